@@ -1,0 +1,114 @@
+# make          build the programs into build/bin
+# make run      build, then start a demonstration fleet
+# make test     run every test, plainly and under ASan and UBSan
+# make lint     run the formatters, linters and type checkers
+# make format   rewrite the sources in the project's format
+
+VERSION := 0.1.0
+BUILD   := build
+JOBS    := $(shell nproc)
+
+CFLAGS ?= -O2 -g
+ifdef SANITIZE
+BUILD  := build/sanitize
+CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
+LANGUAGE := -std=c11 -D_GNU_SOURCE -DBANDADA_VERSION='"$(VERSION)"' \
+            -I. -isystem $(BUILD)/generated -isystem /usr/include/lua5.4
+LDLIBS   := -pthread -Wl,--as-needed -lfcgi -llua5.4 -lmosquitto -lsqlite3 -ljansson \
+            -lprotobuf-c -lcsv -lunistring -lm
+
+ROOMS     := core sql ingest fcgi ground vehicle
+SOURCES   := $(sort $(shell find $(ROOMS) tests/unit tests/tools -name '*.c' 2>/dev/null))
+HEADERS   := $(sort $(shell find $(ROOMS) tests/unit tests/tools -name '*.h' 2>/dev/null))
+GENERATED := $(BUILD)/generated/core/mesh/mesh.pb-c.h \
+             $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard sql/*/*.sql))
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/main.c %_test.c,$(filter $1/%,$(SOURCES))))
+archives = $(patsubst %,$(BUILD)/lib/%.a,$1)
+
+PROGRAMS   := $(addprefix $(BUILD)/bin/,bandada bandada-ingest bandada-fcgi bandada-ground \
+                                        bandada-vehicle bandada-simulator)
+SHARED     := $(addprefix $(BUILD)/share/bandada/,lua nginx www)
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(SOURCES)))
+TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(filter tests/tools/%,$(SOURCES)))
+
+.PHONY: all run test test-programs lint format clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-print-directory
+
+all: $(PROGRAMS) $(SHARED)
+
+# Each program names the rooms that it may use, so a forbidden call fails to link.
+$(BUILD)/bin/bandada:           $(BUILD)/obj/ground/cli/main.o  $(call archives,ground sql core)
+$(BUILD)/bin/bandada-ground:    $(BUILD)/obj/ground/main.o      $(call archives,ground sql core)
+$(BUILD)/bin/bandada-ingest:    $(BUILD)/obj/ingest/main.o      $(call archives,ingest sql core)
+$(BUILD)/bin/bandada-fcgi:      $(BUILD)/obj/fcgi/main.o        $(call archives,fcgi sql core)
+$(BUILD)/bin/bandada-vehicle:   $(BUILD)/obj/vehicle/main.o     $(call archives,vehicle core)
+$(BUILD)/bin/bandada-simulator: $(BUILD)/obj/vehicle/sim/main.o $(call archives,vehicle core)
+
+$(PROGRAMS):
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call archives,tests/unit ingest fcgi ground vehicle sql core)
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
+
+# Programs find their scripts and pages at ../share/bandada, in a checkout as once installed.
+$(SHARED):
+	@mkdir -p $(@D)
+	@ln -sfnr $(@F) $@
+
+$(BUILD)/lib/core.a: $(BUILD)/generated/core/mesh/mesh.pb-c.o
+
+.SECONDEXPANSION:
+$(BUILD)/lib/%.a: $$(call objects,$$*)
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/obj/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	@echo "  CC    $<"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
+
+$(BUILD)/generated/%.pb-c.c $(BUILD)/generated/%.pb-c.h: %.proto
+	@mkdir -p $(@D)
+	@protoc-c --c_out=$(BUILD)/generated $<
+
+$(BUILD)/generated/%.pb-c.o: $(BUILD)/generated/%.pb-c.c
+	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(BUILD)/generated/%.sql.inc: %.sql
+	@mkdir -p $(@D)
+	@xxd -i <$< >$@
+
+-include $(SOURCES:%.c=$(BUILD)/obj/%.d)
+
+run:
+	@debian/install-missing run
+	@$(MAKE) -j$(JOBS) all
+	@exec $(BUILD)/bin/bandada sim --demo --speed 5 --no-auth
+
+test-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
+
+test:
+	@debian/install-missing test
+	@$(MAKE) -j$(JOBS) test-programs tests/node_modules/.package-lock.json
+	@$(MAKE) -j$(JOBS) test-programs SANITIZE=1
+	@tests/run build build/sanitize
+
+tests/node_modules/.package-lock.json: tests/package-lock.json
+	@echo "Installing the npm packages of tests/package.json into tests/node_modules."
+	@cd tests && npm ci --ignore-scripts
+
+include tests/lint.mk
+
+clean:
+	rm -rf build

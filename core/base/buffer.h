@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stddef.h>
+
+/* Growing bytes. Zeroed, it is empty; after any append, `data` is also a terminated string. */
+struct buffer {
+    char *data;
+    size_t length;
+    size_t capacity;
+};
+
+/* Returns room for `size` more bytes; buffer_advance says how many were written there. */
+char *buffer_reserve(struct buffer *buffer, size_t size);
+void buffer_advance(struct buffer *buffer, size_t size);
+
+void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
+void buffer_append_text(struct buffer *buffer, const char *text);
+
+/* Leaves the buffer empty and usable. */
+void buffer_free(struct buffer *buffer);

@@ -1,0 +1,17 @@
+/* The data folder that a server's programs share. Each makes it the working directory, which keeps
+ * these paths short enough for sockets and free of anything that a configuration must escape. */
+#pragma once
+
+#include "core/base/error.h"
+
+#define DATA_FLEET_DB "fleet.db"
+#define DATA_TELEMETRY_DB "telemetry.db"
+#define DATA_CLOCK "clock.json"
+#define DATA_LUA "lua"
+#define DATA_RUN "run"
+#define DATA_GROUND_SOCKET DATA_RUN "/ground.sock"
+#define DATA_INGEST_SOCKET DATA_RUN "/ingest.sock"
+#define DATA_FCGI_SOCKET DATA_RUN "/fcgi.sock"
+
+/* Creates the folder if it is new. Read any other path from the command line first. */
+bool data_folder_enter(const char *path, struct error *err);

@@ -1,0 +1,100 @@
+#include "core/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base/memory.h"
+#include "core/base/text.h"
+
+enum {
+    READ_CHUNK = 65536
+};
+
+static bool read_to_end(int fd, const char *path, size_t limit, struct buffer *content,
+                        struct error *err)
+{
+    for (size_t total = 0; total <= limit;) {
+        ssize_t count = read(fd, buffer_reserve(content, READ_CHUNK), READ_CHUNK);
+        if (count < 0) {
+            return FAIL_ERRNO(err, "cannot read %s", path);
+        }
+        buffer_advance(content, (size_t)count);
+        if (count == 0) {
+            return true;
+        }
+        total += (size_t)count;
+    }
+    return FAIL(err, ERROR_TOO_LARGE, "too_large", "%s is larger than %zu bytes", path, limit);
+}
+
+bool file_read(const char *path, size_t limit, struct buffer *content, struct error *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0 && errno == ENOENT) {
+        return FAIL(err, ERROR_NOT_FOUND, "no_file", "there is no file %s", path);
+    }
+    if (fd < 0) {
+        return FAIL_ERRNO(err, "cannot open %s", path);
+    }
+    bool ok = read_to_end(fd, path, limit, content, err);
+    close(fd);
+    return ok;
+}
+
+static bool write_whole(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "we");
+
+    if (!file) {
+        return false;
+    }
+    bool written = fputs(text, file) != EOF;
+    return fclose(file) == 0 && written;
+}
+
+bool file_replace(const char *path, const char *text, struct error *err)
+{
+    char *draft = text_format("%s.new", path);
+    bool ok = write_whole(draft, text) && rename(draft, path) == 0;
+
+    if (!ok) {
+        error_set_errno(err, "cannot write %s", path);
+        unlink(draft);
+    }
+    free(draft);
+    return ok;
+}
+
+bool file_make_folder(const char *path, struct error *err)
+{
+    char *prefix = text_format("%s/", path);
+    bool ok = true;
+
+    for (char *slash = strchr(prefix + 1, '/'); ok && slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(prefix, 0777) != 0 && errno != EEXIST) {
+            ok = FAIL_ERRNO(err, "cannot create the folder %s", prefix);
+        }
+        *slash = '/';
+    }
+    free(prefix);
+    return ok;
+}
+
+char *file_beside_program(const char *relative)
+{
+    /* Read as a link, not resolved: it still names the folder after a rebuild replaced us. */
+    char program[4096] = "";
+
+    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) {
+        return memory_require(strdup(relative));
+    }
+    return text_format("%s/%s", dirname(program), relative);
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stddef.h>
+
+#include "core/base/buffer.h"
+#include "core/base/error.h"
+
+/* Appends the file to `content`. A missing file is ERROR_NOT_FOUND, and one of more than
+ * `limit` bytes is ERROR_TOO_LARGE. */
+bool file_read(const char *path, size_t limit, struct buffer *content, struct error *err);
+
+/* Readers see the old text or the new, never a part. */
+bool file_replace(const char *path, const char *text, struct error *err);
+
+/* Creates the folder and any missing parents. */
+bool file_make_folder(const char *path, struct error *err);
+
+/* The path of something shipped with this program, relative to the folder of its executable:
+ * "bandada-ground" or "../share/bandada/lua". The caller frees it. */
+char *file_beside_program(const char *relative);

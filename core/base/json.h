@@ -1,0 +1,26 @@
+/* The project's conventions on top of jansson. */
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+#include "core/base/error.h"
+
+/* The largest id: browsers read larger integers wrongly. */
+#define ID_MAX INT64_C(9007199254740991)
+
+/* Strict JSON without duplicate keys. The error, "bad_json", names line and column. */
+json_t *json_from_text(const char *text, size_t length, struct error *err);
+
+/* Compact, with numbers as people wrote them. The caller frees it. */
+char *json_to_text(const json_t *value) __attribute__((returns_nonnull));
+
+/* An id is an integer from 1 to ID_MAX; `what` names the value in the error. */
+bool json_to_id(const json_t *value, const char *what, int64_t *id, struct error *err);
+
+/* {"code": ..., "message": ...} */
+json_t *json_from_error(const struct error *err);
+
+/* Values for json_pack's "o*" and the setters: NULL when there is nothing to say. */
+json_t *json_integer_unless_zero(int64_t value);
+json_t *json_real_unless_nan(double value);

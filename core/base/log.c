@@ -1,0 +1,30 @@
+#include "core/base/log.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+
+void log_line(const char *level, const char *format, ...)
+{
+    char message[1024];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    /* Users' text must not forge a line or steer the terminal. */
+    for (char *letter = message; *letter; letter++) {
+        if (iscntrl((unsigned char)*letter)) {
+            *letter = ' ';
+        }
+    }
+
+    char stamp[32];
+    struct tm calendar;
+    time_t now = time(NULL);
+    strftime(stamp, sizeof stamp, "%FT%TZ", gmtime_r(&now, &calendar));
+    fprintf(stderr, "%s %s %s: %s\n", stamp, program_invocation_short_name, level, message);
+}

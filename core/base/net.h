@@ -1,0 +1,27 @@
+/* Sockets. Each function that opens one returns its descriptor, or -1 with *err filled in. */
+#pragma once
+
+#include <netinet/in.h>
+#include <stdint.h>
+
+#include "core/base/error.h"
+
+/* Reads "HOST:PORT", or a bare port on loopback. */
+bool net_parse_address(const char *text, struct sockaddr_in *address, struct error *err);
+
+struct sockaddr_in net_loopback(uint16_t port);
+
+/* Non-blocking UDP that receives on `address`. A busy port is named in the error. */
+int net_udp_bind(const struct sockaddr_in *address, struct error *err);
+
+/* Non-blocking UDP that talks with `peer` alone. */
+int net_udp_connect(const struct sockaddr_in *peer, struct error *err);
+
+/* A blocking listener for this user and group. It takes the place of a socket that a dead program
+ * left behind, but not of one that answers. */
+int net_unix_listen(const char *path, struct error *err);
+
+/* A blocking stream on which connecting, and each read and write, gives up after `timeout_ms`. */
+int net_unix_connect(const char *path, int timeout_ms, struct error *err);
+
+void net_set_timeout(int fd, int timeout_ms);

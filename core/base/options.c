@@ -1,0 +1,166 @@
+#include "core/base/options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base/memory.h"
+#include "core/base/text.h"
+
+/* What getopt_long returns, clear of the characters that it uses for mistakes. */
+enum {
+    CODE_HELP = 256,
+    CODE_VERSION,
+    CODE_FIRST_ROW
+};
+
+void options_refuse(const char *program, const char *format, ...)
+{
+    va_list arguments;
+
+    fprintf(stderr, "%s: ", program);
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "\nTry '%s --help'.\n", program);
+    exit(EXIT_USAGE);
+}
+
+int program_status(bool ok, const struct error *err)
+{
+    if (!ok) {
+        fprintf(stderr, "%s: %s\n", program_invocation_short_name, err->message);
+    }
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static bool within_limits(const struct option_row *row, double value)
+{
+    return value >= row->min && value <= row->max;
+}
+
+static void print_default(const struct option_row *row)
+{
+    if (row->required) {
+        printf(" (required)");
+    } else if (row->kind == OPTION_TEXT && *(const char **)row->target) {
+        printf(" (default %s)", *(const char **)row->target);
+    } else if (row->kind == OPTION_INTEGER || row->kind == OPTION_REAL) {
+        double value =
+            row->kind == OPTION_REAL ? *(double *)row->target : (double)*(int64_t *)row->target;
+        if (within_limits(row, value)) {
+            printf(" (default %.15g)", value);
+        }
+    }
+}
+
+static void print_help(const struct program_usage *usage)
+{
+    printf("Usage: %s [OPTION]...\n%s\n\n", usage->name, usage->summary);
+    for (size_t i = 0; i < usage->row_count; i++) {
+        const struct option_row *row = &usage->rows[i];
+        char *call = text_format("--%s %s", row->name, row->value_name ? row->value_name : "");
+        printf("  %-24s %s", call, row->help);
+        print_default(row);
+        printf("\n");
+        free(call);
+    }
+    printf("  %-24s %s\n", "--help", "show this text");
+    printf("  %-24s %s\n", "--version", "show the version");
+}
+
+static bool assign(const struct option_row *row, const char *text, struct error *err)
+{
+    int64_t *integer = row->target;
+    double *real = row->target;
+
+    switch (row->kind) {
+    case OPTION_SWITCH:
+        *(bool *)row->target = true;
+        return true;
+    case OPTION_TEXT:
+        *(const char **)row->target = text;
+        return *text || FAIL(err, ERROR_INVALID, "bad_option", "%s cannot be empty", row->name);
+    case OPTION_INTEGER:
+        if (text_to_integer(text, integer) && within_limits(row, (double)*integer)) {
+            return true;
+        }
+        break;
+    case OPTION_REAL:
+        if (text_to_real(text, real) && within_limits(row, *real)) {
+            return true;
+        }
+        break;
+    }
+    return FAIL(err, ERROR_INVALID, "bad_option", "%s takes a %s from %.16g to %.16g, not '%s'",
+                row->name, row->kind == OPTION_REAL ? "number" : "whole number", row->min, row->max,
+                text);
+}
+
+static struct option *describe_to_getopt(const struct program_usage *usage)
+{
+    struct option *options = memory_new(usage->row_count + 3, sizeof *options);
+
+    options[0] = (struct option){ "help", no_argument, NULL, CODE_HELP };
+    options[1] = (struct option){ "version", no_argument, NULL, CODE_VERSION };
+    for (size_t i = 0; i < usage->row_count; i++) {
+        const struct option_row *row = &usage->rows[i];
+        int argument = row->kind == OPTION_SWITCH ? no_argument : required_argument;
+        options[i + 2] = (struct option){ row->name, argument, NULL, CODE_FIRST_ROW + (int)i };
+    }
+    return options;
+}
+
+/* A first pass, so that the help shows defaults and not what earlier flags set. */
+static void answer_questions(const struct program_usage *usage, const struct option *options,
+                             int argc, char **argv)
+{
+    int code;
+
+    optind = 0;
+    while ((code = getopt_long(argc, argv, "-:", options, NULL)) != -1) {
+        if (code == CODE_HELP) {
+            print_help(usage);
+            exit(EXIT_SUCCESS);
+        }
+        if (code == CODE_VERSION) {
+            printf("%s %s\n", program_invocation_short_name, BANDADA_VERSION);
+            exit(EXIT_SUCCESS);
+        }
+    }
+}
+
+void options_parse(const struct program_usage *usage, int argc, char **argv)
+{
+    struct option *options = describe_to_getopt(usage);
+    bool *given = memory_new(usage->row_count, sizeof *given);
+    struct error err;
+    int code;
+
+    answer_questions(usage, options, argc, argv);
+    optind = 0;
+    while ((code = getopt_long(argc, argv, ":", options, NULL)) != -1) {
+        if (code == ':') {
+            options_refuse(usage->name, "%s needs a value", argv[optind - 1]);
+        }
+        if (code < CODE_FIRST_ROW) {
+            options_refuse(usage->name, "unknown option %s", argv[optind - 1]);
+        }
+        if (!assign(&usage->rows[code - CODE_FIRST_ROW], optarg, &err)) {
+            options_refuse(usage->name, "--%s", err.message);
+        }
+        given[code - CODE_FIRST_ROW] = true;
+    }
+    if (optind < argc) {
+        options_refuse(usage->name, "unexpected argument '%s'", argv[optind]);
+    }
+    for (size_t i = 0; i < usage->row_count; i++) {
+        if (usage->rows[i].required && !given[i]) {
+            options_refuse(usage->name, "--%s is required", usage->rows[i].name);
+        }
+    }
+    free(given);
+    free(options);
+}

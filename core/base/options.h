@@ -1,0 +1,45 @@
+/* A program's command line as a table: one row gives a flag its parser, limits and help. */
+#pragma once
+
+#include <stddef.h>
+
+#include "core/base/error.h"
+
+enum {
+    EXIT_USAGE = 2
+};
+
+enum option_kind {
+    OPTION_SWITCH,  /* bool */
+    OPTION_TEXT,    /* const char *, pointing into argv */
+    OPTION_INTEGER, /* int64_t, from min to max */
+    OPTION_REAL,    /* double, from min to max */
+};
+
+struct option_row {
+    const char *name; /* without the dashes */
+    enum option_kind kind;
+    void *target;           /* holds the default, which --help shows if it is within limits */
+    const char *value_name; /* "DIR"; NULL for a switch */
+    const char *help;
+    double min;
+    double max;
+    bool required;
+};
+
+struct program_usage {
+    const char *name; /* "bandada-ground", "bandada sim" */
+    const char *summary;
+    const struct option_row *rows;
+    size_t row_count;
+};
+
+/* Fills in the targets. Exits 0 after --help or --version, and EXIT_USAGE on a wrong call. */
+void options_parse(const struct program_usage *usage, int argc, char **argv);
+
+/* For a wrong call that only the program can recognise. */
+_Noreturn void options_refuse(const char *program, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* The last word of main(): the exit status, with the cause on standard error if not `ok`. */
+int program_status(bool ok, const struct error *err);

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+bool text_is_utf8(const char *text, size_t length);
+
+/* Replaces each byte that is not part of a UTF-8 character with '?'. */
+void text_mend(char *text, size_t length);
+
+/* Copies what fits of `source`, as valid UTF-8 with a terminator. */
+void text_copy(char *target, size_t size, const char *source);
+
+/* Returns a string that the caller frees. */
+char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* These take the whole string or nothing; a real number must be finite. */
+bool text_to_integer(const char *text, int64_t *value);
+bool text_to_real(const char *text, double *value);

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/base/error.h"
+#include "core/base/json.h"
+
+/* A daemon to call: its name for error messages, and its socket in the data folder. */
+struct control_peer {
+    const char *name;
+    const char *path;
+};
+
+extern const struct control_peer CONTROL_GROUND;
+extern const struct control_peer CONTROL_INGEST;
+
+/* Blocks for the answer, a new reference. Borrows `arguments`, which may be NULL. On failure *err
+ * is the daemon's own, or ERROR_UNAVAILABLE ("ground_unavailable") if it gave none in time. */
+json_t *control_call(const struct control_peer *peer, const char *command, json_t *arguments,
+                     int timeout_ms, struct error *err);

@@ -1,0 +1,126 @@
+/* What ground and vehicles say to each other, checked and typed. The wire form is mesh.proto. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/geo/geo.h"
+
+enum {
+    MESH_GROUND_ID = 200,
+    MESH_MAX_DATAGRAM = 512,
+    MESH_MAX_ROUTE = 6,
+    MESH_MAX_RECEIPTS = 8,
+};
+
+enum vehicle_mode {
+    MODE_WAITING,
+    MODE_ONROUTE,
+    MODE_MEASURING,
+    MODE_RETURNING
+};
+
+struct mesh_position {
+    struct geo_point point;
+    double height_m;
+    double altitude_m;
+};
+
+struct mesh_status {
+    uint32_t vehicle_id;
+    int64_t time_ms;
+    uint32_t order_id; /* the latest accepted; 0 before the first */
+    enum vehicle_mode mode;
+    bool landed;                   /* on the ground and disarmed */
+    bool ready;                    /* its autopilot answers and it can fly an order */
+    struct mesh_position position; /* latitude and longitude 0 without a fix */
+    double roll_rad, pitch_rad, yaw_rad;
+    double north_m_s, east_m_s, down_m_s;
+    double battery_pct; /* NAN when unknown */
+};
+
+enum order_kind {
+    ORDER_MEASURE,
+    ORDER_LAND,
+    ORDER_WAIT
+};
+
+struct mesh_waypoint {
+    struct geo_point point;
+    double height_m;
+};
+
+/* Repeated until a status carries its id. A vehicle obeys only an id above its latest. */
+struct mesh_order {
+    uint32_t vehicle_id;
+    uint32_t order_id;
+    int64_t expires_ms; /* this copy is void from then on */
+    enum order_kind kind;
+    /* Ends over the point or the pad, at the height to fly. Empty for ORDER_WAIT alone. */
+    struct mesh_waypoint route[MESH_MAX_ROUTE];
+    size_t route_length;
+    int64_t mission_id;
+    int64_t point_id;
+    int64_t dwell_ms;
+};
+
+/* The two results that an order can have. Each is repeated until a beacon has its receipt. */
+struct mesh_measurement {
+    uint32_t vehicle_id;
+    uint32_t order_id;
+    int64_t mission_id; /* these two as in the order */
+    int64_t point_id;
+    int64_t time_ms;
+    struct mesh_position position;
+    double value;
+    char magnitude[20];
+    char unit[12];
+};
+
+struct mesh_failure {
+    uint32_t vehicle_id;
+    uint32_t order_id;
+    char reason[80];
+};
+
+struct mesh_receipt {
+    uint32_t vehicle_id;
+    uint32_t order_id;
+};
+
+struct mesh_beacon {
+    int64_t time_ms;
+    struct mesh_receipt receipts[MESH_MAX_RECEIPTS];
+    size_t receipt_count;
+};
+
+enum mesh_kind {
+    MESH_STATUS,
+    MESH_ORDER,
+    MESH_MEASUREMENT,
+    MESH_FAILURE,
+    MESH_BEACON
+};
+
+struct mesh_message {
+    enum mesh_kind kind;
+    union {
+        struct mesh_status status;
+        struct mesh_order order;
+        struct mesh_measurement measurement;
+        struct mesh_failure failure;
+        struct mesh_beacon beacon;
+    };
+};
+
+/* Returns the length of the datagram. */
+size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX_DATAGRAM]);
+
+/* False for anything but a whole message whose values are in range. */
+bool mesh_decode(const uint8_t *datagram, size_t length, struct mesh_message *message);
+
+/* "WAITING", and so on, as the HTTP API spells them. */
+const char *vehicle_mode_name(enum vehicle_mode mode);
+
+/* "measure", "land" or "wait", which is also the name of the order's protocol script. */
+const char *order_kind_name(enum order_kind kind);

@@ -1,0 +1,115 @@
+-- fleet.db: the registry, the site and missions. Times are UNIX milliseconds.
+-- AUTOINCREMENT keeps the server from picking an id that stored telemetry once used.
+
+CREATE TABLE drone (
+    id   INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT
+) STRICT;
+
+CREATE TABLE sensor (
+    id   INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT
+) STRICT;
+
+CREATE TABLE camera (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    name       TEXT,
+    stream_url TEXT
+) STRICT;
+
+CREATE TABLE mission (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    name         TEXT,
+    state        TEXT NOT NULL
+                 CHECK (state IN ('queued', 'running', 'done', 'aborted', 'failed', 'external')),
+    policy       TEXT,
+    requested_at INTEGER NOT NULL,
+    started_at   INTEGER,
+    measured_at  INTEGER,
+    finished_at  INTEGER
+) STRICT;
+
+CREATE INDEX mission_by_state ON mission (state, id);
+CREATE INDEX mission_by_request ON mission (requested_at, id);
+
+CREATE TABLE task (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
+    drone_id   INTEGER NOT NULL REFERENCES drone
+) STRICT;
+
+CREATE INDEX task_by_mission ON task (mission_id);
+CREATE INDEX task_by_drone ON task (drone_id);
+
+CREATE TABLE task_sensor (
+    task_id   INTEGER NOT NULL REFERENCES task ON DELETE CASCADE,
+    sensor_id INTEGER NOT NULL REFERENCES sensor,
+    PRIMARY KEY (task_id, sensor_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE task_camera (
+    task_id   INTEGER NOT NULL REFERENCES task ON DELETE CASCADE,
+    camera_id INTEGER NOT NULL REFERENCES camera,
+    PRIMARY KEY (task_id, camera_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE point (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    name      TEXT NOT NULL,
+    latitude  REAL NOT NULL,
+    longitude REAL NOT NULL
+) STRICT;
+
+-- A copy of each point as it was when requested, so that editing the site rewrites no history.
+CREATE TABLE mission_point (
+    mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
+    point_id   INTEGER NOT NULL,
+    ordinal    INTEGER NOT NULL,
+    name       TEXT NOT NULL,
+    latitude   REAL NOT NULL,
+    longitude  REAL NOT NULL,
+    failure    TEXT, -- why it will not be measured
+    PRIMARY KEY (mission_id, point_id)
+) STRICT, WITHOUT ROWID;
+
+-- The key is what makes a point count once, however often its result arrives.
+CREATE TABLE measurement (
+    mission_id INTEGER NOT NULL,
+    point_id   INTEGER NOT NULL,
+    drone_id   INTEGER NOT NULL REFERENCES drone,
+    time       INTEGER NOT NULL,
+    magnitude  TEXT NOT NULL,
+    value      REAL NOT NULL,
+    unit       TEXT NOT NULL,
+    latitude   REAL NOT NULL,
+    longitude  REAL NOT NULL,
+    altitude   REAL NOT NULL,
+    height     REAL NOT NULL,
+    PRIMARY KEY (mission_id, point_id),
+    FOREIGN KEY (mission_id, point_id) REFERENCES mission_point ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX measurement_by_point ON measurement (point_id, time);
+
+CREATE TABLE mission_event (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
+    time       INTEGER NOT NULL,
+    drone_id   INTEGER,
+    point_id   INTEGER,
+    message    TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX mission_event_by_mission ON mission_event (mission_id, id);
+
+-- The drones that the ground commands, and what it must remember of each across a restart.
+CREATE TABLE vehicle (
+    drone_id      INTEGER PRIMARY KEY REFERENCES drone,
+    sensor_id     INTEGER NOT NULL REFERENCES sensor,
+    pad_latitude  REAL,
+    pad_longitude REAL,
+    task_id       INTEGER REFERENCES task,
+    order_id      INTEGER NOT NULL DEFAULT 0,
+    duty          TEXT NOT NULL DEFAULT 'parked',
+    point_id      INTEGER -- the one it is flying to
+) STRICT;

@@ -1,5 +1,5 @@
 /* A Lua 5.4 state for users' scripts: no files, processes or network, and budgets for instructions
- * and memory that a script cannot catch and ignore. */
+ * and memory that hold even if a script catches their errors. */
 #pragma once
 
 #include <lauxlib.h>

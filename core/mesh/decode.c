@@ -1,0 +1,176 @@
+#include <math.h>
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/mesh/message.h"
+#include "core/mesh/wire.h"
+
+/* Ids and times end up in JSON and in signed arithmetic. */
+static bool take_count(uint64_t wire, int64_t *value)
+{
+    *value = (int64_t)wire;
+    return wire <= ID_MAX;
+}
+
+static bool decode_mode(const OCONTSOLAR__VehicleStatus *wire, enum vehicle_mode *mode)
+{
+    switch (wire->mode) {
+    case OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_WAITING:
+        *mode = MODE_WAITING;
+        return true;
+    case OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_ONROUTE:
+        *mode = wire->flags & FLAG_RETURNING ? MODE_RETURNING : MODE_ONROUTE;
+        return true;
+    case OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_MEASURING:
+        *mode = MODE_MEASURING;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, struct mesh_status *status)
+{
+    bool battery_known = wire->batteryperc >= 0 && wire->batteryperc <= 100;
+
+    *status = (struct mesh_status){
+        .vehicle_id = wire->vehicleid,
+        .order_id = wire->orderid,
+        .landed = wire->flags & FLAG_LANDED,
+        .ready = wire->flags & FLAG_READY,
+        .position.point = { wire->latitude, wire->longitude },
+        .position.height_m = wire->altitude,
+        .position.altitude_m = wire->sealevelaltitudecm / CM_PER_M,
+        .roll_rad = wire->rollmrad / MRAD_PER_RAD,
+        .pitch_rad = wire->pitchmrad / MRAD_PER_RAD,
+        .yaw_rad = wire->yaw,
+        .north_m_s = wire->northcms / CM_PER_M,
+        .east_m_s = wire->eastcms / CM_PER_M,
+        .down_m_s = wire->downcms / CM_PER_M,
+        .battery_pct = battery_known ? wire->batteryperc : NAN,
+    };
+    return decode_mode(wire, &status->mode) && take_count(wire->timems, &status->time_ms) &&
+           geo_is_valid(status->position.point) && isfinite(wire->altitude) && isfinite(wire->yaw);
+}
+
+static bool decode_order_kind(const OCONTSOLAR__VehicleMission *wire, enum order_kind *kind)
+{
+    switch (wire->type) {
+    case OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_MEASURE:
+        *kind = ORDER_MEASURE;
+        return true;
+    case OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_LAND:
+        *kind = ORDER_LAND;
+        return true;
+    case OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_WAIT:
+        *kind = ORDER_WAIT;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool decode_route(const OCONTSOLAR__VehicleMission *wire, struct mesh_order *order)
+{
+    size_t length = wire->n_latitude;
+
+    if (length > MESH_MAX_ROUTE || wire->n_longitude != length || wire->n_altitude != length) {
+        return false;
+    }
+    for (size_t i = 0; i < length; i++) {
+        order->route[i].point = (struct geo_point){ wire->latitude[i], wire->longitude[i] };
+        order->route[i].height_m = wire->altitude[i];
+        if (!geo_is_valid(order->route[i].point) || !isfinite(wire->altitude[i])) {
+            return false;
+        }
+    }
+    order->route_length = length;
+    return length > 0 || order->kind == ORDER_WAIT;
+}
+
+static bool decode_order(const OCONTSOLAR__VehicleMission *wire, struct mesh_order *order)
+{
+    *order = (struct mesh_order){
+        .vehicle_id = wire->vehicleid,
+        .order_id = wire->orderid,
+        .dwell_ms = wire->dwellms,
+    };
+    return decode_order_kind(wire, &order->kind) && decode_route(wire, order) &&
+           take_count(wire->expiresms, &order->expires_ms) &&
+           take_count(wire->missionid, &order->mission_id) &&
+           take_count(wire->pointid, &order->point_id);
+}
+
+static bool decode_measurement(const OCONTSOLAR__Measure *wire,
+                               struct mesh_measurement *measurement)
+{
+    *measurement = (struct mesh_measurement){
+        .vehicle_id = wire->vehicleid,
+        .order_id = wire->orderid,
+        .position.point = { wire->latitudee7 / E7_PER_DEGREE, wire->longitudee7 / E7_PER_DEGREE },
+        .position.height_m = wire->heightcm / CM_PER_M,
+        .position.altitude_m = wire->sealevelaltitudecm / CM_PER_M,
+        .value = wire->measure_data,
+    };
+    text_copy(measurement->magnitude, sizeof measurement->magnitude, wire->magnitude);
+    text_copy(measurement->unit, sizeof measurement->unit, wire->unit);
+    return take_count(wire->missionid, &measurement->mission_id) &&
+           take_count(wire->pointid, &measurement->point_id) &&
+           take_count(wire->timems, &measurement->time_ms) &&
+           geo_is_valid(measurement->position.point) && isfinite(measurement->value);
+}
+
+static bool decode_failure(const OCONTSOLAR__OrderFailure *wire, struct mesh_failure *failure)
+{
+    *failure = (struct mesh_failure){ .vehicle_id = wire->vehicleid, .order_id = wire->orderid };
+    text_copy(failure->reason, sizeof failure->reason, wire->reason);
+    return true;
+}
+
+static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beacon *beacon)
+{
+    if (wire->groundid != MESH_GROUND_ID || wire->n_receipts > MESH_MAX_RECEIPTS) {
+        return false;
+    }
+    *beacon = (struct mesh_beacon){ .receipt_count = wire->n_receipts };
+    for (size_t i = 0; i < wire->n_receipts; i++) {
+        beacon->receipts[i].vehicle_id = wire->receipts[i]->vehicleid;
+        beacon->receipts[i].order_id = wire->receipts[i]->orderid;
+    }
+    return take_count(wire->timems, &beacon->time_ms);
+}
+
+static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_message *message)
+{
+    switch (envelope->u_case) {
+    case OCONTSOLAR__M_MESSAGE__U_VEHICLE_STATUS:
+        message->kind = MESH_STATUS;
+        return decode_status(envelope->vehiclestatus, &message->status);
+    case OCONTSOLAR__M_MESSAGE__U_VEHICLE_MISSION:
+        message->kind = MESH_ORDER;
+        return decode_order(envelope->vehiclemission, &message->order);
+    case OCONTSOLAR__M_MESSAGE__U_MEASURE_DATA:
+        message->kind = MESH_MEASUREMENT;
+        return decode_measurement(envelope->measuredata, &message->measurement);
+    case OCONTSOLAR__M_MESSAGE__U_ORDER_FAILURE:
+        message->kind = MESH_FAILURE;
+        return decode_failure(envelope->orderfailure, &message->failure);
+    case OCONTSOLAR__M_MESSAGE__U_GROUND_BEACON:
+        message->kind = MESH_BEACON;
+        return decode_beacon(envelope->groundbeacon, &message->beacon);
+    default:
+        return false;
+    }
+}
+
+bool mesh_decode(const uint8_t *datagram, size_t length, struct mesh_message *message)
+{
+    OCONTSOLAR__MMessage *envelope = ocontsolar__m_message__unpack(NULL, length, datagram);
+
+    if (!envelope) {
+        return false;
+    }
+    bool ok = decode_envelope(envelope, message);
+    ocontsolar__m_message__free_unpacked(envelope, NULL);
+    return ok;
+}

@@ -1,0 +1,169 @@
+#include <assert.h>
+#include <math.h>
+
+#include "core/mesh/message.h"
+#include "core/mesh/wire.h"
+
+static int32_t scaled(double value, double wire_units)
+{
+    return (int32_t)lround(value * wire_units);
+}
+
+static size_t pack(OCONTSOLAR__MMessage *envelope, uint8_t *datagram)
+{
+    OCONTSOLAR__Header header = OCONTSOLAR__HEADER__INIT;
+    OCONTSOLAR__MMessage headed = *envelope;
+
+    header.messagetype = envelope->u_case;
+    headed.messageheader = &header;
+    /* Every part of a mesh_message is bounded, and the largest is far smaller. */
+    assert(ocontsolar__m_message__get_packed_size(&headed) <= MESH_MAX_DATAGRAM);
+    return ocontsolar__m_message__pack(&headed, datagram);
+}
+
+static size_t encode_status(const struct mesh_status *status, uint8_t *datagram)
+{
+    /* The original schema has no returning mode, so that is ONROUTE with a flag. */
+    static const OCONTSOLAR__VehicleStatus__VehicleMode modes[] = {
+        [MODE_WAITING] = OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_WAITING,
+        [MODE_ONROUTE] = OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_ONROUTE,
+        [MODE_MEASURING] = OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_MEASURING,
+        [MODE_RETURNING] = OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_ONROUTE,
+    };
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    OCONTSOLAR__VehicleStatus wire = OCONTSOLAR__VEHICLE_STATUS__INIT;
+
+    wire.vehicleid = status->vehicle_id;
+    wire.latitude = status->position.point.latitude_deg;
+    wire.longitude = status->position.point.longitude_deg;
+    wire.altitude = status->position.height_m;
+    wire.yaw = status->yaw_rad;
+    wire.batteryperc = isnan(status->battery_pct) ? WIRE_UNKNOWN_BATTERY : status->battery_pct;
+    wire.mode = modes[status->mode];
+    wire.timems = (uint64_t)status->time_ms;
+    wire.orderid = status->order_id;
+    wire.flags = (status->landed ? FLAG_LANDED : 0) | (status->ready ? FLAG_READY : 0) |
+                 (status->mode == MODE_RETURNING ? FLAG_RETURNING : 0);
+    wire.sealevelaltitudecm = scaled(status->position.altitude_m, CM_PER_M);
+    wire.rollmrad = scaled(status->roll_rad, MRAD_PER_RAD);
+    wire.pitchmrad = scaled(status->pitch_rad, MRAD_PER_RAD);
+    wire.northcms = scaled(status->north_m_s, CM_PER_M);
+    wire.eastcms = scaled(status->east_m_s, CM_PER_M);
+    wire.downcms = scaled(status->down_m_s, CM_PER_M);
+
+    envelope.u_case = OCONTSOLAR__M_MESSAGE__U_VEHICLE_STATUS;
+    envelope.vehiclestatus = &wire;
+    return pack(&envelope, datagram);
+}
+
+static size_t encode_order(const struct mesh_order *order, uint8_t *datagram)
+{
+    static const OCONTSOLAR__VehicleMission__MissionType types[] = {
+        [ORDER_MEASURE] = OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_MEASURE,
+        [ORDER_LAND] = OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_LAND,
+        [ORDER_WAIT] = OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_WAIT,
+    };
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    OCONTSOLAR__VehicleMission wire = OCONTSOLAR__VEHICLE_MISSION__INIT;
+    double latitudes[MESH_MAX_ROUTE];
+    double longitudes[MESH_MAX_ROUTE];
+    double heights[MESH_MAX_ROUTE];
+
+    for (size_t i = 0; i < order->route_length; i++) {
+        latitudes[i] = order->route[i].point.latitude_deg;
+        longitudes[i] = order->route[i].point.longitude_deg;
+        heights[i] = order->route[i].height_m;
+    }
+    wire.vehicleid = order->vehicle_id;
+    wire.type = types[order->kind];
+    wire.n_latitude = wire.n_longitude = wire.n_altitude = order->route_length;
+    wire.latitude = latitudes;
+    wire.longitude = longitudes;
+    wire.altitude = heights;
+    wire.orderid = order->order_id;
+    wire.expiresms = (uint64_t)order->expires_ms;
+    wire.missionid = (uint64_t)order->mission_id;
+    wire.pointid = (uint64_t)order->point_id;
+    wire.dwellms = (uint32_t)order->dwell_ms;
+
+    envelope.u_case = OCONTSOLAR__M_MESSAGE__U_VEHICLE_MISSION;
+    envelope.vehiclemission = &wire;
+    return pack(&envelope, datagram);
+}
+
+static size_t encode_measurement(struct mesh_measurement measurement, uint8_t *datagram)
+{
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    OCONTSOLAR__Measure wire = OCONTSOLAR__MEASURE__INIT;
+
+    wire.vehicleid = measurement.vehicle_id;
+    wire.measure_data = measurement.value;
+    wire.orderid = measurement.order_id;
+    wire.missionid = (uint64_t)measurement.mission_id;
+    wire.pointid = (uint64_t)measurement.point_id;
+    wire.timems = (uint64_t)measurement.time_ms;
+    wire.latitudee7 = scaled(measurement.position.point.latitude_deg, E7_PER_DEGREE);
+    wire.longitudee7 = scaled(measurement.position.point.longitude_deg, E7_PER_DEGREE);
+    wire.heightcm = scaled(measurement.position.height_m, CM_PER_M);
+    wire.sealevelaltitudecm = scaled(measurement.position.altitude_m, CM_PER_M);
+    wire.magnitude = measurement.magnitude;
+    wire.unit = measurement.unit;
+
+    envelope.u_case = OCONTSOLAR__M_MESSAGE__U_MEASURE_DATA;
+    envelope.measuredata = &wire;
+    return pack(&envelope, datagram);
+}
+
+static size_t encode_failure(struct mesh_failure failure, uint8_t *datagram)
+{
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    OCONTSOLAR__OrderFailure wire = OCONTSOLAR__ORDER_FAILURE__INIT;
+
+    wire.vehicleid = failure.vehicle_id;
+    wire.orderid = failure.order_id;
+    wire.reason = failure.reason;
+
+    envelope.u_case = OCONTSOLAR__M_MESSAGE__U_ORDER_FAILURE;
+    envelope.orderfailure = &wire;
+    return pack(&envelope, datagram);
+}
+
+static size_t encode_beacon(const struct mesh_beacon *beacon, uint8_t *datagram)
+{
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    OCONTSOLAR__GroundBeacon wire = OCONTSOLAR__GROUND_BEACON__INIT;
+    OCONTSOLAR__GroundBeacon__Receipt receipts[MESH_MAX_RECEIPTS];
+    OCONTSOLAR__GroundBeacon__Receipt *receipt_list[MESH_MAX_RECEIPTS];
+
+    for (size_t i = 0; i < beacon->receipt_count; i++) {
+        ocontsolar__ground_beacon__receipt__init(&receipts[i]);
+        receipts[i].vehicleid = beacon->receipts[i].vehicle_id;
+        receipts[i].orderid = beacon->receipts[i].order_id;
+        receipt_list[i] = &receipts[i];
+    }
+    wire.groundid = MESH_GROUND_ID;
+    wire.timems = (uint64_t)beacon->time_ms;
+    wire.n_receipts = beacon->receipt_count;
+    wire.receipts = receipt_list;
+
+    envelope.u_case = OCONTSOLAR__M_MESSAGE__U_GROUND_BEACON;
+    envelope.groundbeacon = &wire;
+    return pack(&envelope, datagram);
+}
+
+size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX_DATAGRAM])
+{
+    switch (message->kind) {
+    case MESH_STATUS:
+        return encode_status(&message->status, datagram);
+    case MESH_ORDER:
+        return encode_order(&message->order, datagram);
+    case MESH_MEASUREMENT:
+        return encode_measurement(message->measurement, datagram);
+    case MESH_FAILURE:
+        return encode_failure(message->failure, datagram);
+    case MESH_BEACON:
+        return encode_beacon(&message->beacon, datagram);
+    }
+    return 0;
+}

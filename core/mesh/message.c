@@ -1,0 +1,24 @@
+#include "core/mesh/message.h"
+
+const char *vehicle_mode_name(enum vehicle_mode mode)
+{
+    static const char *const names[] = {
+        [MODE_WAITING] = "WAITING",
+        [MODE_ONROUTE] = "ONROUTE",
+        [MODE_MEASURING] = "MEASURING",
+        [MODE_RETURNING] = "RETURNING",
+    };
+
+    return names[mode];
+}
+
+const char *order_kind_name(enum order_kind kind)
+{
+    static const char *const names[] = {
+        [ORDER_MEASURE] = "measure",
+        [ORDER_LAND] = "land",
+        [ORDER_WAIT] = "wait",
+    };
+
+    return names[kind];
+}

@@ -1,0 +1,17 @@
+/* What the mesh's encoder and decoder share. */
+#pragma once
+
+#include "core/mesh/mesh.pb-c.h"
+
+enum {
+    FLAG_LANDED = 1,
+    FLAG_READY = 2,
+    FLAG_RETURNING = 4
+};
+
+/* Wire units in one of ours. */
+#define CM_PER_M 100.0
+#define MRAD_PER_RAD 1000.0
+#define E7_PER_DEGREE 1e7
+
+#define WIRE_UNKNOWN_BATTERY (-1.0)

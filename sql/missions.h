@@ -1,0 +1,73 @@
+/* Missions as the ground flies them and as the API reports them. */
+#pragma once
+
+#include "core/base/json.h"
+#include "core/mesh/message.h"
+#include "sql/db.h"
+
+/* A point of a mission that is neither measured nor given up. */
+struct open_point {
+    int64_t id;
+    char *name;
+    struct geo_point place;
+    double last_value; /* from any mission; NAN if it was never measured */
+    int64_t last_time_ms;
+};
+
+/* The mission whose points are being measured. There is at most one; the rest wait their turn. */
+struct open_mission {
+    int64_t id; /* 0 when there is none */
+    char *policy;
+    bool started;
+    struct open_point *points; /* in request order */
+    size_t point_count;
+};
+
+struct mission_request {
+    int64_t mission_id; /* 0 to have one picked */
+    const char *name;   /* may be NULL */
+    const char *policy;
+    int64_t *point_ids;
+    size_t point_count;
+};
+
+struct mission_event {
+    int64_t mission_id;
+    int64_t time_ms;
+    int64_t drone_id; /* these two are 0 when the event is not about one */
+    int64_t point_id;
+    const char *message;
+};
+
+/* Queues a mission with a copy of its points, all or nothing. A point named twice counts once. */
+bool missions_queue(struct db *db, const struct mission_request *request, int64_t now_ms,
+                    int64_t *mission_id, struct error *err);
+
+bool missions_count_queued(struct db *db, int64_t *count, struct error *err);
+
+/* The mission under way, or else the one queued longest. Release it even after a failure. */
+bool missions_load_open(struct db *db, struct open_mission *mission, struct error *err);
+void open_mission_release(struct open_mission *mission);
+
+bool missions_start(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
+
+/* *stored is false if the point is not one of the mission's open ones. */
+bool missions_add_measurement(struct db *db, const struct mesh_measurement *measurement,
+                              bool *stored, struct error *err);
+
+bool missions_give_up_point(struct db *db, int64_t mission_id, int64_t point_id, const char *reason,
+                            struct error *err);
+
+/* Ends the measuring of a mission that has no open point left, so that the next can start. */
+bool missions_close(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
+
+/* Finishes one closed mission that no vehicle is flying for, as done or, if it has given up a
+ * point, as failed. *mission_id is 0 when there is none. */
+bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, bool *failed,
+                         struct error *err);
+
+bool missions_add_event(struct db *db, const struct mission_event *event, struct error *err);
+
+/* These two return a new reference: an array of summaries, newest first, and a whole mission. */
+json_t *missions_list(struct db *db, int64_t limit, struct error *err);
+json_t *missions_report(struct db *db, int64_t mission_id, struct error *err);

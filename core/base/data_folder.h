@@ -8,6 +8,7 @@
 #define DATA_TELEMETRY_DB "telemetry.db"
 #define DATA_CLOCK "clock.json"
 #define DATA_LUA "lua"
+#define DATA_LOG "log"
 #define DATA_RUN "run"
 #define DATA_GROUND_SOCKET DATA_RUN "/ground.sock"
 #define DATA_INGEST_SOCKET DATA_RUN "/ingest.sock"

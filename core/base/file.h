@@ -16,5 +16,6 @@ bool file_replace(const char *path, const char *text, struct error *err);
 bool file_make_folder(const char *path, struct error *err);
 
 /* The path of something shipped with this program, relative to the folder of its executable:
- * "bandada-ground" or "../share/bandada/lua". The caller frees it. */
+ * "bandada-ground" or SHIPPED_FOLDER "/lua". The caller frees it. */
 char *file_beside_program(const char *relative);
+#define SHIPPED_FOLDER "../share/bandada"

@@ -34,15 +34,22 @@ void text_copy(char *target, size_t size, const char *source)
     text_mend(target, length);
 }
 
-char *text_format(const char *format, ...)
+char *text_format_list(const char *format, va_list arguments)
 {
     char *text;
+    int length = vasprintf(&text, format, arguments);
+
+    return memory_require(length < 0 ? NULL : text);
+}
+
+char *text_format(const char *format, ...)
+{
     va_list arguments;
 
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = text_format_list(format, arguments);
     va_end(arguments);
-    return memory_require(length < 0 ? NULL : text);
+    return text;
 }
 
 bool text_to_integer(const char *text, int64_t *value)

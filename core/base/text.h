@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -14,6 +15,8 @@ void text_copy(char *target, size_t size, const char *source);
 
 /* Returns a string that the caller frees. */
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+char *text_format_list(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
 
 /* These take the whole string or nothing; a real number must be finite. */
 bool text_to_integer(const char *text, int64_t *value);

@@ -1,0 +1,173 @@
+// Starts `bandada up` or `bandada sim` for a test, on free ports and in a folder of its own.
+import assert from "node:assert/strict";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+
+const checkout = fileURLToPath(new URL("../../..", import.meta.url));
+const SANITIZER_REPORT = /Sanitizer|runtime error:/;
+
+export const build = path.resolve(checkout, process.env.BANDADA_BUILD ?? "build");
+
+/** The folder of outside test data, and the option that skips a test without it. */
+export const testData = process.env.BANDADA_TEST_DATA;
+export const needsTestData = { skip: !testData && "BANDADA_TEST_DATA is not set" };
+
+export function program(name) {
+  return path.join(build, "bin", name);
+}
+
+export function temporaryFolder() {
+  return fs.mkdtempSync(path.join(os.tmpdir(), "bandada-test-"));
+}
+
+/** Runs one of our programs to its end: {code, stdout, stderr}. */
+export async function run(name, args) {
+  try {
+    return { code: 0, ...(await promisify(execFile)(program(name), args, { timeout: 60_000 })) };
+  } catch (failure) {
+    return { code: failure.code, stdout: failure.stdout, stderr: failure.stderr };
+  }
+}
+
+/** Calls `probe` until it returns something truthy, and returns that. */
+export async function waitFor(what, probe, timeoutMs = 90_000) {
+  const deadline = Date.now() + timeoutMs;
+  for (;;) {
+    const result = await probe();
+    if (result) {
+      return result;
+    }
+    assert.ok(Date.now() < deadline, `timed out waiting for ${what}`);
+    await sleep(40);
+  }
+}
+
+/** A process that has ended but has not been collected does not count. */
+export function isRunning(pid) {
+  try {
+    return !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+class Stack {
+  output = "";
+
+  constructor(command, args, data) {
+    this.ownsData = !data;
+    this.data = data ?? temporaryFolder();
+    const places = ["--data", this.data, "--http-port", "0", "--mqtt-port", "0"];
+    this.process = spawn(program("bandada"), [command, "--no-auth", ...places, ...args]);
+    this.closed = once(this.process, "close");
+    this.process.stdout.on("data", (text) => (this.output += text));
+    this.process.stderr.on("data", (text) => (this.output += text));
+  }
+
+  async waitUntilReady() {
+    [, this.url] = await waitFor("the ready line", () => {
+      assert.equal(this.process.exitCode, null, `bandada ended:\n${this.output}`);
+      return /^ready: (\S+)\n/m.exec(this.output);
+    });
+    this.mqttUrl = /mqtt:\/\/\S+/.exec(this.output)[0];
+    this.mqttPort = Number(new URL(this.mqttUrl).port);
+  }
+
+  /** {status, headers, text, json}. A body that is not text or bytes is sent as JSON. */
+  async request(method, route, body, headers) {
+    const raw = body === undefined || typeof body === "string" || body instanceof Uint8Array;
+    const reply = await fetch(new URL(`.${route}`, this.url), {
+      method,
+      headers,
+      body: raw ? body : JSON.stringify(body),
+    });
+    const text = await reply.text();
+    const isJson = text && /json/.test(reply.headers.get("content-type"));
+    return {
+      status: reply.status,
+      headers: reply.headers,
+      text,
+      json: isJson ? JSON.parse(text) : undefined,
+    };
+  }
+
+  /** These two return the reply's JSON, and fail the test on an error status. */
+  get(route) {
+    return this.#succeed("GET", route);
+  }
+
+  post(route, body) {
+    return this.#succeed("POST", route, body);
+  }
+
+  async #succeed(method, route, body) {
+    const reply = await this.request(method, route, body);
+    assert.ok(reply.status < 300, `${method} ${route}: ${reply.status} ${reply.text}`);
+    return reply.json;
+  }
+
+  /** Publishes at QoS 1 with the real mosquitto_pub. */
+  async publish(topic, payload, ...flags) {
+    const broker = ["-h", "127.0.0.1", "-p", String(this.mqttPort), "-q", "1"];
+    await promisify(execFile)("mosquitto_pub", [...broker, "-t", topic, "-m", payload, ...flags]);
+  }
+
+  waitForMission(missionId, state) {
+    return waitFor(`mission ${missionId} to be ${state}`, async () => {
+      const { json: mission } = await this.request("GET", `/mission/${missionId}`);
+      return mission?.state === state && mission;
+    });
+  }
+
+  /** The process id of a child such as "ground" or "vehicle-1"; undefined while it is down. */
+  pid(name) {
+    try {
+      return Number(fs.readFileSync(path.join(this.data, "run", `${name}.pid`), "utf8"));
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Kills a child outright, and waits until another process has its place. */
+  async crash(name) {
+    const pid = this.pid(name);
+    process.kill(pid, "SIGKILL");
+    await waitFor(`${name} to be restarted`, () => (this.pid(name) ?? pid) !== pid);
+  }
+
+  logs() {
+    const folder = path.join(this.data, "log");
+    const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+    return names.map((name) => fs.readFileSync(path.join(folder, name), "utf8")).join("");
+  }
+
+  /** Ctrl-C. Fails the test unless all ends cleanly and no sanitizer has spoken. */
+  async stop() {
+    this.process.kill("SIGINT");
+    const [code] = await this.closed;
+    const said = this.output + this.logs();
+    if (this.ownsData) {
+      fs.rmSync(this.data, { recursive: true, force: true });
+    }
+    assert.doesNotMatch(said, SANITIZER_REPORT);
+    assert.equal(code, 0, said);
+  }
+}
+
+/** `command` is "up" or "sim". Give `data` to use, and keep, a folder of your own. */
+export async function startStack(command, args = [], { data } = {}) {
+  const stack = new Stack(command, args, data);
+  try {
+    await stack.waitUntilReady();
+  } catch (failure) {
+    stack.process.kill("SIGINT");
+    throw failure;
+  }
+  return stack;
+}

@@ -12,6 +12,7 @@ struct open_point {
     struct geo_point place;
     double last_value; /* from any mission; NAN if it was never measured */
     int64_t last_time_ms;
+    int failed_attempts; /* for the ground to count; not stored */
 };
 
 /* The mission whose points are being measured. There is at most one; the rest wait their turn. */
@@ -58,16 +59,15 @@ bool missions_add_measurement(struct db *db, const struct mesh_measurement *meas
 bool missions_give_up_point(struct db *db, int64_t mission_id, int64_t point_id, const char *reason,
                             struct error *err);
 
-/* Ends the measuring of a mission that has no open point left, so that the next can start. */
-bool missions_close(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
-
-/* Finishes one closed mission that no vehicle is flying for, as done or, if it has given up a
- * point, as failed. *mission_id is 0 when there is none. */
+/* Finishes one mission that has no open point and no vehicle left: as done or, if it has given up
+ * a point, as failed. *mission_id is 0 when there is none. */
 bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, bool *failed,
                          struct error *err);
 
 bool missions_add_event(struct db *db, const struct mission_event *event, struct error *err);
 
-/* These two return a new reference: an array of summaries, newest first, and a whole mission. */
+/* These return a new reference: summaries, newest first; one summary with its measurements; and
+ * that with its points, tasks and events too. */
 json_t *missions_list(struct db *db, int64_t limit, struct error *err);
+json_t *missions_results(struct db *db, int64_t mission_id, struct error *err);
 json_t *missions_report(struct db *db, int64_t mission_id, struct error *err);

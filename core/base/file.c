@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,6 +87,22 @@ bool file_make_folder(const char *path, struct error *err)
     }
     free(prefix);
     return ok;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status;
+    (void)type;
+    (void)walk;
+    return remove(path);
+}
+
+bool file_remove_folder(const char *path, struct error *err)
+{
+    enum { OPEN_FOLDERS = 16 };
+
+    return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 ||
+           FAIL_ERRNO(err, "cannot remove %s", path);
 }
 
 char *file_beside_program(const char *relative)

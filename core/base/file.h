@@ -15,6 +15,9 @@ bool file_replace(const char *path, const char *text, struct error *err);
 /* Creates the folder and any missing parents. */
 bool file_make_folder(const char *path, struct error *err);
 
+/* Removes the folder and all that is in it; links are removed, not followed. */
+bool file_remove_folder(const char *path, struct error *err);
+
 /* The path of something shipped with this program, relative to the folder of its executable:
  * "bandada-ground" or SHIPPED_FOLDER "/lua". The caller frees it. */
 char *file_beside_program(const char *relative);

@@ -91,6 +91,12 @@ CREATE TABLE measurement (
 
 CREATE INDEX measurement_by_point ON measurement (point_id, time);
 
+CREATE VIEW open_point AS
+SELECT * FROM mission_point AS wanted
+WHERE failure IS NULL AND NOT EXISTS (
+    SELECT 1 FROM measurement WHERE mission_id = wanted.mission_id AND point_id = wanted.point_id
+);
+
 CREATE TABLE mission_event (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,

@@ -1,0 +1,13 @@
+/* Whether a vehicle can do a thing and still land with its reserve. An unknown battery never can. */
+#pragma once
+
+#include "ground/state.h"
+
+bool battery_allows_staying_out(const struct ground *ground, const struct member *member);
+
+bool battery_allows_point(const struct ground *ground, const struct member *member,
+                          struct geo_point point);
+
+/* From its pad, on a pack as full as a fresh one can be trusted to be. */
+bool fresh_battery_allows_point(const struct ground *ground, const struct member *member,
+                                struct geo_point point);

@@ -1,0 +1,16 @@
+/* From the mesh to MQTT. Our vehicles' data goes out in the public format, as any drone's does. */
+#pragma once
+
+#include "ground/state.h"
+
+/* The vehicle's latest status: as telemetry, if it is in a mission, and on the fleet topic. */
+void bridge_telemetry(const struct ground *ground, const struct member *member);
+void bridge_fleet(const struct ground *ground, const struct member *member);
+
+void bridge_reading(const struct ground *ground, const struct member *member, int64_t task_id,
+                    const struct mesh_measurement *measurement);
+
+void bridge_mission(const struct ground *ground, int64_t mission_id);
+
+/* What the fleet topic and GET /drone say of a vehicle; a new reference. */
+json_t *bridge_describe(const struct member *member);

@@ -1,0 +1,5 @@
+/* Each takes the command line from its own name on, and returns the exit status. */
+#pragma once
+
+int command_up(int argc, char **argv);
+int command_sim(int argc, char **argv);

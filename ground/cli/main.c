@@ -1,0 +1,46 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "core/base/options.h"
+#include "ground/cli/commands.h"
+
+static const struct command {
+    const char *name;
+    const char *summary;
+    int (*run)(int argc, char **argv);
+} COMMANDS[] = {
+    { "up", "run the whole server in the foreground", command_up },
+    { "sim", "run the whole server with a simulated fleet", command_sim },
+};
+
+static void print_help(void)
+{
+    printf("Usage: bandada COMMAND [OPTION]...\nA mission server for drone fleets.\n\n");
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        printf("  %-12s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    }
+    printf("\n'bandada COMMAND --help' lists a command's options; --version shows the version.\n");
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        options_refuse("bandada", "a command is required");
+    }
+    if (strcmp(argv[1], "--help") == 0) {
+        print_help();
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("bandada %s\n", BANDADA_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (strcmp(argv[1], COMMANDS[i].name) == 0) {
+            return COMMANDS[i].run(argc - 1, argv + 1);
+        }
+    }
+    options_refuse("bandada", "unknown command '%s'", argv[1]);
+}

@@ -1,0 +1,61 @@
+/* The private server that `up` and `sim` both run: broker, ingest, ground, fcgi and nginx. */
+#pragma once
+
+#include "core/base/options.h"
+#include "ground/cli/supervisor.h"
+
+struct server {
+    const char *data;
+    int64_t http_port;
+    int64_t mqtt_port;
+    bool no_auth;
+    bool no_ui;
+
+    const char *clock_file; /* NULL for the system's clock */
+    int64_t relay_port;     /* 0 for no radio */
+    int64_t slot_count;
+
+    struct supervisor supervisor;
+};
+
+#define SERVER_DEFAULTS ((struct server){ .http_port = 8080, .mqtt_port = 11883 })
+
+/* The rows of the options that both commands take. */
+// clang-format off
+#define SERVER_OPTIONS(server)                                                                     \
+    { "http-port", OPTION_INTEGER, &(server).http_port, "PORT",                                    \
+      "for the console and the API; 0 picks a free one", .max = UINT16_MAX },                      \
+    { "mqtt-port", OPTION_INTEGER, &(server).mqtt_port, "PORT",                                    \
+      "for the broker; 0 picks a free one", .max = UINT16_MAX },                                   \
+    { "no-auth", OPTION_SWITCH, &(server).no_auth,                                                 \
+      .help = "open HTTP and MQTT to every user of this machine" },                                \
+    { "no-ui", OPTION_SWITCH, &(server).no_ui, .help = "leave out nginx and bandada-fcgi" }
+// clang-format on
+
+/* Exits with a usage error if the options cannot work together. */
+void server_check_options(const struct server *server, const char *command);
+
+/* Settles the ports, then enters the data folder and makes it ours alone. */
+bool server_claim(struct server *server, struct error *err);
+
+/* Starts the programs, and waits until each answers. */
+bool server_start(struct server *server, struct error *err);
+
+/* Adds one of our own programs, told of the server's clock, for the caller to finish and start. */
+struct child *server_add_program(struct server *server, const char *name, const char *program);
+
+/* Waits while a probe says no: fails if a child ends, time runs out or we are told to stop.
+ *
+ *     while (ok && !probe()) { ok = server_keep_waiting(server, "the broker", since_ms, err); }
+ */
+bool server_keep_waiting(struct server *server, const char *what, int64_t since_ms,
+                         struct error *err);
+
+/* The end of the start-up summary, whose last line starts "ready: ". */
+void server_announce(const struct server *server);
+
+/* Waits a moment, and restarts what has died. False once we are told to stop. */
+bool server_tend(struct server *server);
+
+/* Stops every program. Returns the exit status; being told to stop is no failure. */
+int server_finish(struct server *server, bool ok, const struct error *err);

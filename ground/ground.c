@@ -1,0 +1,146 @@
+#include "ground/ground.h"
+
+#include <stdlib.h>
+
+#include "core/base/memory.h"
+#include "ground/bridge.h"
+#include "ground/dispatch.h"
+#include "ground/downlink.h"
+#include "ground/journal.h"
+#include "ground/member.h"
+#include "ground/progress.h"
+#include "ground/safety.h"
+#include "ground/uplink.h"
+
+/* A longer gap between decisions means that this program stood still. */
+enum { STALL_MS = 2000 };
+
+static bool load_members(struct ground *ground, struct error *err)
+{
+    for (size_t i = 0; i < ground->member_count; i++) {
+        struct member *member = &ground->members[i];
+        if (!vehicles_load(ground->config.fleet, (uint32_t)i + 1, &member->record, err)) {
+            return false;
+        }
+        member->heard_ms = ground->now_ms;
+        member->reorder_ms = NEVER_MS;
+    }
+    return true;
+}
+
+/* A stop between storing a measurement and storing the vehicle leaves it bound to a closed point. */
+static void free_members_whose_point_is_closed(struct ground *ground)
+{
+    FOR_EACH_MEMBER (member, ground) {
+        bool open = member->record.mission_id == ground->mission.id &&
+                    progress_find_point(ground, member->record.point_id);
+        if (member->record.duty == DUTY_MEASURE && !open) {
+            member_set_duty(member, DUTY_FREE, 0);
+        }
+    }
+}
+
+struct ground *ground_open(const struct ground_config *config, int64_t now_ms, struct error *err)
+{
+    struct ground *ground = memory_new(1, sizeof *ground);
+
+    ground->config = *config;
+    ground->now_ms = now_ms;
+    ground->decided_ms = now_ms;
+    ground->member_count = (size_t)config->schedule.slot_count - 1;
+    ground->node = tdma_join(&config->schedule, MESH_GROUND_ID, config->radio);
+    ground->planning.idle_since_ms = NEVER_MS;
+
+    if (!vehicles_dismiss_above(config->fleet, (uint32_t)ground->member_count, err) ||
+        !load_members(ground, err) || !missions_load_open(config->fleet, &ground->mission, err)) {
+        ground_close(ground);
+        return NULL;
+    }
+    free_members_whose_point_is_closed(ground);
+    ground->journal.unchecked = true;
+    return ground;
+}
+
+void ground_close(struct ground *ground)
+{
+    if (ground) {
+        open_mission_release(&ground->mission);
+        plan_release(&ground->planning.latest);
+        journal_release(&ground->journal);
+        free(ground);
+    }
+}
+
+void ground_hear(struct ground *ground, int64_t now_ms, const uint8_t *datagram, size_t length)
+{
+    struct mesh_message message;
+
+    ground->now_ms = now_ms;
+    if (!mesh_decode(datagram, length, &message)) {
+        return;
+    }
+    if (message.kind == MESH_STATUS) {
+        uplink_status(ground, &message.status);
+    } else if (message.kind == MESH_MEASUREMENT) {
+        uplink_measurement(ground, &message.measurement);
+    } else if (message.kind == MESH_FAILURE) {
+        uplink_failure(ground, &message.failure);
+    }
+}
+
+/* Time in which we were not listening is not the vehicles' silence. */
+static void forgive_stall(struct ground *ground)
+{
+    int64_t gap_ms = ground->now_ms - ground->decided_ms;
+
+    FOR_EACH_MEMBER (member, ground) {
+        if (gap_ms > STALL_MS && member->heard_ms <= ground->decided_ms) {
+            member->heard_ms += gap_ms - STALL_MS;
+        }
+    }
+    ground->decided_ms = ground->now_ms;
+}
+
+void ground_decide(struct ground *ground, int64_t now_ms)
+{
+    ground->now_ms = now_ms;
+    forgive_stall(ground);
+    if (journal_can_store(ground)) {
+        progress_advance(ground);
+    }
+    FOR_EACH_MEMBER (member, ground) {
+        safety_check(ground, member);
+        dispatch_member(ground, member);
+    }
+    journal_flush(ground);
+}
+
+void ground_transmit(struct ground *ground, int64_t now_ms)
+{
+    ground->now_ms = now_ms;
+    if (tdma_begin_turn(&ground->node, now_ms)) {
+        downlink_speak(ground);
+    }
+}
+
+int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms)
+{
+    return tdma_next_turn_ms(&ground->node, now_ms);
+}
+
+json_t *ground_fleet(const struct ground *ground)
+{
+    json_t *drones = json_array();
+
+    for (size_t i = 0; i < ground->member_count; i++) {
+        if (ground->members[i].record.sensor_id) {
+            json_array_append_new(drones, bridge_describe(&ground->members[i]));
+        }
+    }
+    return json_pack("{s:o}", "drones", drones);
+}
+
+const char *ground_problem(const struct ground *ground)
+{
+    return ground->journal.failing ? ground->journal.failure.message : NULL;
+}

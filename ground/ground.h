@@ -1,0 +1,56 @@
+/* The ground's decisions, as a state machine: time and messages in, datagrams and MQTT out. */
+#pragma once
+
+#include "core/base/json.h"
+#include "core/mesh/tdma.h"
+#include "ground/plan.h"
+#include "sql/db.h"
+
+/* Each vehicle has a height of its own, and this many fit under the ceiling. */
+enum { GROUND_MAX_VEHICLES = 9 };
+
+enum delivery { DELIVER_AT_MOST_ONCE, DELIVER_AT_LEAST_ONCE };
+
+struct ground_publisher {
+    void (*publish)(void *context, const char *topic, const char *payload, enum delivery delivery);
+    void *context;
+};
+
+/* The database and the strings outlive the ground. */
+struct ground_config {
+    struct db *fleet;
+    struct tdma_schedule schedule; /* a vehicle for each slot but the last */
+    struct mesh_radio radio;
+    struct ground_publisher publisher;
+    const char *topic_prefix;
+    struct policy_folders policies;
+    double endurance_s; /* of a full battery */
+};
+
+struct ground;
+
+/* Carries on from whatever the database holds. */
+struct ground *ground_open(const struct ground_config *config, int64_t now_ms, struct error *err);
+void ground_close(struct ground *ground);
+
+void ground_hear(struct ground *ground, int64_t now_ms, const uint8_t *datagram, size_t length);
+
+/* Call these after any input, and at ground_wake_ms. Deciding can wait for the disk, so read the
+ * clock again before transmitting. */
+void ground_decide(struct ground *ground, int64_t now_ms);
+void ground_transmit(struct ground *ground, int64_t now_ms);
+int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms);
+
+/* True if the policy should be asked. The caller frees the request with plan_request_release, and
+ * owes exactly one ground_take_plan, whenever the answer comes. */
+bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_request *request);
+void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *plan);
+
+/* Checks and queues a mission request, from whichever door it came. Returns the mission. */
+json_t *ground_request(struct ground *ground, int64_t now_ms, json_t *body, struct error *err);
+
+/* {"drones": [...]}, with every vehicle that has ever been heard. */
+json_t *ground_fleet(const struct ground *ground);
+
+/* Why the ground's last decisions are not on disk yet, or NULL. */
+const char *ground_problem(const struct ground *ground);

@@ -1,0 +1,16 @@
+/* When the policy is asked, what it is told, and what is kept of its answer. */
+#pragma once
+
+#include "ground/state.h"
+
+/* The picture has changed: ask at once. */
+void planning_refresh(struct ground *ground);
+
+/* An answer is due or owed, so a free vehicle may yet get a point. */
+bool planning_is_pending(const struct ground *ground);
+
+/* The vehicle's next point in the latest plan that is still open and nobody's; or NULL. */
+const struct open_point *planning_next_point(struct ground *ground, const struct member *member);
+
+/* A vehicle is without work: ask in a while, if nothing asks sooner. */
+void planning_offer_again(struct ground *ground);

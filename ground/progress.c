@@ -1,0 +1,186 @@
+#include "ground/progress.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/text.h"
+#include "ground/battery.h"
+#include "ground/journal.h"
+#include "ground/member.h"
+
+enum { MAX_ATTEMPTS = 3 };
+
+struct open_point *progress_find_point(const struct ground *ground, int64_t point_id)
+{
+    for (size_t i = 0; i < ground->mission.point_count; i++) {
+        if (ground->mission.points[i].id == point_id) {
+            return &ground->mission.points[i];
+        }
+    }
+    return NULL;
+}
+
+bool progress_point_is_taken(struct ground *ground, int64_t point_id)
+{
+    FOR_EACH_MEMBER (member, ground) {
+        if (member->record.point_id == point_id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void close_point(struct ground *ground, struct open_point *point)
+{
+    struct open_mission *mission = &ground->mission;
+
+    FOR_EACH_MEMBER (member, ground) {
+        if (member->record.point_id == point->id) {
+            member_set_duty(member, DUTY_FREE, 0);
+        }
+    }
+    free(point->name);
+    mission->point_count--;
+    memmove(point, point + 1, (size_t)(mission->points + mission->point_count - point) * sizeof *point);
+    if (mission->point_count == 0) {
+        open_mission_release(mission);
+        ground->queue_changed = true;
+    }
+}
+
+void progress_point_measured(struct ground *ground, int64_t mission_id, int64_t point_id)
+{
+    struct open_point *point = progress_find_point(ground, point_id);
+
+    if (point && mission_id == ground->mission.id) {
+        close_point(ground, point);
+    }
+}
+
+typedef bool point_test(struct ground *ground, const struct open_point *point);
+
+static bool store_as_given_up(struct ground *ground, point_test *hopeless, const char *reason,
+                              struct error *err)
+{
+    const struct open_mission *mission = &ground->mission;
+    struct db *fleet = ground->config.fleet;
+    bool ok = true;
+
+    if (!db_begin(fleet, err)) {
+        return false;
+    }
+    for (size_t i = 0; ok && i < mission->point_count; i++) {
+        if (hopeless(ground, &mission->points[i])) {
+            ok = missions_give_up_point(fleet, mission->id, mission->points[i].id, reason, err);
+        }
+    }
+    return db_end(fleet, ok, err);
+}
+
+static void give_up(struct ground *ground, point_test *hopeless, const char *reason)
+{
+    struct error err;
+
+    if (!store_as_given_up(ground, hopeless, reason, &err)) {
+        journal_trouble(ground, &err);
+        return;
+    }
+    for (size_t i = ground->mission.point_count; i-- > 0;) {
+        struct open_point *point = &ground->mission.points[i];
+        if (hopeless(ground, point)) {
+            journal_mission(ground, point->id, "Point %" PRId64 " is given up: %s", point->id,
+                            reason);
+            close_point(ground, point);
+        }
+    }
+}
+
+static bool always(struct ground *ground, const struct open_point *point)
+{
+    (void)ground;
+    (void)point;
+    return true;
+}
+
+static bool failed_too_often(struct ground *ground, const struct open_point *point)
+{
+    (void)ground;
+    return point->failed_attempts >= MAX_ATTEMPTS;
+}
+
+static bool out_of_range(struct ground *ground, const struct open_point *point)
+{
+    FOR_EACH_MEMBER (member, ground) {
+        if (fresh_battery_allows_point(ground, member, point->place)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void progress_give_up_all(struct ground *ground, const char *reason)
+{
+    give_up(ground, always, reason);
+}
+
+void progress_attempt_failed(struct ground *ground, int64_t point_id, const char *reason)
+{
+    struct open_point *point = progress_find_point(ground, point_id);
+
+    if (point && ++point->failed_attempts >= MAX_ATTEMPTS) {
+        char *summary = text_format("%d attempts failed, the last with: %s", MAX_ATTEMPTS, reason);
+        give_up(ground, failed_too_often, summary);
+        free(summary);
+    }
+}
+
+static void open_next(struct ground *ground)
+{
+    struct error err;
+
+    if (!missions_load_open(ground->config.fleet, &ground->mission, &err)) {
+        open_mission_release(&ground->mission);
+        journal_trouble(ground, &err);
+        return;
+    }
+    ground->queue_changed = false;
+    plan_release(&ground->planning.latest);
+    ground->planning.due_ms = ground->now_ms;
+    ground->planning.idle_since_ms = NEVER_MS;
+}
+
+static bool any_vehicle_can_fly(struct ground *ground)
+{
+    FOR_EACH_MEMBER (member, ground) {
+        if (member_is_available(member, ground->now_ms)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void start(struct ground *ground)
+{
+    struct error err;
+
+    if (!missions_start(ground->config.fleet, ground->mission.id, ground->now_ms, &err)) {
+        journal_trouble(ground, &err);
+        return;
+    }
+    ground->mission.started = true;
+    journal_mission(ground, 0, "Started, with the policy %s.", ground->mission.policy);
+    give_up(ground, out_of_range,
+            "no vehicle can get there and back on one battery with its reserve.");
+}
+
+void progress_advance(struct ground *ground)
+{
+    if (!ground->mission.id && ground->queue_changed) {
+        open_next(ground);
+    }
+    if (ground->mission.id && !ground->mission.started && any_vehicle_can_fly(ground)) {
+        start(ground);
+    }
+}

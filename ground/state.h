@@ -1,0 +1,66 @@
+/* What the files of the ground's state machine share. */
+#pragma once
+
+#include "ground/ground.h"
+#include "sql/missions.h"
+#include "sql/vehicles.h"
+
+enum { DWELL_MS = 10000 };
+
+#define NEVER_MS INT64_MAX
+
+/* A vehicle, as the ground knows it. */
+struct member {
+    struct vehicle_record record;
+    bool unsaved; /* the record has changed since it was stored */
+
+    bool online;
+    int64_t heard_ms;
+    struct mesh_status status; /* the latest; vehicle_id is 0 before the first */
+    int64_t announced_ms;      /* when its status last went to the fleet topic */
+
+    struct mesh_measurement last_result; /* to know a repeat of it */
+    int64_t reorder_ms;       /* when to try a failed landing again */
+    int64_t resting_until_ms; /* gets no work until then, after a failure */
+    bool was_available;
+    uint32_t replanned_for_order; /* the policy has been told that this order is over */
+};
+
+struct journal {
+    struct mission_event *events; /* own their messages */
+    size_t event_count;
+    size_t event_capacity;
+    bool unchecked; /* a mission may have been left ready to finish */
+    int64_t retry_ms; /* the database is left alone until then, after it has failed */
+    bool failing;
+    struct error failure;
+};
+
+struct planning {
+    int64_t due_ms;           /* when to ask the policy next */
+    int64_t asked_mission_id; /* 0 unless an answer is owed */
+    struct plan latest;
+    int64_t idle_since_ms; /* since when every vehicle has been left without a point */
+};
+
+struct ground {
+    struct ground_config config;
+    int64_t now_ms;
+    int64_t decided_ms;
+
+    struct member members[GROUND_MAX_VEHICLES];
+    size_t member_count;
+
+    struct open_mission mission;
+    bool queue_changed; /* another mission may be waiting in the database */
+    struct planning planning;
+    struct journal journal;
+
+    struct tdma_node node;
+    struct mesh_beacon beacon; /* gathers receipts until our slot */
+    size_t next_to_order;
+};
+
+#define FOR_EACH_MEMBER(member, ground)                                                            \
+    for (struct member *member = (ground)->members;                                                \
+         member < (ground)->members + (ground)->member_count; member++)

@@ -1,0 +1,169 @@
+#include "ground/uplink.h"
+
+#include <inttypes.h>
+
+#include "core/base/text.h"
+#include "ground/bridge.h"
+#include "ground/journal.h"
+#include "ground/member.h"
+#include "ground/progress.h"
+
+enum { ANNOUNCE_PERIOD_MS = 1000, LANDING_RETRY_MS = 10000, REST_MS = 30000 };
+
+/* More than a landing misses by, so that pads do not wander. */
+static const double PAD_MOVED_M = 3;
+
+static bool enrol(struct ground *ground, struct member *member)
+{
+    int64_t sensor_id;
+    struct error err;
+
+    if (!vehicles_enrol(ground->config.fleet, member->record.id, &sensor_id, &err)) {
+        journal_trouble(ground, &err);
+        return false;
+    }
+    member->record.sensor_id = sensor_id;
+    return true;
+}
+
+static void learn_pad(struct member *member)
+{
+    const struct mesh_status *status = &member->status;
+    bool on_its_pad = geo_distance_m(member->record.pad, status->position.point) <= PAD_MOVED_M;
+
+    if (member->record.duty == DUTY_PARKED && status->landed && status->ready && !on_its_pad) {
+        member->record.pad = status->position.point;
+        member->unsaved = true;
+    }
+}
+
+/* A vehicle ignores ids below its latest, which a lost or restored database would give it. */
+static void catch_up_with_order_ids(struct member *member)
+{
+    if (member->status.order_id > member->record.order_id) {
+        member->record.order_id = member->status.order_id;
+        member_set_duty(member, member->record.duty, member->record.point_id);
+    }
+}
+
+void uplink_status(struct ground *ground, const struct mesh_status *status)
+{
+    struct member *member = member_find(ground, status->vehicle_id);
+
+    if (!member || (member->online && status->time_ms <= member->status.time_ms)) {
+        return;
+    }
+    if (!member->record.sensor_id && !(journal_can_store(ground) && enrol(ground, member))) {
+        return;
+    }
+    bool news = !member->online || status->mode != member->status.mode ||
+                status->landed != member->status.landed;
+    if (!member->online) {
+        journal_member(ground, member, "is in contact.");
+    }
+    member->online = true;
+    member->heard_ms = ground->now_ms;
+    member->status = *status;
+    learn_pad(member);
+    catch_up_with_order_ids(member);
+
+    bridge_telemetry(ground, member);
+    if (news || ground->now_ms - member->announced_ms >= ANNOUNCE_PERIOD_MS) {
+        member->announced_ms = ground->now_ms;
+        bridge_fleet(ground, member);
+    }
+}
+
+/* With no room in the beacon, the vehicle says it again and gets its receipt then. */
+static void give_receipt(struct ground *ground, uint32_t vehicle_id, uint32_t order_id)
+{
+    struct mesh_beacon *beacon = &ground->beacon;
+
+    if (beacon->receipt_count < MESH_MAX_RECEIPTS) {
+        beacon->receipts[beacon->receipt_count++] = (struct mesh_receipt){ vehicle_id, order_id };
+    }
+}
+
+static void note_measurement(struct ground *ground, const struct mesh_measurement *taken)
+{
+    char *message = text_format("Vehicle %" PRIu32 " measured point %" PRId64 ": %s %.4g %s.",
+                                taken->vehicle_id, taken->point_id, taken->magnitude, taken->value,
+                                taken->unit);
+
+    journal_add(ground, &(struct mission_event){ .mission_id = taken->mission_id,
+                                                 .time_ms = ground->now_ms,
+                                                 .drone_id = taken->vehicle_id,
+                                                 .point_id = taken->point_id,
+                                                 .message = message });
+    free(message);
+}
+
+static bool take_in(struct ground *ground, const struct member *member,
+                    const struct mesh_measurement *taken, struct error *err)
+{
+    struct db *fleet = ground->config.fleet;
+    int64_t task_id;
+    bool first_for_its_point;
+
+    if (!vehicles_find_task(fleet, &member->record, taken->mission_id, &task_id, err)) {
+        return false;
+    }
+    if (!task_id) {
+        journal_member(ground, member, "reported for mission %" PRId64 ", which it never flew.",
+                       taken->mission_id);
+        return true;
+    }
+    if (!missions_add_measurement(fleet, taken, &first_for_its_point, err)) {
+        return false;
+    }
+    bridge_reading(ground, member, task_id, taken);
+    if (first_for_its_point) {
+        note_measurement(ground, taken);
+        progress_point_measured(ground, taken->mission_id, taken->point_id);
+    }
+    return true;
+}
+
+void uplink_measurement(struct ground *ground, const struct mesh_measurement *measurement)
+{
+    struct member *member = member_find(ground, measurement->vehicle_id);
+    struct error err;
+
+    if (!member || !journal_can_store(ground)) {
+        return;
+    }
+    bool repeat = measurement->order_id == member->last_result.order_id &&
+                  measurement->time_ms == member->last_result.time_ms;
+    if (!repeat && !take_in(ground, member, measurement, &err)) {
+        journal_trouble(ground, &err);
+        return;
+    }
+    member->last_result = *measurement;
+    give_receipt(ground, measurement->vehicle_id, measurement->order_id);
+}
+
+void uplink_failure(struct ground *ground, const struct mesh_failure *failure)
+{
+    struct member *member = member_find(ground, failure->vehicle_id);
+
+    if (!member) {
+        return;
+    }
+    give_receipt(ground, failure->vehicle_id, failure->order_id);
+    if (failure->order_id != member->record.order_id || !member_has_order(member) ||
+        member->reorder_ms != NEVER_MS) {
+        return;
+    }
+    member->resting_until_ms = ground->now_ms + REST_MS;
+    if (member_is_going_home(member)) {
+        journal_member(ground, member, "could not land, and will be asked again: %s",
+                       failure->reason);
+        member->reorder_ms = ground->now_ms + LANDING_RETRY_MS;
+        return;
+    }
+    journal_member(ground, member, "failed its order and goes home: %s", failure->reason);
+    if (member->record.mission_id == ground->mission.id) {
+        progress_attempt_failed(ground, member->record.point_id, failure->reason);
+    }
+    member_set_duty(member, DUTY_RECALLED, 0);
+}

@@ -1,0 +1,211 @@
+#include "sql/missions.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "sql/query.h"
+
+static bool insert_mission(struct db *db, const struct mission_request *request, int64_t now_ms,
+                           int64_t *mission_id, struct error *err)
+{
+    if (!db_select_integer(db,
+                           "INSERT INTO mission (id, name, state, policy, requested_at)"
+                           " VALUES (?, ?, 'queued', ?, ?) ON CONFLICT DO NOTHING RETURNING id",
+                           DB_VALUES(db_optional(request->mission_id), db_text(request->name),
+                                     db_text(request->policy), db_integer(now_ms)),
+                           mission_id, err)) {
+        return false;
+    }
+    if (*mission_id == 0) {
+        return FAIL(err, ERROR_CONFLICT, "id_taken", "mission %" PRId64 " already exists",
+                    request->mission_id);
+    }
+    if (*mission_id > ID_MAX) {
+        return FAIL(err, ERROR_CONFLICT, "ids_exhausted",
+                    "a mission has the largest id, so none can be picked: give a missionId");
+    }
+    return true;
+}
+
+static bool copy_point(struct db *db, int64_t mission_id, int64_t point_id, size_t ordinal,
+                       struct error *err)
+{
+    int64_t copied;
+
+    /* The update changes nothing; it makes a repeated point return its row. */
+    if (!db_select_integer(
+            db,
+            "INSERT INTO mission_point (mission_id, ordinal, point_id, name, latitude, longitude)"
+            " SELECT ?, ?, id, name, latitude, longitude FROM point WHERE id = ?"
+            " ON CONFLICT DO UPDATE SET ordinal = ordinal RETURNING point_id",
+            DB_VALUES(db_integer(mission_id), db_integer((int64_t)ordinal), db_integer(point_id)),
+            &copied, err)) {
+        return false;
+    }
+    return copied ||
+           FAIL(err, ERROR_NOT_FOUND, "unknown_point", "the site has no point %" PRId64, point_id);
+}
+
+bool missions_queue(struct db *db, const struct mission_request *request, int64_t now_ms,
+                    int64_t *mission_id, struct error *err)
+{
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok = insert_mission(db, request, now_ms, mission_id, err);
+    for (size_t i = 0; ok && i < request->point_count; i++) {
+        ok = copy_point(db, *mission_id, request->point_ids[i], i, err);
+    }
+    return db_end(db, ok, err);
+}
+
+bool missions_count_queued(struct db *db, int64_t *count, struct error *err)
+{
+    return db_select_integer(db, "SELECT count(*) FROM mission WHERE state = 'queued'", NULL, count,
+                             err);
+}
+
+static bool load_open_points(struct db *db, struct open_mission *mission, struct error *err)
+{
+    size_t capacity = 0;
+    struct db_rows rows = db_query(
+        db,
+        "SELECT wanted.point_id, wanted.name, wanted.latitude, wanted.longitude, value, time"
+        " FROM open_point AS wanted LEFT JOIN measurement AS latest"
+        "   ON latest.point_id = wanted.point_id AND latest.mission_id ="
+        "     (SELECT mission_id FROM measurement WHERE point_id = wanted.point_id"
+        "      ORDER BY time DESC LIMIT 1)"
+        " WHERE wanted.mission_id = ? ORDER BY ordinal",
+        DB_VALUES(db_integer(mission->id)));
+
+    while (db_next(&rows)) {
+        mission->points = memory_grow(mission->points, &capacity, mission->point_count + 1,
+                                      sizeof *mission->points);
+        mission->points[mission->point_count++] = (struct open_point){
+            .id = db_integer_at(&rows, 0),
+            .name = text_format("%s", db_text_at(&rows, 1)),
+            .place = { db_real_at(&rows, 2), db_real_at(&rows, 3) },
+            .last_value = db_real_at(&rows, 4),
+            .last_time_ms = db_integer_at(&rows, 5),
+        };
+    }
+    return db_finish(&rows, err);
+}
+
+bool missions_load_open(struct db *db, struct open_mission *mission, struct error *err)
+{
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT id, policy, state = 'running' AS started FROM mission"
+                 " WHERE state IN ('queued', 'running')"
+                 "   AND EXISTS (SELECT 1 FROM open_point WHERE mission_id = mission.id)"
+                 " ORDER BY started DESC, requested_at, id LIMIT 1",
+                 NULL);
+
+    *mission = (struct open_mission){ 0 };
+    if (db_next(&rows)) {
+        mission->id = db_integer_at(&rows, 0);
+        mission->policy = text_format("%s", db_text_at(&rows, 1));
+        mission->started = db_integer_at(&rows, 2);
+    }
+    return db_finish(&rows, err) && load_open_points(db, mission, err);
+}
+
+void open_mission_release(struct open_mission *mission)
+{
+    for (size_t i = 0; i < mission->point_count; i++) {
+        free(mission->points[i].name);
+    }
+    free(mission->points);
+    free(mission->policy);
+    *mission = (struct open_mission){ 0 };
+}
+
+bool missions_start(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
+{
+    return db_execute(db, "UPDATE mission SET state = 'running', started_at = ? WHERE id = ?",
+                      DB_VALUES(db_integer(now_ms), db_integer(mission_id)), err);
+}
+
+static bool insert_measurement(struct db *db, const struct mesh_measurement *taken,
+                               int64_t *inserted, struct error *err)
+{
+    return db_select_integer(
+        db,
+        "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
+        "                         latitude, longitude, altitude, height)"
+        " SELECT mission_id, point_id, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM open_point"
+        " WHERE mission_id = ? AND point_id = ? RETURNING 1",
+        DB_VALUES(db_integer(taken->vehicle_id), db_integer(taken->time_ms),
+                  db_text(taken->magnitude), db_real(taken->value), db_text(taken->unit),
+                  db_real(taken->position.point.latitude_deg),
+                  db_real(taken->position.point.longitude_deg), db_real(taken->position.altitude_m),
+                  db_real(taken->position.height_m), db_integer(taken->mission_id),
+                  db_integer(taken->point_id)),
+        inserted, err);
+}
+
+static bool stamp_if_all_measured(struct db *db, int64_t mission_id, struct error *err)
+{
+    return db_execute(
+        db,
+        "UPDATE mission SET measured_at = (SELECT max(time) FROM measurement WHERE mission_id = ?1)"
+        " WHERE id = ?1 AND (SELECT count(*) FROM measurement WHERE mission_id = ?1)"
+        "                 = (SELECT count(*) FROM mission_point WHERE mission_id = ?1)",
+        DB_VALUES(db_integer(mission_id)), err);
+}
+
+bool missions_add_measurement(struct db *db, const struct mesh_measurement *measurement,
+                              bool *stored, struct error *err)
+{
+    int64_t inserted = 0;
+
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok = insert_measurement(db, measurement, &inserted, err) &&
+              (!inserted || stamp_if_all_measured(db, measurement->mission_id, err));
+    *stored = inserted;
+    return db_end(db, ok, err);
+}
+
+bool missions_give_up_point(struct db *db, int64_t mission_id, int64_t point_id, const char *reason,
+                            struct error *err)
+{
+    return db_execute(
+        db, "UPDATE mission_point SET failure = ? WHERE mission_id = ? AND point_id = ?",
+        DB_VALUES(db_text(reason), db_integer(mission_id), db_integer(point_id)), err);
+}
+
+bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, bool *failed,
+                         struct error *err)
+{
+    struct db_rows rows = db_query(
+        db,
+        "UPDATE mission SET finished_at = ?, state = iif(measured_at IS NULL, 'failed', 'done')"
+        " WHERE id = (SELECT id FROM mission AS flown WHERE state = 'running'"
+        "   AND NOT EXISTS (SELECT 1 FROM open_point WHERE mission_id = flown.id)"
+        "   AND NOT EXISTS (SELECT 1 FROM vehicle JOIN task ON task.id = vehicle.task_id"
+        "                   WHERE task.mission_id = flown.id))"
+        " RETURNING id, state = 'failed'",
+        DB_VALUES(db_integer(now_ms)));
+    bool found = db_next(&rows);
+
+    *mission_id = found ? db_integer_at(&rows, 0) : 0;
+    *failed = found && db_integer_at(&rows, 1);
+    return db_finish(&rows, err);
+}
+
+bool missions_add_event(struct db *db, const struct mission_event *event, struct error *err)
+{
+    /* Through the mission's row, so that an event about a mission that is gone is dropped. */
+    return db_execute(db,
+                      "INSERT INTO mission_event (mission_id, time, drone_id, point_id, message)"
+                      " SELECT id, ?, ?, ?, ? FROM mission WHERE id = ?",
+                      DB_VALUES(db_integer(event->time_ms), db_optional(event->drone_id),
+                                db_optional(event->point_id), db_text(event->message),
+                                db_integer(event->mission_id)),
+                      err);
+}

@@ -1,0 +1,45 @@
+/* What the ground must remember of each vehicle to carry on after a restart. */
+#pragma once
+
+#include <stdint.h>
+
+#include "core/geo/geo.h"
+#include "sql/db.h"
+
+/* What the ground wants of a vehicle. Its order follows from this. */
+enum duty {
+    DUTY_PARKED,   /* on the ground, with no order */
+    DUTY_MEASURE,  /* flying to a point, or measuring it */
+    DUTY_FREE,     /* finished with its point, until the policy has spoken */
+    DUTY_SPARE,    /* holding while others measure */
+    DUTY_LANDING,  /* going home for want of work, and can be called back */
+    DUTY_RECALLED, /* going home because it must */
+};
+
+struct vehicle_record {
+    uint32_t id;
+    int64_t sensor_id;    /* 0 until it is enrolled */
+    struct geo_point pad; /* NAN until it has been seen on the ground */
+    int64_t mission_id;   /* these two are 0 outside a mission */
+    int64_t task_id;
+    uint32_t order_id;
+    enum duty duty;
+    int64_t point_id; /* 0 unless DUTY_MEASURE */
+};
+
+/* Succeeds for a vehicle that is not enrolled too. */
+bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, struct error *err);
+
+/* Registers a vehicle as a drone of the same id, with a sensor of its own. */
+bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error *err);
+
+bool vehicles_save(struct db *db, const struct vehicle_record *record, struct error *err);
+
+/* Takes vehicles that no longer have a slot out of their missions, which would wait for them. */
+bool vehicles_dismiss_above(struct db *db, uint32_t last_id, struct error *err);
+
+/* The vehicle's task in a mission: 0 if it has none, or else made the first time it joins. */
+bool vehicles_find_task(struct db *db, const struct vehicle_record *record, int64_t mission_id,
+                        int64_t *task_id, struct error *err);
+bool vehicles_ensure_task(struct db *db, const struct vehicle_record *record, int64_t mission_id,
+                          int64_t *task_id, struct error *err);

@@ -1,0 +1,140 @@
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/base/file.h"
+#include "core/base/json.h"
+#include "core/base/net.h"
+#include "core/base/text.h"
+#include "core/geo/geo.h"
+#include "tests/unit/scratch.h"
+#include "tests/unit/unit.h"
+
+TEST(an_error_message_is_utf8_whatever_it_quotes)
+{
+    struct error err;
+
+    error_set(&err, ERROR_INVALID, "bad", "no point is called %s", "Almer\xED" "a");
+    assert_string_equal(err.message, "no point is called Almer?a");
+}
+
+TEST(a_copy_never_ends_in_half_a_character)
+{
+    char target[7];
+
+    text_copy(target, sizeof target, "Almería");
+    assert_string_equal(target, "Almer?");
+}
+
+TEST(numbers_are_read_whole_or_not_at_all)
+{
+    int64_t integer;
+    double real;
+
+    assert_true(text_to_integer("-12", &integer));
+    assert_int_equal(integer, -12);
+    assert_false(text_to_integer("12a", &integer));
+    assert_false(text_to_integer("", &integer));
+    assert_false(text_to_integer("99999999999999999999", &integer));
+    assert_false(text_to_real("nan", &real));
+    assert_false(text_to_real("1,5", &real));
+}
+
+TEST(json_numbers_come_back_as_written)
+{
+    struct error err;
+    json_t *value = json_from_text("[41.8151715,0.1]", 16, &err);
+    char *text = json_to_text(value);
+
+    assert_string_equal(text, "[41.8151715,0.1]");
+    free(text);
+    json_decref(value);
+}
+
+TEST(a_file_past_its_limit_is_refused)
+{
+    struct scratch scratch = scratch_new();
+    char *path = scratch_path(&scratch, "five");
+    struct buffer content = { 0 };
+    struct error err;
+
+    scratch_write(&scratch, "five", "12345");
+    assert_succeeds(file_read(path, 5, &content, &err), err);
+    assert_string_equal(content.data, "12345");
+    assert_false(file_read(path, 4, &content, &err));
+    assert_int_equal(err.kind, ERROR_TOO_LARGE);
+    buffer_free(&content);
+    free(path);
+    scratch_remove(&scratch);
+}
+
+TEST(a_simulated_clock_is_shared_and_never_restarts_earlier)
+{
+    struct scratch scratch = scratch_new();
+    char *path = scratch_path(&scratch, "clock");
+    struct clock first;
+    struct clock shared;
+    struct clock restarted;
+    struct error err;
+
+    assert_succeeds(clock_start(&first, path, 20, &err), err);
+    first.epoch_ms += 3600000; /* as if it had run an hour ahead of the wall */
+    assert_succeeds(clock_save(&first, path, &err), err);
+
+    assert_succeeds(clock_open(&shared, path, &err), err);
+    assert_int_equal(shared.epoch_ms, first.epoch_ms);
+    assert_int_equal(shared.epoch_monotonic_us, first.epoch_monotonic_us);
+    assert_near(shared.rate, 20, 0);
+
+    assert_succeeds(clock_start(&restarted, path, 1, &err), err);
+    assert_true(clock_now_ms(&restarted) > first.epoch_ms);
+    free(path);
+    scratch_remove(&scratch);
+}
+
+TEST(an_address_needs_a_real_port)
+{
+    struct sockaddr_in address;
+    struct error err;
+
+    assert_succeeds(net_parse_address("127.0.0.2:14560", &address, &err), err);
+    assert_int_equal(ntohs(address.sin_port), 14560);
+    assert_int_equal(ntohl(address.sin_addr.s_addr), 0x7f000002);
+    assert_false(net_parse_address("127.0.0.1:70000", &address, &err));
+    assert_contains(err.message, "127.0.0.1:70000");
+}
+
+TEST(a_degree_has_its_published_length)
+{
+    /* At 45 degrees on WGS 84: 111,132 m of latitude and 78,847 m of longitude. */
+    struct geo_offset offset =
+        geo_between((struct geo_point){ 44.995, 0 }, (struct geo_point){ 45.005, 0.01 });
+
+    assert_near(offset.north_m, 1111.32, 0.01);
+    assert_near(offset.east_m, 788.47, 0.01);
+}
+
+TEST(moving_and_measuring_agree_across_the_date_line)
+{
+    struct geo_point from = { -16.5, 179.999 };
+    struct geo_point to = geo_moved(from, (struct geo_offset){ 3000, 4000 });
+
+    assert_true(to.longitude_deg < 0);
+    assert_near(geo_distance_m(from, to), 5000, 0.01);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_error_message_is_utf8_whatever_it_quotes),
+        cmocka_unit_test(a_copy_never_ends_in_half_a_character),
+        cmocka_unit_test(numbers_are_read_whole_or_not_at_all),
+        cmocka_unit_test(json_numbers_come_back_as_written),
+        cmocka_unit_test(a_file_past_its_limit_is_refused),
+        cmocka_unit_test(a_simulated_clock_is_shared_and_never_restarts_earlier),
+        cmocka_unit_test(an_address_needs_a_real_port),
+        cmocka_unit_test(a_degree_has_its_published_length),
+        cmocka_unit_test(moving_and_measuring_agree_across_the_date_line),
+    };
+
+    return cmocka_run_group_tests_name("base", tests, NULL, NULL);
+}

@@ -1,0 +1,127 @@
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "core/base/net.h"
+#include "core/control/client.h"
+#include "core/control/server.h"
+#include "tests/unit/scratch.h"
+#include "tests/unit/unit.h"
+
+static const char COUNT[] = "{\"command\":\"count\"}\n";
+
+static struct scratch scratch;
+static char *path;
+static struct control_server *server;
+static int calls;
+
+static json_t *answer_count(void *context, json_t *arguments, struct error *err)
+{
+    (void)arguments;
+    (void)err;
+    return json_integer(++*(int *)context);
+}
+
+static const struct control_command COMMANDS[] = { { "count", answer_count }, { 0 } };
+
+static int set_up(void **state)
+{
+    struct error err;
+
+    (void)state;
+    scratch = scratch_new();
+    path = scratch_path(&scratch, "test.sock");
+    calls = 0;
+    server = control_listen(path, COMMANDS, &calls, &err);
+    return server ? 0 : -1;
+}
+
+static int tear_down(void **state)
+{
+    (void)state;
+    control_close(server);
+    free(path);
+    scratch_remove(&scratch);
+    return 0;
+}
+
+static int call_and_say(const char *text)
+{
+    struct error err;
+    int fd = net_unix_connect(path, 1000, &err);
+
+    assert_succeeds(fd >= 0, err);
+    assert_int_equal(send(fd, text, strlen(text), 0), strlen(text));
+    return fd;
+}
+
+/* One turn admits a client, and the next hears it. */
+static void serve(void)
+{
+    control_serve(server);
+    control_serve(server);
+}
+
+static void expect_reply(int fd, const char *part)
+{
+    char reply[512] = "";
+
+    assert_true(recv(fd, reply, sizeof reply - 1, 0) > 0);
+    assert_contains(reply, part);
+    close(fd);
+}
+
+TEST(a_client_that_says_half_a_line_holds_nobody_up)
+{
+    int slow = call_and_say("{\"command\":");
+    serve();
+    int quick = call_and_say(COUNT);
+    serve();
+    expect_reply(quick, "{\"result\":1}\n");
+
+    assert_int_equal(send(slow, "\"count\"}\n", 9, 0), 9);
+    serve();
+    expect_reply(slow, "{\"result\":2}\n");
+}
+
+TEST(a_command_whose_caller_gave_up_is_not_carried_out)
+{
+    const struct control_peer peer = { "test", path };
+    struct error err;
+
+    assert_null(control_call(&peer, "count", NULL, 10, &err));
+    assert_string_equal(err.code, "test_unavailable");
+    serve();
+    assert_int_equal(calls, 0);
+}
+
+TEST(nonsense_gets_an_error_that_names_it)
+{
+    int broken = call_and_say("{nonsense\n");
+    serve();
+    expect_reply(broken, "bad_json");
+
+    int unknown = call_and_say("{\"command\":\"dance\"}\n");
+    serve();
+    expect_reply(unknown, "there is no command 'dance'");
+}
+
+TEST(a_second_server_does_not_take_a_live_socket)
+{
+    struct error err;
+
+    assert_null(control_listen(path, COMMANDS, &calls, &err));
+    assert_string_equal(err.code, "socket_busy");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(a_client_that_says_half_a_line_holds_nobody_up, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_command_whose_caller_gave_up_is_not_carried_out, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(nonsense_gets_an_error_that_names_it, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_second_server_does_not_take_a_live_socket, set_up, tear_down),
+    };
+
+    return cmocka_run_group_tests_name("control", tests, NULL, NULL);
+}

@@ -9,10 +9,8 @@
 /* Each vehicle has a height of its own, and this many fit under the ceiling. */
 enum { GROUND_MAX_VEHICLES = 9 };
 
-enum delivery { DELIVER_AT_MOST_ONCE, DELIVER_AT_LEAST_ONCE };
-
 struct ground_publisher {
-    void (*publish)(void *context, const char *topic, const char *payload, enum delivery delivery);
+    void (*publish)(void *context, const char *topic, const char *payload);
     void *context;
 };
 
@@ -23,7 +21,7 @@ struct ground_config {
     struct mesh_radio radio;
     struct ground_publisher publisher;
     const char *topic_prefix;
-    struct policy_folders policies;
+    struct script_folders policies;
     double endurance_s; /* of a full battery */
 };
 

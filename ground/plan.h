@@ -6,12 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/geo/geo.h"
-
-/* Where NAME.lua is looked for, in this order. Each has a subfolder `assign`. */
-struct policy_folders {
-    const char *own;
-    const char *shipped;
-};
+#include "core/script/files.h"
 
 struct plan_point {
     int64_t id;

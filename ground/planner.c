@@ -16,7 +16,7 @@
 enum { TIME_LIMIT_MS = 5000, READ_CHUNK = 65536 };
 
 /* The answer is the struct plan and then its steps, as they lie in memory. */
-static _Noreturn void plan_in_child(int fd, const struct policy_folders *folders,
+static _Noreturn void plan_in_child(int fd, const struct script_folders *folders,
                                     const struct plan_request *request)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -34,7 +34,7 @@ static _Noreturn void plan_in_child(int fd, const struct policy_folders *folders
     _exit(EXIT_SUCCESS);
 }
 
-bool planner_start(struct planner *planner, const struct policy_folders *folders,
+bool planner_start(struct planner *planner, const struct script_folders *folders,
                    const struct plan_request *request, int64_t monotonic_now_ms, struct error *err)
 {
     int ends[2];

@@ -18,7 +18,7 @@ struct planner {
 #define PLANNER_IDLE ((struct planner){ .fd = -1 })
 
 /* On failure, no plan is under way. */
-bool planner_start(struct planner *planner, const struct policy_folders *folders,
+bool planner_start(struct planner *planner, const struct script_folders *folders,
                    const struct plan_request *request, int64_t monotonic_now_ms, struct error *err);
 
 /* Never blocks. True once for each start, when the child has answered, died or run out of time;

@@ -1,51 +1,17 @@
 #include "ground/policy.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "core/base/file.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/script/host.h"
 #include "ground/policy_arguments.h"
 
 static const struct script_limits LIMITS = { .instructions = 200000000, .memory_bytes = 64 << 20 };
 
-/* No dots or slashes: a name comes from a request and ends up in a path. */
-static const char NAME_ALPHABET[] =
-    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
-enum { MAX_NAME = 64 };
-
-bool policy_read(const struct policy_folders *folders, const char *name, struct buffer *text,
-                 struct error *err)
-{
-    const char *const places[] = { folders->own, folders->shipped };
-    size_t length = strlen(name);
-
-    if (length == 0 || length > MAX_NAME || strspn(name, NAME_ALPHABET) != length) {
-        return FAIL(err, ERROR_INVALID, "unknown_policy",
-                    "a policy is named as its file without .lua, in up to %d letters, digits, "
-                    "'-' and '_'",
-                    MAX_NAME);
-    }
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        char *path = text_format("%s/assign/%s.lua", places[i], name);
-        bool found = file_read(path, SCRIPT_MAX_SOURCE_BYTES, text, err);
-        free(path);
-        if (found || err->kind != ERROR_NOT_FOUND) {
-            return found;
-        }
-    }
-    return FAIL(err, ERROR_INVALID, "unknown_policy",
-                "there is no policy '%s': lua/assign/%s.lua is neither in the data folder nor "
-                "shipped",
-                name, name);
-}
-
 struct policy_call {
     const struct plan_request *request;
     const char *file;
-    struct buffer text;
+    const struct script_folders *folders;
     bool *assigned; /* for each of the request's points */
     struct plan *plan;
 };
@@ -107,8 +73,8 @@ static void call_policy(lua_State *lua, void *context)
 {
     struct policy_call *call = context;
 
-    script_load(lua, call->file, call->text.data, call->text.length);
-    lua_call(lua, 0, 1);
+    script_offer_require(lua, call->folders);
+    script_run_file(lua, call->folders, POLICY_FOLDER, call->request->policy);
     if (!lua_isfunction(lua, -1)) {
         luaL_error(lua, "%s: the file must end with `return function(vehicles, points, world)`",
                    call->file);
@@ -124,27 +90,26 @@ static void call_policy(lua_State *lua, void *context)
     }
 }
 
-struct plan policy_run(const struct policy_folders *folders, const struct plan_request *request)
+struct plan policy_run(const struct script_folders *folders, const struct plan_request *request)
 {
     struct plan plan = { .steps = memory_new(request->point_count, sizeof *plan.steps) };
     char *file = text_format("%s.lua", request->policy);
     struct policy_call call = {
         .request = request,
         .file = file,
+        .folders = folders,
         .assigned = memory_new(request->point_count, sizeof *call.assigned),
         .plan = &plan,
     };
     struct script_host *host = script_host_new(LIMITS, request->time_ms);
     struct error err;
 
-    if (!policy_read(folders, request->policy, &call.text, &err) ||
-        !script_run(host, call_policy, &call, &err)) {
+    if (!script_run(host, call_policy, &call, &err)) {
         plan.failed = true;
         plan.fault = err;
         plan.step_count = 0;
     }
     script_host_free(host);
-    buffer_free(&call.text);
     free(call.assigned);
     free(file);
     return plan;

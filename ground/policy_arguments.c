@@ -2,18 +2,12 @@
 
 #include "ground/flight_time.h"
 
-static void set_place(lua_State *lua, struct geo_point place)
-{
-    script_set_number(lua, "latitude", place.latitude_deg);
-    script_set_number(lua, "longitude", place.longitude_deg);
-}
-
 static void push_point(lua_State *lua, const struct plan_point *point)
 {
     lua_newtable(lua);
     script_set_integer(lua, "id", point->id);
     script_set_text(lua, "name", point->name);
-    set_place(lua, point->place);
+    script_set_place(lua, point->place);
     script_set_number(lua, "dwell", point->dwell_s);
     script_set_integer(lua, "priority", 0);
     script_set_number(lua, "value", point->last_value);
@@ -24,7 +18,7 @@ static void push_vehicle(lua_State *lua, const struct plan_vehicle *vehicle)
 {
     lua_newtable(lua);
     script_set_integer(lua, "id", vehicle->id);
-    set_place(lua, vehicle->place);
+    script_set_place(lua, vehicle->place);
     script_set_number(lua, "height", vehicle->height_m);
     script_set_number(lua, "cruise_height", vehicle->cruise_height_m);
     script_set_number(lua, "battery", vehicle->battery_pct);
@@ -36,37 +30,19 @@ static void push_vehicle(lua_State *lua, const struct plan_vehicle *vehicle)
     }
 }
 
-static double check_field(lua_State *lua, int argument, const char *key)
-{
-    luaL_checktype(lua, argument, LUA_TTABLE);
-    if (lua_getfield(lua, argument, key) != LUA_TNUMBER) {
-        luaL_argerror(lua, argument, lua_pushfstring(lua, "it has no %s", key));
-    }
-    double value = lua_tonumber(lua, -1);
-    lua_pop(lua, 1);
-    return value;
-}
-
-static struct geo_point check_place(lua_State *lua, int argument)
-{
-    double latitude_deg = check_field(lua, argument, "latitude");
-
-    return (struct geo_point){ latitude_deg, check_field(lua, argument, "longitude") };
-}
-
 static int world_distance(lua_State *lua)
 {
-    struct geo_point from = check_place(lua, 1);
+    struct geo_point from = script_check_place(lua, 1);
 
-    lua_pushnumber(lua, geo_distance_m(from, check_place(lua, 2)));
+    lua_pushnumber(lua, geo_distance_m(from, script_check_place(lua, 2)));
     return 1;
 }
 
 static int world_flight_time(lua_State *lua)
 {
-    double cruise_height_m = check_field(lua, 1, "cruise_height");
-    struct geo_point from = check_place(lua, 2);
-    struct geo_point to = check_place(lua, 3);
+    double cruise_height_m = script_check_field(lua, 1, "cruise_height");
+    struct geo_point from = script_check_place(lua, 2);
+    struct geo_point to = script_check_place(lua, 3);
 
     lua_getfield(lua, 2, "height");
     double from_height_m = lua_isnumber(lua, -1) ? lua_tonumber(lua, -1) : cruise_height_m;

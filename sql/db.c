@@ -1,6 +1,7 @@
 #include "sql/db.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
@@ -39,6 +40,9 @@ bool db_fail(struct db *db, struct error *err)
     case SQLITE_FULL:
         return FAIL(err, ERROR_UNAVAILABLE, "disk_full", "the disk that holds %s is full",
                     db->path);
+    case SQLITE_CANTOPEN:
+        return FAIL(err, ERROR_UNAVAILABLE, "database_not_ready", "cannot open %s: %s", db->path,
+                    strerror(sqlite3_system_errno(db->handle)));
     default:
         return FAIL(err, ERROR_INTERNAL, "database_error", "%s: %s", db->path,
                     sqlite3_errmsg(db->handle));
@@ -139,15 +143,22 @@ static bool migrate(struct db *db, const struct db_format *format, struct error 
 
 static bool prepare_connection(struct db *db, const struct db_format *format, struct error *err)
 {
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    int access =
+        format->read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
     int64_t version;
 
-    if (sqlite3_open_v2(db->path, &db->handle, flags, NULL) != SQLITE_OK) {
+    if (sqlite3_open_v2(db->path, &db->handle, access | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
         return db_fail(db, err);
     }
     db_set_patience(db, DEFAULT_PATIENCE_MS);
-    return read_version(db, format, &version, err) && run_script(db, format->pragmas, err) &&
-           (version == format->migration_count || migrate(db, format, err));
+    if (!read_version(db, format, &version, err) || !run_script(db, format->pragmas, err)) {
+        return false;
+    }
+    if (version < format->migration_count && format->read_only) {
+        return FAIL(err, ERROR_UNAVAILABLE, "database_not_ready",
+                    "%s has not been brought up to date by its writer yet", db->path);
+    }
+    return version == format->migration_count || migrate(db, format, err);
 }
 
 struct db *db_open(const char *path, const struct db_format *format, struct error *err)

@@ -7,6 +7,11 @@ struct db;
 
 /* Opens fleet.db, creating it or bringing its format up to date. */
 struct db *db_open_fleet(const char *path, struct error *err);
+
+/* telemetry.db has one writer, which creates it; all other connections only read. */
+struct db *db_open_telemetry_to_write(const char *path, struct error *err);
+struct db *db_open_telemetry_to_read(const char *path, struct error *err);
+
 void db_close(struct db *db);
 
 /* A transaction that writes, or one that only reads from one snapshot. They nest. Each one that

@@ -1,9 +1,7 @@
-#include <inttypes.h>
-
 #include "core/base/memory.h"
 #include "sql/missions.h"
 #include "sql/query.h"
-#include "sql/registry.h"
+#include "sql/tasks.h"
 
 #define SELECT_SUMMARY                                                                             \
     "SELECT id AS missionId, name, state, policy, requested_at AS requestedAt,"                    \
@@ -44,10 +42,20 @@ static void add_times_to_come(json_t *summary)
     }
 }
 
-json_t *missions_list(struct db *db, int64_t limit, struct error *err)
+json_t *missions_list(struct db *db, const struct list_filter *filter, struct error *err)
 {
-    json_t *list = db_select_json(db, SELECT_SUMMARY " ORDER BY requested_at DESC, id DESC LIMIT ?",
-                                  DB_VALUES(db_integer(limit)), err);
+    json_t *list = db_select_json(
+        db,
+        SELECT_SUMMARY
+        " WHERE (requested_at, id) < (coalesce(?1, 1e18), ?2)"
+        "   AND (?3 IS NULL OR instr(lower(name), lower(?3)) OR CAST(id AS TEXT) = ?3)"
+        "   AND (?4 IS NULL OR state = ?4)"
+        "   AND (?5 IS NULL OR id IN (SELECT mission_id FROM task WHERE drone_id = ?5))"
+        " ORDER BY requested_at DESC, id DESC LIMIT ?6",
+        DB_VALUES(db_optional(filter->after_time_ms), db_integer(filter->after_id),
+                  db_text(filter->search), db_text(filter->state), db_optional(filter->drone_id),
+                  db_integer(filter->limit)),
+        err);
 
     for (size_t i = 0; i < json_array_size(list); i++) {
         add_times_to_come(json_array_get(list, i));
@@ -55,47 +63,34 @@ json_t *missions_list(struct db *db, int64_t limit, struct error *err)
     return list;
 }
 
-static json_t *load_summary(struct db *db, int64_t mission_id, struct error *err)
+json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err)
 {
-    json_t *list =
-        db_select_json(db, SELECT_SUMMARY " WHERE id = ?", DB_VALUES(db_integer(mission_id)), err);
-    json_t *summary = json_incref(json_array_get(list, 0));
+    json_t *summary =
+        db_select_by_id(db, SELECT_SUMMARY " WHERE id = ?", "mission", mission_id, err);
 
     if (summary) {
         add_times_to_come(summary);
-    } else if (list) {
-        error_set(err, ERROR_NOT_FOUND, "unknown_mission", "there is no mission %" PRId64,
-                  mission_id);
     }
-    json_decref(list);
     return summary;
-}
-
-static bool attach(json_t *mission, const char *key, json_t *list)
-{
-    return json_object_set_new(mission, key, list) == 0;
 }
 
 static json_t *load_mission(struct db *db, int64_t mission_id, bool in_full, struct error *err)
 {
     const struct db_value *id = DB_VALUES(db_integer(mission_id));
+    const struct list_filter its_tasks = { .mission_id = mission_id, .limit = INT64_MAX };
 
     if (!db_begin_reading(db, err)) {
         return NULL;
     }
-    json_t *mission = load_summary(db, mission_id, err);
+    json_t *mission = missions_summary(db, mission_id, err);
     bool ok = mission &&
-              attach(mission, "measurements", db_select_json(db, SELECT_MEASUREMENTS, id, err));
+              json_attach(mission, "measurements", db_select_json(db, SELECT_MEASUREMENTS, id, err));
     if (ok && in_full) {
-        ok = attach(mission, "points", db_select_json(db, SELECT_POINTS, id, err)) &&
-             attach(mission, "tasks", registry_mission_tasks(db, mission_id, err)) &&
-             attach(mission, "events", db_select_json(db, SELECT_EVENTS, id, err));
+        ok = json_attach(mission, "points", db_select_json(db, SELECT_POINTS, id, err)) &&
+             json_attach(mission, "tasks", tasks_list(db, &its_tasks, err)) &&
+             json_attach(mission, "events", db_select_json(db, SELECT_EVENTS, id, err));
     }
-    if (!db_end(db, ok, err)) {
-        json_decref(mission);
-        return NULL;
-    }
-    return mission;
+    return json_keep_if(db_end(db, ok, err), mission);
 }
 
 json_t *missions_results(struct db *db, int64_t mission_id, struct error *err)

@@ -10,23 +10,13 @@
 static bool insert_mission(struct db *db, const struct mission_request *request, int64_t now_ms,
                            int64_t *mission_id, struct error *err)
 {
-    if (!db_select_integer(db,
-                           "INSERT INTO mission (id, name, state, policy, requested_at)"
-                           " VALUES (?, ?, 'queued', ?, ?) ON CONFLICT DO NOTHING RETURNING id",
-                           DB_VALUES(db_optional(request->mission_id), db_text(request->name),
-                                     db_text(request->policy), db_integer(now_ms)),
-                           mission_id, err)) {
-        return false;
-    }
-    if (*mission_id == 0) {
-        return FAIL(err, ERROR_CONFLICT, "id_taken", "mission %" PRId64 " already exists",
-                    request->mission_id);
-    }
-    if (*mission_id > ID_MAX) {
-        return FAIL(err, ERROR_CONFLICT, "ids_exhausted",
-                    "a mission has the largest id, so none can be picked: give a missionId");
-    }
-    return true;
+    return db_insert_with_id(db,
+                             "INSERT INTO mission (id, name, state, policy, requested_at)"
+                             " VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
+                             DB_VALUES(db_optional(request->mission_id), db_text(request->name),
+                                       db_text(request->point_count ? "queued" : "external"),
+                                       db_text(request->policy), db_integer(now_ms)),
+                             "mission", mission_id, err);
 }
 
 static bool copy_point(struct db *db, int64_t mission_id, int64_t point_id, size_t ordinal,
@@ -48,7 +38,7 @@ static bool copy_point(struct db *db, int64_t mission_id, int64_t point_id, size
            FAIL(err, ERROR_NOT_FOUND, "unknown_point", "the site has no point %" PRId64, point_id);
 }
 
-bool missions_queue(struct db *db, const struct mission_request *request, int64_t now_ms,
+bool missions_add(struct db *db, const struct mission_request *request, int64_t now_ms,
                     int64_t *mission_id, struct error *err)
 {
     if (!db_begin(db, err)) {

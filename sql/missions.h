@@ -4,6 +4,7 @@
 #include "core/base/json.h"
 #include "core/mesh/message.h"
 #include "sql/db.h"
+#include "sql/list_filter.h"
 
 /* A point of a mission that is neither measured nor given up. */
 struct open_point {
@@ -40,8 +41,9 @@ struct mission_event {
     const char *message;
 };
 
-/* Queues a mission with a copy of its points, all or nothing. A point named twice counts once. */
-bool missions_queue(struct db *db, const struct mission_request *request, int64_t now_ms,
+/* Queues a mission with a copy of its points, all or nothing. A point named twice counts once.
+ * Without points, it is an external one: flown by others. */
+bool missions_add(struct db *db, const struct mission_request *request, int64_t now_ms,
                     int64_t *mission_id, struct error *err);
 
 bool missions_count_queued(struct db *db, int64_t *count, struct error *err);
@@ -66,8 +68,9 @@ bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, boo
 
 bool missions_add_event(struct db *db, const struct mission_event *event, struct error *err);
 
-/* These return a new reference: summaries, newest first; one summary with its measurements; and
- * that with its points, tasks and events too. */
-json_t *missions_list(struct db *db, int64_t limit, struct error *err);
+/* These return a new reference: summaries, newest first; one summary; that with its measurements;
+ * and that with its points, tasks and events too. */
+json_t *missions_list(struct db *db, const struct list_filter *filter, struct error *err);
+json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err);
 json_t *missions_results(struct db *db, int64_t mission_id, struct error *err);
 json_t *missions_report(struct db *db, int64_t mission_id, struct error *err);

@@ -1,7 +1,11 @@
 #include "sql/query.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "core/base/text.h"
 
 struct db_value db_integer(int64_t value)
 {
@@ -93,6 +97,14 @@ const char *db_text_at(const struct db_rows *rows, int column)
     return text ? (const char *)text : "";
 }
 
+const void *db_blob_at(const struct db_rows *rows, int column, size_t *length)
+{
+    const void *bytes = sqlite3_column_blob(rows->statement, column);
+
+    *length = (size_t)sqlite3_column_bytes(rows->statement, column);
+    return bytes ? bytes : "";
+}
+
 static json_t *column_to_json(const struct db_rows *rows, int column)
 {
     switch (sqlite3_column_type(rows->statement, column)) {
@@ -158,9 +170,40 @@ json_t *db_select_json(struct db *db, const char *sql, const struct db_value *va
     while (db_next(&rows)) {
         json_array_append_new(list, db_row_to_json(&rows));
     }
-    if (!db_finish(&rows, err)) {
-        json_decref(list);
-        return NULL;
+    return json_keep_if(db_finish(&rows, err), list);
+}
+
+json_t *db_select_by_id(struct db *db, const char *sql, const char *what, int64_t id,
+                        struct error *err)
+{
+    json_t *list = db_select_json(db, sql, DB_VALUES(db_integer(id)), err);
+    json_t *row = json_incref(json_array_get(list, 0));
+
+    if (list && !row) {
+        char *code = text_format("unknown_%s", what);
+        error_set(err, ERROR_NOT_FOUND, code, "there is no %s %" PRId64, what, id);
+        free(code);
     }
-    return list;
+    json_decref(list);
+    return row;
+}
+
+bool db_insert_with_id(struct db *db, const char *sql, const struct db_value *values,
+                       const char *what, int64_t *id, struct error *err)
+{
+    if (!db_select_integer(db, sql, values, id, err)) {
+        return false;
+    }
+    if (*id == 0) {
+        return FAIL(err, ERROR_CONFLICT, "id_taken", "%s %" PRId64 " already exists", what,
+                    values[0].integer);
+    }
+    return *id <= ID_MAX ||
+           FAIL(err, ERROR_CONFLICT, "ids_exhausted",
+                "a %s has had the largest id, so none can be picked: give a %sId", what, what);
+}
+
+int64_t db_changes(struct db *db)
+{
+    return sqlite3_changes64(db_handle(db));
 }

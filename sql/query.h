@@ -12,6 +12,7 @@ struct db_format {
     const char *pragmas;           /* run on each new connection */
     const char *const *migrations; /* user_version counts how many have been applied */
     int migration_count;
+    bool read_only; /* and so unable to create or migrate */
 };
 
 struct db *db_open(const char *path, const struct db_format *format, struct error *err);
@@ -68,6 +69,7 @@ bool db_finish(struct db_rows *rows, struct error *err);
 int64_t db_integer_at(const struct db_rows *rows, int column);
 double db_real_at(const struct db_rows *rows, int column);
 const char *db_text_at(const struct db_rows *rows, int column);
+const void *db_blob_at(const struct db_rows *rows, int column, size_t *length);
 
 /* The current row as an object keyed by column name, without its NULLs. A column named "a.b" is
  * the member b of the object a. */
@@ -80,3 +82,15 @@ bool db_select_integer(struct db *db, const char *sql, const struct db_value *va
                        int64_t *result, struct error *err);
 json_t *db_select_json(struct db *db, const char *sql, const struct db_value *values,
                        struct error *err);
+
+/* The first row as an object. Without one, fails as "unknown_WHAT": there is no WHAT ID. */
+json_t *db_select_by_id(struct db *db, const char *sql, const char *what, int64_t id,
+                        struct error *err);
+
+/* For an INSERT ... ON CONFLICT DO NOTHING RETURNING id whose first value is the id that was asked
+ * for, if any. Fails as "id_taken" when no row comes back. Call it inside a transaction. */
+bool db_insert_with_id(struct db *db, const char *sql, const struct db_value *values,
+                       const char *what, int64_t *id, struct error *err);
+
+/* How many rows the latest statement inserted, changed or deleted. */
+int64_t db_changes(struct db *db);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* Growing bytes. Zeroed, it is empty; after any append, `data` is also a terminated string. */
 struct buffer {
@@ -15,6 +16,9 @@ void buffer_advance(struct buffer *buffer, size_t size);
 
 void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
 void buffer_append_text(struct buffer *buffer, const char *text);
+void buffer_append_integer(struct buffer *buffer, int64_t value);
+void buffer_append_format(struct buffer *buffer, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* Leaves the buffer empty and usable. */
 void buffer_free(struct buffer *buffer);

@@ -1,8 +1,13 @@
 #include "core/base/data_folder.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
+#include "core/base/text.h"
 
 bool data_folder_enter(const char *path, struct error *err)
 {
@@ -13,4 +18,20 @@ bool data_folder_enter(const char *path, struct error *err)
         return FAIL_ERRNO(err, "cannot use %s as the data folder", path);
     }
     return file_make_folder(DATA_RUN, err);
+}
+
+bool data_folder_claim(const char *program, struct error *err)
+{
+    char *path = text_format(DATA_RUN "/%s.lock", program);
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666); /* stays open, to hold the lock */
+
+    free(path);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0) {
+        return true;
+    }
+    if (errno == EWOULDBLOCK) {
+        return FAIL(err, ERROR_CONFLICT, "data_busy", "another %s is running on this data folder",
+                    program);
+    }
+    return FAIL_ERRNO(err, "cannot lock the data folder");
 }

@@ -16,3 +16,9 @@
 
 /* Creates the folder if it is new. Read any other path from the command line first. */
 bool data_folder_enter(const char *path, struct error *err);
+
+/* Makes the folder that we have entered ours alone, among programs of this name, until we exit. */
+bool data_folder_claim(const char *program, struct error *err);
+
+/* A row for a program's options. */
+#define DATA_OPTION(path) { "data", OPTION_TEXT, &(path), "DIR", "the data folder, created if it is new", .required = true }

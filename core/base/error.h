@@ -10,6 +10,8 @@ enum error_kind {
     ERROR_CONFLICT,
     ERROR_TOO_LARGE,
     ERROR_UNAVAILABLE,
+    ERROR_FORBIDDEN,
+    ERROR_WRONG_METHOD,
 };
 
 /* A function that can fail returns false or NULL and fills in its last argument. */

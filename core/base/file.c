@@ -115,3 +115,16 @@ char *file_beside_program(const char *relative)
     }
     return text_format("%s/%s", dirname(program), relative);
 }
+
+char *file_make_temporary_folder(struct error *err)
+{
+    const char *parent = getenv("TMPDIR");
+    char *pattern = text_format("%s/bandada-XXXXXX", parent && *parent ? parent : P_tmpdir);
+    char *path = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+
+    if (!path) {
+        error_set_errno(err, "cannot create %s", pattern);
+    }
+    free(pattern);
+    return path;
+}

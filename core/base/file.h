@@ -15,6 +15,9 @@ bool file_replace(const char *path, const char *text, struct error *err);
 /* Creates the folder and any missing parents. */
 bool file_make_folder(const char *path, struct error *err);
 
+/* Creates a new folder under TMPDIR. The caller frees its path, which is absolute. */
+char *file_make_temporary_folder(struct error *err);
+
 /* Removes the folder and all that is in it; links are removed, not followed. */
 bool file_remove_folder(const char *path, struct error *err);
 

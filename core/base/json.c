@@ -4,12 +4,14 @@
 #include <math.h>
 
 #include "core/base/memory.h"
+#include "core/base/text.h"
 
 json_t *json_from_text(const char *text, size_t length, struct error *err)
 {
     json_error_t problem;
-    json_t *value =
-        json_loadb(text ? text : "", length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
+    size_t skipped = text_mark_length(text, length);
+    json_t *value = json_loadb(text ? text + skipped : "", length - skipped,
+                               JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
 
     if (!value) {
         error_set(err, ERROR_INVALID, "bad_json", "not valid JSON at line %d, column %d: %s",
@@ -36,6 +38,11 @@ bool json_to_id(const json_t *value, const char *what, int64_t *id, struct error
     return true;
 }
 
+int64_t json_integer_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
 json_t *json_from_error(const struct error *err)
 {
     return json_pack("{s:s, s:s}", "code", err->code, "message", err->message);
@@ -49,4 +56,26 @@ json_t *json_integer_unless_zero(int64_t value)
 json_t *json_real_unless_nan(double value)
 {
     return isnan(value) ? NULL : json_real(value);
+}
+
+bool json_attach(json_t *object, const char *key, json_t *value)
+{
+    return json_object_set_new(object, key, value) == 0;
+}
+
+bool json_discard(json_t *value)
+{
+    bool present = value;
+
+    json_decref(value);
+    return present;
+}
+
+json_t *json_keep_if(bool ok, json_t *value)
+{
+    if (!ok) {
+        json_decref(value);
+        return NULL;
+    }
+    return value;
 }

@@ -18,9 +18,17 @@ char *json_to_text(const json_t *value) __attribute__((returns_nonnull));
 /* An id is an integer from 1 to ID_MAX; `what` names the value in the error. */
 bool json_to_id(const json_t *value, const char *what, int64_t *id, struct error *err);
 
+/* 0 unless the object has an integer there. */
+int64_t json_integer_at(const json_t *object, const char *key);
+
 /* {"code": ..., "message": ...} */
 json_t *json_from_error(const struct error *err);
 
 /* Values for json_pack's "o*" and the setters: NULL when there is nothing to say. */
 json_t *json_integer_unless_zero(int64_t value);
 json_t *json_real_unless_nan(double value);
+
+/* For chains of steps whose results may be NULL. Each takes over the reference to `value`. */
+bool json_attach(json_t *object, const char *key, json_t *value); /* false for NULL */
+bool json_discard(json_t *value);                                 /* false for NULL */
+json_t *json_keep_if(bool ok, json_t *value);                     /* NULL unless `ok` */

@@ -3,14 +3,25 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
+
+static bool silenced;
+
+void log_silence(void)
+{
+    silenced = true;
+}
 
 void log_line(const char *level, const char *format, ...)
 {
     char message[1024];
     va_list arguments;
 
+    if (silenced) {
+        return;
+    }
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);

@@ -6,3 +6,6 @@ void log_line(const char *level, const char *format, ...) __attribute__((format(
 #define log_info(...) log_line("info", __VA_ARGS__)
 #define log_warning(...) log_line("warning", __VA_ARGS__)
 #define log_error(...) log_line("error", __VA_ARGS__)
+
+/* For a fleet simulated in one process, whose chatter would bury its result. */
+void log_silence(void);

@@ -147,3 +147,8 @@ int net_unix_connect(const char *path, int timeout_ms, struct error *err)
     }
     return fd;
 }
+
+void net_send_to_peer(void *fd, const uint8_t *datagram, size_t length)
+{
+    send(*(const int *)fd, datagram, length, 0);
+}

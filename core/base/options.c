@@ -82,7 +82,8 @@ static bool assign(const struct option_row *row, const char *text, struct error 
         return true;
     case OPTION_TEXT:
         *(const char **)row->target = text;
-        return *text || FAIL(err, ERROR_INVALID, "bad_option", "%s cannot be empty", row->name);
+        return (*text || FAIL(err, ERROR_INVALID, "bad_option", "cannot be empty")) &&
+               (!row->check || row->check(text, err));
     case OPTION_INTEGER:
         if (text_to_integer(text, integer) && within_limits(row, (double)*integer)) {
             return true;
@@ -94,8 +95,8 @@ static bool assign(const struct option_row *row, const char *text, struct error 
         }
         break;
     }
-    return FAIL(err, ERROR_INVALID, "bad_option", "%s takes a %s from %.16g to %.16g, not '%s'",
-                row->name, row->kind == OPTION_REAL ? "number" : "whole number", row->min, row->max,
+    return FAIL(err, ERROR_INVALID, "bad_option", "takes a %s from %.16g to %.16g, not '%s'",
+                row->kind == OPTION_REAL ? "number" : "whole number", row->min, row->max,
                 text);
 }
 
@@ -149,7 +150,7 @@ void options_parse(const struct program_usage *usage, int argc, char **argv)
             options_refuse(usage->name, "unknown option %s", argv[optind - 1]);
         }
         if (!assign(&usage->rows[code - CODE_FIRST_ROW], optarg, &err)) {
-            options_refuse(usage->name, "--%s", err.message);
+            options_refuse(usage->name, "--%s %s", usage->rows[code - CODE_FIRST_ROW].name, err.message);
         }
         given[code - CODE_FIRST_ROW] = true;
     }

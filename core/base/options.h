@@ -25,6 +25,7 @@ struct option_row {
     double min;
     double max;
     bool required;
+    bool (*check)(const char *text, struct error *err); /* of text, if not NULL */
 };
 
 struct program_usage {

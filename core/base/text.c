@@ -15,6 +15,13 @@ bool text_is_utf8(const char *text, size_t length)
     return u8_check((const uint8_t *)text, length) == NULL;
 }
 
+size_t text_mark_length(const char *text, size_t length)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+
+    return length >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
+
 void text_mend(char *text, size_t length)
 {
     uint8_t *end = (uint8_t *)text + length;

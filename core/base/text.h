@@ -7,6 +7,9 @@
 
 bool text_is_utf8(const char *text, size_t length);
 
+/* 3 if the text begins with the byte-order mark that some editors write, else 0. */
+size_t text_mark_length(const char *text, size_t length);
+
 /* Replaces each byte that is not part of a UTF-8 character with '?'. */
 void text_mend(char *text, size_t length);
 

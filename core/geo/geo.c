@@ -60,3 +60,8 @@ double geo_distance_m(struct geo_point from, struct geo_point to)
 
     return hypot(offset.north_m, offset.east_m);
 }
+
+bool geo_is_fix(struct geo_point point)
+{
+    return geo_is_valid(point) && (point.latitude_deg != 0 || point.longitude_deg != 0);
+}

@@ -19,6 +19,9 @@ double geo_degrees(double radians);
 
 bool geo_is_valid(struct geo_point point);
 
+/* A receiver without a fix reports 0, 0. */
+bool geo_is_fix(struct geo_point point);
+
 struct geo_offset geo_between(struct geo_point from, struct geo_point to);
 struct geo_point geo_moved(struct geo_point from, struct geo_offset by);
 double geo_distance_m(struct geo_point from, struct geo_point to);

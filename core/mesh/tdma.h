@@ -18,6 +18,15 @@ struct tdma_schedule {
 #define TDMA_DEFAULT_SCHEDULE                                                                      \
     ((struct tdma_schedule){ .slot_count = 5, .slot_ms = 40, .guard_ms = 5, .slot_bytes = 200 })
 
+/* Rows for a program's options. Every node of a mesh must be given the same. */
+// clang-format off
+#define TDMA_OPTIONS(schedule)                                                                     \
+    { "slots", OPTION_INTEGER, &(schedule).slot_count, "N",                                        \
+      "radio slots: one for each vehicle, and the ground's", .min = 2, .max = MESH_GROUND_ID },    \
+    { "slot-ms", OPTION_INTEGER, &(schedule).slot_ms, "MS", "the length of each",                  \
+      .min = 10, .max = 200 }
+// clang-format on
+
 /* Where a node's datagrams go: a socket in a program, the simulated radio in a test. */
 struct mesh_radio {
     void (*send)(void *context, const uint8_t *datagram, size_t length);

@@ -7,6 +7,7 @@
 
 #include "core/base/log.h"
 #include "core/base/memory.h"
+#include "core/base/text.h"
 
 enum {
     HOOK_PERIOD = 1000
@@ -198,18 +199,11 @@ bool script_run(struct script_host *host, script_body *body, void *context, stru
     return status == LUA_OK;
 }
 
-void script_load(lua_State *lua, const char *name, const char *text, size_t length)
+bool script_compile(lua_State *lua, const char *chunk_name, const char *text, size_t length)
 {
-    /* Some editors begin a file with a byte-order mark, which only Lua's own loadfile skips. */
-    static const char mark[] = "\xEF\xBB\xBF";
-    size_t skipped =
-        length >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
-    const char *chunk_name = lua_pushfstring(lua, "=%s", name);
+    size_t skipped = text_mark_length(text, length);
 
-    if (luaL_loadbufferx(lua, text + skipped, length - skipped, chunk_name, "t") != LUA_OK) {
-        lua_error(lua);
-    }
-    lua_remove(lua, -2);
+    return luaL_loadbufferx(lua, text + skipped, length - skipped, chunk_name, "t") == LUA_OK;
 }
 
 void script_set_number(lua_State *lua, const char *key, double value)
@@ -236,4 +230,32 @@ void script_set_text(lua_State *lua, const char *key, const char *value)
 {
     lua_pushstring(lua, value);
     lua_setfield(lua, -2, key);
+}
+
+void script_set_place(lua_State *lua, struct geo_point place)
+{
+    script_set_number(lua, "latitude", place.latitude_deg);
+    script_set_number(lua, "longitude", place.longitude_deg);
+}
+
+double script_check_field(lua_State *lua, int index, const char *key)
+{
+    if (!lua_istable(lua, index) || lua_getfield(lua, index, key) != LUA_TNUMBER ||
+        !isfinite(lua_tonumber(lua, -1))) {
+        luaL_error(lua, "expected a table whose %s is a number", key);
+    }
+    double value = lua_tonumber(lua, -1);
+    lua_pop(lua, 1);
+    return value;
+}
+
+struct geo_point script_check_place(lua_State *lua, int index)
+{
+    double latitude_deg = script_check_field(lua, index, "latitude");
+    struct geo_point place = { latitude_deg, script_check_field(lua, index, "longitude") };
+
+    if (!geo_is_valid(place)) {
+        luaL_error(lua, "%f, %f is no place on Earth", place.latitude_deg, place.longitude_deg);
+    }
+    return place;
 }

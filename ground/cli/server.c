@@ -1,12 +1,8 @@
 #include "ground/cli/server.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "core/base/clock.h"
 #include "core/base/file.h"
@@ -30,26 +26,12 @@ void server_check_options(const struct server *server, const char *command)
     }
 }
 
-/* The descriptor stays open, and the lock held, until we exit. */
-static bool lock_data_folder(const char *name, struct error *err)
-{
-    int fd = open(DATA_RUN "/lock", O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0) {
-        return true;
-    }
-    if (errno == EWOULDBLOCK) {
-        return FAIL(err, ERROR_CONFLICT, "data_busy", "another bandada is running on %s", name);
-    }
-    return FAIL_ERRNO(err, "cannot lock %s", name);
-}
-
 bool server_claim(struct server *server, struct error *err)
 {
     loop_catch_signals();
     return (server->no_ui || ports_settle_tcp(&server->http_port, "--http-port", err)) &&
            ports_settle_tcp(&server->mqtt_port, "--mqtt-port", err) &&
-           data_folder_enter(server->data, err) && lock_data_folder(server->data, err) &&
+           data_folder_enter(server->data, err) && data_folder_claim("bandada", err) &&
            file_make_folder(DATA_LOG, err);
 }
 

@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "core/base/data_folder.h"
 #include "core/base/memory.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/server.h"
@@ -8,8 +9,7 @@ int command_up(int argc, char **argv)
 {
     struct server server = SERVER_DEFAULTS;
     const struct option_row rows[] = {
-        { "data", OPTION_TEXT, &server.data, "DIR", "the data folder, created if it is new",
-          .required = true },
+        DATA_OPTION(server.data),
         SERVER_OPTIONS(server),
     };
     const struct program_usage usage = {

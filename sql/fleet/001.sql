@@ -47,6 +47,8 @@ CREATE TABLE task_sensor (
     PRIMARY KEY (task_id, sensor_id)
 ) STRICT, WITHOUT ROWID;
 
+CREATE INDEX task_sensor_by_sensor ON task_sensor (sensor_id);
+
 CREATE TABLE task_camera (
     task_id   INTEGER NOT NULL REFERENCES task ON DELETE CASCADE,
     camera_id INTEGER NOT NULL REFERENCES camera,
@@ -59,6 +61,8 @@ CREATE TABLE point (
     latitude  REAL NOT NULL,
     longitude REAL NOT NULL
 ) STRICT;
+
+CREATE INDEX point_by_place ON point (latitude, longitude);
 
 -- A copy of each point as it was when requested, so that editing the site rewrites no history.
 CREATE TABLE mission_point (

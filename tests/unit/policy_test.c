@@ -6,7 +6,7 @@
 #include "tests/unit/unit.h"
 
 static struct scratch scratch;
-static struct policy_folders folders;
+static struct script_folders folders;
 
 static struct plan_vehicle vehicles[] = {
     { 1, { 37, -2 }, 0, 40, 100, { 0 } },
@@ -24,7 +24,7 @@ static int set_up(void **state)
 {
     (void)state;
     scratch = scratch_new();
-    folders = (struct policy_folders){ scratch.folder, "lua" };
+    folders = (struct script_folders){ scratch.folder, "lua" };
     return 0;
 }
 
@@ -91,12 +91,12 @@ TEST(the_data_folder_comes_before_the_shipped_policies)
     struct buffer text = { 0 };
     struct error err;
 
-    assert_succeeds(policy_read(&folders, "first-free", &text, &err), err);
+    assert_succeeds(script_read(&folders, POLICY_FOLDER, "first-free", &text, &err), err);
     assert_contains(text.data, "vehicle.free");
     buffer_free(&text);
 
     scratch_write(&scratch, "assign/first-free.lua", "-- mine");
-    assert_succeeds(policy_read(&folders, "first-free", &text, &err), err);
+    assert_succeeds(script_read(&folders, POLICY_FOLDER, "first-free", &text, &err), err);
     assert_string_equal(text.data, "-- mine");
     buffer_free(&text);
 }
@@ -106,7 +106,7 @@ TEST(a_policy_name_is_not_a_path)
     struct buffer text = { 0 };
     struct error err;
 
-    assert_false(policy_read(&folders, "../protocols/land", &text, &err));
+    assert_false(script_read(&folders, POLICY_FOLDER, "../protocols/land", &text, &err));
     assert_string_equal(err.code, "unknown_policy");
 }
 

@@ -5,7 +5,9 @@ static const struct script_limits LIMITS = { .instructions = 100000, .memory_byt
 
 static void run_text(lua_State *lua, void *text)
 {
-    script_load(lua, "test.lua", text, strlen(text));
+    if (!script_compile(lua, "=test.lua", text, strlen(text))) {
+        lua_error(lua);
+    }
     lua_call(lua, 0, 0);
 }
 

@@ -1,0 +1,101 @@
+#include "core/formats/csv_rows.h"
+
+#include <csv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/buffer.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+
+enum { MAX_CELLS = 4096 };
+
+struct reading {
+    struct buffer cells; /* of the row so far, each with its terminator */
+    struct csv_row row;
+    size_t last_row_line;
+    csv_row_handler *handle;
+    void *context;
+    bool ok;
+    struct error *err;
+};
+
+/* With its ending, which is LF, CR LF or CR. */
+static size_t line_length(const char *text, const char *end)
+{
+    const char *next = text;
+
+    while (next < end && *next != '\n' && *next != '\r') {
+        next++;
+    }
+    next += end - next >= 2 && next[0] == '\r' && next[1] == '\n';
+    return (size_t)(next - text) + (next < end);
+}
+
+bool csv_check_text(const char *text, size_t length, struct error *err)
+{
+    const char *end = text + length;
+
+    for (size_t line = 1; text < end; line++, text += length) {
+        length = line_length(text, end);
+        if (!text_is_utf8(text, length) || memchr(text, '\0', length)) {
+            return FAIL(err, ERROR_INVALID, "bad_encoding",
+                        "line %zu is not UTF-8 text; save the file as \"CSV UTF-8\"", line);
+        }
+    }
+    return true;
+}
+
+static void end_cell(void *text, size_t length, void *context)
+{
+    struct reading *reading = context;
+
+    if (reading->row.count < MAX_CELLS) {
+        buffer_append(&reading->cells, text, length);
+        buffer_append(&reading->cells, "", 1);
+        reading->row.count++;
+    }
+}
+
+static void end_row(int ending, void *context)
+{
+    struct reading *reading = context;
+    const char *cell = reading->cells.data;
+
+    (void)ending;
+    for (size_t i = 0; i < reading->row.count; i++, cell += strlen(cell) + 1) {
+        reading->row.cells[i] = cell;
+    }
+    reading->ok = reading->ok && reading->handle(reading->context, &reading->row, reading->err);
+    reading->cells.length = 0;
+    reading->row.count = 0;
+    reading->last_row_line = reading->row.line;
+}
+
+bool csv_read_rows(const char *text, size_t length, char separator, csv_row_handler *handle,
+                   void *context, struct error *err)
+{
+    const char *end = text + length;
+    struct reading reading = { .handle = handle, .context = context, .ok = true, .err = err };
+    struct csv_parser parser;
+
+    reading.row.cells = memory_new(MAX_CELLS, sizeof *reading.row.cells);
+    csv_init(&parser, 0);
+    csv_set_delim(&parser, (unsigned char)separator);
+    csv_set_blk_size(&parser, 1 << 16);
+    for (text += text_mark_length(text, length); reading.ok && text < end; text += length) {
+        length = line_length(text, end);
+        reading.row.line++;
+        csv_parse(&parser, text, length, end_cell, end_row, &reading);
+    }
+    /* Lenient about a stray quote inside a cell, but not about one that swallows the rest. */
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    if (csv_fini(&parser, end_cell, end_row, &reading) != 0 && reading.ok) {
+        reading.ok = FAIL(err, ERROR_INVALID, "bad_csv", "line %zu: a quote is never closed",
+                          reading.last_row_line + 1);
+    }
+    csv_free(&parser);
+    free((void *)reading.row.cells);
+    buffer_free(&reading.cells);
+    return reading.ok;
+}

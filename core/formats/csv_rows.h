@@ -1,0 +1,22 @@
+/* CSV as rows of cells, each with its line number, on top of libcsv. */
+#pragma once
+
+#include <stddef.h>
+
+#include "core/base/error.h"
+
+struct csv_row {
+    size_t line;        /* where it ends */
+    const char **cells; /* without the spaces around them */
+    size_t count;
+};
+
+/* Returns false to stop the reading. */
+typedef bool csv_row_handler(void *context, const struct csv_row *row, struct error *err);
+
+/* Empty lines are left out. Fails if the handler does, or if a quote is never closed. */
+bool csv_read_rows(const char *text, size_t length, char separator, csv_row_handler *handle,
+                   void *context, struct error *err);
+
+/* Fails, naming the line, unless it is all UTF-8 without a NUL. */
+bool csv_check_text(const char *text, size_t length, struct error *err);

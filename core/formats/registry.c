@@ -1,0 +1,54 @@
+#include "core/formats/registry.h"
+
+#include "core/base/fields.h"
+#include "core/base/memory.h"
+
+enum { MAX_URL_BYTES = 2000 };
+
+const char *device_kind_name(enum device_kind kind)
+{
+    static const char *const names[] = { "drone", "sensor", "camera" };
+
+    return names[kind];
+}
+
+bool device_from_json(json_t *object, struct device *device, struct error *err)
+{
+    static const char *const id_keys[] = { "droneId", "sensorId", "cameraId" };
+    const struct field fields[] = {
+        { id_keys[device->kind], .id = &device->id },
+        { "name", .text = &device->name, .limit = FIELD_NAME_BYTES },
+        { "streamUrl", .text = &device->stream_url, .limit = MAX_URL_BYTES },
+    };
+
+    return fields_read(object, device_kind_name(device->kind), fields,
+                       COUNT_OF(fields) - (device->kind != DEVICE_CAMERA), err);
+}
+
+bool task_from_json(json_t *object, struct task *task, struct error *err)
+{
+    const struct field fields[] = {
+        { "taskId", .id = &task->id },
+        { "missionId", .id = &task->mission_id },
+        { "droneId", .id = &task->drone_id },
+        { "sensorIds", .id = task->sensors.ids, .count = &task->sensors.count,
+          .limit = TASK_MAX_DEVICES },
+        { "cameraIds", .id = task->cameras.ids, .count = &task->cameras.count,
+          .limit = TASK_MAX_DEVICES },
+    };
+
+    return fields_read(object, "task", fields, COUNT_OF(fields), err) &&
+           ((task->mission_id && task->drone_id) ||
+            FAIL(err, ERROR_INVALID, "missing_field", "a task needs a %s",
+                 task->mission_id ? "droneId" : "missionId"));
+}
+
+bool mission_label_from_json(json_t *object, struct mission_label *label, struct error *err)
+{
+    const struct field fields[] = {
+        { "missionId", .id = &label->id },
+        { "name", .text = &label->name, .limit = FIELD_NAME_BYTES },
+    };
+
+    return fields_read(object, "mission without points", fields, COUNT_OF(fields), err);
+}

@@ -1,0 +1,157 @@
+/* The MAVLink messages that we use, from the public definitions (common.xml). Each struct is its
+ * payload: fields in wire order, widest first, then the MAVLink 2 extensions. */
+#pragma once
+
+#include <stdint.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "payloads are copied as they are");
+
+enum mavlink_id {
+    MAVLINK_HEARTBEAT = 0,
+    MAVLINK_SYS_STATUS = 1,
+    MAVLINK_GPS_RAW_INT = 24,
+    MAVLINK_ATTITUDE = 30,
+    MAVLINK_GLOBAL_POSITION_INT = 33,
+    MAVLINK_MISSION_REQUEST = 40,
+    MAVLINK_MISSION_CURRENT = 42,
+    MAVLINK_MISSION_REQUEST_LIST = 43,
+    MAVLINK_MISSION_COUNT = 44,
+    MAVLINK_MISSION_ITEM_REACHED = 46,
+    MAVLINK_MISSION_ACK = 47,
+    MAVLINK_MISSION_REQUEST_INT = 51,
+    MAVLINK_MISSION_ITEM_INT = 73,
+    MAVLINK_COMMAND_LONG = 76,
+    MAVLINK_COMMAND_ACK = 77,
+    MAVLINK_EXTENDED_SYS_STATE = 245,
+    MAVLINK_STATUSTEXT = 253,
+};
+
+#pragma pack(push, 1)
+
+struct mavlink_heartbeat {
+    uint32_t custom_mode;
+    uint8_t type, autopilot, base_mode, system_status, mavlink_version;
+};
+
+struct mavlink_sys_status {
+    uint32_t onboard_control_sensors_present;
+    uint32_t onboard_control_sensors_enabled;
+    uint32_t onboard_control_sensors_health;
+    uint16_t load;
+    uint16_t voltage_battery; /* mV */
+    int16_t current_battery;  /* 10 mA */
+    uint16_t drop_rate_comm, errors_comm;
+    uint16_t errors_count1, errors_count2, errors_count3, errors_count4;
+    int8_t battery_remaining; /* percent; -1 when unknown */
+};
+
+struct mavlink_gps_raw_int {
+    uint64_t time_usec;
+    int32_t lat, lon, alt;
+    uint16_t eph, epv, vel, cog;
+    uint8_t fix_type, satellites_visible;
+};
+
+struct mavlink_attitude {
+    uint32_t time_boot_ms;
+    float roll, pitch, yaw; /* radians */
+    float rollspeed, pitchspeed, yawspeed;
+};
+
+struct mavlink_global_position_int {
+    uint32_t time_boot_ms;
+    int32_t lat, lon;     /* 1e-7 degrees */
+    int32_t alt;          /* mm above sea level */
+    int32_t relative_alt; /* mm above home */
+    int16_t vx, vy, vz;   /* cm/s north, east, down */
+    uint16_t hdg;         /* 0.01 degrees */
+};
+
+/* MISSION_REQUEST and MISSION_REQUEST_INT. */
+struct mavlink_mission_request {
+    uint16_t seq;
+    uint8_t target_system, target_component, mission_type;
+};
+
+struct mavlink_mission_current {
+    uint16_t seq, total;
+    uint8_t mission_state, mission_mode;
+};
+
+struct mavlink_mission_request_list {
+    uint8_t target_system, target_component, mission_type;
+};
+
+struct mavlink_mission_count {
+    uint16_t count;
+    uint8_t target_system, target_component, mission_type;
+};
+
+struct mavlink_mission_item_reached {
+    uint16_t seq;
+};
+
+struct mavlink_mission_ack {
+    uint8_t target_system, target_component, type, mission_type;
+};
+
+struct mavlink_mission_item_int {
+    float param1, param2, param3, param4;
+    int32_t x, y; /* latitude and longitude, 1e-7 degrees */
+    float z;      /* metres up, from where `frame` says */
+    uint16_t seq, command;
+    uint8_t target_system, target_component, frame, current, autocontinue, mission_type;
+};
+
+struct mavlink_command_long {
+    float param1, param2, param3, param4, param5, param6, param7;
+    uint16_t command;
+    uint8_t target_system, target_component, confirmation;
+};
+
+struct mavlink_command_ack {
+    uint16_t command;
+    uint8_t result, progress;
+    int32_t result_param2;
+    uint8_t target_system, target_component;
+};
+
+struct mavlink_extended_sys_state {
+    uint8_t vtol_state, landed_state;
+};
+
+struct mavlink_statustext {
+    uint8_t severity;
+    char text[50]; /* without a terminator when full */
+};
+
+#pragma pack(pop)
+
+struct mavlink_address {
+    uint8_t system;
+    uint8_t component;
+};
+
+struct mavlink_message {
+    enum mavlink_id id;
+    union {
+        struct mavlink_heartbeat heartbeat;
+        struct mavlink_sys_status sys_status;
+        struct mavlink_gps_raw_int gps_raw_int;
+        struct mavlink_attitude attitude;
+        struct mavlink_global_position_int global_position_int;
+        struct mavlink_mission_request mission_request;
+        struct mavlink_mission_current mission_current;
+        struct mavlink_mission_request_list mission_request_list;
+        struct mavlink_mission_count mission_count;
+        struct mavlink_mission_item_reached mission_item_reached;
+        struct mavlink_mission_ack mission_ack;
+        struct mavlink_mission_item_int mission_item_int;
+        struct mavlink_command_long command_long;
+        struct mavlink_command_ack command_ack;
+        struct mavlink_extended_sys_state extended_sys_state;
+        struct mavlink_statustext statustext;
+    } as;
+    struct mavlink_address sender;
+    uint8_t sequence;
+};

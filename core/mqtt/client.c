@@ -1,0 +1,237 @@
+#include "core/mqtt/client.h"
+
+#include <mosquitto.h>
+#include <mqtt_protocol.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "core/base/log.h"
+#include "core/base/memory.h"
+
+enum {
+    QOS = 1,
+    KEEPALIVE_S = 30,
+    RECONNECT_MS = 500,
+    /* The broker sends this many ahead of our acknowledgements; its default of 20 would make
+     * every commit a small one. */
+    RECEIVE_MAXIMUM = 16384,
+    /* Packet ids have 16 bits. */
+    MAX_UNCONFIRMED = 60000,
+};
+
+struct mqtt {
+    struct mqtt_config config;
+    struct mosquitto *client;
+    bool subscribed;
+    bool has_heard; /* a message or an acknowledgement, in this read */
+    bool refused; /* by the broker, whose reason is better than that of the hang-up after it */
+    char problem[200];
+    int64_t reconnect_ms;
+    int unconfirmed;
+    long dropped;
+};
+
+static void note_problem(struct mqtt *mqtt, const char *what, const char *why)
+{
+    const struct mqtt_broker *broker = &mqtt->config.broker;
+    char problem[sizeof mqtt->problem];
+
+    snprintf(problem, sizeof problem, "the broker at %s:%d %s: %s", broker->host, (int)broker->port,
+             what, why);
+    if (mqtt->subscribed || strcmp(problem, mqtt->problem) != 0) {
+        log_warning("%s", problem);
+    }
+    memcpy(mqtt->problem, problem, sizeof problem);
+    mqtt->subscribed = false;
+}
+
+static void note_result(struct mqtt *mqtt, int result)
+{
+    if (result != MOSQ_ERR_SUCCESS && !mqtt->refused) {
+        note_problem(mqtt, "cannot be reached", mosquitto_strerror(result));
+    }
+}
+
+static void on_connect(struct mosquitto *client, void *context, int reason)
+{
+    struct mqtt *mqtt = context;
+
+    mqtt->refused = reason != MQTT_RC_SUCCESS;
+    if (mqtt->refused) {
+        note_problem(mqtt, "refused the connection", mosquitto_reason_string(reason));
+        return;
+    }
+    /* Retained messages come once, and not again each time that the session is resumed. */
+    mosquitto_subscribe_v5(client, NULL, mqtt->config.subscription, QOS,
+                           MQTT_SUB_OPT_SEND_RETAIN_NEW, NULL);
+}
+
+static void on_subscribe(struct mosquitto *client, void *context, int packet_id, int count,
+                         const int *granted)
+{
+    struct mqtt *mqtt = context;
+
+    (void)client;
+    (void)packet_id;
+    if (count == 1 && granted[0] >= MQTT_RC_UNSPECIFIED) {
+        note_problem(mqtt, "refused the subscription", mosquitto_reason_string(granted[0]));
+        return;
+    }
+    mqtt->subscribed = true;
+    log_info("subscribed to %s", mqtt->config.subscription);
+}
+
+static void on_disconnect(struct mosquitto *client, void *context, int reason)
+{
+    struct mqtt *mqtt = context;
+
+    (void)client;
+    if (reason >= MQTT_RC_UNSPECIFIED) {
+        note_problem(mqtt, "closed the connection", mosquitto_reason_string(reason));
+    } else {
+        note_result(mqtt, reason);
+    }
+}
+
+static void on_message(struct mosquitto *client, void *context,
+                       const struct mosquitto_message *received)
+{
+    struct mqtt *mqtt = context;
+    const struct mqtt_message message = {
+        .topic = received->topic,
+        .payload = received->payload ? received->payload : "",
+        .length = (size_t)received->payloadlen,
+        .retained = received->retain,
+    };
+
+    (void)client;
+    mqtt->has_heard = true;
+    mqtt->config.receive(mqtt->config.context, &message);
+}
+
+static void on_publish(struct mosquitto *client, void *context, int packet_id)
+{
+    struct mqtt *mqtt = context;
+
+    (void)client;
+    (void)packet_id;
+    mqtt->has_heard = true;
+    mqtt->unconfirmed--;
+    if (mqtt->dropped) {
+        log_warning("%ld messages were dropped while the broker was away", mqtt->dropped);
+        mqtt->dropped = 0;
+    }
+}
+
+/* Only this first attempt can block. The library keeps the properties for the later ones. */
+static void connect_first(struct mqtt *mqtt)
+{
+    const struct mqtt_broker *broker = &mqtt->config.broker;
+    mosquitto_property *properties = NULL;
+
+    if (mqtt->config.keep_session) {
+        mosquitto_property_add_int32(&properties, MQTT_PROP_SESSION_EXPIRY_INTERVAL, UINT32_MAX);
+    }
+    snprintf(mqtt->problem, sizeof mqtt->problem, "the broker has not answered yet");
+    note_result(mqtt, mosquitto_connect_bind_v5(mqtt->client, broker->host, (int)broker->port,
+                                                KEEPALIVE_S, NULL, properties));
+    mosquitto_property_free_all(&properties);
+}
+
+struct mqtt *mqtt_open(const struct mqtt_config *config)
+{
+    struct mqtt *mqtt = memory_new(1, sizeof *mqtt);
+
+    mosquitto_lib_init();
+    mqtt->config = *config;
+    mqtt->client =
+        memory_require(mosquitto_new(config->broker.client_id, !config->keep_session, mqtt));
+    /* The library queues a PUBACK before it hands us the message. Told that threads are in use, it
+     * leaves the sending to mosquitto_loop_write. */
+    mosquitto_threaded_set(mqtt->client, true);
+    mosquitto_int_option(mqtt->client, MOSQ_OPT_PROTOCOL_VERSION, MQTT_PROTOCOL_V5);
+    mosquitto_int_option(mqtt->client, MOSQ_OPT_RECEIVE_MAXIMUM, RECEIVE_MAXIMUM);
+    mosquitto_int_option(mqtt->client, MOSQ_OPT_TCP_NODELAY, true);
+    mosquitto_connect_callback_set(mqtt->client, on_connect);
+    mosquitto_subscribe_callback_set(mqtt->client, on_subscribe);
+    mosquitto_disconnect_callback_set(mqtt->client, on_disconnect);
+    mosquitto_message_callback_set(mqtt->client, on_message);
+    mosquitto_publish_callback_set(mqtt->client, on_publish);
+    connect_first(mqtt);
+    return mqtt;
+}
+
+/* Without a DISCONNECT, which would flush acknowledgements that the caller has held back. */
+void mqtt_close(struct mqtt *mqtt)
+{
+    if (mqtt) {
+        mosquitto_destroy(mqtt->client);
+        mosquitto_lib_cleanup();
+        free(mqtt);
+    }
+}
+
+const char *mqtt_problem(const struct mqtt *mqtt)
+{
+    return mqtt->subscribed ? NULL : mqtt->problem;
+}
+
+struct pollfd mqtt_pollfd(const struct mqtt *mqtt)
+{
+    return (struct pollfd){
+        .fd = mosquitto_socket(mqtt->client),
+        .events = (short)(POLLIN | (mosquitto_want_write(mqtt->client) ? POLLOUT : 0)),
+    };
+}
+
+bool mqtt_read(struct mqtt *mqtt)
+{
+    mqtt->has_heard = false;
+    if (mosquitto_socket(mqtt->client) >= 0) {
+        mosquitto_loop_read(mqtt->client, 1);
+    }
+    return mqtt->has_heard;
+}
+
+/* The library writes each packet by itself; corked, thousands of them share a few segments. */
+static void cork(const struct mqtt *mqtt, int corked)
+{
+    setsockopt(mosquitto_socket(mqtt->client), IPPROTO_TCP, TCP_CORK, &corked, sizeof corked);
+}
+
+void mqtt_write(struct mqtt *mqtt)
+{
+    if (mosquitto_socket(mqtt->client) < 0) {
+        if (monotonic_ms() >= mqtt->reconnect_ms) {
+            mqtt->reconnect_ms = monotonic_ms() + RECONNECT_MS;
+            note_result(mqtt, mosquitto_reconnect_async(mqtt->client));
+        }
+        return;
+    }
+    mosquitto_loop_misc(mqtt->client);
+    if (mosquitto_want_write(mqtt->client)) {
+        cork(mqtt, true);
+        mosquitto_loop_write(mqtt->client, 1);
+        cork(mqtt, false);
+    }
+}
+
+void mqtt_publish(struct mqtt *mqtt, const char *topic, const char *payload)
+{
+    if (mqtt->unconfirmed >= MAX_UNCONFIRMED) {
+        mqtt->dropped++;
+        return;
+    }
+    int result =
+        mosquitto_publish(mqtt->client, NULL, topic, (int)strlen(payload), payload, QOS, false);
+    /* Without a connection it is queued all the same. */
+    if (result == MOSQ_ERR_SUCCESS || result == MOSQ_ERR_NO_CONN) {
+        mqtt->unconfirmed++;
+    } else {
+        log_warning("cannot publish on %s: %s", topic, mosquitto_strerror(result));
+    }
+}

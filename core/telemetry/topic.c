@@ -1,0 +1,71 @@
+#include "core/telemetry/topic.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+
+enum { MAX_PREFIX = 100 };
+
+const char *stream_kind_name(enum stream_kind kind)
+{
+    return kind == STREAM_DRONE ? "drone" : "sensor";
+}
+
+const char *stream_kind_key(enum stream_kind kind)
+{
+    return kind == STREAM_DRONE ? "droneId" : "sensorId";
+}
+
+bool topic_check_prefix(const char *prefix, struct error *err)
+{
+    size_t length = strlen(prefix);
+
+    return (length > 0 && length <= MAX_PREFIX && text_is_utf8(prefix, length) &&
+            !strpbrk(prefix, "+#") && prefix[0] != '$' && prefix[length - 1] != '/') ||
+           FAIL(err, ERROR_INVALID, "bad_prefix",
+                "must be up to %d bytes of text with no + or #, no $ first and no / last",
+                MAX_PREFIX);
+}
+
+static bool skip(const char **next, const char *word)
+{
+    size_t length = strlen(word);
+    bool found = strncmp(*next, word, length) == 0;
+
+    *next += found ? length : 0;
+    return found;
+}
+
+static bool read_id(const char **next, const char *label, int64_t *id)
+{
+    if (!skip(next, label)) {
+        return false;
+    }
+    for (*id = 0; **next >= '0' && **next <= '9' && *id <= ID_MAX; ++*next) {
+        *id = *id * 10 + (**next - '0');
+    }
+    return *id >= 1 && *id <= ID_MAX;
+}
+
+bool topic_read(const char *prefix, const char *topic, struct stream_name *name, struct error *err)
+{
+    bool ok = skip(&topic, prefix) && read_id(&topic, "/telemetry/mission/", &name->mission_id) &&
+              read_id(&topic, "/task/", &name->task_id) && skip(&topic, "/");
+
+    name->kind = *topic == 's' ? STREAM_SENSOR : STREAM_DRONE;
+    ok = ok && skip(&topic, stream_kind_name(name->kind)) && read_id(&topic, "/", &name->source_id);
+    return (ok && *topic == '\0') ||
+           FAIL(err, ERROR_INVALID, "bad_topic",
+                "the topic must be %s/telemetry/mission/ID/task/ID/drone/ID, or the same with "
+                "sensor for drone; ids are whole numbers from 1 to %" PRId64,
+                prefix, ID_MAX);
+}
+
+char *topic_write(const char *prefix, const struct stream_name *name)
+{
+    return text_format("%s/telemetry/mission/%" PRId64 "/task/%" PRId64 "/%s/%" PRId64, prefix,
+                       name->mission_id, name->task_id, stream_kind_name(name->kind),
+                       name->source_id);
+}

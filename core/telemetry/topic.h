@@ -1,0 +1,28 @@
+/* Telemetry topics: PREFIX/telemetry/mission/ID/task/ID/drone/ID, or the same with sensor. */
+#pragma once
+
+#include <stdint.h>
+
+#include "core/base/error.h"
+
+#define TOPIC_DEFAULT_PREFIX "d112"
+
+/* These numbers are stored. */
+enum stream_kind { STREAM_DRONE = 0, STREAM_SENSOR = 1, STREAM_KIND_COUNT };
+
+struct stream_name {
+    int64_t mission_id;
+    int64_t task_id;
+    enum stream_kind kind;
+    int64_t source_id; /* the drone's or the sensor's */
+};
+
+/* "drone" or "sensor"; "droneId" or "sensorId". */
+const char *stream_kind_name(enum stream_kind kind);
+const char *stream_kind_key(enum stream_kind kind);
+
+bool topic_check_prefix(const char *prefix, struct error *err);
+bool topic_read(const char *prefix, const char *topic, struct stream_name *name, struct error *err);
+
+/* The caller frees it. */
+char *topic_write(const char *prefix, const struct stream_name *name);

@@ -1,0 +1,50 @@
+/* /drone, /sensor and /camera. The route's variant is the kind. */
+#include "core/formats/registry.h"
+#include "fcgi/drone_state.h"
+#include "fcgi/handlers.h"
+#include "fcgi/listing.h"
+#include "sql/devices.h"
+
+json_t *device_list(struct request *request, struct error *err)
+{
+    enum device_kind kind = request->route->variant;
+    struct db *fleet = request_fleet(request, err);
+    struct list_filter filter;
+
+    if (!fleet || !listing_read_filter(request, &filter, err)) {
+        return NULL;
+    }
+    json_t *page =
+        listing_page(device_kind_name(kind), devices_list(fleet, kind, &filter, err), &filter);
+    if (page && kind == DEVICE_DRONE) {
+        drone_state_add(request, json_object_get(page, "drones"));
+        json_attach(page, "time", json_integer(clock_now_ms(request->worker->clock)));
+    }
+    return page;
+}
+
+json_t *device_create(struct request *request, struct error *err)
+{
+    struct device device = { .kind = request->route->variant };
+    struct db *fleet = request_fleet(request, err);
+    json_t *body = fleet ? request_json(request, err) : NULL;
+    bool ok = body && device_from_json(body, &device, err) && devices_add(fleet, &device, err);
+
+    json_decref(body);
+    return ok ? devices_get(fleet, device.kind, device.id, err) : NULL;
+}
+
+json_t *device_read(struct request *request, struct error *err)
+{
+    enum device_kind kind = request->route->variant;
+    int64_t id;
+    struct db *fleet = request_fleet_and_id(request, &id, err);
+    json_t *device = fleet ? devices_get(fleet, kind, id, err) : NULL;
+
+    if (device && kind == DEVICE_DRONE) {
+        json_t *list = json_pack("[O]", device);
+        drone_state_add(request, list);
+        json_decref(list);
+    }
+    return device;
+}

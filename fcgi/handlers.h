@@ -1,0 +1,26 @@
+/* What the route table points to. Each prefix has a file of its own. */
+#pragma once
+
+#include "fcgi/routes.h"
+
+json_t *device_list(struct request *request, struct error *err);
+json_t *device_create(struct request *request, struct error *err);
+json_t *device_read(struct request *request, struct error *err);
+
+json_t *task_list(struct request *request, struct error *err);
+json_t *task_create(struct request *request, struct error *err);
+json_t *task_read(struct request *request, struct error *err);
+
+json_t *mission_list(struct request *request, struct error *err);
+json_t *mission_create(struct request *request, struct error *err);
+json_t *mission_read(struct request *request, struct error *err);
+
+json_t *point_list(struct request *request, struct error *err);
+json_t *point_import(struct request *request, struct error *err);
+
+bool telemetry_history(struct request *request, struct error *err);
+bool telemetry_last(struct request *request, struct error *err);
+
+json_t *reject_list(struct request *request, struct error *err);
+
+json_t *health_read(struct request *request, struct error *err);

@@ -1,0 +1,64 @@
+/* One HTTP request, and what a handler may use to answer it. */
+#pragma once
+
+#include <fcgiapp.h>
+#include <uriparser/Uri.h>
+
+#include "core/base/buffer.h"
+#include "core/base/clock.h"
+#include "core/base/json.h"
+#include "sql/db.h"
+
+enum { REQUEST_MAX_PARAMETERS = 4 };
+
+/* What a worker thread keeps from one request to the next. */
+struct worker {
+    const struct clock *clock;
+    struct db *fleet; /* these two are opened when first needed */
+    struct db *telemetry;
+    struct buffer output;
+};
+
+/* A part of the path that the route spells ":name". */
+struct path_parameter {
+    char name[16];
+    char value[64];
+};
+
+struct request {
+    FCGX_Request *fcgi;
+    struct worker *worker;
+    const struct route *route;
+    struct path_parameter parameters[REQUEST_MAX_PARAMETERS];
+    size_t parameter_count;
+    UriQueryListA *query;
+    struct buffer body;
+    bool replying; /* the status has gone out */
+};
+
+/* A CGI variable; "" if it is not set. */
+const char *request_variable(const struct request *request, const char *name);
+
+/* `allowed` lists the names that the query may have, with spaces between. */
+bool request_read_query(struct request *request, const char *allowed, struct error *err);
+bool request_read_body(struct request *request, size_t limit, struct error *err);
+void request_release(struct request *request);
+
+/* A value from the path or else from the query; NULL if neither has it. */
+const char *request_text(const struct request *request, const char *name);
+
+/* These leave the result alone when the request has no such value. */
+bool request_id(const struct request *request, const char *name, int64_t *id, struct error *err);
+bool request_time(const struct request *request, const char *name, int64_t *time_ms,
+                  struct error *err);
+bool request_count(const struct request *request, const char *name, int64_t least, int64_t most,
+                   int64_t *count, struct error *err);
+
+/* The body, as a new reference. */
+json_t *request_json(const struct request *request, struct error *err);
+
+struct db *request_fleet(struct request *request, struct error *err);
+struct db *request_telemetry(struct request *request, struct error *err);
+
+/* For the routes of one registry entry: fleet.db, and the path's :id. */
+struct db *request_fleet_and_id(struct request *request, int64_t *id, struct error *err);

@@ -1,0 +1,123 @@
+#include "ground/bridge.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "core/telemetry/topic.h"
+
+/* Takes over the topic and the payload. */
+static void publish(const struct ground *ground, char *topic, json_t *payload)
+{
+    const struct ground_publisher *publisher = &ground->config.publisher;
+    char *text = json_to_text(payload);
+
+    publisher->publish(publisher->context, topic, text);
+    free(text);
+    free(topic);
+    json_decref(payload);
+}
+
+/* Without the digits that a float picked up on its way. */
+static double rounded(double value, double parts)
+{
+    return round(value * parts) / parts + 0.0;
+}
+
+static json_t *describe_place(struct geo_point place)
+{
+    if (!geo_is_fix(place)) {
+        return NULL;
+    }
+    return json_pack("{s:f, s:f}", "latitude", rounded(place.latitude_deg, 1e7), "longitude",
+                     rounded(place.longitude_deg, 1e7));
+}
+
+static json_t *describe_position(const struct mesh_position *position)
+{
+    json_t *described = describe_place(position->point);
+
+    json_attach(described, "altitude", json_real(rounded(position->altitude_m, 100)));
+    json_attach(described, "height", json_real(rounded(position->height_m, 100)));
+    return described;
+}
+
+static json_t *describe_status(const struct mesh_status *status)
+{
+    json_t *described = json_pack("{s:I}", "time", (json_int_t)status->time_ms);
+
+    json_attach(described, "battery", json_real_unless_nan(status->battery_pct));
+    json_attach(described, "position", describe_position(&status->position));
+    json_attach(described, "attitude",
+                json_pack("{s:f, s:f, s:f}", "roll", status->roll_rad, "pitch", status->pitch_rad,
+                          "yaw", rounded(status->yaw_rad, 1000)));
+    json_attach(described, "speed",
+                json_pack("{s:f, s:f, s:f}", "x", status->north_m_s, "y", status->east_m_s, "z",
+                          status->down_m_s));
+    json_attach(described, "mode", json_string(vehicle_mode_name(status->mode)));
+    return described;
+}
+
+void bridge_telemetry(const struct ground *ground, const struct member *member)
+{
+    const struct vehicle_record *record = &member->record;
+    const struct stream_name stream = { record->mission_id, record->task_id, STREAM_DRONE,
+                                        record->id };
+
+    if (record->task_id) {
+        publish(ground, topic_write(ground->config.topic_prefix, &stream),
+                describe_status(&member->status));
+    }
+}
+
+json_t *bridge_describe(const struct member *member)
+{
+    const struct vehicle_record *record = &member->record;
+    json_t *described = json_pack("{s:I, s:b, s:b}", "droneId", (json_int_t)record->id, "online",
+                                  member->online, "ready", member->online && member->status.ready);
+
+    if (member->status.vehicle_id) {
+        json_object_update_new(described, describe_status(&member->status));
+        json_attach(described, "landed", json_boolean(member->status.landed));
+    }
+    json_attach(described, "pad", describe_place(record->pad));
+    json_attach(described, "missionId", json_integer_unless_zero(record->mission_id));
+    json_attach(described, "taskId", json_integer_unless_zero(record->task_id));
+    json_attach(described, "pointId", json_integer_unless_zero(record->point_id));
+    return described;
+}
+
+void bridge_fleet(const struct ground *ground, const struct member *member)
+{
+    publish(ground, text_format("%s/fleet/%" PRIu32, ground->config.topic_prefix, member->record.id),
+            bridge_describe(member));
+}
+
+void bridge_reading(const struct ground *ground, const struct member *member, int64_t task_id,
+                    const struct mesh_measurement *measurement)
+{
+    const struct stream_name stream = { measurement->mission_id, task_id, STREAM_SENSOR,
+                                        member->record.sensor_id };
+    json_t *value = json_pack("{s:s, s:f, s:s}", "magnitude", measurement->magnitude, "value",
+                              measurement->value, "unit", measurement->unit);
+
+    publish(ground, topic_write(ground->config.topic_prefix, &stream),
+            json_pack("{s:I, s:[o], s:I, s:o*}", "time", (json_int_t)measurement->time_ms, "values",
+                      value, "pointId", (json_int_t)measurement->point_id, "position",
+                      describe_position(&measurement->position)));
+}
+
+void bridge_mission(const struct ground *ground, int64_t mission_id)
+{
+    struct error err;
+    json_t *mission = missions_results(ground->config.fleet, mission_id, &err);
+
+    if (!mission) {
+        log_warning("mission %" PRId64 " is not published: %s", mission_id, err.message);
+        return;
+    }
+    publish(ground, text_format("%s/mission/%" PRId64, ground->config.topic_prefix, mission_id),
+            mission);
+}

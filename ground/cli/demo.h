@@ -1,0 +1,17 @@
+/* Plays the control algorithm: asks for another few points whenever none are queued. */
+#pragma once
+
+#include "core/base/random.h"
+#include "core/formats/site.h"
+#include "sql/db.h"
+
+struct demo {
+    const struct site *site;
+    size_t points_per_request;
+    struct random random;
+    struct db *fleet;
+    int64_t look_again_ms;
+};
+
+/* Call often. Trouble, such as a ground that is restarting, is tried again later. */
+void demo_tend(struct demo *demo);

@@ -1,0 +1,181 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/base/data_folder.h"
+#include "core/base/file.h"
+#include "core/base/log.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "ground/cli/commands.h"
+#include "ground/cli/demo.h"
+#include "ground/cli/ports.h"
+#include "ground/cli/probes.h"
+#include "ground/cli/server.h"
+#include "ground/cli/sim_site.h"
+#include "ground/ground.h"
+
+enum { PORTS_PER_VEHICLE = 10, DEMO_POINTS_PER_VEHICLE = 3 };
+
+struct sim {
+    struct server server;
+    int64_t vehicles;
+    double speed;
+    const char *site_file;
+    double loss;
+    int64_t seed;
+    bool demo;
+
+    struct site site;
+    struct clock clock;
+    char *temporary_data;
+};
+
+static void read_options(struct sim *sim, int argc, char **argv)
+{
+    const struct option_row rows[] = {
+        { "data", OPTION_TEXT, &sim->server.data, "DIR",
+          .help = "the data folder (default a temporary one, removed at the end)" },
+        SERVER_OPTIONS(sim->server),
+        { "vehicles", OPTION_INTEGER, &sim->vehicles, "N", "how many, with ids from 1", .min = 1,
+          .max = GROUND_MAX_VEHICLES },
+        { "speed", OPTION_REAL, &sim->speed, "TIMES", "how fast the simulated clock runs",
+          .min = 0.1, .max = 100 },
+        { "site", OPTION_TEXT, &sim->site_file, "FILE",
+          .help = "points to import (default those stored, or a built-in solar field)" },
+        { "loss", OPTION_REAL, &sim->loss, "FRACTION", "of radio datagrams that are lost",
+          .max = 0.9 },
+        { "seed", OPTION_INTEGER, &sim->seed, "N", "for clouds, losses and the demo's requests",
+          .max = UINT32_MAX },
+        { "demo", OPTION_SWITCH, &sim->demo, .help = "keep requesting measurements" },
+    };
+    const struct program_usage usage = {
+        "bandada sim",
+        "Runs the whole server, as `bandada up` does, with simulated vehicles.",
+        rows,
+        COUNT_OF(rows),
+    };
+
+    options_parse(&usage, argc, argv);
+    server_check_options(&sim->server, usage.name);
+}
+
+static bool ensure_data_folder(struct sim *sim, struct error *err)
+{
+    if (!sim->server.data) {
+        sim->server.data = sim->temporary_data = file_make_temporary_folder(err);
+    }
+    return sim->server.data;
+}
+
+static bool start_simulator(struct sim *sim, int64_t autopilot_port, struct error *err)
+{
+    struct geo_point pad = sim_site_first_pad(&sim->site, sim->vehicles);
+    struct child *child = server_add_program(&sim->server, "simulator", "bandada-simulator");
+
+    child_option(child, "--vehicles", "%" PRId64, sim->vehicles);
+    child_option(child, "--pad-latitude", "%.7f", pad.latitude_deg);
+    child_option(child, "--pad-longitude", "%.7f", pad.longitude_deg);
+    child_option(child, "--relay-port", "%" PRId64, sim->server.relay_port);
+    child_option(child, "--autopilot-port", "%" PRId64, autopilot_port);
+    child_option(child, "--loss", "%g", sim->loss);
+    child_option(child, "--seed", "%" PRId64, sim->seed);
+    return child_start(child, err);
+}
+
+static bool start_vehicle(struct sim *sim, int64_t id, int64_t autopilot_port, struct error *err)
+{
+    char *name = text_format("vehicle-%" PRId64, id);
+    struct child *child = server_add_program(&sim->server, name, "bandada-vehicle");
+
+    child_option(child, "--id", "%" PRId64, id);
+    child_option(child, "--data", "%s", name);
+    child_option(child, "--relay", "127.0.0.1:%" PRId64, sim->server.relay_port);
+    child_option(child, "--autopilot-port", "%" PRId64, autopilot_port + PORTS_PER_VEHICLE * id);
+    child_option(child, "--slots", "%" PRId64, sim->server.slot_count);
+    child_option(child, "--sensor", "sky");
+    child_option(child, "--seed", "%" PRId64, sim->seed);
+    free(name);
+    return child_start(child, err);
+}
+
+static bool start(struct sim *sim, struct error *err)
+{
+    struct server *server = &sim->server;
+    int64_t usual_slots = TDMA_DEFAULT_SCHEDULE.slot_count;
+
+    server->clock_file = DATA_CLOCK;
+    server->slot_count = sim->vehicles < usual_slots ? usual_slots : sim->vehicles + 1;
+    /* The relay takes the first port, which no vehicle's id leads to. */
+    bool ok = ports_pick_udp((int)sim->vehicles + 1, PORTS_PER_VEHICLE, &server->relay_port, err) &&
+              sim_site_settle(&sim->site, err) &&
+              clock_start(&sim->clock, DATA_CLOCK, sim->speed, err) &&
+              start_simulator(sim, server->relay_port, err) && server_start(server, err);
+
+    for (int64_t id = 1; ok && id <= sim->vehicles; id++) {
+        ok = start_vehicle(sim, id, server->relay_port, err);
+    }
+    for (int64_t since_ms = monotonic_ms(); ok && !probe_vehicles(sim->vehicles);) {
+        ok = server_keep_waiting(server, "the vehicles", since_ms, err);
+    }
+    return ok;
+}
+
+static void announce(const struct sim *sim)
+{
+    printf("data:     %s%s\n", sim->server.data,
+           sim->temporary_data ? " (removed at the end; --data DIR keeps it)" : "");
+    printf("site:     %zu points\n", sim->site.point_count);
+    printf("vehicles: %" PRId64 " simulated, at %g times real time%s\n", sim->vehicles, sim->speed,
+           sim->demo ? ", kept busy by the demo" : "");
+    printf("relay:    udp://127.0.0.1:%" PRId64 "\n", sim->server.relay_port);
+    server_announce(&sim->server);
+}
+
+static bool run(struct sim *sim, struct error *err)
+{
+    struct demo demo = {
+        .site = &sim->site,
+        .points_per_request = (size_t)sim->vehicles * DEMO_POINTS_PER_VEHICLE,
+        .random = random_seeded((uint64_t)sim->seed),
+    };
+    int64_t save_ms = 0;
+
+    if (sim->demo && !(demo.fleet = db_open_fleet(DATA_FLEET_DB, err))) {
+        return false;
+    }
+    announce(sim);
+    do {
+        if (sim->demo) {
+            demo_tend(&demo);
+        }
+        if (monotonic_ms() >= save_ms) {
+            save_ms = monotonic_ms() + CLOCK_SAVE_PERIOD_MS;
+            if (!clock_save(&sim->clock, DATA_CLOCK, err)) {
+                log_warning("%s", err->message);
+            }
+        }
+    } while (server_tend(&sim->server));
+    db_close(demo.fleet);
+    return true;
+}
+
+int command_sim(int argc, char **argv)
+{
+    struct sim sim = { .server = SERVER_DEFAULTS, .vehicles = 4, .speed = 1, .seed = 1 };
+    struct error err;
+
+    read_options(&sim, argc, argv);
+    bool ok = (!sim.site_file || sim_site_read(sim.site_file, &sim.site, &err)) &&
+              ensure_data_folder(&sim, &err) && server_claim(&sim.server, &err) &&
+              start(&sim, &err) && run(&sim, &err);
+    int status = server_finish(&sim.server, ok, &err);
+
+    if (sim.temporary_data && !file_remove_folder(sim.temporary_data, &err)) {
+        log_warning("%s", err.message);
+    }
+    free(sim.temporary_data);
+    site_free(&sim.site);
+    return status;
+}

@@ -1,0 +1,14 @@
+/* The site that a simulation flies over. */
+#pragma once
+
+#include "core/formats/site.h"
+
+/* Reads the site file. Do this first, so that a bad one leaves nothing behind. */
+bool sim_site_read(const char *path, struct site *site, struct error *err);
+
+/* Stores the points that were read in fleet.db or, if there are none in either, a built-in solar
+ * field. Leaves in `site` the points to fly. */
+bool sim_site_settle(struct site *site, struct error *err);
+
+/* The westmost of a row of pads just south of the points. */
+struct geo_point sim_site_first_pad(const struct site *site, int64_t pad_count);

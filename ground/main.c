@@ -1,0 +1,255 @@
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/data_folder.h"
+#include "core/base/file.h"
+#include "core/base/log.h"
+#include "core/base/loop.h"
+#include "core/base/memory.h"
+#include "core/base/net.h"
+#include "core/base/options.h"
+#include "core/base/text.h"
+#include "core/control/server.h"
+#include "core/mqtt/client.h"
+#include "core/telemetry/topic.h"
+#include "ground/ground.h"
+#include "ground/planner.h"
+
+enum { DATABASE_PATIENCE_MS = 250, MAX_REQUEST_BYTES = 128 << 10, MAX_PACKETS_A_TURN = 64 };
+
+struct station {
+    struct ground_config config;
+    struct mqtt_broker broker;
+    struct clock clock;
+    int radio_fd; /* -1 without a radio */
+    struct ground *ground;
+    struct mqtt *mqtt;
+    struct control_server *control;
+    struct planner planner;
+};
+
+static int64_t now_ms(const struct station *station)
+{
+    return clock_now_ms(&station->clock);
+}
+
+static json_t *answer_status(void *context, json_t *arguments, struct error *err)
+{
+    const struct station *station = context;
+    const char *problem = ground_problem(station->ground);
+
+    (void)arguments;
+    (void)err;
+    problem = problem ? problem : mqtt_problem(station->mqtt);
+    return json_pack("{s:b, s:s*}", "ready", !problem, "problem", problem);
+}
+
+static json_t *answer_fleet(void *context, json_t *arguments, struct error *err)
+{
+    const struct station *station = context;
+
+    (void)arguments;
+    (void)err;
+    return ground_fleet(station->ground);
+}
+
+static json_t *answer_request(void *context, json_t *arguments, struct error *err)
+{
+    struct station *station = context;
+
+    return ground_request(station->ground, now_ms(station), arguments, err);
+}
+
+static const struct control_command COMMANDS[] = {
+    { "status", answer_status },
+    { "fleet", answer_fleet },
+    { "request", answer_request },
+    { 0 },
+};
+
+static void publish(void *context, const char *topic, const char *payload)
+{
+    const struct station *station = context;
+
+    mqtt_publish(station->mqtt, topic, payload);
+}
+
+static void publish_refusal(struct station *station, json_t *request, const struct error *err)
+{
+    json_t *refusal = json_pack("{s:o, s:O*}", "error", json_from_error(err), "request", request);
+    char *topic = text_format("%s/request/refused", station->config.topic_prefix);
+    char *text = json_to_text(refusal);
+
+    log_warning("a request over MQTT is refused: %s", err->message);
+    publish(station, topic, text);
+    free(text);
+    free(topic);
+    json_decref(refusal);
+}
+
+static json_t *read_request(const struct mqtt_message *message, struct error *err)
+{
+    if (message->retained) {
+        error_set(err, ERROR_INVALID, "retained_request",
+                  "a retained request is not flown, since it would be again at every restart");
+    } else if (message->length > MAX_REQUEST_BYTES) {
+        error_set(err, ERROR_TOO_LARGE, "too_large", "a request has up to %d bytes",
+                  MAX_REQUEST_BYTES);
+    } else {
+        return json_from_text(message->payload, message->length, err);
+    }
+    return NULL;
+}
+
+static void receive_request(void *context, const struct mqtt_message *message)
+{
+    struct error err;
+    json_t *request = read_request(message, &err);
+
+    if (!request || !json_discard(answer_request(context, request, &err))) {
+        publish_refusal(context, request, &err);
+    }
+    json_decref(request);
+}
+
+static void hear_radio(struct station *station)
+{
+    uint8_t datagram[MESH_MAX_DATAGRAM];
+    ssize_t length;
+
+    while ((length = read(station->radio_fd, datagram, sizeof datagram)) >= 0) {
+        ground_hear(station->ground, now_ms(station), datagram, (size_t)length);
+    }
+}
+
+static void tend_planner(struct station *station)
+{
+    struct plan_request request;
+    struct plan plan = { 0 };
+
+    if (planner_collect(&station->planner, monotonic_ms(), &plan)) {
+        ground_take_plan(station->ground, now_ms(station), &plan);
+        plan_release(&plan);
+    }
+    if (ground_wants_plan(station->ground, now_ms(station), &request)) {
+        plan.failed = !planner_start(&station->planner, &station->config.policies, &request,
+                                     monotonic_ms(), &plan.fault);
+        if (plan.failed) {
+            ground_take_plan(station->ground, now_ms(station), &plan);
+        }
+        plan_request_release(&request);
+    }
+}
+
+static void run(struct station *station)
+{
+    enum { RADIO, BROKER, CONTROL, PLANNER };
+
+    while (!loop_stopping()) {
+        struct pollfd watched[] = {
+            [RADIO] = { station->radio_fd, POLLIN, 0 },
+            [BROKER] = mqtt_pollfd(station->mqtt),
+            [CONTROL] = { control_fd(station->control), POLLIN, 0 },
+            [PLANNER] = { station->planner.fd, POLLIN, 0 },
+        };
+        loop_wait(watched, COUNT_OF(watched),
+                  clock_wait_us(&station->clock, ground_wake_ms(station->ground, now_ms(station))));
+        /* The slot is short, and what follows can wait for the disk. */
+        ground_transmit(station->ground, now_ms(station));
+        if (watched[RADIO].revents) {
+            hear_radio(station);
+        }
+        for (int i = 0; watched[BROKER].revents && i < MAX_PACKETS_A_TURN; i++) {
+            if (!mqtt_read(station->mqtt)) {
+                break;
+            }
+        }
+        if (watched[CONTROL].revents) {
+            control_serve(station->control);
+        }
+        tend_planner(station);
+        ground_decide(station->ground, now_ms(station));
+        mqtt_write(station->mqtt);
+    }
+}
+
+static bool serve(struct station *station, struct error *err)
+{
+    char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
+    char *subscription = text_format("%s/request", station->config.topic_prefix);
+
+    station->config.policies = (struct script_folders){ DATA_LUA, shipped };
+    station->config.radio = (struct mesh_radio){ net_send_to_peer, &station->radio_fd };
+    station->config.publisher = (struct ground_publisher){ publish, station };
+    station->config.fleet = db_open_fleet(DATA_FLEET_DB, err);
+    station->ground =
+        station->config.fleet ? ground_open(&station->config, now_ms(station), err) : NULL;
+    station->control =
+        station->ground ? control_listen(DATA_GROUND_SOCKET, COMMANDS, station, err) : NULL;
+
+    bool ok = station->control;
+    if (ok) {
+        db_set_patience(station->config.fleet, DATABASE_PATIENCE_MS);
+        station->mqtt = mqtt_open(&(struct mqtt_config){ .broker = station->broker,
+                                                         .subscription = subscription,
+                                                         .receive = receive_request,
+                                                         .context = station });
+        run(station);
+    }
+    planner_cancel(&station->planner);
+    mqtt_close(station->mqtt);
+    control_close(station->control);
+    ground_close(station->ground);
+    db_close(station->config.fleet);
+    free(subscription);
+    free(shipped);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    struct station station = {
+        .config = { .schedule = TDMA_DEFAULT_SCHEDULE,
+                    .topic_prefix = TOPIC_DEFAULT_PREFIX,
+                    .endurance_s = 1500 },
+        .broker = MQTT_LOCAL_BROKER("bandada-ground"),
+        .radio_fd = -1,
+        .planner = PLANNER_IDLE,
+    };
+    const char *data = NULL;
+    const char *clock = NULL;
+    const char *relay = NULL;
+    const struct option_row rows[] = {
+        DATA_OPTION(data),
+        MQTT_OPTIONS(station.broker, station.config.topic_prefix),
+        { "relay", OPTION_TEXT, &relay, "HOST:PORT", .help = "the mesh's relay" },
+        TDMA_OPTIONS(station.config.schedule),
+        { "endurance", OPTION_REAL, &station.config.endurance_s, "SECONDS",
+          "how long a full battery flies", .min = 60, .max = 86400 },
+        CLOCK_OPTION(clock),
+    };
+    const struct program_usage usage = {
+        "bandada-ground",
+        "Flies missions: asks the Lua policy who goes where, and commands the vehicles.",
+        rows,
+        COUNT_OF(rows),
+    };
+    struct sockaddr_in relay_address;
+    struct error err;
+
+    options_parse(&usage, argc, argv);
+    if (relay && !net_parse_address(relay, &relay_address, &err)) {
+        options_refuse(usage.name, "--relay: %s", err.message);
+    }
+    if (station.config.schedule.slot_count > GROUND_MAX_VEHICLES + 1) {
+        options_refuse(usage.name, "only %d vehicles have a height under the ceiling: --slots is "
+                       "at most %d", GROUND_MAX_VEHICLES, GROUND_MAX_VEHICLES + 1);
+    }
+    loop_catch_signals();
+    bool ok = clock_open(&station.clock, clock, &err) && data_folder_enter(data, &err) &&
+              data_folder_claim(usage.name, &err) &&
+              (!relay || (station.radio_fd = net_udp_connect(&relay_address, &err)) >= 0) &&
+              serve(&station, &err);
+    return program_status(ok, &err);
+}

@@ -1,0 +1,32 @@
+/* Messages that have been read from the broker, and are neither stored nor acknowledged yet. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/mqtt/client.h"
+#include "sql/rejects.h"
+
+struct inbox_entry {
+    size_t topic_offset; /* in `bytes`; the payload follows the topic's terminator */
+    size_t payload_offset;
+    size_t length;
+    size_t whole_length;
+    bool retained;
+};
+
+/* Zeroed, it is empty. */
+struct inbox {
+    struct buffer bytes;
+    struct inbox_entry *entries;
+    size_t count;
+    size_t capacity;
+};
+
+/* Of a payload that is over the limit, only the start is kept. */
+void inbox_add(struct inbox *inbox, const struct mqtt_message *message);
+bool inbox_is_full(const struct inbox *inbox);
+
+/* Valid until the inbox changes. */
+struct message inbox_message(const struct inbox *inbox, size_t index, int64_t now_ms);
+
+void inbox_clear(struct inbox *inbox);
+void inbox_free(struct inbox *inbox);

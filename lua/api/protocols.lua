@@ -1,0 +1,82 @@
+---@meta
+-- What a vehicle's protocols and sensor drivers can call, for editors.
+-- Lengths are metres and times seconds.
+
+---@class Waypoint: Place
+---@field height number above the ground
+
+---@class Order
+---@field route Waypoint[] empty for a wait order
+---@field target Waypoint the route's end, over the point or the pad; absent for a wait order
+---@field dwell number how long to measure
+
+---@alias Protocol fun(order: Order)
+
+---@class Sensor
+---@field magnitude string up to 19 bytes
+---@field unit string up to 11 bytes
+---@field read fun(): number
+
+---@class VehicleState: Waypoint
+---@field speed number metres a second, in three dimensions
+---@field battery? number percent; absent when unknown
+---@field armed boolean
+---@field on_ground boolean
+
+vehicle = {}
+
+---@return VehicleState
+function vehicle.state() end
+
+---@return number seconds UNIX time
+function vehicle.time() end
+
+---Along the ground.
+---@param place Place
+---@return number metres
+function vehicle.distance_to(place) end
+
+---@param seconds number from 0 to 3600
+function vehicle.sleep(seconds) end
+
+---What the vehicle tells the ground that it is doing. It is WAITING once its protocol has ended.
+---@param mode "WAITING"|"ONROUTE"|"MEASURING"|"RETURNING"
+function vehicle.set_mode(mode) end
+
+---Runs the driver that `--sensor` names.
+---@return Sensor
+function vehicle.sensor() end
+
+---Once for each measure order, within 3 m of its point.
+---@param measurement { magnitude: string, value: number, unit: string }
+function vehicle.report(measurement) end
+
+---@alias ItemKind "takeoff"|"waypoint"|"hover"|"land"
+
+---A takeoff uses only its height, and a land only its place.
+---@class Item: Place
+---@field kind ItemKind
+
+---Each function returns once the autopilot has accepted, and raises if it will not.
+autopilot = {}
+
+---@param mode "AUTO"|"GUIDED"|"BRAKE"|"LAND"|"RTL"
+function autopilot.set_mode(mode) end
+
+function autopilot.arm() end
+
+---Up to 32 items, from 1 to 120 m high and within 20 km.
+---@param items Item[]
+function autopilot.upload(items) end
+
+---@param index integer from 1
+function autopilot.go_to_item(index) end
+
+---Enters AUTO and, on the ground, takes off.
+function autopilot.start_mission() end
+
+simulator = {}
+
+---Of the simulated sky, where the vehicle is now.
+---@return number watts a square metre
+function simulator.irradiance() end

@@ -1,0 +1,77 @@
+-- Steps that the protocols share.
+
+local flight = {}
+
+local POLL_SECONDS = 0.2
+local SLOWEST_SPEED = 2 -- over the ground, into a wind that is barely flyable
+local SPARE_SECONDS = 120 -- to climb or to land
+
+---Returns once `condition` holds, or fails the order.
+---@param what string completes "did not ..."
+---@param seconds number
+---@param condition fun(): boolean
+function flight.wait_until(what, seconds, condition)
+  local deadline = vehicle.time() + seconds
+  while not condition() do
+    if vehicle.time() > deadline then
+      error(string.format("did not %s within %.0f s", what, seconds), 0)
+    end
+    vehicle.sleep(POLL_SECONDS)
+  end
+end
+
+---A generous time for the flight to a place.
+---@param place Place
+---@return number seconds
+function flight.time_limit(place)
+  return vehicle.distance_to(place) / SLOWEST_SPEED + SPARE_SECONDS
+end
+
+---@param kind ItemKind
+---@param at Waypoint
+---@return Item
+function flight.item(kind, at)
+  return { kind = kind, latitude = at.latitude, longitude = at.longitude, height = at.height }
+end
+
+---Climbs on the spot to the route's height, then follows the route.
+---@param route Waypoint[]
+---@return Item[]
+function flight.items_along(route)
+  local items = { flight.item("takeoff", route[1]) }
+  for _, waypoint in ipairs(route) do
+    table.insert(items, flight.item("waypoint", waypoint))
+  end
+  return items
+end
+
+---@param items Item[]
+function flight.take_off_on(items)
+  autopilot.set_mode("GUIDED") -- a landing leaves it in AUTO, where it refuses to arm
+  autopilot.upload(items)
+  autopilot.go_to_item(1)
+  autopilot.arm()
+  autopilot.start_mission() -- AUTO alone would stay on the ground
+end
+
+---@param items Item[]
+function flight.change_course_to(items)
+  autopilot.set_mode("BRAKE") -- in AUTO, each item would be flown as it arrived
+  autopilot.upload(items)
+  autopilot.go_to_item(1) -- an upload keeps the old mission's index
+  autopilot.set_mode("AUTO")
+end
+
+---Has the autopilot fly these items from the first, from the ground or in the air.
+---@param items Item[]
+function flight.start(items)
+  if not vehicle.state().on_ground then
+    flight.change_course_to(items)
+    vehicle.sleep(3) -- it may have been touching down, which takes it 2 s to notice
+  end
+  if vehicle.state().on_ground then
+    flight.take_off_on(items)
+  end
+end
+
+return flight

@@ -1,0 +1,47 @@
+-- Fly to the point at this vehicle's own height, hold still there, measure, and report.
+
+local flight = require("lib.flight")
+
+local ARRIVED_METRES = 1.5
+local STILL_SPEED = 0.5
+local SAMPLE_SECONDS = 0.5
+
+---The autopilot does not announce its arrival at a hover, so we judge it.
+---@param target Waypoint
+---@return boolean
+local function is_still_over(target)
+  local state = vehicle.state()
+  return vehicle.distance_to(target) < ARRIVED_METRES
+    and math.abs(state.height - target.height) < ARRIVED_METRES
+    and state.speed < STILL_SPEED
+end
+
+---@param sensor Sensor
+---@param seconds number
+---@return number
+local function mean_reading(sensor, seconds)
+  local finish = vehicle.time() + seconds
+  local sum, count = 0.0, 0
+  repeat
+    sum = sum + sensor.read()
+    count = count + 1
+    vehicle.sleep(SAMPLE_SECONDS)
+  until vehicle.time() >= finish
+  return assert(tonumber(string.format("%.6g", sum / count))) -- further digits would be noise
+end
+
+---@type Protocol
+return function(order)
+  local sensor = vehicle.sensor() -- first, so that a missing one fails on the ground
+
+  local items = flight.items_along(order.route)
+  table.insert(items, flight.item("hover", order.target))
+  flight.start(items)
+  flight.wait_until("reach the point", flight.time_limit(order.target), function()
+    return is_still_over(order.target)
+  end)
+
+  vehicle.set_mode("MEASURING")
+  local mean = mean_reading(sensor, order.dwell)
+  vehicle.report({ magnitude = sensor.magnitude, value = mean, unit = sensor.unit })
+end

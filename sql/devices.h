@@ -1,0 +1,20 @@
+/* The registry's drones, sensors and cameras. */
+#pragma once
+
+#include "core/formats/registry.h"
+#include "sql/db.h"
+#include "sql/list_filter.h"
+
+/* Fills in the id. */
+bool devices_add(struct db *db, struct device *device, struct error *err);
+
+/* Registers it without a name, unless it is there. */
+bool devices_ensure(struct db *db, enum device_kind kind, int64_t id, struct error *err);
+
+/* Fails as "unknown_drone", and so on. */
+bool devices_check(struct db *db, enum device_kind kind, int64_t id, struct error *err);
+
+/* These return a new reference. The list is in order of id. */
+json_t *devices_get(struct db *db, enum device_kind kind, int64_t id, struct error *err);
+json_t *devices_list(struct db *db, enum device_kind kind, const struct list_filter *filter,
+                     struct error *err);

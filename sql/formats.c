@@ -1,0 +1,56 @@
+/* The two database files: their migrations, and how a connection to each is set up. */
+#include "core/base/memory.h"
+#include "sql/query.h"
+
+static const char FLEET_1[] = {
+#include "sql/fleet/001.sql.inc"
+    , '\0'
+};
+
+static const char TELEMETRY_1[] = {
+#include "sql/telemetry/001.sql.inc"
+    , '\0'
+};
+
+static const char *const FLEET_MIGRATIONS[] = { FLEET_1 };
+static const char *const TELEMETRY_MIGRATIONS[] = { TELEMETRY_1 };
+
+/* Several programs write this file, and SQLite before 3.51.3 can lose a commit when a checkpoint
+ * of the write-ahead log races another writer. A rollback journal has no checkpoints. */
+struct db *db_open_fleet(const char *path, struct error *err)
+{
+    static const struct db_format format = {
+        .pragmas = "PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL;"
+                   "PRAGMA foreign_keys = ON",
+        .migrations = FLEET_MIGRATIONS,
+        .migration_count = COUNT_OF(FLEET_MIGRATIONS),
+    };
+
+    return db_open(path, &format, err);
+}
+
+struct db *db_open_telemetry_to_write(const char *path, struct error *err)
+{
+    static const struct db_format format = {
+        .pragmas = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
+                   "PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
+                   "PRAGMA cache_size = -3000; PRAGMA wal_autocheckpoint = 4000;"
+                   "PRAGMA journal_size_limit = 33554432",
+        .migrations = TELEMETRY_MIGRATIONS,
+        .migration_count = COUNT_OF(TELEMETRY_MIGRATIONS),
+    };
+
+    return db_open(path, &format, err);
+}
+
+/* Read-only, so that closing it never checkpoints beside the writer. */
+struct db *db_open_telemetry_to_read(const char *path, struct error *err)
+{
+    static const struct db_format format = {
+        .pragmas = "PRAGMA cache_size = -1000",
+        .migration_count = COUNT_OF(TELEMETRY_MIGRATIONS),
+        .read_only = true,
+    };
+
+    return db_open(path, &format, err);
+}

@@ -1,0 +1,26 @@
+/* Writes samples into telemetry.db. Only ingest has one. */
+#pragma once
+
+#include "core/telemetry/payload.h"
+#include "sql/db.h"
+
+struct recorder;
+struct recorded_stream;
+
+/* Borrows the connection. */
+struct recorder *recorder_new(struct db *db);
+void recorder_free(struct recorder *recorder);
+
+/* As db_begin and db_end. The rest is called between them, and streams are valid until the end. */
+bool recorder_begin(struct recorder *recorder, struct error *err);
+bool recorder_end(struct recorder *recorder, bool ok, struct error *err);
+
+/* *stream is NULL if nothing has been stored under exactly this name. */
+bool recorder_find_stream(struct recorder *recorder, const struct stream_name *name,
+                          struct recorded_stream **stream, struct error *err);
+bool recorder_add_stream(struct recorder *recorder, const struct stream_name *name,
+                         struct recorded_stream **stream, struct error *err);
+
+/* *is_new is false for a sample that the stream already has, which is left as it was. */
+bool recorder_add_sample(struct recorder *recorder, struct recorded_stream *stream,
+                         struct payload *payload, bool *is_new, struct error *err);

@@ -1,0 +1,73 @@
+#include "sql/rejects.h"
+
+#include <string.h>
+
+#include "core/base/buffer.h"
+#include "core/base/text.h"
+#include "sql/query.h"
+
+enum { MAX_KEPT = 100000, MAX_KEPT_BYTES = 32 << 20, SHOWN_BYTES = 4096 };
+
+bool rejects_add(struct db *db, const struct message *message, const struct error *reason,
+                 struct error *err)
+{
+    size_t weight = strlen(message->topic) + message->length + strlen(reason->message);
+
+    return db_execute(db,
+                      "INSERT INTO reject (time, topic, payload, size, code, reason, bytes_so_far)"
+                      " VALUES (?, ?, ?, ?, ?, ?, ? +"
+                      "   coalesce((SELECT bytes_so_far FROM reject ORDER BY id DESC LIMIT 1), 0))",
+                      DB_VALUES(db_integer(message->time_ms), db_text(message->topic),
+                                db_blob(message->payload, message->length),
+                                db_integer((int64_t)message->whole_length), db_text(reason->code),
+                                db_text(reason->message), db_integer((int64_t)weight)),
+                      err);
+}
+
+bool rejects_trim(struct db *db, struct error *err)
+{
+    /* The search walks from the oldest, and stops at the first that may stay. */
+    return db_execute(db,
+                      "DELETE FROM reject WHERE id < (SELECT id FROM reject"
+                      " WHERE id > (SELECT max(id) FROM reject) - ? AND bytes_so_far >"
+                      "   (SELECT bytes_so_far FROM reject ORDER BY id DESC LIMIT 1) - ?"
+                      " ORDER BY id LIMIT 1)",
+                      DB_VALUES(db_integer(MAX_KEPT), db_integer(MAX_KEPT_BYTES)), err);
+}
+
+/* A payload is any bytes, and JSON carries only text. */
+static json_t *payload_to_json(const struct db_rows *rows, int column)
+{
+    struct buffer text = { 0 };
+    size_t length;
+    const void *bytes = db_blob_at(rows, column, &length);
+
+    buffer_append(&text, bytes, length < SHOWN_BYTES ? length : SHOWN_BYTES);
+    text_mend(text.data, text.length);
+    for (char *nul; (nul = memchr(text.data, '\0', text.length));) {
+        *nul = '?';
+    }
+    json_t *payload = json_string(text.data);
+    buffer_free(&text);
+    return payload;
+}
+
+json_t *rejects_list(struct db *db, const struct list_filter *filter, struct error *err)
+{
+    json_t *list = json_array();
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT payload, id AS rejectId, time, topic, size, code, reason FROM reject"
+                 " WHERE id < coalesce(?1, 1e18)"
+                 "   AND (?2 IS NULL OR instr(topic, ?2) OR instr(reason, ?2) OR code = ?2)"
+                 " ORDER BY id DESC LIMIT ?3",
+                 DB_VALUES(db_optional(filter->after_id), db_text(filter->search),
+                           db_integer(filter->limit)));
+
+    while (db_next(&rows)) {
+        json_t *reject = db_row_to_json(&rows);
+        json_object_set_new(reject, "payload", payload_to_json(&rows, 0));
+        json_array_append_new(list, reject);
+    }
+    return json_keep_if(db_finish(&rows, err), list);
+}

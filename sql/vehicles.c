@@ -1,0 +1,112 @@
+#include "sql/vehicles.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "sql/query.h"
+#include "sql/tasks.h"
+
+static const char *const DUTY_NAMES[] = {
+    [DUTY_PARKED] = "parked", [DUTY_MEASURE] = "measure", [DUTY_FREE] = "free",
+    [DUTY_SPARE] = "spare",   [DUTY_LANDING] = "landing", [DUTY_RECALLED] = "recalled",
+};
+
+/* When in doubt, a vehicle goes home. */
+static enum duty duty_by_name(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(DUTY_NAMES); i++) {
+        if (strcmp(name, DUTY_NAMES[i]) == 0) {
+            return (enum duty)i;
+        }
+    }
+    return DUTY_RECALLED;
+}
+
+bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, struct error *err)
+{
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT sensor_id, pad_latitude, pad_longitude, mission_id, task_id, order_id,"
+                 " duty, point_id FROM vehicle LEFT JOIN task ON task.id = task_id"
+                 " WHERE vehicle.drone_id = ?",
+                 DB_VALUES(db_integer(id)));
+
+    *record = (struct vehicle_record){ .id = id, .pad = { NAN, NAN } };
+    if (db_next(&rows)) {
+        record->sensor_id = db_integer_at(&rows, 0);
+        record->pad = (struct geo_point){ db_real_at(&rows, 1), db_real_at(&rows, 2) };
+        record->mission_id = db_integer_at(&rows, 3);
+        record->task_id = db_integer_at(&rows, 4);
+        record->order_id = (uint32_t)db_integer_at(&rows, 5);
+        record->duty = duty_by_name(db_text_at(&rows, 6));
+        record->point_id = db_integer_at(&rows, 7);
+    }
+    return db_finish(&rows, err);
+}
+
+bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error *err)
+{
+    const struct db_value *drone = DB_VALUES(db_integer(id));
+
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    /* The sensor gets the vehicle's id too, unless another has it. */
+    bool ok =
+        db_execute(db, "INSERT OR IGNORE INTO drone (id, name) VALUES (?1, 'Vehicle ' || ?1)", drone,
+                   err) &&
+        db_select_integer(db,
+                          "INSERT INTO sensor (id, name) VALUES ("
+                          " (SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM sensor)),"
+                          " 'Sensor of vehicle ' || ?1) RETURNING id",
+                          drone, sensor_id, err) &&
+        db_execute(db, "INSERT INTO vehicle (drone_id, sensor_id) VALUES (?, ?)",
+                   DB_VALUES(drone[0], db_integer(*sensor_id)), err);
+    return db_end(db, ok, err);
+}
+
+bool vehicles_save(struct db *db, const struct vehicle_record *record, struct error *err)
+{
+    return db_execute(db,
+                      "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?, task_id = ?,"
+                      " order_id = ?, duty = ?, point_id = ? WHERE drone_id = ?",
+                      DB_VALUES(db_real(record->pad.latitude_deg),
+                                db_real(record->pad.longitude_deg), db_optional(record->task_id),
+                                db_integer(record->order_id), db_text(DUTY_NAMES[record->duty]),
+                                db_optional(record->point_id), db_integer(record->id)),
+                      err);
+}
+
+bool vehicles_dismiss_above(struct db *db, uint32_t last_id, struct error *err)
+{
+    return db_execute(
+        db, "UPDATE vehicle SET task_id = NULL, point_id = NULL, duty = ? WHERE drone_id > ?",
+        DB_VALUES(db_text(DUTY_NAMES[DUTY_PARKED]), db_integer(last_id)), err);
+}
+
+bool vehicles_find_task(struct db *db, const struct vehicle_record *record, int64_t mission_id,
+                        int64_t *task_id, struct error *err)
+{
+    return db_select_integer(
+        db,
+        "SELECT id FROM task WHERE mission_id = ? AND +drone_id = ?"
+        " AND EXISTS (SELECT 1 FROM task_sensor WHERE task_id = task.id AND sensor_id = ?)",
+        DB_VALUES(db_integer(mission_id), db_integer(record->id), db_integer(record->sensor_id)),
+        task_id, err);
+}
+
+bool vehicles_ensure_task(struct db *db, const struct vehicle_record *record, int64_t mission_id,
+                          int64_t *task_id, struct error *err)
+{
+    struct task task = {
+        .mission_id = mission_id,
+        .drone_id = record->id,
+        .sensors = { { record->sensor_id }, 1 },
+    };
+    bool ok = vehicles_find_task(db, record, mission_id, &task.id, err) &&
+              (task.id || tasks_add(db, &task, err));
+
+    *task_id = task.id;
+    return ok;
+}

@@ -1,0 +1,316 @@
+/* Whole missions, flown by the in-process fleet. */
+#include <stdlib.h>
+
+#include "tests/unit/fleet.h"
+#include "tests/unit/unit.h"
+
+#define TEN_POINTS "[20, 1, 7, 13, 5, 16, 2, 9, 18, 11]"
+
+static struct fleet *fleet_of(size_t vehicle_count)
+{
+    return fleet_new((struct fleet_config){ .vehicle_count = vehicle_count });
+}
+
+static void assert_state(const json_t *mission, const char *state)
+{
+    assert_string_equal(json_string_value(json_object_get(mission, "state")), state);
+}
+
+static void assert_mentions(const json_t *mission, const char *words)
+{
+    char *events = json_to_text(json_object_get(mission, "events"));
+
+    assert_contains(events, words);
+    free(events);
+}
+
+/* Takes over the report. */
+static void assert_each_measured_once(json_t *mission, size_t count)
+{
+    json_t *measurements = json_object_get(mission, "measurements");
+    bool seen[FLEET_POINT_COUNT + 1] = { false };
+
+    assert_state(mission, "done");
+    assert_int_equal(json_array_size(measurements), count);
+    for (size_t i = 0; i < count; i++) {
+        json_int_t point_id;
+        struct geo_point place;
+        double value;
+        assert_int_equal(json_unpack(json_array_get(measurements, i), "{s:I, s:F, s:{s:F, s:F}}",
+                                     "pointId", &point_id, "value", &value, "position", "latitude",
+                                     &place.latitude_deg, "longitude", &place.longitude_deg),
+                         0);
+        assert_false(seen[point_id]);
+        seen[point_id] = true;
+        assert_near(geo_distance_m(place, fleet_point(point_id)), 0, 1);
+        assert_near(value, 585, 365);
+    }
+    json_decref(mission);
+}
+
+static void assert_all_on_their_pads(const struct fleet *fleet)
+{
+    for (uint32_t id = 1; id <= fleet->config.vehicle_count; id++) {
+        struct flight_state truth = fleet_truth(fleet, id);
+        assert_false(truth.armed);
+        assert_near(geo_distance_m(truth.place, fleet->crafts[id - 1].pad), 0, 1);
+    }
+}
+
+static int64_t drone_of_point(const json_t *mission, size_t ordinal)
+{
+    return json_integer_at(json_array_get(json_object_get(mission, "points"), ordinal), "droneId");
+}
+
+TEST(three_points_go_to_three_vehicles_and_the_fourth_stays_down)
+{
+    struct fleet *fleet = fleet_of(4);
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1, 2, 3]"));
+
+    for (size_t i = 0; i < 3; i++) {
+        assert_int_equal(drone_of_point(mission, i), i + 1);
+    }
+    assert_each_measured_once(mission, 3);
+    assert_int_equal(fleet->crafts[3].takeoff_count, 0);
+    assert_int_equal(fleet->reading_count, 3);
+    assert_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+TEST(away_from_its_pad_each_vehicle_keeps_its_own_height)
+{
+    struct fleet *fleet = fleet_of(4);
+    int64_t mission_id = fleet_request(fleet, TEN_POINTS);
+    int checked = 0;
+
+    for (int second = 0; second < 600; second++) {
+        fleet_run_for(fleet, 1);
+        for (uint32_t id = 1; id <= 4; id++) {
+            struct flight_state truth = fleet_truth(fleet, id);
+            if (geo_distance_m(truth.place, fleet->crafts[id - 1].pad) > 3) {
+                assert_near(truth.height_m, 30 + 10 * id, 1);
+                checked++;
+            }
+        }
+    }
+    assert_true(checked > 400);
+    assert_each_measured_once(fleet_finish(fleet, mission_id), 10);
+    assert_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+TEST(the_first_vehicle_free_takes_the_next_point)
+{
+    struct fleet *fleet = fleet_of(2);
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[20, 1, 2]"));
+
+    assert_int_equal(drone_of_point(mission, 2), 2);
+    assert_each_measured_once(mission, 3);
+    fleet_free(fleet);
+}
+
+TEST(a_finished_vehicle_hovers_until_every_point_is_measured)
+{
+    struct fleet *fleet = fleet_of(2);
+
+    fleet_request(fleet, "[1, 20]");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet_run_until_mode(fleet, 1, "WAITING");
+    assert_true(fleet_is_in_mode(fleet, 2, "ONROUTE"));
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    assert_true(fleet_is_in_mode(fleet, 1, "WAITING"));
+    assert_near(fleet_truth(fleet, 1).height_m, 40, 0.5);
+    assert_near(geo_distance_m(fleet_truth(fleet, 1).place, fleet_point(1)), 0, 1);
+
+    fleet_run_until_mode(fleet, 2, "RETURNING");
+    fleet_run_for(fleet, 1);
+    assert_true(fleet_is_in_mode(fleet, 1, "RETURNING"));
+    fleet_free(fleet);
+}
+
+TEST(vehicles_go_on_to_a_queued_request_without_landing)
+{
+    struct fleet *fleet = fleet_of(2);
+    int64_t first = fleet_request(fleet, "[1, 2]");
+
+    fleet_run_for(fleet, 20);
+    int64_t second = fleet_request(fleet, "[3, 4, 1]");
+    assert_each_measured_once(fleet_finish(fleet, first), 2);
+    assert_true(fleet_truth(fleet, 1).armed);
+    assert_each_measured_once(fleet_finish(fleet, second), 3);
+    assert_int_equal(fleet->crafts[0].takeoff_count, 1);
+    assert_int_equal(fleet->crafts[1].takeoff_count, 1);
+    assert_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+/* The way home takes about a minute, and ends in a touchdown and a disarming. */
+TEST(a_request_is_flown_at_whatever_moment_of_a_landing_it_comes)
+{
+    for (int delay_s = 0; delay_s < 64; delay_s += delay_s < 48 ? 8 : 1) {
+        struct fleet *fleet = fleet_of(1);
+        fleet_request(fleet, "[1]");
+        fleet_run_until_mode(fleet, 1, "RETURNING");
+        fleet_run_for(fleet, delay_s);
+
+        json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[2]"));
+        char *text = json_to_text(mission);
+        assert_null(strstr(text, "failed"));
+        free(text);
+        assert_each_measured_once(mission, 1);
+        assert_all_on_their_pads(fleet);
+        fleet_free(fleet);
+    }
+}
+
+TEST(a_mission_longer_than_a_battery_is_finished_on_fresh_packs)
+{
+    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 1, .endurance_s = 420 });
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, TEN_POINTS));
+
+    assert_mentions(mission, "goes home for a fresh battery");
+    assert_each_measured_once(mission, 10);
+    assert_true(fleet->crafts[0].takeoff_count > 1);
+    assert_true(fleet->crafts[0].lowest_battery_pct >= 20);
+    fleet_free(fleet);
+}
+
+TEST(a_point_beyond_any_battery_is_given_up_with_the_reason)
+{
+    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 1, .endurance_s = 250 });
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[20, 1]"));
+
+    assert_state(mission, "failed");
+    assert_mentions(mission, "Point 20 is given up: no vehicle can get there and back");
+    assert_int_equal(json_integer_at(mission, "measuredCount"), 1);
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
+TEST(a_radio_that_loses_a_third_of_its_datagrams_loses_no_point)
+{
+    for (uint64_t seed = 1; seed <= 5; seed++) {
+        struct fleet *fleet =
+            fleet_new((struct fleet_config){ .vehicle_count = 4, .loss = 0.33, .seed = seed });
+        assert_each_measured_once(fleet_finish(fleet, fleet_request(fleet, TEN_POINTS)), 10);
+        assert_int_equal(fleet->reading_count, 10);
+        assert_all_on_their_pads(fleet);
+        fleet_free(fleet);
+    }
+}
+
+TEST(restarted_programs_carry_on)
+{
+    struct fleet *fleet = fleet_of(3);
+    int64_t mission_id = fleet_request(fleet, TEN_POINTS);
+
+    for (uint32_t round = 0; round < 12; round++) {
+        fleet_run_for(fleet, 13);
+        fleet_restart_ground(fleet);
+        fleet_run_for(fleet, 10);
+        fleet_restart_vehicle(fleet, round % 3 + 1);
+    }
+    assert_each_measured_once(fleet_finish(fleet, mission_id), 10);
+    assert_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+TEST(a_silent_vehicles_point_goes_to_another)
+{
+    struct fleet *fleet = fleet_of(2);
+    int64_t mission_id = fleet_request(fleet, "[20]");
+
+    fleet_run_for(fleet, 30);
+    fleet->crafts[0].out_of_range = true;
+    fleet_run_until_mode(fleet, 2, "RETURNING");
+    fleet->crafts[0].out_of_range = false;
+
+    json_t *mission = fleet_finish(fleet, mission_id);
+    assert_int_equal(drone_of_point(mission, 0), 2);
+    assert_each_measured_once(mission, 1);
+    assert_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+TEST(the_users_own_policy_decides)
+{
+    struct fleet *fleet = fleet_of(3);
+
+    scratch_write(&fleet->scripts, "assign/last.lua",
+                  "return function(vehicles, points)\n"
+                  "  return { [vehicles[#vehicles].id] = { points[1].id } }\n"
+                  "end\n");
+    json_t *mission =
+        fleet_finish(fleet, fleet_request(fleet, "{\"points\":[1,2],\"policy\":\"last\"}"));
+    assert_int_equal(drone_of_point(mission, 0), 3);
+    assert_int_equal(drone_of_point(mission, 1), 3);
+    assert_each_measured_once(mission, 2);
+    fleet_free(fleet);
+}
+
+static void assert_protocol_fails(const char *script, const char *reason)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    scratch_write(&fleet->scripts, "protocols/measure.lua", script);
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1]"));
+    assert_state(mission, "failed");
+    assert_mentions(mission, reason);
+    assert_int_equal(fleet->reading_count, 0);
+    assert_all_on_their_pads(fleet);
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
+TEST(a_protocol_that_breaks_in_the_air_brings_the_vehicle_home)
+{
+    assert_protocol_fails("local flight = require('lib.flight')\n"
+                          "return function(order)\n"
+                          "  flight.start(flight.items_along(order.route))\n"
+                          "  vehicle.sleep(30)\n"
+                          "  while true do end\n"
+                          "end\n",
+                          "measure.lua:5: ran for more than");
+}
+
+TEST(the_guards_hold_whatever_a_protocol_asks)
+{
+    assert_protocol_fails("return function(", "measure.lua:1:");
+    assert_protocol_fails("return function() end", "ended without reporting");
+    assert_protocol_fails("return function() autopilot.upload{{kind='takeoff', height=121}} end",
+                          "height must be from 1 to 120 m");
+    assert_protocol_fails("return function() autopilot.set_mode('LOITER') end", "AUTO, GUIDED");
+    assert_protocol_fails("return function() vehicle.report{magnitude='m', unit='u', value=1} end",
+                          "m off the point");
+    assert_protocol_fails("autopilot.arm()", "only from the protocol's function");
+    assert_protocol_fails("require('os')", "only lib.NAME");
+}
+
+TEST(the_autopilots_refusal_reaches_the_operator)
+{
+    assert_protocol_fails("return function() autopilot.set_mode('AUTO') autopilot.arm() end",
+                          "refused to arm: Arm: Mode not armable");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(three_points_go_to_three_vehicles_and_the_fourth_stays_down),
+        cmocka_unit_test(away_from_its_pad_each_vehicle_keeps_its_own_height),
+        cmocka_unit_test(the_first_vehicle_free_takes_the_next_point),
+        cmocka_unit_test(a_finished_vehicle_hovers_until_every_point_is_measured),
+        cmocka_unit_test(vehicles_go_on_to_a_queued_request_without_landing),
+        cmocka_unit_test(a_request_is_flown_at_whatever_moment_of_a_landing_it_comes),
+        cmocka_unit_test(a_mission_longer_than_a_battery_is_finished_on_fresh_packs),
+        cmocka_unit_test(a_point_beyond_any_battery_is_given_up_with_the_reason),
+        cmocka_unit_test(a_radio_that_loses_a_third_of_its_datagrams_loses_no_point),
+        cmocka_unit_test(restarted_programs_carry_on),
+        cmocka_unit_test(a_silent_vehicles_point_goes_to_another),
+        cmocka_unit_test(the_users_own_policy_decides),
+        cmocka_unit_test(a_protocol_that_breaks_in_the_air_brings_the_vehicle_home),
+        cmocka_unit_test(the_guards_hold_whatever_a_protocol_asks),
+        cmocka_unit_test(the_autopilots_refusal_reaches_the_operator),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

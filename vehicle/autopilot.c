@@ -1,0 +1,103 @@
+#include "vehicle/autopilot.h"
+
+#include "core/base/memory.h"
+#include "vehicle/requests.h"
+
+enum { BEAT_PERIOD_MS = 1000, ASK_AFTER_MS = 2000, STALE_MS = 5000 };
+
+/* ArduCopter sends none of these unasked, and forgets the asking when it reboots. */
+static const struct {
+    enum mavlink_id id;
+    float period_us;
+} STREAMS[] = {
+    { MAVLINK_GLOBAL_POSITION_INT, 200000 },
+    { MAVLINK_ATTITUDE, 200000 },
+    { MAVLINK_EXTENDED_SYS_STATE, 500000 },
+    { MAVLINK_SYS_STATUS, 1000000 },
+};
+
+_Static_assert(COUNT_OF(STREAMS) == COUNT_OF(((struct autopilot *)0)->heard_ms), "one each");
+
+void autopilot_init(struct autopilot *autopilot, struct mavlink_wire wire)
+{
+    *autopilot = (struct autopilot){ .writer.wire = wire, .state = flight_state_unknown() };
+}
+
+static void handle(void *context, const struct mavlink_message *message)
+{
+    struct autopilot *autopilot = context;
+
+    if (!autopilot->address.system && mavlink_is_autopilot_heartbeat(message)) {
+        autopilot->address = message->sender;
+        autopilot->writer.self =
+            (struct mavlink_address){ message->sender.system, MAV_COMP_ID_ONBOARD_COMPUTER };
+    }
+    if (!autopilot->address.system || message->sender.system != autopilot->address.system ||
+        message->sender.component != autopilot->address.component) {
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(STREAMS); i++) {
+        if (STREAMS[i].id == message->id) {
+            autopilot->heard_ms[i] = autopilot->now_ms;
+        }
+    }
+    flight_state_update(&autopilot->state, message);
+    request_hear(autopilot, message);
+}
+
+void autopilot_hear(struct autopilot *autopilot, int64_t now_ms, const uint8_t *bytes,
+                    size_t length)
+{
+    autopilot->now_ms = now_ms;
+    mavlink_read(&autopilot->reader, bytes, length, handle, autopilot);
+}
+
+static void beat(struct autopilot *autopilot)
+{
+    const struct mavlink_heartbeat heartbeat = {
+        .type = MAV_TYPE_ONBOARD_CONTROLLER,
+        .autopilot = MAV_AUTOPILOT_INVALID,
+        .system_status = MAV_STATE_ACTIVE,
+        .mavlink_version = MAVLINK_HEARTBEAT_VERSION,
+    };
+
+    mavlink_send(&autopilot->writer,
+                 &(struct mavlink_message){ .id = MAVLINK_HEARTBEAT, .as.heartbeat = heartbeat });
+}
+
+static void ask_for_missing_streams(struct autopilot *autopilot)
+{
+    for (size_t i = 0; i < COUNT_OF(STREAMS); i++) {
+        if (autopilot->now_ms - autopilot->heard_ms[i] >= ASK_AFTER_MS) {
+            struct mavlink_message ask = command_message(autopilot, MAV_CMD_SET_MESSAGE_INTERVAL,
+                                                         STREAMS[i].id, STREAMS[i].period_us);
+            mavlink_send(&autopilot->writer, &ask);
+        }
+    }
+}
+
+void autopilot_tend(struct autopilot *autopilot, int64_t now_ms)
+{
+    autopilot->now_ms = now_ms;
+    if (autopilot->address.system && now_ms >= autopilot->beat_ms) {
+        autopilot->beat_ms = now_ms + BEAT_PERIOD_MS;
+        beat(autopilot);
+        ask_for_missing_streams(autopilot);
+    }
+    request_tend(autopilot);
+}
+
+bool autopilot_is_ready(const struct autopilot *autopilot)
+{
+    for (size_t i = 0; i < COUNT_OF(STREAMS); i++) {
+        if (autopilot->now_ms - autopilot->heard_ms[i] >= STALE_MS) {
+            return false;
+        }
+    }
+    return geo_is_fix(autopilot->state.place);
+}
+
+bool autopilot_is_landed(const struct autopilot *autopilot)
+{
+    return autopilot->state.landed_state == MAV_LANDED_STATE_ON_GROUND && !autopilot->state.armed;
+}

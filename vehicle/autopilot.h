@@ -1,0 +1,52 @@
+/* Our end of the link to the autopilot: what it has told us, and one request to it at a time. */
+#pragma once
+
+#include "core/mavlink/flight_state.h"
+
+enum { AUTOPILOT_MAX_ITEMS = 32 };
+
+struct mission_item {
+    enum mav_command command;
+    struct geo_point place; /* 0, 0 for where the aircraft is */
+    double height_m;
+};
+
+enum request_state { REQUEST_NONE, REQUEST_PENDING, REQUEST_DONE, REQUEST_FAILED };
+
+struct autopilot_request {
+    enum request_state state;
+    const char *what;               /* ends "the autopilot refused to ..." */
+    struct mavlink_message opening; /* repeated until it is answered */
+    struct mission_item items[AUTOPILOT_MAX_ITEMS];
+    size_t item_count;
+    bool sent_last_item;
+    int64_t repeat_ms;
+    int64_t deadline_ms;
+    bool refused;
+    char complaint[64]; /* the autopilot's own words */
+    char failure[128];
+};
+
+struct autopilot {
+    struct mavlink_reader reader;
+    struct mavlink_writer writer;
+    struct mavlink_address address; /* system 0 until it is heard, and then nothing is sent */
+    struct flight_state state;
+    struct autopilot_request request;
+    int64_t now_ms;
+    int64_t beat_ms;
+    int64_t heard_ms[4]; /* each of the streams that we ask for */
+};
+
+void autopilot_init(struct autopilot *autopilot, struct mavlink_wire wire);
+void autopilot_hear(struct autopilot *autopilot, int64_t now_ms, const uint8_t *bytes,
+                    size_t length);
+
+/* Sends heartbeats, asks for missing streams and repeats the request. Call several times a second. */
+void autopilot_tend(struct autopilot *autopilot, int64_t now_ms);
+
+/* All that it tells us is fresh, and it knows where it is. */
+bool autopilot_is_ready(const struct autopilot *autopilot);
+
+/* On the ground and disarmed. */
+bool autopilot_is_landed(const struct autopilot *autopilot);

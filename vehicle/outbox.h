@@ -1,0 +1,20 @@
+/* The results of orders, kept until the ground has given a receipt for each. */
+#pragma once
+
+#include "core/mesh/message.h"
+
+/* An order has one result, and orders come only while the ground, and its receipts, are heard. */
+enum { OUTBOX_CAPACITY = 16 };
+
+struct outbox {
+    struct mesh_message results[OUTBOX_CAPACITY]; /* oldest first */
+    size_t count;
+};
+
+bool outbox_is_full(const struct outbox *outbox);
+
+/* A measurement or a failure. There must be room. */
+void outbox_add(struct outbox *outbox, const struct mesh_message *result);
+
+void outbox_take_receipts(struct outbox *outbox, const struct mesh_beacon *beacon,
+                          uint32_t vehicle_id);

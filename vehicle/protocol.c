@@ -1,0 +1,104 @@
+#include "vehicle/protocol.h"
+
+#include "vehicle/requests.h"
+#include "vehicle/script_api.h"
+
+/* For one slice: a few milliseconds, so that a runaway script costs at most one slot. */
+static const struct script_limits LIMITS = { .instructions = 1000000, .memory_bytes = 4 << 20 };
+
+static void push_waypoint(lua_State *lua, const struct mesh_waypoint *waypoint)
+{
+    lua_newtable(lua);
+    script_set_place(lua, waypoint->point);
+    script_set_number(lua, "height", waypoint->height_m);
+}
+
+static void push_order(lua_State *lua, const struct mesh_order *order)
+{
+    lua_newtable(lua);
+    script_set_number(lua, "dwell", (double)order->dwell_ms / 1000);
+    lua_newtable(lua);
+    for (size_t i = 0; i < order->route_length; i++) {
+        push_waypoint(lua, &order->route[i]);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    lua_rawgeti(lua, -1, (lua_Integer)order->route_length);
+    lua_setfield(lua, -3, "target");
+    lua_setfield(lua, -2, "route");
+}
+
+static void prepare(lua_State *lua, void *context)
+{
+    struct vehicle *vehicle = context;
+    const char *name = order_kind_name(vehicle->order.kind);
+    lua_State *thread = lua_newthread(lua);
+
+    luaL_ref(lua, LUA_REGISTRYINDEX);
+    script_offer_require(lua, &vehicle->config.scripts);
+    script_api_open(lua, vehicle);
+    script_run_file(lua, &vehicle->config.scripts, "protocols", name);
+    if (!lua_isfunction(lua, -1)) {
+        luaL_error(lua, "%s.lua must end with `return function(order)`", name);
+    }
+    push_order(lua, &vehicle->order);
+    lua_xmove(lua, thread, 2);
+    vehicle->protocol.thread = thread;
+}
+
+bool protocol_start(struct vehicle *vehicle, struct error *err)
+{
+    vehicle->protocol.host = script_host_new(LIMITS, vehicle->now_ms);
+    return script_run(vehicle->protocol.host, prepare, vehicle, err);
+}
+
+static void check_outcome(lua_State *lua, const struct vehicle *vehicle)
+{
+    if (vehicle->order.kind == ORDER_MEASURE && !vehicle->protocol.reported) {
+        luaL_error(lua, "measure.lua ended without reporting a measurement");
+    }
+    if (vehicle->order.kind == ORDER_LAND && !autopilot_is_landed(&vehicle->autopilot)) {
+        luaL_error(lua, "land.lua ended before the vehicle had landed");
+    }
+}
+
+static void resume(lua_State *lua, void *context)
+{
+    struct vehicle *vehicle = context;
+    lua_State *thread = vehicle->protocol.thread;
+    int argument_count = lua_status(thread) == LUA_YIELD ? 0 : 1;
+    int result_count;
+    int status = lua_resume(thread, lua, argument_count, &result_count);
+
+    if (status == LUA_OK) {
+        vehicle->protocol.thread = NULL;
+        check_outcome(lua, vehicle);
+    } else if (status != LUA_YIELD) {
+        lua_xmove(thread, lua, 1);
+        lua_error(lua);
+    }
+}
+
+bool protocol_step(struct vehicle *vehicle, struct error *err)
+{
+    struct protocol *protocol = &vehicle->protocol;
+
+    if (!protocol->host || vehicle->now_ms < protocol->resume_ms ||
+        vehicle->autopilot.request.state == REQUEST_PENDING) {
+        return true;
+    }
+    if (!script_run(protocol->host, resume, vehicle, err)) {
+        return false;
+    }
+    if (!protocol->thread) {
+        protocol_stop(vehicle);
+    }
+    return true;
+}
+
+void protocol_stop(struct vehicle *vehicle)
+{
+    script_host_free(vehicle->protocol.host);
+    vehicle->protocol = (struct protocol){ 0 };
+    vehicle->mode = MODE_WAITING;
+    request_cancel(&vehicle->autopilot);
+}

@@ -1,0 +1,181 @@
+#include "vehicle/requests.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* A refusal is repeated too: many, such as a pre-arm check, pass by themselves. */
+enum { REPEAT_MS = 1000, PATIENCE_MS = 15000, ARMING_PATIENCE_MS = 60000 };
+
+struct mavlink_message command_message(const struct autopilot *autopilot, enum mav_command command,
+                                       float param1, float param2)
+{
+    return (struct mavlink_message){
+        .id = MAVLINK_COMMAND_LONG,
+        .as.command_long = {
+            .command = command,
+            .param1 = param1,
+            .param2 = param2,
+            .target_system = autopilot->address.system,
+            .target_component = autopilot->address.component,
+        },
+    };
+}
+
+/* The opening goes out from request_tend, so that no answer arrives in the middle of a script. */
+static void begin(struct autopilot *autopilot, const char *what, struct mavlink_message opening,
+                  int64_t patience_ms)
+{
+    autopilot->request = (struct autopilot_request){
+        .state = REQUEST_PENDING,
+        .what = what,
+        .opening = opening,
+        .deadline_ms = autopilot->now_ms + patience_ms,
+    };
+}
+
+void request_mode(struct autopilot *autopilot, enum copter_mode mode)
+{
+    begin(autopilot, "change mode",
+          command_message(autopilot, MAV_CMD_DO_SET_MODE, MAV_MODE_FLAG_CUSTOM_MODE_ENABLED, mode),
+          PATIENCE_MS);
+}
+
+void request_arming(struct autopilot *autopilot)
+{
+    begin(autopilot, "arm", command_message(autopilot, MAV_CMD_COMPONENT_ARM_DISARM, 1, 0),
+          ARMING_PATIENCE_MS);
+}
+
+void request_mission_start(struct autopilot *autopilot)
+{
+    begin(autopilot, "start", command_message(autopilot, MAV_CMD_MISSION_START, 0, 0), PATIENCE_MS);
+}
+
+void request_current_item(struct autopilot *autopilot, uint16_t index)
+{
+    begin(autopilot, "go to the item",
+          command_message(autopilot, MAV_CMD_DO_SET_MISSION_CURRENT, index, 0), PATIENCE_MS);
+}
+
+void request_upload(struct autopilot *autopilot, const struct mission_item *items, size_t count)
+{
+    const struct mavlink_message opening = {
+        .id = MAVLINK_MISSION_COUNT,
+        .as.mission_count = { (uint16_t)(count + 1), autopilot->address.system,
+                              autopilot->address.component, 0 },
+    };
+
+    begin(autopilot, "take the mission", opening, PATIENCE_MS);
+    memcpy(autopilot->request.items, items, count * sizeof *items);
+    autopilot->request.item_count = count;
+}
+
+void request_cancel(struct autopilot *autopilot)
+{
+    autopilot->request.state = REQUEST_NONE;
+}
+
+static void send_item(struct autopilot *autopilot, uint16_t index)
+{
+    static const struct mission_item home = { .command = MAV_CMD_NAV_WAYPOINT };
+    struct autopilot_request *request = &autopilot->request;
+
+    if (index > request->item_count) {
+        return;
+    }
+    const struct mission_item *item = index ? &request->items[index - 1] : &home;
+    const struct mavlink_mission_item_int wire_item = {
+        .seq = index,
+        .command = item->command,
+        .frame = MAV_FRAME_GLOBAL_RELATIVE_ALT_INT,
+        .x = mavlink_from_degrees(item->place.latitude_deg),
+        .y = mavlink_from_degrees(item->place.longitude_deg),
+        .z = (float)item->height_m,
+        .autocontinue = 1,
+        .target_system = autopilot->address.system,
+        .target_component = autopilot->address.component,
+    };
+    /* The autopilot repeats its own requests each second; starting over is for when it stops. */
+    request->repeat_ms = autopilot->now_ms + INT64_C(2) * REPEAT_MS;
+    request->sent_last_item = index == request->item_count;
+    mavlink_send(&autopilot->writer, &(struct mavlink_message){ .id = MAVLINK_MISSION_ITEM_INT,
+                                                                .as.mission_item_int = wire_item });
+}
+
+static void hear_of_upload(struct autopilot *autopilot, const struct mavlink_message *message)
+{
+    struct autopilot_request *request = &autopilot->request;
+
+    if (message->id == MAVLINK_MISSION_REQUEST || message->id == MAVLINK_MISSION_REQUEST_INT) {
+        send_item(autopilot, message->as.mission_request.seq);
+    } else if (message->id != MAVLINK_MISSION_ACK) {
+        return;
+    } else if (message->as.mission_ack.type != MAV_MISSION_ACCEPTED) {
+        request->refused = true;
+        snprintf(request->complaint, sizeof request->complaint, "MAV_MISSION_RESULT %d",
+                 message->as.mission_ack.type);
+    } else if (request->sent_last_item) {
+        request->state = REQUEST_DONE;
+    }
+}
+
+static void hear_of_command(struct autopilot *autopilot, const struct mavlink_command_ack *ack)
+{
+    struct autopilot_request *request = &autopilot->request;
+
+    if (ack->command != request->opening.as.command_long.command) {
+        return;
+    }
+    request->refused = ack->result != MAV_RESULT_ACCEPTED;
+    request->state = request->refused ? REQUEST_PENDING : REQUEST_DONE;
+    /* The heartbeat that says so can be a second away. */
+    if (!request->refused && ack->command == MAV_CMD_COMPONENT_ARM_DISARM) {
+        autopilot->state.armed = true;
+    }
+}
+
+void request_hear(struct autopilot *autopilot, const struct mavlink_message *message)
+{
+    struct autopilot_request *request = &autopilot->request;
+    const struct mavlink_statustext *said = &message->as.statustext;
+
+    if (request->state != REQUEST_PENDING || request->repeat_ms == 0) {
+        return;
+    }
+    if (message->id == MAVLINK_STATUSTEXT && said->severity <= MAV_SEVERITY_WARNING) {
+        snprintf(request->complaint, sizeof request->complaint, "%.*s", (int)sizeof said->text,
+                 said->text);
+    } else if (request->opening.id == MAVLINK_MISSION_COUNT) {
+        hear_of_upload(autopilot, message);
+    } else if (message->id == MAVLINK_COMMAND_ACK) {
+        hear_of_command(autopilot, &message->as.command_ack);
+    }
+}
+
+static void give_up(struct autopilot_request *request)
+{
+    request->state = REQUEST_FAILED;
+    if (request->refused) {
+        snprintf(request->failure, sizeof request->failure, "the autopilot refused to %s%s%s",
+                 request->what, request->complaint[0] ? ": " : "", request->complaint);
+    } else {
+        snprintf(request->failure, sizeof request->failure,
+                 "the autopilot did not answer when asked to %s", request->what);
+    }
+}
+
+void request_tend(struct autopilot *autopilot)
+{
+    struct autopilot_request *request = &autopilot->request;
+
+    if (request->state != REQUEST_PENDING || autopilot->now_ms < request->repeat_ms) {
+        return;
+    }
+    if (autopilot->now_ms >= request->deadline_ms) {
+        give_up(request);
+        return;
+    }
+    request->repeat_ms = autopilot->now_ms + REPEAT_MS;
+    request->sent_last_item = false;
+    mavlink_send(&autopilot->writer, &request->opening);
+}

@@ -1,0 +1,141 @@
+/* The global `autopilot`. Each function returns once the autopilot has accepted, or else raises:
+ * a sequence that went on past a refused step would fly something that nobody meant. */
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "vehicle/requests.h"
+#include "vehicle/script_api.h"
+
+enum { LOWEST_HEIGHT_M = 1, CEILING_M = 120, FARTHEST_ITEM_M = 20000 };
+
+static const struct item_kind {
+    const char *name;
+    enum mav_command command;
+    bool has_place;
+    bool has_height;
+} ITEM_KINDS[] = {
+    { "takeoff", MAV_CMD_NAV_TAKEOFF, false, true },
+    { "waypoint", MAV_CMD_NAV_WAYPOINT, true, true },
+    { "hover", MAV_CMD_NAV_LOITER_UNLIM, true, true },
+    { "land", MAV_CMD_NAV_LAND, true, false },
+};
+
+static struct autopilot *autopilot_of(lua_State *lua)
+{
+    /* Checked before anything is sent: a step outside the protocol's function could not wait. */
+    if (!lua_isyieldable(lua)) {
+        luaL_error(lua, "the autopilot can be commanded only from the protocol's function");
+    }
+    return &script_api_vehicle(lua)->autopilot;
+}
+
+static int raise_if_refused(lua_State *lua, int status, lua_KContext context)
+{
+    const struct autopilot_request *request = &autopilot_of(lua)->request;
+
+    (void)status;
+    (void)context;
+    if (request->state != REQUEST_DONE) {
+        lua_pushstring(lua, request->failure);
+        return lua_error(lua);
+    }
+    return 0;
+}
+
+static int await_answer(lua_State *lua)
+{
+    return lua_yieldk(lua, 0, 0, raise_if_refused);
+}
+
+static int autopilot_set_mode(lua_State *lua)
+{
+    enum copter_mode mode = COPTER_BRAKE;
+    bool known = copter_mode_by_name(luaL_checkstring(lua, 1), &mode);
+
+    /* The others obey the throttle stick, and sink if nobody is holding it. */
+    luaL_argcheck(lua, known && mode != COPTER_STABILIZE && mode != COPTER_LOITER, 1,
+                  "AUTO, GUIDED, BRAKE, LAND or RTL");
+    request_mode(autopilot_of(lua), mode);
+    return await_answer(lua);
+}
+
+static int autopilot_arm(lua_State *lua)
+{
+    request_arming(autopilot_of(lua));
+    return await_answer(lua);
+}
+
+static int autopilot_start_mission(lua_State *lua)
+{
+    request_mission_start(autopilot_of(lua));
+    return await_answer(lua);
+}
+
+static int autopilot_go_to_item(lua_State *lua)
+{
+    lua_Integer index = luaL_checkinteger(lua, 1);
+
+    luaL_argcheck(lua, index >= 1 && index <= AUTOPILOT_MAX_ITEMS, 1, "no such item");
+    request_current_item(autopilot_of(lua), (uint16_t)index);
+    return await_answer(lua);
+}
+
+static const struct item_kind *check_item_kind(lua_State *lua, int index)
+{
+    bool named = lua_istable(lua, index) && lua_getfield(lua, index, "kind") == LUA_TSTRING;
+
+    for (size_t i = 0; named && i < COUNT_OF(ITEM_KINDS); i++) {
+        if (strcmp(lua_tostring(lua, -1), ITEM_KINDS[i].name) == 0) {
+            return &ITEM_KINDS[i];
+        }
+    }
+    luaL_error(lua, "an item's kind is takeoff, waypoint, hover or land");
+    return ITEM_KINDS;
+}
+
+static struct mission_item check_item(lua_State *lua, int index)
+{
+    const struct item_kind *kind = check_item_kind(lua, index);
+    struct mission_item item = { .command = kind->command };
+
+    if (kind->has_place) {
+        item.place = script_check_place(lua, index);
+        if (geo_distance_m(autopilot_of(lua)->state.place, item.place) > FARTHEST_ITEM_M) {
+            luaL_error(lua, "an item is more than %d m away", FARTHEST_ITEM_M);
+        }
+    }
+    if (kind->has_height) {
+        item.height_m = script_check_field(lua, index, "height");
+        if (item.height_m < LOWEST_HEIGHT_M || item.height_m > CEILING_M) {
+            luaL_error(lua, "an item's height must be from %d to %d m", LOWEST_HEIGHT_M, CEILING_M);
+        }
+    }
+    return item;
+}
+
+static int autopilot_upload(lua_State *lua)
+{
+    struct mission_item items[AUTOPILOT_MAX_ITEMS];
+
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    size_t count = lua_rawlen(lua, 1);
+    if (count < 1 || count > AUTOPILOT_MAX_ITEMS) {
+        return luaL_error(lua, "a mission has 1 to %d items", AUTOPILOT_MAX_ITEMS);
+    }
+    for (size_t i = 0; i < count; i++) {
+        lua_settop(lua, 1);
+        lua_rawgeti(lua, 1, (lua_Integer)i + 1);
+        items[i] = check_item(lua, 2);
+    }
+    request_upload(autopilot_of(lua), items, count);
+    return await_answer(lua);
+}
+
+const luaL_Reg AUTOPILOT_API[] = {
+    { "set_mode", autopilot_set_mode },
+    { "arm", autopilot_arm },
+    { "upload", autopilot_upload },
+    { "start_mission", autopilot_start_mission },
+    { "go_to_item", autopilot_go_to_item },
+    { NULL, NULL },
+};

@@ -1,0 +1,123 @@
+#include "vehicle/sim/airframe.h"
+
+#include <math.h>
+
+static const double GRAVITY_M_S2 = 9.81;
+static const double CRUISE_M_S = 10;
+static const double TURN_RAD_S = 1;
+static const double TURN_ABOVE_M_S = 0.5;
+
+/* How one axis answers a change of wanted speed, and how it plans a stop. */
+struct response {
+    double acceleration_m_s2;
+    double lag_s;
+    double braking_m_s2;
+    double foresight_s;
+};
+
+static const struct response LEVEL = { 2.5, 1.3, 1.6, 1.9 };
+static const struct response VERTICAL = { 1, 0.4, 1, 0.8 };
+
+static struct vector way_to(const struct airframe *airframe, struct vector to)
+{
+    const struct vector *from = &airframe->position_m;
+
+    return (struct vector){ to.north - from->north, to.east - from->east, to.up - from->up };
+}
+
+double airframe_level_distance_m(const struct airframe *airframe, struct vector to)
+{
+    struct vector way = way_to(airframe, to);
+
+    return hypot(way.north, way.east);
+}
+
+double airframe_distance_m(const struct airframe *airframe, struct vector to)
+{
+    return hypot(airframe_level_distance_m(airframe, to), to.up - airframe->position_m.up);
+}
+
+/* The share of the way that the axis can cover in a second and still stop at its end. */
+static double pace(const struct response *axis, double distance_m, double limit_m_s)
+{
+    double margin_m_s = axis->braking_m_s2 * axis->foresight_s;
+    double stoppable_m_s =
+        sqrt(2 * axis->braking_m_s2 * distance_m + margin_m_s * margin_m_s) - margin_m_s;
+
+    return distance_m > 1e-6 ? fmin(stoppable_m_s, limit_m_s) / distance_m : 1;
+}
+
+struct vector airframe_heading_for(const struct airframe *airframe, struct vector target)
+{
+    struct vector way = way_to(airframe, target);
+    double level_m = hypot(way.north, way.east);
+    double level_pace = pace(&LEVEL, level_m, CRUISE_M_S);
+    double vertical_pace =
+        pace(&VERTICAL, fabs(way.up), way.up > 0 ? AIRFRAME_CLIMB_M_S : AIRFRAME_DESCENT_M_S);
+
+    /* A leg is one straight line, so the slower axis sets the pace of both. */
+    if (level_m > 1) {
+        level_pace = vertical_pace = fmin(level_pace, vertical_pace);
+    }
+    return (struct vector){ way.north * level_pace, way.east * level_pace, way.up * vertical_pace };
+}
+
+static double clamp(double value, double limit)
+{
+    return fmax(-limit, fmin(value, limit));
+}
+
+static struct vector acceleration_towards(const struct airframe *airframe, struct vector wanted)
+{
+    const struct vector *velocity = &airframe->velocity_m_s;
+    double north = (wanted.north - velocity->north) / LEVEL.lag_s;
+    double east = (wanted.east - velocity->east) / LEVEL.lag_s;
+    double excess = fmax(1, hypot(north, east) / LEVEL.acceleration_m_s2);
+
+    return (struct vector){
+        north / excess,
+        east / excess,
+        clamp((wanted.up - velocity->up) / VERTICAL.lag_s, VERTICAL.acceleration_m_s2),
+    };
+}
+
+static void lean_and_turn(struct airframe *airframe, struct vector wanted,
+                          struct vector acceleration, double step_s)
+{
+    double yaw_rad = airframe->yaw_rad;
+    double forward = acceleration.north * cos(yaw_rad) + acceleration.east * sin(yaw_rad);
+    double rightward = acceleration.east * cos(yaw_rad) - acceleration.north * sin(yaw_rad);
+
+    airframe->pitch_rad = -atan2(forward, GRAVITY_M_S2);
+    airframe->roll_rad = atan2(rightward, GRAVITY_M_S2);
+    if (hypot(wanted.north, wanted.east) > TURN_ABOVE_M_S) {
+        double turn_rad = remainder(atan2(wanted.east, wanted.north) - yaw_rad, 2 * M_PI);
+        airframe->yaw_rad = remainder(yaw_rad + clamp(turn_rad, TURN_RAD_S * step_s), 2 * M_PI);
+    }
+}
+
+static void advance(struct vector *value, struct vector rate, double step_s)
+{
+    value->north += rate.north * step_s;
+    value->east += rate.east * step_s;
+    value->up += rate.up * step_s;
+}
+
+void airframe_fly(struct airframe *airframe, struct vector wanted_m_s, double step_s)
+{
+    struct vector acceleration = acceleration_towards(airframe, wanted_m_s);
+
+    lean_and_turn(airframe, wanted_m_s, acceleration, step_s);
+    advance(&airframe->velocity_m_s, acceleration, step_s);
+    advance(&airframe->position_m, airframe->velocity_m_s, step_s);
+    if (airframe_is_grounded(airframe)) {
+        airframe->position_m.up = 0;
+        airframe->velocity_m_s = (struct vector){ 0 };
+        airframe->roll_rad = airframe->pitch_rad = 0;
+    }
+}
+
+bool airframe_is_grounded(const struct airframe *airframe)
+{
+    return airframe->position_m.up <= 0;
+}

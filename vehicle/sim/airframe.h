@@ -1,0 +1,30 @@
+/* A quadcopter's motion and battery, fitted to ArduCopter 4.6.3 at its stock settings. */
+#pragma once
+
+#include <stdbool.h>
+
+/* From where the aircraft was first put down. */
+struct vector {
+    double north, east, up;
+};
+
+struct airframe {
+    struct vector position_m;
+    struct vector velocity_m_s;
+    double roll_rad, pitch_rad, yaw_rad;
+    double charge; /* from 0 to 1 */
+};
+
+#define AIRFRAME_CLIMB_M_S 2.5
+#define AIRFRAME_DESCENT_M_S 1.5
+
+double airframe_distance_m(const struct airframe *airframe, struct vector to);
+double airframe_level_distance_m(const struct airframe *airframe, struct vector to);
+
+/* The velocity that flies a straight line to `target` and stops there. */
+struct vector airframe_heading_for(const struct airframe *airframe, struct vector target);
+
+/* Accelerates towards a velocity, and moves. The ground stops it. */
+void airframe_fly(struct airframe *airframe, struct vector wanted_m_s, double step_s);
+
+bool airframe_is_grounded(const struct airframe *airframe);

@@ -1,0 +1,121 @@
+/* Where each mode and mission item takes the aircraft. */
+#include "vehicle/sim/copter_state.h"
+
+static const double WAYPOINT_RADIUS_M = 2;
+static const double TAKEOFF_TOLERANCE_M = 0.3;
+static const double FINAL_DESCENT_FROM_M = 10;
+static const double FINAL_DESCENT_M_S = 0.5;
+static const double LOW_THROTTLE_SINK_M_S = 2.5;
+
+static const struct vector HOLD = { 0 };
+
+/* Latitude and longitude 0, or a height of 0, mean "as it is now". */
+static struct vector target_of(const struct copter *copter,
+                               const struct mavlink_mission_item_int *item)
+{
+    struct vector target = copter->airframe.position_m;
+
+    if ((item->x || item->y) && item->command != MAV_CMD_NAV_TAKEOFF) {
+        struct geo_offset offset =
+            geo_between(copter->config.pad, mavlink_to_place(item->x, item->y));
+        target.north = offset.north_m;
+        target.east = offset.east_m;
+    }
+    if (item->z != 0 && item->command != MAV_CMD_NAV_LAND) {
+        target.up = item->frame == MAV_FRAME_GLOBAL ? item->z - copter->config.pad_altitude_m
+                                                    : item->z + copter->home_m.up;
+    }
+    return target;
+}
+
+void copter_begin_leg(struct copter *copter)
+{
+    copter->current_item = copter->current_item ? copter->current_item : 1;
+    copter->leg = (struct leg){ 0 };
+    if (copter->current_item < copter->item_count) {
+        const struct mavlink_mission_item_int *item = &copter->items[copter->current_item];
+        copter->leg = (struct leg){ .command = item->command, .target = target_of(copter, item) };
+    }
+}
+
+static void finish_leg(struct copter *copter)
+{
+    mavlink_send(&copter->writer, &(struct mavlink_message){
+                                      .id = MAVLINK_MISSION_ITEM_REACHED,
+                                      .as.mission_item_reached.seq = copter->current_item,
+                                  });
+    if (copter->current_item + 1 < copter->item_count) {
+        copter->current_item++;
+        copter_begin_leg(copter);
+    } else {
+        copter->leg.command = MAV_CMD_NAV_LOITER_UNLIM;
+    }
+}
+
+static bool leg_is_flown(const struct copter *copter)
+{
+    const struct leg *leg = &copter->leg;
+
+    if (leg->command == MAV_CMD_NAV_TAKEOFF) {
+        return copter->airframe.position_m.up >= leg->target.up - TAKEOFF_TOLERANCE_M;
+    }
+    return leg->command == MAV_CMD_NAV_WAYPOINT &&
+           airframe_distance_m(&copter->airframe, leg->target) <= WAYPOINT_RADIUS_M;
+}
+
+static struct vector descend_over(const struct airframe *airframe, struct vector spot)
+{
+    spot.up = airframe->position_m.up;
+
+    struct vector velocity = airframe_heading_for(airframe, spot);
+    velocity.up = spot.up > FINAL_DESCENT_FROM_M ? -AIRFRAME_DESCENT_M_S : -FINAL_DESCENT_M_S;
+    return velocity;
+}
+
+static struct vector fly_mission(struct copter *copter)
+{
+    const struct airframe *airframe = &copter->airframe;
+    struct leg *leg = &copter->leg;
+
+    if (leg_is_flown(copter)) {
+        finish_leg(copter);
+    }
+    if (leg->command == MAV_CMD_NAV_LAND &&
+        airframe_level_distance_m(airframe, leg->target) <= WAYPOINT_RADIUS_M) {
+        leg->descending = true;
+    }
+    if (leg->descending) {
+        return descend_over(airframe, leg->target);
+    }
+    return leg->command ? airframe_heading_for(airframe, leg->target) : HOLD;
+}
+
+struct vector copter_wanted_velocity(struct copter *copter)
+{
+    switch (copter->mode) {
+    case COPTER_AUTO:
+        return fly_mission(copter);
+    case COPTER_LAND:
+        return descend_over(&copter->airframe, copter->airframe.position_m);
+    case COPTER_STABILIZE:
+    case COPTER_LOITER:
+        /* These obey the throttle stick, which nobody is holding up. */
+        return (struct vector){ .up = -LOW_THROTTLE_SINK_M_S };
+    default:
+        return HOLD;
+    }
+}
+
+enum mav_landed_state copter_landed_state(const struct copter *copter)
+{
+    bool in_auto = copter->mode == COPTER_AUTO;
+
+    if (!copter->flying) {
+        return MAV_LANDED_STATE_ON_GROUND;
+    }
+    if (copter->mode == COPTER_LAND || (in_auto && copter->leg.descending)) {
+        return MAV_LANDED_STATE_LANDING;
+    }
+    return in_auto && copter->leg.command == MAV_CMD_NAV_TAKEOFF ? MAV_LANDED_STATE_TAKEOFF
+                                                                 : MAV_LANDED_STATE_IN_AIR;
+}

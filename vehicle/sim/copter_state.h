@@ -1,0 +1,72 @@
+/* What the files of the simulated ArduCopter share. */
+#pragma once
+
+#include "vehicle/sim/airframe.h"
+#include "vehicle/sim/copter.h"
+
+enum { COPTER_MAX_ITEMS = 650, COPTER_STREAM_COUNT = 7 };
+
+/* The item that AUTO is flying. It is a copy, which an upload does not change. */
+struct leg {
+    enum mav_command command; /* 0 for none */
+    struct vector target;
+    bool descending;
+};
+
+struct upload {
+    bool open;
+    struct mavlink_address from;
+    uint16_t count;
+    uint16_t next;
+    int64_t progress_ms;
+    int64_t asked_ms;
+};
+
+struct stream {
+    int64_t period_ms; /* 0 until it is asked for */
+    int64_t due_ms;
+};
+
+struct copter {
+    struct copter_config config;
+    struct mavlink_reader reader;
+    struct mavlink_writer writer;
+    struct stream streams[COPTER_STREAM_COUNT];
+    int64_t boot_ms;
+    int64_t now_ms;
+
+    struct airframe airframe;
+    enum copter_mode mode;
+    bool armed;
+    bool started;      /* by MISSION_START, without which AUTO stays on the ground */
+    bool flying;       /* from the take-off until it is sure that it has landed */
+    int64_t rested_ms; /* when it was last armed, disarmed, started or off the ground */
+    struct vector home_m;
+
+    struct mavlink_mission_item_int items[COPTER_MAX_ITEMS]; /* the first stands for home */
+    uint16_t item_count;
+    uint16_t current_item;
+    struct leg leg;
+    struct upload upload;
+};
+
+/* copter_commands.c */
+void copter_obey(struct copter *copter, const struct mavlink_message *message);
+
+/* copter_mission.c: the mission protocol. */
+void copter_mission_hear(struct copter *copter, const struct mavlink_message *message);
+void copter_mission_tend(struct copter *copter);
+
+/* copter_navigation.c */
+void copter_begin_leg(struct copter *copter);
+struct vector copter_wanted_velocity(struct copter *copter);
+enum mav_landed_state copter_landed_state(const struct copter *copter);
+
+/* copter_reports.c. The first two are false for a message that it does not have. */
+bool copter_report(struct copter *copter, uint32_t message_id);
+bool copter_report_every(struct copter *copter, uint32_t message_id, int64_t period_ms);
+void copter_report_due(struct copter *copter);
+void copter_say(struct copter *copter, uint8_t severity, const char *text);
+
+/* copter.c */
+void copter_set_armed(struct copter *copter, bool armed);

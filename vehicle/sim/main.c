@@ -1,0 +1,150 @@
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/loop.h"
+#include "core/base/memory.h"
+#include "core/base/options.h"
+#include "vehicle/sim/copter.h"
+#include "vehicle/sim/relay.h"
+
+enum { MAX_VEHICLES = 199, PORTS_PER_VEHICLE = 10 };
+
+static const double PAD_SPACING_M = 20;
+
+struct settings {
+    const char *clock;
+    int64_t vehicles;
+    struct geo_point first_pad;
+    double pad_altitude_m;
+    double endurance_s;
+    int64_t relay_port;
+    int64_t autopilot_port;
+    double loss;
+    int64_t seed;
+};
+
+struct world {
+    struct clock clock;
+    struct relay relay;
+    struct copter *copters[MAX_VEHICLES];
+    struct pollfd sockets[MAX_VEHICLES + 1]; /* each copter's, then the relay's */
+    size_t copter_count;
+};
+
+static struct settings read_settings(int argc, char **argv)
+{
+    struct settings settings = {
+        .vehicles = 4,
+        .first_pad = { 37.0947, -2.3584 },
+        .pad_altitude_m = 500,
+        .endurance_s = 1500,
+        .autopilot_port = 14550,
+    };
+    const struct option_row rows[] = {
+        { "relay-port", OPTION_INTEGER, &settings.relay_port, "PORT", "where the radio listens", .min = 1, .max = UINT16_MAX, .required = true },
+        { "vehicles", OPTION_INTEGER, &settings.vehicles, "N", "how many autopilots", .min = 1,
+          .max = MAX_VEHICLES },
+        { "autopilot-port", OPTION_INTEGER, &settings.autopilot_port, "PORT",
+          "autopilot N talks to this UDP port + 10 N", .min = 1, .max = 63000 },
+        { "pad-latitude", OPTION_REAL, &settings.first_pad.latitude_deg, "DEGREES",
+          "of the first pad", .min = -90, .max = 90 },
+        { "pad-longitude", OPTION_REAL, &settings.first_pad.longitude_deg, "DEGREES",
+          "of the first pad; each next one is 20 m east", .min = -180, .max = 180 },
+        { "pad-altitude", OPTION_REAL, &settings.pad_altitude_m, "METRES", "above sea level",
+          .min = -500, .max = 9000 },
+        { "endurance", OPTION_REAL, &settings.endurance_s, "SECONDS", "of a full battery",
+          .min = 60, .max = 86400 },
+        { "loss", OPTION_REAL, &settings.loss, "FRACTION", "of datagrams that a listener misses",
+          .max = 1 },
+        { "seed", OPTION_INTEGER, &settings.seed, "N", "for the losses", .max = UINT32_MAX },
+        CLOCK_OPTION(settings.clock),
+    };
+    const struct program_usage usage = {
+        "bandada-simulator",
+        "Simulates a fleet's autopilots and its radio, on loopback. `bandada sim` runs it.",
+        rows,
+        COUNT_OF(rows),
+    };
+
+    options_parse(&usage, argc, argv);
+    return settings;
+}
+
+static bool add_copter(struct world *world, const struct settings *settings, struct error *err)
+{
+    size_t index = world->copter_count;
+    int64_t id = (int64_t)index + 1;
+    struct sockaddr_in companion =
+        net_loopback((uint16_t)(settings->autopilot_port + PORTS_PER_VEHICLE * id));
+    struct pollfd *socket = &world->sockets[index];
+    const struct copter_config config = {
+        .system_id = (uint8_t)id,
+        .pad = geo_moved(settings->first_pad, (struct geo_offset){ 0, PAD_SPACING_M * (double)index }),
+        .pad_altitude_m = settings->pad_altitude_m,
+        .endurance_s = settings->endurance_s,
+        .wire = { net_send_to_peer, &socket->fd },
+    };
+
+    *socket = (struct pollfd){ .fd = net_udp_connect(&companion, err), .events = POLLIN };
+    if (socket->fd < 0) {
+        return false;
+    }
+    world->copters[world->copter_count++] = copter_new(&config, clock_now_ms(&world->clock));
+    return true;
+}
+
+static bool create(struct world *world, const struct settings *settings, struct error *err)
+{
+    struct sockaddr_in address = net_loopback((uint16_t)settings->relay_port);
+    bool ok = clock_open(&world->clock, settings->clock, err);
+
+    while (ok && world->copter_count < (size_t)settings->vehicles) {
+        ok = add_copter(world, settings, err);
+    }
+    world->relay.loss = settings->loss;
+    world->relay.random = random_seeded((uint64_t)settings->seed);
+    world->relay.fd = ok ? net_udp_bind(&address, err) : -1;
+    world->sockets[world->copter_count] = (struct pollfd){ .fd = world->relay.fd, .events = POLLIN };
+    return world->relay.fd >= 0;
+}
+
+static void run(struct world *world)
+{
+    uint8_t bytes[MAVLINK_MAX_FRAME];
+    ssize_t length;
+
+    while (!loop_stopping()) {
+        loop_wait(world->sockets, world->copter_count + 1,
+                  clock_wait_us(&world->clock, copter_wake_ms(world->copters[0])));
+        if (world->sockets[world->copter_count].revents) {
+            relay_repeat(&world->relay);
+        }
+        int64_t now_ms = clock_now_ms(&world->clock);
+        for (size_t i = 0; i < world->copter_count; i++) {
+            const struct pollfd *socket = &world->sockets[i];
+            copter_advance(world->copters[i], now_ms);
+            while (socket->revents && (length = read(socket->fd, bytes, sizeof bytes)) >= 0) {
+                copter_hear(world->copters[i], bytes, (size_t)length);
+            }
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings = read_settings(argc, argv);
+    struct world *world = memory_new(1, sizeof *world);
+    struct error err;
+
+    loop_catch_signals();
+    bool ok = create(world, &settings, &err);
+    if (ok) {
+        run(world);
+    }
+    for (size_t i = 0; i < world->copter_count; i++) {
+        copter_free(world->copters[i]);
+    }
+    free(world);
+    return program_status(ok, &err);
+}

@@ -1,0 +1,24 @@
+/* The simulated radio: it repeats each datagram to every other address that it has heard. */
+#pragma once
+
+#include "core/base/net.h"
+#include "core/base/random.h"
+
+enum { RELAY_MAX_NODES = 256 };
+
+struct relay_node {
+    struct sockaddr_in address;
+    uint64_t heard_at; /* the relay's count of datagrams, then */
+};
+
+struct relay {
+    int fd;
+    double loss; /* the chance that one listener misses one datagram */
+    struct random random;
+    struct relay_node nodes[RELAY_MAX_NODES];
+    size_t node_count;
+    uint64_t datagram_count;
+};
+
+/* Call when the relay's socket is readable. */
+void relay_repeat(struct relay *relay);

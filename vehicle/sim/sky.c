@@ -1,0 +1,59 @@
+#include "vehicle/sim/sky.h"
+
+#include <math.h>
+
+#include "core/base/random.h"
+
+static const double CLEAR_W_M2 = 950;
+static const double OVERCAST_W_M2 = 220;
+static const double CLOUD_SIZE_M = 260;
+static const struct geo_offset DRIFT_PER_S = { .north_m = 2, .east_m = 6 };
+static const double METRES_PER_DEGREE = 111320;
+
+/* Of the noise: a cloud's edge begins at the first, and it is opaque from the second. */
+static const double THIN_FROM = 0.45;
+static const double THICK_FROM = 0.7;
+
+static double smooth_step(double fraction)
+{
+    double x = fmax(0, fmin(fraction, 1));
+
+    return x * x * (3 - 2 * x);
+}
+
+static double blend(double from, double to, double fraction)
+{
+    return from + (to - from) * smooth_step(fraction);
+}
+
+static double at_corner(uint64_t seed, double row, double column)
+{
+    return random_at(seed, (int64_t)row, (int64_t)column);
+}
+
+/* From 0 to 1, and smooth between random values at whole coordinates. */
+static double noise(uint64_t seed, double y, double x)
+{
+    double row = floor(y);
+    double column = floor(x);
+    double below = blend(at_corner(seed, row, column), at_corner(seed, row, column + 1), x - column);
+    double above =
+        blend(at_corner(seed, row + 1, column), at_corner(seed, row + 1, column + 1), x - column);
+
+    return blend(below, above, y - row);
+}
+
+double sky_irradiance(uint64_t seed, struct geo_point place, int64_t time_ms)
+{
+    double time_s = (double)time_ms / 1000;
+    /* A scale that changed with latitude would shear the clouds, so it changes by whole degrees. */
+    double east_scale = cos(geo_radians(round(place.latitude_deg)));
+    double north_m = place.latitude_deg * METRES_PER_DEGREE - DRIFT_PER_S.north_m * time_s;
+    double east_m =
+        place.longitude_deg * METRES_PER_DEGREE * east_scale - DRIFT_PER_S.east_m * time_s;
+    double y = north_m / CLOUD_SIZE_M;
+    double x = east_m / CLOUD_SIZE_M;
+    double density = 0.7 * noise(seed, y, x) + 0.3 * noise(seed + 1, 3 * y, 3 * x);
+
+    return blend(CLEAR_W_M2, OVERCAST_W_M2, (density - THIN_FROM) / (THICK_FROM - THIN_FROM));
+}

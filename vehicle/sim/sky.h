@@ -1,0 +1,9 @@
+/* A simulated sky at a perpetual noon, with broken cloud drifting across it. */
+#pragma once
+
+#include <stdint.h>
+
+#include "core/geo/geo.h"
+
+/* In W/m². Every vehicle with the same seed flies under the same clouds. */
+double sky_irradiance(uint64_t seed, struct geo_point place, int64_t time_ms);

@@ -5,7 +5,7 @@
 #include "fcgi/listing.h"
 #include "sql/missions.h"
 
-enum { GROUND_TIMEOUT_MS = 10000 };
+enum { GROUND_TIMEOUT_MS = 5000 };
 
 json_t *mission_list(struct request *request, struct error *err)
 {

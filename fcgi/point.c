@@ -16,15 +16,15 @@ static json_t *describe_import(const struct site *site, const struct import_coun
 
     for (size_t i = 0; i < site->point_count; i++) {
         const struct site_point *point = &site->points[i];
-        json_array_append_new(points, json_pack("{s:I, s:s, s:f, s:f}", "pointId",
-                                                (json_int_t)point->id, "name", point->name,
-                                                "latitude", point->place.latitude_deg, "longitude",
-                                                point->place.longitude_deg));
+        json_array_append_new(points,
+                              json_pack("{s:I, s:s, s:f, s:f}", "pointId", (json_int_t)point->id,
+                                        "name", point->name, "latitude", point->place.latitude_deg,
+                                        "longitude", point->place.longitude_deg));
     }
     for (size_t i = 0; i < site->skip_count; i++) {
         const struct site_skip *skip = &site->skips[i];
-        json_array_append_new(
-            skipped, json_pack("{s:I, s:s}", "line", (json_int_t)skip->line, "reason", skip->reason));
+        json_array_append_new(skipped, json_pack("{s:I, s:s}", "line", (json_int_t)skip->line,
+                                                 "reason", skip->reason));
     }
     return json_pack("{s:I, s:I, s:o, s:[], s:o}", "added", (json_int_t)counts->added, "changed",
                      (json_int_t)counts->changed, "points", points, "areas", "skipped", skipped);

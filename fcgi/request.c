@@ -56,7 +56,8 @@ bool request_read_body(struct request *request, size_t limit, struct error *err)
     }
     if (length < 0 || (size_t)length > limit) {
         return FAIL(err, ERROR_TOO_LARGE, "too_large",
-                    "the body has %" PRId64 " bytes, and this route takes up to %zu", length, limit);
+                    "the body has %" PRId64 " bytes, and this route takes up to %zu", length,
+                    limit);
     }
     char *room = buffer_reserve(&request->body, (size_t)length);
     buffer_advance(&request->body, (size_t)FCGX_GetStr(room, (int)length, request->fcgi->in));

@@ -14,14 +14,22 @@ enum { JSON_BODY = 128 << 10 };
 
 #define LIST "limit cursor "
 
-#define DEVICE_ROUTES(name, kind)                                                                  \
-    { "GET", "/" name, device_list, .variant = (kind), .query = LIST "q" },                        \
-    { "POST", "/" name, device_create, .variant = (kind), .max_body = JSON_BODY, .creates = true }, \
-    { "GET", "/" name "/:id", device_read, .variant = (kind) }
+#define DEVICE_ROUTES(name, kind)                                                                    \
+    { "GET", "/" name, device_list, .variant = (kind), .query = LIST "q" }, { "POST",                \
+                                                                              "/" name,              \
+                                                                              device_create,         \
+                                                                              .variant = (kind),     \
+                                                                              .max_body = JSON_BODY, \
+                                                                              .creates = true },     \
+    {                                                                                                \
+        "GET", "/" name "/:id", device_read, .variant = (kind)                                       \
+    }
 
 #define TELEMETRY_ROUTES(path)                                                                     \
     { "GET", "/telemetry" path, .write = telemetry_history },                                      \
-    { "GET", "/telemetry" path "/last", .write = telemetry_last }
+    {                                                                                              \
+        "GET", "/telemetry" path "/last", .write = telemetry_last                                  \
+    }
 
 static const struct route ROUTES[] = {
     TELEMETRY_ROUTES("/mission/:missionId"),

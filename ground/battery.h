@@ -1,4 +1,5 @@
-/* Whether a vehicle can do a thing and still land with its reserve. An unknown battery never can. */
+/* Whether a vehicle can do a thing and still land with its reserve. An unknown battery never can.
+ */
 #pragma once
 
 #include "ground/state.h"

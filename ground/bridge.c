@@ -91,7 +91,8 @@ json_t *bridge_describe(const struct member *member)
 
 void bridge_fleet(const struct ground *ground, const struct member *member)
 {
-    publish(ground, text_format("%s/fleet/%" PRIu32, ground->config.topic_prefix, member->record.id),
+    publish(ground,
+            text_format("%s/fleet/%" PRIu32, ground->config.topic_prefix, member->record.id),
             bridge_describe(member));
 }
 

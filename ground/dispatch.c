@@ -16,8 +16,8 @@ static bool is_between_points(const struct member *member)
 
 static void park_if_landed(struct ground *ground, struct member *member)
 {
-    bool at_rest = member->online && member->status.landed &&
-                   member->status.mode == MODE_WAITING && member_acknowledged(member);
+    bool at_rest = member->online && member->status.landed && member->status.mode == MODE_WAITING &&
+                   member_acknowledged(member);
 
     if (at_rest && (is_between_points(member) || member_is_going_home(member))) {
         journal_member(ground, member, "has landed.");

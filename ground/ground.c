@@ -28,7 +28,8 @@ static bool load_members(struct ground *ground, struct error *err)
     return true;
 }
 
-/* A stop between storing a measurement and storing the vehicle leaves it bound to a closed point. */
+/* A stop between storing a measurement and storing the vehicle leaves it bound to a closed point.
+ */
 static void free_members_whose_point_is_closed(struct ground *ground)
 {
     FOR_EACH_MEMBER (member, ground) {

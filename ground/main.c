@@ -243,8 +243,10 @@ int main(int argc, char **argv)
         options_refuse(usage.name, "--relay: %s", err.message);
     }
     if (station.config.schedule.slot_count > GROUND_MAX_VEHICLES + 1) {
-        options_refuse(usage.name, "only %d vehicles have a height under the ceiling: --slots is "
-                       "at most %d", GROUND_MAX_VEHICLES, GROUND_MAX_VEHICLES + 1);
+        options_refuse(usage.name,
+                       "only %d vehicles have a height under the ceiling: --slots is "
+                       "at most %d",
+                       GROUND_MAX_VEHICLES, GROUND_MAX_VEHICLES + 1);
     }
     loop_catch_signals();
     bool ok = clock_open(&station.clock, clock, &err) && data_folder_enter(data, &err) &&

@@ -152,10 +152,9 @@ static void keep(struct plan *kept, const struct plan *plan)
 
 static void give_up_on_policy(struct ground *ground, const struct plan *plan)
 {
-    char *reason = plan->failed
-                       ? text_format("the policy keeps failing: %s", plan->fault.message)
-                       : text_format("the policy left the whole fleet idle for %d s.",
-                                     IDLE_LIMIT_MS / 1000);
+    char *reason = plan->failed ? text_format("the policy keeps failing: %s", plan->fault.message)
+                                : text_format("the policy left the whole fleet idle for %d s.",
+                                              IDLE_LIMIT_MS / 1000);
 
     progress_give_up_all(ground, reason);
     free(reason);

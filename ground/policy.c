@@ -46,8 +46,7 @@ static int64_t check_point(lua_State *lua, const struct policy_call *call, int i
         call->assigned[i] = true;
         return id;
     }
-    const char *found =
-        lua_istable(lua, index) ? "a table" : luaL_tolstring(lua, index, NULL);
+    const char *found = lua_istable(lua, index) ? "a table" : luaL_tolstring(lua, index, NULL);
     return luaL_error(lua, "%s: a route holds %s, which is not the id of a point on offer",
                       call->file, found);
 }

@@ -43,7 +43,8 @@ static void close_point(struct ground *ground, struct open_point *point)
     }
     free(point->name);
     mission->point_count--;
-    memmove(point, point + 1, (size_t)(mission->points + mission->point_count - point) * sizeof *point);
+    memmove(point, point + 1,
+            (size_t)(mission->points + mission->point_count - point) * sizeof *point);
     if (mission->point_count == 0) {
         open_mission_release(mission);
         ground->queue_changed = true;

@@ -20,8 +20,8 @@ struct member {
     int64_t announced_ms;      /* when its status last went to the fleet topic */
 
     struct mesh_measurement last_result; /* to know a repeat of it */
-    int64_t reorder_ms;       /* when to try a failed landing again */
-    int64_t resting_until_ms; /* gets no work until then, after a failure */
+    int64_t reorder_ms;                  /* when to try a failed landing again */
+    int64_t resting_until_ms;            /* gets no work until then, after a failure */
     bool was_available;
     uint32_t replanned_for_order; /* the policy has been told that this order is over */
 };
@@ -30,7 +30,7 @@ struct journal {
     struct mission_event *events; /* own their messages */
     size_t event_count;
     size_t event_capacity;
-    bool unchecked; /* a mission may have been left ready to finish */
+    bool unchecked;   /* a mission may have been left ready to finish */
     int64_t retry_ms; /* the database is left alone until then, after it has failed */
     bool failing;
     struct error failure;
@@ -61,6 +61,6 @@ struct ground {
     size_t next_to_order;
 };
 
-#define FOR_EACH_MEMBER(member, ground)                                                            \
-    for (struct member *member = (ground)->members;                                                \
-         member < (ground)->members + (ground)->member_count; member++)
+#define FOR_EACH_MEMBER(each, ground)                                                              \
+    for (struct member * (each) = (ground)->members;                                               \
+         (each) < (ground)->members + (ground)->member_count; (each)++)

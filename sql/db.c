@@ -7,9 +7,7 @@
 #include "core/base/text.h"
 #include "sql/query.h"
 
-enum {
-    DEFAULT_PATIENCE_MS = 5000
-};
+enum { DEFAULT_PATIENCE_MS = 5000 };
 
 struct compiled {
     const char *sql;

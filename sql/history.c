@@ -79,7 +79,8 @@ void sample_append_json(const struct sample *sample, struct buffer *json)
     buffer_append_integer(json, sample->stream.mission_id);
     buffer_append_text(json, ",\"taskId\":");
     buffer_append_integer(json, sample->stream.task_id);
-    buffer_append_text(json, sample->stream.kind == STREAM_DRONE ? ",\"droneId\":" : ",\"sensorId\":");
+    buffer_append_text(json,
+                       sample->stream.kind == STREAM_DRONE ? ",\"droneId\":" : ",\"sensorId\":");
     buffer_append_integer(json, sample->stream.source_id);
     buffer_append_text(json, ",\"time\":");
     buffer_append_integer(json, sample->key.time_ms);
@@ -192,12 +193,12 @@ static void read_chunk(struct history *history, struct stream_reader *reader)
     const struct sample_key *from = &reader->head.key;
     size_t share = SMALLEST_CHUNK_BYTES + READ_AHEAD_BYTES / history->heap_count;
     size_t wanted = share < LARGEST_CHUNK_BYTES ? share : LARGEST_CHUNK_BYTES;
-    struct db_rows rows =
-        db_query(history->db,
-                 "SELECT time, rank, members FROM sample"
-                 " WHERE stream_id = ? AND (time, rank) >= (?, ?) AND time <= ? ORDER BY time, rank",
-                 DB_VALUES(db_integer(from->stream_id), db_integer(from->time_ms),
-                           db_integer(from->rank), db_integer(history->end_ms)));
+    struct db_rows rows = db_query(
+        history->db,
+        "SELECT time, rank, members FROM sample"
+        " WHERE stream_id = ? AND (time, rank) >= (?, ?) AND time <= ? ORDER BY time, rank",
+        DB_VALUES(db_integer(from->stream_id), db_integer(from->time_ms), db_integer(from->rank),
+                  db_integer(history->end_ms)));
 
     reader->chunk.length = reader->offset = 0;
     while (reader->chunk.length < wanted && db_next(&rows)) {

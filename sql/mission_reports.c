@@ -26,9 +26,8 @@ static const char SELECT_POINTS[] =
     "   AND vehicle.task_id IN (SELECT id FROM task WHERE mission_id = ?1)"
     " WHERE wanted.mission_id = ?1 ORDER BY ordinal";
 
-static const char SELECT_EVENTS[] =
-    "SELECT time, message, drone_id AS droneId, point_id AS pointId"
-    " FROM mission_event WHERE mission_id = ? ORDER BY id";
+static const char SELECT_EVENTS[] = "SELECT time, message, drone_id AS droneId, point_id AS pointId"
+                                    " FROM mission_event WHERE mission_id = ? ORDER BY id";
 
 /* Clients poll for these, so they are there from the start. */
 static void add_times_to_come(json_t *summary)
@@ -83,8 +82,8 @@ static json_t *load_mission(struct db *db, int64_t mission_id, bool in_full, str
         return NULL;
     }
     json_t *mission = missions_summary(db, mission_id, err);
-    bool ok = mission &&
-              json_attach(mission, "measurements", db_select_json(db, SELECT_MEASUREMENTS, id, err));
+    bool ok = mission && json_attach(mission, "measurements",
+                                     db_select_json(db, SELECT_MEASUREMENTS, id, err));
     if (ok && in_full) {
         ok = json_attach(mission, "points", db_select_json(db, SELECT_POINTS, id, err)) &&
              json_attach(mission, "tasks", tasks_list(db, &its_tasks, err)) &&

@@ -39,7 +39,7 @@ static bool copy_point(struct db *db, int64_t mission_id, int64_t point_id, size
 }
 
 bool missions_add(struct db *db, const struct mission_request *request, int64_t now_ms,
-                    int64_t *mission_id, struct error *err)
+                  int64_t *mission_id, struct error *err)
 {
     if (!db_begin(db, err)) {
         return false;

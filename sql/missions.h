@@ -44,7 +44,7 @@ struct mission_event {
 /* Queues a mission with a copy of its points, all or nothing. A point named twice counts once.
  * Without points, it is an external one: flown by others. */
 bool missions_add(struct db *db, const struct mission_request *request, int64_t now_ms,
-                    int64_t *mission_id, struct error *err);
+                  int64_t *mission_id, struct error *err);
 
 bool missions_count_queued(struct db *db, int64_t *count, struct error *err);
 

@@ -10,7 +10,10 @@ enum { ESCAPE = 0x00, FIRST_PHRASE = 0x01, FIRST_LITERAL = 0x20, FIRST_DIGIT_PAI
 
 enum { PHRASE_ROOM = 32 };
 
-#define PHRASE(text) { text, sizeof(text) - 1 }
+#define PHRASE(text)                                                                               \
+    {                                                                                              \
+        text, sizeof(text) - 1                                                                     \
+    }
 
 /* The first that matches is taken. Each starts with ',' or '}'. */
 static const struct phrase {

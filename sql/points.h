@@ -10,8 +10,8 @@ struct import_counts {
     int64_t changed;
 };
 
-/* All or nothing, and fills in each point's id and name. A point with an id takes the place of the one that
- * has it; a point without is added unless its place and name are there already. */
+/* All or nothing, and fills in each point's id and name. A point with an id takes the place of the
+ * one that has it; a point without is added unless its place and name are there already. */
 bool points_import(struct db *db, struct site *site, struct import_counts *counts,
                    struct error *err);
 

@@ -26,14 +26,7 @@ sqlite3_stmt *db_statement(struct db *db, const char *sql);
 
 /* A parameter. Text and bytes are borrowed until the statement finishes. */
 struct db_value {
-    enum {
-        DB_END,
-        DB_NULL,
-        DB_INTEGER,
-        DB_REAL,
-        DB_TEXT,
-        DB_BLOB
-    } type;
+    enum { DB_END, DB_NULL, DB_INTEGER, DB_REAL, DB_TEXT, DB_BLOB } type;
     int64_t integer;
     double real;
     const void *bytes;

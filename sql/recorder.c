@@ -164,9 +164,9 @@ static int64_t digest_of(struct payload *payload)
 
 static bool load_first(struct recorder *recorder, const struct db_value *key, struct error *err)
 {
-    struct db_rows rows = db_query(
-        recorder->db, "SELECT members FROM sample WHERE stream_id = ? AND time = ? AND rank = 0",
-        key);
+    struct db_rows rows =
+        db_query(recorder->db,
+                 "SELECT members FROM sample WHERE stream_id = ? AND time = ? AND rank = 0", key);
     size_t length = 0;
     const uint8_t *packed = db_next(&rows) ? db_blob_at(&rows, 0, &length) : (const uint8_t *)"";
 

@@ -50,12 +50,12 @@ bool tasks_add(struct db *db, struct task *task, struct error *err)
 
 bool tasks_check_stream(struct db *db, const struct stream_name *stream, struct error *err)
 {
-    struct db_rows rows = db_query(
-        db,
-        "SELECT mission_id, drone_id = ?2,"
-        " EXISTS (SELECT 1 FROM task_sensor WHERE task_id = ?1 AND sensor_id = ?2)"
-        " FROM task WHERE id = ?1",
-        DB_VALUES(db_integer(stream->task_id), db_integer(stream->source_id)));
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT mission_id, drone_id = ?2,"
+                 " EXISTS (SELECT 1 FROM task_sensor WHERE task_id = ?1 AND sensor_id = ?2)"
+                 " FROM task WHERE id = ?1",
+                 DB_VALUES(db_integer(stream->task_id), db_integer(stream->source_id)));
     int64_t mission_id = db_next(&rows) ? db_integer_at(&rows, 0) : 0;
     bool uses_source = mission_id && db_integer_at(&rows, stream->kind == STREAM_DRONE ? 1 : 2);
 
@@ -80,8 +80,7 @@ bool tasks_check_stream(struct db *db, const struct stream_name *stream, struct 
 
 static bool add_device_lists(struct db *db, json_t *task, struct error *err)
 {
-    const struct db_value *id =
-        DB_VALUES(db_integer(json_integer_at(task, "taskId")));
+    const struct db_value *id = DB_VALUES(db_integer(json_integer_at(task, "taskId")));
 
     return json_attach(task, "sensors",
                        db_select_json(db,

@@ -53,16 +53,15 @@ bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error
         return false;
     }
     /* The sensor gets the vehicle's id too, unless another has it. */
-    bool ok =
-        db_execute(db, "INSERT OR IGNORE INTO drone (id, name) VALUES (?1, 'Vehicle ' || ?1)", drone,
-                   err) &&
-        db_select_integer(db,
-                          "INSERT INTO sensor (id, name) VALUES ("
-                          " (SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM sensor)),"
-                          " 'Sensor of vehicle ' || ?1) RETURNING id",
-                          drone, sensor_id, err) &&
-        db_execute(db, "INSERT INTO vehicle (drone_id, sensor_id) VALUES (?, ?)",
-                   DB_VALUES(drone[0], db_integer(*sensor_id)), err);
+    bool ok = db_execute(db, "INSERT OR IGNORE INTO drone (id, name) VALUES (?1, 'Vehicle ' || ?1)",
+                         drone, err) &&
+              db_select_integer(db,
+                                "INSERT INTO sensor (id, name) VALUES ("
+                                " (SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM sensor)),"
+                                " 'Sensor of vehicle ' || ?1) RETURNING id",
+                                drone, sensor_id, err) &&
+              db_execute(db, "INSERT INTO vehicle (drone_id, sensor_id) VALUES (?, ?)",
+                         DB_VALUES(drone[0], db_integer(*sensor_id)), err);
     return db_end(db, ok, err);
 }
 

@@ -26,7 +26,7 @@ $(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
 	@touch $@
 
 lint-lua:
-	@luacheck --quiet lua tests/lua
+	@luacheck --quiet --no-color lua tests/lua
 
 lint-lua-types: $(LUALS)
 	@$(LUALS) --check lua --checklevel Warning --logpath $(BUILD)/luals --metapath $(BUILD)/luals/meta

@@ -42,7 +42,8 @@ void autopilot_init(struct autopilot *autopilot, struct mavlink_wire wire);
 void autopilot_hear(struct autopilot *autopilot, int64_t now_ms, const uint8_t *bytes,
                     size_t length);
 
-/* Sends heartbeats, asks for missing streams and repeats the request. Call several times a second. */
+/* Sends heartbeats, asks for missing streams and repeats the request. Call several times a second.
+ */
 void autopilot_tend(struct autopilot *autopilot, int64_t now_ms);
 
 /* All that it tells us is fresh, and it knows where it is. */

@@ -35,7 +35,8 @@ static struct settings read_settings(int argc, char **argv)
     struct settings settings = { .schedule = TDMA_DEFAULT_SCHEDULE };
     const char *relay = NULL;
     const struct option_row rows[] = {
-        { "id", OPTION_INTEGER, &settings.id, "N", "this vehicle's id and slot", .min = 1, .max = MESH_GROUND_ID - 1, .required = true },
+        { "id", OPTION_INTEGER, &settings.id, "N", "this vehicle's id and slot", .min = 1,
+          .max = MESH_GROUND_ID - 1, .required = true },
         { "data", OPTION_TEXT, &settings.data, "DIR", "its own folder; lua/ there is read first",
           .required = true },
         { "relay", OPTION_TEXT, &relay, "HOST:PORT", "the mesh's relay", .required = true },

@@ -22,7 +22,8 @@ static int vehicle_state(lua_State *lua)
     lua_newtable(lua);
     script_set_place(lua, state->place);
     script_set_number(lua, "height", state->height_m);
-    script_set_number(lua, "speed", hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s));
+    script_set_number(lua, "speed",
+                      hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s));
     script_set_number(lua, "battery", state->battery_pct);
     script_set_boolean(lua, "armed", state->armed);
     script_set_boolean(lua, "on_ground", state->landed_state == MAV_LANDED_STATE_ON_GROUND);
@@ -99,8 +100,8 @@ static void check_may_report(lua_State *lua, const struct vehicle *vehicle)
     if (!autopilot_is_ready(&vehicle->autopilot)) {
         luaL_error(lua, "cannot report: the autopilot is silent, so the place is unknown");
     }
-    double distance_m = geo_distance_m(vehicle->autopilot.state.place,
-                                       order->route[order->route_length - 1].point);
+    double distance_m =
+        geo_distance_m(vehicle->autopilot.state.place, order->route[order->route_length - 1].point);
     if (distance_m > MEASURING_RADIUS_M) {
         luaL_error(lua, "cannot report from %d m off the point", (int)ceil(distance_m));
     }

@@ -132,10 +132,7 @@ static int autopilot_upload(lua_State *lua)
 }
 
 const luaL_Reg AUTOPILOT_API[] = {
-    { "set_mode", autopilot_set_mode },
-    { "arm", autopilot_arm },
-    { "upload", autopilot_upload },
-    { "start_mission", autopilot_start_mission },
-    { "go_to_item", autopilot_go_to_item },
-    { NULL, NULL },
+    { "set_mode", autopilot_set_mode },     { "arm", autopilot_arm },
+    { "upload", autopilot_upload },         { "start_mission", autopilot_start_mission },
+    { "go_to_item", autopilot_go_to_item }, { NULL, NULL },
 };

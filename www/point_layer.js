@@ -76,7 +76,9 @@ export function addPointLayer(map, onClick) {
     (label, point) => {
       const html = span("", point.last ? formatValue(point.last.value) : "");
       label.setLatLng(toLatLng(point));
-      label.setIcon(L.divIcon({ html, className: "value-label", iconSize: [48, 16], iconAnchor: [24, -9] }));
+      label.setIcon(
+        L.divIcon({ html, className: "value-label", iconSize: [48, 16], iconAnchor: [24, -9] }),
+      );
     },
   );
 

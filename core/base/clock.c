@@ -8,9 +8,7 @@
 #include "core/base/json.h"
 
 /* After a crash the programs may have run this long, in real time, past the last save. */
-enum {
-    UNSAVED_MARGIN_MS = 2 * CLOCK_SAVE_PERIOD_MS
-};
+enum { UNSAVED_MARGIN_MS = 2 * CLOCK_SAVE_PERIOD_MS };
 
 static int64_t read_us(clockid_t source)
 {

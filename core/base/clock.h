@@ -22,9 +22,7 @@ bool clock_start(struct clock *clock, const char *path, double rate, struct erro
 
 /* Records how far the clock has got. Its owner calls this every CLOCK_SAVE_PERIOD_MS or sooner. */
 bool clock_save(const struct clock *clock, const char *path, struct error *err);
-enum {
-    CLOCK_SAVE_PERIOD_MS = 1000
-};
+enum { CLOCK_SAVE_PERIOD_MS = 1000 };
 
 int64_t clock_now_ms(const struct clock *clock);
 
@@ -36,4 +34,7 @@ int64_t monotonic_us(void);
 int64_t monotonic_ms(void);
 
 /* A row for a program's options. */
-#define CLOCK_OPTION(path) { "clock", OPTION_TEXT, &(path), "FILE", .help = "follow this simulated clock" }
+#define CLOCK_OPTION(path)                                                                         \
+    {                                                                                              \
+        "clock", OPTION_TEXT, &(path), "FILE", .help = "follow this simulated clock"               \
+    }

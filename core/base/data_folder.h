@@ -21,4 +21,8 @@ bool data_folder_enter(const char *path, struct error *err);
 bool data_folder_claim(const char *program, struct error *err);
 
 /* A row for a program's options. */
-#define DATA_OPTION(path) { "data", OPTION_TEXT, &(path), "DIR", "the data folder, created if it is new", .required = true }
+#define DATA_OPTION(path)                                                                          \
+    {                                                                                              \
+        "data", OPTION_TEXT, &(path), "DIR", "the data folder, created if it is new",              \
+            .required = true                                                                       \
+    }

@@ -13,9 +13,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
-enum {
-    READ_CHUNK = 65536
-};
+enum { READ_CHUNK = 65536 };
 
 static bool read_to_end(int fd, const char *path, size_t limit, struct buffer *content,
                         struct error *err)

@@ -4,9 +4,7 @@
 #include <time.h>
 
 /* Bounds the delay of a signal that lands between the loop's test and its wait. */
-enum {
-    LONGEST_WAIT_US = 999999
-};
+enum { LONGEST_WAIT_US = 999999 };
 
 static volatile sig_atomic_t stop_requested;
 

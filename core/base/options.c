@@ -10,11 +10,7 @@
 #include "core/base/text.h"
 
 /* What getopt_long returns, clear of the characters that it uses for mistakes. */
-enum {
-    CODE_HELP = 256,
-    CODE_VERSION,
-    CODE_FIRST_ROW
-};
+enum { CODE_HELP = 256, CODE_VERSION, CODE_FIRST_ROW };
 
 void options_refuse(const char *program, const char *format, ...)
 {
@@ -96,8 +92,7 @@ static bool assign(const struct option_row *row, const char *text, struct error 
         break;
     }
     return FAIL(err, ERROR_INVALID, "bad_option", "takes a %s from %.16g to %.16g, not '%s'",
-                row->kind == OPTION_REAL ? "number" : "whole number", row->min, row->max,
-                text);
+                row->kind == OPTION_REAL ? "number" : "whole number", row->min, row->max, text);
 }
 
 static struct option *describe_to_getopt(const struct program_usage *usage)
@@ -150,7 +145,8 @@ void options_parse(const struct program_usage *usage, int argc, char **argv)
             options_refuse(usage->name, "unknown option %s", argv[optind - 1]);
         }
         if (!assign(&usage->rows[code - CODE_FIRST_ROW], optarg, &err)) {
-            options_refuse(usage->name, "--%s %s", usage->rows[code - CODE_FIRST_ROW].name, err.message);
+            options_refuse(usage->name, "--%s %s", usage->rows[code - CODE_FIRST_ROW].name,
+                           err.message);
         }
         given[code - CODE_FIRST_ROW] = true;
     }

@@ -5,9 +5,7 @@
 
 #include "core/base/error.h"
 
-enum {
-    EXIT_USAGE = 2
-};
+enum { EXIT_USAGE = 2 };
 
 enum option_kind {
     OPTION_SWITCH,  /* bool */

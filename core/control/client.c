@@ -10,9 +10,7 @@
 #include "core/base/net.h"
 #include "core/base/text.h"
 
-enum {
-    READ_CHUNK = 65536
-};
+enum { READ_CHUNK = 65536 };
 
 const struct control_peer CONTROL_GROUND = { "ground", DATA_GROUND_SOCKET };
 const struct control_peer CONTROL_INGEST = { "ingest", DATA_INGEST_SOCKET };

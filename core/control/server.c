@@ -13,11 +13,7 @@
 #include "core/base/net.h"
 #include "core/base/text.h"
 
-enum {
-    MAX_CLIENTS = 64,
-    MAX_REQUEST_BYTES = 4 << 20,
-    READ_CHUNK = 65536
-};
+enum { MAX_CLIENTS = 64, MAX_REQUEST_BYTES = 4 << 20, READ_CHUNK = 65536 };
 
 struct client {
     int fd;           /* -1 while the seat is free */

@@ -21,7 +21,8 @@ static const char *const HEADINGS[COLUMN_COUNT][8] = {
     [COLUMN_ID] = { "id", "pointid", "idpunto" },
     [COLUMN_NAME] = { "name", "pointname", "nombre", "label", "etiqueta" },
     [COLUMN_LATITUDE] = { "latitude", "lat", "latitud", "latdeg", "latitudedeg" },
-    [COLUMN_LONGITUDE] = { "longitude", "lon", "lng", "long", "longitud", "londeg", "longitudedeg" },
+    [COLUMN_LONGITUDE] = { "longitude", "lon", "lng", "long", "longitud", "londeg",
+                           "longitudedeg" },
 };
 
 struct table {

@@ -13,12 +13,7 @@ enum {
     MESH_MAX_RECEIPTS = 8,
 };
 
-enum vehicle_mode {
-    MODE_WAITING,
-    MODE_ONROUTE,
-    MODE_MEASURING,
-    MODE_RETURNING
-};
+enum vehicle_mode { MODE_WAITING, MODE_ONROUTE, MODE_MEASURING, MODE_RETURNING };
 
 struct mesh_position {
     struct geo_point point;
@@ -39,11 +34,7 @@ struct mesh_status {
     double battery_pct; /* NAN when unknown */
 };
 
-enum order_kind {
-    ORDER_MEASURE,
-    ORDER_LAND,
-    ORDER_WAIT
-};
+enum order_kind { ORDER_MEASURE, ORDER_LAND, ORDER_WAIT };
 
 struct mesh_waypoint {
     struct geo_point point;
@@ -94,13 +85,7 @@ struct mesh_beacon {
     size_t receipt_count;
 };
 
-enum mesh_kind {
-    MESH_STATUS,
-    MESH_ORDER,
-    MESH_MEASUREMENT,
-    MESH_FAILURE,
-    MESH_BEACON
-};
+enum mesh_kind { MESH_STATUS, MESH_ORDER, MESH_MEASUREMENT, MESH_FAILURE, MESH_BEACON };
 
 struct mesh_message {
     enum mesh_kind kind;

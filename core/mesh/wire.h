@@ -3,11 +3,7 @@
 
 #include "core/mesh/mesh.pb-c.h"
 
-enum {
-    FLAG_LANDED = 1,
-    FLAG_READY = 2,
-    FLAG_RETURNING = 4
-};
+enum { FLAG_LANDED = 1, FLAG_READY = 2, FLAG_RETURNING = 4 };
 
 /* Wire units in one of ours. */
 #define CM_PER_M 100.0

@@ -28,7 +28,7 @@ struct mqtt {
     struct mosquitto *client;
     bool subscribed;
     bool has_heard; /* a message or an acknowledgement, in this read */
-    bool refused; /* by the broker, whose reason is better than that of the hang-up after it */
+    bool refused;   /* by the broker, whose reason is better than that of the hang-up after it */
     char problem[200];
     int64_t reconnect_ms;
     int unconfirmed;

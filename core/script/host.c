@@ -9,9 +9,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
-enum {
-    HOOK_PERIOD = 1000
-};
+enum { HOOK_PERIOD = 1000 };
 
 struct script_host {
     lua_State *lua;

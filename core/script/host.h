@@ -35,6 +35,7 @@ void script_set_boolean(lua_State *lua, const char *key, bool value);
 void script_set_text(lua_State *lua, const char *key, const char *value);
 void script_set_place(lua_State *lua, struct geo_point place);
 
-/* For use in a body: read a finite number, or a place on Earth, from the table at `index`, or raise. */
+/* For use in a body: read a finite number, or a place on Earth, from the table at `index`, or
+ * raise. */
 double script_check_field(lua_State *lua, int index, const char *key);
 struct geo_point script_check_place(lua_State *lua, int index);

@@ -139,8 +139,8 @@ static bool read_number(struct reader *reader)
     const char *from = reader->next;
 
     take(reader, '-');
-    bool ok = (take(reader, '0') || take_digits(reader)) &&
-              (!take(reader, '.') || take_digits(reader));
+    bool ok =
+        (take(reader, '0') || take_digits(reader)) && (!take(reader, '.') || take_digits(reader));
     bool has_exponent = ok && (take(reader, 'e') || take(reader, 'E'));
     if (has_exponent) {
         (void)(take(reader, '+') || take(reader, '-'));

@@ -33,12 +33,12 @@ bool document_read(struct document *document, const char *text, size_t length, s
 void document_free(struct document *document);
 
 #define FOR_EACH_ITEM(item, list)                                                                  \
-    for (const struct token *item = (list) + 1; (item) < (list) + (list)->size;                    \
+    for (const struct token *(item) = (list) + 1; (item) < (list) + (list)->size;                  \
          (item) += (item)->size)
 
 /* A key's value is the token after it. */
 #define FOR_EACH_KEY(key, object)                                                                  \
-    for (const struct token *key = (object) + 1; (key) < (object) + (object)->size;                \
+    for (const struct token *(key) = (object) + 1; (key) < (object) + (object)->size;              \
          (key) += 1 + (key)[1].size)
 
 /* Whether a token is this text, which must need no escapes. */

@@ -18,7 +18,8 @@ struct payload {
 bool payload_read(struct payload *payload, const struct stream_name *stream, const char *text,
                   size_t length, int64_t now_ms, struct error *err);
 
-/* Makes a document of `members` again, such as those of a stored sample. NULL if they are damaged. */
+/* Makes a document of `members` again, such as those of a stored sample. NULL if they are damaged.
+ */
 const struct token *payload_parse_members(struct payload *payload);
 
 /* False if it has no position, or 0, 0 for want of a fix. */

@@ -79,8 +79,8 @@ struct time_text time_to_text(int64_t time_ms)
     struct time_text written;
     time_t seconds = time_ms / 1000;
     struct tm parts;
-    size_t length =
-        strftime(written.text, sizeof written.text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &parts));
+    size_t length = strftime(written.text, sizeof written.text, "%Y-%m-%dT%H:%M:%S",
+                             gmtime_r(&seconds, &parts));
 
     snprintf(written.text + length, sizeof written.text - length, ".%03dZ", (int)(time_ms % 1000));
     return written;

@@ -44,7 +44,8 @@ void token_append_plain(const struct token *token, struct buffer *plain)
     } else if (!memchr(token->text, '\\', token->length)) {
         buffer_append(plain, token->text + 1, token->length - 2);
     } else {
-        json_t *text = memory_require(json_loadb(token->text, token->length, JSON_DECODE_ANY, NULL));
+        json_t *text =
+            memory_require(json_loadb(token->text, token->length, JSON_DECODE_ANY, NULL));
         buffer_append_text(plain, json_string_value(text));
         json_decref(text);
     }

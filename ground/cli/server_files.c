@@ -56,7 +56,7 @@ static void fill_in(const char *template, const struct mark *marks, struct buffe
             buffer_append_text(text, mark->value);
             template += strlen(mark->name);
         } else {
-            buffer_append(text, template++, 1);
+            buffer_append(text, template ++, 1);
         }
     }
 }

@@ -30,7 +30,8 @@ static void add_built_in_field(struct site *site)
 {
     for (int row = 0; row < FIELD_ROWS; row++) {
         for (int column = 0; column < FIELD_COLUMNS; column++) {
-            struct geo_offset offset = { row * FIELD_SPACING.north_m, column * FIELD_SPACING.east_m };
+            struct geo_offset offset = { row * FIELD_SPACING.north_m,
+                                         column * FIELD_SPACING.east_m };
             struct geo_point place = geo_moved(FIELD_CORNER, offset);
             site_add_point(site, &(struct site_point){
                                      .id = row * FIELD_COLUMNS + column + 1,

@@ -13,7 +13,9 @@ TEST(an_error_message_is_utf8_whatever_it_quotes)
 {
     struct error err;
 
-    error_set(&err, ERROR_INVALID, "bad", "no point is called %s", "Almer\xED" "a");
+    error_set(&err, ERROR_INVALID, "bad", "no point is called %s",
+              "Almer\xED"
+              "a");
     assert_string_equal(err.message, "no point is called Almer?a");
 }
 

@@ -117,10 +117,13 @@ TEST(a_second_server_does_not_take_a_live_socket)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(a_client_that_says_half_a_line_holds_nobody_up, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_command_whose_caller_gave_up_is_not_carried_out, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_client_that_says_half_a_line_holds_nobody_up, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_command_whose_caller_gave_up_is_not_carried_out, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(nonsense_gets_an_error_that_names_it, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_second_server_does_not_take_a_live_socket, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_second_server_does_not_take_a_live_socket, set_up,
+                                        tear_down),
     };
 
     return cmocka_run_group_tests_name("control", tests, NULL, NULL);

@@ -78,7 +78,8 @@ static double north_of_pad_m(void)
 
 static int command_to(uint8_t system, uint16_t id, float param1, float param2)
 {
-    struct mavlink_command_long command = { param1, param2, .command = id, .target_system = system };
+    struct mavlink_command_long command = { param1, param2, .command = id,
+                                            .target_system = system };
     int before = bench.counts[MAVLINK_COMMAND_ACK];
 
     mavlink_send(&bench.writer,
@@ -100,8 +101,9 @@ static int set_mode(enum copter_mode mode)
 
 static void send_count(uint16_t count)
 {
-    mavlink_send(&bench.writer, &(struct mavlink_message){ MAVLINK_MISSION_COUNT,
-                                                           .as.mission_count = { count, 1, 1, 0 } });
+    mavlink_send(
+        &bench.writer,
+        &(struct mavlink_message){ MAVLINK_MISSION_COUNT, .as.mission_count = { count, 1, 1, 0 } });
 }
 
 static void send_item(uint16_t seq, struct item item)
@@ -116,8 +118,8 @@ static void send_item(uint16_t seq, struct item item)
         .z = item.height_m,
     };
 
-    mavlink_send(&bench.writer,
-                 &(struct mavlink_message){ MAVLINK_MISSION_ITEM_INT, .as.mission_item_int = wire });
+    mavlink_send(&bench.writer, &(struct mavlink_message){ MAVLINK_MISSION_ITEM_INT,
+                                                           .as.mission_item_int = wire });
 }
 
 static int mission_ack(void)
@@ -329,13 +331,18 @@ int main(void)
         cmocka_unit_test_setup_teardown(commands_get_the_real_results, set_up, tear_down),
         cmocka_unit_test_setup_teardown(it_climbs_and_cruises_in_the_real_times, set_up, tear_down),
         cmocka_unit_test_setup_teardown(it_brakes_from_full_speed_in_22_metres, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(after_a_landing_it_stays_in_auto_and_refuses_to_arm, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_fresh_pack_comes_30_seconds_after_landing, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(after_a_landing_it_stays_in_auto_and_refuses_to_arm, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_fresh_pack_comes_30_seconds_after_landing, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(item_0_is_lost_to_home, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(auto_without_a_start_stays_down_and_disarms, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(an_upload_keeps_the_item_index_and_skips_the_climb, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(auto_without_a_start_stays_down_and_disarms, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(an_upload_keeps_the_item_index_and_skips_the_climb, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(an_upload_does_not_stop_a_descent, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(arrival_is_announced_for_a_waypoint_and_never_for_a_hover, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(arrival_is_announced_for_a_waypoint_and_never_for_a_hover,
+                                        set_up, tear_down),
         cmocka_unit_test_setup_teardown(loiter_sinks, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_faulty_upload_gets_the_real_answers, set_up, tear_down),
     };

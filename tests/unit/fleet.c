@@ -4,10 +4,10 @@
 
 #include "core/base/log.h"
 #include "core/base/memory.h"
+#include "ground/policy.h"
 #include "sql/missions.h"
 #include "sql/points.h"
 #include "tests/unit/unit.h"
-#include "ground/policy.h"
 
 enum { STEP_MS = 20, LONGEST_RUN_MS = 4 * 3600 * 1000 };
 
@@ -25,7 +25,8 @@ struct geo_point fleet_point(int64_t id)
     int64_t row = (id - 1) / 5;
     int64_t column = (id - 1) % 5;
 
-    return geo_moved(FIRST_PAD, (struct geo_offset){ 60.0 * (double)(row + 1), 60.0 * (double)column });
+    return geo_moved(FIRST_PAD,
+                     (struct geo_offset){ 60.0 * (double)(row + 1), 60.0 * (double)column });
 }
 
 static void broadcast(struct fleet *fleet, uint32_t sender, const uint8_t *bytes, size_t length)
@@ -113,12 +114,13 @@ static void add_craft(struct fleet *fleet, uint32_t id)
         .pad = geo_moved(FIRST_PAD, (struct geo_offset){ 0, 20.0 * (id - 1) }),
         .lowest_battery_pct = 100,
     };
-    craft->copter = copter_new(&(struct copter_config){ .system_id = (uint8_t)id,
-                                                        .pad = craft->pad,
-                                                        .pad_altitude_m = 500,
-                                                        .endurance_s = fleet->config.endurance_s,
-                                                        .wire = { queue_bytes, &craft->to_vehicle } },
-                               fleet->now_ms);
+    craft->copter =
+        copter_new(&(struct copter_config){ .system_id = (uint8_t)id,
+                                            .pad = craft->pad,
+                                            .pad_altitude_m = 500,
+                                            .endurance_s = fleet->config.endurance_s,
+                                            .wire = { queue_bytes, &craft->to_vehicle } },
+                   fleet->now_ms);
     fleet_restart_vehicle(fleet, id);
 }
 

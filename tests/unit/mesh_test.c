@@ -140,7 +140,8 @@ TEST(each_node_speaks_once_a_cycle_at_the_start_of_its_slot)
     const uint32_t ids[] = { 1, 2, 3, 4, MESH_GROUND_ID };
 
     for (int64_t slot = 0; slot < 5; slot++) {
-        struct tdma_node node = tdma_join(&TDMA_DEFAULT_SCHEDULE, ids[slot], (struct mesh_radio){ 0 });
+        struct tdma_node node =
+            tdma_join(&TDMA_DEFAULT_SCHEDULE, ids[slot], (struct mesh_radio){ 0 });
         int turns = 0;
         for (int64_t now_ms = 5000; now_ms < 6000; now_ms++) {
             if (tdma_begin_turn(&node, now_ms)) {

@@ -165,7 +165,8 @@ TEST(a_request_is_flown_at_whatever_moment_of_a_landing_it_comes)
 
 TEST(a_mission_longer_than_a_battery_is_finished_on_fresh_packs)
 {
-    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 1, .endurance_s = 420 });
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ .vehicle_count = 1, .endurance_s = 420 });
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, TEN_POINTS));
 
     assert_mentions(mission, "goes home for a fresh battery");
@@ -177,7 +178,8 @@ TEST(a_mission_longer_than_a_battery_is_finished_on_fresh_packs)
 
 TEST(a_point_beyond_any_battery_is_given_up_with_the_reason)
 {
-    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 1, .endurance_s = 250 });
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ .vehicle_count = 1, .endurance_s = 250 });
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[20, 1]"));
 
     assert_state(mission, "failed");

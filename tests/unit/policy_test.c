@@ -83,7 +83,7 @@ TEST(nonsense_is_a_fault_that_names_the_cause)
     expect_fault("return function(_, points) return { { points[1] } } end", "holds a table");
     expect_fault("return function() return { { 5 }, { 5 } } end", "point 5 twice");
     expect_fault("return function(_, _, world)\nreturn world.distance({}, {}) end",
-                 "mine.lua:2: bad argument #1 to 'distance' (it has no latitude)");
+                 "mine.lua:2: expected a table whose latitude is a number");
 }
 
 TEST(the_data_folder_comes_before_the_shipped_policies)
@@ -107,7 +107,7 @@ TEST(a_policy_name_is_not_a_path)
     struct error err;
 
     assert_false(script_read(&folders, POLICY_FOLDER, "../protocols/land", &text, &err));
-    assert_string_equal(err.code, "unknown_policy");
+    assert_string_equal(err.code, "unknown_script");
 }
 
 TEST(a_child_brings_back_the_plan)
@@ -143,12 +143,16 @@ TEST(a_loop_that_no_hook_sees_is_killed_at_the_deadline)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(a_policy_sees_the_fleet_the_points_and_the_world, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(nonsense_is_a_fault_that_names_the_cause, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(the_data_folder_comes_before_the_shipped_policies, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_policy_sees_the_fleet_the_points_and_the_world, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(nonsense_is_a_fault_that_names_the_cause, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(the_data_folder_comes_before_the_shipped_policies, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(a_policy_name_is_not_a_path, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_child_brings_back_the_plan, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_loop_that_no_hook_sees_is_killed_at_the_deadline, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_loop_that_no_hook_sees_is_killed_at_the_deadline, set_up,
+                                        tear_down),
     };
 
     return cmocka_run_group_tests_name("policy", tests, NULL, NULL);

@@ -15,7 +15,7 @@ struct response {
     double foresight_s;
 };
 
-static const struct response LEVEL = { 2.5, 1.3, 1.6, 1.9 };
+static const struct response LEVEL = { 2.4, 1.2, 1.8, 1.9 };
 static const struct response VERTICAL = { 1, 0.4, 1, 0.8 };
 
 static struct vector way_to(const struct airframe *airframe, struct vector to)

@@ -42,7 +42,8 @@ static struct settings read_settings(int argc, char **argv)
         .autopilot_port = 14550,
     };
     const struct option_row rows[] = {
-        { "relay-port", OPTION_INTEGER, &settings.relay_port, "PORT", "where the radio listens", .min = 1, .max = UINT16_MAX, .required = true },
+        { "relay-port", OPTION_INTEGER, &settings.relay_port, "PORT", "where the radio listens",
+          .min = 1, .max = UINT16_MAX, .required = true },
         { "vehicles", OPTION_INTEGER, &settings.vehicles, "N", "how many autopilots", .min = 1,
           .max = MAX_VEHICLES },
         { "autopilot-port", OPTION_INTEGER, &settings.autopilot_port, "PORT",
@@ -80,7 +81,8 @@ static bool add_copter(struct world *world, const struct settings *settings, str
     struct pollfd *socket = &world->sockets[index];
     const struct copter_config config = {
         .system_id = (uint8_t)id,
-        .pad = geo_moved(settings->first_pad, (struct geo_offset){ 0, PAD_SPACING_M * (double)index }),
+        .pad =
+            geo_moved(settings->first_pad, (struct geo_offset){ 0, PAD_SPACING_M * (double)index }),
         .pad_altitude_m = settings->pad_altitude_m,
         .endurance_s = settings->endurance_s,
         .wire = { net_send_to_peer, &socket->fd },
@@ -105,7 +107,8 @@ static bool create(struct world *world, const struct settings *settings, struct 
     world->relay.loss = settings->loss;
     world->relay.random = random_seeded((uint64_t)settings->seed);
     world->relay.fd = ok ? net_udp_bind(&address, err) : -1;
-    world->sockets[world->copter_count] = (struct pollfd){ .fd = world->relay.fd, .events = POLLIN };
+    world->sockets[world->copter_count] =
+        (struct pollfd){ .fd = world->relay.fd, .events = POLLIN };
     return world->relay.fd >= 0;
 }
 

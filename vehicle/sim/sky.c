@@ -11,8 +11,8 @@ static const struct geo_offset DRIFT_PER_S = { .north_m = 2, .east_m = 6 };
 static const double METRES_PER_DEGREE = 111320;
 
 /* Of the noise: a cloud's edge begins at the first, and it is opaque from the second. */
-static const double THIN_FROM = 0.45;
-static const double THICK_FROM = 0.7;
+static const double THIN_FROM = 0.48;
+static const double THICK_FROM = 0.8;
 
 static double smooth_step(double fraction)
 {
@@ -36,7 +36,8 @@ static double noise(uint64_t seed, double y, double x)
 {
     double row = floor(y);
     double column = floor(x);
-    double below = blend(at_corner(seed, row, column), at_corner(seed, row, column + 1), x - column);
+    double below =
+        blend(at_corner(seed, row, column), at_corner(seed, row, column + 1), x - column);
     double above =
         blend(at_corner(seed, row + 1, column), at_corner(seed, row + 1, column + 1), x - column);
 

@@ -22,8 +22,15 @@ export function program(name) {
   return path.join(build, "bin", name);
 }
 
-export function temporaryFolder() {
-  return fs.mkdtempSync(path.join(os.tmpdir(), "bandada-test-"));
+function removeFolder(folder) {
+  fs.rmSync(folder, { recursive: true, force: true });
+}
+
+/** Removed when the test `t`, if one is given, ends. */
+export function temporaryFolder(t) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "bandada-test-"));
+  t?.after(() => removeFolder(folder));
+  return folder;
 }
 
 /** Runs one of our programs to its end: {code, stdout, stderr}. */
@@ -112,10 +119,36 @@ class Stack {
     return reply.json;
   }
 
+  async assertRefused(method, route, body, status, message) {
+    const reply = await this.request(method, route, body);
+    assert.equal(reply.status, status, `${method} ${route}: ${reply.text}`);
+    assert.match(reply.json.error.code, /^[a-z_]+$/);
+    assert.match(reply.json.error.message, message);
+  }
+
   /** Publishes at QoS 1 with the real mosquitto_pub. */
   async publish(topic, payload, ...flags) {
     const broker = ["-h", "127.0.0.1", "-p", String(this.mqttPort), "-q", "1"];
     await promisify(execFile)("mosquitto_pub", [...broker, "-t", topic, "-m", payload, ...flags]);
+  }
+
+  /** How many messages ingest has dealt with since it started. */
+  async ingested() {
+    const { stored, duplicates, rejected } = (await this.get("/health")).parts.ingest;
+    return stored + duplicates + rejected;
+  }
+
+  async publishAndWait(topic, payload, ...flags) {
+    const before = await this.ingested();
+    await this.publish(topic, payload, ...flags);
+    await waitFor("ingest to take the message", async () => (await this.ingested()) > before);
+  }
+
+  waitUntilHealthy() {
+    return waitFor("every part to be ready", async () => {
+      const reply = await this.request("GET", "/health").catch(() => undefined);
+      return reply?.json.status === "ok";
+    });
   }
 
   waitForMission(missionId, state) {
@@ -153,7 +186,7 @@ class Stack {
     const [code] = await this.closed;
     const said = this.output + this.logs();
     if (this.ownsData) {
-      fs.rmSync(this.data, { recursive: true, force: true });
+      removeFolder(this.data);
     }
     assert.doesNotMatch(said, SANITIZER_REPORT);
     assert.equal(code, 0, said);

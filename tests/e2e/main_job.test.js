@@ -1,0 +1,138 @@
+// The main job, with the real programs and a real browser.
+import assert from "node:assert/strict";
+import path from "node:path";
+import { test } from "node:test";
+import mqtt from "mqtt";
+
+import { openPage, screenshot } from "./support/browser.js";
+import { ascending, assertAllLanded, assertEachMeasuredOnce } from "./support/flight.js";
+import { needsTestData, startStack, testData, waitFor } from "./support/stack.js";
+
+async function assertFlightIsReadable(stack, mission) {
+  const whole = await waitFor("the landings to be stored", async () => {
+    const reply = await stack.get(`/telemetry/mission/${mission.missionId}`);
+    const hasEnded = ({ taskId }) =>
+      reply.telemetry.findLast((row) => row.taskId === taskId).position.height < 0.1;
+    return reply.telemetry.at(-1).mode === "WAITING" && mission.tasks.every(hasEnded) && reply;
+  });
+  assert.deepEqual(
+    ascending(whole.readings.map((row) => row.values[0].value)),
+    ascending(mission.measurements.map((taken) => taken.value)),
+  );
+
+  for (const { taskId, drone, sensors } of mission.tasks) {
+    const rows = whole.telemetry.filter((row) => row.taskId === taskId);
+    const readings = whole.readings.filter((row) => row.taskId === taskId);
+    const times = rows.map((row) => row.time);
+    const heights = rows.map((row) => row.position.height);
+    const modes = new Set(rows.map((row) => row.mode));
+    assert.deepEqual(times, ascending(times));
+    assert.deepEqual([...modes].sort(), ["MEASURING", "ONROUTE", "RETURNING", "WAITING"]);
+    assert.ok(heights[0] < 1);
+    assert.ok(Math.abs(Math.max(...heights) - (30 + 10 * drone.droneId)) < 1);
+
+    const range = `start/${mission.requestedAt - 1000}/end/${mission.finishedAt}`;
+    const ofDrone = await stack.get(`/telemetry/drone/${drone.droneId}/${range}`);
+    const ofSensor = await stack.get(`/telemetry/sensor/${sensors[0].sensorId}/${range}`);
+    assert.deepEqual(ofDrone.telemetry, rows);
+    assert.deepEqual(ofSensor.readings, readings);
+  }
+}
+
+async function flyWhileWatching(t, name, simArguments, pointIds) {
+  const stack = await startStack("sim", ["--vehicles", "4", "--speed", "20", ...simArguments]);
+  t.after(() => stack.stop());
+  const page = await openPage(t, stack.url);
+
+  await page.getByText("LANDED").nth(3).waitFor();
+  await page.getByLabel("Point ids").fill(pointIds.join(" "));
+  await page.getByRole("button", { name: "Send" }).click();
+
+  const vehicle = page.locator(".vehicle", { hasText: /^1 ONROUTE \d+%/ });
+  const start = await vehicle.boundingBox();
+  await waitFor("vehicle 1 to move on the map", async () => {
+    return Math.abs((await page.locator(".vehicle").first().boundingBox()).y - start.y) > 20;
+  });
+  await page.locator(".value-label").nth(3).waitFor();
+  await screenshot(page, name);
+
+  const mission = await stack.waitForMission(1, "done");
+  await assertEachMeasuredOnce(stack, mission, pointIds);
+  await assertAllLanded(stack);
+  await assertFlightIsReadable(stack, mission);
+
+  await page.locator("#missions .state", { hasText: "done" }).waitFor();
+  const values = mission.measurements.map(({ value }) => Math.round(value));
+  const labels = await page.locator(".value-label").allTextContents();
+  assert.deepEqual(ascending(labels.map(Number)), ascending(values));
+  assert.equal(await page.locator("#mission td", { hasText: "W/m2" }).count(), pointIds.length);
+}
+
+test("points asked for in the browser are measured, shown and stored", (t) =>
+  flyWhileWatching(t, "built-in-field", [], [1, 2, 3, 9, 16, 24]));
+
+test("ten heliostats of a real field are measured", needsTestData, (t) => {
+  const site = path.join(testData, "sites/nsttf-heliostats.csv");
+  const pointIds = [1, 25, 50, 75, 100, 125, 150, 175, 200, 218];
+  return flyWhileWatching(t, "heliostats", ["--site", site], pointIds);
+});
+
+test("a control algorithm needs only MQTT, even over a poor radio", async (t) => {
+  const stack = await startStack("sim", ["--no-ui", "--speed", "20", "--loss", "0.2"]);
+  t.after(() => stack.stop());
+  const client = await mqtt.connectAsync(stack.mqttUrl, { reconnectPeriod: 0 });
+  t.after(() => client.endAsync());
+  const latest = {};
+  client.on("message", (topic, payload) => (latest[topic] = JSON.parse(payload)));
+  await client.subscribeAsync(["d112/mission/+", "d112/fleet/+", "d112/request/refused"]);
+  assert.equal(stack.pid("nginx"), undefined);
+
+  await client.publishAsync("d112/request", "[1,999]");
+  const refusal = await waitFor("the refusal", () => latest["d112/request/refused"]);
+  assert.equal(refusal.error.code, "unknown_point");
+
+  await client.publishAsync("d112/request", "[1,2,3]");
+  await waitFor("the result", () => latest["d112/mission/1"]?.state === "done");
+  assert.deepEqual(
+    ascending(latest["d112/mission/1"].measurements.map((m) => m.pointId)),
+    [1, 2, 3],
+  );
+  assert.equal(latest["d112/fleet/4"].landed, true);
+});
+
+test("the demo keeps four drones working, and outlasts crashes", async (t) => {
+  const stack = await startStack("sim", ["--demo", "--speed", "20"]);
+  t.after(() => stack.stop());
+
+  await waitFor("four drones in the air", async () => {
+    const { drones } = await stack.get("/drone");
+    return drones.filter((drone) => drone.position.height > 5).length === 4;
+  });
+  for (const name of ["ground", "vehicle-2", "broker", "ingest"]) {
+    await stack.crash(name);
+  }
+  const mission = await stack.waitForMission(1, "done");
+  await assertEachMeasuredOnce(
+    stack,
+    mission,
+    mission.points.map((point) => point.pointId),
+  );
+  await stack.waitForMission(2, "running");
+});
+
+test("the console shows names as text, and says why a request is refused", async (t) => {
+  const stack = await startStack("up");
+  t.after(() => stack.stop());
+  const name = "<img src=x onerror=alert(1)>";
+  await stack.post("/mission", { name });
+  await stack.post("/drone", { name });
+  const page = await openPage(t, stack.url, { width: 390, height: 800 });
+
+  await page.locator("#vehicles").getByText(name).waitFor();
+  await page.locator("#missions").getByText(name).click();
+  await page.locator("#mission").getByText(name).waitFor();
+  await page.getByLabel("Point ids").fill("7");
+  await page.getByRole("button", { name: "Send" }).click();
+  await page.getByText("the site has no point 7").waitFor();
+  await screenshot(page, "narrow");
+});

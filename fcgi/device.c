@@ -19,6 +19,7 @@ json_t *device_list(struct request *request, struct error *err)
     if (page && kind == DEVICE_DRONE) {
         drone_state_add(request, json_object_get(page, "drones"));
         json_attach(page, "time", json_integer(clock_now_ms(request->worker->clock)));
+        json_attach(page, "simulated", json_boolean(request->worker->clock->simulated));
     }
     return page;
 }
@@ -47,4 +48,31 @@ json_t *device_read(struct request *request, struct error *err)
         json_decref(list);
     }
     return device;
+}
+
+json_t *device_change(struct request *request, struct error *err)
+{
+    struct device device = { .kind = request->route->variant };
+    int64_t id;
+    struct db *fleet = request_fleet_and_id(request, &id, err);
+
+    if (!fleet || !db_begin(fleet, err)) {
+        return NULL;
+    }
+    json_t *stored = devices_get(fleet, device.kind, id, err);
+    json_t *body = stored ? request_json(request, err) : NULL;
+    bool ok = body && device_from_json(stored, &device, err) &&
+              device_from_json(body, &device, err) && registry_check_same_id(id, device.id, err) &&
+              devices_change(fleet, &device, err);
+    json_decref(body);
+    json_decref(stored);
+    return db_end(fleet, ok, err) ? devices_get(fleet, device.kind, id, err) : NULL;
+}
+
+json_t *device_delete(struct request *request, struct error *err)
+{
+    int64_t id;
+    struct db *fleet = request_fleet_and_id(request, &id, err);
+
+    return fleet && devices_delete(fleet, request->route->variant, id, err) ? json_true() : NULL;
 }

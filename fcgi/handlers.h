@@ -6,21 +6,34 @@
 json_t *device_list(struct request *request, struct error *err);
 json_t *device_create(struct request *request, struct error *err);
 json_t *device_read(struct request *request, struct error *err);
+json_t *device_change(struct request *request, struct error *err);
+json_t *device_delete(struct request *request, struct error *err);
 
 json_t *task_list(struct request *request, struct error *err);
 json_t *task_create(struct request *request, struct error *err);
 json_t *task_read(struct request *request, struct error *err);
+json_t *task_change(struct request *request, struct error *err);
+json_t *task_delete(struct request *request, struct error *err);
 
 json_t *mission_list(struct request *request, struct error *err);
 json_t *mission_create(struct request *request, struct error *err);
 json_t *mission_read(struct request *request, struct error *err);
+json_t *mission_change(struct request *request, struct error *err);
+json_t *mission_delete(struct request *request, struct error *err);
 
 json_t *point_list(struct request *request, struct error *err);
 json_t *point_import(struct request *request, struct error *err);
 
-bool telemetry_history(struct request *request, struct error *err);
-bool telemetry_last(struct request *request, struct error *err);
+enum { TELEMETRY_LAST = 1 }; /* a route's variant */
+bool telemetry_read(struct request *request, struct error *err);
+bool telemetry_export_mission(struct request *request, struct error *err);
+
+bool measurement_list(struct request *request, struct error *err);
+
+bool events_open(struct request *request, struct error *err);
 
 json_t *reject_list(struct request *request, struct error *err);
+json_t *reject_replay(struct request *request, struct error *err);
+json_t *reject_delete(struct request *request, struct error *err);
 
 json_t *health_read(struct request *request, struct error *err);

@@ -9,10 +9,9 @@
 
 enum { DEFAULT_LIMIT = 1000, MAX_LIMIT = 10000 };
 
-bool listing_read_cursor(const struct request *request, int64_t *parts, size_t count,
-                         struct error *err)
+bool listing_read_cursor(const char *text, int64_t *parts, size_t count, struct error *err)
 {
-    const char *next = request_text(request, "cursor");
+    const char *next = text;
 
     for (size_t i = 0; next && i < count; i++) {
         char *end;
@@ -20,11 +19,19 @@ bool listing_read_cursor(const struct request *request, int64_t *parts, size_t c
         if (!isdigit((unsigned char)*next) || parts[i] > ID_MAX ||
             *end != (i + 1 < count ? '_' : '\0')) {
             return FAIL(err, ERROR_INVALID, "bad_cursor",
-                        "cursor must be the \"next\" of an earlier page of this route");
+                        "cursor must be one that this route has given");
         }
         next = end + 1;
     }
     return true;
+}
+
+static bool check_state(const char *state, struct error *err)
+{
+    static const char states[] = "queued running done aborted failed external";
+
+    return !state || text_is_listed(state, states) ||
+           FAIL(err, ERROR_INVALID, "bad_parameter", "state must be one of: %s", states);
 }
 
 bool listing_read_filter(const struct request *request, struct list_filter *filter,
@@ -33,7 +40,7 @@ bool listing_read_filter(const struct request *request, struct list_filter *filt
     int64_t limit = DEFAULT_LIMIT;
     int64_t cursor[2] = { 0 };
     bool ok = request_count(request, "limit", 1, MAX_LIMIT, &limit, err) &&
-              listing_read_cursor(request, cursor, COUNT_OF(cursor), err);
+              listing_read_cursor(request_text(request, "cursor"), cursor, COUNT_OF(cursor), err);
     const char *search = request_text(request, "q");
 
     *filter = (struct list_filter){
@@ -43,7 +50,8 @@ bool listing_read_filter(const struct request *request, struct list_filter *filt
         .search = search && *search ? search : NULL,
         .state = request_text(request, "state"),
     };
-    return ok && request_id(request, "missionId", &filter->mission_id, err) &&
+    return ok && check_state(filter->state, err) &&
+           request_id(request, "missionId", &filter->mission_id, err) &&
            request_id(request, "droneId", &filter->drone_id, err) &&
            request_id(request, "sensorId", &filter->sensor_id, err);
 }

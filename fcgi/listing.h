@@ -12,6 +12,5 @@ bool listing_read_filter(const struct request *request, struct list_filter *filt
  * there are more. Rows have their id as "NAMEId". */
 json_t *listing_page(const char *name, json_t *rows, const struct list_filter *filter);
 
-/* A cursor is whole numbers with "_" between. Leaves them alone if the request has none. */
-bool listing_read_cursor(const struct request *request, int64_t *parts, size_t count,
-                         struct error *err);
+/* A cursor is whole numbers with "_" between. Leaves them alone if `text` is NULL. */
+bool listing_read_cursor(const char *text, int64_t *parts, size_t count, struct error *err);

@@ -8,32 +8,40 @@
 #include "core/base/memory.h"
 #include "core/base/net.h"
 #include "core/base/options.h"
+#include "fcgi/hub.h"
 #include "fcgi/routes.h"
 
-enum { WORKER_COUNT = 16, STALLED_CLIENT_MS = 60000 };
+enum { WORKER_COUNT = 16 };
 
 struct pool {
     int listener;
     struct clock clock;
+    struct hub *hub;
 };
+
+static FCGX_Request *new_fcgi_request(int listener)
+{
+    FCGX_Request *fcgi = memory_new(1, sizeof *fcgi);
+
+    FCGX_InitRequest(fcgi, listener, 0);
+    return fcgi;
+}
 
 static void *work(void *context)
 {
     const struct pool *pool = context;
-    struct worker worker = { .clock = &pool->clock };
-    FCGX_Request fcgi;
+    struct worker worker = { .clock = &pool->clock, .hub = pool->hub };
+    FCGX_Request *fcgi = new_fcgi_request(pool->listener);
 
-    FCGX_InitRequest(&fcgi, pool->listener, 0);
-    while (FCGX_Accept_r(&fcgi) == 0) {
-        struct request request = { .fcgi = &fcgi, .worker = &worker };
-        net_set_timeout(fcgi.ipcFd, STALLED_CLIENT_MS);
+    while (FCGX_Accept_r(fcgi) == 0) {
+        struct request request = { .fcgi = fcgi, .worker = &worker };
         routes_serve(&request);
         request_release(&request);
+        fcgi = request.fcgi ? fcgi : new_fcgi_request(pool->listener);
     }
-    FCGX_Free(&fcgi, true);
-    buffer_free(&worker.output);
-    db_close(worker.telemetry);
-    db_close(worker.fleet);
+    FCGX_Free(fcgi, true);
+    free(fcgi);
+    worker_release(&worker);
     return NULL;
 }
 
@@ -56,6 +64,10 @@ static bool serve(struct pool *pool, struct error *err)
     signal(SIGPIPE, SIG_IGN);
     json_object_seed(0); /* jansson's first use is not safe among threads */
 
+    pool->hub = hub_start(err);
+    if (!pool->hub) {
+        return false;
+    }
     while (started < WORKER_COUNT && pthread_create(&workers[started], NULL, work, pool) == 0) {
         started++;
     }
@@ -68,6 +80,7 @@ static bool serve(struct pool *pool, struct error *err)
     for (size_t i = 0; i < started; i++) {
         pthread_join(workers[i], NULL);
     }
+    hub_stop(pool->hub);
     return started == WORKER_COUNT ||
            FAIL(err, ERROR_INTERNAL, "start_failed", "cannot start %d threads", WORKER_COUNT);
 }
@@ -86,8 +99,8 @@ int main(int argc, char **argv)
     const struct program_usage usage = {
         "bandada-fcgi",
         "Serves the HTTP API to nginx, over FastCGI on DIR/" DATA_FCGI_SOCKET ".",
-        rows,
-        COUNT_OF(rows),
+        .rows = rows,
+        .row_count = COUNT_OF(rows),
     };
     struct pool pool = { .listener = -1 };
     struct error err;

@@ -33,8 +33,7 @@ static json_t *register_external(struct request *request, json_t *body, struct e
                   "that others fly");
         return NULL;
     }
-    const struct mission_request external = { .mission_id = label.id, .name = label.name };
-    return missions_add(fleet, &external, now_ms, &label.id, err)
+    return missions_register(fleet, &label, now_ms, &label.id, err)
                ? missions_report(fleet, label.id, err)
                : NULL;
 }
@@ -60,4 +59,25 @@ json_t *mission_read(struct request *request, struct error *err)
     struct db *fleet = request_fleet_and_id(request, &id, err);
 
     return fleet ? missions_report(fleet, id, err) : NULL;
+}
+
+json_t *mission_change(struct request *request, struct error *err)
+{
+    int64_t id;
+    struct db *fleet = request_fleet_and_id(request, &id, err);
+    json_t *stored = fleet ? missions_summary(fleet, id, err) : NULL;
+    json_t *body = stored ? request_json(request, err) : NULL;
+    struct mission_label label = { id, json_string_value(json_object_get(stored, "name")) };
+    bool ok = body && mission_label_from_json(body, &label, err) &&
+              registry_check_same_id(id, label.id, err) &&
+              missions_rename(fleet, &label, clock_now_ms(request->worker->clock), err);
+
+    json_decref(body);
+    json_decref(stored);
+    return ok ? missions_report(fleet, id, err) : NULL;
+}
+
+json_t *mission_delete(struct request *request, struct error *err)
+{
+    return request_ingest_for_id(request, "delete_mission", err);
 }

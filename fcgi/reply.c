@@ -1,7 +1,5 @@
 #include "fcgi/reply.h"
 
-#include <stdlib.h>
-
 #include "core/base/log.h"
 
 enum { FLOW_BYTES = 64 << 10, KEPT_BYTES = 256 << 10 };
@@ -47,11 +45,8 @@ void reply_finish(struct request *request)
 
 static void append_json(struct buffer *output, const json_t *value)
 {
-    char *text = json_to_text(value);
-
-    buffer_append_text(output, text);
+    json_append_text(output, value);
     buffer_append_text(output, "\n");
-    free(text);
 }
 
 void reply_json(struct request *request, int status, const json_t *value)

@@ -4,8 +4,9 @@
 #include "fcgi/request.h"
 
 #define REPLY_JSON "application/json"
+#define REPLY_CSV "text/csv; charset=utf-8"
 
-enum { HTTP_OK = 200, HTTP_CREATED = 201 };
+enum { HTTP_OK = 200, HTTP_CREATED = 201, HTTP_NO_CONTENT = 204 };
 
 /* Starts a reply. Its body is appended to the buffer returned. `headers` are whole lines, or "".
  * Nothing is sent before reply_flow or reply_finish, so until then an error can take its place. */

@@ -3,27 +3,17 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/base/data_folder.h"
 #include "core/base/text.h"
+#include "core/control/client.h"
 #include "core/telemetry/times.h"
+
+enum { JOB_TIMEOUT_MS = 20000 };
 
 const char *request_variable(const struct request *request, const char *name)
 {
     const char *value = FCGX_GetParam(name, request->fcgi->envp);
 
     return value ? value : "";
-}
-
-static bool is_listed(const char *word, const char *list)
-{
-    while (*list) {
-        size_t length = strcspn(list, " ");
-        if (length == strlen(word) && strncmp(list, word, length) == 0) {
-            return true;
-        }
-        list += length + (list[length] == ' ');
-    }
-    return false;
 }
 
 bool request_read_query(struct request *request, const char *allowed, struct error *err)
@@ -35,7 +25,7 @@ bool request_read_query(struct request *request, const char *allowed, struct err
     }
     for (const UriQueryListA *item = request->query; item; item = item->next) {
         /* A misspelt filter would return the wrong rows in silence. "_" only defeats caches. */
-        if (!is_listed(item->key, allowed) && strcmp(item->key, "_") != 0) {
+        if (!text_is_listed(item->key, allowed) && strcmp(item->key, "_") != 0) {
             return FAIL(err, ERROR_INVALID, "unknown_parameter",
                         "this route has no parameter '%.40s'; it takes: %s", item->key,
                         *allowed ? allowed : "none");
@@ -108,8 +98,8 @@ bool request_count(const struct request *request, const char *name, int64_t leas
     return read_integer(request, name, "bad_parameter", least, most, count, err);
 }
 
-bool request_time(const struct request *request, const char *name, int64_t *time_ms,
-                  struct error *err)
+static bool read_time(const struct request *request, const char *name, int64_t *time_ms,
+                      struct error *err)
 {
     const char *given = request_text(request, name);
     char text[64];
@@ -126,6 +116,17 @@ bool request_time(const struct request *request, const char *name, int64_t *time
     return time_from_text(text, name, time_ms, err);
 }
 
+bool request_window(const struct request *request, int64_t *start_ms, int64_t *end_ms,
+                    struct error *err)
+{
+    *start_ms = 0;
+    *end_ms = TIME_MAX_MS;
+    return read_time(request, "start", start_ms, err) && read_time(request, "end", end_ms, err) &&
+           (*start_ms <= *end_ms ||
+            FAIL(err, ERROR_INVALID, "bad_range", "start, %s, is after end, %s",
+                 time_to_text(*start_ms).text, time_to_text(*end_ms).text));
+}
+
 json_t *request_json(const struct request *request, struct error *err)
 {
     if (request->body.length == 0) {
@@ -137,26 +138,33 @@ json_t *request_json(const struct request *request, struct error *err)
 
 struct db *request_fleet(struct request *request, struct error *err)
 {
-    struct worker *worker = request->worker;
-
-    if (!worker->fleet) {
-        worker->fleet = db_open_fleet(DATA_FLEET_DB, err);
-    }
-    return worker->fleet;
+    return worker_fleet(request->worker, err);
 }
 
 struct db *request_telemetry(struct request *request, struct error *err)
 {
-    struct worker *worker = request->worker;
-
-    if (!worker->telemetry) {
-        worker->telemetry = db_open_telemetry_to_read(DATA_TELEMETRY_DB, err);
-    }
-    return worker->telemetry;
+    return worker_telemetry(request->worker, err);
 }
 
 struct db *request_fleet_and_id(struct request *request, int64_t *id, struct error *err)
 {
     *id = 0;
     return request_id(request, "id", id, err) ? request_fleet(request, err) : NULL;
+}
+
+json_t *request_ingest(const char *job, json_t *arguments, struct error *err)
+{
+    json_t *result = control_call(&CONTROL_INGEST, job, arguments, JOB_TIMEOUT_MS, err);
+
+    json_decref(arguments);
+    return result;
+}
+
+json_t *request_ingest_for_id(const struct request *request, const char *job, struct error *err)
+{
+    int64_t id = 0;
+
+    return request_id(request, "id", &id, err)
+               ? request_ingest(job, json_pack("{s:I}", "id", (json_int_t)id), err)
+               : NULL;
 }

@@ -4,20 +4,10 @@
 #include <fcgiapp.h>
 #include <uriparser/Uri.h>
 
-#include "core/base/buffer.h"
-#include "core/base/clock.h"
 #include "core/base/json.h"
-#include "sql/db.h"
+#include "fcgi/worker.h"
 
 enum { REQUEST_MAX_PARAMETERS = 4 };
-
-/* What a worker thread keeps from one request to the next. */
-struct worker {
-    const struct clock *clock;
-    struct db *fleet; /* these two are opened when first needed */
-    struct db *telemetry;
-    struct buffer output;
-};
 
 /* A part of the path that the route spells ":name". */
 struct path_parameter {
@@ -26,7 +16,7 @@ struct path_parameter {
 };
 
 struct request {
-    FCGX_Request *fcgi;
+    FCGX_Request *fcgi; /* NULL once the hub has taken it over */
     struct worker *worker;
     const struct route *route;
     struct path_parameter parameters[REQUEST_MAX_PARAMETERS];
@@ -49,10 +39,12 @@ const char *request_text(const struct request *request, const char *name);
 
 /* These leave the result alone when the request has no such value. */
 bool request_id(const struct request *request, const char *name, int64_t *id, struct error *err);
-bool request_time(const struct request *request, const char *name, int64_t *time_ms,
-                  struct error *err);
 bool request_count(const struct request *request, const char *name, int64_t least, int64_t most,
                    int64_t *count, struct error *err);
+
+/* From "start" and "end"; all of time without them. */
+bool request_window(const struct request *request, int64_t *start_ms, int64_t *end_ms,
+                    struct error *err);
 
 /* The body, as a new reference. */
 json_t *request_json(const struct request *request, struct error *err);
@@ -62,3 +54,7 @@ struct db *request_telemetry(struct request *request, struct error *err);
 
 /* For the routes of one registry entry: fleet.db, and the path's :id. */
 struct db *request_fleet_and_id(struct request *request, int64_t *id, struct error *err);
+
+/* Has ingest do a job. Takes over `arguments`, and returns a new reference. */
+json_t *request_ingest(const char *job, json_t *arguments, struct error *err);
+json_t *request_ingest_for_id(const struct request *request, const char *job, struct error *err);

@@ -13,49 +13,60 @@
 enum { JSON_BODY = 128 << 10 };
 
 #define LIST "limit cursor "
+#define SAMPLES "format points limit cursor "
+#define WINDOW "start end"
 
-#define DEVICE_ROUTES(name, kind)                                                                    \
-    { "GET", "/" name, device_list, .variant = (kind), .query = LIST "q" }, { "POST",                \
-                                                                              "/" name,              \
-                                                                              device_create,         \
-                                                                              .variant = (kind),     \
-                                                                              .max_body = JSON_BODY, \
-                                                                              .creates = true },     \
-    {                                                                                                \
-        "GET", "/" name "/:id", device_read, .variant = (kind)                                       \
-    }
+// clang-format off
+/* POST on the list; GET, PATCH (or PUT) and DELETE on an entry. */
+#define ENTRY_ROUTES(name, prefix, kind)                                                           \
+    { "POST", name, prefix##_create, .variant = (kind), .max_body = JSON_BODY,                     \
+      .status = HTTP_CREATED },                                                                    \
+    { "GET", name "/:id", prefix##_read, .variant = (kind) },                                      \
+    { "PATCH", name "/:id", prefix##_change, .variant = (kind), .max_body = JSON_BODY },           \
+    { "PUT", name "/:id", prefix##_change, .variant = (kind), .max_body = JSON_BODY },             \
+    { "DELETE", name "/:id", prefix##_delete, .variant = (kind), .status = HTTP_NO_CONTENT }
 
 #define TELEMETRY_ROUTES(path)                                                                     \
-    { "GET", "/telemetry" path, .write = telemetry_history },                                      \
-    {                                                                                              \
-        "GET", "/telemetry" path "/last", .write = telemetry_last                                  \
-    }
+    { "GET", "/telemetry" path, .write = telemetry_read, .query = SAMPLES WINDOW },                \
+    { "GET", "/telemetry" path "/last", .write = telemetry_read, .query = SAMPLES WINDOW,          \
+      .variant = TELEMETRY_LAST }
+// clang-format on
 
 static const struct route ROUTES[] = {
     TELEMETRY_ROUTES("/mission/:missionId"),
     TELEMETRY_ROUTES("/task/:taskId"),
     TELEMETRY_ROUTES("/task/:taskId/drone/:droneId"),
     TELEMETRY_ROUTES("/task/:taskId/sensor/:sensorId"),
-    { "GET", "/telemetry/drone/:droneId/start/:start/end/:end", .write = telemetry_history },
-    { "GET", "/telemetry/sensor/:sensorId/start/:start/end/:end", .write = telemetry_history },
+    { "GET", "/telemetry/drone/:droneId/start/:start/end/:end", .write = telemetry_read,
+      .query = SAMPLES },
+    { "GET", "/telemetry/sensor/:sensorId/start/:start/end/:end", .write = telemetry_read,
+      .query = SAMPLES },
+    { "GET", "/events", .write = events_open, .query = "missionId taskId droneId cursor" },
 
-    DEVICE_ROUTES("drone", DEVICE_DRONE),
-    DEVICE_ROUTES("sensor", DEVICE_SENSOR),
-    DEVICE_ROUTES("camera", DEVICE_CAMERA),
-
+    { "GET", "/drone", device_list, .variant = DEVICE_DRONE, .query = LIST "q" },
+    ENTRY_ROUTES("/drone", device, DEVICE_DRONE),
+    { "GET", "/sensor", device_list, .variant = DEVICE_SENSOR, .query = LIST "q" },
+    ENTRY_ROUTES("/sensor", device, DEVICE_SENSOR),
+    { "GET", "/camera", device_list, .variant = DEVICE_CAMERA, .query = LIST "q" },
+    ENTRY_ROUTES("/camera", device, DEVICE_CAMERA),
     { "GET", "/task", task_list, .query = LIST "missionId droneId sensorId" },
-    { "POST", "/task", task_create, .max_body = JSON_BODY, .creates = true },
-    { "GET", "/task/:id", .answer = task_read },
-
+    ENTRY_ROUTES("/task", task, 0),
     { "GET", "/mission", mission_list, .query = LIST "q state droneId" },
-    { "POST", "/mission", mission_create, .max_body = JSON_BODY, .creates = true },
-    { "GET", "/mission/:id", .answer = mission_read },
+    ENTRY_ROUTES("/mission", mission, 0),
+    { "GET", "/mission/:missionId/export", .write = telemetry_export_mission },
+    { "GET", "/measurement", .write = measurement_list,
+      .query = "format missionId pointId " WINDOW },
 
     { "GET", "/point", .answer = point_list },
     { "POST", "/point/import", point_import, .query = "name", .max_body = SITE_MAX_FILE_BYTES,
-      .creates = true },
+      .status = HTTP_CREATED },
 
     { "GET", "/reject", reject_list, .query = LIST "q" },
+    { "POST", "/reject/replay", .answer = reject_replay },
+    { "POST", "/reject/:id/replay", .answer = reject_replay },
+    { "DELETE", "/reject", reject_delete, .status = HTTP_NO_CONTENT },
+    { "DELETE", "/reject/:id", reject_delete, .status = HTTP_NO_CONTENT },
+
     { "GET", "/health", .answer = health_read },
 };
 
@@ -123,8 +134,10 @@ static bool call_handler(struct request *request, struct error *err)
         return route->write(request, err);
     }
     json_t *answer = route->answer(request, err);
-    if (answer) {
-        reply_json(request, route->creates ? HTTP_CREATED : HTTP_OK, answer);
+    if (answer && route->status == HTTP_NO_CONTENT) {
+        reply_begin(request, route->status, REPLY_JSON, "");
+    } else if (answer) {
+        reply_json(request, route->status ? route->status : HTTP_OK, answer);
     }
     return json_discard(answer);
 }
@@ -138,6 +151,8 @@ void routes_serve(struct request *request)
         !call_handler(request, &err)) {
         reply_error(request, &err, allow.data ? allow.data : "");
     }
-    reply_finish(request);
+    if (request->fcgi) {
+        reply_finish(request);
+    }
     buffer_free(&allow);
 }

@@ -13,7 +13,7 @@ struct route {
     int variant;       /* for a handler that serves several routes */
     const char *query; /* the names that it takes, with spaces between */
     size_t max_body;
-    bool creates;
+    int status; /* of a success, if not 200 */
 };
 
 /* Finds the request's route, checks what the route's row asks for, and sends the reply. */

@@ -1,139 +1,107 @@
-/* /telemetry */
-#include "core/telemetry/times.h"
+/* /telemetry, and a mission's export. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "fcgi/export/export.h"
 #include "fcgi/handlers.h"
 #include "fcgi/reply.h"
-#include "sql/devices.h"
-#include "sql/history.h"
 #include "sql/missions.h"
-#include "sql/tasks.h"
 
-struct selection {
-    struct history_filter filter; /* its kind counts only when it has a source */
-    struct db *telemetry;
+static const struct format {
+    const char *name; /* also the ending of a file's name */
+    const char *type;
+    bool (*write)(struct export *export, struct error *err);
+} FORMATS[] = {
+    { "json", REPLY_JSON, export_json },
+    { "csv", REPLY_CSV, export_csv },
+    { "geojson", "application/geo+json", export_geojson },
+    { "kml", "application/vnd.google-earth.kml+xml", export_kml },
+    { "gpx", "application/gpx+xml", export_gpx },
 };
 
-static bool read_selection(struct request *request, struct selection *selection, struct error *err)
+bool export_flow(struct export *export)
 {
-    struct history_filter *filter = &selection->filter;
-    struct stream_name *streams = &filter->streams;
-
-    *filter = (struct history_filter){ .end_ms = TIME_MAX_MS };
-    streams->kind = request_text(request, "sensorId") ? STREAM_SENSOR : STREAM_DRONE;
-    if (!request_id(request, "missionId", &streams->mission_id, err) ||
-        !request_id(request, "taskId", &streams->task_id, err) ||
-        !request_id(request, stream_kind_key(streams->kind), &streams->source_id, err) ||
-        !request_time(request, "start", &filter->start_ms, err) ||
-        !request_time(request, "end", &filter->end_ms, err)) {
-        return false;
-    }
-    if (filter->start_ms > filter->end_ms) {
-        return FAIL(err, ERROR_INVALID, "bad_range", "start, %s, is after end, %s",
-                    time_to_text(filter->start_ms).text, time_to_text(filter->end_ms).text);
-    }
-    selection->telemetry = request_telemetry(request, err);
-    return selection->telemetry;
+    export->sample_count++;
+    /* The newest samples are walked inside one query, which must not wait for a client. */
+    return export->selection->last_only || reply_flow(export->request);
 }
 
-static bool check_registered(struct request *request, const struct stream_name *streams,
-                             struct error *err)
+static const struct format *find_format(const struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    const char *name = request_text(request, "format");
 
-    if (!fleet) {
-        return false;
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
+        if (!name || strcmp(name, FORMATS[i].name) == 0) {
+            return &FORMATS[i];
+        }
+    }
+    error_set(err, ERROR_INVALID, "unknown_format",
+              "format must be json, csv, geojson, kml or gpx, not '%.40s'", name);
+    return NULL;
+}
+
+static void append_download_header(struct buffer *headers, const struct stream_name *streams,
+                                   const struct format *format)
+{
+    buffer_append_text(headers, "Content-Disposition: attachment; filename=\"bandada");
+    if (streams->mission_id) {
+        buffer_append_format(headers, "-mission-%" PRId64, streams->mission_id);
     }
     if (streams->task_id) {
-        return tasks_check_stream(fleet, streams, err);
+        buffer_append_format(headers, "-task-%" PRId64, streams->task_id);
     }
-    if (streams->mission_id) {
-        return json_discard(missions_summary(fleet, streams->mission_id, err));
+    if (streams->source_id) {
+        buffer_append_format(headers, "-%s-%" PRId64, stream_kind_name(streams->kind),
+                             streams->source_id);
     }
-    return devices_check(fleet, streams->kind == STREAM_DRONE ? DEVICE_DRONE : DEVICE_SENSOR,
-                         streams->source_id, err);
+    buffer_append_format(headers, ".%s\"\r\n", format->name);
 }
 
-struct rows {
-    struct request *request;
-    struct buffer *output;
-    size_t count; /* in this list */
-};
-
-static void append_row(void *context, const struct sample *sample)
+static bool send_selection(struct request *request, const struct selection *selection,
+                           const json_t *mission, struct error *err)
 {
-    struct rows *rows = context;
+    const struct format *format = find_format(request, err);
+    struct export export = { .request = request, .selection = selection, .mission = mission };
+    struct buffer headers = { 0 };
 
-    buffer_append_text(rows->output, rows->count++ ? ",\n" : "\n");
-    sample_append_json(sample, rows->output);
-}
-
-static bool append_history(struct db *db, const struct history_filter *filter, struct rows *rows,
-                           struct error *err)
-{
-    struct history *history = history_open(db, filter);
-    const struct sample *sample;
-
-    while ((sample = history_next(history)) && reply_flow(rows->request)) {
-        append_row(rows, sample);
-    }
-    return history_close(history, err);
-}
-
-static bool append_last(struct db *db, const struct history_filter *filter, struct rows *rows,
-                        struct error *err)
-{
-    return history_visit_last(db, filter, append_row, rows, err);
-}
-
-static void append_id(struct buffer *output, const char *key, int64_t id)
-{
-    if (id) {
-        buffer_append_text(output, "\"");
-        buffer_append_text(output, key);
-        buffer_append_text(output, "\":");
-        buffer_append_integer(output, id);
-        buffer_append_text(output, ",");
-    }
-}
-
-typedef bool list_writer(struct db *db, const struct history_filter *filter, struct rows *rows,
-                         struct error *err);
-
-static bool write_lists(struct request *request, list_writer *append_list, struct error *err)
-{
-    struct selection selection;
-    const struct stream_name *streams = &selection.filter.streams;
-    size_t total = 0;
-
-    if (!read_selection(request, &selection, err)) {
+    if (!format) {
         return false;
     }
-    struct buffer *output = reply_begin(request, HTTP_OK, REPLY_JSON, "");
-    buffer_append_text(output, "{");
-    append_id(output, "missionId", streams->mission_id);
-    append_id(output, "taskId", streams->task_id);
-    append_id(output, stream_kind_key(streams->kind), streams->source_id);
-    for (enum stream_kind kind = STREAM_DRONE; kind < STREAM_KIND_COUNT; kind++) {
-        struct history_filter filter = selection.filter;
-        struct rows rows = { request, output, 0 };
-        filter.streams.kind = kind;
-        buffer_append_text(output, kind == STREAM_DRONE ? "\"telemetry\":[" : "],\"readings\":[");
-        if ((!streams->source_id || kind == streams->kind) &&
-            !append_list(selection.telemetry, &filter, &rows, err)) {
-            return false;
-        }
-        total += rows.count;
+    if (mission || format->write != export_json) {
+        append_download_header(&headers, &selection->filter.streams, format);
     }
-    buffer_append_text(output, "]}\n");
+    if (*selection->next) {
+        buffer_append_format(&headers, "Next-Cursor: %s\r\n", selection->next);
+    }
+    export.output = reply_begin(request, HTTP_OK, format->type, headers.data ? headers.data : "");
+
     /* Only what is registered has samples, so the registry is asked only when there are none. */
-    return total > 0 || check_registered(request, streams, err);
+    bool ok = format->write(&export, err) &&
+              (export.sample_count > 0 || selection_check_registered(request, selection, err));
+    payload_free(&export.payload);
+    buffer_free(&headers);
+    return ok;
 }
 
-bool telemetry_history(struct request *request, struct error *err)
+bool telemetry_read(struct request *request, struct error *err)
 {
-    return write_lists(request, append_history, err);
+    struct selection selection;
+
+    return selection_read(request, request->route->variant == TELEMETRY_LAST, &selection, err) &&
+           send_selection(request, &selection, NULL, err);
 }
 
-bool telemetry_last(struct request *request, struct error *err)
+bool telemetry_export_mission(struct request *request, struct error *err)
 {
-    return write_lists(request, append_last, err);
+    struct db *fleet = request_fleet(request, err);
+    struct selection selection;
+
+    if (!fleet || !selection_read(request, false, &selection, err)) {
+        return false;
+    }
+    json_t *mission = missions_report(fleet, selection.filter.streams.mission_id, err);
+    bool ok = mission && send_selection(request, &selection, mission, err);
+    json_decref(mission);
+    return ok;
 }

@@ -50,3 +50,8 @@ bool fresh_battery_allows_point(const struct ground *ground, const struct member
 
     return allows(ground, FRESH_PCT, round_trip_s(member, &pad, point));
 }
+
+bool battery_is_used(const struct member *member)
+{
+    return member->status.battery_pct < FRESH_PCT;
+}

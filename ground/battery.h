@@ -12,3 +12,6 @@ bool battery_allows_point(const struct ground *ground, const struct member *memb
 /* From its pad, on a pack as full as a fresh one can be trusted to be. */
 bool fresh_battery_allows_point(const struct ground *ground, const struct member *member,
                                 struct geo_point point);
+
+/* Whether a fresh pack would be any better. */
+bool battery_is_used(const struct member *member);

@@ -96,14 +96,15 @@ void bridge_fleet(const struct ground *ground, const struct member *member)
             bridge_describe(member));
 }
 
-void bridge_reading(const struct ground *ground, const struct member *member, int64_t task_id,
-                    const struct mesh_measurement *measurement)
+void bridge_reading(struct ground *ground, const struct mission_reading *reading)
 {
-    const struct stream_name stream = { measurement->mission_id, task_id, STREAM_SENSOR,
-                                        member->record.sensor_id };
+    const struct mesh_measurement *measurement = &reading->measurement;
+    const struct stream_name stream = { measurement->mission_id, reading->task_id, STREAM_SENSOR,
+                                        reading->sensor_id };
     json_t *value = json_pack("{s:s, s:f, s:s}", "magnitude", measurement->magnitude, "value",
                               measurement->value, "unit", measurement->unit);
 
+    ground->journal.readings_on_their_way = true;
     publish(ground, topic_write(ground->config.topic_prefix, &stream),
             json_pack("{s:I, s:[o], s:I, s:o*}", "time", (json_int_t)measurement->time_ms, "values",
                       value, "pointId", (json_int_t)measurement->point_id, "position",

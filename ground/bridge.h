@@ -7,8 +7,7 @@
 void bridge_telemetry(const struct ground *ground, const struct member *member);
 void bridge_fleet(const struct ground *ground, const struct member *member);
 
-void bridge_reading(const struct ground *ground, const struct member *member, int64_t task_id,
-                    const struct mesh_measurement *measurement);
+void bridge_reading(struct ground *ground, const struct mission_reading *reading);
 
 void bridge_mission(const struct ground *ground, int64_t mission_id);
 

@@ -59,6 +59,7 @@ static void send_to(struct ground *ground, struct member *member, const struct o
         journal_member(ground, member, "flies to point %" PRId64 " at %.0f m.", point->id,
                        member_cruise_height_m(member));
         ground->planning.idle_since_ms = NEVER_MS;
+        ground->planning.said_waiting = false;
     }
 }
 
@@ -72,6 +73,7 @@ static void find_work(struct ground *ground, struct member *member)
         send_to(ground, member, point);
         return;
     }
+    /* One that has just finished waits for the policy to hear of that before it becomes a spare. */
     if (member->record.duty != DUTY_FREE) {
         planning_offer_again(ground);
     } else if (member->replanned_for_order != member->record.order_id) {
@@ -86,9 +88,6 @@ static void find_work(struct ground *ground, struct member *member)
 void dispatch_member(struct ground *ground, struct member *member)
 {
     park_if_landed(ground, member);
-    if (ground->now_ms >= member->reorder_ms) {
-        member_set_duty(member, member->record.duty, member->record.point_id);
-    }
 
     bool available = member_is_available(member, ground->now_ms);
     if (available != member->was_available) {

@@ -22,7 +22,7 @@ static bool load_members(struct ground *ground, struct error *err)
         if (!vehicles_load(ground->config.fleet, (uint32_t)i + 1, &member->record, err)) {
             return false;
         }
-        member->heard_ms = ground->now_ms;
+        member->heard_ms = member->obedient_ms = ground->now_ms;
         member->reorder_ms = NEVER_MS;
     }
     return true;
@@ -41,6 +41,19 @@ static void free_members_whose_point_is_closed(struct ground *ground)
     }
 }
 
+static bool publish_undelivered_readings(struct ground *ground, struct error *err)
+{
+    struct mission_reading *readings;
+    size_t count;
+    bool ok = missions_load_undelivered(ground->config.fleet, &readings, &count, err);
+
+    for (size_t i = 0; i < count; i++) {
+        bridge_reading(ground, &readings[i]);
+    }
+    free(readings);
+    return ok;
+}
+
 struct ground *ground_open(const struct ground_config *config, int64_t now_ms, struct error *err)
 {
     struct ground *ground = memory_new(1, sizeof *ground);
@@ -53,7 +66,8 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
     ground->planning.idle_since_ms = NEVER_MS;
 
     if (!vehicles_dismiss_above(config->fleet, (uint32_t)ground->member_count, err) ||
-        !load_members(ground, err) || !missions_load_open(config->fleet, &ground->mission, err)) {
+        !load_members(ground, err) || !missions_load_open(config->fleet, &ground->mission, err) ||
+        !publish_undelivered_readings(ground, err)) {
         ground_close(ground);
         return NULL;
     }
@@ -97,6 +111,7 @@ static void forgive_stall(struct ground *ground)
     FOR_EACH_MEMBER (member, ground) {
         if (gap_ms > STALL_MS && member->heard_ms <= ground->decided_ms) {
             member->heard_ms += gap_ms - STALL_MS;
+            member->obedient_ms += gap_ms - STALL_MS;
         }
     }
     ground->decided_ms = ground->now_ms;
@@ -144,4 +159,10 @@ json_t *ground_fleet(const struct ground *ground)
 const char *ground_problem(const struct ground *ground)
 {
     return ground->journal.failing ? ground->journal.failure.message : NULL;
+}
+
+void ground_all_delivered(struct ground *ground)
+{
+    ground->journal.readings_delivered |= ground->journal.readings_on_their_way;
+    ground->journal.readings_on_their_way = false;
 }

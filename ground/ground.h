@@ -1,13 +1,11 @@
 /* The ground's decisions, as a state machine: time and messages in, datagrams and MQTT out. */
 #pragma once
 
+#include "core/base/fleet_defaults.h"
 #include "core/base/json.h"
 #include "core/mesh/tdma.h"
 #include "ground/plan.h"
 #include "sql/db.h"
-
-/* Each vehicle has a height of its own, and this many fit under the ceiling. */
-enum { GROUND_MAX_VEHICLES = 9 };
 
 struct ground_publisher {
     void (*publish)(void *context, const char *topic, const char *payload);
@@ -49,6 +47,10 @@ json_t *ground_request(struct ground *ground, int64_t now_ms, json_t *body, stru
 
 /* {"drones": [...]}, with every vehicle that has ever been heard. */
 json_t *ground_fleet(const struct ground *ground);
+
+/* Says that the broker has all that was published. Until then, a restart publishes readings again.
+ */
+void ground_all_delivered(struct ground *ground);
 
 /* Why the ground's last decisions are not on disk yet, or NULL. */
 const char *ground_problem(const struct ground *ground);

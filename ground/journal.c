@@ -91,6 +91,11 @@ bool journal_can_store(const struct ground *ground)
     return ground->now_ms >= ground->journal.retry_ms;
 }
 
+static bool may_mark_delivered(const struct journal *journal)
+{
+    return journal->readings_delivered && !journal->readings_on_their_way;
+}
+
 static bool has_work(struct ground *ground)
 {
     const struct journal *journal = &ground->journal;
@@ -99,7 +104,8 @@ static bool has_work(struct ground *ground)
     FOR_EACH_MEMBER (member, ground) {
         unsaved = unsaved || member->unsaved;
     }
-    return unsaved || journal->event_count > 0 || journal->unchecked || journal->failing;
+    return unsaved || journal->event_count > 0 || journal->unchecked || journal->failing ||
+           may_mark_delivered(journal);
 }
 
 static bool finish_missions(struct ground *ground, struct error *err)
@@ -129,6 +135,7 @@ static bool store(struct ground *ground, struct error *err)
     FOR_EACH_MEMBER (member, ground) {
         ok = ok && (!member->unsaved || vehicles_save(fleet, &member->record, err));
     }
+    ok = ok && (!may_mark_delivered(&ground->journal) || missions_mark_delivered(fleet, err));
     ok = ok && finish_missions(ground, err);
     for (size_t i = 0; ok && i < ground->journal.event_count; i++) {
         ok = missions_add_event(fleet, &ground->journal.events[i], err);
@@ -165,6 +172,7 @@ void journal_flush(struct ground *ground)
         member->unsaved = false;
     }
     journal->unchecked = false;
+    journal->readings_delivered = false;
     journal->failing = false;
     publish_changed_missions(ground);
     truncate_to(journal, 0);

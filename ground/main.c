@@ -12,15 +12,15 @@
 #include "core/base/text.h"
 #include "core/control/server.h"
 #include "core/mqtt/client.h"
-#include "core/telemetry/topic.h"
 #include "ground/ground.h"
 #include "ground/planner.h"
+#include "ground/policy.h"
 
 enum { DATABASE_PATIENCE_MS = 250, MAX_REQUEST_BYTES = 128 << 10, MAX_PACKETS_A_TURN = 64 };
 
 struct station {
     struct ground_config config;
-    struct mqtt_broker broker;
+    struct settings settings;
     struct clock clock;
     int radio_fd; /* -1 without a radio */
     struct ground *ground;
@@ -123,6 +123,13 @@ static void hear_radio(struct station *station)
     }
 }
 
+static void hear_broker(struct station *station)
+{
+    for (int i = 0; i < MAX_PACKETS_A_TURN && mqtt_read(station->mqtt); i++) {
+        /* each request is dealt with as it is read */
+    }
+}
+
 static void tend_planner(struct station *station)
 {
     struct plan_request request;
@@ -160,13 +167,14 @@ static void run(struct station *station)
         if (watched[RADIO].revents) {
             hear_radio(station);
         }
-        for (int i = 0; watched[BROKER].revents && i < MAX_PACKETS_A_TURN; i++) {
-            if (!mqtt_read(station->mqtt)) {
-                break;
-            }
+        if (watched[BROKER].revents) {
+            hear_broker(station);
         }
         if (watched[CONTROL].revents) {
             control_serve(station->control);
+        }
+        if (mqtt_is_drained(station->mqtt)) {
+            ground_all_delivered(station->ground);
         }
         tend_planner(station);
         ground_decide(station->ground, now_ms(station));
@@ -179,22 +187,22 @@ static bool serve(struct station *station, struct error *err)
     char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
     char *subscription = text_format("%s/request", station->config.topic_prefix);
 
-    station->config.policies = (struct script_folders){ DATA_LUA, shipped };
+    station->config.policies = (struct script_folders){ .own = DATA_LUA, .shipped = shipped };
     station->config.radio = (struct mesh_radio){ net_send_to_peer, &station->radio_fd };
     station->config.publisher = (struct ground_publisher){ publish, station };
+    station->mqtt = mqtt_open(&(struct mqtt_config){ .settings = &station->settings,
+                                                     .subscription = subscription,
+                                                     .receive = receive_request,
+                                                     .context = station });
     station->config.fleet = db_open_fleet(DATA_FLEET_DB, err);
     station->ground =
         station->config.fleet ? ground_open(&station->config, now_ms(station), err) : NULL;
     station->control =
         station->ground ? control_listen(DATA_GROUND_SOCKET, COMMANDS, station, err) : NULL;
 
-    bool ok = station->control;
+    bool ok = station->control && file_make_folder(DATA_LUA "/" POLICY_FOLDER, err);
     if (ok) {
         db_set_patience(station->config.fleet, DATABASE_PATIENCE_MS);
-        station->mqtt = mqtt_open(&(struct mqtt_config){ .broker = station->broker,
-                                                         .subscription = subscription,
-                                                         .receive = receive_request,
-                                                         .context = station });
         run(station);
     }
     planner_cancel(&station->planner);
@@ -210,19 +218,18 @@ static bool serve(struct station *station, struct error *err)
 int main(int argc, char **argv)
 {
     struct station station = {
-        .config = { .schedule = TDMA_DEFAULT_SCHEDULE,
-                    .topic_prefix = TOPIC_DEFAULT_PREFIX,
-                    .endurance_s = 1500 },
-        .broker = MQTT_LOCAL_BROKER("bandada-ground"),
+        .config = { .schedule = TDMA_DEFAULT_SCHEDULE, .endurance_s = FLEET_ENDURANCE_S },
+        .settings = settings_defaults(),
         .radio_fd = -1,
         .planner = PLANNER_IDLE,
     };
-    const char *data = NULL;
     const char *clock = NULL;
     const char *relay = NULL;
     const struct option_row rows[] = {
-        DATA_OPTION(data),
-        MQTT_OPTIONS(station.broker, station.config.topic_prefix),
+        settings_flag(&station.settings, "data"),
+        settings_flag(&station.settings, "mqtt-host"),
+        settings_flag(&station.settings, "mqtt-port"),
+        settings_flag(&station.settings, "topic-prefix"),
         { "relay", OPTION_TEXT, &relay, "HOST:PORT", .help = "the mesh's relay" },
         TDMA_OPTIONS(station.config.schedule),
         { "endurance", OPTION_REAL, &station.config.endurance_s, "SECONDS",
@@ -232,24 +239,26 @@ int main(int argc, char **argv)
     const struct program_usage usage = {
         "bandada-ground",
         "Flies missions: asks the Lua policy who goes where, and commands the vehicles.",
-        rows,
-        COUNT_OF(rows),
+        .rows = rows,
+        .row_count = COUNT_OF(rows),
     };
     struct sockaddr_in relay_address;
     struct error err;
 
-    options_parse(&usage, argc, argv);
+    settings_parse(&station.settings, &usage, argc, argv);
+    station.config.topic_prefix = station.settings.topic_prefix;
     if (relay && !net_parse_address(relay, &relay_address, &err)) {
         options_refuse(usage.name, "--relay: %s", err.message);
     }
-    if (station.config.schedule.slot_count > GROUND_MAX_VEHICLES + 1) {
+    if (station.config.schedule.slot_count > FLEET_MAX_VEHICLES + 1) {
         options_refuse(usage.name,
                        "only %d vehicles have a height under the ceiling: --slots is "
                        "at most %d",
-                       GROUND_MAX_VEHICLES, GROUND_MAX_VEHICLES + 1);
+                       FLEET_MAX_VEHICLES, FLEET_MAX_VEHICLES + 1);
     }
     loop_catch_signals();
-    bool ok = clock_open(&station.clock, clock, &err) && data_folder_enter(data, &err) &&
+    bool ok = clock_open(&station.clock, clock, &err) &&
+              data_folder_enter(station.settings.data, &err) &&
               data_folder_claim(usage.name, &err) &&
               (!relay || (station.radio_fd = net_udp_connect(&relay_address, &err)) >= 0) &&
               serve(&station, &err);

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-static const double LOWEST_HEIGHT_M = 40;
-static const double HEIGHT_STEP_M = 10;
-
 struct member *member_find(struct ground *ground, int64_t id)
 {
     return id >= 1 && id <= (int64_t)ground->member_count ? &ground->members[id - 1] : NULL;
@@ -12,7 +9,7 @@ struct member *member_find(struct ground *ground, int64_t id)
 
 double member_cruise_height_m(const struct member *member)
 {
-    return LOWEST_HEIGHT_M + HEIGHT_STEP_M * (member->record.id - 1);
+    return FLEET_LOWEST_HEIGHT_M + FLEET_HEIGHT_STEP_M * (member->record.id - 1);
 }
 
 bool member_has_order(const struct member *member)

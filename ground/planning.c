@@ -59,10 +59,11 @@ const struct open_point *planning_next_point(struct ground *ground, const struct
             continue;
         }
         const struct open_point *point = progress_find_point(ground, step->point_id);
-        if (point && !progress_point_is_taken(ground, point->id)) {
+        if (point && !progress_point_is_taken(ground, point->id) &&
+            fresh_battery_allows_point(ground, member, point->place)) {
             return point;
         }
-        step->vehicle_id = 0; /* spent, and not worth looking up again */
+        step->vehicle_id = 0; /* spent or hopeless, and not worth looking up again */
     }
     return NULL;
 }
@@ -120,6 +121,28 @@ static struct plan_request describe_picture(struct ground *ground)
     return request;
 }
 
+static bool is_anyone_measuring(struct ground *ground)
+{
+    FOR_EACH_MEMBER (member, ground) {
+        if (member->record.duty == DUTY_MEASURE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void wait_for_vehicles(struct ground *ground)
+{
+    struct planning *planning = &ground->planning;
+
+    if (!planning->said_waiting && !is_anyone_measuring(ground)) {
+        planning->said_waiting = true;
+        journal_mission(ground, 0, "Waits for a vehicle that is in contact, ready and charged.");
+    }
+    planning->due_ms = ground->now_ms + OFFER_PERIOD_MS;
+    planning->idle_since_ms = NEVER_MS;
+}
+
 bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_request *request)
 {
     struct planning *planning = &ground->planning;
@@ -128,11 +151,16 @@ bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_reques
     if (!ground->mission.started || planning->asked_mission_id || planning->due_ms > now_ms) {
         return false;
     }
+    if (journal_can_store(ground)) {
+        progress_give_up_unreachable(ground);
+    }
+    if (!ground->mission.started) {
+        return false;
+    }
     *request = describe_picture(ground);
     if (request->vehicle_count == 0 || request->point_count == 0) {
         plan_request_release(request);
-        planning->due_ms = now_ms + OFFER_PERIOD_MS;
-        planning->idle_since_ms = NEVER_MS;
+        wait_for_vehicles(ground);
         return false;
     }
     planning->asked_mission_id = ground->mission.id;
@@ -150,30 +178,42 @@ static void keep(struct plan *kept, const struct plan *plan)
     }
 }
 
-static void give_up_on_policy(struct ground *ground, const struct plan *plan)
+static void give_up_on_policy(struct ground *ground)
 {
-    char *reason = plan->failed ? text_format("the policy keeps failing: %s", plan->fault.message)
-                                : text_format("the policy left the whole fleet idle for %d s.",
-                                              IDLE_LIMIT_MS / 1000);
+    const char *fault = ground->planning.fault.message;
+    char *reason = *fault
+                       ? text_format("the policy keeps failing: %s", fault)
+                       : text_format("for %d s the policy gave no vehicle a point that it can fly.",
+                                     IDLE_LIMIT_MS / 1000);
 
     progress_give_up_all(ground, reason);
     free(reason);
 }
 
-/* Sending any vehicle to a point stops this watch. */
-static void watch_for_idling(struct ground *ground, const struct plan *plan)
+/* The policy may be keeping a point for one that is away for a battery. */
+static bool is_anyone_coming_back(struct ground *ground)
+{
+    FOR_EACH_MEMBER (member, ground) {
+        bool is_in_service = member->online && member->status.ready;
+        bool awaits_pack = member->record.duty == DUTY_PARKED && !can_use(ground, member) &&
+                           battery_is_used(member);
+        if (is_in_service && (member->record.duty == DUTY_RECALLED || awaits_pack)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void watch_for_idling(struct ground *ground)
 {
     struct planning *planning = &ground->planning;
 
-    FOR_EACH_MEMBER (member, ground) {
-        if (member->record.duty == DUTY_MEASURE) {
-            return;
-        }
-    }
-    if (planning->idle_since_ms == NEVER_MS) {
+    if (is_anyone_measuring(ground) || is_anyone_coming_back(ground)) {
+        planning->idle_since_ms = NEVER_MS;
+    } else if (planning->idle_since_ms == NEVER_MS) {
         planning->idle_since_ms = ground->now_ms;
     } else if (ground->now_ms - planning->idle_since_ms >= IDLE_LIMIT_MS) {
-        give_up_on_policy(ground, plan);
+        give_up_on_policy(ground);
     }
 }
 
@@ -187,11 +227,14 @@ void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *
     if (!still_wanted) {
         return;
     }
-    if (plan->failed && strcmp(plan->fault.message, planning->latest.fault.message) != 0) {
-        journal_mission(ground, 0, "The policy failed: %s", plan->fault.message);
+    if (!plan->failed) {
+        keep(&planning->latest, plan);
+    } else if (strcmp(plan->fault.message, planning->fault.message) != 0) {
+        journal_mission(ground, 0, "The policy failed, and its last plan stands: %s",
+                        plan->fault.message);
     }
-    keep(&planning->latest, plan);
-    watch_for_idling(ground, plan);
+    planning->fault = plan->failed ? plan->fault : (struct error){ 0 };
+    watch_for_idling(ground);
 }
 
 void planning_offer_again(struct ground *ground)

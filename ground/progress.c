@@ -111,14 +111,49 @@ static bool failed_too_often(struct ground *ground, const struct open_point *poi
     return point->failed_attempts >= MAX_ATTEMPTS;
 }
 
+/* False without a vehicle to judge by, since one may yet come. */
 static bool out_of_range(struct ground *ground, const struct open_point *point)
 {
+    bool has_vehicle = false;
+
     FOR_EACH_MEMBER (member, ground) {
+        if (ground->now_ms - member->obedient_ms >= LOST_MS || !geo_is_fix(member->record.pad)) {
+            continue;
+        }
         if (fresh_battery_allows_point(ground, member, point->place)) {
             return false;
         }
+        has_vehicle = true;
     }
-    return true;
+    return has_vehicle && !progress_point_is_taken(ground, point->id);
+}
+
+static double distance_to_pads_m(struct ground *ground, const struct open_point *point)
+{
+    double nearest_m = INFINITY;
+
+    FOR_EACH_MEMBER (member, ground) {
+        nearest_m = fmin(nearest_m, geo_distance_m(member->record.pad, point->place));
+    }
+    return nearest_m;
+}
+
+void progress_give_up_unreachable(struct ground *ground)
+{
+    double nearest_m = INFINITY;
+
+    for (size_t i = 0; i < ground->mission.point_count; i++) {
+        if (out_of_range(ground, &ground->mission.points[i])) {
+            nearest_m = fmin(nearest_m, distance_to_pads_m(ground, &ground->mission.points[i]));
+        }
+    }
+    if (isfinite(nearest_m)) {
+        char *reason = text_format("no vehicle can get there and back on one battery with its "
+                                   "reserve; it is %.1f km or more from the pads.",
+                                   nearest_m / 1000);
+        give_up(ground, out_of_range, reason);
+        free(reason);
+    }
 }
 
 void progress_give_up_all(struct ground *ground, const char *reason)
@@ -148,6 +183,8 @@ static void open_next(struct ground *ground)
     }
     ground->queue_changed = false;
     plan_release(&ground->planning.latest);
+    ground->planning.fault = (struct error){ 0 };
+    ground->planning.said_waiting = false;
     ground->planning.due_ms = ground->now_ms;
     ground->planning.idle_since_ms = NEVER_MS;
 }
@@ -172,8 +209,6 @@ static void start(struct ground *ground)
     }
     ground->mission.started = true;
     journal_mission(ground, 0, "Started, with the policy %s.", ground->mission.policy);
-    give_up(ground, out_of_range,
-            "no vehicle can get there and back on one battery with its reserve.");
 }
 
 void progress_advance(struct ground *ground)

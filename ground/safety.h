@@ -3,7 +3,8 @@
 
 #include "ground/state.h"
 
-/* Sends a vehicle home if it has gone silent or has only its way home and reserve left. */
+/* Sends a vehicle home if it has gone silent, cannot obey, or has only its way home and reserve
+ * left. */
 void safety_check(struct ground *ground, struct member *member);
 
 /* Says so, with the battery's level, and sends it home. */

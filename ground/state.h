@@ -7,6 +7,9 @@
 
 enum { DWELL_MS = 10000 };
 
+/* A vehicle is not counted on after this long. */
+enum { LOST_MS = 120000 };
+
 #define NEVER_MS INT64_MAX
 
 /* A vehicle, as the ground knows it. */
@@ -16,12 +19,14 @@ struct member {
 
     bool online;
     int64_t heard_ms;
+    int64_t obedient_ms;       /* when it was last heard ready, and with its order taken */
     struct mesh_status status; /* the latest; vehicle_id is 0 before the first */
     int64_t announced_ms;      /* when its status last went to the fleet topic */
 
-    struct mesh_measurement last_result; /* to know a repeat of it */
-    int64_t reorder_ms;                  /* when to try a failed landing again */
-    int64_t resting_until_ms;            /* gets no work until then, after a failure */
+    int64_t reorder_ms;       /* when to try a failed landing again */
+    int64_t resting_until_ms; /* gets no work until then, after a failure */
+    int straight_failures;
+    uint32_t failed_order_id; /* to know a repeat of its failure */
     bool was_available;
     uint32_t replanned_for_order; /* the policy has been told that this order is over */
 };
@@ -30,8 +35,10 @@ struct journal {
     struct mission_event *events; /* own their messages */
     size_t event_count;
     size_t event_capacity;
-    bool unchecked;   /* a mission may have been left ready to finish */
-    int64_t retry_ms; /* the database is left alone until then, after it has failed */
+    bool unchecked;             /* a mission may have been left ready to finish */
+    int64_t retry_ms;           /* the database is left alone until then, after it has failed */
+    bool readings_on_their_way; /* to the broker */
+    bool readings_delivered;    /* and fleet.db does not say so yet */
     bool failing;
     struct error failure;
 };
@@ -39,8 +46,10 @@ struct journal {
 struct planning {
     int64_t due_ms;           /* when to ask the policy next */
     int64_t asked_mission_id; /* 0 unless an answer is owed */
-    struct plan latest;
-    int64_t idle_since_ms; /* since when every vehicle has been left without a point */
+    struct plan latest;       /* that did not fail */
+    struct error fault;       /* of the latest answer; its message is empty if that was good */
+    bool said_waiting;        /* an event has said that no vehicle can be used */
+    int64_t idle_since_ms;    /* since when every vehicle has been left without a point */
 };
 
 struct ground {
@@ -48,7 +57,7 @@ struct ground {
     int64_t now_ms;
     int64_t decided_ms;
 
-    struct member members[GROUND_MAX_VEHICLES];
+    struct member members[FLEET_MAX_VEHICLES];
     size_t member_count;
 
     struct open_mission mission;

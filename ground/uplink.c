@@ -8,7 +8,7 @@
 #include "ground/member.h"
 #include "ground/progress.h"
 
-enum { ANNOUNCE_PERIOD_MS = 1000, LANDING_RETRY_MS = 10000, REST_MS = 30000 };
+enum { ANNOUNCE_PERIOD_MS = 1000, REST_MS = 30000 };
 
 /* More than a landing misses by, so that pads do not wander. */
 static const double PAD_MOVED_M = 3;
@@ -37,12 +37,20 @@ static void learn_pad(struct member *member)
     }
 }
 
-/* A vehicle ignores ids below its latest, which a lost or restored database would give it. */
-static void catch_up_with_order_ids(struct member *member)
+/* A vehicle ignores ids below its latest, which a restored database would give it. Such a database
+ * may not know that it is flying, either. */
+static void catch_up_with_order_ids(struct ground *ground, struct member *member)
 {
-    if (member->status.order_id > member->record.order_id) {
-        member->record.order_id = member->status.order_id;
-        member_set_duty(member, member->record.duty, member->record.point_id);
+    struct vehicle_record *record = &member->record;
+
+    if (member->status.order_id <= record->order_id) {
+        return;
+    }
+    record->order_id = member->status.order_id;
+    member_set_duty(member, record->duty, record->point_id);
+    if (record->duty == DUTY_PARKED && !member->status.landed) {
+        journal_member(ground, member, "is flying an order that is not on record.");
+        member_set_duty(member, geo_is_fix(record->pad) ? DUTY_RECALLED : DUTY_PARKED, 0);
     }
 }
 
@@ -65,7 +73,10 @@ void uplink_status(struct ground *ground, const struct mesh_status *status)
     member->heard_ms = ground->now_ms;
     member->status = *status;
     learn_pad(member);
-    catch_up_with_order_ids(member);
+    catch_up_with_order_ids(ground, member);
+    if (status->ready && (!member_has_order(member) || member_acknowledged(member))) {
+        member->obedient_ms = ground->now_ms;
+    }
 
     bridge_telemetry(ground, member);
     if (news || ground->now_ms - member->announced_ms >= ANNOUNCE_PERIOD_MS) {
@@ -98,17 +109,17 @@ static void note_measurement(struct ground *ground, const struct mesh_measuremen
     free(message);
 }
 
-static bool take_in(struct ground *ground, const struct member *member,
+static bool take_in(struct ground *ground, struct member *member,
                     const struct mesh_measurement *taken, struct error *err)
 {
     struct db *fleet = ground->config.fleet;
-    int64_t task_id;
+    struct mission_reading reading = { *taken, .sensor_id = member->record.sensor_id };
     bool first_for_its_point;
 
-    if (!vehicles_find_task(fleet, &member->record, taken->mission_id, &task_id, err)) {
+    if (!vehicles_find_task(fleet, &member->record, taken->mission_id, &reading.task_id, err)) {
         return false;
     }
-    if (!task_id) {
+    if (!reading.task_id) {
         journal_member(ground, member, "reported for mission %" PRId64 ", which it never flew.",
                        taken->mission_id);
         return true;
@@ -116,8 +127,9 @@ static bool take_in(struct ground *ground, const struct member *member,
     if (!missions_add_measurement(fleet, taken, &first_for_its_point, err)) {
         return false;
     }
-    bridge_reading(ground, member, task_id, taken);
     if (first_for_its_point) {
+        member->straight_failures = 0;
+        bridge_reading(ground, &reading);
         note_measurement(ground, taken);
         progress_point_measured(ground, taken->mission_id, taken->point_id);
     }
@@ -132,14 +144,23 @@ void uplink_measurement(struct ground *ground, const struct mesh_measurement *me
     if (!member || !journal_can_store(ground)) {
         return;
     }
-    bool repeat = measurement->order_id == member->last_result.order_id &&
-                  measurement->time_ms == member->last_result.time_ms;
-    if (!repeat && !take_in(ground, member, measurement, &err)) {
+    if (take_in(ground, member, measurement, &err)) {
+        give_receipt(ground, measurement->vehicle_id, measurement->order_id);
+    } else {
         journal_trouble(ground, &err);
-        return;
     }
-    member->last_result = *measurement;
-    give_receipt(ground, measurement->vehicle_id, measurement->order_id);
+}
+
+/* A vehicle that fails everything says nothing about a point, so long as another might succeed. */
+static bool may_be_the_points_fault(struct ground *ground, const struct member *failed)
+{
+    FOR_EACH_MEMBER (member, ground) {
+        if (failed->straight_failures > 0 && member->straight_failures == 0 && member->online &&
+            member->status.ready) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void uplink_failure(struct ground *ground, const struct mesh_failure *failure)
@@ -151,19 +172,20 @@ void uplink_failure(struct ground *ground, const struct mesh_failure *failure)
     }
     give_receipt(ground, failure->vehicle_id, failure->order_id);
     if (failure->order_id != member->record.order_id || !member_has_order(member) ||
-        member->reorder_ms != NEVER_MS) {
+        failure->order_id == member->failed_order_id) {
         return;
     }
+    member->failed_order_id = failure->order_id;
     member->resting_until_ms = ground->now_ms + REST_MS;
     if (member_is_going_home(member)) {
-        journal_member(ground, member, "could not land, and will be asked again: %s",
-                       failure->reason);
-        member->reorder_ms = ground->now_ms + LANDING_RETRY_MS;
+        journal_member(ground, member, "leaves its landing to the autopilot: %s", failure->reason);
         return;
     }
     journal_member(ground, member, "failed its order and goes home: %s", failure->reason);
-    if (member->record.mission_id == ground->mission.id) {
+    if (member->record.mission_id == ground->mission.id &&
+        may_be_the_points_fault(ground, member)) {
         progress_attempt_failed(ground, member->record.point_id, failure->reason);
     }
+    member->straight_failures++;
     member_set_duty(member, DUTY_RECALLED, 0);
 }

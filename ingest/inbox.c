@@ -40,6 +40,7 @@ struct message inbox_message(const struct inbox *inbox, size_t index, int64_t no
         .payload = inbox->bytes.data + entry->payload_offset,
         .length = entry->length,
         .whole_length = entry->whole_length,
+        .is_live = !entry->retained,
     };
 }
 

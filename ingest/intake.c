@@ -1,10 +1,18 @@
 #include "ingest/intake.h"
 
 #include "core/base/data_folder.h"
+#include "sql/arrivals.h"
+#include "sql/enrolment.h"
 #include "sql/tasks.h"
 
 /* Short, so that a locked database shows on /health instead of silencing us. */
 enum { PATIENCE_MS = 200 };
+
+enum { FUTURE_LIMIT_MS = 24 * 60 * 60 * 1000 };
+
+/* Under a limit on the database's size, these two take at most a share of it. */
+enum { KEPT_ARRIVALS = 1000000, ARRIVALS_SHARE = 8, BYTES_AN_ARRIVAL = 20 };
+enum { KEPT_REJECT_BYTES = 32 << 20, REJECTS_SHARE = 8 };
 
 bool intake_open(struct intake *intake, struct error *err)
 {
@@ -21,62 +29,111 @@ bool intake_open(struct intake *intake, struct error *err)
 
 void intake_close(struct intake *intake)
 {
+    presence_free(&intake->presence);
     payload_free(&intake->payload);
     recorder_free(intake->recorder);
     db_close(intake->telemetry);
     db_close(intake->fleet);
 }
 
-/* The registry is asked only for a stream's first sample. No refusal is remembered, so a message
- * sent right after its task was registered is taken. */
-static bool find_stream(struct intake *intake, const struct stream_name *name,
-                        struct recorded_stream **stream, struct error *err)
+int64_t intake_max_bytes(const struct intake *intake)
 {
-    return recorder_find_stream(intake->recorder, name, stream, err) &&
-           (*stream || (tasks_check_stream(intake->fleet, name, err) &&
-                        recorder_add_stream(intake->recorder, name, stream, err)));
+    return (int64_t)(intake->settings.retention_mb * (1 << 20));
 }
 
-static bool record(struct intake *intake, const struct message *message, bool *is_new,
-                   struct error *err)
+static int64_t within_share(const struct intake *intake, int64_t wanted, int64_t divisor)
 {
-    struct stream_name name;
-    struct recorded_stream *stream;
+    int64_t share = intake_max_bytes(intake) / divisor;
 
-    return topic_read(intake->topic_prefix, message->topic, &name, err) &&
-           payload_read(&intake->payload, &name, message->payload, message->whole_length,
-                        message->time_ms, err) &&
-           find_stream(intake, &name, &stream, err) &&
-           recorder_add_sample(intake->recorder, stream, &intake->payload, is_new, err);
+    return share > 0 && share < wanted ? share : wanted;
 }
 
-static bool is_fault_of_message(const struct error *err)
+bool intake_blames_message(const struct error *err)
 {
     return err->kind != ERROR_INTERNAL && err->kind != ERROR_UNAVAILABLE;
 }
 
-static bool take_in(struct intake *intake, const struct message *message, int64_t *counts,
-                    struct error *err)
+static bool check_registry(struct intake *intake, const struct stream_name *name, struct error *err)
 {
-    struct error reason;
-    bool is_new;
-
-    if (record(intake, message, &is_new, &reason)) {
-        counts[is_new ? OUTCOME_STORED : OUTCOME_DUPLICATE]++;
-        return true;
-    }
-    if (!is_fault_of_message(&reason)) {
-        *err = reason;
-        return false;
-    }
-    counts[OUTCOME_REJECTED]++;
-    return rejects_add(intake->telemetry, message, &reason, err);
+    return tasks_check_stream(intake->fleet, name, err) ||
+           (intake->settings.auto_register && intake_blames_message(err) &&
+            enrolment_admit(intake->fleet, name, clock_now_ms(&intake->clock), err));
 }
 
-bool intake_store(struct intake *intake, const struct inbox *inbox, int64_t now_ms,
-                  struct error *err)
+static bool add_stream(struct intake *intake, const struct stream_name *name,
+                       struct recorded_stream **stream, struct error *err)
 {
-    int64_t counts[OUTCOME_COUNT] = { 0 };
+    struct task task = { .drone_id = name->source_id };
+
+    return check_registry(intake, name, err) &&
+           (name->kind == STREAM_DRONE || tasks_load(intake->fleet, name->task_id, &task, err)) &&
+           recorder_add_stream(intake->recorder, name, stream, err) &&
+           recorder_set_drone(intake->recorder, name->task_id, task.drone_id, err);
+}
+
+/* The registry is asked only for a stream's first sample, and only our own jobs can undo its
+ * answer. No refusal is remembered, so a message sent right after its task was made is taken. */
+static bool find_stream(struct intake *intake, const struct stream_name *name,
+                        struct recorded_stream **stream, struct error *err)
+{
+    return recorder_find_stream(intake->recorder, name, stream, err) &&
+           (*stream || add_stream(intake, name, stream, err));
+}
+
+bool intake_record_payload(struct intake *intake, const struct stream_name *name,
+                           struct tally *tally, struct error *err)
+{
+    struct recorded_stream *stream;
+    bool is_new;
+
+    if (!find_stream(intake, name, &stream, err) ||
+        !recorder_add_sample(intake->recorder, stream, &intake->payload, &is_new, err)) {
+        return false;
+    }
+    tally->of[is_new ? OUTCOME_STORED : OUTCOME_DUPLICATE]++;
+    return true;
+}
+
+bool intake_record_message(struct intake *intake, const struct message *message,
+                           struct tally *tally, struct error *err)
+{
+    const struct payload_limits limits = { PAYLOAD_MAX_BYTES, message->time_ms + FUTURE_LIMIT_MS };
+    struct stream_name name;
+
+    if (!topic_read(intake->settings.topic_prefix, message->topic, &name, err) ||
+        !payload_read(&intake->payload, &name, message->payload, message->whole_length, &limits,
+                      err) ||
+        !intake_record_payload(intake, &name, tally, err)) {
+        return false;
+    }
+    if (message->is_live && name.kind == STREAM_DRONE) {
+        presence_note(&intake->presence, name.source_id, message->time_ms);
+    }
+    return true;
+}
+
+bool intake_end(struct intake *intake, bool ok, struct error *err)
+{
+    int64_t kept = within_share(intake, KEPT_ARRIVALS, (int64_t)ARRIVALS_SHARE * BYTES_AN_ARRIVAL);
+
+    return recorder_end(intake->recorder, ok && arrivals_trim(intake->telemetry, kept, err), err);
+}
+
+static bool take_in(struct intake *intake, const struct message *message, struct tally *tally,
+                    struct error *err)
+{
+    if (intake_record_message(intake, message, tally, err)) {
+        return true;
+    }
+    const struct error reason = *err;
+    tally->of[OUTCOME_REJECTED]++;
+    return intake_blames_message(&reason) && rejects_add(intake->telemetry, message, &reason, err);
+}
+
+bool intake_store(struct intake *intake, const struct inbox *inbox, struct error *err)
+{
+    int64_t now_ms = clock_now_ms(&intake->clock);
+    struct tally tally = intake->total;
     bool ok = true;
 
     if (!recorder_begin(intake->recorder, err)) {
@@ -84,12 +141,22 @@ bool intake_store(struct intake *intake, const struct inbox *inbox, int64_t now_
     }
     for (size_t i = 0; ok && i < inbox->count; i++) {
         struct message message = inbox_message(inbox, i, now_ms);
-        ok = take_in(intake, &message, counts, err);
+        ok = take_in(intake, &message, &tally, err);
     }
-    ok = ok && (!counts[OUTCOME_REJECTED] || rejects_trim(intake->telemetry, err));
-    ok = recorder_end(intake->recorder, ok, err);
-    for (int outcome = 0; ok && outcome < OUTCOME_COUNT; outcome++) {
-        intake->totals[outcome] += counts[outcome];
+    if (ok && tally.of[OUTCOME_REJECTED] > intake->total.of[OUTCOME_REJECTED]) {
+        ok = rejects_trim(intake->telemetry, within_share(intake, KEPT_REJECT_BYTES, REJECTS_SHARE),
+                          err);
     }
-    return ok;
+    if (!intake_end(intake, ok, err)) {
+        return false;
+    }
+    intake->total = tally;
+    return true;
+}
+
+json_t *tally_to_json(const struct tally *tally)
+{
+    return json_pack("{s:I, s:I, s:I}", "stored", (json_int_t)tally->of[OUTCOME_STORED],
+                     "duplicates", (json_int_t)tally->of[OUTCOME_DUPLICATE], "rejected",
+                     (json_int_t)tally->of[OUTCOME_REJECTED]);
 }

@@ -1,18 +1,27 @@
 /* Turns a message into a sample, once its topic, its payload and the registry agree. */
 #pragma once
 
+#include "core/base/clock.h"
+#include "core/base/settings.h"
 #include "ingest/inbox.h"
+#include "ingest/presence.h"
 #include "sql/recorder.h"
 
 enum outcome { OUTCOME_STORED, OUTCOME_DUPLICATE, OUTCOME_REJECTED, OUTCOME_COUNT };
 
+struct tally {
+    int64_t of[OUTCOME_COUNT];
+};
+
 struct intake {
-    const char *topic_prefix;
+    struct settings settings;
+    struct clock clock;
     struct db *fleet;
     struct db *telemetry;
     struct recorder *recorder;
     struct payload payload;
-    int64_t totals[OUTCOME_COUNT]; /* since the program started */
+    struct presence presence;
+    struct tally total; /* of the broker's messages, since the program started */
 };
 
 /* Opens the databases in the working directory. Close it even after a failure. */
@@ -21,5 +30,20 @@ void intake_close(struct intake *intake);
 
 /* Stores each message as a sample or a reject, in one transaction. It fails only for a fault of
  * ours, such as a full disk, and then the same messages can be given again. */
-bool intake_store(struct intake *intake, const struct inbox *inbox, int64_t now_ms,
-                  struct error *err);
+bool intake_store(struct intake *intake, const struct inbox *inbox, struct error *err);
+
+/* The steps of that, for jobs. Samples are recorded between recorder_begin and intake_end. */
+bool intake_record_message(struct intake *intake, const struct message *message,
+                           struct tally *tally, struct error *err);
+bool intake_record_payload(struct intake *intake, const struct stream_name *name,
+                           struct tally *tally, struct error *err);
+bool intake_end(struct intake *intake, bool ok, struct error *err);
+
+/* Whether trying the same message again could not help. */
+bool intake_blames_message(const struct error *err);
+
+/* {"stored", "duplicates", "rejected"}, as a new reference. */
+json_t *tally_to_json(const struct tally *tally);
+
+/* What the settings allow telemetry.db; 0 for no limit. */
+int64_t intake_max_bytes(const struct intake *intake);

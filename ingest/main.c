@@ -8,18 +8,23 @@
 #include "core/base/options.h"
 #include "core/base/text.h"
 #include "core/control/server.h"
-#include "ingest/intake.h"
+#include "ingest/jobs.h"
+#include "sql/pruning.h"
 
 /* A commit costs much the same for one message as for hundreds, so they are spaced a little. */
-enum { COMMIT_SPACING_US = 10000, RETRY_US = 500000, IDLE_US = 500000 };
+enum { COMMIT_SPACING_US = 10000, RETRY_US = 500000, IDLE_US = 200000 };
+
+enum { PRUNING_PERIOD_US = 1000000 };
+
+static const double MS_A_DAY = 24 * 60 * 60 * 1000;
 
 struct ingest {
-    struct clock clock;
-    struct intake intake;
+    struct intake intake; /* first, so that jobs can take the whole for it */
     struct inbox inbox;
-    struct mqtt *mqtt;
+    struct mqtt *mqtt; /* NULL when offline */
     struct control_server *control;
-    int64_t commit_us; /* not before this, on the monotonic clock */
+    int64_t commit_us; /* not before these, on the monotonic clock */
+    int64_t prune_us;
     bool failing;
     struct error failure;
 };
@@ -27,19 +32,34 @@ struct ingest {
 static json_t *answer_status(void *context, json_t *arguments, struct error *err)
 {
     const struct ingest *ingest = context;
-    const int64_t *totals = ingest->intake.totals;
-    const char *problem = ingest->failing ? ingest->failure.message : mqtt_problem(ingest->mqtt);
+    const char *problem = ingest->mqtt ? mqtt_problem(ingest->mqtt) : NULL;
+    json_t *status = tally_to_json(&ingest->intake.total);
 
     (void)arguments;
     (void)err;
-    return json_pack("{s:b, s:s*, s:I, s:I, s:I}", "ready", !problem, "problem", problem, "stored",
-                     (json_int_t)totals[OUTCOME_STORED], "duplicates",
-                     (json_int_t)totals[OUTCOME_DUPLICATE], "rejected",
-                     (json_int_t)totals[OUTCOME_REJECTED]);
+    problem = ingest->failing ? ingest->failure.message : problem;
+    json_object_update_new(status, json_pack("{s:b, s:s*}", "ready", !problem, "problem", problem));
+    return status;
+}
+
+static json_t *answer_online(void *context, json_t *arguments, struct error *err)
+{
+    const struct intake *intake = context;
+
+    (void)arguments;
+    (void)err;
+    return presence_list(&intake->presence, clock_now_ms(&intake->clock));
 }
 
 static const struct control_command COMMANDS[] = {
     { "status", answer_status },
+    { "online", answer_online },
+    { "import", job_import },
+    { "replay_rejects", job_replay_rejects },
+    { "delete_rejects", job_delete_rejects },
+    { "change_task", job_change_task },
+    { "delete_task", job_delete_task },
+    { "delete_mission", job_delete_mission },
     { 0 },
 };
 
@@ -53,8 +73,7 @@ static void commit(struct ingest *ingest)
     bool was_failing = ingest->failing;
 
     ingest->commit_us = monotonic_us() + COMMIT_SPACING_US;
-    ingest->failing = !intake_store(&ingest->intake, &ingest->inbox, clock_now_ms(&ingest->clock),
-                                    &ingest->failure);
+    ingest->failing = !intake_store(&ingest->intake, &ingest->inbox, &ingest->failure);
     if (ingest->failing) {
         ingest->commit_us = monotonic_us() + RETRY_US;
     } else {
@@ -74,19 +93,53 @@ static bool is_commit_due(const struct ingest *ingest)
     return ingest->inbox.count > 0 && (is_urgent || monotonic_us() >= ingest->commit_us);
 }
 
+static void prune(struct ingest *ingest)
+{
+    struct intake *intake = &ingest->intake;
+    int64_t kept_ms = (int64_t)(intake->settings.retention_days * MS_A_DAY);
+    const struct retention retention = {
+        .oldest_ms = kept_ms ? clock_now_ms(&intake->clock) - kept_ms : 0,
+        .max_bytes = intake_max_bytes(intake),
+    };
+    struct error err;
+    bool worked;
+
+    /* Whatever stops it stops the commits too, which report it. */
+    bool more = pruning_step(intake->telemetry, &retention, &worked, &err) && worked;
+    ingest->prune_us = monotonic_us() + (more ? 0 : PRUNING_PERIOD_US);
+    if (worked) {
+        recorder_forget_streams(intake->recorder);
+    }
+}
+
 static void wait_for_work(struct ingest *ingest)
 {
-    struct pollfd watched[] = { { control_fd(ingest->control), POLLIN, 0 },
-                                mqtt_pollfd(ingest->mqtt) };
+    struct pollfd watched[] = { { control_fd(ingest->control), POLLIN, 0 }, { .fd = -1 } };
+    bool is_holding = ingest->inbox.count > 0;
+    int64_t until_us = is_holding ? ingest->commit_us : monotonic_us() + IDLE_US;
 
     /* While messages wait for their commit, more gather in the socket without waking us. */
-    if (ingest->inbox.count > 0) {
-        loop_wait(watched, 1, ingest->commit_us - monotonic_us());
-    } else {
-        loop_wait(watched, COUNT_OF(watched), IDLE_US);
+    if (ingest->mqtt && !is_holding) {
+        watched[1] = mqtt_pollfd(ingest->mqtt);
     }
+    until_us = ingest->prune_us < until_us ? ingest->prune_us : until_us;
+    loop_wait(watched, COUNT_OF(watched), until_us - monotonic_us());
     if (watched[0].revents) {
         control_serve(ingest->control);
+    }
+}
+
+static void tend_broker(struct ingest *ingest)
+{
+    while (!inbox_is_full(&ingest->inbox) && mqtt_read(ingest->mqtt)) {
+        /* into the inbox */
+    }
+    if (is_commit_due(ingest)) {
+        commit(ingest);
+    }
+    /* The broker forgets what we acknowledge, so we say nothing until all is on disk. */
+    if (ingest->inbox.count == 0) {
+        mqtt_write(ingest->mqtt);
     }
 }
 
@@ -94,33 +147,31 @@ static void run(struct ingest *ingest)
 {
     while (!loop_stopping()) {
         wait_for_work(ingest);
-        while (!inbox_is_full(&ingest->inbox) && mqtt_read(ingest->mqtt)) {
-            /* into the inbox */
+        if (ingest->mqtt) {
+            tend_broker(ingest);
         }
-        if (is_commit_due(ingest)) {
-            commit(ingest);
-        }
-        /* The broker forgets what we acknowledge, so we say nothing until all is on disk. */
-        if (ingest->inbox.count == 0) {
-            mqtt_write(ingest->mqtt);
+        if (monotonic_us() >= ingest->prune_us) {
+            prune(ingest);
         }
     }
 }
 
-static bool serve(struct ingest *ingest, const struct mqtt_broker *broker, struct error *err)
+static bool serve(struct ingest *ingest, bool offline, struct error *err)
 {
     ingest->control = control_listen(DATA_INGEST_SOCKET, COMMANDS, ingest, err);
     if (!ingest->control) {
         return false;
     }
-    char *subscription = text_format("%s/telemetry/#", ingest->intake.topic_prefix);
-    ingest->mqtt = mqtt_open(&(struct mqtt_config){
-        .broker = *broker,
+    char *subscription = text_format("%s/telemetry/#", ingest->intake.settings.topic_prefix);
+    const struct mqtt_config config = {
+        .settings = &ingest->intake.settings,
         .subscription = subscription,
         .keep_session = true,
         .receive = receive,
         .context = &ingest->inbox,
-    });
+    };
+
+    ingest->mqtt = offline ? NULL : mqtt_open(&config);
     run(ingest);
     mqtt_close(ingest->mqtt);
     control_close(ingest->control);
@@ -131,28 +182,35 @@ static bool serve(struct ingest *ingest, const struct mqtt_broker *broker, struc
 
 int main(int argc, char **argv)
 {
-    struct ingest ingest = { .intake.topic_prefix = TOPIC_DEFAULT_PREFIX };
-    struct mqtt_broker broker = MQTT_LOCAL_BROKER("bandada-ingest");
-    const char *data = NULL;
+    struct ingest ingest = { .intake.settings = settings_defaults() };
+    struct settings *settings = &ingest.intake.settings;
     const char *clock = NULL;
+    bool offline = false;
     const struct option_row rows[] = {
-        DATA_OPTION(data),
-        MQTT_OPTIONS(broker, ingest.intake.topic_prefix),
+        settings_flag(settings, "data"),
+        settings_flag(settings, "mqtt-host"),
+        settings_flag(settings, "mqtt-port"),
+        settings_flag(settings, "client-id"),
+        settings_flag(settings, "topic-prefix"),
+        settings_flag(settings, "auto-register"),
+        settings_flag(settings, "retention-days"),
+        settings_flag(settings, "retention-mb"),
+        { "offline", OPTION_SWITCH, &offline, .help = "use no broker, and only take imports" },
         CLOCK_OPTION(clock),
     };
     const struct program_usage usage = {
         "bandada-ingest",
         "Stores the telemetry that drones and sensors publish over MQTT.",
-        rows,
-        COUNT_OF(rows),
+        .rows = rows,
+        .row_count = COUNT_OF(rows),
     };
     struct error err;
 
-    options_parse(&usage, argc, argv);
+    settings_parse(settings, &usage, argc, argv);
     loop_catch_signals();
-    bool ok = clock_open(&ingest.clock, clock, &err) && data_folder_enter(data, &err) &&
-              data_folder_claim(usage.name, &err) && intake_open(&ingest.intake, &err) &&
-              serve(&ingest, &broker, &err);
+    bool ok = clock_open(&ingest.intake.clock, clock, &err) &&
+              data_folder_enter(settings->data, &err) && data_folder_claim(usage.name, &err) &&
+              intake_open(&ingest.intake, &err) && serve(&ingest, offline, &err);
     intake_close(&ingest.intake);
     return program_status(ok, &err);
 }

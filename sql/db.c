@@ -38,6 +38,11 @@ bool db_fail(struct db *db, struct error *err)
     case SQLITE_FULL:
         return FAIL(err, ERROR_UNAVAILABLE, "disk_full", "the disk that holds %s is full",
                     db->path);
+    case SQLITE_IOERR:
+        return FAIL(err, ERROR_UNAVAILABLE, "disk_error", "the disk refuses %s: %s", db->path,
+                    strerror(sqlite3_system_errno(db->handle)));
+    case SQLITE_CONSTRAINT:
+        return FAIL(err, ERROR_CONFLICT, "constraint", "%s", sqlite3_errmsg(db->handle));
     case SQLITE_CANTOPEN:
         return FAIL(err, ERROR_UNAVAILABLE, "database_not_ready", "cannot open %s: %s", db->path,
                     strerror(sqlite3_system_errno(db->handle)));

@@ -1,10 +1,13 @@
 #include "sql/devices.h"
 
+#include <inttypes.h>
+
 #include "sql/query.h"
 
 struct device_table {
     const char *insert;
-    const char *ensure;
+    const char *update;
+    const char *delete;
     const char *select;
     const char *list;
 };
@@ -13,7 +16,9 @@ struct device_table {
     {                                                                                              \
         .insert = "INSERT INTO " table " (id, name" more_columns ") VALUES (?, ?" more_values ")"  \
                   " ON CONFLICT DO NOTHING RETURNING id",                                          \
-        .ensure = "INSERT OR IGNORE INTO " table " (id) VALUES (?)",                               \
+        .update = "UPDATE " table " SET (id, name" more_columns ") = (?1, ?2" more_values          \
+                  ") WHERE id = ?1",                                                               \
+        .delete = "DELETE FROM " table " WHERE id = ?",                                            \
         .select = "SELECT id AS " table "Id, name" more_selected " FROM " table " WHERE id = ?",   \
         .list = "SELECT id AS " table "Id, name" more_selected " FROM " table " WHERE id > ?1"     \
                 " AND (?2 IS NULL OR instr(lower(name), lower(?2))) ORDER BY id LIMIT ?3",         \
@@ -46,9 +51,43 @@ bool devices_add(struct db *db, struct device *device, struct error *err)
     return db_end(db, ok, err);
 }
 
-bool devices_ensure(struct db *db, enum device_kind kind, int64_t id, struct error *err)
+static bool write_device(struct db *db, const char *sql, const struct device *device,
+                         struct error *err)
 {
-    return db_execute(db, TABLES[kind].ensure, DB_VALUES(db_integer(id)), err);
+    return db_execute(
+        db, sql, DB_VALUES(db_integer(device->id), db_text(device->name), stream_url_of(device)),
+        err);
+}
+
+bool devices_ensure(struct db *db, const struct device *device, struct error *err)
+{
+    return write_device(db, TABLES[device->kind].insert, device, err);
+}
+
+bool devices_change(struct db *db, const struct device *device, struct error *err)
+{
+    return write_device(db, TABLES[device->kind].update, device, err);
+}
+
+bool devices_delete(struct db *db, enum device_kind kind, int64_t id, struct error *err)
+{
+    if (devices_check(db, kind, id, err) &&
+        db_execute(db, TABLES[kind].delete, DB_VALUES(db_integer(id)), err)) {
+        return true;
+    }
+    if (err->kind == ERROR_CONFLICT) {
+        error_set(err, ERROR_CONFLICT, "in_use",
+                  "%s %" PRId64
+                  " is part of a task, a measurement or the ground's fleet; change or "
+                  "delete its tasks first",
+                  device_kind_name(kind), id);
+    }
+    return false;
+}
+
+enum device_kind device_kind_of(enum stream_kind kind)
+{
+    return kind == STREAM_DRONE ? DEVICE_DRONE : DEVICE_SENSOR;
 }
 
 json_t *devices_get(struct db *db, enum device_kind kind, int64_t id, struct error *err)

@@ -29,18 +29,38 @@ struct db *db_open_fleet(const char *path, struct error *err)
     return db_open(path, &format, err);
 }
 
+/* An ordinary checkpoint gives way to readers, and a steady run of them would let the log grow for
+ * ever. Past twice its usual size, we wait the moment that ours need to finish. */
+static int checkpoint(void *context, sqlite3 *handle, const char *name, int log_pages)
+{
+    enum { USUAL_LOG_PAGES = 4000 };
+    bool insist = log_pages >= 2 * USUAL_LOG_PAGES;
+
+    (void)context;
+    if (log_pages >= USUAL_LOG_PAGES) {
+        sqlite3_wal_checkpoint_v2(handle, name,
+                                  insist ? SQLITE_CHECKPOINT_RESTART : SQLITE_CHECKPOINT_PASSIVE,
+                                  NULL, NULL);
+    }
+    return SQLITE_OK;
+}
+
 struct db *db_open_telemetry_to_write(const char *path, struct error *err)
 {
     static const struct db_format format = {
         .pragmas = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
                    "PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
-                   "PRAGMA cache_size = -3000; PRAGMA wal_autocheckpoint = 4000;"
+                   "PRAGMA cache_size = -3000;"
                    "PRAGMA journal_size_limit = 33554432",
         .migrations = TELEMETRY_MIGRATIONS,
         .migration_count = COUNT_OF(TELEMETRY_MIGRATIONS),
     };
+    struct db *db = db_open(path, &format, err);
 
-    return db_open(path, &format, err);
+    if (db) {
+        sqlite3_wal_hook(db_handle(db), checkpoint, NULL);
+    }
+    return db;
 }
 
 /* Read-only, so that closing it never checkpoints beside the writer. */

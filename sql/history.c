@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/telemetry/times.h"
 #include "sql/packing.h"
 #include "sql/query.h"
 
@@ -15,7 +16,7 @@ enum { READ_AHEAD_BYTES = 2 << 20, LARGEST_CHUNK_BYTES = 64 << 10, SMALLEST_CHUN
 #define OF_MISSION " WHERE mission_id = ?1 AND +kind = ?3"
 #define OF_TASK " WHERE task_id = ?2 AND kind = ?3 AND (?4 = 0 OR source_id = ?4)"
 #define OF_SOURCE " WHERE kind = ?3 AND source_id = ?4"
-#define IN_WINDOW " AND not_after >= ?5 AND not_before <= ?6"
+#define IN_WINDOW " AND not_after >= ?5 AND +not_before <= ?6"
 
 #define SELECT_STREAMS "SELECT id, mission_id, task_id, source_id, not_before FROM stream"
 
@@ -28,6 +29,12 @@ struct stream_queries {
     const char *of_mission;
     const char *of_task;
     const char *of_source;
+};
+
+static const struct stream_queries STREAMS_IN_WINDOW = {
+    SELECT_STREAMS OF_MISSION IN_WINDOW " ORDER BY +not_before, id",
+    SELECT_STREAMS OF_TASK IN_WINDOW " ORDER BY +not_before, id",
+    SELECT_STREAMS OF_SOURCE IN_WINDOW " ORDER BY +not_before, id",
 };
 
 /* In a chunk, each sample's packed members follow one of these. */
@@ -48,6 +55,7 @@ struct stream_reader {
 struct history {
     struct db *db;
     int64_t end_ms;
+    struct sample_key through;
     struct stream_reader *readers;
     struct stream_reader **heap; /* the earliest head first */
     size_t reader_count;
@@ -68,9 +76,11 @@ int sample_key_compare(const struct sample_key *a, const struct sample_key *b)
     return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-void sample_append_members(const struct sample *sample, struct buffer *members)
+const struct token *sample_parse(const struct sample *sample, struct payload *payload)
 {
-    packing_unpack(sample->packed, sample->packed_length, members);
+    payload->members.length = 0;
+    packing_unpack(sample->packed, sample->packed_length, &payload->members);
+    return payload_parse_members(payload);
 }
 
 void sample_append_json(const struct sample *sample, struct buffer *json)
@@ -84,7 +94,7 @@ void sample_append_json(const struct sample *sample, struct buffer *json)
     buffer_append_integer(json, sample->stream.source_id);
     buffer_append_text(json, ",\"time\":");
     buffer_append_integer(json, sample->key.time_ms);
-    sample_append_members(sample, json);
+    packing_unpack(sample->packed, sample->packed_length, json);
     buffer_append_text(json, "}");
 }
 
@@ -108,8 +118,8 @@ static struct sample sample_of_stream(const struct db_rows *rows, enum stream_ki
     };
 }
 
-bool history_visit_last(struct db *db, const struct history_filter *filter, sample_visitor *visit,
-                        void *context, struct error *err)
+bool history_walk_last(struct db *db, const struct history_filter *filter, struct sample_sink sink,
+                       struct error *err)
 {
     static const struct stream_queries queries = {
         SELECT_LAST OF_MISSION,
@@ -118,11 +128,30 @@ bool history_visit_last(struct db *db, const struct history_filter *filter, samp
     };
     struct db_rows rows = query_streams(db, &queries, filter);
 
-    while (db_next(&rows)) {
+    for (bool wanted = true; wanted && db_next(&rows);) {
         struct sample sample = sample_of_stream(&rows, filter->streams.kind);
         sample.key.rank = db_integer_at(&rows, 5);
         sample.packed = db_blob_at(&rows, 6, &sample.packed_length);
-        visit(context, &sample);
+        wanted = sink.take(sink.context, &sample);
+    }
+    return db_finish(&rows, err);
+}
+
+struct history_filter history_of(struct stream_name streams)
+{
+    return (struct history_filter){ .streams = streams, .end_ms = TIME_MAX_MS };
+}
+
+bool history_list_streams(struct db *db, const struct history_filter *filter,
+                          struct stream_name **streams, size_t *count, struct error *err)
+{
+    struct db_rows rows = query_streams(db, &STREAMS_IN_WINDOW, filter);
+    size_t capacity = 0;
+
+    *streams = NULL;
+    for (*count = 0; db_next(&rows); ++*count) {
+        *streams = memory_grow(*streams, &capacity, *count + 1, sizeof **streams);
+        (*streams)[*count] = sample_of_stream(&rows, filter->streams.kind).stream;
     }
     return db_finish(&rows, err);
 }
@@ -159,17 +188,13 @@ static void skip_to_filter(struct sample_key *key, const struct history_filter *
 
 struct history *history_open(struct db *db, const struct history_filter *filter)
 {
-    static const struct stream_queries queries = {
-        SELECT_STREAMS OF_MISSION IN_WINDOW,
-        SELECT_STREAMS OF_TASK IN_WINDOW,
-        SELECT_STREAMS OF_SOURCE IN_WINDOW,
-    };
     struct history *history = memory_new(1, sizeof *history);
-    struct db_rows rows = query_streams(db, &queries, filter);
+    struct db_rows rows = query_streams(db, &STREAMS_IN_WINDOW, filter);
     size_t capacity = 0;
 
     history->db = db;
     history->end_ms = filter->end_ms;
+    history->through = filter->through;
     while (db_next(&rows)) {
         struct stream_reader reader = { .head = sample_of_stream(&rows, filter->streams.kind) };
         skip_to_filter(&reader.head.key, filter);
@@ -239,6 +264,10 @@ static void advance_earliest(struct history *history)
 const struct sample *history_next(struct history *history)
 {
     while (history->ok && history->heap_count > 0) {
+        if (history->through.stream_id &&
+            sample_key_compare(&history->heap[0]->head.key, &history->through) > 0) {
+            break;
+        }
         if (history->heap[0]->has_head && !history->has_given_head) {
             history->has_given_head = true;
             return &history->heap[0]->head;
@@ -262,5 +291,28 @@ bool history_close(struct history *history, struct error *err)
     free(history->readers);
     free(history->heap);
     free(history);
+    return ok;
+}
+
+bool history_walk(struct db *db, const struct history_filter *filter, struct sample_sink sink,
+                  struct error *err)
+{
+    struct history *history = history_open(db, filter);
+    const struct sample *sample;
+
+    while ((sample = history_next(history)) && sink.take(sink.context, sample)) {
+        /* until either has had enough */
+    }
+    return history_close(history, err);
+}
+
+bool history_narrow_to_latest(struct db *db, struct history_filter *filter, struct error *err)
+{
+    bool ok = db_select_integer(
+        db, "SELECT max(not_after) FROM stream WHERE kind = ? AND source_id = ?",
+        DB_VALUES(db_integer(filter->streams.kind), db_integer(filter->streams.source_id)),
+        &filter->start_ms, err);
+
+    filter->start_ms -= HISTORY_BOUND_STEP_MS;
     return ok;
 }

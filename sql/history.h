@@ -2,9 +2,11 @@
  * caller goes, the writer can checkpoint its log. */
 #pragma once
 
-#include "core/base/buffer.h"
-#include "core/telemetry/topic.h"
+#include "core/telemetry/payload.h"
 #include "sql/db.h"
+
+/* A stream's stored bounds are widened by this much at a time. */
+enum { HISTORY_BOUND_STEP_MS = 60000 };
 
 /* Samples are ordered by these, in turn. */
 struct sample_key {
@@ -23,9 +25,11 @@ struct sample {
     size_t packed_length;
 };
 
-/* Append its members, as struct payload has them; or the whole of it, as the API gives it. */
-void sample_append_members(const struct sample *sample, struct buffer *members);
+/* As the API gives it. */
 void sample_append_json(const struct sample *sample, struct buffer *json);
+
+/* Its members as an object, which lives in `payload`; NULL if they are damaged. */
+const struct token *sample_parse(const struct sample *sample, struct payload *payload);
 
 /* The streams of one kind that belong to a mission, to a task or to a source, or to a task's
  * source; an id of 0 is not asked for. */
@@ -33,7 +37,8 @@ struct history_filter {
     struct stream_name streams;
     int64_t start_ms; /* both ends are included */
     int64_t end_ms;
-    struct sample_key after; /* zeroed to begin at the start */
+    struct sample_key after; /* these two are zeroed for no bound */
+    struct sample_key through;
 };
 
 struct history;
@@ -43,8 +48,25 @@ struct history *history_open(struct db *db, const struct history_filter *filter)
 const struct sample *history_next(struct history *history);
 bool history_close(struct history *history, struct error *err);
 
-typedef void sample_visitor(void *context, const struct sample *sample);
+struct sample_sink {
+    bool (*take)(void *context, const struct sample *sample); /* false to stop */
+    void *context;
+};
 
-/* The newest sample of each stream within the window. The visitor must not wait for anything. */
-bool history_visit_last(struct db *db, const struct history_filter *filter, sample_visitor *visit,
-                        void *context, struct error *err);
+/* Those three in one. */
+bool history_walk(struct db *db, const struct history_filter *filter, struct sample_sink sink,
+                  struct error *err);
+
+/* The newest sample of each stream within the window. This sink must not wait for anything. */
+bool history_walk_last(struct db *db, const struct history_filter *filter, struct sample_sink sink,
+                       struct error *err);
+
+/* Moves the start of a source's window up to the last minute in which it has samples. */
+bool history_narrow_to_latest(struct db *db, struct history_filter *filter, struct error *err);
+
+/* A filter for all of these streams. */
+struct history_filter history_of(struct stream_name streams);
+
+/* The streams that may have samples within the window, oldest first. The caller frees the list. */
+bool history_list_streams(struct db *db, const struct history_filter *filter,
+                          struct stream_name **streams, size_t *count, struct error *err);

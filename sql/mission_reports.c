@@ -14,7 +14,11 @@ static const char SELECT_MEASUREMENTS[] =
     "SELECT point_id AS pointId, drone_id AS droneId, time, magnitude, value, unit,"
     " latitude AS 'position.latitude', longitude AS 'position.longitude',"
     " altitude AS 'position.altitude', height AS 'position.height'"
-    " FROM measurement WHERE mission_id = ? ORDER BY time, point_id";
+    " FROM (SELECT * FROM measurement WHERE mission_id = ? ORDER BY time DESC LIMIT ?)"
+    " ORDER BY time, point_id";
+
+/* Results go out at every change, so all of a long mission's would cost its length squared. */
+enum { RESULTS_UNDER_WAY = 100 };
 
 static const char SELECT_POINTS[] =
     "SELECT wanted.point_id AS pointId, wanted.name, wanted.latitude, wanted.longitude,"
@@ -82,8 +86,12 @@ static json_t *load_mission(struct db *db, int64_t mission_id, bool in_full, str
         return NULL;
     }
     json_t *mission = missions_summary(db, mission_id, err);
-    bool ok = mission && json_attach(mission, "measurements",
-                                     db_select_json(db, SELECT_MEASUREMENTS, id, err));
+    bool wants_all =
+        in_full || json_integer_at(mission, "measuredAt") || json_integer_at(mission, "finishedAt");
+    const struct db_value limit = db_integer(wants_all ? INT64_MAX : RESULTS_UNDER_WAY);
+    bool ok = mission &&
+              json_attach(mission, "measurements",
+                          db_select_json(db, SELECT_MEASUREMENTS, DB_VALUES(id[0], limit), err));
     if (ok && in_full) {
         ok = json_attach(mission, "points", db_select_json(db, SELECT_POINTS, id, err)) &&
              json_attach(mission, "tasks", tasks_list(db, &its_tasks, err)) &&
@@ -100,4 +108,58 @@ json_t *missions_results(struct db *db, int64_t mission_id, struct error *err)
 json_t *missions_report(struct db *db, int64_t mission_id, struct error *err)
 {
     return load_mission(db, mission_id, true, err);
+}
+
+bool missions_newest_event(struct db *db, int64_t *number, struct error *err)
+{
+    return db_select_integer(db, "SELECT max(id) FROM mission_event", NULL, number, err);
+}
+
+static json_t *summary_even_if_deleted(struct db *db, int64_t mission_id, struct error *err)
+{
+    json_t *summary = missions_summary(db, mission_id, err);
+
+    if (summary || err->kind != ERROR_NOT_FOUND) {
+        return summary;
+    }
+    return json_pack("{s:I, s:s}", "missionId", (json_int_t)mission_id, "state", "deleted");
+}
+
+json_t *missions_changes(struct db *db, int64_t after, int64_t through, int64_t limit,
+                         struct error *err)
+{
+    json_t *changes = db_select_json(
+        db,
+        "SELECT id AS number, mission_id AS missionId, time AS 'event.time',"
+        " message AS 'event.message', drone_id AS 'event.droneId', point_id AS 'event.pointId'"
+        " FROM mission_event WHERE id > ? AND id <= ? ORDER BY id LIMIT ?",
+        DB_VALUES(db_integer(after), db_integer(through), db_integer(limit)), err);
+    bool ok = changes;
+
+    for (size_t i = 0; ok && i < json_array_size(changes); i++) {
+        json_t *change = json_array_get(changes, i);
+        json_t *summary = summary_even_if_deleted(db, json_integer_at(change, "missionId"), err);
+        ok = json_object_update_new(change, summary) == 0;
+    }
+    return json_keep_if(ok, changes);
+}
+
+json_t *missions_measurements(struct db *db, const struct measurement_filter *filter,
+                              const json_t *after, int64_t limit, struct error *err)
+{
+    return db_select_json(
+        db,
+        "SELECT mission_id AS missionId, mission.name AS missionName, point_id AS pointId,"
+        " mission_point.name AS pointName, drone_id AS droneId, time, magnitude, value, unit,"
+        " taken.latitude, taken.longitude, altitude, height FROM measurement AS taken"
+        " CROSS JOIN mission_point USING (mission_id, point_id) CROSS JOIN mission ON id = "
+        "mission_id"
+        " WHERE (mission_id, point_id) > (?1, ?2) AND mission_id <= coalesce(?3, 1e18)"
+        "   AND (?4 IS NULL OR point_id = ?4) AND time BETWEEN ?5 AND ?6"
+        " ORDER BY mission_id, point_id LIMIT ?7",
+        DB_VALUES(db_integer(after ? json_integer_at(after, "missionId") : filter->mission_id),
+                  db_integer(json_integer_at(after, "pointId")), db_optional(filter->mission_id),
+                  db_optional(filter->point_id), db_integer(filter->start_ms),
+                  db_integer(filter->end_ms), db_integer(limit)),
+        err);
 }

@@ -64,9 +64,8 @@ static bool load_open_points(struct db *db, struct open_mission *mission, struct
         db,
         "SELECT wanted.point_id, wanted.name, wanted.latitude, wanted.longitude, value, time"
         " FROM open_point AS wanted LEFT JOIN measurement AS latest"
-        "   ON latest.point_id = wanted.point_id AND latest.mission_id ="
-        "     (SELECT mission_id FROM measurement WHERE point_id = wanted.point_id"
-        "      ORDER BY time DESC LIMIT 1)"
+        "   ON latest.point_id = wanted.point_id"
+        "   AND latest.mission_id = (SELECT mission_id FROM last_visit WHERE id = wanted.point_id)"
         " WHERE wanted.mission_id = ? ORDER BY ordinal",
         DB_VALUES(db_integer(mission->id)));
 
@@ -125,8 +124,8 @@ static bool insert_measurement(struct db *db, const struct mesh_measurement *tak
     return db_select_integer(
         db,
         "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
-        "                         latitude, longitude, altitude, height)"
-        " SELECT mission_id, point_id, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM open_point"
+        "                         latitude, longitude, altitude, height, delivered)"
+        " SELECT mission_id, point_id, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE FROM open_point"
         " WHERE mission_id = ? AND point_id = ? RETURNING 1",
         DB_VALUES(db_integer(taken->vehicle_id), db_integer(taken->time_ms),
                   db_text(taken->magnitude), db_real(taken->value), db_text(taken->unit),
@@ -159,6 +158,43 @@ bool missions_add_measurement(struct db *db, const struct mesh_measurement *meas
               (!inserted || stamp_if_all_measured(db, measurement->mission_id, err));
     *stored = inserted;
     return db_end(db, ok, err);
+}
+
+bool missions_load_undelivered(struct db *db, struct mission_reading **readings, size_t *count,
+                               struct error *err)
+{
+    size_t capacity = 0;
+    struct db_rows rows = db_query(
+        db,
+        "SELECT min(task.id), sensor_id, mission_id, measurement.point_id, time, value, latitude,"
+        " longitude, height, altitude, magnitude, unit FROM measurement"
+        " JOIN task USING (mission_id, drone_id) JOIN vehicle USING (drone_id)"
+        " WHERE NOT delivered GROUP BY mission_id, measurement.point_id",
+        NULL);
+
+    *readings = NULL;
+    for (*count = 0; db_next(&rows); ++*count) {
+        struct mesh_measurement taken = {
+            .mission_id = db_integer_at(&rows, 2),
+            .point_id = db_integer_at(&rows, 3),
+            .time_ms = db_integer_at(&rows, 4),
+            .value = db_real_at(&rows, 5),
+            .position = { { db_real_at(&rows, 6), db_real_at(&rows, 7) },
+                          db_real_at(&rows, 8),
+                          db_real_at(&rows, 9) },
+        };
+        text_copy(taken.magnitude, sizeof taken.magnitude, db_text_at(&rows, 10));
+        text_copy(taken.unit, sizeof taken.unit, db_text_at(&rows, 11));
+        *readings = memory_grow(*readings, &capacity, *count + 1, sizeof **readings);
+        (*readings)[*count] =
+            (struct mission_reading){ taken, db_integer_at(&rows, 0), db_integer_at(&rows, 1) };
+    }
+    return db_finish(&rows, err);
+}
+
+bool missions_mark_delivered(struct db *db, struct error *err)
+{
+    return db_execute(db, "UPDATE measurement SET delivered = TRUE WHERE NOT delivered", NULL, err);
 }
 
 bool missions_give_up_point(struct db *db, int64_t mission_id, int64_t point_id, const char *reason,

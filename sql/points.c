@@ -3,8 +3,11 @@
 #include "core/base/text.h"
 #include "sql/query.h"
 
-/* Parameters: 1 id, 2 name, 3 latitude, 4 longitude. */
-static const char FIND_BY_ID[] = "SELECT id FROM point WHERE id = ?1 AND ?4 IS NOT NULL";
+#define VALUES_OF(point)                                                                           \
+    DB_VALUES(db_optional((point)->id), db_text((point)->name),                                    \
+              db_real((point)->place.latitude_deg), db_real((point)->place.longitude_deg))
+
+static const char FIND_BY_ID[] = "SELECT id FROM point WHERE id = ?1";
 static const char FIND_BY_PLACE[] =
     "SELECT id FROM point WHERE latitude = ?3 AND longitude = ?4 AND name = coalesce(?2, name)";
 static const char CHANGE[] =
@@ -27,11 +30,10 @@ static bool settle_name(struct db *db, struct site_point *point, struct error *e
 static bool import_point(struct db *db, struct site_point *point, struct import_counts *counts,
                          struct error *err)
 {
-    const struct db_value *values =
-        DB_VALUES(db_optional(point->id), db_text(point->name), db_real(point->place.latitude_deg),
-                  db_real(point->place.longitude_deg));
+    const struct db_value *values = VALUES_OF(point);
     int64_t found;
-    bool ok = db_select_integer(db, point->id ? FIND_BY_ID : FIND_BY_PLACE, values, &found, err);
+    bool ok = point->id ? db_select_integer(db, FIND_BY_ID, DB_VALUES(values[0]), &found, err)
+                        : db_select_integer(db, FIND_BY_PLACE, values, &found, err);
 
     if (ok && found) {
         point->id = found;
@@ -54,12 +56,11 @@ bool points_import(struct db *db, struct site *site, struct import_counts *count
         return false;
     }
     /* Those with ids go first, so that none of theirs is picked for another. */
-    for (int picking = false; picking <= true; picking++) {
-        for (size_t i = 0; ok && i < site->point_count; i++) {
-            if ((site->points[i].id == 0) == picking) {
-                ok = import_point(db, &site->points[i], counts, err);
-            }
-        }
+    for (size_t i = 0; ok && i < site->point_count; i++) {
+        ok = !site->points[i].id || import_point(db, &site->points[i], counts, err);
+    }
+    for (size_t i = 0; ok && i < site->point_count; i++) {
+        ok = site->points[i].id || import_point(db, &site->points[i], counts, err);
     }
     return db_end(db, ok, err);
 }
@@ -85,9 +86,25 @@ json_t *points_list(struct db *db, struct error *err)
         db,
         "SELECT id AS pointId, name, point.latitude, point.longitude, time AS 'last.time',"
         " magnitude AS 'last.magnitude', value AS 'last.value', unit AS 'last.unit',"
-        " mission_id AS 'last.missionId', drone_id AS 'last.droneId'"
-        " FROM point LEFT JOIN measurement ON point_id = id AND mission_id ="
-        "   (SELECT mission_id FROM measurement WHERE point_id = id ORDER BY time DESC LIMIT 1)"
+        " measurement.mission_id AS 'last.missionId', drone_id AS 'last.droneId'"
+        " FROM point JOIN last_visit USING (id) LEFT JOIN measurement"
+        "   ON point_id = id AND measurement.mission_id = last_visit.mission_id"
         " ORDER BY id",
         NULL, err);
+}
+
+bool points_remove_unchanged(struct db *db, const struct site *site, struct error *err)
+{
+    bool ok = true;
+
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    for (const struct site_point *point = site->points;
+         ok && point < site->points + site->point_count; point++) {
+        ok =
+            db_execute(db, "DELETE FROM point WHERE (id, name, latitude, longitude) = (?, ?, ?, ?)",
+                       VALUES_OF(point), err);
+    }
+    return db_end(db, ok, err);
 }

@@ -5,10 +5,11 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "sql/history.h"
 #include "sql/packing.h"
 #include "sql/query.h"
 
-enum { BOUND_STEP_MS = 60000, MAX_REMEMBERED_STREAMS = 20000 };
+enum { MAX_REMEMBERED_STREAMS = 20000 };
 
 struct recorded_stream {
     struct stream_name name; /* first, so that a name alone can be looked for */
@@ -33,7 +34,7 @@ struct recorder *recorder_new(struct db *db)
     return recorder;
 }
 
-static void forget_streams(struct recorder *recorder)
+void recorder_forget_streams(struct recorder *recorder)
 {
     tdestroy(recorder->streams, free);
     recorder->streams = NULL;
@@ -43,7 +44,7 @@ static void forget_streams(struct recorder *recorder)
 void recorder_free(struct recorder *recorder)
 {
     if (recorder) {
-        forget_streams(recorder);
+        recorder_forget_streams(recorder);
         buffer_free(&recorder->packed);
         payload_free(&recorder->stored);
         free(recorder);
@@ -60,7 +61,7 @@ bool recorder_end(struct recorder *recorder, bool ok, struct error *err)
     ok = db_end(recorder->db, ok, err);
     /* After a rollback, what we remember may never have been stored. */
     if (!ok || recorder->stream_count > MAX_REMEMBERED_STREAMS) {
-        forget_streams(recorder);
+        recorder_forget_streams(recorder);
     }
     return ok;
 }
@@ -126,7 +127,7 @@ bool recorder_add_stream(struct recorder *recorder, const struct stream_name *na
 static bool widen_bounds(struct recorder *recorder, struct recorded_stream *stream, int64_t time_ms,
                          struct error *err)
 {
-    int64_t step_start_ms = time_ms - time_ms % BOUND_STEP_MS;
+    int64_t step_start_ms = time_ms - time_ms % HISTORY_BOUND_STEP_MS;
 
     if (time_ms >= stream->not_before_ms && time_ms <= stream->not_after_ms) {
         return true;
@@ -135,7 +136,7 @@ static bool widen_bounds(struct recorder *recorder, struct recorded_stream *stre
         stream->not_before_ms = step_start_ms;
     }
     if (time_ms > stream->not_after_ms) {
-        stream->not_after_ms = step_start_ms + BOUND_STEP_MS - 1;
+        stream->not_after_ms = step_start_ms + HISTORY_BOUND_STEP_MS - 1;
     }
     return db_execute(recorder->db, "UPDATE stream SET not_before = ?, not_after = ? WHERE id = ?",
                       DB_VALUES(db_integer(stream->not_before_ms), db_integer(stream->not_after_ms),
@@ -146,13 +147,17 @@ static bool widen_bounds(struct recorder *recorder, struct recorded_stream *stre
 static bool insert_sample(struct recorder *recorder, int64_t stream_id, int64_t time_ms,
                           int64_t rank, bool *is_new, struct error *err)
 {
-    bool ok = db_execute(recorder->db, "INSERT OR IGNORE INTO sample VALUES (?, ?, ?, ?)",
-                         DB_VALUES(db_integer(stream_id), db_integer(time_ms), db_integer(rank),
-                                   db_blob(recorder->packed.data, recorder->packed.length)),
-                         err);
+    const struct db_value *key =
+        DB_VALUES(db_integer(stream_id), db_integer(time_ms), db_integer(rank));
+    const struct db_value packed = db_blob(recorder->packed.data, recorder->packed.length);
 
-    *is_new = ok && db_changes(recorder->db) > 0;
-    return ok;
+    if (!db_execute(recorder->db, "INSERT OR IGNORE INTO sample VALUES (?, ?, ?, ?)",
+                    DB_VALUES(key[0], key[1], key[2], packed), err)) {
+        return false;
+    }
+    *is_new = db_changes(recorder->db) > 0;
+    return !*is_new ||
+           db_execute(recorder->db, "INSERT INTO arrival VALUES (NULL, ?, ?, ?)", key, err);
 }
 
 static int64_t digest_of(struct payload *payload)
@@ -211,4 +216,12 @@ bool recorder_add_sample(struct recorder *recorder, struct recorded_stream *stre
     return widen_bounds(recorder, stream, payload->time_ms, err) &&
            insert_sample(recorder, stream->id, payload->time_ms, 0, is_new, err) &&
            (*is_new || add_twin(recorder, stream->id, payload, is_new, err));
+}
+
+bool recorder_set_drone(struct recorder *recorder, int64_t task_id, int64_t drone_id,
+                        struct error *err)
+{
+    return db_execute(recorder->db,
+                      "UPDATE stream SET drone_id = ?1 WHERE task_id = ?2 AND drone_id IS NOT ?1",
+                      DB_VALUES(db_optional(drone_id), db_integer(task_id)), err);
 }

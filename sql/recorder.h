@@ -11,6 +11,9 @@ struct recorded_stream;
 struct recorder *recorder_new(struct db *db);
 void recorder_free(struct recorder *recorder);
 
+/* Call after changing streams in any other way. */
+void recorder_forget_streams(struct recorder *recorder);
+
 /* As db_begin and db_end. The rest is called between them, and streams are valid until the end. */
 bool recorder_begin(struct recorder *recorder, struct error *err);
 bool recorder_end(struct recorder *recorder, bool ok, struct error *err);
@@ -24,3 +27,7 @@ bool recorder_add_stream(struct recorder *recorder, const struct stream_name *na
 /* *is_new is false for a sample that the stream already has, which is left as it was. */
 bool recorder_add_sample(struct recorder *recorder, struct recorded_stream *stream,
                          struct payload *payload, bool *is_new, struct error *err);
+
+/* Notes on each of a task's streams which drone the task has. */
+bool recorder_set_drone(struct recorder *recorder, int64_t task_id, int64_t drone_id,
+                        struct error *err);

@@ -2,11 +2,10 @@
 
 #include <string.h>
 
-#include "core/base/buffer.h"
 #include "core/base/text.h"
 #include "sql/query.h"
 
-enum { MAX_KEPT = 100000, MAX_KEPT_BYTES = 32 << 20, SHOWN_BYTES = 4096 };
+enum { MAX_KEPT = 100000, SHOWN_BYTES = 4096 };
 
 bool rejects_add(struct db *db, const struct message *message, const struct error *reason,
                  struct error *err)
@@ -24,7 +23,7 @@ bool rejects_add(struct db *db, const struct message *message, const struct erro
                       err);
 }
 
-bool rejects_trim(struct db *db, struct error *err)
+bool rejects_trim(struct db *db, int64_t max_bytes, struct error *err)
 {
     /* The search walks from the oldest, and stops at the first that may stay. */
     return db_execute(db,
@@ -32,7 +31,7 @@ bool rejects_trim(struct db *db, struct error *err)
                       " WHERE id > (SELECT max(id) FROM reject) - ? AND bytes_so_far >"
                       "   (SELECT bytes_so_far FROM reject ORDER BY id DESC LIMIT 1) - ?"
                       " ORDER BY id LIMIT 1)",
-                      DB_VALUES(db_integer(MAX_KEPT), db_integer(MAX_KEPT_BYTES)), err);
+                      DB_VALUES(db_integer(MAX_KEPT), db_integer(max_bytes)), err);
 }
 
 /* A payload is any bytes, and JSON carries only text. */
@@ -70,4 +69,44 @@ json_t *rejects_list(struct db *db, const struct list_filter *filter, struct err
         json_array_append_new(list, reject);
     }
     return json_keep_if(db_finish(&rows, err), list);
+}
+
+bool rejects_load(struct db *db, int64_t first_id, int64_t last_id, struct stored_reject *reject,
+                  struct error *err)
+{
+    struct db_rows rows = db_query(
+        db,
+        "SELECT id, topic, payload, size FROM reject WHERE id BETWEEN ? AND ? ORDER BY id LIMIT 1",
+        DB_VALUES(db_integer(first_id), db_integer(last_id)));
+
+    reject->id = db_next(&rows) ? db_integer_at(&rows, 0) : 0;
+    if (reject->id) {
+        struct message *message = &reject->message;
+        const char *topic = db_text_at(&rows, 1);
+        const void *payload = db_blob_at(&rows, 2, &message->length);
+        reject->bytes.length = 0;
+        buffer_append(&reject->bytes, payload, message->length);
+        buffer_append_text(&reject->bytes, topic);
+        message->payload = reject->bytes.data;
+        message->topic = reject->bytes.data + message->length;
+        message->whole_length = (size_t)db_integer_at(&rows, 3);
+    }
+    return db_finish(&rows, err);
+}
+
+bool rejects_set_reason(struct db *db, int64_t id, const struct error *reason, struct error *err)
+{
+    return db_execute(db, "UPDATE reject SET code = ?1, reason = ?2 WHERE id = ?3 AND reason <> ?2",
+                      DB_VALUES(db_text(reason->code), db_text(reason->message), db_integer(id)),
+                      err);
+}
+
+bool rejects_delete(struct db *db, int64_t first_id, int64_t last_id, int64_t *count,
+                    struct error *err)
+{
+    bool ok = db_execute(db, "DELETE FROM reject WHERE id BETWEEN ? AND ?",
+                         DB_VALUES(db_integer(first_id), db_integer(last_id)), err);
+
+    *count += ok ? db_changes(db) : 0;
+    return ok;
 }

@@ -1,6 +1,7 @@
 /* Messages that ingest could not store as samples, kept in telemetry.db with the reason. */
 #pragma once
 
+#include "core/base/buffer.h"
 #include "core/base/json.h"
 #include "sql/db.h"
 #include "sql/list_filter.h"
@@ -12,13 +13,27 @@ struct message {
     const char *payload;
     size_t length;
     size_t whole_length; /* more than `length` if only its start was kept */
+    bool is_live;        /* sent just now, and not kept from before */
 };
 
 bool rejects_add(struct db *db, const struct message *message, const struct error *reason,
                  struct error *err);
 
-/* Drops the oldest beyond the caps on their number and size. */
-bool rejects_trim(struct db *db, struct error *err);
+/* Drops the oldest beyond a cap on their number, and this size. */
+bool rejects_trim(struct db *db, int64_t max_bytes, struct error *err);
 
 /* Newest first; a new reference. */
 json_t *rejects_list(struct db *db, const struct list_filter *filter, struct error *err);
+
+/* A copy of the oldest whose id is from `first_id` to `last_id`; its id is 0 if there is none. */
+struct stored_reject {
+    int64_t id;
+    struct message message; /* points into `bytes` */
+    struct buffer bytes;
+};
+
+bool rejects_load(struct db *db, int64_t first_id, int64_t last_id, struct stored_reject *reject,
+                  struct error *err);
+bool rejects_set_reason(struct db *db, int64_t id, const struct error *reason, struct error *err);
+bool rejects_delete(struct db *db, int64_t first_id, int64_t last_id, int64_t *count,
+                    struct error *err);

@@ -30,22 +30,71 @@ static bool attach_devices(struct db *db, int64_t task_id, enum device_kind kind
     return ok;
 }
 
+bool tasks_attach_devices(struct db *db, const struct task *task, struct error *err)
+{
+    return attach_devices(db, task->id, DEVICE_SENSOR, &task->sensors, err) &&
+           attach_devices(db, task->id, DEVICE_CAMERA, &task->cameras, err);
+}
+
+static bool check_mission_and_drone(struct db *db, const struct task *task, struct error *err)
+{
+    return json_discard(missions_summary(db, task->mission_id, err)) &&
+           (!task->drone_id || devices_check(db, DEVICE_DRONE, task->drone_id, err));
+}
+
+#define VALUES_OF(task)                                                                            \
+    DB_VALUES(db_optional((task)->id), db_integer((task)->mission_id),                             \
+              db_optional((task)->drone_id))
+
 bool tasks_add(struct db *db, struct task *task, struct error *err)
 {
     if (!db_begin(db, err)) {
         return false;
     }
-    bool ok = json_discard(missions_summary(db, task->mission_id, err)) &&
-              devices_check(db, DEVICE_DRONE, task->drone_id, err) &&
+    bool ok = check_mission_and_drone(db, task, err) &&
               db_insert_with_id(db,
                                 "INSERT INTO task (id, mission_id, drone_id) VALUES (?, ?, ?)"
                                 " ON CONFLICT DO NOTHING RETURNING id",
-                                DB_VALUES(db_optional(task->id), db_integer(task->mission_id),
-                                          db_integer(task->drone_id)),
-                                "task", &task->id, err) &&
-              attach_devices(db, task->id, DEVICE_SENSOR, &task->sensors, err) &&
-              attach_devices(db, task->id, DEVICE_CAMERA, &task->cameras, err);
+                                VALUES_OF(task), "task", &task->id, err) &&
+              tasks_attach_devices(db, task, err);
     return db_end(db, ok, err);
+}
+
+bool tasks_change(struct db *db, const struct task *task, struct error *err)
+{
+    const struct db_value *id = DB_VALUES(db_integer(task->id));
+
+    return check_mission_and_drone(db, task, err) &&
+           db_execute(db, "UPDATE task SET mission_id = ?2, drone_id = ?3 WHERE id = ?1",
+                      VALUES_OF(task), err) &&
+           db_execute(db, "DELETE FROM task_sensor WHERE task_id = ?", id, err) &&
+           db_execute(db, "DELETE FROM task_camera WHERE task_id = ?", id, err) &&
+           tasks_attach_devices(db, task, err);
+}
+
+bool tasks_delete(struct db *db, int64_t id, struct error *err)
+{
+    return db_execute(db, "DELETE FROM task WHERE id = ?", DB_VALUES(db_integer(id)), err);
+}
+
+static void copy_ids(const json_t *devices, const char *key, struct id_list *list)
+{
+    for (list->count = 0; list->count < json_array_size(devices) && list->count < TASK_MAX_DEVICES;
+         list->count++) {
+        list->ids[list->count] = json_integer_at(json_array_get(devices, list->count), key);
+    }
+}
+
+bool tasks_load(struct db *db, int64_t id, struct task *task, struct error *err)
+{
+    json_t *stored = tasks_get(db, id, err);
+
+    task->id = id;
+    task->mission_id = json_integer_at(stored, "missionId");
+    task->drone_id = json_integer_at(json_object_get(stored, "drone"), "droneId");
+    copy_ids(json_object_get(stored, "sensors"), "sensorId", &task->sensors);
+    copy_ids(json_object_get(stored, "cameras"), "cameraId", &task->cameras);
+    return json_discard(stored);
 }
 
 bool tasks_check_stream(struct db *db, const struct stream_name *stream, struct error *err)
@@ -74,14 +123,17 @@ bool tasks_check_stream(struct db *db, const struct stream_name *stream, struct 
     return !stream->source_id || uses_source ||
            FAIL(err, ERROR_NOT_FOUND,
                 stream->kind == STREAM_DRONE ? "unknown_drone" : "unknown_sensor",
-                "task %" PRId64 " does not use %s %" PRId64, stream->task_id,
-                stream_kind_name(stream->kind), stream->source_id);
+                "task %" PRId64 " does not use %s %" PRId64 "; PATCH /task/:id changes a task",
+                stream->task_id, stream_kind_name(stream->kind), stream->source_id);
 }
 
 static bool add_device_lists(struct db *db, json_t *task, struct error *err)
 {
     const struct db_value *id = DB_VALUES(db_integer(json_integer_at(task, "taskId")));
 
+    if (!json_object_get(task, "drone")) {
+        json_attach(task, "drone", json_null());
+    }
     return json_attach(task, "sensors",
                        db_select_json(db,
                                       "SELECT id AS sensorId, name FROM task_sensor"

@@ -9,6 +9,15 @@
 /* Fills in the id. All that it names must be registered. */
 bool tasks_add(struct db *db, struct task *task, struct error *err);
 
+/* Adds its sensors and cameras to those that the stored task has. */
+bool tasks_attach_devices(struct db *db, const struct task *task, struct error *err);
+
+bool tasks_load(struct db *db, int64_t id, struct task *task, struct error *err);
+
+/* These two are ingest's alone, inside a transaction: it keeps telemetry.db in step. */
+bool tasks_change(struct db *db, const struct task *task, struct error *err);
+bool tasks_delete(struct db *db, int64_t id, struct error *err);
+
 /* Fails, as ERROR_NOT_FOUND, unless the task exists, belongs to that mission and uses that source.
  * A mission or a source of 0 is not checked. */
 bool tasks_check_stream(struct db *db, const struct stream_name *stream, struct error *err);

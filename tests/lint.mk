@@ -28,12 +28,16 @@ $(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
 lint-lua:
 	@luacheck --quiet --no-color lua tests/lua
 
+ifeq ($(wildcard $(LUALS))$(shell command -v micromamba),)
+lint-lua-types:
+	@echo "Lua's types are NOT checked: that needs lua-language-server or micromamba on PATH."
+else
 lint-lua-types: $(LUALS)
 	@$(LUALS) --check lua --checklevel Warning --logpath $(BUILD)/luals --metapath $(BUILD)/luals/meta
+endif
 
 $(LUALS_PREFIX)/bin/lua-language-server:
 	@echo "Debian has no lua-language-server: installing it from conda-forge into $(LUALS_PREFIX)."
-	@echo "Without micromamba, put lua-language-server on PATH instead."
 	micromamba create --quiet --yes --prefix $(CURDIR)/$(LUALS_PREFIX) -c conda-forge lua-language-server
 
 lint-js: $(NPM_TOOLS)

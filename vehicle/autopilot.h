@@ -22,6 +22,7 @@ struct autopilot_request {
     bool sent_last_item;
     int64_t repeat_ms;
     int64_t deadline_ms;
+    bool accepted;
     bool refused;
     char complaint[64]; /* the autopilot's own words */
     char failure[128];

@@ -5,17 +5,19 @@
 #include "core/base/clock.h"
 #include "core/base/data_folder.h"
 #include "core/base/file.h"
+#include "core/base/fleet_defaults.h"
 #include "core/base/loop.h"
 #include "core/base/memory.h"
 #include "core/base/net.h"
 #include "core/base/options.h"
 #include "vehicle/vehicle.h"
 
-enum { FIRST_AUTOPILOT_PORT = 14550, PORTS_PER_VEHICLE = 10, MAX_DATAGRAM = 4096 };
+enum { MAX_DATAGRAM = 4096 };
 
 struct settings {
     int64_t id;
     const char *data;
+    const char *lua;
     const char *clock;
     struct sockaddr_in relay;
     int64_t autopilot_port;
@@ -39,6 +41,8 @@ static struct settings read_settings(int argc, char **argv)
           .max = MESH_GROUND_ID - 1, .required = true },
         { "data", OPTION_TEXT, &settings.data, "DIR", "its own folder; lua/ there is read first",
           .required = true },
+        { "lua", OPTION_TEXT, &settings.lua, "DIR",
+          .help = "scripts to read next, before the shipped ones; relative to --data" },
         { "relay", OPTION_TEXT, &relay, "HOST:PORT", "the mesh's relay", .required = true },
         { "autopilot-port", OPTION_INTEGER, &settings.autopilot_port, "PORT",
           "the loopback UDP port that the autopilot sends to (default 14550 + 10 id)", .min = 1,
@@ -51,8 +55,8 @@ static struct settings read_settings(int argc, char **argv)
     const struct program_usage usage = {
         "bandada-vehicle",
         "Flies the ground's orders on this vehicle's autopilot, with the protocols in Lua.",
-        rows,
-        COUNT_OF(rows),
+        .rows = rows,
+        .row_count = COUNT_OF(rows),
     };
     struct error err;
 
@@ -65,7 +69,7 @@ static struct settings read_settings(int argc, char **argv)
                        (int)settings.id + 1);
     }
     if (!settings.autopilot_port) {
-        settings.autopilot_port = FIRST_AUTOPILOT_PORT + PORTS_PER_VEHICLE * settings.id;
+        settings.autopilot_port = FLEET_AUTOPILOT_PORT + FLEET_PORT_STEP * settings.id;
     }
     return settings;
 }
@@ -116,7 +120,7 @@ static bool fly(const struct settings *settings, const struct clock *clock, stru
         .schedule = settings->schedule,
         .radio = { net_send_to_peer, &radio_fd },
         .autopilot = { send_to_autopilot, &autopilot },
-        .scripts = { DATA_LUA, shipped },
+        .scripts = { DATA_LUA, settings->lua, shipped },
         .sensor = settings->sensor,
         .sky_seed = (uint64_t)settings->seed,
     });

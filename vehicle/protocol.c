@@ -6,6 +6,22 @@
 /* For one slice: a few milliseconds, so that a runaway script costs at most one slot. */
 static const struct script_limits LIMITS = { .instructions = 1000000, .memory_bytes = 4 << 20 };
 
+/* Longer than any honest flight: against a gale, with time over to arm, climb and land. */
+static const double SLOWEST_M_S = 2;
+static const double SPARE_S = 400;
+
+static int64_t time_allowed_ms(const struct vehicle *vehicle)
+{
+    const struct mesh_order *order = &vehicle->order;
+    struct geo_point from = vehicle->autopilot.state.place;
+    double length_m = 0;
+
+    for (size_t i = 0; i < order->route_length; from = order->route[i++].point) {
+        length_m += geo_distance_m(from, order->route[i].point);
+    }
+    return (int64_t)(1000 * (length_m / SLOWEST_M_S + SPARE_S)) + order->dwell_ms;
+}
+
 static void push_waypoint(lua_State *lua, const struct mesh_waypoint *waypoint)
 {
     lua_newtable(lua);
@@ -48,6 +64,7 @@ static void prepare(lua_State *lua, void *context)
 bool protocol_start(struct vehicle *vehicle, struct error *err)
 {
     vehicle->protocol.host = script_host_new(LIMITS, vehicle->now_ms);
+    vehicle->protocol.deadline_ms = vehicle->now_ms + time_allowed_ms(vehicle);
     return script_run(vehicle->protocol.host, prepare, vehicle, err);
 }
 
@@ -82,6 +99,12 @@ bool protocol_step(struct vehicle *vehicle, struct error *err)
 {
     struct protocol *protocol = &vehicle->protocol;
 
+    /* A spare may wait for as long as the mission takes. */
+    if (protocol->host && vehicle->order.kind != ORDER_WAIT &&
+        vehicle->now_ms >= protocol->deadline_ms) {
+        return FAIL(err, ERROR_INVALID, "script_error", "%s.lua has taken too long",
+                    order_kind_name(vehicle->order.kind));
+    }
     if (!protocol->host || vehicle->now_ms < protocol->resume_ms ||
         vehicle->autopilot.request.state == REQUEST_PENDING) {
         return true;

@@ -102,36 +102,55 @@ static void send_item(struct autopilot *autopilot, uint16_t index)
                                                                 .as.mission_item_int = wire_item });
 }
 
+/* A ground station on the same link gets answers too. An autopilot that names nobody means all. */
+static bool is_for_us(const struct autopilot *autopilot, uint8_t system, uint8_t component)
+{
+    const struct mavlink_address *self = &autopilot->writer.self;
+
+    return (!system || system == self->system) && (!component || component == self->component);
+}
+
 static void hear_of_upload(struct autopilot *autopilot, const struct mavlink_message *message)
 {
     struct autopilot_request *request = &autopilot->request;
+    const struct mavlink_mission_request *wanted = &message->as.mission_request;
+    const struct mavlink_mission_ack *ack = &message->as.mission_ack;
 
-    if (message->id == MAVLINK_MISSION_REQUEST || message->id == MAVLINK_MISSION_REQUEST_INT) {
-        send_item(autopilot, message->as.mission_request.seq);
-    } else if (message->id != MAVLINK_MISSION_ACK) {
+    if ((message->id == MAVLINK_MISSION_REQUEST || message->id == MAVLINK_MISSION_REQUEST_INT) &&
+        is_for_us(autopilot, wanted->target_system, wanted->target_component)) {
+        send_item(autopilot, wanted->seq);
+    }
+    if (message->id != MAVLINK_MISSION_ACK ||
+        !is_for_us(autopilot, ack->target_system, ack->target_component)) {
         return;
-    } else if (message->as.mission_ack.type != MAV_MISSION_ACCEPTED) {
-        request->refused = true;
-        snprintf(request->complaint, sizeof request->complaint, "MAV_MISSION_RESULT %d",
-                 message->as.mission_ack.type);
+    }
+    request->refused = ack->type != MAV_MISSION_ACCEPTED;
+    if (request->refused) {
+        snprintf(request->complaint, sizeof request->complaint, "MAV_MISSION_RESULT %d", ack->type);
     } else if (request->sent_last_item) {
         request->state = REQUEST_DONE;
     }
 }
 
-static void hear_of_command(struct autopilot *autopilot, const struct mavlink_command_ack *ack)
+static void hear_of_command(struct autopilot *autopilot, const struct mavlink_message *message)
 {
     struct autopilot_request *request = &autopilot->request;
+    const struct mavlink_command_long *asked = &request->opening.as.command_long;
+    const struct mavlink_command_ack *ack = &message->as.command_ack;
 
-    if (ack->command != request->opening.as.command_long.command) {
+    if (message->id == MAVLINK_COMMAND_ACK && ack->command == asked->command &&
+        is_for_us(autopilot, ack->target_system, ack->target_component)) {
+        request->accepted = ack->result == MAV_RESULT_ACCEPTED;
+        request->refused = !request->accepted;
+    }
+    /* The acknowledgement does not name the mode, and may be that of an earlier change. */
+    if (!request->accepted ||
+        (asked->command == MAV_CMD_DO_SET_MODE && (float)autopilot->state.mode != asked->param2)) {
         return;
     }
-    request->refused = ack->result != MAV_RESULT_ACCEPTED;
-    request->state = request->refused ? REQUEST_PENDING : REQUEST_DONE;
+    request->state = REQUEST_DONE;
     /* The heartbeat that says so can be a second away. */
-    if (!request->refused && ack->command == MAV_CMD_COMPONENT_ARM_DISARM) {
-        autopilot->state.armed = true;
-    }
+    autopilot->state.armed |= asked->command == MAV_CMD_COMPONENT_ARM_DISARM;
 }
 
 void request_hear(struct autopilot *autopilot, const struct mavlink_message *message)
@@ -147,8 +166,8 @@ void request_hear(struct autopilot *autopilot, const struct mavlink_message *mes
                  said->text);
     } else if (request->opening.id == MAVLINK_MISSION_COUNT) {
         hear_of_upload(autopilot, message);
-    } else if (message->id == MAVLINK_COMMAND_ACK) {
-        hear_of_command(autopilot, &message->as.command_ack);
+    } else {
+        hear_of_command(autopilot, message);
     }
 }
 

@@ -2,11 +2,12 @@
  * a sequence that went on past a refused step would fly something that nobody meant. */
 #include <string.h>
 
+#include "core/base/fleet_defaults.h"
 #include "core/base/memory.h"
 #include "vehicle/requests.h"
 #include "vehicle/script_api.h"
 
-enum { LOWEST_HEIGHT_M = 1, CEILING_M = 120, FARTHEST_ITEM_M = 20000 };
+enum { LOWEST_HEIGHT_M = 1, FARTHEST_ITEM_M = 20000 };
 
 static const struct item_kind {
     const char *name;
@@ -106,8 +107,9 @@ static struct mission_item check_item(lua_State *lua, int index)
     }
     if (kind->has_height) {
         item.height_m = script_check_field(lua, index, "height");
-        if (item.height_m < LOWEST_HEIGHT_M || item.height_m > CEILING_M) {
-            luaL_error(lua, "an item's height must be from %d to %d m", LOWEST_HEIGHT_M, CEILING_M);
+        if (item.height_m < LOWEST_HEIGHT_M || item.height_m > FLEET_CEILING_M) {
+            luaL_error(lua, "an item's height must be from %d to %d m", LOWEST_HEIGHT_M,
+                       FLEET_CEILING_M);
         }
     }
     return item;

@@ -11,6 +11,7 @@ struct protocol {
     struct script_host *host; /* NULL when there is none */
     lua_State *thread;
     int64_t resume_ms;
+    int64_t deadline_ms;
     bool reported;
 };
 

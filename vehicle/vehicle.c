@@ -34,7 +34,8 @@ struct mesh_position vehicle_position(const struct vehicle *vehicle)
     return (struct mesh_position){ state->place, state->height_m, state->altitude_m };
 }
 
-/* Whatever the script left the aircraft doing, it now holds still until the ground has decided. */
+/* Whatever the script left the aircraft doing, it now holds still until the ground has decided. If
+ * it was the landing that failed, the autopilot's own return is the better chance. */
 static void fail_order(struct vehicle *vehicle, const char *reason)
 {
     struct mesh_message result = {
@@ -49,7 +50,8 @@ static void fail_order(struct vehicle *vehicle, const char *reason)
     }
     protocol_stop(vehicle);
     if (!autopilot_is_landed(&vehicle->autopilot)) {
-        request_mode(&vehicle->autopilot, COPTER_BRAKE);
+        request_mode(&vehicle->autopilot,
+                     vehicle->order.kind == ORDER_LAND ? COPTER_RTL : COPTER_BRAKE);
     }
 }
 
@@ -102,13 +104,15 @@ void vehicle_hear_autopilot(struct vehicle *vehicle, int64_t now_ms, const uint8
 static struct mesh_status compose_status(const struct vehicle *vehicle)
 {
     const struct flight_state *state = &vehicle->autopilot.state;
+    bool landed = autopilot_is_landed(&vehicle->autopilot);
 
     return (struct mesh_status){
         .vehicle_id = vehicle->config.id,
         .time_ms = vehicle->now_ms,
         .order_id = vehicle->order.order_id,
-        .mode = vehicle->mode,
-        .landed = autopilot_is_landed(&vehicle->autopilot),
+        .mode = state->mode == COPTER_RTL && !landed && !vehicle->protocol.host ? MODE_RETURNING
+                                                                                : vehicle->mode,
+        .landed = landed,
         .ready = autopilot_is_ready(&vehicle->autopilot),
         .position = vehicle_position(vehicle),
         .roll_rad = state->roll_rad,

@@ -57,7 +57,7 @@ async function call(route, options) {
   return body;
 }
 
-/** @returns {Promise<{ time: number, drones: Drone[] }>} */
+/** @returns {Promise<{ time: number, simulated: boolean, drones: Drone[] }>} */
 export function getFleet() {
   return call("drone");
 }

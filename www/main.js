@@ -10,10 +10,11 @@ import { startRequestForm, togglePoint } from "./request_form.js";
 import { addVehicleLayer, placesOf } from "./vehicle_layer.js";
 import { showVehicles } from "./vehicles.js";
 
-/** @import { Mission, Place, Point } from "./api.js" */
+/** @import { Mission, MissionSummary, Place, Point } from "./api.js" */
 
 const FLEET_PERIOD_MS = 250;
 const MISSIONS_PERIOD_MS = 1000;
+const SITE_PERIOD_MS = 10_000;
 
 // There are no tiles, which would need the internet: the site is drawn on plain ground.
 const map = L.map("map", { attributionControl: false, maxZoom: 21, zoomSnap: 0.25 }).fitWorld();
@@ -23,6 +24,12 @@ const showVehiclesOnMap = addVehicleLayer(map);
 /** @type {Place[]} */
 let fleetPlaces = [];
 let framedCount = 0;
+
+/** @type {Map<() => Promise<void>, string>} */
+const failures = new Map();
+
+/** The site can be large, so it is read again only now and then, or when more has been measured. */
+let site = { points: /** @type {Point[]} */ ([]), progress: "", readAt: -Infinity };
 
 /** @param {Point[]} points */
 function frameWhenSiteChanges(points) {
@@ -34,21 +41,21 @@ function frameWhenSiteChanges(points) {
 }
 
 async function refreshFleet() {
-  const { time, drones } = await getFleet();
+  const { time, simulated, drones } = await getFleet();
   fleetPlaces = placesOf(drones, "position").map(({ place }) => place);
-  byId("clock").textContent = formatTime(time);
+  byId("clock").textContent = `${simulated ? "Simulated time " : ""}${formatTime(time)}`;
   showVehicles(drones);
   showVehiclesOnMap(drones);
 }
 
 /**
  * The chosen mission's points, with the values that it measured, among the site's others.
- * @param {Point[]} site
+ * @param {Point[]} others
  * @param {Mission} mission
  */
-function pointsAsOf(site, mission) {
+function pointsAsOf(others, mission) {
   const taken = new Map(mission.measurements.map((each) => [each.pointId, each]));
-  const points = [...site, ...mission.points].map((point) => ({
+  const points = [...others, ...mission.points].map((point) => ({
     ...point,
     last: taken.get(point.pointId),
   }));
@@ -63,29 +70,39 @@ function keepRefusal(failure) {
   throw failure;
 }
 
+/** @param {MissionSummary[]} missions */
+async function readSite(missions) {
+  const progress = missions.map((mission) => mission.measuredCount).join();
+  if (progress !== site.progress || performance.now() - site.readAt > SITE_PERIOD_MS) {
+    site = { points: await getPoints(), progress, readAt: performance.now() };
+  }
+  return site.points;
+}
+
 async function refreshMissions() {
   const missionId = chosenMissionId();
-  const [points, missions, mission] = await Promise.all([
-    getPoints(),
-    getMissions(),
-    missionId === undefined ? undefined : getMission(missionId).catch(keepRefusal),
-  ]);
+  const missions = await getMissions();
+  const points = await readSite(missions);
+  const mission =
+    missionId === undefined ? undefined : await getMission(missionId).catch(keepRefusal);
   if (missionId === chosenMissionId()) {
     showMissions(missions);
     showMission(mission);
     showPointsOnMap(mission && !(mission instanceof Error) ? pointsAsOf(points, mission) : points);
     frameWhenSiteChanges(points);
+    byId("empty-map").hidden = framedCount > 0;
   }
 }
 
 /** @param {() => Promise<void>} refresh */
 async function attempt(refresh) {
-  let problem = "";
-  await refresh().catch((failure) => {
-    problem = `No connection (${failure.message}). Trying again.`;
-  });
-  byId("connection").textContent = problem;
-  document.body.classList.toggle("stale", problem !== "");
+  await refresh().then(
+    () => failures.delete(refresh),
+    (failure) => failures.set(refresh, failure.message),
+  );
+  const [reason] = failures.values();
+  byId("connection").textContent = reason ? `No connection (${reason}). Trying again.` : "";
+  document.body.classList.toggle("stale", Boolean(reason));
 }
 
 /**

@@ -9,6 +9,7 @@ import { LayerSet, toLatLng } from "./layer_set.js";
 const FULL_SUN = 1000; // W/m2
 const SHADE_TO_SUN = ["#2c3e70", "#3f6f9e", "#6aa7a5", "#d8cf6b", "#ffc933"];
 const MAX_LABELS = 300;
+const MAX_IDS = 80; // more would cover the site; a point's tooltip has its id too
 
 /** @param {number} value */
 function colourOf(value) {
@@ -82,9 +83,25 @@ export function addPointLayer(map, onClick) {
     },
   );
 
+  /** @type {LayerSet<ShownPoint, L.Marker>} */
+  const ids = new LayerSet(
+    map,
+    (point) => point.pointId,
+    (point) => {
+      const icon = L.divIcon({
+        html: span("", String(point.pointId)),
+        className: "id-label",
+        iconAnchor: [-10, 14],
+      });
+      return L.marker(toLatLng(point), { icon, interactive: false, keyboard: false });
+    },
+    (label, point) => label.setLatLng(toLatLng(point)),
+  );
+
   legend().addTo(map);
   return (points) => {
     dots.show(points);
+    ids.show(points.length <= MAX_IDS ? points : []);
     labels.show(points.filter((point) => point.last).slice(0, MAX_LABELS));
   };
 }

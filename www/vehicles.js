@@ -5,7 +5,7 @@ import { formatBattery, formatMode } from "./format.js";
 
 /** @param {import("./api.js").Drone} drone */
 export function colourClass(drone) {
-  return `vehicle-${drone.droneId % 6}`;
+  return `vehicle-${drone.droneId % 9}`;
 }
 
 /** @param {import("./api.js").Drone} drone */

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -125,4 +126,24 @@ char *file_make_temporary_folder(struct error *err)
     }
     free(pattern);
     return path;
+}
+
+bool file_map(const char *path, const char **bytes, size_t *length, struct error *err)
+{
+    FILE *file = fopen(path, "re");
+    struct stat status;
+    bool ok =
+        (file && fstat(fileno(file), &status) == 0) || FAIL_ERRNO(err, "cannot read %s", path);
+
+    ok = ok && ((S_ISREG(status.st_mode) && status.st_size > 0) ||
+                FAIL(err, ERROR_INVALID, "bad_file", "%s is empty, or not an ordinary file", path));
+    if (ok) {
+        *length = (size_t)status.st_size;
+        *bytes = mmap(NULL, *length, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+        ok = *bytes != MAP_FAILED || FAIL_ERRNO(err, "cannot read %s", path);
+    }
+    if (file) {
+        fclose(file);
+    }
+    return ok;
 }

@@ -9,6 +9,9 @@
  * `limit` bytes is ERROR_TOO_LARGE. */
 bool file_read(const char *path, size_t limit, struct buffer *content, struct error *err);
 
+/* The whole file in memory, until the program ends, without reading it all at once. */
+bool file_map(const char *path, const char **bytes, size_t *length, struct error *err);
+
 /* Readers see the old text or the new, never a part. */
 bool file_replace(const char *path, const char *text, struct error *err);
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
@@ -26,6 +27,14 @@ char *json_to_text(const json_t *value)
     size_t flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15);
 
     return memory_require(json_dumps(value, flags));
+}
+
+void json_append_text(struct buffer *output, const json_t *value)
+{
+    char *text = json_to_text(value);
+
+    buffer_append_text(output, text);
+    free(text);
 }
 
 bool json_to_id(const json_t *value, const char *what, int64_t *id, struct error *err)

@@ -4,6 +4,7 @@
 #include <jansson.h>
 #include <stdint.h>
 
+#include "core/base/buffer.h"
 #include "core/base/error.h"
 
 /* The largest id: browsers read larger integers wrongly. */
@@ -14,6 +15,7 @@ json_t *json_from_text(const char *text, size_t length, struct error *err);
 
 /* Compact, with numbers as people wrote them. The caller frees it. */
 char *json_to_text(const json_t *value) __attribute__((returns_nonnull));
+void json_append_text(struct buffer *output, const json_t *value);
 
 /* An id is an integer from 1 to ID_MAX; `what` names the value in the error. */
 bool json_to_id(const json_t *value, const char *what, int64_t *id, struct error *err);

@@ -6,7 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* From here on SIGINT, SIGTERM and SIGHUP ask the loop to stop, and SIGPIPE is ignored. */
+/* From here on SIGINT, SIGTERM and SIGHUP ask the loop to stop, and a write that
+ * cannot be made fails instead of killing us. */
 void loop_catch_signals(void);
 
 bool loop_stopping(void);

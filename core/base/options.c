@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
@@ -54,7 +55,8 @@ static void print_default(const struct option_row *row)
 
 static void print_help(const struct program_usage *usage)
 {
-    printf("Usage: %s [OPTION]...\n%s\n\n", usage->name, usage->summary);
+    printf("Usage: %s [OPTION]... %s\n%s\n\n", usage->name,
+           usage->operand ? usage->operand_name : "", usage->summary);
     for (size_t i = 0; i < usage->row_count; i++) {
         const struct option_row *row = &usage->rows[i];
         char *call = text_format("--%s %s", row->name, row->value_name ? row->value_name : "");
@@ -67,15 +69,27 @@ static void print_help(const struct program_usage *usage)
     printf("  %-24s %s\n", "--version", "show the version");
 }
 
-static bool assign(const struct option_row *row, const char *text, struct error *err)
+static bool assign_switch(bool *target, const char *text, struct error *err)
+{
+    static const char *const words[] = { "false", "true", "no", "yes", "off", "on", "0", "1" };
+
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcasecmp(text ? text : "true", words[i]) == 0) {
+            *target = i % 2;
+            return true;
+        }
+    }
+    return FAIL(err, ERROR_INVALID, "bad_option", "is true or false, not '%s'", text);
+}
+
+bool option_assign(const struct option_row *row, const char *text, struct error *err)
 {
     int64_t *integer = row->target;
     double *real = row->target;
 
     switch (row->kind) {
     case OPTION_SWITCH:
-        *(bool *)row->target = true;
-        return true;
+        return assign_switch(row->target, text, err);
     case OPTION_TEXT:
         *(const char **)row->target = text;
         return (*text || FAIL(err, ERROR_INVALID, "bad_option", "cannot be empty")) &&
@@ -144,11 +158,17 @@ void options_parse(const struct program_usage *usage, int argc, char **argv)
         if (code < CODE_FIRST_ROW) {
             options_refuse(usage->name, "unknown option %s", argv[optind - 1]);
         }
-        if (!assign(&usage->rows[code - CODE_FIRST_ROW], optarg, &err)) {
+        if (!option_assign(&usage->rows[code - CODE_FIRST_ROW], optarg, &err)) {
             options_refuse(usage->name, "--%s %s", usage->rows[code - CODE_FIRST_ROW].name,
                            err.message);
         }
         given[code - CODE_FIRST_ROW] = true;
+    }
+    if (usage->operand && optind == argc) {
+        options_refuse(usage->name, "%s is required", usage->operand_name);
+    }
+    if (usage->operand) {
+        *usage->operand = argv[optind++];
     }
     if (optind < argc) {
         options_refuse(usage->name, "unexpected argument '%s'", argv[optind]);

@@ -31,10 +31,16 @@ struct program_usage {
     const char *summary;
     const struct option_row *rows;
     size_t row_count;
+    const char *operand_name; /* of the one argument that is no option, if it takes one */
+    const char **operand;
 };
 
 /* Fills in the targets. Exits 0 after --help or --version, and EXIT_USAGE on a wrong call. */
 void options_parse(const struct program_usage *usage, int argc, char **argv);
+
+/* Sets one row's target. A switch takes NULL, or a word such as "true". The error's message follows
+ * the row's name. */
+bool option_assign(const struct option_row *row, const char *text, struct error *err);
 
 /* For a wrong call that only the program can recognise. */
 _Noreturn void options_refuse(const char *program, const char *format, ...)

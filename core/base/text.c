@@ -75,3 +75,15 @@ bool text_to_real(const char *text, double *value)
     *value = strtod(text, &end);
     return end != text && *end == '\0' && isfinite(*value);
 }
+
+bool text_is_listed(const char *word, const char *list)
+{
+    while (*list) {
+        size_t length = strcspn(list, " ");
+        if (length == strlen(word) && strncmp(list, word, length) == 0) {
+            return true;
+        }
+        list += length + (list[length] == ' ');
+    }
+    return false;
+}

@@ -24,3 +24,6 @@ char *text_format_list(const char *format, va_list arguments)
 /* These take the whole string or nothing; a real number must be finite. */
 bool text_to_integer(const char *text, int64_t *value);
 bool text_to_real(const char *text, double *value);
+
+/* Whether the word is in a list that has spaces between. */
+bool text_is_listed(const char *word, const char *list);

@@ -20,9 +20,9 @@ bool device_from_json(json_t *object, struct device *device, struct error *err)
         { "name", .text = &device->name, .limit = FIELD_NAME_BYTES },
         { "streamUrl", .text = &device->stream_url, .limit = MAX_URL_BYTES },
     };
+    size_t count = device->kind == DEVICE_CAMERA ? 3 : 2;
 
-    return fields_read(object, device_kind_name(device->kind), fields,
-                       COUNT_OF(fields) - (device->kind != DEVICE_CAMERA), err);
+    return fields_read(object, device_kind_name(device->kind), fields, count, err);
 }
 
 bool task_from_json(json_t *object, struct task *task, struct error *err)
@@ -37,10 +37,7 @@ bool task_from_json(json_t *object, struct task *task, struct error *err)
           .limit = TASK_MAX_DEVICES },
     };
 
-    return fields_read(object, "task", fields, COUNT_OF(fields), err) &&
-           ((task->mission_id && task->drone_id) ||
-            FAIL(err, ERROR_INVALID, "missing_field", "a task needs a %s",
-                 task->mission_id ? "droneId" : "missionId"));
+    return fields_read(object, "task", fields, COUNT_OF(fields), err);
 }
 
 bool mission_label_from_json(json_t *object, struct mission_label *label, struct error *err)
@@ -50,5 +47,12 @@ bool mission_label_from_json(json_t *object, struct mission_label *label, struct
         { "name", .text = &label->name, .limit = FIELD_NAME_BYTES },
     };
 
-    return fields_read(object, "mission without points", fields, COUNT_OF(fields), err);
+    return fields_read(object, "mission that has no \"points\" to fly", fields, COUNT_OF(fields),
+                       err);
+}
+
+bool registry_check_same_id(int64_t id, int64_t id_in_body, struct error *err)
+{
+    return id == id_in_body ||
+           FAIL(err, ERROR_INVALID, "bad_id", "an entry's id cannot be changed");
 }

@@ -39,3 +39,6 @@ const char *device_kind_name(enum device_kind kind);
 bool device_from_json(json_t *object, struct device *device, struct error *err);
 bool task_from_json(json_t *object, struct task *task, struct error *err);
 bool mission_label_from_json(json_t *object, struct mission_label *label, struct error *err);
+
+/* For a change: the body may repeat the entry's id, but not give it another. */
+bool registry_check_same_id(int64_t id, int64_t id_in_body, struct error *err);

@@ -1,6 +1,7 @@
 #include "core/formats/site_csv.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -15,6 +16,7 @@ enum column { COLUMN_ID, COLUMN_NAME, COLUMN_LATITUDE, COLUMN_LONGITUDE, COLUMN_
 enum { MAX_TITLE_LINES = 50, ABSENT = -1 };
 
 static const char SEPARATORS[] = ",;\t|";
+static const char MINUS_SIGN[] = "\u2212";
 
 /* In lower case, without spaces or signs, and with a unit in brackets left off. */
 static const char *const HEADINGS[COLUMN_COUNT][8] = {
@@ -101,11 +103,14 @@ static bool read_degrees(const struct table *table, const struct csv_row *row, e
     int limit = column == COLUMN_LATITUDE ? 90 : 180;
     char number[64];
 
-    text_copy(number, sizeof number, cell);
+    /* Word processors and web pages write a minus as U+2212. */
+    bool has_minus = strncmp(cell, MINUS_SIGN, strlen(MINUS_SIGN)) == 0;
+    int length = snprintf(number, sizeof number, "%s%s", has_minus ? "-" : "",
+                          has_minus ? cell + strlen(MINUS_SIGN) : cell);
     for (char *comma; (comma = strchr(number, ','));) {
         *comma = '.';
     }
-    if (strspn(number, "+-.0123456789eE") != strlen(cell) || !text_to_real(number, degrees)) {
+    if (strspn(number, "+-.0123456789eE") != (size_t)length || !text_to_real(number, degrees)) {
         return FAIL(err, ERROR_INVALID, "bad_site",
                     "line %zu: the %s '%.40s' is not a number of decimal degrees", row->line,
                     HEADINGS[column][0], cell);
@@ -204,5 +209,8 @@ bool site_csv_read(const char *text, size_t length, struct site *site, struct er
     }
     return FAIL(err, ERROR_INVALID, "bad_site",
                 "no line names a latitude and a longitude column; begin the file with a header "
-                "such as id,name,latitude,longitude");
+                "such as id,name,latitude,longitude%s",
+                memchr(text, '\n', length) || memchr(text, '\r', length)
+                    ? ""
+                    : " (it has no line ends: curl keeps them with --data-binary)");
 }

@@ -181,3 +181,12 @@ void mavlink_read(struct mavlink_reader *reader, const uint8_t *bytes, size_t le
         memmove(reader->held, reader->held + start, reader->length);
     }
 }
+
+size_t mavlink_frame_length(const uint8_t *bytes, size_t length)
+{
+    bool is_marked = length >= HEADER_V1 + CHECKSUM_BYTES &&
+                     (bytes[0] == MARK_V1 || (bytes[0] == MARK_V2 && length >= HEADER_V2));
+    struct header header = is_marked ? read_header(bytes) : (struct header){ 0 };
+
+    return header.origin && header.frame_length <= length ? header.frame_length : 0;
+}

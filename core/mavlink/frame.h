@@ -36,3 +36,6 @@ typedef void mavlink_handler(void *context, const struct mavlink_message *messag
  * messages. */
 void mavlink_read(struct mavlink_reader *reader, const uint8_t *bytes, size_t length,
                   mavlink_handler *handle, void *context);
+
+/* Of the frame that the bytes begin with, known to us or not; 0 unless a whole one is there. */
+size_t mavlink_frame_length(const uint8_t *bytes, size_t length);

@@ -24,7 +24,7 @@ struct tdma_schedule {
     { "slots", OPTION_INTEGER, &(schedule).slot_count, "N",                                        \
       "radio slots: one for each vehicle, and the ground's", .min = 2, .max = MESH_GROUND_ID },    \
     { "slot-ms", OPTION_INTEGER, &(schedule).slot_ms, "MS", "the length of each",                  \
-      .min = 10, .max = 200 }
+      .min = 40, .max = 200 }
 // clang-format on
 
 /* Where a node's datagrams go: a socket in a program, the simulated radio in a test. */

@@ -13,9 +13,10 @@
 #include "core/base/memory.h"
 
 enum {
+    USUAL_PORT = 1883,
     QOS = 1,
     KEEPALIVE_S = 30,
-    RECONNECT_MS = 500,
+    RECONNECT_MS = 200,
     /* The broker sends this many ahead of our acknowledgements; its default of 20 would make
      * every commit a small one. */
     RECEIVE_MAXIMUM = 16384,
@@ -25,6 +26,8 @@ enum {
 
 struct mqtt {
     struct mqtt_config config;
+    const char *host;
+    int port;
     struct mosquitto *client;
     bool subscribed;
     bool has_heard; /* a message or an acknowledgement, in this read */
@@ -37,11 +40,10 @@ struct mqtt {
 
 static void note_problem(struct mqtt *mqtt, const char *what, const char *why)
 {
-    const struct mqtt_broker *broker = &mqtt->config.broker;
     char problem[sizeof mqtt->problem];
 
-    snprintf(problem, sizeof problem, "the broker at %s:%d %s: %s", broker->host, (int)broker->port,
-             what, why);
+    snprintf(problem, sizeof problem, "the broker at %s:%d %s: %s", mqtt->host, mqtt->port, what,
+             why);
     if (mqtt->subscribed || strcmp(problem, mqtt->problem) != 0) {
         log_warning("%s", problem);
     }
@@ -130,26 +132,29 @@ static void on_publish(struct mosquitto *client, void *context, int packet_id)
 /* Only this first attempt can block. The library keeps the properties for the later ones. */
 static void connect_first(struct mqtt *mqtt)
 {
-    const struct mqtt_broker *broker = &mqtt->config.broker;
     mosquitto_property *properties = NULL;
 
     if (mqtt->config.keep_session) {
         mosquitto_property_add_int32(&properties, MQTT_PROP_SESSION_EXPIRY_INTERVAL, UINT32_MAX);
     }
     snprintf(mqtt->problem, sizeof mqtt->problem, "the broker has not answered yet");
-    note_result(mqtt, mosquitto_connect_bind_v5(mqtt->client, broker->host, (int)broker->port,
-                                                KEEPALIVE_S, NULL, properties));
+    note_result(mqtt, mosquitto_connect_bind_v5(mqtt->client, mqtt->host, mqtt->port, KEEPALIVE_S,
+                                                NULL, properties));
     mosquitto_property_free_all(&properties);
 }
 
 struct mqtt *mqtt_open(const struct mqtt_config *config)
 {
+    const struct settings *settings = config->settings;
     struct mqtt *mqtt = memory_new(1, sizeof *mqtt);
 
     mosquitto_lib_init();
     mqtt->config = *config;
-    mqtt->client =
-        memory_require(mosquitto_new(config->broker.client_id, !config->keep_session, mqtt));
+    mqtt->host = settings->mqtt_host ? settings->mqtt_host : "127.0.0.1";
+    mqtt->port = settings->mqtt_port > 0 ? (int)settings->mqtt_port : USUAL_PORT;
+    mqtt->client = memory_require(mosquitto_new(config->keep_session ? settings->client_id : NULL,
+                                                !config->keep_session, mqtt));
+    mosquitto_username_pw_set(mqtt->client, settings->mqtt_username, settings->mqtt_password);
     /* The library queues a PUBACK before it hands us the message. Told that threads are in use, it
      * leaves the sending to mosquitto_loop_write. */
     mosquitto_threaded_set(mqtt->client, true);
@@ -234,4 +239,9 @@ void mqtt_publish(struct mqtt *mqtt, const char *topic, const char *payload)
     } else {
         log_warning("cannot publish on %s: %s", topic, mosquitto_strerror(result));
     }
+}
+
+bool mqtt_is_drained(const struct mqtt *mqtt)
+{
+    return mqtt->unconfirmed == 0;
 }

@@ -7,24 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct mqtt_broker {
-    const char *host;
-    int64_t port;
-    const char *client_id;
-};
-
-/* Rows for a program's options. */
-// clang-format off
-#define MQTT_OPTIONS(broker, prefix)                                                               \
-    { "mqtt-host", OPTION_TEXT, &(broker).host, "HOST", .help = "the broker" },                    \
-    { "mqtt-port", OPTION_INTEGER, &(broker).port, "PORT", "its port", .min = 1,                   \
-      .max = UINT16_MAX },                                                                         \
-    { "client-id", OPTION_TEXT, &(broker).client_id, "ID", .help = "our name there" },             \
-    { "topic-prefix", OPTION_TEXT, &(prefix), "PREFIX", .help = "what each topic starts with",     \
-      .check = topic_check_prefix }
-// clang-format on
-
-#define MQTT_LOCAL_BROKER(name) ((struct mqtt_broker){ "127.0.0.1", 1883, name })
+#include "core/base/settings.h"
 
 struct mqtt_message {
     const char *topic;
@@ -34,16 +17,17 @@ struct mqtt_message {
 };
 
 struct mqtt_config {
-    struct mqtt_broker broker;
+    const struct settings *settings; /* say where the broker is */
     const char *subscription;
-    bool keep_session; /* have the broker queue messages while we are away */
+    bool keep_session; /* have the broker queue messages, under our client id, while we are away */
     void (*receive)(void *context, const struct mqtt_message *message);
     void *context;
 };
 
 struct mqtt;
 
-/* The strings outlive the client. A broker that is away is no failure: see mqtt_problem. */
+/* The settings and the subscription outlive the client. A broker that is away is no failure: see
+ * mqtt_problem. */
 struct mqtt *mqtt_open(const struct mqtt_config *config);
 void mqtt_close(struct mqtt *mqtt);
 
@@ -62,3 +46,6 @@ void mqtt_write(struct mqtt *mqtt);
 
 /* At QoS 1. While the broker is away, messages wait in memory, up to a limit. */
 void mqtt_publish(struct mqtt *mqtt, const char *topic, const char *payload);
+
+/* Whether the broker has confirmed all that was published. */
+bool mqtt_is_drained(const struct mqtt *mqtt);

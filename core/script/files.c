@@ -15,7 +15,8 @@ enum { MAX_NAME = 64, MAX_SOURCE_BYTES = 1 << 20 };
 bool script_read(const struct script_folders *folders, const char *kind, const char *name,
                  struct buffer *text, struct error *err)
 {
-    const char *const places[] = { folders->own, folders->shipped };
+    const char *const places[] = { folders->own, folders->fleets ? folders->fleets : folders->own,
+                                   folders->shipped };
     size_t length = strlen(name);
 
     if (length == 0 || length > MAX_NAME || strspn(name, NAME_ALPHABET) != length) {

@@ -7,10 +7,11 @@
 /* Searched in this order, so that a user's file takes the place of a shipped one. */
 struct script_folders {
     const char *own;
+    const char *fleets; /* may be NULL */
     const char *shipped;
 };
 
-/* Appends the script's text. A script that is in neither folder is ERROR_NOT_FOUND. */
+/* Appends the script's text. A script that is in no folder is ERROR_NOT_FOUND. */
 bool script_read(const struct script_folders *folders, const char *kind, const char *name,
                  struct buffer *text, struct error *err);
 

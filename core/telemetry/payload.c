@@ -3,10 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/telemetry/times.h"
-
-enum { FUTURE_LIMIT_MS = 24 * 60 * 60 * 1000 };
-
 /* A payload's own missionId that is not the topic's is kept as sent_missionId, and so on. */
 #define SENT_PREFIX "sent_"
 
@@ -111,9 +107,9 @@ static bool read_time(const struct token *time, int64_t *time_ms, struct error *
     return ok;
 }
 
-static bool check_not_in_future(int64_t time_ms, int64_t now_ms, struct error *err)
+static bool check_not_in_future(int64_t time_ms, int64_t latest_ms, struct error *err)
 {
-    return time_ms <= now_ms + FUTURE_LIMIT_MS ||
+    return time_ms <= latest_ms ||
            FAIL(err, ERROR_INVALID, "future_time",
                 "time is %s, more than a day in the future: check the sender's clock, and that it "
                 "counts milliseconds or seconds",
@@ -153,11 +149,12 @@ static bool copy_members(const struct token *object, const struct stream_name *s
 }
 
 bool payload_read(struct payload *payload, const struct stream_name *stream, const char *text,
-                  size_t length, int64_t now_ms, struct error *err)
+                  size_t length, const struct payload_limits *limits, struct error *err)
 {
-    if (length > PAYLOAD_MAX_BYTES) {
+    if (length > limits->max_bytes) {
         return FAIL(err, ERROR_TOO_LARGE, "too_large",
-                    "the payload has %zu bytes, and the limit is 64 KiB", length);
+                    "the payload has %zu bytes, and the limit is %zu KiB", length,
+                    limits->max_bytes >> 10);
     }
     /* A sender written in C may send its string's terminator too. */
     length -= length > 0 && text[length - 1] == '\0';
@@ -169,7 +166,7 @@ bool payload_read(struct payload *payload, const struct stream_name *stream, con
         return refuse_value(object, "", "the payload", "one JSON object", err);
     }
     if (!read_time(token_member(object, "time"), &payload->time_ms, err) ||
-        !check_not_in_future(payload->time_ms, now_ms, err) ||
+        !check_not_in_future(payload->time_ms, limits->latest_ms, err) ||
         !(stream->kind == STREAM_DRONE ? check_drone(object, err) : check_sensor(object, err))) {
         return false;
     }

@@ -6,8 +6,6 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 
-enum { MAX_PREFIX = 100 };
-
 const char *stream_kind_name(enum stream_kind kind)
 {
     return kind == STREAM_DRONE ? "drone" : "sensor";
@@ -16,17 +14,6 @@ const char *stream_kind_name(enum stream_kind kind)
 const char *stream_kind_key(enum stream_kind kind)
 {
     return kind == STREAM_DRONE ? "droneId" : "sensorId";
-}
-
-bool topic_check_prefix(const char *prefix, struct error *err)
-{
-    size_t length = strlen(prefix);
-
-    return (length > 0 && length <= MAX_PREFIX && text_is_utf8(prefix, length) &&
-            !strpbrk(prefix, "+#") && prefix[0] != '$' && prefix[length - 1] != '/') ||
-           FAIL(err, ERROR_INVALID, "bad_prefix",
-                "must be up to %d bytes of text with no + or #, no $ first and no / last",
-                MAX_PREFIX);
 }
 
 static bool skip(const char **next, const char *word)

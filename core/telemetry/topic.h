@@ -5,8 +5,6 @@
 
 #include "core/base/error.h"
 
-#define TOPIC_DEFAULT_PREFIX "d112"
-
 /* These numbers are stored. */
 enum stream_kind { STREAM_DRONE = 0, STREAM_SENSOR = 1, STREAM_KIND_COUNT };
 
@@ -21,7 +19,6 @@ struct stream_name {
 const char *stream_kind_name(enum stream_kind kind);
 const char *stream_kind_key(enum stream_kind kind);
 
-bool topic_check_prefix(const char *prefix, struct error *err);
 bool topic_read(const char *prefix, const char *topic, struct stream_name *name, struct error *err);
 
 /* The caller frees it. */

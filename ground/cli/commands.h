@@ -3,3 +3,4 @@
 
 int command_up(int argc, char **argv);
 int command_sim(int argc, char **argv);
+int command_import(int argc, char **argv);

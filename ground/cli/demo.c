@@ -1,6 +1,7 @@
 #include "ground/cli/demo.h"
 
 #include "core/base/clock.h"
+#include "core/base/log.h"
 #include "core/control/client.h"
 #include "sql/missions.h"
 
@@ -34,7 +35,12 @@ void demo_tend(struct demo *demo)
     demo->look_again_ms = monotonic_ms() + LOOK_PERIOD_MS;
     if (missions_count_queued(demo->fleet, &queued, &err) && queued == 0) {
         json_t *request = json_pack("{s:s, s:o}", "name", "Demo", "points", pick_points(demo));
-        json_discard(control_call(&CONTROL_GROUND, "request", request, CALL_TIMEOUT_MS, &err));
+        bool sent =
+            json_discard(control_call(&CONTROL_GROUND, "request", request, CALL_TIMEOUT_MS, &err));
+        if (!sent && !demo->failing) {
+            log_warning("the demo's request is refused: %s", err.message);
+        }
+        demo->failing = !sent;
         json_decref(request);
     }
 }

@@ -11,6 +11,7 @@ struct demo {
     struct random random;
     struct db *fleet;
     int64_t look_again_ms;
+    bool failing;
 };
 
 /* Call often. Trouble, such as a ground that is restarting, is tried again later. */

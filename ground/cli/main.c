@@ -13,6 +13,7 @@ static const struct command {
 } COMMANDS[] = {
     { "up", "run the whole server in the foreground", command_up },
     { "sim", "run the whole server with a simulated fleet", command_sim },
+    { "import", "load a recorded flight or an export", command_import },
 };
 
 static void print_help(void)

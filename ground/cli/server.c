@@ -1,13 +1,14 @@
 #include "ground/cli/server.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/loop.h"
-#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "ground/cli/ports.h"
 #include "ground/cli/probes.h"
@@ -15,13 +16,36 @@
 
 enum { START_LIMIT_MS = 60000, START_POLL_US = 20000, TEND_PERIOD_US = 100000 };
 
-void server_check_options(const struct server *server, const char *command)
+enum { USUAL_HTTP_PORT = 8080, USUAL_MQTT_PORT = 1883, PRIVATE_MQTT_PORT = 11883 };
+
+struct server server_defaults(void)
 {
+    return (struct server){ .settings = settings_defaults(), .http_port = USUAL_HTTP_PORT };
+}
+
+static bool has_private_broker(const struct server *server)
+{
+    return !server->settings.mqtt_host;
+}
+
+static const char *broker_host(const struct server *server)
+{
+    return has_private_broker(server) ? "127.0.0.1" : server->settings.mqtt_host;
+}
+
+void server_settle_options(struct server *server, const char *command)
+{
+    if (server->settings.mqtt_port < 0) {
+        server->settings.mqtt_port =
+            has_private_broker(server) ? PRIVATE_MQTT_PORT : USUAL_MQTT_PORT;
+    }
+    /* Anyone who can publish on a broker that is not ours could order a flight. */
+    server->no_ground |= !has_private_broker(server);
     if (!server->no_auth) {
         options_refuse(command, "this version has no sign-in, so it runs only with --no-auth, "
                                 "which opens HTTP and MQTT to every user of this machine");
     }
-    if (!server->no_ui && server->http_port && server->http_port == server->mqtt_port) {
+    if (!server->no_ui && server->http_port && server->http_port == server->settings.mqtt_port) {
         options_refuse(command, "--http-port and --mqtt-port are both %" PRId64, server->http_port);
     }
 }
@@ -30,8 +54,9 @@ bool server_claim(struct server *server, struct error *err)
 {
     loop_catch_signals();
     return (server->no_ui || ports_settle_tcp(&server->http_port, "--http-port", err)) &&
-           ports_settle_tcp(&server->mqtt_port, "--mqtt-port", err) &&
-           data_folder_enter(server->data, err) && data_folder_claim("bandada", err) &&
+           (!has_private_broker(server) ||
+            ports_settle_tcp(&server->settings.mqtt_port, "--mqtt-port", err)) &&
+           data_folder_enter(server->settings.data, err) && data_folder_claim("bandada", err) &&
            file_make_folder(DATA_LOG, err);
 }
 
@@ -45,7 +70,7 @@ bool server_keep_waiting(struct server *server, const char *what, int64_t since_
     if (monotonic_ms() - since_ms > START_LIMIT_MS) {
         return FAIL(err, ERROR_UNAVAILABLE, "start_failed",
                     "no answer from %s within %d s; see %s/" DATA_LOG, what, START_LIMIT_MS / 1000,
-                    server->data);
+                    server->settings.data);
     }
     return supervisor_all_running(&server->supervisor, err);
 }
@@ -77,24 +102,39 @@ static bool start_broker(struct server *server, struct error *err)
     struct child *broker = supervisor_add(&server->supervisor, "broker", "mosquitto");
 
     child_option(broker, "-c", BROKER_CONF);
-    return server_files_write_broker(server->mqtt_port, err) && child_start(broker, err);
+    return server_files_write_broker(server->settings.mqtt_port, err) && child_start(broker, err);
+}
+
+/* Each reads the settings file too, so it is told only what a flag of ours may have changed. */
+static struct child *add_broker_client(struct server *server, const char *name, const char *program)
+{
+    struct child *child = server_add_program(server, name, program);
+
+    child_option(child, "--data", ".");
+    child_option(child, "--mqtt-host", "%s", broker_host(server));
+    child_option(child, "--mqtt-port", "%" PRId64, server->settings.mqtt_port);
+    child_option(child, "--topic-prefix", "%s", server->settings.topic_prefix);
+    return child;
 }
 
 static bool start_ingest(struct server *server, struct error *err)
 {
-    struct child *ingest = server_add_program(server, "ingest", "bandada-ingest");
+    const struct settings *settings = &server->settings;
+    struct child *ingest = add_broker_client(server, "ingest", "bandada-ingest");
 
-    child_option(ingest, "--data", ".");
-    child_option(ingest, "--mqtt-port", "%" PRId64, server->mqtt_port);
+    child_option(ingest, "--client-id", "%s", settings->client_id);
+    child_option(ingest, "--retention-days", "%.15g", settings->retention_days);
+    child_option(ingest, "--retention-mb", "%.15g", settings->retention_mb);
+    if (settings->auto_register) {
+        child_argument(ingest, "--auto-register");
+    }
     return child_start(ingest, err);
 }
 
 static bool start_ground(struct server *server, struct error *err)
 {
-    struct child *ground = server_add_program(server, "ground", "bandada-ground");
+    struct child *ground = add_broker_client(server, "ground", "bandada-ground");
 
-    child_option(ground, "--data", ".");
-    child_option(ground, "--mqtt-port", "%" PRId64, server->mqtt_port);
     if (server->relay_port) {
         child_option(ground, "--relay", "127.0.0.1:%" PRId64, server->relay_port);
         child_option(ground, "--slots", "%" PRId64, server->slot_count);
@@ -123,13 +163,14 @@ static bool start_nginx(struct server *server, struct error *err)
 
 static bool broker_answers(const struct server *server)
 {
-    return probe_tcp(server->mqtt_port);
+    return probe_tcp(server->settings.mqtt_port);
 }
 
 static bool ingest_answers(const struct server *server)
 {
-    (void)server;
-    return probe_daemon(&CONTROL_INGEST);
+    /* Somebody else's broker may be away for now, which /health will say. */
+    return has_private_broker(server) ? probe_daemon(&CONTROL_INGEST)
+                                      : probe_socket(DATA_INGEST_SOCKET);
 }
 
 static bool ground_answers(const struct server *server)
@@ -149,44 +190,46 @@ static bool nginx_answers(const struct server *server)
     return probe_http(server->http_port);
 }
 
-/* In this order, so that ingest is subscribed before the ground has anything to publish. */
-static const struct part {
-    const char *name;
-    bool is_ui;
-    bool (*start)(struct server *server, struct error *err);
-    bool (*answers)(const struct server *server);
-} PARTS[] = {
-    { "mosquitto", false, start_broker, broker_answers },
-    { "bandada-ingest", false, start_ingest, ingest_answers },
-    { "bandada-ground", false, start_ground, ground_answers },
-    { "bandada-fcgi", true, start_fcgi, fcgi_answers },
-    { "nginx", true, start_nginx, nginx_answers },
-};
-
-bool server_start(struct server *server, struct error *err)
+static bool run_part(struct server *server, const char *name,
+                     bool (*start)(struct server *server, struct error *err),
+                     bool (*answers)(const struct server *server), struct error *err)
 {
-    bool ok = true;
+    int64_t since_ms = monotonic_ms();
+    bool ok = start(server, err);
 
-    extend_path();
-    for (const struct part *part = PARTS; ok && part < PARTS + COUNT_OF(PARTS); part++) {
-        int64_t since_ms = monotonic_ms();
-        if (part->is_ui && server->no_ui) {
-            continue;
-        }
-        ok = part->start(server, err);
-        while (ok && !part->answers(server)) {
-            ok = server_keep_waiting(server, part->name, since_ms, err);
-        }
+    while (ok && !answers(server)) {
+        ok = server_keep_waiting(server, name, since_ms, err);
     }
     return ok;
 }
 
+/* In this order, so that ingest is subscribed before the ground has anything to publish. */
+bool server_start(struct server *server, struct error *err)
+{
+    bool is_private = has_private_broker(server);
+
+    extend_path();
+    if ((is_private && !run_part(server, "mosquitto", start_broker, broker_answers, err)) ||
+        !run_part(server, "bandada-ingest", start_ingest, ingest_answers, err)) {
+        return false;
+    }
+    /* Has the broker save ingest's session now: after a crash it would queue nothing without it. */
+    supervisor_signal(&server->supervisor, "broker", SIGUSR1);
+    if (server->no_ground) {
+        unlink(DATA_GROUND_SOCKET); /* by which /health would miss a ground that once crashed */
+    }
+    return (server->no_ground ||
+            run_part(server, "bandada-ground", start_ground, ground_answers, err)) &&
+           (server->no_ui || (run_part(server, "bandada-fcgi", start_fcgi, fcgi_answers, err) &&
+                              run_part(server, "nginx", start_nginx, nginx_answers, err)));
+}
+
 void server_announce(const struct server *server)
 {
-    printf("broker:   mqtt://127.0.0.1:%" PRId64 "\n", server->mqtt_port);
+    printf("broker:   mqtt://%s:%" PRId64 "\n", broker_host(server), server->settings.mqtt_port);
     printf("Ctrl-C stops everything.\n");
     if (server->no_ui) {
-        printf("ready: mqtt://127.0.0.1:%" PRId64 "\n", server->mqtt_port);
+        printf("ready: mqtt://%s:%" PRId64 "\n", broker_host(server), server->settings.mqtt_port);
     } else {
         printf("ready: http://127.0.0.1:%" PRId64 "/\n", server->http_port);
     }

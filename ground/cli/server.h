@@ -1,15 +1,15 @@
 /* The private server that `up` and `sim` both run: broker, ingest, ground, fcgi and nginx. */
 #pragma once
 
-#include "core/base/options.h"
+#include "core/base/settings.h"
 #include "ground/cli/supervisor.h"
 
 struct server {
-    const char *data;
+    struct settings settings; /* with an mqtt_host, there is no private broker */
     int64_t http_port;
-    int64_t mqtt_port;
     bool no_auth;
     bool no_ui;
+    bool no_ground;
 
     const char *clock_file; /* NULL for the system's clock */
     int64_t relay_port;     /* 0 for no radio */
@@ -18,22 +18,26 @@ struct server {
     struct supervisor supervisor;
 };
 
-#define SERVER_DEFAULTS ((struct server){ .http_port = 8080, .mqtt_port = 11883 })
+struct server server_defaults(void);
 
 /* The rows of the options that both commands take. */
 // clang-format off
 #define SERVER_OPTIONS(server)                                                                     \
     { "http-port", OPTION_INTEGER, &(server).http_port, "PORT",                                    \
       "for the console and the API; 0 picks a free one", .max = UINT16_MAX },                      \
-    { "mqtt-port", OPTION_INTEGER, &(server).mqtt_port, "PORT",                                    \
-      "for the broker; 0 picks a free one", .max = UINT16_MAX },                                   \
+    settings_flag(&(server).settings, "mqtt-port"),                                                \
     { "no-auth", OPTION_SWITCH, &(server).no_auth,                                                 \
       .help = "open HTTP and MQTT to every user of this machine" },                                \
-    { "no-ui", OPTION_SWITCH, &(server).no_ui, .help = "leave out nginx and bandada-fcgi" }
+    { "no-ui", OPTION_SWITCH, &(server).no_ui, .help = "leave out nginx and bandada-fcgi" },       \
+    settings_flag(&(server).settings, "topic-prefix"),                                             \
+    settings_flag(&(server).settings, "client-id"),                                                \
+    settings_flag(&(server).settings, "auto-register"),                                            \
+    settings_flag(&(server).settings, "retention-days"),                                           \
+    settings_flag(&(server).settings, "retention-mb")
 // clang-format on
 
-/* Exits with a usage error if the options cannot work together. */
-void server_check_options(const struct server *server, const char *command);
+/* Fills in what follows from the options, or exits with a usage error if they cannot work. */
+void server_settle_options(struct server *server, const char *command);
 
 /* Settles the ports, then enters the data folder and makes it ours alone. */
 bool server_claim(struct server *server, struct error *err);

@@ -28,6 +28,8 @@ bool server_files_write_broker(int64_t port, struct error *err)
                              "connection_messages false\n"
                              "max_packet_size 8388608\n"
                              "persistence true\n"
+                             "autosave_interval 30\n"
+                             "queue_qos0_messages true\n"
                              "persistence_location " BROKER_FOLDER "/\n"
                              "# What waits for ingest. The default drops all but 1,000 messages.\n"
                              "max_queued_messages 1000000\n"
@@ -45,18 +47,18 @@ struct mark {
     const char *value;
 };
 
-static void fill_in(const char *template, const struct mark *marks, struct buffer *text)
+static void fill_in(const char *pattern, const struct mark *marks, struct buffer *text)
 {
-    while (*template) {
+    while (*pattern) {
         const struct mark *mark = marks;
-        while (mark->name && strncmp(template, mark->name, strlen(mark->name)) != 0) {
+        while (mark->name && strncmp(pattern, mark->name, strlen(mark->name)) != 0) {
             mark++;
         }
         if (mark->name) {
             buffer_append_text(text, mark->value);
-            template += strlen(mark->name);
+            pattern += strlen(mark->name);
         } else {
-            buffer_append(text, template ++, 1);
+            buffer_append(text, pattern++, 1);
         }
     }
 }
@@ -64,19 +66,19 @@ static void fill_in(const char *template, const struct mark *marks, struct buffe
 static bool write_from_template(const char *shipped, const char *path, const struct mark *marks,
                                 struct error *err)
 {
-    char *template_path = file_beside_program(shipped);
-    struct buffer template = { 0 };
+    char *pattern_path = file_beside_program(shipped);
+    struct buffer pattern = { 0 };
     struct buffer text = { 0 };
-    bool ok = file_read(template_path, MAX_TEMPLATE_BYTES, &template, err);
+    bool ok = file_read(pattern_path, MAX_TEMPLATE_BYTES, &pattern, err);
 
     if (ok) {
-        fill_in(template.data, marks, &text);
+        fill_in(pattern.data, marks, &text);
         buffer_append_text(&text, "");
         ok = file_replace(path, text.data, err);
     }
     buffer_free(&text);
-    buffer_free(&template);
-    free(template_path);
+    buffer_free(&pattern);
+    free(pattern_path);
     return ok;
 }
 

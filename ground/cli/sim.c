@@ -5,18 +5,19 @@
 #include "core/base/clock.h"
 #include "core/base/data_folder.h"
 #include "core/base/file.h"
+#include "core/base/fleet_defaults.h"
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/mesh/tdma.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/demo.h"
 #include "ground/cli/ports.h"
 #include "ground/cli/probes.h"
 #include "ground/cli/server.h"
 #include "ground/cli/sim_site.h"
-#include "ground/ground.h"
 
-enum { PORTS_PER_VEHICLE = 10, DEMO_POINTS_PER_VEHICLE = 3 };
+enum { DEMO_POINTS_PER_VEHICLE = 3 };
 
 struct sim {
     struct server server;
@@ -35,11 +36,11 @@ struct sim {
 static void read_options(struct sim *sim, int argc, char **argv)
 {
     const struct option_row rows[] = {
-        { "data", OPTION_TEXT, &sim->server.data, "DIR",
+        { "data", OPTION_TEXT, &sim->server.settings.data, "DIR",
           .help = "the data folder (default a temporary one, removed at the end)" },
         SERVER_OPTIONS(sim->server),
         { "vehicles", OPTION_INTEGER, &sim->vehicles, "N", "how many, with ids from 1", .min = 1,
-          .max = GROUND_MAX_VEHICLES },
+          .max = FLEET_MAX_VEHICLES },
         { "speed", OPTION_REAL, &sim->speed, "TIMES", "how fast the simulated clock runs",
           .min = 0.1, .max = 100 },
         { "site", OPTION_TEXT, &sim->site_file, "FILE",
@@ -53,25 +54,30 @@ static void read_options(struct sim *sim, int argc, char **argv)
     const struct program_usage usage = {
         "bandada sim",
         "Runs the whole server, as `bandada up` does, with simulated vehicles.",
-        rows,
-        COUNT_OF(rows),
+        .rows = rows,
+        .row_count = COUNT_OF(rows),
     };
 
-    options_parse(&usage, argc, argv);
-    server_check_options(&sim->server, usage.name);
+    settings_parse(&sim->server.settings, &usage, argc, argv);
+    if (sim->server.settings.mqtt_host) {
+        options_refuse(
+            usage.name,
+            "a simulation keeps to its private broker: remove mqtt-host from " SETTINGS_FILE);
+    }
+    server_settle_options(&sim->server, usage.name);
 }
 
 static bool ensure_data_folder(struct sim *sim, struct error *err)
 {
-    if (!sim->server.data) {
-        sim->server.data = sim->temporary_data = file_make_temporary_folder(err);
+    if (!sim->server.settings.data) {
+        sim->server.settings.data = sim->temporary_data = file_make_temporary_folder(err);
     }
-    return sim->server.data;
+    return sim->server.settings.data;
 }
 
 static bool start_simulator(struct sim *sim, int64_t autopilot_port, struct error *err)
 {
-    struct geo_point pad = sim_site_first_pad(&sim->site, sim->vehicles);
+    struct geo_point pad = sim_site_first_pad(&sim->site);
     struct child *child = server_add_program(&sim->server, "simulator", "bandada-simulator");
 
     child_option(child, "--vehicles", "%" PRId64, sim->vehicles);
@@ -91,8 +97,9 @@ static bool start_vehicle(struct sim *sim, int64_t id, int64_t autopilot_port, s
 
     child_option(child, "--id", "%" PRId64, id);
     child_option(child, "--data", "%s", name);
+    child_option(child, "--lua", "../" DATA_LUA);
     child_option(child, "--relay", "127.0.0.1:%" PRId64, sim->server.relay_port);
-    child_option(child, "--autopilot-port", "%" PRId64, autopilot_port + PORTS_PER_VEHICLE * id);
+    child_option(child, "--autopilot-port", "%" PRId64, autopilot_port + FLEET_PORT_STEP * id);
     child_option(child, "--slots", "%" PRId64, sim->server.slot_count);
     child_option(child, "--sensor", "sky");
     child_option(child, "--seed", "%" PRId64, sim->seed);
@@ -108,8 +115,8 @@ static bool start(struct sim *sim, struct error *err)
     server->clock_file = DATA_CLOCK;
     server->slot_count = sim->vehicles < usual_slots ? usual_slots : sim->vehicles + 1;
     /* The relay takes the first port, which no vehicle's id leads to. */
-    bool ok = ports_pick_udp((int)sim->vehicles + 1, PORTS_PER_VEHICLE, &server->relay_port, err) &&
-              sim_site_settle(&sim->site, err) &&
+    bool ok = ports_pick_udp((int)sim->vehicles + 1, FLEET_PORT_STEP, &server->relay_port, err) &&
+              sim_site_settle(&sim->site, err) && file_make_folder(DATA_LUA "/protocols", err) &&
               clock_start(&sim->clock, DATA_CLOCK, sim->speed, err) &&
               start_simulator(sim, server->relay_port, err) && server_start(server, err);
 
@@ -124,7 +131,7 @@ static bool start(struct sim *sim, struct error *err)
 
 static void announce(const struct sim *sim)
 {
-    printf("data:     %s%s\n", sim->server.data,
+    printf("data:     %s%s\n", sim->server.settings.data,
            sim->temporary_data ? " (removed at the end; --data DIR keeps it)" : "");
     printf("site:     %zu points\n", sim->site.point_count);
     printf("vehicles: %" PRId64 " simulated, at %g times real time%s\n", sim->vehicles, sim->speed,
@@ -163,7 +170,7 @@ static bool run(struct sim *sim, struct error *err)
 
 int command_sim(int argc, char **argv)
 {
-    struct sim sim = { .server = SERVER_DEFAULTS, .vehicles = 4, .speed = 1, .seed = 1 };
+    struct sim sim = { .server = server_defaults(), .vehicles = 4, .speed = 1, .seed = 1 };
     struct error err;
 
     read_options(&sim, argc, argv);

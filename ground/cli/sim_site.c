@@ -4,6 +4,7 @@
 
 #include "core/base/data_folder.h"
 #include "core/base/file.h"
+#include "core/base/fleet_defaults.h"
 #include "core/base/text.h"
 #include "sql/points.h"
 
@@ -12,7 +13,9 @@ enum { FIELD_ROWS = 5, FIELD_COLUMNS = 6 };
 static const struct geo_point FIELD_CORNER = { 37.0950, -2.3600 };
 static const struct geo_offset FIELD_SPACING = { .north_m = 50, .east_m = 60 };
 static const double PADS_SOUTH_M = 30;
-static const double PAD_SPACING_M = 20; /* as bandada-simulator lays them */
+
+/* Points further apart than this are of different sites. */
+static const double SITE_REACH_M = 10000;
 
 bool sim_site_read(const char *path, struct site *site, struct error *err)
 {
@@ -43,11 +46,35 @@ static void add_built_in_field(struct site *site)
     }
 }
 
+/* The built-in field makes way for a real site somewhere else. */
+static bool clear_built_in_field(struct db *fleet, const struct site *site, struct error *err)
+{
+    struct site field = { 0 };
+    bool is_elsewhere = false;
+
+    for (size_t i = 0; i < site->point_count; i++) {
+        is_elsewhere |= geo_distance_m(FIELD_CORNER, site->points[i].place) > SITE_REACH_M;
+    }
+    add_built_in_field(&field);
+    bool ok = !is_elsewhere || points_remove_unchanged(fleet, &field, err);
+    site_free(&field);
+    return ok;
+}
+
+static bool load_stored_site(struct db *fleet, struct site *site, struct error *err)
+{
+    bool ok = points_load(fleet, site, err) && clear_built_in_field(fleet, site, err);
+
+    site_free(site);
+    return ok && points_load(fleet, site, err);
+}
+
 bool sim_site_settle(struct site *site, struct error *err)
 {
     struct db *fleet = db_open_fleet(DATA_FLEET_DB, err);
     struct import_counts counts;
-    bool ok = fleet && (site->point_count > 0 || points_load(fleet, site, err));
+    bool ok = fleet && (site->point_count > 0 ? clear_built_in_field(fleet, site, err)
+                                              : load_stored_site(fleet, site, err));
 
     if (ok && site->point_count == 0) {
         add_built_in_field(site);
@@ -57,7 +84,8 @@ bool sim_site_settle(struct site *site, struct error *err)
     return ok;
 }
 
-struct geo_point sim_site_first_pad(const struct site *site, int64_t pad_count)
+/* The same whatever the size of the fleet, so that no vehicle's pad becomes another's. */
+struct geo_point sim_site_first_pad(const struct site *site)
 {
     struct geo_point origin = site->points[0].place;
     double south_m = 0;
@@ -66,11 +94,13 @@ struct geo_point sim_site_first_pad(const struct site *site, int64_t pad_count)
 
     for (size_t i = 1; i < site->point_count; i++) {
         struct geo_offset offset = geo_between(origin, site->points[i].place);
-        south_m = fmin(south_m, offset.north_m);
-        west_m = fmin(west_m, offset.east_m);
-        east_m = fmax(east_m, offset.east_m);
+        if (hypot(offset.north_m, offset.east_m) <= SITE_REACH_M) {
+            south_m = fmin(south_m, offset.north_m);
+            west_m = fmin(west_m, offset.east_m);
+            east_m = fmax(east_m, offset.east_m);
+        }
     }
-    double row_length_m = PAD_SPACING_M * (double)(pad_count - 1);
+    double row_of_four_m = 3.0 * FLEET_PAD_SPACING_M;
     return geo_moved(origin, (struct geo_offset){ south_m - PADS_SOUTH_M,
-                                                  (west_m + east_m - row_length_m) / 2 });
+                                                  (west_m + east_m - row_of_four_m) / 2 });
 }

@@ -178,6 +178,16 @@ bool supervisor_all_running(struct supervisor *supervisor, struct error *err)
     return true;
 }
 
+void supervisor_signal(const struct supervisor *supervisor, const char *name, int signal_number)
+{
+    for (size_t i = 0; i < supervisor->count; i++) {
+        const struct child *child = supervisor->children[i];
+        if (child->pid && strcmp(child->name, name) == 0) {
+            kill(child->pid, signal_number);
+        }
+    }
+}
+
 static void schedule_restart(struct child *child, int64_t now_ms)
 {
     bool was_healthy = now_ms - child->started_ms >= HEALTHY_AFTER_MS;

@@ -39,6 +39,9 @@ bool child_start(struct child *child, struct error *err);
 /* For start-up, when a child that ends is a failure. Its last words go to standard error. */
 bool supervisor_all_running(struct supervisor *supervisor, struct error *err);
 
+/* To the child of this name, if one is running. */
+void supervisor_signal(const struct supervisor *supervisor, const char *name, int signal_number);
+
 /* Call often. Restarts the children that have ended, more slowly if they keep doing so. */
 void supervisor_tend(struct supervisor *supervisor);
 

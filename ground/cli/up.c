@@ -1,31 +1,33 @@
 #include <stdio.h>
 
-#include "core/base/data_folder.h"
 #include "core/base/memory.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/server.h"
 
 int command_up(int argc, char **argv)
 {
-    struct server server = SERVER_DEFAULTS;
+    struct server server = server_defaults();
     const struct option_row rows[] = {
-        DATA_OPTION(server.data),
+        settings_flag(&server.settings, "data"),
         SERVER_OPTIONS(server),
+        settings_flag(&server.settings, "mqtt-host"),
+        { "no-ground", OPTION_SWITCH, &server.no_ground,
+          .help = "only record and serve telemetry, as with --mqtt-host" },
     };
     const struct program_usage usage = {
         "bandada up",
         "Runs a private mosquitto and nginx, ingest, fcgi and the ground, on loopback.",
-        rows,
-        COUNT_OF(rows),
+        .rows = rows,
+        .row_count = COUNT_OF(rows),
     };
     struct error err;
 
-    options_parse(&usage, argc, argv);
-    server_check_options(&server, usage.name);
+    settings_parse(&server.settings, &usage, argc, argv);
+    server_settle_options(&server, usage.name);
 
     bool ok = server_claim(&server, &err) && server_start(&server, &err);
     if (ok) {
-        printf("data:     %s\n", server.data);
+        printf("data:     %s\n", server.settings.data);
         server_announce(&server);
         while (server_tend(&server)) {
             /* until told to stop */

@@ -4,11 +4,11 @@
 ---@class Place
 ---@field latitude number degrees
 ---@field longitude number degrees
----@field height? number above the ground
+---@field height? number above the pad
 
 ---@class FleetVehicle: Place
 ---@field id integer
----@field height number above the ground, now
+---@field height number above the pad, now
 ---@field cruise_height number the height at which it flies and measures
 ---@field battery number percent
 ---@field speed number in level flight, metres a second
@@ -19,7 +19,9 @@
 ---@field id integer
 ---@field name string
 ---@field dwell number how long a measurement takes
----@field priority integer
+---@field priority integer 0, as all requests are equal
+---@field height? number absent: each vehicle measures at its cruise height
+---@field deadline? number absent: requests have none
 ---@field value? number its last measurement, in any mission
 ---@field age? number of that measurement
 

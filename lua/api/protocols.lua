@@ -3,7 +3,7 @@
 -- Lengths are metres and times seconds.
 
 ---@class Waypoint: Place
----@field height number above the ground
+---@field height number above the pad
 
 ---@class Order
 ---@field route Waypoint[] empty for a wait order

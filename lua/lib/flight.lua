@@ -5,6 +5,8 @@ local flight = {}
 local POLL_SECONDS = 0.2
 local SLOWEST_SPEED = 2 -- over the ground, into a wind that is barely flyable
 local SPARE_SECONDS = 120 -- to climb or to land
+local STOPPING_SECONDS = 30
+local STOPPED_SPEED = 1
 
 ---Returns once `condition` holds, or fails the order.
 ---@param what string completes "did not ..."
@@ -59,6 +61,9 @@ function flight.change_course_to(items)
   autopilot.set_mode("BRAKE") -- in AUTO, each item would be flown as it arrived
   autopilot.upload(items)
   autopilot.go_to_item(1) -- an upload keeps the old mission's index
+  flight.wait_until("stop", STOPPING_SECONDS, function()
+    return vehicle.state().speed < STOPPED_SPEED -- so that a climb is on the spot
+  end)
   autopilot.set_mode("AUTO")
 end
 

@@ -38,6 +38,7 @@ return function(order)
   table.insert(items, flight.item("hover", order.target))
   flight.start(items)
   flight.wait_until("reach the point", flight.time_limit(order.target), function()
+    assert(vehicle.state().armed, "the autopilot has disarmed")
     return is_still_over(order.target)
   end)
 

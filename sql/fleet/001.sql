@@ -35,7 +35,7 @@ CREATE INDEX mission_by_request ON mission (requested_at, id);
 CREATE TABLE task (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
-    drone_id   INTEGER NOT NULL REFERENCES drone
+    drone_id   INTEGER REFERENCES drone -- unknown if a sensor registered it by speaking first
 ) STRICT;
 
 CREATE INDEX task_by_mission ON task (mission_id);
@@ -89,11 +89,23 @@ CREATE TABLE measurement (
     longitude  REAL NOT NULL,
     altitude   REAL NOT NULL,
     height     REAL NOT NULL,
+    delivered  INTEGER NOT NULL DEFAULT TRUE, -- to the broker, as a reading
     PRIMARY KEY (mission_id, point_id),
     FOREIGN KEY (mission_id, point_id) REFERENCES mission_point ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 
 CREATE INDEX measurement_by_point ON measurement (point_id, time);
+
+CREATE INDEX measurement_undelivered ON measurement (delivered) WHERE NOT delivered;
+
+-- The mission that last measured each point, at the place that the point has now.
+CREATE VIEW last_visit AS
+SELECT id, (
+    SELECT mission_id FROM measurement CROSS JOIN mission_point AS visited USING (mission_id, point_id)
+    WHERE point_id = point.id
+      AND (visited.latitude, visited.longitude) = (point.latitude, point.longitude)
+    ORDER BY time DESC LIMIT 1
+) AS mission_id FROM point;
 
 CREATE VIEW open_point AS
 SELECT * FROM mission_point AS wanted
@@ -101,9 +113,10 @@ WHERE failure IS NULL AND NOT EXISTS (
     SELECT 1 FROM measurement WHERE mission_id = wanted.mission_id AND point_id = wanted.point_id
 );
 
+-- A deleted mission keeps one event, which says so, until its id is used again.
 CREATE TABLE mission_event (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
-    mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
+    mission_id INTEGER NOT NULL,
     time       INTEGER NOT NULL,
     drone_id   INTEGER,
     point_id   INTEGER,
@@ -111,6 +124,10 @@ CREATE TABLE mission_event (
 ) STRICT;
 
 CREATE INDEX mission_event_by_mission ON mission_event (mission_id, id);
+
+CREATE TRIGGER mission_starts_afresh AFTER INSERT ON mission BEGIN
+    DELETE FROM mission_event WHERE mission_id = new.id;
+END;
 
 -- The drones that the ground commands, and what it must remember of each across a restart.
 CREATE TABLE vehicle (

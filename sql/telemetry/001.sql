@@ -7,6 +7,7 @@ CREATE TABLE stream (
     task_id    INTEGER NOT NULL,
     kind       INTEGER NOT NULL, -- 0 a drone, 1 a sensor
     source_id  INTEGER NOT NULL,
+    drone_id   INTEGER,          -- the task's, so that a drone's readings can be picked out
     -- Its samples lie between these. They are widened in whole minutes, and so seldom written.
     not_before INTEGER NOT NULL,
     not_after  INTEGER NOT NULL,
@@ -15,6 +16,10 @@ CREATE TABLE stream (
 
 CREATE INDEX stream_by_mission ON stream (mission_id);
 CREATE INDEX stream_by_source ON stream (kind, source_id, not_after);
+CREATE INDEX stream_by_age ON stream (not_before);
+
+-- Streams that have been deleted, until their samples have been too.
+CREATE TABLE doomed_stream (id INTEGER PRIMARY KEY) STRICT;
 
 CREATE TABLE sample (
     stream_id INTEGER NOT NULL,
@@ -32,6 +37,14 @@ CREATE TABLE twin (
     digest    INTEGER NOT NULL,
     PRIMARY KEY (stream_id, time, digest)
 ) STRICT, WITHOUT ROWID;
+
+-- The latest samples in the order of their storing, for /events.
+CREATE TABLE arrival (
+    id        INTEGER PRIMARY KEY,
+    stream_id INTEGER NOT NULL,
+    time      INTEGER NOT NULL,
+    rank      INTEGER NOT NULL
+) STRICT;
 
 CREATE TABLE reject (
     id           INTEGER PRIMARY KEY AUTOINCREMENT,

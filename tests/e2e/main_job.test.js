@@ -48,10 +48,13 @@ async function flyWhileWatching(t, name, simArguments, pointIds) {
   await page.getByLabel("Point ids").fill(pointIds.join(" "));
   await page.getByRole("button", { name: "Send" }).click();
 
-  const vehicle = page.locator(".vehicle", { hasText: /^1 ONROUTE \d+%/ });
-  const start = await vehicle.boundingBox();
-  await waitFor("vehicle 1 to move on the map", async () => {
-    return Math.abs((await page.locator(".vehicle").first().boundingBox()).y - start.y) > 20;
+  const places = new Set();
+  await waitFor("a vehicle to move on the map, with its mode and battery", async () => {
+    const place = await page.evaluate(() => {
+      const marker = document.querySelector(".vehicle.vehicle-1");
+      return /^1 [A-Z]+ \d+%$/.test(marker.textContent) && marker.style.transform;
+    });
+    return place && places.add(place).size >= 3;
   });
   await page.locator(".value-label").nth(3).waitFor();
   await screenshot(page, name);

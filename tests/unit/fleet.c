@@ -64,12 +64,12 @@ static void count_readings(void *context, const char *topic, const char *payload
     struct fleet *fleet = context;
 
     (void)payload;
-    fleet->reading_count += strstr(topic, "/sensor/") != NULL;
+    fleet->reading_count += !fleet->broker_is_away && strstr(topic, "/sensor/");
 }
 
 static struct script_folders script_folders(const struct fleet *fleet)
 {
-    return (struct script_folders){ fleet->scripts.folder, "lua" };
+    return (struct script_folders){ .own = fleet->scripts.folder, .shipped = "lua" };
 }
 
 void fleet_restart_ground(struct fleet *fleet)
@@ -100,7 +100,7 @@ void fleet_restart_vehicle(struct fleet *fleet, uint32_t id)
         .radio = { vehicle_speaks, craft },
         .autopilot = { queue_bytes, &craft->to_copter },
         .scripts = script_folders(fleet),
-        .sensor = "sky",
+        .sensor = craft->has_no_sensor ? NULL : "sky",
     });
 }
 
@@ -179,6 +179,9 @@ void fleet_free(struct fleet *fleet)
 static void step_craft(struct craft *craft, int64_t now_ms)
 {
     copter_advance(craft->copter, now_ms);
+    if (craft->autopilot_cut_off) {
+        craft->to_copter.length = craft->to_vehicle.length = 0;
+    }
     copter_hear(craft->copter, (const uint8_t *)craft->to_copter.data, craft->to_copter.length);
     craft->to_copter.length = 0;
     vehicle_hear_autopilot(craft->vehicle, now_ms, (const uint8_t *)craft->to_vehicle.data,
@@ -203,6 +206,9 @@ static void step_ground(struct fleet *fleet)
         ground_take_plan(fleet->ground, fleet->now_ms, &plan);
         plan_release(&plan);
         plan_request_release(&request);
+    }
+    if (!fleet->broker_is_away) {
+        ground_all_delivered(fleet->ground);
     }
     ground_decide(fleet->ground, fleet->now_ms);
     ground_transmit(fleet->ground, fleet->now_ms);

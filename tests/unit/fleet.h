@@ -28,6 +28,8 @@ struct craft {
     struct buffer to_copter;
     struct buffer to_vehicle;
     bool out_of_range;
+    bool autopilot_cut_off;
+    bool has_no_sensor; /* from its next restart */
     int takeoff_count;
     bool was_flying;
     double lowest_battery_pct;
@@ -41,8 +43,9 @@ struct fleet {
     int64_t now_ms;
     struct db *db;
     struct ground *ground;
-    struct craft crafts[GROUND_MAX_VEHICLES];
+    struct craft crafts[FLEET_MAX_VEHICLES];
     struct buffer air; /* datagrams on their way */
+    bool broker_is_away;
     int reading_count; /* published on sensor topics */
 };
 

@@ -213,6 +213,106 @@ TEST(restarted_programs_carry_on)
         fleet_restart_vehicle(fleet, round % 3 + 1);
     }
     assert_each_measured_once(fleet_finish(fleet, mission_id), 10);
+    assert_int_equal(fleet->reading_count, 10);
+    assert_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+TEST(a_reading_that_never_reached_the_broker_is_published_after_a_restart)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    fleet->broker_is_away = true;
+    json_decref(fleet_finish(fleet, fleet_request(fleet, "[1]")));
+    fleet->broker_is_away = false;
+    for (int restarts = 0; restarts < 2; restarts++) {
+        fleet_restart_ground(fleet);
+        fleet_run_for(fleet, 1);
+        assert_int_equal(fleet->reading_count, 1);
+    }
+    fleet_free(fleet);
+}
+
+TEST(a_vehicle_without_its_autopilot_does_not_hold_up_the_mission)
+{
+    struct fleet *fleet = fleet_of(2);
+    int64_t mission_id = fleet_request(fleet, "[20]");
+
+    fleet_run_for(fleet, 30);
+    fleet->crafts[0].autopilot_cut_off = true;
+    json_t *mission = fleet_finish(fleet, mission_id);
+    assert_mentions(mission, "Vehicle 1 has had no word from its autopilot for 120 s");
+    assert_each_measured_once(mission, 1);
+    fleet_free(fleet);
+}
+
+TEST(a_broken_vehicle_costs_no_point_that_another_can_measure)
+{
+    struct fleet *fleet = fleet_of(2);
+
+    fleet->crafts[0].has_no_sensor = true;
+    fleet_restart_vehicle(fleet, 1);
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, TEN_POINTS));
+    assert_mentions(mission, "this vehicle has no sensor");
+    assert_each_measured_once(mission, 10);
+    fleet_free(fleet);
+}
+
+TEST(a_point_that_becomes_unreachable_does_not_hang_the_queue)
+{
+    struct fleet *fleet = fleet_of(1);
+    int64_t mission_id = fleet_request(fleet, "[1, 20]");
+
+    fleet_run_for(fleet, 20);
+    fleet->config.endurance_s = 250;
+    fleet_restart_ground(fleet);
+    json_t *mission = fleet_finish(fleet, mission_id);
+    assert_mentions(mission, "Point 20 is given up");
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
+TEST(a_policy_may_wait_for_a_vehicle_that_is_away_for_a_battery)
+{
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ .vehicle_count = 2, .endurance_s = 420 });
+
+    scratch_write(&fleet->scripts, "assign/first-free.lua",
+                  "return function(vehicles, points)\n"
+                  "  return vehicles[1].id == 1 and { { points[1].id } } or {}\n"
+                  "end\n");
+    assert_each_measured_once(fleet_finish(fleet, fleet_request(fleet, TEN_POINTS)), 10);
+    assert_true(fleet->crafts[0].takeoff_count > 1);
+    fleet_free(fleet);
+}
+
+TEST(the_last_good_plan_stands_when_the_policy_fails)
+{
+    struct fleet *fleet = fleet_of(2);
+
+    scratch_write(&fleet->scripts, "assign/first-free.lua",
+                  "return function(vehicles, points)\n"
+                  "  return { [vehicles[1].id] = { points[1].id, points[2].id } }\n"
+                  "end\n");
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1, 2]"));
+    assert_mentions(mission, "first-free.lua:2:");
+    assert_each_measured_once(mission, 2);
+
+    mission = fleet_finish(fleet, fleet_request(fleet, "[3]"));
+    assert_state(mission, "failed");
+    assert_mentions(mission, "the policy keeps failing");
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
+TEST(a_broken_landing_script_leaves_the_way_home_to_the_autopilot)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    scratch_write(&fleet->scripts, "protocols/land.lua", "return function(");
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[20]"));
+    assert_mentions(mission, "leaves its landing to the autopilot: land.lua:1:");
+    assert_each_measured_once(mission, 1);
     assert_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
@@ -285,6 +385,8 @@ TEST(the_guards_hold_whatever_a_protocol_asks)
     assert_protocol_fails("return function() vehicle.report{magnitude='m', unit='u', value=1} end",
                           "m off the point");
     assert_protocol_fails("autopilot.arm()", "only from the protocol's function");
+    assert_protocol_fails("return function() while true do vehicle.sleep(1) end end",
+                          "has taken too long");
     assert_protocol_fails("require('os')", "only lib.NAME");
 }
 
@@ -307,6 +409,13 @@ int main(void)
         cmocka_unit_test(a_point_beyond_any_battery_is_given_up_with_the_reason),
         cmocka_unit_test(a_radio_that_loses_a_third_of_its_datagrams_loses_no_point),
         cmocka_unit_test(restarted_programs_carry_on),
+        cmocka_unit_test(a_reading_that_never_reached_the_broker_is_published_after_a_restart),
+        cmocka_unit_test(a_vehicle_without_its_autopilot_does_not_hold_up_the_mission),
+        cmocka_unit_test(a_broken_vehicle_costs_no_point_that_another_can_measure),
+        cmocka_unit_test(a_point_that_becomes_unreachable_does_not_hang_the_queue),
+        cmocka_unit_test(a_policy_may_wait_for_a_vehicle_that_is_away_for_a_battery),
+        cmocka_unit_test(the_last_good_plan_stands_when_the_policy_fails),
+        cmocka_unit_test(a_broken_landing_script_leaves_the_way_home_to_the_autopilot),
         cmocka_unit_test(a_silent_vehicles_point_goes_to_another),
         cmocka_unit_test(the_users_own_policy_decides),
         cmocka_unit_test(a_protocol_that_breaks_in_the_air_brings_the_vehicle_home),

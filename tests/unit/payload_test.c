@@ -6,7 +6,7 @@
 #include "sql/packing.h"
 #include "tests/unit/unit.h"
 
-static const int64_t NOW_MS = INT64_C(1750000000000);
+static const struct payload_limits LIMITS = { PAYLOAD_MAX_BYTES, INT64_C(1750086400000) };
 static const struct stream_name DRONE = { 200, 1, STREAM_DRONE, 25 };
 static const struct stream_name SENSOR = { 200, 1, STREAM_SENSOR, 7 };
 
@@ -15,7 +15,7 @@ static void assert_reads(const char *text, int64_t time_ms, const char *members)
     struct payload payload = { 0 };
     struct error err;
 
-    assert_succeeds(payload_read(&payload, &DRONE, text, strlen(text), NOW_MS, &err), err);
+    assert_succeeds(payload_read(&payload, &DRONE, text, strlen(text), &LIMITS, &err), err);
     assert_int_equal(payload.time_ms, time_ms);
     assert_string_equal(payload.members.data, members);
     payload_free(&payload);
@@ -26,7 +26,7 @@ static void assert_refused(const struct stream_name *stream, const char *text, c
     struct payload payload = { 0 };
     struct error err;
 
-    assert_false(payload_read(&payload, stream, text, strlen(text), NOW_MS, &err));
+    assert_false(payload_read(&payload, stream, text, strlen(text), &LIMITS, &err));
     assert_contains(err.message, reason);
     payload_free(&payload);
 }
@@ -64,7 +64,7 @@ TEST(times_are_milliseconds_seconds_or_rfc_3339)
     assert_reads("{time:\"1234567890\"}", INT64_C(1234567890000), "");
     assert_reads("{time:\"2009-02-13T23:31:30.1234Z\"}", INT64_C(1234567890123), "");
     assert_reads("{time:\"2009-02-13 18:01:30-05:30\"}", INT64_C(1234567890000), "");
-    assert_reads("{time:1750086400000}", NOW_MS + 86400000, "");
+    assert_reads("{time:1750086400000}", LIMITS.latest_ms, "");
     assert_string_equal(time_to_text(INT64_C(1234567890012)).text, "2009-02-13T23:31:30.012Z");
 
     assert_refused(&DRONE, "{time:1750086400001}", "more than a day in the future");

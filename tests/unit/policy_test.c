@@ -24,7 +24,7 @@ static int set_up(void **state)
 {
     (void)state;
     scratch = scratch_new();
-    folders = (struct script_folders){ scratch.folder, "lua" };
+    folders = (struct script_folders){ .own = scratch.folder, .shipped = "lua" };
     return 0;
 }
 

@@ -34,7 +34,7 @@ TEST(a_file_as_people_save_it_reads_as_a_clean_one)
                           "7;Torre, ñ;37,25;-2,5\r\n",
                           0);
     assert_reads_as_clean("Lon (deg)\tLat (deg)\tnote\tName\tPoint ID\r2\t1\t\tA\t1\r\r"
-                          " -2.5 \t+37.25\t5\" pipe\tTorre, ñ\t7.0",
+                          " −2.5 \t+37.25\t5\" pipe\tTorre, ñ\t7.0",
                           0);
     assert_reads_as_clean("Plant 4, north field\n\nid,name,lat,lng,\n1,A,1,2,\nid,name,lat,lng\n"
                           "7,\"Torre, ñ\",\"37,25\",\"-2,5\"\nTotal: 2\n",

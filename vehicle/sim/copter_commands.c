@@ -29,6 +29,9 @@ static enum mav_result enter_mode(struct copter *copter, enum copter_mode mode)
     if (mode == COPTER_AUTO) {
         copter_begin_leg(copter); /* at the index that it has kept */
     }
+    if (mode == COPTER_RTL) {
+        copter_begin_return(copter);
+    }
     copter_report(copter, MAVLINK_HEARTBEAT);
     return MAV_RESULT_ACCEPTED;
 }
@@ -37,7 +40,7 @@ static enum mav_result set_mode(struct copter *copter, const struct mavlink_comm
 {
     uint32_t mode = whole(command->param2);
 
-    if (!copter_mode_name(mode) || mode == COPTER_RTL) {
+    if (!copter_mode_name(mode)) {
         return refuse(copter, "No such mode");
     }
     return enter_mode(copter, mode);

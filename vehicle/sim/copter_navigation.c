@@ -1,4 +1,6 @@
 /* Where each mode and mission item takes the aircraft. */
+#include <math.h>
+
 #include "vehicle/sim/copter_state.h"
 
 static const double WAYPOINT_RADIUS_M = 2;
@@ -6,6 +8,7 @@ static const double TAKEOFF_TOLERANCE_M = 0.3;
 static const double FINAL_DESCENT_FROM_M = 10;
 static const double FINAL_DESCENT_M_S = 0.5;
 static const double LOW_THROTTLE_SINK_M_S = 2.5;
+static const double RETURN_HEIGHT_M = 15;
 
 static const struct vector HOLD = { 0 };
 
@@ -38,8 +41,21 @@ void copter_begin_leg(struct copter *copter)
     }
 }
 
+/* It climbs if it is low, crosses at that height, and lands where it was armed. */
+void copter_begin_return(struct copter *copter)
+{
+    copter->leg = (struct leg){ MAV_CMD_NAV_TAKEOFF, .target = copter->airframe.position_m };
+    copter->leg.target.up = fmax(copter->leg.target.up, copter->home_m.up + RETURN_HEIGHT_M);
+}
+
 static void finish_leg(struct copter *copter)
 {
+    if (copter->mode == COPTER_RTL) {
+        copter->leg.command = MAV_CMD_NAV_LAND;
+        copter->leg.target.north = copter->home_m.north;
+        copter->leg.target.east = copter->home_m.east;
+        return;
+    }
     mavlink_send(&copter->writer, &(struct mavlink_message){
                                       .id = MAVLINK_MISSION_ITEM_REACHED,
                                       .as.mission_item_reached.seq = copter->current_item,
@@ -94,6 +110,7 @@ struct vector copter_wanted_velocity(struct copter *copter)
 {
     switch (copter->mode) {
     case COPTER_AUTO:
+    case COPTER_RTL:
         return fly_mission(copter);
     case COPTER_LAND:
         return descend_over(&copter->airframe, copter->airframe.position_m);
@@ -113,7 +130,8 @@ enum mav_landed_state copter_landed_state(const struct copter *copter)
     if (!copter->flying) {
         return MAV_LANDED_STATE_ON_GROUND;
     }
-    if (copter->mode == COPTER_LAND || (in_auto && copter->leg.descending)) {
+    if (copter->mode == COPTER_LAND ||
+        ((in_auto || copter->mode == COPTER_RTL) && copter->leg.descending)) {
         return MAV_LANDED_STATE_LANDING;
     }
     return in_auto && copter->leg.command == MAV_CMD_NAV_TAKEOFF ? MAV_LANDED_STATE_TAKEOFF

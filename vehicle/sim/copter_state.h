@@ -6,7 +6,7 @@
 
 enum { COPTER_MAX_ITEMS = 650, COPTER_STREAM_COUNT = 7 };
 
-/* The item that AUTO is flying. It is a copy, which an upload does not change. */
+/* The item that AUTO or RTL is flying. It is a copy, which an upload does not change. */
 struct leg {
     enum mav_command command; /* 0 for none */
     struct vector target;
@@ -59,6 +59,7 @@ void copter_mission_tend(struct copter *copter);
 
 /* copter_navigation.c */
 void copter_begin_leg(struct copter *copter);
+void copter_begin_return(struct copter *copter);
 struct vector copter_wanted_velocity(struct copter *copter);
 enum mav_landed_state copter_landed_state(const struct copter *copter);
 

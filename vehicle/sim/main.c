@@ -2,15 +2,14 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
+#include "core/base/fleet_defaults.h"
 #include "core/base/loop.h"
 #include "core/base/memory.h"
 #include "core/base/options.h"
 #include "vehicle/sim/copter.h"
 #include "vehicle/sim/relay.h"
 
-enum { MAX_VEHICLES = 199, PORTS_PER_VEHICLE = 10 };
-
-static const double PAD_SPACING_M = 20;
+enum { MAX_VEHICLES = 199 };
 
 struct settings {
     const char *clock;
@@ -38,8 +37,8 @@ static struct settings read_settings(int argc, char **argv)
         .vehicles = 4,
         .first_pad = { 37.0947, -2.3584 },
         .pad_altitude_m = 500,
-        .endurance_s = 1500,
-        .autopilot_port = 14550,
+        .endurance_s = FLEET_ENDURANCE_S,
+        .autopilot_port = FLEET_AUTOPILOT_PORT,
     };
     const struct option_row rows[] = {
         { "relay-port", OPTION_INTEGER, &settings.relay_port, "PORT", "where the radio listens",
@@ -64,8 +63,8 @@ static struct settings read_settings(int argc, char **argv)
     const struct program_usage usage = {
         "bandada-simulator",
         "Simulates a fleet's autopilots and its radio, on loopback. `bandada sim` runs it.",
-        rows,
-        COUNT_OF(rows),
+        .rows = rows,
+        .row_count = COUNT_OF(rows),
     };
 
     options_parse(&usage, argc, argv);
@@ -77,12 +76,12 @@ static bool add_copter(struct world *world, const struct settings *settings, str
     size_t index = world->copter_count;
     int64_t id = (int64_t)index + 1;
     struct sockaddr_in companion =
-        net_loopback((uint16_t)(settings->autopilot_port + PORTS_PER_VEHICLE * id));
+        net_loopback((uint16_t)(settings->autopilot_port + FLEET_PORT_STEP * id));
     struct pollfd *socket = &world->sockets[index];
     const struct copter_config config = {
         .system_id = (uint8_t)id,
-        .pad =
-            geo_moved(settings->first_pad, (struct geo_offset){ 0, PAD_SPACING_M * (double)index }),
+        .pad = geo_moved(settings->first_pad,
+                         (struct geo_offset){ 0, FLEET_PAD_SPACING_M * (double)index }),
         .pad_altitude_m = settings->pad_altitude_m,
         .endurance_s = settings->endurance_s,
         .wire = { net_send_to_peer, &socket->fd },

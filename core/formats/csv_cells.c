@@ -1,0 +1,28 @@
+#include "core/formats/csv_cells.h"
+
+#include <csv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/text.h"
+#include "core/telemetry/times.h"
+
+void csv_append_text(struct buffer *output, const char *text)
+{
+    char first = text[strspn(text, " ")];
+    char *guarded = first && strchr("=+-@\t\r\n", first) ? text_format("'%s", text) : NULL;
+    const char *cell = guarded ? guarded : text;
+    size_t room = 2 * strlen(cell) + 2;
+
+    if (*cell) {
+        buffer_advance(output, csv_write(buffer_reserve(output, room), room, cell, strlen(cell)));
+    }
+    free(guarded);
+}
+
+void csv_append_time(struct buffer *output, int64_t time_ms)
+{
+    buffer_append_integer(output, time_ms);
+    buffer_append_text(output, ",");
+    buffer_append_text(output, time_to_text(time_ms).text);
+}

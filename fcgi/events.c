@@ -1,0 +1,73 @@
+/* /events */
+#include "core/base/memory.h"
+#include "fcgi/handlers.h"
+#include "fcgi/hub.h"
+#include "fcgi/listing.h"
+#include "fcgi/reply.h"
+#include "sql/arrivals.h"
+#include "sql/devices.h"
+#include "sql/missions.h"
+#include "sql/tasks.h"
+
+static bool read_filter(struct request *request, struct db *fleet, struct feed_filter *filter,
+                        struct error *err)
+{
+    struct task task;
+
+    if (!request_id(request, "missionId", &filter->mission_id, err) ||
+        !request_id(request, "taskId", &filter->task_id, err) ||
+        !request_id(request, "droneId", &filter->drone_id, err) ||
+        (filter->mission_id && !json_discard(missions_summary(fleet, filter->mission_id, err))) ||
+        (filter->drone_id && !devices_check(fleet, DEVICE_DRONE, filter->drone_id, err)) ||
+        (filter->task_id && !tasks_load(fleet, filter->task_id, &task, err))) {
+        return false;
+    }
+    /* A task's stream carries the changes of its mission. */
+    if (filter->task_id && !filter->mission_id) {
+        filter->mission_id = task.mission_id;
+    }
+    return true;
+}
+
+static bool find_newest(struct request *request, struct db *fleet, struct feed_cursor *newest,
+                        struct error *err)
+{
+    struct db *telemetry = request_telemetry(request, err);
+    int64_t oldest;
+
+    return telemetry && arrivals_range(telemetry, &oldest, &newest->arrival, err) &&
+           missions_newest_event(fleet, &newest->change, err);
+}
+
+bool events_open(struct request *request, struct error *err)
+{
+    /* A browser that reconnects sends the header, and the query that it first had. */
+    const char *resumed = request_variable(request, "HTTP_LAST_EVENT_ID");
+    struct db *fleet = request_fleet(request, err);
+    struct feed_filter filter = { 0 };
+    struct feed_cursor newest;
+
+    if (!fleet || !read_filter(request, fleet, &filter, err) ||
+        !find_newest(request, fleet, &newest, err)) {
+        return false;
+    }
+    int64_t parts[] = { newest.arrival, newest.change };
+    if (!listing_read_cursor(*resumed ? resumed : request_text(request, "cursor"), parts,
+                             COUNT_OF(parts), err)) {
+        return false;
+    }
+    /* A cursor from the future belongs to a database that has since been replaced. */
+    bool is_foreign = parts[0] > newest.arrival || parts[1] > newest.change;
+    struct feed_cursor cursor = is_foreign ? newest : (struct feed_cursor){ parts[0], parts[1] };
+    struct buffer *opening =
+        reply_begin(request, HTTP_OK, "text/event-stream", "X-Accel-Buffering: no\r\n");
+
+    buffer_append_text(opening, "retry: 1000\n");
+    feed_append_id(opening, cursor);
+    buffer_append_text(opening, is_foreign ? FEED_GAP_EVENT : "\n");
+    if (!hub_adopt(request->worker->hub, request->fcgi, filter, cursor, opening, err)) {
+        return false;
+    }
+    request->fcgi = NULL;
+    return true;
+}

@@ -1,0 +1,18 @@
+/* What a thread keeps from one request to the next. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/base/clock.h"
+#include "sql/db.h"
+
+struct worker {
+    const struct clock *clock;
+    struct hub *hub;
+    struct db *fleet; /* these two are opened when first needed */
+    struct db *telemetry;
+    struct buffer output;
+};
+
+struct db *worker_fleet(struct worker *worker, struct error *err);
+struct db *worker_telemetry(struct worker *worker, struct error *err);
+void worker_release(struct worker *worker);

@@ -1,0 +1,181 @@
+#include "ingest/jobs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "sql/history.h"
+#include "sql/missions.h"
+#include "sql/pruning.h"
+#include "sql/tasks.h"
+
+enum { REPLAYS_A_JOB = 2000 };
+
+static bool import_sample(struct intake *intake, json_t *row, struct tally *tally,
+                          struct error *err)
+{
+    json_int_t ids[3];
+    int kind;
+    const char *text;
+    size_t length;
+
+    if (json_unpack(row, "[IIiIs%!]", &ids[0], &ids[1], &kind, &ids[2], &text, &length) != 0) {
+        return FAIL(err, ERROR_INVALID, "bad_request", "a sample to import is malformed");
+    }
+    const struct stream_name name = { ids[0], ids[1], kind ? STREAM_SENSOR : STREAM_DRONE, ids[2] };
+    return payload_read(&intake->payload, &name, text, length, &PAYLOAD_IMPORT_LIMITS, err) &&
+           intake_record_payload(intake, &name, tally, err);
+}
+
+json_t *job_import(void *context, json_t *arguments, struct error *err)
+{
+    struct intake *intake = context;
+    struct tally tally = { 0 };
+    bool ok = true;
+
+    if (!recorder_begin(intake->recorder, err)) {
+        return NULL;
+    }
+    for (size_t i = 0; ok && i < json_array_size(arguments); i++) {
+        ok = import_sample(intake, json_array_get(arguments, i), &tally, err);
+    }
+    return intake_end(intake, ok, err) ? tally_to_json(&tally) : NULL;
+}
+
+static bool replay(struct intake *intake, struct stored_reject *reject, struct tally *tally,
+                   struct error *err)
+{
+    int64_t deleted = 0;
+
+    reject->message.time_ms = clock_now_ms(&intake->clock);
+    if (intake_record_message(intake, &reject->message, tally, err)) {
+        return rejects_delete(intake->telemetry, reject->id, reject->id, &deleted, err);
+    }
+    const struct error reason = *err;
+    tally->of[OUTCOME_REJECTED]++;
+    return intake_blames_message(&reason) &&
+           rejects_set_reason(intake->telemetry, reject->id, &reason, err);
+}
+
+json_t *job_replay_rejects(void *context, json_t *arguments, struct error *err)
+{
+    struct intake *intake = context;
+    int64_t next = json_integer_at(arguments, "first");
+    int64_t last = json_integer_at(arguments, "last");
+    struct stored_reject reject = { 0 };
+    struct tally tally = { 0 };
+    bool ok = true;
+
+    if (!recorder_begin(intake->recorder, err)) {
+        return NULL;
+    }
+    for (int count = 0; ok && next && count < REPLAYS_A_JOB; count++) {
+        ok = rejects_load(intake->telemetry, next, last, &reject, err) &&
+             (!reject.id || replay(intake, &reject, &tally, err));
+        next = reject.id ? reject.id + 1 : 0;
+    }
+    buffer_free(&reject.bytes);
+
+    json_t *result = intake_end(intake, ok, err) ? tally_to_json(&tally) : NULL;
+    json_attach(result, "next", json_integer_unless_zero(next));
+    return result;
+}
+
+json_t *job_delete_rejects(void *context, json_t *arguments, struct error *err)
+{
+    struct intake *intake = context;
+    int64_t count = 0;
+    bool ok = rejects_delete(intake->telemetry, json_integer_at(arguments, "first"),
+                             json_integer_at(arguments, "last"), &count, err);
+
+    return ok ? json_integer(count) : NULL;
+}
+
+static bool check_stream_still_fits(struct intake *intake, const struct stream_name *stream,
+                                    struct error *err)
+{
+    if (tasks_check_stream(intake->fleet, stream, err)) {
+        return true;
+    }
+    return intake_blames_message(err) &&
+           FAIL(err, ERROR_CONFLICT, "has_telemetry",
+                "task %" PRId64 " has samples from %s %" PRId64 " in mission %" PRId64
+                ", and keeps both; register another task",
+                stream->task_id, stream_kind_name(stream->kind), stream->source_id,
+                stream->mission_id);
+}
+
+static bool check_samples_still_fit(struct intake *intake, int64_t task_id, struct error *err)
+{
+    bool ok = true;
+
+    for (enum stream_kind kind = STREAM_DRONE; ok && kind < STREAM_KIND_COUNT; kind++) {
+        struct history_filter filter = history_of((struct stream_name){ 0, task_id, kind, 0 });
+        struct stream_name *streams;
+        size_t count;
+        ok = history_list_streams(intake->telemetry, &filter, &streams, &count, err);
+        for (size_t i = 0; ok && i < count; i++) {
+            ok = check_stream_still_fits(intake, &streams[i], err);
+        }
+        free(streams);
+    }
+    return ok;
+}
+
+static bool load_task_at_rest(struct intake *intake, int64_t id, struct task *task,
+                              struct error *err)
+{
+    return tasks_load(intake->fleet, id, task, err) &&
+           missions_check_at_rest(intake->fleet, task->mission_id, err);
+}
+
+json_t *job_change_task(void *context, json_t *arguments, struct error *err)
+{
+    struct intake *intake = context;
+    int64_t id = json_integer_at(arguments, "id");
+    struct task task;
+
+    if (!db_begin(intake->fleet, err)) {
+        return NULL;
+    }
+    bool ok = load_task_at_rest(intake, id, &task, err) &&
+              task_from_json(json_object_get(arguments, "body"), &task, err) &&
+              registry_check_same_id(id, task.id, err) && tasks_change(intake->fleet, &task, err) &&
+              check_samples_still_fit(intake, id, err) &&
+              recorder_set_drone(intake->recorder, id, task.drone_id, err);
+    return db_end(intake->fleet, ok, err) ? tasks_get(intake->fleet, id, err) : NULL;
+}
+
+/* The samples go before the registry commits: a crash between the two leaves an empty entry to
+ * delete again, and never samples that a later entry of the same id would inherit. */
+static json_t *finish_deleting(struct intake *intake, bool ok, int64_t mission_id, int64_t task_id,
+                               struct error *err)
+{
+    ok = ok && pruning_doom(intake->telemetry, mission_id, task_id, err);
+    recorder_forget_streams(intake->recorder);
+    return db_end(intake->fleet, ok, err) ? json_true() : NULL;
+}
+
+json_t *job_delete_task(void *context, json_t *arguments, struct error *err)
+{
+    struct intake *intake = context;
+    int64_t id = json_integer_at(arguments, "id");
+    struct task task;
+
+    if (!db_begin(intake->fleet, err)) {
+        return NULL;
+    }
+    bool ok = load_task_at_rest(intake, id, &task, err) && tasks_delete(intake->fleet, id, err);
+    return finish_deleting(intake, ok, 0, id, err);
+}
+
+json_t *job_delete_mission(void *context, json_t *arguments, struct error *err)
+{
+    struct intake *intake = context;
+    int64_t id = json_integer_at(arguments, "id");
+
+    if (!db_begin(intake->fleet, err)) {
+        return NULL;
+    }
+    bool ok = missions_delete(intake->fleet, id, clock_now_ms(&intake->clock), err);
+    return finish_deleting(intake, ok, id, 0, err);
+}

@@ -1,6 +1,8 @@
 # make          build the programs into build/bin
 # make run      build, then start a demonstration fleet
 # make test     run every test, plainly and under ASan and UBSan
+# make bench    measure speed and size, against peers in the same run
+# make fuzz     run each fuzzer for FUZZ_SECONDS
 # make lint     run the formatters, linters and type checkers
 # make format   rewrite the sources in the project's format
 
@@ -13,6 +15,12 @@ ifdef SANITIZE
 BUILD  := build/sanitize
 CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 endif
+ifdef FUZZ
+BUILD  := build/fuzz
+CC     := clang
+CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+endif
+FUZZ_SECONDS := 60
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DBANDADA_VERSION='"$(VERSION)"' \
@@ -21,8 +29,8 @@ LDLIBS   := -pthread -Wl,--as-needed -lfcgi -llua5.4 -lmosquitto -lsqlite3 -ljan
             -lprotobuf-c -lcsv -lunistring -lsodium -linih -luriparser -lm
 
 ROOMS     := core sql ingest fcgi ground vehicle
-SOURCES   := $(sort $(shell find $(ROOMS) tests/unit tests/tools -name '*.c' 2>/dev/null))
-HEADERS   := $(sort $(shell find $(ROOMS) tests/unit tests/tools -name '*.h' 2>/dev/null))
+SOURCES   := $(sort $(shell find $(ROOMS) tests/unit tests/tools tests/bench/*.c tests/fuzz -name '*.c'))
+HEADERS   := $(sort $(shell find $(ROOMS) tests/unit tests/tools -name '*.h'))
 GENERATED := $(BUILD)/generated/core/mesh/mesh.pb-c.h \
              $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard sql/*/*.sql))
 
@@ -34,8 +42,10 @@ PROGRAMS   := $(addprefix $(BUILD)/bin/,bandada bandada-ingest bandada-fcgi band
 SHARED     := $(addprefix $(BUILD)/share/bandada/,lua nginx www)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(SOURCES)))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(filter tests/tools/%,$(SOURCES)))
+BENCH_TOOLS := $(patsubst %.c,$(BUILD)/%,$(filter tests/bench/%,$(SOURCES)))
+FUZZERS    := $(patsubst %.c,$(BUILD)/%,$(filter tests/fuzz/%,$(SOURCES)))
 
-.PHONY: all run test test-programs lint format clean
+.PHONY: all run test test-programs bench fuzz run-fuzzers lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-print-directory
@@ -104,9 +114,27 @@ test:
 	@$(MAKE) -j$(JOBS) test-programs SANITIZE=1
 	@tests/run build build/sanitize
 
-tests/node_modules/.package-lock.json: tests/package-lock.json
-	@echo "Installing the npm packages of tests/package.json into tests/node_modules."
-	@cd tests && npm ci --ignore-scripts
+bench:
+	@debian/install-missing bench
+	@$(MAKE) -j$(JOBS) all $(BENCH_TOOLS) $(addsuffix /node_modules/.package-lock.json,tests tests/bench)
+	@node tests/bench/run.js $(ONLY)
+
+fuzz:
+	@debian/install-missing fuzz
+	@$(MAKE) -j$(JOBS) run-fuzzers FUZZ=1
+
+$(FUZZERS): LDFLAGS += -fsanitize=fuzzer
+
+run-fuzzers: $(FUZZERS)
+	@for fuzzer in $^; do \
+	    mkdir -p $$fuzzer.corpus && \
+	    $$fuzzer -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$$fuzzer. $$fuzzer.corpus \
+	        tests/fuzz/$$(basename $$fuzzer)-seeds || exit; \
+	done
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	@echo "Installing the npm packages of $*/package.json into $*/node_modules."
+	@cd $* && npm ci
 
 include tests/lint.mk
 

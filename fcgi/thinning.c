@@ -200,6 +200,9 @@ static bool finish_run(struct thinner *thinner)
     for (int64_t i = 0, left = quota - choice.count; i < left; i++) {
         choose(&choice, quota, &spaced[share(thinner->spaced_count, 2 * i + 1, 2 * left)]);
     }
+    for (int64_t i = 0; i < thinner->spaced_count; i++) {
+        choose(&choice, quota, &spaced[i]); /* in place of those that were peaks already */
+    }
     for (int64_t i = 0; wanted && i < choice.count; i++) {
         wanted = thinner->sink.take(thinner->sink.context, &choice.chosen[i]->sample);
     }

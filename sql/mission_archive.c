@@ -15,8 +15,6 @@ static const char *const RESTORE_DETAILS[] = {
     " SELECT ?1, value ->> 'pointId', key, value ->> 'name', value ->> 'latitude',"
     " value ->> 'longitude', value ->> 'reason'" EACH("points"),
 
-    "INSERT OR IGNORE INTO drone (id) SELECT value ->> 'droneId'" EACH("measurements") " WHERE ?1",
-
     "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
     " latitude, longitude, altitude, height)"
     " SELECT ?1, value ->> 'pointId', value ->> 'droneId', value ->> 'time', value ->> 'magnitude',"
@@ -40,25 +38,6 @@ static const char RESTORE_MISSION[] =
 static const char FIND_MISSION[] =
     "SELECT id FROM mission WHERE requested_at = ?2 ->> 'requestedAt'"
     " AND (id = ?1 OR name IS ?2 ->> 'name') ORDER BY id = ?1 DESC";
-
-static bool restore_mission(struct db *db, const json_t *report, int64_t *mission_id,
-                            struct error *err)
-{
-    char *text = json_to_text(report);
-    const struct db_value *original =
-        DB_VALUES(db_optional(json_integer_at(report, "missionId")), db_text(text));
-    bool ok = db_select_integer(db, FIND_MISSION, original, mission_id, err);
-
-    if (ok && !*mission_id) {
-        ok = db_insert_with_id(db, RESTORE_MISSION, original, "mission", mission_id, err);
-        for (size_t i = 0; ok && i < COUNT_OF(RESTORE_DETAILS); i++) {
-            ok = db_execute(db, RESTORE_DETAILS[i], DB_VALUES(db_integer(*mission_id), original[1]),
-                            err);
-        }
-    }
-    free(text);
-    return ok;
-}
 
 /* A device of the same id is taken to be the same device, and keeps its name. */
 static bool restore_device(struct db *db, enum device_kind kind, json_t *described, int64_t *id,
@@ -145,10 +124,22 @@ bool mission_archive_restore(struct db *db, json_t *report, struct error *err)
     if (!db_begin(db, err)) {
         return false;
     }
-    bool ok = restore_mission(db, report, &mission_id, err);
+    char *text = json_to_text(report);
+    const struct db_value *original =
+        DB_VALUES(db_optional(json_integer_at(report, "missionId")), db_text(text));
+    bool ok = db_select_integer(db, FIND_MISSION, original, &mission_id, err);
+    bool is_new = !mission_id;
+
+    ok = ok &&
+         (!is_new || db_insert_with_id(db, RESTORE_MISSION, original, "mission", &mission_id, err));
     for (size_t i = 0; ok && i < json_array_size(tasks); i++) {
         ok = restore_task(db, tasks, i, mission_id, err);
     }
+    for (size_t i = 0; ok && is_new && i < COUNT_OF(RESTORE_DETAILS); i++) {
+        ok =
+            db_execute(db, RESTORE_DETAILS[i], DB_VALUES(db_integer(mission_id), original[1]), err);
+    }
+    free(text);
     json_attach(report, "storedId", json_integer(mission_id));
     return db_end(db, ok, err);
 }

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import net from "node:net";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -31,6 +32,18 @@ export function temporaryFolder(t) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "bandada-test-"));
   t?.after(() => removeFolder(folder));
   return folder;
+}
+
+/** Below the range that the kernel gives to outgoing connections, so that it stays free. */
+export async function freePort() {
+  const port = 10_000 + Math.floor(Math.random() * 5000);
+  const server = net.createServer().listen(port, "127.0.0.1");
+  const isFree = await once(server, "listening").then(
+    () => true,
+    () => false,
+  );
+  await new Promise((resolve) => server.close(resolve));
+  return isFree ? port : freePort();
 }
 
 /** Runs one of our programs to its end: {code, stdout, stderr}. */
@@ -67,8 +80,8 @@ export function isRunning(pid) {
 class Stack {
   output = "";
 
-  constructor(command, args, data) {
-    this.ownsData = !data;
+  constructor(command, args, { data, owned = !data }) {
+    this.ownsData = owned;
     this.data = data ?? temporaryFolder();
     const places = ["--data", this.data, "--http-port", "0", "--mqtt-port", "0"];
     this.process = spawn(program("bandada"), [command, "--no-auth", ...places, ...args]);
@@ -104,13 +117,17 @@ class Stack {
     };
   }
 
-  /** These two return the reply's JSON, and fail the test on an error status. */
+  /** These three return the reply's JSON, and fail the test on an error status. */
   get(route) {
     return this.#succeed("GET", route);
   }
 
   post(route, body) {
     return this.#succeed("POST", route, body);
+  }
+
+  patch(route, body) {
+    return this.#succeed("PATCH", route, body);
   }
 
   async #succeed(method, route, body) {
@@ -141,7 +158,14 @@ class Stack {
   async publishAndWait(topic, payload, ...flags) {
     const before = await this.ingested();
     await this.publish(topic, payload, ...flags);
-    await waitFor("ingest to take the message", async () => (await this.ingested()) > before);
+    await this.waitForIngested(before + 1);
+  }
+
+  waitForIngested(count) {
+    return waitFor(
+      `ingest to take ${count} messages`,
+      async () => (await this.ingested()) >= count,
+    );
   }
 
   waitUntilHealthy() {
@@ -168,9 +192,9 @@ class Stack {
   }
 
   /** Kills a child outright, and waits until another process has its place. */
-  async crash(name) {
+  async crash(name, signal = "SIGKILL") {
     const pid = this.pid(name);
-    process.kill(pid, "SIGKILL");
+    process.kill(pid, signal);
     await waitFor(`${name} to be restarted`, () => (this.pid(name) ?? pid) !== pid);
   }
 
@@ -181,7 +205,8 @@ class Stack {
   }
 
   /** Ctrl-C. Fails the test unless all ends cleanly and no sanitizer has spoken. */
-  async stop() {
+  async stop({ keepData = false } = {}) {
+    this.ownsData &&= !keepData;
     this.process.kill("SIGINT");
     const [code] = await this.closed;
     const said = this.output + this.logs();
@@ -193,9 +218,9 @@ class Stack {
   }
 }
 
-/** `command` is "up" or "sim". Give `data` to use, and keep, a folder of your own. */
-export async function startStack(command, args = [], { data } = {}) {
-  const stack = new Stack(command, args, data);
+/** `command` is "up" or "sim". A folder given as `data` is kept at the end, unless `owned`. */
+export async function startStack(command, args = [], options = {}) {
+  const stack = new Stack(command, args, options);
   try {
     await stack.waitUntilReady();
   } catch (failure) {

@@ -1,0 +1,187 @@
+// `bandada import`, and the exports that it reads.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { before, describe, it, test } from "node:test";
+import mavlink from "node-mavlink";
+
+import { registerTask } from "./support/registry.js";
+import {
+  needsTestData,
+  run,
+  startStack,
+  temporaryFolder,
+  testData,
+  waitFor,
+} from "./support/stack.js";
+
+const T = 1_700_000_000_000;
+
+function fileWith(t, name, content) {
+  const file = path.join(temporaryFolder(t), name);
+  fs.writeFileSync(file, content);
+  return file;
+}
+
+async function importInto(data, file, ...flags) {
+  const result = await run("bandada", ["import", file, "--data", data, ...flags]);
+  assert.equal(result.code, 0, result.stderr);
+  return result.stdout;
+}
+
+async function startOn(t, data) {
+  const stack = await startStack("up", ["--no-ground"], { data, owned: true });
+  t.after(() => stack.stop());
+  return stack;
+}
+
+describe("a flown mission's export", () => {
+  let exported;
+  let measurements;
+  before(async () => {
+    const stack = await startStack("sim", ["--vehicles", "2", "--speed", "30"]);
+    try {
+      await stack.post("/mission", { points: [1, 2, 3], name: '@home, "south"' });
+      await stack.waitForMission(1, "done");
+      await stack.publish("d112/telemetry/mission/1/task/1/drone/1", '{time:5,x:1.50,taskId:"t"}');
+      exported = await waitFor("all to be stored", async () => {
+        const { text, json } = await stack.request("GET", "/mission/1/export");
+        return json.telemetry[0].time === 5 && text;
+      });
+      measurements = (await stack.request("GET", "/measurement?format=csv")).text;
+      assert.equal((await stack.get("/measurement?pointId=2")).measurements.length, 1);
+    } finally {
+      await stack.stop();
+    }
+  });
+
+  it("has its measurements in a tidy table, with units", () => {
+    const [headings, first, ...rest] = measurements.trimEnd().split("\r\n");
+    assert.equal(
+      headings,
+      "missionId,missionName,pointId,pointName,droneId,time,utc,magnitude,value,unit,latitudeDeg,longitudeDeg,altitudeM,heightM",
+    );
+    assert.match(
+      first,
+      /^1,"'@home, ""south""",1,"A1",1,\d+,20\S+Z,"irradiance",[\d.]+,"W\/m2",37\.09/,
+    );
+    assert.equal(rest.length, 2);
+  });
+
+  it("imports into an empty folder and exports the same again", async (t) => {
+    const data = temporaryFolder();
+    const file = fileWith(t, "mission.json", exported);
+    assert.match(await importInto(data, file), /^Mission 1: \d{3,} samples stored, 0 were/);
+    const stack = await startOn(t, data);
+    assert.match(await importInto(data, file), /^Mission 1: 0 samples stored/);
+    assert.deepEqual(await stack.get("/mission/1"), JSON.parse(exported).mission);
+    assert.ok((await stack.request("GET", "/mission/1/export")).text === exported);
+  });
+
+  it("gets new ids where its own are taken, however it has been reformatted", async (t) => {
+    const stack = await startOn(t, temporaryFolder());
+    await registerTask(stack, 1);
+    const { mission, ...samples } = JSON.parse(exported);
+    const pretty = JSON.stringify({ ...samples, mission }, null, 2).replaceAll("\n", "\r\n");
+    const file = fileWith(t, "Mission.JSON", `\ufeff${pretty}`);
+
+    assert.match(await importInto(stack.data, file), /^Mission 2: .*\nIt was mission 1/);
+    assert.match(await importInto(stack.data, file), /^Mission 2: 0 samples stored/);
+    assert.deepEqual((await stack.get("/mission/2")).measurements, mission.measurements);
+    assert.equal(
+      (await stack.get("/telemetry/mission/2")).telemetry.length,
+      samples.telemetry.length,
+    );
+    assert.deepEqual((await stack.get("/telemetry/mission/1")).telemetry, []);
+  });
+
+  it("stores nothing if it is damaged, and says where", async (t) => {
+    const data = path.join(temporaryFolder(t), "data");
+    for (const [text, fault] of [
+      [exported.slice(0, -500), /line \d{3,}: the file ends too soon/],
+      [exported.replace('"time":5,', '"time":"noon",'), /line 4: time must be/],
+      [exported.replace('"version":1', '"version":2'), /newer version/],
+      ['{"type":"FeatureCollection"}', /no telemetry or readings/],
+    ]) {
+      const result = await run("bandada", ["import", fileWith(t, "a.json", text), "--data", data]);
+      assert.equal(result.code, 1);
+      assert.match(result.stderr, fault);
+      assert.equal(fs.existsSync(data), false);
+    }
+  });
+});
+
+test("a plain /telemetry reply imports, and registers what it names", async (t) => {
+  const reply = {
+    taskId: 3,
+    telemetry: [{ missionId: 2, taskId: 3, droneId: 4, time: T, battery: 1 }],
+    readings: [{ missionId: 2, taskId: 3, sensorId: 5, time: T, values: [] }],
+  };
+  const stack = await startOn(t, temporaryFolder());
+  await importInto(stack.data, fileWith(t, "reply.json", JSON.stringify(reply)));
+  assert.deepEqual(await stack.get("/telemetry/task/3"), reply);
+  assert.equal((await stack.get("/drone/4")).online, false);
+});
+
+function record(timeMs, system, Message, fields) {
+  const stamp = Buffer.alloc(8);
+  stamp.writeBigUInt64BE(BigInt(timeMs) * 1000n);
+  const message = Object.assign(new Message(), fields);
+  return Buffer.concat([stamp, new mavlink.MavLinkProtocolV2(system, 1).serialize(message, 0)]);
+}
+
+test("a flight log keeps its own times and each aircraft apart, despite damage", async (t) => {
+  const { Heartbeat } = mavlink.minimal;
+  const { GlobalPositionInt, SysStatus, VfrHud } = mavlink.common;
+  const position = { lat: 418151715, lon: -26511915, alt: 1063250, relativeAlt: 40000, vx: -150 };
+  const log = Buffer.concat([
+    record(T, 7, GlobalPositionInt, position),
+    record(T + 1, 7, Heartbeat, { autopilot: 3 }),
+    record(T + 2, 8, Heartbeat, { autopilot: 3 }),
+    record(T + 3, 255, Heartbeat, { autopilot: 8 }),
+    record(T + 4, 7, SysStatus, { batteryRemaining: 64 }),
+    Buffer.from("damage"),
+    record(T + 5, 7, VfrHud, {}),
+    record(T + 6, 7, GlobalPositionInt, position),
+    record(T + 7, 8, GlobalPositionInt, position),
+    record(T + 8, 8, GlobalPositionInt, position).subarray(0, 20),
+  ]);
+  const stack = await startOn(t, temporaryFolder());
+  assert.match(
+    await importInto(stack.data, fileWith(t, "two.tlog", log)),
+    /3 samples stored.*\n26 bytes/,
+  );
+
+  const { telemetry } = await stack.get("/telemetry/mission/1");
+  assert.deepEqual(
+    telemetry.map(({ time, droneId, battery }) => [time, droneId, battery]),
+    [
+      [T, 7, undefined],
+      [T + 6, 7, 64],
+      [T + 7, 8, undefined],
+    ],
+  );
+  assert.deepEqual(telemetry[0].position, {
+    latitude: 41.8151715,
+    longitude: -2.6511915,
+    altitude: 1063.25,
+    height: 40,
+  });
+  assert.equal(telemetry[0].speed.x, -1.5);
+  assert.equal((await stack.get("/mission/1")).name, "two.tlog");
+});
+
+test("a real ArduCopter's landing imports once", needsTestData, async (t) => {
+  const stack = await startOn(t, temporaryFolder());
+  const file = path.join(testData, "flights/land.tlog");
+  assert.match(
+    await importInto(stack.data, file, "--drone", "25"),
+    /^Mission 1: \d+ samples stored, 0 were there already.\n$/,
+  );
+  assert.match(await importInto(stack.data, file, "--drone", "25"), /^Mission 1: 0 samples/);
+
+  const { telemetry } = await stack.get("/telemetry/drone/25/start/0/end/9999999999999");
+  const firstStampMs = Number(fs.readFileSync(file).readBigUInt64BE() / 1000n);
+  assert.ok(telemetry[0].time - firstStampMs < 1000 && telemetry[0].time >= firstStampMs);
+  assert.ok(telemetry[0].position.height > 20 && telemetry.at(-1).position.height < 0.5);
+});

@@ -1,0 +1,44 @@
+/* The payload reader: it agrees with jansson, and what it accepts comes back whole from storage. */
+#include <assert.h>
+#include <string.h>
+
+#include "core/telemetry/payload.h"
+#include "sql/packing.h"
+#include "tests/unit/document_oracle.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
+
+static void check_round_trip(struct payload *payload)
+{
+    struct buffer packed = { 0 };
+    struct payload stored = { 0 };
+
+    packing_pack(payload->members.data, payload->members.length, &packed);
+    packing_unpack((const uint8_t *)packed.data, packed.length, &stored.members);
+    assert(strcmp(stored.members.data, payload->members.data) == 0);
+
+    const struct token *object = payload_parse_members(&stored);
+    assert(object);
+    token_digest(object);
+    payload_free(&stored);
+    buffer_free(&packed);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    const char *text = (const char *)bytes;
+    struct payload payload = { 0 };
+    struct error err;
+    bool accepted;
+    const char *difference = document_oracle_judge(text, length, &accepted);
+
+    assert(!difference);
+    for (enum stream_kind kind = STREAM_DRONE; kind < STREAM_KIND_COUNT; kind++) {
+        const struct stream_name stream = { 1, 2, kind, 3 };
+        if (payload_read(&payload, &stream, text, length, &PAYLOAD_IMPORT_LIMITS, &err)) {
+            check_round_trip(&payload);
+        }
+    }
+    payload_free(&payload);
+    return 0;
+}

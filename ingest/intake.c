@@ -80,22 +80,15 @@ static bool find_stream(struct intake *intake, const struct stream_name *name,
            (*stream || add_stream(intake, name, stream, err));
 }
 
-bool intake_record_payload(struct intake *intake, const struct stream_name *name,
-                           struct tally *tally, struct error *err)
+bool intake_record_payload(struct intake *intake, const struct stream_name *name, struct error *err)
 {
     struct recorded_stream *stream;
-    bool is_new;
 
-    if (!find_stream(intake, name, &stream, err) ||
-        !recorder_add_sample(intake->recorder, stream, &intake->payload, &is_new, err)) {
-        return false;
-    }
-    tally->of[is_new ? OUTCOME_STORED : OUTCOME_DUPLICATE]++;
-    return true;
+    return find_stream(intake, name, &stream, err) &&
+           recorder_add_sample(intake->recorder, stream, &intake->payload, err);
 }
 
-bool intake_record_message(struct intake *intake, const struct message *message,
-                           struct tally *tally, struct error *err)
+bool intake_record_message(struct intake *intake, const struct message *message, struct error *err)
 {
     const struct payload_limits limits = { PAYLOAD_MAX_BYTES, message->time_ms + FUTURE_LIMIT_MS };
     struct stream_name name;
@@ -103,7 +96,7 @@ bool intake_record_message(struct intake *intake, const struct message *message,
     if (!topic_read(intake->settings.topic_prefix, message->topic, &name, err) ||
         !payload_read(&intake->payload, &name, message->payload, message->whole_length, &limits,
                       err) ||
-        !intake_record_payload(intake, &name, tally, err)) {
+        !intake_record_payload(intake, &name, err)) {
         return false;
     }
     if (message->is_live && name.kind == STREAM_DRONE) {
@@ -112,21 +105,23 @@ bool intake_record_message(struct intake *intake, const struct message *message,
     return true;
 }
 
-bool intake_end(struct intake *intake, bool ok, struct error *err)
+bool intake_end(struct intake *intake, bool ok, struct tally *tally, struct error *err)
 {
     int64_t kept = within_share(intake, KEPT_ARRIVALS, (int64_t)ARRIVALS_SHARE * BYTES_AN_ARRIVAL);
 
-    return recorder_end(intake->recorder, ok && arrivals_trim(intake->telemetry, kept, err), err);
+    ok = ok && recorder_write_samples(intake->recorder, &tally->stored, &tally->duplicates, err) &&
+         arrivals_trim(intake->telemetry, kept, err);
+    return recorder_end(intake->recorder, ok, err);
 }
 
 static bool take_in(struct intake *intake, const struct message *message, struct tally *tally,
                     struct error *err)
 {
-    if (intake_record_message(intake, message, tally, err)) {
+    if (intake_record_message(intake, message, err)) {
         return true;
     }
     const struct error reason = *err;
-    tally->of[OUTCOME_REJECTED]++;
+    tally->rejected++;
     return intake_blames_message(&reason) && rejects_add(intake->telemetry, message, &reason, err);
 }
 
@@ -143,11 +138,11 @@ bool intake_store(struct intake *intake, const struct inbox *inbox, struct error
         struct message message = inbox_message(inbox, i, now_ms);
         ok = take_in(intake, &message, &tally, err);
     }
-    if (ok && tally.of[OUTCOME_REJECTED] > intake->total.of[OUTCOME_REJECTED]) {
+    if (ok && tally.rejected > intake->total.rejected) {
         ok = rejects_trim(intake->telemetry, within_share(intake, KEPT_REJECT_BYTES, REJECTS_SHARE),
                           err);
     }
-    if (!intake_end(intake, ok, err)) {
+    if (!intake_end(intake, ok, &tally, err)) {
         return false;
     }
     intake->total = tally;
@@ -156,7 +151,6 @@ bool intake_store(struct intake *intake, const struct inbox *inbox, struct error
 
 json_t *tally_to_json(const struct tally *tally)
 {
-    return json_pack("{s:I, s:I, s:I}", "stored", (json_int_t)tally->of[OUTCOME_STORED],
-                     "duplicates", (json_int_t)tally->of[OUTCOME_DUPLICATE], "rejected",
-                     (json_int_t)tally->of[OUTCOME_REJECTED]);
+    return json_pack("{s:I, s:I, s:I}", "stored", (json_int_t)tally->stored, "duplicates",
+                     (json_int_t)tally->duplicates, "rejected", (json_int_t)tally->rejected);
 }

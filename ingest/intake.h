@@ -7,10 +7,10 @@
 #include "ingest/presence.h"
 #include "sql/recorder.h"
 
-enum outcome { OUTCOME_STORED, OUTCOME_DUPLICATE, OUTCOME_REJECTED, OUTCOME_COUNT };
-
 struct tally {
-    int64_t of[OUTCOME_COUNT];
+    int64_t stored;
+    int64_t duplicates;
+    int64_t rejected;
 };
 
 struct intake {
@@ -33,11 +33,10 @@ void intake_close(struct intake *intake);
 bool intake_store(struct intake *intake, const struct inbox *inbox, struct error *err);
 
 /* The steps of that, for jobs. Samples are recorded between recorder_begin and intake_end. */
-bool intake_record_message(struct intake *intake, const struct message *message,
-                           struct tally *tally, struct error *err);
+bool intake_record_message(struct intake *intake, const struct message *message, struct error *err);
 bool intake_record_payload(struct intake *intake, const struct stream_name *name,
-                           struct tally *tally, struct error *err);
-bool intake_end(struct intake *intake, bool ok, struct error *err);
+                           struct error *err);
+bool intake_end(struct intake *intake, bool ok, struct tally *tally, struct error *err);
 
 /* Whether trying the same message again could not help. */
 bool intake_blames_message(const struct error *err);

@@ -10,8 +10,7 @@
 
 enum { REPLAYS_A_JOB = 2000 };
 
-static bool import_sample(struct intake *intake, json_t *row, struct tally *tally,
-                          struct error *err)
+static bool import_sample(struct intake *intake, json_t *row, struct error *err)
 {
     json_int_t ids[3];
     int kind;
@@ -23,7 +22,7 @@ static bool import_sample(struct intake *intake, json_t *row, struct tally *tall
     }
     const struct stream_name name = { ids[0], ids[1], kind ? STREAM_SENSOR : STREAM_DRONE, ids[2] };
     return payload_read(&intake->payload, &name, text, length, &PAYLOAD_IMPORT_LIMITS, err) &&
-           intake_record_payload(intake, &name, tally, err);
+           intake_record_payload(intake, &name, err);
 }
 
 json_t *job_import(void *context, json_t *arguments, struct error *err)
@@ -36,9 +35,9 @@ json_t *job_import(void *context, json_t *arguments, struct error *err)
         return NULL;
     }
     for (size_t i = 0; ok && i < json_array_size(arguments); i++) {
-        ok = import_sample(intake, json_array_get(arguments, i), &tally, err);
+        ok = import_sample(intake, json_array_get(arguments, i), err);
     }
-    return intake_end(intake, ok, err) ? tally_to_json(&tally) : NULL;
+    return intake_end(intake, ok, &tally, err) ? tally_to_json(&tally) : NULL;
 }
 
 static bool replay(struct intake *intake, struct stored_reject *reject, struct tally *tally,
@@ -47,11 +46,11 @@ static bool replay(struct intake *intake, struct stored_reject *reject, struct t
     int64_t deleted = 0;
 
     reject->message.time_ms = clock_now_ms(&intake->clock);
-    if (intake_record_message(intake, &reject->message, tally, err)) {
+    if (intake_record_message(intake, &reject->message, err)) {
         return rejects_delete(intake->telemetry, reject->id, reject->id, &deleted, err);
     }
     const struct error reason = *err;
-    tally->of[OUTCOME_REJECTED]++;
+    tally->rejected++;
     return intake_blames_message(&reason) &&
            rejects_set_reason(intake->telemetry, reject->id, &reason, err);
 }
@@ -75,7 +74,7 @@ json_t *job_replay_rejects(void *context, json_t *arguments, struct error *err)
     }
     buffer_free(&reject.bytes);
 
-    json_t *result = intake_end(intake, ok, err) ? tally_to_json(&tally) : NULL;
+    json_t *result = intake_end(intake, ok, &tally, err) ? tally_to_json(&tally) : NULL;
     json_attach(result, "next", json_integer_unless_zero(next));
     return result;
 }

@@ -11,10 +11,12 @@
 #include "ingest/jobs.h"
 #include "sql/pruning.h"
 
-/* A commit costs much the same for one message as for hundreds, so they are spaced a little. */
-enum { COMMIT_SPACING_US = 10000, RETRY_US = 500000, IDLE_US = 200000 };
+/* A commit writes a page for each stream in it, whether for one message or fifty. So commits are
+ * spaced: by a few milliseconds ordinarily and, above a message each SPACING_A_MESSAGE_US, by more
+ * and more until the inbox fills. */
+enum { LEAST_SPACING_US = 5000, SPACING_A_MESSAGE_US = 60, MOST_SPACING_US = 250000 };
 
-enum { PRUNING_PERIOD_US = 1000000 };
+enum { RETRY_US = 500000, IDLE_US = 200000, PRUNING_PERIOD_US = 1000000, QUIET_US = 1000000 };
 
 static const double MS_A_DAY = 24 * 60 * 60 * 1000;
 
@@ -71,8 +73,10 @@ static void receive(void *context, const struct mqtt_message *message)
 static void commit(struct ingest *ingest)
 {
     bool was_failing = ingest->failing;
+    int64_t spacing_us = LEAST_SPACING_US + SPACING_A_MESSAGE_US * (int64_t)ingest->inbox.count;
 
-    ingest->commit_us = monotonic_us() + COMMIT_SPACING_US;
+    ingest->commit_us =
+        monotonic_us() + (spacing_us < MOST_SPACING_US ? spacing_us : MOST_SPACING_US);
     ingest->failing = !intake_store(&ingest->intake, &ingest->inbox, &ingest->failure);
     if (ingest->failing) {
         ingest->commit_us = monotonic_us() + RETRY_US;
@@ -109,6 +113,8 @@ static void prune(struct ingest *ingest)
     ingest->prune_us = monotonic_us() + (more ? 0 : PRUNING_PERIOD_US);
     if (worked) {
         recorder_forget_streams(intake->recorder);
+    } else if (monotonic_us() - ingest->commit_us >= QUIET_US) {
+        db_empty_log(intake->telemetry, &err);
     }
 }
 
@@ -116,14 +122,14 @@ static void wait_for_work(struct ingest *ingest)
 {
     struct pollfd watched[] = { { control_fd(ingest->control), POLLIN, 0 }, { .fd = -1 } };
     bool is_holding = ingest->inbox.count > 0;
-    int64_t until_us = is_holding ? ingest->commit_us : monotonic_us() + IDLE_US;
+    int64_t wait_us = is_holding && !ingest->failing ? LEAST_SPACING_US : IDLE_US;
+    int64_t until_pruning_us = ingest->prune_us - monotonic_us();
 
     /* While messages wait for their commit, more gather in the socket without waking us. */
     if (ingest->mqtt && !is_holding) {
         watched[1] = mqtt_pollfd(ingest->mqtt);
     }
-    until_us = ingest->prune_us < until_us ? ingest->prune_us : until_us;
-    loop_wait(watched, COUNT_OF(watched), until_us - monotonic_us());
+    loop_wait(watched, COUNT_OF(watched), until_pruning_us < wait_us ? until_pruning_us : wait_us);
     if (watched[0].revents) {
         control_serve(ingest->control);
     }

@@ -12,6 +12,9 @@ struct db *db_open_fleet(const char *path, struct error *err);
 struct db *db_open_telemetry_to_write(const char *path, struct error *err);
 struct db *db_open_telemetry_to_read(const char *path, struct error *err);
 
+/* For the writer, in a quiet moment: moves its log into the database and gives back the space. */
+bool db_empty_log(struct db *db, struct error *err);
+
 void db_close(struct db *db);
 
 /* A transaction that writes, or one that only reads from one snapshot. They nest. Each one that

@@ -30,11 +30,11 @@ struct db *db_open_fleet(const char *path, struct error *err)
 }
 
 /* An ordinary checkpoint gives way to readers, and a steady run of them would let the log grow for
- * ever. Past twice its usual size, we wait the moment that ours need to finish. */
+ * ever. Well past its usual size, we wait the moment that ours need to finish. */
 static int checkpoint(void *context, sqlite3 *handle, const char *name, int log_pages)
 {
-    enum { USUAL_LOG_PAGES = 4000 };
-    bool insist = log_pages >= 2 * USUAL_LOG_PAGES;
+    enum { USUAL_LOG_PAGES = 8000, INSIST_LOG_PAGES = 10000 };
+    bool insist = log_pages >= INSIST_LOG_PAGES;
 
     (void)context;
     if (log_pages >= USUAL_LOG_PAGES) {
@@ -73,4 +73,11 @@ struct db *db_open_telemetry_to_read(const char *path, struct error *err)
     };
 
     return db_open(path, &format, err);
+}
+
+bool db_empty_log(struct db *db, struct error *err)
+{
+    return sqlite3_wal_checkpoint_v2(db_handle(db), NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL) ==
+               SQLITE_OK ||
+           db_fail(db, err);
 }

@@ -18,12 +18,22 @@ struct recorded_stream {
     int64_t not_after_ms;
 };
 
+struct pending_sample {
+    struct sample_key key;
+    size_t offset; /* of its members in `packed` */
+    size_t length;
+    bool is_new;
+};
+
 struct recorder {
     struct db *db;
     void *streams; /* a tsearch tree of those that we have met */
     size_t stream_count;
+    struct pending_sample *pending;
+    size_t pending_count;
+    size_t pending_capacity;
     struct buffer packed;
-    struct payload stored; /* to compare a new sample with */
+    struct payload scratch;
 };
 
 struct recorder *recorder_new(struct db *db)
@@ -46,13 +56,15 @@ void recorder_free(struct recorder *recorder)
     if (recorder) {
         recorder_forget_streams(recorder);
         buffer_free(&recorder->packed);
-        payload_free(&recorder->stored);
+        payload_free(&recorder->scratch);
+        free(recorder->pending);
         free(recorder);
     }
 }
 
 bool recorder_begin(struct recorder *recorder, struct error *err)
 {
+    recorder->pending_count = recorder->packed.length = 0;
     return db_begin(recorder->db, err);
 }
 
@@ -144,78 +156,125 @@ static bool widen_bounds(struct recorder *recorder, struct recorded_stream *stre
                       err);
 }
 
-static bool insert_sample(struct recorder *recorder, int64_t stream_id, int64_t time_ms,
-                          int64_t rank, bool *is_new, struct error *err)
+bool recorder_add_sample(struct recorder *recorder, struct recorded_stream *stream,
+                         const struct payload *payload, struct error *err)
 {
-    const struct db_value *key =
-        DB_VALUES(db_integer(stream_id), db_integer(time_ms), db_integer(rank));
-    const struct db_value packed = db_blob(recorder->packed.data, recorder->packed.length);
+    struct pending_sample sample = { { payload->time_ms, stream->id, 0 },
+                                     .offset = recorder->packed.length };
 
-    if (!db_execute(recorder->db, "INSERT OR IGNORE INTO sample VALUES (?, ?, ?, ?)",
-                    DB_VALUES(key[0], key[1], key[2], packed), err)) {
-        return false;
-    }
-    *is_new = db_changes(recorder->db) > 0;
-    return !*is_new ||
-           db_execute(recorder->db, "INSERT INTO arrival VALUES (NULL, ?, ?, ?)", key, err);
+    packing_pack(payload->members.data, payload->members.length, &recorder->packed);
+    sample.length = recorder->packed.length - sample.offset;
+    recorder->pending = memory_grow(recorder->pending, &recorder->pending_capacity,
+                                    recorder->pending_count + 1, sizeof sample);
+    recorder->pending[recorder->pending_count++] = sample;
+    return widen_bounds(recorder, stream, payload->time_ms, err);
 }
 
-static int64_t digest_of(struct payload *payload)
+#define KEY_OF(sample) db_integer((sample)->key.stream_id), db_integer((sample)->key.time_ms)
+
+static bool insert_sample(struct recorder *recorder, struct pending_sample *sample,
+                          struct error *err)
 {
-    const struct token *object = payload_parse_members(payload);
+    bool ok = db_execute(recorder->db, "INSERT OR IGNORE INTO sample VALUES (?, ?, ?, ?)",
+                         DB_VALUES(KEY_OF(sample), db_integer(sample->key.rank),
+                                   db_blob(recorder->packed.data + sample->offset, sample->length)),
+                         err);
+
+    sample->is_new = ok && db_changes(recorder->db) > 0;
+    return ok;
+}
+
+static int64_t digest_of(struct recorder *recorder, const void *packed, size_t length)
+{
+    const struct sample sample = { .packed = packed, .packed_length = length };
+    const struct token *object = sample_parse(&sample, &recorder->scratch);
 
     return object ? (int64_t)token_digest(object) : 0;
 }
 
-static bool load_first(struct recorder *recorder, const struct db_value *key, struct error *err)
+/* Leaves *differs false if the first sample of this time says the same. Else gives our digest. */
+static bool compare_with_first(struct recorder *recorder, const struct pending_sample *sample,
+                               bool *differs, int64_t *digest, struct error *err)
 {
-    struct db_rows rows =
-        db_query(recorder->db,
-                 "SELECT members FROM sample WHERE stream_id = ? AND time = ? AND rank = 0", key);
+    const char *packed = recorder->packed.data + sample->offset;
+    struct db_rows rows = db_query(
+        recorder->db, "SELECT members FROM sample WHERE stream_id = ? AND time = ? AND rank = 0",
+        DB_VALUES(KEY_OF(sample)));
     size_t length = 0;
-    const uint8_t *packed = db_next(&rows) ? db_blob_at(&rows, 0, &length) : (const uint8_t *)"";
+    const void *first = db_next(&rows) ? db_blob_at(&rows, 0, &length) : "";
 
-    recorder->stored.members.length = 0;
-    packing_unpack(packed, length, &recorder->stored.members);
+    if (length != sample->length || memcmp(first, packed, length) != 0) {
+        *digest = digest_of(recorder, packed, sample->length);
+        *differs = *digest != digest_of(recorder, first, length);
+    }
     return db_finish(&rows, err);
 }
 
-/* The stream has a sample of this time already. The new one joins it unless it says the same. */
-static bool add_twin(struct recorder *recorder, int64_t stream_id, struct payload *payload,
-                     bool *is_new, struct error *err)
+/* The stream has a sample of this time already. The new one joins it unless one says the same. */
+static bool insert_twin(struct recorder *recorder, struct pending_sample *sample, struct error *err)
 {
-    const struct db_value *key = DB_VALUES(db_integer(stream_id), db_integer(payload->time_ms));
-    int64_t rank;
+    bool differs = false;
+    int64_t digest = 0;
 
-    if (!load_first(recorder, key, err)) {
+    if (!compare_with_first(recorder, sample, &differs, &digest, err) ||
+        (differs && !db_execute(recorder->db, "INSERT OR IGNORE INTO twin VALUES (?, ?, ?)",
+                                DB_VALUES(KEY_OF(sample), db_integer(digest)), err))) {
         return false;
     }
-    if (strcmp(recorder->stored.members.data, payload->members.data) == 0) {
+    if (!differs || db_changes(recorder->db) == 0) {
         return true;
     }
-    int64_t digest = digest_of(payload);
-    if (digest == digest_of(&recorder->stored)) {
-        return true;
-    }
-    if (!db_execute(recorder->db, "INSERT OR IGNORE INTO twin VALUES (?, ?, ?)",
-                    DB_VALUES(key[0], key[1], db_integer(digest)), err)) {
-        return false;
-    }
-    return db_changes(recorder->db) == 0 ||
-           (db_select_integer(recorder->db,
-                              "SELECT max(rank) + 1 FROM sample WHERE stream_id = ? AND time = ?",
-                              key, &rank, err) &&
-            insert_sample(recorder, stream_id, payload->time_ms, rank, is_new, err));
+    return db_select_integer(recorder->db,
+                             "SELECT max(rank) + 1 FROM sample WHERE stream_id = ? AND time = ?",
+                             DB_VALUES(KEY_OF(sample)), &sample->key.rank, err) &&
+           insert_sample(recorder, sample, err);
 }
 
-bool recorder_add_sample(struct recorder *recorder, struct recorded_stream *stream,
-                         struct payload *payload, bool *is_new, struct error *err)
+static int compare_by_stream(const void *left, const void *right)
 {
-    recorder->packed.length = 0;
-    packing_pack(payload->members.data, payload->members.length, &recorder->packed);
-    return widen_bounds(recorder, stream, payload->time_ms, err) &&
-           insert_sample(recorder, stream->id, payload->time_ms, 0, is_new, err) &&
-           (*is_new || add_twin(recorder, stream->id, payload, is_new, err));
+    const struct pending_sample *a = *(const struct pending_sample *const *)left;
+    const struct pending_sample *b = *(const struct pending_sample *const *)right;
+
+    if (a->key.stream_id != b->key.stream_id) {
+        return a->key.stream_id < b->key.stream_id ? -1 : 1;
+    }
+    return (a > b) - (a < b);
+}
+
+/* A stream at a time, so that each page is visited once: in their own order, the samples of a large
+ * fleet would chase each other's pages out of the cache. */
+static bool insert_by_stream(struct recorder *recorder, struct error *err)
+{
+    size_t count = recorder->pending_count;
+    struct pending_sample **order = memory_new(count, sizeof(struct pending_sample *));
+    bool ok = true;
+
+    for (size_t i = 0; i < count; i++) {
+        order[i] = &recorder->pending[i];
+    }
+    qsort(order, count, sizeof(struct pending_sample *), compare_by_stream);
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = insert_sample(recorder, order[i], err) &&
+             (order[i]->is_new || insert_twin(recorder, order[i], err));
+    }
+    free(order);
+    return ok;
+}
+
+bool recorder_write_samples(struct recorder *recorder, int64_t *stored, int64_t *duplicates,
+                            struct error *err)
+{
+    bool ok = insert_by_stream(recorder, err);
+
+    for (size_t i = 0; ok && i < recorder->pending_count; i++) {
+        const struct pending_sample *sample = &recorder->pending[i];
+        *stored += sample->is_new;
+        *duplicates += !sample->is_new;
+        ok = !sample->is_new ||
+             db_execute(recorder->db, "INSERT INTO arrival VALUES (NULL, ?, ?, ?)",
+                        DB_VALUES(KEY_OF(sample), db_integer(sample->key.rank)), err);
+    }
+    return ok;
 }
 
 bool recorder_set_drone(struct recorder *recorder, int64_t task_id, int64_t drone_id,

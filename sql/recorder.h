@@ -24,9 +24,13 @@ bool recorder_find_stream(struct recorder *recorder, const struct stream_name *n
 bool recorder_add_stream(struct recorder *recorder, const struct stream_name *name,
                          struct recorded_stream **stream, struct error *err);
 
-/* *is_new is false for a sample that the stream already has, which is left as it was. */
+/* The sample is only set aside here. */
 bool recorder_add_sample(struct recorder *recorder, struct recorded_stream *stream,
-                         struct payload *payload, bool *is_new, struct error *err);
+                         const struct payload *payload, struct error *err);
+
+/* Writes those that were set aside, but not any that their stream already has. */
+bool recorder_write_samples(struct recorder *recorder, int64_t *stored, int64_t *duplicates,
+                            struct error *err);
 
 /* Notes on each of a task's streams which drone the task has. */
 bool recorder_set_drone(struct recorder *recorder, int64_t task_id, int64_t drone_id,

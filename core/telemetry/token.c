@@ -1,4 +1,5 @@
 /* Questions about the values of a document. */
+#include <float.h>
 #include <jansson.h>
 #include <math.h>
 #include <sodium.h>
@@ -11,30 +12,61 @@
 /* From here on, a double no longer tells each integer from the next. */
 static const double EXACT_INTEGERS_BELOW = 0x1p53;
 
+static bool has_text(const struct token *token, const char *text, size_t length)
+{
+    return token->length == length + 2 && memcmp(token->text + 1, text, length) == 0;
+}
+
 bool token_is(const struct token *token, const char *text)
 {
-    size_t length = strlen(text);
-
-    return token->kind == TOKEN_TEXT && token->length == length + 2 &&
-           memcmp(token->text + 1, text, length) == 0;
+    return token->kind == TOKEN_TEXT && has_text(token, text, strlen(text));
 }
 
 const struct token *token_member(const struct token *object, const char *key)
 {
+    size_t length = strlen(key);
+
     if (!object || object->kind != TOKEN_OBJECT) {
         return NULL;
     }
     FOR_EACH_KEY (found, object) {
-        if (token_is(found, key)) {
+        if (has_text(found, key, length)) {
             return found[1].kind == TOKEN_NULL ? NULL : &found[1];
         }
     }
     return NULL;
 }
 
+/* A decimal of up to 15 digits is one exact double over another, so a division rounds it just as
+ * strtod would, and several times sooner. */
+static bool read_short_decimal(const struct token *token, double *value)
+{
+    bool is_negative = token->text[0] == '-';
+    int64_t digits = 0;
+    int64_t divisor = 0; /* until the point */
+
+    if (token->length > DBL_DIG) {
+        return false;
+    }
+    for (const char *next = token->text + is_negative; next < token->text + token->length; next++) {
+        if (*next == 'e' || *next == 'E') {
+            return false;
+        }
+        digits = *next == '.' ? digits : digits * 10 + (*next - '0');
+        divisor = *next == '.' ? 1 : divisor * 10;
+    }
+    *value = (double)digits / (double)(divisor ? divisor : 1) * (is_negative ? -1 : 1);
+    return true;
+}
+
 double token_number(const struct token *token)
 {
-    return token && token->kind == TOKEN_NUMBER ? strtod(token->text, NULL) : NAN;
+    double value;
+
+    if (!token || token->kind != TOKEN_NUMBER) {
+        return NAN;
+    }
+    return read_short_decimal(token, &value) ? value : strtod(token->text, NULL);
 }
 
 void token_append_plain(const struct token *token, struct buffer *plain)

@@ -11,9 +11,9 @@ const ROWS = 500_000;
 async function rowsASecond(base) {
   const times = [];
   for (let round = 0; round < 5; round++) {
-    const script = `curl --silent --fail ${base}telemetry/task/1 | wc -l`;
+    const args = ["-sf", "-o", "/dev/null", "-w", "%{size_download}", `${base}telemetry/task/1`];
     times.push(
-      await bench.seconds(() => assert.ok(Number(execFileSync("sh", ["-c", script])) > ROWS)),
+      await bench.seconds(() => assert.ok(Number(execFileSync("curl", args)) > 200 * ROWS)),
     );
   }
   return ROWS / bench.median(times);

@@ -139,8 +139,8 @@ test("a client that stops reading holds up neither ingest nor its log", async (t
   const bulky = (index) => [DRONE_TOPIC, `{"time":${T - 1 - index},"note":"${"x".repeat(800)}"}`];
   await flood(stack, 80_000, bulky);
   request.destroy();
-  assert.ok(bytesOnDisk(stack) > 50e6);
-  assert.ok(bytesOnDisk(stack, "telemetry.db-wal") < 35e6);
+  assert.ok(bytesOnDisk(stack) > 65e6);
+  assert.ok(bytesOnDisk(stack, "telemetry.db-wal") < 46e6);
 });
 
 test("retention by age deletes the old and keeps the rest", async (t) => {

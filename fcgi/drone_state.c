@@ -48,12 +48,11 @@ static void add_latest_sample(struct db *telemetry, json_t *drone, int64_t id)
     payload_free(&latest.payload);
 }
 
-/* In a list of ids, or of objects that have a droneId. */
 static json_t *find_drone(const json_t *list, int64_t id)
 {
     for (size_t i = 0; i < json_array_size(list); i++) {
         json_t *item = json_array_get(list, i);
-        if (json_integer_value(item) == id || json_integer_at(item, "droneId") == id) {
+        if (json_integer_at(item, "droneId") == id) {
             return item;
         }
     }
@@ -67,14 +66,20 @@ void drone_state_add(struct request *request, json_t *drones)
     json_t *fleet = control_call(&CONTROL_GROUND, "fleet", NULL, CALL_TIMEOUT_MS, &err);
     json_t *online = control_call(&CONTROL_INGEST, "online", NULL, CALL_TIMEOUT_MS, &err);
 
-    for (size_t i = 0; i < json_array_size(drones); i++) {
+    /* Both lists ascend, so one pass does for both. */
+    for (size_t i = 0, heard = 0; i < json_array_size(drones); i++) {
         json_t *drone = json_array_get(drones, i);
         int64_t id = json_integer_at(drone, "droneId");
         json_t *vehicle = find_drone(json_object_get(fleet, "drones"), id);
+        while (heard < json_array_size(online) &&
+               json_integer_value(json_array_get(online, heard)) < id) {
+            heard++;
+        }
         if (vehicle) {
             json_object_update(drone, vehicle);
         } else {
-            json_attach(drone, "online", json_boolean(find_drone(online, id)));
+            json_attach(drone, "online",
+                        json_boolean(json_integer_value(json_array_get(online, heard)) == id));
             add_latest_sample(telemetry, drone, id);
         }
     }

@@ -5,28 +5,15 @@
 #include "fcgi/listing.h"
 #include "fcgi/reply.h"
 #include "sql/arrivals.h"
-#include "sql/devices.h"
 #include "sql/missions.h"
-#include "sql/tasks.h"
 
-static bool read_filter(struct request *request, struct db *fleet, struct feed_filter *filter,
+/* An id need not be registered yet: a page may be opened before its drone has spoken. */
+static bool read_filter(const struct request *request, struct feed_filter *filter,
                         struct error *err)
 {
-    struct task task;
-
-    if (!request_id(request, "missionId", &filter->mission_id, err) ||
-        !request_id(request, "taskId", &filter->task_id, err) ||
-        !request_id(request, "droneId", &filter->drone_id, err) ||
-        (filter->mission_id && !json_discard(missions_summary(fleet, filter->mission_id, err))) ||
-        (filter->drone_id && !devices_check(fleet, DEVICE_DRONE, filter->drone_id, err)) ||
-        (filter->task_id && !tasks_load(fleet, filter->task_id, &task, err))) {
-        return false;
-    }
-    /* A task's stream carries the changes of its mission. */
-    if (filter->task_id && !filter->mission_id) {
-        filter->mission_id = task.mission_id;
-    }
-    return true;
+    return request_id(request, "missionId", &filter->mission_id, err) &&
+           request_id(request, "taskId", &filter->task_id, err) &&
+           request_id(request, "droneId", &filter->drone_id, err);
 }
 
 static bool find_newest(struct request *request, struct db *fleet, struct feed_cursor *newest,
@@ -47,7 +34,7 @@ bool events_open(struct request *request, struct error *err)
     struct feed_filter filter = { 0 };
     struct feed_cursor newest;
 
-    if (!fleet || !read_filter(request, fleet, &filter, err) ||
+    if (!fleet || !read_filter(request, &filter, err) ||
         !find_newest(request, fleet, &newest, err)) {
         return false;
     }

@@ -136,9 +136,18 @@ static bool is_about_drone(const struct feed_filter *filter, const struct feed_e
     return takes_part;
 }
 
+static bool is_about_task(int64_t task_id, const struct feed_event *event, struct db *fleet)
+{
+    const struct stream_name in_mission = { event->mission_id, .task_id = task_id };
+    struct error err;
+
+    return event->task_id ? event->task_id == task_id
+                          : tasks_check_stream(fleet, &in_mission, &err);
+}
+
 bool feed_passes(const struct feed_filter *filter, const struct feed_event *event, struct db *fleet)
 {
     return (!filter->mission_id || filter->mission_id == event->mission_id) &&
-           (!filter->task_id || !event->task_id || filter->task_id == event->task_id) &&
+           (!filter->task_id || is_about_task(filter->task_id, event, fleet)) &&
            (!filter->drone_id || is_about_drone(filter, event, fleet));
 }

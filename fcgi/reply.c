@@ -1,8 +1,9 @@
 #include "fcgi/reply.h"
 
 #include "core/base/log.h"
+#include "fcgi/pool.h"
 
-enum { FLOW_BYTES = 64 << 10, KEPT_BYTES = 256 << 10 };
+enum { FLOW_BYTES = 64 << 10, SHORT_REPLY_BYTES = 256 << 10, KEPT_BYTES = 256 << 10 };
 
 struct buffer *reply_begin(struct request *request, int status, const char *type,
                            const char *headers)
@@ -32,7 +33,14 @@ static bool send_output(struct request *request)
 
 bool reply_flow(struct request *request)
 {
-    return request->worker->output.length < FLOW_BYTES || send_output(request);
+    /* Up to this size a reply fits in nginx's buffers, and so cannot keep a worker waiting. */
+    size_t worth_sending = request->replying ? FLOW_BYTES : SHORT_REPLY_BYTES;
+
+    if (!request->is_cut_off && request->worker->output.length >= worth_sending) {
+        request->is_cut_off =
+            !pool_release(request->worker, &request->refusal) || !send_output(request);
+    }
+    return !request->is_cut_off;
 }
 
 void reply_finish(struct request *request)

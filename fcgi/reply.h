@@ -13,7 +13,8 @@ enum { HTTP_OK = 200, HTTP_CREATED = 201, HTTP_NO_CONTENT = 204 };
 struct buffer *reply_begin(struct request *request, int status, const char *type,
                            const char *headers);
 
-/* Sends what has gathered, once it is worth a write. False when the client has gone. */
+/* Sends what has gathered, once it is worth a write. False when the client has gone, or if too
+ * many long replies are under way. */
 bool reply_flow(struct request *request);
 void reply_finish(struct request *request);
 

@@ -23,6 +23,8 @@ struct request {
     size_t parameter_count;
     UriQueryListA *query;
     struct buffer body;
+    bool is_cut_off; /* by the client, or by us for `refusal` */
+    struct error refusal;
     bool replying; /* the status has gone out */
 };
 

@@ -131,7 +131,11 @@ static bool call_handler(struct request *request, struct error *err)
         return false;
     }
     if (route->write) {
-        return route->write(request, err);
+        bool ok = route->write(request, err);
+        if (*request->refusal.code) {
+            *err = request->refusal;
+        }
+        return ok && !*request->refusal.code;
     }
     json_t *answer = route->answer(request, err);
     if (answer && route->status == HTTP_NO_CONTENT) {

@@ -67,7 +67,7 @@ bool selection_read(struct request *request, bool last_only, struct selection *s
     int64_t cursor[3] = { 0 };
     int64_t limit = 0;
 
-    *selection = (struct selection){ .last_only = last_only };
+    *selection = (struct selection){ request, .last_only = last_only };
     streams->kind = request_text(request, "sensorId") ? STREAM_SENSOR : STREAM_DRONE;
     if (!request_id(request, "missionId", &streams->mission_id, err) ||
         !request_id(request, "taskId", &streams->task_id, err) ||
@@ -108,7 +108,7 @@ static bool walk_streams(const struct selection *selection, struct history_filte
     size_t count;
     bool ok = history_list_streams(selection->telemetry, &filter, &streams, &count, err);
 
-    for (size_t i = 0; ok && i < count; i++) {
+    for (size_t i = 0; ok && i < count && !selection->request->is_cut_off; i++) {
         filter.streams = streams[i];
         ok = selection->thin_to
                  ? thinning_walk(selection->telemetry, &filter, selection->thin_to, sink, err)

@@ -5,6 +5,7 @@
 #include "sql/history.h"
 
 struct selection {
+    const struct request *request;
     struct db *telemetry;
     struct history_filter filter; /* its kind counts only when it has a source */
     bool last_only;

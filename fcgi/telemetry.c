@@ -6,7 +6,6 @@
 #include "fcgi/export/export.h"
 #include "fcgi/handlers.h"
 #include "fcgi/reply.h"
-#include "sql/missions.h"
 
 static const struct format {
     const char *name; /* also the ending of a file's name */
@@ -59,16 +58,18 @@ static void append_download_header(struct buffer *headers, const struct stream_n
 }
 
 static bool send_selection(struct request *request, const struct selection *selection,
-                           const json_t *mission, struct error *err)
+                           bool with_mission, struct error *err)
 {
     const struct format *format = find_format(request, err);
-    struct export export = { .request = request, .selection = selection, .mission = mission };
+    struct export export = { .request = request,
+                             .selection = selection,
+                             .with_mission = with_mission };
     struct buffer headers = { 0 };
 
     if (!format) {
         return false;
     }
-    if (mission || format->write != export_json) {
+    if (with_mission || format->write != export_json) {
         append_download_header(&headers, &selection->filter.streams, format);
     }
     if (*selection->next) {
@@ -89,19 +90,13 @@ bool telemetry_read(struct request *request, struct error *err)
     struct selection selection;
 
     return selection_read(request, request->route->variant == TELEMETRY_LAST, &selection, err) &&
-           send_selection(request, &selection, NULL, err);
+           send_selection(request, &selection, false, err);
 }
 
 bool telemetry_export_mission(struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
     struct selection selection;
 
-    if (!fleet || !selection_read(request, false, &selection, err)) {
-        return false;
-    }
-    json_t *mission = missions_report(fleet, selection.filter.streams.mission_id, err);
-    bool ok = mission && send_selection(request, &selection, mission, err);
-    json_decref(mission);
-    return ok;
+    return selection_read(request, false, &selection, err) &&
+           send_selection(request, &selection, true, err);
 }

@@ -8,6 +8,8 @@
 struct worker {
     const struct clock *clock;
     struct hub *hub;
+    struct pool *pool;
+    bool is_released; /* from the pool: see pool_release */
     struct db *fleet; /* these two are opened when first needed */
     struct db *telemetry;
     struct buffer output;

@@ -11,11 +11,12 @@ enum { MAX_MESSAGES = 8192, MAX_BYTES = 2 << 20, KEPT_OF_OVERSIZE = 1024 };
 
 void inbox_add(struct inbox *inbox, const struct mqtt_message *message)
 {
+    enum message_age age = inbox->is_caught_up ? AGE_FRESH : AGE_QUEUED;
     struct inbox_entry entry = {
         .topic_offset = inbox->bytes.length,
         .length = message->length > PAYLOAD_MAX_BYTES ? KEPT_OF_OVERSIZE : message->length,
         .whole_length = message->length,
-        .retained = message->retained,
+        .age = message->retained ? AGE_UNKNOWN : age,
     };
 
     buffer_append(&inbox->bytes, message->topic, strlen(message->topic) + 1);
@@ -40,7 +41,7 @@ struct message inbox_message(const struct inbox *inbox, size_t index, int64_t no
         .payload = inbox->bytes.data + entry->payload_offset,
         .length = entry->length,
         .whole_length = entry->whole_length,
-        .is_live = !entry->retained,
+        .age = entry->age,
     };
 }
 

@@ -10,7 +10,7 @@ struct inbox_entry {
     size_t payload_offset;
     size_t length;
     size_t whole_length;
-    bool retained;
+    enum message_age age;
 };
 
 /* Zeroed, it is empty. */
@@ -19,6 +19,7 @@ struct inbox {
     struct inbox_entry *entries;
     size_t count;
     size_t capacity;
+    bool is_caught_up; /* with the broker, so that what comes now was sent just now */
 };
 
 /* Of a payload that is over the limit, only the start is kept. */

@@ -38,7 +38,7 @@ void intake_close(struct intake *intake)
 
 int64_t intake_max_bytes(const struct intake *intake)
 {
-    return (int64_t)(intake->settings.retention_mb * (1 << 20));
+    return intake->settings.retention_mb << 20;
 }
 
 static int64_t within_share(const struct intake *intake, int64_t wanted, int64_t divisor)
@@ -53,11 +53,29 @@ bool intake_blames_message(const struct error *err)
     return err->kind != ERROR_INTERNAL && err->kind != ERROR_UNAVAILABLE;
 }
 
+/* Decided by reading, since a sender that is wrong will be so with every message. */
+static bool can_enrol(struct intake *intake, const struct stream_name *name)
+{
+    struct task task;
+    struct error err;
+
+    return !tasks_load(intake->fleet, name->task_id, &task, &err) ||
+           (task.mission_id == name->mission_id && (name->kind == STREAM_SENSOR || !task.drone_id));
+}
+
 static bool check_registry(struct intake *intake, const struct stream_name *name, struct error *err)
 {
-    return tasks_check_stream(intake->fleet, name, err) ||
-           (intake->settings.auto_register && intake_blames_message(err) &&
-            enrolment_admit(intake->fleet, name, clock_now_ms(&intake->clock), err));
+    if (tasks_check_stream(intake->fleet, name, err)) {
+        return true;
+    }
+    if (!intake->settings.auto_register || !intake_blames_message(err) ||
+        !can_enrol(intake, name)) {
+        return false;
+    }
+    /* One commit for all that a batch brings: a whole fleet may be switched on at once. */
+    intake->is_enrolling = intake->is_enrolling || db_begin(intake->fleet, err);
+    return intake->is_enrolling &&
+           enrolment_admit(intake->fleet, name, clock_now_ms(&intake->clock), err);
 }
 
 static bool add_stream(struct intake *intake, const struct stream_name *name,
@@ -93,24 +111,50 @@ bool intake_record_message(struct intake *intake, const struct message *message,
     const struct payload_limits limits = { PAYLOAD_MAX_BYTES, message->time_ms + FUTURE_LIMIT_MS };
     struct stream_name name;
 
+    if (message->length != message->whole_length) {
+        return FAIL(err, ERROR_TOO_LARGE, "too_large",
+                    "the payload has %zu bytes, and the limit is %d KiB", message->whole_length,
+                    PAYLOAD_MAX_BYTES >> 10);
+    }
     if (!topic_read(intake->settings.topic_prefix, message->topic, &name, err) ||
-        !payload_read(&intake->payload, &name, message->payload, message->whole_length, &limits,
-                      err) ||
+        !payload_read(&intake->payload, &name, message->payload, message->length, &limits, err) ||
         !intake_record_payload(intake, &name, err)) {
         return false;
     }
-    if (message->is_live && name.kind == STREAM_DRONE) {
-        presence_note(&intake->presence, name.source_id, message->time_ms);
+    if (message->age != AGE_UNKNOWN && name.kind == STREAM_DRONE) {
+        int64_t sent_ms = intake->payload.time_ms;
+        bool has_waited = message->age == AGE_QUEUED && sent_ms < message->time_ms;
+        presence_note(&intake->presence, name.source_id, has_waited ? sent_ms : message->time_ms);
     }
     return true;
 }
 
-bool intake_end(struct intake *intake, bool ok, struct tally *tally, struct error *err)
+bool intake_trim(struct intake *intake, struct error *err)
 {
-    int64_t kept = within_share(intake, KEPT_ARRIVALS, (int64_t)ARRIVALS_SHARE * BYTES_AN_ARRIVAL);
+    int64_t arrivals =
+        within_share(intake, KEPT_ARRIVALS, (int64_t)ARRIVALS_SHARE * BYTES_AN_ARRIVAL);
+    int64_t reject_bytes = within_share(intake, KEPT_REJECT_BYTES, REJECTS_SHARE);
 
-    ok = ok && recorder_write_samples(intake->recorder, &tally->stored, &tally->duplicates, err) &&
-         arrivals_trim(intake->telemetry, kept, err);
+    if (!db_begin(intake->telemetry, err)) {
+        return false;
+    }
+    bool ok = arrivals_trim(intake->telemetry, arrivals, err) &&
+              rejects_trim(intake->telemetry, reject_bytes, err);
+    return db_end(intake->telemetry, ok, err);
+}
+
+bool intake_end(struct intake *intake, bool ok, enum novelty novelty, struct tally *tally,
+                struct error *err)
+{
+    /* The registry first, so that there is never a sample without its task. */
+    if (intake->is_enrolling) {
+        intake->is_enrolling = false;
+        ok = db_end(intake->fleet, ok, err);
+    }
+    ok = ok &&
+         recorder_write_samples(intake->recorder, novelty, &tally->stored, &tally->duplicates,
+                                err) &&
+         intake_trim(intake, err);
     return recorder_end(intake->recorder, ok, err);
 }
 
@@ -138,11 +182,7 @@ bool intake_store(struct intake *intake, const struct inbox *inbox, struct error
         struct message message = inbox_message(inbox, i, now_ms);
         ok = take_in(intake, &message, &tally, err);
     }
-    if (ok && tally.rejected > intake->total.rejected) {
-        ok = rejects_trim(intake->telemetry, within_share(intake, KEPT_REJECT_BYTES, REJECTS_SHARE),
-                          err);
-    }
-    if (!intake_end(intake, ok, &tally, err)) {
+    if (!intake_end(intake, ok, SAMPLES_ARE_NEWS, &tally, err)) {
         return false;
     }
     intake->total = tally;

@@ -19,6 +19,7 @@ struct intake {
     struct db *fleet;
     struct db *telemetry;
     struct recorder *recorder;
+    bool is_enrolling; /* fleet.db has a transaction open for this batch */
     struct payload payload;
     struct presence presence;
     struct tally total; /* of the broker's messages, since the program started */
@@ -36,7 +37,11 @@ bool intake_store(struct intake *intake, const struct inbox *inbox, struct error
 bool intake_record_message(struct intake *intake, const struct message *message, struct error *err);
 bool intake_record_payload(struct intake *intake, const struct stream_name *name,
                            struct error *err);
-bool intake_end(struct intake *intake, bool ok, struct tally *tally, struct error *err);
+bool intake_end(struct intake *intake, bool ok, enum novelty novelty, struct tally *tally,
+                struct error *err);
+
+/* Cuts the rejects and the list of arrivals down to what the settings allow. */
+bool intake_trim(struct intake *intake, struct error *err);
 
 /* Whether trying the same message again could not help. */
 bool intake_blames_message(const struct error *err);

@@ -37,7 +37,7 @@ json_t *job_import(void *context, json_t *arguments, struct error *err)
     for (size_t i = 0; ok && i < json_array_size(arguments); i++) {
         ok = import_sample(intake, json_array_get(arguments, i), err);
     }
-    return intake_end(intake, ok, &tally, err) ? tally_to_json(&tally) : NULL;
+    return intake_end(intake, ok, SAMPLES_ARE_HISTORY, &tally, err) ? tally_to_json(&tally) : NULL;
 }
 
 static bool replay(struct intake *intake, struct stored_reject *reject, struct tally *tally,
@@ -74,7 +74,8 @@ json_t *job_replay_rejects(void *context, json_t *arguments, struct error *err)
     }
     buffer_free(&reject.bytes);
 
-    json_t *result = intake_end(intake, ok, &tally, err) ? tally_to_json(&tally) : NULL;
+    json_t *result =
+        intake_end(intake, ok, SAMPLES_ARE_NEWS, &tally, err) ? tally_to_json(&tally) : NULL;
     json_attach(result, "next", json_integer_unless_zero(next));
     return result;
 }
@@ -133,7 +134,7 @@ json_t *job_change_task(void *context, json_t *arguments, struct error *err)
     int64_t id = json_integer_at(arguments, "id");
     struct task task;
 
-    if (!db_begin(intake->fleet, err)) {
+    if (!db_begin_alone(intake->fleet, err)) {
         return NULL;
     }
     bool ok = load_task_at_rest(intake, id, &task, err) &&
@@ -160,7 +161,7 @@ json_t *job_delete_task(void *context, json_t *arguments, struct error *err)
     int64_t id = json_integer_at(arguments, "id");
     struct task task;
 
-    if (!db_begin(intake->fleet, err)) {
+    if (!db_begin_alone(intake->fleet, err)) {
         return NULL;
     }
     bool ok = load_task_at_rest(intake, id, &task, err) && tasks_delete(intake->fleet, id, err);
@@ -172,7 +173,7 @@ json_t *job_delete_mission(void *context, json_t *arguments, struct error *err)
     struct intake *intake = context;
     int64_t id = json_integer_at(arguments, "id");
 
-    if (!db_begin(intake->fleet, err)) {
+    if (!db_begin_alone(intake->fleet, err)) {
         return NULL;
     }
     bool ok = missions_delete(intake->fleet, id, clock_now_ms(&intake->clock), err);

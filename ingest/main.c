@@ -1,7 +1,10 @@
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/clock.h"
 #include "core/base/data_folder.h"
+#include "core/base/file.h"
 #include "core/base/log.h"
 #include "core/base/loop.h"
 #include "core/base/memory.h"
@@ -18,7 +21,10 @@ enum { LEAST_SPACING_US = 5000, SPACING_A_MESSAGE_US = 60, MOST_SPACING_US = 250
 
 enum { RETRY_US = 500000, IDLE_US = 200000, PRUNING_PERIOD_US = 1000000, QUIET_US = 1000000 };
 
-static const double MS_A_DAY = 24 * 60 * 60 * 1000;
+enum { MS_A_DAY = 24 * 60 * 60 * 1000 };
+
+/* Names what the broker's session is subscribed to, which outlasts a change of the prefix. */
+#define SUBSCRIPTION_FILE "subscription"
 
 struct ingest {
     struct intake intake; /* first, so that jobs can take the whole for it */
@@ -27,6 +33,8 @@ struct ingest {
     struct control_server *control;
     int64_t commit_us; /* not before these, on the monotonic clock */
     int64_t prune_us;
+    int64_t read_us;
+    bool is_trimmed; /* since the start, when the limits may have been lowered */
     bool failing;
     struct error failure;
 };
@@ -100,16 +108,18 @@ static bool is_commit_due(const struct ingest *ingest)
 static void prune(struct ingest *ingest)
 {
     struct intake *intake = &ingest->intake;
-    int64_t kept_ms = (int64_t)(intake->settings.retention_days * MS_A_DAY);
+    int64_t kept_ms = intake->settings.retention_days * MS_A_DAY;
     const struct retention retention = {
         .oldest_ms = kept_ms ? clock_now_ms(&intake->clock) - kept_ms : 0,
         .max_bytes = intake_max_bytes(intake),
     };
     struct error err;
-    bool worked;
+    bool worked = false;
 
     /* Whatever stops it stops the commits too, which report it. */
-    bool more = pruning_step(intake->telemetry, &retention, &worked, &err) && worked;
+    ingest->is_trimmed = ingest->is_trimmed || intake_trim(intake, &err);
+    bool more =
+        ingest->is_trimmed && pruning_step(intake->telemetry, &retention, &worked, &err) && worked;
     ingest->prune_us = monotonic_us() + (more ? 0 : PRUNING_PERIOD_US);
     if (worked) {
         recorder_forget_streams(intake->recorder);
@@ -137,9 +147,17 @@ static void wait_for_work(struct ingest *ingest)
 
 static void tend_broker(struct ingest *ingest)
 {
-    while (!inbox_is_full(&ingest->inbox) && mqtt_read(ingest->mqtt)) {
+    struct inbox *inbox = &ingest->inbox;
+    bool is_in_touch = !mqtt_problem(ingest->mqtt) && !ingest->failing &&
+                       monotonic_us() - ingest->read_us < QUIET_US;
+
+    inbox->is_caught_up &= is_in_touch;
+    while (!inbox_is_full(inbox) && mqtt_read(ingest->mqtt)) {
         /* into the inbox */
     }
+    /* The answer to our subscribing comes behind what was queued. */
+    inbox->is_caught_up |= !mqtt_problem(ingest->mqtt) && !ingest->failing && !inbox_is_full(inbox);
+    ingest->read_us = monotonic_us();
     if (is_commit_due(ingest)) {
         commit(ingest);
     }
@@ -160,6 +178,24 @@ static void run(struct ingest *ingest)
             prune(ingest);
         }
     }
+    /* What was sent at QoS 0 would not come again. */
+    if (ingest->inbox.count > 0) {
+        ingest->commit_us = 0;
+        tend_broker(ingest);
+    }
+}
+
+/* Leaves `former` empty unless the subscription has changed. */
+static void note_subscription(const char *subscription, struct buffer *former)
+{
+    struct error err;
+
+    if (file_read(SUBSCRIPTION_FILE, BUFSIZ, former, &err) &&
+        strcmp(former->data, subscription) == 0) {
+        former->length = 0;
+    } else if (!file_replace(SUBSCRIPTION_FILE, subscription, &err)) {
+        log_warning("%s", err.message);
+    }
 }
 
 static bool serve(struct ingest *ingest, bool offline, struct error *err)
@@ -169,9 +205,14 @@ static bool serve(struct ingest *ingest, bool offline, struct error *err)
         return false;
     }
     char *subscription = text_format("%s/telemetry/#", ingest->intake.settings.topic_prefix);
+    struct buffer former = { 0 };
+    if (!offline) {
+        note_subscription(subscription, &former);
+    }
     const struct mqtt_config config = {
         .settings = &ingest->intake.settings,
         .subscription = subscription,
+        .former_subscription = former.length ? former.data : NULL,
         .keep_session = true,
         .receive = receive,
         .context = &ingest->inbox,
@@ -182,6 +223,7 @@ static bool serve(struct ingest *ingest, bool offline, struct error *err)
     mqtt_close(ingest->mqtt);
     control_close(ingest->control);
     inbox_free(&ingest->inbox);
+    buffer_free(&former);
     free(subscription);
     return true;
 }

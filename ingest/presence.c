@@ -25,15 +25,17 @@ static int compare_drones(const void *left, const void *right)
     return (a->drone_id > b->drone_id) - (a->drone_id < b->drone_id);
 }
 
-void presence_note(struct presence *presence, int64_t drone_id, int64_t now_ms)
+void presence_note(struct presence *presence, int64_t drone_id, int64_t time_ms)
 {
-    struct sighting sighting = { drone_id, now_ms };
+    struct sighting sighting = { drone_id, time_ms };
     struct sighting **place = memory_require(tsearch(&sighting, &presence->drones, compare_drones));
 
     if (*place == &sighting) {
         *place = memory_new(1, sizeof sighting);
     }
-    **place = sighting;
+    if (time_ms >= (*place)->time_ms) {
+        **place = sighting;
+    }
 }
 
 static void list_if_recent(const void *node, VISIT visit, void *context)

@@ -36,7 +36,8 @@ bool db_fail(struct db *db, struct error *err)
         return FAIL(err, ERROR_UNAVAILABLE, "database_busy", "%s is locked by another program",
                     db->path);
     case SQLITE_FULL:
-        return FAIL(err, ERROR_UNAVAILABLE, "disk_full", "the disk that holds %s is full",
+        return FAIL(err, ERROR_UNAVAILABLE, "disk_full",
+                    "the disk that holds %s is full; make room before stopping the server",
                     db->path);
     case SQLITE_IOERR:
         return FAIL(err, ERROR_UNAVAILABLE, "disk_error", "the disk refuses %s: %s", db->path,
@@ -83,6 +84,11 @@ bool db_begin(struct db *db, struct error *err)
 {
     /* A deferred transaction that reads and then writes fails at once if another has written. */
     return begin(db, "BEGIN IMMEDIATE", err);
+}
+
+bool db_begin_alone(struct db *db, struct error *err)
+{
+    return begin(db, "BEGIN EXCLUSIVE", err);
 }
 
 bool db_begin_reading(struct db *db, struct error *err)

@@ -21,6 +21,8 @@ void db_close(struct db *db);
  * began is ended with db_end, which commits if `ok`, and returns whether all went well. */
 bool db_begin(struct db *db, struct error *err);
 bool db_begin_reading(struct db *db, struct error *err);
+/* One that also waits for readers, so that its commit cannot fail on their account. */
+bool db_begin_alone(struct db *db, struct error *err);
 bool db_end(struct db *db, bool ok, struct error *err);
 
 /* How long a statement waits for another program's lock before it fails as "database_busy". */

@@ -39,16 +39,10 @@ static struct db_value stream_url_of(const struct device *device)
 
 bool devices_add(struct db *db, struct device *device, struct error *err)
 {
-    const struct device_table *table = &TABLES[device->kind];
-
-    if (!db_begin(db, err)) {
-        return false;
-    }
-    bool ok = db_insert_with_id(
-        db, table->insert,
+    return db_insert_with_id(
+        db, TABLES[device->kind].insert,
         DB_VALUES(db_optional(device->id), db_text(device->name), stream_url_of(device)),
         device_kind_name(device->kind), &device->id, err);
-    return db_end(db, ok, err);
 }
 
 static bool write_device(struct db *db, const char *sql, const struct device *device,

@@ -1,6 +1,8 @@
 #include "sql/mission_archive.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/memory.h"
 #include "sql/devices.h"
@@ -29,15 +31,13 @@ static const char *const RESTORE_DETAILS[] = {
 
 /* One that was still to be flown must not be flown here. */
 static const char RESTORE_MISSION[] =
-    "INSERT INTO mission (id, name, state, policy, requested_at, started_at, measured_at,"
-    " finished_at) VALUES ((SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM mission)), ?2 ->> 'name',"
-    " iif(?2 ->> 'state' IN ('queued', 'running'), 'aborted', ?2 ->> 'state'), ?2 ->> 'policy',"
-    " ?2 ->> 'requestedAt', ?2 ->> 'startedAt', ?2 ->> 'measuredAt', ?2 ->> 'finishedAt')"
-    " RETURNING id";
+    "INSERT INTO mission (id, uid, name, state, policy, requested_at, started_at, measured_at,"
+    " finished_at) VALUES ((SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM mission)), ?2 ->> 'uid',"
+    " ?2 ->> 'name', iif(?2 ->> 'state' IN ('queued', 'running'), 'aborted', ?2 ->> 'state'),"
+    " ?2 ->> 'policy', ?2 ->> 'requestedAt', ?2 ->> 'startedAt', ?2 ->> 'measuredAt',"
+    " ?2 ->> 'finishedAt') RETURNING id";
 
-static const char FIND_MISSION[] =
-    "SELECT id FROM mission WHERE requested_at = ?2 ->> 'requestedAt'"
-    " AND (id = ?1 OR name IS ?2 ->> 'name') ORDER BY id = ?1 DESC";
+static const char FIND_MISSION[] = "SELECT id FROM mission WHERE uid = ?2 ->> 'uid'";
 
 /* A device of the same id is taken to be the same device, and keeps its name. */
 static bool restore_device(struct db *db, enum device_kind kind, json_t *described, int64_t *id,
@@ -86,7 +86,7 @@ static int64_t drone_of(const json_t *task)
 }
 
 static bool restore_task(struct db *db, const json_t *tasks, size_t index, int64_t mission_id,
-                         struct error *err)
+                         bool may_add, struct error *err)
 {
     json_t *described = json_array_get(tasks, index);
     json_t *drone = json_object_get(described, "drone");
@@ -108,6 +108,10 @@ static bool restore_task(struct db *db, const json_t *tasks, size_t index, int64
     if (ok && found) {
         task.id = found;
         ok = tasks_attach_devices(db, &task, err);
+    } else if (ok && !may_add) {
+        ok = FAIL(err, ERROR_CONFLICT, "imported_before",
+                  "it is mission %" PRId64 " already, as another drone's flight; delete that first",
+                  mission_id);
     } else if (ok) {
         task.id = task.id < 0 || json_discard(tasks_get(db, task.id, err)) ? 0 : task.id;
         ok = tasks_add(db, &task, err);
@@ -133,11 +137,17 @@ bool mission_archive_restore(struct db *db, json_t *report, struct error *err)
     ok = ok &&
          (!is_new || db_insert_with_id(db, RESTORE_MISSION, original, "mission", &mission_id, err));
     for (size_t i = 0; ok && i < json_array_size(tasks); i++) {
-        ok = restore_task(db, tasks, i, mission_id, err);
+        ok = restore_task(db, tasks, i, mission_id, is_new || json_integer_at(report, "missionId"),
+                          err);
     }
     for (size_t i = 0; ok && is_new && i < COUNT_OF(RESTORE_DETAILS); i++) {
         ok =
             db_execute(db, RESTORE_DETAILS[i], DB_VALUES(db_integer(mission_id), original[1]), err);
+    }
+    if (!ok && strcmp(err->code, "constraint") == 0) {
+        const struct error cause = *err;
+        error_set(err, ERROR_INVALID, "bad_export",
+                  "a field of its mission is missing or wrong (%s)", cause.message);
     }
     free(text);
     json_attach(report, "storedId", json_integer(mission_id));

@@ -4,7 +4,7 @@
 #include "sql/tasks.h"
 
 #define SELECT_SUMMARY                                                                             \
-    "SELECT id AS missionId, name, state, policy, requested_at AS requestedAt,"                    \
+    "SELECT id AS missionId, uid, name, state, policy, requested_at AS requestedAt,"               \
     " started_at AS startedAt, measured_at AS measuredAt, finished_at AS finishedAt,"              \
     " (SELECT count(*) FROM mission_point WHERE mission_id = mission.id) AS pointCount,"           \
     " (SELECT count(*) FROM measurement WHERE mission_id = mission.id) AS measuredCount"           \

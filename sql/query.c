@@ -188,19 +188,35 @@ json_t *db_select_by_id(struct db *db, const char *sql, const char *what, int64_
     return row;
 }
 
+/* Undone, with *id above ID_MAX, if that is what SQLite picked. */
+static bool try_insert(struct db *db, const char *sql, const struct db_value *values, int64_t *id,
+                       struct error *err)
+{
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok = db_select_integer(db, sql, values, id, err);
+    bool is_usable = ok && *id <= ID_MAX;
+    return db_end(db, is_usable, err) || (ok && !is_usable);
+}
+
 bool db_insert_with_id(struct db *db, const char *sql, const struct db_value *values,
                        const char *what, int64_t *id, struct error *err)
 {
-    if (!db_select_integer(db, sql, values, id, err)) {
-        return false;
+    enum { MAX_VALUES = 8 };
+    struct db_value again[MAX_VALUES + 1] = { 0 };
+    bool ok = try_insert(db, sql, values, id, err);
+
+    /* Once someone has used the largest id there is no next one, and any free one must do. */
+    if (ok && *id > ID_MAX) {
+        for (size_t i = 1; i < MAX_VALUES && values[i].type != DB_END; i++) {
+            again[i] = values[i];
+        }
+        again[0] = db_integer(((int64_t)arc4random() << 16) + arc4random_uniform(1 << 16) + 1);
+        ok = try_insert(db, sql, again, id, err);
     }
-    if (*id == 0) {
-        return FAIL(err, ERROR_CONFLICT, "id_taken", "%s %" PRId64 " already exists", what,
-                    values[0].integer);
-    }
-    return *id <= ID_MAX ||
-           FAIL(err, ERROR_CONFLICT, "ids_exhausted",
-                "a %s has had the largest id, so none can be picked: give a %sId", what, what);
+    return ok && (*id || FAIL(err, ERROR_CONFLICT, "id_taken", "%s %" PRId64 " already exists",
+                              what, values[0].integer));
 }
 
 int64_t db_changes(struct db *db)

@@ -81,7 +81,7 @@ json_t *db_select_by_id(struct db *db, const char *sql, const char *what, int64_
                         struct error *err);
 
 /* For an INSERT ... ON CONFLICT DO NOTHING RETURNING id whose first value is the id that was asked
- * for, if any. Fails as "id_taken" when no row comes back. Call it inside a transaction. */
+ * for, if any. Fails as "id_taken" when no row comes back. */
 bool db_insert_with_id(struct db *db, const char *sql, const struct db_value *values,
                        const char *what, int64_t *id, struct error *err);
 

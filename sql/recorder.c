@@ -261,8 +261,8 @@ static bool insert_by_stream(struct recorder *recorder, struct error *err)
     return ok;
 }
 
-bool recorder_write_samples(struct recorder *recorder, int64_t *stored, int64_t *duplicates,
-                            struct error *err)
+bool recorder_write_samples(struct recorder *recorder, enum novelty novelty, int64_t *stored,
+                            int64_t *duplicates, struct error *err)
 {
     bool ok = insert_by_stream(recorder, err);
 
@@ -270,7 +270,7 @@ bool recorder_write_samples(struct recorder *recorder, int64_t *stored, int64_t 
         const struct pending_sample *sample = &recorder->pending[i];
         *stored += sample->is_new;
         *duplicates += !sample->is_new;
-        ok = !sample->is_new ||
+        ok = !sample->is_new || novelty == SAMPLES_ARE_HISTORY ||
              db_execute(recorder->db, "INSERT INTO arrival VALUES (NULL, ?, ?, ?)",
                         DB_VALUES(KEY_OF(sample), db_integer(sample->key.rank)), err);
     }

@@ -28,9 +28,12 @@ bool recorder_add_stream(struct recorder *recorder, const struct stream_name *na
 bool recorder_add_sample(struct recorder *recorder, struct recorded_stream *stream,
                          const struct payload *payload, struct error *err);
 
+/* News goes out on /events; history, such as an import, does not. */
+enum novelty { SAMPLES_ARE_NEWS, SAMPLES_ARE_HISTORY };
+
 /* Writes those that were set aside, but not any that their stream already has. */
-bool recorder_write_samples(struct recorder *recorder, int64_t *stored, int64_t *duplicates,
-                            struct error *err);
+bool recorder_write_samples(struct recorder *recorder, enum novelty novelty, int64_t *stored,
+                            int64_t *duplicates, struct error *err);
 
 /* Notes on each of a task's streams which drone the task has. */
 bool recorder_set_drone(struct recorder *recorder, int64_t task_id, int64_t drone_id,

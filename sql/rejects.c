@@ -5,33 +5,32 @@
 #include "core/base/text.h"
 #include "sql/query.h"
 
-enum { MAX_KEPT = 100000, SHOWN_BYTES = 4096 };
+enum { SHOWN_BYTES = 4096 };
 
 bool rejects_add(struct db *db, const struct message *message, const struct error *reason,
                  struct error *err)
 {
-    size_t weight = strlen(message->topic) + message->length + strlen(reason->message);
-
-    return db_execute(db,
-                      "INSERT INTO reject (time, topic, payload, size, code, reason, bytes_so_far)"
-                      " VALUES (?, ?, ?, ?, ?, ?, ? +"
-                      "   coalesce((SELECT bytes_so_far FROM reject ORDER BY id DESC LIMIT 1), 0))",
-                      DB_VALUES(db_integer(message->time_ms), db_text(message->topic),
-                                db_blob(message->payload, message->length),
-                                db_integer((int64_t)message->whole_length), db_text(reason->code),
-                                db_text(reason->message), db_integer((int64_t)weight)),
-                      err);
+    return db_execute(
+        db,
+        "INSERT INTO reject (time, topic, payload, size, code, reason) VALUES (?, ?, ?, ?, ?, ?)",
+        DB_VALUES(db_integer(message->time_ms), db_text(message->topic),
+                  db_blob(message->payload, message->length),
+                  db_integer((int64_t)message->whole_length), db_text(reason->code),
+                  db_text(reason->message)),
+        err);
 }
 
 bool rejects_trim(struct db *db, int64_t max_bytes, struct error *err)
 {
-    /* The search walks from the oldest, and stops at the first that may stay. */
-    return db_execute(db,
-                      "DELETE FROM reject WHERE id < (SELECT id FROM reject"
-                      " WHERE id > (SELECT max(id) FROM reject) - ? AND bytes_so_far >"
-                      "   (SELECT bytes_so_far FROM reject ORDER BY id DESC LIMIT 1) - ?"
-                      " ORDER BY id LIMIT 1)",
-                      DB_VALUES(db_integer(MAX_KEPT), db_integer(max_bytes)), err);
+    bool ok;
+
+    do {
+        ok = db_execute(db,
+                        "DELETE FROM reject WHERE id = (SELECT min(id) FROM reject) AND (SELECT "
+                        "bytes FROM reject_total) > ?",
+                        DB_VALUES(db_integer(max_bytes)), err);
+    } while (ok && db_changes(db) > 0);
+    return ok;
 }
 
 /* A payload is any bytes, and JSON carries only text. */

@@ -6,6 +6,12 @@
 #include "sql/db.h"
 #include "sql/list_filter.h"
 
+enum message_age {
+    AGE_UNKNOWN, /* retained by the broker, or replayed */
+    AGE_QUEUED,  /* it may have waited for us */
+    AGE_FRESH,
+};
+
 /* A message as it came from the broker. */
 struct message {
     int64_t time_ms; /* of its arrival */
@@ -13,13 +19,13 @@ struct message {
     const char *payload;
     size_t length;
     size_t whole_length; /* more than `length` if only its start was kept */
-    bool is_live;        /* sent just now, and not kept from before */
+    enum message_age age;
 };
 
 bool rejects_add(struct db *db, const struct message *message, const struct error *reason,
                  struct error *err);
 
-/* Drops the oldest beyond a cap on their number, and this size. */
+/* Drops the oldest beyond this size. */
 bool rejects_trim(struct db *db, int64_t max_bytes, struct error *err);
 
 /* Newest first; a new reference. */

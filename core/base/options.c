@@ -1,10 +1,12 @@
 #include "core/base/options.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "core/base/memory.h"
@@ -12,6 +14,8 @@
 
 /* What getopt_long returns, clear of the characters that it uses for mistakes. */
 enum { CODE_HELP = 256, CODE_VERSION, CODE_FIRST_ROW };
+
+enum { MAX_ROWS = 64 };
 
 void options_refuse(const char *program, const char *format, ...)
 {
@@ -69,6 +73,16 @@ static void print_help(const struct program_usage *usage)
     printf("  %-24s %s\n", "--version", "show the version");
 }
 
+size_t option_find(const struct option_row *rows, size_t count, const char *name)
+{
+    size_t index = 0;
+
+    while (index < count && strcmp(rows[index].name, name) != 0) {
+        index++;
+    }
+    return index;
+}
+
 static bool assign_switch(bool *target, const char *text, struct error *err)
 {
     static const char *const words[] = { "false", "true", "no", "yes", "off", "on", "0", "1" };
@@ -109,18 +123,15 @@ bool option_assign(const struct option_row *row, const char *text, struct error 
                 row->kind == OPTION_REAL ? "number" : "whole number", row->min, row->max, text);
 }
 
-static struct option *describe_to_getopt(const struct program_usage *usage)
+static void describe_to_getopt(const struct program_usage *usage, struct option *options)
 {
-    struct option *options = memory_new(usage->row_count + 3, sizeof *options);
-
     options[0] = (struct option){ "help", no_argument, NULL, CODE_HELP };
     options[1] = (struct option){ "version", no_argument, NULL, CODE_VERSION };
     for (size_t i = 0; i < usage->row_count; i++) {
         const struct option_row *row = &usage->rows[i];
-        int argument = row->kind == OPTION_SWITCH ? no_argument : required_argument;
+        int argument = row->kind == OPTION_SWITCH ? optional_argument : required_argument;
         options[i + 2] = (struct option){ row->name, argument, NULL, CODE_FIRST_ROW + (int)i };
     }
-    return options;
 }
 
 /* A first pass, so that the help shows defaults and not what earlier flags set. */
@@ -144,11 +155,13 @@ static void answer_questions(const struct program_usage *usage, const struct opt
 
 void options_parse(const struct program_usage *usage, int argc, char **argv)
 {
-    struct option *options = describe_to_getopt(usage);
-    bool *given = memory_new(usage->row_count, sizeof *given);
+    struct option options[MAX_ROWS + 3] = { 0 }; /* with --help, --version and an end */
+    bool given[MAX_ROWS] = { false };
     struct error err;
     int code;
 
+    assert(usage->row_count <= MAX_ROWS);
+    describe_to_getopt(usage, options);
     answer_questions(usage, options, argc, argv);
     optind = 0;
     while ((code = getopt_long(argc, argv, ":", options, NULL)) != -1) {
@@ -178,6 +191,4 @@ void options_parse(const struct program_usage *usage, int argc, char **argv)
             options_refuse(usage->name, "--%s is required", usage->rows[i].name);
         }
     }
-    free(given);
-    free(options);
 }

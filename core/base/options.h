@@ -38,6 +38,9 @@ struct program_usage {
 /* Fills in the targets. Exits 0 after --help or --version, and EXIT_USAGE on a wrong call. */
 void options_parse(const struct program_usage *usage, int argc, char **argv);
 
+/* The index of the row with this name, or `count`. */
+size_t option_find(const struct option_row *rows, size_t count, const char *name);
+
 /* Sets one row's target. A switch takes NULL, or a word such as "true". The error's message follows
  * the row's name. */
 bool option_assign(const struct option_row *row, const char *text, struct error *err);

@@ -4,9 +4,8 @@
 
 #include <stdint.h>
 
-#include "core/base/options.h"
+#include "core/base/settings_file.h"
 
-#define SETTINGS_FILE "settings.ini"
 #define SETTINGS_DEFAULT_PREFIX "d112"
 
 struct settings {
@@ -18,8 +17,8 @@ struct settings {
     const char *client_id;
     const char *topic_prefix;
     bool auto_register;
-    double retention_days; /* these two are 0 for no limit */
-    double retention_mb;
+    int64_t retention_days; /* these two are 0 for no limit */
+    int64_t retention_mb;
 };
 
 struct settings settings_defaults(void);

@@ -77,15 +77,20 @@ static bool read_row(struct cutter *cutter, enum stream_kind kind, struct error 
     struct document *document = &cutter->payload.document;
     struct stream_name stream = { .kind = kind };
     struct error why;
-    bool ok =
-        (row.length <= PAYLOAD_IMPORT_LIMITS.max_bytes ||
-         FAIL(&why, ERROR_TOO_LARGE, "too_large", "a sample is too large")) &&
-        document_read(document, row.text, row.length, &why) &&
-        read_id(document->tokens, "missionId", &stream.mission_id, &why) &&
-        read_id(document->tokens, "taskId", &stream.task_id, &why) &&
-        read_id(document->tokens, stream_kind_key(kind), &stream.source_id, &why) &&
-        payload_read(&cutter->payload, &stream, row.text, row.length, &PAYLOAD_IMPORT_LIMITS, &why);
+    bool ok = (row.length <= PAYLOAD_IMPORT_LIMITS.max_bytes ||
+               FAIL(&why, ERROR_TOO_LARGE, "too_large", "a sample is too large")) &&
+              document_read(document, row.text, row.length, &why) &&
+              read_id(document->tokens, "missionId", &stream.mission_id, &why) &&
+              read_id(document->tokens, "taskId", &stream.task_id, &why) &&
+              read_id(document->tokens, stream_kind_key(kind), &stream.source_id, &why);
+    double time_ms = ok ? token_number(token_member(document->tokens, "time")) : NAN;
 
+    ok = ok && payload_read(&cutter->payload, &stream, row.text, row.length, &PAYLOAD_IMPORT_LIMITS,
+                            &why);
+    /* We write only milliseconds, even those of a clock that was never set. */
+    if (ok && time_ms <= (double)TIME_MAX_MS) {
+        cutter->payload.time_ms = llround(time_ms);
+    }
     return (ok || fail_here(cutter, why.message, err)) &&
            cutter->sink.take(cutter->sink.context, &stream, &cutter->payload, err);
 }
@@ -114,7 +119,7 @@ static bool read_other(struct cutter *cutter, const char *key, struct error *err
     json_t *value = json_from_text(text.text, text.length, &why);
     bool ok = value || fail_here(cutter, why.message, err);
 
-    if (ok && strcmp(key, "version") == 0 && json_integer_value(value) != KNOWN_VERSION) {
+    if (ok && strcmp(key, "version") == 0 && json_number_value(value) > KNOWN_VERSION) {
         ok = fail_here(cutter, "this export is from a newer version of Bandada", err);
     }
     if (ok && strcmp(key, "mission") == 0 && !cutter->recording->mission) {
@@ -128,8 +133,9 @@ static bool read_member(struct cutter *cutter, struct error *err)
 {
     struct span text = cut_value(cutter);
     json_t *name = json_loadb(text.text, text.length, JSON_DECODE_ANY, NULL);
-    const char *key = json_string_value(name);
-    bool ok = (key && take(cutter, ':')) || fail_here(cutter, "expected a key in quotes", err);
+    const char *key = json_is_string(name) ? json_string_value(name) : "";
+    bool ok = (json_is_string(name) && take(cutter, ':')) ||
+              fail_here(cutter, "expected a key in quotes", err);
 
     if (ok && strcmp(key, "telemetry") == 0) {
         ok = read_rows(cutter, STREAM_DRONE, err);

@@ -1,5 +1,6 @@
 #include <endian.h>
 #include <math.h>
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -106,8 +107,10 @@ static void read_records(struct recording *recording, struct log *log, mavlink_h
     }
 }
 
-static json_t *describe_mission(const struct log *log)
+static json_t *describe_mission(const struct recording *recording, const struct log *log)
 {
+    uint8_t digest[16];
+    char uid[2 * sizeof digest + 1];
     json_t *tasks = json_array();
 
     for (int system = 1; system < SYSTEM_COUNT; system++) {
@@ -116,7 +119,11 @@ static json_t *describe_mission(const struct log *log)
                 tasks, json_pack("{s:i, s:{s:i}}", "taskId", system, "drone", "droneId", system));
         }
     }
-    return json_pack("{s:s, s:I, s:o}", "state", "external", "requestedAt",
+    /* The same bytes are the same flight, whatever the file is called. */
+    crypto_generichash(digest, sizeof digest, (const uint8_t *)recording->bytes, recording->length,
+                       NULL, 0);
+    sodium_bin2hex(uid, sizeof uid, digest, sizeof digest);
+    return json_pack("{s:s, s:s, s:I, s:o}", "uid", uid, "state", "external", "requestedAt",
                      (json_int_t)log->first_ms, "tasks", tasks);
 }
 
@@ -134,7 +141,7 @@ bool recording_read_tlog(struct recording *recording, struct recording_sink sink
                           FAIL(err, ERROR_INVALID, "bad_tlog",
                                "it holds no positions (GLOBAL_POSITION_INT) from an autopilot"));
     if (ok && !recording->mission) {
-        recording->mission = describe_mission(log);
+        recording->mission = describe_mission(recording, log);
     }
     payload_free(&log->payload);
     free(log);

@@ -19,6 +19,7 @@ struct mqtt_message {
 struct mqtt_config {
     const struct settings *settings; /* say where the broker is */
     const char *subscription;
+    const char *former_subscription; /* to cancel; may be NULL */
     bool keep_session; /* have the broker queue messages, under our client id, while we are away */
     void (*receive)(void *context, const struct mqtt_message *message);
     void *context;

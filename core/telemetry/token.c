@@ -9,6 +9,8 @@
 #include "core/base/memory.h"
 #include "core/telemetry/document.h"
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored digests are of numbers' bytes");
+
 /* From here on, a double no longer tells each integer from the next. */
 static const double EXACT_INTEGERS_BELOW = 0x1p53;
 

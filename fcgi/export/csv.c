@@ -7,6 +7,8 @@
 
 enum { DRONES = 1 << STREAM_DRONE, SENSORS = 1 << STREAM_SENSOR };
 
+enum { LONGEST_REPEATED = 64 };
+
 static const struct column {
     const char *heading;
     unsigned kinds;
@@ -39,7 +41,9 @@ struct table {
 struct row {
     const struct sample *sample;
     const struct token *payload;
-    const struct token *item; /* NULL for a drone */
+    const struct token *values; /* these two are NULL for a drone */
+    const struct token *item;
+    bool is_first; /* of its sample: what is not about one value is given only there */
     const struct token *shown[COUNT_OF(COLUMNS)];
 };
 
@@ -47,12 +51,17 @@ static const struct token *find_cell(const struct row *row, const struct column 
 {
     const struct token *holder = row->payload;
 
-    if (column->group) {
-        holder = strcmp(column->group, "values") == 0 ? row->item
-                                                      : token_member(row->payload, column->group);
+    if (!(column->kinds & 1U << row->sample->stream.kind)) {
+        return NULL;
     }
-    return column->kinds & 1U << row->sample->stream.kind ? token_member(holder, column->key)
-                                                          : NULL;
+    if (column->group && strcmp(column->group, "values") == 0) {
+        return token_member(row->item, column->key);
+    }
+    holder = column->group ? token_member(holder, column->group) : holder;
+
+    /* A reading's position is repeated on each of its rows. */
+    const struct token *value = token_member(holder, column->key);
+    return value && value->length <= LONGEST_REPEATED ? value : NULL;
 }
 
 static bool has_column(const struct row *row, const struct token *value)
@@ -76,23 +85,33 @@ static void add_other(struct buffer *others, const struct token *group, const st
     buffer_append(others, key->text + 1, key->length + key[1].length);
 }
 
+static void gather_member(const struct row *row, const struct token *key, const struct token *value,
+                          struct buffer *others)
+{
+    if (value->kind != TOKEN_OBJECT) {
+        if (!has_column(row, value)) {
+            add_other(others, NULL, key);
+        }
+        return;
+    }
+    FOR_EACH_KEY (inner, value) {
+        if (!has_column(row, &inner[1])) {
+            add_other(others, key, inner);
+        }
+    }
+}
+
 static void gather_others(const struct row *row, struct buffer *others)
 {
-    FOR_EACH_KEY (key, row->payload) {
-        bool is_values = row->sample->stream.kind == STREAM_SENSOR && token_is(key, "values");
-        const struct token *group = is_values ? row->item : &key[1];
-        if (!group || has_column(row, group)) {
-            continue;
-        }
-        if (group->kind != TOKEN_OBJECT) {
-            add_other(others, NULL, key);
-            continue;
-        }
-        FOR_EACH_KEY (inner, group) {
-            if (!has_column(row, &inner[1])) {
-                add_other(others, key, inner);
+    if (row->is_first) {
+        FOR_EACH_KEY (key, row->payload) {
+            if (&key[1] != row->values) {
+                gather_member(row, key, &key[1], others);
             }
         }
+    }
+    if (row->item) {
+        gather_member(row, row->values - 1, row->item, others);
     }
     buffer_append_text(others, others->length ? "}" : "");
 }
@@ -140,15 +159,20 @@ static void write_row(struct table *table, struct row *row)
 static bool write_sample(void *context, const struct sample *sample)
 {
     struct table *table = context;
-    struct row row = { sample, .payload = sample_parse(sample, &table->export->payload) };
-    const struct token *values = token_member(row.payload, "values");
+    struct row row = { sample, .is_first = true,
+                       .payload = sample_parse(sample, &table->export->payload) };
 
-    if (sample->stream.kind == STREAM_SENSOR && values && values->size > 1) {
-        FOR_EACH_ITEM (item, values) {
+    if (!row.payload) {
+        return true;
+    }
+    row.values = sample->stream.kind == STREAM_SENSOR ? token_member(row.payload, "values") : NULL;
+    if (row.values && row.values->size > 1) {
+        FOR_EACH_ITEM (item, row.values) {
             row.item = item;
             write_row(table, &row);
+            row.is_first = false;
         }
-    } else if (row.payload) {
+    } else {
         write_row(table, &row);
     }
     return export_flow(table->export);

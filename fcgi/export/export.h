@@ -11,10 +11,11 @@ struct export
     struct buffer *output;
     struct payload payload; /* for a format that must look inside a sample */
     int64_t sample_count;
-    const json_t *mission; /* the registry's part of a mission's export; else NULL */
+    bool with_mission; /* the registry's part follows the samples */
 };
 
-/* Counts a sample that has been written, and lets the output flow. False if the client has gone. */
+/* Counts a sample that has been written, and lets the output flow. False once the reply is cut off.
+ */
 bool export_flow(struct export *export);
 
 bool export_json(struct export *export, struct error *err);

@@ -1,4 +1,5 @@
 #include "fcgi/export/export.h"
+#include "sql/missions.h"
 
 struct list {
     struct export *export;
@@ -36,6 +37,20 @@ static void write_id(struct buffer *output, const char *key, int64_t id)
     }
 }
 
+/* Read last, so that it has the task of every sample. */
+static bool write_mission(struct export *export, struct error *err)
+{
+    struct db *fleet = request_fleet(export->request, err);
+    json_t *mission =
+        fleet ? missions_report(fleet, export->selection->filter.streams.mission_id, err) : NULL;
+
+    if (mission) {
+        buffer_append_text(export->output, ",\n\"mission\":");
+        json_append_text(export->output, mission);
+    }
+    return json_discard(mission);
+}
+
 bool export_json(struct export *export, struct error *err)
 {
     const struct stream_name *streams = &export->selection->filter.streams;
@@ -48,13 +63,11 @@ bool export_json(struct export *export, struct error *err)
     if (*export->selection->next) {
         buffer_append_format(output, "\"next\":\"%s\",", export->selection->next);
     }
-    if (export->mission) {
-        buffer_append_text(output, "\"version\":1,\n\"mission\":");
-        json_append_text(output, export->mission);
-        buffer_append_text(output, ",\n");
-    }
+    buffer_append_text(output, export->with_mission ? "\"version\":1," : "");
     bool ok = write_list(export, "\"telemetry\":[", STREAM_DRONE, err) &&
               write_list(export, "],\"readings\":[", STREAM_SENSOR, err);
-    buffer_append_text(output, "]}\n");
+    buffer_append_text(output, "]");
+    ok = ok && (!export->with_mission || write_mission(export, err));
+    buffer_append_text(output, "}\n");
     return ok;
 }

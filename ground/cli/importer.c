@@ -33,6 +33,27 @@ static bool ignore_sample(void *context, const struct stream_name *stream,
     return true;
 }
 
+static const json_t *find_task(const json_t *mission, int64_t task_id, struct error *err)
+{
+    const json_t *tasks = json_object_get(mission, "tasks");
+
+    for (size_t i = 0; i < json_array_size(tasks); i++) {
+        if (json_integer_at(json_array_get(tasks, i), "taskId") == task_id) {
+            return json_array_get(tasks, i);
+        }
+    }
+    error_set(err, ERROR_INVALID, "bad_export",
+              "it has samples of task %" PRId64 ", which its mission does not list", task_id);
+    return NULL;
+}
+
+static bool check_listed(void *mission, const struct stream_name *stream,
+                         const struct payload *payload, struct error *err)
+{
+    (void)payload;
+    return find_task(mission, stream->task_id, err);
+}
+
 bool importer_check(struct recording *recording, recording_reader *read,
                     const struct import_options *options, struct error *err)
 {
@@ -45,9 +66,13 @@ bool importer_check(struct recording *recording, recording_reader *read,
     if (!json_object_get(mission, "missionId") && !json_object_get(mission, "name")) {
         json_attach(mission, "name", json_string(options->name));
     }
-    if (options->drone_id && json_array_size(tasks) != 1) {
+    if (mission && !read(recording, (struct recording_sink){ check_listed, mission }, err)) {
+        return false;
+    }
+    if (options->drone_id &&
+        (json_array_size(tasks) != 1 || json_object_get(mission, "missionId"))) {
         return FAIL(err, ERROR_INVALID, "bad_option",
-                    "--drone is for a recording of one aircraft's flight");
+                    "--drone is for a .tlog of one aircraft's flight");
     }
     if (options->drone_id) {
         json_attach(json_array_get(tasks, 0), "drone",
@@ -80,23 +105,14 @@ static bool register_all(struct importer *importer, struct recording *recording,
 /* The name that a stream of the recording has here. */
 static bool rename_stream(const json_t *mission, struct stream_name *stream, struct error *err)
 {
-    const json_t *tasks = json_object_get(mission, "tasks");
+    const json_t *task = find_task(mission, stream->task_id, err);
 
-    for (size_t i = 0; i < json_array_size(tasks); i++) {
-        const json_t *task = json_array_get(tasks, i);
-        if (json_integer_at(task, "taskId") != stream->task_id) {
-            continue;
-        }
-        stream->mission_id = json_integer_at(mission, "storedId");
-        stream->task_id = json_integer_at(task, "storedId");
-        if (stream->kind == STREAM_DRONE) {
-            stream->source_id = json_integer_at(json_object_get(task, "drone"), "droneId");
-        }
-        return true;
+    stream->mission_id = json_integer_at(mission, "storedId");
+    stream->task_id = json_integer_at(task, "storedId");
+    if (stream->kind == STREAM_DRONE) {
+        stream->source_id = json_integer_at(json_object_get(task, "drone"), "droneId");
     }
-    return FAIL(err, ERROR_INVALID, "bad_export",
-                "it has samples of task %" PRId64 ", which its mission does not list",
-                stream->task_id);
+    return task;
 }
 
 static bool send_batch(struct importer *importer, struct error *err)

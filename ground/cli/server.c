@@ -4,16 +4,19 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
 #include "core/base/file.h"
+#include "core/base/log.h"
 #include "core/base/loop.h"
 #include "core/base/text.h"
 #include "ground/cli/ports.h"
 #include "ground/cli/probes.h"
 #include "ground/cli/server_files.h"
 
+enum { STATUS_TIMEOUT_MS = 1000, FULL_BELOW_BYTES = 1 << 20 };
 enum { START_LIMIT_MS = 60000, START_POLL_US = 20000, TEND_PERIOD_US = 100000 };
 
 enum { USUAL_HTTP_PORT = 8080, USUAL_MQTT_PORT = 1883, PRIVATE_MQTT_PORT = 11883 };
@@ -123,11 +126,9 @@ static bool start_ingest(struct server *server, struct error *err)
     struct child *ingest = add_broker_client(server, "ingest", "bandada-ingest");
 
     child_option(ingest, "--client-id", "%s", settings->client_id);
-    child_option(ingest, "--retention-days", "%.15g", settings->retention_days);
-    child_option(ingest, "--retention-mb", "%.15g", settings->retention_mb);
-    if (settings->auto_register) {
-        child_argument(ingest, "--auto-register");
-    }
+    child_option(ingest, "--retention-days", "%" PRId64, settings->retention_days);
+    child_option(ingest, "--retention-mb", "%" PRId64, settings->retention_mb);
+    child_argument(ingest, settings->auto_register ? "--auto-register" : "--auto-register=false");
     return child_start(ingest, err);
 }
 
@@ -224,9 +225,22 @@ bool server_start(struct server *server, struct error *err)
                               run_part(server, "nginx", start_nginx, nginx_answers, err)));
 }
 
-void server_announce(const struct server *server)
+static void warn_of_ingest_trouble(const char *consequence)
+{
+    struct error err;
+    json_t *status = control_call(&CONTROL_INGEST, "status", NULL, STATUS_TIMEOUT_MS, &err);
+    const char *problem = json_string_value(json_object_get(status, "problem"));
+
+    if (problem) {
+        log_warning("%s: %s", problem, consequence);
+    }
+    json_decref(status);
+}
+
+void server_announce(struct server *server)
 {
     printf("broker:   mqtt://%s:%" PRId64 "\n", broker_host(server), server->settings.mqtt_port);
+    warn_of_ingest_trouble("nothing is being recorded yet");
     printf("Ctrl-C stops everything.\n");
     if (server->no_ui) {
         printf("ready: mqtt://%s:%" PRId64 "\n", broker_host(server), server->settings.mqtt_port);
@@ -234,6 +248,7 @@ void server_announce(const struct server *server)
         printf("ready: http://127.0.0.1:%" PRId64 "/\n", server->http_port);
     }
     fflush(stdout);
+    server->is_announced = true;
 }
 
 bool server_tend(struct server *server)
@@ -246,8 +261,24 @@ bool server_tend(struct server *server)
     return true;
 }
 
+/* The private broker saves its queue as it stops, and says nothing to us if it cannot. */
+static bool has_room_for_queue(const struct server *server)
+{
+    struct statvfs disk;
+
+    return !server->is_announced || !has_private_broker(server) || statvfs(".", &disk) != 0 ||
+           disk.f_bavail * disk.f_frsize >= FULL_BELOW_BYTES;
+}
+
 int server_finish(struct server *server, bool ok, const struct error *err)
 {
+    bool had_room = has_room_for_queue(server);
+
     supervisor_stop(&server->supervisor);
+    if (!had_room) {
+        log_error("the disk is full, so messages that were waiting at the broker may be lost; "
+                  "see " DATA_LOG "/broker.log");
+        return EXIT_FAILURE;
+    }
     return program_status(ok || loop_stopping(), err);
 }

@@ -16,6 +16,7 @@ struct server {
     int64_t slot_count;
 
     struct supervisor supervisor;
+    bool is_announced;
 };
 
 struct server server_defaults(void);
@@ -56,7 +57,7 @@ bool server_keep_waiting(struct server *server, const char *what, int64_t since_
                          struct error *err);
 
 /* The end of the start-up summary, whose last line starts "ready: ". */
-void server_announce(const struct server *server);
+void server_announce(struct server *server);
 
 /* Waits a moment, and restarts what has died. False once we are told to stop. */
 bool server_tend(struct server *server);

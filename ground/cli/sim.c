@@ -129,7 +129,7 @@ static bool start(struct sim *sim, struct error *err)
     return ok;
 }
 
-static void announce(const struct sim *sim)
+static void announce(struct sim *sim)
 {
     printf("data:     %s%s\n", sim->server.settings.data,
            sim->temporary_data ? " (removed at the end; --data DIR keeps it)" : "");

@@ -19,6 +19,7 @@ CREATE TABLE camera (
 
 CREATE TABLE mission (
     id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid          TEXT NOT NULL UNIQUE DEFAULT (lower(hex(randomblob(16)))), -- the same on any server
     name         TEXT,
     state        TEXT NOT NULL
                  CHECK (state IN ('queued', 'running', 'done', 'aborted', 'failed', 'external')),

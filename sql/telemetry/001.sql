@@ -47,12 +47,23 @@ CREATE TABLE arrival (
 ) STRICT;
 
 CREATE TABLE reject (
-    id           INTEGER PRIMARY KEY AUTOINCREMENT,
-    bytes_so_far INTEGER NOT NULL, -- of this and all before it, for the cap on their size
-    time         INTEGER NOT NULL, -- of its arrival
-    topic        TEXT NOT NULL,
-    code         TEXT NOT NULL,
-    reason       TEXT NOT NULL,
-    size         INTEGER NOT NULL, -- of the whole payload
-    payload      BLOB NOT NULL     -- only its start, if it was over the limit
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    time    INTEGER NOT NULL, -- of its arrival
+    topic   TEXT NOT NULL,
+    code    TEXT NOT NULL,
+    reason  TEXT NOT NULL,
+    size    INTEGER NOT NULL, -- of the whole payload
+    payload BLOB NOT NULL     -- only its start, if it was over the limit
 ) STRICT;
+
+-- One row: about how much room they take, with 200 bytes each for the reason and the rest.
+CREATE TABLE reject_total (bytes INTEGER NOT NULL) STRICT;
+INSERT INTO reject_total VALUES (0);
+
+CREATE TRIGGER reject_added AFTER INSERT ON reject BEGIN
+    UPDATE reject_total SET bytes = bytes + (200 + length(new.topic) + length(new.payload));
+END;
+
+CREATE TRIGGER reject_deleted AFTER DELETE ON reject BEGIN
+    UPDATE reject_total SET bytes = bytes - (200 + length(old.topic) + length(old.payload));
+END;

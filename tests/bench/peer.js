@@ -22,7 +22,7 @@ let pending = [];
 let stored = 0;
 
 function commit() {
-  insertAll(pending);
+  insertAll(pending.sort((a, b) => a[0] - b[0])); // a task at a time, as ours does
   stored += pending.length;
   pending = [];
 }
@@ -48,7 +48,7 @@ function receive(topic, payload) {
       s.z,
     ]);
     if (pending.length === 1) {
-      setTimeout(commit, 50);
+      setTimeout(commit, 250);
     }
   }
 }

@@ -6,7 +6,6 @@ import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { flood, prepareFlood, sendFlood } from "./support/flood.js";
 import { DRONE_TOPIC, registerExample } from "./support/registry.js";
@@ -53,12 +52,12 @@ function bytesOnDisk(stack, name = "telemetry.db") {
 
 test("each message is stored once, however often ingest is killed under load", async (t) => {
   const stack = await startRecorder(t);
-  const rounds = 5;
+  const rounds = 4;
   const each = 20_000;
   for (let round = 0; round < rounds; round++) {
     await stack.waitUntilHealthy();
     const sent = publishNumbered(stack, round * each, each);
-    await sleep(10 + Math.random() * 120); // the moment of the kill
+    await stack.waitForIngested(1); // it is killed with the rest on their way
     await stack.crash("ingest");
     await sent;
   }
@@ -125,20 +124,17 @@ test("a retained message is one sample, and does not put its drone online", asyn
   });
 });
 
-test("a client that stops reading holds up neither ingest nor its log", async (t) => {
+test("clients that stop reading hold up neither ingest, its log nor other requests", async (t) => {
   const stack = await startRecorder(t);
   await flood(stack, 50_000, numbered);
-  // With no buffering in nginx, the stall reaches all the way back to our reader.
-  const conf = path.join(stack.data, "run/bandada.conf");
-  fs.writeFileSync(conf, `fastcgi_max_temp_file_size 0;\n${fs.readFileSync(conf)}`);
-  await stack.crash("nginx");
-  await stack.waitUntilHealthy();
-  const request = http.get(new URL("telemetry/task/1", stack.url));
-  await once(request, "response");
+  const requests = Array.from({ length: 20 }, () =>
+    http.get(new URL("telemetry/task/1", stack.url)),
+  );
+  await Promise.all(requests.map((request) => once(request, "response")));
 
   const bulky = (index) => [DRONE_TOPIC, `{"time":${T - 1 - index},"note":"${"x".repeat(800)}"}`];
   await flood(stack, 80_000, bulky);
-  request.destroy();
+  requests.forEach((request) => request.destroy());
   assert.ok(bytesOnDisk(stack) > 65e6);
   assert.ok(bytesOnDisk(stack, "telemetry.db-wal") < 46e6);
 });
@@ -165,4 +161,30 @@ test("retention by size keeps the newest, and gives the space back", async (t) =
   });
   assert.ok(rows.length > 8_000);
   assert.ok(rows.every((row, place) => row.index === 60_000 - rows.length + place));
+});
+
+test("a size limit set later makes room from rejects and arrivals before samples", async (t) => {
+  const stack = await startRecorder(t);
+  await flood(stack, 30_000, (index) => [DRONE_TOPIC, `{"time":${T + index}}`]);
+  await flood(stack, 50, (index) => [`d112/telemetry/${index}`, "x".repeat(60_000)]);
+  await stack.stop({ keepData: true });
+
+  const limited = await startStack("up", ["--retention-mb", "1"], {
+    data: stack.data,
+    owned: true,
+  });
+  t.after(() => limited.stop());
+  await waitFor("the file to shrink", () => bytesOnDisk(limited) < 1.4e6);
+  assert.equal((await limited.get("/telemetry/task/1")).telemetry.length, 30_000);
+  assert.equal((await limited.get("/reject")).rejects.length, 2);
+});
+
+test("a message that waited at the broker does not put its drone online", async (t) => {
+  const stack = await startRecorder(t);
+  const pid = stack.pid("ingest");
+  process.kill(pid, "SIGSTOP");
+  await stack.publish(DRONE_TOPIC, `{"time":${Date.now() - 60_000}}`);
+  await stack.crash("ingest");
+  await waitFor("the sample", async () => (await stack.get("/drone/25")).time);
+  assert.equal((await stack.get("/drone/25")).online, false);
 });

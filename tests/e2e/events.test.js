@@ -58,7 +58,7 @@ describe("/events", () => {
       assert.deepEqual(stream.events, [sample, reading, change]);
     }
     [all, ...filtered].forEach((stream) => stream.close());
-    await stack.assertRefused("GET", "/events?droneId=9", undefined, 404, /no drone 9/);
+    await stack.assertRefused("GET", "/events?droneId=x", undefined, 400, /droneId must be/);
   });
 
   it("resumes where a client left off", async () => {

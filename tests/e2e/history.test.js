@@ -164,6 +164,15 @@ describe("history", () => {
     }
   });
 
+  it("gives a reading's other fields once, however many values it has", async () => {
+    const topics = await registerTask(stack, 4);
+    const reading = { time: T, note: "x".repeat(30_000), values: Array(2000).fill({ n: 1 }) };
+    await stack.publishAndWait(topics.sensor, JSON.stringify(reading));
+    const rows = parseCsv(await textOf("/telemetry/task/4?format=csv"));
+    assert.deepEqual(JSON.parse(rows[0].other), { note: reading.note, "values.n": 1 });
+    assert.deepEqual([rows.length, rows[1].other], [2000, '{"values.n":1}']);
+  });
+
   it("names a bad parameter", async () => {
     for (const [query, fault] of [
       ["format=xlsx", /format must be/],

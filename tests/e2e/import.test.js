@@ -98,9 +98,13 @@ describe("a flown mission's export", () => {
   it("stores nothing if it is damaged, and says where", async (t) => {
     const data = path.join(temporaryFolder(t), "data");
     for (const [text, fault] of [
-      [exported.slice(0, -500), /line \d{3,}: the file ends too soon/],
-      [exported.replace('"time":5,', '"time":"noon",'), /line 4: time must be/],
+      [exported.slice(0, -20_000), /line \d{3,}: the file ends too soon/],
+      [exported.replace('"time":5,', '"time":"noon",'), /line 2: time must be/],
       [exported.replace('"version":1', '"version":2'), /newer version/],
+      [
+        exported.replace('"tasks":[{"taskId":1', '"tasks":[{"taskId":7'),
+        /task 1, which its mission/,
+      ],
       ['{"type":"FeatureCollection"}', /no telemetry or readings/],
     ]) {
       const result = await run("bandada", ["import", fileWith(t, "a.json", text), "--data", data]);
@@ -114,7 +118,7 @@ describe("a flown mission's export", () => {
 test("a plain /telemetry reply imports, and registers what it names", async (t) => {
   const reply = {
     taskId: 3,
-    telemetry: [{ missionId: 2, taskId: 3, droneId: 4, time: T, battery: 1 }],
+    telemetry: [{ missionId: 2, taskId: 3, droneId: 4, time: 2_678_400_000, battery: 1 }],
     readings: [{ missionId: 2, taskId: 3, sensorId: 5, time: T, values: [] }],
   };
   const stack = await startOn(t, temporaryFolder());
@@ -179,6 +183,11 @@ test("a real ArduCopter's landing imports once", needsTestData, async (t) => {
     /^Mission 1: \d+ samples stored, 0 were there already.\n$/,
   );
   assert.match(await importInto(stack.data, file, "--drone", "25"), /^Mission 1: 0 samples/);
+
+  assert.match(
+    (await run("bandada", ["import", file, "--data", stack.data])).stderr,
+    /is mission 1 already/,
+  );
 
   const { telemetry } = await stack.get("/telemetry/drone/25/start/0/end/9999999999999");
   const firstStampMs = Number(fs.readFileSync(file).readBigUInt64BE() / 1000n);

@@ -115,6 +115,13 @@ describe("the registry", () => {
     await stack.assertRefused("DELETE", `/reject/${latest.rejectId}`, undefined, 404, /no reject/);
   });
 
+  it("still picks ids once the largest has been used", async () => {
+    await stack.post("/camera", { cameraId: Number.MAX_SAFE_INTEGER });
+    const { cameraId } = await stack.post("/camera", { name: "Next" });
+    assert.ok(Number.isSafeInteger(cameraId));
+    assert.equal((await stack.get(`/camera/${cameraId}`)).name, "Next");
+  });
+
   it("keeps 32 MB of rejects, the newest", async () => {
     await flood(stack, 700, (index) => [`d112/telemetry/${index}`, "x".repeat(60_000)]);
     const { rejects } = await stack.get("/reject");
@@ -128,7 +135,7 @@ test("with a settings file, it records from the user's own broker and registers 
   const port = await freePort();
   fs.writeFileSync(
     path.join(data, "settings.ini"),
-    `\ufeff# Ours\r\nmqtt-host = 127.0.0.1\r\n  topic-prefix = plant/7\r\nauto-register = yes\r\nclient-id = recorder\r\n`,
+    `\ufeff# Ours\r\nmqtt-host = 127.0.0.1\r\n  topic-prefix = "plant/7"\r\nauto-register =\u00a0yes # ${"long ".repeat(99)}\rclient-id = recorder\r\n`,
   );
   const stack = await startStack("up", ["--mqtt-port", String(port)], { data, owned: true });
   t.after(() => stack.stop());
@@ -161,8 +168,9 @@ test("a fault in the settings file is named with its line", async (t) => {
   const data = temporaryFolder(t);
   for (const [text, fault] of [
     ["\nretention-dayz = 3", /settings\.ini, line 2: there is no setting 'retention-dayz'/],
-    ["retention-days = 3 days", /line 1: retention-days takes a number/],
+    ["retention-days = 3 days", /line 1: retention-days takes a whole number/],
     ["topic-prefix = a/#", /line 1: topic-prefix must be/],
+    ["mqtt-host = plant:1883", /mqtt-port gives the port/],
     ["auto-register", /line 1: expected NAME = VALUE/],
   ]) {
     fs.writeFileSync(path.join(data, "settings.ini"), text);

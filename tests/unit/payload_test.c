@@ -149,6 +149,25 @@ TEST(a_topic_is_read_only_if_it_is_whole)
     free(topic);
 }
 
+TEST(stored_phrases_and_digests_never_change)
+{
+    struct buffer text = { 0 };
+
+    for (uint8_t code = 1; code < ' '; code++) {
+        packing_unpack(&code, 1, &text);
+        buffer_append_text(&text, "|");
+    }
+    assert_string_equal(
+        text.data, ",\"battery\":|,\"position\":{\"latitude\":|,\"longitude\":|,\"altitude\":|},"
+                   "\"attitude\":{\"roll\":|,\"pitch\":|,\"yaw\":|},\"speed\":{\"x\":|,\"y\":|,"
+                   "\"z\":|,\"height\":|,\"values\":[{\"magnitude\":\"|},{\"magnitude\":\"|,"
+                   "\"value\":|,\"unit\":\"|},\"mode\":\"WAITING\"|},\"mode\":\"ONROUTE\"|},"
+                   "\"mode\":\"MEASURING\"|},\"mode\":\"RETURNING\"|,\"pointId\":|,\"attitude\":{|,"
+                   "\"position\":{|,\"speed\":{|,\"latitude\":|,\"roll\":|,\"mode\":\"||||||");
+    assert_int_equal(digest_of("{a:[1.5,\"b\",null],c:true}"), UINT64_C(0xec58dc91b40e520e));
+    buffer_free(&text);
+}
+
 TEST(packing_is_a_fixed_format_that_loses_nothing)
 {
     const char *text = ",\"battery\":905,\"position\":{\"latitude\":-1},\"ñ\":\"\x01,\"y\":\"";
@@ -176,6 +195,7 @@ int main(void)
         cmocka_unit_test(the_limits_are_64_kib_and_16_levels),
         cmocka_unit_test(equal_values_have_one_digest_and_others_do_not),
         cmocka_unit_test(a_topic_is_read_only_if_it_is_whole),
+        cmocka_unit_test(stored_phrases_and_digests_never_change),
         cmocka_unit_test(packing_is_a_fixed_format_that_loses_nothing),
     };
 

@@ -1,0 +1,19 @@
+/* The threads that answer requests. One whose reply turns out long hands its place to a new thread,
+ * so that slow downloads never keep short requests waiting. */
+#pragma once
+
+#include "core/base/clock.h"
+
+struct pool;
+struct hub;
+struct worker;
+
+/* NULL if no thread would start. */
+struct pool *pool_start(int listener, const struct clock *clock, struct hub *hub,
+                        struct error *err);
+
+/* Waits for the requests under way. */
+void pool_stop(struct pool *pool);
+
+/* The worker's thread will end after this request. Fails if too many have been released. */
+bool pool_release(struct worker *worker, struct error *err);

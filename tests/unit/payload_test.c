@@ -153,7 +153,7 @@ TEST(stored_phrases_and_digests_never_change)
 {
     struct buffer text = { 0 };
 
-    for (uint8_t code = 1; code < ' '; code++) {
+    for (uint8_t code = 1; code < (uint8_t)' '; code++) {
         packing_unpack(&code, 1, &text);
         buffer_append_text(&text, "|");
     }

@@ -3,6 +3,7 @@
 # make test     run every test, plainly and under ASan and UBSan
 # make bench    measure speed and size, against peers in the same run
 # make fuzz     run each fuzzer for FUZZ_SECONDS
+# make mutants  break each safety rule once, and expect the tests to notice
 # make lint     run the formatters, linters and type checkers
 # make format   rewrite the sources in the project's format
 
@@ -45,7 +46,7 @@ TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(filter tests/tools/%,$(SOURCES)))
 BENCH_TOOLS := $(patsubst %.c,$(BUILD)/%,$(filter tests/bench/%,$(SOURCES)))
 FUZZERS    := $(patsubst %.c,$(BUILD)/%,$(filter tests/fuzz/%,$(SOURCES)))
 
-.PHONY: all run test test-programs bench fuzz run-fuzzers lint format clean
+.PHONY: all run test test-programs bench fuzz run-fuzzers mutants lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 MAKEFLAGS += --no-print-directory
@@ -123,13 +124,17 @@ fuzz:
 	@debian/install-missing fuzz
 	@$(MAKE) -j$(JOBS) run-fuzzers FUZZ=1
 
+mutants:
+	@debian/install-missing test
+	@tests/mutants
+
 $(FUZZERS): LDFLAGS += -fsanitize=fuzzer
 
 run-fuzzers: $(FUZZERS)
 	@for fuzzer in $^; do \
 	    mkdir -p $$fuzzer.corpus && \
 	    $$fuzzer -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$$fuzzer. $$fuzzer.corpus \
-	        tests/fuzz/$$(basename $$fuzzer)-seeds || exit; \
+	        $$(find tests/fuzz -name $$(basename $$fuzzer)-seeds) || exit; \
 	done
 
 %/node_modules/.package-lock.json: %/package-lock.json

@@ -21,6 +21,8 @@ json_t *mission_read(struct request *request, struct error *err);
 json_t *mission_change(struct request *request, struct error *err);
 json_t *mission_delete(struct request *request, struct error *err);
 
+json_t *command_send(struct request *request, struct error *err);
+
 json_t *point_list(struct request *request, struct error *err);
 json_t *point_import(struct request *request, struct error *err);
 

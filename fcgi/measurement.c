@@ -25,6 +25,9 @@ static const char *const CSV_COLUMNS[][2] = {
     { "longitude", "longitudeDeg" },
     { "altitude", "altitudeM" },
     { "height", "heightM" },
+    { "sampleCount", "sampleCount" },
+    { "spread", "spread" },
+    { "tilt", "tiltDeg" },
 };
 
 static void write_csv_row(struct buffer *output, const json_t *row)

@@ -57,6 +57,10 @@ static const struct route ROUTES[] = {
     { "GET", "/measurement", .write = measurement_list,
       .query = "format missionId pointId " WINDOW },
 
+    { "POST", "/mission/:missionId/:command", command_send, .max_body = JSON_BODY },
+    { "POST", "/drone/:droneId/:command", command_send, .max_body = JSON_BODY },
+    { "POST", "/fleet/:command", command_send, .max_body = JSON_BODY },
+
     { "GET", "/point", .answer = point_list },
     { "POST", "/point/import", point_import, .query = "name", .max_body = SITE_MAX_FILE_BYTES,
       .status = HTTP_CREATED },

@@ -4,6 +4,9 @@
 
 #include "ground/state.h"
 
+/* Learns how fast its pack runs down. Call it before the status replaces the member's last. */
+void battery_notice(struct member *member, const struct mesh_status *status);
+
 bool battery_allows_staying_out(const struct ground *ground, const struct member *member);
 
 bool battery_allows_point(const struct ground *ground, const struct member *member,

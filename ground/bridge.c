@@ -7,6 +7,7 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/telemetry/topic.h"
+#include "ground/member.h"
 
 /* Takes over the topic and the payload. */
 static void publish(const struct ground *ground, char *topic, json_t *payload)
@@ -39,7 +40,7 @@ static json_t *describe_position(const struct mesh_position *position)
 {
     json_t *described = describe_place(position->point);
 
-    json_attach(described, "altitude", json_real(rounded(position->altitude_m, 100)));
+    json_attach(described, "altitude", json_real_unless_nan(rounded(position->altitude_m, 100)));
     json_attach(described, "height", json_real(rounded(position->height_m, 100)));
     return described;
 }
@@ -51,11 +52,14 @@ static json_t *describe_status(const struct mesh_status *status)
     json_attach(described, "battery", json_real_unless_nan(status->battery_pct));
     json_attach(described, "position", describe_position(&status->position));
     json_attach(described, "attitude",
-                json_pack("{s:f, s:f, s:f}", "roll", status->roll_rad, "pitch", status->pitch_rad,
-                          "yaw", rounded(status->yaw_rad, 1000)));
-    json_attach(described, "speed",
-                json_pack("{s:f, s:f, s:f}", "x", status->north_m_s, "y", status->east_m_s, "z",
-                          status->down_m_s));
+                json_pack("{s:o*, s:o*, s:f}", "roll", json_real_unless_nan(status->roll_rad),
+                          "pitch", json_real_unless_nan(status->pitch_rad), "yaw",
+                          rounded(status->yaw_rad, 1000)));
+    if (!isnan(status->north_m_s)) {
+        json_attach(described, "speed",
+                    json_pack("{s:f, s:f, s:f}", "x", status->north_m_s, "y", status->east_m_s, "z",
+                              status->down_m_s));
+    }
     json_attach(described, "mode", json_string(vehicle_mode_name(status->mode)));
     return described;
 }
@@ -72,7 +76,7 @@ void bridge_telemetry(const struct ground *ground, const struct member *member)
     }
 }
 
-json_t *bridge_describe(const struct member *member)
+json_t *bridge_describe(struct ground *ground, const struct member *member)
 {
     const struct vehicle_record *record = &member->record;
     json_t *described = json_pack("{s:I, s:b, s:b}", "droneId", (json_int_t)record->id, "online",
@@ -82,6 +86,8 @@ json_t *bridge_describe(const struct member *member)
         json_object_update_new(described, describe_status(&member->status));
         json_attach(described, "landed", json_boolean(member->status.landed));
     }
+    json_attach(described, "service", json_string(service_name(record->service)));
+    json_attach(described, "hindrance", json_string(member_hindrance(ground, member)));
     json_attach(described, "pad", describe_place(record->pad));
     json_attach(described, "missionId", json_integer_unless_zero(record->mission_id));
     json_attach(described, "taskId", json_integer_unless_zero(record->task_id));
@@ -89,11 +95,11 @@ json_t *bridge_describe(const struct member *member)
     return described;
 }
 
-void bridge_fleet(const struct ground *ground, const struct member *member)
+void bridge_fleet(struct ground *ground, const struct member *member)
 {
     publish(ground,
             text_format("%s/fleet/%" PRIu32, ground->config.topic_prefix, member->record.id),
-            bridge_describe(member));
+            bridge_describe(ground, member));
 }
 
 void bridge_reading(struct ground *ground, const struct mission_reading *reading)
@@ -104,6 +110,9 @@ void bridge_reading(struct ground *ground, const struct mission_reading *reading
     json_t *value = json_pack("{s:s, s:f, s:s}", "magnitude", measurement->magnitude, "value",
                               measurement->value, "unit", measurement->unit);
 
+    json_attach(value, "sampleCount", json_integer_unless_zero(measurement->sample_count));
+    json_attach(value, "spread", json_real_unless_nan(measurement->spread));
+    json_attach(value, "tilt", json_real_unless_nan(measurement->tilt_deg));
     ground->journal.readings_on_their_way = true;
     publish(ground, topic_write(ground->config.topic_prefix, &stream),
             json_pack("{s:I, s:[o], s:I, s:o*}", "time", (json_int_t)measurement->time_ms, "values",

@@ -5,11 +5,11 @@
 
 /* The vehicle's latest status: as telemetry, if it is in a mission, and on the fleet topic. */
 void bridge_telemetry(const struct ground *ground, const struct member *member);
-void bridge_fleet(const struct ground *ground, const struct member *member);
+void bridge_fleet(struct ground *ground, const struct member *member);
 
 void bridge_reading(struct ground *ground, const struct mission_reading *reading);
 
 void bridge_mission(const struct ground *ground, int64_t mission_id);
 
 /* What the fleet topic and GET /drone say of a vehicle; a new reference. */
-json_t *bridge_describe(const struct member *member);
+json_t *bridge_describe(struct ground *ground, const struct member *member);

@@ -2,12 +2,16 @@
 
 #include <inttypes.h>
 
+#include "ground/airspace.h"
 #include "ground/battery.h"
 #include "ground/journal.h"
 #include "ground/member.h"
 #include "ground/planning.h"
 #include "ground/progress.h"
 #include "ground/safety.h"
+
+/* From nearer than this, the autopilot's own return would cross to the pad below its height. */
+static const double AS_GOOD_AS_HOME_M = 45;
 
 static bool is_between_points(const struct member *member)
 {
@@ -16,13 +20,16 @@ static bool is_between_points(const struct member *member)
 
 static void park_if_landed(struct ground *ground, struct member *member)
 {
+    enum duty duty = member->record.duty;
     bool at_rest = member->online && member->status.landed && member->status.mode == MODE_WAITING &&
                    member_acknowledged(member);
 
-    if (at_rest && (is_between_points(member) || member_is_going_home(member))) {
+    if (at_rest && duty != DUTY_PARKED && duty != DUTY_MEASURE) {
         journal_member(ground, member, "has landed.");
         member_set_duty(member, DUTY_PARKED, 0);
         member_set_mission(member, 0, 0);
+        member_learn_pad(member);
+        airspace_narrow(member);
     }
 }
 
@@ -47,33 +54,69 @@ static bool join_mission(struct ground *ground, struct member *member)
     return true;
 }
 
-static void send_to(struct ground *ground, struct member *member, const struct open_point *point)
+/* Whoever is in the way is out already, and takes the point unless this one is clear first. Waiting
+ * alone would not do: a spare stays where it is until every point is measured. */
+static void hand_over(struct ground *ground, struct member *member, struct member *blocker,
+                      int64_t point_id)
 {
-    if (!battery_allows_point(ground, member, point->place)) {
-        if (is_between_points(member)) {
-            safety_recall_for_battery(ground, member);
-        }
-        planning_offer_again(ground);
-    } else if (join_mission(ground, member)) {
-        member_set_duty(member, DUTY_MEASURE, point->id);
-        journal_member(ground, member, "flies to point %" PRId64 " at %.0f m.", point->id,
-                       member_cruise_height_m(member));
-        ground->planning.idle_since_ms = NEVER_MS;
-        ground->planning.said_waiting = false;
+    if (member->blocked_point_id != point_id) {
+        journal_mission(ground, point_id,
+                        "Vehicle %" PRIu32 " is not cleared for point %" PRId64
+                        ": it could meet vehicle %" PRIu32 " over a pad.",
+                        member->record.id, point_id, blocker->record.id);
+    }
+    member->blocked_point_id = point_id;
+    blocker->handed_point_id = point_id;
+    ground->planning.idle_since_ms = NEVER_MS;
+}
+
+/* True if it was sent. */
+static bool send_to(struct ground *ground, struct member *member, const struct open_point *point)
+{
+    struct member *blocker = airspace_grant_leg(ground, member, point->place);
+
+    if (blocker) {
+        hand_over(ground, member, blocker, point->id);
+    }
+    if (blocker || !join_mission(ground, member)) {
+        return false;
+    }
+    member_set_duty(member, DUTY_MEASURE, point->id);
+    member->blocked_point_id = 0;
+    journal_member(ground, member, "flies to point %" PRId64 " at %.0f m%s.", point->id,
+                   member_cruise_height_m(member),
+                   member->record.clearance.via_pad ? ", by way of its pad to keep off another's"
+                                                    : "");
+    ground->planning.idle_since_ms = NEVER_MS;
+    ground->planning.said_waiting = false;
+    return true;
+}
+
+static const struct open_point *next_point(struct ground *ground, struct member *member)
+{
+    const struct open_point *handed = progress_find_point(ground, member->handed_point_id);
+
+    if (handed && !progress_point_is_taken(ground, handed->id) && is_between_points(member)) {
+        return handed;
+    }
+    member->handed_point_id = 0;
+    return planning_next_point(ground, member);
+}
+
+/* A leg is cleared from a known place, so one that is moving stops first. */
+static void stop_for_new_work(struct member *member)
+{
+    bool is_finishing = member->record.duty == DUTY_FREE && member_acknowledged(member) &&
+                        member->status.mode == MODE_MEASURING;
+
+    if (member->record.duty != DUTY_SPARE && !is_finishing) {
+        member_set_duty(member, DUTY_SPARE, 0);
     }
 }
 
-static void find_work(struct ground *ground, struct member *member)
+/* One that has just finished waits for the policy to hear of that before it becomes a spare. */
+static void go_without_work(struct ground *ground, struct member *member)
 {
-    if (is_between_points(member) && !join_mission(ground, member)) {
-        return;
-    }
-    const struct open_point *point = planning_next_point(ground, member);
-    if (point && member_is_available(member, ground->now_ms)) {
-        send_to(ground, member, point);
-        return;
-    }
-    /* One that has just finished waits for the policy to hear of that before it becomes a spare. */
     if (member->record.duty != DUTY_FREE) {
         planning_offer_again(ground);
     } else if (member->replanned_for_order != member->record.order_id) {
@@ -85,18 +128,71 @@ static void find_work(struct ground *ground, struct member *member)
     }
 }
 
-void dispatch_member(struct ground *ground, struct member *member)
+static void find_work(struct ground *ground, struct member *member)
 {
-    park_if_landed(ground, member);
+    if (is_between_points(member) && !join_mission(ground, member)) {
+        return;
+    }
+    const struct open_point *point = next_point(ground, member);
+    if (!point || !member_is_available(ground, member)) {
+        go_without_work(ground, member);
+    } else if (!battery_allows_point(ground, member, point->place)) {
+        if (is_between_points(member)) {
+            safety_recall_for_battery(ground, member);
+        }
+        planning_offer_again(ground);
+    } else if (member->record.duty != DUTY_PARKED && !member_is_still(member)) {
+        stop_for_new_work(member);
+    } else if (!send_to(ground, member, point)) {
+        go_without_work(ground, member);
+    }
+}
 
-    bool available = member_is_available(member, ground->now_ms);
+static void land_when_clear(struct ground *ground, struct member *member)
+{
+    struct geo_point here = member->status.position.point;
+    bool has_spot = geo_is_fix(member->record.clearance.spot);
+
+    if (!has_spot && (geo_distance_m(here, member->record.pad) < AS_GOOD_AS_HOME_M ||
+                      airspace_neighbour(ground, member, here))) {
+        journal_member(ground, member, "is near the pads, and lands on its own.");
+        member_set_duty(member, DUTY_RECALLED, 0);
+    } else if (has_spot || !airspace_grant_spot(ground, member)) {
+        journal_member(ground, member, "lands where it is.");
+        member_set_duty(member, DUTY_ALIGHTING, 0);
+    } else if (member->replanned_for_order != member->record.order_id) {
+        member->replanned_for_order = member->record.order_id;
+        journal_member(ground, member, "holds until no lower vehicle could pass beneath it.");
+    }
+}
+
+static void notice_availability(struct ground *ground, struct member *member)
+{
+    bool available = member_is_available(ground, member);
+
     if (available != member->was_available) {
         member->was_available = available;
         planning_refresh(ground);
     }
+}
 
-    if (!member->online || member->record.duty == DUTY_MEASURE ||
-        member->record.duty == DUTY_RECALLED) {
+void dispatch_member(struct ground *ground, struct member *member)
+{
+    park_if_landed(ground, member);
+    notice_availability(ground, member);
+
+    enum duty duty = member->record.duty;
+    if (duty == DUTY_STOPPING && member_is_still(member)) {
+        land_when_clear(ground, member);
+    }
+    bool is_held = member->record.service == SERVICE_HELD ||
+                   (ground->mission.started && ground->mission.paused);
+    if (is_held && (duty == DUTY_FREE || duty == DUTY_MEASURE)) {
+        journal_member(ground, member, "holds where it is.");
+        member_set_duty(member, DUTY_SPARE, 0);
+    }
+    if (is_held || !member->online ||
+        !(is_between_points(member) || duty == DUTY_PARKED || duty == DUTY_LANDING)) {
         return;
     }
     if (ground->mission.started) {

@@ -1,10 +1,9 @@
 #include "ground/downlink.h"
 
 #include "ground/member.h"
-#include "ground/progress.h"
 
-/* Long enough for clocks that differ; short enough that a delayed copy is never flown. */
-enum { ORDER_LIFETIME_MS = 5000 };
+/* A vehicle that is not heard for longer is told so, and stops. */
+enum { HEARD_WITHIN_MS = 3000 };
 
 static void add_waypoint(struct mesh_order *order, const struct member *member,
                          struct geo_point place)
@@ -13,50 +12,88 @@ static void add_waypoint(struct mesh_order *order, const struct member *member,
         (struct mesh_waypoint){ place, member_cruise_height_m(member) };
 }
 
-static struct mesh_order compose_order(const struct ground *ground, const struct member *member)
+static struct mesh_order compose_order(const struct member *member)
 {
     const struct vehicle_record *record = &member->record;
-    const struct open_point *point = progress_find_point(ground, record->point_id);
     struct mesh_order order = {
         .vehicle_id = record->id,
         .order_id = record->order_id,
-        .expires_ms = ground->now_ms + ORDER_LIFETIME_MS,
+        .boot_id = record->boot_id,
         .kind = ORDER_WAIT,
     };
 
-    if (point) {
+    if (record->duty == DUTY_MEASURE) {
         order.kind = ORDER_MEASURE;
         order.mission_id = record->mission_id;
-        order.point_id = point->id;
+        order.point_id = record->point_id;
         order.dwell_ms = DWELL_MS;
-        add_waypoint(&order, member, point->place);
-    } else if (member_is_going_home(member)) {
+        if (record->clearance.via_pad) {
+            add_waypoint(&order, member, record->pad);
+        }
+        add_waypoint(&order, member, record->clearance.to);
+    } else if (member_is_coming_down(member)) {
         order.kind = ORDER_LAND;
-        add_waypoint(&order, member, record->pad);
+        add_waypoint(&order, member,
+                     record->duty == DUTY_ALIGHTING ? record->clearance.spot : record->pad);
     }
     return order;
 }
 
-/* The slot holds only a few orders. Taking up where the last turn left off keeps a vehicle that
- * never answers from starving the others. */
-static void send_orders(struct ground *ground)
+static bool is_owed_safety_order(const struct member *member)
 {
-    for (size_t asked = 0; asked < ground->member_count; asked++) {
-        const struct member *member = &ground->members[ground->next_to_order];
-        if (member_has_order(member) && !member_acknowledged(member)) {
-            struct mesh_message message = { MESH_ORDER, .order = compose_order(ground, member) };
-            if (!tdma_send(&ground->node, &message)) {
-                return;
-            }
-        }
-        ground->next_to_order = (ground->next_to_order + 1) % ground->member_count;
-    }
+    /* New airspace is used only once a restarted ground would know of it. */
+    return member->record.duty != DUTY_MEASURE &&
+           !(member->record.duty == DUTY_ALIGHTING && member->unsaved);
 }
 
+static bool is_owed_work(const struct member *member)
+{
+    return member->record.duty == DUTY_MEASURE && !member->unsaved;
+}
+
+static bool is_owed_order(const struct member *member)
+{
+    return member_has_order(member) && !member_acknowledged(member) && !member->is_presumed_down &&
+           !member->status.on_its_own;
+}
+
+/* The slot holds only a few orders. Taking up where the last turn left off keeps a vehicle that
+ * never answers from starving the others. False when the slot is full. */
+static bool send_orders(struct ground *ground, size_t *next,
+                        bool (*is_due)(const struct member *member), bool online)
+{
+    for (size_t asked = 0; asked < ground->member_count; asked++) {
+        struct member *member = &ground->members[*next];
+        if (member->online == online && is_owed_order(member) && is_due(member)) {
+            if (!mesh_send(&ground->node,
+                           &(struct mesh_message){ MESH_ORDER, .order = compose_order(member) })) {
+                return false;
+            }
+            member->order_sendings++;
+        }
+        *next = (*next + 1) % ground->member_count;
+    }
+    return true;
+}
+
+static void send_beacon(struct ground *ground)
+{
+    FOR_EACH_MEMBER (member, ground) {
+        bool is_heard = member->online && ground->now_ms - member->heard_ms < HEARD_WITHIN_MS;
+        ground->beacon.heard_vehicles |= (uint64_t)is_heard << member->record.id;
+    }
+    mesh_send(&ground->node, &(struct mesh_message){ MESH_BEACON, .beacon = ground->beacon });
+    ground->beacon = (struct mesh_beacon){ 0 };
+}
+
+/* Those that are silent come last: they are on their way home anyway, and would fill every slot. */
 void downlink_speak(struct ground *ground)
 {
-    ground->beacon.time_ms = ground->now_ms;
-    tdma_send(&ground->node, &(struct mesh_message){ MESH_BEACON, .beacon = ground->beacon });
-    ground->beacon.receipt_count = 0;
-    send_orders(ground);
+    size_t *next = ground->next_to_order;
+
+    send_beacon(ground);
+    if (send_orders(ground, &next[0], is_owed_safety_order, true) &&
+        send_orders(ground, &next[1], is_owed_work, true)) {
+        send_orders(ground, &next[2], is_owed_safety_order, false);
+    }
 }

@@ -3,13 +3,16 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "ground/airspace.h"
 #include "ground/bridge.h"
 #include "ground/dispatch.h"
 #include "ground/downlink.h"
 #include "ground/journal.h"
 #include "ground/member.h"
+#include "ground/plain.h"
 #include "ground/progress.h"
 #include "ground/safety.h"
+#include "ground/service.h"
 #include "ground/uplink.h"
 
 /* A longer gap between decisions means that this program stood still. */
@@ -22,7 +25,7 @@ static bool load_members(struct ground *ground, struct error *err)
         if (!vehicles_load(ground->config.fleet, (uint32_t)i + 1, &member->record, err)) {
             return false;
         }
-        member->heard_ms = member->obedient_ms = ground->now_ms;
+        member->heard_ms = member->located_ms = member->obedient_ms = ground->now_ms;
         member->reorder_ms = NEVER_MS;
     }
     return true;
@@ -61,8 +64,8 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
     ground->config = *config;
     ground->now_ms = now_ms;
     ground->decided_ms = now_ms;
-    ground->member_count = (size_t)config->schedule.slot_count - 1;
-    ground->node = tdma_join(&config->schedule, MESH_GROUND_ID, config->radio);
+    ground->member_count = (size_t)config->mesh.schedule.slot_count - 1;
+    mesh_join(&ground->node, &config->mesh, MESH_GROUND_ID, now_ms);
     ground->planning.idle_since_ms = NEVER_MS;
 
     if (!vehicles_dismiss_above(config->fleet, (uint32_t)ground->member_count, err) ||
@@ -82,6 +85,7 @@ void ground_close(struct ground *ground)
         open_mission_release(&ground->mission);
         plan_release(&ground->planning.latest);
         journal_release(&ground->journal);
+        mesh_leave(&ground->node);
         free(ground);
     }
 }
@@ -91,7 +95,8 @@ void ground_hear(struct ground *ground, int64_t now_ms, const uint8_t *datagram,
     struct mesh_message message;
 
     ground->now_ms = now_ms;
-    if (!mesh_decode(datagram, length, &message)) {
+    if (!mesh_receive(&ground->node, now_ms, datagram, length, &message) ||
+        (!message.sender_id && !plain_complete(ground, &message))) {
         return;
     }
     if (message.kind == MESH_STATUS) {
@@ -111,6 +116,7 @@ static void forgive_stall(struct ground *ground)
     FOR_EACH_MEMBER (member, ground) {
         if (gap_ms > STALL_MS && member->heard_ms <= ground->decided_ms) {
             member->heard_ms += gap_ms - STALL_MS;
+            member->located_ms += gap_ms - STALL_MS;
             member->obedient_ms += gap_ms - STALL_MS;
         }
     }
@@ -126,7 +132,9 @@ void ground_decide(struct ground *ground, int64_t now_ms)
     }
     FOR_EACH_MEMBER (member, ground) {
         safety_check(ground, member);
+        airspace_narrow(member);
         dispatch_member(ground, member);
+        service_release_by_itself(ground, member);
     }
     journal_flush(ground);
 }
@@ -134,26 +142,31 @@ void ground_decide(struct ground *ground, int64_t now_ms)
 void ground_transmit(struct ground *ground, int64_t now_ms)
 {
     ground->now_ms = now_ms;
-    if (tdma_begin_turn(&ground->node, now_ms)) {
+    if (mesh_begin_turn(&ground->node, now_ms)) {
         downlink_speak(ground);
     }
 }
 
 int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms)
 {
-    return tdma_next_turn_ms(&ground->node, now_ms);
+    return tdma_next_turn_ms(&ground->node.turns, now_ms);
 }
 
-json_t *ground_fleet(const struct ground *ground)
+json_t *ground_fleet(struct ground *ground)
 {
     json_t *drones = json_array();
 
-    for (size_t i = 0; i < ground->member_count; i++) {
-        if (ground->members[i].record.sensor_id) {
-            json_array_append_new(drones, bridge_describe(&ground->members[i]));
+    FOR_EACH_MEMBER (member, ground) {
+        if (member->record.sensor_id) {
+            json_array_append_new(drones, bridge_describe(ground, member));
         }
     }
     return json_pack("{s:o}", "drones", drones);
+}
+
+struct mesh_counts ground_radio_counts(const struct ground *ground)
+{
+    return ground->node.counts;
 }
 
 const char *ground_problem(const struct ground *ground)

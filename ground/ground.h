@@ -3,7 +3,7 @@
 
 #include "core/base/fleet_defaults.h"
 #include "core/base/json.h"
-#include "core/mesh/tdma.h"
+#include "core/mesh/node.h"
 #include "ground/plan.h"
 #include "sql/db.h"
 
@@ -15,12 +15,13 @@ struct ground_publisher {
 /* The database and the strings outlive the ground. */
 struct ground_config {
     struct db *fleet;
-    struct tdma_schedule schedule; /* a vehicle for each slot but the last */
-    struct mesh_radio radio;
+    struct mesh_config mesh; /* a vehicle for each slot but the last */
     struct ground_publisher publisher;
     const char *topic_prefix;
     struct script_folders policies;
     double endurance_s; /* of a full battery */
+    struct flight_limits limits;
+    bool releases_by_itself; /* for simulated vehicles, which nobody stands over */
 };
 
 struct ground;
@@ -45,8 +46,14 @@ void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *
 /* Checks and queues a mission request, from whichever door it came. Returns the mission. */
 json_t *ground_request(struct ground *ground, int64_t now_ms, json_t *body, struct error *err);
 
+/* An operator's {"command": ...}, for the "missionId" or the "droneId" that it names, or else for
+ * every vehicle. Returns the mission, the vehicle or the fleet. */
+json_t *ground_command(struct ground *ground, int64_t now_ms, json_t *body, struct error *err);
+
 /* {"drones": [...]}, with every vehicle that has ever been heard. */
-json_t *ground_fleet(const struct ground *ground);
+json_t *ground_fleet(struct ground *ground);
+
+struct mesh_counts ground_radio_counts(const struct ground *ground);
 
 /* Says that the broker has all that was published. Until then, a restart publishes readings again.
  */

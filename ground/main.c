@@ -7,10 +7,10 @@
 #include "core/base/log.h"
 #include "core/base/loop.h"
 #include "core/base/memory.h"
-#include "core/base/net.h"
 #include "core/base/options.h"
 #include "core/base/text.h"
 #include "core/control/server.h"
+#include "core/mesh/radio.h"
 #include "core/mqtt/client.h"
 #include "ground/ground.h"
 #include "ground/planner.h"
@@ -22,7 +22,7 @@ struct station {
     struct ground_config config;
     struct settings settings;
     struct clock clock;
-    int radio_fd; /* -1 without a radio */
+    struct radio radio;
     struct ground *ground;
     struct mqtt *mqtt;
     struct control_server *control;
@@ -38,11 +38,17 @@ static json_t *answer_status(void *context, json_t *arguments, struct error *err
 {
     const struct station *station = context;
     const char *problem = ground_problem(station->ground);
+    const struct channel *radio = &station->radio.channel;
+    struct mesh_counts counts = ground_radio_counts(station->ground);
 
     (void)arguments;
     (void)err;
     problem = problem ? problem : mqtt_problem(station->mqtt);
-    return json_pack("{s:b, s:s*}", "ready", !problem, "problem", problem);
+    problem =
+        problem || radio->kind == CHANNEL_NONE || radio->fd >= 0 ? problem : radio->problem.message;
+    return json_pack("{s:b, s:s*, s:{s:I, s:I, s:I}}", "ready", !problem, "problem", problem,
+                     "radio", "accepted", (json_int_t)counts.accepted, "garbage",
+                     (json_int_t)counts.garbage, "stale", (json_int_t)counts.stale);
 }
 
 static json_t *answer_fleet(void *context, json_t *arguments, struct error *err)
@@ -61,10 +67,21 @@ static json_t *answer_request(void *context, json_t *arguments, struct error *er
     return ground_request(station->ground, now_ms(station), arguments, err);
 }
 
+/* It is stored before it is answered, so that a restart does not undo it. */
+static json_t *answer_command(void *context, json_t *arguments, struct error *err)
+{
+    struct station *station = context;
+    json_t *answer = ground_command(station->ground, now_ms(station), arguments, err);
+
+    ground_decide(station->ground, now_ms(station));
+    return answer;
+}
+
 static const struct control_command COMMANDS[] = {
     { "status", answer_status },
     { "fleet", answer_fleet },
     { "request", answer_request },
+    { "command", answer_command },
     { 0 },
 };
 
@@ -113,14 +130,11 @@ static void receive_request(void *context, const struct mqtt_message *message)
     json_decref(request);
 }
 
-static void hear_radio(struct station *station)
+static void hear_radio(void *context, const uint8_t *datagram, size_t length)
 {
-    uint8_t datagram[MESH_MAX_DATAGRAM];
-    ssize_t length;
+    struct station *station = context;
 
-    while ((length = read(station->radio_fd, datagram, sizeof datagram)) >= 0) {
-        ground_hear(station->ground, now_ms(station), datagram, (size_t)length);
-    }
+    ground_hear(station->ground, now_ms(station), datagram, length);
 }
 
 static void hear_broker(struct station *station)
@@ -155,7 +169,7 @@ static void run(struct station *station)
 
     while (!loop_stopping()) {
         struct pollfd watched[] = {
-            [RADIO] = { station->radio_fd, POLLIN, 0 },
+            [RADIO] = { station->radio.channel.fd, POLLIN, 0 },
             [BROKER] = mqtt_pollfd(station->mqtt),
             [CONTROL] = { control_fd(station->control), POLLIN, 0 },
             [PLANNER] = { station->planner.fd, POLLIN, 0 },
@@ -165,8 +179,9 @@ static void run(struct station *station)
         /* The slot is short, and what follows can wait for the disk. */
         ground_transmit(station->ground, now_ms(station));
         if (watched[RADIO].revents) {
-            hear_radio(station);
+            radio_receive(&station->radio, hear_radio, station);
         }
+        radio_tend(&station->radio);
         if (watched[BROKER].revents) {
             hear_broker(station);
         }
@@ -188,7 +203,7 @@ static bool serve(struct station *station, struct error *err)
     char *subscription = text_format("%s/request", station->config.topic_prefix);
 
     station->config.policies = (struct script_folders){ .own = DATA_LUA, .shipped = shipped };
-    station->config.radio = (struct mesh_radio){ net_send_to_peer, &station->radio_fd };
+    station->config.mesh.air = (struct mesh_air){ radio_send, &station->radio };
     station->config.publisher = (struct ground_publisher){ publish, station };
     station->mqtt = mqtt_open(&(struct mqtt_config){ .settings = &station->settings,
                                                      .subscription = subscription,
@@ -215,25 +230,35 @@ static bool serve(struct station *station, struct error *err)
     return ok;
 }
 
+static bool join_mesh(struct station *station, struct error *err)
+{
+    const struct settings *settings = &station->settings;
+    struct mesh_config *mesh = &station->config.mesh;
+
+    mesh->schedule = settings->schedule;
+    mesh->admits_plain = settings->admit_plain;
+    return mesh_key_ensure(MESH_KEY_FILE, err) && mesh_key_read(MESH_KEY_FILE, &mesh->key, err) &&
+           channel_open(&station->radio.channel, settings->radio, err) &&
+           tdma_settle(&mesh->schedule, station->radio.channel.baud, err);
+}
+
 int main(int argc, char **argv)
 {
-    struct station station = {
-        .config = { .schedule = TDMA_DEFAULT_SCHEDULE, .endurance_s = FLEET_ENDURANCE_S },
-        .settings = settings_defaults(),
-        .radio_fd = -1,
-        .planner = PLANNER_IDLE,
-    };
+    struct station station = { .settings = settings_defaults(), .planner = PLANNER_IDLE };
+    struct settings *settings = &station.settings;
     const char *clock = NULL;
-    const char *relay = NULL;
     const struct option_row rows[] = {
-        settings_flag(&station.settings, "data"),
-        settings_flag(&station.settings, "mqtt-host"),
-        settings_flag(&station.settings, "mqtt-port"),
-        settings_flag(&station.settings, "topic-prefix"),
-        { "relay", OPTION_TEXT, &relay, "HOST:PORT", .help = "the mesh's relay" },
-        TDMA_OPTIONS(station.config.schedule),
-        { "endurance", OPTION_REAL, &station.config.endurance_s, "SECONDS",
-          "how long a full battery flies", .min = 60, .max = 86400 },
+        settings_flag(settings, "data"),
+        settings_flag(settings, "mqtt-host"),
+        settings_flag(settings, "mqtt-port"),
+        settings_flag(settings, "topic-prefix"),
+        settings_flag(settings, "radio"),
+        TDMA_OPTIONS(settings->schedule),
+        settings_flag(settings, "admit-plain"),
+        FLEET_LIMIT_OPTIONS(settings->limits),
+        settings_flag(settings, "endurance"),
+        { "auto-release", OPTION_SWITCH, &station.config.releases_by_itself,
+          .help = "release vehicles as soon as they are on the ground; for simulated ones" },
         CLOCK_OPTION(clock),
     };
     const struct program_usage usage = {
@@ -242,25 +267,15 @@ int main(int argc, char **argv)
         .rows = rows,
         .row_count = COUNT_OF(rows),
     };
-    struct sockaddr_in relay_address;
     struct error err;
 
-    settings_parse(&station.settings, &usage, argc, argv);
-    station.config.topic_prefix = station.settings.topic_prefix;
-    if (relay && !net_parse_address(relay, &relay_address, &err)) {
-        options_refuse(usage.name, "--relay: %s", err.message);
-    }
-    if (station.config.schedule.slot_count > FLEET_MAX_VEHICLES + 1) {
-        options_refuse(usage.name,
-                       "only %d vehicles have a height under the ceiling: --slots is "
-                       "at most %d",
-                       FLEET_MAX_VEHICLES, FLEET_MAX_VEHICLES + 1);
-    }
+    settings_parse(settings, &usage, argc, argv);
+    station.config.topic_prefix = settings->topic_prefix;
+    station.config.endurance_s = settings->endurance_s;
+    station.config.limits = settings->limits;
     loop_catch_signals();
-    bool ok = clock_open(&station.clock, clock, &err) &&
-              data_folder_enter(station.settings.data, &err) &&
-              data_folder_claim(usage.name, &err) &&
-              (!relay || (station.radio_fd = net_udp_connect(&relay_address, &err)) >= 0) &&
+    bool ok = clock_open(&station.clock, clock, &err) && data_folder_enter(settings->data, &err) &&
+              data_folder_claim(usage.name, &err) && join_mesh(&station, &err) &&
               serve(&station, &err);
     return program_status(ok, &err);
 }

@@ -1,6 +1,9 @@
 #include "ground/member.h"
 
+#include "ground/airspace.h"
 #include <math.h>
+
+static const double PAD_MOVED_M = 1;
 
 struct member *member_find(struct ground *ground, int64_t id)
 {
@@ -9,7 +12,7 @@ struct member *member_find(struct ground *ground, int64_t id)
 
 double member_cruise_height_m(const struct member *member)
 {
-    return FLEET_LOWEST_HEIGHT_M + FLEET_HEIGHT_STEP_M * (member->record.id - 1);
+    return FLEET_HEIGHT_M(member->record.id);
 }
 
 bool member_has_order(const struct member *member)
@@ -22,18 +25,74 @@ bool member_acknowledged(const struct member *member)
     return member->status.order_id == member->record.order_id;
 }
 
-bool member_is_going_home(const struct member *member)
+bool member_is_coming_down(const struct member *member)
 {
-    return member->record.duty == DUTY_LANDING || member->record.duty == DUTY_RECALLED;
+    enum duty duty = member->record.duty;
+
+    return duty == DUTY_LANDING || duty == DUTY_RECALLED || duty == DUTY_ALIGHTING;
 }
 
-bool member_is_available(const struct member *member, int64_t now_ms)
+bool member_is_still(const struct member *member)
 {
-    bool flown_by_another = member->record.duty == DUTY_PARKED && !member->status.landed;
+    return member->online && member->status.still && member_acknowledged(member);
+}
 
-    return member->online && member->status.ready && !isnan(member->record.pad.latitude_deg) &&
-           member->record.duty != DUTY_RECALLED && !flown_by_another &&
-           now_ms >= member->resting_until_ms;
+bool member_is_out(const struct member *member)
+{
+    bool is_seen_flying = member->online && member->status.ready && !member->status.landed;
+
+    return is_seen_flying || (member->record.duty != DUTY_PARKED && !member->is_presumed_down);
+}
+
+static const char *own_hindrance(const struct member *member)
+{
+    const struct mesh_status *status = &member->status;
+
+    if (!member->online) {
+        return "is not in contact";
+    }
+    if (status->hindrance == HINDRANCE_AUTOPILOT) {
+        return "has no word from its autopilot, or no position";
+    }
+    if (status->hindrance == HINDRANCE_FAILSAFES) {
+        return "has its autopilot's failsafes wrong: run bandada-vehicle check";
+    }
+    if (status->on_its_own || (member->record.duty == DUTY_PARKED && !status->landed)) {
+        return "is flown by a pilot or a failsafe";
+    }
+    if (isnan(status->battery_pct)) {
+        return "does not know its battery's level";
+    }
+    return status->ready && geo_is_fix(member->record.pad) ? NULL : "is not ready";
+}
+
+const char *member_hindrance(struct ground *ground, const struct member *member)
+{
+    const struct vehicle_record *record = &member->record;
+
+    if (own_hindrance(member)) {
+        return own_hindrance(member);
+    }
+    if (member_cruise_height_m(member) > ground->config.limits.ceiling_m) {
+        return "has no height under the ceiling";
+    }
+    if (record->duty == DUTY_PARKED && airspace_neighbour(ground, member, record->pad)) {
+        return "stands less than 15 m from another's pad";
+    }
+    if (record->service != SERVICE_ON) {
+        return record->service == SERVICE_HELD ? "is held by an operator"
+                                               : "waits for an operator to release it";
+    }
+    if (record->duty == DUTY_RECALLED || record->duty == DUTY_STOPPING ||
+        record->duty == DUTY_ALIGHTING) {
+        return "must land first";
+    }
+    return ground->now_ms < member->resting_until_ms ? "rests after a failure" : NULL;
+}
+
+bool member_is_available(struct ground *ground, const struct member *member)
+{
+    return !member_hindrance(ground, member);
 }
 
 void member_set_duty(struct member *member, enum duty duty, int64_t point_id)
@@ -43,6 +102,7 @@ void member_set_duty(struct member *member, enum duty duty, int64_t point_id)
     if (member_has_order(member)) {
         member->record.order_id++;
     }
+    member->order_sendings = 0;
     member->reorder_ms = NEVER_MS;
     member->unsaved = true;
 }
@@ -52,4 +112,16 @@ void member_set_mission(struct member *member, int64_t mission_id, int64_t task_
     member->record.mission_id = mission_id;
     member->record.task_id = task_id;
     member->unsaved = true;
+}
+
+void member_learn_pad(struct member *member)
+{
+    const struct mesh_status *status = &member->status;
+    bool on_its_pad = geo_distance_m(member->record.pad, status->position.point) <= PAD_MOVED_M;
+
+    if (member->record.duty == DUTY_PARKED && status->landed &&
+        status->hindrance != HINDRANCE_AUTOPILOT && !on_its_pad) {
+        member->record.pad = status->position.point;
+        member->unsaved = true;
+    }
 }

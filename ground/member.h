@@ -10,13 +10,26 @@ double member_cruise_height_m(const struct member *member);
 
 bool member_has_order(const struct member *member);
 bool member_acknowledged(const struct member *member);
-bool member_is_going_home(const struct member *member);
+/* To its pad, or to the spot where an operator wants it down. */
+bool member_is_coming_down(const struct member *member);
 
-/* Heard, healthy, and ours to command. Whether its battery will do is a separate question. */
-bool member_is_available(const struct member *member, int64_t now_ms);
+/* At rest under its latest order, so that where it is now is where its next leg begins. */
+bool member_is_still(const struct member *member);
+
+/* Whether it may be off the ground. */
+bool member_is_out(const struct member *member);
+
+/* Why it can be given no work, in words that follow "Vehicle N"; NULL if it can. Whether its
+ * battery will do is a separate question. */
+const char *member_hindrance(struct ground *ground, const struct member *member);
+bool member_is_available(struct ground *ground, const struct member *member);
 
 /* A duty that carries an order gets a new order id. */
 void member_set_duty(struct member *member, enum duty duty, int64_t point_id);
 
 /* Both 0 to leave. */
 void member_set_mission(struct member *member, int64_t mission_id, int64_t task_id);
+
+/* The autopilot returns to where it was armed, so the pad of a parked vehicle is wherever it
+ * stands. */
+void member_learn_pad(struct member *member);

@@ -10,9 +10,28 @@
 #include "ground/journal.h"
 #include "ground/member.h"
 #include "ground/progress.h"
+#include <inttypes.h>
 
 /* Points that were left out are offered again this often, for as long as the fleet may idle. */
 enum { OFFER_PERIOD_MS = 5000, IDLE_LIMIT_MS = 30000 };
+
+/* Long enough for a crew to change the packs of a fleet. */
+enum { STRANDED_LIMIT_MIN = 30 };
+
+void planning_restart(struct ground *ground)
+{
+    struct planning *planning = &ground->planning;
+
+    plan_release(&planning->latest);
+    *planning = (struct planning){
+        .due_ms = ground->now_ms,
+        .asked_mission_id = planning->asked_mission_id,
+        .idle_since_ms = NEVER_MS,
+    };
+    FOR_EACH_MEMBER (member, ground) {
+        member->handed_point_id = member->blocked_point_id = 0;
+    }
+}
 
 void planning_refresh(struct ground *ground)
 {
@@ -41,12 +60,11 @@ static bool needs_a_fresh_pack(const struct ground *ground, const struct member 
     return !allows_any;
 }
 
-static bool can_use(const struct ground *ground, const struct member *member)
+static bool can_use(struct ground *ground, const struct member *member)
 {
     bool at_home = member->record.duty == DUTY_PARKED || member->record.duty == DUTY_LANDING;
 
-    return member_is_available(member, ground->now_ms) &&
-           !(at_home && needs_a_fresh_pack(ground, member));
+    return member_is_available(ground, member) && !(at_home && needs_a_fresh_pack(ground, member));
 }
 
 const struct open_point *planning_next_point(struct ground *ground, const struct member *member)
@@ -131,16 +149,42 @@ static bool is_anyone_measuring(struct ground *ground)
     return false;
 }
 
+static void say_why_waiting(struct ground *ground)
+{
+    struct buffer reasons = { 0 };
+
+    buffer_append_text(&reasons, "Waits for a vehicle.");
+    FOR_EACH_MEMBER (member, ground) {
+        const char *hindrance = member_hindrance(ground, member);
+        if (member->record.sensor_id) {
+            buffer_append_format(&reasons, " Vehicle %" PRIu32 " %s.", member->record.id,
+                                 hindrance ? hindrance : "needs a fresh battery");
+        }
+    }
+    journal_mission(ground, 0, "%s", reasons.data);
+    buffer_free(&reasons);
+}
+
 static void wait_for_vehicles(struct ground *ground)
 {
     struct planning *planning = &ground->planning;
 
-    if (!planning->said_waiting && !is_anyone_measuring(ground)) {
-        planning->said_waiting = true;
-        journal_mission(ground, 0, "Waits for a vehicle that is in contact, ready and charged.");
-    }
     planning->due_ms = ground->now_ms + OFFER_PERIOD_MS;
     planning->idle_since_ms = NEVER_MS;
+    if (is_anyone_measuring(ground)) {
+        return;
+    }
+    if (!planning->said_waiting) {
+        planning->said_waiting = true;
+        planning->stranded_since_ms = ground->now_ms;
+        say_why_waiting(ground);
+    }
+    if (ground->now_ms - planning->stranded_since_ms >= STRANDED_LIMIT_MIN * INT64_C(60000) &&
+        journal_can_store(ground)) {
+        char *reason = text_format("for %d minutes no vehicle could be used.", STRANDED_LIMIT_MIN);
+        progress_give_up_all(ground, reason);
+        free(reason);
+    }
 }
 
 bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_request *request)
@@ -148,7 +192,8 @@ bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_reques
     struct planning *planning = &ground->planning;
 
     ground->now_ms = now_ms;
-    if (!ground->mission.started || planning->asked_mission_id || planning->due_ms > now_ms) {
+    if (!ground->mission.started || ground->mission.paused || planning->asked_mission_id ||
+        planning->due_ms > now_ms) {
         return false;
     }
     if (journal_can_store(ground)) {
@@ -220,7 +265,7 @@ static void watch_for_idling(struct ground *ground)
 void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *plan)
 {
     struct planning *planning = &ground->planning;
-    bool still_wanted = planning->asked_mission_id == ground->mission.id;
+    bool still_wanted = planning->asked_mission_id == ground->mission.id && !ground->mission.paused;
 
     ground->now_ms = now_ms;
     planning->asked_mission_id = 0;

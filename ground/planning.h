@@ -3,6 +3,9 @@
 
 #include "ground/state.h"
 
+/* Forgets all that was planned, for a mission that opens or is resumed. */
+void planning_restart(struct ground *ground);
+
 /* The picture has changed: ask at once. */
 void planning_refresh(struct ground *ground);
 

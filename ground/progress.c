@@ -9,6 +9,7 @@
 #include "ground/battery.h"
 #include "ground/journal.h"
 #include "ground/member.h"
+#include "ground/planning.h"
 
 enum { MAX_ATTEMPTS = 3 };
 
@@ -57,6 +58,13 @@ void progress_point_measured(struct ground *ground, int64_t mission_id, int64_t 
 
     if (point && mission_id == ground->mission.id) {
         close_point(ground, point);
+    }
+}
+
+void progress_drop_mission(struct ground *ground)
+{
+    while (ground->mission.point_count > 0) {
+        close_point(ground, &ground->mission.points[ground->mission.point_count - 1]);
     }
 }
 
@@ -182,17 +190,13 @@ static void open_next(struct ground *ground)
         return;
     }
     ground->queue_changed = false;
-    plan_release(&ground->planning.latest);
-    ground->planning.fault = (struct error){ 0 };
-    ground->planning.said_waiting = false;
-    ground->planning.due_ms = ground->now_ms;
-    ground->planning.idle_since_ms = NEVER_MS;
+    planning_restart(ground);
 }
 
 static bool any_vehicle_can_fly(struct ground *ground)
 {
     FOR_EACH_MEMBER (member, ground) {
-        if (member_is_available(member, ground->now_ms)) {
+        if (member_is_available(ground, member)) {
             return true;
         }
     }
@@ -216,7 +220,8 @@ void progress_advance(struct ground *ground)
     if (!ground->mission.id && ground->queue_changed) {
         open_next(ground);
     }
-    if (ground->mission.id && !ground->mission.started && any_vehicle_can_fly(ground)) {
+    if (ground->mission.id && !ground->mission.started && !ground->mission.paused &&
+        any_vehicle_can_fly(ground)) {
         start(ground);
     }
 }

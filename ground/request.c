@@ -3,6 +3,7 @@
 #include "core/base/fields.h"
 #include "core/base/memory.h"
 #include "ground/bridge.h"
+#include "ground/member.h"
 #include "ground/policy.h"
 
 #define DEFAULT_POLICY "first-free"
@@ -52,11 +53,11 @@ static const char *reason_to_wait(struct ground *ground)
         return "Queued behind another mission.";
     }
     FOR_EACH_MEMBER (member, ground) {
-        if (member->online) {
+        if (member_is_available(ground, member)) {
             return "Requested.";
         }
     }
-    return "Queued until a vehicle is in contact.";
+    return "Queued until a vehicle is in contact, ready and released.";
 }
 
 /* The reply is read inside the transaction: a caller that gets an error has queued nothing. */

@@ -1,16 +1,20 @@
 #include "ground/safety.h"
 
-#include <math.h>
-
 #include "ground/battery.h"
 #include "ground/bridge.h"
+#include "ground/flight_time.h"
 #include "ground/journal.h"
 #include "ground/member.h"
+#include "ground/planning.h"
+#include "ground/progress.h"
+#include "ground/service.h"
 
 enum { SILENT_MS = 10000, DISOBEDIENT_MS = 20000, LANDING_RETRY_MS = 10000 };
 
 void safety_recall_for_battery(struct ground *ground, struct member *member)
 {
+    int64_t point_id = member->record.point_id;
+
     if (isnan(member->status.battery_pct)) {
         journal_member(ground, member, "goes home: its battery level is unknown.");
     } else {
@@ -18,6 +22,10 @@ void safety_recall_for_battery(struct ground *ground, struct member *member)
                        member->status.battery_pct);
     }
     member_set_duty(member, DUTY_RECALLED, 0);
+    service_withdraw(member); /* somebody will come to it with a pack */
+    if (member->measured_on_this_pack == 0) {
+        progress_attempt_failed(ground, point_id, "a whole battery was not enough.");
+    }
 }
 
 static const char *describe_trouble(const struct member *member)
@@ -25,35 +33,80 @@ static const char *describe_trouble(const struct member *member)
     if (!member->online) {
         return "has been silent";
     }
-    return member->status.ready ? "has not taken its order" : "has had no word from its autopilot";
+    if (!member->status.ready) {
+        return "has had no word from its autopilot";
+    }
+    return member_acknowledged(member) ? "has not come to rest" : "has not taken its order";
+}
+
+static bool can_be_recalled(const struct member *member)
+{
+    enum duty duty = member->record.duty;
+
+    return duty != DUTY_PARKED && duty != DUTY_RECALLED && duty != DUTY_ALIGHTING;
 }
 
 static void check_contact(struct ground *ground, struct member *member)
 {
     bool is_silent = ground->now_ms - member->heard_ms >= SILENT_MS;
     int64_t trouble_ms = ground->now_ms - member->obedient_ms;
-    bool is_out = member->record.duty != DUTY_PARKED && member->record.duty != DUTY_RECALLED;
 
     if (is_silent && member->online) {
         member->online = false;
         bridge_fleet(ground, member);
     }
-    if (is_out && (is_silent || trouble_ms >= DISOBEDIENT_MS)) {
+    if (can_be_recalled(member) && (is_silent || trouble_ms >= DISOBEDIENT_MS)) {
         journal_member(ground, member, "%s for %d s and is ordered home.", describe_trouble(member),
                        (int)(trouble_ms / 1000));
         member_set_duty(member, DUTY_RECALLED, 0);
     }
-    if (trouble_ms >= LOST_MS && member->record.mission_id) {
-        journal_member(ground, member, "%s for %d s and is no longer waited for.",
-                       describe_trouble(member), LOST_MS / 1000);
+}
+
+/* Twice what its own failsafes should take to bring it down from the far end of its clearance. */
+static int64_t longest_return_ms(const struct member *member)
+{
+    const struct vehicle_record *record = &member->record;
+    double height_m = member_cruise_height_m(member);
+    double level_s = flight_level_s(record->clearance.from, record->pad) +
+                     flight_level_s(record->clearance.to, record->pad);
+
+    return LOST_MS + (int64_t)(2000 * (flight_vertical_s(0, height_m) + fmax(level_s, 0) +
+                                       flight_landing_s(height_m)));
+}
+
+static void check_if_lost(struct ground *ground, struct member *member)
+{
+    int64_t unseen_ms = ground->now_ms - member->located_ms;
+
+    if (unseen_ms < LOST_MS) {
+        member->is_presumed_down = false;
+    } else if (member_is_out(member) && unseen_ms >= longest_return_ms(member)) {
+        journal_member(ground, member, "%s for %d s, and is taken to be down by now. Look for it.",
+                       describe_trouble(member), (int)(unseen_ms / 1000));
+        member->is_presumed_down = true;
         member_set_mission(member, 0, 0);
+        planning_refresh(ground);
+    }
+}
+
+static void check_control(struct ground *ground, struct member *member)
+{
+    if (!member->online || !member->status.on_its_own) {
+        return;
+    }
+    service_withdraw(member);
+    if (can_be_recalled(member)) {
+        journal_member(ground, member,
+                       member->status.mode == MODE_MANUAL ? "has been taken over by a pilot."
+                                                          : "is coming down on a failsafe.");
+        member_set_duty(member, DUTY_RECALLED, 0);
     }
 }
 
 /* One that took its order to land, and yet hovers, is given it again. */
 static void check_landing(struct ground *ground, struct member *member)
 {
-    bool hovers = member->online && member_is_going_home(member) && member_acknowledged(member) &&
+    bool hovers = member->online && member_is_coming_down(member) && member_acknowledged(member) &&
                   member->status.mode == MODE_WAITING && !member->status.landed;
 
     if (!hovers) {
@@ -68,7 +121,7 @@ static void check_landing(struct ground *ground, struct member *member)
 static void check_battery(struct ground *ground, struct member *member)
 {
     bool out = member->online && member->status.ready && !member->status.landed &&
-               member->record.duty != DUTY_PARKED && !member_is_going_home(member);
+               member->record.duty != DUTY_PARKED && !member_is_coming_down(member);
 
     if (out && !battery_allows_staying_out(ground, member)) {
         safety_recall_for_battery(ground, member);
@@ -77,7 +130,9 @@ static void check_battery(struct ground *ground, struct member *member)
 
 void safety_check(struct ground *ground, struct member *member)
 {
+    check_control(ground, member);
     check_contact(ground, member);
+    check_if_lost(ground, member);
     check_landing(ground, member);
     check_battery(ground, member);
 }

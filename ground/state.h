@@ -19,16 +19,22 @@ struct member {
 
     bool online;
     int64_t heard_ms;
-    int64_t obedient_ms;       /* when it was last heard ready, and with its order taken */
+    int64_t located_ms;        /* when it was last heard with word from its autopilot */
+    int64_t obedient_ms;       /* when it was last heard ready, and doing as it was told */
     struct mesh_status status; /* the latest; vehicle_id is 0 before the first */
     int64_t announced_ms;      /* when its status last went to the fleet topic */
+    int measured_on_this_pack;
+    bool is_presumed_down; /* lost for so long that its airspace is given to others */
 
+    int order_sendings;       /* of its present order */
     int64_t reorder_ms;       /* when to try a failed landing again */
     int64_t resting_until_ms; /* gets no work until then, after a failure */
     int straight_failures;
     uint32_t failed_order_id; /* to know a repeat of its failure */
     bool was_available;
     uint32_t replanned_for_order; /* the policy has been told that this order is over */
+    int64_t handed_point_id;      /* by a vehicle in whose way it is */
+    int64_t blocked_point_id;     /* an event has said that its way there is not clear */
 };
 
 struct journal {
@@ -44,12 +50,13 @@ struct journal {
 };
 
 struct planning {
-    int64_t due_ms;           /* when to ask the policy next */
-    int64_t asked_mission_id; /* 0 unless an answer is owed */
-    struct plan latest;       /* that did not fail */
-    struct error fault;       /* of the latest answer; its message is empty if that was good */
-    bool said_waiting;        /* an event has said that no vehicle can be used */
-    int64_t idle_since_ms;    /* since when every vehicle has been left without a point */
+    int64_t due_ms;            /* when to ask the policy next */
+    int64_t asked_mission_id;  /* 0 unless an answer is owed */
+    struct plan latest;        /* that did not fail */
+    struct error fault;        /* of the latest answer; its message is empty if that was good */
+    bool said_waiting;         /* an event has said that no vehicle can be used */
+    int64_t stranded_since_ms; /* and when */
+    int64_t idle_since_ms;     /* since when every vehicle has been left without a point */
 };
 
 struct ground {
@@ -57,7 +64,7 @@ struct ground {
     int64_t now_ms;
     int64_t decided_ms;
 
-    struct member members[FLEET_MAX_VEHICLES];
+    struct member members[MESH_MAX_SLOTS - 1];
     size_t member_count;
 
     struct open_mission mission;
@@ -65,9 +72,9 @@ struct ground {
     struct planning planning;
     struct journal journal;
 
-    struct tdma_node node;
+    struct mesh_node node;
     struct mesh_beacon beacon; /* gathers receipts until our slot */
-    size_t next_to_order;
+    size_t next_to_order[3];   /* in each of the downlink's rounds */
 };
 
 #define FOR_EACH_MEMBER(each, ground)                                                              \

@@ -3,15 +3,14 @@
 #include <inttypes.h>
 
 #include "core/base/text.h"
+#include "ground/battery.h"
 #include "ground/bridge.h"
 #include "ground/journal.h"
 #include "ground/member.h"
 #include "ground/progress.h"
+#include "ground/service.h"
 
 enum { ANNOUNCE_PERIOD_MS = 1000, REST_MS = 30000 };
-
-/* More than a landing misses by, so that pads do not wander. */
-static const double PAD_MOVED_M = 3;
 
 static bool enrol(struct ground *ground, struct member *member)
 {
@@ -26,17 +25,6 @@ static bool enrol(struct ground *ground, struct member *member)
     return true;
 }
 
-static void learn_pad(struct member *member)
-{
-    const struct mesh_status *status = &member->status;
-    bool on_its_pad = geo_distance_m(member->record.pad, status->position.point) <= PAD_MOVED_M;
-
-    if (member->record.duty == DUTY_PARKED && status->landed && status->ready && !on_its_pad) {
-        member->record.pad = status->position.point;
-        member->unsaved = true;
-    }
-}
-
 /* A vehicle ignores ids below its latest, which a restored database would give it. Such a database
  * may not know that it is flying, either. */
 static void catch_up_with_order_ids(struct ground *ground, struct member *member)
@@ -47,11 +35,21 @@ static void catch_up_with_order_ids(struct ground *ground, struct member *member
         return;
     }
     record->order_id = member->status.order_id;
-    member_set_duty(member, record->duty, record->point_id);
-    if (record->duty == DUTY_PARKED && !member->status.landed) {
-        journal_member(ground, member, "is flying an order that is not on record.");
+    member->unsaved = true;
+    if (member_has_order(member) || !member->status.landed) {
+        journal_member(ground, member, "has an order that is not on record, and is ordered home.");
         member_set_duty(member, geo_is_fix(record->pad) ? DUTY_RECALLED : DUTY_PARKED, 0);
     }
+}
+
+static bool is_obeying(const struct member *member)
+{
+    enum duty duty = member->record.duty;
+
+    if (duty == DUTY_SPARE || duty == DUTY_STOPPING) {
+        return member_is_still(member);
+    }
+    return member->status.ready && (!member_has_order(member) || member_acknowledged(member));
 }
 
 void uplink_status(struct ground *ground, const struct mesh_status *status)
@@ -69,12 +67,17 @@ void uplink_status(struct ground *ground, const struct mesh_status *status)
     if (!member->online) {
         journal_member(ground, member, "is in contact.");
     }
+    battery_notice(member, status);
+    service_notice(ground, member, status);
     member->online = true;
     member->heard_ms = ground->now_ms;
     member->status = *status;
-    learn_pad(member);
+    member_learn_pad(member);
     catch_up_with_order_ids(ground, member);
-    if (status->ready && (!member_has_order(member) || member_acknowledged(member))) {
+    if (status->hindrance != HINDRANCE_AUTOPILOT) {
+        member->located_ms = ground->now_ms;
+    }
+    if (is_obeying(member)) {
         member->obedient_ms = ground->now_ms;
     }
 
@@ -129,6 +132,7 @@ static bool take_in(struct ground *ground, struct member *member,
     }
     if (first_for_its_point) {
         member->straight_failures = 0;
+        member->measured_on_this_pack++;
         bridge_reading(ground, &reading);
         note_measurement(ground, taken);
         progress_point_measured(ground, taken->mission_id, taken->point_id);
@@ -163,6 +167,23 @@ static bool may_be_the_points_fault(struct ground *ground, const struct member *
     return true;
 }
 
+static void take_back_order(struct ground *ground, struct member *member,
+                            const struct mesh_failure *failure)
+{
+    int64_t point_id = member->record.point_id;
+    bool blames_point =
+        member->record.mission_id == ground->mission.id && may_be_the_points_fault(ground, member);
+
+    member->resting_until_ms = ground->now_ms + REST_MS;
+    member->straight_failures += !failure->overruled;
+    if (!member_is_coming_down(member)) {
+        member_set_duty(member, DUTY_RECALLED, 0);
+    }
+    if (blames_point) {
+        progress_attempt_failed(ground, point_id, failure->reason);
+    }
+}
+
 void uplink_failure(struct ground *ground, const struct mesh_failure *failure)
 {
     struct member *member = member_find(ground, failure->vehicle_id);
@@ -171,21 +192,16 @@ void uplink_failure(struct ground *ground, const struct mesh_failure *failure)
         return;
     }
     give_receipt(ground, failure->vehicle_id, failure->order_id);
-    if (failure->order_id != member->record.order_id || !member_has_order(member) ||
-        failure->order_id == member->failed_order_id) {
+    if (failure->order_id <= member->failed_order_id) {
         return;
     }
     member->failed_order_id = failure->order_id;
-    member->resting_until_ms = ground->now_ms + REST_MS;
-    if (member_is_going_home(member)) {
-        journal_member(ground, member, "leaves its landing to the autopilot: %s", failure->reason);
-        return;
+    journal_member(ground, member, "%s: %s",
+                   failure->overruled ? "left its order" : "failed its order", failure->reason);
+    if (failure->overruled) {
+        service_withdraw(member);
     }
-    journal_member(ground, member, "failed its order and goes home: %s", failure->reason);
-    if (member->record.mission_id == ground->mission.id &&
-        may_be_the_points_fault(ground, member)) {
-        progress_attempt_failed(ground, member->record.point_id, failure->reason);
+    if (failure->order_id == member->record.order_id && member_has_order(member)) {
+        take_back_order(ground, member, failure);
     }
-    member->straight_failures++;
-    member_set_duty(member, DUTY_RECALLED, 0);
 }

@@ -18,11 +18,12 @@ static const char *const RESTORE_DETAILS[] = {
     " value ->> 'longitude', value ->> 'reason'" EACH("points"),
 
     "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
-    " latitude, longitude, altitude, height)"
+    " latitude, longitude, altitude, height, samples, spread, tilt)"
     " SELECT ?1, value ->> 'pointId', value ->> 'droneId', value ->> 'time', value ->> 'magnitude',"
     " value ->> 'value', value ->> 'unit', value ->> '$.position.latitude',"
     " value ->> '$.position.longitude', value ->> '$.position.altitude',"
-    " value ->> '$.position.height'" EACH("measurements"),
+    " value ->> '$.position.height', value ->> 'sampleCount', value ->> 'spread',"
+    " value ->> 'tilt'" EACH("measurements"),
 
     "INSERT INTO mission_event (mission_id, time, drone_id, point_id, message)"
     " SELECT ?1, value ->> 'time', value ->> 'droneId', value ->> 'pointId',"

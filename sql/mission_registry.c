@@ -43,11 +43,20 @@ bool missions_check_at_rest(struct db *db, int64_t mission_id, struct error *err
 {
     json_t *summary = missions_summary(db, mission_id, err);
     const char *state = json_string_value(json_object_get(summary, "state"));
+    int64_t vehicles_out = 0;
     bool ok =
         state && ((strcmp(state, "queued") != 0 && strcmp(state, "running") != 0) ||
                   FAIL(err, ERROR_CONFLICT, "mission_in_flight",
                        "mission %" PRId64 " is %s; wait until it has ended", mission_id, state));
 
+    ok = ok &&
+         db_select_integer(
+             db, "SELECT count(*) FROM vehicle JOIN task ON task.id = task_id WHERE mission_id = ?",
+             DB_VALUES(db_integer(mission_id)), &vehicles_out, err) &&
+         (!vehicles_out ||
+          FAIL(err, ERROR_CONFLICT, "mission_in_flight",
+               "mission %" PRId64 " has vehicles in the air; wait until they have landed",
+               mission_id));
     json_decref(summary);
     return ok;
 }

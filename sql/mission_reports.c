@@ -4,7 +4,7 @@
 #include "sql/tasks.h"
 
 #define SELECT_SUMMARY                                                                             \
-    "SELECT id AS missionId, uid, name, state, policy, requested_at AS requestedAt,"               \
+    "SELECT id AS missionId, uid, name, state, paused, policy, requested_at AS requestedAt,"       \
     " started_at AS startedAt, measured_at AS measuredAt, finished_at AS finishedAt,"              \
     " (SELECT count(*) FROM mission_point WHERE mission_id = mission.id) AS pointCount,"           \
     " (SELECT count(*) FROM measurement WHERE mission_id = mission.id) AS measuredCount"           \
@@ -12,6 +12,7 @@
 
 static const char SELECT_MEASUREMENTS[] =
     "SELECT point_id AS pointId, drone_id AS droneId, time, magnitude, value, unit,"
+    " samples AS sampleCount, spread, tilt,"
     " latitude AS 'position.latitude', longitude AS 'position.longitude',"
     " altitude AS 'position.altitude', height AS 'position.height'"
     " FROM (SELECT * FROM measurement WHERE mission_id = ? ORDER BY time DESC LIMIT ?)"
@@ -33,11 +34,12 @@ static const char SELECT_POINTS[] =
 static const char SELECT_EVENTS[] = "SELECT time, message, drone_id AS droneId, point_id AS pointId"
                                     " FROM mission_event WHERE mission_id = ? ORDER BY id";
 
-/* Clients poll for these, so they are there from the start. */
-static void add_times_to_come(json_t *summary)
+/* Clients poll for the times, so they are there from the start. */
+static void complete_summary(json_t *summary)
 {
     static const char *const keys[] = { "startedAt", "measuredAt", "finishedAt" };
 
+    json_attach(summary, "paused", json_boolean(json_integer_at(summary, "paused")));
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (!json_object_get(summary, keys[i])) {
             json_object_set_new(summary, keys[i], json_null());
@@ -61,7 +63,7 @@ json_t *missions_list(struct db *db, const struct list_filter *filter, struct er
         err);
 
     for (size_t i = 0; i < json_array_size(list); i++) {
-        add_times_to_come(json_array_get(list, i));
+        complete_summary(json_array_get(list, i));
     }
     return list;
 }
@@ -72,7 +74,7 @@ json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err)
         db_select_by_id(db, SELECT_SUMMARY " WHERE id = ?", "mission", mission_id, err);
 
     if (summary) {
-        add_times_to_come(summary);
+        complete_summary(summary);
     }
     return summary;
 }
@@ -151,7 +153,8 @@ json_t *missions_measurements(struct db *db, const struct measurement_filter *fi
         db,
         "SELECT mission_id AS missionId, mission.name AS missionName, point_id AS pointId,"
         " mission_point.name AS pointName, drone_id AS droneId, time, magnitude, value, unit,"
-        " taken.latitude, taken.longitude, altitude, height FROM measurement AS taken"
+        " taken.latitude, taken.longitude, altitude, height, samples AS sampleCount, spread, tilt"
+        " FROM measurement AS taken"
         " CROSS JOIN mission_point USING (mission_id, point_id) CROSS JOIN mission ON id = "
         "mission_id"
         " WHERE (mission_id, point_id) > (?1, ?2) AND mission_id <= coalesce(?3, 1e18)"

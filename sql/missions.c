@@ -87,7 +87,7 @@ bool missions_load_open(struct db *db, struct open_mission *mission, struct erro
 {
     struct db_rows rows =
         db_query(db,
-                 "SELECT id, policy, state = 'running' AS started FROM mission"
+                 "SELECT id, policy, state = 'running' AS started, paused FROM mission"
                  " WHERE state IN ('queued', 'running')"
                  "   AND EXISTS (SELECT 1 FROM open_point WHERE mission_id = mission.id)"
                  " ORDER BY started DESC, requested_at, id LIMIT 1",
@@ -98,6 +98,7 @@ bool missions_load_open(struct db *db, struct open_mission *mission, struct erro
         mission->id = db_integer_at(&rows, 0);
         mission->policy = text_format("%s", db_text_at(&rows, 1));
         mission->started = db_integer_at(&rows, 2);
+        mission->paused = db_integer_at(&rows, 3);
     }
     return db_finish(&rows, err) && load_open_points(db, mission, err);
 }
@@ -118,20 +119,62 @@ bool missions_start(struct db *db, int64_t mission_id, int64_t now_ms, struct er
                       DB_VALUES(db_integer(now_ms), db_integer(mission_id)), err);
 }
 
+static bool check_changed(struct db *db, int64_t mission_id, struct error *err)
+{
+    json_t *summary = db_changes(db) ? NULL : missions_summary(db, mission_id, err);
+
+    if (summary) {
+        error_set(err, ERROR_CONFLICT, "mission_over",
+                  "mission %" PRId64 " is %s, not queued or running", mission_id,
+                  json_string_value(json_object_get(summary, "state")));
+    }
+    json_decref(summary);
+    return db_changes(db);
+}
+
+bool missions_set_paused(struct db *db, int64_t mission_id, bool paused, struct error *err)
+{
+    return db_execute(
+               db, "UPDATE mission SET paused = ? WHERE id = ? AND state IN ('queued', 'running')",
+               DB_VALUES(db_integer(paused), db_integer(mission_id)), err) &&
+           check_changed(db, mission_id, err);
+}
+
+bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
+{
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok =
+        db_execute(db,
+                   "UPDATE mission SET state = 'aborted', paused = FALSE, finished_at = ?"
+                   " WHERE id = ? AND state IN ('queued', 'running')",
+                   DB_VALUES(db_integer(now_ms), db_integer(mission_id)), err) &&
+        check_changed(db, mission_id, err) &&
+        db_execute(
+            db,
+            "UPDATE mission_point SET failure = 'the mission was aborted.' WHERE mission_id = ?1"
+            " AND point_id IN (SELECT point_id FROM open_point WHERE mission_id = ?1)",
+            DB_VALUES(db_integer(mission_id)), err);
+    return db_end(db, ok, err);
+}
+
 static bool insert_measurement(struct db *db, const struct mesh_measurement *taken,
                                int64_t *inserted, struct error *err)
 {
     return db_select_integer(
         db,
         "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
-        "                         latitude, longitude, altitude, height, delivered)"
-        " SELECT mission_id, point_id, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE FROM open_point"
+        "                         latitude, longitude, altitude, height, samples, spread, tilt, "
+        "delivered)"
+        " SELECT mission_id, point_id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE FROM open_point"
         " WHERE mission_id = ? AND point_id = ? RETURNING 1",
         DB_VALUES(db_integer(taken->vehicle_id), db_integer(taken->time_ms),
                   db_text(taken->magnitude), db_real(taken->value), db_text(taken->unit),
                   db_real(taken->position.point.latitude_deg),
                   db_real(taken->position.point.longitude_deg), db_real(taken->position.altitude_m),
-                  db_real(taken->position.height_m), db_integer(taken->mission_id),
+                  db_real(taken->position.height_m), db_optional(taken->sample_count),
+                  db_real(taken->spread), db_real(taken->tilt_deg), db_integer(taken->mission_id),
                   db_integer(taken->point_id)),
         inserted, err);
 }
@@ -167,7 +210,7 @@ bool missions_load_undelivered(struct db *db, struct mission_reading **readings,
     struct db_rows rows = db_query(
         db,
         "SELECT min(task.id), sensor_id, mission_id, measurement.point_id, time, value, latitude,"
-        " longitude, height, altitude, magnitude, unit FROM measurement"
+        " longitude, height, altitude, magnitude, unit, samples, spread, tilt FROM measurement"
         " JOIN task USING (mission_id, drone_id) JOIN vehicle USING (drone_id)"
         " WHERE NOT delivered GROUP BY mission_id, measurement.point_id",
         NULL);
@@ -182,6 +225,9 @@ bool missions_load_undelivered(struct db *db, struct mission_reading **readings,
             .position = { { db_real_at(&rows, 6), db_real_at(&rows, 7) },
                           db_real_at(&rows, 8),
                           db_real_at(&rows, 9) },
+            .sample_count = (uint32_t)db_integer_at(&rows, 12),
+            .spread = db_real_at(&rows, 13),
+            .tilt_deg = db_real_at(&rows, 14),
         };
         text_copy(taken.magnitude, sizeof taken.magnitude, db_text_at(&rows, 10));
         text_copy(taken.unit, sizeof taken.unit, db_text_at(&rows, 11));
@@ -208,15 +254,16 @@ bool missions_give_up_point(struct db *db, int64_t mission_id, int64_t point_id,
 bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, bool *failed,
                          struct error *err)
 {
-    struct db_rows rows = db_query(
-        db,
-        "UPDATE mission SET finished_at = ?, state = iif(measured_at IS NULL, 'failed', 'done')"
-        " WHERE id = (SELECT id FROM mission AS flown WHERE state = 'running'"
-        "   AND NOT EXISTS (SELECT 1 FROM open_point WHERE mission_id = flown.id)"
-        "   AND NOT EXISTS (SELECT 1 FROM vehicle JOIN task ON task.id = vehicle.task_id"
-        "                   WHERE task.mission_id = flown.id))"
-        " RETURNING id, state = 'failed'",
-        DB_VALUES(db_integer(now_ms)));
+    struct db_rows rows =
+        db_query(db,
+                 "UPDATE mission SET finished_at = ?, paused = FALSE,"
+                 "   state = iif(measured_at IS NULL, 'failed', 'done')"
+                 " WHERE id = (SELECT id FROM mission AS flown WHERE state = 'running'"
+                 "   AND NOT EXISTS (SELECT 1 FROM open_point WHERE mission_id = flown.id)"
+                 "   AND NOT EXISTS (SELECT 1 FROM vehicle JOIN task ON task.id = vehicle.task_id"
+                 "                   WHERE task.mission_id = flown.id))"
+                 " RETURNING id, state = 'failed'",
+                 DB_VALUES(db_integer(now_ms)));
     bool found = db_next(&rows);
 
     *mission_id = found ? db_integer_at(&rows, 0) : 0;

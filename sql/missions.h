@@ -21,6 +21,7 @@ struct open_mission {
     int64_t id; /* 0 when there is none */
     char *policy;
     bool started;
+    bool paused;
     struct open_point *points; /* in request order */
     size_t point_count;
 };
@@ -52,7 +53,7 @@ bool missions_register(struct db *db, const struct mission_label *label, int64_t
 bool missions_rename(struct db *db, const struct mission_label *label, int64_t now_ms,
                      struct error *err);
 
-/* Fails as "mission_in_flight" while the ground has it queued or running. */
+/* Fails as "mission_in_flight" while it is queued or running, or a vehicle is still out for it. */
 bool missions_check_at_rest(struct db *db, int64_t mission_id, struct error *err);
 
 /* With its tasks. It is ingest's alone to call, which deletes their samples too. */
@@ -65,6 +66,10 @@ bool missions_load_open(struct db *db, struct open_mission *mission, struct erro
 void open_mission_release(struct open_mission *mission);
 
 bool missions_start(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
+
+/* Both fail as "mission_over" unless it is queued or running. An abort gives up its open points. */
+bool missions_set_paused(struct db *db, int64_t mission_id, bool paused, struct error *err);
+bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
 /* *stored is false if the point is not one of the mission's open ones. */
 bool missions_add_measurement(struct db *db, const struct mesh_measurement *measurement,

@@ -8,39 +8,69 @@
 #include "sql/tasks.h"
 
 static const char *const DUTY_NAMES[] = {
-    [DUTY_PARKED] = "parked", [DUTY_MEASURE] = "measure", [DUTY_FREE] = "free",
-    [DUTY_SPARE] = "spare",   [DUTY_LANDING] = "landing", [DUTY_RECALLED] = "recalled",
+    [DUTY_PARKED] = "parked",     [DUTY_MEASURE] = "measure",     [DUTY_FREE] = "free",
+    [DUTY_SPARE] = "spare",       [DUTY_LANDING] = "landing",     [DUTY_RECALLED] = "recalled",
+    [DUTY_STOPPING] = "stopping", [DUTY_ALIGHTING] = "alighting",
 };
 
-/* When in doubt, a vehicle goes home. */
-static enum duty duty_by_name(const char *name)
+static const char *const SERVICE_NAMES[] = {
+    [SERVICE_UNRELEASED] = "unreleased",
+    [SERVICE_ON] = "released",
+    [SERVICE_HELD] = "held",
+};
+
+const char *service_name(enum service service)
 {
-    for (size_t i = 0; i < COUNT_OF(DUTY_NAMES); i++) {
-        if (strcmp(name, DUTY_NAMES[i]) == 0) {
-            return (enum duty)i;
+    return SERVICE_NAMES[service];
+}
+
+static size_t find_name(const char *const *names, size_t count, const char *name, size_t in_doubt)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(name, names[i]) == 0) {
+            return i;
         }
     }
-    return DUTY_RECALLED;
+    return in_doubt;
+}
+
+static struct geo_point place_at(const struct db_rows *rows, int column)
+{
+    return (struct geo_point){ db_real_at(rows, column), db_real_at(rows, column + 1) };
 }
 
 bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, struct error *err)
 {
+    const struct geo_point nowhere = GEO_NOWHERE;
     struct db_rows rows =
         db_query(db,
                  "SELECT sensor_id, pad_latitude, pad_longitude, mission_id, task_id, order_id,"
-                 " duty, point_id FROM vehicle LEFT JOIN task ON task.id = task_id"
-                 " WHERE vehicle.drone_id = ?",
+                 " duty, point_id, service, boot_id, pack_lowest, from_latitude, from_longitude,"
+                 " to_latitude, to_longitude, via_pad, spot_latitude, spot_longitude, pack_used, "
+                 "pack_flown_s"
+                 " FROM vehicle LEFT JOIN task ON task.id = task_id WHERE vehicle.drone_id = ?",
                  DB_VALUES(db_integer(id)));
 
-    *record = (struct vehicle_record){ .id = id, .pad = { NAN, NAN } };
+    *record = (struct vehicle_record){ .id = id,
+                                       .pad = nowhere,
+                                       .pack.lowest_pct = NAN,
+                                       .clearance = { nowhere, nowhere, false, nowhere } };
     if (db_next(&rows)) {
         record->sensor_id = db_integer_at(&rows, 0);
-        record->pad = (struct geo_point){ db_real_at(&rows, 1), db_real_at(&rows, 2) };
+        record->pad = place_at(&rows, 1);
         record->mission_id = db_integer_at(&rows, 3);
         record->task_id = db_integer_at(&rows, 4);
         record->order_id = (uint32_t)db_integer_at(&rows, 5);
-        record->duty = duty_by_name(db_text_at(&rows, 6));
+        record->duty =
+            find_name(DUTY_NAMES, COUNT_OF(DUTY_NAMES), db_text_at(&rows, 6), DUTY_RECALLED);
         record->point_id = db_integer_at(&rows, 7);
+        record->service =
+            find_name(SERVICE_NAMES, COUNT_OF(SERVICE_NAMES), db_text_at(&rows, 8), SERVICE_HELD);
+        record->boot_id = (uint32_t)db_integer_at(&rows, 9);
+        record->pack =
+            (struct pack){ db_real_at(&rows, 10), db_real_at(&rows, 18), db_real_at(&rows, 19) };
+        record->clearance = (struct clearance){ place_at(&rows, 11), place_at(&rows, 13),
+                                                db_integer_at(&rows, 15), place_at(&rows, 16) };
     }
     return db_finish(&rows, err);
 }
@@ -65,16 +95,27 @@ bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error
     return db_end(db, ok, err);
 }
 
+#define PLACE(place) db_real((place).latitude_deg), db_real((place).longitude_deg)
+
 bool vehicles_save(struct db *db, const struct vehicle_record *record, struct error *err)
 {
-    return db_execute(db,
-                      "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?, task_id = ?,"
-                      " order_id = ?, duty = ?, point_id = ? WHERE drone_id = ?",
-                      DB_VALUES(db_real(record->pad.latitude_deg),
-                                db_real(record->pad.longitude_deg), db_optional(record->task_id),
-                                db_integer(record->order_id), db_text(DUTY_NAMES[record->duty]),
-                                db_optional(record->point_id), db_integer(record->id)),
-                      err);
+    const struct clearance *clearance = &record->clearance;
+
+    return db_execute(
+        db,
+        "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?, task_id = ?,"
+        " order_id = ?, duty = ?, point_id = ?, service = ?, boot_id = ?,"
+        " pack_lowest = ?, pack_used = ?, pack_flown_s = ?,"
+        " from_latitude = ?, from_longitude = ?, to_latitude = ?,"
+        " to_longitude = ?, via_pad = ?, spot_latitude = ?, spot_longitude = ?"
+        " WHERE drone_id = ?",
+        DB_VALUES(PLACE(record->pad), db_optional(record->task_id), db_integer(record->order_id),
+                  db_text(DUTY_NAMES[record->duty]), db_optional(record->point_id),
+                  db_text(service_name(record->service)), db_optional(record->boot_id),
+                  db_real(record->pack.lowest_pct), db_real(record->pack.used_pct),
+                  db_real(record->pack.flown_s), PLACE(clearance->from), PLACE(clearance->to),
+                  db_integer(clearance->via_pad), PLACE(clearance->spot), db_integer(record->id)),
+        err);
 }
 
 bool vehicles_dismiss_above(struct db *db, uint32_t last_id, struct error *err)

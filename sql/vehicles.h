@@ -8,12 +8,36 @@
 
 /* What the ground wants of a vehicle. Its order follows from this. */
 enum duty {
-    DUTY_PARKED,   /* on the ground, with no order */
-    DUTY_MEASURE,  /* flying to a point, or measuring it */
-    DUTY_FREE,     /* finished with its point, until the policy has spoken */
-    DUTY_SPARE,    /* holding while others measure */
-    DUTY_LANDING,  /* going home for want of work, and can be called back */
-    DUTY_RECALLED, /* going home because it must */
+    DUTY_PARKED,    /* on the ground, with no order */
+    DUTY_MEASURE,   /* flying to a point, or measuring it */
+    DUTY_FREE,      /* finished with its point, until the policy has spoken */
+    DUTY_SPARE,     /* holding while others measure */
+    DUTY_LANDING,   /* going home for want of work, and can be called back */
+    DUTY_RECALLED,  /* going home because it must */
+    DUTY_STOPPING,  /* holding until it is clear to land where it is */
+    DUTY_ALIGHTING, /* landing there */
+};
+
+enum service {
+    SERVICE_UNRELEASED, /* new, or touched since it last flew: somebody may be standing over it */
+    SERVICE_ON,
+    SERVICE_HELD, /* by an operator */
+};
+
+/* Where a vehicle may be: on the leg, by way of its pad if so marked; on its way home from any part
+ * of that; and in the columns over its pad and over its spot. */
+struct clearance {
+    struct geo_point from;
+    struct geo_point to;
+    bool via_pad;
+    struct geo_point spot; /* where it may land away from its pad; else NAN */
+};
+
+/* What a vehicle has reported of the battery that it has now. */
+struct pack {
+    double lowest_pct; /* NAN before its first reading */
+    double used_pct;   /* in the air, over this time: */
+    double flown_s;
 };
 
 struct vehicle_record {
@@ -25,7 +49,13 @@ struct vehicle_record {
     uint32_t order_id;
     enum duty duty;
     int64_t point_id; /* 0 unless DUTY_MEASURE */
+    enum service service;
+    uint32_t boot_id; /* the latest heard; 0 for a vehicle of the original schema */
+    struct pack pack;
+    struct clearance clearance;
 };
+
+const char *service_name(enum service service);
 
 /* Succeeds for a vehicle that is not enrolled too. */
 bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, struct error *err);

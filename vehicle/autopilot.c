@@ -18,16 +18,34 @@ static const struct {
 
 _Static_assert(COUNT_OF(STREAMS) == COUNT_OF(((struct autopilot *)0)->heard_ms), "one each");
 
-void autopilot_init(struct autopilot *autopilot, struct mavlink_wire wire)
+void autopilot_init(struct autopilot *autopilot, struct mavlink_wire wire,
+                    struct parameters parameters)
 {
-    *autopilot = (struct autopilot){ .writer.wire = wire, .state = flight_state_unknown() };
+    *autopilot = (struct autopilot){ .writer.wire = wire,
+                                     .state = flight_state_unknown(),
+                                     .parameters = parameters };
+}
+
+/* Once armed, a mode that we did not just ask for is a pilot's or a failsafe's. */
+static void watch_mode(struct autopilot *autopilot, uint32_t mode, bool is_first)
+{
+    bool could_be_ours = mode == COPTER_AUTO || mode == COPTER_GUIDED || mode == COPTER_BRAKE;
+    bool was_asked = mode < COUNT_OF(autopilot->mode_asked_ms) &&
+                     autopilot->now_ms - autopilot->mode_asked_ms[mode] < STALE_MS;
+
+    if (is_first || !autopilot->state.armed) {
+        autopilot->mode_is_ours = could_be_ours;
+    } else if (mode != autopilot->state.mode) {
+        autopilot->mode_is_ours = was_asked;
+    }
 }
 
 static void handle(void *context, const struct mavlink_message *message)
 {
     struct autopilot *autopilot = context;
+    bool is_first = !autopilot->address.system && mavlink_is_autopilot_heartbeat(message);
 
-    if (!autopilot->address.system && mavlink_is_autopilot_heartbeat(message)) {
+    if (is_first) {
         autopilot->address = message->sender;
         autopilot->writer.self =
             (struct mavlink_address){ message->sender.system, MAV_COMP_ID_ONBOARD_COMPUTER };
@@ -40,6 +58,14 @@ static void handle(void *context, const struct mavlink_message *message)
         if (STREAMS[i].id == message->id) {
             autopilot->heard_ms[i] = autopilot->now_ms;
         }
+    }
+    if (message->id == MAVLINK_HEARTBEAT) {
+        watch_mode(autopilot, message->as.heartbeat.custom_mode, is_first);
+    } else if (message->id == MAVLINK_PARAM_VALUE) {
+        parameters_hear(&autopilot->parameters, &message->as.param_value);
+    } else if (message->id == MAVLINK_SYSTEM_TIME && message->as.system_time.time_unix_usec) {
+        autopilot->gps_offset_ms =
+            (int64_t)(message->as.system_time.time_unix_usec / 1000) - autopilot->now_ms;
     }
     flight_state_update(&autopilot->state, message);
     request_hear(autopilot, message);
@@ -76,6 +102,15 @@ static void ask_for_missing_streams(struct autopilot *autopilot)
     }
 }
 
+static void ask_for_time_if_unknown(struct autopilot *autopilot)
+{
+    if (!autopilot->gps_offset_ms && !autopilot->state.armed) {
+        struct mavlink_message ask =
+            command_message(autopilot, MAV_CMD_REQUEST_MESSAGE, MAVLINK_SYSTEM_TIME, 0);
+        mavlink_send(&autopilot->writer, &ask);
+    }
+}
+
 void autopilot_tend(struct autopilot *autopilot, int64_t now_ms)
 {
     autopilot->now_ms = now_ms;
@@ -83,6 +118,10 @@ void autopilot_tend(struct autopilot *autopilot, int64_t now_ms)
         autopilot->beat_ms = now_ms + BEAT_PERIOD_MS;
         beat(autopilot);
         ask_for_missing_streams(autopilot);
+        ask_for_time_if_unknown(autopilot);
+    }
+    if (autopilot->address.system && !autopilot->state.armed) {
+        parameters_tend(&autopilot->parameters, &autopilot->writer, autopilot->address, now_ms);
     }
     request_tend(autopilot);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/mavlink/flight_state.h"
+#include "vehicle/parameters.h"
 
 enum { AUTOPILOT_MAX_ITEMS = 32 };
 
@@ -20,6 +21,8 @@ struct autopilot_request {
     struct mission_item items[AUTOPILOT_MAX_ITEMS];
     size_t item_count;
     bool sent_last_item;
+    bool is_reading_back;
+    size_t reading_item; /* the item that is being read back; 0 for the count */
     int64_t repeat_ms;
     int64_t deadline_ms;
     bool accepted;
@@ -34,12 +37,17 @@ struct autopilot {
     struct mavlink_address address; /* system 0 until it is heard, and then nothing is sent */
     struct flight_state state;
     struct autopilot_request request;
+    struct parameters parameters;
+    bool mode_is_ours; /* we asked for it, or could have before a restart */
+    int64_t mode_asked_ms[COPTER_BRAKE + 1];
+    int64_t gps_offset_ms; /* UNIX time less ours; 0 while it is unknown */
     int64_t now_ms;
     int64_t beat_ms;
     int64_t heard_ms[4]; /* each of the streams that we ask for */
 };
 
-void autopilot_init(struct autopilot *autopilot, struct mavlink_wire wire);
+void autopilot_init(struct autopilot *autopilot, struct mavlink_wire wire,
+                    struct parameters parameters);
 void autopilot_hear(struct autopilot *autopilot, int64_t now_ms, const uint8_t *bytes,
                     size_t length);
 

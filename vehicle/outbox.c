@@ -1,6 +1,45 @@
 #include "vehicle/outbox.h"
 
 #include <assert.h>
+#include <sodium.h>
+#include <string.h>
+
+#include "core/base/buffer.h"
+
+void outbox_open(struct outbox *outbox, struct outbox_store store)
+{
+    *outbox = (struct outbox){ .store = store };
+    for (const char *line = store.saved; line && *line && !outbox_is_full(outbox);) {
+        struct mesh_message *result = &outbox->results[outbox->count];
+        uint8_t bytes[MESH_MAX_DATAGRAM];
+        size_t digits = strcspn(line, "\n");
+        size_t length;
+        outbox->count +=
+            sodium_hex2bin(bytes, sizeof bytes, line, digits, NULL, &length, NULL) == 0 &&
+            mesh_decode(bytes, length, result) && result->kind == MESH_MEASUREMENT;
+        line += digits + (line[digits] == '\n');
+    }
+}
+
+/* Measurements only: a restarted program is given its order again, and may well not fail it. */
+static void save(const struct outbox *outbox)
+{
+    struct buffer text = { 0 };
+    uint8_t bytes[MESH_MAX_DATAGRAM];
+    char digits[2 * MESH_MAX_DATAGRAM + 1];
+
+    buffer_append_text(&text, "");
+    for (const struct mesh_message *result = outbox->results;
+         result < outbox->results + outbox->count; result++) {
+        if (result->kind == MESH_MEASUREMENT) {
+            buffer_append_format(
+                &text, "%s\n",
+                sodium_bin2hex(digits, sizeof digits, bytes, mesh_encode(result, bytes)));
+        }
+    }
+    outbox->store.save(outbox->store.context, text.data);
+    buffer_free(&text);
+}
 
 bool outbox_is_full(const struct outbox *outbox)
 {
@@ -11,6 +50,7 @@ void outbox_add(struct outbox *outbox, const struct mesh_message *result)
 {
     assert(!outbox_is_full(outbox));
     outbox->results[outbox->count++] = *result;
+    save(outbox);
 }
 
 static bool has_receipt(const struct mesh_beacon *beacon, uint32_t vehicle_id,
@@ -38,5 +78,8 @@ void outbox_take_receipts(struct outbox *outbox, const struct mesh_beacon *beaco
             outbox->results[kept++] = outbox->results[i];
         }
     }
-    outbox->count = kept;
+    if (kept < outbox->count) {
+        outbox->count = kept;
+        save(outbox);
+    }
 }

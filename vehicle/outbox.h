@@ -6,10 +6,20 @@
 /* An order has one result, and orders come only while the ground, and its receipts, are heard. */
 enum { OUTBOX_CAPACITY = 16 };
 
+/* Where they outlast a restart, as a line of text each. */
+struct outbox_store {
+    void (*save)(void *context, const char *text);
+    void *context;
+    const char *saved; /* what an earlier run left, or NULL; it is read only by outbox_open */
+};
+
 struct outbox {
+    struct outbox_store store;
     struct mesh_message results[OUTBOX_CAPACITY]; /* oldest first */
     size_t count;
 };
+
+void outbox_open(struct outbox *outbox, struct outbox_store store);
 
 bool outbox_is_full(const struct outbox *outbox);
 

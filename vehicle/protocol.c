@@ -1,5 +1,7 @@
 #include "vehicle/protocol.h"
 
+#include <math.h>
+
 #include "vehicle/requests.h"
 #include "vehicle/script_api.h"
 
@@ -46,7 +48,7 @@ static void push_order(lua_State *lua, const struct mesh_order *order)
 static void prepare(lua_State *lua, void *context)
 {
     struct vehicle *vehicle = context;
-    const char *name = order_kind_name(vehicle->order.kind);
+    const char *name = vehicle->protocol.name;
     lua_State *thread = lua_newthread(lua);
 
     luaL_ref(lua, LUA_REGISTRYINDEX);
@@ -61,8 +63,16 @@ static void prepare(lua_State *lua, void *context)
     vehicle->protocol.thread = thread;
 }
 
-bool protocol_start(struct vehicle *vehicle, struct error *err)
+bool protocol_start(struct vehicle *vehicle, const char *name, struct error *err)
 {
+    static const enum vehicle_mode first_modes[] = {
+        [ORDER_MEASURE] = MODE_ONROUTE,
+        [ORDER_LAND] = MODE_RETURNING,
+        [ORDER_WAIT] = MODE_WAITING,
+    };
+
+    vehicle->mode = first_modes[vehicle->order.kind];
+    vehicle->protocol.name = name;
     vehicle->protocol.host = script_host_new(LIMITS, vehicle->now_ms);
     vehicle->protocol.deadline_ms = vehicle->now_ms + time_allowed_ms(vehicle);
     return script_run(vehicle->protocol.host, prepare, vehicle, err);
@@ -70,7 +80,7 @@ bool protocol_start(struct vehicle *vehicle, struct error *err)
 
 static void check_outcome(lua_State *lua, const struct vehicle *vehicle)
 {
-    if (vehicle->order.kind == ORDER_MEASURE && !vehicle->protocol.reported) {
+    if (vehicle->order.kind == ORDER_MEASURE && !vehicle->has_result) {
         luaL_error(lua, "measure.lua ended without reporting a measurement");
     }
     if (vehicle->order.kind == ORDER_LAND && !autopilot_is_landed(&vehicle->autopilot)) {
@@ -99,11 +109,16 @@ bool protocol_step(struct vehicle *vehicle, struct error *err)
 {
     struct protocol *protocol = &vehicle->protocol;
 
+    if (vehicle->mode == MODE_MEASURING) {
+        const struct flight_state *state = &vehicle->autopilot.state;
+        protocol->tilt_deg = fmax(protocol->tilt_deg,
+                                  geo_degrees(acos(cos(state->roll_rad) * cos(state->pitch_rad))));
+    }
     /* A spare may wait for as long as the mission takes. */
     if (protocol->host && vehicle->order.kind != ORDER_WAIT &&
         vehicle->now_ms >= protocol->deadline_ms) {
         return FAIL(err, ERROR_INVALID, "script_error", "%s.lua has taken too long",
-                    order_kind_name(vehicle->order.kind));
+                    protocol->name);
     }
     if (!protocol->host || vehicle->now_ms < protocol->resume_ms ||
         vehicle->autopilot.request.state == REQUEST_PENDING) {

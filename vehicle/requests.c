@@ -1,5 +1,6 @@
 #include "vehicle/requests.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -128,7 +129,64 @@ static void hear_of_upload(struct autopilot *autopilot, const struct mavlink_mes
     if (request->refused) {
         snprintf(request->complaint, sizeof request->complaint, "MAV_MISSION_RESULT %d", ack->type);
     } else if (request->sent_last_item) {
+        struct mavlink_mission_request_list list = { autopilot->address.system,
+                                                     autopilot->address.component, 0 };
+        request->is_reading_back = true;
+        mavlink_send(&autopilot->writer,
+                     &(struct mavlink_message){ MAVLINK_MISSION_REQUEST_LIST,
+                                                .as.mission_request_list = list });
+    }
+}
+
+static bool matches(const struct mission_item *sent, const struct mavlink_mission_item_int *read)
+{
+    bool has_height = sent->command != MAV_CMD_NAV_LAND;
+    bool is_relative = read->frame == MAV_FRAME_GLOBAL_RELATIVE_ALT ||
+                       read->frame == MAV_FRAME_GLOBAL_RELATIVE_ALT_INT;
+
+    return read->command == sent->command &&
+           read->x == mavlink_from_degrees(sent->place.latitude_deg) &&
+           read->y == mavlink_from_degrees(sent->place.longitude_deg) &&
+           (!has_height || (is_relative && fabs(read->z - sent->height_m) < 0.02));
+}
+
+static void ask_for_next_item(struct autopilot *autopilot)
+{
+    struct autopilot_request *request = &autopilot->request;
+    const struct mavlink_address *to = &autopilot->address;
+    struct mavlink_message message = { MAVLINK_MISSION_REQUEST_INT,
+                                       .as.mission_request = { (uint16_t)++request->reading_item,
+                                                               to->system, to->component, 0 } };
+
+    request->repeat_ms = autopilot->now_ms + INT64_C(2) * REPEAT_MS;
+    if (request->reading_item > request->item_count) {
         request->state = REQUEST_DONE;
+        message = (struct mavlink_message){ MAVLINK_MISSION_ACK,
+                                            .as.mission_ack = { to->system, to->component,
+                                                                MAV_MISSION_ACCEPTED, 0 } };
+    }
+    mavlink_send(&autopilot->writer, &message);
+}
+
+/* An upload is not atomic, and is acknowledged even when it has lost an item. One that does not
+ * read back stalls here, and so is made again. */
+static void hear_of_read_back(struct autopilot *autopilot, const struct mavlink_message *message)
+{
+    struct autopilot_request *request = &autopilot->request;
+    const struct mavlink_mission_item_int *item = &message->as.mission_item_int;
+    size_t wanted = request->reading_item;
+
+    if (message->id == MAVLINK_MISSION_COUNT && wanted == 0) {
+        request->refused = message->as.mission_count.count != request->item_count + 1;
+    } else if (message->id == MAVLINK_MISSION_ITEM_INT && wanted > 0 && item->seq == wanted) {
+        request->refused = !matches(&request->items[wanted - 1], item);
+    } else {
+        return;
+    }
+    if (request->refused) {
+        snprintf(request->complaint, sizeof request->complaint, "it reads back differently");
+    } else {
+        ask_for_next_item(autopilot);
     }
 }
 
@@ -164,6 +222,8 @@ void request_hear(struct autopilot *autopilot, const struct mavlink_message *mes
     if (message->id == MAVLINK_STATUSTEXT && said->severity <= MAV_SEVERITY_WARNING) {
         snprintf(request->complaint, sizeof request->complaint, "%.*s", (int)sizeof said->text,
                  said->text);
+    } else if (request->is_reading_back) {
+        hear_of_read_back(autopilot, message);
     } else if (request->opening.id == MAVLINK_MISSION_COUNT) {
         hear_of_upload(autopilot, message);
     } else {
@@ -183,11 +243,25 @@ static void give_up(struct autopilot_request *request)
     }
 }
 
+static void note_mode_asked(struct autopilot *autopilot)
+{
+    const struct mavlink_message *opening = &autopilot->request.opening;
+    uint16_t command = opening->id == MAVLINK_COMMAND_LONG ? opening->as.command_long.command : 0;
+
+    if (command == MAV_CMD_DO_SET_MODE) {
+        autopilot->mode_asked_ms[(size_t)opening->as.command_long.param2] = autopilot->now_ms;
+    } else if (command == MAV_CMD_MISSION_START) {
+        autopilot->mode_asked_ms[COPTER_AUTO] = autopilot->now_ms;
+    }
+}
+
 void request_tend(struct autopilot *autopilot)
 {
     struct autopilot_request *request = &autopilot->request;
 
-    if (request->state != REQUEST_PENDING || autopilot->now_ms < request->repeat_ms) {
+    /* System 0 would be every autopilot that hears us. */
+    if (request->state != REQUEST_PENDING || autopilot->now_ms < request->repeat_ms ||
+        !autopilot->address.system) {
         return;
     }
     if (autopilot->now_ms >= request->deadline_ms) {
@@ -195,6 +269,8 @@ void request_tend(struct autopilot *autopilot)
         return;
     }
     request->repeat_ms = autopilot->now_ms + REPEAT_MS;
-    request->sent_last_item = false;
+    request->sent_last_item = request->is_reading_back = false;
+    request->reading_item = 0;
+    note_mode_asked(autopilot);
     mavlink_send(&autopilot->writer, &request->opening);
 }

@@ -9,7 +9,8 @@ void request_arming(struct autopilot *autopilot);
 void request_mission_start(struct autopilot *autopilot);
 void request_current_item(struct autopilot *autopilot, uint16_t index);
 
-/* The first of `items` becomes item 1: the autopilot keeps item 0 for home. */
+/* The first of `items` becomes item 1: the autopilot keeps item 0 for home. It is done once it
+ * has been read back. */
 void request_upload(struct autopilot *autopilot, const struct mission_item *items, size_t count);
 
 void request_cancel(struct autopilot *autopilot);

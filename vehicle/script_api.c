@@ -1,12 +1,16 @@
 #include "vehicle/script_api.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "core/base/text.h"
 #include "vehicle/sim/sky.h"
+#include <stdlib.h>
 
-static const double MEASURING_RADIUS_M = 3;
+enum { VALUE_DIGITS = 7, SPREAD_DIGITS = 3 };
+
+static const double LARGEST_VALUE = 1e20;
 static const double LONGEST_SLEEP_S = 3600;
 
 struct vehicle *script_api_vehicle(lua_State *lua)
@@ -21,7 +25,7 @@ static int vehicle_state(lua_State *lua)
 
     lua_newtable(lua);
     script_set_place(lua, state->place);
-    script_set_number(lua, "height", state->height_m);
+    script_set_number(lua, "height", vehicle_position(vehicle).height_m);
     script_set_number(lua, "speed",
                       hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s));
     script_set_number(lua, "battery", state->battery_pct);
@@ -52,6 +56,14 @@ static int vehicle_sleep(lua_State *lua)
     luaL_argcheck(lua, seconds >= 0 && seconds <= LONGEST_SLEEP_S, 1, "from 0 to 3600 seconds");
     vehicle->protocol.resume_ms = vehicle->now_ms + (int64_t)(seconds * 1000);
     return lua_yield(lua, 0);
+}
+
+static int vehicle_instrument_line(lua_State *lua)
+{
+    struct vehicle *vehicle = script_api_vehicle(lua);
+
+    lua_pushstring(lua, instrument_take_line(&vehicle->instrument, vehicle->now_ms));
+    return 1;
 }
 
 static int vehicle_set_mode(lua_State *lua)
@@ -94,7 +106,7 @@ static void check_may_report(lua_State *lua, const struct vehicle *vehicle)
 {
     const struct mesh_order *order = &vehicle->order;
 
-    if (order->kind != ORDER_MEASURE || vehicle->protocol.reported) {
+    if (order->kind != ORDER_MEASURE || vehicle->has_result) {
         luaL_error(lua, "only a measure order reports, and only once");
     }
     if (!autopilot_is_ready(&vehicle->autopilot)) {
@@ -102,30 +114,64 @@ static void check_may_report(lua_State *lua, const struct vehicle *vehicle)
     }
     double distance_m =
         geo_distance_m(vehicle->autopilot.state.place, order->route[order->route_length - 1].point);
-    if (distance_m > MEASURING_RADIUS_M) {
+    if (distance_m > FLEET_MEASURING_RADIUS_M) {
         luaL_error(lua, "cannot report from %d m off the point", (int)ceil(distance_m));
     }
+}
+
+static double optional_field(lua_State *lua, const char *key, double fallback, double most)
+{
+    double value =
+        lua_getfield(lua, 1, key) == LUA_TNIL ? fallback : script_check_field(lua, 1, key);
+
+    if (value < 0 || value > most) {
+        luaL_error(lua, "a measurement's %s is out of range", key);
+    }
+    return value;
+}
+
+/* Further digits would be noise. */
+static double significant(double value, int digits)
+{
+    char text[32];
+
+    snprintf(text, sizeof text, "%.*g", digits, value);
+    return strtod(text, NULL);
 }
 
 static int vehicle_report(lua_State *lua)
 {
     struct vehicle *vehicle = script_api_vehicle(lua);
+    const struct vehicle_config *config = &vehicle->config;
     struct mesh_measurement measurement = {
-        .vehicle_id = vehicle->config.id,
+        .vehicle_id = config->id,
         .order_id = vehicle->order.order_id,
         .mission_id = vehicle->order.mission_id,
         .point_id = vehicle->order.point_id,
-        .time_ms = vehicle->now_ms,
+        .time_ms = vehicle_fleet_ms(vehicle),
         .position = vehicle_position(vehicle),
-        .value = script_check_field(lua, 1, "value"),
+        .value = significant(script_check_field(lua, 1, "value") * config->sensor_gain +
+                                 config->sensor_offset,
+                             VALUE_DIGITS),
+        .tilt_deg = vehicle->protocol.tilt_deg,
     };
 
+    measurement.sample_count = (uint32_t)optional_field(lua, "count", 1, UINT32_MAX);
+    measurement.spread = significant(
+        optional_field(lua, "spread", 0, LARGEST_VALUE) * fabs(config->sensor_gain), SPREAD_DIGITS);
+    luaL_argcheck(lua, fabs(measurement.value) <= LARGEST_VALUE, 1, "its value is out of range");
     copy_label(lua, "magnitude", measurement.magnitude, sizeof measurement.magnitude);
     copy_label(lua, "unit", measurement.unit, sizeof measurement.unit);
+    if (config->is_inspected) {
+        vehicle->sensor_works = true;
+        snprintf(vehicle->sensor_finding, sizeof vehicle->sensor_finding, "%s %g %s",
+                 measurement.magnitude, measurement.value, measurement.unit);
+        return 0;
+    }
     check_may_report(lua, vehicle);
     outbox_add(&vehicle->outbox,
                &(struct mesh_message){ MESH_MEASUREMENT, .measurement = measurement });
-    vehicle->protocol.reported = true;
+    vehicle->has_result = true;
     return 0;
 }
 
@@ -134,7 +180,7 @@ static int simulator_irradiance(lua_State *lua)
     const struct vehicle *vehicle = script_api_vehicle(lua);
 
     lua_pushnumber(lua, sky_irradiance(vehicle->config.sky_seed, vehicle->autopilot.state.place,
-                                       vehicle->now_ms));
+                                       vehicle_fleet_ms(vehicle)));
     return 1;
 }
 
@@ -145,6 +191,7 @@ static const luaL_Reg VEHICLE_API[] = {
     { "sleep", vehicle_sleep },
     { "set_mode", vehicle_set_mode },
     { "sensor", vehicle_sensor },
+    { "instrument_line", vehicle_instrument_line },
     { "report", vehicle_report },
     { NULL, NULL },
 };

@@ -2,12 +2,10 @@
  * a sequence that went on past a refused step would fly something that nobody meant. */
 #include <string.h>
 
-#include "core/base/fleet_defaults.h"
 #include "core/base/memory.h"
+#include "vehicle/envelope.h"
 #include "vehicle/requests.h"
 #include "vehicle/script_api.h"
-
-enum { LOWEST_HEIGHT_M = 1, FARTHEST_ITEM_M = 20000 };
 
 static const struct item_kind {
     const char *name;
@@ -30,55 +28,64 @@ static struct autopilot *autopilot_of(lua_State *lua)
     return &script_api_vehicle(lua)->autopilot;
 }
 
-static int raise_if_refused(lua_State *lua, int status, lua_KContext context)
+static int raise_if_refused(lua_State *lua, int status, lua_KContext stage_reached)
 {
     const struct autopilot_request *request = &autopilot_of(lua)->request;
 
     (void)status;
-    (void)context;
     if (request->state != REQUEST_DONE) {
         lua_pushstring(lua, request->failure);
         return lua_error(lua);
+    }
+    if (stage_reached != STAGE_NO_MISSION) {
+        script_api_vehicle(lua)->protocol.stage = stage_reached;
     }
     return 0;
 }
 
 static int await_answer(lua_State *lua)
 {
-    return lua_yieldk(lua, 0, 0, raise_if_refused);
+    return lua_yieldk(lua, 0, STAGE_NO_MISSION, raise_if_refused);
+}
+
+static void raise_if(lua_State *lua, const char *fault)
+{
+    if (fault) {
+        luaL_error(lua, "%s", fault);
+    }
 }
 
 static int autopilot_set_mode(lua_State *lua)
 {
-    enum copter_mode mode = COPTER_BRAKE;
-    bool known = copter_mode_by_name(luaL_checkstring(lua, 1), &mode);
+    enum copter_mode mode = COPTER_STABILIZE;
 
-    /* The others obey the throttle stick, and sink if nobody is holding it. */
-    luaL_argcheck(lua, known && mode != COPTER_STABILIZE && mode != COPTER_LOITER, 1,
-                  "AUTO, GUIDED, BRAKE, LAND or RTL");
+    copter_mode_by_name(luaL_checkstring(lua, 1), &mode);
+    raise_if(lua, envelope_judge_mode(script_api_vehicle(lua), mode));
     request_mode(autopilot_of(lua), mode);
     return await_answer(lua);
 }
 
 static int autopilot_arm(lua_State *lua)
 {
+    raise_if(lua, envelope_judge_arming(script_api_vehicle(lua)));
     request_arming(autopilot_of(lua));
     return await_answer(lua);
 }
 
 static int autopilot_start_mission(lua_State *lua)
 {
+    raise_if(lua, envelope_judge_mode(script_api_vehicle(lua), COPTER_AUTO));
     request_mission_start(autopilot_of(lua));
     return await_answer(lua);
 }
 
-static int autopilot_go_to_item(lua_State *lua)
+static int autopilot_rewind(lua_State *lua)
 {
-    lua_Integer index = luaL_checkinteger(lua, 1);
-
-    luaL_argcheck(lua, index >= 1 && index <= AUTOPILOT_MAX_ITEMS, 1, "no such item");
-    request_current_item(autopilot_of(lua), (uint16_t)index);
-    return await_answer(lua);
+    raise_if(lua, script_api_vehicle(lua)->protocol.stage == STAGE_NO_MISSION
+                      ? "upload a mission first"
+                      : NULL);
+    request_current_item(autopilot_of(lua), 1);
+    return lua_yieldk(lua, 0, STAGE_REWOUND, raise_if_refused);
 }
 
 static const struct item_kind *check_item_kind(lua_State *lua, int index)
@@ -101,22 +108,16 @@ static struct mission_item check_item(lua_State *lua, int index)
 
     if (kind->has_place) {
         item.place = script_check_place(lua, index);
-        if (geo_distance_m(autopilot_of(lua)->state.place, item.place) > FARTHEST_ITEM_M) {
-            luaL_error(lua, "an item is more than %d m away", FARTHEST_ITEM_M);
-        }
     }
     if (kind->has_height) {
         item.height_m = script_check_field(lua, index, "height");
-        if (item.height_m < LOWEST_HEIGHT_M || item.height_m > FLEET_CEILING_M) {
-            luaL_error(lua, "an item's height must be from %d to %d m", LOWEST_HEIGHT_M,
-                       FLEET_CEILING_M);
-        }
     }
     return item;
 }
 
 static int autopilot_upload(lua_State *lua)
 {
+    struct vehicle *vehicle = script_api_vehicle(lua);
     struct mission_item items[AUTOPILOT_MAX_ITEMS];
 
     luaL_checktype(lua, 1, LUA_TTABLE);
@@ -129,12 +130,18 @@ static int autopilot_upload(lua_State *lua)
         lua_rawgeti(lua, 1, (lua_Integer)i + 1);
         items[i] = check_item(lua, 2);
     }
+    raise_if(lua, envelope_judge_mission(vehicle, items, count));
+    for (size_t i = 0; i < count; i++) {
+        items[i].height_m -=
+            items[i].command == MAV_CMD_NAV_LAND ? 0 : vehicle->config.pad_height_m;
+    }
+    vehicle->protocol.stage = STAGE_NO_MISSION;
     request_upload(autopilot_of(lua), items, count);
-    return await_answer(lua);
+    return lua_yieldk(lua, 0, STAGE_UPLOADED, raise_if_refused);
 }
 
 const luaL_Reg AUTOPILOT_API[] = {
-    { "set_mode", autopilot_set_mode },     { "arm", autopilot_arm },
-    { "upload", autopilot_upload },         { "start_mission", autopilot_start_mission },
-    { "go_to_item", autopilot_go_to_item }, { NULL, NULL },
+    { "set_mode", autopilot_set_mode }, { "arm", autopilot_arm },
+    { "upload", autopilot_upload },     { "start_mission", autopilot_start_mission },
+    { "rewind", autopilot_rewind },     { NULL, NULL },
 };

@@ -3,28 +3,53 @@
 
 #include "core/script/host.h"
 #include "vehicle/autopilot.h"
-#include "vehicle/outbox.h"
+#include "vehicle/instrument.h"
+#include "vehicle/timekeeper.h"
 #include "vehicle/vehicle.h"
+
+/* Who is flying. Orders are taken only while it is we; it comes back to us on the ground. */
+enum control {
+    CONTROL_OURS,
+    CONTROL_RETURNING, /* we have asked the autopilot to go home by itself */
+    CONTROL_AUTOPILOT, /* it is doing so unasked */
+    CONTROL_PILOT,
+};
 
 /* The script that is carrying out the order. */
 struct protocol {
     struct script_host *host; /* NULL when there is none */
     lua_State *thread;
+    const char *name;
     int64_t resume_ms;
     int64_t deadline_ms;
-    bool reported;
+    enum { STAGE_NO_MISSION, STAGE_UPLOADED, STAGE_REWOUND } stage;
+    double tilt_deg; /* the most, while measuring */
 };
 
 struct vehicle {
     struct vehicle_config config;
     int64_t now_ms;
     struct autopilot autopilot;
-    struct tdma_node node;
+    struct instrument instrument;
+    enum control control;
+
+    struct mesh_node node;
+    struct timekeeper timekeeper;
+    int64_t linked_ms; /* when a beacon last said that the ground hears us; or else our start */
+    bool was_heard;
     struct outbox outbox;
+    bool results_go_first; /* in the next turn */
 
     struct mesh_order order; /* the latest accepted */
+    bool has_result;
+    bool is_interrupted; /* by a lost link, and to be started again */
     enum vehicle_mode mode;
     struct protocol protocol;
+
+    bool sensor_works; /* these two are of an inspection */
+    char sensor_finding[160];
 };
 
+/* With its height above the site's datum. */
 struct mesh_position vehicle_position(const struct vehicle *vehicle);
+int64_t vehicle_fleet_ms(const struct vehicle *vehicle);

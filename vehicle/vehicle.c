@@ -6,16 +6,38 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "vehicle/failsafe.h"
 #include "vehicle/protocol.h"
-#include "vehicle/requests.h"
+#include <math.h>
 
-struct vehicle *vehicle_new(const struct vehicle_config *config)
+static const double STILL_M_S = 0.5;
+
+static void fail_script(struct vehicle *vehicle, const char *reason)
+{
+    if (vehicle->config.is_inspected) {
+        text_copy(vehicle->sensor_finding, sizeof vehicle->sensor_finding, reason);
+        protocol_stop(vehicle);
+    } else {
+        failsafe_fail_order(vehicle, reason);
+    }
+}
+
+struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
 {
     struct vehicle *vehicle = memory_new(1, sizeof *vehicle);
+    double return_height_m = FLEET_HEIGHT_M(config->id) - config->pad_height_m;
+    struct error err;
 
     vehicle->config = *config;
-    vehicle->node = tdma_join(&config->schedule, config->id, config->radio);
-    autopilot_init(&vehicle->autopilot, config->autopilot);
+    vehicle->now_ms = vehicle->linked_ms = now_ms;
+    vehicle->order.kind = ORDER_WAIT;
+    mesh_join(&vehicle->node, &config->mesh, config->id, 0);
+    outbox_open(&vehicle->outbox, config->store);
+    autopilot_init(&vehicle->autopilot, config->autopilot,
+                   parameters_unknown(return_height_m, config->sets_parameters));
+    if (config->is_inspected && !protocol_start(vehicle, "check", &err)) {
+        fail_script(vehicle, err.message);
+    }
     return vehicle;
 }
 
@@ -23,6 +45,7 @@ void vehicle_free(struct vehicle *vehicle)
 {
     if (vehicle) {
         protocol_stop(vehicle);
+        mesh_leave(&vehicle->node);
         free(vehicle);
     }
 }
@@ -31,51 +54,59 @@ struct mesh_position vehicle_position(const struct vehicle *vehicle)
 {
     const struct flight_state *state = &vehicle->autopilot.state;
 
-    return (struct mesh_position){ state->place, state->height_m, state->altitude_m };
+    return (struct mesh_position){ state->place, state->height_m + vehicle->config.pad_height_m,
+                                   state->altitude_m };
 }
 
-/* Whatever the script left the aircraft doing, it now holds still until the ground has decided. If
- * it was the landing that failed, the autopilot's own return is the better chance. */
-static void fail_order(struct vehicle *vehicle, const char *reason)
+int64_t vehicle_fleet_ms(const struct vehicle *vehicle)
 {
-    struct mesh_message result = {
-        MESH_FAILURE,
-        .failure = { .vehicle_id = vehicle->config.id, .order_id = vehicle->order.order_id },
-    };
+    return timekeeper_fleet_ms(&vehicle->timekeeper, vehicle->now_ms);
+}
 
-    log_warning("order %" PRIu32 " failed: %s", vehicle->order.order_id, reason);
-    if (!vehicle->protocol.reported) {
-        text_copy(result.failure.reason, sizeof result.failure.reason, reason);
-        outbox_add(&vehicle->outbox, &result);
+/* In the air it can always be told to land, whatever has become of its parameters. */
+static enum hindrance find_hindrance(const struct vehicle *vehicle)
+{
+    const struct autopilot *autopilot = &vehicle->autopilot;
+
+    if (!autopilot_is_ready(autopilot) ||
+        (!autopilot->state.armed && !parameters_are_known(&autopilot->parameters))) {
+        return HINDRANCE_AUTOPILOT;
     }
-    protocol_stop(vehicle);
-    if (!autopilot_is_landed(&vehicle->autopilot)) {
-        request_mode(&vehicle->autopilot,
-                     vehicle->order.kind == ORDER_LAND ? COPTER_RTL : COPTER_BRAKE);
-    }
+    return autopilot->state.armed ||
+                   parameters_are_safe(&autopilot->parameters, autopilot->writer.self)
+               ? HINDRANCE_NONE
+               : HINDRANCE_FAILSAFES;
 }
 
 static void take_order(struct vehicle *vehicle, const struct mesh_order *order)
 {
-    static const enum vehicle_mode first_modes[] = {
-        [ORDER_MEASURE] = MODE_ONROUTE,
-        [ORDER_LAND] = MODE_RETURNING,
-        [ORDER_WAIT] = MODE_WAITING,
-    };
     bool is_news = order->vehicle_id == vehicle->config.id &&
-                   order->order_id > vehicle->order.order_id && vehicle->now_ms < order->expires_ms;
+                   order->boot_id == vehicle->config.boot_id &&
+                   order->order_id > vehicle->order.order_id;
     struct error err;
 
     /* One that we cannot act on yet is not acknowledged, so the ground repeats it. */
-    if (!is_news || !autopilot_is_ready(&vehicle->autopilot) || outbox_is_full(&vehicle->outbox)) {
+    if (!is_news || vehicle->config.is_inspected || vehicle->control != CONTROL_OURS ||
+        !autopilot_is_ready(&vehicle->autopilot) || outbox_is_full(&vehicle->outbox)) {
         return;
     }
     log_info("order %" PRIu32 ": %s", order->order_id, order_kind_name(order->kind));
     protocol_stop(vehicle);
     vehicle->order = *order;
-    vehicle->mode = first_modes[order->kind];
-    if (!protocol_start(vehicle, &err)) {
-        fail_order(vehicle, err.message);
+    vehicle->has_result = vehicle->is_interrupted = false;
+    if (!protocol_start(vehicle, order_kind_name(order->kind), &err)) {
+        failsafe_fail_order(vehicle, err.message);
+    }
+}
+
+static void take_beacon(struct vehicle *vehicle, const struct mesh_beacon *beacon, int64_t stamp_ms)
+{
+    timekeeper_hear(&vehicle->timekeeper, vehicle->now_ms, stamp_ms);
+    outbox_take_receipts(&vehicle->outbox, beacon, vehicle->config.id);
+    /* A ground that does not hear us cannot look after us either. */
+    if (beacon->heard_vehicles >> vehicle->config.id & 1) {
+        vehicle->linked_ms = vehicle->now_ms;
+        vehicle->was_heard = true;
     }
 }
 
@@ -84,14 +115,16 @@ void vehicle_hear_radio(struct vehicle *vehicle, int64_t now_ms, const uint8_t *
 {
     struct mesh_message message;
 
-    vehicle->now_ms = now_ms;
-    if (!mesh_decode(datagram, length, &message)) {
+    vehicle->now_ms = vehicle->autopilot.now_ms = now_ms;
+    if (!mesh_receive(&vehicle->node, vehicle_fleet_ms(vehicle), datagram, length, &message) ||
+        message.sender_id != MESH_GROUND_ID) {
         return;
     }
     if (message.kind == MESH_ORDER) {
         take_order(vehicle, &message.order);
     } else if (message.kind == MESH_BEACON) {
-        outbox_take_receipts(&vehicle->outbox, &message.beacon, vehicle->config.id);
+        take_beacon(vehicle, &message.beacon,
+                    message.stamp_ms + tdma_airtime_ms(&vehicle->config.mesh.schedule, length));
     }
 }
 
@@ -101,19 +134,40 @@ void vehicle_hear_autopilot(struct vehicle *vehicle, int64_t now_ms, const uint8
     autopilot_hear(&vehicle->autopilot, now_ms, bytes, length);
 }
 
-static struct mesh_status compose_status(const struct vehicle *vehicle)
+void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, const uint8_t *bytes,
+                             size_t length)
+{
+    instrument_hear(&vehicle->instrument, now_ms, bytes, length);
+}
+
+/* The ground takes this as leave to narrow the airspace that it keeps for us. */
+static bool is_still(const struct vehicle *vehicle)
 {
     const struct flight_state *state = &vehicle->autopilot.state;
-    bool landed = autopilot_is_landed(&vehicle->autopilot);
+    bool is_braked = state->mode == COPTER_BRAKE || state->mode == COPTER_GUIDED;
+    bool has_finished =
+        vehicle->order.kind == ORDER_WAIT ? is_braked || !state->armed : !vehicle->protocol.host;
 
-    return (struct mesh_status){
+    return vehicle->control == CONTROL_OURS && !vehicle->is_interrupted && has_finished &&
+           autopilot_is_ready(&vehicle->autopilot) &&
+           hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s) < STILL_M_S;
+}
+
+static struct mesh_message compose_status(const struct vehicle *vehicle)
+{
+    const struct flight_state *state = &vehicle->autopilot.state;
+    enum vehicle_mode own_mode = vehicle->control == CONTROL_PILOT ? MODE_MANUAL : MODE_RETURNING;
+    enum hindrance hindrance = find_hindrance(vehicle);
+    const struct mesh_status status = {
         .vehicle_id = vehicle->config.id,
-        .time_ms = vehicle->now_ms,
+        .boot_id = vehicle->config.boot_id,
         .order_id = vehicle->order.order_id,
-        .mode = state->mode == COPTER_RTL && !landed && !vehicle->protocol.host ? MODE_RETURNING
-                                                                                : vehicle->mode,
-        .landed = landed,
-        .ready = autopilot_is_ready(&vehicle->autopilot),
+        .mode = vehicle->control == CONTROL_OURS ? vehicle->mode : own_mode,
+        .landed = autopilot_is_landed(&vehicle->autopilot),
+        .ready = hindrance == HINDRANCE_NONE && !vehicle->config.is_inspected,
+        .hindrance = hindrance,
+        .on_its_own = vehicle->control != CONTROL_OURS,
+        .still = is_still(vehicle),
         .position = vehicle_position(vehicle),
         .roll_rad = state->roll_rad,
         .pitch_rad = state->pitch_rad,
@@ -123,18 +177,27 @@ static struct mesh_status compose_status(const struct vehicle *vehicle)
         .down_m_s = state->down_m_s,
         .battery_pct = state->battery_pct,
     };
+
+    return (struct mesh_message){ MESH_STATUS, .status = status };
 }
 
+/* A slot seldom holds both a status and a result, so they take turns at going first. */
 static void speak(struct vehicle *vehicle)
 {
     const struct outbox *outbox = &vehicle->outbox;
+    struct mesh_message status = compose_status(vehicle);
     size_t sent = 0;
 
-    tdma_send(&vehicle->node,
-              &(struct mesh_message){ MESH_STATUS, .status = compose_status(vehicle) });
-    while (sent < outbox->count && tdma_send(&vehicle->node, &outbox->results[sent])) {
+    if (!vehicle->results_go_first) {
+        mesh_send(&vehicle->node, &status);
+    }
+    while (sent < outbox->count && mesh_send(&vehicle->node, &outbox->results[sent])) {
         sent++;
     }
+    if (vehicle->results_go_first) {
+        mesh_send(&vehicle->node, &status);
+    }
+    vehicle->results_go_first = !vehicle->results_go_first;
 }
 
 void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
@@ -142,16 +205,26 @@ void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
     struct error err;
 
     vehicle->now_ms = vehicle->autopilot.now_ms = now_ms;
-    if (tdma_begin_turn(&vehicle->node, now_ms)) {
+    if (!vehicle->config.is_inspected) {
+        failsafe_tend(vehicle);
+    }
+    if (timekeeper_is_sure(&vehicle->timekeeper, now_ms) &&
+        mesh_begin_turn(&vehicle->node, vehicle_fleet_ms(vehicle))) {
         speak(vehicle);
     }
     if (!protocol_step(vehicle, &err)) {
-        fail_order(vehicle, err.message);
+        fail_script(vehicle, err.message);
     }
     autopilot_tend(&vehicle->autopilot, now_ms);
 }
 
 int64_t vehicle_wake_ms(const struct vehicle *vehicle, int64_t now_ms)
 {
-    return tdma_next_turn_ms(&vehicle->node, now_ms);
+    enum { IDLE_MS = 100 };
+    int64_t fleet_ms = timekeeper_fleet_ms(&vehicle->timekeeper, now_ms);
+    int64_t wait_ms = tdma_next_turn_ms(&vehicle->node.turns, fleet_ms) - fleet_ms;
+
+    return now_ms + (timekeeper_is_sure(&vehicle->timekeeper, now_ms) && wait_ms < IDLE_MS
+                         ? wait_ms
+                         : IDLE_MS);
 }

@@ -1,31 +1,43 @@
-/* The on-board program's decisions, as a state machine: time, datagrams and MAVLink in; datagrams
- * and MAVLink out. */
+/* The on-board program's decisions, as a state machine: time, datagrams, MAVLink and an
+ * instrument's text in; datagrams and MAVLink out. Its times are of any clock that is never set. */
 #pragma once
 
+#include "core/base/fleet_defaults.h"
 #include "core/mavlink/frame.h"
-#include "core/mesh/tdma.h"
+#include "core/mesh/node.h"
 #include "core/script/files.h"
+#include "vehicle/outbox.h"
 
 /* The strings outlive the vehicle. */
 struct vehicle_config {
     uint32_t id;
-    struct tdma_schedule schedule;
-    struct mesh_radio radio;
+    uint32_t boot_id; /* random, and not 0 */
+    struct mesh_config mesh;
     struct mavlink_wire autopilot;
+    struct outbox_store store;
     struct script_folders scripts;
+    struct flight_limits limits;
+    double pad_height_m; /* above the site's datum */
+    bool sets_parameters;
+    bool is_inspected; /* it tries its sensor, says that it is not ready, and takes no orders */
+
     const char *sensor; /* its driver in sensors/ */
+    double sensor_gain;
+    double sensor_offset;
     uint64_t sky_seed;
 };
 
 struct vehicle;
 
-struct vehicle *vehicle_new(const struct vehicle_config *config);
+struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms);
 void vehicle_free(struct vehicle *vehicle);
 
 void vehicle_hear_radio(struct vehicle *vehicle, int64_t now_ms, const uint8_t *datagram,
                         size_t length);
 void vehicle_hear_autopilot(struct vehicle *vehicle, int64_t now_ms, const uint8_t *bytes,
                             size_t length);
+void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, const uint8_t *bytes,
+                             size_t length);
 
 /* Call after any input, and at vehicle_wake_ms. */
 void vehicle_step(struct vehicle *vehicle, int64_t now_ms);

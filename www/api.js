@@ -20,6 +20,7 @@
  * @property {{ yaw?: number }} [attitude]
  * @property {Place} [pad]
  * @property {number} [pointId]
+ * @property {string} [hindrance] why it can be given no work
  */
 
 /**
@@ -27,6 +28,7 @@
  * @property {number} missionId
  * @property {string} [name]
  * @property {string} state
+ * @property {boolean} paused
  * @property {number} requestedAt
  * @property {number} pointCount
  * @property {number} measuredCount

@@ -26,7 +26,7 @@ function describeProgress(mission) {
 
 /** @param {MissionSummary} mission */
 function stateBadge(mission) {
-  return span(`state ${mission.state}`, mission.state);
+  return span(`state ${mission.state}`, mission.paused ? "paused" : mission.state);
 }
 
 /** @param {MissionSummary} mission */

@@ -18,6 +18,9 @@ function describeWhereabouts(drone) {
   if (drone.pointId) {
     parts.push(`point ${drone.pointId}`);
   }
+  if (drone.online && drone.hindrance) {
+    parts.push(drone.hindrance);
+  }
   return parts.join(" · ");
 }
 

@@ -79,6 +79,13 @@ bool clock_open(struct clock *clock, const char *path, struct error *err)
     return !path || load(path, clock, &reached_ms, err);
 }
 
+bool clock_open_steady(struct clock *clock, const char *path, struct error *err)
+{
+    /* Far enough from 0 that a time which was never set lies long ago. */
+    *clock = (struct clock){ true, 1, INT32_MAX, monotonic_us() };
+    return !path || clock_open(clock, path, err);
+}
+
 bool clock_start(struct clock *clock, const char *path, double rate, struct error *err)
 {
     struct clock previous;

@@ -17,6 +17,9 @@ struct clock {
 /* Reads the simulated clock kept at `path`; NULL gives the system's clock. */
 bool clock_open(struct clock *clock, const char *path, struct error *err);
 
+/* The same, but in place of the system's clock one that is never set, and tells no date. */
+bool clock_open_steady(struct clock *clock, const char *path, struct error *err);
+
 /* Starts a simulated clock at the present, or later if the last one at `path` had got further. */
 bool clock_start(struct clock *clock, const char *path, double rate, struct error *err);
 

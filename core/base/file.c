@@ -48,27 +48,43 @@ bool file_read(const char *path, size_t limit, struct buffer *content, struct er
     return ok;
 }
 
-static bool write_whole(const char *path, const char *text)
+static bool write_whole(const char *path, const char *text, bool durably)
 {
     FILE *file = fopen(path, "we");
 
     if (!file) {
         return false;
     }
-    bool written = fputs(text, file) != EOF;
+    bool written =
+        fputs(text, file) != EOF && fflush(file) == 0 && (!durably || fsync(fileno(file)) == 0);
     return fclose(file) == 0 && written;
 }
 
-bool file_replace(const char *path, const char *text, struct error *err)
+static bool replace(const char *path, const char *text, bool durably, struct error *err)
 {
     char *draft = text_format("%s.new", path);
-    bool ok = write_whole(draft, text) && rename(draft, path) == 0;
+    bool ok = write_whole(draft, text, durably) && rename(draft, path) == 0;
 
     if (!ok) {
         error_set_errno(err, "cannot write %s", path);
         unlink(draft);
     }
     free(draft);
+    return ok;
+}
+
+bool file_replace(const char *path, const char *text, struct error *err)
+{
+    return replace(path, text, false, err);
+}
+
+bool file_replace_durably(const char *name, const char *text, struct error *err)
+{
+    int folder = open(".", O_RDONLY | O_CLOEXEC);
+    bool ok = replace(name, text, true, err) &&
+              (fsync(folder) == 0 || FAIL_ERRNO(err, "cannot write %s", name));
+
+    close(folder);
     return ok;
 }
 

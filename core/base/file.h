@@ -15,6 +15,9 @@ bool file_map(const char *path, const char **bytes, size_t *length, struct error
 /* Readers see the old text or the new, never a part. */
 bool file_replace(const char *path, const char *text, struct error *err);
 
+/* The same for a file of the working directory, and it outlasts a power cut. */
+bool file_replace_durably(const char *name, const char *text, struct error *err);
+
 /* Creates the folder and any missing parents. */
 bool file_make_folder(const char *path, struct error *err);
 

@@ -5,10 +5,32 @@
 enum { FLEET_LOWEST_HEIGHT_M = 40, FLEET_HEIGHT_STEP_M = 10, FLEET_CEILING_M = 120 };
 enum { FLEET_MAX_VEHICLES = (FLEET_CEILING_M - FLEET_LOWEST_HEIGHT_M) / FLEET_HEIGHT_STEP_M + 1 };
 
+#define FLEET_HEIGHT_M(id) (FLEET_LOWEST_HEIGHT_M + FLEET_HEIGHT_STEP_M * ((double)(id)-1))
+
+/* The ground plans within these, and each vehicle holds to its own copy. */
+struct flight_limits {
+    double ceiling_m;
+    double reserve_pct;
+};
+
+#define FLEET_DEFAULT_LIMITS ((struct flight_limits){ FLEET_CEILING_M, 20 })
+
+// clang-format off
+#define FLEET_LIMIT_OPTIONS(limits)                                                                \
+    { "ceiling", OPTION_REAL, &(limits).ceiling_m, "METRES", "above the site's datum",             \
+      .min = FLEET_LOWEST_HEIGHT_M, .max = 500 },                                                  \
+    { "reserve", OPTION_REAL, &(limits).reserve_pct, "PERCENT", "of a battery, to land with",      \
+      .min = 5, .max = 60 }
+// clang-format on
+
 enum { FLEET_ENDURANCE_S = 25 * 60 };
+
+/* A measurement counts from this near its point. */
+enum { FLEET_MEASURING_RADIUS_M = 3 };
 
 /* Autopilot N talks to the first port + N times the step. */
 enum { FLEET_AUTOPILOT_PORT = 14550, FLEET_PORT_STEP = 10 };
 
-/* Simulated pads are in a row, from west to east. */
+/* Simulated pads are in a row that runs south, away from the site, so that no vehicle has to pass
+ * the column of one that flies higher. */
 enum { FLEET_PAD_SPACING_M = 20 };

@@ -73,17 +73,6 @@ int net_udp_bind(const struct sockaddr_in *address, struct error *err)
     return fd;
 }
 
-int net_udp_connect(const struct sockaddr_in *peer, struct error *err)
-{
-    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-
-    if (fd < 0 || connect(fd, (const struct sockaddr *)peer, sizeof *peer) != 0) {
-        error_set_errno(err, "cannot send to UDP port %d", ntohs(peer->sin_port));
-        return abandon(fd);
-    }
-    return fd;
-}
-
 static bool unix_address(const char *path, struct sockaddr_un *address, struct error *err)
 {
     *address = (struct sockaddr_un){ .sun_family = AF_UNIX };
@@ -146,9 +135,4 @@ int net_unix_connect(const char *path, int timeout_ms, struct error *err)
         return abandon(fd);
     }
     return fd;
-}
-
-void net_send_to_peer(void *fd, const uint8_t *datagram, size_t length)
-{
-    send(*(const int *)fd, datagram, length, 0);
 }

@@ -14,13 +14,6 @@ struct sockaddr_in net_loopback(uint16_t port);
 /* Non-blocking UDP that receives on `address`. A busy port is named in the error. */
 int net_udp_bind(const struct sockaddr_in *address, struct error *err);
 
-/* Non-blocking UDP that talks with `peer` alone. */
-int net_udp_connect(const struct sockaddr_in *peer, struct error *err);
-
-/* Sends on the connected socket that `fd` points to. A datagram that cannot go is lost, as on air.
- */
-void net_send_to_peer(void *fd, const uint8_t *datagram, size_t length);
-
 /* A blocking listener for this user and group. It takes the place of a socket that a dead program
  * left behind, but not of one that answers. */
 int net_unix_listen(const char *path, struct error *err);

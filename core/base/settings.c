@@ -5,8 +5,9 @@
 
 #include "core/base/data_folder.h"
 #include "core/base/text.h"
+#include "core/link/channel.h"
 
-enum { SETTING_COUNT = 9, MAX_PREFIX = 100 };
+enum { SETTING_COUNT = 18, MAX_PREFIX = 100 };
 
 struct setting_rows {
     struct option_row rows[SETTING_COUNT];
@@ -18,6 +19,9 @@ struct settings settings_defaults(void)
         .mqtt_port = -1,
         .client_id = "bandada-ingest",
         .topic_prefix = SETTINGS_DEFAULT_PREFIX,
+        .schedule = TDMA_DEFAULT_SCHEDULE,
+        .limits = FLEET_DEFAULT_LIMITS,
+        .endurance_s = FLEET_ENDURANCE_S,
     };
 }
 
@@ -64,6 +68,15 @@ static struct setting_rows describe(struct settings *settings)
           "delete samples older than this; 0 keeps all", .max = 100000 },
         { "retention-mb", OPTION_INTEGER, &settings->retention_mb, "MB",
           "delete the oldest samples beyond this size; 0 keeps all", .max = 1e9 },
+        { "radio", OPTION_TEXT, &settings->radio, "LINK",
+          "relay:HOST:PORT, broadcast:ADDRESS:PORT or serial:DEVICE:BAUD",
+          .check = channel_check_name },
+        TDMA_OPTIONS(settings->schedule),
+        { "admit-plain", OPTION_SWITCH, &settings->admit_plain,
+          .help = "also fly vehicles that have only the original schema, and no key" },
+        FLEET_LIMIT_OPTIONS(settings->limits),
+        { "endurance", OPTION_REAL, &settings->endurance_s, "SECONDS",
+          "how long a full battery flies", .min = 60, .max = 86400 },
     } };
 }
 

@@ -4,7 +4,9 @@
 
 #include <stdint.h>
 
+#include "core/base/fleet_defaults.h"
 #include "core/base/settings_file.h"
+#include "core/mesh/tdma.h"
 
 #define SETTINGS_DEFAULT_PREFIX "d112"
 
@@ -19,6 +21,12 @@ struct settings {
     bool auto_register;
     int64_t retention_days; /* these two are 0 for no limit */
     int64_t retention_mb;
+
+    const char *radio; /* NULL for none */
+    struct tdma_schedule schedule;
+    bool admit_plain;
+    struct flight_limits limits;
+    double endurance_s;
 };
 
 struct settings settings_defaults(void);

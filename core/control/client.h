@@ -16,3 +16,8 @@ extern const struct control_peer CONTROL_INGEST;
  * is the daemon's own, or ERROR_UNAVAILABLE ("ground_unavailable") if it gave none in time. */
 json_t *control_call(const struct control_peer *peer, const char *command, json_t *arguments,
                      int timeout_ms, struct error *err);
+
+/* Has the ground carry out an operator's command: for a mission, for a vehicle or, with both ids 0,
+ * for every vehicle. */
+json_t *control_command_flight(const char *command, int64_t mission_id, int64_t drone_id,
+                               struct error *err);

@@ -65,3 +65,29 @@ bool geo_is_fix(struct geo_point point)
 {
     return geo_is_valid(point) && (point.latitude_deg != 0 || point.longitude_deg != 0);
 }
+
+/* From the origin. */
+static double distance_to_segment_m(struct geo_offset a, struct geo_offset b)
+{
+    struct geo_offset along = { b.north_m - a.north_m, b.east_m - a.east_m };
+    double square = along.north_m * along.north_m + along.east_m * along.east_m;
+    double share = square > 0 ? -(a.north_m * along.north_m + a.east_m * along.east_m) / square : 0;
+
+    share = fmax(0, fmin(share, 1));
+    return hypot(a.north_m + share * along.north_m, a.east_m + share * along.east_m);
+}
+
+double geo_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3])
+{
+    double nearest_m = INFINITY;
+    int turns = 0;
+
+    for (int i = 0; i < 3; i++) {
+        struct geo_offset a = geo_between(point, corners[i]);
+        struct geo_offset b = geo_between(point, corners[(i + 1) % 3]);
+        double cross = a.north_m * b.east_m - a.east_m * b.north_m;
+        turns += (cross > 0) - (cross < 0);
+        nearest_m = fmin(nearest_m, distance_to_segment_m(a, b));
+    }
+    return turns == 3 || turns == -3 ? 0 : nearest_m;
+}

@@ -2,12 +2,16 @@
  * kilometres that a multicopter flies. */
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 
 struct geo_point {
     double latitude_deg;
     double longitude_deg;
 };
+
+/* No fix; every distance from it is NAN. */
+#define GEO_NOWHERE ((struct geo_point){ NAN, NAN })
 
 struct geo_offset {
     double north_m;
@@ -25,3 +29,6 @@ bool geo_is_fix(struct geo_point point);
 struct geo_offset geo_between(struct geo_point from, struct geo_point to);
 struct geo_point geo_moved(struct geo_point from, struct geo_offset by);
 double geo_distance_m(struct geo_point from, struct geo_point to);
+
+/* From a point to the nearest part of a triangle, which may be flat; 0 inside it. */
+double geo_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3]);

@@ -15,6 +15,10 @@ static const struct definition {
 } DEFINITIONS[] = {
     { MAVLINK_HEARTBEAT, 50, sizeof(struct mavlink_heartbeat) },
     { MAVLINK_SYS_STATUS, 124, sizeof(struct mavlink_sys_status) },
+    { MAVLINK_SYSTEM_TIME, 137, sizeof(struct mavlink_system_time) },
+    { MAVLINK_PARAM_REQUEST_READ, 214, sizeof(struct mavlink_param_request_read) },
+    { MAVLINK_PARAM_VALUE, 220, sizeof(struct mavlink_param_value) },
+    { MAVLINK_PARAM_SET, 168, sizeof(struct mavlink_param_set) },
     { MAVLINK_GPS_RAW_INT, 24, sizeof(struct mavlink_gps_raw_int) },
     { MAVLINK_ATTITUDE, 39, sizeof(struct mavlink_attitude) },
     { MAVLINK_GLOBAL_POSITION_INT, 104, sizeof(struct mavlink_global_position_int) },

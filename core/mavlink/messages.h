@@ -9,6 +9,10 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "payloads are copied a
 enum mavlink_id {
     MAVLINK_HEARTBEAT = 0,
     MAVLINK_SYS_STATUS = 1,
+    MAVLINK_SYSTEM_TIME = 2,
+    MAVLINK_PARAM_REQUEST_READ = 20,
+    MAVLINK_PARAM_VALUE = 22,
+    MAVLINK_PARAM_SET = 23,
     MAVLINK_GPS_RAW_INT = 24,
     MAVLINK_ATTITUDE = 30,
     MAVLINK_GLOBAL_POSITION_INT = 33,
@@ -43,6 +47,34 @@ struct mavlink_sys_status {
     uint16_t drop_rate_comm, errors_comm;
     uint16_t errors_count1, errors_count2, errors_count3, errors_count4;
     int8_t battery_remaining; /* percent; -1 when unknown */
+};
+
+struct mavlink_system_time {
+    uint64_t time_unix_usec; /* 0 until the GPS has given it */
+    uint32_t time_boot_ms;
+};
+
+/* A parameter's name has no terminator when it is full. */
+enum { MAVLINK_PARAM_NAME_BYTES = 16 };
+
+struct mavlink_param_request_read {
+    int16_t param_index; /* -1 to go by the name */
+    uint8_t target_system, target_component;
+    char param_id[MAVLINK_PARAM_NAME_BYTES];
+};
+
+struct mavlink_param_value {
+    float param_value;
+    uint16_t param_count, param_index;
+    char param_id[MAVLINK_PARAM_NAME_BYTES];
+    uint8_t param_type;
+};
+
+struct mavlink_param_set {
+    float param_value;
+    uint8_t target_system, target_component;
+    char param_id[MAVLINK_PARAM_NAME_BYTES];
+    uint8_t param_type;
 };
 
 struct mavlink_gps_raw_int {
@@ -137,6 +169,10 @@ struct mavlink_message {
     union {
         struct mavlink_heartbeat heartbeat;
         struct mavlink_sys_status sys_status;
+        struct mavlink_system_time system_time;
+        struct mavlink_param_request_read param_request_read;
+        struct mavlink_param_value param_value;
+        struct mavlink_param_set param_set;
         struct mavlink_gps_raw_int gps_raw_int;
         struct mavlink_attitude attitude;
         struct mavlink_global_position_int global_position_int;

@@ -1,9 +1,12 @@
 #include <math.h>
+#include <string.h>
 
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/mesh/message.h"
 #include "core/mesh/wire.h"
+
+static const double MAX_HEIGHT_M = 100000;
 
 /* Ids and times end up in JSON and in signed arithmetic. */
 static bool take_count(uint64_t wire, int64_t *value)
@@ -20,6 +23,7 @@ static bool decode_mode(const OCONTSOLAR__VehicleStatus *wire, enum vehicle_mode
         return true;
     case OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_ONROUTE:
         *mode = wire->flags & FLAG_RETURNING ? MODE_RETURNING : MODE_ONROUTE;
+        *mode = wire->flags & FLAG_PILOTED ? MODE_MANUAL : *mode;
         return true;
     case OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_MEASURING:
         *mode = MODE_MEASURING;
@@ -36,6 +40,10 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, struct mesh_sta
     *status = (struct mesh_status){
         .vehicle_id = wire->vehicleid,
         .order_id = wire->orderid,
+        .boot_id = wire->bootid,
+        .hindrance = wire->hindrance <= HINDRANCE_FAILSAFES ? wire->hindrance : HINDRANCE_NONE,
+        .on_its_own = wire->flags & FLAG_ON_ITS_OWN,
+        .still = wire->flags & FLAG_STILL,
         .landed = wire->flags & FLAG_LANDED,
         .ready = wire->flags & FLAG_READY,
         .position.point = { wire->latitude, wire->longitude },
@@ -49,8 +57,8 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, struct mesh_sta
         .down_m_s = wire->downcms / CM_PER_M,
         .battery_pct = battery_known ? wire->batteryperc : NAN,
     };
-    return decode_mode(wire, &status->mode) && take_count(wire->timems, &status->time_ms) &&
-           geo_is_valid(status->position.point) && isfinite(wire->altitude) && isfinite(wire->yaw);
+    return decode_mode(wire, &status->mode) && geo_is_valid(status->position.point) &&
+           fabs(wire->altitude) < MAX_HEIGHT_M && fabs(wire->yaw) <= 360;
 }
 
 static bool decode_order_kind(const OCONTSOLAR__VehicleMission *wire, enum order_kind *kind)
@@ -93,10 +101,10 @@ static bool decode_order(const OCONTSOLAR__VehicleMission *wire, struct mesh_ord
     *order = (struct mesh_order){
         .vehicle_id = wire->vehicleid,
         .order_id = wire->orderid,
+        .boot_id = wire->bootid,
         .dwell_ms = wire->dwellms,
     };
     return decode_order_kind(wire, &order->kind) && decode_route(wire, order) &&
-           take_count(wire->expiresms, &order->expires_ms) &&
            take_count(wire->missionid, &order->mission_id) &&
            take_count(wire->pointid, &order->point_id);
 }
@@ -111,33 +119,52 @@ static bool decode_measurement(const OCONTSOLAR__Measure *wire,
         .position.height_m = wire->heightcm / CM_PER_M,
         .position.altitude_m = wire->sealevelaltitudecm / CM_PER_M,
         .value = wire->measure_data,
+        .sample_count = wire->samplecount,
+        .spread = wire->spread,
+        .tilt_deg = wire->tiltcentidegrees / CENTI,
     };
     text_copy(measurement->magnitude, sizeof measurement->magnitude, wire->magnitude);
     text_copy(measurement->unit, sizeof measurement->unit, wire->unit);
     return take_count(wire->missionid, &measurement->mission_id) &&
            take_count(wire->pointid, &measurement->point_id) &&
            take_count(wire->timems, &measurement->time_ms) &&
-           geo_is_valid(measurement->position.point) && isfinite(measurement->value);
+           geo_is_valid(measurement->position.point) && isfinite(measurement->value) &&
+           isfinite(measurement->spread);
 }
 
 static bool decode_failure(const OCONTSOLAR__OrderFailure *wire, struct mesh_failure *failure)
 {
-    *failure = (struct mesh_failure){ .vehicle_id = wire->vehicleid, .order_id = wire->orderid };
+    *failure = (struct mesh_failure){ .vehicle_id = wire->vehicleid,
+                                      .order_id = wire->orderid,
+                                      .overruled = wire->overruled };
     text_copy(failure->reason, sizeof failure->reason, wire->reason);
     return true;
 }
 
 static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beacon *beacon)
 {
-    if (wire->groundid != MESH_GROUND_ID || wire->n_receipts > MESH_MAX_RECEIPTS) {
+    if (wire->n_receipts > MESH_MAX_RECEIPTS) {
         return false;
     }
-    *beacon = (struct mesh_beacon){ .receipt_count = wire->n_receipts };
+    *beacon = (struct mesh_beacon){ .heard_vehicles = wire->heardvehicles,
+                                    .receipt_count = wire->n_receipts };
     for (size_t i = 0; i < wire->n_receipts; i++) {
         beacon->receipts[i].vehicle_id = wire->receipts[i]->vehicleid;
         beacon->receipts[i].order_id = wire->receipts[i]->orderid;
     }
-    return take_count(wire->timems, &beacon->time_ms);
+    return true;
+}
+
+static bool decode_piece(const OCONTSOLAR__Piece *wire, struct mesh_piece *piece)
+{
+    if (wire->content.len == 0 || wire->content.len > MESH_MAX_PIECE ||
+        wire->wholelength > MESH_MAX_DATAGRAM) {
+        return false;
+    }
+    *piece = (struct mesh_piece){ wire->wholeid, wire->offset, wire->wholelength,
+                                  .length = wire->content.len };
+    memcpy(piece->bytes, wire->content.data, piece->length);
+    return true;
 }
 
 static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_message *message)
@@ -158,6 +185,9 @@ static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_me
     case OCONTSOLAR__M_MESSAGE__U_GROUND_BEACON:
         message->kind = MESH_BEACON;
         return decode_beacon(envelope->groundbeacon, &message->beacon);
+    case OCONTSOLAR__M_MESSAGE__U_MESSAGE_PIECE:
+        message->kind = MESH_PIECE;
+        return decode_piece(envelope->messagepiece, &message->piece);
     default:
         return false;
     }
@@ -170,7 +200,12 @@ bool mesh_decode(const uint8_t *datagram, size_t length, struct mesh_message *me
     if (!envelope) {
         return false;
     }
-    bool ok = decode_envelope(envelope, message);
+    bool ok =
+        decode_envelope(envelope, message) && take_count(envelope->stampms, &message->stamp_ms);
+    message->sender_id = envelope->senderid;
+    if (ok && message->kind == MESH_STATUS) {
+        message->status.time_ms = message->stamp_ms;
+    }
     ocontsolar__m_message__free_unpacked(envelope, NULL);
     return ok;
 }

@@ -9,26 +9,31 @@ static int32_t scaled(double value, double wire_units)
     return (int32_t)lround(value * wire_units);
 }
 
-static size_t pack(OCONTSOLAR__MMessage *envelope, uint8_t *datagram)
+static size_t pack(OCONTSOLAR__MMessage *envelope, const struct mesh_message *message,
+                   uint8_t *datagram)
 {
     OCONTSOLAR__Header header = OCONTSOLAR__HEADER__INIT;
     OCONTSOLAR__MMessage headed = *envelope;
 
     header.messagetype = envelope->u_case;
     headed.messageheader = &header;
+    headed.senderid = message->sender_id;
+    headed.stampms = (uint64_t)message->stamp_ms;
     /* Every part of a mesh_message is bounded, and the largest is far smaller. */
-    assert(ocontsolar__m_message__get_packed_size(&headed) <= MESH_MAX_DATAGRAM);
+    assert(ocontsolar__m_message__get_packed_size(&headed) < MESH_MAX_DATAGRAM - 16);
     return ocontsolar__m_message__pack(&headed, datagram);
 }
 
-static size_t encode_status(const struct mesh_status *status, uint8_t *datagram)
+static size_t encode_status(const struct mesh_message *message, uint8_t *datagram)
 {
-    /* The original schema has no returning mode, so that is ONROUTE with a flag. */
+    const struct mesh_status *status = &message->status;
+    /* The original schema has no returning or manual mode, so those are ONROUTE with a flag. */
     static const OCONTSOLAR__VehicleStatus__VehicleMode modes[] = {
         [MODE_WAITING] = OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_WAITING,
         [MODE_ONROUTE] = OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_ONROUTE,
         [MODE_MEASURING] = OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_MEASURING,
         [MODE_RETURNING] = OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_ONROUTE,
+        [MODE_MANUAL] = OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_ONROUTE,
     };
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
     OCONTSOLAR__VehicleStatus wire = OCONTSOLAR__VEHICLE_STATUS__INIT;
@@ -40,10 +45,13 @@ static size_t encode_status(const struct mesh_status *status, uint8_t *datagram)
     wire.yaw = status->yaw_rad;
     wire.batteryperc = isnan(status->battery_pct) ? WIRE_UNKNOWN_BATTERY : status->battery_pct;
     wire.mode = modes[status->mode];
-    wire.timems = (uint64_t)status->time_ms;
+    wire.bootid = status->boot_id;
+    wire.hindrance = status->hindrance;
     wire.orderid = status->order_id;
     wire.flags = (status->landed ? FLAG_LANDED : 0) | (status->ready ? FLAG_READY : 0) |
-                 (status->mode == MODE_RETURNING ? FLAG_RETURNING : 0);
+                 (status->mode == MODE_RETURNING ? FLAG_RETURNING : 0) |
+                 (status->mode == MODE_MANUAL ? FLAG_PILOTED : 0) |
+                 (status->on_its_own ? FLAG_ON_ITS_OWN : 0) | (status->still ? FLAG_STILL : 0);
     wire.sealevelaltitudecm = scaled(status->position.altitude_m, CM_PER_M);
     wire.rollmrad = scaled(status->roll_rad, MRAD_PER_RAD);
     wire.pitchmrad = scaled(status->pitch_rad, MRAD_PER_RAD);
@@ -53,11 +61,12 @@ static size_t encode_status(const struct mesh_status *status, uint8_t *datagram)
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_VEHICLE_STATUS;
     envelope.vehiclestatus = &wire;
-    return pack(&envelope, datagram);
+    return pack(&envelope, message, datagram);
 }
 
-static size_t encode_order(const struct mesh_order *order, uint8_t *datagram)
+static size_t encode_order(const struct mesh_message *message, uint8_t *datagram)
 {
+    const struct mesh_order *order = &message->order;
     static const OCONTSOLAR__VehicleMission__MissionType types[] = {
         [ORDER_MEASURE] = OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_MEASURE,
         [ORDER_LAND] = OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_LAND,
@@ -81,18 +90,19 @@ static size_t encode_order(const struct mesh_order *order, uint8_t *datagram)
     wire.longitude = longitudes;
     wire.altitude = heights;
     wire.orderid = order->order_id;
-    wire.expiresms = (uint64_t)order->expires_ms;
+    wire.bootid = order->boot_id;
     wire.missionid = (uint64_t)order->mission_id;
     wire.pointid = (uint64_t)order->point_id;
     wire.dwellms = (uint32_t)order->dwell_ms;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_VEHICLE_MISSION;
     envelope.vehiclemission = &wire;
-    return pack(&envelope, datagram);
+    return pack(&envelope, message, datagram);
 }
 
-static size_t encode_measurement(struct mesh_measurement measurement, uint8_t *datagram)
+static size_t encode_measurement(const struct mesh_message *message, uint8_t *datagram)
 {
+    struct mesh_measurement measurement = message->measurement;
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
     OCONTSOLAR__Measure wire = OCONTSOLAR__MEASURE__INIT;
 
@@ -108,28 +118,34 @@ static size_t encode_measurement(struct mesh_measurement measurement, uint8_t *d
     wire.sealevelaltitudecm = scaled(measurement.position.altitude_m, CM_PER_M);
     wire.magnitude = measurement.magnitude;
     wire.unit = measurement.unit;
+    wire.samplecount = measurement.sample_count;
+    wire.spread = measurement.spread;
+    wire.tiltcentidegrees = (uint32_t)scaled(measurement.tilt_deg, CENTI);
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_MEASURE_DATA;
     envelope.measuredata = &wire;
-    return pack(&envelope, datagram);
+    return pack(&envelope, message, datagram);
 }
 
-static size_t encode_failure(struct mesh_failure failure, uint8_t *datagram)
+static size_t encode_failure(const struct mesh_message *message, uint8_t *datagram)
 {
+    struct mesh_failure failure = message->failure;
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
     OCONTSOLAR__OrderFailure wire = OCONTSOLAR__ORDER_FAILURE__INIT;
 
     wire.vehicleid = failure.vehicle_id;
     wire.orderid = failure.order_id;
     wire.reason = failure.reason;
+    wire.overruled = failure.overruled;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_ORDER_FAILURE;
     envelope.orderfailure = &wire;
-    return pack(&envelope, datagram);
+    return pack(&envelope, message, datagram);
 }
 
-static size_t encode_beacon(const struct mesh_beacon *beacon, uint8_t *datagram)
+static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagram)
 {
+    const struct mesh_beacon *beacon = &message->beacon;
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
     OCONTSOLAR__GroundBeacon wire = OCONTSOLAR__GROUND_BEACON__INIT;
     OCONTSOLAR__GroundBeacon__Receipt receipts[MESH_MAX_RECEIPTS];
@@ -141,29 +157,46 @@ static size_t encode_beacon(const struct mesh_beacon *beacon, uint8_t *datagram)
         receipts[i].orderid = beacon->receipts[i].order_id;
         receipt_list[i] = &receipts[i];
     }
-    wire.groundid = MESH_GROUND_ID;
-    wire.timems = (uint64_t)beacon->time_ms;
+    wire.heardvehicles = beacon->heard_vehicles;
     wire.n_receipts = beacon->receipt_count;
     wire.receipts = receipt_list;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_GROUND_BEACON;
     envelope.groundbeacon = &wire;
-    return pack(&envelope, datagram);
+    return pack(&envelope, message, datagram);
+}
+
+static size_t encode_piece(const struct mesh_message *message, uint8_t *datagram)
+{
+    struct mesh_piece piece = message->piece;
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    OCONTSOLAR__Piece wire = OCONTSOLAR__PIECE__INIT;
+
+    wire.wholeid = piece.whole_id;
+    wire.offset = (uint32_t)piece.offset;
+    wire.wholelength = (uint32_t)piece.whole_length;
+    wire.content = (ProtobufCBinaryData){ piece.length, piece.bytes };
+
+    envelope.u_case = OCONTSOLAR__M_MESSAGE__U_MESSAGE_PIECE;
+    envelope.messagepiece = &wire;
+    return pack(&envelope, message, datagram);
 }
 
 size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX_DATAGRAM])
 {
     switch (message->kind) {
     case MESH_STATUS:
-        return encode_status(&message->status, datagram);
+        return encode_status(message, datagram);
     case MESH_ORDER:
-        return encode_order(&message->order, datagram);
+        return encode_order(message, datagram);
     case MESH_MEASUREMENT:
-        return encode_measurement(message->measurement, datagram);
+        return encode_measurement(message, datagram);
     case MESH_FAILURE:
-        return encode_failure(message->failure, datagram);
+        return encode_failure(message, datagram);
     case MESH_BEACON:
-        return encode_beacon(&message->beacon, datagram);
+        return encode_beacon(message, datagram);
+    case MESH_PIECE:
+        return encode_piece(message, datagram);
     }
     return 0;
 }

@@ -3,10 +3,8 @@
 const char *vehicle_mode_name(enum vehicle_mode mode)
 {
     static const char *const names[] = {
-        [MODE_WAITING] = "WAITING",
-        [MODE_ONROUTE] = "ONROUTE",
-        [MODE_MEASURING] = "MEASURING",
-        [MODE_RETURNING] = "RETURNING",
+        [MODE_WAITING] = "WAITING",     [MODE_ONROUTE] = "ONROUTE", [MODE_MEASURING] = "MEASURING",
+        [MODE_RETURNING] = "RETURNING", [MODE_MANUAL] = "MANUAL",
     };
 
     return names[mode];

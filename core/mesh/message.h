@@ -8,12 +8,16 @@
 
 enum {
     MESH_GROUND_ID = 200,
+    MESH_MAX_SLOTS = 64,
     MESH_MAX_DATAGRAM = 512,
+    MESH_MAX_PIECE = 384,
     MESH_MAX_ROUTE = 6,
     MESH_MAX_RECEIPTS = 8,
 };
 
-enum vehicle_mode { MODE_WAITING, MODE_ONROUTE, MODE_MEASURING, MODE_RETURNING };
+enum vehicle_mode { MODE_WAITING, MODE_ONROUTE, MODE_MEASURING, MODE_RETURNING, MODE_MANUAL };
+
+enum hindrance { HINDRANCE_NONE, HINDRANCE_AUTOPILOT, HINDRANCE_FAILSAFES };
 
 struct mesh_position {
     struct geo_point point;
@@ -23,11 +27,15 @@ struct mesh_position {
 
 struct mesh_status {
     uint32_t vehicle_id;
-    int64_t time_ms;
+    int64_t time_ms; /* the message's stamp */
+    uint32_t boot_id;
     uint32_t order_id; /* the latest accepted; 0 before the first */
     enum vehicle_mode mode;
-    bool landed;                   /* on the ground and disarmed */
-    bool ready;                    /* its autopilot answers and it can fly an order */
+    bool landed;              /* on the ground and disarmed */
+    bool ready;               /* its autopilot answers and it can fly an order */
+    enum hindrance hindrance; /* if it is not ready */
+    bool on_its_own; /* a pilot or a failsafe has it, and it takes no order until it has landed */
+    bool still;      /* at rest, and nothing that it has been told will move it */
     struct mesh_position position; /* latitude and longitude 0 without a fix */
     double roll_rad, pitch_rad, yaw_rad;
     double north_m_s, east_m_s, down_m_s;
@@ -45,7 +53,7 @@ struct mesh_waypoint {
 struct mesh_order {
     uint32_t vehicle_id;
     uint32_t order_id;
-    int64_t expires_ms; /* this copy is void from then on */
+    uint32_t boot_id; /* so that no order from before a restart can be replayed */
     enum order_kind kind;
     /* Ends over the point or the pad, at the height to fly. Empty for ORDER_WAIT alone. */
     struct mesh_waypoint route[MESH_MAX_ROUTE];
@@ -66,12 +74,16 @@ struct mesh_measurement {
     double value;
     char magnitude[20];
     char unit[12];
+    uint32_t sample_count;
+    double spread;   /* their standard deviation */
+    double tilt_deg; /* the most that the vehicle leant meanwhile */
 };
 
 struct mesh_failure {
     uint32_t vehicle_id;
     uint32_t order_id;
-    char reason[80];
+    char reason[96];
+    bool overruled; /* by a pilot or a failsafe, so the order itself may be sound */
 };
 
 struct mesh_receipt {
@@ -80,12 +92,20 @@ struct mesh_receipt {
 };
 
 struct mesh_beacon {
-    int64_t time_ms;
+    uint64_t heard_vehicles; /* a bit for each id */
     struct mesh_receipt receipts[MESH_MAX_RECEIPTS];
     size_t receipt_count;
 };
 
-enum mesh_kind { MESH_STATUS, MESH_ORDER, MESH_MEASUREMENT, MESH_FAILURE, MESH_BEACON };
+struct mesh_piece {
+    uint32_t whole_id;
+    size_t offset;
+    size_t whole_length;
+    size_t length;
+    uint8_t bytes[MESH_MAX_PIECE];
+};
+
+enum mesh_kind { MESH_STATUS, MESH_ORDER, MESH_MEASUREMENT, MESH_FAILURE, MESH_BEACON, MESH_PIECE };
 
 struct mesh_message {
     enum mesh_kind kind;
@@ -95,10 +115,13 @@ struct mesh_message {
         struct mesh_measurement measurement;
         struct mesh_failure failure;
         struct mesh_beacon beacon;
+        struct mesh_piece piece;
     };
+    uint32_t sender_id; /* these two are 0 from a node that has only the original schema */
+    int64_t stamp_ms;
 };
 
-/* Returns the length of the datagram. */
+/* Returns the length of the datagram, which has room left for a seal. */
 size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX_DATAGRAM]);
 
 /* False for anything but a whole message whose values are in range. */

@@ -1,57 +1,75 @@
 #include "core/mesh/tdma.h"
 
+enum { BITS_A_BYTE_ON_A_LINE = 10, LONGEST_CYCLE_MS = 1000 };
+
+bool tdma_settle(struct tdma_schedule *schedule, int64_t baud, struct error *err)
+{
+    int64_t open_ms = schedule->slot_ms - schedule->guard_ms;
+    int64_t line_bytes = baud * open_ms / 1000 / BITS_A_BYTE_ON_A_LINE;
+
+    schedule->is_slow = baud > 0;
+    if (open_ms <= 0) {
+        return FAIL(err, ERROR_INVALID, "bad_option", "guard-ms leaves nothing of slot-ms");
+    }
+    if (schedule->slot_count * schedule->slot_ms > LONGEST_CYCLE_MS) {
+        return FAIL(err, ERROR_INVALID, "bad_option",
+                    "slots times slot-ms is over %d ms, which the failsafes' timing does not allow",
+                    LONGEST_CYCLE_MS);
+    }
+    return !baud || schedule->slot_bytes <= line_bytes ||
+           FAIL(err, ERROR_INVALID, "bad_option",
+                "at %d bit/s a slot carries only %d bytes, not slot-bytes' %d", (int)baud,
+                (int)line_bytes, (int)schedule->slot_bytes);
+}
+
 bool tdma_has_slot(const struct tdma_schedule *schedule, uint32_t node_id)
 {
     return node_id == MESH_GROUND_ID || (node_id >= 1 && node_id < schedule->slot_count);
 }
 
-struct tdma_node tdma_join(const struct tdma_schedule *schedule, uint32_t node_id,
-                           struct mesh_radio radio)
+struct tdma_turns tdma_join(const struct tdma_schedule *schedule, uint32_t node_id, int64_t now_ms)
 {
-    return (struct tdma_node){
+    return (struct tdma_turns){
         .schedule = *schedule,
         .slot = (node_id == MESH_GROUND_ID ? schedule->slot_count : node_id) - 1,
-        .radio = radio,
-        .used_cycle = -1,
+        .used_cycle = now_ms / (schedule->slot_count * schedule->slot_ms),
     };
 }
 
-static int64_t cycle_ms(const struct tdma_node *node)
+static int64_t cycle_ms(const struct tdma_turns *turns)
 {
-    return node->schedule.slot_count * node->schedule.slot_ms;
+    return turns->schedule.slot_count * turns->schedule.slot_ms;
 }
 
-int64_t tdma_next_turn_ms(const struct tdma_node *node, int64_t now_ms)
+int64_t tdma_next_turn_ms(const struct tdma_turns *turns, int64_t now_ms)
 {
-    int64_t cycle = now_ms / cycle_ms(node);
-    int64_t opens_ms = cycle * cycle_ms(node) + node->slot * node->schedule.slot_ms;
-    int64_t closes_ms = opens_ms + node->schedule.slot_ms - node->schedule.guard_ms;
+    int64_t cycle = now_ms / cycle_ms(turns);
+    int64_t opens_ms = cycle * cycle_ms(turns) + turns->slot * turns->schedule.slot_ms;
+    int64_t closes_ms = opens_ms + turns->schedule.slot_ms - turns->schedule.guard_ms;
 
-    if (cycle == node->used_cycle || now_ms >= closes_ms) {
-        return opens_ms + cycle_ms(node);
+    if (cycle == turns->used_cycle || now_ms >= closes_ms) {
+        return opens_ms + cycle_ms(turns);
     }
     return now_ms > opens_ms ? now_ms : opens_ms;
 }
 
-bool tdma_begin_turn(struct tdma_node *node, int64_t now_ms)
+int64_t tdma_begin_turn(struct tdma_turns *turns, int64_t now_ms)
 {
-    if (tdma_next_turn_ms(node, now_ms) != now_ms) {
-        return false;
+    const struct tdma_schedule *schedule = &turns->schedule;
+    int64_t open_ms = schedule->slot_ms - schedule->guard_ms;
+    int64_t late_ms = schedule->is_slow ? now_ms % schedule->slot_ms : 0;
+
+    if (tdma_next_turn_ms(turns, now_ms) != now_ms) {
+        return 0;
     }
-    node->used_cycle = now_ms / cycle_ms(node);
-    node->bytes_left = node->schedule.slot_bytes;
-    return true;
+    turns->used_cycle = now_ms / cycle_ms(turns);
+    /* A millisecond's lateness, which any wake-up has, comes out of the guard. */
+    return schedule->slot_bytes * (open_ms - (late_ms > 1 ? late_ms - 1 : 0)) / open_ms;
 }
 
-bool tdma_send(struct tdma_node *node, const struct mesh_message *message)
+int64_t tdma_airtime_ms(const struct tdma_schedule *schedule, size_t length)
 {
-    uint8_t datagram[MESH_MAX_DATAGRAM];
-    size_t length = mesh_encode(message, datagram);
-
-    if ((int64_t)length > node->bytes_left) {
-        return false;
-    }
-    node->bytes_left -= (int64_t)length;
-    node->radio.send(node->radio.context, datagram, length);
-    return true;
+    return schedule->is_slow
+               ? (int64_t)length * (schedule->slot_ms - schedule->guard_ms) / schedule->slot_bytes
+               : 0;
 }

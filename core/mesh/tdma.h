@@ -2,9 +2,7 @@
  * time agree on the slots: vehicle N has the Nth, and the ground the last. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-
+#include "core/base/error.h"
 #include "core/mesh/message.h"
 
 struct tdma_schedule {
@@ -12,6 +10,7 @@ struct tdma_schedule {
     int64_t slot_ms;
     int64_t guard_ms; /* the silent end of each slot */
     int64_t slot_bytes;
+    bool is_slow; /* those bytes take the whole slot to send, so a late turn has fewer */
 };
 
 /* Fits a 57,600 bit/s radio. */
@@ -22,36 +21,34 @@ struct tdma_schedule {
 // clang-format off
 #define TDMA_OPTIONS(schedule)                                                                     \
     { "slots", OPTION_INTEGER, &(schedule).slot_count, "N",                                        \
-      "radio slots: one for each vehicle, and the ground's", .min = 2, .max = MESH_GROUND_ID },    \
+      "radio slots: one for each vehicle, and the ground's", .min = 2, .max = MESH_MAX_SLOTS },    \
     { "slot-ms", OPTION_INTEGER, &(schedule).slot_ms, "MS", "the length of each",                  \
-      .min = 40, .max = 200 }
+      .min = 5, .max = 200 },                                                                      \
+    { "guard-ms", OPTION_INTEGER, &(schedule).guard_ms, "MS", "its silent end", .max = 100 },      \
+    { "slot-bytes", OPTION_INTEGER, &(schedule).slot_bytes, "N", "what a node may send in it",     \
+      .min = 140, .max = 65536 }
 // clang-format on
 
-/* Where a node's datagrams go: a socket in a program, the simulated radio in a test. */
-struct mesh_radio {
-    void (*send)(void *context, const uint8_t *datagram, size_t length);
-    void *context;
-};
-
-struct tdma_node {
-    struct tdma_schedule schedule;
-    int64_t slot;
-    struct mesh_radio radio;
-    int64_t used_cycle;
-    int64_t bytes_left;
-};
+/* `baud` is that of a serial modem, or 0. Sets is_slow. */
+bool tdma_settle(struct tdma_schedule *schedule, int64_t baud, struct error *err);
 
 bool tdma_has_slot(const struct tdma_schedule *schedule, uint32_t node_id);
 
-/* The node must have a slot. */
-struct tdma_node tdma_join(const struct tdma_schedule *schedule, uint32_t node_id,
-                           struct mesh_radio radio);
+struct tdma_turns {
+    struct tdma_schedule schedule;
+    int64_t slot;
+    int64_t used_cycle;
+};
 
-/* True once a cycle, and only inside the node's slot: tdma_send may follow. */
-bool tdma_begin_turn(struct tdma_node *node, int64_t now_ms);
+/* The node must have a slot. It sits out this cycle, in which it may have spoken before a restart.
+ */
+struct tdma_turns tdma_join(const struct tdma_schedule *schedule, uint32_t node_id, int64_t now_ms);
 
-/* False, with nothing sent, if the message does not fit in what is left of the turn. */
-bool tdma_send(struct tdma_node *node, const struct mesh_message *message);
+/* How many bytes the node may send now: some once a cycle, inside its slot, and otherwise none. */
+int64_t tdma_begin_turn(struct tdma_turns *turns, int64_t now_ms);
 
-/* The first time, from `now_ms` on, at which tdma_begin_turn will be true. */
-int64_t tdma_next_turn_ms(const struct tdma_node *node, int64_t now_ms);
+/* The first time, from `now_ms` on, at which a turn can begin. */
+int64_t tdma_next_turn_ms(const struct tdma_turns *turns, int64_t now_ms);
+
+/* How long after it was stamped a datagram has arrived in full. */
+int64_t tdma_airtime_ms(const struct tdma_schedule *schedule, size_t length);

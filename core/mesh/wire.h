@@ -3,11 +3,19 @@
 
 #include "core/mesh/mesh.pb-c.h"
 
-enum { FLAG_LANDED = 1, FLAG_READY = 2, FLAG_RETURNING = 4 };
+enum {
+    FLAG_LANDED = 1,
+    FLAG_READY = 2,
+    FLAG_RETURNING = 4,
+    FLAG_PILOTED = 8,
+    FLAG_ON_ITS_OWN = 16,
+    FLAG_STILL = 32
+};
 
 /* Wire units in one of ours. */
 #define CM_PER_M 100.0
 #define MRAD_PER_RAD 1000.0
+#define CENTI 100.0
 #define E7_PER_DEGREE 1e7
 
 #define WIRE_UNKNOWN_BATTERY (-1.0)

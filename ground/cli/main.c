@@ -14,6 +14,14 @@ static const struct command {
     { "up", "run the whole server in the foreground", command_up },
     { "sim", "run the whole server with a simulated fleet", command_sim },
     { "import", "load a recorded flight or an export", command_import },
+    { "fleet", "list the vehicles, and what keeps each from flying", command_fleet },
+    { "release", "let a vehicle, or all, be flown", command_for_vehicles },
+    { "hold", "stop it where it is; on the ground, keep it there", command_for_vehicles },
+    { "recall", "send it home", command_for_vehicles },
+    { "land", "land it where it is", command_for_vehicles },
+    { "pause", "hold a mission's vehicles", command_for_mission },
+    { "resume", "carry on with it", command_for_mission },
+    { "abort", "give it up", command_for_mission },
 };
 
 static void print_help(void)

@@ -136,9 +136,12 @@ static bool start_ground(struct server *server, struct error *err)
 {
     struct child *ground = add_broker_client(server, "ground", "bandada-ground");
 
-    if (server->relay_port) {
-        child_option(ground, "--relay", "127.0.0.1:%" PRId64, server->relay_port);
-        child_option(ground, "--slots", "%" PRId64, server->slot_count);
+    if (server->settings.radio) {
+        child_option(ground, "--radio", "%s", server->settings.radio);
+    }
+    child_option(ground, "--slots", "%" PRId64, server->settings.schedule.slot_count);
+    if (server->clock_file) {
+        child_argument(ground, "--auto-release");
     }
     return child_start(ground, err);
 }
@@ -176,8 +179,9 @@ static bool ingest_answers(const struct server *server)
 
 static bool ground_answers(const struct server *server)
 {
-    (void)server;
-    return probe_daemon(&CONTROL_GROUND);
+    /* A modem may be plugged in later, which /health will say. */
+    return server->clock_file || !server->settings.radio ? probe_daemon(&CONTROL_GROUND)
+                                                         : probe_socket(DATA_GROUND_SOCKET);
 }
 
 static bool fcgi_answers(const struct server *server)

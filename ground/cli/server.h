@@ -11,9 +11,7 @@ struct server {
     bool no_ui;
     bool no_ground;
 
-    const char *clock_file; /* NULL for the system's clock */
-    int64_t relay_port;     /* 0 for no radio */
-    int64_t slot_count;
+    const char *clock_file; /* NULL for the system's clock, and real vehicles */
 
     struct supervisor supervisor;
     bool is_announced;

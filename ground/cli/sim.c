@@ -9,13 +9,16 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/mesh/tdma.h"
+#include "core/mesh/key.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/demo.h"
 #include "ground/cli/ports.h"
 #include "ground/cli/probes.h"
 #include "ground/cli/server.h"
 #include "ground/cli/sim_site.h"
+#include "ground/cli/sitl.h"
+#include <limits.h>
+#include <unistd.h>
 
 enum { DEMO_POINTS_PER_VEHICLE = 3 };
 
@@ -27,7 +30,11 @@ struct sim {
     double loss;
     int64_t seed;
     bool demo;
+    const char *arducopter; /* NULL for our own autopilots */
 
+    int64_t relay_port;
+    char radio[32];
+    char arducopter_path[PATH_MAX];
     struct site site;
     struct clock clock;
     char *temporary_data;
@@ -50,6 +57,8 @@ static void read_options(struct sim *sim, int argc, char **argv)
         { "seed", OPTION_INTEGER, &sim->seed, "N", "for clouds, losses and the demo's requests",
           .max = UINT32_MAX },
         { "demo", OPTION_SWITCH, &sim->demo, .help = "keep requesting measurements" },
+        { "arducopter", OPTION_TEXT, &sim->arducopter, "PATH",
+          .help = "fly this ArduCopter SITL program in place of our own autopilots" },
     };
     const struct program_usage usage = {
         "bandada sim",
@@ -64,6 +73,19 @@ static void read_options(struct sim *sim, int argc, char **argv)
             usage.name,
             "a simulation keeps to its private broker: remove mqtt-host from " SETTINGS_FILE);
     }
+    if (sim->server.settings.radio) {
+        options_refuse(usage.name,
+                       "%s belongs to real vehicles, since its " SETTINGS_FILE
+                       " names a radio; use another folder",
+                       sim->server.settings.data);
+    }
+    if (FLEET_HEIGHT_M(sim->vehicles) > sim->server.settings.limits.ceiling_m) {
+        options_refuse(usage.name, "vehicle %d would fly above the ceiling", (int)sim->vehicles);
+    }
+    if (sim->arducopter && (!realpath(sim->arducopter, sim->arducopter_path) ||
+                            access(sim->arducopter_path, X_OK) != 0)) {
+        options_refuse(usage.name, "--arducopter: %s is not a program", sim->arducopter);
+    }
     server_settle_options(&sim->server, usage.name);
 }
 
@@ -75,53 +97,94 @@ static bool ensure_data_folder(struct sim *sim, struct error *err)
     return sim->server.settings.data;
 }
 
-static bool start_simulator(struct sim *sim, int64_t autopilot_port, struct error *err)
+/* The relay takes the first port, which no vehicle's id leads to. */
+static int64_t autopilot_port(const struct sim *sim, int64_t id)
 {
-    struct geo_point pad = sim_site_first_pad(&sim->site);
+    return sim->relay_port + FLEET_PORT_STEP * id;
+}
+
+static bool start_simulator(struct sim *sim, struct error *err)
+{
+    struct geo_point pad = sim_site_pad(&sim->site, 1);
     struct child *child = server_add_program(&sim->server, "simulator", "bandada-simulator");
 
-    child_option(child, "--vehicles", "%" PRId64, sim->vehicles);
+    child_option(child, "--vehicles", "%" PRId64, sim->arducopter ? 0 : sim->vehicles);
     child_option(child, "--pad-latitude", "%.7f", pad.latitude_deg);
     child_option(child, "--pad-longitude", "%.7f", pad.longitude_deg);
-    child_option(child, "--relay-port", "%" PRId64, sim->server.relay_port);
-    child_option(child, "--autopilot-port", "%" PRId64, autopilot_port);
+    child_option(child, "--endurance", "%g", sim->server.settings.endurance_s);
+    child_option(child, "--relay-port", "%" PRId64, sim->relay_port);
+    child_option(child, "--autopilot-port", "%" PRId64, autopilot_port(sim, 0));
     child_option(child, "--loss", "%g", sim->loss);
     child_option(child, "--seed", "%" PRId64, sim->seed);
     return child_start(child, err);
 }
 
-static bool start_vehicle(struct sim *sim, int64_t id, int64_t autopilot_port, struct error *err)
+static bool start_arducopter(struct sim *sim, int64_t id, struct error *err)
 {
+    const struct sitl_config config = {
+        .program = sim->arducopter_path,
+        .id = id,
+        .pad = sim_site_pad(&sim->site, id),
+        .port = autopilot_port(sim, id),
+        .endurance_s = sim->server.settings.endurance_s,
+        .clock = &sim->clock,
+    };
+
+    return sitl_start(&sim->server.supervisor, &config, err);
+}
+
+static bool start_vehicle(struct sim *sim, int64_t id, struct error *err)
+{
+    const struct settings *settings = &sim->server.settings;
     char *name = text_format("vehicle-%" PRId64, id);
     struct child *child = server_add_program(&sim->server, name, "bandada-vehicle");
 
     child_option(child, "--id", "%" PRId64, id);
     child_option(child, "--data", "%s", name);
     child_option(child, "--lua", "../" DATA_LUA);
-    child_option(child, "--relay", "127.0.0.1:%" PRId64, sim->server.relay_port);
-    child_option(child, "--autopilot-port", "%" PRId64, autopilot_port + FLEET_PORT_STEP * id);
-    child_option(child, "--slots", "%" PRId64, sim->server.slot_count);
+    child_option(child, "--key", "../" MESH_KEY_FILE);
+    child_option(child, "--radio", "%s", sim->radio);
+    child_option(child, "--slots", "%" PRId64, settings->schedule.slot_count);
+    child_option(child, "--slot-ms", "%" PRId64, settings->schedule.slot_ms);
+    child_option(child, "--guard-ms", "%" PRId64, settings->schedule.guard_ms);
+    child_option(child, "--slot-bytes", "%" PRId64, settings->schedule.slot_bytes);
+    child_option(child, "--ceiling", "%g", settings->limits.ceiling_m);
+    child_option(child, "--reserve", "%g", settings->limits.reserve_pct);
+    child_option(child, "--autopilot", "udp:%" PRId64, autopilot_port(sim, id));
+    child_argument(child, "--set-parameters");
     child_option(child, "--sensor", "sky");
     child_option(child, "--seed", "%" PRId64, sim->seed);
     free(name);
     return child_start(child, err);
 }
 
+static bool lay_out_radio(struct sim *sim, struct error *err)
+{
+    struct settings *settings = &sim->server.settings;
+
+    if (settings->schedule.slot_count <= sim->vehicles) {
+        settings->schedule.slot_count = sim->vehicles + 1;
+    }
+    if (!ports_pick_udp((int)sim->vehicles + 1, FLEET_PORT_STEP, &sim->relay_port, err)) {
+        return false;
+    }
+    snprintf(sim->radio, sizeof sim->radio, "relay:127.0.0.1:%" PRId64, sim->relay_port);
+    settings->radio = sim->radio;
+    return true;
+}
+
 static bool start(struct sim *sim, struct error *err)
 {
     struct server *server = &sim->server;
-    int64_t usual_slots = TDMA_DEFAULT_SCHEDULE.slot_count;
 
     server->clock_file = DATA_CLOCK;
-    server->slot_count = sim->vehicles < usual_slots ? usual_slots : sim->vehicles + 1;
-    /* The relay takes the first port, which no vehicle's id leads to. */
-    bool ok = ports_pick_udp((int)sim->vehicles + 1, FLEET_PORT_STEP, &server->relay_port, err) &&
-              sim_site_settle(&sim->site, err) && file_make_folder(DATA_LUA "/protocols", err) &&
-              clock_start(&sim->clock, DATA_CLOCK, sim->speed, err) &&
-              start_simulator(sim, server->relay_port, err) && server_start(server, err);
+    bool ok = lay_out_radio(sim, err) && sim_site_settle(&sim->site, err) &&
+              file_make_folder(DATA_LUA "/protocols", err) &&
+              clock_start(&sim->clock, DATA_CLOCK, sim->speed, err) && start_simulator(sim, err) &&
+              server_start(server, err);
 
     for (int64_t id = 1; ok && id <= sim->vehicles; id++) {
-        ok = start_vehicle(sim, id, server->relay_port, err);
+        ok = start_vehicle(sim, id, err) && (!sim->arducopter || start_arducopter(sim, id, err));
     }
     for (int64_t since_ms = monotonic_ms(); ok && !probe_vehicles(sim->vehicles);) {
         ok = server_keep_waiting(server, "the vehicles", since_ms, err);
@@ -134,9 +197,14 @@ static void announce(struct sim *sim)
     printf("data:     %s%s\n", sim->server.settings.data,
            sim->temporary_data ? " (removed at the end; --data DIR keeps it)" : "");
     printf("site:     %zu points\n", sim->site.point_count);
-    printf("vehicles: %" PRId64 " simulated, at %g times real time%s\n", sim->vehicles, sim->speed,
+    printf("vehicles: %" PRId64 " %s, at %g times real time%s\n", sim->vehicles,
+           sim->arducopter ? "on ArduCopter SITL" : "simulated", sim->speed,
            sim->demo ? ", kept busy by the demo" : "");
-    printf("relay:    udp://127.0.0.1:%" PRId64 "\n", sim->server.relay_port);
+    printf("relay:    udp://127.0.0.1:%" PRId64 "\n", sim->relay_port);
+    if (sim->arducopter) {
+        log_warning("ArduCopter takes radio-control input on a UDP port of every interface; on a "
+                    "shared network, run this in a network namespace");
+    }
     server_announce(&sim->server);
 }
 

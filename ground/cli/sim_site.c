@@ -85,7 +85,7 @@ bool sim_site_settle(struct site *site, struct error *err)
 }
 
 /* The same whatever the size of the fleet, so that no vehicle's pad becomes another's. */
-struct geo_point sim_site_first_pad(const struct site *site)
+struct geo_point sim_site_pad(const struct site *site, int64_t id)
 {
     struct geo_point origin = site->points[0].place;
     double south_m = 0;
@@ -100,7 +100,7 @@ struct geo_point sim_site_first_pad(const struct site *site)
             east_m = fmax(east_m, offset.east_m);
         }
     }
-    double row_of_four_m = 3.0 * FLEET_PAD_SPACING_M;
-    return geo_moved(origin, (struct geo_offset){ south_m - PADS_SOUTH_M,
-                                                  (west_m + east_m - row_of_four_m) / 2 });
+    return geo_moved(origin, (struct geo_offset){ south_m - PADS_SOUTH_M -
+                                                      FLEET_PAD_SPACING_M * (double)(id - 1),
+                                                  (west_m + east_m) / 2 });
 }

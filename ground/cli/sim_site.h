@@ -10,5 +10,5 @@ bool sim_site_read(const char *path, struct site *site, struct error *err);
  * field. Leaves in `site` the points to fly. */
 bool sim_site_settle(struct site *site, struct error *err);
 
-/* The westmost of a row of pads just south of the first point and those near it. */
-struct geo_point sim_site_first_pad(const struct site *site);
+/* In a row that runs south from the first point and those near it. */
+struct geo_point sim_site_pad(const struct site *site, int64_t id);

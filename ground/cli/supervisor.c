@@ -85,7 +85,9 @@ static _Noreturn void become(const struct child *child, int log_fd, pid_t parent
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(log_fd, STDOUT_FILENO);
     dup2(log_fd, STDERR_FILENO);
-    execvp(child->argv[0], child->argv);
+    if (!child->has_own_folder || chdir(child->name) == 0) {
+        execvp(child->argv[0], child->argv);
+    }
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", child->argv[0], strerror(errno));
     _exit(EXIT_CANNOT_RUN);
 }

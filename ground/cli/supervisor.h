@@ -13,6 +13,7 @@ struct child {
     char **argv; /* ends with NULL */
     size_t argc;
     size_t argv_capacity;
+    bool has_own_folder; /* it runs in NAME/ */
 
     pid_t pid; /* 0 while it is not running */
     off_t log_start;

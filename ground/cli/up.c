@@ -11,6 +11,7 @@ int command_up(int argc, char **argv)
         settings_flag(&server.settings, "data"),
         SERVER_OPTIONS(server),
         settings_flag(&server.settings, "mqtt-host"),
+        settings_flag(&server.settings, "radio"),
         { "no-ground", OPTION_SWITCH, &server.no_ground,
           .help = "only record and serve telemetry, as with --mqtt-host" },
     };

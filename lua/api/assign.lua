@@ -4,11 +4,11 @@
 ---@class Place
 ---@field latitude number degrees
 ---@field longitude number degrees
----@field height? number above the pad
+---@field height? number above the site's datum
 
 ---@class FleetVehicle: Place
 ---@field id integer
----@field height number above the pad, now
+---@field height number above the site's datum, now
 ---@field cruise_height number the height at which it flies and measures
 ---@field battery number percent
 ---@field speed number in level flight, metres a second

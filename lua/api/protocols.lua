@@ -3,7 +3,7 @@
 -- Lengths are metres and times seconds.
 
 ---@class Waypoint: Place
----@field height number above the pad
+---@field height number above the site's datum
 
 ---@class Order
 ---@field route Waypoint[] empty for a wait order
@@ -28,7 +28,7 @@ vehicle = {}
 ---@return VehicleState
 function vehicle.state() end
 
----@return number seconds UNIX time
+---@return number seconds from an arbitrary start
 function vehicle.time() end
 
 ---Along the ground.
@@ -47,8 +47,19 @@ function vehicle.set_mode(mode) end
 ---@return Sensor
 function vehicle.sensor() end
 
+---The newest line from the `instrument` port, once, if it is under a second old.
+---@return string?
+function vehicle.instrument_line() end
+
+---@class Measurement
+---@field magnitude string
+---@field value number before the calibration in the settings
+---@field unit string
+---@field count? integer of the readings behind it
+---@field spread? number their standard deviation
+
 ---Once for each measure order, within 3 m of its point.
----@param measurement { magnitude: string, value: number, unit: string }
+---@param measurement Measurement
 function vehicle.report(measurement) end
 
 ---@alias ItemKind "takeoff"|"waypoint"|"hover"|"land"
@@ -60,17 +71,17 @@ function vehicle.report(measurement) end
 ---Each function returns once the autopilot has accepted, and raises if it will not.
 autopilot = {}
 
----@param mode "AUTO"|"GUIDED"|"BRAKE"|"LAND"|"RTL"
+---@param mode "AUTO"|"GUIDED"|"BRAKE"|"LAND" the last only on the ground
 function autopilot.set_mode(mode) end
 
 function autopilot.arm() end
 
----Up to 32 items, from 1 to 120 m high and within 20 km.
+---Up to 32 items: a takeoff, then places along the order's route, all at its height. It is read back.
 ---@param items Item[]
 function autopilot.upload(items) end
 
----@param index integer from 1
-function autopilot.go_to_item(index) end
+---Makes the first item the current one. An upload keeps the old index, so AUTO needs this first.
+function autopilot.rewind() end
 
 ---Enters AUTO and, on the ground, takes off.
 function autopilot.start_mission() end

@@ -51,7 +51,7 @@ end
 function flight.take_off_on(items)
   autopilot.set_mode("GUIDED") -- a landing leaves it in AUTO, where it refuses to arm
   autopilot.upload(items)
-  autopilot.go_to_item(1)
+  autopilot.rewind()
   autopilot.arm()
   autopilot.start_mission() -- AUTO alone would stay on the ground
 end
@@ -60,7 +60,7 @@ end
 function flight.change_course_to(items)
   autopilot.set_mode("BRAKE") -- in AUTO, each item would be flown as it arrived
   autopilot.upload(items)
-  autopilot.go_to_item(1) -- an upload keeps the old mission's index
+  autopilot.rewind() -- an upload keeps the old mission's index
   flight.wait_until("stop", STOPPING_SECONDS, function()
     return vehicle.state().speed < STOPPED_SPEED -- so that a climb is on the spot
   end)

@@ -1,4 +1,4 @@
--- Return to the pad at this vehicle's own height, and land on it.
+-- Return to the pad, or to where an operator wants it down, at its own height, and land.
 
 local flight = require("lib.flight")
 

@@ -18,16 +18,24 @@ end
 
 ---@param sensor Sensor
 ---@param seconds number
----@return number
-local function mean_reading(sensor, seconds)
+---@return Measurement
+local function measure(sensor, seconds)
   local finish = vehicle.time() + seconds
-  local sum, count = 0.0, 0
+  local sum, sum_of_squares, count = 0.0, 0.0, 0
   repeat
-    sum = sum + sensor.read()
-    count = count + 1
+    local reading = sensor.read()
+    sum, sum_of_squares, count = sum + reading, sum_of_squares + reading * reading, count + 1
     vehicle.sleep(SAMPLE_SECONDS)
   until vehicle.time() >= finish
-  return assert(tonumber(string.format("%.6g", sum / count))) -- further digits would be noise
+
+  local mean = sum / count
+  return {
+    magnitude = sensor.magnitude,
+    unit = sensor.unit,
+    value = mean,
+    spread = math.sqrt(math.max(sum_of_squares / count - mean * mean, 0)),
+    count = count,
+  }
 end
 
 ---@type Protocol
@@ -43,6 +51,5 @@ return function(order)
   end)
 
   vehicle.set_mode("MEASURING")
-  local mean = mean_reading(sensor, order.dwell)
-  vehicle.report({ magnitude = sensor.magnitude, value = mean, unit = sensor.unit })
+  vehicle.report(measure(sensor, order.dwell))
 end

@@ -24,6 +24,7 @@ CREATE TABLE mission (
     state        TEXT NOT NULL
                  CHECK (state IN ('queued', 'running', 'done', 'aborted', 'failed', 'external')),
     policy       TEXT,
+    paused       INTEGER NOT NULL DEFAULT FALSE,
     requested_at INTEGER NOT NULL,
     started_at   INTEGER,
     measured_at  INTEGER,
@@ -88,8 +89,11 @@ CREATE TABLE measurement (
     unit       TEXT NOT NULL,
     latitude   REAL NOT NULL,
     longitude  REAL NOT NULL,
-    altitude   REAL NOT NULL,
     height     REAL NOT NULL,
+    altitude   REAL, -- these four are unknown from a vehicle of the original schema
+    samples    INTEGER,
+    spread     REAL,
+    tilt       REAL, -- degrees
     delivered  INTEGER NOT NULL DEFAULT TRUE, -- to the broker, as a reading
     PRIMARY KEY (mission_id, point_id),
     FOREIGN KEY (mission_id, point_id) REFERENCES mission_point ON DELETE CASCADE
@@ -132,12 +136,25 @@ END;
 
 -- The drones that the ground commands, and what it must remember of each across a restart.
 CREATE TABLE vehicle (
-    drone_id      INTEGER PRIMARY KEY REFERENCES drone,
-    sensor_id     INTEGER NOT NULL REFERENCES sensor,
-    pad_latitude  REAL,
-    pad_longitude REAL,
-    task_id       INTEGER REFERENCES task,
-    order_id      INTEGER NOT NULL DEFAULT 0,
-    duty          TEXT NOT NULL DEFAULT 'parked',
-    point_id      INTEGER -- the one it is flying to
+    drone_id       INTEGER PRIMARY KEY REFERENCES drone,
+    sensor_id      INTEGER NOT NULL REFERENCES sensor,
+    pad_latitude   REAL,
+    pad_longitude  REAL,
+    task_id        INTEGER REFERENCES task,
+    order_id       INTEGER NOT NULL DEFAULT 0,
+    duty           TEXT NOT NULL DEFAULT 'parked',
+    point_id       INTEGER, -- the one it is flying to
+    service        TEXT NOT NULL DEFAULT 'unreleased',
+    boot_id        INTEGER,
+    pack_lowest    REAL,
+    pack_used      REAL NOT NULL DEFAULT 0,
+    pack_flown_s   REAL NOT NULL DEFAULT 0,
+    -- The airspace that is kept for it.
+    from_latitude  REAL,
+    from_longitude REAL,
+    to_latitude    REAL,
+    to_longitude   REAL,
+    via_pad        INTEGER NOT NULL DEFAULT FALSE,
+    spot_latitude  REAL,
+    spot_longitude REAL
 ) STRICT;

@@ -4,6 +4,10 @@
 
 static const double GRAVITY_M_S2 = 9.81;
 static const double CRUISE_M_S = 10;
+static const double AIRSPEED_M_S = 15;
+static const double DRAG_PER_S = 0.2;
+static const double GUST_SHARE = 0.03; /* of the wind, that the controller lets through */
+static const double GUST_PERIOD_S = 7;
 static const double TURN_RAD_S = 1;
 static const double TURN_ABOVE_M_S = 0.5;
 
@@ -51,7 +55,9 @@ struct vector airframe_heading_for(const struct airframe *airframe, struct vecto
 {
     struct vector way = way_to(airframe, target);
     double level_m = hypot(way.north, way.east);
-    double level_pace = pace(&LEVEL, level_m, CRUISE_M_S);
+    const struct vector *wind = &airframe->wind_m_s;
+    double tailwind_m_s = (way.north * wind->north + way.east * wind->east) / fmax(level_m, 1);
+    double level_pace = pace(&LEVEL, level_m, fmin(CRUISE_M_S, AIRSPEED_M_S + tailwind_m_s));
     double vertical_pace =
         pace(&VERTICAL, fabs(way.up), way.up > 0 ? AIRFRAME_CLIMB_M_S : AIRFRAME_DESCENT_M_S);
 
@@ -85,6 +91,9 @@ static void lean_and_turn(struct airframe *airframe, struct vector wanted,
                           struct vector acceleration, double step_s)
 {
     double yaw_rad = airframe->yaw_rad;
+
+    acceleration.north -= DRAG_PER_S * airframe->wind_m_s.north;
+    acceleration.east -= DRAG_PER_S * airframe->wind_m_s.east;
     double forward = acceleration.north * cos(yaw_rad) + acceleration.east * sin(yaw_rad);
     double rightward = acceleration.east * cos(yaw_rad) - acceleration.north * sin(yaw_rad);
 
@@ -110,6 +119,9 @@ void airframe_fly(struct airframe *airframe, struct vector wanted_m_s, double st
     lean_and_turn(airframe, wanted_m_s, acceleration, step_s);
     advance(&airframe->velocity_m_s, acceleration, step_s);
     advance(&airframe->position_m, airframe->velocity_m_s, step_s);
+    airframe->age_s += step_s;
+    advance(&airframe->position_m, airframe->wind_m_s,
+            step_s * GUST_SHARE * sin(2 * M_PI * airframe->age_s / GUST_PERIOD_S));
     if (airframe_is_grounded(airframe)) {
         airframe->position_m.up = 0;
         airframe->velocity_m_s = (struct vector){ 0 };

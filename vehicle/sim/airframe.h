@@ -12,6 +12,8 @@ struct airframe {
     struct vector position_m;
     struct vector velocity_m_s;
     double roll_rad, pitch_rad, yaw_rad;
+    struct vector wind_m_s;
+    double age_s;  /* in the air; gusts follow it */
     double charge; /* from 0 to 1 */
 };
 

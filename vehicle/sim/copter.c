@@ -22,6 +22,9 @@ struct copter *copter_new(const struct copter_config *config, int64_t now_ms)
     copter->writer.self = (struct mavlink_address){ config->system_id, MAV_COMP_ID_AUTOPILOT };
     copter->boot_ms = copter->now_ms = copter->rested_ms = now_ms;
     copter->airframe.charge = 1;
+    copter->airframe.wind_m_s =
+        (struct vector){ config->wind_m_s.north_m, config->wind_m_s.east_m, 0 };
+    copter_reset_parameters(copter);
     copter_report_every(copter, MAVLINK_HEARTBEAT, HEARTBEAT_PERIOD_MS);
     return copter;
 }
@@ -33,10 +36,16 @@ void copter_free(struct copter *copter)
 
 static void handle(void *context, const struct mavlink_message *message)
 {
+    struct copter *copter = context;
+
     if (message->id == MAVLINK_COMMAND_LONG) {
-        copter_obey(context, message);
-    } else {
-        copter_mission_hear(context, message);
+        copter_obey(copter, message);
+    } else if (message->id == MAVLINK_PARAM_SET || message->id == MAVLINK_PARAM_REQUEST_READ) {
+        copter_parameters_hear(copter, message);
+    } else if (message->id != MAVLINK_HEARTBEAT) {
+        copter_mission_hear(copter, message);
+    } else if ((float)message->sender.system == copter->parameters[SYSID_MYGCS]) {
+        copter->station_heard_ms = copter->now_ms;
     }
 }
 
@@ -70,7 +79,8 @@ static void step_on_the_ground(struct copter *copter)
         copter->airframe.charge = resting_ms >= PACK_SWAP_MS ? 1 : copter->airframe.charge;
     } else if (launching) {
         copter->flying = resting_ms >= SPIN_UP_MS;
-    } else if (resting_ms >= IDLE_DISARM_MS || copter->mode == COPTER_LAND) {
+    } else if (resting_ms >= IDLE_DISARM_MS || copter->mode == COPTER_LAND ||
+               copter->mode == COPTER_RTL) {
         copter_set_armed(copter, false);
     }
 }
@@ -106,6 +116,7 @@ void copter_advance(struct copter *copter, int64_t now_ms)
             step_on_the_ground(copter);
         }
     }
+    copter_check_failsafes(copter);
     copter_mission_tend(copter);
     copter_report_due(copter);
 }

@@ -10,6 +10,7 @@ struct copter_config {
     double pad_altitude_m;
     double endurance_s; /* of a full battery */
     struct mavlink_wire wire;
+    struct geo_offset wind_m_s; /* where the air goes */
 };
 
 struct copter;

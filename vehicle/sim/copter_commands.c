@@ -14,7 +14,7 @@ static enum mav_result refuse(struct copter *copter, const char *reason)
     return MAV_RESULT_FAILED;
 }
 
-static enum mav_result enter_mode(struct copter *copter, enum copter_mode mode)
+enum mav_result copter_enter_mode(struct copter *copter, enum copter_mode mode)
 {
     bool begins_with_takeoff =
         copter->item_count > 1 && copter->items[1].command == MAV_CMD_NAV_TAKEOFF;
@@ -43,7 +43,7 @@ static enum mav_result set_mode(struct copter *copter, const struct mavlink_comm
     if (!copter_mode_name(mode)) {
         return refuse(copter, "No such mode");
     }
-    return enter_mode(copter, mode);
+    return copter_enter_mode(copter, mode);
 }
 
 static enum mav_result arm_or_disarm(struct copter *copter,
@@ -71,7 +71,7 @@ static enum mav_result start_mission(struct copter *copter,
     if (command->param1 != 0 || command->param2 != 0) {
         return MAV_RESULT_DENIED;
     }
-    enum mav_result result = enter_mode(copter, COPTER_AUTO);
+    enum mav_result result = copter_enter_mode(copter, COPTER_AUTO);
     if (result == MAV_RESULT_ACCEPTED && copter->armed && !copter->started) {
         copter->started = true;
         copter->rested_ms = copter->now_ms;

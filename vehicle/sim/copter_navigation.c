@@ -8,7 +8,8 @@ static const double TAKEOFF_TOLERANCE_M = 0.3;
 static const double FINAL_DESCENT_FROM_M = 10;
 static const double FINAL_DESCENT_M_S = 0.5;
 static const double LOW_THROTTLE_SINK_M_S = 2.5;
-static const double RETURN_HEIGHT_M = 15;
+static const double RETURN_CONE_SLOPE = 3;
+enum { RETURN_PAUSE_MS = 5000 };
 
 static const struct vector HOLD = { 0 };
 
@@ -41,11 +42,15 @@ void copter_begin_leg(struct copter *copter)
     }
 }
 
-/* It climbs if it is low, crosses at that height, and lands where it was armed. */
+/* It climbs if it is low and far, crosses at that height, and lands where it was armed. */
 void copter_begin_return(struct copter *copter)
 {
+    double distance_m = airframe_level_distance_m(&copter->airframe, copter->home_m);
+    double height_m =
+        fmin(copter->parameters[RTL_ALT] / MAVLINK_CM_PER_M, RETURN_CONE_SLOPE * distance_m);
+
     copter->leg = (struct leg){ MAV_CMD_NAV_TAKEOFF, .target = copter->airframe.position_m };
-    copter->leg.target.up = fmax(copter->leg.target.up, copter->home_m.up + RETURN_HEIGHT_M);
+    copter->leg.target.up = fmax(copter->leg.target.up, copter->home_m.up + height_m);
 }
 
 static void finish_leg(struct copter *copter)
@@ -98,7 +103,9 @@ static struct vector fly_mission(struct copter *copter)
     }
     if (leg->command == MAV_CMD_NAV_LAND &&
         airframe_level_distance_m(airframe, leg->target) <= WAYPOINT_RADIUS_M) {
-        leg->descending = true;
+        int64_t pause_ms = copter->mode == COPTER_RTL ? RETURN_PAUSE_MS : 0;
+        leg->descend_ms = leg->descend_ms ? leg->descend_ms : copter->now_ms + pause_ms;
+        leg->descending = copter->now_ms >= leg->descend_ms;
     }
     if (leg->descending) {
         return descend_over(airframe, leg->target);

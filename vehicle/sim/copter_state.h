@@ -6,11 +6,27 @@
 
 enum { COPTER_MAX_ITEMS = 650, COPTER_STREAM_COUNT = 7 };
 
+enum copter_parameter {
+    FS_GCS_ENABLE,
+    FS_GCS_TIMEOUT,
+    SYSID_MYGCS,
+    FS_OPTIONS,
+    BATT_MONITOR,
+    BATT_CAPACITY,
+    BATT_LOW_MAH,
+    BATT_FS_LOW_ACT,
+    RTL_ALT,
+    RTL_ALT_FINAL,
+    RTL_CLIMB_MIN,
+    COPTER_PARAMETER_COUNT
+};
+
 /* The item that AUTO or RTL is flying. It is a copy, which an upload does not change. */
 struct leg {
     enum mav_command command; /* 0 for none */
     struct vector target;
     bool descending;
+    int64_t descend_ms; /* after the pause that RTL makes over home; 0 until it is there */
 };
 
 struct upload {
@@ -48,10 +64,21 @@ struct copter {
     uint16_t current_item;
     struct leg leg;
     struct upload upload;
+
+    float parameters[COPTER_PARAMETER_COUNT];
+    int64_t station_heard_ms;
+    bool station_failsafe;
+    bool battery_failsafe;
 };
 
 /* copter_commands.c */
 void copter_obey(struct copter *copter, const struct mavlink_message *message);
+enum mav_result copter_enter_mode(struct copter *copter, enum copter_mode mode);
+
+/* copter_failsafes.c */
+void copter_reset_parameters(struct copter *copter);
+void copter_parameters_hear(struct copter *copter, const struct mavlink_message *message);
+void copter_check_failsafes(struct copter *copter);
 
 /* copter_mission.c: the mission protocol. */
 void copter_mission_hear(struct copter *copter, const struct mavlink_message *message);

@@ -1,15 +1,16 @@
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "core/base/clock.h"
 #include "core/base/fleet_defaults.h"
 #include "core/base/loop.h"
 #include "core/base/memory.h"
 #include "core/base/options.h"
+#include "core/base/text.h"
+#include "core/link/channel.h"
 #include "vehicle/sim/copter.h"
 #include "vehicle/sim/relay.h"
 
-enum { MAX_VEHICLES = 199 };
+enum { MAX_VEHICLES = 63 };
 
 struct settings {
     const char *clock;
@@ -27,6 +28,7 @@ struct world {
     struct clock clock;
     struct relay relay;
     struct copter *copters[MAX_VEHICLES];
+    struct channel links[MAX_VEHICLES];
     struct pollfd sockets[MAX_VEHICLES + 1]; /* each copter's, then the relay's */
     size_t copter_count;
 };
@@ -43,14 +45,14 @@ static struct settings read_settings(int argc, char **argv)
     const struct option_row rows[] = {
         { "relay-port", OPTION_INTEGER, &settings.relay_port, "PORT", "where the radio listens",
           .min = 1, .max = UINT16_MAX, .required = true },
-        { "vehicles", OPTION_INTEGER, &settings.vehicles, "N", "how many autopilots", .min = 1,
-          .max = MAX_VEHICLES },
+        { "vehicles", OPTION_INTEGER, &settings.vehicles, "N",
+          "how many autopilots; 0 for the radio alone", .max = MAX_VEHICLES },
         { "autopilot-port", OPTION_INTEGER, &settings.autopilot_port, "PORT",
           "autopilot N talks to this UDP port + 10 N", .min = 1, .max = 63000 },
         { "pad-latitude", OPTION_REAL, &settings.first_pad.latitude_deg, "DEGREES",
           "of the first pad", .min = -90, .max = 90 },
         { "pad-longitude", OPTION_REAL, &settings.first_pad.longitude_deg, "DEGREES",
-          "of the first pad; each next one is 20 m east", .min = -180, .max = 180 },
+          "of the first pad; each next one is 20 m south", .min = -180, .max = 180 },
         { "pad-altitude", OPTION_REAL, &settings.pad_altitude_m, "METRES", "above sea level",
           .min = -500, .max = 9000 },
         { "endurance", OPTION_REAL, &settings.endurance_s, "SECONDS", "of a full battery",
@@ -75,20 +77,22 @@ static bool add_copter(struct world *world, const struct settings *settings, str
 {
     size_t index = world->copter_count;
     int64_t id = (int64_t)index + 1;
-    struct sockaddr_in companion =
-        net_loopback((uint16_t)(settings->autopilot_port + FLEET_PORT_STEP * id));
-    struct pollfd *socket = &world->sockets[index];
+    char *companion =
+        text_format("relay:%d", (int)(settings->autopilot_port + FLEET_PORT_STEP * id));
+    struct channel *link = &world->links[index];
+    bool is_open = channel_open(link, companion, err);
     const struct copter_config config = {
         .system_id = (uint8_t)id,
         .pad = geo_moved(settings->first_pad,
-                         (struct geo_offset){ 0, FLEET_PAD_SPACING_M * (double)index }),
+                         (struct geo_offset){ -FLEET_PAD_SPACING_M * (double)index, 0 }),
         .pad_altitude_m = settings->pad_altitude_m,
         .endurance_s = settings->endurance_s,
-        .wire = { net_send_to_peer, &socket->fd },
+        .wire = { channel_write, link },
     };
 
-    *socket = (struct pollfd){ .fd = net_udp_connect(&companion, err), .events = POLLIN };
-    if (socket->fd < 0) {
+    free(companion);
+    world->sockets[index] = (struct pollfd){ .fd = link->fd, .events = POLLIN };
+    if (!is_open) {
         return false;
     }
     world->copters[world->copter_count++] = copter_new(&config, clock_now_ms(&world->clock));
@@ -117,8 +121,8 @@ static void run(struct world *world)
     ssize_t length;
 
     while (!loop_stopping()) {
-        loop_wait(world->sockets, world->copter_count + 1,
-                  clock_wait_us(&world->clock, copter_wake_ms(world->copters[0])));
+        int64_t wake_ms = world->copter_count ? copter_wake_ms(world->copters[0]) : INT64_MAX;
+        loop_wait(world->sockets, world->copter_count + 1, clock_wait_us(&world->clock, wake_ms));
         if (world->sockets[world->copter_count].revents) {
             relay_repeat(&world->relay);
         }
@@ -126,7 +130,8 @@ static void run(struct world *world)
         for (size_t i = 0; i < world->copter_count; i++) {
             const struct pollfd *socket = &world->sockets[i];
             copter_advance(world->copters[i], now_ms);
-            while (socket->revents && (length = read(socket->fd, bytes, sizeof bytes)) >= 0) {
+            while (socket->revents &&
+                   (length = channel_read(&world->links[i], bytes, sizeof bytes)) >= 0) {
                 copter_hear(world->copters[i], bytes, (size_t)length);
             }
         }

@@ -33,7 +33,7 @@ void relay_repeat(struct relay *relay)
                               &from_size)) >= 0) {
         struct relay_node *sender = find_or_admit(relay, &from);
         sender->heard_at = ++relay->datagram_count;
-        for (size_t i = 0; i < relay->node_count; i++) {
+        for (size_t i = 0; length > 0 && i < relay->node_count; i++) {
             const struct relay_node *node = &relay->nodes[i];
             if (node != sender && random_fraction(&relay->random) >= relay->loss) {
                 sendto(relay->fd, datagram, (size_t)length, 0,

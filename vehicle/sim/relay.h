@@ -1,4 +1,5 @@
-/* The simulated radio: it repeats each datagram to every other address that it has heard. */
+/* The simulated radio: it repeats each datagram to every other address that it has heard. An
+ * empty one only makes its sender known. */
 #pragma once
 
 #include "core/base/net.h"

@@ -1,0 +1,17 @@
+/* The secret that a fleet shares. Its file holds 64 hexadecimal digits. */
+#pragma once
+
+#include <stdint.h>
+
+#include "core/base/error.h"
+
+#define MESH_KEY_FILE "fleet.key"
+
+struct mesh_key {
+    uint8_t bytes[32];
+};
+
+bool mesh_key_read(const char *path, struct mesh_key *key, struct error *err);
+
+/* Makes a new one, for its owner alone, unless the file is there. */
+bool mesh_key_ensure(const char *path, struct error *err);

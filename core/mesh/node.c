@@ -1,0 +1,187 @@
+#include "core/mesh/node.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+
+/* The seal is the message's last field, number 15, a fixed64: its key byte, then the tag. */
+enum { SEAL_KEY_BYTE = 15 << 3 | 1, TAG_BYTES = 8, SEAL_BYTES = 1 + TAG_BYTES };
+
+/* Long enough for a slow link; short enough that a delayed order is never flown. */
+enum { FRESH_MS = 5000 };
+
+enum { PIECE_OVERHEAD = 48, SMALLEST_PIECE = 16, BEACON_BYTES = 48 };
+
+void mesh_join(struct mesh_node *node, const struct mesh_config *config, uint32_t id,
+               int64_t since_ms)
+{
+    *node = (struct mesh_node){
+        .config = *config,
+        .id = id,
+        .turns = tdma_join(&config->schedule, id, since_ms),
+        .whole_bytes =
+            (size_t)config->schedule.slot_bytes - (id == MESH_GROUND_ID ? BEACON_BYTES : 0),
+    };
+    for (size_t i = 0; i < COUNT_OF(node->peers); i++) {
+        node->peers[i].stamp_ms = since_ms;
+    }
+}
+
+void mesh_leave(struct mesh_node *node)
+{
+    for (size_t i = 0; i < COUNT_OF(node->peers); i++) {
+        free(node->peers[i].pieces);
+    }
+}
+
+/* Keyed BLAKE2b, cut short: a forger on the air gets no way to test guesses but to send them. */
+static void make_tag(const struct mesh_key *key, const uint8_t *bytes, size_t length,
+                     uint8_t tag[TAG_BYTES])
+{
+    uint8_t digest[crypto_generichash_BYTES_MIN];
+
+    crypto_generichash(digest, sizeof digest, bytes, length, key->bytes, sizeof key->bytes);
+    memcpy(tag, digest, TAG_BYTES);
+}
+
+bool mesh_begin_turn(struct mesh_node *node, int64_t now_ms)
+{
+    int64_t budget = tdma_begin_turn(&node->turns, now_ms);
+
+    if (budget > 0) {
+        node->bytes_left = (size_t)budget;
+        /* Stamps only rise, unless the clock has been put right by more than they stay fresh. */
+        node->stamp_ms =
+            node->stamp_ms < now_ms || node->stamp_ms > now_ms + FRESH_MS ? now_ms : node->stamp_ms;
+    }
+    return budget > 0;
+}
+
+static size_t encode_as_ours(const struct mesh_node *node, struct mesh_message message,
+                             uint8_t *datagram)
+{
+    message.sender_id = node->id;
+    message.stamp_ms = node->stamp_ms;
+    return mesh_encode(&message, datagram);
+}
+
+static bool seal_and_send(struct mesh_node *node, uint8_t *datagram, size_t length)
+{
+    if (length + SEAL_BYTES > node->bytes_left) {
+        return false;
+    }
+    datagram[length] = SEAL_KEY_BYTE;
+    make_tag(&node->config.key, datagram, length, datagram + length + 1);
+    node->bytes_left -= length + SEAL_BYTES;
+    node->stamp_ms++;
+    node->config.air.send(node->config.air.context, datagram, length + SEAL_BYTES);
+    return true;
+}
+
+static bool send_piece(struct mesh_node *node)
+{
+    struct mesh_pieces *whole = &node->outgoing;
+    struct mesh_message message = { MESH_PIECE,
+                                    .piece = { node->outgoing_id, whole->done, whole->length } };
+    uint8_t datagram[MESH_MAX_DATAGRAM];
+
+    if (node->bytes_left < PIECE_OVERHEAD + SMALLEST_PIECE) {
+        return false;
+    }
+    size_t room = node->bytes_left - PIECE_OVERHEAD;
+    message.piece.length = whole->length - whole->done < room ? whole->length - whole->done : room;
+    memcpy(message.piece.bytes, whole->bytes + whole->done, message.piece.length);
+    whole->done += message.piece.length;
+    return seal_and_send(node, datagram, encode_as_ours(node, message, datagram));
+}
+
+bool mesh_send(struct mesh_node *node, const struct mesh_message *message)
+{
+    uint8_t datagram[MESH_MAX_DATAGRAM];
+    size_t length = encode_as_ours(node, *message, datagram);
+
+    if (length + SEAL_BYTES <= node->whole_bytes) {
+        return seal_and_send(node, datagram, length);
+    }
+    if (node->outgoing.done == node->outgoing.length) {
+        node->outgoing = (struct mesh_pieces){ .length = length };
+        node->outgoing_id = (uint32_t)node->stamp_ms;
+        memcpy(node->outgoing.bytes, datagram, length);
+    }
+    return send_piece(node);
+}
+
+static bool is_sealed(const struct mesh_node *node, const uint8_t *datagram, size_t length)
+{
+    uint8_t tag[TAG_BYTES];
+
+    if (length <= SEAL_BYTES || datagram[length - SEAL_BYTES] != SEAL_KEY_BYTE) {
+        return false;
+    }
+    make_tag(&node->config.key, datagram, length - SEAL_BYTES, tag);
+    return sodium_memcmp(tag, datagram + length - TAG_BYTES, TAG_BYTES) == 0;
+}
+
+/* Pieces come in order or not at all: a whole that has lost one is sent again like any message. */
+static bool assemble(struct mesh_peer *peer, struct mesh_message *message)
+{
+    const struct mesh_piece *piece = &message->piece;
+    struct mesh_pieces *whole = peer->pieces =
+        peer->pieces ? peer->pieces : memory_new(1, sizeof *whole);
+    uint32_t sender_id = message->sender_id;
+
+    if (piece->offset == 0) {
+        *whole = (struct mesh_pieces){ .length = piece->whole_length };
+        peer->whole_id = piece->whole_id;
+    }
+    if (piece->whole_id != peer->whole_id || piece->offset != whole->done ||
+        piece->length > whole->length - whole->done) {
+        return false;
+    }
+    memcpy(whole->bytes + whole->done, piece->bytes, piece->length);
+    whole->done += piece->length;
+    return whole->done == whole->length && mesh_decode(whole->bytes, whole->length, message) &&
+           message->kind != MESH_PIECE && message->sender_id == sender_id;
+}
+
+static bool is_fresh(const struct mesh_message *message, int64_t now_ms)
+{
+    return message->kind == MESH_BEACON || llabs(message->stamp_ms - now_ms) <= FRESH_MS;
+}
+
+static bool receive_plain(struct mesh_node *node, const uint8_t *datagram, size_t length,
+                          struct mesh_message *message)
+{
+    bool admitted =
+        node->config.admits_plain && mesh_decode(datagram, length, message) && !message->sender_id;
+
+    node->counts.accepted += admitted;
+    node->counts.garbage += !admitted;
+    return admitted;
+}
+
+bool mesh_receive(struct mesh_node *node, int64_t now_ms, const uint8_t *datagram, size_t length,
+                  struct mesh_message *message)
+{
+    if (!is_sealed(node, datagram, length)) {
+        return receive_plain(node, datagram, length, message);
+    }
+    if (!mesh_decode(datagram, length, message) || !message->sender_id ||
+        message->sender_id > MESH_GROUND_ID) {
+        node->counts.garbage++;
+        return false;
+    }
+    struct mesh_peer *peer = &node->peers[message->sender_id];
+    if (message->sender_id == node->id) {
+        return false; /* a broadcast comes back to its sender */
+    }
+    if (message->stamp_ms <= peer->stamp_ms || !is_fresh(message, now_ms)) {
+        node->counts.stale++;
+        return false;
+    }
+    peer->stamp_ms = message->stamp_ms;
+    node->counts.accepted++;
+    return message->kind != MESH_PIECE || (assemble(peer, message) && is_fresh(message, now_ms));
+}

@@ -1,0 +1,22 @@
+/* Datagrams over any channel. On a serial modem they are framed with SLIP (RFC 1055). */
+#pragma once
+
+#include "core/link/channel.h"
+#include "core/mesh/message.h"
+
+struct radio {
+    struct channel channel;
+    int64_t sent_ms;
+    uint8_t frame[MESH_MAX_DATAGRAM]; /* as far as it has come */
+    size_t frame_length;
+    bool escaped;
+};
+
+/* Call often. */
+void radio_tend(struct radio *radio);
+
+void radio_send(void *radio, const uint8_t *datagram, size_t length);
+
+/* Hands over each datagram that is waiting. */
+typedef void radio_handler(void *context, const uint8_t *datagram, size_t length);
+void radio_receive(struct radio *radio, radio_handler *handle, void *context);

@@ -1,0 +1,143 @@
+#include "ground/airspace.h"
+
+#include "ground/member.h"
+
+/* 5 m between aircraft, and as much again for overshoot, gusts and their two GPS errors. */
+static const double COLUMN_RADIUS_M = 10;
+
+/* Pads that were paced out 15 m apart must pass. */
+static const double PADS_APART_M = 14;
+
+/* A clearance that is right to within this is not worth storing again. */
+static const double SAME_PLACE_M = 1;
+
+static const double AT_ITS_HEIGHT_M = 2;
+
+/* One that falls silent on the ground is taken to stand there for this long, and then to have been
+ * carried off. */
+enum { STILL_THERE_MS = 10 * 60000 };
+
+static bool is_near_triangle(struct geo_point column, struct geo_point a, struct geo_point b,
+                             struct geo_point c)
+{
+    return geo_is_fix(column) &&
+           geo_distance_to_triangle_m(column, (struct geo_point[]){ a, b, c }) < COLUMN_RADIUS_M;
+}
+
+/* The ways home from all the places on a leg sweep out a triangle. */
+static bool touches(const struct clearance *clearance, struct geo_point pad,
+                    struct geo_point column)
+{
+    if (clearance->via_pad) {
+        return is_near_triangle(column, clearance->from, pad, pad) ||
+               is_near_triangle(column, clearance->to, pad, pad);
+    }
+    return is_near_triangle(column, clearance->from, clearance->to, pad);
+}
+
+static struct member *higher_in_the_way(struct ground *ground, const struct member *member,
+                                        const struct clearance *wanted)
+{
+    FOR_EACH_MEMBER (other, ground) {
+        if (other > member && member_is_out(other) &&
+            (touches(wanted, member->record.pad, other->record.pad) ||
+             touches(wanted, member->record.pad, other->record.clearance.spot))) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+static struct member *lower_in_the_way(struct ground *ground, const struct member *member,
+                                       struct geo_point column)
+{
+    FOR_EACH_MEMBER (other, ground) {
+        if (other < member && member_is_out(other) &&
+            touches(&other->record.clearance, other->record.pad, column)) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+struct member *airspace_neighbour(struct ground *ground, const struct member *member,
+                                  struct geo_point place)
+{
+    FOR_EACH_MEMBER (other, ground) {
+        double distance_m = fmin(geo_distance_m(place, other->record.pad),
+                                 geo_distance_m(place, other->record.clearance.spot));
+        bool is_there = ground->now_ms - other->heard_ms < STILL_THERE_MS || member_is_out(other);
+        if (other != member && is_there && distance_m < PADS_APART_M) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+static void grant(struct member *member, struct clearance clearance)
+{
+    member->record.clearance = clearance;
+    member->unsaved = true;
+}
+
+struct member *airspace_grant_leg(struct ground *ground, struct member *member, struct geo_point to)
+{
+    const struct vehicle_record *record = &member->record;
+    struct clearance wanted = { member->status.position.point, to, .spot = record->clearance.spot };
+    struct member *blocker =
+        record->duty == DUTY_PARKED ? lower_in_the_way(ground, member, record->pad) : NULL;
+
+    if (blocker) {
+        return blocker;
+    }
+    wanted.via_pad = higher_in_the_way(ground, member, &wanted);
+    blocker = higher_in_the_way(ground, member, &wanted);
+    if (!blocker) {
+        grant(member, wanted);
+    }
+    return blocker;
+}
+
+struct member *airspace_grant_spot(struct ground *ground, struct member *member)
+{
+    struct geo_point here = member->status.position.point;
+    struct member *blocker = lower_in_the_way(ground, member, here);
+
+    if (!blocker) {
+        grant(member, (struct clearance){ here, here, .spot = here });
+    }
+    return blocker;
+}
+
+static struct clearance needed_at_rest(const struct member *member)
+{
+    const struct mesh_position *position = &member->status.position;
+    bool is_in_a_column = position->height_m < member_cruise_height_m(member) - AT_ITS_HEIGHT_M;
+
+    if (member->record.duty == DUTY_PARKED) {
+        return (struct clearance){ member->record.pad, member->record.pad, .spot = GEO_NOWHERE };
+    }
+    return (struct clearance){ position->point, position->point,
+                               .spot =
+                                   is_in_a_column ? member->record.clearance.spot : GEO_NOWHERE };
+}
+
+void airspace_narrow(struct member *member)
+{
+    const struct vehicle_record *record = &member->record;
+    const struct clearance *held = &record->clearance;
+    bool is_between_orders =
+        record->duty == DUTY_FREE || record->duty == DUTY_SPARE || record->duty == DUTY_STOPPING;
+
+    if (record->duty == DUTY_PARKED ? !geo_is_fix(record->pad)
+                                    : !is_between_orders || !member_is_still(member)) {
+        return;
+    }
+    struct clearance needed = needed_at_rest(member);
+    bool is_the_same = geo_distance_m(held->from, needed.from) < SAME_PLACE_M &&
+                       geo_distance_m(held->to, needed.to) < SAME_PLACE_M &&
+                       geo_is_fix(held->spot) == geo_is_fix(needed.spot);
+    if (!is_the_same) {
+        grant(member, needed);
+    }
+}

@@ -1,0 +1,23 @@
+/* Keeps vehicles apart. Each has a height of its own, so two can meet only where one climbs or
+ * descends through the height of a lower one: in the column over its pad, or over its spot. The one
+ * rule is that a vehicle's clearance, which includes every way home, keeps off the columns of all
+ * higher vehicles that are out. It then holds with no radio at all.
+ *
+ * A grant returns the vehicle that is in the way, or NULL once the clearance is the member's. */
+#pragma once
+
+#include "ground/state.h"
+
+/* For a member that is parked or still. */
+struct member *airspace_grant_leg(struct ground *ground, struct member *member,
+                                  struct geo_point to);
+
+/* For one that is still, to land where it is. */
+struct member *airspace_grant_spot(struct ground *ground, struct member *member);
+
+/* Takes back what a member that has come to rest no longer needs. */
+void airspace_narrow(struct member *member);
+
+/* Another vehicle whose pad or spot is too near for this one to land or take off at `place`. */
+struct member *airspace_neighbour(struct ground *ground, const struct member *member,
+                                  struct geo_point place);

@@ -1,0 +1,163 @@
+/* What operators can tell a mission or a vehicle to do. Each command may be repeated harmlessly. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/base/fields.h"
+#include "core/base/memory.h"
+#include "ground/bridge.h"
+#include "ground/journal.h"
+#include "ground/member.h"
+#include "ground/planning.h"
+#include "ground/progress.h"
+#include "ground/service.h"
+
+static void note(struct ground *ground, int64_t mission_id, const char *message)
+{
+    journal_add(ground, &(struct mission_event){ .mission_id = mission_id,
+                                                 .time_ms = ground->now_ms,
+                                                 .message = message });
+}
+
+static bool pause_mission(struct ground *ground, int64_t mission_id, struct error *err)
+{
+    if (!missions_set_paused(ground->config.fleet, mission_id, true, err)) {
+        return false;
+    }
+    note(ground, mission_id, "Paused by an operator.");
+    ground->mission.paused |= mission_id == ground->mission.id;
+    return true;
+}
+
+static bool resume_mission(struct ground *ground, int64_t mission_id, struct error *err)
+{
+    if (!missions_set_paused(ground->config.fleet, mission_id, false, err)) {
+        return false;
+    }
+    note(ground, mission_id, "Resumed by an operator.");
+    if (mission_id == ground->mission.id && ground->mission.paused) {
+        ground->mission.paused = false;
+        planning_restart(ground);
+    }
+    return true;
+}
+
+static bool abort_mission(struct ground *ground, int64_t mission_id, struct error *err)
+{
+    if (!missions_abort(ground->config.fleet, mission_id, ground->now_ms, err)) {
+        return false;
+    }
+    note(ground, mission_id, "Aborted by an operator.");
+    if (mission_id == ground->mission.id) {
+        progress_drop_mission(ground);
+    }
+    return true;
+}
+
+/* One that is in the air gets the duty; on the ground it is only taken out of service. */
+static void take_in_hand(struct member *member, enum duty duty)
+{
+    service_set(member, SERVICE_HELD);
+    if (member->record.duty != DUTY_PARKED && member->record.duty != duty) {
+        member_set_duty(member, duty, 0);
+    }
+}
+
+static void hold_vehicle(struct ground *ground, struct member *member)
+{
+    journal_member(ground, member, "is held by an operator.");
+    take_in_hand(member, DUTY_SPARE);
+}
+
+static void recall_vehicle(struct ground *ground, struct member *member)
+{
+    journal_member(ground, member, "is recalled by an operator.");
+    take_in_hand(member, DUTY_RECALLED);
+}
+
+static void land_vehicle(struct ground *ground, struct member *member)
+{
+    journal_member(ground, member, "is told by an operator to land.");
+    take_in_hand(member, member->record.duty == DUTY_ALIGHTING ? DUTY_ALIGHTING : DUTY_STOPPING);
+}
+
+/* A release is of the vehicle as the operator sees it, so one that is not in contact gets none. */
+static void release_vehicle(struct ground *ground, struct member *member)
+{
+    if (member->online) {
+        journal_member(ground, member, "is released by an operator.");
+        service_set(member, SERVICE_ON);
+    }
+}
+
+static const struct command {
+    const char *name;
+    bool (*for_mission)(struct ground *ground, int64_t mission_id, struct error *err);
+    void (*for_vehicle)(struct ground *ground, struct member *member);
+} COMMANDS[] = {
+    { "pause", .for_mission = pause_mission },     { "resume", .for_mission = resume_mission },
+    { "abort", .for_mission = abort_mission },     { "hold", .for_vehicle = hold_vehicle },
+    { "recall", .for_vehicle = recall_vehicle },   { "land", .for_vehicle = land_vehicle },
+    { "release", .for_vehicle = release_vehicle },
+};
+
+static json_t *command_vehicle(struct ground *ground, const struct command *command, int64_t id,
+                               struct error *err)
+{
+    struct member *member = member_find(ground, id);
+
+    if (!member || !member->record.sensor_id) {
+        error_set(err, ERROR_NOT_FOUND, "unknown_vehicle",
+                  "the ground has never heard a vehicle %" PRId64, id);
+        return NULL;
+    }
+    if (command->for_vehicle == release_vehicle && !member->online) {
+        error_set(err, ERROR_CONFLICT, "not_in_contact", "vehicle %" PRId64 " is not in contact",
+                  id);
+        return NULL;
+    }
+    command->for_vehicle(ground, member);
+    return bridge_describe(ground, member);
+}
+
+static json_t *command_fleet(struct ground *ground, const struct command *command)
+{
+    FOR_EACH_MEMBER (member, ground) {
+        if (member->record.sensor_id) {
+            command->for_vehicle(ground, member);
+        }
+    }
+    return ground_fleet(ground);
+}
+
+json_t *ground_command(struct ground *ground, int64_t now_ms, json_t *body, struct error *err)
+{
+    const char *name = "";
+    int64_t mission_id = 0;
+    int64_t drone_id = 0;
+    const struct field fields[] = {
+        { "command", .text = &name, .limit = FIELD_NAME_BYTES },
+        { "missionId", .id = &mission_id },
+        { "droneId", .id = &drone_id },
+    };
+
+    ground->now_ms = now_ms;
+    if (!fields_read(body, "command", fields, COUNT_OF(fields), err)) {
+        return NULL;
+    }
+    for (const struct command *command = COMMANDS; name && command < COMMANDS + COUNT_OF(COMMANDS);
+         command++) {
+        if (strcmp(name, command->name) == 0 && mission_id && command->for_mission) {
+            return command->for_mission(ground, mission_id, err)
+                       ? missions_summary(ground->config.fleet, mission_id, err)
+                       : NULL;
+        }
+        if (strcmp(name, command->name) == 0 && !mission_id && command->for_vehicle) {
+            return drone_id ? command_vehicle(ground, command, drone_id, err)
+                            : command_fleet(ground, command);
+        }
+    }
+    error_set(err, ERROR_NOT_FOUND, "unknown_command", "%s",
+              mission_id ? "a mission takes pause, resume or abort"
+                         : "a vehicle takes hold, recall, land or release");
+    return NULL;
+}

@@ -1,0 +1,7 @@
+-- What `bandada-vehicle check` does with the sensor: one reading, on the ground.
+
+---@type Protocol
+return function()
+  local sensor = vehicle.sensor()
+  vehicle.report({ magnitude = sensor.magnitude, value = sensor.read(), unit = sensor.unit })
+end

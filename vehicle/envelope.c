@@ -1,0 +1,108 @@
+#include "vehicle/envelope.h"
+
+#include <math.h>
+
+static const double SIDEWAYS_M = 2;
+static const double UP_OR_DOWN_M = 1;
+
+/* The route's waypoint that the item is at, from `reached` on; the route's length if none. */
+static size_t follow_route(const struct mesh_order *order, size_t reached,
+                           const struct mission_item *item)
+{
+    while (reached < order->route_length &&
+           geo_distance_m(item->place, order->route[reached].point) > SIDEWAYS_M) {
+        reached++;
+    }
+    return reached;
+}
+
+static const char *judge_landing(const struct vehicle *vehicle, bool is_last_item,
+                                 bool is_at_target)
+{
+    if (vehicle->order.kind != ORDER_LAND || !is_at_target) {
+        return "a vehicle lands only at a land order's target";
+    }
+    return is_last_item ? NULL : "nothing follows a landing";
+}
+
+static const char *judge_height(const struct vehicle *vehicle, double height_m)
+{
+    if (height_m > vehicle->config.limits.ceiling_m) {
+        return "an item is above the ceiling";
+    }
+    return fabs(height_m - FLEET_HEIGHT_M(vehicle->config.id)) > UP_OR_DOWN_M
+               ? "an item is not at this vehicle's own height"
+               : NULL;
+}
+
+const char *envelope_judge_mission(const struct vehicle *vehicle, const struct mission_item *items,
+                                   size_t count)
+{
+    const struct mesh_order *order = &vehicle->order;
+    const struct flight_state *state = &vehicle->autopilot.state;
+    bool is_straight_down = items[0].command == MAV_CMD_NAV_LAND &&
+                            geo_distance_m(state->place, items[0].place) <= SIDEWAYS_M + 1;
+    const char *fault = NULL;
+    size_t passed = 0; /* how many of the route's waypoints */
+
+    if (vehicle->has_result || order->kind == ORDER_WAIT) {
+        return "a vehicle that waits, or has reported, stays where it is";
+    }
+    if (state->armed && state->mode == COPTER_AUTO) {
+        return "leave AUTO before an upload, or each item is flown as it arrives";
+    }
+    if (items[0].command != MAV_CMD_NAV_TAKEOFF && !is_straight_down) {
+        return "a mission begins with a takeoff, so that the climb is on the spot";
+    }
+    for (const struct mission_item *item = items; !fault && item < items + count; item++) {
+        if (item->command != MAV_CMD_NAV_TAKEOFF) {
+            size_t at = follow_route(order, passed ? passed - 1 : 0, item);
+            if (at == order->route_length || (at > passed && !is_straight_down)) {
+                return "an item leaves the order's route";
+            }
+            passed = at + 1;
+        }
+        fault =
+            item->command == MAV_CMD_NAV_LAND
+                ? judge_landing(vehicle, item + 1 == items + count, passed == order->route_length)
+                : judge_height(vehicle, item->height_m);
+    }
+    return fault;
+}
+
+const char *envelope_judge_mode(const struct vehicle *vehicle, enum copter_mode mode)
+{
+    switch (mode) {
+    case COPTER_GUIDED:
+    case COPTER_BRAKE:
+        return NULL;
+    case COPTER_AUTO:
+        if (vehicle->has_result) {
+            return "a vehicle that has reported stays where it is";
+        }
+        return vehicle->protocol.stage == STAGE_REWOUND
+                   ? NULL
+                   : "upload and rewind before AUTO, or an old item is flown";
+    case COPTER_LAND:
+        return vehicle->autopilot.state.landed_state == MAV_LANDED_STATE_ON_GROUND
+                   ? NULL
+                   : "LAND is only for calling off a take-off";
+    default:
+        return "the mode must be AUTO, GUIDED, BRAKE or LAND";
+    }
+}
+
+const char *envelope_judge_arming(const struct vehicle *vehicle)
+{
+    const struct autopilot *autopilot = &vehicle->autopilot;
+
+    if (vehicle->order.kind != ORDER_MEASURE) {
+        return "only a measure order arms";
+    }
+    if (!(autopilot->state.battery_pct > vehicle->config.limits.reserve_pct)) {
+        return "its battery is unknown, or down to the reserve";
+    }
+    return parameters_are_safe(&autopilot->parameters, autopilot->writer.self)
+               ? NULL
+               : "the autopilot's failsafes are not set: run bandada-vehicle check";
+}

@@ -1,0 +1,127 @@
+#include "vehicle/failsafe.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "core/base/log.h"
+#include "core/base/text.h"
+#include "vehicle/protocol.h"
+#include "vehicle/requests.h"
+
+/* The second is long enough for the ground to be restarted. */
+enum { HOLD_AFTER_MS = 5000, RETURN_AFTER_MS = 30000 };
+
+static void end_order(struct vehicle *vehicle, const char *reason, bool overruled)
+{
+    struct mesh_message result = {
+        MESH_FAILURE,
+        .failure = { .vehicle_id = vehicle->config.id,
+                     .order_id = vehicle->order.order_id,
+                     .overruled = overruled },
+    };
+
+    log_warning("order %" PRIu32 " ends: %s", vehicle->order.order_id, reason);
+    if (!vehicle->has_result && !outbox_is_full(&vehicle->outbox)) {
+        text_copy(result.failure.reason, sizeof result.failure.reason, reason);
+        outbox_add(&vehicle->outbox, &result);
+    }
+    vehicle->has_result = true;
+    vehicle->is_interrupted = false;
+    protocol_stop(vehicle);
+}
+
+static void return_home(struct vehicle *vehicle, const char *reason)
+{
+    end_order(vehicle, reason, true);
+    vehicle->control = autopilot_is_landed(&vehicle->autopilot) ? CONTROL_OURS : CONTROL_RETURNING;
+}
+
+void failsafe_fail_order(struct vehicle *vehicle, const char *reason)
+{
+    if (vehicle->order.kind == ORDER_LAND) {
+        return_home(vehicle, reason);
+        return;
+    }
+    end_order(vehicle, reason, false);
+    if (!autopilot_is_landed(&vehicle->autopilot)) {
+        request_mode(&vehicle->autopilot, COPTER_BRAKE);
+    }
+}
+
+static void give_way_if_overruled(struct vehicle *vehicle)
+{
+    const struct autopilot *autopilot = &vehicle->autopilot;
+    uint32_t mode = autopilot->state.mode;
+    bool is_coming_down = mode == COPTER_RTL || mode == COPTER_LAND;
+    char reason[80];
+
+    if (autopilot->mode_is_ours || vehicle->control == CONTROL_PILOT ||
+        (is_coming_down && vehicle->control != CONTROL_OURS)) {
+        return;
+    }
+    snprintf(reason, sizeof reason, "%s changed the mode to %s",
+             is_coming_down ? "a failsafe or a pilot" : "a pilot",
+             copter_mode_name(mode) ? copter_mode_name(mode) : "one of their own");
+    end_order(vehicle, reason, true);
+    vehicle->control = is_coming_down ? CONTROL_AUTOPILOT : CONTROL_PILOT;
+}
+
+static void watch_link(struct vehicle *vehicle)
+{
+    int64_t silent_ms = vehicle->now_ms - vehicle->linked_ms;
+    bool is_busy = vehicle->protocol.host;
+    struct error err;
+
+    if (silent_ms >= RETURN_AFTER_MS &&
+        (vehicle->is_interrupted || vehicle->autopilot.state.armed)) {
+        return_home(vehicle, "it lost the link for 30 s, and returned by itself");
+    } else if (silent_ms >= HOLD_AFTER_MS && is_busy && !vehicle->has_result) {
+        log_warning("the link is lost: holding");
+        protocol_stop(vehicle);
+        vehicle->is_interrupted = true;
+        request_mode(&vehicle->autopilot, COPTER_BRAKE);
+    } else if (silent_ms < HOLD_AFTER_MS && vehicle->is_interrupted) {
+        vehicle->is_interrupted = false;
+        if (!protocol_start(vehicle, order_kind_name(vehicle->order.kind), &err)) {
+            failsafe_fail_order(vehicle, err.message);
+        }
+    }
+}
+
+/* Whatever wait.lua does, an autopilot is not left flying a mission that nobody wants any more. */
+static void brake_if_running_on(struct vehicle *vehicle)
+{
+    struct autopilot *autopilot = &vehicle->autopilot;
+    bool is_told_to_wait = vehicle->order.kind == ORDER_WAIT && vehicle->order.order_id;
+
+    if ((is_told_to_wait || vehicle->is_interrupted) && autopilot->state.armed &&
+        autopilot->state.mode == COPTER_AUTO && autopilot->request.state != REQUEST_PENDING) {
+        request_mode(autopilot, COPTER_BRAKE);
+    }
+}
+
+void failsafe_tend(struct vehicle *vehicle)
+{
+    struct autopilot *autopilot = &vehicle->autopilot;
+    const struct flight_state *state = &autopilot->state;
+
+    if (autopilot_is_landed(autopilot)) {
+        vehicle->control = CONTROL_OURS;
+    } else if (state->armed) {
+        give_way_if_overruled(vehicle);
+    }
+    /* A landing that is under way is what either failsafe would come to. */
+    bool is_landing = vehicle->protocol.host && vehicle->order.kind == ORDER_LAND;
+    if (vehicle->control == CONTROL_OURS && !is_landing) {
+        watch_link(vehicle);
+        brake_if_running_on(vehicle);
+    }
+    if (vehicle->control == CONTROL_OURS && !is_landing && state->armed &&
+        state->battery_pct < vehicle->config.limits.reserve_pct) {
+        return_home(vehicle, "its battery is down to the reserve, and it returned by itself");
+    }
+    if (vehicle->control == CONTROL_RETURNING && state->mode != COPTER_RTL &&
+        autopilot->request.state != REQUEST_PENDING) {
+        request_mode(autopilot, COPTER_RTL);
+    }
+}

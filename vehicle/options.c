@@ -1,0 +1,88 @@
+#include "vehicle/options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "core/base/memory.h"
+#include "core/base/settings_file.h"
+#include "core/link/channel.h"
+
+static void check_options(struct vehicle_options *options, const char *program)
+{
+    const struct vehicle_config *config = &options->config;
+
+    if (!config->id || !options->radio) {
+        options_refuse(program, "give --id and --radio, or set them in DIR/" SETTINGS_FILE);
+    }
+    if (!tdma_has_slot(&config->mesh.schedule, config->id)) {
+        options_refuse(program, "vehicle %u needs --slots %u or more", config->id, config->id + 1);
+    }
+    if (FLEET_HEIGHT_M(config->id) > config->limits.ceiling_m) {
+        options_refuse(program, "vehicle %u flies at %.0f m, which is above the ceiling",
+                       config->id, FLEET_HEIGHT_M(config->id));
+    }
+    snprintf(options->usual_autopilot, sizeof options->usual_autopilot, "udp:%u",
+             FLEET_AUTOPILOT_PORT + FLEET_PORT_STEP * config->id);
+    options->autopilot = options->autopilot ? options->autopilot : options->usual_autopilot;
+}
+
+void vehicle_options_parse(struct vehicle_options *options, int argc, char **argv)
+{
+    struct vehicle_config *config = &options->config;
+    bool is_check = argc > 1 && strcmp(argv[1], "check") == 0;
+    int64_t id = 0;
+    int64_t seed = 0;
+
+    *options = (struct vehicle_options){ .key = MESH_KEY_FILE, .wait_s = 20 };
+    *config = (struct vehicle_config){ .mesh.schedule = TDMA_DEFAULT_SCHEDULE,
+                                       .limits = FLEET_DEFAULT_LIMITS,
+                                       .sensor_gain = 1,
+                                       .is_inspected = is_check };
+
+    const struct option_row rows[] = {
+        { "data", OPTION_TEXT, &options->data, "DIR",
+          "its own folder, to which other paths are relative", .required = true },
+        { "id", OPTION_INTEGER, &id, "N", "this vehicle's id, slot and height", .min = 1,
+          .max = MESH_MAX_SLOTS - 1 },
+        { "autopilot", OPTION_TEXT, &options->autopilot, "LINK",
+          "serial:DEVICE:BAUD, tcp:HOST:PORT or udp:PORT (default udp:14550 + 10 id)",
+          .check = channel_check_name },
+        { "set-parameters", OPTION_SWITCH, &config->sets_parameters,
+          .help = "put the autopilot's failsafes right" },
+        { "radio", OPTION_TEXT, &options->radio, "LINK",
+          "relay:HOST:PORT, broadcast:ADDRESS:PORT or serial:DEVICE:BAUD",
+          .check = channel_check_name },
+        { "key", OPTION_TEXT, &options->key, "FILE", .help = "a copy of the ground's" },
+        TDMA_OPTIONS(config->mesh.schedule),
+        FLEET_LIMIT_OPTIONS(config->limits),
+        { "pad-height", OPTION_REAL, &config->pad_height_m, "METRES",
+          "of its pad above the site's datum", .min = -100, .max = 25 },
+        { "sensor", OPTION_TEXT, &config->sensor, "NAME", .help = "the driver in lua/sensors" },
+        { "instrument", OPTION_TEXT, &options->instrument, "LINK",
+          "serial:DEVICE:BAUD, for a driver that reads lines", .check = channel_check_name },
+        { "sensor-gain", OPTION_REAL, &config->sensor_gain, "X", "a reading is multiplied by this",
+          .min = -1e9, .max = 1e9 },
+        { "sensor-offset", OPTION_REAL, &config->sensor_offset, "X", "and this is added",
+          .min = -1e9, .max = 1e9 },
+        { "lua", OPTION_TEXT, &options->lua, "DIR",
+          .help = "scripts to read after its own lua/, and before the shipped ones" },
+        { "wait", OPTION_INTEGER, &options->wait_s, "SECONDS",
+          "how long a check gives things to come right", .min = 1, .max = 600 },
+        { "seed", OPTION_INTEGER, &seed, "N", "of the simulated sky", .max = UINT32_MAX },
+        CLOCK_OPTION(options->clock),
+    };
+    const struct program_usage usage = {
+        "bandada-vehicle",
+        "Flies the ground's orders on this vehicle's autopilot, with the protocols in Lua.\n"
+        "`bandada-vehicle check` takes the same options, and tests everything without arming.",
+        .rows = rows,
+        .row_count = COUNT_OF(rows),
+    };
+
+    settings_file_parse(&usage, &options->data, rows + 1, COUNT_OF(rows) - 1, argc - is_check,
+                        argv + is_check);
+    config->id = (uint32_t)id;
+    config->sky_seed = (uint64_t)seed;
+    check_options(options, usage.name);
+}

@@ -1,0 +1,158 @@
+#include "vehicle/parameters.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { HURRIED_PERIOD_MS = 100, WATCHING_PERIOD_MS = 1000 };
+enum { ACTION_RTL = 2, OPTION_CONTINUE_IN_AUTO = 2 };
+
+enum parameter {
+    GCS_ENABLE,
+    GCS_TIMEOUT,
+    GCS_SYSTEM,
+    FAILSAFE_OPTIONS,
+    BATTERY_MONITOR,
+    BATTERY_CAPACITY,
+    BATTERY_LOW,
+    BATTERY_ACTION,
+    RETURN_HEIGHT,
+    RETURN_FINAL_HEIGHT,
+    RETURN_CLIMB,
+};
+
+static const char *const NAMES[PARAMETER_COUNT][2] = {
+    [GCS_ENABLE] = { "FS_GCS_ENABLE", "return when this computer falls silent" },
+    [GCS_TIMEOUT] = { "FS_GCS_TIMEOUT", "within 15 s" },
+    [GCS_SYSTEM] = { "SYSID_MYGCS", "listen for this computer, not for a ground station" },
+    [FAILSAFE_OPTIONS] = { "FS_OPTIONS", "in AUTO too" },
+    [BATTERY_MONITOR] = { "BATT_MONITOR", "measure the battery; set this for your hardware" },
+    [BATTERY_CAPACITY] = { "BATT_CAPACITY", "know its size; set this for your pack" },
+    [BATTERY_LOW] = { "BATT_LOW_MAH", "call it low with a tenth or more left" },
+    [BATTERY_ACTION] = { "BATT_FS_LOW_ACT", "return when it is low" },
+    [RETURN_HEIGHT] = { "RTL_ALT", "return at this vehicle's own height" },
+    [RETURN_FINAL_HEIGHT] = { "RTL_ALT_FINAL", "land at the end" },
+    [RETURN_CLIMB] = { "RTL_CLIMB_MIN", "never climb into the next vehicle's height" },
+};
+
+struct parameters parameters_unknown(double return_height_m, bool may_set)
+{
+    struct parameters parameters = { return_height_m, .may_set = may_set };
+
+    for (size_t i = 0; i < PARAMETER_COUNT; i++) {
+        parameters.values[i] = NAN;
+    }
+    return parameters;
+}
+
+/* Its own value if that will do; NAN if it will not, and only the user can know a better. */
+static float wanted_value(const struct parameters *parameters, struct mavlink_address self,
+                          enum parameter which)
+{
+    float value = parameters->values[which];
+    float capacity = parameters->values[BATTERY_CAPACITY];
+
+    switch (which) {
+    case GCS_ENABLE:
+        return 1;
+    case GCS_TIMEOUT:
+        return value >= 3 && value <= 15 && !parameters->may_set ? value : 10;
+    case GCS_SYSTEM:
+        return self.system;
+    case FAILSAFE_OPTIONS:
+        return fmodf(value, 2 * OPTION_CONTINUE_IN_AUTO) >= OPTION_CONTINUE_IN_AUTO
+                   ? value - OPTION_CONTINUE_IN_AUTO
+                   : value;
+    case BATTERY_MONITOR:
+    case BATTERY_CAPACITY:
+        return value > 0 ? value : NAN;
+    case BATTERY_LOW:
+        return value >= capacity / 10 ? value : ceilf(capacity / 8);
+    case BATTERY_ACTION:
+        return ACTION_RTL;
+    case RETURN_HEIGHT:
+        return (float)round(parameters->return_height_m * MAVLINK_CM_PER_M);
+    default:
+        return 0;
+    }
+}
+
+static bool is_right(const struct parameters *parameters, struct mavlink_address self, size_t index)
+{
+    return parameters->values[index] == wanted_value(parameters, self, index);
+}
+
+void parameters_hear(struct parameters *parameters, const struct mavlink_param_value *said)
+{
+    for (size_t i = 0; i < PARAMETER_COUNT; i++) {
+        if (strncmp(said->param_id, NAMES[i][0], sizeof said->param_id) == 0) {
+            parameters->values[i] = said->param_value;
+        }
+    }
+}
+
+void parameters_tend(struct parameters *parameters, struct mavlink_writer *writer,
+                     struct mavlink_address autopilot, int64_t now_ms)
+{
+    if (now_ms < parameters->ask_ms) {
+        return;
+    }
+    size_t index = parameters->next++ % PARAMETER_COUNT;
+    const char *name = NAMES[index][0];
+    float wanted = wanted_value(parameters, writer->self, index);
+    bool is_safe = parameters_are_safe(parameters, writer->self);
+    struct mavlink_message message;
+
+    parameters->ask_ms = now_ms + (is_safe ? WATCHING_PERIOD_MS : HURRIED_PERIOD_MS);
+    if (parameters->may_set && islessgreater(parameters->values[index], wanted)) {
+        message = (struct mavlink_message){
+            MAVLINK_PARAM_SET, .as.param_set = { wanted, autopilot.system, autopilot.component,
+                                                 .param_type = MAV_PARAM_TYPE_REAL32 }
+        };
+        memcpy(message.as.param_set.param_id, name, strlen(name));
+    } else {
+        message = (struct mavlink_message){ MAVLINK_PARAM_REQUEST_READ,
+                                            .as.param_request_read = { -1, autopilot.system,
+                                                                       .target_component =
+                                                                           autopilot.component } };
+        memcpy(message.as.param_request_read.param_id, name, strlen(name));
+    }
+    mavlink_send(writer, &message);
+}
+
+bool parameters_are_known(const struct parameters *parameters)
+{
+    for (size_t i = 0; i < PARAMETER_COUNT; i++) {
+        if (isnan(parameters->values[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool parameters_are_safe(const struct parameters *parameters, struct mavlink_address self)
+{
+    for (size_t i = 0; i < PARAMETER_COUNT; i++) {
+        if (!is_right(parameters, self, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool parameters_describe(const struct parameters *parameters, struct mavlink_address self,
+                         size_t index, char *text, size_t size)
+{
+    float value = parameters->values[index];
+    float wanted = wanted_value(parameters, self, index);
+    const char *const *name = NAMES[index];
+
+    if (isnan(value)) {
+        snprintf(text, size, "%s was not given by the autopilot (%s)", name[0], name[1]);
+    } else if (islessgreater(value, wanted)) {
+        snprintf(text, size, "%s is %g and must be %g (%s)", name[0], value, wanted, name[1]);
+    } else {
+        snprintf(text, size, "%s is %g (%s)", name[0], value, name[1]);
+    }
+    return is_right(parameters, self, index);
+}

@@ -1,0 +1,21 @@
+/* The fleet's time, learnt from the ground's beacons: an on-board computer that has been offline
+ * boots with the wrong date. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Zeroed, it knows nothing. Local times are of a clock that is never set. */
+struct timekeeper {
+    int64_t offsets_ms[2]; /* the best of this while, and of the one before */
+    int64_t while_ends_ms;
+    int64_t heard_ms;
+    int beacon_count; /* since it was last out of touch */
+};
+
+void timekeeper_hear(struct timekeeper *timekeeper, int64_t local_ms, int64_t stamp_ms);
+
+int64_t timekeeper_fleet_ms(const struct timekeeper *timekeeper, int64_t local_ms);
+
+/* Good to a slot's guard, so that the vehicle may speak and take orders. */
+bool timekeeper_is_sure(const struct timekeeper *timekeeper, int64_t local_ms);

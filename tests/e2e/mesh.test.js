@@ -1,10 +1,12 @@
 // The mesh as a node that knows only the original schema hears it.
 import assert from "node:assert/strict";
 import dgram from "node:dgram";
+import fs from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
 import protobuf from "protobufjs";
 
-import { startStack, waitFor } from "./support/stack.js";
+import { startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
 function message(...fields) {
   const entries = fields.map(([name, type, rule], index) => [name, { id: index + 1, type, rule }]);
@@ -35,16 +37,53 @@ const original = protobuf.Root.fromJSON({
   },
 }).lookupType("Envelope");
 
-test("a decoder of the original schema follows a mission through the relay", async (t) => {
+async function tuneIn(t, stack) {
+  const socket = dgram.createSocket("udp4");
+  const port = Number(/udp:\/\/[\d.]+:(\d+)/.exec(stack.output)[1]);
+  const heard = [];
+  t.after(() => socket.close());
+  socket.on("message", (datagram) => heard.push(original.decode(datagram)));
+  socket.bind(0, "127.0.0.1");
+  socket.send("garbage", port, "127.0.0.1");
+  await waitFor("the relay to know us", () => heard.length > 0);
+  return {
+    socket,
+    heard,
+    say: (content) => socket.send(original.encode(content).finish(), port, "127.0.0.1"),
+  };
+}
+
+/** One that arrives wherever it is sent at the next status. */
+function runOriginalVehicle(radio, vehicle, place) {
+  const status = { vehicle, ...place, altitude: 0, battery: 100, mode: 0 };
+  let ticks = 0;
+  let order;
+  const timer = setInterval(() => {
+    const newest = radio.heard.splice(0).findLast((each) => each.order?.vehicle === vehicle)?.order;
+    [order, ticks] = newest ? [newest, 0] : [order, ticks + 1];
+    if (order && order.type !== 2) {
+      const isMeasuring = order.type === 0 && ticks < 20;
+      Object.assign(status, {
+        latitude: order.latitude.at(-1),
+        longitude: order.longitude.at(-1),
+        altitude: order.type === 0 ? order.altitude.at(-1) : 0,
+        mode: isMeasuring ? 2 : 0,
+      });
+    }
+    if (order?.type === 0 && ticks === 20) {
+      radio.say({ measure: { vehicle, value: 777 } });
+    }
+    radio.say({ status });
+  }, 20);
+  radio.socket.on("close", () => clearInterval(timer));
+}
+
+test("a decoder of the original schema follows a mission, but is not believed", async (t) => {
   const stack = await startStack("sim", ["--vehicles", "1", "--speed", "20"]);
   t.after(() => stack.stop());
-  const radio = dgram.createSocket("udp4");
-  t.after(() => radio.close());
-  const heard = [];
-  radio.on("message", (datagram) => heard.push(original.decode(datagram)));
-  radio.bind(0, "127.0.0.1");
-  radio.send("garbage", Number(/udp:\/\/[\d.]+:(\d+)/.exec(stack.output)[1]), "127.0.0.1");
-  await waitFor("the relay to know us", () => heard.length > 0);
+  const { heard, say } = await tuneIn(t, stack);
+  say({ status: { vehicle: 2, latitude: 37, longitude: -2, battery: 100 } });
+  say({ order: { vehicle: 1, latitude: [37], longitude: [-2], altitude: [40] } });
 
   const { points } = await stack.post("/mission", [1]);
   const mission = await waitFor("the measurement", async () => {
@@ -60,4 +99,31 @@ test("a decoder of the original schema follows a mission through the relay", asy
   const { status } = heard.findLast((each) => each.status?.mode === 2);
   assert.ok(Math.abs(status.altitude - 40) < 1 && status.battery > 80);
   assert.equal(heard.find((each) => each.measure).measure.value, mission.measurements[0].value);
+  assert.equal((await stack.get("/drone")).drones.length, 1);
+  assert.equal((await stack.get("/health")).parts.ground.radio.garbage, 3);
+});
+
+test("with admit-plain, a vehicle of the original schema is flown", async (t) => {
+  const data = temporaryFolder();
+  fs.writeFileSync(path.join(data, "settings.ini"), "admit-plain = yes\n");
+  const stack = await startStack("sim", ["--vehicles", "1", "--speed", "10"], {
+    data,
+    owned: true,
+  });
+  t.after(() => stack.stop());
+  const radio = await tuneIn(t, stack);
+  const { pad } = await stack.post("/drone/1/hold");
+  runOriginalVehicle(radio, 2, { ...pad, longitude: pad.longitude + 0.001 });
+  radio.say({ status: { vehicle: 1, latitude: 1, longitude: 1, battery: 5 } });
+
+  await stack.post("/mission", [5, 6]);
+  const { measurements } = await stack.waitForMission(1, "done");
+  assert.deepEqual(
+    measurements.map((taken) => [taken.pointId, taken.droneId, taken.value]),
+    [
+      [5, 2, 777],
+      [6, 2, 777],
+    ],
+  );
+  assert.deepEqual((await stack.get("/drone/1")).pad, pad);
 });

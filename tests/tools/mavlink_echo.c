@@ -86,6 +86,31 @@ static void add_command_fields(json_t *fields, const struct mavlink_message *mes
     }
 }
 
+static void add_name(json_t *fields, const char *name)
+{
+    json_attach(fields, "param_id", json_stringn(name, strnlen(name, MAVLINK_PARAM_NAME_BYTES)));
+}
+
+static void add_setup_fields(json_t *fields, const struct mavlink_message *message)
+{
+    if (message->id == MAVLINK_SYSTEM_TIME) {
+        const struct mavlink_system_time *m = &message->as.system_time;
+        FIELD(time_unix_usec), FIELD(time_boot_ms);
+    } else if (message->id == MAVLINK_PARAM_REQUEST_READ) {
+        const struct mavlink_param_request_read *m = &message->as.param_request_read;
+        FIELD(param_index), FIELD(target_system), FIELD(target_component),
+            add_name(fields, m->param_id);
+    } else if (message->id == MAVLINK_PARAM_VALUE) {
+        const struct mavlink_param_value *m = &message->as.param_value;
+        FIELD(param_value), FIELD(param_count), FIELD(param_index), FIELD(param_type),
+            add_name(fields, m->param_id);
+    } else if (message->id == MAVLINK_PARAM_SET) {
+        const struct mavlink_param_set *m = &message->as.param_set;
+        FIELD(param_value), FIELD(target_system), FIELD(target_component), FIELD(param_type),
+            add_name(fields, m->param_id);
+    }
+}
+
 static void write_hex(void *hex, const uint8_t *frame, size_t length)
 {
     for (size_t i = 0; i < length; i++) {
@@ -103,6 +128,7 @@ static void echo(void *context, const struct mavlink_message *message)
     add_status_fields(fields, message);
     add_mission_fields(fields, message);
     add_command_fields(fields, message);
+    add_setup_fields(fields, message);
     mavlink_send(&writer, message);
 
     json_t *line = json_pack("{s:i, s:i, s:i, s:i, s:o, s:s}", "msgid", message->id, "seq",

@@ -47,7 +47,7 @@ static void to_copter(void *context, const uint8_t *frame, size_t length)
 
 static int set_up(void **state)
 {
-    const struct copter_config config = { 1, PAD, 500, 1500, { from_copter, NULL } };
+    const struct copter_config config = { 1, PAD, 500, 1500, .wire = { from_copter, NULL } };
 
     (void)state;
     bench = (struct bench){ .writer = { { to_copter, NULL }, { 1, 191 }, 0 } };

@@ -1,62 +1,65 @@
 #include "tests/unit/fleet.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "core/base/log.h"
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "ground/policy.h"
 #include "sql/missions.h"
 #include "sql/points.h"
+#include "tests/unit/rules.h"
 #include "tests/unit/unit.h"
 
-enum { STEP_MS = 20, LONGEST_RUN_MS = 4 * 3600 * 1000 };
+enum { LONGEST_RUN_MS = 4 * 3600 * 1000, MOST_EVENTS_SHOWN = 400 };
 
 static const int64_t START_MS = INT64_C(1750000000000);
-static const struct geo_point FIRST_PAD = { 37.0947, -2.3584 };
 
-struct datagram {
-    uint32_t sender;
-    size_t length;
-    uint8_t bytes[MESH_MAX_DATAGRAM];
-};
+static double seconds_in(int64_t time_ms)
+{
+    return (double)(time_ms - START_MS) / 1000;
+}
 
-struct geo_point fleet_point(int64_t id)
+void fleet_fail(const struct fleet *fleet, const char *format, ...)
+{
+    struct error err;
+    json_t *changes = missions_changes(fleet->db, 0, INT64_MAX, MOST_EVENTS_SHOWN, &err);
+    va_list arguments;
+
+    for (size_t i = 0; i < json_array_size(changes); i++) {
+        const json_t *event = json_object_get(json_array_get(changes, i), "event");
+        print_message("# %7.1f s  %s\n", seconds_in(json_integer_at(event, "time")),
+                      json_string_value(json_object_get(event, "message")));
+    }
+    va_start(arguments, format);
+    char *message = text_format_list(format, arguments);
+    va_end(arguments);
+    fail_msg("seed %" PRIu64 ", at %.1f s: %s", fleet->config.seed, seconds_in(fleet->now_ms),
+             message);
+}
+
+struct geo_point fleet_point(const struct fleet *fleet, int64_t id)
 {
     int64_t row = (id - 1) / 5;
     int64_t column = (id - 1) % 5;
+    struct geo_offset usual = { 60.0 * (double)(row + 1), 60.0 * (double)column };
 
-    return geo_moved(FIRST_PAD,
-                     (struct geo_offset){ 60.0 * (double)(row + 1), 60.0 * (double)column });
+    return geo_moved(FLEET_ORIGIN, fleet->config.points ? fleet->config.points[id - 1] : usual);
 }
 
-static void broadcast(struct fleet *fleet, uint32_t sender, const uint8_t *bytes, size_t length)
+void fleet_transmit(struct fleet *fleet, uint32_t antenna, const uint8_t *bytes, size_t length)
 {
-    const struct tdma_schedule *schedule = &fleet->schedule;
-    struct datagram datagram = { .sender = sender, .length = length };
-    int64_t own_slot = sender == MESH_GROUND_ID ? schedule->slot_count : sender;
+    const char *fault = air_send(&fleet->air, fleet->now_ms, antenna, bytes, length);
 
-    assert_int_equal(fleet->now_ms / schedule->slot_ms % schedule->slot_count + 1, own_slot);
-    memcpy(datagram.bytes, bytes, length);
-    buffer_append(&fleet->air, &datagram, sizeof datagram);
+    if (fault) {
+        fleet_fail(fleet, "%s (antenna %" PRIu32 ")", fault, antenna);
+    }
 }
 
 static void ground_speaks(void *fleet, const uint8_t *bytes, size_t length)
 {
-    broadcast(fleet, MESH_GROUND_ID, bytes, length);
-}
-
-static void vehicle_speaks(void *context, const uint8_t *bytes, size_t length)
-{
-    struct craft *craft = context;
-
-    if (!craft->out_of_range) {
-        broadcast(craft->fleet, craft->id, bytes, length);
-    }
-}
-
-static void queue_bytes(void *queue, const uint8_t *bytes, size_t length)
-{
-    buffer_append(queue, bytes, length);
+    fleet_transmit(fleet, 0, bytes, length);
 }
 
 static void count_readings(void *context, const char *topic, const char *payload)
@@ -67,61 +70,38 @@ static void count_readings(void *context, const char *topic, const char *payload
     fleet->reading_count += !fleet->broker_is_away && strstr(topic, "/sensor/");
 }
 
-static struct script_folders script_folders(const struct fleet *fleet)
+struct script_folders fleet_script_folders(const struct fleet *fleet)
 {
     return (struct script_folders){ .own = fleet->scripts.folder, .shipped = "lua" };
+}
+
+void fleet_kill_ground(struct fleet *fleet)
+{
+    ground_close(fleet->ground);
+    fleet->ground = NULL;
 }
 
 void fleet_restart_ground(struct fleet *fleet)
 {
     const struct ground_config config = {
         .fleet = fleet->db,
-        .schedule = fleet->schedule,
-        .radio = { ground_speaks, fleet },
+        .mesh = { fleet->air.schedule, FLEET_KEY, .air = { ground_speaks, fleet } },
         .publisher = { count_readings, fleet },
         .topic_prefix = "d112",
-        .policies = script_folders(fleet),
+        .policies = fleet_script_folders(fleet),
         .endurance_s = fleet->config.endurance_s,
+        .limits = fleet->config.limits,
+        .releases_by_itself = !fleet->config.has_crew,
     };
     struct error err;
 
-    ground_close(fleet->ground);
+    fleet_kill_ground(fleet);
     assert_succeeds(fleet->ground = ground_open(&config, fleet->now_ms, &err), err);
 }
 
-void fleet_restart_vehicle(struct fleet *fleet, uint32_t id)
+void fleet_cut_off(struct fleet *fleet, uint32_t id, bool is_cut_off)
 {
-    struct craft *craft = &fleet->crafts[id - 1];
-
-    vehicle_free(craft->vehicle);
-    craft->vehicle = vehicle_new(&(struct vehicle_config){
-        .id = id,
-        .schedule = fleet->schedule,
-        .radio = { vehicle_speaks, craft },
-        .autopilot = { queue_bytes, &craft->to_copter },
-        .scripts = script_folders(fleet),
-        .sensor = craft->has_no_sensor ? NULL : "sky",
-    });
-}
-
-static void add_craft(struct fleet *fleet, uint32_t id)
-{
-    struct craft *craft = &fleet->crafts[id - 1];
-
-    *craft = (struct craft){
-        .fleet = fleet,
-        .id = id,
-        .pad = geo_moved(FIRST_PAD, (struct geo_offset){ 0, 20.0 * (id - 1) }),
-        .lowest_battery_pct = 100,
-    };
-    craft->copter =
-        copter_new(&(struct copter_config){ .system_id = (uint8_t)id,
-                                            .pad = craft->pad,
-                                            .pad_altitude_m = 500,
-                                            .endurance_s = fleet->config.endurance_s,
-                                            .wire = { queue_bytes, &craft->to_vehicle } },
-                   fleet->now_ms);
-    fleet_restart_vehicle(fleet, id);
+    fleet->air.antennas[id].is_deaf = fleet->air.antennas[id].is_mute = is_cut_off;
 }
 
 static void store_site(struct fleet *fleet)
@@ -131,11 +111,23 @@ static void store_site(struct fleet *fleet)
     struct error err;
 
     for (int64_t id = 1; id <= FLEET_POINT_COUNT; id++) {
-        site_add_point(&site, &(struct site_point){ .id = id, .place = fleet_point(id) });
+        site_add_point(&site, &(struct site_point){ .id = id, .place = fleet_point(fleet, id) });
     }
     assert_succeeds(fleet->db = db_open_fleet(":memory:", &err), err);
     assert_succeeds(points_import(fleet->db, &site, &counts, &err), err);
     site_free(&site);
+}
+
+static struct air make_air(const struct fleet_config *config)
+{
+    struct air air = { TDMA_DEFAULT_SCHEDULE, config->faults, random_seeded(~config->seed),
+                       .antenna_count = config->vehicle_count + 1 };
+
+    if ((int64_t)air.antenna_count > air.schedule.slot_count) {
+        air.schedule.slot_count = (int64_t)air.antenna_count;
+    }
+    air.schedule.slot_bytes = config->slot_bytes ? config->slot_bytes : air.schedule.slot_bytes;
+    return air;
 }
 
 struct fleet *fleet_new(struct fleet_config config)
@@ -143,19 +135,19 @@ struct fleet *fleet_new(struct fleet_config config)
     struct fleet *fleet = memory_new(1, sizeof *fleet);
 
     log_silence();
-    config.endurance_s = config.endurance_s > 0 ? config.endurance_s : 1500;
-    fleet->config = config;
-    fleet->schedule = TDMA_DEFAULT_SCHEDULE;
-    if ((int64_t)config.vehicle_count >= fleet->schedule.slot_count) {
-        fleet->schedule.slot_count = (int64_t)config.vehicle_count + 1;
-    }
-    fleet->scripts = scratch_new();
-    fleet->random = random_seeded(config.seed);
-    fleet->now_ms = START_MS;
+    config.endurance_s = config.endurance_s > 0 ? config.endurance_s : FLEET_ENDURANCE_S;
+    config.limits = config.limits.ceiling_m > 0 ? config.limits : FLEET_DEFAULT_LIMITS;
+    *fleet = (struct fleet){ config,
+                             scratch_new(),
+                             random_seeded(config.seed),
+                             START_MS,
+                             .air = make_air(&config),
+                             .closest_m = INFINITY };
     store_site(fleet);
     fleet_restart_ground(fleet);
-    for (uint32_t id = 1; id <= config.vehicle_count; id++) {
-        add_craft(fleet, id);
+    for (uint32_t i = 0; i < config.vehicle_count; i++) {
+        const struct craft_config usual = { .pad = { 0, 20.0 * i } };
+        craft_build(&fleet->crafts[i], fleet, i + 1, config.crafts ? config.crafts[i] : usual);
     }
     fleet_run_for(fleet, 10);
     return fleet;
@@ -163,44 +155,22 @@ struct fleet *fleet_new(struct fleet_config config)
 
 void fleet_free(struct fleet *fleet)
 {
-    for (size_t i = 0; i < fleet->config.vehicle_count; i++) {
-        vehicle_free(fleet->crafts[i].vehicle);
-        copter_free(fleet->crafts[i].copter);
-        buffer_free(&fleet->crafts[i].to_copter);
-        buffer_free(&fleet->crafts[i].to_vehicle);
+    FOR_EACH_CRAFT (craft, fleet) {
+        craft_release(craft);
     }
-    ground_close(fleet->ground);
+    fleet_kill_ground(fleet);
     db_close(fleet->db);
-    buffer_free(&fleet->air);
+    air_release(&fleet->air);
     scratch_remove(&fleet->scripts);
     free(fleet);
 }
 
-static void step_craft(struct craft *craft, int64_t now_ms)
-{
-    copter_advance(craft->copter, now_ms);
-    if (craft->autopilot_cut_off) {
-        craft->to_copter.length = craft->to_vehicle.length = 0;
-    }
-    copter_hear(craft->copter, (const uint8_t *)craft->to_copter.data, craft->to_copter.length);
-    craft->to_copter.length = 0;
-    vehicle_hear_autopilot(craft->vehicle, now_ms, (const uint8_t *)craft->to_vehicle.data,
-                           craft->to_vehicle.length);
-    craft->to_vehicle.length = 0;
-    vehicle_step(craft->vehicle, now_ms);
-
-    struct flight_state truth = copter_truth(craft->copter);
-    bool flying = truth.landed_state != MAV_LANDED_STATE_ON_GROUND;
-    craft->takeoff_count += flying && !craft->was_flying;
-    craft->was_flying = flying;
-    craft->lowest_battery_pct = fmin(craft->lowest_battery_pct, truth.battery_pct);
-}
-
 static void step_ground(struct fleet *fleet)
 {
-    struct script_folders folders = script_folders(fleet);
+    struct script_folders folders = fleet_script_folders(fleet);
     struct plan_request request;
 
+    ground_transmit(fleet->ground, fleet->now_ms);
     if (ground_wants_plan(fleet->ground, fleet->now_ms, &request)) {
         struct plan plan = policy_run(&folders, &request);
         ground_take_plan(fleet->ground, fleet->now_ms, &plan);
@@ -211,49 +181,70 @@ static void step_ground(struct fleet *fleet)
         ground_all_delivered(fleet->ground);
     }
     ground_decide(fleet->ground, fleet->now_ms);
-    ground_transmit(fleet->ground, fleet->now_ms);
 }
 
-static bool gets_through(struct fleet *fleet)
+/* True if the ground heard any. */
+static bool deliver_datagrams(struct fleet *fleet)
 {
-    return random_fraction(&fleet->random) >= fleet->config.loss;
-}
+    bool ground_heard = false;
 
-static void deliver(struct fleet *fleet, const struct datagram *datagram)
-{
-    if (datagram->sender != MESH_GROUND_ID && gets_through(fleet)) {
-        ground_hear(fleet->ground, fleet->now_ms, datagram->bytes, datagram->length);
-    }
-    for (size_t i = 0; i < fleet->config.vehicle_count; i++) {
-        struct craft *craft = &fleet->crafts[i];
-        if (craft->id != datagram->sender && !craft->out_of_range && gets_through(fleet)) {
-            vehicle_hear_radio(craft->vehicle, fleet->now_ms, datagram->bytes, datagram->length);
+    for (struct datagram *datagram; (datagram = air_receive(&fleet->air, fleet->now_ms));
+         free(datagram)) {
+        if (datagram->listener) {
+            craft_hear(&fleet->crafts[datagram->listener - 1], datagram->bytes, datagram->length);
+        } else if (fleet->ground) {
+            ground_hear(fleet->ground, fleet->now_ms, datagram->bytes, datagram->length);
+            ground_heard = true;
         }
     }
+    return ground_heard;
 }
 
-void fleet_step(struct fleet *fleet)
+static int64_t earlier(int64_t a_ms, int64_t b_ms)
 {
-    struct datagram datagram;
+    return a_ms < b_ms ? a_ms : b_ms;
+}
 
-    fleet->now_ms += STEP_MS;
-    assert_true(fleet->now_ms - START_MS < LONGEST_RUN_MS);
-    for (size_t i = 0; i < fleet->config.vehicle_count; i++) {
-        step_craft(&fleet->crafts[i], fleet->now_ms);
+/* Goes straight to the next moment at which anything is due. */
+static void step(struct fleet *fleet, int64_t until_ms)
+{
+    int64_t ground_ms = fleet->ground ? ground_wake_ms(fleet->ground, fleet->now_ms) : INT64_MAX;
+    int64_t copters_ms = copter_wake_ms(fleet->crafts[0].copter);
+
+    fleet->now_ms =
+        earlier(earlier(until_ms, air_wake_ms(&fleet->air)), earlier(ground_ms, copters_ms));
+    FOR_EACH_CRAFT (craft, fleet) {
+        fleet->now_ms = earlier(fleet->now_ms, craft->wake_ms);
     }
-    step_ground(fleet);
-    for (size_t offset = 0; offset < fleet->air.length; offset += sizeof datagram) {
-        memcpy(&datagram, fleet->air.data + offset, sizeof datagram);
-        deliver(fleet, &datagram);
+    if (deliver_datagrams(fleet) || fleet->now_ms == ground_ms) {
+        step_ground(fleet);
     }
-    fleet->air.length = 0;
+    FOR_EACH_CRAFT (craft, fleet) {
+        if (fleet->now_ms == copters_ms) {
+            craft_fly(craft);
+        }
+        if (fleet->now_ms == craft->wake_ms) {
+            craft_think(craft);
+        }
+    }
+    if (fleet->now_ms == copters_ms) {
+        rules_check(fleet);
+    }
+}
+
+void fleet_run_until(struct fleet *fleet, int64_t until_ms)
+{
+    if (until_ms - START_MS > LONGEST_RUN_MS) {
+        fleet_fail(fleet, "a mission hangs");
+    }
+    while (fleet->now_ms < until_ms) {
+        step(fleet, until_ms);
+    }
 }
 
 void fleet_run_for(struct fleet *fleet, int seconds)
 {
-    for (int i = 0; i < seconds * 1000 / STEP_MS; i++) {
-        fleet_step(fleet);
-    }
+    fleet_run_until(fleet, fleet->now_ms + INT64_C(1000) * seconds);
 }
 
 int64_t fleet_request(struct fleet *fleet, const char *json)
@@ -269,30 +260,50 @@ int64_t fleet_request(struct fleet *fleet, const char *json)
     return mission_id;
 }
 
+bool fleet_command(struct fleet *fleet, const char *command, int64_t mission_id, int64_t drone_id)
+{
+    json_t *body = json_pack("{s:s, s:o*, s:o*}", "command", command, "missionId",
+                             json_integer_unless_zero(mission_id), "droneId",
+                             json_integer_unless_zero(drone_id));
+    struct error err;
+    bool accepted = json_discard(ground_command(fleet->ground, fleet->now_ms, body, &err));
+
+    ground_decide(fleet->ground, fleet->now_ms);
+    json_decref(body);
+    return accepted;
+}
+
+bool fleet_has_finished(struct fleet *fleet, int64_t mission_id)
+{
+    struct error err;
+    json_t *summary = missions_summary(fleet->db, mission_id, &err);
+    bool has_finished = json_integer_at(summary, "finishedAt") != 0;
+
+    json_decref(summary);
+    return has_finished;
+}
+
 json_t *fleet_finish(struct fleet *fleet, int64_t mission_id)
 {
     struct error err;
 
-    for (bool ended = false; !ended;) {
+    while (!fleet_has_finished(fleet, mission_id)) {
         fleet_run_for(fleet, 1);
-        json_t *summary = missions_summary(fleet->db, mission_id, &err);
-        ended = json_integer_at(summary, "finishedAt") != 0;
-        json_decref(summary);
     }
     return missions_report(fleet->db, mission_id, &err);
 }
 
 struct flight_state fleet_truth(const struct fleet *fleet, uint32_t id)
 {
-    return copter_truth(fleet->crafts[id - 1].copter);
+    return fleet->crafts[id - 1].truth;
 }
 
-bool fleet_is_in_mode(const struct fleet *fleet, uint32_t id, const char *mode)
+bool fleet_says(const struct fleet *fleet, uint32_t id, const char *field, const char *text)
 {
     json_t *known = ground_fleet(fleet->ground);
     json_t *drone = json_array_get(json_object_get(known, "drones"), id - 1);
-    const char *said = json_string_value(json_object_get(drone, "mode"));
-    bool matches = said && strcmp(said, mode) == 0;
+    const char *said = json_string_value(json_object_get(drone, field));
+    bool matches = said && strstr(said, text);
 
     json_decref(known);
     return matches;
@@ -300,9 +311,7 @@ bool fleet_is_in_mode(const struct fleet *fleet, uint32_t id, const char *mode)
 
 void fleet_run_until_mode(struct fleet *fleet, uint32_t id, const char *mode)
 {
-    while (!fleet_is_in_mode(fleet, id, mode)) {
-        for (int i = 0; i < 10; i++) {
-            fleet_step(fleet);
-        }
+    while (!fleet_says(fleet, id, "mode", mode)) {
+        fleet_run_until(fleet, fleet->now_ms + 200);
     }
 }

@@ -1,73 +1,83 @@
 /* A whole fleet in one process, on a virtual clock: the real ground, vehicles, mesh and Lua, with
- * simulated autopilots and radio. */
+ * simulated autopilots and radio. Every step is checked against tests/unit/rules.c. */
 #pragma once
 
-#include "core/base/buffer.h"
-#include "core/base/random.h"
 #include "ground/ground.h"
+#include "tests/unit/air.h"
+#include "tests/unit/craft.h"
 #include "tests/unit/scratch.h"
-#include "vehicle/sim/copter.h"
-#include "vehicle/vehicle.h"
 
-/* Its site has this many points, with ids from 1, in rows of five 60 m apart. */
-enum { FLEET_POINT_COUNT = 20 };
+enum { FLEET_POINT_COUNT = 20, FLEET_DATUM_M = 500 };
 
+#define FLEET_ORIGIN ((struct geo_point){ 37.0947, -2.3584 })
+#define FLEET_KEY ((struct mesh_key){ "the key of a simulated fleet" })
+
+/* What is left 0 gets its default. */
 struct fleet_config {
     size_t vehicle_count;
-    double loss;
-    double endurance_s;
     uint64_t seed;
-};
-
-struct craft {
-    struct fleet *fleet;
-    uint32_t id;
-    struct geo_point pad;
-    struct copter *copter;
-    struct vehicle *vehicle;
-    struct buffer to_copter;
-    struct buffer to_vehicle;
-    bool out_of_range;
-    bool autopilot_cut_off;
-    bool has_no_sensor; /* from its next restart */
-    int takeoff_count;
-    bool was_flying;
-    double lowest_battery_pct;
+    struct air_faults faults;
+    int64_t slot_bytes;
+    double endurance_s;
+    struct flight_limits limits;
+    struct geo_offset wind_m_s;
+    bool has_crew;                     /* vehicles wait to be released, as real ones do */
+    const struct craft_config *crafts; /* by default on pads 20 m apart, eastwards */
+    const struct geo_offset *points;   /* by default in rows of five 60 m apart, to the north */
 };
 
 struct fleet {
     struct fleet_config config;
-    struct tdma_schedule schedule;
     struct scratch scripts; /* lua/ of every data folder */
     struct random random;
     int64_t now_ms;
     struct db *db;
-    struct ground *ground;
+    struct ground *ground; /* NULL while it is down */
     struct craft crafts[FLEET_MAX_VEHICLES];
-    struct buffer air; /* datagrams on their way */
+    struct air air;
     bool broker_is_away;
     int reading_count; /* published on sensor topics */
+    double closest_m;  /* that two vehicles have come */
 };
 
 /* Returns once every vehicle is in contact. */
 struct fleet *fleet_new(struct fleet_config config);
 void fleet_free(struct fleet *fleet);
 
-/* Fails the test if a node speaks outside its slot. */
-void fleet_step(struct fleet *fleet);
+void fleet_run_until(struct fleet *fleet, int64_t until_ms);
 void fleet_run_for(struct fleet *fleet, int seconds);
 
+void fleet_kill_ground(struct fleet *fleet);
 void fleet_restart_ground(struct fleet *fleet);
-void fleet_restart_vehicle(struct fleet *fleet, uint32_t id);
+
+/* Cuts a vehicle's radio both ways, or mends it. */
+void fleet_cut_off(struct fleet *fleet, uint32_t id, bool is_cut_off);
 
 int64_t fleet_request(struct fleet *fleet, const char *json);
+
+/* With both ids 0, for every vehicle. False if it is refused. */
+bool fleet_command(struct fleet *fleet, const char *command, int64_t mission_id, int64_t drone_id);
+
+bool fleet_has_finished(struct fleet *fleet, int64_t mission_id);
 
 /* Runs until the mission has ended, and returns its report, a new reference. */
 json_t *fleet_finish(struct fleet *fleet, int64_t mission_id);
 
-struct geo_point fleet_point(int64_t id);
+struct geo_point fleet_point(const struct fleet *fleet, int64_t id);
 struct flight_state fleet_truth(const struct fleet *fleet, uint32_t id);
 
-/* Whether the ground says that the vehicle is in this mode. */
-bool fleet_is_in_mode(const struct fleet *fleet, uint32_t id, const char *mode);
+/* Whether the ground says that this field of the vehicle, such as "mode", contains the text. */
+bool fleet_says(const struct fleet *fleet, uint32_t id, const char *field, const char *text);
 void fleet_run_until_mode(struct fleet *fleet, uint32_t id, const char *mode);
+
+/* Fails the test, with the seed, the time and every event so far. */
+void fleet_fail(const struct fleet *fleet, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* For its crafts. */
+void fleet_transmit(struct fleet *fleet, uint32_t antenna, const uint8_t *bytes, size_t length);
+struct script_folders fleet_script_folders(const struct fleet *fleet);
+
+#define FOR_EACH_CRAFT(each, fleet)                                                                \
+    for (struct craft * (each) = (fleet)->crafts;                                                  \
+         (each) < (fleet)->crafts + (fleet)->config.vehicle_count; (each)++)

@@ -1,12 +1,12 @@
 #include "core/base/json.h"
+#include "core/base/memory.h"
 #include "core/base/random.h"
-#include "core/mesh/tdma.h"
+#include "core/mesh/node.h"
 #include "tests/unit/unit.h"
 
 static const struct mesh_message STATUS = {
     MESH_STATUS,
     .status = { .vehicle_id = 3,
-                .time_ms = 1798218995390,
                 .order_id = 70000,
                 .mode = MODE_RETURNING,
                 .ready = true,
@@ -24,7 +24,7 @@ static const struct mesh_message ORDER = {
     MESH_ORDER,
     .order = { .vehicle_id = 2,
                .order_id = 9,
-               .expires_ms = 1798218999000,
+               .boot_id = 0xfedcba98,
                .kind = ORDER_MEASURE,
                .route = { { { 37.1, -2.3 }, 50 }, { { 37.2, -2.4 }, 50 } },
                .route_length = 2,
@@ -42,6 +42,9 @@ static const struct mesh_message MEASUREMENT = {
                      .time_ms = 1798218995390,
                      .position = { { 37.0947001, -2.3584002 }, 60.25, 560.25 },
                      .value = 812.5,
+                     .sample_count = 20,
+                     .spread = 57.3,
+                     .tilt_deg = 5.25,
                      .magnitude = "irradiance",
                      .unit = "W/m2" },
 };
@@ -61,7 +64,6 @@ TEST(a_status_survives_the_wire)
     assert_true(round_trip(&STATUS, &heard));
     assert_int_equal(heard.kind, MESH_STATUS);
     assert_int_equal(heard.status.mode, MODE_RETURNING);
-    assert_int_equal(heard.status.time_ms, STATUS.status.time_ms);
     assert_int_equal(heard.status.order_id, 70000);
     assert_true(heard.status.ready && !heard.status.landed);
     assert_near(heard.status.position.point.longitude_deg, -2.3584002, 0);
@@ -90,7 +92,17 @@ TEST(an_order_keeps_its_route)
     assert_near(heard.order.route[1].point.latitude_deg, 37.2, 0);
     assert_near(heard.order.route[1].height_m, 50, 0);
     assert_int_equal(heard.order.mission_id, ID_MAX);
-    assert_int_equal(heard.order.expires_ms, ORDER.order.expires_ms);
+    assert_int_equal(heard.order.boot_id, ORDER.order.boot_id);
+}
+
+TEST(a_measurement_keeps_its_quality)
+{
+    struct mesh_message heard;
+
+    assert_true(round_trip(&MEASUREMENT, &heard));
+    assert_int_equal(heard.measurement.sample_count, 20);
+    assert_near(heard.measurement.spread, 57.3, 0);
+    assert_near(heard.measurement.tilt_deg, 5.25, 0);
 }
 
 TEST(an_order_to_nowhere_is_not_read)
@@ -128,52 +140,148 @@ TEST(damaged_datagrams_are_refused_or_still_in_range)
     assert_true(refused > 0);
 }
 
-static void count_datagram(void *context, const uint8_t *datagram, size_t length)
-{
-    (void)datagram;
-    (void)length;
-    ++*(int *)context;
-}
-
 TEST(each_node_speaks_once_a_cycle_at_the_start_of_its_slot)
 {
     const uint32_t ids[] = { 1, 2, 3, 4, MESH_GROUND_ID };
 
     for (int64_t slot = 0; slot < 5; slot++) {
-        struct tdma_node node =
-            tdma_join(&TDMA_DEFAULT_SCHEDULE, ids[slot], (struct mesh_radio){ 0 });
-        int turns = 0;
+        struct tdma_turns turns = tdma_join(&TDMA_DEFAULT_SCHEDULE, ids[slot], 0);
+        int count = 0;
         for (int64_t now_ms = 5000; now_ms < 6000; now_ms++) {
-            if (tdma_begin_turn(&node, now_ms)) {
+            if (tdma_begin_turn(&turns, now_ms)) {
                 assert_int_equal(now_ms % 200, slot * 40);
-                turns++;
+                count++;
             }
         }
-        assert_int_equal(turns, 5);
+        assert_int_equal(count, 5);
     }
     assert_false(tdma_has_slot(&TDMA_DEFAULT_SCHEDULE, 5));
 }
 
 TEST(a_node_that_wakes_in_the_guard_time_waits_for_the_next_cycle)
 {
-    struct tdma_node node = tdma_join(&TDMA_DEFAULT_SCHEDULE, 2, (struct mesh_radio){ 0 });
+    struct tdma_turns turns = tdma_join(&TDMA_DEFAULT_SCHEDULE, 2, 0);
 
-    assert_false(tdma_begin_turn(&node, 1075));
-    assert_int_equal(tdma_next_turn_ms(&node, 1075), 1240);
-    assert_true(tdma_begin_turn(&node, 1274));
+    assert_int_equal(tdma_begin_turn(&turns, 1075), 0);
+    assert_int_equal(tdma_next_turn_ms(&turns, 1075), 1240);
+    assert_int_equal(tdma_begin_turn(&turns, 1274), 200);
 }
 
-TEST(a_slot_holds_a_status_and_a_measurement_and_no_more)
+TEST(the_default_slot_fits_a_57600_modem_and_a_late_turn_is_shorter)
 {
-    int sent = 0;
-    struct tdma_node node =
-        tdma_join(&TDMA_DEFAULT_SCHEDULE, 1, (struct mesh_radio){ count_datagram, &sent });
+    struct tdma_schedule schedule = TDMA_DEFAULT_SCHEDULE;
+    struct error err;
 
-    assert_true(tdma_begin_turn(&node, 0));
-    assert_true(tdma_send(&node, &STATUS));
-    assert_true(tdma_send(&node, &MEASUREMENT));
-    assert_false(tdma_send(&node, &MEASUREMENT));
-    assert_int_equal(sent, 2);
+    assert_false(tdma_settle(&schedule, 38400, &err));
+    assert_contains(err.message, "carries only 134 bytes");
+    assert_succeeds(tdma_settle(&schedule, 57600, &err), err);
+
+    struct tdma_turns turns = tdma_join(&schedule, 1, 0);
+    assert_int_equal(tdma_begin_turn(&turns, 1000), 200);
+    assert_int_equal(tdma_begin_turn(&turns, 1222), 80);
+}
+
+static const int64_t NOW_MS = 1798218995000;
+
+/* Vehicle 1, what it has sent, and the ground. */
+struct pair {
+    struct mesh_node vehicle;
+    struct mesh_node ground;
+    struct mesh_pieces sent[16];
+    size_t sent_count;
+    struct mesh_message heard;
+};
+
+static void keep(void *context, const uint8_t *datagram, size_t length)
+{
+    struct pair *pair = context;
+
+    assert_true(pair->sent_count < COUNT_OF(pair->sent));
+    pair->sent[pair->sent_count].length = length;
+    memcpy(pair->sent[pair->sent_count++].bytes, datagram, length);
+}
+
+static void join(struct pair *pair, int64_t slot_bytes)
+{
+    struct mesh_config config = { TDMA_DEFAULT_SCHEDULE, { "a key" }, .air = { keep, pair } };
+
+    config.schedule.slot_bytes = slot_bytes;
+    pair->sent_count = 0;
+    mesh_join(&pair->vehicle, &config, 1, 0);
+    mesh_join(&pair->ground, &config, MESH_GROUND_ID, 0);
+    assert_true(mesh_begin_turn(&pair->vehicle, NOW_MS));
+}
+
+static bool ground_takes(struct pair *pair, size_t index, int64_t now_ms)
+{
+    return mesh_receive(&pair->ground, now_ms, pair->sent[index].bytes, pair->sent[index].length,
+                        &pair->heard);
+}
+
+TEST(a_turn_ends_with_its_budget)
+{
+    struct pair pair;
+
+    join(&pair, 200);
+    assert_true(mesh_send(&pair.vehicle, &MEASUREMENT));
+    assert_false(mesh_send(&pair.vehicle, &MEASUREMENT));
+    assert_true(pair.sent_count == 1 && pair.sent[0].length > 100);
+}
+
+TEST(any_changed_bit_or_another_key_is_garbage)
+{
+    struct pair pair;
+
+    join(&pair, 200);
+    mesh_send(&pair.vehicle, &STATUS);
+    for (size_t bit = 0; bit < 8 * pair.sent[0].length; bit++) {
+        pair.sent[1] = pair.sent[0];
+        pair.sent[1].bytes[bit / 8] ^= 1U << bit % 8;
+        assert_false(ground_takes(&pair, 1, NOW_MS));
+    }
+    pair.ground.config.key.bytes[31]++;
+    assert_false(ground_takes(&pair, 0, NOW_MS));
+    assert_int_equal(pair.ground.counts.garbage, 8 * pair.sent[0].length + 1);
+
+    pair.ground.config.key.bytes[31]--;
+    assert_true(ground_takes(&pair, 0, NOW_MS));
+}
+
+TEST(a_datagram_is_taken_once_while_it_is_fresh_and_never_after_a_restart)
+{
+    struct pair pair;
+
+    join(&pair, 200);
+    mesh_send(&pair.vehicle, &STATUS);
+    assert_false(ground_takes(&pair, 0, NOW_MS + 5001));
+    assert_true(ground_takes(&pair, 0, NOW_MS + 1));
+    assert_false(ground_takes(&pair, 0, NOW_MS + 2));
+    assert_int_equal(pair.ground.counts.stale, 2);
+
+    mesh_join(&pair.ground, &pair.vehicle.config, MESH_GROUND_ID, NOW_MS + 3);
+    assert_false(ground_takes(&pair, 0, NOW_MS + 4));
+}
+
+TEST(a_message_longer_than_a_slot_comes_whole_or_not_at_all)
+{
+    struct mesh_message order = ORDER;
+    struct pair pair;
+
+    order.order.route_length = MESH_MAX_ROUTE;
+    order.order.route[MESH_MAX_ROUTE - 1].height_m = 70;
+    join(&pair, 140);
+    for (int64_t cycle = 1; cycle <= 6; cycle++) {
+        assert_true(mesh_send(&pair.vehicle, &order));
+        assert_true(pair.sent[cycle - 1].length <= 140);
+        assert_true(mesh_begin_turn(&pair.vehicle, NOW_MS + 200 * cycle));
+    }
+    /* Twice three pieces, of which the second is lost. */
+    for (size_t i = 0; i < 5; i++) {
+        assert_false(i != 1 && ground_takes(&pair, i, NOW_MS));
+    }
+    assert_true(ground_takes(&pair, 5, NOW_MS));
+    assert_near(pair.heard.order.route[MESH_MAX_ROUTE - 1].height_m, 70, 0);
+    mesh_leave(&pair.ground);
 }
 
 int main(void)
@@ -182,12 +290,16 @@ int main(void)
         cmocka_unit_test(a_status_survives_the_wire),
         cmocka_unit_test(an_unknown_battery_stays_unknown),
         cmocka_unit_test(an_order_keeps_its_route),
+        cmocka_unit_test(a_measurement_keeps_its_quality),
         cmocka_unit_test(an_order_to_nowhere_is_not_read),
         cmocka_unit_test(damaged_datagrams_are_refused_or_still_in_range),
         cmocka_unit_test(each_node_speaks_once_a_cycle_at_the_start_of_its_slot),
         cmocka_unit_test(a_node_that_wakes_in_the_guard_time_waits_for_the_next_cycle),
-        cmocka_unit_test(a_slot_holds_a_status_and_a_measurement_and_no_more),
+        cmocka_unit_test(the_default_slot_fits_a_57600_modem_and_a_late_turn_is_shorter),
+        cmocka_unit_test(a_turn_ends_with_its_budget),
+        cmocka_unit_test(any_changed_bit_or_another_key_is_garbage),
+        cmocka_unit_test(a_datagram_is_taken_once_while_it_is_fresh_and_never_after_a_restart),
+        cmocka_unit_test(a_message_longer_than_a_slot_comes_whole_or_not_at_all),
     };
-
-    return cmocka_run_group_tests_name("mesh", tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,61 +1,7 @@
 /* Whole missions, flown by the in-process fleet. */
 #include <stdlib.h>
 
-#include "tests/unit/fleet.h"
-#include "tests/unit/unit.h"
-
-#define TEN_POINTS "[20, 1, 7, 13, 5, 16, 2, 9, 18, 11]"
-
-static struct fleet *fleet_of(size_t vehicle_count)
-{
-    return fleet_new((struct fleet_config){ .vehicle_count = vehicle_count });
-}
-
-static void assert_state(const json_t *mission, const char *state)
-{
-    assert_string_equal(json_string_value(json_object_get(mission, "state")), state);
-}
-
-static void assert_mentions(const json_t *mission, const char *words)
-{
-    char *events = json_to_text(json_object_get(mission, "events"));
-
-    assert_contains(events, words);
-    free(events);
-}
-
-/* Takes over the report. */
-static void assert_each_measured_once(json_t *mission, size_t count)
-{
-    json_t *measurements = json_object_get(mission, "measurements");
-    bool seen[FLEET_POINT_COUNT + 1] = { false };
-
-    assert_state(mission, "done");
-    assert_int_equal(json_array_size(measurements), count);
-    for (size_t i = 0; i < count; i++) {
-        json_int_t point_id;
-        struct geo_point place;
-        double value;
-        assert_int_equal(json_unpack(json_array_get(measurements, i), "{s:I, s:F, s:{s:F, s:F}}",
-                                     "pointId", &point_id, "value", &value, "position", "latitude",
-                                     &place.latitude_deg, "longitude", &place.longitude_deg),
-                         0);
-        assert_false(seen[point_id]);
-        seen[point_id] = true;
-        assert_near(geo_distance_m(place, fleet_point(point_id)), 0, 1);
-        assert_near(value, 585, 365);
-    }
-    json_decref(mission);
-}
-
-static void assert_all_on_their_pads(const struct fleet *fleet)
-{
-    for (uint32_t id = 1; id <= fleet->config.vehicle_count; id++) {
-        struct flight_state truth = fleet_truth(fleet, id);
-        assert_false(truth.armed);
-        assert_near(geo_distance_m(truth.place, fleet->crafts[id - 1].pad), 0, 1);
-    }
-}
+#include "tests/unit/flights.h"
 
 static int64_t drone_of_point(const json_t *mission, size_t ordinal)
 {
@@ -70,10 +16,10 @@ TEST(three_points_go_to_three_vehicles_and_the_fourth_stays_down)
     for (size_t i = 0; i < 3; i++) {
         assert_int_equal(drone_of_point(mission, i), i + 1);
     }
-    assert_each_measured_once(mission, 3);
+    assert_each_measured_once(fleet, mission, 3);
     assert_int_equal(fleet->crafts[3].takeoff_count, 0);
     assert_int_equal(fleet->reading_count, 3);
-    assert_all_on_their_pads(fleet);
+    rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
 
@@ -94,8 +40,8 @@ TEST(away_from_its_pad_each_vehicle_keeps_its_own_height)
         }
     }
     assert_true(checked > 400);
-    assert_each_measured_once(fleet_finish(fleet, mission_id), 10);
-    assert_all_on_their_pads(fleet);
+    assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 10);
+    rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
 
@@ -105,7 +51,7 @@ TEST(the_first_vehicle_free_takes_the_next_point)
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[20, 1, 2]"));
 
     assert_int_equal(drone_of_point(mission, 2), 2);
-    assert_each_measured_once(mission, 3);
+    assert_each_measured_once(fleet, mission, 3);
     fleet_free(fleet);
 }
 
@@ -116,15 +62,15 @@ TEST(a_finished_vehicle_hovers_until_every_point_is_measured)
     fleet_request(fleet, "[1, 20]");
     fleet_run_until_mode(fleet, 1, "MEASURING");
     fleet_run_until_mode(fleet, 1, "WAITING");
-    assert_true(fleet_is_in_mode(fleet, 2, "ONROUTE"));
+    assert_true(fleet_says(fleet, 2, "mode", "ONROUTE"));
     fleet_run_until_mode(fleet, 2, "MEASURING");
-    assert_true(fleet_is_in_mode(fleet, 1, "WAITING"));
+    assert_true(fleet_says(fleet, 1, "mode", "WAITING"));
     assert_near(fleet_truth(fleet, 1).height_m, 40, 0.5);
-    assert_near(geo_distance_m(fleet_truth(fleet, 1).place, fleet_point(1)), 0, 1);
+    assert_near(geo_distance_m(fleet_truth(fleet, 1).place, fleet_point(fleet, 1)), 0, 1);
 
     fleet_run_until_mode(fleet, 2, "RETURNING");
     fleet_run_for(fleet, 1);
-    assert_true(fleet_is_in_mode(fleet, 1, "RETURNING"));
+    assert_true(fleet_says(fleet, 1, "mode", "RETURNING"));
     fleet_free(fleet);
 }
 
@@ -135,12 +81,12 @@ TEST(vehicles_go_on_to_a_queued_request_without_landing)
 
     fleet_run_for(fleet, 20);
     int64_t second = fleet_request(fleet, "[3, 4, 1]");
-    assert_each_measured_once(fleet_finish(fleet, first), 2);
+    assert_each_measured_once(fleet, fleet_finish(fleet, first), 2);
     assert_true(fleet_truth(fleet, 1).armed);
-    assert_each_measured_once(fleet_finish(fleet, second), 3);
+    assert_each_measured_once(fleet, fleet_finish(fleet, second), 3);
     assert_int_equal(fleet->crafts[0].takeoff_count, 1);
     assert_int_equal(fleet->crafts[1].takeoff_count, 1);
-    assert_all_on_their_pads(fleet);
+    rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
 
@@ -157,8 +103,8 @@ TEST(a_request_is_flown_at_whatever_moment_of_a_landing_it_comes)
         char *text = json_to_text(mission);
         assert_null(strstr(text, "failed"));
         free(text);
-        assert_each_measured_once(mission, 1);
-        assert_all_on_their_pads(fleet);
+        assert_each_measured_once(fleet, mission, 1);
+        rules_check_all_on_their_pads(fleet);
         fleet_free(fleet);
     }
 }
@@ -170,7 +116,7 @@ TEST(a_mission_longer_than_a_battery_is_finished_on_fresh_packs)
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, TEN_POINTS));
 
     assert_mentions(mission, "goes home for a fresh battery");
-    assert_each_measured_once(mission, 10);
+    assert_each_measured_once(fleet, mission, 10);
     assert_true(fleet->crafts[0].takeoff_count > 1);
     assert_true(fleet->crafts[0].lowest_battery_pct >= 20);
     fleet_free(fleet);
@@ -179,7 +125,7 @@ TEST(a_mission_longer_than_a_battery_is_finished_on_fresh_packs)
 TEST(a_point_beyond_any_battery_is_given_up_with_the_reason)
 {
     struct fleet *fleet =
-        fleet_new((struct fleet_config){ .vehicle_count = 1, .endurance_s = 250 });
+        fleet_new((struct fleet_config){ .vehicle_count = 1, .endurance_s = 280 });
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[20, 1]"));
 
     assert_state(mission, "failed");
@@ -192,11 +138,11 @@ TEST(a_point_beyond_any_battery_is_given_up_with_the_reason)
 TEST(a_radio_that_loses_a_third_of_its_datagrams_loses_no_point)
 {
     for (uint64_t seed = 1; seed <= 5; seed++) {
-        struct fleet *fleet =
-            fleet_new((struct fleet_config){ .vehicle_count = 4, .loss = 0.33, .seed = seed });
-        assert_each_measured_once(fleet_finish(fleet, fleet_request(fleet, TEN_POINTS)), 10);
+        struct fleet *fleet = fleet_new(
+            (struct fleet_config){ .vehicle_count = 4, .faults.loss = 0.33, .seed = seed });
+        assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, TEN_POINTS)), 10);
         assert_int_equal(fleet->reading_count, 10);
-        assert_all_on_their_pads(fleet);
+        rules_check_all_on_their_pads(fleet);
         fleet_free(fleet);
     }
 }
@@ -210,11 +156,11 @@ TEST(restarted_programs_carry_on)
         fleet_run_for(fleet, 13);
         fleet_restart_ground(fleet);
         fleet_run_for(fleet, 10);
-        fleet_restart_vehicle(fleet, round % 3 + 1);
+        craft_boot(&fleet->crafts[round % 3]);
     }
-    assert_each_measured_once(fleet_finish(fleet, mission_id), 10);
+    assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 10);
     assert_int_equal(fleet->reading_count, 10);
-    assert_all_on_their_pads(fleet);
+    rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
 
@@ -241,8 +187,9 @@ TEST(a_vehicle_without_its_autopilot_does_not_hold_up_the_mission)
     fleet_run_for(fleet, 30);
     fleet->crafts[0].autopilot_cut_off = true;
     json_t *mission = fleet_finish(fleet, mission_id);
-    assert_mentions(mission, "Vehicle 1 has had no word from its autopilot for 120 s");
-    assert_each_measured_once(mission, 1);
+    assert_mentions(mission,
+                    "Vehicle 1 has had no word from its autopilot for 20 s and is ordered home");
+    assert_each_measured_once(fleet, mission, 1);
     fleet_free(fleet);
 }
 
@@ -250,11 +197,12 @@ TEST(a_broken_vehicle_costs_no_point_that_another_can_measure)
 {
     struct fleet *fleet = fleet_of(2);
 
-    fleet->crafts[0].has_no_sensor = true;
-    fleet_restart_vehicle(fleet, 1);
+    fleet->crafts[0].config.has_no_sensor = true;
+    craft_boot(&fleet->crafts[0]);
+    fleet_run_for(fleet, 10);
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, TEN_POINTS));
     assert_mentions(mission, "this vehicle has no sensor");
-    assert_each_measured_once(mission, 10);
+    assert_each_measured_once(fleet, mission, 10);
     fleet_free(fleet);
 }
 
@@ -264,7 +212,7 @@ TEST(a_point_that_becomes_unreachable_does_not_hang_the_queue)
     int64_t mission_id = fleet_request(fleet, "[1, 20]");
 
     fleet_run_for(fleet, 20);
-    fleet->config.endurance_s = 250;
+    fleet->config.endurance_s = 280;
     fleet_restart_ground(fleet);
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_mentions(mission, "Point 20 is given up");
@@ -281,7 +229,7 @@ TEST(a_policy_may_wait_for_a_vehicle_that_is_away_for_a_battery)
                   "return function(vehicles, points)\n"
                   "  return vehicles[1].id == 1 and { { points[1].id } } or {}\n"
                   "end\n");
-    assert_each_measured_once(fleet_finish(fleet, fleet_request(fleet, TEN_POINTS)), 10);
+    assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, TEN_POINTS)), 10);
     assert_true(fleet->crafts[0].takeoff_count > 1);
     fleet_free(fleet);
 }
@@ -296,7 +244,7 @@ TEST(the_last_good_plan_stands_when_the_policy_fails)
                   "end\n");
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1, 2]"));
     assert_mentions(mission, "first-free.lua:2:");
-    assert_each_measured_once(mission, 2);
+    assert_each_measured_once(fleet, mission, 2);
 
     mission = fleet_finish(fleet, fleet_request(fleet, "[3]"));
     assert_state(mission, "failed");
@@ -311,9 +259,9 @@ TEST(a_broken_landing_script_leaves_the_way_home_to_the_autopilot)
 
     scratch_write(&fleet->scripts, "protocols/land.lua", "return function(");
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[20]"));
-    assert_mentions(mission, "leaves its landing to the autopilot: land.lua:1:");
-    assert_each_measured_once(mission, 1);
-    assert_all_on_their_pads(fleet);
+    assert_mentions(mission, "left its order: land.lua:1:");
+    assert_each_measured_once(fleet, mission, 1);
+    rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
 
@@ -323,14 +271,14 @@ TEST(a_silent_vehicles_point_goes_to_another)
     int64_t mission_id = fleet_request(fleet, "[20]");
 
     fleet_run_for(fleet, 30);
-    fleet->crafts[0].out_of_range = true;
+    fleet_cut_off(fleet, 1, true);
     fleet_run_until_mode(fleet, 2, "RETURNING");
-    fleet->crafts[0].out_of_range = false;
+    fleet_cut_off(fleet, 1, false);
 
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_int_equal(drone_of_point(mission, 0), 2);
-    assert_each_measured_once(mission, 1);
-    assert_all_on_their_pads(fleet);
+    assert_each_measured_once(fleet, mission, 1);
+    rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
 
@@ -346,7 +294,7 @@ TEST(the_users_own_policy_decides)
         fleet_finish(fleet, fleet_request(fleet, "{\"points\":[1,2],\"policy\":\"last\"}"));
     assert_int_equal(drone_of_point(mission, 0), 3);
     assert_int_equal(drone_of_point(mission, 1), 3);
-    assert_each_measured_once(mission, 2);
+    assert_each_measured_once(fleet, mission, 2);
     fleet_free(fleet);
 }
 
@@ -359,7 +307,7 @@ static void assert_protocol_fails(const char *script, const char *reason)
     assert_state(mission, "failed");
     assert_mentions(mission, reason);
     assert_int_equal(fleet->reading_count, 0);
-    assert_all_on_their_pads(fleet);
+    rules_check_all_on_their_pads(fleet);
     json_decref(mission);
     fleet_free(fleet);
 }
@@ -380,7 +328,17 @@ TEST(the_guards_hold_whatever_a_protocol_asks)
     assert_protocol_fails("return function(", "measure.lua:1:");
     assert_protocol_fails("return function() end", "ended without reporting");
     assert_protocol_fails("return function() autopilot.upload{{kind='takeoff', height=121}} end",
-                          "height must be from 1 to 120 m");
+                          "above the ceiling");
+    assert_protocol_fails("return function() autopilot.upload{{kind='takeoff', height=50}} end",
+                          "not at this vehicle's own height");
+    assert_protocol_fails("return function(order) autopilot.upload{{kind='takeoff', height=40},\n"
+                          "  {kind='hover', latitude=37, longitude=-2, height=40}} end",
+                          "leaves the order's route");
+    assert_protocol_fails("return function(order) order.target.kind = 'land'\n"
+                          "  autopilot.upload{{kind='takeoff', height=40}, order.target} end",
+                          "lands only at a land order's target");
+    assert_protocol_fails("return function() autopilot.set_mode('AUTO') end",
+                          "upload and rewind before AUTO");
     assert_protocol_fails("return function() autopilot.set_mode('LOITER') end", "AUTO, GUIDED");
     assert_protocol_fails("return function() vehicle.report{magnitude='m', unit='u', value=1} end",
                           "m off the point");
@@ -392,7 +350,7 @@ TEST(the_guards_hold_whatever_a_protocol_asks)
 
 TEST(the_autopilots_refusal_reaches_the_operator)
 {
-    assert_protocol_fails("return function() autopilot.set_mode('AUTO') autopilot.arm() end",
+    assert_protocol_fails("return function() autopilot.set_mode('BRAKE') autopilot.arm() end",
                           "refused to arm: Arm: Mode not armable");
 }
 

@@ -1,0 +1,143 @@
+// The same flights on our simulated autopilot and, with ARDUCOPTER=PATH, on the real one's SITL.
+import assert from "node:assert/strict";
+import { after, before, describe, test } from "node:test";
+
+import { assertAllLanded, assertEachMeasuredOnce, metresBetween } from "./support/flight.js";
+import { run, startStack, waitFor } from "./support/stack.js";
+
+const { ARDUCOPTER } = process.env;
+
+function fly(simArguments) {
+  let stack;
+  before(async () => (stack = await startStack("sim", ["--vehicles", "2", ...simArguments])));
+  after(() => stack.stop());
+
+  const request = async (points) => (await stack.post("/mission", points)).missionId;
+  const events = (mission) => mission.events.map((event) => event.message).join("\n");
+  const waitUntil = (id, what, holds) =>
+    waitFor(`vehicle ${id} ${what}`, async () => {
+      const { json: drone } = await stack.request("GET", `/drone/${id}`);
+      return drone.mode && holds(drone) && drone;
+    });
+  const waitUntilAway = (id) =>
+    waitUntil(id, "to be on its way", (drone) => metresBetween(drone.position, drone.pad) > 60);
+  const firstAway = () =>
+    waitFor("a vehicle to be on its way", async () => {
+      const { drones } = await stack.get("/drone");
+      return drones.find((drone) => metresBetween(drone.position, drone.pad) > 60)?.droneId;
+    });
+  const waitUntilHovering = (id) =>
+    waitUntil(
+      id,
+      "to hover",
+      ({ mode, speed, landed }) =>
+        mode === "WAITING" && !landed && Math.hypot(speed.x, speed.y, speed.z) < 0.3,
+    );
+
+  async function finish(missionId, points) {
+    const mission = await stack.waitForMission(missionId, "done");
+    await assertEachMeasuredOnce(stack, mission, points);
+    assert.doesNotMatch(events(mission), /failed its order/);
+    return mission;
+  }
+
+  async function assertKeptItsHeight(missionId, droneId) {
+    const { pad } = await stack.get(`/drone/${droneId}`);
+    const { telemetry } = await stack.get(`/telemetry/mission/${missionId}`);
+    const away = telemetry.filter(
+      (row) => row.droneId === droneId && metresBetween(row.position, pad) > 4,
+    );
+    assert.ok(away.length > 20);
+    for (const { position } of away) {
+      assert.ok(Math.abs(position.height - (30 + 10 * droneId)) < 2, JSON.stringify(position));
+    }
+  }
+
+  async function command(...args) {
+    const result = await run("bandada", [...args.map(String), "--data", stack.data]);
+    assert.equal(result.code, 0, result.stderr);
+    return result.stdout;
+  }
+
+  test("more points than vehicles, a new mission in the air, a spare, and a landing", async () => {
+    const first = await request([3, 4, 9]);
+    await firstAway();
+    const second = await request([10]);
+    const earlier = await finish(first, [3, 4, 9]);
+    const mission = await finish(second, [10]);
+
+    assert.match(events(earlier), /goes on to mission 2 without landing/);
+    assert.match(events(earlier) + events(mission), /waits as a spare/);
+    const [{ sampleCount, spread, tilt }] = mission.measurements;
+    assert.ok(sampleCount > 5 && spread >= 0 && tilt >= 0 && tilt < 15);
+    await assertAllLanded(stack);
+    await assertKeptItsHeight(first, 1);
+    await assertKeptItsHeight(second, 2);
+  });
+
+  test("they take off again, and a request calls one back from its descent", async () => {
+    const first = await request([30]);
+    await waitUntil(
+      await firstAway(),
+      "to descend",
+      ({ mode, position }) => mode === "RETURNING" && position.height < 30,
+    );
+    const second = await request([4]);
+    await finish(first, [30]);
+    await finish(second, [4]);
+    await assertAllLanded(stack);
+  });
+
+  test("a pause holds, and killed programs carry on", async () => {
+    const missionId = await request([30]);
+    const id = await firstAway();
+    assert.equal(await command("pause", missionId), `Mission ${missionId} is paused.\n`);
+    await waitUntilHovering(id);
+    await stack.crash("ground");
+    await stack.waitUntilHealthy();
+    assert.equal((await stack.post(`/mission/${missionId}/resume`)).paused, false);
+    await waitUntil(id, "to go on", ({ mode }) => mode !== "WAITING");
+    await stack.crash(`vehicle-${id}`);
+    await finish(missionId, [30]);
+    await assertKeptItsHeight(missionId, id);
+  });
+
+  test("the autopilot brings a dead computer home, and the other takes its point", async () => {
+    const missionId = await request([30]);
+    const id = await firstAway();
+    const pid = stack.pid(`vehicle-${id}`);
+    process.kill(pid, "SIGSTOP");
+    try {
+      await waitFor("the other", async () => (await stack.get(`/mission/${missionId}`)).measuredAt);
+    } finally {
+      process.kill(pid, "SIGCONT");
+    }
+    const mission = await finish(missionId, [30]);
+    assert.match(events(mission), /has been silent/);
+    assert.notEqual(mission.measurements[0].droneId, id);
+    await assertAllLanded(stack);
+  });
+
+  test("an operator lands one where it is, recalls the other, and aborts", async () => {
+    const missionId = await request([25, 30, 26, 29, 27, 28]);
+    await waitUntilAway(1);
+    await waitUntilAway(2);
+    const { pad } = await stack.post("/drone/1/land");
+    assert.match(await command("recall", 2), /^Vehicle 2 is held by an operator/);
+    assert.equal((await stack.post(`/mission/${missionId}/abort`)).state, "aborted");
+
+    const one = await waitUntil(1, "to land", ({ landed }) => landed);
+    const two = await waitUntil(2, "to land", ({ landed }) => landed);
+    assert.ok(metresBetween(one.position, pad) > 60 && metresBetween(two.position, two.pad) < 3);
+    await stack.assertRefused("POST", `/mission/${missionId}/resume`, "", 409, /is aborted/);
+    await stack.assertRefused("POST", "/mission/99/pause", "", 404, /no mission 99/);
+    await stack.assertRefused("POST", "/drone/3/hold", "", 404, /never heard a vehicle 3/);
+    await stack.assertRefused("POST", "/fleet/pause", "", 404, /takes hold, recall, land/);
+  });
+}
+
+describe("on our simulated autopilot", () => fly(["--speed", "20"]));
+
+describe("on ArduCopter", { skip: !ARDUCOPTER && "ARDUCOPTER is not set" }, () =>
+  fly(["--speed", "8", "--arducopter", ARDUCOPTER]),
+);

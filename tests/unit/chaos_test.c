@@ -1,0 +1,327 @@
+/* Missions under faults that a seed chooses. SEEDS=7 or SEEDS=1-3000 runs those; otherwise it runs
+ * as many as fit in a minute. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/base/memory.h"
+#include "tests/unit/rules.h"
+#include "tests/unit/unit.h"
+
+enum { USUAL_RUN_MS = 55000, MOST_VEHICLES = 8, MOST_MISSIONS = 3 };
+
+struct scenario {
+    struct random random;
+    struct craft_config crafts[MOST_VEHICLES];
+    struct geo_offset points[FLEET_POINT_COUNT];
+    struct fleet *fleet;
+    int64_t mission_count;
+    int64_t
+        mended_ms[MOST_VEHICLES + 1]; /* when each vehicle's fault ends, and the ground's at 0 */
+    bool may_land_astray;
+    bool may_fail; /* it has met something that excuses a point */
+};
+
+static double between(struct scenario *scenario, double least, double most)
+{
+    return least + (most - least) * random_fraction(&scenario->random);
+}
+
+static bool one_in(struct scenario *scenario, uint32_t count)
+{
+    return random_below(&scenario->random, count) == 0;
+}
+
+static struct geo_offset within(struct scenario *scenario, double radius)
+{
+    double bearing_rad = between(scenario, 0, 2 * M_PI);
+    double distance = between(scenario, 0, radius);
+
+    return (struct geo_offset){ distance * cos(bearing_rad), distance * sin(bearing_rad) };
+}
+
+/* Pads are in a tight grid in the midst of the points, in any order: the worst place for them. */
+static void choose_site(struct scenario *scenario, size_t vehicle_count)
+{
+    double spacing_m = between(scenario, 15.5, 30);
+    double radius_m = between(scenario, 60, 350);
+    uint32_t columns = 1 + random_below(&scenario->random, 4);
+
+    for (uint32_t i = 0; i < vehicle_count; i++) {
+        uint32_t other = random_below(&scenario->random, i + 1);
+        uint32_t row = i / columns;
+        scenario->crafts[i] = scenario->crafts[other];
+        scenario->crafts[other] = (struct craft_config){
+            .pad = { spacing_m * row, spacing_m * (i % columns) },
+            .pad_height_m = between(scenario, -6, 6),
+            .weakness = one_in(scenario, 4) ? between(scenario, 0, 0.4) : 0,
+            .clock_drift = between(scenario, -50e-6, 50e-6),
+        };
+    }
+    for (size_t i = 0; i < FLEET_POINT_COUNT; i++) {
+        bool is_over_a_pad = one_in(scenario, 8);
+        scenario->points[i] =
+            is_over_a_pad ? scenario->crafts[i % vehicle_count].pad : within(scenario, radius_m);
+        scenario->points[i].north_m += 0.1 * (double)i; /* points at one place would be one */
+    }
+}
+
+static void build_fleet(struct scenario *scenario, uint64_t seed)
+{
+    size_t vehicle_count = 1 + random_below(&scenario->random, MOST_VEHICLES);
+
+    choose_site(scenario, vehicle_count);
+    scenario->crafts[vehicle_count - 1].keeps_parameters =
+        vehicle_count > 1 && one_in(scenario, 10);
+    scenario->fleet = fleet_new((struct fleet_config){
+        .vehicle_count = vehicle_count,
+        .seed = seed,
+        .faults = { between(scenario, 0, 0.3), between(scenario, 0, 0.05),
+                    between(scenario, 0, 0.05) },
+        .slot_bytes = one_in(scenario, 5) ? 140 : 200,
+        .endurance_s = one_in(scenario, 2) ? between(scenario, 550, 800) : FLEET_ENDURANCE_S,
+        .limits = { one_in(scenario, 5) ? between(scenario, 40, 120) : FLEET_CEILING_M, 20 },
+        .wind_m_s = within(scenario, 8),
+        .crafts = scenario->crafts,
+        .points = scenario->points,
+    });
+}
+
+static void request(struct scenario *scenario)
+{
+    struct buffer ids = { 0 };
+
+    if (scenario->mission_count == MOST_MISSIONS || !scenario->fleet->ground) {
+        return;
+    }
+    for (uint32_t left = 1 + random_below(&scenario->random, 16); left > 0; left--) {
+        buffer_append_format(&ids, "%c%u", ids.length ? ',' : '[',
+                             1 + random_below(&scenario->random, FLEET_POINT_COUNT));
+    }
+    buffer_append_text(&ids, "]");
+    scenario->mission_count = fleet_request(scenario->fleet, ids.data);
+    buffer_free(&ids);
+}
+
+static struct craft *any_craft(struct scenario *scenario)
+{
+    return &scenario->fleet
+                ->crafts[random_below(&scenario->random, scenario->fleet->config.vehicle_count)];
+}
+
+/* Mostly brief, but at times for longer than any flight. */
+static void mend_later(struct scenario *scenario, uint32_t id)
+{
+    double seconds = between(scenario, 0, one_in(scenario, 5) ? 400 : 40);
+
+    scenario->mended_ms[id] = scenario->fleet->now_ms + (int64_t)(1000 * seconds);
+}
+
+static void partition(struct scenario *scenario)
+{
+    uint32_t id = any_craft(scenario)->id;
+    struct antenna *antenna = &scenario->fleet->air.antennas[id];
+
+    antenna->is_deaf = !one_in(scenario, 4);
+    antenna->is_mute = !antenna->is_deaf || !one_in(scenario, 3);
+    mend_later(scenario, id);
+}
+
+static void restart_vehicle(struct scenario *scenario)
+{
+    craft_boot(any_craft(scenario));
+}
+
+static void kill_computer(struct scenario *scenario)
+{
+    struct craft *craft = any_craft(scenario);
+
+    craft_kill(craft);
+    mend_later(scenario, craft->id);
+}
+
+static void cut_autopilot_cable(struct scenario *scenario)
+{
+    struct craft *craft = any_craft(scenario);
+
+    craft->autopilot_cut_off = true;
+    mend_later(scenario, craft->id);
+}
+
+static void restart_ground(struct scenario *scenario)
+{
+    fleet_restart_ground(scenario->fleet);
+}
+
+static void kill_ground(struct scenario *scenario)
+{
+    fleet_kill_ground(scenario->fleet);
+    mend_later(scenario, 0);
+}
+
+static void take_the_sticks(struct scenario *scenario)
+{
+    struct craft *craft = any_craft(scenario);
+
+    if (craft->truth.height_m > 5 && one_in(scenario, 3)) {
+        craft_pilot_selects(craft, COPTER_LOITER);
+        scenario->may_land_astray = scenario->may_fail = true;
+    }
+}
+
+static void command_vehicles(struct scenario *scenario)
+{
+    static const char *const commands[] = { "hold", "recall", "land", "release" };
+    const char *command = commands[random_below(&scenario->random, COUNT_OF(commands))];
+
+    if (scenario->fleet->ground) {
+        fleet_command(scenario->fleet, command, 0,
+                      one_in(scenario, 4) ? 0 : any_craft(scenario)->id);
+        scenario->may_land_astray |= strcmp(command, "land") == 0;
+    }
+}
+
+static void command_mission(struct scenario *scenario)
+{
+    static const char *const commands[] = { "pause", "pause", "resume", "resume", "abort" };
+    const char *command = commands[random_below(&scenario->random, COUNT_OF(commands))];
+
+    if (scenario->fleet->ground) {
+        fleet_command(scenario->fleet, command,
+                      1 + random_below(&scenario->random, scenario->mission_count), 0);
+    }
+}
+
+static void (*const HAPPENINGS[])(struct scenario *scenario) = {
+    request,         request,          partition,           partition,      partition,
+    restart_vehicle, kill_computer,    cut_autopilot_cable, restart_ground, kill_ground,
+    take_the_sticks, command_vehicles, command_mission,
+};
+
+/* Returns whether anything is still broken. */
+static bool mend_what_is_due(struct scenario *scenario)
+{
+    struct fleet *fleet = scenario->fleet;
+    bool is_broken = false;
+
+    if (!fleet->ground && fleet->now_ms >= scenario->mended_ms[0]) {
+        fleet_restart_ground(fleet);
+    }
+    FOR_EACH_CRAFT (craft, fleet) {
+        if (fleet->now_ms < scenario->mended_ms[craft->id]) {
+            is_broken = true;
+            continue;
+        }
+        fleet_cut_off(fleet, craft->id, false);
+        craft->autopilot_cut_off = false;
+        if (!craft->vehicle) {
+            craft_boot(craft);
+        }
+    }
+    return is_broken || !fleet->ground;
+}
+
+static void run_through_faults(struct scenario *scenario)
+{
+    struct fleet *fleet = scenario->fleet;
+    int64_t calm_ms = fleet->now_ms + (int64_t)between(scenario, 30000, 400000);
+    uint32_t rarity = 10 + random_below(&scenario->random, 100);
+
+    request(scenario);
+    while (mend_what_is_due(scenario) || fleet->now_ms < calm_ms) {
+        fleet_run_until(fleet, fleet->now_ms + 1 + random_below(&scenario->random, 1000));
+        if (fleet->now_ms < calm_ms && one_in(scenario, rarity)) {
+            HAPPENINGS[random_below(&scenario->random, COUNT_OF(HAPPENINGS))](scenario);
+        }
+    }
+    fleet_run_for(fleet, 15);
+    fleet_command(fleet, "release", 0, 0);
+    for (int64_t id = 1; id <= scenario->mission_count; id++) {
+        fleet_command(fleet, "resume", id, 0);
+    }
+}
+
+static bool is_any_armed(struct fleet *fleet)
+{
+    FOR_EACH_CRAFT (craft, fleet) {
+        if (craft->truth.armed) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A weak pack may really be too little for a far point. */
+static bool has_needless_failure(const json_t *mission)
+{
+    const json_t *points = json_object_get(mission, "points");
+
+    for (size_t i = 0; i < json_array_size(points); i++) {
+        const char *reason =
+            json_string_value(json_object_get(json_array_get(points, i), "reason"));
+        if (reason && !strstr(reason, "aborted") && !strstr(reason, "battery")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void check_the_end(struct scenario *scenario)
+{
+    struct fleet *fleet = scenario->fleet;
+    int measured = 0;
+
+    for (int64_t id = 1; id <= scenario->mission_count; id++) {
+        json_t *mission = fleet_finish(fleet, id);
+        measured += (int)rules_check_report(fleet, mission);
+        if (!scenario->may_fail && has_needless_failure(mission)) {
+            fleet_fail(fleet, "mission %d has given up a point that could be measured", (int)id);
+        }
+        json_decref(mission);
+    }
+    while (is_any_armed(fleet)) {
+        fleet_run_for(fleet, 1);
+    }
+    if (fleet->reading_count != measured) {
+        fleet_fail(fleet, "%d readings were published for %d points", fleet->reading_count,
+                   measured);
+    }
+    if (!scenario->may_land_astray) {
+        rules_check_all_on_their_pads(fleet);
+    }
+}
+
+TEST(the_rules_hold_under_seeded_faults)
+{
+    const char *chosen = getenv("SEEDS");
+    char *rest = "";
+    uint64_t first = chosen ? strtoull(chosen, &rest, 10) : 1;
+    uint64_t last = *rest == '-' ? strtoull(rest + 1, NULL, 10) : first;
+    int64_t deadline_ms = monotonic_ms() + USUAL_RUN_MS;
+    double closest_m = INFINITY;
+    double lowest_pct = 100;
+    uint64_t seed;
+
+    for (seed = first; chosen ? seed <= last : monotonic_ms() < deadline_ms; seed++) {
+        struct scenario scenario = { .random = random_seeded(seed) };
+        build_fleet(&scenario, seed);
+        run_through_faults(&scenario);
+        check_the_end(&scenario);
+        closest_m = fmin(closest_m, scenario.fleet->closest_m);
+        FOR_EACH_CRAFT (craft, scenario.fleet) {
+            lowest_pct = fmin(lowest_pct, craft->lowest_battery_pct);
+        }
+        fleet_free(scenario.fleet);
+    }
+    assert_true(seed > first);
+    print_message("# seeds %d to %d: closest %.1f m, lowest battery %.1f%%\n", (int)first,
+                  (int)seed - 1, closest_m, lowest_pct);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_rules_hold_under_seeded_faults),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,105 @@
+#include "tests/unit/rules.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static const double SEPARATION_M = 5;
+static const double HEIGHT_ERROR_M = 0.5;
+
+/* A restart in the midst of a lost link starts the wait anew, which the reserve must pay for. */
+static const double RESERVE_SHARE_KEPT = 0.75;
+
+/* Thirty seconds' wait, and the slowest return across any site that the tests have. */
+enum { DOWN_WITHOUT_LINK_MS = 300000 };
+
+static void check_separation(struct fleet *fleet, const struct craft *a, const struct craft *b)
+{
+    double rise_m = a->truth.altitude_m - b->truth.altitude_m;
+
+    if (a->is_piloted || b->is_piloted || !(a->truth.armed || b->truth.armed) ||
+        fabs(rise_m) >= fleet->closest_m) {
+        return;
+    }
+    fleet->closest_m =
+        fmin(fleet->closest_m, hypot(rise_m, geo_distance_m(a->truth.place, b->truth.place)));
+    if (fleet->closest_m < SEPARATION_M) {
+        fleet_fail(fleet, "vehicles %" PRIu32 " and %" PRIu32 " are less than 5 m apart, at %.0f m",
+                   a->id, b->id, a->truth.altitude_m - FLEET_DATUM_M);
+    }
+}
+
+static void check_flight(struct fleet *fleet, struct craft *craft)
+{
+    const struct antenna *antenna = &fleet->air.antennas[craft->id];
+    const struct flight_limits *limits = &fleet->config.limits;
+    bool is_linked = fleet->ground && craft->vehicle && !craft->autopilot_cut_off &&
+                     !antenna->is_deaf && !antenna->is_mute;
+
+    craft->linked_ms = is_linked ? fleet->now_ms : craft->linked_ms;
+    if (craft->truth.landed_state == MAV_LANDED_STATE_ON_GROUND) {
+        return;
+    }
+    if (craft->is_piloted) {
+        if (craft->truth.mode != craft->pilots_mode && craft->truth.mode != COPTER_RTL) {
+            fleet_fail(fleet, "vehicle %" PRIu32 " was taken from its pilot", craft->id);
+        }
+        return;
+    }
+    if (craft->truth.altitude_m - FLEET_DATUM_M > limits->ceiling_m + HEIGHT_ERROR_M) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is above the ceiling", craft->id);
+    }
+    if (craft->truth.battery_pct < RESERVE_SHARE_KEPT * limits->reserve_pct) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is flying on its reserve", craft->id);
+    }
+    if (fleet->now_ms - craft->linked_ms > DOWN_WITHOUT_LINK_MS) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " stays up with nobody to command it", craft->id);
+    }
+    if (craft->config.keeps_parameters) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is flying with its failsafes off", craft->id);
+    }
+}
+
+void rules_check(struct fleet *fleet)
+{
+    FOR_EACH_CRAFT (craft, fleet) {
+        check_flight(fleet, craft);
+        for (const struct craft *lower = fleet->crafts; lower < craft; lower++) {
+            check_separation(fleet, lower, craft);
+        }
+    }
+}
+
+size_t rules_check_report(struct fleet *fleet, const json_t *mission)
+{
+    const json_t *measurements = json_object_get(mission, "measurements");
+    const json_t *points = json_object_get(mission, "points");
+    int results[FLEET_POINT_COUNT + 1] = { 0 };
+
+    for (size_t i = 0; i < json_array_size(measurements); i++) {
+        json_int_t id = 0;
+        struct geo_point place = GEO_NOWHERE;
+        json_unpack(json_array_get(measurements, i), "{s:I, s:{s:F, s:F}}", "pointId", &id,
+                    "position", "latitude", &place.latitude_deg, "longitude", &place.longitude_deg);
+        if (!(geo_distance_m(place, fleet_point(fleet, id)) <= FLEET_MEASURING_RADIUS_M)) {
+            fleet_fail(fleet, "point %d was measured somewhere else", (int)id);
+        }
+        results[id]++;
+    }
+    for (size_t i = 0; i < json_array_size(points); i++) {
+        const json_t *point = json_array_get(points, i);
+        int64_t id = json_integer_at(point, "pointId");
+        if (results[id] + (json_object_get(point, "reason") != NULL) != 1) {
+            fleet_fail(fleet, "point %d is lost, or has two results", (int)id);
+        }
+    }
+    return json_array_size(measurements);
+}
+
+void rules_check_all_on_their_pads(struct fleet *fleet)
+{
+    FOR_EACH_CRAFT (craft, fleet) {
+        if (craft->truth.armed || geo_distance_m(craft->truth.place, craft->pad) > 2) {
+            fleet_fail(fleet, "vehicle %" PRIu32 " is not at rest on its pad", craft->id);
+        }
+    }
+}

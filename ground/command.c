@@ -115,6 +115,12 @@ static json_t *command_vehicle(struct ground *ground, const struct command *comm
                   id);
         return NULL;
     }
+    if ((command->for_vehicle == hold_vehicle || command->for_vehicle == land_vehicle) &&
+        member->online && member->status.on_its_own) {
+        error_set(err, ERROR_CONFLICT, "takes_no_orders",
+                  "vehicle %" PRId64 " is flown by a pilot or a failsafe until it has landed", id);
+        return NULL;
+    }
     command->for_vehicle(ground, member);
     return bridge_describe(ground, member);
 }

@@ -10,8 +10,7 @@
 #include "ground/progress.h"
 #include "ground/safety.h"
 
-/* From nearer than this, the autopilot's own return would cross to the pad below its height. */
-static const double AS_GOOD_AS_HOME_M = 45;
+static const double AS_GOOD_AS_HOME_M = 15;
 
 static bool is_between_points(const struct member *member)
 {
@@ -160,6 +159,8 @@ static void land_when_clear(struct ground *ground, struct member *member)
     } else if (has_spot || !airspace_grant_spot(ground, member)) {
         journal_member(ground, member, "lands where it is.");
         member_set_duty(member, DUTY_ALIGHTING, 0);
+    } else if (!battery_allows_staying_out(ground, member)) {
+        safety_recall_for_battery(ground, member);
     } else if (member->replanned_for_order != member->record.order_id) {
         member->replanned_for_order = member->record.order_id;
         journal_member(ground, member, "holds until no lower vehicle could pass beneath it.");

@@ -165,7 +165,7 @@ static void say_why_waiting(struct ground *ground)
     buffer_free(&reasons);
 }
 
-static void wait_for_vehicles(struct ground *ground)
+void planning_wait_for_vehicles(struct ground *ground)
 {
     struct planning *planning = &ground->planning;
 
@@ -205,7 +205,7 @@ bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_reques
     *request = describe_picture(ground);
     if (request->vehicle_count == 0 || request->point_count == 0) {
         plan_request_release(request);
-        wait_for_vehicles(ground);
+        planning_wait_for_vehicles(ground);
         return false;
     }
     planning->asked_mission_id = ground->mission.id;

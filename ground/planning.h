@@ -17,3 +17,6 @@ const struct open_point *planning_next_point(struct ground *ground, const struct
 
 /* A vehicle is without work: ask in a while, if nothing asks sooner. */
 void planning_offer_again(struct ground *ground);
+
+/* No vehicle can be used: says why, and gives the mission up if that lasts. */
+void planning_wait_for_vehicles(struct ground *ground);

@@ -212,6 +212,7 @@ static void start(struct ground *ground)
         return;
     }
     ground->mission.started = true;
+    planning_restart(ground);
     journal_mission(ground, 0, "Started, with the policy %s.", ground->mission.policy);
 }
 
@@ -220,8 +221,12 @@ void progress_advance(struct ground *ground)
     if (!ground->mission.id && ground->queue_changed) {
         open_next(ground);
     }
-    if (ground->mission.id && !ground->mission.started && !ground->mission.paused &&
-        any_vehicle_can_fly(ground)) {
+    if (!ground->mission.id || ground->mission.started || ground->mission.paused) {
+        return;
+    }
+    if (any_vehicle_can_fly(ground)) {
         start(ground);
+    } else {
+        planning_wait_for_vehicles(ground);
     }
 }

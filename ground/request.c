@@ -49,15 +49,7 @@ static bool check_room(const struct ground *ground, struct error *err)
 
 static const char *reason_to_wait(struct ground *ground)
 {
-    if (ground->mission.id) {
-        return "Queued behind another mission.";
-    }
-    FOR_EACH_MEMBER (member, ground) {
-        if (member_is_available(ground, member)) {
-            return "Requested.";
-        }
-    }
-    return "Queued until a vehicle is in contact, ready and released.";
+    return ground->mission.id ? "Queued behind another mission." : "Requested.";
 }
 
 /* The reply is read inside the transaction: a caller that gets an error has queued nothing. */

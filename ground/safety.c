@@ -121,7 +121,8 @@ static void check_landing(struct ground *ground, struct member *member)
 static void check_battery(struct ground *ground, struct member *member)
 {
     bool out = member->online && member->status.ready && !member->status.landed &&
-               member->record.duty != DUTY_PARKED && !member_is_coming_down(member);
+               member->record.duty != DUTY_PARKED && member->record.duty != DUTY_STOPPING &&
+               !member_is_coming_down(member);
 
     if (out && !battery_allows_staying_out(ground, member)) {
         safety_recall_for_battery(ground, member);

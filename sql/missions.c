@@ -258,7 +258,7 @@ bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, boo
         db_query(db,
                  "UPDATE mission SET finished_at = ?, paused = FALSE,"
                  "   state = iif(measured_at IS NULL, 'failed', 'done')"
-                 " WHERE id = (SELECT id FROM mission AS flown WHERE state = 'running'"
+                 " WHERE id = (SELECT id FROM mission AS flown WHERE state IN ('queued', 'running')"
                  "   AND NOT EXISTS (SELECT 1 FROM open_point WHERE mission_id = flown.id)"
                  "   AND NOT EXISTS (SELECT 1 FROM vehicle JOIN task ON task.id = vehicle.task_id"
                  "                   WHERE task.mission_id = flown.id))"

@@ -33,6 +33,9 @@ static void watch_mode(struct autopilot *autopilot, uint32_t mode, bool is_first
     bool was_asked = mode < COUNT_OF(autopilot->mode_asked_ms) &&
                      autopilot->now_ms - autopilot->mode_asked_ms[mode] < STALE_MS;
 
+    if (!is_first && mode != autopilot->state.mode && !was_asked) {
+        autopilot->mode_taken_ms = autopilot->now_ms;
+    }
     if (is_first || !autopilot->state.armed) {
         autopilot->mode_is_ours = could_be_ours;
     } else if (mode != autopilot->state.mode) {
@@ -60,6 +63,7 @@ static void handle(void *context, const struct mavlink_message *message)
         }
     }
     if (message->id == MAVLINK_HEARTBEAT) {
+        autopilot->beat_heard_ms = autopilot->now_ms;
         watch_mode(autopilot, message->as.heartbeat.custom_mode, is_first);
     } else if (message->id == MAVLINK_PARAM_VALUE) {
         parameters_hear(&autopilot->parameters, &message->as.param_value);
@@ -116,7 +120,10 @@ void autopilot_tend(struct autopilot *autopilot, int64_t now_ms)
     autopilot->now_ms = now_ms;
     if (autopilot->address.system && now_ms >= autopilot->beat_ms) {
         autopilot->beat_ms = now_ms + BEAT_PERIOD_MS;
-        beat(autopilot);
+        /* If we cannot hear it, it must miss us too, and return. */
+        if (now_ms - autopilot->beat_heard_ms < STALE_MS) {
+            beat(autopilot);
+        }
         ask_for_missing_streams(autopilot);
         ask_for_time_if_unknown(autopilot);
     }

@@ -38,11 +38,13 @@ struct autopilot {
     struct flight_state state;
     struct autopilot_request request;
     struct parameters parameters;
-    bool mode_is_ours; /* we asked for it, or could have before a restart */
+    bool mode_is_ours;     /* we asked for it, or could have before a restart */
+    int64_t mode_taken_ms; /* when somebody else last changed it */
     int64_t mode_asked_ms[COPTER_BRAKE + 1];
     int64_t gps_offset_ms; /* UNIX time less ours; 0 while it is unknown */
     int64_t now_ms;
     int64_t beat_ms;
+    int64_t beat_heard_ms;
     int64_t heard_ms[4]; /* each of the streams that we ask for */
 };
 

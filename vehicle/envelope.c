@@ -54,6 +54,9 @@ const char *envelope_judge_mission(const struct vehicle *vehicle, const struct m
     if (items[0].command != MAV_CMD_NAV_TAKEOFF && !is_straight_down) {
         return "a mission begins with a takeoff, so that the climb is on the spot";
     }
+    if (order->kind == ORDER_LAND && items[count - 1].command != MAV_CMD_NAV_LAND) {
+        return "a land order's mission ends with a landing";
+    }
     for (const struct mission_item *item = items; !fault && item < items + count; item++) {
         if (item->command != MAV_CMD_NAV_TAKEOFF) {
             size_t at = follow_route(order, passed ? passed - 1 : 0, item);

@@ -11,6 +11,8 @@
 /* The second is long enough for the ground to be restarted. */
 enum { HOLD_AFTER_MS = 5000, RETURN_AFTER_MS = 30000 };
 
+enum { BEGIN_LANDING_WITHIN_S = 30 };
+
 static void end_order(struct vehicle *vehicle, const char *reason, bool overruled)
 {
     struct mesh_message result = {
@@ -21,7 +23,7 @@ static void end_order(struct vehicle *vehicle, const char *reason, bool overrule
     };
 
     log_warning("order %" PRIu32 " ends: %s", vehicle->order.order_id, reason);
-    if (!vehicle->has_result && !outbox_is_full(&vehicle->outbox)) {
+    if (!vehicle->has_result && outbox_has_room_for(&vehicle->outbox, vehicle->order.order_id)) {
         text_copy(result.failure.reason, sizeof result.failure.reason, reason);
         outbox_add(&vehicle->outbox, &result);
     }
@@ -56,7 +58,8 @@ static void give_way_if_overruled(struct vehicle *vehicle)
     char reason[80];
 
     if (autopilot->mode_is_ours || vehicle->control == CONTROL_PILOT ||
-        (is_coming_down && vehicle->control != CONTROL_OURS)) {
+        (is_coming_down && vehicle->control == CONTROL_AUTOPILOT) ||
+        (mode == COPTER_RTL && vehicle->control == CONTROL_RETURNING)) {
         return;
     }
     snprintf(reason, sizeof reason, "%s changed the mode to %s",
@@ -64,6 +67,14 @@ static void give_way_if_overruled(struct vehicle *vehicle)
              copter_mode_name(mode) ? copter_mode_name(mode) : "one of their own");
     end_order(vehicle, reason, true);
     vehicle->control = is_coming_down ? CONTROL_AUTOPILOT : CONTROL_PILOT;
+}
+
+static void give_way_before_arming(struct vehicle *vehicle)
+{
+    if (vehicle->protocol.host && vehicle->order.kind == ORDER_MEASURE &&
+        vehicle->autopilot.mode_taken_ms > vehicle->protocol.started_ms) {
+        end_order(vehicle, "a pilot changed the mode on the ground", true);
+    }
 }
 
 static void watch_link(struct vehicle *vehicle)
@@ -88,15 +99,40 @@ static void watch_link(struct vehicle *vehicle)
     }
 }
 
-/* Whatever wait.lua does, an autopilot is not left flying a mission that nobody wants any more. */
+/* Whatever a script does, an autopilot is not left flying a mission that nobody wants any more. */
 static void brake_if_running_on(struct vehicle *vehicle)
 {
     struct autopilot *autopilot = &vehicle->autopilot;
     bool is_told_to_wait = vehicle->order.kind == ORDER_WAIT && vehicle->order.order_id;
+    bool is_of_an_old_order = vehicle->protocol.host && vehicle->protocol.stage != STAGE_REWOUND &&
+                              autopilot->state.landed_state != MAV_LANDED_STATE_ON_GROUND;
 
-    if ((is_told_to_wait || vehicle->is_interrupted) && autopilot->state.armed &&
-        autopilot->state.mode == COPTER_AUTO && autopilot->request.state != REQUEST_PENDING) {
+    if ((is_told_to_wait || is_of_an_old_order || vehicle->is_interrupted) &&
+        autopilot->state.armed && autopilot->state.mode == COPTER_AUTO &&
+        autopilot->request.state != REQUEST_PENDING) {
         request_mode(autopilot, COPTER_BRAKE);
+    }
+}
+
+/* The envelope lets no mission of a land order end otherwise. */
+static bool is_landing(const struct vehicle *vehicle)
+{
+    const struct flight_state *state = &vehicle->autopilot.state;
+
+    return vehicle->protocol.host && vehicle->order.kind == ORDER_LAND &&
+           (state->landed_state == MAV_LANDED_STATE_ON_GROUND ||
+            (state->mode == COPTER_AUTO && vehicle->protocol.stage == STAGE_REWOUND));
+}
+
+static void return_if_overdue(struct vehicle *vehicle)
+{
+    const struct protocol *protocol = &vehicle->protocol;
+
+    if (vehicle->autopilot.state.battery_pct < vehicle->config.limits.reserve_pct) {
+        return_home(vehicle, "its battery is down to the reserve, and it returned by itself");
+    } else if (protocol->host && vehicle->order.kind == ORDER_LAND &&
+               vehicle->now_ms - protocol->started_ms >= BEGIN_LANDING_WITHIN_S * INT64_C(1000)) {
+        return_home(vehicle, "land.lua was not landing after 30 s, and it returned by itself");
     }
 }
 
@@ -107,18 +143,19 @@ void failsafe_tend(struct vehicle *vehicle)
 
     if (autopilot_is_landed(autopilot)) {
         vehicle->control = CONTROL_OURS;
+        give_way_before_arming(vehicle);
     } else if (state->armed) {
         give_way_if_overruled(vehicle);
     }
-    /* A landing that is under way is what either failsafe would come to. */
-    bool is_landing = vehicle->protocol.host && vehicle->order.kind == ORDER_LAND;
-    if (vehicle->control == CONTROL_OURS && !is_landing) {
+    outbox_note_pilot(&vehicle->outbox, vehicle->control == CONTROL_PILOT);
+
+    /* A landing that is under way is what each of these would come to. */
+    if (vehicle->control == CONTROL_OURS && !is_landing(vehicle)) {
         watch_link(vehicle);
         brake_if_running_on(vehicle);
     }
-    if (vehicle->control == CONTROL_OURS && !is_landing && state->armed &&
-        state->battery_pct < vehicle->config.limits.reserve_pct) {
-        return_home(vehicle, "its battery is down to the reserve, and it returned by itself");
+    if (vehicle->control == CONTROL_OURS && !is_landing(vehicle) && state->armed) {
+        return_if_overdue(vehicle);
     }
     if (vehicle->control == CONTROL_RETURNING && state->mode != COPTER_RTL &&
         autopilot->request.state != REQUEST_PENDING) {

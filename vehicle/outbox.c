@@ -6,9 +6,12 @@
 
 #include "core/base/buffer.h"
 
+static const char PILOTED_LINE[] = "piloted\n";
+
 void outbox_open(struct outbox *outbox, struct outbox_store store)
 {
-    *outbox = (struct outbox){ .store = store };
+    *outbox =
+        (struct outbox){ store, .is_piloted = store.saved && strstr(store.saved, PILOTED_LINE) };
     for (const char *line = store.saved; line && *line && !outbox_is_full(outbox);) {
         struct mesh_message *result = &outbox->results[outbox->count];
         uint8_t bytes[MESH_MAX_DATAGRAM];
@@ -28,7 +31,7 @@ static void save(const struct outbox *outbox)
     uint8_t bytes[MESH_MAX_DATAGRAM];
     char digits[2 * MESH_MAX_DATAGRAM + 1];
 
-    buffer_append_text(&text, "");
+    buffer_append_text(&text, outbox->is_piloted ? PILOTED_LINE : "");
     for (const struct mesh_message *result = outbox->results;
          result < outbox->results + outbox->count; result++) {
         if (result->kind == MESH_MEASUREMENT) {
@@ -46,6 +49,30 @@ bool outbox_is_full(const struct outbox *outbox)
     return outbox->count == OUTBOX_CAPACITY;
 }
 
+static uint32_t order_of(const struct mesh_message *result)
+{
+    return result->kind == MESH_MEASUREMENT ? result->measurement.order_id
+                                            : result->failure.order_id;
+}
+
+bool outbox_has_room_for(const struct outbox *outbox, uint32_t order_id)
+{
+    for (size_t i = 0; i < outbox->count; i++) {
+        if (order_of(&outbox->results[i]) == order_id) {
+            return false;
+        }
+    }
+    return !outbox_is_full(outbox);
+}
+
+void outbox_note_pilot(struct outbox *outbox, bool is_piloted)
+{
+    if (outbox->is_piloted != is_piloted) {
+        outbox->is_piloted = is_piloted;
+        save(outbox);
+    }
+}
+
 void outbox_add(struct outbox *outbox, const struct mesh_message *result)
 {
     assert(!outbox_is_full(outbox));
@@ -56,12 +83,9 @@ void outbox_add(struct outbox *outbox, const struct mesh_message *result)
 static bool has_receipt(const struct mesh_beacon *beacon, uint32_t vehicle_id,
                         const struct mesh_message *result)
 {
-    uint32_t order_id =
-        result->kind == MESH_MEASUREMENT ? result->measurement.order_id : result->failure.order_id;
-
     for (size_t i = 0; i < beacon->receipt_count; i++) {
         const struct mesh_receipt *receipt = &beacon->receipts[i];
-        if (receipt->vehicle_id == vehicle_id && receipt->order_id == order_id) {
+        if (receipt->vehicle_id == vehicle_id && receipt->order_id == order_of(result)) {
             return true;
         }
     }

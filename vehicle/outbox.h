@@ -1,4 +1,5 @@
-/* The results of orders, kept until the ground has given a receipt for each. */
+/* The results of orders, kept until the ground has given a receipt for each; and, since it too must
+ * outlast a restart, whether a pilot is flying. */
 #pragma once
 
 #include "core/mesh/message.h"
@@ -17,11 +18,18 @@ struct outbox {
     struct outbox_store store;
     struct mesh_message results[OUTBOX_CAPACITY]; /* oldest first */
     size_t count;
+    bool is_piloted;
 };
 
 void outbox_open(struct outbox *outbox, struct outbox_store store);
 
 bool outbox_is_full(const struct outbox *outbox);
+
+/* False also while that order has a result here, from before a restart: one receipt would take
+ * both. */
+bool outbox_has_room_for(const struct outbox *outbox, uint32_t order_id);
+
+void outbox_note_pilot(struct outbox *outbox, bool is_piloted);
 
 /* A measurement or a failure. There must be room. */
 void outbox_add(struct outbox *outbox, const struct mesh_message *result);

@@ -5,7 +5,10 @@
 #include <string.h>
 
 enum { HURRIED_PERIOD_MS = 100, WATCHING_PERIOD_MS = 1000 };
-enum { ACTION_RTL = 2, OPTION_CONTINUE_IN_AUTO = 2 };
+enum { ACTION_RTL = 2, STEEPEST_CONE = 10, LEAST_SPEED_CM_S = 900 };
+
+/* ArduCopter counts BRAKE, in which we hover, as a pilot's mode. */
+enum { OPTION_CONTINUE_IN_AUTO = 1 << 1, OPTION_CONTINUE_IF_PILOTED = 1 << 4 };
 
 enum parameter {
     GCS_ENABLE,
@@ -19,13 +22,18 @@ enum parameter {
     RETURN_HEIGHT,
     RETURN_FINAL_HEIGHT,
     RETURN_CLIMB,
+    RETURN_CONE,
+    RETURN_HEIGHT_TYPE,
+    RETURN_SPEED,
+    RALLY_POINTS,
+    CRUISE_SPEED,
 };
 
 static const char *const NAMES[PARAMETER_COUNT][2] = {
     [GCS_ENABLE] = { "FS_GCS_ENABLE", "return when this computer falls silent" },
     [GCS_TIMEOUT] = { "FS_GCS_TIMEOUT", "within 15 s" },
     [GCS_SYSTEM] = { "SYSID_MYGCS", "listen for this computer, not for a ground station" },
-    [FAILSAFE_OPTIONS] = { "FS_OPTIONS", "in AUTO too" },
+    [FAILSAFE_OPTIONS] = { "FS_OPTIONS", "in AUTO and BRAKE too" },
     [BATTERY_MONITOR] = { "BATT_MONITOR", "measure the battery; set this for your hardware" },
     [BATTERY_CAPACITY] = { "BATT_CAPACITY", "know its size; set this for your pack" },
     [BATTERY_LOW] = { "BATT_LOW_MAH", "call it low with a tenth or more left" },
@@ -33,6 +41,11 @@ static const char *const NAMES[PARAMETER_COUNT][2] = {
     [RETURN_HEIGHT] = { "RTL_ALT", "return at this vehicle's own height" },
     [RETURN_FINAL_HEIGHT] = { "RTL_ALT_FINAL", "land at the end" },
     [RETURN_CLIMB] = { "RTL_CLIMB_MIN", "never climb into the next vehicle's height" },
+    [RETURN_CONE] = { "RTL_CONE_SLOPE", "climb to that height unless it is over its pad" },
+    [RETURN_HEIGHT_TYPE] = { "RTL_ALT_TYPE", "keep it level, whatever the terrain" },
+    [RETURN_SPEED] = { "RTL_SPEED", "return at its cruising speed" },
+    [RALLY_POINTS] = { "RALLY_TOTAL", "return to its pad, and to no rally point" },
+    [CRUISE_SPEED] = { "WPNAV_SPEED", "cruise at 900 cm/s or more; set this if it can" },
 };
 
 struct parameters parameters_unknown(double return_height_m, bool may_set)
@@ -60,9 +73,9 @@ static float wanted_value(const struct parameters *parameters, struct mavlink_ad
     case GCS_SYSTEM:
         return self.system;
     case FAILSAFE_OPTIONS:
-        return fmodf(value, 2 * OPTION_CONTINUE_IN_AUTO) >= OPTION_CONTINUE_IN_AUTO
-                   ? value - OPTION_CONTINUE_IN_AUTO
-                   : value;
+        return value >= 0 && value <= UINT16_MAX
+                   ? (float)((int)value & ~(OPTION_CONTINUE_IN_AUTO | OPTION_CONTINUE_IF_PILOTED))
+                   : 0;
     case BATTERY_MONITOR:
     case BATTERY_CAPACITY:
         return value > 0 ? value : NAN;
@@ -72,6 +85,10 @@ static float wanted_value(const struct parameters *parameters, struct mavlink_ad
         return ACTION_RTL;
     case RETURN_HEIGHT:
         return (float)round(parameters->return_height_m * MAVLINK_CM_PER_M);
+    case RETURN_CONE:
+        return STEEPEST_CONE;
+    case CRUISE_SPEED:
+        return value >= LEAST_SPEED_CM_S ? value : NAN;
     default:
         return 0;
     }

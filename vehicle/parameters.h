@@ -4,7 +4,7 @@
 
 #include "core/mavlink/frame.h"
 
-enum { PARAMETER_COUNT = 11 };
+enum { PARAMETER_COUNT = 16 };
 
 struct parameters {
     double return_height_m; /* above the pad */

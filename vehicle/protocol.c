@@ -73,6 +73,7 @@ bool protocol_start(struct vehicle *vehicle, const char *name, struct error *err
 
     vehicle->mode = first_modes[vehicle->order.kind];
     vehicle->protocol.name = name;
+    vehicle->protocol.started_ms = vehicle->now_ms;
     vehicle->protocol.host = script_host_new(LIMITS, vehicle->now_ms);
     vehicle->protocol.deadline_ms = vehicle->now_ms + time_allowed_ms(vehicle);
     return script_run(vehicle->protocol.host, prepare, vehicle, err);

@@ -20,6 +20,7 @@ struct protocol {
     struct script_host *host; /* NULL when there is none */
     lua_State *thread;
     const char *name;
+    int64_t started_ms;
     int64_t resume_ms;
     int64_t deadline_ms;
     enum { STAGE_NO_MISSION, STAGE_UPLOADED, STAGE_REWOUND } stage;

@@ -9,11 +9,14 @@
 struct timekeeper {
     int64_t offsets_ms[2]; /* the best of this while, and of the one before */
     int64_t while_ends_ms;
+    int64_t highest_offset_ms; /* and when it was heard */
+    int64_t highest_ms;
     int64_t heard_ms;
     int beacon_count; /* since it was last out of touch */
 };
 
-void timekeeper_hear(struct timekeeper *timekeeper, int64_t local_ms, int64_t stamp_ms);
+/* False for a beacon that is older than the time that we already know. */
+bool timekeeper_hear(struct timekeeper *timekeeper, int64_t local_ms, int64_t stamp_ms);
 
 int64_t timekeeper_fleet_ms(const struct timekeeper *timekeeper, int64_t local_ms);
 

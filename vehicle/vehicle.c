@@ -33,6 +33,7 @@ struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
     vehicle->order.kind = ORDER_WAIT;
     mesh_join(&vehicle->node, &config->mesh, config->id, 0);
     outbox_open(&vehicle->outbox, config->store);
+    vehicle->control = vehicle->outbox.is_piloted ? CONTROL_PILOT : CONTROL_OURS;
     autopilot_init(&vehicle->autopilot, config->autopilot,
                    parameters_unknown(return_height_m, config->sets_parameters));
     if (config->is_inspected && !protocol_start(vehicle, "check", &err)) {
@@ -101,7 +102,9 @@ static void take_order(struct vehicle *vehicle, const struct mesh_order *order)
 
 static void take_beacon(struct vehicle *vehicle, const struct mesh_beacon *beacon, int64_t stamp_ms)
 {
-    timekeeper_hear(&vehicle->timekeeper, vehicle->now_ms, stamp_ms);
+    if (!timekeeper_hear(&vehicle->timekeeper, vehicle->now_ms, stamp_ms)) {
+        return;
+    }
     outbox_take_receipts(&vehicle->outbox, beacon, vehicle->config.id);
     /* A ground that does not hear us cannot look after us either. */
     if (beacon->heard_vehicles >> vehicle->config.id & 1) {

@@ -105,6 +105,8 @@ function fly(simArguments) {
   test("the autopilot brings a dead computer home, and the other takes its point", async () => {
     const missionId = await request([30]);
     const id = await firstAway();
+    await command("hold", id); // in BRAKE, which ArduCopter's stock failsafe leaves alone
+    await waitUntilHovering(id);
     const pid = stack.pid(`vehicle-${id}`);
     process.kill(pid, "SIGSTOP");
     try {
@@ -114,8 +116,10 @@ function fly(simArguments) {
     }
     const mission = await finish(missionId, [30]);
     assert.match(events(mission), /has been silent/);
+    assert.match(events(mission), /a failsafe or a pilot changed the mode to RTL/);
     assert.notEqual(mission.measurements[0].droneId, id);
     await assertAllLanded(stack);
+    await command("release", id);
   });
 
   test("an operator lands one where it is, recalls the other, and aborts", async () => {

@@ -144,7 +144,8 @@ static void cut_autopilot_cable(struct scenario *scenario)
 {
     struct craft *craft = any_craft(scenario);
 
-    craft->autopilot_cut_off = true;
+    craft->autopilot_unheard = true;
+    craft->autopilot_cut_off = one_in(scenario, 2);
     mend_later(scenario, craft->id);
 }
 
@@ -163,8 +164,8 @@ static void take_the_sticks(struct scenario *scenario)
 {
     struct craft *craft = any_craft(scenario);
 
-    if (craft->truth.height_m > 5 && one_in(scenario, 3)) {
-        craft_pilot_selects(craft, COPTER_LOITER);
+    if (craft->truth.height_m > 5 && !craft->is_piloted && one_in(scenario, 3)) {
+        craft_pilot_selects(craft, one_in(scenario, 2) ? COPTER_LOITER : COPTER_LAND);
         scenario->may_land_astray = scenario->may_fail = true;
     }
 }
@@ -213,7 +214,7 @@ static bool mend_what_is_due(struct scenario *scenario)
             continue;
         }
         fleet_cut_off(fleet, craft->id, false);
-        craft->autopilot_cut_off = false;
+        craft->autopilot_cut_off = craft->autopilot_unheard = false;
         if (!craft->vehicle) {
             craft_boot(craft);
         }

@@ -120,11 +120,13 @@ static void observe(struct craft *craft)
     bool was_flying = craft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND;
 
     craft->truth = copter_truth(craft->copter);
+    craft->was_unattended |=
+        !craft->vehicle || craft->autopilot_cut_off || craft->autopilot_unheard;
     craft->is_piloted |= craft->truth.mode == craft->pilots_mode && was_flying;
     craft->lowest_battery_pct = fmin(craft->lowest_battery_pct, craft->truth.battery_pct);
     if (craft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND && !was_flying) {
         craft->takeoff_count++;
-        craft->is_piloted = false;
+        craft->is_piloted = craft->was_unattended = false;
         craft->pilots_mode = COPTER_STABILIZE;
     }
 }
@@ -136,7 +138,8 @@ void craft_fly(struct craft *craft)
         copter_hear(craft->copter, (const uint8_t *)craft->to_copter.data, craft->to_copter.length);
     }
     craft->to_copter.length = 0;
-    if (craft->vehicle && !craft->autopilot_cut_off && craft->to_vehicle.length > 0) {
+    if (craft->vehicle && !craft->autopilot_cut_off && !craft->autopilot_unheard &&
+        craft->to_vehicle.length > 0) {
         vehicle_hear_autopilot(craft->vehicle, own_time_ms(craft),
                                (const uint8_t *)craft->to_vehicle.data, craft->to_vehicle.length);
         craft_think(craft);

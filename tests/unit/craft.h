@@ -30,6 +30,8 @@ struct craft {
     struct buffer to_copter;
     struct buffer to_vehicle;
     bool autopilot_cut_off;
+    bool autopilot_unheard; /* only the wire from it is cut */
+    bool was_unattended;    /* in this flight, its autopilot has had cause to miss the program */
     enum copter_mode pilots_mode;
     bool is_piloted; /* until it next takes off */
 

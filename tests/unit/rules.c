@@ -6,9 +6,6 @@
 static const double SEPARATION_M = 5;
 static const double HEIGHT_ERROR_M = 0.5;
 
-/* A restart in the midst of a lost link starts the wait anew, which the reserve must pay for. */
-static const double RESERVE_SHARE_KEPT = 0.75;
-
 /* Thirty seconds' wait, and the slowest return across any site that the tests have. */
 enum { DOWN_WITHOUT_LINK_MS = 300000 };
 
@@ -33,14 +30,15 @@ static void check_flight(struct fleet *fleet, struct craft *craft)
     const struct antenna *antenna = &fleet->air.antennas[craft->id];
     const struct flight_limits *limits = &fleet->config.limits;
     bool is_linked = fleet->ground && craft->vehicle && !craft->autopilot_cut_off &&
-                     !antenna->is_deaf && !antenna->is_mute;
+                     !craft->autopilot_unheard && !antenna->is_deaf && !antenna->is_mute;
 
     craft->linked_ms = is_linked ? fleet->now_ms : craft->linked_ms;
     if (craft->truth.landed_state == MAV_LANDED_STATE_ON_GROUND) {
         return;
     }
     if (craft->is_piloted) {
-        if (craft->truth.mode != craft->pilots_mode && craft->truth.mode != COPTER_RTL) {
+        bool is_failsafe = craft->truth.mode == COPTER_RTL && craft->was_unattended;
+        if (craft->truth.mode != craft->pilots_mode && !is_failsafe) {
             fleet_fail(fleet, "vehicle %" PRIu32 " was taken from its pilot", craft->id);
         }
         return;
@@ -48,7 +46,7 @@ static void check_flight(struct fleet *fleet, struct craft *craft)
     if (craft->truth.altitude_m - FLEET_DATUM_M > limits->ceiling_m + HEIGHT_ERROR_M) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is above the ceiling", craft->id);
     }
-    if (craft->truth.battery_pct < RESERVE_SHARE_KEPT * limits->reserve_pct) {
+    if (craft->truth.battery_pct < limits->reserve_pct) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is flying on its reserve", craft->id);
     }
     if (fleet->now_ms - craft->linked_ms > DOWN_WITHOUT_LINK_MS) {

@@ -1,6 +1,7 @@
 /* Each failsafe and each of the operator's commands, tried by itself on the in-process fleet. */
 #include "sql/missions.h"
 #include "tests/unit/flights.h"
+#include "vehicle/timekeeper.h"
 
 static double distance_m(const struct fleet *fleet, uint32_t id, struct geo_point place)
 {
@@ -103,10 +104,99 @@ TEST(a_vehicle_gives_way_to_a_pilot_at_once_and_for_good)
     assert_true(fleet_says(fleet, 1, "mode", "MANUAL"));
     fleet_command(fleet, "recall", 0, 1);
     fleet_run_for(fleet, 10);
+    craft_boot(&fleet->crafts[0]);
     assert_hovers_for(fleet, 1, 60);
+    assert_false(fleet_command(fleet, "land", 0, 1));
 
     craft_pilot_selects(&fleet->crafts[0], COPTER_RTL);
     finish_and_free(fleet, mission_id, 1, "a pilot changed the mode to BRAKE");
+}
+
+TEST(a_pilot_can_land_a_vehicle_that_is_returning_by_itself)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    send_far(fleet);
+    fleet_cut_off(fleet, 1, true);
+    fleet_run_for(fleet, 33);
+    assert_int_equal(fleet_truth(fleet, 1).mode, COPTER_RTL);
+    craft_pilot_selects(&fleet->crafts[0], COPTER_LAND);
+    fleet_run_for(fleet, 90);
+    assert_false(fleet_truth(fleet, 1).armed);
+    assert_true(distance_m(fleet, 1, fleet->crafts[0].pad) > 100);
+    fleet_free(fleet);
+}
+
+TEST(a_vehicle_does_not_arm_once_a_pilot_has_changed_its_mode)
+{
+    struct fleet *fleet = fleet_of(1);
+    int64_t mission_id = fleet_request(fleet, "[1]");
+
+    while (fleet_truth(fleet, 1).mode != COPTER_GUIDED) {
+        fleet_run_until(fleet, fleet->now_ms + 10);
+    }
+    craft_pilot_selects(&fleet->crafts[0], COPTER_LOITER);
+    fleet_run_for(fleet, 5);
+    assert_false(fleet_truth(fleet, 1).armed);
+    finish_and_free(fleet, mission_id, 1, "a pilot changed the mode on the ground");
+}
+
+TEST(a_computer_that_dies_or_goes_deaf_in_a_hover_is_brought_home)
+{
+    for (int is_deaf = 0; is_deaf <= 1; is_deaf++) {
+        struct fleet *fleet = fleet_of(1);
+        send_far(fleet);
+        fleet_command(fleet, "hold", 0, 1);
+        fleet_run_for(fleet, 10);
+        fleet->crafts[0].autopilot_unheard = is_deaf;
+        if (!is_deaf) {
+            craft_kill(&fleet->crafts[0]);
+        }
+        fleet_run_for(fleet, 120);
+        rules_check_all_on_their_pads(fleet);
+        fleet_free(fleet);
+    }
+}
+
+TEST(a_landing_script_that_dawdles_is_overruled)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    scratch_write(&fleet->scripts, "protocols/land.lua",
+                  "return function() vehicle.sleep(999) end");
+    send_far(fleet);
+    fleet_command(fleet, "recall", 0, 1);
+    fleet_run_for(fleet, 10);
+    assert_hovers_for(fleet, 1, 15);
+    fleet_run_for(fleet, 100);
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+TEST(a_vehicle_that_is_low_on_battery_can_be_landed_where_it_is)
+{
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ .vehicle_count = 1, .endurance_s = 500 });
+
+    send_far(fleet);
+    fleet_command(fleet, "hold", 0, 1);
+    fleet_run_until_mode(fleet, 1, "RETURNING");
+    fleet_command(fleet, "land", 0, 1);
+    fleet_run_for(fleet, 70);
+    assert_false(fleet_truth(fleet, 1).armed);
+    assert_true(distance_m(fleet, 1, fleet->crafts[0].pad) > 100);
+    fleet_free(fleet);
+}
+
+TEST(old_beacons_do_not_turn_a_vehicles_clock_back)
+{
+    const int64_t hour_ms = 3600000;
+    struct timekeeper timekeeper = { 0 };
+
+    assert_true(timekeeper_hear(&timekeeper, 0, hour_ms));
+    assert_false(timekeeper_hear(&timekeeper, hour_ms, hour_ms + 200));
+    assert_int_equal(timekeeper_fleet_ms(&timekeeper, hour_ms), 2 * hour_ms);
+    assert_true(timekeeper_hear(&timekeeper, hour_ms, 2 * hour_ms - 500)); /* a crystal's drift */
 }
 
 TEST(a_real_vehicle_flies_only_once_released_and_again_after_each_battery)
@@ -317,6 +407,12 @@ int main(void)
         cmocka_unit_test(a_dead_computer_is_brought_home_at_its_own_height_and_the_mission_ends),
         cmocka_unit_test(no_vehicle_arms_until_its_autopilots_failsafes_are_on),
         cmocka_unit_test(a_vehicle_gives_way_to_a_pilot_at_once_and_for_good),
+        cmocka_unit_test(a_pilot_can_land_a_vehicle_that_is_returning_by_itself),
+        cmocka_unit_test(a_vehicle_does_not_arm_once_a_pilot_has_changed_its_mode),
+        cmocka_unit_test(a_computer_that_dies_or_goes_deaf_in_a_hover_is_brought_home),
+        cmocka_unit_test(a_landing_script_that_dawdles_is_overruled),
+        cmocka_unit_test(a_vehicle_that_is_low_on_battery_can_be_landed_where_it_is),
+        cmocka_unit_test(old_beacons_do_not_turn_a_vehicles_clock_back),
         cmocka_unit_test(a_real_vehicle_flies_only_once_released_and_again_after_each_battery),
         cmocka_unit_test(
             a_restart_in_the_air_keeps_a_vehicle_in_service_and_one_on_the_ground_does_not),

@@ -4,7 +4,7 @@
 #include "core/base/memory.h"
 #include "vehicle/sim/copter_state.h"
 
-enum { ACTION_RTL = 2 };
+enum { ACTION_RTL = 2, OPTION_CONTINUE_IN_AUTO = 1 << 1, OPTION_CONTINUE_IF_PILOTED = 1 << 4 };
 
 /* As a new one has them: with both failsafes off. */
 static const struct {
@@ -16,7 +16,9 @@ static const struct {
     [BATT_MONITOR] = { "BATT_MONITOR", 4 },   [BATT_CAPACITY] = { "BATT_CAPACITY", 3300 },
     [BATT_LOW_MAH] = { "BATT_LOW_MAH", 0 },   [BATT_FS_LOW_ACT] = { "BATT_FS_LOW_ACT", 0 },
     [RTL_ALT] = { "RTL_ALT", 1500 },          [RTL_ALT_FINAL] = { "RTL_ALT_FINAL", 0 },
-    [RTL_CLIMB_MIN] = { "RTL_CLIMB_MIN", 0 },
+    [RTL_CLIMB_MIN] = { "RTL_CLIMB_MIN", 0 }, [RTL_CONE_SLOPE] = { "RTL_CONE_SLOPE", 3 },
+    [RTL_ALT_TYPE] = { "RTL_ALT_TYPE", 0 },   [RTL_SPEED] = { "RTL_SPEED", 0 },
+    [RALLY_TOTAL] = { "RALLY_TOTAL", 0 },     [WPNAV_SPEED] = { "WPNAV_SPEED", 1000 },
 };
 
 void copter_reset_parameters(struct copter *copter)
@@ -55,6 +57,22 @@ static void fire_once(struct copter *copter, bool *fired, bool is_due, const cha
     *fired = is_due;
 }
 
+static bool continues_alone(const struct copter *copter)
+{
+    int options = (int)copter->parameters[FS_OPTIONS];
+
+    switch (copter->mode) {
+    case COPTER_AUTO:
+        return options & OPTION_CONTINUE_IN_AUTO;
+    case COPTER_STABILIZE:
+    case COPTER_LOITER:
+    case COPTER_BRAKE:
+        return options & OPTION_CONTINUE_IF_PILOTED;
+    default:
+        return false;
+    }
+}
+
 void copter_check_failsafes(struct copter *copter)
 {
     const float *parameters = copter->parameters;
@@ -64,6 +82,7 @@ void copter_check_failsafes(struct copter *copter)
         copter->station_heard_ms &&
         (double)(copter->now_ms - copter->station_heard_ms) > 1000 * parameters[FS_GCS_TIMEOUT];
 
+    copter->station_failsafe |= continues_alone(copter);
     fire_once(copter, &copter->station_failsafe,
               copter->armed && parameters[FS_GCS_ENABLE] == 1 && is_alone, "GCS Failsafe");
     fire_once(copter, &copter->battery_failsafe,

@@ -8,7 +8,6 @@ static const double TAKEOFF_TOLERANCE_M = 0.3;
 static const double FINAL_DESCENT_FROM_M = 10;
 static const double FINAL_DESCENT_M_S = 0.5;
 static const double LOW_THROTTLE_SINK_M_S = 2.5;
-static const double RETURN_CONE_SLOPE = 3;
 enum { RETURN_PAUSE_MS = 5000 };
 
 static const struct vector HOLD = { 0 };
@@ -46,8 +45,8 @@ void copter_begin_leg(struct copter *copter)
 void copter_begin_return(struct copter *copter)
 {
     double distance_m = airframe_level_distance_m(&copter->airframe, copter->home_m);
-    double height_m =
-        fmin(copter->parameters[RTL_ALT] / MAVLINK_CM_PER_M, RETURN_CONE_SLOPE * distance_m);
+    double height_m = fmin(copter->parameters[RTL_ALT] / MAVLINK_CM_PER_M,
+                           copter->parameters[RTL_CONE_SLOPE] * distance_m);
 
     copter->leg = (struct leg){ MAV_CMD_NAV_TAKEOFF, .target = copter->airframe.position_m };
     copter->leg.target.up = fmax(copter->leg.target.up, copter->home_m.up + height_m);

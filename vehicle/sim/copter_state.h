@@ -18,6 +18,11 @@ enum copter_parameter {
     RTL_ALT,
     RTL_ALT_FINAL,
     RTL_CLIMB_MIN,
+    RTL_CONE_SLOPE,
+    RTL_ALT_TYPE,
+    RTL_SPEED,
+    RALLY_TOTAL,
+    WPNAV_SPEED,
     COPTER_PARAMETER_COUNT
 };
 

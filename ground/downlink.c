@@ -82,6 +82,8 @@ static void send_beacon(struct ground *ground)
         bool is_heard = member->online && ground->now_ms - member->heard_ms < HEARD_WITHIN_MS;
         ground->beacon.heard_vehicles |= (uint64_t)is_heard << member->record.id;
     }
+    ground->beacon.slot_count = (uint32_t)ground->config.mesh.schedule.slot_count;
+    ground->beacon.slot_ms = (uint32_t)ground->config.mesh.schedule.slot_ms;
     mesh_send(&ground->node, &(struct mesh_message){ MESH_BEACON, .beacon = ground->beacon });
     ground->beacon = (struct mesh_beacon){ 0 };
 }

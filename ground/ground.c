@@ -75,6 +75,9 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
         return NULL;
     }
     free_members_whose_point_is_closed(ground);
+    if (ground->mission.started) {
+        journal_mission(ground, 0, "The ground has been restarted, and carries on.");
+    }
     ground->journal.unchecked = true;
     return ground;
 }

@@ -54,6 +54,12 @@ static const char *own_hindrance(const struct member *member)
     if (status->hindrance == HINDRANCE_AUTOPILOT) {
         return "has no word from its autopilot, or no position";
     }
+    if (status->hindrance == HINDRANCE_INSPECTED) {
+        return "is being checked";
+    }
+    if (status->hindrance == HINDRANCE_TWIN) {
+        return "is two vehicles: give each an id of its own";
+    }
     if (status->hindrance == HINDRANCE_FAILSAFES) {
         return "has its autopilot's failsafes wrong: run bandada-vehicle check";
     }
@@ -77,7 +83,7 @@ const char *member_hindrance(struct ground *ground, const struct member *member)
         return "has no height under the ceiling";
     }
     if (record->duty == DUTY_PARKED && airspace_neighbour(ground, member, record->pad)) {
-        return "stands less than 15 m from another's pad";
+        return "stands less than 15 m from where another has been in the last 10 minutes";
     }
     if (record->service != SERVICE_ON) {
         return record->service == SERVICE_HELD ? "is held by an operator"
@@ -118,9 +124,10 @@ void member_learn_pad(struct member *member)
 {
     const struct mesh_status *status = &member->status;
     bool on_its_pad = geo_distance_m(member->record.pad, status->position.point) <= PAD_MOVED_M;
+    bool is_placed =
+        status->hindrance == HINDRANCE_NONE || status->hindrance == HINDRANCE_FAILSAFES;
 
-    if (member->record.duty == DUTY_PARKED && status->landed &&
-        status->hindrance != HINDRANCE_AUTOPILOT && !on_its_pad) {
+    if (member->record.duty == DUTY_PARKED && status->landed && is_placed && !on_its_pad) {
         member->record.pad = status->position.point;
         member->unsaved = true;
     }

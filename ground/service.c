@@ -35,7 +35,7 @@ void service_notice(struct ground *ground, struct member *member, const struct m
     struct vehicle_record *record = &member->record;
 
     /* Until its autopilot has spoken, it cannot say whether it restarted in the air. */
-    if (status->hindrance == HINDRANCE_AUTOPILOT && !status->landed) {
+    if (!status->ready && !status->landed) {
         return;
     }
     if (status->battery_pct >= record->pack.lowest_pct + NEW_PACK_RISE_PCT && status->landed) {

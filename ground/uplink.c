@@ -177,6 +177,7 @@ static void take_back_order(struct ground *ground, struct member *member,
     member->resting_until_ms = ground->now_ms + REST_MS;
     member->straight_failures += !failure->overruled;
     if (!member_is_coming_down(member)) {
+        journal_member(ground, member, "is ordered home.");
         member_set_duty(member, DUTY_RECALLED, 0);
     }
     if (blames_point) {

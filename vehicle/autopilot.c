@@ -120,8 +120,7 @@ void autopilot_tend(struct autopilot *autopilot, int64_t now_ms)
     autopilot->now_ms = now_ms;
     if (autopilot->address.system && now_ms >= autopilot->beat_ms) {
         autopilot->beat_ms = now_ms + BEAT_PERIOD_MS;
-        /* If we cannot hear it, it must miss us too, and return. */
-        if (now_ms - autopilot->beat_heard_ms < STALE_MS) {
+        if (autopilot_is_heard(autopilot)) {
             beat(autopilot);
         }
         ask_for_missing_streams(autopilot);
@@ -131,6 +130,11 @@ void autopilot_tend(struct autopilot *autopilot, int64_t now_ms)
         parameters_tend(&autopilot->parameters, &autopilot->writer, autopilot->address, now_ms);
     }
     request_tend(autopilot);
+}
+
+bool autopilot_is_heard(const struct autopilot *autopilot)
+{
+    return autopilot->address.system && autopilot->now_ms - autopilot->beat_heard_ms < STALE_MS;
 }
 
 bool autopilot_is_ready(const struct autopilot *autopilot)

@@ -57,6 +57,10 @@ void autopilot_hear(struct autopilot *autopilot, int64_t now_ms, const uint8_t *
  */
 void autopilot_tend(struct autopilot *autopilot, int64_t now_ms);
 
+/* While it is not, we neither beat nor command: it must miss us too and return, and we would not
+ * see a pilot take over. */
+bool autopilot_is_heard(const struct autopilot *autopilot);
+
 /* All that it tells us is fresh, and it knows where it is. */
 bool autopilot_is_ready(const struct autopilot *autopilot);
 

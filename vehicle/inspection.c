@@ -59,6 +59,10 @@ static void inspect_autopilot(const struct vehicle *vehicle, struct findings *fi
                                             sizeof text);
         note(findings, is_right, "parameter", "%s", text);
     }
+    if (!vehicle->config.sets_parameters &&
+        !parameters_are_safe(&autopilot->parameters, autopilot->writer.self)) {
+        note(findings, false, "parameter", "--set-parameters puts most of these right");
+    }
 }
 
 static void inspect_radio(const struct vehicle *vehicle, struct findings *findings)
@@ -67,6 +71,14 @@ static void inspect_radio(const struct vehicle *vehicle, struct findings *findin
     int64_t gps_offset_ms = vehicle->autopilot.gps_offset_ms;
     int64_t fleet_ms = vehicle_fleet_ms(vehicle);
 
+    if (vehicle->has_other_slots) {
+        note(findings, false, "radio", "the ground has other settings for slots or slot-ms");
+        return;
+    }
+    if (vehicle->now_ms < vehicle->twin_until_ms) {
+        note(findings, false, "radio", "another vehicle has this id");
+        return;
+    }
     if (!timekeeper_is_sure(&vehicle->timekeeper, vehicle->now_ms)) {
         note(findings, false, "radio",
              counts->garbage

@@ -86,8 +86,7 @@ static bool check(struct board *board, int64_t wait_s, struct error *err)
     fputs(report.data, stdout);
     fflush(stdout);
     buffer_free(&report);
-    return all_well || FAIL(err, ERROR_UNAVAILABLE, "not_ready",
-                            "not ready to fly; --set-parameters puts most parameters right");
+    return all_well || FAIL(err, ERROR_UNAVAILABLE, "not_ready", "not ready to fly");
 }
 
 static bool run(struct board *board, struct vehicle_options *options, struct error *err)
@@ -115,6 +114,14 @@ static bool run(struct board *board, struct vehicle_options *options, struct err
     return ok;
 }
 
+static bool read_key(const char *path, struct mesh_key *key, struct error *err)
+{
+    return mesh_key_read(path, key, err) ||
+           (err->kind == ERROR_NOT_FOUND &&
+            FAIL(err, ERROR_NOT_FOUND, "no_key",
+                 "there is no %s: copy it from the ground's data folder", path));
+}
+
 int main(int argc, char **argv)
 {
     static struct board board;
@@ -126,7 +133,7 @@ int main(int argc, char **argv)
     loop_catch_signals();
     bool ok = clock_open_steady(&board.clock, options.clock, &err) &&
               data_folder_enter(options.data, &err) && data_folder_claim("bandada-vehicle", &err) &&
-              mesh_key_read(options.key, &mesh->key, &err) &&
+              read_key(options.key, &mesh->key, &err) &&
               channel_open(&board.radio.channel, options.radio, &err) &&
               tdma_settle(&mesh->schedule, board.radio.channel.baud, &err) &&
               channel_open(&board.autopilot, options.autopilot, &err) &&

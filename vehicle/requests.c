@@ -259,13 +259,14 @@ void request_tend(struct autopilot *autopilot)
 {
     struct autopilot_request *request = &autopilot->request;
 
-    /* System 0 would be every autopilot that hears us. */
-    if (request->state != REQUEST_PENDING || autopilot->now_ms < request->repeat_ms ||
-        !autopilot->address.system) {
+    if (request->state != REQUEST_PENDING || autopilot->now_ms < request->repeat_ms) {
         return;
     }
     if (autopilot->now_ms >= request->deadline_ms) {
         give_up(request);
+        return;
+    }
+    if (!autopilot_is_heard(autopilot)) {
         return;
     }
     request->repeat_ms = autopilot->now_ms + REPEAT_MS;

@@ -38,6 +38,8 @@ struct vehicle {
     struct timekeeper timekeeper;
     int64_t linked_ms; /* when a beacon last said that the ground hears us; or else our start */
     bool was_heard;
+    bool has_other_slots;  /* than the ground */
+    int64_t twin_until_ms; /* until when it takes another to have its id */
     struct outbox outbox;
     bool results_go_first; /* in the next turn */
 

@@ -12,6 +12,8 @@
 
 static const double STILL_M_S = 0.5;
 
+enum { TWIN_REMEMBERED_MS = 5000 };
+
 static void fail_script(struct vehicle *vehicle, const char *reason)
 {
     if (vehicle->config.is_inspected) {
@@ -69,6 +71,12 @@ static enum hindrance find_hindrance(const struct vehicle *vehicle)
 {
     const struct autopilot *autopilot = &vehicle->autopilot;
 
+    if (vehicle->config.is_inspected) {
+        return HINDRANCE_INSPECTED;
+    }
+    if (!autopilot->state.armed && vehicle->now_ms < vehicle->twin_until_ms) {
+        return HINDRANCE_TWIN;
+    }
     if (!autopilot_is_ready(autopilot) ||
         (!autopilot->state.armed && !parameters_are_known(&autopilot->parameters))) {
         return HINDRANCE_AUTOPILOT;
@@ -102,7 +110,12 @@ static void take_order(struct vehicle *vehicle, const struct mesh_order *order)
 
 static void take_beacon(struct vehicle *vehicle, const struct mesh_beacon *beacon, int64_t stamp_ms)
 {
-    if (!timekeeper_hear(&vehicle->timekeeper, vehicle->now_ms, stamp_ms)) {
+    const struct tdma_schedule *ours = &vehicle->config.mesh.schedule;
+
+    vehicle->has_other_slots =
+        beacon->slot_count != ours->slot_count || beacon->slot_ms != ours->slot_ms;
+    if (vehicle->has_other_slots ||
+        !timekeeper_hear(&vehicle->timekeeper, vehicle->now_ms, stamp_ms)) {
         return;
     }
     outbox_take_receipts(&vehicle->outbox, beacon, vehicle->config.id);
@@ -119,8 +132,14 @@ void vehicle_hear_radio(struct vehicle *vehicle, int64_t now_ms, const uint8_t *
     struct mesh_message message;
 
     vehicle->now_ms = vehicle->autopilot.now_ms = now_ms;
-    if (!mesh_receive(&vehicle->node, vehicle_fleet_ms(vehicle), datagram, length, &message) ||
-        message.sender_id != MESH_GROUND_ID) {
+    if (!mesh_receive(&vehicle->node, vehicle_fleet_ms(vehicle), datagram, length, &message)) {
+        return;
+    }
+    if (message.sender_id == vehicle->config.id &&
+        message.status.boot_id != vehicle->config.boot_id) {
+        vehicle->twin_until_ms = now_ms + TWIN_REMEMBERED_MS;
+    }
+    if (message.sender_id != MESH_GROUND_ID) {
         return;
     }
     if (message.kind == MESH_ORDER) {
@@ -167,7 +186,7 @@ static struct mesh_message compose_status(const struct vehicle *vehicle)
         .order_id = vehicle->order.order_id,
         .mode = vehicle->control == CONTROL_OURS ? vehicle->mode : own_mode,
         .landed = autopilot_is_landed(&vehicle->autopilot),
-        .ready = hindrance == HINDRANCE_NONE && !vehicle->config.is_inspected,
+        .ready = hindrance == HINDRANCE_NONE,
         .hindrance = hindrance,
         .on_its_own = vehicle->control != CONTROL_OURS,
         .still = is_still(vehicle),

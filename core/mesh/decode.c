@@ -41,7 +41,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, struct mesh_sta
         .vehicle_id = wire->vehicleid,
         .order_id = wire->orderid,
         .boot_id = wire->bootid,
-        .hindrance = wire->hindrance <= HINDRANCE_FAILSAFES ? wire->hindrance : HINDRANCE_NONE,
+        .hindrance = wire->hindrance <= HINDRANCE_TWIN ? wire->hindrance : HINDRANCE_NONE,
         .on_its_own = wire->flags & FLAG_ON_ITS_OWN,
         .still = wire->flags & FLAG_STILL,
         .landed = wire->flags & FLAG_LANDED,
@@ -147,7 +147,9 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beac
         return false;
     }
     *beacon = (struct mesh_beacon){ .heard_vehicles = wire->heardvehicles,
-                                    .receipt_count = wire->n_receipts };
+                                    .receipt_count = wire->n_receipts,
+                                    .slot_count = wire->slotcount,
+                                    .slot_ms = wire->slotms };
     for (size_t i = 0; i < wire->n_receipts; i++) {
         beacon->receipts[i].vehicle_id = wire->receipts[i]->vehicleid;
         beacon->receipts[i].order_id = wire->receipts[i]->orderid;

@@ -160,6 +160,8 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     wire.heardvehicles = beacon->heard_vehicles;
     wire.n_receipts = beacon->receipt_count;
     wire.receipts = receipt_list;
+    wire.slotcount = beacon->slot_count;
+    wire.slotms = beacon->slot_ms;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_GROUND_BEACON;
     envelope.groundbeacon = &wire;

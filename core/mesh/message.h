@@ -17,7 +17,13 @@ enum {
 
 enum vehicle_mode { MODE_WAITING, MODE_ONROUTE, MODE_MEASURING, MODE_RETURNING, MODE_MANUAL };
 
-enum hindrance { HINDRANCE_NONE, HINDRANCE_AUTOPILOT, HINDRANCE_FAILSAFES };
+enum hindrance {
+    HINDRANCE_NONE,
+    HINDRANCE_AUTOPILOT,
+    HINDRANCE_FAILSAFES,
+    HINDRANCE_INSPECTED,
+    HINDRANCE_TWIN,
+};
 
 struct mesh_position {
     struct geo_point point;
@@ -95,6 +101,8 @@ struct mesh_beacon {
     uint64_t heard_vehicles; /* a bit for each id */
     struct mesh_receipt receipts[MESH_MAX_RECEIPTS];
     size_t receipt_count;
+    uint32_t slot_count;
+    uint32_t slot_ms;
 };
 
 struct mesh_piece {

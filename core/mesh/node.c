@@ -175,7 +175,7 @@ bool mesh_receive(struct mesh_node *node, int64_t now_ms, const uint8_t *datagra
     }
     struct mesh_peer *peer = &node->peers[message->sender_id];
     if (message->sender_id == node->id) {
-        return false; /* a broadcast comes back to its sender */
+        return message->kind == MESH_STATUS && is_fresh(message, now_ms);
     }
     if (message->stamp_ms <= peer->stamp_ms || !is_fresh(message, now_ms)) {
         node->counts.stale++;

@@ -63,7 +63,8 @@ bool mesh_begin_turn(struct mesh_node *node, int64_t now_ms);
  */
 bool mesh_send(struct mesh_node *node, const struct mesh_message *message);
 
-/* Whether the datagram completes a sound message from another node. A beacon may be of any time
- * later than the last, since it is how vehicles learn the time. */
+/* Whether the datagram completes a sound message from another node, or is a status in this
+ * node's name: its own broadcast, or a twin's. A beacon may be of any time later than the last,
+ * since it is how vehicles learn the time. */
 bool mesh_receive(struct mesh_node *node, int64_t now_ms, const uint8_t *datagram, size_t length,
                   struct mesh_message *message);

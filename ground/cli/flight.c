@@ -106,8 +106,16 @@ int command_for_vehicles(int argc, char **argv)
         "VEHICLE|all");
     int64_t id = strcmp(target, "all") == 0 ? 0 : read_id(target, "a vehicle's id or 'all'");
     struct error err;
+    json_t *answer = control_command_flight(command, 0, id, &err);
 
-    return program_status(print_answer(control_command_flight(command, 0, id, &err)), &err);
+    if (answer) {
+        printf("The ground has taken the command to %s.\n", command);
+    }
+    if (json_is_false(json_object_get(answer, "online"))) {
+        printf(
+            "It is repeated until the vehicle hears it. Without a link, that returns by itself.\n");
+    }
+    return program_status(print_answer(answer), &err);
 }
 
 int command_fleet(int argc, char **argv)
@@ -115,6 +123,12 @@ int command_fleet(int argc, char **argv)
     struct error err;
 
     enter(argc, argv, "Lists the vehicles, and what keeps each from flying.", NULL);
+
+    json_t *status = control_call(&CONTROL_GROUND, "status", NULL, TIMEOUT_MS, &err);
+    if (text_at(status, "problem", NULL)) {
+        printf("The ground has a problem: %s\n", text_at(status, "problem", NULL));
+    }
+    json_decref(status);
     return program_status(
         print_answer(control_call(&CONTROL_GROUND, "fleet", NULL, TIMEOUT_MS, &err)), &err);
 }

@@ -40,7 +40,10 @@ end
 
 ---@type Protocol
 return function(order)
-  local sensor = vehicle.sensor() -- first, so that a missing one fails on the ground
+  local sensor = vehicle.sensor()
+  if vehicle.state().on_ground then
+    sensor.read() -- so that a dead one fails before the flight
+  end
 
   local items = flight.items_along(order.route)
   table.insert(items, flight.item("hover", order.target))

@@ -3,33 +3,36 @@
 
 local PATIENCE_SECONDS = 3
 local POLL_SECONDS = 0.1
+local LOWEST, HIGHEST = -50, 2500 -- beyond these, a number is an error code
 
----The line's first number. Digits inside a word, as in "CH1", are not one.
+---Only a number that is alone on its line, but for a label and a unit, is surely the reading.
 ---@param line string
 ---@return number?
 local function reading_in(line)
-  for word in line:gmatch("[^%s=:;]+") do
-    local number = tonumber((word:gsub(",$", ""):gsub(",", ".")))
-    if number then
-      return number
-    end
+  local unlabelled = line:match("^%s*%a[%w%s]*[=:](.*)") or line
+  local digits, unit = unlabelled:match("^%s*([-+]?%d+[.,]?%d*)%s*(%S*)%s*$")
+  if not digits or not (unit == "" or unit:find("^[Ww]")) then
+    return nil
   end
+  local reading = tonumber((digits:gsub(",", ".")))
+  return reading and reading >= LOWEST and reading <= HIGHEST and reading or nil
 end
 
 ---@return number
 local function read()
   local deadline = vehicle.time() + PATIENCE_SECONDS
-  local last_line ---@type string?
+  local problem = "the instrument is silent"
   repeat
     local line = vehicle.instrument_line()
     local reading = line and reading_in(line)
     if reading then
       return reading
+    elseif line then
+      problem = "the instrument's line is not one reading: " .. line
     end
-    last_line = line or last_line
     vehicle.sleep(POLL_SECONDS)
   until vehicle.time() > deadline
-  error(last_line and ("no number in the instrument's line: " .. last_line) or "the instrument is silent", 0)
+  error(problem, 0)
 end
 
 ---@type Sensor

@@ -127,7 +127,10 @@ function fly(simArguments) {
     await waitUntilAway(1);
     await waitUntilAway(2);
     const { pad } = await stack.post("/drone/1/land");
-    assert.match(await command("recall", 2), /^Vehicle 2 is held by an operator/);
+    assert.match(
+      await command("recall", 2),
+      /command to recall.\nVehicle 2 is held by an operator/,
+    );
     assert.equal((await stack.post(`/mission/${missionId}/abort`)).state, "aborted");
 
     const one = await waitUntil(1, "to land", ({ landed }) => landed);

@@ -97,7 +97,7 @@ test("over serial cables, check finds the failsafes off and sets them", async (t
     /waits for an operator/.test((await stack.get("/drone/1")).hindrance),
   );
   const { stdout } = await run("bandada", ["release", "all", "--data", stack.data]);
-  assert.equal(stdout, "Vehicle 1 is in service. Landed at 0 m, battery 100%.\n");
+  assert.match(stdout, /^Vehicle 1 is in service. Landed at 0 m, battery 100%.$/m);
 });
 
 test("over TCP and broadcast, check passes, and names a wrong key", async (t) => {
@@ -110,6 +110,11 @@ test("over TCP and broadcast, check passes, and names a wrong key", async (t) =>
   });
   const passed = await check("--set-parameters");
   assert.equal(passed.code, 0, passed.stdout + passed.stderr);
+
+  assert.match(
+    (await check("--wait", "3", "--slots", "6")).stdout,
+    /FAIL +radio .* other settings/,
+  );
 
   fs.writeFileSync(path.join(board, "fleet.key"), `\ufeff${"AB".repeat(32)}\r\n`);
   assert.match(

@@ -1,3 +1,4 @@
+local test = dofile("tests/lua/tap.lua")
 local policy = dofile("lua/assign/first-free.lua")
 
 local function with_ids(ids)
@@ -6,16 +7,6 @@ local function with_ids(ids)
     points[index] = { id = id }
   end
   return points
-end
-
-local count = 0
-local function test(promise, body)
-  local ok, problem = pcall(body)
-  count = count + 1
-  print(("%s %d - %s"):format(ok and "ok" or "not ok", count, promise))
-  if not ok then
-    print("# " .. problem)
-  end
 end
 
 test("points go to the free vehicles in request order", function()

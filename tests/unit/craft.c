@@ -41,7 +41,7 @@ void craft_boot(struct craft *craft)
 {
     struct fleet *fleet = craft->fleet;
     const struct vehicle_config config = {
-        .id = craft->id,
+        .id = craft->config.claimed_id ? craft->config.claimed_id : craft->id,
         .boot_id = 1 + random_below(&fleet->random, INT32_MAX),
         .mesh = { fleet->air.schedule, FLEET_KEY, .air = { speak, craft } },
         .autopilot = { queue_bytes, &craft->to_copter },

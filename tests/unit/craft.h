@@ -10,6 +10,7 @@ struct craft_config {
     double pad_height_m;
     double weakness; /* the share of its endurance that its packs lack */
     double clock_drift;
+    uint32_t claimed_id; /* 0 for its own */
     bool has_no_sensor;
     bool keeps_parameters; /* those of a new autopilot, with its failsafes off */
 };

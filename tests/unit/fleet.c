@@ -52,7 +52,7 @@ void fleet_transmit(struct fleet *fleet, uint32_t antenna, const uint8_t *bytes,
 {
     const char *fault = air_send(&fleet->air, fleet->now_ms, antenna, bytes, length);
 
-    if (fault) {
+    if (fault && !(antenna && fleet->crafts[antenna - 1].config.claimed_id)) {
         fleet_fail(fleet, "%s (antenna %" PRIu32 ")", fault, antenna);
     }
 }

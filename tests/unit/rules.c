@@ -37,8 +37,8 @@ static void check_flight(struct fleet *fleet, struct craft *craft)
         return;
     }
     if (craft->is_piloted) {
-        bool is_failsafe = craft->truth.mode == COPTER_RTL && craft->was_unattended;
-        if (craft->truth.mode != craft->pilots_mode && !is_failsafe) {
+        /* The autopilot returns if it misses the program, and a deaf program sees no pilot. */
+        if (craft->truth.mode != craft->pilots_mode && !craft->was_unattended) {
             fleet_fail(fleet, "vehicle %" PRIu32 " was taken from its pilot", craft->id);
         }
         return;

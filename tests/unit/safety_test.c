@@ -188,6 +188,20 @@ TEST(a_vehicle_that_is_low_on_battery_can_be_landed_where_it_is)
     fleet_free(fleet);
 }
 
+TEST(two_vehicles_with_one_id_stay_down)
+{
+    struct fleet *fleet = fleet_of(2);
+
+    fleet->crafts[1].config.claimed_id = 1;
+    craft_boot(&fleet->crafts[1]);
+    fleet_run_for(fleet, 5);
+    fleet_request(fleet, "[1]");
+    fleet_run_for(fleet, 60);
+    assert_true(fleet_says(fleet, 1, "hindrance", "two vehicles"));
+    assert_int_equal(fleet->crafts[0].takeoff_count + fleet->crafts[1].takeoff_count, 0);
+    fleet_free(fleet);
+}
+
 TEST(old_beacons_do_not_turn_a_vehicles_clock_back)
 {
     const int64_t hour_ms = 3600000;
@@ -412,6 +426,7 @@ int main(void)
         cmocka_unit_test(a_computer_that_dies_or_goes_deaf_in_a_hover_is_brought_home),
         cmocka_unit_test(a_landing_script_that_dawdles_is_overruled),
         cmocka_unit_test(a_vehicle_that_is_low_on_battery_can_be_landed_where_it_is),
+        cmocka_unit_test(two_vehicles_with_one_id_stay_down),
         cmocka_unit_test(old_beacons_do_not_turn_a_vehicles_clock_back),
         cmocka_unit_test(a_real_vehicle_flies_only_once_released_and_again_after_each_battery),
         cmocka_unit_test(

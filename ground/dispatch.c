@@ -127,22 +127,34 @@ static void go_without_work(struct ground *ground, struct member *member)
     }
 }
 
-static void find_work(struct ground *ground, struct member *member)
+/* False if it has none. */
+static bool find_work(struct ground *ground, struct member *member)
 {
-    if (is_between_points(member) && !join_mission(ground, member)) {
-        return;
-    }
     const struct open_point *point = next_point(ground, member);
+
     if (!point || !member_is_available(ground, member)) {
-        go_without_work(ground, member);
-    } else if (!battery_allows_point(ground, member, point->place)) {
+        return false;
+    }
+    if (!battery_allows_point(ground, member, point->place)) {
         if (is_between_points(member)) {
             safety_recall_for_battery(ground, member);
         }
         planning_offer_again(ground);
-    } else if (member->record.duty != DUTY_PARKED && !member_is_still(member)) {
+        return true;
+    }
+    if (member->record.duty != DUTY_PARKED && !member_is_still(member)) {
         stop_for_new_work(member);
-    } else if (!send_to(ground, member, point)) {
+        return true;
+    }
+    return send_to(ground, member, point);
+}
+
+static void employ(struct ground *ground, struct member *member)
+{
+    bool can_take_part =
+        journal_can_store(ground) && (!is_between_points(member) || join_mission(ground, member));
+
+    if (can_take_part && !find_work(ground, member)) {
         go_without_work(ground, member);
     }
 }
@@ -197,9 +209,7 @@ void dispatch_member(struct ground *ground, struct member *member)
         return;
     }
     if (ground->mission.started) {
-        if (journal_can_store(ground)) {
-            find_work(ground, member);
-        }
+        employ(ground, member);
     } else if (is_between_points(member) && !ground->queue_changed) {
         journal_member(ground, member, "returns to its pad.");
         member_set_duty(member, DUTY_LANDING, 0);

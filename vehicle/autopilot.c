@@ -26,13 +26,16 @@ void autopilot_init(struct autopilot *autopilot, struct mavlink_wire wire,
                                      .parameters = parameters };
 }
 
-/* Once armed, a mode that we did not just ask for is a pilot's or a failsafe's. */
+/* Once armed, a mode that we did not just ask for is a pilot's or a failsafe's. "Just" counts from
+ * the heartbeat before this one, since we may have been deaf in between. */
 static void watch_mode(struct autopilot *autopilot, uint32_t mode, bool is_first)
 {
     bool could_be_ours = mode == COPTER_AUTO || mode == COPTER_GUIDED || mode == COPTER_BRAKE;
     bool was_asked = mode < COUNT_OF(autopilot->mode_asked_ms) &&
-                     autopilot->now_ms - autopilot->mode_asked_ms[mode] < STALE_MS;
+                     autopilot->beat_heard_ms - autopilot->mode_asked_ms[mode] < STALE_MS;
 
+    /* A command from just before a restart may still be on its way. */
+    was_asked |= could_be_ours && autopilot->now_ms - autopilot->met_ms < BEAT_PERIOD_MS;
     if (!is_first && mode != autopilot->state.mode && !was_asked) {
         autopilot->mode_taken_ms = autopilot->now_ms;
     }
@@ -50,6 +53,7 @@ static void handle(void *context, const struct mavlink_message *message)
 
     if (is_first) {
         autopilot->address = message->sender;
+        autopilot->met_ms = autopilot->now_ms;
         autopilot->writer.self =
             (struct mavlink_address){ message->sender.system, MAV_COMP_ID_ONBOARD_COMPUTER };
     }
@@ -63,8 +67,8 @@ static void handle(void *context, const struct mavlink_message *message)
         }
     }
     if (message->id == MAVLINK_HEARTBEAT) {
-        autopilot->beat_heard_ms = autopilot->now_ms;
         watch_mode(autopilot, message->as.heartbeat.custom_mode, is_first);
+        autopilot->beat_heard_ms = autopilot->now_ms;
     } else if (message->id == MAVLINK_PARAM_VALUE) {
         parameters_hear(&autopilot->parameters, &message->as.param_value);
     } else if (message->id == MAVLINK_SYSTEM_TIME && message->as.system_time.time_unix_usec) {

@@ -43,6 +43,7 @@ struct autopilot {
     int64_t mode_asked_ms[COPTER_BRAKE + 1];
     int64_t gps_offset_ms; /* UNIX time less ours; 0 while it is unknown */
     int64_t now_ms;
+    int64_t met_ms;
     int64_t beat_ms;
     int64_t beat_heard_ms;
     int64_t heard_ms[4]; /* each of the streams that we ask for */

@@ -48,7 +48,7 @@ void channel_tend(struct channel *channel);
 /* A datagram, or what has come of a stream; negative when there is no more for now. */
 ssize_t channel_read(struct channel *channel, uint8_t *bytes, size_t size);
 
-/* What cannot go at once is lost, as on air. */
-void channel_write(void *channel, const uint8_t *bytes, size_t length);
+/* `context` is the channel. What cannot go at once is lost, as on air. */
+void channel_write(void *context, const uint8_t *bytes, size_t length);
 
 bool channel_is_stream(const struct channel *channel);

@@ -15,7 +15,8 @@ struct radio {
 /* Call often. */
 void radio_tend(struct radio *radio);
 
-void radio_send(void *radio, const uint8_t *datagram, size_t length);
+/* `context` is the radio. */
+void radio_send(void *context, const uint8_t *datagram, size_t length);
 
 /* Hands over each datagram that is waiting. */
 typedef void radio_handler(void *context, const uint8_t *datagram, size_t length);

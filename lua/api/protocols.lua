@@ -76,7 +76,7 @@ function autopilot.set_mode(mode) end
 
 function autopilot.arm() end
 
----Up to 32 items: a takeoff, then places along the order's route, all at its height. It is read back.
+---Up to 32 items: a takeoff, then the order's route, at its heights. It is read back.
 ---@param items Item[]
 function autopilot.upload(items) end
 

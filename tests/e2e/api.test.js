@@ -4,7 +4,7 @@ import { once } from "node:events";
 import http from "node:http";
 import { after, before, describe, it } from "node:test";
 
-import { startStack } from "./support/stack.js";
+import { startStack, waitFor } from "./support/stack.js";
 
 const SITE = "id,name,latitude,longitude\n1,A,37.1,-2.3\n2,B,37.2,-2.4\n";
 
@@ -53,7 +53,11 @@ describe("the API", () => {
       mission.points.map((point) => point.pointId),
       [2, 1],
     );
-    assert.match(mission.events[0].message, /until a vehicle is in contact/);
+    await waitFor("the reason", async () =>
+      /Waits for a vehicle/.test(
+        (await stack.get(`/mission/${mission.missionId}`)).events[1]?.message,
+      ),
+    );
   });
 
   it("names the cause of each bad request, and stores none of them", async () => {

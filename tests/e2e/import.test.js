@@ -59,7 +59,7 @@ describe("a flown mission's export", () => {
     const [headings, first, ...rest] = measurements.trimEnd().split("\r\n");
     assert.equal(
       headings,
-      "missionId,missionName,pointId,pointName,droneId,time,utc,magnitude,value,unit,latitudeDeg,longitudeDeg,altitudeM,heightM",
+      "missionId,missionName,pointId,pointName,droneId,time,utc,magnitude,value,unit,latitudeDeg,longitudeDeg,altitudeM,heightM,sampleCount,spread,tiltDeg",
     );
     assert.match(
       first,

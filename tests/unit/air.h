@@ -38,7 +38,7 @@ struct air {
 };
 
 /* Returns the rule that the sender has broken, or NULL. */
-const char *air_send(struct air *air, int64_t now_ms, uint32_t antenna, const uint8_t *bytes,
+const char *air_send(struct air *air, int64_t now_ms, uint32_t sender, const uint8_t *bytes,
                      size_t length);
 
 int64_t air_wake_ms(const struct air *air);

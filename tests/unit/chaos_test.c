@@ -61,7 +61,8 @@ static void choose_site(struct scenario *scenario, size_t vehicle_count)
     for (size_t i = 0; i < FLEET_POINT_COUNT; i++) {
         bool is_over_a_pad = one_in(scenario, 8);
         scenario->points[i] =
-            is_over_a_pad ? scenario->crafts[i % vehicle_count].pad : within(scenario, radius_m);
+            is_over_a_pad ? scenario->crafts[random_below(&scenario->random, vehicle_count)].pad
+                          : within(scenario, radius_m);
         scenario->points[i].north_m += 0.1 * (double)i; /* points at one place would be one */
     }
 }

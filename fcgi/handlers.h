@@ -24,7 +24,16 @@ json_t *mission_delete(struct request *request, struct error *err);
 json_t *command_send(struct request *request, struct error *err);
 
 json_t *point_list(struct request *request, struct error *err);
+json_t *point_read(struct request *request, struct error *err);
 json_t *point_import(struct request *request, struct error *err);
+
+json_t *script_list(struct request *request, struct error *err);
+json_t *script_get(struct request *request, struct error *err);
+json_t *script_save(struct request *request, struct error *err);
+json_t *script_delete(struct request *request, struct error *err);
+json_t *script_check(struct request *request, struct error *err);
+
+json_t *trial_post(struct request *request, struct error *err);
 
 enum { TELEMETRY_LAST = 1 }; /* a route's variant */
 bool telemetry_read(struct request *request, struct error *err);

@@ -1,11 +1,14 @@
 /* /mission */
+#include <poll.h>
+
 #include "core/control/client.h"
 #include "core/formats/registry.h"
 #include "fcgi/handlers.h"
 #include "fcgi/listing.h"
+#include "fcgi/pool.h"
 #include "sql/missions.h"
 
-enum { GROUND_TIMEOUT_MS = 5000 };
+enum { GROUND_TIMEOUT_MS = 5000, LONGEST_WAIT_S = 3600, LOOK_PERIOD_MS = 50 };
 
 json_t *mission_list(struct request *request, struct error *err)
 {
@@ -38,6 +41,53 @@ static json_t *register_external(struct request *request, json_t *body, struct e
                : NULL;
 }
 
+/* Until each point has a result, the time is up, the client has gone, or we are told to stop. */
+static json_t *report_when_settled(struct request *request, int64_t id, int64_t wait_s,
+                                   struct error *err)
+{
+    struct db *fleet = request_fleet(request, err);
+    struct pollfd client = { request->fcgi->ipcFd, POLLRDHUP, 0 };
+    int64_t until_ms = monotonic_ms() + 1000 * wait_s;
+    bool is_settled = false;
+
+    while (fleet && monotonic_ms() < until_ms && !pool_is_stopping(request->worker->pool)) {
+        if (!missions_is_settled(fleet, id, &is_settled, err) || is_settled ||
+            poll(&client, 1, LOOK_PERIOD_MS) != 0) {
+            break;
+        }
+    }
+    return fleet ? missions_report(fleet, id, err) : NULL;
+}
+
+static bool read_wait(struct request *request, int64_t *wait_s, struct error *err)
+{
+    *wait_s = 0;
+    return request_count(request, "wait", 0, LONGEST_WAIT_S, wait_s, err) &&
+           (*wait_s == 0 || pool_release(request->worker, err));
+}
+
+static json_t *request_flight(struct request *request, json_t *body, struct error *err)
+{
+    const char *key = request_variable(request, "HTTP_IDEMPOTENCY_KEY");
+    json_t *object = json_is_object(body) ? json_incref(body) : json_pack("{s:O}", "points", body);
+    int64_t wait_s;
+    bool ok = read_wait(request, &wait_s, err) &&
+              (!*key || json_attach(object, "idempotencyKey", json_string(key)) ||
+               FAIL(err, ERROR_INVALID, "bad_header", "Idempotency-Key is not UTF-8"));
+    json_t *mission =
+        ok ? control_call(&CONTROL_GROUND, "request", object, GROUND_TIMEOUT_MS, err) : NULL;
+    json_t *later =
+        mission && wait_s
+            ? report_when_settled(request, json_integer_at(mission, "missionId"), wait_s, err)
+            : NULL;
+
+    json_decref(object);
+    if (later) {
+        json_decref(mission);
+    }
+    return later ? later : mission; /* it is queued, whatever became of the waiting */
+}
+
 json_t *mission_create(struct request *request, struct error *err)
 {
     json_t *body = request_json(request, err);
@@ -47,7 +97,7 @@ json_t *mission_create(struct request *request, struct error *err)
         !json_object_get(body, "policy")) {
         mission = register_external(request, body, err);
     } else if (body) {
-        mission = control_call(&CONTROL_GROUND, "request", body, GROUND_TIMEOUT_MS, err);
+        mission = request_flight(request, body, err);
     }
     json_decref(body);
     return mission;
@@ -56,9 +106,11 @@ json_t *mission_create(struct request *request, struct error *err)
 json_t *mission_read(struct request *request, struct error *err)
 {
     int64_t id;
-    struct db *fleet = request_fleet_and_id(request, &id, err);
+    int64_t wait_s;
 
-    return fleet ? missions_report(fleet, id, err) : NULL;
+    return request_fleet_and_id(request, &id, err) && read_wait(request, &wait_s, err)
+               ? report_when_settled(request, id, wait_s, err)
+               : NULL;
 }
 
 json_t *mission_change(struct request *request, struct error *err)

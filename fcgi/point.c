@@ -5,8 +5,17 @@
 json_t *point_list(struct request *request, struct error *err)
 {
     struct db *fleet = request_fleet(request, err);
+    int64_t now_ms = clock_now_ms(request->worker->clock);
 
-    return fleet ? json_pack("{s:o}", "points", points_list(fleet, err)) : NULL;
+    return fleet ? json_pack("{s:o}", "points", points_list(fleet, now_ms, err)) : NULL;
+}
+
+json_t *point_read(struct request *request, struct error *err)
+{
+    int64_t id;
+    struct db *fleet = request_fleet_and_id(request, &id, err);
+
+    return fleet ? points_get(fleet, id, clock_now_ms(request->worker->clock), err) : NULL;
 }
 
 static json_t *describe_import(const struct site *site, const struct import_counts *counts)

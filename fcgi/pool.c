@@ -16,6 +16,7 @@ struct pool {
     pthread_mutex_t lock;
     pthread_cond_t thread_ended;
     int thread_count;
+    _Atomic bool is_stopping;
 };
 
 static FCGX_Request *new_fcgi_request(int listener)
@@ -70,9 +71,9 @@ struct pool *pool_start(int listener, const struct clock *clock, struct hub *hub
     struct pool *pool = memory_new(1, sizeof *pool);
     int started = 0;
 
-    *pool = (struct pool){
-        listener, clock, hub, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0
-    };
+    *pool =
+        (struct pool){ listener, clock, hub, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                       0,        false };
     while (started < WORKER_COUNT && add_thread(pool)) {
         started++;
     }
@@ -86,6 +87,7 @@ struct pool *pool_start(int listener, const struct clock *clock, struct hub *hub
 
 void pool_stop(struct pool *pool)
 {
+    pool->is_stopping = true;
     /* The flag alone does not wake a thread that waits in accept. */
     FCGX_ShutdownPending();
     shutdown(pool->listener, SHUT_RDWR);
@@ -95,6 +97,11 @@ void pool_stop(struct pool *pool)
     }
     pthread_mutex_unlock(&pool->lock);
     free(pool);
+}
+
+bool pool_is_stopping(const struct pool *pool)
+{
+    return pool->is_stopping;
 }
 
 bool pool_release(struct worker *worker, struct error *err)

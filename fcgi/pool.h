@@ -14,6 +14,7 @@ struct pool *pool_start(int listener, const struct clock *clock, struct hub *hub
 
 /* Waits for the requests under way. */
 void pool_stop(struct pool *pool);
+bool pool_is_stopping(const struct pool *pool);
 
 /* The worker's thread will end after this request. Fails if too many have been released. */
 bool pool_release(struct worker *worker, struct error *err);

@@ -12,7 +12,7 @@ enum { REQUEST_MAX_PARAMETERS = 4 };
 /* A part of the path that the route spells ":name". */
 struct path_parameter {
     char name[16];
-    char value[64];
+    char value[72];
 };
 
 struct request {

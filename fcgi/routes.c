@@ -5,26 +5,29 @@
 
 #include "core/base/memory.h"
 #include "core/formats/site.h"
+#include "core/script/files.h"
 #include "fcgi/guard.h"
 #include "fcgi/handlers.h"
 #include "fcgi/reply.h"
 #include "sql/devices.h"
 
-enum { JSON_BODY = 128 << 10 };
+enum { JSON_BODY = 128 << 10, REQUEST_BODY = 1 << 20, TRIAL_BODY = 4 << 20 };
 
 #define LIST "limit cursor "
 #define SAMPLES "format points limit cursor "
 #define WINDOW "start end"
 
 // clang-format off
-/* POST on the list; GET, PATCH (or PUT) and DELETE on an entry. */
+#define CHANGE_ROUTES(name, prefix, kind)                                                          \
+    { "PATCH", name "/:id", prefix##_change, .variant = (kind), .max_body = JSON_BODY },           \
+    { "PUT", name "/:id", prefix##_change, .variant = (kind), .max_body = JSON_BODY },             \
+    { "DELETE", name "/:id", prefix##_delete, .variant = (kind), .status = HTTP_NO_CONTENT }
+
 #define ENTRY_ROUTES(name, prefix, kind)                                                           \
     { "POST", name, prefix##_create, .variant = (kind), .max_body = JSON_BODY,                     \
       .status = HTTP_CREATED },                                                                    \
     { "GET", name "/:id", prefix##_read, .variant = (kind) },                                      \
-    { "PATCH", name "/:id", prefix##_change, .variant = (kind), .max_body = JSON_BODY },           \
-    { "PUT", name "/:id", prefix##_change, .variant = (kind), .max_body = JSON_BODY },             \
-    { "DELETE", name "/:id", prefix##_delete, .variant = (kind), .status = HTTP_NO_CONTENT }
+    CHANGE_ROUTES(name, prefix, kind)
 
 #define TELEMETRY_ROUTES(path)                                                                     \
     { "GET", "/telemetry" path, .write = telemetry_read, .query = SAMPLES WINDOW },                \
@@ -52,7 +55,10 @@ static const struct route ROUTES[] = {
     { "GET", "/task", task_list, .query = LIST "missionId droneId sensorId" },
     ENTRY_ROUTES("/task", task, 0),
     { "GET", "/mission", mission_list, .query = LIST "q state droneId" },
-    ENTRY_ROUTES("/mission", mission, 0),
+    { "POST", "/mission", mission_create, .query = "wait", .max_body = REQUEST_BODY,
+      .status = HTTP_CREATED },
+    { "GET", "/mission/:id", mission_read, .query = "wait" },
+    CHANGE_ROUTES("/mission", mission, 0),
     { "GET", "/mission/:missionId/export", .write = telemetry_export_mission },
     { "GET", "/measurement", .write = measurement_list,
       .query = "format missionId pointId " WINDOW },
@@ -62,8 +68,16 @@ static const struct route ROUTES[] = {
     { "POST", "/fleet/:command", command_send, .max_body = JSON_BODY },
 
     { "GET", "/point", .answer = point_list },
+    { "GET", "/point/:id", .answer = point_read },
     { "POST", "/point/import", point_import, .query = "name", .max_body = SITE_MAX_FILE_BYTES,
       .status = HTTP_CREATED },
+
+    { "GET", "/script", .answer = script_list },
+    { "GET", "/script/:kind/:name", .answer = script_get },
+    { "PUT", "/script/:kind/:name", script_save, .max_body = SCRIPT_MAX_BYTES },
+    { "DELETE", "/script/:kind/:name", script_delete, .status = HTTP_NO_CONTENT },
+    { "POST", "/script/:kind/:name/check", script_check, .max_body = SCRIPT_MAX_BYTES },
+    { "POST", "/trial", trial_post, .max_body = TRIAL_BODY },
 
     { "GET", "/reject", reject_list, .query = LIST "q" },
     { "POST", "/reject/replay", .answer = reject_replay },

@@ -12,6 +12,7 @@ static const double PADS_APART_M = 14;
 static const double SAME_PLACE_M = 1;
 
 static const double AT_ITS_HEIGHT_M = 2;
+static const double OVER_ITS_PAD_M = 3;
 
 /* One that falls silent on the ground is taken to stand there for this long, and then to have been
  * carried off. */
@@ -35,13 +36,20 @@ static bool touches(const struct clearance *clearance, struct geo_point pad,
     return is_near_triangle(column, clearance->from, clearance->to, pad);
 }
 
+static bool touches_columns_of(const struct clearance *wanted, struct geo_point pad,
+                               const struct vehicle_record *other)
+{
+    return touches(wanted, pad, other->pad) || touches(wanted, pad, other->clearance.spot) ||
+           (other->clearance.dips && touches(wanted, pad, other->clearance.to));
+}
+
+/* A return from above its own height stays up there, so that needs the whole sky. */
 static struct member *higher_in_the_way(struct ground *ground, const struct member *member,
                                         const struct clearance *wanted)
 {
     FOR_EACH_MEMBER (other, ground) {
         if (other > member && member_is_out(other) &&
-            (touches(wanted, member->record.pad, other->record.pad) ||
-             touches(wanted, member->record.pad, other->record.clearance.spot))) {
+            (wanted->is_above || touches_columns_of(wanted, member->record.pad, &other->record))) {
             return other;
         }
     }
@@ -53,7 +61,8 @@ static struct member *lower_in_the_way(struct ground *ground, const struct membe
 {
     FOR_EACH_MEMBER (other, ground) {
         if (other < member && member_is_out(other) &&
-            touches(&other->record.clearance, other->record.pad, column)) {
+            (other->record.clearance.is_above ||
+             touches(&other->record.clearance, other->record.pad, column))) {
             return other;
         }
     }
@@ -80,18 +89,36 @@ static void grant(struct member *member, struct clearance clearance)
     member->unsaved = true;
 }
 
-struct member *airspace_grant_leg(struct ground *ground, struct member *member, struct geo_point to)
+static struct clearance needed_at_rest(const struct member *member)
+{
+    const struct mesh_position *here = &member->status.position;
+    double rise_m = here->height_m - member_cruise_height_m(member);
+    bool is_low = rise_m < -AT_ITS_HEIGHT_M &&
+                  geo_distance_m(here->point, member->record.pad) > OVER_ITS_PAD_M;
+
+    if (member->record.duty == DUTY_PARKED) {
+        return (struct clearance){ member->record.pad, member->record.pad, .spot = GEO_NOWHERE };
+    }
+    return (struct clearance){ here->point, here->point, .spot = is_low ? here->point : GEO_NOWHERE,
+                               .is_above = rise_m > AT_ITS_HEIGHT_M };
+}
+
+struct member *airspace_grant_leg(struct ground *ground, struct member *member,
+                                  struct flight_place to)
 {
     const struct vehicle_record *record = &member->record;
-    struct clearance wanted = { member->status.position.point, to, .spot = record->clearance.spot };
+    struct clearance wanted = needed_at_rest(member);
     struct member *blocker =
         record->duty == DUTY_PARKED ? lower_in_the_way(ground, member, record->pad) : NULL;
 
-    if (blocker) {
-        return blocker;
-    }
+    wanted.to = to.point;
+    wanted.dips = to.height_m < member_cruise_height_m(member);
+    wanted.is_above |= to.height_m > member_cruise_height_m(member);
     wanted.via_pad = higher_in_the_way(ground, member, &wanted);
-    blocker = higher_in_the_way(ground, member, &wanted);
+    if (!blocker && wanted.dips) {
+        blocker = lower_in_the_way(ground, member, to.point);
+    }
+    blocker = blocker ? blocker : higher_in_the_way(ground, member, &wanted);
     if (!blocker) {
         grant(member, wanted);
     }
@@ -100,26 +127,14 @@ struct member *airspace_grant_leg(struct ground *ground, struct member *member, 
 
 struct member *airspace_grant_spot(struct ground *ground, struct member *member)
 {
-    struct geo_point here = member->status.position.point;
-    struct member *blocker = lower_in_the_way(ground, member, here);
+    struct clearance wanted = needed_at_rest(member);
+    struct member *blocker = lower_in_the_way(ground, member, wanted.to);
 
+    wanted.spot = wanted.to;
     if (!blocker) {
-        grant(member, (struct clearance){ here, here, .spot = here });
+        grant(member, wanted);
     }
     return blocker;
-}
-
-static struct clearance needed_at_rest(const struct member *member)
-{
-    const struct mesh_position *position = &member->status.position;
-    bool is_in_a_column = position->height_m < member_cruise_height_m(member) - AT_ITS_HEIGHT_M;
-
-    if (member->record.duty == DUTY_PARKED) {
-        return (struct clearance){ member->record.pad, member->record.pad, .spot = GEO_NOWHERE };
-    }
-    return (struct clearance){ position->point, position->point,
-                               .spot =
-                                   is_in_a_column ? member->record.clearance.spot : GEO_NOWHERE };
 }
 
 void airspace_narrow(struct member *member)
@@ -136,7 +151,8 @@ void airspace_narrow(struct member *member)
     struct clearance needed = needed_at_rest(member);
     bool is_the_same = geo_distance_m(held->from, needed.from) < SAME_PLACE_M &&
                        geo_distance_m(held->to, needed.to) < SAME_PLACE_M &&
-                       geo_is_fix(held->spot) == geo_is_fix(needed.spot);
+                       geo_is_fix(held->spot) == geo_is_fix(needed.spot) && !held->dips &&
+                       held->is_above == needed.is_above;
     if (!is_the_same) {
         grant(member, needed);
     }

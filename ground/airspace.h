@@ -10,7 +10,7 @@
 
 /* For a member that is parked or still. */
 struct member *airspace_grant_leg(struct ground *ground, struct member *member,
-                                  struct geo_point to);
+                                  struct flight_place to);
 
 /* For one that is still, to land where it is. */
 struct member *airspace_grant_spot(struct ground *ground, struct member *member);

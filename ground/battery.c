@@ -1,17 +1,9 @@
 #include "ground/battery.h"
 
-#include "ground/flight_time.h"
+#include "ground/assign/flight_time.h"
 #include "ground/member.h"
 
 static const double FRESH_PCT = 95;
-
-/* For the wait before a vehicle that has lost the link turns back, and for whole-percent readings.
- * Setting out asks for more than staying out does, so that it is not turned back on its way. */
-static const double STAYING_SLACK_S = 55;
-static const double SETTING_OUT_SLACK_S = 75;
-
-/* The way home may be into a wind that leaves two thirds of the cruising speed. */
-static const double HEADWIND_FACTOR = 1.5;
 
 /* Less than this says more about rounding than about the pack. */
 static const double TELLING_USE_PCT = 4;
@@ -42,45 +34,46 @@ static double own_pct_per_s(const struct ground *ground, const struct member *me
                 pack->used_pct >= TELLING_USE_PCT ? pack->used_pct / pack->flown_s : 0);
 }
 
-static bool allows(const struct ground *ground, const struct member *member, double flight_s)
+struct flight_model battery_flight_model(const struct ground *ground, const struct member *member)
 {
-    return member->status.battery_pct >=
-           ground->config.limits.reserve_pct + flight_s * own_pct_per_s(ground, member);
-}
-
-static double way_home_s(const struct member *member, struct geo_point from)
-{
-    return HEADWIND_FACTOR * flight_level_s(from, member->record.pad) +
-           flight_landing_s(member_cruise_height_m(member));
-}
-
-static double round_trip_s(const struct member *member, const struct mesh_position *from,
-                           struct geo_point point)
-{
-    return flight_vertical_s(from->height_m, member_cruise_height_m(member)) +
-           flight_level_s(from->point, point) + DWELL_MS / 1000.0 + way_home_s(member, point) +
-           SETTING_OUT_SLACK_S;
+    return (struct flight_model){ FLIGHT_CRUISE_M_S, member_cruise_height_m(member),
+                                  member->record.pad,
+                                  .drain_pct_s = own_pct_per_s(ground, member) };
 }
 
 bool battery_allows_staying_out(const struct ground *ground, const struct member *member)
 {
-    return allows(ground, member,
-                  way_home_s(member, member->status.position.point) + STAYING_SLACK_S);
+    struct flight_model model = battery_flight_model(ground, member);
+
+    return member->status.battery_pct >=
+           ground->config.limits.reserve_pct + flight_staying_pct(&model, member_place(member));
+}
+
+static double needed_pct(const struct ground *ground, const struct flight_model *model,
+                         struct flight_place from, struct geo_point point)
+{
+    const struct mission_terms *terms = &ground->mission.terms;
+
+    return ground->config.limits.reserve_pct +
+           flight_visiting_pct(model, from, (struct flight_place){ point, terms->height_m },
+                               terms->dwell_s);
 }
 
 bool battery_allows_point(const struct ground *ground, const struct member *member,
                           struct geo_point point)
 {
-    return allows(ground, member, round_trip_s(member, &member->status.position, point));
+    struct flight_model model = battery_flight_model(ground, member);
+
+    return member->status.battery_pct >= needed_pct(ground, &model, member_place(member), point);
 }
 
 bool fresh_battery_allows_point(const struct ground *ground, const struct member *member,
                                 struct geo_point point)
 {
-    const struct mesh_position pad = { .point = member->record.pad };
+    struct flight_model model = battery_flight_model(ground, member);
 
-    return FRESH_PCT >= ground->config.limits.reserve_pct +
-                            round_trip_s(member, &pad, point) * usual_pct_per_s(ground);
+    model.drain_pct_s = usual_pct_per_s(ground);
+    return FRESH_PCT >= needed_pct(ground, &model, (struct flight_place){ model.pad, 0 }, point);
 }
 
 bool battery_is_used(const struct member *member)

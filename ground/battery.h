@@ -18,3 +18,6 @@ bool fresh_battery_allows_point(const struct ground *ground, const struct member
 
 /* Whether a fresh pack would be any better. */
 bool battery_is_used(const struct member *member);
+
+/* With the drain by which it is judged. */
+struct flight_model battery_flight_model(const struct ground *ground, const struct member *member);

@@ -86,6 +86,12 @@ json_t *bridge_describe(struct ground *ground, const struct member *member)
         json_object_update_new(described, describe_status(&member->status));
         json_attach(described, "landed", json_boolean(member->status.landed));
     }
+    if (member->status.scripts_hash) {
+        json_attach(described, "scriptsHash",
+                    json_sprintf("%08" PRIx32, member->status.scripts_hash));
+        json_attach(described, "scriptsMatch",
+                    json_boolean(member->status.scripts_hash == ground->protocols_hash));
+    }
     json_attach(described, "service", json_string(service_name(record->service)));
     json_attach(described, "hindrance", json_string(member_hindrance(ground, member)));
     json_attach(described, "pad", describe_place(record->pad));

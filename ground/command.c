@@ -24,6 +24,7 @@ static bool pause_mission(struct ground *ground, int64_t mission_id, struct erro
         return false;
     }
     note(ground, mission_id, "Paused by an operator.");
+    ground->queue_changed = true;
     ground->mission.paused |= mission_id == ground->mission.id;
     return true;
 }
@@ -34,6 +35,7 @@ static bool resume_mission(struct ground *ground, int64_t mission_id, struct err
         return false;
     }
     note(ground, mission_id, "Resumed by an operator.");
+    ground->queue_changed = true;
     if (mission_id == ground->mission.id && ground->mission.paused) {
         ground->mission.paused = false;
         planning_restart(ground);
@@ -47,7 +49,8 @@ static bool abort_mission(struct ground *ground, int64_t mission_id, struct erro
         return false;
     }
     note(ground, mission_id, "Aborted by an operator.");
-    if (mission_id == ground->mission.id) {
+    ground->queue_changed = true;
+    if (mission_id == ground->mission.id || !ground->mission.id) {
         progress_drop_mission(ground);
     }
     return true;

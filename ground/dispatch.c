@@ -9,8 +9,13 @@
 #include "ground/planning.h"
 #include "ground/progress.h"
 #include "ground/safety.h"
+#include "ground/turns.h"
 
 static const double AS_GOOD_AS_HOME_M = 15;
+
+/* A vehicle is late after this many times its flight, and these seconds more. */
+static const double LATE_FACTOR = 1.5;
+static const double LATE_S = 15;
 
 static bool is_between_points(const struct member *member)
 {
@@ -61,18 +66,30 @@ static void hand_over(struct ground *ground, struct member *member, struct membe
     if (member->blocked_point_id != point_id) {
         journal_mission(ground, point_id,
                         "Vehicle %" PRIu32 " is not cleared for point %" PRId64
-                        ": it could meet vehicle %" PRIu32 " over a pad.",
+                        ": it could meet vehicle %" PRIu32 " in a climb or a descent.",
                         member->record.id, point_id, blocker->record.id);
     }
     member->blocked_point_id = point_id;
     blocker->handed_point_id = point_id;
+    /* Each is in the other's way, and neither would ever move. */
+    if (member->handed_point_id == point_id && blocker->blocked_point_id == point_id &&
+        member->record.duty == DUTY_SPARE && blocker->record.duty == DUTY_SPARE &&
+        blocker < member && blocker->record.service == SERVICE_ON) {
+        journal_member(ground, blocker, "goes home to make way for vehicle %" PRIu32 ".",
+                       member->record.id);
+        member_set_duty(blocker, DUTY_RECALLED, 0);
+    }
     ground->planning.idle_since_ms = NEVER_MS;
 }
 
 /* True if it was sent. */
 static bool send_to(struct ground *ground, struct member *member, const struct open_point *point)
 {
-    struct member *blocker = airspace_grant_leg(ground, member, point->place);
+    const struct flight_place target = { point->place, ground->mission.terms.height_m };
+    struct flight_model model = battery_flight_model(ground, member);
+    double expected_s =
+        flight_leg_s(&model, member_place(member), target) + ground->mission.terms.dwell_s;
+    struct member *blocker = airspace_grant_leg(ground, member, target);
 
     if (blocker) {
         hand_over(ground, member, blocker, point->id);
@@ -81,6 +98,7 @@ static bool send_to(struct ground *ground, struct member *member, const struct o
         return false;
     }
     member_set_duty(member, DUTY_MEASURE, point->id);
+    member->late_ms = ground->now_ms + llround(1000 * (LATE_FACTOR * expected_s + LATE_S));
     member->blocked_point_id = 0;
     journal_member(ground, member, "flies to point %" PRId64 " at %.0f m%s.", point->id,
                    member_cruise_height_m(member),
@@ -117,7 +135,7 @@ static void stop_for_new_work(struct member *member)
 static void go_without_work(struct ground *ground, struct member *member)
 {
     if (member->record.duty != DUTY_FREE) {
-        planning_offer_again(ground);
+        planning_offer_what_is_left(ground);
     } else if (member->replanned_for_order != member->record.order_id) {
         member->replanned_for_order = member->record.order_id;
         planning_refresh(ground);
@@ -164,8 +182,8 @@ static void land_when_clear(struct ground *ground, struct member *member)
     struct geo_point here = member->status.position.point;
     bool has_spot = geo_is_fix(member->record.clearance.spot);
 
-    if (!has_spot && (geo_distance_m(here, member->record.pad) < AS_GOOD_AS_HOME_M ||
-                      airspace_neighbour(ground, member, here))) {
+    if (geo_distance_m(here, member->record.pad) < AS_GOOD_AS_HOME_M ||
+        airspace_neighbour(ground, member, here)) {
         journal_member(ground, member, "is near the pads, and lands on its own.");
         member_set_duty(member, DUTY_RECALLED, 0);
     } else if (has_spot || !airspace_grant_spot(ground, member)) {
@@ -179,20 +197,37 @@ static void land_when_clear(struct ground *ground, struct member *member)
     }
 }
 
-static void notice_availability(struct ground *ground, struct member *member)
+static void notice_changes(struct ground *ground, struct member *member)
 {
     bool available = member_is_available(ground, member);
 
     if (available != member->was_available) {
         member->was_available = available;
+        ground->queue_changed = true;
         planning_refresh(ground);
+    }
+    if (ground->now_ms >= member->late_ms) {
+        member->late_ms = NEVER_MS;
+        journal_member(ground, member, "is late, so the rest is planned again.");
+        planning_refresh(ground);
+    }
+}
+
+static void stand_down(struct ground *ground, struct member *member)
+{
+    if (!turns_keep_airborne(ground)) {
+        journal_member(ground, member, "returns to its pad.");
+        member_set_duty(member, DUTY_LANDING, 0);
+    } else if (member->record.duty == DUTY_FREE) {
+        journal_member(ground, member, "stays airborne for what comes next.");
+        member_set_duty(member, DUTY_SPARE, 0);
     }
 }
 
 void dispatch_member(struct ground *ground, struct member *member)
 {
     park_if_landed(ground, member);
-    notice_availability(ground, member);
+    notice_changes(ground, member);
 
     enum duty duty = member->record.duty;
     if (duty == DUTY_STOPPING && member_is_still(member)) {
@@ -208,10 +243,9 @@ void dispatch_member(struct ground *ground, struct member *member)
         !(is_between_points(member) || duty == DUTY_PARKED || duty == DUTY_LANDING)) {
         return;
     }
-    if (ground->mission.started) {
+    if (ground->mission.started && member_suits_mission(ground, member)) {
         employ(ground, member);
     } else if (is_between_points(member) && !ground->queue_changed) {
-        journal_member(ground, member, "returns to its pad.");
-        member_set_duty(member, DUTY_LANDING, 0);
+        stand_down(ground, member);
     }
 }

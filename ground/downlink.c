@@ -5,15 +5,15 @@
 /* A vehicle that is not heard for longer is told so, and stops. */
 enum { HEARD_WITHIN_MS = 3000 };
 
-static void add_waypoint(struct mesh_order *order, const struct member *member,
-                         struct geo_point place)
+static void add_waypoint(struct mesh_order *order, struct geo_point place, double height_m)
 {
-    order->route[order->route_length++] =
-        (struct mesh_waypoint){ place, member_cruise_height_m(member) };
+    order->route[order->route_length++] = (struct mesh_waypoint){ place, height_m };
 }
 
-static struct mesh_order compose_order(const struct member *member)
+static struct mesh_order compose_order(const struct mission_terms *terms,
+                                       const struct member *member)
 {
+    double cruise_height_m = member_cruise_height_m(member);
     const struct vehicle_record *record = &member->record;
     struct mesh_order order = {
         .vehicle_id = record->id,
@@ -26,15 +26,18 @@ static struct mesh_order compose_order(const struct member *member)
         order.kind = ORDER_MEASURE;
         order.mission_id = record->mission_id;
         order.point_id = record->point_id;
-        order.dwell_ms = DWELL_MS;
+        order.dwell_ms = llround(1000 * terms->dwell_s);
         if (record->clearance.via_pad) {
-            add_waypoint(&order, member, record->pad);
+            add_waypoint(&order, record->pad, cruise_height_m);
         }
-        add_waypoint(&order, member, record->clearance.to);
+        add_waypoint(&order, record->clearance.to, cruise_height_m);
+        if (islessgreater(terms->height_m, cruise_height_m)) {
+            add_waypoint(&order, record->clearance.to, terms->height_m);
+        }
     } else if (member_is_coming_down(member)) {
         order.kind = ORDER_LAND;
-        add_waypoint(&order, member,
-                     record->duty == DUTY_ALIGHTING ? record->clearance.spot : record->pad);
+        add_waypoint(&order, record->duty == DUTY_ALIGHTING ? record->clearance.spot : record->pad,
+                     cruise_height_m);
     }
     return order;
 }
@@ -65,8 +68,9 @@ static bool send_orders(struct ground *ground, size_t *next,
     for (size_t asked = 0; asked < ground->member_count; asked++) {
         struct member *member = &ground->members[*next];
         if (member->online == online && is_owed_order(member) && is_due(member)) {
-            if (!mesh_send(&ground->node,
-                           &(struct mesh_message){ MESH_ORDER, .order = compose_order(member) })) {
+            const struct mesh_message order = { MESH_ORDER, .order = compose_order(
+                                                                &ground->mission.terms, member) };
+            if (!mesh_send(&ground->node, &order)) {
                 return false;
             }
             member->order_sendings++;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "core/script/repertoire.h"
 #include "ground/airspace.h"
 #include "ground/bridge.h"
 #include "ground/dispatch.h"
@@ -10,9 +11,10 @@
 #include "ground/journal.h"
 #include "ground/member.h"
 #include "ground/plain.h"
-#include "ground/progress.h"
+#include "ground/planning.h"
 #include "ground/safety.h"
 #include "ground/service.h"
+#include "ground/turns.h"
 #include "ground/uplink.h"
 
 /* A longer gap between decisions means that this program stood still. */
@@ -26,22 +28,9 @@ static bool load_members(struct ground *ground, struct error *err)
             return false;
         }
         member->heard_ms = member->located_ms = member->obedient_ms = ground->now_ms;
-        member->reorder_ms = NEVER_MS;
+        member->reorder_ms = member->late_ms = NEVER_MS;
     }
     return true;
-}
-
-/* A stop between storing a measurement and storing the vehicle leaves it bound to a closed point.
- */
-static void free_members_whose_point_is_closed(struct ground *ground)
-{
-    FOR_EACH_MEMBER (member, ground) {
-        bool open = member->record.mission_id == ground->mission.id &&
-                    progress_find_point(ground, member->record.point_id);
-        if (member->record.duty == DUTY_MEASURE && !open) {
-            member_set_duty(member, DUTY_FREE, 0);
-        }
-    }
 }
 
 static bool publish_undelivered_readings(struct ground *ground, struct error *err)
@@ -66,15 +55,15 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
     ground->decided_ms = now_ms;
     ground->member_count = (size_t)config->mesh.schedule.slot_count - 1;
     mesh_join(&ground->node, &config->mesh, MESH_GROUND_ID, now_ms);
-    ground->planning.idle_since_ms = NEVER_MS;
+    planning_restart(ground);
 
     if (!vehicles_dismiss_above(config->fleet, (uint32_t)ground->member_count, err) ||
-        !load_members(ground, err) || !missions_load_open(config->fleet, &ground->mission, err) ||
+        !load_members(ground, err) || !turns_take(ground, err) ||
         !publish_undelivered_readings(ground, err)) {
         ground_close(ground);
         return NULL;
     }
-    free_members_whose_point_is_closed(ground);
+    ground_review_scripts(ground);
     if (ground->mission.started) {
         journal_mission(ground, 0, "The ground has been restarted, and carries on.");
     }
@@ -86,7 +75,7 @@ void ground_close(struct ground *ground)
 {
     if (ground) {
         open_mission_release(&ground->mission);
-        plan_release(&ground->planning.latest);
+        planning_release(&ground->planning);
         journal_release(&ground->journal);
         mesh_leave(&ground->node);
         free(ground);
@@ -131,7 +120,7 @@ void ground_decide(struct ground *ground, int64_t now_ms)
     ground->now_ms = now_ms;
     forgive_stall(ground);
     if (journal_can_store(ground)) {
-        progress_advance(ground);
+        turns_advance(ground);
     }
     FOR_EACH_MEMBER (member, ground) {
         safety_check(ground, member);
@@ -165,6 +154,12 @@ json_t *ground_fleet(struct ground *ground)
         }
     }
     return json_pack("{s:o}", "drones", drones);
+}
+
+void ground_review_scripts(struct ground *ground)
+{
+    ground->protocols_hash =
+        repertoire_hash(&(struct repertoire){ .folders = ground->config.scripts });
 }
 
 struct mesh_counts ground_radio_counts(const struct ground *ground)

@@ -4,7 +4,8 @@
 #include "core/base/fleet_defaults.h"
 #include "core/base/json.h"
 #include "core/mesh/node.h"
-#include "ground/plan.h"
+#include "core/script/files.h"
+#include "ground/assign/plan.h"
 #include "sql/db.h"
 
 struct ground_publisher {
@@ -18,8 +19,9 @@ struct ground_config {
     struct mesh_config mesh; /* a vehicle for each slot but the last */
     struct ground_publisher publisher;
     const char *topic_prefix;
-    struct script_folders policies;
+    struct script_folders scripts;
     double endurance_s; /* of a full battery */
+    double linger_s;    /* unless a request says */
     struct flight_limits limits;
     bool releases_by_itself; /* for simulated vehicles, which nobody stands over */
 };
@@ -38,7 +40,7 @@ void ground_decide(struct ground *ground, int64_t now_ms);
 void ground_transmit(struct ground *ground, int64_t now_ms);
 int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms);
 
-/* True if the policy should be asked. The caller frees the request with plan_request_release, and
+/* True if the policy should be asked. The caller uses the request at once, releases it, and
  * owes exactly one ground_take_plan, whenever the answer comes. */
 bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_request *request);
 void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *plan);
@@ -54,6 +56,9 @@ json_t *ground_command(struct ground *ground, int64_t now_ms, json_t *body, stru
 json_t *ground_fleet(struct ground *ground);
 
 struct mesh_counts ground_radio_counts(const struct ground *ground);
+
+/* Reads the protocols that the vehicles should have. Call it now and then. */
+void ground_review_scripts(struct ground *ground);
 
 /* Says that the broker has all that was published. Until then, a restart publishes readings again.
  */

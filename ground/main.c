@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
@@ -12,11 +13,10 @@
 #include "core/control/server.h"
 #include "core/mesh/radio.h"
 #include "core/mqtt/client.h"
+#include "ground/assign/planner.h"
 #include "ground/ground.h"
-#include "ground/planner.h"
-#include "ground/policy.h"
-
-enum { DATABASE_PATIENCE_MS = 250, MAX_REQUEST_BYTES = 128 << 10, MAX_PACKETS_A_TURN = 64 };
+enum { DATABASE_PATIENCE_MS = 250, MAX_REQUEST_BYTES = 1 << 20, MAX_PACKETS_A_TURN = 64 };
+enum { REVIEW_PERIOD_MS = 1000 };
 
 struct station {
     struct ground_config config;
@@ -27,6 +27,7 @@ struct station {
     struct mqtt *mqtt;
     struct control_server *control;
     struct planner planner;
+    int64_t review_ms;
 };
 
 static int64_t now_ms(const struct station *station)
@@ -92,10 +93,11 @@ static void publish(void *context, const char *topic, const char *payload)
     mqtt_publish(station->mqtt, topic, payload);
 }
 
-static void publish_refusal(struct station *station, json_t *request, const struct error *err)
+static void publish_refusal(struct station *station, const char *asked_on, json_t *request,
+                            const struct error *err)
 {
     json_t *refusal = json_pack("{s:o, s:O*}", "error", json_from_error(err), "request", request);
-    char *topic = text_format("%s/request/refused", station->config.topic_prefix);
+    char *topic = text_format("%s/refused", asked_on);
     char *text = json_to_text(refusal);
 
     log_warning("a request over MQTT is refused: %s", err->message);
@@ -121,11 +123,17 @@ static json_t *read_request(const struct mqtt_message *message, struct error *er
 
 static void receive_request(void *context, const struct mqtt_message *message)
 {
+    const char *leaf = strrchr(message->topic, '/') + 1;
+    bool is_command = strcmp(leaf, "command") == 0;
     struct error err;
-    json_t *request = read_request(message, &err);
 
-    if (!request || !json_discard(answer_request(context, request, &err))) {
-        publish_refusal(context, request, &err);
+    if (!is_command && strcmp(leaf, "request") != 0) {
+        return;
+    }
+    json_t *request = read_request(message, &err);
+    if (!request ||
+        !json_discard((is_command ? answer_command : answer_request)(context, request, &err))) {
+        publish_refusal(context, message->topic, request, &err);
     }
     json_decref(request);
 }
@@ -154,8 +162,7 @@ static void tend_planner(struct station *station)
         plan_release(&plan);
     }
     if (ground_wants_plan(station->ground, now_ms(station), &request)) {
-        plan.failed = !planner_start(&station->planner, &station->config.policies, &request,
-                                     monotonic_ms(), &plan.fault);
+        plan.failed = !planner_start(&station->planner, &request, monotonic_ms(), &plan.fault);
         if (plan.failed) {
             ground_take_plan(station->ground, now_ms(station), &plan);
         }
@@ -191,6 +198,10 @@ static void run(struct station *station)
         if (mqtt_is_drained(station->mqtt)) {
             ground_all_delivered(station->ground);
         }
+        if (monotonic_ms() >= station->review_ms) {
+            station->review_ms = monotonic_ms() + REVIEW_PERIOD_MS;
+            ground_review_scripts(station->ground);
+        }
         tend_planner(station);
         ground_decide(station->ground, now_ms(station));
         mqtt_write(station->mqtt);
@@ -200,9 +211,9 @@ static void run(struct station *station)
 static bool serve(struct station *station, struct error *err)
 {
     char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
-    char *subscription = text_format("%s/request", station->config.topic_prefix);
+    char *subscription = text_format("%s/+", station->config.topic_prefix);
 
-    station->config.policies = (struct script_folders){ .own = DATA_LUA, .shipped = shipped };
+    station->config.scripts = (struct script_folders){ .own = DATA_LUA, .shipped = shipped };
     station->config.mesh.air = (struct mesh_air){ radio_send, &station->radio };
     station->config.publisher = (struct ground_publisher){ publish, station };
     station->mqtt = mqtt_open(&(struct mqtt_config){ .settings = &station->settings,
@@ -215,7 +226,7 @@ static bool serve(struct station *station, struct error *err)
     station->control =
         station->ground ? control_listen(DATA_GROUND_SOCKET, COMMANDS, station, err) : NULL;
 
-    bool ok = station->control && file_make_folder(DATA_LUA "/" POLICY_FOLDER, err);
+    bool ok = station->control && file_make_folder(DATA_LUA "/" SCRIPT_POLICIES, err);
     if (ok) {
         db_set_patience(station->config.fleet, DATABASE_PATIENCE_MS);
         run(station);
@@ -257,6 +268,7 @@ int main(int argc, char **argv)
         settings_flag(settings, "admit-plain"),
         FLEET_LIMIT_OPTIONS(settings->limits),
         settings_flag(settings, "endurance"),
+        settings_flag(settings, "linger"),
         { "auto-release", OPTION_SWITCH, &station.config.releases_by_itself,
           .help = "release vehicles as soon as they are on the ground; for simulated ones" },
         CLOCK_OPTION(clock),
@@ -272,6 +284,7 @@ int main(int argc, char **argv)
     settings_parse(settings, &usage, argc, argv);
     station.config.topic_prefix = settings->topic_prefix;
     station.config.endurance_s = settings->endurance_s;
+    station.config.linger_s = settings->linger_s;
     station.config.limits = settings->limits;
     loop_catch_signals();
     bool ok = clock_open(&station.clock, clock, &err) && data_folder_enter(settings->data, &err) &&

@@ -101,6 +101,29 @@ bool member_is_available(struct ground *ground, const struct member *member)
     return !member_hindrance(ground, member);
 }
 
+bool member_is_chosen(const struct ground *ground, const struct member *member)
+{
+    return ground->mission.terms.vehicles >> member->record.id & 1;
+}
+
+bool member_suits_mission(struct ground *ground, const struct member *member)
+{
+    bool is_too_low = member_cruise_height_m(member) < ground->mission.terms.height_m;
+
+    FOR_EACH_MEMBER (other, ground) {
+        if (is_too_low && other > member && member_is_chosen(ground, other) &&
+            member_is_available(ground, other)) {
+            return false;
+        }
+    }
+    return member_is_chosen(ground, member);
+}
+
+struct flight_place member_place(const struct member *member)
+{
+    return (struct flight_place){ member->status.position.point, member->status.position.height_m };
+}
+
 void member_set_duty(struct member *member, enum duty duty, int64_t point_id)
 {
     member->record.duty = duty;
@@ -109,7 +132,7 @@ void member_set_duty(struct member *member, enum duty duty, int64_t point_id)
         member->record.order_id++;
     }
     member->order_sendings = 0;
-    member->reorder_ms = NEVER_MS;
+    member->reorder_ms = member->late_ms = NEVER_MS;
     member->unsaved = true;
 }
 

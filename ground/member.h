@@ -24,6 +24,13 @@ bool member_is_out(const struct member *member);
 const char *member_hindrance(struct ground *ground, const struct member *member);
 bool member_is_available(struct ground *ground, const struct member *member);
 
+/* Whether the open mission's request allows this vehicle; and whether, besides, it can measure at
+ * the height asked for. Only the highest that is available may go above its own. */
+bool member_is_chosen(const struct ground *ground, const struct member *member);
+bool member_suits_mission(struct ground *ground, const struct member *member);
+
+struct flight_place member_place(const struct member *member);
+
 /* A duty that carries an order gets a new order id. */
 void member_set_duty(struct member *member, enum duty duty, int64_t point_id);
 

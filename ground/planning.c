@@ -1,31 +1,35 @@
 #include "ground/planning.h"
 
-#include <math.h>
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "ground/battery.h"
 #include "ground/journal.h"
 #include "ground/member.h"
+#include "ground/picture.h"
 #include "ground/progress.h"
-#include <inttypes.h>
+#include "ground/succession.h"
 
-/* Points that were left out are offered again this often, for as long as the fleet may idle. */
-enum { OFFER_PERIOD_MS = 5000, IDLE_LIMIT_MS = 30000 };
+enum { OFFER_PERIOD_MS = 1000 * PLAN_OFFER_PERIOD_S, IDLE_LIMIT_MS = 1000 * PLAN_IDLE_LIMIT_S };
 
 /* Long enough for a crew to change the packs of a fleet. */
 enum { STRANDED_LIMIT_MIN = 30 };
+
+void planning_release(struct planning *planning)
+{
+    plan_release(&planning->latest);
+    succession_release(&planning->scripts);
+}
 
 void planning_restart(struct ground *ground)
 {
     struct planning *planning = &ground->planning;
 
-    plan_release(&planning->latest);
+    planning_release(planning);
     *planning = (struct planning){
         .due_ms = ground->now_ms,
-        .asked_mission_id = planning->asked_mission_id,
+        .is_answer_owed = planning->is_answer_owed,
         .idle_since_ms = NEVER_MS,
     };
     FOR_EACH_MEMBER (member, ground) {
@@ -40,31 +44,7 @@ void planning_refresh(struct ground *ground)
 
 bool planning_is_pending(const struct ground *ground)
 {
-    return ground->planning.asked_mission_id || ground->planning.due_ms <= ground->now_ms;
-}
-
-/* Taking off for a near point and coming straight back for a far one wastes more than waiting for
- * a fresh pack does. */
-static bool needs_a_fresh_pack(const struct ground *ground, const struct member *member)
-{
-    bool allows_any = false;
-
-    for (size_t i = 0; i < ground->mission.point_count; i++) {
-        struct geo_point place = ground->mission.points[i].place;
-        bool allowed = battery_allows_point(ground, member, place);
-        if (!allowed && fresh_battery_allows_point(ground, member, place)) {
-            return true;
-        }
-        allows_any = allows_any || allowed;
-    }
-    return !allows_any;
-}
-
-static bool can_use(struct ground *ground, const struct member *member)
-{
-    bool at_home = member->record.duty == DUTY_PARKED || member->record.duty == DUTY_LANDING;
-
-    return member_is_available(ground, member) && !(at_home && needs_a_fresh_pack(ground, member));
+    return ground->planning.is_answer_owed || ground->planning.due_ms <= ground->now_ms;
 }
 
 const struct open_point *planning_next_point(struct ground *ground, const struct member *member)
@@ -86,59 +66,6 @@ const struct open_point *planning_next_point(struct ground *ground, const struct
     return NULL;
 }
 
-static struct plan_point describe_point(const struct open_point *point, int64_t now_ms)
-{
-    bool measured_before = !isnan(point->last_value);
-
-    return (struct plan_point){
-        .id = point->id,
-        .name = text_format("%s", point->name),
-        .place = point->place,
-        .dwell_s = DWELL_MS / 1000.0,
-        .last_value = point->last_value,
-        .age_s = measured_before ? (double)(now_ms - point->last_time_ms) / 1000 : NAN,
-    };
-}
-
-static struct plan_vehicle describe_vehicle(const struct ground *ground,
-                                            const struct member *member)
-{
-    const struct open_point *point = progress_find_point(ground, member->record.point_id);
-
-    return (struct plan_vehicle){
-        .id = member->record.id,
-        .place = member->status.position.point,
-        .height_m = member->status.position.height_m,
-        .cruise_height_m = member_cruise_height_m(member),
-        .battery_pct = member->status.battery_pct,
-        .point = point ? describe_point(point, ground->now_ms) : (struct plan_point){ 0 },
-    };
-}
-
-static struct plan_request describe_picture(struct ground *ground)
-{
-    const struct open_mission *mission = &ground->mission;
-    struct plan_request request = {
-        .policy = text_format("%s", mission->policy),
-        .time_ms = ground->now_ms,
-        .vehicles = memory_new(ground->member_count, sizeof *request.vehicles),
-        .points = memory_new(mission->point_count, sizeof *request.points),
-    };
-
-    FOR_EACH_MEMBER (member, ground) {
-        if (can_use(ground, member)) {
-            request.vehicles[request.vehicle_count++] = describe_vehicle(ground, member);
-        }
-    }
-    for (size_t i = 0; i < mission->point_count; i++) {
-        if (!progress_point_is_taken(ground, mission->points[i].id)) {
-            request.points[request.point_count++] =
-                describe_point(&mission->points[i], ground->now_ms);
-        }
-    }
-    return request;
-}
-
 static bool is_anyone_measuring(struct ground *ground)
 {
     FOR_EACH_MEMBER (member, ground) {
@@ -156,7 +83,7 @@ static void say_why_waiting(struct ground *ground)
     buffer_append_text(&reasons, "Waits for a vehicle.");
     FOR_EACH_MEMBER (member, ground) {
         const char *hindrance = member_hindrance(ground, member);
-        if (member->record.sensor_id) {
+        if (member->record.sensor_id && member_is_chosen(ground, member)) {
             buffer_append_format(&reasons, " Vehicle %" PRIu32 " %s.", member->record.id,
                                  hindrance ? hindrance : "needs a fresh battery");
         }
@@ -192,7 +119,7 @@ bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_reques
     struct planning *planning = &ground->planning;
 
     ground->now_ms = now_ms;
-    if (!ground->mission.started || ground->mission.paused || planning->asked_mission_id ||
+    if (!ground->mission.started || ground->mission.paused || planning->is_answer_owed ||
         planning->due_ms > now_ms) {
         return false;
     }
@@ -202,37 +129,32 @@ bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_reques
     if (!ground->mission.started) {
         return false;
     }
-    *request = describe_picture(ground);
+    *request = picture_take(ground);
     if (request->vehicle_count == 0 || request->point_count == 0) {
         plan_request_release(request);
         planning_wait_for_vehicles(ground);
         return false;
     }
+    succession_choose(ground, request);
+    planning->is_answer_owed = true;
     planning->asked_mission_id = ground->mission.id;
+    planning->offered_count = request->point_count;
     planning->due_ms = NEVER_MS;
     return true;
 }
 
-static void keep(struct plan *kept, const struct plan *plan)
+static void blame_idleness(struct ground *ground)
 {
-    plan_release(kept);
-    *kept = *plan;
-    kept->steps = memory_new(plan->step_count, sizeof *kept->steps);
-    for (size_t i = 0; i < plan->step_count; i++) {
-        kept->steps[i] = plan->steps[i];
+    char *fault =
+        text_format("for %d s it gave no vehicle a point that it can fly.", PLAN_IDLE_LIMIT_S);
+
+    ground->planning.idle_since_ms = NEVER_MS;
+    if (succession_blame(ground, fault)) {
+        planning_refresh(ground);
+    } else {
+        progress_give_up_all(ground, "no policy would give it to a vehicle.");
     }
-}
-
-static void give_up_on_policy(struct ground *ground)
-{
-    const char *fault = ground->planning.fault.message;
-    char *reason = *fault
-                       ? text_format("the policy keeps failing: %s", fault)
-                       : text_format("for %d s the policy gave no vehicle a point that it can fly.",
-                                     IDLE_LIMIT_MS / 1000);
-
-    progress_give_up_all(ground, reason);
-    free(reason);
+    free(fault);
 }
 
 /* The policy may be keeping a point for one that is away for a battery. */
@@ -240,9 +162,10 @@ static bool is_anyone_coming_back(struct ground *ground)
 {
     FOR_EACH_MEMBER (member, ground) {
         bool is_in_service = member->online && member->status.ready;
-        bool awaits_pack = member->record.duty == DUTY_PARKED && !can_use(ground, member) &&
-                           battery_is_used(member);
-        if (is_in_service && (member->record.duty == DUTY_RECALLED || awaits_pack)) {
+        bool awaits_pack = member->record.duty == DUTY_PARKED &&
+                           !picture_has_vehicle(ground, member) && battery_is_used(member);
+        if (is_in_service && member_is_chosen(ground, member) &&
+            (member->record.duty == DUTY_RECALLED || awaits_pack)) {
             return true;
         }
     }
@@ -258,27 +181,34 @@ static void watch_for_idling(struct ground *ground)
     } else if (planning->idle_since_ms == NEVER_MS) {
         planning->idle_since_ms = ground->now_ms;
     } else if (ground->now_ms - planning->idle_since_ms >= IDLE_LIMIT_MS) {
-        give_up_on_policy(ground);
+        blame_idleness(ground);
     }
 }
 
 void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *plan)
 {
     struct planning *planning = &ground->planning;
-    bool still_wanted = planning->asked_mission_id == ground->mission.id && !ground->mission.paused;
+    bool still_wanted = planning->asked_mission_id &&
+                        planning->asked_mission_id == ground->mission.id && !ground->mission.paused;
 
     ground->now_ms = now_ms;
+    planning->is_answer_owed = false;
     planning->asked_mission_id = 0;
     if (!still_wanted) {
         return;
     }
-    if (!plan->failed) {
-        keep(&planning->latest, plan);
-    } else if (strcmp(plan->fault.message, planning->fault.message) != 0) {
-        journal_mission(ground, 0, "The policy failed, and its last plan stands: %s",
-                        plan->fault.message);
+    if (plan->failed && succession_blame(ground, plan->fault.message)) {
+        planning_refresh(ground);
+        return;
     }
-    planning->fault = plan->failed ? plan->fault : (struct error){ 0 };
+    if (!plan->failed) {
+        plan_release(&planning->latest);
+        planning->latest = plan_copy(plan);
+    }
+    if (plan->step_count > 0) {
+        succession_credit(ground);
+    }
+    planning->left_points_out = plan->step_count < planning->offered_count;
     watch_for_idling(ground);
 }
 
@@ -286,5 +216,12 @@ void planning_offer_again(struct ground *ground)
 {
     if (ground->planning.due_ms == NEVER_MS) {
         ground->planning.due_ms = ground->now_ms + OFFER_PERIOD_MS;
+    }
+}
+
+void planning_offer_what_is_left(struct ground *ground)
+{
+    if (ground->planning.left_points_out || !is_anyone_measuring(ground)) {
+        planning_offer_again(ground);
     }
 }

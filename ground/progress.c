@@ -9,8 +9,6 @@
 #include "ground/battery.h"
 #include "ground/journal.h"
 #include "ground/member.h"
-#include "ground/planning.h"
-
 enum { MAX_ATTEMPTS = 3 };
 
 struct open_point *progress_find_point(const struct ground *ground, int64_t point_id)
@@ -46,9 +44,9 @@ static void close_point(struct ground *ground, struct open_point *point)
     mission->point_count--;
     memmove(point, point + 1,
             (size_t)(mission->points + mission->point_count - point) * sizeof *point);
+    ground->queue_changed |= mission->point_count == 0 || !isnan(mission->terms.every_s);
     if (mission->point_count == 0) {
         open_mission_release(mission);
-        ground->queue_changed = true;
     }
 }
 
@@ -56,13 +54,17 @@ void progress_point_measured(struct ground *ground, int64_t mission_id, int64_t 
 {
     struct open_point *point = progress_find_point(ground, point_id);
 
-    if (point && mission_id == ground->mission.id) {
+    if (mission_id != ground->mission.id) {
+        ground->queue_changed = true; /* a standing request may be due at another time now */
+    } else if (point) {
+        ground->linger_until_ms = ground->now_ms + llround(1000 * ground->mission.terms.linger_s);
         close_point(ground, point);
     }
 }
 
 void progress_drop_mission(struct ground *ground)
 {
+    ground->linger_until_ms = 0;
     while (ground->mission.point_count > 0) {
         close_point(ground, &ground->mission.points[ground->mission.point_count - 1]);
     }
@@ -125,7 +127,8 @@ static bool out_of_range(struct ground *ground, const struct open_point *point)
     bool has_vehicle = false;
 
     FOR_EACH_MEMBER (member, ground) {
-        if (ground->now_ms - member->obedient_ms >= LOST_MS || !geo_is_fix(member->record.pad)) {
+        if (ground->now_ms - member->obedient_ms >= LOST_MS || !geo_is_fix(member->record.pad) ||
+            !member_is_chosen(ground, member)) {
             continue;
         }
         if (fresh_battery_allows_point(ground, member, point->place)) {
@@ -177,56 +180,5 @@ void progress_attempt_failed(struct ground *ground, int64_t point_id, const char
         char *summary = text_format("%d attempts failed, the last with: %s", MAX_ATTEMPTS, reason);
         give_up(ground, failed_too_often, summary);
         free(summary);
-    }
-}
-
-static void open_next(struct ground *ground)
-{
-    struct error err;
-
-    if (!missions_load_open(ground->config.fleet, &ground->mission, &err)) {
-        open_mission_release(&ground->mission);
-        journal_trouble(ground, &err);
-        return;
-    }
-    ground->queue_changed = false;
-    planning_restart(ground);
-}
-
-static bool any_vehicle_can_fly(struct ground *ground)
-{
-    FOR_EACH_MEMBER (member, ground) {
-        if (member_is_available(ground, member)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void start(struct ground *ground)
-{
-    struct error err;
-
-    if (!missions_start(ground->config.fleet, ground->mission.id, ground->now_ms, &err)) {
-        journal_trouble(ground, &err);
-        return;
-    }
-    ground->mission.started = true;
-    planning_restart(ground);
-    journal_mission(ground, 0, "Started, with the policy %s.", ground->mission.policy);
-}
-
-void progress_advance(struct ground *ground)
-{
-    if (!ground->mission.id && ground->queue_changed) {
-        open_next(ground);
-    }
-    if (!ground->mission.id || ground->mission.started || ground->mission.paused) {
-        return;
-    }
-    if (any_vehicle_can_fly(ground)) {
-        start(ground);
-    } else {
-        planning_wait_for_vehicles(ground);
     }
 }

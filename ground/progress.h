@@ -1,4 +1,4 @@
-/* The open mission: which of its points remain, and when the next mission takes its place. */
+/* The open mission: which of its points remain. */
 #pragma once
 
 #include "ground/state.h"
@@ -14,6 +14,3 @@ void progress_attempt_failed(struct ground *ground, int64_t point_id, const char
 void progress_drop_mission(struct ground *ground); /* whose points the store has closed already */
 void progress_give_up_unreachable(struct ground *ground);
 void progress_give_up_all(struct ground *ground, const char *reason);
-
-/* Opens the next mission when there is none, and starts it once a vehicle can fly. */
-void progress_advance(struct ground *ground);

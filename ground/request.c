@@ -1,91 +1,101 @@
+/* Taking a request into the queue. */
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "core/base/fields.h"
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "ground/bridge.h"
-#include "ground/member.h"
-#include "ground/policy.h"
+#include "ground/progress.h"
+#include "ground/request_reader.h"
 
-#define DEFAULT_POLICY "first-free"
-
-enum { MAX_POINTS = 5000, MAX_QUEUED = 1000 };
-
-static bool read_request(json_t *body, struct mission_request *request, struct error *err)
-{
-    const struct field fields[] = {
-        { "points", .id = request->point_ids, .count = &request->point_count, .limit = MAX_POINTS },
-        { "policy", .text = &request->policy, .limit = FIELD_NAME_BYTES },
-        { "name", .text = &request->name, .limit = FIELD_NAME_BYTES },
-        { "missionId", .id = &request->mission_id },
-    };
-    json_t *object = json_is_object(body) ? json_incref(body) : json_pack("{s:O?}", "points", body);
-    bool ok = fields_read(object, "request", fields, COUNT_OF(fields), err);
-
-    json_decref(object);
-    request->policy = request->policy ? request->policy : DEFAULT_POLICY;
-    return ok && (request->point_count > 0 ||
-                  FAIL(err, ERROR_INVALID, "empty_request", "the request names no points"));
-}
-
-static bool check_policy(const struct ground *ground, const char *name, struct error *err)
-{
-    struct buffer text = { 0 };
-    struct error why;
-    bool found = script_read(&ground->config.policies, POLICY_FOLDER, name, &text, &why);
-
-    buffer_free(&text);
-    return found ||
-           FAIL(err, ERROR_INVALID, "unknown_policy", "no policy '%s': %s", name, why.message);
-}
+enum { MAX_QUEUED = 1000 };
 
 static bool check_room(const struct ground *ground, struct error *err)
 {
     int64_t queued;
 
-    return missions_count_queued(ground->config.fleet, &queued, err) &&
+    return queue_count(ground->config.fleet, &queued, err) &&
            (queued < MAX_QUEUED || FAIL(err, ERROR_UNAVAILABLE, "queue_full",
                                         "%d missions are already waiting to be flown", MAX_QUEUED));
 }
 
-static const char *reason_to_wait(struct ground *ground)
+/* That it has ended meanwhile is no reason to refuse its successor. */
+static bool abort_replaced(struct ground *ground, int64_t old_id, int64_t new_id, struct error *err)
 {
-    return ground->mission.id ? "Queued behind another mission." : "Requested.";
+    struct db *fleet = ground->config.fleet;
+
+    if (old_id == new_id) {
+        return FAIL(err, ERROR_NOT_FOUND, "unknown_mission", "there is no mission %" PRId64,
+                    old_id);
+    }
+    if (!missions_abort(fleet, old_id, ground->now_ms, err)) {
+        return strcmp(err->code, "mission_over") == 0;
+    }
+    char *message = text_format("Replaced by mission %" PRId64 ".", new_id);
+    bool ok = missions_add_event(
+        fleet, &(struct mission_event){ old_id, ground->now_ms, .message = message }, err);
+    free(message);
+    return ok;
 }
 
 /* The reply is read inside the transaction: a caller that gets an error has queued nothing. */
 static json_t *queue(struct ground *ground, const struct mission_request *request,
-                     int64_t *mission_id, struct error *err)
+                     struct error *err)
 {
     struct db *fleet = ground->config.fleet;
-    struct mission_event event = { .time_ms = ground->now_ms, .message = reason_to_wait(ground) };
+    struct mission_event event = { .time_ms = ground->now_ms, .message = "Requested." };
     json_t *mission = NULL;
 
     if (!db_begin(fleet, err)) {
         return NULL;
     }
     if (check_room(ground, err) &&
-        missions_add(fleet, request, ground->now_ms, &event.mission_id, err) &&
-        missions_add_event(fleet, &event, err)) {
+        queue_add(fleet, request, ground->now_ms, &event.mission_id, err) &&
+        missions_add_event(fleet, &event, err) &&
+        (!request->replaces || abort_replaced(ground, request->replaces, event.mission_id, err))) {
         mission = missions_report(fleet, event.mission_id, err);
     }
-    *mission_id = event.mission_id;
     return json_keep_if(db_end(fleet, mission != NULL, err), mission);
 }
 
+static json_t *take_new(struct ground *ground, json_t *body, const char *hash, struct error *err)
+{
+    struct mission_request request = { .hash = hash,
+                                       .points =
+                                           memory_new(PLAN_MAX_POINTS, sizeof *request.points) };
+    json_t *mission =
+        request_read(ground, body, &request, err) ? queue(ground, &request, err) : NULL;
+
+    if (mission && request.replaces) {
+        if (request.replaces == ground->mission.id) {
+            progress_drop_mission(ground);
+        }
+        bridge_mission(ground, request.replaces);
+    }
+    ground->queue_changed |= mission != NULL;
+    free(request.points);
+    return mission;
+}
+
+/* A retry is known before it is checked, since its deadline may have passed by then. */
 json_t *ground_request(struct ground *ground, int64_t now_ms, json_t *body, struct error *err)
 {
-    struct mission_request request = { .point_ids = memory_new(MAX_POINTS, sizeof(int64_t)) };
+    json_t *object = json_is_object(body) ? json_incref(body) : json_pack("{s:O?}", "points", body);
+    const char *key = json_string_value(json_object_get(object, "idempotencyKey"));
+    char hash[REQUEST_HASH_BYTES];
+    int64_t retried_id;
     json_t *mission = NULL;
-    int64_t mission_id;
 
     ground->now_ms = now_ms;
-    if (read_request(body, &request, err) && check_policy(ground, request.policy, err)) {
-        mission = queue(ground, &request, &mission_id, err);
+    request_hash(object, hash);
+    if (queue_find_retried(ground->config.fleet, key, hash, &retried_id, err)) {
+        mission = retried_id ? missions_report(ground->config.fleet, retried_id, err)
+                             : take_new(ground, object, hash, err);
     }
     if (mission) {
-        ground->queue_changed = true;
-        bridge_mission(ground, mission_id);
+        bridge_mission(ground, json_integer_at(mission, "missionId"));
     }
-    free(request.point_ids);
+    json_decref(object);
     return mission;
 }

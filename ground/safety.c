@@ -1,8 +1,8 @@
 #include "ground/safety.h"
 
+#include "ground/assign/flight_time.h"
 #include "ground/battery.h"
 #include "ground/bridge.h"
-#include "ground/flight_time.h"
 #include "ground/journal.h"
 #include "ground/member.h"
 #include "ground/planning.h"
@@ -63,15 +63,15 @@ static void check_contact(struct ground *ground, struct member *member)
 }
 
 /* Twice what its own failsafes should take to bring it down from the far end of its clearance. */
-static int64_t longest_return_ms(const struct member *member)
+static int64_t longest_return_ms(const struct ground *ground, const struct member *member)
 {
-    const struct vehicle_record *record = &member->record;
-    double height_m = member_cruise_height_m(member);
-    double level_s = flight_level_s(record->clearance.from, record->pad) +
-                     flight_level_s(record->clearance.to, record->pad);
+    const struct clearance *clearance = &member->record.clearance;
+    struct flight_model model = battery_flight_model(ground, member);
+    double height_m = clearance->is_above ? ground->config.limits.ceiling_m : 0;
+    double seconds = flight_level_s(&model, geo_distance_m(clearance->from, model.pad)) +
+                     flight_home_s(&model, (struct flight_place){ clearance->to, height_m });
 
-    return LOST_MS + (int64_t)(2000 * (flight_vertical_s(0, height_m) + fmax(level_s, 0) +
-                                       flight_landing_s(height_m)));
+    return LOST_MS + (int64_t)(2000 * fmax(seconds, 0));
 }
 
 static void check_if_lost(struct ground *ground, struct member *member)
@@ -80,7 +80,7 @@ static void check_if_lost(struct ground *ground, struct member *member)
 
     if (unseen_ms < LOST_MS) {
         member->is_presumed_down = false;
-    } else if (member_is_out(member) && unseen_ms >= longest_return_ms(member)) {
+    } else if (member_is_out(member) && unseen_ms >= longest_return_ms(ground, member)) {
         journal_member(ground, member, "%s for %d s, and is taken to be down by now. Look for it.",
                        describe_trouble(member), (int)(unseen_ms / 1000));
         member->is_presumed_down = true;

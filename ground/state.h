@@ -3,9 +3,8 @@
 
 #include "ground/ground.h"
 #include "sql/missions.h"
+#include "sql/queue.h"
 #include "sql/vehicles.h"
-
-enum { DWELL_MS = 10000 };
 
 /* A vehicle is not counted on after this long. */
 enum { LOST_MS = 120000 };
@@ -31,6 +30,8 @@ struct member {
     int64_t resting_until_ms; /* gets no work until then, after a failure */
     int straight_failures;
     uint32_t failed_order_id; /* to know a repeat of its failure */
+    int64_t measuring_since_ms;
+    int64_t late_ms; /* when the policy is asked again, if it has not measured its point */
     bool was_available;
     uint32_t replanned_for_order; /* the policy has been told that this order is over */
     int64_t handed_point_id;      /* by a vehicle in whose way it is */
@@ -49,11 +50,25 @@ struct journal {
     struct error failure;
 };
 
+enum script_rank { SCRIPT_FILE, SCRIPT_EARLIER, SCRIPT_DEFAULT };
+
+/* The bundles of the open mission's policy. */
+struct policy_scripts {
+    json_t *asked; /* of the latest request */
+    enum script_rank rank;
+    json_t *vehicles; /* in that request */
+    json_t *recorded; /* in the store, as the latest to decide this mission */
+    json_t *faulty;   /* a list */
+};
+
 struct planning {
-    int64_t due_ms;            /* when to ask the policy next */
-    int64_t asked_mission_id;  /* 0 unless an answer is owed */
-    struct plan latest;        /* that did not fail */
-    struct error fault;        /* of the latest answer; its message is empty if that was good */
+    int64_t due_ms; /* when to ask the policy next */
+    bool is_answer_owed;
+    int64_t asked_mission_id; /* 0 once that answer is no longer wanted */
+    size_t offered_count;     /* of points, then */
+    struct plan latest;       /* that did not fail */
+    bool left_points_out;
+    struct policy_scripts scripts;
     bool said_waiting;         /* an event has said that no vehicle can be used */
     int64_t stranded_since_ms; /* and when */
     int64_t idle_since_ms;     /* since when every vehicle has been left without a point */
@@ -68,7 +83,10 @@ struct ground {
     size_t member_count;
 
     struct open_mission mission;
-    bool queue_changed; /* another mission may be waiting in the database */
+    bool queue_changed; /* it may be another mission's turn */
+    struct queue_turn turn;
+    int64_t linger_until_ms;
+    uint32_t protocols_hash; /* of those in its own folders */
     struct planning planning;
     struct journal journal;
 

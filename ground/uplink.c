@@ -7,6 +7,7 @@
 #include "ground/bridge.h"
 #include "ground/journal.h"
 #include "ground/member.h"
+#include "ground/planning.h"
 #include "ground/progress.h"
 #include "ground/service.h"
 
@@ -66,6 +67,9 @@ void uplink_status(struct ground *ground, const struct mesh_status *status)
                 status->landed != member->status.landed;
     if (!member->online) {
         journal_member(ground, member, "is in contact.");
+    }
+    if (status->mode != MODE_MEASURING || member->status.mode != MODE_MEASURING) {
+        member->measuring_since_ms = ground->now_ms;
     }
     battery_notice(member, status);
     service_notice(ground, member, status);
@@ -202,7 +206,15 @@ void uplink_failure(struct ground *ground, const struct mesh_failure *failure)
     if (failure->overruled) {
         service_withdraw(member);
     }
-    if (failure->order_id == member->record.order_id && member_has_order(member)) {
+    bool is_current = failure->order_id == member->record.order_id && member_has_order(member);
+    if (failure->falls_back) {
+        journal_member(ground, member,
+                       "goes on with the last script that worked, or the shipped one.");
+    } else if (is_current) {
         take_back_order(ground, member, failure);
+    }
+    if (failure->falls_back && is_current && member->record.duty == DUTY_MEASURE) {
+        member_set_duty(member, DUTY_SPARE, 0);
+        planning_refresh(ground);
     }
 }

@@ -28,15 +28,21 @@ static const char *const RESTORE_DETAILS[] = {
     "INSERT INTO mission_event (mission_id, time, drone_id, point_id, message)"
     " SELECT ?1, value ->> 'time', value ->> 'droneId', value ->> 'pointId',"
     " value ->> 'message'" EACH("events"),
+
+    "INSERT INTO mission_script (mission_id, time, policy, files, vehicles, imported)"
+    " SELECT ?1, value ->> 'time', value ->> 'policy', value -> 'files', value -> 'vehicles',"
+    " TRUE" EACH("scripts"),
 };
 
 /* One that was still to be flown must not be flown here. */
 static const char RESTORE_MISSION[] =
     "INSERT INTO mission (id, uid, name, state, policy, requested_at, started_at, measured_at,"
-    " finished_at) VALUES ((SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM mission)), ?2 ->> 'uid',"
+    " finished_at, priority, deadline, dwell_s, height, every_s, linger_s, vehicles)"
+    " VALUES ((SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM mission)), ?2 ->> 'uid',"
     " ?2 ->> 'name', iif(?2 ->> 'state' IN ('queued', 'running'), 'aborted', ?2 ->> 'state'),"
     " ?2 ->> 'policy', ?2 ->> 'requestedAt', ?2 ->> 'startedAt', ?2 ->> 'measuredAt',"
-    " ?2 ->> 'finishedAt') RETURNING id";
+    " ?2 ->> 'finishedAt', ?2 ->> 'priority', ?2 ->> 'deadline', ?2 ->> 'dwell', ?2 ->> 'height',"
+    " ?2 ->> 'every', ?2 ->> 'linger', ?2 -> 'vehicles') RETURNING id";
 
 static const char FIND_MISSION[] = "SELECT id FROM mission WHERE uid = ?2 ->> 'uid'";
 

@@ -17,12 +17,15 @@ static bool note(struct db *db, int64_t mission_id, int64_t now_ms, const char *
 bool missions_register(struct db *db, const struct mission_label *label, int64_t now_ms,
                        int64_t *mission_id, struct error *err)
 {
-    const struct mission_request external = { .mission_id = label->id, .name = label->name };
-
     if (!db_begin(db, err)) {
         return false;
     }
-    bool ok = missions_add(db, &external, now_ms, mission_id, err) &&
+    bool ok = db_insert_with_id(
+                  db,
+                  "INSERT INTO mission (id, name, state, requested_at)"
+                  " VALUES (?, ?, 'external', ?) ON CONFLICT DO NOTHING RETURNING id",
+                  DB_VALUES(db_optional(label->id), db_text(label->name), db_integer(now_ms)),
+                  "mission", mission_id, err) &&
               note(db, *mission_id, now_ms, "Registered.", err);
     return db_end(db, ok, err);
 }

@@ -4,11 +4,13 @@
 #include "sql/tasks.h"
 
 #define SELECT_SUMMARY                                                                             \
-    "SELECT id AS missionId, uid, name, state, paused, policy, requested_at AS requestedAt,"       \
+    "SELECT id AS missionId, uid, name, state, paused, policy, priority, deadline,"                \
+    " dwell_s AS dwell, height, every_s AS every, linger_s AS linger, vehicles,"                   \
+    " request_key AS idempotencyKey, requested_at AS requestedAt,"                                 \
     " started_at AS startedAt, measured_at AS measuredAt, finished_at AS finishedAt,"              \
     " (SELECT count(*) FROM mission_point WHERE mission_id = mission.id) AS pointCount,"           \
-    " (SELECT count(*) FROM measurement WHERE mission_id = mission.id) AS measuredCount"           \
-    " FROM mission"
+    " (SELECT count(measured_at) FROM mission_point_state WHERE mission_id = mission.id)"          \
+    "   AS measuredCount FROM mission"
 
 static const char SELECT_MEASUREMENTS[] =
     "SELECT point_id AS pointId, drone_id AS droneId, time, magnitude, value, unit,"
@@ -18,21 +20,51 @@ static const char SELECT_MEASUREMENTS[] =
     " FROM (SELECT * FROM measurement WHERE mission_id = ? ORDER BY time DESC LIMIT ?)"
     " ORDER BY time, point_id";
 
-/* Results go out at every change, so all of a long mission's would cost its length squared. */
-enum { RESULTS_UNDER_WAY = 100 };
+/* Results go out at every change, so all of a long mission's would cost its length squared. A
+ * standing request has no end to them. */
+enum { RESULTS_UNDER_WAY = 100, STANDING_ROWS = 1000 };
+
+enum detail { DETAIL_RESULTS, DETAIL_REPORT, DETAIL_WHOLE };
 
 static const char SELECT_POINTS[] =
     "SELECT wanted.point_id AS pointId, wanted.name, wanted.latitude, wanted.longitude,"
-    " CASE WHEN measurement.drone_id THEN 'measured' WHEN failure IS NOT NULL THEN 'failed'"
-    "      WHEN vehicle.drone_id THEN 'assigned' ELSE 'waiting' END AS state,"
-    " coalesce(measurement.drone_id, vehicle.drone_id) AS droneId, failure AS reason"
-    " FROM mission_point AS wanted LEFT JOIN measurement USING (mission_id, point_id)"
+    " CASE WHEN failure NOTNULL THEN 'failed' WHEN vehicle.drone_id AND due_at NOTNULL THEN "
+    "'assigned'"
+    "      WHEN time THEN 'measured' ELSE 'waiting' END AS state,"
+    " coalesce(iif(due_at NOTNULL, vehicle.drone_id, NULL), latest.drone_id) AS droneId,"
+    " failure AS reason, time, value, unit"
+    " FROM mission_point_state AS wanted LEFT JOIN measurement AS latest"
+    "   ON (latest.mission_id, latest.point_id, time) = (?1, wanted.point_id, measured_at)"
     " LEFT JOIN vehicle ON vehicle.point_id = wanted.point_id"
     "   AND vehicle.task_id IN (SELECT id FROM task WHERE mission_id = ?1)"
     " WHERE wanted.mission_id = ?1 ORDER BY ordinal";
 
-static const char SELECT_EVENTS[] = "SELECT time, message, drone_id AS droneId, point_id AS pointId"
-                                    " FROM mission_event WHERE mission_id = ? ORDER BY id";
+static const char SELECT_EVENTS[] =
+    "SELECT time, message, drone_id AS droneId, point_id AS pointId"
+    " FROM (SELECT * FROM mission_event WHERE mission_id = ? ORDER BY id DESC LIMIT ?) ORDER BY id";
+
+static const char SELECT_SCRIPTS[] =
+    "SELECT time, policy, files, vehicles FROM mission_script WHERE mission_id = ? ORDER BY id";
+
+static void parse_column(json_t *row, const char *key)
+{
+    const char *text = json_string_value(json_object_get(row, key));
+
+    if (text) {
+        json_attach(row, key, json_loads(text, JSON_DECODE_ANY, NULL));
+    }
+}
+
+static json_t *load_scripts(struct db *db, const struct db_value *id, struct error *err)
+{
+    json_t *scripts = db_select_json(db, SELECT_SCRIPTS, id, err);
+
+    for (size_t i = 0; i < json_array_size(scripts); i++) {
+        parse_column(json_array_get(scripts, i), "files");
+        parse_column(json_array_get(scripts, i), "vehicles");
+    }
+    return scripts;
+}
 
 /* Clients poll for the times, so they are there from the start. */
 static void complete_summary(json_t *summary)
@@ -40,6 +72,7 @@ static void complete_summary(json_t *summary)
     static const char *const keys[] = { "startedAt", "measuredAt", "finishedAt" };
 
     json_attach(summary, "paused", json_boolean(json_integer_at(summary, "paused")));
+    parse_column(summary, "vehicles");
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (!json_object_get(summary, keys[i])) {
             json_object_set_new(summary, keys[i], json_null());
@@ -79,7 +112,19 @@ json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err)
     return summary;
 }
 
-static json_t *load_mission(struct db *db, int64_t mission_id, bool in_full, struct error *err)
+static int64_t rows_wanted(const json_t *summary, enum detail detail)
+{
+    bool is_standing = json_object_get(summary, "every");
+    bool has_all = json_integer_at(summary, "measuredAt") || json_integer_at(summary, "finishedAt");
+
+    if (detail == DETAIL_RESULTS && (is_standing || !has_all)) {
+        return RESULTS_UNDER_WAY;
+    }
+    return detail == DETAIL_REPORT && is_standing ? STANDING_ROWS : INT64_MAX;
+}
+
+static json_t *load_mission(struct db *db, int64_t mission_id, enum detail detail,
+                            struct error *err)
 {
     const struct db_value *id = DB_VALUES(db_integer(mission_id));
     const struct list_filter its_tasks = { .mission_id = mission_id, .limit = INT64_MAX };
@@ -88,28 +133,48 @@ static json_t *load_mission(struct db *db, int64_t mission_id, bool in_full, str
         return NULL;
     }
     json_t *mission = missions_summary(db, mission_id, err);
-    bool wants_all =
-        in_full || json_integer_at(mission, "measuredAt") || json_integer_at(mission, "finishedAt");
-    const struct db_value limit = db_integer(wants_all ? INT64_MAX : RESULTS_UNDER_WAY);
-    bool ok = mission &&
-              json_attach(mission, "measurements",
-                          db_select_json(db, SELECT_MEASUREMENTS, DB_VALUES(id[0], limit), err));
-    if (ok && in_full) {
+    const struct db_value *latest = DB_VALUES(id[0], db_integer(rows_wanted(mission, detail)));
+    bool ok = mission && json_attach(mission, "measurements",
+                                     db_select_json(db, SELECT_MEASUREMENTS, latest, err));
+    if (ok && detail != DETAIL_RESULTS) {
         ok = json_attach(mission, "points", db_select_json(db, SELECT_POINTS, id, err)) &&
              json_attach(mission, "tasks", tasks_list(db, &its_tasks, err)) &&
-             json_attach(mission, "events", db_select_json(db, SELECT_EVENTS, id, err));
+             json_attach(mission, "events", db_select_json(db, SELECT_EVENTS, latest, err)) &&
+             json_attach(mission, "scripts", load_scripts(db, id, err));
     }
     return json_keep_if(db_end(db, ok, err), mission);
 }
 
 json_t *missions_results(struct db *db, int64_t mission_id, struct error *err)
 {
-    return load_mission(db, mission_id, false, err);
+    return load_mission(db, mission_id, DETAIL_RESULTS, err);
 }
 
 json_t *missions_report(struct db *db, int64_t mission_id, struct error *err)
 {
-    return load_mission(db, mission_id, true, err);
+    return load_mission(db, mission_id, DETAIL_REPORT, err);
+}
+
+json_t *missions_whole(struct db *db, int64_t mission_id, struct error *err)
+{
+    return load_mission(db, mission_id, DETAIL_WHOLE, err);
+}
+
+bool missions_is_settled(struct db *db, int64_t mission_id, bool *is_settled, struct error *err)
+{
+    int64_t is_awaited = 0;
+    bool ok = db_select_integer(
+        db, "SELECT 1 FROM mission_point WHERE mission_id = ? AND due_at = 0 LIMIT 1",
+        DB_VALUES(db_integer(mission_id)), &is_awaited, err);
+
+    *is_settled = !is_awaited;
+    return ok;
+}
+
+bool missions_event_before(struct db *db, int64_t mission_id, int64_t *number, struct error *err)
+{
+    return db_select_integer(db, "SELECT min(id) - 1 FROM mission_event WHERE mission_id = ?",
+                             DB_VALUES(db_integer(mission_id)), number, err);
 }
 
 bool missions_newest_event(struct db *db, int64_t *number, struct error *err)
@@ -153,16 +218,18 @@ json_t *missions_measurements(struct db *db, const struct measurement_filter *fi
         db,
         "SELECT mission_id AS missionId, mission.name AS missionName, point_id AS pointId,"
         " mission_point.name AS pointName, drone_id AS droneId, time, magnitude, value, unit,"
-        " taken.latitude, taken.longitude, altitude, height, samples AS sampleCount, spread, tilt"
+        " taken.latitude, taken.longitude, altitude, taken.height, samples AS sampleCount, spread, "
+        "tilt"
         " FROM measurement AS taken"
-        " CROSS JOIN mission_point USING (mission_id, point_id) CROSS JOIN mission ON id = "
-        "mission_id"
-        " WHERE (mission_id, point_id) > (?1, ?2) AND mission_id <= coalesce(?3, 1e18)"
+        " CROSS JOIN mission_point USING (mission_id, point_id) "
+        " CROSS JOIN mission ON id = mission_id"
+        " WHERE (mission_id, point_id, time) > (?1, ?2, ?8) AND mission_id <= coalesce(?3, 1e18)"
         "   AND (?4 IS NULL OR point_id = ?4) AND time BETWEEN ?5 AND ?6"
-        " ORDER BY mission_id, point_id LIMIT ?7",
+        " ORDER BY mission_id, point_id, time LIMIT ?7",
         DB_VALUES(db_integer(after ? json_integer_at(after, "missionId") : filter->mission_id),
                   db_integer(json_integer_at(after, "pointId")), db_optional(filter->mission_id),
                   db_optional(filter->point_id), db_integer(filter->start_ms),
-                  db_integer(filter->end_ms), db_integer(limit)),
+                  db_integer(filter->end_ms), db_integer(limit),
+                  db_integer(json_integer_at(after, "time"))),
         err);
 }

@@ -7,111 +7,8 @@
 #include "core/base/text.h"
 #include "sql/query.h"
 
-static bool insert_mission(struct db *db, const struct mission_request *request, int64_t now_ms,
-                           int64_t *mission_id, struct error *err)
-{
-    return db_insert_with_id(db,
-                             "INSERT INTO mission (id, name, state, policy, requested_at)"
-                             " VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
-                             DB_VALUES(db_optional(request->mission_id), db_text(request->name),
-                                       db_text(request->point_count ? "queued" : "external"),
-                                       db_text(request->policy), db_integer(now_ms)),
-                             "mission", mission_id, err);
-}
-
-static bool copy_point(struct db *db, int64_t mission_id, int64_t point_id, size_t ordinal,
-                       struct error *err)
-{
-    int64_t copied;
-
-    /* The update changes nothing; it makes a repeated point return its row. */
-    if (!db_select_integer(
-            db,
-            "INSERT INTO mission_point (mission_id, ordinal, point_id, name, latitude, longitude)"
-            " SELECT ?, ?, id, name, latitude, longitude FROM point WHERE id = ?"
-            " ON CONFLICT DO UPDATE SET ordinal = ordinal RETURNING point_id",
-            DB_VALUES(db_integer(mission_id), db_integer((int64_t)ordinal), db_integer(point_id)),
-            &copied, err)) {
-        return false;
-    }
-    return copied ||
-           FAIL(err, ERROR_NOT_FOUND, "unknown_point", "the site has no point %" PRId64, point_id);
-}
-
-bool missions_add(struct db *db, const struct mission_request *request, int64_t now_ms,
-                  int64_t *mission_id, struct error *err)
-{
-    if (!db_begin(db, err)) {
-        return false;
-    }
-    bool ok = insert_mission(db, request, now_ms, mission_id, err);
-    for (size_t i = 0; ok && i < request->point_count; i++) {
-        ok = copy_point(db, *mission_id, request->point_ids[i], i, err);
-    }
-    return db_end(db, ok, err);
-}
-
-bool missions_count_queued(struct db *db, int64_t *count, struct error *err)
-{
-    return db_select_integer(db, "SELECT count(*) FROM mission WHERE state = 'queued'", NULL, count,
-                             err);
-}
-
-static bool load_open_points(struct db *db, struct open_mission *mission, struct error *err)
-{
-    size_t capacity = 0;
-    struct db_rows rows = db_query(
-        db,
-        "SELECT wanted.point_id, wanted.name, wanted.latitude, wanted.longitude, value, time"
-        " FROM open_point AS wanted LEFT JOIN measurement AS latest"
-        "   ON latest.point_id = wanted.point_id"
-        "   AND latest.mission_id = (SELECT mission_id FROM last_visit WHERE id = wanted.point_id)"
-        " WHERE wanted.mission_id = ? ORDER BY ordinal",
-        DB_VALUES(db_integer(mission->id)));
-
-    while (db_next(&rows)) {
-        mission->points = memory_grow(mission->points, &capacity, mission->point_count + 1,
-                                      sizeof *mission->points);
-        mission->points[mission->point_count++] = (struct open_point){
-            .id = db_integer_at(&rows, 0),
-            .name = text_format("%s", db_text_at(&rows, 1)),
-            .place = { db_real_at(&rows, 2), db_real_at(&rows, 3) },
-            .last_value = db_real_at(&rows, 4),
-            .last_time_ms = db_integer_at(&rows, 5),
-        };
-    }
-    return db_finish(&rows, err);
-}
-
-bool missions_load_open(struct db *db, struct open_mission *mission, struct error *err)
-{
-    struct db_rows rows =
-        db_query(db,
-                 "SELECT id, policy, state = 'running' AS started, paused FROM mission"
-                 " WHERE state IN ('queued', 'running')"
-                 "   AND EXISTS (SELECT 1 FROM open_point WHERE mission_id = mission.id)"
-                 " ORDER BY started DESC, requested_at, id LIMIT 1",
-                 NULL);
-
-    *mission = (struct open_mission){ 0 };
-    if (db_next(&rows)) {
-        mission->id = db_integer_at(&rows, 0);
-        mission->policy = text_format("%s", db_text_at(&rows, 1));
-        mission->started = db_integer_at(&rows, 2);
-        mission->paused = db_integer_at(&rows, 3);
-    }
-    return db_finish(&rows, err) && load_open_points(db, mission, err);
-}
-
-void open_mission_release(struct open_mission *mission)
-{
-    for (size_t i = 0; i < mission->point_count; i++) {
-        free(mission->points[i].name);
-    }
-    free(mission->points);
-    free(mission->policy);
-    *mission = (struct open_mission){ 0 };
-}
+#define HAS_OPEN_POINT                                                                             \
+    "EXISTS (SELECT 1 FROM mission_point WHERE mission_id = mission.id AND due_at NOTNULL)"
 
 bool missions_start(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
 {
@@ -140,23 +37,39 @@ bool missions_set_paused(struct db *db, int64_t mission_id, bool paused, struct 
            check_changed(db, mission_id, err);
 }
 
+/* `point_id` is 0 for all. One that a standing request has measured has not failed. */
+static bool close_points(struct db *db, int64_t mission_id, int64_t point_id, const char *reason,
+                         struct error *err)
+{
+    return db_execute(
+        db,
+        "UPDATE mission_point SET due_at = NULL, failure = iif(due_at = 0 OR ?2, ?3, NULL)"
+        " WHERE mission_id = ?1 AND due_at NOTNULL"
+        "   AND point_id BETWEEN ?2 AND iif(?2, ?2, 1 << 62)",
+        DB_VALUES(db_integer(mission_id), db_integer(point_id), db_text(reason)), err);
+}
+
 bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
 {
     if (!db_begin(db, err)) {
         return false;
     }
-    bool ok =
-        db_execute(db,
-                   "UPDATE mission SET state = 'aborted', paused = FALSE, finished_at = ?"
-                   " WHERE id = ? AND state IN ('queued', 'running')",
-                   DB_VALUES(db_integer(now_ms), db_integer(mission_id)), err) &&
-        check_changed(db, mission_id, err) &&
-        db_execute(
-            db,
-            "UPDATE mission_point SET failure = 'the mission was aborted.' WHERE mission_id = ?1"
-            " AND point_id IN (SELECT point_id FROM open_point WHERE mission_id = ?1)",
-            DB_VALUES(db_integer(mission_id)), err);
+    bool ok = db_execute(db,
+                         "UPDATE mission SET state = 'aborted', paused = FALSE, finished_at = ?"
+                         " WHERE id = ? AND state IN ('queued', 'running')",
+                         DB_VALUES(db_integer(now_ms), db_integer(mission_id)), err) &&
+              check_changed(db, mission_id, err) &&
+              close_points(db, mission_id, 0, "the mission was aborted.", err);
     return db_end(db, ok, err);
+}
+
+bool missions_expire_one(struct db *db, int64_t now_ms, int64_t *mission_id, struct error *err)
+{
+    return db_select_integer(db,
+                             "SELECT id FROM mission WHERE state IN ('queued', 'running')"
+                             " AND deadline <= ? AND " HAS_OPEN_POINT " LIMIT 1",
+                             DB_VALUES(db_integer(now_ms)), mission_id, err) &&
+           (!*mission_id || close_points(db, *mission_id, 0, "the deadline passed.", err));
 }
 
 static bool insert_measurement(struct db *db, const struct mesh_measurement *taken,
@@ -165,10 +78,10 @@ static bool insert_measurement(struct db *db, const struct mesh_measurement *tak
     return db_select_integer(
         db,
         "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
-        "                         latitude, longitude, altitude, height, samples, spread, tilt, "
-        "delivered)"
-        " SELECT mission_id, point_id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE FROM open_point"
-        " WHERE mission_id = ? AND point_id = ? RETURNING 1",
+        "   latitude, longitude, altitude, height, samples, spread, tilt, delivered)"
+        " SELECT mission_id, point_id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE FROM mission_point"
+        " WHERE mission_id = ? AND point_id = ? AND due_at NOTNULL ON CONFLICT DO NOTHING "
+        "RETURNING 1",
         DB_VALUES(db_integer(taken->vehicle_id), db_integer(taken->time_ms),
                   db_text(taken->magnitude), db_real(taken->value), db_text(taken->unit),
                   db_real(taken->position.point.latitude_deg),
@@ -179,13 +92,26 @@ static bool insert_measurement(struct db *db, const struct mesh_measurement *tak
         inserted, err);
 }
 
+static bool put_off_point(struct db *db, const struct mesh_measurement *taken, struct error *err)
+{
+    return db_execute(
+        db,
+        "UPDATE mission_point SET due_at = ("
+        "  SELECT CAST(max(due_at, ?3 + 1000 * every_s) AS INTEGER) FROM mission WHERE id = ?1)"
+        " WHERE mission_id = ?1 AND point_id = ?2",
+        DB_VALUES(db_integer(taken->mission_id), db_integer(taken->point_id),
+                  db_integer(taken->time_ms)),
+        err);
+}
+
 static bool stamp_if_all_measured(struct db *db, int64_t mission_id, struct error *err)
 {
     return db_execute(
         db,
         "UPDATE mission SET measured_at = (SELECT max(time) FROM measurement WHERE mission_id = ?1)"
-        " WHERE id = ?1 AND (SELECT count(*) FROM measurement WHERE mission_id = ?1)"
-        "                 = (SELECT count(*) FROM mission_point WHERE mission_id = ?1)",
+        " WHERE id = ?1 AND measured_at ISNULL"
+        "   AND NOT EXISTS (SELECT 1 FROM mission_point WHERE mission_id = ?1 AND due_at = 0)"
+        "   AND NOT EXISTS (SELECT 1 FROM mission_point WHERE mission_id = ?1 AND failure NOTNULL)",
         DB_VALUES(db_integer(mission_id)), err);
 }
 
@@ -198,7 +124,8 @@ bool missions_add_measurement(struct db *db, const struct mesh_measurement *meas
         return false;
     }
     bool ok = insert_measurement(db, measurement, &inserted, err) &&
-              (!inserted || stamp_if_all_measured(db, measurement->mission_id, err));
+              (!inserted || (put_off_point(db, measurement, err) &&
+                             stamp_if_all_measured(db, measurement->mission_id, err)));
     *stored = inserted;
     return db_end(db, ok, err);
 }
@@ -212,7 +139,7 @@ bool missions_load_undelivered(struct db *db, struct mission_reading **readings,
         "SELECT min(task.id), sensor_id, mission_id, measurement.point_id, time, value, latitude,"
         " longitude, height, altitude, magnitude, unit, samples, spread, tilt FROM measurement"
         " JOIN task USING (mission_id, drone_id) JOIN vehicle USING (drone_id)"
-        " WHERE NOT delivered GROUP BY mission_id, measurement.point_id",
+        " WHERE NOT delivered GROUP BY mission_id, measurement.point_id, time",
         NULL);
 
     *readings = NULL;
@@ -246,9 +173,7 @@ bool missions_mark_delivered(struct db *db, struct error *err)
 bool missions_give_up_point(struct db *db, int64_t mission_id, int64_t point_id, const char *reason,
                             struct error *err)
 {
-    return db_execute(
-        db, "UPDATE mission_point SET failure = ? WHERE mission_id = ? AND point_id = ?",
-        DB_VALUES(db_text(reason), db_integer(mission_id), db_integer(point_id)), err);
+    return close_points(db, mission_id, point_id, reason, err);
 }
 
 bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, bool *failed,
@@ -257,11 +182,12 @@ bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, boo
     struct db_rows rows =
         db_query(db,
                  "UPDATE mission SET finished_at = ?, paused = FALSE,"
-                 "   state = iif(measured_at IS NULL, 'failed', 'done')"
-                 " WHERE id = (SELECT id FROM mission AS flown WHERE state IN ('queued', 'running')"
-                 "   AND NOT EXISTS (SELECT 1 FROM open_point WHERE mission_id = flown.id)"
+                 "   state = iif(EXISTS (SELECT 1 FROM mission_point WHERE mission_id = mission.id"
+                 "                       AND failure NOTNULL), 'failed', 'done')"
+                 " WHERE id = (SELECT id FROM mission WHERE state IN ('queued', 'running')"
+                 "   AND NOT " HAS_OPEN_POINT
                  "   AND NOT EXISTS (SELECT 1 FROM vehicle JOIN task ON task.id = vehicle.task_id"
-                 "                   WHERE task.mission_id = flown.id))"
+                 "                   WHERE task.mission_id = mission.id))"
                  " RETURNING id, state = 'failed'",
                  DB_VALUES(db_integer(now_ms)));
     bool found = db_next(&rows);

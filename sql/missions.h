@@ -1,38 +1,10 @@
-/* Missions as the ground flies them and as the API reports them. */
+/* Missions as the ground flies them and as the API reports them. queue.h has how they wait. */
 #pragma once
 
 #include "core/formats/registry.h"
 #include "core/mesh/message.h"
 #include "sql/db.h"
 #include "sql/list_filter.h"
-
-/* A point of a mission that is neither measured nor given up. */
-struct open_point {
-    int64_t id;
-    char *name;
-    struct geo_point place;
-    double last_value; /* from any mission; NAN if it was never measured */
-    int64_t last_time_ms;
-    int failed_attempts; /* for the ground to count; not stored */
-};
-
-/* The mission whose points are being measured. There is at most one; the rest wait their turn. */
-struct open_mission {
-    int64_t id; /* 0 when there is none */
-    char *policy;
-    bool started;
-    bool paused;
-    struct open_point *points; /* in request order */
-    size_t point_count;
-};
-
-struct mission_request {
-    int64_t mission_id; /* 0 to have one picked */
-    const char *name;   /* may be NULL */
-    const char *policy;
-    int64_t *point_ids;
-    size_t point_count;
-};
 
 struct mission_event {
     int64_t mission_id;
@@ -42,12 +14,7 @@ struct mission_event {
     const char *message;
 };
 
-/* Queues a mission with a copy of its points, all or nothing. A point named twice counts once.
- * Without points, it is an external one: flown by others. */
-bool missions_add(struct db *db, const struct mission_request *request, int64_t now_ms,
-                  int64_t *mission_id, struct error *err);
-
-/* The same for an external one, with an event that says so. */
+/* Adds one that others fly, with an event that says so. */
 bool missions_register(struct db *db, const struct mission_label *label, int64_t now_ms,
                        int64_t *mission_id, struct error *err);
 bool missions_rename(struct db *db, const struct mission_label *label, int64_t now_ms,
@@ -59,19 +26,13 @@ bool missions_check_at_rest(struct db *db, int64_t mission_id, struct error *err
 /* With its tasks. It is ingest's alone to call, which deletes their samples too. */
 bool missions_delete(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
-bool missions_count_queued(struct db *db, int64_t *count, struct error *err);
-
-/* The mission under way, or else the one queued longest. Release it even after a failure. */
-bool missions_load_open(struct db *db, struct open_mission *mission, struct error *err);
-void open_mission_release(struct open_mission *mission);
-
 bool missions_start(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
 /* Both fail as "mission_over" unless it is queued or running. An abort gives up its open points. */
 bool missions_set_paused(struct db *db, int64_t mission_id, bool paused, struct error *err);
 bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
-/* *stored is false if the point is not one of the mission's open ones. */
+/* *stored is false for a repeat, and for a point that the mission no longer wants. */
 bool missions_add_measurement(struct db *db, const struct mesh_measurement *measurement,
                               bool *stored, struct error *err);
 
@@ -94,19 +55,46 @@ bool missions_give_up_point(struct db *db, int64_t mission_id, int64_t point_id,
 bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, bool *failed,
                          struct error *err);
 
+/* Gives up what is left of one mission whose deadline has passed. *mission_id is 0 if there is
+ * none. */
+bool missions_expire_one(struct db *db, int64_t now_ms, int64_t *mission_id, struct error *err);
+
+struct mission_script {
+    int64_t mission_id;
+    int64_t time_ms;
+    const char *policy;
+    const json_t *files;
+    const json_t *vehicles;
+};
+
+/* Unless it is the mission's latest already. *count is how many the mission has if it was added,
+ * and otherwise 0. */
+bool missions_add_script(struct db *db, const struct mission_script *script, int64_t *count,
+                         struct error *err);
+
+/* The files of the policy that last decided any mission, other than these. NULL if there are none.
+ */
+json_t *missions_last_script(struct db *db, const char *policy, const json_t *other_than);
+
+/* Whether each point has a result, or the mission has ended. */
+bool missions_is_settled(struct db *db, int64_t mission_id, bool *is_settled, struct error *err);
+
 bool missions_add_event(struct db *db, const struct mission_event *event, struct error *err);
 
 /* These return a new reference: summaries, newest first; one summary; that with its measurements,
- * only the latest while more are to come; and that with all of them, its points, tasks and events
- * too. */
+ * only the latest while more are to come; that with its points, tasks, scripts and events too, and
+ * only a standing request's lists cut short; and that uncut. */
 json_t *missions_list(struct db *db, const struct list_filter *filter, struct error *err);
 json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err);
 json_t *missions_results(struct db *db, int64_t mission_id, struct error *err);
 json_t *missions_report(struct db *db, int64_t mission_id, struct error *err);
+json_t *missions_whole(struct db *db, int64_t mission_id, struct error *err);
 
-/* The events of all missions, in the order of their storing: the number of the newest, and those
- * in a range of numbers, each as its mission's summary now with "event" and its "number" added. */
+/* The events of all missions, in the order of their storing: the number of the newest; the number
+ * before a mission's first; and those in a range of numbers, each as its mission's summary now with
+ * "event" and its "number" added. */
 bool missions_newest_event(struct db *db, int64_t *number, struct error *err);
+bool missions_event_before(struct db *db, int64_t mission_id, int64_t *number, struct error *err);
 json_t *missions_changes(struct db *db, int64_t after, int64_t through, int64_t limit,
                          struct error *err);
 
@@ -117,7 +105,7 @@ struct measurement_filter {
     int64_t end_ms;
 };
 
-/* Up to `limit` measurements of any missions, flat, by mission and then point, from the one after
+/* Up to `limit` measurements of any missions, flat, by mission, point and time, from the one after
  * `after`, which is an earlier result or NULL. */
 json_t *missions_measurements(struct db *db, const struct measurement_filter *filter,
                               const json_t *after, int64_t limit, struct error *err);

@@ -1,5 +1,7 @@
 #include "sql/points.h"
 
+#include <inttypes.h>
+
 #include "core/base/text.h"
 #include "sql/query.h"
 
@@ -80,17 +82,32 @@ bool points_load(struct db *db, struct site *site, struct error *err)
     return db_finish(&rows, err);
 }
 
-json_t *points_list(struct db *db, struct error *err)
+#define SELECT_POINTS                                                                              \
+    "SELECT id AS pointId, name, point.latitude, point.longitude, time AS 'last.time',"            \
+    " max(?2 - time, 0) / 1000.0 AS 'last.age', magnitude AS 'last.magnitude',"                    \
+    " value AS 'last.value', unit AS 'last.unit', mission_id AS 'last.missionId',"                 \
+    " drone_id AS 'last.droneId'"                                                                  \
+    " FROM point LEFT JOIN measurement ON point_id = id AND time = ("                              \
+    "   SELECT time FROM visit WHERE (point_id, latitude, longitude)"                              \
+    "     = (point.id, point.latitude, point.longitude) ORDER BY time DESC LIMIT 1)"
+
+json_t *points_list(struct db *db, int64_t now_ms, struct error *err)
 {
-    return db_select_json(
-        db,
-        "SELECT id AS pointId, name, point.latitude, point.longitude, time AS 'last.time',"
-        " magnitude AS 'last.magnitude', value AS 'last.value', unit AS 'last.unit',"
-        " measurement.mission_id AS 'last.missionId', drone_id AS 'last.droneId'"
-        " FROM point JOIN last_visit USING (id) LEFT JOIN measurement"
-        "   ON point_id = id AND measurement.mission_id = last_visit.mission_id"
-        " ORDER BY id",
-        NULL, err);
+    return db_select_json(db, SELECT_POINTS " GROUP BY id",
+                          DB_VALUES(db_optional(0), db_integer(now_ms)), err);
+}
+
+json_t *points_get(struct db *db, int64_t id, int64_t now_ms, struct error *err)
+{
+    json_t *rows = db_select_json(db, SELECT_POINTS " WHERE id = ?1",
+                                  DB_VALUES(db_integer(id), db_integer(now_ms)), err);
+    json_t *point = json_incref(json_array_get(rows, 0));
+
+    if (rows && !point) {
+        error_set(err, ERROR_NOT_FOUND, "unknown_point", "there is no point %" PRId64, id);
+    }
+    json_decref(rows);
+    return point;
 }
 
 bool points_remove_unchanged(struct db *db, const struct site *site, struct error *err)

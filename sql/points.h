@@ -19,7 +19,8 @@ bool points_import(struct db *db, struct site *site, struct import_counts *count
 bool points_load(struct db *db, struct site *site, struct error *err);
 
 /* In order of id, each with its latest measurement as `last`; a new reference. */
-json_t *points_list(struct db *db, struct error *err);
+json_t *points_list(struct db *db, int64_t now_ms, struct error *err);
+json_t *points_get(struct db *db, int64_t id, int64_t now_ms, struct error *err);
 
 /* Removes each stored point that is still exactly as in `site`. */
 bool points_remove_unchanged(struct db *db, const struct site *site, struct error *err);

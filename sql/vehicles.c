@@ -46,15 +46,15 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
         db_query(db,
                  "SELECT sensor_id, pad_latitude, pad_longitude, mission_id, task_id, order_id,"
                  " duty, point_id, service, boot_id, pack_lowest, from_latitude, from_longitude,"
-                 " to_latitude, to_longitude, via_pad, spot_latitude, spot_longitude, pack_used, "
-                 "pack_flown_s"
+                 " to_latitude, to_longitude, via_pad, spot_latitude, spot_longitude,"
+                 " pack_used, pack_flown_s, dips, is_above"
                  " FROM vehicle LEFT JOIN task ON task.id = task_id WHERE vehicle.drone_id = ?",
                  DB_VALUES(db_integer(id)));
 
     *record = (struct vehicle_record){ .id = id,
                                        .pad = nowhere,
                                        .pack.lowest_pct = NAN,
-                                       .clearance = { nowhere, nowhere, false, nowhere } };
+                                       .clearance = { nowhere, nowhere, .spot = nowhere } };
     if (db_next(&rows)) {
         record->sensor_id = db_integer_at(&rows, 0);
         record->pad = place_at(&rows, 1);
@@ -69,8 +69,10 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
         record->boot_id = (uint32_t)db_integer_at(&rows, 9);
         record->pack =
             (struct pack){ db_real_at(&rows, 10), db_real_at(&rows, 18), db_real_at(&rows, 19) };
-        record->clearance = (struct clearance){ place_at(&rows, 11), place_at(&rows, 13),
-                                                db_integer_at(&rows, 15), place_at(&rows, 16) };
+        record->clearance =
+            (struct clearance){ place_at(&rows, 11),      place_at(&rows, 13),
+                                db_integer_at(&rows, 15), place_at(&rows, 16),
+                                db_integer_at(&rows, 20), db_integer_at(&rows, 21) };
     }
     return db_finish(&rows, err);
 }
@@ -107,14 +109,17 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
         " order_id = ?, duty = ?, point_id = ?, service = ?, boot_id = ?,"
         " pack_lowest = ?, pack_used = ?, pack_flown_s = ?,"
         " from_latitude = ?, from_longitude = ?, to_latitude = ?,"
-        " to_longitude = ?, via_pad = ?, spot_latitude = ?, spot_longitude = ?"
+        " to_longitude = ?, via_pad = ?, spot_latitude = ?, spot_longitude = ?,"
+        " dips = ?, is_above = ?"
         " WHERE drone_id = ?",
         DB_VALUES(PLACE(record->pad), db_optional(record->task_id), db_integer(record->order_id),
                   db_text(DUTY_NAMES[record->duty]), db_optional(record->point_id),
                   db_text(service_name(record->service)), db_optional(record->boot_id),
                   db_real(record->pack.lowest_pct), db_real(record->pack.used_pct),
                   db_real(record->pack.flown_s), PLACE(clearance->from), PLACE(clearance->to),
-                  db_integer(clearance->via_pad), PLACE(clearance->spot), db_integer(record->id)),
+                  db_integer(clearance->via_pad), PLACE(clearance->spot),
+                  db_integer(clearance->dips), db_integer(clearance->is_above),
+                  db_integer(record->id)),
         err);
 }
 

@@ -30,7 +30,9 @@ struct clearance {
     struct geo_point from;
     struct geo_point to;
     bool via_pad;
-    struct geo_point spot; /* where it may land away from its pad; else NAN */
+    struct geo_point spot; /* where it is low, or may land, away from its pad; else NAN */
+    bool dips;             /* in a column over `to` as well */
+    bool is_above;         /* any of that may be above its own height */
 };
 
 /* What a vehicle has reported of the battery that it has now. */

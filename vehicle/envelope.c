@@ -4,13 +4,20 @@
 
 static const double SIDEWAYS_M = 2;
 static const double UP_OR_DOWN_M = 1;
+static const double OFF_THE_GROUND_M = 5;
+
+static bool is_at(const struct mission_item *item, const struct mesh_waypoint *waypoint)
+{
+    return geo_distance_m(item->place, waypoint->point) <= SIDEWAYS_M &&
+           (item->command == MAV_CMD_NAV_LAND ||
+            fabs(item->height_m - waypoint->height_m) <= UP_OR_DOWN_M);
+}
 
 /* The route's waypoint that the item is at, from `reached` on; the route's length if none. */
 static size_t follow_route(const struct mesh_order *order, size_t reached,
                            const struct mission_item *item)
 {
-    while (reached < order->route_length &&
-           geo_distance_m(item->place, order->route[reached].point) > SIDEWAYS_M) {
+    while (reached < order->route_length && !is_at(item, &order->route[reached])) {
         reached++;
     }
     return reached;
@@ -25,13 +32,17 @@ static const char *judge_landing(const struct vehicle *vehicle, bool is_last_ite
     return is_last_item ? NULL : "nothing follows a landing";
 }
 
-static const char *judge_height(const struct vehicle *vehicle, double height_m)
+static const char *judge_height(const struct vehicle *vehicle, const struct mission_item *item)
 {
-    if (height_m > vehicle->config.limits.ceiling_m) {
+    if (item->height_m > vehicle->config.limits.ceiling_m) {
         return "an item is above the ceiling";
     }
-    return fabs(height_m - FLEET_HEIGHT_M(vehicle->config.id)) > UP_OR_DOWN_M
-               ? "an item is not at this vehicle's own height"
+    if (item->height_m < vehicle->config.pad_height_m + OFF_THE_GROUND_M) {
+        return "an item is less than 5 m above this vehicle's pad";
+    }
+    return item->command == MAV_CMD_NAV_TAKEOFF &&
+                   fabs(item->height_m - FLEET_HEIGHT_M(vehicle->config.id)) > UP_OR_DOWN_M
+               ? "a takeoff is not at this vehicle's own height"
                : NULL;
 }
 
@@ -68,7 +79,7 @@ const char *envelope_judge_mission(const struct vehicle *vehicle, const struct m
         fault =
             item->command == MAV_CMD_NAV_LAND
                 ? judge_landing(vehicle, item + 1 == items + count, passed == order->route_length)
-                : judge_height(vehicle, item->height_m);
+                : judge_height(vehicle, item);
     }
     return fault;
 }

@@ -13,15 +13,12 @@ enum { HOLD_AFTER_MS = 5000, RETURN_AFTER_MS = 30000 };
 
 enum { BEGIN_LANDING_WITHIN_S = 30 };
 
-static void end_order(struct vehicle *vehicle, const char *reason, bool overruled)
+static void end_order(struct vehicle *vehicle, const char *reason, struct mesh_failure failure)
 {
-    struct mesh_message result = {
-        MESH_FAILURE,
-        .failure = { .vehicle_id = vehicle->config.id,
-                     .order_id = vehicle->order.order_id,
-                     .overruled = overruled },
-    };
+    struct mesh_message result = { MESH_FAILURE, .failure = failure };
 
+    result.failure.vehicle_id = vehicle->config.id;
+    result.failure.order_id = vehicle->order.order_id;
     log_warning("order %" PRIu32 " ends: %s", vehicle->order.order_id, reason);
     if (!vehicle->has_result && outbox_has_room_for(&vehicle->outbox, vehicle->order.order_id)) {
         text_copy(result.failure.reason, sizeof result.failure.reason, reason);
@@ -32,19 +29,29 @@ static void end_order(struct vehicle *vehicle, const char *reason, bool overrule
     protocol_stop(vehicle);
 }
 
+static const struct mesh_failure OVERRULED = { .overruled = true };
+
 static void return_home(struct vehicle *vehicle, const char *reason)
 {
-    end_order(vehicle, reason, true);
+    end_order(vehicle, reason, OVERRULED);
     vehicle->control = autopilot_is_landed(&vehicle->autopilot) ? CONTROL_OURS : CONTROL_RETURNING;
+}
+
+static bool blame_script(struct vehicle *vehicle)
+{
+    return vehicle->autopilot.request.state != REQUEST_FAILED &&
+           repertoire_blame(&vehicle->repertoire, vehicle->order.kind, vehicle->protocol.bundle);
 }
 
 void failsafe_fail_order(struct vehicle *vehicle, const char *reason)
 {
+    bool falls_back = blame_script(vehicle);
+
     if (vehicle->order.kind == ORDER_LAND) {
         return_home(vehicle, reason);
         return;
     }
-    end_order(vehicle, reason, false);
+    end_order(vehicle, reason, (struct mesh_failure){ .falls_back = falls_back });
     if (!autopilot_is_landed(&vehicle->autopilot)) {
         request_mode(&vehicle->autopilot, COPTER_BRAKE);
     }
@@ -65,7 +72,7 @@ static void give_way_if_overruled(struct vehicle *vehicle)
     snprintf(reason, sizeof reason, "%s changed the mode to %s",
              is_coming_down ? "a failsafe or a pilot" : "a pilot",
              copter_mode_name(mode) ? copter_mode_name(mode) : "one of their own");
-    end_order(vehicle, reason, true);
+    end_order(vehicle, reason, OVERRULED);
     vehicle->control = is_coming_down ? CONTROL_AUTOPILOT : CONTROL_PILOT;
 }
 
@@ -73,7 +80,7 @@ static void give_way_before_arming(struct vehicle *vehicle)
 {
     if (vehicle->protocol.host && vehicle->order.kind == ORDER_MEASURE &&
         vehicle->autopilot.mode_taken_ms > vehicle->protocol.started_ms) {
-        end_order(vehicle, "a pilot changed the mode on the ground", true);
+        end_order(vehicle, "a pilot changed the mode on the ground", OVERRULED);
     }
 }
 
@@ -93,7 +100,7 @@ static void watch_link(struct vehicle *vehicle)
         request_mode(&vehicle->autopilot, COPTER_BRAKE);
     } else if (silent_ms < HOLD_AFTER_MS && vehicle->is_interrupted) {
         vehicle->is_interrupted = false;
-        if (!protocol_start(vehicle, order_kind_name(vehicle->order.kind), &err)) {
+        if (!protocol_start(vehicle, &err)) {
             failsafe_fail_order(vehicle, err.message);
         }
     }
@@ -132,6 +139,7 @@ static void return_if_overdue(struct vehicle *vehicle)
         return_home(vehicle, "its battery is down to the reserve, and it returned by itself");
     } else if (protocol->host && vehicle->order.kind == ORDER_LAND &&
                vehicle->now_ms - protocol->started_ms >= BEGIN_LANDING_WITHIN_S * INT64_C(1000)) {
+        blame_script(vehicle);
         return_home(vehicle, "land.lua was not landing after 30 s, and it returned by itself");
     }
 }

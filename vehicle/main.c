@@ -14,7 +14,7 @@
 
 #define OUTBOX_FILE "outbox"
 
-enum { READ_BYTES = 4096, MAX_OUTBOX_BYTES = 1 << 20 };
+enum { READ_BYTES = 4096, MAX_OUTBOX_BYTES = 1 << 20, REVIEW_PERIOD_MS = 1000 };
 
 struct board {
     struct clock clock;
@@ -22,6 +22,7 @@ struct board {
     struct channel autopilot;
     struct channel instrument;
     struct vehicle *vehicle;
+    int64_t review_ms;
 };
 
 /* A failing card must not end a flight: the results are in memory too. */
@@ -67,6 +68,10 @@ static void take_turn(struct board *board)
         vehicle_hear_instrument(board->vehicle, clock_now_ms(clock), bytes, (size_t)length);
     }
     vehicle_step(board->vehicle, clock_now_ms(clock));
+    if (monotonic_ms() >= board->review_ms) {
+        board->review_ms = monotonic_ms() + REVIEW_PERIOD_MS;
+        vehicle_review_scripts(board->vehicle);
+    }
     radio_tend(&board->radio);
     channel_tend(&board->autopilot);
     channel_tend(&board->instrument);

@@ -6,7 +6,9 @@
 #include "vehicle/script_api.h"
 
 /* For one slice: a few milliseconds, so that a runaway script costs at most one slot. */
-static const struct script_limits LIMITS = { .instructions = 1000000, .memory_bytes = 4 << 20 };
+static const struct script_limits LIMITS = { .instructions = 1000000,
+                                             .memory_bytes = 4 << 20,
+                                             .processor_ms = 250 };
 
 /* Longer than any honest flight: against a gale, with time over to arm, climb and land. */
 static const double SLOWEST_M_S = 2;
@@ -52,9 +54,9 @@ static void prepare(lua_State *lua, void *context)
     lua_State *thread = lua_newthread(lua);
 
     luaL_ref(lua, LUA_REGISTRYINDEX);
-    script_offer_require(lua, &vehicle->config.scripts);
+    bundle_offer_require(lua, vehicle->protocol.with_sensor);
     script_api_open(lua, vehicle);
-    script_run_file(lua, &vehicle->config.scripts, "protocols", name);
+    bundle_run(lua, vehicle->protocol.with_sensor, SCRIPT_PROTOCOLS, name);
     if (!lua_isfunction(lua, -1)) {
         luaL_error(lua, "%s.lua must end with `return function(order)`", name);
     }
@@ -63,7 +65,20 @@ static void prepare(lua_State *lua, void *context)
     vehicle->protocol.thread = thread;
 }
 
-bool protocol_start(struct vehicle *vehicle, const char *name, struct error *err)
+/* A driver that is missing is the script's to find, if it asks for one. */
+static json_t *add_sensor(const struct vehicle_config *config, json_t *bundle)
+{
+    json_t *both = json_copy(bundle);
+    struct error err;
+    json_t *driver =
+        config->sensor ? bundle_read(&config->scripts, SCRIPT_SENSORS, config->sensor, &err) : NULL;
+
+    json_object_update_missing(both, driver);
+    json_decref(driver);
+    return both;
+}
+
+bool protocol_start(struct vehicle *vehicle, struct error *err)
 {
     static const enum vehicle_mode first_modes[] = {
         [ORDER_MEASURE] = MODE_ONROUTE,
@@ -71,11 +86,25 @@ bool protocol_start(struct vehicle *vehicle, const char *name, struct error *err
         [ORDER_WAIT] = MODE_WAITING,
     };
 
-    vehicle->mode = first_modes[vehicle->order.kind];
-    vehicle->protocol.name = name;
-    vehicle->protocol.started_ms = vehicle->now_ms;
-    vehicle->protocol.host = script_host_new(LIMITS, vehicle->now_ms);
-    vehicle->protocol.deadline_ms = vehicle->now_ms + time_allowed_ms(vehicle);
+    const struct vehicle_config *config = &vehicle->config;
+    enum order_kind kind = vehicle->order.kind;
+    const char *name = config->is_inspected ? "check" : order_kind_name(kind);
+    json_t *bundle = config->is_inspected
+                         ? bundle_read(&config->scripts, SCRIPT_PROTOCOLS, name, err)
+                         : repertoire_choose(&vehicle->repertoire, kind, err);
+
+    if (!bundle) {
+        return false;
+    }
+    vehicle->mode = first_modes[kind];
+    vehicle->protocol = (struct protocol){
+        .host = script_host_new(LIMITS, vehicle->now_ms),
+        .name = name,
+        .bundle = bundle,
+        .with_sensor = add_sensor(config, bundle),
+        .started_ms = vehicle->now_ms,
+        .deadline_ms = vehicle->now_ms + time_allowed_ms(vehicle),
+    };
     return script_run(vehicle->protocol.host, prepare, vehicle, err);
 }
 
@@ -93,16 +122,10 @@ static void resume(lua_State *lua, void *context)
 {
     struct vehicle *vehicle = context;
     lua_State *thread = vehicle->protocol.thread;
-    int argument_count = lua_status(thread) == LUA_YIELD ? 0 : 1;
-    int result_count;
-    int status = lua_resume(thread, lua, argument_count, &result_count);
 
-    if (status == LUA_OK) {
+    if (script_resume(lua, thread, lua_status(thread) == LUA_YIELD ? 0 : 1)) {
         vehicle->protocol.thread = NULL;
         check_outcome(lua, vehicle);
-    } else if (status != LUA_YIELD) {
-        lua_xmove(thread, lua, 1);
-        lua_error(lua);
     }
 }
 
@@ -129,6 +152,7 @@ bool protocol_step(struct vehicle *vehicle, struct error *err)
         return false;
     }
     if (!protocol->thread) {
+        repertoire_trust(&vehicle->repertoire, vehicle->order.kind, protocol->bundle);
         protocol_stop(vehicle);
     }
     return true;
@@ -137,6 +161,8 @@ bool protocol_step(struct vehicle *vehicle, struct error *err)
 void protocol_stop(struct vehicle *vehicle)
 {
     script_host_free(vehicle->protocol.host);
+    json_decref(vehicle->protocol.bundle);
+    json_decref(vehicle->protocol.with_sensor);
     vehicle->protocol = (struct protocol){ 0 };
     vehicle->mode = MODE_WAITING;
     request_cancel(&vehicle->autopilot);

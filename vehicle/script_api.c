@@ -86,7 +86,7 @@ static int vehicle_sensor(lua_State *lua)
     if (!config->sensor) {
         return luaL_error(lua, "this vehicle has no sensor: see --sensor");
     }
-    script_run_file(lua, &config->scripts, "sensors", config->sensor);
+    bundle_run(lua, script_api_vehicle(lua)->protocol.with_sensor, SCRIPT_SENSORS, config->sensor);
     return 1;
 }
 
@@ -112,8 +112,10 @@ static void check_may_report(lua_State *lua, const struct vehicle *vehicle)
     if (!autopilot_is_ready(&vehicle->autopilot)) {
         luaL_error(lua, "cannot report: the autopilot is silent, so the place is unknown");
     }
+    const struct mesh_waypoint *target = &order->route[order->route_length - 1];
+    struct mesh_position here = vehicle_position(vehicle);
     double distance_m =
-        geo_distance_m(vehicle->autopilot.state.place, order->route[order->route_length - 1].point);
+        fmax(geo_distance_m(here.point, target->point), fabs(here.height_m - target->height_m));
     if (distance_m > FLEET_MEASURING_RADIUS_M) {
         luaL_error(lua, "cannot report from %d m off the point", (int)ceil(distance_m));
     }
@@ -121,8 +123,7 @@ static void check_may_report(lua_State *lua, const struct vehicle *vehicle)
 
 static double optional_field(lua_State *lua, const char *key, double fallback, double most)
 {
-    double value =
-        lua_getfield(lua, 1, key) == LUA_TNIL ? fallback : script_check_field(lua, 1, key);
+    double value = script_optional_field(lua, 1, key, fallback);
 
     if (value < 0 || value > most) {
         luaL_error(lua, "a measurement's %s is out of range", key);

@@ -1,7 +1,7 @@
 /* What the files of the vehicle's state machine share. */
 #pragma once
 
-#include "core/script/host.h"
+#include "core/script/repertoire.h"
 #include "vehicle/autopilot.h"
 #include "vehicle/instrument.h"
 #include "vehicle/timekeeper.h"
@@ -20,6 +20,8 @@ struct protocol {
     struct script_host *host; /* NULL when there is none */
     lua_State *thread;
     const char *name;
+    json_t *bundle;
+    json_t *with_sensor; /* that and the sensor's driver, which is what runs */
     int64_t started_ms;
     int64_t resume_ms;
     int64_t deadline_ms;
@@ -48,6 +50,8 @@ struct vehicle {
     bool is_interrupted; /* by a lost link, and to be started again */
     enum vehicle_mode mode;
     struct protocol protocol;
+    struct repertoire repertoire;
+    uint32_t scripts_hash;
 
     bool sensor_works; /* these two are of an inspection */
     char sensor_finding[160];

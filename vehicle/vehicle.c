@@ -33,12 +33,13 @@ struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
     vehicle->config = *config;
     vehicle->now_ms = vehicle->linked_ms = now_ms;
     vehicle->order.kind = ORDER_WAIT;
+    vehicle->repertoire.folders = config->scripts;
     mesh_join(&vehicle->node, &config->mesh, config->id, 0);
     outbox_open(&vehicle->outbox, config->store);
     vehicle->control = vehicle->outbox.is_piloted ? CONTROL_PILOT : CONTROL_OURS;
     autopilot_init(&vehicle->autopilot, config->autopilot,
                    parameters_unknown(return_height_m, config->sets_parameters));
-    if (config->is_inspected && !protocol_start(vehicle, "check", &err)) {
+    if (config->is_inspected && !protocol_start(vehicle, &err)) {
         fail_script(vehicle, err.message);
     }
     return vehicle;
@@ -48,6 +49,7 @@ void vehicle_free(struct vehicle *vehicle)
 {
     if (vehicle) {
         protocol_stop(vehicle);
+        repertoire_release(&vehicle->repertoire);
         mesh_leave(&vehicle->node);
         free(vehicle);
     }
@@ -103,7 +105,7 @@ static void take_order(struct vehicle *vehicle, const struct mesh_order *order)
     protocol_stop(vehicle);
     vehicle->order = *order;
     vehicle->has_result = vehicle->is_interrupted = false;
-    if (!protocol_start(vehicle, order_kind_name(order->kind), &err)) {
+    if (!protocol_start(vehicle, &err)) {
         failsafe_fail_order(vehicle, err.message);
     }
 }
@@ -198,6 +200,7 @@ static struct mesh_message compose_status(const struct vehicle *vehicle)
         .east_m_s = state->east_m_s,
         .down_m_s = state->down_m_s,
         .battery_pct = state->battery_pct,
+        .scripts_hash = vehicle->scripts_hash,
     };
 
     return (struct mesh_message){ MESH_STATUS, .status = status };
@@ -238,6 +241,11 @@ void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
         fail_script(vehicle, err.message);
     }
     autopilot_tend(&vehicle->autopilot, now_ms);
+}
+
+void vehicle_review_scripts(struct vehicle *vehicle)
+{
+    vehicle->scripts_hash = repertoire_hash(&vehicle->repertoire);
 }
 
 int64_t vehicle_wake_ms(const struct vehicle *vehicle, int64_t now_ms)

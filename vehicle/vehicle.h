@@ -42,3 +42,6 @@ void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, const uint
 /* Call after any input, and at vehicle_wake_ms. */
 void vehicle_step(struct vehicle *vehicle, int64_t now_ms);
 int64_t vehicle_wake_ms(const struct vehicle *vehicle, int64_t now_ms);
+
+/* Reads its protocols for the hash in its status. Call it now and then. */
+void vehicle_review_scripts(struct vehicle *vehicle);

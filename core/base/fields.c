@@ -36,7 +36,15 @@ static bool read_ids(const struct field *field, const json_t *list, struct error
     return true;
 }
 
-static bool read_field(const struct field *field, const json_t *value, struct error *err)
+static bool read_real(const struct field *field, const json_t *value, struct error *err)
+{
+    *field->real = json_number_value(value);
+    return (json_is_number(value) && *field->real >= field->min && *field->real <= field->max) ||
+           FAIL(err, ERROR_INVALID, "bad_field", "%s must be a number from %.15g to %.15g",
+                field->key, field->min, field->max);
+}
+
+static bool read_field(const struct field *field, json_t *value, struct error *err)
 {
     if (field->text) {
         return read_text(field, value, err);
@@ -44,7 +52,20 @@ static bool read_field(const struct field *field, const json_t *value, struct er
     if (field->count) {
         return read_ids(field, value, err);
     }
-    return json_is_null(value) || json_to_id(value, field->key, field->id, err);
+    if (json_is_null(value)) {
+        return true;
+    }
+    if (field->json) {
+        *field->json = value;
+        return true;
+    }
+    if (field->flag) {
+        *field->flag = json_is_true(value);
+        return json_is_boolean(value) ||
+               FAIL(err, ERROR_INVALID, "bad_field", "%s must be true or false", field->key);
+    }
+    return field->real ? read_real(field, value, err)
+                       : json_to_id(value, field->key, field->id, err);
 }
 
 static bool refuse_key(const char *key, const char *what, const struct field *fields, size_t count,

@@ -5,14 +5,26 @@
 
 enum { FIELD_NAME_BYTES = 200 };
 
-/* Text, an id, or with `count` a list of ids. A null clears text and lists, and leaves an id. */
+/* Text, an id, with `count` a list of ids, a number, a truth, or any JSON. A null clears text and
+ * lists, and leaves the rest. */
 struct field {
     const char *key;
     const char **text; /* borrowed from the object */
     int64_t *id;
     size_t *count;
     size_t limit; /* bytes of text, or ids in a list */
+    double *real;
+    double min;
+    double max;
+    bool *flag;
+    json_t **json; /* borrowed */
 };
+
+#define FIELD_PLACE(place)                                                                         \
+    { "latitude", .real = &(place).latitude_deg, .min = -90, .max = 90 },                          \
+    {                                                                                              \
+        "longitude", .real = &(place).longitude_deg, .min = -180, .max = 180                       \
+    }
 
 /* A key that is not in the table is an error: ignoring it would do something other than what was
  * asked. `what` names the object in errors. */

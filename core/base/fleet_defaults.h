@@ -23,10 +23,13 @@ struct flight_limits {
       .min = 5, .max = 60 }
 // clang-format on
 
-enum { FLEET_ENDURANCE_S = 25 * 60 };
+enum { FLEET_ENDURANCE_S = 25 * 60, FLEET_LONGEST_LINGER_S = 3600 };
 
 /* A measurement counts from this near its point. */
 enum { FLEET_MEASURING_RADIUS_M = 3 };
+
+/* The lowest that a request may ask for, above the datum. */
+enum { FLEET_LOWEST_MEASURING_M = 15 };
 
 /* Autopilot N talks to the first port + N times the step. */
 enum { FLEET_AUTOPILOT_PORT = 14550, FLEET_PORT_STEP = 10 };

@@ -60,7 +60,7 @@ static void print_default(const struct option_row *row)
 static void print_help(const struct program_usage *usage)
 {
     printf("Usage: %s [OPTION]... %s\n%s\n\n", usage->name,
-           usage->operand ? usage->operand_name : "", usage->summary);
+           usage->operand_name ? usage->operand_name : "", usage->summary);
     for (size_t i = 0; i < usage->row_count; i++) {
         const struct option_row *row = &usage->rows[i];
         char *call = text_format("--%s %s", row->name, row->value_name ? row->value_name : "");
@@ -96,6 +96,12 @@ static bool assign_switch(bool *target, const char *text, struct error *err)
     return FAIL(err, ERROR_INVALID, "bad_option", "is true or false, not '%s'", text);
 }
 
+static void add_word(struct words *words, const char *word)
+{
+    words->items = memory_grow(words->items, &words->capacity, words->count + 1, sizeof word);
+    words->items[words->count++] = word;
+}
+
 bool option_assign(const struct option_row *row, const char *text, struct error *err)
 {
     int64_t *integer = row->target;
@@ -108,6 +114,9 @@ bool option_assign(const struct option_row *row, const char *text, struct error 
         *(const char **)row->target = text;
         return (*text || FAIL(err, ERROR_INVALID, "bad_option", "cannot be empty")) &&
                (!row->check || row->check(text, err));
+    case OPTION_WORDS:
+        add_word(row->target, text);
+        return true;
     case OPTION_INTEGER:
         if (text_to_integer(text, integer) && within_limits(row, (double)*integer)) {
             return true;
@@ -182,6 +191,9 @@ void options_parse(const struct program_usage *usage, int argc, char **argv)
     }
     if (usage->operand) {
         *usage->operand = argv[optind++];
+    }
+    while (usage->operands && optind < argc) {
+        add_word(usage->operands, argv[optind++]);
     }
     if (optind < argc) {
         options_refuse(usage->name, "unexpected argument '%s'", argv[optind]);

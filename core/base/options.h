@@ -12,6 +12,14 @@ enum option_kind {
     OPTION_TEXT,    /* const char *, pointing into argv */
     OPTION_INTEGER, /* int64_t, from min to max */
     OPTION_REAL,    /* double, from min to max */
+    OPTION_WORDS,   /* struct words, one more each time that it is given */
+};
+
+/* They point into argv. Free `items`. */
+struct words {
+    const char **items;
+    size_t count;
+    size_t capacity;
 };
 
 struct option_row {
@@ -33,6 +41,7 @@ struct program_usage {
     size_t row_count;
     const char *operand_name; /* of the one argument that is no option, if it takes one */
     const char **operand;
+    struct words *operands; /* in place of that, if it takes any number */
 };
 
 /* Fills in the targets. Exits 0 after --help or --version, and EXIT_USAGE on a wrong call. */

@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/link/channel.h"
 
-enum { SETTING_COUNT = 18, MAX_PREFIX = 100 };
+enum { SETTING_COUNT = 19, MAX_PREFIX = 100 };
 
 struct setting_rows {
     struct option_row rows[SETTING_COUNT];
@@ -77,6 +77,8 @@ static struct setting_rows describe(struct settings *settings)
         FLEET_LIMIT_OPTIONS(settings->limits),
         { "endurance", OPTION_REAL, &settings->endurance_s, "SECONDS",
           "how long a full battery flies", .min = 60, .max = 86400 },
+        { "linger", OPTION_REAL, &settings->linger_s, "SECONDS",
+          "how long vehicles stay airborne after a mission", .max = FLEET_LONGEST_LINGER_S },
     } };
 }
 

@@ -27,6 +27,7 @@ struct settings {
     bool admit_plain;
     struct flight_limits limits;
     double endurance_s;
+    double linger_s;
 };
 
 struct settings settings_defaults(void);

@@ -41,6 +41,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, struct mesh_sta
         .vehicle_id = wire->vehicleid,
         .order_id = wire->orderid,
         .boot_id = wire->bootid,
+        .scripts_hash = wire->scriptshash,
         .hindrance = wire->hindrance <= HINDRANCE_TWIN ? wire->hindrance : HINDRANCE_NONE,
         .on_its_own = wire->flags & FLAG_ON_ITS_OWN,
         .still = wire->flags & FLAG_STILL,
@@ -136,7 +137,8 @@ static bool decode_failure(const OCONTSOLAR__OrderFailure *wire, struct mesh_fai
 {
     *failure = (struct mesh_failure){ .vehicle_id = wire->vehicleid,
                                       .order_id = wire->orderid,
-                                      .overruled = wire->overruled };
+                                      .overruled = wire->overruled,
+                                      .falls_back = wire->fallsback };
     text_copy(failure->reason, sizeof failure->reason, wire->reason);
     return true;
 }

@@ -47,6 +47,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.mode = modes[status->mode];
     wire.bootid = status->boot_id;
     wire.hindrance = status->hindrance;
+    wire.scriptshash = status->scripts_hash;
     wire.orderid = status->order_id;
     wire.flags = (status->landed ? FLAG_LANDED : 0) | (status->ready ? FLAG_READY : 0) |
                  (status->mode == MODE_RETURNING ? FLAG_RETURNING : 0) |
@@ -137,6 +138,7 @@ static size_t encode_failure(const struct mesh_message *message, uint8_t *datagr
     wire.orderid = failure.order_id;
     wire.reason = failure.reason;
     wire.overruled = failure.overruled;
+    wire.fallsback = failure.falls_back;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_ORDER_FAILURE;
     envelope.orderfailure = &wire;

@@ -46,9 +46,11 @@ struct mesh_status {
     double roll_rad, pitch_rad, yaw_rad;
     double north_m_s, east_m_s, down_m_s;
     double battery_pct; /* NAN when unknown */
+    uint32_t scripts_hash;
 };
 
 enum order_kind { ORDER_MEASURE, ORDER_LAND, ORDER_WAIT };
+enum { ORDER_KIND_COUNT = ORDER_WAIT + 1 };
 
 struct mesh_waypoint {
     struct geo_point point;
@@ -89,7 +91,8 @@ struct mesh_failure {
     uint32_t vehicle_id;
     uint32_t order_id;
     char reason[96];
-    bool overruled; /* by a pilot or a failsafe, so the order itself may be sound */
+    bool overruled;  /* by a pilot or a failsafe, so the order itself may be sound */
+    bool falls_back; /* to another script, which may well not fail */
 };
 
 struct mesh_receipt {

@@ -2,22 +2,30 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/script/host.h"
+#include "core/base/error.h"
 
-/* Searched in this order, so that a user's file takes the place of a shipped one. */
+#define SCRIPT_POLICIES "assign"
+#define SCRIPT_PROTOCOLS "protocols"
+#define SCRIPT_SENSORS "sensors"
+#define SCRIPT_LIBRARIES "lib"
+
+/* No dots or slashes: a name can come from a request, and ends up in a path. */
+#define SCRIPT_NAME_ALPHABET "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+enum { SCRIPT_MAX_NAME = 64, SCRIPT_MAX_BYTES = 256 << 10 };
+
+/* Searched in this order, so that a user's file takes the place of a shipped one. Any may be NULL.
+ */
 struct script_folders {
     const char *own;
-    const char *fleets; /* may be NULL */
+    const char *fleets;
     const char *shipped;
 };
+
+bool script_check_name(const char *name, struct error *err);
+
+/* Refuses what is not text, and mends what is nearly UTF-8, such as a comment in Latin-1. */
+bool script_settle_text(struct buffer *text, const char *name, struct error *err);
 
 /* Appends the script's text. A script that is in no folder is ERROR_NOT_FOUND. */
 bool script_read(const struct script_folders *folders, const char *kind, const char *name,
                  struct buffer *text, struct error *err);
-
-/* For use in a body: runs the script and pushes what it returns, or raises. */
-void script_run_file(lua_State *lua, const struct script_folders *folders, const char *kind,
-                     const char *name);
-
-/* For use in a body: defines require("lib.NAME"), which reaches lib/ and nothing else. */
-void script_offer_require(lua_State *lua, const struct script_folders *folders);

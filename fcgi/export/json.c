@@ -42,7 +42,7 @@ static bool write_mission(struct export *export, struct error *err)
 {
     struct db *fleet = request_fleet(export->request, err);
     json_t *mission =
-        fleet ? missions_report(fleet, export->selection->filter.streams.mission_id, err) : NULL;
+        fleet ? missions_whole(fleet, export->selection->filter.streams.mission_id, err) : NULL;
 
     if (mission) {
         buffer_append_text(export->output, ",\n\"mission\":");

@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/log.h"
 #include "core/control/client.h"
-#include "sql/missions.h"
+#include "sql/queue.h"
 
 enum { LOOK_PERIOD_MS = 250, CALL_TIMEOUT_MS = 2000 };
 
@@ -33,7 +33,7 @@ void demo_tend(struct demo *demo)
         return;
     }
     demo->look_again_ms = monotonic_ms() + LOOK_PERIOD_MS;
-    if (missions_count_queued(demo->fleet, &queued, &err) && queued == 0) {
+    if (queue_count(demo->fleet, &queued, &err) && queued == 0) {
         json_t *request = json_pack("{s:s, s:o}", "name", "Demo", "points", pick_points(demo));
         bool sent =
             json_discard(control_call(&CONTROL_GROUND, "request", request, CALL_TIMEOUT_MS, &err));

@@ -1,16 +1,15 @@
 /* The operator's commands, through the same door as the API's. */
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "core/base/data_folder.h"
 #include "core/base/memory.h"
 #include "core/base/options.h"
 #include "core/base/text.h"
 #include "core/control/client.h"
 #include "ground/cli/commands.h"
+#include "ground/cli/running.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { TIMEOUT_MS = 5000 };
 
@@ -32,6 +31,9 @@ static void print_vehicle(const json_t *drone)
         printf(" %s at %.0f m, battery %.0f%%.", is_landed ? "Landed" : text_at(drone, "mode", ""),
                json_number_value(json_object_get(json_object_get(drone, "position"), "height")),
                json_number_value(battery));
+    }
+    if (json_is_false(json_object_get(drone, "scriptsMatch"))) {
+        printf(" Its protocols are not the ground's.");
     }
     printf("\n");
 }
@@ -55,24 +57,20 @@ static bool print_answer(json_t *answer)
     return json_discard(answer);
 }
 
-/* Returns the operand, if the command takes one. A mistyped folder is not created. */
+/* Returns the operand, if the command takes one. */
 static const char *enter(int argc, char **argv, const char *summary, const char *operand_name)
 {
     static char name[32];
     const char *data = NULL;
     const char *operand = NULL;
-    const struct option_row row = {
-        "data", OPTION_TEXT, &data, "DIR", "the running server's data folder", .required = true
-    };
-    const struct program_usage usage = { name, summary,      &row,
-                                         1,    operand_name, operand_name ? &operand : NULL };
-    struct error err;
+    const struct option_row row = RUNNING_DATA_OPTION(data);
+    const struct program_usage usage = { name,         summary,
+                                         &row,         1,
+                                         operand_name, .operand = operand_name ? &operand : NULL };
 
     snprintf(name, sizeof name, "bandada %s", argv[0]);
     options_parse(&usage, argc, argv);
-    if (chdir(data) != 0) {
-        exit(program_status(FAIL_ERRNO(&err, "cannot enter %s", data), &err));
-    }
+    running_enter(data, name);
     return operand;
 }
 

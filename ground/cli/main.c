@@ -13,6 +13,8 @@ static const struct command {
 } COMMANDS[] = {
     { "up", "run the whole server in the foreground", command_up },
     { "sim", "run the whole server with a simulated fleet", command_sim },
+    { "request", "ask for measurements at some points", command_request },
+    { "trial", "compare assignment policies, with no servers", command_trial },
     { "import", "load a recorded flight or an export", command_import },
     { "fleet", "list the vehicles, and what keeps each from flying", command_fleet },
     { "release", "let a vehicle, or all, be flown", command_for_vehicles },

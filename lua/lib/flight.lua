@@ -4,7 +4,7 @@ local flight = {}
 
 local POLL_SECONDS = 0.2
 local SLOWEST_SPEED = 2 -- over the ground, into a wind that is barely flyable
-local SPARE_SECONDS = 120 -- to climb or to land
+local SPARE_SECONDS = 120 -- to take off or to land
 local STOPPING_SECONDS = 30
 local STOPPED_SPEED = 1
 
@@ -22,11 +22,12 @@ function flight.wait_until(what, seconds, condition)
   end
 end
 
----A generous time for the flight to a place.
----@param place Place
+---A generous time for the flight along a route.
+---@param route Waypoint[]
 ---@return number seconds
-function flight.time_limit(place)
-  return vehicle.distance_to(place) / SLOWEST_SPEED + SPARE_SECONDS
+function flight.time_limit(route)
+  local metres = vehicle.distance_to(route[1]) + vehicle.distance_to(route[#route])
+  return metres / SLOWEST_SPEED + math.max(route[1].height, route[#route].height) + SPARE_SECONDS
 end
 
 ---@param kind ItemKind

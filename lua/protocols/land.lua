@@ -21,7 +21,7 @@ return function(order)
     autopilot.set_mode("LAND") -- calls off a take-off that is spinning up
   end
 
-  flight.wait_until("land", flight.time_limit(order.target) + order.target.height, function()
+  flight.wait_until("land", flight.time_limit(order.route), function()
     local state = vehicle.state()
     return state.on_ground and not state.armed
   end)

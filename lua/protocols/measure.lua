@@ -1,4 +1,4 @@
--- Fly to the point at this vehicle's own height, hold still there, measure, and report.
+-- Fly to the point at this vehicle's own height, hold still at the one asked for, measure, and report.
 
 local flight = require("lib.flight")
 
@@ -48,7 +48,7 @@ return function(order)
   local items = flight.items_along(order.route)
   table.insert(items, flight.item("hover", order.target))
   flight.start(items)
-  flight.wait_until("reach the point", flight.time_limit(order.target), function()
+  flight.wait_until("reach the point", flight.time_limit(order.route), function()
     assert(vehicle.state().armed, "the autopilot has disarmed")
     return is_still_over(order.target)
   end)

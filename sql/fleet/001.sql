@@ -23,12 +23,23 @@ CREATE TABLE mission (
     name         TEXT,
     state        TEXT NOT NULL
                  CHECK (state IN ('queued', 'running', 'done', 'aborted', 'failed', 'external')),
-    policy       TEXT,
     paused       INTEGER NOT NULL DEFAULT FALSE,
     requested_at INTEGER NOT NULL,
     started_at   INTEGER,
     measured_at  INTEGER,
-    finished_at  INTEGER
+    finished_at  INTEGER,
+    -- The terms of a request, as docs/missions.md has them.
+    policy       TEXT,
+    priority     INTEGER,
+    deadline     INTEGER,
+    dwell_s      REAL,
+    height       REAL,
+    every_s      REAL,
+    linger_s     REAL,
+    vehicles     TEXT,    -- a JSON list of ids
+    queued_at    INTEGER, -- earlier than requested_at if it took another's place
+    request_key  TEXT UNIQUE,
+    request_hash TEXT     -- to tell a retry from another request with that key
 ) STRICT;
 
 CREATE INDEX mission_by_state ON mission (state, id);
@@ -74,11 +85,28 @@ CREATE TABLE mission_point (
     name       TEXT NOT NULL,
     latitude   REAL NOT NULL,
     longitude  REAL NOT NULL,
-    failure    TEXT, -- why it will not be measured
+    due_at     INTEGER, -- when it is next to be measured: 0 at first, and NULL for never
+    failure    TEXT,    -- why it will not be measured
     PRIMARY KEY (mission_id, point_id)
 ) STRICT, WITHOUT ROWID;
 
--- The key is what makes a point count once, however often its result arrives.
+CREATE INDEX mission_point_due ON mission_point (mission_id, due_at) WHERE due_at IS NOT NULL;
+
+-- Each script that has decided a mission, from the time when it took over.
+CREATE TABLE mission_script (
+    id         INTEGER PRIMARY KEY,
+    mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
+    time       INTEGER NOT NULL,
+    policy     TEXT NOT NULL,
+    files      TEXT NOT NULL CHECK (json_valid(files)),    -- texts by path
+    vehicles   TEXT NOT NULL CHECK (json_valid(vehicles)), -- as they were then, for a trial
+    imported   INTEGER NOT NULL DEFAULT FALSE              -- and so never run here
+) STRICT;
+
+CREATE INDEX mission_script_by_mission ON mission_script (mission_id);
+CREATE INDEX mission_script_by_policy ON mission_script (policy);
+
+-- Only a standing request has more than one for a point.
 CREATE TABLE measurement (
     mission_id INTEGER NOT NULL,
     point_id   INTEGER NOT NULL,
@@ -95,28 +123,24 @@ CREATE TABLE measurement (
     spread     REAL,
     tilt       REAL, -- degrees
     delivered  INTEGER NOT NULL DEFAULT TRUE, -- to the broker, as a reading
-    PRIMARY KEY (mission_id, point_id),
+    PRIMARY KEY (mission_id, point_id, time),
     FOREIGN KEY (mission_id, point_id) REFERENCES mission_point ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 
+CREATE INDEX measurement_by_mission ON measurement (mission_id, time);
 CREATE INDEX measurement_by_point ON measurement (point_id, time);
 
 CREATE INDEX measurement_undelivered ON measurement (delivered) WHERE NOT delivered;
 
--- The mission that last measured each point, at the place that the point has now.
-CREATE VIEW last_visit AS
-SELECT id, (
-    SELECT mission_id FROM measurement CROSS JOIN mission_point AS visited USING (mission_id, point_id)
-    WHERE point_id = point.id
-      AND (visited.latitude, visited.longitude) = (point.latitude, point.longitude)
-    ORDER BY time DESC LIMIT 1
-) AS mission_id FROM point;
+-- Measurements with the place that their point had then, which it may not have now.
+CREATE VIEW visit AS
+SELECT point_id, time, asked.latitude, asked.longitude
+FROM measurement CROSS JOIN mission_point AS asked USING (mission_id, point_id);
 
-CREATE VIEW open_point AS
-SELECT * FROM mission_point AS wanted
-WHERE failure IS NULL AND NOT EXISTS (
-    SELECT 1 FROM measurement WHERE mission_id = wanted.mission_id AND point_id = wanted.point_id
-);
+CREATE VIEW mission_point_state AS
+SELECT *, (
+    SELECT max(time) FROM measurement WHERE mission_id = wanted.mission_id AND point_id = wanted.point_id
+) AS measured_at FROM mission_point AS wanted;
 
 -- A deleted mission keeps one event, which says so, until its id is used again.
 CREATE TABLE mission_event (
@@ -156,5 +180,7 @@ CREATE TABLE vehicle (
     to_longitude   REAL,
     via_pad        INTEGER NOT NULL DEFAULT FALSE,
     spot_latitude  REAL,
-    spot_longitude REAL
+    spot_longitude REAL,
+    dips           INTEGER NOT NULL DEFAULT FALSE,
+    is_above       INTEGER NOT NULL DEFAULT FALSE
 ) STRICT;

@@ -1,11 +1,11 @@
-/* Runs each plan in a child process. Instruction budgets miss the loops inside Lua's library
- * functions, and the only thing that stops those is a kill. */
+/* Runs each plan in a child process, so that the ground keeps its slot meanwhile, and whatever a
+ * script does to its process costs only that plan. */
 #pragma once
 
 #include <sys/types.h>
 
 #include "core/base/buffer.h"
-#include "ground/plan.h"
+#include "ground/assign/plan.h"
 
 struct planner {
     pid_t child; /* 0 when no plan is under way */
@@ -18,8 +18,8 @@ struct planner {
 #define PLANNER_IDLE ((struct planner){ .fd = -1 })
 
 /* On failure, no plan is under way. */
-bool planner_start(struct planner *planner, const struct script_folders *folders,
-                   const struct plan_request *request, int64_t monotonic_now_ms, struct error *err);
+bool planner_start(struct planner *planner, const struct plan_request *request,
+                   int64_t monotonic_now_ms, struct error *err);
 
 /* Never blocks. True once for each start, when the child has answered, died or run out of time;
  * the caller then releases the plan. */

@@ -1,4 +1,4 @@
-#include "ground/planner.h"
+#include "ground/assign/planner.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -11,20 +11,19 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "ground/policy.h"
+#include "ground/assign/policy.h"
 
-enum { TIME_LIMIT_MS = 5000, READ_CHUNK = 65536 };
+enum { TIME_LIMIT_MS = 15000, READ_CHUNK = 65536 };
 
 /* The answer is the struct plan and then its steps, as they lie in memory. */
-static _Noreturn void plan_in_child(int fd, const struct script_folders *folders,
-                                    const struct plan_request *request)
+static _Noreturn void plan_in_child(int fd, const struct plan_request *request)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* Our copies of the ground's sockets must not keep them open. */
     dup2(fd, STDOUT_FILENO);
     closefrom(STDERR_FILENO + 1);
 
-    struct plan plan = policy_run(folders, request);
+    struct plan plan = policy_run(request);
     FILE *answer = fdopen(STDOUT_FILENO, "w");
     if (answer) {
         fwrite(&plan, sizeof plan, 1, answer);
@@ -34,8 +33,8 @@ static _Noreturn void plan_in_child(int fd, const struct script_folders *folders
     _exit(EXIT_SUCCESS);
 }
 
-bool planner_start(struct planner *planner, const struct script_folders *folders,
-                   const struct plan_request *request, int64_t monotonic_now_ms, struct error *err)
+bool planner_start(struct planner *planner, const struct plan_request *request,
+                   int64_t monotonic_now_ms, struct error *err)
 {
     int ends[2];
 
@@ -44,7 +43,7 @@ bool planner_start(struct planner *planner, const struct script_folders *folders
     }
     pid_t child = fork();
     if (child == 0) {
-        plan_in_child(ends[1], folders, request);
+        plan_in_child(ends[1], request);
     }
     if (child < 0) {
         error_set_errno(err, "cannot start the planner");

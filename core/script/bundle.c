@@ -1,0 +1,111 @@
+#include "core/script/bundle.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/text.h"
+
+#define LIBRARY_PREFIX SCRIPT_LIBRARIES "."
+
+static void add(json_t *bundle, const char *kind, const char *name, const char *text)
+{
+    char *path = text_format("%s/%s.lua", kind, name);
+
+    if (!json_object_get(bundle, path)) {
+        json_object_set_new(bundle, path, json_string(text));
+    }
+    free(path);
+}
+
+/* A name that is no library's may well be in a comment. If not, require will say so. */
+static void add_libraries_named_in(json_t *bundle, const struct script_folders *folders,
+                                   const char *text)
+{
+    while ((text = strstr(text, LIBRARY_PREFIX))) {
+        text += strlen(LIBRARY_PREFIX);
+
+        char *name = text_format("%.*s", (int)strspn(text, SCRIPT_NAME_ALPHABET), text);
+        struct buffer library = { 0 };
+        struct error err;
+        if (script_read(folders, SCRIPT_LIBRARIES, name, &library, &err)) {
+            add(bundle, SCRIPT_LIBRARIES, name, library.data);
+        }
+        buffer_free(&library);
+        free(name);
+    }
+}
+
+json_t *bundle_around(const struct script_folders *folders, const char *kind, const char *name,
+                      const char *text)
+{
+    json_t *bundle = json_object();
+
+    add(bundle, kind, name, text);
+    /* jansson keeps the order of insertion, so this comes to those that it adds. */
+    for (void *at = json_object_iter(bundle); at; at = json_object_iter_next(bundle, at)) {
+        add_libraries_named_in(bundle, folders, json_string_value(json_object_iter_value(at)));
+    }
+    return bundle;
+}
+
+json_t *bundle_read(const struct script_folders *folders, const char *kind, const char *name,
+                    struct error *err)
+{
+    struct buffer text = { 0 };
+    json_t *bundle = script_read(folders, kind, name, &text, err)
+                         ? bundle_around(folders, kind, name, text.data)
+                         : NULL;
+
+    buffer_free(&text);
+    return bundle;
+}
+
+uint32_t bundle_hash(uint32_t hash, const json_t *bundle)
+{
+    struct buffer text = { 0 };
+    uint8_t digest[crypto_generichash_BYTES_MIN];
+
+    buffer_append_integer(&text, hash);
+    json_append_text(&text, bundle ? bundle : json_null());
+    crypto_generichash(digest, sizeof digest, (const uint8_t *)text.data, text.length, NULL, 0);
+    buffer_free(&text);
+    return (uint32_t)digest[0] << 24 | digest[1] << 16 | digest[2] << 8 | digest[3];
+}
+
+void bundle_run(lua_State *lua, const json_t *bundle, const char *kind, const char *name)
+{
+    const char *path = lua_pushfstring(lua, "%s/%s.lua", kind, name);
+    const char *text = json_string_value(json_object_get(bundle, path));
+
+    if (!text) {
+        luaL_error(lua, "there is no lua/%s", path);
+    }
+    lua_pop(lua, 1);
+    script_compile(lua, name, text);
+    lua_call(lua, 0, 1);
+}
+
+static int require_library(lua_State *lua)
+{
+    const char *name = luaL_checkstring(lua, 1);
+    int loaded = lua_upvalueindex(2);
+
+    luaL_argcheck(lua, strncmp(name, LIBRARY_PREFIX, strlen(LIBRARY_PREFIX)) == 0, 1,
+                  "only lib.NAME");
+    if (lua_getfield(lua, loaded, name) == LUA_TNIL) {
+        bundle_run(lua, lua_touserdata(lua, lua_upvalueindex(1)), SCRIPT_LIBRARIES,
+                   name + strlen(LIBRARY_PREFIX));
+        lua_pushvalue(lua, -1);
+        lua_setfield(lua, loaded, name);
+    }
+    return 1;
+}
+
+void bundle_offer_require(lua_State *lua, const json_t *bundle)
+{
+    lua_pushlightuserdata(lua, (void *)bundle);
+    lua_newtable(lua);
+    lua_pushcclosure(lua, require_library, 2);
+    lua_setglobal(lua, "require");
+}

@@ -1,0 +1,41 @@
+/* How long ArduCopter takes over things, at its stock speeds and in still air, and how much battery
+ * that asks for. */
+#pragma once
+
+#include "core/geo/geo.h"
+
+#define FLIGHT_CRUISE_M_S 10.0
+
+struct flight_model {
+    double speed_m_s;
+    double cruise_height_m;
+    struct geo_point pad;
+    double drain_pct_s;
+    bool is_ideal; /* it starts and stops at once, as in a plain trial */
+};
+
+struct flight_place {
+    struct geo_point point;
+    double height_m; /* NAN for the cruise height */
+};
+
+/* Straight up or down; NAN is the cruise height. From the ground this includes spinning up. */
+double flight_vertical_s(const struct flight_model *model, double from_height_m,
+                         double to_height_m);
+
+/* A level leg, from rest to rest. */
+double flight_level_s(const struct flight_model *model, double distance_m);
+
+/* To the cruise height, across, and to the height of `to`. */
+double flight_leg_s(const struct flight_model *model, struct flight_place from,
+                    struct flight_place to);
+
+/* To its pad, until it is disarmed. */
+double flight_home_s(const struct flight_model *model, struct flight_place from);
+
+/* The battery that it must have above its reserve, for the way home into a wind with time to spare:
+ * to stay where it is; to expect to leave a place with; and to be sent there and dwell. */
+double flight_staying_pct(const struct flight_model *model, struct flight_place here);
+double flight_leaving_pct(const struct flight_model *model, struct flight_place there);
+double flight_visiting_pct(const struct flight_model *model, struct flight_place from,
+                           struct flight_place to, double dwell_s);

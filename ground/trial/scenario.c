@@ -1,0 +1,252 @@
+#include "ground/trial/scenario.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/base/fields.h"
+#include "core/base/fleet_defaults.h"
+#include "core/base/memory.h"
+
+enum { MAX_VEHICLES = 200, MAX_HEIGHT_M = 10000, DAY_S = 86400, PATROL_S = 1800 };
+
+/* Beyond this a site is not flat, and a swapped latitude and longitude is the likelier cause. */
+enum { WIDEST_KM = 200 };
+
+/* What the scenario says once for all of its vehicles and points. */
+struct usual {
+    struct plan_point point;
+    bool is_realistic;
+    double highest_m;
+};
+
+static bool blame(const char *list, size_t index, struct error *err)
+{
+    const struct error cause = *err;
+
+    return FAIL(err, cause.kind, cause.code, "%s[%zu]: %s", list, index, cause.message);
+}
+
+static bool check_entry(int64_t id, bool is_repeated, struct geo_point place, struct error *err)
+{
+    if (!id || !geo_is_valid(place)) {
+        return FAIL(err, ERROR_INVALID, "missing_field",
+                    "it needs an id, a latitude and a longitude");
+    }
+    return !is_repeated ||
+           FAIL(err, ERROR_INVALID, "bad_field", "id %" PRId64 " is given twice", id);
+}
+
+static bool read_point(json_t *json, struct scenario *scenario, struct usual *usual,
+                       struct error *err)
+{
+    struct plan_point point = usual->point;
+    double priority = (double)point.priority;
+    bool is_repeated = false;
+    const struct field fields[] = {
+        { "id", .id = &point.id },
+        { "name", .text = &point.name, .limit = FIELD_NAME_BYTES },
+        FIELD_PLACE(point.place.point),
+        { "height", .real = &point.place.height_m, .max = MAX_HEIGHT_M },
+        { "dwell", .real = &point.dwell_s, .max = DAY_S },
+        { "priority", .real = &priority, .min = -1000, .max = 1000 },
+        { "deadline", .real = &point.deadline_s, .max = 1e9 },
+        { "value", .real = &point.last_value, .min = -1e20, .max = 1e20 },
+        { "age", .real = &point.age_s, .max = 1e9 },
+    };
+
+    if (!fields_read(json, "point", fields, COUNT_OF(fields), err)) {
+        return false;
+    }
+    for (size_t i = 0; i < scenario->point_count; i++) {
+        is_repeated |= scenario->points[i].id == point.id;
+    }
+    point.name = point.name ? point.name : "";
+    point.priority = llround(priority);
+    usual->highest_m = fmax(usual->highest_m, point.place.height_m);
+    scenario->points[scenario->point_count++] = point;
+    return check_entry(point.id, is_repeated, point.place.point, err);
+}
+
+static bool read_pad(json_t *json, struct geo_point *pad, struct error *err)
+{
+    const struct field fields[] = { FIELD_PLACE(*pad) };
+
+    return !json || fields_read(json, "pad", fields, COUNT_OF(fields), err);
+}
+
+static bool read_vehicle(json_t *json, struct scenario *scenario, const struct usual *usual,
+                         struct error *err)
+{
+    struct plan_vehicle vehicle = {
+        .model = { FLIGHT_CRUISE_M_S, NAN, .is_ideal = !usual->is_realistic },
+        .place.point = GEO_NOWHERE,
+        .battery_pct = NAN,
+    };
+    struct flight_model *model = &vehicle.model;
+    double endurance_s = scenario->endurance_s;
+    int64_t id = 0;
+    json_t *pad = NULL;
+    bool is_repeated = false;
+    const struct field fields[] = {
+        { "id", .id = &id },
+        FIELD_PLACE(vehicle.place.point),
+        { "speed", .real = &model->speed_m_s, .min = 0.01, .max = 1000 },
+        { "height", .real = &vehicle.place.height_m, .min = -MAX_HEIGHT_M, .max = MAX_HEIGHT_M },
+        { "cruiseHeight", .real = &model->cruise_height_m, .max = MAX_HEIGHT_M },
+        { "battery", .real = &vehicle.battery_pct, .max = 100 },
+        { "endurance", .real = &endurance_s, .min = 1, .max = DAY_S },
+        { "pad", .json = &pad },
+    };
+
+    if (!fields_read(json, "vehicle", fields, COUNT_OF(fields), err)) {
+        return false;
+    }
+    vehicle.id = (uint32_t)id;
+    for (size_t i = 0; i < scenario->vehicle_count; i++) {
+        is_repeated |= scenario->vehicles[i].id == vehicle.id;
+    }
+    if (isnan(model->cruise_height_m)) {
+        model->cruise_height_m = usual->is_realistic
+                                     ? FLEET_HEIGHT_M(id)
+                                     : fmax(vehicle.place.height_m, usual->highest_m);
+    }
+    scenario->has_batteries |= !isnan(vehicle.battery_pct) || json_object_get(json, "endurance");
+    vehicle.battery_pct = isnan(vehicle.battery_pct) ? 100 : vehicle.battery_pct;
+    model->drain_pct_s = 100 / endurance_s;
+    model->pad = vehicle.place.point;
+
+    bool ok =
+        check_entry(id, is_repeated, vehicle.place.point, err) && read_pad(pad, &model->pad, err);
+    scenario->vehicles[scenario->vehicle_count++] = vehicle;
+    return ok && (id <= UINT32_MAX || FAIL(err, ERROR_INVALID, "bad_field", "its id is too large"));
+}
+
+static bool check_list(const json_t *list, const char *name, size_t most, struct error *err)
+{
+    return (json_array_size(list) >= 1 && json_array_size(list) <= most) ||
+           FAIL(err, ERROR_INVALID, "bad_field", "a scenario needs a list of 1 to %zu %s", most,
+                name);
+}
+
+static bool check_near(const struct scenario *scenario, struct geo_point place, struct error *err)
+{
+    double distance_km = geo_distance_m(scenario->points[0].place.point, place) / 1000;
+
+    return distance_km <= WIDEST_KM ||
+           FAIL(err, ERROR_INVALID, "bad_field",
+                "it is %.0f km from the first point, and the limit is %d", distance_km, WIDEST_KM);
+}
+
+static bool read_lists(const json_t *vehicles, const json_t *points, struct scenario *scenario,
+                       struct usual *usual, struct error *err)
+{
+    scenario->points = memory_new(json_array_size(points), sizeof *scenario->points);
+    scenario->vehicles = memory_new(json_array_size(vehicles), sizeof *scenario->vehicles);
+    for (size_t i = 0; i < json_array_size(points); i++) {
+        if (!read_point(json_array_get(points, i), scenario, usual, err) ||
+            !check_near(scenario, scenario->points[i].place.point, err)) {
+            return blame("points", i, err);
+        }
+    }
+    for (size_t i = 0; i < json_array_size(vehicles); i++) {
+        if (!read_vehicle(json_array_get(vehicles, i), scenario, usual, err) ||
+            !check_near(scenario, scenario->vehicles[i].place.point, err)) {
+            return blame("vehicles", i, err);
+        }
+    }
+    return true;
+}
+
+bool scenario_read(json_t *json, struct scenario *scenario, struct error *err)
+{
+    struct usual usual = { .point = { .place = { GEO_NOWHERE, NAN },
+                                      .dwell_s = PLAN_DWELL_S,
+                                      .deadline_s = NAN,
+                                      .last_value = NAN,
+                                      .age_s = NAN } };
+    json_t *vehicles = NULL;
+    json_t *points = NULL;
+    const struct field fields[] = {
+        { "vehicles", .json = &vehicles },
+        { "points", .json = &points },
+        { "dwell", .real = &usual.point.dwell_s, .max = DAY_S },
+        { "height", .real = &usual.point.place.height_m, .max = MAX_HEIGHT_M },
+        { "deadline", .real = &usual.point.deadline_s, .max = 1e9 },
+        { "return", .flag = &scenario->counts_return },
+        { "realistic", .flag = &usual.is_realistic },
+        { "endurance", .real = &scenario->endurance_s, .min = 1, .max = DAY_S },
+        { "reserve", .real = &scenario->reserve_pct, .max = 99 },
+        { "every", .real = &scenario->every_s, .min = 1, .max = DAY_S },
+        { "duration", .real = &scenario->duration_s, .min = 1, .max = DAY_S },
+    };
+
+    *scenario = (struct scenario){ .has_batteries = json_object_get(json, "endurance"),
+                                   .endurance_s = FLEET_ENDURANCE_S,
+                                   .reserve_pct = FLEET_DEFAULT_LIMITS.reserve_pct,
+                                   .every_s = NAN,
+                                   .duration_s = PATROL_S };
+    bool ok = fields_read(json, "scenario", fields, COUNT_OF(fields), err) &&
+              check_list(vehicles, "vehicles", MAX_VEHICLES, err) &&
+              check_list(points, "points", PLAN_MAX_POINTS, err);
+    usual.point.every_s = scenario->every_s;
+    ok = ok && read_lists(vehicles, points, scenario, &usual, err);
+    for (size_t i = 0; i < scenario->vehicle_count && !scenario->has_batteries; i++) {
+        scenario->vehicles[i].model.drain_pct_s = 0;
+    }
+    return ok;
+}
+
+void scenario_release(struct scenario *scenario)
+{
+    free(scenario->vehicles);
+    free(scenario->points);
+}
+
+json_t *scenario_describe_vehicles(const struct plan_request *request)
+{
+    json_t *list = json_array();
+
+    for (const struct plan_vehicle *vehicle = request->vehicles;
+         vehicle < request->vehicles + request->vehicle_count; vehicle++) {
+        const struct flight_model *model = &vehicle->model;
+        json_array_append_new(
+            list, json_pack("{s:I, s:f, s:f, s:f, s:f, s:f, s:{s:f, s:f}}", "id",
+                            (json_int_t)vehicle->id, "latitude", vehicle->place.point.latitude_deg,
+                            "longitude", vehicle->place.point.longitude_deg, "height",
+                            round(vehicle->place.height_m), "battery", vehicle->battery_pct,
+                            "endurance", round(100 / model->drain_pct_s), "pad", "latitude",
+                            model->pad.latitude_deg, "longitude", model->pad.longitude_deg));
+    }
+    return list;
+}
+
+json_t *scenario_of_mission(const json_t *report, struct error *err)
+{
+    const json_t *first = json_array_get(json_object_get(report, "scripts"), 0);
+    const json_t *points = json_object_get(report, "points");
+    int64_t deadline_ms = json_integer_at(report, "deadline");
+
+    if (!first) {
+        error_set(err, ERROR_CONFLICT, "never_planned", "no policy has decided mission %" PRId64,
+                  json_integer_at(report, "missionId"));
+        return NULL;
+    }
+    json_t *scenario = json_pack(
+        "{s:b, s:O?, s:[], s:O*, s:O*, s:O*}", "realistic", true, "vehicles",
+        json_object_get(first, "vehicles"), "points", "dwell", json_object_get(report, "dwell"),
+        "height", json_object_get(report, "height"), "every", json_object_get(report, "every"));
+    if (deadline_ms) {
+        json_attach(scenario, "deadline",
+                    json_real((double)(deadline_ms - json_integer_at(first, "time")) / 1000));
+    }
+    for (size_t i = 0; i < json_array_size(points); i++) {
+        const json_t *point = json_array_get(points, i);
+        json_array_append_new(json_object_get(scenario, "points"),
+                              json_pack("{s:O, s:O, s:O, s:O}", "id",
+                                        json_object_get(point, "pointId"), "name",
+                                        json_object_get(point, "name"), "latitude",
+                                        json_object_get(point, "latitude"), "longitude",
+                                        json_object_get(point, "longitude")));
+    }
+    return scenario;
+}

@@ -88,6 +88,19 @@ function fly(simArguments) {
     await assertAllLanded(stack);
   });
 
+  test("they measure below their own heights, and one above them all", async () => {
+    const low = await request({ points: [9, 10, 16], height: 20 });
+    const high = await request({ points: [4, 5], height: 65 });
+    for (const [missionId, points, height] of [
+      [low, [9, 10, 16], 20],
+      [high, [4, 5], 65],
+    ]) {
+      const { measurements } = await finish(missionId, points);
+      assert.ok(measurements.every(({ position }) => Math.abs(position.height - height) < 2));
+    }
+    await assertAllLanded(stack);
+  });
+
   test("a pause holds, and killed programs carry on", async () => {
     const missionId = await request([30]);
     const id = await firstAway();

@@ -88,20 +88,43 @@ static void build_fleet(struct scenario *scenario, uint64_t seed)
     });
 }
 
+static void choose_terms(struct scenario *scenario, struct buffer *json)
+{
+    static const char *const policies[] = { "first-free", "nearest", "fastest", "freshest" };
+
+    buffer_append_format(json, ", \"policy\": \"%s\", \"priority\": %u",
+                         policies[random_below(&scenario->random, COUNT_OF(policies))],
+                         random_below(&scenario->random, 2));
+    if (one_in(scenario, 3)) {
+        buffer_append_format(
+            json, ", \"height\": %.0f",
+            between(scenario, 15,
+                    one_in(scenario, 3) ? scenario->fleet->config.limits.ceiling_m - 1 : 39));
+    }
+    if (one_in(scenario, 6)) {
+        buffer_append_format(json, ", \"linger\": %.0f", between(scenario, 0, 200));
+    }
+    if (one_in(scenario, 8)) {
+        buffer_append_text(json, ", \"vehicles\": [1]");
+    }
+}
+
 static void request(struct scenario *scenario)
 {
-    struct buffer ids = { 0 };
+    struct buffer json = { 0 };
 
     if (scenario->mission_count == MOST_MISSIONS || !scenario->fleet->ground) {
         return;
     }
     for (uint32_t left = 1 + random_below(&scenario->random, 16); left > 0; left--) {
-        buffer_append_format(&ids, "%c%u", ids.length ? ',' : '[',
+        buffer_append_format(&json, "%s%u", json.length ? "," : "{\"points\": [",
                              1 + random_below(&scenario->random, FLEET_POINT_COUNT));
     }
-    buffer_append_text(&ids, "]");
-    scenario->mission_count = fleet_request(scenario->fleet, ids.data);
-    buffer_free(&ids);
+    buffer_append_text(&json, "]");
+    choose_terms(scenario, &json);
+    buffer_append_text(&json, "}");
+    scenario->mission_count = fleet_request(scenario->fleet, json.data);
+    buffer_free(&json);
 }
 
 static struct craft *any_craft(struct scenario *scenario)

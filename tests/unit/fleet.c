@@ -6,7 +6,7 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "ground/policy.h"
+#include "ground/assign/policy.h"
 #include "sql/missions.h"
 #include "sql/points.h"
 #include "tests/unit/rules.h"
@@ -88,7 +88,7 @@ void fleet_restart_ground(struct fleet *fleet)
         .mesh = { fleet->air.schedule, FLEET_KEY, .air = { ground_speaks, fleet } },
         .publisher = { count_readings, fleet },
         .topic_prefix = "d112",
-        .policies = fleet_script_folders(fleet),
+        .scripts = fleet_script_folders(fleet),
         .endurance_s = fleet->config.endurance_s,
         .limits = fleet->config.limits,
         .releases_by_itself = !fleet->config.has_crew,
@@ -167,12 +167,11 @@ void fleet_free(struct fleet *fleet)
 
 static void step_ground(struct fleet *fleet)
 {
-    struct script_folders folders = fleet_script_folders(fleet);
     struct plan_request request;
 
     ground_transmit(fleet->ground, fleet->now_ms);
     if (ground_wants_plan(fleet->ground, fleet->now_ms, &request)) {
-        struct plan plan = policy_run(&folders, &request);
+        struct plan plan = policy_run(&request);
         ground_take_plan(fleet->ground, fleet->now_ms, &plan);
         plan_release(&plan);
         plan_request_release(&request);

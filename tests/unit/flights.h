@@ -6,6 +6,8 @@
 
 #define TEN_POINTS "[20, 1, 7, 13, 5, 16, 2, 9, 18, 11]"
 
+#define FIRST_FREE(points) "{\"policy\": \"first-free\", \"points\": " points "}"
+
 struct fleet *fleet_of(size_t vehicle_count);
 
 void assert_state(const json_t *mission, const char *state);

@@ -11,7 +11,7 @@ static int64_t drone_of_point(const json_t *mission, size_t ordinal)
 TEST(three_points_go_to_three_vehicles_and_the_fourth_stays_down)
 {
     struct fleet *fleet = fleet_of(4);
-    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1, 2, 3]"));
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, FIRST_FREE("[1, 2, 3]")));
 
     for (size_t i = 0; i < 3; i++) {
         assert_int_equal(drone_of_point(mission, i), i + 1);
@@ -48,7 +48,7 @@ TEST(away_from_its_pad_each_vehicle_keeps_its_own_height)
 TEST(the_first_vehicle_free_takes_the_next_point)
 {
     struct fleet *fleet = fleet_of(2);
-    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[20, 1, 2]"));
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, FIRST_FREE("[20, 1, 2]")));
 
     assert_int_equal(drone_of_point(mission, 2), 2);
     assert_each_measured_once(fleet, mission, 3);
@@ -59,7 +59,7 @@ TEST(a_finished_vehicle_hovers_until_every_point_is_measured)
 {
     struct fleet *fleet = fleet_of(2);
 
-    fleet_request(fleet, "[1, 20]");
+    fleet_request(fleet, FIRST_FREE("[1, 20]"));
     fleet_run_until_mode(fleet, 1, "MEASURING");
     fleet_run_until_mode(fleet, 1, "WAITING");
     assert_true(fleet_says(fleet, 2, "mode", "ONROUTE"));
@@ -225,43 +225,12 @@ TEST(a_policy_may_wait_for_a_vehicle_that_is_away_for_a_battery)
     struct fleet *fleet =
         fleet_new((struct fleet_config){ .vehicle_count = 2, .endurance_s = 420 });
 
-    scratch_write(&fleet->scripts, "assign/first-free.lua",
+    scratch_write(&fleet->scripts, "assign/fastest.lua",
                   "return function(vehicles, points)\n"
                   "  return vehicles[1].id == 1 and { { points[1].id } } or {}\n"
                   "end\n");
     assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, TEN_POINTS)), 10);
     assert_true(fleet->crafts[0].takeoff_count > 1);
-    fleet_free(fleet);
-}
-
-TEST(the_last_good_plan_stands_when_the_policy_fails)
-{
-    struct fleet *fleet = fleet_of(2);
-
-    scratch_write(&fleet->scripts, "assign/first-free.lua",
-                  "return function(vehicles, points)\n"
-                  "  return { [vehicles[1].id] = { points[1].id, points[2].id } }\n"
-                  "end\n");
-    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1, 2]"));
-    assert_mentions(mission, "first-free.lua:2:");
-    assert_each_measured_once(fleet, mission, 2);
-
-    mission = fleet_finish(fleet, fleet_request(fleet, "[3]"));
-    assert_state(mission, "failed");
-    assert_mentions(mission, "the policy keeps failing");
-    json_decref(mission);
-    fleet_free(fleet);
-}
-
-TEST(a_broken_landing_script_leaves_the_way_home_to_the_autopilot)
-{
-    struct fleet *fleet = fleet_of(1);
-
-    scratch_write(&fleet->scripts, "protocols/land.lua", "return function(");
-    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[20]"));
-    assert_mentions(mission, "left its order: land.lua:1:");
-    assert_each_measured_once(fleet, mission, 1);
-    rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
 
@@ -298,62 +267,6 @@ TEST(the_users_own_policy_decides)
     fleet_free(fleet);
 }
 
-static void assert_protocol_fails(const char *script, const char *reason)
-{
-    struct fleet *fleet = fleet_of(1);
-
-    scratch_write(&fleet->scripts, "protocols/measure.lua", script);
-    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1]"));
-    assert_state(mission, "failed");
-    assert_mentions(mission, reason);
-    assert_int_equal(fleet->reading_count, 0);
-    rules_check_all_on_their_pads(fleet);
-    json_decref(mission);
-    fleet_free(fleet);
-}
-
-TEST(a_protocol_that_breaks_in_the_air_brings_the_vehicle_home)
-{
-    assert_protocol_fails("local flight = require('lib.flight')\n"
-                          "return function(order)\n"
-                          "  flight.start(flight.items_along(order.route))\n"
-                          "  vehicle.sleep(30)\n"
-                          "  while true do end\n"
-                          "end\n",
-                          "measure.lua:5: ran for more than");
-}
-
-TEST(the_guards_hold_whatever_a_protocol_asks)
-{
-    assert_protocol_fails("return function(", "measure.lua:1:");
-    assert_protocol_fails("return function() end", "ended without reporting");
-    assert_protocol_fails("return function() autopilot.upload{{kind='takeoff', height=121}} end",
-                          "above the ceiling");
-    assert_protocol_fails("return function() autopilot.upload{{kind='takeoff', height=50}} end",
-                          "not at this vehicle's own height");
-    assert_protocol_fails("return function(order) autopilot.upload{{kind='takeoff', height=40},\n"
-                          "  {kind='hover', latitude=37, longitude=-2, height=40}} end",
-                          "leaves the order's route");
-    assert_protocol_fails("return function(order) order.target.kind = 'land'\n"
-                          "  autopilot.upload{{kind='takeoff', height=40}, order.target} end",
-                          "lands only at a land order's target");
-    assert_protocol_fails("return function() autopilot.set_mode('AUTO') end",
-                          "upload and rewind before AUTO");
-    assert_protocol_fails("return function() autopilot.set_mode('LOITER') end", "AUTO, GUIDED");
-    assert_protocol_fails("return function() vehicle.report{magnitude='m', unit='u', value=1} end",
-                          "m off the point");
-    assert_protocol_fails("autopilot.arm()", "only from the protocol's function");
-    assert_protocol_fails("return function() while true do vehicle.sleep(1) end end",
-                          "has taken too long");
-    assert_protocol_fails("require('os')", "only lib.NAME");
-}
-
-TEST(the_autopilots_refusal_reaches_the_operator)
-{
-    assert_protocol_fails("return function() autopilot.set_mode('BRAKE') autopilot.arm() end",
-                          "refused to arm: Arm: Mode not armable");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -372,14 +285,8 @@ int main(void)
         cmocka_unit_test(a_broken_vehicle_costs_no_point_that_another_can_measure),
         cmocka_unit_test(a_point_that_becomes_unreachable_does_not_hang_the_queue),
         cmocka_unit_test(a_policy_may_wait_for_a_vehicle_that_is_away_for_a_battery),
-        cmocka_unit_test(the_last_good_plan_stands_when_the_policy_fails),
-        cmocka_unit_test(a_broken_landing_script_leaves_the_way_home_to_the_autopilot),
         cmocka_unit_test(a_silent_vehicles_point_goes_to_another),
         cmocka_unit_test(the_users_own_policy_decides),
-        cmocka_unit_test(a_protocol_that_breaks_in_the_air_brings_the_vehicle_home),
-        cmocka_unit_test(the_guards_hold_whatever_a_protocol_asks),
-        cmocka_unit_test(the_autopilots_refusal_reaches_the_operator),
     };
-
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

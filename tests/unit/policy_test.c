@@ -1,44 +1,64 @@
 #include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
 
-#include "ground/planner.h"
-#include "ground/policy.h"
+#include "core/script/bundle.h"
+#include "ground/assign/planner.h"
+#include "ground/assign/policy.h"
 #include "tests/unit/scratch.h"
+#include "tests/unit/stubs.h"
 #include "tests/unit/unit.h"
 
-static struct scratch scratch;
-static struct script_folders folders;
+static const struct script_folders SHIPPED = { .shipped = "lua" };
 
 static struct plan_vehicle vehicles[] = {
-    { 1, { 37, -2 }, 0, 40, 100, { 0 } },
-    { 2, { 37, -2.001 }, 50, 50, 80, { 7, "G", { 37.002, -2 }, 10, NAN, NAN } },
+    { .id = 1, { 10, 40, { 37, -2 }, 0.1, false }, { { 37, -2 }, 0 }, 100 },
+    { 2,
+      { 10, 50, { 37, -2.001 }, 0.1, false },
+      { { 37, -2.001 }, 50 },
+      80,
+      { 7, "G", { { 37.002, -2 }, NAN }, 10, 0, NAN, NAN, NAN, NAN },
+      35 },
 };
 
 static struct plan_point points[] = {
-    { 5, "E", { 37.0036044, -2 }, 10, 812.5, 42 }, /* 400 m north of vehicle 1 */
-    { 6, "F", { 37.001, -2 }, 10, NAN, NAN },
+    { 5, "E", { { 37.0036044, -2 }, 40 }, 10, 3, 1798219000, 60, 812.5, 42 }, /* 400 m north of
+                                                                                 vehicle 1 */
+    { 6, "F", { { 37.001, -2 }, NAN }, 10, 0, NAN, NAN, NAN, NAN },
 };
 
-static const struct plan_request REQUEST = { "mine", 1798218995500, vehicles, 2, points, 2 };
+static const struct plan STANDING = { .steps = (struct plan_step[]){ { 2, 7 }, { 2, 6 } },
+                                      .step_count = 2 };
 
-static int set_up(void **state)
+static struct plan_request request_for(const char *text)
 {
-    (void)state;
-    scratch = scratch_new();
-    folders = (struct script_folders){ .own = scratch.folder, .shipped = "lua" };
-    return 0;
-}
-
-static int tear_down(void **state)
-{
-    (void)state;
-    scratch_remove(&scratch);
-    return 0;
+    return (struct plan_request){ "mine",
+                                  bundle_around(&SHIPPED, SCRIPT_POLICIES, "mine", text),
+                                  1798218995500,
+                                  20,
+                                  false,
+                                  vehicles,
+                                  2,
+                                  points,
+                                  2,
+                                  &STANDING };
 }
 
 static struct plan run(const char *text)
 {
-    scratch_write(&scratch, "assign/mine.lua", text);
-    return policy_run(&folders, &REQUEST);
+    struct plan_request request = request_for(text);
+    struct plan plan = policy_run(&request);
+
+    json_decref((json_t *)request.bundle);
+    return plan;
+}
+
+static void expect_success(const char *text)
+{
+    struct plan plan = run(text);
+
+    assert_succeeds(!plan.failed, plan.fault);
+    plan_release(&plan);
 }
 
 static void expect_fault(const char *text, const char *part)
@@ -53,19 +73,114 @@ static void expect_fault(const char *text, const char *part)
 
 TEST(a_policy_sees_the_fleet_the_points_and_the_world)
 {
-    struct plan plan = run("return function(vehicles, points, world)\n"
-                           "  local idle, busy, far = vehicles[1], vehicles[2], points[1]\n"
-                           "  assert(idle.free and idle.point == nil and idle.speed == 10)\n"
-                           "  assert(not busy.free and busy.point.id == 7 and busy.battery == 80)\n"
-                           "  assert(far.name == 'E' and far.value == 812.5 and far.age == 42)\n"
-                           "  assert(points[2].value == nil and world.time == 1798218995.5)\n"
-                           "  assert(math.abs(world.distance(idle, far) - 400) < 0.1)\n"
-                           "  -- ArduCopter: 22 s to 40 m, then 46 s for 400 m\n"
-                           "  assert(math.abs(world.flight_time(idle, idle, far) - 68) < 1)\n"
-                           "  return { [2] = { 6, 5 } }\n"
-                           "end");
+    expect_success("return function(vehicles, points, world)\n"
+                   "  local idle, busy, far = vehicles[1], vehicles[2], points[1]\n"
+                   "  assert(idle.free and idle.point == nil and idle.speed == 10)\n"
+                   "  assert(not busy.free and busy.point.id == 7 and busy.battery == 80)\n"
+                   "  assert(busy.free_in == 35 and #busy.route == 1 and busy.route[1] == 6)\n"
+                   "  assert(far.name == 'E' and far.value == 812.5 and far.age == 42)\n"
+                   "  assert(far.priority == 3 and far.deadline - world.time == 4.5)\n"
+                   "  assert(points[2].value == nil and points[2].height == nil)\n"
+                   "  assert(math.abs(world.distance(idle, far) - 400) < 0.1)\n"
+                   "  -- ArduCopter: 22 s to 40 m, 46 s for 400 m, and 45 s to land\n"
+                   "  assert(math.abs(world.flight_time(idle, idle, far) - 68) < 1)\n"
+                   "  assert(math.abs(world.energy(idle, idle, far) - 7.8) < 0.1)\n"
+                   "  assert(math.abs(world.reserve(idle, far) - (20 + 6.9 + 4.5 + 7.5)) < 0.2)\n"
+                   "  return {}\n"
+                   "end");
+}
 
-    assert_succeeds(!plan.failed, plan.fault);
+TEST(the_stubs_name_exactly_what_a_policy_is_given)
+{
+    char *text =
+        stubs_script("lua/api/assign.lua",
+                     "return function(vehicles, points, world)\n"
+                     "  check('FleetVehicle Place', vehicles[2])\n"
+                     "  check('Point Place', points[1])\n"
+                     "  check('World world', world)\n"
+                     "  local search = world.search(vehicles, points)\n"
+                     "  for name in pairs(declared('search')) do assert(search[name], name) end\n"
+                     "  return {}\n"
+                     "end\n");
+
+    expect_success(text);
+    free(text);
+}
+
+TEST(nonsense_is_a_fault_that_names_the_cause)
+{
+    expect_fault("return 1", "must end with `return function");
+    expect_fault("\nreturn function() end", "mine.lua:2: the policy returned nil");
+    expect_fault("return function() return { [9] = { 5 } } end", "a route for 9");
+    expect_fault("return function() return { 5 } end", "route of vehicle 1 is a number");
+    expect_fault("return function() return { { 7 } } end", "holds 7");
+    expect_fault("return function() return { { 5, nil, 6 } } end", "it has no [2]");
+    expect_fault("return function(_, points) return { { points[1] } } end", "holds a table");
+    expect_fault("return function() return { { 5 }, { 5 } } end", "point 5 twice");
+    expect_fault("return function(_, _, world)\nreturn world.distance({}, {}) end",
+                 "mine.lua:2: expected a table whose latitude is a number");
+}
+
+TEST(the_search_refuses_what_it_cannot_use_and_counts_against_the_budget)
+{
+    expect_fault("return function(_, p, world) world.search({}, p) end",
+                 "from 1 to 1,000 vehicles");
+    expect_fault("return function(v, _, world) world.search(v, { 5 }) end", "whose id is a number");
+    expect_fault("return function(v, p, world) world.search(v, p, { {} }) end", "whose range is");
+    expect_fault("return function(v, p, world) world.search(v, p):anneal(1e6, 1, 8) end",
+                 "instructions");
+    expect_success("return function(v, _, world)\n"
+                   "  local search = world.search(v, {})\n"
+                   "  search:anneal(10, 0 / 0, -1)\n"
+                   "  return search:routes()\n"
+                   "end");
+}
+
+TEST(the_data_folder_comes_before_the_shipped_scripts_and_libraries_come_along)
+{
+    struct scratch scratch = scratch_new();
+    const struct script_folders folders = { .own = scratch.folder, .shipped = "lua" };
+    struct error err;
+
+    scratch_write(&scratch, "assign/nearest.lua", "require('lib.mine') -- caf\xe9, not lib.absent");
+    scratch_write(&scratch, "lib/mine.lua", "require 'lib.flight' require 'lib.mine'");
+    json_t *bundle = bundle_read(&folders, SCRIPT_POLICIES, "nearest", &err);
+    assert_int_equal(json_object_size(bundle), 3);
+    assert_contains(json_string_value(json_object_get(bundle, "assign/nearest.lua")), "caf?,");
+    assert_non_null(json_object_get(bundle, "lib/flight.lua"));
+    json_decref(bundle);
+
+    assert_null(bundle_read(&folders, SCRIPT_POLICIES, "../protocols/land", &err));
+    assert_string_equal(err.code, "bad_script_name");
+    scratch_remove(&scratch);
+}
+
+static struct planner start(const char *text)
+{
+    struct plan_request request = request_for(text);
+    struct planner planner = PLANNER_IDLE;
+    struct error err;
+
+    assert_succeeds(planner_start(&planner, &request, 0, &err), err);
+    json_decref((json_t *)request.bundle);
+    return planner;
+}
+
+static struct plan await(struct planner *planner)
+{
+    struct plan plan;
+
+    while (!planner_collect(planner, 0, &plan)) {
+        poll(&(struct pollfd){ .fd = planner->fd, .events = POLLIN }, 1, -1);
+    }
+    return plan;
+}
+
+TEST(a_child_brings_back_the_plan)
+{
+    struct planner planner = start("return function() return { [2] = { 6, 5 } } end");
+    struct plan plan = await(&planner);
+
     assert_int_equal(plan.step_count, 2);
     assert_int_equal(plan.steps[0].vehicle_id, 2);
     assert_int_equal(plan.steps[0].point_id, 6);
@@ -73,87 +188,32 @@ TEST(a_policy_sees_the_fleet_the_points_and_the_world)
     plan_release(&plan);
 }
 
-TEST(nonsense_is_a_fault_that_names_the_cause)
+TEST(a_child_that_dies_or_stands_still_is_a_fault)
 {
-    expect_fault("return 1", "must end with `return function");
-    expect_fault("return function() end", "returned nil");
-    expect_fault("return function() return { [9] = { 5 } } end", "the key 9");
-    expect_fault("return function() return { 5 } end", "route of vehicle 1 is a number");
-    expect_fault("return function() return { { 7 } } end", "holds 7");
-    expect_fault("return function(_, points) return { { points[1] } } end", "holds a table");
-    expect_fault("return function() return { { 5 }, { 5 } } end", "point 5 twice");
-    expect_fault("return function(_, _, world)\nreturn world.distance({}, {}) end",
-                 "mine.lua:2: expected a table whose latitude is a number");
-}
-
-TEST(the_data_folder_comes_before_the_shipped_policies)
-{
-    struct buffer text = { 0 };
-    struct error err;
-
-    assert_succeeds(script_read(&folders, POLICY_FOLDER, "first-free", &text, &err), err);
-    assert_contains(text.data, "vehicle.free");
-    buffer_free(&text);
-
-    scratch_write(&scratch, "assign/first-free.lua", "-- mine");
-    assert_succeeds(script_read(&folders, POLICY_FOLDER, "first-free", &text, &err), err);
-    assert_string_equal(text.data, "-- mine");
-    buffer_free(&text);
-}
-
-TEST(a_policy_name_is_not_a_path)
-{
-    struct buffer text = { 0 };
-    struct error err;
-
-    assert_false(script_read(&folders, POLICY_FOLDER, "../protocols/land", &text, &err));
-    assert_string_equal(err.code, "unknown_script");
-}
-
-TEST(a_child_brings_back_the_plan)
-{
-    struct planner planner = PLANNER_IDLE;
+    static const char endless[] = "table.move({}, 1, 1 << 50, 2)";
+    struct planner planner = start(endless);
     struct plan plan;
-    struct error err;
 
-    scratch_write(&scratch, "assign/mine.lua", "return function() return { { 6 } } end");
-    assert_succeeds(planner_start(&planner, &folders, &REQUEST, 0, &err), err);
-    while (!planner_collect(&planner, 0, &plan)) {
-        poll(&(struct pollfd){ .fd = planner.fd, .events = POLLIN }, 1, -1);
-    }
-    assert_int_equal(plan.step_count, 1);
-    assert_int_equal(plan.steps[0].point_id, 6);
-    plan_release(&plan);
-}
+    kill(planner.child, SIGSTOP);
+    assert_false(planner_collect(&planner, 14999, &plan));
+    assert_true(planner_collect(&planner, 15000, &plan));
+    assert_string_equal(plan.fault.message, "mine.lua: no answer within 15 s");
 
-TEST(a_loop_that_no_hook_sees_is_killed_at_the_deadline)
-{
-    struct planner planner = PLANNER_IDLE;
-    struct plan plan;
-    struct error err;
-
-    scratch_write(&scratch, "assign/mine.lua", "table.move({}, 1, 1 << 50, 2)");
-    assert_succeeds(planner_start(&planner, &folders, &REQUEST, 0, &err), err);
-    assert_false(planner_collect(&planner, 4999, &plan));
-    assert_true(planner_collect(&planner, 5000, &plan));
-    assert_string_equal(plan.fault.message, "mine.lua: no answer within 5 s");
-    assert_int_equal(planner.child, 0);
+    planner = start(endless);
+    kill(planner.child, SIGKILL);
+    assert_string_equal(await(&planner).fault.message, "mine.lua: its process died");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(a_policy_sees_the_fleet_the_points_and_the_world, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(nonsense_is_a_fault_that_names_the_cause, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(the_data_folder_comes_before_the_shipped_policies, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_policy_name_is_not_a_path, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_child_brings_back_the_plan, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_loop_that_no_hook_sees_is_killed_at_the_deadline, set_up,
-                                        tear_down),
+        cmocka_unit_test(a_policy_sees_the_fleet_the_points_and_the_world),
+        cmocka_unit_test(the_stubs_name_exactly_what_a_policy_is_given),
+        cmocka_unit_test(nonsense_is_a_fault_that_names_the_cause),
+        cmocka_unit_test(the_search_refuses_what_it_cannot_use_and_counts_against_the_budget),
+        cmocka_unit_test(the_data_folder_comes_before_the_shipped_scripts_and_libraries_come_along),
+        cmocka_unit_test(a_child_brings_back_the_plan),
+        cmocka_unit_test(a_child_that_dies_or_stands_still_is_a_fault),
     };
-
-    return cmocka_run_group_tests_name("policy", tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -384,7 +384,7 @@ TEST(a_vehicle_told_to_land_waits_for_the_one_beneath_it)
 {
     struct geo_offset points[FLEET_POINT_COUNT] = { { 150, 2 }, { 150, 0 } };
     struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 2, .points = points });
-    int64_t mission_id = fleet_request(fleet, "[1, 2]");
+    int64_t mission_id = fleet_request(fleet, FIRST_FREE("[1, 2]"));
 
     fleet_run_until_mode(fleet, 2, "MEASURING");
     fleet_command(fleet, "hold", 0, 1);

@@ -1,13 +1,14 @@
+#include "core/base/memory.h"
 #include "core/script/host.h"
 #include "tests/unit/unit.h"
 
-static const struct script_limits LIMITS = { .instructions = 100000, .memory_bytes = 2 << 20 };
+static const struct script_limits LIMITS = { .instructions = 100000,
+                                             .memory_bytes = 8 << 20,
+                                             .processor_ms = 100 };
 
 static void run_text(lua_State *lua, void *text)
 {
-    if (!script_compile(lua, "=test.lua", text, strlen(text))) {
-        lua_error(lua);
-    }
+    script_compile(lua, "test", text);
     lua_call(lua, 0, 0);
 }
 
@@ -43,7 +44,8 @@ TEST(errors_name_file_and_line)
 {
     expect_fault("\nlocal = 1", "test.lua:2:");
     expect_fault("\n\nerror('no sun')", "test.lua:3: no sun");
-    expect_fault("error({})", "raised a table");
+    expect_fault("\nerror({})", "test.lua:2: raised a table");
+    expect_fault("\nerror('no sun', 0)", "test.lua:2: no sun");
 }
 
 TEST(an_endless_loop_is_stopped_even_inside_pcall)
@@ -54,7 +56,48 @@ TEST(an_endless_loop_is_stopped_even_inside_pcall)
 
 TEST(memory_is_capped)
 {
-    expect_fault("local text = 'x' for _ = 1, 40 do text = text .. text end", "more than 2 MB");
+    expect_fault("local text = 'x' for _ = 1, 40 do text = text .. text end",
+                 "test.lua:1: needs more than 8 MB");
+}
+
+TEST(loops_that_no_count_of_instructions_sees_are_stopped_at_their_line)
+{
+    static const char *const loops[] = {
+        "\nstring.rep('', 1 << 50)",
+        "\nlocal _ = (''):rep(1 << 50)",
+        "\ntable.move({}, 1, 1 << 50, 2)",
+        "\ntable.insert(setmetatable({}, { __len = function() return 1 << 50 end }), 1, 0)",
+        "\nstring.find(('a'):rep(80), ('a*'):rep(40) .. 'b')",
+        "\nstring.find(('a'):rep(2000000), ('a'):rep(1000000) .. 'b', 1, true)",
+        "\nwhile true do pcall(string.rep, '', 1 << 24) end",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(loops); i++) {
+        expect_fault(loops[i], "test.lua:2: ran for more than 0.1 s");
+    }
+}
+
+TEST(there_are_no_message_handlers_or_coroutines_to_loop_in)
+{
+    expect_fault("xpcall(error, function() while true do end end)", "global 'xpcall'");
+    expect_fault("coroutine.wrap(function() while true do end end)()", "global 'coroutine'");
+}
+
+TEST(catching_the_memory_error_gains_a_script_nothing)
+{
+    expect_fault("local kept = {}\n"
+                 "for i = 1, 100 do pcall(function() kept[i] = ('x'):rep(1 << 20) .. i end) end\n"
+                 "error(kept[9] and 'has 9 MB' or 'has less')",
+                 "has less");
+}
+
+TEST(pairs_goes_in_the_same_order_every_time)
+{
+    expect_fault("local seen, a, b = '', { id = 0.5 }, { id = 7 }\n"
+                 "local all = { z = 'z', y = 'y', [b] = 'b', [a] = 'a', [3] = '3', x = 'x' }\n"
+                 "for _, value in pairs(all) do seen, all.z = seen .. value, nil end\n"
+                 "error('<' .. seen .. '>')",
+                 "<a3bxy>");
 }
 
 TEST(finalizers_and_bytecode_are_refused)
@@ -75,8 +118,9 @@ TEST(each_run_has_a_fresh_budget)
     struct script_host *host = script_host_new(LIMITS, 1);
     struct error err;
 
-    assert_false(script_run(host, run_text, "while true do end", &err));
-    assert_succeeds(script_run(host, run_text, "for _ = 1, 50000 do end", &err), err);
+    for (int i = 0; i < 3; i++) {
+        assert_succeeds(script_run(host, run_text, "for _ = 1, 60000 do end", &err), err);
+    }
     script_host_free(host);
 }
 
@@ -87,10 +131,13 @@ int main(void)
         cmocka_unit_test(errors_name_file_and_line),
         cmocka_unit_test(an_endless_loop_is_stopped_even_inside_pcall),
         cmocka_unit_test(memory_is_capped),
+        cmocka_unit_test(loops_that_no_count_of_instructions_sees_are_stopped_at_their_line),
+        cmocka_unit_test(there_are_no_message_handlers_or_coroutines_to_loop_in),
+        cmocka_unit_test(catching_the_memory_error_gains_a_script_nothing),
+        cmocka_unit_test(pairs_goes_in_the_same_order_every_time),
         cmocka_unit_test(finalizers_and_bytecode_are_refused),
         cmocka_unit_test(a_file_saved_on_windows_runs),
         cmocka_unit_test(each_run_has_a_fresh_budget),
     };
-
-    return cmocka_run_group_tests_name("script_host", tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,94 @@
+// Runs the manual's examples, each page from top to bottom in a folder of its own.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+
+import { build, startStack, temporaryFolder } from "./support/stack.js";
+
+const checkout = fileURLToPath(new URL("../..", import.meta.url));
+
+class Reader {
+  constructor(t) {
+    this.folder = temporaryFolder(t);
+    fs.symlinkSync(build, path.join(this.folder, "build"));
+    fs.symlinkSync(path.join(checkout, "lua"), path.join(this.folder, "lua"));
+  }
+
+  /** As the page has it, but on free ports, and faster. */
+  async startServer(command) {
+    const [, kind, ...words] = command.replace(/#.*/, "").trim().split(/\s+/);
+    const [, folder] = words.splice(words.indexOf("--data"), 2);
+    const flags = kind === "sim" ? [...words, "--speed", "30"] : words;
+    this.stack = await startStack(kind, flags, { data: path.join(this.folder, folder) });
+  }
+
+  withOurPorts(text) {
+    return text
+      .replaceAll("http://127.0.0.1:8080", this.stack.url.slice(0, -1))
+      .replaceAll("11883", this.stack.mqttPort);
+  }
+
+  async type(commands) {
+    const script = `curl() { command curl --fail-with-body -s "$@"; }\n${this.withOurPorts(commands)}`;
+    const options = { cwd: this.folder, timeout: 120_000 };
+    this.printed = (await promisify(execFile)("bash", ["-ec", script], options)).stdout;
+  }
+
+  async follow(language, file, text) {
+    if (file) {
+      fs.writeFileSync(path.join(this.folder, file), this.withOurPorts(text));
+    } else if (language === "text") {
+      assert.equal(this.printed, text);
+    } else if (/^build\/bin\/bandada (sim|up) /.test(text)) {
+      await this.startServer(text);
+    } else if (language === "sh" && !text.startsWith("make ")) {
+      await this.type(text);
+    } else {
+      assert.ok(["sh", ""].includes(language), `nothing runs this:\n${text}`);
+    }
+  }
+}
+
+function testPage(page, check) {
+  test(page, async (t) => {
+    const reader = new Reader(t);
+    const markdown = fs.readFileSync(path.join(checkout, page), "utf8");
+    try {
+      for (const [, language, file, text] of markdown.matchAll(
+        /^```(\w*)(?: file=(\S+))?\n([^]*?)^```/gm,
+      )) {
+        await reader.follow(language, file, text);
+      }
+      await check(reader);
+    } finally {
+      await reader.stack?.stop();
+    }
+  });
+}
+
+testPage("README.md", ({ printed }) => assert.match(printed, /^1\t[\d.]+\tW\/m2$/m));
+
+testPage("docs/policies.md", async ({ stack, printed }) => {
+  const { scripts, measuredCount } = await stack.get("/mission/1");
+  assert.deepEqual([scripts.map(({ policy }) => policy), measuredCount], [["darkest"], 6]);
+  assert.match(printed, /^{"ok":true}[^]*"policy":"mine","makespan"/);
+});
+
+testPage("docs/missions.md", async ({ stack, printed }) => {
+  const rounds = printed.trim().split("\n");
+  assert.deepEqual(
+    rounds.map((round) => round.split(",").length),
+    [4, 2, 2],
+  );
+  assert.equal((await stack.get("/mission")).missions.length, 6);
+});
+
+testPage("docs/telemetry.md", async ({ stack }) => {
+  await stack.waitForIngested(2);
+  const { telemetry, readings } = await stack.get("/telemetry/task/1");
+  assert.deepEqual([telemetry[0].battery, readings[0].values[0].value], [90, 25]);
+});

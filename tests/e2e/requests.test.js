@@ -1,0 +1,158 @@
+// Requests, results and scripts, through each door of a running fleet.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { after, before, describe, test } from "node:test";
+
+import { metresBetween } from "./support/flight.js";
+import { run, startStack, waitFor } from "./support/stack.js";
+
+describe("a running fleet", () => {
+  let stack;
+  before(async () => (stack = await startStack("sim", ["--vehicles", "2", "--speed", "20"])));
+  after(() => stack.stop());
+
+  const events = (mission) => mission.events.map((event) => event.message).join("\n");
+  const cli = (...args) => run("bandada", ["request", "--data", stack.data, ...args]);
+
+  test("measures at coordinates and a height, and gives each point's latest value and age", async () => {
+    const { latitude, longitude } = await stack.get("/point/2");
+    const place = { latitude: latitude + 0.0002, longitude };
+    const mission = await stack.post("/mission?wait=90", {
+      points: [1, place],
+      height: 20,
+      dwell: 2,
+      linger: 300,
+    });
+    const own = mission.measurements.find(({ pointId }) => pointId === 1_000_000_002);
+    assert.ok(metresBetween(own.position, place) < 3 && Math.abs(own.position.height - 20) < 2);
+
+    const { last } = await stack.get("/point/1");
+    assert.equal(last.value, mission.points[0].value);
+    await waitFor("it to age", async () => (await stack.get("/point/1")).last.age > last.age + 1);
+    await stack.assertRefused("GET", "/point/1000000002", undefined, 404, /no point/);
+  });
+
+  test("makes one mission of a retried request, through any door", async () => {
+    const key = { "Idempotency-Key": "round 7" };
+    const { json: first } = await stack.request(
+      "POST",
+      "/mission",
+      { points: [2], linger: 300 },
+      key,
+    );
+    await stack.publish("d112/request", '{"idempotencyKey":"round 7", "linger":300, "points":[2]}');
+    const retried = await cli("2", "--linger", "300", "--key", "round 7", "--wait");
+    assert.match(retried.stdout, /^2\t[\d.]+\tW\/m2\n$/);
+    assert.match(retried.stderr, /measured point 2/);
+    assert.equal((await stack.get("/mission")).missions[0].missionId, first.missionId);
+    assert.equal((await stack.request("POST", "/mission", [3], key)).status, 409);
+  });
+
+  test("keeps a standing request going until a command over MQTT, and exports all of it", async (t) => {
+    const listener = spawn("mosquitto_sub", ["-p", stack.mqttPort, "-t", "d112/mission/+"]);
+    t.after(() => listener.kill());
+    let heard = "";
+    listener.stdout.on("data", (text) => (heard += text));
+
+    await stack.publish(
+      "d112/request",
+      '{"points":[1,2],"every":5,"dwell":1,"idempotencyKey":"patrol"}',
+    );
+    const report = await waitFor("five readings", () =>
+      heard
+        .split("\n")
+        .slice(0, -1)
+        .map((line) => JSON.parse(line))
+        .find((mission) => mission.idempotencyKey === "patrol" && mission.measurements.length >= 5),
+    );
+    const { missionId } = report;
+    assert.equal(report.policy, "freshest");
+    await stack.publish("d112/command", JSON.stringify({ command: "abort", missionId }));
+    const mission = await stack.waitForMission(missionId, "aborted");
+
+    const { measurements } = await stack.get(`/measurement?missionId=${missionId}`);
+    assert.equal(measurements.length, mission.measurements.length);
+    assert.deepEqual(
+      (await stack.get(`/mission/${missionId}/export`)).mission.scripts,
+      mission.scripts,
+    );
+  });
+
+  test("names the cause of each bad term", async () => {
+    for (const [terms, status, cause] of [
+      [{ height: 500 }, 400, /height must be a number from 15 to 120/],
+      [{ priority: 1.5 }, 400, /whole number/],
+      [{ deadline: "2001-01-01T00:00:00Z" }, 400, /deadline has passed/],
+      [{ every: "often" }, 400, /every must be a number/],
+      [{ vehicles: [] }, 400, /one id or more/],
+      [{ vehicles: [4] }, 404, /never heard a vehicle 4/],
+      [{ replaces: 999 }, 404, /no mission 999/],
+      [{ points: [{ latitude: 37 }] }, 400, /needs a latitude and a longitude/],
+    ]) {
+      await stack.assertRefused("POST", "/mission", { points: [1], ...terms }, status, cause);
+    }
+    assert.match((await cli("1,2")).stderr, /put spaces between points/);
+    const late = await cli("30", "--deadline", "1", "--wait");
+    assert.deepEqual([late.code, late.stdout], [1, "30\t-\tthe deadline passed.\n"]);
+  });
+
+  test("lists, checks, saves and removes scripts", async () => {
+    const route = "/script/assign/mine";
+    const { text } = await stack.get("/script/assign/nearest.lua");
+    await stack.assertRefused("PUT", route, "\nreturn function(", 400, /mine.lua:2:/);
+    assert.deepEqual(
+      await stack.post(`${route}/check`, "return function(v)\n  return v.x.y\nend"),
+      {
+        ok: false,
+        line: 2,
+        message: "mine.lua:2: attempt to index a nil value (field 'x')",
+      },
+    );
+    assert.deepEqual(await stack.post(`${route}/check`, text), { ok: true });
+    assert.equal((await stack.request("PUT", route, text)).json.text, text);
+    assert.deepEqual(
+      (await stack.get("/script")).scripts.find(({ own }) => own),
+      { kind: "assign", name: "mine", own: true, shipped: false },
+    );
+    await stack.assertRefused("PUT", "/script/assign/a.b", text, 400, /letters, digits/);
+    await stack.assertRefused("GET", "/script/api/assign", undefined, 404, /scripts are in/);
+    await stack.assertRefused("POST", "/trial", { missionId: 999 }, 400, /no mission 999/);
+    assert.equal((await stack.request("DELETE", route)).status, 204);
+    await stack.assertRefused("DELETE", "/script/assign/nearest", undefined, 404, /has no/);
+  });
+
+  test("keeps its slot, and flies on, while a policy loops where no hook sees", async () => {
+    await stack.post("/mission?wait=90", { points: [1, 2], linger: 600 });
+    await stack.request(
+      "PUT",
+      "/script/assign/stuck",
+      "return function()\n  string.rep('', 1 << 50)\nend",
+    );
+    const mission = await stack.post("/mission?wait=90", { points: [3], policy: "stuck" });
+    assert.match(events(mission), /stuck.lua:2: ran for more than 5 s[^]*Goes on with fastest.lua/);
+    assert.doesNotMatch(events(mission), /silent|lost the link/);
+    assert.equal(mission.measuredCount, 1);
+  });
+
+  test("shows a vehicle whose protocols are its own", async () => {
+    const folder = path.join(stack.data, "vehicle-2/lua/protocols");
+    fs.mkdirSync(folder, { recursive: true });
+    fs.writeFileSync(path.join(folder, "wait.lua"), "return function() end");
+    await waitFor("the mismatch", async () => !(await stack.get("/drone/2")).scriptsMatch);
+    assert.equal((await stack.get("/drone/1")).scriptsMatch, true);
+    assert.match(
+      (await run("bandada", ["fleet", "--data", stack.data])).stdout,
+      /Vehicle 2.*protocols are not the ground's/,
+    );
+  });
+
+  test("does not guess between two servers", async (t) => {
+    const other = await startStack("up");
+    t.after(() => other.stop());
+    const { code, stderr } = await run("bandada", ["request", "1"]);
+    assert.equal(code, 2);
+    assert.match(stderr, /choose with --data/);
+  });
+});

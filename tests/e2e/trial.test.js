@@ -1,0 +1,120 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { at, randomScenario, ratiosToOptimum, runTrial, trials } from "./support/scenarios.js";
+
+const LINE = {
+  vehicles: [{ id: 1, ...at(0, 0), speed: 10 }],
+  points: [300, 100, 200].map((east, index) => ({ id: index + 1, ...at(east, 0) })),
+  dwell: 10,
+};
+
+function assertNear(actual, expected) {
+  assert.ok(Math.abs(actual - expected) < 0.01, `${actual} is not ${expected}`);
+}
+
+test("fastest is within 1% of the exact optimum, and the simple policies are not", async () => {
+  const [fastest, nearest, firstFree] = await ratiosToOptimum(
+    ["fastest", "nearest", "first-free"],
+    30,
+  );
+  assert.ok(
+    fastest < 1.01 && nearest > 1.1 && firstFree > nearest,
+    `${[fastest, nearest, firstFree]}`,
+  );
+});
+
+test("fastest measures every point of a large site once, a tenth sooner than nearest", async () => {
+  const scenario = randomScenario({ seed: 3, vehicles: 20, points: 400, pads: true });
+  const [fastest, nearest] = await trials(scenario, ["fastest", "nearest"]);
+  const measured = fastest.routes.flatMap(({ points }) => points).sort((a, b) => a - b);
+  assert.deepEqual(
+    measured,
+    scenario.points.map(({ id }) => id),
+  );
+  assert.ok(fastest.makespan < 0.9 * nearest.makespan);
+});
+
+test("freshest keeps the oldest reading younger than the others do", async () => {
+  const scenario = randomScenario({ seed: 1, vehicles: 3, points: 20, every: 60, duration: 900 });
+  const [freshest, ...others] = await trials(scenario, ["freshest", "nearest", "first-free"]);
+  assert.ok(others.every(({ oldestReading }) => freshest.oldestReading < 0.8 * oldestReading));
+});
+
+test("times are those of straight lines, with the way back, climbs and deadlines if given", async () => {
+  const [firstFree, nearest] = await trials({ ...LINE, deadline: 50 }, ["first-free", "nearest"]);
+  assertNear(firstFree.makespan, 30 + 20 + 10 + 30);
+  assertNear(firstFree.distance, 600);
+  assert.deepEqual([firstFree.missedDeadlines, nearest.missedDeadlines], [2, 1]);
+  assert.deepEqual(nearest.routes, [{ vehicle: 1, points: [2, 3, 1] }]);
+  assertNear(nearest.battery, (100 * 60) / 1500);
+
+  assertNear((await trials({ ...LINE, return: true }, ["fastest"]))[0].makespan, 90);
+  assertNear((await trials({ ...LINE, height: 50 }, ["fastest"]))[0].makespan, 60 + 50 / 2.5);
+});
+
+test("fastest spares a vehicle whose battery is low", async () => {
+  const scenario = randomScenario({
+    seed: 2,
+    vehicles: 2,
+    points: 12,
+    side: 400,
+    pads: true,
+    realistic: true,
+  });
+  scenario.vehicles[0].battery = 42;
+  const blind = `return function(vehicles, points, world)
+      local search = world.search(vehicles, points)
+      search:anneal(3000, 1, 32)
+      return search:routes()
+    end`;
+  const [aware, unaware] = await trials(scenario, ["fastest", "blind.lua"], { "blind.lua": blind });
+  assert.ok(aware.routes[0].points.length < aware.routes[1].points.length);
+  assert.ok(aware.makespan < unaware.makespan, `${aware.makespan} ${unaware.makespan}`);
+});
+
+test("the same input gives the same answer, even from chance and from pairs", async () => {
+  const dice = `return function(vehicles, points)
+      local by_name = {}
+      for _, point in ipairs(points) do by_name["p" .. math.random(1e6)] = point.id end
+      for _, id in pairs(by_name) do return { [math.random(#vehicles)] = { id } } end
+    end`;
+  const scenario = randomScenario({ seed: 5, vehicles: 3, points: 15 });
+  const once = () => trials(scenario, ["dice.lua", "fastest"], { "dice.lua": dice });
+  assert.deepEqual(await once(), await once());
+});
+
+test("a failing policy is named with its line, and the others are still tried", async () => {
+  const files = {
+    "typo.lua": "\ufeffreturn function(vehicles)\r\n  return vehicles.none.id\r\nend\r\n",
+    "idle.lua": "return function() return {} end",
+  };
+  const { code, stdout, stderr } = await runTrial(
+    LINE,
+    ["--policy", "typo.lua", "idle.lua", "nearest"],
+    files,
+  );
+  assert.equal(code, 1);
+  assert.match(stdout, /typo +failed\nidle +failed\nnearest +60.0 s +300 m/);
+  assert.match(stderr, /typo.lua:2: attempt to index[^]*idle.lua: for 30 s/);
+});
+
+test("a wrong scenario is refused with its cause", async () => {
+  const [point] = LINE.points;
+  for (const [scenario, cause] of [
+    ["{", /not valid JSON at line 1/],
+    [{ ...LINE, vehicles: [] }, /1 to 200 vehicles/],
+    [{ ...LINE, dwel: 1 }, /no field 'dwel'/],
+    [{ ...LINE, points: [point, point] }, /points\[1\]: id 1 is given twice/],
+    [{ ...LINE, points: [{ ...point, latitude: 137 }] }, /points\[0\]: latitude must be/],
+    [{ ...LINE, points: [{ id: 1 }] }, /needs an id, a latitude and a longitude/],
+    [{ ...LINE, endurance: 60 }, /cannot get to point 1 and back on one battery/],
+  ]) {
+    const { code, stderr } = await runTrial(scenario, ["--policy", "first-free"]);
+    assert.equal(code, 1);
+    assert.match(stderr, cause);
+  }
+  const utf16 = { "mine.lua": Buffer.from("\ufeffreturn 1", "utf16le") };
+  assert.match((await runTrial(LINE, ["--policy", "mine.lua"], utf16)).stderr, /save it as UTF-8/);
+  assert.match((await runTrial(LINE, ["--policy", "none"])).stderr, /none.lua is neither/);
+});

@@ -1,0 +1,7 @@
+/* Checks the annotated stubs of lua/api against what scripts are really given. */
+#pragma once
+
+/* A script, for the caller to free, that defines two functions and then goes on with `body`:
+ * declared("CLASS TABLE ...") is the set of their fields and functions in the stubs, and
+ * check(those, value) raises unless the value has exactly these. */
+char *stubs_script(const char *stubs_path, const char *body);

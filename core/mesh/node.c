@@ -83,8 +83,8 @@ static bool seal_and_send(struct mesh_node *node, uint8_t *datagram, size_t leng
 static bool send_piece(struct mesh_node *node)
 {
     struct mesh_pieces *whole = &node->outgoing;
-    struct mesh_message message = { MESH_PIECE,
-                                    .piece = { node->outgoing_id, whole->done, whole->length } };
+    struct mesh_message message = { MESH_PIECE, .piece = { node->outgoing_id, whole->done,
+                                                           .whole_length = whole->length } };
     uint8_t datagram[MESH_MAX_DATAGRAM];
 
     if (node->bytes_left < PIECE_OVERHEAD + SMALLEST_PIECE) {

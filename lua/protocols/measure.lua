@@ -1,4 +1,4 @@
--- Fly to the point at this vehicle's own height, hold still at the one asked for, measure, and report.
+-- Follow the order's route to the point, hold still there, measure, and report.
 
 local flight = require("lib.flight")
 

@@ -13,6 +13,7 @@ static const double SAME_PLACE_M = 1;
 
 static const double AT_ITS_HEIGHT_M = 2;
 static const double OVER_ITS_PAD_M = 3;
+static const double OVER_THE_PARKED_M = 10;
 
 /* One that falls silent on the ground is taken to stand there for this long, and then to have been
  * carried off. */
@@ -81,6 +82,16 @@ struct member *airspace_neighbour(struct ground *ground, const struct member *me
         }
     }
     return NULL;
+}
+
+double airspace_floor_m(struct ground *ground)
+{
+    double floor_m = FLEET_LOWEST_MEASURING_M;
+
+    FOR_EACH_MEMBER (member, ground) {
+        floor_m = fmax(floor_m, round(member->record.pad_height_m) + OVER_THE_PARKED_M);
+    }
+    return floor_m;
 }
 
 static void grant(struct member *member, struct clearance clearance)

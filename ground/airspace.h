@@ -18,6 +18,9 @@ struct member *airspace_grant_spot(struct ground *ground, struct member *member)
 /* Takes back what a member that has come to rest no longer needs. */
 void airspace_narrow(struct member *member);
 
+/* The lowest that any vehicle may measure: it could be over one that stands on the highest pad. */
+double airspace_floor_m(struct ground *ground);
+
 /* Another vehicle whose pad or spot is too near for this one to land or take off at `place`. */
 struct member *airspace_neighbour(struct ground *ground, const struct member *member,
                                   struct geo_point place);

@@ -123,10 +123,7 @@ static const struct open_point *next_point(struct ground *ground, struct member 
 /* A leg is cleared from a known place, so one that is moving stops first. */
 static void stop_for_new_work(struct member *member)
 {
-    bool is_finishing = member->record.duty == DUTY_FREE && member_acknowledged(member) &&
-                        member->status.mode == MODE_MEASURING;
-
-    if (member->record.duty != DUTY_SPARE && !is_finishing) {
+    if (member->record.duty != DUTY_SPARE) {
         member_set_duty(member, DUTY_SPARE, 0);
     }
 }
@@ -239,7 +236,7 @@ void dispatch_member(struct ground *ground, struct member *member)
         journal_member(ground, member, "holds where it is.");
         member_set_duty(member, DUTY_SPARE, 0);
     }
-    if (is_held || !member->online ||
+    if (is_held || !member->online || member_is_finishing(ground, member) ||
         !(is_between_points(member) || duty == DUTY_PARKED || duty == DUTY_LANDING)) {
         return;
     }

@@ -1,7 +1,8 @@
 #include "ground/member.h"
 
-#include "ground/airspace.h"
 #include <math.h>
+
+#include "ground/airspace.h"
 
 static const double PAD_MOVED_M = 1;
 
@@ -35,6 +36,11 @@ bool member_is_coming_down(const struct member *member)
 bool member_is_still(const struct member *member)
 {
     return member->online && member->status.still && member_acknowledged(member);
+}
+
+bool member_is_finishing(const struct ground *ground, const struct member *member)
+{
+    return ground->now_ms < member->finishing_until_ms && member->status.mode == MODE_MEASURING;
 }
 
 bool member_is_out(const struct member *member)
@@ -132,6 +138,7 @@ void member_set_duty(struct member *member, enum duty duty, int64_t point_id)
         member->record.order_id++;
     }
     member->order_sendings = 0;
+    member->finishing_until_ms = 0;
     member->reorder_ms = member->late_ms = NEVER_MS;
     member->unsaved = true;
 }
@@ -146,12 +153,14 @@ void member_set_mission(struct member *member, int64_t mission_id, int64_t task_
 void member_learn_pad(struct member *member)
 {
     const struct mesh_status *status = &member->status;
-    bool on_its_pad = geo_distance_m(member->record.pad, status->position.point) <= PAD_MOVED_M;
+    bool on_its_pad = geo_distance_m(member->record.pad, status->position.point) <= PAD_MOVED_M &&
+                      fabs(member->record.pad_height_m - status->position.height_m) <= PAD_MOVED_M;
     bool is_placed =
         status->hindrance == HINDRANCE_NONE || status->hindrance == HINDRANCE_FAILSAFES;
 
     if (member->record.duty == DUTY_PARKED && status->landed && is_placed && !on_its_pad) {
         member->record.pad = status->position.point;
+        member->record.pad_height_m = status->position.height_m;
         member->unsaved = true;
     }
 }

@@ -16,6 +16,9 @@ bool member_is_coming_down(const struct member *member);
 /* At rest under its latest order, so that where it is now is where its next leg begins. */
 bool member_is_still(const struct member *member);
 
+/* It is seeing out a measurement that has been reported, or whose mission has given way. */
+bool member_is_finishing(const struct ground *ground, const struct member *member);
+
 /* Whether it may be off the ground. */
 bool member_is_out(const struct member *member);
 

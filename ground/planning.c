@@ -26,8 +26,9 @@ void planning_restart(struct ground *ground)
 {
     struct planning *planning = &ground->planning;
 
-    planning_release(planning);
+    plan_release(&planning->latest);
     *planning = (struct planning){
+        .scripts = planning->scripts,
         .due_ms = ground->now_ms,
         .is_answer_owed = planning->is_answer_owed,
         .idle_since_ms = NEVER_MS,
@@ -69,7 +70,7 @@ const struct open_point *planning_next_point(struct ground *ground, const struct
 static bool is_anyone_measuring(struct ground *ground)
 {
     FOR_EACH_MEMBER (member, ground) {
-        if (member->record.duty == DUTY_MEASURE) {
+        if (member->record.duty == DUTY_MEASURE || member_is_finishing(ground, member)) {
             return true;
         }
     }
@@ -107,7 +108,7 @@ void planning_wait_for_vehicles(struct ground *ground)
         say_why_waiting(ground);
     }
     if (ground->now_ms - planning->stranded_since_ms >= STRANDED_LIMIT_MIN * INT64_C(60000) &&
-        journal_can_store(ground)) {
+        isnan(ground->mission.terms.every_s) && journal_can_store(ground)) {
         char *reason = text_format("for %d minutes no vehicle could be used.", STRANDED_LIMIT_MIN);
         progress_give_up_all(ground, reason);
         free(reason);

@@ -6,9 +6,11 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "ground/airspace.h"
 #include "ground/battery.h"
 #include "ground/journal.h"
 #include "ground/member.h"
+
 enum { MAX_ATTEMPTS = 3 };
 
 struct open_point *progress_find_point(const struct ground *ground, int64_t point_id)
@@ -152,6 +154,10 @@ static double distance_to_pads_m(struct ground *ground, const struct open_point 
 void progress_give_up_unreachable(struct ground *ground)
 {
     double nearest_m = INFINITY;
+
+    if (ground->mission.terms.height_m < airspace_floor_m(ground)) {
+        give_up(ground, always, "it is less than 10 m above the highest pad.");
+    }
 
     for (size_t i = 0; i < ground->mission.point_count; i++) {
         if (out_of_range(ground, &ground->mission.points[i])) {

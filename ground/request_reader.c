@@ -9,6 +9,7 @@
 #include "core/base/memory.h"
 #include "core/script/files.h"
 #include "core/telemetry/times.h"
+#include "ground/airspace.h"
 #include "ground/member.h"
 
 enum { MOST_PRIORITY = 1000, LONGEST_DWELL_S = 600, DAY_S = 86400 };
@@ -153,7 +154,7 @@ bool request_read(struct ground *ground, json_t *body, struct mission_request *r
         { "priority", .real = &priority, .min = -MOST_PRIORITY, .max = MOST_PRIORITY },
         { "deadline", .json = &deadline },
         { "dwell", .real = &terms->dwell_s, .max = LONGEST_DWELL_S },
-        { "height", .real = &terms->height_m, .min = FLEET_LOWEST_MEASURING_M,
+        { "height", .real = &terms->height_m, .min = airspace_floor_m(ground),
           .max = ground->config.limits.ceiling_m },
         { "vehicles", .json = &vehicles },
         { "every", .real = &terms->every_s, .min = 1, .max = DAY_S },

@@ -31,6 +31,7 @@ struct member {
     int straight_failures;
     uint32_t failed_order_id; /* to know a repeat of its failure */
     int64_t measuring_since_ms;
+    int64_t finishing_until_ms; /* it is left alone until then, while it measures */
     int64_t late_ms; /* when the policy is asked again, if it has not measured its point */
     bool was_available;
     uint32_t replanned_for_order; /* the policy has been told that this order is over */
@@ -54,6 +55,7 @@ enum script_rank { SCRIPT_FILE, SCRIPT_EARLIER, SCRIPT_DEFAULT };
 
 /* The bundles of the open mission's policy. */
 struct policy_scripts {
+    int64_t mission_id;
     json_t *asked; /* of the latest request */
     enum script_rank rank;
     json_t *vehicles; /* in that request */

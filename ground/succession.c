@@ -57,6 +57,10 @@ void succession_choose(struct ground *ground, struct plan_request *request)
     struct policy_scripts *scripts = &ground->planning.scripts;
     struct error err;
 
+    if (scripts->mission_id != ground->mission.id) {
+        succession_release(scripts);
+        *scripts = (struct policy_scripts){ .mission_id = ground->mission.id };
+    }
     if (!ask(scripts, read_policy(ground), SCRIPT_FILE) &&
         !ask(scripts,
              missions_last_script(ground->config.fleet, ground->mission.policy, scripts->asked),

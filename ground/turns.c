@@ -10,6 +10,8 @@
 /* Landing and taking off again takes longer than this. */
 enum { WORTH_HOVERING_MS = 90000 };
 
+enum { WORTH_FINISHING_MS = 20000, REPORTING_MS = 3000 };
+
 static uint64_t available_vehicles(struct ground *ground)
 {
     uint64_t vehicles = 0;
@@ -37,14 +39,25 @@ static bool expire(struct ground *ground, struct error *err)
     return false;
 }
 
-/* One that is measuring already is left to finish, and its result still counts. */
-static void free_members_whose_point_is_not_open(struct ground *ground)
+/* One that has nearly finished measuring is left to, and its result still counts. */
+static void free_member(struct ground *ground, struct member *member, double dwell_s)
+{
+    int64_t done_ms = member->measuring_since_ms + llround(1000 * dwell_s);
+
+    member_set_duty(member, DUTY_FREE, 0);
+    if (member_acknowledged(member) && member->status.mode == MODE_MEASURING &&
+        done_ms - ground->now_ms <= WORTH_FINISHING_MS) {
+        member->finishing_until_ms = done_ms + REPORTING_MS;
+    }
+}
+
+static void free_members_whose_point_is_not_open(struct ground *ground, double dwell_s)
 {
     FOR_EACH_MEMBER (member, ground) {
         bool is_open = member->record.mission_id == ground->mission.id &&
                        progress_find_point(ground, member->record.point_id);
         if (member->record.duty == DUTY_MEASURE && !is_open) {
-            member_set_duty(member, DUTY_FREE, 0);
+            free_member(ground, member, dwell_s);
         }
     }
 }
@@ -67,6 +80,7 @@ static void bring_up_to_date(struct ground *ground, struct open_mission *fresh)
 
 static bool open_mission(struct ground *ground, int64_t mission_id, struct error *err)
 {
+    double former_dwell_s = ground->mission.terms.dwell_s;
     struct open_mission fresh;
 
     if (!queue_open(ground->config.fleet, mission_id, ground->now_ms, &fresh, err)) {
@@ -84,7 +98,7 @@ static bool open_mission(struct ground *ground, int64_t mission_id, struct error
     }
     open_mission_release(&ground->mission);
     ground->mission = fresh;
-    free_members_whose_point_is_not_open(ground);
+    free_members_whose_point_is_not_open(ground, former_dwell_s);
     return true;
 }
 

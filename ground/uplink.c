@@ -11,7 +11,7 @@
 #include "ground/progress.h"
 #include "ground/service.h"
 
-enum { ANNOUNCE_PERIOD_MS = 1000, REST_MS = 30000 };
+enum { ANNOUNCE_PERIOD_MS = 1000, NEXT_STATUS_MS = 2000, REST_MS = 30000 };
 
 static bool enrol(struct ground *ground, struct member *member)
 {
@@ -140,6 +140,9 @@ static bool take_in(struct ground *ground, struct member *member,
         bridge_reading(ground, &reading);
         note_measurement(ground, taken);
         progress_point_measured(ground, taken->mission_id, taken->point_id);
+        if (member->record.duty == DUTY_FREE) {
+            member->finishing_until_ms = ground->now_ms + NEXT_STATUS_MS;
+        }
     }
     return true;
 }

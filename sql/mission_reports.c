@@ -201,13 +201,19 @@ json_t *missions_changes(struct db *db, int64_t after, int64_t through, int64_t 
         " message AS 'event.message', drone_id AS 'event.droneId', point_id AS 'event.pointId'"
         " FROM mission_event WHERE id > ? AND id <= ? ORDER BY id LIMIT ?",
         DB_VALUES(db_integer(after), db_integer(through), db_integer(limit)), err);
+    json_t *summary = NULL; /* kept, since events come in runs and a summary counts every point */
     bool ok = changes;
 
     for (size_t i = 0; ok && i < json_array_size(changes); i++) {
         json_t *change = json_array_get(changes, i);
-        json_t *summary = summary_even_if_deleted(db, json_integer_at(change, "missionId"), err);
-        ok = json_object_update_new(change, summary) == 0;
+        int64_t mission_id = json_integer_at(change, "missionId");
+        if (mission_id != json_integer_at(summary, "missionId")) {
+            json_decref(summary);
+            summary = summary_even_if_deleted(db, mission_id, err);
+        }
+        ok = json_object_update(change, summary) == 0;
     }
+    json_decref(summary);
     return json_keep_if(ok, changes);
 }
 

@@ -111,13 +111,16 @@ bool queue_count(struct db *db, int64_t *count, struct error *err)
 }
 
 /* docs/missions.md gives this order in words. A standing request keeps the fleet until another's
- * oldest point is a minute more overdue than its own. */
+ * oldest point is a minute more overdue than its own. After a restart, the mission that had the
+ * fleet is the one that a vehicle joined last. */
 static const char SELECT_TURN[] =
     "WITH live AS ("
     "  SELECT *, (SELECT min(due_at) FROM mission_point WHERE mission_id = mission.id"
-    "             AND due_at NOTNULL) AS due_at FROM mission WHERE " IS_LIVE ")"
+    "             AND due_at NOTNULL) AS due_at FROM mission WHERE " IS_LIVE "),"
+    " flown AS (SELECT task_id, mission_id FROM vehicle JOIN task ON task.id = task_id)"
     " SELECT (SELECT id FROM live WHERE due_at <= ?1 ORDER BY"
-    "     paused AND id IN (SELECT mission_id FROM vehicle JOIN task ON task.id = task_id) DESC,"
+    "     paused AND id IN (SELECT mission_id FROM flown) AND id = coalesce(nullif(?2, 0),"
+    "       (SELECT mission_id FROM flown ORDER BY task_id DESC)) DESC,"
     "     " VEHICLE_BITS " & ?3 <> 0 DESC, priority DESC, every_s NOTNULL,"
     "     iif(every_s ISNULL, state = 'queued', due_at - 60000 * (id = ?2)),"
     "     deadline NULLS LAST, queued_at, id LIMIT 1),"
@@ -145,6 +148,7 @@ bool queue_find_turn(struct db *db, int64_t now_ms, int64_t current_id, uint64_t
     return db_finish(&rows, err);
 }
 
+/* All requests share the ids of coordinates, so those are looked for in the last day alone. */
 static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *mission,
                             struct error *err)
 {
@@ -155,9 +159,10 @@ static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *
         " FROM mission_point AS wanted LEFT JOIN measurement AS latest"
         "   ON latest.point_id = wanted.point_id AND time = ("
         "     SELECT time FROM visit WHERE (point_id, latitude, longitude)"
-        "       = (wanted.point_id, wanted.latitude, wanted.longitude) ORDER BY time DESC LIMIT 1)"
-        " WHERE wanted.mission_id = ? AND due_at <= ? GROUP BY ordinal",
-        DB_VALUES(db_integer(mission->id), db_integer(now_ms)));
+        "       = (wanted.point_id, wanted.latitude, wanted.longitude)"
+        "       AND time > iif(wanted.point_id > ?3, ?2 - 86400000, 0) ORDER BY time DESC LIMIT 1)"
+        " WHERE wanted.mission_id = ?1 AND due_at <= ?2 GROUP BY ordinal",
+        DB_VALUES(db_integer(mission->id), db_integer(now_ms), db_integer(QUEUE_OWN_POINT_IDS)));
 
     while (db_next(&rows)) {
         mission->points = memory_grow(mission->points, &capacity, mission->point_count + 1,

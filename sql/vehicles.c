@@ -47,7 +47,7 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
                  "SELECT sensor_id, pad_latitude, pad_longitude, mission_id, task_id, order_id,"
                  " duty, point_id, service, boot_id, pack_lowest, from_latitude, from_longitude,"
                  " to_latitude, to_longitude, via_pad, spot_latitude, spot_longitude,"
-                 " pack_used, pack_flown_s, dips, is_above"
+                 " pack_used, pack_flown_s, dips, is_above, pad_height"
                  " FROM vehicle LEFT JOIN task ON task.id = task_id WHERE vehicle.drone_id = ?",
                  DB_VALUES(db_integer(id)));
 
@@ -58,6 +58,7 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
     if (db_next(&rows)) {
         record->sensor_id = db_integer_at(&rows, 0);
         record->pad = place_at(&rows, 1);
+        record->pad_height_m = db_real_at(&rows, 22);
         record->mission_id = db_integer_at(&rows, 3);
         record->task_id = db_integer_at(&rows, 4);
         record->order_id = (uint32_t)db_integer_at(&rows, 5);
@@ -110,7 +111,7 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
         " pack_lowest = ?, pack_used = ?, pack_flown_s = ?,"
         " from_latitude = ?, from_longitude = ?, to_latitude = ?,"
         " to_longitude = ?, via_pad = ?, spot_latitude = ?, spot_longitude = ?,"
-        " dips = ?, is_above = ?"
+        " dips = ?, is_above = ?, pad_height = ?"
         " WHERE drone_id = ?",
         DB_VALUES(PLACE(record->pad), db_optional(record->task_id), db_integer(record->order_id),
                   db_text(DUTY_NAMES[record->duty]), db_optional(record->point_id),
@@ -119,7 +120,7 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
                   db_real(record->pack.flown_s), PLACE(clearance->from), PLACE(clearance->to),
                   db_integer(clearance->via_pad), PLACE(clearance->spot),
                   db_integer(clearance->dips), db_integer(clearance->is_above),
-                  db_integer(record->id)),
+                  db_real(record->pad_height_m), db_integer(record->id)),
         err);
 }
 

@@ -46,7 +46,8 @@ struct vehicle_record {
     uint32_t id;
     int64_t sensor_id;    /* 0 until it is enrolled */
     struct geo_point pad; /* NAN until it has been seen on the ground */
-    int64_t mission_id;   /* these two are 0 outside a mission */
+    double pad_height_m;
+    int64_t mission_id; /* these two are 0 outside a mission */
     int64_t task_id;
     uint32_t order_id;
     enum duty duty;

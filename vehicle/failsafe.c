@@ -40,7 +40,7 @@ static void return_home(struct vehicle *vehicle, const char *reason)
 static bool blame_script(struct vehicle *vehicle)
 {
     return vehicle->autopilot.request.state != REQUEST_FAILED &&
-           repertoire_blame(&vehicle->repertoire, vehicle->order.kind, vehicle->protocol.bundle);
+           repertoire_blame(&vehicle->repertoire, vehicle->order.kind, vehicle->protocol.choice);
 }
 
 void failsafe_fail_order(struct vehicle *vehicle, const char *reason)

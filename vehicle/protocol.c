@@ -54,28 +54,15 @@ static void prepare(lua_State *lua, void *context)
     lua_State *thread = lua_newthread(lua);
 
     luaL_ref(lua, LUA_REGISTRYINDEX);
-    bundle_offer_require(lua, vehicle->protocol.with_sensor);
+    bundle_offer_require(lua, vehicle->protocol.bundle);
     script_api_open(lua, vehicle);
-    bundle_run(lua, vehicle->protocol.with_sensor, SCRIPT_PROTOCOLS, name);
+    bundle_run(lua, vehicle->protocol.bundle, SCRIPT_PROTOCOLS, name);
     if (!lua_isfunction(lua, -1)) {
         luaL_error(lua, "%s.lua must end with `return function(order)`", name);
     }
     push_order(lua, &vehicle->order);
     lua_xmove(lua, thread, 2);
     vehicle->protocol.thread = thread;
-}
-
-/* A driver that is missing is the script's to find, if it asks for one. */
-static json_t *add_sensor(const struct vehicle_config *config, json_t *bundle)
-{
-    json_t *both = json_copy(bundle);
-    struct error err;
-    json_t *driver =
-        config->sensor ? bundle_read(&config->scripts, SCRIPT_SENSORS, config->sensor, &err) : NULL;
-
-    json_object_update_missing(both, driver);
-    json_decref(driver);
-    return both;
 }
 
 bool protocol_start(struct vehicle *vehicle, struct error *err)
@@ -89,19 +76,18 @@ bool protocol_start(struct vehicle *vehicle, struct error *err)
     const struct vehicle_config *config = &vehicle->config;
     enum order_kind kind = vehicle->order.kind;
     const char *name = config->is_inspected ? "check" : order_kind_name(kind);
-    json_t *bundle = config->is_inspected
-                         ? bundle_read(&config->scripts, SCRIPT_PROTOCOLS, name, err)
-                         : repertoire_choose(&vehicle->repertoire, kind, err);
+    json_t *choice = config->is_inspected ? repertoire_read(&vehicle->repertoire, name, true, err)
+                                          : repertoire_choose(&vehicle->repertoire, kind, err);
 
-    if (!bundle) {
+    if (!choice) {
         return false;
     }
     vehicle->mode = first_modes[kind];
     vehicle->protocol = (struct protocol){
         .host = script_host_new(LIMITS, vehicle->now_ms),
         .name = name,
-        .bundle = bundle,
-        .with_sensor = add_sensor(config, bundle),
+        .choice = choice,
+        .bundle = repertoire_bundle(choice),
         .started_ms = vehicle->now_ms,
         .deadline_ms = vehicle->now_ms + time_allowed_ms(vehicle),
     };
@@ -152,7 +138,7 @@ bool protocol_step(struct vehicle *vehicle, struct error *err)
         return false;
     }
     if (!protocol->thread) {
-        repertoire_trust(&vehicle->repertoire, vehicle->order.kind, protocol->bundle);
+        repertoire_trust(&vehicle->repertoire, vehicle->order.kind, protocol->choice);
         protocol_stop(vehicle);
     }
     return true;
@@ -162,7 +148,7 @@ void protocol_stop(struct vehicle *vehicle)
 {
     script_host_free(vehicle->protocol.host);
     json_decref(vehicle->protocol.bundle);
-    json_decref(vehicle->protocol.with_sensor);
+    json_decref(vehicle->protocol.choice);
     vehicle->protocol = (struct protocol){ 0 };
     vehicle->mode = MODE_WAITING;
     request_cancel(&vehicle->autopilot);

@@ -86,7 +86,7 @@ static int vehicle_sensor(lua_State *lua)
     if (!config->sensor) {
         return luaL_error(lua, "this vehicle has no sensor: see --sensor");
     }
-    bundle_run(lua, script_api_vehicle(lua)->protocol.with_sensor, SCRIPT_SENSORS, config->sensor);
+    bundle_run(lua, script_api_vehicle(lua)->protocol.bundle, SCRIPT_SENSORS, config->sensor);
     return 1;
 }
 

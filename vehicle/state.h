@@ -20,8 +20,8 @@ struct protocol {
     struct script_host *host; /* NULL when there is none */
     lua_State *thread;
     const char *name;
+    json_t *choice; /* of the repertoire */
     json_t *bundle;
-    json_t *with_sensor; /* that and the sensor's driver, which is what runs */
     int64_t started_ms;
     int64_t resume_ms;
     int64_t deadline_ms;

@@ -1,6 +1,7 @@
 #include "vehicle/vehicle.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "core/base/log.h"
@@ -8,7 +9,6 @@
 #include "core/base/text.h"
 #include "vehicle/failsafe.h"
 #include "vehicle/protocol.h"
-#include <math.h>
 
 static const double STILL_M_S = 0.5;
 
@@ -33,7 +33,7 @@ struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
     vehicle->config = *config;
     vehicle->now_ms = vehicle->linked_ms = now_ms;
     vehicle->order.kind = ORDER_WAIT;
-    vehicle->repertoire.folders = config->scripts;
+    vehicle->repertoire = (struct repertoire){ config->scripts, .sensor = config->sensor };
     mesh_join(&vehicle->node, &config->mesh, config->id, 0);
     outbox_open(&vehicle->outbox, config->store);
     vehicle->control = vehicle->outbox.is_piloted ? CONTROL_PILOT : CONTROL_OURS;

@@ -14,10 +14,20 @@ static const char *const ALLOWED_GLOBALS[] = {
     "string", "table", "tonumber", "tostring", "type", "utf8",
 };
 
+enum { MOST_PRINTED_LINES = 200, LONGEST_PRINTED_LINE = 1000 };
+
+/* The upvalue counts the lines, so that a loop cannot fill the disk. */
 static int print_to_log(lua_State *lua)
 {
+    lua_Integer printed = lua_tointeger(lua, lua_upvalueindex(1)) + 1;
     int count = lua_gettop(lua);
     luaL_Buffer line;
+
+    if (printed > MOST_PRINTED_LINES) {
+        return 0;
+    }
+    lua_pushinteger(lua, printed);
+    lua_replace(lua, lua_upvalueindex(1));
 
     luaL_buffinit(lua, &line);
     luaL_where(lua, 1);
@@ -28,7 +38,8 @@ static int print_to_log(lua_State *lua)
         luaL_addvalue(&line);
     }
     luaL_pushresult(&line);
-    log_info("%s", lua_tostring(lua, -1));
+    log_info("%.*s%s", LONGEST_PRINTED_LINE, lua_tostring(lua, -1),
+             printed == MOST_PRINTED_LINES ? " (the rest of this run's printing is dropped)" : "");
     return 0;
 }
 
@@ -128,7 +139,9 @@ void globals_furnish(lua_State *lua, lua_Integer seed)
     };
 
     open_libraries(lua, seed);
-    luaL_newlib(lua, replacements);
+    luaL_newlibtable(lua, replacements);
+    lua_pushinteger(lua, 0);
+    luaL_setfuncs(lua, replacements, 1);
     lua_getglobal(lua, LUA_TABLIBNAME);
     lua_getfield(lua, -1, "sort");
     lua_pushcclosure(lua, pairs_in_order, 1);

@@ -1,26 +1,33 @@
-/* Which script flies an order: the file as it is now, unless that has failed; then the last that
- * carried such an order through; and else the shipped one. */
+/* Which scripts fly an order: the files as they are now, unless those have failed; then the last
+ * that carried such an order through; and else the shipped ones. */
 #pragma once
 
 #include "core/mesh/message.h"
 #include "core/script/bundle.h"
 
+/* A choice is an object of bundles: "protocol", and "driver" if it may need the sensor. */
 struct repertoire {
     struct script_folders folders;
+    const char *sensor; /* may be NULL */
     json_t *proven[ORDER_KIND_COUNT];
     json_t *faulty[ORDER_KIND_COUNT]; /* JSON's null for a file that could not be read */
 };
 
 void repertoire_release(struct repertoire *repertoire);
 
-/* A new reference to a bundle, or NULL. */
+/* These return a new reference to a choice, or NULL: the files as they are; and the one to fly. */
+json_t *repertoire_read(const struct repertoire *repertoire, const char *protocol, bool has_driver,
+                        struct error *err);
 json_t *repertoire_choose(const struct repertoire *repertoire, enum order_kind kind,
                           struct error *err);
 
-void repertoire_trust(struct repertoire *repertoire, enum order_kind kind, json_t *bundle);
+/* A new reference to the one bundle that a choice runs from. */
+json_t *repertoire_bundle(json_t *choice);
 
-/* Returns whether the next choice will be another. `bundle` may be NULL. */
-bool repertoire_blame(struct repertoire *repertoire, enum order_kind kind, json_t *bundle);
+void repertoire_trust(struct repertoire *repertoire, enum order_kind kind, json_t *choice);
 
-/* Of all that it would choose now. */
+/* Returns whether the next choice will be another. `choice` may be NULL. */
+bool repertoire_blame(struct repertoire *repertoire, enum order_kind kind, json_t *choice);
+
+/* Of all the protocols that it would choose now. */
 uint32_t repertoire_hash(const struct repertoire *repertoire);

@@ -164,6 +164,7 @@ CREATE TABLE vehicle (
     sensor_id      INTEGER NOT NULL REFERENCES sensor,
     pad_latitude   REAL,
     pad_longitude  REAL,
+    pad_height     REAL NOT NULL DEFAULT 0,
     task_id        INTEGER REFERENCES task,
     order_id       INTEGER NOT NULL DEFAULT 0,
     duty           TEXT NOT NULL DEFAULT 'parked',

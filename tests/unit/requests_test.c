@@ -262,6 +262,89 @@ TEST(a_late_vehicle_has_the_rest_planned_again)
     fleet_free(fleet);
 }
 
+static int count_mentions(const json_t *mission, const char *words)
+{
+    const json_t *events = json_object_get(mission, "events");
+    int count = 0;
+
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *message = json_object_get(json_array_get(events, i), "message");
+        count += strstr(json_string_value(message), words) != NULL;
+    }
+    return count;
+}
+
+TEST(pre_emption_lets_a_short_measurement_finish_and_breaks_off_a_long_one)
+{
+    for (int dwell_s = 15; dwell_s < 300; dwell_s += 200) {
+        struct fleet *fleet = fleet_of(2);
+        char *fields = text_format("'points': [1], 'vehicles': [1], 'dwell': %d", dwell_s);
+        int64_t routine = request(fleet, fields);
+
+        fleet_run_until_mode(fleet, 1, "MEASURING");
+        int64_t urgent = request(fleet, "'points': [20], 'priority': 1");
+        json_t *mission = fleet_finish(fleet, routine);
+        assert_int_equal(count_mentions(mission, "flies to point 1"), dwell_s == 15 ? 1 : 2);
+        assert_each_measured_once(fleet, mission, 1);
+        mission = fleet_finish(fleet, urgent);
+        assert_int_equal(count_mentions(mission, "The policy failed"), 0);
+        assert_each_measured_once(fleet, mission, 1);
+        free(fields);
+        fleet_free(fleet);
+    }
+}
+
+TEST(pausing_a_mission_that_has_given_way_does_not_halt_the_other)
+{
+    struct fleet *fleet = fleet_of(2);
+    int64_t routine = fleet_request(fleet, TEN_POINTS);
+
+    fleet_run_for(fleet, 50);
+    int64_t urgent = request(fleet, "'points': [15, 20], 'priority': 5, 'vehicles': [1]");
+    fleet_run_for(fleet, 5);
+    assert_true(fleet_command(fleet, "pause", routine, 0));
+    fleet_run_for(fleet, 5);
+    fleet_restart_ground(fleet);
+    fleet_run_for(fleet, 150);
+    assert_int_equal(summary_of(fleet, urgent, "measuredCount"), 2);
+    fleet_free(fleet);
+}
+
+TEST(a_standing_request_outlasts_a_grounded_fleet_and_remembers_a_broken_policy)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    scratch_write(&fleet->scripts, "assign/bad.lua", "return function() error('x') end");
+    int64_t standing = request(fleet, "'points': [1], 'every': 200, 'policy': 'bad'");
+    run_until_measured(fleet, standing);
+    fleet_command(fleet, "recall", 0, 1);
+    fleet_run_for(fleet, 2400);
+    fleet_command(fleet, "release", 0, 1);
+    fleet_run_for(fleet, 100);
+    assert_true(fleet_command(fleet, "abort", standing, 0));
+
+    json_t *mission = fleet_finish(fleet, standing);
+    assert_non_null(measurement_at(mission, 1));
+    assert_int_equal(count_mentions(mission, "The policy failed"), 1);
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
+TEST(nobody_descends_towards_a_vehicle_on_a_high_pad)
+{
+    const struct craft_config crafts[] = { { .pad = { 0, 0 } },
+                                           { .pad = { 0, 40 }, .pad_height_m = 13 } };
+    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 2, .crafts = crafts });
+    json_t *body = json_pack("{s:[i], s:i}", "points", 1, "height", 15);
+    struct error err;
+
+    fleet_restart_ground(fleet);
+    assert_null(ground_request(fleet->ground, fleet->now_ms, body, &err));
+    assert_contains(err.message, "from 23");
+    json_decref(body);
+    fleet_free(fleet);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +362,11 @@ int main(void)
         cmocka_unit_test(a_slow_standing_request_lands_between_rounds_and_is_done_at_its_deadline),
         cmocka_unit_test(two_standing_requests_that_cannot_keep_up_take_turns),
         cmocka_unit_test(a_late_vehicle_has_the_rest_planned_again),
+        cmocka_unit_test(pre_emption_lets_a_short_measurement_finish_and_breaks_off_a_long_one),
+        cmocka_unit_test(pausing_a_mission_that_has_given_way_does_not_halt_the_other),
+        cmocka_unit_test(
+            a_standing_request_outlasts_a_grounded_fleet_and_remembers_a_broken_policy),
+        cmocka_unit_test(nobody_descends_towards_a_vehicle_on_a_high_pad),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -107,6 +107,35 @@ TEST(a_vehicle_falls_back_on_its_own_last_protocol_and_the_ground_sees_the_misma
     fleet_free(fleet);
 }
 
+TEST(a_broken_driver_gives_way_as_a_protocol_does)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    scratch_write(&fleet->scripts, "sensors/sky.lua", "return {{{ oops");
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1]"));
+    assert_mentions(mission, "sky.lua:1:");
+    assert_each_measured_once(fleet, mission, 1);
+    fleet_free(fleet);
+}
+
+TEST(a_protocol_that_has_worked_before_can_still_give_way_to_the_shipped_one)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    scratch_write(&fleet->scripts, "protocols/measure.lua",
+                  "local flight = require('lib.flight')\n"
+                  "return function(order)\n"
+                  "  assert(order.target.latitude < 37.0962, 'too far north')\n"
+                  "  flight.start(flight.items_along(order.route))\n"
+                  "  vehicle.sleep(60)\n"
+                  "  vehicle.report({ magnitude = 'mine', unit = 'u', value = 500 })\n"
+                  "end\n");
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, FIRST_FREE("[1, 20]")));
+    assert_mentions(mission, "too far north");
+    assert_each_measured_once(fleet, mission, 2);
+    fleet_free(fleet);
+}
+
 TEST(a_broken_landing_script_leaves_the_way_home_to_the_autopilot)
 {
     struct fleet *fleet = fleet_of(1);
@@ -216,6 +245,8 @@ int main(void)
             a_broken_policy_gives_way_to_its_last_text_that_worked_or_else_to_the_default),
         cmocka_unit_test(
             a_vehicle_falls_back_on_its_own_last_protocol_and_the_ground_sees_the_mismatch),
+        cmocka_unit_test(a_broken_driver_gives_way_as_a_protocol_does),
+        cmocka_unit_test(a_protocol_that_has_worked_before_can_still_give_way_to_the_shipped_one),
         cmocka_unit_test(a_broken_landing_script_leaves_the_way_home_to_the_autopilot),
         cmocka_unit_test(the_stubs_name_exactly_what_a_protocol_is_given),
         cmocka_unit_test(a_protocol_that_breaks_in_the_air_does_not_end_the_flight),

@@ -72,7 +72,7 @@ describe("the API", () => {
       ["POST", "/mission", { points: "1" }, 400, /must be a list/],
       ["POST", "/mission", { point: [1] }, 400, /no field 'point'/],
       ["POST", "/mission", { points: [1], policy: "../x" }, 400, /no policy/],
-      ["POST", "/mission", " ".repeat(200_000), 413, /200000 bytes/],
+      ["POST", "/mission", " ".repeat(1_100_000), 413, /1100000 bytes/],
       ["POST", "/point/import", " ".repeat(33 << 20), 413, /32 MB/],
       ["POST", "/task", { missionId: 1 }, 400, /needs a droneId/],
       ["POST", "/task", { missionId: 1, droneId: 9 }, 404, /no drone 9/],

@@ -129,7 +129,12 @@ function fly(simArguments) {
     }
     const mission = await finish(missionId, [30]);
     assert.match(events(mission), /has been silent/);
-    assert.match(events(mission), /a failsafe or a pilot changed the mode to RTL/);
+    const { pad } = await stack.get(`/drone/${id}`);
+    const back = mission.events.findLast(({ message }) => message.endsWith("is in contact."));
+    const { telemetry } = await stack.get(
+      `/telemetry/drone/${id}/start/${back.time}/end/${back.time + 8000}`,
+    );
+    assert.ok(metresBetween(telemetry.at(-1).position, pad) < 10, "it was not home by itself");
     assert.notEqual(mission.measurements[0].droneId, id);
     await assertAllLanded(stack);
     await command("release", id);

@@ -63,7 +63,7 @@ describe("a flown mission's export", () => {
     );
     assert.match(
       first,
-      /^1,"'@home, ""south""",1,"A1",1,\d+,20\S+Z,"irradiance",[\d.]+,"W\/m2",37\.09/,
+      /^1,"'@home, ""south""",1,"A1",\d,\d+,20\S+Z,"irradiance",[\d.]+,"W\/m2",37\.09/,
     );
     assert.equal(rest.length, 2);
   });

@@ -27,7 +27,7 @@ WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmiss
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DBANDADA_VERSION='"$(VERSION)"' \
             -I. -isystem $(BUILD)/generated -isystem /usr/include/lua5.4
 LDLIBS   := -pthread -Wl,--as-needed -lfcgi -llua5.4 -lmosquitto -lsqlite3 -ljansson \
-            -lprotobuf-c -lcsv -lunistring -lsodium -linih -luriparser -lm
+            -lprotobuf-c -lcsv -lunistring -lsodium -linih -luriparser -lexpat -lzip -lm
 
 ROOMS     := core sql ingest fcgi ground vehicle
 SOURCES   := $(sort $(shell find $(ROOMS) tests/unit tests/tools tests/bench/*.c tests/fuzz -name '*.c'))

@@ -23,9 +23,22 @@ json_t *mission_delete(struct request *request, struct error *err);
 
 json_t *command_send(struct request *request, struct error *err);
 
-json_t *point_list(struct request *request, struct error *err);
+bool point_list(struct request *request, struct error *err);
 json_t *point_read(struct request *request, struct error *err);
-json_t *point_import(struct request *request, struct error *err);
+bool point_import(struct request *request, struct error *err);
+bool point_grid(struct request *request, struct error *err);
+
+json_t *site_get(struct request *request, struct error *err);
+json_t *site_patch(struct request *request, struct error *err);
+bool site_export(struct request *request, struct error *err);
+json_t *part_list(struct request *request, struct error *err);
+json_t *part_read(struct request *request, struct error *err);
+json_t *part_create(struct request *request, struct error *err);
+json_t *part_change(struct request *request, struct error *err);
+json_t *part_delete(struct request *request, struct error *err);
+
+json_t *map_read(struct request *request, struct error *err);
+bool map_tile(struct request *request, struct error *err);
 
 json_t *script_list(struct request *request, struct error *err);
 json_t *script_get(struct request *request, struct error *err);

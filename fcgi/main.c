@@ -11,7 +11,8 @@
 #include "fcgi/hub.h"
 #include "fcgi/pool.h"
 
-static bool serve(int listener, const struct clock *clock, struct error *err)
+static bool serve(int listener, const struct clock *clock, const struct settings *settings,
+                  struct error *err)
 {
     sigset_t stop_signals;
     int received;
@@ -29,7 +30,7 @@ static bool serve(int listener, const struct clock *clock, struct error *err)
     json_object_seed(0); /* jansson's first use is not safe among threads */
 
     struct hub *hub = hub_start(err);
-    struct pool *pool = hub ? pool_start(listener, clock, hub, err) : NULL;
+    struct pool *pool = hub ? pool_start(listener, clock, settings, hub, err) : NULL;
     bool started = pool;
 
     if (started) {
@@ -44,11 +45,11 @@ static bool serve(int listener, const struct clock *clock, struct error *err)
 
 int main(int argc, char **argv)
 {
-    const char *data = NULL;
+    struct settings settings = settings_defaults();
     const char *clock_file = NULL;
     bool no_auth = false;
     const struct option_row rows[] = {
-        DATA_OPTION(data),
+        settings_flag(&settings, "data"),
         { "no-auth", OPTION_SWITCH, &no_auth, .help = "answer every user of this machine",
           .required = true },
         CLOCK_OPTION(clock_file),
@@ -63,10 +64,10 @@ int main(int argc, char **argv)
     int listener = -1;
     struct error err;
 
-    options_parse(&usage, argc, argv);
-    bool ok = clock_open(&clock, clock_file, &err) && data_folder_enter(data, &err) &&
+    settings_parse(&settings, &usage, argc, argv);
+    bool ok = clock_open(&clock, clock_file, &err) && data_folder_enter(settings.data, &err) &&
               (listener = net_unix_listen(DATA_FCGI_SOCKET, &err)) >= 0 &&
-              serve(listener, &clock, &err);
+              serve(listener, &clock, &settings, &err);
     if (listener >= 0) {
         unlink(DATA_FCGI_SOCKET);
     }

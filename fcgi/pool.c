@@ -12,6 +12,7 @@ enum { WORKER_COUNT = 16, MAX_LONG_REPLIES = 64 };
 struct pool {
     int listener;
     const struct clock *clock;
+    const struct settings *settings;
     struct hub *hub;
     pthread_mutex_t lock;
     pthread_cond_t thread_ended;
@@ -30,7 +31,9 @@ static FCGX_Request *new_fcgi_request(int listener)
 static void *work(void *context)
 {
     struct pool *pool = context;
-    struct worker worker = { .clock = pool->clock, .hub = pool->hub, .pool = pool };
+    struct worker worker = {
+        .clock = pool->clock, .settings = pool->settings, .hub = pool->hub, .pool = pool
+    };
     FCGX_Request *fcgi = new_fcgi_request(pool->listener);
 
     while (!worker.is_released && FCGX_Accept_r(fcgi) == 0) {
@@ -66,14 +69,16 @@ static bool add_thread(struct pool *pool)
     return started;
 }
 
-struct pool *pool_start(int listener, const struct clock *clock, struct hub *hub, struct error *err)
+struct pool *pool_start(int listener, const struct clock *clock, const struct settings *settings,
+                        struct hub *hub, struct error *err)
 {
     struct pool *pool = memory_new(1, sizeof *pool);
     int started = 0;
 
-    *pool =
-        (struct pool){ listener, clock, hub, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-                       0,        false };
+    *pool = (struct pool){
+        listener, clock, settings, hub, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+        0,        false
+    };
     while (started < WORKER_COUNT && add_thread(pool)) {
         started++;
     }

@@ -3,14 +3,15 @@
 #pragma once
 
 #include "core/base/clock.h"
+#include "core/base/settings.h"
 
 struct pool;
 struct hub;
 struct worker;
 
 /* NULL if no thread would start. */
-struct pool *pool_start(int listener, const struct clock *clock, struct hub *hub,
-                        struct error *err);
+struct pool *pool_start(int listener, const struct clock *clock, const struct settings *settings,
+                        struct hub *hub, struct error *err);
 
 /* Waits for the requests under way. */
 void pool_stop(struct pool *pool);

@@ -98,6 +98,16 @@ bool request_count(const struct request *request, const char *name, int64_t leas
     return read_integer(request, name, "bad_parameter", least, most, count, err);
 }
 
+bool request_switch(const struct request *request, const char *name, bool *is_on, struct error *err)
+{
+    const char *text = request_text(request, name);
+    const struct option_row row = { name, OPTION_SWITCH, .target = is_on };
+    struct error why;
+
+    return !text || option_assign(&row, *text ? text : NULL, &why) ||
+           FAIL(err, ERROR_INVALID, "bad_parameter", "%s %s", name, why.message);
+}
+
 static bool read_time(const struct request *request, const char *name, int64_t *time_ms,
                       struct error *err)
 {

@@ -43,6 +43,8 @@ const char *request_text(const struct request *request, const char *name);
 bool request_id(const struct request *request, const char *name, int64_t *id, struct error *err);
 bool request_count(const struct request *request, const char *name, int64_t least, int64_t most,
                    int64_t *count, struct error *err);
+bool request_switch(const struct request *request, const char *name, bool *is_on,
+                    struct error *err);
 
 /* From "start" and "end"; all of time without them. */
 bool request_window(const struct request *request, int64_t *start_ms, int64_t *end_ms,

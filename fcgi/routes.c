@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "core/base/memory.h"
-#include "core/formats/site.h"
 #include "core/script/files.h"
+#include "core/site/site.h"
 #include "fcgi/guard.h"
 #include "fcgi/handlers.h"
 #include "fcgi/reply.h"
@@ -67,10 +67,26 @@ static const struct route ROUTES[] = {
     { "POST", "/drone/:droneId/:command", command_send, .max_body = JSON_BODY },
     { "POST", "/fleet/:command", command_send, .max_body = JSON_BODY },
 
-    { "GET", "/point", .answer = point_list },
+    { "GET", "/site", .answer = site_get },
+    { "PATCH", "/site", site_patch, .max_body = JSON_BODY },
+    { "PUT", "/site", site_patch, .max_body = JSON_BODY },
+    { "GET", "/site/export", .write = site_export, .query = "format" },
+    { "GET", "/point", .write = point_list },
     { "GET", "/point/:id", .answer = point_read },
-    { "POST", "/point/import", point_import, .query = "name", .max_body = SITE_MAX_FILE_BYTES,
+    { "POST", "/point/import", .write = point_import, .query = "name as dryRun",
+      .max_body = SITE_MAX_FILE_BYTES },
+    { "POST", "/point/grid", .write = point_grid, .query = "dryRun", .max_body = JSON_BODY },
+    { "POST", "/point", part_create, .variant = KIND_POINT, .max_body = JSON_BODY,
       .status = HTTP_CREATED },
+    CHANGE_ROUTES("/point", part, KIND_POINT),
+    { "DELETE", "/point", part_delete, .variant = KIND_POINT, .query = "all",
+      .status = HTTP_NO_CONTENT },
+    { "GET", "/pad", part_list, .variant = KIND_PAD },
+    ENTRY_ROUTES("/pad", part, KIND_PAD),
+    { "GET", "/area", part_list, .variant = KIND_AREA },
+    ENTRY_ROUTES("/area", part, KIND_AREA),
+    { "GET", "/map", .answer = map_read },
+    { "GET", "/tile/:z/:x/:y", .write = map_tile },
 
     { "GET", "/script", .answer = script_list },
     { "GET", "/script/:kind/:name", .answer = script_get },

@@ -3,10 +3,12 @@
 
 #include "core/base/buffer.h"
 #include "core/base/clock.h"
+#include "core/base/settings.h"
 #include "sql/db.h"
 
 struct worker {
     const struct clock *clock;
+    const struct settings *settings;
     struct hub *hub;
     struct pool *pool;
     bool is_released; /* from the pool: see pool_release */

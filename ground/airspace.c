@@ -1,5 +1,7 @@
 #include "ground/airspace.h"
 
+#include "core/base/memory.h"
+#include "ground/fences.h"
 #include "ground/member.h"
 
 /* 5 m between aircraft, and as much again for overshoot, gusts and their two GPS errors. */
@@ -30,6 +32,10 @@ static bool is_near_triangle(struct geo_point column, struct geo_point a, struct
 static bool touches(const struct clearance *clearance, struct geo_point pad,
                     struct geo_point column)
 {
+    if (clearance->detours.is_drawn &&
+        outline_is_within(&clearance->detours, geo_between(pad, column), COLUMN_RADIUS_M)) {
+        return true;
+    }
     if (clearance->via_pad) {
         return is_near_triangle(column, clearance->from, pad, pad) ||
                is_near_triangle(column, clearance->to, pad, pad);
@@ -94,9 +100,31 @@ double airspace_floor_m(struct ground *ground)
     return floor_m;
 }
 
+static struct outline detours_of(const struct ground *ground, const struct member *member,
+                                 const struct clearance *clearance)
+{
+    const struct chart *chart = &ground->fences.chart;
+    double height_m = member_cruise_height_m(member);
+    struct router *router = chart_router(chart, height_m);
+    struct geo_point pad = member->record.pad;
+    struct geo_point here = member->status.position.point;
+    const struct geo_point places[] = { pad, clearance->from, clearance->to,
+                                        router_way_out(router, geo_is_fix(here) ? here : pad) };
+    const struct geo_point way_in[] = { pad, pad, clearance->from };
+    const struct geo_point way_out[] = { pad, pad, clearance->to };
+
+    if (!router || (clearance->via_pad ? outline_is_needless(&chart->zones, height_m, way_in) &&
+                                             outline_is_needless(&chart->zones, height_m, way_out)
+                                       : outline_is_needless(&chart->zones, height_m, places))) {
+        return (struct outline){ 0 };
+    }
+    return outline_draw(&chart->zones, height_m, places, COUNT_OF(places));
+}
+
 static void grant(struct member *member, struct clearance clearance)
 {
     member->record.clearance = clearance;
+    member->is_narrowed = false;
     member->unsaved = true;
 }
 
@@ -125,7 +153,11 @@ struct member *airspace_grant_leg(struct ground *ground, struct member *member,
     wanted.to = to.point;
     wanted.dips = to.height_m < member_cruise_height_m(member);
     wanted.is_above |= to.height_m > member_cruise_height_m(member);
-    wanted.via_pad = higher_in_the_way(ground, member, &wanted);
+    wanted.detours = detours_of(ground, member, &wanted);
+    if (higher_in_the_way(ground, member, &wanted)) {
+        wanted.via_pad = true;
+        wanted.detours = detours_of(ground, member, &wanted);
+    }
     if (!blocker && wanted.dips) {
         blocker = lower_in_the_way(ground, member, to.point);
     }
@@ -142,13 +174,14 @@ struct member *airspace_grant_spot(struct ground *ground, struct member *member)
     struct member *blocker = lower_in_the_way(ground, member, wanted.to);
 
     wanted.spot = wanted.to;
+    wanted.detours = member->record.clearance.detours;
     if (!blocker) {
         grant(member, wanted);
     }
     return blocker;
 }
 
-void airspace_narrow(struct member *member)
+void airspace_narrow(struct ground *ground, struct member *member)
 {
     const struct vehicle_record *record = &member->record;
     const struct clearance *held = &record->clearance;
@@ -156,7 +189,8 @@ void airspace_narrow(struct member *member)
         record->duty == DUTY_FREE || record->duty == DUTY_SPARE || record->duty == DUTY_STOPPING;
 
     if (record->duty == DUTY_PARKED ? !geo_is_fix(record->pad)
-                                    : !is_between_orders || !member_is_still(member)) {
+                                    : !is_between_orders || !member_is_still(member) ||
+                                          !fences_acknowledged(ground, member)) {
         return;
     }
     struct clearance needed = needed_at_rest(member);
@@ -164,7 +198,28 @@ void airspace_narrow(struct member *member)
                        geo_distance_m(held->to, needed.to) < SAME_PLACE_M &&
                        geo_is_fix(held->spot) == geo_is_fix(needed.spot) && !held->dips &&
                        held->is_above == needed.is_above;
-    if (!is_the_same) {
-        grant(member, needed);
+    if (is_the_same && member->is_narrowed) {
+        return;
     }
+    if (record->duty != DUTY_PARKED) {
+        needed.detours = detours_of(ground, member, &needed);
+    }
+    grant(member, needed);
+    member->is_narrowed = true;
+}
+
+void airspace_widen(struct ground *ground, struct member *member)
+{
+    struct clearance wider = member->record.clearance;
+
+    if (member->record.duty != DUTY_PARKED) {
+        struct outline detours = detours_of(ground, member, &wider);
+        wider.detours = outline_union(&wider.detours, &detours);
+        grant(member, wider);
+    }
+}
+
+bool airspace_pad_is_crossed(struct ground *ground, const struct member *member)
+{
+    return lower_in_the_way(ground, member, member->record.pad);
 }

@@ -16,7 +16,12 @@ struct member *airspace_grant_leg(struct ground *ground, struct member *member,
 struct member *airspace_grant_spot(struct ground *ground, struct member *member);
 
 /* Takes back what a member that has come to rest no longer needs. */
-void airspace_narrow(struct member *member);
+void airspace_narrow(struct ground *ground, struct member *member);
+
+/* Adds the ways that changed zones may make it take. Nobody is asked, since it has no other way
+ * home: so this alone can break the rule, and the next tells where it has. */
+void airspace_widen(struct ground *ground, struct member *member);
+bool airspace_pad_is_crossed(struct ground *ground, const struct member *member);
 
 /* The lowest that any vehicle may measure: it could be over one that stands on the highest pad. */
 double airspace_floor_m(struct ground *ground);

@@ -36,9 +36,14 @@ static double own_pct_per_s(const struct ground *ground, const struct member *me
 
 struct flight_model battery_flight_model(const struct ground *ground, const struct member *member)
 {
-    return (struct flight_model){ FLIGHT_CRUISE_M_S, member_cruise_height_m(member),
-                                  member->record.pad,
-                                  .drain_pct_s = own_pct_per_s(ground, member) };
+    return (struct flight_model){
+        .speed_m_s = FLIGHT_CRUISE_M_S,
+        .cruise_height_m = member_cruise_height_m(member),
+        .pad = member->record.pad,
+        .drain_pct_s = own_pct_per_s(ground, member),
+        .stays_low = !member_may_climb(ground, member),
+        .router = chart_router(&ground->fences.chart, member_cruise_height_m(member)),
+    };
 }
 
 bool battery_allows_staying_out(const struct ground *ground, const struct member *member)
@@ -50,17 +55,16 @@ bool battery_allows_staying_out(const struct ground *ground, const struct member
 }
 
 static double needed_pct(const struct ground *ground, const struct flight_model *model,
-                         struct flight_place from, struct geo_point point)
+                         struct flight_place from, const struct open_point *point)
 {
-    const struct mission_terms *terms = &ground->mission.terms;
+    const struct flight_place to = { point->place, point->height_m };
 
     return ground->config.limits.reserve_pct +
-           flight_visiting_pct(model, from, (struct flight_place){ point, terms->height_m },
-                               terms->dwell_s);
+           flight_visiting_pct(model, from, to, ground->mission.terms.dwell_s);
 }
 
 bool battery_allows_point(const struct ground *ground, const struct member *member,
-                          struct geo_point point)
+                          const struct open_point *point)
 {
     struct flight_model model = battery_flight_model(ground, member);
 
@@ -68,7 +72,7 @@ bool battery_allows_point(const struct ground *ground, const struct member *memb
 }
 
 bool fresh_battery_allows_point(const struct ground *ground, const struct member *member,
-                                struct geo_point point)
+                                const struct open_point *point)
 {
     struct flight_model model = battery_flight_model(ground, member);
 

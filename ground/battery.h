@@ -10,11 +10,11 @@ void battery_notice(struct member *member, const struct mesh_status *status);
 bool battery_allows_staying_out(const struct ground *ground, const struct member *member);
 
 bool battery_allows_point(const struct ground *ground, const struct member *member,
-                          struct geo_point point);
+                          const struct open_point *point);
 
 /* From its pad, on a pack as full as a fresh one can be trusted to be. */
 bool fresh_battery_allows_point(const struct ground *ground, const struct member *member,
-                                struct geo_point point);
+                                const struct open_point *point);
 
 /* Whether a fresh pack would be any better. */
 bool battery_is_used(const struct member *member);

@@ -7,6 +7,7 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/telemetry/topic.h"
+#include "ground/fences.h"
 #include "ground/member.h"
 
 /* Takes over the topic and the payload. */
@@ -91,6 +92,10 @@ json_t *bridge_describe(struct ground *ground, const struct member *member)
                     json_sprintf("%08" PRIx32, member->status.scripts_hash));
         json_attach(described, "scriptsMatch",
                     json_boolean(member->status.scripts_hash == ground->protocols_hash));
+    }
+    if (ground->fences.parcel.hash) {
+        json_attach(described, "fenceAcknowledged",
+                    json_boolean(fences_acknowledged(ground, member)));
     }
     json_attach(described, "service", json_string(service_name(record->service)));
     json_attach(described, "hindrance", json_string(member_hindrance(ground, member)));

@@ -1,6 +1,7 @@
 #include "ground/dispatch.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "ground/airspace.h"
 #include "ground/battery.h"
@@ -33,7 +34,7 @@ static void park_if_landed(struct ground *ground, struct member *member)
         member_set_duty(member, DUTY_PARKED, 0);
         member_set_mission(member, 0, 0);
         member_learn_pad(member);
-        airspace_narrow(member);
+        airspace_narrow(ground, member);
     }
 }
 
@@ -82,10 +83,25 @@ static void hand_over(struct ground *ground, struct member *member, struct membe
     ground->planning.idle_since_ms = NEVER_MS;
 }
 
+static void note_departure(struct ground *ground, const struct member *member,
+                           const struct open_point *point)
+{
+    char height[48] = "";
+
+    if (!isnan(point->height_m)) {
+        snprintf(height, sizeof height, ", to measure at %g m", point->height_m);
+    }
+    journal_member(ground, member, "flies to point %" PRId64 " at %.0f m%s%s.", point->id,
+                   member_cruise_height_m(member),
+                   member->record.clearance.via_pad ? ", by way of its pad to keep off another's"
+                                                    : "",
+                   height);
+}
+
 /* True if it was sent. */
 static bool send_to(struct ground *ground, struct member *member, const struct open_point *point)
 {
-    const struct flight_place target = { point->place, ground->mission.terms.height_m };
+    const struct flight_place target = { point->place, point->height_m };
     struct flight_model model = battery_flight_model(ground, member);
     double expected_s =
         flight_leg_s(&model, member_place(member), target) + ground->mission.terms.dwell_s;
@@ -100,10 +116,7 @@ static bool send_to(struct ground *ground, struct member *member, const struct o
     member_set_duty(member, DUTY_MEASURE, point->id);
     member->late_ms = ground->now_ms + llround(1000 * (LATE_FACTOR * expected_s + LATE_S));
     member->blocked_point_id = 0;
-    journal_member(ground, member, "flies to point %" PRId64 " at %.0f m%s.", point->id,
-                   member_cruise_height_m(member),
-                   member->record.clearance.via_pad ? ", by way of its pad to keep off another's"
-                                                    : "");
+    note_departure(ground, member, point);
     ground->planning.idle_since_ms = NEVER_MS;
     ground->planning.said_waiting = false;
     return true;
@@ -150,7 +163,7 @@ static bool find_work(struct ground *ground, struct member *member)
     if (!point || !member_is_available(ground, member)) {
         return false;
     }
-    if (!battery_allows_point(ground, member, point->place)) {
+    if (!battery_allows_point(ground, member, point)) {
         if (is_between_points(member)) {
             safety_recall_for_battery(ground, member);
         }
@@ -183,6 +196,10 @@ static void land_when_clear(struct ground *ground, struct member *member)
         airspace_neighbour(ground, member, here)) {
         journal_member(ground, member, "is near the pads, and lands on its own.");
         member_set_duty(member, DUTY_RECALLED, 0);
+    } else if (zones_room_m(&ground->fences.chart.zones, here, 0) < ZONE_MARGIN_M) {
+        journal_member(ground, member,
+                       "is over ground that is out of bounds, and lands on its pad.");
+        member_set_duty(member, DUTY_RECALLED, 0);
     } else if (has_spot || !airspace_grant_spot(ground, member)) {
         journal_member(ground, member, "lands where it is.");
         member_set_duty(member, DUTY_ALIGHTING, 0);
@@ -212,7 +229,7 @@ static void notice_changes(struct ground *ground, struct member *member)
 
 static void stand_down(struct ground *ground, struct member *member)
 {
-    if (!turns_keep_airborne(ground)) {
+    if (!turns_keep_airborne(ground) && !airspace_pad_is_crossed(ground, member)) {
         journal_member(ground, member, "returns to its pad.");
         member_set_duty(member, DUTY_LANDING, 0);
     } else if (member->record.duty == DUTY_FREE) {

@@ -1,6 +1,8 @@
 #include "ground/downlink.h"
 
+#include "ground/fences.h"
 #include "ground/member.h"
+#include "ground/progress.h"
 
 /* A vehicle that is not heard for longer is told so, and stops. */
 enum { HEARD_WITHIN_MS = 3000 };
@@ -10,9 +12,9 @@ static void add_waypoint(struct mesh_order *order, struct geo_point place, doubl
     order->route[order->route_length++] = (struct mesh_waypoint){ place, height_m };
 }
 
-static struct mesh_order compose_order(const struct mission_terms *terms,
-                                       const struct member *member)
+static struct mesh_order compose_order(const struct ground *ground, const struct member *member)
 {
+    const struct open_point *point = progress_find_point(ground, member->record.point_id);
     double cruise_height_m = member_cruise_height_m(member);
     const struct vehicle_record *record = &member->record;
     struct mesh_order order = {
@@ -26,13 +28,13 @@ static struct mesh_order compose_order(const struct mission_terms *terms,
         order.kind = ORDER_MEASURE;
         order.mission_id = record->mission_id;
         order.point_id = record->point_id;
-        order.dwell_ms = llround(1000 * terms->dwell_s);
+        order.dwell_ms = llround(1000 * ground->mission.terms.dwell_s);
         if (record->clearance.via_pad) {
             add_waypoint(&order, record->pad, cruise_height_m);
         }
         add_waypoint(&order, record->clearance.to, cruise_height_m);
-        if (islessgreater(terms->height_m, cruise_height_m)) {
-            add_waypoint(&order, record->clearance.to, terms->height_m);
+        if (point && islessgreater(point->height_m, cruise_height_m)) {
+            add_waypoint(&order, record->clearance.to, point->height_m);
         }
     } else if (member_is_coming_down(member)) {
         order.kind = ORDER_LAND;
@@ -68,8 +70,8 @@ static bool send_orders(struct ground *ground, size_t *next,
     for (size_t asked = 0; asked < ground->member_count; asked++) {
         struct member *member = &ground->members[*next];
         if (member->online == online && is_owed_order(member) && is_due(member)) {
-            const struct mesh_message order = { MESH_ORDER, .order = compose_order(
-                                                                &ground->mission.terms, member) };
+            const struct mesh_message order = { MESH_ORDER,
+                                                .order = compose_order(ground, member) };
             if (!mesh_send(&ground->node, &order)) {
                 return false;
             }
@@ -88,18 +90,25 @@ static void send_beacon(struct ground *ground)
     }
     ground->beacon.slot_count = (uint32_t)ground->config.mesh.schedule.slot_count;
     ground->beacon.slot_ms = (uint32_t)ground->config.mesh.schedule.slot_ms;
+    ground->beacon.zones_hash = ground->fences.parcel.hash;
     mesh_send(&ground->node, &(struct mesh_message){ MESH_BEACON, .beacon = ground->beacon });
     ground->beacon = (struct mesh_beacon){ 0 };
 }
 
-/* Those that are silent come last: they are on their way home anyway, and would fill every slot. */
+/* Those that are silent come last: they are on their way home anyway, and would fill every slot.
+ * Zones and orders take turns at going first, so that neither keeps the other waiting for good. */
 void downlink_speak(struct ground *ground)
 {
     size_t *next = ground->next_to_order;
 
     send_beacon(ground);
+    ground->zones_go_first = !ground->zones_go_first;
+    if (ground->zones_go_first) {
+        fences_send(ground);
+    }
     if (send_orders(ground, &next[0], is_owed_safety_order, true) &&
-        send_orders(ground, &next[1], is_owed_work, true)) {
-        send_orders(ground, &next[2], is_owed_safety_order, false);
+        send_orders(ground, &next[1], is_owed_work, true) &&
+        send_orders(ground, &next[2], is_owed_safety_order, false)) {
+        fences_send(ground);
     }
 }

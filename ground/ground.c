@@ -8,6 +8,7 @@
 #include "ground/bridge.h"
 #include "ground/dispatch.h"
 #include "ground/downlink.h"
+#include "ground/fences.h"
 #include "ground/journal.h"
 #include "ground/member.h"
 #include "ground/plain.h"
@@ -27,7 +28,8 @@ static bool load_members(struct ground *ground, struct error *err)
         if (!vehicles_load(ground->config.fleet, (uint32_t)i + 1, &member->record, err)) {
             return false;
         }
-        member->heard_ms = member->located_ms = member->obedient_ms = ground->now_ms;
+        member->heard_ms = member->located_ms = member->obedient_ms = member->fenced_ms =
+            ground->now_ms;
         member->reorder_ms = member->late_ms = NEVER_MS;
     }
     return true;
@@ -58,7 +60,7 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
     planning_restart(ground);
 
     if (!vehicles_dismiss_above(config->fleet, (uint32_t)ground->member_count, err) ||
-        !load_members(ground, err) || !turns_take(ground, err) ||
+        !load_members(ground, err) || !fences_review(ground, err) || !turns_take(ground, err) ||
         !publish_undelivered_readings(ground, err)) {
         ground_close(ground);
         return NULL;
@@ -75,6 +77,7 @@ void ground_close(struct ground *ground)
 {
     if (ground) {
         open_mission_release(&ground->mission);
+        chart_release(&ground->fences.chart);
         planning_release(&ground->planning);
         journal_release(&ground->journal);
         mesh_leave(&ground->node);
@@ -120,11 +123,13 @@ void ground_decide(struct ground *ground, int64_t now_ms)
     ground->now_ms = now_ms;
     forgive_stall(ground);
     if (journal_can_store(ground)) {
+        fences_review_when_due(ground);
         turns_advance(ground);
     }
     FOR_EACH_MEMBER (member, ground) {
+        fences_watch(ground, member);
         safety_check(ground, member);
-        airspace_narrow(member);
+        airspace_narrow(ground, member);
         dispatch_member(ground, member);
         service_release_by_itself(ground, member);
     }

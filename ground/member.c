@@ -3,8 +3,10 @@
 #include <math.h>
 
 #include "ground/airspace.h"
+#include "ground/fences.h"
 
 static const double PAD_MOVED_M = 1;
+static const double OFF_THE_SITES_PAD_M = 10;
 
 struct member *member_find(struct ground *ground, int64_t id)
 {
@@ -78,12 +80,29 @@ static const char *own_hindrance(const struct member *member)
     return status->ready && geo_is_fix(member->record.pad) ? NULL : "is not ready";
 }
 
-const char *member_hindrance(struct ground *ground, const struct member *member)
+static const char *site_hindrance(const struct ground *ground, const struct member *member)
 {
     const struct vehicle_record *record = &member->record;
 
-    if (own_hindrance(member)) {
-        return own_hindrance(member);
+    if (record->duty == DUTY_PARKED &&
+        geo_distance_m(record->pad, member->site_pad) > OFF_THE_SITES_PAD_M) {
+        return "stands more than 10 m from the pad that the site has for it";
+    }
+    if (record->duty == DUTY_PARKED &&
+        zones_room_m(&ground->fences.chart.zones, record->pad, 0) < ZONE_MARGIN_M) {
+        return "stands outside the fence, in a keep-out area or within 5 m of an edge";
+    }
+    return fences_acknowledged(ground, member) ? NULL : "has not acknowledged the fence";
+}
+
+const char *member_hindrance(struct ground *ground, const struct member *member)
+{
+    const struct vehicle_record *record = &member->record;
+    const char *hindrance = own_hindrance(member);
+
+    hindrance = hindrance ? hindrance : site_hindrance(ground, member);
+    if (hindrance) {
+        return hindrance;
     }
     if (member_cruise_height_m(member) > ground->config.limits.ceiling_m) {
         return "has no height under the ceiling";
@@ -112,17 +131,27 @@ bool member_is_chosen(const struct ground *ground, const struct member *member)
     return ground->mission.terms.vehicles >> member->record.id & 1;
 }
 
-bool member_suits_mission(struct ground *ground, const struct member *member)
+bool member_may_climb(const struct ground *ground, const struct member *member)
 {
-    bool is_too_low = member_cruise_height_m(member) < ground->mission.terms.height_m;
-
-    FOR_EACH_MEMBER (other, ground) {
-        if (is_too_low && other > member && member_is_chosen(ground, other) &&
-            member_is_available(ground, other)) {
+    for (const struct member *higher = member + 1; higher < ground->members + ground->member_count;
+         higher++) {
+        if (higher->was_available && member_is_chosen(ground, higher)) {
             return false;
         }
     }
-    return member_is_chosen(ground, member);
+    return true;
+}
+
+bool member_suits_mission(const struct ground *ground, const struct member *member)
+{
+    bool is_too_low = member_cruise_height_m(member) < ground->mission.terms.height_m;
+
+    return member_is_chosen(ground, member) && (!is_too_low || member_may_climb(ground, member));
+}
+
+bool member_is_counted_on(const struct ground *ground, const struct member *member)
+{
+    return ground->now_ms - member->obedient_ms < LOST_MS && geo_is_fix(member->record.pad);
 }
 
 struct flight_place member_place(const struct member *member)

@@ -27,10 +27,15 @@ bool member_is_out(const struct member *member);
 const char *member_hindrance(struct ground *ground, const struct member *member);
 bool member_is_available(struct ground *ground, const struct member *member);
 
-/* Whether the open mission's request allows this vehicle; and whether, besides, it can measure at
- * the height asked for. Only the highest that is available may go above its own. */
+/* Whether the open mission's request allows this vehicle; whether it is the highest such that is
+ * available, which alone may go above its own height; and whether it is of any use to the mission.
+ */
 bool member_is_chosen(const struct ground *ground, const struct member *member);
-bool member_suits_mission(struct ground *ground, const struct member *member);
+bool member_may_climb(const struct ground *ground, const struct member *member);
+bool member_suits_mission(const struct ground *ground, const struct member *member);
+
+/* It has a pad, and has been obeying of late: what it could reach is worth waiting for. */
+bool member_is_counted_on(const struct ground *ground, const struct member *member);
 
 struct flight_place member_place(const struct member *member);
 

@@ -12,9 +12,9 @@ static bool needs_a_fresh_pack(const struct ground *ground, const struct member 
     bool allows_any = false;
 
     for (size_t i = 0; i < ground->mission.point_count; i++) {
-        struct geo_point place = ground->mission.points[i].place;
-        bool allowed = battery_allows_point(ground, member, place);
-        if (!allowed && fresh_battery_allows_point(ground, member, place)) {
+        const struct open_point *point = &ground->mission.points[i];
+        bool allowed = battery_allows_point(ground, member, point);
+        if (!allowed && fresh_battery_allows_point(ground, member, point)) {
             return true;
         }
         allows_any = allows_any || allowed;
@@ -37,7 +37,7 @@ static struct plan_point describe_point(const struct ground *ground, const struc
     return (struct plan_point){
         .id = point->id,
         .name = point->name,
-        .place = { point->place, terms->height_m },
+        .place = { point->place, point->height_m },
         .dwell_s = terms->dwell_s,
         .priority = terms->priority,
         .deadline_s = terms->deadline_ms ? (double)terms->deadline_ms / 1000 : NAN,
@@ -73,6 +73,18 @@ static struct plan_vehicle describe_vehicle(const struct ground *ground,
     return vehicle;
 }
 
+/* If none can, it waits for a higher vehicle that is away. */
+static bool can_any_reach(const struct plan_request *request, const struct plan_point *point)
+{
+    for (size_t i = request->vehicle_count; i-- > 0;) {
+        const struct flight_model *model = &request->vehicles[i].model;
+        if (isfinite(flight_leg_s(model, (struct flight_place){ model->pad, 0 }, point->place))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 struct plan_request picture_take(struct ground *ground)
 {
     const struct open_mission *mission = &ground->mission;
@@ -81,6 +93,7 @@ struct plan_request picture_take(struct ground *ground)
         .reserve_pct = ground->config.limits.reserve_pct,
         .vehicles = memory_new(ground->member_count, sizeof *request.vehicles),
         .points = memory_new(mission->point_count, sizeof *request.points),
+        .chart = &ground->fences.chart,
         .standing = &ground->planning.latest,
     };
 
@@ -90,8 +103,9 @@ struct plan_request picture_take(struct ground *ground)
         }
     }
     for (size_t i = 0; i < mission->point_count; i++) {
-        if (!progress_point_is_taken(ground, mission->points[i].id)) {
-            request.points[request.point_count++] = describe_point(ground, &mission->points[i]);
+        const struct plan_point point = describe_point(ground, &mission->points[i]);
+        if (!progress_point_is_taken(ground, point.id) && can_any_reach(&request, &point)) {
+            request.points[request.point_count++] = point;
         }
     }
     return request;

@@ -59,7 +59,7 @@ const struct open_point *planning_next_point(struct ground *ground, const struct
         }
         const struct open_point *point = progress_find_point(ground, step->point_id);
         if (point && !progress_point_is_taken(ground, point->id) &&
-            fresh_battery_allows_point(ground, member, point->place)) {
+            fresh_battery_allows_point(ground, member, point)) {
             return point;
         }
         step->vehicle_id = 0; /* spent or hopeless, and not worth looking up again */
@@ -146,8 +146,8 @@ bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_reques
 
 static void blame_idleness(struct ground *ground)
 {
-    char *fault =
-        text_format("for %d s it gave no vehicle a point that it can fly.", PLAN_IDLE_LIMIT_S);
+    char *fault = text_format("%s.lua: for %d s it gave no vehicle a point that it can fly.",
+                              succession_policy(ground), PLAN_IDLE_LIMIT_S);
 
     ground->planning.idle_since_ms = NEVER_MS;
     if (succession_blame(ground, fault)) {

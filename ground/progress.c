@@ -5,11 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/base/text.h"
-#include "ground/airspace.h"
+
 #include "ground/battery.h"
 #include "ground/journal.h"
 #include "ground/member.h"
+#include "ground/reach.h"
 
 enum { MAX_ATTEMPTS = 3 };
 
@@ -72,10 +74,11 @@ void progress_drop_mission(struct ground *ground)
     }
 }
 
-typedef bool point_test(struct ground *ground, const struct open_point *point);
+/* Why the point is to be given up, for the caller to free; NULL if it is not. */
+typedef char *point_test(struct ground *ground, const struct open_point *point,
+                         const char *context);
 
-static bool store_as_given_up(struct ground *ground, point_test *hopeless, const char *reason,
-                              struct error *err)
+static bool store_as_given_up(struct ground *ground, char *const *reasons, struct error *err)
 {
     const struct open_mission *mission = &ground->mission;
     struct db *fleet = ground->config.fleet;
@@ -85,42 +88,53 @@ static bool store_as_given_up(struct ground *ground, point_test *hopeless, const
         return false;
     }
     for (size_t i = 0; ok && i < mission->point_count; i++) {
-        if (hopeless(ground, &mission->points[i])) {
-            ok = missions_give_up_point(fleet, mission->id, mission->points[i].id, reason, err);
-        }
+        ok = !reasons[i] ||
+             missions_give_up_point(fleet, mission->id, mission->points[i].id, reasons[i], err);
     }
     return db_end(fleet, ok, err);
 }
 
-static void give_up(struct ground *ground, point_test *hopeless, const char *reason)
+static void give_up(struct ground *ground, point_test *test, const char *context)
 {
+    size_t count = ground->mission.point_count;
+    char **reasons = (char **)memory_new(count, sizeof *reasons);
+    bool has_any = false;
     struct error err;
 
-    if (!store_as_given_up(ground, hopeless, reason, &err)) {
-        journal_trouble(ground, &err);
-        return;
+    for (size_t i = 0; i < count; i++) {
+        reasons[i] = test(ground, &ground->mission.points[i], context);
+        has_any = has_any || reasons[i];
     }
-    for (size_t i = ground->mission.point_count; i-- > 0;) {
+    bool is_stored = !has_any || store_as_given_up(ground, reasons, &err);
+    if (!is_stored) {
+        journal_trouble(ground, &err);
+    }
+    for (size_t i = count; i-- > 0;) {
         struct open_point *point = &ground->mission.points[i];
-        if (hopeless(ground, point)) {
+        if (is_stored && reasons[i]) {
             journal_mission(ground, point->id, "Point %" PRId64 " is given up: %s", point->id,
-                            reason);
+                            reasons[i]);
             close_point(ground, point);
         }
+        free(reasons[i]);
     }
+    free((void *)reasons);
 }
 
-static bool always(struct ground *ground, const struct open_point *point)
+static char *always(struct ground *ground, const struct open_point *point, const char *reason)
 {
     (void)ground;
     (void)point;
-    return true;
+    return text_format("%s", reason);
 }
 
-static bool failed_too_often(struct ground *ground, const struct open_point *point)
+static char *failed_too_often(struct ground *ground, const struct open_point *point,
+                              const char *last_reason)
 {
     (void)ground;
-    return point->failed_attempts >= MAX_ATTEMPTS;
+    return point->failed_attempts < MAX_ATTEMPTS
+               ? NULL
+               : text_format("%d attempts failed, the last with: %s", MAX_ATTEMPTS, last_reason);
 }
 
 /* False without a vehicle to judge by, since one may yet come. */
@@ -129,11 +143,12 @@ static bool out_of_range(struct ground *ground, const struct open_point *point)
     bool has_vehicle = false;
 
     FOR_EACH_MEMBER (member, ground) {
-        if (ground->now_ms - member->obedient_ms >= LOST_MS || !geo_is_fix(member->record.pad) ||
-            !member_is_chosen(ground, member)) {
+        if (!member_is_counted_on(ground, member) || !member_is_chosen(ground, member)) {
             continue;
         }
-        if (fresh_battery_allows_point(ground, member, point->place)) {
+        /* One that stands out of bounds may reach anything, once it has been moved. */
+        if (fresh_battery_allows_point(ground, member, point) ||
+            zones_room_m(&ground->fences.chart.zones, member->record.pad, 0) < ZONE_MARGIN_M) {
             return false;
         }
         has_vehicle = true;
@@ -151,26 +166,24 @@ static double distance_to_pads_m(struct ground *ground, const struct open_point 
     return nearest_m;
 }
 
+static char *unreachable(struct ground *ground, const struct open_point *point, const char *unused)
+{
+    struct error why;
+
+    (void)unused;
+    if (!reach_allows(ground, point, ground->mission.terms.vehicles, &why)) {
+        return text_format("it %s.", why.message);
+    }
+    return out_of_range(ground, point)
+               ? text_format("no vehicle can get there and back on one battery with its reserve; "
+                             "it is %.1f km from the pads.",
+                             distance_to_pads_m(ground, point) / 1000)
+               : NULL;
+}
+
 void progress_give_up_unreachable(struct ground *ground)
 {
-    double nearest_m = INFINITY;
-
-    if (ground->mission.terms.height_m < airspace_floor_m(ground)) {
-        give_up(ground, always, "it is less than 10 m above the highest pad.");
-    }
-
-    for (size_t i = 0; i < ground->mission.point_count; i++) {
-        if (out_of_range(ground, &ground->mission.points[i])) {
-            nearest_m = fmin(nearest_m, distance_to_pads_m(ground, &ground->mission.points[i]));
-        }
-    }
-    if (isfinite(nearest_m)) {
-        char *reason = text_format("no vehicle can get there and back on one battery with its "
-                                   "reserve; it is %.1f km or more from the pads.",
-                                   nearest_m / 1000);
-        give_up(ground, out_of_range, reason);
-        free(reason);
-    }
+    give_up(ground, unreachable, NULL);
 }
 
 void progress_give_up_all(struct ground *ground, const char *reason)
@@ -183,8 +196,6 @@ void progress_attempt_failed(struct ground *ground, int64_t point_id, const char
     struct open_point *point = progress_find_point(ground, point_id);
 
     if (point && ++point->failed_attempts >= MAX_ATTEMPTS) {
-        char *summary = text_format("%d attempts failed, the last with: %s", MAX_ATTEMPTS, reason);
-        give_up(ground, failed_too_often, summary);
-        free(summary);
+        give_up(ground, failed_too_often, reason);
     }
 }

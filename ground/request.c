@@ -6,7 +6,9 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "ground/bridge.h"
+#include "ground/fences.h"
 #include "ground/progress.h"
+#include "ground/reach.h"
 #include "ground/request_reader.h"
 
 enum { MAX_QUEUED = 1000 };
@@ -39,6 +41,22 @@ static bool abort_replaced(struct ground *ground, int64_t old_id, int64_t new_id
     return ok;
 }
 
+static bool check_reach(struct ground *ground, int64_t mission_id, struct error *err)
+{
+    struct open_mission mission;
+    struct error why;
+    bool ok = queue_open(ground->config.fleet, mission_id, ground->now_ms, &mission, err);
+
+    for (size_t i = 0; ok && i < mission.point_count; i++) {
+        const struct open_point *point = &mission.points[i];
+        ok = reach_allows(ground, point, mission.terms.vehicles, &why) ||
+             FAIL(err, why.kind, why.code, "point %" PRId64 " (%.60s) %s", point->id, point->name,
+                  why.message);
+    }
+    open_mission_release(&mission);
+    return ok;
+}
+
 /* The reply is read inside the transaction: a caller that gets an error has queued nothing. */
 static json_t *queue(struct ground *ground, const struct mission_request *request,
                      struct error *err)
@@ -52,7 +70,7 @@ static json_t *queue(struct ground *ground, const struct mission_request *reques
     }
     if (check_room(ground, err) &&
         queue_add(fleet, request, ground->now_ms, &event.mission_id, err) &&
-        missions_add_event(fleet, &event, err) &&
+        check_reach(ground, event.mission_id, err) && missions_add_event(fleet, &event, err) &&
         (!request->replaces || abort_replaced(ground, request->replaces, event.mission_id, err))) {
         mission = missions_report(fleet, event.mission_id, err);
     }
@@ -64,8 +82,9 @@ static json_t *take_new(struct ground *ground, json_t *body, const char *hash, s
     struct mission_request request = { .hash = hash,
                                        .points =
                                            memory_new(PLAN_MAX_POINTS, sizeof *request.points) };
-    json_t *mission =
-        request_read(ground, body, &request, err) ? queue(ground, &request, err) : NULL;
+    json_t *mission = fences_review(ground, err) && request_read(ground, body, &request, err)
+                          ? queue(ground, &request, err)
+                          : NULL;
 
     if (mission && request.replaces) {
         if (request.replaces == ground->mission.id) {

@@ -8,6 +8,7 @@
 #include "core/base/fields.h"
 #include "core/base/memory.h"
 #include "core/script/files.h"
+#include "core/site/site.h"
 #include "core/telemetry/times.h"
 #include "ground/airspace.h"
 #include "ground/member.h"
@@ -23,10 +24,11 @@ static bool read_point(json_t *json, size_t ordinal, struct requested_point *poi
     const struct field fields[] = {
         FIELD_PLACE(point->place),
         { "name", .text = &point->name, .limit = FIELD_NAME_BYTES },
+        { "height", .real = &point->height_m, .max = SITE_MAX_HEIGHT_M },
     };
 
     *point = (struct requested_point){ QUEUE_OWN_POINT_IDS + 1 + (int64_t)ordinal,
-                                       .place = GEO_NOWHERE };
+                                       .place = GEO_NOWHERE, .height_m = NAN };
     if (!json_is_object(json)) {
         return json_to_id(json, "each of points", &point->id, err);
     }

@@ -71,7 +71,7 @@ static int64_t longest_return_ms(const struct ground *ground, const struct membe
     double seconds = flight_level_s(&model, geo_distance_m(clearance->from, model.pad)) +
                      flight_home_s(&model, (struct flight_place){ clearance->to, height_m });
 
-    return LOST_MS + (int64_t)(2000 * fmax(seconds, 0));
+    return LOST_MS + (int64_t)(2000 * fmin(fmax(seconds, 0), ground->config.endurance_s));
 }
 
 static void check_if_lost(struct ground *ground, struct member *member)

@@ -1,6 +1,8 @@
 /* What the files of the ground's state machine share. */
 #pragma once
 
+#include "core/geo/chart.h"
+#include "core/mesh/parcel.h"
 #include "ground/ground.h"
 #include "sql/missions.h"
 #include "sql/queue.h"
@@ -23,7 +25,11 @@ struct member {
     struct mesh_status status; /* the latest; vehicle_id is 0 before the first */
     int64_t announced_ms;      /* when its status last went to the fleet topic */
     int measured_on_this_pack;
-    bool is_presumed_down; /* lost for so long that its airspace is given to others */
+    bool is_narrowed;  /* its clearance is that of a vehicle at rest, under the present zones */
+    int64_t fenced_ms; /* when it was last known to have those */
+    bool said_unfenced;
+    struct geo_point site_pad; /* where the site would have it stand; NAN if anywhere */
+    bool is_presumed_down;     /* lost for so long that its airspace is given to others */
 
     int order_sendings;       /* of its present order */
     int64_t reorder_ms;       /* when to try a failed landing again */
@@ -76,6 +82,15 @@ struct planning {
     int64_t idle_since_ms;     /* since when every vehicle has been left without a point */
 };
 
+/* The site's fence and keep-out areas. */
+struct fences {
+    int64_t revision;
+    int64_t review_ms;
+    struct chart chart;
+    struct parcel parcel; /* its hash is 0 if the site has never had any */
+    size_t parts_sent;
+};
+
 struct ground {
     struct ground_config config;
     int64_t now_ms;
@@ -89,12 +104,14 @@ struct ground {
     struct queue_turn turn;
     int64_t linger_until_ms;
     uint32_t protocols_hash; /* of those in its own folders */
+    struct fences fences;
     struct planning planning;
     struct journal journal;
 
     struct mesh_node node;
     struct mesh_beacon beacon; /* gathers receipts until our slot */
     size_t next_to_order[3];   /* in each of the downlink's rounds */
+    bool zones_go_first;
 };
 
 #define FOR_EACH_MEMBER(each, ground)                                                              \

@@ -43,7 +43,7 @@ static json_t *read_policy(struct ground *ground)
     return bundle;
 }
 
-static const char *asked_policy(const struct ground *ground)
+const char *succession_policy(const struct ground *ground)
 {
     if (ground->planning.scripts.rank != SCRIPT_DEFAULT) {
         return ground->mission.policy;
@@ -66,10 +66,10 @@ void succession_choose(struct ground *ground, struct plan_request *request)
              missions_last_script(ground->config.fleet, ground->mission.policy, scripts->asked),
              SCRIPT_EARLIER)) {
         scripts->rank = SCRIPT_DEFAULT;
-        ask(scripts, bundle_read(&shipped, SCRIPT_POLICIES, asked_policy(ground), &err),
+        ask(scripts, bundle_read(&shipped, SCRIPT_POLICIES, succession_policy(ground), &err),
             SCRIPT_DEFAULT);
     }
-    request->policy = asked_policy(ground);
+    request->policy = succession_policy(ground);
     request->bundle = scripts->asked;
     json_decref(scripts->vehicles);
     scripts->vehicles = scenario_describe_vehicles(request);
@@ -83,8 +83,10 @@ void succession_credit(struct ground *ground)
         [SCRIPT_DEFAULT] = "as it is shipped",
     };
     struct policy_scripts *scripts = &ground->planning.scripts;
-    const struct mission_script script = { ground->mission.id, ground->now_ms, asked_policy(ground),
-                                           scripts->asked, scripts->vehicles };
+    const struct mission_script script = {
+        ground->mission.id, ground->now_ms,    succession_policy(ground),
+        scripts->asked,     scripts->vehicles, scripts->rank != SCRIPT_FILE
+    };
     int64_t count;
     struct error err;
 
@@ -112,6 +114,8 @@ bool succession_blame(struct ground *ground, const char *fault)
         return false;
     }
     mark_as_failed(scripts, bundle);
+    json_decref(scripts->recorded);
+    scripts->recorded = NULL;
     journal_mission(ground, 0, "The policy failed: %s", fault);
     return scripts->rank != SCRIPT_DEFAULT;
 }

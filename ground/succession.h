@@ -14,3 +14,6 @@ void succession_credit(struct ground *ground);
 bool succession_blame(struct ground *ground, const char *fault);
 
 void succession_release(struct policy_scripts *scripts);
+
+/* The name of the one that was asked last. */
+const char *succession_policy(const struct ground *ground);

@@ -33,7 +33,9 @@ static bool expire(struct ground *ground, struct error *err)
         }
         journal_add(ground, &event);
         if (event.mission_id == ground->mission.id) {
+            double linger_s = ground->mission.terms.linger_s;
             progress_drop_mission(ground);
+            ground->linger_until_ms = ground->now_ms + llround(1000 * linger_s);
         }
     }
     return false;

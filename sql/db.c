@@ -154,13 +154,14 @@ static bool prepare_connection(struct db *db, const struct db_format *format, st
 {
     int access =
         format->read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-    int64_t version;
+    int64_t version = 0;
 
     if (sqlite3_open_v2(db->path, &db->handle, access | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
         return db_fail(db, err);
     }
     db_set_patience(db, DEFAULT_PATIENCE_MS);
-    if (!read_version(db, format, &version, err) || !run_script(db, format->pragmas, err)) {
+    if ((!format->is_foreign && !read_version(db, format, &version, err)) ||
+        !run_script(db, format->pragmas, err)) {
         return false;
     }
     if (version < format->migration_count && format->read_only) {

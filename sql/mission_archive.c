@@ -13,9 +13,10 @@
 #define EACH(list) " FROM json_each(?2, '$." list "')"
 
 static const char *const RESTORE_DETAILS[] = {
-    "INSERT INTO mission_point (mission_id, point_id, ordinal, name, latitude, longitude, failure)"
+    "INSERT INTO mission_point (mission_id, point_id, ordinal, name, latitude, longitude, height,"
+    " failure)"
     " SELECT ?1, value ->> 'pointId', key, value ->> 'name', value ->> 'latitude',"
-    " value ->> 'longitude', value ->> 'reason'" EACH("points"),
+    " value ->> 'longitude', value ->> 'height', value ->> 'reason'" EACH("points"),
 
     "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
     " latitude, longitude, altitude, height, samples, spread, tilt)"
@@ -37,12 +38,13 @@ static const char *const RESTORE_DETAILS[] = {
 /* One that was still to be flown must not be flown here. */
 static const char RESTORE_MISSION[] =
     "INSERT INTO mission (id, uid, name, state, policy, requested_at, started_at, measured_at,"
-    " finished_at, priority, deadline, dwell_s, height, every_s, linger_s, vehicles)"
+    " finished_at, priority, deadline, dwell_s, height, every_s, linger_s, vehicles, stood_in)"
     " VALUES ((SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM mission)), ?2 ->> 'uid',"
     " ?2 ->> 'name', iif(?2 ->> 'state' IN ('queued', 'running'), 'aborted', ?2 ->> 'state'),"
     " ?2 ->> 'policy', ?2 ->> 'requestedAt', ?2 ->> 'startedAt', ?2 ->> 'measuredAt',"
     " ?2 ->> 'finishedAt', ?2 ->> 'priority', ?2 ->> 'deadline', ?2 ->> 'dwell', ?2 ->> 'height',"
-    " ?2 ->> 'every', ?2 ->> 'linger', ?2 -> 'vehicles') RETURNING id";
+    " ?2 ->> 'every', ?2 ->> 'linger', ?2 -> 'vehicles',"
+    " coalesce(?2 ->> 'policyFailed', FALSE)) RETURNING id";
 
 static const char FIND_MISSION[] = "SELECT id FROM mission WHERE uid = ?2 ->> 'uid'";
 

@@ -4,7 +4,8 @@
 #include "sql/tasks.h"
 
 #define SELECT_SUMMARY                                                                             \
-    "SELECT id AS missionId, uid, name, state, paused, policy, priority, deadline,"                \
+    "SELECT id AS missionId, uid, name, state, paused, policy, stood_in AS policyFailed,"          \
+    " priority, deadline,"                                                                         \
     " dwell_s AS dwell, height, every_s AS every, linger_s AS linger, vehicles,"                   \
     " request_key AS idempotencyKey, requested_at AS requestedAt,"                                 \
     " started_at AS startedAt, measured_at AS measuredAt, finished_at AS finishedAt,"              \
@@ -28,6 +29,7 @@ enum detail { DETAIL_RESULTS, DETAIL_REPORT, DETAIL_WHOLE };
 
 static const char SELECT_POINTS[] =
     "SELECT wanted.point_id AS pointId, wanted.name, wanted.latitude, wanted.longitude,"
+    " wanted.height,"
     " CASE WHEN failure NOTNULL THEN 'failed' WHEN vehicle.drone_id AND due_at NOTNULL THEN "
     "'assigned'"
     "      WHEN time THEN 'measured' ELSE 'waiting' END AS state,"
@@ -72,6 +74,7 @@ static void complete_summary(json_t *summary)
     static const char *const keys[] = { "startedAt", "measuredAt", "finishedAt" };
 
     json_attach(summary, "paused", json_boolean(json_integer_at(summary, "paused")));
+    json_attach(summary, "policyFailed", json_boolean(json_integer_at(summary, "policyFailed")));
     parse_column(summary, "vehicles");
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (!json_object_get(summary, keys[i])) {

@@ -11,6 +11,8 @@ bool missions_add_script(struct db *db, const struct mission_script *script, int
     char *vehicles = json_to_text(script->vehicles);
     const struct db_value id = db_integer(script->mission_id);
     bool ok =
+        (!script->stands_in ||
+         db_execute(db, "UPDATE mission SET stood_in = TRUE WHERE id = ?", DB_VALUES(id), err)) &&
         db_execute(db,
                    "INSERT INTO mission_script (mission_id, time, policy, files, vehicles)"
                    " SELECT ?1, ?2, ?3, ?4, ?5 WHERE ?4 IS NOT ("

@@ -65,6 +65,7 @@ struct mission_script {
     const char *policy;
     const json_t *files;
     const json_t *vehicles;
+    bool stands_in; /* for the file, which has failed */
 };
 
 /* Unless it is the mission's latest already. *count is how many the mission has if it was added,

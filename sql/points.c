@@ -6,84 +6,108 @@
 #include "sql/query.h"
 
 #define VALUES_OF(point)                                                                           \
-    DB_VALUES(db_optional((point)->id), db_text((point)->name),                                    \
-              db_real((point)->place.latitude_deg), db_real((point)->place.longitude_deg))
+    db_optional((point)->id), db_text((point)->name), db_real((point)->place.latitude_deg),        \
+        db_real((point)->place.longitude_deg),                                                     \
+        db_real((point)->height_m ? (point)->height_m : NAN)
 
-static const char FIND_BY_ID[] = "SELECT id FROM point WHERE id = ?1";
-static const char FIND_BY_PLACE[] =
-    "SELECT id FROM point WHERE latitude = ?3 AND longitude = ?4 AND name = coalesce(?2, name)";
-static const char CHANGE[] =
-    "UPDATE point SET name = coalesce(?2, name), latitude = ?3, longitude = ?4"
-    " WHERE id = ?1 AND (name, latitude, longitude) <> (coalesce(?2, name), ?3, ?4)";
-static const char ADD[] = "INSERT INTO point (id, name, latitude, longitude)"
-                          " VALUES (?1, coalesce(?2, ''), ?3, ?4) RETURNING id";
+#define AT_ITS_PLACE                                                                               \
+    "SELECT id, name FROM point WHERE latitude = ?3 AND longitude = ?4"                            \
+    " AND (?5 ISNULL OR height = ?5)"
 
-/* A point that the file leaves unnamed keeps the name it has, or else is named after its id. */
-static bool settle_name(struct db *db, struct site_point *point, struct error *err)
+/* Each takes all five values. */
+static const char FIND_BY_ID[] = "SELECT id, name FROM point WHERE id = ?1 AND ?5 IS ?5";
+static const char FIND_BY_PLACE[] = AT_ITS_PLACE;
+static const char FIND_BY_PLACE_AND_NAME[] = AT_ITS_PLACE " AND name = ?2";
+static const char CHANGE[] = "UPDATE point SET (name, latitude, longitude, height)"
+                             "   = (?2, ?3, ?4, iif(?6, ?5, coalesce(?5, height)))"
+                             " WHERE id = ?1 AND (name, latitude, longitude, height)"
+                             "   IS NOT (?2, ?3, ?4, iif(?6, ?5, coalesce(?5, height)))";
+static const char ADD[] =
+    "INSERT INTO point (id, name, latitude, longitude, height) VALUES (?1, ?2, ?3, ?4, ?5)";
+
+/* A point that is given no name keeps the one it has. */
+static bool find_point(struct db *db, struct site_point *point, bool *is_found, struct error *err)
 {
-    struct db_rows rows = db_query(
-        db, "UPDATE point SET name = iif(name = '', id || '', name) WHERE id = ? RETURNING name",
-        DB_VALUES(db_integer(point->id)));
+    const char *by_place = point->name ? FIND_BY_PLACE_AND_NAME : FIND_BY_PLACE;
+    struct db_rows rows =
+        db_query(db, point->id ? FIND_BY_ID : by_place, DB_VALUES(VALUES_OF(point)));
 
-    point->name = text_format("%s", db_next(&rows) ? db_text_at(&rows, 0) : "");
+    *is_found = db_next(&rows);
+    if (*is_found) {
+        point->id = db_integer_at(&rows, 0);
+        point->name = point->name ? point->name : text_format("%s", db_text_at(&rows, 1));
+    }
     return db_finish(&rows, err);
 }
 
-static bool import_point(struct db *db, struct site_point *point, struct import_counts *counts,
-                         struct error *err)
+/* Picking the id here lets a new point be named after it in the one insertion. */
+static bool store_point(struct db *db, struct site_point *point, int64_t *last_id,
+                        struct site_changes *changes, struct error *err)
 {
-    const struct db_value *values = VALUES_OF(point);
-    int64_t found;
-    bool ok = point->id ? db_select_integer(db, FIND_BY_ID, DB_VALUES(values[0]), &found, err)
-                        : db_select_integer(db, FIND_BY_PLACE, values, &found, err);
+    bool has_id = point->id;
+    bool is_found;
 
-    if (ok && found) {
-        point->id = found;
-        ok = db_execute(db, CHANGE, values, err);
-        counts->changed += db_changes(db);
-    } else if (ok) {
-        ok = db_insert_with_id(db, ADD, values, "point", &point->id, err);
-        counts->added++;
-    }
-    return ok && (point->name || settle_name(db, point, err));
-}
-
-bool points_import(struct db *db, struct site *site, struct import_counts *counts,
-                   struct error *err)
-{
-    bool ok = true;
-
-    *counts = (struct import_counts){ 0 };
-    if (!db_begin(db, err)) {
+    if (!find_point(db, point, &is_found, err)) {
         return false;
     }
-    /* Those with ids go first, so that none of theirs is picked for another. */
-    for (size_t i = 0; ok && i < site->point_count; i++) {
-        ok = !site->points[i].id || import_point(db, &site->points[i], counts, err);
+    if (is_found) {
+        bool ok =
+            !has_id ||
+            db_execute(db, CHANGE, DB_VALUES(VALUES_OF(point), db_integer(changes->is_exact)), err);
+        changes->changed += has_id ? db_changes(db) : 0;
+        return ok;
     }
-    for (size_t i = 0; ok && i < site->point_count; i++) {
-        ok = site->points[i].id || import_point(db, &site->points[i], counts, err);
-    }
-    return db_end(db, ok, err);
+    point->id = has_id ? point->id : *last_id + 1;
+    point->name = point->name ? point->name : text_format("%" PRId64, point->id);
+    *last_id = point->id > *last_id ? point->id : *last_id;
+    changes->added++;
+    return (point->id <= ID_MAX ||
+            FAIL(err, ERROR_CONFLICT, "no_free_id", "no higher id is left")) &&
+           db_execute(db, ADD, DB_VALUES(VALUES_OF(point)), err);
 }
 
-bool points_load(struct db *db, struct site *site, struct error *err)
+bool points_store(struct db *db, struct site *site, struct site_changes *changes, struct error *err)
 {
-    struct db_rows rows =
-        db_query(db, "SELECT id, name, latitude, longitude FROM point ORDER BY id", NULL);
+    int64_t last_id;
+    int64_t count;
+    bool ok = db_select_integer(db, "SELECT seq FROM sqlite_sequence WHERE name = 'point'", NULL,
+                                &last_id, err);
 
-    while (db_next(&rows)) {
-        site_add_point(site, &(struct site_point){
-                                 .id = db_integer_at(&rows, 0),
-                                 .name = text_format("%s", db_text_at(&rows, 1)),
-                                 .place = { db_real_at(&rows, 2), db_real_at(&rows, 3) },
-                             });
+    /* Those with ids go first, so that none of theirs is picked for another. */
+    for (size_t i = 0; ok && i < site->point_count; i++) {
+        ok = !site->points[i].id || store_point(db, &site->points[i], &last_id, changes, err);
     }
-    return db_finish(&rows, err);
+    for (size_t i = 0; ok && i < site->point_count; i++) {
+        ok = site->points[i].id || store_point(db, &site->points[i], &last_id, changes, err);
+    }
+    return ok && db_select_integer(db, "SELECT count(*) FROM point", NULL, &count, err) &&
+           (count <= SITE_MAX_POINTS ||
+            FAIL(err, ERROR_TOO_LARGE, "too_many_points",
+                 "the site would have %" PRId64 " points, and holds up to %d", count,
+                 SITE_MAX_POINTS));
+}
+
+bool points_load(struct db *db, int64_t id, struct site *site, struct error *err)
+{
+    struct db_rows rows = db_query(db,
+                                   "SELECT id, name, latitude, longitude, coalesce(height, 0)"
+                                   " FROM point WHERE id BETWEEN ?1 AND iif(?1, ?1, 1 << 62)",
+                                   DB_VALUES(db_integer(id)));
+    bool ok = true;
+
+    while (ok && db_next(&rows)) {
+        const struct site_point point = { db_integer_at(&rows, 0),
+                                          (char *)db_text_at(&rows, 1),
+                                          { db_real_at(&rows, 2), db_real_at(&rows, 3) },
+                                          .height_m = db_real_at(&rows, 4) };
+        ok = site_add_point(site, &point, err);
+    }
+    return db_finish(&rows, err) && ok;
 }
 
 #define SELECT_POINTS                                                                              \
-    "SELECT id AS pointId, name, point.latitude, point.longitude, time AS 'last.time',"            \
+    "SELECT id AS pointId, name, point.latitude, point.longitude, point.height,"                   \
+    " time AS 'last.time',"                                                                        \
     " max(?2 - time, 0) / 1000.0 AS 'last.age', magnitude AS 'last.magnitude',"                    \
     " value AS 'last.value', unit AS 'last.unit', mission_id AS 'last.missionId',"                 \
     " drone_id AS 'last.droneId'"                                                                  \
@@ -91,10 +115,12 @@ bool points_load(struct db *db, struct site *site, struct error *err)
     "   SELECT time FROM visit WHERE (point_id, latitude, longitude)"                              \
     "     = (point.id, point.latitude, point.longitude) ORDER BY time DESC LIMIT 1)"
 
-json_t *points_list(struct db *db, int64_t now_ms, struct error *err)
+json_t *points_list(struct db *db, int64_t after_id, int64_t limit, int64_t now_ms,
+                    struct error *err)
 {
-    return db_select_json(db, SELECT_POINTS " GROUP BY id",
-                          DB_VALUES(db_optional(0), db_integer(now_ms)), err);
+    return db_select_json(db, SELECT_POINTS " WHERE id > ?1 GROUP BY id ORDER BY id LIMIT ?3",
+                          DB_VALUES(db_integer(after_id), db_integer(now_ms), db_integer(limit)),
+                          err);
 }
 
 json_t *points_get(struct db *db, int64_t id, int64_t now_ms, struct error *err)
@@ -119,9 +145,10 @@ bool points_remove_unchanged(struct db *db, const struct site *site, struct erro
     }
     for (const struct site_point *point = site->points;
          ok && point < site->points + site->point_count; point++) {
-        ok =
-            db_execute(db, "DELETE FROM point WHERE (id, name, latitude, longitude) = (?, ?, ?, ?)",
-                       VALUES_OF(point), err);
+        ok = db_execute(
+            db,
+            "DELETE FROM point WHERE (id, name, latitude, longitude, height) IS (?, ?, ?, ?, ?)",
+            DB_VALUES(VALUES_OF(point)), err);
     }
     return db_end(db, ok, err);
 }

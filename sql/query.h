@@ -12,7 +12,8 @@ struct db_format {
     const char *pragmas;           /* run on each new connection */
     const char *const *migrations; /* user_version counts how many have been applied */
     int migration_count;
-    bool read_only; /* and so unable to create or migrate */
+    bool read_only;  /* and so unable to create or migrate */
+    bool is_foreign; /* another program's, whose version is not ours to judge */
 };
 
 struct db *db_open(const char *path, const struct db_format *format, struct error *err);

@@ -56,19 +56,19 @@ static bool copy_point(struct db *db, int64_t mission_id, const struct requested
     int64_t copied;
 
     /* The update changes nothing; it makes a repeated point return its row. */
-    if (!db_select_integer(db,
-                           "INSERT INTO mission_point (mission_id, ordinal, due_at, point_id, "
-                           "name, latitude, longitude)"
-                           " SELECT ?1, ?2, 0, id, name, latitude, longitude FROM point WHERE id = "
-                           "?3 AND ?5 IS NULL"
-                           " UNION ALL SELECT ?1, ?2, 0, ?3, coalesce(?4, ?5 || ', ' || ?6), ?5, "
-                           "?6 WHERE ?5 NOTNULL"
-                           " ON CONFLICT DO UPDATE SET ordinal = ordinal RETURNING point_id",
-                           DB_VALUES(db_integer(mission_id), db_integer((int64_t)ordinal),
-                                     db_integer(point->id), db_text(point->name),
-                                     db_real(point->place.latitude_deg),
-                                     db_real(point->place.longitude_deg)),
-                           &copied, err)) {
+    if (!db_select_integer(
+            db,
+            "INSERT INTO mission_point"
+            "   (mission_id, ordinal, due_at, point_id, name, latitude, longitude, height)"
+            " SELECT ?1, ?2, 0, id, name, latitude, longitude, height FROM point"
+            "   WHERE id = ?3 AND ?5 ISNULL"
+            " UNION ALL SELECT ?1, ?2, 0, ?3, coalesce(?4, ?5 || ', ' || ?6), ?5, ?6, ?7"
+            "   WHERE ?5 NOTNULL"
+            " ON CONFLICT DO UPDATE SET ordinal = ordinal RETURNING point_id",
+            DB_VALUES(db_integer(mission_id), db_integer((int64_t)ordinal), db_integer(point->id),
+                      db_text(point->name), db_real(point->place.latitude_deg),
+                      db_real(point->place.longitude_deg), db_real(point->height_m)),
+            &copied, err)) {
         return false;
     }
     return copied ||
@@ -155,7 +155,8 @@ static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *
     size_t capacity = 0;
     struct db_rows rows = db_query(
         db,
-        "SELECT wanted.point_id, name, wanted.latitude, wanted.longitude, value, time"
+        "SELECT wanted.point_id, name, wanted.latitude, wanted.longitude, value, time,"
+        " wanted.height"
         " FROM mission_point AS wanted LEFT JOIN measurement AS latest"
         "   ON latest.point_id = wanted.point_id AND time = ("
         "     SELECT time FROM visit WHERE (point_id, latitude, longitude)"
@@ -171,6 +172,8 @@ static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *
             .id = db_integer_at(&rows, 0),
             .name = text_format("%s", db_text_at(&rows, 1)),
             .place = { db_real_at(&rows, 2), db_real_at(&rows, 3) },
+            .height_m =
+                isnan(mission->terms.height_m) ? db_real_at(&rows, 6) : mission->terms.height_m,
             .last_value = db_real_at(&rows, 4),
             .last_time_ms = db_integer_at(&rows, 5),
         };

@@ -24,8 +24,9 @@ struct mission_terms {
 
 struct requested_point {
     int64_t id;
-    const char *name; /* these two are NULL and NAN for a point of the site */
+    const char *name; /* these three are NULL and NAN for a point of the site */
     struct geo_point place;
+    double height_m;
 };
 
 struct mission_request {
@@ -66,6 +67,7 @@ struct open_point {
     int64_t id;
     char *name;
     struct geo_point place;
+    double height_m;   /* the request's, or else its own; NAN for a vehicle's */
     double last_value; /* from any mission; NAN if it was never measured */
     int64_t last_time_ms;
     int failed_attempts; /* for the ground to count; not stored */

@@ -1,6 +1,7 @@
 #include "sql/vehicles.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/memory.h"
@@ -39,6 +40,30 @@ static struct geo_point place_at(const struct db_rows *rows, int column)
     return (struct geo_point){ db_real_at(rows, column), db_real_at(rows, column + 1) };
 }
 
+static struct outline outline_at(const struct db_rows *rows, int column)
+{
+    json_t *list = json_loads(db_text_at(rows, column), 0, NULL);
+    struct outline outline = { .is_drawn = list };
+
+    for (size_t side = 0; side < OUTLINE_SIDES; side++) {
+        outline.reach_m[side] = json_number_value(json_array_get(list, side));
+    }
+    json_decref(list);
+    return outline;
+}
+
+/* NULL if it is not drawn. */
+static char *describe_outline(const struct outline *outline)
+{
+    struct buffer list = { 0 };
+
+    for (size_t side = 0; outline->is_drawn && side < OUTLINE_SIDES; side++) {
+        buffer_append_format(&list, "%s%.0f%s", side ? "" : "[", outline->reach_m[side],
+                             side + 1 < OUTLINE_SIDES ? "," : "]");
+    }
+    return list.data;
+}
+
 bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, struct error *err)
 {
     const struct geo_point nowhere = GEO_NOWHERE;
@@ -47,7 +72,7 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
                  "SELECT sensor_id, pad_latitude, pad_longitude, mission_id, task_id, order_id,"
                  " duty, point_id, service, boot_id, pack_lowest, from_latitude, from_longitude,"
                  " to_latitude, to_longitude, via_pad, spot_latitude, spot_longitude,"
-                 " pack_used, pack_flown_s, dips, is_above, pad_height"
+                 " pack_used, pack_flown_s, dips, is_above, pad_height, detours"
                  " FROM vehicle LEFT JOIN task ON task.id = task_id WHERE vehicle.drone_id = ?",
                  DB_VALUES(db_integer(id)));
 
@@ -70,10 +95,10 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
         record->boot_id = (uint32_t)db_integer_at(&rows, 9);
         record->pack =
             (struct pack){ db_real_at(&rows, 10), db_real_at(&rows, 18), db_real_at(&rows, 19) };
-        record->clearance =
-            (struct clearance){ place_at(&rows, 11),      place_at(&rows, 13),
-                                db_integer_at(&rows, 15), place_at(&rows, 16),
-                                db_integer_at(&rows, 20), db_integer_at(&rows, 21) };
+        record->clearance = (struct clearance){ place_at(&rows, 11),      place_at(&rows, 13),
+                                                db_integer_at(&rows, 15), place_at(&rows, 16),
+                                                db_integer_at(&rows, 20), db_integer_at(&rows, 21),
+                                                outline_at(&rows, 23) };
     }
     return db_finish(&rows, err);
 }
@@ -103,15 +128,15 @@ bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error
 bool vehicles_save(struct db *db, const struct vehicle_record *record, struct error *err)
 {
     const struct clearance *clearance = &record->clearance;
-
-    return db_execute(
+    char *detours = describe_outline(&clearance->detours);
+    bool ok = db_execute(
         db,
         "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?, task_id = ?,"
         " order_id = ?, duty = ?, point_id = ?, service = ?, boot_id = ?,"
         " pack_lowest = ?, pack_used = ?, pack_flown_s = ?,"
         " from_latitude = ?, from_longitude = ?, to_latitude = ?,"
         " to_longitude = ?, via_pad = ?, spot_latitude = ?, spot_longitude = ?,"
-        " dips = ?, is_above = ?, pad_height = ?"
+        " dips = ?, is_above = ?, pad_height = ?, detours = ?"
         " WHERE drone_id = ?",
         DB_VALUES(PLACE(record->pad), db_optional(record->task_id), db_integer(record->order_id),
                   db_text(DUTY_NAMES[record->duty]), db_optional(record->point_id),
@@ -120,8 +145,11 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
                   db_real(record->pack.flown_s), PLACE(clearance->from), PLACE(clearance->to),
                   db_integer(clearance->via_pad), PLACE(clearance->spot),
                   db_integer(clearance->dips), db_integer(clearance->is_above),
-                  db_real(record->pad_height_m), db_integer(record->id)),
+                  db_real(record->pad_height_m), db_text(detours), db_integer(record->id)),
         err);
+
+    free(detours);
+    return ok;
 }
 
 bool vehicles_dismiss_above(struct db *db, uint32_t last_id, struct error *err)

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "core/geo/geo.h"
+#include "core/geo/outline.h"
 #include "sql/db.h"
 
 /* What the ground wants of a vehicle. Its order follows from this. */
@@ -30,9 +30,10 @@ struct clearance {
     struct geo_point from;
     struct geo_point to;
     bool via_pad;
-    struct geo_point spot; /* where it is low, or may land, away from its pad; else NAN */
-    bool dips;             /* in a column over `to` as well */
-    bool is_above;         /* any of that may be above its own height */
+    struct geo_point spot;  /* where it is low, or may land, away from its pad; else NAN */
+    bool dips;              /* in a column over `to` as well */
+    bool is_above;          /* any of that may be above its own height */
+    struct outline detours; /* about its pad: all that zones may add to any of that */
 };
 
 /* What a vehicle has reported of the battery that it has now. */

@@ -76,7 +76,11 @@ static void handle(void *context, const struct mavlink_message *message)
             (int64_t)(message->as.system_time.time_unix_usec / 1000) - autopilot->now_ms;
     }
     flight_state_update(&autopilot->state, message);
-    request_hear(autopilot, message);
+    if (mavlink_mission_type(message) == MAV_MISSION_TYPE_FENCE) {
+        fence_upload_hear(autopilot, message);
+    } else if (mavlink_mission_type(message) == MAV_MISSION_TYPE_MISSION) {
+        request_hear(autopilot, message);
+    }
 }
 
 void autopilot_hear(struct autopilot *autopilot, int64_t now_ms, const uint8_t *bytes,
@@ -130,9 +134,11 @@ void autopilot_tend(struct autopilot *autopilot, int64_t now_ms)
         ask_for_missing_streams(autopilot);
         ask_for_time_if_unknown(autopilot);
     }
-    if (autopilot->address.system && !autopilot->state.armed) {
-        parameters_tend(&autopilot->parameters, &autopilot->writer, autopilot->address, now_ms);
+    if (autopilot->address.system) {
+        parameters_tend(&autopilot->parameters, &autopilot->writer, autopilot->address,
+                        autopilot->state.armed, now_ms);
     }
+    fence_upload_tend(autopilot);
     request_tend(autopilot);
 }
 

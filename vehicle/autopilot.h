@@ -2,9 +2,10 @@
 #pragma once
 
 #include "core/mavlink/flight_state.h"
+#include "vehicle/fence_upload.h"
 #include "vehicle/parameters.h"
 
-enum { AUTOPILOT_MAX_ITEMS = 32 };
+enum { AUTOPILOT_MAX_ITEMS = 64 };
 
 struct mission_item {
     enum mav_command command;
@@ -37,6 +38,7 @@ struct autopilot {
     struct mavlink_address address; /* system 0 until it is heard, and then nothing is sent */
     struct flight_state state;
     struct autopilot_request request;
+    struct fence_upload fence;
     struct parameters parameters;
     bool mode_is_ours;     /* we asked for it, or could have before a restart */
     int64_t mode_taken_ms; /* when somebody else last changed it */

@@ -13,14 +13,14 @@ static bool is_at(const struct mission_item *item, const struct mesh_waypoint *w
             fabs(item->height_m - waypoint->height_m) <= UP_OR_DOWN_M);
 }
 
-/* The route's waypoint that the item is at, from `reached` on; the route's length if none. */
-static size_t follow_route(const struct mesh_order *order, size_t reached,
-                           const struct mission_item *item)
+/* An item is at the route's next waypoint, or else still at the last one that was passed. */
+static bool follow_route(const struct route *route, size_t *passed, const struct mission_item *item)
 {
-    while (reached < order->route_length && !is_at(item, &order->route[reached])) {
-        reached++;
+    if (*passed < route->length && is_at(item, &route->waypoints[*passed])) {
+        ++*passed;
+        return true;
     }
-    return reached;
+    return *passed > 0 && is_at(item, &route->waypoints[*passed - 1]);
 }
 
 static const char *judge_landing(const struct vehicle *vehicle, bool is_last_item,
@@ -50,11 +50,12 @@ const char *envelope_judge_mission(const struct vehicle *vehicle, const struct m
                                    size_t count)
 {
     const struct mesh_order *order = &vehicle->order;
+    const struct route *route = &vehicle->protocol.route;
     const struct flight_state *state = &vehicle->autopilot.state;
     bool is_straight_down = items[0].command == MAV_CMD_NAV_LAND &&
                             geo_distance_m(state->place, items[0].place) <= SIDEWAYS_M + 1;
     const char *fault = NULL;
-    size_t passed = 0; /* how many of the route's waypoints */
+    size_t passed = is_straight_down ? route->length : 0; /* how many of its waypoints */
 
     if (vehicle->has_result || order->kind == ORDER_WAIT) {
         return "a vehicle that waits, or has reported, stays where it is";
@@ -69,17 +70,12 @@ const char *envelope_judge_mission(const struct vehicle *vehicle, const struct m
         return "a land order's mission ends with a landing";
     }
     for (const struct mission_item *item = items; !fault && item < items + count; item++) {
-        if (item->command != MAV_CMD_NAV_TAKEOFF) {
-            size_t at = follow_route(order, passed ? passed - 1 : 0, item);
-            if (at == order->route_length || (at > passed && !is_straight_down)) {
-                return "an item leaves the order's route";
-            }
-            passed = at + 1;
+        if (item->command != MAV_CMD_NAV_TAKEOFF && !follow_route(route, &passed, item)) {
+            return "an item leaves the order's route";
         }
-        fault =
-            item->command == MAV_CMD_NAV_LAND
-                ? judge_landing(vehicle, item + 1 == items + count, passed == order->route_length)
-                : judge_height(vehicle, item);
+        fault = item->command == MAV_CMD_NAV_LAND
+                    ? judge_landing(vehicle, item + 1 == items + count, passed == route->length)
+                    : judge_height(vehicle, item);
     }
     return fault;
 }
@@ -115,6 +111,9 @@ const char *envelope_judge_arming(const struct vehicle *vehicle)
     }
     if (!(autopilot->state.battery_pct > vehicle->config.limits.reserve_pct)) {
         return "its battery is unknown, or down to the reserve";
+    }
+    if (vehicle->fence.hash && !fence_is_enforced(vehicle)) {
+        return "the autopilot has not taken the fence";
     }
     return parameters_are_safe(&autopilot->parameters, autopilot->writer.self)
                ? NULL

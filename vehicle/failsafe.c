@@ -13,6 +13,8 @@ enum { HOLD_AFTER_MS = 5000, RETURN_AFTER_MS = 30000 };
 
 enum { BEGIN_LANDING_WITHIN_S = 30 };
 
+static const double STOPPED_M_S = 0.5;
+
 static void end_order(struct vehicle *vehicle, const char *reason, struct mesh_failure failure)
 {
     struct mesh_message result = { MESH_FAILURE, .failure = failure };
@@ -43,10 +45,8 @@ static bool blame_script(struct vehicle *vehicle)
            repertoire_blame(&vehicle->repertoire, vehicle->order.kind, vehicle->protocol.choice);
 }
 
-void failsafe_fail_order(struct vehicle *vehicle, const char *reason)
+static void give_up_order(struct vehicle *vehicle, const char *reason, bool falls_back)
 {
-    bool falls_back = blame_script(vehicle);
-
     if (vehicle->order.kind == ORDER_LAND) {
         return_home(vehicle, reason);
         return;
@@ -55,6 +55,11 @@ void failsafe_fail_order(struct vehicle *vehicle, const char *reason)
     if (!autopilot_is_landed(&vehicle->autopilot)) {
         request_mode(&vehicle->autopilot, COPTER_BRAKE);
     }
+}
+
+void failsafe_fail_order(struct vehicle *vehicle, const char *reason)
+{
+    give_up_order(vehicle, reason, blame_script(vehicle));
 }
 
 static void give_way_if_overruled(struct vehicle *vehicle)
@@ -84,25 +89,71 @@ static void give_way_before_arming(struct vehicle *vehicle)
     }
 }
 
+/* A route round the zones is worked out from where it is, so it must have stopped. */
+static bool may_start(const struct vehicle *vehicle)
+{
+    const struct flight_state *state = &vehicle->autopilot.state;
+    const struct fence *fence = &vehicle->fence;
+
+    if (vehicle->order.kind == ORDER_WAIT) {
+        return true;
+    }
+    return fence_is_current(vehicle) &&
+           (!fence->router || hypot(state->north_m_s, state->east_m_s) < STOPPED_M_S);
+}
+
+static void interrupt(struct vehicle *vehicle)
+{
+    protocol_stop(vehicle);
+    vehicle->is_interrupted = true;
+    request_mode(&vehicle->autopilot, COPTER_BRAKE);
+}
+
+void failsafe_start_order(struct vehicle *vehicle)
+{
+    struct route route;
+    struct error err;
+
+    vehicle->is_interrupted = vehicle->fence.is_news = false;
+    if (!may_start(vehicle)) {
+        interrupt(vehicle);
+    } else if (!fence_plan_route(vehicle, &route, &err)) {
+        give_up_order(vehicle, err.message, false);
+    } else if (!protocol_start(vehicle, &route, &err)) {
+        failsafe_fail_order(vehicle, err.message);
+    }
+}
+
 static void watch_link(struct vehicle *vehicle)
 {
     int64_t silent_ms = vehicle->now_ms - vehicle->linked_ms;
     bool is_busy = vehicle->protocol.host;
-    struct error err;
 
     if (silent_ms >= RETURN_AFTER_MS &&
         (vehicle->is_interrupted || vehicle->autopilot.state.armed)) {
-        return_home(vehicle, "it lost the link for 30 s, and returned by itself");
+        return_home(vehicle, fence_is_current(vehicle)
+                                 ? "it lost the link for 30 s, and returned by itself"
+                                 : "it could not take the new fence, and returned by itself");
     } else if (silent_ms >= HOLD_AFTER_MS && is_busy && !vehicle->has_result) {
         log_warning("the link is lost: holding");
-        protocol_stop(vehicle);
-        vehicle->is_interrupted = true;
-        request_mode(&vehicle->autopilot, COPTER_BRAKE);
-    } else if (silent_ms < HOLD_AFTER_MS && vehicle->is_interrupted) {
-        vehicle->is_interrupted = false;
-        if (!protocol_start(vehicle, &err)) {
-            failsafe_fail_order(vehicle, err.message);
-        }
+        interrupt(vehicle);
+    } else if (silent_ms < HOLD_AFTER_MS && vehicle->is_interrupted && may_start(vehicle)) {
+        failsafe_start_order(vehicle);
+    }
+}
+
+/* A route that was worked out under other zones is not flown on. A descent needs none. */
+static void watch_fence(struct vehicle *vehicle)
+{
+    enum mav_landed_state landed_state = vehicle->autopilot.state.landed_state;
+    bool is_coming_down =
+        vehicle->order.kind == ORDER_LAND &&
+        (landed_state == MAV_LANDED_STATE_LANDING || landed_state == MAV_LANDED_STATE_ON_GROUND);
+
+    if ((vehicle->fence.is_news || !fence_is_current(vehicle)) && vehicle->protocol.host &&
+        vehicle->order.kind != ORDER_WAIT && !vehicle->has_result && !is_coming_down) {
+        log_info("the fence has changed: stopping");
+        interrupt(vehicle);
     }
 }
 
@@ -157,6 +208,9 @@ void failsafe_tend(struct vehicle *vehicle)
     }
     outbox_note_pilot(&vehicle->outbox, vehicle->control == CONTROL_PILOT);
 
+    if (vehicle->control == CONTROL_OURS) {
+        watch_fence(vehicle);
+    }
     /* A landing that is under way is what each of these would come to. */
     if (vehicle->control == CONTROL_OURS && !is_landing(vehicle)) {
         watch_link(vehicle);

@@ -10,3 +10,6 @@ void failsafe_tend(struct vehicle *vehicle);
 /* Ends the order, and tells the ground why. It holds still until the ground has decided; but if it
  * was the landing that failed, the autopilot's own return is the better chance. */
 void failsafe_fail_order(struct vehicle *vehicle, const char *reason);
+
+/* Starts the protocol of the order that has been taken: now, or once that is safe. */
+void failsafe_start_order(struct vehicle *vehicle);

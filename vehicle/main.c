@@ -127,6 +127,17 @@ static bool read_key(const char *path, struct mesh_key *key, struct error *err)
                  "there is no %s: copy it from the ground's data folder", path));
 }
 
+static bool read_sky(struct vehicle_options *options, struct error *err)
+{
+    const char *bytes;
+    size_t length;
+
+    return !options->sky ||
+           (file_map(options->sky, &bytes, &length, err) &&
+            ((options->config.sky_record = sky_record_in(bytes, length)) ||
+             FAIL(err, ERROR_INVALID, "bad_sky", "%s is not from bandada sim", options->sky)));
+}
+
 int main(int argc, char **argv)
 {
     static struct board board;
@@ -138,7 +149,7 @@ int main(int argc, char **argv)
     loop_catch_signals();
     bool ok = clock_open_steady(&board.clock, options.clock, &err) &&
               data_folder_enter(options.data, &err) && data_folder_claim("bandada-vehicle", &err) &&
-              read_key(options.key, &mesh->key, &err) &&
+              read_key(options.key, &mesh->key, &err) && read_sky(&options, &err) &&
               channel_open(&board.radio.channel, options.radio, &err) &&
               tdma_settle(&mesh->schedule, board.radio.channel.baud, &err) &&
               channel_open(&board.autopilot, options.autopilot, &err) &&

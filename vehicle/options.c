@@ -70,6 +70,7 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
         { "wait", OPTION_INTEGER, &options->wait_s, "SECONDS",
           "how long a check gives things to come right", .min = 1, .max = 600 },
         { "seed", OPTION_INTEGER, &seed, "N", "of the simulated sky", .max = UINT32_MAX },
+        { "sky", OPTION_TEXT, &options->sky, "FILE", .help = "a recorded one, from `bandada sim`" },
         CLOCK_OPTION(options->clock),
     };
     const struct program_usage usage = {

@@ -8,6 +8,7 @@ struct vehicle_options {
     const char *data;
     const char *lua;
     const char *key;
+    const char *sky;
     const char *clock;
     const char *radio;
     const char *autopilot;

@@ -10,7 +10,18 @@ enum { ACTION_RTL = 2, STEEPEST_CONE = 10, LEAST_SPEED_CM_S = 900 };
 /* ArduCopter counts BRAKE, in which we hover, as a pilot's mode. */
 enum { OPTION_CONTINUE_IN_AUTO = 1 << 1, OPTION_CONTINUE_IF_PILOTED = 1 << 4 };
 
+enum { FENCE_OF_HEIGHT = 1 << 0, FENCE_OF_SHAPES = 1 << 2, FENCE_RETURNS = 1 };
+enum { OVER_THE_CEILING_M = 10, PLANNER_DIJKSTRA = 2, PLANNER_MARGIN_M = 5 };
+
+/* Those of the fence come first, so that they have been asked for by the time the rest are known.
+ */
 enum parameter {
+    FENCE_KINDS,
+    FENCE_HEIGHT,
+    FENCE_ACTION,
+    FENCE_ENABLE,
+    PLANNER_KIND,
+    PLANNER_MARGIN,
     GCS_ENABLE,
     GCS_TIMEOUT,
     GCS_SYSTEM,
@@ -30,6 +41,12 @@ enum parameter {
 };
 
 static const char *const NAMES[PARAMETER_COUNT][2] = {
+    [FENCE_KINDS] = { "FENCE_TYPE", "with a fence: take polygons and circles" },
+    [FENCE_HEIGHT] = { "FENCE_ALT_MAX", "with a fence: allow this vehicle's heights" },
+    [FENCE_ACTION] = { "FENCE_ACTION", "with a fence: return after a breach" },
+    [FENCE_ENABLE] = { "FENCE_ENABLE", "with a fence: enforce it" },
+    [PLANNER_KIND] = { "OA_TYPE", "with a fence: return round it; reboot after a change" },
+    [PLANNER_MARGIN] = { "OA_MARGIN_MAX", "with a fence: by the ways that the ground expects" },
     [GCS_ENABLE] = { "FS_GCS_ENABLE", "return when this computer falls silent" },
     [GCS_TIMEOUT] = { "FS_GCS_TIMEOUT", "within 15 s" },
     [GCS_SYSTEM] = { "SYSID_MYGCS", "listen for this computer, not for a ground station" },
@@ -48,14 +65,36 @@ static const char *const NAMES[PARAMETER_COUNT][2] = {
     [CRUISE_SPEED] = { "WPNAV_SPEED", "cruise at 900 cm/s or more; set this if it can" },
 };
 
-struct parameters parameters_unknown(double return_height_m, bool may_set)
+struct parameters parameters_unknown(double return_height_m, double ceiling_m, bool may_set)
 {
-    struct parameters parameters = { return_height_m, .may_set = may_set };
+    struct parameters parameters = { return_height_m, ceiling_m, .may_set = may_set };
 
     for (size_t i = 0; i < PARAMETER_COUNT; i++) {
         parameters.values[i] = NAN;
     }
     return parameters;
+}
+
+/* A fence that is on is the user's. One that we switch on must not bring a new autopilot's limits
+ * of 100 m up and 300 m out with it. */
+static float wanted_fence_limit(const struct parameters *parameters, enum parameter which)
+{
+    float value = parameters->values[which];
+    bool is_on = parameters->values[FENCE_ENABLE] == 1;
+
+    if (which == FENCE_HEIGHT) {
+        return is_on && value > parameters->return_height_m + 2
+                   ? value
+                   : (float)round(parameters->ceiling_m + OVER_THE_CEILING_M);
+    }
+    return is_on && value >= 0 && value <= UINT8_MAX ? (float)((int)value | FENCE_OF_SHAPES)
+                                                     : FENCE_OF_HEIGHT | FENCE_OF_SHAPES;
+}
+
+static bool has_fence_limits(const struct parameters *parameters)
+{
+    return parameters->values[FENCE_KINDS] == wanted_fence_limit(parameters, FENCE_KINDS) &&
+           parameters->values[FENCE_HEIGHT] == wanted_fence_limit(parameters, FENCE_HEIGHT);
 }
 
 /* Its own value if that will do; NAN if it will not, and only the user can know a better. */
@@ -66,6 +105,17 @@ static float wanted_value(const struct parameters *parameters, struct mavlink_ad
     float capacity = parameters->values[BATTERY_CAPACITY];
 
     switch (which) {
+    case FENCE_KINDS:
+    case FENCE_HEIGHT:
+        return wanted_fence_limit(parameters, which);
+    case FENCE_ACTION:
+        return FENCE_RETURNS;
+    case FENCE_ENABLE:
+        return value == 1 || has_fence_limits(parameters) || !parameters->may_set ? 1 : NAN;
+    case PLANNER_KIND:
+        return PLANNER_DIJKSTRA;
+    case PLANNER_MARGIN:
+        return PLANNER_MARGIN_M;
     case GCS_ENABLE:
         return 1;
     case GCS_TIMEOUT:
@@ -94,9 +144,23 @@ static float wanted_value(const struct parameters *parameters, struct mavlink_ad
     }
 }
 
+/* If we may, we put those of the fence right anyway, so that a first fence can come in flight. */
 static bool is_right(const struct parameters *parameters, struct mavlink_address self, size_t index)
 {
-    return parameters->values[index] == wanted_value(parameters, self, index);
+    bool is_spared = index < GCS_ENABLE && !parameters->needs_fence &&
+                     (!parameters->may_set || isnan(parameters->values[index]));
+
+    return is_spared || parameters->values[index] == wanted_value(parameters, self, index);
+}
+
+static bool are_known_from(const struct parameters *parameters, enum parameter first)
+{
+    for (size_t i = first; i < PARAMETER_COUNT; i++) {
+        if (isnan(parameters->values[i])) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void parameters_hear(struct parameters *parameters, const struct mavlink_param_value *said)
@@ -109,9 +173,9 @@ void parameters_hear(struct parameters *parameters, const struct mavlink_param_v
 }
 
 void parameters_tend(struct parameters *parameters, struct mavlink_writer *writer,
-                     struct mavlink_address autopilot, int64_t now_ms)
+                     struct mavlink_address autopilot, bool is_armed, int64_t now_ms)
 {
-    if (now_ms < parameters->ask_ms) {
+    if (now_ms < parameters->ask_ms || (is_armed && are_known_from(parameters, 0))) {
         return;
     }
     size_t index = parameters->next++ % PARAMETER_COUNT;
@@ -121,7 +185,7 @@ void parameters_tend(struct parameters *parameters, struct mavlink_writer *write
     struct mavlink_message message;
 
     parameters->ask_ms = now_ms + (is_safe ? WATCHING_PERIOD_MS : HURRIED_PERIOD_MS);
-    if (parameters->may_set && islessgreater(parameters->values[index], wanted)) {
+    if (parameters->may_set && !is_armed && islessgreater(parameters->values[index], wanted)) {
         message = (struct mavlink_message){
             MAVLINK_PARAM_SET, .as.param_set = { wanted, autopilot.system, autopilot.component,
                                                  .param_type = MAV_PARAM_TYPE_REAL32 }
@@ -139,8 +203,13 @@ void parameters_tend(struct parameters *parameters, struct mavlink_writer *write
 
 bool parameters_are_known(const struct parameters *parameters)
 {
-    for (size_t i = 0; i < PARAMETER_COUNT; i++) {
-        if (isnan(parameters->values[i])) {
+    return are_known_from(parameters, GCS_ENABLE);
+}
+
+bool parameters_enforce_fence(const struct parameters *parameters, struct mavlink_address self)
+{
+    for (size_t i = 0; i < GCS_ENABLE; i++) {
+        if (parameters->values[i] != wanted_value(parameters, self, i)) {
             return false;
         }
     }
@@ -166,7 +235,7 @@ bool parameters_describe(const struct parameters *parameters, struct mavlink_add
 
     if (isnan(value)) {
         snprintf(text, size, "%s was not given by the autopilot (%s)", name[0], name[1]);
-    } else if (islessgreater(value, wanted)) {
+    } else if (islessgreater(value, wanted) && !is_right(parameters, self, index)) {
         snprintf(text, size, "%s is %g and must be %g (%s)", name[0], value, wanted, name[1]);
     } else {
         snprintf(text, size, "%s is %g (%s)", name[0], value, name[1]);

@@ -14,16 +14,15 @@ static const struct script_limits LIMITS = { .instructions = 1000000,
 static const double SLOWEST_M_S = 2;
 static const double SPARE_S = 400;
 
-static int64_t time_allowed_ms(const struct vehicle *vehicle)
+static int64_t time_allowed_ms(const struct vehicle *vehicle, const struct route *route)
 {
-    const struct mesh_order *order = &vehicle->order;
     struct geo_point from = vehicle->autopilot.state.place;
     double length_m = 0;
 
-    for (size_t i = 0; i < order->route_length; from = order->route[i++].point) {
-        length_m += geo_distance_m(from, order->route[i].point);
+    for (size_t i = 0; i < route->length; from = route->waypoints[i++].point) {
+        length_m += geo_distance_m(from, route->waypoints[i].point);
     }
-    return (int64_t)(1000 * (length_m / SLOWEST_M_S + SPARE_S)) + order->dwell_ms;
+    return (int64_t)(1000 * (length_m / SLOWEST_M_S + SPARE_S)) + vehicle->order.dwell_ms;
 }
 
 static void push_waypoint(lua_State *lua, const struct mesh_waypoint *waypoint)
@@ -33,16 +32,16 @@ static void push_waypoint(lua_State *lua, const struct mesh_waypoint *waypoint)
     script_set_number(lua, "height", waypoint->height_m);
 }
 
-static void push_order(lua_State *lua, const struct mesh_order *order)
+static void push_order(lua_State *lua, const struct mesh_order *order, const struct route *route)
 {
     lua_newtable(lua);
     script_set_number(lua, "dwell", (double)order->dwell_ms / 1000);
     lua_newtable(lua);
-    for (size_t i = 0; i < order->route_length; i++) {
-        push_waypoint(lua, &order->route[i]);
+    for (size_t i = 0; i < route->length; i++) {
+        push_waypoint(lua, &route->waypoints[i]);
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
-    lua_rawgeti(lua, -1, (lua_Integer)order->route_length);
+    lua_rawgeti(lua, -1, (lua_Integer)route->length);
     lua_setfield(lua, -3, "target");
     lua_setfield(lua, -2, "route");
 }
@@ -60,12 +59,12 @@ static void prepare(lua_State *lua, void *context)
     if (!lua_isfunction(lua, -1)) {
         luaL_error(lua, "%s.lua must end with `return function(order)`", name);
     }
-    push_order(lua, &vehicle->order);
+    push_order(lua, &vehicle->order, &vehicle->protocol.route);
     lua_xmove(lua, thread, 2);
     vehicle->protocol.thread = thread;
 }
 
-bool protocol_start(struct vehicle *vehicle, struct error *err)
+bool protocol_start(struct vehicle *vehicle, const struct route *route, struct error *err)
 {
     static const enum vehicle_mode first_modes[] = {
         [ORDER_MEASURE] = MODE_ONROUTE,
@@ -88,8 +87,9 @@ bool protocol_start(struct vehicle *vehicle, struct error *err)
         .name = name,
         .choice = choice,
         .bundle = repertoire_bundle(choice),
+        .route = *route,
         .started_ms = vehicle->now_ms,
-        .deadline_ms = vehicle->now_ms + time_allowed_ms(vehicle),
+        .deadline_ms = vehicle->now_ms + time_allowed_ms(vehicle, route),
     };
     return script_run(vehicle->protocol.host, prepare, vehicle, err);
 }

@@ -3,7 +3,7 @@
 
 #include "vehicle/state.h"
 
-bool protocol_start(struct vehicle *vehicle, struct error *err);
+bool protocol_start(struct vehicle *vehicle, const struct route *route, struct error *err);
 
 /* Resumes the script if what it waits for has come. Fails if it raises, or if it ends without
  * having done what the order was for. */

@@ -103,8 +103,7 @@ static void send_item(struct autopilot *autopilot, uint16_t index)
                                                                 .as.mission_item_int = wire_item });
 }
 
-/* A ground station on the same link gets answers too. An autopilot that names nobody means all. */
-static bool is_for_us(const struct autopilot *autopilot, uint8_t system, uint8_t component)
+bool request_is_for_us(const struct autopilot *autopilot, uint8_t system, uint8_t component)
 {
     const struct mavlink_address *self = &autopilot->writer.self;
 
@@ -118,11 +117,11 @@ static void hear_of_upload(struct autopilot *autopilot, const struct mavlink_mes
     const struct mavlink_mission_ack *ack = &message->as.mission_ack;
 
     if ((message->id == MAVLINK_MISSION_REQUEST || message->id == MAVLINK_MISSION_REQUEST_INT) &&
-        is_for_us(autopilot, wanted->target_system, wanted->target_component)) {
+        request_is_for_us(autopilot, wanted->target_system, wanted->target_component)) {
         send_item(autopilot, wanted->seq);
     }
     if (message->id != MAVLINK_MISSION_ACK ||
-        !is_for_us(autopilot, ack->target_system, ack->target_component)) {
+        !request_is_for_us(autopilot, ack->target_system, ack->target_component)) {
         return;
     }
     request->refused = ack->type != MAV_MISSION_ACCEPTED;
@@ -197,7 +196,7 @@ static void hear_of_command(struct autopilot *autopilot, const struct mavlink_me
     const struct mavlink_command_ack *ack = &message->as.command_ack;
 
     if (message->id == MAVLINK_COMMAND_ACK && ack->command == asked->command &&
-        is_for_us(autopilot, ack->target_system, ack->target_component)) {
+        request_is_for_us(autopilot, ack->target_system, ack->target_component)) {
         request->accepted = ack->result == MAV_RESULT_ACCEPTED;
         request->refused = !request->accepted;
     }

@@ -15,6 +15,9 @@ void request_upload(struct autopilot *autopilot, const struct mission_item *item
 
 void request_cancel(struct autopilot *autopilot);
 
+/* A ground station on the same link gets answers too. An autopilot that names nobody means all. */
+bool request_is_for_us(const struct autopilot *autopilot, uint8_t system, uint8_t component);
+
 /* For autopilot.c. */
 struct mavlink_message command_message(const struct autopilot *autopilot, enum mav_command command,
                                        float param1, float param2);

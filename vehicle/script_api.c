@@ -2,11 +2,11 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"
 #include "vehicle/sim/sky.h"
-#include <stdlib.h>
 
 enum { VALUE_DIGITS = 7, SPREAD_DIGITS = 3 };
 
@@ -179,9 +179,12 @@ static int vehicle_report(lua_State *lua)
 static int simulator_irradiance(lua_State *lua)
 {
     const struct vehicle *vehicle = script_api_vehicle(lua);
+    const struct sky_record *record = vehicle->config.sky_record;
+    struct geo_point place = vehicle->autopilot.state.place;
+    int64_t time_ms = vehicle_fleet_ms(vehicle);
 
-    lua_pushnumber(lua, sky_irradiance(vehicle->config.sky_seed, vehicle->autopilot.state.place,
-                                       vehicle_fleet_ms(vehicle)));
+    lua_pushnumber(lua, record ? sky_record_value(record, place, time_ms)
+                               : sky_irradiance(vehicle->config.sky_seed, place, time_ms));
     return 1;
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/script/repertoire.h"
 #include "vehicle/autopilot.h"
+#include "vehicle/fence.h"
 #include "vehicle/instrument.h"
 #include "vehicle/timekeeper.h"
 #include "vehicle/vehicle.h"
@@ -22,6 +23,7 @@ struct protocol {
     const char *name;
     json_t *choice; /* of the repertoire */
     json_t *bundle;
+    struct route route;
     int64_t started_ms;
     int64_t resume_ms;
     int64_t deadline_ms;
@@ -42,12 +44,13 @@ struct vehicle {
     bool was_heard;
     bool has_other_slots;  /* than the ground */
     int64_t twin_until_ms; /* until when it takes another to have its id */
+    struct fence fence;
     struct outbox outbox;
     bool results_go_first; /* in the next turn */
 
     struct mesh_order order; /* the latest accepted */
     bool has_result;
-    bool is_interrupted; /* by a lost link, and to be started again */
+    bool is_interrupted; /* by a lost link or a changed fence, and to be started again */
     enum vehicle_mode mode;
     struct protocol protocol;
     struct repertoire repertoire;

@@ -33,13 +33,16 @@ struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
     vehicle->config = *config;
     vehicle->now_ms = vehicle->linked_ms = now_ms;
     vehicle->order.kind = ORDER_WAIT;
+    vehicle->fence.home = GEO_NOWHERE;
     vehicle->repertoire = (struct repertoire){ config->scripts, .sensor = config->sensor };
     mesh_join(&vehicle->node, &config->mesh, config->id, 0);
     outbox_open(&vehicle->outbox, config->store);
     vehicle->control = vehicle->outbox.is_piloted ? CONTROL_PILOT : CONTROL_OURS;
     autopilot_init(&vehicle->autopilot, config->autopilot,
-                   parameters_unknown(return_height_m, config->sets_parameters));
-    if (config->is_inspected && !protocol_start(vehicle, &err)) {
+                   parameters_unknown(return_height_m,
+                                      config->limits.ceiling_m - config->pad_height_m,
+                                      config->sets_parameters));
+    if (config->is_inspected && !protocol_start(vehicle, &(struct route){ 0 }, &err)) {
         fail_script(vehicle, err.message);
     }
     return vehicle;
@@ -50,6 +53,7 @@ void vehicle_free(struct vehicle *vehicle)
     if (vehicle) {
         protocol_stop(vehicle);
         repertoire_release(&vehicle->repertoire);
+        router_free(vehicle->fence.router);
         mesh_leave(&vehicle->node);
         free(vehicle);
     }
@@ -94,7 +98,6 @@ static void take_order(struct vehicle *vehicle, const struct mesh_order *order)
     bool is_news = order->vehicle_id == vehicle->config.id &&
                    order->boot_id == vehicle->config.boot_id &&
                    order->order_id > vehicle->order.order_id;
-    struct error err;
 
     /* One that we cannot act on yet is not acknowledged, so the ground repeats it. */
     if (!is_news || vehicle->config.is_inspected || vehicle->control != CONTROL_OURS ||
@@ -104,10 +107,8 @@ static void take_order(struct vehicle *vehicle, const struct mesh_order *order)
     log_info("order %" PRIu32 ": %s", order->order_id, order_kind_name(order->kind));
     protocol_stop(vehicle);
     vehicle->order = *order;
-    vehicle->has_result = vehicle->is_interrupted = false;
-    if (!protocol_start(vehicle, &err)) {
-        failsafe_fail_order(vehicle, err.message);
-    }
+    vehicle->has_result = false;
+    failsafe_start_order(vehicle);
 }
 
 static void take_beacon(struct vehicle *vehicle, const struct mesh_beacon *beacon, int64_t stamp_ms)
@@ -121,9 +122,10 @@ static void take_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
         return;
     }
     outbox_take_receipts(&vehicle->outbox, beacon, vehicle->config.id);
-    /* A ground that does not hear us cannot look after us either. */
+    fence_hear_beacon(vehicle, beacon);
+    /* A ground that does not hear us, or whose zones we lack, cannot look after us either. */
     if (beacon->heard_vehicles >> vehicle->config.id & 1) {
-        vehicle->linked_ms = vehicle->now_ms;
+        vehicle->linked_ms = fence_is_current(vehicle) ? vehicle->now_ms : vehicle->linked_ms;
         vehicle->was_heard = true;
     }
 }
@@ -146,6 +148,8 @@ void vehicle_hear_radio(struct vehicle *vehicle, int64_t now_ms, const uint8_t *
     }
     if (message.kind == MESH_ORDER) {
         take_order(vehicle, &message.order);
+    } else if (message.kind == MESH_ZONES) {
+        fence_hear_part(vehicle, &message.zones);
     } else if (message.kind == MESH_BEACON) {
         take_beacon(vehicle, &message.beacon,
                     message.stamp_ms + tdma_airtime_ms(&vehicle->config.mesh.schedule, length));
@@ -201,6 +205,8 @@ static struct mesh_message compose_status(const struct vehicle *vehicle)
         .down_m_s = state->down_m_s,
         .battery_pct = state->battery_pct,
         .scripts_hash = vehicle->scripts_hash,
+        .zones_hash = vehicle->fence.hash,
+        .is_fenced = fence_is_enforced(vehicle),
     };
 
     return (struct mesh_message){ MESH_STATUS, .status = status };
@@ -230,6 +236,7 @@ void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
     struct error err;
 
     vehicle->now_ms = vehicle->autopilot.now_ms = now_ms;
+    fence_tend(vehicle);
     if (!vehicle->config.is_inspected) {
         failsafe_tend(vehicle);
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/fleet_defaults.h"
+#include "core/formats/sky_record.h"
 #include "core/mavlink/frame.h"
 #include "core/mesh/node.h"
 #include "core/script/files.h"
@@ -25,6 +26,7 @@ struct vehicle_config {
     double sensor_gain;
     double sensor_offset;
     uint64_t sky_seed;
+    const struct sky_record *sky_record; /* in place of that sky, unless it is NULL */
 };
 
 struct vehicle;

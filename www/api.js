@@ -42,6 +42,16 @@
  * @typedef {MissionSummary & MissionDetails} Mission
  */
 
+/**
+ * @typedef {Place & { padId: number }} Pad
+ * @typedef {{ corners: Place[], holes?: Place[][] }} Polygon
+ * @typedef {Place & { radius: number, corners?: undefined }} Circle
+ * @typedef {{ name: string, kind: "area" | "fence" | "keep-out", top?: number }} AreaLabel
+ * @typedef {AreaLabel & (Polygon | Circle)} Area
+ * @typedef {{ areas: Area[], pads: Pad[] }} Site
+ * @typedef {{ url: string, minZoom: number, maxZoom: number, attribution?: string }} Tiles
+ */
+
 /** The server understood, and said no. */
 export class Refusal extends Error {}
 
@@ -67,6 +77,16 @@ export function getFleet() {
 /** @returns {Promise<Point[]>} */
 export async function getPoints() {
   return (await call("point")).points;
+}
+
+/** @returns {Promise<Site>} */
+export function getSite() {
+  return call("site");
+}
+
+/** @returns {Promise<Tiles | null>} */
+export async function getTiles() {
+  return (await call("map")).tiles;
 }
 
 /** @returns {Promise<MissionSummary[]>} the newest */

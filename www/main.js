@@ -1,12 +1,13 @@
 // Keeps the page in step with the server.
 
-import { getFleet, getMission, getMissions, getPoints, Refusal } from "./api.js";
+import { getFleet, getMission, getMissions, getPoints, getSite, getTiles, Refusal } from "./api.js";
 import { byId } from "./dom.js";
 import { formatTime } from "./format.js";
 import { toLatLng } from "./layer_set.js";
 import { chosenMissionId, showMission, showMissions } from "./missions.js";
 import { addPointLayer } from "./point_layer.js";
 import { startRequestForm, togglePoint } from "./request_form.js";
+import { addSiteLayer, addTiles, extentOf, showMapNote } from "./site_layer.js";
 import { addVehicleLayer, placesOf } from "./vehicle_layer.js";
 import { showVehicles } from "./vehicles.js";
 
@@ -16,13 +17,15 @@ const FLEET_PERIOD_MS = 250;
 const MISSIONS_PERIOD_MS = 1000;
 const SITE_PERIOD_MS = 10_000;
 
-// There are no tiles, which would need the internet: the site is drawn on plain ground.
 const map = L.map("map", { attributionControl: false, maxZoom: 21, zoomSnap: 0.25 }).fitWorld();
+const showSiteOnMap = addSiteLayer(map);
 const showPointsOnMap = addPointLayer(map, togglePoint);
 const showVehiclesOnMap = addVehicleLayer(map);
 
 /** @type {Place[]} */
 let fleetPlaces = [];
+/** @type {Place[]} */
+let areaPlaces = [];
 let framedCount = 0;
 
 /** @type {Map<() => Promise<void>, string>} */
@@ -33,7 +36,7 @@ let site = { points: /** @type {Point[]} */ ([]), progress: "", readAt: -Infinit
 
 /** @param {Point[]} points */
 function frameWhenSiteChanges(points) {
-  const places = [...points, ...fleetPlaces];
+  const places = [...points, ...fleetPlaces, ...areaPlaces];
   if (places.length > framedCount) {
     framedCount = places.length;
     map.fitBounds(places.map(toLatLng), { padding: [60, 60], maxZoom: 19, animate: false });
@@ -74,7 +77,10 @@ function keepRefusal(failure) {
 async function readSite(missions) {
   const progress = missions.map((mission) => mission.measuredCount).join();
   if (progress !== site.progress || performance.now() - site.readAt > SITE_PERIOD_MS) {
-    site = { points: await getPoints(), progress, readAt: performance.now() };
+    const [points, layout] = await Promise.all([getPoints(), getSite()]);
+    site = { points, progress, readAt: performance.now() };
+    areaPlaces = layout.areas.flatMap(extentOf);
+    showSiteOnMap(layout);
   }
   return site.points;
 }
@@ -115,6 +121,10 @@ async function keepRefreshing(refresh, periodMs) {
 }
 
 L.control.scale({ imperial: false }).addTo(map);
+getTiles().then(
+  (tiles) => tiles && addTiles(map, tiles),
+  (failure) => showMapNote(map, `No map: ${failure.message}`),
+);
 startRequestForm();
 addEventListener("hashchange", async () => {
   await attempt(refreshMissions);

@@ -34,6 +34,6 @@ enum { FLEET_LOWEST_MEASURING_M = 15 };
 /* Autopilot N talks to the first port + N times the step. */
 enum { FLEET_AUTOPILOT_PORT = 14550, FLEET_PORT_STEP = 10 };
 
-/* Simulated pads are in a row that runs south, away from the site, so that no vehicle has to pass
- * the column of one that flies higher. */
+/* Where the site gives none, simulated pads are in a row that runs south, away from the site, so
+ * that no vehicle has to pass the column of one that flies higher. */
 enum { FLEET_PAD_SPACING_M = 20 };

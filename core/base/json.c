@@ -62,6 +62,11 @@ json_t *json_integer_unless_zero(int64_t value)
     return value ? json_integer(value) : NULL;
 }
 
+json_t *json_real_unless_zero(double value)
+{
+    return value != 0 ? json_real(value) : NULL;
+}
+
 json_t *json_real_unless_nan(double value)
 {
     return isnan(value) ? NULL : json_real(value);

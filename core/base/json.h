@@ -29,6 +29,7 @@ json_t *json_from_error(const struct error *err);
 /* Values for json_pack's "o*" and the setters: NULL when there is nothing to say. */
 json_t *json_integer_unless_zero(int64_t value);
 json_t *json_real_unless_nan(double value);
+json_t *json_real_unless_zero(double value);
 
 /* For chains of steps whose results may be NULL. Each takes over the reference to `value`. */
 bool json_attach(json_t *object, const char *key, json_t *value); /* false for NULL */

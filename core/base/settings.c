@@ -1,13 +1,14 @@
 #include "core/base/settings.h"
 
 #include <assert.h>
+#include <regex.h>
 #include <string.h>
 
 #include "core/base/data_folder.h"
 #include "core/base/text.h"
 #include "core/link/channel.h"
 
-enum { SETTING_COUNT = 19, MAX_PREFIX = 100 };
+enum { SETTING_COUNT = 23, MAX_PREFIX = 100 };
 
 struct setting_rows {
     struct option_row rows[SETTING_COUNT];
@@ -22,6 +23,7 @@ struct settings settings_defaults(void)
         .schedule = TDMA_DEFAULT_SCHEDULE,
         .limits = FLEET_DEFAULT_LIMITS,
         .endurance_s = FLEET_ENDURANCE_S,
+        .tile_zoom = 19,
     };
 }
 
@@ -44,6 +46,31 @@ static bool check_prefix(const char *prefix, struct error *err)
            FAIL(err, ERROR_INVALID, "bad_option",
                 "must be up to %d bytes of text with no + or #, no $ first and no / last",
                 MAX_PREFIX);
+}
+
+char *settings_tile_origin(const char *tile_url)
+{
+    static const char any_host[] = "{s}.";
+    const char *host = strstr(tile_url, "//") + 2;
+    bool has_several = strncmp(host, any_host, strlen(any_host)) == 0;
+    const char *rest = has_several ? host + strlen(any_host) : host;
+
+    return text_format("%.*s%s%.*s", (int)(host - tile_url), tile_url, has_several ? "*." : "",
+                       (int)strcspn(rest, "/"), rest);
+}
+
+/* Its host goes into nginx's configuration, and Leaflet fills in no other braces. */
+static bool check_tile_url(const char *url, struct error *err)
+{
+    regex_t pattern;
+
+    regcomp(&pattern, "^https?://(\\{s}\\.)?[A-Za-z0-9.-]+(:[0-9]+)?/([!-z|~]|\\{([xyzr]|-y)})*$",
+            REG_EXTENDED | REG_NOSUB);
+    bool matches = regexec(&pattern, url, 0, NULL, 0) == 0;
+    regfree(&pattern);
+    return (matches && strstr(url, "{z}") && strstr(url, "{x}") && strstr(url, "y}")) ||
+           FAIL(err, ERROR_INVALID, "bad_option",
+                "must be like https://tiles.example.org/{z}/{x}/{y}.png");
 }
 
 static struct setting_rows describe(struct settings *settings)
@@ -79,6 +106,13 @@ static struct setting_rows describe(struct settings *settings)
           "how long a full battery flies", .min = 60, .max = 86400 },
         { "linger", OPTION_REAL, &settings->linger_s, "SECONDS",
           "how long vehicles stay airborne after a mission", .max = FLEET_LONGEST_LINGER_S },
+        { "mbtiles", OPTION_TEXT, &settings->mbtiles, "FILE", .help = "the console's map" },
+        { "tile-url", OPTION_TEXT, &settings->tile_url, "ADDRESS", "or where browsers get one",
+          .check = check_tile_url },
+        { "tile-zoom", OPTION_INTEGER, &settings->tile_zoom, "N", "the deepest that it has",
+          .max = 24 },
+        { "tile-attribution", OPTION_TEXT, &settings->tile_attribution, "TEXT",
+          .help = "whom the map credits" },
     } };
 }
 

@@ -28,6 +28,11 @@ struct settings {
     struct flight_limits limits;
     double endurance_s;
     double linger_s;
+
+    const char *mbtiles; /* these three may be NULL */
+    const char *tile_url;
+    const char *tile_attribution;
+    int64_t tile_zoom;
 };
 
 struct settings settings_defaults(void);
@@ -39,3 +44,6 @@ struct option_row settings_flag(struct settings *settings, const char *name);
  * fault in the file, naming its line. */
 void settings_parse(struct settings *settings, const struct program_usage *usage, int argc,
                     char **argv);
+
+/* Where a tile-url leads, as a Content-Security-Policy names it. The caller frees it. */
+char *settings_tile_origin(const char *tile_url);

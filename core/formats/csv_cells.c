@@ -7,10 +7,22 @@
 #include "core/base/text.h"
 #include "core/telemetry/times.h"
 
+/* So does text that looks guarded already, or the guard could not be taken off again. */
+static bool needs_guard(const char *text)
+{
+    char first = text[strspn(text, " '")];
+
+    return first && strchr("=+-@\t\r\n", first);
+}
+
+const char *csv_unguard(const char *cell)
+{
+    return cell + (*cell == '\'' && needs_guard(cell));
+}
+
 void csv_append_text(struct buffer *output, const char *text)
 {
-    char first = text[strspn(text, " ")];
-    char *guarded = first && strchr("=+-@\t\r\n", first) ? text_format("'%s", text) : NULL;
+    char *guarded = needs_guard(text) ? text_format("'%s", text) : NULL;
     const char *cell = guarded ? guarded : text;
     size_t room = 2 * strlen(cell) + 2;
 

@@ -5,6 +5,8 @@
 
 #include "core/base/error.h"
 
+#define CSV_SEPARATORS ",;\t|"
+
 struct csv_row {
     size_t line;        /* where it ends */
     const char **cells; /* without the spaces around them */

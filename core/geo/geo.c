@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "core/geo/plane.h"
+
 static const double EQUATORIAL_RADIUS_M = 6378137;
 static const double ECCENTRICITY_SQUARED = 6.69437999014e-3;
 
@@ -20,8 +22,7 @@ bool geo_is_valid(struct geo_point point)
     return fabs(point.latitude_deg) <= 90 && fabs(point.longitude_deg) <= 180;
 }
 
-/* The length of one degree northward and of one eastward. */
-static struct geo_offset degree_at(double latitude_deg)
+struct geo_offset geo_degree_at(double latitude_deg)
 {
     double latitude = geo_radians(latitude_deg);
     double flattening = 1 - ECCENTRICITY_SQUARED * sin(latitude) * sin(latitude);
@@ -35,7 +36,7 @@ static struct geo_offset degree_at(double latitude_deg)
 
 struct geo_offset geo_between(struct geo_point from, struct geo_point to)
 {
-    struct geo_offset degree = degree_at((from.latitude_deg + to.latitude_deg) / 2);
+    struct geo_offset degree = geo_degree_at((from.latitude_deg + to.latitude_deg) / 2);
 
     return (struct geo_offset){
         .north_m = (to.latitude_deg - from.latitude_deg) * degree.north_m,
@@ -45,8 +46,9 @@ struct geo_offset geo_between(struct geo_point from, struct geo_point to)
 
 struct geo_point geo_moved(struct geo_point from, struct geo_offset by)
 {
-    double halfway_deg = from.latitude_deg + by.north_m / degree_at(from.latitude_deg).north_m / 2;
-    struct geo_offset degree = degree_at(halfway_deg);
+    double halfway_deg =
+        from.latitude_deg + by.north_m / geo_degree_at(from.latitude_deg).north_m / 2;
+    struct geo_offset degree = geo_degree_at(halfway_deg);
 
     return (struct geo_point){
         .latitude_deg = from.latitude_deg + by.north_m / degree.north_m,
@@ -66,28 +68,17 @@ bool geo_is_fix(struct geo_point point)
     return geo_is_valid(point) && (point.latitude_deg != 0 || point.longitude_deg != 0);
 }
 
-/* From the origin. */
-static double distance_to_segment_m(struct geo_offset a, struct geo_offset b)
-{
-    struct geo_offset along = { b.north_m - a.north_m, b.east_m - a.east_m };
-    double square = along.north_m * along.north_m + along.east_m * along.east_m;
-    double share = square > 0 ? -(a.north_m * along.north_m + a.east_m * along.east_m) / square : 0;
-
-    share = fmax(0, fmin(share, 1));
-    return hypot(a.north_m + share * along.north_m, a.east_m + share * along.east_m);
-}
-
 double geo_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3])
 {
+    const struct geo_offset here = { 0 };
+    struct geo_offset ring[3];
     double nearest_m = INFINITY;
-    int turns = 0;
 
     for (int i = 0; i < 3; i++) {
-        struct geo_offset a = geo_between(point, corners[i]);
-        struct geo_offset b = geo_between(point, corners[(i + 1) % 3]);
-        double cross = a.north_m * b.east_m - a.east_m * b.north_m;
-        turns += (cross > 0) - (cross < 0);
-        nearest_m = fmin(nearest_m, distance_to_segment_m(a, b));
+        ring[i] = geo_between(point, corners[i]);
     }
-    return turns == 3 || turns == -3 ? 0 : nearest_m;
+    for (int i = 0; i < 3; i++) {
+        nearest_m = fmin(nearest_m, plane_distance_to_segment_m(here, ring[i], ring[(i + 1) % 3]));
+    }
+    return isfinite(nearest_m) && plane_ring_contains(ring, 3, here) ? 0 : nearest_m;
 }

@@ -26,6 +26,9 @@ bool geo_is_valid(struct geo_point point);
 /* A receiver without a fix reports 0, 0. */
 bool geo_is_fix(struct geo_point point);
 
+/* The length of one degree northward and of one eastward. */
+struct geo_offset geo_degree_at(double latitude_deg);
+
 struct geo_offset geo_between(struct geo_point from, struct geo_point to);
 struct geo_point geo_moved(struct geo_point from, struct geo_offset by);
 double geo_distance_m(struct geo_point from, struct geo_point to);

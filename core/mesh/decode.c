@@ -42,6 +42,8 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, struct mesh_sta
         .order_id = wire->orderid,
         .boot_id = wire->bootid,
         .scripts_hash = wire->scriptshash,
+        .zones_hash = wire->zoneshash,
+        .is_fenced = wire->flags & FLAG_FENCED,
         .hindrance = wire->hindrance <= HINDRANCE_TWIN ? wire->hindrance : HINDRANCE_NONE,
         .on_its_own = wire->flags & FLAG_ON_ITS_OWN,
         .still = wire->flags & FLAG_STILL,
@@ -151,7 +153,8 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beac
     *beacon = (struct mesh_beacon){ .heard_vehicles = wire->heardvehicles,
                                     .receipt_count = wire->n_receipts,
                                     .slot_count = wire->slotcount,
-                                    .slot_ms = wire->slotms };
+                                    .slot_ms = wire->slotms,
+                                    .zones_hash = wire->zoneshash };
     for (size_t i = 0; i < wire->n_receipts; i++) {
         beacon->receipts[i].vehicle_id = wire->receipts[i]->vehicleid;
         beacon->receipts[i].order_id = wire->receipts[i]->orderid;
@@ -168,6 +171,20 @@ static bool decode_piece(const OCONTSOLAR__Piece *wire, struct mesh_piece *piece
     *piece = (struct mesh_piece){ wire->wholeid, wire->offset, wire->wholelength,
                                   .length = wire->content.len };
     memcpy(piece->bytes, wire->content.data, piece->length);
+    return true;
+}
+
+static bool decode_zones(const OCONTSOLAR__ZonesPart *wire, struct mesh_zones_part *part)
+{
+    *part = (struct mesh_zones_part){ wire->zoneshash, wire->index, wire->wholelength,
+                                      .length = wire->content.len };
+    if (part->length > MESH_ZONES_PART || part->whole_length > MESH_MAX_ZONES_BYTES ||
+        (uint64_t)part->index * MESH_ZONES_PART + part->length > part->whole_length) {
+        return false;
+    }
+    if (part->length > 0) {
+        memcpy(part->bytes, wire->content.data, part->length);
+    }
     return true;
 }
 
@@ -192,6 +209,9 @@ static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_me
     case OCONTSOLAR__M_MESSAGE__U_MESSAGE_PIECE:
         message->kind = MESH_PIECE;
         return decode_piece(envelope->messagepiece, &message->piece);
+    case OCONTSOLAR__M_MESSAGE__U_ZONES_PART:
+        message->kind = MESH_ZONES;
+        return decode_zones(envelope->zonespart, &message->zones);
     default:
         return false;
     }

@@ -48,11 +48,13 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.bootid = status->boot_id;
     wire.hindrance = status->hindrance;
     wire.scriptshash = status->scripts_hash;
+    wire.zoneshash = status->zones_hash;
     wire.orderid = status->order_id;
     wire.flags = (status->landed ? FLAG_LANDED : 0) | (status->ready ? FLAG_READY : 0) |
                  (status->mode == MODE_RETURNING ? FLAG_RETURNING : 0) |
                  (status->mode == MODE_MANUAL ? FLAG_PILOTED : 0) |
-                 (status->on_its_own ? FLAG_ON_ITS_OWN : 0) | (status->still ? FLAG_STILL : 0);
+                 (status->on_its_own ? FLAG_ON_ITS_OWN : 0) | (status->still ? FLAG_STILL : 0) |
+                 (status->is_fenced ? FLAG_FENCED : 0);
     wire.sealevelaltitudecm = scaled(status->position.altitude_m, CM_PER_M);
     wire.rollmrad = scaled(status->roll_rad, MRAD_PER_RAD);
     wire.pitchmrad = scaled(status->pitch_rad, MRAD_PER_RAD);
@@ -164,6 +166,7 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     wire.receipts = receipt_list;
     wire.slotcount = beacon->slot_count;
     wire.slotms = beacon->slot_ms;
+    wire.zoneshash = beacon->zones_hash;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_GROUND_BEACON;
     envelope.groundbeacon = &wire;
@@ -186,6 +189,22 @@ static size_t encode_piece(const struct mesh_message *message, uint8_t *datagram
     return pack(&envelope, message, datagram);
 }
 
+static size_t encode_zones(const struct mesh_message *message, uint8_t *datagram)
+{
+    struct mesh_zones_part part = message->zones;
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    OCONTSOLAR__ZonesPart wire = OCONTSOLAR__ZONES_PART__INIT;
+
+    wire.zoneshash = part.zones_hash;
+    wire.index = (uint32_t)part.index;
+    wire.wholelength = (uint32_t)part.whole_length;
+    wire.content = (ProtobufCBinaryData){ part.length, part.bytes };
+
+    envelope.u_case = OCONTSOLAR__M_MESSAGE__U_ZONES_PART;
+    envelope.zonespart = &wire;
+    return pack(&envelope, message, datagram);
+}
+
 size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX_DATAGRAM])
 {
     switch (message->kind) {
@@ -201,6 +220,8 @@ size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX
         return encode_beacon(message, datagram);
     case MESH_PIECE:
         return encode_piece(message, datagram);
+    case MESH_ZONES:
+        return encode_zones(message, datagram);
     }
     return 0;
 }

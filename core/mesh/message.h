@@ -13,6 +13,8 @@ enum {
     MESH_MAX_PIECE = 384,
     MESH_MAX_ROUTE = 6,
     MESH_MAX_RECEIPTS = 8,
+    MESH_ZONES_PART = 40, /* fits the smallest slot, after a beacon */
+    MESH_MAX_ZONES_BYTES = 1024,
 };
 
 enum vehicle_mode { MODE_WAITING, MODE_ONROUTE, MODE_MEASURING, MODE_RETURNING, MODE_MANUAL };
@@ -47,6 +49,8 @@ struct mesh_status {
     double north_m_s, east_m_s, down_m_s;
     double battery_pct; /* NAN when unknown */
     uint32_t scripts_hash;
+    uint32_t zones_hash; /* of those that it holds */
+    bool is_fenced;      /* its autopilot holds them too, and will keep to them */
 };
 
 enum order_kind { ORDER_MEASURE, ORDER_LAND, ORDER_WAIT };
@@ -106,6 +110,15 @@ struct mesh_beacon {
     size_t receipt_count;
     uint32_t slot_count;
     uint32_t slot_ms;
+    uint32_t zones_hash;
+};
+
+struct mesh_zones_part {
+    uint32_t zones_hash;
+    size_t index;
+    size_t whole_length;
+    size_t length;
+    uint8_t bytes[MESH_ZONES_PART];
 };
 
 struct mesh_piece {
@@ -116,7 +129,15 @@ struct mesh_piece {
     uint8_t bytes[MESH_MAX_PIECE];
 };
 
-enum mesh_kind { MESH_STATUS, MESH_ORDER, MESH_MEASUREMENT, MESH_FAILURE, MESH_BEACON, MESH_PIECE };
+enum mesh_kind {
+    MESH_STATUS,
+    MESH_ORDER,
+    MESH_MEASUREMENT,
+    MESH_FAILURE,
+    MESH_BEACON,
+    MESH_PIECE,
+    MESH_ZONES,
+};
 
 struct mesh_message {
     enum mesh_kind kind;
@@ -127,6 +148,7 @@ struct mesh_message {
         struct mesh_failure failure;
         struct mesh_beacon beacon;
         struct mesh_piece piece;
+        struct mesh_zones_part zones;
     };
     uint32_t sender_id; /* these two are 0 from a node that has only the original schema */
     int64_t stamp_ms;

@@ -12,7 +12,7 @@ enum { SEAL_KEY_BYTE = 15 << 3 | 1, TAG_BYTES = 8, SEAL_BYTES = 1 + TAG_BYTES };
 /* Long enough for a slow link; short enough that a delayed order is never flown. */
 enum { FRESH_MS = 5000 };
 
-enum { PIECE_OVERHEAD = 48, SMALLEST_PIECE = 16, BEACON_BYTES = 48 };
+enum { PIECE_OVERHEAD = 48, SMALLEST_PIECE = 16, BEACON_BYTES = 52 };
 
 void mesh_join(struct mesh_node *node, const struct mesh_config *config, uint32_t id,
                int64_t since_ms)

@@ -9,7 +9,8 @@ enum {
     FLAG_RETURNING = 4,
     FLAG_PILOTED = 8,
     FLAG_ON_ITS_OWN = 16,
-    FLAG_STILL = 32
+    FLAG_STILL = 32,
+    FLAG_FENCED = 64,
 };
 
 /* Wire units in one of ours. */

@@ -34,11 +34,19 @@ void script_set_place(lua_State *lua, struct geo_point place)
     script_set_number(lua, "longitude", place.longitude_deg);
 }
 
+static const char *running_name(lua_State *lua)
+{
+    lua_Debug frame;
+    bool is_named = lua_getstack(lua, 0, &frame) && lua_getinfo(lua, "n", &frame) && frame.name;
+
+    return is_named ? frame.name : "a function";
+}
+
 double script_check_field(lua_State *lua, int index, const char *key)
 {
     if (!lua_istable(lua, index) || lua_getfield(lua, index, key) != LUA_TNUMBER ||
         !isfinite(lua_tonumber(lua, -1))) {
-        luaL_error(lua, "expected a table whose %s is a number", key);
+        luaL_error(lua, "%s expected a table whose %s is a number", running_name(lua), key);
     }
     double value = lua_tonumber(lua, -1);
     lua_pop(lua, 1);

@@ -2,23 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/formats/xml.h"
 #include "fcgi/export/map.h"
-
-#define XML_DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-
-/* XML 1.0 has no way at all to write control characters, U+FFFE or U+FFFF. */
-static void append_escaped(struct buffer *output, const char *text)
-{
-    for (; *text; text++) {
-        if (strncmp(text, "\xEF\xBF\xBE", 3) == 0 || strncmp(text, "\xEF\xBF\xBF", 3) == 0) {
-            text += 2;
-        } else if (strchr("<>&", *text)) {
-            buffer_append_format(output, "&#%d;", *text);
-        } else {
-            buffer_append(output, (unsigned char)*text < ' ' ? " " : text, 1);
-        }
-    }
-}
 
 /* "irradiance 812 W/m2, wind 3 m/s" */
 static void append_reading_name(struct buffer *output, const struct fix *fix)
@@ -37,7 +22,7 @@ static void append_reading_name(struct buffer *output, const struct fix *fix)
         }
     }
     buffer_append_text(output, "<name>");
-    append_escaped(output, name.data ? name.data : "");
+    xml_append_text(output, name.data ? name.data : "");
     buffer_append_text(output, "</name>");
     buffer_free(&name);
 }

@@ -10,6 +10,10 @@ static const double ON_THE_GROUND_M = 0.5;
 static const double TAKE_OFF_OVERHEAD_S = 6;
 static const double LEG_OVERHEAD_S = 6.5;
 static const double LANDING_OVERHEAD_S = 5;
+static const double TURN_OVERHEAD_S = 5;
+
+/* Two such legs fit in one mission of the autopilot's. */
+enum { MOST_TURNS = 25 };
 
 /* For the wait before a vehicle that has lost the link turns back, and for whole-percent readings.
  * Setting out asks for more than staying out does, so that it is not turned back on its way. */
@@ -43,11 +47,25 @@ double flight_level_s(const struct flight_model *model, double distance_m)
                                        : cruising_s + LEG_OVERHEAD_S;
 }
 
+double flight_way_s(const struct flight_model *model, struct way way)
+{
+    return way.turn_count > MOST_TURNS
+               ? INFINITY
+               : flight_level_s(model, way.length_m) + TURN_OVERHEAD_S * (double)way.turn_count;
+}
+
+static double across_s(const struct flight_model *model, struct geo_point from, struct geo_point to)
+{
+    return flight_way_s(model, router_measure(model->router, from, to));
+}
+
 double flight_leg_s(const struct flight_model *model, struct flight_place from,
                     struct flight_place to)
 {
-    return flight_vertical_s(model, from.height_m, NAN) +
-           flight_level_s(model, geo_distance_m(from.point, to.point)) +
+    if (model->stays_low && to.height_m > model->cruise_height_m) {
+        return INFINITY;
+    }
+    return flight_vertical_s(model, from.height_m, NAN) + across_s(model, from.point, to.point) +
            flight_vertical_s(model, NAN, to.height_m);
 }
 
@@ -62,7 +80,7 @@ double flight_home_s(const struct flight_model *model, struct flight_place from)
 
 double flight_staying_pct(const struct flight_model *model, struct flight_place here)
 {
-    double delay_s = HEADWIND_DELAY * flight_level_s(model, geo_distance_m(here.point, model->pad));
+    double delay_s = HEADWIND_DELAY * across_s(model, here.point, model->pad);
 
     return model->drain_pct_s * (flight_home_s(model, here) + delay_s + STAYING_SLACK_S);
 }

@@ -2,7 +2,7 @@
  * that asks for. */
 #pragma once
 
-#include "core/geo/geo.h"
+#include "core/geo/router.h"
 
 #define FLIGHT_CRUISE_M_S 10.0
 
@@ -11,7 +11,9 @@ struct flight_model {
     double cruise_height_m;
     struct geo_point pad;
     double drain_pct_s;
-    bool is_ideal; /* it starts and stops at once, as in a plain trial */
+    bool is_ideal;         /* it starts and stops at once, as in a plain trial */
+    bool stays_low;        /* it may not climb above its cruise height */
+    struct router *router; /* for that height; NULL for straight lines */
 };
 
 struct flight_place {
@@ -26,7 +28,10 @@ double flight_vertical_s(const struct flight_model *model, double from_height_m,
 /* A level leg, from rest to rest. */
 double flight_level_s(const struct flight_model *model, double distance_m);
 
-/* To the cruise height, across, and to the height of `to`. */
+/* The same for a way with turns; INFINITY if there is none that can be flown. */
+double flight_way_s(const struct flight_model *model, struct way way);
+
+/* To the cruise height, across, and to the height of `to`; or INFINITY. */
 double flight_leg_s(const struct flight_model *model, struct flight_place from,
                     struct flight_place to);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/json.h"
+#include "core/geo/chart.h"
 #include "ground/assign/flight_time.h"
 
 #define PLAN_DEFAULT_POLICY "fastest"
@@ -60,6 +61,7 @@ struct plan_request {
     struct plan_point *points; /* that nobody is flying to, in request order */
     size_t point_count;
     const struct plan *standing; /* the latest answer; may be NULL */
+    const struct chart *chart;   /* may be NULL */
 };
 
 void plan_request_release(struct plan_request *request);

@@ -41,6 +41,9 @@ static int64_t to_id(lua_State *lua, int index)
 
 static const char *describe_value(lua_State *lua, int index)
 {
+    if (lua_type(lua, index) == LUA_TSTRING) {
+        return lua_pushfstring(lua, "the string \"%s\"", lua_tostring(lua, index));
+    }
     return lua_type(lua, index) == LUA_TNUMBER
                ? luaL_tolstring(lua, index, NULL)
                : lua_pushfstring(lua, "a %s", luaL_typename(lua, index));

@@ -46,6 +46,7 @@ static void push_vehicle(lua_State *lua, const struct plan_vehicle *vehicle)
     script_set_integer(lua, "id", vehicle->id);
     set_place(lua, vehicle->place);
     script_set_number(lua, "cruise_height", vehicle->model.cruise_height_m);
+    script_set_boolean(lua, "stays_low", vehicle->model.stays_low);
     script_set_number(lua, "speed", vehicle->model.speed_m_s);
     script_set_number(lua, "battery", vehicle->battery_pct);
     script_set_number(lua, "drain", vehicle->model.drain_pct_s);
@@ -77,9 +78,12 @@ struct flight_model policy_check_model(lua_State *lua, int index)
     if (model.speed_m_s <= 0) {
         luaL_error(lua, "a vehicle's speed must be above 0");
     }
+    model.router = chart_router(policy_request(lua)->chart, model.cruise_height_m);
+    lua_getfield(lua, index, "stays_low");
+    model.stays_low = lua_toboolean(lua, -1);
     lua_getfield(lua, index, "pad");
     model.pad = script_check_place(lua, lua_gettop(lua));
-    lua_pop(lua, 1);
+    lua_pop(lua, 2);
     return model;
 }
 

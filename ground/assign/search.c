@@ -11,6 +11,9 @@ static const double IDLE_WEIGHT = 0.002;
 
 static const double SAME_TIME_S = 1e-6;
 
+/* For a leg that cannot be flown: no route should have it, and sums must stay finite. */
+static const double NO_WAY_S = 1e7;
+
 struct removal {
     int point;
     int previous;
@@ -34,6 +37,18 @@ static double distance_m(struct geo_offset a, struct geo_offset b)
     return sqrt(north_m * north_m + east_m * east_m); /* hypot is several times slower */
 }
 
+/* Most legs are short and in the open, and need no router. */
+static double across_s(const struct flight_model *model, const struct search_stop *a,
+                       const struct search_stop *b)
+{
+    double apart_m = distance_m(a->place, b->place);
+
+    if (!model->router || (apart_m < a->room_m + b->room_m && a->room_m > 0 && b->room_m > 0)) {
+        return flight_level_s(model, apart_m);
+    }
+    return fmin(flight_way_s(model, router_measure(model->router, a->point, b->point)), NO_WAY_S);
+}
+
 /* From the end of one stop to the end of the next. A ring's last edge is the way back. */
 static double edge_s(const struct search *search, const struct search_vehicle *vehicle, int from,
                      int to)
@@ -46,7 +61,11 @@ static double edge_s(const struct search *search, const struct search_vehicle *v
     if (is_last && (!search->counts_return || (from == to && vehicle->ready_s == 0))) {
         return 0;
     }
-    double seconds = flight_level_s(model, distance_m(a->place, is_last ? vehicle->pad : b->place));
+    if (model->stays_low && !is_last && b->height_m > model->cruise_height_m) {
+        return NO_WAY_S;
+    }
+    double seconds =
+        is_last ? flight_level_s(model, distance_m(a->place, vehicle->pad)) : across_s(model, a, b);
     if (!isnan(a->height_m)) {
         seconds += flight_vertical_s(model, a->height_m, NAN);
     }
@@ -128,9 +147,10 @@ static void consider(const struct search *search, int previous, int point, struc
 {
     const struct search_stop *stop = &search->stops[previous];
     const struct search_vehicle *vehicle = &search->vehicles[stop->vehicle];
-    double work_s = vehicle->work_s + detour_s(search, previous, point, stop->next);
-    double cost =
-        route_cost(search, vehicle, work_s) - route_cost(search, vehicle, vehicle->work_s);
+    double added_s = detour_s(search, previous, point, stop->next);
+    double cost = added_s > NO_WAY_S / 2 ? INFINITY
+                                         : route_cost(search, vehicle, vehicle->work_s + added_s) -
+                                               route_cost(search, vehicle, vehicle->work_s);
 
     if (best->previous < 0 || cost < best->cost) {
         *best = (struct insertion){ previous, cost };
@@ -166,7 +186,7 @@ static void put_back(struct search *search, int point)
             consider_either_side(search, neighbours[i], point, &best);
         }
     }
-    for (int i = 0; i < search->vehicle_count && i < ENDS_TRIED; i++) {
+    for (int i = 0; i < search->vehicle_count && (i < ENDS_TRIED || isinf(best.cost)); i++) {
         int vehicle = (first_vehicle + i) % search->vehicle_count;
         consider_either_side(search, start_of(search, vehicle), point, &best);
     }
@@ -337,8 +357,11 @@ void search_prepare(struct search *search)
 
 void search_append(struct search *search, int vehicle, int point)
 {
-    if (search->stops[point].vehicle < 0) {
-        insert_after(search, search->stops[start_of(search, vehicle)].previous, point);
+    int last = search->stops[start_of(search, vehicle)].previous;
+
+    if (search->stops[point].vehicle < 0 &&
+        edge_s(search, &search->vehicles[vehicle], last, point) < NO_WAY_S) {
+        insert_after(search, last, point);
     }
 }
 

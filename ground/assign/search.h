@@ -10,7 +10,9 @@ enum { SEARCH_NEIGHBOURS = 24 };
 
 /* A point, or where a vehicle starts. A route is a ring of these through its vehicle's start. */
 struct search_stop {
+    struct geo_point point;
     struct geo_offset place;
+    double room_m;   /* within which no zone is in the way */
     double height_m; /* NAN for the cruise height */
     double dwell_s;
     int vehicle; /* -1 while it is in no route */
@@ -48,7 +50,7 @@ struct search {
 /* Once the places are filled in: empties the routes. */
 void search_prepare(struct search *search);
 
-/* Does nothing to a point that is in a route already. */
+/* Does nothing to a point that is in a route already, or that the vehicle cannot reach. */
 void search_append(struct search *search, int vehicle, int point);
 
 /* Puts in the points that are in no route. The steps may follow. */

@@ -38,9 +38,12 @@ static void fetch_entry(lua_State *lua, int list, int position, int stop)
 
 static struct search_stop check_stop(lua_State *lua, int index)
 {
+    const struct chart *chart = policy_request(lua)->chart;
     struct flight_place place = policy_check_place(lua, index);
 
     return (struct search_stop){
+        .point = place.point,
+        .room_m = chart ? zones_room_m(&chart->zones, place.point, 0) - ZONE_MARGIN_M : INFINITY,
         .place = geo_between(policy_request(lua)->vehicles[0].place.point, place.point),
         .height_m = place.height_m,
     };

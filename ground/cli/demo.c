@@ -10,13 +10,14 @@ enum { LOOK_PERIOD_MS = 250, CALL_TIMEOUT_MS = 2000 };
 /* Each point has the same chance, and none is picked twice. */
 static json_t *pick_points(struct demo *demo)
 {
-    const struct site *site = demo->site;
+    const struct site *site = &demo->site->given;
     json_t *ids = json_array();
 
     for (size_t i = 0; i < site->point_count; i++) {
         size_t picked = json_array_size(ids);
         if (random_below(&demo->random, (uint32_t)(site->point_count - i)) + picked <
-            demo->points_per_request) {
+                demo->points_per_request &&
+            zones_room_m(&demo->site->zones, site->points[i].place, 0) >= ZONE_MARGIN_M) {
             json_array_insert_new(ids, random_below(&demo->random, (uint32_t)picked + 1),
                                   json_integer(site->points[i].id));
         }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "core/base/random.h"
-#include "core/formats/site.h"
+#include "ground/cli/sim_site.h"
 #include "sql/db.h"
 
 struct demo {
-    const struct site *site;
+    const struct sim_site *site;
     size_t points_per_request;
     struct random random;
     struct db *fleet;

@@ -195,6 +195,9 @@ static bool follow(struct db *fleet, int64_t mission_id, struct error *err)
     }
     json_t *mission = missions_report(fleet, mission_id, err);
     bool ok = mission && print_values(mission, err);
+    if (json_object_get(mission, "every") && !json_integer_at(mission, "finishedAt")) {
+        fprintf(stderr, "It goes on until `bandada abort %" PRId64 "`.\n", mission_id);
+    }
 
     json_decref(mission);
     return ok;

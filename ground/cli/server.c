@@ -162,7 +162,8 @@ static bool start_nginx(struct server *server, struct error *err)
     child_option(nginx, "-p", "./");
     child_option(nginx, "-c", NGINX_CONF);
     child_option(nginx, "-e", "stderr");
-    return server_files_write_nginx(server->http_port, err) && child_start(nginx, err);
+    return server_files_write_nginx(server->http_port, server->settings.tile_url, err) &&
+           child_start(nginx, err);
 }
 
 static bool broker_answers(const struct server *server)

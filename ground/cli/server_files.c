@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/base/file.h"
+#include "core/base/settings.h"
 #include "core/base/text.h"
 
 #define BROKER_FOLDER "broker"
@@ -93,10 +94,12 @@ static bool link_console(struct error *err)
     return ok;
 }
 
-bool server_files_write_nginx(int64_t port, struct error *err)
+bool server_files_write_nginx(int64_t port, const char *tile_url, struct error *err)
 {
     char *port_text = text_format("%" PRId64, port);
+    char *tile_origin = tile_url ? settings_tile_origin(tile_url) : NULL;
     const struct mark marks[] = {
+        { "@TILES@", tile_origin ? tile_origin : "" },
         { "@USER@", is_root() ? "user root;" : "" },
         { "@PORT@", port_text },
         { "@PREFIX@", "" },
@@ -109,6 +112,7 @@ bool server_files_write_nginx(int64_t port, struct error *err)
               write_from_template(SHIPPED_FOLDER "/nginx/bandada.conf", DATA_RUN "/bandada.conf",
                                   marks, err);
 
+    free(tile_origin);
     free(port_text);
     return ok;
 }

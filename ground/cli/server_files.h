@@ -9,4 +9,4 @@
 #define NGINX_CONF DATA_RUN "/nginx.conf"
 
 bool server_files_write_broker(int64_t port, struct error *err);
-bool server_files_write_nginx(int64_t port, struct error *err);
+bool server_files_write_nginx(int64_t port, const char *tile_url, struct error *err);

@@ -1,6 +1,8 @@
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "core/base/clock.h"
 #include "core/base/data_folder.h"
@@ -10,15 +12,15 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/mesh/key.h"
+#include "core/site/files.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/demo.h"
 #include "ground/cli/ports.h"
 #include "ground/cli/probes.h"
 #include "ground/cli/server.h"
 #include "ground/cli/sim_site.h"
+#include "ground/cli/sim_sky.h"
 #include "ground/cli/sitl.h"
-#include <limits.h>
-#include <unistd.h>
 
 enum { DEMO_POINTS_PER_VEHICLE = 3 };
 
@@ -35,7 +37,8 @@ struct sim {
     int64_t relay_port;
     char radio[32];
     char arducopter_path[PATH_MAX];
-    struct site site;
+    struct sim_site site;
+    struct sim_sky sky;
     struct clock clock;
     char *temporary_data;
 };
@@ -51,7 +54,9 @@ static void read_options(struct sim *sim, int argc, char **argv)
         { "speed", OPTION_REAL, &sim->speed, "TIMES", "how fast the simulated clock runs",
           .min = 0.1, .max = 100 },
         { "site", OPTION_TEXT, &sim->site_file, "FILE",
-          .help = "points to import (default those stored, or a built-in solar field)" },
+          .help = "a site to import (default the stored one, or a built-in solar field)" },
+        { "sky", OPTION_TEXT, &sim->sky.path, "FILE",
+          .help = "recorded values for the sensors to read (default drifting clouds)" },
         { "loss", OPTION_REAL, &sim->loss, "FRACTION", "of radio datagrams that are lost",
           .max = 0.9 },
         { "seed", OPTION_INTEGER, &sim->seed, "N", "for clouds, losses and the demo's requests",
@@ -105,12 +110,14 @@ static int64_t autopilot_port(const struct sim *sim, int64_t id)
 
 static bool start_simulator(struct sim *sim, struct error *err)
 {
-    struct geo_point pad = sim_site_pad(&sim->site, 1);
+
     struct child *child = server_add_program(&sim->server, "simulator", "bandada-simulator");
 
-    child_option(child, "--vehicles", "%" PRId64, sim->arducopter ? 0 : sim->vehicles);
-    child_option(child, "--pad-latitude", "%.7f", pad.latitude_deg);
-    child_option(child, "--pad-longitude", "%.7f", pad.longitude_deg);
+    for (int64_t i = 0; i < sim->vehicles && !sim->arducopter; i++) {
+        child_option(child, "--pad", "%.7f,%.7f", sim->site.pads[i].latitude_deg,
+                     sim->site.pads[i].longitude_deg);
+    }
+    child_option(child, "--pad-altitude", "%g", sim->site.elevation_m);
     child_option(child, "--endurance", "%g", sim->server.settings.endurance_s);
     child_option(child, "--relay-port", "%" PRId64, sim->relay_port);
     child_option(child, "--autopilot-port", "%" PRId64, autopilot_port(sim, 0));
@@ -124,7 +131,8 @@ static bool start_arducopter(struct sim *sim, int64_t id, struct error *err)
     const struct sitl_config config = {
         .program = sim->arducopter_path,
         .id = id,
-        .pad = sim_site_pad(&sim->site, id),
+        .pad = sim->site.pads[id - 1],
+        .pad_altitude_m = sim->site.elevation_m,
         .port = autopilot_port(sim, id),
         .endurance_s = sim->server.settings.endurance_s,
         .clock = &sim->clock,
@@ -154,6 +162,9 @@ static bool start_vehicle(struct sim *sim, int64_t id, struct error *err)
     child_argument(child, "--set-parameters");
     child_option(child, "--sensor", "sky");
     child_option(child, "--seed", "%" PRId64, sim->seed);
+    if (sim->sky.path) {
+        child_option(child, "--sky", "../" SIM_SKY_FILE);
+    }
     free(name);
     return child_start(child, err);
 }
@@ -178,10 +189,11 @@ static bool start(struct sim *sim, struct error *err)
     struct server *server = &sim->server;
 
     server->clock_file = DATA_CLOCK;
-    bool ok = lay_out_radio(sim, err) && sim_site_settle(&sim->site, err) &&
+    bool ok = lay_out_radio(sim, err) && sim_site_settle(&sim->site, (size_t)sim->vehicles, err) &&
               file_make_folder(DATA_LUA "/protocols", err) &&
-              clock_start(&sim->clock, DATA_CLOCK, sim->speed, err) && start_simulator(sim, err) &&
-              server_start(server, err);
+              clock_start(&sim->clock, DATA_CLOCK, sim->speed, err) &&
+              sim_sky_start(&sim->sky, &sim->site.given, clock_now_ms(&sim->clock), err) &&
+              start_simulator(sim, err) && server_start(server, err);
 
     for (int64_t id = 1; ok && id <= sim->vehicles; id++) {
         ok = start_vehicle(sim, id, err) && (!sim->arducopter || start_arducopter(sim, id, err));
@@ -196,7 +208,8 @@ static void announce(struct sim *sim)
 {
     printf("data:     %s%s\n", sim->server.settings.data,
            sim->temporary_data ? " (removed at the end; --data DIR keeps it)" : "");
-    printf("site:     %zu points\n", sim->site.point_count);
+    printf("site:     %zu points\n", sim->site.given.point_count);
+    sim_sky_announce(&sim->sky);
     printf("vehicles: %" PRId64 " %s, at %g times real time%s\n", sim->vehicles,
            sim->arducopter ? "on ArduCopter SITL" : "simulated", sim->speed,
            sim->demo ? ", kept busy by the demo" : "");
@@ -242,15 +255,17 @@ int command_sim(int argc, char **argv)
     struct error err;
 
     read_options(&sim, argc, argv);
-    bool ok = (!sim.site_file || sim_site_read(sim.site_file, &sim.site, &err)) &&
-              ensure_data_folder(&sim, &err) && server_claim(&sim.server, &err) &&
-              start(&sim, &err) && run(&sim, &err);
+    bool ok =
+        (!sim.site_file || site_read_file(sim.site_file, KIND_UNSAID, &sim.site.given, &err)) &&
+        sim_sky_read(&sim.sky, &err) && ensure_data_folder(&sim, &err) &&
+        server_claim(&sim.server, &err) && start(&sim, &err) && run(&sim, &err);
     int status = server_finish(&sim.server, ok, &err);
 
     if (sim.temporary_data && !file_remove_folder(sim.temporary_data, &err)) {
         log_warning("%s", err.message);
     }
     free(sim.temporary_data);
-    site_free(&sim.site);
+    buffer_free(&sim.sky.table);
+    site_free(&sim.site.given);
     return status;
 }

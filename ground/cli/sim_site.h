@@ -1,14 +1,15 @@
 /* The site that a simulation flies over. */
 #pragma once
 
-#include "core/formats/site.h"
+#include "core/base/fleet_defaults.h"
+#include "core/site/site.h"
 
-/* Reads the site file. Do this first, so that a bad one leaves nothing behind. */
-bool sim_site_read(const char *path, struct site *site, struct error *err);
+struct sim_site {
+    struct site given; /* its file's; or the stored points, or a built-in field, if that has none */
+    struct zones zones;
+    double elevation_m;
+    struct geo_point pads[FLEET_MAX_VEHICLES];
+};
 
-/* Stores the points that were read in fleet.db or, if there are none in either, a built-in solar
- * field. Leaves in `site` the points to fly. */
-bool sim_site_settle(struct site *site, struct error *err);
-
-/* In a row that runs south from the first point and those near it. */
-struct geo_point sim_site_pad(const struct site *site, int64_t id);
+/* Stores what is given in the working directory's fleet.db, and fills in the rest from there. */
+bool sim_site_settle(struct sim_site *site, size_t vehicle_count, struct error *err);

@@ -8,16 +8,16 @@
 
 #define PARAMETER_FILE "bandada.parm"
 
-enum { PAD_ALTITUDE_M = 500 };
-
 /* What its quadcopter draws in flight. */
 static const double CURRENT_MA = 28000;
 
-/* What a builder would have set up: a frame, a battery monitor, calibrated accelerometers. The
+/* What a builder would have set up: a frame, a battery monitor, calibrated accelerometers, and
+ * the path planner, which needs a reboot. The
  * failsafes are left for the vehicle program to find wrong and put right. */
 static const char PARAMETERS[] = "FRAME_CLASS 1\n"
                                  "FRAME_TYPE 0\n"
                                  "BATT_MONITOR 4\n"
+                                 "OA_TYPE 2\n"
                                  "MOT_THST_HOVER 0.39\n";
 
 static bool write_parameters(const char *folder, double endurance_s, struct error *err)
@@ -53,8 +53,8 @@ bool sitl_start(struct supervisor *supervisor, const struct sitl_config *config,
     child_option(child, "--sysid", "%" PRId64, config->id);
     child_option(child, "--speedup", "%g", config->clock->rate);
     child_option(child, "--start-time", "%" PRId64, clock_now_ms(config->clock) / 1000);
-    child_option(child, "--home", "%.7f,%.7f,%d,0", config->pad.latitude_deg,
-                 config->pad.longitude_deg, PAD_ALTITUDE_M);
+    child_option(child, "--home", "%.7f,%.7f,%g,0", config->pad.latitude_deg,
+                 config->pad.longitude_deg, config->pad_altitude_m);
     child_option(child, "--serial0", "udpclient:127.0.0.1:%" PRId64, config->port);
     /* Its fixed ports would clash with another's, and listen on every interface. */
     child_option(child, "--serial1", "none");

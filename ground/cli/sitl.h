@@ -9,6 +9,7 @@ struct sitl_config {
     const char *program; /* an absolute path */
     int64_t id;
     struct geo_point pad;
+    double pad_altitude_m;
     int64_t port; /* on which its vehicle program listens */
     double endurance_s;
     const struct clock *clock;

@@ -41,7 +41,8 @@ static void read_options(struct contest *contest, int argc, char **argv)
           .help = "the policies to try (default the shipped ones)" },
         { "mission", OPTION_INTEGER, &contest->mission_id, "ID",
           "a past mission, in place of a scenario", .min = 1, .max = ID_MAX },
-        RUNNING_DATA_OPTION(contest->data),
+        { "data", OPTION_TEXT, &contest->data, "DIR",
+          .help = "the data folder with your policies (with --mission, default the running one)" },
         { "json", OPTION_SWITCH, &contest->as_json,
           .help = "print JSON, with each vehicle's route" },
     };

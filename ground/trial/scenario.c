@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/fields.h"
 #include "core/base/fleet_defaults.h"
@@ -220,6 +221,22 @@ json_t *scenario_describe_vehicles(const struct plan_request *request)
     return list;
 }
 
+static bool could_be_measured(const json_t *point)
+{
+    const char *reason = json_string_value(json_object_get(point, "reason"));
+
+    return !reason || strstr(reason, "deadline") || strstr(reason, "aborted");
+}
+
+static json_t *describe_point(const json_t *report, const json_t *point)
+{
+    json_t *height = json_object_get(report, "height") ? NULL : json_object_get(point, "height");
+
+    return json_pack("{s:O, s:O, s:O, s:O, s:O*}", "id", json_object_get(point, "pointId"), "name",
+                     json_object_get(point, "name"), "latitude", json_object_get(point, "latitude"),
+                     "longitude", json_object_get(point, "longitude"), "height", height);
+}
+
 json_t *scenario_of_mission(const json_t *report, struct error *err)
 {
     const json_t *first = json_array_get(json_object_get(report, "scripts"), 0);
@@ -241,12 +258,10 @@ json_t *scenario_of_mission(const json_t *report, struct error *err)
     }
     for (size_t i = 0; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
-        json_array_append_new(json_object_get(scenario, "points"),
-                              json_pack("{s:O, s:O, s:O, s:O}", "id",
-                                        json_object_get(point, "pointId"), "name",
-                                        json_object_get(point, "name"), "latitude",
-                                        json_object_get(point, "latitude"), "longitude",
-                                        json_object_get(point, "longitude")));
+        if (could_be_measured(point)) {
+            json_array_append_new(json_object_get(scenario, "points"),
+                                  describe_point(report, point));
+        }
     }
     return scenario;
 }

@@ -160,6 +160,47 @@ static bool can_visit(const struct trial *trial, const struct flight_model *mode
                               flight_visiting_pct(model, from, point->place, point->dwell_s);
 }
 
+static void go_for_a_pack(struct trial *trial, struct flyer *flyer)
+{
+    const struct flight_model *model = &flyer->state.model;
+
+    set_out(trial, flyer, model->pad,
+            flyer->is_aloft ? flight_home_s(model, flyer->state.place) : 0);
+    flyer->free_s += SWAP_S;
+    flyer->is_swapping = trial->has_changed = true;
+}
+
+/* When the ground would recall one that hovers with nothing to do. */
+static double recall_s(const struct trial *trial, const struct flyer *flyer)
+{
+    const struct plan_vehicle *state = &flyer->state;
+
+    if (!trial->scenario->has_batteries || !flyer->is_aloft || !isinf(flyer->free_s)) {
+        return INFINITY;
+    }
+    double spare_pct = state->battery_pct - trial->scenario->reserve_pct -
+                       flight_staying_pct(&state->model, state->place);
+    return flyer->since_s + spare_pct / state->model.drain_pct_s;
+}
+
+/* As on the ground, one that stands on its pad is not sent out on a pack that limits it. */
+static bool needs_a_pack(const struct trial *trial, const struct flyer *flyer)
+{
+    const struct plan_vehicle *state = &flyer->state;
+
+    if (flyer->is_aloft) {
+        return trial->now_s >= recall_s(trial, flyer);
+    }
+    FOR_EACH_ERRAND (errand, trial) {
+        if (is_on_offer(trial, errand) &&
+            !can_visit(trial, &state->model, state->place, state->battery_pct, &errand->point) &&
+            can_visit(trial, &state->model, state->place, 100, &errand->point)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool send(struct trial *trial, struct flyer *flyer, struct errand *errand, struct error *err)
 {
     const struct flight_model *model = &flyer->state.model;
@@ -178,16 +219,16 @@ static bool send(struct trial *trial, struct flyer *flyer, struct errand *errand
                     "vehicle %" PRIu32 " cannot get to point %" PRId64 " and back on one battery",
                     flyer->state.id, point->id);
     }
-    set_out(trial, flyer, model->pad,
-            flyer->is_aloft ? flight_home_s(model, flyer->state.place) : 0);
-    flyer->free_s += SWAP_S;
-    flyer->is_swapping = trial->has_changed = true;
+    go_for_a_pack(trial, flyer);
     return true;
 }
 
 static bool dispatch(struct trial *trial, struct error *err)
 {
     FOR_EACH_FLYER (flyer, trial) {
+        if (isinf(flyer->free_s) && needs_a_pack(trial, flyer)) {
+            go_for_a_pack(trial, flyer);
+        }
         struct errand *errand = isinf(flyer->free_s) ? next_errand(trial, flyer) : NULL;
         if (errand && !send(trial, flyer, errand, err)) {
             return false;
@@ -260,6 +301,9 @@ static bool advance(struct trial *trial)
         next_s = fmin(next_s, isinf(flyer->free_s) ? trial->offer_s : flyer->free_s);
     }
     next_s = fmin(next_s, due_s);
+    FOR_EACH_FLYER (flyer, trial) {
+        next_s = isinf(next_s) ? next_s : fmin(next_s, recall_s(trial, flyer));
+    }
     if (isinf(next_s) ||
         (!isnan(trial->scenario->every_s) && next_s > trial->scenario->duration_s)) {
         return false;

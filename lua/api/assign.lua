@@ -10,6 +10,7 @@
 ---@field id integer
 ---@field height number above the site's datum, now
 ---@field cruise_height number the height at which it flies, and measures unless the point has one
+---@field stays_low boolean it may not climb above that, since a higher vehicle can
 ---@field speed number in level flight, metres a second
 ---@field battery number percent
 ---@field drain number percent a second; 0 in a trial without batteries
@@ -35,13 +36,14 @@
 ---@field counts_return boolean whether a trial counts the way back to the pads
 local world = {}
 
----Along the ground.
+---In a straight line along the ground.
 ---@param a Place
 ---@param b Place
 ---@return number metres
 function world.distance(a, b) end
 
----From rest at `a` to rest at `b`, by way of the vehicle's cruise height.
+---From rest at `a` to rest at `b`, by way of the vehicle's cruise height and round the fence and
+---keep-out areas. It is `math.huge` if this vehicle may not go there.
 ---@param vehicle FleetVehicle
 ---@param a Place
 ---@param b Place

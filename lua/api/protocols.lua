@@ -6,7 +6,7 @@
 ---@field height number above the site's datum
 
 ---@class Order
----@field route Waypoint[] empty for a wait order
+---@field route Waypoint[] from here, round the fence and keep-out areas; empty for a wait order
 ---@field target Waypoint the route's end, over the point or the pad; absent for a wait order
 ---@field dwell number how long to measure
 
@@ -76,7 +76,7 @@ function autopilot.set_mode(mode) end
 
 function autopilot.arm() end
 
----Up to 32 items: a takeoff, then the order's route, at its heights. It is read back.
+---Up to 64 items: a takeoff, then the order's route, at its heights. It is read back.
 ---@param items Item[]
 function autopilot.upload(items) end
 

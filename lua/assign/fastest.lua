@@ -12,14 +12,24 @@ local PACK_SWAP_SECONDS = 60 -- to land and change it
 local TOLERANCE = { first = 1, last = 0.02 }
 local SHARPNESS = { first = 8, last = 64 }
 
+---The point nearest to their middle, since that itself may be out of bounds.
 ---@param points Point[]
+---@param world World
 ---@return Place
-local function middle_of(points)
-  local latitude, longitude = 0, 0
+local function middle_of(points, world)
+  local middle = { latitude = 0, longitude = 0 }
   for _, point in ipairs(points) do
-    latitude, longitude = latitude + point.latitude, longitude + point.longitude
+    middle.latitude = middle.latitude + point.latitude / #points
+    middle.longitude = middle.longitude + point.longitude / #points
   end
-  return { latitude = latitude / #points, longitude = longitude / #points }
+
+  local nearest = points[1]
+  for _, point in ipairs(points) do
+    if world.distance(point, middle) < world.distance(nearest, middle) then
+      nearest = point
+    end
+  end
+  return { latitude = nearest.latitude, longitude = nearest.longitude }
 end
 
 ---The ground sends a vehicle home when its battery says so, and the plan should expect that.
@@ -30,6 +40,9 @@ end
 local function battery_of(vehicle, field, world)
   if vehicle.drain == 0 then
     return nil
+  end
+  if world.flight_time(vehicle, vehicle.pad, field) == math.huge then
+    field = vehicle.pad
   end
   local reserve = world.reserve(vehicle, field)
   local way_out = world.flight_time(vehicle, vehicle.pad, field)
@@ -49,7 +62,7 @@ end
 
 ---@type Policy
 return function(vehicles, points, world)
-  local field = middle_of(points)
+  local field = middle_of(points, world)
   local batteries = {} ---@type Battery[]
   local planned = 0
   for index, vehicle in ipairs(vehicles) do

@@ -4,15 +4,16 @@
 -- are left, so one point for each free vehicle is the whole plan.
 
 ---@type Policy
-return function(vehicles, points)
+return function(vehicles, points, world)
   local routes = {} ---@type Routes
-  local next_point = 1
 
   for _, vehicle in ipairs(vehicles) do
-    local point = points[next_point]
-    if vehicle.free and point then
-      routes[vehicle.id] = { point.id }
-      next_point = next_point + 1
+    for index, point in ipairs(points) do
+      -- A point can be too high for it, or in an area that only higher vehicles clear.
+      if vehicle.free and world.flight_time(vehicle, vehicle, point) < math.huge then
+        routes[vehicle.id] = { table.remove(points, index).id }
+        break
+      end
     end
   end
 

@@ -1,19 +1,19 @@
--- Each free vehicle takes the point that is nearest to it.
+-- Each free vehicle takes the point that it can reach soonest.
 
 ---@type Policy
 return function(vehicles, points, world)
   local routes = {} ---@type Routes
 
   for _, vehicle in ipairs(vehicles) do
-    if vehicle.free and #points > 0 then
-      local nearest, shortest = 1, math.huge
+    if vehicle.free then
+      local nearest, soonest = nil, math.huge
       for index, point in ipairs(points) do
-        local distance = world.distance(vehicle, point)
-        if distance < shortest then
-          nearest, shortest = index, distance
+        local seconds = world.flight_time(vehicle, vehicle, point)
+        if seconds < soonest then
+          nearest, soonest = index, seconds
         end
       end
-      routes[vehicle.id] = { table.remove(points, nearest).id }
+      routes[vehicle.id] = nearest and { table.remove(points, nearest).id }
     end
   end
 

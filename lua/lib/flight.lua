@@ -26,7 +26,10 @@ end
 ---@param route Waypoint[]
 ---@return number seconds
 function flight.time_limit(route)
-  local metres = vehicle.distance_to(route[1]) + vehicle.distance_to(route[#route])
+  local metres = vehicle.distance_to(route[#route])
+  for _, waypoint in ipairs(route) do
+    metres = metres + vehicle.distance_to(waypoint)
+  end
   return metres / SLOWEST_SPEED + math.max(route[1].height, route[#route].height) + SPARE_SECONDS
 end
 

@@ -24,6 +24,7 @@ CREATE TABLE mission (
     state        TEXT NOT NULL
                  CHECK (state IN ('queued', 'running', 'done', 'aborted', 'failed', 'external')),
     paused       INTEGER NOT NULL DEFAULT FALSE,
+    stood_in     INTEGER NOT NULL DEFAULT FALSE, -- another script, for its policy
     requested_at INTEGER NOT NULL,
     started_at   INTEGER,
     measured_at  INTEGER,
@@ -68,14 +69,51 @@ CREATE TABLE task_camera (
     PRIMARY KEY (task_id, camera_id)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE site (
+    id        INTEGER PRIMARY KEY CHECK (id = 1),
+    elevation REAL,
+    revision  INTEGER NOT NULL DEFAULT 0 -- counts the changes to its fence and keep-out areas
+) STRICT;
+
+INSERT INTO site (id) VALUES (1);
+
 CREATE TABLE point (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     name      TEXT NOT NULL,
     latitude  REAL NOT NULL,
+    longitude REAL NOT NULL,
+    height    REAL
+) STRICT;
+
+CREATE INDEX point_by_place ON point (latitude, longitude, name);
+
+CREATE TABLE pad (
+    id        INTEGER PRIMARY KEY, -- its vehicle's
+    latitude  REAL NOT NULL,
     longitude REAL NOT NULL
 ) STRICT;
 
-CREATE INDEX point_by_place ON point (latitude, longitude);
+CREATE TABLE area (
+    id    INTEGER PRIMARY KEY AUTOINCREMENT,
+    name  TEXT NOT NULL,
+    kind  TEXT NOT NULL CHECK (kind IN ('area', 'fence', 'keep-out')),
+    top   REAL,
+    shape TEXT NOT NULL CHECK (json_valid(shape)) -- corners and holes, or a circle, as in the API
+) STRICT;
+
+CREATE INDEX area_by_shape ON area (shape, name);
+
+CREATE TRIGGER zone_added AFTER INSERT ON area WHEN new.kind <> 'area' BEGIN
+    UPDATE site SET revision = revision + 1;
+END;
+
+CREATE TRIGGER zone_changed AFTER UPDATE ON area WHEN new.kind <> 'area' OR old.kind <> 'area' BEGIN
+    UPDATE site SET revision = revision + 1;
+END;
+
+CREATE TRIGGER zone_removed AFTER DELETE ON area WHEN old.kind <> 'area' BEGIN
+    UPDATE site SET revision = revision + 1;
+END;
 
 -- A copy of each point as it was when requested, so that editing the site rewrites no history.
 CREATE TABLE mission_point (
@@ -85,6 +123,7 @@ CREATE TABLE mission_point (
     name       TEXT NOT NULL,
     latitude   REAL NOT NULL,
     longitude  REAL NOT NULL,
+    height     REAL,
     due_at     INTEGER, -- when it is next to be measured: 0 at first, and NULL for never
     failure    TEXT,    -- why it will not be measured
     PRIMARY KEY (mission_id, point_id)
@@ -183,5 +222,6 @@ CREATE TABLE vehicle (
     spot_latitude  REAL,
     spot_longitude REAL,
     dips           INTEGER NOT NULL DEFAULT FALSE,
-    is_above       INTEGER NOT NULL DEFAULT FALSE
+    is_above       INTEGER NOT NULL DEFAULT FALSE,
+    detours        TEXT -- a JSON list: metres from its pad towards each of 32 bearings
 ) STRICT;

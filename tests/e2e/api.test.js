@@ -37,7 +37,16 @@ describe("the API", () => {
       { pointId: 2, name: "B", latitude: 37.2, longitude: -2.4 },
     ];
     const route = "/point/import?name=site.csv";
-    const report = { added: 2, changed: 0, points, areas: [], skipped: [] };
+    const report = {
+      added: 2,
+      changed: 0,
+      points,
+      areas: [],
+      pads: [],
+      skipped: [],
+      notes: [],
+      dryRun: false,
+    };
     assert.deepEqual(await stack.post(route, SITE), report);
     assert.deepEqual(await stack.post(route, SITE), { ...report, added: 0 });
     assert.deepEqual((await stack.post(route, "lat,lon\n37.2,-2.4")).points, [points[1]]);

@@ -27,6 +27,9 @@ class Reader {
   }
 
   withOurPorts(text) {
+    if (!this.stack) {
+      return text;
+    }
     return text
       .replaceAll("http://127.0.0.1:8080", this.stack.url.slice(0, -1))
       .replaceAll("11883", this.stack.mqttPort);
@@ -85,6 +88,17 @@ testPage("docs/missions.md", async ({ stack, printed }) => {
     [4, 2, 2],
   );
   assert.equal((await stack.get("/mission")).missions.length, 6);
+});
+
+testPage("docs/site.md", async ({ stack, folder }) => {
+  const { areas, pointCount } = await stack.get("/site");
+  assert.deepEqual(
+    areas.map(({ kind }) => kind),
+    ["fence", "keep-out", "keep-out"],
+  );
+  assert.ok(pointCount > 20);
+  assert.equal((await stack.get("/mission/1")).measuredCount, 2);
+  assert.match(fs.readFileSync(path.join(folder, "site.kml"), "utf8"), /<name>Tower</);
 });
 
 testPage("docs/telemetry.md", async ({ stack }) => {

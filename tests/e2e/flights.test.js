@@ -140,6 +140,43 @@ function fly(simArguments) {
     await command("release", id);
   });
 
+  test("a keep-out area drawn in flight is gone round, by a dead computer's autopilot too", async () => {
+    const { pad } = await stack.get("/drone/1");
+    const target = await stack.get("/point/28");
+    const missionId = await request({ points: [28], vehicles: [1], dwell: 30 });
+    await waitUntil(1, "to set out", (drone) => metresBetween(drone.position, pad) > 15);
+    const tower = { latitude: target.latitude - 0.0006, longitude: target.longitude - 0.0001 };
+    const { areaId } = await stack.post("/area", { kind: "keep-out", ...tower, radius: 35 });
+    await waitUntil(1, "to measure", ({ mode }) => mode === "MEASURING");
+    assert.equal((await stack.get("/drone/1")).fenceAcknowledged, true);
+    await stack.assertRefused("POST", "/mission", [tower], 400, /inside the keep-out area/);
+
+    const pid = stack.pid("vehicle-1");
+    const { time: since } = await stack.get("/health");
+    process.kill(pid, "SIGSTOP");
+    await waitFor(
+      "the failsafe",
+      async () => (await stack.get("/health")).time > since + 12_500,
+    ).finally(() => process.kill(pid, "SIGCONT"));
+    await waitUntil(1, "to return", ({ mode }) => mode === "RETURNING");
+    await stack.post(`/mission/${missionId}/abort`);
+    await waitUntil(1, "to land", ({ landed }) => landed);
+    const { telemetry } = await stack.get(`/telemetry/mission/${missionId}`);
+    assert.match(events(await stack.get(`/mission/${missionId}`)), /changed the mode to RTL/);
+    for (const rows of [
+      telemetry.filter(({ time }) => time < since),
+      telemetry.filter(({ time }) => time > since),
+    ]) {
+      const nearest = Math.min(...rows.map(({ position }) => metresBetween(position, tower)));
+      assert.ok(nearest > 36 && nearest < 50, `it passed ${nearest} m from the centre`);
+    }
+    await assertAllLanded(stack);
+    await stack.request("DELETE", `/area/${areaId}`);
+    for (const id of [1, 2]) {
+      await waitUntil(id, "to be in service", ({ hindrance }) => !hindrance);
+    }
+  });
+
   test("an operator lands one where it is, recalls the other, and aborts", async () => {
     const missionId = await request([25, 30, 26, 29, 27, 28]);
     await waitUntilAway(1);

@@ -62,7 +62,7 @@ test("fastest spares a vehicle whose battery is low", async () => {
     pads: true,
     realistic: true,
   });
-  scenario.vehicles[0].battery = 42;
+  scenario.vehicles[0].battery = 44;
   const blind = `return function(vehicles, points, world)
       local search = world.search(vehicles, points)
       search:anneal(3000, 1, 32)

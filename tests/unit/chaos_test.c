@@ -67,6 +67,52 @@ static void choose_site(struct scenario *scenario, size_t vehicle_count)
     }
 }
 
+/* A star about the middle, which has bays. */
+static void draw_fence(struct scenario *scenario)
+{
+    struct geo_offset corners[12];
+    size_t count = 4 + random_below(&scenario->random, COUNT_OF(corners) - 3);
+
+    for (size_t i = 0; i < count; i++) {
+        corners[i] = plane_moved((struct geo_offset){ 30, 30 },
+                                 2 * M_PI * (double)i / (double)count, between(scenario, 100, 450));
+    }
+    fleet_add_area(scenario->fleet,
+                   (struct fleet_area){ KIND_FENCE, corners, .corner_count = count });
+}
+
+/* A circle, or a wall at any angle. */
+static void draw_keep_out(struct scenario *scenario)
+{
+    struct geo_offset corners[4] = { within(scenario, 250) };
+    double bearing_rad = between(scenario, 0, 2 * M_PI);
+    double length_m = between(scenario, 20, 200);
+    bool is_circle = one_in(scenario, 2);
+
+    corners[1] = plane_moved(corners[0], bearing_rad, length_m);
+    corners[2] = plane_moved(corners[1], bearing_rad + M_PI_2, between(scenario, 2, 40));
+    corners[3] = plane_moved(corners[2], bearing_rad, -length_m);
+    fleet_add_area(scenario->fleet,
+                   (struct fleet_area){ KIND_KEEP_OUT, corners, is_circle ? 1 : 4,
+                                        is_circle ? between(scenario, 5, 50) : 0,
+                                        one_in(scenario, 3) ? between(scenario, 10, 90) : 0 });
+}
+
+/* Zones that ground a vehicle are no fault of the fleet's, and would only end the test early. */
+static void change_zones(struct scenario *scenario)
+{
+    struct fleet *fleet = scenario->fleet;
+    bool grounds_any = false;
+
+    (one_in(scenario, 3) ? draw_fence : draw_keep_out)(scenario);
+    FOR_EACH_CRAFT (craft, fleet) {
+        grounds_any |= zones_room_m(&fleet->zones, craft->pad, 0) < 2 * ZONE_MARGIN_M;
+    }
+    if (grounds_any || one_in(scenario, 10)) {
+        fleet_remove_areas(fleet);
+    }
+}
+
 static void build_fleet(struct scenario *scenario, uint64_t seed)
 {
     size_t vehicle_count = 1 + random_below(&scenario->random, MOST_VEHICLES);
@@ -86,6 +132,11 @@ static void build_fleet(struct scenario *scenario, uint64_t seed)
         .crafts = scenario->crafts,
         .points = scenario->points,
     });
+    for (uint32_t left = one_in(scenario, 2) ? random_below(&scenario->random, 6) : 0; left > 0;
+         left--) {
+        change_zones(scenario);
+        fleet_run_for(scenario->fleet, 3);
+    }
 }
 
 static void choose_terms(struct scenario *scenario, struct buffer *json)
@@ -109,21 +160,31 @@ static void choose_terms(struct scenario *scenario, struct buffer *json)
     }
 }
 
+/* Points that zones forbid are mostly left out, since one would have it all refused. */
 static void request(struct scenario *scenario)
 {
+    struct fleet *fleet = scenario->fleet;
     struct buffer json = { 0 };
+    struct error err;
 
-    if (scenario->mission_count == MOST_MISSIONS || !scenario->fleet->ground) {
+    if (scenario->mission_count == MOST_MISSIONS || !fleet->ground) {
         return;
     }
-    for (uint32_t left = 1 + random_below(&scenario->random, 16); left > 0; left--) {
-        buffer_append_format(&json, "%s%u", json.length ? "," : "{\"points\": [",
-                             1 + random_below(&scenario->random, FLEET_POINT_COUNT));
+    buffer_append_text(&json, "{\"points\": [");
+    for (uint32_t left = 1 + random_below(&scenario->random, 16), count = 0; left > 0; left--) {
+        uint32_t id = 1 + random_below(&scenario->random, FLEET_POINT_COUNT);
+        if (zones_room_m(&fleet->zones, fleet_point(fleet, id), 60) >= ZONE_MARGIN_M) {
+            buffer_append_format(&json, "%s%u", count++ ? "," : "", id);
+        }
     }
     buffer_append_text(&json, "]");
     choose_terms(scenario, &json);
     buffer_append_text(&json, "}");
-    scenario->mission_count = fleet_request(scenario->fleet, json.data);
+    if (fleet_try_request(fleet, json.data, &err)) {
+        scenario->mission_count++;
+    } else if (fleet->zones.count == 0 && !strstr(err.message, "height must be")) {
+        fleet_fail(fleet, "%s", err.message);
+    }
     buffer_free(&json);
 }
 
@@ -211,7 +272,7 @@ static void command_mission(struct scenario *scenario)
     static const char *const commands[] = { "pause", "pause", "resume", "resume", "abort" };
     const char *command = commands[random_below(&scenario->random, COUNT_OF(commands))];
 
-    if (scenario->fleet->ground) {
+    if (scenario->fleet->ground && scenario->mission_count > 0) {
         fleet_command(scenario->fleet, command,
                       1 + random_below(&scenario->random, scenario->mission_count), 0);
     }
@@ -220,7 +281,7 @@ static void command_mission(struct scenario *scenario)
 static void (*const HAPPENINGS[])(struct scenario *scenario) = {
     request,         request,          partition,           partition,      partition,
     restart_vehicle, kill_computer,    cut_autopilot_cable, restart_ground, kill_ground,
-    take_the_sticks, command_vehicles, command_mission,
+    take_the_sticks, command_vehicles, command_mission,     change_zones,
 };
 
 /* Returns whether anything is still broken. */
@@ -284,7 +345,8 @@ static bool has_needless_failure(const json_t *mission)
     for (size_t i = 0; i < json_array_size(points); i++) {
         const char *reason =
             json_string_value(json_object_get(json_array_get(points, i), "reason"));
-        if (reason && !strstr(reason, "aborted") && !strstr(reason, "battery")) {
+        if (reason && !strstr(reason, "aborted") && !strstr(reason, "battery") &&
+            !strstr(reason, "fence") && !strstr(reason, "keep-out")) {
             return true;
         }
     }

@@ -36,6 +36,8 @@ struct craft {
     enum copter_mode pilots_mode;
     bool is_piloted; /* until it next takes off */
 
+    bool may_be_caught; /* by zones that have changed since it was last at rest within them */
+
     int takeoff_count;
     double lowest_battery_pct;
     int64_t linked_ms; /* when it last had a radio both ways, a ground, and a program */

@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "ground/assign/policy.h"
 #include "sql/missions.h"
-#include "sql/points.h"
+#include "sql/site.h"
 #include "tests/unit/rules.h"
 #include "tests/unit/unit.h"
 
@@ -107,14 +107,15 @@ void fleet_cut_off(struct fleet *fleet, uint32_t id, bool is_cut_off)
 static void store_site(struct fleet *fleet)
 {
     struct site site = { 0 };
-    struct import_counts counts;
+
     struct error err;
 
     for (int64_t id = 1; id <= FLEET_POINT_COUNT; id++) {
-        site_add_point(&site, &(struct site_point){ .id = id, .place = fleet_point(fleet, id) });
+        const struct site_point point = { id, .place = fleet_point(fleet, id) };
+        assert_succeeds(site_add_point(&site, &point, &err), err);
     }
     assert_succeeds(fleet->db = db_open_fleet(":memory:", &err), err);
-    assert_succeeds(points_import(fleet->db, &site, &counts, &err), err);
+    assert_succeeds(site_store(fleet->db, &site, false, &(struct site_changes){ 0 }, &err), err);
     site_free(&site);
 }
 
@@ -246,16 +247,61 @@ void fleet_run_for(struct fleet *fleet, int seconds)
     fleet_run_until(fleet, fleet->now_ms + INT64_C(1000) * seconds);
 }
 
-int64_t fleet_request(struct fleet *fleet, const char *json)
+static void note_new_zones(struct fleet *fleet)
+{
+    struct error err;
+
+    assert_succeeds(areas_load_zones(fleet->db, &fleet->zones, &err), err);
+    fleet->zones_changed_ms = fleet->now_ms;
+    FOR_EACH_CRAFT (craft, fleet) {
+        craft->may_be_caught = true;
+    }
+}
+
+int64_t fleet_add_area(struct fleet *fleet, struct fleet_area area)
+{
+    struct site site = { 0 };
+    struct site_area drawn = { .kind = area.kind, .radius_m = area.radius_m, .top_m = area.top_m };
+    struct error err;
+
+    for (size_t i = 0; i < area.corner_count; i++) {
+        shape_add_corner(&drawn.shape, geo_moved(FLEET_ORIGIN, area.corners[i]), 0, &err);
+    }
+    bool is_stored = site_add_area(&site, &drawn, &err) &&
+                     site_store(fleet->db, &site, false, &(struct site_changes){ 0 }, &err);
+    int64_t id = is_stored ? site.areas->id : 0;
+    if (is_stored) {
+        note_new_zones(fleet);
+    }
+    site_free(&site);
+    return id;
+}
+
+void fleet_remove_areas(struct fleet *fleet)
+{
+    struct error err;
+
+    assert_succeeds(site_part_remove(fleet->db, KIND_AREA, 0, &err), err);
+    note_new_zones(fleet);
+}
+
+int64_t fleet_try_request(struct fleet *fleet, const char *json, struct error *err)
 {
     json_t *body = json_loads(json, 0, NULL);
-    struct error err;
-    json_t *mission = ground_request(fleet->ground, fleet->now_ms, body, &err);
+    json_t *mission = ground_request(fleet->ground, fleet->now_ms, body, err);
     int64_t mission_id = json_integer_at(mission, "missionId");
 
-    assert_succeeds(mission, err);
     json_decref(mission);
     json_decref(body);
+    return mission_id;
+}
+
+int64_t fleet_request(struct fleet *fleet, const char *json)
+{
+    struct error err;
+    int64_t mission_id = fleet_try_request(fleet, json, &err);
+
+    assert_succeeds(mission_id, err);
     return mission_id;
 }
 
@@ -306,6 +352,16 @@ bool fleet_says(const struct fleet *fleet, uint32_t id, const char *field, const
 
     json_decref(known);
     return matches;
+}
+
+bool fleet_has_fenced(const struct fleet *fleet, uint32_t id)
+{
+    json_t *known = ground_fleet(fleet->ground);
+    json_t *drone = json_array_get(json_object_get(known, "drones"), id - 1);
+    bool has_fenced = json_is_true(json_object_get(drone, "fenceAcknowledged"));
+
+    json_decref(known);
+    return has_fenced;
 }
 
 void fleet_run_until_mode(struct fleet *fleet, uint32_t id, const char *mode)

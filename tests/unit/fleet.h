@@ -2,6 +2,7 @@
  * simulated autopilots and radio. Every step is checked against tests/unit/rules.c. */
 #pragma once
 
+#include "core/site/site.h"
 #include "ground/ground.h"
 #include "tests/unit/air.h"
 #include "tests/unit/craft.h"
@@ -35,6 +36,8 @@ struct fleet {
     struct ground *ground; /* NULL while it is down */
     struct craft crafts[FLEET_MAX_VEHICLES];
     struct air air;
+    struct zones zones; /* as they are stored */
+    int64_t zones_changed_ms;
     bool broker_is_away;
     int reading_count; /* published on sensor topics */
     double closest_m;  /* that two vehicles have come */
@@ -53,7 +56,26 @@ void fleet_restart_ground(struct fleet *fleet);
 /* Cuts a vehicle's radio both ways, or mends it. */
 void fleet_cut_off(struct fleet *fleet, uint32_t id, bool is_cut_off);
 
+/* Corners are from FLEET_ORIGIN; one alone is a circle's centre. Returns the id, or 0 if the area
+ * is refused. */
+struct fleet_area {
+    enum site_kind kind;
+    const struct geo_offset *corners;
+    size_t corner_count;
+    double radius_m;
+    double top_m;
+};
+
+#define CORNERS(...)                                                                               \
+    (const struct geo_offset[]){ __VA_ARGS__ },                                                    \
+        sizeof((struct geo_offset[]){ __VA_ARGS__ }) / sizeof(struct geo_offset)
+
+int64_t fleet_add_area(struct fleet *fleet, struct fleet_area area);
+void fleet_remove_areas(struct fleet *fleet);
+
+/* The first fails the test if the request is refused; the second returns 0. */
 int64_t fleet_request(struct fleet *fleet, const char *json);
+int64_t fleet_try_request(struct fleet *fleet, const char *json, struct error *err);
 
 /* With both ids 0, for every vehicle. False if it is refused. */
 bool fleet_command(struct fleet *fleet, const char *command, int64_t mission_id, int64_t drone_id);
@@ -68,6 +90,7 @@ struct flight_state fleet_truth(const struct fleet *fleet, uint32_t id);
 
 /* Whether the ground says that this field of the vehicle, such as "mode", contains the text. */
 bool fleet_says(const struct fleet *fleet, uint32_t id, const char *field, const char *text);
+bool fleet_has_fenced(const struct fleet *fleet, uint32_t id);
 void fleet_run_until_mode(struct fleet *fleet, uint32_t id, const char *mode);
 
 /* Fails the test, with the seed, the time and every event so far. */

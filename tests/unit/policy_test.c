@@ -12,9 +12,9 @@
 static const struct script_folders SHIPPED = { .shipped = "lua" };
 
 static struct plan_vehicle vehicles[] = {
-    { .id = 1, { 10, 40, { 37, -2 }, 0.1, false }, { { 37, -2 }, 0 }, 100 },
+    { .id = 1, { 10, 40, { 37, -2 }, .drain_pct_s = 0.1 }, { { 37, -2 }, 0 }, 100 },
     { 2,
-      { 10, 50, { 37, -2.001 }, 0.1, false },
+      { 10, 50, { 37, -2.001 }, .drain_pct_s = 0.1 },
       { { 37, -2.001 }, 50 },
       80,
       { 7, "G", { { 37.002, -2 }, NAN }, 10, 0, NAN, NAN, NAN, NAN },
@@ -41,7 +41,7 @@ static struct plan_request request_for(const char *text)
                                   2,
                                   points,
                                   2,
-                                  &STANDING };
+                                  .standing = &STANDING };
 }
 
 static struct plan run(const char *text)

@@ -57,10 +57,29 @@ static void check_flight(struct fleet *fleet, struct craft *craft)
     }
 }
 
+static void check_zones(struct fleet *fleet, struct craft *craft)
+{
+    enum { NOTICED_WITHIN_MS = 2000, LOOK_PERIOD_MS = 500 };
+    const struct flight_state *truth = &craft->truth;
+    double room_m = zones_room_m(&fleet->zones, truth->place,
+                                 truth->altitude_m - FLEET_DATUM_M + ZONE_MARGIN_M);
+    bool is_at_rest = hypot(truth->north_m_s, truth->east_m_s) < 0.5;
+
+    if (craft->may_be_caught && fleet->ground && fleet->now_ms % LOOK_PERIOD_MS == 0 &&
+        fleet->now_ms - fleet->zones_changed_ms >= NOTICED_WITHIN_MS && is_at_rest &&
+        room_m >= ZONE_MARGIN_M) {
+        craft->may_be_caught = !fleet_has_fenced(fleet, craft->id);
+    }
+    if (room_m < 0 && truth->armed && !craft->may_be_caught && !craft->is_piloted) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is out of bounds", craft->id);
+    }
+}
+
 void rules_check(struct fleet *fleet)
 {
     FOR_EACH_CRAFT (craft, fleet) {
         check_flight(fleet, craft);
+        check_zones(fleet, craft);
         for (const struct craft *lower = fleet->crafts; lower < craft; lower++) {
             check_separation(fleet, lower, craft);
         }

@@ -31,7 +31,10 @@ struct copter *copter_new(const struct copter_config *config, int64_t now_ms)
 
 void copter_free(struct copter *copter)
 {
-    free(copter);
+    if (copter) {
+        router_free(copter->fence.router);
+        free(copter);
+    }
 }
 
 static void handle(void *context, const struct mavlink_message *message)
@@ -42,6 +45,8 @@ static void handle(void *context, const struct mavlink_message *message)
         copter_obey(copter, message);
     } else if (message->id == MAVLINK_PARAM_SET || message->id == MAVLINK_PARAM_REQUEST_READ) {
         copter_parameters_hear(copter, message);
+    } else if (mavlink_mission_type(message) == MAV_MISSION_TYPE_FENCE) {
+        copter_fence_hear(copter, message);
     } else if (message->id != MAVLINK_HEARTBEAT) {
         copter_mission_hear(copter, message);
     } else if ((float)message->sender.system == copter->parameters[SYSID_MYGCS]) {

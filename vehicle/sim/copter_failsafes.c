@@ -11,14 +11,28 @@ static const struct {
     const char *name;
     float value;
 } DEFAULTS[COPTER_PARAMETER_COUNT] = {
-    [FS_GCS_ENABLE] = { "FS_GCS_ENABLE", 0 }, [FS_GCS_TIMEOUT] = { "FS_GCS_TIMEOUT", 5 },
-    [SYSID_MYGCS] = { "SYSID_MYGCS", 255 },   [FS_OPTIONS] = { "FS_OPTIONS", 16 },
-    [BATT_MONITOR] = { "BATT_MONITOR", 4 },   [BATT_CAPACITY] = { "BATT_CAPACITY", 3300 },
-    [BATT_LOW_MAH] = { "BATT_LOW_MAH", 0 },   [BATT_FS_LOW_ACT] = { "BATT_FS_LOW_ACT", 0 },
-    [RTL_ALT] = { "RTL_ALT", 1500 },          [RTL_ALT_FINAL] = { "RTL_ALT_FINAL", 0 },
-    [RTL_CLIMB_MIN] = { "RTL_CLIMB_MIN", 0 }, [RTL_CONE_SLOPE] = { "RTL_CONE_SLOPE", 3 },
-    [RTL_ALT_TYPE] = { "RTL_ALT_TYPE", 0 },   [RTL_SPEED] = { "RTL_SPEED", 0 },
-    [RALLY_TOTAL] = { "RALLY_TOTAL", 0 },     [WPNAV_SPEED] = { "WPNAV_SPEED", 1000 },
+    [FS_GCS_ENABLE] = { "FS_GCS_ENABLE", 0 },
+    [FS_GCS_TIMEOUT] = { "FS_GCS_TIMEOUT", 5 },
+    [SYSID_MYGCS] = { "SYSID_MYGCS", 255 },
+    [FS_OPTIONS] = { "FS_OPTIONS", 16 },
+    [BATT_MONITOR] = { "BATT_MONITOR", 4 },
+    [BATT_CAPACITY] = { "BATT_CAPACITY", 3300 },
+    [BATT_LOW_MAH] = { "BATT_LOW_MAH", 0 },
+    [BATT_FS_LOW_ACT] = { "BATT_FS_LOW_ACT", 0 },
+    [RTL_ALT] = { "RTL_ALT", 1500 },
+    [RTL_ALT_FINAL] = { "RTL_ALT_FINAL", 0 },
+    [RTL_CLIMB_MIN] = { "RTL_CLIMB_MIN", 0 },
+    [RTL_CONE_SLOPE] = { "RTL_CONE_SLOPE", 3 },
+    [RTL_ALT_TYPE] = { "RTL_ALT_TYPE", 0 },
+    [RTL_SPEED] = { "RTL_SPEED", 0 },
+    [RALLY_TOTAL] = { "RALLY_TOTAL", 0 },
+    [WPNAV_SPEED] = { "WPNAV_SPEED", 1000 },
+    [FENCE_ENABLE] = { "FENCE_ENABLE", 0 },
+    [FENCE_TYPE] = { "FENCE_TYPE", 7 },
+    [FENCE_ACTION] = { "FENCE_ACTION", 1 },
+    [FENCE_ALT_MAX] = { "FENCE_ALT_MAX", 100 },
+    [OA_TYPE] = { "OA_TYPE", 0 },
+    [OA_MARGIN_MAX] = { "OA_MARGIN_MAX", 5 },
 };
 
 void copter_reset_parameters(struct copter *copter)
@@ -89,4 +103,7 @@ void copter_check_failsafes(struct copter *copter)
               copter->armed && parameters[BATT_FS_LOW_ACT] == ACTION_RTL &&
                   left_mah < parameters[BATT_LOW_MAH],
               "Battery Failsafe");
+    fire_once(copter, &copter->fence_failsafe,
+              copter->armed && parameters[FENCE_ACTION] == 1 && copter_fence_is_breached(copter),
+              "Polygon fence breached");
 }

@@ -52,12 +52,32 @@ void copter_begin_return(struct copter *copter)
     copter->leg.target.up = fmax(copter->leg.target.up, copter->home_m.up + height_m);
 }
 
+static void continue_return(struct copter *copter)
+{
+    bool turns = copter->turns_flown < copter->turn_count;
+    struct geo_offset next =
+        turns ? geo_between(copter->config.pad, copter->turns[copter->turns_flown++])
+              : (struct geo_offset){ copter->home_m.north, copter->home_m.east };
+
+    copter->leg.command = turns ? MAV_CMD_NAV_WAYPOINT : MAV_CMD_NAV_LAND;
+    copter->leg.target.north = next.north_m;
+    copter->leg.target.east = next.east_m;
+}
+
+void copter_head_home(struct copter *copter)
+{
+    if (copter_plan_return(copter)) {
+        continue_return(copter);
+    } else {
+        copter->leg =
+            (struct leg){ MAV_CMD_NAV_LOITER_UNLIM, .target = copter->airframe.position_m };
+    }
+}
+
 static void finish_leg(struct copter *copter)
 {
     if (copter->mode == COPTER_RTL) {
-        copter->leg.command = MAV_CMD_NAV_LAND;
-        copter->leg.target.north = copter->home_m.north;
-        copter->leg.target.east = copter->home_m.east;
+        (copter->leg.command == MAV_CMD_NAV_TAKEOFF ? copter_head_home : continue_return)(copter);
         return;
     }
     mavlink_send(&copter->writer, &(struct mavlink_message){

@@ -1,10 +1,12 @@
 /* What the files of the simulated ArduCopter share. */
 #pragma once
 
+#include "core/geo/router.h"
+#include "core/mavlink/fence_items.h"
 #include "vehicle/sim/airframe.h"
 #include "vehicle/sim/copter.h"
 
-enum { COPTER_MAX_ITEMS = 650, COPTER_STREAM_COUNT = 7 };
+enum { COPTER_MAX_ITEMS = 650, COPTER_MAX_TURNS = 255, COPTER_STREAM_COUNT = 7 };
 
 enum copter_parameter {
     FS_GCS_ENABLE,
@@ -23,6 +25,12 @@ enum copter_parameter {
     RTL_SPEED,
     RALLY_TOTAL,
     WPNAV_SPEED,
+    FENCE_ENABLE,
+    FENCE_TYPE,
+    FENCE_ACTION,
+    FENCE_ALT_MAX,
+    OA_TYPE,
+    OA_MARGIN_MAX,
     COPTER_PARAMETER_COUNT
 };
 
@@ -41,6 +49,13 @@ struct upload {
     uint16_t next;
     int64_t progress_ms;
     int64_t asked_ms;
+};
+
+struct copter_fence {
+    struct fence_items arriving;
+    size_t expected_count;
+    struct zones zones;
+    struct router *router;
 };
 
 struct stream {
@@ -69,11 +84,16 @@ struct copter {
     uint16_t current_item;
     struct leg leg;
     struct upload upload;
+    struct copter_fence fence;
+    struct geo_point turns[COPTER_MAX_TURNS]; /* of its return */
+    size_t turn_count;
+    size_t turns_flown;
 
     float parameters[COPTER_PARAMETER_COUNT];
     int64_t station_heard_ms;
     bool station_failsafe;
     bool battery_failsafe;
+    bool fence_failsafe;
 };
 
 /* copter_commands.c */
@@ -85,6 +105,11 @@ void copter_reset_parameters(struct copter *copter);
 void copter_parameters_hear(struct copter *copter, const struct mavlink_message *message);
 void copter_check_failsafes(struct copter *copter);
 
+/* copter_fence.c */
+void copter_fence_hear(struct copter *copter, const struct mavlink_message *message);
+bool copter_fence_is_breached(const struct copter *copter);
+bool copter_plan_return(struct copter *copter); /* false if the fence leaves no way */
+
 /* copter_mission.c: the mission protocol. */
 void copter_mission_hear(struct copter *copter, const struct mavlink_message *message);
 void copter_mission_tend(struct copter *copter);
@@ -92,6 +117,7 @@ void copter_mission_tend(struct copter *copter);
 /* copter_navigation.c */
 void copter_begin_leg(struct copter *copter);
 void copter_begin_return(struct copter *copter);
+void copter_head_home(struct copter *copter);
 struct vector copter_wanted_velocity(struct copter *copter);
 enum mav_landed_state copter_landed_state(const struct copter *copter);
 

@@ -14,8 +14,7 @@ enum { MAX_VEHICLES = 63 };
 
 struct settings {
     const char *clock;
-    int64_t vehicles;
-    struct geo_point first_pad;
+    struct words pads;
     double pad_altitude_m;
     double endurance_s;
     int64_t relay_port;
@@ -36,8 +35,7 @@ struct world {
 static struct settings read_settings(int argc, char **argv)
 {
     struct settings settings = {
-        .vehicles = 4,
-        .first_pad = { 37.0947, -2.3584 },
+
         .pad_altitude_m = 500,
         .endurance_s = FLEET_ENDURANCE_S,
         .autopilot_port = FLEET_AUTOPILOT_PORT,
@@ -45,16 +43,11 @@ static struct settings read_settings(int argc, char **argv)
     const struct option_row rows[] = {
         { "relay-port", OPTION_INTEGER, &settings.relay_port, "PORT", "where the radio listens",
           .min = 1, .max = UINT16_MAX, .required = true },
-        { "vehicles", OPTION_INTEGER, &settings.vehicles, "N",
-          "how many autopilots; 0 for the radio alone", .max = MAX_VEHICLES },
+        { "pad", OPTION_WORDS, &settings.pads, "LAT,LON", .help = "one for each autopilot" },
         { "autopilot-port", OPTION_INTEGER, &settings.autopilot_port, "PORT",
           "autopilot N talks to this UDP port + 10 N", .min = 1, .max = 63000 },
-        { "pad-latitude", OPTION_REAL, &settings.first_pad.latitude_deg, "DEGREES",
-          "of the first pad", .min = -90, .max = 90 },
-        { "pad-longitude", OPTION_REAL, &settings.first_pad.longitude_deg, "DEGREES",
-          "of the first pad; each next one is 20 m south", .min = -180, .max = 180 },
         { "pad-altitude", OPTION_REAL, &settings.pad_altitude_m, "METRES", "above sea level",
-          .min = -500, .max = 9000 },
+          .min = -500, .max = 10000 },
         { "endurance", OPTION_REAL, &settings.endurance_s, "SECONDS", "of a full battery",
           .min = 60, .max = 86400 },
         { "loss", OPTION_REAL, &settings.loss, "FRACTION", "of datagrams that a listener misses",
@@ -70,7 +63,21 @@ static struct settings read_settings(int argc, char **argv)
     };
 
     options_parse(&usage, argc, argv);
+    if (settings.pads.count > MAX_VEHICLES) {
+        options_refuse(usage.name, "it has room for %d pads", MAX_VEHICLES);
+    }
     return settings;
+}
+
+static struct geo_point parse_pad(const char *text)
+{
+    char *comma;
+    struct geo_point pad = { strtod(text, &comma), NAN };
+
+    if (*comma != ',' || !text_to_real(comma + 1, &pad.longitude_deg) || !geo_is_fix(pad)) {
+        options_refuse("bandada-simulator", "--pad takes LAT,LON in degrees, not '%s'", text);
+    }
+    return pad;
 }
 
 static bool add_copter(struct world *world, const struct settings *settings, struct error *err)
@@ -83,8 +90,7 @@ static bool add_copter(struct world *world, const struct settings *settings, str
     bool is_open = channel_open(link, companion, err);
     const struct copter_config config = {
         .system_id = (uint8_t)id,
-        .pad = geo_moved(settings->first_pad,
-                         (struct geo_offset){ -FLEET_PAD_SPACING_M * (double)index, 0 }),
+        .pad = parse_pad(settings->pads.items[index]),
         .pad_altitude_m = settings->pad_altitude_m,
         .endurance_s = settings->endurance_s,
         .wire = { channel_write, link },
@@ -104,7 +110,7 @@ static bool create(struct world *world, const struct settings *settings, struct 
     struct sockaddr_in address = net_loopback((uint16_t)settings->relay_port);
     bool ok = clock_open(&world->clock, settings->clock, err);
 
-    while (ok && world->copter_count < (size_t)settings->vehicles) {
+    while (ok && world->copter_count < settings->pads.count) {
         ok = add_copter(world, settings, err);
     }
     world->relay.loss = settings->loss;
@@ -153,5 +159,6 @@ int main(int argc, char **argv)
         copter_free(world->copters[i]);
     }
     free(world);
+    free((void *)settings.pads.items);
     return program_status(ok, &err);
 }

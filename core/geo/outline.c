@@ -1,0 +1,200 @@
+#include "core/geo/outline.h"
+
+/* How far off a corner a way may turn; and for a circle, how much further its hexagon reaches. */
+static const double TURNING_ROOM_M = 12;
+static const double HEXAGON = 1.16;
+
+/* What ways go round as a whole: a keep-out area, or a bay in a fence, with the corners at its
+ * mouth. Its corners may wrap round the end of the zone's. */
+struct obstacle {
+    const struct zone *zone;
+    size_t first;
+    size_t count;
+};
+
+static double along(struct geo_offset spot, int side)
+{
+    double bearing_rad = 2 * M_PI * side / OUTLINE_SIDES;
+
+    return spot.north_m * cos(bearing_rad) + spot.east_m * sin(bearing_rad);
+}
+
+static void take_in(struct outline *outline, struct geo_offset spot, double radius_m)
+{
+    for (int side = 0; side < OUTLINE_SIDES; side++) {
+        outline->reach_m[side] = fmax(outline->reach_m[side], ceil(along(spot, side) + radius_m));
+    }
+}
+
+bool outline_is_within(const struct outline *outline, struct geo_offset from_origin,
+                       double distance_m)
+{
+    for (int side = 0; side < OUTLINE_SIDES; side++) {
+        if (!outline->is_drawn ||
+            !(along(from_origin, side) < outline->reach_m[side] + distance_m)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Cuts off, side by side, what is beyond the outline and its margin. */
+static bool meets_edge(const struct outline *outline, struct geo_offset a, struct geo_offset b)
+{
+    double first = 0;
+    double last = 1;
+
+    for (int side = 0; side < OUTLINE_SIDES && first <= last; side++) {
+        double a_beyond_m = along(a, side) - outline->reach_m[side] - ZONE_MARGIN_M;
+        double b_beyond_m = along(b, side) - outline->reach_m[side] - ZONE_MARGIN_M;
+        if (a_beyond_m > 0 && b_beyond_m > 0) {
+            return false;
+        }
+        double crossing = a_beyond_m / (a_beyond_m - b_beyond_m);
+        first = a_beyond_m > 0 ? fmax(first, crossing) : first;
+        last = b_beyond_m > 0 ? fmin(last, crossing) : last;
+    }
+    return first <= last;
+}
+
+static struct geo_offset corner_of(const struct zones *zones, const struct zone *zone, size_t index)
+{
+    return zones->corners[zone->first_corner + index % zone->corner_count];
+}
+
+/* On the convex hull, all the other corners lie to one side of the line to some corner. */
+static bool is_outermost(const struct zones *zones, const struct zone *zone, size_t index)
+{
+    struct geo_offset corner = corner_of(zones, zone, index);
+    struct geo_offset next = corner_of(zones, zone, index + 1);
+
+    for (size_t i = 2; i < zone->corner_count; i++) {
+        struct geo_offset other = corner_of(zones, zone, index + i);
+        next = plane_turn(corner, next, other) < 0 ? other : next;
+    }
+    for (size_t i = 1; i < zone->corner_count; i++) {
+        if (plane_turn(corner, next, corner_of(zones, zone, index + i)) < -1e-6) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static size_t list_bays(const struct zones *zones, const struct zone *fence, struct obstacle *bays)
+{
+    size_t count = 0;
+
+    for (size_t first = 0; first < fence->corner_count; first++) {
+        size_t last = first + 1;
+        if (!is_outermost(zones, fence, first)) {
+            continue;
+        }
+        while (!is_outermost(zones, fence, last)) {
+            last++;
+        }
+        if (last > first + 1) {
+            bays[count++] = (struct obstacle){ fence, first, last - first + 1 };
+        }
+    }
+    return count;
+}
+
+static size_t list_obstacles(const struct zones *zones, double height_m, struct obstacle *obstacles)
+{
+    size_t count = 0;
+
+    FOR_EACH_ZONE (zone, zones) {
+        if (zone->is_fence && zone->radius_m == 0) {
+            count += list_bays(zones, zone, obstacles + count);
+        } else if (!zone->is_fence && zone_reaches(zone, height_m)) {
+            obstacles[count++] = (struct obstacle){ zone, 0, zone->corner_count + 1 };
+        }
+    }
+    return count;
+}
+
+/* True if the outline touches the obstacle, and so has taken it in. */
+static bool absorb(struct outline *outline, struct geo_offset origin, const struct zones *zones,
+                   const struct obstacle *obstacle)
+{
+    const struct zone *zone = obstacle->zone;
+    struct geo_offset corners[ZONES_MOST_CORNERS + 1] = { 0 };
+    size_t mouth = zone->is_fence ? 1 : 0; /* no way turns round those two */
+    bool touches = false;
+
+    for (size_t i = 0; i < obstacle->count; i++) {
+        corners[i] = plane_between(origin, corner_of(zones, zone, obstacle->first + i));
+        touches = touches || (i > 0 && meets_edge(outline, corners[i - 1], corners[i]));
+    }
+    touches = touches || (zone->radius_m > 0 &&
+                          outline_is_within(outline, corners[0], zone->radius_m + ZONE_MARGIN_M));
+    for (size_t i = mouth; touches && i < obstacle->count - mouth; i++) {
+        take_in(outline, corners[i], HEXAGON * zone->radius_m + TURNING_ROOM_M);
+    }
+    return touches;
+}
+
+struct outline outline_draw(const struct zones *zones, double height_m,
+                            const struct geo_point *places, size_t count)
+{
+    struct geo_offset origin = plane_project(&zones->plane, places[0]);
+    struct outline outline = { .is_drawn = true };
+    struct obstacle obstacles[ZONES_MOST_CORNERS];
+    size_t left = list_obstacles(zones, height_m, obstacles);
+
+    for (size_t i = 1; i < count; i++) {
+        take_in(&outline, plane_between(origin, plane_project(&zones->plane, places[i])), 0);
+    }
+    for (size_t i = 0; i < left;) {
+        if (absorb(&outline, origin, zones, &obstacles[i])) {
+            obstacles[i] = obstacles[--left];
+            i = 0;
+        } else {
+            i++;
+        }
+    }
+    return outline;
+}
+
+static bool is_in_the_way(const struct zones *zones, const struct zone *zone,
+                          const struct geo_offset triangle[3])
+{
+    for (size_t side = 0; side < 3; side++) {
+        if (zone_room_m(zones, zone, triangle[side]) < ZONE_MARGIN_M) {
+            return true;
+        }
+        for (size_t i = 0; i < zone->corner_count && !(zone->is_fence && zone->radius_m > 0); i++) {
+            if (plane_gap_m(triangle[side], triangle[(side + 1) % 3], corner_of(zones, zone, i),
+                            corner_of(zones, zone, i + 1)) < zone->radius_m + ZONE_MARGIN_M) {
+                return true;
+            }
+        }
+    }
+    return !zone->is_fence && plane_ring_contains(triangle, 3, corner_of(zones, zone, 0));
+}
+
+bool outline_is_needless(const struct zones *zones, double height_m,
+                         const struct geo_point places[3])
+{
+    struct geo_offset triangle[3];
+
+    for (size_t i = 0; i < 3; i++) {
+        triangle[i] = plane_project(&zones->plane, places[i]);
+    }
+    FOR_EACH_ZONE (zone, zones) {
+        if (zone_reaches(zone, height_m) && is_in_the_way(zones, zone, triangle)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+struct outline outline_union(const struct outline *a, const struct outline *b)
+{
+    struct outline both = { .is_drawn = a->is_drawn || b->is_drawn };
+
+    for (int side = 0; side < OUTLINE_SIDES; side++) {
+        both.reach_m[side] = fmax(a->reach_m[side], b->reach_m[side]);
+    }
+    return both;
+}

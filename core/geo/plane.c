@@ -1,0 +1,117 @@
+#include "core/geo/plane.h"
+
+static const double TOUCHING_M = 0.001;
+
+struct plane plane_at(struct geo_point origin)
+{
+    return (struct plane){ origin, geo_degree_at(origin.latitude_deg) };
+}
+
+struct geo_offset plane_project(const struct plane *plane, struct geo_point place)
+{
+    return (struct geo_offset){
+        (place.latitude_deg - plane->origin.latitude_deg) * plane->degree.north_m,
+        remainder(place.longitude_deg - plane->origin.longitude_deg, 360) * plane->degree.east_m,
+    };
+}
+
+struct geo_point plane_place(const struct plane *plane, struct geo_offset spot)
+{
+    return (struct geo_point){
+        plane->origin.latitude_deg + spot.north_m / plane->degree.north_m,
+        remainder(plane->origin.longitude_deg + spot.east_m / plane->degree.east_m, 360),
+    };
+}
+
+struct geo_offset plane_between(struct geo_offset from, struct geo_offset to)
+{
+    return (struct geo_offset){ to.north_m - from.north_m, to.east_m - from.east_m };
+}
+
+double plane_distance_m(struct geo_offset a, struct geo_offset b)
+{
+    struct geo_offset apart = plane_between(a, b);
+
+    return sqrt(apart.north_m * apart.north_m + apart.east_m * apart.east_m);
+}
+
+double plane_bearing_rad(struct geo_offset from, struct geo_offset to)
+{
+    return atan2(to.east_m - from.east_m, to.north_m - from.north_m);
+}
+
+struct geo_offset plane_moved(struct geo_offset from, double bearing_rad, double distance_m)
+{
+    return (struct geo_offset){ from.north_m + distance_m * cos(bearing_rad),
+                                from.east_m + distance_m * sin(bearing_rad) };
+}
+
+double plane_turn(struct geo_offset a, struct geo_offset b, struct geo_offset c)
+{
+    struct geo_offset first = plane_between(a, b);
+    struct geo_offset second = plane_between(b, c);
+
+    return first.north_m * second.east_m - first.east_m * second.north_m;
+}
+
+double plane_distance_to_segment_m(struct geo_offset spot, struct geo_offset a, struct geo_offset b)
+{
+    struct geo_offset along = plane_between(a, b);
+    struct geo_offset out = plane_between(a, spot);
+    double square = along.north_m * along.north_m + along.east_m * along.east_m;
+    double reached = out.north_m * along.north_m + out.east_m * along.east_m;
+
+    if (reached <= 0) {
+        return plane_distance_m(spot, a);
+    }
+    return reached >= square ? plane_distance_m(spot, b)
+                             : fabs(plane_turn(a, b, spot)) / sqrt(square);
+}
+
+double plane_gap_m(struct geo_offset a, struct geo_offset b, struct geo_offset c,
+                   struct geo_offset d)
+{
+    if (plane_turn(a, b, c) * plane_turn(a, b, d) < 0 &&
+        plane_turn(c, d, a) * plane_turn(c, d, b) < 0) {
+        return 0;
+    }
+    return fmin(fmin(plane_distance_to_segment_m(a, c, d), plane_distance_to_segment_m(b, c, d)),
+                fmin(plane_distance_to_segment_m(c, a, b), plane_distance_to_segment_m(d, a, b)));
+}
+
+double plane_ring_area_m2(const struct geo_offset *corners, size_t count)
+{
+    double doubled = 0;
+
+    for (size_t i = 2; i < count; i++) {
+        doubled += plane_turn(corners[0], corners[i - 1], corners[i]);
+    }
+    return doubled / 2;
+}
+
+bool plane_ring_contains(const struct geo_offset *corners, size_t count, struct geo_offset spot)
+{
+    bool is_inside = false;
+
+    for (size_t i = 0; i < count; i++) {
+        struct geo_offset a = corners[i];
+        struct geo_offset b = corners[(i + 1) % count];
+        if ((a.north_m > spot.north_m) != (b.north_m > spot.north_m)) {
+            is_inside ^= (plane_turn(a, b, spot) > 0) == (b.north_m > a.north_m);
+        }
+    }
+    return is_inside;
+}
+
+bool plane_ring_touches_itself(const struct geo_offset *corners, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = i + 2; j < count && (j + 1) % count != i; j++) {
+            if (plane_gap_m(corners[i], corners[i + 1], corners[j], corners[(j + 1) % count]) <
+                TOUCHING_M) {
+                return true;
+            }
+        }
+    }
+    return false;
+}

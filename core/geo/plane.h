@@ -1,0 +1,37 @@
+/* Geometry in metres, on a plane through one place. */
+#pragma once
+
+#include <stddef.h>
+
+#include "core/geo/geo.h"
+
+struct plane {
+    struct geo_point origin;
+    struct geo_offset degree;
+};
+
+struct plane plane_at(struct geo_point origin);
+struct geo_offset plane_project(const struct plane *plane, struct geo_point place);
+struct geo_point plane_place(const struct plane *plane, struct geo_offset spot);
+
+struct geo_offset plane_between(struct geo_offset from, struct geo_offset to);
+double plane_distance_m(struct geo_offset a, struct geo_offset b);
+
+/* Bearings are clockwise from north. */
+double plane_bearing_rad(struct geo_offset from, struct geo_offset to);
+struct geo_offset plane_moved(struct geo_offset from, double bearing_rad, double distance_m);
+
+/* Positive if the way from `a` by `b` to `c` turns clockwise. */
+double plane_turn(struct geo_offset a, struct geo_offset b, struct geo_offset c);
+
+double plane_distance_to_segment_m(struct geo_offset spot, struct geo_offset a,
+                                   struct geo_offset b);
+
+/* How near the segment from `a` to `b` comes to the one from `c` to `d`. */
+double plane_gap_m(struct geo_offset a, struct geo_offset b, struct geo_offset c,
+                   struct geo_offset d);
+
+/* A ring's last corner is joined to its first. Its area is positive if it runs clockwise. */
+double plane_ring_area_m2(const struct geo_offset *corners, size_t count);
+bool plane_ring_contains(const struct geo_offset *corners, size_t count, struct geo_offset spot);
+bool plane_ring_touches_itself(const struct geo_offset *corners, size_t count);

@@ -1,0 +1,343 @@
+#include "core/geo/router.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+
+/* More than the margin, so that a vehicle can cut the turn. */
+static const double NODE_OFFSET_M = ZONE_MARGIN_M + 2;
+
+/* ArduCopter's return goes round a circle by this same hexagon, so it finds a way where we do. */
+enum { CIRCLE_NODES = 6 };
+
+enum { MOST_NODES = 2 * ZONES_MOST_CORNERS + CIRCLE_NODES * ZONES_MOST };
+enum { VIEW_SLOTS = 1 << 14, ANSWER_SLOTS = 1 << 16, ESCAPE_BEARINGS = 32, NO_NODE = -1 };
+
+static const double LONGEST_ESCAPE_M = 5000;
+
+/* The nodes that a place sees. */
+struct view {
+    bool is_known;
+    bool is_allowed;
+    struct geo_point place;
+    struct geo_offset spot; /* the place, or else its way out; NAN if it has none */
+    size_t node_count;
+    uint8_t nodes[MOST_NODES];
+};
+
+struct answer {
+    struct geo_point ends[2];
+    struct way way;
+};
+
+/* From one node to another. */
+struct link {
+    float length_m;
+    uint8_t next;
+};
+
+struct router {
+    struct zones zones; /* those that reach its height */
+    struct geo_offset nodes[MOST_NODES];
+    size_t node_count;
+    struct link links[MOST_NODES][MOST_NODES];
+    struct view views[VIEW_SLOTS];
+    struct answer answers[ANSWER_SLOTS];
+};
+
+static double room_m(const struct router *router, struct geo_offset spot)
+{
+    double least_m = INFINITY;
+
+    FOR_EACH_ZONE (zone, &router->zones) {
+        least_m = fmin(least_m, zone_room_m(&router->zones, zone, spot));
+    }
+    return least_m;
+}
+
+static bool passes_edges(const struct geo_offset *corners, size_t count, struct geo_offset from,
+                         struct geo_offset to, double margin_m)
+{
+    double beside = margin_m * plane_distance_m(from, to);
+    struct geo_offset last = corners[count - 1];
+
+    for (size_t i = 0; i < count; last = corners[i++]) {
+        double last_side = plane_turn(from, to, last);
+        double side = plane_turn(from, to, corners[i]);
+        bool is_off_the_line =
+            (last_side > beside && side > beside) || (last_side < -beside && side < -beside);
+        if (!is_off_the_line && plane_gap_m(from, to, last, corners[i]) < margin_m) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Both ends must be on the right side of every zone. */
+static bool is_clear(const struct router *router, struct geo_offset from, struct geo_offset to,
+                     double margin_m)
+{
+    FOR_EACH_ZONE (zone, &router->zones) {
+        const struct geo_offset *corners = router->zones.corners + zone->first_corner;
+        if (zone->radius_m == 0 && !passes_edges(corners, zone->corner_count, from, to, margin_m)) {
+            return false;
+        }
+        if (zone->radius_m > 0 && !zone->is_fence &&
+            plane_distance_to_segment_m(corners[0], from, to) < zone->radius_m + margin_m) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The corners of a polygon of `count` sides drawn round an arc. */
+static void add_arc(struct router *router, struct geo_offset centre, double radius_m,
+                    double from_rad, double sweep_rad, int count)
+{
+    double step_rad = sweep_rad / count;
+
+    for (int i = 0; i < count; i++) {
+        struct geo_offset node =
+            plane_moved(centre, from_rad + (i + 0.5) * step_rad, radius_m / cos(step_rad / 2));
+        if (room_m(router, node) >= ZONE_MARGIN_M) {
+            router->nodes[router->node_count++] = node;
+        }
+    }
+}
+
+static void add_polygon_nodes(struct router *router, const struct zone *zone)
+{
+    const struct geo_offset *corners = router->zones.corners + zone->first_corner;
+    size_t count = zone->corner_count;
+    bool is_forbidden_to_the_right = (plane_ring_area_m2(corners, count) > 0) != zone->is_fence;
+    double side = is_forbidden_to_the_right ? 1 : -1;
+
+    for (size_t i = 0; i < count; i++) {
+        double in_rad = plane_bearing_rad(corners[(i + count - 1) % count], corners[i]);
+        double out_rad = plane_bearing_rad(corners[i], corners[(i + 1) % count]);
+        double turn_rad = remainder(out_rad - in_rad, 2 * M_PI);
+        if (turn_rad * side > 0) {
+            add_arc(router, corners[i], NODE_OFFSET_M, in_rad - side * M_PI_2, turn_rad,
+                    fabs(turn_rad) > 0.6 * M_PI ? 2 : 1);
+        }
+    }
+}
+
+static void link_neighbours(struct router *router)
+{
+    for (size_t a = 0; a < router->node_count; a++) {
+        router->links[a][a] = (struct link){ 0, (uint8_t)a };
+        for (size_t b = 0; b < a; b++) {
+            float length_m = is_clear(router, router->nodes[a], router->nodes[b], ZONE_MARGIN_M)
+                                 ? (float)plane_distance_m(router->nodes[a], router->nodes[b])
+                                 : INFINITY;
+            router->links[a][b] = (struct link){ length_m, (uint8_t)b };
+            router->links[b][a] = (struct link){ length_m, (uint8_t)a };
+        }
+    }
+}
+
+/* Floyd and Warshall. A gain that is only rounding would add a turn to a straight line. */
+static void link_all(struct router *router)
+{
+    const float worth_a_turn_m = 0.01F;
+
+    for (size_t by = 0; by < router->node_count; by++) {
+        for (size_t a = 0; a < router->node_count; a++) {
+            struct link first = router->links[a][by];
+            for (size_t b = 0; b < router->node_count; b++) {
+                struct link rest = router->links[by][b];
+                if (first.length_m + rest.length_m + worth_a_turn_m <
+                    router->links[a][b].length_m) {
+                    router->links[a][b] =
+                        (struct link){ first.length_m + rest.length_m, first.next };
+                }
+            }
+        }
+    }
+}
+
+struct router *router_new(const struct zones *zones, double height_m)
+{
+    struct zones reaching = *zones;
+
+    reaching.count = 0;
+    FOR_EACH_ZONE (zone, zones) {
+        if (zone_reaches(zone, height_m)) {
+            reaching.list[reaching.count++] = *zone;
+        }
+    }
+    if (reaching.count == 0) {
+        return NULL;
+    }
+    struct router *router = memory_new(1, sizeof *router);
+    router->zones = reaching;
+    FOR_EACH_ZONE (zone, &reaching) {
+        if (zone->radius_m == 0) {
+            add_polygon_nodes(router, zone);
+        } else if (!zone->is_fence) {
+            add_arc(router, zones->corners[zone->first_corner], zone->radius_m + NODE_OFFSET_M, 0,
+                    2 * M_PI, CIRCLE_NODES);
+        }
+    }
+    link_neighbours(router);
+    link_all(router);
+    return router;
+}
+
+void router_free(struct router *router)
+{
+    free(router);
+}
+
+/* One that is only within the margin must not take a short cut through what is forbidden. */
+static struct geo_offset escape(const struct router *router, struct geo_offset from)
+{
+    double room_here_m = room_m(router, from);
+
+    for (double distance_m = ZONE_MARGIN_M + 0.5 - room_here_m; distance_m < LONGEST_ESCAPE_M;
+         distance_m += 1 + distance_m / 10) {
+        for (int i = 0; i < ESCAPE_BEARINGS; i++) {
+            struct geo_offset spot = plane_moved(from, 2 * M_PI * i / ESCAPE_BEARINGS, distance_m);
+            if (room_m(router, spot) >= ZONE_MARGIN_M + 0.5 &&
+                (room_here_m <= 0 || is_clear(router, from, spot, room_here_m / 2))) {
+                return spot;
+            }
+        }
+    }
+    return (struct geo_offset){ NAN, NAN };
+}
+
+static bool is_same_place(struct geo_point a, struct geo_point b)
+{
+    return a.latitude_deg == b.latitude_deg && a.longitude_deg == b.longitude_deg;
+}
+
+static size_t slot_of(struct geo_point a, struct geo_point b, size_t slot_count)
+{
+    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
+    const struct geo_point both[] = { a, b };
+    uint64_t words[4];
+    uint64_t hash = 0;
+
+    memcpy(words, both, sizeof words);
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        hash = (hash ^ hash >> 32 ^ words[i]) * golden;
+    }
+    return (hash >> 32) % slot_count;
+}
+
+/* A script's time can run out in the middle of this, so the view is marked as known last. */
+static const struct view *look_from(struct router *router, struct geo_point place)
+{
+    struct view *view = &router->views[slot_of(place, place, VIEW_SLOTS)];
+
+    if (view->is_known && is_same_place(view->place, place)) {
+        return view;
+    }
+    *view = (struct view){ .place = place, .spot = plane_project(&router->zones.plane, place) };
+    view->is_allowed = room_m(router, view->spot) >= ZONE_MARGIN_M;
+    view->spot = view->is_allowed ? view->spot : escape(router, view->spot);
+    for (size_t node = 0; node < router->node_count && !isnan(view->spot.north_m); node++) {
+        if (is_clear(router, view->spot, router->nodes[node], ZONE_MARGIN_M)) {
+            view->nodes[view->node_count++] = (uint8_t)node;
+        }
+    }
+    view->is_known = true;
+    return view;
+}
+
+struct passage {
+    double length_m;
+    int first_node; /* these two are NO_NODE for a straight line */
+    int last_node;
+};
+
+static struct passage go_round(const struct router *router, const struct view *from,
+                               const struct view *to)
+{
+    struct passage best = { INFINITY, NO_NODE, NO_NODE };
+
+    for (const uint8_t *last = to->nodes; last < to->nodes + to->node_count; last++) {
+        double in_m = plane_distance_m(router->nodes[*last], to->spot);
+        for (const uint8_t *first = from->nodes; first < from->nodes + from->node_count; first++) {
+            double rest_m = router->links[*last][*first].length_m + in_m;
+            double length_m = rest_m < best.length_m
+                                  ? plane_distance_m(from->spot, router->nodes[*first]) + rest_m
+                                  : INFINITY;
+            if (length_m < best.length_m) {
+                best = (struct passage){ length_m, *first, *last };
+            }
+        }
+    }
+    return best;
+}
+
+/* `turns` may be NULL. */
+static void add_turn(const struct router *router, struct geo_offset spot, struct geo_point *turns,
+                     struct way *way)
+{
+    if (turns) {
+        turns[way->turn_count] = plane_place(&router->zones.plane, spot);
+    }
+    way->turn_count++;
+}
+
+static struct way find_way(struct router *router, struct geo_point from, struct geo_point to,
+                           struct geo_point *turns)
+{
+    struct geo_offset origin = plane_project(&router->zones.plane, from);
+    struct way way = { INFINITY, 0 };
+
+    if (!(room_m(router, plane_project(&router->zones.plane, to)) >= ZONE_MARGIN_M)) {
+        return way;
+    }
+    const struct view start = *look_from(router, from); /* the next may take its slot */
+    const struct view *end = look_from(router, to);
+    bool is_straight =
+        !isnan(start.spot.north_m) && is_clear(router, start.spot, end->spot, ZONE_MARGIN_M);
+    struct passage passage =
+        is_straight ? (struct passage){ plane_distance_m(start.spot, end->spot), NO_NODE, NO_NODE }
+                    : go_round(router, &start, end);
+
+    if (isinf(passage.length_m)) {
+        return way;
+    }
+    if (!start.is_allowed) {
+        add_turn(router, start.spot, turns, &way);
+    }
+    for (int node = passage.first_node; node != NO_NODE;
+         node = node == passage.last_node ? NO_NODE : router->links[node][passage.last_node].next) {
+        add_turn(router, router->nodes[node], turns, &way);
+    }
+    way.length_m = plane_distance_m(origin, start.spot) + passage.length_m;
+    return way;
+}
+
+struct way router_measure(struct router *router, struct geo_point from, struct geo_point to)
+{
+    if (!router || !geo_is_fix(from) || !geo_is_fix(to)) {
+        return (struct way){ geo_distance_m(from, to), 0 };
+    }
+    struct answer *answer = &router->answers[slot_of(from, to, ANSWER_SLOTS)];
+    if (!is_same_place(answer->ends[0], from) || !is_same_place(answer->ends[1], to)) {
+        *answer = (struct answer){ { from, to }, find_way(router, from, to, NULL) };
+    }
+    return answer->way;
+}
+
+void router_list_turns(struct router *router, struct geo_point from, struct geo_point to,
+                       struct geo_point *turns)
+{
+    if (router_measure(router, from, to).turn_count > 0) {
+        find_way(router, from, to, turns);
+    }
+}
+
+struct geo_point router_way_out(struct router *router, struct geo_point from)
+{
+    const struct view *view = router && geo_is_fix(from) ? look_from(router, from) : NULL;
+
+    return !view || view->is_allowed ? from : plane_place(&router->zones.plane, view->spot);
+}

@@ -1,0 +1,133 @@
+#include "core/geo/zones.h"
+
+static const double SMALLEST_M2 = 0.5;
+
+/* Beyond this, one plane would not do. */
+static const double FARTHEST_M = 100000;
+
+static double rounded(double value, double parts)
+{
+    return round(value * parts) / parts;
+}
+
+static bool check_room(const struct zones *zones, const struct zone *zone, struct error *err)
+{
+    size_t corner_count = zones->corner_count + zone->corner_count + (zone->radius_m > 0);
+
+    FOR_EACH_ZONE (other, zones) {
+        corner_count += other->radius_m > 0;
+    }
+    return (zones->count < ZONES_MOST && corner_count <= ZONES_MOST_CORNERS) ||
+           FAIL(err, ERROR_TOO_LARGE, "too_many_corners",
+                "with %s, the fence and keep-out areas are %zu shapes of %zu corners; an autopilot "
+                "holds %d of %d, so draw them more simply",
+                zone->label, zones->count + 1, corner_count, ZONES_MOST, ZONES_MOST_CORNERS);
+}
+
+static bool check_shape(const struct zones *zones, const struct zone *zone, struct error *err)
+{
+    const struct geo_offset *corners = zones->corners + zone->first_corner;
+
+    for (size_t i = 0; i < zone->corner_count; i++) {
+        if (!(plane_distance_m(corners[i], zones->corners[0]) <= FARTHEST_M)) {
+            return FAIL(err, ERROR_INVALID, "bad_area", "%s has a corner more than 100 km from %s",
+                        zone->label, zones->count ? zones->list[0].label : "its first");
+        }
+    }
+    if (zone->radius_m > 0) {
+        return zone->corner_count == 1 ||
+               FAIL(err, ERROR_INVALID, "bad_area", "%s has several centres", zone->label);
+    }
+    if (plane_ring_touches_itself(corners, zone->corner_count)) {
+        return FAIL(err, ERROR_INVALID, "bad_area",
+                    "the edge of %s crosses or touches itself; give its corners in order",
+                    zone->label);
+    }
+    return fabs(plane_ring_area_m2(corners, zone->corner_count)) >= SMALLEST_M2 ||
+           FAIL(err, ERROR_INVALID, "bad_area", "%s encloses nothing", zone->label);
+}
+
+bool zones_add(struct zones *zones, struct zone zone, const struct geo_point *corners,
+               struct error *err)
+{
+    zone.first_corner = zones->corner_count;
+    zone.radius_m = rounded(zone.radius_m, 100);
+    zone.top_m = rounded(zone.top_m, 100);
+    if (!check_room(zones, &zone, err)) {
+        return false;
+    }
+    for (size_t i = 0; i < zone.corner_count; i++) {
+        size_t at = zone.first_corner + i;
+        zones->places[at] = (struct geo_point){ rounded(corners[i].latitude_deg, 1e7),
+                                                rounded(corners[i].longitude_deg, 1e7) };
+        zones->plane = at == 0 ? plane_at(zones->places[0]) : zones->plane;
+        zones->corners[at] = plane_project(&zones->plane, zones->places[at]);
+    }
+    if (!check_shape(zones, &zone, err)) {
+        return false;
+    }
+    zones->corner_count += zone.corner_count;
+    zones->list[zones->count++] = zone;
+    return true;
+}
+
+bool zone_reaches(const struct zone *zone, double height_m)
+{
+    return height_m < zone->top_m + ZONE_MARGIN_M;
+}
+
+double zone_room_m(const struct zones *zones, const struct zone *zone, struct geo_offset spot)
+{
+    const struct geo_offset *corners = zones->corners + zone->first_corner;
+    double nearest_m = INFINITY;
+
+    if (zone->radius_m > 0) {
+        double outside_m = plane_distance_m(spot, corners[0]) - zone->radius_m;
+        return zone->is_fence ? -outside_m : outside_m;
+    }
+    for (size_t i = 0; i < zone->corner_count; i++) {
+        struct geo_offset next = corners[(i + 1) % zone->corner_count];
+        nearest_m = fmin(nearest_m, plane_distance_to_segment_m(spot, corners[i], next));
+    }
+    return plane_ring_contains(corners, zone->corner_count, spot) == zone->is_fence ? nearest_m
+                                                                                    : -nearest_m;
+}
+
+static double least_room_m(const struct zones *zones, struct geo_point place, double height_m,
+                           const struct zone **tightest)
+{
+    double least_m = INFINITY;
+
+    FOR_EACH_ZONE (zone, zones) {
+        double room_m = zone_reaches(zone, height_m)
+                            ? zone_room_m(zones, zone, plane_project(&zones->plane, place))
+                            : INFINITY;
+        if (room_m < least_m) {
+            least_m = room_m;
+            *tightest = zone;
+        }
+    }
+    return least_m;
+}
+
+double zones_room_m(const struct zones *zones, struct geo_point place, double height_m)
+{
+    const struct zone *tightest;
+
+    return least_room_m(zones, place, height_m, &tightest);
+}
+
+bool zones_allow(const struct zones *zones, struct geo_point place, double height_m,
+                 struct error *why)
+{
+    const struct zone *zone = zones->list;
+    double room_m = least_room_m(zones, place, height_m, &zone);
+
+    if (room_m < 0) {
+        return FAIL(why, ERROR_INVALID, "unreachable_point", "is %s %s",
+                    zone->is_fence ? "outside" : "inside", zone->label);
+    }
+    return room_m >= ZONE_MARGIN_M ||
+           FAIL(why, ERROR_INVALID, "unreachable_point", "is less than %d m from the edge of %s",
+                ZONE_MARGIN_M, zone->label);
+}

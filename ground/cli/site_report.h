@@ -1,0 +1,10 @@
+/* A site on the terminal. */
+#pragma once
+
+#include "core/site/site.h"
+
+void site_print(const struct site *site, size_t most_points);
+void site_print_remarks(const struct site *site);
+
+/* Stores it in the working directory's fleet.db, and prints what came of that. */
+bool site_store_and_report(struct site *site, bool is_dry_run, struct error *err);

@@ -1,0 +1,58 @@
+#include "ground/reach.h"
+
+#include "ground/airspace.h"
+#include "ground/battery.h"
+#include "ground/member.h"
+
+static bool allows_height(struct ground *ground, double height_m, struct error *why)
+{
+    double floor_m = isnan(height_m) ? NAN : airspace_floor_m(ground);
+    double ceiling_m = ground->config.limits.ceiling_m;
+
+    return !(height_m < floor_m || height_m > ceiling_m) ||
+           FAIL(why, ERROR_INVALID, "unreachable_point",
+                "has a height of %g m, and vehicles measure from %g to %g m; change that, or give "
+                "the request a height",
+                height_m, floor_m, ceiling_m);
+}
+
+/* A pad that is out of bounds says nothing about the point: the vehicle will be moved. */
+static bool allows_member(struct ground *ground, const struct member *member,
+                          const struct open_point *point, struct error *why)
+{
+    const struct zones *zones = &ground->fences.chart.zones;
+    const struct flight_model model = battery_flight_model(ground, member);
+
+    return zones_allow(zones, point->place, fmin(point->height_m, model.cruise_height_m), why) &&
+           (!model.router ||
+            !isinf(flight_way_s(&model, router_measure(model.router, model.pad, point->place))) ||
+            zones_room_m(zones, model.pad, 0) < ZONE_MARGIN_M ||
+            FAIL(why, ERROR_INVALID, "unreachable_point",
+                 "is cut off from the pads: no way 12 m wide leads round the fence and keep-out "
+                 "areas"));
+}
+
+bool reach_allows(struct ground *ground, const struct open_point *point, uint64_t vehicles,
+                  struct error *why)
+{
+    uint64_t counted_on = 0;
+
+    if (!allows_height(ground, point->height_m, why)) {
+        return false;
+    }
+    FOR_EACH_MEMBER (member, ground) {
+        counted_on |= (uint64_t)member_is_counted_on(ground, member) << member->record.id;
+    }
+    vehicles = vehicles & counted_on ? vehicles & counted_on : vehicles;
+
+    bool is_refused = false;
+    FOR_EACH_MEMBER (member, ground) {
+        if (vehicles >> member->record.id & 1) {
+            if (allows_member(ground, member, point, why)) {
+                return true;
+            }
+            is_refused = true;
+        }
+    }
+    return !is_refused;
+}

@@ -1,0 +1,43 @@
+/* Whatever reads as a site is written in each format, and must read back. */
+#include <stdlib.h>
+
+#include "core/site/files.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
+
+static void check_reads_back(const struct site *site, const char *format)
+{
+    struct buffer text = { 0 };
+    struct site again = { 0 };
+    struct error err;
+
+    site_format_named(format, &err)->write(site, &text);
+    if (!site_read(text.data, text.length, KIND_UNSAID, &again, &err) ||
+        again.point_count != site->point_count || again.area_count != site->area_count) {
+        abort();
+    }
+    site_free(&again);
+    buffer_free(&text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    struct site site = { 0 };
+    struct zones zones;
+    struct error err;
+
+    if (site_read((const char *)bytes, length, KIND_UNSAID, &site, &err)) {
+        for (size_t i = 0; i < site.point_count; i++) {
+            site.points[i].id = (int64_t)i + 1;
+        }
+        for (size_t i = 0; i < site.area_count; i++) {
+            site.areas[i].id = (int64_t)i + 1;
+        }
+        site_zones(&site, &zones, &err);
+        check_reads_back(&site, "geojson");
+        check_reads_back(&site, "kml");
+        check_reads_back(&site, "csv");
+    }
+    site_free(&site);
+    return 0;
+}

@@ -88,8 +88,7 @@ static const char *site_hindrance(const struct ground *ground, const struct memb
         geo_distance_m(record->pad, member->site_pad) > OFF_THE_SITES_PAD_M) {
         return "stands more than 10 m from the pad that the site has for it";
     }
-    if (record->duty == DUTY_PARKED &&
-        zones_room_m(&ground->fences.chart.zones, record->pad, 0) < ZONE_MARGIN_M) {
+    if (record->duty == DUTY_PARKED && member_has_pad_out_of_bounds(ground, member)) {
         return "stands outside the fence, in a keep-out area or within 5 m of an edge";
     }
     return fences_acknowledged(ground, member) ? NULL : "has not acknowledged the fence";
@@ -149,9 +148,15 @@ bool member_suits_mission(const struct ground *ground, const struct member *memb
     return member_is_chosen(ground, member) && (!is_too_low || member_may_climb(ground, member));
 }
 
+bool member_has_pad_out_of_bounds(const struct ground *ground, const struct member *member)
+{
+    return zones_room_m(&ground->fences.chart.zones, member->record.pad, 0) < ZONE_MARGIN_M;
+}
+
 bool member_is_counted_on(const struct ground *ground, const struct member *member)
 {
-    return ground->now_ms - member->obedient_ms < LOST_MS && geo_is_fix(member->record.pad);
+    return ground->now_ms - member->obedient_ms < LOST_MS && geo_is_fix(member->record.pad) &&
+           !member_has_pad_out_of_bounds(ground, member);
 }
 
 struct flight_place member_place(const struct member *member)

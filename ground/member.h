@@ -34,7 +34,10 @@ bool member_is_chosen(const struct ground *ground, const struct member *member);
 bool member_may_climb(const struct ground *ground, const struct member *member);
 bool member_suits_mission(const struct ground *ground, const struct member *member);
 
-/* It has a pad, and has been obeying of late: what it could reach is worth waiting for. */
+bool member_has_pad_out_of_bounds(const struct ground *ground, const struct member *member);
+
+/* It has a pad within bounds, and has been obeying of late: what it could reach is worth waiting
+ * for. */
 bool member_is_counted_on(const struct ground *ground, const struct member *member);
 
 struct flight_place member_place(const struct member *member);

@@ -146,9 +146,7 @@ static bool out_of_range(struct ground *ground, const struct open_point *point)
         if (!member_is_counted_on(ground, member) || !member_is_chosen(ground, member)) {
             continue;
         }
-        /* One that stands out of bounds may reach anything, once it has been moved. */
-        if (fresh_battery_allows_point(ground, member, point) ||
-            zones_room_m(&ground->fences.chart.zones, member->record.pad, 0) < ZONE_MARGIN_M) {
+        if (fresh_battery_allows_point(ground, member, point)) {
             return false;
         }
         has_vehicle = true;

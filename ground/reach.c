@@ -26,33 +26,40 @@ static bool allows_member(struct ground *ground, const struct member *member,
     return zones_allow(zones, point->place, fmin(point->height_m, model.cruise_height_m), why) &&
            (!model.router ||
             !isinf(flight_way_s(&model, router_measure(model.router, model.pad, point->place))) ||
-            zones_room_m(zones, model.pad, 0) < ZONE_MARGIN_M ||
+            member_has_pad_out_of_bounds(ground, member) ||
             FAIL(why, ERROR_INVALID, "unreachable_point",
                  "is cut off from the pads: no way 12 m wide leads round the fence and keep-out "
                  "areas"));
 }
 
+/* The vehicles that are there; or with none, any that may come. */
+static uint64_t choose_judges(struct ground *ground, uint64_t chosen)
+{
+    uint64_t counted_on = 0;
+    uint64_t with_slots = 0;
+
+    FOR_EACH_MEMBER (member, ground) {
+        counted_on |= (uint64_t)member_is_counted_on(ground, member) << member->record.id;
+        with_slots |= UINT64_C(1) << member->record.id;
+    }
+    if (chosen & counted_on) {
+        return chosen & counted_on;
+    }
+    return chosen & with_slots ? chosen & with_slots : with_slots;
+}
+
 bool reach_allows(struct ground *ground, const struct open_point *point, uint64_t vehicles,
                   struct error *why)
 {
-    uint64_t counted_on = 0;
+    uint64_t judges = choose_judges(ground, vehicles);
 
     if (!allows_height(ground, point->height_m, why)) {
         return false;
     }
     FOR_EACH_MEMBER (member, ground) {
-        counted_on |= (uint64_t)member_is_counted_on(ground, member) << member->record.id;
-    }
-    vehicles = vehicles & counted_on ? vehicles & counted_on : vehicles;
-
-    bool is_refused = false;
-    FOR_EACH_MEMBER (member, ground) {
-        if (vehicles >> member->record.id & 1) {
-            if (allows_member(ground, member, point, why)) {
-                return true;
-            }
-            is_refused = true;
+        if (judges >> member->record.id & 1 && allows_member(ground, member, point, why)) {
+            return true;
         }
     }
-    return !is_refused;
+    return false;
 }

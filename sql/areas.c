@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/text.h"
 #include "core/site/parts.h"
@@ -34,9 +35,17 @@ static bool find_area(struct db *db, struct site_area *area, const char *shape, 
                  " WHERE ?1 ISNULL AND shape = ?2 AND name = coalesce(?3, name)",
                  DB_VALUES(db_optional(area->id), db_text(shape), db_text(area->name)));
 
+    bool ok = true;
+
     *stored_kind = KIND_UNSAID;
     if (db_next(&rows)) {
         *stored_kind = site_kind_named(db_text_at(&rows, 2));
+        ok = is_exact || *stored_kind < KIND_FENCE || !area->name ||
+             strcmp(area->name, db_text_at(&rows, 1)) == 0 ||
+             FAIL(err, ERROR_CONFLICT, "id_taken",
+                  "line %zu: area %" PRId64
+                  " is the %s '%.60s' here; remove that first, or give this one another id",
+                  area->line, area->id, db_text_at(&rows, 2), db_text_at(&rows, 1));
         area->id = db_integer_at(&rows, 0);
         area->name = area->name ? area->name : text_format("%s", db_text_at(&rows, 1));
         area->kind = area->kind ? area->kind : *stored_kind;
@@ -44,7 +53,7 @@ static bool find_area(struct db *db, struct site_area *area, const char *shape, 
             area->top_m = db_real_at(&rows, 3);
         }
     }
-    return db_finish(&rows, err);
+    return db_finish(&rows, err) && ok;
 }
 
 static bool name_after_id(struct db *db, struct site_area *area, struct error *err)

@@ -10,14 +10,13 @@
         db_real((point)->place.longitude_deg),                                                     \
         db_real((point)->height_m ? (point)->height_m : NAN)
 
-#define AT_ITS_PLACE                                                                               \
-    "SELECT id, name FROM point WHERE latitude = ?3 AND longitude = ?4"                            \
-    " AND (?5 ISNULL OR height = ?5)"
+/* Each new point is compared with all that are at its place. */
+enum { MOST_AT_ONE_PLACE = 100 };
 
-/* Each takes all five values. */
-static const char FIND_BY_ID[] = "SELECT id, name FROM point WHERE id = ?1 AND ?5 IS ?5";
-static const char FIND_BY_PLACE[] = AT_ITS_PLACE;
-static const char FIND_BY_PLACE_AND_NAME[] = AT_ITS_PLACE " AND name = ?2";
+static const char FIND[] =
+    "SELECT id, name, TRUE FROM point WHERE id = ?1 UNION ALL"
+    " SELECT id, name, name = coalesce(?2, name) AND height IS coalesce(?5, height) FROM point"
+    " WHERE ?1 ISNULL AND latitude = ?3 AND longitude = ?4";
 static const char CHANGE[] = "UPDATE point SET (name, latitude, longitude, height)"
                              "   = (?2, ?3, ?4, iif(?6, ?5, coalesce(?5, height)))"
                              " WHERE id = ?1 AND (name, latitude, longitude, height)"
@@ -28,16 +27,20 @@ static const char ADD[] =
 /* A point that is given no name keeps the one it has. */
 static bool find_point(struct db *db, struct site_point *point, bool *is_found, struct error *err)
 {
-    const char *by_place = point->name ? FIND_BY_PLACE_AND_NAME : FIND_BY_PLACE;
-    struct db_rows rows =
-        db_query(db, point->id ? FIND_BY_ID : by_place, DB_VALUES(VALUES_OF(point)));
+    struct db_rows rows = db_query(db, FIND, DB_VALUES(VALUES_OF(point)));
+    int seen = 0;
 
-    *is_found = db_next(&rows);
+    for (*is_found = false; !*is_found && db_next(&rows); seen++) {
+        *is_found = db_integer_at(&rows, 2);
+    }
     if (*is_found) {
         point->id = db_integer_at(&rows, 0);
         point->name = point->name ? point->name : text_format("%s", db_text_at(&rows, 1));
     }
-    return db_finish(&rows, err);
+    return db_finish(&rows, err) &&
+           (*is_found || seen < MOST_AT_ONE_PLACE ||
+            SITE_FAIL(err, point->line, "more than %d points are at this one place",
+                      MOST_AT_ONE_PLACE));
 }
 
 /* Picking the id here lets a new point be named after it in the one insertion. */

@@ -5,6 +5,8 @@
 
 enum { BEAT_PERIOD_MS = 1000, ASK_AFTER_MS = 2000, STALE_MS = 5000 };
 
+static const double STOPPED_M_S = 0.5;
+
 /* ArduCopter sends none of these unasked, and forgets the asking when it reboots. */
 static const struct {
     enum mavlink_id id;
@@ -23,6 +25,7 @@ void autopilot_init(struct autopilot *autopilot, struct mavlink_wire wire,
 {
     *autopilot = (struct autopilot){ .writer.wire = wire,
                                      .state = flight_state_unknown(),
+                                     .home = GEO_NOWHERE,
                                      .parameters = parameters };
 }
 
@@ -43,6 +46,19 @@ static void watch_mode(struct autopilot *autopilot, uint32_t mode, bool is_first
         autopilot->mode_is_ours = could_be_ours;
     } else if (mode != autopilot->state.mode) {
         autopilot->mode_is_ours = was_asked;
+    }
+}
+
+/* Each arming moves it to where the aircraft stands. Item 0 of a mission reads back as it. */
+static void watch_home(struct autopilot *autopilot, const struct mavlink_message *message)
+{
+    const struct mavlink_mission_item_int *item = &message->as.mission_item_int;
+
+    if (autopilot_is_landed(autopilot)) {
+        autopilot->home = autopilot->state.place;
+    } else if (message->id == MAVLINK_MISSION_ITEM_INT && item->seq == 0 &&
+               item->mission_type == MAV_MISSION_TYPE_MISSION) {
+        autopilot->home = mavlink_to_place(item->x, item->y);
     }
 }
 
@@ -76,6 +92,7 @@ static void handle(void *context, const struct mavlink_message *message)
             (int64_t)(message->as.system_time.time_unix_usec / 1000) - autopilot->now_ms;
     }
     flight_state_update(&autopilot->state, message);
+    watch_home(autopilot, message);
     if (mavlink_mission_type(message) == MAV_MISSION_TYPE_FENCE) {
         fence_upload_hear(autopilot, message);
     } else if (mavlink_mission_type(message) == MAV_MISSION_TYPE_MISSION) {
@@ -123,6 +140,20 @@ static void ask_for_time_if_unknown(struct autopilot *autopilot)
     }
 }
 
+/* As after a restart in the air. In the middle of an upload it would be refused. */
+static void ask_for_home_if_unknown(struct autopilot *autopilot)
+{
+    const struct mavlink_mission_request request = { 0, autopilot->address.system,
+                                                     autopilot->address.component, 0 };
+
+    if (autopilot->state.armed && !geo_is_fix(autopilot->home) &&
+        autopilot->request.state != REQUEST_PENDING) {
+        mavlink_send(&autopilot->writer,
+                     &(struct mavlink_message){ MAVLINK_MISSION_REQUEST_INT,
+                                                .as.mission_request = request });
+    }
+}
+
 void autopilot_tend(struct autopilot *autopilot, int64_t now_ms)
 {
     autopilot->now_ms = now_ms;
@@ -133,6 +164,7 @@ void autopilot_tend(struct autopilot *autopilot, int64_t now_ms)
         }
         ask_for_missing_streams(autopilot);
         ask_for_time_if_unknown(autopilot);
+        ask_for_home_if_unknown(autopilot);
     }
     if (autopilot->address.system) {
         parameters_tend(&autopilot->parameters, &autopilot->writer, autopilot->address,
@@ -160,4 +192,9 @@ bool autopilot_is_ready(const struct autopilot *autopilot)
 bool autopilot_is_landed(const struct autopilot *autopilot)
 {
     return autopilot->state.landed_state == MAV_LANDED_STATE_ON_GROUND && !autopilot->state.armed;
+}
+
+bool autopilot_has_stopped(const struct autopilot *autopilot)
+{
+    return hypot(autopilot->state.north_m_s, autopilot->state.east_m_s) < STOPPED_M_S;
 }

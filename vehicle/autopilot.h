@@ -37,6 +37,7 @@ struct autopilot {
     struct mavlink_writer writer;
     struct mavlink_address address; /* system 0 until it is heard, and then nothing is sent */
     struct flight_state state;
+    struct geo_point home; /* to which it would return; NAN until that is known */
     struct autopilot_request request;
     struct fence_upload fence;
     struct parameters parameters;
@@ -69,3 +70,6 @@ bool autopilot_is_ready(const struct autopilot *autopilot);
 
 /* On the ground and disarmed. */
 bool autopilot_is_landed(const struct autopilot *autopilot);
+
+/* Over the ground; it may be climbing or descending. */
+bool autopilot_has_stopped(const struct autopilot *autopilot);

@@ -13,8 +13,6 @@ enum { HOLD_AFTER_MS = 5000, RETURN_AFTER_MS = 30000 };
 
 enum { BEGIN_LANDING_WITHIN_S = 30 };
 
-static const double STOPPED_M_S = 0.5;
-
 static void end_order(struct vehicle *vehicle, const char *reason, struct mesh_failure failure)
 {
     struct mesh_message result = { MESH_FAILURE, .failure = failure };
@@ -92,14 +90,11 @@ static void give_way_before_arming(struct vehicle *vehicle)
 /* A route round the zones is worked out from where it is, so it must have stopped. */
 static bool may_start(const struct vehicle *vehicle)
 {
-    const struct flight_state *state = &vehicle->autopilot.state;
-    const struct fence *fence = &vehicle->fence;
-
     if (vehicle->order.kind == ORDER_WAIT) {
         return true;
     }
     return fence_is_current(vehicle) &&
-           (!fence->router || hypot(state->north_m_s, state->east_m_s) < STOPPED_M_S);
+           (!vehicle->fence.hash || autopilot_has_stopped(&vehicle->autopilot));
 }
 
 static void interrupt(struct vehicle *vehicle)

@@ -4,9 +4,8 @@
 #include "core/base/memory.h"
 #include "vehicle/state.h"
 
-/* How far it may yet go, even if it brakes now. */
-static const double STOPPING_S = 2.5;
-static const double DRIFT_M = 1;
+/* The autopilot's own return grazes the edges that it is given, so it gets stricter ones. */
+enum { AUTOPILOT_MARGIN_M = 2, MOST_EASED_M = -5, WELL_CLEAR_M = 4 };
 
 /* A landing from nearer than this is straight down. */
 static const double OVER_THE_TARGET_M = 2;
@@ -22,9 +21,13 @@ static void adopt(struct vehicle *vehicle, const struct zones *zones, uint32_t h
 {
     struct fence *fence = &vehicle->fence;
     const struct flight_state *state = &vehicle->autopilot.state;
-    struct router *router = router_new(zones, cruise_height_m(vehicle));
+    struct geo_point home = vehicle->autopilot.home;
 
-    if (state->armed && isinf(router_measure(router, state->place, fence->home).length_m)) {
+    if (state->armed && !(geo_is_fix(home) && geo_is_fix(state->place))) {
+        return; /* they will come round again */
+    }
+    struct router *router = router_new(zones, cruise_height_m(vehicle));
+    if (state->armed && isinf(router_measure(router, state->place, home).length_m)) {
         log_warning("the new fence leaves no way home, and is not taken");
         router_free(router);
         return;
@@ -57,57 +60,60 @@ void fence_hear_part(struct vehicle *vehicle, const struct mesh_zones_part *part
     }
 }
 
-/* The autopilot finds no way from inside a zone, so it hears of such a one once we are out. */
-static uint32_t zones_caught_in(const struct vehicle *vehicle)
+/* From the wrong side of an edge the autopilot finds no way at all, and would hover until it fell.
+ * So a zone gives way as far as it must, and one that has caught us deep inside is left out. */
+static void add_for_autopilot(struct vehicle *vehicle, const struct zone *zone)
 {
-    const struct zones *zones = &vehicle->fence.zones;
     const struct flight_state *state = &vehicle->autopilot.state;
-    double needed_m = DRIFT_M + STOPPING_S * hypot(state->north_m_s, state->east_m_s);
-    uint32_t caught = 0;
+    struct fence *fence = &vehicle->fence;
+    struct error err;
 
-    FOR_EACH_ZONE (zone, zones) {
-        if (state->armed && zone_reaches(zone, cruise_height_m(vehicle)) &&
-            zone_room_m(zones, zone, plane_project(&zones->plane, state->place)) < needed_m) {
-            caught |= UINT32_C(1) << (zone - zones->list);
+    for (int margin_m = AUTOPILOT_MARGIN_M; margin_m >= MOST_EASED_M; margin_m--) {
+        const struct zones wider = zone_widened(&fence->zones, zone, margin_m);
+        if (!state->armed || zones_room_m(&wider, state->place, 0) >= 0.5) {
+            zones_add(&fence->sent, wider.list[0], wider.places, &err);
+            return;
         }
+        fence->is_eased = true;
     }
-    return caught;
 }
 
-static void send_to_autopilot(struct vehicle *vehicle, uint32_t left_out)
+static void send_to_autopilot(struct vehicle *vehicle)
 {
     struct fence *fence = &vehicle->fence;
-    struct fence_items items = { 0 };
 
+    fence->sent = (struct zones){ 0 };
+    fence->is_unsent = fence->is_eased = false;
     FOR_EACH_ZONE (zone, &fence->zones) {
-        if (zone_reaches(zone, cruise_height_m(vehicle)) &&
-            !(left_out >> (zone - fence->zones.list) & 1)) {
-            fence_items_add(&items, &fence->zones, zone);
+        if (zone_reaches(zone, cruise_height_m(vehicle))) {
+            add_for_autopilot(vehicle, zone);
         }
     }
-    fence_upload_begin(&vehicle->autopilot, &items);
-    fence->left_out = left_out;
-    fence->is_unsent = false;
+    fence_upload_begin(&vehicle->autopilot, &fence->sent);
 }
 
+static bool is_time_to_send(const struct vehicle *vehicle)
+{
+    const struct fence *fence = &vehicle->fence;
+    const struct flight_state *state = &vehicle->autopilot.state;
+
+    /* Ours is braking, and should not be met by a new edge before it has stopped. */
+    if (fence->is_unsent) {
+        return vehicle->control != CONTROL_OURS || autopilot_has_stopped(&vehicle->autopilot);
+    }
+    if (state->armed && zones_room_m(&fence->sent, state->place, 0) < 0) {
+        return true;
+    }
+    return fence->is_eased &&
+           zones_room_m(&fence->zones, state->place, cruise_height_m(vehicle)) > WELL_CLEAR_M;
+}
+
+/* Not under a pilot, from whom a breach would take the aircraft. */
 void fence_tend(struct vehicle *vehicle)
 {
-    struct fence *fence = &vehicle->fence;
-    const struct autopilot *autopilot = &vehicle->autopilot;
-
-    if (!autopilot_is_ready(autopilot)) {
-        return;
-    }
-    fence->home = autopilot_is_landed(autopilot) ? autopilot->state.place : fence->home;
-    /* A breach would take the aircraft from its pilot. */
-    if (vehicle->control == CONTROL_PILOT || vehicle->config.is_inspected ||
-        !(fence->is_unsent || fence->left_out)) {
-        return;
-    }
-    uint32_t left_out =
-        zones_caught_in(vehicle) & (fence->is_unsent ? UINT32_MAX : fence->left_out);
-    if (fence->is_unsent || left_out != fence->left_out) {
-        send_to_autopilot(vehicle, left_out);
+    if (autopilot_is_ready(&vehicle->autopilot) && vehicle->control != CONTROL_PILOT &&
+        !vehicle->config.is_inspected && is_time_to_send(vehicle)) {
+        send_to_autopilot(vehicle);
     }
 }
 

@@ -13,10 +13,10 @@ struct fence {
     uint32_t hash;
     struct zones zones;
     struct router *router;
-    bool is_news;          /* to the protocol that is running */
-    bool is_unsent;        /* to the autopilot */
-    uint32_t left_out;     /* of what was sent: a bit for each zone that we were caught in */
-    struct geo_point home; /* where it last stood; NAN after a restart in the air */
+    bool is_news;   /* to the protocol that is running */
+    bool is_unsent; /* to the autopilot */
+    struct zones sent;
+    bool is_eased; /* what was sent gives way to where we were */
 };
 
 /* An order's route with the turns that keep it to the zones. There is room for a take-off and a

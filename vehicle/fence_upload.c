@@ -6,9 +6,9 @@
 /* The autopilot repeats its own requests each second; starting over is for when it stops. */
 enum { REPEAT_MS = 2000 };
 
-void fence_upload_begin(struct autopilot *autopilot, const struct fence_items *items)
+void fence_upload_begin(struct autopilot *autopilot, const struct zones *zones)
 {
-    autopilot->fence = (struct fence_upload){ .is_pending = true, .items = *items };
+    autopilot->fence = (struct fence_upload){ .is_pending = true, .items = fence_items_of(zones) };
 }
 
 static void send_item(struct autopilot *autopilot, uint16_t index)

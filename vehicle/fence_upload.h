@@ -12,7 +12,7 @@ struct fence_upload {
 
 struct autopilot;
 
-void fence_upload_begin(struct autopilot *autopilot, const struct fence_items *items);
+void fence_upload_begin(struct autopilot *autopilot, const struct zones *zones);
 
 /* For autopilot.c. */
 void fence_upload_hear(struct autopilot *autopilot, const struct mavlink_message *message);

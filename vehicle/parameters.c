@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { HURRIED_PERIOD_MS = 100, WATCHING_PERIOD_MS = 1000 };
-enum { ACTION_RTL = 2, STEEPEST_CONE = 10, LEAST_SPEED_CM_S = 900 };
+enum { ACTION_LAND = 1, ACTION_RTL = 2, STEEPEST_CONE = 10, LEAST_SPEED_CM_S = 900 };
 
 /* ArduCopter counts BRAKE, in which we hover, as a pilot's mode. */
 enum { OPTION_CONTINUE_IN_AUTO = 1 << 1, OPTION_CONTINUE_IF_PILOTED = 1 << 4 };
@@ -22,7 +22,10 @@ enum parameter {
     FENCE_ENABLE,
     PLANNER_KIND,
     PLANNER_MARGIN,
-    GCS_ENABLE,
+    CRITICAL_LEVEL,
+    CRITICAL_ACTION,
+    FIRST_NOT_OF_THE_FENCE,
+    GCS_ENABLE = FIRST_NOT_OF_THE_FENCE,
     GCS_TIMEOUT,
     GCS_SYSTEM,
     FAILSAFE_OPTIONS,
@@ -47,6 +50,8 @@ static const char *const NAMES[PARAMETER_COUNT][2] = {
     [FENCE_ENABLE] = { "FENCE_ENABLE", "with a fence: enforce it" },
     [PLANNER_KIND] = { "OA_TYPE", "with a fence: return round it; reboot after a change" },
     [PLANNER_MARGIN] = { "OA_MARGIN_MAX", "with a fence: by the ways that the ground expects" },
+    [CRITICAL_LEVEL] = { "BATT_CRT_MAH", "with a fence: know when a return has come to nothing" },
+    [CRITICAL_ACTION] = { "BATT_FS_CRT_ACT", "with a fence: land then, and not fall" },
     [GCS_ENABLE] = { "FS_GCS_ENABLE", "return when this computer falls silent" },
     [GCS_TIMEOUT] = { "FS_GCS_TIMEOUT", "within 15 s" },
     [GCS_SYSTEM] = { "SYSID_MYGCS", "listen for this computer, not for a ground station" },
@@ -116,6 +121,10 @@ static float wanted_value(const struct parameters *parameters, struct mavlink_ad
         return PLANNER_DIJKSTRA;
     case PLANNER_MARGIN:
         return PLANNER_MARGIN_M;
+    case CRITICAL_LEVEL:
+        return value > 0 && value < capacity / 10 ? value : ceilf(capacity / 16);
+    case CRITICAL_ACTION:
+        return ACTION_LAND;
     case GCS_ENABLE:
         return 1;
     case GCS_TIMEOUT:
@@ -147,7 +156,7 @@ static float wanted_value(const struct parameters *parameters, struct mavlink_ad
 /* If we may, we put those of the fence right anyway, so that a first fence can come in flight. */
 static bool is_right(const struct parameters *parameters, struct mavlink_address self, size_t index)
 {
-    bool is_spared = index < GCS_ENABLE && !parameters->needs_fence &&
+    bool is_spared = index < FIRST_NOT_OF_THE_FENCE && !parameters->needs_fence &&
                      (!parameters->may_set || isnan(parameters->values[index]));
 
     return is_spared || parameters->values[index] == wanted_value(parameters, self, index);
@@ -203,12 +212,12 @@ void parameters_tend(struct parameters *parameters, struct mavlink_writer *write
 
 bool parameters_are_known(const struct parameters *parameters)
 {
-    return are_known_from(parameters, GCS_ENABLE);
+    return are_known_from(parameters, FIRST_NOT_OF_THE_FENCE);
 }
 
 bool parameters_enforce_fence(const struct parameters *parameters, struct mavlink_address self)
 {
-    for (size_t i = 0; i < GCS_ENABLE; i++) {
+    for (size_t i = 0; i < FIRST_NOT_OF_THE_FENCE; i++) {
         if (parameters->values[i] != wanted_value(parameters, self, i)) {
             return false;
         }

@@ -4,7 +4,7 @@
 
 #include "core/mavlink/frame.h"
 
-enum { PARAMETER_COUNT = 22 };
+enum { PARAMETER_COUNT = 24 };
 
 struct parameters {
     double return_height_m; /* these two are above the pad */

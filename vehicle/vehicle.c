@@ -33,7 +33,7 @@ struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
     vehicle->config = *config;
     vehicle->now_ms = vehicle->linked_ms = now_ms;
     vehicle->order.kind = ORDER_WAIT;
-    vehicle->fence.home = GEO_NOWHERE;
+
     vehicle->repertoire = (struct repertoire){ config->scripts, .sensor = config->sensor };
     mesh_join(&vehicle->node, &config->mesh, config->id, 0);
     outbox_open(&vehicle->outbox, config->store);

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "core/base/fleet_defaults.h"
-#include "core/formats/sky_record.h"
 #include "core/mavlink/frame.h"
 #include "core/mesh/node.h"
 #include "core/script/files.h"
+#include "core/site/sky_record.h"
 #include "vehicle/outbox.h"
 
 /* The strings outlive the vehicle. */

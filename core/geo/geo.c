@@ -63,6 +63,11 @@ double geo_distance_m(struct geo_point from, struct geo_point to)
     return hypot(offset.north_m, offset.east_m);
 }
 
+bool geo_is_same(struct geo_point a, struct geo_point b)
+{
+    return a.latitude_deg == b.latitude_deg && a.longitude_deg == b.longitude_deg;
+}
+
 bool geo_is_fix(struct geo_point point)
 {
     return geo_is_valid(point) && (point.latitude_deg != 0 || point.longitude_deg != 0);

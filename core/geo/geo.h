@@ -22,6 +22,7 @@ double geo_radians(double degrees);
 double geo_degrees(double radians);
 
 bool geo_is_valid(struct geo_point point);
+bool geo_is_same(struct geo_point a, struct geo_point b);
 
 /* A receiver without a fix reports 0, 0. */
 bool geo_is_fix(struct geo_point point);

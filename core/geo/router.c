@@ -5,9 +5,6 @@
 
 #include "core/base/memory.h"
 
-/* More than the margin, so that a vehicle can cut the turn. */
-static const double NODE_OFFSET_M = ZONE_MARGIN_M + 2;
-
 /* ArduCopter's return goes round a circle by this same hexagon, so it finds a way where we do. */
 enum { CIRCLE_NODES = 6 };
 
@@ -39,6 +36,7 @@ struct link {
 
 struct router {
     struct zones zones; /* those that reach its height */
+    struct margins margins;
     struct geo_offset nodes[MOST_NODES];
     size_t node_count;
     struct link links[MOST_NODES][MOST_NODES];
@@ -100,7 +98,7 @@ static void add_arc(struct router *router, struct geo_offset centre, double radi
     for (int i = 0; i < count; i++) {
         struct geo_offset node =
             plane_moved(centre, from_rad + (i + 0.5) * step_rad, radius_m / cos(step_rad / 2));
-        if (room_m(router, node) >= ZONE_MARGIN_M) {
+        if (room_m(router, node) >= router->margins.edge_m) {
             router->nodes[router->node_count++] = node;
         }
     }
@@ -108,18 +106,11 @@ static void add_arc(struct router *router, struct geo_offset centre, double radi
 
 static void add_polygon_nodes(struct router *router, const struct zone *zone)
 {
-    const struct geo_offset *corners = router->zones.corners + zone->first_corner;
-    size_t count = zone->corner_count;
-    bool is_forbidden_to_the_right = (plane_ring_area_m2(corners, count) > 0) != zone->is_fence;
-    double side = is_forbidden_to_the_right ? 1 : -1;
-
-    for (size_t i = 0; i < count; i++) {
-        double in_rad = plane_bearing_rad(corners[(i + count - 1) % count], corners[i]);
-        double out_rad = plane_bearing_rad(corners[i], corners[(i + 1) % count]);
-        double turn_rad = remainder(out_rad - in_rad, 2 * M_PI);
-        if (turn_rad * side > 0) {
-            add_arc(router, corners[i], NODE_OFFSET_M, in_rad - side * M_PI_2, turn_rad,
-                    fabs(turn_rad) > 0.6 * M_PI ? 2 : 1);
+    for (size_t i = 0; i < zone->corner_count; i++) {
+        struct zone_corner corner = zone_corner_at(&router->zones, zone, i);
+        if (corner.juts_out) {
+            add_arc(router, router->zones.corners[zone->first_corner + i], router->margins.turn_m,
+                    corner.facing_rad, corner.turn_rad, fabs(corner.turn_rad) > 0.6 * M_PI ? 2 : 1);
         }
     }
 }
@@ -129,9 +120,10 @@ static void link_neighbours(struct router *router)
     for (size_t a = 0; a < router->node_count; a++) {
         router->links[a][a] = (struct link){ 0, (uint8_t)a };
         for (size_t b = 0; b < a; b++) {
-            float length_m = is_clear(router, router->nodes[a], router->nodes[b], ZONE_MARGIN_M)
-                                 ? (float)plane_distance_m(router->nodes[a], router->nodes[b])
-                                 : INFINITY;
+            float length_m =
+                is_clear(router, router->nodes[a], router->nodes[b], router->margins.edge_m)
+                    ? (float)plane_distance_m(router->nodes[a], router->nodes[b])
+                    : INFINITY;
             router->links[a][b] = (struct link){ length_m, (uint8_t)b };
             router->links[b][a] = (struct link){ length_m, (uint8_t)a };
         }
@@ -160,6 +152,14 @@ static void link_all(struct router *router)
 
 struct router *router_new(const struct zones *zones, double height_m)
 {
+    /* A turn is further off, so that a vehicle can cut it. */
+    return router_with_margins(zones, height_m,
+                               (struct margins){ ZONE_MARGIN_M, ZONE_MARGIN_M + 2 });
+}
+
+struct router *router_with_margins(const struct zones *zones, double height_m,
+                                   struct margins margins)
+{
     struct zones reaching = *zones;
 
     reaching.count = 0;
@@ -173,12 +173,13 @@ struct router *router_new(const struct zones *zones, double height_m)
     }
     struct router *router = memory_new(1, sizeof *router);
     router->zones = reaching;
+    router->margins = margins;
     FOR_EACH_ZONE (zone, &reaching) {
         if (zone->radius_m == 0) {
             add_polygon_nodes(router, zone);
         } else if (!zone->is_fence) {
-            add_arc(router, zones->corners[zone->first_corner], zone->radius_m + NODE_OFFSET_M, 0,
-                    2 * M_PI, CIRCLE_NODES);
+            add_arc(router, zones->corners[zone->first_corner],
+                    zone->radius_m + router->margins.turn_m, 0, 2 * M_PI, CIRCLE_NODES);
         }
     }
     link_neighbours(router);
@@ -196,22 +197,17 @@ static struct geo_offset escape(const struct router *router, struct geo_offset f
 {
     double room_here_m = room_m(router, from);
 
-    for (double distance_m = ZONE_MARGIN_M + 0.5 - room_here_m; distance_m < LONGEST_ESCAPE_M;
-         distance_m += 1 + distance_m / 10) {
+    for (double distance_m = router->margins.edge_m + 0.5 - room_here_m;
+         distance_m < LONGEST_ESCAPE_M; distance_m += 1 + distance_m / 10) {
         for (int i = 0; i < ESCAPE_BEARINGS; i++) {
             struct geo_offset spot = plane_moved(from, 2 * M_PI * i / ESCAPE_BEARINGS, distance_m);
-            if (room_m(router, spot) >= ZONE_MARGIN_M + 0.5 &&
+            if (room_m(router, spot) >= router->margins.edge_m + 0.5 &&
                 (room_here_m <= 0 || is_clear(router, from, spot, room_here_m / 2))) {
                 return spot;
             }
         }
     }
     return (struct geo_offset){ NAN, NAN };
-}
-
-static bool is_same_place(struct geo_point a, struct geo_point b)
-{
-    return a.latitude_deg == b.latitude_deg && a.longitude_deg == b.longitude_deg;
 }
 
 static size_t slot_of(struct geo_point a, struct geo_point b, size_t slot_count)
@@ -233,14 +229,14 @@ static const struct view *look_from(struct router *router, struct geo_point plac
 {
     struct view *view = &router->views[slot_of(place, place, VIEW_SLOTS)];
 
-    if (view->is_known && is_same_place(view->place, place)) {
+    if (view->is_known && geo_is_same(view->place, place)) {
         return view;
     }
     *view = (struct view){ .place = place, .spot = plane_project(&router->zones.plane, place) };
-    view->is_allowed = room_m(router, view->spot) >= ZONE_MARGIN_M;
+    view->is_allowed = room_m(router, view->spot) >= router->margins.edge_m;
     view->spot = view->is_allowed ? view->spot : escape(router, view->spot);
     for (size_t node = 0; node < router->node_count && !isnan(view->spot.north_m); node++) {
-        if (is_clear(router, view->spot, router->nodes[node], ZONE_MARGIN_M)) {
+        if (is_clear(router, view->spot, router->nodes[node], router->margins.edge_m)) {
             view->nodes[view->node_count++] = (uint8_t)node;
         }
     }
@@ -290,13 +286,13 @@ static struct way find_way(struct router *router, struct geo_point from, struct 
     struct geo_offset origin = plane_project(&router->zones.plane, from);
     struct way way = { INFINITY, 0 };
 
-    if (!(room_m(router, plane_project(&router->zones.plane, to)) >= ZONE_MARGIN_M)) {
+    if (!(room_m(router, plane_project(&router->zones.plane, to)) >= router->margins.edge_m)) {
         return way;
     }
     const struct view start = *look_from(router, from); /* the next may take its slot */
     const struct view *end = look_from(router, to);
-    bool is_straight =
-        !isnan(start.spot.north_m) && is_clear(router, start.spot, end->spot, ZONE_MARGIN_M);
+    bool is_straight = !isnan(start.spot.north_m) &&
+                       is_clear(router, start.spot, end->spot, router->margins.edge_m);
     struct passage passage =
         is_straight ? (struct passage){ plane_distance_m(start.spot, end->spot), NO_NODE, NO_NODE }
                     : go_round(router, &start, end);
@@ -321,7 +317,7 @@ struct way router_measure(struct router *router, struct geo_point from, struct g
         return (struct way){ geo_distance_m(from, to), 0 };
     }
     struct answer *answer = &router->answers[slot_of(from, to, ANSWER_SLOTS)];
-    if (!is_same_place(answer->ends[0], from) || !is_same_place(answer->ends[1], to)) {
+    if (!geo_is_same(answer->ends[0], from) || !geo_is_same(answer->ends[1], to)) {
         *answer = (struct answer){ { from, to }, find_way(router, from, to, NULL) };
     }
     return answer->way;

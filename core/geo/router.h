@@ -14,8 +14,15 @@ struct way {
     size_t turn_count;
 };
 
+struct margins {
+    double edge_m;
+    double turn_m;
+};
+
 /* NULL if no zone reaches that height. The other functions take NULL, and then go straight. */
 struct router *router_new(const struct zones *zones, double height_m);
+struct router *router_with_margins(const struct zones *zones, double height_m,
+                                   struct margins margins);
 void router_free(struct router *router);
 
 /* It remembers its answers, and allocates nothing. */

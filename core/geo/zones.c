@@ -1,6 +1,13 @@
 #include "core/geo/zones.h"
 
+#include <string.h>
+
 static const double SMALLEST_M2 = 0.5;
+
+/* ArduCopter finds no way anywhere, and so hovers, if a polygon has a corner that is none, or one
+ * with no room this far off it. */
+static const double IN_LINE_M = 0.05;
+static const double PLANNERS_MARGIN_M = 5;
 
 /* Beyond this, one plane would not do. */
 static const double FARTHEST_M = 100000;
@@ -24,6 +31,43 @@ static bool check_room(const struct zones *zones, const struct zone *zone, struc
                 zone->label, zones->count + 1, corner_count, ZONES_MOST, ZONES_MOST_CORNERS);
 }
 
+static bool check_corners(const struct zones *zones, const struct zone *zone, struct error *err)
+{
+    for (size_t i = 0; i < zone->corner_count; i++) {
+        struct zone_corner corner = zone_corner_at(zones, zone, i);
+        struct geo_offset off =
+            plane_moved(zones->corners[zone->first_corner + i],
+                        corner.facing_rad + corner.turn_rad / 2, PLANNERS_MARGIN_M);
+        struct geo_point place = zones->places[zone->first_corner + i];
+        if (zone_room_m(zones, zone, off) < IN_LINE_M) {
+            return FAIL(err, ERROR_INVALID, "bad_area",
+                        "%s leaves a sliver at %.7f, %.7f that is too narrow for an autopilot; "
+                        "draw it without",
+                        zone->label, place.latitude_deg, place.longitude_deg);
+        }
+    }
+    return true;
+}
+
+static void drop_corners_in_line(struct zones *zones, struct zone *zone)
+{
+    struct geo_offset *corners = zones->corners + zone->first_corner;
+    struct geo_point *places = zones->places + zone->first_corner;
+
+    for (size_t i = 0; i < zone->corner_count && zone->corner_count > 3;) {
+        size_t count = zone->corner_count;
+        if (plane_distance_to_segment_m(corners[i], corners[(i + count - 1) % count],
+                                        corners[(i + 1) % count]) >= IN_LINE_M) {
+            i++;
+            continue;
+        }
+        memmove(corners + i, corners + i + 1, (count - i - 1) * sizeof *corners);
+        memmove(places + i, places + i + 1, (count - i - 1) * sizeof *places);
+        zone->corner_count--;
+        i = 0;
+    }
+}
+
 static bool check_shape(const struct zones *zones, const struct zone *zone, struct error *err)
 {
     const struct geo_offset *corners = zones->corners + zone->first_corner;
@@ -43,8 +87,9 @@ static bool check_shape(const struct zones *zones, const struct zone *zone, stru
                     "the edge of %s crosses or touches itself; give its corners in order",
                     zone->label);
     }
-    return fabs(plane_ring_area_m2(corners, zone->corner_count)) >= SMALLEST_M2 ||
-           FAIL(err, ERROR_INVALID, "bad_area", "%s encloses nothing", zone->label);
+    return fabs(plane_ring_area_m2(corners, zone->corner_count)) >= SMALLEST_M2
+               ? check_corners(zones, zone, err)
+               : FAIL(err, ERROR_INVALID, "bad_area", "%s encloses nothing", zone->label);
 }
 
 bool zones_add(struct zones *zones, struct zone zone, const struct geo_point *corners,
@@ -63,12 +108,50 @@ bool zones_add(struct zones *zones, struct zone zone, const struct geo_point *co
         zones->plane = at == 0 ? plane_at(zones->places[0]) : zones->plane;
         zones->corners[at] = plane_project(&zones->plane, zones->places[at]);
     }
+    drop_corners_in_line(zones, &zone);
     if (!check_shape(zones, &zone, err)) {
         return false;
     }
     zones->corner_count += zone.corner_count;
     zones->list[zones->count++] = zone;
     return true;
+}
+
+struct zone_corner zone_corner_at(const struct zones *zones, const struct zone *zone, size_t index)
+{
+    const struct geo_offset *corners = zones->corners + zone->first_corner;
+    size_t count = zone->corner_count;
+    bool is_forbidden_to_the_right = (plane_ring_area_m2(corners, count) > 0) != zone->is_fence;
+    double side = is_forbidden_to_the_right ? 1 : -1;
+    double in_rad = plane_bearing_rad(corners[(index + count - 1) % count], corners[index]);
+    double out_rad = plane_bearing_rad(corners[index], corners[(index + 1) % count]);
+    double turn_rad = remainder(out_rad - in_rad, 2 * M_PI);
+
+    return (struct zone_corner){ in_rad - side * M_PI_2, turn_rad, turn_rad * side > 0 };
+}
+
+struct zones zone_widened(const struct zones *zones, const struct zone *zone, double by_m)
+{
+    const struct geo_point *places = zones->places + zone->first_corner;
+    struct geo_point moved[ZONES_MOST_CORNERS] = { places[0] };
+    struct zone wider = *zone;
+    struct zones alone = { 0 };
+    struct error err;
+
+    if (zone->radius_m > 0) {
+        wider.radius_m = fmax(zone->radius_m + (zone->is_fence ? -by_m : by_m), 1);
+    }
+    for (size_t i = 0; zone->radius_m == 0 && i < zone->corner_count; i++) {
+        struct zone_corner corner = zone_corner_at(zones, zone, i);
+        double reach_m = by_m / fmax(cos(corner.turn_rad / 2), 1 / M_SQRT2);
+        moved[i] =
+            geo_moved(places[i], plane_moved((struct geo_offset){ 0 },
+                                             corner.facing_rad + corner.turn_rad / 2, reach_m));
+    }
+    if (!zones_add(&alone, wider, moved, &err)) {
+        zones_add(&alone, *zone, places, &err);
+    }
+    return alone;
 }
 
 bool zone_reaches(const struct zone *zone, double height_m)

@@ -36,11 +36,26 @@ struct zones {
          (each)++)
 
 /* Rounds it as the radio does, so that ground and vehicles have the very same. Fails for one too
- * many, or for a shape that has no clear inside. */
+ * many, or for a shape that has no clear inside or that an autopilot could not find its way round.
+ */
 bool zones_add(struct zones *zones, struct zone zone, const struct geo_point *corners,
                struct error *err);
 
+/* A zone alone, with its edges moved so far to the allowed side, or back for less than 0; or as it
+ * is, if that would tangle them. */
+struct zones zone_widened(const struct zones *zones, const struct zone *zone, double by_m);
+
 bool zone_reaches(const struct zone *zone, double height_m);
+
+/* A polygon's corner: the bearing in which the edge before it faces the allowed side, and by how
+ * much that changes there. */
+struct zone_corner {
+    double facing_rad;
+    double turn_rad;
+    bool juts_out;
+};
+
+struct zone_corner zone_corner_at(const struct zones *zones, const struct zone *zone, size_t index);
 
 /* The distance to its edge, which is negative on the forbidden side. */
 double zone_room_m(const struct zones *zones, const struct zone *zone, struct geo_offset spot);

@@ -12,7 +12,7 @@ static enum mav_command command_for(const struct zone *zone)
                           : MAV_CMD_NAV_FENCE_POLYGON_VERTEX_EXCLUSION;
 }
 
-void fence_items_add(struct fence_items *items, const struct zones *zones, const struct zone *zone)
+static void add_zone(struct fence_items *items, const struct zones *zones, const struct zone *zone)
 {
     for (size_t i = 0; i < zone->corner_count; i++, items->count++) {
         struct geo_point corner = zones->places[zone->first_corner + i];
@@ -27,6 +27,16 @@ void fence_items_add(struct fence_items *items, const struct zones *zones, const
     }
 }
 
+struct fence_items fence_items_of(const struct zones *zones)
+{
+    struct fence_items items = { 0 };
+
+    FOR_EACH_ZONE (zone, zones) {
+        add_zone(&items, zones, zone);
+    }
+    return items;
+}
+
 bool fence_items_to_zones(const struct fence_items *items, struct zones *zones)
 {
     struct geo_point corners[ZONES_MOST_CORNERS];
@@ -36,11 +46,11 @@ bool fence_items_to_zones(const struct fence_items *items, struct zones *zones)
     for (size_t i = 0; i < items->count; i++) {
         corners[i] = mavlink_to_place(items->list[i].x, items->list[i].y);
     }
-    while (zones->corner_count < items->count) {
-        const struct mavlink_mission_item_int *item = &items->list[zones->corner_count];
+    for (size_t first = 0; first < items->count;) {
+        const struct mavlink_mission_item_int *item = &items->list[first];
         bool is_circle = item->command >= MAV_CMD_NAV_FENCE_CIRCLE_INCLUSION;
         double corner_count = is_circle ? 1 : item->param1;
-        if (!(corner_count >= 1 && corner_count <= (double)(items->count - zones->corner_count))) {
+        if (!(corner_count >= 1 && corner_count <= (double)(items->count - first))) {
             return false;
         }
         const struct zone zone = {
@@ -50,9 +60,10 @@ bool fence_items_to_zones(const struct fence_items *items, struct zones *zones)
             .top_m = INFINITY,
             .corner_count = (size_t)corner_count,
         };
-        if (!zones_add(zones, zone, corners + zones->corner_count, &err)) {
+        if (!zones_add(zones, zone, corners + first, &err)) {
             return false;
         }
+        first += zone.corner_count;
     }
     return true;
 }

@@ -9,7 +9,7 @@ struct fence_items {
     size_t count;
 };
 
-void fence_items_add(struct fence_items *items, const struct zones *zones, const struct zone *zone);
+struct fence_items fence_items_of(const struct zones *zones);
 
 /* False unless they make whole, sound shapes. */
 bool fence_items_to_zones(const struct fence_items *items, struct zones *zones);

@@ -34,8 +34,11 @@ bool feature_parse_id(const char *text, int64_t *id)
 static bool set_metres(const struct feature *feature, const char *key, const char *value,
                        double *metres, struct error *err)
 {
-    return typed_number(value, metres) ||
-           SITE_FAIL(err, feature->line, "the %s '%.40s' is not a number of metres", key, value);
+    bool is_number = typed_number(value, metres);
+
+    *metres = is_number ? *metres * typed_scale(key) : NAN;
+    return isfinite(*metres) ||
+           SITE_FAIL(err, feature->line, "the %.40s '%.40s' is not a number of metres", key, value);
 }
 
 bool feature_set(struct feature *feature, const char *key, const char *value, struct error *err)
@@ -54,12 +57,13 @@ bool feature_set(struct feature *feature, const char *key, const char *value, st
         return true;
     case HEADING_HEIGHT:
         return set_metres(feature, key, value, &feature->height_m, err);
+        /* These two may be another program's. If they are ours, a NAN is refused with the area. */
     case HEADING_RADIUS:
-        return typed_number(value, &feature->radius_m) || feature->kind < KIND_AREA ||
-               set_metres(feature, key, value, &feature->radius_m, err);
+        set_metres(feature, key, value, &feature->radius_m, err);
+        return true;
     case HEADING_TOP:
-        return typed_number(value, &feature->top_m) || feature->kind < KIND_AREA ||
-               set_metres(feature, key, value, &feature->top_m, err);
+        set_metres(feature, key, value, &feature->top_m, err);
+        return true;
     case HEADING_KIND:
         feature->kind = site_kind_named(value);
         return feature->kind ||

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/text.h"
 #include "core/formats/csv_cells.h"
 #include "core/formats/csv_rows.h"
 #include "core/site/feature.h"
@@ -19,7 +20,7 @@ struct table {
     int columns[HEADING_OTHER];
     bool is_repeated[HEADING_OTHER];
     bool is_xy;
-    bool is_in_feet;
+    char headings[HEADING_OTHER][64]; /* as they are written */
     size_t projected_line;
 
     struct feature area; /* whose corners the last rows were */
@@ -37,6 +38,7 @@ static void forget_columns(struct table *table)
     for (enum heading heading = 0; heading < HEADING_OTHER; heading++) {
         table->columns[heading] = ABSENT;
         table->is_repeated[heading] = false;
+        *table->headings[heading] = '\0';
     }
 }
 
@@ -44,6 +46,7 @@ static void take_for(struct table *table, enum heading wanted, enum heading give
 {
     table->columns[wanted] = table->columns[given];
     table->is_repeated[wanted] = table->is_repeated[given];
+    memcpy(table->headings[wanted], table->headings[given], sizeof table->headings[0]);
     table->columns[given] = ABSENT;
 }
 
@@ -58,6 +61,7 @@ static bool look_for_header(void *context, const struct csv_row *row, struct err
         if (heading < HEADING_OTHER) {
             table->is_repeated[heading] = has(table, heading);
             table->columns[heading] = (int)i;
+            text_copy(table->headings[heading], sizeof table->headings[0], row->cells[i]);
         }
     }
     table->is_xy = !has(table, HEADING_LATITUDE) && !has(table, HEADING_LONGITUDE);
@@ -67,12 +71,10 @@ static bool look_for_header(void *context, const struct csv_row *row, struct err
     }
     if (has(table, HEADING_LITCHI) && !has(table, HEADING_HEIGHT)) {
         take_for(table, HEADING_HEIGHT, HEADING_ALTITUDE); /* which is above the take-off */
+        text_copy(table->headings[HEADING_HEIGHT], sizeof table->headings[0],
+                  strstr(table->headings[HEADING_HEIGHT], "ft") ? "height (ft)" : "height");
     }
     if (has(table, HEADING_LATITUDE) && has(table, HEADING_LONGITUDE)) {
-        const char *height =
-            has(table, HEADING_HEIGHT) ? row->cells[table->columns[HEADING_HEIGHT]] : "";
-        table->is_in_feet =
-            strcasestr(height, "ft") || strcasestr(height, "feet") || strcasestr(height, "pies");
         table->header_line = row->line;
         table->width = row->count;
     } else if (has(table, HEADING_PROJECTED)) {
@@ -165,11 +167,11 @@ static bool read_traits(const struct table *table, const struct csv_row *row,
         return SITE_FAIL(err, row->line, "a name runs over several lines; is a quote missing?");
     }
     for (const enum heading *trait = traits; *trait != HEADING_OTHER; trait++) {
-        if (!feature_set(feature, heading_name(*trait), cell_of(table, row, *trait), err)) {
+        if (!feature_set(feature, table->headings[*trait], cell_of(table, row, *trait), err)) {
             return false;
         }
     }
-    feature->height_m *= table->is_in_feet ? 0.3048 : 1;
+
     return feature_set(feature, "name", has(table, HEADING_KIND) ? csv_unguard(name) : name, err);
 }
 
@@ -240,7 +242,6 @@ static bool read_row(void *context, const struct csv_row *row, struct error *err
     struct table *table = context;
     const char *latitude = cell_of(table, row, HEADING_LATITUDE);
     const char *longitude = cell_of(table, row, HEADING_LONGITUDE);
-    bool may_be_a_heading = !strpbrk(latitude, "0123456789");
 
     if (row->line == table->header_line || !has_text_from(row, 0)) {
         return true;
@@ -251,7 +252,8 @@ static bool read_row(void *context, const struct csv_row *row, struct error *err
         return read_elevation(table, row, err);
     } else if (!*latitude && !*longitude) {
         site_skip(table->site, row->line, "it has no coordinates");
-    } else if (may_be_a_heading && typed_heading(latitude) != HEADING_OTHER) {
+    } else if (table->header_line && strcasecmp(latitude, table->headings[HEADING_LATITUDE]) == 0 &&
+               strcasecmp(longitude, table->headings[HEADING_LONGITUDE]) == 0) {
         site_skip(table->site, row->line, "it repeats the header");
     } else {
         return read_part(table, row, err);
@@ -269,6 +271,14 @@ static bool read_table(struct table *table, const char *text, size_t length, cha
         if (table->is_repeated[*heading]) {
             return SITE_FAIL(err, table->header_line, "two columns give the %s",
                              heading_name(*heading));
+        }
+    }
+    for (enum heading heading = HEADING_LATITUDE; heading <= HEADING_LONGITUDE; heading++) {
+        if (isnan(typed_scale(table->headings[heading]))) {
+            return SITE_FAIL(
+                err, table->header_line,
+                "'%s' is not plain degrees; give those, with west and south negative, under '%s'",
+                table->headings[heading], heading_name(heading));
         }
     }
     if (has(table, HEADING_ALTITUDE) && !has(table, HEADING_HEIGHT)) {

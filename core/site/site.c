@@ -108,6 +108,9 @@ static bool settle_metres(double *metres, const char *name, int least, int most,
                           struct error *err)
 {
     *metres = round(*metres * 1000) / 1000;
+    if (isnan(*metres)) {
+        return SITE_FAIL(err, line, "the %s is not a number of metres", name);
+    }
     return (*metres >= least && *metres <= most) ||
            SITE_FAIL(err, line, "the %s %.10g is not from %d to %d metres", name, *metres, least,
                      most);
@@ -181,11 +184,6 @@ bool site_set_elevation(struct site *site, double elevation_m, size_t line, stru
                          SITE_MAX_HEIGHT_M, line, err);
 }
 
-static bool is_same_place(struct geo_point a, struct geo_point b)
-{
-    return a.latitude_deg == b.latitude_deg && a.longitude_deg == b.longitude_deg;
-}
-
 static void append_corner(struct shape *shape, struct geo_point corner)
 {
     shape->corners = memory_grow(shape->corners, &shape->capacity, shape->count + 1, sizeof corner);
@@ -203,7 +201,7 @@ bool shape_add_corner(struct shape *shape, struct geo_point corner, size_t line,
     if (!settle_place(&corner, line, err)) {
         return false;
     }
-    if (shape->count == 0 || !is_same_place(corner, shape->corners[shape->count - 1])) {
+    if (shape->count == 0 || !geo_is_same(corner, shape->corners[shape->count - 1])) {
         append_corner(shape, corner);
     }
     return shape->count <= 2 * (size_t)SITE_MAX_CORNERS || refuse_as_too_detailed(err);
@@ -217,7 +215,7 @@ void shape_end_ring(struct shape *shape)
         first--;
     }
     if (shape->count > first + 1 &&
-        is_same_place(shape->corners[first], shape->corners[shape->count - 1])) {
+        geo_is_same(shape->corners[first], shape->corners[shape->count - 1])) {
         shape->count--;
     }
     if (shape->count > first) {

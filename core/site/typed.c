@@ -57,6 +57,30 @@ enum heading typed_heading(const char *text)
     return HEADING_OTHER;
 }
 
+double typed_scale(const char *heading)
+{
+    enum heading kind = typed_heading(heading);
+    char unit[LONGEST];
+    size_t length = 0;
+
+    for (heading += strcspn(heading, "(["); *heading && length + 1 < sizeof unit; heading++) {
+        if (isalpha((unsigned char)*heading)) {
+            unit[length++] = (char)tolower((unsigned char)*heading);
+        }
+    }
+    unit[length] = '\0';
+    if (length == 0) {
+        return 1;
+    }
+    if (kind >= HEADING_LATITUDE && kind <= HEADING_Y) {
+        return text_is_listed(unit, "w o s west oeste south sur degw degs rad m km ft") ? NAN : 1;
+    }
+    if (text_is_listed(unit, "ft feet pies ftagl")) {
+        return 0.3048;
+    }
+    return text_is_listed(unit, "m metres meters metros agl magl") ? 1 : NAN;
+}
+
 const char *heading_name(enum heading heading)
 {
     return HEADINGS[heading][0];

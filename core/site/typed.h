@@ -26,6 +26,10 @@ enum heading {
 enum heading typed_heading(const char *text);
 const char *heading_name(enum heading heading);
 
+/* What the values under a heading must be multiplied by, for the unit in its brackets; NAN if that
+ * is one that we do not know, or a hemisphere. */
+double typed_scale(const char *heading);
+
 /* With a decimal point or comma, and no separator of thousands. */
 bool typed_number(const char *text, double *value);
 

@@ -85,7 +85,7 @@ CREATE TABLE point (
     height    REAL
 ) STRICT;
 
-CREATE INDEX point_by_place ON point (latitude, longitude, name);
+CREATE INDEX point_by_place ON point (latitude, longitude);
 
 CREATE TABLE pad (
     id        INTEGER PRIMARY KEY, -- its vehicle's

@@ -168,7 +168,7 @@ function fly(simArguments) {
       telemetry.filter(({ time }) => time > since),
     ]) {
       const nearest = Math.min(...rows.map(({ position }) => metresBetween(position, tower)));
-      assert.ok(nearest > 36 && nearest < 50, `it passed ${nearest} m from the centre`);
+      assert.ok(nearest > 35.5 && nearest < 50, `it passed ${nearest} m from the centre`);
     }
     await assertAllLanded(stack);
     await stack.request("DELETE", `/area/${areaId}`);

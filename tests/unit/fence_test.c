@@ -3,6 +3,7 @@
 
 #include "sql/site.h"
 #include "tests/unit/flights.h"
+#include "vehicle/sim/copter_state.h"
 
 /* Pads are at 0, 0 and eastwards; point 16 is 240 m north of the first. */
 #define WALL_AT(north_m)                                                                           \
@@ -158,6 +159,66 @@ TEST(a_wall_that_is_drawn_across_a_flight_is_gone_round_outwards_and_homewards)
     fleet_free(fleet);
 }
 
+TEST(a_change_elsewhere_leaves_a_return_on_its_way_round)
+{
+    for (int changed_at_m = 200; changed_at_m > 140; changed_at_m -= 12) {
+        struct fleet *fleet = fleet_within(1, (struct fleet_area)WALL_AT(145));
+
+        fleet_request(fleet, "[16]");
+        fleet_run_until_mode(fleet, 1, "MEASURING");
+        craft_kill(&fleet->crafts[0]);
+        fleet_run_for(fleet, 11);
+        craft_boot(&fleet->crafts[0]);
+        while (north_m(fleet, 1) > changed_at_m) {
+            fleet_run_until(fleet, fleet->now_ms + 100);
+        }
+        draw(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 900, 900 }), 25, 0 });
+        fleet->crafts[0].may_be_caught = false;
+        while (fleet_truth(fleet, 1).armed) {
+            fleet_run_for(fleet, 1);
+        }
+        rules_check_all_on_their_pads(fleet);
+        fleet_free(fleet);
+    }
+}
+
+TEST(after_a_breach_it_comes_home_or_with_its_computer_dead_lands_before_it_falls)
+{
+    for (int is_dead = 0; is_dead < 2; is_dead++) {
+        struct fleet *fleet =
+            fleet_within(1, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 210, 0 }), 20, 0 });
+        struct craft *craft = &fleet->crafts[0];
+
+        fleet_request(fleet, "[16]");
+        fleet_run_until_mode(fleet, 1, "MEASURING");
+        if (is_dead) {
+            craft_kill(craft);
+            craft->is_piloted = craft->was_unattended = true; /* exempt: it must use its reserve */
+        }
+        craft->copter->airframe.position_m.north -= 9; /* a gust */
+        fleet->zones_changed_ms = fleet->now_ms;
+        craft->may_be_caught = true;
+        while (craft->truth.armed) {
+            fleet_run_for(fleet, 1);
+        }
+        assert_true(craft->lowest_battery_pct > 1);
+        assert_near(north_m(fleet, 1), is_dead ? 231 : 0, 2);
+        fleet_free(fleet);
+    }
+}
+
+TEST(one_that_stands_out_of_bounds_does_not_vouch_for_a_point)
+{
+    struct fleet *fleet = fleet_of(2);
+
+    draw(fleet, (struct fleet_area){ KIND_FENCE,
+                                     CORNERS({ -40, 10 }, { 300, 10 }, { 300, 150 }, { -40, 150 }),
+                                     .top_m = 0 });
+    draw(fleet, (struct fleet_area)WALL_AT(145));
+    assert_refused(fleet, "[17]", "cut off from the pads");
+    fleet_free(fleet);
+}
+
 TEST(one_that_is_caught_leaves_and_its_point_is_given_up)
 {
     struct fleet *fleet = fleet_of(1);
@@ -272,6 +333,10 @@ int main(void)
             every_policy_leaves_a_point_over_a_tower_or_high_up_to_a_vehicle_that_may_go_there),
         cmocka_unit_test(a_policys_flight_times_count_the_detour),
         cmocka_unit_test(a_wall_that_is_drawn_across_a_flight_is_gone_round_outwards_and_homewards),
+        cmocka_unit_test(a_change_elsewhere_leaves_a_return_on_its_way_round),
+        cmocka_unit_test(
+            after_a_breach_it_comes_home_or_with_its_computer_dead_lands_before_it_falls),
+        cmocka_unit_test(one_that_stands_out_of_bounds_does_not_vouch_for_a_point),
         cmocka_unit_test(one_that_is_caught_leaves_and_its_point_is_given_up),
         cmocka_unit_test(one_that_has_not_acknowledged_a_change_is_reported_and_gets_no_work),
         cmocka_unit_test(one_that_a_change_cuts_off_returns_under_the_old_zones),

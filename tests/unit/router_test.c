@@ -27,14 +27,14 @@ static void add_star(struct zones *zones, struct random *random, bool is_fence, 
     struct geo_point corners[ZONES_MOST_CORNERS];
     struct error err;
 
-    for (size_t i = 0; i < count; i++) {
-        double reach_m = (is_fence ? 500 : 120) * (0.2 + random_fraction(random));
-        corners[i] =
-            geo_moved(middle, plane_moved((struct geo_offset){ 0 }, turn_rad * (double)i, reach_m));
-    }
-    assert_succeeds(zones_add(zones, (struct zone){ is_fence, 0, INFINITY, .corner_count = count },
-                              corners, &err),
-                    err);
+    do {
+        for (size_t i = 0; i < count; i++) {
+            double reach_m = (is_fence ? 500 : 120) * (0.2 + random_fraction(random));
+            corners[i] = geo_moved(
+                middle, plane_moved((struct geo_offset){ 0 }, turn_rad * (double)i, reach_m));
+        }
+    } while (!zones_add(zones, (struct zone){ is_fence, 0, INFINITY, .corner_count = count },
+                        corners, &err));
 }
 
 static struct zones seeded_zones(struct random *random)
@@ -129,6 +129,20 @@ TEST(a_shape_with_no_clear_inside_is_refused)
     assert_contains(err.message, "encloses nothing");
 }
 
+TEST(what_would_stop_an_autopilots_planner_is_dropped_or_refused)
+{
+    const struct geo_point in_line[] = { at(0, 0), at(99, 0), at(99, 50), at(99, 99), at(0, 99) };
+    const struct geo_point spur[] = { at(0, 0),    at(99, 0),  at(99, 40), at(150, 40),
+                                      at(150, 43), at(99, 43), at(99, 99), at(0, 99) };
+    struct zones zones = { 0 };
+    struct error err;
+
+    assert_true(zones_add(&zones, (struct zone){ true, .corner_count = 5 }, in_line, &err));
+    assert_int_equal(zones.corner_count, 4);
+    assert_false(zones_add(&zones, (struct zone){ true, .corner_count = 8 }, spur, &err));
+    assert_contains(err.message, "sliver");
+}
+
 TEST(the_largest_zones_cross_the_radio_whole_in_any_order)
 {
     struct random random = random_seeded(7);
@@ -161,6 +175,7 @@ int main(void)
         cmocka_unit_test(a_way_keeps_its_margin_and_stays_within_the_outline),
         cmocka_unit_test(a_way_is_the_shortest_and_leaves_a_zone_by_its_nearest_edge),
         cmocka_unit_test(a_shape_with_no_clear_inside_is_refused),
+        cmocka_unit_test(what_would_stop_an_autopilots_planner_is_dropped_or_refused),
         cmocka_unit_test(the_largest_zones_cross_the_radio_whole_in_any_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

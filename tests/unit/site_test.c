@@ -165,6 +165,9 @@ TEST(what_is_wrong_or_ambiguous_is_refused_with_its_line)
     assert_refused("lat,lon\n4105000,557000\n", "not metres");
     assert_refused("x,y\n10,20\n40,20\n", "line 3: x and y look like metres");
     assert_refused("Este;Norte\n557000;4105000\n", "line 1: eastings and northings are metres");
+    assert_refused("Latitud;Longitud (O)\n37;2,3\n", "line 1: 'Longitud (O)' is not plain degrees");
+    assert_refused("lat,lon,height (km)\n1,2,3\n", "line 2: the height (km) '3'");
+    assert_refused("lat,lon\n1,2\nlon,lat\n2,1\n", "line 3: the latitude 'lon'");
     assert_refused("lat,lon\n1,\n", "line 2: the longitude ''");
     assert_refused("lat,lon\n2°W,37°N\n", "line 2: the latitude '2°W'");
     assert_refused("lat,lon,height\n1,2,high\n", "line 2: the height 'high'");

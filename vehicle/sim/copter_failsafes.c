@@ -4,7 +4,12 @@
 #include "core/base/memory.h"
 #include "vehicle/sim/copter_state.h"
 
-enum { ACTION_RTL = 2, OPTION_CONTINUE_IN_AUTO = 1 << 1, OPTION_CONTINUE_IF_PILOTED = 1 << 4 };
+enum {
+    ACTION_LAND = 1,
+    ACTION_RTL = 2,
+    OPTION_CONTINUE_IN_AUTO = 1 << 1,
+    OPTION_CONTINUE_IF_PILOTED = 1 << 4
+};
 
 /* As a new one has them: with both failsafes off. */
 static const struct {
@@ -33,6 +38,8 @@ static const struct {
     [FENCE_ALT_MAX] = { "FENCE_ALT_MAX", 100 },
     [OA_TYPE] = { "OA_TYPE", 0 },
     [OA_MARGIN_MAX] = { "OA_MARGIN_MAX", 5 },
+    [BATT_CRT_MAH] = { "BATT_CRT_MAH", 0 },
+    [BATT_FS_CRT_ACT] = { "BATT_FS_CRT_ACT", 0 },
 };
 
 void copter_reset_parameters(struct copter *copter)
@@ -106,4 +113,8 @@ void copter_check_failsafes(struct copter *copter)
     fire_once(copter, &copter->fence_failsafe,
               copter->armed && parameters[FENCE_ACTION] == 1 && copter_fence_is_breached(copter),
               "Polygon fence breached");
+    if (copter->armed && parameters[BATT_FS_CRT_ACT] == ACTION_LAND &&
+        left_mah < parameters[BATT_CRT_MAH]) {
+        copter_enter_mode(copter, COPTER_LAND);
+    }
 }

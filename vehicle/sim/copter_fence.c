@@ -24,7 +24,9 @@ static enum mav_mission_result store(struct copter *copter)
     }
     router_free(fence->router);
     fence->zones = zones;
-    fence->router = router_new(&zones, 0);
+    /* ArduCopter turns well off a corner, but takes any line that does not touch an edge. */
+    fence->router =
+        router_with_margins(&zones, 0, (struct margins){ 0.1, copter->parameters[OA_MARGIN_MAX] });
     if (copter->mode == COPTER_RTL && copter->leg.command != MAV_CMD_NAV_TAKEOFF &&
         !copter->leg.descending) {
         copter_head_home(copter);
@@ -87,5 +89,5 @@ bool copter_plan_return(struct copter *copter)
     copter->turns_flown = 0;
     copter->turn_count = way.turn_count;
     router_list_turns(router, here, home, copter->turns);
-    return !isinf(way.length_m);
+    return !isinf(way.length_m) && !(avoids && copter_fence_is_breached(copter));
 }

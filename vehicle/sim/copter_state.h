@@ -31,6 +31,8 @@ enum copter_parameter {
     FENCE_ALT_MAX,
     OA_TYPE,
     OA_MARGIN_MAX,
+    BATT_CRT_MAH,
+    BATT_FS_CRT_ACT,
     COPTER_PARAMETER_COUNT
 };
 

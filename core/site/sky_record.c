@@ -1,4 +1,4 @@
-#include "core/formats/sky_record.h"
+#include "core/site/sky_record.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -23,7 +23,11 @@ static bool allows_member(struct ground *ground, const struct member *member,
     const struct zones *zones = &ground->fences.chart.zones;
     const struct flight_model model = battery_flight_model(ground, member);
 
-    return zones_allow(zones, point->place, fmin(point->height_m, model.cruise_height_m), why) &&
+    return zones_allow(zones, point->place,
+                       isnan(point->height_m) ? model.cruise_height_m : point->height_m, why) &&
+           (zones_room_m(zones, point->place, model.cruise_height_m) >= ZONE_MARGIN_M ||
+            FAIL(why, ERROR_INVALID, "unreachable_point",
+                 "is above a keep-out area that no vehicle cruises high enough to clear")) &&
            (!model.router ||
             !isinf(flight_way_s(&model, router_measure(model.router, model.pad, point->place))) ||
             member_has_pad_out_of_bounds(ground, member) ||

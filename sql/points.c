@@ -69,11 +69,30 @@ static bool store_point(struct db *db, struct site_point *point, int64_t *last_i
            db_execute(db, ADD, DB_VALUES(VALUES_OF(point)), err);
 }
 
+static bool note_if_elsewhere(struct db *db, struct site *site, struct error *err)
+{
+    struct db_rows rows = db_query(db, "SELECT latitude, longitude FROM point LIMIT 1", NULL);
+
+    if (site->point_count > 0 && db_next(&rows)) {
+        const struct geo_point stored = { db_real_at(&rows, 0), db_real_at(&rows, 1) };
+        double apart_m = geo_distance_m(stored, site->points->place);
+        if (apart_m > SITE_WIDEST_M) {
+            site_note(site,
+                      "this is %.0f km from the stored points: is it another site, or are latitude "
+                      "and longitude swapped?",
+                      apart_m / 1000);
+        }
+    }
+    return db_finish(&rows, err);
+}
+
 bool points_store(struct db *db, struct site *site, struct site_changes *changes, struct error *err)
 {
+    int64_t changed_before = changes->changed;
     int64_t last_id;
     int64_t count;
-    bool ok = db_select_integer(db, "SELECT seq FROM sqlite_sequence WHERE name = 'point'", NULL,
+    bool ok = note_if_elsewhere(db, site, err) &&
+              db_select_integer(db, "SELECT seq FROM sqlite_sequence WHERE name = 'point'", NULL,
                                 &last_id, err);
 
     /* Those with ids go first, so that none of theirs is picked for another. */
@@ -82,6 +101,10 @@ bool points_store(struct db *db, struct site *site, struct site_changes *changes
     }
     for (size_t i = 0; ok && i < site->point_count; i++) {
         ok = site->points[i].id || store_point(db, &site->points[i], &last_id, changes, err);
+    }
+    if (changes->changed > changed_before && !changes->is_exact) {
+        site_note(site, "%" PRId64 " points take the place of stored ones with the same ids",
+                  changes->changed - changed_before);
     }
     return ok && db_select_integer(db, "SELECT count(*) FROM point", NULL, &count, err) &&
            (count <= SITE_MAX_POINTS ||

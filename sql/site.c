@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/base/fields.h"
+#include "core/base/fleet_defaults.h"
 #include "core/base/memory.h"
 #include "core/site/grid.h"
 #include "core/site/parts.h"
@@ -49,18 +50,37 @@ static bool check_flying_vehicles(struct db *db, const struct zones *zones, stru
     return db_finish(&rows, err) && ok;
 }
 
-static void note_forbidden_points(struct site *site, const struct zones *zones)
+static void note_unreachable(struct site *noted, const struct site *site, const struct zones *zones)
 {
-    size_t count = 0;
+    size_t forbidden = 0;
+    size_t of_odd_height = 0;
 
     for (size_t i = 0; i < site->point_count; i++) {
-        const struct site_point *point = &site->points[i];
-        double height_m = point->height_m ? point->height_m : SITE_MAX_HEIGHT_M;
-        count += zones_room_m(zones, point->place, height_m) < ZONE_MARGIN_M;
+        double height_m = site->points[i].height_m;
+        forbidden += zones_room_m(zones, site->points[i].place,
+                                  height_m ? height_m : FLEET_CEILING_M) < ZONE_MARGIN_M;
+        of_odd_height +=
+            height_m && (height_m < FLEET_LOWEST_MEASURING_M || height_m > FLEET_CEILING_M);
     }
-    if (count > 0) {
-        site_note(site, "the fence and keep-out areas forbid %zu of these points", count);
+    if (forbidden > 0) {
+        site_note(noted, "the fence and keep-out areas forbid %zu of the points", forbidden);
     }
+    if (of_odd_height > 0) {
+        site_note(noted,
+                  "%zu of the points have heights below %d m, or above the usual ceiling of %d",
+                  of_odd_height, FLEET_LOWEST_MEASURING_M, FLEET_CEILING_M);
+    }
+}
+
+static bool note_for_all_points(struct db *db, struct site *noted, const struct zones *zones,
+                                struct error *err)
+{
+    struct site stored = { 0 };
+    bool ok = points_load(db, 0, &stored, err);
+
+    note_unreachable(noted, &stored, zones);
+    site_free(&stored);
+    return ok;
 }
 
 static bool store_parts(struct db *db, struct site *site, struct site_changes *changes,
@@ -78,10 +98,10 @@ static bool store_parts(struct db *db, struct site *site, struct site_changes *c
     for (size_t i = 0; ok && i < site->pad_count; i++) {
         ok = store_pad(db, &site->pads[i], changes, err);
     }
-    if (ok) {
-        note_forbidden_points(site, &zones);
+    if (ok && before == after) {
+        note_unreachable(site, site, &zones);
     }
-    return ok;
+    return ok && (before == after || note_for_all_points(db, site, &zones, err));
 }
 
 bool site_store(struct db *db, struct site *site, bool is_dry_run, struct site_changes *changes,

@@ -170,7 +170,7 @@ static bool is_in_the_way(const struct zones *zones, const struct zone *zone,
             }
         }
     }
-    return !zone->is_fence && plane_ring_contains(triangle, 3, corner_of(zones, zone, 0));
+    return !zone->is_fence && plane_ring_contains(triangle, 3, zones->corners[zone->first_corner]);
 }
 
 bool outline_is_needless(const struct zones *zones, double height_m,

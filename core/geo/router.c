@@ -196,9 +196,9 @@ void router_free(struct router *router)
 static struct geo_offset escape(const struct router *router, struct geo_offset from)
 {
     double room_here_m = room_m(router, from);
+    double distance_m = router->margins.edge_m + 0.5 - room_here_m;
 
-    for (double distance_m = router->margins.edge_m + 0.5 - room_here_m;
-         distance_m < LONGEST_ESCAPE_M; distance_m += 1 + distance_m / 10) {
+    while (distance_m < LONGEST_ESCAPE_M) {
         for (int i = 0; i < ESCAPE_BEARINGS; i++) {
             struct geo_offset spot = plane_moved(from, 2 * M_PI * i / ESCAPE_BEARINGS, distance_m);
             if (room_m(router, spot) >= router->margins.edge_m + 0.5 &&
@@ -206,6 +206,7 @@ static struct geo_offset escape(const struct router *router, struct geo_offset f
                 return spot;
             }
         }
+        distance_m += 1 + distance_m / 10;
     }
     return (struct geo_offset){ NAN, NAN };
 }

@@ -26,9 +26,9 @@ static bool check_room(const struct zones *zones, const struct zone *zone, struc
     }
     return (zones->count < ZONES_MOST && corner_count <= ZONES_MOST_CORNERS) ||
            FAIL(err, ERROR_TOO_LARGE, "too_many_corners",
-                "with %s, the fence and keep-out areas are %zu shapes of %zu corners; an autopilot "
-                "holds %d of %d, so draw them more simply",
-                zone->label, zones->count + 1, corner_count, ZONES_MOST, ZONES_MOST_CORNERS);
+                "with %s, the fence and keep-out areas have %zu corners; an autopilot holds %d, in "
+                "up to %d shapes, so draw them more simply",
+                zone->label, corner_count, ZONES_MOST_CORNERS, ZONES_MOST);
 }
 
 static bool check_corners(const struct zones *zones, const struct zone *zone, struct error *err)

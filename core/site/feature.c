@@ -34,7 +34,7 @@ bool feature_parse_id(const char *text, int64_t *id)
 static bool set_metres(const struct feature *feature, const char *key, const char *value,
                        double *metres, struct error *err)
 {
-    bool is_number = typed_number(value, metres);
+    bool is_number = (typed_scale(key) == 1 ? typed_metres : typed_number)(value, metres);
 
     *metres = is_number ? *metres * typed_scale(key) : NAN;
     return isfinite(*metres) ||
@@ -63,6 +63,9 @@ bool feature_set(struct feature *feature, const char *key, const char *value, st
         return true;
     case HEADING_TOP:
         set_metres(feature, key, value, &feature->top_m, err);
+        return true;
+    case HEADING_ALTITUDE:
+        feature->has_altitude = true;
         return true;
     case HEADING_KIND:
         feature->kind = site_kind_named(value);
@@ -118,6 +121,10 @@ static bool finish_spot(const struct feature *feature, struct site_point spot, s
     if (!geo_is_fix(spot.place)) {
         site_skip(site, spot.line, "0, 0 is what a receiver says without a fix");
         return true;
+    }
+    if (feature->has_altitude && !feature->height_m) {
+        site_note(site,
+                  "altitudes are not used; the height at which to measure is called 'height'");
     }
     spot.name = feature->name;
     spot.height_m = feature->height_m ? feature->height_m : spot.height_m;

@@ -11,6 +11,7 @@ struct feature {
     int64_t id;
     enum site_kind kind;
     double height_m;
+    bool has_altitude;
     double radius_m;
     double top_m;
     struct site parts; /* its points and polygons */

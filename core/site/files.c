@@ -7,8 +7,6 @@
 #include "core/base/text.h"
 #include "core/site/formats.h"
 
-static const double WIDEST_SITE_M = 200000;
-
 struct numbered {
     int64_t id;
     size_t line;
@@ -52,7 +50,7 @@ static void note_far_point(struct site *site)
 {
     for (size_t i = 1; i < site->point_count; i++) {
         double apart_m = geo_distance_m(site->points[0].place, site->points[i].place);
-        if (apart_m > WIDEST_SITE_M) {
+        if (apart_m > SITE_WIDEST_M) {
             site_note(
                 site,
                 "the points of lines %zu and %zu are %.0f km apart: is a sign missing, or are "
@@ -75,6 +73,11 @@ static bool read_by_content(const char *bytes, size_t length, struct site *site,
 
     while (first < length && bytes[first] && strchr(" \t\r\n", bytes[first])) {
         first++;
+    }
+    if (begins_with(bytes, length, "--") &&
+        memmem(bytes, length, "form-data", strlen("form-data"))) {
+        return SITE_FAIL(err, 0,
+                         "this is a form; send the file alone, as curl --data-binary @FILE does");
     }
     if (begins_with(bytes, length, "PK\3\4")) {
         return site_read_kmz(bytes, length, site, err);
@@ -102,9 +105,31 @@ static bool check_has_something(const struct site *site, struct error *err)
                : SITE_FAIL(err, 0, "the file has no points or areas");
 }
 
+/* A boundary often comes as a list of its corners. */
+static bool join_points(struct site *site, struct error *err)
+{
+    struct site_area area = { .line = site->points->line };
+    bool ok = true;
+
+    site_note(site, "its %zu points are taken for the corners of one polygon, in order",
+              site->point_count);
+    for (size_t i = 0; i < site->point_count; i++) {
+        ok = ok && shape_add_corner(&area.shape, site->points[i].place, area.line, err);
+        free(site->points[i].name);
+    }
+    site->point_count = 0;
+    ok = ok && site_add_area(site, &area, err);
+    free(area.shape.corners);
+    return ok;
+}
+
 static bool settle_kinds(struct site *site, enum site_kind areas_as, struct error *err)
 {
     size_t unsaid_count = 0;
+
+    if (areas_as && site->area_count == 0 && site->point_count >= 3 && !join_points(site, err)) {
+        return false;
+    }
 
     for (struct site_area *area = site->areas; area < site->areas + site->area_count; area++) {
         if (area->kind == KIND_UNSAID) {

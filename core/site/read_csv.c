@@ -22,6 +22,7 @@ struct table {
     bool is_xy;
     char headings[HEADING_OTHER][64]; /* as they are written */
     size_t projected_line;
+    char separator;
 
     struct feature area; /* whose corners the last rows were */
     struct shape shape;
@@ -83,6 +84,16 @@ static bool look_for_header(void *context, const struct csv_row *row, struct err
     return !table->width && row->line < MAX_TITLE_LINES;
 }
 
+static bool has_text_from(const struct csv_row *row, size_t first)
+{
+    for (size_t i = first; i < row->count; i++) {
+        if (*row->cells[i]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Only a name, a latitude and a longitude can do without one: numbers alone could be anything. */
 static bool look_for_bare_row(void *context, const struct csv_row *row, struct error *err)
 {
@@ -90,7 +101,8 @@ static bool look_for_bare_row(void *context, const struct csv_row *row, struct e
     double number;
 
     (void)err;
-    if (row->count == 3 && *row->cells[0] && !typed_degrees(row->cells[0], true, &number) &&
+    if (row->count >= 3 && !has_text_from(row, 3) && *row->cells[0] &&
+        !typed_degrees(row->cells[0], true, &number) &&
         typed_degrees(row->cells[1], true, &number) &&
         typed_degrees(row->cells[2], false, &number)) {
         forget_columns(table);
@@ -98,7 +110,7 @@ static bool look_for_bare_row(void *context, const struct csv_row *row, struct e
         table->columns[HEADING_LATITUDE] = 1;
         table->columns[HEADING_LONGITUDE] = 2;
         table->is_xy = false;
-        table->width = row->count;
+        table->width = 3;
         site_note(table->site, "there is no header, so the columns are taken to be name, latitude "
                                "and longitude, in that order");
     }
@@ -113,16 +125,6 @@ static const char *cell_of(const struct table *table, const struct csv_row *row,
     return index != ABSENT && (size_t)index < row->count ? row->cells[index] : "";
 }
 
-static bool has_text_from(const struct csv_row *row, size_t first)
-{
-    for (size_t i = first; i < row->count; i++) {
-        if (*row->cells[i]) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool read_degrees(const struct table *table, const struct csv_row *row, enum heading heading,
                          double *degrees, struct error *err)
 {
@@ -135,11 +137,32 @@ static bool read_degrees(const struct table *table, const struct csv_row *row, e
                      is_latitude ? "37.0947 or 37\u00b005'41\"N" : "-2.3584 or 2\u00b021'30\"W");
 }
 
+/* As in 37,095,-2,36 under a header with columns to spare. */
+static bool has_split_decimals(const struct table *table, const struct csv_row *row)
+{
+    int latitude = table->columns[HEADING_LATITUDE];
+    int longitude = table->columns[HEADING_LONGITUDE];
+    size_t first = (size_t)(latitude < longitude ? latitude : longitude);
+    int64_t whole;
+
+    for (size_t i = first; i < first + 4; i++) {
+        if (i >= row->count || !text_to_integer(row->cells[i], &whole)) {
+            return false;
+        }
+    }
+    return table->separator == ',' && !has(table, HEADING_LITCHI);
+}
+
 static bool read_place(const struct table *table, const struct csv_row *row,
                        struct geo_point *place, struct error *err)
 {
     const struct site *site = table->site;
 
+    if (has_split_decimals(table, row)) {
+        return SITE_FAIL(err, row->line,
+                         "commas part both cells and decimals; quote the numbers, or part the "
+                         "cells with semicolons");
+    }
     return read_degrees(table, row, HEADING_LATITUDE, &place->latitude_deg, err) &&
            read_degrees(table, row, HEADING_LONGITUDE, &place->longitude_deg, err) &&
            (!table->is_xy || site->point_count == 0 || !geo_is_fix(*place) ||
@@ -157,7 +180,10 @@ static bool read_traits(const struct table *table, const struct csv_row *row,
     const char *id = cell_of(table, row, HEADING_ID);
     const char *name = cell_of(table, row, HEADING_NAME);
 
-    if (*id && !feature_parse_id(id, &feature->id)) {
+    if (*id && !feature_parse_id(id, &feature->id) && !has(table, HEADING_NAME)) {
+        site_note(table->site, "ids that are not whole numbers from 1 are taken as names");
+        name = id;
+    } else if (*id && !feature->id) {
         return SITE_FAIL(err, row->line,
                          "the id '%.40s' is not a whole number from 1; for other labels, head the "
                          "column 'name'",
@@ -237,12 +263,42 @@ static bool read_elevation(const struct table *table, const struct csv_row *row,
     return site_set_elevation(table->site, elevation_m, row->line, err);
 }
 
+/* One of them may be what the user takes for a height, or for a keep-out area's radius. */
+static void note_unused_columns(const struct table *table, const struct csv_row *header)
+{
+    enum { MOST_NAMED = 8 };
+    struct buffer names = { 0 };
+    size_t count = 0;
+
+    for (size_t i = 0; i < header->count; i++) {
+        bool is_used = !*header->cells[i];
+        for (enum heading heading = 0; heading <= HEADING_RING; heading++) {
+            bool is_read = heading <= HEADING_LONGITUDE || heading == HEADING_HEIGHT ||
+                           (heading >= HEADING_KIND && has(table, HEADING_KIND));
+            is_used = is_used || (is_read && table->columns[heading] == (int)i);
+        }
+        if (!is_used && count++ < MOST_NAMED) {
+            buffer_append_format(&names, "%s'%.40s'", names.length ? ", " : "", header->cells[i]);
+        }
+    }
+    if (count > 0) {
+        site_note(table->site,
+                  "not used: %s%s. A height to measure at is headed 'height', and the column that "
+                  "tells areas from points '" SITE_KIND_KEY "'",
+                  names.data, count > MOST_NAMED ? " and more" : "");
+    }
+    buffer_free(&names);
+}
+
 static bool read_row(void *context, const struct csv_row *row, struct error *err)
 {
     struct table *table = context;
     const char *latitude = cell_of(table, row, HEADING_LATITUDE);
     const char *longitude = cell_of(table, row, HEADING_LONGITUDE);
 
+    if (row->line == table->header_line) {
+        note_unused_columns(table, row);
+    }
     if (row->line == table->header_line || !has_text_from(row, 0)) {
         return true;
     }
@@ -281,10 +337,13 @@ static bool read_table(struct table *table, const char *text, size_t length, cha
                 table->headings[heading], heading_name(heading));
         }
     }
-    if (has(table, HEADING_ALTITUDE) && !has(table, HEADING_HEIGHT)) {
-        site_note(table->site, "the column of altitudes is not used; if it is the height at which "
-                               "to measure, head it 'height'");
+    if (has(table, HEADING_HEMISPHERE)) {
+        return SITE_FAIL(err, table->header_line,
+                         "hemispheres in a column of their own are not read; make west and south "
+                         "negative, and remove '%s'",
+                         table->headings[HEADING_HEMISPHERE]);
     }
+    table->separator = separator;
     bool ok =
         csv_read_rows(text, length, separator, read_row, table, err) && finish_area(table, err);
     feature_release(&table->area);

@@ -77,6 +77,26 @@ static bool read_coordinates(struct reading *reading, const struct xml_element *
     return true;
 }
 
+/* Google Earth's "path", which people also draw round a site. */
+static bool close_line(struct reading *reading, const struct xml_element *element,
+                       struct error *err)
+{
+    const char *first = element->text + strspn(element->text, SPACE);
+    size_t length = strcspn(first, SPACE);
+    const char *end = first + strlen(first);
+
+    while (end > first && strchr(SPACE, end[-1])) {
+        end--;
+    }
+    if ((size_t)(end - first) < 4 * length || strncmp(end - length, first, length) != 0 ||
+        length == 0) {
+        site_skip(reading->site, reading->feature.line, "it is a line that does not close");
+        return true;
+    }
+    return read_coordinates(reading, element, err) &&
+           feature_add_shape(&reading->feature, &reading->shape, err);
+}
+
 static bool close_point(struct reading *reading, struct error *err)
 {
     if (reading->altitude_mode == ABOVE_SEA) {
@@ -125,7 +145,7 @@ static void open_in_kml(struct reading *reading, const struct xml_element *eleme
         reading->altitude_mode = ON_THE_GROUND;
     } else if (is(name, "Data") || is(name, "SimpleData")) {
         text_copy(reading->key, sizeof reading->key, xml_attribute(element, "name"));
-    } else if (is(name, "LineString") || is(name, "Track")) {
+    } else if (is(name, "Track")) {
         site_skip(reading->site, element->line, "it is a line, not a point or a polygon");
     } else if (is(name, "NetworkLink") || is(name, "GroundOverlay")) {
         site_skip(reading->site, element->line, "it is a %s, which is not opened", name);
@@ -143,6 +163,9 @@ static bool close_in_placemark(struct reading *reading, const struct xml_element
     }
     if (is(name, "coordinates") && (is(parent, "Point") || is(parent, "LinearRing"))) {
         return read_coordinates(reading, element, err);
+    }
+    if (is(name, "coordinates") && is(parent, "LineString")) {
+        return close_line(reading, element, err);
     }
     if (is(name, "altitudeMode") && is(parent, "Point")) {
         reading->altitude_mode = strstr(element->text, "absolute") ? ABOVE_SEA : ON_THE_GROUND;

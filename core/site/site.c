@@ -131,7 +131,9 @@ static bool settle_name(char **name, size_t line, struct error *err)
     }
     *name = length ? memory_require(strndup(given, length)) : NULL;
     for (char *letter = *name; letter && *letter; letter++) {
-        *letter = (unsigned char)*letter < ' ' ? (char)' ' : *letter;
+        if ((unsigned char)*letter < ' ') {
+            *letter = ' ';
+        }
     }
     return true;
 }

@@ -11,6 +11,9 @@ enum { SITE_MAX_POINTS = 100000, SITE_MAX_AREAS = 10000, SITE_MAX_CORNERS = 1000
 enum { SITE_MAX_FILE_BYTES = 32 << 20, SITE_MAX_NAME_BYTES = 200, SITE_MAX_PADS = 63 };
 enum { SITE_MAX_HEIGHT_M = 10000, SITE_MAX_RADIUS_M = 50000, SITE_LOWEST_ELEVATION_M = -500 };
 
+/* Points further apart than this are suspect. */
+enum { SITE_WIDEST_M = 200000 };
+
 enum site_kind { KIND_UNSAID, KIND_POINT, KIND_PAD, KIND_AREA, KIND_FENCE, KIND_KEEP_OUT };
 
 /* What is not given is 0 or NULL. A pad is one of these too, whose id is its vehicle's. */

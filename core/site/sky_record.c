@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/json.h"
+#include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/formats/csv_rows.h"
@@ -17,6 +18,7 @@ struct conversion {
     size_t header_line;
     size_t *cells; /* that are used, after the first */
     size_t column_count;
+    char stray[64]; /* the first heading that is no point's */
     size_t row_count;
     double last_s;
 };
@@ -55,6 +57,7 @@ static bool look_for_header(void *context, const struct csv_row *row, struct err
     free(conversion->cells);
     conversion->cells = memory_new(row->count, sizeof *conversion->cells);
     conversion->header_line = row->line;
+    *conversion->stray = '\0';
     for (size_t i = 1; i < row->count; i++) {
         const json_t *index = json_object_get(conversion->index_by_label, row->cells[i]);
         if (index) {
@@ -62,6 +65,8 @@ static bool look_for_header(void *context, const struct csv_row *row, struct err
             append(conversion->record, place.latitude_deg);
             append(conversion->record, place.longitude_deg);
             conversion->cells[conversion->column_count++] = i;
+        } else if (*row->cells[i] && !*conversion->stray) {
+            text_copy(conversion->stray, sizeof conversion->stray, row->cells[i]);
         }
     }
     return conversion->column_count == 0 && row->line < MAX_TITLE_LINES;
@@ -114,6 +119,10 @@ bool sky_record_convert(const char *text, size_t length, const struct site *site
          (conversion.row_count > 0 || SITE_FAIL(err, 0, "it has no rows of values"));
     *(struct sky_record *)record->data =
         (struct sky_record){ 0, (double)conversion.column_count, (double)conversion.row_count };
+    if (ok && *conversion.stray) {
+        log_warning("the sky has columns for points that the site lacks, such as '%s'",
+                    conversion.stray);
+    }
     free(conversion.cells);
     json_decref(conversion.index_by_label);
     return ok;

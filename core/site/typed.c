@@ -9,6 +9,8 @@
 
 enum { LONGEST = 64 };
 
+static const double FOOT_M = 0.3048;
+
 static const char *const HEADINGS[HEADING_OTHER][2] = {
     [HEADING_ID] = { "id", "id pointid idpunto" },
     [HEADING_NAME] = { "name", "name pointname nombre nombrepunto nombredelpunto label etiqueta" },
@@ -17,13 +19,15 @@ static const char *const HEADINGS[HEADING_OTHER][2] = {
                             "longitude lon lng long longitud londeg longitudedeg londd" },
     [HEADING_X] = { "x", "x" },
     [HEADING_Y] = { "y", "y" },
-    [HEADING_HEIGHT] = { "height", "height heightm altura alturam agl" },
+    [HEADING_HEIGHT] = { "height", "height heightm heightft altura alturam agl" },
     [HEADING_ALTITUDE] = { "altitude", "altitude altitudem alt altitud elevation ele cota z" },
     [HEADING_KIND] = { "siteKind", "sitekind" },
     [HEADING_RADIUS] = { "radius", "radius radio" },
     [HEADING_TOP] = { "top", "top" },
     [HEADING_RING] = { "ring", "ring" },
     [HEADING_PROJECTED] = { "easting", "easting northing este norte utmx utmy xutm yutm" },
+    [HEADING_HEMISPHERE] = { "hemisphere",
+                             "ns ew eo n/s e/w e/o hemisphere hemisferio latref lonref" },
     [HEADING_LITCHI] = { "curvesize", "curvesize" },
 };
 
@@ -63,6 +67,9 @@ double typed_scale(const char *heading)
     char unit[LONGEST];
     size_t length = 0;
 
+    if (strlen(heading) > 2 && strcasecmp(heading + strlen(heading) - 2, "ft") == 0) {
+        return FOOT_M;
+    }
     for (heading += strcspn(heading, "(["); *heading && length + 1 < sizeof unit; heading++) {
         if (isalpha((unsigned char)*heading)) {
             unit[length++] = (char)tolower((unsigned char)*heading);
@@ -76,7 +83,7 @@ double typed_scale(const char *heading)
         return text_is_listed(unit, "w o s west oeste south sur degw degs rad m km ft") ? NAN : 1;
     }
     if (text_is_listed(unit, "ft feet pies ftagl")) {
-        return 0.3048;
+        return FOOT_M;
     }
     return text_is_listed(unit, "m metres meters metros agl magl") ? 1 : NAN;
 }
@@ -125,6 +132,20 @@ bool typed_number(const char *text, double *value)
     char plain[LONGEST];
 
     return make_plain(text, plain) && plain_number(plain, value);
+}
+
+bool typed_metres(const char *text, double *metres)
+{
+    char plain[LONGEST];
+
+    if (!make_plain(text, plain)) {
+        return false;
+    }
+    char *unit = strchr(plain, 'M');
+    if (unit && !unit[1]) {
+        *unit = '\0';
+    }
+    return typed_number(plain, metres);
 }
 
 /* Only the last of the three may have a fraction, and each has its own sign or none. */

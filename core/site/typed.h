@@ -17,7 +17,8 @@ enum heading {
     HEADING_TOP,
     HEADING_RING,
     HEADING_PROJECTED, /* such as an easting */
-    HEADING_LITCHI,    /* one that only that planner writes */
+    HEADING_HEMISPHERE,
+    HEADING_LITCHI, /* one that only that planner writes */
     HEADING_OTHER,
 };
 
@@ -33,5 +34,8 @@ double typed_scale(const char *heading);
 /* With a decimal point or comma, and no separator of thousands. */
 bool typed_number(const char *text, double *value);
 
-/* That, or degrees, minutes and seconds, with or without the letter of a hemisphere. */
+/* That, perhaps with an m after it. */
+bool typed_metres(const char *text, double *metres);
+
+/* A number, or degrees, minutes and seconds, with or without the letter of a hemisphere. */
 bool typed_degrees(const char *text, bool is_latitude, double *degrees);

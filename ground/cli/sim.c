@@ -209,6 +209,9 @@ static void announce(struct sim *sim)
     printf("data:     %s%s\n", sim->server.settings.data,
            sim->temporary_data ? " (removed at the end; --data DIR keeps it)" : "");
     printf("site:     %zu points\n", sim->site.given.point_count);
+    if (sim->site.given.point_count == 0) {
+        printf("          `bandada site grid AREA --spacing METRES` lays some over an area\n");
+    }
     sim_sky_announce(&sim->sky);
     printf("vehicles: %" PRId64 " %s, at %g times real time%s\n", sim->vehicles,
            sim->arducopter ? "on ArduCopter SITL" : "simulated", sim->speed,

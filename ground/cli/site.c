@@ -74,7 +74,8 @@ static json_t *parse_place(const char *text)
     if (longitude) {
         *longitude++ = '\0';
     }
-    if (!longitude || strchr(longitude, ',') ||
+    /* Two whole numbers are more likely one, with a decimal comma. */
+    if (!longitude || strchr(longitude, ',') || !text[strspn(text, "-0123456789,")] ||
         !typed_degrees(latitude, true, &place.latitude_deg) ||
         !typed_degrees(longitude, false, &place.longitude_deg)) {
         options_refuse(PROGRAM, "--at takes LATITUDE,LONGITUDE in degrees, not '%s'", text);
@@ -219,7 +220,7 @@ static const struct action *find_action(const struct call *call)
         if (call->operands.count > action->most_operands ||
             (json_object_size(call->fields) > 0 && !action->takes_fields) ||
             (call->is_dry_run && action->run != lay_grid)) {
-            options_refuse(PROGRAM, "'%s' does not take all that", name);
+            options_refuse(PROGRAM, "'%s' does not take all those arguments and options", name);
         }
         return action;
     }

@@ -59,6 +59,8 @@ describe("a site", () => {
     const bow = [FIELD[0], FIELD[2], FIELD[1], FIELD[3]];
     await stack.assertRefused("POST", "/area", { kind: "keep-out", corners: bow }, 400, /crosses/);
     await stack.assertRefused("POST", "/area", { ...circle, top: 9 }, 400, /no top/);
+    const other = `id,name,lat,lon,siteKind,radius\n${old.areaId + 1},Other,37.1,-2.3,area,9`;
+    await stack.assertRefused("POST", "/point/import", other, 409, /is the fence/);
     assert.equal((await stack.get("/area")).areas.length, 2);
 
     assert.match((await cli("site", "pad", "2", "--at", "37°5'N,-2.36")).stdout, /37.0833333/);
@@ -85,7 +87,7 @@ describe("a site", () => {
 
   it("reads back the same from each of its exports, and from a KMZ", async (t) => {
     for (const name of ["=1+1", "'=x", 'Torre, "ñ" <b>&', "7"]) {
-      await stack.post("/point", { name, ...place(37.123456789012345, -2.3), height: 20.5 });
+      await stack.post("/point", { name, ...place(37 + 1 / 7, -2.3), height: 20.5 });
     }
     const holes = [box(37.095, -2.36, 37.096, -2.359)];
     await stack.post("/area", { name: "-Plant", kind: "fence", corners: FIELD, holes });

@@ -57,7 +57,7 @@ static void talk_as_autopilot(const uint8_t *bytes, size_t length)
     struct mavlink_message message;
 
     autopilot_init(&autopilot, (struct mavlink_wire){ check_address, &autopilot },
-                   parameters_unknown(40, true));
+                   parameters_unknown(40, 120, true));
     request_upload(&autopilot, &(struct mission_item){ MAV_CMD_NAV_TAKEOFF, .height_m = 40 }, 1);
     for (; length > sizeof message.as;
          length -= 1 + sizeof message.as, bytes += 1 + sizeof message.as) {

@@ -120,8 +120,10 @@ TEST(only_a_height_above_the_ground_is_taken_for_one)
     } cases[] = {
         { "lat;lon;Altura (m)\n1;2;30,5", 30.5, 0 },
         { "lat,lon,height (ft)\n1,2,100", 30.48, 0 },
+        { "lat,lon,height_ft\n1,2,100", 30.48, 0 },
+        { "lat,lon,height\n1,2,35 m", 35, 0 },
         { "lat,lon,altitude\n1,2,512", 0, 1 },
-        { "latitude,longitude,altitude(m),curvesize(m)\n1,2,35,0.2", 35, 0 },
+        { "latitude,longitude,altitude(m),curvesize(m)\n1,2,35,0.2", 35, 1 },
         { KML(PIN("A", "2,1,512")), 0, 0 },
         { KML("<Placemark><Point><coordinates>2,1,30</coordinates>"
               "<altitudeMode>relativeToGround</altitudeMode></Point></Placemark>"),
@@ -154,6 +156,24 @@ TEST(a_plans_fence_is_taken_with_its_keep_out_areas)
     site_free(&site);
 }
 
+TEST(a_list_of_corners_or_a_closed_path_can_be_the_fence)
+{
+    static const char *const files[] = {
+        "lat,lon\n1,1\n1,1.1\n1.1,1\n",
+        KML("<Placemark><LineString><coordinates> 1,1,0 1.1,1,0 1,1.1,0 "
+            "1,1,0\n</coordinates></LineString></Placemark>"),
+    };
+
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        struct site site = { 0 };
+        struct error err;
+        assert_succeeds(site_read(files[i], strlen(files[i]), KIND_FENCE, &site, &err), err);
+        assert_true(site.point_count == 0 && site.areas->kind == KIND_FENCE);
+        assert_int_equal(site.corner_count, 3);
+        site_free(&site);
+    }
+}
+
 TEST(what_is_wrong_or_ambiguous_is_refused_with_its_line)
 {
     assert_refused("", "no line names a latitude");
@@ -173,7 +193,9 @@ TEST(what_is_wrong_or_ambiguous_is_refused_with_its_line)
     assert_refused("lat,lon,height\n1,2,high\n", "line 2: the height 'high'");
     assert_refused("lat,lon\n37,1,-2,3\n", "line 2 has more cells");
     assert_refused("id,lat,lon\n1,1,1\n2,2,2\n1,3,3\n", "line 4: id 1 is also on line 2");
-    assert_refused("id,lat,lon\nA1,1,1\n", "line 2: the id 'A1'");
+    assert_refused("id,name,lat,lon\nA1,B,1,1\n", "line 2: the id 'A1'");
+    assert_refused("lat,lon,height,notes\n37,095,-2,36\n", "line 2: commas part both");
+    assert_refused("lat,NS,lon,EW\n37.1,N,2.3,W\n", "line 1: hemispheres");
     assert_refused("name,lat,lon\nA,1,1\nEspa\xF1"
                    "a,2,2\n",
                    "line 3 is not UTF-8");
@@ -219,6 +241,7 @@ int main(void)
         cmocka_unit_test(degrees_are_read_however_they_are_typed_and_never_guessed),
         cmocka_unit_test(only_a_height_above_the_ground_is_taken_for_one),
         cmocka_unit_test(a_plans_fence_is_taken_with_its_keep_out_areas),
+        cmocka_unit_test(a_list_of_corners_or_a_closed_path_can_be_the_fence),
         cmocka_unit_test(what_is_wrong_or_ambiguous_is_refused_with_its_line),
         cmocka_unit_test(a_site_has_up_to_100000_points),
     };

@@ -43,8 +43,8 @@ async function plugInAutopilot(t, cable) {
   const port = await freePort();
   background(t, "socat", [cable, `udp-listen:${port + 10},bind=127.0.0.1`]);
   background(t, program("bandada-simulator"), [
-    "--vehicles",
-    1,
+    "--pad",
+    "37.0947,-2.3584",
     "--autopilot-port",
     port,
     "--relay-port",

@@ -118,7 +118,7 @@ TEST(nonsense_is_a_fault_that_names_the_cause)
     expect_fault("return function(_, points) return { { points[1] } } end", "holds a table");
     expect_fault("return function() return { { 5 }, { 5 } } end", "point 5 twice");
     expect_fault("return function(_, _, world)\nreturn world.distance({}, {}) end",
-                 "mine.lua:2: expected a table whose latitude is a number");
+                 "mine.lua:2: distance expected a table whose latitude is a number");
 }
 
 TEST(the_search_refuses_what_it_cannot_use_and_counts_against_the_budget)

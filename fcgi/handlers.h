@@ -42,6 +42,7 @@ bool map_tile(struct request *request, struct error *err);
 
 json_t *script_list(struct request *request, struct error *err);
 json_t *script_get(struct request *request, struct error *err);
+json_t *script_versions(struct request *request, struct error *err);
 json_t *script_save(struct request *request, struct error *err);
 json_t *script_delete(struct request *request, struct error *err);
 json_t *script_check(struct request *request, struct error *err);

@@ -14,7 +14,7 @@
 enum { JSON_BODY = 128 << 10, REQUEST_BODY = 1 << 20, TRIAL_BODY = 4 << 20 };
 
 #define LIST "limit cursor "
-#define SAMPLES "format points limit cursor "
+#define SAMPLES "format points spaced limit cursor "
 #define WINDOW "start end"
 
 // clang-format off
@@ -90,6 +90,7 @@ static const struct route ROUTES[] = {
 
     { "GET", "/script", .answer = script_list },
     { "GET", "/script/:kind/:name", .answer = script_get },
+    { "GET", "/script/:kind/:name/version", .answer = script_versions },
     { "PUT", "/script/:kind/:name", script_save, .max_body = SCRIPT_MAX_BYTES },
     { "DELETE", "/script/:kind/:name", script_delete, .status = HTTP_NO_CONTENT },
     { "POST", "/script/:kind/:name/check", script_check, .max_body = SCRIPT_MAX_BYTES },

@@ -14,6 +14,7 @@
 #include "core/script/files.h"
 #include "fcgi/handlers.h"
 #include "fcgi/trial.h"
+#include "sql/script_versions.h"
 
 #define EXTENSION ".lua"
 
@@ -209,6 +210,49 @@ json_t *script_check(struct request *request, struct error *err)
                            json_integer_unless_zero(line_of(script.name, err->message)));
 }
 
+static char *label_of(const struct script_name *script)
+{
+    return text_format("%s/%s", script->kind, script->name);
+}
+
+/* Its file as it is now, which may have been edited by hand. One that cannot be read is no loss. */
+static bool keep_version(struct request *request, const struct script_name *script,
+                         struct error *err)
+{
+    const struct script_folders own_alone = { .shipped = DATA_LUA };
+    struct db *fleet = request_fleet(request, err);
+    char *label = label_of(script);
+    struct buffer text = { 0 };
+    bool ok = fleet && (!script_read(&own_alone, script->kind, script->name, &text, err) ||
+                        script_versions_add(fleet, label, clock_now_ms(request->worker->clock),
+                                            text.data, err));
+
+    buffer_free(&text);
+    free(label);
+    return ok;
+}
+
+json_t *script_versions(struct request *request, struct error *err)
+{
+    struct db *fleet = request_fleet(request, err);
+    struct script_name script;
+
+    if (!fleet || !read_name(request, &script, err)) {
+        return NULL;
+    }
+    char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
+    char *label = label_of(&script);
+    struct buffer text = { 0 };
+    bool is_shipped = script_read(&(struct script_folders){ .shipped = shipped }, script.kind,
+                                  script.name, &text, err);
+    json_t *answer = json_pack("{s:s*, s:o}", "shipped", is_shipped ? text.data : NULL, "versions",
+                               script_versions_list(fleet, label, err));
+    buffer_free(&text);
+    free(label);
+    free(shipped);
+    return answer;
+}
+
 /* Only its syntax must be right: a policy for one site may well fail on the check's. */
 json_t *script_save(struct request *request, struct error *err)
 {
@@ -223,7 +267,8 @@ json_t *script_save(struct request *request, struct error *err)
     char *path = path_in(DATA_LUA, &script);
 
     pthread_mutex_lock(&saving);
-    bool ok = file_make_folder(folder, err) && file_replace(path, request->body.data, err);
+    bool ok = keep_version(request, &script, err) && file_make_folder(folder, err) &&
+              file_replace(path, request->body.data, err) && keep_version(request, &script, err);
     pthread_mutex_unlock(&saving);
     free(path);
     free(folder);
@@ -234,7 +279,7 @@ json_t *script_delete(struct request *request, struct error *err)
 {
     struct script_name script;
 
-    if (!read_name(request, &script, err)) {
+    if (!read_name(request, &script, err) || !keep_version(request, &script, err)) {
         return NULL;
     }
     char *path = path_in(DATA_LUA, &script);

@@ -6,6 +6,7 @@
 
 #include "core/base/memory.h"
 #include "fcgi/listing.h"
+#include "fcgi/spacing.h"
 #include "fcgi/thinning.h"
 #include "sql/devices.h"
 #include "sql/missions.h"
@@ -74,6 +75,7 @@ bool selection_read(struct request *request, bool last_only, struct selection *s
         !request_id(request, stream_kind_key(streams->kind), &streams->source_id, err) ||
         !request_window(request, &filter->start_ms, &filter->end_ms, err) ||
         !request_count(request, "points", 2, MAX_THINNED, &selection->thin_to, err) ||
+        !request_switch(request, "spaced", &selection->is_spaced, err) ||
         !request_count(request, "limit", 1, MAX_PAGE, &limit, err) ||
         !listing_read_cursor(request_text(request, "cursor"), cursor, COUNT_OF(cursor), err)) {
         return false;
@@ -110,9 +112,9 @@ static bool walk_streams(const struct selection *selection, struct history_filte
 
     for (size_t i = 0; ok && i < count && !selection->request->is_cut_off; i++) {
         filter.streams = streams[i];
-        ok = selection->thin_to
-                 ? thinning_walk(selection->telemetry, &filter, selection->thin_to, sink, err)
-                 : history_walk(selection->telemetry, &filter, sink, err);
+        ok = selection->thin_to ? (selection->is_spaced ? spacing_walk : thinning_walk)(
+                                      selection->telemetry, &filter, selection->thin_to, sink, err)
+                                : history_walk(selection->telemetry, &filter, sink, err);
     }
     free(streams);
     return ok;

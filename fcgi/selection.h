@@ -10,6 +10,7 @@ struct selection {
     struct history_filter filter; /* its kind counts only when it has a source */
     bool last_only;
     int64_t thin_to; /* samples a stream; 0 for all */
+    bool is_spaced;  /* in time, whatever peaks that misses */
     char next[64];   /* the cursor of the page after this one, or "" */
 };
 

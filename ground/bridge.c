@@ -5,10 +5,16 @@
 #include <stdlib.h>
 
 #include "core/base/log.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/telemetry/topic.h"
 #include "ground/fences.h"
 #include "ground/member.h"
+#include "ground/progress.h"
+
+enum { MOST_PLANNED = 30 };
+
+static const double ON_THE_LINE_M = 3;
 
 /* Takes over the topic and the payload. */
 static void publish(const struct ground *ground, char *topic, json_t *payload)
@@ -77,6 +83,59 @@ void bridge_telemetry(const struct ground *ground, const struct member *member)
     }
 }
 
+static void append_leg(json_t *route, struct router *router, struct geo_point from,
+                       struct geo_point to)
+{
+    size_t count = router_measure(router, from, to).turn_count;
+    struct geo_point *turns = memory_new(count, sizeof *turns);
+
+    router_list_turns(router, from, to, turns);
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(route, describe_place(turns[i]));
+    }
+    json_array_append_new(route, describe_place(to));
+    free(turns);
+}
+
+/* What is left of its present order, as the ground expects it to be flown; or NULL. */
+static json_t *describe_route(const struct ground *ground, const struct member *member)
+{
+    const struct vehicle_record *record = &member->record;
+    const struct clearance *leg = &record->clearance;
+    struct router *router = chart_router(&ground->fences.chart, member_cruise_height_m(member));
+    struct geo_point here = member->status.position.point;
+    bool goes_home = record->duty == DUTY_LANDING || record->duty == DUTY_RECALLED;
+    json_t *route = json_array();
+
+    if (member->online && record->duty == DUTY_MEASURE) {
+        const struct geo_point way_in[] = { leg->from, record->pad, record->pad };
+        if (leg->via_pad && geo_distance_m(here, record->pad) > ON_THE_LINE_M &&
+            geo_distance_to_triangle_m(here, way_in) < ON_THE_LINE_M) {
+            append_leg(route, router, here, record->pad);
+            here = record->pad;
+        }
+        append_leg(route, router, here, leg->to);
+    } else if (member->online && goes_home) {
+        append_leg(route, router, here, record->pad);
+    }
+    return json_keep_if(json_array_size(route) > 0, route);
+}
+
+static json_t *describe_plan(const struct ground *ground, const struct member *member)
+{
+    const struct plan *plan = &ground->planning.latest;
+    json_t *ids = json_array();
+
+    for (size_t i = 0; i < plan->step_count && json_array_size(ids) < MOST_PLANNED; i++) {
+        const struct plan_step *step = &plan->steps[i];
+        if (step->vehicle_id == member->record.id && step->point_id != member->record.point_id &&
+            progress_find_point(ground, step->point_id)) {
+            json_array_append_new(ids, json_integer(step->point_id));
+        }
+    }
+    return json_keep_if(json_array_size(ids) > 0, ids);
+}
+
 json_t *bridge_describe(struct ground *ground, const struct member *member)
 {
     const struct vehicle_record *record = &member->record;
@@ -86,6 +145,8 @@ json_t *bridge_describe(struct ground *ground, const struct member *member)
     if (member->status.vehicle_id) {
         json_object_update_new(described, describe_status(&member->status));
         json_attach(described, "landed", json_boolean(member->status.landed));
+        json_attach(described, "link",
+                    json_integer(member->online ? lround(100 * member->link_quality) : 0));
     }
     if (member->status.scripts_hash) {
         json_attach(described, "scriptsHash",
@@ -103,6 +164,8 @@ json_t *bridge_describe(struct ground *ground, const struct member *member)
     json_attach(described, "missionId", json_integer_unless_zero(record->mission_id));
     json_attach(described, "taskId", json_integer_unless_zero(record->task_id));
     json_attach(described, "pointId", json_integer_unless_zero(record->point_id));
+    json_attach(described, "route", describe_route(ground, member));
+    json_attach(described, "plan", describe_plan(ground, member));
     return described;
 }
 

@@ -24,6 +24,7 @@ struct member {
     int64_t obedient_ms;       /* when it was last heard ready, and doing as it was told */
     struct mesh_status status; /* the latest; vehicle_id is 0 before the first */
     int64_t announced_ms;      /* when its status last went to the fleet topic */
+    double link_quality;       /* the share of its recent turns in which it was heard */
     int measured_on_this_pack;
     bool is_narrowed;  /* its clearance is that of a vehicle at rest, under the present zones */
     int64_t fenced_ms; /* when it was last known to have those */

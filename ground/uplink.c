@@ -13,6 +13,8 @@
 
 enum { ANNOUNCE_PERIOD_MS = 1000, NEXT_STATUS_MS = 2000, REST_MS = 30000 };
 
+static const double TURN_WEIGHT = 0.02;
+
 static bool enrol(struct ground *ground, struct member *member)
 {
     int64_t sensor_id;
@@ -53,6 +55,19 @@ static bool is_obeying(const struct member *member)
     return member->status.ready && (!member_has_order(member) || member_acknowledged(member));
 }
 
+/* A turn in which a result took the place of its status counts as missed, which is rare enough. */
+static void rate_link(const struct ground *ground, struct member *member, int64_t stamp_ms)
+{
+    const struct tdma_schedule *schedule = &ground->config.mesh.schedule;
+    double turns = round((double)(stamp_ms - member->status.time_ms) /
+                         (double)(schedule->slot_count * schedule->slot_ms));
+
+    member->link_quality =
+        member->status.vehicle_id
+            ? member->link_quality * pow(1 - TURN_WEIGHT, fmax(turns, 1)) + TURN_WEIGHT
+            : 1;
+}
+
 void uplink_status(struct ground *ground, const struct mesh_status *status)
 {
     struct member *member = member_find(ground, status->vehicle_id);
@@ -71,6 +86,7 @@ void uplink_status(struct ground *ground, const struct mesh_status *status)
     if (status->mode != MODE_MEASURING || member->status.mode != MODE_MEASURING) {
         member->measuring_since_ms = ground->now_ms;
     }
+    rate_link(ground, member, status->time_ms);
     battery_notice(member, status);
     service_notice(ground, member, status);
     member->online = true;

@@ -1,134 +1,148 @@
-// Keeps the page in step with the server.
+// The frame of the page, and which view its address asks for.
 
-import { getFleet, getMission, getMissions, getPoints, getSite, getTiles, Refusal } from "./api.js";
-import { byId } from "./dom.js";
-import { formatTime } from "./format.js";
-import { toLatLng } from "./layer_set.js";
-import { chosenMissionId, showMission, showMissions } from "./missions.js";
-import { addPointLayer } from "./point_layer.js";
-import { startRequestForm, togglePoint } from "./request_form.js";
-import { addSiteLayer, addTiles, extentOf, showMapNote } from "./site_layer.js";
-import { addVehicleLayer, placesOf } from "./vehicle_layer.js";
-import { showVehicles } from "./vehicles.js";
-
-/** @import { Mission, MissionSummary, Place, Point } from "./api.js" */
-
-const FLEET_PERIOD_MS = 250;
-const MISSIONS_PERIOD_MS = 1000;
-const SITE_PERIOD_MS = 10_000;
-
-const map = L.map("map", { attributionControl: false, maxZoom: 21, zoomSnap: 0.25 }).fitWorld();
-const showSiteOnMap = addSiteLayer(map);
-const showPointsOnMap = addPointLayer(map, togglePoint);
-const showVehiclesOnMap = addVehicleLayer(map);
-
-/** @type {Place[]} */
-let fleetPlaces = [];
-/** @type {Place[]} */
-let areaPlaces = [];
-let framedCount = 0;
-
-/** @type {Map<() => Promise<void>, string>} */
-const failures = new Map();
-
-/** The site can be large, so it is read again only now and then, or when more has been measured. */
-let site = { points: /** @type {Point[]} */ ([]), progress: "", readAt: -Infinity };
-
-/** @param {Point[]} points */
-function frameWhenSiteChanges(points) {
-  const places = [...points, ...fleetPlaces, ...areaPlaces];
-  if (places.length > framedCount) {
-    framedCount = places.length;
-    map.fitBounds(places.map(toLatLng), { padding: [60, 60], maxZoom: 19, animate: false });
-  }
-}
-
-async function refreshFleet() {
-  const { time, simulated, drones } = await getFleet();
-  fleetPlaces = placesOf(drones, "position").map(({ place }) => place);
-  byId("clock").textContent = `${simulated ? "Simulated time " : ""}${formatTime(time)}`;
-  showVehicles(drones);
-  showVehiclesOnMap(drones);
-}
+import { showFleetCommands } from "./commands.js";
+import { byId, h, replace, update } from "./lib/dom.js";
+import { formatTime } from "./lib/format.js";
+import { language, t } from "./lib/language.js";
+import { failed, loading, select } from "./lib/widgets.js";
+import { connect, hasGround, now, state, watch } from "./state.js";
 
 /**
- * The chosen mission's points, with the values that it measured, among the site's others.
- * @param {Point[]} others
- * @param {Mission} mission
+ * @typedef {object} ViewContext
+ * @property {HTMLElement} root to fill
+ * @property {string[]} path what follows the view's name in the address
+ * @property {URLSearchParams} query
+ * @property {AbortSignal} signal for when another view takes its place
  */
-function pointsAsOf(others, mission) {
-  const taken = new Map(mission.measurements.map((each) => [each.pointId, each]));
-  const points = [...others, ...mission.points].map((point) => ({
-    ...point,
-    last: taken.get(point.pointId),
-  }));
-  return [...new Map(points.map((point) => [point.pointId, point])).values()];
+
+const VIEWS = [
+  { name: "live", title: t("Live"), load: () => import("./live/view.js") },
+  { name: "missions", title: t("Missions"), load: () => import("./missions/view.js") },
+  { name: "site", title: t("Site"), load: () => import("./site/view.js") },
+  {
+    name: "scripts",
+    title: t("Scripts"),
+    load: () => import("./scripts/view.js"),
+    needsGround: true,
+  },
+  { name: "fleet", title: t("Fleet"), load: () => import("./fleet/view.js") },
+];
+
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+let shown = new AbortController();
+
+function readAddress() {
+  const [path, query] = location.hash.split("?");
+  const [, name, ...rest] = path.split("/");
+  const view = VIEWS.find((each) => each.name === name) ?? VIEWS[0];
+  return { view, path: rest, query: new URLSearchParams(query) };
 }
 
-/** @param {unknown} failure */
-function keepRefusal(failure) {
-  if (failure instanceof Refusal) {
-    return failure;
+async function showView() {
+  const { view, path, query } = readAddress();
+  const root = h("div", { className: `view ${view.name}` }, loading());
+
+  shown.abort();
+  const { signal } = (shown = new AbortController());
+  document.title = `${view.title} · Bandada`;
+  replace(byId("view"), root);
+  showNavigation();
+  try {
+    const { default: show } = await view.load();
+    signal.throwIfAborted();
+    await show({ root, path, query, signal });
+  } catch (failure) {
+    // A browser remembers that a module failed to load, so only a new page tries again.
+    replace(
+      root,
+      failed(failure, () => location.reload()),
+    );
   }
-  throw failure;
 }
 
-/** @param {MissionSummary[]} missions */
-async function readSite(missions) {
-  const progress = missions.map((mission) => mission.measuredCount).join();
-  if (progress !== site.progress || performance.now() - site.readAt > SITE_PERIOD_MS) {
-    const [points, layout] = await Promise.all([getPoints(), getSite()]);
-    site = { points, progress, readAt: performance.now() };
-    areaPlaces = layout.areas.flatMap(extentOf);
-    showSiteOnMap(layout);
-  }
-  return site.points;
-}
-
-async function refreshMissions() {
-  const missionId = chosenMissionId();
-  const missions = await getMissions();
-  const points = await readSite(missions);
-  const mission =
-    missionId === undefined ? undefined : await getMission(missionId).catch(keepRefusal);
-  if (missionId === chosenMissionId()) {
-    showMissions(missions);
-    showMission(mission);
-    showPointsOnMap(mission && !(mission instanceof Error) ? pointsAsOf(points, mission) : points);
-    frameWhenSiteChanges(points);
-    byId("empty-map").hidden = framedCount > 0;
-  }
-}
-
-/** @param {() => Promise<void>} refresh */
-async function attempt(refresh) {
-  await refresh().then(
-    () => failures.delete(refresh),
-    (failure) => failures.set(refresh, failure.message),
+function showNavigation() {
+  const links = VIEWS.filter((view) => !view.needsGround || hasGround()).map((view) =>
+    h(
+      "a",
+      { href: `#/${view.name}`, "aria-current": view === readAddress().view && "page" },
+      view.title,
+    ),
   );
-  const [reason] = failures.values();
-  byId("connection").textContent = reason ? `No connection (${reason}). Trying again.` : "";
-  document.body.classList.toggle("stale", Boolean(reason));
+  update(byId("navigation"), ...links);
+}
+
+function showServer() {
+  const [part] = Object.entries(state.health?.parts ?? {}).filter(([, { ready }]) => !ready);
+  const trouble =
+    part && t("{part} has a problem: {problem}", { part: part[0], problem: part[1].problem ?? "" });
+  const lost = `${t("The connection is lost, and what you see is old. Trying again…")} ${state.problem}`;
+
+  update(byId("connection"), state.isConnected ? trouble : lost);
+  update(byId("clock"), state.isSimulated && `${t("Simulated")} `, formatTime(now()));
+  document.body.classList.toggle("disconnected", !state.isConnected);
+  showNavigation();
+}
+
+function applyTheme() {
+  const chosen = localStorage.getItem("bandada.theme");
+  document.documentElement.dataset.theme = chosen || (prefersDark.matches ? "dark" : "light");
+}
+
+/** Canvases take their colours when they are made. */
+function changeTheme() {
+  applyTheme();
+  showView();
 }
 
 /**
- * @param {() => Promise<void>} refresh
- * @param {number} periodMs
+ * @param {string} key
+ * @param {string} label
+ * @param {HTMLSelectElement} control
+ * @param {() => void} apply
  */
-async function keepRefreshing(refresh, periodMs) {
-  await attempt(refresh);
-  setTimeout(keepRefreshing, periodMs, refresh, periodMs);
+function preference(key, label, control, apply) {
+  control.ariaLabel = label;
+  control.onchange = () => {
+    localStorage.setItem(`bandada.${key}`, control.value);
+    apply();
+  };
+  return control;
 }
 
-L.control.scale({ imperial: false }).addTo(map);
-getTiles().then(
-  (tiles) => tiles && addTiles(map, tiles),
-  (failure) => showMapNote(map, `No map: ${failure.message}`),
-);
-startRequestForm();
-addEventListener("hashchange", async () => {
-  await attempt(refreshMissions);
-  byId("mission").scrollIntoView({ block: "nearest" });
+function showPreferences() {
+  const themes = select(
+    [
+      ["", t("Auto")],
+      ["light", t("Light")],
+      ["dark", t("Dark")],
+    ],
+    localStorage.getItem("bandada.theme") ?? "",
+  );
+  const languages = select(
+    [
+      ["en", "English"],
+      ["es", "Español"],
+    ],
+    language,
+  );
+  byId("preferences").append(
+    preference("theme", t("Theme"), themes, changeTheme),
+    preference("language", t("Language"), languages, () => location.reload()),
+  );
+}
+
+document.documentElement.lang = language;
+byId("notices").ariaLabel = t("Notices");
+applyTheme();
+showPreferences();
+replace(byId("view"), loading());
+await connect();
+watch(["server"], showServer);
+showFleetCommands(byId("commands"));
+prefersDark.addEventListener("change", changeTheme);
+addEventListener("hashchange", () => {
+  showView();
+  byId("view").focus({ preventScroll: true });
+  scrollTo(0, 0);
 });
-await keepRefreshing(refreshFleet, FLEET_PERIOD_MS);
-await keepRefreshing(refreshMissions, MISSIONS_PERIOD_MS);
+showView();

@@ -15,6 +15,7 @@
 #include "ground/cli/commands.h"
 #include "ground/cli/running.h"
 #include "ground/trial/trial.h"
+#include "sql/areas.h"
 #include "sql/missions.h"
 
 enum { MAX_SCENARIO_BYTES = 4 << 20, MAX_POLICIES = 16 };
@@ -26,6 +27,7 @@ struct contest {
     struct words policies;
     bool as_json;
     struct script_folders folders;
+    struct chart chart;
 };
 
 static bool ends_with(const char *text, const char *end)
@@ -74,17 +76,56 @@ static void read_options(struct contest *contest, int argc, char **argv)
     }
 }
 
-static json_t *load_mission(const char *data, int64_t mission_id, struct error *err)
+static struct db *open_fleet(const char *data, struct error *err)
 {
     char *path = text_format("%s/" DATA_FLEET_DB, data);
     bool exists = access(path, F_OK) == 0 || FAIL_ERRNO(err, "cannot open %s", path);
     struct db *fleet = exists ? db_open_fleet(path, err) : NULL;
+
+    free(path);
+    return fleet;
+}
+
+static bool check_all_reach(const struct scenario *scenario, struct error *err)
+{
+    for (size_t i = 0; i < scenario->point_count; i++) {
+        const struct plan_point *point = &scenario->points[i];
+        bool is_reached = false;
+        for (size_t j = 0; j < scenario->vehicle_count && !is_reached; j++) {
+            const struct flight_model *model = &scenario->vehicles[j].model;
+            struct router *router = chart_router(scenario->chart, model->cruise_height_m);
+            is_reached = !isinf(router_measure(router, model->pad, point->place.point).length_m);
+        }
+        if (!is_reached) {
+            return FAIL(err, ERROR_INVALID, "unreachable_point",
+                        "the fence and keep-out areas leave no way to point %" PRId64, point->id);
+        }
+    }
+    return true;
+}
+
+static bool fence_in(struct contest *contest, struct scenario *scenario, struct error *err)
+{
+    struct db *fleet = open_fleet(running_folder(contest->data, "bandada trial"), err);
+    struct zones zones;
+    bool ok = fleet && areas_load_zones(fleet, &zones, err);
+
+    db_close(fleet);
+    if (ok) {
+        chart_draw(&contest->chart, &zones, 0);
+        scenario->chart = &contest->chart;
+    }
+    return ok && check_all_reach(scenario, err);
+}
+
+static json_t *load_mission(const char *data, int64_t mission_id, struct error *err)
+{
+    struct db *fleet = open_fleet(data, err);
     json_t *report = fleet ? missions_report(fleet, mission_id, err) : NULL;
     json_t *scenario = report ? scenario_of_mission(report, err) : NULL;
 
     json_decref(report);
     db_close(fleet);
-    free(path);
     return scenario;
 }
 
@@ -272,7 +313,8 @@ int command_trial(int argc, char **argv)
     contest.folders = (struct script_folders){ .own = own, .shipped = shipped };
 
     json_t *entries = json ? choose_entries(&contest, json, &err) : NULL;
-    json_t *trials = entries && scenario_read(json, &scenario, &err)
+    json_t *trials = entries && scenario_read(json, &scenario, &err) &&
+                             (!scenario.is_fenced || fence_in(&contest, &scenario, &err))
                          ? run_entries(&contest, &scenario, entries, &err)
                          : NULL;
     int status = trials ? report(&contest, &scenario, trials) : program_status(false, &err);
@@ -281,6 +323,7 @@ int command_trial(int argc, char **argv)
     json_decref(entries);
     json_decref(json);
     scenario_release(&scenario);
+    chart_release(&contest.chart);
     free(contest.policies.items);
     free(own);
     free(shipped);

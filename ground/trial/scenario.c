@@ -174,6 +174,7 @@ bool scenario_read(json_t *json, struct scenario *scenario, struct error *err)
         { "height", .real = &usual.point.place.height_m, .max = MAX_HEIGHT_M },
         { "deadline", .real = &usual.point.deadline_s, .max = 1e9 },
         { "return", .flag = &scenario->counts_return },
+        { "fenced", .flag = &scenario->is_fenced },
         { "realistic", .flag = &usual.is_realistic },
         { "endurance", .real = &scenario->endurance_s, .min = 1, .max = DAY_S },
         { "reserve", .real = &scenario->reserve_pct, .max = 99 },

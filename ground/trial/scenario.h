@@ -9,6 +9,8 @@ struct scenario {
     struct plan_point *points; /* their deadlines count from the start */
     size_t point_count;
     bool counts_return;
+    bool is_fenced; /* by the zones of a data folder, which the caller then puts in the chart */
+    const struct chart *chart;
     bool has_batteries;
     double endurance_s;
     double reserve_pct;

@@ -101,6 +101,7 @@ static bool ask(struct trial *trial, const char *policy, const json_t *bundle, s
         .vehicles = memory_new(scenario->vehicle_count, sizeof *request.vehicles),
         .points = memory_new(scenario->point_count, sizeof *request.points),
         .standing = &trial->plan,
+        .chart = scenario->chart,
     };
 
     FOR_EACH_FLYER (flyer, trial) {
@@ -149,7 +150,8 @@ static void set_out(struct trial *trial, struct flyer *flyer, struct geo_point t
     flyer->state.battery_pct = battery_now_pct(trial, flyer);
     flyer->since_s = trial->now_s;
     flyer->free_s = trial->now_s + seconds;
-    trial->distance_m += geo_distance_m(flyer->state.place.point, to);
+    trial->distance_m +=
+        router_measure(flyer->state.model.router, flyer->state.place.point, to).length_m;
 }
 
 static bool can_visit(const struct trial *trial, const struct flight_model *model,
@@ -206,6 +208,10 @@ static bool send(struct trial *trial, struct flyer *flyer, struct errand *errand
     const struct flight_model *model = &flyer->state.model;
     const struct plan_point *point = &errand->point;
 
+    if (isinf(flight_leg_s(model, flyer->state.place, point->place))) {
+        return FAIL(err, ERROR_INVALID, "unreachable_point",
+                    "vehicle %" PRIu32 " may not go to point %" PRId64, flyer->state.id, point->id);
+    }
     if (can_visit(trial, model, flyer->state.place, battery_now_pct(trial, flyer), point)) {
         double leg_s = flight_leg_s(model, flyer->state.place, point->place);
         set_out(trial, flyer, point->place.point, leg_s + point->dwell_s);
@@ -412,6 +418,8 @@ json_t *trial_run(const struct scenario *scenario, const char *policy, const jso
     for (size_t i = 0; i < scenario->vehicle_count; i++) {
         trial.flyers[i] =
             (struct flyer){ scenario->vehicles[i], .free_s = INFINITY, .route = json_array() };
+        struct flight_model *model = &trial.flyers[i].state.model;
+        model->router = chart_router(scenario->chart, model->cruise_height_m);
     }
     json_t *result = fly(&trial, policy, bundle, err) ? sum_up(&trial) : NULL;
 

@@ -145,6 +145,16 @@ CREATE TABLE mission_script (
 CREATE INDEX mission_script_by_mission ON mission_script (mission_id);
 CREATE INDEX mission_script_by_policy ON mission_script (policy);
 
+-- What a script in the data folder has been, as far as the API has seen it.
+CREATE TABLE script_version (
+    id   INTEGER PRIMARY KEY,
+    path TEXT NOT NULL, -- assign/mine
+    time INTEGER NOT NULL,
+    text TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX script_version_by_path ON script_version (path, id);
+
 -- Only a standing request has more than one for a point.
 CREATE TABLE measurement (
     mission_id INTEGER NOT NULL,

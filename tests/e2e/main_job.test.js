@@ -4,7 +4,7 @@ import path from "node:path";
 import { test } from "node:test";
 import mqtt from "mqtt";
 
-import { openPage, screenshot } from "./support/browser.js";
+import { openPage, screenshot, sectionOf } from "./support/browser.js";
 import { ascending, assertAllLanded, assertEachMeasuredOnce } from "./support/flight.js";
 import { needsTestData, startStack, testData, waitFor } from "./support/stack.js";
 
@@ -52,11 +52,11 @@ async function flyWhileWatching(t, name, simArguments, pointIds) {
   await waitFor("a vehicle to move on the map, with its mode and battery", async () => {
     const place = await page.evaluate(() => {
       const marker = document.querySelector(".vehicle.vehicle-1");
-      return /^1 [A-Z]+ \d+%$/.test(marker.textContent) && marker.style.transform;
+      return /^1 [A-Z]+ \d+\s%$/.test(marker?.textContent) && marker.style.transform;
     });
     return place && places.add(place).size >= 3;
   });
-  await page.locator(".value-label").nth(3).waitFor();
+  await page.getByRole("cell", { name: "W/m²" }).nth(3).waitFor();
   await screenshot(page, name);
 
   const mission = await stack.waitForMission(1, "done");
@@ -64,11 +64,15 @@ async function flyWhileWatching(t, name, simArguments, pointIds) {
   await assertAllLanded(stack);
   await assertFlightIsReadable(stack, mission);
 
-  await page.locator("#missions .state", { hasText: "done" }).waitFor();
-  const values = mission.measurements.map(({ value }) => Math.round(value));
-  const labels = await page.locator(".value-label").allTextContents();
-  assert.deepEqual(ascending(labels.map(Number)), ascending(values));
-  assert.equal(await page.locator("#mission td", { hasText: "W/m2" }).count(), pointIds.length);
+  await page.locator("#live-mission-1 .badge", { hasText: "done" }).waitFor();
+  await page.locator("#live-mission-1 a").click();
+  const cells = sectionOf(page, "Measurements").getByRole("cell", { name: "W/m²" });
+  await cells.nth(pointIds.length - 1).waitFor();
+  const shown = (await cells.allTextContents()).map((text) => parseInt(text.replace(",", "")));
+  assert.deepEqual(
+    shown,
+    mission.measurements.map(({ value }) => Math.round(value)),
+  );
 }
 
 test("points asked for in the browser are measured, shown and stored", (t) =>
@@ -121,21 +125,4 @@ test("the demo keeps four drones working, and outlasts crashes", async (t) => {
     mission.points.map((point) => point.pointId),
   );
   await stack.waitForMission(2, "running");
-});
-
-test("the console shows names as text, and says why a request is refused", async (t) => {
-  const stack = await startStack("up");
-  t.after(() => stack.stop());
-  const name = "<img src=x onerror=alert(1)>";
-  await stack.post("/mission", { name });
-  await stack.post("/drone", { name });
-  const page = await openPage(t, stack.url, { width: 390, height: 800 });
-
-  await page.locator("#vehicles").getByText(name).waitFor();
-  await page.locator("#missions").getByText(name).click();
-  await page.locator("#mission").getByText(name).waitFor();
-  await page.getByLabel("Point ids").fill("7");
-  await page.getByRole("button", { name: "Send" }).click();
-  await page.getByText("the site has no point 7").waitFor();
-  await screenshot(page, "narrow");
 });

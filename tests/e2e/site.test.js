@@ -205,8 +205,8 @@ test("the console draws the site on the user's MBTiles", async (t) => {
 
   const page = await openPage(t, stack.url);
   await page.locator("img.leaflet-tile-loaded").first().waitFor();
-  await page.locator(".leaflet-site-pane path").nth(1).waitFor();
-  assert.equal(await page.locator(".map-note").innerHTML(), "Us");
+  await page.locator("path.area").nth(1).waitFor();
+  assert.equal(await page.locator(".leaflet-bottom .map-note").innerHTML(), "Us");
   assert.match(await page.locator(".leaflet-control-scale").innerText(), /\d+ m/);
   await screenshot(page, "site");
 

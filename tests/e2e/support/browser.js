@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { chromium } from "playwright-core";
 
@@ -11,10 +12,14 @@ function findChromium() {
   return process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
 }
 
-/** Opens `url`, and closes the browser when the test `t` ends. */
-export async function openPage(t, url, viewport = { width: 1360, height: 820 }) {
+export const WIDE = { width: 1360, height: 820 };
+export const NARROW = { width: 390, height: 800 };
+
+/** Opens `url`, and closes the browser when the test `t` ends. `options` are those of a new page. */
+export async function openPage(t, url, options) {
   const browser = await chromium.launch({ executablePath: findChromium() });
-  const page = await browser.newPage({ viewport, locale: "en-GB" });
+  const page = await browser.newPage({ viewport: WIDE, locale: "en-GB", ...options });
+  const [base] = url.split("#");
   const complaints = [];
 
   page.setDefaultTimeout(60_000);
@@ -25,13 +30,13 @@ export async function openPage(t, url, viewport = { width: 1360, height: 820 }) 
     }
   });
   page.on("request", (request) => {
-    if (!request.url().startsWith(url)) {
+    if (!request.url().startsWith(base)) {
       complaints.push(`it asked for ${request.url()}`);
     }
   });
   t.after(async () => {
     await browser.close();
-    assert.deepEqual(complaints, []);
+    assert.deepEqual([...new Set(complaints)], []);
   });
   await page.goto(url);
   return page;
@@ -42,4 +47,39 @@ export async function screenshot(page, name) {
   const folder = path.join(build, "screenshots");
   fs.mkdirSync(folder, { recursive: true });
   await page.screenshot({ path: path.join(folder, `${name}.png`) });
+}
+
+export function press(within, name) {
+  return within.getByRole("button", { name, exact: true }).click();
+}
+
+/** Presses a risky button, and then its twin in the question that it asks. */
+export async function pressAndConfirm(page, name, action) {
+  await press(page, name);
+  await press(page.getByRole("alertdialog"), action);
+}
+
+export function sectionOf(page, name) {
+  return page.locator("section", { has: page.getByRole("heading", { name, exact: true }) });
+}
+
+/** Clicks the map at these shares of its width and height. */
+export async function clickMap(page, across, down) {
+  const { x, y, width, height } = await page.locator(".map").boundingBox();
+  await page.mouse.click(x + across * width, y + down * height);
+}
+
+/** No finding of axe-core that is serious, and no need to scroll sideways. */
+export async function assertAccessible(page, where) {
+  const axe = createRequire(import.meta.url)("axe-core");
+  await page.evaluate(`globalThis.axe || (() => { ${axe.source} })(); null`);
+  const { violations } = await page.evaluate(() =>
+    globalThis.axe.run({ resultTypes: ["violations"] }),
+  );
+  const findings = violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id, nodes }) => `${where}: ${id} at ${nodes[0].html} ${nodes[0].failureSummary}`);
+  assert.deepEqual(findings, []);
+  const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+  assert.ok(overflow <= 0, `${where} is ${overflow} px too wide`);
 }

@@ -1,0 +1,122 @@
+// The console in a real Chromium, which shares the machine with the server and draws without a GPU.
+import { setTimeout as sleep } from "node:timers/promises";
+import mqtt from "mqtt";
+
+import { openPage, screenshot } from "../e2e/support/browser.js";
+import { startStack } from "../e2e/support/stack.js";
+import * as bench from "./support.js";
+
+const DRONES = 100;
+const POINTS = 2000;
+const STATUS_MS = 200;
+
+/** SOAK_MINUTES=60 is the real hour; by default it is a sample of one. */
+const SOAK_MINUTES = Number(process.env.SOAK_MINUTES ?? 3);
+
+async function withPage(url, use) {
+  let close;
+  const page = await openPage({ after: (action) => (close = action) }, url);
+  const result = await use(page);
+  await close();
+  return result;
+}
+
+/** Milliseconds since the page began to load, when a chart first has a value. */
+async function firstChart(page) {
+  const time = await page.waitForFunction(
+    () => document.querySelector(".readout b") && performance.now(),
+  );
+  return time.jsonValue();
+}
+
+async function longMission() {
+  const stack = await bench.startFilled(1, 1_000_000);
+  const times = [];
+  for (let round = 0; round < 5; round++) {
+    times.push((await withPage(`${stack.url}#/missions/1`, firstChart)) / 1000);
+  }
+  const figures = times.map((time) => time.toFixed(2)).join(", ");
+  bench.report("a million samples opened, s", figures, bench.median(times), "<= 1");
+  await stack.stop();
+}
+
+async function fillSite(stack) {
+  const rows = Array.from({ length: POINTS }, (_, index) => {
+    const latitude = 41.8131 + Math.floor(index / 50) * 1e-4;
+    return `${latitude.toFixed(7)},${(-2.6535 + (index % 50) * 1e-4).toFixed(7)}`;
+  });
+  await stack.post("/point/import", `lat,lon\n${rows.join("\n")}`);
+}
+
+/** Resolves to what stops it. */
+async function startFleet(stack) {
+  const client = await mqtt.connectAsync(stack.mqttUrl);
+  let step = 0;
+  const timer = setInterval(() => {
+    step++;
+    for (let drone = 1; drone <= DRONES; drone++) {
+      client.publish(...bench.message(drone, Date.now(), step));
+    }
+  }, STATUS_MS);
+  return () => {
+    clearInterval(timer);
+    return client.endAsync();
+  };
+}
+
+function framesASecond(page) {
+  return page.evaluate(async () => {
+    const start = performance.now();
+    let frames = 0;
+    for (; performance.now() - start < 10_000; frames++) {
+      await new Promise(requestAnimationFrame);
+    }
+    return frames / 10;
+  });
+}
+
+async function memoryOf(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("HeapProfiler.collectGarbage");
+  const { usedSize } = await session.send("Runtime.getHeapUsage");
+  const { nodes } = await session.send("Memory.getDOMCounters");
+  return { megabytes: usedSize / 1e6, nodes };
+}
+
+async function watchFleet(page) {
+  await page
+    .locator(".vehicle")
+    .nth(DRONES - 1)
+    .waitFor();
+  const bytes = await page.evaluate(() =>
+    performance.getEntries().reduce((sum, { transferSize = 0 }) => sum + transferSize, 0),
+  );
+  bench.report("before the first view, KB", "", bytes / 1000, "<= 300");
+
+  await sleep(60_000); // for the trails to reach their length
+  bench.report("100 drones, 2,000 points, frames/s", "", await framesASecond(page), ">= 30");
+  await screenshot(page, "crowd");
+  const first = await memoryOf(page);
+  await sleep(60_000 * SOAK_MINUTES);
+  const last = await memoryOf(page);
+  const figures = [first, last].map(
+    ({ megabytes, nodes }) => `${megabytes.toFixed(1)} MB, ${nodes} nodes`,
+  );
+  bench.report(
+    `memory after ${SOAK_MINUTES} min / before`,
+    figures.join(" to "),
+    last.megabytes / first.megabytes,
+    "<= 1.1",
+  );
+}
+
+export default async function () {
+  await longMission();
+
+  const stack = await startStack("up", ["--no-ground", "--auto-register"]);
+  await fillSite(stack);
+  const stopFleet = await startFleet(stack);
+  await withPage(stack.url, watchFleet);
+  await stopFleet();
+  await stack.stop();
+}

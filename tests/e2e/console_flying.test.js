@@ -1,0 +1,223 @@
+// The console over a simulated fleet: asking, commanding, replaying, and editing a policy.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { after, before, describe, it } from "node:test";
+
+import * as browser from "./support/browser.js";
+import { startStack, waitFor } from "./support/stack.js";
+
+const { assertAccessible, NARROW, openPage, press, pressAndConfirm, screenshot, sectionOf } =
+  browser;
+
+const ALL_TO_ONE = `return function(vehicles, points)
+  local route = {}
+  for _, point in ipairs(points) do
+    route[#route + 1] = point.id
+  end
+  return { [vehicles[1].id] = route }
+end
+`;
+
+function typeScript(page, text) {
+  return page
+    .locator(".CodeMirror")
+    .evaluate((element, text) => element.CodeMirror.setValue(text), text);
+}
+
+describe("the console of a fleet", () => {
+  let stack;
+  before(async () => (stack = await startStack("sim", ["--vehicles", "3", "--speed", "20"])));
+  after(() => stack.stop());
+
+  const drones = async () => (await stack.get("/drone")).drones;
+  const waitForFleet = (what, holds) => waitFor(what, async () => (await drones()).every(holds));
+
+  it("selects points by click and by area, previews the plan, and sends it", async (t) => {
+    await waitForFleet("the fleet to be ready", (drone) => drone.online && !drone.hindrance);
+    const page = await openPage(t, stack.url);
+    const input = page.getByLabel("Point ids");
+    await page.getByText("LANDED").nth(2).waitFor();
+
+    await input.fill("999");
+    await press(page, "Send");
+    await page.getByText("the site has no point 999").waitFor();
+    await press(page, "Clear");
+
+    const { x, y, width, height } = await page.locator(".map").boundingBox();
+    await press(page, "Select an area");
+    await page.mouse.move(x + 100, y + 10);
+    await page.mouse.down();
+    await page.mouse.move(x + width - 10, y + height - 10, { steps: 3 });
+    await page.mouse.up();
+    await waitFor("the area's points", async () => /^\d+-\d+/.test(await input.inputValue()));
+    await press(page, "Clear");
+
+    const tooltip = page.locator(".leaflet-tooltip");
+    for (let step = 0; !(await tooltip.isVisible()); step++) {
+      assert.ok(step < 200, "no point is on the map");
+      await page.mouse.move(x + width / 2 + 15 * (step % 14), y + height / 3 + step);
+    }
+    const pointed = parseInt(await tooltip.textContent());
+    await page.mouse.down();
+    await page.mouse.up();
+    assert.equal(await input.inputValue(), String(pointed));
+
+    await input.fill("1-4 23 24");
+    await press(page, "Preview");
+    await page.getByText(/Measured in about .*\d s, over/).waitFor();
+    assert.deepEqual((await stack.get("/mission")).missions, []);
+    await screenshot(page, "preview");
+    await input.press("Enter");
+    await page.locator(".legend .ramp", { hasText: "irradiance, W/m²" }).waitFor();
+    await page.locator("#card-1", { hasText: /Link\s*\d+\s%/ }).waitFor();
+    const { points } = await stack.waitForMission(1, "done");
+    assert.deepEqual(
+      points.map(({ pointId }) => pointId),
+      [1, 2, 3, 4, 23, 24],
+    );
+  });
+
+  it("replays a mission with its map and charts at one cursor, and exports it", async (t) => {
+    const page = await openPage(t, `${stack.url}#/missions/1`);
+    const height = page.locator(".chart", { hasText: "Height (m)" }).locator(".readout b").first();
+    const place = () => page.locator(".vehicle-1").evaluate(({ style }) => style.transform);
+    await height.waitFor();
+    assert.deepEqual(await page.locator(".chart h3").allTextContents(), [
+      "irradiance (W/m²)",
+      "Height (m)",
+      "Speed (m/s)",
+      "Battery (%)",
+      "Roll (°)",
+      "Pitch (°)",
+      "Yaw (°)",
+    ]);
+    assert.equal(await page.locator(".lane").count(), 3);
+    const onPad = await place();
+
+    await sectionOf(page, "Measurements")
+      .getByRole("row")
+      .filter({ has: page.getByRole("cell", { name: "1", exact: true }) })
+      .getByRole("button")
+      .first()
+      .click();
+    assert.ok(Math.abs(Number(await height.textContent()) - 40) < 1);
+    assert.notEqual(await place(), onPad);
+
+    const scrubber = page.getByRole("slider");
+    await scrubber.press("Home");
+    await page.getByLabel("Replay speed").selectOption("100");
+    await press(page, "Replay");
+    await waitFor("the replay to end", async () => (await scrubber.inputValue()) === "1000");
+
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      page.getByRole("link", { name: "Measurements" }).click(),
+    ]);
+    assert.equal(
+      fs
+        .readFileSync(await download.path(), "utf8")
+        .trim()
+        .split("\n").length,
+      1 + 6,
+    );
+  });
+
+  it("commands a mission and the fleet from any view, and asks before what is risky", async (t) => {
+    const page = await openPage(t, `${stack.url}#/fleet`);
+    await stack.post("/mission", { points: [5, 12, 18], dwell: 600 });
+    await waitForFleet("all to be flying", (drone) => drone.position.height > 20);
+
+    await press(page, "Pause: Mission 2");
+    await waitFor("the pause", async () => (await stack.get("/mission/2")).paused);
+    await press(page, "Resume: Mission 2");
+    await waitFor("it to go on", async () => !(await stack.get("/mission/2")).paused);
+
+    await press(page, "Land: All vehicles");
+    await page.keyboard.press("Escape");
+    await pressAndConfirm(page, "Abort: Mission 2", "Abort");
+    await stack.waitForMission(2, "aborted");
+    assert.ok((await drones()).every(({ service }) => service === "released"));
+
+    await press(page, "Hold: All vehicles");
+    await waitForFleet("the hold", ({ service }) => service === "held");
+    await press(page, "Recall: All vehicles");
+    await waitForFleet("all to be home", ({ landed }) => landed);
+    await pressAndConfirm(page, "Release: All vehicles", "Release");
+    await waitForFleet("the release", ({ service }) => service === "released");
+  });
+
+  it("marks a script's error, tries a draft, saves it and goes back", async (t) => {
+    const page = await openPage(t, `${stack.url}#/scripts/assign/nearest`);
+    const saved = async () => (await stack.get("/script/assign/nearest")).text;
+    const shipped = await saved();
+
+    await typeScript(page, "local a = 1\nlocal b = = 2\n");
+    await page.getByRole("button", { name: "Go to line 2" }).waitFor();
+    await page.locator(".fault", { hasText: "unexpected symbol" }).waitFor();
+
+    await typeScript(page, ALL_TO_ONE);
+    await page.getByText("No errors found").waitFor();
+    await press(page, "Try the draft");
+    await page.locator(".side-by-side .badge", { hasText: "later" }).waitFor();
+    assert.equal(await page.locator(".side-by-side .map").count(), 2);
+    assert.equal(await saved(), shipped);
+    await screenshot(page, "trial");
+
+    await press(page, "Save");
+    await waitFor("the save", async () => (await saved()) === ALL_TO_ONE);
+    await page.getByRole("button", { name: /^Open: 1 / }).waitFor();
+    await press(page, "Open: As shipped");
+    await press(page, "Save");
+    await waitFor("the earlier version", async () => (await saved()) === shipped);
+  });
+
+  it("says when the connection is lost, and recovers by itself", async (t) => {
+    const page = await openPage(t, stack.url);
+    const banner = page.getByText("The connection is lost");
+    await page.getByText("LANDED").nth(2).waitFor();
+
+    await page.context().setOffline(true);
+    await banner.waitFor();
+    await page.locator(".card.stale").nth(2).waitFor();
+    await stack.crash("fcgi");
+    await stack.waitUntilHealthy();
+    await stack.post("/mission", { points: [6], name: "Meanwhile" });
+    await page.context().setOffline(false);
+    await banner.waitFor({ state: "detached" });
+    await page.locator("#live-mission-3", { hasText: "1 of 1 measured" }).waitFor();
+    await page.locator(".card:not(.stale)").nth(2).waitFor();
+  });
+
+  const LOOKS = {
+    "wide and light, in English": {},
+    "narrow and dark, in Spanish": {
+      viewport: NARROW,
+      colorScheme: "dark",
+      locale: "es-ES",
+      hasTouch: true,
+    },
+  };
+  const VIEWS = {
+    live: ".card",
+    missions: "tbody tr",
+    "missions/1": ".readout b",
+    site: ".parts li",
+    scripts: ".CodeMirror-line",
+    fleet: "tbody tr",
+  };
+  for (const [look, options] of Object.entries(LOOKS)) {
+    it(`has nothing for axe-core to object to, ${look}`, async (t) => {
+      const page = await openPage(t, stack.url, options);
+      await page.getByRole("link", { name: options.locale ? "Misiones" : "Missions" }).waitFor();
+      for (const [view, sign] of Object.entries(VIEWS)) {
+        await page.goto(`${stack.url}#/${view}`);
+        await page
+          .locator(`.view.${view.split("/")[0]} ${sign}`)
+          .first()
+          .waitFor();
+        await screenshot(page, `${view.replace("/", "-")}-${look.split(" ")[0]}`);
+        await assertAccessible(page, view);
+      }
+    });
+  }
+});

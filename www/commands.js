@@ -1,0 +1,101 @@
+// The operator's commands. Those that only make things safer are sent at once; the rest ask first.
+
+import { send } from "./lib/api.js";
+import { h, update } from "./lib/dom.js";
+import { isUnderWay, missionLink, nameOfDrone, nameOfMission } from "./lib/format.js";
+import { t } from "./lib/language.js";
+import { alarm, confirmed, notify } from "./lib/widgets.js";
+import { hasGround, refreshDrones, refreshMissions, state, vehicles, watch } from "./state.js";
+
+/** @import { Drone, MissionSummary } from "./types.js" */
+
+/** @type {Record<string, { label: string, risk?: string }>} */
+const COMMANDS = {
+  hold: { label: t("Hold") },
+  recall: { label: t("Recall") },
+  land: {
+    label: t("Land"),
+    risk: t("Landing is on the spot, and nothing knows what is on the ground there."),
+  },
+  release: {
+    label: t("Release"),
+    risk: t("The motors may start at once. Check that everybody is clear."),
+  },
+  pause: { label: t("Pause") },
+  resume: { label: t("Resume") },
+  abort: {
+    label: t("Abort"),
+    risk: t("Points that are not measured yet are given up. This cannot be undone."),
+  },
+};
+
+/**
+ * @param {string} route of what is commanded
+ * @param {string} subject in words
+ * @param {string} name
+ */
+function commandButton(route, subject, name) {
+  const { label, risk } = COMMANDS[name];
+  const described = `${label}: ${subject}`;
+
+  async function onclick() {
+    if (risk && !(await confirmed(described, risk, label))) {
+      return;
+    }
+    await send("POST", `${route}/${name}`).then(
+      () => notify(t("{command}: accepted.", { command: described })),
+      (failure) => alarm(`${described}: ${failure.message}`),
+    );
+    refreshDrones();
+    refreshMissions();
+  }
+  return h("button", { type: "button", name, "aria-label": described, onclick }, label);
+}
+
+/**
+ * @param {string} id
+ * @param {HTMLElement[]} children
+ */
+function group(id, ...children) {
+  return h("div", { id, className: "commands" }, ...children);
+}
+
+/** @param {Drone} drone */
+export function vehicleCommands(drone) {
+  const buttons = ["hold", "recall", "land", "release"].map((name) =>
+    commandButton(`drone/${drone.droneId}`, nameOfDrone(drone), name),
+  );
+  buttons[3].disabled = drone.service === "released";
+  return group(`vehicle-commands-${drone.droneId}`, ...buttons);
+}
+
+/**
+ * @param {MissionSummary} mission
+ * @param {string} where on the page, for a unique id
+ */
+export function missionCommands(mission, where) {
+  const buttons = [mission.paused ? "resume" : "pause", "abort"].map((name) =>
+    commandButton(`mission/${mission.missionId}`, nameOfMission(mission), name),
+  );
+  return isUnderWay(mission) && group(`${where}-commands-${mission.missionId}`, ...buttons);
+}
+
+/** @param {HTMLElement} bar which is on every view */
+export function showFleetCommands(bar) {
+  function show() {
+    const subject = t("All vehicles");
+    const buttons = ["hold", "recall", "land", "release"].map((name) =>
+      commandButton("fleet", subject, name),
+    );
+    const flown = state.underWay.filter(({ state }) => state === "running");
+    const mission = flown.find(({ measuredAt, every }) => every || !measuredAt) ?? flown[0];
+
+    bar.hidden = !hasGround() || vehicles().length === 0;
+    update(
+      bar,
+      h("div", {}, h("span", {}, subject), group("fleet-commands", ...buttons)),
+      mission && h("div", {}, missionLink(mission), missionCommands(mission, "bar")),
+    );
+  }
+  watch(["server", "missions"], show);
+}

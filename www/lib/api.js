@@ -1,0 +1,75 @@
+// The HTTP API. Addresses are relative to the page, so the console works under any path.
+
+import { t } from "./language.js";
+
+const PATIENCE_MS = 15_000;
+const PATIENCE_FOR_WORK_MS = 90_000;
+
+/** The server has answered, and said no. */
+export class Refusal extends Error {
+  /**
+   * @param {string} message
+   * @param {number} status
+   */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/**
+ * @param {string} route
+ * @param {RequestInit} options
+ * @returns {Promise<any>}
+ */
+async function call(route, options) {
+  let reply;
+  let body;
+  try {
+    reply = await fetch(route, options);
+    body = reply.status === 204 ? undefined : await reply.json();
+  } catch (cause) {
+    throw new Error(t("The server does not answer."), { cause });
+  }
+  if (!reply.ok) {
+    throw new Refusal(body.error.message, reply.status);
+  }
+  return body;
+}
+
+/**
+ * @param {string} route
+ * @param {Record<string, string | number | boolean | undefined>} query what is empty is left out
+ */
+export function address(route, query) {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
+  const text = String(new URLSearchParams(given.map(([name, value]) => [name, String(value)])));
+  return text ? `${route}?${text}` : route;
+}
+
+/**
+ * @param {string} route
+ * @param {AbortSignal} [signal] for a request that may take long
+ */
+export function get(route, signal = AbortSignal.timeout(PATIENCE_MS)) {
+  return call(route, { signal });
+}
+
+/**
+ * @param {"POST" | "PUT" | "PATCH" | "DELETE"} method
+ * @param {string} route
+ * @param {unknown} [body] text and files go as they are, and anything else as JSON
+ */
+export function send(method, route, body) {
+  const isRaw = body === undefined || typeof body === "string" || body instanceof Blob;
+  return call(route, {
+    method,
+    body: isRaw ? body : JSON.stringify(body),
+    signal: AbortSignal.timeout(PATIENCE_FOR_WORK_MS),
+  });
+}
+
+/** @param {unknown} failure */
+export function messageOf(failure) {
+  return failure instanceof Error ? failure.message : String(failure);
+}

@@ -1,0 +1,156 @@
+// Values as people read them.
+
+import { h } from "./dom.js";
+import { locale, t } from "./language.js";
+
+/** @import { Drone, MissionSummary, Place, Value } from "../types.js" */
+
+const TIME = new Intl.DateTimeFormat(locale, { timeStyle: "medium" });
+const DATE_AND_TIME = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
+const WHOLE = new Intl.NumberFormat(locale, { maximumFractionDigits: 0 });
+const SMALL = new Intl.NumberFormat(locale, { maximumSignificantDigits: 3 });
+
+export const UNKNOWN = "–";
+
+/** @param {number} time */
+export function formatTime(time) {
+  return TIME.format(time);
+}
+
+/** @param {number} time */
+export function formatDateAndTime(time) {
+  return DATE_AND_TIME.format(time);
+}
+
+/** @param {number} value */
+export function formatNumber(value) {
+  return (Math.abs(value) >= 100 ? WHOLE : SMALL).format(value + 0);
+}
+
+/** @param {string | undefined} unit */
+export function formatUnit(unit) {
+  return unit === "W/m2" ? "W/m²" : (unit ?? "");
+}
+
+/** @param {Pick<Value, "value" | "unit">} reading */
+export function formatValue({ value, unit }) {
+  return `${formatNumber(value)} ${formatUnit(unit)}`.trim();
+}
+
+/**
+ * @param {number | undefined} value
+ * @param {string} unit
+ */
+export function formatWhole(value, unit) {
+  return typeof value === "number"
+    ? `${WHOLE.format(Math.round(value) + 0)}\u00a0${unit}`
+    : UNKNOWN;
+}
+
+/**
+ * In its largest unit alone, for an age.
+ * @param {number} ms
+ */
+export function formatAge(ms) {
+  const seconds = Math.max(ms, 0) / 1000;
+  if (seconds < 100) {
+    return formatWhole(seconds, "s");
+  }
+  if (seconds < 100 * 60) {
+    return formatWhole(seconds / 60, "min");
+  }
+  return seconds < 48 * 3600
+    ? formatWhole(seconds / 3600, "h")
+    : formatWhole(seconds / 86_400, "d");
+}
+
+/** @param {number} ms */
+export function formatDuration(ms) {
+  const seconds = Math.round(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  if (minutes === 0) {
+    return `${seconds} s`;
+  }
+  return minutes < 60
+    ? `${minutes} min ${seconds % 60} s`
+    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** @param {Place} place */
+export function formatPlace({ latitude, longitude }) {
+  return `${latitude.toFixed(7)}, ${longitude.toFixed(7)}`;
+}
+
+/** @param {string} mode */
+export function nameOfMode(mode) {
+  /** @type {Record<string, string>} */
+  const names = {
+    WAITING: t("WAITING"),
+    ONROUTE: t("ONROUTE"),
+    MEASURING: t("MEASURING"),
+    RETURNING: t("RETURNING"),
+    MANUAL: t("MANUAL"),
+  };
+  return Object.hasOwn(names, mode) ? names[mode] : String(mode);
+}
+
+/** @param {Drone} drone */
+export function formatMode({ online, landed, mode }) {
+  if (!online) {
+    return t("OFFLINE");
+  }
+  if (landed && mode === "WAITING") {
+    return t("LANDED");
+  }
+  return mode ? nameOfMode(mode) : t("ONLINE");
+}
+
+/** @param {{ droneId: number, name?: string }} drone */
+export function nameOfDrone({ droneId, name }) {
+  if (name === `Vehicle ${droneId}`) {
+    return t("Vehicle {id}", { id: droneId }); // as the ground names its own
+  }
+  return name ? `${droneId} · ${name}` : t("Drone {id}", { id: droneId });
+}
+
+/** @param {Pick<MissionSummary, "missionId" | "name">} mission */
+export function nameOfMission({ missionId, name }) {
+  return name ? `${missionId} · ${name}` : t("Mission {id}", { id: missionId });
+}
+
+/** @param {{ pointId: number, name: string }} point */
+export function nameOfPoint({ pointId, name }) {
+  return name === String(pointId) || pointId > 1e9 ? name : `${pointId} · ${name}`;
+}
+
+/** @returns {Record<string, string>} of missions, and of their points */
+export function namesOfStates() {
+  return {
+    queued: t("queued"),
+    running: t("running"),
+    paused: t("paused"),
+    done: t("done"),
+    failed: t("failed"),
+    aborted: t("aborted"),
+    external: t("external"),
+    waiting: t("waiting"),
+    assigned: t("assigned"),
+    measured: t("measured"),
+  };
+}
+
+/** @param {{ state: string, paused?: boolean }} subject */
+export function stateBadge({ state, paused }) {
+  const shown = paused ? "paused" : state;
+  return h("span", { className: `badge ${shown}` }, namesOfStates()[shown]);
+}
+
+/** @param {MissionSummary} mission */
+export function isUnderWay({ state }) {
+  return state === "queued" || state === "running";
+}
+
+/** @param {MissionSummary} mission */
+export function missionLink(mission) {
+  return h("a", { href: `#/missions/${mission.missionId}` }, nameOfMission(mission));
+}

@@ -1,0 +1,18 @@
+// The console's own words, in English or Spanish.
+
+export const language =
+  localStorage.getItem("bandada.language") ?? (navigator.language.startsWith("es") ? "es" : "en");
+
+/** The browser's own, where that is of the language: it knows how its user writes dates. */
+export const locale = navigator.language.startsWith(language) ? navigator.language : language;
+
+/** @type {Record<string, string>} */
+const translations = language === "es" ? (await import("./spanish.js")).default : {};
+
+/**
+ * @param {string} english with {names} for the values
+ * @param {Record<string, string | number>} [values]
+ */
+export function t(english, values = {}) {
+  return (translations[english] ?? english).replace(/{(\w+)}/g, (_, name) => String(values[name]));
+}

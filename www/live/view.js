@@ -1,0 +1,104 @@
+// What is happening now.
+
+import { missionCommands } from "../commands.js";
+import { h, replace, update } from "../lib/dom.js";
+import { formatAge, formatValue, missionLink, nameOfPoint, stateBadge } from "../lib/format.js";
+import { t } from "../lib/language.js";
+import { hint, said, section, table } from "../lib/widgets.js";
+import { mapElement } from "../map/map.js";
+import { hasGround, now, state, watch } from "../state.js";
+import { showCards } from "./cards.js";
+import { createLiveMap, shownPoints } from "./map.js";
+import { requestForm } from "./request.js";
+
+/** @import { Mission, MissionSummary } from "../types.js" */
+
+const MOST_LISTED = 30;
+
+/** @param {MissionSummary & Partial<Mission>} mission */
+function missionRow(mission) {
+  const { measuredCount, pointCount, events } = mission;
+  const progress = t("{measured} of {count} measured", {
+    measured: measuredCount,
+    count: pointCount,
+  });
+  return h(
+    "li",
+    { id: `live-mission-${mission.missionId}` },
+    h("div", { className: "spread" }, missionLink(mission), stateBadge(mission)),
+    events && h("progress", { max: pointCount, value: measuredCount, "aria-label": progress }),
+    pointCount > 0 &&
+      h("div", { className: "spread" }, hint(progress), missionCommands(mission, "live")),
+    events?.[0] && hint(said(events[events.length - 1].message)),
+  );
+}
+
+/** @param {HTMLElement} list */
+function showMissions(list) {
+  const followed = new Set(state.underWay.map(({ missionId }) => missionId));
+  const missions = [
+    ...state.underWay,
+    ...state.recent.filter(({ missionId }) => !followed.has(missionId)),
+  ];
+  const next = hasGround() ? t("Choose some points, and send.") : t("Register one under Fleet.");
+  update(
+    list,
+    missions.length > 0
+      ? h("ul", { className: "rows" }, ...missions.map(missionRow))
+      : hint(`${t("No missions yet.")} ${next}`),
+  );
+}
+
+/**
+ * The same as the map shows, for those who cannot see it.
+ * @param {HTMLElement} list
+ */
+function showPoints(list) {
+  const points = shownPoints()
+    .filter(({ state, last }) => state || last)
+    .sort(
+      (a, b) =>
+        Number(Boolean(b.state)) - Number(Boolean(a.state)) ||
+        (b.last?.time ?? 0) - (a.last?.time ?? 0),
+    )
+    .slice(0, MOST_LISTED);
+  const rows = points.map((point) => [
+    nameOfPoint(point),
+    stateBadge({ state: point.state ?? "measured" }),
+    point.last && formatValue(point.last),
+    point.last && formatAge(now() - point.last.time),
+  ]);
+  list.hidden = rows.length === 0;
+  update(
+    list,
+    section(t("Points"), table(t("Points"), [t("Point"), t("State"), t("Value"), t("Age")], rows)),
+  );
+}
+
+/** @param {import("../main.js").ViewContext} context */
+export default function show({ root, signal }) {
+  const [request, cards, missions, points] = [0, 1, 2, 3].map(() => h("div", {}));
+  const element = mapElement(t("Map of the site"));
+  const title = h("h1", { className: "unseen" }, t("Live"));
+
+  root.classList.add("beside-map");
+  replace(
+    root,
+    h(
+      "div",
+      { className: "panel" },
+      title,
+      request,
+      section(t("Vehicles"), cards),
+      section(t("Missions"), missions),
+      points,
+    ),
+    element,
+  );
+  const liveMap = createLiveMap(element, signal);
+  request.append(requestForm(liveMap, signal));
+  watch(["server"], () => (request.hidden = !hasGround()), signal);
+  showCards(cards, liveMap.map, signal);
+  watch(["missions"], () => showMissions(missions), signal);
+  watch(["missions", "points", "drones"], () => showPoints(points), signal);
+}

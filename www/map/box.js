@@ -1,0 +1,44 @@
+// Dragging a box over the map, by mouse or by finger.
+
+/**
+ * @param {L.Map} map
+ * @param {(bounds: L.LatLngBounds) => void} onDrawn
+ * @returns {(isOn: boolean) => void} while it is on, a drag draws and does not pan
+ */
+export function addBoxTool(map, onDrawn) {
+  const container = map.getContainer();
+  const box = L.rectangle(
+    [
+      [0, 0],
+      [0, 0],
+    ],
+    { className: "area draft", interactive: false },
+  );
+  /** @type {L.LatLng | undefined} */
+  let start;
+
+  container.addEventListener("pointerdown", (event) => {
+    const isOnControl = event.target instanceof Element && event.target.closest(".leaflet-control");
+    if (container.classList.contains("boxing") && !isOnControl) {
+      start = map.mouseEventToLatLng(event);
+      box.setBounds(L.latLngBounds(start, start)).addTo(map);
+      container.setPointerCapture(event.pointerId);
+    }
+  });
+  container.addEventListener("pointermove", (event) => {
+    if (start) {
+      box.setBounds(L.latLngBounds(start, map.mouseEventToLatLng(event)));
+    }
+  });
+  container.addEventListener("lostpointercapture", () => {
+    if (start) {
+      start = undefined;
+      box.remove();
+      onDrawn(box.getBounds());
+    }
+  });
+  return (isOn) => {
+    container.classList.toggle("boxing", isOn);
+    map.dragging[isOn ? "disable" : "enable"]();
+  };
+}

@@ -1,0 +1,219 @@
+// Points on the map: a shape for each state, labels where there is room, and the heat map beneath.
+
+import { colour, h, update } from "../lib/dom.js";
+import { formatAge, formatNumber, formatValue, nameOfPoint, namesOfStates } from "../lib/format.js";
+import { t } from "../lib/language.js";
+import { addCanvas } from "./canvas.js";
+import { heatLegend, paintHeat, rangeOf, rgbOf } from "./heat.js";
+import { addControl, toLatLng } from "./map.js";
+
+/** @import { Easel } from "./canvas.js" */
+/** @import { Point } from "../types.js" */
+
+/**
+ * @typedef {Point & { state?: string, droneId?: number, isSelected?: boolean }} ShownPoint
+ * @typedef {{ points: ShownPoint[], time?: number }} Scene `time` is what ages are counted to
+ * @typedef {{ point: ShownPoint, x: number, y: number }} Spot
+ */
+
+const TOUCH_PX = 16;
+const LABEL_CELL_PX = 7;
+const MOST_LABELS = 400;
+
+/** Under moving cloud, a reading this old says little, and is drawn faint. */
+const OLD_MS = 10 * 60_000;
+
+/**
+ * About how far apart the points are on the screen.
+ * @param {Spot[]} spots
+ */
+function spacingOf(spots) {
+  const { x, y } = L.bounds(spots.map(({ x, y }) => L.point(x, y))).getSize();
+  return spots.length < 2
+    ? 60
+    : Math.max(Math.sqrt((x * y) / spots.length), Math.max(x, y) / spots.length);
+}
+
+/**
+ * @param {Easel} easel
+ * @param {Spot} spot
+ * @param {number} radius
+ * @param {Record<string, string>} inks with the `fill` for this one
+ */
+function paintMark({ pen }, { point, x, y }, radius, inks) {
+  const isWanted = point.state === "waiting" || point.state === "assigned";
+
+  Object.assign(pen, { fillStyle: inks.fill, strokeStyle: inks.faint, lineWidth: 1 });
+  pen.beginPath();
+  pen.arc(x, y, point.last ? radius : 0.7 * radius, 0, 2 * Math.PI);
+  pen.fill();
+  pen.stroke();
+  if (isWanted) {
+    Object.assign(pen, { strokeStyle: inks.wanted, lineWidth: 2.5 });
+    pen.setLineDash(point.state === "waiting" ? [3, 3] : []);
+    pen.beginPath();
+    pen.arc(x, y, radius + 3, 0, 2 * Math.PI);
+    pen.stroke();
+    pen.setLineDash([]);
+  }
+  if (point.state === "failed") {
+    Object.assign(pen, { strokeStyle: inks.alarm, lineWidth: 2.5 });
+    pen.stroke(new Path2D(`M${x - 6} ${y - 6}l12 12m0 -12l-12 12`));
+  }
+  if (point.isSelected) {
+    Object.assign(pen, { strokeStyle: inks.accent, lineWidth: 2.5 });
+    pen.strokeRect(x - radius - 4, y - radius - 4, 2 * radius + 8, 2 * radius + 8);
+  }
+}
+
+/**
+ * @param {ShownPoint} point
+ * @param {number | undefined} time
+ */
+function labelsOf({ pointId, name, last, state, droneId }, time) {
+  const own = pointId > 1e9 ? name : String(pointId);
+  const title = state === "assigned" ? `${own} ← ${droneId}` : own;
+  if (!last) {
+    return [title];
+  }
+  const value = formatNumber(last.value);
+  return [time ? `${value} · ${formatAge(time - last.time)}` : value, title];
+}
+
+/**
+ * Values first, and then ids, each only where nothing has been written yet.
+ * @param {Easel} easel
+ * @param {Spot[]} spots
+ * @param {number | undefined} time
+ * @param {Record<string, string>} inks
+ */
+function paintLabels({ pen }, spots, time, inks) {
+  const taken = new Set();
+  let count = 0;
+
+  /** @type {(text: string, x: number, y: number, ink: string) => void} */
+  function write(text, x, y, ink) {
+    const reach = 3.2 * text.length + 2;
+    const cells = [];
+    for (let i = Math.floor((x - reach) / LABEL_CELL_PX); i * LABEL_CELL_PX < x + reach; i++) {
+      cells.push(...[-1, 0].map((j) => i * 10_000 + Math.round(y / LABEL_CELL_PX) + j));
+    }
+    if (!cells.some((cell) => taken.has(cell))) {
+      cells.forEach((cell) => taken.add(cell));
+      pen.fillStyle = ink;
+      pen.strokeText(text, x, y);
+      pen.fillText(text, x, y);
+      count++;
+    }
+  }
+
+  Object.assign(pen, {
+    font: "11px system-ui, sans-serif",
+    textAlign: "center",
+    textBaseline: "middle",
+  });
+  Object.assign(pen, { strokeStyle: inks.paper, lineWidth: 3 });
+  const byNeed = [
+    ...spots.filter(({ point }) => point.last || point.state),
+    ...spots.filter(({ point }) => !point.last && !point.state),
+  ];
+  for (const { point, x, y } of byNeed) {
+    const [first, second] = count < MOST_LABELS ? labelsOf(point, time) : [];
+    if (first) {
+      write(first, x, point.last ? y + 18 : y - 15, point.last ? inks.ink : inks.faint);
+    }
+    if (second) {
+      write(second, x, y - 17, inks.faint);
+    }
+  }
+}
+
+/**
+ * @param {ShownPoint} point
+ * @param {number | undefined} time
+ */
+function describe(point, time) {
+  const { last, state } = point;
+  const age = last && time ? `, ${t("{age} ago", { age: formatAge(time - last.time) })}` : "";
+  const parts = [
+    nameOfPoint(point),
+    state && namesOfStates()[state],
+    last && formatValue(last) + age,
+  ];
+  return h("span", {}, parts.filter(Boolean).join(" · "));
+}
+
+/** @param {ShownPoint[]} points */
+function keyTo(points) {
+  const states = new Set(points.map(({ state, last }) => state ?? (last && "measured")));
+  const shown = ["waiting", "assigned", "measured", "failed"].filter((state) => states.has(state));
+  return shown.map((state) => h("span", { className: `key ${state}` }, namesOfStates()[state]));
+}
+
+/**
+ * @param {L.Map} map
+ * @param {() => Scene} sceneOf
+ * @returns {{ redraw: () => void, pointAt: (event: L.LeafletMouseEvent) => ShownPoint | undefined }}
+ */
+export function addPoints(map, sceneOf) {
+  const names = ["ink", "faint", "paper", "accent", "alarm", "wanted"];
+  const inks = Object.fromEntries(names.map((name) => [name, colour(`--${name}`)]));
+  const legend = addControl(map, "bottomright", h("div", { className: "legend" }));
+  const tooltip = L.tooltip({ direction: "top", offset: [0, -10] });
+  /** @type {Spot[]} */
+  let visible = [];
+  /** @type {number | undefined} */
+  let sceneTime;
+
+  const redraw = addCanvas(map, 410, (easel) => {
+    const { points, time } = sceneOf();
+    const spots = points.map((point) => ({ point, ...easel.at(point) }));
+    const readings = spots.flatMap(({ point: { last }, x, y }) =>
+      last ? [{ ...last, x, y, weight: time && time - last.time > OLD_MS ? 0.35 : 1 }] : [],
+    );
+    const alike = readings.filter(({ magnitude }) => magnitude === readings[0].magnitude);
+    const range = alike.length > 0 ? rangeOf(alike.map(({ value }) => value)) : undefined;
+    const spacing = spots.length > 0 ? spacingOf(spots) : 0;
+
+    sceneTime = time;
+    visible = spots.filter(
+      ({ x, y }) => x > -20 && y > -20 && x < easel.size.x + 20 && y < easel.size.y + 20,
+    );
+    if (range) {
+      paintHeat(easel, alike, 1.4 * spacing, range);
+    }
+    for (const spot of visible) {
+      const fill =
+        range && spot.point.last ? `rgb(${rgbOf(spot.point.last.value, range)})` : inks.paper;
+      paintMark(easel, spot, Math.min(Math.max(spacing / 5, 2), 7), { ...inks, fill });
+    }
+    paintLabels(
+      easel,
+      spacing > 24 ? visible : visible.filter(({ point }) => point.state),
+      time,
+      inks,
+    );
+    update(legend, ...keyTo(points), range && heatLegend(range, alike[0]));
+  });
+
+  /** @param {L.LeafletMouseEvent} event */
+  function pointAt({ containerPoint }) {
+    /** @param {Spot} spot */
+    const distance = ({ x, y }) => Math.hypot(x - containerPoint.x, y - containerPoint.y);
+    return visible
+      .filter((spot) => distance(spot) < TOUCH_PX)
+      .sort((a, b) => distance(a) - distance(b))[0]?.point;
+  }
+
+  map.on("mousemove", (/** @type {L.LeafletMouseEvent} */ event) => {
+    const point = pointAt(event);
+    map.getContainer().classList.toggle("over-point", Boolean(point));
+    if (point) {
+      tooltip.setLatLng(toLatLng(point)).setContent(describe(point, sceneTime)).addTo(map);
+    } else {
+      tooltip.remove();
+    }
+  });
+  map.on("mouseout", () => tooltip.remove());
+  return { redraw, pointAt };
+}

@@ -1,0 +1,196 @@
+// A mission in words and tables.
+
+import { missionCommands } from "../commands.js";
+import { h } from "../lib/dom.js";
+import * as format from "../lib/format.js";
+import { t } from "../lib/language.js";
+import { button, hint, said, section, table } from "../lib/widgets.js";
+import { hasGround } from "../state.js";
+
+/** @import { Child } from "../lib/dom.js" */
+/** @import { Cursor } from "./cursor.js" */
+/** @import { Mission, Task } from "../types.js" */
+
+/** @param {Mission} mission */
+function exportsOf({ missionId, measurements }) {
+  const telemetry = `telemetry/mission/${missionId}?format=`;
+  const files = [
+    measurements.length > 0 && [t("Measurements"), `measurement?format=csv&missionId=${missionId}`],
+    ["CSV", `${telemetry}csv`],
+    ["GeoJSON", `${telemetry}geojson`],
+    ["KML", `${telemetry}kml`],
+    ["GPX", `${telemetry}gpx`],
+    [t("Whole mission"), `mission/${missionId}/export`],
+  ];
+  const links = files.map(
+    (file) => file && h("a", { className: "button", href: file[1], download: "" }, file[0]),
+  );
+  return h(
+    "div",
+    { className: "row exports", role: "group", "aria-label": t("Export") },
+    h("span", { className: "hint" }, t("Export")),
+    ...links,
+  );
+}
+
+/** @param {Mission} mission */
+export function heading(mission) {
+  const { state, requestedAt, measuredAt, pointCount, measuredCount, policy, every } = mission;
+  const date = format.formatDateAndTime(requestedAt);
+  const facts = [
+    state === "external" ? t("Registered {date}", { date }) : t("Requested {date}", { date }),
+    pointCount > 0 &&
+      t("{measured} of {count} measured", { measured: measuredCount, count: pointCount }),
+    measuredAt && t("in {time}", { time: format.formatDuration(measuredAt - requestedAt) }),
+    every && t("again every {time}", { time: format.formatDuration(1000 * every) }),
+    policy && t("policy {policy}", { policy }),
+  ];
+  return [
+    h(
+      "div",
+      {},
+      h(
+        "div",
+        { className: "row" },
+        h("h1", {}, format.nameOfMission(mission)),
+        format.stateBadge(mission),
+        hasGround() && missionCommands(mission, "page"),
+      ),
+      hint(facts.filter(Boolean).join(" · ")),
+      mission.policyFailed &&
+        h(
+          "p",
+          { className: "worrying" },
+          t("Its policy failed, and another script stood in. The events say why."),
+        ),
+    ),
+    exportsOf(mission),
+  ];
+}
+
+/**
+ * @param {Cursor} cursor
+ * @param {number} time
+ */
+function timeButton(cursor, time) {
+  return button(format.formatTime(time), () => cursor.seek(time), "plain");
+}
+
+/**
+ * @typedef {object} Listing
+ * @property {number} count how many rows each table shows
+ * @property {() => void} more
+ */
+
+/**
+ * @template Item
+ * @param {string} title
+ * @param {string[]} headings
+ * @param {Item[]} items
+ * @param {(item: Item) => Child[]} cellsOf
+ * @param {Listing} listing
+ */
+function listed(title, headings, items, cellsOf, { count, more }) {
+  const rest = items.length - count;
+  return (
+    items.length > 0 &&
+    section(
+      title,
+      table(title, headings, items.slice(0, count).map(cellsOf)),
+      rest > 0 && button(t("Show more ({count})", { count: rest }), more),
+    )
+  );
+}
+
+/**
+ * @param {Mission} mission
+ * @param {Cursor} cursor
+ * @param {Listing} listing
+ */
+export function measurementsOf({ points, measurements }, cursor, listing) {
+  const names = new Map(points.map((point) => [point.pointId, format.nameOfPoint(point)]));
+  const rows = [
+    ...measurements.map((each) => () => [
+      names.get(each.pointId),
+      format.formatValue(each),
+      each.droneId,
+      timeButton(cursor, each.time),
+    ]),
+    ...points
+      .filter(({ state }) => state !== "measured")
+      .map((point) => () => [
+        names.get(point.pointId),
+        h("span", {}, format.stateBadge(point), point.reason && said(` ${point.reason}`)),
+        point.droneId,
+        "",
+      ]),
+  ];
+  return listed(
+    t("Measurements"),
+    [t("Point"), t("Value"), t("Drone"), t("Time")],
+    rows,
+    (cells) => cells(),
+    listing,
+  );
+}
+
+/**
+ * @param {Mission} mission
+ * @param {Cursor} cursor
+ * @param {Listing} listing
+ */
+export function eventsOf({ events }, cursor, listing) {
+  return listed(
+    t("Events"),
+    [t("Time"), t("Event")],
+    events,
+    ({ time, message }) => [timeButton(cursor, time), said(message)],
+    listing,
+  );
+}
+
+/** @param {Task["cameras"][0]} camera */
+function describeCamera({ cameraId, name, streamUrl }) {
+  const label = name ?? t("Camera {id}", { id: cameraId });
+  const isSafeToFollow = /^(https?|rtsps?|rtmps?):\/\//i.test(streamUrl ?? "");
+  return h(
+    "div",
+    {},
+    isSafeToFollow
+      ? h("a", { href: streamUrl, target: "_blank", rel: "noreferrer" }, label)
+      : label,
+  );
+}
+
+/**
+ * @param {Mission} mission
+ * @param {Set<number>} charted
+ * @param {(taskId: number) => void} toggle
+ * @param {Listing} listing
+ */
+export function tasksOf({ tasks }, charted, toggle, listing) {
+  /** @param {Task} task */
+  const cellsOf = ({ taskId, drone, sensors, cameras }) => [
+    taskId,
+    drone ? format.nameOfDrone(drone) : format.UNKNOWN,
+    sensors.map(({ sensorId, name }) => name ?? t("Sensor {id}", { id: sensorId })).join(", ") ||
+      format.UNKNOWN,
+    cameras.length > 0 ? h("div", {}, ...cameras.map(describeCamera)) : format.UNKNOWN,
+    h(
+      "button",
+      {
+        "aria-pressed": charted.has(taskId),
+        "aria-label": `${t("Charted")}: ${taskId}`,
+        onclick: () => toggle(taskId),
+      },
+      t("Charted"),
+    ),
+  ];
+  return listed(
+    t("Tasks"),
+    [t("Task"), t("Drone"), t("Sensors"), t("Cameras"), t("Charts")],
+    tasks,
+    cellsOf,
+    listing,
+  );
+}

@@ -1,0 +1,165 @@
+// A mission's samples, as few as a screen can show. An evenly spaced glance comes first, since that
+// is quick at any length; then the same with every peak; and, for what is zoomed into, more detail.
+
+import { address, get } from "../lib/api.js";
+import { fixOf } from "../state.js";
+
+/** @import { History, Mission, Place, Sample, SensorSample } from "../types.js" */
+
+/**
+ * @typedef {{ start: number, end: number }} Span
+ * @typedef {{ taskId: number, droneId: number, samples: Sample[], fixes: (Place & Sample)[] }} Track
+ */
+
+const GLANCE_SAMPLES = 3000;
+const DETAIL_SAMPLES = 16_000;
+const MOST_A_STREAM = 3000;
+
+/** Across a longer gap than this, and than is usual for it, a drone is not drawn moving. */
+const LONGEST_STEP_MS = 30_000;
+
+/**
+ * The index of the last row at or before `time`; -1 if there is none.
+ * @param {{ time: number }[]} rows
+ * @param {number} time
+ */
+export function indexAt(rows, time) {
+  let [low, high] = [-1, rows.length];
+  while (high - low > 1) {
+    const middle = (low + high) >> 1;
+    [low, high] = rows[middle].time <= time ? [middle, high] : [low, middle];
+  }
+  return low;
+}
+
+/**
+ * @param {Track} track
+ * @param {number} time
+ * @returns {(Place & Sample) | undefined}
+ */
+export function fixAt({ fixes }, time) {
+  const index = indexAt(fixes, time);
+  const [from, to] = [fixes[index], fixes[index + 1]];
+  if (!from || !to) {
+    return from;
+  }
+  const usualMs = (fixes[fixes.length - 1].time - fixes[0].time) / fixes.length;
+  const stepMs = to.time - from.time;
+  const share = stepMs > Math.max(LONGEST_STEP_MS, 10 * usualMs) ? 0 : (time - from.time) / stepMs;
+  return {
+    ...from,
+    latitude: from.latitude + share * (to.latitude - from.latitude),
+    longitude: from.longitude + share * (to.longitude - from.longitude),
+  };
+}
+
+/**
+ * @template Row
+ * @param {Row[]} rows
+ * @param {(row: Row) => unknown} keyOf
+ * @returns {Row[][]}
+ */
+export function groupBy(rows, keyOf) {
+  const groups = new Map();
+  for (const row of rows) {
+    const key = keyOf(row);
+    (groups.get(key) ?? groups.set(key, []).get(key)).push(row);
+  }
+  return [...groups.values()];
+}
+
+/**
+ * @template {{ time: number }} Row
+ * @param {Row[]} coarse
+ * @param {Row[]} fine
+ * @param {Span} span
+ */
+function patch(coarse, fine, { start, end }) {
+  const outside = coarse.filter(({ time }) => time < start || time > end);
+  return [...outside, ...fine].sort((a, b) => a.time - b.time);
+}
+
+export class Flights {
+  /** @type {Track[]} */
+  tracks = [];
+  /** @type {SensorSample[][]} */
+  sensors = [];
+  /** @type {History} */
+  #whole = { telemetry: [], readings: [] };
+  /** @type {(History & Span) | undefined} */
+  #zoomed;
+
+  /** @param {AbortSignal} signal */
+  constructor(signal) {
+    this.signal = signal;
+  }
+
+  /**
+   * @param {Mission} mission
+   * @param {number} budget
+   * @param {{ spaced?: true } & Partial<Span>} query
+   * @returns {Promise<History>}
+   */
+  #fetch({ missionId, tasks }, budget, query) {
+    const points = Math.min(Math.max(Math.round(budget / tasks.length), 40), MOST_A_STREAM);
+    return get(address(`telemetry/mission/${missionId}`, { points, ...query }), this.signal);
+  }
+
+  #sort() {
+    const zoomed = this.#zoomed ?? { telemetry: [], readings: [], start: 0, end: 0 };
+    const telemetry = patch(this.#whole.telemetry, zoomed.telemetry, zoomed);
+    const readings = patch(this.#whole.readings, zoomed.readings, zoomed);
+
+    this.sensors = groupBy(readings, ({ taskId, sensorId }) => `${taskId} ${sensorId}`);
+    this.tracks = groupBy(telemetry, ({ taskId }) => taskId)
+      .map((samples) => ({
+        taskId: samples[0].taskId,
+        droneId: samples[0].droneId,
+        samples,
+        fixes: samples.flatMap((sample) => {
+          const place = fixOf(sample);
+          return place ? [{ ...sample, latitude: place.latitude, longitude: place.longitude }] : [];
+        }),
+      }))
+      .sort((a, b) => a.droneId - b.droneId);
+  }
+
+  /** @param {Mission} mission */
+  async glance(mission) {
+    this.#whole = await this.#fetch(mission, GLANCE_SAMPLES, { spaced: true });
+    this.#sort();
+  }
+
+  /**
+   * @param {Mission} mission
+   * @param {Span} [span] or else all of it
+   */
+  async study(mission, span) {
+    const history = await this.#fetch(mission, DETAIL_SAMPLES, { ...span });
+    if (span) {
+      this.#zoomed = { ...history, ...span };
+    } else {
+      this.#whole = history;
+    }
+    this.#sort();
+  }
+
+  /**
+   * @param {Mission} mission
+   * @returns {Span}
+   */
+  spanWith({ state, events, requestedAt }) {
+    const streams = [...this.tracks.map(({ samples }) => samples), ...this.sensors];
+    const flown = streams.flatMap((rows) => [rows[0].time, rows[rows.length - 1].time]);
+    // Another's mission may have been registered long before its flight, or after it.
+    const times = [
+      ...flown,
+      ...(state === "external" ? [] : events.slice(-1).map(({ time }) => time)),
+    ];
+    const start = Math.min(
+      ...times,
+      state === "external" && flown.length > 0 ? Infinity : requestedAt,
+    );
+    return { start, end: Math.max(...times, start + 1000) };
+  }
+}

@@ -1,0 +1,185 @@
+// One mission: its map, charts, timeline and tables, all at one cursor.
+
+import { get, Refusal } from "../lib/api.js";
+import { h, replace, update } from "../lib/dom.js";
+import { isUnderWay, nameOfMission } from "../lib/format.js";
+import { t } from "../lib/language.js";
+import { debounced, throttled } from "../lib/timing.js";
+import { attempt, problemLine, section } from "../lib/widgets.js";
+import { mapElement } from "../map/map.js";
+import { watchMission } from "../state.js";
+import { addCharts, loadCharts } from "./charts.js";
+import { Cursor, replayBar } from "./cursor.js";
+import { eventsOf, heading, measurementsOf, tasksOf } from "./details.js";
+import { Flights } from "./history.js";
+import { addMissionMap } from "./map.js";
+import { quantitiesOf } from "./quantities.js";
+import { addTimeline } from "./timeline.js";
+
+/** @import { Mission } from "../types.js" */
+
+const ROWS = 100;
+const MOST_CHARTED = 8;
+const REFRESH_MS = 2000;
+
+/** A mission that has been quiet for this long is worth the slower, closer look. */
+const SETTLED_MS = 4000;
+
+class MissionPage {
+  head = h("div", { className: "spread head" });
+  problem = problemLine();
+  map = mapElement(t("Map of the mission"));
+  charts = h("div", { className: "charts" });
+  lanes = h("div", {});
+  timeline = section(t("Timeline"), this.lanes);
+  tables = h("div", { className: "tables" });
+  nothing = h("p", { className: "empty" });
+
+  /** @type {Set<number> | undefined} once the user has chosen */
+  chosenTasks;
+  rowCount = ROWS;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Mission} mission
+   * @param {Flights} flights
+   * @param {AbortSignal} signal
+   */
+  constructor(root, mission, flights, signal) {
+    this.mission = mission;
+    this.flights = flights;
+    this.signal = signal;
+    this.cursor = new Cursor(signal);
+    this.replay = replayBar(this.cursor);
+
+    const scene = h("div", { className: "scene" }, this.map, this.replay, this.timeline);
+    const charts = section(t("Charts"), this.nothing, this.charts);
+    replace(
+      root,
+      this.head,
+      this.problem,
+      h("div", { className: "columns" }, scene, h("div", {}, charts, this.tables)),
+    );
+    this.redrawMap = addMissionMap(this.map, this, signal);
+    this.showTimeline = addTimeline(this.lanes, this.cursor);
+    this.showCharts = addCharts(this.charts, this.cursor, (span) => this.study(span), signal);
+  }
+
+  get charted() {
+    return (
+      this.chosenTasks ??
+      new Set(this.mission.tasks.slice(0, MOST_CHARTED).map(({ taskId }) => taskId))
+    );
+  }
+
+  /** @param {number} taskId */
+  toggle(taskId) {
+    const chosen = (this.chosenTasks = this.charted);
+    chosen[chosen.has(taskId) ? "delete" : "add"](taskId);
+    this.show();
+  }
+
+  showTables() {
+    const { mission, cursor } = this;
+    const more = () => {
+      this.rowCount *= 4;
+      this.showTables();
+    };
+    const listing = { count: this.rowCount, more };
+    const tasks = tasksOf(mission, this.charted, (taskId) => this.toggle(taskId), listing);
+    update(
+      this.tables,
+      ...[measurementsOf(mission, cursor, listing), tasks, eventsOf(mission, cursor, listing)].map(
+        (each) => h("div", {}, each),
+      ),
+    );
+  }
+
+  show() {
+    const { mission, flights, cursor } = this;
+    const hasSamples = flights.tracks.length + flights.sensors.length > 0;
+    const advice =
+      mission.state === "external"
+        ? t(
+            "Nothing has been published for its tasks yet. If something has, look for it among the rejected messages under Fleet.",
+          )
+        : t("No vehicle has flown it.");
+
+    if (this.signal.aborted) {
+      return;
+    }
+    document.title = `${nameOfMission(mission)} · Bandada`;
+    update(this.head, ...heading(mission));
+    update(this.nothing, advice);
+    this.nothing.hidden = hasSamples;
+    this.replay.hidden = !hasSamples;
+    this.timeline.hidden = flights.tracks.length === 0;
+    cursor.setSpan(flights.spanWith(mission));
+    this.redrawMap();
+    this.showTimeline(mission, flights.tracks);
+    this.showCharts(
+      quantitiesOf(
+        flights,
+        mission.tasks.filter(({ taskId }) => this.charted.has(taskId)),
+      ),
+    );
+    this.showTables();
+  }
+
+  /** @param {import("./history.js").Span} [span] */
+  async study(span) {
+    this.charts.ariaBusy = "true";
+    await attempt(this.problem, () => this.flights.study(this.mission, span));
+    this.charts.ariaBusy = "false";
+    this.show();
+  }
+
+  async refresh() {
+    await attempt(this.problem, async () => {
+      this.mission = await get(`mission/${this.mission.missionId}`, this.signal);
+      await this.flights.glance(this.mission);
+    });
+    this.show();
+  }
+}
+
+/** @param {import("../main.js").ViewContext} context */
+export default async function show({ root, path: [id], signal }) {
+  const flights = new Flights(signal);
+  const charts = loadCharts();
+  /** @type {Mission} */
+  let mission;
+
+  root.classList.add("mission");
+  try {
+    mission = await get(`mission/${encodeURIComponent(id)}`);
+  } catch (failure) {
+    if (!(failure instanceof Refusal && failure.status < 500)) {
+      throw failure;
+    }
+    const back = h("a", { href: "#/missions" }, t("See all missions"));
+    replace(
+      root,
+      h("div", { className: "empty" }, h("h1", {}, t("There is no such mission.")), back),
+    );
+    return;
+  }
+  await Promise.all([flights.glance(mission), charts]);
+  signal.throwIfAborted();
+
+  const page = new MissionPage(root, mission, flights, signal);
+  const studyOnceSettled = debounced(() => signal.aborted || page.study(), SETTLED_MS);
+  const refresh = throttled(() => signal.aborted || page.refresh(), REFRESH_MS);
+  page.show();
+  watchMission(
+    mission.missionId,
+    () => {
+      refresh();
+      studyOnceSettled();
+    },
+    signal,
+  );
+  if (!isUnderWay(mission)) {
+    page.study();
+  }
+}

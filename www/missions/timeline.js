@@ -1,0 +1,113 @@
+// Who did what, and when: a lane for each drone.
+
+import { h, seriesOf, update } from "../lib/dom.js";
+import { formatTime, formatValue, nameOfDrone, nameOfMode } from "../lib/format.js";
+import { t } from "../lib/language.js";
+
+/** @import { Cursor } from "./cursor.js" */
+/** @import { Track } from "./history.js" */
+/** @import { Mission } from "../types.js" */
+
+const MODES = ["ONROUTE", "MEASURING", "WAITING", "RETURNING", "MANUAL"];
+const MOST_SPELLS = 300;
+const MOST_MARKS = 40;
+
+/** @param {Track} track */
+function spellsOf({ samples }) {
+  /** @type {{ mode?: string, start: number, end: number }[]} */
+  const spells = [];
+  for (const { mode, time } of samples) {
+    const last = spells.at(-1);
+    if (last) {
+      last.end = time;
+    }
+    if (!last || last.mode !== mode) {
+      spells.push({ mode, start: time, end: time });
+    }
+  }
+  return spells.length > MOST_SPELLS
+    ? [{ start: samples[0].time, end: samples[samples.length - 1].time }]
+    : spells;
+}
+
+/** @param {string | undefined} mode */
+function classOf(mode) {
+  return mode && MODES.includes(mode) ? `spell ${mode.toLowerCase()}` : "spell";
+}
+
+/**
+ * @param {Mission} mission
+ * @param {Track} track
+ * @param {Cursor} cursor
+ */
+function laneOf({ tasks, measurements }, track, cursor) {
+  const { droneId, taskId } = track;
+  const name = nameOfDrone(tasks.find((task) => task.taskId === taskId)?.drone ?? { droneId });
+  const spells = spellsOf(track).map(({ mode, start, end }) =>
+    h("span", {
+      className: classOf(mode),
+      title: `${mode ? nameOfMode(mode) : name} ${formatTime(start)} – ${formatTime(end)}`,
+      "--from": cursor.shareAt(start),
+      "--to": cursor.shareAt(end),
+    }),
+  );
+  const taken = measurements.filter((each) => each.droneId === droneId);
+  const marks = (taken.length > MOST_MARKS ? [] : taken).map((each) =>
+    h(
+      "span",
+      { className: "mark", title: formatValue(each), "--from": cursor.shareAt(each.time) },
+      each.pointId > 1e9 ? "•" : each.pointId,
+    ),
+  );
+  /** @param {MouseEvent} event */
+  function onclick({ clientX, currentTarget }) {
+    const { left, width } = /** @type {HTMLElement} */ (currentTarget).getBoundingClientRect();
+    cursor.seek(
+      cursor.span.start + ((clientX - left) / width) * (cursor.span.end - cursor.span.start),
+    );
+  }
+  const summary = t("{name} reported from {start} to {end}.", {
+    name,
+    start: formatTime(track.samples[0].time),
+    end: formatTime(track.samples[track.samples.length - 1].time),
+  });
+  return [
+    h("span", {}, name),
+    h(
+      "div",
+      {
+        className: "lane",
+        role: "img",
+        "aria-label": summary,
+        "--own": `var(${seriesOf(droneId)})`,
+        onclick,
+      },
+      ...spells,
+      ...marks,
+    ),
+  ];
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Cursor} cursor
+ * @returns {(mission: Mission, tracks: Track[]) => void}
+ */
+export function addTimeline(parent, cursor) {
+  cursor.follow(() => parent.style.setProperty("--cursor", String(cursor.shareAt(cursor.time))));
+  return (mission, tracks) => {
+    const seen = new Set(tracks.flatMap(({ samples }) => samples.map(({ mode }) => mode)));
+    const keys = MODES.filter((mode) => seen.has(mode)).map((mode) =>
+      h("span", {}, h("span", { className: classOf(mode) }), nameOfMode(mode)),
+    );
+    update(
+      parent,
+      h(
+        "div",
+        { className: "lanes" },
+        ...tracks.flatMap((track) => laneOf(mission, track, cursor)),
+      ),
+      h("div", { className: "spell-keys" }, ...keys),
+    );
+  };
+}

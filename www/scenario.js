@@ -1,0 +1,17 @@
+// The fleet and the site as they are now, in the terms of POST /trial.
+
+import { now } from "./state.js";
+
+/** @import { Drone, Point, Position } from "./types.js" */
+
+/** @param {Drone} drone which has a position */
+export function describeVehicle({ droneId, position, battery, pad, landed }) {
+  const { latitude, longitude, height } = /** @type {Position} */ (position);
+  return { id: droneId, latitude, longitude, height: landed ? 0 : height, battery, pad };
+}
+
+/** @param {Point} point */
+export function describePoint({ pointId, name, latitude, longitude, height, last }) {
+  const age = last && Math.max(now() - last.time, 0) / 1000;
+  return { id: pointId, name, latitude, longitude, height, value: last?.value, age };
+}

@@ -1,0 +1,89 @@
+// CodeMirror, with the server's verdict on what is typed.
+
+import { messageOf, send } from "../lib/api.js";
+import { h, loadVendor, replace } from "../lib/dom.js";
+import { t } from "../lib/language.js";
+import { debounced } from "../lib/timing.js";
+import { button, said } from "../lib/widgets.js";
+
+const QUIET_MS = 600;
+
+export async function loadEditor() {
+  await Promise.all(
+    ["codemirror/lib/codemirror.js", "codemirror/lib/codemirror.css"].map(loadVendor),
+  );
+  await Promise.all(
+    ["codemirror/mode/lua/lua.js", "codemirror/addon/edit/matchbrackets.js"].map(loadVendor),
+  );
+}
+
+/**
+ * @param {CodeMirror.Editor} editor
+ * @param {number} line from 0
+ * @param {string} message
+ * @returns {() => void} takes the mark away
+ */
+function markFault(editor, line, message) {
+  const handle = editor.addLineClass(line, "background", "faulty");
+  const note = editor.addLineWidget(line, h("div", { className: "fault" }, said(message)));
+  return () => {
+    note.clear();
+    editor.removeLineClass(handle, "background", "faulty");
+  };
+}
+
+/**
+ * @param {object} parts
+ * @param {HTMLElement} parts.place
+ * @param {HTMLElement} parts.status
+ * @param {string} parts.route
+ * @param {string} parts.text
+ * @param {() => void} parts.save
+ * @param {AbortSignal} parts.signal
+ */
+export function createEditor({ place, status, route, text, save, signal }) {
+  const editor = CodeMirror(place, {
+    value: text,
+    mode: "lua",
+    theme: "bandada",
+    lineNumbers: true,
+    lineWrapping: true,
+    screenReaderLabel: t("The script's text"),
+    // Tab is left to move the focus, so that a keyboard can get out.
+    extraKeys: { Tab: false, "Shift-Tab": false, "Ctrl-S": save, "Cmd-S": save },
+    ...{ matchBrackets: true },
+  });
+  let unmark = () => {};
+
+  async function check() {
+    const checked = editor.getValue();
+    /** @type {{ ok: boolean, line?: number, message: string }} */
+    const { ok, line, message } = await send("POST", `${route}/check`, checked).catch(
+      (failure) => ({ message: messageOf(failure) }),
+    );
+    if (signal.aborted || checked !== editor.getValue()) {
+      return;
+    }
+    const at = Math.min(line ?? 0, editor.lineCount()) - 1;
+    const goThere = () => {
+      editor.setCursor(at, 0);
+      editor.focus();
+    };
+    unmark();
+    unmark = at >= 0 ? markFault(editor, at, message) : () => {};
+    status.className = ok ? "hint" : "problem";
+    replace(
+      status,
+      ok ? `✓ ${t("No errors found.")}` : said(`${message} `),
+      at >= 0 && button(t("Go to line {line}", { line: at + 1 }), goThere),
+    );
+  }
+
+  editor.on(
+    "change",
+    debounced(() => signal.aborted || check(), QUIET_MS),
+  );
+  editor.getScrollerElement().tabIndex = 0;
+  check();
+  return editor;
+}

@@ -1,0 +1,157 @@
+// A draft against a saved policy, on paper and side by side.
+
+import { get, send } from "../lib/api.js";
+import { h, replace } from "../lib/dom.js";
+import { formatDuration, formatWhole, nameOfMission } from "../lib/format.js";
+import { t } from "../lib/language.js";
+import * as ui from "../lib/widgets.js";
+import { addAreas } from "../map/areas.js";
+import { addLines, linesOfTrial } from "../map/lines.js";
+import { createMap, frame, mapElement } from "../map/map.js";
+import { addPoints } from "../map/points.js";
+import { addVehicles } from "../map/vehicles.js";
+import { describePoint, describeVehicle } from "../scenario.js";
+import { state, vehicles } from "../state.js";
+
+/** @import { Place, Point, Trial } from "../types.js" */
+/** @typedef {{ scenario: object, points: Point[], starts: (Place & { id: number })[] }} Setting */
+
+const MOST_POINTS = 40;
+
+/** @returns {Setting} the fleet where it is, and some of the site's points, evenly chosen */
+function presentSetting() {
+  const all = [...state.points.values()];
+  const points = all.filter((_, index) => index % Math.ceil(all.length / MOST_POINTS) === 0);
+  const starts = vehicles()
+    .filter(({ position }) => position)
+    .map(describeVehicle);
+  if (points.length === 0 || starts.length === 0) {
+    throw new Error(t("A trial needs a site with points, and a vehicle that has been heard."));
+  }
+  return {
+    scenario: { vehicles: starts, points: points.map(describePoint), realistic: true },
+    points,
+    starts,
+  };
+}
+
+/**
+ * @param {number} missionId
+ * @returns {Promise<Setting>}
+ */
+async function pastSetting(missionId) {
+  const { points, scripts } = await get(`mission/${missionId}`);
+  return { scenario: { missionId }, points, starts: scripts[0]?.vehicles ?? [] };
+}
+
+/**
+ * @param {Trial} trial
+ * @param {Trial} [rival]
+ */
+function figuresOf({ error, makespan, distance, battery }, rival) {
+  if (error) {
+    return h("p", { className: "problem" }, ui.said(error.message));
+  }
+  const gainMs = rival && !rival.error ? 1000 * (rival.makespan - makespan) : 0;
+  const time = formatDuration(Math.abs(gainMs));
+  const verdict =
+    Math.abs(gainMs) >= 500 &&
+    (gainMs > 0 ? t("{time} sooner", { time }) : t("{time} later", { time }));
+  return h(
+    "p",
+    {},
+    h("strong", {}, formatDuration(1000 * makespan)),
+    verdict && h("span", { className: `badge ${gainMs > 0 ? "done" : "failed"}` }, verdict),
+    ` · ${formatWhole(distance, "m")} · ${t("{share} of a battery", { share: formatWhole(battery, "%") })}`,
+  );
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {Trial} trial
+ * @param {Setting} setting
+ * @param {AbortSignal} signal
+ */
+function drawRoutes(element, trial, { points, starts }, signal) {
+  const map = createMap(element, signal);
+  const plain = points.map(({ pointId, name, latitude, longitude }) => ({
+    pointId,
+    name,
+    latitude,
+    longitude,
+  }));
+  const places = new Map(plain.map((point) => [point.pointId, point]));
+
+  map.scrollWheelZoom.disable();
+  addAreas(map)({ areas: state.site.areas, pads: [] });
+  addPoints(map, () => ({ points: plain })).redraw();
+  addLines(map, () => linesOfTrial(trial, starts, (id) => places.get(id)))();
+  addVehicles(map)(starts.map((place) => ({ key: place.id, droneId: place.id, place })));
+  frame(map, [...points, ...starts]);
+}
+
+/**
+ * @param {object} draft
+ * @param {string} draft.name
+ * @param {string[]} draft.policies that are saved
+ * @param {() => string} draft.textOf
+ * @param {AbortSignal} draft.signal
+ */
+export function trialSection({ name, policies, textOf, signal }) {
+  const rivals = ui.select(
+    policies.map((each) => [each, each]),
+    policies.includes(name) ? name : "fastest",
+  );
+  const settings = ui.select([["", t("The fleet and the site now")]]);
+  const results = h("div", { className: "side-by-side" });
+  let shown = new AbortController();
+
+  async function run() {
+    const setting = settings.value ? await pastSetting(Number(settings.value)) : presentSetting();
+    const entries = [{ name, text: textOf() }, rivals.value];
+    /** @type {{ trials: Trial[] }} */
+    const { trials } = await send("POST", "trial", { ...setting.scenario, policies: entries });
+    const titles = [t("This draft"), t("{name}, as saved", { name: rivals.value })];
+
+    signal.throwIfAborted();
+    shown.abort();
+    shown = new AbortController();
+    replace(results);
+    const maps = trials.map((trial, index) => {
+      const element = mapElement(titles[index]);
+      const routes = (trial.routes ?? []).map(({ vehicle, points }) =>
+        h("li", {}, `${t("Vehicle {id}", { id: vehicle })}: ${points.join(", ") || "–"}`),
+      );
+      results.append(
+        h(
+          "div",
+          {},
+          h("h3", {}, titles[index]),
+          figuresOf(trial, index === 0 ? trials[1] : undefined),
+          element,
+          h("ul", { className: "hint" }, ...routes),
+        ),
+      );
+      return element;
+    });
+    maps.forEach((element, index) => drawRoutes(element, trials[index], setting, shown.signal));
+    results.scrollIntoView({ block: "nearest" });
+  }
+
+  get("mission?state=done&limit=20").then(
+    (/** @type {{ missions: import("../types.js").MissionSummary[] }} */ { missions }) =>
+      settings.append(
+        ...missions.map((mission) =>
+          h("option", { value: String(mission.missionId) }, nameOfMission(mission)),
+        ),
+      ),
+    () => {}, // the present will do, and the header says what is wrong
+  );
+  signal.addEventListener("abort", () => shown.abort());
+  const controls = ui.row(
+    ui.field(t("Against"), rivals),
+    ui.field(t("On"), settings),
+    h("button", { className: "primary" }, t("Try the draft")),
+  );
+  return ui.section(t("Trial"), ui.form(run, controls), results);
+}

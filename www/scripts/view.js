@@ -1,0 +1,210 @@
+// Editing the ground's Lua.
+
+import { get, send } from "../lib/api.js";
+import { h, replace, update } from "../lib/dom.js";
+import { formatDateAndTime } from "../lib/format.js";
+import { t } from "../lib/language.js";
+import * as ui from "../lib/widgets.js";
+import { createEditor, loadEditor } from "./editor.js";
+import { trialSection } from "./trial.js";
+
+/** @typedef {{ kind: string, name: string, own: boolean, shipped: boolean }} Script */
+
+/** @type {Map<string, string>} Unsaved texts by route, which outlast a look at another view. */
+const drafts = new Map();
+
+addEventListener("beforeunload", (event) => drafts.size > 0 && event.preventDefault());
+
+/**
+ * @param {Script[]} scripts
+ * @param {string} route of the one that is open
+ */
+function scriptList(scripts, route) {
+  const kinds = {
+    assign: t("Assignment policies"),
+    protocols: t("Flight protocols"),
+    sensors: t("Sensor drivers"),
+    lib: t("Libraries"),
+  };
+  return Object.entries(kinds).flatMap(([wanted, title]) => [
+    h("h2", {}, title),
+    h(
+      "ul",
+      {},
+      ...scripts
+        .filter(({ kind }) => kind === wanted)
+        .map(({ kind, name, own }) => {
+          const mine = `script/${kind}/${name}`;
+          const mark = drafts.has(mine) ? t("unsaved") : own && t("yours");
+          const link = h(
+            "a",
+            { href: `#/scripts/${kind}/${name}`, "aria-current": mine === route && "page" },
+            name,
+            mark && h("span", { className: "badge" }, mark),
+          );
+          return h("li", {}, link);
+        }),
+    ),
+  ]);
+}
+
+function newPolicyForm() {
+  const name = h("input", {
+    required: true,
+    pattern: "[A-Za-z0-9_\\-]+",
+    maxLength: 64,
+    title: t("Letters, digits, - and _"),
+  });
+  return ui.form(
+    async () => (location.hash = `#/scripts/assign/${name.value}`),
+    ui.row(ui.field(t("New policy"), name), h("button", {}, t("Create"))),
+  );
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {string} route
+ * @param {(text: string) => void} load
+ */
+async function showVersions(parent, route, load) {
+  /** @type {{ versions: { time: number, text: string }[], shipped?: string }} */
+  const { versions, shipped } = await get(`${route}/version`);
+  const entries = [
+    ...versions.map(({ time, text }, index) => ({
+      label: `${versions.length - index} · ${formatDateAndTime(time)}`,
+      text,
+    })),
+    ...(shipped ? [{ label: t("As shipped"), text: shipped }] : []),
+  ];
+  const rows = entries.map(({ label, text }) => [
+    label,
+    text.trimEnd().split("\n").length,
+    h("button", { "aria-label": `${t("Open")}: ${label}`, onclick: () => load(text) }, t("Open")),
+  ]);
+  update(
+    parent,
+    rows.length > 0 && ui.table(t("Versions"), [t("Version"), t("Lines"), t("Go back")], rows),
+    ui.hint(t("Each save is kept. Open one, and save, to go back to it.")),
+  );
+}
+
+/** @param {import("../main.js").ViewContext} context */
+export default async function show({ root, path, signal }) {
+  const [kind = "assign", name = "fastest"] = path.filter(Boolean).map(encodeURIComponent);
+  const route = `script/${kind}/${name}`;
+  /** @type {[{ scripts: Script[] }, unknown]} */
+  let [{ scripts }] = await Promise.all([get("script"), loadEditor()]);
+  const stored = () => scripts.find((each) => each.kind === kind && each.name === name);
+  const template = stored() ? "" : (await get("script/assign/nearest/version")).shipped;
+  let savedText = stored() ? (await get(route)).text : undefined;
+  const [list, versions, place] = [
+    h("nav", { "aria-label": t("Scripts") }),
+    h("div", {}),
+    h("div", { className: "editor" }),
+  ];
+  const [status, actions, problem] = [h("p", { role: "status" }), ui.row(), ui.problemLine()];
+  const trial = h("div", {});
+  const reach =
+    kind === "assign"
+      ? t("Once saved, it decides from the next decision on.")
+      : t("Simulated vehicles take it at their next order. A real one has its own copy.");
+
+  signal.throwIfAborted();
+  replace(
+    root,
+    h("div", { className: "script-list" }, list, newPolicyForm()),
+    h(
+      "div",
+      { className: "script" },
+      h("div", { className: "spread" }, h("h1", {}, `${kind}/${name}.lua`), actions),
+      ui.hint(reach),
+      problem,
+      place,
+      status,
+      trial,
+      ui.section(t("Versions"), versions),
+    ),
+  );
+  const editor = createEditor({
+    place,
+    status,
+    route,
+    text: drafts.get(route) ?? savedText ?? template,
+    signal,
+    save: () => change("PUT"),
+  });
+
+  function showState() {
+    const isSaved = editor.getValue() === savedText?.replaceAll("\r\n", "\n");
+    if (isSaved) {
+      drafts.delete(route);
+    } else {
+      drafts.set(route, editor.getValue());
+    }
+    const unstored = [...drafts.keys()]
+      .map((each) => each.split("/"))
+      .filter(
+        ([, ofKind, called]) =>
+          !scripts.some((each) => each.kind === ofKind && each.name === called),
+      );
+    update(
+      list,
+      ...scriptList(
+        [
+          ...scripts,
+          ...unstored.map(([, kind, name]) => ({ kind, name, own: false, shipped: false })),
+        ],
+        route,
+      ),
+    );
+    update(
+      actions,
+      h(
+        "button",
+        { className: "primary", disabled: isSaved, onclick: () => change("PUT") },
+        t("Save"),
+      ),
+      h("button", { disabled: isSaved, onclick: discard }, t("Discard changes")),
+      stored()?.own && ui.button(t("Delete"), remove, "danger"),
+    );
+  }
+  function discard() {
+    editor.setValue(savedText ?? "");
+    if (savedText === undefined) {
+      drafts.delete(route);
+      location.hash = "#/scripts";
+    }
+  }
+  /** @param {"PUT" | "DELETE"} method */
+  async function change(method) {
+    await ui.attempt(problem, async () => {
+      await send(method, route, method === "PUT" ? editor.getValue() : undefined);
+      ({ scripts } = await get("script"));
+      savedText = stored() && (await get(route)).text;
+      ui.notify(t("Saved."));
+      (method === "DELETE" ? discard : showState)();
+      await showVersions(versions, route, load);
+    });
+  }
+  async function remove() {
+    const risk = stored()?.shipped
+      ? t("The shipped one takes its place.")
+      : t("Requests can no longer name it.");
+    if (await ui.confirmed(t("Delete {name}?", { name: `${name}.lua` }), risk, t("Delete"))) {
+      await change("DELETE");
+    }
+  }
+  /** @param {string} text */
+  function load(text) {
+    editor.setValue(text);
+    editor.focus();
+  }
+
+  editor.on("change", showState);
+  showState();
+  if (kind === "assign") {
+    const policies = scripts.filter((each) => each.kind === kind).map((each) => each.name);
+    trial.append(trialSection({ name, policies, textOf: () => editor.getValue(), signal }));
+  }
+  await ui.attempt(problem, () => showVersions(versions, route, load));
+}

@@ -1,0 +1,171 @@
+// A file or a grid: what it would add, shown before anything is stored.
+
+import { address, send } from "../lib/api.js";
+import { h, replace } from "../lib/dom.js";
+import { t } from "../lib/language.js";
+import * as ui from "../lib/widgets.js";
+import { addAreas, extentOf, namesOfKinds } from "../map/areas.js";
+import { frame } from "../map/map.js";
+import { refreshPoints, refreshSite } from "../state.js";
+
+/** @import { ImportReport } from "../types.js" */
+
+/** @param {ImportReport} report */
+function describe({ points, areas, pads, added, changed, skipped, notes }) {
+  const zones = areas.filter(({ kind }) => kind !== "area").length;
+  const skips = skipped.map(({ line, reason }) =>
+    h("li", {}, line && `${t("Line {line}", { line })}: `, ui.said(reason)),
+  );
+  return [
+    h(
+      "p",
+      {},
+      t("Points: {points}. Areas: {areas}. Pads: {pads}.", {
+        points: points.length,
+        areas: areas.length,
+        pads: pads.length,
+      }),
+    ),
+    h("p", {}, h("strong", {}, t("{added} to add, {changed} to change.", { added, changed }))),
+    zones > 0 &&
+      h(
+        "p",
+        { className: "worrying" },
+        t("Fences and keep-out areas apply at once, to flights under way too."),
+      ),
+    ...notes.map((note) => h("p", { className: "worrying" }, ui.said(note))),
+    skips.length > 0 && h("h3", {}, t("Skipped")),
+    skips.length > 0 &&
+      h("ul", { className: "skipped hint", tabIndex: 0, "aria-label": t("Skipped") }, ...skips),
+  ];
+}
+
+export class Proposal {
+  /** @type {import("../map/points.js").ShownPoint[]} */
+  points = [];
+  isOpen = false;
+  #edition = 0;
+
+  /** Whoever else uses the panel is told to leave it. */
+  onOpen = () => {};
+
+  /**
+   * @param {L.Map} map
+   * @param {HTMLElement} panel
+   * @param {() => void} redrawPoints
+   */
+  constructor(map, panel, redrawPoints) {
+    this.map = map;
+    this.panel = panel;
+    this.redrawPoints = redrawPoints;
+    this.showAreas = addAreas(map, "draft");
+  }
+
+  /** @param {ImportReport} [report] */
+  #draw(report) {
+    const { points = [], areas = [], pads = [] } = report ?? {};
+    this.points = points.map((point) => ({ ...point, isSelected: true }));
+    this.showAreas({ areas, pads });
+    this.redrawPoints();
+    frame(this.map, [...points, ...areas.flatMap(extentOf), ...pads]);
+  }
+
+  close() {
+    this.#edition++;
+    this.isOpen = false;
+    this.#draw();
+    replace(this.panel);
+  }
+
+  /**
+   * @param {string} title
+   * @param {(dryRun: boolean) => Promise<ImportReport>} call
+   * @param {HTMLElement} [choice] that changes what the call does
+   */
+  async open(title, call, choice) {
+    const body = h("div", { role: "status" });
+    const accept = h("button", { className: "primary", disabled: true }, t("Accept"));
+    const store = async () => {
+      const { added, changed } = await call(false);
+      ui.notify(t("{added} added, {changed} changed.", { added, changed }));
+      this.close();
+      refreshPoints();
+      refreshSite();
+    };
+    const form = ui.form(
+      store,
+      choice,
+      body,
+      ui.row(
+        accept,
+        ui.button(t("Cancel"), () => this.close()),
+      ),
+    );
+    const preview = async () => {
+      const asked = ++this.#edition;
+      accept.disabled = true;
+      replace(body, ui.loading());
+      const problem = ui.problemLine();
+      const report = await ui.attempt(problem, () => call(true));
+      if (asked === this.#edition && form.isConnected) {
+        replace(body, ...(report ? describe(report) : [problem]));
+        accept.disabled = !report;
+        this.#draw(report);
+      }
+    };
+
+    this.onOpen();
+    this.isOpen = true;
+    form.onchange = preview;
+    replace(this.panel, ui.section(title, form));
+    this.panel.scrollIntoView({ block: "nearest" });
+    await preview();
+  }
+}
+
+/**
+ * @param {HTMLElement} dropZone
+ * @param {Proposal} proposal
+ */
+export function importSection(dropZone, proposal) {
+  const picker = h("input", { type: "file" });
+
+  /** @param {File | undefined} file */
+  function propose(file) {
+    const { fence, "keep-out": keepOut } = namesOfKinds();
+    const kinds = ui.select([
+      ["", t("As the file says")],
+      ["fence", fence],
+      ["keep-out", keepOut],
+    ]);
+    if (file) {
+      const call = (/** @type {boolean} */ dryRun) =>
+        send("POST", address("point/import", { name: file.name, as: kinds.value, dryRun }), file);
+      proposal.open(file.name, call, ui.field(t("Its polygons are"), kinds));
+    }
+  }
+
+  picker.onchange = () => {
+    propose(picker.files?.[0]);
+    picker.value = ""; // so that a corrected file of the same name counts as a change
+  };
+  dropZone.ondragover = (event) => {
+    event.preventDefault();
+    dropZone.classList.add("dropping");
+  };
+  dropZone.ondragleave = () => dropZone.classList.remove("dropping");
+  dropZone.ondrop = (event) => {
+    event.preventDefault();
+    dropZone.classList.remove("dropping");
+    propose(event.dataTransfer?.files[0]);
+  };
+  return ui.section(
+    t("Import"),
+    ui.hint(
+      t(
+        "Drop a file on the map: CSV, GeoJSON, KML, KMZ, GPX, .plan or waypoints. You will see it before anything is stored.",
+      ),
+    ),
+    h("label", { className: "button picker" }, t("Choose a file"), picker),
+  );
+}

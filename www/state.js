@@ -1,0 +1,278 @@
+// What the server holds now, kept in step through /events. What has no event, such as a vehicle on
+// the ground or the site, is asked for every few seconds.
+
+import { get, messageOf } from "./lib/api.js";
+import { isUnderWay } from "./lib/format.js";
+import { every, throttled } from "./lib/timing.js";
+
+/** @import * as Api from "./types.js" */
+/** @typedef {"server" | "drones" | "positions" | "missions" | "points" | "site"} Topic */
+
+const TRAIL_LENGTH = 150;
+const RECENT_MISSIONS = 6;
+const MOST_FOLLOWED = 8;
+
+/** A stream ends every ten minutes, and is back within one second. */
+const STREAM_GRACE_MS = 2500;
+
+export const state = {
+  /** @type {Api.Health | undefined} */
+  health: undefined,
+  isSimulated: false,
+  isConnected: true,
+  problem: "",
+  /** @type {Map<number, Api.Drone>} */
+  drones: new Map(),
+  /** @type {Map<number, Api.Place[]>} */
+  trails: new Map(),
+  /** @type {Api.MissionSummary[]} */
+  recent: [],
+  /** @type {Api.Mission[]} the first few that are running or queued */
+  underWay: [],
+  /** @type {Map<number, Api.Point>} */
+  points: new Map(),
+  /** @type {Api.Site} */
+  site: { areas: [], pads: [], elevation: null, pointCount: 0 },
+};
+
+const bus = new EventTarget();
+let clockReadAt = 0;
+let isStreamDown = false;
+
+/** @type {Map<unknown, string>} */
+const failures = new Map();
+
+/** @type {EventSource | undefined} */
+let stream;
+
+/** @param {string} topic */
+function announce(topic) {
+  bus.dispatchEvent(new Event(topic));
+}
+
+/**
+ * Calls `show` now, and whenever any of these changes.
+ * @param {Topic[]} topics
+ * @param {() => void} show
+ * @param {AbortSignal} [signal]
+ */
+export function watch(topics, show, signal) {
+  topics.forEach((topic) => bus.addEventListener(topic, show, { signal }));
+  show();
+}
+
+/**
+ * @param {number} missionId
+ * @param {() => void} notice of a new event or sample of that mission
+ * @param {AbortSignal} signal
+ */
+export function watchMission(missionId, notice, signal) {
+  bus.addEventListener(`mission ${missionId}`, notice, { signal });
+  bus.addEventListener("reconnected", notice, { signal });
+}
+
+/** On the server's clock, which under simulation is not ours. */
+export function now() {
+  const { time = Date.now(), rate = 0 } = state.health ?? {};
+  return time + rate * (performance.now() - clockReadAt);
+}
+
+export function hasGround() {
+  return Boolean(state.health?.parts.ground);
+}
+
+/** The ground's own, which can be commanded. */
+export function vehicles() {
+  return [...state.drones.values()].filter((drone) => drone.service);
+}
+
+/** @param {Api.Drone} drone */
+export function isStale({ online, time = 0 }) {
+  const freshMs = Math.max(5000, 3000 * (state.health?.rate ?? 1));
+  return !online || !state.isConnected || now() - time > freshMs;
+}
+
+function judgeConnection() {
+  [state.problem = ""] = failures.values();
+  state.isConnected = !isStreamDown && !state.problem;
+  announce("server");
+}
+
+/** @param {() => Promise<void>} read */
+async function keepingScore(read) {
+  await read().then(
+    () => failures.delete(read),
+    (failure) => failures.set(read, messageOf(failure)),
+  );
+  judgeConnection();
+}
+
+/**
+ * Others' drones may send anything, or 0, 0 for no fix.
+ * @param {Partial<Api.Motion>} sample
+ */
+export function fixOf({ position }) {
+  const isPlace = typeof position?.latitude === "number" && typeof position.longitude === "number";
+  return isPlace && (position.latitude || position.longitude) ? position : undefined;
+}
+
+/** @param {Api.Drone} drone */
+function extendTrail(drone) {
+  const trail = drone.landed ? [] : (state.trails.get(drone.droneId) ?? []);
+  const [here, last] = [fixOf(drone), trail.at(-1)];
+  if (
+    here &&
+    (!last ||
+      L.latLng(here.latitude, here.longitude).distanceTo([last.latitude, last.longitude]) > 2)
+  ) {
+    trail.push(here);
+    trail.splice(0, trail.length - TRAIL_LENGTH);
+  }
+  state.trails.set(drone.droneId, trail);
+}
+
+/**
+ * @param {Api.Drone} drone
+ * @param {Partial<Api.Motion>} sample
+ */
+function takeIfNewer(drone, sample) {
+  if ((sample.time ?? 0) > (drone.time ?? 0)) {
+    const { time, battery = drone.battery, mode = drone.mode, attitude, speed } = sample;
+    const position = fixOf(sample) ?? drone.position;
+    Object.assign(drone, { time, battery, mode, attitude, speed, position });
+  }
+}
+
+async function readHealth() {
+  state.health = await get("health");
+  clockReadAt = performance.now();
+}
+
+async function readDrones() {
+  /** @type {{ simulated: boolean, drones: Api.Drone[] }} */
+  const { simulated, drones } = await get("drone?limit=2000");
+  for (const drone of drones) {
+    takeIfNewer(drone, state.drones.get(drone.droneId) ?? {});
+    extendTrail(drone);
+  }
+  state.isSimulated = simulated;
+  state.drones = new Map(drones.map((drone) => [drone.droneId, drone]));
+  announce("drones");
+}
+
+async function readMissions() {
+  const [recent, running, queued] = await Promise.all(
+    [`limit=${RECENT_MISSIONS}`, "state=running", "state=queued"].map(
+      async (query) =>
+        /** @type {Api.MissionSummary[]} */ ((await get(`mission?${query}`)).missions),
+    ),
+  );
+  const ids = new Set(
+    [...running.reverse(), ...queued.reverse()].map(({ missionId }) => missionId),
+  );
+  const followed = [...ids].slice(0, MOST_FOLLOWED).map((id) => get(`mission/${id}`));
+  state.underWay = (await Promise.all(followed)).filter(isUnderWay);
+  state.recent = recent;
+  announce("missions");
+}
+
+async function readPoints() {
+  /** @type {{ points: Api.Point[] }} */
+  const { points } = await get("point");
+  state.points = new Map(points.map((point) => [point.pointId, point]));
+  announce("points");
+}
+
+async function readSite() {
+  const site = await get("site");
+  if (site.pointCount !== state.points.size || failures.has(readPoints)) {
+    refreshPoints();
+  }
+  if (JSON.stringify(site) !== JSON.stringify(state.site)) {
+    state.site = site;
+    announce("site");
+  }
+}
+
+const refreshHealth = throttled(() => keepingScore(readHealth), 200);
+export const refreshDrones = throttled(() => keepingScore(readDrones), 300);
+export const refreshMissions = throttled(() => keepingScore(readMissions), 400);
+export const refreshPoints = throttled(() => keepingScore(readPoints), 200);
+export const refreshSite = throttled(() => keepingScore(readSite), 200);
+const announcePositions = throttled(() => announce("positions"), 100);
+const announcePoints = throttled(() => announce("points"), 500);
+
+function refreshAll() {
+  [refreshHealth, refreshDrones, refreshMissions, refreshPoints, refreshSite].forEach((each) =>
+    each(),
+  );
+  announce("reconnected");
+}
+
+/** @param {Api.Sample} sample */
+function hearTelemetry(sample) {
+  const drone = state.drones.get(sample.droneId);
+  if (drone) {
+    takeIfNewer(drone, sample);
+    extendTrail(drone);
+    announcePositions();
+  }
+  announce(`mission ${sample.missionId}`);
+}
+
+/** @param {Api.SensorSample} sample */
+function hearReading({ missionId, pointId = 0, time, values }) {
+  const point = state.points.get(pointId);
+  const isOurs = state.underWay.some((mission) => mission.missionId === missionId);
+  if (point && isOurs && time > (point.last?.time ?? 0)) {
+    point.last = { ...values[0], time };
+    announcePoints();
+  }
+  announce(`mission ${missionId}`);
+}
+
+/** @param {Api.MissionSummary} mission */
+function hearMission({ missionId }) {
+  refreshMissions();
+  refreshDrones();
+  announce(`mission ${missionId}`);
+}
+
+function openStream() {
+  const source = new EventSource("events");
+  const handlers = { telemetry: hearTelemetry, reading: hearReading, mission: hearMission };
+
+  stream = source;
+  for (const [type, hear] of Object.entries(handlers)) {
+    source.addEventListener(type, ({ data }) => hear(JSON.parse(data)));
+  }
+  source.addEventListener("gap", refreshAll);
+  source.onopen = () => {
+    isStreamDown = false;
+    refreshAll();
+  };
+  source.onerror = () =>
+    setTimeout(() => {
+      isStreamDown = stream?.readyState !== EventSource.OPEN && !document.hidden;
+      judgeConnection();
+    }, STREAM_GRACE_MS);
+}
+
+/** A browser gives a host six connections, so a tab that nobody sees does not keep one. */
+function tendStream() {
+  if (document.hidden) {
+    stream?.close();
+  } else if (!stream || stream.readyState === EventSource.CLOSED) {
+    openStream();
+  }
+}
+
+/** Resolves once there is enough to draw a view with, or it is clear that there will not be. */
+export async function connect() {
+  document.addEventListener("visibilitychange", tendStream);
+  every(1000, () => [refreshHealth, refreshDrones, tendStream].forEach((each) => each()));
+  every(4000, () => [refreshSite, refreshMissions].forEach((each) => each()));
+  every(60_000, refreshPoints);
+  await Promise.all([readHealth, readDrones].map(keepingScore));
+  tendStream();
+}

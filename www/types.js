@@ -1,0 +1,118 @@
+// The shapes of the API's replies.
+
+/**
+ * @typedef {{ latitude: number, longitude: number }} Place
+ * @typedef {Place & { height?: number, altitude?: number }} Position
+ * @typedef {{ magnitude: string, value: number, unit?: string }} Value
+ * @typedef {Value & { time: number }} Reading
+ * @typedef {Place & { pointId: number, name: string, height?: number, last?: Reading }} Point
+ * @typedef {Reading & { pointId: number, droneId: number, spread?: number }} Measurement
+ * @typedef {Point & { state: string, droneId?: number, reason?: string }} MissionPoint
+ */
+
+/**
+ * @typedef {object} Motion
+ * @property {number} time
+ * @property {number} [battery]
+ * @property {string} [mode]
+ * @property {Position} [position]
+ * @property {{ roll?: number, pitch?: number, yaw?: number }} [attitude]
+ * @property {{ x?: number, y?: number, z?: number }} [speed]
+ * @typedef {Motion & { missionId: number, taskId: number, droneId: number }} Sample
+ * @typedef {{ missionId: number, taskId: number, sensorId: number }} SensorStream
+ * @typedef {SensorStream & { time: number, values: Value[], pointId?: number }} SensorSample
+ * @typedef {{ telemetry: Sample[], readings: SensorSample[] }} History
+ */
+
+/**
+ * @typedef {object} DroneState
+ * @property {number} droneId
+ * @property {string} [name]
+ * @property {boolean} online
+ * @property {boolean} [landed]
+ * @property {string} [service] only the ground's own vehicles have one
+ * @property {string} [hindrance]
+ * @property {boolean} [scriptsMatch]
+ * @property {number} [link]
+ * @property {Place} [pad]
+ * @property {number} [pointId]
+ * @property {Place[]} [route]
+ * @property {number[]} [plan]
+ * @typedef {DroneState & Partial<Motion>} Drone
+ */
+
+/**
+ * @typedef {object} Task
+ * @property {number} taskId
+ * @property {number} missionId
+ * @property {{ droneId: number, name?: string } | null} drone
+ * @property {{ sensorId: number, name?: string }[]} sensors
+ * @property {{ cameraId: number, name?: string, streamUrl?: string }[]} cameras
+ */
+
+/**
+ * @typedef {object} MissionSummary
+ * @property {number} missionId
+ * @property {string} [name]
+ * @property {string} state
+ * @property {boolean} paused
+ * @property {string} [policy]
+ * @property {boolean} policyFailed
+ * @property {number} [every]
+ * @property {number} requestedAt
+ * @property {number | null} measuredAt
+ * @property {number | null} finishedAt
+ * @property {number} pointCount
+ * @property {number} measuredCount
+ */
+
+/**
+ * @typedef {object} MissionDetails
+ * @property {MissionPoint[]} points
+ * @property {Measurement[]} measurements
+ * @property {Task[]} tasks
+ * @property {{ time: number, message: string }[]} events
+ * @typedef {MissionSummary & MissionDetails} Mission
+ */
+
+/**
+ * @typedef {Place & { padId: number }} Pad
+ * @typedef {object} AreaLabel
+ * @property {number} areaId
+ * @property {string} name
+ * @property {"area" | "fence" | "keep-out"} kind
+ * @property {number} [top]
+ * @typedef {{ corners: Place[], holes?: Place[][], radius?: undefined }} Polygon
+ * @typedef {Place & { radius: number, corners?: undefined }} Circle
+ * @typedef {AreaLabel & (Polygon | Circle)} Area
+ * @typedef {{ areas: Area[], pads: Pad[] }} Layout
+ * @typedef {Layout & { elevation: number | null, pointCount: number }} Site
+ * @typedef {{ url: string, minZoom: number, maxZoom: number, attribution?: string }} Tiles
+ */
+
+/**
+ * @typedef {object} ImportCounts
+ * @property {number} added
+ * @property {number} changed
+ * @property {Point[]} points
+ * @property {{ line?: number, reason: string }[]} skipped
+ * @property {string[]} notes
+ * @typedef {Layout & ImportCounts} ImportReport
+ */
+
+/**
+ * @typedef {object} Trial
+ * @property {string} policy
+ * @property {{ message: string }} [error] in place of the rest
+ * @property {number} makespan
+ * @property {number} distance
+ * @property {number} battery
+ * @property {{ vehicle: number, points: number[] }[]} routes
+ */
+
+/**
+ * @typedef {{ ready: boolean, problem?: string } & Record<string, any>} Part
+ * @typedef {{ version: string, time: number, rate: number, parts: Record<string, Part> }} Health
+ */
+
+export {};

@@ -30,6 +30,7 @@ bool spacing_walk(struct db *db, const struct history_filter *filter, int64_t wa
     bool ok = history_walk_last(db, filter, (struct sample_sink){ note_key, &last }, err) &&
               history_walk(db, filter, (struct sample_sink){ take_one, &seek }, err);
 
+    rest.is_brief = true;
     for (int64_t left = wanted - 1; ok && seek.goes_on && left > 0; left--) {
         rest.after = seek.key;
         rest.start_ms = seek.key.time_ms + (last.key.time_ms - seek.key.time_ms) / left;

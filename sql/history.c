@@ -56,6 +56,7 @@ struct history {
     struct db *db;
     int64_t end_ms;
     struct sample_key through;
+    size_t read_ahead_bytes;
     struct stream_reader *readers;
     struct stream_reader **heap; /* the earliest head first */
     size_t reader_count;
@@ -195,6 +196,7 @@ struct history *history_open(struct db *db, const struct history_filter *filter)
     history->db = db;
     history->end_ms = filter->end_ms;
     history->through = filter->through;
+    history->read_ahead_bytes = filter->is_brief ? 0 : READ_AHEAD_BYTES;
     while (db_next(&rows)) {
         struct stream_reader reader = { .head = sample_of_stream(&rows, filter->streams.kind) };
         skip_to_filter(&reader.head.key, filter);
@@ -216,7 +218,7 @@ struct history *history_open(struct db *db, const struct history_filter *filter)
 static void read_chunk(struct history *history, struct stream_reader *reader)
 {
     const struct sample_key *from = &reader->head.key;
-    size_t share = SMALLEST_CHUNK_BYTES + READ_AHEAD_BYTES / history->heap_count;
+    size_t share = SMALLEST_CHUNK_BYTES + history->read_ahead_bytes / history->heap_count;
     size_t wanted = share < LARGEST_CHUNK_BYTES ? share : LARGEST_CHUNK_BYTES;
     struct db_rows rows = db_query(
         history->db,

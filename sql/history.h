@@ -39,6 +39,7 @@ struct history_filter {
     int64_t end_ms;
     struct sample_key after; /* these two are zeroed for no bound */
     struct sample_key through;
+    bool is_brief; /* only the first few will be read */
 };
 
 struct history;

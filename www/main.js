@@ -136,6 +136,9 @@ byId("notices").ariaLabel = t("Notices");
 applyTheme();
 showPreferences();
 replace(byId("view"), loading());
+readAddress()
+  .view.load()
+  .catch(() => {}); // to have it by then; showView reports a failure
 await connect();
 watch(["server"], showServer);
 showFleetCommands(byId("commands"));

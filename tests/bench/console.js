@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import mqtt from "mqtt";
 
-import { openPage, screenshot } from "../e2e/support/browser.js";
+import { openPage, screenshot, WIDE } from "../e2e/support/browser.js";
 import { startStack } from "../e2e/support/stack.js";
 import * as bench from "./support.js";
 
@@ -21,20 +21,27 @@ async function withPage(url, use) {
   return result;
 }
 
-/** Milliseconds since the page began to load, when a chart first has a value. */
-async function firstChart(page) {
-  const time = await page.waitForFunction(
+/** In a running browser with an empty cache, from the start of loading until a chart has a value. */
+async function secondsToOpen(browser, url) {
+  const page = await browser.newPage({ viewport: WIDE });
+  await page.goto(url, { waitUntil: "commit" });
+  const shown = await page.waitForFunction(
     () => document.querySelector(".readout b") && performance.now(),
   );
-  return time.jsonValue();
+  const seconds = (await shown.jsonValue()) / 1000;
+  await page.locator('.charts[aria-busy="false"]').waitFor(); // or its closer look would slow the next round
+  await page.close();
+  return seconds;
 }
 
 async function longMission() {
   const stack = await bench.startFilled(1, 1_000_000);
   const times = [];
-  for (let round = 0; round < 5; round++) {
-    times.push((await withPage(`${stack.url}#/missions/1`, firstChart)) / 1000);
-  }
+  await withPage(`${stack.url}health`, async (page) => {
+    for (let round = 0; round < 5; round++) {
+      times.push(await secondsToOpen(page.context().browser(), `${stack.url}#/missions/1`));
+    }
+  });
   const figures = times.map((time) => time.toFixed(2)).join(", ");
   bench.report("a million samples opened, s", figures, bench.median(times), "<= 1");
   await stack.stop();

@@ -13,7 +13,7 @@ import { h } from "../lib/dom.js";
 
 /**
  * @param {L.Map} map
- * @param {number} depth among Leaflet's panes: tiles are at 200, and markers at 600
+ * @param {number} depth among Leaflet's panes: tiles are at 200, areas at 400 and markers at 600
  * @param {(easel: Easel) => void} paint
  * @returns {() => void} asks for it to be painted again
  */

@@ -165,7 +165,7 @@ export function addPoints(map, sceneOf) {
   /** @type {number | undefined} */
   let sceneTime;
 
-  const redraw = addCanvas(map, 410, (easel) => {
+  const redraw = addCanvas(map, 390, (easel) => {
     const { points, time } = sceneOf();
     const spots = points.map((point) => ({ point, ...easel.at(point) }));
     const readings = spots.flatMap(({ point: { last }, x, y }) =>

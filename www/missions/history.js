@@ -11,7 +11,7 @@ import { fixOf } from "../state.js";
  * @typedef {{ taskId: number, droneId: number, samples: Sample[], fixes: (Place & Sample)[] }} Track
  */
 
-const GLANCE_SAMPLES = 3000;
+const GLANCE_SAMPLES = 2000;
 const DETAIL_SAMPLES = 16_000;
 const MOST_A_STREAM = 3000;
 

@@ -1,7 +1,9 @@
 # make          build the programs into build/bin
 # make run      build, then start a demonstration fleet
 # make test     run every test, plainly and under ASan and UBSan
-# make bench    measure speed and size, against peers in the same run
+# make install  into DESTDIR and PREFIX
+# make deb      the packages, into build/deb; with ARCH=arm64, the vehicle's for that
+# make bench     measure speed and size, against peers in the same run
 # make fuzz     run each fuzzer for FUZZ_SECONDS
 # make mutants  break each safety rule once, and expect the tests to notice
 # make lint     run the formatters, linters and type checkers
@@ -11,7 +13,12 @@ VERSION := 0.1.0
 BUILD   := build
 JOBS    := $(shell nproc)
 
-CFLAGS ?= -O2 -g
+CFLAGS  ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+LDFLAGS ?= -Wl,-z,relro,-z,now
+ifdef ARCH
+BUILD  := build/$(ARCH)
+CC     := $(shell dpkg-architecture -a$(ARCH) -qDEB_HOST_GNU_TYPE 2>/dev/null)-gcc
+endif
 ifdef SANITIZE
 BUILD  := build/sanitize
 CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -26,14 +33,15 @@ FUZZ_SECONDS := 60
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DBANDADA_VERSION='"$(VERSION)"' \
             -I. -isystem $(BUILD)/generated -isystem /usr/include/lua5.4
-LDLIBS   := -pthread -Wl,--as-needed -lfcgi -llua5.4 -lmosquitto -lsqlite3 -ljansson \
-            -lprotobuf-c -lcsv -lunistring -lsodium -linih -luriparser -lexpat -lzip -lm
+ON_BOARD := -pthread -Wl,--as-needed -llua5.4 -ljansson -lprotobuf-c -lunistring -lsodium -linih \
+            -lcsv -lm
+LDLIBS   := $(ON_BOARD) -lfcgi -lmosquitto -lsqlite3 -luriparser -lexpat -lzip
 
 ROOMS     := core sql ingest fcgi ground vehicle
 SOURCES   := $(sort $(shell find $(ROOMS) tests/unit tests/tools tests/bench/*.c tests/fuzz -name '*.c'))
 HEADERS   := $(sort $(shell find $(ROOMS) tests/unit tests/tools -name '*.h'))
 GENERATED := $(BUILD)/generated/core/mesh/mesh.pb-c.h \
-             $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard sql/*/*.sql))
+             $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard sql/*/*.sql) fcgi/schemas.json)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/main.c %_test.c,$(filter $1/%,$(SOURCES))))
 archives = $(patsubst %,$(BUILD)/lib/%.a,$1)
@@ -60,6 +68,7 @@ $(BUILD)/bin/bandada-ingest:    $(BUILD)/obj/ingest/main.o      $(call archives,
 $(BUILD)/bin/bandada-fcgi:      $(BUILD)/obj/fcgi/main.o        $(call archives,fcgi sql core)
 $(BUILD)/bin/bandada-vehicle:   $(BUILD)/obj/vehicle/main.o     $(call archives,vehicle core)
 $(BUILD)/bin/bandada-simulator: $(BUILD)/obj/vehicle/sim/main.o $(call archives,vehicle core)
+$(BUILD)/bin/bandada-vehicle:   LDLIBS := $(ON_BOARD)
 
 $(PROGRAMS):
 	@mkdir -p $(@D)
@@ -96,7 +105,7 @@ $(BUILD)/generated/%.pb-c.c $(BUILD)/generated/%.pb-c.h: %.proto
 $(BUILD)/generated/%.pb-c.o: $(BUILD)/generated/%.pb-c.c
 	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(BUILD)/generated/%.sql.inc: %.sql
+$(BUILD)/generated/%.inc: %
 	@mkdir -p $(@D)
 	@xxd -i <$< >$@
 
@@ -141,6 +150,7 @@ run-fuzzers: $(FUZZERS)
 	@echo "Installing the npm packages of $*/package.json into $*/node_modules."
 	@cd $* && npm ci
 
+include debian/install.mk
 include tests/lint.mk
 
 clean:

@@ -6,6 +6,9 @@
 #include "fcgi/reply.h"
 #include "sql/arrivals.h"
 #include "sql/missions.h"
+#include "sql/sessions.h"
+
+enum { MOST_PAGES = 100 };
 
 /* An id need not be registered yet: a page may be opened before its drone has spoken. */
 static bool read_filter(const struct request *request, struct feed_filter *filter,
@@ -24,6 +27,24 @@ static bool find_newest(struct request *request, struct db *fleet, struct feed_c
 
     return telemetry && arrivals_range(telemetry, &oldest, &newest->arrival, err) &&
            missions_newest_event(fleet, &newest->change, err);
+}
+
+/* A CGI program cannot stay. It gives what there is, and the browser asks again by itself. */
+static bool append_backlog(struct request *request, const struct feed_filter *filter,
+                           struct feed_cursor cursor, struct feed_cursor newest,
+                           struct buffer *text, struct error *err)
+{
+    struct feed_page page = { .to = cursor };
+    bool ok = true;
+
+    for (int count = 0; ok && count < MOST_PAGES && !feed_cursor_equals(page.to, newest); count++) {
+        ok = feed_load(&page, request->worker, page.to, newest, err);
+        feed_append_page(text, &page, filter, request->worker->fleet);
+    }
+    feed_append_id(text, page.to);
+    buffer_append_text(text, "\n");
+    feed_page_free(&page);
+    return ok;
 }
 
 bool events_open(struct request *request, struct error *err)
@@ -52,9 +73,12 @@ bool events_open(struct request *request, struct error *err)
     buffer_append_text(opening, "retry: 1000\n");
     feed_append_id(opening, cursor);
     buffer_append_text(opening, is_foreign ? FEED_GAP_EVENT : "\n");
-    if (!hub_adopt(request->worker->hub, request->fcgi, filter, cursor, opening, err)) {
-        return false;
+    if (!request->worker->hub) {
+        return append_backlog(request, &filter, cursor, newest, opening, err);
     }
-    request->fcgi = NULL;
-    return true;
+    struct subscription subscription = { filter, cursor, 0 };
+    request->transport.is_handed_over =
+        sessions_count_revocations(fleet, &subscription.revocations, err) &&
+        hub_adopt(request->worker->hub, request->transport.fcgi, &subscription, opening, err);
+    return request->transport.is_handed_over;
 }

@@ -145,9 +145,23 @@ static bool is_about_task(int64_t task_id, const struct feed_event *event, struc
                           : tasks_check_stream(fleet, &in_mission, &err);
 }
 
-bool feed_passes(const struct feed_filter *filter, const struct feed_event *event, struct db *fleet)
+static bool passes(const struct feed_filter *filter, const struct feed_event *event,
+                   struct db *fleet)
 {
     return (!filter->mission_id || filter->mission_id == event->mission_id) &&
            (!filter->task_id || is_about_task(filter->task_id, event, fleet)) &&
            (!filter->drone_id || is_about_drone(filter, event, fleet));
+}
+
+void feed_append_page(struct buffer *text, const struct feed_page *page,
+                      const struct feed_filter *filter, struct db *fleet)
+{
+    if (page->has_gap) {
+        buffer_append_text(text, FEED_GAP_EVENT);
+    }
+    for (size_t i = 0; i < page->count; i++) {
+        if (passes(filter, &page->events[i], fleet)) {
+            buffer_append(text, page->text.data + page->events[i].offset, page->events[i].length);
+        }
+    }
 }

@@ -44,8 +44,9 @@ struct feed_filter {
     int64_t drone_id;
 };
 
-bool feed_passes(const struct feed_filter *filter, const struct feed_event *event,
-                 struct db *fleet);
+/* Those of its events that pass. */
+void feed_append_page(struct buffer *text, const struct feed_page *page,
+                      const struct feed_filter *filter, struct db *fleet);
 
 void feed_append_id(struct buffer *text, struct feed_cursor cursor);
 bool feed_cursor_equals(struct feed_cursor a, struct feed_cursor b);

@@ -6,6 +6,8 @@
 
 #include "core/base/text.h"
 
+enum { MAX_HEADER_BYTES = 16 << 10 };
+
 static bool is_loopback(const char *address)
 {
     struct in_addr four;
@@ -28,22 +30,71 @@ static bool is_local_host(const char *host)
     return strcasecmp(name, "localhost") == 0 || is_loopback(name);
 }
 
-/* Browsers say which site a request comes from; other clients send no Origin. */
-static bool is_own_origin(const char *origin, const char *host)
+static bool check_size(const struct request *request, struct error *err)
 {
-    const char *after_scheme = strstr(origin, "://");
+    size_t size = 0;
 
-    return !*origin || (after_scheme && strcasecmp(after_scheme + strlen("://"), host) == 0);
+    for (char **variable = transport_variables(&request->transport); *variable; variable++) {
+        size += strncmp(*variable, "HTTP_", strlen("HTTP_")) == 0 ? strlen(*variable) : 0;
+    }
+    return size <= MAX_HEADER_BYTES || FAIL(err, ERROR_TOO_LARGE, "headers_too_large",
+                                            "the headers have over %d bytes", MAX_HEADER_BYTES);
 }
 
-bool guard_admit(const struct request *request, struct error *err)
+static bool check_local(const struct request *request, struct error *err)
 {
     const char *host = request_variable(request, "HTTP_HOST");
+    bool is_relayed = *request_variable(request, "HTTP_X_FORWARDED_FOR");
 
-    if (!is_loopback(request_variable(request, "REMOTE_ADDR")) || (*host && !is_local_host(host))) {
-        return FAIL(err, ERROR_FORBIDDEN, "not_local",
-                    "with --no-auth, only this machine may call, as localhost or 127.0.0.1");
+    return (is_loopback(request_variable(request, "REMOTE_ADDR")) && !is_relayed &&
+            (!*host || is_local_host(host))) ||
+           FAIL(err, ERROR_FORBIDDEN, "not_local",
+                "with --no-auth, only this machine may call, as localhost or 127.0.0.1");
+}
+
+/* A page that came over plain HTTP is not ours if we are behind TLS. The other way round, a proxy
+ * has taken the TLS off; and one that changes the host too is known by the url setting. */
+static bool is_own_origin(const struct request *request, const char *origin)
+{
+    const char *url = request->worker->settings->url;
+    const char *after_scheme = strstr(origin, "://");
+    bool is_weaker =
+        *request_variable(request, "HTTPS") && strncmp(origin, "https:", strlen("https:")) != 0;
+
+    if (!after_scheme || is_weaker) {
+        return false;
     }
-    return is_own_origin(request_variable(request, "HTTP_ORIGIN"), host) ||
-           FAIL(err, ERROR_FORBIDDEN, "foreign_origin", "pages of other sites may not call");
+    return strcasecmp(after_scheme + strlen("://"), request_variable(request, "HTTP_HOST")) == 0 ||
+           (url && strncmp(url, origin, strlen(origin)) == 0 && strchr("/", url[strlen(origin)]));
+}
+
+/* Browsers say which site a request comes from; other clients send no Origin. */
+static bool check_origin(struct request *request, struct error *err)
+{
+    const char *origin = request_variable(request, "HTTP_ORIGIN");
+
+    if (!*origin || is_own_origin(request, origin)) {
+        return true;
+    }
+    if (!text_is_item(origin, request->worker->settings->allow_origins, ", ")) {
+        return FAIL(
+            err, ERROR_FORBIDDEN, "foreign_origin",
+            "pages of other sites may not call, unless the setting allow-origins names them");
+    }
+    request->is_foreign = true;
+    buffer_append_format(&request->headers,
+                         "Access-Control-Allow-Origin: %s\r\n"
+                         "Access-Control-Allow-Methods: GET, POST, PUT, PATCH, DELETE\r\n"
+                         "Access-Control-Allow-Headers: Authorization, Content-Type, "
+                         "Idempotency-Key, Last-Event-ID\r\n"
+                         "Vary: Origin\r\n",
+                         origin);
+    return true;
+}
+
+bool guard_admit(struct request *request, struct error *err)
+{
+    return check_size(request, err) &&
+           (!request->worker->settings->no_auth || check_local(request, err)) &&
+           check_origin(request, err);
 }

@@ -1,7 +1,8 @@
-/* With no sign-in, only this machine's own users may call, and not other sites' pages through
- * their browsers. */
+/* What is asked of every request, whoever sends it. */
 #pragma once
 
 #include "fcgi/request.h"
 
-bool guard_admit(const struct request *request, struct error *err);
+/* Refuses outsize headers, other sites' pages and, under --no-auth, other machines. For an allowed
+ * origin, it adds the headers that a browser needs. */
+bool guard_admit(struct request *request, struct error *err);

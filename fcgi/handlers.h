@@ -62,3 +62,20 @@ json_t *reject_replay(struct request *request, struct error *err);
 json_t *reject_delete(struct request *request, struct error *err);
 
 json_t *health_read(struct request *request, struct error *err);
+bool metrics_read(struct request *request, struct error *err);
+json_t *openapi_read(struct request *request, struct error *err);
+
+json_t *session_read(struct request *request, struct error *err);
+json_t *session_open(struct request *request, struct error *err);
+json_t *session_close(struct request *request, struct error *err);
+json_t *session_change_password(struct request *request, struct error *err);
+
+json_t *user_list(struct request *request, struct error *err);
+json_t *user_store(struct request *request, struct error *err);
+json_t *user_delete(struct request *request, struct error *err);
+
+json_t *token_list(struct request *request, struct error *err);
+json_t *token_create(struct request *request, struct error *err);
+json_t *token_revoke(struct request *request, struct error *err);
+
+json_t *audit_read(struct request *request, struct error *err);

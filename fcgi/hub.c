@@ -10,6 +10,7 @@
 #include "core/base/net.h"
 #include "sql/arrivals.h"
 #include "sql/missions.h"
+#include "sql/sessions.h"
 
 /* Well under the 1,024 descriptors that libfcgi's select() can take. */
 enum { MAX_STREAMS = 500 };
@@ -27,6 +28,7 @@ struct subscriber {
     FCGX_Request *fcgi;
     struct feed_filter filter;
     struct feed_cursor cursor;
+    int64_t revocations;
     int64_t opened_ms;
     int64_t written_ms;
     struct subscriber *next_newcomer;
@@ -46,6 +48,7 @@ struct hub {
     size_t count;
     struct worker worker;
     struct feed_cursor newest;
+    int64_t revocations;
     int64_t changes_due_ms;
     struct feed_page page;
     bool has_page;
@@ -102,6 +105,9 @@ static void look_for_news(struct hub *hub)
         if (missions_newest_event(hub->worker.fleet, &newest, &err)) {
             hub->newest.change = newest;
         }
+        if (sessions_count_revocations(hub->worker.fleet, &newest, &err)) {
+            hub->revocations = newest;
+        }
     }
     hub->has_page = false;
 }
@@ -124,15 +130,7 @@ static bool gather_events(struct hub *hub, struct subscriber *subscriber, struct
     if (!hub->has_page) {
         return false;
     }
-    if (page->has_gap) {
-        buffer_append_text(text, FEED_GAP_EVENT);
-    }
-    for (const struct feed_event *event = page->events; event < page->events + page->count;
-         event++) {
-        if (feed_passes(&subscriber->filter, event, hub->worker.fleet)) {
-            buffer_append(text, page->text.data + event->offset, event->length);
-        }
-    }
+    feed_append_page(text, page, &subscriber->filter, hub->worker.fleet);
     subscriber->cursor = page->to;
     return true;
 }
@@ -143,7 +141,8 @@ static bool feed(struct hub *hub, struct subscriber *subscriber, short events, b
     struct buffer *text = &hub->worker.output;
     int64_t now_ms = monotonic_ms();
 
-    if ((events & ~POLLOUT) || now_ms - subscriber->opened_ms >= LIFETIME_MS) {
+    if ((events & ~POLLOUT) || now_ms - subscriber->opened_ms >= LIFETIME_MS ||
+        subscriber->revocations < hub->revocations) {
         return false;
     }
     if (!(events & POLLOUT)) {
@@ -224,8 +223,8 @@ void hub_stop(struct hub *hub)
     free(hub);
 }
 
-bool hub_adopt(struct hub *hub, FCGX_Request *fcgi, struct feed_filter filter,
-               struct feed_cursor cursor, const struct buffer *opening, struct error *err)
+bool hub_adopt(struct hub *hub, FCGX_Request *fcgi, const struct subscription *subscription,
+               const struct buffer *opening, struct error *err)
 {
     if (hub->stream_count++ >= MAX_STREAMS) {
         hub->stream_count--;
@@ -233,7 +232,8 @@ bool hub_adopt(struct hub *hub, FCGX_Request *fcgi, struct feed_filter filter,
                     MAX_STREAMS);
     }
     struct subscriber *subscriber = memory_new(1, sizeof *subscriber);
-    *subscriber = (struct subscriber){ fcgi, filter, cursor, .opened_ms = monotonic_ms() };
+    *subscriber = (struct subscriber){ fcgi, subscription->filter, subscription->cursor,
+                                       subscription->revocations, .opened_ms = monotonic_ms() };
     net_set_timeout(fcgi->ipcFd, WRITE_TIMEOUT_MS);
     write_now(subscriber, opening); /* if the client has gone, the thread finds that out */
 

@@ -7,6 +7,13 @@
 
 struct hub;
 
+struct subscription {
+    struct feed_filter filter;
+    struct feed_cursor cursor;
+    int64_t
+        revocations; /* after another, the stream ends and its client must show its right again */
+};
+
 struct hub *hub_start(struct error *err);
 
 /* Ends the streams; their clients reconnect and resume. */
@@ -14,5 +21,5 @@ void hub_stop(struct hub *hub);
 
 /* Takes over the request, whose memory the hub frees, and writes `opening` to it. Fails if too many
  * are open. */
-bool hub_adopt(struct hub *hub, FCGX_Request *fcgi, struct feed_filter filter,
-               struct feed_cursor cursor, const struct buffer *opening, struct error *err);
+bool hub_adopt(struct hub *hub, FCGX_Request *fcgi, const struct subscription *subscription,
+               const struct buffer *opening, struct error *err);

@@ -1,18 +1,29 @@
+#include <grp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "core/base/data_folder.h"
-#include "core/base/json.h"
 #include "core/base/memory.h"
 #include "core/base/net.h"
-#include "core/base/options.h"
+#include "core/base/text.h"
+#include "fcgi/dispatch.h"
 #include "fcgi/hub.h"
 #include "fcgi/pool.h"
 
-static bool serve(int listener, const struct clock *clock, const struct settings *settings,
-                  struct error *err)
+enum { SYSTEMD_FIRST_FD = 3 };
+
+struct service {
+    struct settings settings;
+    struct clock clock;
+    const char *socket;
+    const char *socket_group;
+};
+
+static bool serve(struct service *service, struct listener listener, struct error *err)
 {
     sigset_t stop_signals;
     int received;
@@ -25,12 +36,13 @@ static bool serve(int listener, const struct clock *clock, const struct settings
     sigaddset(&stop_signals, SIGINT);
     sigaddset(&stop_signals, SIGTERM);
     sigaddset(&stop_signals, SIGHUP);
+    sigaddset(&stop_signals, SIGUSR1);
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
-    signal(SIGPIPE, SIG_IGN);
     json_object_seed(0); /* jansson's first use is not safe among threads */
 
     struct hub *hub = hub_start(err);
-    struct pool *pool = hub ? pool_start(listener, clock, settings, hub, err) : NULL;
+    struct pool *pool =
+        hub ? pool_start(listener, &service->clock, &service->settings, hub, err) : NULL;
     bool started = pool;
 
     if (started) {
@@ -43,33 +55,97 @@ static bool serve(int listener, const struct clock *clock, const struct settings
     return started;
 }
 
+static bool give_to_group(const char *path, const char *name, struct error *err)
+{
+    const struct group *group = getgrnam(name);
+
+    if (!group) {
+        return FAIL(err, ERROR_INVALID, "unknown_group", "there is no group %s", name);
+    }
+    return chown(path, (uid_t)-1, group->gr_gid) == 0 ||
+           FAIL_ERRNO(err, "cannot give %s to the group %s", path, name);
+}
+
+static bool serve_on_own_socket(struct service *service, struct error *err)
+{
+    int fd = net_unix_listen(service->socket, err);
+    bool ok =
+        fd >= 0 &&
+        (!service->socket_group || give_to_group(service->socket, service->socket_group, err)) &&
+        serve(service, (struct listener){ fd, false }, err);
+
+    if (fd >= 0) {
+        unlink(service->socket);
+    }
+    return ok;
+}
+
+static bool serve_one(struct service *service)
+{
+    struct worker worker = { .clock = &service->clock, .settings = &service->settings };
+
+    dispatch(&(struct request){ .worker = &worker });
+    worker_release(&worker);
+    return true;
+}
+
+/* systemd's, spawn-fcgi's, or -1. */
+static int inherited_socket(void)
+{
+    const char *owner = getenv("LISTEN_PID");
+    int64_t pid;
+    int fd =
+        owner && text_to_integer(owner, &pid) && pid == getpid() ? SYSTEMD_FIRST_FD : STDIN_FILENO;
+    int is_listening = 0;
+
+    getsockopt(fd, SOL_SOCKET, SO_ACCEPTCONN, &is_listening, &(socklen_t){ sizeof is_listening });
+    return is_listening ? fd : -1;
+}
+
+/* A web server may give a CGI program the words of such a query as its arguments. */
+static bool has_arguments_from_client(void)
+{
+    const char *query = getenv("QUERY_STRING");
+
+    return query && *query && !strchr(query, '=');
+}
+
 int main(int argc, char **argv)
 {
-    struct settings settings = settings_defaults();
+    struct service service = { settings_defaults(), .socket = DATA_FCGI_SOCKET };
+    struct settings *settings = &service.settings;
     const char *clock_file = NULL;
-    bool no_auth = false;
     const struct option_row rows[] = {
-        settings_flag(&settings, "data"),
-        { "no-auth", OPTION_SWITCH, &no_auth, .help = "answer every user of this machine",
-          .required = true },
+        { "data", OPTION_TEXT, &settings->data, "DIR", .help = "the data folder, or BANDADA_DATA" },
+        { "socket", OPTION_TEXT, &service.socket, "PATH", .help = "where to listen, from DIR" },
+        { "socket-group", OPTION_TEXT, &service.socket_group, "GROUP", .help = "that of nginx" },
+        settings_flag(settings, "no-auth"),
         CLOCK_OPTION(clock_file),
     };
     const struct program_usage usage = {
         "bandada-fcgi",
-        "Serves the HTTP API to nginx, over FastCGI on DIR/" DATA_FCGI_SOCKET ".",
+        "Serves the HTTP API to nginx, over FastCGI: on the socket that systemd or spawn-fcgi "
+        "gives\n"
+        "it, or else on one of its own. Started as a CGI program, it answers that one request.",
         .rows = rows,
         .row_count = COUNT_OF(rows),
     };
-    struct clock clock;
-    int listener = -1;
+    int inherited = inherited_socket();
+    bool is_cgi = inherited < 0 && getenv("REQUEST_METHOD");
     struct error err;
 
-    settings_parse(&settings, &usage, argc, argv);
-    bool ok = clock_open(&clock, clock_file, &err) && data_folder_enter(settings.data, &err) &&
-              (listener = net_unix_listen(DATA_FCGI_SOCKET, &err)) >= 0 &&
-              serve(listener, &clock, &settings, &err);
-    if (listener >= 0) {
-        unlink(DATA_FCGI_SOCKET);
+    settings->data = getenv("BANDADA_DATA");
+    settings_parse(settings, &usage, is_cgi && has_arguments_from_client() ? 1 : argc, argv);
+    if (!settings->data) {
+        options_refuse(usage.name, "--data is required");
+    }
+    signal(SIGPIPE, SIG_IGN);
+    bool ok = clock_open(&service.clock, clock_file, &err) &&
+              data_folder_enter(settings->data, &err) && data_folder_share(usage.name, &err);
+    if (ok && inherited >= 0) {
+        ok = serve(&service, (struct listener){ inherited, true }, &err);
+    } else if (ok) {
+        ok = is_cgi ? serve_one(&service) : serve_on_own_socket(&service, &err);
     }
     return program_status(ok, &err);
 }

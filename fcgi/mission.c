@@ -1,11 +1,11 @@
 /* /mission */
-#include <poll.h>
 
 #include "core/control/client.h"
 #include "core/formats/registry.h"
 #include "fcgi/handlers.h"
 #include "fcgi/listing.h"
 #include "fcgi/pool.h"
+#include "fcgi/trail.h"
 #include "sql/missions.h"
 
 enum { GROUND_TIMEOUT_MS = 5000, LONGEST_WAIT_S = 3600, LOOK_PERIOD_MS = 50 };
@@ -46,13 +46,13 @@ static json_t *report_when_settled(struct request *request, int64_t id, int64_t 
                                    struct error *err)
 {
     struct db *fleet = request_fleet(request, err);
-    struct pollfd client = { request->fcgi->ipcFd, POLLRDHUP, 0 };
+
     int64_t until_ms = monotonic_ms() + 1000 * wait_s;
     bool is_settled = false;
 
     while (fleet && monotonic_ms() < until_ms && !pool_is_stopping(request->worker->pool)) {
         if (!missions_is_settled(fleet, id, &is_settled, err) || is_settled ||
-            poll(&client, 1, LOOK_PERIOD_MS) != 0) {
+            !transport_stays(&request->transport, LOOK_PERIOD_MS)) {
             break;
         }
     }
@@ -76,6 +76,11 @@ static json_t *request_flight(struct request *request, json_t *body, struct erro
                FAIL(err, ERROR_INVALID, "bad_header", "Idempotency-Key is not UTF-8"));
     json_t *mission =
         ok ? control_call(&CONTROL_GROUND, "request", object, GROUND_TIMEOUT_MS, err) : NULL;
+
+    if (mission && wait_s) {
+        request->created_id = json_integer_at(mission, "missionId");
+        trail_record(request, NULL); /* now, and not in an hour */
+    }
     json_t *later =
         mission && wait_s
             ? report_when_settled(request, json_integer_at(mission, "missionId"), wait_s, err)

@@ -1,16 +1,24 @@
 #include "fcgi/pool.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 
 #include "core/base/memory.h"
-#include "fcgi/routes.h"
+#include "core/base/net.h"
+#include "fcgi/dispatch.h"
 
-enum { WORKER_COUNT = 16, MAX_LONG_REPLIES = 64 };
+enum {
+    WORKER_COUNT = 16,
+    MAX_LONG_REPLIES = 64,
+    ACCEPT_TIMEOUT_MS = 1000,
+    CLIENT_TIMEOUT_MS = 600000
+};
 
 struct pool {
-    int listener;
+    struct listener listener;
     const struct clock *clock;
     const struct settings *settings;
     struct hub *hub;
@@ -28,19 +36,32 @@ static FCGX_Request *new_fcgi_request(int listener)
     return fcgi;
 }
 
+/* FCGX_ShutdownPending is no way to stop: it fails the reads and writes of requests under way. */
+static bool accept_next(const struct pool *pool, FCGX_Request *fcgi)
+{
+    int result = -EAGAIN;
+
+    while (result == -EAGAIN && !(pool->listener.is_shared && pool->is_stopping)) {
+        result = FCGX_Accept_r(fcgi);
+    }
+    if (result == 0 && pool->listener.is_shared) {
+        net_set_timeout(fcgi->ipcFd, CLIENT_TIMEOUT_MS); /* over TCP it has the listener's */
+    }
+    return result == 0;
+}
+
 static void *work(void *context)
 {
     struct pool *pool = context;
     struct worker worker = {
         .clock = pool->clock, .settings = pool->settings, .hub = pool->hub, .pool = pool
     };
-    FCGX_Request *fcgi = new_fcgi_request(pool->listener);
+    FCGX_Request *fcgi = new_fcgi_request(pool->listener.fd);
 
-    while (!worker.is_released && FCGX_Accept_r(fcgi) == 0) {
-        struct request request = { .fcgi = fcgi, .worker = &worker };
-        routes_serve(&request);
-        request_release(&request);
-        fcgi = request.fcgi ? fcgi : new_fcgi_request(pool->listener);
+    while (!worker.is_released && accept_next(pool, fcgi)) {
+        struct request request = { .transport.fcgi = fcgi, .worker = &worker };
+        dispatch(&request);
+        fcgi = request.transport.is_handed_over ? new_fcgi_request(pool->listener.fd) : fcgi;
     }
     FCGX_Finish_r(fcgi);
     FCGX_Free(fcgi, true);
@@ -69,8 +90,8 @@ static bool add_thread(struct pool *pool)
     return started;
 }
 
-struct pool *pool_start(int listener, const struct clock *clock, const struct settings *settings,
-                        struct hub *hub, struct error *err)
+struct pool *pool_start(struct listener listener, const struct clock *clock,
+                        const struct settings *settings, struct hub *hub, struct error *err)
 {
     struct pool *pool = memory_new(1, sizeof *pool);
     int started = 0;
@@ -79,6 +100,10 @@ struct pool *pool_start(int listener, const struct clock *clock, const struct se
         listener, clock, settings, hub, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
         0,        false
     };
+    if (listener.is_shared) {
+        fcntl(listener.fd, F_SETFL, 0);
+        net_set_timeout(listener.fd, ACCEPT_TIMEOUT_MS);
+    }
     while (started < WORKER_COUNT && add_thread(pool)) {
         started++;
     }
@@ -93,9 +118,10 @@ struct pool *pool_start(int listener, const struct clock *clock, const struct se
 void pool_stop(struct pool *pool)
 {
     pool->is_stopping = true;
-    /* The flag alone does not wake a thread that waits in accept. */
-    FCGX_ShutdownPending();
-    shutdown(pool->listener, SHUT_RDWR);
+    /* That wakes the threads in accept, but would end the socket for our successor too. */
+    if (!pool->listener.is_shared) {
+        shutdown(pool->listener.fd, SHUT_RDWR);
+    }
     pthread_mutex_lock(&pool->lock);
     while (pool->thread_count > 0) {
         pthread_cond_wait(&pool->thread_ended, &pool->lock);
@@ -106,12 +132,12 @@ void pool_stop(struct pool *pool)
 
 bool pool_is_stopping(const struct pool *pool)
 {
-    return pool->is_stopping;
+    return pool && pool->is_stopping;
 }
 
 bool pool_release(struct worker *worker, struct error *err)
 {
-    worker->is_released = worker->is_released || add_thread(worker->pool);
+    worker->is_released = worker->is_released || !worker->pool || add_thread(worker->pool);
     return worker->is_released || FAIL(err, ERROR_UNAVAILABLE, "too_many_downloads",
                                        "%d long replies are under way already", MAX_LONG_REPLIES);
 }

@@ -9,9 +9,14 @@ struct pool;
 struct hub;
 struct worker;
 
+struct listener {
+    int fd;
+    bool is_shared; /* with whoever started us */
+};
+
 /* NULL if no thread would start. */
-struct pool *pool_start(int listener, const struct clock *clock, const struct settings *settings,
-                        struct hub *hub, struct error *err);
+struct pool *pool_start(struct listener listener, const struct clock *clock,
+                        const struct settings *settings, struct hub *hub, struct error *err);
 
 /* Waits for the requests under way. */
 void pool_stop(struct pool *pool);

@@ -16,6 +16,8 @@ struct buffer *reply_begin(struct request *request, int status, const char *type
     buffer_append_text(output, "\r\nCache-Control: no-store\r\nContent-Type: ");
     buffer_append_text(output, type);
     buffer_append_text(output, "\r\n");
+    buffer_append(output, request->headers.data ? request->headers.data : "",
+                  request->headers.length);
     buffer_append_text(output, headers);
     buffer_append_text(output, "\r\n");
     return output;
@@ -24,11 +26,11 @@ struct buffer *reply_begin(struct request *request, int status, const char *type
 static bool send_output(struct request *request)
 {
     struct buffer *output = &request->worker->output;
-    int length = (int)output->length;
+    size_t length = output->length;
 
     output->length = 0;
     request->replying = true;
-    return FCGX_PutStr(output->data, length, request->fcgi->out) == length;
+    return transport_write(&request->transport, output->data, length);
 }
 
 bool reply_flow(struct request *request)
@@ -62,12 +64,13 @@ void reply_json(struct request *request, int status, const json_t *value)
     append_json(reply_begin(request, status, REPLY_JSON, ""), value);
 }
 
-void reply_error(struct request *request, const struct error *err, const char *headers)
+void reply_error(struct request *request, const struct error *err)
 {
     static const int statuses[] = {
         [ERROR_INVALID] = 400,      [ERROR_FORBIDDEN] = 403,   [ERROR_NOT_FOUND] = 404,
         [ERROR_WRONG_METHOD] = 405, [ERROR_CONFLICT] = 409,    [ERROR_TOO_LARGE] = 413,
-        [ERROR_INTERNAL] = 500,     [ERROR_UNAVAILABLE] = 503,
+        [ERROR_INTERNAL] = 500,     [ERROR_UNAVAILABLE] = 503, [ERROR_UNIDENTIFIED] = 401,
+        [ERROR_TOO_OFTEN] = 429,
     };
     json_t *body = json_pack("{s:o}", "error", json_from_error(err));
     struct buffer *output = &request->worker->output;
@@ -79,7 +82,8 @@ void reply_error(struct request *request, const struct error *err, const char *h
     if (request->replying) {
         buffer_append_text(output, "\n");
     } else {
-        reply_begin(request, statuses[err->kind], REPLY_JSON, headers);
+        reply_begin(request, statuses[err->kind], REPLY_JSON,
+                    err->kind == ERROR_UNIDENTIFIED ? "WWW-Authenticate: Bearer\r\n" : "");
     }
     append_json(output, body);
     json_decref(body);

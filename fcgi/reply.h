@@ -20,4 +20,4 @@ void reply_finish(struct request *request);
 
 /* Borrows `value`. */
 void reply_json(struct request *request, int status, const json_t *value);
-void reply_error(struct request *request, const struct error *err, const char *headers);
+void reply_error(struct request *request, const struct error *err);

@@ -11,7 +11,7 @@ enum { JOB_TIMEOUT_MS = 20000 };
 
 const char *request_variable(const struct request *request, const char *name)
 {
-    const char *value = FCGX_GetParam(name, request->fcgi->envp);
+    const char *value = FCGX_GetParam(name, transport_variables(&request->transport));
 
     return value ? value : "";
 }
@@ -50,7 +50,7 @@ bool request_read_body(struct request *request, size_t limit, struct error *err)
                     limit);
     }
     char *room = buffer_reserve(&request->body, (size_t)length);
-    buffer_advance(&request->body, (size_t)FCGX_GetStr(room, (int)length, request->fcgi->in));
+    buffer_advance(&request->body, transport_read(&request->transport, room, (size_t)length));
     return request->body.length == (size_t)length ||
            FAIL(err, ERROR_INVALID, "bad_request", "the body ends before its stated length");
 }
@@ -59,6 +59,7 @@ void request_release(struct request *request)
 {
     uriFreeQueryListA(request->query);
     buffer_free(&request->body);
+    buffer_free(&request->headers);
 }
 
 const char *request_text(const struct request *request, const char *name)

@@ -1,11 +1,12 @@
 /* One HTTP request, and what a handler may use to answer it. */
 #pragma once
 
-#include <fcgiapp.h>
 #include <uriparser/Uri.h>
 
 #include "core/base/json.h"
+#include "fcgi/transport.h"
 #include "fcgi/worker.h"
+#include "sql/roles.h"
 
 enum { REQUEST_MAX_PARAMETERS = 4 };
 
@@ -16,13 +17,18 @@ struct path_parameter {
 };
 
 struct request {
-    FCGX_Request *fcgi; /* NULL once the hub has taken it over */
+    struct transport transport;
     struct worker *worker;
     const struct route *route;
+    struct caller caller;
+    bool is_foreign; /* from a page of one of the allowed origins */
     struct path_parameter parameters[REQUEST_MAX_PARAMETERS];
     size_t parameter_count;
     UriQueryListA *query;
     struct buffer body;
+    struct buffer headers; /* whole lines, for whatever the reply turns out to be */
+    int64_t created_id;    /* these two are for the audit log */
+    bool is_recorded;
     bool is_cut_off; /* by the client, or by us for `refusal` */
     struct error refusal;
     bool replying; /* the status has gone out */

@@ -1,12 +1,7 @@
 #include "fcgi/routes.h"
 
-#include <stdio.h>
-#include <string.h>
-
-#include "core/base/memory.h"
 #include "core/script/files.h"
 #include "core/site/site.h"
-#include "fcgi/guard.h"
 #include "fcgi/handlers.h"
 #include "fcgi/reply.h"
 #include "sql/devices.h"
@@ -16,182 +11,167 @@ enum { JSON_BODY = 128 << 10, REQUEST_BODY = 1 << 20, TRIAL_BODY = 4 << 20 };
 #define LIST "limit cursor "
 #define SAMPLES "format points spaced limit cursor "
 #define WINDOW "start end"
+#define ANY_FILE "application/octet-stream"
+#define LUA "text/plain"
 
 // clang-format off
-#define CHANGE_ROUTES(name, prefix, kind)                                                          \
-    { "PATCH", name "/:id", prefix##_change, .variant = (kind), .max_body = JSON_BODY },           \
-    { "PUT", name "/:id", prefix##_change, .variant = (kind), .max_body = JSON_BODY },             \
-    { "DELETE", name "/:id", prefix##_delete, .variant = (kind), .status = HTTP_NO_CONTENT }
+#define CREATE(path, noun, Schema, handler, kind)                                                  \
+    { "POST", path, ROLE_OPERATOR, "Add " noun, Schema "Fields", Schema, handler,                  \
+      .variant = (kind), .status = HTTP_CREATED }
 
-#define ENTRY_ROUTES(name, prefix, kind)                                                           \
-    { "POST", name, prefix##_create, .variant = (kind), .max_body = JSON_BODY,                     \
-      .status = HTTP_CREATED },                                                                    \
-    { "GET", name "/:id", prefix##_read, .variant = (kind) },                                      \
-    CHANGE_ROUTES(name, prefix, kind)
+#define READ(path, noun, Schema, handler, kind)                                                    \
+    { "GET", path "/:id", ROLE_VIEWER, "Read " noun, NULL, Schema, handler, .variant = (kind) }
 
-#define TELEMETRY_ROUTES(path)                                                                     \
-    { "GET", "/telemetry" path, .write = telemetry_read, .query = SAMPLES WINDOW },                \
-    { "GET", "/telemetry" path "/last", .write = telemetry_read, .query = SAMPLES WINDOW,          \
-      .variant = TELEMETRY_LAST }
+#define CHANGE(path, noun, Schema, prefix, kind)                                                   \
+    { "PATCH", path "/:id", ROLE_OPERATOR, "Change " noun, Schema "Fields", Schema,                \
+      prefix##_change, .variant = (kind) },                                                        \
+    { "PUT", path "/:id", ROLE_OPERATOR, "The same as PATCH", Schema "Fields", Schema,             \
+      prefix##_change, .variant = (kind) },                                                        \
+    { "DELETE", path "/:id", ROLE_OPERATOR, "Delete " noun, .answer = prefix##_delete,             \
+      .variant = (kind) }
+
+#define REGISTER(path, noun, Schema, prefix, kind, filters)                                        \
+    { "GET", path, ROLE_VIEWER, "List them", NULL, Schema "List", prefix##_list,                   \
+      .variant = (kind), .query = (filters) },                                                     \
+    CREATE(path, noun, Schema, prefix##_create, kind),                                             \
+    CHANGE(path, noun, Schema, prefix, kind)
+
+#define HISTORY(path, summary, names, kind)                                                        \
+    { "GET", "/telemetry" path, ROLE_VIEWER, summary, NULL, "History", .write = telemetry_read,    \
+      .variant = (kind), .query = (names), .is_public_read = true }
+
+#define HISTORY_AND_LAST(path, whose)                                                              \
+    HISTORY(path, "The samples of " whose, SAMPLES WINDOW, 0),                                     \
+    HISTORY(path "/last", "The newest of each stream of " whose, SAMPLES WINDOW, TELEMETRY_LAST)
+
+const struct route ROUTES[] = {
+    HISTORY_AND_LAST("/mission/:missionId", "a mission"),
+    HISTORY_AND_LAST("/task/:taskId", "a task"),
+    HISTORY_AND_LAST("/task/:taskId/drone/:droneId", "a task's drone"),
+    HISTORY_AND_LAST("/task/:taskId/sensor/:sensorId", "a task's sensor"),
+    HISTORY("/drone/:droneId/start/:start/end/:end", "A drone's samples in a range", SAMPLES, 0),
+    HISTORY("/sensor/:sensorId/start/:start/end/:end", "A sensor's samples in a range", SAMPLES, 0),
+    { "GET", "/events", ROLE_VIEWER, "Samples and missions' changes, as they are stored", NULL,
+      "text/event-stream", .write = events_open, .query = "missionId taskId droneId cursor" },
+
+    REGISTER("/drone", "a drone", "Drone", device, DEVICE_DRONE, LIST "q"),
+    READ("/drone", "a drone", "Drone", device_read, DEVICE_DRONE),
+    REGISTER("/sensor", "a sensor", "Sensor", device, DEVICE_SENSOR, LIST "q"),
+    READ("/sensor", "a sensor", "Sensor", device_read, DEVICE_SENSOR),
+    REGISTER("/camera", "a camera", "Camera", device, DEVICE_CAMERA, LIST "q"),
+    READ("/camera", "a camera", "Camera", device_read, DEVICE_CAMERA),
+    REGISTER("/task", "a task", "Task", task, 0, LIST "missionId droneId sensorId"),
+    { "GET", "/task/:id", ROLE_VIEWER, "Read a task", NULL, "Task", task_read,
+      .is_public_read = true },
+
+    { "GET", "/mission", ROLE_VIEWER, "List them, newest first", NULL, "MissionList", mission_list,
+      .query = LIST "q state droneId" },
+    { "POST", "/mission", ROLE_OPERATOR, "Ask for points, or register a mission that others fly",
+      "Request", "Mission", mission_create, .query = "wait", .max_body = REQUEST_BODY,
+      .status = HTTP_CREATED },
+    { "GET", "/mission/:id", ROLE_VIEWER, "Read a mission", NULL, "Mission", mission_read,
+      .query = "wait" },
+    CHANGE("/mission", "a mission", "Mission", mission, 0),
+    { "GET", "/mission/:missionId/export", ROLE_VIEWER, "All of a mission, for another server",
+      NULL, "Export", .write = telemetry_export_mission },
+    { "GET", "/measurement", ROLE_VIEWER, "List measurements", NULL, "MeasurementList",
+      .write = measurement_list, .query = "format missionId pointId " WINDOW },
+
+    { "POST", "/mission/:missionId/:command", ROLE_OPERATOR, "Pause, resume or abort a mission",
+      NULL, "Mission", .answer = command_send },
+    { "POST", "/drone/:droneId/:command", ROLE_OPERATOR, "Hold, recall, land or release a vehicle",
+      NULL, "Drone", .answer = command_send },
+    { "POST", "/fleet/:command", ROLE_OPERATOR, "Hold, recall, land or release them all", NULL,
+      "DroneList", .answer = command_send },
+
+    { "GET", "/site", ROLE_VIEWER, "Read the site", NULL, "Site", .answer = site_get },
+    { "PATCH", "/site", ROLE_OPERATOR, "Set its elevation", "SiteFields", "Site",
+      .answer = site_patch },
+    { "PUT", "/site", ROLE_OPERATOR, "The same as PATCH", "SiteFields", "Site",
+      .answer = site_patch },
+    { "GET", "/site/export", ROLE_VIEWER, "The site as a file", NULL, "*/*", .write = site_export,
+      .query = "format" },
+    { "GET", "/point", ROLE_VIEWER, "List them", NULL, "PointList", .write = point_list },
+    READ("/point", "a point", "Point", point_read, KIND_POINT),
+    { "POST", "/point/import", ROLE_OPERATOR, "Import a site's file", ANY_FILE, "Import",
+      .write = point_import, .query = "name as dryRun", .max_body = SITE_MAX_FILE_BYTES,
+      .status = HTTP_CREATED, .trail = TRAIL_NO_BODY },
+    { "POST", "/point/grid", ROLE_OPERATOR, "Lay points over an area", "Grid", "Import",
+      .write = point_grid, .query = "dryRun", .status = HTTP_CREATED },
+    CREATE("/point", "a point", "Point", part_create, KIND_POINT),
+    CHANGE("/point", "a point", "Point", part, KIND_POINT),
+    { "DELETE", "/point", ROLE_OPERATOR, "Delete every point", .answer = part_delete,
+      .variant = KIND_POINT, .query = "all" },
+    REGISTER("/pad", "a pad", "Pad", part, KIND_PAD, NULL),
+    READ("/pad", "a pad", "Pad", part_read, KIND_PAD),
+    REGISTER("/area", "an area", "Area", part, KIND_AREA, NULL),
+    READ("/area", "an area", "Area", part_read, KIND_AREA),
+    { "GET", "/map", ROLE_VIEWER, "Where the tiles are", NULL, "Map", .answer = map_read },
+    { "GET", "/tile/:z/:x/:y", ROLE_VIEWER, "One of them", NULL, "image/*", .write = map_tile },
+
+    { "GET", "/script", ROLE_VIEWER, "List them", NULL, "ScriptList", .answer = script_list },
+    { "GET", "/script/:kind/:name", ROLE_VIEWER, "Read a script", NULL, "Script",
+      .answer = script_get },
+    { "GET", "/script/:kind/:name/version", ROLE_VIEWER, "What it has been", NULL, "ScriptVersions",
+      .answer = script_versions },
+    { "PUT", "/script/:kind/:name", ROLE_ADMIN, "Save a script", LUA, "Script", script_save,
+      .max_body = SCRIPT_MAX_BYTES, .trail = TRAIL_NO_BODY },
+    { "DELETE", "/script/:kind/:name", ROLE_ADMIN, "Delete a script", .answer = script_delete },
+    { "POST", "/script/:kind/:name/check", ROLE_ADMIN, "Check a draft", LUA, "ScriptCheck",
+      script_check, .max_body = SCRIPT_MAX_BYTES, .trail = TRAIL_NONE },
+    { "POST", "/trial", ROLE_OPERATOR, "Fly policies on paper; a draft needs an admin", "Scenario",
+      "Trials", trial_post, .max_body = TRIAL_BODY, .trail = TRAIL_NONE },
+
+    { "GET", "/reject", ROLE_VIEWER, "List the messages that were not stored", NULL, "RejectList",
+      reject_list, .query = LIST "q" },
+    { "POST", "/reject/replay", ROLE_OPERATOR, "Try them all again", NULL, "Tally",
+      .answer = reject_replay },
+    { "POST", "/reject/:id/replay", ROLE_OPERATOR, "Try one again", NULL, "Tally",
+      .answer = reject_replay },
+    { "DELETE", "/reject", ROLE_OPERATOR, "Delete them all", .answer = reject_delete },
+    { "DELETE", "/reject/:id", ROLE_OPERATOR, "Delete one", .answer = reject_delete },
+
+    { "GET", "/session", ROLE_ANYBODY, "Who is calling", NULL, "Session", .answer = session_read },
+    { "POST", "/session", ROLE_ANYBODY, "Sign in; with a code, as a new admin", "SignIn", "Session",
+      session_open, .trail = TRAIL_SECRET },
+    { "DELETE", "/session", ROLE_ANYBODY, "Sign out", .answer = session_close },
+    { "PUT", "/session/password", ROLE_VIEWER, "Change one's own password", "PasswordChange", NULL,
+      session_change_password, .trail = TRAIL_SECRET },
+    { "GET", "/user", ROLE_ADMIN, "List them", NULL, "UserList", .answer = user_list },
+    { "POST", "/user", ROLE_ADMIN, "Add a user", "UserFields", "User", user_store,
+      .status = HTTP_CREATED, .trail = TRAIL_SECRET },
+    { "PATCH", "/user/:id", ROLE_ADMIN, "Change a user", "UserFields", "User", user_store,
+      .trail = TRAIL_SECRET },
+    { "DELETE", "/user/:id", ROLE_ADMIN, "Delete a user", .answer = user_delete },
+    { "GET", "/token", ROLE_ADMIN, "List them", NULL, "TokenList", .answer = token_list },
+    { "POST", "/token", ROLE_ADMIN, "Issue a token", "TokenFields", "Token", token_create,
+      .status = HTTP_CREATED },
+    { "DELETE", "/token/:id", ROLE_ADMIN, "Revoke a token", .answer = token_revoke },
+    { "GET", "/audit", ROLE_ADMIN, "Who changed or commanded what", NULL, "AuditList", audit_read,
+      .query = LIST "q" },
+
+    { "GET", "/health", ROLE_ANYBODY, "Whether each program works", NULL, "Health",
+      .answer = health_read },
+    { "GET", "/metrics", ROLE_VIEWER, "The same and more, for Prometheus", NULL, "text/plain",
+      .write = metrics_read },
+    { "GET", "/openapi.json", ROLE_ANYBODY, "This description", NULL, "Description",
+      .answer = openapi_read },
+    { 0 },
+};
 // clang-format on
 
-static const struct route ROUTES[] = {
-    TELEMETRY_ROUTES("/mission/:missionId"),
-    TELEMETRY_ROUTES("/task/:taskId"),
-    TELEMETRY_ROUTES("/task/:taskId/drone/:droneId"),
-    TELEMETRY_ROUTES("/task/:taskId/sensor/:sensorId"),
-    { "GET", "/telemetry/drone/:droneId/start/:start/end/:end", .write = telemetry_read,
-      .query = SAMPLES },
-    { "GET", "/telemetry/sensor/:sensorId/start/:start/end/:end", .write = telemetry_read,
-      .query = SAMPLES },
-    { "GET", "/events", .write = events_open, .query = "missionId taskId droneId cursor" },
-
-    { "GET", "/drone", device_list, .variant = DEVICE_DRONE, .query = LIST "q" },
-    ENTRY_ROUTES("/drone", device, DEVICE_DRONE),
-    { "GET", "/sensor", device_list, .variant = DEVICE_SENSOR, .query = LIST "q" },
-    ENTRY_ROUTES("/sensor", device, DEVICE_SENSOR),
-    { "GET", "/camera", device_list, .variant = DEVICE_CAMERA, .query = LIST "q" },
-    ENTRY_ROUTES("/camera", device, DEVICE_CAMERA),
-    { "GET", "/task", task_list, .query = LIST "missionId droneId sensorId" },
-    ENTRY_ROUTES("/task", task, 0),
-    { "GET", "/mission", mission_list, .query = LIST "q state droneId" },
-    { "POST", "/mission", mission_create, .query = "wait", .max_body = REQUEST_BODY,
-      .status = HTTP_CREATED },
-    { "GET", "/mission/:id", mission_read, .query = "wait" },
-    CHANGE_ROUTES("/mission", mission, 0),
-    { "GET", "/mission/:missionId/export", .write = telemetry_export_mission },
-    { "GET", "/measurement", .write = measurement_list,
-      .query = "format missionId pointId " WINDOW },
-
-    { "POST", "/mission/:missionId/:command", command_send, .max_body = JSON_BODY },
-    { "POST", "/drone/:droneId/:command", command_send, .max_body = JSON_BODY },
-    { "POST", "/fleet/:command", command_send, .max_body = JSON_BODY },
-
-    { "GET", "/site", .answer = site_get },
-    { "PATCH", "/site", site_patch, .max_body = JSON_BODY },
-    { "PUT", "/site", site_patch, .max_body = JSON_BODY },
-    { "GET", "/site/export", .write = site_export, .query = "format" },
-    { "GET", "/point", .write = point_list },
-    { "GET", "/point/:id", .answer = point_read },
-    { "POST", "/point/import", .write = point_import, .query = "name as dryRun",
-      .max_body = SITE_MAX_FILE_BYTES },
-    { "POST", "/point/grid", .write = point_grid, .query = "dryRun", .max_body = JSON_BODY },
-    { "POST", "/point", part_create, .variant = KIND_POINT, .max_body = JSON_BODY,
-      .status = HTTP_CREATED },
-    CHANGE_ROUTES("/point", part, KIND_POINT),
-    { "DELETE", "/point", part_delete, .variant = KIND_POINT, .query = "all",
-      .status = HTTP_NO_CONTENT },
-    { "GET", "/pad", part_list, .variant = KIND_PAD },
-    ENTRY_ROUTES("/pad", part, KIND_PAD),
-    { "GET", "/area", part_list, .variant = KIND_AREA },
-    ENTRY_ROUTES("/area", part, KIND_AREA),
-    { "GET", "/map", .answer = map_read },
-    { "GET", "/tile/:z/:x/:y", .write = map_tile },
-
-    { "GET", "/script", .answer = script_list },
-    { "GET", "/script/:kind/:name", .answer = script_get },
-    { "GET", "/script/:kind/:name/version", .answer = script_versions },
-    { "PUT", "/script/:kind/:name", script_save, .max_body = SCRIPT_MAX_BYTES },
-    { "DELETE", "/script/:kind/:name", script_delete, .status = HTTP_NO_CONTENT },
-    { "POST", "/script/:kind/:name/check", script_check, .max_body = SCRIPT_MAX_BYTES },
-    { "POST", "/trial", trial_post, .max_body = TRIAL_BODY },
-
-    { "GET", "/reject", reject_list, .query = LIST "q" },
-    { "POST", "/reject/replay", .answer = reject_replay },
-    { "POST", "/reject/:id/replay", .answer = reject_replay },
-    { "DELETE", "/reject", reject_delete, .status = HTTP_NO_CONTENT },
-    { "DELETE", "/reject/:id", reject_delete, .status = HTTP_NO_CONTENT },
-
-    { "GET", "/health", .answer = health_read },
-};
-
-/* Fills in the request's parameters as it goes. A slash at the end makes no difference. */
-static bool match_path(const char *pattern, const char *path, struct request *request)
+int route_status(const struct route *route)
 {
-    request->parameter_count = 0;
-    while (*pattern) {
-        if (*pattern != ':') {
-            if (*pattern++ != *path++) {
-                return false;
-            }
-            continue;
-        }
-        struct path_parameter *parameter = &request->parameters[request->parameter_count++];
-        size_t name_length = strcspn(++pattern, "/");
-        size_t value_length = strcspn(path, "/");
-        if (value_length == 0 || value_length >= sizeof parameter->value) {
-            return false;
-        }
-        *(char *)mempcpy(parameter->name, pattern, name_length) = '\0';
-        *(char *)mempcpy(parameter->value, path, value_length) = '\0';
-        pattern += name_length;
-        path += value_length;
+    if (route->status) {
+        return route->status;
     }
-    return *path == '\0' || strcmp(path, "/") == 0;
+    return route->gives ? HTTP_OK : HTTP_NO_CONTENT;
 }
 
-/* On failure, `allow` is the header that lists the methods which the path does have. */
-static bool find_route(struct request *request, struct buffer *allow, struct error *err)
+size_t route_max_body(const struct route *route)
 {
-    const char *path = request_variable(request, "PATH_INFO");
-    const char *method = request_variable(request, "REQUEST_METHOD");
-
-    method = strcmp(method, "HEAD") == 0 ? "GET" : method; /* nginx drops the body */
-    for (const struct route *route = ROUTES; route < ROUTES + COUNT_OF(ROUTES); route++) {
-        if (strcmp(route->method, method) == 0 && match_path(route->path, path, request)) {
-            request->route = route;
-            return true;
-        }
+    if (route->max_body) {
+        return route->max_body;
     }
-    for (const struct route *route = ROUTES; route < ROUTES + COUNT_OF(ROUTES); route++) {
-        if (match_path(route->path, path, request)) {
-            buffer_append_format(allow, "%s%s", allow->length ? ", " : "Allow: ", route->method);
-        }
-    }
-    if (allow->length == 0) {
-        return FAIL(err, ERROR_NOT_FOUND, "unknown_route", "there is no route %.100s", path);
-    }
-    error_set(err, ERROR_WRONG_METHOD, "wrong_method", "%.100s does not take %.20s (%s)", path,
-              method, allow->data);
-    buffer_append_text(allow, "\r\n");
-    return false;
-}
-
-static bool call_handler(struct request *request, struct error *err)
-{
-    const struct route *route = request->route;
-
-    if (!request_read_query(request, route->query ? route->query : "", err) ||
-        !request_read_body(request, route->max_body, err)) {
-        return false;
-    }
-    if (route->write) {
-        bool ok = route->write(request, err);
-        if (*request->refusal.code) {
-            *err = request->refusal;
-        }
-        return ok && !*request->refusal.code;
-    }
-    json_t *answer = route->answer(request, err);
-    if (answer && route->status == HTTP_NO_CONTENT) {
-        reply_begin(request, route->status, REPLY_JSON, "");
-    } else if (answer) {
-        reply_json(request, route->status ? route->status : HTTP_OK, answer);
-    }
-    return json_discard(answer);
-}
-
-void routes_serve(struct request *request)
-{
-    struct buffer allow = { 0 };
-    struct error err;
-
-    if (!guard_admit(request, &err) || !find_route(request, &allow, &err) ||
-        !call_handler(request, &err)) {
-        reply_error(request, &err, allow.data ? allow.data : "");
-    }
-    if (request->fcgi) {
-        reply_finish(request);
-    }
-    buffer_free(&allow);
+    return route->takes ? JSON_BODY : 0;
 }

@@ -268,7 +268,10 @@ json_t *script_save(struct request *request, struct error *err)
 
     pthread_mutex_lock(&saving);
     bool ok = keep_version(request, &script, err) && file_make_folder(folder, err) &&
-              file_replace(path, request->body.data, err) && keep_version(request, &script, err);
+              file_replace(path, request->body.data, err);
+    if (ok) {
+        keep_version(request, &script, err); /* or else the next save does */
+    }
     pthread_mutex_unlock(&saving);
     free(path);
     free(folder);

@@ -2,7 +2,7 @@
 #include "fcgi/trial.h"
 
 #include <errno.h>
-#include <poll.h>
+
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -16,7 +16,6 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "fcgi/handlers.h"
-#include "fcgi/pool.h"
 
 enum { TIME_LIMIT_S = 60, LOOK_PERIOD_MS = 10, MAX_ANSWER_BYTES = 64 << 20, MOST_AT_ONCE = 4 };
 
@@ -47,13 +46,12 @@ static pid_t start(const int files[3])
 /* False if it had to be killed. */
 static bool await(const struct request *request, pid_t child)
 {
-    struct pollfd client = { request->fcgi->ipcFd, POLLRDHUP, 0 };
+
     int64_t until_ms = monotonic_ms() + INT64_C(1000) * TIME_LIMIT_S;
 
     setpriority(PRIO_PROCESS, (id_t)child, NICENESS);
     while (waitpid(child, NULL, WNOHANG) == 0) {
-        if (monotonic_ms() >= until_ms || pool_is_stopping(request->worker->pool) ||
-            poll(&client, 1, LOOK_PERIOD_MS) != 0) {
+        if (monotonic_ms() >= until_ms || !transport_stays(&request->transport, LOOK_PERIOD_MS)) {
             kill(child, SIGKILL);
             waitpid(child, NULL, 0);
             return false;
@@ -126,10 +124,25 @@ json_t *trial_call(struct request *request, const json_t *scenario, struct error
     return answer;
 }
 
+/* Only an admin has the server run Lua of their own. */
+static bool check_drafts(const struct request *request, const json_t *scenario, struct error *err)
+{
+    const json_t *policies = json_object_get(scenario, "policies");
+
+    for (size_t i = 0; i < json_array_size(policies); i++) {
+        if (!json_is_string(json_array_get(policies, i)) && request->caller.role < ROLE_ADMIN) {
+            return FAIL(err, ERROR_FORBIDDEN, "role_needed", "trying a draft needs the role admin");
+        }
+    }
+    return true;
+}
+
 json_t *trial_post(struct request *request, struct error *err)
 {
     json_t *scenario = request_json(request, err);
-    json_t *answer = scenario ? trial_call(request, scenario, err) : NULL;
+    json_t *answer = scenario && check_drafts(request, scenario, err)
+                         ? trial_call(request, scenario, err)
+                         : NULL;
 
     json_decref(scenario);
     return answer;

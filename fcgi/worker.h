@@ -9,7 +9,7 @@
 struct worker {
     const struct clock *clock;
     const struct settings *settings;
-    struct hub *hub;
+    struct hub *hub; /* these two are NULL in a CGI program */
     struct pool *pool;
     bool is_released; /* from the pool: see pool_release */
     struct db *fleet; /* these two are opened when first needed */

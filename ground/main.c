@@ -9,12 +9,15 @@
 #include "core/base/loop.h"
 #include "core/base/memory.h"
 #include "core/base/options.h"
+#include "core/base/secret.h"
 #include "core/base/text.h"
 #include "core/control/server.h"
 #include "core/mesh/radio.h"
 #include "core/mqtt/client.h"
 #include "ground/assign/planner.h"
 #include "ground/ground.h"
+#include "sql/audit.h"
+
 enum { DATABASE_PATIENCE_MS = 250, MAX_REQUEST_BYTES = 1 << 20, MAX_PACKETS_A_TURN = 64 };
 enum { REVIEW_PERIOD_MS = 1000 };
 
@@ -107,9 +110,13 @@ static void publish_refusal(struct station *station, const char *asked_on, json_
     json_decref(refusal);
 }
 
-static json_t *read_request(const struct mqtt_message *message, struct error *err)
+static json_t *read_request(const struct settings *settings, const struct mqtt_message *message,
+                            struct error *err)
 {
-    if (message->retained) {
+    if (settings->mqtt_host && !settings->mqtt_requests) {
+        error_set(err, ERROR_FORBIDDEN, "requests_off",
+                  "nothing is flown from this broker until the settings have mqtt-requests = true");
+    } else if (message->retained) {
         error_set(err, ERROR_INVALID, "retained_request",
                   "a retained request is not flown, since it would be again at every restart");
     } else if (message->length > MAX_REQUEST_BYTES) {
@@ -121,8 +128,20 @@ static json_t *read_request(const struct mqtt_message *message, struct error *er
     return NULL;
 }
 
+/* The broker does not say who has published. What comes over the socket is audited by its sender.
+ */
+static void audit_request(struct station *station, const char *topic, const json_t *request,
+                          const char *refusal)
+{
+    char *text = json_to_text(request);
+
+    audit_add(station->config.fleet, &(struct audit_entry){ "MQTT", NULL, topic, text, refusal });
+    free(text);
+}
+
 static void receive_request(void *context, const struct mqtt_message *message)
 {
+    struct station *station = context;
     const char *leaf = strrchr(message->topic, '/') + 1;
     bool is_command = strcmp(leaf, "command") == 0;
     struct error err;
@@ -130,10 +149,14 @@ static void receive_request(void *context, const struct mqtt_message *message)
     if (!is_command && strcmp(leaf, "request") != 0) {
         return;
     }
-    json_t *request = read_request(message, &err);
-    if (!request ||
-        !json_discard((is_command ? answer_command : answer_request)(context, request, &err))) {
-        publish_refusal(context, message->topic, request, &err);
+    json_t *request = read_request(&station->settings, message, &err);
+    bool ok = request &&
+              json_discard((is_command ? answer_command : answer_request)(station, request, &err));
+    if (!ok) {
+        publish_refusal(station, message->topic, request, &err);
+    }
+    if (request) {
+        audit_request(station, message->topic, request, ok ? NULL : err.message);
     }
     json_decref(request);
 }
@@ -219,8 +242,9 @@ static bool serve(struct station *station, struct error *err)
     station->mqtt = mqtt_open(&(struct mqtt_config){ .settings = &station->settings,
                                                      .subscription = subscription,
                                                      .receive = receive_request,
-                                                     .context = station });
-    station->config.fleet = db_open_fleet(DATA_FLEET_DB, err);
+                                                     .context = station },
+                              err);
+    station->config.fleet = station->mqtt ? db_open_fleet(DATA_FLEET_DB, err) : NULL;
     station->ground =
         station->config.fleet ? ground_open(&station->config, now_ms(station), err) : NULL;
     station->control =
@@ -248,7 +272,8 @@ static bool join_mesh(struct station *station, struct error *err)
 
     mesh->schedule = settings->schedule;
     mesh->admits_plain = settings->admit_plain;
-    return mesh_key_ensure(MESH_KEY_FILE, err) && mesh_key_read(MESH_KEY_FILE, &mesh->key, err) &&
+    return secret_file_ensure(MESH_KEY_FILE, err) &&
+           mesh_key_read(MESH_KEY_FILE, &mesh->key, err) &&
            channel_open(&station->radio.channel, settings->radio, err) &&
            tdma_settle(&mesh->schedule, station->radio.channel.baud, err);
 }

@@ -218,14 +218,17 @@ static bool serve(struct ingest *ingest, bool offline, struct error *err)
         .context = &ingest->inbox,
     };
 
-    ingest->mqtt = offline ? NULL : mqtt_open(&config);
-    run(ingest);
+    ingest->mqtt = offline ? NULL : mqtt_open(&config, err);
+    bool ok = offline || ingest->mqtt;
+    if (ok) {
+        run(ingest);
+    }
     mqtt_close(ingest->mqtt);
     control_close(ingest->control);
     inbox_free(&ingest->inbox);
     buffer_free(&former);
     free(subscription);
-    return true;
+    return ok;
 }
 
 int main(int argc, char **argv)

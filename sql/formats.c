@@ -34,13 +34,17 @@ struct db *db_open_fleet(const char *path, struct error *err)
 static int checkpoint(void *context, sqlite3 *handle, const char *name, int log_pages)
 {
     enum { USUAL_LOG_PAGES = 8000, INSIST_LOG_PAGES = 10000 };
-    bool insist = log_pages >= INSIST_LOG_PAGES;
+    static int refused_at_pages; /* by a backup, which reads for longer than is worth waiting */
+    bool insist = log_pages >= INSIST_LOG_PAGES + refused_at_pages;
 
     (void)context;
-    if (log_pages >= USUAL_LOG_PAGES) {
-        sqlite3_wal_checkpoint_v2(handle, name,
-                                  insist ? SQLITE_CHECKPOINT_RESTART : SQLITE_CHECKPOINT_PASSIVE,
-                                  NULL, NULL);
+    if (log_pages < USUAL_LOG_PAGES) {
+        refused_at_pages = 0;
+    } else if (sqlite3_wal_checkpoint_v2(
+                   handle, name, insist ? SQLITE_CHECKPOINT_RESTART : SQLITE_CHECKPOINT_PASSIVE,
+                   NULL, NULL) == SQLITE_BUSY &&
+               insist) {
+        refused_at_pages = log_pages;
     }
     return SQLITE_OK;
 }

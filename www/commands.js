@@ -5,7 +5,7 @@ import { h, update } from "./lib/dom.js";
 import { isUnderWay, missionLink, nameOfDrone, nameOfMission } from "./lib/format.js";
 import { t } from "./lib/language.js";
 import { alarm, confirmed, notify } from "./lib/widgets.js";
-import { hasGround, refreshDrones, refreshMissions, state, vehicles, watch } from "./state.js";
+import { hasGround, may, refreshDrones, refreshMissions, state, vehicles, watch } from "./state.js";
 
 /** @import { Drone, MissionSummary } from "./types.js" */
 
@@ -57,7 +57,7 @@ function commandButton(route, subject, name) {
  * @param {HTMLElement[]} children
  */
 function group(id, ...children) {
-  return h("div", { id, className: "commands" }, ...children);
+  return h("div", { id, className: "commands", hidden: !may("operator") }, ...children);
 }
 
 /** @param {Drone} drone */
@@ -74,9 +74,11 @@ export function vehicleCommands(drone) {
  * @param {string} where on the page, for a unique id
  */
 export function missionCommands(mission, where) {
-  const buttons = [mission.paused ? "resume" : "pause", "abort"].map((name) =>
+  // Pause and resume each have a place of their own, so that a double click cannot undo itself.
+  const buttons = ["pause", "resume", "abort"].map((name) =>
     commandButton(`mission/${mission.missionId}`, nameOfMission(mission), name),
   );
+  buttons[mission.paused ? 0 : 1].disabled = true;
   return isUnderWay(mission) && group(`${where}-commands-${mission.missionId}`, ...buttons);
 }
 
@@ -90,12 +92,29 @@ export function showFleetCommands(bar) {
     const flown = state.underWay.filter(({ state }) => state === "running");
     const mission = flown.find(({ measuredAt, every }) => every || !measuredAt) ?? flown[0];
 
-    bar.hidden = !hasGround() || vehicles().length === 0;
+    const others = state.underWay.length - 1;
+    const held = vehicles().filter(({ service }) => service === "held").length;
+
+    bar.hidden = !hasGround() || !may("operator") || vehicles().length === 0;
     update(
       bar,
-      h("div", {}, h("span", {}, subject), group("fleet-commands", ...buttons)),
-      mission && h("div", {}, missionLink(mission), missionCommands(mission, "bar")),
+      h(
+        "div",
+        {},
+        h("span", {}, subject),
+        group("fleet-commands", ...buttons),
+        held > 0 && h("span", { className: "badge paused" }, t("{count} held", { count: held })),
+      ),
+      mission &&
+        h(
+          "div",
+          {},
+          missionLink(mission),
+          missionCommands(mission, "bar"),
+          others > 0 &&
+            h("a", { href: "#/missions", title: t("Other missions under way") }, `+${others}`),
+        ),
     );
   }
-  watch(["server", "missions"], show);
+  watch(["server", "missions", "drones"], show);
 }

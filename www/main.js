@@ -1,11 +1,12 @@
 // The frame of the page, and which view its address asks for.
 
 import { showFleetCommands } from "./commands.js";
+import { get } from "./lib/api.js";
 import { byId, h, replace, update } from "./lib/dom.js";
 import { formatTime } from "./lib/format.js";
 import { language, t } from "./lib/language.js";
 import { failed, loading, select } from "./lib/widgets.js";
-import { connect, hasGround, now, state, watch } from "./state.js";
+import { connect, hasGround, may, now, state, watch } from "./state.js";
 
 /**
  * @typedef {object} ViewContext
@@ -26,7 +27,10 @@ const VIEWS = [
     needsGround: true,
   },
   { name: "fleet", title: t("Fleet"), load: () => import("./fleet/view.js") },
+  { name: "account", title: t("Account"), load: () => import("./account/view.js") },
 ];
+
+const RETRY_MS = 2000;
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 let shown = new AbortController();
@@ -57,11 +61,24 @@ async function showView() {
       root,
       failed(failure, () => location.reload()),
     );
+    let wasDown = false;
+    watch(
+      ["server"],
+      () => {
+        if (wasDown && state.isConnected) {
+          location.reload();
+        }
+        wasDown = !state.isConnected;
+      },
+      signal,
+    );
   }
 }
 
 function showNavigation() {
-  const links = VIEWS.filter((view) => !view.needsGround || hasGround()).map((view) =>
+  const links = VIEWS.filter(
+    (view) => view.name !== "account" && (!view.needsGround || hasGround()),
+  ).map((view) =>
     h(
       "a",
       { href: `#/${view.name}`, "aria-current": view === readAddress().view && "page" },
@@ -88,10 +105,12 @@ function applyTheme() {
   document.documentElement.dataset.theme = chosen || (prefersDark.matches ? "dark" : "light");
 }
 
-/** Canvases take their colours when they are made. */
+/** Canvases take their colours when they are made. That is not worth a half-drawn fence. */
 function changeTheme() {
   applyTheme();
-  showView();
+  if (state.health && !["site", "account"].includes(readAddress().view.name)) {
+    showView();
+  }
 }
 
 /**
@@ -131,21 +150,52 @@ function showPreferences() {
   );
 }
 
+async function start() {
+  const account = h(
+    "a",
+    { href: "#/account", title: t("Account") },
+    state.session.name ?? t("Account"),
+  );
+
+  byId("preferences").append(account);
+  document.body.dataset.role = state.session.role;
+  await connect();
+  watch(["server"], showServer);
+  showFleetCommands(byId("commands"));
+  prefersDark.addEventListener("change", changeTheme);
+  addEventListener("hashchange", () => {
+    showView();
+    byId("view").focus({ preventScroll: true });
+    scrollTo(0, 0);
+  });
+  showView();
+}
+
+async function enter() {
+  try {
+    state.session = await get("session");
+  } catch (failure) {
+    replace(
+      byId("view"),
+      failed(failure, () => location.reload()),
+    );
+    setTimeout(enter, RETRY_MS);
+    return;
+  }
+  if (may("viewer") && !location.hash.startsWith("#/welcome/")) {
+    await start();
+  } else {
+    (await import("./account/door.js")).showDoor(byId("view"));
+  }
+}
+
 document.documentElement.lang = language;
 byId("notices").ariaLabel = t("Notices");
+byId("commands").hidden = true;
 applyTheme();
 showPreferences();
 replace(byId("view"), loading());
 readAddress()
   .view.load()
   .catch(() => {}); // to have it by then; showView reports a failure
-await connect();
-watch(["server"], showServer);
-showFleetCommands(byId("commands"));
-prefersDark.addEventListener("change", changeTheme);
-addEventListener("hashchange", () => {
-  showView();
-  byId("view").focus({ preventScroll: true });
-  scrollTo(0, 0);
-});
-showView();
+enter();

@@ -1,21 +1,24 @@
 // What the server holds now, kept in step through /events. What has no event, such as a vehicle on
 // the ground or the site, is asked for every few seconds.
 
-import { get, messageOf } from "./lib/api.js";
+import { get, messageOf, Refusal } from "./lib/api.js";
 import { isUnderWay } from "./lib/format.js";
+import { t } from "./lib/language.js";
 import { every, throttled } from "./lib/timing.js";
 
 /** @import * as Api from "./types.js" */
 /** @typedef {"server" | "drones" | "positions" | "missions" | "points" | "site"} Topic */
 
-const TRAIL_LENGTH = 150;
+const TRAIL_LENGTH = 200;
 const RECENT_MISSIONS = 6;
 const MOST_FOLLOWED = 8;
 
-/** A stream ends every ten minutes, and is back within one second. */
+/** A stream is back within a second of ending, as it does every ten minutes or, under CGI, at once. */
 const STREAM_GRACE_MS = 2500;
 
 export const state = {
+  /** @type {Api.Session} */
+  session: { role: "anybody", hasAdmin: true },
   /** @type {Api.Health | undefined} */
   health: undefined,
   isSimulated: false,
@@ -38,6 +41,7 @@ export const state = {
 const bus = new EventTarget();
 let clockReadAt = 0;
 let isStreamDown = false;
+let openedAt = -Infinity;
 
 /** @type {Map<unknown, string>} */
 const failures = new Map();
@@ -77,6 +81,12 @@ export function now() {
   return time + rate * (performance.now() - clockReadAt);
 }
 
+/** @param {Api.Role} role */
+export function may(role) {
+  const roles = ["anybody", "viewer", "operator", "admin"];
+  return roles.indexOf(state.session.role) >= roles.indexOf(role);
+}
+
 export function hasGround() {
   return Boolean(state.health?.parts.ground);
 }
@@ -102,7 +112,13 @@ function judgeConnection() {
 async function keepingScore(read) {
   await read().then(
     () => failures.delete(read),
-    (failure) => failures.set(read, messageOf(failure)),
+    (failure) => {
+      const isSignedOut = failure instanceof Refusal && failure.status === 401;
+      failures.set(
+        read,
+        isSignedOut ? t("You have been signed out. Load the page again.") : messageOf(failure),
+      );
+    },
   );
   judgeConnection();
 }
@@ -149,10 +165,16 @@ async function readHealth() {
 }
 
 async function readDrones() {
+  const timesBefore = new Map(
+    [...state.drones.values()].map(({ droneId, time }) => [droneId, time]),
+  );
   /** @type {{ simulated: boolean, drones: Api.Drone[] }} */
   const { simulated, drones } = await get("drone?limit=2000");
   for (const drone of drones) {
-    takeIfNewer(drone, state.drones.get(drone.droneId) ?? {});
+    const known = state.drones.get(drone.droneId);
+    if (known && known.time !== timesBefore.get(drone.droneId)) {
+      takeIfNewer(drone, known); // the stream has overtaken this reply
+    }
     extendTrail(drone);
   }
   state.isSimulated = simulated;
@@ -247,15 +269,22 @@ function openStream() {
     source.addEventListener(type, ({ data }) => hear(JSON.parse(data)));
   }
   source.addEventListener("gap", refreshAll);
+  let isResumed = false;
   source.onopen = () => {
+    if (!isResumed || isStreamDown) {
+      refreshAll();
+    }
+    isResumed = true;
     isStreamDown = false;
-    refreshAll();
+    openedAt = performance.now();
   };
-  source.onerror = () =>
+  source.onerror = () => {
+    const endedAt = performance.now();
     setTimeout(() => {
-      isStreamDown = stream?.readyState !== EventSource.OPEN && !document.hidden;
+      isStreamDown = openedAt < endedAt && !document.hidden;
       judgeConnection();
     }, STREAM_GRACE_MS);
+  };
 }
 
 /** A browser gives a host six connections, so a tab that nobody sees does not keep one. */

@@ -115,4 +115,9 @@
  * @typedef {{ version: string, time: number, rate: number, parts: Record<string, Part> }} Health
  */
 
+/**
+ * @typedef {"anybody" | "viewer" | "operator" | "admin"} Role
+ * @typedef {{ role: Role, kind?: string, name?: string, hasAdmin: boolean }} Session
+ */
+
 export {};

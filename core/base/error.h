@@ -12,6 +12,8 @@ enum error_kind {
     ERROR_UNAVAILABLE,
     ERROR_FORBIDDEN,
     ERROR_WRONG_METHOD,
+    ERROR_UNIDENTIFIED,
+    ERROR_TOO_OFTEN,
 };
 
 /* A function that can fail returns false or NULL and fills in its last argument. */

@@ -48,22 +48,24 @@ bool file_read(const char *path, size_t limit, struct buffer *content, struct er
     return ok;
 }
 
-static bool write_whole(const char *path, const char *text, bool durably)
+static bool write_whole(const char *path, const char *text, mode_t mode, bool durably)
 {
-    FILE *file = fopen(path, "we");
+    unlink(path); /* one that was left behind would keep its mode */
 
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
     if (!file) {
         return false;
     }
-    bool written =
-        fputs(text, file) != EOF && fflush(file) == 0 && (!durably || fsync(fileno(file)) == 0);
+    bool written = fputs(text, file) != EOF && fflush(file) == 0 && (!durably || fsync(fd) == 0);
     return fclose(file) == 0 && written;
 }
 
-static bool replace(const char *path, const char *text, bool durably, struct error *err)
+static bool replace(const char *path, const char *text, mode_t mode, bool durably,
+                    struct error *err)
 {
     char *draft = text_format("%s.new", path);
-    bool ok = write_whole(draft, text, durably) && rename(draft, path) == 0;
+    bool ok = write_whole(draft, text, mode, durably) && rename(draft, path) == 0;
 
     if (!ok) {
         error_set_errno(err, "cannot write %s", path);
@@ -75,17 +77,28 @@ static bool replace(const char *path, const char *text, bool durably, struct err
 
 bool file_replace(const char *path, const char *text, struct error *err)
 {
-    return replace(path, text, false, err);
+    return replace(path, text, 0666, false, err);
+}
+
+bool file_replace_privately(const char *path, const char *text, struct error *err)
+{
+    return replace(path, text, 0600, true, err);
 }
 
 bool file_replace_durably(const char *name, const char *text, struct error *err)
 {
     int folder = open(".", O_RDONLY | O_CLOEXEC);
-    bool ok = replace(name, text, true, err) &&
+    bool ok = replace(name, text, 0666, true, err) &&
               (fsync(folder) == 0 || FAIL_ERRNO(err, "cannot write %s", name));
 
     close(folder);
     return ok;
+}
+
+bool file_print(const char *text, struct error *err)
+{
+    return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
+           FAIL_ERRNO(err, "cannot write the output");
 }
 
 bool file_make_folder(const char *path, struct error *err)
@@ -102,6 +115,13 @@ bool file_make_folder(const char *path, struct error *err)
     }
     free(prefix);
     return ok;
+}
+
+bool file_make_private_folder(const char *path, struct error *err)
+{
+    return access(path, F_OK) == 0 ||
+           (file_make_folder(path, err) &&
+            (chmod(path, 0700) == 0 || FAIL_ERRNO(err, "cannot close %s to others", path)));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

@@ -15,11 +15,20 @@ bool file_map(const char *path, const char **bytes, size_t *length, struct error
 /* Readers see the old text or the new, never a part. */
 bool file_replace(const char *path, const char *text, struct error *err);
 
+/* The same for a secret: only its owner can read it. */
+bool file_replace_privately(const char *path, const char *text, struct error *err);
+
 /* The same for a file of the working directory, and it outlasts a power cut. */
 bool file_replace_durably(const char *name, const char *text, struct error *err);
 
+/* To standard output, which may be a file on a full disk. */
+bool file_print(const char *text, struct error *err);
+
 /* Creates the folder and any missing parents. */
 bool file_make_folder(const char *path, struct error *err);
+
+/* The same, but if it is new, only its owner may enter. */
+bool file_make_private_folder(const char *path, struct error *err);
 
 /* Creates a new folder under TMPDIR. The caller frees its path, which is absolute. */
 char *file_make_temporary_folder(struct error *err);

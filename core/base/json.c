@@ -52,6 +52,13 @@ int64_t json_integer_at(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+const char *json_text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+
+    return text ? text : "";
+}
+
 json_t *json_from_error(const struct error *err)
 {
     return json_pack("{s:s, s:s}", "code", err->code, "message", err->message);

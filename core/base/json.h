@@ -23,6 +23,9 @@ bool json_to_id(const json_t *value, const char *what, int64_t *id, struct error
 /* 0 unless the object has an integer there. */
 int64_t json_integer_at(const json_t *object, const char *key);
 
+/* "" unless the object has text there. */
+const char *json_text_at(const json_t *object, const char *key);
+
 /* {"code": ..., "message": ...} */
 json_t *json_from_error(const struct error *err);
 

@@ -5,10 +5,11 @@
 #include <string.h>
 
 #include "core/base/data_folder.h"
+#include "core/base/net.h"
 #include "core/base/text.h"
 #include "core/link/channel.h"
 
-enum { SETTING_COUNT = 23, MAX_PREFIX = 100 };
+enum { SETTING_COUNT = 38, MAX_PREFIX = 100 };
 
 struct setting_rows {
     struct option_row rows[SETTING_COUNT];
@@ -24,6 +25,7 @@ struct settings settings_defaults(void)
         .limits = FLEET_DEFAULT_LIMITS,
         .endurance_s = FLEET_ENDURANCE_S,
         .tile_zoom = 19,
+        .rate_limit = 200,
     };
 }
 
@@ -59,18 +61,45 @@ char *settings_tile_origin(const char *tile_url)
                        (int)strcspn(rest, "/"), rest);
 }
 
+static bool require(const char *text, const char *pattern, const char *example, struct error *err)
+{
+    regex_t compiled;
+
+    regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB);
+    bool matches = regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return matches || FAIL(err, ERROR_INVALID, "bad_option", "must be like %s", example);
+}
+
 /* Its host goes into nginx's configuration, and Leaflet fills in no other braces. */
 static bool check_tile_url(const char *url, struct error *err)
 {
-    regex_t pattern;
+    bool has_blanks = strstr(url, "{z}") && strstr(url, "{x}") && strstr(url, "y}");
 
-    regcomp(&pattern, "^https?://(\\{s}\\.)?[A-Za-z0-9.-]+(:[0-9]+)?/([!-z|~]|\\{([xyzr]|-y)})*$",
-            REG_EXTENDED | REG_NOSUB);
-    bool matches = regexec(&pattern, url, 0, NULL, 0) == 0;
-    regfree(&pattern);
-    return (matches && strstr(url, "{z}") && strstr(url, "{x}") && strstr(url, "y}")) ||
-           FAIL(err, ERROR_INVALID, "bad_option",
-                "must be like https://tiles.example.org/{z}/{x}/{y}.png");
+    return require(has_blanks ? url : "",
+                   "^https?://(\\{s}\\.)?[A-Za-z0-9.-]+(:[0-9]+)?/([!-z|~]|\\{([xyzr]|-y)})*$",
+                   "https://tiles.example.org/{z}/{x}/{y}.png", err);
+}
+
+#define ORIGIN "https?://([a-z0-9.-]+|\\[[0-9a-f:]+])(:[0-9]+)?"
+
+static bool check_url(const char *url, struct error *err)
+{
+    return require(url, "^" ORIGIN "(/[A-Za-z0-9._~/-]*)?$", "https://example.org/fleet/", err);
+}
+
+static bool check_origins(const char *origins, struct error *err)
+{
+    return require(origins, "^" ORIGIN "([, ]+" ORIGIN ")*$",
+                   "https://a.example.org https://b.example.org:8443, with no path and no *", err);
+}
+
+static bool check_listener(const char *address, struct error *err)
+{
+    struct sockaddr_in parsed;
+
+    return require(address, "^[0-9.]+:[0-9]+$", "0.0.0.0:8883", err) &&
+           net_parse_address(address, &parsed, err);
 }
 
 static struct setting_rows describe(struct settings *settings)
@@ -85,6 +114,33 @@ static struct setting_rows describe(struct settings *settings)
           .help = "for the broker" },
         { "mqtt-password", OPTION_TEXT, &settings->mqtt_password, "WORD",
           .help = "for the broker" },
+        { "mqtt-tls", OPTION_SWITCH, &settings->mqtt_tls, .help = "reach your broker over TLS" },
+        { "mqtt-ca", OPTION_TEXT, &settings->mqtt_ca, "FILE",
+          .help = "its authority, if the system does not trust that" },
+        { "mqtt-requests", OPTION_SWITCH, &settings->mqtt_requests,
+          .help = "take flight requests and commands from your broker" },
+        { "broker-listen", OPTION_TEXT, &settings->broker_listen, "ADDRESS:PORT",
+          "where drones reach the private broker from the network", .check = check_listener },
+        { "broker-certificate", OPTION_TEXT, &settings->broker_certificate, "FILE",
+          .help = "for TLS there" },
+        { "broker-certificate-key", OPTION_TEXT, &settings->broker_certificate_key, "FILE",
+          .help = "and its key" },
+        { "url", OPTION_TEXT, &settings->url, "ADDRESS", "the console's, as browsers know it",
+          .check = check_url },
+        { "public-read", OPTION_SWITCH, &settings->public_read,
+          .help = "let clients with no token read /task/:id and /telemetry" },
+        { "allow-origins", OPTION_TEXT, &settings->allow_origins, "LIST",
+          "other sites whose pages may call the API", .check = check_origins },
+        { "nginx-users", OPTION_SWITCH, &settings->nginx_users,
+          .help = "take users and groups from nginx's sign-in" },
+        { "admin-groups", OPTION_TEXT, &settings->admin_groups, "LIST",
+          .help = "of nginx's users" },
+        { "operator-groups", OPTION_TEXT, &settings->operator_groups, "LIST", .help = "likewise" },
+        { "viewer-groups", OPTION_TEXT, &settings->viewer_groups, "LIST", .help = "likewise" },
+        { "rate-limit", OPTION_INTEGER, &settings->rate_limit, "N",
+          "requests a second for each user or token; 0 for no limit", .max = 1e6 },
+        { "no-ground", OPTION_SWITCH, &settings->no_ground,
+          .help = "only record and serve telemetry" },
         { "client-id", OPTION_TEXT, &settings->client_id, "ID",
           .help = "names ingest's session at the broker" },
         { "topic-prefix", OPTION_TEXT, &settings->topic_prefix, "PREFIX",
@@ -121,6 +177,10 @@ struct option_row settings_flag(struct settings *settings, const char *name)
     struct setting_rows table = describe(settings);
     size_t index = option_find(table.rows, SETTING_COUNT, name);
 
+    if (strcmp(name, "no-auth") == 0) {
+        return (struct option_row){ name, OPTION_SWITCH, &settings->no_auth,
+                                    .help = "open HTTP and MQTT to every user of this machine" };
+    }
     assert(index < SETTING_COUNT || strcmp(name, "data") == 0);
     return index < SETTING_COUNT ? table.rows[index]
                                  : (struct option_row)DATA_OPTION(settings->data);
@@ -132,4 +192,11 @@ void settings_parse(struct settings *settings, const struct program_usage *usage
     struct setting_rows table = describe(settings);
 
     settings_file_parse(usage, &settings->data, table.rows, SETTING_COUNT, argc, argv);
+}
+
+void settings_load(struct settings *settings)
+{
+    struct setting_rows table = describe(settings);
+
+    settings_file_load(settings->data, table.rows, SETTING_COUNT);
 }

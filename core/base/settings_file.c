@@ -1,11 +1,11 @@
 #include "core/base/settings_file.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <ini.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/base/file.h"
 #include "core/base/text.h"
@@ -104,25 +104,30 @@ static bool read_text(struct reading reading, const char *path, const struct buf
                                                 : "expected NAME = VALUE");
 }
 
-void settings_file_parse(const struct program_usage *usage, const char *const *data,
-                         const struct option_row *known, size_t known_count, int argc, char **argv)
+void settings_file_load(const char *data, const struct option_row *known, size_t known_count)
 {
+    char *path = text_format("%s/" SETTINGS_FILE, data);
     struct buffer text = { 0 };
     struct error err;
 
     assert(known_count <= MAX_SETTINGS);
-    options_parse(usage, argc, argv);
-    if (!*data) {
-        return;
-    }
-    char *path = text_format("%s/" SETTINGS_FILE, *data);
-    bool ok = access(path, F_OK) != 0 ||
-              (file_read(path, MAX_FILE_BYTES, &text, &err) &&
-               read_text((struct reading){ known, .known_count = known_count }, path, &text, &err));
+    bool ok =
+        file_read(path, MAX_FILE_BYTES, &text, &err)
+            ? read_text((struct reading){ known, .known_count = known_count }, path, &text, &err)
+            : err.kind == ERROR_NOT_FOUND || errno == ENOTDIR;
     buffer_free(&text);
     free(path);
     if (!ok) {
         exit(program_status(false, &err));
     }
-    options_parse(usage, argc, argv); /* the flags have the last word */
+}
+
+void settings_file_parse(const struct program_usage *usage, const char *const *data,
+                         const struct option_row *known, size_t known_count, int argc, char **argv)
+{
+    options_parse(usage, argc, argv);
+    if (*data) {
+        settings_file_load(*data, known, known_count);
+        options_parse(usage, argc, argv); /* the flags have the last word */
+    }
 }

@@ -76,14 +76,19 @@ bool text_to_real(const char *text, double *value)
     return end != text && *end == '\0' && isfinite(*value);
 }
 
-bool text_is_listed(const char *word, const char *list)
+bool text_is_item(const char *item, const char *list, const char *separators)
 {
-    while (*list) {
-        size_t length = strcspn(list, " ");
-        if (length == strlen(word) && strncmp(list, word, length) == 0) {
+    while (list && *(list += strspn(list, separators))) {
+        size_t length = strcspn(list, separators);
+        if (length == strlen(item) && strncmp(list, item, length) == 0) {
             return true;
         }
-        list += length + (list[length] == ' ');
+        list += length;
     }
     return false;
+}
+
+bool text_is_listed(const char *word, const char *list)
+{
+    return text_is_item(word, list, " ");
 }

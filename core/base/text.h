@@ -27,3 +27,6 @@ bool text_to_real(const char *text, double *value);
 
 /* Whether the word is in a list that has spaces between. */
 bool text_is_listed(const char *word, const char *list);
+
+/* Whether it is one of the items of a list, which `separators` part. A NULL list has none. */
+bool text_is_item(const char *item, const char *list, const char *separators);

@@ -14,6 +14,7 @@ enum { READ_CHUNK = 65536 };
 
 const struct control_peer CONTROL_GROUND = { "ground", DATA_GROUND_SOCKET };
 const struct control_peer CONTROL_INGEST = { "ingest", DATA_INGEST_SOCKET };
+const struct control_peer CONTROL_UP = { "up", DATA_UP_SOCKET };
 
 static bool send_request(int fd, const char *command, json_t *arguments)
 {
@@ -90,4 +91,13 @@ json_t *control_command_flight(const char *command, int64_t mission_id, int64_t 
 
     json_decref(arguments);
     return answer;
+}
+
+bool control_reload_broker(struct error *err)
+{
+    enum { TIMEOUT_MS = 10000 };
+    int fd = net_unix_connect(CONTROL_UP.path, TIMEOUT_MS, err);
+
+    return fd < 0 || (close(fd) == 0 && json_discard(control_call(&CONTROL_UP, "reload_broker",
+                                                                  NULL, TIMEOUT_MS, err)));
 }

@@ -11,6 +11,7 @@ struct control_peer {
 
 extern const struct control_peer CONTROL_GROUND;
 extern const struct control_peer CONTROL_INGEST;
+extern const struct control_peer CONTROL_UP; /* `bandada up` or `sim`, which keeps the broker */
 
 /* Blocks for the answer, a new reference. Borrows `arguments`, which may be NULL. On failure *err
  * is the daemon's own, or ERROR_UNAVAILABLE ("ground_unavailable") if it gave none in time. */
@@ -21,3 +22,6 @@ json_t *control_call(const struct control_peer *peer, const char *command, json_
  * for every vehicle. */
 json_t *control_command_flight(const char *command, int64_t mission_id, int64_t drone_id,
                                struct error *err);
+
+/* Has the private broker, if one is running, take up the tokens as they are now. */
+bool control_reload_broker(struct error *err);

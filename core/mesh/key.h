@@ -12,6 +12,3 @@ struct mesh_key {
 };
 
 bool mesh_key_read(const char *path, struct mesh_key *key, struct error *err);
-
-/* Makes a new one, for its owner alone, unless the file is there. */
-bool mesh_key_ensure(const char *path, struct error *err);

@@ -11,9 +11,10 @@
 #include "core/base/clock.h"
 #include "core/base/log.h"
 #include "core/base/memory.h"
+#include "core/mqtt/login.h"
 
 enum {
-    USUAL_PORT = 1883,
+
     QOS = 1,
     KEEPALIVE_S = 30,
     RECONNECT_MS = 200,
@@ -30,11 +31,13 @@ struct mqtt {
     int port;
     struct mosquitto *client;
     bool subscribed;
+    bool is_broken; /* after a failed TLS handshake, the library keeps the socket */
     bool has_heard; /* a message or an acknowledgement, in this read */
     bool refused;   /* by the broker, whose reason is better than that of the hang-up after it */
     char problem[200];
     int64_t reconnect_ms;
     int unconfirmed;
+    int publish_result; /* the latest refusal, which is logged once */
     long dropped;
 };
 
@@ -118,12 +121,18 @@ static void on_message(struct mosquitto *client, void *context,
     mqtt->config.receive(mqtt->config.context, &message);
 }
 
-static void on_publish(struct mosquitto *client, void *context, int packet_id)
+static void on_publish(struct mosquitto *client, void *context, int packet_id, int reason,
+                       const mosquitto_property *properties)
 {
     struct mqtt *mqtt = context;
 
     (void)client;
     (void)packet_id;
+    (void)properties;
+    if (reason >= MQTT_RC_UNSPECIFIED && reason != mqtt->publish_result) {
+        log_warning("the broker refuses a message of ours: %s", mosquitto_reason_string(reason));
+    }
+    mqtt->publish_result = reason >= MQTT_RC_UNSPECIFIED ? reason : mqtt->publish_result;
     mqtt->has_heard = true;
     mqtt->unconfirmed--;
     if (mqtt->dropped) {
@@ -146,29 +155,33 @@ static void connect_first(struct mqtt *mqtt)
     mosquitto_property_free_all(&properties);
 }
 
-struct mqtt *mqtt_open(const struct mqtt_config *config)
+struct mqtt *mqtt_open(const struct mqtt_config *config, struct error *err)
 {
     const struct settings *settings = config->settings;
     struct mqtt *mqtt = memory_new(1, sizeof *mqtt);
+    char *id = config->keep_session ? mqtt_session_id(settings) : NULL;
 
     mosquitto_lib_init();
     mqtt->config = *config;
-    mqtt->host = settings->mqtt_host ? settings->mqtt_host : "127.0.0.1";
-    mqtt->port = settings->mqtt_port > 0 ? (int)settings->mqtt_port : USUAL_PORT;
-    mqtt->client = memory_require(mosquitto_new(config->keep_session ? settings->client_id : NULL,
-                                                !config->keep_session, mqtt));
-    mosquitto_username_pw_set(mqtt->client, settings->mqtt_username, settings->mqtt_password);
+    mqtt->host = mqtt_host(settings);
+    mqtt->port = mqtt_port(settings);
+    mqtt->client = memory_require(mosquitto_new(id, !id, mqtt));
+    free(id);
+    if (!mqtt_prepare_login(mqtt->client, settings, err)) {
+        mqtt_close(mqtt);
+        return NULL;
+    }
     /* The library queues a PUBACK before it hands us the message. Told that threads are in use, it
      * leaves the sending to mosquitto_loop_write. */
     mosquitto_threaded_set(mqtt->client, true);
-    mosquitto_int_option(mqtt->client, MOSQ_OPT_PROTOCOL_VERSION, MQTT_PROTOCOL_V5);
+
     mosquitto_int_option(mqtt->client, MOSQ_OPT_RECEIVE_MAXIMUM, RECEIVE_MAXIMUM);
     mosquitto_int_option(mqtt->client, MOSQ_OPT_TCP_NODELAY, true);
     mosquitto_connect_callback_set(mqtt->client, on_connect);
     mosquitto_subscribe_callback_set(mqtt->client, on_subscribe);
     mosquitto_disconnect_callback_set(mqtt->client, on_disconnect);
     mosquitto_message_callback_set(mqtt->client, on_message);
-    mosquitto_publish_callback_set(mqtt->client, on_publish);
+    mosquitto_publish_v5_callback_set(mqtt->client, on_publish);
     connect_first(mqtt);
     return mqtt;
 }
@@ -188,10 +201,15 @@ const char *mqtt_problem(const struct mqtt *mqtt)
     return mqtt->subscribed ? NULL : mqtt->problem;
 }
 
+static bool is_open(const struct mqtt *mqtt)
+{
+    return !mqtt->is_broken && mosquitto_socket(mqtt->client) >= 0;
+}
+
 struct pollfd mqtt_pollfd(const struct mqtt *mqtt)
 {
     return (struct pollfd){
-        .fd = mosquitto_socket(mqtt->client),
+        .fd = is_open(mqtt) ? mosquitto_socket(mqtt->client) : -1,
         .events = (short)(POLLIN | (mosquitto_want_write(mqtt->client) ? POLLOUT : 0)),
     };
 }
@@ -199,8 +217,10 @@ struct pollfd mqtt_pollfd(const struct mqtt *mqtt)
 bool mqtt_read(struct mqtt *mqtt)
 {
     mqtt->has_heard = false;
-    if (mosquitto_socket(mqtt->client) >= 0) {
-        mosquitto_loop_read(mqtt->client, 1);
+    if (is_open(mqtt)) {
+        int result = mosquitto_loop_read(mqtt->client, 1);
+        mqtt->is_broken = result != MOSQ_ERR_SUCCESS && mosquitto_socket(mqtt->client) >= 0;
+        note_result(mqtt, mqtt->is_broken ? result : MOSQ_ERR_SUCCESS);
     }
     return mqtt->has_heard;
 }
@@ -213,10 +233,12 @@ static void cork(const struct mqtt *mqtt, int corked)
 
 void mqtt_write(struct mqtt *mqtt)
 {
-    if (mosquitto_socket(mqtt->client) < 0) {
+    if (!is_open(mqtt)) {
         if (monotonic_ms() >= mqtt->reconnect_ms) {
             mqtt->reconnect_ms = monotonic_ms() + RECONNECT_MS;
-            note_result(mqtt, mosquitto_reconnect_async(mqtt->client));
+            int result = mosquitto_reconnect_async(mqtt->client);
+            mqtt->is_broken = result != MOSQ_ERR_SUCCESS;
+            note_result(mqtt, result);
         }
         return;
     }

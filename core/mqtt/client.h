@@ -29,7 +29,7 @@ struct mqtt;
 
 /* The settings and the subscription outlive the client. A broker that is away is no failure: see
  * mqtt_problem. */
-struct mqtt *mqtt_open(const struct mqtt_config *config);
+struct mqtt *mqtt_open(const struct mqtt_config *config, struct error *err);
 void mqtt_close(struct mqtt *mqtt);
 
 /* Why we are not connected and subscribed, or NULL. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/json.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 
 const char *stream_kind_name(enum stream_kind kind)
@@ -36,15 +37,35 @@ static bool read_id(const char **next, const char *label, int64_t *id)
     return *id >= 1 && *id <= ID_MAX;
 }
 
+static bool move_to_site(struct stream_name *name, int64_t site, struct error *err)
+{
+    int64_t *ids[] = { &name->mission_id, &name->task_id, &name->source_id };
+
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        if (site > TOPIC_MAX_SITE || *ids[i] >= TOPIC_SITE_STEP) {
+            return FAIL(err, ERROR_INVALID, "bad_topic",
+                        "a site's number is up to %d, and its ids are below %d", TOPIC_MAX_SITE,
+                        TOPIC_SITE_STEP);
+        }
+        *ids[i] += site * TOPIC_SITE_STEP;
+    }
+    return true;
+}
+
 bool topic_read(const char *prefix, const char *topic, struct stream_name *name, struct error *err)
 {
-    bool ok = skip(&topic, prefix) && read_id(&topic, "/telemetry/mission/", &name->mission_id) &&
+    int64_t site = 0;
+    bool ok = skip(&topic, prefix) && skip(&topic, "/telemetry") &&
+              (!skip(&topic, "/site") || read_id(&topic, "/", &site)) &&
+              read_id(&topic, "/mission/", &name->mission_id) &&
               read_id(&topic, "/task/", &name->task_id) && skip(&topic, "/");
 
     name->kind = *topic == 's' ? STREAM_SENSOR : STREAM_DRONE;
     ok = ok && skip(&topic, stream_kind_name(name->kind)) && read_id(&topic, "/", &name->source_id);
-    return (ok && *topic == '\0') ||
-           FAIL(err, ERROR_INVALID, "bad_topic",
+    if (ok && *topic == '\0') {
+        return !site || move_to_site(name, site, err);
+    }
+    return FAIL(err, ERROR_INVALID, "bad_topic",
                 "the topic must be %s/telemetry/mission/ID/task/ID/drone/ID, or the same with "
                 "sensor for drone; ids are whole numbers from 1 to %" PRId64,
                 prefix, ID_MAX);

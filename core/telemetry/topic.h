@@ -5,6 +5,10 @@
 
 #include "core/base/error.h"
 
+/* Another server's come as PREFIX/telemetry/site/N/mission/..., and its ids are moved up by N
+ * steps, since every site has a mission 1. */
+enum { TOPIC_SITE_STEP = 1000000000, TOPIC_MAX_SITE = 1000000 };
+
 /* These numbers are stored. */
 enum stream_kind { STREAM_DRONE = 0, STREAM_SENSOR = 1, STREAM_KIND_COUNT };
 

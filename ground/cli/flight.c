@@ -90,10 +90,11 @@ int command_for_mission(int argc, char **argv)
     const char *target = enter(
         argc, argv, "Pauses, resumes or aborts a mission that is queued or running.", "MISSION");
     struct error err;
+    bool ok =
+        print_answer(control_command_flight(command, read_id(target, "a mission's id"), 0, &err));
 
-    return program_status(
-        print_answer(control_command_flight(command, read_id(target, "a mission's id"), 0, &err)),
-        &err);
+    running_audit(ok, &err);
+    return program_status(ok, &err);
 }
 
 int command_for_vehicles(int argc, char **argv)
@@ -106,6 +107,7 @@ int command_for_vehicles(int argc, char **argv)
     struct error err;
     json_t *answer = control_command_flight(command, 0, id, &err);
 
+    running_audit(answer, &err);
     if (answer) {
         printf("The ground has taken the command to %s.\n", command);
     }

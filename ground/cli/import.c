@@ -52,6 +52,12 @@ static bool ensure_ingest(struct server *server, struct error *err)
     return ok;
 }
 
+static bool enter(const char *folder, struct error *err)
+{
+    running_become_owner(folder);
+    return data_folder_enter(folder, err);
+}
+
 static bool import_recording(struct server *server, const char *path, struct recording *recording,
                              recording_reader *read, int64_t drone_id, struct error *err)
 {
@@ -62,7 +68,7 @@ static bool import_recording(struct server *server, const char *path, struct rec
     text_copy(name, sizeof name, basename(path));
     return (importer_check(recording, read, &options, &why) ||
             FAIL(err, why.kind, why.code, "%s: %s", path, why.message)) &&
-           data_folder_enter(server->settings.data, err) && ensure_ingest(server, err) &&
+           enter(server->settings.data, err) && ensure_ingest(server, err) &&
            importer_load(recording, read, err);
 }
 
@@ -70,7 +76,7 @@ static bool import_site(const char *data, const char *path, enum site_kind areas
                         bool is_dry_run, struct error *err)
 {
     struct site site = { 0 };
-    bool ok = site_read_file(path, areas_as, &site, err) && data_folder_enter(data, err) &&
+    bool ok = site_read_file(path, areas_as, &site, err) && enter(data, err) &&
               site_store_and_report(&site, is_dry_run, err);
 
     site_free(&site);
@@ -117,6 +123,9 @@ int command_import(int argc, char **argv)
     }
     ok = ok && (read ? import_recording(&server, path, &recording, read, drone_id, &err)
                      : import_site(server.settings.data, path, areas_as, is_dry_run, &err));
+    if (ok && !is_dry_run) {
+        running_audit(ok, &err);
+    }
     json_decref(recording.mission);
     return server_finish(&server, ok, &err);
 }

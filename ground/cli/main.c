@@ -5,6 +5,7 @@
 #include "core/base/memory.h"
 #include "core/base/options.h"
 #include "ground/cli/commands.h"
+#include "ground/cli/running.h"
 
 static const struct command {
     const char *name;
@@ -25,6 +26,14 @@ static const struct command {
     { "pause", "hold a mission's vehicles", command_for_mission },
     { "resume", "carry on with it", command_for_mission },
     { "abort", "give it up", command_for_mission },
+    { "user", "invite an admin; list, add, change or remove users", command_user },
+    { "token", "issue, list or revoke credentials for programs and drones", command_token },
+    { "enrol", "write a new vehicle's settings and keys", command_enrol },
+    { "nginx-conf", "print the snippet for your nginx", command_nginx_conf },
+    { "broker-conf", "print what a broker of your own needs", command_broker_conf },
+    { "doctor", "check the settings, permissions, nginx and the broker", command_doctor },
+    { "backup", "copy everything into one file, while the server runs", command_backup },
+    { "restore", "bring such a file back", command_restore },
 };
 
 static void print_help(void)
@@ -51,6 +60,7 @@ int main(int argc, char **argv)
     }
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
         if (strcmp(argv[1], COMMANDS[i].name) == 0) {
+            running_note_command(argc, argv);
             return COMMANDS[i].run(argc - 1, argv + 1);
         }
     }

@@ -212,6 +212,7 @@ int command_request(int argc, char **argv)
     int64_t mission_id = json_integer_at(mission, "missionId");
     struct db *fleet = mission && waits ? db_open_fleet(DATA_FLEET_DB, &err) : NULL;
 
+    running_audit(mission, &err);
     if (mission) {
         fprintf(waits ? stderr : stdout, "Mission %" PRId64 " is %s.\n", mission_id,
                 text_at(mission, "state"));

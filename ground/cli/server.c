@@ -12,14 +12,17 @@
 #include "core/base/log.h"
 #include "core/base/loop.h"
 #include "core/base/text.h"
+#include "core/mqtt/login.h"
+#include "ground/cli/broker_files.h"
+#include "ground/cli/nginx_files.h"
 #include "ground/cli/ports.h"
 #include "ground/cli/probes.h"
-#include "ground/cli/server_files.h"
+#include "ground/cli/welcome.h"
 
 enum { STATUS_TIMEOUT_MS = 1000, FULL_BELOW_BYTES = 1 << 20 };
 enum { START_LIMIT_MS = 60000, START_POLL_US = 20000, TEND_PERIOD_US = 100000 };
 
-enum { USUAL_HTTP_PORT = 8080, USUAL_MQTT_PORT = 1883, PRIVATE_MQTT_PORT = 11883 };
+enum { USUAL_HTTP_PORT = 8080 };
 
 struct server server_defaults(void)
 {
@@ -31,25 +34,54 @@ static bool has_private_broker(const struct server *server)
     return !server->settings.mqtt_host;
 }
 
-static const char *broker_host(const struct server *server)
-{
-    return has_private_broker(server) ? "127.0.0.1" : server->settings.mqtt_host;
-}
-
 void server_settle_options(struct server *server, const char *command)
 {
-    if (server->settings.mqtt_port < 0) {
-        server->settings.mqtt_port =
-            has_private_broker(server) ? PRIVATE_MQTT_PORT : USUAL_MQTT_PORT;
-    }
-    /* Anyone who can publish on a broker that is not ours could order a flight. */
-    server->no_ground |= !has_private_broker(server);
-    if (!server->no_auth) {
-        options_refuse(command, "this version has no sign-in, so it runs only with --no-auth, "
-                                "which opens HTTP and MQTT to every user of this machine");
+    server->settings.mqtt_port = mqtt_port(&server->settings);
+    if (server->settings.no_auth && server->settings.broker_listen) {
+        options_refuse(command, "--no-auth is for this machine alone, and " SETTINGS_FILE
+                                " has broker-listen");
     }
     if (!server->no_ui && server->http_port && server->http_port == server->settings.mqtt_port) {
         options_refuse(command, "--http-port and --mqtt-port are both %" PRId64, server->http_port);
+    }
+}
+
+static json_t *answer_children(void *context, json_t *arguments, struct error *err)
+{
+    const struct server *server = context;
+
+    (void)arguments;
+    (void)err;
+    return supervisor_describe(&server->supervisor);
+}
+
+static json_t *answer_reload_broker(void *context, json_t *arguments, struct error *err)
+{
+    const struct server *server = context;
+
+    (void)arguments;
+    if (has_private_broker(server) && !server->settings.no_auth) {
+        if (!broker_write_access(&server->settings, err)) {
+            return NULL;
+        }
+        supervisor_signal(&server->supervisor, "broker", SIGHUP);
+    }
+    return json_true();
+}
+
+static const struct control_command COMMANDS[] = {
+    { "children", answer_children },
+    { "reload_broker", answer_reload_broker },
+    { 0 },
+};
+
+static void wait_and_answer(struct server *server, int64_t wait_us)
+{
+    struct pollfd watched = { server->control ? control_fd(server->control) : -1, POLLIN, 0 };
+
+    loop_wait(&watched, 1, wait_us);
+    if (watched.revents) {
+        control_serve(server->control);
     }
 }
 
@@ -66,7 +98,7 @@ bool server_claim(struct server *server, struct error *err)
 bool server_keep_waiting(struct server *server, const char *what, int64_t since_ms,
                          struct error *err)
 {
-    loop_wait(NULL, 0, START_POLL_US);
+    wait_and_answer(server, START_POLL_US);
     if (loop_stopping()) {
         return FAIL(err, ERROR_UNAVAILABLE, "stopped", "stopped while waiting for %s", what);
     }
@@ -90,22 +122,12 @@ struct child *server_add_program(struct server *server, const char *name, const 
     return child;
 }
 
-/* Debian keeps nginx and mosquitto where an ordinary user's PATH does not reach. */
-static void extend_path(void)
-{
-    const char *path = getenv("PATH");
-    char *extended = text_format("%s:/usr/local/sbin:/usr/sbin", path ? path : "/usr/bin");
-
-    setenv("PATH", extended, true);
-    free(extended);
-}
-
 static bool start_broker(struct server *server, struct error *err)
 {
     struct child *broker = supervisor_add(&server->supervisor, "broker", "mosquitto");
 
     child_option(broker, "-c", BROKER_CONF);
-    return server_files_write_broker(server->settings.mqtt_port, err) && child_start(broker, err);
+    return broker_write_configuration(&server->settings, err) && child_start(broker, err);
 }
 
 /* Each reads the settings file too, so it is told only what a flag of ours may have changed. */
@@ -114,7 +136,9 @@ static struct child *add_broker_client(struct server *server, const char *name, 
     struct child *child = server_add_program(server, name, program);
 
     child_option(child, "--data", ".");
-    child_option(child, "--mqtt-host", "%s", broker_host(server));
+    if (server->settings.mqtt_host) {
+        child_option(child, "--mqtt-host", "%s", server->settings.mqtt_host);
+    }
     child_option(child, "--mqtt-port", "%" PRId64, server->settings.mqtt_port);
     child_option(child, "--topic-prefix", "%s", server->settings.topic_prefix);
     return child;
@@ -151,7 +175,9 @@ static bool start_fcgi(struct server *server, struct error *err)
     struct child *fcgi = server_add_program(server, "fcgi", "bandada-fcgi");
 
     child_option(fcgi, "--data", ".");
-    child_argument(fcgi, "--no-auth");
+    if (server->settings.no_auth) {
+        child_argument(fcgi, "--no-auth");
+    }
     return child_start(fcgi, err);
 }
 
@@ -162,7 +188,7 @@ static bool start_nginx(struct server *server, struct error *err)
     child_option(nginx, "-p", "./");
     child_option(nginx, "-c", NGINX_CONF);
     child_option(nginx, "-e", "stderr");
-    return server_files_write_nginx(server->http_port, server->settings.tile_url, err) &&
+    return nginx_write_private(server->http_port, server->settings.tile_url, err) &&
            child_start(nginx, err);
 }
 
@@ -180,9 +206,10 @@ static bool ingest_answers(const struct server *server)
 
 static bool ground_answers(const struct server *server)
 {
-    /* A modem may be plugged in later, which /health will say. */
-    return server->clock_file || !server->settings.radio ? probe_daemon(&CONTROL_GROUND)
-                                                         : probe_socket(DATA_GROUND_SOCKET);
+    /* A modem may be plugged in later too. */
+    return has_private_broker(server) && (server->clock_file || !server->settings.radio)
+               ? probe_daemon(&CONTROL_GROUND)
+               : probe_socket(DATA_GROUND_SOCKET);
 }
 
 static bool fcgi_answers(const struct server *server)
@@ -214,20 +241,21 @@ bool server_start(struct server *server, struct error *err)
 {
     bool is_private = has_private_broker(server);
 
-    extend_path();
+    supervisor_extend_path();
     if ((is_private && !run_part(server, "mosquitto", start_broker, broker_answers, err)) ||
         !run_part(server, "bandada-ingest", start_ingest, ingest_answers, err)) {
         return false;
     }
     /* Has the broker save ingest's session now: after a crash it would queue nothing without it. */
     supervisor_signal(&server->supervisor, "broker", SIGUSR1);
-    if (server->no_ground) {
+    if (server->settings.no_ground) {
         unlink(DATA_GROUND_SOCKET); /* by which /health would miss a ground that once crashed */
     }
-    return (server->no_ground ||
+    return (server->settings.no_ground ||
             run_part(server, "bandada-ground", start_ground, ground_answers, err)) &&
            (server->no_ui || (run_part(server, "bandada-fcgi", start_fcgi, fcgi_answers, err) &&
-                              run_part(server, "nginx", start_nginx, nginx_answers, err)));
+                              run_part(server, "nginx", start_nginx, nginx_answers, err))) &&
+           (server->control = control_listen(DATA_UP_SOCKET, COMMANDS, server, err));
 }
 
 static void warn_of_ingest_trouble(const char *consequence)
@@ -244,11 +272,16 @@ static void warn_of_ingest_trouble(const char *consequence)
 
 void server_announce(struct server *server)
 {
-    printf("broker:   mqtt://%s:%" PRId64 "\n", broker_host(server), server->settings.mqtt_port);
+    printf("broker:   mqtt://%s:%" PRId64 "\n", mqtt_host(&server->settings),
+           server->settings.mqtt_port);
     warn_of_ingest_trouble("nothing is being recorded yet");
+    if (!server->settings.no_auth) {
+        welcome_first_admin(&server->settings, server->no_ui ? 0 : server->http_port);
+    }
     printf("Ctrl-C stops everything.\n");
     if (server->no_ui) {
-        printf("ready: mqtt://%s:%" PRId64 "\n", broker_host(server), server->settings.mqtt_port);
+        printf("ready: mqtt://%s:%" PRId64 "\n", mqtt_host(&server->settings),
+               server->settings.mqtt_port);
     } else {
         printf("ready: http://127.0.0.1:%" PRId64 "/\n", server->http_port);
     }
@@ -258,7 +291,7 @@ void server_announce(struct server *server)
 
 bool server_tend(struct server *server)
 {
-    loop_wait(NULL, 0, TEND_PERIOD_US);
+    wait_and_answer(server, TEND_PERIOD_US);
     if (loop_stopping()) {
         return false;
     }
@@ -279,6 +312,7 @@ int server_finish(struct server *server, bool ok, const struct error *err)
 {
     bool had_room = has_room_for_queue(server);
 
+    control_close(server->control);
     supervisor_stop(&server->supervisor);
     if (!had_room) {
         log_error("the disk is full, so messages that were waiting at the broker may be lost; "

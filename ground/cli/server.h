@@ -2,18 +2,18 @@
 #pragma once
 
 #include "core/base/settings.h"
+#include "core/control/server.h"
 #include "ground/cli/supervisor.h"
 
 struct server {
     struct settings settings; /* with an mqtt_host, there is no private broker */
     int64_t http_port;
-    bool no_auth;
     bool no_ui;
-    bool no_ground;
 
     const char *clock_file; /* NULL for the system's clock, and real vehicles */
 
     struct supervisor supervisor;
+    struct control_server *control;
     bool is_announced;
 };
 
@@ -25,8 +25,7 @@ struct server server_defaults(void);
     { "http-port", OPTION_INTEGER, &(server).http_port, "PORT",                                    \
       "for the console and the API; 0 picks a free one", .max = UINT16_MAX },                      \
     settings_flag(&(server).settings, "mqtt-port"),                                                \
-    { "no-auth", OPTION_SWITCH, &(server).no_auth,                                                 \
-      .help = "open HTTP and MQTT to every user of this machine" },                                \
+    settings_flag(&(server).settings, "no-auth"),                                                  \
     { "no-ui", OPTION_SWITCH, &(server).no_ui, .help = "leave out nginx and bandada-fcgi" },       \
     settings_flag(&(server).settings, "topic-prefix"),                                             \
     settings_flag(&(server).settings, "client-id"),                                                \

@@ -91,6 +91,7 @@ static void read_options(struct sim *sim, int argc, char **argv)
                             access(sim->arducopter_path, X_OK) != 0)) {
         options_refuse(usage.name, "--arducopter: %s is not a program", sim->arducopter);
     }
+    sim->server.settings.no_ground = false;
     server_settle_options(&sim->server, usage.name);
 }
 

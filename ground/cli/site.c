@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/data_folder.h"
+#include "core/base/file.h"
 #include "core/base/memory.h"
 #include "core/base/options.h"
 #include "core/base/text.h"
@@ -186,8 +187,7 @@ static bool export(struct call *call, struct site *site, struct error *err)
 
     if (ok) {
         format->write(site, &text);
-        ok = (fputs(text.data, stdout) >= 0 && fflush(stdout) == 0) ||
-             FAIL_ERRNO(err, "cannot write the export");
+        ok = file_print(text.data, err);
     }
     buffer_free(&text);
     return ok;
@@ -254,6 +254,10 @@ int command_site(int argc, char **argv)
     const struct action *action = find_action(&call);
     running_enter(data, PROGRAM);
     bool ok = (call.fleet = db_open_fleet(DATA_FLEET_DB, &err)) && action->run(&call, &site, &err);
+    if (action->takes_fields ? json_object_size(call.fields) > 0 && !call.is_dry_run
+                             : action->run == remove_part) {
+        running_audit(ok, &err);
+    }
     site_free(&site);
     db_close(call.fleet);
     json_decref(call.fields);

@@ -51,11 +51,21 @@ void child_option(struct child *child, const char *option, const char *format, .
     va_end(arguments);
 }
 
+void supervisor_extend_path(void)
+{
+    const char *path = getenv("PATH");
+    char *extended = text_format("%s:/usr/local/sbin:/usr/sbin", path ? path : "/usr/bin");
+
+    setenv("PATH", extended, true);
+    free(extended);
+}
+
 struct child *supervisor_add(struct supervisor *supervisor, const char *name, const char *program)
 {
     struct child *child = memory_new(1, sizeof *child);
 
     child->name = text_format("%s", name);
+    child->shares_output = supervisor->shares_output;
     child_argument(child, program);
     supervisor->children = memory_grow(supervisor->children, &supervisor->capacity,
                                        supervisor->count + 1, sizeof(struct child *));
@@ -106,7 +116,8 @@ static bool write_pid(const struct child *child, struct error *err)
 bool child_start(struct child *child, struct error *err)
 {
     char *path = log_path(child);
-    int log_fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    int log_fd = child->shares_output ? fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)
+                                      : open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
 
     free(path);
     if (log_fd < 0) {
@@ -152,7 +163,7 @@ static bool reap(struct child *child, char how[static 64])
 static void show_last_words(const struct child *child)
 {
     char *path = log_path(child);
-    FILE *log = fopen(path, "re");
+    FILE *log = child->shares_output ? NULL : fopen(path, "re");
     char line[1024];
 
     if (log) {
@@ -210,8 +221,8 @@ void supervisor_tend(struct supervisor *supervisor)
     for (size_t i = 0; i < supervisor->count; i++) {
         struct child *child = supervisor->children[i];
         if (reap(child, how)) {
-            log_warning("%s ended (%s) and will be restarted; see " DATA_LOG "/%s.log", child->name,
-                        how, child->name);
+            log_warning("%s ended (%s) and will be restarted; its log says why", child->name, how);
+            child->restart_count++;
             schedule_restart(child, now_ms);
         }
         if (!child->pid && now_ms >= child->restart_ms && !child_start(child, &err)) {
@@ -219,6 +230,20 @@ void supervisor_tend(struct supervisor *supervisor)
             schedule_restart(child, now_ms);
         }
     }
+}
+
+json_t *supervisor_describe(const struct supervisor *supervisor)
+{
+    json_t *children = json_object();
+
+    for (size_t i = 0; i < supervisor->count; i++) {
+        const struct child *child = supervisor->children[i];
+        json_attach(children, child->name,
+                    json_pack("{s:b, s:i, s:s*}", "ready", child->pid != 0, "restarts",
+                              child->restart_count, "problem",
+                              child->pid ? NULL : "it has ended, and will be restarted"));
+    }
+    return children;
 }
 
 static void stop_child(struct child *child)

@@ -6,13 +6,14 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "core/base/error.h"
+#include "core/base/json.h"
 
 struct child {
     char *name;
     char **argv; /* ends with NULL */
     size_t argc;
     size_t argv_capacity;
+    bool shares_output;
     bool has_own_folder; /* it runs in NAME/ */
 
     pid_t pid; /* 0 while it is not running */
@@ -20,13 +21,18 @@ struct child {
     int64_t started_ms;
     int64_t restart_delay_ms;
     int64_t restart_ms;
+    int restart_count;
 };
 
 struct supervisor {
     struct child **children;
     size_t count;
     size_t capacity;
+    bool shares_output; /* so that all goes to the system's journal, and not to log/ */
 };
+
+/* Debian keeps nginx and mosquitto where an ordinary user's PATH does not reach. */
+void supervisor_extend_path(void);
 
 /* Adds a child that is not started yet. A `program` without a slash is looked for on PATH. */
 struct child *supervisor_add(struct supervisor *supervisor, const char *name, const char *program);
@@ -45,6 +51,9 @@ void supervisor_signal(const struct supervisor *supervisor, const char *name, in
 
 /* Call often. Restarts the children that have ended, more slowly if they keep doing so. */
 void supervisor_tend(struct supervisor *supervisor);
+
+/* Each child by name, with "ready", "restarts" and perhaps "problem". */
+json_t *supervisor_describe(const struct supervisor *supervisor);
 
 /* Stops the children, last first, and frees them. */
 void supervisor_stop(struct supervisor *supervisor);

@@ -12,8 +12,9 @@ int command_up(int argc, char **argv)
         SERVER_OPTIONS(server),
         settings_flag(&server.settings, "mqtt-host"),
         settings_flag(&server.settings, "radio"),
-        { "no-ground", OPTION_SWITCH, &server.no_ground,
-          .help = "only record and serve telemetry, as with --mqtt-host" },
+        settings_flag(&server.settings, "no-ground"),
+        { "journal", OPTION_SWITCH, &server.supervisor.shares_output,
+          .help = "log to standard error, and not to DIR/log" },
     };
     const struct program_usage usage = {
         "bandada up",

@@ -235,3 +235,68 @@ CREATE TABLE vehicle (
     is_above       INTEGER NOT NULL DEFAULT FALSE,
     detours        TEXT -- a JSON list: metres from its pad towards each of 32 bearings
 ) STRICT;
+
+-- Who may do what. Secrets are kept only as hashes, and times here are real ones, even in a simulation.
+CREATE TABLE user (
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    name          TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    role          TEXT NOT NULL CHECK (role IN ('viewer', 'operator', 'admin')),
+    password_hash TEXT NOT NULL,
+    created_at    INTEGER NOT NULL DEFAULT (1000 * unixepoch())
+) STRICT;
+
+CREATE TABLE session (
+    hash       TEXT PRIMARY KEY,
+    user_id    INTEGER NOT NULL REFERENCES user ON DELETE CASCADE,
+    expires_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE invitation (
+    hash       TEXT PRIMARY KEY,
+    expires_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE sign_in_attempt (
+    time    INTEGER NOT NULL DEFAULT (1000 * unixepoch()),
+    user_id INTEGER NOT NULL, -- or below 0, standing for a name that nobody has
+    address TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE token (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    name       TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    role       TEXT NOT NULL CHECK (role IN ('viewer', 'operator', 'admin', 'drone', 'site')),
+    hash       TEXT NOT NULL UNIQUE,
+    drone_id   INTEGER,
+    sensor_ids TEXT, -- a JSON list
+    site_id    INTEGER,
+    created_at INTEGER NOT NULL DEFAULT (1000 * unixepoch())
+) STRICT;
+
+-- Counts the times that somebody has lost a right, so that open streams can be checked again.
+CREATE TABLE revocation (count INTEGER NOT NULL) STRICT;
+
+INSERT INTO revocation VALUES (0);
+
+CREATE TRIGGER session_ended AFTER DELETE ON session BEGIN
+    UPDATE revocation SET count = count + 1;
+END;
+
+CREATE TRIGGER token_revoked AFTER DELETE ON token BEGIN
+    UPDATE revocation SET count = count + 1;
+END;
+
+CREATE TRIGGER password_changed AFTER UPDATE OF password_hash ON user
+WHEN new.password_hash <> old.password_hash BEGIN
+    DELETE FROM session WHERE user_id = new.id;
+END;
+
+CREATE TABLE audit (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    time    INTEGER NOT NULL DEFAULT (CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)),
+    actor   TEXT NOT NULL,
+    address TEXT,
+    action  TEXT NOT NULL,
+    detail  TEXT,
+    refusal TEXT
+) STRICT;

@@ -1,4 +1,5 @@
 // The console in a real Chromium, which shares the machine with the server and draws without a GPU.
+import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import mqtt from "mqtt";
 
@@ -53,6 +54,14 @@ async function fillSite(stack) {
     return `${latitude.toFixed(7)},${(-2.6535 + (index % 50) * 1e-4).toFixed(7)}`;
   });
   await stack.post("/point/import", `lat,lon\n${rows.join("\n")}`);
+  await stack.post("/drone", { droneId: 1 });
+  // As if all had just been measured, so that there is a heat map to paint.
+  const sql = `INSERT INTO mission (id, state, requested_at) VALUES (999, 'done', 0);
+    INSERT INTO mission_point (mission_id, point_id, ordinal, name, latitude, longitude)
+      SELECT 999, id, id, name, latitude, longitude FROM point;
+    INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit, latitude, longitude, height)
+      SELECT 999, id, 1, ${Date.now()}, 'irradiance', 300 + id * 7 % 650, 'W/m2', latitude, longitude, 40 FROM point`;
+  execFileSync("sqlite3", ["-cmd", ".timeout 5000", `${stack.data}/fleet.db`, sql]);
 }
 
 /** Resolves to what stops it. */

@@ -1,5 +1,15 @@
 // node tests/bench/run.js [NAME]...: the benchmarks of docs/performance.md. Run it on a quiet machine.
-const ALL = ["ingest", "history", "lookups", "latency", "flight", "assignment", "site", "console"];
+const ALL = [
+  "ingest",
+  "history",
+  "lookups",
+  "latency",
+  "flight",
+  "assignment",
+  "site",
+  "console",
+  "idle",
+];
 const names = process.argv.length > 2 ? process.argv.slice(2) : ALL;
 
 for (const name of names) {

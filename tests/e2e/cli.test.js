@@ -79,7 +79,7 @@ test("Ctrl-C leaves nothing running, and the next start carries on", async (t) =
       "--mqtt-port",
       "0",
     ]);
-    assert.match(second.stderr, /another bandada is running/);
+    assert.match(second.stderr, /bandada is running on this data folder already/);
     assert.ok(pids.every(isRunning));
     await first.post("/mission", [1, 2, 3]);
     mission = await waitFor("a measurement", async () => {

@@ -67,7 +67,16 @@ describe("the console of a fleet", () => {
     await page.getByText(/Measured in about .*\d s, over/).waitFor();
     assert.deepEqual((await stack.get("/mission")).missions, []);
     await screenshot(page, "preview");
+    await page.getByText("Options").click();
+    await page.getByLabel("Priority").fill("1");
     await input.press("Enter");
+    await waitFor(
+      "the options to be forgotten",
+      async () => !(await page.getByLabel("Priority").inputValue()),
+    );
+    await waitFor("routes", async () =>
+      (await drones()).some(({ route, plan }) => route?.length && plan?.length),
+    );
     await page.locator(".legend .ramp", { hasText: "irradiance, W/m²" }).waitFor();
     await page.locator("#card-1", { hasText: /Link\s*\d+\s%/ }).waitFor();
     const { points } = await stack.waitForMission(1, "done");
@@ -109,6 +118,20 @@ describe("the console of a fleet", () => {
     await press(page, "Replay");
     await waitFor("the replay to end", async () => (await scrubber.inputValue()) === "1000");
 
+    await page.locator(".plot").first().scrollIntoViewIfNeeded();
+    const plot = await page.locator(".plot").first().boundingBox();
+    const detail = page.waitForRequest(/telemetry.*start=\d+&end=\d+/);
+    await page.mouse.move(plot.x + 200, plot.y + 30);
+    await page.mouse.down();
+    await page.mouse.move(plot.x + 300, plot.y + 30, { steps: 3 });
+    await page.mouse.up();
+    await detail;
+
+    const { telemetry } = await stack.get("/telemetry/mission/1?points=5&spaced");
+    const times = telemetry.filter(({ droneId }) => droneId === 1).map(({ time }) => time);
+    assert.equal(times.length, 5);
+    assert.ok(Math.abs(times[2] - (times[0] + times[4]) / 2) < 5000);
+
     const [download] = await Promise.all([
       page.waitForEvent("download"),
       page.getByRole("link", { name: "Measurements" }).click(),
@@ -124,7 +147,7 @@ describe("the console of a fleet", () => {
 
   it("commands a mission and the fleet from any view, and asks before what is risky", async (t) => {
     const page = await openPage(t, `${stack.url}#/fleet`);
-    await stack.post("/mission", { points: [5, 12, 18], dwell: 600 });
+    await stack.post("/mission", { points: [5, 12, 18], dwell: 600, every: 1 });
     await waitForFleet("all to be flying", (drone) => drone.position.height > 20);
 
     await press(page, "Pause: Mission 2");
@@ -139,7 +162,11 @@ describe("the console of a fleet", () => {
     assert.ok((await drones()).every(({ service }) => service === "released"));
 
     await press(page, "Hold: All vehicles");
+    await page.getByText("3 held").waitFor();
     await waitForFleet("the hold", ({ service }) => service === "held");
+    await page.getByRole("link", { name: "Live" }).click();
+    await pressAndConfirm(page, "Land: Vehicle 1", "Land");
+    await waitFor("it to land", async () => (await drones())[0].landed);
     await press(page, "Recall: All vehicles");
     await waitForFleet("all to be home", ({ landed }) => landed);
     await pressAndConfirm(page, "Release: All vehicles", "Release");

@@ -157,7 +157,9 @@ test("retention by size keeps the newest, and gives the space back", async (t) =
   await flood(stack, 60_000, numbered);
   const rows = await waitFor("the file to shrink", async () => {
     const { telemetry } = await stack.get("/telemetry/task/1");
-    return telemetry.length < 17_000 && bytesOnDisk(stack) < 2.7e6 && telemetry;
+    // Pruning can overtake a reply that is on its way.
+    const isSettled = telemetry[0].index === 60_000 - telemetry.length;
+    return isSettled && telemetry.length < 17_000 && bytesOnDisk(stack) < 2.7e6 && telemetry;
   });
   assert.ok(rows.length > 8_000);
   assert.ok(rows.every((row, place) => row.index === 60_000 - rows.length + place));

@@ -137,10 +137,13 @@ test("with a settings file, it records from the user's own broker and registers 
     path.join(data, "settings.ini"),
     `\ufeff# Ours\r\nmqtt-host = 127.0.0.1\r\n  topic-prefix = "plant/7"\r\nauto-register =\u00a0yes # ${"long ".repeat(99)}\rclient-id = recorder\r\n`,
   );
-  const stack = await startStack("up", ["--mqtt-port", String(port)], { data, owned: true });
+  const stack = await startStack("up", ["--mqtt-port", String(port), "--no-ground"], {
+    data,
+    owned: true,
+  });
   t.after(() => stack.stop());
   const { parts } = await stack.get("/health");
-  assert.deepEqual(Object.keys(parts), ["ingest"]);
+  assert.deepEqual(Object.keys(parts), ["ingest", "fcgi", "nginx"]);
   assert.match(parts.ingest.problem, new RegExp(`127.0.0.1:${port} cannot be reached`));
   await stack.assertRefused("POST", "/mission", [1], 503, /bandada-ground is not running/);
 

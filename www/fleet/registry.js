@@ -5,9 +5,9 @@ import { h } from "../lib/dom.js";
 import { missionLink, nameOfDrone, UNKNOWN } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { every } from "../lib/timing.js";
+import { pagedList } from "../lib/pages.js";
 import * as ui from "../lib/widgets.js";
 import { refreshDrones } from "../state.js";
-import { pagedList } from "./pages.js";
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Task } from "../types.js" */
@@ -116,7 +116,9 @@ function inputFor({ key, type, required }) {
 function registerSection({ name, title, loss, columns, filter }, signal) {
   /** @param {number} id */
   async function remove(id) {
-    if (await ui.confirmed(t("Delete {name}?", { name: `${title}, ${id}` }), loss, t("Delete"))) {
+    if (
+      await ui.confirmed(t("Delete number {id} from “{title}”?", { id, title }), loss, t("Delete"))
+    ) {
       await send("DELETE", `${name}/${id}`).catch(ui.alarm);
       list.reload();
     }
@@ -158,7 +160,7 @@ function registerSection({ name, title, loss, columns, filter }, signal) {
       entries.length > 0
         ? ui.table(title, headings, entries.map(cellsOf))
         : ui.hint(t("None yet. Register one here.")),
-    filter,
+    { filter },
   );
   const form = ui.form(
     add,

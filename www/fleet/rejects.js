@@ -4,9 +4,9 @@ import { send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { formatDateAndTime } from "../lib/format.js";
 import { t } from "../lib/language.js";
+import { pagedList } from "../lib/pages.js";
 import * as ui from "../lib/widgets.js";
 import { state, watch } from "../state.js";
-import { pagedList } from "./pages.js";
 
 /** @typedef {{ rejectId: number, time: number, topic: string, payload: string, reason: string }} Reject */
 

@@ -35,7 +35,7 @@ function partCard(title, { ready, problem }, counts) {
 
 function healthCards() {
   const { version = "", parts = {} } = state.health ?? {};
-  const { ingest, ground } = state.isConnected ? parts : {};
+  const { ingest, ground, ...others } = state.isConnected ? parts : {};
   const radio = ground?.radio ?? {};
   return [
     h(
@@ -58,6 +58,9 @@ function healthCards() {
           [t("Unreadable"), radio.garbage],
           [t("Late"), radio.stale],
         ]),
+      ...Object.entries(others)
+        .filter(([name, { ready }]) => name === "broker" || !ready)
+        .map(([name, part]) => partCard(name === "broker" ? t("Broker") : name, part, [])),
     ),
     ingest && !ground
       ? hint(t("This server has no ground runtime: it records flights, and commands none."))

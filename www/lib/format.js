@@ -17,6 +17,15 @@ export function formatTime(time) {
   return TIME.format(time);
 }
 
+/**
+ * With its date, where the time of day would not tell it from others.
+ * @param {number} time
+ * @param {number} spanMs
+ */
+export function formatTimeWithin(time, spanMs) {
+  return (spanMs > 24 * 3600_000 ? DATE_AND_TIME : TIME).format(time);
+}
+
 /** @param {number} time */
 export function formatDateAndTime(time) {
   return DATE_AND_TIME.format(time);
@@ -68,6 +77,9 @@ export function formatAge(ms) {
 export function formatDuration(ms) {
   const seconds = Math.round(ms / 1000);
   const minutes = Math.floor(seconds / 60);
+  if (minutes >= 48 * 60) {
+    return formatAge(ms);
+  }
   if (minutes === 0) {
     return `${seconds} s`;
   }
@@ -118,9 +130,17 @@ export function nameOfMission({ missionId, name }) {
   return name ? `${missionId} · ${name}` : t("Mission {id}", { id: missionId });
 }
 
+/**
+ * One that a request gave by its coordinates has an id that means nothing to people.
+ * @param {{ pointId: number }} point
+ */
+export function isOfSite({ pointId }) {
+  return pointId <= 1e9;
+}
+
 /** @param {{ pointId: number, name: string }} point */
 export function nameOfPoint({ pointId, name }) {
-  return name === String(pointId) || pointId > 1e9 ? name : `${pointId} · ${name}`;
+  return name === String(pointId) || !isOfSite({ pointId }) ? name : `${pointId} · ${name}`;
 }
 
 /** @returns {Record<string, string>} of missions, and of their points */
@@ -139,10 +159,14 @@ export function namesOfStates() {
   };
 }
 
-/** @param {{ state: string, paused?: boolean }} subject */
-export function stateBadge({ state, paused }) {
+/** @param {{ state: string, paused?: boolean, every?: number }} subject */
+export function stateBadge({ state, paused, every }) {
   const shown = paused ? "paused" : state;
-  return h("span", { className: `badge ${shown}` }, namesOfStates()[shown]);
+  return h(
+    "span",
+    { className: `badge ${shown}` },
+    every && shown === "running" ? t("repeating") : namesOfStates()[shown],
+  );
 }
 
 /** @param {MissionSummary} mission */

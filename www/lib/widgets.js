@@ -76,11 +76,13 @@ export function select(options, chosen) {
  * @returns {Record<string, any>}
  */
 export function valuesOf(form) {
+  /** @type {Record<string, (text: string) => unknown>} */
+  const readers = { number: Number, password: String };
   const controls = /** @type {HTMLInputElement[]} */ ([...form.elements]);
   return Object.fromEntries(
     controls
       .filter(({ name, value }) => name && value.trim())
-      .map(({ name, type, value }) => [name, type === "number" ? Number(value) : value.trim()]),
+      .map(({ name, type, value }) => [name, readers[type]?.(value) ?? value.trim()]),
   );
 }
 

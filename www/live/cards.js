@@ -32,7 +32,8 @@ function fact(name, value, isWorrying) {
 /** @param {Drone} drone */
 function factsOf(drone) {
   const { position, battery, link, time } = drone;
-  const hasAltitudeAlone = position?.height === undefined && position?.altitude !== undefined;
+  const hasAltitudeAlone =
+    typeof position?.height !== "number" && typeof position?.altitude === "number";
   return h(
     "dl",
     {},
@@ -71,7 +72,11 @@ function card(drone, map) {
         { type: "button", className: "plain", title: t("Show on the map"), onclick },
         nameOfDrone(drone),
       ),
-      h("span", { className: "mode" }, formatMode(drone) + target),
+      h(
+        "span",
+        { className: "mode" },
+        (isStale(drone) && online ? t("NO NEWS") : formatMode(drone)) + target,
+      ),
     ),
     factsOf(drone),
     service && vehicleCommands(drone),

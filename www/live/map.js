@@ -8,7 +8,7 @@ import { addAreas, extentOf } from "../map/areas.js";
 import { addLines } from "../map/lines.js";
 import { addControl, createMap, keepFramed } from "../map/map.js";
 import { addPoints } from "../map/points.js";
-import { addVehicles, toDegrees } from "../map/vehicles.js";
+import { addVehicles, showsDegrees, toDegrees } from "../map/vehicles.js";
 import { fixOf, isStale, now, state, vehicles, watch } from "../state.js";
 
 /** @import { Line } from "../map/lines.js" */
@@ -60,9 +60,15 @@ function linesOf(drone) {
   ];
 }
 
-function flyers() {
+/** @type {Set<number>} */
+const inDegrees = new Set();
+
+export function flyers() {
   return [...state.drones.values()].flatMap((drone) => {
     const { droneId, landed, battery, attitude } = drone;
+    if (showsDegrees(drone)) {
+      inDegrees.add(droneId);
+    }
     const place = fixOf(drone);
     const isCaptioned = !landed && state.drones.size <= MOST_CAPTIONED;
     const status = isCaptioned ? `${formatMode(drone)} ${formatWhole(battery, "%")}` : "";
@@ -73,7 +79,7 @@ function flyers() {
             droneId,
             place,
             status,
-            heading: toDegrees(attitude?.yaw),
+            heading: toDegrees(attitude?.yaw, inDegrees.has(droneId)),
             isStale: isStale(drone),
           },
         ]
@@ -84,9 +90,13 @@ function flyers() {
 /** @returns {Place[]} */
 function placesOfAll() {
   const current = flyers().filter(({ isStale }) => !isStale);
-  const site = [...state.points.values(), ...state.site.areas.flatMap(extentOf)];
+  const site = [...shownPoints(), ...state.site.areas.flatMap(extentOf)];
   const drones = site.length + current.length > 0 ? current : flyers();
-  return [...site, ...drones.map(({ droneId, place }) => state.drones.get(droneId)?.pad ?? place)];
+  return [
+    ...site,
+    ...drones.map(({ place }) => place),
+    ...vehicles().flatMap(({ pad }) => pad ?? []),
+  ];
 }
 
 function pads() {

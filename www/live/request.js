@@ -23,7 +23,9 @@ const LONGEST_RANGE = 5000;
  */
 function parsePoints(text) {
   /** @param {string} word */
-  const named = (word) => [...state.points.values()].find(({ name }) => name === word)?.pointId;
+  const named = (word) =>
+    [...state.points.values()].find(({ name }) => name.toLowerCase() === word.toLowerCase())
+      ?.pointId;
   return text
     .split(/[\s,;]+/)
     .filter(Boolean)
@@ -131,8 +133,10 @@ function describePlan({ makespan, distance, routes }) {
         `${nameOfDrone(state.drones.get(vehicle) ?? { droneId: vehicle })}: ${points.join(", ")}`,
       ),
     );
-  const caveat =
-    state.underWay.length > 0 && ui.hint(t("That is once the missions before it are done."));
+  const caveat = ui.hint(
+    state.underWay.length > 0 && `${t("That is once the missions before it are done.")} `,
+    t("The lines show the order, and not the detours."),
+  );
   return [h("p", {}, h("strong", {}, summary)), caveat, h("ul", { className: "hint" }, ...shares)];
 }
 
@@ -150,6 +154,7 @@ export function requestForm({ map, points }, signal) {
   const plan = h("div", { className: "plan", role: "status" });
   /** @type {Line[]} */
   let lines = [];
+  const problem = ui.problemLine();
   let edition = 0;
   let idempotencyKey = "";
   const redrawPlan = addLines(map, () => lines, 430);
@@ -188,6 +193,7 @@ export function requestForm({ map, points }, signal) {
   async function submit() {
     const request = { ...ui.valuesOf(form), points: parsePoints(input.value), idempotencyKey };
     ui.notify(`${t("Requested:")} `, missionLink(await send("POST", "mission", request)));
+    form.reset(); // or the next request would have options that are folded out of sight
     clear();
     refreshMissions();
   }
@@ -221,8 +227,8 @@ export function requestForm({ map, points }, signal) {
     ),
     options(),
     plan,
+    problem,
   );
-  const problem = /** @type {HTMLElement} */ (form.lastElementChild);
 
   form.oninput = () => {
     selection.clear();
@@ -235,7 +241,7 @@ export function requestForm({ map, points }, signal) {
   };
   map.on("click", (/** @type {L.LeafletMouseEvent} */ event) => {
     const id = points.pointAt(event)?.pointId ?? 0;
-    if (state.points.has(id) && !event.originalEvent.defaultPrevented && form.offsetParent) {
+    if (state.points.has(id) && form.offsetParent) {
       selection[selection.has(id) ? "delete" : "add"](id);
       showSelection();
     }

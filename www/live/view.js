@@ -6,7 +6,7 @@ import { formatAge, formatValue, missionLink, nameOfPoint, stateBadge } from "..
 import { t } from "../lib/language.js";
 import { hint, said, section, table } from "../lib/widgets.js";
 import { mapElement } from "../map/map.js";
-import { hasGround, now, state, watch } from "../state.js";
+import { hasGround, may, now, state, watch } from "../state.js";
 import { showCards } from "./cards.js";
 import { createLiveMap, shownPoints } from "./map.js";
 import { requestForm } from "./request.js";
@@ -97,7 +97,7 @@ export default function show({ root, signal }) {
   );
   const liveMap = createLiveMap(element, signal);
   request.append(requestForm(liveMap, signal));
-  watch(["server"], () => (request.hidden = !hasGround()), signal);
+  watch(["server"], () => (request.hidden = !hasGround() || !may("operator")), signal);
   showCards(cards, liveMap.map, signal);
   watch(["missions"], () => showMissions(missions), signal);
   watch(["missions", "points", "drones"], () => showPoints(points), signal);

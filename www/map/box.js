@@ -16,10 +16,12 @@ export function addBoxTool(map, onDrawn) {
   );
   /** @type {L.LatLng | undefined} */
   let start;
+  let hasDrawn = false;
 
   container.addEventListener("pointerdown", (event) => {
     const isOnControl = event.target instanceof Element && event.target.closest(".leaflet-control");
-    if (container.classList.contains("boxing") && !isOnControl) {
+    hasDrawn = container.classList.contains("boxing") && !isOnControl;
+    if (hasDrawn) {
       start = map.mouseEventToLatLng(event);
       box.setBounds(L.latLngBounds(start, start)).addTo(map);
       container.setPointerCapture(event.pointerId);
@@ -36,6 +38,10 @@ export function addBoxTool(map, onDrawn) {
       box.remove();
       onDrawn(box.getBounds());
     }
+  });
+  // Letting go of a box is no click on the point that is there.
+  container.addEventListener("click", (event) => hasDrawn && event.stopImmediatePropagation(), {
+    capture: true,
   });
   return (isOn) => {
     container.classList.toggle("boxing", isOn);

@@ -23,9 +23,10 @@ const OPACITY = 150;
  * @returns {Range}
  */
 export function rangeOf(values) {
-  const least = values.reduce((a, b) => Math.min(a, b));
   const most = values.reduce((a, b) => Math.max(a, b));
-  const span = Math.max(most - least, Math.abs(most) / 5) || 1;
+  // However alike they are, the scale is wide: a haze must not look like a cloud.
+  const least = values.reduce((a, b) => Math.min(a, b), most - Math.abs(most) / 2);
+  const span = most - least || 1;
   const step = 10 ** Math.floor(Math.log10(span));
   const bottom = Math.floor(least / step) * step;
   return { least: bottom, most: Math.max(Math.ceil(most / step) * step, bottom + step) };

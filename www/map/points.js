@@ -1,7 +1,14 @@
 // Points on the map: a shape for each state, labels where there is room, and the heat map beneath.
 
 import { colour, h, update } from "../lib/dom.js";
-import { formatAge, formatNumber, formatValue, nameOfPoint, namesOfStates } from "../lib/format.js";
+import {
+  formatAge,
+  formatNumber,
+  formatValue,
+  isOfSite,
+  nameOfPoint,
+  namesOfStates,
+} from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { addCanvas } from "./canvas.js";
 import { heatLegend, paintHeat, rangeOf, rgbOf } from "./heat.js";
@@ -71,7 +78,7 @@ function paintMark({ pen }, { point, x, y }, radius, inks) {
  * @param {number | undefined} time
  */
 function labelsOf({ pointId, name, last, state, droneId }, time) {
-  const own = pointId > 1e9 ? name : String(pointId);
+  const own = isOfSite({ pointId }) ? String(pointId) : name;
   const title = state === "assigned" ? `${own} ← ${droneId}` : own;
   if (!last) {
     return [title];
@@ -120,10 +127,10 @@ function paintLabels({ pen }, spots, time, inks) {
   for (const { point, x, y } of byNeed) {
     const [first, second] = count < MOST_LABELS ? labelsOf(point, time) : [];
     if (first) {
-      write(first, x, point.last ? y + 18 : y - 15, point.last ? inks.ink : inks.faint);
+      write(first, x, point.last ? y + 18 : y - 18, point.last ? inks.ink : inks.faint);
     }
     if (second) {
-      write(second, x, y - 17, inks.faint);
+      write(second, x, y - 18, inks.ink);
     }
   }
 }

@@ -17,10 +17,19 @@ import { toLatLng } from "./map.js";
 
 /**
  * Ours send radians. Of others' drones nothing is promised, but no angle in radians is this large.
- * @param {number | undefined} angle
- * @param {boolean} [isInDegrees]
+ * @param {Partial<import("../types.js").Motion>} sample
  */
-export function toDegrees(angle, isInDegrees = Math.abs(angle ?? 0) > 2 * Math.PI) {
+export function showsDegrees({ attitude }) {
+  return [attitude?.roll, attitude?.pitch, attitude?.yaw].some(
+    (angle) => Math.abs(angle ?? 0) > 2 * Math.PI,
+  );
+}
+
+/**
+ * @param {number | undefined} angle
+ * @param {boolean} isInDegrees
+ */
+export function toDegrees(angle, isInDegrees) {
   if (typeof angle !== "number") {
     return undefined;
   }

@@ -1,10 +1,10 @@
 // A chart for each quantity. They share one window of time, and the cursor.
 
 import { colour, h, loadVendor, seriesOf, update } from "../lib/dom.js";
-import { formatNumber, formatTime, UNKNOWN } from "../lib/format.js";
+import { formatNumber, formatTimeWithin, UNKNOWN } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { button, hint } from "../lib/widgets.js";
-import { indexAt } from "./history.js";
+import { followsGap, indexAt } from "./history.js";
 
 /** @import { Cursor } from "./cursor.js" */
 /** @import { Span } from "./history.js" */
@@ -28,13 +28,20 @@ export async function loadCharts() {
  * Each series has times of its own, so a row has one value and nulls for the rest.
  * @param {Quantity} quantity
  */
-function tableOf({ series }) {
-  const rows = series.flatMap(({ rows }, column) =>
-    rows.map(({ time, value }) => [
+function tableOf({ series, isSensed }) {
+  const rows = series.flatMap(({ rows }, column) => {
+    /** @type {(time: number, value: number) => (Date | number | null)[]} */
+    const rowOf = (time, value) => [
       new Date(time),
       ...series.map((_, index) => (index === column ? value : null)),
-    ]),
-  );
+    ];
+    // NaN breaks the line. A sensor may well be silent between its readings.
+    const gaps = rows.filter((_, index) => !isSensed && followsGap(rows, index));
+    return [
+      ...rows.map(({ time, value }) => rowOf(time, value)),
+      ...gaps.map(({ time }) => rowOf(time - 1, NaN)),
+    ];
+  });
   return rows.sort((a, b) => Number(a[0]) - Number(b[0]));
 }
 
@@ -94,13 +101,14 @@ class Chart {
       axisLabelFontSize: 11,
       axes: {
         x: {
-          axisLabelFormatter: (time) => formatTime(Number(time)),
+          axisLabelFormatter: (time) =>
+            formatTimeWithin(Number(time), cursor.span.end - cursor.span.start),
           axisLabelWidth: 80,
           pixelsPerLabel: 110,
         },
         y: {
           axisLabelFormatter: (value) => formatNumber(Number(value)),
-          axisLabelWidth: 40,
+          axisLabelWidth: 52,
           pixelsPerLabel: 17,
         },
       },
@@ -169,7 +177,7 @@ class Chart {
 export function addCharts(parent, cursor, onZoom, signal) {
   /** @type {Map<string, Chart>} */
   const charts = new Map();
-  const whole = button(t("Show all of it"), () => zoom());
+  const whole = button(t("Zoom out"), () => zoom());
   const advice = h(
     "div",
     { className: "spread" },
@@ -182,6 +190,7 @@ export function addCharts(parent, cursor, onZoom, signal) {
   /** @param {Span} [span] */
   function zoom(span) {
     zoomed = span;
+    cursor.played = span;
     whole.hidden = !span;
     charts.forEach((chart) => chart.show(span ?? cursor.span));
     if (span) {

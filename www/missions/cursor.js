@@ -1,7 +1,7 @@
 // The one moment that a mission's map, charts and timeline all show, and its controls.
 
 import { h, update } from "../lib/dom.js";
-import { formatDuration, formatTime } from "../lib/format.js";
+import { formatDuration, formatTimeWithin } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { select } from "../lib/widgets.js";
 
@@ -13,6 +13,8 @@ const STEPS = 1000;
 export class Cursor extends EventTarget {
   /** @type {Span} */
   span = { start: 0, end: 0 };
+  /** @type {Span | undefined} what a replay keeps to, if not the whole */
+  played;
   time = 0;
   speed = 5;
   isPlaying = false;
@@ -56,7 +58,7 @@ export class Cursor extends EventTarget {
     const advance = () => {
       const time = this.time + this.speed * (performance.now() - lastMs);
       lastMs = performance.now();
-      this.isPlaying = time < this.span.end;
+      this.isPlaying = time < (this.played ?? this.span).end;
       this.#frame = this.isPlaying ? requestAnimationFrame(advance) : 0;
       this.seek(time);
     };
@@ -64,7 +66,8 @@ export class Cursor extends EventTarget {
     cancelAnimationFrame(this.#frame);
     this.isPlaying = isPlaying;
     this.#frame = isPlaying ? requestAnimationFrame(advance) : 0;
-    this.seek(isPlaying && this.time >= this.span.end ? this.span.start : this.time);
+    const { start, end } = this.played ?? this.span;
+    this.seek(isPlaying && (this.time >= end || this.time < start) ? start : this.time);
   }
 }
 
@@ -88,7 +91,7 @@ export function replayBar(cursor) {
     cursor.seek(start + ((end - start) * scrubber.valueAsNumber) / STEPS);
   };
   cursor.follow(() => {
-    const text = `${formatTime(cursor.time)} · ${formatDuration(cursor.time - cursor.span.start)}`;
+    const text = `${formatTimeWithin(cursor.time, cursor.span.end - cursor.span.start)} · ${formatDuration(cursor.time - cursor.span.start)}`;
     scrubber.valueAsNumber = STEPS * cursor.shareAt(cursor.time);
     scrubber.ariaValueText = text;
     update(clock, text);

@@ -2,21 +2,23 @@
 // is quick at any length; then the same with every peak; and, for what is zoomed into, more detail.
 
 import { address, get } from "../lib/api.js";
+import { showsDegrees } from "../map/vehicles.js";
 import { fixOf } from "../state.js";
 
 /** @import { History, Mission, Place, Sample, SensorSample } from "../types.js" */
 
 /**
  * @typedef {{ start: number, end: number }} Span
- * @typedef {{ taskId: number, droneId: number, samples: Sample[], fixes: (Place & Sample)[] }} Track
+ * @typedef {{ taskId: number, droneId: number, samples: Sample[], fixes: (Place & Sample)[] }} Samples
+ * @typedef {Samples & { isInDegrees: boolean }} Track
  */
 
 const GLANCE_SAMPLES = 2000;
 const DETAIL_SAMPLES = 16_000;
 const MOST_A_STREAM = 3000;
 
-/** Across a longer gap than this, and than is usual for it, a drone is not drawn moving. */
-const LONGEST_STEP_MS = 30_000;
+/** Across a longer gap than this, and than is usual for it, nothing is drawn. */
+const LONGEST_STEP_MS = 15_000;
 
 /**
  * The index of the last row at or before `time`; -1 if there is none.
@@ -33,6 +35,28 @@ export function indexAt(rows, time) {
 }
 
 /**
+ * Whether nothing was heard between a row and the one before it.
+ * @param {{ time: number }[]} rows
+ * @param {number} index
+ */
+export function followsGap(rows, index) {
+  const usualMs = (rows[rows.length - 1].time - rows[0].time) / rows.length;
+  return (
+    index > 0 && rows[index].time - rows[index - 1].time > Math.max(LONGEST_STEP_MS, 10 * usualMs)
+  );
+}
+
+/**
+ * @template {{ time: number }} Row
+ * @param {Row[]} rows
+ * @returns {Row[][]}
+ */
+export function splitAtGaps(rows) {
+  const starts = [...rows.keys()].filter((index) => index === 0 || followsGap(rows, index));
+  return starts.map((start, run) => rows.slice(start, starts[run + 1]));
+}
+
+/**
  * @param {Track} track
  * @param {number} time
  * @returns {(Place & Sample) | undefined}
@@ -40,12 +64,10 @@ export function indexAt(rows, time) {
 export function fixAt({ fixes }, time) {
   const index = indexAt(fixes, time);
   const [from, to] = [fixes[index], fixes[index + 1]];
-  if (!from || !to) {
+  if (!from || !to || followsGap(fixes, index + 1)) {
     return from;
   }
-  const usualMs = (fixes[fixes.length - 1].time - fixes[0].time) / fixes.length;
-  const stepMs = to.time - from.time;
-  const share = stepMs > Math.max(LONGEST_STEP_MS, 10 * usualMs) ? 0 : (time - from.time) / stepMs;
+  const share = (time - from.time) / (to.time - from.time);
   return {
     ...from,
     latitude: from.latitude + share * (to.latitude - from.latitude),
@@ -79,6 +101,16 @@ function patch(coarse, fine, { start, end }) {
   return [...outside, ...fine].sort((a, b) => a.time - b.time);
 }
 
+/**
+ * @template {{ time: number }} Row
+ * @param {Row[]} fine
+ * @param {Row[]} coarse which may go on for longer
+ */
+function extend(fine, coarse) {
+  const end = fine.reduce((latest, { time }) => Math.max(latest, time), 0);
+  return [...fine, ...coarse.filter(({ time }) => time > end)];
+}
+
 export class Flights {
   /** @type {Track[]} */
   tracks = [];
@@ -88,6 +120,9 @@ export class Flights {
   #whole = { telemetry: [], readings: [] };
   /** @type {(History & Span) | undefined} */
   #zoomed;
+  #zoomCount = 0;
+  /** @type {History} with every peak, up to when it was asked for */
+  #studied = { telemetry: [], readings: [] };
 
   /** @param {AbortSignal} signal */
   constructor(signal) {
@@ -107,8 +142,16 @@ export class Flights {
 
   #sort() {
     const zoomed = this.#zoomed ?? { telemetry: [], readings: [], start: 0, end: 0 };
-    const telemetry = patch(this.#whole.telemetry, zoomed.telemetry, zoomed);
-    const readings = patch(this.#whole.readings, zoomed.readings, zoomed);
+    const telemetry = patch(
+      extend(this.#studied.telemetry, this.#whole.telemetry),
+      zoomed.telemetry,
+      zoomed,
+    );
+    const readings = patch(
+      extend(this.#studied.readings, this.#whole.readings),
+      zoomed.readings,
+      zoomed,
+    );
 
     this.sensors = groupBy(readings, ({ taskId, sensorId }) => `${taskId} ${sensorId}`);
     this.tracks = groupBy(telemetry, ({ taskId }) => taskId)
@@ -116,6 +159,7 @@ export class Flights {
         taskId: samples[0].taskId,
         droneId: samples[0].droneId,
         samples,
+        isInDegrees: samples.some(showsDegrees),
         fixes: samples.flatMap((sample) => {
           const place = fixOf(sample);
           return place ? [{ ...sample, latitude: place.latitude, longitude: place.longitude }] : [];
@@ -135,11 +179,15 @@ export class Flights {
    * @param {Span} [span] or else all of it
    */
   async study(mission, span) {
+    const asked = span && ++this.#zoomCount;
     const history = await this.#fetch(mission, DETAIL_SAMPLES, { ...span });
+    if (span && asked !== this.#zoomCount) {
+      return;
+    }
     if (span) {
       this.#zoomed = { ...history, ...span };
     } else {
-      this.#whole = history;
+      this.#studied = history;
     }
     this.#sort();
   }

@@ -7,7 +7,7 @@ import { createMap, keepFramed } from "../map/map.js";
 import { addPoints } from "../map/points.js";
 import { addVehicles, toDegrees } from "../map/vehicles.js";
 import { state, watch } from "../state.js";
-import { fixAt, indexAt } from "./history.js";
+import { fixAt, indexAt, splitAtGaps } from "./history.js";
 
 /** @import { Line } from "../map/lines.js" */
 /** @import { Cursor } from "./cursor.js" */
@@ -34,15 +34,19 @@ function pointsAt({ points, measurements }, time) {
 /**
  * @param {Track} track
  * @param {number} time
- * @returns {Line}
+ * @returns {Line[]}
  */
 function flownBy(track, time) {
-  const before = track.fixes.slice(0, indexAt(track.fixes, time) + 1);
-  return {
-    droneId: track.droneId,
-    style: "flown",
-    places: [...before, ...[fixAt(track, time) ?? []].flat()],
-  };
+  const here = fixAt(track, time);
+  return splitAtGaps(track.fixes).map((run) => {
+    const count = indexAt(run, time) + 1;
+    const isHere = here && count > 0 && count < run.length;
+    return {
+      droneId: track.droneId,
+      style: "flown",
+      places: [...run.slice(0, count), ...(isHere ? [here] : [])],
+    };
+  });
 }
 
 /**
@@ -61,7 +65,15 @@ function flyersAt(tracks, time) {
       : [];
     const status = words.filter(Boolean).join(" ");
     return fix
-      ? [{ key: taskId, droneId, place: fix, status, heading: toDegrees(fix.attitude?.yaw) }]
+      ? [
+          {
+            key: taskId,
+            droneId,
+            place: fix,
+            status,
+            heading: toDegrees(fix.attitude?.yaw, track.isInDegrees),
+          },
+        ]
       : [];
   });
 }
@@ -82,7 +94,7 @@ export function addMissionMap(element, model, signal) {
   );
   const redrawFlown = addLines(
     map,
-    () => flights.tracks.map((track) => flownBy(track, cursor.time)),
+    () => flights.tracks.flatMap((track) => flownBy(track, cursor.time)),
     430,
   );
   const showVehicles = addVehicles(map);

@@ -21,6 +21,7 @@ import { addTimeline } from "./timeline.js";
 const ROWS = 100;
 const MOST_CHARTED = 8;
 const REFRESH_MS = 2000;
+const STUDY_MS = 30_000;
 
 /** A mission that has been quiet for this long is worth the slower, closer look. */
 const SETTLED_MS = 4000;
@@ -169,6 +170,7 @@ export default async function show({ root, path: [id], signal }) {
 
   const page = new MissionPage(root, mission, flights, signal);
   const studyOnceSettled = debounced(() => signal.aborted || page.study(), SETTLED_MS);
+  const studyNowAndThen = throttled(() => signal.aborted || page.study(), STUDY_MS);
   const refresh = throttled(() => signal.aborted || page.refresh(), REFRESH_MS);
   page.show();
   watchMission(
@@ -176,6 +178,7 @@ export default async function show({ root, path: [id], signal }) {
     () => {
       refresh();
       studyOnceSettled();
+      studyNowAndThen();
     },
     signal,
   );

@@ -18,22 +18,14 @@ function speedOf({ speed }) {
   return typeof speed?.x === "number" ? Math.hypot(speed.x, speed.y ?? 0, speed.z ?? 0) : undefined;
 }
 
-/** @param {Track} track */
-function isInDegrees({ samples }) {
-  return samples.some(({ attitude }) =>
-    Object.values(attitude ?? {}).some((angle) => Math.abs(angle) > 2 * Math.PI),
-  );
-}
-
 /**
  * @param {"roll" | "pitch" | "yaw"} axis
  * @returns {(track: Track) => (sample: Sample) => number | undefined}
  */
 function angleAbout(axis) {
-  return (track) => {
-    const degrees = isInDegrees(track);
-    return ({ attitude }) => toDegrees(attitude?.[axis], degrees);
-  };
+  return ({ isInDegrees }) =>
+    ({ attitude }) =>
+      toDegrees(attitude?.[axis], isInDegrees);
 }
 
 /** @type {[title: string, unit: string, reader: (track: Track) => (sample: Sample) => unknown][]} */
@@ -50,7 +42,7 @@ const OF_DRONES = [
     "m",
     () =>
       ({ position }) =>
-        position?.height === undefined ? position?.altitude : undefined,
+        typeof position?.height === "number" ? undefined : position?.altitude,
   ],
   [t("Speed"), "m/s", () => speedOf],
   [
@@ -80,7 +72,7 @@ function sensed(flights, tasks) {
       : [];
   });
   return groupBy(values, ({ magnitude, unit }) => `${magnitude}\n${unit}`).map((alike) => ({
-    title: String(alike[0].magnitude ?? "?"),
+    title: String(alike[0].magnitude ?? t("Value")),
     unit: formatUnit(alike[0].unit),
     isSensed: true,
     series: groupBy(alike, ({ task, sensorId }) => `${task.taskId} ${sensorId}`)

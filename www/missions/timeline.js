@@ -1,8 +1,9 @@
 // Who did what, and when: a lane for each drone.
 
 import { h, seriesOf, update } from "../lib/dom.js";
-import { formatTime, formatValue, nameOfDrone, nameOfMode } from "../lib/format.js";
+import { formatTime, formatValue, isOfSite, nameOfDrone, nameOfMode } from "../lib/format.js";
 import { t } from "../lib/language.js";
+import { followsGap } from "./history.js";
 
 /** @import { Cursor } from "./cursor.js" */
 /** @import { Track } from "./history.js" */
@@ -16,15 +17,15 @@ const MOST_MARKS = 40;
 function spellsOf({ samples }) {
   /** @type {{ mode?: string, start: number, end: number }[]} */
   const spells = [];
-  for (const { mode, time } of samples) {
-    const last = spells.at(-1);
+  samples.forEach(({ mode, time }, index) => {
+    const last = followsGap(samples, index) ? undefined : spells.at(-1);
     if (last) {
       last.end = time;
     }
     if (!last || last.mode !== mode) {
       spells.push({ mode, start: time, end: time });
     }
-  }
+  });
   return spells.length > MOST_SPELLS
     ? [{ start: samples[0].time, end: samples[samples.length - 1].time }]
     : spells;
@@ -56,7 +57,7 @@ function laneOf({ tasks, measurements }, track, cursor) {
     h(
       "span",
       { className: "mark", title: formatValue(each), "--from": cursor.shareAt(each.time) },
-      each.pointId > 1e9 ? "•" : each.pointId,
+      !isOfSite(each) ? "•" : each.pointId,
     ),
   );
   /** @param {MouseEvent} event */

@@ -88,7 +88,9 @@ function showList({ root, query, signal }) {
 
   async function load() {
     const asked = ++edition;
-    const wanted = { ...ui.valuesOf(filters), cursor: cursors.at(-1) };
+    const values = ui.valuesOf(filters);
+    const q = values.q?.replace(/^(mission|misión) (?=\d+$)/i, ""); // as the list names one
+    const wanted = { ...values, q, cursor: cursors.at(-1) };
     const headings = [
       t("Mission"),
       t("State"),

@@ -5,6 +5,7 @@ import { h, loadVendor, replace } from "../lib/dom.js";
 import { t } from "../lib/language.js";
 import { debounced } from "../lib/timing.js";
 import { button, said } from "../lib/widgets.js";
+import { may } from "../state.js";
 
 const QUIET_MS = 600;
 
@@ -46,6 +47,7 @@ export function createEditor({ place, status, route, text, save, signal }) {
     value: text,
     mode: "lua",
     theme: "bandada",
+    readOnly: !may("admin"),
     lineNumbers: true,
     lineWrapping: true,
     screenReaderLabel: t("The script's text"),
@@ -56,6 +58,9 @@ export function createEditor({ place, status, route, text, save, signal }) {
   let unmark = () => {};
 
   async function check() {
+    if (!may("admin")) {
+      return;
+    }
     const checked = editor.getValue();
     /** @type {{ ok: boolean, line?: number, message: string }} */
     const { ok, line, message } = await send("POST", `${route}/check`, checked).catch(

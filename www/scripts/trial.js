@@ -29,7 +29,12 @@ function presentSetting() {
     throw new Error(t("A trial needs a site with points, and a vehicle that has been heard."));
   }
   return {
-    scenario: { vehicles: starts, points: points.map(describePoint), realistic: true },
+    scenario: {
+      vehicles: starts,
+      points: points.map(describePoint),
+      realistic: true,
+      fenced: true,
+    },
     points,
     starts,
   };
@@ -153,5 +158,10 @@ export function trialSection({ name, policies, textOf, signal }) {
     ui.field(t("On"), settings),
     h("button", { className: "primary" }, t("Try the draft")),
   );
-  return ui.section(t("Trial"), ui.form(run, controls), results);
+  return ui.section(
+    t("Trial"),
+    ui.form(run, controls),
+    ui.hint(t("The lines show the order, and not the detours.")),
+    results,
+  );
 }

@@ -5,6 +5,7 @@ import { h, replace, update } from "../lib/dom.js";
 import { formatDateAndTime } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import * as ui from "../lib/widgets.js";
+import { may } from "../state.js";
 import { createEditor, loadEditor } from "./editor.js";
 import { trialSection } from "./trial.js";
 
@@ -58,6 +59,7 @@ function newPolicyForm() {
   return ui.form(
     async () => (location.hash = `#/scripts/assign/${name.value}`),
     ui.row(ui.field(t("New policy"), name), h("button", {}, t("Create"))),
+    ui.hint(name.title),
   );
 }
 
@@ -84,8 +86,18 @@ async function showVersions(parent, route, load) {
   update(
     parent,
     rows.length > 0 && ui.table(t("Versions"), [t("Version"), t("Lines"), t("Go back")], rows),
-    ui.hint(t("Each save is kept. Open one, and save, to go back to it.")),
+    ui.hint(t("The last 50 are kept. Open one, and save, to go back to it.")),
   );
+}
+
+/**
+ * A policy for one site may well fail on the check's, so it is the admin who decides.
+ * @param {string} route
+ * @param {string} text
+ */
+async function isWorthSaving(route, text) {
+  const { ok, message } = await send("POST", `${route}/check`, text);
+  return ok || ui.confirmed(t("It fails its check. Save it anyway?"), message, t("Save"));
 }
 
 /** @param {import("../main.js").ViewContext} context */
@@ -112,12 +124,12 @@ export default async function show({ root, path, signal }) {
   signal.throwIfAborted();
   replace(
     root,
-    h("div", { className: "script-list" }, list, newPolicyForm()),
+    h("div", { className: "script-list" }, list, may("admin") && newPolicyForm()),
     h(
       "div",
       { className: "script" },
       h("div", { className: "spread" }, h("h1", {}, `${kind}/${name}.lua`), actions),
-      ui.hint(reach),
+      ui.hint(may("admin") ? reach : t("Only an admin changes scripts.")),
       problem,
       place,
       status,
@@ -136,7 +148,7 @@ export default async function show({ root, path, signal }) {
 
   function showState() {
     const isSaved = editor.getValue() === savedText?.replaceAll("\r\n", "\n");
-    if (isSaved) {
+    if (isSaved || !may("admin")) {
       drafts.delete(route);
     } else {
       drafts.set(route, editor.getValue());
@@ -178,10 +190,13 @@ export default async function show({ root, path, signal }) {
   /** @param {"PUT" | "DELETE"} method */
   async function change(method) {
     await ui.attempt(problem, async () => {
+      if (method === "PUT" && !(await isWorthSaving(route, editor.getValue()))) {
+        return;
+      }
       await send(method, route, method === "PUT" ? editor.getValue() : undefined);
       ({ scripts } = await get("script"));
       savedText = stored() && (await get(route)).text;
-      ui.notify(t("Saved."));
+      ui.notify(method === "PUT" ? t("Saved.") : t("Deleted."));
       (method === "DELETE" ? discard : showState)();
       await showVersions(versions, route, load);
     });
@@ -202,7 +217,8 @@ export default async function show({ root, path, signal }) {
 
   editor.on("change", showState);
   showState();
-  if (kind === "assign") {
+  actions.hidden = !may("admin");
+  if (kind === "assign" && may("admin")) {
     const policies = scripts.filter((each) => each.kind === kind).map((each) => each.name);
     trial.append(trialSection({ name, policies, textOf: () => editor.getValue(), signal }));
   }

@@ -8,7 +8,7 @@ import { t } from "../lib/language.js";
 import * as ui from "../lib/widgets.js";
 import { namesOfKinds, shapeOf } from "../map/areas.js";
 import { toLatLng, toPlace } from "../map/map.js";
-import { refreshPoints, refreshSite, vehicles } from "../state.js";
+import { may, refreshPoints, refreshSite, vehicles } from "../state.js";
 
 /** @import { Area, Place } from "../types.js" */
 /** @typedef {"point" | "pad" | "area"} Kind */
@@ -100,10 +100,25 @@ export class Editor {
   }
 
   close() {
+    if (this.panel.contains(document.activeElement)) {
+      this.map.getContainer().focus({ preventScroll: true });
+    }
     this.#form = undefined;
     this.layers.clearLayers();
     this.map.getContainer().classList.remove("drawing");
     replace(this.panel);
+  }
+
+  async #mayLeave() {
+    return (
+      !this.#form ||
+      !this.#isEdited ||
+      ui.confirmed(
+        t("Discard changes"),
+        t("What you have drawn or typed is not saved."),
+        t("Discard changes"),
+      )
+    );
   }
 
   /** @returns {Part} */
@@ -174,13 +189,18 @@ export class Editor {
     return Boolean(this.#form) && (this.#isNew || this.#isEdited);
   }
 
-  /** @param {{ notes?: string[] }} [stored] */
-  #finish(stored) {
+  /**
+   * @param {HTMLFormElement} form which may have been closed meanwhile
+   * @param {{ notes?: string[] }} [stored] nothing, for a deletion
+   */
+  #finish(form, stored) {
     ui.notify(
-      t("Saved."),
+      stored ? t("Saved.") : t("Deleted."),
       ...(stored?.notes ?? []).map((note) => ui.said(` ${note[0].toUpperCase()}${note.slice(1)}.`)),
     );
-    this.close();
+    if (form === this.#form) {
+      this.close();
+    }
     refreshSite();
     refreshPoints();
   }
@@ -189,6 +209,9 @@ export class Editor {
   #gridForm(areaId) {
     return ui.form(
       async (form) => {
+        if (!(await this.#mayLeave())) {
+          return;
+        }
         const grid = { ...ui.valuesOf(form), areaId };
         await this.proposal.open(t("A grid of points"), (dryRun) =>
           send("POST", `point/grid?dryRun=${dryRun}`, grid),
@@ -206,7 +229,10 @@ export class Editor {
    * @param {Part} stored empty for a new one
    * @param {Part} [start] what a new one begins with
    */
-  open(kind, stored, start) {
+  async open(kind, stored, start) {
+    if (!may("operator") || !(await this.#mayLeave())) {
+      return;
+    }
     const id = stored[`${kind}Id`];
     const route = id ? `${kind}/${id}` : kind;
     const part = { ...start, ...stored };
@@ -217,7 +243,7 @@ export class Editor {
       const cleared = { point: { height: null }, area: { top: null }, pad: {} }[kind];
       const draft = { ...cleared, ...this.#draft() };
       if (await mayGoOn(draft)) {
-        this.#finish(await send(id ? "PATCH" : "POST", route, draft));
+        this.#finish(form, await send(id ? "PATCH" : "POST", route, draft));
       }
     };
     const remove = async () => {
@@ -232,7 +258,7 @@ export class Editor {
           t("Delete"),
         )
       ) {
-        await send("DELETE", route).then(() => this.#finish(), ui.alarm);
+        await send("DELETE", route).then(() => this.#finish(form), ui.alarm);
       }
     };
     const advice = part.corners
@@ -243,7 +269,8 @@ export class Editor {
     this.proposal.close();
     this.#isNew = !id;
     this.#isEdited = false;
-    this.#form = ui.form(
+    /** @type {HTMLFormElement} */
+    const form = ui.form(
       save,
       ui.hint(id ? t("Drag it on the map, or type.") : advice),
       fieldsFor(kind, part, !id),
@@ -253,7 +280,8 @@ export class Editor {
         id && ui.button(t("Delete"), remove, "danger"),
       ),
     );
-    this.#form.oninput = () => {
+    this.#form = form;
+    form.oninput = () => {
       this.#isEdited = true;
       this.#draw();
     };

@@ -6,7 +6,7 @@ import { t } from "../lib/language.js";
 import * as ui from "../lib/widgets.js";
 import { addAreas, extentOf, namesOfKinds } from "../map/areas.js";
 import { frame } from "../map/map.js";
-import { refreshPoints, refreshSite } from "../state.js";
+import { refreshPoints, refreshSite, state } from "../state.js";
 
 /** @import { ImportReport } from "../types.js" */
 
@@ -32,6 +32,13 @@ function describe({ points, areas, pads, added, changed, skipped, notes }) {
         "p",
         { className: "worrying" },
         t("Fences and keep-out areas apply at once, to flights under way too."),
+      ),
+    state.underWay.length > 0 &&
+      changed > 0 &&
+      h(
+        "p",
+        { className: "worrying" },
+        t("Missions under way still fly to the points as they were."),
       ),
     ...notes.map((note) => h("p", { className: "worrying" }, ui.said(note))),
     skips.length > 0 && h("h3", {}, t("Skipped")),

@@ -5,10 +5,12 @@ import { h, replace, update } from "../lib/dom.js";
 import { formatPlace, nameOfPoint } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import * as ui from "../lib/widgets.js";
+import { flyers } from "../live/map.js";
 import { addAreas, describeArea, extentOf } from "../map/areas.js";
 import { createMap, frame, keepFramed, mapElement, toLatLng } from "../map/map.js";
 import { addPoints } from "../map/points.js";
-import { refreshSite, state, vehicles, watch } from "../state.js";
+import { addVehicles } from "../map/vehicles.js";
+import { may, refreshSite, state, vehicles, watch } from "../state.js";
 import { Editor } from "./editor.js";
 import { importSection, Proposal } from "./import.js";
 
@@ -80,11 +82,13 @@ function showParts(list, search, choose) {
 /** @param {AbortSignal} signal */
 function elevationForm(signal) {
   const input = ui.numberInput("elevation");
-  watch(["site"], () => (input.value = String(state.site.elevation ?? "")), signal);
+  watch(["site"], () => (input.defaultValue = String(state.site.elevation ?? "")), signal);
   return ui.form(
     async (form) => {
       await send("PATCH", "site", { elevation: null, ...ui.valuesOf(form) });
       ui.notify(t("Saved."));
+      input.defaultValue = input.value;
+      form.reset(); // so that it follows the server again
       refreshSite();
     },
     ui.row(
@@ -136,6 +140,7 @@ export default function show({ root, signal }) {
 
   const map = createMap(element, signal);
   const showAreas = addAreas(map);
+  const showVehicles = addVehicles(map);
   const proposal = new Proposal(map, task, () => points.redraw());
   const editor = new Editor(map, task, proposal);
   const points = addPoints(map, () => ({
@@ -159,10 +164,17 @@ export default function show({ root, signal }) {
     });
 
   search.oninput = listParts;
+  watch(["positions", "drones"], () => showVehicles(flyers()), signal);
   panel.append(
-    importSection(root, proposal),
-    ui.section(t("Add"), drawingButtons(editor)),
-    ui.section(t("What it has"), ui.field(t("Find by name"), search), list, elevationForm(signal)),
+    ...(may("operator")
+      ? [importSection(root, proposal), ui.section(t("Add"), drawingButtons(editor))]
+      : []),
+    ui.section(
+      t("What it has"),
+      ui.field(t("Find by name"), search),
+      list,
+      may("operator") && elevationForm(signal),
+    ),
     exportLinks(),
   );
   map.on("click", (/** @type {L.LeafletMouseEvent} */ event) => {

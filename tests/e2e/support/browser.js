@@ -22,7 +22,7 @@ export async function openPage(t, url, options) {
   const [base] = url.split("#");
   const complaints = [];
 
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
   page.on("pageerror", (error) => complaints.push(error.message));
   page.on("console", (message) => {
     if (/Content Security Policy/.test(message.text())) {

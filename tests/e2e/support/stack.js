@@ -10,7 +10,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
-const checkout = fileURLToPath(new URL("../../..", import.meta.url));
+import { replyChecker } from "./openapi.js";
+
+export const checkout = fileURLToPath(new URL("../../..", import.meta.url));
 const SANITIZER_REPORT = /Sanitizer|runtime error:/;
 
 export const build = path.resolve(checkout, process.env.BANDADA_BUILD ?? "build");
@@ -47,16 +49,20 @@ export async function freePort() {
 }
 
 /** Runs one of our programs to its end: {code, stdout, stderr}. */
-export async function run(name, args) {
+export async function run(name, args, input = "") {
   try {
-    return { code: 0, ...(await promisify(execFile)(program(name), args, { timeout: 60_000 })) };
+    const running = promisify(execFile)(path.resolve(build, "bin", name), args, {
+      timeout: 60_000,
+    });
+    running.child.stdin.on("error", () => {}).end(input);
+    return { code: 0, ...(await running) };
   } catch (failure) {
     return { code: failure.code, stdout: failure.stdout, stderr: failure.stderr };
   }
 }
 
 /** Calls `probe` until it returns something truthy, and returns that. */
-export async function waitFor(what, probe, timeoutMs = 90_000) {
+export async function waitFor(what, probe, timeoutMs = Number(process.env.PATIENCE_MS ?? 90_000)) {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
     const result = await probe();
@@ -77,14 +83,27 @@ export function isRunning(pid) {
   }
 }
 
+let checkReply;
+
 class Stack {
   output = "";
 
-  constructor(command, args, { data, owned = !data }) {
+  /** Sent with each request: a locked server's is an admin's token. */
+  headers = {};
+
+  constructor(
+    command,
+    args,
+    { data, owned = !data, locked, command: bandada = program("bandada") },
+  ) {
     this.ownsData = owned;
     this.data = data ?? temporaryFolder();
-    const places = ["--data", this.data, "--http-port", "0", "--mqtt-port", "0"];
-    this.process = spawn(program("bandada"), [command, "--no-auth", ...places, ...args]);
+    const places = ["--data", this.data, "--http-port", "0"];
+    const settings = path.join(this.data, "settings.ini");
+    if (!fs.existsSync(settings) || !/^mqtt-port/m.test(fs.readFileSync(settings, "utf8"))) {
+      places.push("--mqtt-port", "0");
+    }
+    this.process = spawn(bandada, [command, ...(locked ? [] : ["--no-auth"]), ...places, ...args]);
     this.closed = once(this.process, "close");
     this.process.stdout.on("data", (text) => (this.output += text));
     this.process.stderr.on("data", (text) => (this.output += text));
@@ -97,10 +116,24 @@ class Stack {
     });
     this.mqttUrl = /mqtt:\/\/\S+/.exec(this.output)[0];
     this.mqttPort = Number(new URL(this.mqttUrl).port);
+    if (this.url.startsWith("http")) {
+      checkReply ??= replyChecker(await (await fetch(`${this.url}openapi.json`)).json());
+    }
+  }
+
+  /** Runs a command of `bandada` on this server, and returns what it prints. */
+  async cli(...args) {
+    const { code, stdout, stderr } = await run("bandada", [...args, "--data", this.data]);
+    assert.equal(code, 0, stderr);
+    return stdout;
+  }
+
+  async token(role, name = role, ...flags) {
+    return (await this.cli("token", "create", "--role", role, name, ...flags)).trim();
   }
 
   /** {status, headers, text, json}. A body that is not text or bytes is sent as JSON. */
-  async request(method, route, body, headers) {
+  async request(method, route, body, headers = this.headers) {
     const raw = body === undefined || typeof body === "string" || body instanceof Uint8Array;
     const reply = await fetch(new URL(`.${route}`, this.url), {
       method,
@@ -109,12 +142,14 @@ class Stack {
     });
     const text = await reply.text();
     const isJson = text && /json/.test(reply.headers.get("content-type"));
-    return {
+    const answer = {
       status: reply.status,
       headers: reply.headers,
       text,
       json: isJson ? JSON.parse(text) : undefined,
     };
+    checkReply?.(method, route, answer);
+    return answer;
   }
 
   /** These three return the reply's JSON, and fail the test on an error status. */
@@ -216,6 +251,28 @@ class Stack {
     assert.doesNotMatch(said, SANITIZER_REPORT);
     assert.equal(code, 0, said);
   }
+}
+
+export function bearer(token) {
+  return { authorization: `Bearer ${token}` };
+}
+
+export function folderWithSettings(text) {
+  const data = temporaryFolder();
+  fs.writeFileSync(path.join(data, "settings.ini"), text, { mode: 0o600 });
+  return data;
+}
+
+/** With sign-in, and these settings. It stops when the test `t`, if one is given, ends. */
+export async function startLocked(t, command, args = [], settings = "") {
+  const stack = await startStack(command, args, {
+    data: folderWithSettings(settings),
+    owned: true,
+    locked: true,
+  });
+  t?.after(() => stack.stop());
+  stack.headers = bearer(await stack.token("admin", "tests"));
+  return stack;
 }
 
 /** `command` is "up" or "sim". A folder given as `data` is kept at the end, unless `owned`. */

@@ -1,27 +1,28 @@
 // One of the API's lists, a page at a time.
 
-import { address, get } from "../lib/api.js";
-import { h, update } from "../lib/dom.js";
-import { t } from "../lib/language.js";
-import { failed, loading, row } from "../lib/widgets.js";
+import { address, get } from "./api.js";
+import { h, update } from "./dom.js";
+import { t } from "./language.js";
+import { failed, loading, row } from "./widgets.js";
 
 const PAGE = 10;
 
 /**
  * @param {string} name such as "drone"
- * @param {(entries: any[]) => import("../lib/dom.js").Child} describe
- * @param {Record<string, string>} [filter]
+ * @param {(entries: any[]) => import("./dom.js").Child} describe
+ * @param {{ filter?: Record<string, string>, isWhole?: boolean }} [options] a whole one has no pages
  */
-export function pagedList(name, describe, filter) {
+export function pagedList(name, describe, { filter, isWhole } = {}) {
   const element = h("div", {}, loading());
   /** @type {string[]} */
   let cursors = [];
 
   /** @param {string[]} [path] the cursors that lead to the page that is wanted */
   async function load(path = cursors) {
+    cursors = path;
     try {
       const { next, [`${name}s`]: entries } = await get(
-        address(name, { ...filter, limit: PAGE, cursor: path.at(-1) }),
+        address(name, { ...filter, limit: isWhole ? undefined : PAGE, cursor: path.at(-1) }),
       );
       const pager = row(
         h(
@@ -31,8 +32,9 @@ export function pagedList(name, describe, filter) {
         ),
         h("button", { disabled: !next, onclick: () => load([...path, next]) }, t("Next")),
       );
-      cursors = path;
-      update(element, describe(entries), (next || path.length > 0) && pager);
+      if (cursors === path) {
+        update(element, describe(entries), (next || path.length > 0) && pager);
+      }
     } catch (failure) {
       update(
         element,
@@ -42,5 +44,5 @@ export function pagedList(name, describe, filter) {
   }
 
   load();
-  return { element, reload: () => load() };
+  return { element, reload: () => load(), rewind: () => load([]) };
 }

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "core/base/error.h"
+
+/* Counts a request. `refusal` is NULL for a success. */
+void metrics_count(const struct error *refusal);

@@ -1,0 +1,158 @@
+/* bandada doctor */
+#include <ftw.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "core/base/data_folder.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/control/client.h"
+#include "core/mesh/key.h"
+#include "ground/cli/commands.h"
+#include "ground/cli/doctor/findings.h"
+#include "ground/cli/running.h"
+#include "sql/users.h"
+
+enum { CALL_TIMEOUT_MS = 2000, OPEN_FOLDERS = 16, LITTLE_ROOM_MB = 500 };
+
+static void check_settings(const struct settings *settings)
+{
+    const char *const files[] = { settings->mbtiles, settings->mqtt_ca,
+                                  settings->broker_certificate, settings->broker_certificate_key };
+
+    finding_ok("the settings can be read");
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        if (files[i] && access(files[i], R_OK) != 0) {
+            finding_fault(
+                "Correct the path, which is from the data folder, or let its owner read the file.",
+                "the settings name %s, which cannot be read", files[i]);
+        }
+    }
+    if (settings->broker_listen && !settings->broker_certificate) {
+        finding_warning("Set broker-certificate and broker-certificate-key.",
+                        "drones' passwords cross the network in clear");
+    }
+    if (settings->nginx_users && !settings->admin_groups && !settings->operator_groups &&
+        !settings->viewer_groups) {
+        finding_fault("Set admin-groups, operator-groups or viewer-groups.",
+                      "nginx's users get no role");
+    }
+}
+
+static int check_ownership(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)walk;
+    if (type != FTW_SL && status->st_uid != geteuid() && access(path, R_OK | W_OK) != 0) {
+        finding_fault("Give it to the folder's owner, with chown.", "the server cannot write %s",
+                      path);
+    }
+    return 0;
+}
+
+static void check_permissions(const struct settings *settings)
+{
+    const char *const secrets[] = { MESH_KEY_FILE, DATA_BROKER_KEY,
+                                    settings->mqtt_password ? SETTINGS_FILE : "" };
+    int faults_before = findings_fault_count();
+    struct stat status;
+    struct statvfs disk;
+
+    if (stat(".", &status) == 0 && (status.st_mode & S_IRWXO)) {
+        finding_fault("Close it: chmod o= DIR",
+                      "every user of this machine can read the data folder");
+    }
+    for (size_t i = 0; i < COUNT_OF(secrets); i++) {
+        if (stat(secrets[i], &status) == 0 && (status.st_mode & S_IRWXO)) {
+            finding_fault("Close it: chmod o= FILE", "%s holds a secret, and is open to every user",
+                          secrets[i]);
+        }
+    }
+    nftw(".", check_ownership, OPEN_FOLDERS, FTW_PHYS);
+    if (findings_fault_count() == faults_before) {
+        finding_ok("the data folder is the server's own");
+    }
+    if (statvfs(".", &disk) == 0 && (disk.f_bavail * disk.f_frsize) >> 20 < LITTLE_ROOM_MB) {
+        finding_warning("Make room, or set retention-mb.", "under %d MB of the disk are free",
+                        LITTLE_ROOM_MB);
+    }
+}
+
+static void check_users(const struct settings *settings)
+{
+    struct error err;
+    struct db *fleet = db_open_fleet(DATA_FLEET_DB, &err);
+    int64_t count;
+
+    if (!fleet || !users_count_admins(fleet, &count, &err)) {
+        finding_fault("Use the version that wrote it, or `bandada restore` a backup.", "%s",
+                      err.message);
+    } else if (count == 0 && !settings->nginx_users) {
+        finding_warning("`bandada user invite` prints a link that makes one.", "there is no admin");
+    }
+    db_close(fleet);
+}
+
+static void check_program(const struct control_peer *peer)
+{
+    struct error err;
+    json_t *status = control_call(peer, "status", NULL, CALL_TIMEOUT_MS, &err);
+
+    if (!status) {
+        finding_fault("Start the server: systemctl start bandada, or `bandada up`.", "%s",
+                      err.message);
+    } else if (*json_text_at(status, "problem")) {
+        finding_fault("It recovers by itself once the cause is gone.", "bandada-%s: %s", peer->name,
+                      json_text_at(status, "problem"));
+    } else {
+        finding_ok("bandada-%s is working", peer->name);
+    }
+    json_decref(status);
+}
+
+static bool has_own_nginx(const char *data)
+{
+    char *path = text_format("%s/" DATA_RUN "/nginx.pid", data);
+    bool has = access(path, F_OK) == 0;
+
+    free(path);
+    return has;
+}
+
+int command_doctor(int argc, char **argv)
+{
+    struct settings settings = settings_defaults();
+    const char *configuration = NULL;
+    const struct option_row rows[] = {
+        RUNNING_DATA_OPTION(settings.data),
+        { "nginx-conf", OPTION_TEXT, &configuration, "FILE",
+          .help = "nginx's main file, if not the usual" },
+    };
+    const struct program_usage usage = {
+        "bandada doctor",
+        "Checks an installation, and says how to mend what is wrong. It exits 1 if anything is.",
+        rows,
+        .row_count = COUNT_OF(rows),
+    };
+
+    options_parse(&usage, argc, argv);
+    settings.data = running_folder(settings.data, usage.name);
+    settings_load(&settings);
+    if (configuration || !has_own_nginx(settings.data)) {
+        doctor_check_nginx(&settings, configuration);
+    }
+    running_enter(settings.data, usage.name);
+    check_settings(&settings);
+    check_permissions(&settings);
+    check_users(&settings);
+    check_program(&CONTROL_INGEST);
+    if (!settings.no_ground) {
+        check_program(&CONTROL_GROUND);
+    }
+    /* The private one is of our own making, and ingest has said whether it answers. */
+    if (settings.mqtt_host) {
+        doctor_check_broker(&settings);
+    }
+    return findings_fault_count() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

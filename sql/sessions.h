@@ -1,0 +1,22 @@
+/* Being signed in. It is all in the database, since a CGI program remembers nothing. */
+#pragma once
+
+#include "core/base/secret.h"
+#include "sql/db.h"
+#include "sql/roles.h"
+
+/* Checks a password, unless there have been too many wrong ones lately. It fills in `user_id`
+ * whenever there is such a user. */
+bool sessions_check_password(struct db *db, const char *name, const char *password,
+                             const char *address, int64_t *user_id, struct error *err);
+
+/* A session lasts for 30 days from its opening or its renewal. */
+bool sessions_open(struct db *db, int64_t user_id, struct secret *key, struct error *err);
+bool sessions_renew(struct db *db, const char *key, struct error *err);
+bool sessions_close(struct db *db, const char *key, struct error *err);
+
+/* Leaves the caller alone unless the session is good. */
+bool sessions_identify(struct db *db, const char *key, struct caller *caller, struct error *err);
+
+/* Changes whenever a session ends or a token is revoked. */
+bool sessions_count_revocations(struct db *db, int64_t *count, struct error *err);

@@ -1,0 +1,75 @@
+PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE stream (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    mission_id INTEGER NOT NULL,
+    task_id    INTEGER NOT NULL,
+    kind       INTEGER NOT NULL, -- 0 a drone, 1 a sensor
+    source_id  INTEGER NOT NULL,
+    drone_id   INTEGER,          -- the task's, so that a drone's readings can be picked out
+    -- Its samples lie between these. They are widened in whole minutes, and so seldom written.
+    not_before INTEGER NOT NULL,
+    not_after  INTEGER NOT NULL,
+    UNIQUE (task_id, kind, source_id)
+) STRICT;
+INSERT INTO stream VALUES(1,1,2,0,1,1,1798275420000,1798275599999);
+INSERT INTO stream VALUES(2,1,2,1,1,1,1798275480000,1798275539999);
+INSERT INTO stream VALUES(3,200,1,0,25,25,1234567860000,1234567919999);
+INSERT INTO stream VALUES(4,200,1,1,7,25,1234567860000,1234567919999);
+CREATE TABLE doomed_stream (id INTEGER PRIMARY KEY) STRICT;
+CREATE TABLE sample (
+    stream_id INTEGER NOT NULL,
+    time      INTEGER NOT NULL,
+    rank      INTEGER NOT NULL, -- from 0, in order of arrival, among samples of one time
+    members   BLOB NOT NULL,    -- its JSON apart from the time, shortened by sql/packing.c
+    PRIMARY KEY (stream_id, time, rank)
+) STRICT, WITHOUT ROWID;
+INSERT INTO sample VALUES(1,1798275470002,0,X'01e32e3002a52e89af9d37032d322ea3d38c3704b3302ea50b8a2ea505302e3006302e3007302e3008302e3009302e300a2d322e3511');
+INSERT INTO sample VALUES(1,1798275480001,0,X'01e22e3002a52e89af9d37032d322ea3d38c3704b5352ea50ba32ea505302e3006302e3007302e3008302e3009302e300a2d322eaf11');
+INSERT INTO sample VALUES(1,1798275490002,0,X'01e22e3002a52e89b1b737032d322ea3d09e3604b5392ee30ba72ee305302e3006302e8c3107302ece3508322ed809322ed80a302e3011');
+INSERT INTO sample VALUES(1,1798275500001,0,X'01e12e3002a52e89b0ac33032d322ea3d1c53704b6302e300ba82e3005302e3006302e8838072d322ea336082d342eb3092d342eb30a302e3013');
+INSERT INTO sample VALUES(1,1798275510002,0,X'01e02e3002a52e89af9c38032d322ea3d38d3804b5312ec70b9f2ec705302e30062d302e8037072d322ea33608302e8b09302e8b0a312e3513');
+INSERT INTO sample VALUES(1,1798275520005,0,X'01e02e3002a52e89af9d37032d322ea3d38c3704b3362ece0b902ece05302e3006302e30072d322ea33608302e3009302e300a312e3513');
+INSERT INTO sample VALUES(1,1798275530002,0,X'01df2e3002a52e89af9d37032d322ea3d38c3704b2362ec20b362ec205302e3006302e30072d322ea33608302e3009302e300a302e3513');
+INSERT INTO sample VALUES(1,1798275540002,0,X'01de2e3002a52e89af9d37032d322ea3d38c3704b2312ec20b312ec205302e3006302e30072d322ea33608302e3009302e300a302e3513');
+INSERT INTO sample VALUES(2,1798275494535,0,X'0c697272616469616e6365220ede392ea4ae0f572f6d32222c2273616d706c65436f756e74223a322c22737072656164223a302e9f332c2274696c74223a332eb97d5d143402a52e89b28434032d322ea3cfc53804b6302e300ba82e307d');
+INSERT INTO sample VALUES(3,1234567890000,0,X'01da02a92ed1b3c735032d322ec18bdb35048abf05302e3506302e3507302e35083009300a307d');
+INSERT INTO sample VALUES(4,1234567890000,0,X'0c7669656e746f220e990f6b6d2f68227d5d');
+CREATE TABLE twin (
+    stream_id INTEGER NOT NULL,
+    time      INTEGER NOT NULL,
+    digest    INTEGER NOT NULL,
+    PRIMARY KEY (stream_id, time, digest)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE arrival (
+    id        INTEGER PRIMARY KEY,
+    stream_id INTEGER NOT NULL,
+    time      INTEGER NOT NULL,
+    rank      INTEGER NOT NULL
+) STRICT;
+CREATE TABLE reject (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    time    INTEGER NOT NULL, -- of its arrival
+    topic   TEXT NOT NULL,
+    code    TEXT NOT NULL,
+    reason  TEXT NOT NULL,
+    size    INTEGER NOT NULL, -- of the whole payload
+    payload BLOB NOT NULL     -- only its start, if it was over the limit
+) STRICT;
+INSERT INTO reject VALUES(1,1798275547204,'d112/telemetry/mission/200/task/1/sensor/7','bad_json','not valid JSON at byte 1: expected a value before ''not JSON''',8,X'6e6f74204a534f4e');
+CREATE TABLE reject_total (bytes INTEGER NOT NULL) STRICT;
+INSERT INTO reject_total VALUES(250);
+DELETE FROM sqlite_sequence;
+INSERT INTO sqlite_sequence VALUES('stream',4);
+INSERT INTO sqlite_sequence VALUES('reject',1);
+CREATE INDEX stream_by_mission ON stream (mission_id);
+CREATE INDEX stream_by_source ON stream (kind, source_id, not_after);
+CREATE INDEX stream_by_age ON stream (not_before);
+CREATE TRIGGER reject_added AFTER INSERT ON reject BEGIN
+    UPDATE reject_total SET bytes = bytes + (200 + length(new.topic) + length(new.payload));
+END;
+CREATE TRIGGER reject_deleted AFTER DELETE ON reject BEGIN
+    UPDATE reject_total SET bytes = bytes - (200 + length(old.topic) + length(old.payload));
+END;
+COMMIT;
+PRAGMA user_version = 1;

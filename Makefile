@@ -34,8 +34,8 @@ WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmiss
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DBANDADA_VERSION='"$(VERSION)"' \
             -I. -isystem $(BUILD)/generated -isystem /usr/include/lua5.4
 ON_BOARD := -pthread -Wl,--as-needed -llua5.4 -ljansson -lprotobuf-c -lunistring -lsodium -linih \
-            -lcsv -lm
-LDLIBS   := $(ON_BOARD) -lfcgi -lmosquitto -lsqlite3 -luriparser -lexpat -lzip
+            -lcsv -lsqlite3 -lzmq -lmsgpackc -lm
+LDLIBS   := $(ON_BOARD) -lfcgi -lmosquitto -luriparser -lexpat -lzip
 
 ROOMS     := core sql ingest fcgi ground vehicle
 SOURCES   := $(sort $(shell find $(ROOMS) tests/unit tests/tools tests/bench/*.c tests/fuzz -name '*.c'))

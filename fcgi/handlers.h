@@ -22,6 +22,7 @@ json_t *mission_change(struct request *request, struct error *err);
 json_t *mission_delete(struct request *request, struct error *err);
 
 json_t *command_send(struct request *request, struct error *err);
+json_t *command_move(struct request *request, struct error *err);
 
 bool point_list(struct request *request, struct error *err);
 json_t *point_read(struct request *request, struct error *err);

@@ -79,6 +79,8 @@ const struct route ROUTES[] = {
 
     { "POST", "/mission/:missionId/:command", ROLE_OPERATOR, "Pause, resume or abort a mission",
       NULL, "Mission", .answer = command_send },
+    { "POST", "/drone/:droneId/move", ROLE_OPERATOR, "Drive a vehicle by hand, ten times a second",
+      "Move", "Driving", .answer = command_move },
     { "POST", "/drone/:droneId/:command", ROLE_OPERATOR, "Hold, recall, land or release a vehicle",
       NULL, "Drone", .answer = command_send },
     { "POST", "/fleet/:command", ROLE_OPERATOR, "Hold, recall, land or release them all", NULL,

@@ -223,3 +223,19 @@ bool airspace_pad_is_crossed(struct ground *ground, const struct member *member)
 {
     return lower_in_the_way(ground, member, member->record.pad);
 }
+
+void airspace_follow(struct ground *ground, struct member *member)
+{
+    const struct clearance *held = &member->record.clearance;
+    const struct mesh_intent *intent = &member->status.intent;
+    struct clearance needed = needed_at_rest(member);
+
+    needed.to = intent->state == INTENT_NONE ? needed.to : intent->target;
+    needed.dips = geo_is_fix(needed.spot);
+    if (!(geo_distance_m(held->from, needed.from) < SAME_PLACE_M &&
+          geo_distance_m(held->to, needed.to) < SAME_PLACE_M) ||
+        held->dips != needed.dips || held->is_above != needed.is_above) {
+        needed.detours = detours_of(ground, member, &needed);
+        grant(member, needed);
+    }
+}

@@ -18,6 +18,9 @@ struct member *airspace_grant_spot(struct ground *ground, struct member *member)
 /* Takes back what a member that has come to rest no longer needs. */
 void airspace_narrow(struct ground *ground, struct member *member);
 
+/* Keeps for a member that is driven by hand whatever it has taken. */
+void airspace_follow(struct ground *ground, struct member *member);
+
 /* Adds the ways that changed zones may make it take. Nobody is asked, since it has no other way
  * home: so this alone can break the rule, and the next tells where it has. */
 void airspace_widen(struct ground *ground, struct member *member);

@@ -1,5 +1,6 @@
 #include "ground/bridge.h"
 
+#include <arpa/inet.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,7 +8,9 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/mesh/sample.h"
 #include "core/telemetry/topic.h"
+#include "core/teleop/keys.h"
 #include "ground/fences.h"
 #include "ground/member.h"
 #include "ground/progress.h"
@@ -28,58 +31,11 @@ static void publish(const struct ground *ground, char *topic, json_t *payload)
     json_decref(payload);
 }
 
-/* Without the digits that a float picked up on its way. */
-static double rounded(double value, double parts)
+void bridge_sample(const struct ground *ground, const struct stream_name *stream,
+                   const struct mesh_status *status)
 {
-    return round(value * parts) / parts + 0.0;
-}
-
-static json_t *describe_place(struct geo_point place)
-{
-    if (!geo_is_fix(place)) {
-        return NULL;
-    }
-    return json_pack("{s:f, s:f}", "latitude", rounded(place.latitude_deg, 1e7), "longitude",
-                     rounded(place.longitude_deg, 1e7));
-}
-
-static json_t *describe_position(const struct mesh_position *position)
-{
-    json_t *described = describe_place(position->point);
-
-    json_attach(described, "altitude", json_real_unless_nan(rounded(position->altitude_m, 100)));
-    json_attach(described, "height", json_real(rounded(position->height_m, 100)));
-    return described;
-}
-
-static json_t *describe_status(const struct mesh_status *status)
-{
-    json_t *described = json_pack("{s:I}", "time", (json_int_t)status->time_ms);
-
-    json_attach(described, "battery", json_real_unless_nan(status->battery_pct));
-    json_attach(described, "position", describe_position(&status->position));
-    json_attach(described, "attitude",
-                json_pack("{s:o*, s:o*, s:f}", "roll", json_real_unless_nan(status->roll_rad),
-                          "pitch", json_real_unless_nan(status->pitch_rad), "yaw",
-                          rounded(status->yaw_rad, 1000)));
-    if (!isnan(status->north_m_s)) {
-        json_attach(described, "speed",
-                    json_pack("{s:f, s:f, s:f}", "x", status->north_m_s, "y", status->east_m_s, "z",
-                              status->down_m_s));
-    }
-    json_attach(described, "mode", json_string(vehicle_mode_name(status->mode)));
-    return described;
-}
-
-void bridge_telemetry(const struct ground *ground, const struct member *member)
-{
-    const struct vehicle_record *record = &member->record;
-    const struct stream_name stream = { record->mission_id, record->task_id, STREAM_DRONE,
-                                        record->id };
-
-    if (record->task_id) {
-        publish(ground, topic_write(ground->config.topic_prefix, &stream),
-                describe_status(&member->status));
+    if (stream->task_id) {
+        publish(ground, topic_write(ground->config.topic_prefix, stream), sample_describe(status));
     }
 }
 
@@ -91,9 +47,9 @@ static void append_leg(json_t *route, struct router *router, struct geo_point fr
 
     router_list_turns(router, from, to, turns);
     for (size_t i = 0; i < count; i++) {
-        json_array_append_new(route, describe_place(turns[i]));
+        json_array_append_new(route, sample_describe_place(turns[i]));
     }
-    json_array_append_new(route, describe_place(to));
+    json_array_append_new(route, sample_describe_place(to));
     free(turns);
 }
 
@@ -136,6 +92,19 @@ static json_t *describe_plan(const struct ground *ground, const struct member *m
     return json_keep_if(json_array_size(ids) > 0, ids);
 }
 
+static void add_teleop(json_t *described, const struct ground *ground, const struct member *member)
+{
+    const struct in_addr address = { htonl(member->teleop.address) };
+
+    json_attach(described, "teleop",
+                json_sprintf("tcp://%s:%u", inet_ntoa(address), member->teleop.port));
+    if (!member->teleop.is_keyless) {
+        json_attach(
+            described, "teleopKey",
+            json_string(teleop_keys_of(&ground->config.mesh.key, member->record.id).public_key));
+    }
+}
+
 json_t *bridge_describe(struct ground *ground, const struct member *member)
 {
     const struct vehicle_record *record = &member->record;
@@ -143,7 +112,7 @@ json_t *bridge_describe(struct ground *ground, const struct member *member)
                                   member->online, "ready", member->online && member->status.ready);
 
     if (member->status.vehicle_id) {
-        json_object_update_new(described, describe_status(&member->status));
+        json_object_update_new(described, sample_describe(&member->status));
         json_attach(described, "landed", json_boolean(member->status.landed));
         json_attach(described, "link",
                     json_integer(member->online ? lround(100 * member->link_quality) : 0));
@@ -158,9 +127,12 @@ json_t *bridge_describe(struct ground *ground, const struct member *member)
         json_attach(described, "fenceAcknowledged",
                     json_boolean(fences_acknowledged(ground, member)));
     }
+    if (member->teleop.address) {
+        add_teleop(described, ground, member);
+    }
     json_attach(described, "service", json_string(service_name(record->service)));
     json_attach(described, "hindrance", json_string(member_hindrance(ground, member)));
-    json_attach(described, "pad", describe_place(record->pad));
+    json_attach(described, "pad", sample_describe_place(record->pad));
     json_attach(described, "missionId", json_integer_unless_zero(record->mission_id));
     json_attach(described, "taskId", json_integer_unless_zero(record->task_id));
     json_attach(described, "pointId", json_integer_unless_zero(record->point_id));
@@ -189,9 +161,9 @@ void bridge_reading(struct ground *ground, const struct mission_reading *reading
     json_attach(value, "tilt", json_real_unless_nan(measurement->tilt_deg));
     ground->journal.readings_on_their_way = true;
     publish(ground, topic_write(ground->config.topic_prefix, &stream),
-            json_pack("{s:I, s:[o], s:I, s:o*}", "time", (json_int_t)measurement->time_ms, "values",
-                      value, "pointId", (json_int_t)measurement->point_id, "position",
-                      describe_position(&measurement->position)));
+            json_pack("{s:I, s:[o], s:o*, s:o*}", "time", (json_int_t)measurement->time_ms,
+                      "values", value, "pointId", json_integer_unless_zero(measurement->point_id),
+                      "position", sample_describe_position(&measurement->position)));
 }
 
 void bridge_mission(const struct ground *ground, int64_t mission_id)

@@ -1,10 +1,14 @@
 /* From the mesh to MQTT. Our vehicles' data goes out in the public format, as any drone's does. */
 #pragma once
 
+#include "core/telemetry/topic.h"
 #include "ground/state.h"
 
-/* The vehicle's latest status: as telemetry, if it is in a mission, and on the fleet topic. */
-void bridge_telemetry(const struct ground *ground, const struct member *member);
+/* A status, as a sample of that stream. */
+void bridge_sample(const struct ground *ground, const struct stream_name *stream,
+                   const struct mesh_status *status);
+
+/* The vehicle's latest status, on the fleet topic. */
 void bridge_fleet(struct ground *ground, const struct member *member);
 
 void bridge_reading(struct ground *ground, const struct mission_reading *reading);

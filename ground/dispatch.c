@@ -29,7 +29,7 @@ static void park_if_landed(struct ground *ground, struct member *member)
     bool at_rest = member->online && member->status.landed && member->status.mode == MODE_WAITING &&
                    member_acknowledged(member);
 
-    if (at_rest && duty != DUTY_PARKED && duty != DUTY_MEASURE) {
+    if (at_rest && duty != DUTY_PARKED && duty != DUTY_MEASURE && duty != DUTY_MANUAL) {
         journal_member(ground, member, "has landed.");
         member_set_duty(member, DUTY_PARKED, 0);
         member_set_mission(member, 0, 0);

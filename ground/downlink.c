@@ -1,6 +1,7 @@
 #include "ground/downlink.h"
 
 #include "ground/fences.h"
+#include "ground/gaps.h"
 #include "ground/member.h"
 #include "ground/progress.h"
 
@@ -87,6 +88,8 @@ static void send_beacon(struct ground *ground)
     FOR_EACH_MEMBER (member, ground) {
         bool is_heard = member->online && ground->now_ms - member->heard_ms < HEARD_WITHIN_MS;
         ground->beacon.heard_vehicles |= (uint64_t)is_heard << member->record.id;
+        ground->beacon.drivable_vehicles |= (uint64_t)member_may_be_driven(ground, member)
+                                            << member->record.id;
     }
     ground->beacon.slot_count = (uint32_t)ground->config.mesh.schedule.slot_count;
     ground->beacon.slot_ms = (uint32_t)ground->config.mesh.schedule.slot_ms;
@@ -110,5 +113,6 @@ void downlink_speak(struct ground *ground)
         send_orders(ground, &next[1], is_owed_work, true) &&
         send_orders(ground, &next[2], is_owed_safety_order, false)) {
         fences_send(ground);
+        gaps_ask(ground);
     }
 }

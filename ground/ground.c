@@ -6,6 +6,7 @@
 #include "core/script/repertoire.h"
 #include "ground/airspace.h"
 #include "ground/bridge.h"
+#include "ground/by_hand.h"
 #include "ground/dispatch.h"
 #include "ground/downlink.h"
 #include "ground/fences.h"
@@ -127,6 +128,7 @@ void ground_decide(struct ground *ground, int64_t now_ms)
         turns_advance(ground);
     }
     FOR_EACH_MEMBER (member, ground) {
+        by_hand_watch(ground, member);
         fences_watch(ground, member);
         safety_check(ground, member);
         airspace_narrow(ground, member);

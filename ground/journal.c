@@ -170,6 +170,7 @@ void journal_flush(struct ground *ground)
     }
     FOR_EACH_MEMBER (member, ground) {
         member->unsaved = false;
+        member->record.task_since_ms = 0;
     }
     journal->unchecked = false;
     journal->readings_delivered = false;

@@ -16,6 +16,7 @@
 #include "core/mqtt/client.h"
 #include "ground/assign/planner.h"
 #include "ground/ground.h"
+#include "ground/remote.h"
 #include "sql/audit.h"
 
 enum { DATABASE_PATIENCE_MS = 250, MAX_REQUEST_BYTES = 1 << 20, MAX_PACKETS_A_TURN = 64 };
@@ -30,6 +31,7 @@ struct station {
     struct mqtt *mqtt;
     struct control_server *control;
     struct planner planner;
+    struct remote remote;
     int64_t review_ms;
 };
 
@@ -81,12 +83,19 @@ static json_t *answer_command(void *context, json_t *arguments, struct error *er
     return answer;
 }
 
+static json_t *answer_move(void *context, json_t *arguments, struct error *err)
+{
+    struct station *station = context;
+    json_t *fleet = ground_fleet(station->ground);
+    json_t *answer = remote_move(&station->remote, arguments, fleet, err);
+
+    json_decref(fleet);
+    return answer;
+}
+
 static const struct control_command COMMANDS[] = {
-    { "status", answer_status },
-    { "fleet", answer_fleet },
-    { "request", answer_request },
-    { "command", answer_command },
-    { 0 },
+    { "move", answer_move },       { "status", answer_status },   { "fleet", answer_fleet },
+    { "request", answer_request }, { "command", answer_command }, { 0 },
 };
 
 static void publish(void *context, const char *topic, const char *payload)
@@ -225,6 +234,7 @@ static void run(struct station *station)
             station->review_ms = monotonic_ms() + REVIEW_PERIOD_MS;
             ground_review_scripts(station->ground);
         }
+        remote_tend(&station->remote);
         tend_planner(station);
         ground_decide(station->ground, now_ms(station));
         mqtt_write(station->mqtt);
@@ -238,6 +248,7 @@ static bool serve(struct station *station, struct error *err)
 
     station->config.scripts = (struct script_folders){ .own = DATA_LUA, .shipped = shipped };
     station->config.mesh.air = (struct mesh_air){ radio_send, &station->radio };
+    station->remote.fleet_key = station->config.mesh.key;
     station->config.publisher = (struct ground_publisher){ publish, station };
     station->mqtt = mqtt_open(&(struct mqtt_config){ .settings = &station->settings,
                                                      .subscription = subscription,
@@ -256,6 +267,7 @@ static bool serve(struct station *station, struct error *err)
         run(station);
     }
     planner_cancel(&station->planner);
+    remote_close(&station->remote);
     mqtt_close(station->mqtt);
     control_close(station->control);
     ground_close(station->ground);

@@ -20,7 +20,8 @@ double member_cruise_height_m(const struct member *member)
 
 bool member_has_order(const struct member *member)
 {
-    return member->record.duty != DUTY_PARKED && member->record.duty != DUTY_FREE;
+    return member->record.duty != DUTY_PARKED && member->record.duty != DUTY_FREE &&
+           member->record.duty != DUTY_MANUAL;
 }
 
 bool member_acknowledged(const struct member *member)
@@ -71,7 +72,8 @@ static const char *own_hindrance(const struct member *member)
     if (status->hindrance == HINDRANCE_FAILSAFES) {
         return "has its autopilot's failsafes wrong: run bandada-vehicle check";
     }
-    if (status->on_its_own || (member->record.duty == DUTY_PARKED && !status->landed)) {
+    if (status->on_its_own ||
+        (member->record.duty == DUTY_PARKED && !status->landed && !status->was_driven)) {
         return "is flown by a pilot or a failsafe";
     }
     if (isnan(status->battery_pct)) {
@@ -94,7 +96,7 @@ static const char *site_hindrance(const struct ground *ground, const struct memb
     return fences_acknowledged(ground, member) ? NULL : "has not acknowledged the fence";
 }
 
-const char *member_hindrance(struct ground *ground, const struct member *member)
+static const char *flying_hindrance(struct ground *ground, const struct member *member)
 {
     const struct vehicle_record *record = &member->record;
     const char *hindrance = own_hindrance(member);
@@ -117,7 +119,23 @@ const char *member_hindrance(struct ground *ground, const struct member *member)
         record->duty == DUTY_ALIGHTING) {
         return "must land first";
     }
-    return ground->now_ms < member->resting_until_ms ? "rests after a failure" : NULL;
+    return NULL;
+}
+
+bool member_may_be_driven(struct ground *ground, const struct member *member)
+{
+    return !flying_hindrance(ground, member);
+}
+
+const char *member_hindrance(struct ground *ground, const struct member *member)
+{
+    const char *hindrance = flying_hindrance(ground, member);
+
+    if (!hindrance && member->record.duty == DUTY_MANUAL) {
+        return "is driven by hand";
+    }
+    return !hindrance && ground->now_ms < member->resting_until_ms ? "rests after a failure"
+                                                                   : hindrance;
 }
 
 bool member_is_available(struct ground *ground, const struct member *member)
@@ -179,6 +197,10 @@ void member_set_duty(struct member *member, enum duty duty, int64_t point_id)
 
 void member_set_mission(struct member *member, int64_t mission_id, int64_t task_id)
 {
+    /* One that is lost goes on with its flight, whose statuses may yet come. */
+    if (task_id != member->record.task_id && !member->is_presumed_down) {
+        member->record.task_since_ms = member->status.time_ms + 1;
+    }
     member->record.mission_id = mission_id;
     member->record.task_id = task_id;
     member->unsaved = true;
@@ -191,8 +213,9 @@ void member_learn_pad(struct member *member)
                       fabs(member->record.pad_height_m - status->position.height_m) <= PAD_MOVED_M;
     bool is_placed =
         status->hindrance == HINDRANCE_NONE || status->hindrance == HINDRANCE_FAILSAFES;
+    bool is_standing = member->record.duty == DUTY_PARKED || member->record.duty == DUTY_MANUAL;
 
-    if (member->record.duty == DUTY_PARKED && status->landed && is_placed && !on_its_pad) {
+    if (is_standing && status->landed && is_placed && !on_its_pad) {
         member->record.pad = status->position.point;
         member->record.pad_height_m = status->position.height_m;
         member->unsaved = true;

@@ -25,6 +25,7 @@ bool member_is_out(const struct member *member);
 /* Why it can be given no work, in words that follow "Vehicle N"; NULL if it can. Whether its
  * battery will do is a separate question. */
 const char *member_hindrance(struct ground *ground, const struct member *member);
+bool member_may_be_driven(struct ground *ground, const struct member *member);
 bool member_is_available(struct ground *ground, const struct member *member);
 
 /* Whether the open mission's request allows this vehicle; whether it is the highest such that is

@@ -13,6 +13,14 @@ enum { LOST_MS = 120000 };
 
 #define NEVER_MS INT64_MAX
 
+enum { MOST_GAPS = 8 };
+
+/* Statuses that were not heard, between two that were. */
+struct gap {
+    int64_t after_ms;
+    int64_t before_ms;
+};
+
 /* A vehicle, as the ground knows it. */
 struct member {
     struct vehicle_record record;
@@ -20,11 +28,17 @@ struct member {
 
     bool online;
     int64_t heard_ms;
-    int64_t located_ms;        /* when it was last heard with word from its autopilot */
-    int64_t obedient_ms;       /* when it was last heard ready, and doing as it was told */
-    struct mesh_status status; /* the latest; vehicle_id is 0 before the first */
-    int64_t announced_ms;      /* when its status last went to the fleet topic */
-    double link_quality;       /* the share of its recent turns in which it was heard */
+    int64_t located_ms;         /* when it was last heard with word from its autopilot */
+    int64_t obedient_ms;        /* when it was last heard ready, and doing as it was told */
+    struct mesh_status status;  /* the latest; vehicle_id is 0 before the first */
+    int64_t announced_ms;       /* when its status last went to the fleet topic */
+    double link_quality;        /* the share of its recent turns in which it was heard */
+    struct gap gaps[MOST_GAPS]; /* oldest first */
+    size_t gap_count;
+    int64_t recapped_ms; /* when those last shrank */
+    struct mesh_teleop teleop;
+    int64_t manual_mission_id; /* that its present spell by hand is recorded in */
+    uint32_t manual_result_id; /* to know a repeat of its measurement */
     int measured_on_this_pack;
     bool is_narrowed;  /* its clearance is that of a vehicle at rest, under the present zones */
     int64_t fenced_ms; /* when it was last known to have those */
@@ -111,7 +125,8 @@ struct ground {
 
     struct mesh_node node;
     struct mesh_beacon beacon; /* gathers receipts until our slot */
-    size_t next_to_order[3];   /* in each of the downlink's rounds */
+    size_t next_to_recap;
+    size_t next_to_order[3]; /* in each of the downlink's rounds */
     bool zones_go_first;
 };
 

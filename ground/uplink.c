@@ -5,6 +5,8 @@
 #include "core/base/text.h"
 #include "ground/battery.h"
 #include "ground/bridge.h"
+#include "ground/by_hand.h"
+#include "ground/gaps.h"
 #include "ground/journal.h"
 #include "ground/member.h"
 #include "ground/planning.h"
@@ -87,6 +89,10 @@ void uplink_status(struct ground *ground, const struct mesh_status *status)
         member->measuring_since_ms = ground->now_ms;
     }
     rate_link(ground, member, status->time_ms);
+    gaps_notice(ground, member, status);
+    if (status->teleop.port) {
+        member->teleop = status->teleop;
+    }
     battery_notice(member, status);
     service_notice(ground, member, status);
     member->online = true;
@@ -101,7 +107,10 @@ void uplink_status(struct ground *ground, const struct mesh_status *status)
         member->obedient_ms = ground->now_ms;
     }
 
-    bridge_telemetry(ground, member);
+    bridge_sample(ground,
+                  &(struct stream_name){ member->record.mission_id, member->record.task_id,
+                                         STREAM_DRONE, member->record.id },
+                  status);
     if (news || ground->now_ms - member->announced_ms >= ANNOUNCE_PERIOD_MS) {
         member->announced_ms = ground->now_ms;
         bridge_fleet(ground, member);
@@ -171,7 +180,8 @@ void uplink_measurement(struct ground *ground, const struct mesh_measurement *me
     if (!member || !journal_can_store(ground)) {
         return;
     }
-    if (take_in(ground, member, measurement, &err)) {
+    if ((measurement->mission_id || !member->record.boot_id ? take_in : by_hand_take_measurement)(
+            ground, member, measurement, &err)) {
         give_receipt(ground, measurement->vehicle_id, measurement->order_id);
     } else {
         journal_trouble(ground, &err);

@@ -11,7 +11,7 @@
 static const char *const DUTY_NAMES[] = {
     [DUTY_PARKED] = "parked",     [DUTY_MEASURE] = "measure",     [DUTY_FREE] = "free",
     [DUTY_SPARE] = "spare",       [DUTY_LANDING] = "landing",     [DUTY_RECALLED] = "recalled",
-    [DUTY_STOPPING] = "stopping", [DUTY_ALIGHTING] = "alighting",
+    [DUTY_STOPPING] = "stopping", [DUTY_ALIGHTING] = "alighting", [DUTY_MANUAL] = "manual",
 };
 
 static const char *const SERVICE_NAMES[] = {
@@ -72,7 +72,7 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
                  "SELECT sensor_id, pad_latitude, pad_longitude, mission_id, task_id, order_id,"
                  " duty, point_id, service, boot_id, pack_lowest, from_latitude, from_longitude,"
                  " to_latitude, to_longitude, via_pad, spot_latitude, spot_longitude,"
-                 " pack_used, pack_flown_s, dips, is_above, pad_height, detours"
+                 " pack_used, pack_flown_s, dips, is_above, pad_height, detours, history_until"
                  " FROM vehicle LEFT JOIN task ON task.id = task_id WHERE vehicle.drone_id = ?",
                  DB_VALUES(db_integer(id)));
 
@@ -84,6 +84,7 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
         record->sensor_id = db_integer_at(&rows, 0);
         record->pad = place_at(&rows, 1);
         record->pad_height_m = db_real_at(&rows, 22);
+        record->history_ms = db_integer_at(&rows, 24);
         record->mission_id = db_integer_at(&rows, 3);
         record->task_id = db_integer_at(&rows, 4);
         record->order_id = (uint32_t)db_integer_at(&rows, 5);
@@ -129,27 +130,51 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
 {
     const struct clearance *clearance = &record->clearance;
     char *detours = describe_outline(&clearance->detours);
-    bool ok = db_execute(
-        db,
-        "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?, task_id = ?,"
-        " order_id = ?, duty = ?, point_id = ?, service = ?, boot_id = ?,"
-        " pack_lowest = ?, pack_used = ?, pack_flown_s = ?,"
-        " from_latitude = ?, from_longitude = ?, to_latitude = ?,"
-        " to_longitude = ?, via_pad = ?, spot_latitude = ?, spot_longitude = ?,"
-        " dips = ?, is_above = ?, pad_height = ?, detours = ?"
-        " WHERE drone_id = ?",
-        DB_VALUES(PLACE(record->pad), db_optional(record->task_id), db_integer(record->order_id),
-                  db_text(DUTY_NAMES[record->duty]), db_optional(record->point_id),
-                  db_text(service_name(record->service)), db_optional(record->boot_id),
-                  db_real(record->pack.lowest_pct), db_real(record->pack.used_pct),
-                  db_real(record->pack.flown_s), PLACE(clearance->from), PLACE(clearance->to),
-                  db_integer(clearance->via_pad), PLACE(clearance->spot),
-                  db_integer(clearance->dips), db_integer(clearance->is_above),
-                  db_real(record->pad_height_m), db_text(detours), db_integer(record->id)),
-        err);
+    bool ok =
+        db_execute(db,
+                   "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?, task_id = ?,"
+                   " order_id = ?, duty = ?, point_id = ?, service = ?, boot_id = ?,"
+                   " pack_lowest = ?, pack_used = ?, pack_flown_s = ?,"
+                   " from_latitude = ?, from_longitude = ?, to_latitude = ?,"
+                   " to_longitude = ?, via_pad = ?, spot_latitude = ?, spot_longitude = ?,"
+                   " dips = ?, is_above = ?, pad_height = ?, detours = ?, history_until = ?"
+                   " WHERE drone_id = ?",
+                   DB_VALUES(PLACE(record->pad), db_optional(record->task_id),
+                             db_integer(record->order_id), db_text(DUTY_NAMES[record->duty]),
+                             db_optional(record->point_id), db_text(service_name(record->service)),
+                             db_optional(record->boot_id), db_real(record->pack.lowest_pct),
+                             db_real(record->pack.used_pct), db_real(record->pack.flown_s),
+                             PLACE(clearance->from), PLACE(clearance->to),
+                             db_integer(clearance->via_pad), PLACE(clearance->spot),
+                             db_integer(clearance->dips), db_integer(clearance->is_above),
+                             db_real(record->pad_height_m), db_text(detours),
+                             db_integer(record->history_ms), db_integer(record->id)),
+                   err) &&
+        (!record->task_since_ms ||
+         db_execute(db, "INSERT OR REPLACE INTO vehicle_stint VALUES (?, ?, ?)",
+                    DB_VALUES(db_integer(record->id), db_integer(record->task_since_ms),
+                              db_optional(record->task_id)),
+                    err));
 
     free(detours);
     return ok;
+}
+
+bool vehicles_find_stream(struct db *db, uint32_t id, int64_t time_ms, struct stream_name *stream,
+                          struct error *err)
+{
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT mission_id, task_id FROM vehicle_stint LEFT JOIN task ON task.id = task_id"
+                 " WHERE vehicle_stint.drone_id = ? AND since <= ? ORDER BY since DESC LIMIT 1",
+                 DB_VALUES(db_integer(id), db_integer(time_ms)));
+
+    *stream = (struct stream_name){ .kind = STREAM_DRONE, .source_id = id };
+    if (db_next(&rows)) {
+        stream->mission_id = db_integer_at(&rows, 0);
+        stream->task_id = db_integer_at(&rows, 1);
+    }
+    return db_finish(&rows, err);
 }
 
 bool vehicles_dismiss_above(struct db *db, uint32_t last_id, struct error *err)

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "core/geo/outline.h"
+#include "core/telemetry/topic.h"
 #include "sql/db.h"
 
 /* What the ground wants of a vehicle. Its order follows from this. */
@@ -16,6 +17,7 @@ enum duty {
     DUTY_RECALLED,  /* going home because it must */
     DUTY_STOPPING,  /* holding until it is clear to land where it is */
     DUTY_ALIGHTING, /* landing there */
+    DUTY_MANUAL,    /* driven by hand, with no order */
 };
 
 enum service {
@@ -50,6 +52,8 @@ struct vehicle_record {
     double pad_height_m;
     int64_t mission_id; /* these two are 0 outside a mission */
     int64_t task_id;
+    int64_t task_since_ms; /* its statuses from then on are that task's; 0 if that is stored */
+    int64_t history_ms;    /* up to when its history has no gap */
     uint32_t order_id;
     enum duty duty;
     int64_t point_id; /* 0 unless DUTY_MEASURE */
@@ -68,6 +72,10 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
 bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error *err);
 
 bool vehicles_save(struct db *db, const struct vehicle_record *record, struct error *err);
+
+/* Where its telemetry of that time belongs. The ids are 0 if it had no task then. */
+bool vehicles_find_stream(struct db *db, uint32_t id, int64_t time_ms, struct stream_name *stream,
+                          struct error *err);
 
 /* Takes vehicles that no longer have a slot out of their missions, which would wait for them. */
 bool vehicles_dismiss_above(struct db *db, uint32_t last_id, struct error *err);

@@ -174,6 +174,25 @@ void autopilot_tend(struct autopilot *autopilot, int64_t now_ms)
     request_tend(autopilot);
 }
 
+void autopilot_send_velocity(struct autopilot *autopilot, struct geo_offset level_m_s,
+                             double up_m_s, double turn_rad_s)
+{
+    const struct mavlink_position_target target = {
+        .vx = (float)level_m_s.north_m,
+        .vy = (float)level_m_s.east_m,
+        .vz = (float)-up_m_s,
+        .yaw_rate = (float)turn_rad_s,
+        .type_mask = MAVLINK_VELOCITY_AND_YAW_RATE,
+        .target_system = autopilot->address.system,
+        .target_component = autopilot->address.component,
+        .coordinate_frame = MAV_FRAME_LOCAL_NED,
+    };
+
+    mavlink_send(&autopilot->writer,
+                 &(struct mavlink_message){ MAVLINK_SET_POSITION_TARGET_LOCAL_NED,
+                                            .as.position_target = target });
+}
+
 bool autopilot_is_heard(const struct autopilot *autopilot)
 {
     return autopilot->address.system && autopilot->now_ms - autopilot->beat_heard_ms < STALE_MS;

@@ -61,6 +61,10 @@ void autopilot_hear(struct autopilot *autopilot, int64_t now_ms, const uint8_t *
  */
 void autopilot_tend(struct autopilot *autopilot, int64_t now_ms);
 
+/* For GUIDED. It is not acknowledged, and lapses after 3 s. */
+void autopilot_send_velocity(struct autopilot *autopilot, struct geo_offset level_m_s,
+                             double up_m_s, double turn_rad_s);
+
 /* While it is not, we neither beat nor command: it must miss us too and return, and we would not
  * see a pilot take over. */
 bool autopilot_is_heard(const struct autopilot *autopilot);

@@ -41,7 +41,7 @@ static const char *judge_height(const struct vehicle *vehicle, const struct miss
         return "an item is less than 5 m above this vehicle's pad";
     }
     return item->command == MAV_CMD_NAV_TAKEOFF &&
-                   fabs(item->height_m - FLEET_HEIGHT_M(vehicle->config.id)) > UP_OR_DOWN_M
+                   fabs(item->height_m - vehicle_own_height_m(vehicle)) > UP_OR_DOWN_M
                ? "a takeoff is not at this vehicle's own height"
                : NULL;
 }
@@ -106,7 +106,7 @@ const char *envelope_judge_arming(const struct vehicle *vehicle)
 {
     const struct autopilot *autopilot = &vehicle->autopilot;
 
-    if (vehicle->order.kind != ORDER_MEASURE) {
+    if (vehicle->order.kind != ORDER_MEASURE && vehicle->order.kind != ORDER_MANUAL) {
         return "only a measure order arms";
     }
     if (!(autopilot->state.battery_pct > vehicle->config.limits.reserve_pct)) {

@@ -8,8 +8,8 @@
 #include "vehicle/protocol.h"
 #include "vehicle/requests.h"
 
-/* The second is long enough for the ground to be restarted. */
-enum { HOLD_AFTER_MS = 5000, RETURN_AFTER_MS = 30000 };
+/* Long enough for the ground to be restarted. */
+enum { RETURN_AFTER_MS = 30000 };
 
 enum { BEGIN_LANDING_WITHIN_S = 30 };
 
@@ -20,6 +20,9 @@ static void end_order(struct vehicle *vehicle, const char *reason, struct mesh_f
     result.failure.vehicle_id = vehicle->config.id;
     result.failure.order_id = vehicle->order.order_id;
     log_warning("order %" PRIu32 " ends: %s", vehicle->order.order_id, reason);
+    if (vehicle->order.kind == ORDER_MANUAL) {
+        manual_alert(vehicle, "Driving ends: %s.", reason);
+    }
     if (!vehicle->has_result && outbox_has_room_for(&vehicle->outbox, vehicle->order.order_id)) {
         text_copy(result.failure.reason, sizeof result.failure.reason, reason);
         outbox_add(&vehicle->outbox, &result);
@@ -81,7 +84,8 @@ static void give_way_if_overruled(struct vehicle *vehicle)
 
 static void give_way_before_arming(struct vehicle *vehicle)
 {
-    if (vehicle->protocol.host && vehicle->order.kind == ORDER_MEASURE &&
+    if (vehicle->protocol.host &&
+        (vehicle->order.kind == ORDER_MEASURE || vehicle->order.kind == ORDER_MANUAL) &&
         vehicle->autopilot.mode_taken_ms > vehicle->protocol.started_ms) {
         end_order(vehicle, "a pilot changed the mode on the ground", OVERRULED);
     }
@@ -129,10 +133,10 @@ static void watch_link(struct vehicle *vehicle)
         return_home(vehicle, fence_is_current(vehicle)
                                  ? "it lost the link for 30 s, and returned by itself"
                                  : "it could not take the new fence, and returned by itself");
-    } else if (silent_ms >= HOLD_AFTER_MS && is_busy && !vehicle->has_result) {
+    } else if (silent_ms >= LINK_LOST_AFTER_MS && is_busy && !vehicle->has_result) {
         log_warning("the link is lost: holding");
         interrupt(vehicle);
-    } else if (silent_ms < HOLD_AFTER_MS && vehicle->is_interrupted && may_start(vehicle)) {
+    } else if (silent_ms < LINK_LOST_AFTER_MS && vehicle->is_interrupted && may_start(vehicle)) {
         failsafe_start_order(vehicle);
     }
 }
@@ -157,7 +161,8 @@ static void brake_if_running_on(struct vehicle *vehicle)
 {
     struct autopilot *autopilot = &vehicle->autopilot;
     bool is_told_to_wait = vehicle->order.kind == ORDER_WAIT && vehicle->order.order_id;
-    bool is_of_an_old_order = vehicle->protocol.host && vehicle->protocol.stage != STAGE_REWOUND &&
+    bool is_of_an_old_order = vehicle->protocol.host && vehicle->order.kind != ORDER_MANUAL &&
+                              vehicle->protocol.stage != STAGE_REWOUND &&
                               autopilot->state.landed_state != MAV_LANDED_STATE_ON_GROUND;
 
     if ((is_told_to_wait || is_of_an_old_order || vehicle->is_interrupted) &&

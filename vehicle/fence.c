@@ -10,11 +10,6 @@ enum { AUTOPILOT_MARGIN_M = 2, MOST_EASED_M = -5, WELL_CLEAR_M = 4 };
 /* A landing from nearer than this is straight down. */
 static const double OVER_THE_TARGET_M = 2;
 
-static double cruise_height_m(const struct vehicle *vehicle)
-{
-    return FLEET_HEIGHT_M(vehicle->config.id);
-}
-
 /* Zones that leave no way home would have the autopilot hover until it fell. Without them we hold,
  * and then return under the old ones. */
 static void adopt(struct vehicle *vehicle, const struct zones *zones, uint32_t hash)
@@ -26,7 +21,7 @@ static void adopt(struct vehicle *vehicle, const struct zones *zones, uint32_t h
     if (state->armed && !(geo_is_fix(home) && geo_is_fix(state->place))) {
         return; /* they will come round again */
     }
-    struct router *router = router_new(zones, cruise_height_m(vehicle));
+    struct router *router = router_new(zones, vehicle_own_height_m(vehicle));
     if (state->armed && isinf(router_measure(router, state->place, home).length_m)) {
         log_warning("the new fence leaves no way home, and is not taken");
         router_free(router);
@@ -85,7 +80,7 @@ static void send_to_autopilot(struct vehicle *vehicle)
     fence->sent = (struct zones){ 0 };
     fence->is_unsent = fence->is_eased = false;
     FOR_EACH_ZONE (zone, &fence->zones) {
-        if (zone_reaches(zone, cruise_height_m(vehicle))) {
+        if (zone_reaches(zone, vehicle_own_height_m(vehicle))) {
             add_for_autopilot(vehicle, zone);
         }
     }
@@ -105,7 +100,7 @@ static bool is_time_to_send(const struct vehicle *vehicle)
         return true;
     }
     return fence->is_eased &&
-           zones_room_m(&fence->zones, state->place, cruise_height_m(vehicle)) > WELL_CLEAR_M;
+           zones_room_m(&fence->zones, state->place, vehicle_own_height_m(vehicle)) > WELL_CLEAR_M;
 }
 
 /* Not under a pilot, from whom a breach would take the aircraft. */

@@ -1,5 +1,6 @@
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/clock.h"
 #include "core/base/data_folder.h"
@@ -9,8 +10,10 @@
 #include "core/base/memory.h"
 #include "core/base/options.h"
 #include "core/mesh/radio.h"
+#include "vehicle/blackbox.h"
 #include "vehicle/inspection.h"
 #include "vehicle/options.h"
+#include "vehicle/teleop.h"
 
 #define OUTBOX_FILE "outbox"
 
@@ -22,8 +25,30 @@ struct board {
     struct channel autopilot;
     struct channel instrument;
     struct vehicle *vehicle;
+    struct teleop *teleop; /* these two are NULL in a check */
+    struct blackbox *blackbox;
+    _Atomic int64_t fleet_offset_ms; /* from our clock; 0 until it is known */
     int64_t review_ms;
 };
+
+static void note(void *context, const char *kind, const char *text)
+{
+    struct board *board = context;
+    int64_t offset_ms = board->fleet_offset_ms;
+
+    blackbox_note(board->blackbox, kind, offset_ms ? clock_now_ms(&board->clock) + offset_ms : 0,
+                  text);
+}
+
+static void note_log(void *context, const char *level, const char *message)
+{
+    note(context, strcmp(level, "info") == 0 ? "log" : level, message);
+}
+
+static void alert(void *context, const char *text)
+{
+    teleop_alert(((struct board *)context)->teleop, text);
+}
 
 /* A failing card must not end a flight: the results are in memory too. */
 static void save_outbox(void *context, const char *text)
@@ -46,7 +71,7 @@ static void hear_radio(void *context, const uint8_t *datagram, size_t length)
 static void take_turn(struct board *board)
 {
     const struct clock *clock = &board->clock;
-    struct pollfd watched[] = {
+    struct pollfd watched[3 + TELEOP_WATCHED_COUNT] = {
         { board->radio.channel.fd, POLLIN, 0 },
         { board->autopilot.fd, POLLIN, 0 },
         { board->instrument.fd, POLLIN, 0 },
@@ -54,6 +79,7 @@ static void take_turn(struct board *board)
     uint8_t bytes[READ_BYTES];
     ssize_t length;
 
+    teleop_watch(board->teleop, watched + 3);
     loop_wait(watched, COUNT_OF(watched),
               clock_wait_us(clock, vehicle_wake_ms(board->vehicle, clock_now_ms(clock))));
     if (watched[0].revents) {
@@ -67,7 +93,9 @@ static void take_turn(struct board *board)
            (length = channel_read(&board->instrument, bytes, sizeof bytes)) >= 0) {
         vehicle_hear_instrument(board->vehicle, clock_now_ms(clock), bytes, (size_t)length);
     }
+    teleop_serve(board->teleop, watched + 3, board->vehicle, clock_now_ms(clock));
     vehicle_step(board->vehicle, clock_now_ms(clock));
+    board->fleet_offset_ms = vehicle_fleet_offset_ms(board->vehicle);
     if (monotonic_ms() >= board->review_ms) {
         board->review_ms = monotonic_ms() + REVIEW_PERIOD_MS;
         vehicle_review_scripts(board->vehicle);
@@ -94,6 +122,25 @@ static bool check(struct board *board, int64_t wait_s, struct error *err)
     return all_well || FAIL(err, ERROR_UNAVAILABLE, "not_ready", "not ready to fly");
 }
 
+/* Neither is needed to fly. */
+static void open_extras(struct board *board, struct vehicle_options *options)
+{
+    struct vehicle_config *config = &options->config;
+    const struct teleop_config teleop = { config->id,          options->name,
+                                          options->teleop,     options->controllers,
+                                          options->is_keyless, config->mesh.key };
+    struct error err;
+
+    board->blackbox = blackbox_open(
+        (struct blackbox_config){ config->id, options->blackbox_mb << 20, board->clock.simulated });
+    config->witness = (struct vehicle_witness){ note, alert, board };
+    log_listen(note_log, board);
+    log_info("vehicle %u starts", config->id);
+    if (strcmp(options->teleop, TELEOP_OFF) != 0 && !(board->teleop = teleop_open(&teleop, &err))) {
+        log_warning("it cannot be driven by hand: %s", err.message);
+    }
+}
+
 static bool run(struct board *board, struct vehicle_options *options, struct error *err)
 {
     struct vehicle_config *config = &options->config;
@@ -107,6 +154,9 @@ static bool run(struct board *board, struct vehicle_options *options, struct err
     config->autopilot = (struct mavlink_wire){ channel_write, &board->autopilot };
     config->store = (struct outbox_store){ save_outbox, NULL, saved.data };
     config->scripts = (struct script_folders){ DATA_LUA, options->lua, shipped };
+    if (!config->is_inspected) {
+        open_extras(board, options);
+    }
     board->vehicle = vehicle_new(config, clock_now_ms(&board->clock));
 
     bool ok = !config->is_inspected || check(board, options->wait_s, err);
@@ -114,6 +164,11 @@ static bool run(struct board *board, struct vehicle_options *options, struct err
         take_turn(board);
     }
     vehicle_free(board->vehicle);
+    teleop_close(board->teleop);
+    if (board->blackbox) {
+        blackbox_close(board->blackbox);
+        log_listen(NULL, NULL);
+    }
     buffer_free(&saved);
     free(shipped);
     return ok;

@@ -5,8 +5,16 @@
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
+#include "core/base/net.h"
 #include "core/base/settings_file.h"
 #include "core/link/channel.h"
+
+static bool check_teleop(const char *text, struct error *err)
+{
+    struct sockaddr_in address;
+
+    return strcmp(text, TELEOP_OFF) == 0 || net_parse_listener(text, &address, err);
+}
 
 static void check_options(struct vehicle_options *options, const char *program)
 {
@@ -24,6 +32,8 @@ static void check_options(struct vehicle_options *options, const char *program)
     }
     snprintf(options->usual_autopilot, sizeof options->usual_autopilot, "udp:%u",
              FLEET_AUTOPILOT_PORT + FLEET_PORT_STEP * config->id);
+    snprintf(options->usual_name, sizeof options->usual_name, "Vehicle %u", config->id);
+    options->name = options->name ? options->name : options->usual_name;
     options->autopilot = options->autopilot ? options->autopilot : options->usual_autopilot;
 }
 
@@ -34,7 +44,11 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
     int64_t id = 0;
     int64_t seed = 0;
 
-    *options = (struct vehicle_options){ .key = MESH_KEY_FILE, .wait_s = 20 };
+    *options = (struct vehicle_options){ .key = MESH_KEY_FILE,
+                                         .teleop = "0.0.0.0:31253",
+                                         .controllers = CONTROLLERS_FILE,
+                                         .blackbox_mb = 64,
+                                         .wait_s = 20 };
     *config = (struct vehicle_config){ .mesh.schedule = TDMA_DEFAULT_SCHEDULE,
                                        .limits = FLEET_DEFAULT_LIMITS,
                                        .sensor_gain = 1,
@@ -65,6 +79,16 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
           .min = -1e9, .max = 1e9 },
         { "sensor-offset", OPTION_REAL, &config->sensor_offset, "X", "and this is added",
           .min = -1e9, .max = 1e9 },
+        { "name", OPTION_TEXT, &options->name, "TEXT",
+          .help = "as controllers see it (default Vehicle N)" },
+        { "teleop", OPTION_TEXT, &options->teleop, "HOST:PORT",
+          "where controllers reach it, or " TELEOP_OFF, .check = check_teleop },
+        { "controllers", OPTION_TEXT, &options->controllers, "FILE",
+          .help = "their public keys, one to a line" },
+        { "teleop-plain", OPTION_SWITCH, &options->is_keyless,
+          .help = "let anybody who can reach it drive, with no key" },
+        { "blackbox-mb", OPTION_INTEGER, &options->blackbox_mb, "MB", "the size of each black box",
+          .min = 1, .max = 100000 },
         { "lua", OPTION_TEXT, &options->lua, "DIR",
           .help = "scripts to read after its own lua/, and before the shipped ones" },
         { "wait", OPTION_INTEGER, &options->wait_s, "SECONDS",

@@ -65,6 +65,11 @@ bool outbox_has_room_for(const struct outbox *outbox, uint32_t order_id)
     return !outbox_is_full(outbox);
 }
 
+uint32_t outbox_own_id(int64_t time_ms)
+{
+    return (uint32_t)time_ms | UINT32_C(1) << 31;
+}
+
 void outbox_note_pilot(struct outbox *outbox, bool is_piloted)
 {
     if (outbox->is_piloted != is_piloted) {

@@ -29,6 +29,9 @@ bool outbox_is_full(const struct outbox *outbox);
  * both. */
 bool outbox_has_room_for(const struct outbox *outbox, uint32_t order_id);
 
+/* In place of an order's id, for a result that no order has asked for. */
+uint32_t outbox_own_id(int64_t time_ms);
+
 void outbox_note_pilot(struct outbox *outbox, bool is_piloted);
 
 /* A measurement or a failure. There must be room. */

@@ -70,6 +70,7 @@ bool protocol_start(struct vehicle *vehicle, const struct route *route, struct e
         [ORDER_MEASURE] = MODE_ONROUTE,
         [ORDER_LAND] = MODE_RETURNING,
         [ORDER_WAIT] = MODE_WAITING,
+        [ORDER_MANUAL] = MODE_MANUAL,
     };
 
     const struct vehicle_config *config = &vehicle->config;
@@ -81,6 +82,7 @@ bool protocol_start(struct vehicle *vehicle, const struct route *route, struct e
     if (!choice) {
         return false;
     }
+    vehicle_note(vehicle, "decision", "%s.lua starts, with %zu waypoints", name, route->length);
     vehicle->mode = first_modes[kind];
     vehicle->protocol = (struct protocol){
         .host = script_host_new(LIMITS, vehicle->now_ms),
@@ -118,20 +120,23 @@ static void resume(lua_State *lua, void *context)
 bool protocol_step(struct vehicle *vehicle, struct error *err)
 {
     struct protocol *protocol = &vehicle->protocol;
+    bool is_manual = vehicle->order.kind == ORDER_MANUAL;
 
-    if (vehicle->mode == MODE_MEASURING) {
+    if (is_manual && protocol->resume_ms == INT64_MAX) {
+        protocol->tilt_deg = 0;
+    } else if (is_manual || vehicle->mode == MODE_MEASURING) {
         const struct flight_state *state = &vehicle->autopilot.state;
         protocol->tilt_deg = fmax(protocol->tilt_deg,
                                   geo_degrees(acos(cos(state->roll_rad) * cos(state->pitch_rad))));
     }
     /* A spare may wait for as long as the mission takes. */
-    if (protocol->host && vehicle->order.kind != ORDER_WAIT &&
+    if (protocol->host && vehicle->order.kind != ORDER_WAIT && !is_manual &&
         vehicle->now_ms >= protocol->deadline_ms) {
         return FAIL(err, ERROR_INVALID, "script_error", "%s.lua has taken too long",
                     protocol->name);
     }
     if (!protocol->host || vehicle->now_ms < protocol->resume_ms ||
-        vehicle->autopilot.request.state == REQUEST_PENDING) {
+        (!is_manual && vehicle->autopilot.request.state == REQUEST_PENDING)) {
         return true;
     }
     if (!script_run(protocol->host, resume, vehicle, err)) {
@@ -151,5 +156,8 @@ void protocol_stop(struct vehicle *vehicle)
     json_decref(vehicle->protocol.choice);
     vehicle->protocol = (struct protocol){ 0 };
     vehicle->mode = MODE_WAITING;
+    if (vehicle->order.kind == ORDER_MANUAL) {
+        vehicle->order.kind = ORDER_WAIT; /* a driver must take control anew */
+    }
     request_cancel(&vehicle->autopilot);
 }

@@ -47,6 +47,14 @@ void request_arming(struct autopilot *autopilot)
           ARMING_PATIENCE_MS);
 }
 
+void request_take_off(struct autopilot *autopilot, float height_m)
+{
+    struct mavlink_message opening = command_message(autopilot, MAV_CMD_NAV_TAKEOFF, 0, 0);
+
+    opening.as.command_long.param7 = height_m;
+    begin(autopilot, "take off", opening, PATIENCE_MS);
+}
+
 void request_mission_start(struct autopilot *autopilot)
 {
     begin(autopilot, "start", command_message(autopilot, MAV_CMD_MISSION_START, 0, 0), PATIENCE_MS);

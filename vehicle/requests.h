@@ -6,6 +6,7 @@
 
 void request_mode(struct autopilot *autopilot, enum copter_mode mode);
 void request_arming(struct autopilot *autopilot);
+void request_take_off(struct autopilot *autopilot, float height_m); /* in GUIDED */
 void request_mission_start(struct autopilot *autopilot);
 void request_current_item(struct autopilot *autopilot, uint16_t index);
 

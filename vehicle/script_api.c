@@ -1,5 +1,6 @@
 #include "vehicle/script_api.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,6 +71,9 @@ static int vehicle_set_mode(lua_State *lua)
 {
     const char *name = luaL_checkstring(lua, 1);
 
+    if (script_api_vehicle(lua)->order.kind == ORDER_MANUAL) {
+        return luaL_error(lua, "a vehicle that is driven by hand stays MANUAL");
+    }
     for (enum vehicle_mode mode = MODE_WAITING; mode <= MODE_RETURNING; mode++) {
         if (strcmp(name, vehicle_mode_name(mode)) == 0) {
             script_api_vehicle(lua)->mode = mode;
@@ -106,11 +110,14 @@ static void check_may_report(lua_State *lua, const struct vehicle *vehicle)
 {
     const struct mesh_order *order = &vehicle->order;
 
-    if (order->kind != ORDER_MEASURE || vehicle->has_result) {
+    if (order->kind != ORDER_MANUAL && (order->kind != ORDER_MEASURE || vehicle->has_result)) {
         luaL_error(lua, "only a measure order reports, and only once");
     }
     if (!autopilot_is_ready(&vehicle->autopilot)) {
         luaL_error(lua, "cannot report: the autopilot is silent, so the place is unknown");
+    }
+    if (order->kind == ORDER_MANUAL) {
+        return;
     }
     const struct mesh_waypoint *target = &order->route[order->route_length - 1];
     struct mesh_position here = vehicle_position(vehicle);
@@ -170,9 +177,17 @@ static int vehicle_report(lua_State *lua)
         return 0;
     }
     check_may_report(lua, vehicle);
-    outbox_add(&vehicle->outbox,
-               &(struct mesh_message){ MESH_MEASUREMENT, .measurement = measurement });
-    vehicle->has_result = true;
+    vehicle_note(vehicle, "measurement", "%s %.7g %s, point %" PRId64, measurement.magnitude,
+                 measurement.value, measurement.unit, measurement.point_id);
+    if (vehicle->order.kind == ORDER_MANUAL) {
+        measurement.order_id = outbox_own_id(measurement.time_ms);
+    }
+    /* The place after this one is kept for the failure of an order. */
+    if (vehicle->order.kind != ORDER_MANUAL || vehicle->outbox.count + 1 < OUTBOX_CAPACITY) {
+        outbox_add(&vehicle->outbox,
+                   &(struct mesh_message){ MESH_MEASUREMENT, .measurement = measurement });
+    }
+    vehicle->has_result = vehicle->order.kind != ORDER_MANUAL;
     return 0;
 }
 
@@ -218,5 +233,6 @@ void script_api_open(lua_State *lua, struct vehicle *vehicle)
 {
     define(lua, "vehicle", VEHICLE_API, vehicle);
     define(lua, "autopilot", AUTOPILOT_API, vehicle);
+    define(lua, "manual", MANUAL_API, vehicle);
     define(lua, "simulator", SIMULATOR_API, vehicle);
 }

@@ -25,6 +25,9 @@ static struct autopilot *autopilot_of(lua_State *lua)
     if (!lua_isyieldable(lua)) {
         luaL_error(lua, "the autopilot can be commanded only from the protocol's function");
     }
+    if (script_api_vehicle(lua)->order.kind == ORDER_MANUAL) {
+        luaL_error(lua, "manual.lua reaches the autopilot through `manual` alone");
+    }
     return &script_api_vehicle(lua)->autopilot;
 }
 
@@ -33,6 +36,9 @@ static int raise_if_refused(lua_State *lua, int status, lua_KContext stage_reach
     const struct autopilot_request *request = &autopilot_of(lua)->request;
 
     (void)status;
+    vehicle_note(script_api_vehicle(lua), "decision", "%s.lua asks the autopilot to %s: %s",
+                 script_api_vehicle(lua)->protocol.name, request->what,
+                 request->state == REQUEST_DONE ? "done" : "refused");
     if (request->state != REQUEST_DONE) {
         lua_pushstring(lua, request->failure);
         return lua_error(lua);

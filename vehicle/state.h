@@ -5,8 +5,13 @@
 #include "vehicle/autopilot.h"
 #include "vehicle/fence.h"
 #include "vehicle/instrument.h"
+#include "vehicle/manual.h"
+#include "vehicle/neighbours.h"
+#include "vehicle/recap.h"
 #include "vehicle/timekeeper.h"
 #include "vehicle/vehicle.h"
+
+enum { LINK_LOST_AFTER_MS = 5000 };
 
 /* Who is flying. Orders are taken only while it is we; it comes back to us on the ground. */
 enum control {
@@ -25,7 +30,7 @@ struct protocol {
     json_t *bundle;
     struct route route;
     int64_t started_ms;
-    int64_t resume_ms;
+    int64_t resume_ms; /* INT64_MAX while it waits for an event */
     int64_t deadline_ms;
     enum { STAGE_NO_MISSION, STAGE_UPLOADED, STAGE_REWOUND } stage;
     double tilt_deg; /* the most, while measuring */
@@ -46,7 +51,11 @@ struct vehicle {
     int64_t twin_until_ms; /* until when it takes another to have its id */
     struct fence fence;
     struct outbox outbox;
-    bool results_go_first; /* in the next turn */
+    unsigned turn_count;
+    struct recap recap;
+    struct neighbour neighbours[MESH_MAX_SLOTS]; /* by id */
+    struct mesh_teleop teleop;
+    struct manual manual;
 
     struct mesh_order order; /* the latest accepted */
     bool has_result;
@@ -63,3 +72,11 @@ struct vehicle {
 /* With its height above the site's datum. */
 struct mesh_position vehicle_position(const struct vehicle *vehicle);
 int64_t vehicle_fleet_ms(const struct vehicle *vehicle);
+
+/* The one at which it flies level, and at which its autopilot would return. */
+double vehicle_own_height_m(const struct vehicle *vehicle);
+
+enum hindrance vehicle_hindrance(const struct vehicle *vehicle);
+
+void vehicle_note(const struct vehicle *vehicle, const char *kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));

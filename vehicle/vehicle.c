@@ -1,7 +1,8 @@
 #include "vehicle/vehicle.h"
 
 #include <inttypes.h>
-#include <math.h>
+#include <stdarg.h>
+
 #include <stdlib.h>
 
 #include "core/base/log.h"
@@ -9,8 +10,7 @@
 #include "core/base/text.h"
 #include "vehicle/failsafe.h"
 #include "vehicle/protocol.h"
-
-static const double STILL_M_S = 0.5;
+#include "vehicle/report.h"
 
 enum { TWIN_REMEMBERED_MS = 5000 };
 
@@ -72,25 +72,49 @@ int64_t vehicle_fleet_ms(const struct vehicle *vehicle)
     return timekeeper_fleet_ms(&vehicle->timekeeper, vehicle->now_ms);
 }
 
-/* In the air it can always be told to land, whatever has become of its parameters. */
-static enum hindrance find_hindrance(const struct vehicle *vehicle)
+int64_t vehicle_fleet_offset_ms(const struct vehicle *vehicle)
 {
-    const struct autopilot *autopilot = &vehicle->autopilot;
+    return vehicle_fleet_ms(vehicle) - vehicle->now_ms;
+}
 
-    if (vehicle->config.is_inspected) {
-        return HINDRANCE_INSPECTED;
+double vehicle_own_height_m(const struct vehicle *vehicle)
+{
+    return FLEET_HEIGHT_M(vehicle->config.id);
+}
+
+void vehicle_note(const struct vehicle *vehicle, const char *kind, const char *format, ...)
+{
+    const struct vehicle_witness *witness = &vehicle->config.witness;
+    va_list arguments;
+
+    if (witness->note) {
+        va_start(arguments, format);
+        char *text = text_format_list(format, arguments);
+        va_end(arguments);
+        witness->note(witness->context, kind, text);
+        free(text);
     }
-    if (!autopilot->state.armed && vehicle->now_ms < vehicle->twin_until_ms) {
-        return HINDRANCE_TWIN;
+}
+
+void vehicle_set_teleop(struct vehicle *vehicle, struct mesh_teleop teleop)
+{
+    vehicle->teleop = teleop;
+}
+
+static void note_order(const struct vehicle *vehicle, const struct mesh_order *order)
+{
+    struct buffer route = { 0 };
+
+    buffer_append_text(&route, "");
+    for (size_t i = 0; i < order->route_length; i++) {
+        buffer_append_format(&route, "; %.7f, %.7f at %g m", order->route[i].point.latitude_deg,
+                             order->route[i].point.longitude_deg, order->route[i].height_m);
     }
-    if (!autopilot_is_ready(autopilot) ||
-        (!autopilot->state.armed && !parameters_are_known(&autopilot->parameters))) {
-        return HINDRANCE_AUTOPILOT;
-    }
-    return autopilot->state.armed ||
-                   parameters_are_safe(&autopilot->parameters, autopilot->writer.self)
-               ? HINDRANCE_NONE
-               : HINDRANCE_FAILSAFES;
+    log_info("order %" PRIu32 ": %s", order->order_id, order_kind_name(order->kind));
+    vehicle_note(vehicle, "order", "%" PRIu32 ": %s, mission %" PRId64 ", point %" PRId64 "%s",
+                 order->order_id, order_kind_name(order->kind), order->mission_id, order->point_id,
+                 route.data);
+    buffer_free(&route);
 }
 
 static void take_order(struct vehicle *vehicle, const struct mesh_order *order)
@@ -104,7 +128,13 @@ static void take_order(struct vehicle *vehicle, const struct mesh_order *order)
         !autopilot_is_ready(&vehicle->autopilot) || outbox_is_full(&vehicle->outbox)) {
         return;
     }
-    log_info("order %" PRIu32 ": %s", order->order_id, order_kind_name(order->kind));
+    /* A leg that was cleared before it was driven begins somewhere else. */
+    if (vehicle->order.kind == ORDER_MANUAL ||
+        (vehicle->manual.was_driven && order->kind == ORDER_MEASURE)) {
+        return;
+    }
+    note_order(vehicle, order);
+    vehicle->manual.was_driven = false;
     protocol_stop(vehicle);
     vehicle->order = *order;
     vehicle->has_result = false;
@@ -123,6 +153,7 @@ static void take_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
     }
     outbox_take_receipts(&vehicle->outbox, beacon, vehicle->config.id);
     fence_hear_beacon(vehicle, beacon);
+    manual_permit(vehicle, beacon->drivable_vehicles >> vehicle->config.id & 1);
     /* A ground that does not hear us, or whose zones we lack, cannot look after us either. */
     if (beacon->heard_vehicles >> vehicle->config.id & 1) {
         vehicle->linked_ms = fence_is_current(vehicle) ? vehicle->now_ms : vehicle->linked_ms;
@@ -144,12 +175,16 @@ void vehicle_hear_radio(struct vehicle *vehicle, int64_t now_ms, const uint8_t *
         vehicle->twin_until_ms = now_ms + TWIN_REMEMBERED_MS;
     }
     if (message.sender_id != MESH_GROUND_ID) {
+        neighbours_hear(vehicle, &message);
         return;
     }
     if (message.kind == MESH_ORDER) {
         take_order(vehicle, &message.order);
     } else if (message.kind == MESH_ZONES) {
         fence_hear_part(vehicle, &message.zones);
+    } else if (message.kind == MESH_RECAP_REQUEST &&
+               message.recap_request.vehicle_id == vehicle->config.id) {
+        recap_ask(&vehicle->recap, &message.recap_request, message.stamp_ms);
     } else if (message.kind == MESH_BEACON) {
         take_beacon(vehicle, &message.beacon,
                     message.stamp_ms + tdma_airtime_ms(&vehicle->config.mesh.schedule, length));
@@ -168,69 +203,6 @@ void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, const uint
     instrument_hear(&vehicle->instrument, now_ms, bytes, length);
 }
 
-/* The ground takes this as leave to narrow the airspace that it keeps for us. */
-static bool is_still(const struct vehicle *vehicle)
-{
-    const struct flight_state *state = &vehicle->autopilot.state;
-    bool is_braked = state->mode == COPTER_BRAKE || state->mode == COPTER_GUIDED;
-    bool has_finished =
-        vehicle->order.kind == ORDER_WAIT ? is_braked || !state->armed : !vehicle->protocol.host;
-
-    return vehicle->control == CONTROL_OURS && !vehicle->is_interrupted && has_finished &&
-           autopilot_is_ready(&vehicle->autopilot) &&
-           hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s) < STILL_M_S;
-}
-
-static struct mesh_message compose_status(const struct vehicle *vehicle)
-{
-    const struct flight_state *state = &vehicle->autopilot.state;
-    enum vehicle_mode own_mode = vehicle->control == CONTROL_PILOT ? MODE_MANUAL : MODE_RETURNING;
-    enum hindrance hindrance = find_hindrance(vehicle);
-    const struct mesh_status status = {
-        .vehicle_id = vehicle->config.id,
-        .boot_id = vehicle->config.boot_id,
-        .order_id = vehicle->order.order_id,
-        .mode = vehicle->control == CONTROL_OURS ? vehicle->mode : own_mode,
-        .landed = autopilot_is_landed(&vehicle->autopilot),
-        .ready = hindrance == HINDRANCE_NONE,
-        .hindrance = hindrance,
-        .on_its_own = vehicle->control != CONTROL_OURS,
-        .still = is_still(vehicle),
-        .position = vehicle_position(vehicle),
-        .roll_rad = state->roll_rad,
-        .pitch_rad = state->pitch_rad,
-        .yaw_rad = state->yaw_rad,
-        .north_m_s = state->north_m_s,
-        .east_m_s = state->east_m_s,
-        .down_m_s = state->down_m_s,
-        .battery_pct = state->battery_pct,
-        .scripts_hash = vehicle->scripts_hash,
-        .zones_hash = vehicle->fence.hash,
-        .is_fenced = fence_is_enforced(vehicle),
-    };
-
-    return (struct mesh_message){ MESH_STATUS, .status = status };
-}
-
-/* A slot seldom holds both a status and a result, so they take turns at going first. */
-static void speak(struct vehicle *vehicle)
-{
-    const struct outbox *outbox = &vehicle->outbox;
-    struct mesh_message status = compose_status(vehicle);
-    size_t sent = 0;
-
-    if (!vehicle->results_go_first) {
-        mesh_send(&vehicle->node, &status);
-    }
-    while (sent < outbox->count && mesh_send(&vehicle->node, &outbox->results[sent])) {
-        sent++;
-    }
-    if (vehicle->results_go_first) {
-        mesh_send(&vehicle->node, &status);
-    }
-    vehicle->results_go_first = !vehicle->results_go_first;
-}
-
 void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
 {
     struct error err;
@@ -240,13 +212,11 @@ void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
     if (!vehicle->config.is_inspected) {
         failsafe_tend(vehicle);
     }
-    if (timekeeper_is_sure(&vehicle->timekeeper, now_ms) &&
-        mesh_begin_turn(&vehicle->node, vehicle_fleet_ms(vehicle))) {
-        speak(vehicle);
-    }
+    report_tend(vehicle);
     if (!protocol_step(vehicle, &err)) {
         fail_script(vehicle, err.message);
     }
+    manual_tend(vehicle);
     autopilot_tend(&vehicle->autopilot, now_ms);
 }
 

@@ -7,7 +7,15 @@
 #include "core/mesh/node.h"
 #include "core/script/files.h"
 #include "core/site/sky_record.h"
+#include "core/teleop/frames.h"
 #include "vehicle/outbox.h"
+
+/* Either may be NULL. */
+struct vehicle_witness {
+    void (*note)(void *context, const char *kind, const char *text); /* for the black box */
+    void (*alert)(void *context, const char *text);                  /* for whoever is driving */
+    void *context;
+};
 
 /* The strings outlive the vehicle. */
 struct vehicle_config {
@@ -16,6 +24,7 @@ struct vehicle_config {
     struct mesh_config mesh;
     struct mavlink_wire autopilot;
     struct outbox_store store;
+    struct vehicle_witness witness;
     struct script_folders scripts;
     struct flight_limits limits;
     double pad_height_m; /* above the site's datum */
@@ -40,6 +49,19 @@ void vehicle_hear_autopilot(struct vehicle *vehicle, int64_t now_ms, const uint8
                             size_t length);
 void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, const uint8_t *bytes,
                              size_t length);
+
+/* Input expires by the wall clock, so it is the caller who says when it has: with a NULL move. A
+ * NULL name says that the controller has gone. */
+void vehicle_hear_move(struct vehicle *vehicle, int64_t now_ms, const struct teleop_move *move);
+void vehicle_hear_controller(struct vehicle *vehicle, int64_t now_ms, const char *name);
+
+/* Where controllers can reach it, for the ground to know. */
+void vehicle_set_teleop(struct vehicle *vehicle, struct mesh_teleop teleop);
+
+struct mesh_status vehicle_status(const struct vehicle *vehicle);
+
+/* The fleet's time less ours; 0 until it is known. */
+int64_t vehicle_fleet_offset_ms(const struct vehicle *vehicle);
 
 /* Call after any input, and at vehicle_wake_ms. */
 void vehicle_step(struct vehicle *vehicle, int64_t now_ms);

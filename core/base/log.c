@@ -8,10 +8,18 @@
 #include <time.h>
 
 static bool silenced;
+static log_listener *listener;
+static void *listener_context;
 
 void log_silence(void)
 {
     silenced = true;
+}
+
+void log_listen(log_listener *listen, void *context)
+{
+    listener = listen;
+    listener_context = context;
 }
 
 void log_line(const char *level, const char *format, ...)
@@ -31,6 +39,10 @@ void log_line(const char *level, const char *format, ...)
         if (iscntrl((unsigned char)*letter)) {
             *letter = ' ';
         }
+    }
+
+    if (listener) {
+        listener(listener_context, level, message);
     }
 
     char stamp[32];

@@ -9,3 +9,7 @@ void log_line(const char *level, const char *format, ...) __attribute__((format(
 
 /* For a fleet simulated in one process, whose chatter would bury its result. */
 void log_silence(void);
+
+/* Has each line go to `listen` as well, from whichever thread logs it. NULL ends that. */
+typedef void log_listener(void *context, const char *level, const char *message);
+void log_listen(log_listener *listen, void *context);

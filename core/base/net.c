@@ -35,12 +35,13 @@ static bool resolve(const char *host, struct in_addr *address, struct error *err
     return true;
 }
 
-bool net_parse_address(const char *text, struct sockaddr_in *address, struct error *err)
+static bool parse(const char *text, int lowest_port, struct sockaddr_in *address, struct error *err)
 {
     const char *colon = strrchr(text, ':');
     int64_t port;
 
-    if (!text_to_integer(colon ? colon + 1 : text, &port) || port < 1 || port > UINT16_MAX) {
+    if (!text_to_integer(colon ? colon + 1 : text, &port) || port < lowest_port ||
+        port > UINT16_MAX) {
         return FAIL(err, ERROR_INVALID, "bad_address",
                     "'%s' is not HOST:PORT with a port from 1 to 65535", text);
     }
@@ -52,6 +53,16 @@ bool net_parse_address(const char *text, struct sockaddr_in *address, struct err
     bool ok = resolve(host, &address->sin_addr, err);
     free(host);
     return ok;
+}
+
+bool net_parse_address(const char *text, struct sockaddr_in *address, struct error *err)
+{
+    return parse(text, 1, address, err);
+}
+
+bool net_parse_listener(const char *text, struct sockaddr_in *address, struct error *err)
+{
+    return parse(text, 0, address, err);
 }
 
 static int abandon(int fd)

@@ -9,6 +9,9 @@
 /* Reads "HOST:PORT", or a bare port on loopback. */
 bool net_parse_address(const char *text, struct sockaddr_in *address, struct error *err);
 
+/* The same, where port 0 is for any that is free. */
+bool net_parse_listener(const char *text, struct sockaddr_in *address, struct error *err);
+
 struct sockaddr_in net_loopback(uint16_t port);
 
 /* Non-blocking UDP that receives on `address`. A busy port is named in the error. */

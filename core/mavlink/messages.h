@@ -26,6 +26,7 @@ enum mavlink_id {
     MAVLINK_MISSION_ITEM_INT = 73,
     MAVLINK_COMMAND_LONG = 76,
     MAVLINK_COMMAND_ACK = 77,
+    MAVLINK_SET_POSITION_TARGET_LOCAL_NED = 84,
     MAVLINK_EXTENDED_SYS_STATE = 245,
     MAVLINK_STATUSTEXT = 253,
 };
@@ -148,6 +149,16 @@ struct mavlink_command_ack {
     uint8_t target_system, target_component;
 };
 
+struct mavlink_position_target {
+    uint32_t time_boot_ms;
+    float x, y, z;
+    float vx, vy, vz; /* m/s north, east, down */
+    float afx, afy, afz;
+    float yaw, yaw_rate; /* radians, and a second */
+    uint16_t type_mask;  /* a bit for each of those that is to be ignored */
+    uint8_t target_system, target_component, coordinate_frame;
+};
+
 struct mavlink_extended_sys_state {
     uint8_t vtol_state, landed_state;
 };
@@ -185,6 +196,7 @@ struct mavlink_message {
         struct mavlink_mission_item_int mission_item_int;
         struct mavlink_command_long command_long;
         struct mavlink_command_ack command_ack;
+        struct mavlink_position_target position_target;
         struct mavlink_extended_sys_state extended_sys_state;
         struct mavlink_statustext statustext;
     } as;

@@ -3,10 +3,11 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "core/mesh/message.h"
+#include "core/mesh/sample.h"
 #include "core/mesh/wire.h"
 
 static const double MAX_HEIGHT_M = 100000;
+static const double MAX_REACH_M = 100000;
 
 /* Ids and times end up in JSON and in signed arithmetic. */
 static bool take_count(uint64_t wire, int64_t *value)
@@ -33,12 +34,64 @@ static bool decode_mode(const OCONTSOLAR__VehicleStatus *wire, enum vehicle_mode
     }
 }
 
-static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, struct mesh_status *status)
+/* One that is not understood says nothing, like that of a later version. */
+static struct mesh_intent decode_intent(const OCONTSOLAR__VehicleStatus *wire,
+                                        struct geo_point here)
+{
+    const int32_t *numbers = wire->intent;
+
+    if (wire->n_intent < INTENT_NUMBERS || numbers[6] < 0 || numbers[6] >= INTENT_STATE_COUNT) {
+        return (struct mesh_intent){ INTENT_NONE };
+    }
+    for (size_t i = 0; i < INTENT_NUMBERS; i++) {
+        if (fabs((double)numbers[i]) > MAX_REACH_M * DM_PER_M) {
+            return (struct mesh_intent){ INTENT_NONE };
+        }
+    }
+    return (struct mesh_intent){
+        .target =
+            geo_moved(here, (struct geo_offset){ numbers[0] / DM_PER_M, numbers[1] / DM_PER_M }),
+        .pad = geo_moved(here, (struct geo_offset){ numbers[2] / DM_PER_M, numbers[3] / DM_PER_M }),
+        .target_height_m = numbers[4],
+        .return_height_m = numbers[5],
+        .state = (enum intent_state)numbers[6],
+    };
+}
+
+static bool decode_recap(const OCONTSOLAR__Recap *wire, struct mesh_status *status)
+{
+    struct mesh_recap *recap = &status->recap;
+    struct mesh_sample sample = sample_of_status(status);
+    struct mesh_status past;
+
+    recap->after_ms = sample.numbers[SAMPLE_TIME_MS] = status->time_ms - wire->afteragems;
+    recap->count = wire->n_numbers / SAMPLE_NUMBER_COUNT;
+    for (size_t i = 0; i < recap->count && i < MESH_MAX_RECAP; i++) {
+        for (size_t k = 0; k < SAMPLE_NUMBER_COUNT; k++) {
+            int64_t difference = wire->numbers[i * SAMPLE_NUMBER_COUNT + k];
+            if (difference < -(int64_t)UINT32_MAX || difference > UINT32_MAX) {
+                return false;
+            }
+            sample.numbers[k] += difference;
+        }
+        recap->samples[i] = sample;
+        if (!sample_to_status(&sample, &past)) {
+            return false;
+        }
+    }
+    return recap->count <= MESH_MAX_RECAP;
+}
+
+static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_ms,
+                          struct mesh_status *status)
 {
     bool battery_known = wire->batteryperc >= 0 && wire->batteryperc <= 100;
 
     *status = (struct mesh_status){
         .vehicle_id = wire->vehicleid,
+        .time_ms = stamp_ms,
+        .was_driven = wire->flags & FLAG_DRIVEN,
+        .teleop = { wire->teleopaddress, (uint16_t)wire->teleopport, wire->flags & FLAG_KEYLESS },
         .order_id = wire->orderid,
         .boot_id = wire->bootid,
         .scripts_hash = wire->scriptshash,
@@ -60,8 +113,12 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, struct mesh_sta
         .down_m_s = wire->downcms / CM_PER_M,
         .battery_pct = battery_known ? wire->batteryperc : NAN,
     };
-    return decode_mode(wire, &status->mode) && geo_is_valid(status->position.point) &&
-           fabs(wire->altitude) < MAX_HEIGHT_M && fabs(wire->yaw) <= 360;
+    bool ok = decode_mode(wire, &status->mode) && geo_is_valid(status->position.point) &&
+              fabs(wire->altitude) < MAX_HEIGHT_M && fabs(wire->yaw) <= 360;
+    if (ok) {
+        status->intent = decode_intent(wire, status->position.point);
+    }
+    return ok && (!wire->paststatuses || decode_recap(wire->paststatuses, status));
 }
 
 static bool decode_order_kind(const OCONTSOLAR__VehicleMission *wire, enum order_kind *kind)
@@ -151,6 +208,7 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beac
         return false;
     }
     *beacon = (struct mesh_beacon){ .heard_vehicles = wire->heardvehicles,
+                                    .drivable_vehicles = wire->drivablevehicles,
                                     .receipt_count = wire->n_receipts,
                                     .slot_count = wire->slotcount,
                                     .slot_ms = wire->slotms,
@@ -188,12 +246,20 @@ static bool decode_zones(const OCONTSOLAR__ZonesPart *wire, struct mesh_zones_pa
     return true;
 }
 
+static bool decode_recap_request(const OCONTSOLAR__RecapRequest *wire,
+                                 struct mesh_recap_request *request)
+{
+    request->vehicle_id = wire->vehicleid;
+    return take_count(wire->afterms, &request->after_ms) &&
+           take_count(wire->beforems, &request->before_ms);
+}
+
 static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_message *message)
 {
     switch (envelope->u_case) {
     case OCONTSOLAR__M_MESSAGE__U_VEHICLE_STATUS:
         message->kind = MESH_STATUS;
-        return decode_status(envelope->vehiclestatus, &message->status);
+        return decode_status(envelope->vehiclestatus, message->stamp_ms, &message->status);
     case OCONTSOLAR__M_MESSAGE__U_VEHICLE_MISSION:
         message->kind = MESH_ORDER;
         return decode_order(envelope->vehiclemission, &message->order);
@@ -212,6 +278,9 @@ static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_me
     case OCONTSOLAR__M_MESSAGE__U_ZONES_PART:
         message->kind = MESH_ZONES;
         return decode_zones(envelope->zonespart, &message->zones);
+    case OCONTSOLAR__M_MESSAGE__U_RECAP_REQUEST:
+        message->kind = MESH_RECAP_REQUEST;
+        return decode_recap_request(envelope->recaprequest, &message->recap_request);
     default:
         return false;
     }
@@ -225,11 +294,9 @@ bool mesh_decode(const uint8_t *datagram, size_t length, struct mesh_message *me
         return false;
     }
     bool ok =
-        decode_envelope(envelope, message) && take_count(envelope->stampms, &message->stamp_ms);
+        take_count(envelope->stampms, &message->stamp_ms) && decode_envelope(envelope, message);
     message->sender_id = envelope->senderid;
-    if (ok && message->kind == MESH_STATUS) {
-        message->status.time_ms = message->stamp_ms;
-    }
+
     ocontsolar__m_message__free_unpacked(envelope, NULL);
     return ok;
 }

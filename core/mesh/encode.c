@@ -1,7 +1,7 @@
 #include <assert.h>
 #include <math.h>
 
-#include "core/mesh/message.h"
+#include "core/mesh/sample.h"
 #include "core/mesh/wire.h"
 
 static int32_t scaled(double value, double wire_units)
@@ -24,6 +24,43 @@ static size_t pack(OCONTSOLAR__MMessage *envelope, const struct mesh_message *me
     return ocontsolar__m_message__pack(&headed, datagram);
 }
 
+static size_t list_intent(const struct mesh_status *status, int32_t numbers[INTENT_NUMBERS])
+{
+    const struct mesh_intent *intent = &status->intent;
+    const struct geo_point places[] = { intent->target, intent->pad };
+    size_t count = 0;
+
+    if (intent->state == INTENT_NONE) {
+        return 0;
+    }
+    for (size_t i = 0; i < 2; i++) {
+        struct geo_offset offset = geo_is_fix(places[i]) && geo_is_fix(status->position.point)
+                                       ? geo_between(status->position.point, places[i])
+                                       : (struct geo_offset){ 0 };
+        numbers[count++] = scaled(offset.north_m, DM_PER_M);
+        numbers[count++] = scaled(offset.east_m, DM_PER_M);
+    }
+    numbers[count++] = scaled(intent->target_height_m, 1);
+    numbers[count++] = scaled(intent->return_height_m, 1);
+    numbers[count++] = (int32_t)intent->state;
+    return count;
+}
+
+static size_t list_recap(const struct mesh_status *status, int64_t *numbers)
+{
+    const struct mesh_recap *recap = &status->recap;
+    struct mesh_sample before = sample_of_status(status);
+    size_t count = 0;
+
+    before.numbers[SAMPLE_TIME_MS] = recap->after_ms;
+    for (size_t i = 0; i < recap->count; before = recap->samples[i++]) {
+        for (size_t k = 0; k < SAMPLE_NUMBER_COUNT; k++) {
+            numbers[count++] = recap->samples[i].numbers[k] - before.numbers[k];
+        }
+    }
+    return count;
+}
+
 static size_t encode_status(const struct mesh_message *message, uint8_t *datagram)
 {
     const struct mesh_status *status = &message->status;
@@ -37,6 +74,9 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     };
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
     OCONTSOLAR__VehicleStatus wire = OCONTSOLAR__VEHICLE_STATUS__INIT;
+    OCONTSOLAR__Recap recap = OCONTSOLAR__RECAP__INIT;
+    int32_t intent[INTENT_NUMBERS];
+    int64_t past[MESH_MAX_RECAP * SAMPLE_NUMBER_COUNT];
 
     wire.vehicleid = status->vehicle_id;
     wire.latitude = status->position.point.latitude_deg;
@@ -54,13 +94,24 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
                  (status->mode == MODE_RETURNING ? FLAG_RETURNING : 0) |
                  (status->mode == MODE_MANUAL ? FLAG_PILOTED : 0) |
                  (status->on_its_own ? FLAG_ON_ITS_OWN : 0) | (status->still ? FLAG_STILL : 0) |
-                 (status->is_fenced ? FLAG_FENCED : 0);
+                 (status->is_fenced ? FLAG_FENCED : 0) | (status->was_driven ? FLAG_DRIVEN : 0) |
+                 (status->teleop.is_keyless ? FLAG_KEYLESS : 0);
     wire.sealevelaltitudecm = scaled(status->position.altitude_m, CM_PER_M);
     wire.rollmrad = scaled(status->roll_rad, MRAD_PER_RAD);
     wire.pitchmrad = scaled(status->pitch_rad, MRAD_PER_RAD);
     wire.northcms = scaled(status->north_m_s, CM_PER_M);
     wire.eastcms = scaled(status->east_m_s, CM_PER_M);
     wire.downcms = scaled(status->down_m_s, CM_PER_M);
+    wire.intent = intent;
+    wire.n_intent = list_intent(status, intent);
+    wire.teleopaddress = status->teleop.address;
+    wire.teleopport = status->teleop.port;
+    if (status->recap.after_ms) {
+        recap.afteragems = (uint32_t)(message->stamp_ms - status->recap.after_ms);
+        recap.numbers = past;
+        recap.n_numbers = list_recap(status, past);
+        wire.paststatuses = &recap;
+    }
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_VEHICLE_STATUS;
     envelope.vehiclestatus = &wire;
@@ -162,6 +213,7 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
         receipt_list[i] = &receipts[i];
     }
     wire.heardvehicles = beacon->heard_vehicles;
+    wire.drivablevehicles = beacon->drivable_vehicles;
     wire.n_receipts = beacon->receipt_count;
     wire.receipts = receipt_list;
     wire.slotcount = beacon->slot_count;
@@ -205,6 +257,20 @@ static size_t encode_zones(const struct mesh_message *message, uint8_t *datagram
     return pack(&envelope, message, datagram);
 }
 
+static size_t encode_recap_request(const struct mesh_message *message, uint8_t *datagram)
+{
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    OCONTSOLAR__RecapRequest wire = OCONTSOLAR__RECAP_REQUEST__INIT;
+
+    wire.vehicleid = message->recap_request.vehicle_id;
+    wire.afterms = (uint64_t)message->recap_request.after_ms;
+    wire.beforems = (uint64_t)message->recap_request.before_ms;
+
+    envelope.u_case = OCONTSOLAR__M_MESSAGE__U_RECAP_REQUEST;
+    envelope.recaprequest = &wire;
+    return pack(&envelope, message, datagram);
+}
+
 size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX_DATAGRAM])
 {
     switch (message->kind) {
@@ -222,6 +288,8 @@ size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX
         return encode_piece(message, datagram);
     case MESH_ZONES:
         return encode_zones(message, datagram);
+    case MESH_RECAP_REQUEST:
+        return encode_recap_request(message, datagram);
     }
     return 0;
 }

@@ -16,6 +16,7 @@ const char *order_kind_name(enum order_kind kind)
         [ORDER_MEASURE] = "measure",
         [ORDER_LAND] = "land",
         [ORDER_WAIT] = "wait",
+        [ORDER_MANUAL] = "manual",
     };
 
     return names[kind];

@@ -13,6 +13,7 @@ enum {
     MESH_MAX_PIECE = 384,
     MESH_MAX_ROUTE = 6,
     MESH_MAX_RECEIPTS = 8,
+    MESH_MAX_RECAP = 4,
     MESH_ZONES_PART = 40, /* fits the smallest slot, after a beacon */
     MESH_MAX_ZONES_BYTES = 1024,
 };
@@ -33,6 +34,64 @@ struct mesh_position {
     double altitude_m;
 };
 
+enum intent_state {
+    INTENT_NONE,    /* parked */
+    INTENT_HOLDING, /* at rest in the air, or coming to rest at its target */
+    INTENT_GOING,
+    INTENT_LOOSE, /* flown by its autopilot or a pilot, or not yet at rest after a restart */
+    INTENT_STATE_COUNT
+};
+
+/* What a vehicle tells its neighbours of where it may go. */
+struct mesh_intent {
+    enum intent_state state;
+    struct geo_point target;
+    struct geo_point pad;
+    double target_height_m;
+    double return_height_m;
+};
+
+/* A status as history keeps it, in whole numbers. Whether it comes live, late or from a black box,
+ * the same of these gives the same sample. */
+enum sample_number {
+    SAMPLE_TIME_MS,
+    SAMPLE_LATITUDE_E7,
+    SAMPLE_LONGITUDE_E7,
+    SAMPLE_HEIGHT_CM,
+    SAMPLE_ALTITUDE_CM,
+    SAMPLE_ROLL_MRAD,
+    SAMPLE_PITCH_MRAD,
+    SAMPLE_YAW_MRAD,
+    SAMPLE_NORTH_CM_S,
+    SAMPLE_EAST_CM_S,
+    SAMPLE_DOWN_CM_S,
+    SAMPLE_BATTERY_PCT, /* -1 when unknown */
+    SAMPLE_MODE,
+    SAMPLE_NUMBER_COUNT
+};
+
+struct mesh_sample {
+    int64_t numbers[SAMPLE_NUMBER_COUNT];
+};
+
+struct mesh_recap_request {
+    uint32_t vehicle_id;
+    int64_t after_ms;
+    int64_t before_ms;
+};
+
+struct mesh_recap {
+    int64_t after_ms; /* as in the request that it answers; 0 for no recap */
+    struct mesh_sample samples[MESH_MAX_RECAP];
+    size_t count;
+};
+
+struct mesh_teleop {
+    uint32_t address; /* IPv4, in the host's order */
+    uint16_t port;    /* 0 if it is not said */
+    bool is_keyless;
+};
+
 struct mesh_status {
     uint32_t vehicle_id;
     int64_t time_ms; /* the message's stamp */
@@ -51,10 +110,15 @@ struct mesh_status {
     uint32_t scripts_hash;
     uint32_t zones_hash; /* of those that it holds */
     bool is_fenced;      /* its autopilot holds them too, and will keep to them */
+    bool was_driven;     /* by hand, since its last order, so that it needs another */
+    struct mesh_intent intent;
+    struct mesh_teleop teleop;
+    struct mesh_recap recap;
 };
 
-enum order_kind { ORDER_MEASURE, ORDER_LAND, ORDER_WAIT };
-enum { ORDER_KIND_COUNT = ORDER_WAIT + 1 };
+/* The last is never sent: a vehicle gives it to itself. */
+enum order_kind { ORDER_MEASURE, ORDER_LAND, ORDER_WAIT, ORDER_MANUAL };
+enum { ORDER_KIND_COUNT = ORDER_MANUAL + 1 };
 
 struct mesh_waypoint {
     struct geo_point point;
@@ -79,7 +143,7 @@ struct mesh_order {
 struct mesh_measurement {
     uint32_t vehicle_id;
     uint32_t order_id;
-    int64_t mission_id; /* these two as in the order */
+    int64_t mission_id; /* these two as in the order; 0 for one taken by hand */
     int64_t point_id;
     int64_t time_ms;
     struct mesh_position position;
@@ -106,6 +170,7 @@ struct mesh_receipt {
 
 struct mesh_beacon {
     uint64_t heard_vehicles; /* a bit for each id */
+    uint64_t drivable_vehicles;
     struct mesh_receipt receipts[MESH_MAX_RECEIPTS];
     size_t receipt_count;
     uint32_t slot_count;
@@ -137,6 +202,7 @@ enum mesh_kind {
     MESH_BEACON,
     MESH_PIECE,
     MESH_ZONES,
+    MESH_RECAP_REQUEST,
 };
 
 struct mesh_message {
@@ -149,6 +215,7 @@ struct mesh_message {
         struct mesh_beacon beacon;
         struct mesh_piece piece;
         struct mesh_zones_part zones;
+        struct mesh_recap_request recap_request;
     };
     uint32_t sender_id; /* these two are 0 from a node that has only the original schema */
     int64_t stamp_ms;
@@ -163,5 +230,5 @@ bool mesh_decode(const uint8_t *datagram, size_t length, struct mesh_message *me
 /* "WAITING", and so on, as the HTTP API spells them. */
 const char *vehicle_mode_name(enum vehicle_mode mode);
 
-/* "measure", "land" or "wait", which is also the name of the order's protocol script. */
+/* "measure", and so on, which is also the name of the order's protocol script. */
 const char *order_kind_name(enum order_kind kind);

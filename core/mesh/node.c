@@ -12,7 +12,7 @@ enum { SEAL_KEY_BYTE = 15 << 3 | 1, TAG_BYTES = 8, SEAL_BYTES = 1 + TAG_BYTES };
 /* Long enough for a slow link; short enough that a delayed order is never flown. */
 enum { FRESH_MS = 5000 };
 
-enum { PIECE_OVERHEAD = 48, SMALLEST_PIECE = 16, BEACON_BYTES = 52 };
+enum { PIECE_OVERHEAD = 48, SMALLEST_PIECE = 16, BEACON_BYTES = 56 };
 
 void mesh_join(struct mesh_node *node, const struct mesh_config *config, uint32_t id,
                int64_t since_ms)
@@ -95,6 +95,13 @@ static bool send_piece(struct mesh_node *node)
     memcpy(message.piece.bytes, whole->bytes + whole->done, message.piece.length);
     whole->done += message.piece.length;
     return seal_and_send(node, datagram, encode_as_ours(node, message, datagram));
+}
+
+bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message)
+{
+    uint8_t datagram[MESH_MAX_DATAGRAM];
+
+    return encode_as_ours(node, *message, datagram) + SEAL_BYTES <= node->bytes_left;
 }
 
 bool mesh_send(struct mesh_node *node, const struct mesh_message *message)

@@ -58,6 +58,9 @@ void mesh_leave(struct mesh_node *node);
 /* True once a cycle, and only inside the node's slot: mesh_send may follow. */
 bool mesh_begin_turn(struct mesh_node *node, int64_t now_ms);
 
+/* Whether it would go whole in what is left of this turn. */
+bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message);
+
 /* False, with nothing sent, if the message must wait for another turn. One that no turn could hold
  * goes in pieces, a piece a call; a call sends the next piece in place of any other long message.
  */

@@ -11,9 +11,14 @@ enum {
     FLAG_ON_ITS_OWN = 16,
     FLAG_STILL = 32,
     FLAG_FENCED = 64,
+    FLAG_DRIVEN = 128,
+    FLAG_KEYLESS = 256,
 };
 
+enum { INTENT_NUMBERS = 7 };
+
 /* Wire units in one of ours. */
+#define DM_PER_M 10.0
 #define CM_PER_M 100.0
 #define MRAD_PER_RAD 1000.0
 #define CENTI 100.0

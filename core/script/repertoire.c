@@ -31,7 +31,8 @@ json_t *repertoire_read(const struct repertoire *repertoire, const char *protoco
 static json_t *read_for_order(const struct repertoire *repertoire, enum order_kind kind,
                               struct error *err)
 {
-    return repertoire_read(repertoire, order_kind_name(kind), kind == ORDER_MEASURE, err);
+    return repertoire_read(repertoire, order_kind_name(kind),
+                           kind == ORDER_MEASURE || kind == ORDER_MANUAL, err);
 }
 
 static json_t *fall_back(const struct repertoire *repertoire, enum order_kind kind,
@@ -98,7 +99,7 @@ uint32_t repertoire_hash(const struct repertoire *repertoire)
     uint32_t hash = 0;
     struct error err;
 
-    for (enum order_kind kind = 0; kind <= ORDER_WAIT; kind++) {
+    for (enum order_kind kind = 0; kind < (enum order_kind)ORDER_KIND_COUNT; kind++) {
         json_t *choice = repertoire_choose(repertoire, kind, &err);
         hash = bundle_hash(hash, json_object_get(choice, "protocol"));
         json_decref(choice);

@@ -18,3 +18,6 @@ int command_broker_conf(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_backup(int argc, char **argv);
 int command_restore(int argc, char **argv);
+int command_discover(int argc, char **argv);
+int command_drive(int argc, char **argv);
+int command_blackbox(int argc, char **argv);

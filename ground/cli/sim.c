@@ -161,6 +161,11 @@ static bool start_vehicle(struct sim *sim, int64_t id, struct error *err)
     child_option(child, "--reserve", "%g", settings->limits.reserve_pct);
     child_option(child, "--autopilot", "udp:%" PRId64, autopilot_port(sim, id));
     child_argument(child, "--set-parameters");
+    child_option(child, "--teleop", "127.0.0.1:0");
+    child_option(child, "--controllers", "../controllers.txt");
+    if (settings->no_auth) {
+        child_argument(child, "--teleop-plain");
+    }
     child_option(child, "--sensor", "sky");
     child_option(child, "--seed", "%" PRId64, sim->seed);
     if (sim->sky.path) {

@@ -58,7 +58,7 @@ function vehicle.instrument_line() end
 ---@field count? integer of the readings behind it
 ---@field spread? number their standard deviation
 
----Once for each measure order, within 3 m of its point.
+---Once for each measure order, within 3 m of its point; or at any time while driven by hand.
 ---@param measurement Measurement
 function vehicle.report(measurement) end
 
@@ -85,6 +85,47 @@ function autopilot.rewind() end
 
 ---Enters AUTO and, on the ground, takes off.
 function autopilot.start_mission() end
+
+---@class ManualEvent
+---@field kind "joystick"|"key_down"|"key_up"|"connect"|"disconnect"
+---@field x number the stick, from -1 to 1, to the right
+---@field y number and forward
+---@field key? string as the controller names it
+---@field name? string the controller's
+
+---@class Motion
+---@field forward? number metres a second, the way that it faces
+---@field right? number
+---@field up? number
+---@field turn? number degrees a second, clockwise
+
+---For manual.lua alone. Only `next_event` waits.
+manual = {}
+
+---When input expires, every key comes up and the stick is centred.
+---@return ManualEvent
+function manual.next_event() end
+
+---Until the next call, or until input expires; as much of it as is safe.
+---@param motion Motion
+function manual.move(motion) end
+
+---Arms, and climbs to 3 m.
+function manual.take_off() end
+
+---Descends on the spot, and disarms. A move sideways or up calls it off.
+function manual.land() end
+
+---@param number integer from 0 to 5
+---@param is_on boolean
+function manual.set_relay(number, is_on) end
+
+---@param number integer the output, from 1
+---@param microseconds integer from 800 to 2200
+function manual.set_servo(number, microseconds) end
+
+---@param message string for whoever is driving
+function manual.alert(message) end
 
 simulator = {}
 

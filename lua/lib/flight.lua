@@ -7,6 +7,7 @@ local SLOWEST_SPEED = 2 -- over the ground, into a wind that is barely flyable
 local SPARE_SECONDS = 120 -- to take off or to land
 local STOPPING_SECONDS = 30
 local STOPPED_SPEED = 1
+local SAMPLE_SECONDS = 0.5
 
 ---Returns once `condition` holds, or fails the order.
 ---@param what string completes "did not ..."
@@ -81,6 +82,28 @@ function flight.start(items)
   if vehicle.state().on_ground then
     flight.take_off_on(items)
   end
+end
+
+---@param sensor Sensor
+---@param seconds number
+---@return Measurement
+function flight.measure(sensor, seconds)
+  local finish = vehicle.time() + seconds
+  local sum, sum_of_squares, count = 0.0, 0.0, 0
+  repeat
+    local reading = sensor.read()
+    sum, sum_of_squares, count = sum + reading, sum_of_squares + reading * reading, count + 1
+    vehicle.sleep(SAMPLE_SECONDS)
+  until vehicle.time() >= finish
+
+  local mean = sum / count
+  return {
+    magnitude = sensor.magnitude,
+    unit = sensor.unit,
+    value = mean,
+    spread = math.sqrt(math.max(sum_of_squares / count - mean * mean, 0)),
+    count = count,
+  }
 end
 
 return flight

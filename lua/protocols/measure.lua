@@ -4,7 +4,6 @@ local flight = require("lib.flight")
 
 local ARRIVED_METRES = 1.5
 local STILL_SPEED = 0.5
-local SAMPLE_SECONDS = 0.5
 
 ---The autopilot does not announce its arrival at a hover, so we judge it.
 ---@param target Waypoint
@@ -14,28 +13,6 @@ local function is_still_over(target)
   return vehicle.distance_to(target) < ARRIVED_METRES
     and math.abs(state.height - target.height) < ARRIVED_METRES
     and state.speed < STILL_SPEED
-end
-
----@param sensor Sensor
----@param seconds number
----@return Measurement
-local function measure(sensor, seconds)
-  local finish = vehicle.time() + seconds
-  local sum, sum_of_squares, count = 0.0, 0.0, 0
-  repeat
-    local reading = sensor.read()
-    sum, sum_of_squares, count = sum + reading, sum_of_squares + reading * reading, count + 1
-    vehicle.sleep(SAMPLE_SECONDS)
-  until vehicle.time() >= finish
-
-  local mean = sum / count
-  return {
-    magnitude = sensor.magnitude,
-    unit = sensor.unit,
-    value = mean,
-    spread = math.sqrt(math.max(sum_of_squares / count - mean * mean, 0)),
-    count = count,
-  }
 end
 
 ---@type Protocol
@@ -54,5 +31,5 @@ return function(order)
   end)
 
   vehicle.set_mode("MEASURING")
-  vehicle.report(measure(sensor, order.dwell))
+  vehicle.report(flight.measure(sensor, order.dwell))
 end

@@ -223,6 +223,7 @@ CREATE TABLE vehicle (
     pack_lowest    REAL,
     pack_used      REAL NOT NULL DEFAULT 0,
     pack_flown_s   REAL NOT NULL DEFAULT 0,
+    history_until  INTEGER NOT NULL DEFAULT 0,
     -- The airspace that is kept for it.
     from_latitude  REAL,
     from_longitude REAL,
@@ -235,6 +236,16 @@ CREATE TABLE vehicle (
     is_above       INTEGER NOT NULL DEFAULT FALSE,
     detours        TEXT -- a JSON list: metres from its pad towards each of 32 bearings
 ) STRICT;
+
+-- Which task a vehicle had when, for telemetry that comes late.
+CREATE TABLE vehicle_stint (
+    drone_id INTEGER NOT NULL REFERENCES drone ON DELETE CASCADE,
+    since    INTEGER NOT NULL,
+    task_id  INTEGER REFERENCES task ON DELETE SET NULL,
+    PRIMARY KEY (drone_id, since)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX vehicle_stint_by_task ON vehicle_stint (task_id);
 
 -- Who may do what. Secrets are kept only as hashes, and times here are real ones, even in a simulation.
 CREATE TABLE user (

@@ -92,7 +92,7 @@ test("over serial cables, check finds the failsafes off and sets them", async (t
   assert.match(passed.stdout, /RTL_ALT is 4000/);
   assert.match(passed.stdout, /ok +sensor +irradiance 812.4 W\/m2/);
 
-  background(t, program("bandada-vehicle"), ["--data", board]);
+  background(t, program("bandada-vehicle"), ["--data", board, "--teleop", "127.0.0.1:0"]);
   await waitFor("the vehicle", async () =>
     /waits for an operator/.test((await stack.get("/drone/1")).hindrance),
   );

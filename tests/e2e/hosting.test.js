@@ -99,7 +99,8 @@ test("as a plain CGI program, through fcgiwrap", async (t) => {
   const { stack, socket, snippet } = await startBehind(t);
   await startDaemon(t, "fcgiwrap", ["-s", `unix:${socket}`], [socket]);
   const { url } = await startNginx(t, await snippet("--cgi", "--prefix", "/a/b"));
-  await signInAndWatch(t, stack, `${url}/a/b`);
+  const page = await signInAndWatch(t, stack, `${url}/a/b`);
+  await page.close();
   assert.equal((await fetch(`${url}/a/b/site?--no-auth`)).status, 401);
 });
 
@@ -117,8 +118,8 @@ for (const [name, commandFor] of Object.entries(STARTERS)) {
     const { stop } = await startDaemon(t, ...commandFor(socket, fcgi), [socket]);
     const { url } = await startNginx(t, await snippet());
     const rows = Array.from(
-      { length: 100_000 },
-      (_, index) => `${37 + index / 1e5},-2,${"n".repeat(100)}${index}`,
+      { length: 50_000 },
+      (_, index) => `${37 + index / 1e5},-2,${"n".repeat(190)}${index}`,
     );
     fs.writeFileSync(path.join(stack.data, "site.csv"), `lat,lon,name\n${rows.join("\n")}`);
     await stack.cli("import", path.join(stack.data, "site.csv"));

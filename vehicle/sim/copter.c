@@ -43,6 +43,8 @@ static void handle(void *context, const struct mavlink_message *message)
 
     if (message->id == MAVLINK_COMMAND_LONG) {
         copter_obey(copter, message);
+    } else if (message->id == MAVLINK_SET_POSITION_TARGET_LOCAL_NED) {
+        copter_take_velocity(copter, &message->as.position_target);
     } else if (message->id == MAVLINK_PARAM_SET || message->id == MAVLINK_PARAM_REQUEST_READ) {
         copter_parameters_hear(copter, message);
     } else if (mavlink_mission_type(message) == MAV_MISSION_TYPE_FENCE) {
@@ -77,8 +79,9 @@ void copter_set_armed(struct copter *copter, bool armed)
 static void step_on_the_ground(struct copter *copter)
 {
     int64_t resting_ms = copter->now_ms - copter->rested_ms;
-    bool launching = copter->started && copter->mode == COPTER_AUTO &&
-                     copter->leg.command == MAV_CMD_NAV_TAKEOFF;
+    bool launching =
+        copter->started && (copter->mode == COPTER_AUTO ? copter->leg.command == MAV_CMD_NAV_TAKEOFF
+                                                        : copter->guidance.takeoff_to_m > 0);
 
     if (!copter->armed) {
         copter->airframe.charge = resting_ms >= PACK_SWAP_MS ? 1 : copter->airframe.charge;
@@ -94,8 +97,12 @@ static void step_in_the_air(struct copter *copter)
 {
     struct airframe *airframe = &copter->airframe;
     double step_s = STEP_MS / 1000.0;
+    double yaw_rad = airframe->yaw_rad;
 
     airframe_fly(airframe, copter_wanted_velocity(copter), step_s);
+    if (copter->now_ms < copter->guidance.until_ms) {
+        airframe->yaw_rad = remainder(yaw_rad + copter->guidance.turn_rad_s * step_s, 2 * M_PI);
+    }
     /* Like the real one's simulator, it flies on at 0%. */
     airframe->charge = fmax(0, airframe->charge - step_s / copter->config.endurance_s);
     if (!airframe_is_grounded(airframe)) {

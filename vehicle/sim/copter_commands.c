@@ -26,6 +26,7 @@ enum mav_result copter_enter_mode(struct copter *copter, enum copter_mode mode)
         return refuse(copter, "Auto: Missing Takeoff Cmd");
     }
     copter->mode = mode;
+    copter->guidance = (struct guidance){ 0 };
     if (mode == COPTER_AUTO) {
         copter_begin_leg(copter); /* at the index that it has kept */
     }
@@ -79,6 +80,39 @@ static enum mav_result start_mission(struct copter *copter,
     return result;
 }
 
+static enum mav_result take_off(struct copter *copter, const struct mavlink_command_long *command)
+{
+    if (copter->mode != COPTER_GUIDED || !copter->armed || copter->flying ||
+        !(command->param7 > 0)) {
+        return MAV_RESULT_FAILED;
+    }
+    copter->guidance = (struct guidance){ .takeoff_to_m = copter->home_m.up + command->param7 };
+    copter->rested_ms = copter->started ? copter->rested_ms : copter->now_ms;
+    copter->started = true;
+    return MAV_RESULT_ACCEPTED;
+}
+
+/* Nothing is wired to them. */
+static enum mav_result set_output(struct copter *copter, const struct mavlink_command_long *command)
+{
+    (void)copter;
+    (void)command;
+    return MAV_RESULT_ACCEPTED;
+}
+
+/* Like the real one's, it ends a take-off, and lapses after GUID_TIMEOUT. */
+void copter_take_velocity(struct copter *copter, const struct mavlink_position_target *target)
+{
+    enum { LAPSE_MS = 3000 };
+
+    if (copter->mode == COPTER_GUIDED && target->type_mask == MAVLINK_VELOCITY_AND_YAW_RATE &&
+        isfinite(target->vx + target->vy + target->vz + target->yaw_rate)) {
+        copter->guidance = (struct guidance){
+            0, { target->vx, target->vy, -target->vz }, target->yaw_rate, copter->now_ms + LAPSE_MS
+        };
+    }
+}
+
 static enum mav_result set_current_item(struct copter *copter,
                                         const struct mavlink_command_long *command)
 {
@@ -111,6 +145,9 @@ static const struct {
     enum mav_command command;
     enum mav_result (*obey)(struct copter *copter, const struct mavlink_command_long *command);
 } COMMANDS[] = {
+    { MAV_CMD_NAV_TAKEOFF, take_off },
+    { MAV_CMD_DO_SET_RELAY, set_output },
+    { MAV_CMD_DO_SET_SERVO, set_output },
     { MAV_CMD_DO_SET_MODE, set_mode },
     { MAV_CMD_DO_SET_MISSION_CURRENT, set_current_item },
     { MAV_CMD_MISSION_START, start_mission },

@@ -132,12 +132,26 @@ static struct vector fly_mission(struct copter *copter)
     return leg->command ? airframe_heading_for(airframe, leg->target) : HOLD;
 }
 
+static struct vector follow_guidance(const struct copter *copter)
+{
+    const struct guidance *guidance = &copter->guidance;
+    struct vector above = copter->airframe.position_m;
+
+    if (guidance->takeoff_to_m > 0) {
+        above.up = guidance->takeoff_to_m;
+        return airframe_heading_for(&copter->airframe, above);
+    }
+    return copter->now_ms < guidance->until_ms ? guidance->velocity_m_s : HOLD;
+}
+
 struct vector copter_wanted_velocity(struct copter *copter)
 {
     switch (copter->mode) {
     case COPTER_AUTO:
     case COPTER_RTL:
         return fly_mission(copter);
+    case COPTER_GUIDED:
+        return follow_guidance(copter);
     case COPTER_LAND:
         return descend_over(&copter->airframe, copter->airframe.position_m);
     case COPTER_STABILIZE:

@@ -60,6 +60,14 @@ struct copter_fence {
     struct router *router;
 };
 
+/* What GUIDED has been told. */
+struct guidance {
+    double takeoff_to_m; /* 0 unless it is taking off */
+    struct vector velocity_m_s;
+    double turn_rad_s;
+    int64_t until_ms; /* and then it stops */
+};
+
 struct stream {
     int64_t period_ms; /* 0 until it is asked for */
     int64_t due_ms;
@@ -85,6 +93,7 @@ struct copter {
     uint16_t item_count;
     uint16_t current_item;
     struct leg leg;
+    struct guidance guidance;
     struct upload upload;
     struct copter_fence fence;
     struct geo_point turns[COPTER_MAX_TURNS]; /* of its return */
@@ -100,6 +109,7 @@ struct copter {
 
 /* copter_commands.c */
 void copter_obey(struct copter *copter, const struct mavlink_message *message);
+void copter_take_velocity(struct copter *copter, const struct mavlink_position_target *target);
 enum mav_result copter_enter_mode(struct copter *copter, enum copter_mode mode);
 
 /* copter_failsafes.c */

@@ -26,7 +26,7 @@ export function program(name) {
 }
 
 function removeFolder(folder) {
-  fs.rmSync(folder, { recursive: true, force: true });
+  fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 }
 
 /** Removed when the test `t`, if one is given, ends. */

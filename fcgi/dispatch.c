@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "fcgi/guard.h"
+#include "fcgi/handlers.h"
 #include "fcgi/identity.h"
 #include "fcgi/metrics.h"
 #include "fcgi/reply.h"
@@ -103,12 +104,18 @@ static bool call_handler(struct request *request, struct error *err)
     return json_discard(answer);
 }
 
-/* A wrong token counts against its address like any stranger's request. */
-static bool admit_caller(struct request *request, struct error *err)
+/* A wrong token counts against its address like any stranger's request. An operator's command does
+ * not count: a runaway script must not cost anybody their recall. */
+static bool admit(struct request *request, struct error *err)
 {
-    bool is_known = identity_find(request, err);
+    bool ok = identity_find(request, err) && find_route(request, err) &&
+              identity_check_role(request, err);
 
-    return throttle_admit(request, err) && is_known;
+    if ((ok && request->route->answer == command_send) || throttle_admit(request, err)) {
+        return ok;
+    }
+    request->route = NULL; /* which keeps a flood out of the audit log */
+    return false;
 }
 
 static bool serve(struct request *request, struct error *err)
@@ -121,8 +128,7 @@ static bool serve(struct request *request, struct error *err)
         reply_begin(request, HTTP_NO_CONTENT, REPLY_JSON, "Access-Control-Max-Age: 600\r\n");
         return true;
     }
-    return admit_caller(request, err) && find_route(request, err) &&
-           identity_check_role(request, err) &&
+    return admit(request, err) &&
            request_read_query(request, request->route->query ? request->route->query : "", err) &&
            request_read_body(request, route_max_body(request->route), err) &&
            call_handler(request, err);

@@ -2,6 +2,7 @@
 #include "core/base/memory.h"
 #include "fcgi/handlers.h"
 #include "fcgi/hub.h"
+#include "fcgi/identity.h"
 #include "fcgi/listing.h"
 #include "fcgi/reply.h"
 #include "sql/arrivals.h"
@@ -47,6 +48,13 @@ static bool append_backlog(struct request *request, const struct feed_filter *fi
     return ok;
 }
 
+/* The hub sees only revocations that follow the count. */
+static bool is_still_allowed(struct request *request, struct error *err)
+{
+    request->caller = (struct caller){ 0 };
+    return identity_find(request, err) && identity_check_role(request, err);
+}
+
 bool events_open(struct request *request, struct error *err)
 {
     /* A browser that reconnects sends the header, and the query that it first had. */
@@ -79,6 +87,7 @@ bool events_open(struct request *request, struct error *err)
     struct subscription subscription = { filter, cursor, 0 };
     request->transport.is_handed_over =
         sessions_count_revocations(fleet, &subscription.revocations, err) &&
+        is_still_allowed(request, err) &&
         hub_adopt(request->worker->hub, request->transport.fcgi, &subscription, opening, err);
     return request->transport.is_handed_over;
 }

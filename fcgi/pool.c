@@ -13,6 +13,7 @@
 enum {
     WORKER_COUNT = 16,
     MAX_LONG_REPLIES = 64,
+    SPARE_FOR_HASHES = 8,
     ACCEPT_TIMEOUT_MS = 1000,
     CLIENT_TIMEOUT_MS = 600000
 };
@@ -75,12 +76,12 @@ static void *work(void *context)
     return NULL;
 }
 
-static bool add_thread(struct pool *pool)
+static bool add_thread(struct pool *pool, int most_released)
 {
     pthread_t thread;
 
     pthread_mutex_lock(&pool->lock);
-    bool started = pool->thread_count < WORKER_COUNT + MAX_LONG_REPLIES &&
+    bool started = pool->thread_count < WORKER_COUNT + most_released &&
                    pthread_create(&thread, NULL, work, pool) == 0;
     if (started) {
         pthread_detach(thread);
@@ -104,7 +105,7 @@ struct pool *pool_start(struct listener listener, const struct clock *clock,
         fcntl(listener.fd, F_SETFL, 0);
         net_set_timeout(listener.fd, ACCEPT_TIMEOUT_MS);
     }
-    while (started < WORKER_COUNT && add_thread(pool)) {
+    while (started < WORKER_COUNT && add_thread(pool, 0)) {
         started++;
     }
     if (started == 0) {
@@ -135,9 +136,19 @@ bool pool_is_stopping(const struct pool *pool)
     return pool && pool->is_stopping;
 }
 
-bool pool_release(struct worker *worker, struct error *err)
+static bool release(struct worker *worker, int most, struct error *err)
 {
-    worker->is_released = worker->is_released || !worker->pool || add_thread(worker->pool);
+    worker->is_released = worker->is_released || !worker->pool || add_thread(worker->pool, most);
     return worker->is_released || FAIL(err, ERROR_UNAVAILABLE, "too_many_downloads",
                                        "%d long replies are under way already", MAX_LONG_REPLIES);
+}
+
+bool pool_release(struct worker *worker, struct error *err)
+{
+    return release(worker, MAX_LONG_REPLIES, err);
+}
+
+bool pool_release_to_hash(struct worker *worker, struct error *err)
+{
+    return release(worker, MAX_LONG_REPLIES + SPARE_FOR_HASHES, err);
 }

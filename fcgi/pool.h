@@ -24,3 +24,6 @@ bool pool_is_stopping(const struct pool *pool);
 
 /* The worker's thread will end after this request. Fails if too many have been released. */
 bool pool_release(struct worker *worker, struct error *err);
+
+/* Likewise, but with places that downloads cannot take: they must not stop a sign-in. */
+bool pool_release_to_hash(struct worker *worker, struct error *err);

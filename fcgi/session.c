@@ -24,11 +24,11 @@ json_t *session_read(struct request *request, struct error *err)
                      admin_count > 0);
 }
 
-static bool begin_session(struct request *request, int64_t user_id, struct error *err)
+static bool begin_session(struct request *request, const struct user *user, struct error *err)
 {
     struct secret key;
 
-    if (!sessions_open(request->worker->fleet, user_id, &key, err)) {
+    if (!sessions_open(request->worker->fleet, user, &key, err)) {
         return false;
     }
     identity_set_cookie(request, key.text);
@@ -36,12 +36,12 @@ static bool begin_session(struct request *request, int64_t user_id, struct error
 }
 
 /* Hashes wait in line, and must not keep the workers from an operator's command. */
-static bool check_password(struct request *request, const char *name, const char *password,
-                           int64_t *user_id, struct error *err)
+static bool check_password(struct request *request, struct user *user, const char *password,
+                           struct error *err)
 {
-    bool ok = pool_release(request->worker, err) &&
-              sessions_check_password(request->worker->fleet, name, password ? password : "",
-                                      request_variable(request, "REMOTE_ADDR"), user_id, err);
+    bool ok = pool_release_to_hash(request->worker, err) &&
+              sessions_check_password(request->worker->fleet, user, password ? password : "",
+                                      request_variable(request, "REMOTE_ADDR"), err);
 
     if (!ok && err->kind == ERROR_TOO_OFTEN) {
         buffer_append_text(&request->headers, "Retry-After: 300\r\n");
@@ -52,10 +52,9 @@ static bool check_password(struct request *request, const char *name, const char
 static bool sign_in(struct request *request, struct user *user, const char *password,
                     struct error *err)
 {
-    bool ok = check_password(request, user->name, password, &user->id, err);
+    bool ok = check_password(request, user, password, err);
 
-    /* A wrong password is audited only for a name that exists: any other may be a password itself.
-     */
+    /* Only a name that exists is audited: any other may be a password itself. */
     if (user->id) {
         request->caller = (struct caller){ ROLE_ANYBODY, .kind = "stranger" };
     }
@@ -89,7 +88,7 @@ json_t *session_open(struct request *request, struct error *err)
                FAIL(err, ERROR_INVALID, "bad_request", "give a name and a password")) &&
               (code ? make_admin(fleet, code, &user, password, err)
                     : sign_in(request, &user, password, err)) &&
-              begin_session(request, user.id, err);
+              begin_session(request, &user, err);
     json_decref(body);
     request->created_id = code ? user.id : 0;
     return ok ? session_read(request, err) : NULL;
@@ -106,7 +105,8 @@ json_t *session_close(struct request *request, struct error *err)
 
 json_t *session_change_password(struct request *request, struct error *err)
 {
-    struct user user = { .id = request->caller.user_id };
+    struct user user = { request->caller.user_id, .name = request->caller.name };
+    struct secret_hash hash;
     const char *present = NULL;
     const char *wanted = NULL;
     const struct field fields[] = {
@@ -117,10 +117,10 @@ json_t *session_change_password(struct request *request, struct error *err)
                                    "only a user who has signed in here has a password");
     json_t *body = is_user ? request_json(request, err) : NULL;
     bool ok = body && fields_read(body, "change", fields, COUNT_OF(fields), err) &&
-              check_password(request, request->caller.name, present, &user.id, err) &&
-              password_hash(wanted ? wanted : "", &user.password, err) &&
-              users_change(request->worker->fleet, &user, err) &&
-              begin_session(request, user.id, err);
+              check_password(request, &user, present, err) &&
+              password_hash(wanted ? wanted : "", &hash, err) &&
+              users_replace_password(request->worker->fleet, &user, &hash, err) &&
+              begin_session(request, &user, err);
 
     json_decref(body);
     return ok ? json_true() : NULL;

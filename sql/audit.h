@@ -15,7 +15,7 @@ struct audit_entry {
 };
 
 /* It follows the deed, since a full disk must not stop a recall. What cannot be stored is logged.
- * `db` may be NULL. */
+ * Past 60 a minute, one actor's refusals are left out. `db` may be NULL. */
 void audit_add(struct db *db, const struct audit_entry *entry);
 
 /* Newest first. */

@@ -4,7 +4,6 @@
 
 #include "core/base/text.h"
 #include "sql/query.h"
-#include "sql/users.h"
 
 #define EXPIRY "1000 * unixepoch('now', '30 days')"
 #define LATELY "1000 * unixepoch('now', '-5 minutes')"
@@ -43,31 +42,34 @@ static bool admit_attempt(struct db *db, int64_t user_id, const char *address, s
                                       "too many wrong passwords; try again in five minutes");
 }
 
-bool sessions_check_password(struct db *db, const char *name, const char *password,
-                             const char *address, int64_t *user_id, struct error *err)
+static bool refuse_password(struct error *err)
 {
-    struct user user = { .name = name };
-
-    if (!users_find(db, &user, err) ||
-        !admit_attempt(db, user.id ? user.id : stand_in_for(name), address, err)) {
-        return false;
-    }
-    *user_id = user.id;
-    if (!password_matches(password, &user.password)) {
-        return FAIL(err, ERROR_UNIDENTIFIED, "wrong_password", "the name or the password is wrong");
-    }
-    return db_execute(db, "DELETE FROM sign_in_attempt WHERE user_id = ? AND address = ?",
-                      DB_VALUES(db_integer(user.id), db_text(address)), err);
+    return FAIL(err, ERROR_UNIDENTIFIED, "wrong_password", "the name or the password is wrong");
 }
 
-bool sessions_open(struct db *db, int64_t user_id, struct secret *key, struct error *err)
+bool sessions_check_password(struct db *db, struct user *user, const char *password,
+                             const char *address, struct error *err)
+{
+    return users_find(db, user, err) &&
+           admit_attempt(db, user->id ? user->id : stand_in_for(user->name), address, err) &&
+           (password_matches(password, &user->password) || refuse_password(err)) &&
+           db_execute(db, "DELETE FROM sign_in_attempt WHERE user_id = ? AND address = ?",
+                      DB_VALUES(db_integer(user->id), db_text(address)), err);
+}
+
+bool sessions_open(struct db *db, const struct user *user, struct secret *key, struct error *err)
 {
     *key = secret_new();
 
     const struct secret_hash hash = secret_hash(key->text);
     return db_execute(db, "DELETE FROM session WHERE expires_at < 1000 * unixepoch()", NULL, err) &&
-           db_execute(db, "INSERT INTO session VALUES (?, ?, " EXPIRY ")",
-                      DB_VALUES(db_text(hash.text), db_integer(user_id)), err);
+           db_execute(
+               db,
+               "INSERT INTO session SELECT ?, id, " EXPIRY " FROM user"
+               " WHERE id = ? AND password_hash = ?",
+               DB_VALUES(db_text(hash.text), db_integer(user->id), db_text(user->password.text)),
+               err) &&
+           (db_changes(db) > 0 || refuse_password(err));
 }
 
 bool sessions_renew(struct db *db, const char *key, struct error *err)

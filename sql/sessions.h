@@ -4,14 +4,16 @@
 #include "core/base/secret.h"
 #include "sql/db.h"
 #include "sql/roles.h"
+#include "sql/users.h"
 
-/* Checks a password, unless there have been too many wrong ones lately. It fills in `user_id`
- * whenever there is such a user. */
-bool sessions_check_password(struct db *db, const char *name, const char *password,
-                             const char *address, int64_t *user_id, struct error *err);
+/* Checks a password, unless there have been too many wrong ones lately. It fills in the id and the
+ * hash whenever there is a user of that name. */
+bool sessions_check_password(struct db *db, struct user *user, const char *password,
+                             const char *address, struct error *err);
 
-/* A session lasts for 30 days from its opening or its renewal. */
-bool sessions_open(struct db *db, int64_t user_id, struct secret *key, struct error *err);
+/* A session lasts for 30 days from its opening or its renewal. None opens if the user's password
+ * has changed since its hash was read. */
+bool sessions_open(struct db *db, const struct user *user, struct secret *key, struct error *err);
 bool sessions_renew(struct db *db, const char *key, struct error *err);
 bool sessions_close(struct db *db, const char *key, struct error *err);
 

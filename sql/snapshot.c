@@ -81,7 +81,8 @@ bool snapshot_prepare(const char *folder, struct error *err)
         db_execute(fleet,
                    "UPDATE vehicle SET service = 'unreleased', duty = 'parked', point_id = NULL",
                    NULL, err) &&
-        db_execute(fleet, "DELETE FROM session", NULL, err);
+        db_execute(fleet, "DELETE FROM session", NULL, err) &&
+        db_execute(fleet, "DELETE FROM invitation", NULL, err);
 
     db_close(telemetry);
     db_close(fleet);

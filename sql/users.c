@@ -89,6 +89,20 @@ bool users_delete(struct db *db, int64_t id, struct error *err)
     return alter(db, id, "DELETE FROM user WHERE id = ?", DB_VALUES(db_integer(id)), err);
 }
 
+bool users_replace_password(struct db *db, struct user *user, const struct secret_hash *wanted,
+                            struct error *err)
+{
+    bool ok = db_execute(db, "UPDATE user SET password_hash = ? WHERE id = ? AND password_hash = ?",
+                         DB_VALUES(db_text(wanted->text), db_integer(user->id),
+                                   db_text(user->password.text)),
+                         err) &&
+              (db_changes(db) > 0 || FAIL(err, ERROR_CONFLICT, "password_changed",
+                                          "the password has just been changed by somebody else"));
+
+    user->password = *wanted;
+    return ok;
+}
+
 json_t *users_list(struct db *db, struct error *err)
 {
     return db_select_json(db, SELECT_USER " ORDER BY id", NULL, err);

@@ -19,6 +19,10 @@ bool users_add(struct db *db, struct user *user, struct error *err);
 bool users_change(struct db *db, const struct user *user, struct error *err);
 bool users_delete(struct db *db, int64_t id, struct error *err);
 
+/* From the hash in `user`, if it is still that one, to `wanted`, which `user` then has. */
+bool users_replace_password(struct db *db, struct user *user, const struct secret_hash *wanted,
+                            struct error *err);
+
 json_t *users_list(struct db *db, struct error *err);
 json_t *users_get(struct db *db, int64_t id, struct error *err);
 

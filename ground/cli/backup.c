@@ -1,9 +1,14 @@
-/* bandada backup and restore. A backup is a tar file, so it can be read without us. */
+/* bandada backup and restore. A backup is a tar.gz, so it can be read without us, and its checksum
+ * tells if it is damaged. */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -19,12 +24,13 @@
 
 #define STAGE DATA_RUN "/stage"
 
-/* The databases come last: a file that is cut short lacks one. */
-static const char *const COPIED[] = { SETTINGS_FILE,   DATA_LUA,      MESH_KEY_FILE,
-                                      DATA_BROKER_KEY, BROKER_EXTRAS, DATA_CLOCK };
-static const char *const DATABASES[] = { DATA_TELEMETRY_DB, DATA_FLEET_DB };
-static const char *const JOURNALS[] = { DATA_TELEMETRY_DB "-wal", DATA_TELEMETRY_DB "-shm",
-                                        DATA_FLEET_DB "-journal" };
+#define PLAIN_FILES DATA_LUA, MESH_KEY_FILE, BROKER_EXTRAS, DATA_CLOCK
+#define DATABASES                                                                                  \
+    DATA_TELEMETRY_DB, DATA_TELEMETRY_DB "-wal", DATA_TELEMETRY_DB "-shm", DATA_FLEET_DB,          \
+        DATA_FLEET_DB "-journal"
+
+static const char *const COPIED[] = { SETTINGS_FILE, DATA_BROKER_KEY, PLAIN_FILES };
+static const char *const REPLACED[] = { PLAIN_FILES, DATABASES };
 
 static bool exists(const char *path)
 {
@@ -33,6 +39,7 @@ static bool exists(const char *path)
 
 static bool set_stage(struct error *err)
 {
+    umask(S_IRWXG | S_IRWXO);
     return data_folder_enter(".", err) && data_folder_claim("bandada-backup", err) &&
            (!exists(STAGE) || file_remove_folder(STAGE, err)) &&
            file_make_private_folder(STAGE, err);
@@ -47,10 +54,10 @@ static void clear_stage(void)
 
 static bool pack(int output, struct error *err)
 {
-    const char *arguments[COUNT_OF(COPIED) + COUNT_OF(DATABASES) + 6] = { "tar", "--create",
-                                                                          "--dereference",
-                                                                          "--file=-" };
-    size_t count = 4;
+    const char *arguments[COUNT_OF(COPIED) + 9] = {
+        "tar", "--create", "--dereference", "--use-compress-program=gzip --fast", "--file=-",
+    };
+    size_t count = 5;
 
     for (size_t i = 0; i < COUNT_OF(COPIED); i++) {
         if (exists(COPIED[i])) {
@@ -66,6 +73,23 @@ static bool pack(int output, struct error *err)
            (fsync(output) == 0 || errno == EINVAL || FAIL_ERRNO(err, "cannot write the backup"));
 }
 
+/* A backup must not be what fills the server's disk. */
+static bool check_room(struct error *err)
+{
+    enum { SPARE_MB = 50 };
+    static const char *const files[] = { DATABASES };
+    uintmax_t needed_mb = SPARE_MB;
+    struct statvfs disk;
+    struct stat status;
+
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        needed_mb += stat(files[i], &status) == 0 ? (uintmax_t)status.st_size >> 20 : 0;
+    }
+    return statvfs(".", &disk) != 0 || (disk.f_bavail * disk.f_frsize) >> 20 >= needed_mb ||
+           FAIL(err, ERROR_UNAVAILABLE, "disk_full",
+                "a backup needs %ju MB free in the data folder", needed_mb);
+}
+
 static bool back_up(int output, struct error *err)
 {
     if (!exists(DATA_FLEET_DB)) {
@@ -74,9 +98,25 @@ static bool back_up(int output, struct error *err)
     if (!set_stage(err)) {
         return false;
     }
-    bool ok = snapshot_take(STAGE, err) && pack(output, err);
+    bool ok = check_room(err) && snapshot_take(STAGE, err) && pack(output, err);
     clear_stage();
     return ok;
+}
+
+/* In a process of its own: once it is the folder's owner, it may be unable to remove its file. */
+static bool back_up_as_owner(const char *data, const char *program, int output)
+{
+    struct error err;
+    int status = -1;
+    pid_t child = fork();
+
+    if (child == 0) {
+        running_enter(data, program);
+        exit(program_status(back_up(output, &err), &err));
+    }
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
 int command_backup(int argc, char **argv)
@@ -86,7 +126,7 @@ int command_backup(int argc, char **argv)
     const struct option_row row = RUNNING_DATA_OPTION(data);
     const struct program_usage usage = {
         "bandada backup",
-        "Copies the databases, scripts, settings and keys into a new tar file, or to standard\n"
+        "Copies the databases, scripts, settings and keys into a new tar.gz, or to standard\n"
         "output for -. The server may be running. The data folder needs room for a second copy.",
         &row,
         1,
@@ -99,19 +139,17 @@ int command_backup(int argc, char **argv)
     data = running_folder(data, usage.name);
 
     bool is_piped = strcmp(path, "-") == 0;
-    int here = open(".", O_PATH | O_CLOEXEC);
+
     int output = is_piped ? STDOUT_FILENO : -1;
     bool ok =
         (access(data, X_OK) == 0 || FAIL_ERRNO(&err, "cannot enter %s", data)) &&
         (is_piped || (output = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) >= 0 ||
          FAIL_ERRNO(&err, "cannot create %s", path));
-    if (ok) {
-        running_enter(data, usage.name);
-        ok = back_up(output, &err);
-    }
-    /* As the folder's owner we may be unable to remove it, but can still empty it. */
-    if (!ok && !is_piped && output >= 0 && ftruncate(output, 0) == 0) {
-        unlinkat(here, path, 0);
+    if (ok && !back_up_as_owner(data, usage.name, output)) {
+        if (!is_piped) {
+            unlink(path);
+        }
+        return EXIT_FAILURE;
     }
     return program_status(ok, &err);
 }
@@ -130,14 +168,28 @@ static bool move(const char *name, const char *from, const char *to, struct erro
     return ok;
 }
 
-static bool swap(const char *const *names, size_t count, const char *aside, struct error *err)
+static bool move_all(const char *from, const char *to, struct error *err)
 {
     bool ok = true;
 
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = move(names[i], ".", aside, err) && move(names[i], STAGE, ".", err);
+    for (size_t i = 0; ok && i < COUNT_OF(REPLACED); i++) {
+        ok = move(REPLACED[i], from, to, err);
     }
     return ok;
+}
+
+static bool set_aside(const char *aside, struct error *err)
+{
+    struct error why;
+
+    if (move_all(".", aside, &why)) {
+        return true;
+    }
+    if (move_all(aside, ".", err)) {
+        rmdir(aside);
+        error_set(err, why.kind, why.code, "nothing has changed: %s", why.message);
+    }
+    return false;
 }
 
 /* Settings that are there already were written for this machine, and may be the package's link. */
@@ -169,7 +221,7 @@ static bool claim_all(struct error *err)
 static bool unpack(int input, const char *path, struct error *err)
 {
     static const char *const arguments[] = {
-        "tar", "--extract", "--no-same-owner", "--file=-", ("--directory=" STAGE), NULL
+        "tar", "--extract", "--gzip", "--no-same-owner", "--file=-", ("--directory=" STAGE), NULL
     };
     struct error why;
 
@@ -186,14 +238,15 @@ static bool restore(int input, const char *path, struct error *err)
         return false;
     }
     strftime(aside, sizeof aside, "replaced-%Y%m%dT%H%M%SZ", gmtime(&(time_t){ time(NULL) }));
+    /* The broker's queue here is kept for the session that this machine's key names. */
     bool ok = (!exists(aside) ||
                FAIL(err, ERROR_CONFLICT, "exists", "there is a %s already: try again", aside)) &&
-              claim_all(err) && unpack(input, path, err) && restore_settings(err) &&
-              swap(JOURNALS, COUNT_OF(JOURNALS), aside, err) &&
-              swap(DATABASES, COUNT_OF(DATABASES), aside, err) &&
-              swap(COPIED + 1, COUNT_OF(COPIED) - 1, aside, err);
+              claim_all(err) && unpack(input, path, err) && set_aside(aside, err) &&
+              move_all(STAGE, ".", err) &&
+              (exists(DATA_BROKER_KEY) || move(DATA_BROKER_KEY, STAGE, ".", err)) &&
+              restore_settings(err);
     clear_stage();
-    if (exists(aside)) {
+    if (ok && exists(aside)) {
         printf("What was in the data folder is now in its %s.\n", aside);
     }
     return ok;
@@ -227,7 +280,8 @@ int command_restore(int argc, char **argv)
     if (ok) {
         running_audit(ok, &err);
         printf("Restored. Missions that were under way are paused, and vehicles wait to be "
-               "released.\n");
+               "released.\nUsers, passwords and tokens are as they were then: remove again any "
+               "that should be gone.\n");
     }
     return program_status(ok, &err);
 }

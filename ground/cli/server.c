@@ -55,16 +55,28 @@ static json_t *answer_children(void *context, json_t *arguments, struct error *e
     return supervisor_describe(&server->supervisor);
 }
 
+static bool reload_broker(struct server *server, struct error *err)
+{
+    if (has_private_broker(server) && !server->settings.no_auth) {
+        server->is_access_stale = !broker_write_access(&server->settings, err);
+        if (!server->is_access_stale) {
+            supervisor_signal(&server->supervisor, "broker", SIGHUP);
+        }
+    }
+    return !server->is_access_stale;
+}
+
 static json_t *answer_reload_broker(void *context, json_t *arguments, struct error *err)
 {
-    const struct server *server = context;
+    struct error why;
 
     (void)arguments;
-    if (has_private_broker(server) && !server->settings.no_auth) {
-        if (!broker_write_access(&server->settings, err)) {
-            return NULL;
-        }
-        supervisor_signal(&server->supervisor, "broker", SIGHUP);
+    if (!reload_broker(context, &why)) {
+        error_set(
+            err, why.kind, why.code,
+            "the change is stored, but the broker will not know of it until this is mended: %s",
+            why.message);
+        return NULL;
     }
     return json_true();
 }
@@ -255,7 +267,8 @@ bool server_start(struct server *server, struct error *err)
             run_part(server, "bandada-ground", start_ground, ground_answers, err)) &&
            (server->no_ui || (run_part(server, "bandada-fcgi", start_fcgi, fcgi_answers, err) &&
                               run_part(server, "nginx", start_nginx, nginx_answers, err))) &&
-           (server->control = control_listen(DATA_UP_SOCKET, COMMANDS, server, err));
+           (server->control = control_listen(DATA_UP_SOCKET, COMMANDS, server, err)) &&
+           reload_broker(server, err); /* for a token revoked while nobody listened */
 }
 
 static void warn_of_ingest_trouble(const char *consequence)
@@ -278,7 +291,9 @@ void server_announce(struct server *server)
     if (!server->settings.no_auth) {
         welcome_first_admin(&server->settings, server->no_ui ? 0 : server->http_port);
     }
-    printf("Ctrl-C stops everything.\n");
+    if (isatty(STDIN_FILENO)) {
+        printf("Ctrl-C stops everything.\n");
+    }
     if (server->no_ui) {
         printf("ready: mqtt://%s:%" PRId64 "\n", mqtt_host(&server->settings),
                server->settings.mqtt_port);
@@ -291,9 +306,14 @@ void server_announce(struct server *server)
 
 bool server_tend(struct server *server)
 {
+    struct error err;
+
     wait_and_answer(server, TEND_PERIOD_US);
     if (loop_stopping()) {
         return false;
+    }
+    if (server->is_access_stale) {
+        reload_broker(server, &err);
     }
     supervisor_tend(&server->supervisor);
     return true;

@@ -15,6 +15,7 @@ struct server {
     struct supervisor supervisor;
     struct control_server *control;
     bool is_announced;
+    bool is_access_stale; /* the broker's list of tokens could not be written */
 };
 
 struct server server_defaults(void);

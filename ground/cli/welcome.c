@@ -23,7 +23,7 @@ bool welcome_print_link(struct db *fleet, const struct settings *settings, int64
     } else if (port) {
         printf("http://127.0.0.1:%" PRId64 "/", port);
     } else {
-        printf("YOUR-CONSOLE'S-ADDRESS/");
+        printf("Put the console's address in place of URL, or set url in " SETTINGS_FILE ".\nURL/");
     }
     /* After the #, it is sent to no server that could log it. */
     printf("#/welcome/%s\n", code.text);

@@ -153,7 +153,10 @@ describe("a locked server", () => {
 
     const { cookie, headers } = await signIn(stack, "BO");
     assert.match(headers.get("set-cookie"), /HttpOnly; SameSite=Strict/);
-    const stream = await fetch(`${stack.url}events`, { headers: { cookie } });
+    const stream = await fetch(`${stack.url}events`, {
+      headers: { cookie },
+      signal: AbortSignal.timeout(60_000),
+    });
     assert.equal(stream.status, 200);
     assert.equal(
       (

@@ -12,7 +12,7 @@ const POLICY = "return function() return {} end\n";
 
 test("a backup under load is whole, and comes back on another machine", async (t) => {
   const folder = temporaryFolder(t);
-  const [file, elsewhere] = ["all.tar", "restored"].map((name) => path.join(folder, name));
+  const [file, elsewhere] = ["all.tar.gz", "restored"].map((name) => path.join(folder, name));
   const stack = await startStack("up", ["--auto-register"]);
   t.after(() => stack.stop());
   await stack.request("PUT", "/script/assign/mine", POLICY);
@@ -41,7 +41,13 @@ test("a backup under load is whole, and comes back on another machine", async (t
   const restore = (from) => run("bandada", ["restore", from, "--data", elsewhere]);
   assert.equal((await restore(file)).code, 0);
   assert.match((await restore(file)).stdout, /is now in its replaced-/);
-  fs.writeFileSync(`${file}.cut`, fs.readFileSync(file).subarray(0, -50_000));
+  const damaged = fs.readFileSync(file);
+  damaged[damaged.length >> 1] ^= 1;
+  fs.writeFileSync(`${file}.bad`, damaged);
+  await waitFor("a new second", async () =>
+    /nothing has changed/.test((await restore(`${file}.bad`)).stderr),
+  );
+  fs.writeFileSync(`${file}.cut`, fs.readFileSync(file).subarray(0, -100));
   assert.equal((await restore(`${file}.cut`)).code, 1);
 
   const copy = await startStack("up", [], { data: elsewhere, locked: true });

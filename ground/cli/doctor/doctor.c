@@ -1,4 +1,5 @@
 /* bandada doctor */
+#include <errno.h>
 #include <ftw.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -22,7 +23,12 @@ static void check_settings(const struct settings *settings)
     const char *const files[] = { settings->mbtiles, settings->mqtt_ca,
                                   settings->broker_certificate, settings->broker_certificate_key };
 
-    finding_ok("the settings can be read");
+    if (access(SETTINGS_FILE, R_OK) == 0 || errno == ENOENT) {
+        finding_ok("the settings can be read");
+    } else {
+        finding_fault("Let the data folder's owner read it.",
+                      "the server cannot read " SETTINGS_FILE);
+    }
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         if (files[i] && access(files[i], R_OK) != 0) {
             finding_fault(
@@ -100,8 +106,9 @@ static void check_program(const struct control_peer *peer)
     json_t *status = control_call(peer, "status", NULL, CALL_TIMEOUT_MS, &err);
 
     if (!status) {
-        finding_fault("Start the server: systemctl start bandada, or `bandada up`.", "%s",
-                      err.message);
+        finding_fault("Start the server: systemctl start bandada, or `bandada up`. If it will not "
+                      "start, `journalctl -u bandada` says why.",
+                      "%s", err.message);
     } else if (*json_text_at(status, "problem")) {
         finding_fault("It recovers by itself once the cause is gone.", "bandada-%s: %s", peer->name,
                       json_text_at(status, "problem"));

@@ -80,7 +80,7 @@ bool by_hand_take_measurement(struct ground *ground, struct member *member,
     if (taken->order_id == member->manual_result_id) {
         return true;
     }
-    if (!member->record.task_id && member->record.duty == DUTY_MANUAL &&
+    if (!has_own_mission(member) && member->record.duty == DUTY_MANUAL &&
         !give_own_mission(ground, member, err)) {
         return false;
     }

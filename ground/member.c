@@ -124,7 +124,9 @@ static const char *flying_hindrance(struct ground *ground, const struct member *
 
 bool member_may_be_driven(struct ground *ground, const struct member *member)
 {
-    return !flying_hindrance(ground, member);
+    bool would_rise_into_a_leg = member->status.landed && airspace_pad_is_crossed(ground, member);
+
+    return !flying_hindrance(ground, member) && !would_rise_into_a_leg;
 }
 
 const char *member_hindrance(struct ground *ground, const struct member *member)

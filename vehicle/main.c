@@ -27,7 +27,7 @@ struct board {
     struct vehicle *vehicle;
     struct teleop *teleop; /* these two are NULL in a check */
     struct blackbox *blackbox;
-    _Atomic int64_t fleet_offset_ms; /* from our clock; 0 until it is known */
+    _Atomic int64_t fleet_offset_ms; /* from our clock */
     int64_t review_ms;
 };
 
@@ -36,8 +36,19 @@ static void note(void *context, const char *kind, const char *text)
     struct board *board = context;
     int64_t offset_ms = board->fleet_offset_ms;
 
-    blackbox_note(board->blackbox, kind, offset_ms ? clock_now_ms(&board->clock) + offset_ms : 0,
+    blackbox_note(board->blackbox, kind,
+                  offset_ms != VEHICLE_NO_OFFSET ? clock_now_ms(&board->clock) + offset_ms : 0,
                   text);
+}
+
+/* The log may come from any thread, but this is the vehicle's own. */
+static void note_from_vehicle(void *context, const char *kind, const char *text)
+{
+    struct board *board = context;
+
+    board->fleet_offset_ms =
+        board->vehicle ? vehicle_fleet_offset_ms(board->vehicle) : VEHICLE_NO_OFFSET;
+    note(board, kind, text);
 }
 
 static void note_log(void *context, const char *level, const char *message)
@@ -95,7 +106,7 @@ static void take_turn(struct board *board)
     }
     teleop_serve(board->teleop, watched + 3, board->vehicle, clock_now_ms(clock));
     vehicle_step(board->vehicle, clock_now_ms(clock));
-    board->fleet_offset_ms = vehicle_fleet_offset_ms(board->vehicle);
+
     if (monotonic_ms() >= board->review_ms) {
         board->review_ms = monotonic_ms() + REVIEW_PERIOD_MS;
         vehicle_review_scripts(board->vehicle);
@@ -131,9 +142,10 @@ static void open_extras(struct board *board, struct vehicle_options *options)
                                           options->is_keyless, config->mesh.key };
     struct error err;
 
+    board->fleet_offset_ms = VEHICLE_NO_OFFSET;
     board->blackbox = blackbox_open(
         (struct blackbox_config){ config->id, options->blackbox_mb << 20, board->clock.simulated });
-    config->witness = (struct vehicle_witness){ note, alert, board };
+    config->witness = (struct vehicle_witness){ note_from_vehicle, alert, board };
     log_listen(note_log, board);
     log_info("vehicle %u starts", config->id);
     if (strcmp(options->teleop, TELEOP_OFF) != 0 && !(board->teleop = teleop_open(&teleop, &err))) {

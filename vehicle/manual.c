@@ -13,6 +13,7 @@
 enum {
     SEND_PERIOD_MS = 100,
     ABANDONED_AFTER_MS = 60000,
+    KEY_IS_OLD_AFTER_MS = 1000,
     ARM_WITHIN_MS = 10000,
     LIFT_WITHIN_MS = 30000
 };
@@ -75,7 +76,9 @@ static bool is_on_the_ground(const struct vehicle *vehicle)
 
 void manual_take_off(struct vehicle *vehicle)
 {
-    const char *fault = envelope_judge_arming(vehicle);
+    bool is_late = vehicle->now_ms - vehicle->manual.event_ms > KEY_IS_OLD_AFTER_MS;
+    const char *fault =
+        is_late ? "it was busy when the key was pressed" : envelope_judge_arming(vehicle);
 
     if (!is_on_the_ground(vehicle) || vehicle->manual.manoeuvre != MANOEUVRE_NONE) {
         return;
@@ -94,6 +97,42 @@ void manual_land(struct vehicle *vehicle)
     request_cancel(&vehicle->autopilot);
     manual_alert(vehicle, "Landing.");
     begin(vehicle, MANOEUVRE_LANDING);
+}
+
+static void set_output(struct vehicle *vehicle, enum mav_command command, int number, int value)
+{
+    struct mavlink_message message =
+        command_message(&vehicle->autopilot, command, (float)number, (float)value);
+
+    vehicle_note(vehicle, "decision", "set %s %d to %d",
+                 command == MAV_CMD_DO_SET_RELAY ? "relay" : "servo", number, value);
+    mavlink_send(&vehicle->autopilot.writer, &message);
+}
+
+void manual_set_relay(struct vehicle *vehicle, int number, bool is_on)
+{
+    vehicle->manual.is_relay_on[number] = is_on;
+    set_output(vehicle, MAV_CMD_DO_SET_RELAY, number, is_on);
+}
+
+void manual_set_servo(struct vehicle *vehicle, int number, int pulse_us, int resting_us)
+{
+    vehicle->manual.resting_us[number] = resting_us == pulse_us ? 0 : resting_us;
+    set_output(vehicle, MAV_CMD_DO_SET_SERVO, number, pulse_us);
+}
+
+static void rest_outputs(struct vehicle *vehicle)
+{
+    for (int number = 0; number < MANUAL_RELAYS; number++) {
+        if (vehicle->manual.is_relay_on[number]) {
+            manual_set_relay(vehicle, number, false);
+        }
+    }
+    for (int number = 1; number <= MANUAL_SERVOS; number++) {
+        if (vehicle->manual.resting_us[number]) {
+            manual_set_servo(vehicle, number, vehicle->manual.resting_us[number], 0);
+        }
+    }
 }
 
 static void call_off(struct vehicle *vehicle, const char *reason)
@@ -191,6 +230,7 @@ static void tidy_up(struct vehicle *vehicle)
 {
     struct manual *manual = &vehicle->manual;
 
+    rest_outputs(vehicle);
     manual->was_on = false;
     manual->needs_letting_go = !teleop_is_neutral(&manual->move);
     manual->manoeuvre = MANOEUVRE_NONE;
@@ -211,6 +251,8 @@ void manual_tend(struct vehicle *vehicle)
     if (vehicle->order.kind == ORDER_MANUAL &&
         vehicle->now_ms - manual->moved_ms >= ABANDONED_AFTER_MS && !manual->is_fresh) {
         end(vehicle, "Nobody has driven it for a minute.");
+    } else if (vehicle->order.kind == ORDER_MANUAL && manual->has_lost_events) {
+        end(vehicle, "manual.lua cannot keep up with the keys.");
     }
     if (vehicle->order.kind != ORDER_MANUAL) {
         if (manual->was_on) {

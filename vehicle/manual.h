@@ -5,11 +5,12 @@
 #include "core/geo/geo.h"
 #include "core/teleop/frames.h"
 
-enum { MANUAL_MAX_EVENTS = 64 };
+enum { MANUAL_MAX_EVENTS = 64, MANUAL_RELAYS = 6, MANUAL_SERVOS = 32 };
 
 struct manual_event {
     const char *kind; /* as lua/api/protocols.lua lists them */
     double x, y;
+    int64_t time_ms;
     char text[65]; /* a key, or the controller's name */
 };
 
@@ -37,6 +38,10 @@ struct manual {
     int64_t moved_ms;
     struct manual_event events[MANUAL_MAX_EVENTS];
     size_t event_count;
+    bool has_lost_events;
+    int64_t event_ms; /* of the one that the script is dealing with */
+    bool is_relay_on[MANUAL_RELAYS];
+    int resting_us[MANUAL_SERVOS + 1]; /* for when driving ends; 0 to leave it */
 
     struct manual_wish wish;
     enum manoeuvre manoeuvre;
@@ -56,5 +61,7 @@ bool manual_take_event(struct manual *manual, struct manual_event *event);
 void manual_set_wish(struct vehicle *vehicle, struct manual_wish wish);
 void manual_take_off(struct vehicle *vehicle);
 void manual_land(struct vehicle *vehicle);
+void manual_set_relay(struct vehicle *vehicle, int number, bool is_on);
+void manual_set_servo(struct vehicle *vehicle, int number, int pulse_us, int resting_us);
 void manual_alert(const struct vehicle *vehicle, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

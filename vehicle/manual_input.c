@@ -15,11 +15,18 @@ static void push_event(struct vehicle *vehicle, const char *kind, const char *te
     if (vehicle->order.kind != ORDER_MANUAL) {
         return;
     }
+    /* Only the stick's latest place matters to a script that is busy. */
+    if (manual->event_count > 0 && strcmp(kind, "joystick") == 0 &&
+        strcmp(manual->events[manual->event_count - 1].kind, kind) == 0) {
+        manual->event_count--;
+    }
     if (manual->event_count == MANUAL_MAX_EVENTS) {
-        manual_take_event(manual, &(struct manual_event){ 0 });
+        manual->has_lost_events = true;
+        return;
     }
     struct manual_event *event = &manual->events[manual->event_count++];
-    *event = (struct manual_event){ kind, manual->move.x, .y = manual->move.y };
+    *event =
+        (struct manual_event){ kind, manual->move.x, manual->move.y, .time_ms = vehicle->now_ms };
     text_copy(event->text, sizeof event->text, text);
     if (vehicle->protocol.resume_ms == INT64_MAX) {
         vehicle->protocol.resume_ms = 0;
@@ -32,6 +39,7 @@ bool manual_take_event(struct manual *manual, struct manual_event *event)
         return false;
     }
     *event = manual->events[0];
+    manual->event_ms = event->time_ms;
     memmove(manual->events, manual->events + 1, --manual->event_count * sizeof *event);
     return true;
 }
@@ -62,8 +70,9 @@ static const char *find_objection(const struct vehicle *vehicle)
     if (!vehicle->was_heard || vehicle->now_ms - vehicle->linked_ms >= LINK_LOST_AFTER_MS) {
         return "it has no link to the ground";
     }
-    return vehicle->manual.is_permitted ? NULL
-                                        : "the ground has it out of service, or has called it home";
+    return vehicle->manual.is_permitted
+               ? NULL
+               : "the ground has it out of service or called home, or another may fly over its pad";
 }
 
 static void take_control(struct vehicle *vehicle)
@@ -83,6 +92,7 @@ static void take_control(struct vehicle *vehicle)
     vehicle->has_result = vehicle->is_interrupted = vehicle->fence.is_news = false;
     manual->was_on = manual->was_driven = true;
     manual->event_count = 0;
+    manual->has_lost_events = false;
     manual->move = (struct teleop_move){ 0 };
     manual->reach = vehicle->autopilot.state.place;
     if (!protocol_start(vehicle, &(struct route){ 0 }, &err)) {
@@ -106,7 +116,7 @@ void vehicle_hear_move(struct vehicle *vehicle, int64_t now_ms, const struct tel
     }
     manual->is_fresh = move;
     manual->moved_ms = now_ms;
-    manual->needs_letting_go &= !teleop_is_neutral(&next);
+    manual->needs_letting_go &= !move || !teleop_is_neutral(move);
     if (vehicle->order.kind != ORDER_MANUAL && !teleop_is_neutral(&next) &&
         !manual->needs_letting_go) {
         take_control(vehicle);
@@ -130,5 +140,8 @@ void vehicle_hear_controller(struct vehicle *vehicle, int64_t now_ms, const char
         text_copy(manual->controller, sizeof manual->controller, *name ? name : "A controller");
     }
     vehicle_note(vehicle, "input", "%s has %s", manual->controller, name ? "connected" : "gone");
+    if (name && vehicle->order.kind == ORDER_MANUAL) {
+        manual_alert(vehicle, "It was being driven, and %s now has control.", manual->controller);
+    }
     push_event(vehicle, name ? "connect" : "disconnect", manual->controller);
 }

@@ -183,11 +183,16 @@ static int vehicle_report(lua_State *lua)
         measurement.order_id = outbox_own_id(measurement.time_ms);
     }
     /* The place after this one is kept for the failure of an order. */
-    if (vehicle->order.kind != ORDER_MANUAL || vehicle->outbox.count + 1 < OUTBOX_CAPACITY) {
-        outbox_add(&vehicle->outbox,
-                   &(struct mesh_message){ MESH_MEASUREMENT, .measurement = measurement });
+    if (vehicle->order.kind == ORDER_MANUAL && vehicle->outbox.count + 1 >= OUTBOX_CAPACITY) {
+        return luaL_error(lua, "the ground has not yet taken the earlier ones");
     }
+    outbox_add(&vehicle->outbox,
+               &(struct mesh_message){ MESH_MEASUREMENT, .measurement = measurement });
     vehicle->has_result = vehicle->order.kind != ORDER_MANUAL;
+    if (!vehicle->has_result) {
+        manual_alert(vehicle, "Measured %s: %.4g %s.", measurement.magnitude, measurement.value,
+                     measurement.unit);
+    }
     return 0;
 }
 

@@ -1,12 +1,11 @@
 /* The global `manual`, for protocols/manual.lua. Nothing here waits but next_event. */
 #include <string.h>
 
-#include "vehicle/requests.h"
 #include "vehicle/script_api.h"
 
 static const double FASTEST_TURN_DEG_S = 90;
 
-enum { RELAY_COUNT = 6, SERVO_COUNT = 32, SHORTEST_PULSE_US = 800, LONGEST_PULSE_US = 2200 };
+enum { SHORTEST_PULSE_US = 800, LONGEST_PULSE_US = 2200 };
 
 static struct vehicle *driven_vehicle(lua_State *lua)
 {
@@ -73,36 +72,32 @@ static int land(lua_State *lua)
     return 0;
 }
 
-static int set_output(lua_State *lua, enum mav_command command, lua_Integer number,
-                      lua_Integer value)
-{
-    struct vehicle *vehicle = driven_vehicle(lua);
-    struct mavlink_message message =
-        command_message(&vehicle->autopilot, command, (float)number, (float)value);
-
-    vehicle_note(vehicle, "decision", "set %s %d to %d",
-                 command == MAV_CMD_DO_SET_RELAY ? "relay" : "servo", (int)number, (int)value);
-    mavlink_send(&vehicle->autopilot.writer, &message);
-    return 0;
-}
-
 static int set_relay(lua_State *lua)
 {
     lua_Integer number = luaL_checkinteger(lua, 1);
 
-    luaL_argcheck(lua, number >= 0 && number < RELAY_COUNT, 1, "from 0 to 5");
-    return set_output(lua, MAV_CMD_DO_SET_RELAY, number, lua_toboolean(lua, 2));
+    luaL_argcheck(lua, number >= 0 && number < MANUAL_RELAYS, 1, "from 0 to 5");
+    manual_set_relay(driven_vehicle(lua), (int)number, lua_toboolean(lua, 2));
+    return 0;
+}
+
+static int check_pulse_us(lua_State *lua, int index)
+{
+    lua_Integer pulse_us = luaL_checkinteger(lua, index);
+
+    luaL_argcheck(lua, pulse_us >= SHORTEST_PULSE_US && pulse_us <= LONGEST_PULSE_US, index,
+                  "from 800 to 2200");
+    return (int)pulse_us;
 }
 
 static int set_servo(lua_State *lua)
 {
     lua_Integer number = luaL_checkinteger(lua, 1);
-    lua_Integer pulse_us = luaL_checkinteger(lua, 2);
 
-    luaL_argcheck(lua, number >= 1 && number <= SERVO_COUNT, 1, "from 1 to 32");
-    luaL_argcheck(lua, pulse_us >= SHORTEST_PULSE_US && pulse_us <= LONGEST_PULSE_US, 2,
-                  "from 800 to 2200");
-    return set_output(lua, MAV_CMD_DO_SET_SERVO, number, pulse_us);
+    luaL_argcheck(lua, number >= 1 && number <= MANUAL_SERVOS, 1, "from 1 to 32");
+    manual_set_servo(driven_vehicle(lua), (int)number, check_pulse_us(lua, 2),
+                     luaL_opt(lua, check_pulse_us, 3, 0));
+    return 0;
 }
 
 static int alert(lua_State *lua)

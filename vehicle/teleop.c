@@ -26,7 +26,7 @@ enum { EXPIRY_MS = 500, BEAT_PERIOD_MS = 1000, MOST_A_TURN = 64, FAULTS_LOGGED_A
 
 /* Moves carry no time. Those that a controller queued while it was cut off come in a burst, so
  * nothing counts for a moment after a connection begins or a stall ends. */
-enum { QUARANTINE_MS = 150 };
+enum { QUARANTINE_MS = 150, MOVES_OF_A_STREAM = 3 };
 
 struct teleop {
     struct teleop_config config;
@@ -41,7 +41,9 @@ struct teleop {
     int connection;   /* the controller's; -1 for none */
     int64_t moved_ms; /* 0 once that has expired */
     bool is_pressed;
-    bool was_cut_short; /* input has expired in the midst of something */
+    size_t move_count; /* since input last expired */
+    bool has_stalled;  /* the network or we, and not a controller that was at rest */
+    int64_t served_ms;
     int64_t trusted_from_ms;
     int64_t beat_ms;
     int fault_count; /* since the last beat */
@@ -145,13 +147,14 @@ static void take_message(struct teleop *teleop, const struct teleop_message *mes
         teleop->connection = connection;
         vehicle_hear_controller(vehicle, now_ms, message->sender.name);
     }
-    if (is_new || (has_moves && teleop->was_cut_short)) {
+    if (is_new || (has_moves && teleop->has_stalled)) {
         teleop->trusted_from_ms = monotonic_ms() + QUARANTINE_MS;
-        teleop->was_cut_short = false;
+        teleop->has_stalled = false;
     }
     for (size_t i = 0; has_moves && monotonic_ms() >= teleop->trusted_from_ms && i < message->count;
          i++) {
         teleop->moved_ms = monotonic_ms();
+        teleop->move_count++;
         teleop->is_pressed = !teleop_is_neutral(&message->payloads[i].move);
         vehicle_hear_move(vehicle, now_ms, &message->payloads[i].move);
     }
@@ -222,8 +225,7 @@ static void answer_discovery(const struct teleop *teleop, const struct vehicle *
     json_decref(answer);
 }
 
-/* Bound to every address, it gives that of its first network, which may come up long after we do.
- */
+/* Bound to every address, it gives that of its first network, which may come up late. */
 static uint32_t find_own_address(const struct teleop *teleop)
 {
     uint32_t address = ntohl(teleop->address.sin_addr.s_addr);
@@ -264,9 +266,14 @@ void teleop_serve(struct teleop *teleop, const struct pollfd watched[TELEOP_WATC
     /* First, since if it was we who stood still, what is waiting is old. */
     if (teleop->moved_ms && monotonic_ms() - teleop->moved_ms >= EXPIRY_MS) {
         teleop->moved_ms = 0;
-        teleop->was_cut_short = teleop->is_pressed;
+        teleop->has_stalled = teleop->is_pressed || teleop->move_count >= MOVES_OF_A_STREAM;
+        teleop->move_count = 0;
         vehicle_hear_move(vehicle, now_ms, NULL);
     }
+    if (monotonic_ms() - teleop->served_ms >= EXPIRY_MS) {
+        teleop->trusted_from_ms = monotonic_ms() + QUARANTINE_MS;
+    }
+    teleop->served_ms = monotonic_ms();
     /* A socket wakes poll only once it has been found empty. */
     bool is_due = monotonic_ms() >= teleop->beat_ms;
     if (is_due) {

@@ -74,7 +74,8 @@ int64_t vehicle_fleet_ms(const struct vehicle *vehicle)
 
 int64_t vehicle_fleet_offset_ms(const struct vehicle *vehicle)
 {
-    return vehicle_fleet_ms(vehicle) - vehicle->now_ms;
+    return vehicle->timekeeper.heard_ms ? vehicle_fleet_ms(vehicle) - vehicle->now_ms
+                                        : VEHICLE_NO_OFFSET;
 }
 
 double vehicle_own_height_m(const struct vehicle *vehicle)

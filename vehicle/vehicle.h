@@ -60,7 +60,8 @@ void vehicle_set_teleop(struct vehicle *vehicle, struct mesh_teleop teleop);
 
 struct mesh_status vehicle_status(const struct vehicle *vehicle);
 
-/* The fleet's time less ours; 0 until it is known. */
+/* The fleet's time less ours, once it is known. */
+#define VEHICLE_NO_OFFSET INT64_MIN
 int64_t vehicle_fleet_offset_ms(const struct vehicle *vehicle);
 
 /* Call after any input, and at vehicle_wake_ms. */

@@ -60,12 +60,21 @@ function group(id, ...children) {
   return h("div", { id, className: "commands", hidden: !may("operator") }, ...children);
 }
 
-/** @param {Drone} drone */
-export function vehicleCommands(drone) {
+/**
+ * @param {Drone} drone
+ * @param {() => void} drive
+ */
+export function vehicleCommands(drone, drive) {
   const buttons = ["hold", "recall", "land", "release"].map((name) =>
     commandButton(`drone/${drone.droneId}`, nameOfDrone(drone), name),
   );
   buttons[3].disabled = drone.service === "released";
+  if (drone.teleop) {
+    const described = `${t("Drive")}: ${nameOfDrone(drone)}`;
+    buttons.push(
+      h("button", { type: "button", "aria-label": described, onclick: drive }, t("Drive")),
+    );
+  }
   return group(`vehicle-commands-${drone.droneId}`, ...buttons);
 }
 

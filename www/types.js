@@ -32,6 +32,7 @@
  * @property {boolean} [landed]
  * @property {string} [service] only the ground's own vehicles have one
  * @property {string} [hindrance]
+ * @property {string} [teleop] where it can be driven
  * @property {boolean} [scriptsMatch]
  * @property {number} [link]
  * @property {Place} [pad]

@@ -32,6 +32,7 @@ enum {
     ASK_PERIOD_MS = 500,
     ANSWER_WITHIN_MS = 5000,
     SETTLE_MS = 300,
+    SILENT_AFTER_MS = 2000,
     CALL_TIMEOUT_MS = 5000
 };
 
@@ -113,15 +114,15 @@ static void press(struct wheel *wheel, int letter)
     }
 }
 
-/* An arrow sends letters too, after an escape. */
+/* Of several bytes at once, only a key's repeats count: the rest are arrows or pasted text. */
 static void read_keyboard(struct wheel *wheel)
 {
-    char typed[16];
-    ssize_t count = read(STDIN_FILENO, typed, wheel->is_terminal ? sizeof typed : 1);
+    char typed[BUFSIZ] = "";
+    ssize_t count = read(STDIN_FILENO, typed, wheel->is_terminal ? sizeof typed - 1 : 1);
 
     wheel->has_ended = count <= 0;
-    if (count > 0 && !memchr(typed, '\033', (size_t)count)) {
-        press(wheel, (unsigned char)typed[count - 1]);
+    if (count > 0 && strspn(typed, (char[]){ *typed, '\0' }) == (size_t)count) {
+        press(wheel, (unsigned char)*typed);
     }
 }
 
@@ -141,7 +142,7 @@ static void show_news(struct wheel *wheel)
         }
     }
     json_t *state = discovery_hear(wheel->discovery_fd);
-    if (state) {
+    if (state && wheel->met_ms) {
         printf("%s%s: %s%s at %.1f m, battery %.0f%%%s", fresh_line, json_text_at(state, "Name"),
                json_text_at(state, "mode"),
                json_is_true(json_object_get(state, "landed")) ? ", landed," : "",
@@ -161,9 +162,13 @@ static bool drive(struct wheel *wheel, struct error *err)
     while (!loop_stopping() && !wheel->has_ended) {
         /* From a pipe, each key has its time. */
         bool takes_keys = wheel->met_ms && monotonic_ms() - wheel->met_ms > SETTLE_MS &&
+                          monotonic_ms() - wheel->heard_ms < SILENT_AFTER_MS &&
                           (wheel->is_terminal || !*wheel->message.payloads[0].move.keys);
         struct pollfd keyboard = { takes_keys ? STDIN_FILENO : -1, POLLIN, 0 };
         loop_wait(&keyboard, 1, INT64_C(1000) * SEND_PERIOD_MS);
+        if (!takes_keys && wheel->is_terminal) {
+            tcflush(STDIN_FILENO, TCIFLUSH); /* what is typed at a dead link must not count later */
+        }
         if (keyboard.revents) {
             read_keyboard(wheel);
         } else if (monotonic_ms() >= wheel->held_until_ms) {
@@ -206,6 +211,7 @@ static bool connect_and_drive(struct wheel *wheel, struct error *err)
                "T takes off, L lands, M measures, R gives it back to the fleet. Ctrl-C leaves it "
                "holding.\n");
     }
+    fprintf(stderr, "Connecting to %s.\n", wheel->address);
     loop_catch_signals();
     ok = ok && drive(wheel, err);
     if (wheel->is_terminal) {

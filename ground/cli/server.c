@@ -57,13 +57,15 @@ static json_t *answer_children(void *context, json_t *arguments, struct error *e
 
 static bool reload_broker(struct server *server, struct error *err)
 {
-    if (has_private_broker(server) && !server->settings.no_auth) {
-        server->is_access_stale = !broker_write_access(&server->settings, err);
-        if (!server->is_access_stale) {
-            supervisor_signal(&server->supervisor, "broker", SIGHUP);
-        }
+    if (!has_private_broker(server) || server->settings.no_auth) {
+        return true;
     }
-    return !server->is_access_stale;
+    bool ok = broker_write_access(&server->settings, err);
+    if (ok) {
+        supervisor_signal(&server->supervisor, "broker", SIGHUP);
+    }
+    server->is_access_stale = !ok;
+    return ok;
 }
 
 static json_t *answer_reload_broker(void *context, json_t *arguments, struct error *err)

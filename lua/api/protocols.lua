@@ -110,19 +110,21 @@ function manual.next_event() end
 ---@param motion Motion
 function manual.move(motion) end
 
----Arms, and climbs to 3 m.
+---Arms, and climbs to 3 m, unless the latest event is over a second old.
 function manual.take_off() end
 
 ---Descends on the spot, and disarms. A move sideways or up calls it off.
 function manual.land() end
 
+---It is switched off when driving ends.
 ---@param number integer from 0 to 5
 ---@param is_on boolean
 function manual.set_relay(number, is_on) end
 
 ---@param number integer the output, from 1
 ---@param microseconds integer from 800 to 2200
-function manual.set_servo(number, microseconds) end
+---@param resting? integer the microseconds for when driving ends
+function manual.set_servo(number, microseconds, resting) end
 
 ---@param message string for whoever is driving
 function manual.alert(message) end

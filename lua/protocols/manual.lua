@@ -33,13 +33,15 @@ end
 
 local function measure_here()
   manual.move({})
-  local is_measured, measurement = pcall(flight.measure, vehicle.sensor(), MEASURING_SECONDS)
+  vehicle.report(flight.measure(vehicle.sensor(), MEASURING_SECONDS))
+end
+
+-- A sensor's fault is no reason to take the vehicle from its driver.
+local function try_to_measure()
+  local is_measured, problem = pcall(measure_here)
   if not is_measured then
-    manual.alert("No measurement: " .. tostring(measurement))
-    return
+    manual.alert("No measurement: " .. tostring(problem))
   end
-  vehicle.report(measurement)
-  manual.alert("Measured " .. measurement.magnitude .. ".")
 end
 
 ---Each is called with true when its key goes down, and with false when it comes up.
@@ -49,12 +51,12 @@ local switches = {
     manual.set_relay(RELAY, is_down)
   end,
   ["2"] = function(is_down)
-    manual.set_servo(SERVO, is_down and SERVO_OPEN or SERVO_SHUT)
+    manual.set_servo(SERVO, is_down and SERVO_OPEN or SERVO_SHUT, SERVO_SHUT)
   end,
 }
 
 ---@type table<string, fun()>
-local actions = { T = manual.take_off, L = manual.land, M = measure_here }
+local actions = { T = manual.take_off, L = manual.land, M = try_to_measure }
 
 ---@type Protocol
 return function()

@@ -17,6 +17,7 @@ static void count_down(void *left, const struct mqtt_message *message)
 int main(int argc, char **argv)
 {
     struct settings settings = settings_defaults();
+    struct error err;
 
     if (argc != 3) {
         options_refuse("discard", "expected PORT COUNT");
@@ -24,7 +25,11 @@ int main(int argc, char **argv)
     long left = strtol(argv[2], NULL, 10);
     settings.mqtt_port = strtol(argv[1], NULL, 10);
     struct mqtt *mqtt = mqtt_open(&(struct mqtt_config){ &settings, "d112/telemetry/#",
-                                                         .receive = count_down, .context = &left });
+                                                         .receive = count_down, .context = &left },
+                                  &err);
+    if (!mqtt) {
+        return program_status(false, &err);
+    }
 
     for (bool said_ready = false; left > 0;) {
         int count = 0;

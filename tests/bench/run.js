@@ -5,6 +5,7 @@ const ALL = [
   "lookups",
   "latency",
   "flight",
+  "manual",
   "assignment",
   "site",
   "console",

@@ -259,7 +259,7 @@ test("settings open the source routes, admit named origins, and limit the rate",
     t,
     "up",
     [],
-    `public-read = true\nrate-limit = 100\nallow-origins = http://a.example, ${origin}`,
+    `public-read = true\nrate-limit = 40\nallow-origins = http://a.example, ${origin}`,
   );
   await registerExample(stack);
 
@@ -304,4 +304,15 @@ test("settings open the source routes, admit named origins, and limit the rate",
   );
   assert.equal(refusal.headers.get("retry-after"), "1");
   await stack.get("/task/1");
+
+  const runaway = () =>
+    Promise.all(Array.from({ length: 200 }, () => stack.request("GET", "/task/1")));
+  const recalls = await waitFor("a runaway script's refusal", async () => {
+    const replies = await runaway();
+    const last = replies.filter(({ status }) => status === 429).length > 20;
+    return (
+      last && Promise.all(replies.slice(0, 50).map(() => stack.request("POST", "/fleet/recall")))
+    );
+  });
+  assert.ok(recalls.every(({ status }) => status === 200));
 });

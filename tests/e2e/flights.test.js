@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 
+import { addressOf, Controller, speedOf } from "./support/controller.js";
 import { assertAllLanded, assertEachMeasuredOnce, metresBetween } from "./support/flight.js";
 import { run, startStack, waitFor } from "./support/stack.js";
 
@@ -175,6 +176,48 @@ function fly(simArguments) {
     for (const id of [1, 2]) {
       await waitUntil(id, "to be in service", ({ hindrance }) => !hindrance);
     }
+  });
+
+  test("one is driven by hand from its pad, and taken over on its way to a point", async (t) => {
+    const controller = new Controller(await addressOf(stack, 1));
+    t.after(() => controller.close());
+    await controller.pressUntil("T", /Taking off/);
+    await waitUntil(1, "to lift", ({ position }) => position.height > 2.4);
+    controller.hold("SPACE");
+    const { attitude } = await waitUntil(1, "to climb", ({ position }) => position.height > 12);
+    controller.hold("", 0, 1);
+    const { speed } = await waitUntil(
+      1,
+      "to move",
+      ({ speed }) => Math.hypot(speed.x, speed.y) > 4,
+    );
+    assert.ok(Math.cos(Math.atan2(speed.y, speed.x) - attitude.yaw) > 0.95);
+    controller.hold("E");
+    await waitUntil(1, "to turn", (drone) => Math.sin(drone.attitude.yaw - attitude.yaw) > 0.5);
+    controller.hold("1|2");
+    await waitUntil(1, "to stop", (drone) => speedOf(drone) < 0.3);
+    await controller.pressUntil("L", /Landing/);
+    await waitUntil(1, "to land", ({ landed }) => landed);
+    await controller.pressUntil("T", /Taking off/);
+    await waitUntil(1, "to lift", ({ position }) => position.height > 2.4);
+    await controller.pressUntil("R", /back with the fleet/);
+    await waitUntil(
+      1,
+      "to go home",
+      (drone) => drone.landed && metresBetween(drone.position, drone.pad) < 3,
+    );
+
+    const missionId = await request({ points: [25], policy: "first-free" });
+    await waitUntilAway(1);
+    await controller.pressUntil("Q", /has control/);
+    await waitFor(
+      "the other",
+      async () => (await stack.get(`/mission/${missionId}`)).measuredCount,
+    );
+    await controller.pressUntil("R", /back with the fleet/);
+    assert.equal((await finish(missionId, [25])).measurements[0].droneId, 2);
+    await waitUntil(1, "to land", ({ landed }) => landed);
+    await assertAllLanded(stack);
   });
 
   test("an operator lands one where it is, recalls the other, and aborts", async () => {

@@ -5,6 +5,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "tests/unit/rules.h"
 #include "tests/unit/unit.h"
 
@@ -15,9 +16,13 @@ struct scenario {
     struct craft_config crafts[MOST_VEHICLES];
     struct geo_offset points[FLEET_POINT_COUNT];
     struct fleet *fleet;
+    int64_t mission_ids[MOST_MISSIONS];
     int64_t mission_count;
     int64_t
         mended_ms[MOST_VEHICLES + 1]; /* when each vehicle's fault ends, and the ground's at 0 */
+    struct craft *driven;
+    int64_t driven_until_ms;
+    struct teleop_move move;
     bool may_land_astray;
     bool may_fail; /* it has met something that excuses a point */
 };
@@ -180,7 +185,8 @@ static void request(struct scenario *scenario)
     buffer_append_text(&json, "]");
     choose_terms(scenario, &json);
     buffer_append_text(&json, "}");
-    if (fleet_try_request(fleet, json.data, &err)) {
+    if ((scenario->mission_ids[scenario->mission_count] =
+             fleet_try_request(fleet, json.data, &err))) {
         scenario->mission_count++;
     } else if (fleet->zones.count == 0 && !strstr(err.message, "height must be")) {
         fleet_fail(fleet, "%s", err.message);
@@ -255,6 +261,31 @@ static void take_the_sticks(struct scenario *scenario)
     }
 }
 
+static void drive(struct scenario *scenario)
+{
+    if (!scenario->driven) {
+        scenario->driven = any_craft(scenario);
+        scenario->driven_until_ms = scenario->fleet->now_ms + (int64_t)between(scenario, 0, 150000);
+    }
+}
+
+/* A driver who takes no care, and in the end vanishes. */
+static void go_on_driving(struct scenario *scenario)
+{
+    static const char *const keys[] = { "", "", "", "T", "T", "SPACE", "SPACE", "C", "E", "R" };
+    struct craft *craft = scenario->driven;
+    bool is_over = scenario->fleet->now_ms >= scenario->driven_until_ms;
+
+    if (one_in(scenario, 12)) {
+        struct geo_offset stick = within(scenario, one_in(scenario, 4) ? 0 : 1);
+        scenario->move = (struct teleop_move){ stick.east_m, .y = stick.north_m };
+        text_copy(scenario->move.keys, sizeof scenario->move.keys,
+                  stick.east_m ? keys[random_below(&scenario->random, COUNT_OF(keys))] : "");
+    }
+    craft_drive(craft, is_over ? NULL : &scenario->move);
+    scenario->driven = is_over ? NULL : craft;
+}
+
 static void command_vehicles(struct scenario *scenario)
 {
     static const char *const commands[] = { "hold", "recall", "land", "release" };
@@ -273,15 +304,17 @@ static void command_mission(struct scenario *scenario)
     const char *command = commands[random_below(&scenario->random, COUNT_OF(commands))];
 
     if (scenario->fleet->ground && scenario->mission_count > 0) {
-        fleet_command(scenario->fleet, command,
-                      1 + random_below(&scenario->random, scenario->mission_count), 0);
+        fleet_command(
+            scenario->fleet, command,
+            scenario->mission_ids[random_below(&scenario->random, scenario->mission_count)], 0);
     }
 }
 
 static void (*const HAPPENINGS[])(struct scenario *scenario) = {
-    request,         request,          partition,           partition,      partition,
-    restart_vehicle, kill_computer,    cut_autopilot_cable, restart_ground, kill_ground,
-    take_the_sticks, command_vehicles, command_mission,     change_zones,
+    request,         request,         partition,       partition,
+    partition,       restart_vehicle, kill_computer,   cut_autopilot_cable,
+    restart_ground,  kill_ground,     take_the_sticks, command_vehicles,
+    command_mission, change_zones,    drive,           drive,
 };
 
 /* Returns whether anything is still broken. */
@@ -314,16 +347,19 @@ static void run_through_faults(struct scenario *scenario)
     uint32_t rarity = 10 + random_below(&scenario->random, 100);
 
     request(scenario);
-    while (mend_what_is_due(scenario) || fleet->now_ms < calm_ms) {
+    while (mend_what_is_due(scenario) || fleet->now_ms < calm_ms || scenario->driven) {
         fleet_run_until(fleet, fleet->now_ms + 1 + random_below(&scenario->random, 1000));
+        if (scenario->driven) {
+            go_on_driving(scenario);
+        }
         if (fleet->now_ms < calm_ms && one_in(scenario, rarity)) {
             HAPPENINGS[random_below(&scenario->random, COUNT_OF(HAPPENINGS))](scenario);
         }
     }
     fleet_run_for(fleet, 15);
     fleet_command(fleet, "release", 0, 0);
-    for (int64_t id = 1; id <= scenario->mission_count; id++) {
-        fleet_command(fleet, "resume", id, 0);
+    for (int64_t i = 0; i < scenario->mission_count; i++) {
+        fleet_command(fleet, "resume", scenario->mission_ids[i], 0);
     }
 }
 
@@ -358,7 +394,8 @@ static void check_the_end(struct scenario *scenario)
     struct fleet *fleet = scenario->fleet;
     int measured = 0;
 
-    for (int64_t id = 1; id <= scenario->mission_count; id++) {
+    for (int64_t i = 0; i < scenario->mission_count; i++) {
+        int64_t id = scenario->mission_ids[i];
         json_t *mission = fleet_finish(fleet, id);
         measured += (int)rules_check_report(fleet, mission);
         if (!scenario->may_fail && has_needless_failure(mission)) {

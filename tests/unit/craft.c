@@ -115,6 +115,13 @@ void craft_hear(struct craft *craft, const uint8_t *datagram, size_t length)
     }
 }
 
+void craft_drive(struct craft *craft, const struct teleop_move *move)
+{
+    if (craft->vehicle) {
+        vehicle_hear_move(craft->vehicle, own_time_ms(craft), move);
+    }
+}
+
 static void observe(struct craft *craft)
 {
     bool was_flying = craft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND;

@@ -53,6 +53,9 @@ void craft_kill(struct craft *craft);
 /* As with the switch of a radio control. */
 void craft_pilot_selects(struct craft *craft, enum copter_mode mode);
 
+/* As from a controller; NULL when its input expires. */
+void craft_drive(struct craft *craft, const struct teleop_move *move);
+
 void craft_hear(struct craft *craft, const uint8_t *datagram, size_t length);
 void craft_fly(struct craft *craft);
 

@@ -50,8 +50,9 @@ function factsOf(drone) {
 /**
  * @param {Drone} drone
  * @param {L.Map} map
+ * @param {(drone: Drone) => void} drive
  */
-function card(drone, map) {
+function card(drone, map, drive) {
   const { droneId, pointId, hindrance, online, service } = drone;
   const place = fixOf(drone);
   const onclick = () => place && map.panTo(toLatLng(place));
@@ -79,7 +80,7 @@ function card(drone, map) {
       ),
     ),
     factsOf(drone),
-    service && vehicleCommands(drone),
+    service && vehicleCommands(drone, () => drive(drone)),
     hindrance && online && h("p", { className: "worrying" }, said(`It ${hindrance}.`)),
     drone.scriptsMatch === false &&
       h("p", { className: "worrying" }, t("Its protocols are not the ground's.")),
@@ -89,9 +90,10 @@ function card(drone, map) {
 /**
  * @param {HTMLElement} parent
  * @param {L.Map} map
+ * @param {(drone: Drone) => void} drive
  * @param {AbortSignal} signal
  */
-export function showCards(parent, map, signal) {
+export function showCards(parent, map, drive, signal) {
   const show = throttled(() => {
     const all = [...state.drones.values()];
     const drones =
@@ -101,7 +103,7 @@ export function showCards(parent, map, signal) {
       parent,
       all.length === 0 && hint(`${t("No drone is known yet.")} `, register),
       drones.length > 0 &&
-        h("ul", { className: "cards" }, ...drones.map((drone) => card(drone, map))),
+        h("ul", { className: "cards" }, ...drones.map((drone) => card(drone, map, drive))),
       drones.length < all.length &&
         hint(t("{count} more are not shown.", { count: all.length - drones.length })),
     );

@@ -9,6 +9,7 @@ import { mapElement } from "../map/map.js";
 import { hasGround, may, now, state, watch } from "../state.js";
 import { showCards } from "./cards.js";
 import { createLiveMap, shownPoints } from "./map.js";
+import { padOpener } from "./pad.js";
 import { requestForm } from "./request.js";
 
 /** @import { Mission, MissionSummary } from "../types.js" */
@@ -77,7 +78,7 @@ function showPoints(list) {
 
 /** @param {import("../main.js").ViewContext} context */
 export default function show({ root, signal }) {
-  const [request, cards, missions, points] = [0, 1, 2, 3].map(() => h("div", {}));
+  const [pad, request, cards, missions, points] = [0, 1, 2, 3, 4].map(() => h("div", {}));
   const element = mapElement(t("Map of the site"));
   const title = h("h1", { className: "unseen" }, t("Live"));
 
@@ -88,6 +89,7 @@ export default function show({ root, signal }) {
       "div",
       { className: "panel" },
       title,
+      pad,
       request,
       section(t("Vehicles"), cards),
       section(t("Missions"), missions),
@@ -98,7 +100,7 @@ export default function show({ root, signal }) {
   const liveMap = createLiveMap(element, signal);
   request.append(requestForm(liveMap, signal));
   watch(["server"], () => (request.hidden = !hasGround() || !may("operator")), signal);
-  showCards(cards, liveMap.map, signal);
+  showCards(cards, liveMap.map, padOpener(pad, signal), signal);
   watch(["missions"], () => showMissions(missions), signal);
   watch(["missions", "points", "drones"], () => showPoints(points), signal);
 }

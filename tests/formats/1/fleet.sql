@@ -42,8 +42,8 @@ CREATE TABLE mission (
     request_key  TEXT UNIQUE,
     request_hash TEXT     -- to tell a retry from another request with that key
 ) STRICT;
-INSERT INTO mission VALUES(1,'83eed422df8c202712fe5ef1de32b315',NULL,'done',0,0,1798275460611,1798275460701,1798275494535,1798275545809,'nearest',0,NULL,1.0,NULL,NULL,0.0,NULL,1798275460611,NULL,'13e7a721bddc79ead09d6308feb10fcd');
-INSERT INTO mission VALUES(200,'402dfb3a039395321e76461a09f9ae37','Example','external',0,0,1798275458543,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO mission VALUES(1,'13b79a9c5e4949bc2f778c511fd1ccd7',NULL,'done',0,0,1798278957050,1798278957190,1798278991197,1798279042612,'nearest',0,NULL,1.0,NULL,NULL,0.0,NULL,1798278957050,NULL,'13e7a721bddc79ead09d6308feb10fcd');
+INSERT INTO mission VALUES(200,'45eb1923e81e859990d3d422a3a9bf25','Example','external',0,0,1798278955224,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE task (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
@@ -141,14 +141,14 @@ CREATE TABLE mission_script (
     vehicles   TEXT NOT NULL CHECK (json_valid(vehicles)), -- as they were then, for a trial
     imported   INTEGER NOT NULL DEFAULT FALSE              -- and so never run here
 ) STRICT;
-INSERT INTO mission_script VALUES(1,1,1798275460824,'nearest','{"assign/nearest.lua":"-- Each free vehicle takes the point that it can reach soonest.\n\n---@type Policy\nreturn function(vehicles, points, world)\n  local routes = {} ---@type Routes\n\n  for _, vehicle in ipairs(vehicles) do\n    if vehicle.free then\n      local nearest, soonest = nil, math.huge\n      for index, point in ipairs(points) do\n        local seconds = world.flight_time(vehicle, vehicle, point)\n        if seconds < soonest then\n          nearest, soonest = index, seconds\n        end\n      end\n      routes[vehicle.id] = nearest and { table.remove(points, nearest).id }\n    end\n  end\n\n  return routes\nend\n"}','[{"id":1,"latitude":37.0947297,"longitude":-2.3583127,"height":0.0,"battery":100.0,"endurance":1500.0,"pad":{"latitude":37.0947297,"longitude":-2.3583127}}]',0);
+INSERT INTO mission_script VALUES(1,1,1798278957406,'nearest','{"assign/nearest.lua":"-- Each free vehicle takes the point that it can reach soonest.\n\n---@type Policy\nreturn function(vehicles, points, world)\n  local routes = {} ---@type Routes\n\n  for _, vehicle in ipairs(vehicles) do\n    if vehicle.free then\n      local nearest, soonest = nil, math.huge\n      for index, point in ipairs(points) do\n        local seconds = world.flight_time(vehicle, vehicle, point)\n        if seconds < soonest then\n          nearest, soonest = index, seconds\n        end\n      end\n      routes[vehicle.id] = nearest and { table.remove(points, nearest).id }\n    end\n  end\n\n  return routes\nend\n"}','[{"id":1,"latitude":37.0947297,"longitude":-2.3583127,"height":0.0,"battery":100.0,"endurance":1500.0,"pad":{"latitude":37.0947297,"longitude":-2.3583127}}]',0);
 CREATE TABLE script_version (
     id   INTEGER PRIMARY KEY,
     path TEXT NOT NULL, -- assign/mine
     time INTEGER NOT NULL,
     text TEXT NOT NULL
 ) STRICT;
-INSERT INTO script_version VALUES(1,'assign/mine',1798275458346,replace('return function() return {} end\n','\n',char(10)));
+INSERT INTO script_version VALUES(1,'assign/mine',1798278954979,replace('return function() return {} end\n','\n',char(10)));
 CREATE TABLE measurement (
     mission_id INTEGER NOT NULL,
     point_id   INTEGER NOT NULL,
@@ -168,7 +168,7 @@ CREATE TABLE measurement (
     PRIMARY KEY (mission_id, point_id, time),
     FOREIGN KEY (mission_id, point_id) REFERENCES mission_point ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
-INSERT INTO measurement VALUES(1,4,1,1798275494535,'irradiance',949.3645999999999958,'W/m2',37.095004400000000544,-2.3579697999999997826,40.0,540.0,2,0.31300000000000000044,3.5699999999999998401,1);
+INSERT INTO measurement VALUES(1,4,1,1798278991197,'irradiance',746.358600000000024,'W/m2',37.095004400000000544,-2.3579697999999997826,40.0,540.0,2,3.4399999999999999467,3.4799999999999999822,1);
 CREATE TABLE mission_event (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     mission_id INTEGER NOT NULL,
@@ -177,14 +177,14 @@ CREATE TABLE mission_event (
     point_id   INTEGER,
     message    TEXT NOT NULL
 ) STRICT;
-INSERT INTO mission_event VALUES(1,200,1798275458543,NULL,NULL,'Registered.');
-INSERT INTO mission_event VALUES(2,1,1798275460611,NULL,NULL,'Requested.');
-INSERT INTO mission_event VALUES(3,1,1798275460701,NULL,NULL,'Started, with the policy nearest.');
-INSERT INTO mission_event VALUES(4,1,1798275460855,1,4,'Vehicle 1 flies to point 4 at 40 m.');
-INSERT INTO mission_event VALUES(5,1,1798275494609,1,4,'Vehicle 1 measured point 4: irradiance 949.4 W/m2.');
-INSERT INTO mission_event VALUES(6,1,1798275494646,1,NULL,'Vehicle 1 returns to its pad.');
-INSERT INTO mission_event VALUES(7,1,1798275545809,1,NULL,'Vehicle 1 has landed.');
-INSERT INTO mission_event VALUES(8,1,1798275545809,NULL,NULL,'Done.');
+INSERT INTO mission_event VALUES(1,200,1798278955224,NULL,NULL,'Registered.');
+INSERT INTO mission_event VALUES(2,1,1798278957050,NULL,NULL,'Requested.');
+INSERT INTO mission_event VALUES(3,1,1798278957190,NULL,NULL,'Started, with the policy nearest.');
+INSERT INTO mission_event VALUES(4,1,1798278957454,1,4,'Vehicle 1 flies to point 4 at 40 m.');
+INSERT INTO mission_event VALUES(5,1,1798278991408,1,4,'Vehicle 1 measured point 4: irradiance 746.4 W/m2.');
+INSERT INTO mission_event VALUES(6,1,1798278991448,1,NULL,'Vehicle 1 returns to its pad.');
+INSERT INTO mission_event VALUES(7,1,1798279042612,1,NULL,'Vehicle 1 has landed.');
+INSERT INTO mission_event VALUES(8,1,1798279042612,NULL,NULL,'Done.');
 CREATE TABLE vehicle (
     drone_id       INTEGER PRIMARY KEY REFERENCES drone,
     sensor_id      INTEGER NOT NULL REFERENCES sensor,
@@ -200,6 +200,7 @@ CREATE TABLE vehicle (
     pack_lowest    REAL,
     pack_used      REAL NOT NULL DEFAULT 0,
     pack_flown_s   REAL NOT NULL DEFAULT 0,
+    history_until  INTEGER NOT NULL DEFAULT 0,
     -- The airspace that is kept for it.
     from_latitude  REAL,
     from_longitude REAL,
@@ -212,7 +213,15 @@ CREATE TABLE vehicle (
     is_above       INTEGER NOT NULL DEFAULT FALSE,
     detours        TEXT -- a JSON list: metres from its pad towards each of 32 bearings
 ) STRICT;
-INSERT INTO vehicle VALUES(1,1,37.094729700000002026,-2.3583126999999999284,0.0,NULL,2,'parked',NULL,'released',1087266452,94.0,6.0,84.401000000000038882,37.094729700000002026,-2.3583126999999999284,37.094729700000002026,-2.3583126999999999284,0,NULL,NULL,0,0,NULL);
+INSERT INTO vehicle VALUES(1,1,37.094729700000002026,-2.3583126999999999284,0.0,NULL,2,'parked',NULL,'released',720936518,94.0,6.0,84.600000000000065373,1798279042602,37.094729700000002026,-2.3583126999999999284,37.094729700000002026,-2.3583126999999999284,0,NULL,NULL,0,0,NULL);
+CREATE TABLE vehicle_stint (
+    drone_id INTEGER NOT NULL REFERENCES drone ON DELETE CASCADE,
+    since    INTEGER NOT NULL,
+    task_id  INTEGER REFERENCES task ON DELETE SET NULL,
+    PRIMARY KEY (drone_id, since)
+) STRICT, WITHOUT ROWID;
+INSERT INTO vehicle_stint VALUES(1,1798279042603,NULL);
+INSERT INTO vehicle_stint VALUES(1,1798278957202,2);
 CREATE TABLE user (
     id            INTEGER PRIMARY KEY AUTOINCREMENT,
     name          TEXT NOT NULL UNIQUE COLLATE NOCASE,
@@ -220,7 +229,7 @@ CREATE TABLE user (
     password_hash TEXT NOT NULL,
     created_at    INTEGER NOT NULL DEFAULT (1000 * unixepoch())
 ) STRICT;
-INSERT INTO user VALUES(1,'admin','admin','$argon2id$v=19$m=65536,t=2,p=1$FdAc/kN/kXVmtzr9yrUmhA$3ad2LOClIPaao87ok7i/W70fM0qKUNWMyFcqD6oeKjo',1798275443000);
+INSERT INTO user VALUES(1,'admin','admin','$argon2id$v=19$m=65536,t=2,p=1$Bm9rs6/QKyMSHyud2QLr9Q$HRuu8DKRwpUI/YRm+WPb4UVHLu9v8rvH8Zg4LdJ1fDU',1798278936000);
 CREATE TABLE session (
     hash       TEXT PRIMARY KEY,
     user_id    INTEGER NOT NULL REFERENCES user ON DELETE CASCADE,
@@ -245,7 +254,7 @@ CREATE TABLE token (
     site_id    INTEGER,
     created_at INTEGER NOT NULL DEFAULT (1000 * unixepoch())
 ) STRICT;
-INSERT INTO token VALUES(1,'lark','drone','$6$YmFuZGFkYS1zYWx0$1HFfkGpiSpIVHnmfogNfUtaP/Q76oKJywgaYbUqtTswbjOMQ3UTaJIhzAgauGUrq/XAbhVuqU47N7TrummaH/Q==',25,'[7]',NULL,1798275443000);
+INSERT INTO token VALUES(1,'lark','drone','$6$YmFuZGFkYS1zYWx0$pNtU7DJtY4NSETjJ7dOrGW1wee82OuQcGnXhvF37smSfq9ZTjZLw7j7wZbr+H0+jmAj/uH9SEzAUmOYL1MBAFA==',25,'[7]',NULL,1798278936000);
 CREATE TABLE revocation (count INTEGER NOT NULL) STRICT;
 INSERT INTO revocation VALUES(0);
 CREATE TABLE audit (
@@ -257,15 +266,15 @@ CREATE TABLE audit (
     detail  TEXT,
     refusal TEXT
 ) STRICT;
-INSERT INTO audit VALUES(1,1798275443125,'local','127.0.0.1','POST /user','id 1, name: admin, role: admin, with a password',NULL);
-INSERT INTO audit VALUES(2,1798275443135,'local','127.0.0.1','POST /token','id 1, {"name":"lark","role":"drone","droneId":25,"sensorIds":[7]}',NULL);
-INSERT INTO audit VALUES(3,1798275443156,'local','127.0.0.1','POST /area','id 1, {"kind":"keep-out","latitude":37.1,"longitude":-2.3,"radius":10}',NULL);
-INSERT INTO audit VALUES(4,1798275443172,'local','127.0.0.1','PUT /script/assign/mine',NULL,NULL);
-INSERT INTO audit VALUES(5,1798275443182,'local','127.0.0.1','POST /mission','id 200, {"missionId":200,"name":"Example"}',NULL);
-INSERT INTO audit VALUES(6,1798275443245,'local','127.0.0.1','POST /drone','id 25, {"droneId":25,"name":"Lark"}',NULL);
-INSERT INTO audit VALUES(7,1798275443264,'local','127.0.0.1','POST /sensor','id 7, {"sensorId":7,"name":"Anemometer"}',NULL);
-INSERT INTO audit VALUES(8,1798275443273,'local','127.0.0.1','POST /task','id 1, {"taskId":1,"missionId":200,"droneId":25,"sensorIds":[7]}',NULL);
-INSERT INTO audit VALUES(9,1798275443306,'local','127.0.0.1','POST /mission','id 1, {"missionId":1,"points":[4],"dwell":1,"policy":"nearest"}',NULL);
+INSERT INTO audit VALUES(1,1798278936216,'local','127.0.0.1','POST /user','id 1, name: admin, role: admin, with a password',NULL);
+INSERT INTO audit VALUES(2,1798278936230,'local','127.0.0.1','POST /token','id 1, {"name":"lark","role":"drone","droneId":25,"sensorIds":[7]}',NULL);
+INSERT INTO audit VALUES(3,1798278936255,'local','127.0.0.1','POST /area','id 1, {"kind":"keep-out","latitude":37.1,"longitude":-2.3,"radius":10}',NULL);
+INSERT INTO audit VALUES(4,1798278936272,'local','127.0.0.1','PUT /script/assign/mine',NULL,NULL);
+INSERT INTO audit VALUES(5,1798278936285,'local','127.0.0.1','POST /mission','id 200, {"missionId":200,"name":"Example"}',NULL);
+INSERT INTO audit VALUES(6,1798278936340,'local','127.0.0.1','POST /drone','id 25, {"droneId":25,"name":"Lark"}',NULL);
+INSERT INTO audit VALUES(7,1798278936356,'local','127.0.0.1','POST /sensor','id 7, {"sensorId":7,"name":"Anemometer"}',NULL);
+INSERT INTO audit VALUES(8,1798278936366,'local','127.0.0.1','POST /task','id 1, {"taskId":1,"missionId":200,"droneId":25,"sensorIds":[7]}',NULL);
+INSERT INTO audit VALUES(9,1798278936381,'local','127.0.0.1','POST /mission','id 1, {"missionId":1,"points":[4],"dwell":1,"policy":"nearest"}',NULL);
 DELETE FROM sqlite_sequence;
 INSERT INTO sqlite_sequence VALUES('point',30);
 INSERT INTO sqlite_sequence VALUES('drone',25);
@@ -311,6 +320,7 @@ CREATE INDEX mission_event_by_mission ON mission_event (mission_id, id);
 CREATE TRIGGER mission_starts_afresh AFTER INSERT ON mission BEGIN
     DELETE FROM mission_event WHERE mission_id = new.id;
 END;
+CREATE INDEX vehicle_stint_by_task ON vehicle_stint (task_id);
 CREATE TRIGGER session_ended AFTER DELETE ON session BEGIN
     UPDATE revocation SET count = count + 1;
 END;

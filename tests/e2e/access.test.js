@@ -259,7 +259,7 @@ test("settings open the source routes, admit named origins, and limit the rate",
     t,
     "up",
     [],
-    `public-read = true\nrate-limit = 40\nallow-origins = http://a.example, ${origin}`,
+    `public-read = true\nrate-limit = 100\nallow-origins = http://a.example, ${origin}`,
   );
   await registerExample(stack);
 

@@ -185,13 +185,13 @@ function fly(simArguments) {
     await waitUntil(1, "to lift", ({ position }) => position.height > 2.4);
     controller.hold("SPACE");
     const { attitude } = await waitUntil(1, "to climb", ({ position }) => position.height > 12);
-    controller.hold("", 0, 1);
+    controller.hold("", Math.cos(attitude.yaw), Math.sin(attitude.yaw)); // east, whichever way it faces
     const { speed } = await waitUntil(
       1,
       "to move",
       ({ speed }) => Math.hypot(speed.x, speed.y) > 4,
     );
-    assert.ok(Math.cos(Math.atan2(speed.y, speed.x) - attitude.yaw) > 0.95);
+    assert.ok(speed.y > 3 * Math.abs(speed.x));
     controller.hold("E");
     await waitUntil(1, "to turn", (drone) => Math.sin(drone.attitude.yaw - attitude.yaw) > 0.5);
     controller.hold("1|2");

@@ -10,7 +10,8 @@ const { ARDUCOPTER } = process.env;
 
 function fly(simArguments) {
   let stack;
-  before(async () => (stack = await startStack("sim", ["--vehicles", "2", ...simArguments])));
+  const start = async () => (stack = await startStack("sim", ["--vehicles", "2", ...simArguments]));
+  before(start);
   after(() => stack.stop());
 
   const request = async (points) => (await stack.post("/mission", points)).missionId;
@@ -51,6 +52,16 @@ function fly(simArguments) {
     assert.ok(away.length > 20);
     for (const { position } of away) {
       assert.ok(Math.abs(position.height - (30 + 10 * droneId)) < 2, JSON.stringify(position));
+    }
+  }
+
+  /** Again if it is called off, as it is while a new autopilot refuses to arm. */
+  async function takeOff(controller) {
+    await controller.pressUntil("T", /Taking off/);
+    const isCalledOff = () => /called off/.test(controller.alerts.at(-1).Message);
+    await waitUntil(1, "to lift", ({ position }) => position.height > 2.4 || isCalledOff());
+    if (isCalledOff()) {
+      await takeOff(controller);
     }
   }
 
@@ -179,10 +190,11 @@ function fly(simArguments) {
   });
 
   test("one is driven by hand from its pad, and taken over on its way to a point", async (t) => {
+    await stack.stop(); // for full batteries, which ArduCopter's simulator cannot swap
+    await start();
     const controller = new Controller(await addressOf(stack, 1));
     t.after(() => controller.close());
-    await controller.pressUntil("T", /Taking off/);
-    await waitUntil(1, "to lift", ({ position }) => position.height > 2.4);
+    await takeOff(controller);
     controller.hold("SPACE");
     const { attitude } = await waitUntil(1, "to climb", ({ position }) => position.height > 12);
     controller.hold("", Math.cos(attitude.yaw), Math.sin(attitude.yaw)); // east, whichever way it faces
@@ -198,8 +210,7 @@ function fly(simArguments) {
     await waitUntil(1, "to stop", (drone) => speedOf(drone) < 0.3);
     await controller.pressUntil("L", /Landing/);
     await waitUntil(1, "to land", ({ landed }) => landed);
-    await controller.pressUntil("T", /Taking off/);
-    await waitUntil(1, "to lift", ({ position }) => position.height > 2.4);
+    await takeOff(controller);
     await controller.pressUntil("R", /back with the fleet/);
     await waitUntil(
       1,

@@ -13,7 +13,7 @@ import {
   payload,
   waitForVehicle,
 } from "../e2e/support/controller.js";
-import { program, startStack, temporaryFolder } from "../e2e/support/stack.js";
+import { freePort, startStack, temporaryFolder } from "../e2e/support/stack.js";
 import * as bench from "./support.js";
 
 const MOVES = 1000;
@@ -21,13 +21,13 @@ const SET_POSITION_TARGET_LOCAL_NED = 84;
 const NORTH_SPEED_AT = 10 + 16;
 
 /** Passes datagrams both ways, and tells of each velocity that goes to the autopilot. */
-async function tapCable(autopilotPort) {
+async function tapCable(vehiclePort) {
   const socket = dgram.createSocket("udp4").bind(0, "127.0.0.1");
   const commands = new EventEmitter();
-  let vehiclePort;
+  let autopilotPort;
   socket.on("message", (bytes, { port }) => {
-    vehiclePort = port === autopilotPort ? vehiclePort : port;
-    socket.send(bytes, port === autopilotPort ? vehiclePort : autopilotPort, "127.0.0.1");
+    autopilotPort = port === vehiclePort ? autopilotPort : port;
+    socket.send(bytes, port === vehiclePort ? autopilotPort : vehiclePort, "127.0.0.1");
     if (bytes[7] === SET_POSITION_TARGET_LOCAL_NED) {
       commands.emit(bytes.readFloatLE(NORTH_SPEED_AT) > 0 ? "forward" : "back");
     }
@@ -36,22 +36,37 @@ async function tapCable(autopilotPort) {
   return { socket, commands };
 }
 
+/** Starts a program of the stack a second time, with some flags changed. */
+function startAgain(stack, name, changes) {
+  const line = fs.readFileSync(`/proc/${stack.pid(name)}/cmdline`, "utf8");
+  const [command, ...flags] = line.split("\0").slice(0, -1);
+  const changed = flags.map((flag, index) => changes[flags[index - 1]] ?? flag);
+  const absolute = changed.map((flag) => flag.replace(/^\.\.\//, `${stack.data}/`));
+  return spawn(command, absolute, { cwd: stack.data, stdio: "ignore" });
+}
+
 /** The simulation's own vehicle is frozen, and one with the tap in its cable takes its place. */
 export default async function () {
   const stack = await startStack("sim", ["--vehicles", "1"]);
   const original = stack.pid("vehicle-1");
-  const flags = fs.readFileSync(`/proc/${original}/cmdline`, "utf8").split("\0").slice(1, -1);
-  const at = flags.indexOf("--autopilot") + 1;
-  const { socket, commands } = await tapCable(Number(flags[at].split(":").at(-1)));
+  const vehiclePort = await freePort();
+  const { socket, commands } = await tapCable(vehiclePort);
   const oldAddress = await addressOf(stack, 1);
   process.kill(original, "SIGSTOP");
-  flags[at] = `udp:${socket.address().port}`;
-  flags[flags.indexOf("--data") + 1] = temporaryFolder({
-    after: (tidy) => process.on("exit", tidy),
+  const autopilot = startAgain(stack, "simulator", {
+    "--relay-port": String(await freePort()),
+    "--autopilot-port": String(socket.address().port - 10),
   });
-  const absolute = flags.map((flag) => flag.replace(/^\.\.\//, `${stack.data}/`));
-  const vehicle = spawn(program("bandada-vehicle"), absolute, { cwd: stack.data, stdio: "ignore" });
-  await waitForVehicle(stack, 1, "to start again", ({ teleop }) => teleop && teleop !== oldAddress);
+  const vehicle = startAgain(stack, "vehicle-1", {
+    "--autopilot": `udp:${vehiclePort}`,
+    "--data": temporaryFolder({ after: (tidy) => process.on("exit", tidy) }),
+  });
+  await waitForVehicle(
+    stack,
+    1,
+    "to start again",
+    ({ teleop, hindrance }) => teleop && teleop !== oldAddress && !hindrance,
+  );
 
   const controller = new Controller(await addressOf(stack, 1));
   await controller.pressUntil("T", /Taking off/);
@@ -74,7 +89,7 @@ export default async function () {
   );
   controller.close();
   socket.close();
-  await bench.end(vehicle);
+  await Promise.all([bench.end(vehicle), bench.end(autopilot)]);
   process.kill(original, "SIGCONT");
   await stack.stop();
 }

@@ -21,6 +21,11 @@ static const double OVER_THE_PARKED_M = 10;
  * carried off. */
 enum { STILL_THERE_MS = 10 * 60000 };
 
+static bool is_layered(const struct ground *ground)
+{
+    return !ground->config.limits.shares_heights;
+}
+
 static bool is_near_triangle(struct geo_point column, struct geo_point a, struct geo_point b,
                              struct geo_point c)
 {
@@ -55,7 +60,7 @@ static struct member *higher_in_the_way(struct ground *ground, const struct memb
                                         const struct clearance *wanted)
 {
     FOR_EACH_MEMBER (other, ground) {
-        if (other > member && member_is_out(other) &&
+        if (is_layered(ground) && other > member && member_is_out(other) &&
             (wanted->is_above || touches_columns_of(wanted, member->record.pad, &other->record))) {
             return other;
         }
@@ -67,7 +72,7 @@ static struct member *lower_in_the_way(struct ground *ground, const struct membe
                                        struct geo_point column)
 {
     FOR_EACH_MEMBER (other, ground) {
-        if (other < member && member_is_out(other) &&
+        if (is_layered(ground) && other < member && member_is_out(other) &&
             (other->record.clearance.is_above ||
              touches(&other->record.clearance, other->record.pad, column))) {
             return other;
@@ -79,9 +84,15 @@ static struct member *lower_in_the_way(struct ground *ground, const struct membe
 struct member *airspace_neighbour(struct ground *ground, const struct member *member,
                                   struct geo_point place)
 {
+    const struct plane plane = plane_at(place);
+    const struct geo_offset here = { 0 };
+
     FOR_EACH_MEMBER (other, ground) {
-        double distance_m = fmin(geo_distance_m(place, other->record.pad),
-                                 geo_distance_m(place, other->record.clearance.spot));
+        const struct vehicle_record *record = &other->record;
+        bool has_spot = is_layered(ground) || record->duty == DUTY_ALIGHTING;
+        double distance_m = fmin(
+            plane_distance_m(here, plane_project(&plane, record->pad)),
+            has_spot ? plane_distance_m(here, plane_project(&plane, record->clearance.spot)) : NAN);
         bool is_there = ground->now_ms - other->heard_ms < STILL_THERE_MS || member_is_out(other);
         if (other != member && is_there && distance_m < PADS_APART_M) {
             return other;
@@ -104,7 +115,7 @@ static struct outline detours_of(const struct ground *ground, const struct membe
                                  const struct clearance *clearance)
 {
     const struct chart *chart = &ground->fences.chart;
-    double height_m = member_cruise_height_m(member);
+    double height_m = member_cruise_height_m(ground, member);
     struct router *router = chart_router(chart, height_m);
     struct geo_point pad = member->record.pad;
     struct geo_point here = member->status.position.point;
@@ -113,9 +124,10 @@ static struct outline detours_of(const struct ground *ground, const struct membe
     const struct geo_point way_in[] = { pad, pad, clearance->from };
     const struct geo_point way_out[] = { pad, pad, clearance->to };
 
-    if (!router || (clearance->via_pad ? outline_is_needless(&chart->zones, height_m, way_in) &&
-                                             outline_is_needless(&chart->zones, height_m, way_out)
-                                       : outline_is_needless(&chart->zones, height_m, places))) {
+    if (!router || !is_layered(ground) ||
+        (clearance->via_pad ? outline_is_needless(&chart->zones, height_m, way_in) &&
+                                  outline_is_needless(&chart->zones, height_m, way_out)
+                            : outline_is_needless(&chart->zones, height_m, places))) {
         return (struct outline){ 0 };
     }
     return outline_draw(&chart->zones, height_m, places, COUNT_OF(places));
@@ -128,10 +140,10 @@ static void grant(struct member *member, struct clearance clearance)
     member->unsaved = true;
 }
 
-static struct clearance needed_at_rest(const struct member *member)
+static struct clearance needed_at_rest(const struct ground *ground, const struct member *member)
 {
     const struct mesh_position *here = &member->status.position;
-    double rise_m = here->height_m - member_cruise_height_m(member);
+    double rise_m = here->height_m - member_cruise_height_m(ground, member);
     bool is_low = rise_m < -AT_ITS_HEIGHT_M &&
                   geo_distance_m(here->point, member->record.pad) > OVER_ITS_PAD_M;
 
@@ -146,13 +158,13 @@ struct member *airspace_grant_leg(struct ground *ground, struct member *member,
                                   struct flight_place to)
 {
     const struct vehicle_record *record = &member->record;
-    struct clearance wanted = needed_at_rest(member);
+    struct clearance wanted = needed_at_rest(ground, member);
     struct member *blocker =
         record->duty == DUTY_PARKED ? lower_in_the_way(ground, member, record->pad) : NULL;
 
     wanted.to = to.point;
-    wanted.dips = to.height_m < member_cruise_height_m(member);
-    wanted.is_above |= to.height_m > member_cruise_height_m(member);
+    wanted.dips = to.height_m < member_cruise_height_m(ground, member);
+    wanted.is_above |= to.height_m > member_cruise_height_m(ground, member);
     wanted.detours = detours_of(ground, member, &wanted);
     if (higher_in_the_way(ground, member, &wanted)) {
         wanted.via_pad = true;
@@ -170,7 +182,7 @@ struct member *airspace_grant_leg(struct ground *ground, struct member *member,
 
 struct member *airspace_grant_spot(struct ground *ground, struct member *member)
 {
-    struct clearance wanted = needed_at_rest(member);
+    struct clearance wanted = needed_at_rest(ground, member);
     struct member *blocker = lower_in_the_way(ground, member, wanted.to);
 
     wanted.spot = wanted.to;
@@ -193,7 +205,7 @@ void airspace_narrow(struct ground *ground, struct member *member)
                                           !fences_acknowledged(ground, member)) {
         return;
     }
-    struct clearance needed = needed_at_rest(member);
+    struct clearance needed = needed_at_rest(ground, member);
     bool is_the_same = geo_distance_m(held->from, needed.from) < SAME_PLACE_M &&
                        geo_distance_m(held->to, needed.to) < SAME_PLACE_M &&
                        geo_is_fix(held->spot) == geo_is_fix(needed.spot) && !held->dips &&
@@ -228,7 +240,7 @@ void airspace_follow(struct ground *ground, struct member *member)
 {
     const struct clearance *held = &member->record.clearance;
     const struct mesh_intent *intent = &member->status.intent;
-    struct clearance needed = needed_at_rest(member);
+    struct clearance needed = needed_at_rest(ground, member);
 
     needed.to = intent->state == INTENT_NONE ? needed.to : intent->target;
     needed.dips = geo_is_fix(needed.spot);

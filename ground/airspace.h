@@ -1,7 +1,8 @@
 /* Keeps vehicles apart. Each has a height of its own, so two can meet only where one climbs or
  * descends through the height of a lower one: in the column over its pad, or over its spot. The one
  * rule is that a vehicle's clearance, which includes every way home, keeps off the columns of all
- * higher vehicles that are out. It then holds with no radio at all.
+ * higher vehicles that are out. It then holds with no radio at all. Where heights
+ * are shared the vehicles keep apart by themselves, and everything is granted.
  *
  * A grant returns the vehicle that is in the way, or NULL once the clearance is the member's. */
 #pragma once

@@ -1,6 +1,7 @@
 #include "ground/battery.h"
 
-#include "ground/assign/flight_time.h"
+#include "core/flight/flight_time.h"
+#include "core/flight/heights.h"
 #include "ground/member.h"
 
 static const double FRESH_PCT = 95;
@@ -36,13 +37,21 @@ static double own_pct_per_s(const struct ground *ground, const struct member *me
 
 struct flight_model battery_flight_model(const struct ground *ground, const struct member *member)
 {
+    const struct flight_limits *limits = &ground->config.limits;
+
     return (struct flight_model){
         .speed_m_s = FLIGHT_CRUISE_M_S,
-        .cruise_height_m = member_cruise_height_m(member),
+        .cruise_height_m = member_cruise_height_m(ground, member),
         .pad = member->record.pad,
         .drain_pct_s = own_pct_per_s(ground, member),
         .stays_low = !member_may_climb(ground, member),
-        .router = chart_router(&ground->fences.chart, member_cruise_height_m(member)),
+        .router = chart_router(&ground->fences.chart, member_cruise_height_m(ground, member)),
+        .shared_return_m =
+            limits->shares_heights
+                ? heights_return_m(limits, &ground->config.mesh.schedule, member->record.id)
+                : 0,
+        .crosses_low = flight_may_cross_low(&ground->fences.chart.zones,
+                                            member_cruise_height_m(ground, member)),
     };
 }
 

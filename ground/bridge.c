@@ -11,6 +11,7 @@
 #include "core/mesh/sample.h"
 #include "core/telemetry/topic.h"
 #include "core/teleop/keys.h"
+#include "ground/call.h"
 #include "ground/fences.h"
 #include "ground/member.h"
 #include "ground/progress.h"
@@ -58,12 +59,13 @@ static json_t *describe_route(const struct ground *ground, const struct member *
 {
     const struct vehicle_record *record = &member->record;
     const struct clearance *leg = &record->clearance;
-    struct router *router = chart_router(&ground->fences.chart, member_cruise_height_m(member));
+    struct router *router =
+        chart_router(&ground->fences.chart, member_cruise_height_m(ground, member));
     struct geo_point here = member->status.position.point;
     bool goes_home = record->duty == DUTY_LANDING || record->duty == DUTY_RECALLED;
     json_t *route = json_array();
 
-    if (member->online && record->duty == DUTY_MEASURE) {
+    if (member->online && record->point_id) {
         const struct geo_point way_in[] = { leg->from, record->pad, record->pad };
         if (leg->via_pad && geo_distance_m(here, record->pad) > ON_THE_LINE_M &&
             geo_distance_to_triangle_m(here, way_in) < ON_THE_LINE_M) {
@@ -80,7 +82,7 @@ static json_t *describe_route(const struct ground *ground, const struct member *
 static json_t *describe_plan(const struct ground *ground, const struct member *member)
 {
     const struct plan *plan = &ground->planning.latest;
-    json_t *ids = json_array();
+    json_t *ids = call_holdings(ground, member, MOST_PLANNED);
 
     for (size_t i = 0; i < plan->step_count && json_array_size(ids) < MOST_PLANNED; i++) {
         const struct plan_step *step = &plan->steps[i];
@@ -136,6 +138,14 @@ json_t *bridge_describe(struct ground *ground, const struct member *member)
     json_attach(described, "missionId", json_integer_unless_zero(record->mission_id));
     json_attach(described, "taskId", json_integer_unless_zero(record->task_id));
     json_attach(described, "pointId", json_integer_unless_zero(record->point_id));
+    if (ground->config.limits.shares_heights) {
+        json_attach(described, "sharedHeight", json_real(member_cruise_height_m(ground, member)));
+    }
+    if (record->duty == DUTY_SWARM) {
+        json_attach(described, "inSwarm", json_true());
+    }
+    json_attach(described, "givingWayTo",
+                json_integer_unless_zero(member->online ? member->status.traffic.gives_way_to : 0));
     json_attach(described, "route", describe_route(ground, member));
     json_attach(described, "plan", describe_plan(ground, member));
     return described;

@@ -58,7 +58,7 @@ void by_hand_watch(struct ground *ground, struct member *member)
     const struct mesh_status *status = &member->status;
     enum duty duty = member->record.duty;
     bool is_told_to_stop =
-        member_has_order(member) && duty != DUTY_MEASURE && !member_acknowledged(member);
+        member_has_order(member) && !member_is_at_work(member) && !member_acknowledged(member);
 
     if (!member->online || status->on_its_own || !(status->was_driven || duty == DUTY_MANUAL)) {
         return;

@@ -5,8 +5,10 @@
 
 #include "ground/airspace.h"
 #include "ground/battery.h"
+#include "ground/call.h"
 #include "ground/journal.h"
 #include "ground/member.h"
+#include "ground/picture.h"
 #include "ground/planning.h"
 #include "ground/progress.h"
 #include "ground/safety.h"
@@ -29,8 +31,10 @@ static void park_if_landed(struct ground *ground, struct member *member)
     bool at_rest = member->online && member->status.landed && member->status.mode == MODE_WAITING &&
                    member_acknowledged(member);
 
-    if (at_rest && duty != DUTY_PARKED && duty != DUTY_MEASURE && duty != DUTY_MANUAL) {
-        journal_member(ground, member, "has landed.");
+    member->has_flown |= !member->status.landed || duty == DUTY_MEASURE;
+    if (at_rest && duty != DUTY_PARKED && !member_is_at_work(member) && duty != DUTY_MANUAL) {
+        journal_member(ground, member, member->has_flown ? "has landed." : "stays on its pad.");
+        member->has_flown = false;
         member_set_duty(member, DUTY_PARKED, 0);
         member_set_mission(member, 0, 0);
         member_learn_pad(member);
@@ -88,11 +92,13 @@ static void note_departure(struct ground *ground, const struct member *member,
 {
     char height[48] = "";
 
-    if (!isnan(point->height_m)) {
+    if (!isnan(point->height_m) && !ground->config.limits.shares_heights) {
         snprintf(height, sizeof height, ", to measure at %g m", point->height_m);
     }
     journal_member(ground, member, "flies to point %" PRId64 " at %.0f m%s%s.", point->id,
-                   member_cruise_height_m(member),
+                   ground->config.limits.shares_heights && !isnan(point->height_m)
+                       ? point->height_m
+                       : member_cruise_height_m(ground, member),
                    member->record.clearance.via_pad ? ", by way of its pad to keep off another's"
                                                     : "",
                    height);
@@ -170,11 +176,33 @@ static bool find_work(struct ground *ground, struct member *member)
         planning_offer_again(ground);
         return true;
     }
-    if (member->record.duty != DUTY_PARKED && !member_is_still(member)) {
+    if (member->record.duty != DUTY_PARKED && !member_is_still(member) &&
+        !ground->config.limits.shares_heights) {
         stop_for_new_work(member);
         return true;
     }
     return send_to(ground, member, point);
+}
+
+static void enlist(struct ground *ground, struct member *member)
+{
+    if (journal_can_store(ground) && picture_has_vehicle(ground, member) &&
+        join_mission(ground, member)) {
+        member_set_duty(member, DUTY_SWARM, 0);
+    } else if (member->record.duty == DUTY_FREE) {
+        member_set_duty(member, DUTY_SPARE, 0);
+    }
+}
+
+/* One that cannot be heard is left to it for as long as its mission lasts. */
+static void release_from_swarm(struct ground *ground, struct member *member)
+{
+    bool is_its_mission = call_is_open(ground) && member->record.mission_id == ground->mission.id;
+
+    if (!is_its_mission ||
+        (member->online && member->status.ready && !member_is_available(ground, member))) {
+        member_set_duty(member, DUTY_SPARE, 0);
+    }
 }
 
 static void employ(struct ground *ground, struct member *member)
@@ -230,7 +258,9 @@ static void notice_changes(struct ground *ground, struct member *member)
 static void stand_down(struct ground *ground, struct member *member)
 {
     if (!turns_keep_airborne(ground) && !airspace_pad_is_crossed(ground, member)) {
-        journal_member(ground, member, "returns to its pad.");
+        if (member->has_flown) {
+            journal_member(ground, member, "returns to its pad.");
+        }
         member_set_duty(member, DUTY_LANDING, 0);
     } else if (member->record.duty == DUTY_FREE) {
         journal_member(ground, member, "stays airborne for what comes next.");
@@ -242,6 +272,9 @@ void dispatch_member(struct ground *ground, struct member *member)
 {
     park_if_landed(ground, member);
     notice_changes(ground, member);
+    if (member->record.duty == DUTY_SWARM) {
+        release_from_swarm(ground, member);
+    }
 
     enum duty duty = member->record.duty;
     if (duty == DUTY_STOPPING && member_is_still(member)) {
@@ -249,16 +282,17 @@ void dispatch_member(struct ground *ground, struct member *member)
     }
     bool is_held = member->record.service == SERVICE_HELD ||
                    (ground->mission.started && ground->mission.paused);
-    if (is_held && (duty == DUTY_FREE || duty == DUTY_MEASURE)) {
+    if (is_held && (duty == DUTY_FREE || member_is_at_work(member))) {
         journal_member(ground, member, "holds where it is.");
         member_set_duty(member, DUTY_SPARE, 0);
     }
-    if (is_held || !member->online || member_is_finishing(ground, member) ||
+    if (is_held || !member->online || member->status.was_driven ||
+        member_is_finishing(ground, member) ||
         !(is_between_points(member) || duty == DUTY_PARKED || duty == DUTY_LANDING)) {
         return;
     }
     if (ground->mission.started && member_suits_mission(ground, member)) {
-        employ(ground, member);
+        (call_is_open(ground) ? enlist : employ)(ground, member);
     } else if (is_between_points(member) && !ground->queue_changed) {
         stand_down(ground, member);
     }

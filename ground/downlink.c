@@ -1,9 +1,13 @@
 #include "ground/downlink.h"
 
+#include "core/flight/heights.h"
+#include "ground/battery.h"
+#include "ground/call.h"
 #include "ground/fences.h"
 #include "ground/gaps.h"
 #include "ground/member.h"
 #include "ground/progress.h"
+#include "ground/traffic.h"
 
 /* A vehicle that is not heard for longer is told so, and stops. */
 enum { HEARD_WITHIN_MS = 3000 };
@@ -13,10 +17,20 @@ static void add_waypoint(struct mesh_order *order, struct geo_point place, doubl
     order->route[order->route_length++] = (struct mesh_waypoint){ place, height_m };
 }
 
+static size_t count_enrolled(const struct ground *ground)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < ground->member_count; i++) {
+        count += ground->members[i].record.sensor_id != 0;
+    }
+    return count;
+}
+
 static struct mesh_order compose_order(const struct ground *ground, const struct member *member)
 {
     const struct open_point *point = progress_find_point(ground, member->record.point_id);
-    double cruise_height_m = member_cruise_height_m(member);
+    double cruise_height_m = member_cruise_height_m(ground, member);
     const struct vehicle_record *record = &member->record;
     struct mesh_order order = {
         .vehicle_id = record->id,
@@ -37,6 +51,13 @@ static struct mesh_order compose_order(const struct ground *ground, const struct
         if (point && islessgreater(point->height_m, cruise_height_m)) {
             add_waypoint(&order, record->clearance.to, point->height_m);
         }
+    } else if (record->duty == DUTY_SWARM) {
+        order.kind = ORDER_SWARM;
+        order.mission_id = record->mission_id;
+        order.dwell_ms = llround(1000 * ground->mission.terms.dwell_s);
+        order.is_sole = count_enrolled(ground) == 1;
+        order.autonomy_s = (uint32_t)ground->config.autonomy_s;
+        order.endurance_s = (uint32_t)(100 / battery_flight_model(ground, member).drain_pct_s);
     } else if (member_is_coming_down(member)) {
         order.kind = ORDER_LAND;
         add_waypoint(&order, record->duty == DUTY_ALIGHTING ? record->clearance.spot : record->pad,
@@ -48,13 +69,13 @@ static struct mesh_order compose_order(const struct ground *ground, const struct
 static bool is_owed_safety_order(const struct member *member)
 {
     /* New airspace is used only once a restarted ground would know of it. */
-    return member->record.duty != DUTY_MEASURE &&
+    return !member_is_at_work(member) &&
            !(member->record.duty == DUTY_ALIGHTING && member->unsaved);
 }
 
 static bool is_owed_work(const struct member *member)
 {
-    return member->record.duty == DUTY_MEASURE && !member->unsaved;
+    return member_is_at_work(member) && !member->unsaved;
 }
 
 static bool is_owed_order(const struct member *member)
@@ -93,6 +114,7 @@ static void send_beacon(struct ground *ground)
     }
     ground->beacon.slot_count = (uint32_t)ground->config.mesh.schedule.slot_count;
     ground->beacon.slot_ms = (uint32_t)ground->config.mesh.schedule.slot_ms;
+    ground->beacon.heights_code = heights_code(&ground->config.limits);
     ground->beacon.zones_hash = ground->fences.parcel.hash;
     mesh_send(&ground->node, &(struct mesh_message){ MESH_BEACON, .beacon = ground->beacon });
     ground->beacon = (struct mesh_beacon){ 0 };
@@ -109,10 +131,21 @@ void downlink_speak(struct ground *ground)
     if (ground->zones_go_first) {
         fences_send(ground);
     }
-    if (send_orders(ground, &next[0], is_owed_safety_order, true) &&
-        send_orders(ground, &next[1], is_owed_work, true) &&
-        send_orders(ground, &next[2], is_owed_safety_order, false)) {
+    if (!send_orders(ground, &next[0], is_owed_safety_order, true)) {
+        return;
+    }
+    traffic_tell_of_absentees(ground);
+    if (!send_orders(ground, &next[1], is_owed_work, true)) {
+        return;
+    }
+    if (ground->zones_go_first) {
+        call_send(ground);
+    }
+    if (send_orders(ground, &next[2], is_owed_safety_order, false)) {
         fences_send(ground);
         gaps_ask(ground);
+    }
+    if (!ground->zones_go_first) {
+        call_send(ground);
     }
 }

@@ -1,5 +1,6 @@
 #include "ground/fences.h"
 
+#include "core/flight/heights.h"
 #include "ground/airspace.h"
 #include "ground/journal.h"
 #include "ground/member.h"
@@ -37,7 +38,7 @@ static void apply(struct ground *ground, const struct zones *zones, const struct
 {
     struct fences *fences = &ground->fences;
 
-    chart_draw(&fences->chart, zones, FLEET_LOWEST_HEIGHT_M);
+    chart_draw(&fences->chart, zones, heights_cruise_m(&ground->config.limits, 1));
     fences->parcel = *parcel;
     FOR_EACH_MEMBER (member, ground) {
         airspace_widen(ground, member);
@@ -108,7 +109,8 @@ static void recall(struct ground *ground, struct member *member, const char *cau
 static void watch_position(struct ground *ground, struct member *member)
 {
     const struct mesh_position *here = &member->status.position;
-    struct router *router = chart_router(&ground->fences.chart, member_cruise_height_m(member));
+    struct router *router =
+        chart_router(&ground->fences.chart, member_cruise_height_m(ground, member));
 
     if (isinf(router_measure(router, here->point, member->record.pad).length_m)) {
         recall(ground, member, "has no way home under the changed fence, keeps the old one");

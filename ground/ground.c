@@ -7,6 +7,7 @@
 #include "ground/airspace.h"
 #include "ground/bridge.h"
 #include "ground/by_hand.h"
+#include "ground/call.h"
 #include "ground/dispatch.h"
 #include "ground/downlink.h"
 #include "ground/fences.h"
@@ -14,6 +15,7 @@
 #include "ground/member.h"
 #include "ground/plain.h"
 #include "ground/planning.h"
+#include "ground/request_reader.h"
 #include "ground/safety.h"
 #include "ground/service.h"
 #include "ground/turns.h"
@@ -32,6 +34,7 @@ static bool load_members(struct ground *ground, struct error *err)
         member->heard_ms = member->located_ms = member->obedient_ms = member->fenced_ms =
             ground->now_ms;
         member->reorder_ms = member->late_ms = NEVER_MS;
+        member->has_flown = member->record.duty != DUTY_PARKED;
     }
     return true;
 }
@@ -60,7 +63,8 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
     mesh_join(&ground->node, &config->mesh, MESH_GROUND_ID, now_ms);
     planning_restart(ground);
 
-    if (!vehicles_dismiss_above(config->fleet, (uint32_t)ground->member_count, err) ||
+    if ((config->policy && !request_check_policy(config, config->policy, err)) ||
+        !vehicles_dismiss_above(config->fleet, (uint32_t)ground->member_count, err) ||
         !load_members(ground, err) || !fences_review(ground, err) || !turns_take(ground, err) ||
         !publish_undelivered_readings(ground, err)) {
         ground_close(ground);
@@ -80,6 +84,7 @@ void ground_close(struct ground *ground)
         open_mission_release(&ground->mission);
         chart_release(&ground->fences.chart);
         planning_release(&ground->planning);
+        call_release(&ground->call);
         journal_release(&ground->journal);
         mesh_leave(&ground->node);
         free(ground);
@@ -126,6 +131,7 @@ void ground_decide(struct ground *ground, int64_t now_ms)
     if (journal_can_store(ground)) {
         fences_review_when_due(ground);
         turns_advance(ground);
+        call_review(ground);
     }
     FOR_EACH_MEMBER (member, ground) {
         by_hand_watch(ground, member);

@@ -22,6 +22,8 @@ struct ground_config {
     struct script_folders scripts;
     double endurance_s; /* of a full battery */
     double linger_s;    /* unless a request says */
+    const char *policy; /* likewise; NULL for the usual ones */
+    double autonomy_s;  /* of a swarm that has lost the ground */
     struct flight_limits limits;
     bool releases_by_itself; /* for simulated vehicles, which nobody stands over */
 };

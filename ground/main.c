@@ -12,6 +12,7 @@
 #include "core/base/secret.h"
 #include "core/base/text.h"
 #include "core/control/server.h"
+#include "core/flight/heights.h"
 #include "core/mesh/radio.h"
 #include "core/mqtt/client.h"
 #include "ground/assign/planner.h"
@@ -287,7 +288,8 @@ static bool join_mesh(struct station *station, struct error *err)
     return secret_file_ensure(MESH_KEY_FILE, err) &&
            mesh_key_read(MESH_KEY_FILE, &mesh->key, err) &&
            channel_open(&station->radio.channel, settings->radio, err) &&
-           tdma_settle(&mesh->schedule, station->radio.channel.baud, err);
+           tdma_settle(&mesh->schedule, station->radio.channel.baud, err) &&
+           heights_check(&settings->limits, &mesh->schedule, err);
 }
 
 int main(int argc, char **argv)
@@ -306,6 +308,8 @@ int main(int argc, char **argv)
         FLEET_LIMIT_OPTIONS(settings->limits),
         settings_flag(settings, "endurance"),
         settings_flag(settings, "linger"),
+        settings_flag(settings, "assign"),
+        settings_flag(settings, "autonomy"),
         { "auto-release", OPTION_SWITCH, &station.config.releases_by_itself,
           .help = "release vehicles as soon as they are on the ground; for simulated ones" },
         CLOCK_OPTION(clock),
@@ -322,6 +326,8 @@ int main(int argc, char **argv)
     station.config.topic_prefix = settings->topic_prefix;
     station.config.endurance_s = settings->endurance_s;
     station.config.linger_s = settings->linger_s;
+    station.config.policy = settings->assign;
+    station.config.autonomy_s = settings->autonomy_s;
     station.config.limits = settings->limits;
     loop_catch_signals();
     bool ok = clock_open(&station.clock, clock, &err) && data_folder_enter(settings->data, &err) &&

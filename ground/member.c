@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/flight/heights.h"
 #include "ground/airspace.h"
 #include "ground/fences.h"
 
@@ -13,15 +14,20 @@ struct member *member_find(struct ground *ground, int64_t id)
     return id >= 1 && id <= (int64_t)ground->member_count ? &ground->members[id - 1] : NULL;
 }
 
-double member_cruise_height_m(const struct member *member)
+double member_cruise_height_m(const struct ground *ground, const struct member *member)
 {
-    return FLEET_HEIGHT_M(member->record.id);
+    return heights_cruise_m(&ground->config.limits, member->record.id);
 }
 
 bool member_has_order(const struct member *member)
 {
     return member->record.duty != DUTY_PARKED && member->record.duty != DUTY_FREE &&
            member->record.duty != DUTY_MANUAL;
+}
+
+bool member_is_at_work(const struct member *member)
+{
+    return member->record.duty == DUTY_MEASURE || member->record.duty == DUTY_SWARM;
 }
 
 bool member_acknowledged(const struct member *member)
@@ -105,7 +111,10 @@ static const char *flying_hindrance(struct ground *ground, const struct member *
     if (hindrance) {
         return hindrance;
     }
-    if (member_cruise_height_m(member) > ground->config.limits.ceiling_m) {
+    if (ground->config.limits.shares_heights != member->status.traffic.is_said) {
+        return "does not have the ground's setting for share-heights";
+    }
+    if (member_cruise_height_m(ground, member) > ground->config.limits.ceiling_m) {
         return "has no height under the ceiling";
     }
     if (record->duty == DUTY_PARKED && airspace_neighbour(ground, member, record->pad)) {
@@ -152,6 +161,9 @@ bool member_is_chosen(const struct ground *ground, const struct member *member)
 
 bool member_may_climb(const struct ground *ground, const struct member *member)
 {
+    if (ground->config.limits.shares_heights) {
+        return true;
+    }
     for (const struct member *higher = member + 1; higher < ground->members + ground->member_count;
          higher++) {
         if (higher->was_available && member_is_chosen(ground, higher)) {
@@ -163,7 +175,7 @@ bool member_may_climb(const struct ground *ground, const struct member *member)
 
 bool member_suits_mission(const struct ground *ground, const struct member *member)
 {
-    bool is_too_low = member_cruise_height_m(member) < ground->mission.terms.height_m;
+    bool is_too_low = member_cruise_height_m(ground, member) < ground->mission.terms.height_m;
 
     return member_is_chosen(ground, member) && (!is_too_low || member_may_climb(ground, member));
 }
@@ -176,7 +188,8 @@ bool member_has_pad_out_of_bounds(const struct ground *ground, const struct memb
 bool member_is_counted_on(const struct ground *ground, const struct member *member)
 {
     return ground->now_ms - member->obedient_ms < LOST_MS && geo_is_fix(member->record.pad) &&
-           !member_has_pad_out_of_bounds(ground, member);
+           !member_has_pad_out_of_bounds(ground, member) &&
+           member_cruise_height_m(ground, member) <= ground->config.limits.ceiling_m;
 }
 
 struct flight_place member_place(const struct member *member)
@@ -192,6 +205,7 @@ void member_set_duty(struct member *member, enum duty duty, int64_t point_id)
         member->record.order_id++;
     }
     member->order_sendings = 0;
+    member->has_call = false;
     member->finishing_until_ms = 0;
     member->reorder_ms = member->late_ms = NEVER_MS;
     member->unsaved = true;

@@ -6,9 +6,11 @@
 /* NULL if no such vehicle has a slot. */
 struct member *member_find(struct ground *ground, int64_t id);
 
-double member_cruise_height_m(const struct member *member);
+double member_cruise_height_m(const struct ground *ground, const struct member *member);
 
 bool member_has_order(const struct member *member);
+/* Flying to a point that it was given, or in a swarm. */
+bool member_is_at_work(const struct member *member);
 bool member_acknowledged(const struct member *member);
 /* To its pad, or to the spot where an operator wants it down. */
 bool member_is_coming_down(const struct member *member);
@@ -37,8 +39,8 @@ bool member_suits_mission(const struct ground *ground, const struct member *memb
 
 bool member_has_pad_out_of_bounds(const struct ground *ground, const struct member *member);
 
-/* It has a pad within bounds, and has been obeying of late: what it could reach is worth waiting
- * for. */
+/* It has a pad and a height within bounds, and has been obeying of late: what it could reach is
+ * worth waiting for. */
 bool member_is_counted_on(const struct ground *ground, const struct member *member);
 
 struct flight_place member_place(const struct member *member);

@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "ground/battery.h"
+#include "ground/call.h"
 #include "ground/journal.h"
 #include "ground/member.h"
 #include "ground/picture.h"
@@ -84,9 +85,11 @@ static void say_why_waiting(struct ground *ground)
     buffer_append_text(&reasons, "Waits for a vehicle.");
     FOR_EACH_MEMBER (member, ground) {
         const char *hindrance = member_hindrance(ground, member);
+        const char *idle =
+            member->record.duty == DUTY_SWARM ? "bids for no point" : "needs a fresh battery";
         if (member->record.sensor_id && member_is_chosen(ground, member)) {
             buffer_append_format(&reasons, " Vehicle %" PRIu32 " %s.", member->record.id,
-                                 hindrance ? hindrance : "needs a fresh battery");
+                                 hindrance ? hindrance : idle);
         }
     }
     journal_mission(ground, 0, "%s", reasons.data);
@@ -120,8 +123,8 @@ bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_reques
     struct planning *planning = &ground->planning;
 
     ground->now_ms = now_ms;
-    if (!ground->mission.started || ground->mission.paused || planning->is_answer_owed ||
-        planning->due_ms > now_ms) {
+    if (!ground->mission.started || ground->mission.paused || call_is_open(ground) ||
+        planning->is_answer_owed || planning->due_ms > now_ms) {
         return false;
     }
     if (journal_can_store(ground)) {

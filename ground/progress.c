@@ -40,7 +40,10 @@ static void close_point(struct ground *ground, struct open_point *point)
     struct open_mission *mission = &ground->mission;
 
     FOR_EACH_MEMBER (member, ground) {
-        if (member->record.point_id == point->id) {
+        if (member->record.point_id == point->id && member->record.duty == DUTY_SWARM) {
+            member->record.point_id = 0;
+            member->unsaved = true;
+        } else if (member->record.point_id == point->id) {
             member_set_duty(member, DUTY_FREE, 0);
         }
     }

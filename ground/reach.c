@@ -1,5 +1,6 @@
 #include "ground/reach.h"
 
+#include "core/flight/heights.h"
 #include "ground/airspace.h"
 #include "ground/battery.h"
 #include "ground/member.h"
@@ -7,12 +8,12 @@
 static bool allows_height(struct ground *ground, double height_m, struct error *why)
 {
     double floor_m = isnan(height_m) ? NAN : airspace_floor_m(ground);
-    double ceiling_m = ground->config.limits.ceiling_m;
+    double ceiling_m = heights_top_m(&ground->config.limits);
 
     return !(height_m < floor_m || height_m > ceiling_m) ||
            FAIL(why, ERROR_INVALID, "unreachable_point",
-                "has a height of %g m, and vehicles measure from %g to %g m; change that, or give "
-                "the request a height",
+                "has a height of %g m, and vehicles measure from %g to %g m; change that, or ask "
+                "for another height",
                 height_m, floor_m, ceiling_m);
 }
 

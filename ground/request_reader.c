@@ -7,6 +7,7 @@
 
 #include "core/base/fields.h"
 #include "core/base/memory.h"
+#include "core/flight/heights.h"
 #include "core/script/files.h"
 #include "core/site/site.h"
 #include "core/telemetry/times.h"
@@ -123,21 +124,33 @@ static bool read_vehicles(struct ground *ground, const json_t *list, uint64_t *v
            FAIL(err, ERROR_INVALID, "bad_field", "vehicles must be a list of one id or more");
 }
 
+bool request_check_policy(const struct ground_config *config, const char *policy, struct error *err)
+{
+    struct buffer text = { 0 };
+    struct error why;
+
+    if (strcmp(policy, FLEET_SWARM_POLICY) == 0) {
+        return config->limits.shares_heights ||
+               FAIL(err, ERROR_INVALID, "unknown_policy",
+                    "a swarm needs vehicles that avoid each other: set share-heights on the ground "
+                    "and on each");
+    }
+    /* One that is there but broken is flown by its fallback. */
+    bool found = script_read(&config->scripts, SCRIPT_POLICIES, policy, &text, &why) ||
+                 strcmp(why.code, "script_error") == 0;
+    buffer_free(&text);
+    return found ||
+           FAIL(err, ERROR_INVALID, "unknown_policy", "no policy '%s': %s", policy, why.message);
+}
+
 static bool settle_policy(const struct ground *ground, struct mission_request *request,
                           struct error *err)
 {
     const char *usual = isnan(request->terms.every_s) ? PLAN_DEFAULT_POLICY : PLAN_STANDING_POLICY;
-    struct buffer text = { 0 };
-    struct error why;
 
+    usual = ground->config.policy ? ground->config.policy : usual;
     request->policy = request->policy ? request->policy : usual;
-    /* One that is there but broken is flown by its fallback. */
-    bool found =
-        script_read(&ground->config.scripts, SCRIPT_POLICIES, request->policy, &text, &why) ||
-        strcmp(why.code, "script_error") == 0;
-    buffer_free(&text);
-    return found || FAIL(err, ERROR_INVALID, "unknown_policy", "no policy '%s': %s",
-                         request->policy, why.message);
+    return request_check_policy(&ground->config, request->policy, err);
 }
 
 bool request_read(struct ground *ground, json_t *body, struct mission_request *request,
@@ -157,7 +170,7 @@ bool request_read(struct ground *ground, json_t *body, struct mission_request *r
         { "deadline", .json = &deadline },
         { "dwell", .real = &terms->dwell_s, .max = LONGEST_DWELL_S },
         { "height", .real = &terms->height_m, .min = airspace_floor_m(ground),
-          .max = ground->config.limits.ceiling_m },
+          .max = heights_top_m(&ground->config.limits) },
         { "vehicles", .json = &vehicles },
         { "every", .real = &terms->every_s, .min = 1, .max = DAY_S },
         { "linger", .real = &terms->linger_s, .max = FLEET_LONGEST_LINGER_S },

@@ -5,6 +5,9 @@
 
 enum { REQUEST_HASH_BYTES = 33 };
 
+bool request_check_policy(const struct ground_config *config, const char *policy,
+                          struct error *err);
+
 /* `request->points` has room for PLAN_MAX_POINTS. Its texts are borrowed from the body. */
 bool request_read(struct ground *ground, json_t *body, struct mission_request *request,
                   struct error *err);

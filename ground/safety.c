@@ -1,6 +1,6 @@
 #include "ground/safety.h"
 
-#include "ground/assign/flight_time.h"
+#include "core/flight/flight_time.h"
 #include "ground/battery.h"
 #include "ground/bridge.h"
 #include "ground/journal.h"
@@ -46,6 +46,13 @@ static bool can_be_recalled(const struct member *member)
     return duty != DUTY_PARKED && duty != DUTY_RECALLED && duty != DUTY_ALIGHTING;
 }
 
+/* It may be the ground that is cut off. */
+static bool is_left_to_itself(const struct ground *ground, const struct member *member)
+{
+    return member->record.duty == DUTY_SWARM && !member->online &&
+           (double)(ground->now_ms - member->heard_ms) < 1000 * ground->config.autonomy_s;
+}
+
 static void check_contact(struct ground *ground, struct member *member)
 {
     bool is_silent = ground->now_ms - member->heard_ms >= SILENT_MS;
@@ -53,9 +60,17 @@ static void check_contact(struct ground *ground, struct member *member)
 
     if (is_silent && member->online) {
         member->online = false;
+        if (member->record.duty == DUTY_SWARM) {
+            journal_member(
+                ground, member,
+                "is out of contact. If the swarm has lost it too, others take its points.");
+            member->record.point_id = 0;
+            member->unsaved = true;
+        }
         bridge_fleet(ground, member);
     }
-    if (can_be_recalled(member) && (is_silent || trouble_ms >= DISOBEDIENT_MS)) {
+    if (can_be_recalled(member) && !is_left_to_itself(ground, member) &&
+        (is_silent || trouble_ms >= DISOBEDIENT_MS)) {
         journal_member(ground, member, "%s for %d s and is ordered home.", describe_trouble(member),
                        (int)(trouble_ms / 1000));
         member_set_duty(member, DUTY_RECALLED, 0);
@@ -78,9 +93,14 @@ static void check_if_lost(struct ground *ground, struct member *member)
 {
     int64_t unseen_ms = ground->now_ms - member->located_ms;
 
+    /* A swarm may have flown on until now. */
+    if (member->record.duty == DUTY_SWARM) {
+        member->left_swarm_ms = ground->now_ms;
+    }
     if (unseen_ms < LOST_MS) {
         member->is_presumed_down = false;
-    } else if (member_is_out(member) && unseen_ms >= longest_return_ms(ground, member)) {
+    } else if (member_is_out(member) && unseen_ms >= longest_return_ms(ground, member) &&
+               ground->now_ms - member->left_swarm_ms >= LOST_MS) {
         journal_member(ground, member, "%s for %d s, and is taken to be down by now. Look for it.",
                        describe_trouble(member), (int)(unseen_ms / 1000));
         member->is_presumed_down = true;
@@ -98,7 +118,9 @@ static void check_control(struct ground *ground, struct member *member)
     if (can_be_recalled(member)) {
         journal_member(ground, member,
                        member->status.mode == MODE_MANUAL ? "has been taken over by a pilot."
-                                                          : "is coming down on a failsafe.");
+                       : member->record.duty == DUTY_SWARM
+                           ? "has left the swarm, and is coming down."
+                           : "is coming down on a failsafe.");
         member_set_duty(member, DUTY_RECALLED, 0);
     }
 }

@@ -25,7 +25,7 @@ static void notice_handling(struct ground *ground, struct member *member, const 
         journal_member(ground, member, "%s, and is out of service until it is released.", sign);
     }
     service_withdraw(member);
-    if (member->record.duty == DUTY_MEASURE) {
+    if (member_is_at_work(member)) {
         member_set_duty(member, DUTY_RECALLED, 0);
     }
 }

@@ -58,6 +58,14 @@ struct member {
     uint32_t replanned_for_order; /* the policy has been told that this order is over */
     int64_t handed_point_id;      /* by a vehicle in whose way it is */
     int64_t blocked_point_id;     /* an event has said that its way there is not clear */
+
+    struct geo_point last_place; /* these two as of located_ms, where heights are shared */
+    struct mesh_traffic last_traffic;
+    uint64_t gave_way_to; /* a bit for each that an event has named, on its way to this: */
+    int64_t gave_way_point_id;
+    int64_t left_swarm_ms;
+    bool has_flown; /* since it was last parked */
+    bool has_call;  /* all of the present one */
 };
 
 struct journal {
@@ -106,6 +114,21 @@ struct fences {
     size_t parts_sent;
 };
 
+/* The points that a swarm has been asked to bid for. */
+struct call {
+    uint32_t id;
+    int64_t mission_id;          /* 0 when there is none */
+    struct called_point *points; /* in request order */
+    struct call_entry {
+        uint32_t holder_id;
+        bool is_said_measured;
+    } * entries;
+    size_t count;
+    size_t next_to_send;
+    int64_t review_ms;
+    int64_t progress_ms; /* when a vehicle last held a point, or a result came */
+};
+
 struct ground {
     struct ground_config config;
     int64_t now_ms;
@@ -121,11 +144,14 @@ struct ground {
     uint32_t protocols_hash; /* of those in its own folders */
     struct fences fences;
     struct planning planning;
+    struct call call;
     struct journal journal;
 
     struct mesh_node node;
     struct mesh_beacon beacon; /* gathers receipts until our slot */
     size_t next_to_recap;
+    size_t next_absentee;
+    int64_t absentee_ms;     /* when to tell of the next */
     size_t next_to_order[3]; /* in each of the downlink's rounds */
     bool zones_go_first;
 };

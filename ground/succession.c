@@ -1,5 +1,7 @@
 #include "ground/succession.h"
 
+#include <string.h>
+
 #include "core/script/bundle.h"
 #include "ground/journal.h"
 #include "ground/trial/scenario.h"
@@ -38,7 +40,9 @@ static json_t *read_policy(struct ground *ground)
 
     if (!bundle && !has_failed(scripts, json_null())) {
         mark_as_failed(scripts, json_null());
-        journal_mission(ground, 0, "The policy failed: %s", err.message);
+        bool is_swarm = strcmp(ground->mission.policy, FLEET_SWARM_POLICY) == 0;
+        journal_mission(ground, 0, "The policy failed: %s",
+                        is_swarm ? "a swarm needs share-heights." : err.message);
     }
     return bundle;
 }

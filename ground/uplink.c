@@ -6,12 +6,14 @@
 #include "ground/battery.h"
 #include "ground/bridge.h"
 #include "ground/by_hand.h"
+#include "ground/call.h"
 #include "ground/gaps.h"
 #include "ground/journal.h"
 #include "ground/member.h"
 #include "ground/planning.h"
 #include "ground/progress.h"
 #include "ground/service.h"
+#include "ground/traffic.h"
 
 enum { ANNOUNCE_PERIOD_MS = 1000, NEXT_STATUS_MS = 2000, REST_MS = 30000 };
 
@@ -51,7 +53,7 @@ static bool is_obeying(const struct member *member)
 {
     enum duty duty = member->record.duty;
 
-    if (duty == DUTY_SPARE || duty == DUTY_STOPPING) {
+    if ((duty == DUTY_SPARE && !member->status.traffic.is_said) || duty == DUTY_STOPPING) {
         return member_is_still(member);
     }
     return member->status.ready && (!member_has_order(member) || member_acknowledged(member));
@@ -61,8 +63,8 @@ static bool is_obeying(const struct member *member)
 static void rate_link(const struct ground *ground, struct member *member, int64_t stamp_ms)
 {
     const struct tdma_schedule *schedule = &ground->config.mesh.schedule;
-    double turns = round((double)(stamp_ms - member->status.time_ms) /
-                         (double)(schedule->slot_count * schedule->slot_ms));
+    double turns =
+        round((double)(stamp_ms - member->status.time_ms) / (double)tdma_cycle_ms(schedule));
 
     member->link_quality =
         member->status.vehicle_id
@@ -100,6 +102,8 @@ void uplink_status(struct ground *ground, const struct mesh_status *status)
     member->status = *status;
     member_learn_pad(member);
     catch_up_with_order_ids(ground, member);
+    call_hear(ground, member);
+    traffic_hear(ground, member);
     if (status->hindrance != HINDRANCE_AUTOPILOT) {
         member->located_ms = ground->now_ms;
     }
@@ -161,6 +165,7 @@ static bool take_in(struct ground *ground, struct member *member,
     }
     if (first_for_its_point) {
         member->straight_failures = 0;
+        call_note_result(ground);
         member->measured_on_this_pack++;
         bridge_reading(ground, &reading);
         note_measurement(ground, taken);
@@ -203,7 +208,7 @@ static bool may_be_the_points_fault(struct ground *ground, const struct member *
 static void take_back_order(struct ground *ground, struct member *member,
                             const struct mesh_failure *failure)
 {
-    int64_t point_id = member->record.point_id;
+    int64_t point_id = failure->point_id ? failure->point_id : member->record.point_id;
     bool blames_point =
         member->record.mission_id == ground->mission.id && may_be_the_points_fault(ground, member);
 
@@ -242,7 +247,7 @@ void uplink_failure(struct ground *ground, const struct mesh_failure *failure)
     } else if (is_current) {
         take_back_order(ground, member, failure);
     }
-    if (failure->falls_back && is_current && member->record.duty == DUTY_MEASURE) {
+    if (failure->falls_back && is_current && member_is_at_work(member)) {
         member_set_duty(member, DUTY_SPARE, 0);
         planning_refresh(ground);
     }

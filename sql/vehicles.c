@@ -12,6 +12,7 @@ static const char *const DUTY_NAMES[] = {
     [DUTY_PARKED] = "parked",     [DUTY_MEASURE] = "measure",     [DUTY_FREE] = "free",
     [DUTY_SPARE] = "spare",       [DUTY_LANDING] = "landing",     [DUTY_RECALLED] = "recalled",
     [DUTY_STOPPING] = "stopping", [DUTY_ALIGHTING] = "alighting", [DUTY_MANUAL] = "manual",
+    [DUTY_SWARM] = "swarm",
 };
 
 static const char *const SERVICE_NAMES[] = {

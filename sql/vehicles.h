@@ -18,6 +18,7 @@ enum duty {
     DUTY_STOPPING,  /* holding until it is clear to land where it is */
     DUTY_ALIGHTING, /* landing there */
     DUTY_MANUAL,    /* driven by hand, with no order */
+    DUTY_SWARM,     /* bidding for points, and flying to those that it wins */
 };
 
 enum service {
@@ -56,7 +57,7 @@ struct vehicle_record {
     int64_t history_ms;    /* up to when its history has no gap */
     uint32_t order_id;
     enum duty duty;
-    int64_t point_id; /* 0 unless DUTY_MEASURE */
+    int64_t point_id; /* 0 unless DUTY_MEASURE or DUTY_SWARM */
     enum service service;
     uint32_t boot_id; /* the latest heard; 0 for a vehicle of the original schema */
     struct pack pack;

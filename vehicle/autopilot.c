@@ -3,7 +3,7 @@
 #include "core/base/memory.h"
 #include "vehicle/requests.h"
 
-enum { BEAT_PERIOD_MS = 1000, ASK_AFTER_MS = 2000, STALE_MS = 5000 };
+enum { BEAT_PERIOD_MS = 1000, ASK_AFTER_MS = 2000, STALE_MS = 5000, FOLLOWED_MS = 700 };
 
 static const double STOPPED_M_S = 0.5;
 
@@ -193,6 +193,23 @@ void autopilot_send_velocity(struct autopilot *autopilot, struct geo_offset leve
                                             .as.position_target = target });
 }
 
+void autopilot_send_position(struct autopilot *autopilot, struct geo_point place, double height_m)
+{
+    const struct mavlink_global_target target = {
+        .lat_int = mavlink_from_degrees(place.latitude_deg),
+        .lon_int = mavlink_from_degrees(place.longitude_deg),
+        .alt = (float)height_m,
+        .type_mask = MAVLINK_POSITION_ONLY,
+        .target_system = autopilot->address.system,
+        .target_component = autopilot->address.component,
+        .coordinate_frame = MAV_FRAME_GLOBAL_RELATIVE_ALT_INT,
+    };
+
+    mavlink_send(&autopilot->writer,
+                 &(struct mavlink_message){ MAVLINK_SET_POSITION_TARGET_GLOBAL_INT,
+                                            .as.global_target = target });
+}
+
 bool autopilot_is_heard(const struct autopilot *autopilot)
 {
     return autopilot->address.system && autopilot->now_ms - autopilot->beat_heard_ms < STALE_MS;
@@ -206,6 +223,12 @@ bool autopilot_is_ready(const struct autopilot *autopilot)
         }
     }
     return geo_is_fix(autopilot->state.place);
+}
+
+bool autopilot_is_followed(const struct autopilot *autopilot)
+{
+    return autopilot_is_ready(autopilot) &&
+           autopilot->now_ms - autopilot->heard_ms[0] < FOLLOWED_MS;
 }
 
 bool autopilot_is_landed(const struct autopilot *autopilot)

@@ -65,12 +65,18 @@ void autopilot_tend(struct autopilot *autopilot, int64_t now_ms);
 void autopilot_send_velocity(struct autopilot *autopilot, struct geo_offset level_m_s,
                              double up_m_s, double turn_rad_s);
 
+/* For GUIDED too. It flies straight there and stays, whatever becomes of us. */
+void autopilot_send_position(struct autopilot *autopilot, struct geo_point place, double height_m);
+
 /* While it is not, we neither beat nor command: it must miss us too and return, and we would not
  * see a pilot take over. */
 bool autopilot_is_heard(const struct autopilot *autopilot);
 
 /* All that it tells us is fresh, and it knows where it is. */
 bool autopilot_is_ready(const struct autopilot *autopilot);
+
+/* Its position is fresh enough to steer by. */
+bool autopilot_is_followed(const struct autopilot *autopilot);
 
 /* On the ground and disarmed. */
 bool autopilot_is_landed(const struct autopilot *autopilot);

@@ -57,6 +57,9 @@ const char *envelope_judge_mission(const struct vehicle *vehicle, const struct m
     const char *fault = NULL;
     size_t passed = is_straight_down ? route->length : 0; /* how many of its waypoints */
 
+    if (vehicle->config.limits.shares_heights) {
+        return "where vehicles share heights, traffic.steer takes the place of a mission";
+    }
     if (vehicle->has_result || order->kind == ORDER_WAIT) {
         return "a vehicle that waits, or has reported, stays where it is";
     }
@@ -94,6 +97,9 @@ const char *envelope_judge_mode(const struct vehicle *vehicle, enum copter_mode 
                    ? NULL
                    : "upload and rewind before AUTO, or an old item is flown";
     case COPTER_LAND:
+        if (vehicle->steering.goal.kind == GOAL_LANDING) {
+            return steering_is_clear(vehicle) ? NULL : "LAND must wait for traffic.is_clear";
+        }
         return vehicle->autopilot.state.landed_state == MAV_LANDED_STATE_ON_GROUND
                    ? NULL
                    : "LAND is only for calling off a take-off";
@@ -109,6 +115,10 @@ const char *envelope_judge_arming(const struct vehicle *vehicle)
     if (vehicle->order.kind != ORDER_MEASURE && vehicle->order.kind != ORDER_MANUAL) {
         return "only a measure order arms";
     }
+    if (vehicle->config.limits.shares_heights && vehicle->order.kind == ORDER_MEASURE &&
+        !steering_is_clear(vehicle)) {
+        return "arming must wait for traffic.steer and traffic.is_clear";
+    }
     if (!(autopilot->state.battery_pct > vehicle->config.limits.reserve_pct)) {
         return "its battery is unknown, or down to the reserve";
     }
@@ -118,4 +128,11 @@ const char *envelope_judge_arming(const struct vehicle *vehicle)
     return parameters_are_safe(&autopilot->parameters, autopilot->writer.self)
                ? NULL
                : "the autopilot's failsafes are not set: run bandada-vehicle check";
+}
+
+const char *envelope_judge_take_off(const struct vehicle *vehicle)
+{
+    return vehicle->steering.goal.kind == GOAL_POINT && steering_is_clear(vehicle)
+               ? NULL
+               : "a take-off must wait for traffic.steer and traffic.is_clear";
 }

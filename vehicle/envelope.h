@@ -10,3 +10,4 @@ const char *envelope_judge_mission(const struct vehicle *vehicle, const struct m
 
 const char *envelope_judge_mode(const struct vehicle *vehicle, enum copter_mode mode);
 const char *envelope_judge_arming(const struct vehicle *vehicle);
+const char *envelope_judge_take_off(const struct vehicle *vehicle);

@@ -19,17 +19,21 @@ static void end_order(struct vehicle *vehicle, const char *reason, struct mesh_f
 
     result.failure.vehicle_id = vehicle->config.id;
     result.failure.order_id = vehicle->order.order_id;
+    result.failure.point_id =
+        vehicle->swarm.is_enlisted && !vehicle->has_result ? vehicle->order.point_id : 0;
     log_warning("order %" PRIu32 " ends: %s", vehicle->order.order_id, reason);
     if (vehicle->order.kind == ORDER_MANUAL) {
         manual_alert(vehicle, "Driving ends: %s.", reason);
     }
-    if (!vehicle->has_result && outbox_has_room_for(&vehicle->outbox, vehicle->order.order_id)) {
+    if ((!vehicle->has_result || vehicle->swarm.is_enlisted) &&
+        outbox_has_room_for(&vehicle->outbox, vehicle->order.order_id)) {
         text_copy(result.failure.reason, sizeof result.failure.reason, reason);
         outbox_add(&vehicle->outbox, &result);
     }
     vehicle->has_result = true;
     vehicle->is_interrupted = false;
     protocol_stop(vehicle);
+    swarm_leave(vehicle);
 }
 
 static const struct mesh_failure OVERRULED = { .overruled = true };
@@ -40,13 +44,33 @@ static void return_home(struct vehicle *vehicle, const char *reason)
     vehicle->control = autopilot_is_landed(&vehicle->autopilot) ? CONTROL_OURS : CONTROL_RETURNING;
 }
 
+void failsafe_go_home(struct vehicle *vehicle, const char *reason)
+{
+    const struct mesh_order order = {
+        .order_id = vehicle->order.order_id,
+        .kind = ORDER_LAND,
+        .route = { { vehicle->autopilot.home, vehicle_own_height_m(vehicle) } },
+        .route_length = 1,
+    };
+
+    if (!vehicle->config.limits.shares_heights || !vehicle->autopilot.state.armed ||
+        !geo_is_fix(vehicle->autopilot.home)) {
+        return_home(vehicle, reason);
+        return;
+    }
+    end_order(vehicle, reason, OVERRULED);
+    vehicle->is_homing = true;
+    vehicle->order = order;
+    failsafe_start_order(vehicle);
+}
+
 static bool blame_script(struct vehicle *vehicle)
 {
     return vehicle->autopilot.request.state != REQUEST_FAILED &&
            repertoire_blame(&vehicle->repertoire, vehicle->order.kind, vehicle->protocol.choice);
 }
 
-static void give_up_order(struct vehicle *vehicle, const char *reason, bool falls_back)
+void failsafe_give_up_order(struct vehicle *vehicle, const char *reason, bool falls_back)
 {
     if (vehicle->order.kind == ORDER_LAND) {
         return_home(vehicle, reason);
@@ -60,7 +84,7 @@ static void give_up_order(struct vehicle *vehicle, const char *reason, bool fall
 
 void failsafe_fail_order(struct vehicle *vehicle, const char *reason)
 {
-    give_up_order(vehicle, reason, blame_script(vehicle));
+    failsafe_give_up_order(vehicle, reason, blame_script(vehicle));
 }
 
 static void give_way_if_overruled(struct vehicle *vehicle)
@@ -94,7 +118,7 @@ static void give_way_before_arming(struct vehicle *vehicle)
 /* A route round the zones is worked out from where it is, so it must have stopped. */
 static bool may_start(const struct vehicle *vehicle)
 {
-    if (vehicle->order.kind == ORDER_WAIT) {
+    if (vehicle->order.kind == ORDER_WAIT || vehicle->is_homing) {
         return true;
     }
     return fence_is_current(vehicle) &&
@@ -117,22 +141,55 @@ void failsafe_start_order(struct vehicle *vehicle)
     if (!may_start(vehicle)) {
         interrupt(vehicle);
     } else if (!fence_plan_route(vehicle, &route, &err)) {
-        give_up_order(vehicle, err.message, false);
+        failsafe_give_up_order(vehicle, err.message, false);
     } else if (!protocol_start(vehicle, &route, &err)) {
         failsafe_fail_order(vehicle, err.message);
     }
 }
 
+void failsafe_replace_order(struct vehicle *vehicle, const struct mesh_order *order)
+{
+    protocol_stop(vehicle);
+    vehicle->order = *order;
+    vehicle->has_result = false;
+    failsafe_start_order(vehicle);
+}
+
+static bool is_steering_home(const struct vehicle *vehicle)
+{
+    return vehicle->steering.goal.kind == GOAL_LANDING;
+}
+
+/* It cannot claim a way, and the others keep off the one that its autopilot will take. */
+static void watch_company(struct vehicle *vehicle)
+{
+    /* After a restart, it may have been missed for some time already. */
+    int64_t patience_ms = vehicle->company.since_ms ? RETURN_AFTER_MS : RETURN_AFTER_MS / 2;
+
+    if (vehicle->config.limits.shares_heights && vehicle->autopilot.state.armed &&
+        company_missed_ms(vehicle) >= patience_ms) {
+        return_home(vehicle, "nobody could hear it, and it returned by itself");
+    }
+}
+
+static const char *describe_lost_link(const struct vehicle *vehicle)
+{
+    if (!fence_is_current(vehicle)) {
+        return "it could not take the new fence, and returned by itself";
+    }
+    return vehicle->swarm.is_enlisted
+               ? "the swarm's time without the ground ran out, and it returned by itself"
+               : "it lost the link for 30 s, and returned by itself";
+}
+
 static void watch_link(struct vehicle *vehicle)
 {
-    int64_t silent_ms = vehicle->now_ms - vehicle->linked_ms;
+    int64_t silent_ms = swarm_may_go_on(vehicle) ? 0 : vehicle->now_ms - vehicle->linked_ms;
     bool is_busy = vehicle->protocol.host;
 
     if (silent_ms >= RETURN_AFTER_MS &&
         (vehicle->is_interrupted || vehicle->autopilot.state.armed)) {
-        return_home(vehicle, fence_is_current(vehicle)
-                                 ? "it lost the link for 30 s, and returned by itself"
-                                 : "it could not take the new fence, and returned by itself");
+        failsafe_go_home(vehicle, describe_lost_link(vehicle));
     } else if (silent_ms >= LINK_LOST_AFTER_MS && is_busy && !vehicle->has_result) {
         log_warning("the link is lost: holding");
         interrupt(vehicle);
@@ -179,17 +236,20 @@ static bool is_landing(const struct vehicle *vehicle)
 
     return vehicle->protocol.host && vehicle->order.kind == ORDER_LAND &&
            (state->landed_state == MAV_LANDED_STATE_ON_GROUND ||
-            (state->mode == COPTER_AUTO && vehicle->protocol.stage == STAGE_REWOUND));
+            (state->mode == COPTER_AUTO && vehicle->protocol.stage == STAGE_REWOUND) ||
+            (state->mode == COPTER_LAND && is_steering_home(vehicle)));
 }
 
 static void return_if_overdue(struct vehicle *vehicle)
 {
     const struct protocol *protocol = &vehicle->protocol;
+    int64_t idle_since_ms =
+        is_steering_home(vehicle) ? vehicle->steering.approaching_ms : protocol->started_ms;
 
     if (vehicle->autopilot.state.battery_pct < vehicle->config.limits.reserve_pct) {
         return_home(vehicle, "its battery is down to the reserve, and it returned by itself");
     } else if (protocol->host && vehicle->order.kind == ORDER_LAND &&
-               vehicle->now_ms - protocol->started_ms >= BEGIN_LANDING_WITHIN_S * INT64_C(1000)) {
+               vehicle->now_ms - idle_since_ms >= BEGIN_LANDING_WITHIN_S * INT64_C(1000)) {
         blame_script(vehicle);
         return_home(vehicle, "land.lua was not landing after 30 s, and it returned by itself");
     }
@@ -202,6 +262,7 @@ void failsafe_tend(struct vehicle *vehicle)
 
     if (autopilot_is_landed(autopilot)) {
         vehicle->control = CONTROL_OURS;
+        vehicle->is_homing = false;
         give_way_before_arming(vehicle);
     } else if (state->armed) {
         give_way_if_overruled(vehicle);
@@ -213,6 +274,10 @@ void failsafe_tend(struct vehicle *vehicle)
     }
     /* A landing that is under way is what each of these would come to. */
     if (vehicle->control == CONTROL_OURS && !is_landing(vehicle)) {
+        watch_company(vehicle);
+    }
+    if (vehicle->control == CONTROL_OURS && !is_landing(vehicle) && !is_steering_home(vehicle) &&
+        !vehicle->is_homing) {
         watch_link(vehicle);
         brake_if_running_on(vehicle);
     }

@@ -13,3 +13,12 @@ void failsafe_fail_order(struct vehicle *vehicle, const char *reason);
 
 /* Starts the protocol of the order that has been taken: now, or once that is safe. */
 void failsafe_start_order(struct vehicle *vehicle);
+
+/* The same, in place of whatever it is doing. */
+void failsafe_replace_order(struct vehicle *vehicle, const struct mesh_order *order);
+
+/* As failsafe_fail_order, for a caller that has blamed the script itself. */
+void failsafe_give_up_order(struct vehicle *vehicle, const char *reason, bool falls_back);
+
+/* Ends the order. Where heights are shared it steers home; in layers its autopilot returns. */
+void failsafe_go_home(struct vehicle *vehicle, const char *reason);

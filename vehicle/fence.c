@@ -33,6 +33,7 @@ static void adopt(struct vehicle *vehicle, const struct zones *zones, uint32_t h
     fence->zones = *zones;
     fence->hash = hash;
     fence->is_news = fence->is_unsent = true;
+    vehicle->steering.must_stop |= vehicle->steering.leg.is_set;
     vehicle->autopilot.parameters.needs_fence = router;
 }
 

@@ -71,8 +71,10 @@ static void inspect_radio(const struct vehicle *vehicle, struct findings *findin
     int64_t gps_offset_ms = vehicle->autopilot.gps_offset_ms;
     int64_t fleet_ms = vehicle_fleet_ms(vehicle);
 
-    if (vehicle->has_other_slots) {
-        note(findings, false, "radio", "the ground has other settings for slots or slot-ms");
+    if (vehicle->has_other_settings) {
+        note(findings, false, "radio",
+             "the ground has other settings for slots, slot-ms, share-heights, shared-top or "
+             "ceiling");
         return;
     }
     if (vehicle->now_ms < vehicle->twin_until_ms) {

@@ -9,6 +9,7 @@
 #include "core/base/loop.h"
 #include "core/base/memory.h"
 #include "core/base/options.h"
+#include "core/flight/heights.h"
 #include "core/mesh/radio.h"
 #include "vehicle/blackbox.h"
 #include "vehicle/inspection.h"
@@ -219,6 +220,7 @@ int main(int argc, char **argv)
               read_key(options.key, &mesh->key, &err) && read_sky(&options, &err) &&
               channel_open(&board.radio.channel, options.radio, &err) &&
               tdma_settle(&mesh->schedule, board.radio.channel.baud, &err) &&
+              heights_check(&options.config.limits, &mesh->schedule, &err) &&
               channel_open(&board.autopilot, options.autopilot, &err) &&
               channel_open(&board.instrument, options.instrument, &err) &&
               run(&board, &options, &err);

@@ -9,6 +9,7 @@
 #include "vehicle/manual_limits.h"
 #include "vehicle/protocol.h"
 #include "vehicle/requests.h"
+#include "vehicle/traffic/driving.h"
 
 enum {
     SEND_PERIOD_MS = 100,
@@ -37,7 +38,7 @@ void manual_alert(const struct vehicle *vehicle, const char *format, ...)
     free(text);
 }
 
-static void end(struct vehicle *vehicle, const char *reason)
+void manual_end(struct vehicle *vehicle, const char *reason)
 {
     manual_alert(vehicle, "%s", reason);
     protocol_stop(vehicle);
@@ -47,7 +48,7 @@ void manual_permit(struct vehicle *vehicle, bool is_permitted)
 {
     vehicle->manual.is_permitted = is_permitted;
     if (!is_permitted && vehicle->order.kind == ORDER_MANUAL) {
-        end(vehicle, "The ground takes it back: for its battery, the fence or an operator.");
+        manual_end(vehicle, "The ground takes it back: for its battery, the fence or an operator.");
     }
 }
 
@@ -151,28 +152,24 @@ static void tend_take_off(struct vehicle *vehicle)
     struct manual *manual = &vehicle->manual;
     struct autopilot *autopilot = &vehicle->autopilot;
     bool is_lifting = manual->manoeuvre == MANOEUVRE_LIFTING;
+    bool is_clear = !vehicle->config.limits.shares_heights || steering_is_clear(vehicle);
 
     if (!manual->is_fresh && !is_lifting) {
         call_off(vehicle, "the controller has fallen silent");
     } else if (vehicle->now_ms - manual->manoeuvre_ms >
                (is_lifting ? LIFT_WITHIN_MS : ARM_WITHIN_MS)) {
-        call_off(vehicle, "the autopilot does not obey");
+        call_off(vehicle,
+                 is_clear ? "the autopilot does not obey" : "another vehicle is over its pad");
     } else if (is_lifting && autopilot->state.height_m > MANUAL_LOWEST_M - 0.5) {
         request_cancel(autopilot);
         begin(vehicle, MANOEUVRE_NONE);
-    } else if (manual->manoeuvre == MANOEUVRE_GUIDING && autopilot->request.state == REQUEST_DONE) {
+    } else if (manual->manoeuvre == MANOEUVRE_GUIDING && autopilot->request.state == REQUEST_DONE &&
+               is_clear) {
         manual->manoeuvre = MANOEUVRE_ARMING;
         request_arming(autopilot);
     } else if (manual->manoeuvre == MANOEUVRE_ARMING && autopilot->request.state == REQUEST_DONE) {
         manual->manoeuvre = MANOEUVRE_LIFTING;
         request_take_off(autopilot, MANUAL_LOWEST_M);
-    }
-}
-
-static void keep_in_mode(struct autopilot *autopilot, enum copter_mode mode)
-{
-    if (autopilot->state.mode != mode && autopilot->request.state != REQUEST_PENDING) {
-        request_mode(autopilot, mode);
     }
 }
 
@@ -202,11 +199,15 @@ static void fly(struct vehicle *vehicle)
         manual->wish = (struct manual_wish){ 0 };
         manual->manoeuvre = MANOEUVRE_NONE;
     }
-    keep_in_mode(&vehicle->autopilot, COPTER_GUIDED);
+    request_mode_if_idle(&vehicle->autopilot, COPTER_GUIDED);
     if (vehicle->now_ms < manual->send_ms || !autopilot_is_ready(&vehicle->autopilot)) {
         return;
     }
-    struct velocity velocity = manual_limit(vehicle, wished_velocity(vehicle), &limit);
+    struct velocity velocity = wished_velocity(vehicle);
+    if (vehicle->config.limits.shares_heights) {
+        velocity = driving_limit(vehicle, velocity, &limit);
+    }
+    velocity = manual_limit(vehicle, velocity, &limit);
     if (limit && limit != manual->limit) {
         manual_alert(vehicle, "Held back by %s.", limit);
     }
@@ -221,7 +222,7 @@ static void stay_down(struct vehicle *vehicle)
 {
     vehicle->manual.manoeuvre = MANOEUVRE_NONE;
     if (vehicle->autopilot.state.armed) {
-        keep_in_mode(&vehicle->autopilot, COPTER_LAND); /* which disarms it */
+        request_mode_if_idle(&vehicle->autopilot, COPTER_LAND); /* which disarms it */
     }
 }
 
@@ -250,9 +251,9 @@ void manual_tend(struct vehicle *vehicle)
 
     if (vehicle->order.kind == ORDER_MANUAL &&
         vehicle->now_ms - manual->moved_ms >= ABANDONED_AFTER_MS && !manual->is_fresh) {
-        end(vehicle, "Nobody has driven it for a minute.");
+        manual_end(vehicle, "Nobody has driven it for a minute.");
     } else if (vehicle->order.kind == ORDER_MANUAL && manual->has_lost_events) {
-        end(vehicle, "manual.lua cannot keep up with the keys.");
+        manual_end(vehicle, "manual.lua cannot keep up with the keys.");
     }
     if (vehicle->order.kind != ORDER_MANUAL) {
         if (manual->was_on) {

@@ -54,6 +54,7 @@ struct manual {
 struct vehicle;
 
 void manual_permit(struct vehicle *vehicle, bool is_permitted);
+void manual_end(struct vehicle *vehicle, const char *reason);
 void manual_tend(struct vehicle *vehicle);
 
 /* For the script. */

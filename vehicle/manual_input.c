@@ -61,7 +61,7 @@ static void push_keys(struct vehicle *vehicle, const char *kind, const char *key
 
 static const char *find_objection(const struct vehicle *vehicle)
 {
-    if (vehicle->control != CONTROL_OURS) {
+    if (vehicle->control != CONTROL_OURS || vehicle->is_homing) {
         return "a pilot or a failsafe is flying it";
     }
     if (vehicle_hindrance(vehicle) != HINDRANCE_NONE) {
@@ -87,6 +87,8 @@ static void take_control(struct vehicle *vehicle)
         return;
     }
     protocol_stop(vehicle);
+    swarm_dismiss(vehicle);
+    steering_set_goal(vehicle, (struct goal){ GOAL_DRIVEN, GEO_NOWHERE, NAN });
     vehicle->order =
         (struct mesh_order){ .order_id = vehicle->order.order_id, .kind = ORDER_MANUAL };
     vehicle->has_result = vehicle->is_interrupted = vehicle->fence.is_news = false;

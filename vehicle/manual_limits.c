@@ -1,6 +1,7 @@
 #include "vehicle/manual_limits.h"
 
 #include "core/base/memory.h"
+#include "core/flight/heights.h"
 
 static const double FASTEST_M_S = 10;
 static const double CLIMB_M_S = 2.5;
@@ -122,6 +123,9 @@ static bool is_clear_of(const struct outlook *outlook, const struct neighbour *o
         return height_m >= other->position.height_m + OVER_OR_UNDER_M - 0.5 ||
                keeps_off(plane_distance_m(parked, spot), plane_distance_m(parked, HERE), BESIDE_M);
     }
+    if (other->traffic.is_said) {
+        return true; /* claims keep it off those that are out */
+    }
     if (other->id < outlook->vehicle->config.id) {
         double now_m = distance_to_sweep_m(outlook, other, HERE);
         return height_m >= top_of(other) + OVER_OR_UNDER_M - 0.5 ||
@@ -149,8 +153,7 @@ static const char *find_obstacle_at(const struct outlook *outlook, struct geo_of
                    ZONE_MARGIN_M + 2)) {
         return BY_THE_FENCE;
     }
-    FOR_EACH_NEIGHBOUR(other, outlook->vehicle)
-    {
+    FOR_EACH_NEIGHBOUR (other, outlook->vehicle) {
         if (!is_clear_of(outlook, other, spot)) {
             return BY_ANOTHER;
         }
@@ -246,8 +249,13 @@ static void bound_by(const struct outlook *outlook, const struct neighbour *othe
     if (!is_out(other) && is_over(outlook, other->position.point, BESIDE_M - 1)) {
         raise_to(floor, other->position.height_m + OVER_OR_UNDER_M, BY_ANOTHER);
     }
-    if (geo_distance_m(outlook->here.point, other->intent.pad) < PADS_APART_M - 1) {
+    if (geo_distance_m(outlook->here.point,
+                       other->traffic.is_said ? other->traffic.pad : other->intent.pad) <
+        PADS_APART_M - 1) {
         raise_to(floor, vehicle->config.pad_height_m + MANUAL_LOWEST_M, "another vehicle's pad");
+    }
+    if (other->traffic.is_said) {
+        return;
     }
     if (is_out(other) && other->id > vehicle->config.id) {
         lower_to(ceiling, vehicle_own_height_m(vehicle), BY_ANOTHER);
@@ -271,13 +279,12 @@ static double limit_climb(const struct outlook *outlook, double wished_m_s, cons
     bool is_landing = vehicle->manual.manoeuvre == MANOEUVRE_LANDING;
     struct bound floor = { is_landing ? -INFINITY : vehicle->config.pad_height_m + MANUAL_LOWEST_M,
                            "the ground" };
-    struct bound ceiling = { vehicle->config.limits.ceiling_m - 1, "the ceiling" };
+    struct bound ceiling = { heights_top_m(&vehicle->config.limits) - 1, "the ceiling" };
 
     if (room_m(outlook, HERE, is_landing ? 0 : height_m - 2 * ZONE_MARGIN_M) < ZONE_MARGIN_M) {
         raise_to(&floor, height_m, BY_THE_FENCE);
     }
-    FOR_EACH_NEIGHBOUR(other, vehicle)
-    {
+    FOR_EACH_NEIGHBOUR (other, vehicle) {
         bound_by(outlook, other, &floor, &ceiling);
     }
     const struct bound *bound = wished_m_s > 0 ? &ceiling : &floor;

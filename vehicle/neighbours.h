@@ -7,15 +7,19 @@ struct neighbour {
     uint32_t id; /* 0 if it has never been heard */
     int64_t heard_ms;
     struct mesh_position position;
-    struct geo_offset velocity_m_s;
     struct mesh_intent intent;
+    struct mesh_traffic traffic;
 };
 
 struct vehicle;
 
-void neighbours_hear(struct vehicle *vehicle, const struct mesh_message *message);
+void neighbours_hear(struct vehicle *vehicle, const struct mesh_status *status);
 
-/* For a loop from NULL to NULL. One that has been silent for longer than any return is left out. */
+/* For one that fell silent while we were not listening. */
+void neighbours_hear_of(struct vehicle *vehicle, const struct mesh_absence *absence);
+
+/* For a loop from NULL to NULL. In layers, one that has been silent for longer than any return is
+ * left out. */
 const struct neighbour *neighbours_next(const struct vehicle *vehicle,
                                         const struct neighbour *last);
 

@@ -7,6 +7,7 @@
 #include "core/base/memory.h"
 #include "core/base/net.h"
 #include "core/base/settings_file.h"
+#include "core/flight/heights.h"
 #include "core/link/channel.h"
 
 static bool check_teleop(const char *text, struct error *err)
@@ -26,9 +27,10 @@ static void check_options(struct vehicle_options *options, const char *program)
     if (!tdma_has_slot(&config->mesh.schedule, config->id)) {
         options_refuse(program, "vehicle %u needs --slots %u or more", config->id, config->id + 1);
     }
-    if (FLEET_HEIGHT_M(config->id) > config->limits.ceiling_m) {
-        options_refuse(program, "vehicle %u flies at %.0f m, which is above the ceiling",
-                       config->id, FLEET_HEIGHT_M(config->id));
+    if (heights_cruise_m(&config->limits, config->id) > config->limits.ceiling_m) {
+        options_refuse(
+            program, "vehicle %u flies at %.0f m, which is above the ceiling; see --share-heights",
+            config->id, FLEET_HEIGHT_M(config->id));
     }
     snprintf(options->usual_autopilot, sizeof options->usual_autopilot, "udp:%u",
              FLEET_AUTOPILOT_PORT + FLEET_PORT_STEP * config->id);

@@ -4,8 +4,8 @@
 
 #include "core/mesh/message.h"
 
-/* An order has one result, and orders come only while the ground, and its receipts, are heard. */
-enum { OUTBOX_CAPACITY = 16 };
+/* For a swarm that has lost the ground. One that fills it goes home. */
+enum { OUTBOX_CAPACITY = 96 };
 
 /* Where they outlast a restart, as a line of text each. */
 struct outbox_store {

@@ -13,6 +13,7 @@ static const struct script_limits LIMITS = { .instructions = 1000000,
 /* Longer than any honest flight: against a gale, with time over to arm, climb and land. */
 static const double SLOWEST_M_S = 2;
 static const double SPARE_S = 400;
+static const double GIVING_WAY_S = 300;
 
 static int64_t time_allowed_ms(const struct vehicle *vehicle, const struct route *route)
 {
@@ -22,7 +23,9 @@ static int64_t time_allowed_ms(const struct vehicle *vehicle, const struct route
     for (size_t i = 0; i < route->length; from = route->waypoints[i++].point) {
         length_m += geo_distance_m(from, route->waypoints[i].point);
     }
-    return (int64_t)(1000 * (length_m / SLOWEST_M_S + SPARE_S)) + vehicle->order.dwell_ms;
+    double spare_s = SPARE_S + (vehicle->config.limits.shares_heights ? GIVING_WAY_S : 0);
+
+    return (int64_t)(1000 * (length_m / SLOWEST_M_S + spare_s)) + vehicle->order.dwell_ms;
 }
 
 static void push_waypoint(lua_State *lua, const struct mesh_waypoint *waypoint)
@@ -67,10 +70,8 @@ static void prepare(lua_State *lua, void *context)
 bool protocol_start(struct vehicle *vehicle, const struct route *route, struct error *err)
 {
     static const enum vehicle_mode first_modes[] = {
-        [ORDER_MEASURE] = MODE_ONROUTE,
-        [ORDER_LAND] = MODE_RETURNING,
-        [ORDER_WAIT] = MODE_WAITING,
-        [ORDER_MANUAL] = MODE_MANUAL,
+        [ORDER_MEASURE] = MODE_ONROUTE, [ORDER_LAND] = MODE_RETURNING, [ORDER_WAIT] = MODE_WAITING,
+        [ORDER_SWARM] = MODE_WAITING,   [ORDER_MANUAL] = MODE_MANUAL,
     };
 
     const struct vehicle_config *config = &vehicle->config;
@@ -156,6 +157,7 @@ void protocol_stop(struct vehicle *vehicle)
     json_decref(vehicle->protocol.choice);
     vehicle->protocol = (struct protocol){ 0 };
     vehicle->mode = MODE_WAITING;
+    steering_set_goal(vehicle, (struct goal){ GOAL_NONE, GEO_NOWHERE, NAN });
     if (vehicle->order.kind == ORDER_MANUAL) {
         vehicle->order.kind = ORDER_WAIT; /* a driver must take control anew */
     }

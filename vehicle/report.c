@@ -6,7 +6,7 @@
 
 static const double STILL_M_S = 0.5;
 
-enum { TURNS_AN_ADDRESS = 16 };
+enum { TURNS_AN_ADDRESS = 16, RESULTS_A_TURN = 3 };
 
 /* In the air it can always be told to land, whatever has become of its parameters. */
 enum hindrance vehicle_hindrance(const struct vehicle *vehicle)
@@ -78,7 +78,9 @@ struct mesh_status vehicle_status(const struct vehicle *vehicle)
         .landed = autopilot_is_landed(&vehicle->autopilot),
         .ready = hindrance == HINDRANCE_NONE,
         .hindrance = hindrance,
-        .on_its_own = vehicle->control != CONTROL_OURS,
+        .on_its_own = vehicle->control != CONTROL_OURS || vehicle->is_homing,
+        .is_timed = vehicle->config.limits.shares_heights &&
+                    timekeeper_is_timed(&vehicle->timekeeper, vehicle->now_ms),
         .still = is_still(vehicle),
         .position = vehicle_position(vehicle),
         .roll_rad = state->roll_rad,
@@ -93,7 +95,8 @@ struct mesh_status vehicle_status(const struct vehicle *vehicle)
         .is_fenced = fence_is_enforced(vehicle),
         .time_ms = vehicle_fleet_ms(vehicle),
         .was_driven = vehicle->manual.was_driven,
-        .intent = intent_of(vehicle),
+        .intent =
+            vehicle->config.limits.shares_heights ? (struct mesh_intent){ 0 } : intent_of(vehicle),
         .teleop.is_keyless = vehicle->teleop.is_keyless,
     };
 }
@@ -121,6 +124,10 @@ static void send_status(struct vehicle *vehicle)
 
     status->time_ms = vehicle->node.stamp_ms;
     record(vehicle, status);
+    if (vehicle->config.limits.shares_heights) {
+        status->traffic = steering_describe(vehicle);
+        company_describe(vehicle, company_cycle(vehicle, status->time_ms), &status->traffic);
+    }
     if (vehicle->turn_count % TURNS_AN_ADDRESS == 0 || status->landed) {
         status->teleop = vehicle->teleop;
     }
@@ -130,12 +137,32 @@ static void send_status(struct vehicle *vehicle)
     if (!mesh_fits(&vehicle->node, &message)) {
         status->intent.state = INTENT_NONE;
     }
+    swarm_describe(vehicle, &message);
     status->recap = recap_answer(&vehicle->recap, status->time_ms);
     while (status->recap.after_ms && !mesh_fits(&vehicle->node, &message)) {
         status->recap.after_ms = status->recap.count > 1 ? status->recap.after_ms : 0;
         status->recap.count -= status->recap.count > 1;
     }
     mesh_send(&vehicle->node, &message);
+}
+
+static void think(struct vehicle *vehicle)
+{
+    if (vehicle->config.limits.shares_heights && !vehicle->config.is_inspected) {
+        swarm_think(vehicle);
+        steering_think(vehicle);
+    }
+}
+
+/* Among vehicles that steer by them, statuses do not make way for results that nobody would take.
+ */
+static size_t count_results_to_send(const struct vehicle *vehicle)
+{
+    bool is_unheard = vehicle->config.limits.shares_heights &&
+                      !timekeeper_is_timed(&vehicle->timekeeper, vehicle->now_ms);
+    size_t count = is_unheard ? 0 : vehicle->outbox.count;
+
+    return count < RESULTS_A_TURN ? count : RESULTS_A_TURN;
 }
 
 /* A slot seldom holds both a status and a result, so they take turns at going first. */
@@ -145,10 +172,14 @@ static void speak(struct vehicle *vehicle)
     bool results_go_first = vehicle->turn_count % 2;
     size_t sent = 0;
 
+    vehicle->is_speaking = true;
+    think(vehicle);
+    vehicle->is_speaking = false;
     if (!results_go_first) {
         send_status(vehicle);
     }
-    while (sent < outbox->count && mesh_send(&vehicle->node, &outbox->results[sent])) {
+    while (sent < count_results_to_send(vehicle) &&
+           mesh_send(&vehicle->node, &outbox->results[sent])) {
         sent++;
     }
     if (results_go_first) {
@@ -159,16 +190,19 @@ static void speak(struct vehicle *vehicle)
 
 void report_tend(struct vehicle *vehicle)
 {
-    const struct tdma_schedule *schedule = &vehicle->config.mesh.schedule;
+    int64_t cycle_ms = tdma_cycle_ms(&vehicle->config.mesh.schedule);
     int64_t fleet_ms = vehicle_fleet_ms(vehicle);
 
     if (timekeeper_is_sure(&vehicle->timekeeper, vehicle->now_ms)) {
         if (mesh_begin_turn(&vehicle->node, fleet_ms)) {
             speak(vehicle);
         }
-    } else if (vehicle->recap.count > 0 && fleet_ms - recap_latest_ms(&vehicle->recap) >=
-                                               schedule->slot_count * schedule->slot_ms) {
+    } else if (vehicle->recap.count > 0 &&
+               fleet_ms - recap_latest_ms(&vehicle->recap) >= cycle_ms) {
         const struct mesh_status status = vehicle_status(vehicle);
         record(vehicle, &status);
+    }
+    if (vehicle->now_ms - vehicle->steering.thought_ms >= 3 * cycle_ms / 2) {
+        think(vehicle);
     }
 }

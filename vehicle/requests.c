@@ -41,6 +41,13 @@ void request_mode(struct autopilot *autopilot, enum copter_mode mode)
           PATIENCE_MS);
 }
 
+void request_mode_if_idle(struct autopilot *autopilot, enum copter_mode mode)
+{
+    if (autopilot->state.mode != mode && autopilot->request.state != REQUEST_PENDING) {
+        request_mode(autopilot, mode);
+    }
+}
+
 void request_arming(struct autopilot *autopilot)
 {
     begin(autopilot, "arm", command_message(autopilot, MAV_CMD_COMPONENT_ARM_DISARM, 1, 0),

@@ -5,6 +5,10 @@
 #include "vehicle/autopilot.h"
 
 void request_mode(struct autopilot *autopilot, enum copter_mode mode);
+
+/* Unless it is in that mode, or something else is being asked. */
+void request_mode_if_idle(struct autopilot *autopilot, enum copter_mode mode);
+
 void request_arming(struct autopilot *autopilot);
 void request_take_off(struct autopilot *autopilot, float height_m); /* in GUIDED */
 void request_mission_start(struct autopilot *autopilot);

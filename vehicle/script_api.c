@@ -179,7 +179,7 @@ static int vehicle_report(lua_State *lua)
     check_may_report(lua, vehicle);
     vehicle_note(vehicle, "measurement", "%s %.7g %s, point %" PRId64, measurement.magnitude,
                  measurement.value, measurement.unit, measurement.point_id);
-    if (vehicle->order.kind == ORDER_MANUAL) {
+    if (vehicle->order.kind == ORDER_MANUAL || vehicle->swarm.is_enlisted) {
         measurement.order_id = outbox_own_id(measurement.time_ms);
     }
     /* The place after this one is kept for the failure of an order. */
@@ -238,6 +238,7 @@ void script_api_open(lua_State *lua, struct vehicle *vehicle)
 {
     define(lua, "vehicle", VEHICLE_API, vehicle);
     define(lua, "autopilot", AUTOPILOT_API, vehicle);
+    define(lua, "traffic", TRAFFIC_API, vehicle);
     define(lua, "manual", MANUAL_API, vehicle);
     define(lua, "simulator", SIMULATOR_API, vehicle);
 }

@@ -78,6 +78,14 @@ static int autopilot_arm(lua_State *lua)
     return await_answer(lua);
 }
 
+static int autopilot_take_off(lua_State *lua)
+{
+    autopilot_of(lua);
+    raise_if(lua, envelope_judge_take_off(script_api_vehicle(lua)));
+    steering_take_off(script_api_vehicle(lua));
+    return await_answer(lua);
+}
+
 static int autopilot_start_mission(lua_State *lua)
 {
     raise_if(lua, envelope_judge_mode(script_api_vehicle(lua), COPTER_AUTO));
@@ -147,7 +155,11 @@ static int autopilot_upload(lua_State *lua)
 }
 
 const luaL_Reg AUTOPILOT_API[] = {
-    { "set_mode", autopilot_set_mode }, { "arm", autopilot_arm },
-    { "upload", autopilot_upload },     { "start_mission", autopilot_start_mission },
-    { "rewind", autopilot_rewind },     { NULL, NULL },
+    { "set_mode", autopilot_set_mode },
+    { "arm", autopilot_arm },
+    { "upload", autopilot_upload },
+    { "start_mission", autopilot_start_mission },
+    { "rewind", autopilot_rewind },
+    { "take_off", autopilot_take_off },
+    { NULL, NULL },
 };

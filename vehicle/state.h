@@ -8,7 +8,10 @@
 #include "vehicle/manual.h"
 #include "vehicle/neighbours.h"
 #include "vehicle/recap.h"
+#include "vehicle/swarm/swarm.h"
 #include "vehicle/timekeeper.h"
+#include "vehicle/traffic/company.h"
+#include "vehicle/traffic/steering.h"
 #include "vehicle/vehicle.h"
 
 enum { LINK_LOST_AFTER_MS = 5000 };
@@ -47,19 +50,24 @@ struct vehicle {
     struct timekeeper timekeeper;
     int64_t linked_ms; /* when a beacon last said that the ground hears us; or else our start */
     bool was_heard;
-    bool has_other_slots;  /* than the ground */
+    bool has_other_settings; /* for slots or heights, than the ground */
+    bool is_speaking;
     int64_t twin_until_ms; /* until when it takes another to have its id */
     struct fence fence;
     struct outbox outbox;
     unsigned turn_count;
     struct recap recap;
     struct neighbour neighbours[MESH_MAX_SLOTS]; /* by id */
+    struct company company;
+    struct steering steering;
+    struct swarm swarm;
     struct mesh_teleop teleop;
     struct manual manual;
 
     struct mesh_order order; /* the latest accepted */
     bool has_result;
     bool is_interrupted; /* by a lost link or a changed fence, and to be started again */
+    bool is_homing;      /* by a land order of its own, and it takes no other until it is down */
     enum vehicle_mode mode;
     struct protocol protocol;
     struct repertoire repertoire;
@@ -73,7 +81,7 @@ struct vehicle {
 struct mesh_position vehicle_position(const struct vehicle *vehicle);
 int64_t vehicle_fleet_ms(const struct vehicle *vehicle);
 
-/* The one at which it flies level, and at which its autopilot would return. */
+/* The one at which it cruises, and for which its zones are drawn. */
 double vehicle_own_height_m(const struct vehicle *vehicle);
 
 enum hindrance vehicle_hindrance(const struct vehicle *vehicle);

@@ -8,6 +8,7 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/flight/heights.h"
 #include "vehicle/failsafe.h"
 #include "vehicle/protocol.h"
 #include "vehicle/report.h"
@@ -27,11 +28,12 @@ static void fail_script(struct vehicle *vehicle, const char *reason)
 struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
 {
     struct vehicle *vehicle = memory_new(1, sizeof *vehicle);
-    double return_height_m = FLEET_HEIGHT_M(config->id) - config->pad_height_m;
+    double return_height_m = heights_return_m(&config->limits, &config->mesh.schedule, config->id) -
+                             config->pad_height_m;
     struct error err;
 
     vehicle->config = *config;
-    vehicle->now_ms = vehicle->linked_ms = now_ms;
+    vehicle->now_ms = vehicle->linked_ms = vehicle->company.answered_ms = now_ms;
     vehicle->order.kind = ORDER_WAIT;
 
     vehicle->repertoire = (struct repertoire){ config->scripts, .sensor = config->sensor };
@@ -52,6 +54,7 @@ void vehicle_free(struct vehicle *vehicle)
 {
     if (vehicle) {
         protocol_stop(vehicle);
+        swarm_dismiss(vehicle);
         repertoire_release(&vehicle->repertoire);
         router_free(vehicle->fence.router);
         mesh_leave(&vehicle->node);
@@ -80,7 +83,7 @@ int64_t vehicle_fleet_offset_ms(const struct vehicle *vehicle)
 
 double vehicle_own_height_m(const struct vehicle *vehicle)
 {
-    return FLEET_HEIGHT_M(vehicle->config.id);
+    return heights_cruise_m(&vehicle->config.limits, vehicle->config.id);
 }
 
 void vehicle_note(const struct vehicle *vehicle, const char *kind, const char *format, ...)
@@ -125,31 +128,36 @@ static void take_order(struct vehicle *vehicle, const struct mesh_order *order)
                    order->order_id > vehicle->order.order_id;
 
     /* One that we cannot act on yet is not acknowledged, so the ground repeats it. */
-    if (!is_news || vehicle->config.is_inspected || vehicle->control != CONTROL_OURS ||
+    if (!is_news || vehicle->config.is_inspected || vehicle->has_other_settings ||
+        vehicle->control != CONTROL_OURS || vehicle->is_homing ||
         !autopilot_is_ready(&vehicle->autopilot) || outbox_is_full(&vehicle->outbox)) {
         return;
     }
     /* A leg that was cleared before it was driven begins somewhere else. */
     if (vehicle->order.kind == ORDER_MANUAL ||
-        (vehicle->manual.was_driven && order->kind == ORDER_MEASURE)) {
+        (vehicle->manual.was_driven &&
+         (order->kind == ORDER_MEASURE || order->kind == ORDER_SWARM))) {
         return;
     }
     note_order(vehicle, order);
     vehicle->manual.was_driven = false;
-    protocol_stop(vehicle);
-    vehicle->order = *order;
-    vehicle->has_result = false;
-    failsafe_start_order(vehicle);
+    swarm_dismiss(vehicle);
+    if (order->kind == ORDER_SWARM) {
+        swarm_enlist(vehicle, order);
+    } else {
+        failsafe_replace_order(vehicle, order);
+    }
 }
 
 static void take_beacon(struct vehicle *vehicle, const struct mesh_beacon *beacon, int64_t stamp_ms)
 {
     const struct tdma_schedule *ours = &vehicle->config.mesh.schedule;
 
-    vehicle->has_other_slots =
-        beacon->slot_count != ours->slot_count || beacon->slot_ms != ours->slot_ms;
-    if (vehicle->has_other_slots ||
-        !timekeeper_hear(&vehicle->timekeeper, vehicle->now_ms, stamp_ms)) {
+    vehicle->has_other_settings = beacon->slot_count != ours->slot_count ||
+                                  beacon->slot_ms != ours->slot_ms ||
+                                  beacon->heights_code != heights_code(&vehicle->config.limits);
+    if (vehicle->has_other_settings ||
+        !timekeeper_hear_ground(&vehicle->timekeeper, vehicle->now_ms, stamp_ms)) {
         return;
     }
     outbox_take_receipts(&vehicle->outbox, beacon, vehicle->config.id);
@@ -159,6 +167,33 @@ static void take_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
     if (beacon->heard_vehicles >> vehicle->config.id & 1) {
         vehicle->linked_ms = fence_is_current(vehicle) ? vehicle->now_ms : vehicle->linked_ms;
         vehicle->was_heard = true;
+        company_hear_ground(vehicle);
+    }
+}
+
+static void take_status(struct vehicle *vehicle, const struct mesh_status *status, int64_t stamp_ms)
+{
+    uint32_t id = status->vehicle_id;
+    bool shares_heights = vehicle->config.limits.shares_heights;
+
+    if (id == vehicle->config.id || !tdma_has_slot(&vehicle->config.mesh.schedule, id) ||
+        id == MESH_GROUND_ID || status->traffic.is_said != shares_heights) {
+        return;
+    }
+    /* In the air, a ground with other settings is as good as none. */
+    if (shares_heights && (!vehicle->has_other_settings || vehicle->autopilot.state.armed)) {
+        timekeeper_hear_peer(&vehicle->timekeeper, vehicle->now_ms, stamp_ms, status->is_timed,
+                             id < vehicle->config.id);
+    }
+    /* One that has lost its autopilot does not know where it is, and counts as silent. */
+    if (!geo_is_fix(status->position.point) ||
+        (shares_heights && status->hindrance == HINDRANCE_AUTOPILOT)) {
+        return;
+    }
+    neighbours_hear(vehicle, status);
+    if (shares_heights) {
+        company_hear(vehicle, status);
+        swarm_hear_bids(vehicle, id, &status->bids);
     }
 }
 
@@ -175,8 +210,11 @@ void vehicle_hear_radio(struct vehicle *vehicle, int64_t now_ms, const uint8_t *
         message.status.boot_id != vehicle->config.boot_id) {
         vehicle->twin_until_ms = now_ms + TWIN_REMEMBERED_MS;
     }
+    int64_t stamp_ms = message.stamp_ms + tdma_airtime_ms(&vehicle->config.mesh.schedule, length);
     if (message.sender_id != MESH_GROUND_ID) {
-        neighbours_hear(vehicle, &message);
+        if (message.kind == MESH_STATUS && message.status.vehicle_id == message.sender_id) {
+            take_status(vehicle, &message.status, stamp_ms);
+        }
         return;
     }
     if (message.kind == MESH_ORDER) {
@@ -187,8 +225,11 @@ void vehicle_hear_radio(struct vehicle *vehicle, int64_t now_ms, const uint8_t *
                message.recap_request.vehicle_id == vehicle->config.id) {
         recap_ask(&vehicle->recap, &message.recap_request, message.stamp_ms);
     } else if (message.kind == MESH_BEACON) {
-        take_beacon(vehicle, &message.beacon,
-                    message.stamp_ms + tdma_airtime_ms(&vehicle->config.mesh.schedule, length));
+        take_beacon(vehicle, &message.beacon, stamp_ms);
+    } else if (message.kind == MESH_ABSENCE) {
+        neighbours_hear_of(vehicle, &message.absence);
+    } else if (message.kind == MESH_CALL) {
+        swarm_hear_call(vehicle, &message.call);
     }
 }
 

@@ -5,9 +5,17 @@ import { now } from "./state.js";
 /** @import { Drone, Point, Position } from "./types.js" */
 
 /** @param {Drone} drone which has a position */
-export function describeVehicle({ droneId, position, battery, pad, landed }) {
+export function describeVehicle({ droneId, position, battery, pad, landed, sharedHeight }) {
   const { latitude, longitude, height } = /** @type {Position} */ (position);
-  return { id: droneId, latitude, longitude, height: landed ? 0 : height, battery, pad };
+  return {
+    id: droneId,
+    latitude,
+    longitude,
+    height: landed ? 0 : height,
+    battery,
+    pad,
+    cruiseHeight: sharedHeight,
+  };
 }
 
 /** @param {Point} point */

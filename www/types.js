@@ -37,6 +37,9 @@
  * @property {number} [link]
  * @property {Place} [pad]
  * @property {number} [pointId]
+ * @property {number} [sharedHeight] at which it cruises, where vehicles share heights
+ * @property {boolean} [inSwarm] its plan is then what it has won, in no order
+ * @property {number} [givingWayTo]
  * @property {Place[]} [route]
  * @property {number[]} [plan]
  * @typedef {DroneState & Partial<Motion>} Drone

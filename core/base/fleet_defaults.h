@@ -1,9 +1,11 @@
 /* Figures on which the ground, the vehicles and the simulator must agree. */
 #pragma once
 
-/* Vehicle N flies at LOWEST + (N - 1) STEP, so this many fit under the ceiling. */
+#include <stdbool.h>
+
+/* In layers, vehicle N flies at LOWEST + (N - 1) STEP. */
 enum { FLEET_LOWEST_HEIGHT_M = 40, FLEET_HEIGHT_STEP_M = 10, FLEET_CEILING_M = 120 };
-enum { FLEET_MAX_VEHICLES = (FLEET_CEILING_M - FLEET_LOWEST_HEIGHT_M) / FLEET_HEIGHT_STEP_M + 1 };
+enum { FLEET_MAX_VEHICLES = 63, FLEET_SHARED_TOP_M = 50 };
 
 #define FLEET_HEIGHT_M(id) (FLEET_LOWEST_HEIGHT_M + FLEET_HEIGHT_STEP_M * ((double)(id)-1))
 
@@ -11,17 +13,29 @@ enum { FLEET_MAX_VEHICLES = (FLEET_CEILING_M - FLEET_LOWEST_HEIGHT_M) / FLEET_HE
 struct flight_limits {
     double ceiling_m;
     double reserve_pct;
+    double shared_top_m;
+    bool shares_heights;
 };
 
-#define FLEET_DEFAULT_LIMITS ((struct flight_limits){ FLEET_CEILING_M, 20 })
+#define FLEET_DEFAULT_LIMITS                                                                       \
+    ((struct flight_limits){ FLEET_CEILING_M, 20, FLEET_SHARED_TOP_M, false })
 
 // clang-format off
 #define FLEET_LIMIT_OPTIONS(limits)                                                                \
     { "ceiling", OPTION_REAL, &(limits).ceiling_m, "METRES", "above the site's datum",             \
       .min = FLEET_LOWEST_HEIGHT_M, .max = 500 },                                                  \
     { "reserve", OPTION_REAL, &(limits).reserve_pct, "PERCENT", "of a battery, to land with",      \
-      .min = 5, .max = 60 }
+      .min = 5, .max = 60 },                                                                       \
+    { "share-heights", OPTION_SWITCH, &(limits).shares_heights,                                    \
+      .help = "vehicles avoid each other, and have no heights of their own" },                     \
+    { "shared-top", OPTION_REAL, &(limits).shared_top_m, "METRES", "how high they then work",      \
+      .min = 30, .max = 490 }
 // clang-format on
+
+/* In place of a policy: the vehicles share out the points themselves. */
+#define FLEET_SWARM_POLICY "swarm"
+
+enum { FLEET_AUTONOMY_S = 10 * 60 };
 
 enum { FLEET_ENDURANCE_S = 25 * 60, FLEET_LONGEST_LINGER_S = 3600 };
 

@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "core/link/channel.h"
 
-enum { SETTING_COUNT = 38, MAX_PREFIX = 100 };
+enum { SETTING_COUNT = 42, MAX_PREFIX = 100 };
 
 struct setting_rows {
     struct option_row rows[SETTING_COUNT];
@@ -24,6 +24,7 @@ struct settings settings_defaults(void)
         .schedule = TDMA_DEFAULT_SCHEDULE,
         .limits = FLEET_DEFAULT_LIMITS,
         .endurance_s = FLEET_ENDURANCE_S,
+        .autonomy_s = FLEET_AUTONOMY_S,
         .tile_zoom = 19,
         .rate_limit = 200,
     };
@@ -94,6 +95,11 @@ static bool check_origins(const char *origins, struct error *err)
                    "https://a.example.org https://b.example.org:8443, with no path and no *", err);
 }
 
+static bool check_policy(const char *name, struct error *err)
+{
+    return require(name, "^[A-Za-z0-9_-]+$", "swarm or nearest, with no .lua", err);
+}
+
 static bool check_listener(const char *address, struct error *err)
 {
     struct sockaddr_in parsed;
@@ -162,6 +168,11 @@ static struct setting_rows describe(struct settings *settings)
           "how long a full battery flies", .min = 60, .max = 86400 },
         { "linger", OPTION_REAL, &settings->linger_s, "SECONDS",
           "how long vehicles stay airborne after a mission", .max = FLEET_LONGEST_LINGER_S },
+        { "assign", OPTION_TEXT, &settings->assign, "POLICY",
+          "for requests that name none; swarm leaves it to the vehicles, which then share heights",
+          .check = check_policy },
+        { "autonomy", OPTION_REAL, &settings->autonomy_s, "SECONDS",
+          "how long a swarm flies on without the ground", .min = 30, .max = 3600 },
         { "mbtiles", OPTION_TEXT, &settings->mbtiles, "FILE", .help = "the console's map" },
         { "tile-url", OPTION_TEXT, &settings->tile_url, "ADDRESS", "or where browsers get one",
           .check = check_tile_url },
@@ -186,12 +197,19 @@ struct option_row settings_flag(struct settings *settings, const char *name)
                                  : (struct option_row)DATA_OPTION(settings->data);
 }
 
+static void settle(struct settings *settings)
+{
+    settings->limits.shares_heights |=
+        settings->assign && strcmp(settings->assign, FLEET_SWARM_POLICY) == 0;
+}
+
 void settings_parse(struct settings *settings, const struct program_usage *usage, int argc,
                     char **argv)
 {
     struct setting_rows table = describe(settings);
 
     settings_file_parse(usage, &settings->data, table.rows, SETTING_COUNT, argc, argv);
+    settle(settings);
 }
 
 void settings_load(struct settings *settings)
@@ -199,4 +217,5 @@ void settings_load(struct settings *settings)
     struct setting_rows table = describe(settings);
 
     settings_file_load(settings->data, table.rows, SETTING_COUNT);
+    settle(settings);
 }

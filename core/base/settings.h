@@ -45,6 +45,8 @@ struct settings {
     struct flight_limits limits;
     double endurance_s;
     double linger_s;
+    const char *assign; /* NULL for the usual policies */
+    double autonomy_s;
 
     const char *mbtiles; /* these three may be NULL */
     const char *tile_url;

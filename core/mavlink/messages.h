@@ -27,6 +27,7 @@ enum mavlink_id {
     MAVLINK_COMMAND_LONG = 76,
     MAVLINK_COMMAND_ACK = 77,
     MAVLINK_SET_POSITION_TARGET_LOCAL_NED = 84,
+    MAVLINK_SET_POSITION_TARGET_GLOBAL_INT = 86,
     MAVLINK_EXTENDED_SYS_STATE = 245,
     MAVLINK_STATUSTEXT = 253,
 };
@@ -159,6 +160,15 @@ struct mavlink_position_target {
     uint8_t target_system, target_component, coordinate_frame;
 };
 
+struct mavlink_global_target {
+    uint32_t time_boot_ms;
+    int32_t lat_int, lon_int;
+    float alt;
+    float vx, vy, vz, afx, afy, afz, yaw, yaw_rate;
+    uint16_t type_mask;
+    uint8_t target_system, target_component, coordinate_frame;
+};
+
 struct mavlink_extended_sys_state {
     uint8_t vtol_state, landed_state;
 };
@@ -197,6 +207,7 @@ struct mavlink_message {
         struct mavlink_command_long command_long;
         struct mavlink_command_ack command_ack;
         struct mavlink_position_target position_target;
+        struct mavlink_global_target global_target;
         struct mavlink_extended_sys_state extended_sys_state;
         struct mavlink_statustext statustext;
     } as;

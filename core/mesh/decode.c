@@ -4,7 +4,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/mesh/sample.h"
-#include "core/mesh/wire.h"
+#include "core/mesh/swarm_wire.h"
 
 static const double MAX_HEIGHT_M = 100000;
 static const double MAX_REACH_M = 100000;
@@ -91,6 +91,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
         .vehicle_id = wire->vehicleid,
         .time_ms = stamp_ms,
         .was_driven = wire->flags & FLAG_DRIVEN,
+        .is_timed = wire->flags & FLAG_TIMED,
         .teleop = { wire->teleopaddress, (uint16_t)wire->teleopport, wire->flags & FLAG_KEYLESS },
         .order_id = wire->orderid,
         .boot_id = wire->bootid,
@@ -118,7 +119,11 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
     if (ok) {
         status->intent = decode_intent(wire, status->position.point);
     }
-    return ok && (!wire->paststatuses || decode_recap(wire->paststatuses, status));
+    return ok &&
+           (!wire->sharedtraffic ||
+            traffic_decode(wire->sharedtraffic, status->position.point, &status->traffic)) &&
+           (!wire->swarmbids || bids_decode(wire->swarmbids, &status->bids)) &&
+           (!wire->paststatuses || decode_recap(wire->paststatuses, status));
 }
 
 static bool decode_order_kind(const OCONTSOLAR__VehicleMission *wire, enum order_kind *kind)
@@ -132,6 +137,9 @@ static bool decode_order_kind(const OCONTSOLAR__VehicleMission *wire, enum order
         return true;
     case OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_WAIT:
         *kind = ORDER_WAIT;
+        return true;
+    case OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_SWARM:
+        *kind = ORDER_SWARM;
         return true;
     default:
         return false;
@@ -153,7 +161,7 @@ static bool decode_route(const OCONTSOLAR__VehicleMission *wire, struct mesh_ord
         }
     }
     order->route_length = length;
-    return length > 0 || order->kind == ORDER_WAIT;
+    return length > 0 || order->kind == ORDER_WAIT || order->kind == ORDER_SWARM;
 }
 
 static bool decode_order(const OCONTSOLAR__VehicleMission *wire, struct mesh_order *order)
@@ -163,6 +171,9 @@ static bool decode_order(const OCONTSOLAR__VehicleMission *wire, struct mesh_ord
         .order_id = wire->orderid,
         .boot_id = wire->bootid,
         .dwell_ms = wire->dwellms,
+        .autonomy_s = wire->autonomys,
+        .endurance_s = wire->endurances,
+        .is_sole = wire->issole,
     };
     return decode_order_kind(wire, &order->kind) && decode_route(wire, order) &&
            take_count(wire->missionid, &order->mission_id) &&
@@ -199,7 +210,7 @@ static bool decode_failure(const OCONTSOLAR__OrderFailure *wire, struct mesh_fai
                                       .overruled = wire->overruled,
                                       .falls_back = wire->fallsback };
     text_copy(failure->reason, sizeof failure->reason, wire->reason);
-    return true;
+    return take_count(wire->pointid, &failure->point_id);
 }
 
 static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beacon *beacon)
@@ -212,6 +223,7 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beac
                                     .receipt_count = wire->n_receipts,
                                     .slot_count = wire->slotcount,
                                     .slot_ms = wire->slotms,
+                                    .heights_code = wire->heightscode,
                                     .zones_hash = wire->zoneshash };
     for (size_t i = 0; i < wire->n_receipts; i++) {
         beacon->receipts[i].vehicle_id = wire->receipts[i]->vehicleid;
@@ -254,6 +266,15 @@ static bool decode_recap_request(const OCONTSOLAR__RecapRequest *wire,
            take_count(wire->beforems, &request->before_ms);
 }
 
+static bool decode_absence(const OCONTSOLAR__Absence *wire, struct mesh_absence *absence)
+{
+    *absence = (struct mesh_absence){ wire->vehicleid, wire->silentms,
+                                      .place = { wire->latitudee7 / E7_PER_DEGREE,
+                                                 wire->longitudee7 / E7_PER_DEGREE } };
+    return geo_is_valid(absence->place) && wire->lasttraffic &&
+           traffic_decode(wire->lasttraffic, absence->place, &absence->traffic);
+}
+
 static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_message *message)
 {
     switch (envelope->u_case) {
@@ -281,6 +302,12 @@ static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_me
     case OCONTSOLAR__M_MESSAGE__U_RECAP_REQUEST:
         message->kind = MESH_RECAP_REQUEST;
         return decode_recap_request(envelope->recaprequest, &message->recap_request);
+    case OCONTSOLAR__M_MESSAGE__U_VEHICLE_ABSENCE:
+        message->kind = MESH_ABSENCE;
+        return decode_absence(envelope->vehicleabsence, &message->absence);
+    case OCONTSOLAR__M_MESSAGE__U_CALL_PART:
+        message->kind = MESH_CALL;
+        return call_decode(envelope->callpart, &message->call);
     default:
         return false;
     }

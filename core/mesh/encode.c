@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "core/mesh/sample.h"
-#include "core/mesh/wire.h"
+#include "core/mesh/swarm_wire.h"
 
 static int32_t scaled(double value, double wire_units)
 {
@@ -75,6 +75,8 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
     OCONTSOLAR__VehicleStatus wire = OCONTSOLAR__VEHICLE_STATUS__INIT;
     OCONTSOLAR__Recap recap = OCONTSOLAR__RECAP__INIT;
+    struct traffic_wire traffic;
+    struct bids_wire bids;
     int32_t intent[INTENT_NUMBERS];
     int64_t past[MESH_MAX_RECAP * SAMPLE_NUMBER_COUNT];
 
@@ -95,7 +97,8 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
                  (status->mode == MODE_MANUAL ? FLAG_PILOTED : 0) |
                  (status->on_its_own ? FLAG_ON_ITS_OWN : 0) | (status->still ? FLAG_STILL : 0) |
                  (status->is_fenced ? FLAG_FENCED : 0) | (status->was_driven ? FLAG_DRIVEN : 0) |
-                 (status->teleop.is_keyless ? FLAG_KEYLESS : 0);
+                 (status->teleop.is_keyless ? FLAG_KEYLESS : 0) |
+                 (status->is_timed ? FLAG_TIMED : 0);
     wire.sealevelaltitudecm = scaled(status->position.altitude_m, CM_PER_M);
     wire.rollmrad = scaled(status->roll_rad, MRAD_PER_RAD);
     wire.pitchmrad = scaled(status->pitch_rad, MRAD_PER_RAD);
@@ -106,6 +109,12 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.n_intent = list_intent(status, intent);
     wire.teleopaddress = status->teleop.address;
     wire.teleopport = status->teleop.port;
+    if (status->traffic.is_said) {
+        wire.sharedtraffic = traffic_encode(&status->traffic, status->position.point, &traffic);
+    }
+    if (status->bids.call_id) {
+        wire.swarmbids = bids_encode(&status->bids, &bids);
+    }
     if (status->recap.after_ms) {
         recap.afteragems = (uint32_t)(message->stamp_ms - status->recap.after_ms);
         recap.numbers = past;
@@ -125,6 +134,7 @@ static size_t encode_order(const struct mesh_message *message, uint8_t *datagram
         [ORDER_MEASURE] = OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_MEASURE,
         [ORDER_LAND] = OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_LAND,
         [ORDER_WAIT] = OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_WAIT,
+        [ORDER_SWARM] = OCONTSOLAR__VEHICLE_MISSION__MISSION_TYPE__TYPE_SWARM,
     };
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
     OCONTSOLAR__VehicleMission wire = OCONTSOLAR__VEHICLE_MISSION__INIT;
@@ -148,6 +158,9 @@ static size_t encode_order(const struct mesh_message *message, uint8_t *datagram
     wire.missionid = (uint64_t)order->mission_id;
     wire.pointid = (uint64_t)order->point_id;
     wire.dwellms = (uint32_t)order->dwell_ms;
+    wire.autonomys = order->autonomy_s;
+    wire.endurances = order->endurance_s;
+    wire.issole = order->is_sole;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_VEHICLE_MISSION;
     envelope.vehiclemission = &wire;
@@ -192,6 +205,7 @@ static size_t encode_failure(const struct mesh_message *message, uint8_t *datagr
     wire.reason = failure.reason;
     wire.overruled = failure.overruled;
     wire.fallsback = failure.falls_back;
+    wire.pointid = (uint64_t)failure.point_id;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_ORDER_FAILURE;
     envelope.orderfailure = &wire;
@@ -218,6 +232,7 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     wire.receipts = receipt_list;
     wire.slotcount = beacon->slot_count;
     wire.slotms = beacon->slot_ms;
+    wire.heightscode = beacon->heights_code;
     wire.zoneshash = beacon->zones_hash;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_GROUND_BEACON;
@@ -271,6 +286,34 @@ static size_t encode_recap_request(const struct mesh_message *message, uint8_t *
     return pack(&envelope, message, datagram);
 }
 
+static size_t encode_absence(const struct mesh_message *message, uint8_t *datagram)
+{
+    const struct mesh_absence *absence = &message->absence;
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    OCONTSOLAR__Absence wire = OCONTSOLAR__ABSENCE__INIT;
+    struct traffic_wire traffic;
+
+    wire.vehicleid = absence->vehicle_id;
+    wire.silentms = (uint32_t)absence->silent_ms;
+    wire.latitudee7 = scaled(absence->place.latitude_deg, E7_PER_DEGREE);
+    wire.longitudee7 = scaled(absence->place.longitude_deg, E7_PER_DEGREE);
+    wire.lasttraffic = traffic_encode(&absence->traffic, absence->place, &traffic);
+
+    envelope.u_case = OCONTSOLAR__M_MESSAGE__U_VEHICLE_ABSENCE;
+    envelope.vehicleabsence = &wire;
+    return pack(&envelope, message, datagram);
+}
+
+static size_t encode_call(const struct mesh_message *message, uint8_t *datagram)
+{
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    struct call_wire call;
+
+    envelope.u_case = OCONTSOLAR__M_MESSAGE__U_CALL_PART;
+    envelope.callpart = call_encode(&message->call, &call);
+    return pack(&envelope, message, datagram);
+}
+
 size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX_DATAGRAM])
 {
     switch (message->kind) {
@@ -290,6 +333,10 @@ size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX
         return encode_zones(message, datagram);
     case MESH_RECAP_REQUEST:
         return encode_recap_request(message, datagram);
+    case MESH_ABSENCE:
+        return encode_absence(message, datagram);
+    case MESH_CALL:
+        return encode_call(message, datagram);
     }
     return 0;
 }

@@ -13,10 +13,8 @@ const char *vehicle_mode_name(enum vehicle_mode mode)
 const char *order_kind_name(enum order_kind kind)
 {
     static const char *const names[] = {
-        [ORDER_MEASURE] = "measure",
-        [ORDER_LAND] = "land",
-        [ORDER_WAIT] = "wait",
-        [ORDER_MANUAL] = "manual",
+        [ORDER_MEASURE] = "measure", [ORDER_LAND] = "land",     [ORDER_WAIT] = "wait",
+        [ORDER_SWARM] = "bid",       [ORDER_MANUAL] = "manual",
     };
 
     return names[kind];

@@ -4,12 +4,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/geo/geo.h"
+#include "core/mesh/swarm.h"
 
 enum {
     MESH_GROUND_ID = 200,
-    MESH_MAX_SLOTS = 64,
-    MESH_MAX_DATAGRAM = 512,
+    MESH_MAX_DATAGRAM = 768,
     MESH_MAX_PIECE = 384,
     MESH_MAX_ROUTE = 6,
     MESH_MAX_RECEIPTS = 8,
@@ -111,13 +110,16 @@ struct mesh_status {
     uint32_t zones_hash; /* of those that it holds */
     bool is_fenced;      /* its autopilot holds them too, and will keep to them */
     bool was_driven;     /* by hand, since its last order, so that it needs another */
+    bool is_timed;       /* by the ground itself, of late */
     struct mesh_intent intent;
+    struct mesh_traffic traffic;
+    struct mesh_bids bids;
     struct mesh_teleop teleop;
     struct mesh_recap recap;
 };
 
 /* The last is never sent: a vehicle gives it to itself. */
-enum order_kind { ORDER_MEASURE, ORDER_LAND, ORDER_WAIT, ORDER_MANUAL };
+enum order_kind { ORDER_MEASURE, ORDER_LAND, ORDER_WAIT, ORDER_SWARM, ORDER_MANUAL };
 enum { ORDER_KIND_COUNT = ORDER_MANUAL + 1 };
 
 struct mesh_waypoint {
@@ -131,12 +133,15 @@ struct mesh_order {
     uint32_t order_id;
     uint32_t boot_id; /* so that no order from before a restart can be replayed */
     enum order_kind kind;
-    /* Ends over the point or the pad, at the height to fly. Empty for ORDER_WAIT alone. */
+    /* Ends over the point or the pad, at the height to fly. Empty to wait, and for a swarm. */
     struct mesh_waypoint route[MESH_MAX_ROUTE];
     size_t route_length;
     int64_t mission_id;
     int64_t point_id;
     int64_t dwell_ms;
+    uint32_t autonomy_s; /* these three are for a swarm */
+    uint32_t endurance_s;
+    bool is_sole; /* the ground has never heard another vehicle */
 };
 
 /* The two results that an order can have. Each is repeated until a beacon has its receipt. */
@@ -158,6 +163,7 @@ struct mesh_measurement {
 struct mesh_failure {
     uint32_t vehicle_id;
     uint32_t order_id;
+    int64_t point_id; /* that it had chosen for itself; else 0 */
     char reason[96];
     bool overruled;  /* by a pilot or a failsafe, so the order itself may be sound */
     bool falls_back; /* to another script, which may well not fail */
@@ -175,6 +181,7 @@ struct mesh_beacon {
     size_t receipt_count;
     uint32_t slot_count;
     uint32_t slot_ms;
+    uint32_t heights_code;
     uint32_t zones_hash;
 };
 
@@ -203,6 +210,8 @@ enum mesh_kind {
     MESH_PIECE,
     MESH_ZONES,
     MESH_RECAP_REQUEST,
+    MESH_ABSENCE,
+    MESH_CALL,
 };
 
 struct mesh_message {
@@ -216,6 +225,8 @@ struct mesh_message {
         struct mesh_piece piece;
         struct mesh_zones_part zones;
         struct mesh_recap_request recap_request;
+        struct mesh_absence absence;
+        struct mesh_call_part call;
     };
     uint32_t sender_id; /* these two are 0 from a node that has only the original schema */
     int64_t stamp_ms;

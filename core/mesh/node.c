@@ -91,17 +91,24 @@ static bool send_piece(struct mesh_node *node)
         return false;
     }
     size_t room = node->bytes_left - PIECE_OVERHEAD;
+    room = room < MESH_MAX_PIECE ? room : MESH_MAX_PIECE;
     message.piece.length = whole->length - whole->done < room ? whole->length - whole->done : room;
     memcpy(message.piece.bytes, whole->bytes + whole->done, message.piece.length);
     whole->done += message.piece.length;
     return seal_and_send(node, datagram, encode_as_ours(node, message, datagram));
 }
 
-bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message)
+int64_t mesh_room_after(const struct mesh_node *node, const struct mesh_message *message)
 {
     uint8_t datagram[MESH_MAX_DATAGRAM];
+    size_t room = node->bytes_left < sizeof datagram ? node->bytes_left : sizeof datagram;
 
-    return encode_as_ours(node, *message, datagram) + SEAL_BYTES <= node->bytes_left;
+    return (int64_t)room - (int64_t)(encode_as_ours(node, *message, datagram) + SEAL_BYTES);
+}
+
+bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message)
+{
+    return mesh_room_after(node, message) >= 0;
 }
 
 bool mesh_send(struct mesh_node *node, const struct mesh_message *message)

@@ -58,7 +58,8 @@ void mesh_leave(struct mesh_node *node);
 /* True once a cycle, and only inside the node's slot: mesh_send may follow. */
 bool mesh_begin_turn(struct mesh_node *node, int64_t now_ms);
 
-/* Whether it would go whole in what is left of this turn. */
+/* What would be left of this turn, and of a datagram, after it; and whether it would go whole. */
+int64_t mesh_room_after(const struct mesh_node *node, const struct mesh_message *message);
 bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message);
 
 /* False, with nothing sent, if the message must wait for another turn. One that no turn could hold

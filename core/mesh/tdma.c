@@ -22,6 +22,11 @@ bool tdma_settle(struct tdma_schedule *schedule, int64_t baud, struct error *err
                 (int)line_bytes, (int)schedule->slot_bytes);
 }
 
+int64_t tdma_cycle_ms(const struct tdma_schedule *schedule)
+{
+    return schedule->slot_count * schedule->slot_ms;
+}
+
 bool tdma_has_slot(const struct tdma_schedule *schedule, uint32_t node_id)
 {
     return node_id == MESH_GROUND_ID || (node_id >= 1 && node_id < schedule->slot_count);
@@ -32,23 +37,19 @@ struct tdma_turns tdma_join(const struct tdma_schedule *schedule, uint32_t node_
     return (struct tdma_turns){
         .schedule = *schedule,
         .slot = (node_id == MESH_GROUND_ID ? schedule->slot_count : node_id) - 1,
-        .used_cycle = now_ms / (schedule->slot_count * schedule->slot_ms),
+        .used_cycle = now_ms / tdma_cycle_ms(schedule),
     };
-}
-
-static int64_t cycle_ms(const struct tdma_turns *turns)
-{
-    return turns->schedule.slot_count * turns->schedule.slot_ms;
 }
 
 int64_t tdma_next_turn_ms(const struct tdma_turns *turns, int64_t now_ms)
 {
-    int64_t cycle = now_ms / cycle_ms(turns);
-    int64_t opens_ms = cycle * cycle_ms(turns) + turns->slot * turns->schedule.slot_ms;
+    int64_t cycle = now_ms / tdma_cycle_ms(&turns->schedule);
+    int64_t opens_ms =
+        cycle * tdma_cycle_ms(&turns->schedule) + turns->slot * turns->schedule.slot_ms;
     int64_t closes_ms = opens_ms + turns->schedule.slot_ms - turns->schedule.guard_ms;
 
     if (cycle == turns->used_cycle || now_ms >= closes_ms) {
-        return opens_ms + cycle_ms(turns);
+        return opens_ms + tdma_cycle_ms(&turns->schedule);
     }
     return now_ms > opens_ms ? now_ms : opens_ms;
 }
@@ -62,7 +63,7 @@ int64_t tdma_begin_turn(struct tdma_turns *turns, int64_t now_ms)
     if (tdma_next_turn_ms(turns, now_ms) != now_ms) {
         return 0;
     }
-    turns->used_cycle = now_ms / cycle_ms(turns);
+    turns->used_cycle = now_ms / tdma_cycle_ms(&turns->schedule);
     /* A millisecond's lateness, which any wake-up has, comes out of the guard. */
     return schedule->slot_bytes * (open_ms - (late_ms > 1 ? late_ms - 1 : 0)) / open_ms;
 }

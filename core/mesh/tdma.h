@@ -17,6 +17,10 @@ struct tdma_schedule {
 #define TDMA_DEFAULT_SCHEDULE                                                                      \
     ((struct tdma_schedule){ .slot_count = 5, .slot_ms = 40, .guard_ms = 5, .slot_bytes = 200 })
 
+/* Fits Wi-Fi at 6 Mbit/s, with any number of slots. */
+#define TDMA_WIFI_SCHEDULE                                                                         \
+    ((struct tdma_schedule){ .slot_ms = 8, .guard_ms = 4, .slot_bytes = 1400 })
+
 /* Rows for a program's options. Every node of a mesh must be given the same. */
 // clang-format off
 #define TDMA_OPTIONS(schedule)                                                                     \
@@ -32,6 +36,7 @@ struct tdma_schedule {
 /* `baud` is that of a serial modem, or 0. Sets is_slow. */
 bool tdma_settle(struct tdma_schedule *schedule, int64_t baud, struct error *err);
 
+int64_t tdma_cycle_ms(const struct tdma_schedule *schedule);
 bool tdma_has_slot(const struct tdma_schedule *schedule, uint32_t node_id);
 
 struct tdma_turns {

@@ -13,6 +13,7 @@ enum {
     FLAG_FENCED = 64,
     FLAG_DRIVEN = 128,
     FLAG_KEYLESS = 256,
+    FLAG_TIMED = 512,
 };
 
 enum { INTENT_NUMBERS = 7 };

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/base/json.h"
+#include "core/flight/flight_time.h"
 #include "core/geo/chart.h"
-#include "ground/assign/flight_time.h"
 
 #define PLAN_DEFAULT_POLICY "fastest"
 #define PLAN_STANDING_POLICY "freshest"

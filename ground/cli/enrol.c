@@ -9,6 +9,7 @@
 #include "core/base/secret.h"
 #include "core/base/settings.h"
 #include "core/base/text.h"
+#include "core/flight/heights.h"
 #include "core/link/channel.h"
 #include "core/mesh/key.h"
 #include "ground/cli/commands.h"
@@ -34,8 +35,10 @@ static void check_room(const struct enrolment *vehicle)
                        " or more, on the ground and on every vehicle",
                        vehicle->id, vehicle->id + 1);
     }
-    if (FLEET_HEIGHT_M(vehicle->id) > ground->limits.ceiling_m) {
-        options_refuse(PROGRAM, "vehicle %" PRId64 " would fly above the ceiling", vehicle->id);
+    if (heights_cruise_m(&ground->limits, (uint32_t)vehicle->id) > ground->limits.ceiling_m) {
+        options_refuse(PROGRAM,
+                       "vehicle %" PRId64 " would fly above the ceiling; see share-heights",
+                       vehicle->id);
     }
     if (!vehicle->radio && !ground->radio) {
         options_refuse(PROGRAM, "give --radio, or set radio in the ground's " SETTINGS_FILE);
@@ -47,23 +50,26 @@ static char *describe(const struct enrolment *vehicle)
     const struct settings *ground = &vehicle->ground;
     const struct tdma_schedule *schedule = &ground->schedule;
 
-    return text_format("id = %" PRId64 "\n"
-                       "autopilot = %s\n"
-                       "radio = %s\n"
-                       "sensor = serial\n"
-                       "instrument = %s\n"
-                       "\n"
-                       "# As on the ground.\n"
-                       "slots = %" PRId64 "\n"
-                       "slot-ms = %" PRId64 "\n"
-                       "guard-ms = %" PRId64 "\n"
-                       "slot-bytes = %" PRId64 "\n"
-                       "ceiling = %g\n"
-                       "reserve = %g\n",
-                       vehicle->id, vehicle->autopilot,
-                       vehicle->radio ? vehicle->radio : ground->radio, vehicle->instrument,
-                       schedule->slot_count, schedule->slot_ms, schedule->guard_ms,
-                       schedule->slot_bytes, ground->limits.ceiling_m, ground->limits.reserve_pct);
+    return text_format(
+        "id = %" PRId64 "\n"
+        "autopilot = %s\n"
+        "radio = %s\n"
+        "sensor = serial\n"
+        "instrument = %s\n"
+        "\n"
+        "# As on the ground.\n"
+        "slots = %" PRId64 "\n"
+        "slot-ms = %" PRId64 "\n"
+        "guard-ms = %" PRId64 "\n"
+        "slot-bytes = %" PRId64 "\n"
+        "ceiling = %g\n"
+        "reserve = %g\n"
+        "share-heights = %s\n"
+        "shared-top = %g\n",
+        vehicle->id, vehicle->autopilot, vehicle->radio ? vehicle->radio : ground->radio,
+        vehicle->instrument, schedule->slot_count, schedule->slot_ms, schedule->guard_ms,
+        schedule->slot_bytes, ground->limits.ceiling_m, ground->limits.reserve_pct,
+        ground->limits.shares_heights ? "true" : "false", ground->limits.shared_top_m);
 }
 
 static bool write_into(const char *folder, const char *name, const char *text, struct error *err)

@@ -27,8 +27,7 @@ static const struct flag {
     const char *help;
     bool is_text;
 } FLAGS[] = {
-    { "policy", "policy", "NAME", "who goes where (default fastest, or freshest with --every)",
-      true },
+    { "policy", "policy", "NAME", "who goes where, or swarm (default the assign setting)", true },
     { "name", "name", "TEXT", "of the mission", true },
     { "priority", "priority", "N", "a higher one pre-empts (default 0)", false },
     { "deadline", "deadline", "SECONDS", "from now, or a time; open points are then given up",

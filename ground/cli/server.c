@@ -12,6 +12,7 @@
 #include "core/base/log.h"
 #include "core/base/loop.h"
 #include "core/base/text.h"
+#include "core/flight/heights.h"
 #include "core/mqtt/login.h"
 #include "ground/cli/broker_files.h"
 #include "ground/cli/nginx_files.h"
@@ -170,6 +171,21 @@ static bool start_ingest(struct server *server, struct error *err)
     return child_start(ingest, err);
 }
 
+void server_pass_fleet_settings(const struct server *server, struct child *child)
+{
+    const struct settings *settings = &server->settings;
+
+    child_option(child, "--slots", "%" PRId64, settings->schedule.slot_count);
+    child_option(child, "--slot-ms", "%" PRId64, settings->schedule.slot_ms);
+    child_option(child, "--guard-ms", "%" PRId64, settings->schedule.guard_ms);
+    child_option(child, "--slot-bytes", "%" PRId64, settings->schedule.slot_bytes);
+    child_option(child, "--ceiling", "%g", settings->limits.ceiling_m);
+    child_option(child, "--reserve", "%g", settings->limits.reserve_pct);
+    child_option(child, "--shared-top", "%g", settings->limits.shared_top_m);
+    child_argument(child,
+                   settings->limits.shares_heights ? "--share-heights" : "--share-heights=false");
+}
+
 static bool start_ground(struct server *server, struct error *err)
 {
     struct child *ground = add_broker_client(server, "ground", "bandada-ground");
@@ -177,7 +193,10 @@ static bool start_ground(struct server *server, struct error *err)
     if (server->settings.radio) {
         child_option(ground, "--radio", "%s", server->settings.radio);
     }
-    child_option(ground, "--slots", "%" PRId64, server->settings.schedule.slot_count);
+    server_pass_fleet_settings(server, ground);
+    if (server->settings.assign) {
+        child_option(ground, "--assign", "%s", server->settings.assign);
+    }
     if (server->clock_file) {
         child_argument(ground, "--auto-release");
     }
@@ -285,8 +304,21 @@ static void warn_of_ingest_trouble(const char *consequence)
     json_decref(status);
 }
 
+static void warn_of_shared_returns(const struct settings *settings)
+{
+    int count = heights_count_returns(&settings->limits, &settings->schedule);
+
+    if (settings->limits.shares_heights && count < settings->schedule.slot_count - 1) {
+        log_warning(
+            "between shared-top and the ceiling, %d vehicles have only %d heights for their "
+            "autopilots' own returns; two that return at once could meet",
+            (int)settings->schedule.slot_count - 1, count);
+    }
+}
+
 void server_announce(struct server *server)
 {
+    warn_of_shared_returns(&server->settings);
     printf("broker:   mqtt://%s:%" PRId64 "\n", mqtt_host(&server->settings),
            server->settings.mqtt_port);
     warn_of_ingest_trouble("nothing is being recorded yet");

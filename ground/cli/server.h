@@ -35,6 +35,9 @@ struct server server_defaults(void);
     settings_flag(&(server).settings, "retention-mb")
 // clang-format on
 
+/* Those on which the ground and every vehicle must agree. */
+void server_pass_fleet_settings(const struct server *server, struct child *child);
+
 /* Fills in what follows from the options, or exits with a usage error if they cannot work. */
 void server_settle_options(struct server *server, const char *command);
 

@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
@@ -11,6 +12,7 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/flight/heights.h"
 #include "core/mesh/key.h"
 #include "core/site/files.h"
 #include "ground/cli/commands.h"
@@ -22,7 +24,7 @@
 #include "ground/cli/sim_sky.h"
 #include "ground/cli/sitl.h"
 
-enum { DEMO_POINTS_PER_VEHICLE = 3 };
+enum { DEMO_POINTS_PER_VEHICLE = 3, SLOWEST_CYCLE_MS = 400 };
 
 struct sim {
     struct server server;
@@ -51,6 +53,8 @@ static void read_options(struct sim *sim, int argc, char **argv)
         SERVER_OPTIONS(sim->server),
         { "vehicles", OPTION_INTEGER, &sim->vehicles, "N", "how many, with ids from 1", .min = 1,
           .max = FLEET_MAX_VEHICLES },
+        settings_flag(&sim->server.settings, "assign"),
+        settings_flag(&sim->server.settings, "share-heights"),
         { "speed", OPTION_REAL, &sim->speed, "TIMES", "how fast the simulated clock runs",
           .min = 0.1, .max = 100 },
         { "site", OPTION_TEXT, &sim->site_file, "FILE",
@@ -84,9 +88,8 @@ static void read_options(struct sim *sim, int argc, char **argv)
                        " names a radio; use another folder",
                        sim->server.settings.data);
     }
-    if (FLEET_HEIGHT_M(sim->vehicles) > sim->server.settings.limits.ceiling_m) {
-        options_refuse(usage.name, "vehicle %d would fly above the ceiling", (int)sim->vehicles);
-    }
+    sim->server.settings.limits.shares_heights |=
+        FLEET_HEIGHT_M(sim->vehicles) > sim->server.settings.limits.ceiling_m;
     if (sim->arducopter && (!realpath(sim->arducopter, sim->arducopter_path) ||
                             access(sim->arducopter_path, X_OK) != 0)) {
         options_refuse(usage.name, "--arducopter: %s is not a program", sim->arducopter);
@@ -153,12 +156,7 @@ static bool start_vehicle(struct sim *sim, int64_t id, struct error *err)
     child_option(child, "--lua", "../" DATA_LUA);
     child_option(child, "--key", "../" MESH_KEY_FILE);
     child_option(child, "--radio", "%s", sim->radio);
-    child_option(child, "--slots", "%" PRId64, settings->schedule.slot_count);
-    child_option(child, "--slot-ms", "%" PRId64, settings->schedule.slot_ms);
-    child_option(child, "--guard-ms", "%" PRId64, settings->schedule.guard_ms);
-    child_option(child, "--slot-bytes", "%" PRId64, settings->schedule.slot_bytes);
-    child_option(child, "--ceiling", "%g", settings->limits.ceiling_m);
-    child_option(child, "--reserve", "%g", settings->limits.reserve_pct);
+    server_pass_fleet_settings(&sim->server, child);
     child_option(child, "--autopilot", "udp:%" PRId64, autopilot_port(sim, id));
     child_argument(child, "--set-parameters");
     child_option(child, "--teleop", "127.0.0.1:0");
@@ -180,6 +178,9 @@ static bool lay_out_radio(struct sim *sim, struct error *err)
     struct settings *settings = &sim->server.settings;
 
     if (settings->schedule.slot_count <= sim->vehicles) {
+        if ((sim->vehicles + 1) * settings->schedule.slot_ms > SLOWEST_CYCLE_MS) {
+            settings->schedule = TDMA_WIFI_SCHEDULE;
+        }
         settings->schedule.slot_count = sim->vehicles + 1;
     }
     if (!ports_pick_udp((int)sim->vehicles + 1, FLEET_PORT_STEP, &sim->relay_port, err)) {
@@ -195,6 +196,7 @@ static bool start(struct sim *sim, struct error *err)
     struct server *server = &sim->server;
 
     server->clock_file = DATA_CLOCK;
+    sim->site.has_pads_abreast = server->settings.limits.shares_heights;
     bool ok = lay_out_radio(sim, err) && sim_site_settle(&sim->site, (size_t)sim->vehicles, err) &&
               file_make_folder(DATA_LUA "/protocols", err) &&
               clock_start(&sim->clock, DATA_CLOCK, sim->speed, err) &&
@@ -212,6 +214,8 @@ static bool start(struct sim *sim, struct error *err)
 
 static void announce(struct sim *sim)
 {
+    const struct settings *settings = &sim->server.settings;
+
     printf("data:     %s%s\n", sim->server.settings.data,
            sim->temporary_data ? " (removed at the end; --data DIR keeps it)" : "");
     printf("site:     %zu points\n", sim->site.given.point_count);
@@ -222,7 +226,14 @@ static void announce(struct sim *sim)
     printf("vehicles: %" PRId64 " %s, at %g times real time%s\n", sim->vehicles,
            sim->arducopter ? "on ArduCopter SITL" : "simulated", sim->speed,
            sim->demo ? ", kept busy by the demo" : "");
-    printf("relay:    udp://127.0.0.1:%" PRId64 "\n", sim->relay_port);
+    if (settings->limits.shares_heights) {
+        printf("          sharing heights up to %g m%s\n", heights_top_m(&settings->limits),
+               settings->assign && strcmp(settings->assign, FLEET_SWARM_POLICY) == 0
+                   ? ", as a swarm"
+                   : "");
+    }
+    printf("relay:    udp://127.0.0.1:%" PRId64 ", %" PRId64 " slots of %" PRId64 " ms\n",
+           sim->relay_port, settings->schedule.slot_count, settings->schedule.slot_ms);
     if (sim->arducopter) {
         log_warning("ArduCopter takes radio-control input on a UDP port of every interface; on a "
                     "shared network, run this in a network namespace");

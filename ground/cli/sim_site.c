@@ -7,7 +7,7 @@
 #include "ground/cli/site_report.h"
 #include "sql/site.h"
 
-enum { FIELD_ROWS = 5, FIELD_COLUMNS = 6 };
+enum { FIELD_ROWS = 5, FIELD_COLUMNS = 6, PADS_ABREAST = 25 };
 
 static const struct geo_point FIELD_CORNER = { 37.0950, -2.3600 };
 static const struct geo_offset FIELD_SPACING = { .north_m = 50, .east_m = 60 };
@@ -122,12 +122,20 @@ static bool suits_a_pad(const struct pad_search *search, struct geo_point place)
            !isinf(router_measure(search->router, place, search->work).length_m);
 }
 
+static struct geo_offset usual_pad(const struct sim_site *site, int index)
+{
+    int row = site->has_pads_abreast ? index / PADS_ABREAST : index;
+    int place = site->has_pads_abreast ? index % PADS_ABREAST : 0;
+    int column = place % 2 ? (place + 1) / 2 : -place / 2;
+
+    return (struct geo_offset){ -FLEET_PAD_SPACING_M * row, FLEET_PAD_SPACING_M * column };
+}
+
 /* In the usual row if that is allowed, and else in rings about its start. It is the same whatever
  * the size of the fleet, so that no vehicle's pad becomes another's. */
 static struct geo_point find_pad(const struct pad_search *search, size_t index)
 {
-    struct geo_point place =
-        geo_moved(search->start, (struct geo_offset){ -FLEET_PAD_SPACING_M * (double)index, 0 });
+    struct geo_point place = geo_moved(search->start, usual_pad(search->site, (int)index));
 
     for (int ring = 0; ring * FLEET_PAD_SPACING_M < SITE_REACH_M; ring++) {
         for (int step = 0; step <= 6 * ring; step++) {

@@ -9,6 +9,7 @@ struct sim_site {
     struct zones zones;
     double elevation_m;
     struct geo_point pads[FLEET_MAX_VEHICLES];
+    bool has_pads_abreast; /* so that few ways home lead over another pad */
 };
 
 /* Stores what is given in the working directory's fleet.db, and fills in the rest from there. */

@@ -71,7 +71,7 @@ function vehicle.report(measurement) end
 ---Each function returns once the autopilot has accepted, and raises if it will not.
 autopilot = {}
 
----@param mode "AUTO"|"GUIDED"|"BRAKE"|"LAND" the last only on the ground
+---@param mode "AUTO"|"GUIDED"|"BRAKE"|"LAND" the last on the ground, or once traffic is clear
 function autopilot.set_mode(mode) end
 
 function autopilot.arm() end
@@ -85,6 +85,35 @@ function autopilot.rewind() end
 
 ---Enters AUTO and, on the ground, takes off.
 function autopilot.start_mission() end
+
+---Where heights are shared, in place of a mission: armed, in GUIDED, and once traffic is clear.
+function autopilot.take_off() end
+
+---Where vehicles share heights they fly no missions, and are steered round each other.
+traffic = {}
+
+---@return boolean
+function traffic.is_shared() end
+
+---From now until the protocol ends, once it is in the air: to the order's target, to hover there.
+function traffic.steer() end
+
+---Whether it may take off or, at a land order's target, land.
+---@return boolean
+function traffic.is_clear() end
+
+---A point that a vehicle of a swarm could add to its route, or has in it.
+---@class Offer
+---@field vehicle integer this one's id
+---@field point integer the point's
+---@field distance number from where the vehicle is now
+---@field busy number how long the rest of its route will take
+---@field extra number and what this point adds to that, with its dwell
+---@field battery number percent above the reserve, now
+---@field spare number and after the whole route and the way home
+
+---For bid.lua, which has none of the globals here. A number of 0 or more, or nil.
+---@alias Bid fun(offer: Offer): number?
 
 ---@class ManualEvent
 ---@field kind "joystick"|"key_down"|"key_up"|"connect"|"disconnect"

@@ -5,6 +5,7 @@ local flight = {}
 local POLL_SECONDS = 0.2
 local SLOWEST_SPEED = 2 -- over the ground, into a wind that is barely flyable
 local SPARE_SECONDS = 120 -- to take off or to land
+local GIVING_WAY_SECONDS = 280 -- for a silent vehicle to come down
 local STOPPING_SECONDS = 30
 local STOPPED_SPEED = 1
 local SAMPLE_SECONDS = 0.5
@@ -31,7 +32,8 @@ function flight.time_limit(route)
   for _, waypoint in ipairs(route) do
     metres = metres + vehicle.distance_to(waypoint)
   end
-  return metres / SLOWEST_SPEED + math.max(route[1].height, route[#route].height) + SPARE_SECONDS
+  local spare = SPARE_SECONDS + (traffic.is_shared() and GIVING_WAY_SECONDS or 0)
+  return metres / SLOWEST_SPEED + math.max(route[1].height, route[#route].height) + spare
 end
 
 ---@param kind ItemKind
@@ -84,16 +86,46 @@ function flight.start(items)
   end
 end
 
+---Where heights are shared: has it steered to the order's target, from the ground or the air.
+function flight.steer()
+  traffic.steer()
+  if not vehicle.state().on_ground then
+    vehicle.sleep(3) -- it may have been touching down
+  end
+  if vehicle.state().on_ground then
+    flight.wait_until("get room to take off", GIVING_WAY_SECONDS, traffic.is_clear)
+    autopilot.set_mode("GUIDED")
+    autopilot.arm()
+    autopilot.take_off()
+  end
+end
+
+---Sets off for the order's target, to hover there.
+---@param order Order
+function flight.set_off(order)
+  if traffic.is_shared() then
+    flight.steer()
+    return
+  end
+  local items = flight.items_along(order.route)
+  table.insert(items, flight.item("hover", order.target))
+  flight.start(items)
+end
+
 ---@param sensor Sensor
 ---@param seconds number
----@return Measurement
-function flight.measure(sensor, seconds)
+---@param may_go_on? fun(): boolean
+---@return Measurement? measurement none if it could not go on
+function flight.measure(sensor, seconds, may_go_on)
   local finish = vehicle.time() + seconds
   local sum, sum_of_squares, count = 0.0, 0.0, 0
   repeat
     local reading = sensor.read()
     sum, sum_of_squares, count = sum + reading, sum_of_squares + reading * reading, count + 1
     vehicle.sleep(SAMPLE_SECONDS)
+    if may_go_on and not may_go_on() then
+      return nil
+    end
   until vehicle.time() >= finish
 
   local mean = sum / count

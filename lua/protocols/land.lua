@@ -1,4 +1,4 @@
--- Return to the pad, or to where an operator wants it down, at its own height, and land.
+-- Return to the pad, or to where an operator wants it down, and land.
 
 local flight = require("lib.flight")
 
@@ -13,9 +13,22 @@ local function head_home(order)
   flight.change_course_to(items)
 end
 
+---@param order Order
+local function steer_home(order)
+  traffic.steer()
+  flight.wait_until("reach the pad", flight.time_limit(order.route), function()
+    return traffic.is_clear() or not vehicle.state().armed
+  end)
+  if vehicle.state().armed then
+    autopilot.set_mode("LAND")
+  end
+end
+
 ---@type Protocol
 return function(order)
-  if not vehicle.state().on_ground then
+  if not vehicle.state().on_ground and traffic.is_shared() then
+    steer_home(order)
+  elseif not vehicle.state().on_ground then
     head_home(order)
   elseif vehicle.state().armed then
     autopilot.set_mode("LAND") -- calls off a take-off that is spinning up

@@ -33,7 +33,7 @@ end
 
 local function measure_here()
   manual.move({})
-  vehicle.report(flight.measure(vehicle.sensor(), MEASURING_SECONDS))
+  vehicle.report(assert(flight.measure(vehicle.sensor(), MEASURING_SECONDS)))
 end
 
 -- A sensor's fault is no reason to take the vehicle from its driver.

@@ -3,6 +3,7 @@
 local flight = require("lib.flight")
 
 local ARRIVED_METRES = 1.5
+local MADE_WAY_METRES = 2.5
 local STILL_SPEED = 0.5
 
 ---The autopilot does not announce its arrival at a hover, so we judge it.
@@ -15,6 +16,15 @@ local function is_still_over(target)
     and state.speed < STILL_SPEED
 end
 
+---@param order Order
+local function wait_to_arrive(order)
+  vehicle.set_mode("ONROUTE")
+  flight.wait_until("reach the point", flight.time_limit(order.route), function()
+    assert(vehicle.state().armed, "the autopilot has disarmed")
+    return is_still_over(order.target)
+  end)
+end
+
 ---@type Protocol
 return function(order)
   local sensor = vehicle.sensor()
@@ -22,14 +32,17 @@ return function(order)
     sensor.read() -- so that a dead one fails before the flight
   end
 
-  local items = flight.items_along(order.route)
-  table.insert(items, flight.item("hover", order.target))
-  flight.start(items)
-  flight.wait_until("reach the point", flight.time_limit(order.route), function()
-    assert(vehicle.state().armed, "the autopilot has disarmed")
-    return is_still_over(order.target)
-  end)
+  local function has_kept_its_place()
+    return not traffic.is_shared() or vehicle.distance_to(order.target) < MADE_WAY_METRES
+  end
 
-  vehicle.set_mode("MEASURING")
-  vehicle.report(flight.measure(sensor, order.dwell))
+  flight.set_off(order)
+  while true do
+    wait_to_arrive(order)
+    vehicle.set_mode("MEASURING")
+    local measurement = flight.measure(sensor, order.dwell, has_kept_its_place)
+    if measurement then
+      return vehicle.report(measurement)
+    end
+  end
 end

@@ -7,6 +7,8 @@ const ALL = [
   "flight",
   "manual",
   "assignment",
+  "swarm",
+  "fifty",
   "site",
   "console",
   "idle",

@@ -106,3 +106,9 @@ testPage("docs/telemetry.md", async ({ stack }) => {
   const { telemetry, readings } = await stack.get("/telemetry/task/1");
   assert.deepEqual([telemetry[0].battery, readings[0].values[0].value], [90, 25]);
 });
+
+testPage("docs/swarm.md", async ({ stack }) => {
+  const { policy, measuredCount, events } = await stack.get("/mission/2");
+  assert.deepEqual([policy, measuredCount], ["swarm", 3]);
+  assert.doesNotMatch(JSON.stringify(events), /failed its order/);
+});

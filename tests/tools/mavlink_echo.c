@@ -38,6 +38,10 @@ static void add_status_fields(json_t *fields, const struct mavlink_message *mess
         const struct mavlink_position_target *m = &message->as.position_target;
         FIELD(vx), FIELD(vy), FIELD(vz), FIELD(yaw_rate), FIELD(type_mask), FIELD(target_system),
             FIELD(coordinate_frame);
+    } else if (message->id == MAVLINK_SET_POSITION_TARGET_GLOBAL_INT) {
+        const struct mavlink_global_target *m = &message->as.global_target;
+        FIELD(lat_int), FIELD(lon_int), FIELD(alt), FIELD(type_mask), FIELD(target_system),
+            FIELD(coordinate_frame);
     } else if (message->id == MAVLINK_EXTENDED_SYS_STATE) {
         const struct mavlink_extended_sys_state *m = &message->as.extended_sys_state;
         FIELD(vtol_state), FIELD(landed_state);

@@ -22,6 +22,7 @@ struct datagram {
 struct antenna {
     bool is_deaf;
     bool is_mute;
+    struct geo_offset place;
     int64_t cycle;
     int64_t bytes_sent; /* in that cycle */
 };
@@ -32,10 +33,17 @@ struct air {
     struct random random;
     struct antenna antennas[MESH_MAX_SLOTS];
     size_t antenna_count;
+    double range_m; /* 0 for no limit */
+    bool is_adrift; /* with no ground, the vehicles need agree on the time only with each other */
+    uint32_t last_sender;
+    int64_t last_turn_ms;
+    int64_t ground_ms;
     struct datagram **flying; /* the latest due first */
     size_t flying_count;
     size_t flying_capacity;
 };
+
+bool air_reaches(const struct air *air, uint32_t a, uint32_t b);
 
 /* Returns the rule that the sender has broken, or NULL. */
 const char *air_send(struct air *air, int64_t now_ms, uint32_t sender, const uint8_t *bytes,

@@ -1,25 +1,37 @@
-/* Missions under faults that a seed chooses. SEEDS=7 or SEEDS=1-3000 runs those; otherwise it runs
- * as many as fit in a minute. */
+/* Missions under faults that a seed chooses, for each kind of fleet or the one that FLEET names.
+ * SEEDS=7 or SEEDS=1-3000 runs those; otherwise it runs as many as fit in 40 s. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/flight/heights.h"
 #include "tests/unit/rules.h"
 #include "tests/unit/unit.h"
 
-enum { USUAL_RUN_MS = 55000, MOST_VEHICLES = 8, MOST_MISSIONS = 3 };
+enum { USUAL_RUN_MS = 13000, MOST_VEHICLES = 50, MOST_POINTS = 100, MOST_MISSIONS = 3 };
+enum { USUAL_VEHICLES = 8, MANY_VEHICLES = 20 };
+
+struct fleet_kind {
+    const char *name;
+    bool shares_heights;
+    bool is_swarm;
+    bool is_fifty; /* half of those are swarms */
+};
 
 struct scenario {
     struct random random;
+    struct fleet_kind kind;
+    size_t point_count;
     struct craft_config crafts[MOST_VEHICLES];
-    struct geo_offset points[FLEET_POINT_COUNT];
+    struct geo_offset points[MOST_POINTS];
     struct fleet *fleet;
     int64_t mission_ids[MOST_MISSIONS];
     int64_t mission_count;
     int64_t
         mended_ms[MOST_VEHICLES + 1]; /* when each vehicle's fault ends, and the ground's at 0 */
+    int64_t short_until_ms;
     struct craft *driven;
     int64_t driven_until_ms;
     struct teleop_move move;
@@ -50,7 +62,8 @@ static void choose_site(struct scenario *scenario, size_t vehicle_count)
 {
     double spacing_m = between(scenario, 15.5, 30);
     double radius_m = between(scenario, 60, 350);
-    uint32_t columns = 1 + random_below(&scenario->random, 4);
+    uint32_t columns =
+        1 + random_below(&scenario->random, 4) + (uint32_t)vehicle_count / (USUAL_VEHICLES + 1);
 
     for (uint32_t i = 0; i < vehicle_count; i++) {
         uint32_t other = random_below(&scenario->random, i + 1);
@@ -63,7 +76,7 @@ static void choose_site(struct scenario *scenario, size_t vehicle_count)
             .clock_drift = between(scenario, -50e-6, 50e-6),
         };
     }
-    for (size_t i = 0; i < FLEET_POINT_COUNT; i++) {
+    for (size_t i = 0; i < scenario->point_count; i++) {
         bool is_over_a_pad = one_in(scenario, 8);
         scenario->points[i] =
             is_over_a_pad ? scenario->crafts[random_below(&scenario->random, vehicle_count)].pad
@@ -120,7 +133,15 @@ static void change_zones(struct scenario *scenario)
 
 static void build_fleet(struct scenario *scenario, uint64_t seed)
 {
-    size_t vehicle_count = 1 + random_below(&scenario->random, MOST_VEHICLES);
+    bool is_shared = scenario->kind.shares_heights;
+    size_t vehicle_count =
+        scenario->kind.is_fifty
+            ? MOST_VEHICLES
+            : 1 + random_below(&scenario->random,
+                               is_shared && one_in(scenario, 8) ? MANY_VEHICLES : USUAL_VEHICLES);
+
+    scenario->kind.is_swarm |= scenario->kind.is_fifty && seed % 2;
+    scenario->point_count = vehicle_count > USUAL_VEHICLES ? 2 * vehicle_count : FLEET_POINT_COUNT;
 
     choose_site(scenario, vehicle_count);
     scenario->crafts[vehicle_count - 1].keeps_parameters =
@@ -130,12 +151,14 @@ static void build_fleet(struct scenario *scenario, uint64_t seed)
         .seed = seed,
         .faults = { between(scenario, 0, 0.3), between(scenario, 0, 0.05),
                     between(scenario, 0, 0.05) },
-        .slot_bytes = one_in(scenario, 5) ? 140 : 200,
+        .slot_bytes = one_in(scenario, 5) && !is_shared ? 140 : 0,
         .endurance_s = one_in(scenario, 2) ? between(scenario, 550, 800) : FLEET_ENDURANCE_S,
         .limits = { one_in(scenario, 5) ? between(scenario, 40, 120) : FLEET_CEILING_M, 20 },
         .wind_m_s = within(scenario, 8),
         .crafts = scenario->crafts,
         .points = scenario->points,
+        .point_count = scenario->point_count,
+        .shares_heights = is_shared,
     });
     for (uint32_t left = one_in(scenario, 2) ? random_below(&scenario->random, 6) : 0; left > 0;
          left--) {
@@ -149,13 +172,15 @@ static void choose_terms(struct scenario *scenario, struct buffer *json)
     static const char *const policies[] = { "first-free", "nearest", "fastest", "freshest" };
 
     buffer_append_format(json, ", \"policy\": \"%s\", \"priority\": %u",
-                         policies[random_below(&scenario->random, COUNT_OF(policies))],
+                         scenario->kind.is_swarm && !one_in(scenario, 8)
+                             ? FLEET_SWARM_POLICY
+                             : policies[random_below(&scenario->random, COUNT_OF(policies))],
                          random_below(&scenario->random, 2));
     if (one_in(scenario, 3)) {
         buffer_append_format(
             json, ", \"height\": %.0f",
             between(scenario, 15,
-                    one_in(scenario, 3) ? scenario->fleet->config.limits.ceiling_m - 1 : 39));
+                    one_in(scenario, 3) ? heights_top_m(&scenario->fleet->config.limits) - 1 : 39));
     }
     if (one_in(scenario, 6)) {
         buffer_append_format(json, ", \"linger\": %.0f", between(scenario, 0, 200));
@@ -176,8 +201,10 @@ static void request(struct scenario *scenario)
         return;
     }
     buffer_append_text(&json, "{\"points\": [");
-    for (uint32_t left = 1 + random_below(&scenario->random, 16), count = 0; left > 0; left--) {
-        uint32_t id = 1 + random_below(&scenario->random, FLEET_POINT_COUNT);
+    for (uint32_t left = 1 + random_below(&scenario->random, scenario->point_count * 4 / 5),
+                  count = 0;
+         left > 0; left--) {
+        uint32_t id = 1 + random_below(&scenario->random, scenario->point_count);
         if (zones_room_m(&fleet->zones, fleet_point(fleet, id), 60) >= ZONE_MARGIN_M) {
             buffer_append_format(&json, "%s%u", count++ ? "," : "", id);
         }
@@ -218,6 +245,13 @@ static void partition(struct scenario *scenario)
     mend_later(scenario, id);
 }
 
+/* The fleet falls into groups that hear only those nearby. */
+static void shorten_range(struct scenario *scenario)
+{
+    scenario->fleet->air.range_m = between(scenario, 250, 400);
+    scenario->short_until_ms = scenario->fleet->now_ms + (int64_t)between(scenario, 0, 120000);
+}
+
 static void restart_vehicle(struct scenario *scenario)
 {
     craft_boot(any_craft(scenario));
@@ -256,7 +290,10 @@ static void take_the_sticks(struct scenario *scenario)
     struct craft *craft = any_craft(scenario);
 
     if (craft->truth.height_m > 5 && !craft->is_piloted && one_in(scenario, 3)) {
-        craft_pilot_selects(craft, one_in(scenario, 2) ? COPTER_LOITER : COPTER_LAND);
+        /* Nothing shows a switch to the mode that it is in. */
+        craft_pilot_selects(craft, one_in(scenario, 2) || craft->truth.mode == COPTER_LAND
+                                       ? COPTER_LOITER
+                                       : COPTER_LAND);
         scenario->may_land_astray = scenario->may_fail = true;
     }
 }
@@ -311,17 +348,19 @@ static void command_mission(struct scenario *scenario)
 }
 
 static void (*const HAPPENINGS[])(struct scenario *scenario) = {
-    request,         request,         partition,       partition,
-    partition,       restart_vehicle, kill_computer,   cut_autopilot_cable,
-    restart_ground,  kill_ground,     take_the_sticks, command_vehicles,
-    command_mission, change_zones,    drive,           drive,
+    request,         request,          partition,           partition,      partition,
+    restart_vehicle, kill_computer,    cut_autopilot_cable, restart_ground, kill_ground,
+    take_the_sticks, command_vehicles, command_mission,     change_zones,   drive,
+    drive,           shorten_range,
 };
 
 /* Returns whether anything is still broken. */
 static bool mend_what_is_due(struct scenario *scenario)
 {
     struct fleet *fleet = scenario->fleet;
-    bool is_broken = false;
+    bool is_broken = fleet->now_ms < scenario->short_until_ms;
+
+    fleet->air.range_m = is_broken ? fleet->air.range_m : 0;
 
     if (!fleet->ground && fleet->now_ms >= scenario->mended_ms[0]) {
         fleet_restart_ground(fleet);
@@ -344,6 +383,8 @@ static void run_through_faults(struct scenario *scenario)
 {
     struct fleet *fleet = scenario->fleet;
     int64_t calm_ms = fleet->now_ms + (int64_t)between(scenario, 30000, 400000);
+    /* In layers the ground must hear every vehicle, so range is no fault of its own there. */
+    uint32_t kinds = COUNT_OF(HAPPENINGS) - !scenario->kind.shares_heights;
     uint32_t rarity = 10 + random_below(&scenario->random, 100);
 
     request(scenario);
@@ -353,7 +394,7 @@ static void run_through_faults(struct scenario *scenario)
             go_on_driving(scenario);
         }
         if (fleet->now_ms < calm_ms && one_in(scenario, rarity)) {
-            HAPPENINGS[random_below(&scenario->random, COUNT_OF(HAPPENINGS))](scenario);
+            HAPPENINGS[random_below(&scenario->random, kinds)](scenario);
         }
     }
     fleet_run_for(fleet, 15);
@@ -415,8 +456,9 @@ static void check_the_end(struct scenario *scenario)
     }
 }
 
-TEST(the_rules_hold_under_seeded_faults)
+static void run_seeds(struct fleet_kind kind)
 {
+    const char *only = getenv("FLEET");
     const char *chosen = getenv("SEEDS");
     char *rest = "";
     uint64_t first = chosen ? strtoull(chosen, &rest, 10) : 1;
@@ -426,8 +468,11 @@ TEST(the_rules_hold_under_seeded_faults)
     double lowest_pct = 100;
     uint64_t seed;
 
+    if (only ? strcmp(only, kind.name) != 0 : kind.is_fifty) {
+        skip();
+    }
     for (seed = first; chosen ? seed <= last : monotonic_ms() < deadline_ms; seed++) {
-        struct scenario scenario = { .random = random_seeded(seed) };
+        struct scenario scenario = { .random = random_seeded(seed), .kind = kind };
         build_fleet(&scenario, seed);
         run_through_faults(&scenario);
         check_the_end(&scenario);
@@ -442,10 +487,33 @@ TEST(the_rules_hold_under_seeded_faults)
                   (int)seed - 1, closest_m, lowest_pct);
 }
 
+TEST(the_rules_hold_in_layers)
+{
+    run_seeds((struct fleet_kind){ .name = "layers" });
+}
+
+TEST(the_rules_hold_where_heights_are_shared)
+{
+    run_seeds((struct fleet_kind){ "shared", .shares_heights = true });
+}
+
+TEST(the_rules_hold_in_a_swarm)
+{
+    run_seeds((struct fleet_kind){ "swarm", .shares_heights = true, .is_swarm = true });
+}
+
+TEST(the_rules_hold_for_fifty_vehicles)
+{
+    run_seeds((struct fleet_kind){ "fifty", .shares_heights = true, .is_fifty = true });
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_rules_hold_under_seeded_faults),
+        cmocka_unit_test(the_rules_hold_in_layers),
+        cmocka_unit_test(the_rules_hold_where_heights_are_shared),
+        cmocka_unit_test(the_rules_hold_in_a_swarm),
+        cmocka_unit_test(the_rules_hold_for_fifty_vehicles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -127,6 +127,9 @@ static void observe(struct craft *craft)
     bool was_flying = craft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND;
 
     craft->truth = copter_truth(craft->copter);
+    if (craft->fleet->air.range_m > 0) {
+        craft->fleet->air.antennas[craft->id].place = geo_between(FLEET_ORIGIN, craft->truth.place);
+    }
     craft->was_unattended |=
         !craft->vehicle || craft->autopilot_cut_off || craft->autopilot_unheard;
     craft->is_piloted |= craft->truth.mode == craft->pilots_mode && was_flying;

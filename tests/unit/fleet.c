@@ -12,7 +12,8 @@
 #include "tests/unit/rules.h"
 #include "tests/unit/unit.h"
 
-enum { LONGEST_RUN_MS = 4 * 3600 * 1000, MOST_EVENTS_SHOWN = 400 };
+enum { LONGEST_RUN_MS = 4 * 3600 * 1000, MOST_EVENTS_SHOWN = 2000 };
+enum { SLOW_RADIO_VEHICLES = 9, DECISION_PERIOD_MS = 40, TIME_IS_PUT_RIGHT_MS = 15000 };
 
 static const int64_t START_MS = INT64_C(1750000000000);
 
@@ -50,6 +51,8 @@ struct geo_point fleet_point(const struct fleet *fleet, int64_t id)
 
 void fleet_transmit(struct fleet *fleet, uint32_t antenna, const uint8_t *bytes, size_t length)
 {
+    fleet->air.is_adrift = fleet->config.shares_heights && fleet->now_ms < fleet->adrift_until_ms;
+
     const char *fault = air_send(&fleet->air, fleet->now_ms, antenna, bytes, length);
 
     if (fault && !(antenna && fleet->crafts[antenna - 1].config.claimed_id)) {
@@ -91,6 +94,7 @@ void fleet_restart_ground(struct fleet *fleet)
         .scripts = fleet_script_folders(fleet),
         .endurance_s = fleet->config.endurance_s,
         .limits = fleet->config.limits,
+        .autonomy_s = fleet->config.autonomy_s,
         .releases_by_itself = !fleet->config.has_crew,
     };
     struct error err;
@@ -110,7 +114,7 @@ static void store_site(struct fleet *fleet)
 
     struct error err;
 
-    for (int64_t id = 1; id <= FLEET_POINT_COUNT; id++) {
+    for (int64_t id = 1; id <= (int64_t)fleet->config.point_count; id++) {
         const struct site_point point = { id, .place = fleet_point(fleet, id) };
         assert_succeeds(site_add_point(&site, &point, &err), err);
     }
@@ -121,7 +125,9 @@ static void store_site(struct fleet *fleet)
 
 static struct air make_air(const struct fleet_config *config)
 {
-    struct air air = { TDMA_DEFAULT_SCHEDULE, config->faults, random_seeded(~config->seed),
+    struct air air = { config->vehicle_count > SLOW_RADIO_VEHICLES ? TDMA_WIFI_SCHEDULE
+                                                                   : TDMA_DEFAULT_SCHEDULE,
+                       config->faults, random_seeded(~config->seed),
                        .antenna_count = config->vehicle_count + 1 };
 
     if ((int64_t)air.antenna_count > air.schedule.slot_count) {
@@ -138,6 +144,10 @@ struct fleet *fleet_new(struct fleet_config config)
     log_silence();
     config.endurance_s = config.endurance_s > 0 ? config.endurance_s : FLEET_ENDURANCE_S;
     config.limits = config.limits.ceiling_m > 0 ? config.limits : FLEET_DEFAULT_LIMITS;
+    config.limits.shared_top_m = FLEET_SHARED_TOP_M;
+    config.limits.shares_heights = config.shares_heights;
+    config.autonomy_s = config.autonomy_s > 0 ? config.autonomy_s : FLEET_AUTONOMY_S;
+    config.point_count = config.point_count ? config.point_count : FLEET_POINT_COUNT;
     *fleet = (struct fleet){ config,
                              scratch_new(),
                              random_seeded(config.seed),
@@ -180,7 +190,12 @@ static void step_ground(struct fleet *fleet)
     if (!fleet->broker_is_away) {
         ground_all_delivered(fleet->ground);
     }
-    ground_decide(fleet->ground, fleet->now_ms);
+    /* As a busy ground would, it hears several vehicles at a time. */
+    if (fleet->now_ms - fleet->decided_ms >= DECISION_PERIOD_MS ||
+        fleet->config.vehicle_count <= SLOW_RADIO_VEHICLES) {
+        fleet->decided_ms = fleet->now_ms;
+        ground_decide(fleet->ground, fleet->now_ms);
+    }
 }
 
 /* True if the ground heard any. */
@@ -229,6 +244,9 @@ static void step(struct fleet *fleet, int64_t until_ms)
     }
     if (fleet->now_ms == copters_ms) {
         rules_check(fleet);
+        if (!fleet->ground || fleet->air.antennas[0].is_mute || fleet->air.range_m > 0) {
+            fleet->adrift_until_ms = fleet->now_ms + TIME_IS_PUT_RIGHT_MS;
+        }
     }
 }
 
@@ -291,6 +309,7 @@ int64_t fleet_try_request(struct fleet *fleet, const char *json, struct error *e
     json_t *mission = ground_request(fleet->ground, fleet->now_ms, body, err);
     int64_t mission_id = json_integer_at(mission, "missionId");
 
+    fleet->has_had_swarm |= strstr(json, FLEET_SWARM_POLICY) != NULL;
     json_decref(mission);
     json_decref(body);
     return mission_id;

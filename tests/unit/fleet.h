@@ -8,7 +8,7 @@
 #include "tests/unit/craft.h"
 #include "tests/unit/scratch.h"
 
-enum { FLEET_POINT_COUNT = 20, FLEET_DATUM_M = 500 };
+enum { FLEET_POINT_COUNT = 20, FLEET_MOST_POINTS = 250, FLEET_DATUM_M = 500 };
 
 #define FLEET_ORIGIN ((struct geo_point){ 37.0947, -2.3584 })
 #define FLEET_KEY ((struct mesh_key){ "the key of a simulated fleet" })
@@ -21,10 +21,13 @@ struct fleet_config {
     int64_t slot_bytes;
     double endurance_s;
     struct flight_limits limits;
+    bool shares_heights;
+    double autonomy_s;
     struct geo_offset wind_m_s;
     bool has_crew;                     /* vehicles wait to be released, as real ones do */
     const struct craft_config *crafts; /* by default on pads 20 m apart, eastwards */
-    const struct geo_offset *points;   /* by default in rows of five 60 m apart, to the north */
+    size_t point_count;
+    const struct geo_offset *points; /* by default in rows of five 60 m apart, to the north */
 };
 
 struct fleet {
@@ -34,10 +37,13 @@ struct fleet {
     int64_t now_ms;
     struct db *db;
     struct ground *ground; /* NULL while it is down */
+    int64_t decided_ms;
+    int64_t adrift_until_ms; /* the vehicles' time may have drifted from the ground's */
     struct craft crafts[FLEET_MAX_VEHICLES];
     struct air air;
     struct zones zones; /* as they are stored */
     int64_t zones_changed_ms;
+    bool has_had_swarm;
     bool broker_is_away;
     int reading_count; /* published on sensor topics */
     double closest_m;  /* that two vehicles have come */

@@ -5,6 +5,7 @@
 
 static const double SEPARATION_M = 5;
 static const double HEIGHT_ERROR_M = 0.5;
+static const double LEAST_M_A_DEGREE = 110000;
 
 /* Thirty seconds' wait, and the slowest return across any site that the tests have. */
 enum { DOWN_WITHOUT_LINK_MS = 300000 };
@@ -14,14 +15,19 @@ static void check_separation(struct fleet *fleet, const struct craft *a, const s
     double rise_m = a->truth.altitude_m - b->truth.altitude_m;
 
     if (a->is_piloted || b->is_piloted || !(a->truth.armed || b->truth.armed) ||
-        fabs(rise_m) >= fleet->closest_m) {
+        fabs(rise_m) >= fleet->closest_m ||
+        fabs(a->truth.place.latitude_deg - b->truth.place.latitude_deg) * LEAST_M_A_DEGREE >=
+            fleet->closest_m) {
         return;
     }
     fleet->closest_m =
         fmin(fleet->closest_m, hypot(rise_m, geo_distance_m(a->truth.place, b->truth.place)));
     if (fleet->closest_m < SEPARATION_M) {
-        fleet_fail(fleet, "vehicles %" PRIu32 " and %" PRIu32 " are less than 5 m apart, at %.0f m",
-                   a->id, b->id, a->truth.altitude_m - FLEET_DATUM_M);
+        fleet_fail(fleet,
+                   "vehicles %" PRIu32 " and %" PRIu32
+                   " are less than 5 m apart, at %.0f m, in %s and %s",
+                   a->id, b->id, a->truth.altitude_m - FLEET_DATUM_M,
+                   copter_mode_name(a->truth.mode), copter_mode_name(b->truth.mode));
     }
 }
 
@@ -30,7 +36,8 @@ static void check_flight(struct fleet *fleet, struct craft *craft)
     const struct antenna *antenna = &fleet->air.antennas[craft->id];
     const struct flight_limits *limits = &fleet->config.limits;
     bool is_linked = fleet->ground && craft->vehicle && !craft->autopilot_cut_off &&
-                     !craft->autopilot_unheard && !antenna->is_deaf && !antenna->is_mute;
+                     !craft->autopilot_unheard && !antenna->is_deaf && !antenna->is_mute &&
+                     !fleet->air.antennas[0].is_mute && air_reaches(&fleet->air, 0, craft->id);
 
     craft->linked_ms = is_linked ? fleet->now_ms : craft->linked_ms;
     if (craft->truth.landed_state == MAV_LANDED_STATE_ON_GROUND) {
@@ -49,7 +56,9 @@ static void check_flight(struct fleet *fleet, struct craft *craft)
     if (craft->truth.battery_pct < limits->reserve_pct) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is flying on its reserve", craft->id);
     }
-    if (fleet->now_ms - craft->linked_ms > DOWN_WITHOUT_LINK_MS) {
+    int64_t allowed_ms = DOWN_WITHOUT_LINK_MS +
+                         (fleet->has_had_swarm ? llround(1000 * fleet->config.autonomy_s) : 0);
+    if (fleet->now_ms - craft->linked_ms > allowed_ms) {
         fleet_fail(fleet, "vehicle %" PRIu32 " stays up with nobody to command it", craft->id);
     }
     if (craft->config.keeps_parameters) {
@@ -90,7 +99,7 @@ size_t rules_check_report(struct fleet *fleet, const json_t *mission)
 {
     const json_t *measurements = json_object_get(mission, "measurements");
     const json_t *points = json_object_get(mission, "points");
-    int results[FLEET_POINT_COUNT + 1] = { 0 };
+    int results[FLEET_MOST_POINTS + 1] = { 0 };
 
     for (size_t i = 0; i < json_array_size(measurements); i++) {
         json_int_t id = 0;
@@ -112,11 +121,16 @@ size_t rules_check_report(struct fleet *fleet, const json_t *mission)
     return json_array_size(measurements);
 }
 
+void rules_check_on_its_pad(struct fleet *fleet, const struct craft *craft)
+{
+    if (craft->truth.armed || geo_distance_m(craft->truth.place, craft->pad) > 2) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is not at rest on its pad", craft->id);
+    }
+}
+
 void rules_check_all_on_their_pads(struct fleet *fleet)
 {
     FOR_EACH_CRAFT (craft, fleet) {
-        if (craft->truth.armed || geo_distance_m(craft->truth.place, craft->pad) > 2) {
-            fleet_fail(fleet, "vehicle %" PRIu32 " is not at rest on its pad", craft->id);
-        }
+        rules_check_on_its_pad(fleet, craft);
     }
 }

@@ -207,10 +207,11 @@ TEST(old_beacons_do_not_turn_a_vehicles_clock_back)
     const int64_t hour_ms = 3600000;
     struct timekeeper timekeeper = { 0 };
 
-    assert_true(timekeeper_hear(&timekeeper, 0, hour_ms));
-    assert_false(timekeeper_hear(&timekeeper, hour_ms, hour_ms + 200));
+    assert_true(timekeeper_hear_ground(&timekeeper, 0, hour_ms));
+    assert_false(timekeeper_hear_ground(&timekeeper, hour_ms, hour_ms + 200));
     assert_int_equal(timekeeper_fleet_ms(&timekeeper, hour_ms), 2 * hour_ms);
-    assert_true(timekeeper_hear(&timekeeper, hour_ms, 2 * hour_ms - 500)); /* a crystal's drift */
+    assert_true(
+        timekeeper_hear_ground(&timekeeper, hour_ms, 2 * hour_ms - 500)); /* a crystal's drift */
 }
 
 TEST(a_real_vehicle_flies_only_once_released_and_again_after_each_battery)

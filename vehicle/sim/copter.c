@@ -45,6 +45,8 @@ static void handle(void *context, const struct mavlink_message *message)
         copter_obey(copter, message);
     } else if (message->id == MAVLINK_SET_POSITION_TARGET_LOCAL_NED) {
         copter_take_velocity(copter, &message->as.position_target);
+    } else if (message->id == MAVLINK_SET_POSITION_TARGET_GLOBAL_INT) {
+        copter_take_position(copter, &message->as.global_target);
     } else if (message->id == MAVLINK_PARAM_SET || message->id == MAVLINK_PARAM_REQUEST_READ) {
         copter_parameters_hear(copter, message);
     } else if (mavlink_mission_type(message) == MAV_MISSION_TYPE_FENCE) {

@@ -108,7 +108,23 @@ void copter_take_velocity(struct copter *copter, const struct mavlink_position_t
     if (copter->mode == COPTER_GUIDED && target->type_mask == MAVLINK_VELOCITY_AND_YAW_RATE &&
         isfinite(target->vx + target->vy + target->vz + target->yaw_rate)) {
         copter->guidance = (struct guidance){
-            0, { target->vx, target->vy, -target->vz }, target->yaw_rate, copter->now_ms + LAPSE_MS
+            .velocity_m_s = { target->vx, target->vy, -target->vz },
+            .turn_rad_s = target->yaw_rate,
+            .until_ms = copter->now_ms + LAPSE_MS,
+        };
+    }
+}
+
+void copter_take_position(struct copter *copter, const struct mavlink_global_target *target)
+{
+    struct geo_offset place =
+        geo_between(copter->config.pad, mavlink_to_place(target->lat_int, target->lon_int));
+
+    if (copter->mode == COPTER_GUIDED && target->type_mask == MAVLINK_POSITION_ONLY &&
+        target->coordinate_frame == MAV_FRAME_GLOBAL_RELATIVE_ALT_INT && isfinite(target->alt)) {
+        copter->guidance = (struct guidance){
+            .has_position = true,
+            .position_m = { place.north_m, place.east_m, copter->home_m.up + target->alt },
         };
     }
 }

@@ -141,6 +141,9 @@ static struct vector follow_guidance(const struct copter *copter)
         above.up = guidance->takeoff_to_m;
         return airframe_heading_for(&copter->airframe, above);
     }
+    if (guidance->has_position) {
+        return airframe_heading_for(&copter->airframe, guidance->position_m);
+    }
     return copter->now_ms < guidance->until_ms ? guidance->velocity_m_s : HOLD;
 }
 

@@ -65,7 +65,9 @@ struct guidance {
     double takeoff_to_m; /* 0 unless it is taking off */
     struct vector velocity_m_s;
     double turn_rad_s;
-    int64_t until_ms; /* and then it stops */
+    int64_t until_ms;  /* and then it stops */
+    bool has_position; /* in place of those; it does not lapse */
+    struct vector position_m;
 };
 
 struct stream {
@@ -109,6 +111,7 @@ struct copter {
 
 /* copter_commands.c */
 void copter_obey(struct copter *copter, const struct mavlink_message *message);
+void copter_take_position(struct copter *copter, const struct mavlink_global_target *target);
 void copter_take_velocity(struct copter *copter, const struct mavlink_position_target *target);
 enum mav_result copter_enter_mode(struct copter *copter, enum copter_mode mode);
 

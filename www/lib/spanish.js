@@ -2,6 +2,8 @@
 
 export default {
   "A grid of points": "Una malla de puntos",
+  "A swarm would share the points out for itself.":
+    "Un enjambre se repartiría los puntos por su cuenta.",
   "A trial needs a site with points, and a vehicle that has been heard.":
     "Un ensayo necesita un sitio con puntos y un vehículo al que se haya oído.",
   Abort: "Abortar",
@@ -91,10 +93,12 @@ export default {
   "Flight protocols": "Protocolos de vuelo",
   "For vehicle": "Del vehículo",
   "Give back": "Devolver",
+  "Gives way to {name}.": "Cede el paso a {name}.",
   "Go back": "Volver",
   "Go to line {line}": "Ir a la línea {line}",
   "Grid spacing (m)": "Paso de la malla (m)",
   "Ground and radio": "Estación y radio",
+  "Has won {points}.": "Ha ganado {points}.",
   Health: "Estado del servidor",
   Heard: "Recibidos",
   Height: "Altura",
@@ -321,6 +325,7 @@ export default {
   Users: "Usuarios",
   Value: "Valor",
   "Vehicle {id}": "Vehículo {id}",
+  "vehicle {id}": "vehículo {id}",
   Vehicles: "Vehículos",
   "Vehicles are flying": "Hay vehículos en vuelo",
   "Vehicles will no longer keep to it.": "Los vehículos dejarán de respetarla.",

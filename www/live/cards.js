@@ -12,6 +12,7 @@ import { fixOf, isStale, now, state, watch } from "../state.js";
 /** @import { Drone } from "../types.js" */
 
 const MOST_CARDS = 120;
+const MOST_WON = 8;
 const LOW_BATTERY = 30;
 const POOR_LINK = 70;
 
@@ -48,6 +49,20 @@ function factsOf(drone) {
 }
 
 /**
+ * With the other vehicles.
+ * @param {Drone} drone
+ */
+function dealingsOf({ inSwarm, pointId, plan = [], givingWayTo }) {
+  const won = inSwarm ? [...(pointId ? [pointId] : []), ...plan] : [];
+  const listed = won.slice(0, MOST_WON).join(", ") + (won.length > MOST_WON ? "…" : "");
+  const other = givingWayTo && (state.drones.get(givingWayTo) ?? { droneId: givingWayTo });
+  return [
+    won.length > 0 ? t("Has won {points}.", { points: listed }) : [],
+    other ? t("Gives way to {name}.", { name: nameOfDrone(other) }) : [],
+  ].flat();
+}
+
+/**
  * @param {Drone} drone
  * @param {L.Map} map
  * @param {(drone: Drone) => void} drive
@@ -80,6 +95,7 @@ function card(drone, map, drive) {
       ),
     ),
     factsOf(drone),
+    ...dealingsOf(drone).map((text) => h("p", { className: "hint" }, text)),
     service && vehicleCommands(drone, () => drive(drone)),
     hindrance && online && h("p", { className: "worrying" }, said(`It ${hindrance}.`)),
     drone.scriptsMatch === false &&

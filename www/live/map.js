@@ -37,6 +37,13 @@ export function shownPoints() {
       });
     }
   }
+  for (const { droneId, inSwarm, plan = [] } of state.drones.values()) {
+    for (const point of inSwarm ? plan.flatMap((id) => points.get(id) ?? []) : []) {
+      if (point.state === "waiting") {
+        points.set(point.pointId, { ...point, state: "assigned", droneId });
+      }
+    }
+  }
   return [...points.values()].map((point) => ({
     ...point,
     state: point.state || undefined,
@@ -49,7 +56,8 @@ export function shownPoints() {
  * @returns {Line[]}
  */
 function linesOf(drone) {
-  const { droneId, route = [], plan = [] } = drone;
+  const { droneId, route = [] } = drone;
+  const plan = drone.inSwarm ? [] : (drone.plan ?? []);
   const here = [fixOf(drone)].flatMap((place) => place ?? []);
   /** @param {number} id */
   const placeOf = (id) => state.points.get(id) ?? [];
@@ -101,7 +109,7 @@ function placesOfAll() {
 
 function pads() {
   const stood = vehicles().flatMap(({ droneId, pad, landed }) =>
-    pad && !landed ? [{ ...pad, padId: droneId }] : [],
+    pad && !landed && state.drones.size <= MOST_CAPTIONED ? [{ ...pad, padId: droneId }] : [],
   );
   return [...new Map([...state.site.pads, ...stood].map((pad) => [pad.padId, pad])).values()];
 }

@@ -16,6 +16,7 @@ import { selection } from "./map.js";
 /** @import { Trial } from "../types.js" */
 
 const LONGEST_RANGE = 5000;
+const SWARM = "swarm";
 
 /**
  * Such as "1, 4-7 B2": ids, ranges of them, and names.
@@ -67,6 +68,7 @@ function options() {
     (/** @type {{ scripts: { kind: string, name: string }[] }} */ { scripts }) =>
       policies.append(
         ...scripts.filter(({ kind }) => kind === "assign").map(({ name }) => h("option", {}, name)),
+        ...(vehicles().some(({ sharedHeight }) => sharedHeight) ? [h("option", {}, SWARM)] : []),
       ),
     () => {}, // the default will do, and the header says what is wrong
   );
@@ -108,7 +110,8 @@ async function tryOnPaper(ids, { policy, every, dwell, height }) {
   if (usable.length === 0) {
     throw new Error(t("No vehicle can fly now. Its card says why."));
   }
-  const policies = [policy ?? (every ? "freshest" : "fastest")];
+  const usual = every ? "freshest" : "fastest";
+  const policies = [policy && policy !== SWARM ? policy : usual];
   const scenario = { vehicles: usable, points, dwell, policies, realistic: true, fenced: true };
   /** @type {Trial} */
   const trial = (await send("POST", "trial", scenario)).trials[0];
@@ -136,6 +139,8 @@ function describePlan({ makespan, distance, routes }) {
   const caveat = ui.hint(
     state.underWay.length > 0 && `${t("That is once the missions before it are done.")} `,
     t("The lines show the order, and not the detours."),
+    vehicles().some(({ sharedHeight }) => sharedHeight) &&
+      ` ${t("A swarm would share the points out for itself.")}`,
   );
   return [h("p", {}, h("strong", {}, summary)), caveat, h("ul", { className: "hint" }, ...shares)];
 }

@@ -145,6 +145,7 @@ function describe(point, time) {
   const parts = [
     nameOfPoint(point),
     state && namesOfStates()[state],
+    state === "assigned" && t("vehicle {id}", { id: point.droneId ?? "" }),
     last && formatValue(last) + age,
   ];
   return h("span", {}, parts.filter(Boolean).join(" · "));

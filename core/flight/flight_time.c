@@ -1,4 +1,4 @@
-#include "ground/assign/flight_time.h"
+#include "core/flight/flight_time.h"
 
 static const double CLIMB_M_S = 2.5;
 static const double DESCENT_M_S = 1.5;
@@ -19,6 +19,9 @@ enum { MOST_TURNS = 25 };
  * Setting out asks for more than staying out does, so that it is not turned back on its way. */
 static const double STAYING_SLACK_S = 55;
 static const double SETTING_OUT_SLACK_S = 20;
+
+/* For giving way, and for a silent vehicle that stands over the pad. */
+static const double TRAFFIC_SLACK_S = 45;
 
 /* The way home may be into a wind that leaves two thirds of the cruising speed. */
 static const double HEADWIND_DELAY = 0.5;
@@ -59,14 +62,30 @@ static double across_s(const struct flight_model *model, struct geo_point from, 
     return flight_way_s(model, router_measure(model->router, from, to));
 }
 
+static double crossing_height_m(const struct flight_model *model, struct flight_place from,
+                                struct flight_place to)
+{
+    double highest_m = fmax(from.height_m, to.height_m);
+
+    if (!model->shared_return_m) {
+        return model->cruise_height_m;
+    }
+    return model->crosses_low && !isnan(from.height_m + to.height_m)
+               ? highest_m
+               : fmax(highest_m, model->cruise_height_m);
+}
+
 double flight_leg_s(const struct flight_model *model, struct flight_place from,
                     struct flight_place to)
 {
     if (model->stays_low && to.height_m > model->cruise_height_m) {
         return INFINITY;
     }
-    return flight_vertical_s(model, from.height_m, NAN) + across_s(model, from.point, to.point) +
-           flight_vertical_s(model, NAN, to.height_m);
+    double crossing_m = crossing_height_m(model, from, to);
+
+    return flight_vertical_s(model, from.height_m, crossing_m) +
+           across_s(model, from.point, to.point) +
+           flight_vertical_s(model, crossing_m, to.height_m);
 }
 
 double flight_home_s(const struct flight_model *model, struct flight_place from)
@@ -74,13 +93,22 @@ double flight_home_s(const struct flight_model *model, struct flight_place from)
     if (model->is_ideal) {
         return flight_leg_s(model, from, (struct flight_place){ model->pad, 0 });
     }
-    return flight_leg_s(model, from, (struct flight_place){ model->pad, FINAL_DESCENT_FROM_M }) +
+    struct flight_model returning = *model;
+
+    /* The autopilot's own return is the longer, and is the one that must be paid for. */
+    returning.cruise_height_m = fmax(model->cruise_height_m, model->shared_return_m);
+    returning.crosses_low = false;
+    from.height_m = isnan(from.height_m) ? model->cruise_height_m : from.height_m;
+    return flight_leg_s(&returning, from,
+                        (struct flight_place){ model->pad, FINAL_DESCENT_FROM_M }) +
+
            FINAL_DESCENT_FROM_M / FINAL_DESCENT_M_S + LANDING_OVERHEAD_S;
 }
 
 double flight_staying_pct(const struct flight_model *model, struct flight_place here)
 {
-    double delay_s = HEADWIND_DELAY * across_s(model, here.point, model->pad);
+    double delay_s = HEADWIND_DELAY * across_s(model, here.point, model->pad) +
+                     (model->shared_return_m ? TRAFFIC_SLACK_S : 0);
 
     return model->drain_pct_s * (flight_home_s(model, here) + delay_s + STAYING_SLACK_S);
 }
@@ -95,4 +123,14 @@ double flight_visiting_pct(const struct flight_model *model, struct flight_place
 {
     return model->drain_pct_s * (flight_leg_s(model, from, to) + dwell_s) +
            flight_leaving_pct(model, to);
+}
+
+bool flight_may_cross_low(const struct zones *zones, double cruise_height_m)
+{
+    FOR_EACH_ZONE (zone, zones) {
+        if (!zone_reaches(zone, cruise_height_m)) {
+            return false;
+        }
+    }
+    return true;
 }

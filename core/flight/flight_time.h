@@ -11,9 +11,11 @@ struct flight_model {
     double cruise_height_m;
     struct geo_point pad;
     double drain_pct_s;
-    bool is_ideal;         /* it starts and stops at once, as in a plain trial */
-    bool stays_low;        /* it may not climb above its cruise height */
-    struct router *router; /* for that height; NULL for straight lines */
+    bool is_ideal;          /* it starts and stops at once, as in a plain trial */
+    bool stays_low;         /* it may not climb above its cruise height */
+    struct router *router;  /* for that height; NULL for straight lines */
+    double shared_return_m; /* how high its autopilot would return; 0 unless heights are shared */
+    bool crosses_low;       /* at the heights of its points, and not at the cruise height */
 };
 
 struct flight_place {
@@ -31,7 +33,7 @@ double flight_level_s(const struct flight_model *model, double distance_m);
 /* The same for a way with turns; INFINITY if there is none that can be flown. */
 double flight_way_s(const struct flight_model *model, struct way way);
 
-/* To the cruise height, across, and to the height of `to`; or INFINITY. */
+/* Up, across, and to the height of `to`; or INFINITY. */
 double flight_leg_s(const struct flight_model *model, struct flight_place from,
                     struct flight_place to);
 
@@ -44,3 +46,7 @@ double flight_staying_pct(const struct flight_model *model, struct flight_place 
 double flight_leaving_pct(const struct flight_model *model, struct flight_place there);
 double flight_visiting_pct(const struct flight_model *model, struct flight_place from,
                            struct flight_place to, double dwell_s);
+
+/* Whether a vehicle that shares heights may cross below the cruise height: its ways are found, and
+ * its autopilot's fence is drawn, for the zones that reach that. */
+bool flight_may_cross_low(const struct zones *zones, double cruise_height_m);

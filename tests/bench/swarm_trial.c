@@ -1,0 +1,85 @@
+/* swarm_trial VEHICLES POINTS SIDE HEIGHT LOSS SEED: one random field, flown by the in-process
+ * fleet in each way. Prints, as JSON, the seconds to the last measurement. A height of 0 is none.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base/memory.h"
+#include "tests/unit/fleet.h"
+
+struct way_to_fly {
+    const char *name;
+    const char *policy;
+    bool shares_heights;
+};
+
+static const struct way_to_fly WAYS[] = {
+    { "layers", "fastest", false },
+    { "shared", "fastest", true },
+    { "swarm", FLEET_SWARM_POLICY, true },
+};
+
+static double fly(struct fleet_config config, const struct way_to_fly *way, double height_m)
+{
+    struct craft_config crafts[FLEET_MAX_VEHICLES];
+    struct buffer json = { 0 };
+
+    /* Pads as `bandada sim` lays them out for each. */
+    for (int i = 0; i < (int)config.vehicle_count; i++) {
+        int row = way->shares_heights ? i / 25 : i;
+        int place = way->shares_heights ? i % 25 : 0;
+        int column = place % 2 ? (place + 1) / 2 : -place / 2;
+        crafts[i] = (struct craft_config){ .pad = { -FLEET_PAD_SPACING_M * row,
+                                                    FLEET_PAD_SPACING_M * column } };
+    }
+    config.crafts = crafts;
+    config.shares_heights = way->shares_heights;
+    buffer_append_format(&json, "{\"policy\": \"%s\", \"points\": [1", way->policy);
+    for (size_t id = 2; id <= config.point_count; id++) {
+        buffer_append_format(&json, ", %zu", id);
+    }
+    buffer_append_format(&json, height_m > 0 ? "], \"height\": %g}" : "]}", height_m);
+
+    struct fleet *fleet = fleet_new(config);
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, json.data));
+    int64_t took_ms =
+        json_integer_at(mission, "measuredAt") - json_integer_at(mission, "requestedAt");
+    if (json_array_size(json_object_get(mission, "measurements")) != config.point_count) {
+        fleet_fail(fleet, "not every point was measured");
+    }
+    json_decref(mission);
+    fleet_free(fleet);
+    buffer_free(&json);
+    return (double)took_ms / 1000;
+}
+
+int main(int argc, char **argv)
+{
+    struct geo_offset points[FLEET_MOST_POINTS];
+
+    if (argc != 7) {
+        return EXIT_FAILURE;
+    }
+    const struct fleet_config config = { .vehicle_count = strtoul(argv[1], NULL, 10),
+                                         .point_count = strtoul(argv[2], NULL, 10),
+                                         .faults.loss = strtod(argv[5], NULL),
+                                         .seed = strtoull(argv[6], NULL, 10),
+                                         .points = points };
+    double side_m = strtod(argv[3], NULL);
+    struct random random = random_seeded(config.seed);
+    const char *separator = "{";
+
+    for (size_t i = 0; i < config.point_count; i++) {
+        points[i].north_m = 30 + side_m * random_fraction(&random);
+        points[i].east_m = side_m * (random_fraction(&random) - 0.5);
+    }
+    for (const struct way_to_fly *way = WAYS; way < WAYS + COUNT_OF(WAYS); way++) {
+
+        if (way->shares_heights || FLEET_HEIGHT_M(config.vehicle_count) <= FLEET_CEILING_M) {
+            printf("%s\"%s\": %.1f", separator, way->name, fly(config, way, strtod(argv[4], NULL)));
+            separator = ", ";
+        }
+    }
+    puts("}");
+    return EXIT_SUCCESS;
+}

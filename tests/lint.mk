@@ -7,6 +7,9 @@ SHELL_FILES  := .ci/run debian/install-missing debian/bandada.postinst tests/run
 LUALS_PREFIX := build/tools/luals
 LUALS        := $(or $(shell command -v lua-language-server),$(LUALS_PREFIX)/bin/lua-language-server)
 
+# At its usual depth, the analyzer alone takes a third of CI's ten minutes.
+ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=15000
+
 LINTERS := lint-c-format lint-c lint-lua lint-lua-types lint-js lint-js-types lint-shell
 .PHONY: $(LINTERS)
 
@@ -22,7 +25,7 @@ lint-c: $(SOURCES:%.c=$(BUILD)/tidy/%.ok)
 # The object stands for the headers that the source includes.
 $(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(LANGUAGE) -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(LANGUAGE) -fno-caret-diagnostics $(ANALYSIS)
 	@touch $@
 
 lint-lua:

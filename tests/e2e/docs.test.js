@@ -1,4 +1,5 @@
 // Runs the manual's examples, each page from top to bottom in a folder of its own.
+// Run on the plain build: under the sanitizers it takes minutes.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";

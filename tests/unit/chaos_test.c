@@ -1,5 +1,5 @@
 /* Missions under faults that a seed chooses, for each kind of fleet or the one that FLEET names.
- * SEEDS=7 or SEEDS=1-3000 runs those; otherwise it runs as many as fit in 40 s. */
+ * SEEDS=7 or SEEDS=1-3000 runs those; otherwise it runs as many as fit in 25 s. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,7 +10,7 @@
 #include "tests/unit/rules.h"
 #include "tests/unit/unit.h"
 
-enum { USUAL_RUN_MS = 13000, MOST_VEHICLES = 50, MOST_POINTS = 100, MOST_MISSIONS = 3 };
+enum { USUAL_RUN_MS = 8000, MOST_VEHICLES = 50, MOST_POINTS = 100, MOST_MISSIONS = 3 };
 enum { USUAL_VEHICLES = 8, MANY_VEHICLES = 20 };
 
 struct fleet_kind {

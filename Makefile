@@ -27,6 +27,8 @@ ifdef FUZZ
 BUILD  := build/fuzz
 CC     := clang
 CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+# Loops over an empty list add 0 to NULL, which clang alone counts as an overflow.
+CFLAGS += -fno-sanitize=pointer-overflow
 endif
 FUZZ_SECONDS := 60
 

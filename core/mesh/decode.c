@@ -41,11 +41,11 @@ static struct mesh_intent decode_intent(const OCONTSOLAR__VehicleStatus *wire,
     const int32_t *numbers = wire->intent;
 
     if (wire->n_intent < INTENT_NUMBERS || numbers[6] < 0 || numbers[6] >= INTENT_STATE_COUNT) {
-        return (struct mesh_intent){ INTENT_NONE };
+        return (struct mesh_intent){ .state = INTENT_NONE };
     }
     for (size_t i = 0; i < INTENT_NUMBERS; i++) {
         if (fabs((double)numbers[i]) > MAX_REACH_M * DM_PER_M) {
-            return (struct mesh_intent){ INTENT_NONE };
+            return (struct mesh_intent){ .state = INTENT_NONE };
         }
     }
     return (struct mesh_intent){

@@ -6,7 +6,7 @@
 #include "ground/journal.h"
 #include "ground/member.h"
 
-enum { ABSENT_AFTER_MS = 4000, TELLING_PERIOD_MS = 400, ROUND_ZONES = 2 };
+enum { ABSENT_AFTER_MS = 4000, TELLING_PERIOD_MS = 400 };
 
 void traffic_hear(struct ground *ground, struct member *member)
 {
@@ -32,7 +32,7 @@ void traffic_hear(struct ground *ground, struct member *member)
 static double longest_return_s(const struct ground *ground, const struct member *member)
 {
     double way_m =
-        ROUND_ZONES * geo_distance_m(member->last_traffic.claim.head, member->record.pad);
+        HEIGHTS_ROUND_ZONES * geo_distance_m(member->last_traffic.claim.head, member->record.pad);
 
     return heights_returning_s(&ground->config.limits, &ground->config.mesh.schedule,
                                member->record.id, way_m);

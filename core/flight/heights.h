@@ -24,6 +24,9 @@ double heights_leaving_s(const struct flight_limits *limits, double low_m);
 double heights_returning_s(const struct flight_limits *limits, const struct tdma_schedule *schedule,
                            uint32_t id, double way_m);
 
+/* How many times as long as the straight way one round the zones may be. */
+enum { HEIGHTS_ROUND_ZONES = 2 };
+
 /* What the beacon says of them, so that a vehicle with other settings keeps out: 0 for layers. */
 uint32_t heights_code(const struct flight_limits *limits);
 

@@ -11,7 +11,7 @@ bool tdma_settle(struct tdma_schedule *schedule, int64_t baud, struct error *err
     if (open_ms <= 0) {
         return FAIL(err, ERROR_INVALID, "bad_option", "guard-ms leaves nothing of slot-ms");
     }
-    if (schedule->slot_count * schedule->slot_ms > LONGEST_CYCLE_MS) {
+    if (tdma_cycle_ms(schedule) > LONGEST_CYCLE_MS) {
         return FAIL(err, ERROR_INVALID, "bad_option",
                     "slots times slot-ms is over %d ms, which the failsafes' timing does not allow",
                     LONGEST_CYCLE_MS);

@@ -404,16 +404,6 @@ static void run_through_faults(struct scenario *scenario)
     }
 }
 
-static bool is_any_armed(struct fleet *fleet)
-{
-    FOR_EACH_CRAFT (craft, fleet) {
-        if (craft->truth.armed) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A weak pack may really be too little for a far point. */
 static bool has_needless_failure(const json_t *mission)
 {
@@ -444,7 +434,7 @@ static void check_the_end(struct scenario *scenario)
         }
         json_decref(mission);
     }
-    while (is_any_armed(fleet)) {
+    while (fleet_has_any_armed(fleet)) {
         fleet_run_for(fleet, 1);
     }
     if (fleet->reading_count != measured) {

@@ -337,6 +337,16 @@ bool fleet_command(struct fleet *fleet, const char *command, int64_t mission_id,
     return accepted;
 }
 
+bool fleet_has_any_armed(struct fleet *fleet)
+{
+    FOR_EACH_CRAFT (craft, fleet) {
+        if (craft->truth.armed) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool fleet_has_finished(struct fleet *fleet, int64_t mission_id)
 {
     struct error err;

@@ -86,6 +86,7 @@ int64_t fleet_try_request(struct fleet *fleet, const char *json, struct error *e
 /* With both ids 0, for every vehicle. False if it is refused. */
 bool fleet_command(struct fleet *fleet, const char *command, int64_t mission_id, int64_t drone_id);
 
+bool fleet_has_any_armed(struct fleet *fleet);
 bool fleet_has_finished(struct fleet *fleet, int64_t mission_id);
 
 /* Runs until the mission has ended, and returns its report, a new reference. */

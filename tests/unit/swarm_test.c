@@ -29,19 +29,9 @@ static size_t count_by(const json_t *mission, int64_t drone_id)
     return count;
 }
 
-static bool is_any_armed(struct fleet *fleet)
-{
-    FOR_EACH_CRAFT (craft, fleet) {
-        if (craft->truth.armed) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void run_until_all_are_down(struct fleet *fleet)
 {
-    while (is_any_armed(fleet)) {
+    while (fleet_has_any_armed(fleet)) {
         fleet_run_for(fleet, 1);
     }
 }
@@ -120,7 +110,7 @@ TEST(when_its_time_without_the_ground_runs_out_it_lands)
     fleet_run_for(fleet, 30);
     fleet_kill_ground(fleet);
     fleet_run_for(fleet, 170);
-    assert_false(is_any_armed(fleet));
+    assert_false(fleet_has_any_armed(fleet));
     fleet_restart_ground(fleet);
 
     json_t *mission = fleet_finish(fleet, mission_id);
@@ -321,7 +311,7 @@ TEST(one_that_the_ground_has_not_seen_take_off_does_not_fly_on)
     fleet_run_for(fleet, 1);
     fleet_kill_ground(fleet);
     fleet_run_for(fleet, 80);
-    assert_false(is_any_armed(fleet));
+    assert_false(fleet_has_any_armed(fleet));
     fleet_free(fleet);
 }
 

@@ -6,9 +6,6 @@
 static const double OVER_OR_UNDER_M = 7;
 static const double NO_NEARER_M = 0.05;
 
-/* How much longer than the straight way one round the zones may be. */
-static const double ROUND_ZONES = 2;
-
 struct span span_start(struct span span)
 {
     span.to = span.from;
@@ -50,7 +47,7 @@ static double longest_return_s(const struct vehicle *vehicle, const struct neigh
     const struct vehicle_config *config = &vehicle->config;
 
     double way_m = geo_distance_m(other->traffic.claim.head, other->traffic.pad) *
-                   (vehicle->fence.router ? ROUND_ZONES : 1);
+                   (vehicle->fence.router ? HEIGHTS_ROUND_ZONES : 1);
 
     return heights_returning_s(&config->limits, &config->mesh.schedule, other->id, way_m);
 }

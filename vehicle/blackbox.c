@@ -13,6 +13,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/blackbox/format.h"
+#include "vehicle/earlier_runs.h"
 
 enum { KEPT_FILES = 3, BATCH_MS = 500, MOST_WAITING = 4096, PAGE_BYTES = 4096, PATIENCE_MS = 200 };
 
@@ -36,6 +37,7 @@ struct blackbox {
     pthread_cond_t closing;
     bool is_closing; /* under the lock, like the next */
     struct batch *filling;
+    struct recap *_Atomic earlier_runs;
 
     /* The thread's own. */
     struct batch *writing;
@@ -177,6 +179,7 @@ static void *run(void *context)
 {
     struct blackbox *box = context;
 
+    box->earlier_runs = earlier_runs_read();
     for (bool goes_on = true; goes_on;) {
         goes_on = await_batch(box);
         if (box->writing->count > 0) {
@@ -212,8 +215,14 @@ void blackbox_close(struct blackbox *box)
     empty(box->writing);
     free(box->filling);
     free(box->writing);
+    free(box->earlier_runs);
     free(box->path);
     free(box);
+}
+
+const struct recap *blackbox_earlier_runs(const struct blackbox *box)
+{
+    return box->earlier_runs;
 }
 
 void blackbox_note(struct blackbox *box, const char *kind, int64_t time_ms, const char *text)

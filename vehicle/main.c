@@ -62,6 +62,11 @@ static void alert(void *context, const char *text)
     teleop_alert(((struct board *)context)->teleop, text);
 }
 
+static const struct recap *earlier_runs(void *context)
+{
+    return blackbox_earlier_runs(((struct board *)context)->blackbox);
+}
+
 /* A failing card must not end a flight: the results are in memory too. */
 static void save_outbox(void *context, const char *text)
 {
@@ -146,7 +151,7 @@ static void open_extras(struct board *board, struct vehicle_options *options)
     board->fleet_offset_ms = VEHICLE_NO_OFFSET;
     board->blackbox = blackbox_open(
         (struct blackbox_config){ config->id, options->blackbox_mb << 20, board->clock.simulated });
-    config->witness = (struct vehicle_witness){ note_from_vehicle, alert, board };
+    config->witness = (struct vehicle_witness){ note_from_vehicle, alert, earlier_runs, board };
     log_listen(note_log, board);
     log_info("vehicle %u starts", config->id);
     if (strcmp(options->teleop, TELEOP_OFF) != 0 && !(board->teleop = teleop_open(&teleop, &err))) {

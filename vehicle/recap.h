@@ -21,5 +21,7 @@ int64_t recap_latest_ms(const struct recap *recap);
 
 void recap_ask(struct recap *recap, const struct mesh_recap_request *request, int64_t fleet_ms);
 
-/* To the latest request, if that is recent. */
-struct mesh_recap recap_answer(const struct recap *recap, int64_t fleet_ms);
+/* To the latest request, if that is recent. `earlier` has the runs before this one; while it is
+ * NULL, a request that reaches back to them has to wait. */
+struct mesh_recap recap_answer(const struct recap *recap, const struct recap *earlier,
+                               int64_t fleet_ms);

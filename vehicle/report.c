@@ -116,6 +116,14 @@ static void record(struct vehicle *vehicle, const struct mesh_status *status)
     }
 }
 
+static const struct recap *earlier_runs(const struct vehicle *vehicle)
+{
+    static struct recap none;
+    const struct vehicle_witness *witness = &vehicle->config.witness;
+
+    return witness->earlier_runs ? witness->earlier_runs(witness->context) : &none;
+}
+
 /* What is less needed goes only if there is room. */
 static void send_status(struct vehicle *vehicle)
 {
@@ -138,7 +146,7 @@ static void send_status(struct vehicle *vehicle)
         status->intent.state = INTENT_NONE;
     }
     swarm_describe(vehicle, &message);
-    status->recap = recap_answer(&vehicle->recap, status->time_ms);
+    status->recap = recap_answer(&vehicle->recap, earlier_runs(vehicle), status->time_ms);
     while (status->recap.after_ms && !mesh_fits(&vehicle->node, &message)) {
         status->recap.after_ms = status->recap.count > 1 ? status->recap.after_ms : 0;
         status->recap.count -= status->recap.count > 1;

@@ -9,11 +9,13 @@
 #include "core/site/sky_record.h"
 #include "core/teleop/frames.h"
 #include "vehicle/outbox.h"
+#include "vehicle/recap.h"
 
-/* Either may be NULL. */
+/* Any may be NULL. */
 struct vehicle_witness {
     void (*note)(void *context, const char *kind, const char *text); /* for the black box */
     void (*alert)(void *context, const char *text);                  /* for whoever is driving */
+    const struct recap *(*earlier_runs)(void *context); /* as recap_answer takes them */
     void *context;
 };
 

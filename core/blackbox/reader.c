@@ -4,7 +4,7 @@
 
 #include "core/blackbox/format.h"
 
-enum { PATIENCE_MS = 5000, ROWS_A_QUERY = 2000 };
+enum { PATIENCE_MS = 5000, ROWS_A_QUERY = 200 };
 
 static bool fail(sqlite3 *db, const char *path, struct error *err)
 {
@@ -18,6 +18,7 @@ static bool open_box(const char *path, sqlite3 **db, struct error *err)
     sqlite3_stmt *row = NULL;
     bool ok = (sqlite3_open_v2(path, db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
                sqlite3_busy_timeout(*db, PATIENCE_MS) == SQLITE_OK &&
+               sqlite3_exec(*db, "PRAGMA cache_size = 32", NULL, NULL, NULL) == SQLITE_OK &&
                sqlite3_prepare_v2(*db, "SELECT * FROM pragma_application_id, pragma_user_version",
                                   -1, &row, NULL) == SQLITE_OK &&
                sqlite3_step(row) == SQLITE_ROW) ||
@@ -76,13 +77,25 @@ static json_t *read_page(sqlite3 *db, int64_t *after_id)
     return json_keep_if(status == SQLITE_DONE, page);
 }
 
-bool blackbox_walk(const char *path, blackbox_taker *take, void *context, struct error *err)
+/* 0 if it cannot be read, which reading the first page then reports. */
+static int64_t last_id(sqlite3 *db)
+{
+    sqlite3_stmt *row = NULL;
+
+    sqlite3_prepare_v2(db, "SELECT max(id) FROM entry", -1, &row, NULL);
+    int64_t id = sqlite3_step(row) == SQLITE_ROW ? sqlite3_column_int64(row, 0) : 0;
+    sqlite3_finalize(row);
+    return id;
+}
+
+bool blackbox_walk_last(const char *path, int64_t count, blackbox_taker *take, void *context,
+                        struct error *err)
 {
     sqlite3 *db;
-    int64_t after_id = 0;
     bool ok = open_box(path, &db, err);
+    int64_t after_id = ok ? last_id(db) - count : 0;
 
-    for (int64_t before_id = -1; ok && after_id != before_id;) {
+    for (int64_t before_id = INT64_MIN; ok && after_id != before_id;) {
         before_id = after_id;
         json_t *page = read_page(db, &after_id);
         ok = page || fail(db, path, err);
@@ -98,4 +111,9 @@ bool blackbox_walk(const char *path, blackbox_taker *take, void *context, struct
     }
     sqlite3_close(db);
     return ok;
+}
+
+bool blackbox_walk(const char *path, blackbox_taker *take, void *context, struct error *err)
+{
+    return blackbox_walk_last(path, INT64_MAX, take, context, err);
 }

@@ -1,5 +1,7 @@
 #include "core/mesh/sample.h"
 
+#include <string.h>
+
 #include "core/mesh/wire.h"
 
 struct mesh_sample sample_of_status(const struct mesh_status *status)
@@ -91,4 +93,34 @@ json_t *sample_describe(const struct mesh_status *status)
     }
     json_attach(described, "mode", json_string(vehicle_mode_name(status->mode)));
     return described;
+}
+
+static double number_in(const json_t *described, const char *group, const char *key)
+{
+    return json_number_value(json_object_get(json_object_get(described, group), key));
+}
+
+struct mesh_sample sample_of_description(const json_t *described)
+{
+    const json_t *battery = json_object_get(described, "battery");
+    struct mesh_status status = {
+        .time_ms = json_integer_at(described, "time"),
+        .position = { { number_in(described, "position", "latitude"),
+                        number_in(described, "position", "longitude") },
+                      number_in(described, "position", "height"),
+                      number_in(described, "position", "altitude") },
+        .roll_rad = number_in(described, "attitude", "roll"),
+        .pitch_rad = number_in(described, "attitude", "pitch"),
+        .yaw_rad = number_in(described, "attitude", "yaw"),
+        .north_m_s = number_in(described, "speed", "x"),
+        .east_m_s = number_in(described, "speed", "y"),
+        .down_m_s = number_in(described, "speed", "z"),
+        .battery_pct = battery ? json_number_value(battery) : NAN,
+    };
+
+    while (status.mode < MODE_MANUAL &&
+           strcmp(vehicle_mode_name(status.mode), json_text_at(described, "mode")) != 0) {
+        status.mode++;
+    }
+    return sample_of_status(&status);
 }

@@ -14,3 +14,6 @@ bool sample_to_status(const struct mesh_sample *sample, struct mesh_status *stat
 json_t *sample_describe_place(struct geo_point place);
 json_t *sample_describe_position(const struct mesh_position *position);
 json_t *sample_describe(const struct mesh_status *status);
+
+/* From what sample_describe made of one of our own vehicles' statuses. */
+struct mesh_sample sample_of_description(const json_t *described);

@@ -75,6 +75,25 @@ test("a gap is filled over the radio, and an import adds only what is missing", 
   assert.deepEqual([wrong.code, /black box/.test(wrong.stderr)], [1, true]);
 });
 
+test("a gap in which the vehicle's program was restarted is filled from its last file", async (t) => {
+  const { stack, box } = await startOne(t, "10");
+  const statuses = () => entriesOf(box(1)).filter(({ kind }) => kind === "telemetry");
+  await stack.post("/mission", [20]);
+  await waitForVehicle(stack, 1, "to fly", ({ position }) => position.height > 10);
+  const { time } = await stack.get("/drone/1");
+  process.kill(stack.pid("ground"), "SIGSTOP");
+  await waitFor("a gap", () => statuses().at(-1).time > time + 5000)
+    .then(() => stack.crash("vehicle-1"))
+    .finally(() => stack.crash("ground"));
+
+  const unheard = statuses()
+    .slice(-10)
+    .map(({ text }) => ({ missionId: 1, taskId: 1, droneId: 1, ...JSON.parse(text) }));
+  const route = `/telemetry/mission/1?start=${unheard[0].time}&end=${unheard.at(-1).time}`;
+  await waitFor("the recap", async () => (await stack.get(route)).telemetry.length >= 10);
+  assert.deepEqual((await stack.get(route)).telemetry, unheard);
+});
+
 test("it outlives kill -9, and the newest three are kept", async (t) => {
   const { stack, box } = await startOne(t, "1");
   for (const number of [1, 2, 3]) {

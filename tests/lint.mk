@@ -54,5 +54,5 @@ lint-shell:
 	@shellcheck $(SHELL_FILES)
 
 format: $(NPM_TOOLS)
-	clang-format -i $(SOURCES) $(HEADERS)
+	@clang-format -i $(SOURCES) $(HEADERS)
 	$(NPM_BIN)/prettier --log-level warn --write $(WEB_FILES)

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 
-import { addressOf, Controller, speedOf } from "./support/controller.js";
+import { addressOf, Controller, speedOf, waitForVehicle } from "./support/controller.js";
 import { assertAllLanded, assertEachMeasuredOnce, metresBetween } from "./support/flight.js";
 import { run, startStack, waitFor } from "./support/stack.js";
 
@@ -10,17 +10,15 @@ const { ARDUCOPTER } = process.env;
 
 function fly(simArguments) {
   let stack;
-  const start = async () => (stack = await startStack("sim", ["--vehicles", "2", ...simArguments]));
-  before(start);
+  async function start(...flags) {
+    stack = await startStack("sim", ["--vehicles", "2", ...simArguments, ...flags]);
+  }
+  before(() => start());
   after(() => stack.stop());
 
   const request = async (points) => (await stack.post("/mission", points)).missionId;
   const events = (mission) => mission.events.map((event) => event.message).join("\n");
-  const waitUntil = (id, what, holds) =>
-    waitFor(`vehicle ${id} ${what}`, async () => {
-      const { json: drone } = await stack.request("GET", `/drone/${id}`);
-      return drone.mode && holds(drone) && drone;
-    });
+  const waitUntil = (id, what, holds) => waitForVehicle(stack, id, what, holds);
   const waitUntilAway = (id) =>
     waitUntil(id, "to be on its way", (drone) => metresBetween(drone.position, drone.pad) > 60);
   const firstAway = () =>
@@ -191,7 +189,7 @@ function fly(simArguments) {
 
   test("one is driven by hand from its pad, and taken over on its way to a point", async (t) => {
     await stack.stop(); // for full batteries, which ArduCopter's simulator cannot swap
-    await start();
+    await start("--speed", "8"); // a moment's silence ends manual control
     const controller = new Controller(await addressOf(stack, 1));
     t.after(() => controller.close());
     await takeOff(controller);

@@ -137,9 +137,11 @@ test("a serial instrument's readings are averaged and calibrated in flight", asy
   const data = temporaryFolder();
   const instrument = path.join(temporaryFolder(t), "instrument");
   await plugInInstrument(t, instrument, "400.5\n");
-  fs.cpSync(
-    path.join(build, "share/bandada/lua/sensors/serial.lua"),
+  const driver = fs.readFileSync(path.join(build, "share/bandada/lua/sensors/serial.lua"), "utf8");
+  fs.mkdirSync(path.join(data, "lua/sensors"), { recursive: true });
+  fs.writeFileSync(
     path.join(data, "lua/sensors/sky.lua"),
+    driver.replace("PATIENCE_SECONDS = 3", "PATIENCE_SECONDS = 60"), // our instrument keeps real time
   );
   fs.mkdirSync(path.join(data, "vehicle-1"));
   fs.writeFileSync(
@@ -152,7 +154,7 @@ test("a serial instrument's readings are averaged and calibrated in flight", asy
   });
   t.after(() => stack.stop());
 
-  await stack.post("/mission", [3]);
+  await stack.post("/mission", { points: [3], dwell: 30 });
   const { readings } = await waitFor("the reading", async () => {
     const reply = await stack.get("/telemetry/mission/1");
     return reply.readings.length > 0 && reply;

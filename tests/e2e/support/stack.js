@@ -30,8 +30,8 @@ function removeFolder(folder) {
 }
 
 /** Removed when the test `t`, if one is given, ends. */
-export function temporaryFolder(t) {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "bandada-test-"));
+export function temporaryFolder(t, parent = os.tmpdir()) {
+  const folder = fs.mkdtempSync(path.join(parent, "bandada-test-"));
   t?.after(() => removeFolder(folder));
   return folder;
 }
@@ -61,6 +61,9 @@ export async function run(name, args, input = "") {
   }
 }
 
+/** The servers that are running, whose logs say why a wait was in vain. */
+const stacks = new Set();
+
 /** Calls `probe` until it returns something truthy, and returns that. */
 export async function waitFor(what, probe, timeoutMs = Number(process.env.PATIENCE_MS ?? 90_000)) {
   const deadline = Date.now() + timeoutMs;
@@ -69,7 +72,10 @@ export async function waitFor(what, probe, timeoutMs = Number(process.env.PATIEN
     if (result) {
       return result;
     }
-    assert.ok(Date.now() < deadline, `timed out waiting for ${what}`);
+    if (Date.now() >= deadline) {
+      const logs = [...stacks].map((stack) => stack.logs(25));
+      assert.fail([`timed out waiting for ${what}`, ...logs].join("\n"));
+    }
     await sleep(40);
   }
 }
@@ -97,14 +103,16 @@ class Stack {
     { data, owned = !data, locked, command: bandada = program("bandada") },
   ) {
     this.ownsData = owned;
-    this.data = data ?? temporaryFolder();
+    // At twenty times real time, a sync that waits for other tests' writes would be a lost link.
+    this.data = data ?? temporaryFolder(undefined, command === "sim" ? "/dev/shm" : undefined);
     const places = ["--data", this.data, "--http-port", "0"];
     const settings = path.join(this.data, "settings.ini");
     if (!fs.existsSync(settings) || !/^mqtt-port/m.test(fs.readFileSync(settings, "utf8"))) {
       places.push("--mqtt-port", "0");
     }
     this.process = spawn(bandada, [command, ...(locked ? [] : ["--no-auth"]), ...places, ...args]);
-    this.closed = once(this.process, "close");
+    this.closed = once(this.process, "close").finally(() => stacks.delete(this));
+    stacks.add(this);
     this.process.stdout.on("data", (text) => (this.output += text));
     this.process.stderr.on("data", (text) => (this.output += text));
   }
@@ -233,10 +241,12 @@ class Stack {
     await waitFor(`${name} to be restarted`, () => (this.pid(name) ?? pid) !== pid);
   }
 
-  logs() {
+  /** Whole, or so many of each one's last lines. */
+  logs(lines = Infinity) {
     const folder = path.join(this.data, "log");
     const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
-    return names.map((name) => fs.readFileSync(path.join(folder, name), "utf8")).join("");
+    const texts = names.map((name) => fs.readFileSync(path.join(folder, name), "utf8"));
+    return texts.flatMap((text) => text.split("\n").slice(-lines)).join("\n");
   }
 
   /** Ctrl-C. Fails the test unless all ends cleanly and no sanitizer has spoken. */

@@ -31,7 +31,7 @@ static int vehicle_state(lua_State *lua)
                       hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s));
     script_set_number(lua, "battery", state->battery_pct);
     script_set_boolean(lua, "armed", state->armed);
-    script_set_boolean(lua, "on_ground", state->landed_state == MAV_LANDED_STATE_ON_GROUND);
+    script_set_boolean(lua, "landed", state->landed_state == MAV_LANDED_STATE_ON_GROUND);
     return 1;
 }
 
@@ -164,7 +164,7 @@ static int vehicle_report(lua_State *lua)
         .tilt_deg = vehicle->protocol.tilt_deg,
     };
 
-    measurement.sample_count = (uint32_t)optional_field(lua, "count", 1, UINT32_MAX);
+    measurement.sample_count = (uint32_t)optional_field(lua, "sample_count", 1, UINT32_MAX);
     measurement.spread = significant(
         optional_field(lua, "spread", 0, LARGEST_VALUE) * fabs(config->sensor_gain), SPREAD_DIGITS);
     luaL_argcheck(lua, fabs(measurement.value) <= LARGEST_VALUE, 1, "its value is out of range");

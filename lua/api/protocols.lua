@@ -21,7 +21,7 @@
 ---@field speed number metres a second, in three dimensions
 ---@field battery? number percent; absent when unknown
 ---@field armed boolean
----@field on_ground boolean
+---@field landed boolean
 
 vehicle = {}
 
@@ -55,7 +55,7 @@ function vehicle.instrument_line() end
 ---@field magnitude string
 ---@field value number before the calibration in the settings
 ---@field unit string
----@field count? integer of the readings behind it
+---@field sample_count? integer of the readings behind it
 ---@field spread? number their standard deviation
 
 ---Once for each measure order, within 3 m of its point; or at any time while driven by hand.
@@ -104,12 +104,12 @@ function traffic.is_clear() end
 
 ---A point that a vehicle of a swarm could add to its route, or has in it.
 ---@class Offer
----@field vehicle integer this one's id
----@field point integer the point's
+---@field vehicle_id integer this one's
+---@field point_id integer
 ---@field distance number from where the vehicle is now
 ---@field busy number how long the rest of its route will take
 ---@field extra number and what this point adds to that, with its dwell
----@field battery number percent above the reserve, now
+---@field usable number percent of battery above the reserve, now
 ---@field spare number and after the whole route and the way home
 
 ---For bid.lua, which has none of the globals here. A number of 0 or more, or nil.

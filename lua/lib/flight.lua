@@ -77,11 +77,11 @@ end
 ---Has the autopilot fly these items from the first, from the ground or in the air.
 ---@param items Item[]
 function flight.start(items)
-  if not vehicle.state().on_ground then
+  if not vehicle.state().landed then
     flight.change_course_to(items)
     vehicle.sleep(3) -- it may have been touching down, which takes it 2 s to notice
   end
-  if vehicle.state().on_ground then
+  if vehicle.state().landed then
     flight.take_off_on(items)
   end
 end
@@ -89,10 +89,10 @@ end
 ---Where heights are shared: has it steered to the order's target, from the ground or the air.
 function flight.steer()
   traffic.steer()
-  if not vehicle.state().on_ground then
+  if not vehicle.state().landed then
     vehicle.sleep(3) -- it may have been touching down
   end
-  if vehicle.state().on_ground then
+  if vehicle.state().landed then
     flight.wait_until("get room to take off", GIVING_WAY_SECONDS, traffic.is_clear)
     autopilot.set_mode("GUIDED")
     autopilot.arm()
@@ -134,7 +134,7 @@ function flight.measure(sensor, seconds, may_go_on)
     unit = sensor.unit,
     value = mean,
     spread = math.sqrt(math.max(sum_of_squares / count - mean * mean, 0)),
-    count = count,
+    sample_count = count,
   }
 end
 

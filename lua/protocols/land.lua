@@ -26,9 +26,9 @@ end
 
 ---@type Protocol
 return function(order)
-  if not vehicle.state().on_ground and traffic.is_shared() then
+  if not vehicle.state().landed and traffic.is_shared() then
     steer_home(order)
-  elseif not vehicle.state().on_ground then
+  elseif not vehicle.state().landed then
     head_home(order)
   elseif vehicle.state().armed then
     autopilot.set_mode("LAND") -- calls off a take-off that is spinning up
@@ -36,6 +36,6 @@ return function(order)
 
   flight.wait_until("land", flight.time_limit(order.route), function()
     local state = vehicle.state()
-    return state.on_ground and not state.armed
+    return state.landed and not state.armed
   end)
 end

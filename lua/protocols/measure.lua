@@ -28,7 +28,7 @@ end
 ---@type Protocol
 return function(order)
   local sensor = vehicle.sensor()
-  if vehicle.state().on_ground then
+  if vehicle.state().landed then
     sensor.read() -- so that a dead one fails before the flight
   end
 

@@ -253,7 +253,7 @@ TEST(a_late_vehicle_has_the_rest_planned_again)
     struct fleet *fleet = fleet_of(2);
 
     scratch_write(&fleet->scripts, "sensors/sky.lua",
-                  "local slow = vehicle.state().longitude < -2.3583 and vehicle.state().on_ground\n"
+                  "local slow = vehicle.state().longitude < -2.3583 and vehicle.state().landed\n"
                   "return { magnitude = 'm', unit = 'u', read = function()\n"
                   "  vehicle.sleep(slow and 100 or 0) return 500 end }");
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, TEN_POINTS));

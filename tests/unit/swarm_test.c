@@ -239,8 +239,9 @@ TEST(an_edited_bid_decides_and_a_broken_one_is_replaced)
 
     int64_t mission_id = fleet_request(fleet, SWARM("\"points\": [1, 2, 3]"));
     fleet_run_for(fleet, 30);
-    scratch_write(&fleet->scripts, "protocols/bid.lua",
-                  "return function(offer) return offer.vehicle == 2 and offer.distance or nil end");
+    scratch_write(
+        &fleet->scripts, "protocols/bid.lua",
+        "return function(offer) return offer.vehicle_id == 2 and offer.distance or nil end");
 
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_mentions(mission, "Vehicle 1 bids for no point");

@@ -56,13 +56,13 @@ static uint16_t ask_price(const struct turn *turn, struct offer offer)
 
     lua_getfield(lua, LUA_REGISTRYINDEX, BID);
     lua_createtable(lua, 0, 8);
-    script_set_integer(lua, "vehicle", turn->tour->lots->own_id);
-    script_set_integer(lua, "point", offer.lot->point.id);
+    script_set_integer(lua, "vehicle_id", turn->tour->lots->own_id);
+    script_set_integer(lua, "point_id", offer.lot->point.id);
     script_set_number(lua, "distance",
                       geo_distance_m(turn->tour->start.point, offer.lot->point.place));
     script_set_number(lua, "busy", fmax(offer.busy_s, 0));
     script_set_number(lua, "extra", fmax(offer.extra_s, 0));
-    script_set_number(lua, "battery", turn->tour->usable_pct);
+    script_set_number(lua, "usable", turn->tour->usable_pct);
     script_set_number(lua, "spare", fmax(offer.spare_pct, 0));
     lua_call(lua, 1, 1);
 

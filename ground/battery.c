@@ -6,9 +6,6 @@
 
 static const double FRESH_PCT = 95;
 
-/* Less than this says more about rounding than about the pack. */
-static const double TELLING_USE_PCT = 4;
-
 void battery_notice(struct member *member, const struct mesh_status *status)
 {
     const struct mesh_status *last = &member->status;
@@ -31,8 +28,7 @@ static double own_pct_per_s(const struct ground *ground, const struct member *me
 {
     const struct pack *pack = &member->record.pack;
 
-    return fmax(usual_pct_per_s(ground),
-                pack->used_pct >= TELLING_USE_PCT ? pack->used_pct / pack->flown_s : 0);
+    return flight_drain_pct_s(ground->config.endurance_s, pack->used_pct, pack->flown_s);
 }
 
 struct flight_model battery_flight_model(const struct ground *ground, const struct member *member)

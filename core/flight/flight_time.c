@@ -26,6 +26,9 @@ static const double TRAFFIC_SLACK_S = 45;
 /* The way home may be into a wind that leaves two thirds of the cruising speed. */
 static const double HEADWIND_DELAY = 0.5;
 
+/* Less than this says more about rounding than about the pack. */
+static const double TELLING_USE_PCT = 4;
+
 double flight_vertical_s(const struct flight_model *model, double from_height_m, double to_height_m)
 {
     double from_m = isnan(from_height_m) ? model->cruise_height_m : from_height_m;
@@ -101,8 +104,12 @@ double flight_home_s(const struct flight_model *model, struct flight_place from)
     from.height_m = isnan(from.height_m) ? model->cruise_height_m : from.height_m;
     return flight_leg_s(&returning, from,
                         (struct flight_place){ model->pad, FINAL_DESCENT_FROM_M }) +
-
            FINAL_DESCENT_FROM_M / FINAL_DESCENT_M_S + LANDING_OVERHEAD_S;
+}
+
+double flight_drain_pct_s(double endurance_s, double used_pct, double flown_s)
+{
+    return fmax(100 / endurance_s, used_pct >= TELLING_USE_PCT ? used_pct / flown_s : 0);
 }
 
 double flight_staying_pct(const struct flight_model *model, struct flight_place here)

@@ -40,6 +40,9 @@ double flight_leg_s(const struct flight_model *model, struct flight_place from,
 /* To its pad, until it is disarmed. */
 double flight_home_s(const struct flight_model *model, struct flight_place from);
 
+/* The usual drain or, if this pack has shown itself to be worse, its own. */
+double flight_drain_pct_s(double endurance_s, double used_pct, double flown_s);
+
 /* The battery that it must have above its reserve, for the way home into a wind with time to spare:
  * to stay where it is; to expect to leave a place with; and to be sent there and dwell. */
 double flight_staying_pct(const struct flight_model *model, struct flight_place here);

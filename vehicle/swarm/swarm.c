@@ -18,8 +18,6 @@ enum { TOO_LOW_FOR_MS = 5000, GROUND_IS_GONE_MS = 15000 };
  */
 static const double DECIDES_BELOW_M = 9;
 
-static const double TELLING_USE_PCT = 4;
-
 static void give_itself(struct vehicle *vehicle, const struct lot *lot)
 {
     struct mesh_order order = vehicle->swarm.order;
@@ -149,8 +147,7 @@ static double drain_pct_s(struct vehicle *vehicle)
     }
     double used_pct = swarm->launch_pct - state->battery_pct;
     double flown_s = (double)(vehicle->now_ms - swarm->launch_ms) / 1000;
-    return fmax(100.0 / swarm->order.endurance_s,
-                used_pct >= TELLING_USE_PCT ? used_pct / flown_s : 0);
+    return flight_drain_pct_s(swarm->order.endurance_s, used_pct, flown_s);
 }
 
 static struct tour survey(struct vehicle *vehicle)

@@ -162,6 +162,19 @@ static void answer_questions(const struct program_usage *usage, const struct opt
     }
 }
 
+/* getopt_long takes any unique start of a name, and a flag added later would break such a call. */
+static void require_whole_name(const struct program_usage *usage, const struct option_row *row,
+                               char **argv)
+{
+    const char *typed = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+    int length = (int)strcspn(typed, "=");
+
+    if ((size_t)length != strlen("--") + strlen(row->name)) {
+        options_refuse(usage->name, "unknown option %.*s; did you mean --%s?", length, typed,
+                       row->name);
+    }
+}
+
 void options_parse(const struct program_usage *usage, int argc, char **argv)
 {
     struct option options[MAX_ROWS + 3] = { 0 }; /* with --help, --version and an end */
@@ -180,9 +193,10 @@ void options_parse(const struct program_usage *usage, int argc, char **argv)
         if (code < CODE_FIRST_ROW) {
             options_refuse(usage->name, "unknown option %s", argv[optind - 1]);
         }
-        if (!option_assign(&usage->rows[code - CODE_FIRST_ROW], optarg, &err)) {
-            options_refuse(usage->name, "--%s %s", usage->rows[code - CODE_FIRST_ROW].name,
-                           err.message);
+        const struct option_row *row = &usage->rows[code - CODE_FIRST_ROW];
+        require_whole_name(usage, row, argv);
+        if (!option_assign(row, optarg, &err)) {
+            options_refuse(usage->name, "--%s %s", row->name, err.message);
         }
         given[code - CODE_FIRST_ROW] = true;
     }

@@ -37,7 +37,8 @@ static const struct flag {
     { "every", "every", "SECONDS", "measure each point again at this age, until aborted", false },
     { "linger", "linger", "SECONDS", "to stay airborne afterwards", false },
     { "replaces", "replaces", "MISSION", "abort that one, and take its place", false },
-    { "key", "idempotencyKey", "TEXT", "a retry with the same key is the same mission", true },
+    { "idempotency-key", "idempotencyKey", "TEXT", "a retry with the same key is the same mission",
+      true },
 };
 
 static json_t *text_value(const char *word)

@@ -20,6 +20,7 @@ test("every program has --help and --version, and exits 2 on a wrong call", asyn
     assert.match(wrong.stderr, /--nonsense/);
   }
   assert.match((await run("bandada", ["sim", "--vehicles", "0"])).stderr, /from 1 to \d+, not '0'/);
+  assert.match((await run("bandada", ["sim", "--veh", "2"])).stderr, /did you mean --vehicles/);
 });
 
 test("a busy port is named", async (t) => {

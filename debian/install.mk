@@ -29,6 +29,8 @@ install-server: $(filter-out %-vehicle,$(PROGRAMS))
 	install -D -m 644 -t $(SHARE)/man/man1 docs/man/bandada.1 docs/man/bandada-fcgi.1
 	for name in ingest ground simulator; do ln -sf bandada.1 $(SHARE)/man/man1/bandada-$$name.1; done
 	install -D -m 644 -t $(SHARE)/doc/bandada/manual docs/*.md
+	install -D -m 644 -t $(SHARE)/doc/bandada/core/mesh core/mesh/mesh.proto
+	ln -sfn ../../bandada/lua $(SHARE)/doc/bandada/lua
 	test -e $(DESTDIR)$(ETC)/bandada/settings.ini || \
 	    install -D -m 644 -t $(DESTDIR)$(ETC)/bandada debian/system/settings.ini
 	$(call fill-in,bandada.service,$(SYSTEM))

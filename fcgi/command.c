@@ -13,7 +13,7 @@ json_t *command_send(struct request *request, struct error *err)
         !request_id(request, "droneId", &drone_id, err)) {
         return NULL;
     }
-    text_copy(name, sizeof name, request_text(request, "command"));
+    text_copy(name, sizeof name, request_text(request, mission_id ? "missionCommand" : "command"));
     return control_command_flight(name, mission_id, drone_id, err);
 }
 

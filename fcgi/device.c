@@ -17,7 +17,7 @@ json_t *device_list(struct request *request, struct error *err)
     json_t *page =
         listing_page(device_kind_name(kind), devices_list(fleet, kind, &filter, err), &filter);
     if (page && kind == DEVICE_DRONE) {
-        drone_state_add(request, json_object_get(page, "drones"));
+        drone_state_add(request, page);
         json_attach(page, "time", json_integer(clock_now_ms(request->worker->clock)));
         json_attach(page, "simulated", json_boolean(request->worker->clock->simulated));
     }
@@ -43,9 +43,9 @@ json_t *device_read(struct request *request, struct error *err)
     json_t *device = fleet ? devices_get(fleet, kind, id, err) : NULL;
 
     if (device && kind == DEVICE_DRONE) {
-        json_t *list = json_pack("[O]", device);
-        drone_state_add(request, list);
-        json_decref(list);
+        json_t *page = json_pack("{s:[O]}", "drones", device);
+        drone_state_add(request, page);
+        json_decref(page);
     }
     return device;
 }

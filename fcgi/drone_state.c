@@ -59,8 +59,9 @@ static json_t *find_drone(const json_t *list, int64_t id)
     return NULL;
 }
 
-void drone_state_add(struct request *request, json_t *drones)
+void drone_state_add(struct request *request, json_t *page)
 {
+    const json_t *drones = json_object_get(page, "drones");
     struct error err;
     struct db *telemetry = request_telemetry(request, &err);
     json_t *fleet = control_call(&CONTROL_GROUND, "fleet", NULL, CALL_TIMEOUT_MS, &err);
@@ -83,6 +84,7 @@ void drone_state_add(struct request *request, json_t *drones)
             add_latest_sample(telemetry, drone, id);
         }
     }
+    json_attach(page, "settings", json_incref(json_object_get(fleet, "settings")));
     json_decref(online);
     json_decref(fleet);
 }

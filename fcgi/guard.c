@@ -82,13 +82,15 @@ static bool check_origin(struct request *request, struct error *err)
             "pages of other sites may not call, unless the setting allow-origins names them");
     }
     request->is_foreign = true;
-    buffer_append_format(&request->headers,
-                         "Access-Control-Allow-Origin: %s\r\n"
-                         "Access-Control-Allow-Methods: GET, POST, PUT, PATCH, DELETE\r\n"
-                         "Access-Control-Allow-Headers: Authorization, Content-Type, "
-                         "Idempotency-Key, Last-Event-ID\r\n"
-                         "Vary: Origin\r\n",
-                         origin);
+    buffer_append_format(
+        &request->headers,
+        "Access-Control-Allow-Origin: %s\r\n"
+        "Access-Control-Allow-Methods: GET, POST, PUT, PATCH, DELETE\r\n"
+        "Access-Control-Allow-Headers: Authorization, Content-Type, "
+        "Idempotency-Key, Last-Event-ID\r\n"
+        "Access-Control-Expose-Headers: Content-Disposition, Next-Cursor, Retry-After\r\n"
+        "Vary: Origin\r\n",
+        origin);
     return true;
 }
 

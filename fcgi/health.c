@@ -59,6 +59,6 @@ json_t *health_read(struct request *request, struct error *err)
         all_ready &= json_is_true(json_object_get(part, "ready"));
     }
     return json_pack("{s:s, s:s, s:I, s:f, s:o}", "status", all_ready ? "ok" : "degraded",
-                     "version", BANDADA_VERSION, "time", (json_int_t)clock_now_ms(clock), "rate",
-                     clock->rate, "parts", parts);
+                     "version", BANDADA_VERSION, "time", (json_int_t)clock_now_ms(clock),
+                     "clockSpeed", clock->rate, "parts", parts);
 }

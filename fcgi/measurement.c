@@ -30,10 +30,17 @@ static const char *const CSV_COLUMNS[][2] = {
     { "tilt", "tiltDeg" },
 };
 
+static const json_t *find_cell(const json_t *row, const char *key)
+{
+    const json_t *value = json_object_get(row, key);
+
+    return value ? value : json_object_get(json_object_get(row, "position"), key);
+}
+
 static void write_csv_row(struct buffer *output, const json_t *row)
 {
     for (size_t i = 0; i < COUNT_OF(CSV_COLUMNS); i++) {
-        const json_t *value = json_object_get(row, CSV_COLUMNS[i][0]);
+        const json_t *value = find_cell(row, CSV_COLUMNS[i][0]);
         buffer_append_text(output, i ? "," : "");
         if (!row) {
             buffer_append_text(output, CSV_COLUMNS[i][1]);

@@ -66,7 +66,7 @@ json_t *reject_replay(struct request *request, struct error *err)
 
 json_t *reject_delete(struct request *request, struct error *err)
 {
-    json_t *range = read_range(request, err);
+    json_t *range = request_check_id_or_all(request, err) ? read_range(request, err) : NULL;
 
     return range ? request_ingest("delete_rejects", range, err) : NULL;
 }

@@ -109,6 +109,15 @@ bool request_switch(const struct request *request, const char *name, bool *is_on
            FAIL(err, ERROR_INVALID, "bad_parameter", "%s %s", name, why.message);
 }
 
+bool request_check_id_or_all(const struct request *request, struct error *err)
+{
+    bool is_for_all = false;
+
+    return request_switch(request, "all", &is_for_all, err) &&
+           (request_text(request, "id") || is_for_all ||
+            FAIL(err, ERROR_INVALID, "missing_id", "give an id, or ?all to remove them all"));
+}
+
 static bool read_time(const struct request *request, const char *name, int64_t *time_ms,
                       struct error *err)
 {

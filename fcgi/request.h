@@ -52,6 +52,9 @@ bool request_count(const struct request *request, const char *name, int64_t leas
 bool request_switch(const struct request *request, const char *name, bool *is_on,
                     struct error *err);
 
+/* A script whose id is empty must not remove them all. */
+bool request_check_id_or_all(const struct request *request, struct error *err);
+
 /* From "start" and "end"; all of time without them. */
 bool request_window(const struct request *request, int64_t *start_ms, int64_t *end_ms,
                     struct error *err);

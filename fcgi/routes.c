@@ -77,7 +77,7 @@ const struct route ROUTES[] = {
     { "GET", "/measurement", ROLE_VIEWER, "List measurements", NULL, "MeasurementList",
       .write = measurement_list, .query = "format missionId pointId " WINDOW },
 
-    { "POST", "/mission/:missionId/:command", ROLE_OPERATOR, "Pause, resume or abort a mission",
+    { "POST", "/mission/:missionId/:missionCommand", ROLE_OPERATOR, "Pause, resume or abort a mission",
       NULL, "Mission", .answer = command_send },
     { "POST", "/drone/:droneId/move", ROLE_OPERATOR, "Drive a vehicle by hand, ten times a second",
       "Move", "Driving", .answer = command_move },
@@ -130,7 +130,8 @@ const struct route ROUTES[] = {
       .answer = reject_replay },
     { "POST", "/reject/:id/replay", ROLE_OPERATOR, "Try one again", NULL, "Tally",
       .answer = reject_replay },
-    { "DELETE", "/reject", ROLE_OPERATOR, "Delete them all", .answer = reject_delete },
+    { "DELETE", "/reject", ROLE_OPERATOR, "Delete them all", .answer = reject_delete,
+      .query = "all" },
     { "DELETE", "/reject/:id", ROLE_OPERATOR, "Delete one", .answer = reject_delete },
 
     { "GET", "/session", ROLE_ANYBODY, "Who is calling", NULL, "Session", .answer = session_read },

@@ -81,15 +81,11 @@ json_t *part_change(struct request *request, struct error *err)
     return part;
 }
 
-/* A script whose id is empty must not remove them all. */
 json_t *part_delete(struct request *request, struct error *err)
 {
     int64_t id;
-    bool is_for_all = false;
     struct db *fleet = request_fleet_and_id(request, &id, err);
-    bool ok = fleet && request_switch(request, "all", &is_for_all, err) &&
-              (id || is_for_all ||
-               FAIL(err, ERROR_INVALID, "missing_id", "give an id, or ?all to remove them all")) &&
+    bool ok = fleet && request_check_id_or_all(request, err) &&
               site_part_remove(fleet, request->route->variant, id, err);
 
     return ok ? json_null() : NULL;

@@ -2,7 +2,6 @@
 #include "fcgi/trial.h"
 
 #include <errno.h>
-
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -16,6 +15,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "fcgi/handlers.h"
+#include "sql/missions.h"
 
 enum { TIME_LIMIT_S = 60, LOOK_PERIOD_MS = 10, MAX_ANSWER_BYTES = 64 << 20, MOST_AT_ONCE = 4 };
 
@@ -46,7 +46,6 @@ static pid_t start(const int files[3])
 /* False if it had to be killed. */
 static bool await(const struct request *request, pid_t child)
 {
-
     int64_t until_ms = monotonic_ms() + INT64_C(1000) * TIME_LIMIT_S;
 
     setpriority(PRIO_PROCESS, (id_t)child, NICENESS);
@@ -137,12 +136,22 @@ static bool check_drafts(const struct request *request, const json_t *scenario, 
     return true;
 }
 
+/* The trial's process would say so too, but not with the status that an unknown id has. */
+static bool check_mission(struct request *request, const json_t *scenario, struct error *err)
+{
+    int64_t mission_id = json_integer_at(scenario, "missionId");
+    struct db *fleet = request_fleet(request, err);
+
+    return fleet && (mission_id <= 0 || json_discard(missions_summary(fleet, mission_id, err)));
+}
+
 json_t *trial_post(struct request *request, struct error *err)
 {
     json_t *scenario = request_json(request, err);
-    json_t *answer = scenario && check_drafts(request, scenario, err)
-                         ? trial_call(request, scenario, err)
-                         : NULL;
+    json_t *answer =
+        scenario && check_drafts(request, scenario, err) && check_mission(request, scenario, err)
+            ? trial_call(request, scenario, err)
+            : NULL;
 
     json_decref(scenario);
     return answer;

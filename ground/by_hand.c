@@ -42,7 +42,7 @@ static void follow(struct ground *ground, struct member *member)
     struct error err;
 
     if (member->record.duty != DUTY_MANUAL) {
-        journal_member(ground, member, "is taken over by hand.");
+        journal_member(ground, member, "taken_over", "is taken over by hand.");
         member_set_duty(member, DUTY_MANUAL, 0);
         planning_refresh(ground);
     }
@@ -67,7 +67,7 @@ void by_hand_watch(struct ground *ground, struct member *member)
         follow(ground, member);
     } else if (!is_told_to_stop) {
         airspace_follow(ground, member);
-        journal_member(ground, member, "is back with the fleet.");
+        journal_member(ground, member, "handed_back", "is back with the fleet.");
         member_set_duty(member, member_is_coming_down(member) ? DUTY_RECALLED : DUTY_SPARE, 0);
     }
 }
@@ -90,7 +90,7 @@ bool by_hand_take_measurement(struct ground *ground, struct member *member,
     if (reading.task_id) {
         bridge_reading(ground, &reading);
     }
-    journal_member(ground, member, "measured by hand: %s %.4g %s.", taken->magnitude, taken->value,
-                   taken->unit);
+    journal_member(ground, member, "measured_by_hand", "measured by hand: %s %.4g %s.",
+                   taken->magnitude, taken->value, taken->unit);
     return true;
 }

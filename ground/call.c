@@ -159,7 +159,8 @@ static void follow_commitment(struct ground *ground, struct member *member)
     if (point_id) {
         member->record.clearance.from = member->status.position.point;
         member->record.clearance.to = point->place;
-        journal_member(ground, member, "has won point %" PRId64 ", and flies to it.", point_id);
+        journal_member(ground, member, "assigned", "has won point %" PRId64 ", and flies to it.",
+                       point_id);
     }
 }
 
@@ -171,7 +172,8 @@ void call_hear(struct ground *ground, struct member *member)
 
     if (!call->mission_id || bids->call_id != call->id || bids->first + bids->count > call->count ||
         bids->commitment.index >= call->count) {
-        member->has_call &= bids->call_id == 0 && member_acknowledged(member);
+        bool had_no_room_for_bids = bids->call_id == 0 && member_acknowledged(member);
+        member->has_call = member->has_call && had_no_room_for_bids;
         return;
     }
     member->has_call = !bids->lacks_points;

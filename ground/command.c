@@ -11,10 +11,11 @@
 #include "ground/progress.h"
 #include "ground/service.h"
 
-static void note(struct ground *ground, int64_t mission_id, const char *message)
+static void note(struct ground *ground, int64_t mission_id, const char *code, const char *message)
 {
     journal_add(ground, &(struct mission_event){ .mission_id = mission_id,
                                                  .time_ms = ground->now_ms,
+                                                 .code = code,
                                                  .message = message });
 }
 
@@ -23,7 +24,7 @@ static bool pause_mission(struct ground *ground, int64_t mission_id, struct erro
     if (!missions_set_paused(ground->config.fleet, mission_id, true, err)) {
         return false;
     }
-    note(ground, mission_id, "Paused by an operator.");
+    note(ground, mission_id, "paused", "Paused by an operator.");
     ground->queue_changed = true;
     ground->mission.paused |= mission_id == ground->mission.id;
     return true;
@@ -34,7 +35,7 @@ static bool resume_mission(struct ground *ground, int64_t mission_id, struct err
     if (!missions_set_paused(ground->config.fleet, mission_id, false, err)) {
         return false;
     }
-    note(ground, mission_id, "Resumed by an operator.");
+    note(ground, mission_id, "resumed", "Resumed by an operator.");
     ground->queue_changed = true;
     if (mission_id == ground->mission.id && ground->mission.paused) {
         ground->mission.paused = false;
@@ -48,7 +49,7 @@ static bool abort_mission(struct ground *ground, int64_t mission_id, struct erro
     if (!missions_abort(ground->config.fleet, mission_id, ground->now_ms, err)) {
         return false;
     }
-    note(ground, mission_id, "Aborted by an operator.");
+    note(ground, mission_id, "aborted", "Aborted by an operator.");
     ground->queue_changed = true;
     if (mission_id == ground->mission.id || !ground->mission.id) {
         progress_drop_mission(ground);
@@ -67,19 +68,19 @@ static void take_in_hand(struct member *member, enum duty duty)
 
 static void hold_vehicle(struct ground *ground, struct member *member)
 {
-    journal_member(ground, member, "is held by an operator.");
+    journal_member(ground, member, "held", "is held by an operator.");
     take_in_hand(member, DUTY_SPARE);
 }
 
 static void recall_vehicle(struct ground *ground, struct member *member)
 {
-    journal_member(ground, member, "is recalled by an operator.");
+    journal_member(ground, member, "recalled", "is recalled by an operator.");
     take_in_hand(member, DUTY_RECALLED);
 }
 
 static void land_vehicle(struct ground *ground, struct member *member)
 {
-    journal_member(ground, member, "is told by an operator to land.");
+    journal_member(ground, member, "told_to_land", "is told by an operator to land.");
     take_in_hand(member, member->record.duty == DUTY_ALIGHTING ? DUTY_ALIGHTING : DUTY_STOPPING);
 }
 
@@ -87,7 +88,7 @@ static void land_vehicle(struct ground *ground, struct member *member)
 static void release_vehicle(struct ground *ground, struct member *member)
 {
     if (member->online) {
-        journal_member(ground, member, "is released by an operator.");
+        journal_member(ground, member, "released", "is released by an operator.");
         service_set(member, SERVICE_ON);
     }
 }
@@ -109,7 +110,7 @@ static json_t *command_vehicle(struct ground *ground, const struct command *comm
     struct member *member = member_find(ground, id);
 
     if (!member || !member->record.sensor_id) {
-        error_set(err, ERROR_NOT_FOUND, "unknown_vehicle",
+        error_set(err, ERROR_NOT_FOUND, "unknown_drone",
                   "the ground has never heard a vehicle %" PRId64, id);
         return NULL;
     }
@@ -138,35 +139,55 @@ static json_t *command_fleet(struct ground *ground, const struct command *comman
     return ground_fleet(ground);
 }
 
+static const struct command *find_command(const char *name, bool is_for_mission, struct error *err)
+{
+    for (size_t i = 0; name && i < COUNT_OF(COMMANDS); i++) {
+        if (strcmp(name, COMMANDS[i].name) == 0 && is_for_mission == !COMMANDS[i].for_vehicle) {
+            return &COMMANDS[i];
+        }
+    }
+    error_set(err, ERROR_NOT_FOUND, "unknown_command", "%s",
+              is_for_mission ? "a mission takes pause, resume or abort"
+                             : "a vehicle takes hold, recall, land or release");
+    return NULL;
+}
+
+/* A client that has lost an id must not command the whole fleet by it. */
+static bool check_one_target(int64_t mission_id, int64_t drone_id, bool is_for_all,
+                             struct error *err)
+{
+    return (mission_id != 0) + (drone_id != 0) + is_for_all == 1 ||
+           FAIL(err, ERROR_INVALID, "bad_request",
+                "a command has one of missionId, droneId and \"all\":true");
+}
+
 json_t *ground_command(struct ground *ground, int64_t now_ms, json_t *body, struct error *err)
 {
-    const char *name = "";
+    const char *name = NULL;
     int64_t mission_id = 0;
     int64_t drone_id = 0;
+    bool is_for_all = false;
     const struct field fields[] = {
         { "command", .text = &name, .limit = FIELD_NAME_BYTES },
         { "missionId", .id = &mission_id },
         { "droneId", .id = &drone_id },
+        { "all", .flag = &is_for_all },
     };
 
     ground->now_ms = now_ms;
-    if (!fields_read(body, "command", fields, COUNT_OF(fields), err)) {
+    if (!fields_read(body, "command", fields, COUNT_OF(fields), err) ||
+        !check_one_target(mission_id, drone_id, is_for_all, err)) {
         return NULL;
     }
-    for (const struct command *command = COMMANDS; name && command < COMMANDS + COUNT_OF(COMMANDS);
-         command++) {
-        if (strcmp(name, command->name) == 0 && mission_id && command->for_mission) {
-            return command->for_mission(ground, mission_id, err)
-                       ? missions_summary(ground->config.fleet, mission_id, err)
-                       : NULL;
-        }
-        if (strcmp(name, command->name) == 0 && !mission_id && command->for_vehicle) {
-            return drone_id ? command_vehicle(ground, command, drone_id, err)
-                            : command_fleet(ground, command);
-        }
+    const struct command *command = find_command(name, mission_id, err);
+    if (!command) {
+        return NULL;
     }
-    error_set(err, ERROR_NOT_FOUND, "unknown_command", "%s",
-              mission_id ? "a mission takes pause, resume or abort"
-                         : "a vehicle takes hold, recall, land or release");
-    return NULL;
+    if (command->for_vehicle) {
+        return is_for_all ? command_fleet(ground, command)
+                          : command_vehicle(ground, command, drone_id, err);
+    }
+    return command->for_mission(ground, mission_id, err)
+               ? missions_summary(ground->config.fleet, mission_id, err)
+               : NULL;
 }

@@ -33,7 +33,8 @@ static void park_if_landed(struct ground *ground, struct member *member)
 
     member->has_flown |= !member->status.landed || duty == DUTY_MEASURE;
     if (at_rest && duty != DUTY_PARKED && !member_is_at_work(member) && duty != DUTY_MANUAL) {
-        journal_member(ground, member, member->has_flown ? "has landed." : "stays on its pad.");
+        journal_member(ground, member, "landed",
+                       member->has_flown ? "has landed." : "stays on its pad.");
         member->has_flown = false;
         member_set_duty(member, DUTY_PARKED, 0);
         member_set_mission(member, 0, 0);
@@ -56,8 +57,8 @@ static bool join_mission(struct ground *ground, struct member *member)
         return false;
     }
     if (member->record.mission_id) {
-        journal_member(ground, member, "goes on to mission %" PRId64 " without landing.",
-                       mission_id);
+        journal_member(ground, member, "moved_on",
+                       "goes on to mission %" PRId64 " without landing.", mission_id);
     }
     member_set_mission(member, mission_id, task_id);
     return true;
@@ -69,7 +70,7 @@ static void hand_over(struct ground *ground, struct member *member, struct membe
                       int64_t point_id)
 {
     if (member->blocked_point_id != point_id) {
-        journal_mission(ground, point_id,
+        journal_mission(ground, point_id, "not_cleared",
                         "Vehicle %" PRIu32 " is not cleared for point %" PRId64
                         ": it could meet vehicle %" PRIu32 " in a climb or a descent.",
                         member->record.id, point_id, blocker->record.id);
@@ -80,8 +81,8 @@ static void hand_over(struct ground *ground, struct member *member, struct membe
     if (member->handed_point_id == point_id && blocker->blocked_point_id == point_id &&
         member->record.duty == DUTY_SPARE && blocker->record.duty == DUTY_SPARE &&
         blocker < member && blocker->record.service == SERVICE_ON) {
-        journal_member(ground, blocker, "goes home to make way for vehicle %" PRIu32 ".",
-                       member->record.id);
+        journal_member(ground, blocker, "sent_home",
+                       "goes home to make way for vehicle %" PRIu32 ".", member->record.id);
         member_set_duty(blocker, DUTY_RECALLED, 0);
     }
     ground->planning.idle_since_ms = NEVER_MS;
@@ -95,13 +96,13 @@ static void note_departure(struct ground *ground, const struct member *member,
     if (!isnan(point->height_m) && !ground->config.limits.shares_heights) {
         snprintf(height, sizeof height, ", to measure at %g m", point->height_m);
     }
-    journal_member(ground, member, "flies to point %" PRId64 " at %.0f m%s%s.", point->id,
-                   ground->config.limits.shares_heights && !isnan(point->height_m)
-                       ? point->height_m
-                       : member_cruise_height_m(ground, member),
-                   member->record.clearance.via_pad ? ", by way of its pad to keep off another's"
-                                                    : "",
-                   height);
+    journal_member(
+        ground, member, "assigned", "flies to point %" PRId64 " at %.0f m%s%s.", point->id,
+        ground->config.limits.shares_heights && !isnan(point->height_m)
+            ? point->height_m
+            : member_cruise_height_m(ground, member),
+        member->record.clearance.via_pad ? ", by way of its pad to keep off another's" : "",
+        height);
 }
 
 /* True if it was sent. */
@@ -156,7 +157,7 @@ static void go_without_work(struct ground *ground, struct member *member)
         member->replanned_for_order = member->record.order_id;
         planning_refresh(ground);
     } else if (!planning_is_pending(ground)) {
-        journal_member(ground, member, "waits as a spare.");
+        journal_member(ground, member, "holding", "waits as a spare.");
         member_set_duty(member, DUTY_SPARE, 0);
     }
 }
@@ -222,20 +223,21 @@ static void land_when_clear(struct ground *ground, struct member *member)
 
     if (geo_distance_m(here, member->record.pad) < AS_GOOD_AS_HOME_M ||
         airspace_neighbour(ground, member, here)) {
-        journal_member(ground, member, "is near the pads, and lands on its own.");
+        journal_member(ground, member, "landing", "is near the pads, and lands on its own.");
         member_set_duty(member, DUTY_RECALLED, 0);
     } else if (zones_room_m(&ground->fences.chart.zones, here, 0) < ZONE_MARGIN_M) {
-        journal_member(ground, member,
+        journal_member(ground, member, "landing",
                        "is over ground that is out of bounds, and lands on its pad.");
         member_set_duty(member, DUTY_RECALLED, 0);
     } else if (has_spot || !airspace_grant_spot(ground, member)) {
-        journal_member(ground, member, "lands where it is.");
+        journal_member(ground, member, "landing", "lands where it is.");
         member_set_duty(member, DUTY_ALIGHTING, 0);
     } else if (!battery_allows_staying_out(ground, member)) {
         safety_recall_for_battery(ground, member);
     } else if (member->replanned_for_order != member->record.order_id) {
         member->replanned_for_order = member->record.order_id;
-        journal_member(ground, member, "holds until no lower vehicle could pass beneath it.");
+        journal_member(ground, member, "holding",
+                       "holds until no lower vehicle could pass beneath it.");
     }
 }
 
@@ -250,7 +252,7 @@ static void notice_changes(struct ground *ground, struct member *member)
     }
     if (ground->now_ms >= member->late_ms) {
         member->late_ms = NEVER_MS;
-        journal_member(ground, member, "is late, so the rest is planned again.");
+        journal_member(ground, member, "late", "is late, so the rest is planned again.");
         planning_refresh(ground);
     }
 }
@@ -259,11 +261,11 @@ static void stand_down(struct ground *ground, struct member *member)
 {
     if (!turns_keep_airborne(ground) && !airspace_pad_is_crossed(ground, member)) {
         if (member->has_flown) {
-            journal_member(ground, member, "returns to its pad.");
+            journal_member(ground, member, "landing", "returns to its pad.");
         }
         member_set_duty(member, DUTY_LANDING, 0);
     } else if (member->record.duty == DUTY_FREE) {
-        journal_member(ground, member, "stays airborne for what comes next.");
+        journal_member(ground, member, "holding", "stays airborne for what comes next.");
         member_set_duty(member, DUTY_SPARE, 0);
     }
 }
@@ -283,7 +285,7 @@ void dispatch_member(struct ground *ground, struct member *member)
     bool is_held = member->record.service == SERVICE_HELD ||
                    (ground->mission.started && ground->mission.paused);
     if (is_held && (duty == DUTY_FREE || member_is_at_work(member))) {
-        journal_member(ground, member, "holds where it is.");
+        journal_member(ground, member, "holding", "holds where it is.");
         member_set_duty(member, DUTY_SPARE, 0);
     }
     if (is_held || !member->online || member->status.was_driven ||

@@ -30,7 +30,7 @@ static bool review_pads(struct ground *ground, struct error *err)
 /* Its leg was cleared under other zones. */
 static void stop_for_new_zones(struct ground *ground, struct member *member)
 {
-    journal_member(ground, member, "stops until it has the changed fence.");
+    journal_member(ground, member, "holding", "stops until it has the changed fence.");
     member_set_duty(member, DUTY_SPARE, 0);
 }
 
@@ -102,7 +102,7 @@ bool fences_acknowledged(const struct ground *ground, const struct member *membe
 
 static void recall(struct ground *ground, struct member *member, const char *cause)
 {
-    journal_member(ground, member, "%s, and is ordered home.", cause);
+    journal_member(ground, member, "sent_home", "%s, and is ordered home.", cause);
     member_set_duty(member, DUTY_RECALLED, 0);
 }
 
@@ -135,7 +135,8 @@ void fences_watch(struct ground *ground, struct member *member)
     }
     if (ground->now_ms - member->fenced_ms >= REPORT_AFTER_MS && !member->said_unfenced) {
         member->said_unfenced = true;
-        journal_member(ground, member, "has not acknowledged the changed fence.");
+        journal_member(ground, member, "fence_unacknowledged",
+                       "has not acknowledged the changed fence.");
     }
     if (can_be_recalled && ground->now_ms - member->fenced_ms >= RECALL_AFTER_MS) {
         recall(ground, member, "is still without the fence");

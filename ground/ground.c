@@ -72,7 +72,7 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
     }
     ground_review_scripts(ground);
     if (ground->mission.started) {
-        journal_mission(ground, 0, "The ground has been restarted, and carries on.");
+        journal_mission(ground, 0, "restarted", "The ground has been restarted, and carries on.");
     }
     ground->journal.unchecked = true;
     return ground;
@@ -166,7 +166,9 @@ json_t *ground_fleet(struct ground *ground)
             json_array_append_new(drones, bridge_describe(ground, member));
         }
     }
-    return json_pack("{s:o}", "drones", drones);
+    return json_pack("{s:o, s:{s:s*, s:f, s:f}}", "drones", drones, "settings", "assign",
+                     ground->config.policy, "endurance", ground->config.endurance_s, "reserve",
+                     ground->config.limits.reserve_pct);
 }
 
 void ground_review_scripts(struct ground *ground)

@@ -50,11 +50,12 @@ void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *
 /* Checks and queues a mission request, from whichever door it came. Returns the mission. */
 json_t *ground_request(struct ground *ground, int64_t now_ms, json_t *body, struct error *err);
 
-/* An operator's {"command": ...}, for the "missionId" or the "droneId" that it names, or else for
- * every vehicle. Returns the mission, the vehicle or the fleet. */
+/* An operator's {"command": ...}, for the "missionId" or the "droneId" that it names, or for
+ * "all" vehicles. Returns the mission, the vehicle or the fleet. */
 json_t *ground_command(struct ground *ground, int64_t now_ms, json_t *body, struct error *err);
 
-/* {"drones": [...]}, with every vehicle that has ever been heard. */
+/* {"drones": [...]}, with every vehicle that has ever been heard, and the "settings" that a preview
+ * of a plan needs. */
 json_t *ground_fleet(struct ground *ground);
 
 struct mesh_counts ground_radio_counts(const struct ground *ground);

@@ -46,7 +46,8 @@ void journal_add(struct ground *ground, const struct mission_event *event)
     }
 }
 
-void journal_mission(struct ground *ground, int64_t point_id, const char *format, ...)
+void journal_mission(struct ground *ground, int64_t point_id, const char *code, const char *format,
+                     ...)
 {
     char message[MAX_MESSAGE];
     va_list arguments;
@@ -57,10 +58,12 @@ void journal_mission(struct ground *ground, int64_t point_id, const char *format
     journal_add(ground, &(struct mission_event){ .mission_id = ground->mission.id,
                                                  .time_ms = ground->now_ms,
                                                  .point_id = point_id,
+                                                 .code = code,
                                                  .message = message });
 }
 
-void journal_member(struct ground *ground, const struct member *member, const char *format, ...)
+void journal_member(struct ground *ground, const struct member *member, const char *code,
+                    const char *format, ...)
 {
     char message[MAX_MESSAGE];
     int subject = snprintf(message, sizeof message, "Vehicle %" PRIu32 " ", member->record.id);
@@ -73,6 +76,7 @@ void journal_member(struct ground *ground, const struct member *member, const ch
                                                  .time_ms = ground->now_ms,
                                                  .drone_id = member->record.id,
                                                  .point_id = member->record.point_id,
+                                                 .code = code,
                                                  .message = message });
 }
 
@@ -118,6 +122,7 @@ static bool finish_missions(struct ground *ground, struct error *err)
         if (!event.mission_id) {
             return true;
         }
+        event.code = failed ? "failed" : "done";
         event.message = failed ? "Failed: some points were not measured." : "Done.";
         append(&ground->journal, &event);
     }

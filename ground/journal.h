@@ -4,16 +4,16 @@
 
 #include "ground/state.h"
 
-/* An event of the open mission. `point_id` may be 0. */
-void journal_mission(struct ground *ground, int64_t point_id, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+/* An event of the open mission. `point_id` may be 0. docs/missions.md lists the codes. */
+void journal_mission(struct ground *ground, int64_t point_id, const char *code, const char *format,
+                     ...) __attribute__((format(printf, 4, 5)));
 
 /* An event of the vehicle's mission, about the point that it is flying to. The message follows
  * the words "Vehicle N". */
-void journal_member(struct ground *ground, const struct member *member, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void journal_member(struct ground *ground, const struct member *member, const char *code,
+                    const char *format, ...) __attribute__((format(printf, 4, 5)));
 
-/* Copies the event. Without a mission it goes to the log alone. */
+/* Copies the event and its message. Without a mission it goes to the log alone. */
 void journal_add(struct ground *ground, const struct mission_event *event);
 
 /* Notes that the database refused something that will be tried again. */

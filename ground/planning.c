@@ -92,7 +92,7 @@ static void say_why_waiting(struct ground *ground)
                                  hindrance ? hindrance : idle);
         }
     }
-    journal_mission(ground, 0, "%s", reasons.data);
+    journal_mission(ground, 0, "waiting", "%s", reasons.data);
     buffer_free(&reasons);
 }
 
@@ -113,7 +113,7 @@ void planning_wait_for_vehicles(struct ground *ground)
     if (ground->now_ms - planning->stranded_since_ms >= STRANDED_LIMIT_MIN * INT64_C(60000) &&
         isnan(ground->mission.terms.every_s) && journal_can_store(ground)) {
         char *reason = text_format("for %d minutes no vehicle could be used.", STRANDED_LIMIT_MIN);
-        progress_give_up_all(ground, reason);
+        progress_give_up_all(ground, "no_vehicle", reason);
         free(reason);
     }
 }
@@ -156,7 +156,7 @@ static void blame_idleness(struct ground *ground)
     if (succession_blame(ground, fault)) {
         planning_refresh(ground);
     } else {
-        progress_give_up_all(ground, "no policy would give it to a vehicle.");
+        progress_give_up_all(ground, "no_plan", "no policy would give it to a vehicle.");
     }
     free(fault);
 }

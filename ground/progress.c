@@ -81,7 +81,8 @@ void progress_drop_mission(struct ground *ground)
 typedef char *point_test(struct ground *ground, const struct open_point *point,
                          const char *context);
 
-static bool store_as_given_up(struct ground *ground, char *const *reasons, struct error *err)
+static bool store_as_given_up(struct ground *ground, const char *code, char *const *reasons,
+                              struct error *err)
 {
     const struct open_mission *mission = &ground->mission;
     struct db *fleet = ground->config.fleet;
@@ -91,13 +92,14 @@ static bool store_as_given_up(struct ground *ground, char *const *reasons, struc
         return false;
     }
     for (size_t i = 0; ok && i < mission->point_count; i++) {
+        const struct point_failure failure = { code, reasons[i] };
         ok = !reasons[i] ||
-             missions_give_up_point(fleet, mission->id, mission->points[i].id, reasons[i], err);
+             missions_give_up_points(fleet, mission->id, mission->points[i].id, failure, err);
     }
     return db_end(fleet, ok, err);
 }
 
-static void give_up(struct ground *ground, point_test *test, const char *context)
+static void give_up(struct ground *ground, const char *code, point_test *test, const char *context)
 {
     size_t count = ground->mission.point_count;
     char **reasons = (char **)memory_new(count, sizeof *reasons);
@@ -108,15 +110,15 @@ static void give_up(struct ground *ground, point_test *test, const char *context
         reasons[i] = test(ground, &ground->mission.points[i], context);
         has_any = has_any || reasons[i];
     }
-    bool is_stored = !has_any || store_as_given_up(ground, reasons, &err);
+    bool is_stored = !has_any || store_as_given_up(ground, code, reasons, &err);
     if (!is_stored) {
         journal_trouble(ground, &err);
     }
     for (size_t i = count; i-- > 0;) {
         struct open_point *point = &ground->mission.points[i];
         if (is_stored && reasons[i]) {
-            journal_mission(ground, point->id, "Point %" PRId64 " is given up: %s", point->id,
-                            reasons[i]);
+            journal_mission(ground, point->id, "given_up", "Point %" PRId64 " is given up: %s",
+                            point->id, reasons[i]);
             close_point(ground, point);
         }
         free(reasons[i]);
@@ -184,12 +186,12 @@ static char *unreachable(struct ground *ground, const struct open_point *point, 
 
 void progress_give_up_unreachable(struct ground *ground)
 {
-    give_up(ground, unreachable, NULL);
+    give_up(ground, "unreachable", unreachable, NULL);
 }
 
-void progress_give_up_all(struct ground *ground, const char *reason)
+void progress_give_up_all(struct ground *ground, const char *code, const char *reason)
 {
-    give_up(ground, always, reason);
+    give_up(ground, code, always, reason);
 }
 
 void progress_attempt_failed(struct ground *ground, int64_t point_id, const char *reason)
@@ -197,6 +199,6 @@ void progress_attempt_failed(struct ground *ground, int64_t point_id, const char
     struct open_point *point = progress_find_point(ground, point_id);
 
     if (point && ++point->failed_attempts >= MAX_ATTEMPTS) {
-        give_up(ground, failed_too_often, reason);
+        give_up(ground, "attempts_failed", failed_too_often, reason);
     }
 }

@@ -13,4 +13,4 @@ void progress_point_measured(struct ground *ground, int64_t mission_id, int64_t 
 void progress_attempt_failed(struct ground *ground, int64_t point_id, const char *reason);
 void progress_drop_mission(struct ground *ground); /* whose points the store has closed already */
 void progress_give_up_unreachable(struct ground *ground);
-void progress_give_up_all(struct ground *ground, const char *reason);
+void progress_give_up_all(struct ground *ground, const char *code, const char *reason);

@@ -20,7 +20,7 @@ static const json_t *find_vehicle(const json_t *fleet, int64_t id, struct error 
             return json_array_get(drones, i);
         }
     }
-    error_set(err, ERROR_NOT_FOUND, "unknown_vehicle",
+    error_set(err, ERROR_NOT_FOUND, "unknown_drone",
               "the ground has never heard a vehicle %" PRId64, id);
     return NULL;
 }

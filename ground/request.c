@@ -35,8 +35,9 @@ static bool abort_replaced(struct ground *ground, int64_t old_id, int64_t new_id
         return strcmp(err->code, "mission_over") == 0;
     }
     char *message = text_format("Replaced by mission %" PRId64 ".", new_id);
-    bool ok = missions_add_event(
-        fleet, &(struct mission_event){ old_id, ground->now_ms, .message = message }, err);
+    const struct mission_event event = { old_id, ground->now_ms, .code = "aborted",
+                                         .message = message };
+    bool ok = missions_add_event(fleet, &event, err);
     free(message);
     return ok;
 }
@@ -62,7 +63,9 @@ static json_t *queue(struct ground *ground, const struct mission_request *reques
                      struct error *err)
 {
     struct db *fleet = ground->config.fleet;
-    struct mission_event event = { .time_ms = ground->now_ms, .message = "Requested." };
+    struct mission_event event = { .time_ms = ground->now_ms,
+                                   .code = "requested",
+                                   .message = "Requested." };
     json_t *mission = NULL;
 
     if (!db_begin(fleet, err)) {

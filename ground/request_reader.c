@@ -65,8 +65,8 @@ static bool read_points(json_t *list, struct mission_request *request, struct er
         return FAIL(err, ERROR_INVALID, "empty_request", "the request names no points");
     }
     if (count > PLAN_MAX_POINTS) {
-        return FAIL(err, ERROR_TOO_LARGE, "too_many_ids", "points has %zu ids, and the limit is %d",
-                    count, PLAN_MAX_POINTS);
+        return FAIL(err, ERROR_TOO_LARGE, "too_many_points",
+                    "points has %zu ids, and the limit is %d", count, PLAN_MAX_POINTS);
     }
     request->point_count = count;
     for (size_t i = 0; ok && i < count; i++) {
@@ -115,7 +115,7 @@ static bool read_vehicles(struct ground *ground, const json_t *list, uint64_t *v
         }
         const struct member *member = member_find(ground, id);
         if (!member || !member->record.sensor_id) {
-            return FAIL(err, ERROR_NOT_FOUND, "unknown_vehicle",
+            return FAIL(err, ERROR_NOT_FOUND, "unknown_drone",
                         "the ground has never heard a vehicle %" PRId64, id);
         }
         *vehicles |= UINT64_C(1) << id;

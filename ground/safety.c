@@ -16,9 +16,10 @@ void safety_recall_for_battery(struct ground *ground, struct member *member)
     int64_t point_id = member->record.point_id;
 
     if (isnan(member->status.battery_pct)) {
-        journal_member(ground, member, "goes home: its battery level is unknown.");
+        journal_member(ground, member, "low_battery", "goes home: its battery level is unknown.");
     } else {
-        journal_member(ground, member, "goes home for a fresh battery, with %.0f%% left.",
+        journal_member(ground, member, "low_battery",
+                       "goes home for a fresh battery, with %.0f%% left.",
                        member->status.battery_pct);
     }
     member_set_duty(member, DUTY_RECALLED, 0);
@@ -62,7 +63,7 @@ static void check_contact(struct ground *ground, struct member *member)
         member->online = false;
         if (member->record.duty == DUTY_SWARM) {
             journal_member(
-                ground, member,
+                ground, member, "out_of_contact",
                 "is out of contact. If the swarm has lost it too, others take its points.");
             member->record.point_id = 0;
             member->unsaved = true;
@@ -71,8 +72,8 @@ static void check_contact(struct ground *ground, struct member *member)
     }
     if (can_be_recalled(member) && !is_left_to_itself(ground, member) &&
         (is_silent || trouble_ms >= DISOBEDIENT_MS)) {
-        journal_member(ground, member, "%s for %d s and is ordered home.", describe_trouble(member),
-                       (int)(trouble_ms / 1000));
+        journal_member(ground, member, "sent_home", "%s for %d s and is ordered home.",
+                       describe_trouble(member), (int)(trouble_ms / 1000));
         member_set_duty(member, DUTY_RECALLED, 0);
     }
 }
@@ -101,11 +102,23 @@ static void check_if_lost(struct ground *ground, struct member *member)
         member->is_presumed_down = false;
     } else if (member_is_out(member) && unseen_ms >= longest_return_ms(ground, member) &&
                ground->now_ms - member->left_swarm_ms >= LOST_MS) {
-        journal_member(ground, member, "%s for %d s, and is taken to be down by now. Look for it.",
+        journal_member(ground, member, "presumed_down",
+                       "%s for %d s, and is taken to be down by now. Look for it.",
                        describe_trouble(member), (int)(unseen_ms / 1000));
         member->is_presumed_down = true;
         member_set_mission(member, 0, 0);
         planning_refresh(ground);
+    }
+}
+
+static void note_loss_of_control(struct ground *ground, const struct member *member)
+{
+    if (member->status.mode == MODE_MANUAL) {
+        journal_member(ground, member, "taken_over", "has been taken over by a pilot.");
+    } else if (member->record.duty == DUTY_SWARM) {
+        journal_member(ground, member, "failsafe", "has left the swarm, and is coming down.");
+    } else {
+        journal_member(ground, member, "failsafe", "is coming down on a failsafe.");
     }
 }
 
@@ -116,11 +129,7 @@ static void check_control(struct ground *ground, struct member *member)
     }
     service_withdraw(member);
     if (can_be_recalled(member)) {
-        journal_member(ground, member,
-                       member->status.mode == MODE_MANUAL ? "has been taken over by a pilot."
-                       : member->record.duty == DUTY_SWARM
-                           ? "has left the swarm, and is coming down."
-                           : "is coming down on a failsafe.");
+        note_loss_of_control(ground, member);
         member_set_duty(member, DUTY_RECALLED, 0);
     }
 }

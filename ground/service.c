@@ -22,7 +22,8 @@ void service_withdraw(struct member *member)
 static void notice_handling(struct ground *ground, struct member *member, const char *sign)
 {
     if (member->record.service == SERVICE_ON) {
-        journal_member(ground, member, "%s, and is out of service until it is released.", sign);
+        journal_member(ground, member, "out_of_service",
+                       "%s, and is out of service until it is released.", sign);
     }
     service_withdraw(member);
     if (member_is_at_work(member)) {
@@ -51,7 +52,8 @@ void service_notice(struct ground *ground, struct member *member, const struct m
     if (status->landed) {
         notice_handling(ground, member, "has been switched on");
     } else {
-        journal_member(ground, member, "restarted its program in the air, and carries on.");
+        journal_member(ground, member, "restarted",
+                       "restarted its program in the air, and carries on.");
     }
     record->boot_id = status->boot_id;
     member->unsaved = true;

@@ -87,9 +87,9 @@ struct policy_scripts {
     int64_t mission_id;
     json_t *asked; /* of the latest request */
     enum script_rank rank;
-    json_t *vehicles; /* in that request */
-    json_t *recorded; /* in the store, as the latest to decide this mission */
-    json_t *faulty;   /* a list */
+    json_t *conditions; /* of that request */
+    json_t *recorded;   /* in the store, as the latest to decide this mission */
+    json_t *faulty;     /* a list */
 };
 
 struct planning {

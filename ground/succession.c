@@ -41,7 +41,7 @@ static json_t *read_policy(struct ground *ground)
     if (!bundle && !has_failed(scripts, json_null())) {
         mark_as_failed(scripts, json_null());
         bool is_swarm = strcmp(ground->mission.policy, FLEET_SWARM_POLICY) == 0;
-        journal_mission(ground, 0, "The policy failed: %s",
+        journal_mission(ground, 0, "policy_failed", "The policy failed: %s",
                         is_swarm ? "a swarm needs share-heights." : err.message);
     }
     return bundle;
@@ -75,8 +75,10 @@ void succession_choose(struct ground *ground, struct plan_request *request)
     }
     request->policy = succession_policy(ground);
     request->bundle = scripts->asked;
-    json_decref(scripts->vehicles);
-    scripts->vehicles = scenario_describe_vehicles(request);
+    if (!json_equal(scripts->asked, scripts->recorded)) {
+        json_decref(scripts->conditions);
+        scripts->conditions = scenario_describe_conditions(request);
+    }
 }
 
 void succession_credit(struct ground *ground)
@@ -88,8 +90,8 @@ void succession_credit(struct ground *ground)
     };
     struct policy_scripts *scripts = &ground->planning.scripts;
     const struct mission_script script = {
-        ground->mission.id, ground->now_ms,    succession_policy(ground),
-        scripts->asked,     scripts->vehicles, scripts->rank != SCRIPT_FILE
+        ground->mission.id, ground->now_ms,      succession_policy(ground),
+        scripts->asked,     scripts->conditions, scripts->rank != SCRIPT_FILE
     };
     int64_t count;
     struct error err;
@@ -103,7 +105,8 @@ void succession_credit(struct ground *ground)
         return;
     }
     if (count > 1 || scripts->rank != SCRIPT_FILE) {
-        journal_mission(ground, 0, "Goes on with %s.lua %s.", script.policy, words[scripts->rank]);
+        journal_mission(ground, 0, "policy_changed", "Goes on with %s.lua %s.", script.policy,
+                        words[scripts->rank]);
     }
     json_decref(scripts->recorded);
     scripts->recorded = json_incref(scripts->asked);
@@ -120,14 +123,14 @@ bool succession_blame(struct ground *ground, const char *fault)
     mark_as_failed(scripts, bundle);
     json_decref(scripts->recorded);
     scripts->recorded = NULL;
-    journal_mission(ground, 0, "The policy failed: %s", fault);
+    journal_mission(ground, 0, "policy_failed", "The policy failed: %s", fault);
     return scripts->rank != SCRIPT_DEFAULT;
 }
 
 void succession_release(struct policy_scripts *scripts)
 {
     json_decref(scripts->asked);
-    json_decref(scripts->vehicles);
+    json_decref(scripts->conditions);
     json_decref(scripts->recorded);
     json_decref(scripts->faulty);
 }

@@ -25,7 +25,7 @@ void traffic_hear(struct ground *ground, struct member *member)
     }
     if (other && !status->landed && !(member->gave_way_to >> other & 1)) {
         member->gave_way_to |= UINT64_C(1) << other;
-        journal_member(ground, member, "gives way to vehicle %" PRIu32 ".", other);
+        journal_member(ground, member, "gave_way", "gives way to vehicle %" PRIu32 ".", other);
     }
 }
 

@@ -25,6 +25,7 @@ static uint64_t available_vehicles(struct ground *ground)
 static bool expire(struct ground *ground, struct error *err)
 {
     struct mission_event event = { .time_ms = ground->now_ms,
+                                   .code = "deadline_passed",
                                    .message = "Its deadline has passed." };
 
     while (missions_expire_one(ground->config.fleet, ground->now_ms, &event.mission_id, err)) {
@@ -93,7 +94,8 @@ static bool open_mission(struct ground *ground, int64_t mission_id, struct error
         bring_up_to_date(ground, &fresh);
     } else {
         if (ground->mission.started && mission_id) {
-            journal_mission(ground, 0, "Gives way to mission %" PRId64 ", and goes on afterwards.",
+            journal_mission(ground, 0, "preempted",
+                            "Gives way to mission %" PRId64 ", and goes on afterwards.",
                             mission_id);
         }
         planning_restart(ground);
@@ -128,7 +130,7 @@ static void start(struct ground *ground)
     }
     ground->mission.started = true;
     planning_restart(ground);
-    journal_mission(ground, 0, "Started, with the policy %s.", ground->mission.policy);
+    journal_mission(ground, 0, "started", "Started, with the policy %s.", ground->mission.policy);
 }
 
 void turns_advance(struct ground *ground)

@@ -44,7 +44,8 @@ static void catch_up_with_order_ids(struct ground *ground, struct member *member
     record->order_id = member->status.order_id;
     member->unsaved = true;
     if (member_has_order(member) || !member->status.landed) {
-        journal_member(ground, member, "has an order that is not on record, and is ordered home.");
+        journal_member(ground, member, "sent_home",
+                       "has an order that is not on record, and is ordered home.");
         member_set_duty(member, geo_is_fix(record->pad) ? DUTY_RECALLED : DUTY_PARKED, 0);
     }
 }
@@ -85,7 +86,7 @@ void uplink_status(struct ground *ground, const struct mesh_status *status)
     bool news = !member->online || status->mode != member->status.mode ||
                 status->landed != member->status.landed;
     if (!member->online) {
-        journal_member(ground, member, "is in contact.");
+        journal_member(ground, member, "in_contact", "is in contact.");
     }
     if (status->mode != MODE_MEASURING || member->status.mode != MODE_MEASURING) {
         member->measuring_since_ms = ground->now_ms;
@@ -141,6 +142,7 @@ static void note_measurement(struct ground *ground, const struct mesh_measuremen
                                                  .time_ms = ground->now_ms,
                                                  .drone_id = taken->vehicle_id,
                                                  .point_id = taken->point_id,
+                                                 .code = "measured",
                                                  .message = message });
     free(message);
 }
@@ -156,8 +158,8 @@ static bool take_in(struct ground *ground, struct member *member,
         return false;
     }
     if (!reading.task_id) {
-        journal_member(ground, member, "reported for mission %" PRId64 ", which it never flew.",
-                       taken->mission_id);
+        journal_member(ground, member, "stray_report",
+                       "reported for mission %" PRId64 ", which it never flew.", taken->mission_id);
         return true;
     }
     if (!missions_add_measurement(fleet, taken, &first_for_its_point, err)) {
@@ -215,7 +217,7 @@ static void take_back_order(struct ground *ground, struct member *member,
     member->resting_until_ms = ground->now_ms + REST_MS;
     member->straight_failures += !failure->overruled;
     if (!member_is_coming_down(member)) {
-        journal_member(ground, member, "is ordered home.");
+        journal_member(ground, member, "sent_home", "is ordered home.");
         member_set_duty(member, DUTY_RECALLED, 0);
     }
     if (blames_point) {
@@ -235,14 +237,14 @@ void uplink_failure(struct ground *ground, const struct mesh_failure *failure)
         return;
     }
     member->failed_order_id = failure->order_id;
-    journal_member(ground, member, "%s: %s",
+    journal_member(ground, member, "order_failed", "%s: %s",
                    failure->overruled ? "left its order" : "failed its order", failure->reason);
     if (failure->overruled) {
         service_withdraw(member);
     }
     bool is_current = failure->order_id == member->record.order_id && member_has_order(member);
     if (failure->falls_back) {
-        journal_member(ground, member,
+        journal_member(ground, member, "protocol_failed",
                        "goes on with the last script that worked, or the shipped one.");
     } else if (is_current) {
         take_back_order(ground, member, failure);

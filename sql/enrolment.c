@@ -1,17 +1,29 @@
 #include "sql/enrolment.h"
 
+#include <inttypes.h>
+#include <string.h>
+
 #include "sql/devices.h"
 #include "sql/missions.h"
 #include "sql/query.h"
 #include "sql/tasks.h"
 
+/* A stranger that has chosen the id of one of our flights must not become part of its record. */
 static bool ensure_mission(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
 {
     const struct mission_label label = { .id = mission_id };
+    json_t *summary = missions_summary(db, mission_id, err);
 
-    return json_discard(missions_summary(db, mission_id, err)) ||
-           (err->kind == ERROR_NOT_FOUND &&
-            missions_register(db, &label, now_ms, &mission_id, err));
+    if (!summary) {
+        return err->kind == ERROR_NOT_FOUND &&
+               missions_register(db, &label, now_ms, &mission_id, err);
+    }
+    bool is_external = strcmp(json_text_at(summary, "state"), "external") == 0;
+    json_decref(summary);
+    return is_external || FAIL(err, ERROR_CONFLICT, "id_taken",
+                               "mission %" PRId64 " is one that Bandada flies, so nothing is added "
+                               "to it on first sight; use another id",
+                               mission_id);
 }
 
 bool enrolment_admit(struct db *db, const struct stream_name *stream, int64_t now_ms,

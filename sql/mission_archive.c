@@ -14,9 +14,10 @@
 
 static const char *const RESTORE_DETAILS[] = {
     "INSERT INTO mission_point (mission_id, point_id, ordinal, name, latitude, longitude, height,"
-    " failure)"
+    " failure_code, failure)"
     " SELECT ?1, value ->> 'pointId', key, value ->> 'name', value ->> 'latitude',"
-    " value ->> 'longitude', value ->> 'height', value ->> 'reason'" EACH("points"),
+    " value ->> 'longitude', value ->> 'height', value ->> 'code',"
+    " value ->> 'reason'" EACH("points"),
 
     "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
     " latitude, longitude, altitude, height, samples, spread, tilt)"
@@ -26,12 +27,12 @@ static const char *const RESTORE_DETAILS[] = {
     " value ->> '$.position.height', value ->> 'sampleCount', value ->> 'spread',"
     " value ->> 'tilt'" EACH("measurements"),
 
-    "INSERT INTO mission_event (mission_id, time, drone_id, point_id, message)"
+    "INSERT INTO mission_event (mission_id, time, drone_id, point_id, code, message)"
     " SELECT ?1, value ->> 'time', value ->> 'droneId', value ->> 'pointId',"
-    " value ->> 'message'" EACH("events"),
+    " value ->> 'code', value ->> 'message'" EACH("events"),
 
-    "INSERT INTO mission_script (mission_id, time, policy, files, vehicles, imported)"
-    " SELECT ?1, value ->> 'time', value ->> 'policy', value -> 'files', value -> 'vehicles',"
+    "INSERT INTO mission_script (mission_id, time, policy, files, conditions, imported)"
+    " SELECT ?1, value ->> 'time', value ->> 'policy', value -> 'files', value -> 'conditions',"
     " TRUE" EACH("scripts"),
 };
 

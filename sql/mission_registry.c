@@ -6,10 +6,10 @@
 #include "sql/missions.h"
 #include "sql/query.h"
 
-static bool note(struct db *db, int64_t mission_id, int64_t now_ms, const char *message,
-                 struct error *err)
+static bool note(struct db *db, int64_t mission_id, int64_t now_ms, const char *code,
+                 const char *message, struct error *err)
 {
-    const struct mission_event event = { mission_id, now_ms, .message = message };
+    const struct mission_event event = { mission_id, now_ms, .code = code, .message = message };
 
     return missions_add_event(db, &event, err);
 }
@@ -26,7 +26,7 @@ bool missions_register(struct db *db, const struct mission_label *label, int64_t
                   " VALUES (?, ?, 'external', ?) ON CONFLICT DO NOTHING RETURNING id",
                   DB_VALUES(db_optional(label->id), db_text(label->name), db_integer(now_ms)),
                   "mission", mission_id, err) &&
-              note(db, *mission_id, now_ms, "Registered.", err);
+              note(db, *mission_id, now_ms, "registered", "Registered.", err);
     return db_end(db, ok, err);
 }
 
@@ -38,7 +38,7 @@ bool missions_rename(struct db *db, const struct mission_label *label, int64_t n
     }
     bool ok = db_execute(db, "UPDATE mission SET name = ?1 WHERE id = ?2 AND name IS NOT ?1",
                          DB_VALUES(db_text(label->name), db_integer(label->id)), err) &&
-              (db_changes(db) == 0 || note(db, label->id, now_ms, "Renamed.", err));
+              (db_changes(db) == 0 || note(db, label->id, now_ms, "renamed", "Renamed.", err));
     return db_end(db, ok, err);
 }
 
@@ -73,7 +73,7 @@ bool missions_delete(struct db *db, int64_t mission_id, int64_t now_ms, struct e
     }
     bool ok = missions_check_at_rest(db, mission_id, err) &&
               db_execute(db, "DELETE FROM mission_event WHERE mission_id = ?", id, err) &&
-              note(db, mission_id, now_ms, "Deleted.", err) &&
+              note(db, mission_id, now_ms, "deleted", "Deleted.", err) &&
               db_execute(db, "DELETE FROM mission WHERE id = ?", id, err);
     return db_end(db, ok, err);
 }

@@ -34,7 +34,7 @@ static const char SELECT_POINTS[] =
     "'assigned'"
     "      WHEN time THEN 'measured' ELSE 'waiting' END AS state,"
     " coalesce(iif(due_at NOTNULL, vehicle.drone_id, NULL), latest.drone_id) AS droneId,"
-    " failure AS reason, time, value, unit"
+    " failure_code AS code, failure AS reason, time, value, unit"
     " FROM mission_point_state AS wanted LEFT JOIN measurement AS latest"
     "   ON (latest.mission_id, latest.point_id, time) = (?1, wanted.point_id, measured_at)"
     " LEFT JOIN vehicle ON vehicle.point_id = wanted.point_id"
@@ -42,11 +42,11 @@ static const char SELECT_POINTS[] =
     " WHERE wanted.mission_id = ?1 ORDER BY ordinal";
 
 static const char SELECT_EVENTS[] =
-    "SELECT time, message, drone_id AS droneId, point_id AS pointId"
+    "SELECT time, code, message, drone_id AS droneId, point_id AS pointId"
     " FROM (SELECT * FROM mission_event WHERE mission_id = ? ORDER BY id DESC LIMIT ?) ORDER BY id";
 
 static const char SELECT_SCRIPTS[] =
-    "SELECT time, policy, files, vehicles FROM mission_script WHERE mission_id = ? ORDER BY id";
+    "SELECT time, policy, files, conditions FROM mission_script WHERE mission_id = ? ORDER BY id";
 
 static void parse_column(json_t *row, const char *key)
 {
@@ -63,7 +63,7 @@ static json_t *load_scripts(struct db *db, const struct db_value *id, struct err
 
     for (size_t i = 0; i < json_array_size(scripts); i++) {
         parse_column(json_array_get(scripts, i), "files");
-        parse_column(json_array_get(scripts, i), "vehicles");
+        parse_column(json_array_get(scripts, i), "conditions");
     }
     return scripts;
 }
@@ -115,12 +115,17 @@ json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err)
     return summary;
 }
 
+static bool has_all_results(const json_t *summary)
+{
+    return json_integer_at(summary, "finishedAt") ||
+           (json_integer_at(summary, "measuredAt") && !json_object_get(summary, "every"));
+}
+
 static int64_t rows_wanted(const json_t *summary, enum detail detail)
 {
     bool is_standing = json_object_get(summary, "every");
-    bool has_all = json_integer_at(summary, "measuredAt") || json_integer_at(summary, "finishedAt");
 
-    if (detail == DETAIL_RESULTS && (is_standing || !has_all)) {
+    if (detail == DETAIL_RESULTS && (is_standing || !has_all_results(summary))) {
         return RESULTS_UNDER_WAY;
     }
     return detail == DETAIL_REPORT && is_standing ? STANDING_ROWS : INT64_MAX;
@@ -139,9 +144,11 @@ static json_t *load_mission(struct db *db, int64_t mission_id, enum detail detai
     const struct db_value *latest = DB_VALUES(id[0], db_integer(rows_wanted(mission, detail)));
     bool ok = mission && json_attach(mission, "measurements",
                                      db_select_json(db, SELECT_MEASUREMENTS, latest, err));
+    if (ok && (detail != DETAIL_RESULTS || has_all_results(mission))) {
+        ok = json_attach(mission, "points", db_select_json(db, SELECT_POINTS, id, err));
+    }
     if (ok && detail != DETAIL_RESULTS) {
-        ok = json_attach(mission, "points", db_select_json(db, SELECT_POINTS, id, err)) &&
-             json_attach(mission, "tasks", tasks_list(db, &its_tasks, err)) &&
+        ok = json_attach(mission, "tasks", tasks_list(db, &its_tasks, err)) &&
              json_attach(mission, "events", db_select_json(db, SELECT_EVENTS, latest, err)) &&
              json_attach(mission, "scripts", load_scripts(db, id, err));
     }
@@ -198,12 +205,13 @@ static json_t *summary_even_if_deleted(struct db *db, int64_t mission_id, struct
 json_t *missions_changes(struct db *db, int64_t after, int64_t through, int64_t limit,
                          struct error *err)
 {
-    json_t *changes = db_select_json(
-        db,
-        "SELECT id AS number, mission_id AS missionId, time AS 'event.time',"
-        " message AS 'event.message', drone_id AS 'event.droneId', point_id AS 'event.pointId'"
-        " FROM mission_event WHERE id > ? AND id <= ? ORDER BY id LIMIT ?",
-        DB_VALUES(db_integer(after), db_integer(through), db_integer(limit)), err);
+    json_t *changes =
+        db_select_json(db,
+                       "SELECT id AS number, mission_id AS missionId, time AS 'event.time',"
+                       " code AS 'event.code', message AS 'event.message',"
+                       " drone_id AS 'event.droneId', point_id AS 'event.pointId'"
+                       " FROM mission_event WHERE id > ? AND id <= ? ORDER BY id LIMIT ?",
+                       DB_VALUES(db_integer(after), db_integer(through), db_integer(limit)), err);
     json_t *summary = NULL; /* kept, since events come in runs and a summary counts every point */
     bool ok = changes;
 
@@ -227,8 +235,9 @@ json_t *missions_measurements(struct db *db, const struct measurement_filter *fi
         db,
         "SELECT mission_id AS missionId, mission.name AS missionName, point_id AS pointId,"
         " mission_point.name AS pointName, drone_id AS droneId, time, magnitude, value, unit,"
-        " taken.latitude, taken.longitude, altitude, taken.height, samples AS sampleCount, spread, "
-        "tilt"
+        " samples AS sampleCount, spread, tilt,"
+        " taken.latitude AS 'position.latitude', taken.longitude AS 'position.longitude',"
+        " altitude AS 'position.altitude', taken.height AS 'position.height'"
         " FROM measurement AS taken"
         " CROSS JOIN mission_point USING (mission_id, point_id) "
         " CROSS JOIN mission ON id = mission_id"

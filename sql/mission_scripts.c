@@ -8,22 +8,22 @@ bool missions_add_script(struct db *db, const struct mission_script *script, int
                          struct error *err)
 {
     char *files = json_to_text(script->files);
-    char *vehicles = json_to_text(script->vehicles);
+    char *conditions = json_to_text(script->conditions);
     const struct db_value id = db_integer(script->mission_id);
     bool ok =
         (!script->stands_in ||
          db_execute(db, "UPDATE mission SET stood_in = TRUE WHERE id = ?", DB_VALUES(id), err)) &&
         db_execute(db,
-                   "INSERT INTO mission_script (mission_id, time, policy, files, vehicles)"
+                   "INSERT INTO mission_script (mission_id, time, policy, files, conditions)"
                    " SELECT ?1, ?2, ?3, ?4, ?5 WHERE ?4 IS NOT ("
                    "   SELECT files FROM mission_script WHERE mission_id = ?1 ORDER BY id DESC)",
                    DB_VALUES(id, db_integer(script->time_ms), db_text(script->policy),
-                             db_text(files), db_text(vehicles)),
+                             db_text(files), db_text(conditions)),
                    err);
 
     *count = 0;
     free(files);
-    free(vehicles);
+    free(conditions);
     return ok && (db_changes(db) == 0 ||
                   db_select_integer(db, "SELECT count(*) FROM mission_script WHERE mission_id = ?",
                                     DB_VALUES(id), count, err));

@@ -37,20 +37,24 @@ bool missions_set_paused(struct db *db, int64_t mission_id, bool paused, struct 
            check_changed(db, mission_id, err);
 }
 
-/* `point_id` is 0 for all. One that a standing request has measured has not failed. */
-static bool close_points(struct db *db, int64_t mission_id, int64_t point_id, const char *reason,
-                         struct error *err)
+bool missions_give_up_points(struct db *db, int64_t mission_id, int64_t point_id,
+                             struct point_failure failure, struct error *err)
 {
     return db_execute(
         db,
-        "UPDATE mission_point SET due_at = NULL, failure = iif(due_at = 0 OR ?2, ?3, NULL)"
+        "UPDATE mission_point SET due_at = NULL, failure_code = iif(due_at = 0 OR ?2, ?3, NULL),"
+        "   failure = iif(due_at = 0 OR ?2, ?4, NULL)"
         " WHERE mission_id = ?1 AND due_at NOTNULL"
         "   AND point_id BETWEEN ?2 AND iif(?2, ?2, 1 << 62)",
-        DB_VALUES(db_integer(mission_id), db_integer(point_id), db_text(reason)), err);
+        DB_VALUES(db_integer(mission_id), db_integer(point_id), db_text(failure.code),
+                  db_text(failure.reason)),
+        err);
 }
 
 bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
 {
+    const struct point_failure failure = { "aborted", "the mission was aborted." };
+
     if (!db_begin(db, err)) {
         return false;
     }
@@ -59,17 +63,19 @@ bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct er
                          " WHERE id = ? AND state IN ('queued', 'running')",
                          DB_VALUES(db_integer(now_ms), db_integer(mission_id)), err) &&
               check_changed(db, mission_id, err) &&
-              close_points(db, mission_id, 0, "the mission was aborted.", err);
+              missions_give_up_points(db, mission_id, 0, failure, err);
     return db_end(db, ok, err);
 }
 
 bool missions_expire_one(struct db *db, int64_t now_ms, int64_t *mission_id, struct error *err)
 {
+    const struct point_failure failure = { "deadline_passed", "the deadline passed." };
+
     return db_select_integer(db,
                              "SELECT id FROM mission WHERE state IN ('queued', 'running')"
                              " AND deadline <= ? AND " HAS_OPEN_POINT " LIMIT 1",
                              DB_VALUES(db_integer(now_ms)), mission_id, err) &&
-           (!*mission_id || close_points(db, *mission_id, 0, "the deadline passed.", err));
+           (!*mission_id || missions_give_up_points(db, *mission_id, 0, failure, err));
 }
 
 static bool insert_measurement(struct db *db, const struct mesh_measurement *taken,
@@ -170,12 +176,6 @@ bool missions_mark_delivered(struct db *db, struct error *err)
     return db_execute(db, "UPDATE measurement SET delivered = TRUE WHERE NOT delivered", NULL, err);
 }
 
-bool missions_give_up_point(struct db *db, int64_t mission_id, int64_t point_id, const char *reason,
-                            struct error *err)
-{
-    return close_points(db, mission_id, point_id, reason, err);
-}
-
 bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, bool *failed,
                          struct error *err)
 {
@@ -200,11 +200,12 @@ bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, boo
 bool missions_add_event(struct db *db, const struct mission_event *event, struct error *err)
 {
     /* Through the mission's row, so that an event about a mission that is gone is dropped. */
-    return db_execute(db,
-                      "INSERT INTO mission_event (mission_id, time, drone_id, point_id, message)"
-                      " SELECT id, ?, ?, ?, ? FROM mission WHERE id = ?",
-                      DB_VALUES(db_integer(event->time_ms), db_optional(event->drone_id),
-                                db_optional(event->point_id), db_text(event->message),
-                                db_integer(event->mission_id)),
-                      err);
+    return db_execute(
+        db,
+        "INSERT INTO mission_event (mission_id, time, drone_id, point_id, code, message)"
+        " SELECT id, ?, ?, ?, ?, ? FROM mission WHERE id = ?",
+        DB_VALUES(db_integer(event->time_ms), db_optional(event->drone_id),
+                  db_optional(event->point_id), db_text(event->code), db_text(event->message),
+                  db_integer(event->mission_id)),
+        err);
 }

@@ -11,6 +11,7 @@ struct mission_event {
     int64_t time_ms;
     int64_t drone_id; /* these two are 0 when the event is not about one */
     int64_t point_id;
+    const char *code; /* a literal */
     const char *message;
 };
 
@@ -47,8 +48,15 @@ bool missions_load_undelivered(struct db *db, struct mission_reading **readings,
                                struct error *err);
 bool missions_mark_delivered(struct db *db, struct error *err);
 
-bool missions_give_up_point(struct db *db, int64_t mission_id, int64_t point_id, const char *reason,
-                            struct error *err);
+struct point_failure {
+    const char *code;
+    const char *reason;
+};
+
+/* `point_id` is 0 for all that are open. Then, one that a standing request has measured has not
+ * failed. */
+bool missions_give_up_points(struct db *db, int64_t mission_id, int64_t point_id,
+                             struct point_failure failure, struct error *err);
 
 /* Finishes one mission that has no open point and no vehicle left: as done or, if it has given up
  * a point, as failed. *mission_id is 0 when there is none. */
@@ -64,7 +72,7 @@ struct mission_script {
     int64_t time_ms;
     const char *policy;
     const json_t *files;
-    const json_t *vehicles;
+    const json_t *conditions;
     bool stands_in; /* for the file, which has failed */
 };
 
@@ -82,9 +90,9 @@ bool missions_is_settled(struct db *db, int64_t mission_id, bool *is_settled, st
 
 bool missions_add_event(struct db *db, const struct mission_event *event, struct error *err);
 
-/* These return a new reference: summaries, newest first; one summary; that with its measurements,
- * only the latest while more are to come; that with its points, tasks, scripts and events too, and
- * only a standing request's lists cut short; and that uncut. */
+/* These return a new reference: summaries, newest first; one summary; that with its latest
+ * measurements while more are to come, and then with all and its points; that with tasks, scripts
+ * and events too, and only a standing request's lists cut short; and that uncut. */
 json_t *missions_list(struct db *db, const struct list_filter *filter, struct error *err);
 json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err);
 json_t *missions_results(struct db *db, int64_t mission_id, struct error *err);
@@ -106,7 +114,7 @@ struct measurement_filter {
     int64_t end_ms;
 };
 
-/* Up to `limit` measurements of any missions, flat, by mission, point and time, from the one after
+/* Up to `limit` measurements of any missions, by mission, point and time, from the one after
  * `after`, which is an earlier result or NULL. */
 json_t *missions_measurements(struct db *db, const struct measurement_filter *filter,
                               const json_t *after, int64_t limit, struct error *err);

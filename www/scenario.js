@@ -1,8 +1,13 @@
 // The fleet and the site as they are now, in the terms of POST /trial.
 
-import { now } from "./state.js";
+import { now, state } from "./state.js";
 
 /** @import { Drone, Point, Position } from "./types.js" */
+
+export function describeConditions() {
+  const { endurance, reserve } = state.settings;
+  return { realistic: true, fenced: true, endurance, reserve };
+}
 
 /** @param {Drone} drone which has a position */
 export function describeVehicle({ droneId, position, battery, pad, landed, sharedHeight }) {

@@ -22,6 +22,8 @@ export const state = {
   /** @type {Api.Health | undefined} */
   health: undefined,
   isSimulated: false,
+  /** @type {{ assign?: string, endurance?: number, reserve?: number }} the ground's */
+  settings: {},
   isConnected: true,
   problem: "",
   /** @type {Map<number, Api.Drone>} */
@@ -77,8 +79,8 @@ export function watchMission(missionId, notice, signal) {
 
 /** On the server's clock, which under simulation is not ours. */
 export function now() {
-  const { time = Date.now(), rate = 0 } = state.health ?? {};
-  return time + rate * (performance.now() - clockReadAt);
+  const { time = Date.now(), clockSpeed = 0 } = state.health ?? {};
+  return time + clockSpeed * (performance.now() - clockReadAt);
 }
 
 /** @param {Api.Role} role */
@@ -98,7 +100,7 @@ export function vehicles() {
 
 /** @param {Api.Drone} drone */
 export function isStale({ online, time = 0 }) {
-  const freshMs = Math.max(5000, 3000 * (state.health?.rate ?? 1));
+  const freshMs = Math.max(5000, 3000 * (state.health?.clockSpeed ?? 1));
   return !online || !state.isConnected || now() - time > freshMs;
 }
 
@@ -168,8 +170,8 @@ async function readDrones() {
   const timesBefore = new Map(
     [...state.drones.values()].map(({ droneId, time }) => [droneId, time]),
   );
-  /** @type {{ simulated: boolean, drones: Api.Drone[] }} */
-  const { simulated, drones } = await get("drone?limit=2000");
+  /** @type {{ simulated: boolean, settings?: typeof state.settings, drones: Api.Drone[] }} */
+  const { simulated, settings = {}, drones } = await get("drone?limit=2000");
   for (const drone of drones) {
     const known = state.drones.get(drone.droneId);
     if (known && known.time !== timesBefore.get(drone.droneId)) {
@@ -178,6 +180,7 @@ async function readDrones() {
     extendTrail(drone);
   }
   state.isSimulated = simulated;
+  state.settings = settings;
   state.drones = new Map(drones.map((drone) => [drone.droneId, drone]));
   announce("drones");
 }

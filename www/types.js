@@ -116,7 +116,7 @@
 
 /**
  * @typedef {{ ready: boolean, problem?: string } & Record<string, any>} Part
- * @typedef {{ version: string, time: number, rate: number, parts: Record<string, Part> }} Health
+ * @typedef {{ version: string, time: number, clockSpeed: number, parts: Record<string, Part> }} Health
  */
 
 /**

@@ -84,9 +84,10 @@ json_t *control_command_flight(const char *command, int64_t mission_id, int64_t 
                                struct error *err)
 {
     enum { TIMEOUT_MS = 5000 };
-    json_t *arguments = json_pack("{s:s, s:o*, s:o*}", "command", command, "missionId",
-                                  json_integer_unless_zero(mission_id), "droneId",
-                                  json_integer_unless_zero(drone_id));
+    json_t *arguments =
+        json_pack("{s:s, s:o*, s:o*, s:b}", "command", command, "missionId",
+                  json_integer_unless_zero(mission_id), "droneId",
+                  json_integer_unless_zero(drone_id), "all", !mission_id && !drone_id);
     json_t *answer = control_call(&CONTROL_GROUND, "command", arguments, TIMEOUT_MS, err);
 
     json_decref(arguments);

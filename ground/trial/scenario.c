@@ -2,11 +2,12 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/fields.h"
 #include "core/base/fleet_defaults.h"
 #include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/mesh/sample.h"
 
 enum { MAX_VEHICLES = 200, MAX_HEIGHT_M = 10000, DAY_S = 86400, PATROL_S = 1800 };
 
@@ -204,43 +205,71 @@ void scenario_release(struct scenario *scenario)
     free(scenario->points);
 }
 
-json_t *scenario_describe_vehicles(const struct plan_request *request)
+static json_t *describe_vehicle(const struct plan_vehicle *vehicle)
 {
-    json_t *list = json_array();
+    const struct flight_model *model = &vehicle->model;
+    json_t *described = json_pack("{s:I}", "id", (json_int_t)vehicle->id);
 
-    for (const struct plan_vehicle *vehicle = request->vehicles;
-         vehicle < request->vehicles + request->vehicle_count; vehicle++) {
-        const struct flight_model *model = &vehicle->model;
-        json_array_append_new(
-            list, json_pack("{s:I, s:f, s:f, s:f, s:f, s:f, s:{s:f, s:f}}", "id",
-                            (json_int_t)vehicle->id, "latitude", vehicle->place.point.latitude_deg,
-                            "longitude", vehicle->place.point.longitude_deg, "height",
-                            round(vehicle->place.height_m), "battery", vehicle->battery_pct,
-                            "endurance", round(100 / model->drain_pct_s), "pad", "latitude",
-                            model->pad.latitude_deg, "longitude", model->pad.longitude_deg));
+    json_object_update_new(described, sample_describe_place(vehicle->place.point));
+    json_attach(described, "height", json_real(round(vehicle->place.height_m)));
+    json_attach(described, "cruiseHeight", json_real(model->cruise_height_m));
+    json_attach(described, "battery", json_real(vehicle->battery_pct));
+    json_attach(described, "endurance", json_real(round(100 / model->drain_pct_s)));
+    json_attach(described, "pad", sample_describe_place(model->pad));
+    return described;
+}
+
+json_t *scenario_describe_conditions(const struct plan_request *request)
+{
+    json_t *vehicles = json_array();
+    json_t *readings = json_object();
+
+    for (size_t i = 0; i < request->vehicle_count; i++) {
+        json_array_append_new(vehicles, describe_vehicle(&request->vehicles[i]));
     }
-    return list;
+    for (size_t i = 0; i < request->point_count; i++) {
+        const struct plan_point *point = &request->points[i];
+        if (!isnan(point->last_value)) {
+            char *id = text_format("%" PRId64, point->id);
+            json_attach(
+                readings, id,
+                json_pack("{s:f, s:f}", "value", point->last_value, "age", fmax(point->age_s, 0)));
+            free(id);
+        }
+    }
+    return json_pack("{s:o, s:o, s:f, s:b}", "vehicles", vehicles, "readings", readings, "reserve",
+                     request->reserve_pct, "fenced", request->chart->zones.count > 0);
 }
 
 static bool could_be_measured(const json_t *point)
 {
-    const char *reason = json_string_value(json_object_get(point, "reason"));
-
-    return !reason || strstr(reason, "deadline") || strstr(reason, "aborted");
+    return !json_object_get(point, "code") ||
+           text_is_listed(json_text_at(point, "code"), "deadline_passed aborted");
 }
 
-static json_t *describe_point(const json_t *report, const json_t *point)
+static json_t *describe_point(const json_t *report, const json_t *point, const json_t *readings)
 {
     json_t *height = json_object_get(report, "height") ? NULL : json_object_get(point, "height");
+    char *id = text_format("%" PRId64, json_integer_at(point, "pointId"));
+    json_t *described =
+        json_pack("{s:O, s:O, s:O, s:O, s:O*}", "id", json_object_get(point, "pointId"), "name",
+                  json_object_get(point, "name"), "latitude", json_object_get(point, "latitude"),
+                  "longitude", json_object_get(point, "longitude"), "height", height);
 
-    return json_pack("{s:O, s:O, s:O, s:O, s:O*}", "id", json_object_get(point, "pointId"), "name",
-                     json_object_get(point, "name"), "latitude", json_object_get(point, "latitude"),
-                     "longitude", json_object_get(point, "longitude"), "height", height);
+    json_object_update(described, json_object_get(readings, id));
+    free(id);
+    return described;
+}
+
+static void copy_field(json_t *to, const json_t *from, const char *key)
+{
+    json_attach(to, key, json_incref(json_object_get(from, key)));
 }
 
 json_t *scenario_of_mission(const json_t *report, struct error *err)
 {
     const json_t *first = json_array_get(json_object_get(report, "scripts"), 0);
+    const json_t *conditions = json_object_get(first, "conditions");
     const json_t *points = json_object_get(report, "points");
     int64_t deadline_ms = json_integer_at(report, "deadline");
 
@@ -249,10 +278,13 @@ json_t *scenario_of_mission(const json_t *report, struct error *err)
                   json_integer_at(report, "missionId"));
         return NULL;
     }
-    json_t *scenario = json_pack(
-        "{s:b, s:O?, s:[], s:O*, s:O*, s:O*}", "realistic", true, "vehicles",
-        json_object_get(first, "vehicles"), "points", "dwell", json_object_get(report, "dwell"),
-        "height", json_object_get(report, "height"), "every", json_object_get(report, "every"));
+    json_t *scenario = json_pack("{s:b, s:[]}", "realistic", true, "points");
+    copy_field(scenario, conditions, "vehicles");
+    copy_field(scenario, conditions, "reserve");
+    copy_field(scenario, conditions, "fenced");
+    copy_field(scenario, report, "dwell");
+    copy_field(scenario, report, "height");
+    copy_field(scenario, report, "every");
     if (deadline_ms) {
         json_attach(scenario, "deadline",
                     json_real((double)(deadline_ms - json_integer_at(first, "time")) / 1000));
@@ -260,8 +292,9 @@ json_t *scenario_of_mission(const json_t *report, struct error *err)
     for (size_t i = 0; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
         if (could_be_measured(point)) {
-            json_array_append_new(json_object_get(scenario, "points"),
-                                  describe_point(report, point));
+            json_array_append_new(
+                json_object_get(scenario, "points"),
+                describe_point(report, point, json_object_get(conditions, "readings")));
         }
     }
     return scenario;

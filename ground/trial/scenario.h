@@ -22,7 +22,7 @@ struct scenario {
 bool scenario_read(json_t *json, struct scenario *scenario, struct error *err);
 void scenario_release(struct scenario *scenario);
 
-/* Both return a new reference: a request's vehicles as a scenario lists them, and the scenario of a
- * mission's report. */
-json_t *scenario_describe_vehicles(const struct plan_request *request);
+/* Both return a new reference: what a trial needs of a request that its mission does not keep,
+ * and the scenario of a mission's report. */
+json_t *scenario_describe_conditions(const struct plan_request *request);
 json_t *scenario_of_mission(const json_t *report, struct error *err);

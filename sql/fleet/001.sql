@@ -117,15 +117,16 @@ END;
 
 -- A copy of each point as it was when requested, so that editing the site rewrites no history.
 CREATE TABLE mission_point (
-    mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
-    point_id   INTEGER NOT NULL,
-    ordinal    INTEGER NOT NULL,
-    name       TEXT NOT NULL,
-    latitude   REAL NOT NULL,
-    longitude  REAL NOT NULL,
-    height     REAL,
-    due_at     INTEGER, -- when it is next to be measured: 0 at first, and NULL for never
-    failure    TEXT,    -- why it will not be measured
+    mission_id   INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
+    point_id     INTEGER NOT NULL,
+    ordinal      INTEGER NOT NULL,
+    name         TEXT NOT NULL,
+    latitude     REAL NOT NULL,
+    longitude    REAL NOT NULL,
+    height       REAL,
+    due_at       INTEGER, -- when it is next to be measured: 0 at first, and NULL for never
+    failure_code TEXT,    -- why it will not be measured, for programs
+    failure      TEXT,    -- and for people
     PRIMARY KEY (mission_id, point_id)
 ) STRICT, WITHOUT ROWID;
 
@@ -137,9 +138,9 @@ CREATE TABLE mission_script (
     mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
     time       INTEGER NOT NULL,
     policy     TEXT NOT NULL,
-    files      TEXT NOT NULL CHECK (json_valid(files)),    -- texts by path
-    vehicles   TEXT NOT NULL CHECK (json_valid(vehicles)), -- as they were then, for a trial
-    imported   INTEGER NOT NULL DEFAULT FALSE              -- and so never run here
+    files      TEXT NOT NULL CHECK (json_valid(files)),      -- texts by path
+    conditions TEXT NOT NULL CHECK (json_valid(conditions)), -- as they were then, for a trial
+    imported   INTEGER NOT NULL DEFAULT FALSE                -- and so never run here
 ) STRICT;
 
 CREATE INDEX mission_script_by_mission ON mission_script (mission_id);
@@ -198,6 +199,7 @@ CREATE TABLE mission_event (
     time       INTEGER NOT NULL,
     drone_id   INTEGER,
     point_id   INTEGER,
+    code       TEXT NOT NULL,
     message    TEXT NOT NULL
 ) STRICT;
 

@@ -253,7 +253,7 @@ describe("a locked server", () => {
   });
 });
 
-test("settings open the source routes, admit named origins, and limit the rate", async (t) => {
+test("settings open the telemetry routes, admit named origins, and limit the rate", async (t) => {
   const origin = "https://dashboard.example";
   const stack = await startLocked(
     t,

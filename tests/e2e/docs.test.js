@@ -113,3 +113,22 @@ testPage("docs/swarm.md", async ({ stack }) => {
   assert.deepEqual([policy, measuredCount], ["swarm", 3]);
   assert.doesNotMatch(JSON.stringify(events), /failed its order/);
 });
+
+test("docs/missions.md lists the codes that events have", () => {
+  const read = (file) => fs.readFileSync(path.join(checkout, file), "utf8");
+  const table = read("docs/missions.md").split("| about | codes |")[1];
+  const listed = [...table.matchAll(/`(\w+)`/g)].map(([, code]) => code);
+  const source = ["ground", "sql"]
+    .flatMap((room) => fs.readdirSync(path.join(checkout, room)).map((name) => `${room}/${name}`))
+    .filter((file) => file.endsWith(".c"))
+    .map(read)
+    .join("");
+  const journalled = source.matchAll(/journal_(?:member|mission)\(\s*ground, [\w>-]+,\s*"(.*?)"/g);
+
+  for (const [, code] of journalled) {
+    assert.ok(listed.includes(code), `${code} is not listed`);
+  }
+  for (const code of listed) {
+    assert.ok(source.includes(`"${code}"`), `no event has ${code}`);
+  }
+});

@@ -94,7 +94,8 @@ describe("the registry", () => {
   });
 
   it("replays rejects once their task is registered", async () => {
-    await stack.request("DELETE", "/reject");
+    await stack.assertRefused("DELETE", "/reject/", undefined, 400, /give an id, or \?all/);
+    await stack.request("DELETE", "/reject?all");
     const topic = "d112/telemetry/mission/7/task/7/drone/7";
     await flood(stack, 4500, (index) => [topic, `{"time":${T + index}}`]);
     await stack.publishAndWait(topic, `{"time":${T},"filler":"${"x".repeat(70_000)}"}`);
@@ -165,6 +166,16 @@ test("with a settings file, it records from the user's own broker and registers 
   ]);
   assert.equal((await stack.get("/drone")).drones.length, 1);
   assert.equal((await stack.get("/reject")).rejects.length, 2);
+});
+
+test("a stranger is not registered into a mission that Bandada flies", async (t) => {
+  const stack = await startStack("up", ["--auto-register"]);
+  t.after(() => stack.stop());
+  const { missionId } = await stack.post("/mission", [{ latitude: 37.1, longitude: -2.36 }]);
+
+  await stack.publishAndWait(`d112/telemetry/mission/${missionId}/task/6/drone/9`, SAMPLE);
+  assert.match((await stack.get("/reject")).rejects[0].reason, /one that Bandada flies/);
+  assert.deepEqual((await stack.get("/task")).tasks, []);
 });
 
 test("a fault in the settings file is named with its line", async (t) => {

@@ -1,9 +1,11 @@
 // Requests, results and scripts, through each door of a running fleet.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
+import mqtt from "mqtt";
 
 import { metresBetween } from "./support/flight.js";
 import { run, startStack, waitFor } from "./support/stack.js";
@@ -43,7 +45,7 @@ describe("a running fleet", () => {
       key,
     );
     await stack.publish("d112/request", '{"idempotencyKey":"round 7", "linger":300, "points":[2]}');
-    const retried = await cli("2", "--linger", "300", "--key", "round 7", "--wait");
+    const retried = await cli("2", "--linger", "300", "--idempotency-key", "round 7", "--wait");
     assert.match(retried.stdout, /^2\t[\d.]+\tW\/m2\n$/);
     assert.match(retried.stderr, /measured point 2/);
     assert.equal((await stack.get("/mission")).missions[0].missionId, first.missionId);
@@ -72,12 +74,44 @@ describe("a running fleet", () => {
     await stack.publish("d112/command", JSON.stringify({ command: "abort", missionId }));
     const mission = await stack.waitForMission(missionId, "aborted");
 
+    await waitFor("a report with the points", () => /"state":"aborted".*"points":\[/.test(heard));
+
     const { measurements } = await stack.get(`/measurement?missionId=${missionId}`);
     assert.equal(measurements.length, mission.measurements.length);
+    assert.deepEqual(
+      {
+        ...measurements[0],
+        ...mission.measurements.find(({ time }) => time === measurements[0].time),
+      },
+      measurements[0],
+    );
     assert.deepEqual(
       (await stack.get(`/mission/${missionId}/export`)).mission.scripts,
       mission.scripts,
     );
+  });
+
+  test("refuses a command that has lost its id, and does not take it to be for all", async (t) => {
+    const client = await mqtt.connectAsync(stack.mqttUrl);
+    t.after(() => client.endAsync());
+    await client.subscribeAsync("d112/command/refused");
+    const refusal = once(client, "message");
+    await client.publishAsync("d112/command", '{"command":"hold","droneId":null}');
+
+    assert.match(JSON.parse((await refusal)[1]).error.message, /missionId, droneId and "all"/);
+    assert.ok((await stack.get("/drone")).drones.every(({ service }) => service !== "held"));
+  });
+
+  test("tries a past mission with the values that its points had", async () => {
+    const { missionId, scripts } = await stack.post("/mission?wait=60", [1]);
+    const { value } = scripts[0].conditions.readings[1];
+    const text = `return function(vehicles, points)
+      assert(points[1].value == ${value} and vehicles[1].cruise_height >= 40)
+      return { [vehicles[1].id] = { 1 } }
+    end`;
+    const { trials } = await stack.post("/trial", { missionId, policies: [{ text }] });
+    assert.deepEqual([trials[0].error, trials[0].makespan > 0], [undefined, true]);
+    await stack.assertRefused("POST", "/trial", { missionId: 999 }, 404, /no mission 999/);
   });
 
   test("names the cause of each bad term", async () => {
@@ -118,7 +152,6 @@ describe("a running fleet", () => {
     );
     await stack.assertRefused("PUT", "/script/assign/a.b", text, 400, /letters, digits/);
     await stack.assertRefused("GET", "/script/api/assign", undefined, 404, /scripts are in/);
-    await stack.assertRefused("POST", "/trial", { missionId: 999 }, 400, /no mission 999/);
     assert.equal((await stack.request("DELETE", route)).status, 204);
     await stack.assertRefused("DELETE", "/script/assign/nearest", undefined, 404, /has no/);
   });

@@ -326,9 +326,9 @@ int64_t fleet_request(struct fleet *fleet, const char *json)
 
 bool fleet_command(struct fleet *fleet, const char *command, int64_t mission_id, int64_t drone_id)
 {
-    json_t *body = json_pack("{s:s, s:o*, s:o*}", "command", command, "missionId",
+    json_t *body = json_pack("{s:s, s:o*, s:o*, s:b}", "command", command, "missionId",
                              json_integer_unless_zero(mission_id), "droneId",
-                             json_integer_unless_zero(drone_id));
+                             json_integer_unless_zero(drone_id), "all", !mission_id && !drone_id);
     struct error err;
     bool accepted = json_discard(ground_command(fleet->ground, fleet->now_ms, body, &err));
 

@@ -34,7 +34,7 @@ export function rejectSection(signal) {
         t("Delete"),
       )
     ) {
-      await ui.attempt(problem, () => send("DELETE", "reject"));
+      await ui.attempt(problem, () => send("DELETE", "reject?all"));
       list.reload();
     }
   }

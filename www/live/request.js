@@ -8,7 +8,7 @@ import * as ui from "../lib/widgets.js";
 import { addBoxTool } from "../map/box.js";
 import { addLines, linesOfTrial } from "../map/lines.js";
 import { toLatLng } from "../map/map.js";
-import { describePoint, describeVehicle } from "../scenario.js";
+import { describeConditions, describePoint, describeVehicle } from "../scenario.js";
 import { refreshMissions, state, vehicles } from "../state.js";
 import { selection } from "./map.js";
 
@@ -110,9 +110,10 @@ async function tryOnPaper(ids, { policy, every, dwell, height }) {
   if (usable.length === 0) {
     throw new Error(t("No vehicle can fly now. Its card says why."));
   }
+  const chosen = policy || state.settings.assign;
   const usual = every ? "freshest" : "fastest";
-  const policies = [policy && policy !== SWARM ? policy : usual];
-  const scenario = { vehicles: usable, points, dwell, policies, realistic: true, fenced: true };
+  const policies = [chosen && chosen !== SWARM ? chosen : usual];
+  const scenario = { vehicles: usable, points, dwell, policies, ...describeConditions() };
   /** @type {Trial} */
   const trial = (await send("POST", "trial", scenario)).trials[0];
   if (trial.error) {

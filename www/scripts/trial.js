@@ -10,7 +10,7 @@ import { addLines, linesOfTrial } from "../map/lines.js";
 import { createMap, frame, mapElement } from "../map/map.js";
 import { addPoints } from "../map/points.js";
 import { addVehicles } from "../map/vehicles.js";
-import { describePoint, describeVehicle } from "../scenario.js";
+import { describeConditions, describePoint, describeVehicle } from "../scenario.js";
 import { state, vehicles } from "../state.js";
 
 /** @import { Place, Point, Trial } from "../types.js" */
@@ -32,8 +32,7 @@ function presentSetting() {
     scenario: {
       vehicles: starts,
       points: points.map(describePoint),
-      realistic: true,
-      fenced: true,
+      ...describeConditions(),
     },
     points,
     starts,

@@ -42,8 +42,8 @@ CREATE TABLE mission (
     request_key  TEXT UNIQUE,
     request_hash TEXT     -- to tell a retry from another request with that key
 ) STRICT;
-INSERT INTO mission VALUES(1,'13b79a9c5e4949bc2f778c511fd1ccd7',NULL,'done',0,0,1798278957050,1798278957190,1798278991197,1798279042612,'nearest',0,NULL,1.0,NULL,NULL,0.0,NULL,1798278957050,NULL,'13e7a721bddc79ead09d6308feb10fcd');
-INSERT INTO mission VALUES(200,'45eb1923e81e859990d3d422a3a9bf25','Example','external',0,0,1798278955224,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO mission VALUES(1,'9d0e3b7af729e44481c191e0a3d9e53a',NULL,'done',0,0,1798578148302,1798578148378,1798578182506,1798578233608,'nearest',0,NULL,1.0,NULL,NULL,0.0,NULL,1798578148302,NULL,'13e7a721bddc79ead09d6308feb10fcd');
+INSERT INTO mission VALUES(200,'ddac2484337873a354fed6649116184b','Example','external',0,0,1798578145888,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE task (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
@@ -120,35 +120,36 @@ CREATE TABLE area (
 ) STRICT;
 INSERT INTO area VALUES(1,'1','keep-out',NULL,'{"latitude":37.1,"longitude":-2.3,"radius":10.0}');
 CREATE TABLE mission_point (
-    mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
-    point_id   INTEGER NOT NULL,
-    ordinal    INTEGER NOT NULL,
-    name       TEXT NOT NULL,
-    latitude   REAL NOT NULL,
-    longitude  REAL NOT NULL,
-    height     REAL,
-    due_at     INTEGER, -- when it is next to be measured: 0 at first, and NULL for never
-    failure    TEXT,    -- why it will not be measured
+    mission_id   INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
+    point_id     INTEGER NOT NULL,
+    ordinal      INTEGER NOT NULL,
+    name         TEXT NOT NULL,
+    latitude     REAL NOT NULL,
+    longitude    REAL NOT NULL,
+    height       REAL,
+    due_at       INTEGER, -- when it is next to be measured: 0 at first, and NULL for never
+    failure_code TEXT,    -- why it will not be measured, for programs
+    failure      TEXT,    -- and for people
     PRIMARY KEY (mission_id, point_id)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO mission_point VALUES(1,4,0,'A4',37.094999999999998863,-2.3579753000000001073,NULL,NULL,NULL);
+INSERT INTO mission_point VALUES(1,4,0,'A4',37.094999999999998863,-2.3579753000000001073,NULL,NULL,NULL,NULL);
 CREATE TABLE mission_script (
     id         INTEGER PRIMARY KEY,
     mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
     time       INTEGER NOT NULL,
     policy     TEXT NOT NULL,
-    files      TEXT NOT NULL CHECK (json_valid(files)),    -- texts by path
-    vehicles   TEXT NOT NULL CHECK (json_valid(vehicles)), -- as they were then, for a trial
-    imported   INTEGER NOT NULL DEFAULT FALSE              -- and so never run here
+    files      TEXT NOT NULL CHECK (json_valid(files)),      -- texts by path
+    conditions TEXT NOT NULL CHECK (json_valid(conditions)), -- as they were then, for a trial
+    imported   INTEGER NOT NULL DEFAULT FALSE                -- and so never run here
 ) STRICT;
-INSERT INTO mission_script VALUES(1,1,1798278957406,'nearest','{"assign/nearest.lua":"-- Each free vehicle takes the point that it can reach soonest.\n\n---@type Policy\nreturn function(vehicles, points, world)\n  local routes = {} ---@type Routes\n\n  for _, vehicle in ipairs(vehicles) do\n    if vehicle.free then\n      local nearest, soonest = nil, math.huge\n      for index, point in ipairs(points) do\n        local seconds = world.flight_time(vehicle, vehicle, point)\n        if seconds < soonest then\n          nearest, soonest = index, seconds\n        end\n      end\n      routes[vehicle.id] = nearest and { table.remove(points, nearest).id }\n    end\n  end\n\n  return routes\nend\n"}','[{"id":1,"latitude":37.0947297,"longitude":-2.3583127,"height":0.0,"battery":100.0,"endurance":1500.0,"pad":{"latitude":37.0947297,"longitude":-2.3583127}}]',0);
+INSERT INTO mission_script VALUES(1,1,1798578148525,'nearest','{"assign/nearest.lua":"-- Each free vehicle takes the point that it can reach soonest.\n\n---@type Policy\nreturn function(vehicles, points, world)\n  local routes = {} ---@type Routes\n\n  for _, vehicle in ipairs(vehicles) do\n    if vehicle.free then\n      local nearest, soonest = nil, math.huge\n      for index, point in ipairs(points) do\n        local seconds = world.flight_time(vehicle, vehicle, point)\n        if seconds < soonest then\n          nearest, soonest = index, seconds\n        end\n      end\n      routes[vehicle.id] = nearest and { table.remove(points, nearest).id }\n    end\n  end\n\n  return routes\nend\n"}','{"vehicles":[{"id":1,"latitude":37.0947297,"longitude":-2.3583127,"height":0.0,"cruiseHeight":40.0,"battery":100.0,"endurance":1500.0,"pad":{"latitude":37.0947297,"longitude":-2.3583127}}],"readings":{},"reserve":20.0,"fenced":true}',0);
 CREATE TABLE script_version (
     id   INTEGER PRIMARY KEY,
     path TEXT NOT NULL, -- assign/mine
     time INTEGER NOT NULL,
     text TEXT NOT NULL
 ) STRICT;
-INSERT INTO script_version VALUES(1,'assign/mine',1798278954979,replace('return function() return {} end\n','\n',char(10)));
+INSERT INTO script_version VALUES(1,'assign/mine',1798578145624,replace('return function() return {} end\n','\n',char(10)));
 CREATE TABLE measurement (
     mission_id INTEGER NOT NULL,
     point_id   INTEGER NOT NULL,
@@ -168,23 +169,24 @@ CREATE TABLE measurement (
     PRIMARY KEY (mission_id, point_id, time),
     FOREIGN KEY (mission_id, point_id) REFERENCES mission_point ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
-INSERT INTO measurement VALUES(1,4,1,1798278991197,'irradiance',746.358600000000024,'W/m2',37.095004400000000544,-2.3579697999999997826,40.0,540.0,2,3.4399999999999999467,3.4799999999999999822,1);
+INSERT INTO measurement VALUES(1,4,1,1798578182506,'irradiance',547.4592999999999847,'W/m2',37.095004400000000544,-2.3579697999999997826,40.0,540.0,2,11.599999999999999645,3.4799999999999999822,1);
 CREATE TABLE mission_event (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     mission_id INTEGER NOT NULL,
     time       INTEGER NOT NULL,
     drone_id   INTEGER,
     point_id   INTEGER,
+    code       TEXT NOT NULL,
     message    TEXT NOT NULL
 ) STRICT;
-INSERT INTO mission_event VALUES(1,200,1798278955224,NULL,NULL,'Registered.');
-INSERT INTO mission_event VALUES(2,1,1798278957050,NULL,NULL,'Requested.');
-INSERT INTO mission_event VALUES(3,1,1798278957190,NULL,NULL,'Started, with the policy nearest.');
-INSERT INTO mission_event VALUES(4,1,1798278957454,1,4,'Vehicle 1 flies to point 4 at 40 m.');
-INSERT INTO mission_event VALUES(5,1,1798278991408,1,4,'Vehicle 1 measured point 4: irradiance 746.4 W/m2.');
-INSERT INTO mission_event VALUES(6,1,1798278991448,1,NULL,'Vehicle 1 returns to its pad.');
-INSERT INTO mission_event VALUES(7,1,1798279042612,1,NULL,'Vehicle 1 has landed.');
-INSERT INTO mission_event VALUES(8,1,1798279042612,NULL,NULL,'Done.');
+INSERT INTO mission_event VALUES(1,200,1798578145888,NULL,NULL,'registered','Registered.');
+INSERT INTO mission_event VALUES(2,1,1798578148302,NULL,NULL,'requested','Requested.');
+INSERT INTO mission_event VALUES(3,1,1798578148378,NULL,NULL,'started','Started, with the policy nearest.');
+INSERT INTO mission_event VALUES(4,1,1798578148576,1,4,'assigned','Vehicle 1 flies to point 4 at 40 m.');
+INSERT INTO mission_event VALUES(5,1,1798578182605,1,4,'measured','Vehicle 1 measured point 4: irradiance 547.5 W/m2.');
+INSERT INTO mission_event VALUES(6,1,1798578182667,1,NULL,'landing','Vehicle 1 returns to its pad.');
+INSERT INTO mission_event VALUES(7,1,1798578233608,1,NULL,'landed','Vehicle 1 has landed.');
+INSERT INTO mission_event VALUES(8,1,1798578233608,NULL,NULL,'done','Done.');
 CREATE TABLE vehicle (
     drone_id       INTEGER PRIMARY KEY REFERENCES drone,
     sensor_id      INTEGER NOT NULL REFERENCES sensor,
@@ -213,15 +215,15 @@ CREATE TABLE vehicle (
     is_above       INTEGER NOT NULL DEFAULT FALSE,
     detours        TEXT -- a JSON list: metres from its pad towards each of 32 bearings
 ) STRICT;
-INSERT INTO vehicle VALUES(1,1,37.094729700000002026,-2.3583126999999999284,0.0,NULL,2,'parked',NULL,'released',720936518,94.0,6.0,84.600000000000065373,1798279042602,37.094729700000002026,-2.3583126999999999284,37.094729700000002026,-2.3583126999999999284,0,NULL,NULL,0,0,NULL);
+INSERT INTO vehicle VALUES(1,1,37.094729700000002026,-2.3583126999999999284,0.0,NULL,2,'parked',NULL,'released',2138310317,94.0,6.0,84.200000000000571279,1798578233601,37.094729700000002026,-2.3583126999999999284,37.094729700000002026,-2.3583126999999999284,0,NULL,NULL,0,0,NULL);
 CREATE TABLE vehicle_stint (
     drone_id INTEGER NOT NULL REFERENCES drone ON DELETE CASCADE,
     since    INTEGER NOT NULL,
     task_id  INTEGER REFERENCES task ON DELETE SET NULL,
     PRIMARY KEY (drone_id, since)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO vehicle_stint VALUES(1,1798279042603,NULL);
-INSERT INTO vehicle_stint VALUES(1,1798278957202,2);
+INSERT INTO vehicle_stint VALUES(1,1798578233602,NULL);
+INSERT INTO vehicle_stint VALUES(1,1798578148402,2);
 CREATE TABLE user (
     id            INTEGER PRIMARY KEY AUTOINCREMENT,
     name          TEXT NOT NULL UNIQUE COLLATE NOCASE,
@@ -229,7 +231,7 @@ CREATE TABLE user (
     password_hash TEXT NOT NULL,
     created_at    INTEGER NOT NULL DEFAULT (1000 * unixepoch())
 ) STRICT;
-INSERT INTO user VALUES(1,'admin','admin','$argon2id$v=19$m=65536,t=2,p=1$Bm9rs6/QKyMSHyud2QLr9Q$HRuu8DKRwpUI/YRm+WPb4UVHLu9v8rvH8Zg4LdJ1fDU',1798278936000);
+INSERT INTO user VALUES(1,'admin','admin','$argon2id$v=19$m=65536,t=2,p=1$btLpHaQmS6muvbiro3zzOQ$0mxuNeVWSeJu5m3kFYx4f5knlo4DNWZ1lQN2EsRLPjU',1798578128000);
 CREATE TABLE session (
     hash       TEXT PRIMARY KEY,
     user_id    INTEGER NOT NULL REFERENCES user ON DELETE CASCADE,
@@ -254,7 +256,7 @@ CREATE TABLE token (
     site_id    INTEGER,
     created_at INTEGER NOT NULL DEFAULT (1000 * unixepoch())
 ) STRICT;
-INSERT INTO token VALUES(1,'lark','drone','$6$YmFuZGFkYS1zYWx0$pNtU7DJtY4NSETjJ7dOrGW1wee82OuQcGnXhvF37smSfq9ZTjZLw7j7wZbr+H0+jmAj/uH9SEzAUmOYL1MBAFA==',25,'[7]',NULL,1798278936000);
+INSERT INTO token VALUES(1,'lark','drone','$6$YmFuZGFkYS1zYWx0$4AUrlHSpwPB38ejmIHSfcDjWaTQFGYM3pBd+yWMyg3pAh4rjUDWs5WRVTB7eozOXzwF7EMYTGrYVtQfw/e/wYQ==',25,'[7]',NULL,1798578129000);
 CREATE TABLE revocation (count INTEGER NOT NULL) STRICT;
 INSERT INTO revocation VALUES(0);
 CREATE TABLE audit (
@@ -266,15 +268,15 @@ CREATE TABLE audit (
     detail  TEXT,
     refusal TEXT
 ) STRICT;
-INSERT INTO audit VALUES(1,1798278936216,'local','127.0.0.1','POST /user','id 1, name: admin, role: admin, with a password',NULL);
-INSERT INTO audit VALUES(2,1798278936230,'local','127.0.0.1','POST /token','id 1, {"name":"lark","role":"drone","droneId":25,"sensorIds":[7]}',NULL);
-INSERT INTO audit VALUES(3,1798278936255,'local','127.0.0.1','POST /area','id 1, {"kind":"keep-out","latitude":37.1,"longitude":-2.3,"radius":10}',NULL);
-INSERT INTO audit VALUES(4,1798278936272,'local','127.0.0.1','PUT /script/assign/mine',NULL,NULL);
-INSERT INTO audit VALUES(5,1798278936285,'local','127.0.0.1','POST /mission','id 200, {"missionId":200,"name":"Example"}',NULL);
-INSERT INTO audit VALUES(6,1798278936340,'local','127.0.0.1','POST /drone','id 25, {"droneId":25,"name":"Lark"}',NULL);
-INSERT INTO audit VALUES(7,1798278936356,'local','127.0.0.1','POST /sensor','id 7, {"sensorId":7,"name":"Anemometer"}',NULL);
-INSERT INTO audit VALUES(8,1798278936366,'local','127.0.0.1','POST /task','id 1, {"taskId":1,"missionId":200,"droneId":25,"sensorIds":[7]}',NULL);
-INSERT INTO audit VALUES(9,1798278936381,'local','127.0.0.1','POST /mission','id 1, {"missionId":1,"points":[4],"dwell":1,"policy":"nearest"}',NULL);
+INSERT INTO audit VALUES(1,1798578128993,'local','127.0.0.1','POST /user','id 1, name: admin, role: admin, with a password',NULL);
+INSERT INTO audit VALUES(2,1798578129010,'local','127.0.0.1','POST /token','id 1, {"name":"lark","role":"drone","droneId":25,"sensorIds":[7]}',NULL);
+INSERT INTO audit VALUES(3,1798578129034,'local','127.0.0.1','POST /area','id 1, {"kind":"keep-out","latitude":37.1,"longitude":-2.3,"radius":10}',NULL);
+INSERT INTO audit VALUES(4,1798578129055,'local','127.0.0.1','PUT /script/assign/mine',NULL,NULL);
+INSERT INTO audit VALUES(5,1798578129069,'local','127.0.0.1','POST /mission','id 200, {"missionId":200,"name":"Example"}',NULL);
+INSERT INTO audit VALUES(6,1798578129141,'local','127.0.0.1','POST /drone','id 25, {"droneId":25,"name":"Lark"}',NULL);
+INSERT INTO audit VALUES(7,1798578129159,'local','127.0.0.1','POST /sensor','id 7, {"sensorId":7,"name":"Anemometer"}',NULL);
+INSERT INTO audit VALUES(8,1798578129172,'local','127.0.0.1','POST /task','id 1, {"taskId":1,"missionId":200,"droneId":25,"sensorIds":[7]}',NULL);
+INSERT INTO audit VALUES(9,1798578129197,'local','127.0.0.1','POST /mission','id 1, {"missionId":1,"points":[4],"dwell":1,"policy":"nearest"}',NULL);
 DELETE FROM sqlite_sequence;
 INSERT INTO sqlite_sequence VALUES('point',30);
 INSERT INTO sqlite_sequence VALUES('drone',25);

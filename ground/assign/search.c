@@ -20,7 +20,9 @@ struct removal {
 };
 
 struct insertion {
+    const struct search_vehicle *vehicle; /* NULL until one has been considered */
     int previous;
+    double added_s;
     double cost;
 };
 
@@ -75,14 +77,6 @@ static double edge_s(const struct search *search, const struct search_vehicle *v
     return seconds + b->dwell_s;
 }
 
-static double detour_s(const struct search *search, int previous, int point, int next)
-{
-    const struct search_vehicle *vehicle = &search->vehicles[search->stops[previous].vehicle];
-
-    return edge_s(search, vehicle, previous, point) + edge_s(search, vehicle, point, next) -
-           edge_s(search, vehicle, previous, next);
-}
-
 static double finish_s(const struct search_vehicle *vehicle, double work_s)
 {
     if (work_s <= vehicle->range_s + SAME_TIME_S) {
@@ -106,40 +100,57 @@ static double route_cost(const struct search *search, const struct search_vehicl
     return power * search->scale_s / (1 << search->squarings) + IDLE_WEIGHT * seconds;
 }
 
-static void link_after(struct search *search, int previous, int point)
+static void set_work(const struct search *search, struct search_vehicle *vehicle, double work_s)
 {
-    struct search_stop *stops = search->stops;
-
-    stops[point].vehicle = stops[previous].vehicle;
-    stops[point].previous = previous;
-    stops[point].next = stops[previous].next;
-    stops[stops[point].next].previous = point;
-    stops[previous].next = point;
+    vehicle->work_s = work_s;
+    vehicle->cost = route_cost(search, vehicle, work_s);
 }
 
-static void unlink_point(struct search *search, int point)
+static void join(struct search *search, int from, int to)
+{
+    struct search_stop *stop = &search->stops[from];
+
+    stop->next = to;
+    stop->onward_s = edge_s(search, &search->vehicles[stop->vehicle], from, to);
+    search->stops[to].previous = from;
+}
+
+/* Both return the seconds by which the route has grown. */
+static double link_after(struct search *search, int previous, int point)
 {
     struct search_stop *stops = search->stops;
+    double direct_s = stops[previous].onward_s;
 
-    stops[stops[point].previous].next = stops[point].next;
-    stops[stops[point].next].previous = stops[point].previous;
-    stops[point].vehicle = -1;
+    stops[point].vehicle = stops[previous].vehicle;
+    join(search, point, stops[previous].next);
+    join(search, previous, point);
+    return stops[previous].onward_s + stops[point].onward_s - direct_s;
+}
+
+static double unlink_point(struct search *search, int point)
+{
+    struct search_stop *stop = &search->stops[point];
+    const struct search_stop *before = &search->stops[stop->previous];
+    double through_s = before->onward_s + stop->onward_s;
+
+    join(search, stop->previous, stop->next);
+    stop->vehicle = -1;
+    return before->onward_s - through_s;
 }
 
 static void insert_after(struct search *search, int previous, int point)
 {
-    const struct search_stop *stop = &search->stops[previous];
+    struct search_vehicle *vehicle = &search->vehicles[search->stops[previous].vehicle];
 
-    search->vehicles[stop->vehicle].work_s += detour_s(search, previous, point, stop->next);
-    link_after(search, previous, point);
+    set_work(search, vehicle, vehicle->work_s + link_after(search, previous, point));
 }
 
 static struct removal take_out(struct search *search, int point)
 {
     const struct search_stop *stop = &search->stops[point];
+    struct search_vehicle *vehicle = &search->vehicles[stop->vehicle];
 
-    search->vehicles[stop->vehicle].work_s -= detour_s(search, stop->previous, point, stop->next);
-    unlink_point(search, point);
+    set_work(search, vehicle, vehicle->work_s + unlink_point(search, point));
     return (struct removal){ point, stop->previous };
 }
 
@@ -147,13 +158,17 @@ static void consider(const struct search *search, int previous, int point, struc
 {
     const struct search_stop *stop = &search->stops[previous];
     const struct search_vehicle *vehicle = &search->vehicles[stop->vehicle];
-    double added_s = detour_s(search, previous, point, stop->next);
-    double cost = added_s > NO_WAY_S / 2 ? INFINITY
-                                         : route_cost(search, vehicle, vehicle->work_s + added_s) -
-                                               route_cost(search, vehicle, vehicle->work_s);
+    double added_s = edge_s(search, vehicle, previous, point) +
+                     edge_s(search, vehicle, point, stop->next) - stop->onward_s;
 
-    if (best->previous < 0 || cost < best->cost) {
-        *best = (struct insertion){ previous, cost };
+    if (vehicle == best->vehicle && added_s >= best->added_s) {
+        return;
+    }
+    double cost = added_s > NO_WAY_S / 2
+                      ? INFINITY
+                      : route_cost(search, vehicle, vehicle->work_s + added_s) - vehicle->cost;
+    if (!best->vehicle || cost < best->cost) {
+        *best = (struct insertion){ vehicle, previous, added_s, cost };
     }
 }
 
@@ -177,7 +192,7 @@ static int pick(struct search *search, int count)
 static void put_back(struct search *search, int point)
 {
     const int *neighbours = search->stops[point].neighbours;
-    struct insertion best = { -1, 0 };
+    struct insertion best = { 0 };
     int first_vehicle = pick(search, search->vehicle_count);
     int blink = pick(search, BLINK_ONE_IN);
 
@@ -291,16 +306,14 @@ static void step(struct search *search, double tolerance_s)
 
     FOR_EACH_VEHICLE (vehicle, search) {
         vehicle->kept_work_s = vehicle->work_s;
+        vehicle->kept_cost = vehicle->cost;
     }
     int count = ruin(search, removals);
     recreate(search, removals, count);
     keep_if_best(search);
 
     FOR_EACH_VEHICLE (vehicle, search) {
-        if (vehicle->work_s != vehicle->kept_work_s) {
-            change += route_cost(search, vehicle, vehicle->work_s) -
-                      route_cost(search, vehicle, vehicle->kept_work_s);
-        }
+        change += vehicle->cost - vehicle->kept_cost;
     }
     if (change <= -tolerance_s * log(1 - random_fraction(&search->random))) {
         return;
@@ -308,13 +321,22 @@ static void step(struct search *search, double tolerance_s)
     undo(search, removals, count);
     FOR_EACH_VEHICLE (vehicle, search) {
         vehicle->work_s = vehicle->kept_work_s;
+        vehicle->cost = vehicle->kept_cost;
+    }
+}
+
+static void set_scale(struct search *search, double scale_s)
+{
+    search->scale_s = fmax(scale_s, 1);
+    FOR_EACH_VEHICLE (vehicle, search) {
+        set_work(search, vehicle, vehicle->work_s);
     }
 }
 
 void search_anneal(struct search *search, long steps, double tolerance_s, double sharpness)
 {
     search->squarings = (int)fmin(round(log2(fmax(sharpness, 1))), MOST_SQUARINGS);
-    search->scale_s = fmax(search->best_s, 1);
+    set_scale(search, search->best_s);
     for (long i = 0; i < steps && search->point_count > 0; i++) {
         step(search, tolerance_s);
     }
@@ -350,9 +372,10 @@ void search_prepare(struct search *search)
     for (int i = 0; i < search->vehicle_count; i++) {
         int start = start_of(search, i);
         search->stops[start].vehicle = i;
-        search->stops[start].previous = search->stops[start].next = start;
-        search->vehicles[i].work_s = edge_s(search, &search->vehicles[i], start, start);
+        join(search, start, start);
+        search->vehicles[i].work_s = search->stops[start].onward_s;
     }
+    set_scale(search, longest_s(search));
 }
 
 void search_append(struct search *search, int vehicle, int point)
@@ -369,11 +392,11 @@ void search_complete(struct search *search)
 {
     search->squarings = FIRST_SQUARINGS;
     for (int point = 0; point < search->point_count; point++) {
-        struct insertion best = { -1, 0 };
+        struct insertion best = { 0 };
         if (search->stops[point].vehicle >= 0) {
             continue;
         }
-        search->scale_s = fmax(longest_s(search), 1);
+        set_scale(search, longest_s(search));
         for (int i = 0; i < search->point_count + search->vehicle_count; i++) {
             if (search->stops[i].vehicle >= 0) {
                 consider(search, i, point, &best);

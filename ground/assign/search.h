@@ -18,6 +18,7 @@ struct search_stop {
     int vehicle; /* -1 while it is in no route */
     int previous;
     int next;
+    double onward_s; /* the edge to that */
     int best_next;
     int neighbours[SEARCH_NEIGHBOURS]; /* of a point, nearest first */
 };
@@ -30,7 +31,9 @@ struct search_vehicle {
     double pack_s;  /* that each of those gives */
     double swap_s;  /* and costs */
     double work_s;
-    double kept_work_s; /* before the present step */
+    double cost;        /* of that work */
+    double kept_work_s; /* these two from before the present step */
+    double kept_cost;
 };
 
 struct search {

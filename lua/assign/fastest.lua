@@ -4,7 +4,7 @@
 -- worth, how long to search, and how to cool.
 
 local STEPS_A_POINT_SQUARED = 12
-local MOST_STEPS = 45000 -- under a second
+local MOST_STEPS = 45000 -- about half a second
 local STAGES = 30
 local PACK_SWAP_SECONDS = 60 -- to land and change it
 

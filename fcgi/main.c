@@ -140,6 +140,7 @@ int main(int argc, char **argv)
         options_refuse(usage.name, "--data is required");
     }
     signal(SIGPIPE, SIG_IGN);
+    db_expect_many_threads();
     bool ok = clock_open(&service.clock, clock_file, &err) &&
               data_folder_enter(settings->data, &err) && data_folder_share(usage.name, &err);
     if (ok && inherited >= 0) {

@@ -23,6 +23,11 @@ struct db {
     size_t compiled_capacity;
 };
 
+void db_expect_many_threads(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 sqlite3 *db_handle(struct db *db)
 {
     return db->handle;

@@ -5,6 +5,10 @@
 
 struct db;
 
+/* For a program with many threads, before any opens one: SQLite's tally of its memory is one lock
+ * that they would all queue for. */
+void db_expect_many_threads(void);
+
 /* Opens fleet.db, creating it or bringing its format up to date. */
 struct db *db_open_fleet(const char *path, struct error *err);
 

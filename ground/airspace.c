@@ -17,10 +17,6 @@ static const double AT_ITS_HEIGHT_M = 2;
 static const double OVER_ITS_PAD_M = 3;
 static const double OVER_THE_PARKED_M = 10;
 
-/* One that falls silent on the ground is taken to stand there for this long, and then to have been
- * carried off. */
-enum { STILL_THERE_MS = 10 * 60000 };
-
 static bool is_layered(const struct ground *ground)
 {
     return !ground->config.limits.shares_heights;

@@ -76,6 +76,16 @@ bool battery_allows_point(const struct ground *ground, const struct member *memb
     return member->status.battery_pct >= needed_pct(ground, &model, member_place(member), point);
 }
 
+bool battery_allows_point_via_pad(const struct ground *ground, const struct member *member,
+                                  const struct open_point *point)
+{
+    const struct flight_model model = battery_flight_model(ground, member);
+    const struct flight_place over_pad = { model.pad, NAN };
+    double way_in_pct = model.drain_pct_s * flight_leg_s(&model, member_place(member), over_pad);
+
+    return member->status.battery_pct >= way_in_pct + needed_pct(ground, &model, over_pad, point);
+}
+
 bool fresh_battery_allows_point(const struct ground *ground, const struct member *member,
                                 const struct open_point *point)
 {

@@ -11,6 +11,8 @@ bool battery_allows_staying_out(const struct ground *ground, const struct member
 
 bool battery_allows_point(const struct ground *ground, const struct member *member,
                           const struct open_point *point);
+bool battery_allows_point_via_pad(const struct ground *ground, const struct member *member,
+                                  const struct open_point *point);
 
 /* From its pad, on a pack as full as a fresh one can be trusted to be. */
 bool fresh_battery_allows_point(const struct ground *ground, const struct member *member,

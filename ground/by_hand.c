@@ -72,25 +72,43 @@ void by_hand_watch(struct ground *ground, struct member *member)
     }
 }
 
+/* The one that it had then: a measurement may come long after the link has ended a spell by hand.
+ */
+static bool find_task(struct ground *ground, struct member *member, struct mission_reading *reading,
+                      struct error *err)
+{
+    const struct vehicle_record *record = &member->record;
+
+    if (record->duty == DUTY_MANUAL && !has_own_mission(member) &&
+        !give_own_mission(ground, member, err)) {
+        return false;
+    }
+    struct stream_name stream = { record->mission_id, .task_id = record->task_id };
+    bool ok =
+        has_own_mission(member) || vehicles_find_stream(ground->config.fleet, record->id,
+                                                        reading->measurement.time_ms, &stream, err);
+
+    reading->measurement.mission_id = stream.mission_id;
+    reading->task_id = stream.task_id;
+    return ok;
+}
+
 bool by_hand_take_measurement(struct ground *ground, struct member *member,
                               const struct mesh_measurement *taken, struct error *err)
 {
     struct mission_reading reading = { *taken, .sensor_id = member->record.sensor_id };
+    bool is_stored = false;
 
-    if (taken->order_id == member->manual_result_id) {
-        return true;
-    }
-    if (!has_own_mission(member) && member->record.duty == DUTY_MANUAL &&
-        !give_own_mission(ground, member, err)) {
+    if (!find_task(ground, member, &reading, err) ||
+        (reading.task_id &&
+         !missions_add_unasked(ground->config.fleet, &reading.measurement, &is_stored, err))) {
         return false;
     }
-    member->manual_result_id = taken->order_id;
-    reading.measurement.mission_id = member->record.mission_id;
-    reading.task_id = member->record.task_id;
-    if (reading.task_id) {
+    if (is_stored) {
         bridge_reading(ground, &reading);
     }
-    journal_member(ground, member, "measured_by_hand", "measured by hand: %s %.4g %s.",
-                   taken->magnitude, taken->value, taken->unit);
+    if (is_stored || !reading.task_id) {
+        journal_measurement(ground, &reading.measurement, true);
+    }
     return true;
 }

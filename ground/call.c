@@ -101,14 +101,16 @@ static struct tally close_what_is_over(struct ground *ground)
 static bool may_be_at_work(struct ground *ground)
 {
     bool hears_any = false;
+    bool has_enlisted = false;
 
     FOR_EACH_MEMBER (member, ground) {
         if (member->online && member->record.point_id) {
             return true;
         }
         hears_any |= member->online;
+        has_enlisted |= member->record.duty == DUTY_SWARM;
     }
-    return !hears_any;
+    return has_enlisted && !hears_any;
 }
 
 void call_review(struct ground *ground)

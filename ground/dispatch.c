@@ -15,6 +15,7 @@
 #include "ground/turns.h"
 
 static const double AS_GOOD_AS_HOME_M = 15;
+static const double OVER_ITS_SPOT_M = 2;
 
 /* A vehicle is late after this many times its flight, and these seconds more. */
 static const double LATE_FACTOR = 1.5;
@@ -67,8 +68,11 @@ static bool join_mission(struct ground *ground, struct member *member)
 /* Whoever is in the way is out already, and takes the point unless this one is clear first. Waiting
  * alone would not do: a spare stays where it is until every point is measured. */
 static void hand_over(struct ground *ground, struct member *member, struct member *blocker,
-                      int64_t point_id)
+                      const struct open_point *point)
 {
+    int64_t point_id = point->id;
+    bool blocker_can_take_it = fresh_battery_allows_point(ground, blocker, point);
+
     if (member->blocked_point_id != point_id) {
         journal_mission(ground, point_id, "not_cleared",
                         "Vehicle %" PRIu32 " is not cleared for point %" PRId64
@@ -76,11 +80,14 @@ static void hand_over(struct ground *ground, struct member *member, struct membe
                         member->record.id, point_id, blocker->record.id);
     }
     member->blocked_point_id = point_id;
-    blocker->handed_point_id = point_id;
-    /* Each is in the other's way, and neither would ever move. */
-    if (member->handed_point_id == point_id && blocker->blocked_point_id == point_id &&
-        member->record.duty == DUTY_SPARE && blocker->record.duty == DUTY_SPARE &&
-        blocker < member && blocker->record.service == SERVICE_ON) {
+    if (blocker_can_take_it) {
+        blocker->handed_point_id = point_id;
+    }
+    bool block_each_other = member->handed_point_id == point_id &&
+                            blocker->blocked_point_id == point_id &&
+                            member->record.duty == DUTY_SPARE && blocker < member;
+    if ((block_each_other || !blocker_can_take_it) && blocker->record.duty == DUTY_SPARE &&
+        blocker->record.service == SERVICE_ON) {
         journal_member(ground, blocker, "sent_home",
                        "goes home to make way for vehicle %" PRIu32 ".", member->record.id);
         member_set_duty(blocker, DUTY_RECALLED, 0);
@@ -105,21 +112,36 @@ static void note_departure(struct ground *ground, const struct member *member,
         height);
 }
 
+static double cleared_leg_s(const struct ground *ground, const struct member *member,
+                            struct flight_place target)
+{
+    const struct flight_model model = battery_flight_model(ground, member);
+    const struct flight_place over_pad = { model.pad, NAN };
+
+    if (!member->record.clearance.via_pad) {
+        return flight_leg_s(&model, member_place(member), target);
+    }
+    return flight_leg_s(&model, member_place(member), over_pad) +
+           flight_leg_s(&model, over_pad, target);
+}
+
 /* True if it was sent. */
 static bool send_to(struct ground *ground, struct member *member, const struct open_point *point)
 {
     const struct flight_place target = { point->place, point->height_m };
-    struct flight_model model = battery_flight_model(ground, member);
-    double expected_s =
-        flight_leg_s(&model, member_place(member), target) + ground->mission.terms.dwell_s;
     struct member *blocker = airspace_grant_leg(ground, member, target);
 
     if (blocker) {
-        hand_over(ground, member, blocker, point->id);
+        hand_over(ground, member, blocker, point);
     }
     if (blocker || !join_mission(ground, member)) {
         return false;
     }
+    if (member->record.clearance.via_pad && !battery_allows_point_via_pad(ground, member, point)) {
+        safety_recall_for_battery(ground, member);
+        return false;
+    }
+    double expected_s = cleared_leg_s(ground, member, target) + ground->mission.terms.dwell_s;
     member_set_duty(member, DUTY_MEASURE, point->id);
     member->late_ms = ground->now_ms + llround(1000 * (LATE_FACTOR * expected_s + LATE_S));
     member->blocked_point_id = 0;
@@ -219,7 +241,7 @@ static void employ(struct ground *ground, struct member *member)
 static void land_when_clear(struct ground *ground, struct member *member)
 {
     struct geo_point here = member->status.position.point;
-    bool has_spot = geo_is_fix(member->record.clearance.spot);
+    bool has_spot = geo_distance_m(here, member->record.clearance.spot) < OVER_ITS_SPOT_M;
 
     if (geo_distance_m(here, member->record.pad) < AS_GOOD_AS_HOME_M ||
         airspace_neighbour(ground, member, here)) {
@@ -234,8 +256,8 @@ static void land_when_clear(struct ground *ground, struct member *member)
         member_set_duty(member, DUTY_ALIGHTING, 0);
     } else if (!battery_allows_staying_out(ground, member)) {
         safety_recall_for_battery(ground, member);
-    } else if (member->replanned_for_order != member->record.order_id) {
-        member->replanned_for_order = member->record.order_id;
+    } else if (member->said_holding_for_order != member->record.order_id) {
+        member->said_holding_for_order = member->record.order_id;
         journal_member(ground, member, "holding",
                        "holds until no lower vehicle could pass beneath it.");
     }
@@ -293,8 +315,11 @@ void dispatch_member(struct ground *ground, struct member *member)
         !(is_between_points(member) || duty == DUTY_PARKED || duty == DUTY_LANDING)) {
         return;
     }
-    if (ground->mission.started && member_suits_mission(ground, member)) {
-        (call_is_open(ground) ? enlist : employ)(ground, member);
+    bool is_wanted = ground->mission.started && member_suits_mission(ground, member);
+    if (is_wanted && call_is_open(ground)) {
+        enlist(ground, member);
+    } else if (is_wanted) {
+        employ(ground, member);
     } else if (is_between_points(member) && !ground->queue_changed) {
         stand_down(ground, member);
     }

@@ -123,7 +123,7 @@ static void watch_position(struct ground *ground, struct member *member)
 
 void fences_watch(struct ground *ground, struct member *member)
 {
-    bool can_be_recalled = member->record.duty != DUTY_PARKED && !member_is_coming_down(member);
+    bool stays_out = member->record.duty != DUTY_PARKED && !member_is_coming_down(member);
 
     if (fences_acknowledged(ground, member) || !member_is_out(member)) {
         member->fenced_ms = ground->now_ms;
@@ -138,9 +138,9 @@ void fences_watch(struct ground *ground, struct member *member)
         journal_member(ground, member, "fence_unacknowledged",
                        "has not acknowledged the changed fence.");
     }
-    if (can_be_recalled && ground->now_ms - member->fenced_ms >= RECALL_AFTER_MS) {
+    if (stays_out && ground->now_ms - member->fenced_ms >= RECALL_AFTER_MS) {
         recall(ground, member, "is still without the fence");
-    } else if (can_be_recalled && member->online && member->status.ready) {
+    } else if (stays_out && member->online && member->status.ready) {
         watch_position(ground, member);
     }
 }

@@ -80,6 +80,25 @@ void journal_member(struct ground *ground, const struct member *member, const ch
                                                  .message = message });
 }
 
+void journal_measurement(struct ground *ground, const struct mesh_measurement *taken,
+                         bool is_by_hand)
+{
+    char *what =
+        is_by_hand ? text_format("by hand") : text_format("point %" PRId64, taken->point_id);
+    char *message = text_format("Vehicle %" PRIu32 " measured %s: %s %.4g %s.", taken->vehicle_id,
+                                what, taken->magnitude, taken->value, taken->unit);
+
+    journal_add(ground,
+                &(struct mission_event){ .mission_id = taken->mission_id,
+                                         .time_ms = ground->now_ms,
+                                         .drone_id = taken->vehicle_id,
+                                         .point_id = taken->point_id,
+                                         .code = is_by_hand ? "measured_by_hand" : "measured",
+                                         .message = message });
+    free(message);
+    free(what);
+}
+
 void journal_trouble(struct ground *ground, const struct error *err)
 {
     if (!ground->journal.failing) {

@@ -13,6 +13,10 @@ void journal_mission(struct ground *ground, int64_t point_id, const char *code, 
 void journal_member(struct ground *ground, const struct member *member, const char *code,
                     const char *format, ...) __attribute__((format(printf, 4, 5)));
 
+/* An event of the measurement's own mission, which may be long past. */
+void journal_measurement(struct ground *ground, const struct mesh_measurement *taken,
+                         bool is_by_hand);
+
 /* Copies the event and its message. Without a mission it goes to the log alone. */
 void journal_add(struct ground *ground, const struct mission_event *event);
 

@@ -187,7 +187,9 @@ bool member_has_pad_out_of_bounds(const struct ground *ground, const struct memb
 
 bool member_is_counted_on(const struct ground *ground, const struct member *member)
 {
-    return ground->now_ms - member->obedient_ms < LOST_MS && geo_is_fix(member->record.pad) &&
+    int64_t patience_ms = member->record.duty == DUTY_PARKED ? STILL_THERE_MS : LOST_MS;
+
+    return ground->now_ms - member->obedient_ms < patience_ms && geo_is_fix(member->record.pad) &&
            !member_has_pad_out_of_bounds(ground, member) &&
            member_cruise_height_m(ground, member) <= ground->config.limits.ceiling_m;
 }

@@ -78,6 +78,19 @@ static bool is_anyone_measuring(struct ground *ground)
     return false;
 }
 
+static const char *explain_idleness(const struct ground *ground, const struct member *member)
+{
+    if (member->record.duty == DUTY_SWARM) {
+        return "bids for no point";
+    }
+    for (size_t i = 0; i < ground->mission.point_count; i++) {
+        if (fresh_battery_allows_point(ground, member, &ground->mission.points[i])) {
+            return "needs a fresh battery";
+        }
+    }
+    return "cannot reach the points that are left";
+}
+
 static void say_why_waiting(struct ground *ground)
 {
     struct buffer reasons = { 0 };
@@ -85,11 +98,9 @@ static void say_why_waiting(struct ground *ground)
     buffer_append_text(&reasons, "Waits for a vehicle.");
     FOR_EACH_MEMBER (member, ground) {
         const char *hindrance = member_hindrance(ground, member);
-        const char *idle =
-            member->record.duty == DUTY_SWARM ? "bids for no point" : "needs a fresh battery";
         if (member->record.sensor_id && member_is_chosen(ground, member)) {
             buffer_append_format(&reasons, " Vehicle %" PRIu32 " %s.", member->record.id,
-                                 hindrance ? hindrance : idle);
+                                 hindrance ? hindrance : explain_idleness(ground, member));
         }
     }
     journal_mission(ground, 0, "waiting", "%s", reasons.data);

@@ -40,11 +40,16 @@ static const char *describe_trouble(const struct member *member)
     return member_acknowledged(member) ? "has not come to rest" : "has not taken its order";
 }
 
+/* An order to land on the spot is held back while it cannot be stored, and going home needs none.
+ */
 static bool can_be_recalled(const struct member *member)
 {
     enum duty duty = member->record.duty;
 
-    return duty != DUTY_PARKED && duty != DUTY_RECALLED && duty != DUTY_ALIGHTING;
+    if (duty == DUTY_ALIGHTING) {
+        return member->unsaved && !member_acknowledged(member);
+    }
+    return duty != DUTY_PARKED && duty != DUTY_RECALLED;
 }
 
 /* It may be the ground that is cut off. */
@@ -94,14 +99,16 @@ static void check_if_lost(struct ground *ground, struct member *member)
 {
     int64_t unseen_ms = ground->now_ms - member->located_ms;
 
-    /* A swarm may have flown on until now. */
+    /* One that has not heard that it is dismissed flies on. */
     if (member->record.duty == DUTY_SWARM) {
-        member->left_swarm_ms = ground->now_ms;
+        member->swarm_until_ms = member->heard_ms + llround(1000 * ground->config.autonomy_s);
+    } else if (member->online && member_acknowledged(member)) {
+        member->swarm_until_ms = 0;
     }
     if (unseen_ms < LOST_MS) {
         member->is_presumed_down = false;
     } else if (member_is_out(member) && unseen_ms >= longest_return_ms(ground, member) &&
-               ground->now_ms - member->left_swarm_ms >= LOST_MS) {
+               ground->now_ms - member->swarm_until_ms >= LOST_MS) {
         journal_member(ground, member, "presumed_down",
                        "%s for %d s, and is taken to be down by now. Look for it.",
                        describe_trouble(member), (int)(unseen_ms / 1000));

@@ -11,6 +11,10 @@
 /* A vehicle is not counted on after this long. */
 enum { LOST_MS = 120000 };
 
+/* One that falls silent on the ground, as for a change of packs, is taken to stand there for this
+ * long, and then to have been carried off. */
+enum { STILL_THERE_MS = 10 * 60000 };
+
 #define NEVER_MS INT64_MAX
 
 enum { MOST_GAPS = 8 };
@@ -38,7 +42,6 @@ struct member {
     int64_t recapped_ms; /* when those last shrank */
     struct mesh_teleop teleop;
     int64_t manual_mission_id; /* that its present spell by hand is recorded in */
-    uint32_t manual_result_id; /* to know a repeat of its measurement */
     int measured_on_this_pack;
     bool is_narrowed;  /* its clearance is that of a vehicle at rest, under the present zones */
     int64_t fenced_ms; /* when it was last known to have those */
@@ -56,16 +59,17 @@ struct member {
     int64_t late_ms; /* when the policy is asked again, if it has not measured its point */
     bool was_available;
     uint32_t replanned_for_order; /* the policy has been told that this order is over */
-    int64_t handed_point_id;      /* by a vehicle in whose way it is */
-    int64_t blocked_point_id;     /* an event has said that its way there is not clear */
+    uint32_t said_holding_for_order;
+    int64_t handed_point_id;  /* by a vehicle in whose way it is */
+    int64_t blocked_point_id; /* an event has said that its way there is not clear */
 
     struct geo_point last_place; /* these two as of located_ms, where heights are shared */
     struct mesh_traffic last_traffic;
     uint64_t gave_way_to; /* a bit for each that an event has named, on its way to this: */
     int64_t gave_way_point_id;
-    int64_t left_swarm_ms;
-    bool has_flown; /* since it was last parked */
-    bool has_call;  /* all of the present one */
+    int64_t swarm_until_ms; /* it may fly on as one of a swarm until then */
+    bool has_flown;         /* since it was last parked */
+    bool has_call;          /* all of the present one */
 };
 
 struct journal {

@@ -132,21 +132,6 @@ static void give_receipt(struct ground *ground, uint32_t vehicle_id, uint32_t or
     }
 }
 
-static void note_measurement(struct ground *ground, const struct mesh_measurement *taken)
-{
-    char *message = text_format("Vehicle %" PRIu32 " measured point %" PRId64 ": %s %.4g %s.",
-                                taken->vehicle_id, taken->point_id, taken->magnitude, taken->value,
-                                taken->unit);
-
-    journal_add(ground, &(struct mission_event){ .mission_id = taken->mission_id,
-                                                 .time_ms = ground->now_ms,
-                                                 .drone_id = taken->vehicle_id,
-                                                 .point_id = taken->point_id,
-                                                 .code = "measured",
-                                                 .message = message });
-    free(message);
-}
-
 static bool take_in(struct ground *ground, struct member *member,
                     const struct mesh_measurement *taken, struct error *err)
 {
@@ -170,7 +155,7 @@ static bool take_in(struct ground *ground, struct member *member,
         call_note_result(ground);
         member->measured_on_this_pack++;
         bridge_reading(ground, &reading);
-        note_measurement(ground, taken);
+        journal_measurement(ground, taken, false);
         progress_point_measured(ground, taken->mission_id, taken->point_id);
         if (member->record.duty == DUTY_FREE) {
             member->finishing_until_ms = ground->now_ms + NEXT_STATUS_MS;
@@ -187,8 +172,11 @@ void uplink_measurement(struct ground *ground, const struct mesh_measurement *me
     if (!member || !journal_can_store(ground)) {
         return;
     }
-    if ((measurement->mission_id || !member->record.boot_id ? take_in : by_hand_take_measurement)(
-            ground, member, measurement, &err)) {
+    bool has_original_schema = !member->record.boot_id; /* which cannot name a mission */
+    bool is_taken = measurement->mission_id || has_original_schema
+                        ? take_in(ground, member, measurement, &err)
+                        : by_hand_take_measurement(ground, member, measurement, &err);
+    if (is_taken) {
         give_receipt(ground, measurement->vehicle_id, measurement->order_id);
     } else {
         journal_trouble(ground, &err);

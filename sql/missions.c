@@ -1,10 +1,7 @@
 #include "sql/missions.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "core/base/memory.h"
-#include "core/base/text.h"
 #include "sql/query.h"
 
 #define HAS_OPEN_POINT                                                                             \
@@ -76,104 +73,6 @@ bool missions_expire_one(struct db *db, int64_t now_ms, int64_t *mission_id, str
                              " AND deadline <= ? AND " HAS_OPEN_POINT " LIMIT 1",
                              DB_VALUES(db_integer(now_ms)), mission_id, err) &&
            (!*mission_id || missions_give_up_points(db, *mission_id, 0, failure, err));
-}
-
-static bool insert_measurement(struct db *db, const struct mesh_measurement *taken,
-                               int64_t *inserted, struct error *err)
-{
-    return db_select_integer(
-        db,
-        "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
-        "   latitude, longitude, altitude, height, samples, spread, tilt, delivered)"
-        " SELECT mission_id, point_id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE FROM mission_point"
-        " WHERE mission_id = ? AND point_id = ? AND due_at NOTNULL ON CONFLICT DO NOTHING "
-        "RETURNING 1",
-        DB_VALUES(db_integer(taken->vehicle_id), db_integer(taken->time_ms),
-                  db_text(taken->magnitude), db_real(taken->value), db_text(taken->unit),
-                  db_real(taken->position.point.latitude_deg),
-                  db_real(taken->position.point.longitude_deg), db_real(taken->position.altitude_m),
-                  db_real(taken->position.height_m), db_optional(taken->sample_count),
-                  db_real(taken->spread), db_real(taken->tilt_deg), db_integer(taken->mission_id),
-                  db_integer(taken->point_id)),
-        inserted, err);
-}
-
-static bool put_off_point(struct db *db, const struct mesh_measurement *taken, struct error *err)
-{
-    return db_execute(
-        db,
-        "UPDATE mission_point SET due_at = ("
-        "  SELECT CAST(max(due_at, ?3 + 1000 * every_s) AS INTEGER) FROM mission WHERE id = ?1)"
-        " WHERE mission_id = ?1 AND point_id = ?2",
-        DB_VALUES(db_integer(taken->mission_id), db_integer(taken->point_id),
-                  db_integer(taken->time_ms)),
-        err);
-}
-
-static bool stamp_if_all_measured(struct db *db, int64_t mission_id, struct error *err)
-{
-    return db_execute(
-        db,
-        "UPDATE mission SET measured_at = (SELECT max(time) FROM measurement WHERE mission_id = ?1)"
-        " WHERE id = ?1 AND measured_at ISNULL"
-        "   AND NOT EXISTS (SELECT 1 FROM mission_point WHERE mission_id = ?1 AND due_at = 0)"
-        "   AND NOT EXISTS (SELECT 1 FROM mission_point WHERE mission_id = ?1 AND failure NOTNULL)",
-        DB_VALUES(db_integer(mission_id)), err);
-}
-
-bool missions_add_measurement(struct db *db, const struct mesh_measurement *measurement,
-                              bool *stored, struct error *err)
-{
-    int64_t inserted = 0;
-
-    if (!db_begin(db, err)) {
-        return false;
-    }
-    bool ok = insert_measurement(db, measurement, &inserted, err) &&
-              (!inserted || (put_off_point(db, measurement, err) &&
-                             stamp_if_all_measured(db, measurement->mission_id, err)));
-    *stored = inserted;
-    return db_end(db, ok, err);
-}
-
-bool missions_load_undelivered(struct db *db, struct mission_reading **readings, size_t *count,
-                               struct error *err)
-{
-    size_t capacity = 0;
-    struct db_rows rows = db_query(
-        db,
-        "SELECT min(task.id), sensor_id, mission_id, measurement.point_id, time, value, latitude,"
-        " longitude, height, altitude, magnitude, unit, samples, spread, tilt FROM measurement"
-        " JOIN task USING (mission_id, drone_id) JOIN vehicle USING (drone_id)"
-        " WHERE NOT delivered GROUP BY mission_id, measurement.point_id, time",
-        NULL);
-
-    *readings = NULL;
-    for (*count = 0; db_next(&rows); ++*count) {
-        struct mesh_measurement taken = {
-            .mission_id = db_integer_at(&rows, 2),
-            .point_id = db_integer_at(&rows, 3),
-            .time_ms = db_integer_at(&rows, 4),
-            .value = db_real_at(&rows, 5),
-            .position = { { db_real_at(&rows, 6), db_real_at(&rows, 7) },
-                          db_real_at(&rows, 8),
-                          db_real_at(&rows, 9) },
-            .sample_count = (uint32_t)db_integer_at(&rows, 12),
-            .spread = db_real_at(&rows, 13),
-            .tilt_deg = db_real_at(&rows, 14),
-        };
-        text_copy(taken.magnitude, sizeof taken.magnitude, db_text_at(&rows, 10));
-        text_copy(taken.unit, sizeof taken.unit, db_text_at(&rows, 11));
-        *readings = memory_grow(*readings, &capacity, *count + 1, sizeof **readings);
-        (*readings)[*count] =
-            (struct mission_reading){ taken, db_integer_at(&rows, 0), db_integer_at(&rows, 1) };
-    }
-    return db_finish(&rows, err);
-}
-
-bool missions_mark_delivered(struct db *db, struct error *err)
-{
-    return db_execute(db, "UPDATE measurement SET delivered = TRUE WHERE NOT delivered", NULL, err);
 }
 
 bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, bool *failed,

@@ -37,6 +37,10 @@ bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct er
 bool missions_add_measurement(struct db *db, const struct mesh_measurement *measurement,
                               bool *stored, struct error *err);
 
+/* The same for one taken by hand, which gets a point of its own. */
+bool missions_add_unasked(struct db *db, struct mesh_measurement *measurement, bool *stored,
+                          struct error *err);
+
 struct mission_reading {
     struct mesh_measurement measurement;
     int64_t task_id;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "core/base/log.h"
 #include "core/base/text.h"
@@ -12,6 +13,8 @@
 enum { RETURN_AFTER_MS = 30000 };
 
 enum { BEGIN_LANDING_WITHIN_S = 30 };
+
+static const double PASSED_WITHIN_M = 3;
 
 static void end_order(struct vehicle *vehicle, const char *reason, struct mesh_failure failure)
 {
@@ -255,6 +258,18 @@ static void return_if_overdue(struct vehicle *vehicle)
     }
 }
 
+/* So that an order that is interrupted on its way round by the pad does not begin there again. */
+static void forget_passed_waypoint(struct vehicle *vehicle)
+{
+    struct mesh_order *order = &vehicle->order;
+
+    if (order->route_length > 1 &&
+        geo_distance_m(order->route[0].point, order->route[1].point) > PASSED_WITHIN_M &&
+        geo_distance_m(order->route[0].point, vehicle->autopilot.state.place) < PASSED_WITHIN_M) {
+        memmove(order->route, order->route + 1, --order->route_length * sizeof *order->route);
+    }
+}
+
 void failsafe_tend(struct vehicle *vehicle)
 {
     struct autopilot *autopilot = &vehicle->autopilot;
@@ -270,6 +285,7 @@ void failsafe_tend(struct vehicle *vehicle)
     outbox_note_pilot(&vehicle->outbox, vehicle->control == CONTROL_PILOT);
 
     if (vehicle->control == CONTROL_OURS) {
+        forget_passed_waypoint(vehicle);
         watch_fence(vehicle);
     }
     /* A landing that is under way is what each of these would come to. */

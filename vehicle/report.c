@@ -148,8 +148,12 @@ static void send_status(struct vehicle *vehicle)
     swarm_describe(vehicle, &message);
     status->recap = recap_answer(&vehicle->recap, earlier_runs(vehicle), status->time_ms);
     while (status->recap.after_ms && !mesh_fits(&vehicle->node, &message)) {
-        status->recap.after_ms = status->recap.count > 1 ? status->recap.after_ms : 0;
-        status->recap.count -= status->recap.count > 1;
+        if (status->recap.count > 1) {
+            status->recap.count--;
+        } else {
+            status->recap =
+                (struct mesh_recap){ 0 }; /* an empty one would say that there is no more */
+        }
     }
     mesh_send(&vehicle->node, &message);
 }

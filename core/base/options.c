@@ -151,11 +151,11 @@ static void answer_questions(const struct program_usage *usage, const struct opt
 
     optind = 0;
     while ((code = getopt_long(argc, argv, "-:", options, NULL)) != -1) {
-        if (code == CODE_HELP) {
+        if (code == CODE_HELP && strcmp(argv[optind - 1], "--help") == 0) {
             print_help(usage);
             exit(EXIT_SUCCESS);
         }
-        if (code == CODE_VERSION) {
+        if (code == CODE_VERSION && strcmp(argv[optind - 1], "--version") == 0) {
             printf("%s %s\n", program_invocation_short_name, BANDADA_VERSION);
             exit(EXIT_SUCCESS);
         }

@@ -77,25 +77,29 @@ static json_t *read_page(sqlite3 *db, int64_t *after_id)
     return json_keep_if(status == SQLITE_DONE, page);
 }
 
-/* 0 if it cannot be read, which reading the first page then reports. */
-static int64_t last_id(sqlite3 *db)
+/* Of the status before the last `count`. It is 0 if there is none, or if it cannot be read, which
+ * reading the first page then reports. */
+static int64_t id_before_statuses(sqlite3 *db, int64_t count)
 {
+    static const char sql[] =
+        "SELECT id FROM entry WHERE kind = 'telemetry' ORDER BY id DESC LIMIT 1 OFFSET ?";
     sqlite3_stmt *row = NULL;
 
-    sqlite3_prepare_v2(db, "SELECT max(id) FROM entry", -1, &row, NULL);
+    sqlite3_prepare_v2(db, sql, -1, &row, NULL);
+    sqlite3_bind_int64(row, 1, count);
     int64_t id = sqlite3_step(row) == SQLITE_ROW ? sqlite3_column_int64(row, 0) : 0;
     sqlite3_finalize(row);
     return id;
 }
 
-bool blackbox_walk_last(const char *path, int64_t count, blackbox_taker *take, void *context,
+bool blackbox_walk_last(const char *path, int64_t status_count, blackbox_taker *take, void *context,
                         struct error *err)
 {
     sqlite3 *db;
     bool ok = open_box(path, &db, err);
-    int64_t after_id = ok ? last_id(db) - count : 0;
+    int64_t after_id = ok && status_count ? id_before_statuses(db, status_count) : 0;
 
-    for (int64_t before_id = INT64_MIN; ok && after_id != before_id;) {
+    for (int64_t before_id = -1; ok && after_id != before_id;) {
         before_id = after_id;
         json_t *page = read_page(db, &after_id);
         ok = page || fail(db, path, err);
@@ -115,5 +119,5 @@ bool blackbox_walk_last(const char *path, int64_t count, blackbox_taker *take, v
 
 bool blackbox_walk(const char *path, blackbox_taker *take, void *context, struct error *err)
 {
-    return blackbox_walk_last(path, INT64_MAX, take, context, err);
+    return blackbox_walk_last(path, 0, take, context, err);
 }

@@ -21,5 +21,7 @@ bool blackbox_summarise(const char *path, struct blackbox_summary *summary, stru
 /* In order, until `take` fails. */
 typedef bool blackbox_taker(void *context, const struct blackbox_entry *entry, struct error *err);
 bool blackbox_walk(const char *path, blackbox_taker *take, void *context, struct error *err);
-bool blackbox_walk_last(const char *path, int64_t count, blackbox_taker *take, void *context,
+
+/* The same, from the first of its last so many statuses; 0 is all. */
+bool blackbox_walk_last(const char *path, int64_t status_count, blackbox_taker *take, void *context,
                         struct error *err);

@@ -6,7 +6,7 @@
 #include "core/base/json.h"
 #include "core/geo/plane.h"
 
-enum { LAG_BITS = 4, FURTHEST_DM = 1000000, HIGHEST_M = 1000 };
+enum { LAG_BITS = 4, LAG_MASK = (1 << LAG_BITS) - 1, FURTHEST_DM = 1000000, HIGHEST_M = 1000 };
 
 /* Returns how many numbers it has listed. */
 static size_t list_place(const struct plane *plane, struct geo_point place, int32_t numbers[2])
@@ -51,7 +51,7 @@ OCONTSOLAR__Traffic *traffic_encode(const struct mesh_traffic *traffic, struct g
     wire->rank = traffic->rank;
     wire->giveswayto = traffic->gives_way_to;
     for (size_t i = 0; i < traffic->vehicle_count; i++) {
-        room->lags[i / 2] |= traffic->lags[i + 1] << i % 2 * LAG_BITS;
+        room->lags[i / 2] |= traffic->lags[i + 1] << (i % 2 * LAG_BITS);
     }
     wire->lags = (ProtobufCBinaryData){ (traffic->vehicle_count + 1) / 2, room->lags };
     return wire;
@@ -77,7 +77,7 @@ bool traffic_decode(const OCONTSOLAR__Traffic *wire, struct geo_point here,
     };
     memset(traffic->lags, MESH_LAG_UNKNOWN, sizeof traffic->lags);
     for (size_t i = 0; i < 2 * wire->lags.len && i + 1 < MESH_MAX_SLOTS; i++) {
-        traffic->lags[i + 1] = wire->lags.data[i / 2] >> i % 2 * LAG_BITS & MESH_LAG_UNKNOWN;
+        traffic->lags[i + 1] = (wire->lags.data[i / 2] >> (i % 2 * LAG_BITS)) & LAG_MASK;
         traffic->vehicle_count++;
     }
     return wire->giveswayto < MESH_MAX_SLOTS;

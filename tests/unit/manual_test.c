@@ -55,6 +55,25 @@ TEST(keys_that_come_up_during_a_measurement_are_not_lost)
     fleet_free(fleet);
 }
 
+TEST(a_measurement_outlasts_a_lost_link_a_lost_broker_and_a_restart)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    take_off(fleet, 1, 5);
+    fleet_cut_off(fleet, 1, true);
+    drive(fleet, 1, (struct teleop_move){ .keys = "M" }, 3);
+    fleet_run_for(fleet, 300);
+    fleet->broker_is_away = true;
+    fleet_cut_off(fleet, 1, false);
+    fleet_run_for(fleet, 20);
+    assert_int_equal(fleet->reading_count, 0);
+
+    fleet->broker_is_away = false;
+    fleet_restart_ground(fleet);
+    assert_int_equal(fleet->reading_count, 1);
+    fleet_free(fleet);
+}
+
 TEST(silence_is_not_letting_go)
 {
     struct fleet *fleet = fleet_of(1);
@@ -126,6 +145,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_stops_at_the_ceiling_and_the_fence),
         cmocka_unit_test(keys_that_come_up_during_a_measurement_are_not_lost),
+        cmocka_unit_test(a_measurement_outlasts_a_lost_link_a_lost_broker_and_a_restart),
         cmocka_unit_test(silence_is_not_letting_go),
         cmocka_unit_test(it_stops_short_of_a_parked_vehicle),
         cmocka_unit_test(its_battery_takes_it_from_the_driver),

@@ -189,6 +189,19 @@ struct member *airspace_grant_spot(struct ground *ground, struct member *member)
     return blocker;
 }
 
+/* So that the order does not lead there again, if it must be repeated. */
+static void forget_passed_pad(struct member *member)
+{
+    struct clearance rest = member->record.clearance;
+
+    if (rest.via_pad && member->record.duty == DUTY_MEASURE && member_acknowledged(member) &&
+        geo_distance_m(member->status.position.point, member->record.pad) < OVER_ITS_PAD_M) {
+        rest.from = member->record.pad;
+        rest.via_pad = false;
+        grant(member, rest);
+    }
+}
+
 void airspace_narrow(struct ground *ground, struct member *member)
 {
     const struct vehicle_record *record = &member->record;
@@ -196,6 +209,7 @@ void airspace_narrow(struct ground *ground, struct member *member)
     bool is_between_orders =
         record->duty == DUTY_FREE || record->duty == DUTY_SPARE || record->duty == DUTY_STOPPING;
 
+    forget_passed_pad(member);
     if (record->duty == DUTY_PARKED ? !geo_is_fix(record->pad)
                                     : !is_between_orders || !member_is_still(member) ||
                                           !fences_acknowledged(ground, member)) {

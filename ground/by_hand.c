@@ -10,26 +10,34 @@
 #include "ground/member.h"
 #include "ground/planning.h"
 
+static bool register_spell(struct ground *ground, const struct member *member,
+                           struct stream_name *stream, struct error *err)
+{
+    struct db *fleet = ground->config.fleet;
+
+    if (!db_begin(fleet, err)) {
+        return false;
+    }
+    char *name = text_format("Vehicle %" PRIu32 ", by hand", member->record.id);
+    bool ok =
+        missions_register(fleet, &(struct mission_label){ .name = name }, ground->now_ms,
+                          &stream->mission_id, err) &&
+        vehicles_ensure_task(fleet, &member->record, stream->mission_id, &stream->task_id, err);
+    free(name);
+    return db_end(fleet, ok, err);
+}
+
 /* A mission of its own keeps the flight's history, and lets the one that it has left finish. */
 static bool give_own_mission(struct ground *ground, struct member *member, struct error *err)
 {
-    struct db *fleet = ground->config.fleet;
-    char *name = text_format("Vehicle %" PRIu32 ", by hand", member->record.id);
-    int64_t mission_id = 0;
-    int64_t task_id = 0;
-    bool ok = db_begin(fleet, err) &&
-              db_end(fleet,
-                     missions_register(fleet, &(struct mission_label){ .name = name },
-                                       ground->now_ms, &mission_id, err) &&
-                         vehicles_ensure_task(fleet, &member->record, mission_id, &task_id, err),
-                     err);
+    struct stream_name stream;
 
-    if (ok) {
-        member->manual_mission_id = mission_id;
-        member_set_mission(member, mission_id, task_id);
+    if (!register_spell(ground, member, &stream, err)) {
+        return false;
     }
-    free(name);
-    return ok;
+    member->manual_mission_id = stream.mission_id;
+    member_set_mission(member, stream.mission_id, stream.task_id);
+    return true;
 }
 
 static bool has_own_mission(const struct member *member)
@@ -72,43 +80,50 @@ void by_hand_watch(struct ground *ground, struct member *member)
     }
 }
 
-/* The one that it had then: a measurement may come long after the link has ended a spell by hand.
- */
-static bool find_task(struct ground *ground, struct member *member, struct mission_reading *reading,
-                      struct error *err)
+/* A measurement may come long after its spell by hand, which the ground may never have heard of. */
+static bool find_spell(struct ground *ground, struct member *member, int64_t time_ms,
+                       struct stream_name *stream, struct error *err)
 {
+    struct db *fleet = ground->config.fleet;
     const struct vehicle_record *record = &member->record;
+    bool is_by_hand = false;
 
     if (record->duty == DUTY_MANUAL && !has_own_mission(member) &&
         !give_own_mission(ground, member, err)) {
         return false;
     }
-    struct stream_name stream = { record->mission_id, .task_id = record->task_id };
-    bool ok =
-        has_own_mission(member) || vehicles_find_stream(ground->config.fleet, record->id,
-                                                        reading->measurement.time_ms, &stream, err);
+    if (has_own_mission(member)) {
+        *stream = (struct stream_name){ record->mission_id, .task_id = record->task_id };
+        return true;
+    }
+    return vehicles_find_stream(fleet, record->id, time_ms, stream, err) &&
+           missions_is_external(fleet, stream->mission_id, &is_by_hand, err) &&
+           (is_by_hand || register_spell(ground, member, stream, err));
+}
 
-    reading->measurement.mission_id = stream.mission_id;
-    reading->task_id = stream.task_id;
-    return ok;
+static bool store(struct ground *ground, struct member *member,
+                  const struct mesh_measurement *taken, struct error *err)
+{
+    struct stream_name stream;
+
+    if (!find_spell(ground, member, taken->time_ms, &stream, err)) {
+        return false;
+    }
+    struct mission_reading reading = { *taken, stream.task_id, member->record.sensor_id };
+    reading.measurement.mission_id = stream.mission_id;
+    if (!missions_add_unasked(ground->config.fleet, &reading.measurement, err)) {
+        return false;
+    }
+    bridge_reading(ground, &reading);
+    journal_measurement(ground, &reading.measurement, true);
+    return true;
 }
 
 bool by_hand_take_measurement(struct ground *ground, struct member *member,
                               const struct mesh_measurement *taken, struct error *err)
 {
-    struct mission_reading reading = { *taken, .sensor_id = member->record.sensor_id };
-    bool is_stored = false;
+    bool is_repeat = false;
 
-    if (!find_task(ground, member, &reading, err) ||
-        (reading.task_id &&
-         !missions_add_unasked(ground->config.fleet, &reading.measurement, &is_stored, err))) {
-        return false;
-    }
-    if (is_stored) {
-        bridge_reading(ground, &reading);
-    }
-    if (is_stored || !reading.task_id) {
-        journal_measurement(ground, &reading.measurement, true);
-    }
-    return true;
+    return missions_have_unasked(ground->config.fleet, taken, &is_repeat, err) &&
+           (is_repeat || store(ground, member, taken, err));
 }

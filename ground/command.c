@@ -21,7 +21,9 @@ static void note(struct ground *ground, int64_t mission_id, const char *code, co
 
 static bool pause_mission(struct ground *ground, int64_t mission_id, struct error *err)
 {
-    if (!missions_set_paused(ground->config.fleet, mission_id, true, err)) {
+    bool has_fleet = mission_id == ground->mission.id && ground->mission.started;
+
+    if (!missions_pause(ground->config.fleet, mission_id, has_fleet, err)) {
         return false;
     }
     note(ground, mission_id, "paused", "Paused by an operator.");
@@ -32,7 +34,7 @@ static bool pause_mission(struct ground *ground, int64_t mission_id, struct erro
 
 static bool resume_mission(struct ground *ground, int64_t mission_id, struct error *err)
 {
-    if (!missions_set_paused(ground->config.fleet, mission_id, false, err)) {
+    if (!missions_resume(ground->config.fleet, mission_id, err)) {
         return false;
     }
     note(ground, mission_id, "resumed", "Resumed by an operator.");

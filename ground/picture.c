@@ -73,12 +73,13 @@ static struct plan_vehicle describe_vehicle(const struct ground *ground,
     return vehicle;
 }
 
-/* If none can, it waits for a higher vehicle that is away. */
-static bool can_any_reach(const struct plan_request *request, const struct plan_point *point)
+/* If none can, it waits for a vehicle that is away, and the policy is not to blame. */
+static bool can_any_reach(struct ground *ground, const struct plan_request *request,
+                          const struct open_point *point)
 {
     for (size_t i = request->vehicle_count; i-- > 0;) {
-        const struct flight_model *model = &request->vehicles[i].model;
-        if (isfinite(flight_leg_s(model, (struct flight_place){ model->pad, 0 }, point->place))) {
+        if (fresh_battery_allows_point(ground, member_find(ground, request->vehicles[i].id),
+                                       point)) {
             return true;
         }
     }
@@ -103,9 +104,9 @@ struct plan_request picture_take(struct ground *ground)
         }
     }
     for (size_t i = 0; i < mission->point_count; i++) {
-        const struct plan_point point = describe_point(ground, &mission->points[i]);
-        if (!progress_point_is_taken(ground, point.id) && can_any_reach(&request, &point)) {
-            request.points[request.point_count++] = point;
+        const struct open_point *point = &mission->points[i];
+        if (!progress_point_is_taken(ground, point->id) && can_any_reach(ground, &request, point)) {
+            request.points[request.point_count++] = describe_point(ground, point);
         }
     }
     return request;

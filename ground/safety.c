@@ -100,7 +100,7 @@ static void check_if_lost(struct ground *ground, struct member *member)
     int64_t unseen_ms = ground->now_ms - member->located_ms;
 
     /* One that has not heard that it is dismissed flies on. */
-    if (member->record.duty == DUTY_SWARM) {
+    if (member->record.duty == DUTY_SWARM && !member->status.landed) {
         member->swarm_until_ms = member->heard_ms + llround(1000 * ground->config.autonomy_s);
     } else if (member->online && member_acknowledged(member)) {
         member->swarm_until_ms = 0;
@@ -108,7 +108,7 @@ static void check_if_lost(struct ground *ground, struct member *member)
     if (unseen_ms < LOST_MS) {
         member->is_presumed_down = false;
     } else if (member_is_out(member) && unseen_ms >= longest_return_ms(ground, member) &&
-               ground->now_ms - member->swarm_until_ms >= LOST_MS) {
+               ground->now_ms - member->swarm_until_ms >= longest_return_ms(ground, member)) {
         journal_member(ground, member, "presumed_down",
                        "%s for %d s, and is taken to be down by now. Look for it.",
                        describe_trouble(member), (int)(unseen_ms / 1000));

@@ -12,12 +12,15 @@ enum { WORTH_HOVERING_MS = 90000 };
 
 enum { WORTH_FINISHING_MS = 20000, REPORTING_MS = 3000 };
 
+/* A swarm that cannot be heard is still at work. */
 static uint64_t available_vehicles(struct ground *ground)
 {
     uint64_t vehicles = 0;
 
     FOR_EACH_MEMBER (member, ground) {
-        vehicles |= (uint64_t)member_is_available(ground, member) << member->record.id;
+        bool is_available =
+            member_is_available(ground, member) || member->record.duty == DUTY_SWARM;
+        vehicles |= (uint64_t)is_available << member->record.id;
     }
     return vehicles;
 }

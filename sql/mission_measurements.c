@@ -35,12 +35,22 @@ static bool put_off_point(struct db *db, const struct mesh_measurement *taken, s
 {
     return db_execute(
         db,
-        "UPDATE mission_point SET failure_code = NULL, failure = NULL, due_at = ("
+        "UPDATE mission_point SET due_at = ("
         "  SELECT CAST(max(due_at, ?3 + 1000 * every_s) AS INTEGER) FROM mission WHERE id = ?1)"
         " WHERE mission_id = ?1 AND point_id = ?2",
         DB_VALUES(db_integer(taken->mission_id), db_integer(taken->point_id),
                   db_integer(taken->time_ms)),
         err);
+}
+
+/* A standing request's point is not measured again, and so keeps its reason. */
+static bool forgive_point(struct db *db, const struct mesh_measurement *taken, struct error *err)
+{
+    return db_execute(db,
+                      "UPDATE mission_point SET failure_code = NULL, failure = NULL"
+                      " WHERE mission_id = ?1 AND point_id = ?2 AND failure NOTNULL"
+                      "   AND (SELECT every_s ISNULL FROM mission WHERE id = ?1)",
+                      DB_VALUES(db_integer(taken->mission_id), db_integer(taken->point_id)), err);
 }
 
 static bool stamp_if_all_measured(struct db *db, int64_t mission_id, struct error *err)
@@ -69,14 +79,14 @@ bool missions_add_measurement(struct db *db, const struct mesh_measurement *meas
     if (!db_begin(db, err)) {
         return false;
     }
-    bool ok = insert_measurement(db, measurement, &inserted, err) &&
-              (!inserted || (put_off_point(db, measurement, err) &&
-                             stamp_if_all_measured(db, measurement->mission_id, err)));
+    bool ok =
+        insert_measurement(db, measurement, &inserted, err) &&
+        (!inserted || (put_off_point(db, measurement, err) && forgive_point(db, measurement, err) &&
+                       stamp_if_all_measured(db, measurement->mission_id, err)));
     *stored = inserted;
     return db_end(db, ok, err);
 }
 
-/* *point_id is 0 for a repeat. */
 static bool add_point_under(struct db *db, const struct mesh_measurement *taken, int64_t *point_id,
                             struct error *err)
 {
@@ -84,27 +94,39 @@ static bool add_point_under(struct db *db, const struct mesh_measurement *taken,
         db,
         "INSERT INTO mission_point (mission_id, point_id, ordinal, name, latitude, longitude, "
         "due_at)"
-        " SELECT ?1, last_id + 1, count, 'By hand', ?3, ?4, 0 FROM ("
-        "   SELECT max(coalesce(max(point_id), 0), ?5) AS last_id, count(*) AS count"
+        " SELECT ?1, last_id + 1, count, 'By hand', ?2, ?3, 0 FROM ("
+        "   SELECT max(coalesce(max(point_id), 0), ?4) AS last_id, count(*) AS count"
         "   FROM mission_point WHERE mission_id = ?1)"
-        " WHERE NOT EXISTS (SELECT 1 FROM measurement WHERE mission_id = ?1 AND time = ?2)"
         " RETURNING point_id",
-        DB_VALUES(db_integer(taken->mission_id), db_integer(taken->time_ms),
-                  db_real(taken->position.point.latitude_deg),
+        DB_VALUES(db_integer(taken->mission_id), db_real(taken->position.point.latitude_deg),
                   db_real(taken->position.point.longitude_deg), db_integer(QUEUE_OWN_POINT_IDS)),
         point_id, err);
 }
 
-bool missions_add_unasked(struct db *db, struct mesh_measurement *measurement, bool *stored,
-                          struct error *err)
+bool missions_add_unasked(struct db *db, struct mesh_measurement *measurement, struct error *err)
 {
-    *stored = false;
+    bool stored;
+
     if (!db_begin(db, err)) {
         return false;
     }
     bool ok = add_point_under(db, measurement, &measurement->point_id, err) &&
-              (!measurement->point_id || missions_add_measurement(db, measurement, stored, err));
+              missions_add_measurement(db, measurement, &stored, err);
     return db_end(db, ok, err);
+}
+
+bool missions_have_unasked(struct db *db, const struct mesh_measurement *measurement,
+                           bool *is_there, struct error *err)
+{
+    int64_t found = 0;
+    bool ok = db_select_integer(
+        db, "SELECT 1 FROM measurement WHERE point_id > ? AND time = ? AND drone_id = ?",
+        DB_VALUES(db_integer(QUEUE_OWN_POINT_IDS), db_integer(measurement->time_ms),
+                  db_integer(measurement->vehicle_id)),
+        &found, err);
+
+    *is_there = found;
+    return ok;
 }
 
 bool missions_load_undelivered(struct db *db, struct mission_reading **readings, size_t *count,

@@ -42,6 +42,16 @@ bool missions_rename(struct db *db, const struct mission_label *label, int64_t n
     return db_end(db, ok, err);
 }
 
+bool missions_is_external(struct db *db, int64_t mission_id, bool *is_external, struct error *err)
+{
+    int64_t found = 0;
+    bool ok = db_select_integer(db, "SELECT 1 FROM mission WHERE id = ? AND state = 'external'",
+                                DB_VALUES(db_integer(mission_id)), &found, err);
+
+    *is_external = found;
+    return ok;
+}
+
 bool missions_check_at_rest(struct db *db, int64_t mission_id, struct error *err)
 {
     json_t *summary = missions_summary(db, mission_id, err);

@@ -26,12 +26,26 @@ static bool check_changed(struct db *db, int64_t mission_id, struct error *err)
     return db_changes(db);
 }
 
-bool missions_set_paused(struct db *db, int64_t mission_id, bool paused, struct error *err)
+static bool set_paused(struct db *db, int64_t mission_id, bool paused, bool holds_fleet,
+                       struct error *err)
 {
     return db_execute(
-               db, "UPDATE mission SET paused = ? WHERE id = ? AND state IN ('queued', 'running')",
-               DB_VALUES(db_integer(paused), db_integer(mission_id)), err) &&
+               db,
+               "UPDATE mission SET paused = ?, holds_fleet = ?"
+               " WHERE id = ? AND state IN ('queued', 'running')",
+               DB_VALUES(db_integer(paused), db_integer(holds_fleet), db_integer(mission_id)),
+               err) &&
            check_changed(db, mission_id, err);
+}
+
+bool missions_pause(struct db *db, int64_t mission_id, bool has_fleet, struct error *err)
+{
+    return set_paused(db, mission_id, true, has_fleet, err);
+}
+
+bool missions_resume(struct db *db, int64_t mission_id, struct error *err)
+{
+    return set_paused(db, mission_id, false, false, err);
 }
 
 bool missions_give_up_points(struct db *db, int64_t mission_id, int64_t point_id,

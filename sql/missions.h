@@ -21,6 +21,9 @@ bool missions_register(struct db *db, const struct mission_label *label, int64_t
 bool missions_rename(struct db *db, const struct mission_label *label, int64_t now_ms,
                      struct error *err);
 
+/* False also if there is no such mission. */
+bool missions_is_external(struct db *db, int64_t mission_id, bool *is_external, struct error *err);
+
 /* Fails as "mission_in_flight" while it is queued or running, or a vehicle is still out for it. */
 bool missions_check_at_rest(struct db *db, int64_t mission_id, struct error *err);
 
@@ -29,17 +32,20 @@ bool missions_delete(struct db *db, int64_t mission_id, int64_t now_ms, struct e
 
 bool missions_start(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
-/* Both fail as "mission_over" unless it is queued or running. An abort gives up its open points. */
-bool missions_set_paused(struct db *db, int64_t mission_id, bool paused, struct error *err);
+/* These fail as "mission_over" unless it is queued or running. An abort gives up its open points.
+ */
+bool missions_pause(struct db *db, int64_t mission_id, bool has_fleet, struct error *err);
+bool missions_resume(struct db *db, int64_t mission_id, struct error *err);
 bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
 /* *stored is false for a repeat, and for a point that the mission no longer wants. */
 bool missions_add_measurement(struct db *db, const struct mesh_measurement *measurement,
                               bool *stored, struct error *err);
 
-/* The same for one taken by hand, which gets a point of its own. */
-bool missions_add_unasked(struct db *db, struct mesh_measurement *measurement, bool *stored,
-                          struct error *err);
+/* One taken by hand gets a point of its own, in a mission that is not flown. */
+bool missions_add_unasked(struct db *db, struct mesh_measurement *measurement, struct error *err);
+bool missions_have_unasked(struct db *db, const struct mesh_measurement *measurement,
+                           bool *is_there, struct error *err);
 
 struct mission_reading {
     struct mesh_measurement measurement;

@@ -111,17 +111,14 @@ bool queue_count(struct db *db, int64_t *count, struct error *err)
 }
 
 /* docs/missions.md gives this order in words. A standing request keeps the fleet until another's
- * oldest point is a minute more overdue than its own. After a restart, the mission that had the
- * fleet is the one that a vehicle joined last. */
+ * oldest point is a minute more overdue than its own. */
 static const char SELECT_TURN[] =
     "WITH live AS ("
     "  SELECT *, (SELECT min(due_at) FROM mission_point WHERE mission_id = mission.id"
-    "             AND due_at NOTNULL) AS due_at FROM mission WHERE " IS_LIVE "),"
-    " flown AS (SELECT task_id, mission_id FROM vehicle JOIN task ON task.id = task_id)"
-    " SELECT (SELECT id FROM live WHERE due_at <= ?1 ORDER BY"
-    "     paused AND id IN (SELECT mission_id FROM flown) AND id = coalesce(nullif(?2, 0),"
-    "       (SELECT mission_id FROM flown ORDER BY task_id DESC)) DESC,"
-    "     " VEHICLE_BITS " & ?3 <> 0 DESC, priority DESC, every_s NOTNULL,"
+    "             AND due_at NOTNULL) AS due_at FROM mission WHERE " IS_LIVE ")"
+    " SELECT (SELECT id FROM live WHERE due_at <= ?1"
+    "     AND (NOT paused OR (holds_fleet AND ?2 IN (0, id)))"
+    "     ORDER BY paused DESC, " VEHICLE_BITS " & ?3 <> 0 DESC, priority DESC, every_s NOTNULL,"
     "     iif(every_s ISNULL, state = 'queued', due_at - 60000 * (id = ?2)),"
     "     deadline NULLS LAST, queued_at, id LIMIT 1),"
     "   (SELECT min((SELECT min(due_at) FROM mission_point WHERE mission_id = live.id AND due_at > "

@@ -24,6 +24,7 @@ CREATE TABLE mission (
     state        TEXT NOT NULL
                  CHECK (state IN ('queued', 'running', 'done', 'aborted', 'failed', 'external')),
     paused       INTEGER NOT NULL DEFAULT FALSE,
+    holds_fleet  INTEGER NOT NULL DEFAULT FALSE, -- it was paused while it had the fleet
     stood_in     INTEGER NOT NULL DEFAULT FALSE, -- another script, for its policy
     requested_at INTEGER NOT NULL,
     started_at   INTEGER,

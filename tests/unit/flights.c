@@ -2,9 +2,25 @@
 
 #include <stdlib.h>
 
+#include "core/base/text.h"
+#include "sql/query.h"
+
 struct fleet *fleet_of(size_t vehicle_count)
 {
     return fleet_new((struct fleet_config){ .vehicle_count = vehicle_count });
+}
+
+int64_t fleet_count(struct fleet *fleet, const char *rows)
+{
+    char *sql = text_format("SELECT count(*) FROM %s", rows);
+    sqlite3_stmt *count;
+
+    assert_int_equal(sqlite3_prepare_v2(db_handle(fleet->db), sql, -1, &count, NULL), SQLITE_OK);
+    assert_int_equal(sqlite3_step(count), SQLITE_ROW);
+    int64_t result = sqlite3_column_int64(count, 0);
+    sqlite3_finalize(count);
+    free(sql);
+    return result;
 }
 
 void assert_state(const json_t *mission, const char *state)

@@ -10,6 +10,9 @@
 
 struct fleet *fleet_of(size_t vehicle_count);
 
+/* Rows of fleet.db: a table's name, and perhaps a WHERE. */
+int64_t fleet_count(struct fleet *fleet, const char *rows);
+
 void assert_state(const json_t *mission, const char *state);
 
 /* In its events. */

@@ -74,6 +74,37 @@ TEST(a_measurement_outlasts_a_lost_link_a_lost_broker_and_a_restart)
     fleet_free(fleet);
 }
 
+TEST(a_measurement_whose_receipt_dies_with_the_ground_is_stored_once)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    take_off(fleet, 1, 5);
+    craft_drive(&fleet->crafts[0], &(struct teleop_move){ .keys = "M" });
+    for (int waited_ms = 0; waited_ms < 9000 && fleet->reading_count == 0; waited_ms += 5) {
+        fleet_run_until(fleet, fleet->now_ms + 5);
+    }
+    fleet_restart_ground(fleet);
+    drive(fleet, 1, (struct teleop_move){ 0 }, 10);
+    assert_int_equal(fleet_count(fleet, "measurement"), 1);
+    fleet_free(fleet);
+}
+
+TEST(a_measurement_from_a_spell_that_the_ground_missed_adds_nothing_to_the_fleets_work)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    fleet_request(fleet, "{\"points\": [1, 20], \"every\": 200}");
+    fleet_run_for(fleet, 30);
+    fleet_cut_off(fleet, 1, true);
+    drive(fleet, 1, (struct teleop_move){ .keys = "M" }, 4);
+    fleet_run_for(fleet, 12);
+    fleet_cut_off(fleet, 1, false);
+    fleet_run_for(fleet, 10);
+    assert_int_equal(fleet_count(fleet, "mission_point WHERE mission_id = 1"), 2);
+    assert_int_equal(fleet_count(fleet, "measurement WHERE mission_id = 2"), 1);
+    fleet_free(fleet);
+}
+
 TEST(silence_is_not_letting_go)
 {
     struct fleet *fleet = fleet_of(1);
@@ -146,6 +177,9 @@ int main(void)
         cmocka_unit_test(it_stops_at_the_ceiling_and_the_fence),
         cmocka_unit_test(keys_that_come_up_during_a_measurement_are_not_lost),
         cmocka_unit_test(a_measurement_outlasts_a_lost_link_a_lost_broker_and_a_restart),
+        cmocka_unit_test(a_measurement_whose_receipt_dies_with_the_ground_is_stored_once),
+        cmocka_unit_test(
+            a_measurement_from_a_spell_that_the_ground_missed_adds_nothing_to_the_fleets_work),
         cmocka_unit_test(silence_is_not_letting_go),
         cmocka_unit_test(it_stops_short_of_a_parked_vehicle),
         cmocka_unit_test(its_battery_takes_it_from_the_driver),

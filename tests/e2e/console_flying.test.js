@@ -53,15 +53,16 @@ describe("the console of a fleet", () => {
     await waitFor("the area's points", async () => /^\d+-\d+/.test(await input.inputValue()));
     await press(page, "Clear");
 
-    const tooltip = page.locator(".leaflet-tooltip");
-    for (let step = 0; !(await tooltip.isVisible()); step++) {
-      assert.ok(step < 200, "no point is on the map");
+    // A tooltip lingers as it fades, so only the cursor's style says that this is a point.
+    let step = 0;
+    do {
+      assert.ok(++step < 200, "no point is on the map");
       await page.mouse.move(x + width / 2 + 15 * (step % 14), y + height / 3 + step);
-    }
-    const pointed = parseInt(await tooltip.textContent());
+    } while (!(await page.locator(".over-point").isVisible()));
+    const pointed = parseInt(await page.locator(".leaflet-tooltip").textContent());
     await page.mouse.down();
     await page.mouse.up();
-    assert.equal(await input.inputValue(), String(pointed));
+    await waitFor("the point's id", async () => (await input.inputValue()) === String(pointed));
 
     await input.fill("1-4 23 24");
     await press(page, "Preview");

@@ -8,6 +8,7 @@
 #include "core/base/data_folder.h"
 #include "core/base/fields.h"
 #include "core/base/file.h"
+#include "core/base/fleet_defaults.h"
 #include "core/base/memory.h"
 #include "core/base/options.h"
 #include "core/base/text.h"
@@ -40,7 +41,7 @@ static void read_options(struct contest *contest, int argc, char **argv)
     struct words operands = { 0 };
     const struct option_row rows[] = {
         { "policy", OPTION_WORDS, &contest->policies, "NAME|FILE...",
-          .help = "the policies to try (default the shipped ones)" },
+          .help = "the policies to try (default first-free, nearest and fastest)" },
         { "mission", OPTION_INTEGER, &contest->mission_id, "ID",
           "a past mission, in place of a scenario", .min = 1, .max = ID_MAX },
         { "data", OPTION_TEXT, &contest->data, "DIR",
@@ -155,6 +156,11 @@ static json_t *bundle_of(const struct contest *contest, json_t *entry, const cha
         return NULL;
     }
     *name = *name ? *name : "draft";
+    if (!text && strcmp(*name, FLEET_SWARM_POLICY) == 0) {
+        error_set(err, ERROR_INVALID, "unknown_policy",
+                  "a swarm needs its radio, which a trial has not; fly it with `bandada sim`");
+        return NULL;
+    }
     return text ? bundle_around(&contest->folders, SCRIPT_POLICIES, *name, text)
                 : bundle_read(&contest->folders, SCRIPT_POLICIES, *name, err);
 }

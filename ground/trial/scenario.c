@@ -266,19 +266,44 @@ static void copy_field(json_t *to, const json_t *from, const char *key)
     json_attach(to, key, json_incref(json_object_get(from, key)));
 }
 
+static json_t *describe_points(const json_t *report, const json_t *readings)
+{
+    const json_t *points = json_object_get(report, "points");
+    json_t *described = json_array();
+
+    for (size_t i = 0; i < json_array_size(points); i++) {
+        const json_t *point = json_array_get(points, i);
+        if (could_be_measured(point)) {
+            json_array_append_new(described, describe_point(report, point, readings));
+        }
+    }
+    return described;
+}
+
+static void set_deadline(json_t *scenario, double deadline_s)
+{
+    json_attach(scenario, "deadline", json_real(deadline_s));
+    if (json_object_get(scenario, "every")) {
+        json_attach(scenario, "duration", json_real(fmin(fmax(deadline_s, 1), DAY_S)));
+    }
+}
+
 json_t *scenario_of_mission(const json_t *report, struct error *err)
 {
     const json_t *first = json_array_get(json_object_get(report, "scripts"), 0);
     const json_t *conditions = json_object_get(first, "conditions");
-    const json_t *points = json_object_get(report, "points");
+    int64_t mission_id = json_integer_at(report, "missionId");
     int64_t deadline_ms = json_integer_at(report, "deadline");
 
     if (!first) {
-        error_set(err, ERROR_CONFLICT, "never_planned", "no policy has decided mission %" PRId64,
-                  json_integer_at(report, "missionId"));
+        error_set(err, ERROR_CONFLICT, "never_planned",
+                  "mission %" PRId64 " cannot be tried again: only one that a policy has planned "
+                  "can, and not a swarm's or an external one",
+                  mission_id);
         return NULL;
     }
-    json_t *scenario = json_pack("{s:b, s:[]}", "realistic", true, "points");
+    json_t *points = describe_points(report, json_object_get(conditions, "readings"));
+    json_t *scenario = json_pack("{s:b, s:o}", "realistic", true, "points", points);
     copy_field(scenario, conditions, "vehicles");
     copy_field(scenario, conditions, "reserve");
     copy_field(scenario, conditions, "fenced");
@@ -286,16 +311,10 @@ json_t *scenario_of_mission(const json_t *report, struct error *err)
     copy_field(scenario, report, "height");
     copy_field(scenario, report, "every");
     if (deadline_ms) {
-        json_attach(scenario, "deadline",
-                    json_real((double)(deadline_ms - json_integer_at(first, "time")) / 1000));
+        set_deadline(scenario, (double)(deadline_ms - json_integer_at(first, "time")) / 1000);
     }
-    for (size_t i = 0; i < json_array_size(points); i++) {
-        const json_t *point = json_array_get(points, i);
-        if (could_be_measured(point)) {
-            json_array_append_new(
-                json_object_get(scenario, "points"),
-                describe_point(report, point, json_object_get(conditions, "readings")));
-        }
-    }
-    return scenario;
+    return json_keep_if(json_array_size(points) > 0 ||
+                            FAIL(err, ERROR_CONFLICT, "nothing_to_try",
+                                 "no point of mission %" PRId64 " could be flown", mission_id),
+                        scenario);
 }

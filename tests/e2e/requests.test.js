@@ -112,6 +112,7 @@ describe("a running fleet", () => {
     const { trials } = await stack.post("/trial", { missionId, policies: [{ text }] });
     assert.deepEqual([trials[0].error, trials[0].makespan > 0], [undefined, true]);
     await stack.assertRefused("POST", "/trial", { missionId: 999 }, 404, /no mission 999/);
+    await stack.assertRefused("POST", "/trial", { missionId, policies: ["swarm"] }, 400, /radio/);
   });
 
   test("names the cause of each bad term", async () => {

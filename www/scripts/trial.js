@@ -45,7 +45,7 @@ function presentSetting() {
  */
 async function pastSetting(missionId) {
   const { points, scripts } = await get(`mission/${missionId}`);
-  return { scenario: { missionId }, points, starts: scripts[0]?.vehicles ?? [] };
+  return { scenario: { missionId }, points, starts: scripts[0]?.conditions.vehicles ?? [] };
 }
 
 /**
@@ -145,9 +145,11 @@ export function trialSection({ name, policies, textOf, signal }) {
   get("mission?state=done&limit=20").then(
     (/** @type {{ missions: import("../types.js").MissionSummary[] }} */ { missions }) =>
       settings.append(
-        ...missions.map((mission) =>
-          h("option", { value: String(mission.missionId) }, nameOfMission(mission)),
-        ),
+        ...missions
+          .filter(({ policy }) => policy !== "swarm")
+          .map((mission) =>
+            h("option", { value: String(mission.missionId) }, nameOfMission(mission)),
+          ),
       ),
     () => {}, // the present will do, and the header says what is wrong
   );

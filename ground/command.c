@@ -19,14 +19,27 @@ static void note(struct ground *ground, int64_t mission_id, const char *code, co
                                                  .message = message });
 }
 
+static bool is_paused(struct ground *ground, int64_t mission_id)
+{
+    struct error err;
+    json_t *summary = missions_summary(ground->config.fleet, mission_id, &err);
+    bool paused = json_is_true(json_object_get(summary, "paused"));
+
+    json_decref(summary);
+    return paused;
+}
+
 static bool pause_mission(struct ground *ground, int64_t mission_id, struct error *err)
 {
     bool has_fleet = mission_id == ground->mission.id && ground->mission.started;
+    bool was_paused = is_paused(ground, mission_id);
 
     if (!missions_pause(ground->config.fleet, mission_id, has_fleet, err)) {
         return false;
     }
-    note(ground, mission_id, "paused", "Paused by an operator.");
+    if (!was_paused) {
+        note(ground, mission_id, "paused", "Paused by an operator.");
+    }
     ground->queue_changed = true;
     ground->mission.paused |= mission_id == ground->mission.id;
     return true;
@@ -34,10 +47,14 @@ static bool pause_mission(struct ground *ground, int64_t mission_id, struct erro
 
 static bool resume_mission(struct ground *ground, int64_t mission_id, struct error *err)
 {
+    bool was_paused = is_paused(ground, mission_id);
+
     if (!missions_resume(ground->config.fleet, mission_id, err)) {
         return false;
     }
-    note(ground, mission_id, "resumed", "Resumed by an operator.");
+    if (was_paused) {
+        note(ground, mission_id, "resumed", "Resumed by an operator.");
+    }
     ground->queue_changed = true;
     if (mission_id == ground->mission.id && ground->mission.paused) {
         ground->mission.paused = false;
@@ -149,8 +166,8 @@ static const struct command *find_command(const char *name, bool is_for_mission,
         }
     }
     error_set(err, ERROR_NOT_FOUND, "unknown_command", "%s",
-              is_for_mission ? "a mission takes pause, resume or abort"
-                             : "a vehicle takes hold, recall, land or release");
+              is_for_mission ? "with a missionId, the command is pause, resume or abort"
+                             : "for vehicles, the command is hold, recall, land or release");
     return NULL;
 }
 

@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "core/base/text.h"
 #include "ground/airspace.h"
 #include "ground/battery.h"
 #include "ground/call.h"
@@ -65,6 +67,22 @@ static bool join_mission(struct ground *ground, struct member *member)
     return true;
 }
 
+static void note_refusal(struct ground *ground, const struct member *member,
+                         const struct member *blocker, int64_t point_id)
+{
+    char *message = text_format("Vehicle %" PRIu32 " is not cleared for point %" PRId64
+                                ": it could meet vehicle %" PRIu32 " in a climb or a descent.",
+                                member->record.id, point_id, blocker->record.id);
+
+    journal_add(ground, &(struct mission_event){ .mission_id = ground->mission.id,
+                                                 .time_ms = ground->now_ms,
+                                                 .drone_id = member->record.id,
+                                                 .point_id = point_id,
+                                                 .code = "not_cleared",
+                                                 .message = message });
+    free(message);
+}
+
 /* Whoever is in the way is out already, and takes the point unless this one is clear first. Waiting
  * alone would not do: a spare stays where it is until every point is measured. */
 static void hand_over(struct ground *ground, struct member *member, struct member *blocker,
@@ -74,10 +92,7 @@ static void hand_over(struct ground *ground, struct member *member, struct membe
     bool blocker_can_take_it = fresh_battery_allows_point(ground, blocker, point);
 
     if (member->blocked_point_id != point_id) {
-        journal_mission(ground, point_id, "not_cleared",
-                        "Vehicle %" PRIu32 " is not cleared for point %" PRId64
-                        ": it could meet vehicle %" PRIu32 " in a climb or a descent.",
-                        member->record.id, point_id, blocker->record.id);
+        note_refusal(ground, member, blocker, point_id);
     }
     member->blocked_point_id = point_id;
     if (blocker_can_take_it) {

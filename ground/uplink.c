@@ -213,6 +213,19 @@ static void take_back_order(struct ground *ground, struct member *member,
     }
 }
 
+static void note_failure(struct ground *ground, const struct member *member,
+                         const struct mesh_failure *failure)
+{
+    if (failure->falls_back) {
+        journal_member(ground, member, "protocol_failed",
+                       "goes on with the last script that worked, or the shipped one, after: %s",
+                       failure->reason);
+    } else {
+        journal_member(ground, member, "order_failed", "%s: %s",
+                       failure->overruled ? "left its order" : "failed its order", failure->reason);
+    }
+}
+
 void uplink_failure(struct ground *ground, const struct mesh_failure *failure)
 {
     struct member *member = member_find(ground, failure->vehicle_id);
@@ -225,16 +238,12 @@ void uplink_failure(struct ground *ground, const struct mesh_failure *failure)
         return;
     }
     member->failed_order_id = failure->order_id;
-    journal_member(ground, member, "order_failed", "%s: %s",
-                   failure->overruled ? "left its order" : "failed its order", failure->reason);
+    note_failure(ground, member, failure);
     if (failure->overruled) {
         service_withdraw(member);
     }
     bool is_current = failure->order_id == member->record.order_id && member_has_order(member);
-    if (failure->falls_back) {
-        journal_member(ground, member, "protocol_failed",
-                       "goes on with the last script that worked, or the shipped one.");
-    } else if (is_current) {
+    if (!failure->falls_back && is_current) {
         take_back_order(ground, member, failure);
     }
     if (failure->falls_back && is_current && member_is_at_work(member)) {

@@ -111,7 +111,7 @@ testPage("docs/telemetry.md", async ({ stack }) => {
 testPage("docs/swarm.md", async ({ stack }) => {
   const { policy, measuredCount, events } = await stack.get("/mission/2");
   assert.deepEqual([policy, measuredCount], ["swarm", 3]);
-  assert.doesNotMatch(JSON.stringify(events), /failed its order/);
+  assert.doesNotMatch(JSON.stringify(events), /order_failed|protocol_failed/);
 });
 
 test("docs/missions.md lists the codes that events have", () => {

@@ -37,7 +37,7 @@ function fly(simArguments) {
   async function finish(missionId, points) {
     const mission = await stack.waitForMission(missionId, "done");
     await assertEachMeasuredOnce(stack, mission, points);
-    assert.doesNotMatch(events(mission), /failed its order/);
+    assert.doesNotMatch(events(mission), /failed its order|last script that worked/);
     return mission;
   }
 
@@ -246,7 +246,7 @@ function fly(simArguments) {
     await stack.assertRefused("POST", `/mission/${missionId}/resume`, "", 409, /is aborted/);
     await stack.assertRefused("POST", "/mission/99/pause", "", 404, /no mission 99/);
     await stack.assertRefused("POST", "/drone/3/hold", "", 404, /never heard a vehicle 3/);
-    await stack.assertRefused("POST", "/fleet/pause", "", 404, /takes hold, recall, land/);
+    await stack.assertRefused("POST", "/fleet/pause", "", 404, /is hold, recall, land/);
   });
 }
 

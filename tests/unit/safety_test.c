@@ -337,9 +337,12 @@ TEST(a_pause_holds_across_a_restart_until_it_is_resumed)
     struct fleet *fleet = fleet_of(2);
     int64_t mission_id = send_far(fleet);
 
+    assert_true(fleet_command(fleet, "resume", mission_id, 0));
+    assert_true(fleet_command(fleet, "pause", mission_id, 0));
     assert_true(fleet_command(fleet, "pause", mission_id, 0));
     fleet_restart_ground(fleet);
     fleet_run_for(fleet, 10);
+    assert_int_equal(fleet_count(fleet, "mission_event WHERE code IN ('paused', 'resumed')"), 1);
     assert_hovers_for(fleet, 1, 120);
     assert_int_equal(fleet->crafts[1].takeoff_count, 0);
     assert_true(fleet_command(fleet, "resume", mission_id, 0));

@@ -89,7 +89,8 @@ bool measurement_list(struct request *request, struct error *err)
 
     if (!fleet || !request_id(request, "missionId", &filter.mission_id, err) ||
         !request_id(request, "pointId", &filter.point_id, err) ||
-        !request_window(request, &filter.start_ms, &filter.end_ms, err)) {
+        !request_window(request, &filter.start_ms, &filter.end_ms, err) ||
+        (filter.mission_id && !json_discard(missions_summary(fleet, filter.mission_id, err)))) {
         return false;
     }
     if (format && !as_csv && strcmp(format, "json") != 0) {

@@ -124,7 +124,7 @@ json_t *mission_change(struct request *request, struct error *err)
     struct db *fleet = request_fleet_and_id(request, &id, err);
     json_t *stored = fleet ? missions_summary(fleet, id, err) : NULL;
     json_t *body = stored ? request_json(request, err) : NULL;
-    struct mission_label label = { id, json_string_value(json_object_get(stored, "name")) };
+    struct mission_label label = { id, .name = json_string_value(json_object_get(stored, "name")) };
     bool ok = body && mission_label_from_json(body, &label, err) &&
               registry_check_same_id(id, label.id, err) &&
               missions_rename(fleet, &label, clock_now_ms(request->worker->clock), err);

@@ -20,8 +20,8 @@ static bool register_spell(struct ground *ground, const struct member *member,
     }
     char *name = text_format("Vehicle %" PRIu32 ", by hand", member->record.id);
     bool ok =
-        missions_register(fleet, &(struct mission_label){ .name = name }, ground->now_ms,
-                          &stream->mission_id, err) &&
+        missions_register(fleet, &(struct mission_label){ .name = name, .is_by_hand = true },
+                          ground->now_ms, &stream->mission_id, err) &&
         vehicles_ensure_task(fleet, &member->record, stream->mission_id, &stream->task_id, err);
     free(name);
     return db_end(fleet, ok, err);
@@ -97,7 +97,7 @@ static bool find_spell(struct ground *ground, struct member *member, int64_t tim
         return true;
     }
     return vehicles_find_stream(fleet, record->id, time_ms, stream, err) &&
-           missions_is_external(fleet, stream->mission_id, &is_by_hand, err) &&
+           missions_is_by_hand(fleet, stream->mission_id, &is_by_hand, err) &&
            (is_by_hand || register_spell(ground, member, stream, err));
 }
 

@@ -18,7 +18,8 @@ static bool ensure_mission(struct db *db, int64_t mission_id, int64_t now_ms, st
         return err->kind == ERROR_NOT_FOUND &&
                missions_register(db, &label, now_ms, &mission_id, err);
     }
-    bool is_external = strcmp(json_text_at(summary, "state"), "external") == 0;
+    bool is_external = strcmp(json_text_at(summary, "state"), "external") == 0 &&
+                       !json_is_true(json_object_get(summary, "byHand"));
     json_decref(summary);
     return is_external || FAIL(err, ERROR_CONFLICT, "id_taken",
                                "mission %" PRId64 " is one that Bandada flies, so nothing is added "

@@ -12,12 +12,20 @@
 /* Each takes ?1 the mission's id here, and ?2 the report. */
 #define EACH(list) " FROM json_each(?2, '$." list "')"
 
+/* It was imported before it had ended, which an abort here would have given a time. */
+#define IS_CUT_SHORT "id = ?1 AND state = 'aborted' AND finished_at ISNULL"
+
+/* Each adds only what is missing, since a later export may follow an earlier one. */
 static const char *const RESTORE_DETAILS[] = {
     "INSERT INTO mission_point (mission_id, point_id, ordinal, name, latitude, longitude, height,"
     " failure_code, failure)"
     " SELECT ?1, value ->> 'pointId', key, value ->> 'name', value ->> 'latitude',"
     " value ->> 'longitude', value ->> 'height', value ->> 'code',"
-    " value ->> 'reason'" EACH("points"),
+    " value ->> 'reason'" EACH(
+        "points") " WHERE TRUE ON CONFLICT DO UPDATE SET failure_code = excluded.failure_code,"
+                  "   failure = excluded.failure"
+                  " WHERE excluded.failure NOTNULL AND EXISTS (SELECT 1 FROM mission "
+                  "WHERE " IS_CUT_SHORT ")",
 
     "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
     " latitude, longitude, altitude, height, samples, spread, tilt)"
@@ -25,27 +33,39 @@ static const char *const RESTORE_DETAILS[] = {
     " value ->> 'value', value ->> 'unit', value ->> '$.position.latitude',"
     " value ->> '$.position.longitude', value ->> '$.position.altitude',"
     " value ->> '$.position.height', value ->> 'sampleCount', value ->> 'spread',"
-    " value ->> 'tilt'" EACH("measurements"),
+    " value ->> 'tilt'" EACH("measurements") " WHERE TRUE ON CONFLICT DO NOTHING",
 
     "INSERT INTO mission_event (mission_id, time, drone_id, point_id, code, message)"
     " SELECT ?1, value ->> 'time', value ->> 'droneId', value ->> 'pointId',"
-    " value ->> 'code', value ->> 'message'" EACH("events"),
+    " value ->> 'code', value ->> 'message'" EACH(
+        "events") " WHERE (value ->> 'time') || (value ->> 'message') NOT IN ("
+                  "   SELECT time || message FROM mission_event WHERE mission_id = ?1)",
 
     "INSERT INTO mission_script (mission_id, time, policy, files, conditions, imported)"
     " SELECT ?1, value ->> 'time', value ->> 'policy', value -> 'files', value -> 'conditions',"
-    " TRUE" EACH("scripts"),
+    " TRUE" EACH("scripts") " WHERE value ->> 'time' NOT IN (SELECT time FROM mission_script WHERE "
+                            "mission_id = ?1)",
+
+    "UPDATE mission SET state = ?2 ->> 'state', started_at = ?2 ->> 'startedAt',"
+    " finished_at = ?2 ->> 'finishedAt', stood_in = coalesce(?2 ->> 'policyFailed', FALSE)"
+    " WHERE " IS_CUT_SHORT " AND ?2 ->> 'finishedAt' NOTNULL",
+
+    "UPDATE mission SET measured_at = ?2 ->> 'measuredAt'"
+    " WHERE id = ?1 AND ?2 ->> 'measuredAt' > coalesce(measured_at, 0)",
 };
 
 /* One that was still to be flown must not be flown here. */
 static const char RESTORE_MISSION[] =
     "INSERT INTO mission (id, uid, name, state, policy, requested_at, started_at, measured_at,"
-    " finished_at, priority, deadline, dwell_s, height, every_s, linger_s, vehicles, stood_in)"
+    " finished_at, priority, deadline, dwell_s, height, every_s, linger_s, vehicles, stood_in,"
+    " by_hand)"
     " VALUES ((SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM mission)), ?2 ->> 'uid',"
     " ?2 ->> 'name', iif(?2 ->> 'state' IN ('queued', 'running'), 'aborted', ?2 ->> 'state'),"
     " ?2 ->> 'policy', ?2 ->> 'requestedAt', ?2 ->> 'startedAt', ?2 ->> 'measuredAt',"
     " ?2 ->> 'finishedAt', ?2 ->> 'priority', ?2 ->> 'deadline', ?2 ->> 'dwell', ?2 ->> 'height',"
     " ?2 ->> 'every', ?2 ->> 'linger', ?2 -> 'vehicles',"
-    " coalesce(?2 ->> 'policyFailed', FALSE)) RETURNING id";
+    " coalesce(?2 ->> 'policyFailed', FALSE), coalesce(?2 ->> 'byHand', FALSE))"
+    " RETURNING id";
 
 static const char FIND_MISSION[] = "SELECT id FROM mission WHERE uid = ?2 ->> 'uid'";
 
@@ -150,7 +170,7 @@ bool mission_archive_restore(struct db *db, json_t *report, struct error *err)
         ok = restore_task(db, tasks, i, mission_id, is_new || json_integer_at(report, "missionId"),
                           err);
     }
-    for (size_t i = 0; ok && is_new && i < COUNT_OF(RESTORE_DETAILS); i++) {
+    for (size_t i = 0; ok && i < COUNT_OF(RESTORE_DETAILS); i++) {
         ok =
             db_execute(db, RESTORE_DETAILS[i], DB_VALUES(db_integer(mission_id), original[1]), err);
     }

@@ -64,7 +64,7 @@ static bool stamp_if_all_measured(struct db *db, int64_t mission_id, struct erro
            db_execute(db,
                       "UPDATE mission SET measured_at = (SELECT max(time) FROM measurement WHERE "
                       "mission_id = ?1)"
-                      " WHERE id = ?1 AND measured_at ISNULL"
+                      " WHERE id = ?1 AND (measured_at ISNULL OR by_hand)"
                       "   AND NOT EXISTS (SELECT 1 FROM mission_point WHERE mission_id = ?1 AND "
                       "due_at = 0)"
                       "   AND " HAS_NO_FAILURE,

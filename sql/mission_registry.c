@@ -20,13 +20,14 @@ bool missions_register(struct db *db, const struct mission_label *label, int64_t
     if (!db_begin(db, err)) {
         return false;
     }
-    bool ok = db_insert_with_id(
-                  db,
-                  "INSERT INTO mission (id, name, state, requested_at)"
-                  " VALUES (?, ?, 'external', ?) ON CONFLICT DO NOTHING RETURNING id",
-                  DB_VALUES(db_optional(label->id), db_text(label->name), db_integer(now_ms)),
-                  "mission", mission_id, err) &&
-              note(db, *mission_id, now_ms, "registered", "Registered.", err);
+    bool ok =
+        db_insert_with_id(db,
+                          "INSERT INTO mission (id, name, state, by_hand, requested_at)"
+                          " VALUES (?, ?, 'external', ?, ?) ON CONFLICT DO NOTHING RETURNING id",
+                          DB_VALUES(db_optional(label->id), db_text(label->name),
+                                    db_integer(label->is_by_hand), db_integer(now_ms)),
+                          "mission", mission_id, err) &&
+        note(db, *mission_id, now_ms, "registered", "Registered.", err);
     return db_end(db, ok, err);
 }
 
@@ -42,13 +43,13 @@ bool missions_rename(struct db *db, const struct mission_label *label, int64_t n
     return db_end(db, ok, err);
 }
 
-bool missions_is_external(struct db *db, int64_t mission_id, bool *is_external, struct error *err)
+bool missions_is_by_hand(struct db *db, int64_t mission_id, bool *is_by_hand, struct error *err)
 {
     int64_t found = 0;
-    bool ok = db_select_integer(db, "SELECT 1 FROM mission WHERE id = ? AND state = 'external'",
+    bool ok = db_select_integer(db, "SELECT 1 FROM mission WHERE id = ? AND by_hand",
                                 DB_VALUES(db_integer(mission_id)), &found, err);
 
-    *is_external = found;
+    *is_by_hand = found;
     return ok;
 }
 

@@ -5,7 +5,7 @@
 
 #define SELECT_SUMMARY                                                                             \
     "SELECT id AS missionId, uid, name, state, paused, policy, stood_in AS policyFailed,"          \
-    " priority, deadline,"                                                                         \
+    " by_hand AS byHand, priority, deadline,"                                                      \
     " dwell_s AS dwell, height, every_s AS every, linger_s AS linger, vehicles,"                   \
     " request_key AS idempotencyKey, requested_at AS requestedAt,"                                 \
     " started_at AS startedAt, measured_at AS measuredAt, finished_at AS finishedAt,"              \
@@ -72,9 +72,11 @@ static json_t *load_scripts(struct db *db, const struct db_value *id, struct err
 static void complete_summary(json_t *summary)
 {
     static const char *const keys[] = { "startedAt", "measuredAt", "finishedAt" };
+    static const char *const flags[] = { "paused", "policyFailed", "byHand" };
 
-    json_attach(summary, "paused", json_boolean(json_integer_at(summary, "paused")));
-    json_attach(summary, "policyFailed", json_boolean(json_integer_at(summary, "policyFailed")));
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        json_attach(summary, flags[i], json_boolean(json_integer_at(summary, flags[i])));
+    }
     parse_column(summary, "vehicles");
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (!json_object_get(summary, keys[i])) {

@@ -22,7 +22,7 @@ bool missions_rename(struct db *db, const struct mission_label *label, int64_t n
                      struct error *err);
 
 /* False also if there is no such mission. */
-bool missions_is_external(struct db *db, int64_t mission_id, bool *is_external, struct error *err);
+bool missions_is_by_hand(struct db *db, int64_t mission_id, bool *is_by_hand, struct error *err);
 
 /* Fails as "mission_in_flight" while it is queued or running, or a vehicle is still out for it. */
 bool missions_check_at_rest(struct db *db, int64_t mission_id, struct error *err);

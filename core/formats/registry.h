@@ -30,6 +30,7 @@ struct task {
 struct mission_label {
     int64_t id;       /* 0 to have one picked */
     const char *name; /* may be NULL */
+    bool is_by_hand;  /* one of our own vehicles flies it, under a driver */
 };
 
 /* "drone", and so on. */

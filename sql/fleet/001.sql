@@ -26,6 +26,7 @@ CREATE TABLE mission (
     paused       INTEGER NOT NULL DEFAULT FALSE,
     holds_fleet  INTEGER NOT NULL DEFAULT FALSE, -- it was paused while it had the fleet
     stood_in     INTEGER NOT NULL DEFAULT FALSE, -- another script, for its policy
+    by_hand      INTEGER NOT NULL DEFAULT FALSE, -- external, but one of our vehicles flew it
     requested_at INTEGER NOT NULL,
     started_at   INTEGER,
     measured_at  INTEGER,

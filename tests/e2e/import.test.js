@@ -36,12 +36,14 @@ async function startOn(t, data) {
 }
 
 describe("a flown mission's export", () => {
+  let early;
   let exported;
   let measurements;
   before(async () => {
     const stack = await startStack("sim", ["--vehicles", "2", "--speed", "30"]);
     try {
       await stack.post("/mission", { points: [1, 2, 3], name: '@home, "south"' });
+      early = (await stack.request("GET", "/mission/1/export")).text;
       await stack.waitForMission(1, "done");
       await stack.publish("d112/telemetry/mission/1/task/1/drone/1", '{time:5,x:1.50,taskId:"t"}');
       exported = await waitFor("all to be stored", async () => {
@@ -50,6 +52,7 @@ describe("a flown mission's export", () => {
       });
       measurements = (await stack.request("GET", "/measurement?format=csv")).text;
       assert.equal((await stack.get("/measurement?pointId=2")).measurements.length, 1);
+      await stack.assertRefused("GET", "/measurement?missionId=9", undefined, 404, /no mission 9/);
     } finally {
       await stack.stop();
     }
@@ -76,6 +79,18 @@ describe("a flown mission's export", () => {
     assert.match(await importInto(data, file), /^Mission 1: 0 samples stored/);
     assert.deepEqual(await stack.get("/mission/1"), JSON.parse(exported).mission);
     assert.ok((await stack.request("GET", "/mission/1/export")).text === exported);
+  });
+
+  it("completes an export from before its end, which cannot then undo it", async (t) => {
+    const stack = await startOn(t, temporaryFolder());
+    const [first, last] = [early, exported].map((text) => fileWith(t, "mission.json", text));
+
+    await importInto(stack.data, first);
+    assert.equal((await stack.get("/mission/1")).state, "aborted");
+    for (const file of [last, first]) {
+      await importInto(stack.data, file);
+      assert.deepEqual(await stack.get("/mission/1"), JSON.parse(exported).mission);
+    }
   });
 
   it("gets new ids where its own are taken, however it has been reformatted", async (t) => {

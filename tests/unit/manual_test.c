@@ -1,5 +1,6 @@
 /* The limits that hold a driver back, on the in-process fleet. */
 
+#include "sql/enrolment.h"
 #include "tests/unit/flights.h"
 
 /* It faces north, so the stick's y is northwards and its x eastwards. */
@@ -52,6 +53,25 @@ TEST(keys_that_come_up_during_a_measurement_are_not_lost)
     assert_true(fleet_says(fleet, 1, "mode", "MANUAL"));
     assert_near(fleet_truth(fleet, 1).north_m_s, 0, 0.1);
     assert_int_equal(fleet->reading_count, 1);
+    fleet_free(fleet);
+}
+
+TEST(its_mission_is_measured_as_of_its_latest_measurement_and_takes_no_strangers)
+{
+    struct fleet *fleet = fleet_of(1);
+    const struct stream_name stranger = { 1, .task_id = 9, .kind = STREAM_DRONE, .source_id = 25 };
+    struct error err;
+
+    take_off(fleet, 1, 5);
+    for (int i = 0; i < 2; i++) {
+        drive(fleet, 1, (struct teleop_move){ .keys = "M" }, 1);
+        drive(fleet, 1, (struct teleop_move){ 0 }, 10);
+    }
+    assert_int_equal(fleet->reading_count, 2);
+    assert_int_equal(
+        fleet_count(fleet, "mission WHERE measured_at = (SELECT max(time) FROM measurement)"), 1);
+    assert_false(enrolment_admit(fleet->db, &stranger, fleet->now_ms, &err));
+    assert_string_equal(err.code, "id_taken");
     fleet_free(fleet);
 }
 
@@ -176,6 +196,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_stops_at_the_ceiling_and_the_fence),
         cmocka_unit_test(keys_that_come_up_during_a_measurement_are_not_lost),
+        cmocka_unit_test(
+            its_mission_is_measured_as_of_its_latest_measurement_and_takes_no_strangers),
         cmocka_unit_test(a_measurement_outlasts_a_lost_link_a_lost_broker_and_a_restart),
         cmocka_unit_test(a_measurement_whose_receipt_dies_with_the_ground_is_stored_once),
         cmocka_unit_test(

@@ -26,6 +26,7 @@ CREATE TABLE mission (
     paused       INTEGER NOT NULL DEFAULT FALSE,
     holds_fleet  INTEGER NOT NULL DEFAULT FALSE, -- it was paused while it had the fleet
     stood_in     INTEGER NOT NULL DEFAULT FALSE, -- another script, for its policy
+    by_hand      INTEGER NOT NULL DEFAULT FALSE, -- external, but one of our vehicles flew it
     requested_at INTEGER NOT NULL,
     started_at   INTEGER,
     measured_at  INTEGER,
@@ -43,8 +44,8 @@ CREATE TABLE mission (
     request_key  TEXT UNIQUE,
     request_hash TEXT     -- to tell a retry from another request with that key
 ) STRICT;
-INSERT INTO mission VALUES(1,'c9a9493928f0baf9f8cb28071bc19a41',NULL,'done',0,0,0,1798581040644,1798581040725,1798581075040,1798581126207,'nearest',0,NULL,1.0,NULL,NULL,0.0,NULL,1798581040644,NULL,'13e7a721bddc79ead09d6308feb10fcd');
-INSERT INTO mission VALUES(200,'ed8533c8ba4dfe89285af98377d76e2c','Example','external',0,0,0,1798581038150,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO mission VALUES(1,'69e2ae27b022ed1debf31c539be4fb48',NULL,'done',0,0,0,0,1798589316601,1798589316659,1798589350559,1798589402084,'nearest',0,NULL,1.0,NULL,NULL,0.0,NULL,1798589316601,NULL,'13e7a721bddc79ead09d6308feb10fcd');
+INSERT INTO mission VALUES(200,'1139060c0e4263df42be5bd403b43103','Example','external',0,0,0,0,1798589314884,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE task (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     mission_id INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
@@ -143,14 +144,14 @@ CREATE TABLE mission_script (
     conditions TEXT NOT NULL CHECK (json_valid(conditions)), -- as they were then, for a trial
     imported   INTEGER NOT NULL DEFAULT FALSE                -- and so never run here
 ) STRICT;
-INSERT INTO mission_script VALUES(1,1,1798581040871,'nearest','{"assign/nearest.lua":"-- Each free vehicle takes the point that it can reach soonest.\n\n---@type Policy\nreturn function(vehicles, points, world)\n  local routes = {} ---@type Routes\n\n  for _, vehicle in ipairs(vehicles) do\n    if vehicle.free then\n      local nearest, soonest = nil, math.huge\n      for index, point in ipairs(points) do\n        local seconds = world.flight_time(vehicle, vehicle, point)\n        if seconds < soonest then\n          nearest, soonest = index, seconds\n        end\n      end\n      routes[vehicle.id] = nearest and { table.remove(points, nearest).id }\n    end\n  end\n\n  return routes\nend\n"}','{"vehicles":[{"id":1,"latitude":37.0947297,"longitude":-2.3583127,"height":0.0,"cruiseHeight":40.0,"battery":100.0,"endurance":1500.0,"pad":{"latitude":37.0947297,"longitude":-2.3583127}}],"readings":{},"reserve":20.0,"fenced":true}',0);
+INSERT INTO mission_script VALUES(1,1,1798589316722,'nearest','{"assign/nearest.lua":"-- Each free vehicle takes the point that it can reach soonest.\n\n---@type Policy\nreturn function(vehicles, points, world)\n  local routes = {} ---@type Routes\n\n  for _, vehicle in ipairs(vehicles) do\n    if vehicle.free then\n      local nearest, soonest = nil, math.huge\n      for index, point in ipairs(points) do\n        local seconds = world.flight_time(vehicle, vehicle, point)\n        if seconds < soonest then\n          nearest, soonest = index, seconds\n        end\n      end\n      routes[vehicle.id] = nearest and { table.remove(points, nearest).id }\n    end\n  end\n\n  return routes\nend\n"}','{"vehicles":[{"id":1,"latitude":37.0947297,"longitude":-2.3583127,"height":0.0,"cruiseHeight":40.0,"battery":100.0,"endurance":1500.0,"pad":{"latitude":37.0947297,"longitude":-2.3583127}}],"readings":{},"reserve":20.0,"fenced":true}',0);
 CREATE TABLE script_version (
     id   INTEGER PRIMARY KEY,
     path TEXT NOT NULL, -- assign/mine
     time INTEGER NOT NULL,
     text TEXT NOT NULL
 ) STRICT;
-INSERT INTO script_version VALUES(1,'assign/mine',1798581037989,replace('return function() return {} end\n','\n',char(10)));
+INSERT INTO script_version VALUES(1,'assign/mine',1798589314686,replace('return function() return {} end\n','\n',char(10)));
 CREATE TABLE measurement (
     mission_id INTEGER NOT NULL,
     point_id   INTEGER NOT NULL,
@@ -170,7 +171,7 @@ CREATE TABLE measurement (
     PRIMARY KEY (mission_id, point_id, time),
     FOREIGN KEY (mission_id, point_id) REFERENCES mission_point ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
-INSERT INTO measurement VALUES(1,4,1,1798581075040,'irradiance',950.0,'W/m2',37.095004400000000544,-2.3579697999999997826,40.0,540.0,2,0.0,3.5699999999999998401,1);
+INSERT INTO measurement VALUES(1,4,1,1798589350559,'irradiance',920.38930000000004835,'W/m2',37.095004400000000544,-2.3579697999999997826,40.0,540.0,2,0.45100000000000001199,3.6699999999999999289,1);
 CREATE TABLE mission_event (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     mission_id INTEGER NOT NULL,
@@ -180,14 +181,14 @@ CREATE TABLE mission_event (
     code       TEXT NOT NULL,
     message    TEXT NOT NULL
 ) STRICT;
-INSERT INTO mission_event VALUES(1,200,1798581038150,NULL,NULL,'registered','Registered.');
-INSERT INTO mission_event VALUES(2,1,1798581040644,NULL,NULL,'requested','Requested.');
-INSERT INTO mission_event VALUES(3,1,1798581040725,NULL,NULL,'started','Started, with the policy nearest.');
-INSERT INTO mission_event VALUES(4,1,1798581040901,1,4,'assigned','Vehicle 1 flies to point 4 at 40 m.');
-INSERT INTO mission_event VALUES(5,1,1798581075268,1,4,'measured','Vehicle 1 measured point 4: irradiance 950 W/m2.');
-INSERT INTO mission_event VALUES(6,1,1798581075348,1,NULL,'landing','Vehicle 1 returns to its pad.');
-INSERT INTO mission_event VALUES(7,1,1798581126207,1,NULL,'landed','Vehicle 1 has landed.');
-INSERT INTO mission_event VALUES(8,1,1798581126207,NULL,NULL,'done','Done.');
+INSERT INTO mission_event VALUES(1,200,1798589314884,NULL,NULL,'registered','Registered.');
+INSERT INTO mission_event VALUES(2,1,1798589316601,NULL,NULL,'requested','Requested.');
+INSERT INTO mission_event VALUES(3,1,1798589316659,NULL,NULL,'started','Started, with the policy nearest.');
+INSERT INTO mission_event VALUES(4,1,1798589316754,1,4,'assigned','Vehicle 1 flies to point 4 at 40 m.');
+INSERT INTO mission_event VALUES(5,1,1798589350604,1,4,'measured','Vehicle 1 measured point 4: irradiance 920.4 W/m2.');
+INSERT INTO mission_event VALUES(6,1,1798589350628,1,NULL,'landing','Vehicle 1 returns to its pad.');
+INSERT INTO mission_event VALUES(7,1,1798589402084,1,NULL,'landed','Vehicle 1 has landed.');
+INSERT INTO mission_event VALUES(8,1,1798589402084,NULL,NULL,'done','Done.');
 CREATE TABLE vehicle (
     drone_id       INTEGER PRIMARY KEY REFERENCES drone,
     sensor_id      INTEGER NOT NULL REFERENCES sensor,
@@ -216,15 +217,15 @@ CREATE TABLE vehicle (
     is_above       INTEGER NOT NULL DEFAULT FALSE,
     detours        TEXT -- a JSON list: metres from its pad towards each of 32 bearings
 ) STRICT;
-INSERT INTO vehicle VALUES(1,1,37.094729700000002026,-2.3583126999999999284,0.0,NULL,2,'parked',NULL,'released',1394729666,94.0,6.0,84.174999999999968736,1798581126201,37.094729700000002026,-2.3583126999999999284,37.094729700000002026,-2.3583126999999999284,0,NULL,NULL,0,0,NULL);
+INSERT INTO vehicle VALUES(1,1,37.094729700000002026,-2.3583126999999999284,0.0,NULL,2,'parked',NULL,'released',453667507,94.0,6.0,84.60100000000005593,1798589402002,37.094729700000002026,-2.3583126999999999284,37.094729700000002026,-2.3583126999999999284,0,NULL,NULL,0,0,NULL);
 CREATE TABLE vehicle_stint (
     drone_id INTEGER NOT NULL REFERENCES drone ON DELETE CASCADE,
     since    INTEGER NOT NULL,
     task_id  INTEGER REFERENCES task ON DELETE SET NULL,
     PRIMARY KEY (drone_id, since)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO vehicle_stint VALUES(1,1798581126202,NULL);
-INSERT INTO vehicle_stint VALUES(1,1798581040801,2);
+INSERT INTO vehicle_stint VALUES(1,1798589402003,NULL);
+INSERT INTO vehicle_stint VALUES(1,1798589316603,2);
 CREATE TABLE user (
     id            INTEGER PRIMARY KEY AUTOINCREMENT,
     name          TEXT NOT NULL UNIQUE COLLATE NOCASE,
@@ -232,7 +233,7 @@ CREATE TABLE user (
     password_hash TEXT NOT NULL,
     created_at    INTEGER NOT NULL DEFAULT (1000 * unixepoch())
 ) STRICT;
-INSERT INTO user VALUES(1,'admin','admin','$argon2id$v=19$m=65536,t=2,p=1$2v226Jk6+AVtmq3k6zwmBg$25yjJshjmFmb51j5sOzo0CndfBvhNI2PpJ7bCuW4pDo',1798581015000);
+INSERT INTO user VALUES(1,'admin','admin','$argon2id$v=19$m=65536,t=2,p=1$zQu2ReQGqrV7l22DH+bGkg$LFYLfm1voCSL7+wAI324i45bjr/Ck8N34TC/KwrMP0c',1798589299000);
 CREATE TABLE session (
     hash       TEXT PRIMARY KEY,
     user_id    INTEGER NOT NULL REFERENCES user ON DELETE CASCADE,
@@ -257,7 +258,7 @@ CREATE TABLE token (
     site_id    INTEGER,
     created_at INTEGER NOT NULL DEFAULT (1000 * unixepoch())
 ) STRICT;
-INSERT INTO token VALUES(1,'lark','drone','$6$YmFuZGFkYS1zYWx0$MO2nzf5aSUIkkvLMlE8Deed5y//k/z+B2fx3H/wrdiJy38wvabXl/R+9h9PAdoWdmFdYSSb2RP/D9kWxVpm09Q==',25,'[7]',NULL,1798581015000);
+INSERT INTO token VALUES(1,'lark','drone','$6$YmFuZGFkYS1zYWx0$2BsywPGag1LGXy7UxfCyeYChI0VLYnLXRKG9Oq9sZjHFFsYb2YrOc/wnNYUtCsEk+e5kao3pBHs5uZ7Aa9kB3A==',25,'[7]',NULL,1798589299000);
 CREATE TABLE revocation (count INTEGER NOT NULL) STRICT;
 INSERT INTO revocation VALUES(0);
 CREATE TABLE audit (
@@ -269,15 +270,15 @@ CREATE TABLE audit (
     detail  TEXT,
     refusal TEXT
 ) STRICT;
-INSERT INTO audit VALUES(1,1798581015295,'local','127.0.0.1','POST /user','id 1, name: admin, role: admin, with a password',NULL);
-INSERT INTO audit VALUES(2,1798581015307,'local','127.0.0.1','POST /token','id 1, {"name":"lark","role":"drone","droneId":25,"sensorIds":[7]}',NULL);
-INSERT INTO audit VALUES(3,1798581015318,'local','127.0.0.1','POST /area','id 1, {"kind":"keep-out","latitude":37.1,"longitude":-2.3,"radius":10}',NULL);
-INSERT INTO audit VALUES(4,1798581015358,'local','127.0.0.1','PUT /script/assign/mine',NULL,NULL);
-INSERT INTO audit VALUES(5,1798581015365,'local','127.0.0.1','POST /mission','id 200, {"missionId":200,"name":"Example"}',NULL);
-INSERT INTO audit VALUES(6,1798581015436,'local','127.0.0.1','POST /drone','id 25, {"droneId":25,"name":"Lark"}',NULL);
-INSERT INTO audit VALUES(7,1798581015448,'local','127.0.0.1','POST /sensor','id 7, {"sensorId":7,"name":"Anemometer"}',NULL);
-INSERT INTO audit VALUES(8,1798581015469,'local','127.0.0.1','POST /task','id 1, {"taskId":1,"missionId":200,"droneId":25,"sensorIds":[7]}',NULL);
-INSERT INTO audit VALUES(9,1798581015492,'local','127.0.0.1','POST /mission','id 1, {"missionId":1,"points":[4],"dwell":1,"policy":"nearest"}',NULL);
+INSERT INTO audit VALUES(1,1798589299335,'local','127.0.0.1','POST /user','id 1, name: admin, role: admin, with a password',NULL);
+INSERT INTO audit VALUES(2,1798589299345,'local','127.0.0.1','POST /token','id 1, {"name":"lark","role":"drone","droneId":25,"sensorIds":[7]}',NULL);
+INSERT INTO audit VALUES(3,1798589299355,'local','127.0.0.1','POST /area','id 1, {"kind":"keep-out","latitude":37.1,"longitude":-2.3,"radius":10}',NULL);
+INSERT INTO audit VALUES(4,1798589299372,'local','127.0.0.1','PUT /script/assign/mine',NULL,NULL);
+INSERT INTO audit VALUES(5,1798589299383,'local','127.0.0.1','POST /mission','id 200, {"missionId":200,"name":"Example"}',NULL);
+INSERT INTO audit VALUES(6,1798589299433,'local','127.0.0.1','POST /drone','id 25, {"droneId":25,"name":"Lark"}',NULL);
+INSERT INTO audit VALUES(7,1798589299449,'local','127.0.0.1','POST /sensor','id 7, {"sensorId":7,"name":"Anemometer"}',NULL);
+INSERT INTO audit VALUES(8,1798589299459,'local','127.0.0.1','POST /task','id 1, {"taskId":1,"missionId":200,"droneId":25,"sensorIds":[7]}',NULL);
+INSERT INTO audit VALUES(9,1798589299470,'local','127.0.0.1','POST /mission','id 1, {"missionId":1,"points":[4],"dwell":1,"policy":"nearest"}',NULL);
 DELETE FROM sqlite_sequence;
 INSERT INTO sqlite_sequence VALUES('point',30);
 INSERT INTO sqlite_sequence VALUES('drone',25);

@@ -75,13 +75,18 @@ static bool is_on_the_ground(const struct vehicle *vehicle)
     return vehicle->autopilot.state.landed_state == MAV_LANDED_STATE_ON_GROUND;
 }
 
+static bool is_taking_off(const struct manual *manual)
+{
+    return manual->manoeuvre != MANOEUVRE_NONE && manual->manoeuvre != MANOEUVRE_LANDING;
+}
+
 void manual_take_off(struct vehicle *vehicle)
 {
     bool is_late = vehicle->now_ms - vehicle->manual.event_ms > KEY_IS_OLD_AFTER_MS;
     const char *fault =
         is_late ? "it was busy when the key was pressed" : envelope_judge_arming(vehicle);
 
-    if (!is_on_the_ground(vehicle) || vehicle->manual.manoeuvre != MANOEUVRE_NONE) {
+    if (!is_on_the_ground(vehicle) || is_taking_off(&vehicle->manual)) {
         return;
     }
     if (fault) {
@@ -259,7 +264,7 @@ void manual_tend(struct vehicle *vehicle)
         if (manual->was_on) {
             tidy_up(vehicle);
         }
-    } else if (manual->manoeuvre != MANOEUVRE_NONE && manual->manoeuvre != MANOEUVRE_LANDING) {
+    } else if (is_taking_off(manual)) {
         tend_take_off(vehicle);
     } else if (is_on_the_ground(vehicle)) {
         stay_down(vehicle);

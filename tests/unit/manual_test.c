@@ -137,6 +137,21 @@ TEST(silence_is_not_letting_go)
     fleet_free(fleet);
 }
 
+TEST(a_take_off_that_is_called_off_can_be_tried_again_at_once)
+{
+    struct fleet *fleet = fleet_of(1);
+    struct craft *craft = &fleet->crafts[0];
+
+    fleet_run_for(fleet, 5);
+    craft_drive(craft, &(struct teleop_move){ .keys = "T" });
+    craft_think(craft);
+    craft_drive(craft, NULL); /* silence calls it off */
+    craft_think(craft);
+    drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
+    assert_int_equal(craft->takeoff_count, 1);
+    fleet_free(fleet);
+}
+
 TEST(it_stops_short_of_a_parked_vehicle)
 {
     struct fleet *fleet = fleet_of(2);
@@ -203,6 +218,7 @@ int main(void)
         cmocka_unit_test(
             a_measurement_from_a_spell_that_the_ground_missed_adds_nothing_to_the_fleets_work),
         cmocka_unit_test(silence_is_not_letting_go),
+        cmocka_unit_test(a_take_off_that_is_called_off_can_be_tried_again_at_once),
         cmocka_unit_test(it_stops_short_of_a_parked_vehicle),
         cmocka_unit_test(its_battery_takes_it_from_the_driver),
         cmocka_unit_test(one_that_is_abandoned_holds_and_then_goes_home),

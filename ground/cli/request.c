@@ -187,9 +187,12 @@ static bool follow(struct db *fleet, int64_t mission_id, struct error *err)
     if (!missions_event_before(fleet, mission_id, &shown, err)) {
         return false;
     }
-    for (bool is_settled = false; !is_settled; usleep(LOOK_PERIOD_US)) {
-        if (!missions_is_settled(fleet, mission_id, &is_settled, err) ||
-            !show_progress(fleet, mission_id, &shown, err)) {
+    for (bool is_settled = false; !is_settled;) {
+        if (!missions_is_settled(fleet, mission_id, &is_settled, err)) {
+            return false;
+        }
+        usleep(LOOK_PERIOD_US); /* a measurement's event is stored just after it */
+        if (!show_progress(fleet, mission_id, &shown, err)) {
             return false;
         }
     }

@@ -47,7 +47,7 @@ describe("a running fleet", () => {
     await stack.publish("d112/request", '{"idempotencyKey":"round 7", "linger":300, "points":[2]}');
     const retried = await cli("2", "--linger", "300", "--idempotency-key", "round 7", "--wait");
     assert.match(retried.stdout, /^2\t[\d.]+\tW\/m2\n$/);
-    assert.match(retried.stderr, /measured point 2/);
+    assert.match(retried.stderr, /flies to point 2/);
     assert.equal((await stack.get("/mission")).missions[0].missionId, first.missionId);
     assert.equal((await stack.request("POST", "/mission", [3], key)).status, 409);
   });

@@ -141,10 +141,12 @@ function fly(simArguments) {
     assert.match(events(mission), /has been silent/);
     const { pad } = await stack.get(`/drone/${id}`);
     const back = mission.events.findLast(({ message }) => message.endsWith("is in contact."));
-    const { telemetry } = await stack.get(
-      `/telemetry/drone/${id}/start/${back.time}/end/${back.time + 8000}`,
-    );
-    assert.ok(metresBetween(telemetry.at(-1).position, pad) < 10, "it was not home by itself");
+    // If it has landed meanwhile, its last sample is the one that brought it back into contact.
+    const untilBack = `/telemetry/drone/${id}/start/${mission.startedAt}/end/${back.time + 8000}`;
+    await waitFor("a sign that it came home by itself", async () => {
+      const { telemetry } = await stack.get(untilBack);
+      return metresBetween(telemetry.at(-1).position, pad) < 10;
+    });
     assert.notEqual(mission.measurements[0].droneId, id);
     await assertAllLanded(stack);
     await command("release", id);

@@ -1,5 +1,6 @@
 /* Missions under faults that a seed chooses, for each kind of fleet or the one that FLEET names.
  * SEEDS=7 or SEEDS=1-3000 runs those; otherwise it runs as many as fit in 25 s. */
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -428,6 +429,9 @@ static void check_the_end(struct scenario *scenario)
     for (int64_t i = 0; i < scenario->mission_count; i++) {
         int64_t id = scenario->mission_ids[i];
         json_t *mission = fleet_finish(fleet, id);
+        char *report = json_dumps(mission, 0);
+        fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, report, strlen(report));
+        free(report);
         measured += (int)rules_check_report(fleet, mission);
         if (!scenario->may_fail && has_needless_failure(mission)) {
             fleet_fail(fleet, "mission %d has given up a point that could be measured", (int)id);
@@ -466,6 +470,11 @@ static void run_seeds(struct fleet_kind kind)
         build_fleet(&scenario, seed);
         run_through_faults(&scenario);
         check_the_end(&scenario);
+        if (getenv("FINGERPRINTS")) {
+            print_message("# %s seed %" PRIu64 ": flight %016" PRIx64 ", messages %016" PRIx64 "\n",
+                          kind.name, seed, scenario.fleet->flight_fingerprint,
+                          scenario.fleet->message_fingerprint);
+        }
         closest_m = fmin(closest_m, scenario.fleet->closest_m);
         FOR_EACH_CRAFT (craft, scenario.fleet) {
             lowest_pct = fmin(lowest_pct, craft->lowest_battery_pct);

@@ -144,6 +144,8 @@ static void observe(struct craft *craft)
 void craft_fly(struct craft *craft)
 {
     copter_advance(craft->copter, craft->fleet->now_ms);
+    fingerprint_add(&craft->fleet->flight_fingerprint, craft->fleet->now_ms, craft->to_copter.data,
+                    craft->to_copter.length);
     if (!craft->autopilot_cut_off) {
         copter_hear(craft->copter, (const uint8_t *)craft->to_copter.data, craft->to_copter.length);
     }

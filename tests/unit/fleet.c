@@ -51,6 +51,7 @@ struct geo_point fleet_point(const struct fleet *fleet, int64_t id)
 
 void fleet_transmit(struct fleet *fleet, uint32_t antenna, const uint8_t *bytes, size_t length)
 {
+    fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, bytes, length);
     fleet->air.is_adrift = fleet->config.shares_heights && fleet->now_ms < fleet->adrift_until_ms;
 
     const char *fault = air_send(&fleet->air, fleet->now_ms, antenna, bytes, length);
@@ -69,7 +70,8 @@ static void count_readings(void *context, const char *topic, const char *payload
 {
     struct fleet *fleet = context;
 
-    (void)payload;
+    fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, topic, strlen(topic));
+    fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, payload, strlen(payload));
     fleet->reading_count += !fleet->broker_is_away && strstr(topic, "/sensor/");
 }
 

@@ -6,6 +6,7 @@
 #include "ground/ground.h"
 #include "tests/unit/air.h"
 #include "tests/unit/craft.h"
+#include "tests/unit/fingerprint.h"
 #include "tests/unit/scratch.h"
 
 enum { FLEET_POINT_COUNT = 20, FLEET_MOST_POINTS = 250, FLEET_DATUM_M = 500 };
@@ -47,6 +48,9 @@ struct fleet {
     bool broker_is_away;
     int reading_count; /* published on sensor topics */
     double closest_m;  /* that two vehicles have come */
+
+    uint64_t flight_fingerprint;  /* of all that the autopilots were told */
+    uint64_t message_fingerprint; /* of every datagram, MQTT message and mission report */
 };
 
 /* Returns once every vehicle is in contact. */

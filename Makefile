@@ -40,10 +40,10 @@ ON_BOARD := -pthread -Wl,--as-needed -llua5.4 -ljansson -lprotobuf-c -lunistring
 LDLIBS   := $(ON_BOARD) -lfcgi -lmosquitto -luriparser -lexpat -lzip
 
 ROOMS     := core sql ingest fcgi ground vehicle
-SOURCES   := $(sort $(shell find $(ROOMS) tests/unit tests/tools tests/bench/*.c tests/fuzz -name '*.c'))
-HEADERS   := $(sort $(shell find $(ROOMS) tests/unit tests/tools -name '*.h'))
+SOURCES   := $(sort $(shell find $(ROOMS) tests/support tests/unit tests/fleet tests/tools tests/bench/*.c tests/fuzz -name '*.c'))
+HEADERS   := $(sort $(shell find $(ROOMS) tests/support tests/unit tests/fleet tests/tools -name '*.h'))
 GENERATED := $(BUILD)/generated/core/mesh/mesh.pb-c.h \
-             $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard sql/*/*.sql) fcgi/schemas.json)
+             $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard sql/schema/*/*.sql) fcgi/schemas.json)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/main.c %_test.c,$(filter $1/%,$(SOURCES))))
 archives = $(patsubst %,$(BUILD)/lib/%.a,$1)
@@ -77,7 +77,7 @@ $(PROGRAMS):
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call archives,tests/unit ingest fcgi ground vehicle sql core)
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call archives,tests/support ingest fcgi ground vehicle sql core)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka

@@ -4,14 +4,14 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "fcgi/guard.h"
+#include "fcgi/access/guard.h"
+#include "fcgi/access/identity.h"
+#include "fcgi/access/throttle.h"
+#include "fcgi/access/trail.h"
+#include "fcgi/api/metrics.h"
 #include "fcgi/handlers.h"
-#include "fcgi/identity.h"
-#include "fcgi/metrics.h"
-#include "fcgi/reply.h"
+#include "fcgi/http/reply.h"
 #include "fcgi/routes.h"
-#include "fcgi/throttle.h"
-#include "fcgi/trail.h"
 
 /* Fills in the request's parameters as it goes. A slash at the end makes no difference. */
 static bool match_path(const char *pattern, const char *path, struct request *request)

@@ -6,13 +6,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/base/data_folder.h"
 #include "core/base/memory.h"
 #include "core/base/net.h"
 #include "core/base/text.h"
+#include "core/config/data_folder.h"
 #include "fcgi/dispatch.h"
-#include "fcgi/hub.h"
-#include "fcgi/pool.h"
+#include "fcgi/events/hub.h"
+#include "fcgi/http/pool.h"
 
 enum { SYSTEMD_FIRST_FD = 3 };
 

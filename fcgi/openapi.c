@@ -5,7 +5,7 @@
 
 #include "core/base/text.h"
 #include "fcgi/handlers.h"
-#include "fcgi/reply.h"
+#include "fcgi/http/reply.h"
 
 static const char FRAME[] = {
 #include "fcgi/schemas.json.inc"

@@ -3,8 +3,8 @@
 #include "core/script/files.h"
 #include "core/site/site.h"
 #include "fcgi/handlers.h"
-#include "fcgi/reply.h"
-#include "sql/devices.h"
+#include "fcgi/http/reply.h"
+#include "sql/registry/devices.h"
 
 enum { JSON_BODY = 128 << 10, REQUEST_BODY = 1 << 20, TRIAL_BODY = 4 << 20 };
 

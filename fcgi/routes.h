@@ -1,7 +1,7 @@
 /* The HTTP API as a table. A row carries its own policy and its own documentation. */
 #pragma once
 
-#include "fcgi/request.h"
+#include "fcgi/http/request.h"
 
 /* What the audit log keeps of a request that is not a GET. */
 enum trail { TRAIL_BODY, TRAIL_NO_BODY, TRAIL_SECRET, TRAIL_NONE };

@@ -1,12 +1,12 @@
 /* The ground's decisions, as a state machine: time and messages in, datagrams and MQTT out. */
 #pragma once
 
-#include "core/base/fleet_defaults.h"
 #include "core/base/json.h"
+#include "core/config/fleet_defaults.h"
 #include "core/mesh/node.h"
 #include "core/script/files.h"
-#include "ground/assign/plan.h"
-#include "sql/db.h"
+#include "ground/assign/policy/plan.h"
+#include "sql/db/db.h"
 
 struct ground_publisher {
     void (*publish)(void *context, const char *topic, const char *payload);

@@ -3,22 +3,22 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
-#include "core/base/data_folder.h"
 #include "core/base/file.h"
 #include "core/base/log.h"
 #include "core/base/loop.h"
 #include "core/base/memory.h"
-#include "core/base/options.h"
 #include "core/base/secret.h"
 #include "core/base/text.h"
-#include "core/control/server.h"
+#include "core/config/data_folder.h"
+#include "core/config/options.h"
 #include "core/flight/heights.h"
+#include "core/ipc/server.h"
 #include "core/mesh/radio.h"
 #include "core/mqtt/client.h"
-#include "ground/assign/planner.h"
+#include "ground/assign/policy/planner.h"
 #include "ground/ground.h"
-#include "ground/remote.h"
-#include "sql/audit.h"
+#include "ground/radio/remote.h"
+#include "sql/access/audit.h"
 
 enum { DATABASE_PATIENCE_MS = 250, MAX_REQUEST_BYTES = 1 << 20, MAX_PACKETS_A_TURN = 64 };
 enum { REVIEW_PERIOD_MS = 1000 };

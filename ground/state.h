@@ -4,9 +4,9 @@
 #include "core/geo/chart.h"
 #include "core/mesh/parcel.h"
 #include "ground/ground.h"
-#include "sql/missions.h"
-#include "sql/queue.h"
-#include "sql/vehicles.h"
+#include "sql/missions/missions.h"
+#include "sql/missions/queue.h"
+#include "sql/missions/vehicles.h"
 
 /* A vehicle is not counted on after this long. */
 enum { LOST_MS = 120000 };

@@ -3,7 +3,7 @@
 
 #include "core/base/buffer.h"
 #include "core/mqtt/client.h"
-#include "sql/rejects.h"
+#include "sql/telemetry/rejects.h"
 
 struct inbox_entry {
     size_t topic_offset; /* in `bytes`; the payload follows the topic's terminator */

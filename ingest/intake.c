@@ -1,9 +1,9 @@
 #include "ingest/intake.h"
 
-#include "core/base/data_folder.h"
-#include "sql/arrivals.h"
-#include "sql/enrolment.h"
-#include "sql/tasks.h"
+#include "core/config/data_folder.h"
+#include "sql/registry/enrolment.h"
+#include "sql/registry/tasks.h"
+#include "sql/telemetry/arrivals.h"
 
 /* Short, so that a locked database shows on /health instead of silencing us. */
 enum { PATIENCE_MS = 200 };

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "core/base/clock.h"
-#include "core/base/settings.h"
+#include "core/config/settings.h"
 #include "ingest/inbox.h"
 #include "ingest/presence.h"
-#include "sql/recorder.h"
+#include "sql/telemetry/recorder.h"
 
 struct tally {
     int64_t stored;

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "sql/history.h"
-#include "sql/missions.h"
-#include "sql/pruning.h"
-#include "sql/tasks.h"
+#include "sql/missions/missions.h"
+#include "sql/registry/tasks.h"
+#include "sql/telemetry/history.h"
+#include "sql/telemetry/pruning.h"
 
 enum { REPLAYS_A_JOB = 2000 };
 

@@ -3,16 +3,16 @@
 #include <string.h>
 
 #include "core/base/clock.h"
-#include "core/base/data_folder.h"
 #include "core/base/file.h"
 #include "core/base/log.h"
 #include "core/base/loop.h"
 #include "core/base/memory.h"
-#include "core/base/options.h"
 #include "core/base/text.h"
-#include "core/control/server.h"
+#include "core/config/data_folder.h"
+#include "core/config/options.h"
+#include "core/ipc/server.h"
 #include "ingest/jobs.h"
-#include "sql/pruning.h"
+#include "sql/telemetry/pruning.h"
 
 /* A commit writes a page for each stream in it, whether for one message or fifty. So commits are
  * spaced: by a few milliseconds ordinarily and, above a message each SPACING_A_MESSAGE_US, by more

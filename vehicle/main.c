@@ -3,18 +3,18 @@
 #include <string.h>
 
 #include "core/base/clock.h"
-#include "core/base/data_folder.h"
 #include "core/base/file.h"
 #include "core/base/log.h"
 #include "core/base/loop.h"
 #include "core/base/memory.h"
-#include "core/base/options.h"
+#include "core/config/data_folder.h"
+#include "core/config/options.h"
 #include "core/flight/heights.h"
 #include "core/mesh/radio.h"
-#include "vehicle/blackbox.h"
+#include "vehicle/blackbox/blackbox.h"
 #include "vehicle/inspection.h"
+#include "vehicle/manual/teleop.h"
 #include "vehicle/options.h"
-#include "vehicle/teleop.h"
 
 #define OUTBOX_FILE "outbox"
 

@@ -6,7 +6,7 @@
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/base/net.h"
-#include "core/base/settings_file.h"
+#include "core/config/settings_file.h"
 #include "core/flight/heights.h"
 #include "core/link/channel.h"
 

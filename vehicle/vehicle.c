@@ -9,9 +9,9 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/flight/heights.h"
-#include "vehicle/failsafe.h"
-#include "vehicle/protocol.h"
-#include "vehicle/report.h"
+#include "vehicle/radio/report.h"
+#include "vehicle/safety/failsafe.h"
+#include "vehicle/script/protocol.h"
 
 enum { TWIN_REMEMBERED_MS = 5000 };
 

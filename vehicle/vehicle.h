@@ -2,14 +2,14 @@
  * instrument's text in; datagrams and MAVLink out. Its times are of any clock that is never set. */
 #pragma once
 
-#include "core/base/fleet_defaults.h"
+#include "core/config/fleet_defaults.h"
 #include "core/mavlink/frame.h"
 #include "core/mesh/node.h"
 #include "core/script/files.h"
 #include "core/site/sky_record.h"
 #include "core/teleop/frames.h"
-#include "vehicle/outbox.h"
-#include "vehicle/recap.h"
+#include "vehicle/blackbox/recap.h"
+#include "vehicle/radio/outbox.h"
 
 /* Any may be NULL. */
 struct vehicle_witness {

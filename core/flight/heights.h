@@ -2,7 +2,7 @@
  * are shared all work below one top, and keep what is above it for the autopilots' own returns. */
 #pragma once
 
-#include "core/base/fleet_defaults.h"
+#include "core/config/fleet_defaults.h"
 #include "core/mesh/tdma.h"
 
 /* For a point that has no height, and for the way home. */

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "core/base/data_folder.h"
 #include "core/base/secret.h"
 #include "core/base/text.h"
+#include "core/config/data_folder.h"
 
 const char *mqtt_host(const struct settings *settings)
 {

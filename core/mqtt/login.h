@@ -3,7 +3,7 @@
 
 #include <mosquitto.h>
 
-#include "core/base/settings.h"
+#include "core/config/settings.h"
 
 #define MQTT_OWN_USER "bandada"
 

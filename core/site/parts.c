@@ -4,7 +4,7 @@
 
 #include "core/base/fields.h"
 #include "core/base/memory.h"
-#include "core/site/files.h"
+#include "core/site/files/files.h"
 
 const char *site_id_key(enum site_kind kind)
 {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
-#include "core/base/options.h"
+#include "core/config/options.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/running.h"
 

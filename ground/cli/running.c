@@ -10,11 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base/data_folder.h"
 #include "core/base/file.h"
-#include "core/base/options.h"
 #include "core/base/text.h"
-#include "sql/audit.h"
+#include "core/config/data_folder.h"
+#include "core/config/options.h"
+#include "sql/access/audit.h"
 
 static struct buffer command_line;
 static char actor[100];

@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "core/base/data_folder.h"
 #include "core/base/net.h"
+#include "core/config/data_folder.h"
 
 enum { THREADS = 16 };
 

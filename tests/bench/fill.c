@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/base/data_folder.h"
+#include "core/config/data_folder.h"
 #include "ingest/intake.h"
 
 static const int64_t LAST_MS = INT64_C(1700000000000);

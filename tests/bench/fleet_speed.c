@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "core/base/clock.h"
-#include "tests/unit/flights.h"
+#include "tests/support/flights.h"
 
 enum { MISSIONS = 30 };
 

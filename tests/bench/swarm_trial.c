@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
-#include "tests/unit/fleet.h"
+#include "tests/support/fleet.h"
 
 struct way_to_fly {
     const char *name;

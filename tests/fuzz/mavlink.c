@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "vehicle/requests.h"
+#include "vehicle/autopilot/requests.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "core/telemetry/payload.h"
-#include "sql/packing.h"
-#include "tests/unit/document_oracle.h"
+#include "sql/telemetry/packing.h"
+#include "tests/support/document_oracle.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 

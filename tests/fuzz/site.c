@@ -1,7 +1,7 @@
 /* Whatever reads as a site is written in each format, and must read back. */
 #include <stdlib.h>
 
-#include "core/site/files.h"
+#include "core/site/files/files.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 

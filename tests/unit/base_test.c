@@ -6,8 +6,8 @@
 #include "core/base/net.h"
 #include "core/base/text.h"
 #include "core/geo/geo.h"
-#include "tests/unit/scratch.h"
-#include "tests/unit/unit.h"
+#include "tests/support/scratch.h"
+#include "tests/support/unit.h"
 
 TEST(an_error_message_is_utf8_whatever_it_quotes)
 {

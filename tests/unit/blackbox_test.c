@@ -3,9 +3,9 @@
 
 #include "core/blackbox/format.h"
 #include "core/blackbox/reader.h"
-#include "tests/unit/scratch.h"
-#include "tests/unit/unit.h"
-#include "vehicle/blackbox.h"
+#include "tests/support/scratch.h"
+#include "tests/support/unit.h"
+#include "vehicle/blackbox/blackbox.h"
 
 #define FIRST_BOX BLACKBOX_FOLDER "/000001.db"
 

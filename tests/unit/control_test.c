@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "core/base/net.h"
-#include "core/control/client.h"
-#include "core/control/server.h"
-#include "tests/unit/scratch.h"
-#include "tests/unit/unit.h"
+#include "core/ipc/client.h"
+#include "core/ipc/server.h"
+#include "tests/support/scratch.h"
+#include "tests/support/unit.h"
 
 static const char COUNT[] = "{\"command\":\"count\"}\n";
 

@@ -3,8 +3,8 @@
 
 #include "core/base/buffer.h"
 #include "core/base/memory.h"
-#include "tests/unit/unit.h"
-#include "vehicle/sim/copter.h"
+#include "tests/support/unit.h"
+#include "vehicle/sim/arducopter/copter.h"
 
 enum { NO_ANSWER = -1 };
 

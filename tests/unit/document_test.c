@@ -2,8 +2,8 @@
 #include "core/base/buffer.h"
 #include "core/base/memory.h"
 #include "core/base/random.h"
-#include "tests/unit/document_oracle.h"
-#include "tests/unit/unit.h"
+#include "tests/support/document_oracle.h"
+#include "tests/support/unit.h"
 
 enum { SEEDS = 20000, DAMAGED_COPIES = 4 };
 

@@ -2,7 +2,7 @@
 #include "core/base/memory.h"
 #include "core/base/random.h"
 #include "core/mesh/node.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static const struct mesh_message STATUS = {
     MESH_STATUS,

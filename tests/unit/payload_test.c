@@ -3,8 +3,8 @@
 #include "core/base/text.h"
 #include "core/telemetry/payload.h"
 #include "core/telemetry/times.h"
-#include "sql/packing.h"
-#include "tests/unit/unit.h"
+#include "sql/telemetry/packing.h"
+#include "tests/support/unit.h"
 
 static const struct payload_limits LIMITS = { PAYLOAD_MAX_BYTES, INT64_C(1750086400000) };
 static const struct stream_name DRONE = { 200, 1, STREAM_DRONE, 25 };

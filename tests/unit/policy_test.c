@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "core/script/bundle.h"
-#include "ground/assign/planner.h"
-#include "ground/assign/policy.h"
-#include "tests/unit/scratch.h"
-#include "tests/unit/stubs.h"
-#include "tests/unit/unit.h"
+#include "ground/assign/policy/planner.h"
+#include "ground/assign/policy/policy.h"
+#include "tests/support/scratch.h"
+#include "tests/support/stubs.h"
+#include "tests/support/unit.h"
 
 static const struct script_folders SHIPPED = { .shipped = "lua" };
 

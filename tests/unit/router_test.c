@@ -4,7 +4,7 @@
 #include "core/geo/outline.h"
 #include "core/geo/router.h"
 #include "core/mesh/parcel.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static const struct geo_point ORIGIN = { 37.0947, -2.3584 };
 

@@ -1,6 +1,6 @@
 #include "core/base/memory.h"
 #include "core/script/host.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static const struct script_limits LIMITS = { .instructions = 100000,
                                              .memory_bytes = 8 << 20,

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
-#include "core/site/files.h"
-#include "core/site/typed.h"
-#include "tests/unit/unit.h"
+#include "core/site/files/files.h"
+#include "core/site/files/typed.h"
+#include "tests/support/unit.h"
 
 #define KML(body)                                                                                  \
     "<kml xmlns='http://www.opengis.net/kml/2.2'><Document>\n" body "</Document></kml>"

@@ -1,13 +1,13 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
-#include "core/base/fleet_defaults.h"
 #include "core/base/loop.h"
 #include "core/base/memory.h"
-#include "core/base/options.h"
 #include "core/base/text.h"
+#include "core/config/fleet_defaults.h"
+#include "core/config/options.h"
 #include "core/link/channel.h"
-#include "vehicle/sim/copter.h"
+#include "vehicle/sim/arducopter/copter.h"
 #include "vehicle/sim/relay.h"
 
 enum { MAX_VEHICLES = 63 };

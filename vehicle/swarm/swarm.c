@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "core/flight/heights.h"
-#include "vehicle/failsafe.h"
+#include "vehicle/safety/failsafe.h"
 #include "vehicle/state.h"
 
 /* For how many cycles a point must have been ours before we fly to it. */

@@ -2,7 +2,7 @@
  * stops to change direction. */
 #pragma once
 
-#include "vehicle/manual_limits.h"
+#include "vehicle/manual/manual_limits.h"
 
 /* As much of the wish as its claim allows. `limit` is set if another vehicle holds it back. */
 struct velocity driving_limit(struct vehicle *vehicle, struct velocity wished, const char **limit);

@@ -2,7 +2,7 @@
 
 #include "core/flight/flight_time.h"
 #include "core/flight/heights.h"
-#include "vehicle/requests.h"
+#include "vehicle/autopilot/requests.h"
 #include "vehicle/state.h"
 #include "vehicle/traffic/advance.h"
 #include "vehicle/traffic/rank.h"

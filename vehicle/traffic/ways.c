@@ -1,7 +1,7 @@
 #include "vehicle/traffic/ways.h"
 
 #include "core/base/memory.h"
-#include "vehicle/autopilot.h"
+#include "vehicle/autopilot/autopilot.h"
 
 enum { BEARINGS = 16 };
 

@@ -6,15 +6,15 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "core/base/data_folder.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/control/client.h"
+#include "core/config/data_folder.h"
+#include "core/ipc/client.h"
 #include "core/mesh/key.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/doctor/findings.h"
 #include "ground/cli/running.h"
-#include "sql/users.h"
+#include "sql/access/users.h"
 
 enum { CALL_TIMEOUT_MS = 2000, OPEN_FOLDERS = 16, LITTLE_ROOM_MB = 500 };
 

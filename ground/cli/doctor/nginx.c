@@ -12,8 +12,8 @@
 #include "core/base/text.h"
 #include "ground/cli/doctor/findings.h"
 #include "ground/cli/helper.h"
-#include "ground/cli/probes.h"
-#include "ground/cli/supervisor.h"
+#include "ground/cli/server/probes.h"
+#include "ground/cli/server/supervisor.h"
 
 #define REPRINT                                                                                    \
     "Print the snippet with `bandada nginx-conf`, include it in a server block, and reload nginx."

@@ -21,7 +21,7 @@ CREATE TABLE sample (
     stream_id INTEGER NOT NULL,
     time      INTEGER NOT NULL,
     rank      INTEGER NOT NULL, -- from 0, in order of arrival, among samples of one time
-    members   BLOB NOT NULL,    -- its JSON apart from the time, shortened by sql/packing.c
+    members   BLOB NOT NULL,    -- its JSON apart from the time, shortened by sql/telemetry/packing.c
     PRIMARY KEY (stream_id, time, rank)
 ) STRICT, WITHOUT ROWID;
 INSERT INTO sample VALUES(1,1798589320002,0,X'018a302e3002a52e89af9d37032d322ea3d38c3704b2302e300b302e3005302e3006302e3007302e3008302e3009302e300a302e3011');

@@ -1,0 +1,221 @@
+#include "core/config/settings.h"
+
+#include <assert.h>
+#include <regex.h>
+#include <string.h>
+
+#include "core/base/net.h"
+#include "core/base/text.h"
+#include "core/config/data_folder.h"
+#include "core/link/channel.h"
+
+enum { SETTING_COUNT = 42, MAX_PREFIX = 100 };
+
+struct setting_rows {
+    struct option_row rows[SETTING_COUNT];
+};
+
+struct settings settings_defaults(void)
+{
+    return (struct settings){
+        .mqtt_port = -1,
+        .client_id = "bandada-ingest",
+        .topic_prefix = SETTINGS_DEFAULT_PREFIX,
+        .schedule = TDMA_DEFAULT_SCHEDULE,
+        .limits = FLEET_DEFAULT_LIMITS,
+        .endurance_s = FLEET_ENDURANCE_S,
+        .autonomy_s = FLEET_AUTONOMY_S,
+        .tile_zoom = 19,
+        .rate_limit = 200,
+    };
+}
+
+static bool check_host(const char *host, struct error *err)
+{
+    const char *colon = strchr(host, ':');
+    bool has_port = colon && !strchr(colon + 1, ':'); /* an IPv6 address has several */
+
+    return (!has_port && !strpbrk(host, "/ ")) ||
+           FAIL(err, ERROR_INVALID, "bad_option",
+                "is a name or an address alone; mqtt-port gives the port");
+}
+
+static bool check_prefix(const char *prefix, struct error *err)
+{
+    size_t length = strlen(prefix);
+
+    return (length <= MAX_PREFIX && text_is_utf8(prefix, length) && !strpbrk(prefix, "+#") &&
+            prefix[0] != '$' && prefix[length - 1] != '/') ||
+           FAIL(err, ERROR_INVALID, "bad_option",
+                "must be up to %d bytes of text with no + or #, no $ first and no / last",
+                MAX_PREFIX);
+}
+
+char *settings_tile_origin(const char *tile_url)
+{
+    static const char any_host[] = "{s}.";
+    const char *host = strstr(tile_url, "//") + 2;
+    bool has_several = strncmp(host, any_host, strlen(any_host)) == 0;
+    const char *rest = has_several ? host + strlen(any_host) : host;
+
+    return text_format("%.*s%s%.*s", (int)(host - tile_url), tile_url, has_several ? "*." : "",
+                       (int)strcspn(rest, "/"), rest);
+}
+
+static bool require(const char *text, const char *pattern, const char *example, struct error *err)
+{
+    regex_t compiled;
+
+    regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB);
+    bool matches = regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return matches || FAIL(err, ERROR_INVALID, "bad_option", "must be like %s", example);
+}
+
+/* Its host goes into nginx's configuration, and Leaflet fills in no other braces. */
+static bool check_tile_url(const char *url, struct error *err)
+{
+    bool has_blanks = strstr(url, "{z}") && strstr(url, "{x}") && strstr(url, "y}");
+
+    return require(has_blanks ? url : "",
+                   "^https?://(\\{s}\\.)?[A-Za-z0-9.-]+(:[0-9]+)?/([!-z|~]|\\{([xyzr]|-y)})*$",
+                   "https://tiles.example.org/{z}/{x}/{y}.png", err);
+}
+
+#define ORIGIN "https?://([a-z0-9.-]+|\\[[0-9a-f:]+])(:[0-9]+)?"
+
+static bool check_url(const char *url, struct error *err)
+{
+    return require(url, "^" ORIGIN "(/[A-Za-z0-9._~/-]*)?$", "https://example.org/fleet/", err);
+}
+
+static bool check_origins(const char *origins, struct error *err)
+{
+    return require(origins, "^" ORIGIN "([, ]+" ORIGIN ")*$",
+                   "https://a.example.org https://b.example.org:8443, with no path and no *", err);
+}
+
+static bool check_policy(const char *name, struct error *err)
+{
+    return require(name, "^[A-Za-z0-9_-]+$", "swarm or nearest, with no .lua", err);
+}
+
+static bool check_listener(const char *address, struct error *err)
+{
+    struct sockaddr_in parsed;
+
+    return require(address, "^[0-9.]+:[0-9]+$", "0.0.0.0:8883", err) &&
+           net_parse_address(address, &parsed, err);
+}
+
+static struct setting_rows describe(struct settings *settings)
+{
+    return (struct setting_rows){ {
+        { "mqtt-host", OPTION_TEXT, &settings->mqtt_host, "HOST", "a broker of your own",
+          .check = check_host },
+        { "mqtt-port", OPTION_INTEGER, &settings->mqtt_port, "PORT",
+          "its port (default 1883), or the private broker's (default 11883; 0 picks one)",
+          .max = UINT16_MAX },
+        { "mqtt-username", OPTION_TEXT, &settings->mqtt_username, "NAME",
+          .help = "for the broker" },
+        { "mqtt-password", OPTION_TEXT, &settings->mqtt_password, "WORD",
+          .help = "for the broker" },
+        { "mqtt-tls", OPTION_SWITCH, &settings->mqtt_tls, .help = "reach your broker over TLS" },
+        { "mqtt-ca", OPTION_TEXT, &settings->mqtt_ca, "FILE",
+          .help = "its authority, if the system does not trust that" },
+        { "mqtt-requests", OPTION_SWITCH, &settings->mqtt_requests,
+          .help = "take flight requests and commands from your broker" },
+        { "broker-listen", OPTION_TEXT, &settings->broker_listen, "ADDRESS:PORT",
+          "where drones reach the private broker from the network", .check = check_listener },
+        { "broker-certificate", OPTION_TEXT, &settings->broker_certificate, "FILE",
+          .help = "for TLS there" },
+        { "broker-certificate-key", OPTION_TEXT, &settings->broker_certificate_key, "FILE",
+          .help = "and its key" },
+        { "url", OPTION_TEXT, &settings->url, "ADDRESS", "the console's, as browsers know it",
+          .check = check_url },
+        { "public-read", OPTION_SWITCH, &settings->public_read,
+          .help = "let clients with no token read /task/:id and /telemetry" },
+        { "allow-origins", OPTION_TEXT, &settings->allow_origins, "LIST",
+          "other sites whose pages may call the API", .check = check_origins },
+        { "nginx-users", OPTION_SWITCH, &settings->nginx_users,
+          .help = "take users and groups from nginx's sign-in" },
+        { "admin-groups", OPTION_TEXT, &settings->admin_groups, "LIST",
+          .help = "of nginx's users" },
+        { "operator-groups", OPTION_TEXT, &settings->operator_groups, "LIST", .help = "likewise" },
+        { "viewer-groups", OPTION_TEXT, &settings->viewer_groups, "LIST", .help = "likewise" },
+        { "rate-limit", OPTION_INTEGER, &settings->rate_limit, "N",
+          "requests a second for each user or token; 0 for no limit", .max = 1e6 },
+        { "no-ground", OPTION_SWITCH, &settings->no_ground,
+          .help = "only record and serve telemetry" },
+        { "client-id", OPTION_TEXT, &settings->client_id, "ID",
+          .help = "names ingest's session at the broker" },
+        { "topic-prefix", OPTION_TEXT, &settings->topic_prefix, "PREFIX",
+          "what each topic starts with", .check = check_prefix },
+        { "auto-register", OPTION_SWITCH, &settings->auto_register,
+          .help = "register missions, tasks, drones and sensors on first sight" },
+        { "retention-days", OPTION_INTEGER, &settings->retention_days, "DAYS",
+          "delete samples older than this; 0 keeps all", .max = 100000 },
+        { "retention-mb", OPTION_INTEGER, &settings->retention_mb, "MB",
+          "delete the oldest samples beyond this size; 0 keeps all", .max = 1e9 },
+        { "radio", OPTION_TEXT, &settings->radio, "LINK",
+          "relay:HOST:PORT, broadcast:ADDRESS:PORT or serial:DEVICE:BAUD",
+          .check = channel_check_name },
+        TDMA_OPTIONS(settings->schedule),
+        { "admit-plain", OPTION_SWITCH, &settings->admit_plain,
+          .help = "also fly vehicles that have only the original schema, and no key" },
+        FLEET_LIMIT_OPTIONS(settings->limits),
+        { "endurance", OPTION_REAL, &settings->endurance_s, "SECONDS",
+          "how long a full battery flies", .min = 60, .max = 86400 },
+        { "linger", OPTION_REAL, &settings->linger_s, "SECONDS",
+          "how long vehicles stay airborne after a mission", .max = FLEET_LONGEST_LINGER_S },
+        { "assign", OPTION_TEXT, &settings->assign, "POLICY",
+          "for requests that name none; swarm leaves it to the vehicles, which then share heights",
+          .check = check_policy },
+        { "autonomy", OPTION_REAL, &settings->autonomy_s, "SECONDS",
+          "how long a swarm flies on without the ground", .min = 30, .max = 3600 },
+        { "mbtiles", OPTION_TEXT, &settings->mbtiles, "FILE", .help = "the console's map" },
+        { "tile-url", OPTION_TEXT, &settings->tile_url, "ADDRESS", "or where browsers get one",
+          .check = check_tile_url },
+        { "tile-zoom", OPTION_INTEGER, &settings->tile_zoom, "N", "the deepest that it has",
+          .max = 24 },
+        { "tile-attribution", OPTION_TEXT, &settings->tile_attribution, "TEXT",
+          .help = "whom the map credits" },
+    } };
+}
+
+struct option_row settings_flag(struct settings *settings, const char *name)
+{
+    struct setting_rows table = describe(settings);
+    size_t index = option_find(table.rows, SETTING_COUNT, name);
+
+    if (strcmp(name, "no-auth") == 0) {
+        return (struct option_row){ name, OPTION_SWITCH, &settings->no_auth,
+                                    .help = "open HTTP and MQTT to every user of this machine" };
+    }
+    assert(index < SETTING_COUNT || strcmp(name, "data") == 0);
+    return index < SETTING_COUNT ? table.rows[index]
+                                 : (struct option_row)DATA_OPTION(settings->data);
+}
+
+static void settle(struct settings *settings)
+{
+    settings->limits.shares_heights |=
+        settings->assign && strcmp(settings->assign, FLEET_SWARM_POLICY) == 0;
+}
+
+void settings_parse(struct settings *settings, const struct program_usage *usage, int argc,
+                    char **argv)
+{
+    struct setting_rows table = describe(settings);
+
+    settings_file_parse(usage, &settings->data, table.rows, SETTING_COUNT, argc, argv);
+    settle(settings);
+}
+
+void settings_load(struct settings *settings)
+{
+    struct setting_rows table = describe(settings);
+
+    settings_file_load(settings->data, table.rows, SETTING_COUNT);
+    settle(settings);
+}

@@ -1,0 +1,66 @@
+#include "core/site/files/mission_item.h"
+
+#include "core/base/memory.h"
+#include "core/mavlink/values.h"
+
+/* MAV_CMD numbers. Those without a name are places to fly to. */
+static const struct {
+    int first;
+    int last;
+    const char *what;
+} COMMANDS[] = {
+    { 16, 17, NULL },
+    { 19, 19, NULL },
+    { 82, 82, NULL },
+    { 20, 20, "a return to launch" },
+    { 21, 21, "a landing" },
+    { 22, 22, "a take-off" },
+    { 84, 84, "a take-off" },
+    { 85, 85, "a landing" },
+    { 195, 206, "for the camera" },
+    { 530, 532, "for the camera" },
+    { 2000, 2501, "for the camera" },
+    { 5000, 5000, "a fence's return point" },
+    { 5100, 5100, "a rally point" },
+};
+
+static const char *describe(double command)
+{
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (command >= COMMANDS[i].first && command <= COMMANDS[i].last) {
+            return COMMANDS[i].what;
+        }
+    }
+    return "not a waypoint";
+}
+
+bool site_add_planned_item(struct site *site, const struct planned_item *item, struct error *err)
+{
+    enum { FRAME_TERRAIN = 10, FRAME_TERRAIN_INT = 11 };
+    bool is_above_home = item->frame == MAV_FRAME_GLOBAL_RELATIVE_ALT ||
+                         item->frame == MAV_FRAME_GLOBAL_RELATIVE_ALT_INT;
+    bool is_above_sea = item->frame == MAV_FRAME_GLOBAL || item->frame == MAV_FRAME_GLOBAL_INT;
+    const struct site_point point = { .place = item->place,
+                                      .height_m = is_above_home ? item->z_m : 0,
+                                      .line = item->line };
+
+    if (describe(item->command)) {
+        site_skip(site, item->line, "it is %s (command %g)", describe(item->command),
+                  item->command);
+        return true;
+    }
+    if (item->place.latitude_deg == 0 && item->place.longitude_deg == 0) {
+        site_skip(site, item->line, "it has no coordinates");
+        return true;
+    }
+    if (!is_above_home && !is_above_sea && item->frame != FRAME_TERRAIN &&
+        item->frame != FRAME_TERRAIN_INT) {
+        return SITE_FAIL(err, item->line, "its frame, %g, is not one of latitude and longitude",
+                         item->frame);
+    }
+    if (!is_above_home) {
+        site_note(site, "altitudes above %s are not used, so those points have no height",
+                  is_above_sea ? "sea level" : "the terrain");
+    }
+    return site_add_point(site, &point, err);
+}

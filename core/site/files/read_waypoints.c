@@ -1,0 +1,117 @@
+/* "QGC WPL", as Mission Planner and MAVProxy save a mission or a fence. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "core/formats/csv_rows.h"
+#include "core/mavlink/values.h"
+#include "core/site/files/formats.h"
+#include "core/site/files/mission_item.h"
+#include "core/site/files/typed.h"
+
+enum { INDEX, CURRENT, FRAME, COMMAND, PARAM1, LATITUDE = 8, LONGITUDE, Z, FIELD_COUNT = 12 };
+
+struct reading {
+    struct site *site;
+    bool has_header;
+    struct site_area polygon; /* whose corners the last lines were */
+    double corners_left;
+};
+
+/* Tabs are the rule, but an editor may have made spaces of them. */
+static bool read_fields(const struct csv_row *row, double fields[FIELD_COUNT], struct error *err)
+{
+    size_t count = 0;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < row->count; i++) {
+        char *cell = memory_require(strdup(row->cells[i]));
+        char *rest = NULL;
+        for (char *word = strtok_r(cell, " ", &rest); ok && word;
+             word = strtok_r(NULL, " ", &rest), count++) {
+            bool is_used = count < FIELD_COUNT && strcasecmp(word, "nan") != 0;
+            ok = !is_used || typed_number(word, &fields[count]) ||
+                 SITE_FAIL(err, row->line, "'%.40s' is not a number", word);
+        }
+        free(cell);
+    }
+    return ok && (count == FIELD_COUNT ||
+                  SITE_FAIL(err, row->line, "it has %zu fields, not %d", count, FIELD_COUNT));
+}
+
+static bool check_polygon_is_whole(const struct reading *reading, struct error *err)
+{
+    return reading->corners_left == 0 ||
+           SITE_FAIL(err, reading->polygon.line, "this polygon has not the corners that it counts");
+}
+
+static bool add_corner(struct reading *reading, enum site_kind kind,
+                       const struct planned_item *item, double corner_count, struct error *err)
+{
+    struct site_area *polygon = &reading->polygon;
+
+    if (reading->corners_left == 0) {
+        *polygon = (struct site_area){ .kind = kind, .line = item->line };
+        reading->corners_left = corner_count;
+    }
+    return (kind == polygon->kind || check_polygon_is_whole(reading, err)) &&
+           shape_add_corner(&polygon->shape, item->place, item->line, err) &&
+           (--reading->corners_left != 0 || site_add_area(reading->site, polygon, err));
+}
+
+static bool read_item(struct reading *reading, const double fields[FIELD_COUNT], size_t line,
+                      struct error *err)
+{
+    const struct planned_item item = {
+        line, fields[COMMAND], fields[FRAME], { fields[LATITUDE], fields[LONGITUDE] }, fields[Z]
+    };
+    bool is_polygon = item.command == MAV_CMD_NAV_FENCE_POLYGON_VERTEX_INCLUSION ||
+                      item.command == MAV_CMD_NAV_FENCE_POLYGON_VERTEX_EXCLUSION;
+    bool is_circle = item.command == MAV_CMD_NAV_FENCE_CIRCLE_INCLUSION ||
+                     item.command == MAV_CMD_NAV_FENCE_CIRCLE_EXCLUSION;
+    enum site_kind kind = item.command == MAV_CMD_NAV_FENCE_POLYGON_VERTEX_INCLUSION ||
+                                  item.command == MAV_CMD_NAV_FENCE_CIRCLE_INCLUSION
+                              ? KIND_FENCE
+                              : KIND_KEEP_OUT;
+
+    if (is_polygon) {
+        return add_corner(reading, kind, &item, fields[PARAM1], err);
+    }
+    if (!check_polygon_is_whole(reading, err)) {
+        return false;
+    }
+    if (is_circle) {
+        struct site_area circle = { .kind = kind, .radius_m = fields[PARAM1], .line = line };
+        return shape_add_corner(&circle.shape, item.place, line, err) &&
+               site_add_area(reading->site, &circle, err);
+    }
+    if (fields[INDEX] == 0 && item.command <= MAV_CMD_NAV_WAYPOINT) {
+        site_skip(reading->site, line, "it is the home position");
+        return true;
+    }
+    return site_add_planned_item(reading->site, &item, err);
+}
+
+static bool read_row(void *context, const struct csv_row *row, struct error *err)
+{
+    struct reading *reading = context;
+    double fields[FIELD_COUNT] = { 0 };
+
+    if (!reading->has_header) {
+        reading->has_header = true;
+        return !strstr(row->cells[0], "WPL 100") ||
+               SITE_FAIL(err, row->line, "version 100 is not read; save it as QGC WPL 110");
+    }
+    return row->cells[0][0] == '#' ||
+           (read_fields(row, fields, err) && read_item(reading, fields, row->line, err));
+}
+
+bool site_read_waypoints(const char *text, size_t length, struct site *site, struct error *err)
+{
+    struct reading reading = { .site = site };
+    bool ok = csv_read_rows(text, length, '\t', read_row, &reading, err) &&
+              check_polygon_is_whole(&reading, err);
+
+    free(reading.polygon.shape.corners);
+    return ok;
+}

@@ -1,0 +1,137 @@
+#include "fcgi/access/identity.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/base/text.h"
+#include "fcgi/routes.h"
+#include "sql/access/sessions.h"
+#include "sql/access/tokens.h"
+
+/* The most that browsers allow. It is the server that ends a session. */
+enum { COOKIE_LIFE_S = 400 * 24 * 3600 };
+
+static const char BEARER[] = "Bearer ";
+
+/* Cookies know no ports, so two servers on one host would sign each other out. */
+static char *cookie_prefix(const struct request *request)
+{
+    return text_format("bandada-%.5s=", request_variable(request, "SERVER_PORT"));
+}
+
+struct secret identity_cookie(const struct request *request)
+{
+    char *prefix = cookie_prefix(request);
+    const char *found = strstr(request_variable(request, "HTTP_COOKIE"), prefix);
+    struct secret key = { "" };
+
+    if (found) {
+        text_copy(key.text, sizeof key.text, found + strlen(prefix));
+    }
+    free(prefix);
+    return key;
+}
+
+void identity_set_cookie(struct request *request, const char *key)
+{
+    char *prefix = cookie_prefix(request);
+    bool is_secure =
+        *request_variable(request, "HTTPS") ||
+        strncmp(request_variable(request, "HTTP_ORIGIN"), "https:", strlen("https:")) == 0;
+
+    buffer_append_format(&request->headers,
+                         "Set-Cookie: %s%s; Path=%s/; Max-Age=%d; HttpOnly; SameSite=Strict%s\r\n",
+                         prefix, key, request_variable(request, "SCRIPT_NAME"),
+                         *key ? COOKIE_LIFE_S : 0, is_secure ? "; Secure" : "");
+    free(prefix);
+}
+
+/* A group's own name may have spaces, so they do not part them: "not admins" is not "admins". */
+static bool is_in_any(const char *groups, const char *wanted)
+{
+    char *copy = text_format("%s", groups);
+    char *rest = copy;
+    bool found = text_is_item("*", wanted, ", ");
+
+    for (char *group; !found && (group = strsep(&rest, ",|"));) {
+        found = text_is_item(group + strspn(group, " "), wanted, ", ");
+    }
+    free(copy);
+    return found;
+}
+
+static void take_nginx_user(struct request *request)
+{
+    const struct settings *settings = request->worker->settings;
+    const char *const granted[] = { [ROLE_VIEWER] = settings->viewer_groups,
+                                    [ROLE_OPERATOR] = settings->operator_groups,
+                                    [ROLE_ADMIN] = settings->admin_groups };
+    struct caller *caller = &request->caller;
+
+    *caller = (struct caller){ ROLE_ADMIN, .kind = "nginx" };
+    text_copy(caller->name, sizeof caller->name, request_variable(request, "BANDADA_USER"));
+    while (caller->role > ROLE_ANYBODY &&
+           !is_in_any(request_variable(request, "BANDADA_GROUPS"), granted[caller->role])) {
+        caller->role--;
+    }
+}
+
+static bool find_token(struct request *request, const char *token, struct error *err)
+{
+    struct db *fleet = request_fleet(request, err);
+
+    return fleet && tokens_identify(fleet, token + strspn(token, " "), &request->caller, err) &&
+           (request->caller.kind ||
+            FAIL(err, ERROR_UNIDENTIFIED, "bad_token", "the token is wrong, or has been revoked"));
+}
+
+static bool find_session(struct request *request, struct error *err)
+{
+    const struct secret key = identity_cookie(request);
+
+    return !*key.text ||
+           (request_fleet(request, err) &&
+            sessions_identify(request->worker->fleet, key.text, &request->caller, err));
+}
+
+bool identity_find(struct request *request, struct error *err)
+{
+    const struct settings *settings = request->worker->settings;
+    const char *authorization = request_variable(request, "HTTP_AUTHORIZATION");
+    bool has_token = strncasecmp(authorization, BEARER, strlen(BEARER)) == 0;
+
+    if (settings->no_auth) {
+        request->caller = (struct caller){ ROLE_ADMIN, .kind = "local" };
+        return true;
+    }
+    if (has_token) {
+        return find_token(request, authorization + strlen(BEARER), err);
+    }
+    /* What a browser adds by itself does not show that another site's page may act. */
+    if (request->is_foreign) {
+        return true;
+    }
+    if (settings->nginx_users && *request_variable(request, "BANDADA_USER")) {
+        take_nginx_user(request);
+        return true;
+    }
+    return find_session(request, err);
+}
+
+bool identity_check_role(const struct request *request, struct error *err)
+{
+    const struct route *route = request->route;
+
+    if (request->caller.role >= route->role ||
+        (route->is_public_read && request->worker->settings->public_read)) {
+        return true;
+    }
+    if (!request->caller.kind) {
+        return FAIL(err, ERROR_UNIDENTIFIED, "sign_in_needed",
+                    "sign in, or send a token as Authorization: Bearer");
+    }
+    return FAIL(err, ERROR_FORBIDDEN, "role_needed", "this needs the role %s",
+                role_name(route->role));
+}

@@ -1,0 +1,78 @@
+/* /drone, /sensor and /camera. The route's variant is the kind. */
+#include "core/formats/registry.h"
+#include "fcgi/api/drone_state.h"
+#include "fcgi/handlers.h"
+#include "fcgi/http/listing.h"
+#include "sql/registry/devices.h"
+
+json_t *device_list(struct request *request, struct error *err)
+{
+    enum device_kind kind = request->route->variant;
+    struct db *fleet = request_fleet(request, err);
+    struct list_filter filter;
+
+    if (!fleet || !listing_read_filter(request, &filter, err)) {
+        return NULL;
+    }
+    json_t *page =
+        listing_page(device_kind_name(kind), devices_list(fleet, kind, &filter, err), &filter);
+    if (page && kind == DEVICE_DRONE) {
+        drone_state_add(request, page);
+        json_attach(page, "time", json_integer(clock_now_ms(request->worker->clock)));
+        json_attach(page, "simulated", json_boolean(request->worker->clock->simulated));
+    }
+    return page;
+}
+
+json_t *device_create(struct request *request, struct error *err)
+{
+    struct device device = { .kind = request->route->variant };
+    struct db *fleet = request_fleet(request, err);
+    json_t *body = fleet ? request_json(request, err) : NULL;
+    bool ok = body && device_from_json(body, &device, err) && devices_add(fleet, &device, err);
+
+    json_decref(body);
+    return ok ? devices_get(fleet, device.kind, device.id, err) : NULL;
+}
+
+json_t *device_read(struct request *request, struct error *err)
+{
+    enum device_kind kind = request->route->variant;
+    int64_t id;
+    struct db *fleet = request_fleet_and_id(request, &id, err);
+    json_t *device = fleet ? devices_get(fleet, kind, id, err) : NULL;
+
+    if (device && kind == DEVICE_DRONE) {
+        json_t *page = json_pack("{s:[O]}", "drones", device);
+        drone_state_add(request, page);
+        json_decref(page);
+    }
+    return device;
+}
+
+json_t *device_change(struct request *request, struct error *err)
+{
+    struct device device = { .kind = request->route->variant };
+    int64_t id;
+    struct db *fleet = request_fleet_and_id(request, &id, err);
+
+    if (!fleet || !db_begin(fleet, err)) {
+        return NULL;
+    }
+    json_t *stored = devices_get(fleet, device.kind, id, err);
+    json_t *body = stored ? request_json(request, err) : NULL;
+    bool ok = body && device_from_json(stored, &device, err) &&
+              device_from_json(body, &device, err) && registry_check_same_id(id, device.id, err) &&
+              devices_change(fleet, &device, err);
+    json_decref(body);
+    json_decref(stored);
+    return db_end(fleet, ok, err) ? devices_get(fleet, device.kind, id, err) : NULL;
+}
+
+json_t *device_delete(struct request *request, struct error *err)
+{
+    int64_t id;
+    struct db *fleet = request_fleet_and_id(request, &id, err);
+
+    return fleet && devices_delete(fleet, request->route->variant, id, err) ? json_true() : NULL;
+}

@@ -1,0 +1,64 @@
+/* /health */
+#include <unistd.h>
+
+#include "core/ipc/client.h"
+#include "fcgi/handlers.h"
+
+enum { CALL_TIMEOUT_MS = 1000 };
+
+static json_t *ask_part(const struct control_peer *peer)
+{
+    struct error err;
+    json_t *status = control_call(peer, "status", NULL, CALL_TIMEOUT_MS, &err);
+
+    return status ? status : json_pack("{s:b, s:s}", "ready", false, "problem", err.message);
+}
+
+static json_t *describe_ourselves(struct request *request)
+{
+    struct error err;
+    bool is_ready = request_fleet(request, &err);
+
+    return json_pack("{s:b, s:s*}", "ready", is_ready, "problem", is_ready ? NULL : err.message);
+}
+
+/* What `up` looks after and cannot speak for itself: the broker, nginx, a simulation's programs. */
+static void add_children(json_t *parts)
+{
+    struct error err;
+    json_t *children = control_call(&CONTROL_UP, "children", NULL, CALL_TIMEOUT_MS, &err);
+    const char *name;
+    json_t *child;
+
+    json_object_foreach (children, name, child) {
+        json_t *known = json_object_get(parts, name);
+        if (known) {
+            json_object_set(known, "restarts", json_object_get(child, "restarts"));
+        } else {
+            json_object_set(parts, name, child);
+        }
+    }
+    json_decref(children);
+}
+
+json_t *health_read(struct request *request, struct error *err)
+{
+    const struct clock *clock = request->worker->clock;
+    /* A ground that has crashed leaves its socket behind; a server without one has none. */
+    bool has_ground = access(CONTROL_GROUND.path, F_OK) == 0;
+    json_t *parts = json_pack("{s:o, s:o*, s:o}", "ingest", ask_part(&CONTROL_INGEST), "ground",
+                              has_ground ? ask_part(&CONTROL_GROUND) : NULL, "fcgi",
+                              describe_ourselves(request));
+    bool all_ready = true;
+    const char *name;
+    json_t *part;
+
+    (void)err;
+    add_children(parts);
+    json_object_foreach (parts, name, part) {
+        all_ready &= json_is_true(json_object_get(part, "ready"));
+    }
+    return json_pack("{s:s, s:s, s:I, s:f, s:o}", "status", all_ready ? "ok" : "degraded",
+                     "version", BANDADA_VERSION, "time", (json_int_t)clock_now_ms(clock),
+                     "clockSpeed", clock->rate, "parts", parts);
+}

@@ -1,0 +1,138 @@
+/* /metrics */
+#include "fcgi/api/metrics.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "core/base/memory.h"
+#include "core/config/data_folder.h"
+#include "core/ipc/client.h"
+#include "fcgi/handlers.h"
+#include "fcgi/http/reply.h"
+
+enum { CALL_TIMEOUT_MS = 1000 };
+enum { ANSWERED, REFUSED, FAILED };
+
+static _Atomic int64_t request_counts[FAILED + 1];
+
+void metrics_count(const struct error *refusal)
+{
+    if (!refusal) {
+        request_counts[ANSWERED]++;
+    } else {
+        request_counts[refusal->kind == ERROR_INTERNAL || refusal->kind == ERROR_UNAVAILABLE
+                           ? FAILED
+                           : REFUSED]++;
+    }
+}
+
+struct family {
+    const char *name;
+    const char *type;
+    const char *label;
+    const char *help;
+};
+
+/* A line for each member of `values` that is a number or a truth. Takes over `values`, whose keys
+ * are ours and need no escaping. */
+static void write_family(struct buffer *text, struct family family, json_t *values)
+{
+    const char *key;
+    json_t *value;
+
+    buffer_append_format(text, "# HELP bandada_%s %s\n# TYPE bandada_%s %s\n", family.name,
+                         family.help, family.name, family.type);
+    json_object_foreach (values, key, value) {
+        buffer_append_format(text, "bandada_%s{%s=\"%s\"} %.15g\n", family.name, family.label, key,
+                             json_is_true(value) ? 1 : json_number_value(value));
+    }
+    json_decref(values);
+}
+
+/* Of each member that has it. */
+static json_t *pick(json_t *objects, const char *wanted)
+{
+    json_t *values = json_object();
+    const char *key;
+    json_t *object;
+
+    json_object_foreach (objects, key, object) {
+        json_object_set(values, key, json_object_get(object, wanted));
+    }
+    return values;
+}
+
+static void write_programs(struct buffer *text, json_t *parts)
+{
+    json_t *ingest = json_object_get(parts, "ingest");
+
+    write_family(text, (struct family){ "ready", "gauge", "program", "Whether it is working." },
+                 pick(parts, "ready"));
+    write_family(
+        text, (struct family){ "restarts_total", "counter", "program", "Times that it has died." },
+        pick(parts, "restarts"));
+    write_family(
+        text, (struct family){ "messages_total", "counter", "outcome", "What ingest has taken." },
+        json_pack("{s:O*, s:O*, s:O*}", "stored", json_object_get(ingest, "stored"), "duplicate",
+                  json_object_get(ingest, "duplicates"), "rejected",
+                  json_object_get(ingest, "rejected")));
+    write_family(
+        text,
+        (struct family){ "datagrams_total", "counter", "outcome", "What the ground has heard." },
+        json_incref(json_object_get(json_object_get(parts, "ground"), "radio")));
+    write_family(
+        text,
+        (struct family){ "requests_total", "counter", "outcome", "What fcgi has been asked." },
+        json_pack("{s:I, s:I, s:I}", "answered", (json_int_t)request_counts[ANSWERED], "refused",
+                  (json_int_t)request_counts[REFUSED], "failed",
+                  (json_int_t)request_counts[FAILED]));
+}
+
+static void write_vehicles(struct buffer *text)
+{
+    static const struct {
+        const char *key;
+        struct family family;
+    } gauges[] = {
+        { "online", { "vehicle_online", "gauge", "id", "Whether the ground hears it." } },
+        { "landed", { "vehicle_landed", "gauge", "id", "Whether it is on the ground." } },
+        { "battery", { "vehicle_battery_percent", "gauge", "id", "Its charge." } },
+        { "link", { "vehicle_link_percent", "gauge", "id", "Its recent turns that were heard." } },
+    };
+    struct error err;
+    json_t *fleet = control_call(&CONTROL_GROUND, "fleet", NULL, CALL_TIMEOUT_MS, &err);
+    json_t *drones = json_object_get(fleet, "drones");
+    json_t *by_id = json_object();
+
+    for (size_t i = 0; i < json_array_size(drones); i++) {
+        char id[24];
+        snprintf(id, sizeof id, "%" PRId64, json_integer_at(json_array_get(drones, i), "droneId"));
+        json_object_set(by_id, id, json_array_get(drones, i));
+    }
+    for (size_t i = 0; i < COUNT_OF(gauges); i++) {
+        write_family(text, gauges[i].family, pick(by_id, gauges[i].key));
+    }
+    json_decref(by_id);
+    json_decref(fleet);
+}
+
+static json_t *size_of(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 ? json_integer(status.st_size) : NULL;
+}
+
+bool metrics_read(struct request *request, struct error *err)
+{
+    json_t *health = health_read(request, err);
+    struct buffer *text =
+        reply_begin(request, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", "");
+
+    write_programs(text, json_object_get(health, "parts"));
+    write_vehicles(text);
+    write_family(text, (struct family){ "database_bytes", "gauge", "database", "Its file's size." },
+                 json_pack("{s:o*, s:o*}", "fleet", size_of(DATA_FLEET_DB), "telemetry",
+                           size_of(DATA_TELEMETRY_DB)));
+    return json_discard(health);
+}

@@ -1,0 +1,140 @@
+/* /mission */
+
+#include "core/formats/registry.h"
+#include "core/ipc/client.h"
+#include "fcgi/access/trail.h"
+#include "fcgi/handlers.h"
+#include "fcgi/http/listing.h"
+#include "fcgi/http/pool.h"
+#include "sql/missions/missions.h"
+
+enum { GROUND_TIMEOUT_MS = 5000, LONGEST_WAIT_S = 3600, LOOK_PERIOD_MS = 50 };
+
+json_t *mission_list(struct request *request, struct error *err)
+{
+    struct db *fleet = request_fleet(request, err);
+    struct list_filter filter;
+
+    if (!fleet || !listing_read_filter(request, &filter, err)) {
+        return NULL;
+    }
+    return listing_page("mission", missions_list(fleet, &filter, err), &filter);
+}
+
+static json_t *register_external(struct request *request, json_t *body, struct error *err)
+{
+    struct db *fleet = request_fleet(request, err);
+    struct mission_label label = { 0 };
+    int64_t now_ms = clock_now_ms(request->worker->clock);
+
+    if (!fleet || !mission_label_from_json(body, &label, err)) {
+        return NULL;
+    }
+    if (!label.id && !label.name) {
+        error_set(err, ERROR_INVALID, "empty_request",
+                  "give points to have a mission flown, or a name or a missionId to register one "
+                  "that others fly");
+        return NULL;
+    }
+    return missions_register(fleet, &label, now_ms, &label.id, err)
+               ? missions_report(fleet, label.id, err)
+               : NULL;
+}
+
+/* Until each point has a result, the time is up, the client has gone, or we are told to stop. */
+static json_t *report_when_settled(struct request *request, int64_t id, int64_t wait_s,
+                                   struct error *err)
+{
+    struct db *fleet = request_fleet(request, err);
+
+    int64_t until_ms = monotonic_ms() + 1000 * wait_s;
+    bool is_settled = false;
+
+    while (fleet && monotonic_ms() < until_ms && !pool_is_stopping(request->worker->pool)) {
+        if (!missions_is_settled(fleet, id, &is_settled, err) || is_settled ||
+            !transport_stays(&request->transport, LOOK_PERIOD_MS)) {
+            break;
+        }
+    }
+    return fleet ? missions_report(fleet, id, err) : NULL;
+}
+
+static bool read_wait(struct request *request, int64_t *wait_s, struct error *err)
+{
+    *wait_s = 0;
+    return request_count(request, "wait", 0, LONGEST_WAIT_S, wait_s, err) &&
+           (*wait_s == 0 || pool_release(request->worker, err));
+}
+
+static json_t *request_flight(struct request *request, json_t *body, struct error *err)
+{
+    const char *key = request_variable(request, "HTTP_IDEMPOTENCY_KEY");
+    json_t *object = json_is_object(body) ? json_incref(body) : json_pack("{s:O}", "points", body);
+    int64_t wait_s;
+    bool ok = read_wait(request, &wait_s, err) &&
+              (!*key || json_attach(object, "idempotencyKey", json_string(key)) ||
+               FAIL(err, ERROR_INVALID, "bad_header", "Idempotency-Key is not UTF-8"));
+    json_t *mission =
+        ok ? control_call(&CONTROL_GROUND, "request", object, GROUND_TIMEOUT_MS, err) : NULL;
+
+    if (mission && wait_s) {
+        request->created_id = json_integer_at(mission, "missionId");
+        trail_record(request, NULL); /* now, and not in an hour */
+    }
+    json_t *later =
+        mission && wait_s
+            ? report_when_settled(request, json_integer_at(mission, "missionId"), wait_s, err)
+            : NULL;
+
+    json_decref(object);
+    if (later) {
+        json_decref(mission);
+    }
+    return later ? later : mission; /* it is queued, whatever became of the waiting */
+}
+
+json_t *mission_create(struct request *request, struct error *err)
+{
+    json_t *body = request_json(request, err);
+    json_t *mission = NULL;
+
+    if (json_is_object(body) && !json_object_get(body, "points") &&
+        !json_object_get(body, "policy")) {
+        mission = register_external(request, body, err);
+    } else if (body) {
+        mission = request_flight(request, body, err);
+    }
+    json_decref(body);
+    return mission;
+}
+
+json_t *mission_read(struct request *request, struct error *err)
+{
+    int64_t id;
+    int64_t wait_s;
+
+    return request_fleet_and_id(request, &id, err) && read_wait(request, &wait_s, err)
+               ? report_when_settled(request, id, wait_s, err)
+               : NULL;
+}
+
+json_t *mission_change(struct request *request, struct error *err)
+{
+    int64_t id;
+    struct db *fleet = request_fleet_and_id(request, &id, err);
+    json_t *stored = fleet ? missions_summary(fleet, id, err) : NULL;
+    json_t *body = stored ? request_json(request, err) : NULL;
+    struct mission_label label = { id, .name = json_string_value(json_object_get(stored, "name")) };
+    bool ok = body && mission_label_from_json(body, &label, err) &&
+              registry_check_same_id(id, label.id, err) &&
+              missions_rename(fleet, &label, clock_now_ms(request->worker->clock), err);
+
+    json_decref(body);
+    json_decref(stored);
+    return ok ? missions_report(fleet, id, err) : NULL;
+}
+
+json_t *mission_delete(struct request *request, struct error *err)
+{
+    return request_ingest_for_id(request, "delete_mission", err);
+}

@@ -1,0 +1,127 @@
+/* /session */
+#include "core/base/fields.h"
+#include "core/base/memory.h"
+#include "fcgi/access/identity.h"
+#include "fcgi/handlers.h"
+#include "fcgi/http/pool.h"
+#include "sql/access/sessions.h"
+#include "sql/access/users.h"
+
+json_t *session_read(struct request *request, struct error *err)
+{
+    const struct caller *caller = &request->caller;
+    struct db *fleet = request_fleet(request, err);
+    int64_t admin_count;
+
+    if (!fleet || !users_count_admins(fleet, &admin_count, err)) {
+        return NULL;
+    }
+    if (caller->user_id) {
+        sessions_renew(fleet, identity_cookie(request).text, err); /* or else next time */
+    }
+    return json_pack("{s:s, s:s*, s:s*, s:b}", "role", role_name(caller->role), "kind",
+                     caller->kind, "name", *caller->name ? caller->name : NULL, "hasAdmin",
+                     admin_count > 0);
+}
+
+static bool begin_session(struct request *request, const struct user *user, struct error *err)
+{
+    struct secret key;
+
+    if (!sessions_open(request->worker->fleet, user, &key, err)) {
+        return false;
+    }
+    identity_set_cookie(request, key.text);
+    return sessions_identify(request->worker->fleet, key.text, &request->caller, err);
+}
+
+/* Hashes wait in line, and must not keep the workers from an operator's command. */
+static bool check_password(struct request *request, struct user *user, const char *password,
+                           struct error *err)
+{
+    bool ok = pool_release_to_hash(request->worker, err) &&
+              sessions_check_password(request->worker->fleet, user, password ? password : "",
+                                      request_variable(request, "REMOTE_ADDR"), err);
+
+    if (!ok && err->kind == ERROR_TOO_OFTEN) {
+        buffer_append_text(&request->headers, "Retry-After: 300\r\n");
+    }
+    return ok;
+}
+
+static bool sign_in(struct request *request, struct user *user, const char *password,
+                    struct error *err)
+{
+    bool ok = check_password(request, user, password, err);
+
+    /* Only a name that exists is audited: any other may be a password itself. */
+    if (user->id) {
+        request->caller = (struct caller){ ROLE_ANYBODY, .kind = "stranger" };
+    }
+    return ok;
+}
+
+static bool make_admin(struct db *fleet, const char *code, struct user *user, const char *password,
+                       struct error *err)
+{
+    return users_check_invitation(fleet, code, err) &&
+           password_hash(password, &user->password, err) &&
+           users_add_invited(fleet, code, user, err);
+}
+
+json_t *session_open(struct request *request, struct error *err)
+{
+    struct user user = { 0 };
+    const char *password = NULL;
+    const char *code = NULL;
+    const struct field fields[] = {
+        { "name", .text = &user.name, .limit = FIELD_NAME_BYTES },
+        { "password", .text = &password, .limit = PASSWORD_MAX_BYTES },
+        { "code", .text = &code, .limit = FIELD_NAME_BYTES },
+    };
+    struct db *fleet = request_fleet(request, err);
+    json_t *body = fleet ? request_json(request, err) : NULL;
+
+    request->caller = (struct caller){ 0 };
+    bool ok = body && fields_read(body, "sign-in", fields, COUNT_OF(fields), err) &&
+              ((user.name && password) ||
+               FAIL(err, ERROR_INVALID, "bad_request", "give a name and a password")) &&
+              (code ? make_admin(fleet, code, &user, password, err)
+                    : sign_in(request, &user, password, err)) &&
+              begin_session(request, &user, err);
+    json_decref(body);
+    request->created_id = code ? user.id : 0;
+    return ok ? session_read(request, err) : NULL;
+}
+
+json_t *session_close(struct request *request, struct error *err)
+{
+    identity_set_cookie(request, "");
+    return !request->caller.user_id ||
+                   sessions_close(request->worker->fleet, identity_cookie(request).text, err)
+               ? json_true()
+               : NULL;
+}
+
+json_t *session_change_password(struct request *request, struct error *err)
+{
+    struct user user = { request->caller.user_id, .name = request->caller.name };
+    struct secret_hash hash;
+    const char *present = NULL;
+    const char *wanted = NULL;
+    const struct field fields[] = {
+        { "password", .text = &present, .limit = PASSWORD_MAX_BYTES },
+        { "newPassword", .text = &wanted, .limit = PASSWORD_MAX_BYTES },
+    };
+    bool is_user = user.id || FAIL(err, ERROR_INVALID, "no_password",
+                                   "only a user who has signed in here has a password");
+    json_t *body = is_user ? request_json(request, err) : NULL;
+    bool ok = body && fields_read(body, "change", fields, COUNT_OF(fields), err) &&
+              check_password(request, &user, present, err) &&
+              password_hash(wanted ? wanted : "", &hash, err) &&
+              users_replace_password(request->worker->fleet, &user, &hash, err) &&
+              begin_session(request, &user, err);
+
+    json_decref(body);
+    return ok ? json_true() : NULL;
+}

@@ -1,0 +1,59 @@
+/* /task */
+#include "core/formats/registry.h"
+#include "fcgi/handlers.h"
+#include "fcgi/http/listing.h"
+#include "sql/registry/tasks.h"
+
+json_t *task_list(struct request *request, struct error *err)
+{
+    struct db *fleet = request_fleet(request, err);
+    struct list_filter filter;
+
+    if (!fleet || !listing_read_filter(request, &filter, err)) {
+        return NULL;
+    }
+    return listing_page("task", tasks_list(fleet, &filter, err), &filter);
+}
+
+static bool check_complete(const struct task *task, struct error *err)
+{
+    return (task->mission_id && task->drone_id) ||
+           FAIL(err, ERROR_INVALID, "missing_field", "a task needs a %s",
+                task->mission_id ? "droneId" : "missionId");
+}
+
+json_t *task_create(struct request *request, struct error *err)
+{
+    struct task task = { 0 };
+    struct db *fleet = request_fleet(request, err);
+    json_t *body = fleet ? request_json(request, err) : NULL;
+    bool ok = body && task_from_json(body, &task, err) && check_complete(&task, err) &&
+              tasks_add(fleet, &task, err);
+
+    json_decref(body);
+    return ok ? tasks_get(fleet, task.id, err) : NULL;
+}
+
+json_t *task_read(struct request *request, struct error *err)
+{
+    int64_t id;
+    struct db *fleet = request_fleet_and_id(request, &id, err);
+
+    return fleet ? tasks_get(fleet, id, err) : NULL;
+}
+
+/* These two touch the task's samples, which only ingest may. */
+json_t *task_change(struct request *request, struct error *err)
+{
+    int64_t id = 0;
+    json_t *body = request_id(request, "id", &id, err) ? request_json(request, err) : NULL;
+
+    return body ? request_ingest("change_task",
+                                 json_pack("{s:I, s:o}", "id", (json_int_t)id, "body", body), err)
+                : NULL;
+}
+
+json_t *task_delete(struct request *request, struct error *err)
+{
+    return request_ingest_for_id(request, "delete_task", err);
+}

@@ -1,0 +1,93 @@
+/* /events */
+#include "core/base/memory.h"
+#include "fcgi/access/identity.h"
+#include "fcgi/events/hub.h"
+#include "fcgi/handlers.h"
+#include "fcgi/http/listing.h"
+#include "fcgi/http/reply.h"
+#include "sql/access/sessions.h"
+#include "sql/missions/missions.h"
+#include "sql/telemetry/arrivals.h"
+
+enum { MOST_PAGES = 100 };
+
+/* An id need not be registered yet: a page may be opened before its drone has spoken. */
+static bool read_filter(const struct request *request, struct feed_filter *filter,
+                        struct error *err)
+{
+    return request_id(request, "missionId", &filter->mission_id, err) &&
+           request_id(request, "taskId", &filter->task_id, err) &&
+           request_id(request, "droneId", &filter->drone_id, err);
+}
+
+static bool find_newest(struct request *request, struct db *fleet, struct feed_cursor *newest,
+                        struct error *err)
+{
+    struct db *telemetry = request_telemetry(request, err);
+    int64_t oldest;
+
+    return telemetry && arrivals_range(telemetry, &oldest, &newest->arrival, err) &&
+           missions_newest_event(fleet, &newest->change, err);
+}
+
+/* A CGI program cannot stay. It gives what there is, and the browser asks again by itself. */
+static bool append_backlog(struct request *request, const struct feed_filter *filter,
+                           struct feed_cursor cursor, struct feed_cursor newest,
+                           struct buffer *text, struct error *err)
+{
+    struct feed_page page = { .to = cursor };
+    bool ok = true;
+
+    for (int count = 0; ok && count < MOST_PAGES && !feed_cursor_equals(page.to, newest); count++) {
+        ok = feed_load(&page, request->worker, page.to, newest, err);
+        feed_append_page(text, &page, filter, request->worker->fleet);
+    }
+    feed_append_id(text, page.to);
+    buffer_append_text(text, "\n");
+    feed_page_free(&page);
+    return ok;
+}
+
+/* The hub sees only revocations that follow the count. */
+static bool is_still_allowed(struct request *request, struct error *err)
+{
+    request->caller = (struct caller){ 0 };
+    return identity_find(request, err) && identity_check_role(request, err);
+}
+
+bool events_open(struct request *request, struct error *err)
+{
+    /* A browser that reconnects sends the header, and the query that it first had. */
+    const char *resumed = request_variable(request, "HTTP_LAST_EVENT_ID");
+    struct db *fleet = request_fleet(request, err);
+    struct feed_filter filter = { 0 };
+    struct feed_cursor newest;
+
+    if (!fleet || !read_filter(request, &filter, err) ||
+        !find_newest(request, fleet, &newest, err)) {
+        return false;
+    }
+    int64_t parts[] = { newest.arrival, newest.change };
+    if (!listing_read_cursor(*resumed ? resumed : request_text(request, "cursor"), parts,
+                             COUNT_OF(parts), err)) {
+        return false;
+    }
+    /* A cursor from the future belongs to a database that has since been replaced. */
+    bool is_foreign = parts[0] > newest.arrival || parts[1] > newest.change;
+    struct feed_cursor cursor = is_foreign ? newest : (struct feed_cursor){ parts[0], parts[1] };
+    struct buffer *opening =
+        reply_begin(request, HTTP_OK, "text/event-stream", "X-Accel-Buffering: no\r\n");
+
+    buffer_append_text(opening, "retry: 1000\n");
+    feed_append_id(opening, cursor);
+    buffer_append_text(opening, is_foreign ? FEED_GAP_EVENT : "\n");
+    if (!request->worker->hub) {
+        return append_backlog(request, &filter, cursor, newest, opening, err);
+    }
+    struct subscription subscription = { filter, cursor, 0 };
+    request->transport.is_handed_over =
+        sessions_count_revocations(fleet, &subscription.revocations, err) &&
+        is_still_allowed(request, err) &&
+        hub_adopt(request->worker->hub, request->transport.fcgi, &subscription, opening, err);
+    return request->transport.is_handed_over;
+}

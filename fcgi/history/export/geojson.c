@@ -1,0 +1,58 @@
+/* RFC 7946. */
+#include <inttypes.h>
+
+#include "fcgi/history/export/map.h"
+
+static void open_feature(struct buffer *output, const char *geometry, bool is_first)
+{
+    buffer_append_format(output,
+                         "%s\n{\"type\":\"Feature\",\"geometry\":{\"type\":\"%s\",\"coordinates\":",
+                         is_first ? "" : ",", geometry);
+}
+
+static void write_corner(struct buffer *output, const struct fix *fix)
+{
+    buffer_append_text(output, "[");
+    map_append_coordinates(output, fix);
+    buffer_append_text(output, "]");
+}
+
+static void write_spot(struct buffer *output, const struct fix *fix, bool is_first_feature)
+{
+    open_feature(output, "Point", is_first_feature);
+    write_corner(output, fix);
+    buffer_append_text(output, "},\"properties\":");
+    sample_append_json(fix->sample, output);
+    buffer_append_text(output, "}");
+}
+
+static void open_track(struct buffer *output, const struct track *track, bool is_first_feature)
+{
+    open_feature(output, track->count > 1 ? "LineString" : "Point", is_first_feature);
+    buffer_append_text(output, track->count > 1 ? "[" : "");
+}
+
+static void close_track(struct buffer *output, const struct track *track)
+{
+    buffer_append_format(
+        output,
+        "%s},\"properties\":{\"missionId\":%" PRId64 ",\"taskId\":%" PRId64 ",\"droneId\":%" PRId64
+        ",\"start\":%" PRId64 ",\"end\":%" PRId64 ",\"distance\":%.1f}}",
+        track->count > 1 ? "]" : "", track->stream.mission_id, track->stream.task_id,
+        track->stream.source_id, track->start_ms, track->end_ms, track->distance_m);
+}
+
+bool export_geojson(struct export *export, struct error *err)
+{
+    static const struct map_format format = {
+        .opening = "{\"type\":\"FeatureCollection\",\"features\":[",
+        .write_spot = write_spot,
+        .write_corner = write_corner,
+        .between_corners = ",",
+        .open_track = open_track,
+        .close_track = close_track,
+        .closing = "]}\n",
+    };
+
+    return map_export(export, &format, err);
+}

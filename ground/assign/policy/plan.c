@@ -1,0 +1,29 @@
+#include "ground/assign/policy/plan.h"
+
+#include <stdlib.h>
+
+#include "core/base/memory.h"
+
+void plan_request_release(struct plan_request *request)
+{
+    free(request->vehicles);
+    free(request->points);
+    *request = (struct plan_request){ 0 };
+}
+
+struct plan plan_copy(const struct plan *plan)
+{
+    struct plan copy = *plan;
+
+    copy.steps = memory_new(plan->step_count, sizeof *copy.steps);
+    for (size_t i = 0; i < plan->step_count; i++) {
+        copy.steps[i] = plan->steps[i];
+    }
+    return copy;
+}
+
+void plan_release(struct plan *plan)
+{
+    free(plan->steps);
+    *plan = (struct plan){ 0 };
+}

@@ -1,0 +1,333 @@
+/* bandada user, token and broker-conf */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/ipc/client.h"
+#include "core/mqtt/login.h"
+#include "ground/cli/commands.h"
+#include "ground/cli/running.h"
+#include "ground/cli/server/broker_files.h"
+#include "ground/cli/server/welcome.h"
+#include "sql/access/tokens.h"
+#include "sql/access/users.h"
+
+struct call {
+    struct settings settings;
+    struct db *fleet;
+    const char *name;
+    const char *role;
+    int64_t drone_id;
+    int64_t site_id;
+    const char *sensors;
+};
+
+struct action {
+    const char *name;
+    bool (*run)(struct call *call, struct error *err);
+    bool takes_name;
+    bool needs_role;
+};
+
+/* From the terminal without an echo, or else the first line of standard input. */
+static bool read_password(struct secret_hash *hash, struct error *err)
+{
+    char line[PASSWORD_MAX_BYTES + sizeof "\r\n"] = "";
+
+    if (isatty(STDIN_FILENO)) {
+        text_copy(line, sizeof line, getpass("Password: "));
+        if (strcmp(line, getpass("And again: ")) != 0) {
+            return FAIL(err, ERROR_INVALID, "bad_password", "the two are not the same");
+        }
+    } else if (fgets(line, sizeof line, stdin)) {
+        line[strcspn(line, "\r\n")] = '\0';
+    }
+    return password_hash(line + text_mark_length(line, strlen(line)), hash, err);
+}
+
+static bool find_user(const struct call *call, int64_t *id, struct error *err)
+{
+    struct user user = { .name = call->name };
+
+    return users_find(call->fleet, &user, err) &&
+           ((*id = user.id) ||
+            FAIL(err, ERROR_NOT_FOUND, "unknown_user", "there is no user %s", call->name));
+}
+
+static bool invite_admin(struct call *call, struct error *err)
+{
+    return welcome_print_link(call->fleet, &call->settings, 0, err);
+}
+
+static bool add_user(struct call *call, struct error *err)
+{
+    struct user user = { .name = call->name, .role = call->role };
+
+    return read_password(&user.password, err) && users_add(call->fleet, &user, err);
+}
+
+static bool set_password(struct call *call, struct error *err)
+{
+    struct user user = { 0 };
+
+    return find_user(call, &user.id, err) && read_password(&user.password, err) &&
+           users_change(call->fleet, &user, err);
+}
+
+static bool set_role(struct call *call, struct error *err)
+{
+    struct user user = { .role = call->role };
+
+    return find_user(call, &user.id, err) && users_change(call->fleet, &user, err);
+}
+
+static bool remove_user(struct call *call, struct error *err)
+{
+    int64_t id;
+
+    return find_user(call, &id, err) && users_delete(call->fleet, id, err);
+}
+
+static bool print_list(json_t *entries)
+{
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        int64_t id = json_integer_at(entry, "droneId") + json_integer_at(entry, "siteId");
+        printf("%s\t%s", json_text_at(entry, "name"), json_text_at(entry, "role"));
+        if (id) {
+            printf(" %" PRId64, id);
+        }
+        printf("\n");
+    }
+    return json_discard(entries);
+}
+
+static bool list_users(struct call *call, struct error *err)
+{
+    return print_list(users_list(call->fleet, err));
+}
+
+static bool list_tokens(struct call *call, struct error *err)
+{
+    return print_list(tokens_list(call->fleet, false, err));
+}
+
+static bool create_token(struct call *call, struct error *err)
+{
+    char *list = text_format("[%s]", call->sensors ? call->sensors : "");
+    json_t *description =
+        json_pack("{s:s, s:s, s:o*, s:o*, s:o}", "name", call->name, "role", call->role, "droneId",
+                  json_integer_unless_zero(call->drone_id), "siteId",
+                  json_integer_unless_zero(call->site_id), "sensorIds", json_loads(list, 0, NULL));
+    bool is_read = description ||
+                   FAIL(err, ERROR_INVALID, "bad_token", "give a plain name, and --sensors as 7,8");
+    json_t *token = is_read ? tokens_create(call->fleet, description, err) : NULL;
+    char *line = text_format("%s\n", json_text_at(token, "token"));
+    bool ok = token && control_reload_broker(err) && file_print(line, err);
+
+    if (ok && call->settings.mqtt_host) {
+        fprintf(stderr, "For it to work at your own broker, apply `bandada broker-conf` again.\n");
+    }
+    free(line);
+    json_decref(token);
+    json_decref(description);
+    free(list);
+    return ok;
+}
+
+static bool revoke_token(struct call *call, struct error *err)
+{
+    int64_t id;
+    bool ok = tokens_find(call->fleet, call->name, &id, err) &&
+              tokens_revoke(call->fleet, id, err) && control_reload_broker(err);
+
+    if (ok && call->settings.mqtt_host) {
+        fprintf(stderr,
+                "It works at your own broker until you apply `bandada broker-conf` again.\n");
+    }
+    return ok;
+}
+
+static bool print_broker_settings(struct call *call, struct error *err)
+{
+    (void)call;
+    return file_print(BROKER_QUEUE_SETTINGS, err);
+}
+
+static bool print_for_broker(struct call *call, bool as_rules, struct error *err)
+{
+    const char *own_user = call->settings.mqtt_username;
+    json_t *tokens = tokens_list(call->fleet, true, err);
+    struct buffer text = { 0 };
+
+    if (as_rules) {
+        broker_append_rules(&text, call->settings.topic_prefix, own_user ? own_user : MQTT_OWN_USER,
+                            tokens);
+    } else {
+        broker_append_passwords(&text, tokens);
+    }
+    bool ok = json_discard(tokens) && file_print(text.data ? text.data : "", err);
+    buffer_free(&text);
+    return ok;
+}
+
+static bool print_broker_rules(struct call *call, struct error *err)
+{
+    return print_for_broker(call, true, err);
+}
+
+static bool print_broker_passwords(struct call *call, struct error *err)
+{
+    return print_for_broker(call, false, err);
+}
+
+static const struct action *choose(const struct program_usage *usage, const struct action *action,
+                                   struct call *call)
+{
+    const struct words *operands = usage->operands;
+
+    while (action->name && !(operands->count && strcmp(action->name, operands->items[0]) == 0)) {
+        action++;
+    }
+    if (!action->name) {
+        options_refuse(usage->name, "expected %s", usage->operand_name);
+    }
+    if (operands->count != 1U + action->takes_name) {
+        options_refuse(usage->name, "%s takes %s name", action->name,
+                       action->takes_name ? "one" : "no");
+    }
+    if (action->needs_role != (call->role != NULL)) {
+        options_refuse(usage->name, "%s %s --role", action->name,
+                       action->needs_role ? "needs" : "takes no");
+    }
+    call->name = operands->items[operands->count - 1];
+    return action;
+}
+
+/* It may be the first thing that is done to a new folder. */
+static int run(struct program_usage usage, const struct action *actions, struct call *call,
+               int argc, char **argv)
+{
+    struct words operands = { 0 };
+    struct error err;
+
+    usage.operands = &operands;
+    options_parse(&usage, argc, argv);
+
+    const struct action *action = choose(&usage, actions, call);
+    bool ok = !call->settings.data || !action->needs_role ||
+              file_make_private_folder(call->settings.data, &err);
+    free((void *)operands.items);
+    if (!ok) {
+        return program_status(ok, &err);
+    }
+    running_enter(call->settings.data, usage.name);
+    call->settings.data = ".";
+    settings_load(&call->settings);
+    ok = (call->fleet = db_open_fleet(DATA_FLEET_DB, &err)) && action->run(call, &err);
+    db_close(call->fleet);
+    if (action->takes_name || action->run == invite_admin) {
+        running_audit(ok, &err);
+    }
+    return program_status(ok, &err);
+}
+
+static bool check_user_role(const char *role, struct error *err)
+{
+    return role_named(role) != ROLE_ANYBODY ||
+           FAIL(err, ERROR_INVALID, "bad_role", "is viewer, operator or admin");
+}
+
+static bool check_token_role(const char *role, struct error *err)
+{
+    return text_is_listed(role, TOKEN_ROLES) ||
+           FAIL(err, ERROR_INVALID, "bad_role", "is one of: " TOKEN_ROLES);
+}
+
+int command_user(int argc, char **argv)
+{
+    static const struct action actions[] = {
+        { "invite", invite_admin, false, false },
+        { "list", list_users, false, false },
+        { "add", add_user, true, true },
+        { "password", set_password, true, false },
+        { "role", set_role, true, true },
+        { "remove", remove_user, true, false },
+        { 0 },
+    };
+    struct call call = { .settings = settings_defaults() };
+    const struct option_row rows[] = {
+        RUNNING_DATA_OPTION(call.settings.data),
+        { "role", OPTION_TEXT, &call.role, "ROLE", "viewer, operator or admin",
+          .check = check_user_role },
+    };
+    const struct program_usage usage = {
+        "bandada user",
+        "Looks after those who sign in. `invite` prints a one-time link that makes an admin. A\n"
+        "password is asked for, or read from standard input.",
+        rows,
+        COUNT_OF(rows),
+        .operand_name = "invite | list | add NAME | password NAME | role NAME | remove NAME",
+    };
+
+    return run(usage, actions, &call, argc, argv);
+}
+
+int command_token(int argc, char **argv)
+{
+    static const struct action actions[] = {
+        { "create", create_token, true, true },
+        { "list", list_tokens, false, false },
+        { "revoke", revoke_token, true, false },
+        { 0 },
+    };
+    struct call call = { .settings = settings_defaults() };
+    const struct option_row rows[] = {
+        RUNNING_DATA_OPTION(call.settings.data),
+        { "role", OPTION_TEXT, &call.role, "ROLE",
+          "viewer, operator or admin; or drone or site, which can only publish",
+          .check = check_token_role },
+        { "drone", OPTION_INTEGER, &call.drone_id, "ID", "whose telemetry it may publish", .min = 1,
+          .max = (double)ID_MAX },
+        { "sensors", OPTION_TEXT, &call.sensors, "ID,ID", .help = "and whose readings" },
+        { "site", OPTION_INTEGER, &call.site_id, "N", "the server whose bridge it is for", .min = 1,
+          .max = (double)ID_MAX },
+    };
+    const struct program_usage usage = {
+        "bandada token",
+        "A token is shown once. Send it as `Authorization: Bearer TOKEN`, or give it to the "
+        "broker\n"
+        "as the password of its NAME.",
+        rows,
+        COUNT_OF(rows),
+        .operand_name = "create NAME | list | revoke NAME",
+    };
+
+    return run(usage, actions, &call, argc, argv);
+}
+
+int command_broker_conf(int argc, char **argv)
+{
+    static const struct action actions[] = {
+        { "settings", .run = print_broker_settings },
+        { "rules", .run = print_broker_rules },
+        { "passwords", .run = print_broker_passwords },
+        { 0 },
+    };
+    struct call call = { .settings = settings_defaults() };
+    const struct option_row row = RUNNING_DATA_OPTION(call.settings.data);
+    const struct program_usage usage = {
+        "bandada broker-conf",
+        "Prints lines for your own mosquitto's configuration, acl_file or password_file.",
+        &row,
+        1,
+        .operand_name = "settings | rules | passwords",
+    };
+
+    return run(usage, actions, &call, argc, argv);
+}

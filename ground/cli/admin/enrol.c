@@ -1,0 +1,144 @@
+/* bandada enrol */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "core/base/memory.h"
+#include "core/base/secret.h"
+#include "core/base/text.h"
+#include "core/config/settings.h"
+#include "core/flight/heights.h"
+#include "core/link/channel.h"
+#include "core/mesh/key.h"
+#include "ground/cli/commands.h"
+#include "ground/cli/running.h"
+
+#define PROGRAM "bandada enrol"
+
+struct enrolment {
+    struct settings ground;
+    int64_t id;
+    const char *radio;
+    const char *autopilot;
+    const char *instrument;
+};
+
+static void check_room(const struct enrolment *vehicle)
+{
+    const struct settings *ground = &vehicle->ground;
+
+    if (!tdma_has_slot(&ground->schedule, (uint32_t)vehicle->id)) {
+        options_refuse(PROGRAM,
+                       "vehicle %" PRId64 " needs slots = %" PRId64
+                       " or more, on the ground and on every vehicle",
+                       vehicle->id, vehicle->id + 1);
+    }
+    if (heights_cruise_m(&ground->limits, (uint32_t)vehicle->id) > ground->limits.ceiling_m) {
+        options_refuse(PROGRAM,
+                       "vehicle %" PRId64 " would fly above the ceiling; see share-heights",
+                       vehicle->id);
+    }
+    if (!vehicle->radio && !ground->radio) {
+        options_refuse(PROGRAM, "give --radio, or set radio in the ground's " SETTINGS_FILE);
+    }
+}
+
+static char *describe(const struct enrolment *vehicle)
+{
+    const struct settings *ground = &vehicle->ground;
+    const struct tdma_schedule *schedule = &ground->schedule;
+
+    return text_format(
+        "id = %" PRId64 "\n"
+        "autopilot = %s\n"
+        "radio = %s\n"
+        "sensor = serial\n"
+        "instrument = %s\n"
+        "\n"
+        "# As on the ground.\n"
+        "slots = %" PRId64 "\n"
+        "slot-ms = %" PRId64 "\n"
+        "guard-ms = %" PRId64 "\n"
+        "slot-bytes = %" PRId64 "\n"
+        "ceiling = %g\n"
+        "reserve = %g\n"
+        "share-heights = %s\n"
+        "shared-top = %g\n",
+        vehicle->id, vehicle->autopilot, vehicle->radio ? vehicle->radio : ground->radio,
+        vehicle->instrument, schedule->slot_count, schedule->slot_ms, schedule->guard_ms,
+        schedule->slot_bytes, ground->limits.ceiling_m, ground->limits.reserve_pct,
+        ground->limits.shares_heights ? "true" : "false", ground->limits.shared_top_m);
+}
+
+static bool write_into(const char *folder, const char *name, const char *text, struct error *err)
+{
+    char *path = text_format("%s/%s", folder, name);
+    bool ok = (access(path, F_OK) != 0 ||
+               FAIL(err, ERROR_CONFLICT, "exists", "there is a %s already", path)) &&
+              file_replace_privately(path, text, err);
+
+    free(path);
+    return ok;
+}
+
+static bool read_fleet_key(const char *data, struct secret *key, struct error *err)
+{
+    char *path = text_format("%s/" MESH_KEY_FILE, data);
+    bool ok =
+        secret_file_read(path, key, err) ||
+        (err->kind == ERROR_NOT_FOUND &&
+         FAIL(err, ERROR_NOT_FOUND, "no_key", "there is no %s yet: start the server once", path));
+
+    free(path);
+    return ok;
+}
+
+int command_enrol(int argc, char **argv)
+{
+    struct enrolment vehicle = { settings_defaults(), .autopilot = "serial:/dev/ttyAMA0:921600",
+                                 .instrument = "serial:/dev/ttyUSB1:9600" };
+    const char *folder = NULL;
+    const struct option_row rows[] = {
+        RUNNING_DATA_OPTION(vehicle.ground.data),
+        { "id", OPTION_INTEGER, &vehicle.id, "N", "which gives it its slot and its height",
+          .min = 1, .max = MESH_MAX_SLOTS - 1, .required = true },
+        { "radio", OPTION_TEXT, &vehicle.radio, "LINK", "its radio (default named as the ground's)",
+          .check = channel_check_name },
+        { "autopilot", OPTION_TEXT, &vehicle.autopilot, "LINK", "its autopilot",
+          .check = channel_check_name },
+        { "instrument", OPTION_TEXT, &vehicle.instrument, "LINK", "its sensor",
+          .check = channel_check_name },
+    };
+    const struct program_usage usage = {
+        PROGRAM,
+        "Writes a new vehicle's data folder, to be copied to its computer. It holds the fleet's "
+        "key.",
+        rows,
+        COUNT_OF(rows),
+        "FOLDER",
+        .operand = &folder,
+    };
+    struct secret key;
+    struct error err;
+
+    options_parse(&usage, argc, argv);
+    vehicle.ground.data = running_folder(vehicle.ground.data, PROGRAM);
+    settings_load(&vehicle.ground);
+    check_room(&vehicle);
+
+    char *settings = describe(&vehicle);
+    bool ok = read_fleet_key(vehicle.ground.data, &key, &err) &&
+              file_make_private_folder(folder, &err) &&
+              write_into(folder, SETTINGS_FILE, settings, &err) &&
+              write_into(folder, MESH_KEY_FILE, key.text, &err);
+    free(settings);
+    if (ok) {
+        running_enter(vehicle.ground.data, PROGRAM);
+        running_audit(ok, &err);
+        printf("Copy %s to the vehicle, and there run `bandada-vehicle check --data` on it.\n",
+               folder);
+    }
+    return program_status(ok, &err);
+}

@@ -1,0 +1,287 @@
+/* bandada backup and restore. A backup is a tar.gz, so it can be read without us, and its checksum
+ * tells if it is damaged. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/mesh/key.h"
+#include "ground/cli/commands.h"
+#include "ground/cli/helper.h"
+#include "ground/cli/running.h"
+#include "ground/cli/server/broker_files.h"
+#include "sql/db/snapshot.h"
+
+#define STAGE DATA_RUN "/stage"
+
+#define PLAIN_FILES DATA_LUA, MESH_KEY_FILE, BROKER_EXTRAS, DATA_CLOCK
+#define DATABASES                                                                                  \
+    DATA_TELEMETRY_DB, DATA_TELEMETRY_DB "-wal", DATA_TELEMETRY_DB "-shm", DATA_FLEET_DB,          \
+        DATA_FLEET_DB "-journal"
+
+static const char *const COPIED[] = { SETTINGS_FILE, DATA_BROKER_KEY, PLAIN_FILES };
+static const char *const REPLACED[] = { PLAIN_FILES, DATABASES };
+
+static bool exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+static bool set_stage(struct error *err)
+{
+    umask(S_IRWXG | S_IRWXO);
+    return data_folder_enter(".", err) && data_folder_claim("bandada-backup", err) &&
+           (!exists(STAGE) || file_remove_folder(STAGE, err)) &&
+           file_make_private_folder(STAGE, err);
+}
+
+static void clear_stage(void)
+{
+    struct error err;
+
+    file_remove_folder(STAGE, &err); /* or else the next one does */
+}
+
+static bool pack(int output, struct error *err)
+{
+    const char *arguments[COUNT_OF(COPIED) + 9] = {
+        "tar", "--create", "--dereference", "--use-compress-program=gzip --fast", "--file=-",
+    };
+    size_t count = 5;
+
+    for (size_t i = 0; i < COUNT_OF(COPIED); i++) {
+        if (exists(COPIED[i])) {
+            arguments[count++] = COPIED[i];
+        }
+    }
+    arguments[count++] = "--directory=" STAGE;
+    if (exists(STAGE "/" DATA_TELEMETRY_DB)) {
+        arguments[count++] = DATA_TELEMETRY_DB;
+    }
+    arguments[count] = DATA_FLEET_DB;
+    return helper_run(arguments, -1, output, err) &&
+           (fsync(output) == 0 || errno == EINVAL || FAIL_ERRNO(err, "cannot write the backup"));
+}
+
+/* A backup must not be what fills the server's disk. */
+static bool check_room(struct error *err)
+{
+    enum { SPARE_MB = 50 };
+    static const char *const files[] = { DATABASES };
+    uintmax_t needed_mb = SPARE_MB;
+    struct statvfs disk;
+    struct stat status;
+
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        needed_mb += stat(files[i], &status) == 0 ? (uintmax_t)status.st_size >> 20 : 0;
+    }
+    return statvfs(".", &disk) != 0 || (disk.f_bavail * disk.f_frsize) >> 20 >= needed_mb ||
+           FAIL(err, ERROR_UNAVAILABLE, "disk_full",
+                "a backup needs %ju MB free in the data folder", needed_mb);
+}
+
+static bool back_up(int output, struct error *err)
+{
+    if (!exists(DATA_FLEET_DB)) {
+        return FAIL(err, ERROR_NOT_FOUND, "no_data", "that data folder has no " DATA_FLEET_DB);
+    }
+    if (!set_stage(err)) {
+        return false;
+    }
+    bool ok = check_room(err) && snapshot_take(STAGE, err) && pack(output, err);
+    clear_stage();
+    return ok;
+}
+
+/* In a process of its own: once it is the folder's owner, it may be unable to remove its file. */
+static bool back_up_as_owner(const char *data, const char *program, int output)
+{
+    struct error err;
+    int status = -1;
+    pid_t child = fork();
+
+    if (child == 0) {
+        running_enter(data, program);
+        exit(program_status(back_up(output, &err), &err));
+    }
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+int command_backup(int argc, char **argv)
+{
+    const char *data = NULL;
+    const char *path = NULL;
+    const struct option_row row = RUNNING_DATA_OPTION(data);
+    const struct program_usage usage = {
+        "bandada backup",
+        "Copies the databases, scripts, settings and keys into a new tar.gz, or to standard\n"
+        "output for -. The server may be running. The data folder needs room for a second copy.",
+        &row,
+        1,
+        "FILE",
+        .operand = &path,
+    };
+    struct error err;
+
+    options_parse(&usage, argc, argv);
+    data = running_folder(data, usage.name);
+
+    bool is_piped = strcmp(path, "-") == 0;
+
+    int output = is_piped ? STDOUT_FILENO : -1;
+    bool ok =
+        (access(data, X_OK) == 0 || FAIL_ERRNO(&err, "cannot enter %s", data)) &&
+        (is_piped || (output = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) >= 0 ||
+         FAIL_ERRNO(&err, "cannot create %s", path));
+    if (ok && !back_up_as_owner(data, usage.name, output)) {
+        if (!is_piped) {
+            unlink(path);
+        }
+        return EXIT_FAILURE;
+    }
+    return program_status(ok, &err);
+}
+
+/* If there is such a thing in `from`. */
+static bool move(const char *name, const char *from, const char *to, struct error *err)
+{
+    char *source = text_format("%s/%s", from, name);
+    char *target = text_format("%s/%s", to, name);
+    bool ok = !exists(source) ||
+              (file_make_private_folder(to, err) &&
+               (rename(source, target) == 0 || FAIL_ERRNO(err, "cannot move %s", source)));
+
+    free(target);
+    free(source);
+    return ok;
+}
+
+static bool move_all(const char *from, const char *to, struct error *err)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < COUNT_OF(REPLACED); i++) {
+        ok = move(REPLACED[i], from, to, err);
+    }
+    return ok;
+}
+
+static bool set_aside(const char *aside, struct error *err)
+{
+    struct error why;
+
+    if (move_all(".", aside, &why)) {
+        return true;
+    }
+    if (move_all(aside, ".", err)) {
+        rmdir(aside);
+        error_set(err, why.kind, why.code, "nothing has changed: %s", why.message);
+    }
+    return false;
+}
+
+/* Settings that are there already were written for this machine, and may be the package's link. */
+static bool restore_settings(struct error *err)
+{
+    if (!exists(SETTINGS_FILE) || !exists(STAGE "/" SETTINGS_FILE)) {
+        return move(SETTINGS_FILE, STAGE, ".", err);
+    }
+    printf("Your " SETTINGS_FILE " is kept. The backup's is beside it, as " SETTINGS_FILE
+           ".restored.\n");
+    return rename(STAGE "/" SETTINGS_FILE, SETTINGS_FILE ".restored") == 0 ||
+           FAIL_ERRNO(err, "cannot restore the settings");
+}
+
+static bool claim_all(struct error *err)
+{
+    static const char *const programs[] = { "bandada", "bandada-ingest", "bandada-ground",
+                                            "bandada-fcgi" };
+
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        if (!data_folder_claim(programs[i], err)) {
+            return FAIL(err, ERROR_CONFLICT, "data_busy",
+                        "%s is running on this data folder: stop the server first", programs[i]);
+        }
+    }
+    return true;
+}
+
+static bool unpack(int input, const char *path, struct error *err)
+{
+    static const char *const arguments[] = {
+        "tar", "--extract", "--gzip", "--no-same-owner", "--file=-", ("--directory=" STAGE), NULL
+    };
+    struct error why;
+
+    return (helper_run(arguments, input, -1, &why) && snapshot_prepare(STAGE, &why)) ||
+           FAIL(err, why.kind, why.code, "%s cannot be restored, and nothing has changed: %s", path,
+                why.message);
+}
+
+static bool restore(int input, const char *path, struct error *err)
+{
+    char aside[64];
+
+    if (!set_stage(err)) {
+        return false;
+    }
+    strftime(aside, sizeof aside, "replaced-%Y%m%dT%H%M%SZ", gmtime(&(time_t){ time(NULL) }));
+    /* The broker's queue here is kept for the session that this machine's key names. */
+    bool ok = (!exists(aside) ||
+               FAIL(err, ERROR_CONFLICT, "exists", "there is a %s already: try again", aside)) &&
+              claim_all(err) && unpack(input, path, err) && set_aside(aside, err) &&
+              move_all(STAGE, ".", err) &&
+              (exists(DATA_BROKER_KEY) || move(DATA_BROKER_KEY, STAGE, ".", err)) &&
+              restore_settings(err);
+    clear_stage();
+    if (ok && exists(aside)) {
+        printf("What was in the data folder is now in its %s.\n", aside);
+    }
+    return ok;
+}
+
+int command_restore(int argc, char **argv)
+{
+    const char *data = NULL;
+    const char *path = NULL;
+    const struct option_row row = RUNNING_DATA_OPTION(data);
+    const struct program_usage usage = {
+        "bandada restore",
+        "Brings back a backup, or one on standard input for -, with the server stopped. What it\n"
+        "replaces is moved aside.",
+        &row,
+        1,
+        "FILE",
+        .operand = &path,
+    };
+    struct error err;
+
+    options_parse(&usage, argc, argv);
+
+    int input = strcmp(path, "-") == 0 ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    bool ok = (input >= 0 || FAIL_ERRNO(&err, "cannot open %s", path)) &&
+              (!data || file_make_private_folder(data, &err));
+    if (ok) {
+        running_enter(data, usage.name);
+        ok = restore(input, path, &err);
+    }
+    if (ok) {
+        running_audit(ok, &err);
+        printf("Restored. Missions that were under way are paused, and vehicles wait to be "
+               "released.\nUsers, passwords and tokens are as they were then: remove again any "
+               "that should be gone.\n");
+    }
+    return program_status(ok, &err);
+}

@@ -1,0 +1,131 @@
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/base/clock.h"
+#include "core/base/fields.h"
+#include "core/base/file.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/config/data_folder.h"
+#include "core/site/files/files.h"
+#include "ground/cli/commands.h"
+#include "ground/cli/data/importer.h"
+#include "ground/cli/data/site_report.h"
+#include "ground/cli/running.h"
+#include "ground/cli/server/probes.h"
+#include "ground/cli/server/server.h"
+
+static bool mentions(const struct recording *file, const char *word)
+{
+    return file->length > 0 && memmem(file->bytes, file->length, word, strlen(word));
+}
+
+/* NULL for a site, which may be JSON too. */
+static recording_reader *reader_for(const char *path, const struct recording *file)
+{
+    const char *ending = strrchr(path, '.');
+
+    if (ending && strcasecmp(ending, ".tlog") == 0) {
+        return recording_read_tlog;
+    }
+    bool is_export = ending && strcasecmp(ending, ".json") == 0 &&
+                     (mentions(file, "\"requestedAt\"") ||
+                      !(mentions(file, "\"coordinates\"") || mentions(file, "\"fileType\"")));
+    return is_export ? recording_read_export : NULL;
+}
+
+/* Only ingest writes samples, so without a running server we start one for the occasion. */
+static bool ensure_ingest(struct server *server, struct error *err)
+{
+    if (probe_socket(DATA_INGEST_SOCKET)) {
+        return true;
+    }
+    struct child *ingest = server_add_program(server, "import", "bandada-ingest");
+    child_option(ingest, "--data", ".");
+    child_argument(ingest, "--offline");
+
+    bool ok = file_make_folder(DATA_LOG, err) && child_start(ingest, err);
+    for (int64_t since_ms = monotonic_ms(); ok && !probe_daemon(&CONTROL_INGEST);) {
+        ok = server_keep_waiting(server, "bandada-ingest", since_ms, err);
+    }
+    return ok;
+}
+
+static bool enter(const char *folder, struct error *err)
+{
+    running_become_owner(folder);
+    return data_folder_enter(folder, err);
+}
+
+static bool import_recording(struct server *server, const char *path, struct recording *recording,
+                             recording_reader *read, int64_t drone_id, struct error *err)
+{
+    char name[FIELD_NAME_BYTES + 1];
+    const struct import_options options = { name, drone_id };
+    struct error why;
+
+    text_copy(name, sizeof name, basename(path));
+    return (importer_check(recording, read, &options, &why) ||
+            FAIL(err, why.kind, why.code, "%s: %s", path, why.message)) &&
+           enter(server->settings.data, err) && ensure_ingest(server, err) &&
+           importer_load(recording, read, err);
+}
+
+static bool import_site(const char *data, const char *path, enum site_kind areas_as,
+                        bool is_dry_run, struct error *err)
+{
+    struct site site = { 0 };
+    bool ok = site_read_file(path, areas_as, &site, err) && enter(data, err) &&
+              site_store_and_report(&site, is_dry_run, err);
+
+    site_free(&site);
+    return ok;
+}
+
+int command_import(int argc, char **argv)
+{
+    struct server server = server_defaults();
+    const char *path = NULL;
+    const char *as = NULL;
+    bool is_dry_run = false;
+    int64_t drone_id = 0;
+    const struct option_row rows[] = {
+        RUNNING_DATA_OPTION(server.settings.data),
+        { "as", OPTION_TEXT, &as, "KIND", .help = "make its polygons the fence, or keep-out" },
+        { "dry-run", OPTION_SWITCH, &is_dry_run, .help = "show a site, and store nothing" },
+        { "drone", OPTION_INTEGER, &drone_id, "ID",
+          "whose flight it is (default its MAVLink system id)", .min = 1, .max = (double)ID_MAX },
+    };
+    const struct program_usage usage = {
+        "bandada import",
+        "Loads a site (CSV, GeoJSON, KML, KMZ, GPX, .plan, QGC WPL), a recorded flight (.tlog) or\n"
+        "a mission's export (.json), with or without a running server.",
+        .rows = rows,
+        .row_count = COUNT_OF(rows),
+        .operand_name = "FILE",
+        .operand = &path,
+    };
+    struct recording recording = { 0 };
+    enum site_kind areas_as;
+    struct error err;
+
+    settings_parse(&server.settings, &usage, argc, argv);
+    if (!site_parse_area_kind(as, &areas_as, &err)) {
+        options_refuse(usage.name, "--as: %s", err.message);
+    }
+    server.settings.data = running_folder(server.settings.data, usage.name);
+
+    bool ok = file_map(path, &recording.bytes, &recording.length, &err);
+    recording_reader *read = reader_for(path, &recording);
+    if (ok && (read ? as || is_dry_run : drone_id)) {
+        options_refuse(usage.name, "--as and --dry-run are for a site, and --drone for a flight");
+    }
+    ok = ok && (read ? import_recording(&server, path, &recording, read, drone_id, &err)
+                     : import_site(server.settings.data, path, areas_as, is_dry_run, &err));
+    if (ok && !is_dry_run) {
+        running_audit(ok, &err);
+    }
+    json_decref(recording.mission);
+    return server_finish(&server, ok, &err);
+}

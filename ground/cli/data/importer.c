@@ -1,0 +1,187 @@
+#include "ground/cli/data/importer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "core/config/data_folder.h"
+#include "core/ipc/client.h"
+#include "sql/missions/mission_archive.h"
+#include "sql/registry/enrolment.h"
+#include "sql/registry/tasks.h"
+
+/* Small enough that ingest is soon back with the broker. */
+enum { BATCH_BYTES = 512 << 10, CALL_TIMEOUT_MS = 30000 };
+
+struct importer {
+    const json_t *mission;
+    struct db *fleet;
+    struct stream_name admitted; /* the latest that the registry is known to have */
+    json_t *batch;
+    size_t batch_bytes;
+    struct buffer text;
+    int64_t stored;
+    int64_t duplicates;
+};
+
+static bool ignore_sample(void *context, const struct stream_name *stream,
+                          const struct payload *payload, struct error *err)
+{
+    (void)context;
+    (void)stream;
+    (void)payload;
+    (void)err;
+    return true;
+}
+
+static const json_t *find_task(const json_t *mission, int64_t task_id, struct error *err)
+{
+    const json_t *tasks = json_object_get(mission, "tasks");
+
+    for (size_t i = 0; i < json_array_size(tasks); i++) {
+        if (json_integer_at(json_array_get(tasks, i), "taskId") == task_id) {
+            return json_array_get(tasks, i);
+        }
+    }
+    error_set(err, ERROR_INVALID, "bad_export",
+              "it has samples of task %" PRId64 ", which its mission does not list", task_id);
+    return NULL;
+}
+
+static bool check_listed(void *mission, const struct stream_name *stream,
+                         const struct payload *payload, struct error *err)
+{
+    (void)payload;
+    return find_task(mission, stream->task_id, err);
+}
+
+bool importer_check(struct recording *recording, recording_reader *read,
+                    const struct import_options *options, struct error *err)
+{
+    if (!read(recording, (struct recording_sink){ ignore_sample, NULL }, err)) {
+        return false;
+    }
+    json_t *mission = recording->mission;
+    json_t *tasks = json_object_get(mission, "tasks");
+
+    if (!json_object_get(mission, "missionId") && !json_object_get(mission, "name")) {
+        json_attach(mission, "name", json_string(options->name));
+    }
+    if (mission && !read(recording, (struct recording_sink){ check_listed, mission }, err)) {
+        return false;
+    }
+    if (options->drone_id &&
+        (json_array_size(tasks) != 1 || json_object_get(mission, "missionId"))) {
+        return FAIL(err, ERROR_INVALID, "bad_option",
+                    "--drone is for a .tlog of one aircraft's flight");
+    }
+    if (options->drone_id) {
+        json_attach(json_array_get(tasks, 0), "drone",
+                    json_pack("{s:I}", "droneId", (json_int_t)options->drone_id));
+    }
+    return true;
+}
+
+static bool register_stream(void *context, const struct stream_name *stream,
+                            const struct payload *payload, struct error *err)
+{
+    struct importer *importer = context;
+    const struct stream_name *known = &importer->admitted;
+    bool is_known = stream->task_id == known->task_id && stream->mission_id == known->mission_id &&
+                    stream->kind == known->kind && stream->source_id == known->source_id;
+
+    importer->admitted = *stream;
+    return is_known || tasks_check_stream(importer->fleet, stream, err) ||
+           enrolment_admit(importer->fleet, stream, payload->time_ms, err);
+}
+
+static bool register_all(struct importer *importer, struct recording *recording,
+                         recording_reader *read, struct error *err)
+{
+    return recording->mission
+               ? mission_archive_restore(importer->fleet, recording->mission, err)
+               : read(recording, (struct recording_sink){ register_stream, importer }, err);
+}
+
+/* The name that a stream of the recording has here. */
+static bool rename_stream(const json_t *mission, struct stream_name *stream, struct error *err)
+{
+    const json_t *task = find_task(mission, stream->task_id, err);
+
+    stream->mission_id = json_integer_at(mission, "storedId");
+    stream->task_id = json_integer_at(task, "storedId");
+    if (stream->kind == STREAM_DRONE) {
+        stream->source_id = json_integer_at(json_object_get(task, "drone"), "droneId");
+    }
+    return task;
+}
+
+static bool send_batch(struct importer *importer, struct error *err)
+{
+    json_t *result = control_call(&CONTROL_INGEST, "import", importer->batch, CALL_TIMEOUT_MS, err);
+
+    importer->stored += json_integer_at(result, "stored");
+    importer->duplicates += json_integer_at(result, "duplicates");
+    importer->batch_bytes = 0;
+    json_array_clear(importer->batch);
+    return json_discard(result);
+}
+
+static bool add_sample(void *context, const struct stream_name *recorded,
+                       const struct payload *payload, struct error *err)
+{
+    struct importer *importer = context;
+    struct stream_name stream = *recorded;
+    struct buffer *text = &importer->text;
+
+    if (importer->mission && !rename_stream(importer->mission, &stream, err)) {
+        return false;
+    }
+    /* As text, since a number from a clock that was never set could be taken for seconds. */
+    text->length = 0;
+    buffer_append_format(text, "{\"time\":\"%s\"%s}", time_to_text(payload->time_ms).text,
+                         payload->members.data);
+    json_array_append_new(importer->batch, json_pack("[IIiIs]", (json_int_t)stream.mission_id,
+                                                     (json_int_t)stream.task_id, stream.kind,
+                                                     (json_int_t)stream.source_id, text->data));
+    importer->batch_bytes += text->length;
+    return importer->batch_bytes < BATCH_BYTES || send_batch(importer, err);
+}
+
+static void report(const struct importer *importer, const struct recording *recording)
+{
+    int64_t own_id = json_integer_at(importer->mission, "missionId");
+    int64_t stored_id = json_integer_at(importer->mission, "storedId");
+
+    if (stored_id) {
+        printf("Mission %" PRId64 ": ", stored_id);
+    }
+    printf("%" PRId64 " samples stored, %" PRId64 " were there already.\n", importer->stored,
+           importer->duplicates);
+    if (own_id && own_id != stored_id) {
+        printf("It was mission %" PRId64 ", but another has that id here.\n", own_id);
+    }
+    if (recording->skipped_bytes) {
+        printf("%zu bytes of the file are damaged or cut short, and were skipped.\n",
+               recording->skipped_bytes);
+    }
+}
+
+bool importer_load(struct recording *recording, recording_reader *read, struct error *err)
+{
+    struct importer importer = {
+        .mission = recording->mission,
+        .fleet = db_open_fleet(DATA_FLEET_DB, err),
+        .batch = json_array(),
+    };
+    bool ok = importer.fleet && register_all(&importer, recording, read, err) &&
+              read(recording, (struct recording_sink){ add_sample, &importer }, err) &&
+              send_batch(&importer, err);
+
+    if (ok) {
+        report(&importer, recording);
+    }
+    buffer_free(&importer.text);
+    json_decref(importer.batch);
+    db_close(importer.fleet);
+    return ok;
+}

@@ -1,0 +1,267 @@
+/* `bandada site`. It works on fleet.db, with or without a running server. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/file.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/config/data_folder.h"
+#include "core/config/options.h"
+#include "core/site/files/files.h"
+#include "core/site/files/typed.h"
+#include "core/site/parts.h"
+#include "ground/cli/commands.h"
+#include "ground/cli/data/site_report.h"
+#include "ground/cli/running.h"
+#include "sql/site/site.h"
+
+#define PROGRAM "bandada site"
+
+static const char SUMMARY[] =
+    "Shows or changes the site. `bandada import` reads one from a file.\n\n"
+    "  (nothing)              its elevation, pads and areas; --elevation sets that\n"
+    "  points                 list them\n"
+    "  point [ID]             add one, or change that one: --at, --name, --height\n"
+    "  pad VEHICLE            --at\n"
+    "  area [ID]              --kind, --name, --top, and --at for each corner or with --radius\n"
+    "  grid AREA              points over it: --spacing, --bearing, --height, --prefix, --dry-run\n"
+    "  remove point|pad|area ID|all\n"
+    "  export                 to standard output: --format\n\n"
+    "A height, top or elevation of `none` removes it.";
+
+/* Each is a field of the API's by the same name. */
+static const char *const FIELDS[][3] = {
+    { "name", "TEXT", "of a point or an area" },
+    { "kind", "KIND", "area, fence or keep-out" },
+    { "prefix", "TEXT", "of a grid's names (default its area's)" },
+    { "height", "METRES", "at which to measure" },
+    { "radius", "METRES", "of a circle" },
+    { "top", "METRES", "of a keep-out area, above which vehicles may pass" },
+    { "spacing", "METRES", "of a grid" },
+    { "bearing", "DEGREES", "of its columns" },
+    { "elevation", "METRES", "of the site's datum above sea level" },
+};
+
+enum { TEXT_FIELDS = 3, OTHER_ROWS = 4 };
+
+struct call {
+    struct words operands;
+    struct words places;
+    const char *format;
+    bool is_dry_run;
+    json_t *fields;
+    struct db *fleet;
+};
+
+static int64_t id_at(const struct call *call, size_t index)
+{
+    const char *text = index < call->operands.count ? call->operands.items[index] : "";
+    int64_t id;
+
+    if (!text_to_integer(text, &id) || id < 1 || id > ID_MAX) {
+        options_refuse(PROGRAM, "%s needs an id, not '%s'", call->operands.items[0], text);
+    }
+    return id;
+}
+
+static json_t *parse_place(const char *text)
+{
+    char *latitude = text_format("%s", text);
+    char *longitude = strchr(latitude, ',');
+    struct geo_point place;
+
+    if (longitude) {
+        *longitude++ = '\0';
+    }
+    /* Two whole numbers are more likely one, with a decimal comma. */
+    if (!longitude || strchr(longitude, ',') || !text[strspn(text, "-0123456789,")] ||
+        !typed_degrees(latitude, true, &place.latitude_deg) ||
+        !typed_degrees(longitude, false, &place.longitude_deg)) {
+        options_refuse(PROGRAM, "--at takes LATITUDE,LONGITUDE in degrees, not '%s'", text);
+    }
+    free(latitude);
+    return json_pack("{s:f, s:f}", "latitude", place.latitude_deg, "longitude",
+                     place.longitude_deg);
+}
+
+static json_t *parse_field(size_t index, const char *text)
+{
+    double number;
+
+    if (index < TEXT_FIELDS) {
+        return json_string(text);
+    }
+    if (strcmp(text, "none") == 0) {
+        return json_null();
+    }
+    return typed_number(text, &number) ? json_real(number) : NULL;
+}
+
+static json_t *gather_fields(const char *const *values, const struct words *places)
+{
+    json_t *fields = json_object();
+    json_t *corners = json_array();
+
+    for (size_t i = 0; i < COUNT_OF(FIELDS); i++) {
+        if (values[i] && !json_attach(fields, FIELDS[i][0], parse_field(i, values[i]))) {
+            options_refuse(PROGRAM, "--%s takes %s, not '%s'", FIELDS[i][0],
+                           i < TEXT_FIELDS ? "UTF-8 text" : "a number", values[i]);
+        }
+    }
+    for (size_t i = 0; i < places->count; i++) {
+        json_array_append_new(corners, parse_place(places->items[i]));
+    }
+    if (places->count == 1) {
+        json_object_update(fields, json_array_get(corners, 0));
+    }
+    json_attach(fields, "corners", json_keep_if(places->count > 1, corners));
+    return fields;
+}
+
+static bool show(struct call *call, struct site *site, struct error *err)
+{
+    json_t *summary = site_change(call->fleet, call->fields, err);
+    bool ok = summary && site_load(call->fleet, false, site, err);
+
+    if (ok) {
+        site_print(site, 0);
+        printf("%" PRId64 " points\n", json_integer_at(summary, "pointCount"));
+    }
+    json_decref(summary);
+    return ok;
+}
+
+static bool list_points(struct call *call, struct site *site, struct error *err)
+{
+    bool ok = points_load(call->fleet, 0, site, err);
+
+    site_print(site, SIZE_MAX);
+    return ok;
+}
+
+static bool put_part(struct call *call, struct site *site, struct error *err)
+{
+    enum site_kind kind = site_kind_named(call->operands.items[0]);
+    json_t *part = call->operands.count > 1 || kind == KIND_PAD
+                       ? site_part_change(call->fleet, kind, id_at(call, 1), call->fields, err)
+                       : site_part_add(call->fleet, kind, call->fields, err);
+    const json_t *notes = json_object_get(part, "notes");
+
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        site_note(site, "%s", json_string_value(json_array_get(notes, i)));
+    }
+    json_object_del(part, "notes");
+    bool ok = part && site_add_json(site, kind, part, err);
+    site_print(site, 1);
+    site_print_remarks(site);
+    json_decref(part);
+    return ok;
+}
+
+static bool lay_grid(struct call *call, struct site *site, struct error *err)
+{
+    json_attach(call->fields, "areaId", json_integer(id_at(call, 1)));
+    return site_plan_grid(call->fleet, call->fields, site, err) &&
+           site_store_and_report(site, call->is_dry_run, err);
+}
+
+static bool remove_part(struct call *call, struct site *site, struct error *err)
+{
+    const char *const *words = call->operands.items;
+
+    (void)site;
+    if (call->operands.count < 3 || !text_is_listed(words[1], "point pad area")) {
+        options_refuse(PROGRAM, "say what to remove: point, pad or area, and an id or 'all'");
+    }
+    return site_part_remove(call->fleet, site_kind_named(words[1]),
+                            strcmp(words[2], "all") == 0 ? 0 : id_at(call, 2), err);
+}
+
+static bool export(struct call *call, struct site *site, struct error *err)
+{
+    const struct site_format *format = site_format_named(call->format, err);
+    struct buffer text = { 0 };
+    bool ok = format && site_load(call->fleet, true, site, err);
+
+    if (ok) {
+        format->write(site, &text);
+        ok = file_print(text.data, err);
+    }
+    buffer_free(&text);
+    return ok;
+}
+
+static const struct action {
+    const char *name;
+    bool (*run)(struct call *call, struct site *site, struct error *err);
+    size_t most_operands;
+    bool takes_fields;
+} ACTIONS[] = {
+    { "", show, 0, true },
+    { "points", list_points, 1, false },
+    { "point", put_part, 2, true },
+    { "pad", put_part, 2, true },
+    { "area", put_part, 2, true },
+    { "grid", lay_grid, 2, true },
+    { "remove", remove_part, 3, false },
+    { "export", export, 1, false },
+};
+
+static const struct action *find_action(const struct call *call)
+{
+    const char *name = call->operands.count ? call->operands.items[0] : "";
+
+    for (const struct action *action = ACTIONS; action < ACTIONS + COUNT_OF(ACTIONS); action++) {
+        if (strcmp(name, action->name) != 0) {
+            continue;
+        }
+        if (call->operands.count > action->most_operands ||
+            (json_object_size(call->fields) > 0 && !action->takes_fields) ||
+            (call->is_dry_run && action->run != lay_grid)) {
+            options_refuse(PROGRAM, "'%s' does not take all those arguments and options", name);
+        }
+        return action;
+    }
+    options_refuse(PROGRAM, "unknown action '%s'", name);
+}
+
+int command_site(int argc, char **argv)
+{
+    const char *data = NULL;
+    const char *values[COUNT_OF(FIELDS)] = { 0 };
+    struct call call = { 0 };
+    struct option_row rows[OTHER_ROWS + COUNT_OF(FIELDS)] = {
+        RUNNING_DATA_OPTION(data),
+        { "format", OPTION_TEXT, &call.format, "FORMAT",
+          .help = "geojson (the default), kml or csv" },
+        { "dry-run", OPTION_SWITCH, &call.is_dry_run, .help = "show a grid, and store nothing" },
+        { "at", OPTION_WORDS, &call.places, "LAT,LON", .help = "a place or a corner" },
+    };
+    const struct program_usage usage = { PROGRAM,        SUMMARY,    rows,
+                                         COUNT_OF(rows), "[ACTION]", .operands = &call.operands };
+    struct site site = { 0 };
+    struct error err;
+
+    for (size_t i = 0; i < COUNT_OF(FIELDS); i++) {
+        rows[OTHER_ROWS + i] = (struct option_row){ FIELDS[i][0], OPTION_TEXT, (void *)&values[i],
+                                                    FIELDS[i][1], .help = FIELDS[i][2] };
+    }
+    options_parse(&usage, argc, argv);
+    call.fields = gather_fields(values, &call.places);
+
+    const struct action *action = find_action(&call);
+    running_enter(data, PROGRAM);
+    bool ok = (call.fleet = db_open_fleet(DATA_FLEET_DB, &err)) && action->run(&call, &site, &err);
+    if (action->takes_fields ? json_object_size(call.fields) > 0 && !call.is_dry_run
+                             : action->run == remove_part) {
+        running_audit(ok, &err);
+    }
+    site_free(&site);
+    db_close(call.fleet);
+    json_decref(call.fields);
+    free((void *)call.places.items);
+    free((void *)call.operands.items);
+    return program_status(ok, &err);
+}

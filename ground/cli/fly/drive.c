@@ -1,0 +1,267 @@
+/* bandada drive */
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <termios.h>
+#include <unistd.h>
+#include <zmq.h>
+
+#include "core/base/clock.h"
+#include "core/base/file.h"
+#include "core/base/loop.h"
+#include "core/base/memory.h"
+#include "core/base/net.h"
+#include "core/base/text.h"
+#include "core/config/options.h"
+#include "core/ipc/client.h"
+#include "core/mesh/message.h"
+#include "core/teleop/socket.h"
+#include "ground/cli/commands.h"
+#include "ground/cli/fly/discovery.h"
+#include "ground/cli/running.h"
+
+#define PROGRAM "bandada drive"
+#define SCHEME "tcp://"
+
+/* A terminal does not say when a key comes up, so one counts as held until its repeats stop. The
+ * first repeat is slow to come. */
+enum { FIRST_HOLD_MS = 600, REPEAT_HOLD_MS = 150 };
+enum {
+    SEND_PERIOD_MS = 50,
+    ASK_PERIOD_MS = 500,
+    ANSWER_WITHIN_MS = 5000,
+    SETTLE_MS = 300,
+    SILENT_AFTER_MS = 2000,
+    CALL_TIMEOUT_MS = 5000
+};
+
+struct wheel {
+    char address[64];
+    char vehicle_key[TELEOP_KEY_LENGTH + 1]; /* "" for a vehicle that takes anybody */
+    struct teleop_keys keys;
+    void *socket;
+    int discovery_fd;
+    struct sockaddr_in vehicle;
+    struct teleop_message message;
+    int64_t held_until_ms;
+    int64_t heard_ms; /* these two are 0 until it answers */
+    int64_t met_ms;
+    bool is_terminal;
+    bool has_ended;
+};
+
+static bool make_key(const char *path, struct error *err)
+{
+    struct teleop_keys keys;
+
+    zmq_curve_keypair(keys.public_key, keys.secret_key);
+    if (access(path, F_OK) == 0) {
+        return FAIL(err, ERROR_CONFLICT, "exists", "there is a %s already", path);
+    }
+    return file_replace_privately(path, keys.secret_key, err) &&
+           printf("%s\n", keys.public_key) > 0;
+}
+
+static bool read_key(const char *path, struct teleop_keys *keys, struct error *err)
+{
+    struct buffer text = { 0 };
+    struct error why;
+    bool ok = file_read(path, BUFSIZ, &text, err);
+
+    text_copy(keys->secret_key, sizeof keys->secret_key, ok ? text.data : "");
+    buffer_free(&text);
+    return ok && ((teleop_check_key(keys->secret_key, &why) &&
+                   zmq_curve_public(keys->public_key, keys->secret_key) == 0) ||
+                  FAIL(err, ERROR_INVALID, "bad_key", "%s %s", path, why.message));
+}
+
+/* On the server, with the ground's own key. */
+static bool look_up(struct wheel *wheel, int64_t id, struct error *err)
+{
+    json_t *fleet = control_call(&CONTROL_GROUND, "fleet", NULL, CALL_TIMEOUT_MS, err);
+    const json_t *drones = json_object_get(fleet, "drones");
+    struct mesh_key key;
+
+    for (size_t i = 0; i < json_array_size(drones); i++) {
+        const json_t *drone = json_array_get(drones, i);
+        if (json_integer_at(drone, "droneId") == id) {
+            text_copy(wheel->address, sizeof wheel->address, json_text_at(drone, "teleop"));
+            text_copy(wheel->vehicle_key, sizeof wheel->vehicle_key,
+                      json_text_at(drone, "teleopKey"));
+        }
+    }
+    bool ok = json_discard(fleet) && mesh_key_read(MESH_KEY_FILE, &key, err) &&
+              (*wheel->address || FAIL(err, ERROR_NOT_FOUND, "no_teleop",
+                                       "the ground knows no address of vehicle %d", (int)id));
+    wheel->keys = ok ? teleop_keys_of(&key, MESH_GROUND_ID) : wheel->keys;
+    running_audit(ok, err);
+    return ok;
+}
+
+static void press(struct wheel *wheel, int letter)
+{
+    char *keys = wheel->message.payloads[0].move.keys;
+    char name[8] = { (char)toupper(letter) };
+
+    if (letter == ' ') {
+        text_copy(name, sizeof name, "SPACE");
+    }
+    if (letter == ' ' || isalnum(letter)) {
+        wheel->held_until_ms =
+            monotonic_ms() + (strcmp(keys, name) == 0 ? REPEAT_HOLD_MS : FIRST_HOLD_MS);
+        text_copy(keys, sizeof name, name);
+    }
+}
+
+/* Of several bytes at once, only a key's repeats count: the rest are arrows or pasted text. */
+static void read_keyboard(struct wheel *wheel)
+{
+    char typed[BUFSIZ] = "";
+    ssize_t count = read(STDIN_FILENO, typed, wheel->is_terminal ? sizeof typed - 1 : 1);
+
+    wheel->has_ended = count <= 0;
+    if (count > 0 && strspn(typed, (char[]){ *typed, '\0' }) == (size_t)count) {
+        press(wheel, (unsigned char)*typed);
+    }
+}
+
+static void show_news(struct wheel *wheel)
+{
+    const char *fresh_line = wheel->is_terminal ? "\r\033[K" : "";
+    struct teleop_message heard = { 0 };
+    struct error err;
+    int connection;
+
+    while (teleop_receive(wheel->socket, &heard, &connection, &err) != TELEOP_NOTHING) {
+        wheel->heard_ms = monotonic_ms();
+        wheel->met_ms = wheel->met_ms ? wheel->met_ms : wheel->heard_ms;
+        for (size_t i = 0; heard.type == TELEOP_ALERT && i < heard.count; i++) {
+            discovery_make_printable(heard.payloads[i].alert.message);
+            printf("%s%s\n", fresh_line, heard.payloads[i].alert.message);
+        }
+    }
+    json_t *state = discovery_hear(wheel->discovery_fd);
+    if (state && wheel->met_ms) {
+        printf("%s%s: %s%s at %.1f m, battery %.0f%%%s", fresh_line, json_text_at(state, "Name"),
+               json_text_at(state, "mode"),
+               json_is_true(json_object_get(state, "landed")) ? ", landed," : "",
+               json_number_value(json_object_get(state, "height")),
+               json_number_value(json_object_get(state, "battery")),
+               wheel->is_terminal ? "" : "\n");
+    }
+    json_decref(state);
+    fflush(stdout);
+}
+
+static bool drive(struct wheel *wheel, struct error *err)
+{
+    int64_t started_ms = monotonic_ms();
+    int64_t ask_ms = 0;
+
+    while (!loop_stopping() && !wheel->has_ended) {
+        /* From a pipe, each key has its time. */
+        bool takes_keys = wheel->met_ms && monotonic_ms() - wheel->met_ms > SETTLE_MS &&
+                          monotonic_ms() - wheel->heard_ms < SILENT_AFTER_MS &&
+                          (wheel->is_terminal || !*wheel->message.payloads[0].move.keys);
+        struct pollfd keyboard = { takes_keys ? STDIN_FILENO : -1, POLLIN, 0 };
+        loop_wait(&keyboard, 1, INT64_C(1000) * SEND_PERIOD_MS);
+        if (!takes_keys && wheel->is_terminal) {
+            tcflush(STDIN_FILENO, TCIFLUSH); /* what is typed at a dead link must not count later */
+        }
+        if (keyboard.revents) {
+            read_keyboard(wheel);
+        } else if (monotonic_ms() >= wheel->held_until_ms) {
+            *wheel->message.payloads[0].move.keys = '\0';
+        }
+        teleop_send(wheel->socket, &wheel->message);
+        if (monotonic_ms() >= ask_ms) {
+            ask_ms = monotonic_ms() + ASK_PERIOD_MS;
+            discovery_ask(wheel->discovery_fd, &wheel->vehicle);
+        }
+        show_news(wheel);
+        if (monotonic_ms() - (wheel->heard_ms ? wheel->heard_ms : started_ms) > ANSWER_WITHIN_MS) {
+            return FAIL(
+                err, ERROR_UNAVAILABLE, "no_answer",
+                "%s does not answer: it is out of reach, has another controller, or lacks our key",
+                wheel->address);
+        }
+    }
+    return true;
+}
+
+static bool connect_and_drive(struct wheel *wheel, struct error *err)
+{
+    void *context = memory_require(zmq_ctx_new());
+    struct termios usual;
+    bool ok =
+        net_parse_address(wheel->address + strlen(SCHEME), &wheel->vehicle, err) &&
+        (wheel->discovery_fd = discovery_open(err)) >= 0 &&
+        (wheel->socket = teleop_connect(context, wheel->address, &wheel->keys,
+                                        *wheel->vehicle_key ? wheel->vehicle_key : NULL, err));
+
+    wheel->message = (struct teleop_message){ teleop_identity_of(&wheel->keys, "The terminal"),
+                                              TELEOP_MOVE, .count = 1 };
+    wheel->is_terminal = ok && tcgetattr(STDIN_FILENO, &usual) == 0;
+    if (wheel->is_terminal) {
+        struct termios raw = usual;
+        raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
+        tcsetattr(STDIN_FILENO, TCSAFLUSH, &raw);
+        printf("W A S D move, Space and C climb and descend, Q and E turn.\n"
+               "T takes off, L lands, M measures, R gives it back to the fleet. Ctrl-C leaves it "
+               "holding.\n");
+    }
+    fprintf(stderr, "Connecting to %s.\n", wheel->address);
+    loop_catch_signals();
+    ok = ok && drive(wheel, err);
+    if (wheel->is_terminal) {
+        tcsetattr(STDIN_FILENO, TCSAFLUSH, &usual);
+        printf("\n");
+    }
+    zmq_close(wheel->socket);
+    zmq_ctx_term(context);
+    return ok;
+}
+
+int command_drive(int argc, char **argv)
+{
+    const char *data = NULL;
+    const char *key = NULL;
+    const char *vehicle_key = NULL;
+    const char *target = NULL;
+    const struct option_row rows[] = {
+        RUNNING_DATA_OPTION(data),
+        { "key", OPTION_TEXT, &key, "FILE", .help = "your own, for an address" },
+        { "vehicle-key", OPTION_TEXT, &vehicle_key, "KEY", "its teleopKey, from GET /drone",
+          .check = teleop_check_key },
+    };
+    const struct program_usage usage = {
+        PROGRAM,
+        "Flies a vehicle from the keyboard: by its id, on the server, or else by its address.\n"
+        "`new-key --key FILE` makes a key, and prints the half for the vehicles' controllers.txt.",
+        rows,
+        COUNT_OF(rows),
+        "ID | tcp://HOST:PORT | new-key",
+        .operand = &target,
+    };
+    static struct wheel wheel;
+    int64_t id;
+    struct error err;
+
+    options_parse(&usage, argc, argv);
+    if (strcmp(target, "new-key") == 0 && key) {
+        return program_status(make_key(key, &err), &err);
+    }
+    if (text_to_integer(target, &id)) {
+        running_enter(data, PROGRAM);
+        return program_status(look_up(&wheel, id, &err) && connect_and_drive(&wheel, &err), &err);
+    }
+    if (strncmp(target, SCHEME, strlen(SCHEME)) != 0 || !key != !vehicle_key) {
+        options_refuse(PROGRAM, "expected an id, new-key with --key, or an address with both --key "
+                                "and --vehicle-key or neither");
+    }
+    text_copy(wheel.address, sizeof wheel.address, target);
+    text_copy(wheel.vehicle_key, sizeof wheel.vehicle_key, vehicle_key ? vehicle_key : "");
+    return program_status(
+        (!key || read_key(key, &wheel.keys, &err)) && connect_and_drive(&wheel, &err), &err);
+}

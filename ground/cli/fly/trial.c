@@ -1,0 +1,337 @@
+/* bandada trial */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/base/fields.h"
+#include "core/base/file.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/config/data_folder.h"
+#include "core/config/fleet_defaults.h"
+#include "core/config/options.h"
+#include "core/script/bundle.h"
+#include "ground/assign/trial/trial.h"
+#include "ground/cli/commands.h"
+#include "ground/cli/running.h"
+#include "sql/missions/missions.h"
+#include "sql/site/areas.h"
+
+enum { MAX_SCENARIO_BYTES = 4 << 20, MAX_POLICIES = 16 };
+
+struct contest {
+    const char *scenario_file;
+    int64_t mission_id;
+    const char *data;
+    struct words policies;
+    bool as_json;
+    struct script_folders folders;
+    struct chart chart;
+};
+
+static bool ends_with(const char *text, const char *end)
+{
+    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
+static void read_options(struct contest *contest, int argc, char **argv)
+{
+    struct words operands = { 0 };
+    const struct option_row rows[] = {
+        { "policy", OPTION_WORDS, &contest->policies, "NAME|FILE...",
+          .help = "the policies to try (default first-free, nearest and fastest)" },
+        { "mission", OPTION_INTEGER, &contest->mission_id, "ID",
+          "a past mission, in place of a scenario", .min = 1, .max = ID_MAX },
+        { "data", OPTION_TEXT, &contest->data, "DIR",
+          .help = "the data folder with your policies (with --mission, default the running one)" },
+        { "json", OPTION_SWITCH, &contest->as_json,
+          .help = "print JSON, with each vehicle's route" },
+    };
+    const struct program_usage usage = {
+        "bandada trial",
+        "Compares assignment policies on one scenario, with no servers.",
+        rows,
+        COUNT_OF(rows),
+        "[SCENARIO.json]",
+        .operands = &operands,
+    };
+    struct error err;
+
+    options_parse(&usage, argc, argv);
+    size_t scenario_at = contest->mission_id ? operands.count : 0;
+    for (size_t i = 0; i < operands.count; i++) {
+        scenario_at = ends_with(operands.items[i], ".json") ? i : scenario_at;
+    }
+    for (size_t i = 0; i < operands.count; i++) {
+        if (i == scenario_at) {
+            contest->scenario_file = operands.items[i];
+        } else {
+            option_assign(&rows[0], operands.items[i], &err);
+        }
+    }
+    free(operands.items);
+    if (!contest->scenario_file == !contest->mission_id) {
+        options_refuse(usage.name, "give either a scenario or --mission");
+    }
+}
+
+static struct db *open_fleet(const char *data, struct error *err)
+{
+    char *path = text_format("%s/" DATA_FLEET_DB, data);
+    bool exists = access(path, F_OK) == 0 || FAIL_ERRNO(err, "cannot open %s", path);
+    struct db *fleet = exists ? db_open_fleet(path, err) : NULL;
+
+    free(path);
+    return fleet;
+}
+
+static bool check_all_reach(const struct scenario *scenario, struct error *err)
+{
+    for (size_t i = 0; i < scenario->point_count; i++) {
+        const struct plan_point *point = &scenario->points[i];
+        bool is_reached = false;
+        for (size_t j = 0; j < scenario->vehicle_count && !is_reached; j++) {
+            const struct flight_model *model = &scenario->vehicles[j].model;
+            struct router *router = chart_router(scenario->chart, model->cruise_height_m);
+            is_reached = !isinf(router_measure(router, model->pad, point->place.point).length_m);
+        }
+        if (!is_reached) {
+            return FAIL(err, ERROR_INVALID, "unreachable_point",
+                        "the fence and keep-out areas leave no way to point %" PRId64, point->id);
+        }
+    }
+    return true;
+}
+
+static bool fence_in(struct contest *contest, struct scenario *scenario, struct error *err)
+{
+    struct db *fleet = open_fleet(running_folder(contest->data, "bandada trial"), err);
+    struct zones zones;
+    bool ok = fleet && areas_load_zones(fleet, &zones, err);
+
+    db_close(fleet);
+    if (ok) {
+        chart_draw(&contest->chart, &zones, 0);
+        scenario->chart = &contest->chart;
+    }
+    return ok && check_all_reach(scenario, err);
+}
+
+static json_t *load_mission(const char *data, int64_t mission_id, struct error *err)
+{
+    struct db *fleet = open_fleet(data, err);
+    json_t *report = fleet ? missions_report(fleet, mission_id, err) : NULL;
+    json_t *scenario = report ? scenario_of_mission(report, err) : NULL;
+
+    json_decref(report);
+    db_close(fleet);
+    return scenario;
+}
+
+static json_t *load_file(const char *path, struct error *err)
+{
+    struct buffer text = { 0 };
+    bool ok =
+        file_read(strcmp(path, "-") == 0 ? "/dev/stdin" : path, MAX_SCENARIO_BYTES, &text, err);
+    json_t *json = ok ? json_from_text(text.data, text.length, err) : NULL;
+
+    buffer_free(&text);
+    return json;
+}
+
+/* Each is a name, or a draft as {"name", "text"}. */
+static json_t *bundle_of(const struct contest *contest, json_t *entry, const char **name,
+                         struct error *err)
+{
+    const char *text = NULL;
+    const struct field fields[] = {
+        { "name", .text = name, .limit = FIELD_NAME_BYTES },
+        { "text", .text = &text, .limit = SCRIPT_MAX_BYTES },
+    };
+
+    *name = json_string_value(entry);
+    if (!*name && !fields_read(entry, "draft", fields, COUNT_OF(fields), err)) {
+        return NULL;
+    }
+    *name = *name ? *name : "draft";
+    if (!text && strcmp(*name, FLEET_SWARM_POLICY) == 0) {
+        error_set(err, ERROR_INVALID, "unknown_policy",
+                  "a swarm needs its radio, which a trial has not; fly it with `bandada sim`");
+        return NULL;
+    }
+    return text ? bundle_around(&contest->folders, SCRIPT_POLICIES, *name, text)
+                : bundle_read(&contest->folders, SCRIPT_POLICIES, *name, err);
+}
+
+static json_t *read_draft(const char *path, struct error *err)
+{
+    const char *file = basename(path);
+    char *name = text_format("%.*s", (int)(strlen(file) - (ends_with(file, ".lua") ? 4 : 0)), file);
+    struct buffer text = { 0 };
+
+    text_mend(name, strlen(name));
+    json_t *draft =
+        file_read(path, SCRIPT_MAX_BYTES, &text, err) && script_settle_text(&text, name, err)
+            ? json_pack("{s:s, s:s}", "name", name, "text", text.data)
+            : NULL;
+    buffer_free(&text);
+    free(name);
+    return draft;
+}
+
+/* Those of the command line, else the scenario's own, else the shipped ones. */
+static json_t *choose_entries(const struct contest *contest, json_t *scenario, struct error *err)
+{
+    json_t *entries = json_array();
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < contest->policies.count; i++) {
+        const char *word = contest->policies.items[i];
+        json_t *entry = strpbrk(word, "./")            ? read_draft(word, err)
+                        : script_check_name(word, err) ? json_string(word)
+                                                       : NULL;
+        ok = json_array_append_new(entries, entry) == 0;
+    }
+    json_t *own = json_object_get(scenario, "policies");
+    if (ok && own && json_array_size(entries) == 0) {
+        ok = (json_array_size(own) <= MAX_POLICIES && json_array_extend(entries, own) == 0) ||
+             FAIL(err, ERROR_INVALID, "bad_field", "policies is a list of up to %d", MAX_POLICIES);
+    }
+    if (ok && json_array_size(entries) == 0) {
+        json_decref(entries);
+        entries = json_pack("[s, s, s, s*]", "first-free", "nearest", PLAN_DEFAULT_POLICY,
+                            json_object_get(scenario, "every") ? PLAN_STANDING_POLICY : NULL);
+    }
+    json_object_del(scenario, "policies");
+    return json_keep_if(ok, entries);
+}
+
+/* A script's fault is its own result, and the others are still tried. */
+static json_t *run_entries(const struct contest *contest, const struct scenario *scenario,
+                           const json_t *entries, struct error *err)
+{
+    json_t *trials = json_array();
+
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const char *name;
+        json_t *bundle = bundle_of(contest, json_array_get(entries, i), &name, err);
+        if (!bundle) {
+            return json_keep_if(false, trials);
+        }
+        json_t *result = trial_run(scenario, name, bundle, err);
+        json_t *trial = json_pack("{s:s}", "policy", name);
+        json_object_update_new(trial,
+                               result ? result : json_pack("{s:o}", "error", json_from_error(err)));
+        json_array_append_new(trials, trial);
+        json_decref(bundle);
+    }
+    return trials;
+}
+
+static double number_at(const json_t *trial, const char *key)
+{
+    return json_number_value(json_object_get(trial, key));
+}
+
+static const char *fault_of(const json_t *trial)
+{
+    return json_string_value(json_object_get(json_object_get(trial, "error"), "message"));
+}
+
+static void print_table(const struct scenario *scenario, const json_t *trials)
+{
+    bool is_patrol = !isnan(scenario->every_s);
+
+    printf("%-20s %18s %12s %9s %17s%s\n", "policy",
+           scenario->counts_return ? "last back" : "last measurement", "distance", "battery",
+           "missed deadlines", is_patrol ? "  oldest reading" : "");
+    for (size_t i = 0; i < json_array_size(trials); i++) {
+        const json_t *trial = json_array_get(trials, i);
+        printf("%-20s", json_string_value(json_object_get(trial, "policy")));
+        if (fault_of(trial)) {
+            printf(" %18s\n", "failed");
+            continue;
+        }
+        printf(" %16.1f s %10.0f m %8.0f%% %17.0f", number_at(trial, "makespan"),
+               number_at(trial, "distance"), number_at(trial, "battery"),
+               number_at(trial, "missedDeadlines"));
+        if (is_patrol) {
+            printf(" %13.1f s", number_at(trial, "oldestReading"));
+        }
+        printf("\n");
+    }
+}
+
+/* Returns the exit status. */
+static int report(const struct contest *contest, const struct scenario *scenario, json_t *trials)
+{
+    int status = EXIT_SUCCESS;
+
+    if (contest->as_json) {
+        char *text = json_to_text(trials);
+        printf("{\"trials\":%s}\n", text);
+        free(text);
+    } else {
+        print_table(scenario, trials);
+    }
+    fflush(stdout);
+    for (size_t i = 0; i < json_array_size(trials); i++) {
+        if (fault_of(json_array_get(trials, i))) {
+            fprintf(stderr, "bandada: %s\n", fault_of(json_array_get(trials, i)));
+            status = EXIT_FAILURE;
+        }
+    }
+    return status;
+}
+
+/* A scenario that names a mission is that mission's, but for what else it says. */
+static json_t *load_scenario(struct contest *contest, struct error *err)
+{
+    json_t *given = contest->scenario_file ? load_file(contest->scenario_file, err) : json_object();
+    json_t *mission_id = json_object_get(given, "missionId");
+
+    if (!given || (mission_id && !json_to_id(mission_id, "missionId", &contest->mission_id, err))) {
+        return json_keep_if(false, given);
+    }
+    if (!contest->mission_id) {
+        return given;
+    }
+    json_object_del(given, "missionId");
+    contest->data = running_folder(contest->data, "bandada trial");
+
+    json_t *scenario = load_mission(contest->data, contest->mission_id, err);
+    json_object_update_new(scenario, given);
+    return scenario;
+}
+
+int command_trial(int argc, char **argv)
+{
+    struct contest contest = { 0 };
+    struct scenario scenario = { 0 };
+    struct error err;
+
+    read_options(&contest, argc, argv);
+    json_t *json = load_scenario(&contest, &err);
+    char *own = contest.data ? text_format("%s/" DATA_LUA, contest.data) : NULL;
+    char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
+    contest.folders = (struct script_folders){ .own = own, .shipped = shipped };
+
+    json_t *entries = json ? choose_entries(&contest, json, &err) : NULL;
+    json_t *trials = entries && scenario_read(json, &scenario, &err) &&
+                             (!scenario.is_fenced || fence_in(&contest, &scenario, &err))
+                         ? run_entries(&contest, &scenario, entries, &err)
+                         : NULL;
+    int status = trials ? report(&contest, &scenario, trials) : program_status(false, &err);
+
+    json_decref(trials);
+    json_decref(entries);
+    json_decref(json);
+    scenario_release(&scenario);
+    chart_release(&contest.chart);
+    free(contest.policies.items);
+    free(own);
+    free(shipped);
+    return status;
+}

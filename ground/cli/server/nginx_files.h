@@ -1,0 +1,24 @@
+/* nginx's configuration, from the templates in nginx/. */
+#pragma once
+
+#include <stdint.h>
+
+#include "core/base/buffer.h"
+#include "core/config/data_folder.h"
+
+#define NGINX_CONF DATA_RUN "/nginx.conf"
+
+/* No text in it has a quote, a backslash, a dollar or a line break. */
+struct nginx_mount {
+    const char *prefix; /* "" or such as "/fleet" */
+    const char *www;
+    const char *socket;
+    const char *tile_url;  /* these three may be NULL */
+    const char *cgi_data;  /* the data folder, if the socket is fcgiwrap's */
+    const char *auth_path; /* for auth_request */
+};
+
+bool nginx_append_snippet(const struct nginx_mount *mount, struct buffer *text, struct error *err);
+
+/* For the server that `up` runs, into the data folder that we have entered. */
+bool nginx_write_private(int64_t port, const char *tile_url, struct error *err);

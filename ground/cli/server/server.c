@@ -1,0 +1,377 @@
+#include "ground/cli/server/server.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/file.h"
+#include "core/base/log.h"
+#include "core/base/loop.h"
+#include "core/base/text.h"
+#include "core/flight/heights.h"
+#include "core/mqtt/login.h"
+#include "ground/cli/server/broker_files.h"
+#include "ground/cli/server/nginx_files.h"
+#include "ground/cli/server/ports.h"
+#include "ground/cli/server/probes.h"
+#include "ground/cli/server/welcome.h"
+
+enum { STATUS_TIMEOUT_MS = 1000, FULL_BELOW_BYTES = 1 << 20 };
+enum { START_LIMIT_MS = 60000, START_POLL_US = 20000, TEND_PERIOD_US = 100000 };
+
+enum { USUAL_HTTP_PORT = 8080 };
+
+struct server server_defaults(void)
+{
+    return (struct server){ .settings = settings_defaults(), .http_port = USUAL_HTTP_PORT };
+}
+
+static bool has_private_broker(const struct server *server)
+{
+    return !server->settings.mqtt_host;
+}
+
+void server_settle_options(struct server *server, const char *command)
+{
+    server->settings.mqtt_port = mqtt_port(&server->settings);
+    if (server->settings.no_auth && server->settings.broker_listen) {
+        options_refuse(command, "--no-auth is for this machine alone, and " SETTINGS_FILE
+                                " has broker-listen");
+    }
+    if (!server->no_ui && server->http_port && server->http_port == server->settings.mqtt_port) {
+        options_refuse(command, "--http-port and --mqtt-port are both %" PRId64, server->http_port);
+    }
+}
+
+static json_t *answer_children(void *context, json_t *arguments, struct error *err)
+{
+    const struct server *server = context;
+
+    (void)arguments;
+    (void)err;
+    return supervisor_describe(&server->supervisor);
+}
+
+static bool reload_broker(struct server *server, struct error *err)
+{
+    if (!has_private_broker(server) || server->settings.no_auth) {
+        return true;
+    }
+    bool ok = broker_write_access(&server->settings, err);
+    if (ok) {
+        supervisor_signal(&server->supervisor, "broker", SIGHUP);
+    }
+    server->is_access_stale = !ok;
+    return ok;
+}
+
+static json_t *answer_reload_broker(void *context, json_t *arguments, struct error *err)
+{
+    struct error why;
+
+    (void)arguments;
+    if (!reload_broker(context, &why)) {
+        error_set(
+            err, why.kind, why.code,
+            "the change is stored, but the broker will not know of it until this is mended: %s",
+            why.message);
+        return NULL;
+    }
+    return json_true();
+}
+
+static const struct control_command COMMANDS[] = {
+    { "children", answer_children },
+    { "reload_broker", answer_reload_broker },
+    { 0 },
+};
+
+static void wait_and_answer(struct server *server, int64_t wait_us)
+{
+    struct pollfd watched = { server->control ? control_fd(server->control) : -1, POLLIN, 0 };
+
+    loop_wait(&watched, 1, wait_us);
+    if (watched.revents) {
+        control_serve(server->control);
+    }
+}
+
+bool server_claim(struct server *server, struct error *err)
+{
+    loop_catch_signals();
+    return (server->no_ui || ports_settle_tcp(&server->http_port, "--http-port", err)) &&
+           (!has_private_broker(server) ||
+            ports_settle_tcp(&server->settings.mqtt_port, "--mqtt-port", err)) &&
+           data_folder_enter(server->settings.data, err) && data_folder_claim("bandada", err) &&
+           file_make_folder(DATA_LOG, err);
+}
+
+bool server_keep_waiting(struct server *server, const char *what, int64_t since_ms,
+                         struct error *err)
+{
+    wait_and_answer(server, START_POLL_US);
+    if (loop_stopping()) {
+        return FAIL(err, ERROR_UNAVAILABLE, "stopped", "stopped while waiting for %s", what);
+    }
+    if (monotonic_ms() - since_ms > START_LIMIT_MS) {
+        return FAIL(err, ERROR_UNAVAILABLE, "start_failed",
+                    "no answer from %s within %d s; see %s/" DATA_LOG, what, START_LIMIT_MS / 1000,
+                    server->settings.data);
+    }
+    return supervisor_all_running(&server->supervisor, err);
+}
+
+struct child *server_add_program(struct server *server, const char *name, const char *program)
+{
+    char *path = file_beside_program(program);
+    struct child *child = supervisor_add(&server->supervisor, name, path);
+
+    if (server->clock_file) {
+        child_option(child, "--clock", "%s", server->clock_file);
+    }
+    free(path);
+    return child;
+}
+
+static bool start_broker(struct server *server, struct error *err)
+{
+    struct child *broker = supervisor_add(&server->supervisor, "broker", "mosquitto");
+
+    child_option(broker, "-c", BROKER_CONF);
+    return broker_write_configuration(&server->settings, err) && child_start(broker, err);
+}
+
+/* Each reads the settings file too, so it is told only what a flag of ours may have changed. */
+static struct child *add_broker_client(struct server *server, const char *name, const char *program)
+{
+    struct child *child = server_add_program(server, name, program);
+
+    child_option(child, "--data", ".");
+    if (server->settings.mqtt_host) {
+        child_option(child, "--mqtt-host", "%s", server->settings.mqtt_host);
+    }
+    child_option(child, "--mqtt-port", "%" PRId64, server->settings.mqtt_port);
+    child_option(child, "--topic-prefix", "%s", server->settings.topic_prefix);
+    return child;
+}
+
+static bool start_ingest(struct server *server, struct error *err)
+{
+    const struct settings *settings = &server->settings;
+    struct child *ingest = add_broker_client(server, "ingest", "bandada-ingest");
+
+    child_option(ingest, "--client-id", "%s", settings->client_id);
+    child_option(ingest, "--retention-days", "%" PRId64, settings->retention_days);
+    child_option(ingest, "--retention-mb", "%" PRId64, settings->retention_mb);
+    child_argument(ingest, settings->auto_register ? "--auto-register" : "--auto-register=false");
+    return child_start(ingest, err);
+}
+
+void server_pass_fleet_settings(const struct server *server, struct child *child)
+{
+    const struct settings *settings = &server->settings;
+
+    child_option(child, "--slots", "%" PRId64, settings->schedule.slot_count);
+    child_option(child, "--slot-ms", "%" PRId64, settings->schedule.slot_ms);
+    child_option(child, "--guard-ms", "%" PRId64, settings->schedule.guard_ms);
+    child_option(child, "--slot-bytes", "%" PRId64, settings->schedule.slot_bytes);
+    child_option(child, "--ceiling", "%g", settings->limits.ceiling_m);
+    child_option(child, "--reserve", "%g", settings->limits.reserve_pct);
+    child_option(child, "--shared-top", "%g", settings->limits.shared_top_m);
+    child_argument(child,
+                   settings->limits.shares_heights ? "--share-heights" : "--share-heights=false");
+}
+
+static bool start_ground(struct server *server, struct error *err)
+{
+    struct child *ground = add_broker_client(server, "ground", "bandada-ground");
+
+    if (server->settings.radio) {
+        child_option(ground, "--radio", "%s", server->settings.radio);
+    }
+    server_pass_fleet_settings(server, ground);
+    if (server->settings.assign) {
+        child_option(ground, "--assign", "%s", server->settings.assign);
+    }
+    if (server->clock_file) {
+        child_argument(ground, "--auto-release");
+    }
+    return child_start(ground, err);
+}
+
+static bool start_fcgi(struct server *server, struct error *err)
+{
+    struct child *fcgi = server_add_program(server, "fcgi", "bandada-fcgi");
+
+    child_option(fcgi, "--data", ".");
+    if (server->settings.no_auth) {
+        child_argument(fcgi, "--no-auth");
+    }
+    return child_start(fcgi, err);
+}
+
+static bool start_nginx(struct server *server, struct error *err)
+{
+    struct child *nginx = supervisor_add(&server->supervisor, "nginx", "nginx");
+
+    child_option(nginx, "-p", "./");
+    child_option(nginx, "-c", NGINX_CONF);
+    child_option(nginx, "-e", "stderr");
+    return nginx_write_private(server->http_port, server->settings.tile_url, err) &&
+           child_start(nginx, err);
+}
+
+static bool broker_answers(const struct server *server)
+{
+    return probe_tcp(server->settings.mqtt_port);
+}
+
+static bool ingest_answers(const struct server *server)
+{
+    /* Somebody else's broker may be away for now, which /health will say. */
+    return has_private_broker(server) ? probe_daemon(&CONTROL_INGEST)
+                                      : probe_socket(DATA_INGEST_SOCKET);
+}
+
+static bool ground_answers(const struct server *server)
+{
+    /* A modem may be plugged in later too. */
+    return has_private_broker(server) && (server->clock_file || !server->settings.radio)
+               ? probe_daemon(&CONTROL_GROUND)
+               : probe_socket(DATA_GROUND_SOCKET);
+}
+
+static bool fcgi_answers(const struct server *server)
+{
+    (void)server;
+    return probe_socket(DATA_FCGI_SOCKET);
+}
+
+static bool nginx_answers(const struct server *server)
+{
+    return probe_http(server->http_port);
+}
+
+static bool run_part(struct server *server, const char *name,
+                     bool (*start)(struct server *server, struct error *err),
+                     bool (*answers)(const struct server *server), struct error *err)
+{
+    int64_t since_ms = monotonic_ms();
+    bool ok = start(server, err);
+
+    while (ok && !answers(server)) {
+        ok = server_keep_waiting(server, name, since_ms, err);
+    }
+    return ok;
+}
+
+/* In this order, so that ingest is subscribed before the ground has anything to publish. */
+bool server_start(struct server *server, struct error *err)
+{
+    bool is_private = has_private_broker(server);
+
+    supervisor_extend_path();
+    if ((is_private && !run_part(server, "mosquitto", start_broker, broker_answers, err)) ||
+        !run_part(server, "bandada-ingest", start_ingest, ingest_answers, err)) {
+        return false;
+    }
+    /* Has the broker save ingest's session now: after a crash it would queue nothing without it. */
+    supervisor_signal(&server->supervisor, "broker", SIGUSR1);
+    if (server->settings.no_ground) {
+        unlink(DATA_GROUND_SOCKET); /* by which /health would miss a ground that once crashed */
+    }
+    return (server->settings.no_ground ||
+            run_part(server, "bandada-ground", start_ground, ground_answers, err)) &&
+           (server->no_ui || (run_part(server, "bandada-fcgi", start_fcgi, fcgi_answers, err) &&
+                              run_part(server, "nginx", start_nginx, nginx_answers, err))) &&
+           (server->control = control_listen(DATA_UP_SOCKET, COMMANDS, server, err)) &&
+           reload_broker(server, err); /* for a token revoked while nobody listened */
+}
+
+static void warn_of_ingest_trouble(const char *consequence)
+{
+    struct error err;
+    json_t *status = control_call(&CONTROL_INGEST, "status", NULL, STATUS_TIMEOUT_MS, &err);
+    const char *problem = json_string_value(json_object_get(status, "problem"));
+
+    if (problem) {
+        log_warning("%s: %s", problem, consequence);
+    }
+    json_decref(status);
+}
+
+static void warn_of_shared_returns(const struct settings *settings)
+{
+    int count = heights_count_returns(&settings->limits, &settings->schedule);
+
+    if (settings->limits.shares_heights && count < settings->schedule.slot_count - 1) {
+        log_warning(
+            "between shared-top and the ceiling, %d vehicles have only %d heights for their "
+            "autopilots' own returns; two that return at once could meet",
+            (int)settings->schedule.slot_count - 1, count);
+    }
+}
+
+void server_announce(struct server *server)
+{
+    warn_of_shared_returns(&server->settings);
+    printf("broker:   mqtt://%s:%" PRId64 "\n", mqtt_host(&server->settings),
+           server->settings.mqtt_port);
+    warn_of_ingest_trouble("nothing is being recorded yet");
+    if (!server->settings.no_auth) {
+        welcome_first_admin(&server->settings, server->no_ui ? 0 : server->http_port);
+    }
+    if (isatty(STDIN_FILENO)) {
+        printf("Ctrl-C stops everything.\n");
+    }
+    if (server->no_ui) {
+        printf("ready: mqtt://%s:%" PRId64 "\n", mqtt_host(&server->settings),
+               server->settings.mqtt_port);
+    } else {
+        printf("ready: http://127.0.0.1:%" PRId64 "/\n", server->http_port);
+    }
+    fflush(stdout);
+    server->is_announced = true;
+}
+
+bool server_tend(struct server *server)
+{
+    struct error err;
+
+    wait_and_answer(server, TEND_PERIOD_US);
+    if (loop_stopping()) {
+        return false;
+    }
+    if (server->is_access_stale) {
+        reload_broker(server, &err);
+    }
+    supervisor_tend(&server->supervisor);
+    return true;
+}
+
+/* The private broker saves its queue as it stops, and says nothing to us if it cannot. */
+static bool has_room_for_queue(const struct server *server)
+{
+    struct statvfs disk;
+
+    return !server->is_announced || !has_private_broker(server) || statvfs(".", &disk) != 0 ||
+           disk.f_bavail * disk.f_frsize >= FULL_BELOW_BYTES;
+}
+
+int server_finish(struct server *server, bool ok, const struct error *err)
+{
+    bool had_room = has_room_for_queue(server);
+
+    control_close(server->control);
+    supervisor_stop(&server->supervisor);
+    if (!had_room) {
+        log_error("the disk is full, so messages that were waiting at the broker may be lost; "
+                  "see " DATA_LOG "/broker.log");
+        return EXIT_FAILURE;
+    }
+    return program_status(ok || loop_stopping(), err);
+}

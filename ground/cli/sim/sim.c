@@ -1,0 +1,291 @@
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/file.h"
+#include "core/base/log.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/config/data_folder.h"
+#include "core/config/fleet_defaults.h"
+#include "core/flight/heights.h"
+#include "core/mesh/key.h"
+#include "core/site/files/files.h"
+#include "ground/cli/commands.h"
+#include "ground/cli/server/ports.h"
+#include "ground/cli/server/probes.h"
+#include "ground/cli/server/server.h"
+#include "ground/cli/sim/demo.h"
+#include "ground/cli/sim/sim_site.h"
+#include "ground/cli/sim/sim_sky.h"
+#include "ground/cli/sim/sitl.h"
+
+enum { DEMO_POINTS_PER_VEHICLE = 3, SLOWEST_CYCLE_MS = 400 };
+
+struct sim {
+    struct server server;
+    int64_t vehicles;
+    double speed;
+    const char *site_file;
+    double loss;
+    int64_t seed;
+    bool demo;
+    const char *arducopter; /* NULL for our own autopilots */
+
+    int64_t relay_port;
+    char radio[32];
+    char arducopter_path[PATH_MAX];
+    struct sim_site site;
+    struct sim_sky sky;
+    struct clock clock;
+    char *temporary_data;
+};
+
+static void read_options(struct sim *sim, int argc, char **argv)
+{
+    const struct option_row rows[] = {
+        { "data", OPTION_TEXT, &sim->server.settings.data, "DIR",
+          .help = "the data folder (default a temporary one, removed at the end)" },
+        SERVER_OPTIONS(sim->server),
+        { "vehicles", OPTION_INTEGER, &sim->vehicles, "N", "how many, with ids from 1", .min = 1,
+          .max = FLEET_MAX_VEHICLES },
+        settings_flag(&sim->server.settings, "assign"),
+        settings_flag(&sim->server.settings, "share-heights"),
+        { "speed", OPTION_REAL, &sim->speed, "TIMES", "how fast the simulated clock runs",
+          .min = 0.1, .max = 100 },
+        { "site", OPTION_TEXT, &sim->site_file, "FILE",
+          .help = "a site to import (default the stored one, or a built-in solar field)" },
+        { "sky", OPTION_TEXT, &sim->sky.path, "FILE",
+          .help = "recorded values for the sensors to read (default drifting clouds)" },
+        { "loss", OPTION_REAL, &sim->loss, "FRACTION", "of radio datagrams that are lost",
+          .max = 0.9 },
+        { "seed", OPTION_INTEGER, &sim->seed, "N", "for clouds, losses and the demo's requests",
+          .max = UINT32_MAX },
+        { "demo", OPTION_SWITCH, &sim->demo, .help = "keep requesting measurements" },
+        { "arducopter", OPTION_TEXT, &sim->arducopter, "PATH",
+          .help = "fly this ArduCopter SITL program in place of our own autopilots" },
+    };
+    const struct program_usage usage = {
+        "bandada sim",
+        "Runs the whole server, as `bandada up` does, with simulated vehicles.",
+        .rows = rows,
+        .row_count = COUNT_OF(rows),
+    };
+
+    settings_parse(&sim->server.settings, &usage, argc, argv);
+    if (sim->server.settings.mqtt_host) {
+        options_refuse(
+            usage.name,
+            "a simulation keeps to its private broker: remove mqtt-host from " SETTINGS_FILE);
+    }
+    if (sim->server.settings.radio) {
+        options_refuse(usage.name,
+                       "%s belongs to real vehicles, since its " SETTINGS_FILE
+                       " names a radio; use another folder",
+                       sim->server.settings.data);
+    }
+    sim->server.settings.limits.shares_heights |=
+        FLEET_HEIGHT_M(sim->vehicles) > sim->server.settings.limits.ceiling_m;
+    if (sim->arducopter && (!realpath(sim->arducopter, sim->arducopter_path) ||
+                            access(sim->arducopter_path, X_OK) != 0)) {
+        options_refuse(usage.name, "--arducopter: %s is not a program", sim->arducopter);
+    }
+    sim->server.settings.no_ground = false;
+    server_settle_options(&sim->server, usage.name);
+}
+
+static bool ensure_data_folder(struct sim *sim, struct error *err)
+{
+    if (!sim->server.settings.data) {
+        sim->server.settings.data = sim->temporary_data = file_make_temporary_folder(err);
+    }
+    return sim->server.settings.data;
+}
+
+/* The relay takes the first port, which no vehicle's id leads to. */
+static int64_t autopilot_port(const struct sim *sim, int64_t id)
+{
+    return sim->relay_port + FLEET_PORT_STEP * id;
+}
+
+static bool start_simulator(struct sim *sim, struct error *err)
+{
+
+    struct child *child = server_add_program(&sim->server, "simulator", "bandada-simulator");
+
+    for (int64_t i = 0; i < sim->vehicles && !sim->arducopter; i++) {
+        child_option(child, "--pad", "%.7f,%.7f", sim->site.pads[i].latitude_deg,
+                     sim->site.pads[i].longitude_deg);
+    }
+    child_option(child, "--pad-altitude", "%g", sim->site.elevation_m);
+    child_option(child, "--endurance", "%g", sim->server.settings.endurance_s);
+    child_option(child, "--relay-port", "%" PRId64, sim->relay_port);
+    child_option(child, "--autopilot-port", "%" PRId64, autopilot_port(sim, 0));
+    child_option(child, "--loss", "%g", sim->loss);
+    child_option(child, "--seed", "%" PRId64, sim->seed);
+    return child_start(child, err);
+}
+
+static bool start_arducopter(struct sim *sim, int64_t id, struct error *err)
+{
+    const struct sitl_config config = {
+        .program = sim->arducopter_path,
+        .id = id,
+        .pad = sim->site.pads[id - 1],
+        .pad_altitude_m = sim->site.elevation_m,
+        .port = autopilot_port(sim, id),
+        .endurance_s = sim->server.settings.endurance_s,
+        .clock = &sim->clock,
+    };
+
+    return sitl_start(&sim->server.supervisor, &config, err);
+}
+
+static bool start_vehicle(struct sim *sim, int64_t id, struct error *err)
+{
+    const struct settings *settings = &sim->server.settings;
+    char *name = text_format("vehicle-%" PRId64, id);
+    struct child *child = server_add_program(&sim->server, name, "bandada-vehicle");
+
+    child_option(child, "--id", "%" PRId64, id);
+    child_option(child, "--data", "%s", name);
+    child_option(child, "--lua", "../" DATA_LUA);
+    child_option(child, "--key", "../" MESH_KEY_FILE);
+    child_option(child, "--radio", "%s", sim->radio);
+    server_pass_fleet_settings(&sim->server, child);
+    child_option(child, "--autopilot", "udp:%" PRId64, autopilot_port(sim, id));
+    child_argument(child, "--set-parameters");
+    child_option(child, "--teleop", "127.0.0.1:0");
+    child_option(child, "--controllers", "../controllers.txt");
+    if (settings->no_auth) {
+        child_argument(child, "--teleop-plain");
+    }
+    child_option(child, "--sensor", "sky");
+    child_option(child, "--seed", "%" PRId64, sim->seed);
+    if (sim->sky.path) {
+        child_option(child, "--sky", "../" SIM_SKY_FILE);
+    }
+    free(name);
+    return child_start(child, err);
+}
+
+static bool lay_out_radio(struct sim *sim, struct error *err)
+{
+    struct settings *settings = &sim->server.settings;
+
+    if (settings->schedule.slot_count <= sim->vehicles) {
+        if ((sim->vehicles + 1) * settings->schedule.slot_ms > SLOWEST_CYCLE_MS) {
+            settings->schedule = TDMA_WIFI_SCHEDULE;
+        }
+        settings->schedule.slot_count = sim->vehicles + 1;
+    }
+    if (!ports_pick_udp((int)sim->vehicles + 1, FLEET_PORT_STEP, &sim->relay_port, err)) {
+        return false;
+    }
+    snprintf(sim->radio, sizeof sim->radio, "relay:127.0.0.1:%" PRId64, sim->relay_port);
+    settings->radio = sim->radio;
+    return true;
+}
+
+static bool start(struct sim *sim, struct error *err)
+{
+    struct server *server = &sim->server;
+
+    server->clock_file = DATA_CLOCK;
+    sim->site.has_pads_abreast = server->settings.limits.shares_heights;
+    bool ok = lay_out_radio(sim, err) && sim_site_settle(&sim->site, (size_t)sim->vehicles, err) &&
+              file_make_folder(DATA_LUA "/protocols", err) &&
+              clock_start(&sim->clock, DATA_CLOCK, sim->speed, err) &&
+              sim_sky_start(&sim->sky, &sim->site.given, clock_now_ms(&sim->clock), err) &&
+              start_simulator(sim, err) && server_start(server, err);
+
+    for (int64_t id = 1; ok && id <= sim->vehicles; id++) {
+        ok = start_vehicle(sim, id, err) && (!sim->arducopter || start_arducopter(sim, id, err));
+    }
+    for (int64_t since_ms = monotonic_ms(); ok && !probe_vehicles(sim->vehicles);) {
+        ok = server_keep_waiting(server, "the vehicles", since_ms, err);
+    }
+    return ok;
+}
+
+static void announce(struct sim *sim)
+{
+    const struct settings *settings = &sim->server.settings;
+
+    printf("data:     %s%s\n", sim->server.settings.data,
+           sim->temporary_data ? " (removed at the end; --data DIR keeps it)" : "");
+    printf("site:     %zu points\n", sim->site.given.point_count);
+    if (sim->site.given.point_count == 0) {
+        printf("          `bandada site grid AREA --spacing METRES` lays some over an area\n");
+    }
+    sim_sky_announce(&sim->sky);
+    printf("vehicles: %" PRId64 " %s, at %g times real time%s\n", sim->vehicles,
+           sim->arducopter ? "on ArduCopter SITL" : "simulated", sim->speed,
+           sim->demo ? ", kept busy by the demo" : "");
+    if (settings->limits.shares_heights) {
+        printf("          sharing heights up to %g m%s\n", heights_top_m(&settings->limits),
+               settings->assign && strcmp(settings->assign, FLEET_SWARM_POLICY) == 0
+                   ? ", as a swarm"
+                   : "");
+    }
+    printf("relay:    udp://127.0.0.1:%" PRId64 ", %" PRId64 " slots of %" PRId64 " ms\n",
+           sim->relay_port, settings->schedule.slot_count, settings->schedule.slot_ms);
+    if (sim->arducopter) {
+        log_warning("ArduCopter takes radio-control input on a UDP port of every interface; on a "
+                    "shared network, run this in a network namespace");
+    }
+    server_announce(&sim->server);
+}
+
+static bool run(struct sim *sim, struct error *err)
+{
+    struct demo demo = {
+        .site = &sim->site,
+        .points_per_request = (size_t)sim->vehicles * DEMO_POINTS_PER_VEHICLE,
+        .random = random_seeded((uint64_t)sim->seed),
+    };
+    int64_t save_ms = 0;
+
+    if (sim->demo && !(demo.fleet = db_open_fleet(DATA_FLEET_DB, err))) {
+        return false;
+    }
+    announce(sim);
+    do {
+        if (sim->demo) {
+            demo_tend(&demo);
+        }
+        if (monotonic_ms() >= save_ms) {
+            save_ms = monotonic_ms() + CLOCK_SAVE_PERIOD_MS;
+            if (!clock_save(&sim->clock, DATA_CLOCK, err)) {
+                log_warning("%s", err->message);
+            }
+        }
+    } while (server_tend(&sim->server));
+    db_close(demo.fleet);
+    return true;
+}
+
+int command_sim(int argc, char **argv)
+{
+    struct sim sim = { .server = server_defaults(), .vehicles = 4, .speed = 1, .seed = 1 };
+    struct error err;
+
+    read_options(&sim, argc, argv);
+    bool ok =
+        (!sim.site_file || site_read_file(sim.site_file, KIND_UNSAID, &sim.site.given, &err)) &&
+        sim_sky_read(&sim.sky, &err) && ensure_data_folder(&sim, &err) &&
+        server_claim(&sim.server, &err) && start(&sim, &err) && run(&sim, &err);
+    int status = server_finish(&sim.server, ok, &err);
+
+    if (sim.temporary_data && !file_remove_folder(sim.temporary_data, &err)) {
+        log_warning("%s", err.message);
+    }
+    free(sim.temporary_data);
+    buffer_free(&sim.sky.table);
+    site_free(&sim.site.given);
+    return status;
+}

@@ -1,0 +1,197 @@
+#include "ground/cli/sim/sim_site.h"
+
+#include <stdio.h>
+
+#include "core/config/data_folder.h"
+#include "core/geo/router.h"
+#include "ground/cli/data/site_report.h"
+#include "sql/site/site.h"
+
+enum { FIELD_ROWS = 5, FIELD_COLUMNS = 6, PADS_ABREAST = 25 };
+
+static const struct geo_point FIELD_CORNER = { 37.0950, -2.3600 };
+static const struct geo_offset FIELD_SPACING = { .north_m = 50, .east_m = 60 };
+static const double PADS_SOUTH_M = 30;
+
+/* Points further apart than this are of different sites. */
+static const double SITE_REACH_M = 10000;
+
+static const double USUAL_ELEVATION_M = 500;
+
+static void add_built_in_field(struct site *site)
+{
+    char name[16];
+    struct error err;
+
+    for (int row = 0; row < FIELD_ROWS; row++) {
+        for (int column = 0; column < FIELD_COLUMNS; column++) {
+            struct geo_offset offset = { row * FIELD_SPACING.north_m,
+                                         column * FIELD_SPACING.east_m };
+            struct geo_point place = geo_moved(FIELD_CORNER, offset);
+            const struct site_point point = { row * FIELD_COLUMNS + column + 1, name,
+                                              .place = { round(place.latitude_deg * 1e7) / 1e7,
+                                                         round(place.longitude_deg * 1e7) / 1e7 } };
+            snprintf(name, sizeof name, "%c%d", 'A' + row, column + 1);
+            site_add_point(site, &point, &err);
+        }
+    }
+}
+
+/* What tells where a site is: its points, or without any the corners of its first area. */
+static size_t count_landmarks(const struct site *site)
+{
+    if (site->point_count > 0 || site->area_count == 0) {
+        return site->point_count;
+    }
+    return shape_ring_at(&site->areas->shape, site->areas->shape.corners).count;
+}
+
+static struct geo_point landmark(const struct site *site, size_t index)
+{
+    return site->point_count ? site->points[index].place : site->areas->shape.corners[index];
+}
+
+/* The built-in field makes way for a real site somewhere else. */
+static bool clear_built_in_field(struct db *fleet, const struct site *site, struct error *err)
+{
+    struct site field = { 0 };
+    bool is_elsewhere = false;
+
+    for (size_t i = 0; i < count_landmarks(site); i++) {
+        is_elsewhere |= geo_distance_m(FIELD_CORNER, landmark(site, i)) > SITE_REACH_M;
+    }
+    add_built_in_field(&field);
+    bool ok = !is_elsewhere || points_remove_unchanged(fleet, &field, err);
+    site_free(&field);
+    return ok;
+}
+
+static bool store(struct db *fleet, struct site *site, struct error *err)
+{
+    return clear_built_in_field(fleet, site, err) &&
+           site_store(fleet, site, false, &(struct site_changes){ 0 }, err);
+}
+
+static bool fall_back_on_stored(struct db *fleet, struct site *site, struct error *err)
+{
+    site_free(site);
+
+    bool ok = site_load(fleet, true, site, err) && clear_built_in_field(fleet, site, err);
+    site_free(site);
+    ok = ok && site_load(fleet, true, site, err);
+    if (ok && count_landmarks(site) == 0) {
+        add_built_in_field(site);
+        return store(fleet, site, err);
+    }
+    return ok;
+}
+
+static struct geo_point south_of(const struct site *site)
+{
+    struct geo_point origin = landmark(site, 0);
+    double south_m = 0;
+    double west_m = 0;
+    double east_m = 0;
+
+    for (size_t i = 1; i < count_landmarks(site); i++) {
+        struct geo_offset offset = geo_between(origin, landmark(site, i));
+        if (hypot(offset.north_m, offset.east_m) <= SITE_REACH_M) {
+            south_m = fmin(south_m, offset.north_m);
+            west_m = fmin(west_m, offset.east_m);
+            east_m = fmax(east_m, offset.east_m);
+        }
+    }
+    return geo_moved(origin, (struct geo_offset){ south_m - PADS_SOUTH_M, (west_m + east_m) / 2 });
+}
+
+struct pad_search {
+    struct sim_site *site;
+    struct router *router;
+    struct geo_point start;
+    struct geo_point work; /* to which there must be a way; NAN if no point is allowed */
+};
+
+static bool suits_a_pad(const struct pad_search *search, struct geo_point place)
+{
+    for (size_t i = 0; i < FLEET_MAX_VEHICLES; i++) {
+        if (geo_distance_m(place, search->site->pads[i]) < FLEET_PAD_SPACING_M - 1) {
+            return false;
+        }
+    }
+    return zones_room_m(&search->site->zones, place, 0) >= 2 * ZONE_MARGIN_M &&
+           !isinf(router_measure(search->router, place, search->work).length_m);
+}
+
+static struct geo_offset usual_pad(const struct sim_site *site, int index)
+{
+    int row = site->has_pads_abreast ? index / PADS_ABREAST : index;
+    int place = site->has_pads_abreast ? index % PADS_ABREAST : 0;
+    int column = place % 2 ? (place + 1) / 2 : -place / 2;
+
+    return (struct geo_offset){ -FLEET_PAD_SPACING_M * row, FLEET_PAD_SPACING_M * column };
+}
+
+/* In the usual row if that is allowed, and else in rings about its start. It is the same whatever
+ * the size of the fleet, so that no vehicle's pad becomes another's. */
+static struct geo_point find_pad(const struct pad_search *search, size_t index)
+{
+    struct geo_point place = geo_moved(search->start, usual_pad(search->site, (int)index));
+
+    for (int ring = 0; ring * FLEET_PAD_SPACING_M < SITE_REACH_M; ring++) {
+        for (int step = 0; step <= 6 * ring; step++) {
+            if (suits_a_pad(search, place)) {
+                return place;
+            }
+            double bearing_rad = M_PI + 2 * M_PI * step / (6 * ring + 1);
+            place = geo_moved(search->start, plane_moved((struct geo_offset){ 0 }, bearing_rad,
+                                                         ring * FLEET_PAD_SPACING_M));
+        }
+    }
+    return GEO_NOWHERE;
+}
+
+static bool place_pads(struct sim_site *site, const struct site *stored, size_t vehicle_count,
+                       struct error *err)
+{
+    struct pad_search search = { site, router_new(&site->zones, 0), south_of(&site->given),
+                                 GEO_NOWHERE };
+    bool ok = true;
+
+    for (size_t i = site->given.point_count; i-- > 0;) {
+        struct geo_point place = site->given.points[i].place;
+        search.work = zones_room_m(&site->zones, place, 0) >= ZONE_MARGIN_M ? place : search.work;
+    }
+    if (!geo_is_fix(search.work) && site->zones.count > 0) {
+        search.start = site->zones.places[0];
+    }
+    for (size_t i = 0; i < FLEET_MAX_VEHICLES; i++) {
+        site->pads[i] = GEO_NOWHERE;
+    }
+    for (size_t i = 0; i < stored->pad_count && stored->pads[i].id <= FLEET_MAX_VEHICLES; i++) {
+        site->pads[stored->pads[i].id - 1] = stored->pads[i].place;
+    }
+    for (size_t i = 0; ok && i < vehicle_count; i++) {
+        site->pads[i] = geo_is_fix(site->pads[i]) ? site->pads[i] : find_pad(&search, i);
+        ok = geo_is_fix(site->pads[i]) ||
+             FAIL(err, ERROR_INVALID, "no_pad",
+                  "the fence and keep-out areas leave no room for the pad of vehicle %zu", i + 1);
+    }
+    router_free(search.router);
+    return ok;
+}
+
+bool sim_site_settle(struct sim_site *site, size_t vehicle_count, struct error *err)
+{
+    struct db *fleet = db_open_fleet(DATA_FLEET_DB, err);
+    struct site stored = { 0 };
+    bool ok = fleet && store(fleet, &site->given, err);
+
+    site_print_remarks(&site->given);
+    ok = ok && (site->given.point_count > 0 || fall_back_on_stored(fleet, &site->given, err)) &&
+         site_load(fleet, false, &stored, err) && site_zones(&stored, &site->zones, err) &&
+         place_pads(site, &stored, vehicle_count, err);
+    site->elevation_m = stored.has_elevation ? stored.elevation_m : USUAL_ELEVATION_M;
+    site_free(&stored);
+    db_close(fleet);
+    return ok;
+}

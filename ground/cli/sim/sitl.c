@@ -1,0 +1,67 @@
+#include "ground/cli/sim/sitl.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/base/file.h"
+#include "core/base/text.h"
+
+#define PARAMETER_FILE "bandada.parm"
+
+/* What its quadcopter draws in flight. */
+static const double CURRENT_MA = 28000;
+
+/* What a builder would have set up: a frame, a battery monitor, calibrated accelerometers, and
+ * the path planner, which needs a reboot. The
+ * failsafes are left for the vehicle program to find wrong and put right. */
+static const char PARAMETERS[] = "FRAME_CLASS 1\n"
+                                 "FRAME_TYPE 0\n"
+                                 "BATT_MONITOR 4\n"
+                                 "OA_TYPE 2\n"
+                                 "MOT_THST_HOVER 0.39\n";
+
+static bool write_parameters(const char *folder, double endurance_s, struct error *err)
+{
+    static const char *const accelerometers[] = { "INS_ACC", "INS_ACC2" };
+    struct buffer text = { 0 };
+    char *path = text_format("%s/" PARAMETER_FILE, folder);
+
+    buffer_append_format(&text, "%sBATT_CAPACITY %.0f\n", PARAMETERS,
+                         CURRENT_MA * endurance_s / 3600);
+    /* Exactly neutral values would read as never calibrated. */
+    for (size_t i = 0; i < 2; i++) {
+        for (const char *axis = "XYZ"; *axis; axis++) {
+            buffer_append_format(&text, "%sOFFS_%c 0.001\n%sSCAL_%c 1.001\n", accelerometers[i],
+                                 *axis, accelerometers[i], *axis);
+        }
+    }
+    bool ok = file_make_folder(folder, err) && file_replace(path, text.data, err);
+    buffer_free(&text);
+    free(path);
+    return ok;
+}
+
+bool sitl_start(struct supervisor *supervisor, const struct sitl_config *config, struct error *err)
+{
+    char *name = text_format("arducopter-%" PRId64, config->id);
+    struct child *child = supervisor_add(supervisor, name, config->program);
+
+    child->has_own_folder = true;
+    child_argument(child, "--wipe");
+    child_option(child, "--model", "quad");
+    child_option(child, "--defaults", PARAMETER_FILE);
+    child_option(child, "--sysid", "%" PRId64, config->id);
+    child_option(child, "--speedup", "%g", config->clock->rate);
+    child_option(child, "--start-time", "%" PRId64, clock_now_ms(config->clock) / 1000);
+    child_option(child, "--home", "%.7f,%.7f,%g,0", config->pad.latitude_deg,
+                 config->pad.longitude_deg, config->pad_altitude_m);
+    child_option(child, "--serial0", "udpclient:127.0.0.1:%" PRId64, config->port);
+    /* Its fixed ports would clash with another's, and listen on every interface. */
+    child_option(child, "--serial1", "none");
+    child_option(child, "--serial2", "none");
+    child_option(child, "--rc-in-port", "0");
+
+    bool ok = write_parameters(name, config->endurance_s, err) && child_start(child, err);
+    free(name);
+    return ok;
+}

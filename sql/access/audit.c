@@ -1,0 +1,112 @@
+#include "sql/access/audit.h"
+
+#include <string.h>
+
+#include "core/base/log.h"
+#include "core/base/secret.h"
+#include "core/base/text.h"
+#include "sql/db/query.h"
+
+enum { MOST_ENTRIES = 1000000, MOST_REFUSALS_A_MINUTE = 60, IDS_AT_A_TIME = 10000 };
+
+struct excerpt {
+    char text[500];
+};
+
+/* A token may have been typed where its name belongs. */
+static void mask_secrets(char *text)
+{
+    enum { SECRET_LENGTH = sizeof(struct secret) - 1 };
+
+    while (*text) {
+        size_t run = strspn(text, "0123456789abcdef");
+        if (run >= SECRET_LENGTH) {
+            memset(text, '*', run);
+        }
+        text += run ? run : 1;
+    }
+}
+
+/* On one line, so that nobody can forge the next. */
+static struct excerpt excerpt_of(const char *text)
+{
+    struct excerpt excerpt;
+
+    text_copy(excerpt.text, sizeof excerpt.text, text ? text : "");
+    for (char *letter = excerpt.text; *letter; letter++) {
+        if ((unsigned char)*letter < ' ') {
+            *letter = ' ';
+        }
+    }
+    mask_secrets(excerpt.text);
+    return excerpt;
+}
+
+static bool store(struct db *db, const struct db_value *values, struct error *err)
+{
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok =
+        db_execute(
+            db,
+            "INSERT INTO audit (actor, address, action, detail, refusal)"
+            " SELECT ?1, ?2, ?3, nullif(?4, ''), nullif(?5, '') WHERE ?5 = '' OR ?6 > ("
+            "  SELECT total(actor = ?1 AND refusal NOT NULL AND time > 1000 * (unixepoch() - 60))"
+            "  FROM (SELECT * FROM audit ORDER BY id DESC LIMIT 1000))",
+            values, err) &&
+        db_execute(db, "DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?",
+                   DB_VALUES(db_integer(MOST_ENTRIES)), err);
+    return db_end(db, ok, err);
+}
+
+void audit_add(struct db *db, const struct audit_entry *entry)
+{
+    const struct excerpt actor = excerpt_of(entry->actor);
+    const struct excerpt action = excerpt_of(entry->action);
+    const struct excerpt detail = excerpt_of(entry->detail);
+    const struct excerpt refusal = excerpt_of(entry->refusal);
+    struct error err;
+
+    if (!db || !store(db,
+                      DB_VALUES(db_text(actor.text), db_text(entry->address), db_text(action.text),
+                                db_text(detail.text), db_text(refusal.text),
+                                db_integer(MOST_REFUSALS_A_MINUTE)),
+                      &err)) {
+        log_warning("not in the audit log, which cannot be written: %s: %s %s %s", actor.text,
+                    action.text, detail.text, refusal.text);
+    }
+}
+
+static json_t *list_below(struct db *db, int64_t id, const char *search, int64_t limit,
+                          struct error *err)
+{
+    return db_select_json(
+        db,
+        "SELECT id AS auditId, time, actor, address, action, detail, refusal FROM audit"
+        " WHERE id < ?1 AND id >= ?1 - ?2 AND (?3 IS NULL OR"
+        "  instr(lower(printf('%s %s %s %s', actor, address, action, detail)), lower(?3)))"
+        " ORDER BY id DESC LIMIT ?4",
+        DB_VALUES(db_integer(id), db_integer(IDS_AT_A_TIME), db_text(search), db_integer(limit)),
+        err);
+}
+
+/* A stretch at a time, since the ground cannot write while a statement reads. */
+json_t *audit_list(struct db *db, const struct list_filter *filter, struct error *err)
+{
+    json_t *entries = json_array();
+    int64_t below = 0;
+    bool ok =
+        db_select_integer(db, "SELECT min(coalesce(?, 1e18), coalesce(max(id), 0) + 1) FROM audit",
+                          DB_VALUES(db_optional(filter->after_id)), &below, err);
+    int64_t oldest = below - MOST_ENTRIES;
+    int64_t wanted = filter->limit;
+
+    for (; ok && wanted > 0 && below > 1 && below > oldest; below -= IDS_AT_A_TIME) {
+        json_t *found = list_below(db, below, filter->search, wanted, err);
+        wanted -= (int64_t)json_array_size(found);
+        json_array_extend(entries, found);
+        ok = json_discard(found);
+    }
+    return json_keep_if(ok, entries);
+}

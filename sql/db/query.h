@@ -1,0 +1,90 @@
+/* How the store's own files speak SQL. Nothing outside sql/ includes this. */
+#pragma once
+
+#include <sqlite3.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/base/json.h"
+#include "sql/db/db.h"
+
+struct db_format {
+    const char *pragmas;           /* run on each new connection */
+    const char *const *migrations; /* user_version counts how many have been applied */
+    int migration_count;
+    bool read_only;  /* and so unable to create or migrate */
+    bool is_foreign; /* another program's, whose version is not ours to judge */
+};
+
+struct db *db_open(const char *path, const struct db_format *format, struct error *err);
+sqlite3 *db_handle(struct db *db);
+
+/* Fills in *err from the connection's latest failure, and returns false. */
+bool db_fail(struct db *db, struct error *err);
+
+/* Compiled once for each connection, and found again by the address of `sql`: pass a literal. */
+sqlite3_stmt *db_statement(struct db *db, const char *sql);
+
+/* A parameter. Text and bytes are borrowed until the statement finishes. */
+struct db_value {
+    enum { DB_END, DB_NULL, DB_INTEGER, DB_REAL, DB_TEXT, DB_BLOB } type;
+    int64_t integer;
+    double real;
+    const void *bytes;
+    size_t length;
+};
+
+#define DB_VALUES(...) ((const struct db_value[]){ __VA_ARGS__, { .type = DB_END } })
+
+struct db_value db_integer(int64_t value);
+struct db_value db_optional(int64_t value); /* 0 is NULL */
+struct db_value db_real(double value);      /* NAN is NULL */
+struct db_value db_text(const char *text);  /* NULL is NULL */
+struct db_value db_blob(const void *bytes, size_t length);
+
+/* A running query. Failures wait for db_finish, which every query must reach:
+ *
+ *     struct db_rows rows = db_query(db, "SELECT ... WHERE id = ?", DB_VALUES(db_integer(id)));
+ *     while (db_next(&rows)) { ... }
+ *     return db_finish(&rows, err);
+ */
+struct db_rows {
+    struct db *db;
+    sqlite3_stmt *statement;
+    int status;
+};
+
+/* `values` may be NULL. */
+struct db_rows db_query(struct db *db, const char *sql, const struct db_value *values);
+bool db_next(struct db_rows *rows);
+bool db_finish(struct db_rows *rows, struct error *err);
+
+/* Columns of the current row. NULL reads as 0, NAN and "". */
+int64_t db_integer_at(const struct db_rows *rows, int column);
+double db_real_at(const struct db_rows *rows, int column);
+const char *db_text_at(const struct db_rows *rows, int column);
+const void *db_blob_at(const struct db_rows *rows, int column, size_t *length);
+
+/* The current row as an object keyed by column name, without its NULLs. A column named "a.b" is
+ * the member b of the object a. */
+json_t *db_row_to_json(const struct db_rows *rows);
+
+/* Whole statements: one with no result, one whose result is an integer (0 without a row), and one
+ * whose rows become an array of objects. */
+bool db_execute(struct db *db, const char *sql, const struct db_value *values, struct error *err);
+bool db_select_integer(struct db *db, const char *sql, const struct db_value *values,
+                       int64_t *result, struct error *err);
+json_t *db_select_json(struct db *db, const char *sql, const struct db_value *values,
+                       struct error *err);
+
+/* The first row as an object. Without one, fails as "unknown_WHAT": there is no WHAT ID. */
+json_t *db_select_by_id(struct db *db, const char *sql, const char *what, int64_t id,
+                        struct error *err);
+
+/* For an INSERT ... ON CONFLICT DO NOTHING RETURNING id whose first value is the id that was asked
+ * for, if any. Fails as "id_taken" when no row comes back. */
+bool db_insert_with_id(struct db *db, const char *sql, const struct db_value *values,
+                       const char *what, int64_t *id, struct error *err);
+
+/* How many rows the latest statement inserted, changed or deleted. */
+int64_t db_changes(struct db *db);

@@ -1,0 +1,255 @@
+#include "core/base/memory.h"
+#include "sql/db/query.h"
+#include "sql/missions/missions.h"
+#include "sql/registry/tasks.h"
+
+#define SELECT_SUMMARY                                                                             \
+    "SELECT id AS missionId, uid, name, state, paused, policy, stood_in AS policyFailed,"          \
+    " by_hand AS byHand, priority, deadline,"                                                      \
+    " dwell_s AS dwell, height, every_s AS every, linger_s AS linger, vehicles,"                   \
+    " request_key AS idempotencyKey, requested_at AS requestedAt,"                                 \
+    " started_at AS startedAt, measured_at AS measuredAt, finished_at AS finishedAt,"              \
+    " (SELECT count(*) FROM mission_point WHERE mission_id = mission.id) AS pointCount,"           \
+    " (SELECT count(measured_at) FROM mission_point_state WHERE mission_id = mission.id)"          \
+    "   AS measuredCount FROM mission"
+
+static const char SELECT_MEASUREMENTS[] =
+    "SELECT point_id AS pointId, drone_id AS droneId, time, magnitude, value, unit,"
+    " samples AS sampleCount, spread, tilt,"
+    " latitude AS 'position.latitude', longitude AS 'position.longitude',"
+    " altitude AS 'position.altitude', height AS 'position.height'"
+    " FROM (SELECT * FROM measurement WHERE mission_id = ? ORDER BY time DESC LIMIT ?)"
+    " ORDER BY time, point_id";
+
+/* Results go out at every change, so all of a long mission's would cost its length squared. A
+ * standing request has no end to them. */
+enum { RESULTS_UNDER_WAY = 100, STANDING_ROWS = 1000 };
+
+enum detail { DETAIL_RESULTS, DETAIL_REPORT, DETAIL_WHOLE };
+
+static const char SELECT_POINTS[] =
+    "SELECT wanted.point_id AS pointId, wanted.name, wanted.latitude, wanted.longitude,"
+    " wanted.height,"
+    " CASE WHEN failure NOTNULL THEN 'failed' WHEN vehicle.drone_id AND due_at NOTNULL THEN "
+    "'assigned'"
+    "      WHEN time THEN 'measured' ELSE 'waiting' END AS state,"
+    " coalesce(iif(due_at NOTNULL, vehicle.drone_id, NULL), latest.drone_id) AS droneId,"
+    " failure_code AS code, failure AS reason, time, value, unit"
+    " FROM mission_point_state AS wanted LEFT JOIN measurement AS latest"
+    "   ON (latest.mission_id, latest.point_id, time) = (?1, wanted.point_id, measured_at)"
+    " LEFT JOIN vehicle ON vehicle.point_id = wanted.point_id"
+    "   AND vehicle.task_id IN (SELECT id FROM task WHERE mission_id = ?1)"
+    " WHERE wanted.mission_id = ?1 ORDER BY ordinal";
+
+static const char SELECT_EVENTS[] =
+    "SELECT time, code, message, drone_id AS droneId, point_id AS pointId"
+    " FROM (SELECT * FROM mission_event WHERE mission_id = ? ORDER BY id DESC LIMIT ?) ORDER BY id";
+
+static const char SELECT_SCRIPTS[] =
+    "SELECT time, policy, files, conditions FROM mission_script WHERE mission_id = ? ORDER BY id";
+
+static void parse_column(json_t *row, const char *key)
+{
+    const char *text = json_string_value(json_object_get(row, key));
+
+    if (text) {
+        json_attach(row, key, json_loads(text, JSON_DECODE_ANY, NULL));
+    }
+}
+
+static json_t *load_scripts(struct db *db, const struct db_value *id, struct error *err)
+{
+    json_t *scripts = db_select_json(db, SELECT_SCRIPTS, id, err);
+
+    for (size_t i = 0; i < json_array_size(scripts); i++) {
+        parse_column(json_array_get(scripts, i), "files");
+        parse_column(json_array_get(scripts, i), "conditions");
+    }
+    return scripts;
+}
+
+/* Clients poll for the times, so they are there from the start. */
+static void complete_summary(json_t *summary)
+{
+    static const char *const keys[] = { "startedAt", "measuredAt", "finishedAt" };
+    static const char *const flags[] = { "paused", "policyFailed", "byHand" };
+
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        json_attach(summary, flags[i], json_boolean(json_integer_at(summary, flags[i])));
+    }
+    parse_column(summary, "vehicles");
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (!json_object_get(summary, keys[i])) {
+            json_object_set_new(summary, keys[i], json_null());
+        }
+    }
+}
+
+json_t *missions_list(struct db *db, const struct list_filter *filter, struct error *err)
+{
+    json_t *list = db_select_json(
+        db,
+        SELECT_SUMMARY
+        " WHERE (requested_at, id) < (coalesce(?1, 1e18), ?2)"
+        "   AND (?3 IS NULL OR instr(lower(name), lower(?3)) OR CAST(id AS TEXT) = ?3)"
+        "   AND (?4 IS NULL OR state = ?4)"
+        "   AND (?5 IS NULL OR id IN (SELECT mission_id FROM task WHERE drone_id = ?5))"
+        " ORDER BY requested_at DESC, id DESC LIMIT ?6",
+        DB_VALUES(db_optional(filter->after_time_ms), db_integer(filter->after_id),
+                  db_text(filter->search), db_text(filter->state), db_optional(filter->drone_id),
+                  db_integer(filter->limit)),
+        err);
+
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        complete_summary(json_array_get(list, i));
+    }
+    return list;
+}
+
+json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err)
+{
+    json_t *summary =
+        db_select_by_id(db, SELECT_SUMMARY " WHERE id = ?", "mission", mission_id, err);
+
+    if (summary) {
+        complete_summary(summary);
+    }
+    return summary;
+}
+
+static bool has_all_results(const json_t *summary)
+{
+    return json_integer_at(summary, "finishedAt") ||
+           (json_integer_at(summary, "measuredAt") && !json_object_get(summary, "every"));
+}
+
+static int64_t rows_wanted(const json_t *summary, enum detail detail)
+{
+    bool is_standing = json_object_get(summary, "every");
+
+    if (detail == DETAIL_RESULTS && (is_standing || !has_all_results(summary))) {
+        return RESULTS_UNDER_WAY;
+    }
+    return detail == DETAIL_REPORT && is_standing ? STANDING_ROWS : INT64_MAX;
+}
+
+static json_t *load_mission(struct db *db, int64_t mission_id, enum detail detail,
+                            struct error *err)
+{
+    const struct db_value *id = DB_VALUES(db_integer(mission_id));
+    const struct list_filter its_tasks = { .mission_id = mission_id, .limit = INT64_MAX };
+
+    if (!db_begin_reading(db, err)) {
+        return NULL;
+    }
+    json_t *mission = missions_summary(db, mission_id, err);
+    const struct db_value *latest = DB_VALUES(id[0], db_integer(rows_wanted(mission, detail)));
+    bool ok = mission && json_attach(mission, "measurements",
+                                     db_select_json(db, SELECT_MEASUREMENTS, latest, err));
+    if (ok && (detail != DETAIL_RESULTS || has_all_results(mission))) {
+        ok = json_attach(mission, "points", db_select_json(db, SELECT_POINTS, id, err));
+    }
+    if (ok && detail != DETAIL_RESULTS) {
+        ok = json_attach(mission, "tasks", tasks_list(db, &its_tasks, err)) &&
+             json_attach(mission, "events", db_select_json(db, SELECT_EVENTS, latest, err)) &&
+             json_attach(mission, "scripts", load_scripts(db, id, err));
+    }
+    return json_keep_if(db_end(db, ok, err), mission);
+}
+
+json_t *missions_results(struct db *db, int64_t mission_id, struct error *err)
+{
+    return load_mission(db, mission_id, DETAIL_RESULTS, err);
+}
+
+json_t *missions_report(struct db *db, int64_t mission_id, struct error *err)
+{
+    return load_mission(db, mission_id, DETAIL_REPORT, err);
+}
+
+json_t *missions_whole(struct db *db, int64_t mission_id, struct error *err)
+{
+    return load_mission(db, mission_id, DETAIL_WHOLE, err);
+}
+
+bool missions_is_settled(struct db *db, int64_t mission_id, bool *is_settled, struct error *err)
+{
+    int64_t is_awaited = 0;
+    bool ok = db_select_integer(
+        db, "SELECT 1 FROM mission_point WHERE mission_id = ? AND due_at = 0 LIMIT 1",
+        DB_VALUES(db_integer(mission_id)), &is_awaited, err);
+
+    *is_settled = !is_awaited;
+    return ok;
+}
+
+bool missions_event_before(struct db *db, int64_t mission_id, int64_t *number, struct error *err)
+{
+    return db_select_integer(db, "SELECT min(id) - 1 FROM mission_event WHERE mission_id = ?",
+                             DB_VALUES(db_integer(mission_id)), number, err);
+}
+
+bool missions_newest_event(struct db *db, int64_t *number, struct error *err)
+{
+    return db_select_integer(db, "SELECT max(id) FROM mission_event", NULL, number, err);
+}
+
+static json_t *summary_even_if_deleted(struct db *db, int64_t mission_id, struct error *err)
+{
+    json_t *summary = missions_summary(db, mission_id, err);
+
+    if (summary || err->kind != ERROR_NOT_FOUND) {
+        return summary;
+    }
+    return json_pack("{s:I, s:s}", "missionId", (json_int_t)mission_id, "state", "deleted");
+}
+
+json_t *missions_changes(struct db *db, int64_t after, int64_t through, int64_t limit,
+                         struct error *err)
+{
+    json_t *changes =
+        db_select_json(db,
+                       "SELECT id AS number, mission_id AS missionId, time AS 'event.time',"
+                       " code AS 'event.code', message AS 'event.message',"
+                       " drone_id AS 'event.droneId', point_id AS 'event.pointId'"
+                       " FROM mission_event WHERE id > ? AND id <= ? ORDER BY id LIMIT ?",
+                       DB_VALUES(db_integer(after), db_integer(through), db_integer(limit)), err);
+    json_t *summary = NULL; /* kept, since events come in runs and a summary counts every point */
+    bool ok = changes;
+
+    for (size_t i = 0; ok && i < json_array_size(changes); i++) {
+        json_t *change = json_array_get(changes, i);
+        int64_t mission_id = json_integer_at(change, "missionId");
+        if (mission_id != json_integer_at(summary, "missionId")) {
+            json_decref(summary);
+            summary = summary_even_if_deleted(db, mission_id, err);
+        }
+        ok = json_object_update(change, summary) == 0;
+    }
+    json_decref(summary);
+    return json_keep_if(ok, changes);
+}
+
+json_t *missions_measurements(struct db *db, const struct measurement_filter *filter,
+                              const json_t *after, int64_t limit, struct error *err)
+{
+    return db_select_json(
+        db,
+        "SELECT mission_id AS missionId, mission.name AS missionName, point_id AS pointId,"
+        " mission_point.name AS pointName, drone_id AS droneId, time, magnitude, value, unit,"
+        " samples AS sampleCount, spread, tilt,"
+        " taken.latitude AS 'position.latitude', taken.longitude AS 'position.longitude',"
+        " altitude AS 'position.altitude', taken.height AS 'position.height'"
+        " FROM measurement AS taken"
+        " CROSS JOIN mission_point USING (mission_id, point_id) "
+        " CROSS JOIN mission ON id = mission_id"
+        " WHERE (mission_id, point_id, time) > (?1, ?2, ?8) AND mission_id <= coalesce(?3, 1e18)"
+        "   AND (?4 IS NULL OR point_id = ?4) AND time BETWEEN ?5 AND ?6"
+        " ORDER BY mission_id, point_id, time LIMIT ?7",
+        DB_VALUES(db_integer(after ? json_integer_at(after, "missionId") : filter->mission_id),
+                  db_integer(json_integer_at(after, "pointId")), db_optional(filter->mission_id),
+                  db_optional(filter->point_id), db_integer(filter->start_ms),
+                  db_integer(filter->end_ms), db_integer(limit),
+                  db_integer(json_integer_at(after, "time"))),
+        err);
+}

@@ -1,0 +1,213 @@
+#include "sql/missions/queue.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "sql/db/query.h"
+
+#define IS_LIVE "state IN ('queued', 'running')"
+#define VEHICLE_BITS "coalesce((SELECT sum(1 << value) FROM json_each(vehicles)), -1)"
+
+static char *list_vehicles(uint64_t vehicles)
+{
+    struct buffer list = { 0 };
+
+    for (int id = 1; id < 64 && vehicles != QUEUE_ANY_VEHICLE; id++) {
+        if (vehicles >> id & 1) {
+            buffer_append_format(&list, "%c%d", list.length ? ',' : '[', id);
+        }
+    }
+    if (list.length) {
+        buffer_append_text(&list, "]");
+    }
+    return list.data;
+}
+
+static bool insert_mission(struct db *db, const struct mission_request *request, int64_t now_ms,
+                           int64_t *mission_id, struct error *err)
+{
+    const struct mission_terms *terms = &request->terms;
+    char *vehicles = list_vehicles(terms->vehicles);
+    bool ok = db_insert_with_id(
+        db,
+        "INSERT INTO mission (id, name, state, requested_at, queued_at, policy, priority, deadline,"
+        "   dwell_s, height, every_s, linger_s, vehicles, request_key, request_hash)"
+        " VALUES (?1, ?2, 'queued', ?3,"
+        "   coalesce((SELECT queued_at FROM mission WHERE id = ?4 AND " IS_LIVE "), ?3),"
+        "   ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
+        DB_VALUES(db_optional(request->mission_id), db_text(request->name), db_integer(now_ms),
+                  db_integer(request->replaces), db_text(request->policy),
+                  db_integer(terms->priority), db_optional(terms->deadline_ms),
+                  db_real(terms->dwell_s), db_real(terms->height_m), db_real(terms->every_s),
+                  db_real(terms->linger_s), db_text(vehicles), db_text(request->key),
+                  db_text(request->hash)),
+        "mission", mission_id, err);
+
+    free(vehicles);
+    return ok;
+}
+
+static bool copy_point(struct db *db, int64_t mission_id, const struct requested_point *point,
+                       size_t ordinal, struct error *err)
+{
+    int64_t copied;
+
+    /* The update changes nothing; it makes a repeated point return its row. */
+    if (!db_select_integer(
+            db,
+            "INSERT INTO mission_point"
+            "   (mission_id, ordinal, due_at, point_id, name, latitude, longitude, height)"
+            " SELECT ?1, ?2, 0, id, name, latitude, longitude, height FROM point"
+            "   WHERE id = ?3 AND ?5 ISNULL"
+            " UNION ALL SELECT ?1, ?2, 0, ?3, coalesce(?4, ?5 || ', ' || ?6), ?5, ?6, ?7"
+            "   WHERE ?5 NOTNULL"
+            " ON CONFLICT DO UPDATE SET ordinal = ordinal RETURNING point_id",
+            DB_VALUES(db_integer(mission_id), db_integer((int64_t)ordinal), db_integer(point->id),
+                      db_text(point->name), db_real(point->place.latitude_deg),
+                      db_real(point->place.longitude_deg), db_real(point->height_m)),
+            &copied, err)) {
+        return false;
+    }
+    return copied ||
+           FAIL(err, ERROR_NOT_FOUND, "unknown_point", "the site has no point %" PRId64, point->id);
+}
+
+bool queue_add(struct db *db, const struct mission_request *request, int64_t now_ms,
+               int64_t *mission_id, struct error *err)
+{
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok = insert_mission(db, request, now_ms, mission_id, err);
+    for (size_t i = 0; ok && i < request->point_count; i++) {
+        ok = copy_point(db, *mission_id, &request->points[i], i, err);
+    }
+    return db_end(db, ok, err);
+}
+
+bool queue_find_retried(struct db *db, const char *key, const char *hash, int64_t *mission_id,
+                        struct error *err)
+{
+    struct db_rows rows = db_query(db, "SELECT id, request_hash FROM mission WHERE request_key = ?",
+                                   DB_VALUES(db_text(key)));
+    bool found = db_next(&rows);
+    bool differs = found && strcmp(db_text_at(&rows, 1), hash) != 0;
+
+    *mission_id = found ? db_integer_at(&rows, 0) : 0;
+    return db_finish(&rows, err) &&
+           (!differs ||
+            FAIL(err, ERROR_CONFLICT, "key_reused",
+                 "mission %" PRId64 " has that idempotency key, and was another request",
+                 *mission_id));
+}
+
+bool queue_count(struct db *db, int64_t *count, struct error *err)
+{
+    return db_select_integer(db, "SELECT count(*) FROM mission WHERE state = 'queued'", NULL, count,
+                             err);
+}
+
+/* docs/missions.md gives this order in words. A standing request keeps the fleet until another's
+ * oldest point is a minute more overdue than its own. */
+static const char SELECT_TURN[] =
+    "WITH live AS ("
+    "  SELECT *, (SELECT min(due_at) FROM mission_point WHERE mission_id = mission.id"
+    "             AND due_at NOTNULL) AS due_at FROM mission WHERE " IS_LIVE ")"
+    " SELECT (SELECT id FROM live WHERE due_at <= ?1"
+    "     AND (NOT paused OR (holds_fleet AND ?2 IN (0, id)))"
+    "     ORDER BY paused DESC, " VEHICLE_BITS " & ?3 <> 0 DESC, priority DESC, every_s NOTNULL,"
+    "     iif(every_s ISNULL, state = 'queued', due_at - 60000 * (id = ?2)),"
+    "     deadline NULLS LAST, queued_at, id LIMIT 1),"
+    "   (SELECT min((SELECT min(due_at) FROM mission_point WHERE mission_id = live.id AND due_at > "
+    "?1))"
+    "    FROM live WHERE every_s NOTNULL AND NOT paused),"
+    "   (SELECT min(deadline) FROM live WHERE due_at NOTNULL)";
+
+static int64_t time_or_never_at(const struct db_rows *rows, int column)
+{
+    return db_integer_at(rows, column) ? db_integer_at(rows, column) : INT64_MAX;
+}
+
+bool queue_find_turn(struct db *db, int64_t now_ms, int64_t current_id, uint64_t vehicles,
+                     struct queue_turn *turn, struct error *err)
+{
+    struct db_rows rows = db_query(
+        db, SELECT_TURN,
+        DB_VALUES(db_integer(now_ms), db_integer(current_id), db_integer((int64_t)vehicles)));
+
+    if (db_next(&rows)) {
+        *turn = (struct queue_turn){ db_integer_at(&rows, 0), time_or_never_at(&rows, 1),
+                                     time_or_never_at(&rows, 2) };
+    }
+    return db_finish(&rows, err);
+}
+
+/* All requests share the ids of coordinates, so those are looked for in the last day alone. */
+static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *mission,
+                            struct error *err)
+{
+    size_t capacity = 0;
+    struct db_rows rows = db_query(
+        db,
+        "SELECT wanted.point_id, name, wanted.latitude, wanted.longitude, value, time,"
+        " wanted.height"
+        " FROM mission_point AS wanted LEFT JOIN measurement AS latest"
+        "   ON latest.point_id = wanted.point_id AND time = ("
+        "     SELECT time FROM visit WHERE (point_id, latitude, longitude)"
+        "       = (wanted.point_id, wanted.latitude, wanted.longitude)"
+        "       AND time > iif(wanted.point_id > ?3, ?2 - 86400000, 0) ORDER BY time DESC LIMIT 1)"
+        " WHERE wanted.mission_id = ?1 AND due_at <= ?2 GROUP BY ordinal",
+        DB_VALUES(db_integer(mission->id), db_integer(now_ms), db_integer(QUEUE_OWN_POINT_IDS)));
+
+    while (db_next(&rows)) {
+        mission->points = memory_grow(mission->points, &capacity, mission->point_count + 1,
+                                      sizeof *mission->points);
+        mission->points[mission->point_count++] = (struct open_point){
+            .id = db_integer_at(&rows, 0),
+            .name = text_format("%s", db_text_at(&rows, 1)),
+            .place = { db_real_at(&rows, 2), db_real_at(&rows, 3) },
+            .height_m =
+                isnan(mission->terms.height_m) ? db_real_at(&rows, 6) : mission->terms.height_m,
+            .last_value = db_real_at(&rows, 4),
+            .last_time_ms = db_integer_at(&rows, 5),
+        };
+    }
+    return db_finish(&rows, err);
+}
+
+bool queue_open(struct db *db, int64_t mission_id, int64_t now_ms, struct open_mission *mission,
+                struct error *err)
+{
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT policy, state = 'running', paused, priority, deadline, dwell_s,"
+                 " height, every_s, linger_s, " VEHICLE_BITS " FROM mission WHERE id = ?",
+                 DB_VALUES(db_integer(mission_id)));
+
+    *mission = (struct open_mission){ 0 };
+    if (db_next(&rows)) {
+        *mission = (struct open_mission){
+            .id = mission_id,
+            .policy = text_format("%s", db_text_at(&rows, 0)),
+            .started = db_integer_at(&rows, 1),
+            .paused = db_integer_at(&rows, 2),
+            .terms = { db_integer_at(&rows, 3), db_integer_at(&rows, 4), db_real_at(&rows, 5),
+                       db_real_at(&rows, 6), db_real_at(&rows, 7), db_real_at(&rows, 8),
+                       (uint64_t)db_integer_at(&rows, 9) },
+        };
+    }
+    return db_finish(&rows, err) && load_due_points(db, now_ms, mission, err);
+}
+
+void open_mission_release(struct open_mission *mission)
+{
+    for (size_t i = 0; i < mission->point_count; i++) {
+        free(mission->points[i].name);
+    }
+    free(mission->points);
+    free(mission->policy);
+    *mission = (struct open_mission){ 0 };
+}

@@ -1,0 +1,212 @@
+#include "sql/missions/vehicles.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "sql/db/query.h"
+#include "sql/registry/tasks.h"
+
+static const char *const DUTY_NAMES[] = {
+    [DUTY_PARKED] = "parked",     [DUTY_MEASURE] = "measure",     [DUTY_FREE] = "free",
+    [DUTY_SPARE] = "spare",       [DUTY_LANDING] = "landing",     [DUTY_RECALLED] = "recalled",
+    [DUTY_STOPPING] = "stopping", [DUTY_ALIGHTING] = "alighting", [DUTY_MANUAL] = "manual",
+    [DUTY_SWARM] = "swarm",
+};
+
+static const char *const SERVICE_NAMES[] = {
+    [SERVICE_UNRELEASED] = "unreleased",
+    [SERVICE_ON] = "released",
+    [SERVICE_HELD] = "held",
+};
+
+const char *service_name(enum service service)
+{
+    return SERVICE_NAMES[service];
+}
+
+static size_t find_name(const char *const *names, size_t count, const char *name, size_t in_doubt)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(name, names[i]) == 0) {
+            return i;
+        }
+    }
+    return in_doubt;
+}
+
+static struct geo_point place_at(const struct db_rows *rows, int column)
+{
+    return (struct geo_point){ db_real_at(rows, column), db_real_at(rows, column + 1) };
+}
+
+static struct outline outline_at(const struct db_rows *rows, int column)
+{
+    json_t *list = json_loads(db_text_at(rows, column), 0, NULL);
+    struct outline outline = { .is_drawn = list };
+
+    for (size_t side = 0; side < OUTLINE_SIDES; side++) {
+        outline.reach_m[side] = json_number_value(json_array_get(list, side));
+    }
+    json_decref(list);
+    return outline;
+}
+
+/* NULL if it is not drawn. */
+static char *describe_outline(const struct outline *outline)
+{
+    struct buffer list = { 0 };
+
+    for (size_t side = 0; outline->is_drawn && side < OUTLINE_SIDES; side++) {
+        buffer_append_format(&list, "%s%.0f%s", side ? "" : "[", outline->reach_m[side],
+                             side + 1 < OUTLINE_SIDES ? "," : "]");
+    }
+    return list.data;
+}
+
+bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, struct error *err)
+{
+    const struct geo_point nowhere = GEO_NOWHERE;
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT sensor_id, pad_latitude, pad_longitude, mission_id, task_id, order_id,"
+                 " duty, point_id, service, boot_id, pack_lowest, from_latitude, from_longitude,"
+                 " to_latitude, to_longitude, via_pad, spot_latitude, spot_longitude,"
+                 " pack_used, pack_flown_s, dips, is_above, pad_height, detours, history_until"
+                 " FROM vehicle LEFT JOIN task ON task.id = task_id WHERE vehicle.drone_id = ?",
+                 DB_VALUES(db_integer(id)));
+
+    *record = (struct vehicle_record){ .id = id,
+                                       .pad = nowhere,
+                                       .pack.lowest_pct = NAN,
+                                       .clearance = { nowhere, nowhere, .spot = nowhere } };
+    if (db_next(&rows)) {
+        record->sensor_id = db_integer_at(&rows, 0);
+        record->pad = place_at(&rows, 1);
+        record->pad_height_m = db_real_at(&rows, 22);
+        record->history_ms = db_integer_at(&rows, 24);
+        record->mission_id = db_integer_at(&rows, 3);
+        record->task_id = db_integer_at(&rows, 4);
+        record->order_id = (uint32_t)db_integer_at(&rows, 5);
+        record->duty =
+            find_name(DUTY_NAMES, COUNT_OF(DUTY_NAMES), db_text_at(&rows, 6), DUTY_RECALLED);
+        record->point_id = db_integer_at(&rows, 7);
+        record->service =
+            find_name(SERVICE_NAMES, COUNT_OF(SERVICE_NAMES), db_text_at(&rows, 8), SERVICE_HELD);
+        record->boot_id = (uint32_t)db_integer_at(&rows, 9);
+        record->pack =
+            (struct pack){ db_real_at(&rows, 10), db_real_at(&rows, 18), db_real_at(&rows, 19) };
+        record->clearance = (struct clearance){ place_at(&rows, 11),      place_at(&rows, 13),
+                                                db_integer_at(&rows, 15), place_at(&rows, 16),
+                                                db_integer_at(&rows, 20), db_integer_at(&rows, 21),
+                                                outline_at(&rows, 23) };
+    }
+    return db_finish(&rows, err);
+}
+
+bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error *err)
+{
+    const struct db_value *drone = DB_VALUES(db_integer(id));
+
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    /* The sensor gets the vehicle's id too, unless another has it. */
+    bool ok = db_execute(db, "INSERT OR IGNORE INTO drone (id, name) VALUES (?1, 'Vehicle ' || ?1)",
+                         drone, err) &&
+              db_select_integer(db,
+                                "INSERT INTO sensor (id, name) VALUES ("
+                                " (SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM sensor)),"
+                                " 'Sensor of vehicle ' || ?1) RETURNING id",
+                                drone, sensor_id, err) &&
+              db_execute(db, "INSERT INTO vehicle (drone_id, sensor_id) VALUES (?, ?)",
+                         DB_VALUES(drone[0], db_integer(*sensor_id)), err);
+    return db_end(db, ok, err);
+}
+
+#define PLACE(place) db_real((place).latitude_deg), db_real((place).longitude_deg)
+
+bool vehicles_save(struct db *db, const struct vehicle_record *record, struct error *err)
+{
+    const struct clearance *clearance = &record->clearance;
+    char *detours = describe_outline(&clearance->detours);
+    bool ok =
+        db_execute(db,
+                   "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?, task_id = ?,"
+                   " order_id = ?, duty = ?, point_id = ?, service = ?, boot_id = ?,"
+                   " pack_lowest = ?, pack_used = ?, pack_flown_s = ?,"
+                   " from_latitude = ?, from_longitude = ?, to_latitude = ?,"
+                   " to_longitude = ?, via_pad = ?, spot_latitude = ?, spot_longitude = ?,"
+                   " dips = ?, is_above = ?, pad_height = ?, detours = ?, history_until = ?"
+                   " WHERE drone_id = ?",
+                   DB_VALUES(PLACE(record->pad), db_optional(record->task_id),
+                             db_integer(record->order_id), db_text(DUTY_NAMES[record->duty]),
+                             db_optional(record->point_id), db_text(service_name(record->service)),
+                             db_optional(record->boot_id), db_real(record->pack.lowest_pct),
+                             db_real(record->pack.used_pct), db_real(record->pack.flown_s),
+                             PLACE(clearance->from), PLACE(clearance->to),
+                             db_integer(clearance->via_pad), PLACE(clearance->spot),
+                             db_integer(clearance->dips), db_integer(clearance->is_above),
+                             db_real(record->pad_height_m), db_text(detours),
+                             db_integer(record->history_ms), db_integer(record->id)),
+                   err) &&
+        (!record->task_since_ms ||
+         db_execute(db, "INSERT OR REPLACE INTO vehicle_stint VALUES (?, ?, ?)",
+                    DB_VALUES(db_integer(record->id), db_integer(record->task_since_ms),
+                              db_optional(record->task_id)),
+                    err));
+
+    free(detours);
+    return ok;
+}
+
+bool vehicles_find_stream(struct db *db, uint32_t id, int64_t time_ms, struct stream_name *stream,
+                          struct error *err)
+{
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT mission_id, task_id FROM vehicle_stint LEFT JOIN task ON task.id = task_id"
+                 " WHERE vehicle_stint.drone_id = ? AND since <= ? ORDER BY since DESC LIMIT 1",
+                 DB_VALUES(db_integer(id), db_integer(time_ms)));
+
+    *stream = (struct stream_name){ .kind = STREAM_DRONE, .source_id = id };
+    if (db_next(&rows)) {
+        stream->mission_id = db_integer_at(&rows, 0);
+        stream->task_id = db_integer_at(&rows, 1);
+    }
+    return db_finish(&rows, err);
+}
+
+bool vehicles_dismiss_above(struct db *db, uint32_t last_id, struct error *err)
+{
+    return db_execute(
+        db, "UPDATE vehicle SET task_id = NULL, point_id = NULL, duty = ? WHERE drone_id > ?",
+        DB_VALUES(db_text(DUTY_NAMES[DUTY_PARKED]), db_integer(last_id)), err);
+}
+
+bool vehicles_find_task(struct db *db, const struct vehicle_record *record, int64_t mission_id,
+                        int64_t *task_id, struct error *err)
+{
+    return db_select_integer(
+        db,
+        "SELECT id FROM task WHERE mission_id = ? AND +drone_id = ?"
+        " AND EXISTS (SELECT 1 FROM task_sensor WHERE task_id = task.id AND sensor_id = ?)",
+        DB_VALUES(db_integer(mission_id), db_integer(record->id), db_integer(record->sensor_id)),
+        task_id, err);
+}
+
+bool vehicles_ensure_task(struct db *db, const struct vehicle_record *record, int64_t mission_id,
+                          int64_t *task_id, struct error *err)
+{
+    struct task task = {
+        .mission_id = mission_id,
+        .drone_id = record->id,
+        .sensors = { { record->sensor_id }, 1 },
+    };
+    bool ok = vehicles_find_task(db, record, mission_id, &task.id, err) &&
+              (task.id || tasks_add(db, &task, err));
+
+    *task_id = task.id;
+    return ok;
+}

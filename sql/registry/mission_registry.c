@@ -1,0 +1,90 @@
+/* Missions as entries of the registry: registered, renamed and deleted. Each change is an event,
+ * which is how /events learns of it. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "sql/db/query.h"
+#include "sql/missions/missions.h"
+
+static bool note(struct db *db, int64_t mission_id, int64_t now_ms, const char *code,
+                 const char *message, struct error *err)
+{
+    const struct mission_event event = { mission_id, now_ms, .code = code, .message = message };
+
+    return missions_add_event(db, &event, err);
+}
+
+bool missions_register(struct db *db, const struct mission_label *label, int64_t now_ms,
+                       int64_t *mission_id, struct error *err)
+{
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok =
+        db_insert_with_id(db,
+                          "INSERT INTO mission (id, name, state, by_hand, requested_at)"
+                          " VALUES (?, ?, 'external', ?, ?) ON CONFLICT DO NOTHING RETURNING id",
+                          DB_VALUES(db_optional(label->id), db_text(label->name),
+                                    db_integer(label->is_by_hand), db_integer(now_ms)),
+                          "mission", mission_id, err) &&
+        note(db, *mission_id, now_ms, "registered", "Registered.", err);
+    return db_end(db, ok, err);
+}
+
+bool missions_rename(struct db *db, const struct mission_label *label, int64_t now_ms,
+                     struct error *err)
+{
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok = db_execute(db, "UPDATE mission SET name = ?1 WHERE id = ?2 AND name IS NOT ?1",
+                         DB_VALUES(db_text(label->name), db_integer(label->id)), err) &&
+              (db_changes(db) == 0 || note(db, label->id, now_ms, "renamed", "Renamed.", err));
+    return db_end(db, ok, err);
+}
+
+bool missions_is_by_hand(struct db *db, int64_t mission_id, bool *is_by_hand, struct error *err)
+{
+    int64_t found = 0;
+    bool ok = db_select_integer(db, "SELECT 1 FROM mission WHERE id = ? AND by_hand",
+                                DB_VALUES(db_integer(mission_id)), &found, err);
+
+    *is_by_hand = found;
+    return ok;
+}
+
+bool missions_check_at_rest(struct db *db, int64_t mission_id, struct error *err)
+{
+    json_t *summary = missions_summary(db, mission_id, err);
+    const char *state = json_string_value(json_object_get(summary, "state"));
+    int64_t vehicles_out = 0;
+    bool ok =
+        state && ((strcmp(state, "queued") != 0 && strcmp(state, "running") != 0) ||
+                  FAIL(err, ERROR_CONFLICT, "mission_in_flight",
+                       "mission %" PRId64 " is %s; wait until it has ended", mission_id, state));
+
+    ok = ok &&
+         db_select_integer(
+             db, "SELECT count(*) FROM vehicle JOIN task ON task.id = task_id WHERE mission_id = ?",
+             DB_VALUES(db_integer(mission_id)), &vehicles_out, err) &&
+         (!vehicles_out ||
+          FAIL(err, ERROR_CONFLICT, "mission_in_flight",
+               "mission %" PRId64 " has vehicles in the air; wait until they have landed",
+               mission_id));
+    json_decref(summary);
+    return ok;
+}
+
+bool missions_delete(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
+{
+    const struct db_value *id = DB_VALUES(db_integer(mission_id));
+
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok = missions_check_at_rest(db, mission_id, err) &&
+              db_execute(db, "DELETE FROM mission_event WHERE mission_id = ?", id, err) &&
+              note(db, mission_id, now_ms, "deleted", "Deleted.", err) &&
+              db_execute(db, "DELETE FROM mission WHERE id = ?", id, err);
+    return db_end(db, ok, err);
+}

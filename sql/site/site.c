@@ -1,0 +1,322 @@
+#include "sql/site/site.h"
+
+#include <inttypes.h>
+
+#include "core/base/fields.h"
+#include "core/base/memory.h"
+#include "core/config/fleet_defaults.h"
+#include "core/site/grid.h"
+#include "core/site/parts.h"
+#include "sql/db/query.h"
+
+static bool store_pad(struct db *db, const struct site_point *pad, struct site_changes *changes,
+                      struct error *err)
+{
+    const struct db_value *values = DB_VALUES(db_integer(pad->id), db_real(pad->place.latitude_deg),
+                                              db_real(pad->place.longitude_deg));
+    bool ok = db_execute(db,
+                         "UPDATE pad SET (latitude, longitude) = (?2, ?3)"
+                         " WHERE id = ?1 AND (latitude, longitude) <> (?2, ?3)",
+                         values, err);
+
+    changes->changed += db_changes(db);
+    ok = ok && db_execute(db, "INSERT OR IGNORE INTO pad VALUES (?, ?, ?)", values, err);
+    changes->added += db_changes(db);
+    return ok;
+}
+
+static bool store_elevation(struct db *db, double elevation_m, struct error *err)
+{
+    return db_execute(db, "UPDATE site SET elevation = ?", DB_VALUES(db_real(elevation_m)), err);
+}
+
+/* With no link, a vehicle knows nowhere else to go. */
+static bool check_flying_vehicles(struct db *db, const struct zones *zones, struct error *err)
+{
+    struct db_rows rows = db_query(db,
+                                   "SELECT drone_id, pad_latitude, pad_longitude FROM vehicle"
+                                   " WHERE duty <> 'parked' AND task_id NOTNULL",
+                                   NULL);
+    struct error why;
+    bool ok = true;
+
+    while (ok && db_next(&rows)) {
+        const struct geo_point pad = { db_real_at(&rows, 1), db_real_at(&rows, 2) };
+        ok = zones_allow(zones, pad, 0, &why) ||
+             FAIL(err, ERROR_CONFLICT, "pad_in_use",
+                  "vehicle %" PRId64 " is flying, and its pad %s; land it first",
+                  db_integer_at(&rows, 0), why.message);
+    }
+    return db_finish(&rows, err) && ok;
+}
+
+static void note_unreachable(struct site *noted, const struct site *site, const struct zones *zones)
+{
+    size_t forbidden = 0;
+    size_t of_odd_height = 0;
+
+    for (size_t i = 0; i < site->point_count; i++) {
+        double height_m = site->points[i].height_m;
+        forbidden += zones_room_m(zones, site->points[i].place,
+                                  height_m ? height_m : FLEET_CEILING_M) < ZONE_MARGIN_M;
+        of_odd_height +=
+            height_m && (height_m < FLEET_LOWEST_MEASURING_M || height_m > FLEET_CEILING_M);
+    }
+    if (forbidden > 0) {
+        site_note(noted, "the fence and keep-out areas forbid %zu of the points", forbidden);
+    }
+    if (of_odd_height > 0) {
+        site_note(noted,
+                  "%zu of the points have heights below %d m, or above the usual ceiling of %d",
+                  of_odd_height, FLEET_LOWEST_MEASURING_M, FLEET_CEILING_M);
+    }
+}
+
+static bool note_for_all_points(struct db *db, struct site *noted, const struct zones *zones,
+                                struct error *err)
+{
+    struct site stored = { 0 };
+    bool ok = points_load(db, 0, &stored, err);
+
+    note_unreachable(noted, &stored, zones);
+    site_free(&stored);
+    return ok;
+}
+
+static bool store_parts(struct db *db, struct site *site, struct site_changes *changes,
+                        struct error *err)
+{
+    int64_t before;
+    int64_t after;
+    struct zones zones;
+    bool ok = areas_revision(db, &before, err) && areas_store(db, site, changes, err) &&
+              areas_revision(db, &after, err) && areas_load_zones(db, &zones, err) &&
+              (before == after || check_flying_vehicles(db, &zones, err)) &&
+              (!site->has_elevation || store_elevation(db, site->elevation_m, err)) &&
+              points_store(db, site, changes, err);
+
+    for (size_t i = 0; ok && i < site->pad_count; i++) {
+        ok = store_pad(db, &site->pads[i], changes, err);
+    }
+    if (ok && before == after) {
+        note_unreachable(site, site, &zones);
+    }
+    return ok && (before == after || note_for_all_points(db, site, &zones, err));
+}
+
+bool site_store(struct db *db, struct site *site, bool is_dry_run, struct site_changes *changes,
+                struct error *err)
+{
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok = store_parts(db, site, changes, err);
+    return db_end(db, ok && !is_dry_run, err) || (ok && is_dry_run);
+}
+
+bool pads_load(struct db *db, int64_t id, struct site *site, struct error *err)
+{
+    struct db_rows rows =
+        db_query(db, "SELECT id, latitude, longitude FROM pad WHERE ?1 IN (0, id)",
+                 DB_VALUES(db_integer(id)));
+    bool ok = true;
+
+    while (ok && db_next(&rows)) {
+        const struct site_point pad = { db_integer_at(&rows, 0),
+                                        .place = { db_real_at(&rows, 1), db_real_at(&rows, 2) } };
+        ok = site_add_pad(site, &pad, err);
+    }
+    return db_finish(&rows, err) && ok;
+}
+
+static bool load_elevation(struct db *db, struct site *site, struct error *err)
+{
+    struct db_rows rows = db_query(db, "SELECT elevation FROM site WHERE elevation NOTNULL", NULL);
+
+    site->has_elevation = db_next(&rows);
+    site->elevation_m = site->has_elevation ? db_real_at(&rows, 0) : 0;
+    return db_finish(&rows, err);
+}
+
+bool site_load(struct db *db, bool with_points, struct site *site, struct error *err)
+{
+    return db_begin_reading(db, err) &&
+           db_end(db,
+                  load_elevation(db, site, err) && pads_load(db, 0, site, err) &&
+                      areas_load(db, 0, site, err) &&
+                      (!with_points || points_load(db, 0, site, err)),
+                  err);
+}
+
+json_t *site_summary(struct db *db, struct error *err)
+{
+    struct site site = { 0 };
+    int64_t point_count;
+    json_t *summary = NULL;
+
+    if (site_load(db, false, &site, err) &&
+        db_select_integer(db, "SELECT count(*) FROM point", NULL, &point_count, err)) {
+        summary = json_pack("{s:o?, s:I, s:o, s:o}", "elevation",
+                            site.has_elevation ? json_real(site.elevation_m) : NULL, "pointCount",
+                            (json_int_t)point_count, "pads", site_pads_to_json(&site), "areas",
+                            site_areas_to_json(&site));
+    }
+    site_free(&site);
+    return summary;
+}
+
+json_t *site_change(struct db *db, json_t *changes, struct error *err)
+{
+    double elevation_m = NAN;
+    const struct field field = { "elevation", .real = &elevation_m, .min = SITE_LOWEST_ELEVATION_M,
+                                 .max = SITE_MAX_HEIGHT_M };
+    bool ok = fields_read(changes, "site", &field, 1, err) &&
+              (!json_object_get(changes, field.key) || store_elevation(db, elevation_m, err));
+
+    return ok ? site_summary(db, err) : NULL;
+}
+
+static const struct part_table {
+    const char *unknown;
+    bool (*load)(struct db *db, int64_t id, struct site *site, struct error *err);
+    const char *removal;
+} TABLES[] = {
+    [KIND_POINT] = { "unknown_point", points_load,
+                     "DELETE FROM point WHERE id BETWEEN ?1 AND iif(?1, ?1, 1 << 62)" },
+    [KIND_PAD] = { "unknown_pad", pads_load, "DELETE FROM pad WHERE ?1 IN (0, id)" },
+    [KIND_AREA] = { "unknown_area", areas_load, "DELETE FROM area WHERE ?1 IN (0, id)" },
+};
+
+static bool refuse_as_unknown(enum site_kind kind, int64_t id, struct error *err)
+{
+    return FAIL(err, ERROR_NOT_FOUND, TABLES[kind].unknown, "there is no %s %" PRId64,
+                site_kind_name(kind), id);
+}
+
+static bool load_part(struct db *db, enum site_kind kind, int64_t id, struct site *site,
+                      struct error *err)
+{
+    return TABLES[kind].load(db, id, site, err) &&
+           (site->point_count + site->pad_count + site->area_count > 0 ||
+            refuse_as_unknown(kind, id, err));
+}
+
+static json_t *describe_only_part(const struct site *site)
+{
+    if (site->area_count) {
+        return area_to_json(site->areas);
+    }
+    return site->pad_count ? pad_to_json(site->pads) : point_to_json(site->points);
+}
+
+json_t *site_part_get(struct db *db, enum site_kind kind, int64_t id, struct error *err)
+{
+    struct site site = { 0 };
+    json_t *described = load_part(db, kind, id, &site, err) ? describe_only_part(&site) : NULL;
+
+    site_free(&site);
+    return described;
+}
+
+static json_t *store_part(struct db *db, enum site_kind kind, json_t *described, struct error *err)
+{
+    struct site site = { 0 };
+    struct site_changes changes = { .is_exact = true };
+    json_t *stored =
+        site_add_json(&site, kind, described, err) && site_store(db, &site, false, &changes, err)
+            ? describe_only_part(&site)
+            : NULL;
+
+    if (site.notes.count > 0) {
+        json_attach(stored, "notes", site_notes_to_json(&site));
+    }
+    site_free(&site);
+    return stored;
+}
+
+json_t *site_part_add(struct db *db, enum site_kind kind, json_t *described, struct error *err)
+{
+    int64_t id = json_integer_at(described, site_id_key(kind));
+    json_t *stored = NULL;
+
+    if (!db_begin(db, err)) {
+        return NULL;
+    }
+    if (id && json_discard(site_part_get(db, kind, id, err))) {
+        error_set(err, ERROR_CONFLICT, "id_taken", "there is a %s %" PRId64 " already",
+                  site_kind_name(kind), id);
+    } else {
+        stored = store_part(db, kind, described, err);
+    }
+    return json_keep_if(db_end(db, stored != NULL, err), stored);
+}
+
+/* New corners take the place of a circle, and a new radius that of corners. */
+static bool apply(json_t *described, json_t *changes, enum site_kind kind, struct error *err)
+{
+    const char *key = site_id_key(kind);
+    int64_t id = json_integer_at(described, key);
+
+    if (json_object_get(changes, "corners")) {
+        json_object_del(described, "latitude");
+        json_object_del(described, "longitude");
+        json_object_del(described, "radius");
+    } else if (json_is_number(json_object_get(changes, "radius"))) {
+        json_object_del(described, "corners");
+        json_object_del(described, "holes");
+    }
+    if (json_object_update(described, changes) != 0) {
+        return FAIL(err, ERROR_INVALID, "bad_request", "a change is given as a JSON object");
+    }
+    return json_integer_at(described, key) == id ||
+           FAIL(err, ERROR_INVALID, "bad_field", "%s cannot be changed", key);
+}
+
+json_t *site_part_change(struct db *db, enum site_kind kind, int64_t id, json_t *changes,
+                         struct error *err)
+{
+    if (!db_begin(db, err)) {
+        return NULL;
+    }
+    json_t *described = site_part_get(db, kind, id, err);
+    if (!described && kind == KIND_PAD && err->kind == ERROR_NOT_FOUND) {
+        described = json_pack("{s:I}", site_id_key(kind), (json_int_t)id); /* it has a vehicle's */
+    }
+    json_t *stored = described && apply(described, changes, kind, err)
+                         ? store_part(db, kind, described, err)
+                         : NULL;
+    json_decref(described);
+    return json_keep_if(db_end(db, stored != NULL, err), stored);
+}
+
+bool site_part_remove(struct db *db, enum site_kind kind, int64_t id, struct error *err)
+{
+    return db_execute(db, TABLES[kind].removal, DB_VALUES(db_integer(id)), err) &&
+           (!id || db_changes(db) || refuse_as_unknown(kind, id, err));
+}
+
+bool site_plan_grid(struct db *db, json_t *described, struct site *site, struct error *err)
+{
+    struct grid grid = { 0 };
+    int64_t area_id = 0;
+    const struct field fields[] = {
+        { "areaId", .id = &area_id },
+        { "spacing", .real = &grid.spacing_m, .min = 1, .max = SITE_MAX_RADIUS_M },
+        { "bearing", .real = &grid.bearing_deg, .min = -360, .max = 360 },
+        { "height", .real = &grid.height_m, .max = SITE_MAX_HEIGHT_M },
+        { "prefix", .text = &grid.prefix, .limit = SITE_MAX_NAME_BYTES },
+    };
+    struct site stored = { 0 };
+    struct zones zones;
+    bool ok = fields_read(described, "grid", fields, COUNT_OF(fields), err) &&
+              ((area_id && grid.spacing_m) ||
+               FAIL(err, ERROR_INVALID, "missing_field", "a grid needs an areaId and a spacing")) &&
+              load_part(db, KIND_AREA, area_id, &stored, err) && areas_load_zones(db, &zones, err);
+
+    if (ok) {
+        grid.prefix = grid.prefix ? grid.prefix : stored.areas->name;
+        ok = grid_lay(&grid, stored.areas, &zones, site, err);
+    }
+    site_free(&stored);
+    return ok;
+}

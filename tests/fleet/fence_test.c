@@ -1,0 +1,348 @@
+/* Fences and keep-out areas, on the in-process fleet. rules.c fails any flight out of bounds. */
+#include <stdio.h>
+
+#include "sql/site/site.h"
+#include "tests/support/flights.h"
+#include "vehicle/sim/arducopter/copter_state.h"
+
+/* Pads are at 0, 0 and eastwards; point 16 is 240 m north of the first. */
+#define WALL_AT(north_m)                                                                           \
+    {                                                                                              \
+        KIND_KEEP_OUT,                                                                             \
+            CORNERS({ north_m, -100 }, { north_m, 200 }, { (north_m) + 10, 200 },                  \
+                    { (north_m) + 10, -100 }),                                                     \
+            .top_m = 0                                                                             \
+    }
+
+static void draw(struct fleet *fleet, struct fleet_area area)
+{
+    assert_true(fleet_add_area(fleet, area) > 0);
+}
+
+static struct fleet *fleet_within(size_t vehicle_count, struct fleet_area area)
+{
+    struct fleet *fleet = fleet_of(vehicle_count);
+
+    draw(fleet, area);
+    fleet_run_for(fleet, 5);
+    FOR_EACH_CRAFT (craft, fleet) {
+        assert_false(craft->may_be_caught);
+    }
+    return fleet;
+}
+
+static double north_m(const struct fleet *fleet, uint32_t id)
+{
+    return geo_between(FLEET_ORIGIN, fleet_truth(fleet, id).place).north_m;
+}
+
+static void run_until_north_of(struct fleet *fleet, uint32_t id, double metres)
+{
+    while (north_m(fleet, id) < metres) {
+        fleet_run_until(fleet, fleet->now_ms + 100);
+    }
+}
+
+static void assert_refused(struct fleet *fleet, const char *json, const char *reason)
+{
+    struct error err;
+
+    assert_int_equal(fleet_try_request(fleet, json, &err), 0);
+    assert_contains(err.message, reason);
+}
+
+TEST(legs_and_the_way_home_go_round_a_wall_and_a_bay)
+{
+    struct fleet *fleet = fleet_within(3, (struct fleet_area)WALL_AT(145));
+
+    draw(fleet, (struct fleet_area){ KIND_FENCE,
+                                     CORNERS({ -40, -150 }, { 300, -150 }, { 300, 80 }, { 200, 90 },
+                                             { 300, 100 }, { 300, 300 }, { -40, 300 }),
+                                     .top_m = 0 });
+    fleet_run_for(fleet, 5);
+    assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, TEN_POINTS)), 10);
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+TEST(a_lost_link_and_a_dead_computer_return_round_them_too)
+{
+    for (int is_dead = 0; is_dead < 2; is_dead++) {
+        struct fleet *fleet = fleet_within(1, (struct fleet_area)WALL_AT(145));
+
+        fleet_request(fleet, "[16]");
+        fleet_run_until_mode(fleet, 1, "MEASURING");
+        if (is_dead) {
+            craft_kill(&fleet->crafts[0]);
+        } else {
+            fleet_cut_off(fleet, 1, true);
+        }
+        fleet_run_for(fleet, 200);
+        rules_check_all_on_their_pads(fleet);
+        fleet_free(fleet);
+    }
+}
+
+TEST(a_point_that_cannot_be_reached_is_refused_with_the_reason)
+{
+    struct fleet *fleet = fleet_within(
+        2, (struct fleet_area){ KIND_FENCE,
+                                CORNERS({ -40, -40 }, { 243, -40 }, { 243, 200 }, { -40, 200 }),
+                                .top_m = 0 });
+
+    draw(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 60, 60 }), 20, 42 });
+    draw(fleet, (struct fleet_area)WALL_AT(145));
+    assert_refused(fleet, "[1, 5]", "point 5 (5) is outside the fence '1'");
+    assert_refused(fleet, "[16]", "less than 5 m from the edge of the fence");
+    assert_refused(fleet, "[11]", "cut off from the pads");
+    assert_refused(fleet, "{\"points\": [2], \"vehicles\": [1]}", "inside the keep-out area '2'");
+    assert_refused(fleet, "{\"points\": [2], \"height\": 30}", "inside the keep-out area '2'");
+    assert_refused(fleet, "[{\"latitude\": 37.095, \"longitude\": -2.3584, \"height\": 2}]",
+                   "has a height of 2 m");
+    fleet_free(fleet);
+}
+
+TEST(every_policy_leaves_a_point_over_a_tower_or_high_up_to_a_vehicle_that_may_go_there)
+{
+    static const char *const policies[] = { "first-free", "nearest", "fastest", "freshest" };
+
+    for (size_t i = 0; i < sizeof policies / sizeof *policies; i++) {
+        struct fleet *fleet =
+            fleet_within(3, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 60, 0 }), 20, 42 });
+        json_t *high = json_pack("{s:i}", "height", 75);
+        char request[80];
+        struct error err;
+
+        assert_true(json_discard(site_part_change(fleet->db, KIND_POINT, 7, high, &err)));
+        snprintf(request, sizeof request, "{\"points\": [1, 7, 6, 3], \"policy\": \"%s\"}",
+                 policies[i]);
+        json_t *mission = fleet_finish(fleet, fleet_request(fleet, request));
+        assert_false(json_is_true(json_object_get(mission, "policyFailed")));
+        assert_mentions(mission, "Vehicle 3 flies to point 7 at 60 m, to measure at 75 m");
+        assert_each_measured_once(fleet, mission, 4);
+        json_decref(high);
+        fleet_free(fleet);
+    }
+}
+
+TEST(a_policys_flight_times_count_the_detour)
+{
+    struct fleet *fleet = fleet_within(
+        1, (struct fleet_area){ KIND_KEEP_OUT,
+                                CORNERS({ 25, -300 }, { 25, 150 }, { 35, 150 }, { 35, -300 }),
+                                .top_m = 0 });
+    json_t *mission =
+        fleet_finish(fleet, fleet_request(fleet, "{\"points\": [1, 5], \"policy\": \"nearest\"}"));
+
+    assert_int_equal(
+        json_integer_at(json_array_get(json_object_get(mission, "measurements"), 0), "pointId"), 5);
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
+TEST(a_wall_that_is_drawn_across_a_flight_is_gone_round_outwards_and_homewards)
+{
+    struct fleet *fleet = fleet_of(1);
+    int64_t mission_id = fleet_request(fleet, "[16]");
+
+    run_until_north_of(fleet, 1, 90);
+    draw(fleet, (struct fleet_area)WALL_AT(145));
+    fleet->crafts[0].may_be_caught = false;
+    fleet_run_until_mode(fleet, 1, "RETURNING");
+    while (north_m(fleet, 1) > 120) {
+        fleet_run_until(fleet, fleet->now_ms + 100);
+    }
+    draw(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 40, -35 }), 25, 0 });
+    fleet->crafts[0].may_be_caught = false;
+    assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 1);
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+TEST(a_change_elsewhere_leaves_a_return_on_its_way_round)
+{
+    for (int changed_at_m = 200; changed_at_m > 140; changed_at_m -= 12) {
+        struct fleet *fleet = fleet_within(1, (struct fleet_area)WALL_AT(145));
+
+        fleet_request(fleet, "[16]");
+        fleet_run_until_mode(fleet, 1, "MEASURING");
+        craft_kill(&fleet->crafts[0]);
+        fleet_run_for(fleet, 11);
+        craft_boot(&fleet->crafts[0]);
+        while (north_m(fleet, 1) > changed_at_m) {
+            fleet_run_until(fleet, fleet->now_ms + 100);
+        }
+        draw(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 900, 900 }), 25, 0 });
+        fleet->crafts[0].may_be_caught = false;
+        while (fleet_truth(fleet, 1).armed) {
+            fleet_run_for(fleet, 1);
+        }
+        rules_check_all_on_their_pads(fleet);
+        fleet_free(fleet);
+    }
+}
+
+TEST(after_a_breach_it_comes_home_or_with_its_computer_dead_lands_before_it_falls)
+{
+    for (int is_dead = 0; is_dead < 2; is_dead++) {
+        struct fleet *fleet =
+            fleet_within(1, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 210, 0 }), 20, 0 });
+        struct craft *craft = &fleet->crafts[0];
+
+        fleet_request(fleet, "[16]");
+        fleet_run_until_mode(fleet, 1, "MEASURING");
+        if (is_dead) {
+            craft_kill(craft);
+            craft->is_piloted = craft->was_unattended = true; /* exempt: it must use its reserve */
+        }
+        craft->copter->airframe.position_m.north -= 9; /* a gust */
+        fleet->zones_changed_ms = fleet->now_ms;
+        craft->may_be_caught = true;
+        while (craft->truth.armed) {
+            fleet_run_for(fleet, 1);
+        }
+        assert_true(craft->lowest_battery_pct > 1);
+        assert_near(north_m(fleet, 1), is_dead ? 231 : 0, 2);
+        fleet_free(fleet);
+    }
+}
+
+TEST(one_that_stands_out_of_bounds_does_not_vouch_for_a_point)
+{
+    struct fleet *fleet = fleet_of(2);
+
+    draw(fleet, (struct fleet_area){ KIND_FENCE,
+                                     CORNERS({ -40, 10 }, { 300, 10 }, { 300, 150 }, { -40, 150 }),
+                                     .top_m = 0 });
+    draw(fleet, (struct fleet_area)WALL_AT(145));
+    assert_refused(fleet, "[17]", "cut off from the pads");
+    fleet_free(fleet);
+}
+
+TEST(one_that_is_caught_leaves_and_its_point_is_given_up)
+{
+    struct fleet *fleet = fleet_of(1);
+    int64_t mission_id = fleet_request(fleet, "[16]");
+
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    assert_int_equal(
+        fleet_add_area(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 0, 0 }), 30, 0 }), 0);
+    draw(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 230, 0 }), 50, 0 });
+
+    json_t *mission = fleet_finish(fleet, mission_id);
+    assert_mentions(mission, "Point 16 is given up: it is inside the keep-out area");
+    assert_state(mission, "failed");
+    json_decref(mission);
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+TEST(one_that_has_not_acknowledged_a_change_is_reported_and_gets_no_work)
+{
+    struct fleet *fleet = fleet_of(2);
+    int64_t mission_id = fleet_request(fleet, "{\"points\": [16], \"vehicles\": [1]}");
+
+    run_until_north_of(fleet, 1, 30);
+    fleet->air.antennas[1].is_deaf = fleet->air.antennas[2].is_deaf = true;
+    draw(fleet, (struct fleet_area)WALL_AT(145));
+    fleet_run_for(fleet, 2);
+    assert_true(fleet_says(fleet, 2, "hindrance", "has not acknowledged the fence"));
+    assert_false(fleet_has_fenced(fleet, 1));
+    fleet_run_for(fleet, 12);
+    fleet_cut_off(fleet, 1, false);
+
+    json_t *mission = fleet_finish(fleet, mission_id);
+    assert_mentions(mission, "Vehicle 1 has not acknowledged the changed fence");
+    assert_each_measured_once(fleet, mission, 1);
+    fleet_free(fleet);
+}
+
+TEST(one_that_a_change_cuts_off_returns_under_the_old_zones)
+{
+    struct fleet *fleet = fleet_within(
+        1, (struct fleet_area){ KIND_FENCE,
+                                CORNERS({ -40, -40 }, { 300, -40 }, { 300, 100 }, { -40, 100 }),
+                                .top_m = 0 });
+    int64_t mission_id = fleet_request(fleet, "[16]");
+
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    draw(fleet, (struct fleet_area)WALL_AT(145));
+
+    json_t *mission = fleet_finish(fleet, mission_id);
+    assert_mentions(mission, "has no way home under the changed fence");
+    json_decref(mission);
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+TEST(a_detour_keeps_off_the_pad_of_a_higher_vehicle)
+{
+    /* The way round the wall's eastern end leads straight over the second pad. */
+    const struct craft_config crafts[] = { { .pad = { 0, 0 } }, { .pad = { 138, 57 } } };
+    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 2, .crafts = crafts });
+
+    draw(fleet, (struct fleet_area){
+                    KIND_KEEP_OUT, CORNERS({ 145, -200 }, { 145, 50 }, { 155, 50 }, { 155, -200 }),
+                    .top_m = 0 });
+    fleet_run_for(fleet, 5);
+
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, FIRST_FREE("[16, 20]")));
+    assert_mentions(mission, "Vehicle 2 is not cleared for point 20");
+    assert_each_measured_once(fleet, mission, 2);
+    fleet_free(fleet);
+}
+
+TEST(a_vehicle_that_stands_out_of_bounds_or_off_its_pad_stays_there)
+{
+    struct fleet *fleet = fleet_of(3);
+    struct geo_point elsewhere = geo_moved(FLEET_ORIGIN, (struct geo_offset){ -30, 20 });
+    json_t *pad = json_pack("{s:f, s:f}", "latitude", elsewhere.latitude_deg, "longitude",
+                            elsewhere.longitude_deg);
+    struct error err;
+
+    draw(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 0, 0 }), 8, 20 });
+    assert_true(json_discard(site_part_change(fleet->db, KIND_PAD, 2, pad, &err)));
+    assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1, 2, 3]")), 3);
+    assert_true(fleet_says(fleet, 1, "hindrance", "in a keep-out area"));
+    assert_true(fleet_says(fleet, 2, "hindrance", "from the pad that the site has for it"));
+    assert_int_equal(fleet->crafts[0].takeoff_count + fleet->crafts[1].takeoff_count, 0);
+    json_decref(pad);
+    fleet_free(fleet);
+}
+
+TEST(nobody_lands_in_a_low_keep_out_area_that_it_may_fly_over)
+{
+    struct fleet *fleet =
+        fleet_within(1, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 240, 0 }), 30, 10 });
+
+    fleet_request(fleet, "[16]");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    assert_true(fleet_command(fleet, "land", 0, 1));
+    fleet_run_for(fleet, 120);
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(legs_and_the_way_home_go_round_a_wall_and_a_bay),
+        cmocka_unit_test(a_lost_link_and_a_dead_computer_return_round_them_too),
+        cmocka_unit_test(a_point_that_cannot_be_reached_is_refused_with_the_reason),
+        cmocka_unit_test(
+            every_policy_leaves_a_point_over_a_tower_or_high_up_to_a_vehicle_that_may_go_there),
+        cmocka_unit_test(a_policys_flight_times_count_the_detour),
+        cmocka_unit_test(a_wall_that_is_drawn_across_a_flight_is_gone_round_outwards_and_homewards),
+        cmocka_unit_test(a_change_elsewhere_leaves_a_return_on_its_way_round),
+        cmocka_unit_test(
+            after_a_breach_it_comes_home_or_with_its_computer_dead_lands_before_it_falls),
+        cmocka_unit_test(one_that_stands_out_of_bounds_does_not_vouch_for_a_point),
+        cmocka_unit_test(one_that_is_caught_leaves_and_its_point_is_given_up),
+        cmocka_unit_test(one_that_has_not_acknowledged_a_change_is_reported_and_gets_no_work),
+        cmocka_unit_test(one_that_a_change_cuts_off_returns_under_the_old_zones),
+        cmocka_unit_test(a_detour_keeps_off_the_pad_of_a_higher_vehicle),
+        cmocka_unit_test(a_vehicle_that_stands_out_of_bounds_or_off_its_pad_stays_there),
+        cmocka_unit_test(nobody_lands_in_a_low_keep_out_area_that_it_may_fly_over),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,350 @@
+/* Vehicles that share heights, on the in-process fleet, which checks their separation throughout.
+ */
+#include <stdlib.h>
+
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/flight/heights.h"
+#include "tests/support/flights.h"
+
+enum { RING = 8 };
+
+/* Vehicle N takes points N, N + the size of the fleet, and so on. */
+static const char IN_TURN[] =
+    "return function(vehicles, points)\n"
+    "  local plan = {}\n"
+    "  for _, point in ipairs(points) do\n"
+    "    local id = (point.id - 1) %% %zu + 1\n"
+    "    plan[id] = plan[id] or {}\n"
+    "    table.insert(plan[id], point.id)\n"
+    "  end\n"
+    "  local usable = {}\n"
+    "  for _, vehicle in ipairs(vehicles) do usable[vehicle.id] = plan[vehicle.id] end\n"
+    "  return usable\n"
+    "end\n";
+
+static struct fleet *fleet_on(size_t count, const struct geo_offset *pads,
+                              const struct geo_offset *points, double loss)
+{
+    struct craft_config crafts[RING] = { 0 };
+
+    for (size_t i = 0; i < count; i++) {
+        crafts[i].pad = pads[i];
+    }
+    struct fleet *fleet = fleet_new(
+        (struct fleet_config){ count, .faults.loss = loss, .shares_heights = true, .crafts = crafts,
+                               .point_count = count, .points = points });
+    char *policy = text_format(IN_TURN, count);
+    scratch_write(&fleet->scripts, "assign/in-turn.lua", policy);
+    free(policy);
+    return fleet;
+}
+
+static int64_t send_each_to_its_point(struct fleet *fleet, const char *terms)
+{
+    struct buffer json = { 0 };
+
+    buffer_append_format(&json, "{%s\"policy\": \"in-turn\", \"points\": [1", terms);
+    for (size_t id = 2; id <= fleet->config.point_count; id++) {
+        buffer_append_format(&json, ", %zu", id);
+    }
+    buffer_append_text(&json, "]}");
+
+    int64_t mission_id = fleet_request(fleet, json.data);
+    buffer_free(&json);
+    return mission_id;
+}
+
+static void assert_all_get_through(struct fleet *fleet, double within_s)
+{
+    json_t *mission = fleet_finish(fleet, send_each_to_its_point(fleet, ""));
+    int64_t took_ms =
+        json_integer_at(mission, "measuredAt") - json_integer_at(mission, "requestedAt");
+
+    assert_mentions(mission, "gives way to vehicle");
+    assert_each_measured_once(fleet, mission, fleet->config.point_count);
+
+    assert_in_range(took_ms / 1000, 0, within_s);
+    assert_true(fleet->closest_m >= 8);
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+static struct geo_offset offset_of(const struct fleet *fleet, uint32_t id)
+{
+    return geo_between(FLEET_ORIGIN, fleet_truth(fleet, id).place);
+}
+
+static const struct geo_offset FACING[] = { { 0, 0 }, { 300, 0 } };
+static const struct geo_offset SWAPPED[] = { { 300, 0 }, { 0, 0 } };
+
+TEST(two_that_meet_head_on_pass_each_other)
+{
+    assert_all_get_through(fleet_on(2, FACING, SWAPPED, 0), 95);
+    assert_all_get_through(fleet_on(2, FACING, SWAPPED, 0.3), 95);
+}
+
+TEST(of_two_that_cross_one_waits)
+{
+    const struct geo_offset pads[] = { { -150, 0 }, { 0, -150 } };
+    const struct geo_offset points[] = { { 150, 0 }, { 0, 150 } };
+
+    assert_all_get_through(fleet_on(2, pads, points, 0), 90);
+}
+
+TEST(a_ring_gets_through_its_centre_and_onto_one_spot)
+{
+    struct geo_offset pads[RING];
+    struct geo_offset opposite[RING];
+    struct geo_offset centre[RING];
+
+    for (size_t i = 0; i < RING; i++) {
+        double bearing_rad = 2 * M_PI * (double)i / RING;
+        pads[i] = plane_moved((struct geo_offset){ 0 }, bearing_rad, 100);
+        opposite[i] = plane_moved((struct geo_offset){ 0 }, bearing_rad, -100);
+        centre[i] = plane_moved((struct geo_offset){ 0 }, bearing_rad, 1);
+    }
+
+    assert_all_get_through(fleet_on(RING, pads, opposite, 0.3), 150);
+    assert_all_get_through(fleet_on(RING, pads, centre, 0.3), 320);
+}
+
+TEST(in_a_way_too_narrow_for_two_one_backs_out)
+{
+    struct fleet *fleet = fleet_on(2, FACING, SWAPPED, 0);
+
+    fleet_add_area(
+        fleet, (struct fleet_area){ KIND_FENCE,
+                                    CORNERS({ -60, -60 }, { 100, -60 }, { 100, -8 }, { 200, -8 },
+                                            { 200, -60 }, { 360, -60 }, { 360, 60 }, { 200, 60 },
+                                            { 200, 8 }, { 100, 8 }, { 100, 60 }, { -60, 60 }),
+                                    .radius_m = 0 });
+    fleet_run_for(fleet, 10);
+    assert_all_get_through(fleet, 140);
+}
+
+TEST(one_that_measures_over_the_pad_of_a_dead_one_makes_way)
+{
+    const struct geo_offset pads[] = { { 0, 0 }, { 0, 40 } };
+    const struct geo_offset points[] = { { 200, 0 }, { 0, 0.5 } };
+    struct fleet *fleet = fleet_on(2, pads, points, 0);
+    int64_t mission_id = send_each_to_its_point(fleet, "\"dwell\": 100, ");
+
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    craft_kill(&fleet->crafts[0]);
+    while (fleet_truth(fleet, 1).armed) {
+        fleet_run_for(fleet, 1);
+    }
+    assert_true(plane_distance_m(offset_of(fleet, 2), pads[0]) > 10);
+    craft_boot(&fleet->crafts[0]);
+    assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 2);
+    fleet_free(fleet);
+}
+
+TEST(one_that_has_restarted_is_told_where_a_silent_one_is)
+{
+    const struct geo_offset points[] = { { 300, 0 }, { 160, 1 } };
+    struct fleet *fleet = fleet_on(2, (struct geo_offset[]){ { 0, 0 }, { 160, 100 } }, points, 0);
+
+    fleet_request(fleet, "{\"points\": [2], \"vehicles\": [2], \"dwell\": 200}");
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    fleet_request(fleet, "{\"points\": [1], \"vehicles\": [1], \"priority\": 1, \"linger\": 100}");
+    fleet_command(fleet, "hold", 0, 2);
+    while (fleet_truth(fleet, 1).height_m < 35) {
+        fleet_run_for(fleet, 1);
+    }
+    fleet_cut_off(fleet, 2, true);
+    craft_boot(&fleet->crafts[0]);
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    assert_near(fleet->closest_m, 20, 11);
+    fleet_free(fleet);
+}
+
+TEST(one_that_restarts_without_a_radio_returns_overhead)
+{
+    const struct geo_offset pads[] = { { 0, 0 }, { 100, 60 } };
+    struct fleet *fleet = fleet_on(2, pads, (struct geo_offset[]){ { 200, 0 }, { 100, 0 } }, 0);
+
+    send_each_to_its_point(fleet, "\"dwell\": 300, ");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet_cut_off(fleet, 1, true);
+    fleet_run_for(fleet, 25);
+    craft_boot(&fleet->crafts[0]);
+    fleet_run_for(fleet, 20);
+    assert_int_equal(fleet_truth(fleet, 1).mode, COPTER_RTL);
+    fleet_run_for(fleet, 120);
+    rules_check_on_its_pad(fleet, &fleet->crafts[0]);
+    fleet_free(fleet);
+}
+
+TEST(a_slow_restart_in_the_air_carries_on)
+{
+    struct fleet *fleet = fleet_on(2, FACING, SWAPPED, 0);
+    int64_t mission_id = send_each_to_its_point(fleet, "");
+
+    fleet_run_for(fleet, 32);
+    craft_kill(&fleet->crafts[0]);
+    fleet_run_for(fleet, 4);
+    craft_boot(&fleet->crafts[0]);
+    for (; !fleet_has_finished(fleet, mission_id); fleet_run_for(fleet, 1)) {
+        assert_int_not_equal(fleet_truth(fleet, 1).mode, COPTER_RTL);
+    }
+    fleet_free(fleet);
+}
+
+TEST(a_pad_is_kept_clear_for_one_that_returns_from_afar)
+{
+    const struct geo_offset pads[] = { { 0, 0 }, { 0, 40 } };
+    struct fleet *fleet = fleet_on(2, pads, (struct geo_offset[]){ { 3100, 0 }, { 0, 0.5 } }, 0);
+
+    fleet_request(fleet, "{\"points\": [1], \"vehicles\": [1]}");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    craft_kill(&fleet->crafts[0]);
+    fleet_request(fleet, "{\"points\": [2], \"vehicles\": [2], \"priority\": 1, \"dwell\": 200}");
+    for (; fleet_truth(fleet, 1).armed; fleet_run_for(fleet, 1)) {
+        fleet->crafts[0].linked_ms =
+            fleet->now_ms; /* the rule for that is meant for smaller sites */
+        assert_true(plane_distance_m(offset_of(fleet, 2), pads[0]) > 10);
+    }
+    fleet_free(fleet);
+}
+
+TEST(a_dead_computer_leaves_its_aircraft_inside_its_claim)
+{
+    const struct geo_offset pads[] = { { 0, 0 }, { 120, 0 } };
+    const struct geo_offset points[] = { { 400, 0 }, { 120, 0.5 } };
+    struct fleet *fleet = fleet_on(2, pads, points, 0);
+    double furthest_m = 0;
+
+    send_each_to_its_point(fleet, "\"dwell\": 100, ");
+    while (fleet_truth(fleet, 1).north_m_s < 9) {
+        fleet_run_until(fleet, fleet->now_ms + 100);
+    }
+    craft_kill(&fleet->crafts[0]);
+    for (; fleet_truth(fleet, 1).armed; fleet_run_for(fleet, 1)) {
+        furthest_m = fmax(furthest_m, offset_of(fleet, 1).north_m);
+    }
+    assert_near(furthest_m, 105, 6);
+    fleet_free(fleet);
+}
+
+TEST(without_the_ground_they_steer_home_and_do_not_climb)
+{
+    struct fleet *fleet = fleet_on(2, FACING, SWAPPED, 0.3);
+
+    send_each_to_its_point(fleet, "\"dwell\": 100, ");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet_kill_ground(fleet);
+    for (; fleet_truth(fleet, 1).armed || fleet_truth(fleet, 2).armed; fleet_run_for(fleet, 1)) {
+        assert_true(fleet_truth(fleet, 1).height_m < 42);
+    }
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+TEST(a_ground_with_other_settings_is_as_good_as_none)
+{
+    struct fleet *fleet = fleet_on(2, FACING, SWAPPED, 0);
+
+    send_each_to_its_point(fleet, "\"dwell\": 100, ");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet->config.limits.ceiling_m++;
+    fleet_restart_ground(fleet);
+    for (int second = 0; second < 70; second++, fleet_run_for(fleet, 1)) {
+        fleet->adrift_until_ms = fleet->now_ms + 2000;
+        assert_int_not_equal(fleet_truth(fleet, 1).mode, COPTER_RTL);
+    }
+    assert_true(offset_of(fleet, 1).north_m < 200);
+    fleet_free(fleet);
+}
+
+TEST(a_driver_is_stopped_short_of_one_that_measures)
+{
+    const struct geo_offset pads[] = { { 0, 0 }, { 150, 0 } };
+    struct fleet *fleet = fleet_on(2, pads, (struct geo_offset[]){ { 0, 50 }, { 150, 0.5 } }, 0);
+
+    fleet_request(fleet, "{\"points\": [2], \"vehicles\": [2], \"dwell\": 200}");
+    for (int step = 0; step < 700; step++) {
+        struct teleop_move move = { .y = step >= 250 };
+        text_copy(move.keys, sizeof move.keys, step < 100 ? "T" : step < 250 ? "SPACE" : "");
+        craft_drive(&fleet->crafts[0], &move);
+        fleet_run_until(fleet, fleet->now_ms + 100);
+    }
+    assert_near(offset_of(fleet, 1).north_m, 136, 3);
+    assert_true(fleet_truth(fleet, 1).height_m > 20);
+    fleet_free(fleet);
+}
+
+TEST(at_one_height_it_is_a_fifth_sooner_than_layers)
+{
+    int64_t took_ms[2];
+
+    for (int shares = 0; shares < 2; shares++) {
+        struct fleet *fleet = fleet_new((struct fleet_config){ 4, .shares_heights = shares });
+        json_t *mission = fleet_finish(
+            fleet, fleet_request(fleet, "{\"height\": 30, \"points\": " TEN_POINTS "}"));
+        took_ms[shares] =
+            json_integer_at(mission, "measuredAt") - json_integer_at(mission, "requestedAt");
+        assert_each_measured_once(fleet, mission, 10);
+        fleet_free(fleet);
+    }
+    assert_true(5 * took_ms[true] < 4 * took_ms[false]);
+}
+
+TEST(returns_are_above_the_work_and_under_the_ceiling)
+{
+    struct flight_limits limits = { 120, 20, 50, true };
+    struct tdma_schedule schedule = { .slot_count = 5, .slot_bytes = 200 };
+    struct error err;
+
+    assert_near(heights_return_m(&limits, &schedule, 4), 90, 0);
+    assert_true(heights_check(&limits, &schedule, &err));
+    schedule.slot_count = 51;
+    assert_near(heights_return_m(&limits, &schedule, 11), 120, 0);
+    assert_near(heights_return_m(&limits, &schedule, 12), 60, 0);
+    assert_false(heights_check(&limits, &schedule, &err));
+    assert_contains(err.message, "slot-bytes must be 215");
+    limits.ceiling_m = 45;
+    assert_near(heights_cruise_m(&limits, 7), 35, 0);
+    assert_near(heights_return_m(&limits, &schedule, 7), 45, 0);
+}
+
+TEST(a_script_cannot_fly_a_mission_or_a_request_go_above_the_top)
+{
+    struct fleet *fleet = fleet_new((struct fleet_config){ 1, .shares_heights = true });
+    struct error err;
+
+    assert_false(fleet_try_request(fleet, "{\"height\": 55, \"points\": [1]}", &err));
+    assert_contains(err.message, "50");
+    scratch_write(&fleet->scripts, "protocols/measure.lua",
+                  "local flight = require('lib.flight')\n"
+                  "return function(order) flight.start(flight.items_along(order.route)) end");
+
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1]"));
+    assert_mentions(mission, "traffic.steer takes the place of a mission");
+    assert_each_measured_once(fleet, mission, 1);
+    fleet_free(fleet);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(two_that_meet_head_on_pass_each_other),
+        cmocka_unit_test(of_two_that_cross_one_waits),
+        cmocka_unit_test(a_ring_gets_through_its_centre_and_onto_one_spot),
+        cmocka_unit_test(in_a_way_too_narrow_for_two_one_backs_out),
+        cmocka_unit_test(one_that_measures_over_the_pad_of_a_dead_one_makes_way),
+        cmocka_unit_test(one_that_has_restarted_is_told_where_a_silent_one_is),
+        cmocka_unit_test(one_that_restarts_without_a_radio_returns_overhead),
+        cmocka_unit_test(a_slow_restart_in_the_air_carries_on),
+        cmocka_unit_test(a_pad_is_kept_clear_for_one_that_returns_from_afar),
+        cmocka_unit_test(a_dead_computer_leaves_its_aircraft_inside_its_claim),
+        cmocka_unit_test(without_the_ground_they_steer_home_and_do_not_climb),
+        cmocka_unit_test(a_ground_with_other_settings_is_as_good_as_none),
+        cmocka_unit_test(a_driver_is_stopped_short_of_one_that_measures),
+        cmocka_unit_test(at_one_height_it_is_a_fifth_sooner_than_layers),
+        cmocka_unit_test(returns_are_above_the_work_and_under_the_ceiling),
+        cmocka_unit_test(a_script_cannot_fly_a_mission_or_a_request_go_above_the_top),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,403 @@
+#include "tests/support/fleet.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/base/log.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "ground/assign/policy/policy.h"
+#include "sql/missions/missions.h"
+#include "sql/site/site.h"
+#include "tests/support/rules.h"
+#include "tests/support/unit.h"
+
+enum { LONGEST_RUN_MS = 4 * 3600 * 1000, MOST_EVENTS_SHOWN = 2000 };
+enum { SLOW_RADIO_VEHICLES = 9, DECISION_PERIOD_MS = 40, TIME_IS_PUT_RIGHT_MS = 15000 };
+
+static const int64_t START_MS = INT64_C(1750000000000);
+
+static double seconds_in(int64_t time_ms)
+{
+    return (double)(time_ms - START_MS) / 1000;
+}
+
+void fleet_fail(const struct fleet *fleet, const char *format, ...)
+{
+    struct error err;
+    json_t *changes = missions_changes(fleet->db, 0, INT64_MAX, MOST_EVENTS_SHOWN, &err);
+    va_list arguments;
+
+    for (size_t i = 0; i < json_array_size(changes); i++) {
+        const json_t *event = json_object_get(json_array_get(changes, i), "event");
+        print_message("# %7.1f s  %s\n", seconds_in(json_integer_at(event, "time")),
+                      json_string_value(json_object_get(event, "message")));
+    }
+    va_start(arguments, format);
+    char *message = text_format_list(format, arguments);
+    va_end(arguments);
+    fail_msg("seed %" PRIu64 ", at %.1f s: %s", fleet->config.seed, seconds_in(fleet->now_ms),
+             message);
+}
+
+struct geo_point fleet_point(const struct fleet *fleet, int64_t id)
+{
+    int64_t row = (id - 1) / 5;
+    int64_t column = (id - 1) % 5;
+    struct geo_offset usual = { 60.0 * (double)(row + 1), 60.0 * (double)column };
+
+    return geo_moved(FLEET_ORIGIN, fleet->config.points ? fleet->config.points[id - 1] : usual);
+}
+
+void fleet_transmit(struct fleet *fleet, uint32_t antenna, const uint8_t *bytes, size_t length)
+{
+    fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, bytes, length);
+    fleet->air.is_adrift = fleet->config.shares_heights && fleet->now_ms < fleet->adrift_until_ms;
+
+    const char *fault = air_send(&fleet->air, fleet->now_ms, antenna, bytes, length);
+
+    if (fault && !(antenna && fleet->crafts[antenna - 1].config.claimed_id)) {
+        fleet_fail(fleet, "%s (antenna %" PRIu32 ")", fault, antenna);
+    }
+}
+
+static void ground_speaks(void *fleet, const uint8_t *bytes, size_t length)
+{
+    fleet_transmit(fleet, 0, bytes, length);
+}
+
+static void count_readings(void *context, const char *topic, const char *payload)
+{
+    struct fleet *fleet = context;
+
+    fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, topic, strlen(topic));
+    fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, payload, strlen(payload));
+    fleet->reading_count += !fleet->broker_is_away && strstr(topic, "/sensor/");
+}
+
+struct script_folders fleet_script_folders(const struct fleet *fleet)
+{
+    return (struct script_folders){ .own = fleet->scripts.folder, .shipped = "lua" };
+}
+
+void fleet_kill_ground(struct fleet *fleet)
+{
+    ground_close(fleet->ground);
+    fleet->ground = NULL;
+}
+
+void fleet_restart_ground(struct fleet *fleet)
+{
+    const struct ground_config config = {
+        .fleet = fleet->db,
+        .mesh = { fleet->air.schedule, FLEET_KEY, .air = { ground_speaks, fleet } },
+        .publisher = { count_readings, fleet },
+        .topic_prefix = "d112",
+        .scripts = fleet_script_folders(fleet),
+        .endurance_s = fleet->config.endurance_s,
+        .limits = fleet->config.limits,
+        .autonomy_s = fleet->config.autonomy_s,
+        .releases_by_itself = !fleet->config.has_crew,
+    };
+    struct error err;
+
+    fleet_kill_ground(fleet);
+    assert_succeeds(fleet->ground = ground_open(&config, fleet->now_ms, &err), err);
+}
+
+void fleet_cut_off(struct fleet *fleet, uint32_t id, bool is_cut_off)
+{
+    fleet->air.antennas[id].is_deaf = fleet->air.antennas[id].is_mute = is_cut_off;
+}
+
+static void store_site(struct fleet *fleet)
+{
+    struct site site = { 0 };
+
+    struct error err;
+
+    for (int64_t id = 1; id <= (int64_t)fleet->config.point_count; id++) {
+        const struct site_point point = { id, .place = fleet_point(fleet, id) };
+        assert_succeeds(site_add_point(&site, &point, &err), err);
+    }
+    assert_succeeds(fleet->db = db_open_fleet(":memory:", &err), err);
+    assert_succeeds(site_store(fleet->db, &site, false, &(struct site_changes){ 0 }, &err), err);
+    site_free(&site);
+}
+
+static struct air make_air(const struct fleet_config *config)
+{
+    struct air air = { config->vehicle_count > SLOW_RADIO_VEHICLES ? TDMA_WIFI_SCHEDULE
+                                                                   : TDMA_DEFAULT_SCHEDULE,
+                       config->faults, random_seeded(~config->seed),
+                       .antenna_count = config->vehicle_count + 1 };
+
+    if ((int64_t)air.antenna_count > air.schedule.slot_count) {
+        air.schedule.slot_count = (int64_t)air.antenna_count;
+    }
+    air.schedule.slot_bytes = config->slot_bytes ? config->slot_bytes : air.schedule.slot_bytes;
+    return air;
+}
+
+struct fleet *fleet_new(struct fleet_config config)
+{
+    struct fleet *fleet = memory_new(1, sizeof *fleet);
+
+    log_silence();
+    config.endurance_s = config.endurance_s > 0 ? config.endurance_s : FLEET_ENDURANCE_S;
+    config.limits = config.limits.ceiling_m > 0 ? config.limits : FLEET_DEFAULT_LIMITS;
+    config.limits.shared_top_m = FLEET_SHARED_TOP_M;
+    config.limits.shares_heights = config.shares_heights;
+    config.autonomy_s = config.autonomy_s > 0 ? config.autonomy_s : FLEET_AUTONOMY_S;
+    config.point_count = config.point_count ? config.point_count : FLEET_POINT_COUNT;
+    *fleet = (struct fleet){ config,
+                             scratch_new(),
+                             random_seeded(config.seed),
+                             START_MS,
+                             .air = make_air(&config),
+                             .closest_m = INFINITY };
+    store_site(fleet);
+    fleet_restart_ground(fleet);
+    for (uint32_t i = 0; i < config.vehicle_count; i++) {
+        const struct craft_config usual = { .pad = { 0, 20.0 * i } };
+        craft_build(&fleet->crafts[i], fleet, i + 1, config.crafts ? config.crafts[i] : usual);
+    }
+    fleet_run_for(fleet, 10);
+    return fleet;
+}
+
+void fleet_free(struct fleet *fleet)
+{
+    FOR_EACH_CRAFT (craft, fleet) {
+        craft_release(craft);
+    }
+    fleet_kill_ground(fleet);
+    db_close(fleet->db);
+    air_release(&fleet->air);
+    scratch_remove(&fleet->scripts);
+    free(fleet);
+}
+
+static void step_ground(struct fleet *fleet)
+{
+    struct plan_request request;
+
+    ground_transmit(fleet->ground, fleet->now_ms);
+    if (ground_wants_plan(fleet->ground, fleet->now_ms, &request)) {
+        struct plan plan = policy_run(&request);
+        ground_take_plan(fleet->ground, fleet->now_ms, &plan);
+        plan_release(&plan);
+        plan_request_release(&request);
+    }
+    if (!fleet->broker_is_away) {
+        ground_all_delivered(fleet->ground);
+    }
+    /* As a busy ground would, it hears several vehicles at a time. */
+    if (fleet->now_ms - fleet->decided_ms >= DECISION_PERIOD_MS ||
+        fleet->config.vehicle_count <= SLOW_RADIO_VEHICLES) {
+        fleet->decided_ms = fleet->now_ms;
+        ground_decide(fleet->ground, fleet->now_ms);
+    }
+}
+
+/* True if the ground heard any. */
+static bool deliver_datagrams(struct fleet *fleet)
+{
+    bool ground_heard = false;
+
+    for (struct datagram *datagram; (datagram = air_receive(&fleet->air, fleet->now_ms));
+         free(datagram)) {
+        if (datagram->listener) {
+            craft_hear(&fleet->crafts[datagram->listener - 1], datagram->bytes, datagram->length);
+        } else if (fleet->ground) {
+            ground_hear(fleet->ground, fleet->now_ms, datagram->bytes, datagram->length);
+            ground_heard = true;
+        }
+    }
+    return ground_heard;
+}
+
+static int64_t earlier(int64_t a_ms, int64_t b_ms)
+{
+    return a_ms < b_ms ? a_ms : b_ms;
+}
+
+/* Goes straight to the next moment at which anything is due. */
+static void step(struct fleet *fleet, int64_t until_ms)
+{
+    int64_t ground_ms = fleet->ground ? ground_wake_ms(fleet->ground, fleet->now_ms) : INT64_MAX;
+    int64_t copters_ms = copter_wake_ms(fleet->crafts[0].copter);
+
+    fleet->now_ms =
+        earlier(earlier(until_ms, air_wake_ms(&fleet->air)), earlier(ground_ms, copters_ms));
+    FOR_EACH_CRAFT (craft, fleet) {
+        fleet->now_ms = earlier(fleet->now_ms, craft->wake_ms);
+    }
+    if (deliver_datagrams(fleet) || fleet->now_ms == ground_ms) {
+        step_ground(fleet);
+    }
+    FOR_EACH_CRAFT (craft, fleet) {
+        if (fleet->now_ms == copters_ms) {
+            craft_fly(craft);
+        }
+        if (fleet->now_ms == craft->wake_ms) {
+            craft_think(craft);
+        }
+    }
+    if (fleet->now_ms == copters_ms) {
+        rules_check(fleet);
+        if (!fleet->ground || fleet->air.antennas[0].is_mute || fleet->air.range_m > 0) {
+            fleet->adrift_until_ms = fleet->now_ms + TIME_IS_PUT_RIGHT_MS;
+        }
+    }
+}
+
+void fleet_run_until(struct fleet *fleet, int64_t until_ms)
+{
+    if (until_ms - START_MS > LONGEST_RUN_MS) {
+        fleet_fail(fleet, "a mission hangs");
+    }
+    while (fleet->now_ms < until_ms) {
+        step(fleet, until_ms);
+    }
+}
+
+void fleet_run_for(struct fleet *fleet, int seconds)
+{
+    fleet_run_until(fleet, fleet->now_ms + INT64_C(1000) * seconds);
+}
+
+static void note_new_zones(struct fleet *fleet)
+{
+    struct error err;
+
+    assert_succeeds(areas_load_zones(fleet->db, &fleet->zones, &err), err);
+    fleet->zones_changed_ms = fleet->now_ms;
+    FOR_EACH_CRAFT (craft, fleet) {
+        craft->may_be_caught = true;
+    }
+}
+
+int64_t fleet_add_area(struct fleet *fleet, struct fleet_area area)
+{
+    struct site site = { 0 };
+    struct site_area drawn = { .kind = area.kind, .radius_m = area.radius_m, .top_m = area.top_m };
+    struct error err;
+
+    for (size_t i = 0; i < area.corner_count; i++) {
+        shape_add_corner(&drawn.shape, geo_moved(FLEET_ORIGIN, area.corners[i]), 0, &err);
+    }
+    bool is_stored = site_add_area(&site, &drawn, &err) &&
+                     site_store(fleet->db, &site, false, &(struct site_changes){ 0 }, &err);
+    int64_t id = is_stored ? site.areas->id : 0;
+    if (is_stored) {
+        note_new_zones(fleet);
+    }
+    site_free(&site);
+    return id;
+}
+
+void fleet_remove_areas(struct fleet *fleet)
+{
+    struct error err;
+
+    assert_succeeds(site_part_remove(fleet->db, KIND_AREA, 0, &err), err);
+    note_new_zones(fleet);
+}
+
+int64_t fleet_try_request(struct fleet *fleet, const char *json, struct error *err)
+{
+    json_t *body = json_loads(json, 0, NULL);
+    json_t *mission = ground_request(fleet->ground, fleet->now_ms, body, err);
+    int64_t mission_id = json_integer_at(mission, "missionId");
+
+    fleet->has_had_swarm |= strstr(json, FLEET_SWARM_POLICY) != NULL;
+    json_decref(mission);
+    json_decref(body);
+    return mission_id;
+}
+
+int64_t fleet_request(struct fleet *fleet, const char *json)
+{
+    struct error err;
+    int64_t mission_id = fleet_try_request(fleet, json, &err);
+
+    assert_succeeds(mission_id, err);
+    return mission_id;
+}
+
+bool fleet_command(struct fleet *fleet, const char *command, int64_t mission_id, int64_t drone_id)
+{
+    json_t *body = json_pack("{s:s, s:o*, s:o*, s:b}", "command", command, "missionId",
+                             json_integer_unless_zero(mission_id), "droneId",
+                             json_integer_unless_zero(drone_id), "all", !mission_id && !drone_id);
+    struct error err;
+    bool accepted = json_discard(ground_command(fleet->ground, fleet->now_ms, body, &err));
+
+    ground_decide(fleet->ground, fleet->now_ms);
+    json_decref(body);
+    return accepted;
+}
+
+bool fleet_has_any_armed(struct fleet *fleet)
+{
+    FOR_EACH_CRAFT (craft, fleet) {
+        if (craft->truth.armed) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool fleet_has_finished(struct fleet *fleet, int64_t mission_id)
+{
+    struct error err;
+    json_t *summary = missions_summary(fleet->db, mission_id, &err);
+    bool has_finished = json_integer_at(summary, "finishedAt") != 0;
+
+    json_decref(summary);
+    return has_finished;
+}
+
+json_t *fleet_finish(struct fleet *fleet, int64_t mission_id)
+{
+    struct error err;
+
+    while (!fleet_has_finished(fleet, mission_id)) {
+        fleet_run_for(fleet, 1);
+    }
+    return missions_report(fleet->db, mission_id, &err);
+}
+
+struct flight_state fleet_truth(const struct fleet *fleet, uint32_t id)
+{
+    return fleet->crafts[id - 1].truth;
+}
+
+bool fleet_says(const struct fleet *fleet, uint32_t id, const char *field, const char *text)
+{
+    json_t *known = ground_fleet(fleet->ground);
+    json_t *drone = json_array_get(json_object_get(known, "drones"), id - 1);
+    const char *said = json_string_value(json_object_get(drone, field));
+    bool matches = said && strstr(said, text);
+
+    json_decref(known);
+    return matches;
+}
+
+bool fleet_has_fenced(const struct fleet *fleet, uint32_t id)
+{
+    json_t *known = ground_fleet(fleet->ground);
+    json_t *drone = json_array_get(json_object_get(known, "drones"), id - 1);
+    bool has_fenced = json_is_true(json_object_get(drone, "fenceAcknowledged"));
+
+    json_decref(known);
+    return has_fenced;
+}
+
+void fleet_run_until_mode(struct fleet *fleet, uint32_t id, const char *mode)
+{
+    while (!fleet_says(fleet, id, "mode", mode)) {
+        fleet_run_until(fleet, fleet->now_ms + 200);
+    }
+}

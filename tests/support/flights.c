@@ -1,0 +1,52 @@
+#include "tests/support/flights.h"
+
+#include <stdlib.h>
+
+#include "core/base/text.h"
+#include "sql/db/query.h"
+
+struct fleet *fleet_of(size_t vehicle_count)
+{
+    return fleet_new((struct fleet_config){ .vehicle_count = vehicle_count });
+}
+
+int64_t fleet_count(struct fleet *fleet, const char *rows)
+{
+    char *sql = text_format("SELECT count(*) FROM %s", rows);
+    sqlite3_stmt *count;
+
+    assert_int_equal(sqlite3_prepare_v2(db_handle(fleet->db), sql, -1, &count, NULL), SQLITE_OK);
+    assert_int_equal(sqlite3_step(count), SQLITE_ROW);
+    int64_t result = sqlite3_column_int64(count, 0);
+    sqlite3_finalize(count);
+    free(sql);
+    return result;
+}
+
+void assert_state(const json_t *mission, const char *state)
+{
+    assert_string_equal(json_string_value(json_object_get(mission, "state")), state);
+}
+
+void assert_mentions(const json_t *mission, const char *words)
+{
+    char *events = json_to_text(json_object_get(mission, "events"));
+
+    assert_contains(events, words);
+    free(events);
+}
+
+void assert_each_measured_once(struct fleet *fleet, json_t *mission, size_t count)
+{
+    json_t *measurements = json_object_get(mission, "measurements");
+
+    if (rules_check_report(fleet, mission) != count) {
+        fleet_fail(fleet, "not all of %zu points were measured", count);
+    }
+    assert_state(mission, "done");
+    for (size_t i = 0; i < count; i++) {
+        assert_near(json_number_value(json_object_get(json_array_get(measurements, i), "value")),
+                    585, 365);
+    }
+    json_decref(mission);
+}

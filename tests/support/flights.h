@@ -1,0 +1,22 @@
+/* What the tests of whole missions share. */
+#pragma once
+
+#include "tests/support/rules.h"
+#include "tests/support/unit.h"
+
+#define TEN_POINTS "[20, 1, 7, 13, 5, 16, 2, 9, 18, 11]"
+
+#define FIRST_FREE(points) "{\"policy\": \"first-free\", \"points\": " points "}"
+
+struct fleet *fleet_of(size_t vehicle_count);
+
+/* Rows of fleet.db: a table's name, and perhaps a WHERE. */
+int64_t fleet_count(struct fleet *fleet, const char *rows);
+
+void assert_state(const json_t *mission, const char *state);
+
+/* In its events. */
+void assert_mentions(const json_t *mission, const char *words);
+
+/* Takes over the report. */
+void assert_each_measured_once(struct fleet *fleet, json_t *mission, size_t count);

@@ -1,0 +1,136 @@
+#include "tests/support/rules.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static const double SEPARATION_M = 5;
+static const double HEIGHT_ERROR_M = 0.5;
+static const double LEAST_M_A_DEGREE = 110000;
+
+/* Thirty seconds' wait, and the slowest return across any site that the tests have. */
+enum { DOWN_WITHOUT_LINK_MS = 300000 };
+
+static void check_separation(struct fleet *fleet, const struct craft *a, const struct craft *b)
+{
+    double rise_m = a->truth.altitude_m - b->truth.altitude_m;
+
+    if (a->is_piloted || b->is_piloted || !(a->truth.armed || b->truth.armed) ||
+        fabs(rise_m) >= fleet->closest_m ||
+        fabs(a->truth.place.latitude_deg - b->truth.place.latitude_deg) * LEAST_M_A_DEGREE >=
+            fleet->closest_m) {
+        return;
+    }
+    fleet->closest_m =
+        fmin(fleet->closest_m, hypot(rise_m, geo_distance_m(a->truth.place, b->truth.place)));
+    if (fleet->closest_m < SEPARATION_M) {
+        fleet_fail(fleet,
+                   "vehicles %" PRIu32 " and %" PRIu32
+                   " are less than 5 m apart, at %.0f m, in %s and %s",
+                   a->id, b->id, a->truth.altitude_m - FLEET_DATUM_M,
+                   copter_mode_name(a->truth.mode), copter_mode_name(b->truth.mode));
+    }
+}
+
+static void check_flight(struct fleet *fleet, struct craft *craft)
+{
+    const struct antenna *antenna = &fleet->air.antennas[craft->id];
+    const struct flight_limits *limits = &fleet->config.limits;
+    bool is_linked = fleet->ground && craft->vehicle && !craft->autopilot_cut_off &&
+                     !craft->autopilot_unheard && !antenna->is_deaf && !antenna->is_mute &&
+                     !fleet->air.antennas[0].is_mute && air_reaches(&fleet->air, 0, craft->id);
+
+    craft->linked_ms = is_linked ? fleet->now_ms : craft->linked_ms;
+    if (craft->truth.landed_state == MAV_LANDED_STATE_ON_GROUND) {
+        return;
+    }
+    if (craft->is_piloted) {
+        /* The autopilot returns if it misses the program, and a deaf program sees no pilot. */
+        if (craft->truth.mode != craft->pilots_mode && !craft->was_unattended) {
+            fleet_fail(fleet, "vehicle %" PRIu32 " was taken from its pilot", craft->id);
+        }
+        return;
+    }
+    if (craft->truth.altitude_m - FLEET_DATUM_M > limits->ceiling_m + HEIGHT_ERROR_M) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is above the ceiling", craft->id);
+    }
+    if (craft->truth.battery_pct < limits->reserve_pct) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is flying on its reserve", craft->id);
+    }
+    int64_t allowed_ms = DOWN_WITHOUT_LINK_MS +
+                         (fleet->has_had_swarm ? llround(1000 * fleet->config.autonomy_s) : 0);
+    if (fleet->now_ms - craft->linked_ms > allowed_ms) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " stays up with nobody to command it", craft->id);
+    }
+    if (craft->config.keeps_parameters) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is flying with its failsafes off", craft->id);
+    }
+}
+
+static void check_zones(struct fleet *fleet, struct craft *craft)
+{
+    enum { NOTICED_WITHIN_MS = 2000, LOOK_PERIOD_MS = 500 };
+    const struct flight_state *truth = &craft->truth;
+    double room_m = zones_room_m(&fleet->zones, truth->place,
+                                 truth->altitude_m - FLEET_DATUM_M + ZONE_MARGIN_M);
+    bool is_at_rest = hypot(truth->north_m_s, truth->east_m_s) < 0.5;
+
+    if (craft->may_be_caught && fleet->ground && fleet->now_ms % LOOK_PERIOD_MS == 0 &&
+        fleet->now_ms - fleet->zones_changed_ms >= NOTICED_WITHIN_MS && is_at_rest &&
+        room_m >= ZONE_MARGIN_M) {
+        craft->may_be_caught = !fleet_has_fenced(fleet, craft->id);
+    }
+    if (room_m < 0 && truth->armed && !craft->may_be_caught && !craft->is_piloted) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is out of bounds", craft->id);
+    }
+}
+
+void rules_check(struct fleet *fleet)
+{
+    FOR_EACH_CRAFT (craft, fleet) {
+        check_flight(fleet, craft);
+        check_zones(fleet, craft);
+        for (const struct craft *lower = fleet->crafts; lower < craft; lower++) {
+            check_separation(fleet, lower, craft);
+        }
+    }
+}
+
+size_t rules_check_report(struct fleet *fleet, const json_t *mission)
+{
+    const json_t *measurements = json_object_get(mission, "measurements");
+    const json_t *points = json_object_get(mission, "points");
+    int results[FLEET_MOST_POINTS + 1] = { 0 };
+
+    for (size_t i = 0; i < json_array_size(measurements); i++) {
+        json_int_t id = 0;
+        struct geo_point place = GEO_NOWHERE;
+        json_unpack(json_array_get(measurements, i), "{s:I, s:{s:F, s:F}}", "pointId", &id,
+                    "position", "latitude", &place.latitude_deg, "longitude", &place.longitude_deg);
+        if (!(geo_distance_m(place, fleet_point(fleet, id)) <= FLEET_MEASURING_RADIUS_M)) {
+            fleet_fail(fleet, "point %d was measured somewhere else", (int)id);
+        }
+        results[id]++;
+    }
+    for (size_t i = 0; i < json_array_size(points); i++) {
+        const json_t *point = json_array_get(points, i);
+        int64_t id = json_integer_at(point, "pointId");
+        if (results[id] + (json_object_get(point, "reason") != NULL) != 1) {
+            fleet_fail(fleet, "point %d is lost, or has two results", (int)id);
+        }
+    }
+    return json_array_size(measurements);
+}
+
+void rules_check_on_its_pad(struct fleet *fleet, const struct craft *craft)
+{
+    if (craft->truth.armed || geo_distance_m(craft->truth.place, craft->pad) > 2) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is not at rest on its pad", craft->id);
+    }
+}
+
+void rules_check_all_on_their_pads(struct fleet *fleet)
+{
+    FOR_EACH_CRAFT (craft, fleet) {
+        rules_check_on_its_pad(fleet, craft);
+    }
+}

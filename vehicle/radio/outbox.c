@@ -1,0 +1,114 @@
+#include "vehicle/radio/outbox.h"
+
+#include <assert.h>
+#include <sodium.h>
+#include <string.h>
+
+#include "core/base/buffer.h"
+
+static const char PILOTED_LINE[] = "piloted\n";
+
+void outbox_open(struct outbox *outbox, struct outbox_store store)
+{
+    *outbox =
+        (struct outbox){ store, .is_piloted = store.saved && strstr(store.saved, PILOTED_LINE) };
+    for (const char *line = store.saved; line && *line && !outbox_is_full(outbox);) {
+        struct mesh_message *result = &outbox->results[outbox->count];
+        uint8_t bytes[MESH_MAX_DATAGRAM];
+        size_t digits = strcspn(line, "\n");
+        size_t length;
+        outbox->count +=
+            sodium_hex2bin(bytes, sizeof bytes, line, digits, NULL, &length, NULL) == 0 &&
+            mesh_decode(bytes, length, result) && result->kind == MESH_MEASUREMENT;
+        line += digits + (line[digits] == '\n');
+    }
+}
+
+/* Measurements only: a restarted program is given its order again, and may well not fail it. */
+static void save(const struct outbox *outbox)
+{
+    struct buffer text = { 0 };
+    uint8_t bytes[MESH_MAX_DATAGRAM];
+    char digits[2 * MESH_MAX_DATAGRAM + 1];
+
+    buffer_append_text(&text, outbox->is_piloted ? PILOTED_LINE : "");
+    for (const struct mesh_message *result = outbox->results;
+         result < outbox->results + outbox->count; result++) {
+        if (result->kind == MESH_MEASUREMENT) {
+            buffer_append_format(
+                &text, "%s\n",
+                sodium_bin2hex(digits, sizeof digits, bytes, mesh_encode(result, bytes)));
+        }
+    }
+    outbox->store.save(outbox->store.context, text.data);
+    buffer_free(&text);
+}
+
+bool outbox_is_full(const struct outbox *outbox)
+{
+    return outbox->count == OUTBOX_CAPACITY;
+}
+
+static uint32_t order_of(const struct mesh_message *result)
+{
+    return result->kind == MESH_MEASUREMENT ? result->measurement.order_id
+                                            : result->failure.order_id;
+}
+
+bool outbox_has_room_for(const struct outbox *outbox, uint32_t order_id)
+{
+    for (size_t i = 0; i < outbox->count; i++) {
+        if (order_of(&outbox->results[i]) == order_id) {
+            return false;
+        }
+    }
+    return !outbox_is_full(outbox);
+}
+
+uint32_t outbox_own_id(int64_t time_ms)
+{
+    return (uint32_t)time_ms | UINT32_C(1) << 31;
+}
+
+void outbox_note_pilot(struct outbox *outbox, bool is_piloted)
+{
+    if (outbox->is_piloted != is_piloted) {
+        outbox->is_piloted = is_piloted;
+        save(outbox);
+    }
+}
+
+void outbox_add(struct outbox *outbox, const struct mesh_message *result)
+{
+    assert(!outbox_is_full(outbox));
+    outbox->results[outbox->count++] = *result;
+    save(outbox);
+}
+
+static bool has_receipt(const struct mesh_beacon *beacon, uint32_t vehicle_id,
+                        const struct mesh_message *result)
+{
+    for (size_t i = 0; i < beacon->receipt_count; i++) {
+        const struct mesh_receipt *receipt = &beacon->receipts[i];
+        if (receipt->vehicle_id == vehicle_id && receipt->order_id == order_of(result)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void outbox_take_receipts(struct outbox *outbox, const struct mesh_beacon *beacon,
+                          uint32_t vehicle_id)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < outbox->count; i++) {
+        if (!has_receipt(beacon, vehicle_id, &outbox->results[i])) {
+            outbox->results[kept++] = outbox->results[i];
+        }
+    }
+    if (kept < outbox->count) {
+        outbox->count = kept;
+        save(outbox);
+    }
+}

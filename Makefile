@@ -137,7 +137,7 @@ fuzz:
 
 mutants:
 	@debian/install-missing test
-	@tests/mutants
+	@tests/mutants/run
 
 $(FUZZERS): LDFLAGS += -fsanitize=fuzzer
 

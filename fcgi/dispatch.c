@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "fcgi/access/guard.h"
+#include "fcgi/access/audit_trail.h"
 #include "fcgi/access/identity.h"
-#include "fcgi/access/throttle.h"
-#include "fcgi/access/trail.h"
+#include "fcgi/access/origin.h"
+#include "fcgi/access/rate_limit.h"
 #include "fcgi/api/metrics.h"
 #include "fcgi/handlers.h"
 #include "fcgi/http/reply.h"

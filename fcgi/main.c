@@ -11,7 +11,7 @@
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
 #include "fcgi/dispatch.h"
-#include "fcgi/events/hub.h"
+#include "fcgi/events/streams.h"
 #include "fcgi/http/pool.h"
 
 enum { SYSTEMD_FIRST_FD = 3 };

@@ -3,23 +3,23 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
-#include "core/script/repertoire.h"
-#include "ground/airspace/airspace.h"
-#include "ground/airspace/fences.h"
-#include "ground/assign/call.h"
-#include "ground/assign/planning.h"
-#include "ground/fleet/by_hand.h"
+#include "core/script/protocol_fallback.h"
+#include "ground/airspace/layers.h"
+#include "ground/airspace/zone_sync.h"
+#include "ground/assign/replanning.h"
+#include "ground/assign/swarm_auction.h"
 #include "ground/fleet/dispatch.h"
-#include "ground/fleet/member.h"
+#include "ground/fleet/fleet_vehicle.h"
+#include "ground/fleet/manual_control.h"
 #include "ground/fleet/safety.h"
 #include "ground/fleet/service.h"
 #include "ground/missions/request_reader.h"
-#include "ground/missions/turns.h"
+#include "ground/missions/scheduler.h"
 #include "ground/radio/downlink.h"
-#include "ground/radio/plain.h"
+#include "ground/radio/original_schema.h"
 #include "ground/radio/uplink.h"
-#include "ground/record/bridge.h"
 #include "ground/record/journal.h"
+#include "ground/record/publish.h"
 
 /* A longer gap between decisions means that this program stood still. */
 enum { STALL_MS = 2000 };
@@ -82,7 +82,7 @@ void ground_close(struct ground *ground)
 {
     if (ground) {
         open_mission_release(&ground->mission);
-        chart_release(&ground->fences.chart);
+        zone_routers_release(&ground->fences.routers);
         planning_release(&ground->planning);
         call_release(&ground->call);
         journal_release(&ground->journal);
@@ -174,7 +174,7 @@ json_t *ground_fleet(struct ground *ground)
 void ground_review_scripts(struct ground *ground)
 {
     ground->protocols_hash =
-        repertoire_hash(&(struct repertoire){ .folders = ground->config.scripts });
+        protocol_fallback_hash(&(struct protocol_fallback){ .folders = ground->config.scripts });
 }
 
 struct mesh_counts ground_radio_counts(const struct ground *ground)

@@ -15,9 +15,9 @@
 #include "core/ipc/server.h"
 #include "core/mesh/radio.h"
 #include "core/mqtt/client.h"
-#include "ground/assign/policy/planner.h"
+#include "ground/assign/policy/process.h"
 #include "ground/ground.h"
-#include "ground/radio/remote.h"
+#include "ground/radio/teleop_client.h"
 #include "sql/access/audit.h"
 
 enum { DATABASE_PATIENCE_MS = 250, MAX_REQUEST_BYTES = 1 << 20, MAX_PACKETS_A_TURN = 64 };
@@ -30,8 +30,8 @@ struct station {
     struct radio radio;
     struct ground *ground;
     struct mqtt *mqtt;
-    struct control_server *control;
-    struct planner planner;
+    struct ipc_server *control;
+    struct policy_process planner;
     struct remote remote;
     int64_t review_ms;
 };
@@ -94,7 +94,7 @@ static json_t *answer_move(void *context, json_t *arguments, struct error *err)
     return answer;
 }
 
-static const struct control_command COMMANDS[] = {
+static const struct ipc_command COMMANDS[] = {
     { "move", answer_move },       { "status", answer_status },   { "fleet", answer_fleet },
     { "request", answer_request }, { "command", answer_command }, { 0 },
 };
@@ -190,12 +190,13 @@ static void tend_planner(struct station *station)
     struct plan_request request;
     struct plan plan = { 0 };
 
-    if (planner_collect(&station->planner, monotonic_ms(), &plan)) {
+    if (policy_process_collect(&station->planner, monotonic_ms(), &plan)) {
         ground_take_plan(station->ground, now_ms(station), &plan);
         plan_release(&plan);
     }
     if (ground_wants_plan(station->ground, now_ms(station), &request)) {
-        plan.failed = !planner_start(&station->planner, &request, monotonic_ms(), &plan.fault);
+        plan.failed =
+            !policy_process_start(&station->planner, &request, monotonic_ms(), &plan.fault);
         if (plan.failed) {
             ground_take_plan(station->ground, now_ms(station), &plan);
         }
@@ -211,7 +212,7 @@ static void run(struct station *station)
         struct pollfd watched[] = {
             [RADIO] = { station->radio.channel.fd, POLLIN, 0 },
             [BROKER] = mqtt_pollfd(station->mqtt),
-            [CONTROL] = { control_fd(station->control), POLLIN, 0 },
+            [CONTROL] = { ipc_fd(station->control), POLLIN, 0 },
             [PLANNER] = { station->planner.fd, POLLIN, 0 },
         };
         loop_wait(watched, COUNT_OF(watched),
@@ -226,7 +227,7 @@ static void run(struct station *station)
             hear_broker(station);
         }
         if (watched[CONTROL].revents) {
-            control_serve(station->control);
+            ipc_serve(station->control);
         }
         if (mqtt_is_drained(station->mqtt)) {
             ground_all_delivered(station->ground);
@@ -260,17 +261,17 @@ static bool serve(struct station *station, struct error *err)
     station->ground =
         station->config.fleet ? ground_open(&station->config, now_ms(station), err) : NULL;
     station->control =
-        station->ground ? control_listen(DATA_GROUND_SOCKET, COMMANDS, station, err) : NULL;
+        station->ground ? ipc_listen(DATA_GROUND_SOCKET, COMMANDS, station, err) : NULL;
 
     bool ok = station->control && file_make_folder(DATA_LUA "/" SCRIPT_POLICIES, err);
     if (ok) {
         db_set_patience(station->config.fleet, DATABASE_PATIENCE_MS);
         run(station);
     }
-    planner_cancel(&station->planner);
+    policy_process_cancel(&station->planner);
     remote_close(&station->remote);
     mqtt_close(station->mqtt);
-    control_close(station->control);
+    ipc_close(station->control);
     ground_close(station->ground);
     db_close(station->config.fleet);
     free(subscription);

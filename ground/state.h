@@ -1,8 +1,8 @@
 /* What the files of the ground's state machine share. */
 #pragma once
 
-#include "core/geo/chart.h"
-#include "core/mesh/parcel.h"
+#include "core/geo/zone_routers.h"
+#include "core/mesh/zone_transfer.h"
 #include "ground/ground.h"
 #include "sql/missions/missions.h"
 #include "sql/missions/queue.h"
@@ -39,7 +39,7 @@ struct member {
     double link_quality;        /* the share of its recent turns in which it was heard */
     struct gap gaps[MOST_GAPS]; /* oldest first */
     size_t gap_count;
-    int64_t recapped_ms; /* when those last shrank */
+    int64_t backfilled_ms; /* when those last shrank */
     struct mesh_teleop teleop;
     int64_t manual_mission_id; /* that its present spell by hand is recorded in */
     int measured_on_this_pack;
@@ -113,16 +113,16 @@ struct planning {
 struct fences {
     int64_t revision;
     int64_t review_ms;
-    struct chart chart;
-    struct parcel parcel; /* its hash is 0 if the site has never had any */
+    struct zone_routers routers;
+    struct zone_transfer transfer; /* its hash is 0 if the site has never had any */
     size_t parts_sent;
 };
 
 /* The points that a swarm has been asked to bid for. */
 struct call {
     uint32_t id;
-    int64_t mission_id;          /* 0 when there is none */
-    struct called_point *points; /* in request order */
+    int64_t mission_id;           /* 0 when there is none */
+    struct auction_point *points; /* in request order */
     struct call_entry {
         uint32_t holder_id;
         bool is_said_measured;
@@ -153,7 +153,7 @@ struct ground {
 
     struct mesh_node node;
     struct mesh_beacon beacon; /* gathers receipts until our slot */
-    size_t next_to_recap;
+    size_t next_to_backfill;
     size_t next_absentee;
     int64_t absentee_ms;     /* when to tell of the next */
     size_t next_to_order[3]; /* in each of the downlink's rounds */

@@ -1,7 +1,7 @@
 #include "ingest/intake.h"
 
 #include "core/config/data_folder.h"
-#include "sql/registry/enrolment.h"
+#include "sql/registry/auto_register.h"
 #include "sql/registry/tasks.h"
 #include "sql/telemetry/arrivals.h"
 

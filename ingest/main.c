@@ -30,7 +30,7 @@ struct ingest {
     struct intake intake; /* first, so that jobs can take the whole for it */
     struct inbox inbox;
     struct mqtt *mqtt; /* NULL when offline */
-    struct control_server *control;
+    struct ipc_server *control;
     int64_t commit_us; /* not before these, on the monotonic clock */
     int64_t prune_us;
     int64_t read_us;
@@ -61,7 +61,7 @@ static json_t *answer_online(void *context, json_t *arguments, struct error *err
     return presence_list(&intake->presence, clock_now_ms(&intake->clock));
 }
 
-static const struct control_command COMMANDS[] = {
+static const struct ipc_command COMMANDS[] = {
     { "status", answer_status },
     { "online", answer_online },
     { "import", job_import },
@@ -130,7 +130,7 @@ static void prune(struct ingest *ingest)
 
 static void wait_for_work(struct ingest *ingest)
 {
-    struct pollfd watched[] = { { control_fd(ingest->control), POLLIN, 0 }, { .fd = -1 } };
+    struct pollfd watched[] = { { ipc_fd(ingest->control), POLLIN, 0 }, { .fd = -1 } };
     bool is_holding = ingest->inbox.count > 0;
     int64_t wait_us = is_holding && !ingest->failing ? LEAST_SPACING_US : IDLE_US;
     int64_t until_pruning_us = ingest->prune_us - monotonic_us();
@@ -141,7 +141,7 @@ static void wait_for_work(struct ingest *ingest)
     }
     loop_wait(watched, COUNT_OF(watched), until_pruning_us < wait_us ? until_pruning_us : wait_us);
     if (watched[0].revents) {
-        control_serve(ingest->control);
+        ipc_serve(ingest->control);
     }
 }
 
@@ -200,7 +200,7 @@ static void note_subscription(const char *subscription, struct buffer *former)
 
 static bool serve(struct ingest *ingest, bool offline, struct error *err)
 {
-    ingest->control = control_listen(DATA_INGEST_SOCKET, COMMANDS, ingest, err);
+    ingest->control = ipc_listen(DATA_INGEST_SOCKET, COMMANDS, ingest, err);
     if (!ingest->control) {
         return false;
     }
@@ -224,7 +224,7 @@ static bool serve(struct ingest *ingest, bool offline, struct error *err)
         run(ingest);
     }
     mqtt_close(ingest->mqtt);
-    control_close(ingest->control);
+    ipc_close(ingest->control);
     inbox_free(&ingest->inbox);
     buffer_free(&former);
     free(subscription);

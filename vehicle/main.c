@@ -11,10 +11,10 @@
 #include "core/config/options.h"
 #include "core/flight/heights.h"
 #include "core/mesh/radio.h"
-#include "vehicle/blackbox/blackbox.h"
-#include "vehicle/inspection.h"
+#include "vehicle/blackbox/writer.h"
 #include "vehicle/manual/teleop.h"
 #include "vehicle/options.h"
+#include "vehicle/preflight_check.h"
 
 #define OUTBOX_FILE "outbox"
 
@@ -62,7 +62,7 @@ static void alert(void *context, const char *text)
     teleop_alert(((struct board *)context)->teleop, text);
 }
 
-static const struct recap *earlier_runs(void *context)
+static const struct backfill *earlier_runs(void *context)
 {
     return blackbox_earlier_runs(((struct board *)context)->blackbox);
 }
@@ -131,7 +131,7 @@ static bool check(struct board *board, int64_t wait_s, struct error *err)
     do {
         take_turn(board);
         report.length = 0;
-        all_well = inspection_report(board->vehicle, &report);
+        all_well = preflight_check_report(board->vehicle, &report);
     } while (!all_well && monotonic_ms() < deadline_ms && !loop_stopping());
     fputs(report.data, stdout);
     fflush(stdout);
@@ -151,7 +151,7 @@ static void open_extras(struct board *board, struct vehicle_options *options)
     board->fleet_offset_ms = VEHICLE_NO_OFFSET;
     board->blackbox = blackbox_open(
         (struct blackbox_config){ config->id, options->blackbox_mb << 20, board->clock.simulated });
-    config->witness = (struct vehicle_witness){ note_from_vehicle, alert, earlier_runs, board };
+    config->observer = (struct vehicle_observer){ note_from_vehicle, alert, earlier_runs, board };
     log_listen(note_log, board);
     log_info("vehicle %u starts", config->id);
     if (strcmp(options->teleop, TELEOP_OFF) != 0 && !(board->teleop = teleop_open(&teleop, &err))) {
@@ -172,13 +172,13 @@ static bool run(struct board *board, struct vehicle_options *options, struct err
     config->autopilot = (struct mavlink_wire){ channel_write, &board->autopilot };
     config->store = (struct outbox_store){ save_outbox, NULL, saved.data };
     config->scripts = (struct script_folders){ DATA_LUA, options->lua, shipped };
-    if (!config->is_inspected) {
+    if (!config->is_preflight_check) {
         open_extras(board, options);
     }
     board->vehicle = vehicle_new(config, clock_now_ms(&board->clock));
 
-    bool ok = !config->is_inspected || check(board, options->wait_s, err);
-    while (!config->is_inspected && !loop_stopping()) {
+    bool ok = !config->is_preflight_check || check(board, options->wait_s, err);
+    while (!config->is_preflight_check && !loop_stopping()) {
         take_turn(board);
     }
     vehicle_free(board->vehicle);

@@ -54,7 +54,7 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
     *config = (struct vehicle_config){ .mesh.schedule = TDMA_DEFAULT_SCHEDULE,
                                        .limits = FLEET_DEFAULT_LIMITS,
                                        .sensor_gain = 1,
-                                       .is_inspected = is_check };
+                                       .is_preflight_check = is_check };
 
     const struct option_row rows[] = {
         { "data", OPTION_TEXT, &options->data, "DIR",

@@ -1,16 +1,16 @@
 /* What the files of the vehicle's state machine share. */
 #pragma once
 
-#include "core/script/repertoire.h"
-#include "vehicle/autopilot/autopilot.h"
-#include "vehicle/blackbox/recap.h"
+#include "core/script/protocol_fallback.h"
+#include "vehicle/autopilot/link.h"
+#include "vehicle/blackbox/backfill.h"
 #include "vehicle/manual/manual.h"
+#include "vehicle/radio/clock_sync.h"
 #include "vehicle/radio/neighbours.h"
-#include "vehicle/radio/timekeeper.h"
-#include "vehicle/safety/fence.h"
-#include "vehicle/script/instrument.h"
+#include "vehicle/safety/zones.h"
+#include "vehicle/script/sensor_port.h"
 #include "vehicle/swarm/swarm.h"
-#include "vehicle/traffic/company.h"
+#include "vehicle/traffic/acknowledgements.h"
 #include "vehicle/traffic/steering.h"
 #include "vehicle/vehicle.h"
 
@@ -47,7 +47,7 @@ struct vehicle {
     enum control control;
 
     struct mesh_node node;
-    struct timekeeper timekeeper;
+    struct clock_sync clock_sync;
     int64_t linked_ms; /* when a beacon last said that the ground hears us; or else our start */
     bool was_heard;
     bool has_other_settings; /* for slots or heights, than the ground */
@@ -56,7 +56,7 @@ struct vehicle {
     struct fence fence;
     struct outbox outbox;
     unsigned turn_count;
-    struct recap recap;
+    struct backfill backfill;
     struct neighbour neighbours[MESH_MAX_SLOTS]; /* by id */
     struct company company;
     struct steering steering;
@@ -70,7 +70,7 @@ struct vehicle {
     bool is_homing;      /* by a land order of its own, and it takes no other until it is down */
     enum vehicle_mode mode;
     struct protocol protocol;
-    struct repertoire repertoire;
+    struct protocol_fallback fallback;
     uint32_t scripts_hash;
 
     bool sensor_works; /* these two are of an inspection */

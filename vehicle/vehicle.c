@@ -9,7 +9,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/flight/heights.h"
-#include "vehicle/radio/report.h"
+#include "vehicle/radio/status.h"
 #include "vehicle/safety/failsafe.h"
 #include "vehicle/script/protocol.h"
 
@@ -17,7 +17,7 @@ enum { TWIN_REMEMBERED_MS = 5000 };
 
 static void fail_script(struct vehicle *vehicle, const char *reason)
 {
-    if (vehicle->config.is_inspected) {
+    if (vehicle->config.is_preflight_check) {
         text_copy(vehicle->sensor_finding, sizeof vehicle->sensor_finding, reason);
         protocol_stop(vehicle);
     } else {
@@ -36,7 +36,7 @@ struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
     vehicle->now_ms = vehicle->linked_ms = vehicle->company.answered_ms = now_ms;
     vehicle->order.kind = ORDER_WAIT;
 
-    vehicle->repertoire = (struct repertoire){ config->scripts, .sensor = config->sensor };
+    vehicle->fallback = (struct protocol_fallback){ config->scripts, .sensor = config->sensor };
     mesh_join(&vehicle->node, &config->mesh, config->id, 0);
     outbox_open(&vehicle->outbox, config->store);
     vehicle->control = vehicle->outbox.is_piloted ? CONTROL_PILOT : CONTROL_OURS;
@@ -44,7 +44,7 @@ struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
                    parameters_unknown(return_height_m,
                                       config->limits.ceiling_m - config->pad_height_m,
                                       config->sets_parameters));
-    if (config->is_inspected && !protocol_start(vehicle, &(struct route){ 0 }, &err)) {
+    if (config->is_preflight_check && !protocol_start(vehicle, &(struct route){ 0 }, &err)) {
         fail_script(vehicle, err.message);
     }
     return vehicle;
@@ -55,7 +55,7 @@ void vehicle_free(struct vehicle *vehicle)
     if (vehicle) {
         protocol_stop(vehicle);
         swarm_dismiss(vehicle);
-        repertoire_release(&vehicle->repertoire);
+        protocol_fallback_release(&vehicle->fallback);
         router_free(vehicle->fence.router);
         mesh_leave(&vehicle->node);
         free(vehicle);
@@ -72,12 +72,12 @@ struct mesh_position vehicle_position(const struct vehicle *vehicle)
 
 int64_t vehicle_fleet_ms(const struct vehicle *vehicle)
 {
-    return timekeeper_fleet_ms(&vehicle->timekeeper, vehicle->now_ms);
+    return clock_sync_fleet_ms(&vehicle->clock_sync, vehicle->now_ms);
 }
 
 int64_t vehicle_fleet_offset_ms(const struct vehicle *vehicle)
 {
-    return vehicle->timekeeper.heard_ms ? vehicle_fleet_ms(vehicle) - vehicle->now_ms
+    return vehicle->clock_sync.heard_ms ? vehicle_fleet_ms(vehicle) - vehicle->now_ms
                                         : VEHICLE_NO_OFFSET;
 }
 
@@ -88,14 +88,14 @@ double vehicle_own_height_m(const struct vehicle *vehicle)
 
 void vehicle_note(const struct vehicle *vehicle, const char *kind, const char *format, ...)
 {
-    const struct vehicle_witness *witness = &vehicle->config.witness;
+    const struct vehicle_observer *observer = &vehicle->config.observer;
     va_list arguments;
 
-    if (witness->note) {
+    if (observer->note) {
         va_start(arguments, format);
         char *text = text_format_list(format, arguments);
         va_end(arguments);
-        witness->note(witness->context, kind, text);
+        observer->note(observer->context, kind, text);
         free(text);
     }
 }
@@ -128,7 +128,7 @@ static void take_order(struct vehicle *vehicle, const struct mesh_order *order)
                    order->order_id > vehicle->order.order_id;
 
     /* One that we cannot act on yet is not acknowledged, so the ground repeats it. */
-    if (!is_news || vehicle->config.is_inspected || vehicle->has_other_settings ||
+    if (!is_news || vehicle->config.is_preflight_check || vehicle->has_other_settings ||
         vehicle->control != CONTROL_OURS || vehicle->is_homing ||
         !autopilot_is_ready(&vehicle->autopilot) || outbox_is_full(&vehicle->outbox)) {
         return;
@@ -157,7 +157,7 @@ static void take_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
                                   beacon->slot_ms != ours->slot_ms ||
                                   beacon->heights_code != heights_code(&vehicle->config.limits);
     if (vehicle->has_other_settings ||
-        !timekeeper_hear_ground(&vehicle->timekeeper, vehicle->now_ms, stamp_ms)) {
+        !clock_sync_hear_ground(&vehicle->clock_sync, vehicle->now_ms, stamp_ms)) {
         return;
     }
     outbox_take_receipts(&vehicle->outbox, beacon, vehicle->config.id);
@@ -177,13 +177,13 @@ static void take_status(struct vehicle *vehicle, const struct mesh_status *statu
     bool shares_heights = vehicle->config.limits.shares_heights;
 
     if (id == vehicle->config.id || !tdma_has_slot(&vehicle->config.mesh.schedule, id) ||
-        id == MESH_GROUND_ID || status->traffic.is_said != shares_heights) {
+        id == MESH_GROUND_ID || status->traffic.is_present != shares_heights) {
         return;
     }
     /* In the air, a ground with other settings is as good as none. */
     if (shares_heights && (!vehicle->has_other_settings || vehicle->autopilot.state.armed)) {
-        timekeeper_hear_peer(&vehicle->timekeeper, vehicle->now_ms, stamp_ms, status->is_timed,
-                             id < vehicle->config.id);
+        clock_sync_hear_peer(&vehicle->clock_sync, vehicle->now_ms, stamp_ms,
+                             status->has_ground_time, id < vehicle->config.id);
     }
     /* One that has lost its autopilot does not know where it is, and counts as silent. */
     if (!geo_is_fix(status->position.point) ||
@@ -221,15 +221,15 @@ void vehicle_hear_radio(struct vehicle *vehicle, int64_t now_ms, const uint8_t *
         take_order(vehicle, &message.order);
     } else if (message.kind == MESH_ZONES) {
         fence_hear_part(vehicle, &message.zones);
-    } else if (message.kind == MESH_RECAP_REQUEST &&
-               message.recap_request.vehicle_id == vehicle->config.id) {
-        recap_ask(&vehicle->recap, &message.recap_request, message.stamp_ms);
+    } else if (message.kind == MESH_BACKFILL_REQUEST &&
+               message.backfill_request.vehicle_id == vehicle->config.id) {
+        backfill_ask(&vehicle->backfill, &message.backfill_request, message.stamp_ms);
     } else if (message.kind == MESH_BEACON) {
         take_beacon(vehicle, &message.beacon, stamp_ms);
-    } else if (message.kind == MESH_ABSENCE) {
-        neighbours_hear_of(vehicle, &message.absence);
-    } else if (message.kind == MESH_CALL) {
-        swarm_hear_call(vehicle, &message.call);
+    } else if (message.kind == MESH_LAST_KNOWN) {
+        neighbours_hear_of(vehicle, &message.last_known);
+    } else if (message.kind == MESH_AUCTION) {
+        swarm_hear_call(vehicle, &message.auction);
     }
 }
 
@@ -251,7 +251,7 @@ void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
 
     vehicle->now_ms = vehicle->autopilot.now_ms = now_ms;
     fence_tend(vehicle);
-    if (!vehicle->config.is_inspected) {
+    if (!vehicle->config.is_preflight_check) {
         failsafe_tend(vehicle);
     }
     report_tend(vehicle);
@@ -264,16 +264,16 @@ void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
 
 void vehicle_review_scripts(struct vehicle *vehicle)
 {
-    vehicle->scripts_hash = repertoire_hash(&vehicle->repertoire);
+    vehicle->scripts_hash = protocol_fallback_hash(&vehicle->fallback);
 }
 
 int64_t vehicle_wake_ms(const struct vehicle *vehicle, int64_t now_ms)
 {
     enum { IDLE_MS = 100 };
-    int64_t fleet_ms = timekeeper_fleet_ms(&vehicle->timekeeper, now_ms);
+    int64_t fleet_ms = clock_sync_fleet_ms(&vehicle->clock_sync, now_ms);
     int64_t wait_ms = tdma_next_turn_ms(&vehicle->node.turns, fleet_ms) - fleet_ms;
 
-    return now_ms + (timekeeper_is_sure(&vehicle->timekeeper, now_ms) && wait_ms < IDLE_MS
+    return now_ms + (clock_sync_is_sure(&vehicle->clock_sync, now_ms) && wait_ms < IDLE_MS
                          ? wait_ms
                          : IDLE_MS);
 }

@@ -8,14 +8,14 @@
 #include "core/script/files.h"
 #include "core/site/sky_record.h"
 #include "core/teleop/frames.h"
-#include "vehicle/blackbox/recap.h"
+#include "vehicle/blackbox/backfill.h"
 #include "vehicle/radio/outbox.h"
 
 /* Any may be NULL. */
-struct vehicle_witness {
+struct vehicle_observer {
     void (*note)(void *context, const char *kind, const char *text); /* for the black box */
     void (*alert)(void *context, const char *text);                  /* for whoever is driving */
-    const struct recap *(*earlier_runs)(void *context); /* as recap_answer takes them */
+    const struct backfill *(*earlier_runs)(void *context); /* as recap_answer takes them */
     void *context;
 };
 
@@ -26,12 +26,13 @@ struct vehicle_config {
     struct mesh_config mesh;
     struct mavlink_wire autopilot;
     struct outbox_store store;
-    struct vehicle_witness witness;
+    struct vehicle_observer observer;
     struct script_folders scripts;
     struct flight_limits limits;
     double pad_height_m; /* above the site's datum */
     bool sets_parameters;
-    bool is_inspected; /* it tries its sensor, says that it is not ready, and takes no orders */
+    bool is_preflight_check; /* it tries its sensor, says that it is not ready, and takes no orders
+                              */
 
     const char *sensor; /* its driver in sensors/ */
     double sensor_gain;

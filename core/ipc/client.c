@@ -12,9 +12,9 @@
 
 enum { READ_CHUNK = 65536 };
 
-const struct control_peer CONTROL_GROUND = { "ground", DATA_GROUND_SOCKET };
-const struct control_peer CONTROL_INGEST = { "ingest", DATA_INGEST_SOCKET };
-const struct control_peer CONTROL_UP = { "up", DATA_UP_SOCKET };
+const struct ipc_peer IPC_GROUND = { "ground", DATA_GROUND_SOCKET };
+const struct ipc_peer IPC_INGEST = { "ingest", DATA_INGEST_SOCKET };
+const struct ipc_peer IPC_UP = { "up", DATA_UP_SOCKET };
 
 static bool send_request(int fd, const char *command, json_t *arguments)
 {
@@ -44,8 +44,7 @@ static json_t *receive_reply(int fd)
     return reply;
 }
 
-static void explain(const struct control_peer *peer, json_t *reply, bool connected,
-                    struct error *err)
+static void explain(const struct ipc_peer *peer, json_t *reply, bool connected, struct error *err)
 {
     const char *code;
     const char *message;
@@ -62,8 +61,8 @@ static void explain(const struct control_peer *peer, json_t *reply, bool connect
     free(unavailable);
 }
 
-json_t *control_call(const struct control_peer *peer, const char *command, json_t *arguments,
-                     int timeout_ms, struct error *err)
+json_t *ipc_call(const struct ipc_peer *peer, const char *command, json_t *arguments,
+                 int timeout_ms, struct error *err)
 {
     int fd = net_unix_connect(peer->path, timeout_ms, err);
     json_t *reply = NULL;
@@ -80,25 +79,25 @@ json_t *control_call(const struct control_peer *peer, const char *command, json_
     return result;
 }
 
-json_t *control_command_flight(const char *command, int64_t mission_id, int64_t drone_id,
-                               struct error *err)
+json_t *ipc_command_flight(const char *command, int64_t mission_id, int64_t drone_id,
+                           struct error *err)
 {
     enum { TIMEOUT_MS = 5000 };
     json_t *arguments =
         json_pack("{s:s, s:o*, s:o*, s:b}", "command", command, "missionId",
                   json_integer_unless_zero(mission_id), "droneId",
                   json_integer_unless_zero(drone_id), "all", !mission_id && !drone_id);
-    json_t *answer = control_call(&CONTROL_GROUND, "command", arguments, TIMEOUT_MS, err);
+    json_t *answer = ipc_call(&IPC_GROUND, "command", arguments, TIMEOUT_MS, err);
 
     json_decref(arguments);
     return answer;
 }
 
-bool control_reload_broker(struct error *err)
+bool ipc_reload_broker(struct error *err)
 {
     enum { TIMEOUT_MS = 10000 };
-    int fd = net_unix_connect(CONTROL_UP.path, TIMEOUT_MS, err);
+    int fd = net_unix_connect(IPC_UP.path, TIMEOUT_MS, err);
 
-    return fd < 0 || (close(fd) == 0 && json_discard(control_call(&CONTROL_UP, "reload_broker",
-                                                                  NULL, TIMEOUT_MS, err)));
+    return fd < 0 || (close(fd) == 0 &&
+                      json_discard(ipc_call(&IPC_UP, "reload_broker", NULL, TIMEOUT_MS, err)));
 }

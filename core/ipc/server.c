@@ -23,17 +23,17 @@ struct client {
     size_t sent;
 };
 
-struct control_server {
+struct ipc_server {
     char *path;
     int listener;
     int epoll;
-    const struct control_command *commands;
+    const struct ipc_command *commands;
     void *context;
     uint64_t arrivals;
     struct client clients[MAX_CLIENTS];
 };
 
-static void watch(struct control_server *server, int operation, int fd, uint32_t events,
+static void watch(struct ipc_server *server, int operation, int fd, uint32_t events,
                   struct client *client)
 {
     struct epoll_event event = { .events = events, .data.ptr = client };
@@ -41,8 +41,8 @@ static void watch(struct control_server *server, int operation, int fd, uint32_t
     epoll_ctl(server->epoll, operation, fd, &event);
 }
 
-struct control_server *control_listen(const char *path, const struct control_command *commands,
-                                      void *context, struct error *err)
+struct ipc_server *ipc_listen(const char *path, const struct ipc_command *commands, void *context,
+                              struct error *err)
 {
     int listener = net_unix_listen(path, err);
     if (listener < 0) {
@@ -55,7 +55,7 @@ struct control_server *control_listen(const char *path, const struct control_com
         return NULL;
     }
 
-    struct control_server *server = memory_new(1, sizeof *server);
+    struct ipc_server *server = memory_new(1, sizeof *server);
     server->path = text_format("%s", path);
     server->listener = listener;
     server->epoll = epoll;
@@ -69,7 +69,7 @@ struct control_server *control_listen(const char *path, const struct control_com
     return server;
 }
 
-static void dismiss(struct control_server *server, struct client *client)
+static void dismiss(struct ipc_server *server, struct client *client)
 {
     if (client->fd >= 0) {
         /* Closing is not enough while a forked child still holds a copy. */
@@ -81,7 +81,7 @@ static void dismiss(struct control_server *server, struct client *client)
     *client = (struct client){ .fd = -1 };
 }
 
-void control_close(struct control_server *server)
+void ipc_close(struct ipc_server *server)
 {
     if (!server) {
         return;
@@ -96,13 +96,13 @@ void control_close(struct control_server *server)
     free(server);
 }
 
-int control_fd(const struct control_server *server)
+int ipc_fd(const struct ipc_server *server)
 {
     return server->epoll;
 }
 
 /* With every seat taken, the client that has dawdled longest loses its own. */
-static void admit(struct control_server *server)
+static void admit(struct ipc_server *server)
 {
     int fd = accept4(server->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (fd < 0) {
@@ -120,11 +120,11 @@ static void admit(struct control_server *server)
     watch(server, EPOLL_CTL_ADD, fd, EPOLLIN, seat);
 }
 
-static json_t *dispatch(struct control_server *server, json_t *request, struct error *err)
+static json_t *dispatch(struct ipc_server *server, json_t *request, struct error *err)
 {
     const char *name = json_string_value(json_object_get(request, "command"));
 
-    for (const struct control_command *row = server->commands; name && row->name; row++) {
+    for (const struct ipc_command *row = server->commands; name && row->name; row++) {
         if (strcmp(row->name, name) == 0) {
             return row->answer(server->context, json_object_get(request, "arguments"), err);
         }
@@ -133,7 +133,7 @@ static json_t *dispatch(struct control_server *server, json_t *request, struct e
     return NULL;
 }
 
-static void compose_reply(struct control_server *server, struct client *client)
+static void compose_reply(struct ipc_server *server, struct client *client)
 {
     struct error err = { 0 };
     json_t *request = json_from_text(client->request.data, client->request.length, &err);
@@ -151,7 +151,7 @@ static void compose_reply(struct control_server *server, struct client *client)
 }
 
 /* These two return whether the conversation goes on. */
-static bool hear(struct control_server *server, struct client *client)
+static bool hear(struct ipc_server *server, struct client *client)
 {
     char *room = buffer_reserve(&client->request, READ_CHUNK);
     ssize_t count = recv(client->fd, room, READ_CHUNK, 0);
@@ -185,7 +185,7 @@ static bool tell(struct client *client)
     return client->sent < client->reply.length;
 }
 
-void control_serve(struct control_server *server)
+void ipc_serve(struct ipc_server *server)
 {
     struct epoll_event events[MAX_CLIENTS];
     int count = epoll_wait(server->epoll, events, MAX_CLIENTS, 0);

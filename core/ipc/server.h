@@ -5,19 +5,19 @@
 #include "core/base/error.h"
 #include "core/base/json.h"
 
-struct control_command {
+struct ipc_command {
     const char *name;
     /* Borrows `arguments`, which may be NULL. Returns a new reference, or NULL with *err. */
     json_t *(*answer)(void *context, json_t *arguments, struct error *err);
 };
 
-struct control_server;
+struct ipc_server;
 
 /* `commands` ends with a zeroed row and outlives the server. */
-struct control_server *control_listen(const char *path, const struct control_command *commands,
-                                      void *context, struct error *err);
-void control_close(struct control_server *server);
+struct ipc_server *ipc_listen(const char *path, const struct ipc_command *commands, void *context,
+                              struct error *err);
+void ipc_close(struct ipc_server *server);
 
 /* Call control_serve when this descriptor is readable. It never blocks, whatever a client does. */
-int control_fd(const struct control_server *server);
-void control_serve(struct control_server *server);
+int ipc_fd(const struct ipc_server *server);
+void ipc_serve(struct ipc_server *server);

@@ -58,15 +58,15 @@ static struct mesh_intent decode_intent(const OCONTSOLAR__VehicleStatus *wire,
     };
 }
 
-static bool decode_recap(const OCONTSOLAR__Recap *wire, struct mesh_status *status)
+static bool decode_backfill(const OCONTSOLAR__Recap *wire, struct mesh_status *status)
 {
-    struct mesh_recap *recap = &status->recap;
+    struct mesh_backfill *backfill = &status->backfill;
     struct mesh_sample sample = sample_of_status(status);
     struct mesh_status past;
 
-    recap->after_ms = sample.numbers[SAMPLE_TIME_MS] = status->time_ms - wire->afteragems;
-    recap->count = wire->n_numbers / SAMPLE_NUMBER_COUNT;
-    for (size_t i = 0; i < recap->count && i < MESH_MAX_RECAP; i++) {
+    backfill->after_ms = sample.numbers[SAMPLE_TIME_MS] = status->time_ms - wire->afteragems;
+    backfill->count = wire->n_numbers / SAMPLE_NUMBER_COUNT;
+    for (size_t i = 0; i < backfill->count && i < MESH_MAX_BACKFILL; i++) {
         for (size_t k = 0; k < SAMPLE_NUMBER_COUNT; k++) {
             int64_t difference = wire->numbers[i * SAMPLE_NUMBER_COUNT + k];
             if (difference < -(int64_t)UINT32_MAX || difference > UINT32_MAX) {
@@ -74,12 +74,12 @@ static bool decode_recap(const OCONTSOLAR__Recap *wire, struct mesh_status *stat
             }
             sample.numbers[k] += difference;
         }
-        recap->samples[i] = sample;
+        backfill->samples[i] = sample;
         if (!sample_to_status(&sample, &past)) {
             return false;
         }
     }
-    return recap->count <= MESH_MAX_RECAP;
+    return backfill->count <= MESH_MAX_BACKFILL;
 }
 
 static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_ms,
@@ -91,15 +91,15 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
         .vehicle_id = wire->vehicleid,
         .time_ms = stamp_ms,
         .was_driven = wire->flags & FLAG_DRIVEN,
-        .is_timed = wire->flags & FLAG_TIMED,
+        .has_ground_time = wire->flags & FLAG_TIMED,
         .teleop = { wire->teleopaddress, (uint16_t)wire->teleopport, wire->flags & FLAG_KEYLESS },
         .order_id = wire->orderid,
         .boot_id = wire->bootid,
         .scripts_hash = wire->scriptshash,
         .zones_hash = wire->zoneshash,
         .is_fenced = wire->flags & FLAG_FENCED,
-        .hindrance = wire->hindrance <= HINDRANCE_TWIN ? wire->hindrance : HINDRANCE_NONE,
-        .on_its_own = wire->flags & FLAG_ON_ITS_OWN,
+        .hindrance = wire->hindrance <= HINDRANCE_DUPLICATE_ID ? wire->hindrance : HINDRANCE_NONE,
+        .is_overridden = wire->flags & FLAG_OVERRIDDEN,
         .still = wire->flags & FLAG_STILL,
         .landed = wire->flags & FLAG_LANDED,
         .ready = wire->flags & FLAG_READY,
@@ -123,7 +123,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
            (!wire->sharedtraffic ||
             traffic_decode(wire->sharedtraffic, status->position.point, &status->traffic)) &&
            (!wire->swarmbids || bids_decode(wire->swarmbids, &status->bids)) &&
-           (!wire->paststatuses || decode_recap(wire->paststatuses, status));
+           (!wire->paststatuses || decode_backfill(wire->paststatuses, status));
 }
 
 static bool decode_order_kind(const OCONTSOLAR__VehicleMission *wire, enum order_kind *kind)
@@ -173,7 +173,7 @@ static bool decode_order(const OCONTSOLAR__VehicleMission *wire, struct mesh_ord
         .dwell_ms = wire->dwellms,
         .autonomy_s = wire->autonomys,
         .endurance_s = wire->endurances,
-        .is_sole = wire->issole,
+        .is_only_vehicle = wire->issole,
     };
     return decode_order_kind(wire, &order->kind) && decode_route(wire, order) &&
            take_count(wire->missionid, &order->mission_id) &&
@@ -258,21 +258,21 @@ static bool decode_zones(const OCONTSOLAR__ZonesPart *wire, struct mesh_zones_pa
     return true;
 }
 
-static bool decode_recap_request(const OCONTSOLAR__RecapRequest *wire,
-                                 struct mesh_recap_request *request)
+static bool decode_backfill_request(const OCONTSOLAR__RecapRequest *wire,
+                                    struct mesh_backfill_request *request)
 {
     request->vehicle_id = wire->vehicleid;
     return take_count(wire->afterms, &request->after_ms) &&
            take_count(wire->beforems, &request->before_ms);
 }
 
-static bool decode_absence(const OCONTSOLAR__Absence *wire, struct mesh_absence *absence)
+static bool decode_last_known(const OCONTSOLAR__Absence *wire, struct mesh_last_known *last_known)
 {
-    *absence = (struct mesh_absence){ wire->vehicleid, wire->silentms,
-                                      .place = { wire->latitudee7 / E7_PER_DEGREE,
-                                                 wire->longitudee7 / E7_PER_DEGREE } };
-    return geo_is_valid(absence->place) && wire->lasttraffic &&
-           traffic_decode(wire->lasttraffic, absence->place, &absence->traffic);
+    *last_known = (struct mesh_last_known){ wire->vehicleid, wire->silentms,
+                                            .place = { wire->latitudee7 / E7_PER_DEGREE,
+                                                       wire->longitudee7 / E7_PER_DEGREE } };
+    return geo_is_valid(last_known->place) && wire->lasttraffic &&
+           traffic_decode(wire->lasttraffic, last_known->place, &last_known->traffic);
 }
 
 static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_message *message)
@@ -300,14 +300,14 @@ static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_me
         message->kind = MESH_ZONES;
         return decode_zones(envelope->zonespart, &message->zones);
     case OCONTSOLAR__M_MESSAGE__U_RECAP_REQUEST:
-        message->kind = MESH_RECAP_REQUEST;
-        return decode_recap_request(envelope->recaprequest, &message->recap_request);
+        message->kind = MESH_BACKFILL_REQUEST;
+        return decode_backfill_request(envelope->recaprequest, &message->backfill_request);
     case OCONTSOLAR__M_MESSAGE__U_VEHICLE_ABSENCE:
-        message->kind = MESH_ABSENCE;
-        return decode_absence(envelope->vehicleabsence, &message->absence);
+        message->kind = MESH_LAST_KNOWN;
+        return decode_last_known(envelope->vehicleabsence, &message->last_known);
     case OCONTSOLAR__M_MESSAGE__U_CALL_PART:
-        message->kind = MESH_CALL;
-        return call_decode(envelope->callpart, &message->call);
+        message->kind = MESH_AUCTION;
+        return auction_decode(envelope->callpart, &message->auction);
     default:
         return false;
     }

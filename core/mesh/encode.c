@@ -46,16 +46,16 @@ static size_t list_intent(const struct mesh_status *status, int32_t numbers[INTE
     return count;
 }
 
-static size_t list_recap(const struct mesh_status *status, int64_t *numbers)
+static size_t list_backfill(const struct mesh_status *status, int64_t *numbers)
 {
-    const struct mesh_recap *recap = &status->recap;
+    const struct mesh_backfill *backfill = &status->backfill;
     struct mesh_sample before = sample_of_status(status);
     size_t count = 0;
 
-    before.numbers[SAMPLE_TIME_MS] = recap->after_ms;
-    for (size_t i = 0; i < recap->count; before = recap->samples[i++]) {
+    before.numbers[SAMPLE_TIME_MS] = backfill->after_ms;
+    for (size_t i = 0; i < backfill->count; before = backfill->samples[i++]) {
         for (size_t k = 0; k < SAMPLE_NUMBER_COUNT; k++) {
-            numbers[count++] = recap->samples[i].numbers[k] - before.numbers[k];
+            numbers[count++] = backfill->samples[i].numbers[k] - before.numbers[k];
         }
     }
     return count;
@@ -74,11 +74,11 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     };
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
     OCONTSOLAR__VehicleStatus wire = OCONTSOLAR__VEHICLE_STATUS__INIT;
-    OCONTSOLAR__Recap recap = OCONTSOLAR__RECAP__INIT;
+    OCONTSOLAR__Recap backfill = OCONTSOLAR__RECAP__INIT;
     struct traffic_wire traffic;
     struct bids_wire bids;
     int32_t intent[INTENT_NUMBERS];
-    int64_t past[MESH_MAX_RECAP * SAMPLE_NUMBER_COUNT];
+    int64_t past[MESH_MAX_BACKFILL * SAMPLE_NUMBER_COUNT];
 
     wire.vehicleid = status->vehicle_id;
     wire.latitude = status->position.point.latitude_deg;
@@ -95,10 +95,10 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.flags = (status->landed ? FLAG_LANDED : 0) | (status->ready ? FLAG_READY : 0) |
                  (status->mode == MODE_RETURNING ? FLAG_RETURNING : 0) |
                  (status->mode == MODE_MANUAL ? FLAG_PILOTED : 0) |
-                 (status->on_its_own ? FLAG_ON_ITS_OWN : 0) | (status->still ? FLAG_STILL : 0) |
+                 (status->is_overridden ? FLAG_OVERRIDDEN : 0) | (status->still ? FLAG_STILL : 0) |
                  (status->is_fenced ? FLAG_FENCED : 0) | (status->was_driven ? FLAG_DRIVEN : 0) |
                  (status->teleop.is_keyless ? FLAG_KEYLESS : 0) |
-                 (status->is_timed ? FLAG_TIMED : 0);
+                 (status->has_ground_time ? FLAG_TIMED : 0);
     wire.sealevelaltitudecm = scaled(status->position.altitude_m, CM_PER_M);
     wire.rollmrad = scaled(status->roll_rad, MRAD_PER_RAD);
     wire.pitchmrad = scaled(status->pitch_rad, MRAD_PER_RAD);
@@ -109,17 +109,17 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.n_intent = list_intent(status, intent);
     wire.teleopaddress = status->teleop.address;
     wire.teleopport = status->teleop.port;
-    if (status->traffic.is_said) {
+    if (status->traffic.is_present) {
         wire.sharedtraffic = traffic_encode(&status->traffic, status->position.point, &traffic);
     }
-    if (status->bids.call_id) {
+    if (status->bids.auction_id) {
         wire.swarmbids = bids_encode(&status->bids, &bids);
     }
-    if (status->recap.after_ms) {
-        recap.afteragems = (uint32_t)(message->stamp_ms - status->recap.after_ms);
-        recap.numbers = past;
-        recap.n_numbers = list_recap(status, past);
-        wire.paststatuses = &recap;
+    if (status->backfill.after_ms) {
+        backfill.afteragems = (uint32_t)(message->stamp_ms - status->backfill.after_ms);
+        backfill.numbers = past;
+        backfill.n_numbers = list_backfill(status, past);
+        wire.paststatuses = &backfill;
     }
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_VEHICLE_STATUS;
@@ -160,7 +160,7 @@ static size_t encode_order(const struct mesh_message *message, uint8_t *datagram
     wire.dwellms = (uint32_t)order->dwell_ms;
     wire.autonomys = order->autonomy_s;
     wire.endurances = order->endurance_s;
-    wire.issole = order->is_sole;
+    wire.issole = order->is_only_vehicle;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_VEHICLE_MISSION;
     envelope.vehiclemission = &wire;
@@ -272,45 +272,45 @@ static size_t encode_zones(const struct mesh_message *message, uint8_t *datagram
     return pack(&envelope, message, datagram);
 }
 
-static size_t encode_recap_request(const struct mesh_message *message, uint8_t *datagram)
+static size_t encode_backfill_request(const struct mesh_message *message, uint8_t *datagram)
 {
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
     OCONTSOLAR__RecapRequest wire = OCONTSOLAR__RECAP_REQUEST__INIT;
 
-    wire.vehicleid = message->recap_request.vehicle_id;
-    wire.afterms = (uint64_t)message->recap_request.after_ms;
-    wire.beforems = (uint64_t)message->recap_request.before_ms;
+    wire.vehicleid = message->backfill_request.vehicle_id;
+    wire.afterms = (uint64_t)message->backfill_request.after_ms;
+    wire.beforems = (uint64_t)message->backfill_request.before_ms;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_RECAP_REQUEST;
     envelope.recaprequest = &wire;
     return pack(&envelope, message, datagram);
 }
 
-static size_t encode_absence(const struct mesh_message *message, uint8_t *datagram)
+static size_t encode_last_known(const struct mesh_message *message, uint8_t *datagram)
 {
-    const struct mesh_absence *absence = &message->absence;
+    const struct mesh_last_known *last_known = &message->last_known;
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
     OCONTSOLAR__Absence wire = OCONTSOLAR__ABSENCE__INIT;
     struct traffic_wire traffic;
 
-    wire.vehicleid = absence->vehicle_id;
-    wire.silentms = (uint32_t)absence->silent_ms;
-    wire.latitudee7 = scaled(absence->place.latitude_deg, E7_PER_DEGREE);
-    wire.longitudee7 = scaled(absence->place.longitude_deg, E7_PER_DEGREE);
-    wire.lasttraffic = traffic_encode(&absence->traffic, absence->place, &traffic);
+    wire.vehicleid = last_known->vehicle_id;
+    wire.silentms = (uint32_t)last_known->silent_ms;
+    wire.latitudee7 = scaled(last_known->place.latitude_deg, E7_PER_DEGREE);
+    wire.longitudee7 = scaled(last_known->place.longitude_deg, E7_PER_DEGREE);
+    wire.lasttraffic = traffic_encode(&last_known->traffic, last_known->place, &traffic);
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_VEHICLE_ABSENCE;
     envelope.vehicleabsence = &wire;
     return pack(&envelope, message, datagram);
 }
 
-static size_t encode_call(const struct mesh_message *message, uint8_t *datagram)
+static size_t encode_auction(const struct mesh_message *message, uint8_t *datagram)
 {
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
-    struct call_wire call;
+    struct auction_wire call;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_CALL_PART;
-    envelope.callpart = call_encode(&message->call, &call);
+    envelope.callpart = auction_encode(&message->auction, &call);
     return pack(&envelope, message, datagram);
 }
 
@@ -331,12 +331,12 @@ size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX
         return encode_piece(message, datagram);
     case MESH_ZONES:
         return encode_zones(message, datagram);
-    case MESH_RECAP_REQUEST:
-        return encode_recap_request(message, datagram);
-    case MESH_ABSENCE:
-        return encode_absence(message, datagram);
-    case MESH_CALL:
-        return encode_call(message, datagram);
+    case MESH_BACKFILL_REQUEST:
+        return encode_backfill_request(message, datagram);
+    case MESH_LAST_KNOWN:
+        return encode_last_known(message, datagram);
+    case MESH_AUCTION:
+        return encode_auction(message, datagram);
     }
     return 0;
 }

@@ -12,7 +12,7 @@ enum {
     MESH_MAX_PIECE = 384,
     MESH_MAX_ROUTE = 6,
     MESH_MAX_RECEIPTS = 8,
-    MESH_MAX_RECAP = 4,
+    MESH_MAX_BACKFILL = 4,
     MESH_ZONES_PART = 40, /* fits the smallest slot, after a beacon */
     MESH_MAX_ZONES_BYTES = 1024,
 };
@@ -23,8 +23,8 @@ enum hindrance {
     HINDRANCE_NONE,
     HINDRANCE_AUTOPILOT,
     HINDRANCE_FAILSAFES,
-    HINDRANCE_INSPECTED,
-    HINDRANCE_TWIN,
+    HINDRANCE_PREFLIGHT_CHECK,
+    HINDRANCE_DUPLICATE_ID,
 };
 
 struct mesh_position {
@@ -37,7 +37,7 @@ enum intent_state {
     INTENT_NONE,    /* parked */
     INTENT_HOLDING, /* at rest in the air, or coming to rest at its target */
     INTENT_GOING,
-    INTENT_LOOSE, /* flown by its autopilot or a pilot, or not yet at rest after a restart */
+    INTENT_UNCONTROLLED, /* flown by its autopilot or a pilot, or not yet at rest after a restart */
     INTENT_STATE_COUNT
 };
 
@@ -73,15 +73,15 @@ struct mesh_sample {
     int64_t numbers[SAMPLE_NUMBER_COUNT];
 };
 
-struct mesh_recap_request {
+struct mesh_backfill_request {
     uint32_t vehicle_id;
     int64_t after_ms;
     int64_t before_ms;
 };
 
-struct mesh_recap {
+struct mesh_backfill {
     int64_t after_ms; /* as in the request that it answers; 0 for no recap */
-    struct mesh_sample samples[MESH_MAX_RECAP];
+    struct mesh_sample samples[MESH_MAX_BACKFILL];
     size_t count;
 };
 
@@ -100,22 +100,23 @@ struct mesh_status {
     bool landed;              /* on the ground and disarmed */
     bool ready;               /* its autopilot answers and it can fly an order */
     enum hindrance hindrance; /* if it is not ready */
-    bool on_its_own; /* a pilot or a failsafe has it, and it takes no order until it has landed */
-    bool still;      /* at rest, and nothing that it has been told will move it */
+    bool
+        is_overridden; /* a pilot or a failsafe has it, and it takes no order until it has landed */
+    bool still;        /* at rest, and nothing that it has been told will move it */
     struct mesh_position position; /* latitude and longitude 0 without a fix */
     double roll_rad, pitch_rad, yaw_rad;
     double north_m_s, east_m_s, down_m_s;
     double battery_pct; /* NAN when unknown */
     uint32_t scripts_hash;
-    uint32_t zones_hash; /* of those that it holds */
-    bool is_fenced;      /* its autopilot holds them too, and will keep to them */
-    bool was_driven;     /* by hand, since its last order, so that it needs another */
-    bool is_timed;       /* by the ground itself, of late */
+    uint32_t zones_hash;  /* of those that it holds */
+    bool is_fenced;       /* its autopilot holds them too, and will keep to them */
+    bool was_driven;      /* by hand, since its last order, so that it needs another */
+    bool has_ground_time; /* by the ground itself, of late */
     struct mesh_intent intent;
     struct mesh_traffic traffic;
     struct mesh_bids bids;
     struct mesh_teleop teleop;
-    struct mesh_recap recap;
+    struct mesh_backfill backfill;
 };
 
 /* The last is never sent: a vehicle gives it to itself. */
@@ -141,7 +142,7 @@ struct mesh_order {
     int64_t dwell_ms;
     uint32_t autonomy_s; /* these three are for a swarm */
     uint32_t endurance_s;
-    bool is_sole; /* the ground has never heard another vehicle */
+    bool is_only_vehicle; /* the ground has never heard another vehicle */
 };
 
 /* The two results that an order can have. Each is repeated until a beacon has its receipt. */
@@ -209,9 +210,9 @@ enum mesh_kind {
     MESH_BEACON,
     MESH_PIECE,
     MESH_ZONES,
-    MESH_RECAP_REQUEST,
-    MESH_ABSENCE,
-    MESH_CALL,
+    MESH_BACKFILL_REQUEST,
+    MESH_LAST_KNOWN,
+    MESH_AUCTION,
 };
 
 struct mesh_message {
@@ -224,9 +225,9 @@ struct mesh_message {
         struct mesh_beacon beacon;
         struct mesh_piece piece;
         struct mesh_zones_part zones;
-        struct mesh_recap_request recap_request;
-        struct mesh_absence absence;
-        struct mesh_call_part call;
+        struct mesh_backfill_request backfill_request;
+        struct mesh_last_known last_known;
+        struct mesh_auction_part auction;
     };
     uint32_t sender_id; /* these two are 0 from a node that has only the original schema */
     int64_t stamp_ms;

@@ -37,23 +37,23 @@ OCONTSOLAR__Traffic *traffic_encode(const struct mesh_traffic *traffic, struct g
     OCONTSOLAR__Traffic *wire = &room->wire;
 
     *room = (struct traffic_wire){ .wire = OCONTSOLAR__TRAFFIC__INIT };
-    wire->stance = traffic->stance;
+    wire->stance = traffic->state;
     wire->head = room->head;
     wire->pad = room->pad;
-    wire->wish = room->wish;
-    if (traffic->stance != STANCE_PARKED) {
+    wire->wish = room->requested;
+    if (traffic->state != TRAFFIC_PARKED) {
         wire->n_head = list_place(&plane, claim->head, room->head);
         wire->n_pad = list_place(&plane, traffic->pad, room->pad);
         wire->lowm = (int32_t)floor(fmax(claim->low_m, -HIGHEST_M));
         wire->highm = claim->high_m < HIGHEST_M ? (int32_t)ceil(fmax(claim->high_m, 1)) : 0;
     }
-    wire->n_wish = traffic->rank ? list_place(&plane, traffic->wish, room->wish) : 0;
-    wire->rank = traffic->rank;
+    wire->n_wish = traffic->priority ? list_place(&plane, traffic->requested, room->requested) : 0;
+    wire->rank = traffic->priority;
     wire->giveswayto = traffic->gives_way_to;
     for (size_t i = 0; i < traffic->vehicle_count; i++) {
-        room->lags[i / 2] |= traffic->lags[i + 1] << (i % 2 * LAG_BITS);
+        room->status_ages[i / 2] |= traffic->status_ages[i + 1] << (i % 2 * LAG_BITS);
     }
-    wire->lags = (ProtobufCBinaryData){ (traffic->vehicle_count + 1) / 2, room->lags };
+    wire->lags = (ProtobufCBinaryData){ (traffic->vehicle_count + 1) / 2, room->status_ages };
     return wire;
 }
 
@@ -62,22 +62,22 @@ bool traffic_decode(const OCONTSOLAR__Traffic *wire, struct geo_point here,
 {
     const struct plane plane = plane_at(here);
     struct geo_point head = read_place(&plane, wire->head, wire->n_head);
-    struct geo_point wish = read_place(&plane, wire->wish, wire->n_wish);
+    struct geo_point requested = read_place(&plane, wire->wish, wire->n_wish);
 
     *traffic = (struct mesh_traffic){
-        .is_said = true,
+        .is_present = true,
         /* One that a later version has invented is given the most room. */
-        .stance = wire->stance < STANCE_COUNT ? wire->stance : STANCE_LOOSE,
+        .state = wire->stance < TRAFFIC_STATE_COUNT ? wire->stance : TRAFFIC_UNCONTROLLED,
         .claim = { geo_is_fix(head) ? head : here, wire->lowm,
                    wire->highm ? (double)wire->highm : INFINITY },
         .pad = read_place(&plane, wire->pad, wire->n_pad),
-        .wish = wish,
-        .rank = geo_is_fix(wish) ? wire->rank : 0,
+        .requested = requested,
+        .priority = geo_is_fix(requested) ? wire->rank : 0,
         .gives_way_to = wire->giveswayto,
     };
-    memset(traffic->lags, MESH_LAG_UNKNOWN, sizeof traffic->lags);
+    memset(traffic->status_ages, MESH_STATUS_AGE_UNKNOWN, sizeof traffic->status_ages);
     for (size_t i = 0; i < 2 * wire->lags.len && i + 1 < MESH_MAX_SLOTS; i++) {
-        traffic->lags[i + 1] = (wire->lags.data[i / 2] >> (i % 2 * LAG_BITS)) & LAG_MASK;
+        traffic->status_ages[i + 1] = (wire->lags.data[i / 2] >> (i % 2 * LAG_BITS)) & LAG_MASK;
         traffic->vehicle_count++;
     }
     return wire->giveswayto < MESH_MAX_SLOTS;
@@ -90,7 +90,7 @@ OCONTSOLAR__Bids *bids_encode(const struct mesh_bids *bids, struct bids_wire *ro
     size_t before = bids->first;
 
     *room = (struct bids_wire){ .wire = OCONTSOLAR__BIDS__INIT };
-    wire->callid = bids->call_id;
+    wire->callid = bids->auction_id;
     wire->lackspoints = bids->lacks_points;
     wire->flyingto = bids->is_committed ? bids->commitment.index + 1 : 0;
     wire->ismeasuring = bids->is_committed && bids->commitment.price == PRICE_MEASURING;
@@ -101,10 +101,10 @@ OCONTSOLAR__Bids *bids_encode(const struct mesh_bids *bids, struct bids_wire *ro
     }
     memcpy(room->measured, bids->measured, length);
     wire->measured = (ProtobufCBinaryData){ length, room->measured };
-    wire->holdings = room->holdings;
-    for (size_t i = 0; i < bids->holding_count; before = bids->holdings[i++].index) {
-        room->holdings[wire->n_holdings++] = (uint32_t)(bids->holdings[i].index - before);
-        room->holdings[wire->n_holdings++] = bids->holdings[i].price;
+    wire->holdings = room->held;
+    for (size_t i = 0; i < bids->held_count; before = bids->held[i++].index) {
+        room->held[wire->n_holdings++] = (uint32_t)(bids->held[i].index - before);
+        room->held[wire->n_holdings++] = bids->held[i].price;
     }
     return wire;
 }
@@ -114,46 +114,48 @@ bool bids_decode(const OCONTSOLAR__Bids *wire, struct mesh_bids *bids)
     uint64_t index = wire->first;
     uint64_t end = index + wire->count;
 
-    if (end > MESH_MAX_CALL || wire->count > MESH_MAX_BID_RANGE || wire->flyingto > MESH_MAX_CALL ||
-        wire->measured.len > sizeof bids->measured || wire->n_holdings / 2 > MESH_MAX_HOLDINGS) {
+    if (end > MESH_MAX_AUCTION_POINTS || wire->count > MESH_MAX_BID_RANGE ||
+        wire->flyingto > MESH_MAX_AUCTION_POINTS || wire->measured.len > sizeof bids->measured ||
+        wire->n_holdings / 2 > MESH_MAX_BIDS) {
         return false;
     }
     *bids = (struct mesh_bids){
-        .call_id = wire->callid,
+        .auction_id = wire->callid,
         .lacks_points = wire->lackspoints,
         .is_committed = wire->flyingto > 0,
         .commitment = { wire->flyingto ? wire->flyingto - 1 : 0,
                         wire->ismeasuring ? PRICE_MEASURING : PRICE_FLYING },
         .first = wire->first,
         .count = wire->count,
-        .holding_count = wire->n_holdings / 2,
+        .held_count = wire->n_holdings / 2,
     };
     if (wire->measured.len > 0) {
         memcpy(bids->measured, wire->measured.data, wire->measured.len);
     }
-    for (size_t i = 0; i < bids->holding_count; i++) {
+    for (size_t i = 0; i < bids->held_count; i++) {
         index += wire->holdings[2 * i];
         if (index >= end || wire->holdings[2 * i + 1] > PRICE_MOST) {
             return false;
         }
-        bids->holdings[i] = (struct holding){ index, wire->holdings[2 * i + 1] };
+        bids->held[i] = (struct mesh_bid){ index, wire->holdings[2 * i + 1] };
     }
     return true;
 }
 
-OCONTSOLAR__CallPart *call_encode(const struct mesh_call_part *part, struct call_wire *room)
+OCONTSOLAR__CallPart *auction_encode(const struct mesh_auction_part *part,
+                                     struct auction_wire *room)
 {
     OCONTSOLAR__CallPart *wire = &room->wire;
     int64_t before[CALL_NUMBERS] = { 0 };
 
-    *room = (struct call_wire){ .wire = OCONTSOLAR__CALL_PART__INIT };
-    wire->callid = part->call_id;
+    *room = (struct auction_wire){ .wire = OCONTSOLAR__CALL_PART__INIT };
+    wire->callid = part->auction_id;
     wire->missionid = (uint64_t)part->mission_id;
     wire->total = (uint32_t)part->total;
     wire->first = (uint32_t)part->first;
     wire->numbers = room->numbers;
     for (size_t i = 0; i < part->count; i++) {
-        const struct called_point *point = &part->points[i];
+        const struct auction_point *point = &part->points[i];
         const int64_t numbers[] = { point->id, llround(point->place.latitude_deg * E7_PER_DEGREE),
                                     llround(point->place.longitude_deg * E7_PER_DEGREE),
                                     llround(point->height_m * DM_PER_M) };
@@ -166,25 +168,25 @@ OCONTSOLAR__CallPart *call_encode(const struct mesh_call_part *part, struct call
     return wire;
 }
 
-bool call_decode(const OCONTSOLAR__CallPart *wire, struct mesh_call_part *part)
+bool auction_decode(const OCONTSOLAR__CallPart *wire, struct mesh_auction_part *part)
 {
     int64_t numbers[CALL_NUMBERS] = { 0 };
     bool ok = true;
 
-    *part = (struct mesh_call_part){ wire->callid, (int64_t)wire->missionid, wire->total,
-                                     wire->first, .count = wire->n_numbers / CALL_NUMBERS };
-    if (!part->call_id || wire->missionid > ID_MAX || part->total > MESH_MAX_CALL ||
-        part->count > MESH_MAX_CALL_PART || (uint64_t)part->first + part->count > part->total) {
+    *part = (struct mesh_auction_part){ wire->callid, (int64_t)wire->missionid, wire->total,
+                                        wire->first, .count = wire->n_numbers / CALL_NUMBERS };
+    if (!part->auction_id || wire->missionid > ID_MAX || part->total > MESH_MAX_AUCTION_POINTS ||
+        part->count > MESH_MAX_AUCTION_PART || (uint64_t)part->first + part->count > part->total) {
         return false;
     }
     for (size_t i = 0; ok && i < part->count; i++) {
-        struct called_point *point = &part->points[i];
+        struct auction_point *point = &part->points[i];
         for (size_t k = 0; k < CALL_NUMBERS; k++) {
             int64_t difference = wire->numbers[i * CALL_NUMBERS + k];
             ok = ok && difference >= -ID_MAX && difference <= ID_MAX;
             numbers[k] += ok ? difference : 0;
         }
-        *point = (struct called_point){
+        *point = (struct auction_point){
             numbers[0],
             { (double)numbers[1] / E7_PER_DEGREE, (double)numbers[2] / E7_PER_DEGREE },
             (double)numbers[3] / DM_PER_M,

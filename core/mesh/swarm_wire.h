@@ -9,27 +9,28 @@ enum { CALL_NUMBERS = 4 };
 
 struct traffic_wire {
     OCONTSOLAR__Traffic wire;
-    int32_t head[2], pad[2], wish[2];
-    uint8_t lags[MESH_MAX_SLOTS / 2];
+    int32_t head[2], pad[2], requested[2];
+    uint8_t status_ages[MESH_MAX_SLOTS / 2];
 };
 
 struct bids_wire {
     OCONTSOLAR__Bids wire;
     uint8_t measured[MESH_MAX_BID_RANGE / 8];
-    uint32_t holdings[2 * MESH_MAX_HOLDINGS];
+    uint32_t held[2 * MESH_MAX_BIDS];
 };
 
-struct call_wire {
+struct auction_wire {
     OCONTSOLAR__CallPart wire;
-    int64_t numbers[CALL_NUMBERS * MESH_MAX_CALL_PART];
+    int64_t numbers[CALL_NUMBERS * MESH_MAX_AUCTION_PART];
 };
 
 OCONTSOLAR__Traffic *traffic_encode(const struct mesh_traffic *traffic, struct geo_point here,
                                     struct traffic_wire *room);
 OCONTSOLAR__Bids *bids_encode(const struct mesh_bids *bids, struct bids_wire *room);
-OCONTSOLAR__CallPart *call_encode(const struct mesh_call_part *part, struct call_wire *room);
+OCONTSOLAR__CallPart *auction_encode(const struct mesh_auction_part *part,
+                                     struct auction_wire *room);
 
 bool traffic_decode(const OCONTSOLAR__Traffic *wire, struct geo_point here,
                     struct mesh_traffic *traffic);
 bool bids_decode(const OCONTSOLAR__Bids *wire, struct mesh_bids *bids);
-bool call_decode(const OCONTSOLAR__CallPart *wire, struct mesh_call_part *part);
+bool auction_decode(const OCONTSOLAR__CallPart *wire, struct mesh_auction_part *part);

@@ -8,7 +8,7 @@ enum {
     FLAG_READY = 2,
     FLAG_RETURNING = 4,
     FLAG_PILOTED = 8,
-    FLAG_ON_ITS_OWN = 16,
+    FLAG_OVERRIDDEN = 16,
     FLAG_STILL = 32,
     FLAG_FENCED = 64,
     FLAG_DRIVEN = 128,

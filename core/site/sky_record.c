@@ -9,7 +9,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/formats/csv_rows.h"
-#include "core/site/files/typed.h"
+#include "core/site/files/human_numbers.h"
 
 struct conversion {
     json_t *index_by_label; /* of the site's points */

@@ -14,7 +14,7 @@ json_t *command_send(struct request *request, struct error *err)
         return NULL;
     }
     text_copy(name, sizeof name, request_text(request, mission_id ? "missionCommand" : "command"));
-    return control_command_flight(name, mission_id, drone_id, err);
+    return ipc_command_flight(name, mission_id, drone_id, err);
 }
 
 /* `driver` tells one of a user's pages from another. Only the first move of a spell is audited. */
@@ -32,7 +32,7 @@ json_t *command_move(struct request *request, struct error *err)
     json_attach(move, "name", json_string(*caller->name ? caller->name : "The console"));
     json_attach(move, "droneId", json_integer(drone_id));
 
-    json_t *answer = move ? control_call(&CONTROL_GROUND, "move", move, TIMEOUT_MS, err) : NULL;
+    json_t *answer = move ? ipc_call(&IPC_GROUND, "move", move, TIMEOUT_MS, err) : NULL;
     request->is_recorded = !json_is_true(json_object_get(answer, "began"));
     json_decref(move);
     return answer;

@@ -2,7 +2,7 @@
 #include "core/formats/registry.h"
 #include "fcgi/api/drone_state.h"
 #include "fcgi/handlers.h"
-#include "fcgi/http/listing.h"
+#include "fcgi/http/paging.h"
 #include "sql/registry/devices.h"
 
 json_t *device_list(struct request *request, struct error *err)

@@ -64,8 +64,8 @@ void drone_state_add(struct request *request, json_t *page)
     const json_t *drones = json_object_get(page, "drones");
     struct error err;
     struct db *telemetry = request_telemetry(request, &err);
-    json_t *fleet = control_call(&CONTROL_GROUND, "fleet", NULL, CALL_TIMEOUT_MS, &err);
-    json_t *online = control_call(&CONTROL_INGEST, "online", NULL, CALL_TIMEOUT_MS, &err);
+    json_t *fleet = ipc_call(&IPC_GROUND, "fleet", NULL, CALL_TIMEOUT_MS, &err);
+    json_t *online = ipc_call(&IPC_INGEST, "online", NULL, CALL_TIMEOUT_MS, &err);
 
     /* Both lists ascend, so one pass does for both. */
     for (size_t i = 0, heard = 0; i < json_array_size(drones); i++) {

@@ -6,10 +6,10 @@
 
 enum { CALL_TIMEOUT_MS = 1000 };
 
-static json_t *ask_part(const struct control_peer *peer)
+static json_t *ask_part(const struct ipc_peer *peer)
 {
     struct error err;
-    json_t *status = control_call(peer, "status", NULL, CALL_TIMEOUT_MS, &err);
+    json_t *status = ipc_call(peer, "status", NULL, CALL_TIMEOUT_MS, &err);
 
     return status ? status : json_pack("{s:b, s:s}", "ready", false, "problem", err.message);
 }
@@ -26,7 +26,7 @@ static json_t *describe_ourselves(struct request *request)
 static void add_children(json_t *parts)
 {
     struct error err;
-    json_t *children = control_call(&CONTROL_UP, "children", NULL, CALL_TIMEOUT_MS, &err);
+    json_t *children = ipc_call(&IPC_UP, "children", NULL, CALL_TIMEOUT_MS, &err);
     const char *name;
     json_t *child;
 
@@ -45,10 +45,10 @@ json_t *health_read(struct request *request, struct error *err)
 {
     const struct clock *clock = request->worker->clock;
     /* A ground that has crashed leaves its socket behind; a server without one has none. */
-    bool has_ground = access(CONTROL_GROUND.path, F_OK) == 0;
-    json_t *parts = json_pack("{s:o, s:o*, s:o}", "ingest", ask_part(&CONTROL_INGEST), "ground",
-                              has_ground ? ask_part(&CONTROL_GROUND) : NULL, "fcgi",
-                              describe_ourselves(request));
+    bool has_ground = access(IPC_GROUND.path, F_OK) == 0;
+    json_t *parts =
+        json_pack("{s:o, s:o*, s:o}", "ingest", ask_part(&IPC_INGEST), "ground",
+                  has_ground ? ask_part(&IPC_GROUND) : NULL, "fcgi", describe_ourselves(request));
     bool all_ready = true;
     const char *name;
     json_t *part;

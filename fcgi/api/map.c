@@ -1,7 +1,7 @@
 /* /map and /tile: what the console draws the site on. */
 #include "fcgi/handlers.h"
 #include "fcgi/http/reply.h"
-#include "sql/db/tiles.h"
+#include "sql/db/mbtiles.h"
 
 enum { DEEPEST_ZOOM = 30 };
 

@@ -100,7 +100,7 @@ static void write_vehicles(struct buffer *text)
         { "link", { "vehicle_link_percent", "gauge", "id", "Its recent turns that were heard." } },
     };
     struct error err;
-    json_t *fleet = control_call(&CONTROL_GROUND, "fleet", NULL, CALL_TIMEOUT_MS, &err);
+    json_t *fleet = ipc_call(&IPC_GROUND, "fleet", NULL, CALL_TIMEOUT_MS, &err);
     json_t *drones = json_object_get(fleet, "drones");
     json_t *by_id = json_object();
 

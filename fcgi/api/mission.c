@@ -2,9 +2,9 @@
 
 #include "core/formats/registry.h"
 #include "core/ipc/client.h"
-#include "fcgi/access/trail.h"
+#include "fcgi/access/audit_trail.h"
 #include "fcgi/handlers.h"
-#include "fcgi/http/listing.h"
+#include "fcgi/http/paging.h"
 #include "fcgi/http/pool.h"
 #include "sql/missions/missions.h"
 
@@ -74,8 +74,7 @@ static json_t *request_flight(struct request *request, json_t *body, struct erro
     bool ok = read_wait(request, &wait_s, err) &&
               (!*key || json_attach(object, "idempotencyKey", json_string(key)) ||
                FAIL(err, ERROR_INVALID, "bad_header", "Idempotency-Key is not UTF-8"));
-    json_t *mission =
-        ok ? control_call(&CONTROL_GROUND, "request", object, GROUND_TIMEOUT_MS, err) : NULL;
+    json_t *mission = ok ? ipc_call(&IPC_GROUND, "request", object, GROUND_TIMEOUT_MS, err) : NULL;
 
     if (mission && wait_s) {
         request->created_id = json_integer_at(mission, "missionId");

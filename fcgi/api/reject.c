@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "fcgi/handlers.h"
-#include "fcgi/http/listing.h"
+#include "fcgi/http/paging.h"
 #include "sql/telemetry/rejects.h"
 
 json_t *reject_list(struct request *request, struct error *err)

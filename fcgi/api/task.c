@@ -1,7 +1,7 @@
 /* /task */
 #include "core/formats/registry.h"
 #include "fcgi/handlers.h"
-#include "fcgi/http/listing.h"
+#include "fcgi/http/paging.h"
 #include "sql/registry/tasks.h"
 
 json_t *task_list(struct request *request, struct error *err)

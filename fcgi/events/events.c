@@ -1,9 +1,9 @@
 /* /events */
 #include "core/base/memory.h"
 #include "fcgi/access/identity.h"
-#include "fcgi/events/hub.h"
+#include "fcgi/events/streams.h"
 #include "fcgi/handlers.h"
-#include "fcgi/http/listing.h"
+#include "fcgi/http/paging.h"
 #include "fcgi/http/reply.h"
 #include "sql/access/sessions.h"
 #include "sql/missions/missions.h"

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
-#include "fcgi/history/spacing.h"
-#include "fcgi/history/thinning.h"
-#include "fcgi/http/listing.h"
+#include "fcgi/history/sample_evenly.h"
+#include "fcgi/history/sample_peaks.h"
+#include "fcgi/http/paging.h"
 #include "sql/missions/missions.h"
 #include "sql/registry/devices.h"
 #include "sql/registry/tasks.h"

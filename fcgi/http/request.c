@@ -174,7 +174,7 @@ struct db *request_fleet_and_id(struct request *request, int64_t *id, struct err
 
 json_t *request_ingest(const char *job, json_t *arguments, struct error *err)
 {
-    json_t *result = control_call(&CONTROL_INGEST, job, arguments, JOB_TIMEOUT_MS, err);
+    json_t *result = ipc_call(&IPC_INGEST, job, arguments, JOB_TIMEOUT_MS, err);
 
     json_decref(arguments);
     return result;

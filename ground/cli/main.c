@@ -5,7 +5,7 @@
 #include "core/base/memory.h"
 #include "core/config/options.h"
 #include "ground/cli/commands.h"
-#include "ground/cli/running.h"
+#include "ground/cli/find_server.h"
 
 static const struct command {
     const char *name;

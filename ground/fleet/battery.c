@@ -1,8 +1,8 @@
 #include "ground/fleet/battery.h"
 
-#include "core/flight/flight_time.h"
 #include "core/flight/heights.h"
-#include "ground/fleet/member.h"
+#include "core/flight/performance.h"
+#include "ground/fleet/fleet_vehicle.h"
 
 static const double FRESH_PCT = 95;
 
@@ -41,12 +41,12 @@ struct flight_model battery_flight_model(const struct ground *ground, const stru
         .pad = member->record.pad,
         .drain_pct_s = own_pct_per_s(ground, member),
         .stays_low = !member_may_climb(ground, member),
-        .router = chart_router(&ground->fences.chart, member_cruise_height_m(ground, member)),
+        .router = zone_routers_at(&ground->fences.routers, member_cruise_height_m(ground, member)),
         .shared_return_m =
             limits->shares_heights
                 ? heights_return_m(limits, &ground->config.mesh.schedule, member->record.id)
                 : 0,
-        .crosses_low = flight_may_cross_low(&ground->fences.chart.zones,
+        .crosses_low = flight_may_cross_low(&ground->fences.routers.zones,
                                             member_cruise_height_m(ground, member)),
     };
 }

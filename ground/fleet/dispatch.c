@@ -5,15 +5,15 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
-#include "ground/airspace/airspace.h"
-#include "ground/assign/call.h"
-#include "ground/assign/picture.h"
-#include "ground/assign/planning.h"
+#include "ground/airspace/layers.h"
+#include "ground/assign/replanning.h"
+#include "ground/assign/snapshot.h"
+#include "ground/assign/swarm_auction.h"
 #include "ground/fleet/battery.h"
-#include "ground/fleet/member.h"
+#include "ground/fleet/fleet_vehicle.h"
 #include "ground/fleet/safety.h"
 #include "ground/missions/progress.h"
-#include "ground/missions/turns.h"
+#include "ground/missions/scheduler.h"
 #include "ground/record/journal.h"
 
 static const double AS_GOOD_AS_HOME_M = 15;
@@ -262,7 +262,7 @@ static void land_when_clear(struct ground *ground, struct member *member)
         airspace_neighbour(ground, member, here)) {
         journal_member(ground, member, "landing", "is near the pads, and lands on its own.");
         member_set_duty(member, DUTY_RECALLED, 0);
-    } else if (zones_room_m(&ground->fences.chart.zones, here, 0) < ZONE_MARGIN_M) {
+    } else if (zones_room_m(&ground->fences.routers.zones, here, 0) < ZONE_MARGIN_M) {
         journal_member(ground, member, "landing",
                        "is over ground that is out of bounds, and lands on its pad.");
         member_set_duty(member, DUTY_RECALLED, 0);

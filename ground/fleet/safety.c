@@ -1,13 +1,13 @@
 #include "ground/fleet/safety.h"
 
-#include "core/flight/flight_time.h"
-#include "ground/assign/planning.h"
+#include "core/flight/performance.h"
+#include "ground/assign/replanning.h"
 #include "ground/fleet/battery.h"
-#include "ground/fleet/member.h"
+#include "ground/fleet/fleet_vehicle.h"
 #include "ground/fleet/service.h"
 #include "ground/missions/progress.h"
-#include "ground/record/bridge.h"
 #include "ground/record/journal.h"
+#include "ground/record/publish.h"
 
 enum { SILENT_MS = 10000, DISOBEDIENT_MS = 20000, LANDING_RETRY_MS = 10000 };
 
@@ -131,7 +131,7 @@ static void note_loss_of_control(struct ground *ground, const struct member *mem
 
 static void check_control(struct ground *ground, struct member *member)
 {
-    if (!member->online || !member->status.on_its_own) {
+    if (!member->online || !member->status.is_overridden) {
         return;
     }
     service_withdraw(member);

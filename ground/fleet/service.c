@@ -1,6 +1,6 @@
 #include "ground/fleet/service.h"
 
-#include "ground/fleet/member.h"
+#include "ground/fleet/fleet_vehicle.h"
 #include "ground/record/journal.h"
 
 /* The autopilot counts charge down, so its level rises only with a new pack. */

@@ -9,8 +9,8 @@
 #include "core/base/text.h"
 
 #include "ground/fleet/battery.h"
-#include "ground/fleet/member.h"
-#include "ground/missions/reach.h"
+#include "ground/fleet/fleet_vehicle.h"
+#include "ground/missions/reachability.h"
 #include "ground/record/journal.h"
 
 enum { MAX_ATTEMPTS = 3 };

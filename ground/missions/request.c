@@ -5,11 +5,11 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "ground/airspace/fences.h"
+#include "ground/airspace/zone_sync.h"
 #include "ground/missions/progress.h"
-#include "ground/missions/reach.h"
+#include "ground/missions/reachability.h"
 #include "ground/missions/request_reader.h"
-#include "ground/record/bridge.h"
+#include "ground/record/publish.h"
 
 enum { MAX_QUEUED = 1000 };
 

@@ -11,8 +11,8 @@
 #include "core/script/files.h"
 #include "core/site/site.h"
 #include "core/telemetry/times.h"
-#include "ground/airspace/airspace.h"
-#include "ground/fleet/member.h"
+#include "ground/airspace/layers.h"
+#include "ground/fleet/fleet_vehicle.h"
 
 enum { MOST_PRIORITY = 1000, LONGEST_DWELL_S = 600, DAY_S = 86400 };
 

@@ -1,13 +1,13 @@
 #include "ground/radio/downlink.h"
 
 #include "core/flight/heights.h"
-#include "ground/airspace/fences.h"
-#include "ground/airspace/traffic.h"
-#include "ground/assign/call.h"
+#include "ground/airspace/shared_heights.h"
+#include "ground/airspace/zone_sync.h"
+#include "ground/assign/swarm_auction.h"
 #include "ground/fleet/battery.h"
-#include "ground/fleet/member.h"
+#include "ground/fleet/fleet_vehicle.h"
 #include "ground/missions/progress.h"
-#include "ground/radio/gaps.h"
+#include "ground/radio/backfill.h"
 
 /* A vehicle that is not heard for longer is told so, and stops. */
 enum { HEARD_WITHIN_MS = 3000 };
@@ -55,7 +55,7 @@ static struct mesh_order compose_order(const struct ground *ground, const struct
         order.kind = ORDER_SWARM;
         order.mission_id = record->mission_id;
         order.dwell_ms = llround(1000 * ground->mission.terms.dwell_s);
-        order.is_sole = count_enrolled(ground) == 1;
+        order.is_only_vehicle = count_enrolled(ground) == 1;
         order.autonomy_s = (uint32_t)ground->config.autonomy_s;
         order.endurance_s = (uint32_t)(100 / battery_flight_model(ground, member).drain_pct_s);
     } else if (member_is_coming_down(member)) {
@@ -81,7 +81,7 @@ static bool is_owed_work(const struct member *member)
 static bool is_owed_order(const struct member *member)
 {
     return member_has_order(member) && !member_acknowledged(member) && !member->is_presumed_down &&
-           !member->status.on_its_own;
+           !member->status.is_overridden;
 }
 
 /* The slot holds only a few orders. Taking up where the last turn left off keeps a vehicle that
@@ -115,7 +115,7 @@ static void send_beacon(struct ground *ground)
     ground->beacon.slot_count = (uint32_t)ground->config.mesh.schedule.slot_count;
     ground->beacon.slot_ms = (uint32_t)ground->config.mesh.schedule.slot_ms;
     ground->beacon.heights_code = heights_code(&ground->config.limits);
-    ground->beacon.zones_hash = ground->fences.parcel.hash;
+    ground->beacon.zones_hash = ground->fences.transfer.hash;
     mesh_send(&ground->node, &(struct mesh_message){ MESH_BEACON, .beacon = ground->beacon });
     ground->beacon = (struct mesh_beacon){ 0 };
 }

@@ -3,17 +3,17 @@
 #include <inttypes.h>
 
 #include "core/base/text.h"
-#include "ground/airspace/traffic.h"
-#include "ground/assign/call.h"
-#include "ground/assign/planning.h"
+#include "ground/airspace/shared_heights.h"
+#include "ground/assign/replanning.h"
+#include "ground/assign/swarm_auction.h"
 #include "ground/fleet/battery.h"
-#include "ground/fleet/by_hand.h"
-#include "ground/fleet/member.h"
+#include "ground/fleet/fleet_vehicle.h"
+#include "ground/fleet/manual_control.h"
 #include "ground/fleet/service.h"
 #include "ground/missions/progress.h"
-#include "ground/radio/gaps.h"
-#include "ground/record/bridge.h"
+#include "ground/radio/backfill.h"
 #include "ground/record/journal.h"
+#include "ground/record/publish.h"
 
 enum { ANNOUNCE_PERIOD_MS = 1000, NEXT_STATUS_MS = 2000, REST_MS = 30000 };
 
@@ -54,7 +54,7 @@ static bool is_obeying(const struct member *member)
 {
     enum duty duty = member->record.duty;
 
-    if ((duty == DUTY_SPARE && !member->status.traffic.is_said) || duty == DUTY_STOPPING) {
+    if ((duty == DUTY_SPARE && !member->status.traffic.is_present) || duty == DUTY_STOPPING) {
         return member_is_still(member);
     }
     return member->status.ready && (!member_has_order(member) || member_acknowledged(member));

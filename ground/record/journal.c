@@ -9,7 +9,7 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "ground/record/bridge.h"
+#include "ground/record/publish.h"
 
 /* While the database is away; beyond this, events are kept in the log alone. */
 enum { MAX_UNSTORED_EVENTS = 10000 };

@@ -21,7 +21,7 @@ static const struct way_to_fly WAYS[] = {
 
 static double fly(struct fleet_config config, const struct way_to_fly *way, double height_m)
 {
-    struct craft_config crafts[FLEET_MAX_VEHICLES];
+    struct aircraft_config aircraft[FLEET_MAX_VEHICLES];
     struct buffer json = { 0 };
 
     /* Pads as `bandada sim` lays them out for each. */
@@ -29,10 +29,10 @@ static double fly(struct fleet_config config, const struct way_to_fly *way, doub
         int row = way->shares_heights ? i / 25 : i;
         int place = way->shares_heights ? i % 25 : 0;
         int column = place % 2 ? (place + 1) / 2 : -place / 2;
-        crafts[i] = (struct craft_config){ .pad = { -FLEET_PAD_SPACING_M * row,
-                                                    FLEET_PAD_SPACING_M * column } };
+        aircraft[i] = (struct aircraft_config){ .pad = { -FLEET_PAD_SPACING_M * row,
+                                                         FLEET_PAD_SPACING_M * column } };
     }
-    config.crafts = crafts;
+    config.aircraft = aircraft;
     config.shares_heights = way->shares_heights;
     buffer_append_format(&json, "{\"policy\": \"%s\", \"points\": [1", way->policy);
     for (size_t id = 2; id <= config.point_count; id++) {

@@ -25,7 +25,7 @@ struct scenario {
     struct random random;
     struct fleet_kind kind;
     size_t point_count;
-    struct craft_config crafts[MOST_VEHICLES];
+    struct aircraft_config aircraft[MOST_VEHICLES];
     struct geo_offset points[MOST_POINTS];
     struct fleet *fleet;
     int64_t mission_ids[MOST_MISSIONS];
@@ -33,7 +33,7 @@ struct scenario {
     int64_t
         mended_ms[MOST_VEHICLES + 1]; /* when each vehicle's fault ends, and the ground's at 0 */
     int64_t short_until_ms;
-    struct craft *driven;
+    struct aircraft *driven;
     int64_t driven_until_ms;
     struct teleop_move move;
     bool may_land_astray;
@@ -69,8 +69,8 @@ static void choose_site(struct scenario *scenario, size_t vehicle_count)
     for (uint32_t i = 0; i < vehicle_count; i++) {
         uint32_t other = random_below(&scenario->random, i + 1);
         uint32_t row = i / columns;
-        scenario->crafts[i] = scenario->crafts[other];
-        scenario->crafts[other] = (struct craft_config){
+        scenario->aircraft[i] = scenario->aircraft[other];
+        scenario->aircraft[other] = (struct aircraft_config){
             .pad = { spacing_m * row, spacing_m * (i % columns) },
             .pad_height_m = between(scenario, -6, 6),
             .weakness = one_in(scenario, 4) ? between(scenario, 0, 0.4) : 0,
@@ -80,7 +80,7 @@ static void choose_site(struct scenario *scenario, size_t vehicle_count)
     for (size_t i = 0; i < scenario->point_count; i++) {
         bool is_over_a_pad = one_in(scenario, 8);
         scenario->points[i] =
-            is_over_a_pad ? scenario->crafts[random_below(&scenario->random, vehicle_count)].pad
+            is_over_a_pad ? scenario->aircraft[random_below(&scenario->random, vehicle_count)].pad
                           : within(scenario, radius_m);
         scenario->points[i].north_m += 0.1 * (double)i; /* points at one place would be one */
     }
@@ -124,8 +124,8 @@ static void change_zones(struct scenario *scenario)
     bool grounds_any = false;
 
     (one_in(scenario, 3) ? draw_fence : draw_keep_out)(scenario);
-    FOR_EACH_CRAFT (craft, fleet) {
-        grounds_any |= zones_room_m(&fleet->zones, craft->pad, 0) < 2 * ZONE_MARGIN_M;
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        grounds_any |= zones_room_m(&fleet->zones, aircraft->pad, 0) < 2 * ZONE_MARGIN_M;
     }
     if (grounds_any || one_in(scenario, 10)) {
         fleet_remove_areas(fleet);
@@ -145,7 +145,7 @@ static void build_fleet(struct scenario *scenario, uint64_t seed)
     scenario->point_count = vehicle_count > USUAL_VEHICLES ? 2 * vehicle_count : FLEET_POINT_COUNT;
 
     choose_site(scenario, vehicle_count);
-    scenario->crafts[vehicle_count - 1].keeps_parameters =
+    scenario->aircraft[vehicle_count - 1].keeps_parameters =
         vehicle_count > 1 && one_in(scenario, 10);
     scenario->fleet = fleet_new((struct fleet_config){
         .vehicle_count = vehicle_count,
@@ -156,7 +156,7 @@ static void build_fleet(struct scenario *scenario, uint64_t seed)
         .endurance_s = one_in(scenario, 2) ? between(scenario, 550, 800) : FLEET_ENDURANCE_S,
         .limits = { one_in(scenario, 5) ? between(scenario, 40, 120) : FLEET_CEILING_M, 20 },
         .wind_m_s = within(scenario, 8),
-        .crafts = scenario->crafts,
+        .aircraft = scenario->aircraft,
         .points = scenario->points,
         .point_count = scenario->point_count,
         .shares_heights = is_shared,
@@ -222,10 +222,10 @@ static void request(struct scenario *scenario)
     buffer_free(&json);
 }
 
-static struct craft *any_craft(struct scenario *scenario)
+static struct aircraft *any_aircraft(struct scenario *scenario)
 {
     return &scenario->fleet
-                ->crafts[random_below(&scenario->random, scenario->fleet->config.vehicle_count)];
+                ->aircraft[random_below(&scenario->random, scenario->fleet->config.vehicle_count)];
 }
 
 /* Mostly brief, but at times for longer than any flight. */
@@ -238,7 +238,7 @@ static void mend_later(struct scenario *scenario, uint32_t id)
 
 static void partition(struct scenario *scenario)
 {
-    uint32_t id = any_craft(scenario)->id;
+    uint32_t id = any_aircraft(scenario)->id;
     struct antenna *antenna = &scenario->fleet->air.antennas[id];
 
     antenna->is_deaf = !one_in(scenario, 4);
@@ -255,24 +255,24 @@ static void shorten_range(struct scenario *scenario)
 
 static void restart_vehicle(struct scenario *scenario)
 {
-    craft_boot(any_craft(scenario));
+    aircraft_boot(any_aircraft(scenario));
 }
 
 static void kill_computer(struct scenario *scenario)
 {
-    struct craft *craft = any_craft(scenario);
+    struct aircraft *aircraft = any_aircraft(scenario);
 
-    craft_kill(craft);
-    mend_later(scenario, craft->id);
+    aircraft_kill(aircraft);
+    mend_later(scenario, aircraft->id);
 }
 
 static void cut_autopilot_cable(struct scenario *scenario)
 {
-    struct craft *craft = any_craft(scenario);
+    struct aircraft *aircraft = any_aircraft(scenario);
 
-    craft->autopilot_unheard = true;
-    craft->autopilot_cut_off = one_in(scenario, 2);
-    mend_later(scenario, craft->id);
+    aircraft->autopilot_unheard = true;
+    aircraft->autopilot_cut_off = one_in(scenario, 2);
+    mend_later(scenario, aircraft->id);
 }
 
 static void restart_ground(struct scenario *scenario)
@@ -288,13 +288,13 @@ static void kill_ground(struct scenario *scenario)
 
 static void take_the_sticks(struct scenario *scenario)
 {
-    struct craft *craft = any_craft(scenario);
+    struct aircraft *aircraft = any_aircraft(scenario);
 
-    if (craft->truth.height_m > 5 && !craft->is_piloted && one_in(scenario, 3)) {
+    if (aircraft->truth.height_m > 5 && !aircraft->is_piloted && one_in(scenario, 3)) {
         /* Nothing shows a switch to the mode that it is in. */
-        craft_pilot_selects(craft, one_in(scenario, 2) || craft->truth.mode == COPTER_LAND
-                                       ? COPTER_LOITER
-                                       : COPTER_LAND);
+        aircraft_pilot_selects(aircraft, one_in(scenario, 2) || aircraft->truth.mode == COPTER_LAND
+                                             ? COPTER_LOITER
+                                             : COPTER_LAND);
         scenario->may_land_astray = scenario->may_fail = true;
     }
 }
@@ -302,7 +302,7 @@ static void take_the_sticks(struct scenario *scenario)
 static void drive(struct scenario *scenario)
 {
     if (!scenario->driven) {
-        scenario->driven = any_craft(scenario);
+        scenario->driven = any_aircraft(scenario);
         scenario->driven_until_ms = scenario->fleet->now_ms + (int64_t)between(scenario, 0, 150000);
     }
 }
@@ -311,7 +311,7 @@ static void drive(struct scenario *scenario)
 static void go_on_driving(struct scenario *scenario)
 {
     static const char *const keys[] = { "", "", "", "T", "T", "SPACE", "SPACE", "C", "E", "R" };
-    struct craft *craft = scenario->driven;
+    struct aircraft *aircraft = scenario->driven;
     bool is_over = scenario->fleet->now_ms >= scenario->driven_until_ms;
 
     if (one_in(scenario, 12)) {
@@ -320,8 +320,8 @@ static void go_on_driving(struct scenario *scenario)
         text_copy(scenario->move.keys, sizeof scenario->move.keys,
                   stick.east_m ? keys[random_below(&scenario->random, COUNT_OF(keys))] : "");
     }
-    craft_drive(craft, is_over ? NULL : &scenario->move);
-    scenario->driven = is_over ? NULL : craft;
+    aircraft_drive(aircraft, is_over ? NULL : &scenario->move);
+    scenario->driven = is_over ? NULL : aircraft;
 }
 
 static void command_vehicles(struct scenario *scenario)
@@ -331,7 +331,7 @@ static void command_vehicles(struct scenario *scenario)
 
     if (scenario->fleet->ground) {
         fleet_command(scenario->fleet, command, 0,
-                      one_in(scenario, 4) ? 0 : any_craft(scenario)->id);
+                      one_in(scenario, 4) ? 0 : any_aircraft(scenario)->id);
         scenario->may_land_astray |= strcmp(command, "land") == 0;
     }
 }
@@ -366,15 +366,15 @@ static bool mend_what_is_due(struct scenario *scenario)
     if (!fleet->ground && fleet->now_ms >= scenario->mended_ms[0]) {
         fleet_restart_ground(fleet);
     }
-    FOR_EACH_CRAFT (craft, fleet) {
-        if (fleet->now_ms < scenario->mended_ms[craft->id]) {
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        if (fleet->now_ms < scenario->mended_ms[aircraft->id]) {
             is_broken = true;
             continue;
         }
-        fleet_cut_off(fleet, craft->id, false);
-        craft->autopilot_cut_off = craft->autopilot_unheard = false;
-        if (!craft->vehicle) {
-            craft_boot(craft);
+        fleet_cut_off(fleet, aircraft->id, false);
+        aircraft->autopilot_cut_off = aircraft->autopilot_unheard = false;
+        if (!aircraft->vehicle) {
+            aircraft_boot(aircraft);
         }
     }
     return is_broken || !fleet->ground;
@@ -476,8 +476,8 @@ static void run_seeds(struct fleet_kind kind)
                           scenario.fleet->message_fingerprint);
         }
         closest_m = fmin(closest_m, scenario.fleet->closest_m);
-        FOR_EACH_CRAFT (craft, scenario.fleet) {
-            lowest_pct = fmin(lowest_pct, craft->lowest_battery_pct);
+        FOR_EACH_AIRCRAFT (aircraft, scenario.fleet) {
+            lowest_pct = fmin(lowest_pct, aircraft->lowest_battery_pct);
         }
         fleet_free(scenario.fleet);
     }

@@ -3,7 +3,7 @@
 
 #include "sql/site/site.h"
 #include "tests/support/flights.h"
-#include "vehicle/sim/arducopter/copter_state.h"
+#include "vehicle/sim/arducopter/state.h"
 
 /* Pads are at 0, 0 and eastwards; point 16 is 240 m north of the first. */
 #define WALL_AT(north_m)                                                                           \
@@ -25,8 +25,8 @@ static struct fleet *fleet_within(size_t vehicle_count, struct fleet_area area)
 
     draw(fleet, area);
     fleet_run_for(fleet, 5);
-    FOR_EACH_CRAFT (craft, fleet) {
-        assert_false(craft->may_be_caught);
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        assert_false(aircraft->may_be_caught);
     }
     return fleet;
 }
@@ -73,7 +73,7 @@ TEST(a_lost_link_and_a_dead_computer_return_round_them_too)
         fleet_request(fleet, "[16]");
         fleet_run_until_mode(fleet, 1, "MEASURING");
         if (is_dead) {
-            craft_kill(&fleet->crafts[0]);
+            aircraft_kill(&fleet->aircraft[0]);
         } else {
             fleet_cut_off(fleet, 1, true);
         }
@@ -147,13 +147,13 @@ TEST(a_wall_that_is_drawn_across_a_flight_is_gone_round_outwards_and_homewards)
 
     run_until_north_of(fleet, 1, 90);
     draw(fleet, (struct fleet_area)WALL_AT(145));
-    fleet->crafts[0].may_be_caught = false;
+    fleet->aircraft[0].may_be_caught = false;
     fleet_run_until_mode(fleet, 1, "RETURNING");
     while (north_m(fleet, 1) > 120) {
         fleet_run_until(fleet, fleet->now_ms + 100);
     }
     draw(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 40, -35 }), 25, 0 });
-    fleet->crafts[0].may_be_caught = false;
+    fleet->aircraft[0].may_be_caught = false;
     assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 1);
     rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
@@ -166,14 +166,14 @@ TEST(a_change_elsewhere_leaves_a_return_on_its_way_round)
 
         fleet_request(fleet, "[16]");
         fleet_run_until_mode(fleet, 1, "MEASURING");
-        craft_kill(&fleet->crafts[0]);
+        aircraft_kill(&fleet->aircraft[0]);
         fleet_run_for(fleet, 11);
-        craft_boot(&fleet->crafts[0]);
+        aircraft_boot(&fleet->aircraft[0]);
         while (north_m(fleet, 1) > changed_at_m) {
             fleet_run_until(fleet, fleet->now_ms + 100);
         }
         draw(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 900, 900 }), 25, 0 });
-        fleet->crafts[0].may_be_caught = false;
+        fleet->aircraft[0].may_be_caught = false;
         while (fleet_truth(fleet, 1).armed) {
             fleet_run_for(fleet, 1);
         }
@@ -187,21 +187,22 @@ TEST(after_a_breach_it_comes_home_or_with_its_computer_dead_lands_before_it_fall
     for (int is_dead = 0; is_dead < 2; is_dead++) {
         struct fleet *fleet =
             fleet_within(1, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 210, 0 }), 20, 0 });
-        struct craft *craft = &fleet->crafts[0];
+        struct aircraft *aircraft = &fleet->aircraft[0];
 
         fleet_request(fleet, "[16]");
         fleet_run_until_mode(fleet, 1, "MEASURING");
         if (is_dead) {
-            craft_kill(craft);
-            craft->is_piloted = craft->was_unattended = true; /* exempt: it must use its reserve */
+            aircraft_kill(aircraft);
+            aircraft->is_piloted = aircraft->was_unattended =
+                true; /* exempt: it must use its reserve */
         }
-        craft->copter->airframe.position_m.north -= 9; /* a gust */
+        aircraft->copter->airframe.position_m.north -= 9; /* a gust */
         fleet->zones_changed_ms = fleet->now_ms;
-        craft->may_be_caught = true;
-        while (craft->truth.armed) {
+        aircraft->may_be_caught = true;
+        while (aircraft->truth.armed) {
             fleet_run_for(fleet, 1);
         }
-        assert_true(craft->lowest_battery_pct > 1);
+        assert_true(aircraft->lowest_battery_pct > 1);
         assert_near(north_m(fleet, 1), is_dead ? 231 : 0, 2);
         fleet_free(fleet);
     }
@@ -278,8 +279,9 @@ TEST(one_that_a_change_cuts_off_returns_under_the_old_zones)
 TEST(a_detour_keeps_off_the_pad_of_a_higher_vehicle)
 {
     /* The way round the wall's eastern end leads straight over the second pad. */
-    const struct craft_config crafts[] = { { .pad = { 0, 0 } }, { .pad = { 138, 57 } } };
-    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 2, .crafts = crafts });
+    const struct aircraft_config aircraft[] = { { .pad = { 0, 0 } }, { .pad = { 138, 57 } } };
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ .vehicle_count = 2, .aircraft = aircraft });
 
     draw(fleet, (struct fleet_area){
                     KIND_KEEP_OUT, CORNERS({ 145, -200 }, { 145, 50 }, { 155, 50 }, { 155, -200 }),
@@ -305,7 +307,7 @@ TEST(a_vehicle_that_stands_out_of_bounds_or_off_its_pad_stays_there)
     assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1, 2, 3]")), 3);
     assert_true(fleet_says(fleet, 1, "hindrance", "in a keep-out area"));
     assert_true(fleet_says(fleet, 2, "hindrance", "from the pad that the site has for it"));
-    assert_int_equal(fleet->crafts[0].takeoff_count + fleet->crafts[1].takeoff_count, 0);
+    assert_int_equal(fleet->aircraft[0].takeoff_count + fleet->aircraft[1].takeoff_count, 0);
     json_decref(pad);
     fleet_free(fleet);
 }

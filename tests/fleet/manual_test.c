@@ -1,13 +1,13 @@
 /* The limits that hold a driver back, on the in-process fleet. */
 
-#include "sql/registry/enrolment.h"
+#include "sql/registry/auto_register.h"
 #include "tests/support/flights.h"
 
 /* It faces north, so the stick's y is northwards and its x eastwards. */
 static void drive(struct fleet *fleet, uint32_t id, struct teleop_move move, int seconds)
 {
     for (int step = 0; step < 10 * seconds; step++) {
-        craft_drive(&fleet->crafts[id - 1], &move);
+        aircraft_drive(&fleet->aircraft[id - 1], &move);
         fleet_run_until(fleet, fleet->now_ms + 100);
     }
 }
@@ -44,10 +44,10 @@ TEST(keys_that_come_up_during_a_measurement_are_not_lost)
 
     take_off(fleet, 1, 5);
     drive(fleet, 1, (struct teleop_move){ .keys = "W" }, 2);
-    craft_drive(&fleet->crafts[0], &(struct teleop_move){ .keys = "W|M" });
+    aircraft_drive(&fleet->aircraft[0], &(struct teleop_move){ .keys = "W|M" });
     fleet_run_for(fleet, 1);
     for (int i = 1; i <= 100; i++) {
-        craft_drive(&fleet->crafts[0], &(struct teleop_move){ .x = i / 100.0 });
+        aircraft_drive(&fleet->aircraft[0], &(struct teleop_move){ .x = i / 100.0 });
     }
     drive(fleet, 1, (struct teleop_move){ 0 }, 10);
     assert_true(fleet_says(fleet, 1, "mode", "MANUAL"));
@@ -99,7 +99,7 @@ TEST(a_measurement_whose_receipt_dies_with_the_ground_is_stored_once)
     struct fleet *fleet = fleet_of(1);
 
     take_off(fleet, 1, 5);
-    craft_drive(&fleet->crafts[0], &(struct teleop_move){ .keys = "M" });
+    aircraft_drive(&fleet->aircraft[0], &(struct teleop_move){ .keys = "M" });
     for (int waited_ms = 0; waited_ms < 9000 && fleet->reading_count == 0; waited_ms += 5) {
         fleet_run_until(fleet, fleet->now_ms + 5);
     }
@@ -131,7 +131,7 @@ TEST(silence_is_not_letting_go)
 
     take_off(fleet, 1, 5);
     drive(fleet, 1, (struct teleop_move){ .keys = "R" }, 1);
-    craft_drive(&fleet->crafts[0], NULL);
+    aircraft_drive(&fleet->aircraft[0], NULL);
     drive(fleet, 1, (struct teleop_move){ .keys = "W" }, 2);
     assert_false(fleet_says(fleet, 1, "mode", "MANUAL"));
     fleet_free(fleet);
@@ -140,15 +140,15 @@ TEST(silence_is_not_letting_go)
 TEST(a_take_off_that_is_called_off_can_be_tried_again_at_once)
 {
     struct fleet *fleet = fleet_of(1);
-    struct craft *craft = &fleet->crafts[0];
+    struct aircraft *aircraft = &fleet->aircraft[0];
 
     fleet_run_for(fleet, 5);
-    craft_drive(craft, &(struct teleop_move){ .keys = "T" });
-    craft_think(craft);
-    craft_drive(craft, NULL); /* silence calls it off */
-    craft_think(craft);
+    aircraft_drive(aircraft, &(struct teleop_move){ .keys = "T" });
+    aircraft_think(aircraft);
+    aircraft_drive(aircraft, NULL); /* silence calls it off */
+    aircraft_think(aircraft);
     drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
-    assert_int_equal(craft->takeoff_count, 1);
+    assert_int_equal(aircraft->takeoff_count, 1);
     fleet_free(fleet);
 }
 
@@ -182,7 +182,7 @@ TEST(one_that_is_abandoned_holds_and_then_goes_home)
 
     take_off(fleet, 1, 5);
     drive(fleet, 1, (struct teleop_move){ .y = 1 }, 10);
-    craft_drive(&fleet->crafts[0], NULL);
+    aircraft_drive(&fleet->aircraft[0], NULL);
     fleet_run_for(fleet, 8);
 
     double north_m = offset_of(fleet, 1).north_m;
@@ -201,8 +201,8 @@ TEST(it_cannot_take_off_under_a_lower_vehicles_leg)
 
     fleet_request(fleet, "{\"points\": [1], \"vehicles\": [1]}");
     take_off(fleet, 2, 10);
-    assert_int_equal(fleet->crafts[0].takeoff_count, 1);
-    assert_int_equal(fleet->crafts[1].takeoff_count, 0);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
+    assert_int_equal(fleet->aircraft[1].takeoff_count, 0);
     fleet_free(fleet);
 }
 

@@ -17,7 +17,7 @@ TEST(three_points_go_to_three_vehicles_and_the_fourth_stays_down)
         assert_int_equal(drone_of_point(mission, i), i + 1);
     }
     assert_each_measured_once(fleet, mission, 3);
-    assert_int_equal(fleet->crafts[3].takeoff_count, 0);
+    assert_int_equal(fleet->aircraft[3].takeoff_count, 0);
     assert_int_equal(fleet->reading_count, 3);
     rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
@@ -33,7 +33,7 @@ TEST(away_from_its_pad_each_vehicle_keeps_its_own_height)
         fleet_run_for(fleet, 1);
         for (uint32_t id = 1; id <= 4; id++) {
             struct flight_state truth = fleet_truth(fleet, id);
-            if (geo_distance_m(truth.place, fleet->crafts[id - 1].pad) > 3) {
+            if (geo_distance_m(truth.place, fleet->aircraft[id - 1].pad) > 3) {
                 assert_near(truth.height_m, 30 + 10 * id, 1);
                 checked++;
             }
@@ -84,8 +84,8 @@ TEST(vehicles_go_on_to_a_queued_request_without_landing)
     assert_each_measured_once(fleet, fleet_finish(fleet, first), 2);
     assert_true(fleet_truth(fleet, 1).armed);
     assert_each_measured_once(fleet, fleet_finish(fleet, second), 3);
-    assert_int_equal(fleet->crafts[0].takeoff_count, 1);
-    assert_int_equal(fleet->crafts[1].takeoff_count, 1);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
+    assert_int_equal(fleet->aircraft[1].takeoff_count, 1);
     rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
@@ -117,8 +117,8 @@ TEST(a_mission_longer_than_a_battery_is_finished_on_fresh_packs)
 
     assert_mentions(mission, "goes home for a fresh battery");
     assert_each_measured_once(fleet, mission, 10);
-    assert_true(fleet->crafts[0].takeoff_count > 1);
-    assert_true(fleet->crafts[0].lowest_battery_pct >= 20);
+    assert_true(fleet->aircraft[0].takeoff_count > 1);
+    assert_true(fleet->aircraft[0].lowest_battery_pct >= 20);
     fleet_free(fleet);
 }
 
@@ -156,7 +156,7 @@ TEST(restarted_programs_carry_on)
         fleet_run_for(fleet, 13);
         fleet_restart_ground(fleet);
         fleet_run_for(fleet, 10);
-        craft_boot(&fleet->crafts[round % 3]);
+        aircraft_boot(&fleet->aircraft[round % 3]);
     }
     assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 10);
     assert_int_equal(fleet->reading_count, 10);
@@ -185,7 +185,7 @@ TEST(a_vehicle_without_its_autopilot_does_not_hold_up_the_mission)
     int64_t mission_id = fleet_request(fleet, "[20]");
 
     fleet_run_for(fleet, 30);
-    fleet->crafts[0].autopilot_cut_off = true;
+    fleet->aircraft[0].autopilot_cut_off = true;
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_mentions(mission,
                     "Vehicle 1 has had no word from its autopilot for 20 s and is ordered home");
@@ -197,8 +197,8 @@ TEST(a_broken_vehicle_costs_no_point_that_another_can_measure)
 {
     struct fleet *fleet = fleet_of(2);
 
-    fleet->crafts[0].config.has_no_sensor = true;
-    craft_boot(&fleet->crafts[0]);
+    fleet->aircraft[0].config.has_no_sensor = true;
+    aircraft_boot(&fleet->aircraft[0]);
     fleet_run_for(fleet, 10);
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, TEN_POINTS));
     assert_mentions(mission, "this vehicle has no sensor");
@@ -230,7 +230,7 @@ TEST(a_policy_may_wait_for_a_vehicle_that_is_away_for_a_battery)
                   "  return vehicles[1].id == 1 and { { points[1].id } } or {}\n"
                   "end\n");
     assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, TEN_POINTS)), 10);
-    assert_true(fleet->crafts[0].takeoff_count > 1);
+    assert_true(fleet->aircraft[0].takeoff_count > 1);
     fleet_free(fleet);
 }
 

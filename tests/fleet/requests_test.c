@@ -171,10 +171,10 @@ TEST(only_the_chosen_vehicles_fly_and_one_that_cannot_holds_up_nobody)
     fleet_run_for(fleet, 5);
     assert_each_measured_once(
         fleet, fleet_finish(fleet, request(fleet, "'points': [1, 2, 3], 'vehicles': [2]")), 3);
-    assert_int_equal(fleet->crafts[0].takeoff_count, 0);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 0);
     fleet_command(fleet, "release", 0, 3);
     assert_each_measured_once(fleet, fleet_finish(fleet, stuck), 1);
-    assert_int_equal(fleet->crafts[2].takeoff_count, 1);
+    assert_int_equal(fleet->aircraft[2].takeoff_count, 1);
     fleet_free(fleet);
 }
 
@@ -188,7 +188,7 @@ TEST(vehicles_linger_for_the_next_request_and_then_land)
     int64_t next = request(fleet, "'points': [2], 'linger': 60");
     assert_each_measured_once(fleet, fleet_finish(fleet, next), 1);
     assert_true(fleet->now_ms - summary_of(fleet, next, "measuredAt") > 100000);
-    assert_int_equal(fleet->crafts[0].takeoff_count, 1);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
     fleet_free(fleet);
 }
 
@@ -229,7 +229,7 @@ TEST(a_slow_standing_request_lands_between_rounds_and_is_done_at_its_deadline)
 
     assert_state(mission, "done");
     assert_int_equal(json_array_size(json_object_get(mission, "measurements")), 3);
-    assert_int_equal(fleet->crafts[0].takeoff_count, 3);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 3);
     json_decref(mission);
     fleet_free(fleet);
 }
@@ -332,9 +332,10 @@ TEST(a_standing_request_outlasts_a_grounded_fleet_and_remembers_a_broken_policy)
 
 TEST(nobody_descends_towards_a_vehicle_on_a_high_pad)
 {
-    const struct craft_config crafts[] = { { .pad = { 0, 0 } },
-                                           { .pad = { 0, 40 }, .pad_height_m = 13 } };
-    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 2, .crafts = crafts });
+    const struct aircraft_config aircraft[] = { { .pad = { 0, 0 } },
+                                                { .pad = { 0, 40 }, .pad_height_m = 13 } };
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ .vehicle_count = 2, .aircraft = aircraft });
     json_t *body = json_pack("{s:[i], s:i}", "points", 1, "height", 15);
     struct error err;
 

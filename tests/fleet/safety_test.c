@@ -1,7 +1,7 @@
 /* Each failsafe and each of the operator's commands, tried by itself on the in-process fleet. */
 #include "sql/missions/missions.h"
 #include "tests/support/flights.h"
-#include "vehicle/radio/timekeeper.h"
+#include "vehicle/radio/clock_sync.h"
 
 static double distance_m(const struct fleet *fleet, uint32_t id, struct geo_point place)
 {
@@ -13,7 +13,7 @@ static int64_t send_far(struct fleet *fleet)
 {
     int64_t mission_id = fleet_request(fleet, "[20]");
 
-    while (distance_m(fleet, 1, fleet->crafts[0].pad) < 100) {
+    while (distance_m(fleet, 1, fleet->aircraft[0].pad) < 100) {
         fleet_run_for(fleet, 1);
     }
     return mission_id;
@@ -49,7 +49,7 @@ TEST(without_the_link_a_vehicle_holds_and_then_returns_and_a_spare_takes_its_poi
     assert_hovers_for(fleet, 1, 13);
     fleet_run_for(fleet, 95);
     assert_false(fleet_truth(fleet, 1).armed);
-    assert_near(distance_m(fleet, 1, fleet->crafts[0].pad), 0, 1);
+    assert_near(distance_m(fleet, 1, fleet->aircraft[0].pad), 0, 1);
     fleet_cut_off(fleet, 1, false);
     finish_and_free(fleet, mission_id, 1, "lost the link for 30 s, and returned by itself");
 }
@@ -71,10 +71,10 @@ TEST(a_dead_computer_is_brought_home_at_its_own_height_and_the_mission_ends)
     int64_t mission_id = fleet_request(fleet, "[1, 20]");
 
     fleet_run_for(fleet, 40);
-    craft_kill(&fleet->crafts[1]);
+    aircraft_kill(&fleet->aircraft[1]);
     fleet_run_for(fleet, 15);
     assert_int_equal(fleet_truth(fleet, 2).mode, COPTER_RTL);
-    for (; distance_m(fleet, 2, fleet->crafts[1].pad) > 3; fleet_run_for(fleet, 1)) {
+    for (; distance_m(fleet, 2, fleet->aircraft[1].pad) > 3; fleet_run_for(fleet, 1)) {
         assert_near(fleet_truth(fleet, 2).height_m, 50, 0.5);
     }
     finish_and_free(fleet, mission_id, 2, "is taken to be down by now");
@@ -82,14 +82,15 @@ TEST(a_dead_computer_is_brought_home_at_its_own_height_and_the_mission_ends)
 
 TEST(no_vehicle_arms_until_its_autopilots_failsafes_are_on)
 {
-    const struct craft_config craft = { .keeps_parameters = true };
-    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 1, .crafts = &craft });
+    const struct aircraft_config aircraft = { .keeps_parameters = true };
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ .vehicle_count = 1, .aircraft = &aircraft });
     int64_t mission_id = fleet_request(fleet, "[1]");
 
     fleet_run_for(fleet, 60);
     assert_true(fleet_says(fleet, 1, "hindrance", "failsafes wrong"));
-    fleet->crafts[0].config.keeps_parameters = false;
-    craft_boot(&fleet->crafts[0]);
+    fleet->aircraft[0].config.keeps_parameters = false;
+    aircraft_boot(&fleet->aircraft[0]);
     finish_and_free(fleet, mission_id, 1, "Done");
 }
 
@@ -99,16 +100,16 @@ TEST(a_vehicle_gives_way_to_a_pilot_at_once_and_for_good)
 
     fleet_command(fleet, "release", 0, 0);
     int64_t mission_id = send_far(fleet);
-    craft_pilot_selects(&fleet->crafts[0], COPTER_BRAKE);
+    aircraft_pilot_selects(&fleet->aircraft[0], COPTER_BRAKE);
     fleet_run_for(fleet, 1);
     assert_true(fleet_says(fleet, 1, "mode", "MANUAL"));
     fleet_command(fleet, "recall", 0, 1);
     fleet_run_for(fleet, 10);
-    craft_boot(&fleet->crafts[0]);
+    aircraft_boot(&fleet->aircraft[0]);
     assert_hovers_for(fleet, 1, 60);
     assert_false(fleet_command(fleet, "land", 0, 1));
 
-    craft_pilot_selects(&fleet->crafts[0], COPTER_RTL);
+    aircraft_pilot_selects(&fleet->aircraft[0], COPTER_RTL);
     finish_and_free(fleet, mission_id, 1, "a pilot changed the mode to BRAKE");
 }
 
@@ -120,10 +121,10 @@ TEST(a_pilot_can_land_a_vehicle_that_is_returning_by_itself)
     fleet_cut_off(fleet, 1, true);
     fleet_run_for(fleet, 33);
     assert_int_equal(fleet_truth(fleet, 1).mode, COPTER_RTL);
-    craft_pilot_selects(&fleet->crafts[0], COPTER_LAND);
+    aircraft_pilot_selects(&fleet->aircraft[0], COPTER_LAND);
     fleet_run_for(fleet, 90);
     assert_false(fleet_truth(fleet, 1).armed);
-    assert_true(distance_m(fleet, 1, fleet->crafts[0].pad) > 100);
+    assert_true(distance_m(fleet, 1, fleet->aircraft[0].pad) > 100);
     fleet_free(fleet);
 }
 
@@ -135,7 +136,7 @@ TEST(a_vehicle_does_not_arm_once_a_pilot_has_changed_its_mode)
     while (fleet_truth(fleet, 1).mode != COPTER_GUIDED) {
         fleet_run_until(fleet, fleet->now_ms + 10);
     }
-    craft_pilot_selects(&fleet->crafts[0], COPTER_LOITER);
+    aircraft_pilot_selects(&fleet->aircraft[0], COPTER_LOITER);
     fleet_run_for(fleet, 5);
     assert_false(fleet_truth(fleet, 1).armed);
     finish_and_free(fleet, mission_id, 1, "a pilot changed the mode on the ground");
@@ -148,9 +149,9 @@ TEST(a_computer_that_dies_or_goes_deaf_in_a_hover_is_brought_home)
         send_far(fleet);
         fleet_command(fleet, "hold", 0, 1);
         fleet_run_for(fleet, 10);
-        fleet->crafts[0].autopilot_unheard = is_deaf;
+        fleet->aircraft[0].autopilot_unheard = is_deaf;
         if (!is_deaf) {
-            craft_kill(&fleet->crafts[0]);
+            aircraft_kill(&fleet->aircraft[0]);
         }
         fleet_run_for(fleet, 120);
         rules_check_all_on_their_pads(fleet);
@@ -184,7 +185,7 @@ TEST(a_vehicle_that_is_low_on_battery_can_be_landed_where_it_is)
     fleet_command(fleet, "land", 0, 1);
     fleet_run_for(fleet, 70);
     assert_false(fleet_truth(fleet, 1).armed);
-    assert_true(distance_m(fleet, 1, fleet->crafts[0].pad) > 100);
+    assert_true(distance_m(fleet, 1, fleet->aircraft[0].pad) > 100);
     fleet_free(fleet);
 }
 
@@ -192,26 +193,26 @@ TEST(two_vehicles_with_one_id_stay_down)
 {
     struct fleet *fleet = fleet_of(2);
 
-    fleet->crafts[1].config.claimed_id = 1;
-    craft_boot(&fleet->crafts[1]);
+    fleet->aircraft[1].config.claimed_id = 1;
+    aircraft_boot(&fleet->aircraft[1]);
     fleet_run_for(fleet, 5);
     fleet_request(fleet, "[1]");
     fleet_run_for(fleet, 60);
     assert_true(fleet_says(fleet, 1, "hindrance", "two vehicles"));
-    assert_int_equal(fleet->crafts[0].takeoff_count + fleet->crafts[1].takeoff_count, 0);
+    assert_int_equal(fleet->aircraft[0].takeoff_count + fleet->aircraft[1].takeoff_count, 0);
     fleet_free(fleet);
 }
 
 TEST(old_beacons_do_not_turn_a_vehicles_clock_back)
 {
     const int64_t hour_ms = 3600000;
-    struct timekeeper timekeeper = { 0 };
+    struct clock_sync clock_sync = { 0 };
 
-    assert_true(timekeeper_hear_ground(&timekeeper, 0, hour_ms));
-    assert_false(timekeeper_hear_ground(&timekeeper, hour_ms, hour_ms + 200));
-    assert_int_equal(timekeeper_fleet_ms(&timekeeper, hour_ms), 2 * hour_ms);
+    assert_true(clock_sync_hear_ground(&clock_sync, 0, hour_ms));
+    assert_false(clock_sync_hear_ground(&clock_sync, hour_ms, hour_ms + 200));
+    assert_int_equal(clock_sync_fleet_ms(&clock_sync, hour_ms), 2 * hour_ms);
     assert_true(
-        timekeeper_hear_ground(&timekeeper, hour_ms, 2 * hour_ms - 500)); /* a crystal's drift */
+        clock_sync_hear_ground(&clock_sync, hour_ms, 2 * hour_ms - 500)); /* a crystal's drift */
 }
 
 TEST(a_real_vehicle_flies_only_once_released_and_again_after_each_battery)
@@ -221,7 +222,7 @@ TEST(a_real_vehicle_flies_only_once_released_and_again_after_each_battery)
 
     for (int flights = 0; flights < 2; flights++) {
         fleet_run_for(fleet, 60);
-        assert_int_equal(fleet->crafts[0].takeoff_count, flights);
+        assert_int_equal(fleet->aircraft[0].takeoff_count, flights);
         assert_true(fleet_says(fleet, 1, "hindrance", "waits for an operator"));
         assert_true(fleet_command(fleet, "release", 0, 1));
         assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 1);
@@ -240,8 +241,8 @@ TEST(a_restart_in_the_air_keeps_a_vehicle_in_service_and_one_on_the_ground_does_
 
     fleet_command(fleet, "release", 0, 0);
     int64_t mission_id = send_far(fleet);
-    craft_boot(&fleet->crafts[0]);
-    craft_boot(&fleet->crafts[1]);
+    aircraft_boot(&fleet->aircraft[0]);
+    aircraft_boot(&fleet->aircraft[1]);
     fleet_run_for(fleet, 10);
     assert_true(fleet_says(fleet, 2, "service", "unreleased"));
     finish_and_free(fleet, mission_id, 1, "Vehicle 1 measured point 20");
@@ -257,23 +258,25 @@ TEST(a_measurement_outlasts_a_restart_on_board)
     fleet_kill_ground(fleet);
     fleet_run_for(fleet, 100);
     rules_check_all_on_their_pads(fleet);
-    craft_boot(&fleet->crafts[0]);
+    aircraft_boot(&fleet->aircraft[0]);
     fleet_restart_ground(fleet);
     assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 1);
-    assert_int_equal(fleet->crafts[0].takeoff_count, 1);
-    assert_string_equal(fleet->crafts[0].disk.data, "");
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
+    assert_string_equal(fleet->aircraft[0].disk.data, "");
     fleet_free(fleet);
 }
 
 TEST(weak_packs_in_a_wind_still_land_with_their_reserve)
 {
-    const struct craft_config craft = { .weakness = 0.6 };
-    struct fleet *fleet = fleet_new((struct fleet_config){
-        .vehicle_count = 1, .crafts = &craft, .wind_m_s = { 5.5, 5.5 }, .limits = { 120, 30 } });
+    const struct aircraft_config aircraft = { .weakness = 0.6 };
+    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 1,
+                                                           .aircraft = &aircraft,
+                                                           .wind_m_s = { 5.5, 5.5 },
+                                                           .limits = { 120, 30 } });
 
     assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, TEN_POINTS)), 10);
-    assert_true(fleet->crafts[0].takeoff_count > 1);
-    assert_true(fleet->crafts[0].lowest_battery_pct >= 30);
+    assert_true(fleet->aircraft[0].takeoff_count > 1);
+    assert_true(fleet->aircraft[0].lowest_battery_pct >= 30);
     fleet_free(fleet);
 }
 
@@ -289,16 +292,17 @@ TEST(a_vehicle_whose_height_is_above_the_ceiling_stays_down)
 
 TEST(vehicles_that_stand_too_close_are_not_launched)
 {
-    const struct craft_config crafts[] = { { .pad = { 0, 0 } },
-                                           { .pad = { 0, 4 } },
-                                           { .pad = { 0, 19 } } };
-    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 3, .crafts = crafts });
+    const struct aircraft_config aircraft[] = { { .pad = { 0, 0 } },
+                                                { .pad = { 0, 4 } },
+                                                { .pad = { 0, 19 } } };
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ .vehicle_count = 3, .aircraft = aircraft });
 
     assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1, 2, 3]")), 3);
-    assert_int_equal(fleet->crafts[0].takeoff_count + fleet->crafts[1].takeoff_count, 0);
+    assert_int_equal(fleet->aircraft[0].takeoff_count + fleet->aircraft[1].takeoff_count, 0);
     assert_true(fleet_says(fleet, 1, "hindrance", "15 m"));
 
-    craft_kill(&fleet->crafts[1]);
+    aircraft_kill(&fleet->aircraft[1]);
     fleet_run_for(fleet, 9 * 60);
     assert_true(fleet_says(fleet, 1, "hindrance", "15 m"));
     fleet_run_for(fleet, 2 * 60);
@@ -323,7 +327,7 @@ TEST(a_mission_that_has_lost_every_vehicle_ends_and_says_why)
     struct fleet *fleet = fleet_of(1);
     int64_t mission_id = send_far(fleet);
 
-    craft_kill(&fleet->crafts[0]);
+    aircraft_kill(&fleet->aircraft[0]);
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_state(mission, "failed");
     assert_mentions(mission, "Waits for a vehicle. Vehicle 1 is not in contact.");
@@ -344,7 +348,7 @@ TEST(a_pause_holds_across_a_restart_until_it_is_resumed)
     fleet_run_for(fleet, 10);
     assert_int_equal(fleet_count(fleet, "mission_event WHERE code IN ('paused', 'resumed')"), 1);
     assert_hovers_for(fleet, 1, 120);
-    assert_int_equal(fleet->crafts[1].takeoff_count, 0);
+    assert_int_equal(fleet->aircraft[1].takeoff_count, 0);
     assert_true(fleet_command(fleet, "resume", mission_id, 0));
     finish_and_free(fleet, mission_id, 1, "Paused by an operator");
 }
@@ -377,7 +381,7 @@ TEST(a_held_vehicle_stays_until_its_battery_says_otherwise)
     fleet_run_for(fleet, 10);
     assert_hovers_for(fleet, 1, 600);
     json_t *mission = fleet_finish(fleet, mission_id);
-    assert_true(fleet->crafts[0].lowest_battery_pct >= 20);
+    assert_true(fleet->aircraft[0].lowest_battery_pct >= 20);
     assert_mentions(mission, "Vehicle 2 measured point 20");
     json_decref(mission);
 
@@ -412,7 +416,7 @@ TEST(a_hold_stops_a_vehicle_whatever_its_script_does)
     send_far(fleet);
     fleet_command(fleet, "hold", 0, 1);
     fleet_run_for(fleet, 10);
-    assert_true(distance_m(fleet, 1, fleet->crafts[0].pad) < 160);
+    assert_true(distance_m(fleet, 1, fleet->aircraft[0].pad) < 160);
     fleet_free(fleet);
 }
 

@@ -25,11 +25,11 @@ TEST(an_edit_decides_from_the_next_decision_on_and_both_texts_are_recorded)
     scratch_write(&fleet->scripts, "assign/mine.lua", lowest_alone);
     int64_t mission_id = fleet_request(fleet, MINE("[1, 2, 3, 4]"));
     fleet_run_for(fleet, 20);
-    assert_int_equal(fleet->crafts[1].takeoff_count, 0);
+    assert_int_equal(fleet->aircraft[1].takeoff_count, 0);
     scratch_write(&fleet->scripts, "assign/mine.lua", HIGHEST_ALONE);
 
     json_t *mission = fleet_finish(fleet, mission_id);
-    assert_int_equal(fleet->crafts[1].takeoff_count, 1);
+    assert_int_equal(fleet->aircraft[1].takeoff_count, 1);
     assert_string_equal(recorded_text(mission, 0, "assign/mine.lua"), lowest_alone);
     assert_string_equal(recorded_text(mission, 1, "assign/mine.lua"), HIGHEST_ALONE);
     assert_each_measured_once(fleet, mission, 4);
@@ -71,7 +71,7 @@ TEST(a_broken_policy_gives_way_to_its_last_text_that_worked_or_else_to_the_defau
 
 static bool scripts_match(struct fleet *fleet)
 {
-    vehicle_review_scripts(fleet->crafts[0].vehicle);
+    vehicle_review_scripts(fleet->aircraft[0].vehicle);
     fleet_run_for(fleet, 1);
 
     json_t *known = ground_fleet(fleet->ground);
@@ -158,7 +158,7 @@ static void assert_protocol_fails(const char *script, const char *reason)
     assert_mentions(mission, reason);
     assert_mentions(mission, "goes on with the last script that worked, or the shipped one");
     assert_each_measured_once(fleet, mission, 1);
-    assert_int_equal(fleet->crafts[0].takeoff_count, 1);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
     rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }

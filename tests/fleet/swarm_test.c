@@ -68,21 +68,21 @@ TEST(without_the_ground_it_finishes_for_a_dead_vehicle_too_and_delivers_later)
 
     fleet_run_for(fleet, 28);
     fleet_kill_ground(fleet);
-    craft_kill(&fleet->crafts[1]);
+    aircraft_kill(&fleet->aircraft[1]);
     run_until_all_are_down(fleet);
     rules_check_all_on_their_pads(fleet);
     assert_int_equal(fleet->reading_count, 0);
 
     int64_t back_ms = fleet->now_ms;
     fleet_restart_ground(fleet);
-    craft_boot(&fleet->crafts[1]);
+    aircraft_boot(&fleet->aircraft[1]);
 
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_all_taken_before(mission, back_ms);
     assert_int_equal(count_by(mission, 2), 0);
     assert_each_measured_once(fleet, mission, 20);
-    FOR_EACH_CRAFT (craft, fleet) {
-        assert_int_equal(craft->takeoff_count, 1);
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        assert_int_equal(aircraft->takeoff_count, 1);
     }
     fleet_free(fleet);
 }
@@ -97,7 +97,7 @@ TEST(a_ground_that_only_lost_its_radio_calls_nobody_home)
     fleet_run_for(fleet, 100);
     fleet_cut_off(fleet, 0, false);
     assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 20);
-    assert_int_equal(fleet->crafts[0].takeoff_count + fleet->crafts[1].takeoff_count, 2);
+    assert_int_equal(fleet->aircraft[0].takeoff_count + fleet->aircraft[1].takeoff_count, 2);
     fleet_free(fleet);
 }
 
@@ -138,7 +138,7 @@ TEST(without_the_ground_it_keeps_its_reserve)
 
 static int count_kept(const struct fleet *fleet, uint32_t id)
 {
-    const struct buffer *disk = &fleet->crafts[id - 1].disk;
+    const struct buffer *disk = &fleet->aircraft[id - 1].disk;
     int count = 0;
 
     for (size_t i = 0; i < disk->length; i++) {
@@ -150,14 +150,14 @@ static int count_kept(const struct fleet *fleet, uint32_t id)
 /* Each pair takes the other's points too, until they meet. */
 TEST(groups_out_of_range_of_each_other_fly_on)
 {
-    const struct craft_config crafts[] = {
+    const struct aircraft_config aircraft[] = {
         { .pad = { 0, 0 } }, { .pad = { 0, 20 } }, { .pad = { 900, 200 } }, { .pad = { 900, 220 } }
     };
     const struct geo_offset points[] = {
         { 60, 0 }, { 60, 50 }, { 440, 300 }, { 840, 0 }, { 840, 50 }
     };
     struct fleet *fleet =
-        fleet_new((struct fleet_config){ 4, .shares_heights = true, .crafts = crafts,
+        fleet_new((struct fleet_config){ 4, .shares_heights = true, .aircraft = aircraft,
                                          .point_count = COUNT_OF(points), .points = points });
     int64_t mission_id = fleet_request(fleet, SWARM("\"points\": [1, 2, 3, 4, 5]"));
 
@@ -203,7 +203,7 @@ TEST(a_result_that_went_down_with_its_vehicle_is_called_for_again)
     fleet_run_until_mode(fleet, 1, "MEASURING");
     fleet->air.antennas[0].is_deaf = true;
     fleet_run_for(fleet, 15);
-    craft_kill(&fleet->crafts[0]);
+    aircraft_kill(&fleet->aircraft[0]);
     fleet->air.antennas[0].is_deaf = false;
 
     json_t *mission = fleet_finish(fleet, mission_id);
@@ -216,12 +216,12 @@ TEST(vehicles_join_and_leave_a_running_swarm)
 {
     struct fleet *fleet = swarm_of(3, 0);
 
-    craft_kill(&fleet->crafts[2]);
+    aircraft_kill(&fleet->aircraft[2]);
     fleet_run_for(fleet, 15);
 
     int64_t mission_id = fleet_request(fleet, SWARM(ALL_POINTS));
     fleet_run_for(fleet, 60);
-    craft_boot(&fleet->crafts[2]);
+    aircraft_boot(&fleet->aircraft[2]);
     fleet_command(fleet, "recall", 0, 1);
 
     json_t *mission = fleet_finish(fleet, mission_id);
@@ -246,7 +246,7 @@ TEST(an_edited_bid_decides_and_a_broken_one_is_replaced)
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_mentions(mission, "Vehicle 1 bids for no point");
     assert_int_equal(count_by(mission, 2), 3);
-    assert_int_equal(fleet->crafts[0].takeoff_count, 0);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 0);
     json_decref(mission);
 
     scratch_write(&fleet->scripts, "protocols/bid.lua", "return function() return -1 end");
@@ -279,8 +279,8 @@ TEST(a_point_that_fails_in_flight_is_given_up_with_the_reason)
 {
     struct fleet *fleet = swarm_of(1, 0);
 
-    fleet->crafts[0].config.has_no_sensor = true;
-    craft_boot(&fleet->crafts[0]);
+    fleet->aircraft[0].config.has_no_sensor = true;
+    aircraft_boot(&fleet->aircraft[0]);
     fleet_run_for(fleet, 10);
 
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, SWARM("\"points\": [1]")));
@@ -300,7 +300,7 @@ TEST(results_are_awaited_for_as_long_as_the_ground_hears_nobody)
     fleet_run_for(fleet, 2400);
     fleet_cut_off(fleet, 0, false);
     assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 3);
-    assert_int_equal(fleet->crafts[0].takeoff_count, 1);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
     fleet_free(fleet);
 }
 
@@ -323,7 +323,7 @@ TEST(a_mission_left_from_a_swarm_is_flown_in_layers_by_the_usual_policy)
 
     fleet->config.limits.shares_heights = fleet->config.shares_heights = false;
     fleet_restart_ground(fleet);
-    craft_boot(&fleet->crafts[0]);
+    aircraft_boot(&fleet->aircraft[0]);
 
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_mentions(mission, "a swarm needs share-heights");

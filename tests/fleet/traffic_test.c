@@ -26,14 +26,14 @@ static const char IN_TURN[] =
 static struct fleet *fleet_on(size_t count, const struct geo_offset *pads,
                               const struct geo_offset *points, double loss)
 {
-    struct craft_config crafts[RING] = { 0 };
+    struct aircraft_config aircraft[RING] = { 0 };
 
     for (size_t i = 0; i < count; i++) {
-        crafts[i].pad = pads[i];
+        aircraft[i].pad = pads[i];
     }
     struct fleet *fleet = fleet_new(
-        (struct fleet_config){ count, .faults.loss = loss, .shares_heights = true, .crafts = crafts,
-                               .point_count = count, .points = points });
+        (struct fleet_config){ count, .faults.loss = loss, .shares_heights = true,
+                               .aircraft = aircraft, .point_count = count, .points = points });
     char *policy = text_format(IN_TURN, count);
     scratch_write(&fleet->scripts, "assign/in-turn.lua", policy);
     free(policy);
@@ -131,12 +131,12 @@ TEST(one_that_measures_over_the_pad_of_a_dead_one_makes_way)
     int64_t mission_id = send_each_to_its_point(fleet, "\"dwell\": 100, ");
 
     fleet_run_until_mode(fleet, 2, "MEASURING");
-    craft_kill(&fleet->crafts[0]);
+    aircraft_kill(&fleet->aircraft[0]);
     while (fleet_truth(fleet, 1).armed) {
         fleet_run_for(fleet, 1);
     }
     assert_true(plane_distance_m(offset_of(fleet, 2), pads[0]) > 10);
-    craft_boot(&fleet->crafts[0]);
+    aircraft_boot(&fleet->aircraft[0]);
     assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 2);
     fleet_free(fleet);
 }
@@ -154,7 +154,7 @@ TEST(one_that_has_restarted_is_told_where_a_silent_one_is)
         fleet_run_for(fleet, 1);
     }
     fleet_cut_off(fleet, 2, true);
-    craft_boot(&fleet->crafts[0]);
+    aircraft_boot(&fleet->aircraft[0]);
     fleet_run_until_mode(fleet, 1, "MEASURING");
     assert_near(fleet->closest_m, 20, 11);
     fleet_free(fleet);
@@ -169,11 +169,11 @@ TEST(one_that_restarts_without_a_radio_returns_overhead)
     fleet_run_until_mode(fleet, 1, "MEASURING");
     fleet_cut_off(fleet, 1, true);
     fleet_run_for(fleet, 25);
-    craft_boot(&fleet->crafts[0]);
+    aircraft_boot(&fleet->aircraft[0]);
     fleet_run_for(fleet, 20);
     assert_int_equal(fleet_truth(fleet, 1).mode, COPTER_RTL);
     fleet_run_for(fleet, 120);
-    rules_check_on_its_pad(fleet, &fleet->crafts[0]);
+    rules_check_on_its_pad(fleet, &fleet->aircraft[0]);
     fleet_free(fleet);
 }
 
@@ -183,9 +183,9 @@ TEST(a_slow_restart_in_the_air_carries_on)
     int64_t mission_id = send_each_to_its_point(fleet, "");
 
     fleet_run_for(fleet, 32);
-    craft_kill(&fleet->crafts[0]);
+    aircraft_kill(&fleet->aircraft[0]);
     fleet_run_for(fleet, 4);
-    craft_boot(&fleet->crafts[0]);
+    aircraft_boot(&fleet->aircraft[0]);
     for (; !fleet_has_finished(fleet, mission_id); fleet_run_for(fleet, 1)) {
         assert_int_not_equal(fleet_truth(fleet, 1).mode, COPTER_RTL);
     }
@@ -199,10 +199,10 @@ TEST(a_pad_is_kept_clear_for_one_that_returns_from_afar)
 
     fleet_request(fleet, "{\"points\": [1], \"vehicles\": [1]}");
     fleet_run_until_mode(fleet, 1, "MEASURING");
-    craft_kill(&fleet->crafts[0]);
+    aircraft_kill(&fleet->aircraft[0]);
     fleet_request(fleet, "{\"points\": [2], \"vehicles\": [2], \"priority\": 1, \"dwell\": 200}");
     for (; fleet_truth(fleet, 1).armed; fleet_run_for(fleet, 1)) {
-        fleet->crafts[0].linked_ms =
+        fleet->aircraft[0].linked_ms =
             fleet->now_ms; /* the rule for that is meant for smaller sites */
         assert_true(plane_distance_m(offset_of(fleet, 2), pads[0]) > 10);
     }
@@ -220,7 +220,7 @@ TEST(a_dead_computer_leaves_its_aircraft_inside_its_claim)
     while (fleet_truth(fleet, 1).north_m_s < 9) {
         fleet_run_until(fleet, fleet->now_ms + 100);
     }
-    craft_kill(&fleet->crafts[0]);
+    aircraft_kill(&fleet->aircraft[0]);
     for (; fleet_truth(fleet, 1).armed; fleet_run_for(fleet, 1)) {
         furthest_m = fmax(furthest_m, offset_of(fleet, 1).north_m);
     }
@@ -267,7 +267,7 @@ TEST(a_driver_is_stopped_short_of_one_that_measures)
     for (int step = 0; step < 700; step++) {
         struct teleop_move move = { .y = step >= 250 };
         text_copy(move.keys, sizeof move.keys, step < 100 ? "T" : step < 250 ? "SPACE" : "");
-        craft_drive(&fleet->crafts[0], &move);
+        aircraft_drive(&fleet->aircraft[0], &move);
         fleet_run_until(fleet, fleet->now_ms + 100);
     }
     assert_near(offset_of(fleet, 1).north_m, 136, 3);

@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "vehicle/autopilot/requests.h"
+#include "vehicle/autopilot/commands.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 

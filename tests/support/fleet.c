@@ -6,7 +6,7 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "ground/assign/policy/policy.h"
+#include "ground/assign/policy/run.h"
 #include "sql/missions/missions.h"
 #include "sql/site/site.h"
 #include "tests/support/rules.h"
@@ -56,7 +56,7 @@ void fleet_transmit(struct fleet *fleet, uint32_t antenna, const uint8_t *bytes,
 
     const char *fault = air_send(&fleet->air, fleet->now_ms, antenna, bytes, length);
 
-    if (fault && !(antenna && fleet->crafts[antenna - 1].config.claimed_id)) {
+    if (fault && !(antenna && fleet->aircraft[antenna - 1].config.claimed_id)) {
         fleet_fail(fleet, "%s (antenna %" PRIu32 ")", fault, antenna);
     }
 }
@@ -159,8 +159,9 @@ struct fleet *fleet_new(struct fleet_config config)
     store_site(fleet);
     fleet_restart_ground(fleet);
     for (uint32_t i = 0; i < config.vehicle_count; i++) {
-        const struct craft_config usual = { .pad = { 0, 20.0 * i } };
-        craft_build(&fleet->crafts[i], fleet, i + 1, config.crafts ? config.crafts[i] : usual);
+        const struct aircraft_config usual = { .pad = { 0, 20.0 * i } };
+        aircraft_build(&fleet->aircraft[i], fleet, i + 1,
+                       config.aircraft ? config.aircraft[i] : usual);
     }
     fleet_run_for(fleet, 10);
     return fleet;
@@ -168,8 +169,8 @@ struct fleet *fleet_new(struct fleet_config config)
 
 void fleet_free(struct fleet *fleet)
 {
-    FOR_EACH_CRAFT (craft, fleet) {
-        craft_release(craft);
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        aircraft_release(aircraft);
     }
     fleet_kill_ground(fleet);
     db_close(fleet->db);
@@ -208,7 +209,8 @@ static bool deliver_datagrams(struct fleet *fleet)
     for (struct datagram *datagram; (datagram = air_receive(&fleet->air, fleet->now_ms));
          free(datagram)) {
         if (datagram->listener) {
-            craft_hear(&fleet->crafts[datagram->listener - 1], datagram->bytes, datagram->length);
+            aircraft_hear(&fleet->aircraft[datagram->listener - 1], datagram->bytes,
+                          datagram->length);
         } else if (fleet->ground) {
             ground_hear(fleet->ground, fleet->now_ms, datagram->bytes, datagram->length);
             ground_heard = true;
@@ -226,22 +228,22 @@ static int64_t earlier(int64_t a_ms, int64_t b_ms)
 static void step(struct fleet *fleet, int64_t until_ms)
 {
     int64_t ground_ms = fleet->ground ? ground_wake_ms(fleet->ground, fleet->now_ms) : INT64_MAX;
-    int64_t copters_ms = copter_wake_ms(fleet->crafts[0].copter);
+    int64_t copters_ms = copter_wake_ms(fleet->aircraft[0].copter);
 
     fleet->now_ms =
         earlier(earlier(until_ms, air_wake_ms(&fleet->air)), earlier(ground_ms, copters_ms));
-    FOR_EACH_CRAFT (craft, fleet) {
-        fleet->now_ms = earlier(fleet->now_ms, craft->wake_ms);
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        fleet->now_ms = earlier(fleet->now_ms, aircraft->wake_ms);
     }
     if (deliver_datagrams(fleet) || fleet->now_ms == ground_ms) {
         step_ground(fleet);
     }
-    FOR_EACH_CRAFT (craft, fleet) {
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
         if (fleet->now_ms == copters_ms) {
-            craft_fly(craft);
+            aircraft_fly(aircraft);
         }
-        if (fleet->now_ms == craft->wake_ms) {
-            craft_think(craft);
+        if (fleet->now_ms == aircraft->wake_ms) {
+            aircraft_think(aircraft);
         }
     }
     if (fleet->now_ms == copters_ms) {
@@ -273,8 +275,8 @@ static void note_new_zones(struct fleet *fleet)
 
     assert_succeeds(areas_load_zones(fleet->db, &fleet->zones, &err), err);
     fleet->zones_changed_ms = fleet->now_ms;
-    FOR_EACH_CRAFT (craft, fleet) {
-        craft->may_be_caught = true;
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        aircraft->may_be_caught = true;
     }
 }
 
@@ -341,8 +343,8 @@ bool fleet_command(struct fleet *fleet, const char *command, int64_t mission_id,
 
 bool fleet_has_any_armed(struct fleet *fleet)
 {
-    FOR_EACH_CRAFT (craft, fleet) {
-        if (craft->truth.armed) {
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        if (aircraft->truth.armed) {
             return true;
         }
     }
@@ -371,7 +373,7 @@ json_t *fleet_finish(struct fleet *fleet, int64_t mission_id)
 
 struct flight_state fleet_truth(const struct fleet *fleet, uint32_t id)
 {
-    return fleet->crafts[id - 1].truth;
+    return fleet->aircraft[id - 1].truth;
 }
 
 bool fleet_says(const struct fleet *fleet, uint32_t id, const char *field, const char *text)

@@ -5,7 +5,7 @@
 #include "core/site/site.h"
 #include "ground/ground.h"
 #include "tests/support/air.h"
-#include "tests/support/craft.h"
+#include "tests/support/aircraft.h"
 #include "tests/support/fingerprint.h"
 #include "tests/support/scratch.h"
 
@@ -25,8 +25,8 @@ struct fleet_config {
     bool shares_heights;
     double autonomy_s;
     struct geo_offset wind_m_s;
-    bool has_crew;                     /* vehicles wait to be released, as real ones do */
-    const struct craft_config *crafts; /* by default on pads 20 m apart, eastwards */
+    bool has_crew;                          /* vehicles wait to be released, as real ones do */
+    const struct aircraft_config *aircraft; /* by default on pads 20 m apart, eastwards */
     size_t point_count;
     const struct geo_offset *points; /* by default in rows of five 60 m apart, to the north */
 };
@@ -40,7 +40,7 @@ struct fleet {
     struct ground *ground; /* NULL while it is down */
     int64_t decided_ms;
     int64_t adrift_until_ms; /* the vehicles' time may have drifted from the ground's */
-    struct craft crafts[FLEET_MAX_VEHICLES];
+    struct aircraft aircraft[FLEET_MAX_VEHICLES];
     struct air air;
     struct zones zones; /* as they are stored */
     int64_t zones_changed_ms;
@@ -112,6 +112,6 @@ void fleet_fail(const struct fleet *fleet, const char *format, ...)
 void fleet_transmit(struct fleet *fleet, uint32_t antenna, const uint8_t *bytes, size_t length);
 struct script_folders fleet_script_folders(const struct fleet *fleet);
 
-#define FOR_EACH_CRAFT(each, fleet)                                                                \
-    for (struct craft * (each) = (fleet)->crafts;                                                  \
-         (each) < (fleet)->crafts + (fleet)->config.vehicle_count; (each)++)
+#define FOR_EACH_AIRCRAFT(each, fleet)                                                             \
+    for (struct aircraft * (each) = (fleet)->aircraft;                                             \
+         (each) < (fleet)->aircraft + (fleet)->config.vehicle_count; (each)++)

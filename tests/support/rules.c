@@ -10,7 +10,8 @@ static const double LEAST_M_A_DEGREE = 110000;
 /* Thirty seconds' wait, and the slowest return across any site that the tests have. */
 enum { DOWN_WITHOUT_LINK_MS = 300000 };
 
-static void check_separation(struct fleet *fleet, const struct craft *a, const struct craft *b)
+static void check_separation(struct fleet *fleet, const struct aircraft *a,
+                             const struct aircraft *b)
 {
     double rise_m = a->truth.altitude_m - b->truth.altitude_m;
 
@@ -31,66 +32,66 @@ static void check_separation(struct fleet *fleet, const struct craft *a, const s
     }
 }
 
-static void check_flight(struct fleet *fleet, struct craft *craft)
+static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
 {
-    const struct antenna *antenna = &fleet->air.antennas[craft->id];
+    const struct antenna *antenna = &fleet->air.antennas[aircraft->id];
     const struct flight_limits *limits = &fleet->config.limits;
-    bool is_linked = fleet->ground && craft->vehicle && !craft->autopilot_cut_off &&
-                     !craft->autopilot_unheard && !antenna->is_deaf && !antenna->is_mute &&
-                     !fleet->air.antennas[0].is_mute && air_reaches(&fleet->air, 0, craft->id);
+    bool is_linked = fleet->ground && aircraft->vehicle && !aircraft->autopilot_cut_off &&
+                     !aircraft->autopilot_unheard && !antenna->is_deaf && !antenna->is_mute &&
+                     !fleet->air.antennas[0].is_mute && air_reaches(&fleet->air, 0, aircraft->id);
 
-    craft->linked_ms = is_linked ? fleet->now_ms : craft->linked_ms;
-    if (craft->truth.landed_state == MAV_LANDED_STATE_ON_GROUND) {
+    aircraft->linked_ms = is_linked ? fleet->now_ms : aircraft->linked_ms;
+    if (aircraft->truth.landed_state == MAV_LANDED_STATE_ON_GROUND) {
         return;
     }
-    if (craft->is_piloted) {
+    if (aircraft->is_piloted) {
         /* The autopilot returns if it misses the program, and a deaf program sees no pilot. */
-        if (craft->truth.mode != craft->pilots_mode && !craft->was_unattended) {
-            fleet_fail(fleet, "vehicle %" PRIu32 " was taken from its pilot", craft->id);
+        if (aircraft->truth.mode != aircraft->pilots_mode && !aircraft->was_unattended) {
+            fleet_fail(fleet, "vehicle %" PRIu32 " was taken from its pilot", aircraft->id);
         }
         return;
     }
-    if (craft->truth.altitude_m - FLEET_DATUM_M > limits->ceiling_m + HEIGHT_ERROR_M) {
-        fleet_fail(fleet, "vehicle %" PRIu32 " is above the ceiling", craft->id);
+    if (aircraft->truth.altitude_m - FLEET_DATUM_M > limits->ceiling_m + HEIGHT_ERROR_M) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is above the ceiling", aircraft->id);
     }
-    if (craft->truth.battery_pct < limits->reserve_pct) {
-        fleet_fail(fleet, "vehicle %" PRIu32 " is flying on its reserve", craft->id);
+    if (aircraft->truth.battery_pct < limits->reserve_pct) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is flying on its reserve", aircraft->id);
     }
     int64_t allowed_ms = DOWN_WITHOUT_LINK_MS +
                          (fleet->has_had_swarm ? llround(1000 * fleet->config.autonomy_s) : 0);
-    if (fleet->now_ms - craft->linked_ms > allowed_ms) {
-        fleet_fail(fleet, "vehicle %" PRIu32 " stays up with nobody to command it", craft->id);
+    if (fleet->now_ms - aircraft->linked_ms > allowed_ms) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " stays up with nobody to command it", aircraft->id);
     }
-    if (craft->config.keeps_parameters) {
-        fleet_fail(fleet, "vehicle %" PRIu32 " is flying with its failsafes off", craft->id);
+    if (aircraft->config.keeps_parameters) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is flying with its failsafes off", aircraft->id);
     }
 }
 
-static void check_zones(struct fleet *fleet, struct craft *craft)
+static void check_zones(struct fleet *fleet, struct aircraft *aircraft)
 {
     enum { NOTICED_WITHIN_MS = 2000, LOOK_PERIOD_MS = 500 };
-    const struct flight_state *truth = &craft->truth;
+    const struct flight_state *truth = &aircraft->truth;
     double room_m = zones_room_m(&fleet->zones, truth->place,
                                  truth->altitude_m - FLEET_DATUM_M + ZONE_MARGIN_M);
     bool is_at_rest = hypot(truth->north_m_s, truth->east_m_s) < 0.5;
 
-    if (craft->may_be_caught && fleet->ground && fleet->now_ms % LOOK_PERIOD_MS == 0 &&
+    if (aircraft->may_be_caught && fleet->ground && fleet->now_ms % LOOK_PERIOD_MS == 0 &&
         fleet->now_ms - fleet->zones_changed_ms >= NOTICED_WITHIN_MS && is_at_rest &&
         room_m >= ZONE_MARGIN_M) {
-        craft->may_be_caught = !fleet_has_fenced(fleet, craft->id);
+        aircraft->may_be_caught = !fleet_has_fenced(fleet, aircraft->id);
     }
-    if (room_m < 0 && truth->armed && !craft->may_be_caught && !craft->is_piloted) {
-        fleet_fail(fleet, "vehicle %" PRIu32 " is out of bounds", craft->id);
+    if (room_m < 0 && truth->armed && !aircraft->may_be_caught && !aircraft->is_piloted) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is out of bounds", aircraft->id);
     }
 }
 
 void rules_check(struct fleet *fleet)
 {
-    FOR_EACH_CRAFT (craft, fleet) {
-        check_flight(fleet, craft);
-        check_zones(fleet, craft);
-        for (const struct craft *lower = fleet->crafts; lower < craft; lower++) {
-            check_separation(fleet, lower, craft);
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        check_flight(fleet, aircraft);
+        check_zones(fleet, aircraft);
+        for (const struct aircraft *lower = fleet->aircraft; lower < aircraft; lower++) {
+            check_separation(fleet, lower, aircraft);
         }
     }
 }
@@ -121,16 +122,16 @@ size_t rules_check_report(struct fleet *fleet, const json_t *mission)
     return json_array_size(measurements);
 }
 
-void rules_check_on_its_pad(struct fleet *fleet, const struct craft *craft)
+void rules_check_on_its_pad(struct fleet *fleet, const struct aircraft *aircraft)
 {
-    if (craft->truth.armed || geo_distance_m(craft->truth.place, craft->pad) > 2) {
-        fleet_fail(fleet, "vehicle %" PRIu32 " is not at rest on its pad", craft->id);
+    if (aircraft->truth.armed || geo_distance_m(aircraft->truth.place, aircraft->pad) > 2) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is not at rest on its pad", aircraft->id);
     }
 }
 
 void rules_check_all_on_their_pads(struct fleet *fleet)
 {
-    FOR_EACH_CRAFT (craft, fleet) {
-        rules_check_on_its_pad(fleet, craft);
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        rules_check_on_its_pad(fleet, aircraft);
     }
 }

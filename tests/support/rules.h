@@ -10,5 +10,5 @@ void rules_check(struct fleet *fleet);
  * how many were measured. */
 size_t rules_check_report(struct fleet *fleet, const json_t *mission);
 
-void rules_check_on_its_pad(struct fleet *fleet, const struct craft *craft);
+void rules_check_on_its_pad(struct fleet *fleet, const struct aircraft *aircraft);
 void rules_check_all_on_their_pads(struct fleet *fleet);

@@ -5,7 +5,7 @@
 #include "core/blackbox/reader.h"
 #include "tests/support/scratch.h"
 #include "tests/support/unit.h"
-#include "vehicle/blackbox/blackbox.h"
+#include "vehicle/blackbox/writer.h"
 
 #define FIRST_BOX BLACKBOX_FOLDER "/000001.db"
 

@@ -12,7 +12,7 @@ static const char COUNT[] = "{\"command\":\"count\"}\n";
 
 static struct scratch scratch;
 static char *path;
-static struct control_server *server;
+static struct ipc_server *server;
 static int calls;
 
 static json_t *answer_count(void *context, json_t *arguments, struct error *err)
@@ -22,7 +22,7 @@ static json_t *answer_count(void *context, json_t *arguments, struct error *err)
     return json_integer(++*(int *)context);
 }
 
-static const struct control_command COMMANDS[] = { { "count", answer_count }, { 0 } };
+static const struct ipc_command COMMANDS[] = { { "count", answer_count }, { 0 } };
 
 static int set_up(void **state)
 {
@@ -32,14 +32,14 @@ static int set_up(void **state)
     scratch = scratch_new();
     path = scratch_path(&scratch, "test.sock");
     calls = 0;
-    server = control_listen(path, COMMANDS, &calls, &err);
+    server = ipc_listen(path, COMMANDS, &calls, &err);
     return server ? 0 : -1;
 }
 
 static int tear_down(void **state)
 {
     (void)state;
-    control_close(server);
+    ipc_close(server);
     free(path);
     scratch_remove(&scratch);
     return 0;
@@ -58,8 +58,8 @@ static int call_and_say(const char *text)
 /* One turn admits a client, and the next hears it. */
 static void serve(void)
 {
-    control_serve(server);
-    control_serve(server);
+    ipc_serve(server);
+    ipc_serve(server);
 }
 
 static void expect_reply(int fd, const char *part)
@@ -86,10 +86,10 @@ TEST(a_client_that_says_half_a_line_holds_nobody_up)
 
 TEST(a_command_whose_caller_gave_up_is_not_carried_out)
 {
-    const struct control_peer peer = { "test", path };
+    const struct ipc_peer peer = { "test", path };
     struct error err;
 
-    assert_null(control_call(&peer, "count", NULL, 10, &err));
+    assert_null(ipc_call(&peer, "count", NULL, 10, &err));
     assert_string_equal(err.code, "test_unavailable");
     serve();
     assert_int_equal(calls, 0);
@@ -110,7 +110,7 @@ TEST(a_second_server_does_not_take_a_live_socket)
 {
     struct error err;
 
-    assert_null(control_listen(path, COMMANDS, &calls, &err));
+    assert_null(ipc_listen(path, COMMANDS, &calls, &err));
     assert_string_equal(err.code, "socket_busy");
 }
 

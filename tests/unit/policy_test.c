@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "core/script/bundle.h"
-#include "ground/assign/policy/planner.h"
-#include "ground/assign/policy/policy.h"
+#include "ground/assign/policy/process.h"
+#include "ground/assign/policy/run.h"
 #include "tests/support/scratch.h"
 #include "tests/support/stubs.h"
 #include "tests/support/unit.h"
@@ -155,22 +155,22 @@ TEST(the_data_folder_comes_before_the_shipped_scripts_and_libraries_come_along)
     scratch_remove(&scratch);
 }
 
-static struct planner start(const char *text)
+static struct policy_process start(const char *text)
 {
     struct plan_request request = request_for(text);
-    struct planner planner = PLANNER_IDLE;
+    struct policy_process planner = PLANNER_IDLE;
     struct error err;
 
-    assert_succeeds(planner_start(&planner, &request, 0, &err), err);
+    assert_succeeds(policy_process_start(&planner, &request, 0, &err), err);
     json_decref((json_t *)request.bundle);
     return planner;
 }
 
-static struct plan await(struct planner *planner)
+static struct plan await(struct policy_process *planner)
 {
     struct plan plan;
 
-    while (!planner_collect(planner, 0, &plan)) {
+    while (!policy_process_collect(planner, 0, &plan)) {
         poll(&(struct pollfd){ .fd = planner->fd, .events = POLLIN }, 1, -1);
     }
     return plan;
@@ -178,7 +178,7 @@ static struct plan await(struct planner *planner)
 
 TEST(a_child_brings_back_the_plan)
 {
-    struct planner planner = start("return function() return { [2] = { 6, 5 } } end");
+    struct policy_process planner = start("return function() return { [2] = { 6, 5 } } end");
     struct plan plan = await(&planner);
 
     assert_int_equal(plan.step_count, 2);
@@ -191,12 +191,12 @@ TEST(a_child_brings_back_the_plan)
 TEST(a_child_that_dies_or_stands_still_is_a_fault)
 {
     static const char endless[] = "table.move({}, 1, 1 << 50, 2)";
-    struct planner planner = start(endless);
+    struct policy_process planner = start(endless);
     struct plan plan;
 
     kill(planner.child, SIGSTOP);
-    assert_false(planner_collect(&planner, 14999, &plan));
-    assert_true(planner_collect(&planner, 15000, &plan));
+    assert_false(policy_process_collect(&planner, 14999, &plan));
+    assert_true(policy_process_collect(&planner, 15000, &plan));
     assert_string_equal(plan.fault.message, "mine.lua: no answer within 15 s");
 
     planner = start(endless);

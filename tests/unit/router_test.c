@@ -3,7 +3,7 @@
 #include "core/base/random.h"
 #include "core/geo/outline.h"
 #include "core/geo/router.h"
-#include "core/mesh/parcel.h"
+#include "core/mesh/zone_transfer.h"
 #include "tests/support/unit.h"
 
 static const struct geo_point ORIGIN = { 37.0947, -2.3584 };
@@ -148,7 +148,7 @@ TEST(the_largest_zones_cross_the_radio_whole_in_any_order)
     struct random random = random_seeded(7);
     struct zones zones = { 0 };
     struct zones received;
-    struct parcel incoming = { 0 };
+    struct zone_transfer incoming = { 0 };
     struct mesh_message message = { MESH_ZONES, .sender_id = MESH_GROUND_ID };
     uint8_t datagram[MESH_MAX_DATAGRAM];
     struct error err;
@@ -160,13 +160,13 @@ TEST(the_largest_zones_cross_the_radio_whole_in_any_order)
     assert_false(
         zones_add(&zones, (struct zone){ .radius_m = 9, .corner_count = 1 }, &ORIGIN, &err));
 
-    const struct parcel parcel = parcel_pack(&zones);
+    const struct zone_transfer transfer = zone_transfer_pack(&zones);
     do {
-        message.zones = parcel_part(&parcel, random_below(&random, 1000));
+        message.zones = zone_transfer_part(&transfer, random_below(&random, 1000));
         assert_true(mesh_decode(datagram, mesh_encode(&message, datagram), &message));
-    } while (!parcel_add(&incoming, &message.zones, &received));
+    } while (!zone_transfer_add(&incoming, &message.zones, &received));
     assert_memory_equal(received.corners, zones.corners, sizeof zones.corners);
-    assert_int_equal(parcel_pack(&received).hash, parcel.hash);
+    assert_int_equal(zone_transfer_pack(&received).hash, transfer.hash);
 }
 
 int main(void)

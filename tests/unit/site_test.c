@@ -3,7 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/site/files/files.h"
-#include "core/site/files/typed.h"
+#include "core/site/files/human_numbers.h"
 #include "tests/support/unit.h"
 
 #define KML(body)                                                                                  \

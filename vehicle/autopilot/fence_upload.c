@@ -1,7 +1,7 @@
 #include "vehicle/autopilot/fence_upload.h"
 
 #include "core/base/log.h"
-#include "vehicle/autopilot/requests.h"
+#include "vehicle/autopilot/commands.h"
 
 /* The autopilot repeats its own requests each second; starting over is for when it stops. */
 enum { REPEAT_MS = 2000 };

@@ -1,7 +1,7 @@
 /* The telemetry of the runs before this one, for a gap in which the program was restarted. */
 #pragma once
 
-#include "vehicle/blackbox/recap.h"
+#include "vehicle/blackbox/backfill.h"
 
 /* From the working directory's black boxes. It waits for the disk, and the caller frees it. */
-struct recap *earlier_runs_read(void);
+struct backfill *earlier_runs_read(void);

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
-#include "vehicle/autopilot/requests.h"
-#include "vehicle/manual/manual_limits.h"
+#include "vehicle/autopilot/commands.h"
+#include "vehicle/manual/limits.h"
 #include "vehicle/safety/envelope.h"
 #include "vehicle/safety/failsafe.h"
 #include "vehicle/script/protocol.h"
-#include "vehicle/traffic/driving.h"
+#include "vehicle/traffic/manual.h"
 
 enum {
     SEND_PERIOD_MS = 100,
@@ -25,15 +25,15 @@ static const double FINAL_DESCENT_FROM_M = 10;
 
 void manual_alert(const struct vehicle *vehicle, const char *format, ...)
 {
-    const struct vehicle_witness *witness = &vehicle->config.witness;
+    const struct vehicle_observer *observer = &vehicle->config.observer;
     va_list arguments;
 
     va_start(arguments, format);
     char *text = text_format_list(format, arguments);
     va_end(arguments);
     vehicle_note(vehicle, "alert", "%s", text);
-    if (witness->alert) {
-        witness->alert(witness->context, text);
+    if (observer->alert) {
+        observer->alert(observer->context, text);
     }
     free(text);
 }

@@ -17,7 +17,7 @@
 #include "core/base/net.h"
 #include "core/base/text.h"
 #include "core/teleop/discovery.h"
-#include "vehicle/manual/doorkeeper.h"
+#include "vehicle/manual/teleop_auth.h"
 
 #define MONITOR "inproc://monitor"
 
@@ -85,7 +85,7 @@ struct teleop *teleop_open(const struct teleop_config *config, struct error *err
                                .connection = -1 };
     teleop->identity = teleop_identity_of(&teleop->keys, config->name);
     zmq_ctx_set(teleop->context, ZMQ_BLOCKY, false);
-    teleop->sockets[DOORKEEPER] = doorkeeper_open(teleop->context);
+    teleop->sockets[DOORKEEPER] = teleop_auth_open(teleop->context);
     if (!net_parse_listener(config->address, &teleop->address, err) || !bind_pair(teleop, err)) {
         teleop_close(teleop);
         return NULL;
@@ -280,8 +280,8 @@ void teleop_serve(struct teleop *teleop, const struct pollfd watched[TELEOP_WATC
         beat(teleop, vehicle);
     }
     if (watched[DOORKEEPER].revents || is_due) {
-        doorkeeper_serve(teleop->sockets[DOORKEEPER], teleop->ground_keys.public_key,
-                         teleop->config.controllers);
+        teleop_auth_serve(teleop->sockets[DOORKEEPER], teleop->ground_keys.public_key,
+                          teleop->config.controllers);
     }
     if (watched[DEPARTURES].revents || is_due) {
         hear_departures(teleop, vehicle, now_ms);

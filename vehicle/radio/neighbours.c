@@ -11,7 +11,7 @@ static struct mesh_intent intent_in(const struct mesh_status *status, const stru
     /* Its slot had no room for it. */
     if (intent.state == INTENT_NONE && !status->landed) {
         intent = known->intent;
-        intent.state = INTENT_LOOSE;
+        intent.state = INTENT_UNCONTROLLED;
     }
     if (intent.state == INTENT_NONE || !geo_is_fix(intent.pad)) {
         intent =
@@ -34,19 +34,19 @@ void neighbours_hear(struct vehicle *vehicle, const struct mesh_status *status)
                                      intent_in(status, neighbour), traffic };
 }
 
-void neighbours_hear_of(struct vehicle *vehicle, const struct mesh_absence *absence)
+void neighbours_hear_of(struct vehicle *vehicle, const struct mesh_last_known *last_known)
 {
-    uint32_t id = absence->vehicle_id;
-    int64_t heard_ms = vehicle->now_ms - absence->silent_ms;
+    uint32_t id = last_known->vehicle_id;
+    int64_t heard_ms = vehicle->now_ms - last_known->silent_ms;
 
     if (id == 0 || id >= MESH_MAX_SLOTS || id == vehicle->config.id) {
         return;
     }
     struct neighbour *neighbour = &vehicle->neighbours[id];
     if (!neighbour->id || heard_ms > neighbour->heard_ms + SAME_STATUS_MS) {
-        *neighbour =
-            (struct neighbour){ id, heard_ms, .position.point = absence->place,
-                                .intent.state = INTENT_LOOSE, .traffic = absence->traffic };
+        *neighbour = (struct neighbour){ id, heard_ms, .position.point = last_known->place,
+                                         .intent.state = INTENT_UNCONTROLLED,
+                                         .traffic = last_known->traffic };
     }
 }
 
@@ -56,7 +56,7 @@ const struct neighbour *neighbours_next(const struct vehicle *vehicle, const str
 
     for (const struct neighbour *next = last ? last + 1 : vehicle->neighbours; next < end; next++) {
         if (next->id &&
-            (next->traffic.is_said || vehicle->now_ms - next->heard_ms < FORGOTTEN_AFTER_MS)) {
+            (next->traffic.is_present || vehicle->now_ms - next->heard_ms < FORGOTTEN_AFTER_MS)) {
             return next;
         }
     }

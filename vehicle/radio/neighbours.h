@@ -16,7 +16,7 @@ struct vehicle;
 void neighbours_hear(struct vehicle *vehicle, const struct mesh_status *status);
 
 /* For one that fell silent while we were not listening. */
-void neighbours_hear_of(struct vehicle *vehicle, const struct mesh_absence *absence);
+void neighbours_hear_of(struct vehicle *vehicle, const struct mesh_last_known *last_known);
 
 /* For a loop from NULL to NULL. In layers, one that has been silent for longer than any return is
  * left out. */

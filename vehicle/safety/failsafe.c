@@ -6,7 +6,7 @@
 
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "vehicle/autopilot/requests.h"
+#include "vehicle/autopilot/commands.h"
 #include "vehicle/script/protocol.h"
 
 /* Long enough for the ground to be restarted. */
@@ -70,7 +70,8 @@ void failsafe_go_home(struct vehicle *vehicle, const char *reason)
 static bool blame_script(struct vehicle *vehicle)
 {
     return vehicle->autopilot.request.state != REQUEST_FAILED &&
-           repertoire_blame(&vehicle->repertoire, vehicle->order.kind, vehicle->protocol.choice);
+           protocol_fallback_note_failure(&vehicle->fallback, vehicle->order.kind,
+                                          vehicle->protocol.choice);
 }
 
 void failsafe_give_up_order(struct vehicle *vehicle, const char *reason, bool falls_back)

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "vehicle/autopilot/requests.h"
-#include "vehicle/script/script_api.h"
+#include "vehicle/autopilot/commands.h"
+#include "vehicle/script/lua_vehicle.h"
 
 /* For one slice: a few milliseconds, so that a runaway script costs at most one slot. */
 static const struct script_limits LIMITS = { .instructions = 1000000,
@@ -76,9 +76,10 @@ bool protocol_start(struct vehicle *vehicle, const struct route *route, struct e
 
     const struct vehicle_config *config = &vehicle->config;
     enum order_kind kind = vehicle->order.kind;
-    const char *name = config->is_inspected ? "check" : order_kind_name(kind);
-    json_t *choice = config->is_inspected ? repertoire_read(&vehicle->repertoire, name, true, err)
-                                          : repertoire_choose(&vehicle->repertoire, kind, err);
+    const char *name = config->is_preflight_check ? "check" : order_kind_name(kind);
+    json_t *choice = config->is_preflight_check
+                         ? protocol_fallback_read(&vehicle->fallback, name, true, err)
+                         : protocol_fallback_choose(&vehicle->fallback, kind, err);
 
     if (!choice) {
         return false;
@@ -89,7 +90,7 @@ bool protocol_start(struct vehicle *vehicle, const struct route *route, struct e
         .host = script_host_new(LIMITS, vehicle->now_ms),
         .name = name,
         .choice = choice,
-        .bundle = repertoire_bundle(choice),
+        .bundle = protocol_fallback_bundle(choice),
         .route = *route,
         .started_ms = vehicle->now_ms,
         .deadline_ms = vehicle->now_ms + time_allowed_ms(vehicle, route),
@@ -144,7 +145,7 @@ bool protocol_step(struct vehicle *vehicle, struct error *err)
         return false;
     }
     if (!protocol->thread) {
-        repertoire_trust(&vehicle->repertoire, vehicle->order.kind, protocol->choice);
+        protocol_fallback_note_success(&vehicle->fallback, vehicle->order.kind, protocol->choice);
         protocol_stop(vehicle);
     }
     return true;

@@ -192,10 +192,10 @@ static void bid(lua_State *lua, void *context)
     price_route(turn);
 }
 
-static bool read_script_if_changed(struct bidder *bidder, const struct repertoire *repertoire,
+static bool read_script_if_changed(struct bidder *bidder, const struct protocol_fallback *fallback,
                                    int64_t now_ms, struct error *err)
 {
-    json_t *choice = repertoire_choose(repertoire, ORDER_SWARM, err);
+    json_t *choice = protocol_fallback_choose(fallback, ORDER_SWARM, err);
 
     if (bidder->host && json_equal(choice, bidder->choice)) {
         json_decref(choice);
@@ -206,16 +206,16 @@ static bool read_script_if_changed(struct bidder *bidder, const struct repertoir
     if (!choice) {
         return false;
     }
-    bidder->bundle = repertoire_bundle(choice);
+    bidder->bundle = protocol_fallback_bundle(choice);
     bidder->host = script_host_new(LIMITS, now_ms);
     return script_run(bidder->host, load, bidder, err);
 }
 
-bool bidder_take_turn(struct bidder *bidder, const struct repertoire *repertoire, struct tour *tour,
-                      int64_t now_ms, struct error *err)
+bool bidder_take_turn(struct bidder *bidder, const struct protocol_fallback *fallback,
+                      struct tour *tour, int64_t now_ms, struct error *err)
 {
     if (now_ms >= bidder->read_again_ms) {
-        if (!read_script_if_changed(bidder, repertoire, now_ms, err)) {
+        if (!read_script_if_changed(bidder, fallback, now_ms, err)) {
             return false;
         }
         bidder->read_again_ms = now_ms + READ_PERIOD_MS;

@@ -92,7 +92,7 @@ static bool is_in_outbox(const struct vehicle *vehicle, int64_t point_id)
     return false;
 }
 
-static void learn_point(struct vehicle *vehicle, size_t index, const struct called_point *point)
+static void learn_point(struct vehicle *vehicle, size_t index, const struct auction_point *point)
 {
     struct lots *lots = &vehicle->swarm.lots;
 
@@ -108,7 +108,7 @@ static void learn_point(struct vehicle *vehicle, size_t index, const struct call
     }
 }
 
-void swarm_hear_call(struct vehicle *vehicle, const struct mesh_call_part *part)
+void swarm_hear_call(struct vehicle *vehicle, const struct mesh_auction_part *part)
 {
     struct swarm *swarm = &vehicle->swarm;
     struct lots *lots = &swarm->lots;
@@ -116,8 +116,8 @@ void swarm_hear_call(struct vehicle *vehicle, const struct mesh_call_part *part)
     if (!swarm->is_enlisted || part->mission_id != swarm->order.mission_id) {
         return;
     }
-    if (part->call_id != lots->call_id || part->total != lots->count) {
-        lots_open(lots, vehicle->config.id, part->call_id, part->total);
+    if (part->auction_id != lots->auction_id || part->total != lots->count) {
+        lots_open(lots, vehicle->config.id, part->auction_id, part->total);
         swarm->next_to_say = 0;
     }
     for (size_t i = 0; i < part->count; i++) {
@@ -188,7 +188,7 @@ static void close_what_it_has_measured(struct vehicle *vehicle)
             lots_close(lots, index);
         }
     }
-    repertoire_trust(&vehicle->repertoire, ORDER_SWARM, vehicle->swarm.bidder.choice);
+    protocol_fallback_note_success(&vehicle->fallback, ORDER_SWARM, vehicle->swarm.bidder.choice);
     give_itself(vehicle, NULL);
 }
 
@@ -289,12 +289,12 @@ static void bargain(struct vehicle *vehicle, struct tour *tour)
     if (!vehicle->autopilot.state.armed && unlinked_ms(vehicle) >= LINK_LOST_AFTER_MS) {
         tour->usable_pct = 0;
     }
-    if (bidder_take_turn(&swarm->bidder, &vehicle->repertoire, tour, vehicle->now_ms, &err)) {
+    if (bidder_take_turn(&swarm->bidder, &vehicle->fallback, tour, vehicle->now_ms, &err)) {
         follow_route(vehicle);
     } else {
         failsafe_give_up_order(
             vehicle, err.message,
-            repertoire_blame(&vehicle->repertoire, ORDER_SWARM, swarm->bidder.choice));
+            protocol_fallback_note_failure(&vehicle->fallback, ORDER_SWARM, swarm->bidder.choice));
     }
 }
 
@@ -318,7 +318,7 @@ void swarm_think(struct vehicle *vehicle)
         point_in_hand(vehicle) && lots->route_length == 0 && lots->known_count < lots->count;
     if (reason) {
         failsafe_go_home(vehicle, reason);
-    } else if (vehicle->swarm.is_enlisted && lots->call_id && company_is_present(vehicle) &&
+    } else if (vehicle->swarm.is_enlisted && lots->auction_id && company_is_present(vehicle) &&
                !may_have_its_point && !vehicle->is_interrupted) {
         bargain(vehicle, &tour);
     }
@@ -329,7 +329,7 @@ void swarm_describe(struct vehicle *vehicle, struct mesh_message *status)
     struct swarm *swarm = &vehicle->swarm;
     struct mesh_bids *bids = &status->status.bids;
 
-    if (!swarm->lots.call_id) {
+    if (!swarm->lots.auction_id) {
         return;
     }
     /* First with an empty range, to see what room that leaves. */

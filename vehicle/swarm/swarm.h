@@ -5,7 +5,7 @@
 #pragma once
 
 #include "vehicle/swarm/bidder.h"
-#include "vehicle/swarm/lots.h"
+#include "vehicle/swarm/points.h"
 
 struct swarm {
     bool is_enlisted;
@@ -29,7 +29,7 @@ void swarm_dismiss(struct vehicle *vehicle);
 /* Whether it may fly on without the ground. */
 bool swarm_may_go_on(const struct vehicle *vehicle);
 
-void swarm_hear_call(struct vehicle *vehicle, const struct mesh_call_part *part);
+void swarm_hear_call(struct vehicle *vehicle, const struct mesh_auction_part *part);
 void swarm_hear_bids(struct vehicle *vehicle, uint32_t sender_id, const struct mesh_bids *bids);
 
 /* Once a cycle, before it speaks. */

@@ -1,8 +1,8 @@
 /* The times and the order of the route that a vehicle holds. */
 #pragma once
 
-#include "core/flight/flight_time.h"
-#include "vehicle/swarm/lots.h"
+#include "core/flight/performance.h"
+#include "vehicle/swarm/points.h"
 
 struct tour {
     struct lots *lots;

@@ -2,7 +2,7 @@
 
 #include "core/flight/heights.h"
 #include "vehicle/state.h"
-#include "vehicle/traffic/rank.h"
+#include "vehicle/traffic/priority.h"
 
 /* Enough to keep up full speed while the next piece is being agreed. */
 static const double LOOKAHEAD_M = 100;
@@ -89,7 +89,7 @@ static struct claim needed(const struct vehicle *vehicle)
 
 struct asker {
     struct span held;
-    uint32_t rank;
+    uint32_t priority;
     bool heeds_wishes;
 };
 
@@ -99,7 +99,7 @@ static bool is_binding(const struct obstacle *obstacle, const void *context)
     const struct asker *asker = context;
 
     return obstacle->kind != OBSTACLE_WISH ||
-           (asker->heeds_wishes && obstacle->rank > asker->rank &&
+           (asker->heeds_wishes && obstacle->priority > asker->priority &&
             span_gap_m(&obstacle->span, &asker->held) >= SCENE_CLEARANCE_M);
 }
 
@@ -123,9 +123,9 @@ static void say_what_holds_it_up(struct steering *steering, const struct scene *
         steering->gives_way_to = opening.obstacle->vehicle_id;
     }
     if (is_worth_it && (opening.obstacle->kind == OBSTACLE_STANDING || steering->was_wishing)) {
-        steering->wish =
+        steering->requested =
             plane_place(&scene->plane, plane_moved(SCENE_HERE, bearing_rad, wished.length_m));
-        steering->wish_rank = asker->rank;
+        steering->request_priority = asker->priority;
     }
 }
 
@@ -137,7 +137,7 @@ static struct asker describe_asker(const struct steering *steering, const struct
     return (struct asker){
         .held = claims->is_holding ? scene_span(scene, &claims->held)
                                    : (struct span){ .low_m = INFINITY },
-        .rank = leg->is_set ? leg->rank : steering->rank,
+        .priority = leg->is_set ? leg->priority : steering->priority,
         .heeds_wishes = !(leg->is_set && leg->makes_way_for),
     };
 }
@@ -151,7 +151,7 @@ static void ask_for_heights(struct vehicle *vehicle, const struct scene *scene, 
 
     /* Low over its pad it cannot step aside, so others must. */
     if (claims->is_holding && claim.high_m > claims->held.high_m) {
-        asker.rank = rank_of(URGENCY_ESCAPE, 0, vehicle->config.id);
+        asker.priority = priority_of(URGENCY_ESCAPE, 0, vehicle->config.id);
     }
     struct opening opening = claims_find_opening(claims, scene, line, is_binding, &asker);
     if (opening.obstacle) {

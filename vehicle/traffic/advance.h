@@ -2,7 +2,7 @@
  * autopilot. */
 #pragma once
 
-#include "vehicle/traffic/scene.h"
+#include "vehicle/traffic/obstacles.h"
 
 /* Gives up what it no longer needs, and asks for more, or says what it waits for. */
 void advance_claim(struct vehicle *vehicle, const struct scene *scene);

@@ -3,7 +3,7 @@
  * so no loss or delay lets both have it. */
 #pragma once
 
-#include "vehicle/traffic/scene.h"
+#include "vehicle/traffic/obstacles.h"
 
 struct claims {
     bool is_holding;

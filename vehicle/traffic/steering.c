@@ -1,12 +1,12 @@
 #include "vehicle/traffic/steering.h"
 
-#include "core/flight/flight_time.h"
 #include "core/flight/heights.h"
-#include "vehicle/autopilot/requests.h"
+#include "core/flight/performance.h"
+#include "vehicle/autopilot/commands.h"
 #include "vehicle/state.h"
 #include "vehicle/traffic/advance.h"
-#include "vehicle/traffic/rank.h"
-#include "vehicle/traffic/ways.h"
+#include "vehicle/traffic/next_leg.h"
+#include "vehicle/traffic/priority.h"
 
 enum { LIFT_WITHIN_MS = 15000, SETTLING_MS = 2000 };
 
@@ -83,7 +83,7 @@ void steering_take_off(struct vehicle *vehicle)
     request_take_off(&vehicle->autopilot, (float)TAKE_OFF_TO_M);
 }
 
-static uint32_t rank_now(const struct vehicle *vehicle)
+static uint32_t priority_now(const struct vehicle *vehicle)
 {
     const struct steering *steering = &vehicle->steering;
     bool is_low =
@@ -93,7 +93,8 @@ static uint32_t rank_now(const struct vehicle *vehicle)
     if (steering->goal.kind == GOAL_LANDING) {
         urgency = is_low ? URGENCY_LOW_BATTERY : URGENCY_LANDING;
     }
-    return has_place(&steering->goal) ? rank_of(urgency, steering->goal_ms, vehicle->config.id) : 0;
+    return has_place(&steering->goal) ? priority_of(urgency, steering->goal_ms, vehicle->config.id)
+                                      : 0;
 }
 
 /* With no claim, as after a restart, it stops, and then takes where it is. */
@@ -148,10 +149,11 @@ static void make_way(struct vehicle *vehicle, const struct wayfarer *wayfarer,
     struct steering *steering = &vehicle->steering;
     struct geo_point refuge = ways_find_refuge(
         wayfarer, threat, has_place(&steering->goal) ? steering->goal.place : GEO_NOWHERE);
-    uint32_t rank = threat->kind == OBSTACLE_WISH ? rank_handed_on(threat->rank)
-                                                  : rank_of(URGENCY_ESCAPE, 0, vehicle->config.id);
+    uint32_t priority = threat->kind == OBSTACLE_WISH
+                            ? priority_handed_on(threat->priority)
+                            : priority_of(URGENCY_ESCAPE, 0, vehicle->config.id);
 
-    steering->leg = (struct leg){ geo_is_fix(refuge), refuge, rank, threat->vehicle_id };
+    steering->leg = (struct leg){ geo_is_fix(refuge), refuge, priority, threat->vehicle_id };
 }
 
 static void follow_driver(struct vehicle *vehicle)
@@ -177,7 +179,7 @@ static void choose_leg(struct vehicle *vehicle, const struct scene *scene)
     const struct claim *held = &steering->claims.held;
     const struct wayfarer wayfarer = { scene, vehicle->fence.router, held->head,
                                        fmax(steering->crossing_m, steering->aim_m),
-                                       is_busy(vehicle) ? UINT32_MAX : steering->rank };
+                                       is_busy(vehicle) ? UINT32_MAX : steering->priority };
     const struct obstacle *threat = ways_find_threat(&wayfarer, held);
 
     steering->leg.is_set = false;
@@ -189,7 +191,7 @@ static void choose_leg(struct vehicle *vehicle, const struct scene *scene)
         make_way(vehicle, &wayfarer, threat);
     } else if (has_place(&steering->goal) && !has_claimed_goal(steering)) {
         struct geo_point end = ways_towards(&wayfarer, steering->goal.place);
-        steering->leg = (struct leg){ geo_is_fix(end), end, .rank = steering->rank };
+        steering->leg = (struct leg){ geo_is_fix(end), end, .priority = steering->priority };
     }
 }
 
@@ -236,9 +238,9 @@ void steering_think(struct vehicle *vehicle)
     struct scene scene;
 
     steering->thought_ms = vehicle->now_ms;
-    steering->rank = rank_now(vehicle);
-    steering->was_wishing = steering->wish_rank;
-    steering->wish_rank = steering->gives_way_to = 0;
+    steering->priority = priority_now(vehicle);
+    steering->was_wishing = steering->request_priority;
+    steering->request_priority = steering->gives_way_to = 0;
     if (vehicle->control != CONTROL_OURS || (autopilot_is_landed(autopilot) && !would_take_off)) {
         *claims = (struct claims){ 0 };
         steering->must_stop = true;
@@ -290,24 +292,24 @@ struct mesh_traffic steering_describe(const struct vehicle *vehicle)
     const struct steering *steering = &vehicle->steering;
     const struct claims *claims = &steering->claims;
     struct mesh_traffic traffic = {
-        .is_said = true,
+        .is_present = true,
         .claim = claims->is_wanting ? claims->wanted : claims->held,
         .pad = vehicle->autopilot.home,
-        .wish = steering->wish,
-        .rank = steering->wish_rank,
+        .requested = steering->requested,
+        .priority = steering->request_priority,
         .gives_way_to = steering->gives_way_to,
     };
 
     if (!claims->is_holding && vehicle->autopilot.state.armed) {
-        traffic.stance = STANCE_LOOSE;
+        traffic.state = TRAFFIC_UNCONTROLLED;
         traffic.claim = stopping_claim(vehicle);
     } else if (!claims->is_holding && !claims->is_wanting) {
-        traffic.stance = STANCE_PARKED;
+        traffic.state = TRAFFIC_PARKED;
     } else if (!is_at_rest_over(vehicle, traffic.claim.head)) {
-        traffic.stance = STANCE_MOVING;
+        traffic.state = TRAFFIC_MOVING;
     } else {
-        traffic.stance =
-            is_busy(vehicle) || advance_is_climbing(vehicle) ? STANCE_BUSY : STANCE_STANDING;
+        traffic.state =
+            is_busy(vehicle) || advance_is_climbing(vehicle) ? TRAFFIC_BUSY : TRAFFIC_HOVERING;
     }
     return traffic;
 }

@@ -19,14 +19,14 @@ struct goal {
 struct leg {
     bool is_set;
     struct geo_point end;
-    uint32_t rank;
+    uint32_t priority;
     uint32_t makes_way_for;
 };
 
 struct steering {
     struct goal goal;
     int64_t goal_ms; /* when it was set, in the fleet's time */
-    uint32_t rank;
+    uint32_t priority;
     double crossing_m;
     struct geo_offset course_m_s; /* that a driver asks for */
 
@@ -39,8 +39,8 @@ struct steering {
     int64_t lifting_until_ms;
     int64_t thought_ms;
 
-    struct geo_point wish;
-    uint32_t wish_rank; /* 0 for no wish */
+    struct geo_point requested;
+    uint32_t request_priority; /* 0 for no wish */
     bool was_wishing;
     uint32_t gives_way_to;
 };

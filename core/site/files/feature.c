@@ -6,7 +6,7 @@
 #include "core/base/json.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/site/files/typed.h"
+#include "core/site/files/human_numbers.h"
 
 enum { RANK_ODD_ID = 1, RANK_SOME_NAME, RANK_NAME };
 

@@ -6,7 +6,7 @@
 #include "core/formats/csv_rows.h"
 #include "core/site/files/feature.h"
 #include "core/site/files/formats.h"
-#include "core/site/files/typed.h"
+#include "core/site/files/human_numbers.h"
 
 enum { MAX_TITLE_LINES = 50, ABSENT = -1 };
 

@@ -6,8 +6,8 @@
 #include "core/formats/csv_rows.h"
 #include "core/mavlink/values.h"
 #include "core/site/files/formats.h"
+#include "core/site/files/human_numbers.h"
 #include "core/site/files/mission_item.h"
-#include "core/site/files/typed.h"
 
 enum { INDEX, CURRENT, FRAME, COMMAND, PARAM1, LATITUDE = 8, LONGITUDE, Z, FIELD_COUNT = 12 };
 

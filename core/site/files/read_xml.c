@@ -6,7 +6,7 @@
 #include "core/formats/xml.h"
 #include "core/site/files/feature.h"
 #include "core/site/files/formats.h"
-#include "core/site/files/typed.h"
+#include "core/site/files/human_numbers.h"
 
 static const char SPACE[] = " \t\r\n";
 

@@ -1,7 +1,7 @@
 /* RFC 7946. */
 #include <inttypes.h>
 
-#include "fcgi/history/export/map.h"
+#include "fcgi/history/export/tracks.h"
 
 static void open_feature(struct buffer *output, const char *geometry, bool is_first)
 {

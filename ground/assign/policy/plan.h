@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/base/json.h"
-#include "core/flight/flight_time.h"
-#include "core/geo/chart.h"
+#include "core/flight/performance.h"
+#include "core/geo/zone_routers.h"
 
 #define PLAN_DEFAULT_POLICY "fastest"
 #define PLAN_STANDING_POLICY "freshest"
@@ -60,8 +60,8 @@ struct plan_request {
     size_t vehicle_count;
     struct plan_point *points; /* that nobody is flying to, in request order */
     size_t point_count;
-    const struct plan *standing; /* the latest answer; may be NULL */
-    const struct chart *chart;   /* may be NULL */
+    const struct plan *standing;        /* the latest answer; may be NULL */
+    const struct zone_routers *routers; /* may be NULL */
 };
 
 void plan_request_release(struct plan_request *request);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/base/random.h"
-#include "core/flight/flight_time.h"
+#include "core/flight/performance.h"
 
 enum { SEARCH_NEIGHBOURS = 24 };
 

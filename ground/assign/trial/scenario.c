@@ -238,7 +238,7 @@ json_t *scenario_describe_conditions(const struct plan_request *request)
         }
     }
     return json_pack("{s:o, s:o, s:f, s:b}", "vehicles", vehicles, "readings", readings, "reserve",
-                     request->reserve_pct, "fenced", request->chart->zones.count > 0);
+                     request->reserve_pct, "fenced", request->routers->zones.count > 0);
 }
 
 static bool could_be_measured(const json_t *point)

@@ -10,7 +10,7 @@ struct scenario {
     size_t point_count;
     bool counts_return;
     bool is_fenced; /* by the zones of a data folder, which the caller then puts in the chart */
-    const struct chart *chart;
+    const struct zone_routers *routers;
     bool has_batteries;
     double endurance_s;
     double reserve_pct;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
-#include "ground/assign/policy/policy.h"
+#include "ground/assign/policy/run.h"
 
 enum { SWAP_S = 30 };
 
@@ -101,7 +101,7 @@ static bool ask(struct trial *trial, const char *policy, const json_t *bundle, s
         .vehicles = memory_new(scenario->vehicle_count, sizeof *request.vehicles),
         .points = memory_new(scenario->point_count, sizeof *request.points),
         .standing = &trial->plan,
-        .chart = scenario->chart,
+        .routers = scenario->routers,
     };
 
     FOR_EACH_FLYER (flyer, trial) {
@@ -419,7 +419,7 @@ json_t *trial_run(const struct scenario *scenario, const char *policy, const jso
         trial.flyers[i] =
             (struct flyer){ scenario->vehicles[i], .free_s = INFINITY, .route = json_array() };
         struct flight_model *model = &trial.flyers[i].state.model;
-        model->router = chart_router(scenario->chart, model->cruise_height_m);
+        model->router = zone_routers_at(scenario->routers, model->cruise_height_m);
     }
     json_t *result = fly(&trial, policy, bundle, err) ? sum_up(&trial) : NULL;
 

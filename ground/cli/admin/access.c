@@ -11,9 +11,9 @@
 #include "core/ipc/client.h"
 #include "core/mqtt/login.h"
 #include "ground/cli/commands.h"
-#include "ground/cli/running.h"
+#include "ground/cli/find_server.h"
 #include "ground/cli/server/broker_files.h"
-#include "ground/cli/server/welcome.h"
+#include "ground/cli/server/first_admin.h"
 #include "sql/access/tokens.h"
 #include "sql/access/users.h"
 
@@ -128,7 +128,7 @@ static bool create_token(struct call *call, struct error *err)
                    FAIL(err, ERROR_INVALID, "bad_token", "give a plain name, and --sensors as 7,8");
     json_t *token = is_read ? tokens_create(call->fleet, description, err) : NULL;
     char *line = text_format("%s\n", json_text_at(token, "token"));
-    bool ok = token && control_reload_broker(err) && file_print(line, err);
+    bool ok = token && ipc_reload_broker(err) && file_print(line, err);
 
     if (ok && call->settings.mqtt_host) {
         fprintf(stderr, "For it to work at your own broker, apply `bandada broker-conf` again.\n");
@@ -144,7 +144,7 @@ static bool revoke_token(struct call *call, struct error *err)
 {
     int64_t id;
     bool ok = tokens_find(call->fleet, call->name, &id, err) &&
-              tokens_revoke(call->fleet, id, err) && control_reload_broker(err);
+              tokens_revoke(call->fleet, id, err) && ipc_reload_broker(err);
 
     if (ok && call->settings.mqtt_host) {
         fprintf(stderr,

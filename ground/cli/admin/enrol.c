@@ -13,7 +13,7 @@
 #include "core/link/channel.h"
 #include "core/mesh/key.h"
 #include "ground/cli/commands.h"
-#include "ground/cli/running.h"
+#include "ground/cli/find_server.h"
 
 #define PROGRAM "bandada enrol"
 

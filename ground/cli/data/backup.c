@@ -17,8 +17,8 @@
 #include "core/base/text.h"
 #include "core/mesh/key.h"
 #include "ground/cli/commands.h"
-#include "ground/cli/helper.h"
-#include "ground/cli/running.h"
+#include "ground/cli/find_server.h"
+#include "ground/cli/run_program.h"
 #include "ground/cli/server/broker_files.h"
 #include "sql/db/snapshot.h"
 

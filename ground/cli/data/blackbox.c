@@ -15,7 +15,7 @@
 #include "core/formats/csv_cells.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/data/importer.h"
-#include "ground/cli/running.h"
+#include "ground/cli/find_server.h"
 #include "sql/missions/vehicles.h"
 
 #define PROGRAM "bandada blackbox"

@@ -12,7 +12,7 @@
 #include "ground/cli/commands.h"
 #include "ground/cli/data/importer.h"
 #include "ground/cli/data/site_report.h"
-#include "ground/cli/running.h"
+#include "ground/cli/find_server.h"
 #include "ground/cli/server/probes.h"
 #include "ground/cli/server/server.h"
 
@@ -46,7 +46,7 @@ static bool ensure_ingest(struct server *server, struct error *err)
     child_argument(ingest, "--offline");
 
     bool ok = file_make_folder(DATA_LOG, err) && child_start(ingest, err);
-    for (int64_t since_ms = monotonic_ms(); ok && !probe_daemon(&CONTROL_INGEST);) {
+    for (int64_t since_ms = monotonic_ms(); ok && !probe_daemon(&IPC_INGEST);) {
         ok = server_keep_waiting(server, "bandada-ingest", since_ms, err);
     }
     return ok;

@@ -5,8 +5,8 @@
 
 #include "core/config/data_folder.h"
 #include "core/ipc/client.h"
-#include "sql/missions/mission_archive.h"
-#include "sql/registry/enrolment.h"
+#include "sql/missions/import.h"
+#include "sql/registry/auto_register.h"
 #include "sql/registry/tasks.h"
 
 /* Small enough that ingest is soon back with the broker. */
@@ -117,7 +117,7 @@ static bool rename_stream(const json_t *mission, struct stream_name *stream, str
 
 static bool send_batch(struct importer *importer, struct error *err)
 {
-    json_t *result = control_call(&CONTROL_INGEST, "import", importer->batch, CALL_TIMEOUT_MS, err);
+    json_t *result = ipc_call(&IPC_INGEST, "import", importer->batch, CALL_TIMEOUT_MS, err);
 
     importer->stored += json_integer_at(result, "stored");
     importer->duplicates += json_integer_at(result, "duplicates");

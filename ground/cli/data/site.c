@@ -10,11 +10,11 @@
 #include "core/config/data_folder.h"
 #include "core/config/options.h"
 #include "core/site/files/files.h"
-#include "core/site/files/typed.h"
+#include "core/site/files/human_numbers.h"
 #include "core/site/parts.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/data/site_report.h"
-#include "ground/cli/running.h"
+#include "ground/cli/find_server.h"
 #include "sql/site/site.h"
 
 #define PROGRAM "bandada site"

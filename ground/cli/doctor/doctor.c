@@ -13,7 +13,7 @@
 #include "core/mesh/key.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/doctor/findings.h"
-#include "ground/cli/running.h"
+#include "ground/cli/find_server.h"
 #include "sql/access/users.h"
 
 enum { CALL_TIMEOUT_MS = 2000, OPEN_FOLDERS = 16, LITTLE_ROOM_MB = 500 };
@@ -100,10 +100,10 @@ static void check_users(const struct settings *settings)
     db_close(fleet);
 }
 
-static void check_program(const struct control_peer *peer)
+static void check_program(const struct ipc_peer *peer)
 {
     struct error err;
-    json_t *status = control_call(peer, "status", NULL, CALL_TIMEOUT_MS, &err);
+    json_t *status = ipc_call(peer, "status", NULL, CALL_TIMEOUT_MS, &err);
 
     if (!status) {
         finding_fault("Start the server: systemctl start bandada, or `bandada up`. If it will not "
@@ -153,9 +153,9 @@ int command_doctor(int argc, char **argv)
     check_settings(&settings);
     check_permissions(&settings);
     check_users(&settings);
-    check_program(&CONTROL_INGEST);
+    check_program(&IPC_INGEST);
     if (!settings.no_ground) {
-        check_program(&CONTROL_GROUND);
+        check_program(&IPC_GROUND);
     }
     /* The private one is of our own making, and ingest has said whether it answers. */
     if (settings.mqtt_host) {

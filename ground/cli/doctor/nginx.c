@@ -11,7 +11,7 @@
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "ground/cli/doctor/findings.h"
-#include "ground/cli/helper.h"
+#include "ground/cli/run_program.h"
 #include "ground/cli/server/probes.h"
 #include "ground/cli/server/supervisor.h"
 

@@ -18,8 +18,8 @@
 #include "core/mesh/message.h"
 #include "core/teleop/socket.h"
 #include "ground/cli/commands.h"
-#include "ground/cli/fly/discovery.h"
-#include "ground/cli/running.h"
+#include "ground/cli/find_server.h"
+#include "ground/cli/fly/discover.h"
 
 #define PROGRAM "bandada drive"
 #define SCHEME "tcp://"
@@ -79,7 +79,7 @@ static bool read_key(const char *path, struct teleop_keys *keys, struct error *e
 /* On the server, with the ground's own key. */
 static bool look_up(struct wheel *wheel, int64_t id, struct error *err)
 {
-    json_t *fleet = control_call(&CONTROL_GROUND, "fleet", NULL, CALL_TIMEOUT_MS, err);
+    json_t *fleet = ipc_call(&IPC_GROUND, "fleet", NULL, CALL_TIMEOUT_MS, err);
     const json_t *drones = json_object_get(fleet, "drones");
     struct mesh_key key;
 

@@ -12,7 +12,7 @@
 #include "core/config/options.h"
 #include "core/ipc/client.h"
 #include "ground/cli/commands.h"
-#include "ground/cli/running.h"
+#include "ground/cli/find_server.h"
 #include "sql/missions/missions.h"
 
 #define PROGRAM "bandada request"
@@ -211,7 +211,7 @@ int command_request(int argc, char **argv)
     bool waits = false;
     json_t *request = read_options(argc, argv, &waits);
     struct error err;
-    json_t *mission = control_call(&CONTROL_GROUND, "request", request, TIMEOUT_MS, &err);
+    json_t *mission = ipc_call(&IPC_GROUND, "request", request, TIMEOUT_MS, &err);
     int64_t mission_id = json_integer_at(mission, "missionId");
     struct db *fleet = mission && waits ? db_open_fleet(DATA_FLEET_DB, &err) : NULL;
 

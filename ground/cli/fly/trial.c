@@ -15,7 +15,7 @@
 #include "core/script/bundle.h"
 #include "ground/assign/trial/trial.h"
 #include "ground/cli/commands.h"
-#include "ground/cli/running.h"
+#include "ground/cli/find_server.h"
 #include "sql/missions/missions.h"
 #include "sql/site/areas.h"
 
@@ -28,7 +28,7 @@ struct contest {
     struct words policies;
     bool as_json;
     struct script_folders folders;
-    struct chart chart;
+    struct zone_routers routers;
 };
 
 static bool ends_with(const char *text, const char *end)
@@ -94,7 +94,7 @@ static bool check_all_reach(const struct scenario *scenario, struct error *err)
         bool is_reached = false;
         for (size_t j = 0; j < scenario->vehicle_count && !is_reached; j++) {
             const struct flight_model *model = &scenario->vehicles[j].model;
-            struct router *router = chart_router(scenario->chart, model->cruise_height_m);
+            struct router *router = zone_routers_at(scenario->routers, model->cruise_height_m);
             is_reached = !isinf(router_measure(router, model->pad, point->place.point).length_m);
         }
         if (!is_reached) {
@@ -113,8 +113,8 @@ static bool fence_in(struct contest *contest, struct scenario *scenario, struct 
 
     db_close(fleet);
     if (ok) {
-        chart_draw(&contest->chart, &zones, 0);
-        scenario->chart = &contest->chart;
+        zone_routers_build(&contest->routers, &zones, 0);
+        scenario->routers = &contest->routers;
     }
     return ok && check_all_reach(scenario, err);
 }
@@ -329,7 +329,7 @@ int command_trial(int argc, char **argv)
     json_decref(entries);
     json_decref(json);
     scenario_release(&scenario);
-    chart_release(&contest.chart);
+    zone_routers_release(&contest.routers);
     free(contest.policies.items);
     free(own);
     free(shipped);

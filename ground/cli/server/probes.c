@@ -60,10 +60,10 @@ static bool is_ready(const json_t *status)
     return json_is_true(json_object_get(status, "ready"));
 }
 
-bool probe_daemon(const struct control_peer *peer)
+bool probe_daemon(const struct ipc_peer *peer)
 {
     struct error err;
-    json_t *status = control_call(peer, "status", NULL, PROBE_TIMEOUT_MS, &err);
+    json_t *status = ipc_call(peer, "status", NULL, PROBE_TIMEOUT_MS, &err);
     bool ready = is_ready(status);
 
     json_decref(status);
@@ -73,7 +73,7 @@ bool probe_daemon(const struct control_peer *peer)
 bool probe_vehicles(int64_t count)
 {
     struct error err;
-    json_t *fleet = control_call(&CONTROL_GROUND, "fleet", NULL, PROBE_TIMEOUT_MS, &err);
+    json_t *fleet = ipc_call(&IPC_GROUND, "fleet", NULL, PROBE_TIMEOUT_MS, &err);
     json_t *drones = json_object_get(fleet, "drones");
     int64_t ready_count = 0;
 

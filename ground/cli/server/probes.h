@@ -12,7 +12,7 @@ bool probe_socket(const char *path);
 /* Through nginx to fcgi. */
 bool probe_http(int64_t port);
 
-bool probe_daemon(const struct control_peer *peer);
+bool probe_daemon(const struct ipc_peer *peer);
 
 /* The ground hears this many vehicles, and they can fly. */
 bool probe_vehicles(int64_t count);

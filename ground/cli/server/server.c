@@ -15,10 +15,10 @@
 #include "core/flight/heights.h"
 #include "core/mqtt/login.h"
 #include "ground/cli/server/broker_files.h"
+#include "ground/cli/server/first_admin.h"
 #include "ground/cli/server/nginx_files.h"
 #include "ground/cli/server/ports.h"
 #include "ground/cli/server/probes.h"
-#include "ground/cli/server/welcome.h"
 
 enum { STATUS_TIMEOUT_MS = 1000, FULL_BELOW_BYTES = 1 << 20 };
 enum { START_LIMIT_MS = 60000, START_POLL_US = 20000, TEND_PERIOD_US = 100000 };
@@ -84,7 +84,7 @@ static json_t *answer_reload_broker(void *context, json_t *arguments, struct err
     return json_true();
 }
 
-static const struct control_command COMMANDS[] = {
+static const struct ipc_command COMMANDS[] = {
     { "children", answer_children },
     { "reload_broker", answer_reload_broker },
     { 0 },
@@ -92,11 +92,11 @@ static const struct control_command COMMANDS[] = {
 
 static void wait_and_answer(struct server *server, int64_t wait_us)
 {
-    struct pollfd watched = { server->control ? control_fd(server->control) : -1, POLLIN, 0 };
+    struct pollfd watched = { server->control ? ipc_fd(server->control) : -1, POLLIN, 0 };
 
     loop_wait(&watched, 1, wait_us);
     if (watched.revents) {
-        control_serve(server->control);
+        ipc_serve(server->control);
     }
 }
 
@@ -233,7 +233,7 @@ static bool broker_answers(const struct server *server)
 static bool ingest_answers(const struct server *server)
 {
     /* Somebody else's broker may be away for now, which /health will say. */
-    return has_private_broker(server) ? probe_daemon(&CONTROL_INGEST)
+    return has_private_broker(server) ? probe_daemon(&IPC_INGEST)
                                       : probe_socket(DATA_INGEST_SOCKET);
 }
 
@@ -241,7 +241,7 @@ static bool ground_answers(const struct server *server)
 {
     /* A modem may be plugged in later too. */
     return has_private_broker(server) && (server->clock_file || !server->settings.radio)
-               ? probe_daemon(&CONTROL_GROUND)
+               ? probe_daemon(&IPC_GROUND)
                : probe_socket(DATA_GROUND_SOCKET);
 }
 
@@ -288,14 +288,14 @@ bool server_start(struct server *server, struct error *err)
             run_part(server, "bandada-ground", start_ground, ground_answers, err)) &&
            (server->no_ui || (run_part(server, "bandada-fcgi", start_fcgi, fcgi_answers, err) &&
                               run_part(server, "nginx", start_nginx, nginx_answers, err))) &&
-           (server->control = control_listen(DATA_UP_SOCKET, COMMANDS, server, err)) &&
+           (server->control = ipc_listen(DATA_UP_SOCKET, COMMANDS, server, err)) &&
            reload_broker(server, err); /* for a token revoked while nobody listened */
 }
 
 static void warn_of_ingest_trouble(const char *consequence)
 {
     struct error err;
-    json_t *status = control_call(&CONTROL_INGEST, "status", NULL, STATUS_TIMEOUT_MS, &err);
+    json_t *status = ipc_call(&IPC_INGEST, "status", NULL, STATUS_TIMEOUT_MS, &err);
     const char *problem = json_string_value(json_object_get(status, "problem"));
 
     if (problem) {
@@ -366,7 +366,7 @@ int server_finish(struct server *server, bool ok, const struct error *err)
 {
     bool had_room = has_room_for_queue(server);
 
-    control_close(server->control);
+    ipc_close(server->control);
     supervisor_stop(&server->supervisor);
     if (!had_room) {
         log_error("the disk is full, so messages that were waiting at the broker may be lost; "

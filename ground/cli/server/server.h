@@ -13,7 +13,7 @@ struct server {
     const char *clock_file; /* NULL for the system's clock, and real vehicles */
 
     struct supervisor supervisor;
-    struct control_server *control;
+    struct ipc_server *control;
     bool is_announced;
     bool is_access_stale; /* the broker's list of tokens could not be written */
 };

@@ -36,8 +36,7 @@ void demo_tend(struct demo *demo)
     demo->look_again_ms = monotonic_ms() + LOOK_PERIOD_MS;
     if (queue_count(demo->fleet, &queued, &err) && queued == 0) {
         json_t *request = json_pack("{s:s, s:o}", "name", "Demo", "points", pick_points(demo));
-        bool sent =
-            json_discard(control_call(&CONTROL_GROUND, "request", request, CALL_TIMEOUT_MS, &err));
+        bool sent = json_discard(ipc_call(&IPC_GROUND, "request", request, CALL_TIMEOUT_MS, &err));
         if (!sent && !demo->failing) {
             log_warning("the demo's request is refused: %s", err.message);
         }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
-#include "vehicle/sim/arducopter/copter_state.h"
+#include "vehicle/sim/arducopter/state.h"
 
 enum {
     STEP_MS = 50,

@@ -1,0 +1,143 @@
+#include "core/flight/performance.h"
+
+static const double CLIMB_M_S = 2.5;
+static const double DESCENT_M_S = 1.5;
+static const double FINAL_DESCENT_M_S = 0.5;
+static const double FINAL_DESCENT_FROM_M = 10;
+static const double ON_THE_GROUND_M = 0.5;
+
+/* What starting and stopping add to a move at full speed. */
+static const double TAKE_OFF_OVERHEAD_S = 6;
+static const double LEG_OVERHEAD_S = 6.5;
+static const double LANDING_OVERHEAD_S = 5;
+static const double TURN_OVERHEAD_S = 5;
+
+/* Two such legs fit in one mission of the autopilot's. */
+enum { MOST_TURNS = 25 };
+
+/* For the wait before a vehicle that has lost the link turns back, and for whole-percent readings.
+ * Setting out asks for more than staying out does, so that it is not turned back on its way. */
+static const double STAYING_SLACK_S = 55;
+static const double SETTING_OUT_SLACK_S = 20;
+
+/* For giving way, and for a silent vehicle that stands over the pad. */
+static const double TRAFFIC_SLACK_S = 45;
+
+/* The way home may be into a wind that leaves two thirds of the cruising speed. */
+static const double HEADWIND_DELAY = 0.5;
+
+/* Less than this says more about rounding than about the pack. */
+static const double TELLING_USE_PCT = 4;
+
+double flight_vertical_s(const struct flight_model *model, double from_height_m, double to_height_m)
+{
+    double from_m = isnan(from_height_m) ? model->cruise_height_m : from_height_m;
+    double to_m = isnan(to_height_m) ? model->cruise_height_m : to_height_m;
+
+    if (to_m <= from_m) {
+        return (from_m - to_m) / DESCENT_M_S;
+    }
+    bool takes_off = from_m < ON_THE_GROUND_M && !model->is_ideal;
+    return (to_m - from_m) / CLIMB_M_S + (takes_off ? TAKE_OFF_OVERHEAD_S : 0);
+}
+
+double flight_level_s(const struct flight_model *model, double distance_m)
+{
+    double cruising_s = distance_m / model->speed_m_s;
+
+    if (model->is_ideal) {
+        return cruising_s;
+    }
+    /* A short leg never reaches full speed, and its time grows as the root of its length. */
+    return cruising_s < LEG_OVERHEAD_S ? 2 * sqrt(cruising_s * LEG_OVERHEAD_S)
+                                       : cruising_s + LEG_OVERHEAD_S;
+}
+
+double flight_way_s(const struct flight_model *model, struct way way)
+{
+    return way.turn_count > MOST_TURNS
+               ? INFINITY
+               : flight_level_s(model, way.length_m) + TURN_OVERHEAD_S * (double)way.turn_count;
+}
+
+static double across_s(const struct flight_model *model, struct geo_point from, struct geo_point to)
+{
+    return flight_way_s(model, router_measure(model->router, from, to));
+}
+
+static double crossing_height_m(const struct flight_model *model, struct flight_place from,
+                                struct flight_place to)
+{
+    double highest_m = fmax(from.height_m, to.height_m);
+
+    if (!model->shared_return_m) {
+        return model->cruise_height_m;
+    }
+    return model->crosses_low && !isnan(from.height_m + to.height_m)
+               ? highest_m
+               : fmax(highest_m, model->cruise_height_m);
+}
+
+double flight_leg_s(const struct flight_model *model, struct flight_place from,
+                    struct flight_place to)
+{
+    if (model->stays_low && to.height_m > model->cruise_height_m) {
+        return INFINITY;
+    }
+    double crossing_m = crossing_height_m(model, from, to);
+
+    return flight_vertical_s(model, from.height_m, crossing_m) +
+           across_s(model, from.point, to.point) +
+           flight_vertical_s(model, crossing_m, to.height_m);
+}
+
+double flight_home_s(const struct flight_model *model, struct flight_place from)
+{
+    if (model->is_ideal) {
+        return flight_leg_s(model, from, (struct flight_place){ model->pad, 0 });
+    }
+    struct flight_model returning = *model;
+
+    /* The autopilot's own return is the longer, and is the one that must be paid for. */
+    returning.cruise_height_m = fmax(model->cruise_height_m, model->shared_return_m);
+    returning.crosses_low = false;
+    from.height_m = isnan(from.height_m) ? model->cruise_height_m : from.height_m;
+    return flight_leg_s(&returning, from,
+                        (struct flight_place){ model->pad, FINAL_DESCENT_FROM_M }) +
+           FINAL_DESCENT_FROM_M / FINAL_DESCENT_M_S + LANDING_OVERHEAD_S;
+}
+
+double flight_drain_pct_s(double endurance_s, double used_pct, double flown_s)
+{
+    return fmax(100 / endurance_s, used_pct >= TELLING_USE_PCT ? used_pct / flown_s : 0);
+}
+
+double flight_staying_pct(const struct flight_model *model, struct flight_place here)
+{
+    double delay_s = HEADWIND_DELAY * across_s(model, here.point, model->pad) +
+                     (model->shared_return_m ? TRAFFIC_SLACK_S : 0);
+
+    return model->drain_pct_s * (flight_home_s(model, here) + delay_s + STAYING_SLACK_S);
+}
+
+double flight_leaving_pct(const struct flight_model *model, struct flight_place there)
+{
+    return flight_staying_pct(model, there) + model->drain_pct_s * SETTING_OUT_SLACK_S;
+}
+
+double flight_visiting_pct(const struct flight_model *model, struct flight_place from,
+                           struct flight_place to, double dwell_s)
+{
+    return model->drain_pct_s * (flight_leg_s(model, from, to) + dwell_s) +
+           flight_leaving_pct(model, to);
+}
+
+bool flight_may_cross_low(const struct zones *zones, double cruise_height_m)
+{
+    FOR_EACH_ZONE (zone, zones) {
+        if (!zone_reaches(zone, cruise_height_m)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,79 @@
+#include "fcgi/access/audit_trail.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/text.h"
+#include "fcgi/routes.h"
+#include "sql/access/audit.h"
+
+static bool is_worth_recording(const struct request *request)
+{
+    bool is_dry_run = false;
+    struct error err;
+
+    request_switch(request, "dryRun", &is_dry_run, &err);
+    return request->route && request->caller.kind && !request->is_recorded && !is_dry_run &&
+           strcmp(request->route->method, "GET") != 0 && request->route->trail != TRAIL_NONE;
+}
+
+/* A body that cannot be read cannot be cleared of its secrets. */
+static void append_without_secrets(struct buffer *detail, const struct buffer *body)
+{
+    static const char *const keys[] = { "name", "role", NULL };
+    json_t *whole = json_loadb(body->data, body->length, 0, NULL);
+
+    for (const char *const *key = keys; *key; key++) {
+        const char *value = json_string_value(json_object_get(whole, *key));
+        if (value) {
+            buffer_append_format(detail, "%s%s: %s", detail->length ? ", " : "", *key, value);
+        }
+    }
+    if (json_object_get(whole, "password")) {
+        buffer_append_format(detail, "%swith a password", detail->length ? ", " : "");
+    }
+    json_decref(whole);
+}
+
+static void describe(const struct request *request, struct buffer *detail)
+{
+    if (request->created_id) {
+        buffer_append_format(detail, "id %" PRId64, request->created_id);
+    }
+    if (request->route->trail == TRAIL_SECRET) {
+        append_without_secrets(detail, &request->body);
+    } else if (request->route->trail == TRAIL_BODY && request->body.length > 0) {
+        buffer_append_format(detail, "%s%.500s", detail->length ? ", " : "", request->body.data);
+    }
+}
+
+void trail_record(struct request *request, const struct error *refusal)
+{
+    const char *query = request_variable(request, "QUERY_STRING");
+    const struct caller *caller = &request->caller;
+    struct buffer detail = { 0 };
+    struct error err;
+
+    if (!is_worth_recording(request)) {
+        return;
+    }
+    /* A query that the route does not take may be a misplaced token. */
+    bool shows_query = *query && !refusal;
+    char *actor = text_format("%s%s%s", caller->kind, *caller->name ? " " : "", caller->name);
+    char *action =
+        text_format("%s %s%s%s", request->route->method, request_variable(request, "PATH_INFO"),
+                    shows_query ? "?" : "", shows_query ? query : "");
+    const char *why = NULL;
+    if (refusal) {
+        why = request->route->trail == TRAIL_SECRET ? refusal->code : refusal->message;
+    }
+    describe(request, &detail);
+    audit_add(request_fleet(request, &err),
+              &(struct audit_entry){ actor, request_variable(request, "REMOTE_ADDR"), action,
+                                     detail.data, why });
+    request->is_recorded = true;
+    buffer_free(&detail);
+    free(action);
+    free(actor);
+}

@@ -1,0 +1,79 @@
+#include "fcgi/http/paging.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/base/memory.h"
+#include "core/base/text.h"
+
+enum { DEFAULT_LIMIT = 1000, MAX_LIMIT = 10000 };
+
+bool listing_read_cursor(const char *text, int64_t *parts, size_t count, struct error *err)
+{
+    const char *next = text;
+
+    for (size_t i = 0; next && i < count; i++) {
+        char *end;
+        parts[i] = strtoll(next, &end, 10);
+        if (!isdigit((unsigned char)*next) || parts[i] > ID_MAX ||
+            *end != (i + 1 < count ? '_' : '\0')) {
+            return FAIL(err, ERROR_INVALID, "bad_cursor",
+                        "cursor must be one that this route has given");
+        }
+        next = end + 1;
+    }
+    return true;
+}
+
+static bool check_state(const char *state, struct error *err)
+{
+    static const char states[] = "queued running done aborted failed external";
+
+    return !state || text_is_listed(state, states) ||
+           FAIL(err, ERROR_INVALID, "bad_parameter", "state must be one of: %s", states);
+}
+
+bool listing_read_filter(const struct request *request, struct list_filter *filter,
+                         struct error *err)
+{
+    int64_t limit = DEFAULT_LIMIT;
+    int64_t cursor[2] = { 0 };
+    bool ok = request_count(request, "limit", 1, MAX_LIMIT, &limit, err) &&
+              listing_read_cursor(request_text(request, "cursor"), cursor, COUNT_OF(cursor), err);
+    const char *search = request_text(request, "q");
+
+    *filter = (struct list_filter){
+        .limit = limit + 1,
+        .after_id = cursor[0],
+        .after_time_ms = cursor[1],
+        .search = search && *search ? search : NULL,
+        .state = request_text(request, "state"),
+    };
+    return ok && check_state(filter->state, err) &&
+           request_id(request, "missionId", &filter->mission_id, err) &&
+           request_id(request, "droneId", &filter->drone_id, err) &&
+           request_id(request, "sensorId", &filter->sensor_id, err);
+}
+
+static json_t *cursor_after(const json_t *row, const char *name)
+{
+    char *id_key = text_format("%sId", name);
+    json_t *cursor = json_sprintf("%" PRId64 "_%" PRId64, json_integer_at(row, id_key),
+                                  json_integer_at(row, "requestedAt"));
+
+    free(id_key);
+    return cursor;
+}
+
+json_t *listing_page(const char *name, json_t *rows, const struct list_filter *filter)
+{
+    size_t count = json_array_size(rows);
+    json_t *next = NULL;
+
+    if (count == (size_t)filter->limit) {
+        json_array_remove(rows, count - 1);
+        next = cursor_after(json_array_get(rows, count - 2), name);
+    }
+    return json_pack("{s+:o, s:o*}", name, "s", rows, "next", next);
+}

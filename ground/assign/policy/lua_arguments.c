@@ -1,0 +1,167 @@
+#include "ground/assign/policy/lua_arguments.h"
+
+#include "ground/assign/policy/lua_search.h"
+
+static void set_place(lua_State *lua, struct flight_place place)
+{
+    script_set_place(lua, place.point);
+    script_set_number(lua, "height", place.height_m);
+}
+
+static void push_point(lua_State *lua, const struct plan_point *point)
+{
+    lua_createtable(lua, 0, 8);
+    script_set_integer(lua, "id", point->id);
+    script_set_text(lua, "name", point->name);
+    set_place(lua, point->place);
+    script_set_number(lua, "dwell", point->dwell_s);
+    script_set_integer(lua, "priority", point->priority);
+    script_set_number(lua, "deadline", point->deadline_s);
+    script_set_number(lua, "every", point->every_s);
+    script_set_number(lua, "value", point->last_value);
+    script_set_number(lua, "age", point->age_s);
+}
+
+/* `offered` is the index of a set of the ids on offer. */
+static void push_route(lua_State *lua, const struct plan *plan, uint32_t vehicle_id, int offered)
+{
+    lua_Integer length = 0;
+
+    lua_newtable(lua);
+    for (size_t i = 0; plan && i < plan->step_count; i++) {
+        if (plan->steps[i].vehicle_id != vehicle_id) {
+            continue;
+        }
+        if (lua_rawgeti(lua, offered, plan->steps[i].point_id) == LUA_TNIL) {
+            lua_pop(lua, 1);
+        } else {
+            lua_rawseti(lua, -2, ++length);
+        }
+    }
+}
+
+static void push_vehicle(lua_State *lua, const struct plan_vehicle *vehicle)
+{
+    lua_newtable(lua);
+    script_set_integer(lua, "id", vehicle->id);
+    set_place(lua, vehicle->place);
+    script_set_number(lua, "cruise_height", vehicle->model.cruise_height_m);
+    script_set_boolean(lua, "stays_low", vehicle->model.stays_low);
+    script_set_number(lua, "speed", vehicle->model.speed_m_s);
+    script_set_number(lua, "battery", vehicle->battery_pct);
+    script_set_number(lua, "drain", vehicle->model.drain_pct_s);
+    script_set_boolean(lua, "free", vehicle->point.id == 0);
+    script_set_number(lua, "free_in", vehicle->busy_s);
+    lua_newtable(lua);
+    set_place(lua, (struct flight_place){ vehicle->model.pad, 0 });
+    lua_setfield(lua, -2, "pad");
+    if (vehicle->point.id) {
+        push_point(lua, &vehicle->point);
+        lua_setfield(lua, -2, "point");
+    }
+}
+
+const struct plan_request *policy_request(lua_State *lua)
+{
+    return lua_touserdata(lua, lua_upvalueindex(1));
+}
+
+struct flight_model policy_check_model(lua_State *lua, int index)
+{
+    struct flight_model model = {
+        .cruise_height_m = script_check_field(lua, index, "cruise_height"),
+        .speed_m_s = script_check_field(lua, index, "speed"),
+        .drain_pct_s = script_check_field(lua, index, "drain"),
+        .is_ideal = policy_request(lua)->vehicles[0].model.is_ideal,
+    };
+
+    if (model.speed_m_s <= 0) {
+        luaL_error(lua, "a vehicle's speed must be above 0");
+    }
+    model.router = zone_routers_at(policy_request(lua)->routers, model.cruise_height_m);
+    lua_getfield(lua, index, "stays_low");
+    model.stays_low = lua_toboolean(lua, -1);
+    lua_getfield(lua, index, "pad");
+    model.pad = script_check_place(lua, lua_gettop(lua));
+    lua_pop(lua, 2);
+    return model;
+}
+
+struct flight_place policy_check_place(lua_State *lua, int index)
+{
+    struct geo_point point = script_check_place(lua, index);
+
+    return (struct flight_place){ point, script_optional_field(lua, index, "height", NAN) };
+}
+
+static int world_distance(lua_State *lua)
+{
+    struct geo_point from = script_check_place(lua, 1);
+
+    lua_pushnumber(lua, geo_distance_m(from, script_check_place(lua, 2)));
+    return 1;
+}
+
+static int world_flight_time(lua_State *lua)
+{
+    struct flight_model model = policy_check_model(lua, 1);
+    struct flight_place from = policy_check_place(lua, 2);
+
+    lua_pushnumber(lua, flight_leg_s(&model, from, policy_check_place(lua, 3)));
+    return 1;
+}
+
+static int world_energy(lua_State *lua)
+{
+    struct flight_model model = policy_check_model(lua, 1);
+    struct flight_place from = policy_check_place(lua, 2);
+    struct flight_place to = policy_check_place(lua, 3);
+    double flight_s = flight_leg_s(&model, from, to) + script_optional_field(lua, 3, "dwell", 0);
+
+    lua_pushnumber(lua, model.drain_pct_s * flight_s);
+    return 1;
+}
+
+static int world_reserve(lua_State *lua)
+{
+    struct flight_model model = policy_check_model(lua, 1);
+    double leaving_pct = flight_leaving_pct(&model, policy_check_place(lua, 2));
+
+    lua_pushnumber(lua, policy_request(lua)->reserve_pct + leaving_pct);
+    return 1;
+}
+
+void policy_push_arguments(lua_State *lua, const struct plan_request *request)
+{
+    static const luaL_Reg world[] = {
+        { "distance", world_distance }, { "flight_time", world_flight_time },
+        { "energy", world_energy },     { "reserve", world_reserve },
+        { "search", search_api_new },   { NULL, NULL },
+    };
+
+    lua_newtable(lua);
+    int offered = lua_gettop(lua);
+    lua_newtable(lua);
+    int vehicles = lua_gettop(lua);
+
+    lua_newtable(lua);
+    for (size_t i = 0; i < request->point_count; i++) {
+        push_point(lua, &request->points[i]);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+        lua_pushinteger(lua, request->points[i].id);
+        lua_rawseti(lua, offered, request->points[i].id);
+    }
+    for (size_t i = 0; i < request->vehicle_count; i++) {
+        push_vehicle(lua, &request->vehicles[i]);
+        push_route(lua, request->standing, request->vehicles[i].id, offered);
+        lua_setfield(lua, -2, "route");
+        lua_rawseti(lua, vehicles, (lua_Integer)i + 1);
+    }
+    lua_remove(lua, offered);
+
+    lua_newtable(lua);
+    lua_pushlightuserdata(lua, (void *)request);
+    luaL_setfuncs(lua, world, 1);
+    script_set_number(lua, "time", (double)request->time_ms / 1000);
+    script_set_boolean(lua, "counts_return", request->counts_return);
+}

@@ -1,0 +1,204 @@
+#include "ground/assign/policy/lua_search.h"
+
+#include <string.h>
+
+#include "ground/assign/policy/lua_arguments.h"
+#include "ground/assign/policy/search.h"
+
+#define SEARCH_TYPE "Search"
+
+/* Against the script's budget. */
+enum { INSTRUCTIONS_A_STEP = 400, PAIRS_AN_INSTRUCTION = 2, MOST_STEPS = 1000000 };
+
+enum { MOST_VEHICLES = 1000 };
+
+/* The arguments of world.search, and what it puts on the stack above them. */
+enum { VEHICLES = 1, POINTS, BATTERIES, SEARCH, IDS, INDEX_BY_ID, ENTRY };
+
+/* The search's memory is Lua's, so that it counts, and needs no finalizer. */
+enum { KEPT_STOPS = 1, KEPT_VEHICLES, KEPT_IDS };
+
+static void *new_part(lua_State *lua, int which, size_t bytes)
+{
+    void *part = memset(lua_newuserdatauv(lua, bytes, 0), 0, bytes);
+
+    lua_setiuservalue(lua, SEARCH, which);
+    return part;
+}
+
+/* Leaves the list's entry at ENTRY, and notes its id as that of the stop. */
+static void fetch_entry(lua_State *lua, int list, int position, int stop)
+{
+    lua_settop(lua, INDEX_BY_ID);
+    lua_rawgeti(lua, list, position + 1);
+    script_check_field(lua, ENTRY, "id");
+    lua_getfield(lua, ENTRY, "id");
+    lua_rawseti(lua, IDS, stop);
+}
+
+static struct search_stop check_stop(lua_State *lua, int index)
+{
+    const struct zone_routers *routers = policy_request(lua)->routers;
+    struct flight_place place = policy_check_place(lua, index);
+
+    return (struct search_stop){
+        .point = place.point,
+        .room_m =
+            routers ? zones_room_m(&routers->zones, place.point, 0) - ZONE_MARGIN_M : INFINITY,
+        .place = geo_between(policy_request(lua)->vehicles[0].place.point, place.point),
+        .height_m = place.height_m,
+    };
+}
+
+static void read_point(lua_State *lua, struct search *search, int point)
+{
+    fetch_entry(lua, POINTS, point, point);
+    search->stops[point] = check_stop(lua, ENTRY);
+    search->stops[point].dwell_s = script_optional_field(lua, ENTRY, "dwell", 0);
+    lua_rawgeti(lua, IDS, point);
+    lua_pushinteger(lua, point);
+    lua_rawset(lua, INDEX_BY_ID);
+}
+
+static void read_battery(lua_State *lua, struct search_vehicle *vehicle, int position)
+{
+    vehicle->range_s = INFINITY;
+    if (lua_istable(lua, BATTERIES) && lua_rawgeti(lua, BATTERIES, position + 1) != LUA_TNIL) {
+        vehicle->range_s = fmax(script_check_field(lua, lua_gettop(lua), "range"), 0);
+        vehicle->pack_s = fmax(script_check_field(lua, lua_gettop(lua), "pack"), 1);
+        vehicle->swap_s = script_check_field(lua, lua_gettop(lua), "swap");
+    }
+}
+
+static void read_vehicle(lua_State *lua, struct search *search, int position)
+{
+    struct search_vehicle *vehicle = &search->vehicles[position];
+    int start = search->point_count + position;
+
+    fetch_entry(lua, VEHICLES, position, start);
+    vehicle->model = policy_check_model(lua, ENTRY);
+    vehicle->pad = geo_between(policy_request(lua)->vehicles[0].place.point, vehicle->model.pad);
+    vehicle->ready_s = script_optional_field(lua, ENTRY, "free_in", 0);
+
+    bool is_busy = lua_getfield(lua, ENTRY, "point") != LUA_TNIL;
+    search->stops[start] = check_stop(lua, is_busy ? lua_gettop(lua) : ENTRY);
+    read_battery(lua, vehicle, position);
+}
+
+static void read_route(lua_State *lua, struct search *search, int position)
+{
+    lua_settop(lua, INDEX_BY_ID);
+    lua_rawgeti(lua, VEHICLES, position + 1);
+    if (!lua_istable(lua, ENTRY) || lua_getfield(lua, ENTRY, "route") != LUA_TTABLE) {
+        return;
+    }
+    for (lua_Integer i = 1; lua_rawgeti(lua, ENTRY + 1, i) != LUA_TNIL; i++) {
+        if (lua_rawget(lua, INDEX_BY_ID) != LUA_TNIL) {
+            search_append(search, position, (int)lua_tointeger(lua, -1));
+        }
+        lua_pop(lua, 1);
+    }
+}
+
+static int anneal(lua_State *lua)
+{
+    struct search *search = luaL_checkudata(lua, 1, SEARCH_TYPE);
+    double steps = luaL_checknumber(lua, 2);
+    double tolerance_s = luaL_checknumber(lua, 3);
+    double sharpness = luaL_checknumber(lua, 4);
+
+    luaL_argcheck(lua, steps >= 0 && steps <= MOST_STEPS, 2, "from 0 to a million steps");
+    script_charge(lua, (long)steps * INSTRUCTIONS_A_STEP);
+    search_anneal(search, (long)steps, tolerance_s, sharpness);
+    return 0;
+}
+
+static int seconds(lua_State *lua)
+{
+    const struct search *search = luaL_checkudata(lua, 1, SEARCH_TYPE);
+
+    lua_pushnumber(lua, search->best_s);
+    return 1;
+}
+
+static int routes(lua_State *lua)
+{
+    const struct search *search = luaL_checkudata(lua, 1, SEARCH_TYPE);
+
+    lua_getiuservalue(lua, 1, KEPT_IDS);
+    int ids = lua_gettop(lua);
+    lua_newtable(lua);
+    for (int i = 0; i < search->vehicle_count; i++) {
+        int start = search->point_count + i;
+        lua_Integer length = 0;
+        lua_rawgeti(lua, ids, start);
+        lua_newtable(lua);
+        for (int at = search->stops[start].best_next; at != start;
+             at = search->stops[at].best_next) {
+            lua_rawgeti(lua, ids, at);
+            lua_rawseti(lua, -2, ++length);
+        }
+        lua_rawset(lua, -3);
+    }
+    return 1;
+}
+
+static struct search *push_search(lua_State *lua)
+{
+    static const luaL_Reg methods[] = {
+        { "anneal", anneal },
+        { "seconds", seconds },
+        { "routes", routes },
+        { NULL, NULL },
+    };
+    struct search *search = lua_newuserdatauv(lua, sizeof *search, KEPT_IDS);
+
+    if (luaL_newmetatable(lua, SEARCH_TYPE)) {
+        luaL_newlib(lua, methods);
+        lua_setfield(lua, -2, "__index");
+    }
+    lua_setmetatable(lua, -2);
+    return search;
+}
+
+int search_api_new(lua_State *lua)
+{
+    luaL_checktype(lua, VEHICLES, LUA_TTABLE);
+    luaL_checktype(lua, POINTS, LUA_TTABLE);
+    lua_settop(lua, BATTERIES);
+
+    size_t vehicle_count = lua_rawlen(lua, VEHICLES);
+    size_t point_count = lua_rawlen(lua, POINTS);
+    luaL_argcheck(lua, vehicle_count >= 1 && vehicle_count <= MOST_VEHICLES, VEHICLES,
+                  "from 1 to 1,000 vehicles");
+    luaL_argcheck(lua, point_count <= PLAN_MAX_POINTS, POINTS, "up to 5,000 points");
+    script_charge(lua, (long)(point_count * (point_count + vehicle_count)) / PAIRS_AN_INSTRUCTION);
+
+    struct search *search = push_search(lua);
+    *search = (struct search){
+        .stops = new_part(lua, KEPT_STOPS, (point_count + vehicle_count) * sizeof *search->stops),
+        .point_count = (int)point_count,
+        .vehicles = new_part(lua, KEPT_VEHICLES, vehicle_count * sizeof *search->vehicles),
+        .vehicle_count = (int)vehicle_count,
+        .counts_return = policy_request(lua)->counts_return,
+        .random = random_seeded((uint64_t)policy_request(lua)->time_ms),
+    };
+    lua_newtable(lua);
+    lua_pushvalue(lua, IDS);
+    lua_setiuservalue(lua, SEARCH, KEPT_IDS);
+    lua_newtable(lua);
+
+    for (int i = 0; i < search->point_count; i++) {
+        read_point(lua, search, i);
+    }
+    for (int i = 0; i < search->vehicle_count; i++) {
+        read_vehicle(lua, search, i);
+    }
+    search_prepare(search);
+    for (int i = 0; i < search->vehicle_count; i++) {
+        read_route(lua, search, i);
+    }
+    search_complete(search);
+    lua_settop(lua, SEARCH);
+    return 1;
+}

@@ -1,0 +1,124 @@
+#include "ground/assign/policy/process.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "ground/assign/policy/run.h"
+
+enum { TIME_LIMIT_MS = 15000, READ_CHUNK = 65536 };
+
+/* The answer is the struct plan and then its steps, as they lie in memory. */
+static _Noreturn void plan_in_child(int fd, const struct plan_request *request)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Our copies of the ground's sockets must not keep them open. */
+    dup2(fd, STDOUT_FILENO);
+    closefrom(STDERR_FILENO + 1);
+
+    struct plan plan = policy_run(request);
+    FILE *answer = fdopen(STDOUT_FILENO, "w");
+    if (answer) {
+        fwrite(&plan, sizeof plan, 1, answer);
+        fwrite(plan.steps, sizeof *plan.steps, plan.step_count, answer);
+        fclose(answer);
+    }
+    _exit(EXIT_SUCCESS);
+}
+
+bool policy_process_start(struct policy_process *planner, const struct plan_request *request,
+                          int64_t monotonic_now_ms, struct error *err)
+{
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return FAIL_ERRNO(err, "cannot start the planner");
+    }
+    pid_t child = fork();
+    if (child == 0) {
+        plan_in_child(ends[1], request);
+    }
+    if (child < 0) {
+        error_set_errno(err, "cannot start the planner");
+        close(ends[0]);
+    } else {
+        fcntl(ends[0], F_SETFL, O_NONBLOCK);
+        *planner = (struct policy_process){
+            .child = child,
+            .fd = ends[0],
+            .deadline_ms = monotonic_now_ms + TIME_LIMIT_MS,
+            .policy = text_format("%s", request->policy),
+        };
+    }
+    close(ends[1]);
+    return child > 0;
+}
+
+void policy_process_cancel(struct policy_process *planner)
+{
+    if (planner->child) {
+        kill(planner->child, SIGKILL);
+        waitpid(planner->child, NULL, 0);
+        close(planner->fd);
+    }
+    free(planner->policy);
+    buffer_free(&planner->answer);
+    *planner = PLANNER_IDLE;
+}
+
+static bool read_until_end(struct policy_process *planner)
+{
+    ssize_t count;
+
+    while ((count = read(planner->fd, buffer_reserve(&planner->answer, READ_CHUNK), READ_CHUNK)) >
+           0) {
+        buffer_advance(&planner->answer, (size_t)count);
+    }
+    return count == 0;
+}
+
+static bool unpack(const struct buffer *answer, struct plan *plan)
+{
+    if (answer->length < sizeof *plan) {
+        return false;
+    }
+    memcpy(plan, answer->data, sizeof *plan);
+
+    size_t step_bytes = answer->length - sizeof *plan;
+    if (step_bytes != plan->step_count * sizeof *plan->steps) {
+        return false;
+    }
+    plan->steps = memory_new(plan->step_count, sizeof *plan->steps);
+    memcpy(plan->steps, answer->data + sizeof *plan, step_bytes);
+    return true;
+}
+
+bool policy_process_collect(struct policy_process *planner, int64_t monotonic_now_ms,
+                            struct plan *plan)
+{
+    if (!planner->child) {
+        return false;
+    }
+    bool ended = read_until_end(planner);
+    if (!ended && monotonic_now_ms < planner->deadline_ms) {
+        return false;
+    }
+    if (!ended) {
+        *plan = (struct plan){ .failed = true };
+        error_set(&plan->fault, ERROR_INVALID, "script_error", "%s.lua: no answer within %d s",
+                  planner->policy, TIME_LIMIT_MS / 1000);
+    } else if (!unpack(&planner->answer, plan)) {
+        *plan = (struct plan){ .failed = true };
+        error_set(&plan->fault, ERROR_INTERNAL, "script_error", "%s.lua: its process died",
+                  planner->policy);
+    }
+    policy_process_cancel(planner);
+    return true;
+}

@@ -1,0 +1,29 @@
+/* Runs each plan in a child process, so that the ground keeps its slot meanwhile, and whatever a
+ * script does to its process costs only that plan. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "core/base/buffer.h"
+#include "ground/assign/policy/plan.h"
+
+struct policy_process {
+    pid_t child; /* 0 when no plan is under way */
+    int fd;      /* readable when the child has more to say; -1 without one */
+    int64_t deadline_ms;
+    char *policy;
+    struct buffer answer;
+};
+
+#define PLANNER_IDLE ((struct policy_process){ .fd = -1 })
+
+/* On failure, no plan is under way. */
+bool policy_process_start(struct policy_process *planner, const struct plan_request *request,
+                          int64_t monotonic_now_ms, struct error *err);
+
+/* Never blocks. True once for each start, when the child has answered, died or run out of time;
+ * the caller then releases the plan. */
+bool policy_process_collect(struct policy_process *planner, int64_t monotonic_now_ms,
+                            struct plan *plan);
+
+void policy_process_cancel(struct policy_process *planner);

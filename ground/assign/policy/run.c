@@ -1,0 +1,149 @@
+#include "ground/assign/policy/run.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "core/base/memory.h"
+#include "core/script/bundle.h"
+#include "ground/assign/policy/lua_arguments.h"
+
+static const struct script_limits LIMITS = {
+    .instructions = 200000000,
+    .memory_bytes = 64 << 20,
+    .processor_ms = 5000,
+};
+
+struct policy_call {
+    const struct plan_request *request;
+    int line;       /* where the policy's function begins */
+    bool *assigned; /* for each of the request's points */
+    struct plan *plan;
+};
+
+/* In lua_pushfstring's format. */
+static int refuse(lua_State *lua, const struct policy_call *call, const char *format, ...)
+{
+    va_list arguments;
+
+    lua_pushfstring(lua, "%s.lua:%d: ", call->request->policy, call->line);
+    va_start(arguments, format);
+    lua_pushvfstring(lua, format, arguments);
+    va_end(arguments);
+    lua_concat(lua, 2);
+    return lua_error(lua);
+}
+
+/* 0, which nothing has, unless the value is a whole number. */
+static int64_t to_id(lua_State *lua, int index)
+{
+    return lua_type(lua, index) == LUA_TNUMBER ? lua_tointeger(lua, index) : 0;
+}
+
+static const char *describe_value(lua_State *lua, int index)
+{
+    if (lua_type(lua, index) == LUA_TSTRING) {
+        return lua_pushfstring(lua, "the string \"%s\"", lua_tostring(lua, index));
+    }
+    return lua_type(lua, index) == LUA_TNUMBER
+               ? luaL_tolstring(lua, index, NULL)
+               : lua_pushfstring(lua, "a %s", luaL_typename(lua, index));
+}
+
+/* Each of these checks the value at `index`, and raises if the request did not offer it. */
+static int64_t check_vehicle(lua_State *lua, const struct policy_call *call, int index)
+{
+    int64_t id = to_id(lua, index);
+
+    for (size_t i = 0; i < call->request->vehicle_count; i++) {
+        if (call->request->vehicles[i].id == id) {
+            return id;
+        }
+    }
+    return refuse(lua, call, "the plan has a route for %s, which is not the id of a usable vehicle",
+                  describe_value(lua, index));
+}
+
+static int64_t check_point(lua_State *lua, const struct policy_call *call, int index)
+{
+    int64_t id = to_id(lua, index);
+
+    for (size_t i = 0; i < call->request->point_count; i++) {
+        if (call->request->points[i].id != id) {
+            continue;
+        }
+        if (call->assigned[i]) {
+            refuse(lua, call, "the plan has point %I twice", (lua_Integer)id);
+        }
+        call->assigned[i] = true;
+        return id;
+    }
+    return refuse(lua, call, "a route holds %s, which is not the id of a point on offer",
+                  describe_value(lua, index));
+}
+
+/* The vehicle's id and its route are on top of the stack. */
+static void read_route(lua_State *lua, struct policy_call *call)
+{
+    int64_t vehicle_id = check_vehicle(lua, call, -2);
+    lua_Integer length = 0;
+
+    if (!lua_istable(lua, -1)) {
+        refuse(lua, call, "the route of vehicle %I is a %s, not a list of point ids",
+               (lua_Integer)vehicle_id, luaL_typename(lua, -1));
+    }
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        length++;
+    }
+    for (lua_Integer i = 1; i <= length; i++) {
+        if (lua_rawgeti(lua, -1, i) == LUA_TNIL) {
+            refuse(lua, call, "the route of vehicle %I is not a list of point ids: it has no [%I]",
+                   (lua_Integer)vehicle_id, i);
+        }
+        int64_t point_id = check_point(lua, call, -1);
+        call->plan->steps[call->plan->step_count++] = (struct plan_step){ vehicle_id, point_id };
+        lua_pop(lua, 1);
+    }
+}
+
+static void call_policy(lua_State *lua, void *context)
+{
+    struct policy_call *call = context;
+    lua_Debug function;
+
+    bundle_offer_require(lua, call->request->bundle);
+    bundle_run(lua, call->request->bundle, SCRIPT_POLICIES, call->request->policy);
+    if (!lua_isfunction(lua, -1)) {
+        luaL_error(lua, "%s.lua: the file must end with `return function(vehicles, points, world)`",
+                   call->request->policy);
+    }
+    lua_pushvalue(lua, -1);
+    lua_getinfo(lua, ">S", &function);
+    call->line = function.linedefined;
+
+    policy_push_arguments(lua, call->request);
+    lua_call(lua, POLICY_ARGUMENT_COUNT, 1);
+    if (!lua_istable(lua, -1)) {
+        refuse(lua, call, "the policy returned %s, not a table of routes by vehicle id",
+               luaL_typename(lua, -1));
+    }
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        read_route(lua, call);
+    }
+}
+
+struct plan policy_run(const struct plan_request *request)
+{
+    struct plan plan = { .steps = memory_new(request->point_count, sizeof *plan.steps) };
+    struct policy_call call = {
+        .request = request,
+        .assigned = memory_new(request->point_count, sizeof *call.assigned),
+        .plan = &plan,
+    };
+    struct script_host *host = script_host_new(LIMITS, request->time_ms);
+
+    plan.failed = !script_run(host, call_policy, &call, &plan.fault);
+    plan.step_count = plan.failed ? 0 : plan.step_count;
+    script_host_free(host);
+    free(call.assigned);
+    return plan;
+}

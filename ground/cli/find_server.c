@@ -1,0 +1,122 @@
+#include "ground/cli/find_server.h"
+
+#include <glob.h>
+#include <grp.h>
+#include <limits.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/config/data_folder.h"
+#include "core/config/options.h"
+#include "sql/access/audit.h"
+
+static struct buffer command_line;
+static char actor[100];
+
+/* Each of our programs makes its data folder the working directory. */
+static bool is_our_server(const char *process, char folder[PATH_MAX])
+{
+    char *name_file = text_format("%s/comm", process);
+    char *link = text_format("%s/cwd", process);
+    struct buffer name = { 0 };
+    struct stat status;
+    struct error err;
+    bool matches = stat(process, &status) == 0 && status.st_uid == geteuid() &&
+                   file_read(name_file, NAME_MAX, &name, &err) &&
+                   text_is_item(name.data, "bandada-ground\n bandada-ingest\n", " ") &&
+                   realpath(link, folder);
+
+    buffer_free(&name);
+    free(link);
+    free(name_file);
+    return matches;
+}
+
+const char *running_folder(const char *given, const char *program)
+{
+    static char found[PATH_MAX];
+    char folder[PATH_MAX];
+    glob_t processes;
+
+    if (given) {
+        return given;
+    }
+    glob("/proc/[0-9]*", 0, NULL, &processes);
+    for (size_t i = 0; i < processes.gl_pathc; i++) {
+        if (!is_our_server(processes.gl_pathv[i], folder)) {
+            continue;
+        }
+        if (*found && strcmp(found, folder) != 0) {
+            options_refuse(program, "servers are running in %s and in %s: choose with --data",
+                           found, folder);
+        }
+        memcpy(found, folder, sizeof found);
+    }
+    globfree(&processes);
+    if (!*found && access(DATA_INSTALLED, F_OK) == 0) {
+        return DATA_INSTALLED;
+    }
+    if (!*found) {
+        options_refuse(program, "you are running no server: start one, or give --data");
+    }
+    return found;
+}
+
+void running_become_owner(const char *folder)
+{
+    struct stat status;
+    struct error err;
+
+    if (geteuid() != 0 || stat(folder, &status) != 0 || status.st_uid == 0) {
+        return;
+    }
+    const struct passwd *owner = getpwuid(status.st_uid);
+    gid_t group = owner ? owner->pw_gid : status.st_gid;
+    if ((owner ? initgroups(owner->pw_name, group) : setgroups(0, NULL)) != 0 ||
+        setgid(group) != 0 || setuid(status.st_uid) != 0) {
+        exit(program_status(FAIL_ERRNO(&err, "cannot become the owner of %s", folder), &err));
+    }
+}
+
+void running_enter(const char *given, const char *program)
+{
+    const char *folder = running_folder(given, program);
+    struct error err;
+
+    if (chdir(folder) != 0) {
+        exit(program_status(FAIL_ERRNO(&err, "cannot enter %s", folder), &err));
+    }
+    running_become_owner(".");
+}
+
+void running_note_command(int argc, char **argv)
+{
+    const struct passwd *user = getpwuid(getuid());
+    const char *name = user ? user->pw_name : "";
+
+    snprintf(actor, sizeof actor, "shell %s",
+             getuid() == 0 && getenv("SUDO_USER") ? getenv("SUDO_USER") : name);
+    buffer_append_text(&command_line, "bandada");
+    for (int i = 1; i < argc; i++) {
+        buffer_append_format(&command_line, " %s", argv[i]);
+    }
+}
+
+void running_audit(bool ok, const struct error *err)
+{
+    struct error ignored;
+    struct db *fleet =
+        access(DATA_FLEET_DB, F_OK) == 0 ? db_open_fleet(DATA_FLEET_DB, &ignored) : NULL;
+
+    if (fleet || ok) {
+        audit_add(fleet, &(struct audit_entry){ actor, .action = command_line.data,
+                                                .refusal = ok ? NULL : err->message });
+    }
+    db_close(fleet);
+}

@@ -1,0 +1,196 @@
+#include "ground/cli/fly/discover.h"
+
+#include <arpa/inet.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/clock.h"
+#include "core/base/text.h"
+#include "core/config/options.h"
+#include "core/teleop/discovery.h"
+#include "ground/cli/commands.h"
+
+#define PROGRAM "bandada discover"
+
+enum { MOST_QUESTIONS = 65536, ROUNDS = 2, QUESTIONS_A_PAUSE = 16, ANSWER_WITHIN_MS = 500 };
+
+struct range {
+    uint32_t first;
+    uint32_t last;
+};
+
+int discovery_open(struct error *err)
+{
+    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+    if (fd < 0) {
+        error_set_errno(err, "cannot open a socket");
+    }
+    return fd;
+}
+
+void discovery_ask(int fd, const struct sockaddr_in *address)
+{
+    static const char question[DISCOVERY_BYTES] = DISCOVERY_QUESTION;
+
+    sendto(fd, question, sizeof question, 0, (const struct sockaddr *)address, sizeof *address);
+}
+
+void discovery_make_printable(char *text)
+{
+    for (uint8_t *byte = (uint8_t *)text; *byte; byte++) {
+        bool is_c1 = byte[0] == 0xc2 && byte[1] >= 0x80 && byte[1] < 0xa0;
+        if (*byte < ' ' || *byte == 0x7f || is_c1) {
+            memset(byte, '?', 1 + is_c1);
+        }
+    }
+}
+
+json_t *discovery_hear(int fd)
+{
+    char bytes[DISCOVERY_BYTES];
+    struct sockaddr_in from = { 0 };
+    ssize_t length;
+
+    while ((length = recvfrom(fd, bytes, sizeof bytes, 0, (struct sockaddr *)&from,
+                              &(socklen_t){ sizeof from })) >= 0) {
+        json_t *answer = json_loadb(bytes, (size_t)length, 0, NULL);
+        const char *key;
+        json_t *value;
+        json_object_foreach (answer, key, value) {
+            char *text = text_format("%s", json_text_at(answer, key));
+            discovery_make_printable(text);
+            json_string_set(value, text);
+            free(text);
+        }
+        if (json_integer_at(answer, "droneId")) {
+            json_attach(
+                answer, "address",
+                json_sprintf("tcp://%s:%d", inet_ntoa(from.sin_addr), ntohs(from.sin_port)));
+            return answer;
+        }
+        json_decref(answer);
+    }
+    return NULL;
+}
+
+static bool read_address(const char *text, uint32_t *address)
+{
+    struct in_addr parsed;
+    bool ok = inet_pton(AF_INET, text, &parsed) == 1;
+
+    *address = ok ? ntohl(parsed.s_addr) : 0;
+    return ok;
+}
+
+static struct range read_addresses(const char *given)
+{
+    char text[64];
+    struct range range;
+    int64_t number;
+
+    text_copy(text, sizeof text, given);
+    char *rest = text + strcspn(text, "/-");
+    char mark = *rest;
+    *rest = '\0';
+
+    bool ok = read_address(text, &range.first);
+    range.last = range.first;
+    if (mark == '/' &&
+        (ok = ok && text_to_integer(rest + 1, &number) && number >= 0 && number <= 32)) {
+        uint32_t hosts = (uint32_t)((UINT64_C(1) << (32 - number)) - 1);
+        range = (struct range){ range.first & ~hosts, range.first | hosts };
+    } else if (mark == '-' && text_to_integer(rest + 1, &number)) {
+        range.last = (range.first & ~UINT32_C(0xff)) | (uint8_t)number;
+        ok = ok && number >= 0 && number <= UINT8_MAX;
+    } else if (mark == '-') {
+        ok = ok && read_address(rest + 1, &range.last);
+    }
+    if (!ok || range.last < range.first) {
+        options_refuse(PROGRAM, "'%s' is not like 192.168.4.7, 192.168.4.0/24 or 192.168.4.10-20",
+                       given);
+    }
+    return range;
+}
+
+static struct range read_ports(const char *text)
+{
+    char *rest;
+    unsigned long first = strtoul(text, &rest, 10);
+    unsigned long last = *rest == '-' ? strtoul(rest + 1, &rest, 10) : first;
+
+    if (*rest || first < 1 || last < first || last > UINT16_MAX) {
+        options_refuse(PROGRAM, "--port is like 31253 or 31253-31260, not '%s'", text);
+    }
+    return (struct range){ (uint32_t)first, (uint32_t)last };
+}
+
+static void gather(int fd, int wait_ms, json_t *found)
+{
+    for (int64_t until_ms = monotonic_ms() + wait_ms; monotonic_ms() < until_ms;) {
+        poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, wait_ms);
+        json_t *answer = discovery_hear(fd);
+        if (answer && !json_object_get(found, json_text_at(answer, "address"))) {
+            printf("%" PRId64 "\t%s\t%s\t%s\n", json_integer_at(answer, "droneId"),
+                   json_text_at(answer, "Name"), json_text_at(answer, "Id"),
+                   json_text_at(answer, "address"));
+            json_object_set(found, json_text_at(answer, "address"), answer);
+        }
+        json_decref(answer);
+    }
+}
+
+static void sweep(int fd, struct range addresses, struct range ports, json_t *found)
+{
+    size_t count = 0;
+
+    for (uint64_t address = addresses.first; address <= addresses.last; address++) {
+        for (uint32_t port = ports.first; port <= ports.last; port++) {
+            discovery_ask(fd, &(struct sockaddr_in){ AF_INET, htons((uint16_t)port),
+                                                     .sin_addr = { htonl((uint32_t)address) } });
+            gather(fd, ++count % QUESTIONS_A_PAUSE == 0, found);
+        }
+    }
+    gather(fd, ANSWER_WITHIN_MS, found);
+}
+
+int command_discover(int argc, char **argv)
+{
+    const char *range = NULL;
+    const char *port = "31253";
+    const struct option_row row = { "port", OPTION_TEXT, &port, "PORT[-PORT]",
+                                    .help = "of their control links" };
+    const struct program_usage usage = {
+        PROGRAM,
+        "Lists the vehicles that answer in a range such as 192.168.4.0/24 or 192.168.4.10-20: "
+        "each\n"
+        "one's id, name, UUID and address. It disturbs nobody who is driving.",
+        &row,
+        1,
+        "RANGE",
+        .operand = &range,
+    };
+    struct error err;
+
+    options_parse(&usage, argc, argv);
+
+    struct range addresses = read_addresses(range);
+    struct range ports = read_ports(port);
+    if ((addresses.last - addresses.first + UINT64_C(1)) * (ports.last - ports.first + 1) >
+        MOST_QUESTIONS) {
+        options_refuse(PROGRAM, "that is over %d addresses and ports", MOST_QUESTIONS);
+    }
+    int fd = discovery_open(&err);
+    json_t *found = json_object();
+    for (int round = 0; fd >= 0 && round < ROUNDS; round++) {
+        sweep(fd, addresses, ports, found);
+    }
+    if (fd >= 0 && json_object_size(found) == 0) {
+        fprintf(stderr, "No vehicle has answered.\n");
+    }
+    json_decref(found);
+    return program_status(fd >= 0, &err);
+}

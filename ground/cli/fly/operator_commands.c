@@ -1,0 +1,133 @@
+/* The operator's commands, through the same door as the API's. */
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/config/data_folder.h"
+#include "core/config/options.h"
+#include "core/ipc/client.h"
+#include "ground/cli/commands.h"
+#include "ground/cli/find_server.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TIMEOUT_MS = 5000 };
+
+static const char *text_at(const json_t *object, const char *key, const char *otherwise)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+
+    return text ? text : otherwise;
+}
+
+static void print_vehicle(const json_t *drone)
+{
+    const json_t *battery = json_object_get(drone, "battery");
+    bool is_landed = json_is_true(json_object_get(drone, "landed"));
+
+    printf("Vehicle %" PRId64 " %s.", json_integer_at(drone, "droneId"),
+           text_at(drone, "hindrance", "is in service"));
+    if (json_is_true(json_object_get(drone, "online")) && battery) {
+        printf(" %s at %.0f m, battery %.0f%%.", is_landed ? "Landed" : text_at(drone, "mode", ""),
+               json_number_value(json_object_get(json_object_get(drone, "position"), "height")),
+               json_number_value(battery));
+    }
+    if (json_is_false(json_object_get(drone, "scriptsMatch"))) {
+        printf(" Its protocols are not the ground's.");
+    }
+    printf("\n");
+}
+
+static bool print_answer(json_t *answer)
+{
+    const json_t *drones = json_object_get(answer, "drones");
+
+    for (size_t i = 0; i < json_array_size(drones); i++) {
+        print_vehicle(json_array_get(drones, i));
+    }
+    if (drones && json_array_size(drones) == 0) {
+        printf("The ground has heard no vehicle yet.\n");
+    } else if (json_integer_at(answer, "droneId")) {
+        print_vehicle(answer);
+    } else if (answer && !drones) {
+        bool is_paused = json_is_true(json_object_get(answer, "paused"));
+        printf("Mission %" PRId64 " is %s.\n", json_integer_at(answer, "missionId"),
+               is_paused ? "paused" : text_at(answer, "state", ""));
+    }
+    return json_discard(answer);
+}
+
+/* Returns the operand, if the command takes one. */
+static const char *enter(int argc, char **argv, const char *summary, const char *operand_name)
+{
+    static char name[32];
+    const char *data = NULL;
+    const char *operand = NULL;
+    const struct option_row row = RUNNING_DATA_OPTION(data);
+    const struct program_usage usage = { name,         summary,
+                                         &row,         1,
+                                         operand_name, .operand = operand_name ? &operand : NULL };
+
+    snprintf(name, sizeof name, "bandada %s", argv[0]);
+    options_parse(&usage, argc, argv);
+    running_enter(data, name);
+    return operand;
+}
+
+static int64_t read_id(const char *text, const char *wanted)
+{
+    int64_t id;
+
+    if (!text_to_integer(text, &id) || id < 1 || id > ID_MAX) {
+        options_refuse("bandada", "expected %s, not '%s'", wanted, text);
+    }
+    return id;
+}
+
+int command_for_mission(int argc, char **argv)
+{
+    const char *command = argv[0];
+    const char *target = enter(
+        argc, argv, "Pauses, resumes or aborts a mission that is queued or running.", "MISSION");
+    struct error err;
+    bool ok = print_answer(ipc_command_flight(command, read_id(target, "a mission's id"), 0, &err));
+
+    running_audit(ok, &err);
+    return program_status(ok, &err);
+}
+
+int command_for_vehicles(int argc, char **argv)
+{
+    const char *command = argv[0];
+    const char *target = enter(
+        argc, argv, "Hold, recall and land take a vehicle out of service, and release puts it in.",
+        "VEHICLE|all");
+    int64_t id = strcmp(target, "all") == 0 ? 0 : read_id(target, "a vehicle's id or 'all'");
+    struct error err;
+    json_t *answer = ipc_command_flight(command, 0, id, &err);
+
+    running_audit(answer, &err);
+    if (answer) {
+        printf("The ground has taken the command to %s.\n", command);
+    }
+    if (json_is_false(json_object_get(answer, "online"))) {
+        printf(
+            "It is repeated until the vehicle hears it. Without a link, that returns by itself.\n");
+    }
+    return program_status(print_answer(answer), &err);
+}
+
+int command_fleet(int argc, char **argv)
+{
+    struct error err;
+
+    enter(argc, argv, "Lists the vehicles, and what keeps each from flying.", NULL);
+
+    json_t *status = ipc_call(&IPC_GROUND, "status", NULL, TIMEOUT_MS, &err);
+    if (text_at(status, "problem", NULL)) {
+        printf("The ground has a problem: %s\n", text_at(status, "problem", NULL));
+    }
+    json_decref(status);
+    return program_status(print_answer(ipc_call(&IPC_GROUND, "fleet", NULL, TIMEOUT_MS, &err)),
+                          &err);
+}

@@ -1,0 +1,52 @@
+#include "sql/registry/auto_register.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "sql/db/query.h"
+#include "sql/missions/missions.h"
+#include "sql/registry/devices.h"
+#include "sql/registry/tasks.h"
+
+/* A stranger that has chosen the id of one of our flights must not become part of its record. */
+static bool ensure_mission(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
+{
+    const struct mission_label label = { .id = mission_id };
+    json_t *summary = missions_summary(db, mission_id, err);
+
+    if (!summary) {
+        return err->kind == ERROR_NOT_FOUND &&
+               missions_register(db, &label, now_ms, &mission_id, err);
+    }
+    bool is_external = strcmp(json_text_at(summary, "state"), "external") == 0 &&
+                       !json_is_true(json_object_get(summary, "byHand"));
+    json_decref(summary);
+    return is_external || FAIL(err, ERROR_CONFLICT, "id_taken",
+                               "mission %" PRId64 " is one that Bandada flies, so nothing is added "
+                               "to it on first sight; use another id",
+                               mission_id);
+}
+
+bool enrolment_admit(struct db *db, const struct stream_name *stream, int64_t now_ms,
+                     struct error *err)
+{
+    const struct db_value task = db_integer(stream->task_id);
+    /* A task whose sensor speaks first is without a drone until that speaks too. */
+    const char *join = stream->kind == STREAM_DRONE
+                           ? "UPDATE task SET drone_id = ?2 WHERE id = ?1 AND drone_id IS NULL"
+                           : "INSERT OR IGNORE INTO task_sensor VALUES (?1, ?2)";
+
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok =
+        ensure_mission(db, stream->mission_id, now_ms, err) &&
+        devices_ensure(
+            db, &(struct device){ .kind = device_kind_of(stream->kind), .id = stream->source_id },
+            err) &&
+        db_execute(db, "INSERT OR IGNORE INTO task (id, mission_id) VALUES (?, ?)",
+                   DB_VALUES(task, db_integer(stream->mission_id)), err) &&
+        db_execute(db, join, DB_VALUES(task, db_integer(stream->source_id)), err) &&
+        tasks_check_stream(db, stream, err);
+    return db_end(db, ok, err);
+}

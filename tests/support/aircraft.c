@@ -1,0 +1,167 @@
+#include "tests/support/aircraft.h"
+
+#include <math.h>
+
+#include "tests/support/fleet.h"
+
+enum { PILOT_SYSTEM = 255 };
+
+static void speak(void *context, const uint8_t *bytes, size_t length)
+{
+    struct aircraft *aircraft = context;
+
+    fleet_transmit(aircraft->fleet, aircraft->id, bytes, length);
+}
+
+static void queue_bytes(void *queue, const uint8_t *bytes, size_t length)
+{
+    buffer_append(queue, bytes, length);
+}
+
+static void write_disk(void *disk, const char *text)
+{
+    ((struct buffer *)disk)->length = 0;
+    buffer_append_text(disk, text);
+}
+
+static int64_t own_time_ms(const struct aircraft *aircraft)
+{
+    return aircraft->boot_date_ms +
+           llround((double)(aircraft->fleet->now_ms - aircraft->booted_ms) *
+                   (1 + aircraft->config.clock_drift));
+}
+
+void aircraft_kill(struct aircraft *aircraft)
+{
+    vehicle_free(aircraft->vehicle);
+    aircraft->vehicle = NULL;
+    aircraft->wake_ms = INT64_MAX;
+}
+
+void aircraft_boot(struct aircraft *aircraft)
+{
+    struct fleet *fleet = aircraft->fleet;
+    const struct vehicle_config config = {
+        .id = aircraft->config.claimed_id ? aircraft->config.claimed_id : aircraft->id,
+        .boot_id = 1 + random_below(&fleet->random, INT32_MAX),
+        .mesh = { fleet->air.schedule, FLEET_KEY, .air = { speak, aircraft } },
+        .autopilot = { queue_bytes, &aircraft->to_copter },
+        .store = { write_disk, &aircraft->disk, aircraft->disk.data },
+        .scripts = fleet_script_folders(fleet),
+        .limits = fleet->config.limits,
+        .pad_height_m = aircraft->config.pad_height_m,
+        .sets_parameters = !aircraft->config.keeps_parameters,
+        .sensor = aircraft->config.has_no_sensor ? NULL : "sky",
+        .sensor_gain = 1,
+    };
+
+    aircraft_kill(aircraft);
+    aircraft->booted_ms = aircraft->wake_ms = aircraft->linked_ms = fleet->now_ms;
+    aircraft->boot_date_ms =
+        60000 + (int64_t)(random_fraction(&fleet->random) * 2 * (double)fleet->now_ms);
+    aircraft->vehicle = vehicle_new(&config, own_time_ms(aircraft));
+}
+
+void aircraft_build(struct aircraft *aircraft, struct fleet *fleet, uint32_t id,
+                    struct aircraft_config config)
+{
+    *aircraft = (struct aircraft){ fleet, id, config, geo_moved(FLEET_ORIGIN, config.pad),
+                                   .lowest_battery_pct = 100 };
+    aircraft->copter = copter_new(
+        &(struct copter_config){ .system_id = (uint8_t)id,
+                                 .pad = aircraft->pad,
+                                 .pad_altitude_m = FLEET_DATUM_M + config.pad_height_m,
+                                 .endurance_s = fleet->config.endurance_s * (1 - config.weakness),
+                                 .wire = { queue_bytes, &aircraft->to_vehicle },
+                                 .wind_m_s = fleet->config.wind_m_s },
+        fleet->now_ms);
+    aircraft->truth = copter_truth(aircraft->copter);
+    aircraft_boot(aircraft);
+}
+
+void aircraft_release(struct aircraft *aircraft)
+{
+    aircraft_kill(aircraft);
+    copter_free(aircraft->copter);
+    buffer_free(&aircraft->disk);
+    buffer_free(&aircraft->to_copter);
+    buffer_free(&aircraft->to_vehicle);
+}
+
+void aircraft_pilot_selects(struct aircraft *aircraft, enum copter_mode mode)
+{
+    struct mavlink_writer writer = { .wire = { queue_bytes, &aircraft->to_copter },
+                                     .self = { PILOT_SYSTEM, 1 } };
+    const struct mavlink_command_long command = { .command = MAV_CMD_DO_SET_MODE,
+                                                  .param1 = 1,
+                                                  .param2 = (float)mode,
+                                                  .target_system = (uint8_t)aircraft->id };
+
+    mavlink_send(&writer,
+                 &(struct mavlink_message){ MAVLINK_COMMAND_LONG, .as.command_long = command });
+    aircraft->pilots_mode = mode;
+}
+
+void aircraft_think(struct aircraft *aircraft)
+{
+    int64_t own_ms = own_time_ms(aircraft);
+
+    vehicle_step(aircraft->vehicle, own_ms);
+    aircraft->wake_ms =
+        aircraft->fleet->now_ms + vehicle_wake_ms(aircraft->vehicle, own_ms) - own_ms;
+}
+
+void aircraft_hear(struct aircraft *aircraft, const uint8_t *datagram, size_t length)
+{
+    if (aircraft->vehicle) {
+        vehicle_hear_radio(aircraft->vehicle, own_time_ms(aircraft), datagram, length);
+    }
+}
+
+void aircraft_drive(struct aircraft *aircraft, const struct teleop_move *move)
+{
+    if (aircraft->vehicle) {
+        vehicle_hear_move(aircraft->vehicle, own_time_ms(aircraft), move);
+    }
+}
+
+static void observe(struct aircraft *aircraft)
+{
+    bool was_flying = aircraft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND;
+
+    aircraft->truth = copter_truth(aircraft->copter);
+    if (aircraft->fleet->air.range_m > 0) {
+        aircraft->fleet->air.antennas[aircraft->id].place =
+            geo_between(FLEET_ORIGIN, aircraft->truth.place);
+    }
+    aircraft->was_unattended |=
+        !aircraft->vehicle || aircraft->autopilot_cut_off || aircraft->autopilot_unheard;
+    aircraft->is_piloted |= aircraft->truth.mode == aircraft->pilots_mode && was_flying;
+    aircraft->lowest_battery_pct = fmin(aircraft->lowest_battery_pct, aircraft->truth.battery_pct);
+    if (aircraft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND && !was_flying) {
+        aircraft->takeoff_count++;
+        aircraft->is_piloted = aircraft->was_unattended = false;
+        aircraft->pilots_mode = COPTER_STABILIZE;
+    }
+}
+
+void aircraft_fly(struct aircraft *aircraft)
+{
+    copter_advance(aircraft->copter, aircraft->fleet->now_ms);
+    fingerprint_add(&aircraft->fleet->flight_fingerprint, aircraft->fleet->now_ms,
+                    aircraft->to_copter.data, aircraft->to_copter.length);
+    if (!aircraft->autopilot_cut_off) {
+        copter_hear(aircraft->copter, (const uint8_t *)aircraft->to_copter.data,
+                    aircraft->to_copter.length);
+    }
+    aircraft->to_copter.length = 0;
+    if (aircraft->vehicle && !aircraft->autopilot_cut_off && !aircraft->autopilot_unheard &&
+        aircraft->to_vehicle.length > 0) {
+        vehicle_hear_autopilot(aircraft->vehicle, own_time_ms(aircraft),
+                               (const uint8_t *)aircraft->to_vehicle.data,
+                               aircraft->to_vehicle.length);
+        aircraft_think(aircraft);
+    }
+    aircraft->to_vehicle.length = 0;
+    observe(aircraft);
+}

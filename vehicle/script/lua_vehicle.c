@@ -1,0 +1,244 @@
+#include "vehicle/script/lua_vehicle.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/text.h"
+#include "vehicle/sim/sky.h"
+
+enum { VALUE_DIGITS = 7, SPREAD_DIGITS = 3 };
+
+static const double LARGEST_VALUE = 1e20;
+static const double LONGEST_SLEEP_S = 3600;
+
+struct vehicle *script_api_vehicle(lua_State *lua)
+{
+    return lua_touserdata(lua, lua_upvalueindex(1));
+}
+
+static int vehicle_state(lua_State *lua)
+{
+    const struct vehicle *vehicle = script_api_vehicle(lua);
+    const struct flight_state *state = &vehicle->autopilot.state;
+
+    lua_newtable(lua);
+    script_set_place(lua, state->place);
+    script_set_number(lua, "height", vehicle_position(vehicle).height_m);
+    script_set_number(lua, "speed",
+                      hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s));
+    script_set_number(lua, "battery", state->battery_pct);
+    script_set_boolean(lua, "armed", state->armed);
+    script_set_boolean(lua, "landed", state->landed_state == MAV_LANDED_STATE_ON_GROUND);
+    return 1;
+}
+
+static int vehicle_time(lua_State *lua)
+{
+    lua_pushnumber(lua, (double)script_api_vehicle(lua)->now_ms / 1000);
+    return 1;
+}
+
+static int vehicle_distance_to(lua_State *lua)
+{
+    struct geo_point here = script_api_vehicle(lua)->autopilot.state.place;
+
+    lua_pushnumber(lua, geo_distance_m(here, script_check_place(lua, 1)));
+    return 1;
+}
+
+static int vehicle_sleep(lua_State *lua)
+{
+    struct vehicle *vehicle = script_api_vehicle(lua);
+    double seconds = luaL_checknumber(lua, 1);
+
+    luaL_argcheck(lua, seconds >= 0 && seconds <= LONGEST_SLEEP_S, 1, "from 0 to 3600 seconds");
+    vehicle->protocol.resume_ms = vehicle->now_ms + (int64_t)(seconds * 1000);
+    return lua_yield(lua, 0);
+}
+
+static int vehicle_instrument_line(lua_State *lua)
+{
+    struct vehicle *vehicle = script_api_vehicle(lua);
+
+    lua_pushstring(lua, instrument_take_line(&vehicle->instrument, vehicle->now_ms));
+    return 1;
+}
+
+static int vehicle_set_mode(lua_State *lua)
+{
+    const char *name = luaL_checkstring(lua, 1);
+
+    if (script_api_vehicle(lua)->order.kind == ORDER_MANUAL) {
+        return luaL_error(lua, "a vehicle that is driven by hand stays MANUAL");
+    }
+    for (enum vehicle_mode mode = MODE_WAITING; mode <= MODE_RETURNING; mode++) {
+        if (strcmp(name, vehicle_mode_name(mode)) == 0) {
+            script_api_vehicle(lua)->mode = mode;
+            return 0;
+        }
+    }
+    return luaL_argerror(lua, 1, "WAITING, ONROUTE, MEASURING or RETURNING");
+}
+
+static int vehicle_sensor(lua_State *lua)
+{
+    const struct vehicle_config *config = &script_api_vehicle(lua)->config;
+
+    if (!config->sensor) {
+        return luaL_error(lua, "this vehicle has no sensor: see --sensor");
+    }
+    bundle_run(lua, script_api_vehicle(lua)->protocol.bundle, SCRIPT_SENSORS, config->sensor);
+    return 1;
+}
+
+static void copy_label(lua_State *lua, const char *key, char *label, size_t size)
+{
+    size_t length = 0;
+    const char *text =
+        lua_getfield(lua, 1, key) == LUA_TSTRING ? lua_tolstring(lua, -1, &length) : "";
+
+    if (length == 0 || length >= size || strlen(text) != length || !text_is_utf8(text, length)) {
+        luaL_error(lua, "a measurement's %s is text of 1 to %d bytes", key, (int)size - 1);
+    }
+    text_copy(label, size, text);
+}
+
+static void check_may_report(lua_State *lua, const struct vehicle *vehicle)
+{
+    const struct mesh_order *order = &vehicle->order;
+
+    if (order->kind != ORDER_MANUAL && (order->kind != ORDER_MEASURE || vehicle->has_result)) {
+        luaL_error(lua, "only a measure order reports, and only once");
+    }
+    if (!autopilot_is_ready(&vehicle->autopilot)) {
+        luaL_error(lua, "cannot report: the autopilot is silent, so the place is unknown");
+    }
+    if (order->kind == ORDER_MANUAL) {
+        return;
+    }
+    const struct mesh_waypoint *target = &order->route[order->route_length - 1];
+    struct mesh_position here = vehicle_position(vehicle);
+    double distance_m =
+        fmax(geo_distance_m(here.point, target->point), fabs(here.height_m - target->height_m));
+    if (distance_m > FLEET_MEASURING_RADIUS_M) {
+        luaL_error(lua, "cannot report from %d m off the point", (int)ceil(distance_m));
+    }
+}
+
+static double optional_field(lua_State *lua, const char *key, double fallback, double most)
+{
+    double value = script_optional_field(lua, 1, key, fallback);
+
+    if (value < 0 || value > most) {
+        luaL_error(lua, "a measurement's %s is out of range", key);
+    }
+    return value;
+}
+
+/* Further digits would be noise. */
+static double significant(double value, int digits)
+{
+    char text[32];
+
+    snprintf(text, sizeof text, "%.*g", digits, value);
+    return strtod(text, NULL);
+}
+
+static int vehicle_report(lua_State *lua)
+{
+    struct vehicle *vehicle = script_api_vehicle(lua);
+    const struct vehicle_config *config = &vehicle->config;
+    struct mesh_measurement measurement = {
+        .vehicle_id = config->id,
+        .order_id = vehicle->order.order_id,
+        .mission_id = vehicle->order.mission_id,
+        .point_id = vehicle->order.point_id,
+        .time_ms = vehicle_fleet_ms(vehicle),
+        .position = vehicle_position(vehicle),
+        .value = significant(script_check_field(lua, 1, "value") * config->sensor_gain +
+                                 config->sensor_offset,
+                             VALUE_DIGITS),
+        .tilt_deg = vehicle->protocol.tilt_deg,
+    };
+
+    measurement.sample_count = (uint32_t)optional_field(lua, "sample_count", 1, UINT32_MAX);
+    measurement.spread = significant(
+        optional_field(lua, "spread", 0, LARGEST_VALUE) * fabs(config->sensor_gain), SPREAD_DIGITS);
+    luaL_argcheck(lua, fabs(measurement.value) <= LARGEST_VALUE, 1, "its value is out of range");
+    copy_label(lua, "magnitude", measurement.magnitude, sizeof measurement.magnitude);
+    copy_label(lua, "unit", measurement.unit, sizeof measurement.unit);
+    if (config->is_preflight_check) {
+        vehicle->sensor_works = true;
+        snprintf(vehicle->sensor_finding, sizeof vehicle->sensor_finding, "%s %g %s",
+                 measurement.magnitude, measurement.value, measurement.unit);
+        return 0;
+    }
+    check_may_report(lua, vehicle);
+    vehicle_note(vehicle, "measurement", "%s %.7g %s, point %" PRId64, measurement.magnitude,
+                 measurement.value, measurement.unit, measurement.point_id);
+    if (vehicle->order.kind == ORDER_MANUAL || vehicle->swarm.is_enlisted) {
+        measurement.order_id = outbox_own_id(measurement.time_ms);
+    }
+    /* The place after this one is kept for the failure of an order. */
+    if (vehicle->order.kind == ORDER_MANUAL && vehicle->outbox.count + 1 >= OUTBOX_CAPACITY) {
+        return luaL_error(lua, "the ground has not yet taken the earlier ones");
+    }
+    outbox_add(&vehicle->outbox,
+               &(struct mesh_message){ MESH_MEASUREMENT, .measurement = measurement });
+    vehicle->has_result = vehicle->order.kind != ORDER_MANUAL;
+    if (!vehicle->has_result) {
+        manual_alert(vehicle, "Measured %s: %.4g %s.", measurement.magnitude, measurement.value,
+                     measurement.unit);
+    }
+    return 0;
+}
+
+static int simulator_irradiance(lua_State *lua)
+{
+    const struct vehicle *vehicle = script_api_vehicle(lua);
+    const struct sky_record *record = vehicle->config.sky_record;
+    struct geo_point place = vehicle->autopilot.state.place;
+    int64_t time_ms = vehicle_fleet_ms(vehicle);
+
+    lua_pushnumber(lua, record ? sky_record_value(record, place, time_ms)
+                               : sky_irradiance(vehicle->config.sky_seed, place, time_ms));
+    return 1;
+}
+
+static const luaL_Reg VEHICLE_API[] = {
+    { "state", vehicle_state },
+    { "time", vehicle_time },
+    { "distance_to", vehicle_distance_to },
+    { "sleep", vehicle_sleep },
+    { "set_mode", vehicle_set_mode },
+    { "sensor", vehicle_sensor },
+    { "instrument_line", vehicle_instrument_line },
+    { "report", vehicle_report },
+    { NULL, NULL },
+};
+
+static const luaL_Reg SIMULATOR_API[] = {
+    { "irradiance", simulator_irradiance },
+    { NULL, NULL },
+};
+
+static void define(lua_State *lua, const char *name, const luaL_Reg *functions,
+                   struct vehicle *vehicle)
+{
+    lua_newtable(lua);
+    lua_pushlightuserdata(lua, vehicle);
+    luaL_setfuncs(lua, functions, 1);
+    lua_setglobal(lua, name);
+}
+
+void script_api_open(lua_State *lua, struct vehicle *vehicle)
+{
+    define(lua, "vehicle", VEHICLE_API, vehicle);
+    define(lua, "autopilot", AUTOPILOT_API, vehicle);
+    define(lua, "traffic", TRAFFIC_API, vehicle);
+    define(lua, "manual", MANUAL_API, vehicle);
+    define(lua, "simulator", SIMULATOR_API, vehicle);
+}

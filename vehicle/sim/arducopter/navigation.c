@@ -1,0 +1,182 @@
+/* Where each mode and mission item takes the aircraft. */
+#include <math.h>
+
+#include "vehicle/sim/arducopter/state.h"
+
+static const double WAYPOINT_RADIUS_M = 2;
+static const double TAKEOFF_TOLERANCE_M = 0.3;
+static const double FINAL_DESCENT_FROM_M = 10;
+static const double FINAL_DESCENT_M_S = 0.5;
+static const double LOW_THROTTLE_SINK_M_S = 2.5;
+enum { RETURN_PAUSE_MS = 5000 };
+
+static const struct vector HOLD = { 0 };
+
+/* Latitude and longitude 0, or a height of 0, mean "as it is now". */
+static struct vector target_of(const struct copter *copter,
+                               const struct mavlink_mission_item_int *item)
+{
+    struct vector target = copter->airframe.position_m;
+
+    if ((item->x || item->y) && item->command != MAV_CMD_NAV_TAKEOFF) {
+        struct geo_offset offset =
+            geo_between(copter->config.pad, mavlink_to_place(item->x, item->y));
+        target.north = offset.north_m;
+        target.east = offset.east_m;
+    }
+    if (item->z != 0 && item->command != MAV_CMD_NAV_LAND) {
+        target.up = item->frame == MAV_FRAME_GLOBAL ? item->z - copter->config.pad_altitude_m
+                                                    : item->z + copter->home_m.up;
+    }
+    return target;
+}
+
+void copter_begin_leg(struct copter *copter)
+{
+    copter->current_item = copter->current_item ? copter->current_item : 1;
+    copter->leg = (struct leg){ 0 };
+    if (copter->current_item < copter->item_count) {
+        const struct mavlink_mission_item_int *item = &copter->items[copter->current_item];
+        copter->leg = (struct leg){ .command = item->command, .target = target_of(copter, item) };
+    }
+}
+
+/* It climbs if it is low and far, crosses at that height, and lands where it was armed. */
+void copter_begin_return(struct copter *copter)
+{
+    double distance_m = airframe_level_distance_m(&copter->airframe, copter->home_m);
+    double height_m = fmin(copter->parameters[RTL_ALT] / MAVLINK_CM_PER_M,
+                           copter->parameters[RTL_CONE_SLOPE] * distance_m);
+
+    copter->leg = (struct leg){ MAV_CMD_NAV_TAKEOFF, .target = copter->airframe.position_m };
+    copter->leg.target.up = fmax(copter->leg.target.up, copter->home_m.up + height_m);
+}
+
+static void continue_return(struct copter *copter)
+{
+    bool turns = copter->turns_flown < copter->turn_count;
+    struct geo_offset next =
+        turns ? geo_between(copter->config.pad, copter->turns[copter->turns_flown++])
+              : (struct geo_offset){ copter->home_m.north, copter->home_m.east };
+
+    copter->leg.command = turns ? MAV_CMD_NAV_WAYPOINT : MAV_CMD_NAV_LAND;
+    copter->leg.target.north = next.north_m;
+    copter->leg.target.east = next.east_m;
+}
+
+void copter_head_home(struct copter *copter)
+{
+    if (copter_plan_return(copter)) {
+        continue_return(copter);
+    } else {
+        copter->leg =
+            (struct leg){ MAV_CMD_NAV_LOITER_UNLIM, .target = copter->airframe.position_m };
+    }
+}
+
+static void finish_leg(struct copter *copter)
+{
+    if (copter->mode == COPTER_RTL) {
+        (copter->leg.command == MAV_CMD_NAV_TAKEOFF ? copter_head_home : continue_return)(copter);
+        return;
+    }
+    mavlink_send(&copter->writer, &(struct mavlink_message){
+                                      .id = MAVLINK_MISSION_ITEM_REACHED,
+                                      .as.mission_item_reached.seq = copter->current_item,
+                                  });
+    if (copter->current_item + 1 < copter->item_count) {
+        copter->current_item++;
+        copter_begin_leg(copter);
+    } else {
+        copter->leg.command = MAV_CMD_NAV_LOITER_UNLIM;
+    }
+}
+
+static bool leg_is_flown(const struct copter *copter)
+{
+    const struct leg *leg = &copter->leg;
+
+    if (leg->command == MAV_CMD_NAV_TAKEOFF) {
+        return copter->airframe.position_m.up >= leg->target.up - TAKEOFF_TOLERANCE_M;
+    }
+    return leg->command == MAV_CMD_NAV_WAYPOINT &&
+           airframe_distance_m(&copter->airframe, leg->target) <= WAYPOINT_RADIUS_M;
+}
+
+static struct vector descend_over(const struct airframe *airframe, struct vector spot)
+{
+    spot.up = airframe->position_m.up;
+
+    struct vector velocity = airframe_heading_for(airframe, spot);
+    velocity.up = spot.up > FINAL_DESCENT_FROM_M ? -AIRFRAME_DESCENT_M_S : -FINAL_DESCENT_M_S;
+    return velocity;
+}
+
+static struct vector fly_mission(struct copter *copter)
+{
+    const struct airframe *airframe = &copter->airframe;
+    struct leg *leg = &copter->leg;
+
+    if (leg_is_flown(copter)) {
+        finish_leg(copter);
+    }
+    if (leg->command == MAV_CMD_NAV_LAND &&
+        airframe_level_distance_m(airframe, leg->target) <= WAYPOINT_RADIUS_M) {
+        int64_t pause_ms = copter->mode == COPTER_RTL ? RETURN_PAUSE_MS : 0;
+        leg->descend_ms = leg->descend_ms ? leg->descend_ms : copter->now_ms + pause_ms;
+        leg->descending = copter->now_ms >= leg->descend_ms;
+    }
+    if (leg->descending) {
+        return descend_over(airframe, leg->target);
+    }
+    return leg->command ? airframe_heading_for(airframe, leg->target) : HOLD;
+}
+
+static struct vector follow_guidance(const struct copter *copter)
+{
+    const struct guidance *guidance = &copter->guidance;
+    struct vector above = copter->airframe.position_m;
+
+    if (guidance->takeoff_to_m > 0) {
+        above.up = guidance->takeoff_to_m;
+        return airframe_heading_for(&copter->airframe, above);
+    }
+    if (guidance->has_position) {
+        return airframe_heading_for(&copter->airframe, guidance->position_m);
+    }
+    return copter->now_ms < guidance->until_ms ? guidance->velocity_m_s : HOLD;
+}
+
+struct vector copter_wanted_velocity(struct copter *copter)
+{
+    switch (copter->mode) {
+    case COPTER_AUTO:
+    case COPTER_RTL:
+        return fly_mission(copter);
+    case COPTER_GUIDED:
+        return follow_guidance(copter);
+    case COPTER_LAND:
+        return descend_over(&copter->airframe, copter->airframe.position_m);
+    case COPTER_STABILIZE:
+    case COPTER_LOITER:
+        /* These obey the throttle stick, which nobody is holding up. */
+        return (struct vector){ .up = -LOW_THROTTLE_SINK_M_S };
+    default:
+        return HOLD;
+    }
+}
+
+enum mav_landed_state copter_landed_state(const struct copter *copter)
+{
+    bool in_auto = copter->mode == COPTER_AUTO;
+
+    if (!copter->flying) {
+        return MAV_LANDED_STATE_ON_GROUND;
+    }
+    if (copter->mode == COPTER_LAND ||
+        ((in_auto || copter->mode == COPTER_RTL) && copter->leg.descending)) {
+        return MAV_LANDED_STATE_LANDING;
+    }
+    return in_auto && copter->leg.command == MAV_CMD_NAV_TAKEOFF ? MAV_LANDED_STATE_TAKEOFF
+                                                                 : MAV_LANDED_STATE_IN_AIR;
+}

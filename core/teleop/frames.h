@@ -1,6 +1,6 @@
 /* The frames of the manual control link: identity, empty, a type byte, empty, and payloads. The
  * first three alone are a heartbeat. Identity and payloads are MessagePack maps. See
- * docs/manual.md. */
+ * docs/manual-control.md. */
 #pragma once
 
 #include "core/base/buffer.h"

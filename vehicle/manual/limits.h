@@ -1,4 +1,4 @@
-/* What a driver may not do, whatever the script wishes. docs/manual.md has the rules. */
+/* What a driver may not do, whatever the script wishes. docs/manual-control.md has the rules. */
 #pragma once
 
 #include "vehicle/state.h"

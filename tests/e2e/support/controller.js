@@ -1,4 +1,4 @@
-// A controller made from docs/manual.md alone, with none of our code.
+// A controller made from docs/manual-control.md alone, with none of our code.
 import { randomUUID } from "node:crypto";
 import { decode, encode } from "@msgpack/msgpack";
 import { Pair } from "zeromq";

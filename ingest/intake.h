@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/clock.h"
-#include "core/config/settings.h"
+#include "core/settings/settings.h"
 #include "ingest/inbox.h"
 #include "ingest/presence.h"
 #include "sql/telemetry/recorder.h"

@@ -6,9 +6,9 @@
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/base/net.h"
-#include "core/config/settings_file.h"
 #include "core/flight/heights.h"
 #include "core/link/channel.h"
+#include "core/settings/settings_file.h"
 
 static bool check_teleop(const char *text, struct error *err)
 {

@@ -6,7 +6,7 @@
 #include "core/mavlink/frame.h"
 #include "core/mesh/node.h"
 #include "core/script/files.h"
-#include "core/site/sky_record.h"
+#include "core/site/files/sky_record.h"
 #include "core/teleop/frames.h"
 #include "vehicle/blackbox/backfill.h"
 #include "vehicle/radio/outbox.h"

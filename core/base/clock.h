@@ -35,9 +35,3 @@ int64_t clock_wait_us(const struct clock *clock, int64_t time_ms);
 /* Real time from an arbitrary start, for timeouts of the machine rather than of the mission. */
 int64_t monotonic_us(void);
 int64_t monotonic_ms(void);
-
-/* A row for a program's options. */
-#define CLOCK_OPTION(path)                                                                         \
-    {                                                                                              \
-        "clock", OPTION_TEXT, &(path), "FILE", .help = "follow this simulated clock"               \
-    }

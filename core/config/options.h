@@ -60,3 +60,9 @@ _Noreturn void options_refuse(const char *program, const char *format, ...)
 
 /* The last word of main(): the exit status, with the cause on standard error if not `ok`. */
 int program_status(bool ok, const struct error *err);
+
+/* A row for a program's options. */
+#define CLOCK_OPTION(path)                                                                         \
+    {                                                                                              \
+        "clock", OPTION_TEXT, &(path), "FILE", .help = "follow this simulated clock"               \
+    }

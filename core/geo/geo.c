@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "core/geo/plane.h"
-
 static const double EQUATORIAL_RADIUS_M = 6378137;
 static const double ECCENTRICITY_SQUARED = 6.69437999014e-3;
 
@@ -71,19 +69,4 @@ bool geo_is_same(struct geo_point a, struct geo_point b)
 bool geo_is_fix(struct geo_point point)
 {
     return geo_is_valid(point) && (point.latitude_deg != 0 || point.longitude_deg != 0);
-}
-
-double geo_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3])
-{
-    const struct geo_offset here = { 0 };
-    struct geo_offset ring[3];
-    double nearest_m = INFINITY;
-
-    for (int i = 0; i < 3; i++) {
-        ring[i] = geo_between(point, corners[i]);
-    }
-    for (int i = 0; i < 3; i++) {
-        nearest_m = fmin(nearest_m, plane_distance_to_segment_m(here, ring[i], ring[(i + 1) % 3]));
-    }
-    return isfinite(nearest_m) && plane_ring_contains(ring, 3, here) ? 0 : nearest_m;
 }

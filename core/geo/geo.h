@@ -33,6 +33,3 @@ struct geo_offset geo_degree_at(double latitude_deg);
 struct geo_offset geo_between(struct geo_point from, struct geo_point to);
 struct geo_point geo_moved(struct geo_point from, struct geo_offset by);
 double geo_distance_m(struct geo_point from, struct geo_point to);
-
-/* From a point to the nearest part of a triangle, which may be flat; 0 inside it. */
-double geo_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3]);

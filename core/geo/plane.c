@@ -115,3 +115,18 @@ bool plane_ring_touches_itself(const struct geo_offset *corners, size_t count)
     }
     return false;
 }
+
+double geo_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3])
+{
+    const struct geo_offset here = { 0 };
+    struct geo_offset ring[3];
+    double nearest_m = INFINITY;
+
+    for (int i = 0; i < 3; i++) {
+        ring[i] = geo_between(point, corners[i]);
+    }
+    for (int i = 0; i < 3; i++) {
+        nearest_m = fmin(nearest_m, plane_distance_to_segment_m(here, ring[i], ring[(i + 1) % 3]));
+    }
+    return isfinite(nearest_m) && plane_ring_contains(ring, 3, here) ? 0 : nearest_m;
+}

@@ -35,3 +35,6 @@ double plane_gap_m(struct geo_offset a, struct geo_offset b, struct geo_offset c
 double plane_ring_area_m2(const struct geo_offset *corners, size_t count);
 bool plane_ring_contains(const struct geo_offset *corners, size_t count, struct geo_offset spot);
 bool plane_ring_touches_itself(const struct geo_offset *corners, size_t count);
+
+/* From a point to the nearest part of a triangle, which may be flat; 0 inside it. */
+double geo_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3]);

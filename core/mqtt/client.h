@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/config/settings.h"
+#include "core/settings/settings.h"
 
 struct mqtt_message {
     const char *topic;

@@ -3,7 +3,7 @@
 
 #include <mosquitto.h>
 
-#include "core/config/settings.h"
+#include "core/settings/settings.h"
 
 #define MQTT_OWN_USER "bandada"
 

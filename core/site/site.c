@@ -325,3 +325,11 @@ void site_free(struct site *site)
     free_remarks(&site->notes);
     *site = (struct site){ 0 };
 }
+
+bool site_parse_area_kind(const char *word, enum site_kind *kind, struct error *err)
+{
+    *kind = word ? site_kind_named(word) : KIND_UNSAID;
+    return !word || *kind >= KIND_AREA ||
+           FAIL(err, ERROR_INVALID, "bad_field",
+                "an area's kind is area, fence or keep-out, not '%.40s'", word);
+}

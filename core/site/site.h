@@ -75,6 +75,9 @@ struct site {
 const char *site_kind_name(enum site_kind kind);
 enum site_kind site_kind_named(const char *name);
 
+/* The kind of area that a user's word names; KIND_UNSAID for NULL. */
+bool site_parse_area_kind(const char *word, enum site_kind *kind, struct error *err);
+
 /* These check what they are given, and copy the name. An area's shape is taken over. */
 bool site_add_point(struct site *site, const struct site_point *point, struct error *err);
 bool site_add_pad(struct site *site, const struct site_point *pad, struct error *err);

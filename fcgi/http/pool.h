@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/clock.h"
-#include "core/config/settings.h"
+#include "core/settings/settings.h"
 
 struct pool;
 struct hub;

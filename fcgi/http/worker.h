@@ -3,7 +3,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/clock.h"
-#include "core/config/settings.h"
+#include "core/settings/settings.h"
 #include "sql/db/db.h"
 
 struct worker {

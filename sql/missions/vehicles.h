@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "core/geo/outline.h"
+#include "core/geo/route_hull.h"
 #include "core/telemetry/topic.h"
 #include "sql/db/db.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "core/site/parts.h"
+#include "core/site/site_json.h"
 #include "sql/db/query.h"
 
 #define SELECT_AREAS                                                                               \

@@ -6,7 +6,7 @@
 #include "core/base/memory.h"
 #include "core/config/fleet_defaults.h"
 #include "core/site/grid.h"
-#include "core/site/parts.h"
+#include "core/site/site_json.h"
 #include "sql/db/query.h"
 
 static bool store_pad(struct db *db, const struct site_point *pad, struct site_changes *changes,

@@ -87,7 +87,7 @@ describe("the packages", () => {
     t.after(() => fs.rmSync(data, { recursive: true }));
     assert.equal((await run(bin("bandada"), ["nginx-conf", "--data", data])).stderr, "");
     const [, count] = /SETTING_COUNT = (\d+)/.exec(
-      fs.readFileSync(path.join(checkout, "core/config/settings.c"), "utf8"),
+      fs.readFileSync(path.join(checkout, "core/settings/settings.c"), "utf8"),
     );
     assert.equal(shipped.match(/^#[a-z]/gm).length, Number(count));
   });

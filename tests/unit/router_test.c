@@ -1,7 +1,7 @@
 /* Ways among seeded zones, checked a step at a time against the zones themselves. */
 
 #include "core/base/random.h"
-#include "core/geo/outline.h"
+#include "core/geo/route_hull.h"
 #include "core/geo/router.h"
 #include "core/mesh/zone_transfer.h"
 #include "tests/support/unit.h"

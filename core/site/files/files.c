@@ -1,3 +1,5 @@
+#include "core/site/files/files.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -170,14 +172,6 @@ bool site_read_file(const char *path, enum site_kind areas_as, struct site *site
 
     buffer_free(&bytes);
     return ok;
-}
-
-bool site_parse_area_kind(const char *word, enum site_kind *kind, struct error *err)
-{
-    *kind = word ? site_kind_named(word) : KIND_UNSAID;
-    return !word || *kind >= KIND_AREA ||
-           FAIL(err, ERROR_INVALID, "bad_field",
-                "an area's kind is area, fence or keep-out, not '%.40s'", word);
 }
 
 const struct site_format *site_format_named(const char *name, struct error *err)

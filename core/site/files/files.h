@@ -13,9 +13,6 @@ bool site_read(const char *bytes, size_t length, enum site_kind areas_as, struct
 bool site_read_file(const char *path, enum site_kind areas_as, struct site *site,
                     struct error *err);
 
-/* The kind of area that a user's word names; KIND_UNSAID for NULL. */
-bool site_parse_area_kind(const char *word, enum site_kind *kind, struct error *err);
-
 struct site_format {
     const char *name; /* and the ending of its files */
     const char *media_type;

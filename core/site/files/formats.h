@@ -1,7 +1,8 @@
 /* What files.c chooses among. */
 #pragma once
 
-#include "core/site/files/files.h"
+#include "core/base/buffer.h"
+#include "core/site/site.h"
 
 bool site_read_csv(const char *text, size_t length, struct site *site, struct error *err);
 bool site_read_json(const char *text, size_t length, struct site *site, struct error *err);

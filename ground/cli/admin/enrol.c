@@ -8,10 +8,10 @@
 #include "core/base/memory.h"
 #include "core/base/secret.h"
 #include "core/base/text.h"
-#include "core/config/settings.h"
 #include "core/flight/heights.h"
 #include "core/link/channel.h"
 #include "core/mesh/key.h"
+#include "core/settings/settings.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/find_server.h"
 

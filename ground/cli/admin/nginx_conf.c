@@ -7,7 +7,7 @@
 #include "core/base/file.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/config/settings.h"
+#include "core/settings/settings.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/server/nginx_files.h"
 

@@ -11,7 +11,7 @@
 #include "core/config/options.h"
 #include "core/site/files/files.h"
 #include "core/site/files/human_numbers.h"
-#include "core/site/parts.h"
+#include "core/site/site_json.h"
 #include "ground/cli/commands.h"
 #include "ground/cli/data/site_report.h"
 #include "ground/cli/find_server.h"

@@ -1,7 +1,7 @@
 /* bandada doctor's checks. Each prints what it finds, and how to mend it. */
 #pragma once
 
-#include "core/config/settings.h"
+#include "core/settings/settings.h"
 
 void finding_ok(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

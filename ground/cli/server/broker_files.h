@@ -4,7 +4,7 @@
 
 #include "core/base/json.h"
 #include "core/config/data_folder.h"
-#include "core/config/settings.h"
+#include "core/settings/settings.h"
 
 #define BROKER_CONF DATA_RUN "/mosquitto.conf"
 #define BROKER_EXTRAS "broker.d" /* the user's own additions, such as a bridge */

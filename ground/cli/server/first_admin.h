@@ -1,7 +1,7 @@
 /* The one-time link that makes an admin. */
 #pragma once
 
-#include "core/config/settings.h"
+#include "core/settings/settings.h"
 #include "sql/db/db.h"
 
 /* `port` is that of our own nginx, or 0. */

@@ -7,7 +7,7 @@
 
 #include "core/base/file.h"
 #include "core/base/text.h"
-#include "core/config/settings.h"
+#include "core/settings/settings.h"
 
 #define WWW_LINK DATA_RUN "/www"
 

@@ -1,8 +1,8 @@
 /* The private server that `up` and `sim` both run: broker, ingest, ground, fcgi and nginx. */
 #pragma once
 
-#include "core/config/settings.h"
 #include "core/ipc/server.h"
+#include "core/settings/settings.h"
 #include "ground/cli/server/supervisor.h"
 
 struct server {

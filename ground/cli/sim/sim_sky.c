@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "core/base/file.h"
-#include "core/site/sky_record.h"
+#include "core/site/files/sky_record.h"
 #include "core/telemetry/times.h"
 
 bool sim_sky_read(struct sim_sky *sky, struct error *err)

@@ -1,4 +1,4 @@
-#include "core/config/settings_file.h"
+#include "core/settings/settings_file.h"
 
 #include <assert.h>
 #include <errno.h>

@@ -1,10 +1,9 @@
-#include "core/site/parts.h"
+#include "core/site/site_json.h"
 
 #include <stdlib.h>
 
 #include "core/base/fields.h"
 #include "core/base/memory.h"
-#include "core/site/files/files.h"
 
 const char *site_id_key(enum site_kind kind)
 {

@@ -1,4 +1,4 @@
-#include "core/config/settings.h"
+#include "core/settings/settings.h"
 
 #include <assert.h>
 #include <regex.h>

@@ -1,4 +1,4 @@
-#include "core/geo/outline.h"
+#include "core/geo/route_hull.h"
 
 /* How far off a corner a way may turn; and for a circle, how much further its hexagon reaches. */
 static const double TURNING_ROOM_M = 12;

@@ -5,8 +5,8 @@
 #include <stdint.h>
 
 #include "core/config/fleet_defaults.h"
-#include "core/config/settings_file.h"
 #include "core/mesh/tdma.h"
+#include "core/settings/settings_file.h"
 
 #define SETTINGS_DEFAULT_PREFIX "d112"
 

@@ -1,4 +1,4 @@
-#include "core/site/sky_record.h"
+#include "core/site/files/sky_record.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

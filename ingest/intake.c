@@ -1,7 +1,7 @@
 #include "ingest/intake.h"
 
 #include "core/config/data_folder.h"
-#include "sql/registry/auto_register.h"
+#include "sql/missions/auto_register.h"
 #include "sql/registry/tasks.h"
 #include "sql/telemetry/arrivals.h"
 
@@ -75,7 +75,7 @@ static bool check_registry(struct intake *intake, const struct stream_name *name
     /* One commit for all that a batch brings: a whole fleet may be switched on at once. */
     intake->is_enrolling = intake->is_enrolling || db_begin(intake->fleet, err);
     return intake->is_enrolling &&
-           enrolment_admit(intake->fleet, name, clock_now_ms(&intake->clock), err);
+           auto_register_stream(intake->fleet, name, clock_now_ms(&intake->clock), err);
 }
 
 static bool add_stream(struct intake *intake, const struct stream_name *name,

@@ -11,7 +11,7 @@ json_t *map_read(struct request *request, struct error *err)
     json_t *tiles = NULL;
 
     if (settings->mbtiles) {
-        if (!(tiles = tiles_describe(settings->mbtiles, err))) {
+        if (!(tiles = mbtiles_describe(settings->mbtiles, err))) {
             return NULL;
         }
         json_attach(tiles, "url", json_string("tile/{z}/{x}/{y}"));
@@ -35,7 +35,7 @@ bool map_tile(struct request *request, struct error *err)
               request_count(request, "z", 0, DEEPEST_ZOOM, &zoom, err) &&
               request_count(request, "x", 0, INT32_MAX, &column, err) &&
               request_count(request, "y", 0, INT32_MAX, &row, err) &&
-              tiles_read(path, zoom, column, row, &image, &media_type, err);
+              mbtiles_read(path, zoom, column, row, &image, &media_type, err);
 
     if (ok) {
         buffer_append(reply_begin(request, HTTP_OK, media_type, ""), image.data, image.length);

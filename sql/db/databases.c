@@ -1,6 +1,7 @@
 /* The two database files: their migrations, and how a connection to each is set up. */
 #include "core/base/memory.h"
-#include "sql/db/query.h"
+#include "sql/db/internal.h"
+#include "sql/db/open.h"
 
 static const char FLEET_1[] = {
 #include "sql/schema/fleet/001.sql.inc"

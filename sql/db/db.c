@@ -5,7 +5,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "sql/db/query.h"
+#include "sql/db/internal.h"
 
 enum { DEFAULT_PATIENCE_MS = 5000 };
 
@@ -31,6 +31,11 @@ void db_expect_many_threads(void)
 sqlite3 *db_handle(struct db *db)
 {
     return db->handle;
+}
+
+const char *db_path(const struct db *db)
+{
+    return db->path;
 }
 
 bool db_fail(struct db *db, struct error *err)
@@ -76,9 +81,18 @@ sqlite3_stmt *db_statement(struct db *db, const char *sql)
     return statement;
 }
 
+static bool run_transaction_command(struct db *db, const char *sql, struct error *err)
+{
+    sqlite3_stmt *statement = db_statement(db, sql);
+    bool ok = (statement && sqlite3_step(statement) == SQLITE_DONE) || db_fail(db, err);
+
+    sqlite3_reset(statement);
+    return ok;
+}
+
 static bool begin(struct db *db, const char *outermost, struct error *err)
 {
-    if (!db_execute(db, db->depth == 0 ? outermost : "SAVEPOINT nested", NULL, err)) {
+    if (!run_transaction_command(db, db->depth == 0 ? outermost : "SAVEPOINT nested", err)) {
         return false;
     }
     db->depth++;
@@ -105,7 +119,7 @@ bool db_end(struct db *db, bool ok, struct error *err)
 {
     bool nested = --db->depth > 0;
 
-    if (ok && db_execute(db, nested ? "RELEASE nested" : "COMMIT", NULL, err)) {
+    if (ok && run_transaction_command(db, nested ? "RELEASE nested" : "COMMIT", err)) {
         return true;
     }
     /* This fails only if SQLite has already rolled back by itself. */
@@ -119,72 +133,18 @@ void db_set_patience(struct db *db, int patience_ms)
     sqlite3_busy_timeout(db->handle, patience_ms);
 }
 
-static bool run_script(struct db *db, const char *sql, struct error *err)
+struct db *db_connect(const char *path, bool read_only, struct error *err)
 {
-    return sqlite3_exec(db->handle, sql, NULL, NULL, NULL) == SQLITE_OK || db_fail(db, err);
-}
-
-static bool read_version(struct db *db, const struct db_format *format, int64_t *version,
-                         struct error *err)
-{
-    if (!db_select_integer(db, "PRAGMA user_version", NULL, version, err)) {
-        return false;
-    }
-    if (*version < 0 || *version > format->migration_count) {
-        return FAIL(err, ERROR_CONFLICT, "newer_database",
-                    "%s has format %d, and this version of Bandada knows formats up to %d",
-                    db->path, (int)*version, format->migration_count);
-    }
-    return true;
-}
-
-static bool migrate(struct db *db, const struct db_format *format, struct error *err)
-{
-    int64_t version = 0;
-
-    if (!db_begin(db, err)) {
-        return false;
-    }
-    /* Read again under the lock: another program may have just done the work. */
-    bool ok = read_version(db, format, &version, err);
-    for (; ok && version < format->migration_count; version++) {
-        char *stamp = text_format("PRAGMA user_version = %d", (int)version + 1);
-        ok = run_script(db, format->migrations[version], err) && run_script(db, stamp, err);
-        free(stamp);
-    }
-    return db_end(db, ok, err);
-}
-
-static bool prepare_connection(struct db *db, const struct db_format *format, struct error *err)
-{
-    int access =
-        format->read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-    int64_t version = 0;
-
-    if (sqlite3_open_v2(db->path, &db->handle, access | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
-        return db_fail(db, err);
-    }
-    db_set_patience(db, DEFAULT_PATIENCE_MS);
-    if ((!format->is_foreign && !read_version(db, format, &version, err)) ||
-        !run_script(db, format->pragmas, err)) {
-        return false;
-    }
-    if (version < format->migration_count && format->read_only) {
-        return FAIL(err, ERROR_UNAVAILABLE, "database_not_ready",
-                    "%s has not been brought up to date by its writer yet", db->path);
-    }
-    return version == format->migration_count || migrate(db, format, err);
-}
-
-struct db *db_open(const char *path, const struct db_format *format, struct error *err)
-{
+    int access = read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
     struct db *db = memory_new(1, sizeof *db);
 
     db->path = text_format("%s", path);
-    if (!prepare_connection(db, format, err)) {
+    if (sqlite3_open_v2(db->path, &db->handle, access | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+        db_fail(db, err);
         db_close(db);
         return NULL;
     }
+    db_set_patience(db, DEFAULT_PATIENCE_MS);
     return db;
 }
 

@@ -4,12 +4,13 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "sql/db/open.h"
 #include "sql/db/query.h"
 
 static struct db *open_tiles(const char *path, struct error *err)
 {
     static const struct db_format format = { "PRAGMA trusted_schema = OFF", .read_only = true,
-                                             .is_foreign = true };
+                                             .ignores_version = true };
 
     return db_open(path, &format, err);
 }
@@ -39,7 +40,7 @@ static bool recognise(const void *bytes, size_t length, const char **media_type,
                 "its tiles must be PNG, JPEG or WebP pictures, not vectors");
 }
 
-json_t *tiles_describe(const char *path, struct error *err)
+json_t *mbtiles_describe(const char *path, struct error *err)
 {
     struct db *db = open_tiles(path, err);
     json_t *described = NULL;
@@ -69,8 +70,8 @@ json_t *tiles_describe(const char *path, struct error *err)
     return json_keep_if(ok || blame_file(path, err), described);
 }
 
-bool tiles_read(const char *path, int64_t zoom, int64_t column, int64_t row, struct buffer *image,
-                const char **media_type, struct error *err)
+bool mbtiles_read(const char *path, int64_t zoom, int64_t column, int64_t row, struct buffer *image,
+                  const char **media_type, struct error *err)
 {
     struct db *db = open_tiles(path, err);
     size_t length;

@@ -4,8 +4,8 @@
 #include "core/base/json.h"
 
 /* {"minZoom", "maxZoom", "attribution"}; a new reference. */
-json_t *tiles_describe(const char *path, struct error *err);
+json_t *mbtiles_describe(const char *path, struct error *err);
 
 /* Rows count from the north, as in a tile's address. */
-bool tiles_read(const char *path, int64_t zoom, int64_t column, int64_t row, struct buffer *image,
-                const char **media_type, struct error *err);
+bool mbtiles_read(const char *path, int64_t zoom, int64_t column, int64_t row, struct buffer *image,
+                  const char **media_type, struct error *err);

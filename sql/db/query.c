@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "sql/db/internal.h"
 
 struct db_value db_integer(int64_t value)
 {

@@ -1,29 +1,11 @@
 /* How the store's own files speak SQL. Nothing outside sql/ includes this. */
 #pragma once
 
-#include <sqlite3.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "core/base/json.h"
 #include "sql/db/db.h"
-
-struct db_format {
-    const char *pragmas;           /* run on each new connection */
-    const char *const *migrations; /* user_version counts how many have been applied */
-    int migration_count;
-    bool read_only;  /* and so unable to create or migrate */
-    bool is_foreign; /* another program's, whose version is not ours to judge */
-};
-
-struct db *db_open(const char *path, const struct db_format *format, struct error *err);
-sqlite3 *db_handle(struct db *db);
-
-/* Fills in *err from the connection's latest failure, and returns false. */
-bool db_fail(struct db *db, struct error *err);
-
-/* Compiled once for each connection, and found again by the address of `sql`: pass a literal. */
-sqlite3_stmt *db_statement(struct db *db, const char *sql);
 
 /* A parameter. Text and bytes are borrowed until the statement finishes. */
 struct db_value {
@@ -50,7 +32,7 @@ struct db_value db_blob(const void *bytes, size_t length);
  */
 struct db_rows {
     struct db *db;
-    sqlite3_stmt *statement;
+    struct sqlite3_stmt *statement;
     int status;
 };
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "sql/db/query.h"
-#include "sql/missions/missions.h"
 #include "sql/registry/devices.h"
 
 #define SELECT_TASK                                                                                \
@@ -38,7 +37,8 @@ bool tasks_attach_devices(struct db *db, const struct task *task, struct error *
 
 static bool check_mission_and_drone(struct db *db, const struct task *task, struct error *err)
 {
-    return json_discard(missions_summary(db, task->mission_id, err)) &&
+    return json_discard(db_select_by_id(db, "SELECT id FROM mission WHERE id = ?", "mission",
+                                        task->mission_id, err)) &&
            (!task->drone_id || devices_check(db, DEVICE_DRONE, task->drone_id, err));
 }
 

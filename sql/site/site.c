@@ -9,22 +9,6 @@
 #include "core/site/site_json.h"
 #include "sql/db/query.h"
 
-static bool store_pad(struct db *db, const struct site_point *pad, struct site_changes *changes,
-                      struct error *err)
-{
-    const struct db_value *values = DB_VALUES(db_integer(pad->id), db_real(pad->place.latitude_deg),
-                                              db_real(pad->place.longitude_deg));
-    bool ok = db_execute(db,
-                         "UPDATE pad SET (latitude, longitude) = (?2, ?3)"
-                         " WHERE id = ?1 AND (latitude, longitude) <> (?2, ?3)",
-                         values, err);
-
-    changes->changed += db_changes(db);
-    ok = ok && db_execute(db, "INSERT OR IGNORE INTO pad VALUES (?, ?, ?)", values, err);
-    changes->added += db_changes(db);
-    return ok;
-}
-
 static bool store_elevation(struct db *db, double elevation_m, struct error *err)
 {
     return db_execute(db, "UPDATE site SET elevation = ?", DB_VALUES(db_real(elevation_m)), err);
@@ -93,11 +77,8 @@ static bool store_parts(struct db *db, struct site *site, struct site_changes *c
               areas_revision(db, &after, err) && areas_load_zones(db, &zones, err) &&
               (before == after || check_flying_vehicles(db, &zones, err)) &&
               (!site->has_elevation || store_elevation(db, site->elevation_m, err)) &&
-              points_store(db, site, changes, err);
+              points_store(db, site, changes, err) && pads_store(db, site, changes, err);
 
-    for (size_t i = 0; ok && i < site->pad_count; i++) {
-        ok = store_pad(db, &site->pads[i], changes, err);
-    }
     if (ok && before == after) {
         note_unreachable(site, site, &zones);
     }
@@ -112,21 +93,6 @@ bool site_store(struct db *db, struct site *site, bool is_dry_run, struct site_c
     }
     bool ok = store_parts(db, site, changes, err);
     return db_end(db, ok && !is_dry_run, err) || (ok && is_dry_run);
-}
-
-bool pads_load(struct db *db, int64_t id, struct site *site, struct error *err)
-{
-    struct db_rows rows =
-        db_query(db, "SELECT id, latitude, longitude FROM pad WHERE ?1 IN (0, id)",
-                 DB_VALUES(db_integer(id)));
-    bool ok = true;
-
-    while (ok && db_next(&rows)) {
-        const struct site_point pad = { db_integer_at(&rows, 0),
-                                        .place = { db_real_at(&rows, 1), db_real_at(&rows, 2) } };
-        ok = site_add_pad(site, &pad, err);
-    }
-    return db_finish(&rows, err) && ok;
 }
 
 static bool load_elevation(struct db *db, struct site *site, struct error *err)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sql/site/areas.h"
+#include "sql/site/pads.h"
 
 /* All or nothing; and for a dry run nothing, though it fills in the ids that would be. It refuses
  * zones that the autopilots could not hold, or that would keep a flying vehicle from its pad. */
@@ -10,9 +11,6 @@ bool site_store(struct db *db, struct site *site, bool is_dry_run, struct site_c
 
 /* Its areas, pads and elevation, and its points if they are wanted. */
 bool site_load(struct db *db, bool with_points, struct site *site, struct error *err);
-
-/* Appends the pad of this vehicle, or for 0 all of them. */
-bool pads_load(struct db *db, int64_t id, struct site *site, struct error *err);
 
 /* These return a new reference: {"elevation", "pointCount", "pads", "areas"}. */
 json_t *site_summary(struct db *db, struct error *err);

@@ -1,6 +1,6 @@
 /* The limits that hold a driver back, on the in-process fleet. */
 
-#include "sql/registry/auto_register.h"
+#include "sql/missions/auto_register.h"
 #include "tests/support/flights.h"
 
 /* It faces north, so the stick's y is northwards and its x eastwards. */
@@ -70,7 +70,7 @@ TEST(its_mission_is_measured_as_of_its_latest_measurement_and_takes_no_strangers
     assert_int_equal(fleet->reading_count, 2);
     assert_int_equal(
         fleet_count(fleet, "mission WHERE measured_at = (SELECT max(time) FROM measurement)"), 1);
-    assert_false(enrolment_admit(fleet->db, &stranger, fleet->now_ms, &err));
+    assert_false(auto_register_stream(fleet->db, &stranger, fleet->now_ms, &err));
     assert_string_equal(err.code, "id_taken");
     fleet_free(fleet);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
-#include "sql/db/query.h"
+#include "sql/db/internal.h"
 
 struct fleet *fleet_of(size_t vehicle_count)
 {

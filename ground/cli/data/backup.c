@@ -20,7 +20,7 @@
 #include "ground/cli/find_server.h"
 #include "ground/cli/run_program.h"
 #include "ground/cli/server/broker_files.h"
-#include "sql/db/snapshot.h"
+#include "sql/db/backup.h"
 
 #define STAGE DATA_RUN "/stage"
 
@@ -98,7 +98,7 @@ static bool back_up(int output, struct error *err)
     if (!set_stage(err)) {
         return false;
     }
-    bool ok = check_room(err) && snapshot_take(STAGE, err) && pack(output, err);
+    bool ok = check_room(err) && backup_copy_databases(STAGE, err) && pack(output, err);
     clear_stage();
     return ok;
 }
@@ -225,7 +225,7 @@ static bool unpack(int input, const char *path, struct error *err)
     };
     struct error why;
 
-    return (helper_run(arguments, input, -1, &why) && snapshot_prepare(STAGE, &why)) ||
+    return (helper_run(arguments, input, -1, &why) && backup_prepare_restore(STAGE, &why)) ||
            FAIL(err, why.kind, why.code, "%s cannot be restored, and nothing has changed: %s", path,
                 why.message);
 }

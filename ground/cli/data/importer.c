@@ -5,8 +5,8 @@
 
 #include "core/config/data_folder.h"
 #include "core/ipc/client.h"
+#include "sql/missions/auto_register.h"
 #include "sql/missions/import.h"
-#include "sql/registry/auto_register.h"
 #include "sql/registry/tasks.h"
 
 /* Small enough that ingest is soon back with the broker. */
@@ -91,7 +91,7 @@ static bool register_stream(void *context, const struct stream_name *stream,
 
     importer->admitted = *stream;
     return is_known || tasks_check_stream(importer->fleet, stream, err) ||
-           enrolment_admit(importer->fleet, stream, payload->time_ms, err);
+           auto_register_stream(importer->fleet, stream, payload->time_ms, err);
 }
 
 static bool register_all(struct importer *importer, struct recording *recording,

@@ -1,13 +1,13 @@
-/* Missions as entries of the registry: registered, renamed and deleted. Each change is an event,
- * which is how /events learns of it. */
+/* Registers, renames and deletes missions. Each change is stored as a mission event, so that
+ * /events reports the change. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "sql/db/query.h"
 #include "sql/missions/missions.h"
 
-static bool note(struct db *db, int64_t mission_id, int64_t now_ms, const char *code,
-                 const char *message, struct error *err)
+static bool add_event(struct db *db, int64_t mission_id, int64_t now_ms, const char *code,
+                      const char *message, struct error *err)
 {
     const struct mission_event event = { mission_id, now_ms, .code = code, .message = message };
 
@@ -27,7 +27,7 @@ bool missions_register(struct db *db, const struct mission_label *label, int64_t
                           DB_VALUES(db_optional(label->id), db_text(label->name),
                                     db_integer(label->is_by_hand), db_integer(now_ms)),
                           "mission", mission_id, err) &&
-        note(db, *mission_id, now_ms, "registered", "Registered.", err);
+        add_event(db, *mission_id, now_ms, "registered", "Registered.", err);
     return db_end(db, ok, err);
 }
 
@@ -39,7 +39,7 @@ bool missions_rename(struct db *db, const struct mission_label *label, int64_t n
     }
     bool ok = db_execute(db, "UPDATE mission SET name = ?1 WHERE id = ?2 AND name IS NOT ?1",
                          DB_VALUES(db_text(label->name), db_integer(label->id)), err) &&
-              (db_changes(db) == 0 || note(db, label->id, now_ms, "renamed", "Renamed.", err));
+              (db_changes(db) == 0 || add_event(db, label->id, now_ms, "renamed", "Renamed.", err));
     return db_end(db, ok, err);
 }
 
@@ -84,7 +84,7 @@ bool missions_delete(struct db *db, int64_t mission_id, int64_t now_ms, struct e
     }
     bool ok = missions_check_at_rest(db, mission_id, err) &&
               db_execute(db, "DELETE FROM mission_event WHERE mission_id = ?", id, err) &&
-              note(db, mission_id, now_ms, "deleted", "Deleted.", err) &&
+              add_event(db, mission_id, now_ms, "deleted", "Deleted.", err) &&
               db_execute(db, "DELETE FROM mission WHERE id = ?", id, err);
     return db_end(db, ok, err);
 }

@@ -1,18 +1,20 @@
-#include "sql/db/snapshot.h"
+#include "sql/db/backup.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
+#include "sql/db/internal.h"
+#include "sql/db/open.h"
 #include "sql/db/query.h"
 
 /* Whatever its format: a backup is what one takes before an upgrade, or after a wrong one. */
 static struct db *open_as_it_is(const char *path, bool read_only, struct error *err)
 {
-    return db_open(path,
-                   &(struct db_format){ .pragmas = "", .read_only = read_only, .is_foreign = true },
-                   err);
+    return db_open(
+        path, &(struct db_format){ .pragmas = "", .read_only = read_only, .ignores_version = true },
+        err);
 }
 
 /* In one step, since a stepped copy starts again whenever another connection writes. */
@@ -39,7 +41,7 @@ static bool hold_still(struct db *db, struct error *err)
            db_select_integer(db, "SELECT count(*) FROM sqlite_schema", NULL, &count, err);
 }
 
-bool snapshot_take(const char *folder, struct error *err)
+bool backup_copy_databases(const char *folder, struct error *err)
 {
     bool has_telemetry = access(DATA_TELEMETRY_DB, F_OK) == 0;
     struct db *fleet = open_as_it_is(DATA_FLEET_DB, false, err);
@@ -66,7 +68,7 @@ static bool is_sound(struct db *db, const char *name, struct error *err)
            (is_ok || FAIL(err, ERROR_INVALID, "bad_backup", "its %s is damaged", name));
 }
 
-bool snapshot_prepare(const char *folder, struct error *err)
+bool backup_prepare_restore(const char *folder, struct error *err)
 {
     char *fleet_path = text_format("%s/" DATA_FLEET_DB, folder);
     char *telemetry_path = text_format("%s/" DATA_TELEMETRY_DB, folder);

@@ -4,8 +4,8 @@
 #include "core/base/error.h"
 
 /* From the working directory into `folder`, while others go on writing. */
-bool snapshot_take(const char *folder, struct error *err);
+bool backup_copy_databases(const char *folder, struct error *err);
 
 /* Checks the copies in `folder`, and readies them for use: missions that were under way are paused
  * and vehicles wait to be released, since the world has moved on. */
-bool snapshot_prepare(const char *folder, struct error *err);
+bool backup_prepare_restore(const char *folder, struct error *err);

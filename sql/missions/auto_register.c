@@ -1,4 +1,4 @@
-#include "sql/registry/auto_register.h"
+#include "sql/missions/auto_register.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -8,7 +8,8 @@
 #include "sql/registry/devices.h"
 #include "sql/registry/tasks.h"
 
-/* A stranger that has chosen the id of one of our flights must not become part of its record. */
+/* Another operator's drone may happen to use the id of a mission that Bandada flies. Its samples
+ * must not become part of that mission's record. */
 static bool ensure_mission(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
 {
     const struct mission_label label = { .id = mission_id };
@@ -27,11 +28,11 @@ static bool ensure_mission(struct db *db, int64_t mission_id, int64_t now_ms, st
                                mission_id);
 }
 
-bool enrolment_admit(struct db *db, const struct stream_name *stream, int64_t now_ms,
-                     struct error *err)
+bool auto_register_stream(struct db *db, const struct stream_name *stream, int64_t now_ms,
+                          struct error *err)
 {
     const struct db_value task = db_integer(stream->task_id);
-    /* A task whose sensor speaks first is without a drone until that speaks too. */
+    /* If a sensor publishes first, its task has no drone until the drone publishes too. */
     const char *join = stream->kind == STREAM_DRONE
                            ? "UPDATE task SET drone_id = ?2 WHERE id = ?1 AND drone_id IS NULL"
                            : "INSERT OR IGNORE INTO task_sensor VALUES (?1, ?2)";

@@ -13,11 +13,14 @@ VERSION := 0.1.0
 BUILD   := build
 JOBS    := $(shell nproc)
 
+PKG_CONFIG ?= pkg-config
 CFLAGS  ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 LDFLAGS ?= -Wl,-z,relro,-z,now
 ifdef ARCH
 BUILD  := build/$(ARCH)
-CC     := $(shell dpkg-architecture -a$(ARCH) -qDEB_HOST_GNU_TYPE 2>/dev/null)-gcc
+TARGET := $(shell dpkg-architecture -a$(ARCH) -qDEB_HOST_GNU_TYPE 2>/dev/null)
+CC     := $(TARGET)-gcc
+PKG_CONFIG := $(TARGET)-pkg-config
 endif
 ifdef SANITIZE
 BUILD  := build/sanitize
@@ -32,16 +35,21 @@ CFLAGS += -fno-sanitize=pointer-overflow
 endif
 FUZZ_SECONDS := 60
 
-WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
-LANGUAGE := -std=c11 -D_GNU_SOURCE -DBANDADA_VERSION='"$(VERSION)"' \
-            -I. -isystem $(BUILD)/generated -isystem /usr/include/lua5.4
-ON_BOARD := -pthread -Wl,--as-needed -llua5.4 -ljansson -lprotobuf-c -lunistring -lsodium -linih \
-            -lcsv -lsqlite3 -lzmq -lmsgpackc -lm
-LDLIBS   := $(ON_BOARD) -lfcgi -lmosquitto -luriparser -lexpat -lzip
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
+# A newer compiler or library may warn of new things, which must not stop a user's build.
+test-programs lint-c run-fuzzers: WARNINGS += -Werror
 
-ROOMS     := core sql ingest fcgi ground vehicle
-SOURCES   := $(sort $(shell find $(ROOMS) tests/support tests/unit tests/fleet tests/tools tests/bench/*.c tests/fuzz -name '*.c'))
-HEADERS   := $(sort $(shell find $(ROOMS) tests/support tests/unit tests/fleet tests/tools -name '*.h'))
+# The libraries' flags are kept in files, because `make run` installs the libraries only after this
+# Makefile has been read. A cross-build makes only the vehicle, so it needs no server library.
+CFLAGS_FILE := $(BUILD)/flags/$(if $(ARCH),vehicle,server).cflags
+LANGUAGE     = -std=c11 -D_GNU_SOURCE -DBANDADA_VERSION='"$(VERSION)"' \
+               -I. -isystem $(BUILD)/generated $(file <$(CFLAGS_FILE))
+LINK         = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.libs,$^) \
+               -pthread -Wl,--as-needed $(file <$(filter %.libs,$^)) -lm
+
+FOLDERS   := core sql ingest fcgi ground vehicle
+SOURCES   := $(sort $(shell find $(FOLDERS) tests/support tests/unit tests/fleet tests/tools tests/bench/*.c tests/fuzz -name '*.c'))
+HEADERS   := $(sort $(shell find $(FOLDERS) tests/support tests/unit tests/fleet tests/tools -name '*.h'))
 GENERATED := $(BUILD)/generated/core/mesh/mesh.pb-c.h \
              $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard sql/schema/*/*.sql) fcgi/schemas.json)
 
@@ -63,24 +71,31 @@ MAKEFLAGS += --no-print-directory
 
 all: $(PROGRAMS) $(SHARED)
 
-# Each program names the rooms that it may use, so a forbidden call fails to link.
+# Each program names the folders that it may use, so a forbidden call fails to link.
 $(BUILD)/bin/bandada:           $(BUILD)/obj/ground/cli/main.o  $(call archives,ground sql core)
 $(BUILD)/bin/bandada-ground:    $(BUILD)/obj/ground/main.o      $(call archives,ground sql core)
 $(BUILD)/bin/bandada-ingest:    $(BUILD)/obj/ingest/main.o      $(call archives,ingest sql core)
 $(BUILD)/bin/bandada-fcgi:      $(BUILD)/obj/fcgi/main.o        $(call archives,fcgi sql core)
 $(BUILD)/bin/bandada-vehicle:   $(BUILD)/obj/vehicle/main.o     $(call archives,vehicle core)
 $(BUILD)/bin/bandada-simulator: $(BUILD)/obj/vehicle/sim/main.o $(call archives,vehicle core)
-$(BUILD)/bin/bandada-vehicle:   LDLIBS := $(ON_BOARD)
+
+$(BUILD)/bin/bandada-vehicle: $(BUILD)/flags/vehicle.libs
+$(filter-out %-vehicle,$(PROGRAMS)): $(BUILD)/flags/server.libs
 
 $(PROGRAMS):
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	@$(LINK)
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call archives,tests/support ingest fcgi ground vehicle sql core)
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/flags/server.libs \
+                  $(call archives,tests/support ingest fcgi ground vehicle sql core)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
+	@$(LINK) $(shell $(PKG_CONFIG) --libs cmocka)
+
+$(BUILD)/flags/%: debian/libraries debian/find-libraries
+	@mkdir -p $(@D)
+	@CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' debian/find-libraries $(subst .,--,$(suffix $*)) $(basename $*) >$@
 
 # Programs find their scripts and pages at ../share/bandada, in a checkout as once installed.
 $(SHARED):
@@ -95,12 +110,12 @@ $(BUILD)/lib/%.a: $$(call objects,$$*)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/obj/%.o: %.c | $(GENERATED)
+$(BUILD)/obj/%.o: %.c | $(CFLAGS_FILE) $(GENERATED)
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
-$(BUILD)/generated/%.pb-c.c $(BUILD)/generated/%.pb-c.h: %.proto
+$(BUILD)/generated/%.pb-c.c $(BUILD)/generated/%.pb-c.h: %.proto | $(CFLAGS_FILE)
 	@mkdir -p $(@D)
 	@protoc-c --c_out=$(BUILD)/generated $<
 

@@ -22,7 +22,11 @@ struct reading {
 
 static size_t line_of(const struct reading *reading)
 {
+#if XML_MAJOR_VERSION == 2 && XML_MINOR_VERSION < 9
     return reading->lines_before + XML_GetCurrentLineNumber(reading->parser);
+#else
+    return reading->lines_before + XML_GetCurrentLineNumber64(reading->parser);
+#endif
 }
 
 static void refuse(struct reading *reading, const char *cause)

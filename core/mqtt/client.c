@@ -1,7 +1,5 @@
 #include "core/mqtt/client.h"
 
-#include <mosquitto.h>
-#include <mqtt_protocol.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdio.h>

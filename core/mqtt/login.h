@@ -1,8 +1,7 @@
 /* How our own programs reach the broker: the private one, or the one that the settings name. */
 #pragma once
 
-#include <mosquitto.h>
-
+#include "core/mqtt/libmosquitto.h"
 #include "core/settings/settings.h"
 
 #define MQTT_OWN_USER "bandada"

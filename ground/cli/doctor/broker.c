@@ -1,6 +1,5 @@
 /* No broker tells its queue's limit, so we stay away from a session of our own, fill it, and count.
  */
-#include <mqtt_protocol.h>
 #include <stdlib.h>
 
 #include "core/base/clock.h"

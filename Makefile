@@ -41,11 +41,13 @@ test-programs lint-c run-fuzzers: WARNINGS += -Werror
 
 # The libraries' flags are kept in files, because `make run` installs the libraries only after this
 # Makefile has been read. A cross-build makes only the vehicle, so it needs no server library.
+# The strip is for GNU make 4.3, which sometimes keeps the newline that ends a file.
+read         = $(strip $(file <$1))
 CFLAGS_FILE := $(BUILD)/flags/$(if $(ARCH),vehicle,server).cflags
 LANGUAGE     = -std=c11 -D_GNU_SOURCE -DBANDADA_VERSION='"$(VERSION)"' \
-               -I. -isystem $(BUILD)/generated $(file <$(CFLAGS_FILE))
+               -I. -isystem $(BUILD)/generated $(call read,$(CFLAGS_FILE))
 LINK         = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.libs,$^) \
-               -pthread -Wl,--as-needed $(file <$(filter %.libs,$^)) -lm
+               -pthread -Wl,--as-needed $(call read,$(filter %.libs,$^)) -lm
 
 FOLDERS   := core sql ingest fcgi ground vehicle
 SOURCES   := $(sort $(shell find $(FOLDERS) tests/support tests/unit tests/fleet tests/tools tests/bench/*.c tests/fuzz -name '*.c'))

@@ -141,7 +141,7 @@ test:
 	@debian/install-missing test
 	@$(MAKE) -j$(JOBS) test-programs tests/node_modules/.package-lock.json
 	@$(MAKE) -j$(JOBS) test-programs SANITIZE=1
-	@tests/run build build/sanitize
+	@tests/run
 
 bench:
 	@debian/install-missing bench

@@ -1,5 +1,4 @@
 // A server is locked unless it is told otherwise.
-// Run on every build.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";

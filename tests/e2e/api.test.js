@@ -1,5 +1,4 @@
 // The registry, points and missions over HTTP, and what bad requests get.
-// Run on every build.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import http from "node:http";

@@ -1,5 +1,4 @@
 // Passwords and rules at the broker: the private one, an administrator's own, and a central one.
-// Run on the plain build: under the sanitizers it takes minutes.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";

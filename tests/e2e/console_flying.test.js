@@ -1,5 +1,4 @@
 // The console over a simulated fleet: asking, commanding, replaying, and editing a policy.
-// Run on the plain build: under the sanitizers it takes minutes.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, before, describe, it } from "node:test";

@@ -1,16 +1,12 @@
 // Runs the manual's examples, each page from top to bottom in a folder of its own.
-// Run on the plain build: under the sanitizers it takes minutes.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
-import { build, startStack, temporaryFolder } from "./support/stack.js";
-
-const checkout = fileURLToPath(new URL("../..", import.meta.url));
+import { build, checkout, startStack, temporaryFolder } from "./support/stack.js";
 
 class Reader {
   constructor(t) {
@@ -58,7 +54,7 @@ class Reader {
 }
 
 function testPage(page, check) {
-  test(page, async (t) => {
+  test(`the examples of ${page} work`, async (t) => {
     const reader = new Reader(t);
     const markdown = fs.readFileSync(path.join(checkout, page), "utf8");
     try {
@@ -119,12 +115,17 @@ test("docs/missions.md lists the codes that events have", () => {
   const table = read("docs/missions.md").split("| about | codes |")[1];
   const listed = [...table.matchAll(/`(\w+)`/g)].map(([, code]) => code);
   const source = ["ground", "sql"]
-    .flatMap((room) => fs.readdirSync(path.join(checkout, room)).map((name) => `${room}/${name}`))
+    .flatMap((folder) =>
+      fs
+        .readdirSync(path.join(checkout, folder), { recursive: true })
+        .map((name) => `${folder}/${name}`),
+    )
     .filter((file) => file.endsWith(".c"))
     .map(read)
     .join("");
-  const journalled = source.matchAll(/journal_(?:member|mission)\(\s*ground, [\w>-]+,\s*"(.*?)"/g);
+  const journalled = [...source.matchAll(/\bjournal_\w+\((?:\s*[\w>&.-]+,)+\s*"(\w+)"/g)];
 
+  assert.ok(journalled.length > 20, "the calls that record events were not found");
   for (const [, code] of journalled) {
     assert.ok(listed.includes(code), `${code} is not listed`);
   }

@@ -1,5 +1,4 @@
 // The main job, with the real programs and a real browser.
-// Run on every build.
 import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";

@@ -1,5 +1,4 @@
 // Shared heights and the swarm, on our simulated autopilot and, with ARDUCOPTER=PATH, on its SITL.
-// Run on the plain build: under the sanitizers it takes minutes.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, before, describe, test } from "node:test";

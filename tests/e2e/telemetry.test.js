@@ -1,5 +1,4 @@
 // From a drone's MQTT message to the telemetry routes.
-// Run on every build.
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 

@@ -30,7 +30,7 @@ test("vehicles beyond the last point get nothing", function()
   assert(routes[2] == nil)
 end)
 
-test("a point that one cannot reach is left for the next", function()
+test("a point that a vehicle cannot reach is left for the next vehicle", function()
   local vehicles = { { id = 1, free = true, cannot_reach = 9 }, { id = 2, free = true } }
   local routes = policy(vehicles, with_ids({ 9, 4 }), world)
   assert(routes[1][1] == 4 and routes[2][1] == 9)

@@ -9,7 +9,14 @@
 #include <cmocka.h>
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* TEST=NAME in the environment runs only the tests with that name, in which * matches any text. */
+__attribute__((constructor)) static void unit_choose_tests(void)
+{
+    cmocka_set_test_filter(getenv("TEST"));
+}
 
 /* A test is named for its promise. */
 #define TEST(name) static void name(void **state __attribute__((unused)))

@@ -1,5 +1,6 @@
 ---@meta
--- What an assignment policy is given, for editors. Lengths are metres and times seconds.
+-- The arguments and the result of an assignment policy. This file is a reference for people and
+-- editors, and is never run. Lengths are in metres, and times are in seconds.
 
 ---@class Place
 ---@field latitude number degrees
@@ -8,86 +9,92 @@
 
 ---@class FleetVehicle: Place
 ---@field id integer
----@field height number above the site's datum, now
----@field cruise_height number the height at which it flies, and measures unless the point has one
----@field stays_low boolean it may not climb above that, since a higher vehicle can
----@field speed number in level flight, metres a second
----@field battery number percent
----@field drain number percent a second; 0 in a trial without batteries
----@field pad Place
----@field free boolean true unless it is flying to a point or measuring one
----@field point? Point the one it is flying to
----@field free_in number until it has measured that; 0 if it is free
----@field route integer[] what is left of its route in the latest answer
+---@field height number its present height above the site's datum
+---@field cruise_height number the height at which it flies, and measures points with no height
+---@field stays_low boolean true if it may not climb above `cruise_height`: a higher vehicle can
+---@field speed number its speed in level flight, in metres a second
+---@field battery number its battery level, in percent
+---@field drain number percent of battery used each second; 0 in a trial without batteries
+---@field pad Place where it takes off and lands
+---@field free boolean true unless it is flying to a point or measuring there
+---@field point? Point the point that it is flying to or measuring
+---@field free_in number seconds until it has measured `point`; 0 if it is free
+---@field route integer[] the point ids that are left of its route in the policy's previous answer
 
 ---@class Point: Place
 ---@field id integer
 ---@field name string
----@field height? number at which to measure
+---@field height? number the height at which to measure
 ---@field dwell number how long a measurement takes
----@field priority integer of its request
----@field deadline? number on the clock of `world.time`
----@field every? number in a standing request, the age at which it is offered again
----@field value? number its last measurement, in any mission
----@field age? number of that measurement
+---@field priority integer the priority of the request that the point belongs to
+---@field deadline? number the request's deadline, on the same clock as `world.time`
+---@field every? number in a standing request, the `age` at which the point is due again
+---@field value? number the point's last measurement, from any mission
+---@field age? number seconds since that measurement
 
 ---@class World
 ---@field time number UNIX seconds; in a trial, seconds from its start
----@field counts_return boolean whether a trial counts the way back to the pads
+---@field counts_return boolean true in a trial that counts the flight back to the pads
 local world = {}
 
----In a straight line along the ground.
+---The horizontal distance between two places, in a straight line.
 ---@param a Place
 ---@param b Place
 ---@return number metres
 function world.distance(a, b) end
 
----From rest at `a` to rest at `b`, by way of the vehicle's cruise height and round the fence and
----keep-out areas. It is `math.huge` if this vehicle may not go there.
+---The time to fly from rest at `a` to rest at `b`. The flight climbs to the vehicle's cruise
+---height, and goes round the fence and the keep-out areas. The result is `math.huge` if this
+---vehicle may not go to `b`.
 ---@param vehicle FleetVehicle
 ---@param a Place
 ---@param b Place
 ---@return number seconds
 function world.flight_time(vehicle, a, b) end
 
----What that flight takes from the battery, with the dwell if `b` is a point.
+---The battery that the flight from `a` to `b` uses. If `b` is a point, its dwell is included.
 ---@param vehicle FleetVehicle
 ---@param a Place
 ---@param b Place
 ---@return number percent
 function world.energy(vehicle, a, b) end
 
----What the battery must still hold when it has finished at a place, or the ground will not send it.
+---The battery that the vehicle must still have when it has finished at `place`: enough to fly home
+---and land with its reserve. The ground does not send a vehicle that would be left with less.
 ---@param vehicle FleetVehicle
 ---@param place Place
 ---@return number percent
 function world.reserve(vehicle, place) end
 
+---How a vehicle's battery limits its route in a search.
 ---@class Battery
----@field range number seconds of work, once it is free, before it needs a fresh pack
+---@field range number seconds of work left in the present pack, counted from when it is free
 ---@field pack number seconds of work that each fresh pack gives
----@field swap number seconds that each costs
+---@field swap number seconds lost for each change of pack
 
----A search for the routes that finish soonest. It begins from each vehicle's `route`, and puts the
----other points where they cost least.
+---Starts a search for the routes that finish soonest. The search begins from each vehicle's
+---`route`, and inserts each other point where it adds least. Call `anneal` to improve the routes.
 ---@param vehicles FleetVehicle[]
 ---@param points Point[]
----@param batteries? table<integer, Battery> by position in `vehicles`; unlimited where absent
+---@param batteries? table<integer, Battery> indexed like `vehicles`; no entry means no limit
 ---@return Search
 function world.search(vehicles, points, batteries) end
 
 ---@class Search
 local search = {}
 
----Each step moves a few neighbouring points, and counts as 400 instructions.
+---Improves the routes by simulated annealing. Each step moves a few neighbouring points, and counts
+---as 400 instructions towards the policy's limit.
 ---@param steps number
----@param tolerance number a step that loses this many seconds is kept one time in three
----@param sharpness number from 1 (the total time counts) to 256 (only the longest route does)
+---@param tolerance number a step that costs this many seconds is kept about one time in three
+---@param sharpness number from 1 (minimise the routes' total time) to 256 (only the longest route)
 function search:anneal(steps, tolerance, sharpness) end
 
----@return number seconds until the best routes so far are finished
+---How long the best routes found so far take, until the last vehicle has finished.
+---@return number seconds
 function search:seconds() end
 
+---The best routes found so far, which a policy can return as its answer.
 ---@return Routes
 function search:routes() end
 

@@ -1,21 +1,22 @@
 ---@meta
--- What a vehicle's protocols and sensor drivers can call, for editors.
--- Lengths are metres and times seconds.
+-- What a vehicle's protocols and sensor drivers can call. This file is a reference for people and
+-- editors, and is never run. Lengths are in metres, and times are in seconds.
 
 ---@class Waypoint: Place
 ---@field height number above the site's datum
 
 ---@class Order
----@field route Waypoint[] from here, round the fence and keep-out areas; empty for a wait order
----@field target Waypoint the route's end, over the point or the pad; absent for a wait order
+---@field route Waypoint[] from the vehicle, round the fence and keep-out areas; empty if waiting
+---@field target Waypoint the end of the route, over the point or the pad; absent if waiting
 ---@field dwell number how long to measure
 
 ---@alias Protocol fun(order: Order)
 
+---What a sensor driver returns.
 ---@class Sensor
----@field magnitude string up to 19 bytes
+---@field magnitude string the name of the quantity, such as "irradiance"; up to 19 bytes
 ---@field unit string up to 11 bytes
----@field read fun(): number
+---@field read fun(): number takes one reading
 
 ---@class VehicleState: Waypoint
 ---@field speed number metres a second, in three dimensions
@@ -25,13 +26,15 @@
 
 vehicle = {}
 
+---The vehicle's present position and state.
 ---@return VehicleState
 function vehicle.state() end
 
+---A clock for timing steps. It is not the date.
 ---@return number seconds from an arbitrary start
 function vehicle.time() end
 
----Along the ground.
+---The horizontal distance from the vehicle to a place.
 ---@param place Place
 ---@return number metres
 function vehicle.distance_to(place) end
@@ -39,127 +42,146 @@ function vehicle.distance_to(place) end
 ---@param seconds number from 0 to 3600
 function vehicle.sleep(seconds) end
 
----What the vehicle tells the ground that it is doing. It is WAITING once its protocol has ended.
+---Sets the mode that the vehicle reports to the ground. This is not the autopilot's flight mode.
+---The mode goes back to WAITING when the protocol ends.
 ---@param mode "WAITING"|"ONROUTE"|"MEASURING"|"RETURNING"
 function vehicle.set_mode(mode) end
 
----Runs the driver that `--sensor` names.
+---Runs the sensor driver that the `sensor` setting names, and returns the driver's table.
 ---@return Sensor
 function vehicle.sensor() end
 
----The newest line from the `instrument` port, once, if it is under a second old.
+---The newest line from the `instrument` port. The result is nil if that line has been returned
+---before, or is a second old or more.
 ---@return string?
 function vehicle.instrument_line() end
 
 ---@class Measurement
 ---@field magnitude string
----@field value number before the calibration in the settings
+---@field value number the value before `sensor-gain` and `sensor-offset` are applied
 ---@field unit string
----@field sample_count? integer of the readings behind it
----@field spread? number their standard deviation
+---@field sample_count? integer the number of readings that the value was made from
+---@field spread? number the standard deviation of those readings
 
----Once for each measure order, within 3 m of its point; or at any time while driven by hand.
+---Sends a measurement to the ground. A measure order may report once, from within 3 m of its point.
+---Under manual control, a script may report at any time.
 ---@param measurement Measurement
 function vehicle.report(measurement) end
 
 ---@alias ItemKind "takeoff"|"waypoint"|"hover"|"land"
 
----A takeoff uses only its height, and a land only its place.
+---One item of an autopilot mission. A takeoff item uses only its height. A land item uses only its
+---latitude and longitude.
 ---@class Item: Place
 ---@field kind ItemKind
 
----Each function returns once the autopilot has accepted, and raises if it will not.
+---Commands for the autopilot. Each function returns once the autopilot has accepted the command,
+---and raises an error if the autopilot keeps refusing.
 autopilot = {}
 
----@param mode "AUTO"|"GUIDED"|"BRAKE"|"LAND" the last on the ground, or once traffic is clear
+---Sets the flight mode. AUTO needs an upload and a rewind first. LAND is allowed only on the
+---ground or, with shared heights, once `traffic.is_clear` returns true.
+---@param mode "AUTO"|"GUIDED"|"BRAKE"|"LAND"
 function autopilot.set_mode(mode) end
 
 function autopilot.arm() end
 
----Up to 64 items: a takeoff, then the order's route, at its heights. It is read back.
+---Uploads an autopilot mission of up to 64 items, and reads it back to verify it. The first item
+---must be a takeoff. The other items must follow the order's route, at the route's heights.
 ---@param items Item[]
 function autopilot.upload(items) end
 
----Makes the first item the current one. An upload keeps the old index, so AUTO needs this first.
+---Makes the first item the current item. An upload keeps the previous mission's index, so call this
+---before entering AUTO.
 function autopilot.rewind() end
 
----Enters AUTO and, on the ground, takes off.
+---Enters AUTO. If the vehicle is on the ground, it takes off.
 function autopilot.start_mission() end
 
----Where heights are shared, in place of a mission: armed, in GUIDED, and once traffic is clear.
+---Takes off without an autopilot mission, for shared heights. The vehicle must be armed and in
+---GUIDED, and `traffic.is_clear` must return true.
 function autopilot.take_off() end
 
----Where vehicles share heights they fly no missions, and are steered round each other.
+---With shared heights, vehicles fly no autopilot missions. The C code steers them round each other.
 traffic = {}
 
+---Whether this fleet shares heights.
 ---@return boolean
 function traffic.is_shared() end
 
----From now until the protocol ends, once it is in the air: to the order's target, to hover there.
+---Has the C code fly the vehicle to the order's target, and hover there. This returns at once.
+---Steering starts when the vehicle is in the air, and lasts until the protocol ends.
 function traffic.steer() end
 
----Whether it may take off or, at a land order's target, land.
+---Whether the airspace is clear for the vehicle to take off. At the target of a land order,
+---whether it is clear for the vehicle to land.
 ---@return boolean
 function traffic.is_clear() end
 
----A point that a vehicle of a swarm could add to its route, or has in it.
+---A point for bid.lua to price. The vehicle could add the point to its route, or has it already.
 ---@class Offer
----@field vehicle_id integer this one's
+---@field vehicle_id integer the vehicle that is bidding
 ---@field point_id integer
----@field distance number from where the vehicle is now
----@field busy number how long the rest of its route will take
----@field extra number and what this point adds to that, with its dwell
+---@field distance number from the vehicle's present position to the point
+---@field busy number seconds for the rest of the vehicle's route, without this point
+---@field extra number seconds that this point adds to the route, including its dwell
 ---@field usable number percent of battery above the reserve, now
----@field spare number and after the whole route and the way home
+---@field spare number percent above the reserve after the whole route and the flight home
 
----For bid.lua, which has none of the globals here. A number of 0 or more, or nil.
+---The function that bid.lua returns. Its result is a bid of 0 or more, of which the lowest wins, or
+---nil to make no bid. bid.lua cannot use any of the globals in this file.
 ---@alias Bid fun(offer: Offer): number?
 
 ---@class ManualEvent
 ---@field kind "joystick"|"key_down"|"key_up"|"connect"|"disconnect"
----@field x number the stick, from -1 to 1, to the right
----@field y number and forward
----@field key? string as the controller names it
----@field name? string the controller's
+---@field x number the stick's position to the right, from -1 to 1
+---@field y number the stick's position forward, from -1 to 1
+---@field key? string in a key event, the key's name as the controller sends it
+---@field name? string in a connect or disconnect event, the controller's name
 
 ---@class Motion
----@field forward? number metres a second, the way that it faces
----@field right? number
----@field up? number
+---@field forward? number metres a second, in the direction that the vehicle faces
+---@field right? number metres a second
+---@field up? number metres a second
 ---@field turn? number degrees a second, clockwise
 
----For manual.lua alone. Only `next_event` waits.
+---Manual control. Only manual.lua may call these functions. All but `next_event` return at once.
 manual = {}
 
----When input expires, every key comes up and the stick is centred.
+---Waits for the next event. If the controller sends nothing for 500 ms, its input expires: the
+---script then gets events that release every key and centre the stick.
 ---@return ManualEvent
 function manual.next_event() end
 
----Until the next call, or until input expires; as much of it as is safe.
+---Flies at this velocity until the next call, or until the controller's input expires. The vehicle
+---slows or stops where the motion would not be safe.
 ---@param motion Motion
 function manual.move(motion) end
 
----Arms, and climbs to 3 m, unless the latest event is over a second old.
+---Arms, and climbs to 3 m. It refuses if the latest event is over a second old, so that the motors
+---never start long after the key was pressed.
 function manual.take_off() end
 
----Descends on the spot, and disarms. A move sideways or up calls it off.
+---Descends straight down, and disarms. A move sideways or up cancels the landing.
 function manual.land() end
 
----It is switched off when driving ends.
+---Switches one of the autopilot's relays. The relay is switched off when manual control ends.
 ---@param number integer from 0 to 5
 ---@param is_on boolean
 function manual.set_relay(number, is_on) end
 
+---Sets the pulse width of one of the autopilot's servo outputs.
 ---@param number integer the output, from 1
 ---@param microseconds integer from 800 to 2200
----@param resting? integer the microseconds for when driving ends
+---@param resting? integer the pulse width to set when manual control ends
 function manual.set_servo(number, microseconds, resting) end
 
----@param message string for whoever is driving
+---Shows a message to the person who has control.
+---@param message string
 function manual.alert(message) end
 
 simulator = {}
 
----Of the simulated sky, where the vehicle is now.
+---The irradiance of the simulated sky, at the vehicle's present position.
 ---@return number watts a square metre
 function simulator.irradiance() end

@@ -1,4 +1,4 @@
-/* Two troubles at once, in timings that the seeded faults seldom meet. */
+/* Two faults at once, with timings that the seeded faults seldom produce. */
 #include "sql/db/query.h"
 #include "tests/support/flights.h"
 
@@ -42,7 +42,7 @@ static void release(struct fleet *fleet, uint32_t id)
     assert_true(fleet_command(fleet, "release", 0, id));
 }
 
-TEST(told_to_land_during_a_change_of_fence_it_lands_where_it_is)
+TEST(a_land_command_during_a_fence_change_lands_the_vehicle_in_place)
 {
     struct fleet *fleet =
         fleet_new((struct fleet_config){ 1, .point_count = 2, .points = NEAR_AND_FAR });
@@ -57,7 +57,7 @@ TEST(told_to_land_during_a_change_of_fence_it_lands_where_it_is)
     fleet_free(fleet);
 }
 
-TEST(told_to_land_while_nothing_can_be_stored_it_goes_home)
+TEST(a_land_command_that_cannot_be_stored_sends_the_vehicle_home)
 {
     struct fleet *fleet =
         fleet_new((struct fleet_config){ 1, .point_count = 2, .points = NEAR_AND_FAR });
@@ -71,7 +71,7 @@ TEST(told_to_land_while_nothing_can_be_stored_it_goes_home)
     fleet_free(fleet);
 }
 
-TEST(one_that_is_in_the_way_and_cannot_take_the_point_makes_way)
+TEST(a_vehicle_that_blocks_a_point_and_cannot_measure_it_moves_away)
 {
     static const struct geo_offset points[] = { { 100, 0 }, { 50, 0 } };
     struct fleet *fleet = fleet_new((struct fleet_config){ 2, .point_count = 2, .points = points });
@@ -83,7 +83,7 @@ TEST(one_that_is_in_the_way_and_cannot_take_the_point_makes_way)
     fleet_free(fleet);
 }
 
-TEST(a_point_waits_for_its_only_vehicle_through_a_change_of_packs)
+TEST(a_point_waits_for_its_only_vehicle_through_a_battery_swap)
 {
     static const struct geo_offset points[] = { { 100, -100 }, { 600, 100 } };
     struct fleet *fleet =
@@ -104,7 +104,7 @@ TEST(a_point_waits_for_its_only_vehicle_through_a_change_of_packs)
     fleet_free(fleet);
 }
 
-TEST(and_so_does_one_that_only_that_vehicle_has_the_range_for)
+TEST(a_point_waits_for_the_only_vehicle_with_the_range_through_a_battery_swap)
 {
     static const struct geo_offset points[] = { { 100, 1500 }, { 1700, 0 } };
     static const struct aircraft_config aircraft[] = { { .pad = { 0, 0 } },
@@ -124,7 +124,7 @@ TEST(and_so_does_one_that_only_that_vehicle_has_the_range_for)
     fleet_free(fleet);
 }
 
-TEST(a_paused_standing_request_that_falls_due_halts_nobody)
+TEST(a_paused_standing_request_that_falls_due_halts_no_vehicle)
 {
     struct fleet *fleet = fleet_of(2);
 
@@ -157,7 +157,7 @@ TEST(a_pause_holds_the_fleet_after_its_vehicles_have_landed_and_across_a_restart
 }
 
 /* Vehicle 2 is held in the air, so that vehicle 1 must go from point 1 to 2 by way of its pad. */
-static struct fleet *fleet_with_a_way_round(double endurance_s)
+static struct fleet *fleet_with_a_detour(double endurance_s)
 {
     static const struct geo_offset points[] = { { 200, 800 }, { -200, 800 }, { 100, 150 } };
     static const struct aircraft_config aircraft[] = { { .pad = { 0, 0 } }, { .pad = { 0, 150 } } };
@@ -175,9 +175,9 @@ static struct fleet *fleet_with_a_way_round(double endurance_s)
     return fleet;
 }
 
-TEST(a_way_round_by_the_pad_is_not_late_and_not_flown_twice)
+TEST(a_detour_over_the_pad_is_not_late_and_not_flown_twice)
 {
-    struct fleet *fleet = fleet_with_a_way_round(3000);
+    struct fleet *fleet = fleet_with_a_detour(3000);
 
     run_until_at(fleet, 1, -170);
     fleet_cut_off(fleet, 1, true);
@@ -189,9 +189,9 @@ TEST(a_way_round_by_the_pad_is_not_late_and_not_flown_twice)
     fleet_free(fleet);
 }
 
-TEST(nor_after_a_restart_on_board)
+TEST(a_detour_over_the_pad_is_not_flown_twice_after_a_restart_on_board)
 {
-    struct fleet *fleet = fleet_with_a_way_round(3000);
+    struct fleet *fleet = fleet_with_a_detour(3000);
 
     run_until_at(fleet, 1, -170);
     aircraft_kill(&fleet->aircraft[0]);
@@ -201,13 +201,13 @@ TEST(nor_after_a_restart_on_board)
     fleet_free(fleet);
 }
 
-TEST(a_way_round_by_the_pad_needs_the_battery_for_it)
+TEST(a_detour_over_the_pad_needs_enough_battery)
 {
-    struct fleet *fleet = fleet_with_a_way_round(680);
+    struct fleet *fleet = fleet_with_a_detour(680);
 
     fleet_run_for(fleet, 200);
     assert_int_equal(count_events(fleet, "measured"), 1);
-    assert_true(fleet_says(fleet, 1, "mode", "RETURNING"));
+    assert_true(fleet_reports(fleet, 1, "mode", "RETURNING"));
     fleet_free(fleet);
 }
 
@@ -226,7 +226,7 @@ TEST(what_a_swarm_measured_in_time_counts_when_the_ground_is_back_too_late)
     fleet_free(fleet);
 }
 
-TEST(one_that_has_not_heard_an_abort_is_not_taken_to_be_down_while_it_may_swarm_on)
+TEST(a_swarm_vehicle_that_missed_an_abort_counts_as_flying_while_it_may_be)
 {
     struct fleet *fleet = fleet_new((struct fleet_config){ 1, .shares_heights = true });
     int64_t mission_id =
@@ -244,7 +244,7 @@ TEST(one_that_has_not_heard_an_abort_is_not_taken_to_be_down_while_it_may_swarm_
     fleet_free(fleet);
 }
 
-TEST(a_swarm_that_is_not_heard_keeps_its_turn_before_a_mission_that_nobody_can_fly)
+TEST(a_silent_swarms_mission_stays_ahead_of_a_mission_that_no_vehicle_can_fly)
 {
     struct fleet *fleet = fleet_new((struct fleet_config){ 3, .shares_heights = true });
 
@@ -258,7 +258,7 @@ TEST(a_swarm_that_is_not_heard_keeps_its_turn_before_a_mission_that_nobody_can_f
     fleet_free(fleet);
 }
 
-TEST(one_that_is_switched_off_on_its_pad_is_not_thought_to_swarm_on)
+TEST(a_swarm_vehicle_switched_off_on_its_pad_does_not_count_as_flying)
 {
     struct fleet *fleet = fleet_new((struct fleet_config){ 2, .shares_heights = true });
     int64_t mission_id = fleet_request(fleet, "{\"points\": [1], \"policy\": \"swarm\"}");
@@ -287,23 +287,21 @@ TEST(a_swarms_mission_ends_once_its_vehicles_are_recalled_and_switched_off)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(told_to_land_during_a_change_of_fence_it_lands_where_it_is),
-        cmocka_unit_test(told_to_land_while_nothing_can_be_stored_it_goes_home),
-        cmocka_unit_test(one_that_is_in_the_way_and_cannot_take_the_point_makes_way),
-        cmocka_unit_test(a_point_waits_for_its_only_vehicle_through_a_change_of_packs),
-        cmocka_unit_test(and_so_does_one_that_only_that_vehicle_has_the_range_for),
-        cmocka_unit_test(a_paused_standing_request_that_falls_due_halts_nobody),
+        cmocka_unit_test(a_land_command_during_a_fence_change_lands_the_vehicle_in_place),
+        cmocka_unit_test(a_land_command_that_cannot_be_stored_sends_the_vehicle_home),
+        cmocka_unit_test(a_vehicle_that_blocks_a_point_and_cannot_measure_it_moves_away),
+        cmocka_unit_test(a_point_waits_for_its_only_vehicle_through_a_battery_swap),
+        cmocka_unit_test(a_point_waits_for_the_only_vehicle_with_the_range_through_a_battery_swap),
+        cmocka_unit_test(a_paused_standing_request_that_falls_due_halts_no_vehicle),
         cmocka_unit_test(
             a_pause_holds_the_fleet_after_its_vehicles_have_landed_and_across_a_restart),
-        cmocka_unit_test(a_way_round_by_the_pad_is_not_late_and_not_flown_twice),
-        cmocka_unit_test(nor_after_a_restart_on_board),
-        cmocka_unit_test(a_way_round_by_the_pad_needs_the_battery_for_it),
+        cmocka_unit_test(a_detour_over_the_pad_is_not_late_and_not_flown_twice),
+        cmocka_unit_test(a_detour_over_the_pad_is_not_flown_twice_after_a_restart_on_board),
+        cmocka_unit_test(a_detour_over_the_pad_needs_enough_battery),
         cmocka_unit_test(what_a_swarm_measured_in_time_counts_when_the_ground_is_back_too_late),
-        cmocka_unit_test(
-            one_that_has_not_heard_an_abort_is_not_taken_to_be_down_while_it_may_swarm_on),
-        cmocka_unit_test(
-            a_swarm_that_is_not_heard_keeps_its_turn_before_a_mission_that_nobody_can_fly),
-        cmocka_unit_test(one_that_is_switched_off_on_its_pad_is_not_thought_to_swarm_on),
+        cmocka_unit_test(a_swarm_vehicle_that_missed_an_abort_counts_as_flying_while_it_may_be),
+        cmocka_unit_test(a_silent_swarms_mission_stays_ahead_of_a_mission_that_no_vehicle_can_fly),
+        cmocka_unit_test(a_swarm_vehicle_switched_off_on_its_pad_does_not_count_as_flying),
         cmocka_unit_test(a_swarms_mission_ends_once_its_vehicles_are_recalled_and_switched_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

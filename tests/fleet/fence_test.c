@@ -26,7 +26,7 @@ static struct fleet *fleet_within(size_t vehicle_count, struct fleet_area area)
     draw(fleet, area);
     fleet_run_for(fleet, 5);
     FOR_EACH_AIRCRAFT (aircraft, fleet) {
-        assert_false(aircraft->may_be_caught);
+        assert_false(aircraft->may_be_out_of_bounds);
     }
     return fleet;
 }
@@ -51,7 +51,7 @@ static void assert_refused(struct fleet *fleet, const char *json, const char *re
     assert_contains(err.message, reason);
 }
 
-TEST(legs_and_the_way_home_go_round_a_wall_and_a_bay)
+TEST(routes_out_and_home_go_round_a_wall_and_a_concave_fence)
 {
     struct fleet *fleet = fleet_within(3, (struct fleet_area)WALL_AT(145));
 
@@ -65,7 +65,7 @@ TEST(legs_and_the_way_home_go_round_a_wall_and_a_bay)
     fleet_free(fleet);
 }
 
-TEST(a_lost_link_and_a_dead_computer_return_round_them_too)
+TEST(returns_after_a_lost_link_or_a_dead_computer_go_round_the_zones)
 {
     for (int is_dead = 0; is_dead < 2; is_dead++) {
         struct fleet *fleet = fleet_within(1, (struct fleet_area)WALL_AT(145));
@@ -147,19 +147,19 @@ TEST(a_wall_that_is_drawn_across_a_flight_is_gone_round_outwards_and_homewards)
 
     run_until_north_of(fleet, 1, 90);
     draw(fleet, (struct fleet_area)WALL_AT(145));
-    fleet->aircraft[0].may_be_caught = false;
+    fleet->aircraft[0].may_be_out_of_bounds = false;
     fleet_run_until_mode(fleet, 1, "RETURNING");
     while (north_m(fleet, 1) > 120) {
         fleet_run_until(fleet, fleet->now_ms + 100);
     }
     draw(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 40, -35 }), 25, 0 });
-    fleet->aircraft[0].may_be_caught = false;
+    fleet->aircraft[0].may_be_out_of_bounds = false;
     assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 1);
     rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
 
-TEST(a_change_elsewhere_leaves_a_return_on_its_way_round)
+TEST(a_zone_change_elsewhere_leaves_a_returning_vehicle_on_its_detour)
 {
     for (int changed_at_m = 200; changed_at_m > 140; changed_at_m -= 12) {
         struct fleet *fleet = fleet_within(1, (struct fleet_area)WALL_AT(145));
@@ -173,7 +173,7 @@ TEST(a_change_elsewhere_leaves_a_return_on_its_way_round)
             fleet_run_until(fleet, fleet->now_ms + 100);
         }
         draw(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 900, 900 }), 25, 0 });
-        fleet->aircraft[0].may_be_caught = false;
+        fleet->aircraft[0].may_be_out_of_bounds = false;
         while (fleet_truth(fleet, 1).armed) {
             fleet_run_for(fleet, 1);
         }
@@ -182,7 +182,7 @@ TEST(a_change_elsewhere_leaves_a_return_on_its_way_round)
     }
 }
 
-TEST(after_a_breach_it_comes_home_or_with_its_computer_dead_lands_before_it_falls)
+TEST(after_a_breach_a_vehicle_comes_home_or_lands_in_time_if_its_computer_is_dead)
 {
     for (int is_dead = 0; is_dead < 2; is_dead++) {
         struct fleet *fleet =
@@ -193,12 +193,12 @@ TEST(after_a_breach_it_comes_home_or_with_its_computer_dead_lands_before_it_fall
         fleet_run_until_mode(fleet, 1, "MEASURING");
         if (is_dead) {
             aircraft_kill(aircraft);
-            aircraft->is_piloted = aircraft->was_unattended =
+            aircraft->is_piloted = aircraft->has_lost_computer =
                 true; /* exempt: it must use its reserve */
         }
         aircraft->copter->airframe.position_m.north -= 9; /* a gust */
         fleet->zones_changed_ms = fleet->now_ms;
-        aircraft->may_be_caught = true;
+        aircraft->may_be_out_of_bounds = true;
         while (aircraft->truth.armed) {
             fleet_run_for(fleet, 1);
         }
@@ -208,7 +208,7 @@ TEST(after_a_breach_it_comes_home_or_with_its_computer_dead_lands_before_it_fall
     }
 }
 
-TEST(one_that_stands_out_of_bounds_does_not_vouch_for_a_point)
+TEST(a_vehicle_parked_out_of_bounds_does_not_make_a_point_reachable)
 {
     struct fleet *fleet = fleet_of(2);
 
@@ -220,7 +220,7 @@ TEST(one_that_stands_out_of_bounds_does_not_vouch_for_a_point)
     fleet_free(fleet);
 }
 
-TEST(one_that_is_caught_leaves_and_its_point_is_given_up)
+TEST(a_vehicle_inside_a_new_keep_out_area_leaves_and_its_point_is_given_up)
 {
     struct fleet *fleet = fleet_of(1);
     int64_t mission_id = fleet_request(fleet, "[16]");
@@ -238,17 +238,17 @@ TEST(one_that_is_caught_leaves_and_its_point_is_given_up)
     fleet_free(fleet);
 }
 
-TEST(one_that_has_not_acknowledged_a_change_is_reported_and_gets_no_work)
+TEST(a_vehicle_that_has_not_acknowledged_new_zones_is_reported_and_gets_no_work)
 {
     struct fleet *fleet = fleet_of(2);
     int64_t mission_id = fleet_request(fleet, "{\"points\": [16], \"vehicles\": [1]}");
 
     run_until_north_of(fleet, 1, 30);
-    fleet->air.antennas[1].is_deaf = fleet->air.antennas[2].is_deaf = true;
+    fleet->channel.antennas[1].is_deaf = fleet->channel.antennas[2].is_deaf = true;
     draw(fleet, (struct fleet_area)WALL_AT(145));
     fleet_run_for(fleet, 2);
-    assert_true(fleet_says(fleet, 2, "hindrance", "has not acknowledged the fence"));
-    assert_false(fleet_has_fenced(fleet, 1));
+    assert_true(fleet_reports(fleet, 2, "hindrance", "has not acknowledged the fence"));
+    assert_false(fleet_has_acknowledged_zones(fleet, 1));
     fleet_run_for(fleet, 12);
     fleet_cut_off(fleet, 1, false);
 
@@ -258,7 +258,7 @@ TEST(one_that_has_not_acknowledged_a_change_is_reported_and_gets_no_work)
     fleet_free(fleet);
 }
 
-TEST(one_that_a_change_cuts_off_returns_under_the_old_zones)
+TEST(a_vehicle_that_new_zones_cut_off_from_its_pad_returns_under_the_old_zones)
 {
     struct fleet *fleet = fleet_within(
         1, (struct fleet_area){ KIND_FENCE,
@@ -278,7 +278,7 @@ TEST(one_that_a_change_cuts_off_returns_under_the_old_zones)
 
 TEST(a_detour_keeps_off_the_pad_of_a_higher_vehicle)
 {
-    /* The way round the wall's eastern end leads straight over the second pad. */
+    /* The detour round the wall's eastern end leads straight over the second pad. */
     const struct aircraft_config aircraft[] = { { .pad = { 0, 0 } }, { .pad = { 138, 57 } } };
     struct fleet *fleet =
         fleet_new((struct fleet_config){ .vehicle_count = 2, .aircraft = aircraft });
@@ -305,14 +305,14 @@ TEST(a_vehicle_that_stands_out_of_bounds_or_off_its_pad_stays_there)
     draw(fleet, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 0, 0 }), 8, 20 });
     assert_true(json_discard(site_part_change(fleet->db, KIND_PAD, 2, pad, &err)));
     assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1, 2, 3]")), 3);
-    assert_true(fleet_says(fleet, 1, "hindrance", "in a keep-out area"));
-    assert_true(fleet_says(fleet, 2, "hindrance", "from the pad that the site has for it"));
+    assert_true(fleet_reports(fleet, 1, "hindrance", "in a keep-out area"));
+    assert_true(fleet_reports(fleet, 2, "hindrance", "from the pad that the site has for it"));
     assert_int_equal(fleet->aircraft[0].takeoff_count + fleet->aircraft[1].takeoff_count, 0);
     json_decref(pad);
     fleet_free(fleet);
 }
 
-TEST(nobody_lands_in_a_low_keep_out_area_that_it_may_fly_over)
+TEST(a_vehicle_does_not_land_in_a_low_keep_out_area_that_it_may_fly_over)
 {
     struct fleet *fleet =
         fleet_within(1, (struct fleet_area){ KIND_KEEP_OUT, CORNERS({ 240, 0 }), 30, 10 });
@@ -328,23 +328,24 @@ TEST(nobody_lands_in_a_low_keep_out_area_that_it_may_fly_over)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(legs_and_the_way_home_go_round_a_wall_and_a_bay),
-        cmocka_unit_test(a_lost_link_and_a_dead_computer_return_round_them_too),
+        cmocka_unit_test(routes_out_and_home_go_round_a_wall_and_a_concave_fence),
+        cmocka_unit_test(returns_after_a_lost_link_or_a_dead_computer_go_round_the_zones),
         cmocka_unit_test(a_point_that_cannot_be_reached_is_refused_with_the_reason),
         cmocka_unit_test(
             every_policy_leaves_a_point_over_a_tower_or_high_up_to_a_vehicle_that_may_go_there),
         cmocka_unit_test(a_policys_flight_times_count_the_detour),
         cmocka_unit_test(a_wall_that_is_drawn_across_a_flight_is_gone_round_outwards_and_homewards),
-        cmocka_unit_test(a_change_elsewhere_leaves_a_return_on_its_way_round),
+        cmocka_unit_test(a_zone_change_elsewhere_leaves_a_returning_vehicle_on_its_detour),
         cmocka_unit_test(
-            after_a_breach_it_comes_home_or_with_its_computer_dead_lands_before_it_falls),
-        cmocka_unit_test(one_that_stands_out_of_bounds_does_not_vouch_for_a_point),
-        cmocka_unit_test(one_that_is_caught_leaves_and_its_point_is_given_up),
-        cmocka_unit_test(one_that_has_not_acknowledged_a_change_is_reported_and_gets_no_work),
-        cmocka_unit_test(one_that_a_change_cuts_off_returns_under_the_old_zones),
+            after_a_breach_a_vehicle_comes_home_or_lands_in_time_if_its_computer_is_dead),
+        cmocka_unit_test(a_vehicle_parked_out_of_bounds_does_not_make_a_point_reachable),
+        cmocka_unit_test(a_vehicle_inside_a_new_keep_out_area_leaves_and_its_point_is_given_up),
+        cmocka_unit_test(
+            a_vehicle_that_has_not_acknowledged_new_zones_is_reported_and_gets_no_work),
+        cmocka_unit_test(a_vehicle_that_new_zones_cut_off_from_its_pad_returns_under_the_old_zones),
         cmocka_unit_test(a_detour_keeps_off_the_pad_of_a_higher_vehicle),
         cmocka_unit_test(a_vehicle_that_stands_out_of_bounds_or_off_its_pad_stays_there),
-        cmocka_unit_test(nobody_lands_in_a_low_keep_out_area_that_it_may_fly_over),
+        cmocka_unit_test(a_vehicle_does_not_land_in_a_low_keep_out_area_that_it_may_fly_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

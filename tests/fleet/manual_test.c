@@ -1,9 +1,9 @@
-/* The limits that hold a driver back, on the in-process fleet. */
+/* Manual control and its limits, on the in-process fleet. */
 
 #include "sql/missions/auto_register.h"
 #include "tests/support/flights.h"
 
-/* It faces north, so the stick's y is northwards and its x eastwards. */
+/* The vehicle faces north, so the stick's y is northwards and its x eastwards. */
 static void drive(struct fleet *fleet, uint32_t id, struct teleop_move move, int seconds)
 {
     for (int step = 0; step < 10 * seconds; step++) {
@@ -24,7 +24,7 @@ static struct geo_offset offset_of(const struct fleet *fleet, uint32_t id)
     return geo_between(FLEET_ORIGIN, fleet_truth(fleet, id).place);
 }
 
-TEST(it_stops_at_the_ceiling_and_the_fence)
+TEST(a_driven_vehicle_stops_at_the_ceiling_and_the_fence)
 {
     struct fleet *fleet = fleet_new((struct fleet_config){ 1, .limits = { 50, 20 } });
 
@@ -38,7 +38,7 @@ TEST(it_stops_at_the_ceiling_and_the_fence)
     fleet_free(fleet);
 }
 
-TEST(keys_that_come_up_during_a_measurement_are_not_lost)
+TEST(keys_released_during_a_measurement_are_not_lost)
 {
     struct fleet *fleet = fleet_of(1);
 
@@ -50,13 +50,13 @@ TEST(keys_that_come_up_during_a_measurement_are_not_lost)
         aircraft_drive(&fleet->aircraft[0], &(struct teleop_move){ .x = i / 100.0 });
     }
     drive(fleet, 1, (struct teleop_move){ 0 }, 10);
-    assert_true(fleet_says(fleet, 1, "mode", "MANUAL"));
+    assert_true(fleet_reports(fleet, 1, "mode", "MANUAL"));
     assert_near(fleet_truth(fleet, 1).north_m_s, 0, 0.1);
     assert_int_equal(fleet->reading_count, 1);
     fleet_free(fleet);
 }
 
-TEST(its_mission_is_measured_as_of_its_latest_measurement_and_takes_no_strangers)
+TEST(a_manual_mission_has_the_time_of_its_latest_measurement_and_no_other_vehicles)
 {
     struct fleet *fleet = fleet_of(1);
     const struct stream_name stranger = { 1, .task_id = 9, .kind = STREAM_DRONE, .source_id = 25 };
@@ -83,12 +83,12 @@ TEST(a_measurement_outlasts_a_lost_link_a_lost_broker_and_a_restart)
     fleet_cut_off(fleet, 1, true);
     drive(fleet, 1, (struct teleop_move){ .keys = "M" }, 3);
     fleet_run_for(fleet, 300);
-    fleet->broker_is_away = true;
+    fleet->broker_is_down = true;
     fleet_cut_off(fleet, 1, false);
     fleet_run_for(fleet, 20);
     assert_int_equal(fleet->reading_count, 0);
 
-    fleet->broker_is_away = false;
+    fleet->broker_is_down = false;
     fleet_restart_ground(fleet);
     assert_int_equal(fleet->reading_count, 1);
     fleet_free(fleet);
@@ -109,7 +109,7 @@ TEST(a_measurement_whose_receipt_dies_with_the_ground_is_stored_once)
     fleet_free(fleet);
 }
 
-TEST(a_measurement_from_a_spell_that_the_ground_missed_adds_nothing_to_the_fleets_work)
+TEST(a_measurement_from_a_session_that_the_ground_missed_is_not_added_to_a_fleet_mission)
 {
     struct fleet *fleet = fleet_of(1);
 
@@ -125,7 +125,7 @@ TEST(a_measurement_from_a_spell_that_the_ground_missed_adds_nothing_to_the_fleet
     fleet_free(fleet);
 }
 
-TEST(silence_is_not_letting_go)
+TEST(a_silent_controller_does_not_count_as_releasing_its_keys)
 {
     struct fleet *fleet = fleet_of(1);
 
@@ -133,7 +133,7 @@ TEST(silence_is_not_letting_go)
     drive(fleet, 1, (struct teleop_move){ .keys = "R" }, 1);
     aircraft_drive(&fleet->aircraft[0], NULL);
     drive(fleet, 1, (struct teleop_move){ .keys = "W" }, 2);
-    assert_false(fleet_says(fleet, 1, "mode", "MANUAL"));
+    assert_false(fleet_reports(fleet, 1, "mode", "MANUAL"));
     fleet_free(fleet);
 }
 
@@ -144,15 +144,15 @@ TEST(a_take_off_that_is_called_off_can_be_tried_again_at_once)
 
     fleet_run_for(fleet, 5);
     aircraft_drive(aircraft, &(struct teleop_move){ .keys = "T" });
-    aircraft_think(aircraft);
+    aircraft_step_program(aircraft);
     aircraft_drive(aircraft, NULL); /* silence calls it off */
-    aircraft_think(aircraft);
+    aircraft_step_program(aircraft);
     drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
     assert_int_equal(aircraft->takeoff_count, 1);
     fleet_free(fleet);
 }
 
-TEST(it_stops_short_of_a_parked_vehicle)
+TEST(a_driven_vehicle_stops_short_of_a_parked_vehicle)
 {
     struct fleet *fleet = fleet_of(2);
 
@@ -162,7 +162,7 @@ TEST(it_stops_short_of_a_parked_vehicle)
     fleet_free(fleet);
 }
 
-TEST(its_battery_takes_it_from_the_driver)
+TEST(a_low_battery_takes_the_vehicle_from_the_driver)
 {
     struct fleet *fleet =
         fleet_new((struct fleet_config){ 1, .endurance_s = 500, .has_crew = true });
@@ -170,13 +170,13 @@ TEST(its_battery_takes_it_from_the_driver)
     fleet_command(fleet, "release", 0, 0);
     take_off(fleet, 1, 10);
     drive(fleet, 1, (struct teleop_move){ .y = 0.2 }, 60);
-    assert_true(fleet_says(fleet, 1, "mode", "MANUAL"));
+    assert_true(fleet_reports(fleet, 1, "mode", "MANUAL"));
     drive(fleet, 1, (struct teleop_move){ .y = 0.2, .keys = "T" }, 400);
     rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
 
-TEST(one_that_is_abandoned_holds_and_then_goes_home)
+TEST(a_vehicle_whose_driver_vanishes_holds_and_then_goes_home)
 {
     struct fleet *fleet = fleet_of(1);
 
@@ -194,7 +194,7 @@ TEST(one_that_is_abandoned_holds_and_then_goes_home)
     fleet_free(fleet);
 }
 
-TEST(it_cannot_take_off_under_a_lower_vehicles_leg)
+TEST(a_driver_cannot_take_off_under_a_lower_vehicles_leg)
 {
     static const struct geo_offset points[FLEET_POINT_COUNT] = { { 0, 400 }, { 50, 0 } };
     struct fleet *fleet = fleet_new((struct fleet_config){ 2, .points = points });
@@ -209,20 +209,20 @@ TEST(it_cannot_take_off_under_a_lower_vehicles_leg)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(it_stops_at_the_ceiling_and_the_fence),
-        cmocka_unit_test(keys_that_come_up_during_a_measurement_are_not_lost),
+        cmocka_unit_test(a_driven_vehicle_stops_at_the_ceiling_and_the_fence),
+        cmocka_unit_test(keys_released_during_a_measurement_are_not_lost),
         cmocka_unit_test(
-            its_mission_is_measured_as_of_its_latest_measurement_and_takes_no_strangers),
+            a_manual_mission_has_the_time_of_its_latest_measurement_and_no_other_vehicles),
         cmocka_unit_test(a_measurement_outlasts_a_lost_link_a_lost_broker_and_a_restart),
         cmocka_unit_test(a_measurement_whose_receipt_dies_with_the_ground_is_stored_once),
         cmocka_unit_test(
-            a_measurement_from_a_spell_that_the_ground_missed_adds_nothing_to_the_fleets_work),
-        cmocka_unit_test(silence_is_not_letting_go),
+            a_measurement_from_a_session_that_the_ground_missed_is_not_added_to_a_fleet_mission),
+        cmocka_unit_test(a_silent_controller_does_not_count_as_releasing_its_keys),
         cmocka_unit_test(a_take_off_that_is_called_off_can_be_tried_again_at_once),
-        cmocka_unit_test(it_stops_short_of_a_parked_vehicle),
-        cmocka_unit_test(its_battery_takes_it_from_the_driver),
-        cmocka_unit_test(one_that_is_abandoned_holds_and_then_goes_home),
-        cmocka_unit_test(it_cannot_take_off_under_a_lower_vehicles_leg),
+        cmocka_unit_test(a_driven_vehicle_stops_short_of_a_parked_vehicle),
+        cmocka_unit_test(a_low_battery_takes_the_vehicle_from_the_driver),
+        cmocka_unit_test(a_vehicle_whose_driver_vanishes_holds_and_then_goes_home),
+        cmocka_unit_test(a_driver_cannot_take_off_under_a_lower_vehicles_leg),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

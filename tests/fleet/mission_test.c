@@ -62,15 +62,15 @@ TEST(a_finished_vehicle_hovers_until_every_point_is_measured)
     fleet_request(fleet, FIRST_FREE("[1, 20]"));
     fleet_run_until_mode(fleet, 1, "MEASURING");
     fleet_run_until_mode(fleet, 1, "WAITING");
-    assert_true(fleet_says(fleet, 2, "mode", "ONROUTE"));
+    assert_true(fleet_reports(fleet, 2, "mode", "ONROUTE"));
     fleet_run_until_mode(fleet, 2, "MEASURING");
-    assert_true(fleet_says(fleet, 1, "mode", "WAITING"));
+    assert_true(fleet_reports(fleet, 1, "mode", "WAITING"));
     assert_near(fleet_truth(fleet, 1).height_m, 40, 0.5);
     assert_near(geo_distance_m(fleet_truth(fleet, 1).place, fleet_point(fleet, 1)), 0, 1);
 
     fleet_run_until_mode(fleet, 2, "RETURNING");
     fleet_run_for(fleet, 1);
-    assert_true(fleet_says(fleet, 1, "mode", "RETURNING"));
+    assert_true(fleet_reports(fleet, 1, "mode", "RETURNING"));
     fleet_free(fleet);
 }
 
@@ -90,7 +90,7 @@ TEST(vehicles_go_on_to_a_queued_request_without_landing)
     fleet_free(fleet);
 }
 
-/* The way home takes about a minute, and ends in a touchdown and a disarming. */
+/* The return takes about a minute, and ends in a touchdown and a disarming. */
 TEST(a_request_is_flown_at_whatever_moment_of_a_landing_it_comes)
 {
     for (int delay_s = 0; delay_s < 64; delay_s += delay_s < 48 ? 8 : 1) {
@@ -147,7 +147,7 @@ TEST(a_radio_that_loses_a_third_of_its_datagrams_loses_no_point)
     }
 }
 
-TEST(restarted_programs_carry_on)
+TEST(a_mission_carries_on_when_its_programs_restart)
 {
     struct fleet *fleet = fleet_of(3);
     int64_t mission_id = fleet_request(fleet, TEN_POINTS);
@@ -168,9 +168,9 @@ TEST(a_reading_that_never_reached_the_broker_is_published_after_a_restart)
 {
     struct fleet *fleet = fleet_of(1);
 
-    fleet->broker_is_away = true;
+    fleet->broker_is_down = true;
     json_decref(fleet_finish(fleet, fleet_request(fleet, "[1]")));
-    fleet->broker_is_away = false;
+    fleet->broker_is_down = false;
     for (int restarts = 0; restarts < 2; restarts++) {
         fleet_restart_ground(fleet);
         fleet_run_for(fleet, 1);
@@ -279,7 +279,7 @@ int main(void)
         cmocka_unit_test(a_mission_longer_than_a_battery_is_finished_on_fresh_packs),
         cmocka_unit_test(a_point_beyond_any_battery_is_given_up_with_the_reason),
         cmocka_unit_test(a_radio_that_loses_a_third_of_its_datagrams_loses_no_point),
-        cmocka_unit_test(restarted_programs_carry_on),
+        cmocka_unit_test(a_mission_carries_on_when_its_programs_restart),
         cmocka_unit_test(a_reading_that_never_reached_the_broker_is_published_after_a_restart),
         cmocka_unit_test(a_vehicle_without_its_autopilot_does_not_hold_up_the_mission),
         cmocka_unit_test(a_broken_vehicle_costs_no_point_that_another_can_measure),

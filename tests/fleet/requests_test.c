@@ -6,7 +6,7 @@
 #include "sql/missions/missions.h"
 #include "tests/support/flights.h"
 
-/* With single quotes for double. */
+/* `fields` is JSON, written with single quotes in place of double quotes. */
 static int64_t request(struct fleet *fleet, const char *fields)
 {
     char *json = text_format("{%s}", fields);
@@ -78,7 +78,7 @@ TEST(a_higher_priority_pre_empts_and_the_other_goes_on_afterwards)
     fleet_free(fleet);
 }
 
-TEST(nothing_pre_empts_a_pause)
+TEST(no_request_pre_empts_a_paused_mission)
 {
     struct fleet *fleet = fleet_of(1);
     int64_t routine = fleet_request(fleet, "[20]");
@@ -162,7 +162,7 @@ TEST(every_vehicle_measures_at_a_low_height_and_only_the_highest_above_them_all)
     }
 }
 
-TEST(only_the_chosen_vehicles_fly_and_one_that_cannot_holds_up_nobody)
+TEST(only_the_chosen_vehicles_fly_and_an_unfit_choice_blocks_no_other_mission)
 {
     struct fleet *fleet = fleet_of(3);
 
@@ -330,7 +330,7 @@ TEST(a_standing_request_outlasts_a_grounded_fleet_and_remembers_a_broken_policy)
     fleet_free(fleet);
 }
 
-TEST(nobody_descends_towards_a_vehicle_on_a_high_pad)
+TEST(no_vehicle_descends_towards_a_vehicle_on_a_high_pad)
 {
     const struct aircraft_config aircraft[] = { { .pad = { 0, 0 } },
                                                 { .pad = { 0, 40 }, .pad_height_m = 13 } };
@@ -351,12 +351,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_default_policy_is_faster_in_flight_too),
         cmocka_unit_test(a_higher_priority_pre_empts_and_the_other_goes_on_afterwards),
-        cmocka_unit_test(nothing_pre_empts_a_pause),
+        cmocka_unit_test(no_request_pre_empts_a_paused_mission),
         cmocka_unit_test(the_earliest_deadline_goes_first_and_one_that_passes_gives_up_the_rest),
         cmocka_unit_test(a_request_takes_the_place_of_the_one_that_it_replaces),
         cmocka_unit_test(
             every_vehicle_measures_at_a_low_height_and_only_the_highest_above_them_all),
-        cmocka_unit_test(only_the_chosen_vehicles_fly_and_one_that_cannot_holds_up_nobody),
+        cmocka_unit_test(only_the_chosen_vehicles_fly_and_an_unfit_choice_blocks_no_other_mission),
         cmocka_unit_test(vehicles_linger_for_the_next_request_and_then_land),
         cmocka_unit_test(
             a_standing_request_keeps_readings_fresh_and_lets_others_through_until_it_is_aborted),
@@ -367,7 +367,7 @@ int main(void)
         cmocka_unit_test(pausing_a_mission_that_has_given_way_does_not_halt_the_other),
         cmocka_unit_test(
             a_standing_request_outlasts_a_grounded_fleet_and_remembers_a_broken_policy),
-        cmocka_unit_test(nobody_descends_towards_a_vehicle_on_a_high_pad),
+        cmocka_unit_test(no_vehicle_descends_towards_a_vehicle_on_a_high_pad),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,6 @@
 /* Each failsafe and each of the operator's commands, tried by itself on the in-process fleet. */
 #include "sql/missions/missions.h"
 #include "tests/support/flights.h"
-#include "vehicle/radio/clock_sync.h"
 
 static double distance_m(const struct fleet *fleet, uint32_t id, struct geo_point place)
 {
@@ -59,7 +58,7 @@ TEST(a_vehicle_that_hears_but_is_not_heard_returns_too)
     struct fleet *fleet = fleet_of(1);
 
     send_far(fleet);
-    fleet->air.antennas[1].is_mute = true;
+    fleet->channel.antennas[1].is_mute = true;
     fleet_run_for(fleet, 120);
     rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
@@ -88,7 +87,7 @@ TEST(no_vehicle_arms_until_its_autopilots_failsafes_are_on)
     int64_t mission_id = fleet_request(fleet, "[1]");
 
     fleet_run_for(fleet, 60);
-    assert_true(fleet_says(fleet, 1, "hindrance", "failsafes wrong"));
+    assert_true(fleet_reports(fleet, 1, "hindrance", "failsafes wrong"));
     fleet->aircraft[0].config.keeps_parameters = false;
     aircraft_boot(&fleet->aircraft[0]);
     finish_and_free(fleet, mission_id, 1, "Done");
@@ -102,7 +101,7 @@ TEST(a_vehicle_gives_way_to_a_pilot_at_once_and_for_good)
     int64_t mission_id = send_far(fleet);
     aircraft_pilot_selects(&fleet->aircraft[0], COPTER_BRAKE);
     fleet_run_for(fleet, 1);
-    assert_true(fleet_says(fleet, 1, "mode", "MANUAL"));
+    assert_true(fleet_reports(fleet, 1, "mode", "MANUAL"));
     fleet_command(fleet, "recall", 0, 1);
     fleet_run_for(fleet, 10);
     aircraft_boot(&fleet->aircraft[0]);
@@ -159,7 +158,7 @@ TEST(a_computer_that_dies_or_goes_deaf_in_a_hover_is_brought_home)
     }
 }
 
-TEST(a_landing_script_that_dawdles_is_overruled)
+TEST(a_landing_script_that_takes_too_long_is_overruled)
 {
     struct fleet *fleet = fleet_of(1);
 
@@ -198,21 +197,9 @@ TEST(two_vehicles_with_one_id_stay_down)
     fleet_run_for(fleet, 5);
     fleet_request(fleet, "[1]");
     fleet_run_for(fleet, 60);
-    assert_true(fleet_says(fleet, 1, "hindrance", "two vehicles"));
+    assert_true(fleet_reports(fleet, 1, "hindrance", "two vehicles"));
     assert_int_equal(fleet->aircraft[0].takeoff_count + fleet->aircraft[1].takeoff_count, 0);
     fleet_free(fleet);
-}
-
-TEST(old_beacons_do_not_turn_a_vehicles_clock_back)
-{
-    const int64_t hour_ms = 3600000;
-    struct clock_sync clock_sync = { 0 };
-
-    assert_true(clock_sync_hear_ground(&clock_sync, 0, hour_ms));
-    assert_false(clock_sync_hear_ground(&clock_sync, hour_ms, hour_ms + 200));
-    assert_int_equal(clock_sync_fleet_ms(&clock_sync, hour_ms), 2 * hour_ms);
-    assert_true(
-        clock_sync_hear_ground(&clock_sync, hour_ms, 2 * hour_ms - 500)); /* a crystal's drift */
 }
 
 TEST(a_real_vehicle_flies_only_once_released_and_again_after_each_battery)
@@ -223,7 +210,7 @@ TEST(a_real_vehicle_flies_only_once_released_and_again_after_each_battery)
     for (int flights = 0; flights < 2; flights++) {
         fleet_run_for(fleet, 60);
         assert_int_equal(fleet->aircraft[0].takeoff_count, flights);
-        assert_true(fleet_says(fleet, 1, "hindrance", "waits for an operator"));
+        assert_true(fleet_reports(fleet, 1, "hindrance", "waits for an operator"));
         assert_true(fleet_command(fleet, "release", 0, 1));
         assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 1);
 
@@ -244,7 +231,7 @@ TEST(a_restart_in_the_air_keeps_a_vehicle_in_service_and_one_on_the_ground_does_
     aircraft_boot(&fleet->aircraft[0]);
     aircraft_boot(&fleet->aircraft[1]);
     fleet_run_for(fleet, 10);
-    assert_true(fleet_says(fleet, 2, "service", "unreleased"));
+    assert_true(fleet_reports(fleet, 2, "service", "unreleased"));
     finish_and_free(fleet, mission_id, 1, "Vehicle 1 measured point 20");
 }
 
@@ -268,7 +255,7 @@ TEST(a_measurement_outlasts_a_restart_on_board)
 
 TEST(weak_packs_in_a_wind_still_land_with_their_reserve)
 {
-    const struct aircraft_config aircraft = { .weakness = 0.6 };
+    const struct aircraft_config aircraft = { .capacity_loss = 0.6 };
     struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 1,
                                                            .aircraft = &aircraft,
                                                            .wind_m_s = { 5.5, 5.5 },
@@ -286,7 +273,7 @@ TEST(a_vehicle_whose_height_is_above_the_ceiling_stays_down)
         fleet_new((struct fleet_config){ .vehicle_count = 2, .limits = { 45, 20 } });
 
     assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1, 2]")), 2);
-    assert_true(fleet_says(fleet, 2, "hindrance", "ceiling"));
+    assert_true(fleet_reports(fleet, 2, "hindrance", "ceiling"));
     fleet_free(fleet);
 }
 
@@ -300,13 +287,13 @@ TEST(vehicles_that_stand_too_close_are_not_launched)
 
     assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1, 2, 3]")), 3);
     assert_int_equal(fleet->aircraft[0].takeoff_count + fleet->aircraft[1].takeoff_count, 0);
-    assert_true(fleet_says(fleet, 1, "hindrance", "15 m"));
+    assert_true(fleet_reports(fleet, 1, "hindrance", "15 m"));
 
     aircraft_kill(&fleet->aircraft[1]);
     fleet_run_for(fleet, 9 * 60);
-    assert_true(fleet_says(fleet, 1, "hindrance", "15 m"));
+    assert_true(fleet_reports(fleet, 1, "hindrance", "15 m"));
     fleet_run_for(fleet, 2 * 60);
-    assert_false(fleet_says(fleet, 1, "hindrance", "15 m"));
+    assert_false(fleet_reports(fleet, 1, "hindrance", "15 m"));
     fleet_free(fleet);
 }
 
@@ -432,10 +419,9 @@ int main(void)
         cmocka_unit_test(a_pilot_can_land_a_vehicle_that_is_returning_by_itself),
         cmocka_unit_test(a_vehicle_does_not_arm_once_a_pilot_has_changed_its_mode),
         cmocka_unit_test(a_computer_that_dies_or_goes_deaf_in_a_hover_is_brought_home),
-        cmocka_unit_test(a_landing_script_that_dawdles_is_overruled),
+        cmocka_unit_test(a_landing_script_that_takes_too_long_is_overruled),
         cmocka_unit_test(a_vehicle_that_is_low_on_battery_can_be_landed_where_it_is),
         cmocka_unit_test(two_vehicles_with_one_id_stay_down),
-        cmocka_unit_test(old_beacons_do_not_turn_a_vehicles_clock_back),
         cmocka_unit_test(a_real_vehicle_flies_only_once_released_and_again_after_each_battery),
         cmocka_unit_test(
             a_restart_in_the_air_keeps_a_vehicle_in_service_and_one_on_the_ground_does_not),

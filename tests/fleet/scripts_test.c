@@ -36,7 +36,7 @@ TEST(an_edit_decides_from_the_next_decision_on_and_both_texts_are_recorded)
     fleet_free(fleet);
 }
 
-TEST(a_broken_policy_gives_way_to_its_last_text_that_worked_or_else_to_the_default)
+TEST(a_broken_policy_falls_back_to_its_last_working_text_or_else_to_the_default)
 {
     static const char *const faults[][2] = {
         { "\nreturn function(", "mine.lua:2:" },
@@ -107,7 +107,7 @@ TEST(a_vehicle_falls_back_on_its_own_last_protocol_and_the_ground_sees_the_misma
     fleet_free(fleet);
 }
 
-TEST(a_broken_driver_gives_way_as_a_protocol_does)
+TEST(a_broken_sensor_driver_falls_back_as_a_protocol_does)
 {
     struct fleet *fleet = fleet_of(1);
 
@@ -118,7 +118,7 @@ TEST(a_broken_driver_gives_way_as_a_protocol_does)
     fleet_free(fleet);
 }
 
-TEST(a_protocol_that_has_worked_before_can_still_give_way_to_the_shipped_one)
+TEST(a_protocol_that_has_worked_before_can_still_fall_back_to_the_shipped_protocol)
 {
     struct fleet *fleet = fleet_of(1);
 
@@ -136,7 +136,7 @@ TEST(a_protocol_that_has_worked_before_can_still_give_way_to_the_shipped_one)
     fleet_free(fleet);
 }
 
-TEST(a_broken_landing_script_leaves_the_way_home_to_the_autopilot)
+TEST(a_broken_landing_script_leaves_the_return_to_the_autopilot)
 {
     struct fleet *fleet = fleet_of(1);
 
@@ -148,7 +148,7 @@ TEST(a_broken_landing_script_leaves_the_way_home_to_the_autopilot)
     fleet_free(fleet);
 }
 
-/* The shipped one then flies the order. */
+/* The shipped protocol then flies the order. */
 static void assert_protocol_fails(const char *script, const char *reason)
 {
     struct fleet *fleet = fleet_of(1);
@@ -242,12 +242,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_edit_decides_from_the_next_decision_on_and_both_texts_are_recorded),
         cmocka_unit_test(
-            a_broken_policy_gives_way_to_its_last_text_that_worked_or_else_to_the_default),
+            a_broken_policy_falls_back_to_its_last_working_text_or_else_to_the_default),
         cmocka_unit_test(
             a_vehicle_falls_back_on_its_own_last_protocol_and_the_ground_sees_the_mismatch),
-        cmocka_unit_test(a_broken_driver_gives_way_as_a_protocol_does),
-        cmocka_unit_test(a_protocol_that_has_worked_before_can_still_give_way_to_the_shipped_one),
-        cmocka_unit_test(a_broken_landing_script_leaves_the_way_home_to_the_autopilot),
+        cmocka_unit_test(a_broken_sensor_driver_falls_back_as_a_protocol_does),
+        cmocka_unit_test(
+            a_protocol_that_has_worked_before_can_still_fall_back_to_the_shipped_protocol),
+        cmocka_unit_test(a_broken_landing_script_leaves_the_return_to_the_autopilot),
         cmocka_unit_test(the_stubs_name_exactly_what_a_protocol_is_given),
         cmocka_unit_test(a_protocol_that_breaks_in_the_air_does_not_end_the_flight),
         cmocka_unit_test(the_guards_hold_whatever_a_protocol_asks),

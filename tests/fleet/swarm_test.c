@@ -45,7 +45,7 @@ static void assert_all_taken_before(const json_t *mission, int64_t time_ms)
     }
 }
 
-TEST(under_loss_it_comes_near_the_fastest_policy)
+TEST(a_swarm_on_a_lossy_radio_is_nearly_as_quick_as_the_fastest_policy)
 {
     struct fleet *fleet = swarm_of(4, 0.3);
     json_t *planned = fleet_finish(fleet, fleet_request(fleet, "{" ALL_POINTS "}"));
@@ -61,7 +61,7 @@ TEST(under_loss_it_comes_near_the_fastest_policy)
     fleet_free(fleet);
 }
 
-TEST(without_the_ground_it_finishes_for_a_dead_vehicle_too_and_delivers_later)
+TEST(without_the_ground_a_swarm_takes_over_a_dead_vehicles_points_and_delivers_later)
 {
     struct fleet *fleet = swarm_of(4, 0.3);
     int64_t mission_id = fleet_request(fleet, SWARM(ALL_POINTS));
@@ -87,7 +87,7 @@ TEST(without_the_ground_it_finishes_for_a_dead_vehicle_too_and_delivers_later)
     fleet_free(fleet);
 }
 
-TEST(a_ground_that_only_lost_its_radio_calls_nobody_home)
+TEST(a_ground_that_only_lost_its_radio_recalls_no_vehicle)
 {
     struct fleet *fleet = swarm_of(2, 0);
     int64_t mission_id = fleet_request(fleet, SWARM(ALL_POINTS));
@@ -101,7 +101,7 @@ TEST(a_ground_that_only_lost_its_radio_calls_nobody_home)
     fleet_free(fleet);
 }
 
-TEST(when_its_time_without_the_ground_runs_out_it_lands)
+TEST(a_swarm_lands_when_its_time_without_the_ground_runs_out)
 {
     struct fleet *fleet =
         fleet_new((struct fleet_config){ 2, .shares_heights = true, .autonomy_s = 60 });
@@ -119,7 +119,7 @@ TEST(when_its_time_without_the_ground_runs_out_it_lands)
     fleet_free(fleet);
 }
 
-TEST(without_the_ground_it_keeps_its_reserve)
+TEST(without_the_ground_a_swarm_keeps_its_battery_reserve)
 {
     struct fleet *fleet =
         fleet_new((struct fleet_config){ 2, .shares_heights = true, .endurance_s = 600 });
@@ -162,11 +162,11 @@ TEST(groups_out_of_range_of_each_other_fly_on)
     int64_t mission_id = fleet_request(fleet, SWARM("\"points\": [1, 2, 3, 4, 5]"));
 
     fleet_run_for(fleet, 15);
-    fleet->air.range_m = 250;
+    fleet->channel.range_m = 250;
     fleet_run_for(fleet, 150);
     assert_true(count_kept(fleet, 3) + count_kept(fleet, 4) >= 2);
 
-    fleet->air.range_m = 0;
+    fleet->channel.range_m = 0;
 
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_int_equal(fleet->reading_count, 5);
@@ -195,16 +195,16 @@ TEST(a_point_measured_on_both_sides_of_a_partition_has_one_result)
     fleet_free(fleet);
 }
 
-TEST(a_result_that_went_down_with_its_vehicle_is_called_for_again)
+TEST(a_point_whose_result_was_lost_with_its_vehicle_is_auctioned_again)
 {
     struct fleet *fleet = swarm_of(3, 0);
     int64_t mission_id = fleet_request(fleet, SWARM("\"points\": [1, 3, 5, 16, 18, 20]"));
 
     fleet_run_until_mode(fleet, 1, "MEASURING");
-    fleet->air.antennas[0].is_deaf = true;
+    fleet->channel.antennas[0].is_deaf = true;
     fleet_run_for(fleet, 15);
     aircraft_kill(&fleet->aircraft[0]);
-    fleet->air.antennas[0].is_deaf = false;
+    fleet->channel.antennas[0].is_deaf = false;
 
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_int_equal(count_by(mission, 1), 0);
@@ -304,7 +304,7 @@ TEST(results_are_awaited_for_as_long_as_the_ground_hears_nobody)
     fleet_free(fleet);
 }
 
-TEST(one_that_the_ground_has_not_seen_take_off_does_not_fly_on)
+TEST(a_vehicle_that_the_ground_has_not_seen_take_off_does_not_fly_on_without_the_ground)
 {
     struct fleet *fleet = swarm_of(2, 0);
 
@@ -344,20 +344,22 @@ TEST(a_fleet_in_layers_refuses_to_swarm)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(under_loss_it_comes_near_the_fastest_policy),
-        cmocka_unit_test(without_the_ground_it_finishes_for_a_dead_vehicle_too_and_delivers_later),
-        cmocka_unit_test(a_ground_that_only_lost_its_radio_calls_nobody_home),
-        cmocka_unit_test(when_its_time_without_the_ground_runs_out_it_lands),
-        cmocka_unit_test(without_the_ground_it_keeps_its_reserve),
+        cmocka_unit_test(a_swarm_on_a_lossy_radio_is_nearly_as_quick_as_the_fastest_policy),
+        cmocka_unit_test(
+            without_the_ground_a_swarm_takes_over_a_dead_vehicles_points_and_delivers_later),
+        cmocka_unit_test(a_ground_that_only_lost_its_radio_recalls_no_vehicle),
+        cmocka_unit_test(a_swarm_lands_when_its_time_without_the_ground_runs_out),
+        cmocka_unit_test(without_the_ground_a_swarm_keeps_its_battery_reserve),
         cmocka_unit_test(groups_out_of_range_of_each_other_fly_on),
         cmocka_unit_test(a_point_measured_on_both_sides_of_a_partition_has_one_result),
-        cmocka_unit_test(a_result_that_went_down_with_its_vehicle_is_called_for_again),
+        cmocka_unit_test(a_point_whose_result_was_lost_with_its_vehicle_is_auctioned_again),
         cmocka_unit_test(vehicles_join_and_leave_a_running_swarm),
         cmocka_unit_test(an_edited_bid_decides_and_a_broken_one_is_replaced),
         cmocka_unit_test(a_standing_request_gets_round_all_its_points),
         cmocka_unit_test(a_point_that_fails_in_flight_is_given_up_with_the_reason),
         cmocka_unit_test(results_are_awaited_for_as_long_as_the_ground_hears_nobody),
-        cmocka_unit_test(one_that_the_ground_has_not_seen_take_off_does_not_fly_on),
+        cmocka_unit_test(
+            a_vehicle_that_the_ground_has_not_seen_take_off_does_not_fly_on_without_the_ground),
         cmocka_unit_test(a_mission_left_from_a_swarm_is_flown_in_layers_by_the_usual_policy),
         cmocka_unit_test(a_fleet_in_layers_refuses_to_swarm),
     };

@@ -78,13 +78,13 @@ static struct geo_offset offset_of(const struct fleet *fleet, uint32_t id)
 static const struct geo_offset FACING[] = { { 0, 0 }, { 300, 0 } };
 static const struct geo_offset SWAPPED[] = { { 300, 0 }, { 0, 0 } };
 
-TEST(two_that_meet_head_on_pass_each_other)
+TEST(two_vehicles_that_meet_head_on_pass_each_other)
 {
     assert_all_get_through(fleet_on(2, FACING, SWAPPED, 0), 95);
     assert_all_get_through(fleet_on(2, FACING, SWAPPED, 0.3), 95);
 }
 
-TEST(of_two_that_cross_one_waits)
+TEST(when_two_routes_cross_one_vehicle_waits)
 {
     const struct geo_offset pads[] = { { -150, 0 }, { 0, -150 } };
     const struct geo_offset points[] = { { 150, 0 }, { 0, 150 } };
@@ -92,7 +92,7 @@ TEST(of_two_that_cross_one_waits)
     assert_all_get_through(fleet_on(2, pads, points, 0), 90);
 }
 
-TEST(a_ring_gets_through_its_centre_and_onto_one_spot)
+TEST(a_ring_of_vehicles_gets_through_its_centre_and_onto_one_spot)
 {
     struct geo_offset pads[RING];
     struct geo_offset opposite[RING];
@@ -109,7 +109,7 @@ TEST(a_ring_gets_through_its_centre_and_onto_one_spot)
     assert_all_get_through(fleet_on(RING, pads, centre, 0.3), 320);
 }
 
-TEST(in_a_way_too_narrow_for_two_one_backs_out)
+TEST(in_a_corridor_too_narrow_for_two_one_vehicle_backs_out)
 {
     struct fleet *fleet = fleet_on(2, FACING, SWAPPED, 0);
 
@@ -123,7 +123,7 @@ TEST(in_a_way_too_narrow_for_two_one_backs_out)
     assert_all_get_through(fleet, 140);
 }
 
-TEST(one_that_measures_over_the_pad_of_a_dead_one_makes_way)
+TEST(a_vehicle_that_measures_over_a_dead_vehicles_pad_moves_away)
 {
     const struct geo_offset pads[] = { { 0, 0 }, { 0, 40 } };
     const struct geo_offset points[] = { { 200, 0 }, { 0, 0.5 } };
@@ -141,7 +141,7 @@ TEST(one_that_measures_over_the_pad_of_a_dead_one_makes_way)
     fleet_free(fleet);
 }
 
-TEST(one_that_has_restarted_is_told_where_a_silent_one_is)
+TEST(a_restarted_vehicle_is_told_where_a_silent_vehicle_is)
 {
     const struct geo_offset points[] = { { 300, 0 }, { 160, 1 } };
     struct fleet *fleet = fleet_on(2, (struct geo_offset[]){ { 0, 0 }, { 160, 100 } }, points, 0);
@@ -160,7 +160,7 @@ TEST(one_that_has_restarted_is_told_where_a_silent_one_is)
     fleet_free(fleet);
 }
 
-TEST(one_that_restarts_without_a_radio_returns_overhead)
+TEST(a_vehicle_that_restarts_without_a_radio_returns_above_the_others)
 {
     const struct geo_offset pads[] = { { 0, 0 }, { 100, 60 } };
     struct fleet *fleet = fleet_on(2, pads, (struct geo_offset[]){ { 200, 0 }, { 100, 0 } }, 0);
@@ -177,7 +177,7 @@ TEST(one_that_restarts_without_a_radio_returns_overhead)
     fleet_free(fleet);
 }
 
-TEST(a_slow_restart_in_the_air_carries_on)
+TEST(a_vehicle_carries_on_after_a_slow_restart_in_the_air)
 {
     struct fleet *fleet = fleet_on(2, FACING, SWAPPED, 0);
     int64_t mission_id = send_each_to_its_point(fleet, "");
@@ -192,7 +192,7 @@ TEST(a_slow_restart_in_the_air_carries_on)
     fleet_free(fleet);
 }
 
-TEST(a_pad_is_kept_clear_for_one_that_returns_from_afar)
+TEST(a_pad_is_kept_clear_for_a_vehicle_that_returns_from_far_away)
 {
     const struct geo_offset pads[] = { { 0, 0 }, { 0, 40 } };
     struct fleet *fleet = fleet_on(2, pads, (struct geo_offset[]){ { 3100, 0 }, { 0, 0.5 } }, 0);
@@ -228,7 +228,7 @@ TEST(a_dead_computer_leaves_its_aircraft_inside_its_claim)
     fleet_free(fleet);
 }
 
-TEST(without_the_ground_they_steer_home_and_do_not_climb)
+TEST(without_the_ground_vehicles_steer_home_and_do_not_climb)
 {
     struct fleet *fleet = fleet_on(2, FACING, SWAPPED, 0.3);
 
@@ -242,7 +242,7 @@ TEST(without_the_ground_they_steer_home_and_do_not_climb)
     fleet_free(fleet);
 }
 
-TEST(a_ground_with_other_settings_is_as_good_as_none)
+TEST(a_ground_with_other_settings_is_treated_as_a_lost_link)
 {
     struct fleet *fleet = fleet_on(2, FACING, SWAPPED, 0);
 
@@ -251,14 +251,14 @@ TEST(a_ground_with_other_settings_is_as_good_as_none)
     fleet->config.limits.ceiling_m++;
     fleet_restart_ground(fleet);
     for (int second = 0; second < 70; second++, fleet_run_for(fleet, 1)) {
-        fleet->adrift_until_ms = fleet->now_ms + 2000;
+        fleet->drift_until_ms = fleet->now_ms + 2000;
         assert_int_not_equal(fleet_truth(fleet, 1).mode, COPTER_RTL);
     }
     assert_true(offset_of(fleet, 1).north_m < 200);
     fleet_free(fleet);
 }
 
-TEST(a_driver_is_stopped_short_of_one_that_measures)
+TEST(a_driver_is_stopped_short_of_a_vehicle_that_is_measuring)
 {
     const struct geo_offset pads[] = { { 0, 0 }, { 150, 0 } };
     struct fleet *fleet = fleet_on(2, pads, (struct geo_offset[]){ { 0, 50 }, { 150, 0.5 } }, 0);
@@ -275,7 +275,7 @@ TEST(a_driver_is_stopped_short_of_one_that_measures)
     fleet_free(fleet);
 }
 
-TEST(at_one_height_it_is_a_fifth_sooner_than_layers)
+TEST(shared_heights_finish_a_fifth_sooner_than_layers)
 {
     int64_t took_ms[2];
 
@@ -329,20 +329,20 @@ TEST(a_script_cannot_fly_a_mission_or_a_request_go_above_the_top)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(two_that_meet_head_on_pass_each_other),
-        cmocka_unit_test(of_two_that_cross_one_waits),
-        cmocka_unit_test(a_ring_gets_through_its_centre_and_onto_one_spot),
-        cmocka_unit_test(in_a_way_too_narrow_for_two_one_backs_out),
-        cmocka_unit_test(one_that_measures_over_the_pad_of_a_dead_one_makes_way),
-        cmocka_unit_test(one_that_has_restarted_is_told_where_a_silent_one_is),
-        cmocka_unit_test(one_that_restarts_without_a_radio_returns_overhead),
-        cmocka_unit_test(a_slow_restart_in_the_air_carries_on),
-        cmocka_unit_test(a_pad_is_kept_clear_for_one_that_returns_from_afar),
+        cmocka_unit_test(two_vehicles_that_meet_head_on_pass_each_other),
+        cmocka_unit_test(when_two_routes_cross_one_vehicle_waits),
+        cmocka_unit_test(a_ring_of_vehicles_gets_through_its_centre_and_onto_one_spot),
+        cmocka_unit_test(in_a_corridor_too_narrow_for_two_one_vehicle_backs_out),
+        cmocka_unit_test(a_vehicle_that_measures_over_a_dead_vehicles_pad_moves_away),
+        cmocka_unit_test(a_restarted_vehicle_is_told_where_a_silent_vehicle_is),
+        cmocka_unit_test(a_vehicle_that_restarts_without_a_radio_returns_above_the_others),
+        cmocka_unit_test(a_vehicle_carries_on_after_a_slow_restart_in_the_air),
+        cmocka_unit_test(a_pad_is_kept_clear_for_a_vehicle_that_returns_from_far_away),
         cmocka_unit_test(a_dead_computer_leaves_its_aircraft_inside_its_claim),
-        cmocka_unit_test(without_the_ground_they_steer_home_and_do_not_climb),
-        cmocka_unit_test(a_ground_with_other_settings_is_as_good_as_none),
-        cmocka_unit_test(a_driver_is_stopped_short_of_one_that_measures),
-        cmocka_unit_test(at_one_height_it_is_a_fifth_sooner_than_layers),
+        cmocka_unit_test(without_the_ground_vehicles_steer_home_and_do_not_climb),
+        cmocka_unit_test(a_ground_with_other_settings_is_treated_as_a_lost_link),
+        cmocka_unit_test(a_driver_is_stopped_short_of_a_vehicle_that_is_measuring),
+        cmocka_unit_test(shared_heights_finish_a_fifth_sooner_than_layers),
         cmocka_unit_test(returns_are_above_the_work_and_under_the_ceiling),
         cmocka_unit_test(a_script_cannot_fly_a_mission_or_a_request_go_above_the_top),
     };

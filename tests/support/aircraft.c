@@ -6,7 +6,7 @@
 
 enum { PILOT_SYSTEM = 255 };
 
-static void speak(void *context, const uint8_t *bytes, size_t length)
+static void transmit_for_vehicle(void *context, const uint8_t *bytes, size_t length)
 {
     struct aircraft *aircraft = context;
 
@@ -44,7 +44,7 @@ void aircraft_boot(struct aircraft *aircraft)
     const struct vehicle_config config = {
         .id = aircraft->config.claimed_id ? aircraft->config.claimed_id : aircraft->id,
         .boot_id = 1 + random_below(&fleet->random, INT32_MAX),
-        .mesh = { fleet->air.schedule, FLEET_KEY, .air = { speak, aircraft } },
+        .mesh = { fleet->channel.schedule, FLEET_KEY, .air = { transmit_for_vehicle, aircraft } },
         .autopilot = { queue_bytes, &aircraft->to_copter },
         .store = { write_disk, &aircraft->disk, aircraft->disk.data },
         .scripts = fleet_script_folders(fleet),
@@ -67,14 +67,15 @@ void aircraft_build(struct aircraft *aircraft, struct fleet *fleet, uint32_t id,
 {
     *aircraft = (struct aircraft){ fleet, id, config, geo_moved(FLEET_ORIGIN, config.pad),
                                    .lowest_battery_pct = 100 };
-    aircraft->copter = copter_new(
-        &(struct copter_config){ .system_id = (uint8_t)id,
-                                 .pad = aircraft->pad,
-                                 .pad_altitude_m = FLEET_DATUM_M + config.pad_height_m,
-                                 .endurance_s = fleet->config.endurance_s * (1 - config.weakness),
-                                 .wire = { queue_bytes, &aircraft->to_vehicle },
-                                 .wind_m_s = fleet->config.wind_m_s },
-        fleet->now_ms);
+    aircraft->copter =
+        copter_new(&(struct copter_config){ .system_id = (uint8_t)id,
+                                            .pad = aircraft->pad,
+                                            .pad_altitude_m = FLEET_DATUM_M + config.pad_height_m,
+                                            .endurance_s = fleet->config.endurance_s *
+                                                           (1 - config.capacity_loss),
+                                            .wire = { queue_bytes, &aircraft->to_vehicle },
+                                            .wind_m_s = fleet->config.wind_m_s },
+                   fleet->now_ms);
     aircraft->truth = copter_truth(aircraft->copter);
     aircraft_boot(aircraft);
 }
@@ -102,7 +103,7 @@ void aircraft_pilot_selects(struct aircraft *aircraft, enum copter_mode mode)
     aircraft->pilots_mode = mode;
 }
 
-void aircraft_think(struct aircraft *aircraft)
+void aircraft_step_program(struct aircraft *aircraft)
 {
     int64_t own_ms = own_time_ms(aircraft);
 
@@ -130,17 +131,17 @@ static void observe(struct aircraft *aircraft)
     bool was_flying = aircraft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND;
 
     aircraft->truth = copter_truth(aircraft->copter);
-    if (aircraft->fleet->air.range_m > 0) {
-        aircraft->fleet->air.antennas[aircraft->id].place =
+    if (aircraft->fleet->channel.range_m > 0) {
+        aircraft->fleet->channel.antennas[aircraft->id].place =
             geo_between(FLEET_ORIGIN, aircraft->truth.place);
     }
-    aircraft->was_unattended |=
+    aircraft->has_lost_computer |=
         !aircraft->vehicle || aircraft->autopilot_cut_off || aircraft->autopilot_unheard;
     aircraft->is_piloted |= aircraft->truth.mode == aircraft->pilots_mode && was_flying;
     aircraft->lowest_battery_pct = fmin(aircraft->lowest_battery_pct, aircraft->truth.battery_pct);
     if (aircraft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND && !was_flying) {
         aircraft->takeoff_count++;
-        aircraft->is_piloted = aircraft->was_unattended = false;
+        aircraft->is_piloted = aircraft->has_lost_computer = false;
         aircraft->pilots_mode = COPTER_STABILIZE;
     }
 }
@@ -160,7 +161,7 @@ void aircraft_fly(struct aircraft *aircraft)
         vehicle_hear_autopilot(aircraft->vehicle, own_time_ms(aircraft),
                                (const uint8_t *)aircraft->to_vehicle.data,
                                aircraft->to_vehicle.length);
-        aircraft_think(aircraft);
+        aircraft_step_program(aircraft);
     }
     aircraft->to_vehicle.length = 0;
     observe(aircraft);

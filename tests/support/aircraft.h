@@ -8,11 +8,11 @@
 struct aircraft_config {
     struct geo_offset pad; /* from FLEET_ORIGIN */
     double pad_height_m;
-    double weakness; /* the share of its endurance that its packs lack */
+    double capacity_loss; /* the fraction of the usual endurance that its batteries lack */
     double clock_drift;
-    uint32_t claimed_id; /* 0 for its own */
+    uint32_t claimed_id; /* the id that it transmits, or 0 for its true id */
     bool has_no_sensor;
-    bool keeps_parameters; /* those of a new autopilot, with its failsafes off */
+    bool keeps_parameters; /* keeps a new autopilot's defaults, with the failsafes off */
 };
 
 struct aircraft {
@@ -31,12 +31,13 @@ struct aircraft {
     struct buffer to_copter;
     struct buffer to_vehicle;
     bool autopilot_cut_off;
-    bool autopilot_unheard; /* only the wire from it is cut */
-    bool was_unattended;    /* in this flight, its autopilot has had cause to miss the program */
+    bool autopilot_unheard; /* only the wire from the autopilot is cut */
+    bool has_lost_computer; /* in this flight, the program died or a cable was cut */
     enum copter_mode pilots_mode;
     bool is_piloted; /* until it next takes off */
 
-    bool may_be_caught; /* by zones that have changed since it was last at rest within them */
+    /* The zones have changed, and the aircraft has not been at rest within them since. */
+    bool may_be_out_of_bounds;
 
     int takeoff_count;
     double lowest_battery_pct;
@@ -47,18 +48,18 @@ void aircraft_build(struct aircraft *aircraft, struct fleet *fleet, uint32_t id,
                     struct aircraft_config config);
 void aircraft_release(struct aircraft *aircraft);
 
-/* Starts its program, in place of any that runs, with a clock that is wildly wrong. */
+/* Starts or restarts the on-board program, with a clock that is wildly wrong. */
 void aircraft_boot(struct aircraft *aircraft);
 void aircraft_kill(struct aircraft *aircraft);
 
-/* As with the switch of a radio control. */
+/* Changes the flight mode, as a pilot does with the switch of a radio control. */
 void aircraft_pilot_selects(struct aircraft *aircraft, enum copter_mode mode);
 
-/* As from a controller; NULL when its input expires. */
+/* Passes on a controller's input. A NULL move means that the input has expired. */
 void aircraft_drive(struct aircraft *aircraft, const struct teleop_move *move);
 
 void aircraft_hear(struct aircraft *aircraft, const uint8_t *datagram, size_t length);
 void aircraft_fly(struct aircraft *aircraft);
 
-/* Call at wake_ms. */
-void aircraft_think(struct aircraft *aircraft);
+/* Runs one step of the on-board program. Call it at wake_ms. */
+void aircraft_step_program(struct aircraft *aircraft);

@@ -1,4 +1,4 @@
-/* Judges our JSON reader by jansson's. The seeded test and the fuzzer share it. */
+/* Compares our JSON reader with jansson's, for both the seeded test and the fuzzer. */
 #pragma once
 
 #include <stdbool.h>

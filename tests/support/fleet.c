@@ -13,7 +13,7 @@
 #include "tests/support/unit.h"
 
 enum { LONGEST_RUN_MS = 4 * 3600 * 1000, MOST_EVENTS_SHOWN = 2000 };
-enum { SLOW_RADIO_VEHICLES = 9, DECISION_PERIOD_MS = 40, TIME_IS_PUT_RIGHT_MS = 15000 };
+enum { SLOW_RADIO_VEHICLES = 9, DECISION_PERIOD_MS = 40, CLOCK_RESYNC_MS = 15000 };
 
 static const int64_t START_MS = INT64_C(1750000000000);
 
@@ -52,16 +52,17 @@ struct geo_point fleet_point(const struct fleet *fleet, int64_t id)
 void fleet_transmit(struct fleet *fleet, uint32_t antenna, const uint8_t *bytes, size_t length)
 {
     fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, bytes, length);
-    fleet->air.is_adrift = fleet->config.shares_heights && fleet->now_ms < fleet->adrift_until_ms;
+    fleet->channel.clocks_may_drift =
+        fleet->config.shares_heights && fleet->now_ms < fleet->drift_until_ms;
 
-    const char *fault = air_send(&fleet->air, fleet->now_ms, antenna, bytes, length);
+    const char *fault = radio_channel_send(&fleet->channel, fleet->now_ms, antenna, bytes, length);
 
     if (fault && !(antenna && fleet->aircraft[antenna - 1].config.claimed_id)) {
         fleet_fail(fleet, "%s (antenna %" PRIu32 ")", fault, antenna);
     }
 }
 
-static void ground_speaks(void *fleet, const uint8_t *bytes, size_t length)
+static void transmit_for_ground(void *fleet, const uint8_t *bytes, size_t length)
 {
     fleet_transmit(fleet, 0, bytes, length);
 }
@@ -72,7 +73,7 @@ static void count_readings(void *context, const char *topic, const char *payload
 
     fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, topic, strlen(topic));
     fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, payload, strlen(payload));
-    fleet->reading_count += !fleet->broker_is_away && strstr(topic, "/sensor/");
+    fleet->reading_count += !fleet->broker_is_down && strstr(topic, "/sensor/");
 }
 
 struct script_folders fleet_script_folders(const struct fleet *fleet)
@@ -90,7 +91,7 @@ void fleet_restart_ground(struct fleet *fleet)
 {
     const struct ground_config config = {
         .fleet = fleet->db,
-        .mesh = { fleet->air.schedule, FLEET_KEY, .air = { ground_speaks, fleet } },
+        .mesh = { fleet->channel.schedule, FLEET_KEY, .air = { transmit_for_ground, fleet } },
         .publisher = { count_readings, fleet },
         .topic_prefix = "d112",
         .scripts = fleet_script_folders(fleet),
@@ -107,7 +108,7 @@ void fleet_restart_ground(struct fleet *fleet)
 
 void fleet_cut_off(struct fleet *fleet, uint32_t id, bool is_cut_off)
 {
-    fleet->air.antennas[id].is_deaf = fleet->air.antennas[id].is_mute = is_cut_off;
+    fleet->channel.antennas[id].is_deaf = fleet->channel.antennas[id].is_mute = is_cut_off;
 }
 
 static void store_site(struct fleet *fleet)
@@ -125,18 +126,19 @@ static void store_site(struct fleet *fleet)
     site_free(&site);
 }
 
-static struct air make_air(const struct fleet_config *config)
+static struct radio_channel make_channel(const struct fleet_config *config)
 {
-    struct air air = { config->vehicle_count > SLOW_RADIO_VEHICLES ? TDMA_WIFI_SCHEDULE
-                                                                   : TDMA_DEFAULT_SCHEDULE,
-                       config->faults, random_seeded(~config->seed),
-                       .antenna_count = config->vehicle_count + 1 };
+    struct radio_channel channel = {
+        config->vehicle_count > SLOW_RADIO_VEHICLES ? TDMA_WIFI_SCHEDULE : TDMA_DEFAULT_SCHEDULE,
+        config->faults, random_seeded(~config->seed), .antenna_count = config->vehicle_count + 1
+    };
 
-    if ((int64_t)air.antenna_count > air.schedule.slot_count) {
-        air.schedule.slot_count = (int64_t)air.antenna_count;
+    if ((int64_t)channel.antenna_count > channel.schedule.slot_count) {
+        channel.schedule.slot_count = (int64_t)channel.antenna_count;
     }
-    air.schedule.slot_bytes = config->slot_bytes ? config->slot_bytes : air.schedule.slot_bytes;
-    return air;
+    channel.schedule.slot_bytes =
+        config->slot_bytes ? config->slot_bytes : channel.schedule.slot_bytes;
+    return channel;
 }
 
 struct fleet *fleet_new(struct fleet_config config)
@@ -154,7 +156,7 @@ struct fleet *fleet_new(struct fleet_config config)
                              scratch_new(),
                              random_seeded(config.seed),
                              START_MS,
-                             .air = make_air(&config),
+                             .channel = make_channel(&config),
                              .closest_m = INFINITY };
     store_site(fleet);
     fleet_restart_ground(fleet);
@@ -174,7 +176,7 @@ void fleet_free(struct fleet *fleet)
     }
     fleet_kill_ground(fleet);
     db_close(fleet->db);
-    air_release(&fleet->air);
+    radio_channel_release(&fleet->channel);
     scratch_remove(&fleet->scripts);
     free(fleet);
 }
@@ -190,10 +192,11 @@ static void step_ground(struct fleet *fleet)
         plan_release(&plan);
         plan_request_release(&request);
     }
-    if (!fleet->broker_is_away) {
+    if (!fleet->broker_is_down) {
         ground_all_delivered(fleet->ground);
     }
-    /* As a busy ground would, it hears several vehicles at a time. */
+    /* In a large fleet the ground hears several vehicles between decisions, as a busy ground does.
+     */
     if (fleet->now_ms - fleet->decided_ms >= DECISION_PERIOD_MS ||
         fleet->config.vehicle_count <= SLOW_RADIO_VEHICLES) {
         fleet->decided_ms = fleet->now_ms;
@@ -201,13 +204,13 @@ static void step_ground(struct fleet *fleet)
     }
 }
 
-/* True if the ground heard any. */
+/* Returns whether the ground received a datagram. */
 static bool deliver_datagrams(struct fleet *fleet)
 {
     bool ground_heard = false;
 
-    for (struct datagram *datagram; (datagram = air_receive(&fleet->air, fleet->now_ms));
-         free(datagram)) {
+    for (struct datagram *datagram;
+         (datagram = radio_channel_receive(&fleet->channel, fleet->now_ms)); free(datagram)) {
         if (datagram->listener) {
             aircraft_hear(&fleet->aircraft[datagram->listener - 1], datagram->bytes,
                           datagram->length);
@@ -230,8 +233,8 @@ static void step(struct fleet *fleet, int64_t until_ms)
     int64_t ground_ms = fleet->ground ? ground_wake_ms(fleet->ground, fleet->now_ms) : INT64_MAX;
     int64_t copters_ms = copter_wake_ms(fleet->aircraft[0].copter);
 
-    fleet->now_ms =
-        earlier(earlier(until_ms, air_wake_ms(&fleet->air)), earlier(ground_ms, copters_ms));
+    fleet->now_ms = earlier(earlier(until_ms, radio_channel_wake_ms(&fleet->channel)),
+                            earlier(ground_ms, copters_ms));
     FOR_EACH_AIRCRAFT (aircraft, fleet) {
         fleet->now_ms = earlier(fleet->now_ms, aircraft->wake_ms);
     }
@@ -243,13 +246,13 @@ static void step(struct fleet *fleet, int64_t until_ms)
             aircraft_fly(aircraft);
         }
         if (fleet->now_ms == aircraft->wake_ms) {
-            aircraft_think(aircraft);
+            aircraft_step_program(aircraft);
         }
     }
     if (fleet->now_ms == copters_ms) {
         rules_check(fleet);
-        if (!fleet->ground || fleet->air.antennas[0].is_mute || fleet->air.range_m > 0) {
-            fleet->adrift_until_ms = fleet->now_ms + TIME_IS_PUT_RIGHT_MS;
+        if (!fleet->ground || fleet->channel.antennas[0].is_mute || fleet->channel.range_m > 0) {
+            fleet->drift_until_ms = fleet->now_ms + CLOCK_RESYNC_MS;
         }
     }
 }
@@ -276,7 +279,7 @@ static void note_new_zones(struct fleet *fleet)
     assert_succeeds(areas_load_zones(fleet->db, &fleet->zones, &err), err);
     fleet->zones_changed_ms = fleet->now_ms;
     FOR_EACH_AIRCRAFT (aircraft, fleet) {
-        aircraft->may_be_caught = true;
+        aircraft->may_be_out_of_bounds = true;
     }
 }
 
@@ -376,30 +379,30 @@ struct flight_state fleet_truth(const struct fleet *fleet, uint32_t id)
     return fleet->aircraft[id - 1].truth;
 }
 
-bool fleet_says(const struct fleet *fleet, uint32_t id, const char *field, const char *text)
+bool fleet_reports(const struct fleet *fleet, uint32_t id, const char *field, const char *text)
 {
     json_t *known = ground_fleet(fleet->ground);
     json_t *drone = json_array_get(json_object_get(known, "drones"), id - 1);
-    const char *said = json_string_value(json_object_get(drone, field));
-    bool matches = said && strstr(said, text);
+    const char *value = json_string_value(json_object_get(drone, field));
+    bool matches = value && strstr(value, text);
 
     json_decref(known);
     return matches;
 }
 
-bool fleet_has_fenced(const struct fleet *fleet, uint32_t id)
+bool fleet_has_acknowledged_zones(const struct fleet *fleet, uint32_t id)
 {
     json_t *known = ground_fleet(fleet->ground);
     json_t *drone = json_array_get(json_object_get(known, "drones"), id - 1);
-    bool has_fenced = json_is_true(json_object_get(drone, "fenceAcknowledged"));
+    bool has_acknowledged = json_is_true(json_object_get(drone, "fenceAcknowledged"));
 
     json_decref(known);
-    return has_fenced;
+    return has_acknowledged;
 }
 
 void fleet_run_until_mode(struct fleet *fleet, uint32_t id, const char *mode)
 {
-    while (!fleet_says(fleet, id, "mode", mode)) {
+    while (!fleet_reports(fleet, id, "mode", mode)) {
         fleet_run_until(fleet, fleet->now_ms + 200);
     }
 }

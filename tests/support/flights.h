@@ -1,4 +1,4 @@
-/* What the tests of whole missions share. */
+/* Shorthands and assertions that the tests of whole missions share. */
 #pragma once
 
 #include "tests/support/rules.h"
@@ -10,13 +10,13 @@
 
 struct fleet *fleet_of(size_t vehicle_count);
 
-/* Rows of fleet.db: a table's name, and perhaps a WHERE. */
+/* Counts rows of fleet.db. `rows` is a table's name, with an optional WHERE clause. */
 int64_t fleet_count(struct fleet *fleet, const char *rows);
 
 void assert_state(const json_t *mission, const char *state);
 
-/* In its events. */
+/* Fails unless the mission's events contain the words. */
 void assert_mentions(const json_t *mission, const char *words);
 
-/* Takes over the report. */
+/* Also releases `mission`. */
 void assert_each_measured_once(struct fleet *fleet, json_t *mission, size_t count);

@@ -5,9 +5,9 @@
 
 static const double SEPARATION_M = 5;
 static const double HEIGHT_ERROR_M = 0.5;
-static const double LEAST_M_A_DEGREE = 110000;
+static const double LEAST_METRES_PER_DEGREE = 110000;
 
-/* Thirty seconds' wait, and the slowest return across any site that the tests have. */
+/* This covers the 30 s hold, and the slowest return across any site of the tests. */
 enum { DOWN_WITHOUT_LINK_MS = 300000 };
 
 static void check_separation(struct fleet *fleet, const struct aircraft *a,
@@ -17,7 +17,7 @@ static void check_separation(struct fleet *fleet, const struct aircraft *a,
 
     if (a->is_piloted || b->is_piloted || !(a->truth.armed || b->truth.armed) ||
         fabs(rise_m) >= fleet->closest_m ||
-        fabs(a->truth.place.latitude_deg - b->truth.place.latitude_deg) * LEAST_M_A_DEGREE >=
+        fabs(a->truth.place.latitude_deg - b->truth.place.latitude_deg) * LEAST_METRES_PER_DEGREE >=
             fleet->closest_m) {
         return;
     }
@@ -34,19 +34,21 @@ static void check_separation(struct fleet *fleet, const struct aircraft *a,
 
 static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
 {
-    const struct antenna *antenna = &fleet->air.antennas[aircraft->id];
+    const struct antenna *antenna = &fleet->channel.antennas[aircraft->id];
     const struct flight_limits *limits = &fleet->config.limits;
     bool is_linked = fleet->ground && aircraft->vehicle && !aircraft->autopilot_cut_off &&
                      !aircraft->autopilot_unheard && !antenna->is_deaf && !antenna->is_mute &&
-                     !fleet->air.antennas[0].is_mute && air_reaches(&fleet->air, 0, aircraft->id);
+                     !fleet->channel.antennas[0].is_mute &&
+                     radio_channel_reaches(&fleet->channel, 0, aircraft->id);
 
     aircraft->linked_ms = is_linked ? fleet->now_ms : aircraft->linked_ms;
     if (aircraft->truth.landed_state == MAV_LANDED_STATE_ON_GROUND) {
         return;
     }
     if (aircraft->is_piloted) {
-        /* The autopilot returns if it misses the program, and a deaf program sees no pilot. */
-        if (aircraft->truth.mode != aircraft->pilots_mode && !aircraft->was_unattended) {
+        /* Two cases are excused: the autopilot returns when it loses the program, and a program
+         * that cannot hear the autopilot cannot notice the pilot. */
+        if (aircraft->truth.mode != aircraft->pilots_mode && !aircraft->has_lost_computer) {
             fleet_fail(fleet, "vehicle %" PRIu32 " was taken from its pilot", aircraft->id);
         }
         return;
@@ -71,16 +73,16 @@ static void check_zones(struct fleet *fleet, struct aircraft *aircraft)
 {
     enum { NOTICED_WITHIN_MS = 2000, LOOK_PERIOD_MS = 500 };
     const struct flight_state *truth = &aircraft->truth;
-    double room_m = zones_room_m(&fleet->zones, truth->place,
-                                 truth->altitude_m - FLEET_DATUM_M + ZONE_MARGIN_M);
+    double margin_m = zones_room_m(&fleet->zones, truth->place,
+                                   truth->altitude_m - FLEET_DATUM_M + ZONE_MARGIN_M);
     bool is_at_rest = hypot(truth->north_m_s, truth->east_m_s) < 0.5;
 
-    if (aircraft->may_be_caught && fleet->ground && fleet->now_ms % LOOK_PERIOD_MS == 0 &&
+    if (aircraft->may_be_out_of_bounds && fleet->ground && fleet->now_ms % LOOK_PERIOD_MS == 0 &&
         fleet->now_ms - fleet->zones_changed_ms >= NOTICED_WITHIN_MS && is_at_rest &&
-        room_m >= ZONE_MARGIN_M) {
-        aircraft->may_be_caught = !fleet_has_fenced(fleet, aircraft->id);
+        margin_m >= ZONE_MARGIN_M) {
+        aircraft->may_be_out_of_bounds = !fleet_has_acknowledged_zones(fleet, aircraft->id);
     }
-    if (room_m < 0 && truth->armed && !aircraft->may_be_caught && !aircraft->is_piloted) {
+    if (margin_m < 0 && truth->armed && !aircraft->may_be_out_of_bounds && !aircraft->is_piloted) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is out of bounds", aircraft->id);
     }
 }

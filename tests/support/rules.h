@@ -1,13 +1,14 @@
-/* What must hold of the in-process fleet, judged from where its aircraft really are. */
+/* The safety rules of the simulated fleet, checked against where its aircraft really are. A broken
+ * rule fails the test. */
 #pragma once
 
 #include "tests/support/fleet.h"
 
-/* At every step. */
+/* The fleet calls this at every step. */
 void rules_check(struct fleet *fleet);
 
-/* Of a mission that has ended: each point is measured once, at its place, or has a reason. Returns
- * how many were measured. */
+/* Checks that each point of an ended mission was measured once, at its place, or was given up with
+ * a reason. Returns how many points were measured. */
 size_t rules_check_report(struct fleet *fleet, const json_t *mission);
 
 void rules_check_on_its_pad(struct fleet *fleet, const struct aircraft *aircraft);

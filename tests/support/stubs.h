@@ -3,5 +3,5 @@
 
 /* A script, for the caller to free, that defines two functions and then goes on with `body`:
  * declared("CLASS TABLE ...") is the set of their fields and functions in the stubs, and
- * check(those, value) raises unless the value has exactly these. */
+ * check("CLASS TABLE ...", value) raises unless the value has exactly that set. */
 char *stubs_script(const char *stubs_path, const char *body);

@@ -1,3 +1,4 @@
+/* The helpers of core/base: text, JSON, files, clocks and addresses. */
 #include <stdlib.h>
 
 #include "core/base/clock.h"
@@ -5,7 +6,6 @@
 #include "core/base/json.h"
 #include "core/base/net.h"
 #include "core/base/text.h"
-#include "core/geo/geo.h"
 #include "tests/support/scratch.h"
 #include "tests/support/unit.h"
 
@@ -105,25 +105,6 @@ TEST(an_address_needs_a_real_port)
     assert_contains(err.message, "127.0.0.1:70000");
 }
 
-TEST(a_degree_has_its_published_length)
-{
-    /* At 45 degrees on WGS 84: 111,132 m of latitude and 78,847 m of longitude. */
-    struct geo_offset offset =
-        geo_between((struct geo_point){ 44.995, 0 }, (struct geo_point){ 45.005, 0.01 });
-
-    assert_near(offset.north_m, 1111.32, 0.01);
-    assert_near(offset.east_m, 788.47, 0.01);
-}
-
-TEST(moving_and_measuring_agree_across_the_date_line)
-{
-    struct geo_point from = { -16.5, 179.999 };
-    struct geo_point to = geo_moved(from, (struct geo_offset){ 3000, 4000 });
-
-    assert_true(to.longitude_deg < 0);
-    assert_near(geo_distance_m(from, to), 5000, 0.01);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,9 +115,7 @@ int main(void)
         cmocka_unit_test(a_file_past_its_limit_is_refused),
         cmocka_unit_test(a_simulated_clock_is_shared_and_never_restarts_earlier),
         cmocka_unit_test(an_address_needs_a_real_port),
-        cmocka_unit_test(a_degree_has_its_published_length),
-        cmocka_unit_test(moving_and_measuring_agree_across_the_date_line),
     };
 
-    return cmocka_run_group_tests_name("base", tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

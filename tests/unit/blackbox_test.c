@@ -1,3 +1,4 @@
+/* The vehicle's black box file. */
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,7 +23,7 @@ static struct blackbox_summary wait_for_entry(int64_t time_ms)
     return summary;
 }
 
-TEST(a_full_box_drops_its_oldest_entries)
+TEST(a_full_black_box_drops_its_oldest_entries)
 {
     const struct scratch scratch = scratch_new();
     char text[150] = "";
@@ -49,7 +50,7 @@ TEST(a_full_box_drops_its_oldest_entries)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_full_box_drops_its_oldest_entries),
+        cmocka_unit_test(a_full_black_box_drops_its_oldest_entries),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

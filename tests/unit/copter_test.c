@@ -197,7 +197,7 @@ TEST(commands_get_the_real_results)
     assert_int_equal(command(MAV_CMD_COMPONENT_ARM_DISARM, 0), MAV_RESULT_FAILED);
 }
 
-TEST(it_climbs_and_cruises_in_the_real_times)
+TEST(the_copter_climbs_and_cruises_in_the_real_times)
 {
     launch();
     assert_near(run_for(3.4).height_m, 0, 0.01);
@@ -209,7 +209,7 @@ TEST(it_climbs_and_cruises_in_the_real_times)
     assert_near(seconds_to_fly_north(400), 46, 1);
 }
 
-TEST(it_brakes_from_full_speed_in_22_metres)
+TEST(the_copter_brakes_from_full_speed_in_22_metres)
 {
     hover();
     retask((struct item){ MAV_CMD_NAV_LOITER_UNLIM, 1000, 40 });
@@ -221,7 +221,7 @@ TEST(it_brakes_from_full_speed_in_22_metres)
     assert_near(north_of_pad_m() - from_m, 22.5, 0.6);
 }
 
-TEST(after_a_landing_it_stays_in_auto_and_refuses_to_arm)
+TEST(after_a_landing_the_copter_stays_in_auto_and_refuses_to_arm)
 {
     hover();
     retask((struct item){ MAV_CMD_NAV_LAND, 0, 0 });
@@ -244,7 +244,7 @@ TEST(a_fresh_pack_comes_30_seconds_after_landing)
     assert_near(run_for(1).battery_pct, 100, 0);
 }
 
-TEST(item_0_is_lost_to_home)
+TEST(mission_item_0_is_overwritten_by_home)
 {
     UPLOAD({ MAV_CMD_NAV_TAKEOFF, 0, 40 }, { MAV_CMD_NAV_WAYPOINT, 100, 40 });
     set_mode(COPTER_GUIDED);
@@ -295,7 +295,7 @@ TEST(arrival_is_announced_for_a_waypoint_and_never_for_a_hover)
     assert_int_equal(bench.counts[MAVLINK_MISSION_ITEM_REACHED], 2);
 }
 
-TEST(loiter_sinks)
+TEST(the_copter_sinks_in_loiter)
 {
     hover();
     set_mode(COPTER_LOITER);
@@ -329,13 +329,15 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(only_heartbeats_come_unasked, set_up, tear_down),
         cmocka_unit_test_setup_teardown(commands_get_the_real_results, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(it_climbs_and_cruises_in_the_real_times, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(it_brakes_from_full_speed_in_22_metres, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(after_a_landing_it_stays_in_auto_and_refuses_to_arm, set_up,
+        cmocka_unit_test_setup_teardown(the_copter_climbs_and_cruises_in_the_real_times, set_up,
                                         tear_down),
+        cmocka_unit_test_setup_teardown(the_copter_brakes_from_full_speed_in_22_metres, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(after_a_landing_the_copter_stays_in_auto_and_refuses_to_arm,
+                                        set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_fresh_pack_comes_30_seconds_after_landing, set_up,
                                         tear_down),
-        cmocka_unit_test_setup_teardown(item_0_is_lost_to_home, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(mission_item_0_is_overwritten_by_home, set_up, tear_down),
         cmocka_unit_test_setup_teardown(auto_without_a_start_stays_down_and_disarms, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(an_upload_keeps_the_item_index_and_skips_the_climb, set_up,
@@ -343,7 +345,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(an_upload_does_not_stop_a_descent, set_up, tear_down),
         cmocka_unit_test_setup_teardown(arrival_is_announced_for_a_waypoint_and_never_for_a_hover,
                                         set_up, tear_down),
-        cmocka_unit_test_setup_teardown(loiter_sinks, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(the_copter_sinks_in_loiter, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_faulty_upload_gets_the_real_answers, set_up, tear_down),
     };
 

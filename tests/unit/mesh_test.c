@@ -1,3 +1,4 @@
+/* The mesh's messages, time slots and authentication. */
 #include "core/base/json.h"
 #include "core/base/memory.h"
 #include "core/base/random.h"
@@ -140,7 +141,7 @@ TEST(damaged_datagrams_are_refused_or_still_in_range)
     assert_true(refused > 0);
 }
 
-TEST(each_node_speaks_once_a_cycle_at_the_start_of_its_slot)
+TEST(each_node_transmits_once_a_cycle_at_the_start_of_its_slot)
 {
     const uint32_t ids[] = { 1, 2, 3, 4, MESH_GROUND_ID };
 
@@ -275,7 +276,7 @@ TEST(a_message_longer_than_a_slot_comes_whole_or_not_at_all)
         assert_true(pair.sent[cycle - 1].length <= 140);
         assert_true(mesh_begin_turn(&pair.vehicle, NOW_MS + 200 * cycle));
     }
-    /* Twice three pieces, of which the second is lost. */
+    /* The order is sent twice, in three pieces. The first copy's second piece is lost. */
     for (size_t i = 0; i < 5; i++) {
         assert_false(i != 1 && ground_takes(&pair, i, NOW_MS));
     }
@@ -293,7 +294,7 @@ int main(void)
         cmocka_unit_test(a_measurement_keeps_its_quality),
         cmocka_unit_test(an_order_to_nowhere_is_not_read),
         cmocka_unit_test(damaged_datagrams_are_refused_or_still_in_range),
-        cmocka_unit_test(each_node_speaks_once_a_cycle_at_the_start_of_its_slot),
+        cmocka_unit_test(each_node_transmits_once_a_cycle_at_the_start_of_its_slot),
         cmocka_unit_test(a_node_that_wakes_in_the_guard_time_waits_for_the_next_cycle),
         cmocka_unit_test(the_default_slot_fits_a_57600_modem_and_a_late_turn_is_shorter),
         cmocka_unit_test(a_turn_ends_with_its_budget),

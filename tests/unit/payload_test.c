@@ -1,3 +1,4 @@
+/* Reading, comparing and packing the telemetry messages that arrive over MQTT. */
 #include <stdlib.h>
 
 #include "core/base/text.h"

@@ -1,3 +1,4 @@
+/* Running one Lua assignment policy, in this process and in a child process. */
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -176,7 +177,7 @@ static struct plan await(struct policy_process *planner)
     return plan;
 }
 
-TEST(a_child_brings_back_the_plan)
+TEST(a_child_process_returns_the_plan)
 {
     struct policy_process planner = start("return function() return { [2] = { 6, 5 } } end");
     struct plan plan = await(&planner);
@@ -188,7 +189,7 @@ TEST(a_child_brings_back_the_plan)
     plan_release(&plan);
 }
 
-TEST(a_child_that_dies_or_stands_still_is_a_fault)
+TEST(a_child_process_that_dies_or_hangs_is_a_fault)
 {
     static const char endless[] = "table.move({}, 1, 1 << 50, 2)";
     struct policy_process planner = start(endless);
@@ -212,8 +213,8 @@ int main(void)
         cmocka_unit_test(nonsense_is_a_fault_that_names_the_cause),
         cmocka_unit_test(the_search_refuses_what_it_cannot_use_and_counts_against_the_budget),
         cmocka_unit_test(the_data_folder_comes_before_the_shipped_scripts_and_libraries_come_along),
-        cmocka_unit_test(a_child_brings_back_the_plan),
-        cmocka_unit_test(a_child_that_dies_or_stands_still_is_a_fault),
+        cmocka_unit_test(a_child_process_returns_the_plan),
+        cmocka_unit_test(a_child_process_that_dies_or_hangs_is_a_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* Ways among seeded zones, checked a step at a time against the zones themselves. */
+/* Routes among seeded zones, checked a step at a time against the zones themselves. */
 
 #include "core/base/random.h"
 #include "core/geo/route_hull.h"
@@ -67,7 +67,7 @@ static double check_leg(const struct zones *zones, const struct outline *outline
     return geo_distance_m(from, to);
 }
 
-TEST(a_way_keeps_its_margin_and_stays_within_the_outline)
+TEST(a_route_keeps_its_margin_and_stays_within_the_outline)
 {
     size_t detour_count = 0;
 
@@ -98,7 +98,7 @@ TEST(a_way_keeps_its_margin_and_stays_within_the_outline)
     assert_in_range(detour_count, 200, 3600);
 }
 
-TEST(a_way_is_the_shortest_and_leaves_a_zone_by_its_nearest_edge)
+TEST(a_route_is_the_shortest_and_leaves_a_zone_by_its_nearest_edge)
 {
     const struct geo_point square[] = { at(100, -20), at(100, 80), at(200, 80), at(200, -20) };
     struct zones zones = { 0 };
@@ -172,8 +172,8 @@ TEST(the_largest_zones_cross_the_radio_whole_in_any_order)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_way_keeps_its_margin_and_stays_within_the_outline),
-        cmocka_unit_test(a_way_is_the_shortest_and_leaves_a_zone_by_its_nearest_edge),
+        cmocka_unit_test(a_route_keeps_its_margin_and_stays_within_the_outline),
+        cmocka_unit_test(a_route_is_the_shortest_and_leaves_a_zone_by_its_nearest_edge),
         cmocka_unit_test(a_shape_with_no_clear_inside_is_refused),
         cmocka_unit_test(what_would_stop_an_autopilots_planner_is_dropped_or_refused),
         cmocka_unit_test(the_largest_zones_cross_the_radio_whole_in_any_order),

@@ -1,3 +1,4 @@
+/* The sandbox that every Lua script runs in. */
 #include "core/base/memory.h"
 #include "core/script/host.h"
 #include "tests/support/unit.h"

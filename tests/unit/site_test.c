@@ -73,7 +73,7 @@ TEST(a_table_as_people_save_it_reads_as_a_clean_one)
     assert_reads_as_clean("A;1;2\nTorre, ñ;37.25;-2.5", 0);
 }
 
-TEST(so_do_the_other_formats)
+TEST(the_other_formats_as_people_save_them_read_as_clean_files)
 {
     assert_reads_as_clean("\n<?xml version='1.0' encoding='ISO-8859-1'?>" KML(PIN("A", "2,1") PIN(
                               " <![CDATA[Torre, \xF1]]>\n",
@@ -111,7 +111,7 @@ TEST(degrees_are_read_however_they_are_typed_and_never_guessed)
     assert_true(typed_degrees("0°30'S", true, &degrees) && degrees == -0.5);
 }
 
-TEST(only_a_height_above_the_ground_is_taken_for_one)
+TEST(only_a_height_above_the_ground_becomes_a_points_height)
 {
     static const struct {
         const char *text;
@@ -237,9 +237,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_table_as_people_save_it_reads_as_a_clean_one),
-        cmocka_unit_test(so_do_the_other_formats),
+        cmocka_unit_test(the_other_formats_as_people_save_them_read_as_clean_files),
         cmocka_unit_test(degrees_are_read_however_they_are_typed_and_never_guessed),
-        cmocka_unit_test(only_a_height_above_the_ground_is_taken_for_one),
+        cmocka_unit_test(only_a_height_above_the_ground_becomes_a_points_height),
         cmocka_unit_test(a_plans_fence_is_taken_with_its_keep_out_areas),
         cmocka_unit_test(a_list_of_corners_or_a_closed_path_can_be_the_fence),
         cmocka_unit_test(what_is_wrong_or_ambiguous_is_refused_with_its_line),

@@ -1,3 +1,4 @@
+/* The local socket on which a daemon takes commands. */
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -45,7 +46,7 @@ static int tear_down(void **state)
     return 0;
 }
 
-static int call_and_say(const char *text)
+static int connect_and_send(const char *text)
 {
     struct error err;
     int fd = net_unix_connect(path, 1000, &err);
@@ -55,7 +56,7 @@ static int call_and_say(const char *text)
     return fd;
 }
 
-/* One turn admits a client, and the next hears it. */
+/* The first pass accepts a client, and the second pass reads its request. */
 static void serve(void)
 {
     ipc_serve(server);
@@ -73,9 +74,9 @@ static void expect_reply(int fd, const char *part)
 
 TEST(a_client_that_says_half_a_line_holds_nobody_up)
 {
-    int slow = call_and_say("{\"command\":");
+    int slow = connect_and_send("{\"command\":");
     serve();
-    int quick = call_and_say(COUNT);
+    int quick = connect_and_send(COUNT);
     serve();
     expect_reply(quick, "{\"result\":1}\n");
 
@@ -97,11 +98,11 @@ TEST(a_command_whose_caller_gave_up_is_not_carried_out)
 
 TEST(nonsense_gets_an_error_that_names_it)
 {
-    int broken = call_and_say("{nonsense\n");
+    int broken = connect_and_send("{nonsense\n");
     serve();
     expect_reply(broken, "bad_json");
 
-    int unknown = call_and_say("{\"command\":\"dance\"}\n");
+    int unknown = connect_and_send("{\"command\":\"dance\"}\n");
     serve();
     expect_reply(unknown, "there is no command 'dance'");
 }
@@ -126,5 +127,5 @@ int main(void)
                                         tear_down),
     };
 
-    return cmocka_run_group_tests_name("control", tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,192 @@
+#include "tests/support/chaos.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "core/flight/heights.h"
+
+enum { USUAL_VEHICLES = 8, MANY_VEHICLES = 20 };
+
+double chaos_between(struct chaos *chaos, double least, double most)
+{
+    return least + (most - least) * random_fraction(&chaos->random);
+}
+
+bool chaos_one_in(struct chaos *chaos, uint32_t count)
+{
+    return random_below(&chaos->random, count) == 0;
+}
+
+struct geo_offset chaos_offset_within(struct chaos *chaos, double radius)
+{
+    double bearing_rad = chaos_between(chaos, 0, 2 * M_PI);
+    double distance = chaos_between(chaos, 0, radius);
+
+    return (struct geo_offset){ distance * cos(bearing_rad), distance * sin(bearing_rad) };
+}
+
+/* The pads are shuffled in a tight grid among the points, which is the hardest layout. */
+static void choose_site(struct chaos *chaos, size_t vehicle_count)
+{
+    double spacing_m = chaos_between(chaos, 15.5, 30);
+    double radius_m = chaos_between(chaos, 60, 350);
+    uint32_t columns =
+        1 + random_below(&chaos->random, 4) + (uint32_t)vehicle_count / (USUAL_VEHICLES + 1);
+
+    for (uint32_t i = 0; i < vehicle_count; i++) {
+        uint32_t other = random_below(&chaos->random, i + 1);
+        uint32_t row = i / columns;
+        chaos->aircraft[i] = chaos->aircraft[other];
+        chaos->aircraft[other] = (struct aircraft_config){
+            .pad = { spacing_m * row, spacing_m * (i % columns) },
+            .pad_height_m = chaos_between(chaos, -6, 6),
+            .capacity_loss = chaos_one_in(chaos, 4) ? chaos_between(chaos, 0, 0.4) : 0,
+            .clock_drift = chaos_between(chaos, -50e-6, 50e-6),
+        };
+    }
+    for (size_t i = 0; i < chaos->point_count; i++) {
+        bool is_over_a_pad = chaos_one_in(chaos, 8);
+        chaos->points[i] = is_over_a_pad
+                               ? chaos->aircraft[random_below(&chaos->random, vehicle_count)].pad
+                               : chaos_offset_within(chaos, radius_m);
+        chaos->points[i].north_m += 0.1 * (double)i; /* keeps the points distinct */
+    }
+}
+
+/* The fence is a star around the pads, so that it has concave corners. */
+static void draw_fence(struct chaos *chaos)
+{
+    struct geo_offset corners[12];
+    size_t count = 4 + random_below(&chaos->random, COUNT_OF(corners) - 3);
+
+    for (size_t i = 0; i < count; i++) {
+        corners[i] =
+            plane_moved((struct geo_offset){ 30, 30 }, 2 * M_PI * (double)i / (double)count,
+                        chaos_between(chaos, 100, 450));
+    }
+    fleet_add_area(chaos->fleet, (struct fleet_area){ KIND_FENCE, corners, .corner_count = count });
+}
+
+/* The area is a circle, or a wall at any angle. */
+static void draw_keep_out(struct chaos *chaos)
+{
+    struct geo_offset corners[4] = { chaos_offset_within(chaos, 250) };
+    double bearing_rad = chaos_between(chaos, 0, 2 * M_PI);
+    double length_m = chaos_between(chaos, 20, 200);
+    bool is_circle = chaos_one_in(chaos, 2);
+
+    corners[1] = plane_moved(corners[0], bearing_rad, length_m);
+    corners[2] = plane_moved(corners[1], bearing_rad + M_PI_2, chaos_between(chaos, 2, 40));
+    corners[3] = plane_moved(corners[2], bearing_rad, -length_m);
+    fleet_add_area(chaos->fleet, (struct fleet_area){
+                                     KIND_KEEP_OUT, corners, is_circle ? 1 : 4,
+                                     is_circle ? chaos_between(chaos, 5, 50) : 0,
+                                     chaos_one_in(chaos, 3) ? chaos_between(chaos, 10, 90) : 0 });
+}
+
+/* Zones that cover a pad are removed again: they would only keep a vehicle on the ground. */
+void chaos_change_zones(struct chaos *chaos)
+{
+    struct fleet *fleet = chaos->fleet;
+    bool covers_a_pad = false;
+
+    (chaos_one_in(chaos, 3) ? draw_fence : draw_keep_out)(chaos);
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        covers_a_pad |= zones_room_m(&fleet->zones, aircraft->pad, 0) < 2 * ZONE_MARGIN_M;
+    }
+    if (covers_a_pad || chaos_one_in(chaos, 10)) {
+        fleet_remove_areas(fleet);
+    }
+}
+
+void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t seed)
+{
+    *chaos = (struct chaos){ .random = random_seeded(seed), .kind = kind };
+
+    bool is_shared = chaos->kind.shares_heights;
+    size_t vehicle_count =
+        chaos->kind.is_fifty ? CHAOS_MOST_VEHICLES
+                             : 1 + random_below(&chaos->random, is_shared && chaos_one_in(chaos, 8)
+                                                                    ? MANY_VEHICLES
+                                                                    : USUAL_VEHICLES);
+
+    chaos->kind.is_swarm |= chaos->kind.is_fifty && seed % 2;
+    chaos->point_count = vehicle_count > USUAL_VEHICLES ? 2 * vehicle_count : FLEET_POINT_COUNT;
+
+    choose_site(chaos, vehicle_count);
+    chaos->aircraft[vehicle_count - 1].keeps_parameters =
+        vehicle_count > 1 && chaos_one_in(chaos, 10);
+    chaos->fleet = fleet_new((struct fleet_config){
+        .vehicle_count = vehicle_count,
+        .seed = seed,
+        .faults = { chaos_between(chaos, 0, 0.3), chaos_between(chaos, 0, 0.05),
+                    chaos_between(chaos, 0, 0.05) },
+        .slot_bytes = chaos_one_in(chaos, 5) && !is_shared ? 140 : 0,
+        .endurance_s = chaos_one_in(chaos, 2) ? chaos_between(chaos, 550, 800) : FLEET_ENDURANCE_S,
+        .limits = { chaos_one_in(chaos, 5) ? chaos_between(chaos, 40, 120) : FLEET_CEILING_M, 20 },
+        .wind_m_s = chaos_offset_within(chaos, 8),
+        .aircraft = chaos->aircraft,
+        .points = chaos->points,
+        .point_count = chaos->point_count,
+        .shares_heights = is_shared,
+    });
+    for (uint32_t left = chaos_one_in(chaos, 2) ? random_below(&chaos->random, 6) : 0; left > 0;
+         left--) {
+        chaos_change_zones(chaos);
+        fleet_run_for(chaos->fleet, 3);
+    }
+}
+
+static void choose_options(struct chaos *chaos, struct buffer *json)
+{
+    static const char *const policies[] = { "first-free", "nearest", "fastest", "freshest" };
+
+    buffer_append_format(json, ", \"policy\": \"%s\", \"priority\": %u",
+                         chaos->kind.is_swarm && !chaos_one_in(chaos, 8)
+                             ? FLEET_SWARM_POLICY
+                             : policies[random_below(&chaos->random, COUNT_OF(policies))],
+                         random_below(&chaos->random, 2));
+    if (chaos_one_in(chaos, 3)) {
+        buffer_append_format(json, ", \"height\": %.0f",
+                             chaos_between(chaos, 15,
+                                           chaos_one_in(chaos, 3)
+                                               ? heights_top_m(&chaos->fleet->config.limits) - 1
+                                               : 39));
+    }
+    if (chaos_one_in(chaos, 6)) {
+        buffer_append_format(json, ", \"linger\": %.0f", chaos_between(chaos, 0, 200));
+    }
+    if (chaos_one_in(chaos, 8)) {
+        buffer_append_text(json, ", \"vehicles\": [1]");
+    }
+}
+
+/* Most points that the zones forbid are left out, because one such point fails the request. */
+void chaos_request_mission(struct chaos *chaos)
+{
+    struct fleet *fleet = chaos->fleet;
+    struct buffer json = { 0 };
+    struct error err;
+
+    if (chaos->mission_count == CHAOS_MOST_MISSIONS || !fleet->ground) {
+        return;
+    }
+    buffer_append_text(&json, "{\"points\": [");
+    for (uint32_t left = 1 + random_below(&chaos->random, chaos->point_count * 4 / 5), count = 0;
+         left > 0; left--) {
+        uint32_t id = 1 + random_below(&chaos->random, chaos->point_count);
+        if (zones_room_m(&fleet->zones, fleet_point(fleet, id), 60) >= ZONE_MARGIN_M) {
+            buffer_append_format(&json, "%s%u", count++ ? "," : "", id);
+        }
+    }
+    buffer_append_text(&json, "]");
+    choose_options(chaos, &json);
+    buffer_append_text(&json, "}");
+    if ((chaos->mission_ids[chaos->mission_count] = fleet_try_request(fleet, json.data, &err))) {
+        chaos->mission_count++;
+    } else if (fleet->zones.count == 0 && !strstr(err.message, "height must be")) {
+        fleet_fail(fleet, "%s", err.message);
+    }
+    buffer_free(&json);
+}

@@ -48,7 +48,7 @@ static void check_outcome(const struct chaos *chaos, struct fault_excuses excuse
         int64_t id = chaos->mission_ids[i];
         json_t *mission = fleet_finish(fleet, id);
         char *report = json_dumps(mission, 0);
-        fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, report, strlen(report));
+        fingerprint_add_json(&fleet->message_fingerprint, fleet->now_ms, report);
         free(report);
         measured += (int)rules_check_report(fleet, mission);
         if (!excuses.may_fail_points && has_needless_failure(mission)) {

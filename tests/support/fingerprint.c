@@ -1,6 +1,7 @@
 #include "tests/support/fingerprint.h"
 
 #include <sodium.h>
+#include <string.h>
 
 static uint64_t hash(const void *bytes, size_t length, uint64_t before, int64_t time_ms)
 {
@@ -18,4 +19,15 @@ void fingerprint_add(uint64_t *fingerprint, int64_t time_ms, const void *bytes, 
     if (length > 0) {
         *fingerprint = hash(bytes, length, *fingerprint, time_ms);
     }
+}
+
+void fingerprint_add_json(uint64_t *fingerprint, int64_t time_ms, const char *text)
+{
+    const char *uid = strstr(text, "\"uid\":");
+
+    if (uid) {
+        fingerprint_add(fingerprint, time_ms, text, (size_t)(uid - text));
+        text = uid + strcspn(uid, ",");
+    }
+    fingerprint_add(fingerprint, time_ms, text, strlen(text));
 }

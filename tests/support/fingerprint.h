@@ -7,3 +7,6 @@
 
 /* Start from a fingerprint of 0. */
 void fingerprint_add(uint64_t *fingerprint, int64_t time_ms, const void *bytes, size_t length);
+
+/* Adds JSON text, leaving out a mission's uid, which differs in every run. */
+void fingerprint_add_json(uint64_t *fingerprint, int64_t time_ms, const char *text);

@@ -72,7 +72,7 @@ static void count_readings(void *context, const char *topic, const char *payload
     struct fleet *fleet = context;
 
     fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, topic, strlen(topic));
-    fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, payload, strlen(payload));
+    fingerprint_add_json(&fleet->message_fingerprint, fleet->now_ms, payload);
     fleet->reading_count += !fleet->broker_is_down && strstr(topic, "/sensor/");
 }
 

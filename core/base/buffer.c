@@ -22,10 +22,10 @@ void buffer_advance(struct buffer *buffer, size_t size)
 
 void buffer_append(struct buffer *buffer, const void *bytes, size_t size)
 {
-    char *room = buffer_reserve(buffer, size);
+    char *space = buffer_reserve(buffer, size);
 
     if (size > 0) {
-        memcpy(room, bytes, size);
+        memcpy(space, bytes, size);
     }
     buffer_advance(buffer, size);
 }
@@ -35,7 +35,7 @@ void buffer_append_text(struct buffer *buffer, const char *text)
     buffer_append(buffer, text, strlen(text));
 }
 
-/* By hand, since printf would be a third of the cost of sending a sample. */
+/* Avoids printf, which would be a third of the cost of sending a sample. */
 void buffer_append_integer(struct buffer *buffer, int64_t value)
 {
     char digits[20];

@@ -1,16 +1,18 @@
+/* A growing array of bytes, for building text or binary data. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* Growing bytes. Zeroed, it is empty; after any append, `data` is also a terminated string. */
+/* A zeroed buffer is empty. After any append, `data` is also a terminated string. */
 struct buffer {
     char *data;
     size_t length;
     size_t capacity;
 };
 
-/* Returns room for `size` more bytes; buffer_advance says how many were written there. */
+/* Returns space for `size` more bytes. Call buffer_advance with the number of bytes written
+ * there. */
 char *buffer_reserve(struct buffer *buffer, size_t size);
 void buffer_advance(struct buffer *buffer, size_t size);
 

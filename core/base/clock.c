@@ -81,7 +81,7 @@ bool clock_open(struct clock *clock, const char *path, struct error *err)
 
 bool clock_open_steady(struct clock *clock, const char *path, struct error *err)
 {
-    /* Far enough from 0 that a time which was never set lies long ago. */
+    /* The clock starts far from 0, so that a timestamp that was never set seems long past. */
     *clock = (struct clock){ true, 1, INT32_MAX, monotonic_us() };
     return !path || clock_open(clock, path, err);
 }

@@ -1,6 +1,6 @@
-/* Mission time, in UNIX milliseconds: the system's, or a simulated clock that every process of one
- * simulation reads from the same file. Only event loops read it; logic takes time as an argument.
- */
+/* Mission time, in UNIX milliseconds. It comes from the system's clock, or from a simulated clock
+ * that every process of one simulation reads from the same file. Only event loops read the clock;
+ * logic takes the time as an argument. */
 #pragma once
 
 #include <stdint.h>
@@ -17,21 +17,25 @@ struct clock {
 /* Reads the simulated clock kept at `path`; NULL gives the system's clock. */
 bool clock_open(struct clock *clock, const char *path, struct error *err);
 
-/* The same, but in place of the system's clock one that is never set, and tells no date. */
+/* Like clock_open, but a NULL path gives a monotonic clock, which never jumps and does not tell the
+ * date. */
 bool clock_open_steady(struct clock *clock, const char *path, struct error *err);
 
-/* Starts a simulated clock at the present, or later if the last one at `path` had got further. */
+/* Starts a simulated clock at the current time, or later if the previous clock at `path` had run
+ * further ahead. */
 bool clock_start(struct clock *clock, const char *path, double rate, struct error *err);
 
-/* Records how far the clock has got. Its owner calls this every CLOCK_SAVE_PERIOD_MS or sooner. */
+/* Records the time that the clock has reached. The clock's owner calls this at least every
+ * CLOCK_SAVE_PERIOD_MS. */
 bool clock_save(const struct clock *clock, const char *path, struct error *err);
 enum { CLOCK_SAVE_PERIOD_MS = 1000 };
 
 int64_t clock_now_ms(const struct clock *clock);
 
-/* Real microseconds until the clock shows `time_ms`; 0 if it has. */
+/* Real microseconds until the clock shows `time_ms`; 0 if that time has passed. */
 int64_t clock_wait_us(const struct clock *clock, int64_t time_ms);
 
-/* Real time from an arbitrary start, for timeouts of the machine rather than of the mission. */
+/* Real time from an arbitrary start. Use these for timeouts that must not speed up in a
+ * simulation. */
 int64_t monotonic_us(void);
 int64_t monotonic_ms(void);

@@ -9,7 +9,7 @@
 
 void error_set(struct error *err, enum error_kind kind, const char *code, const char *format, ...)
 {
-    /* Built aside, because an argument may be the old message. */
+    /* The error is built in a copy, because an argument may be the old message. */
     struct error fresh = { .kind = kind };
     va_list arguments;
 

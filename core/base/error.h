@@ -1,8 +1,9 @@
+/* How functions report failure: a kind, a stable code for programs, and a sentence for people. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Whose fault it was; the HTTP layer maps each kind to a status. */
+/* The HTTP layer maps each kind to a status code. */
 enum error_kind {
     ERROR_INTERNAL,
     ERROR_INVALID,
@@ -30,6 +31,7 @@ void error_set(struct error *err, enum error_kind kind, const char *code, const 
 void error_set_errno(struct error *err, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* For `return FAIL(...)`. Macros, so that the compiler and the analyser see the false. */
+/* For `return FAIL(...)`. These are macros so that the compiler and the static analyser see that
+ * the result is false. */
 #define FAIL(...) (error_set(__VA_ARGS__), false)
 #define FAIL_ERRNO(...) (error_set_errno(__VA_ARGS__), false)

@@ -5,8 +5,9 @@
 
 enum { FIELD_NAME_BYTES = 200 };
 
-/* Text, an id, with `count` a list of ids, a number, a truth, or any JSON. A null clears text and
- * lists, and leaves the rest. */
+/* One key of the object. Set the pointer for the key's type: `text`, `id`, `id` with `count` for a
+ * list of ids, `real`, `flag`, or `json` for any value. A JSON null clears text and lists, and
+ * leaves the other types unchanged. */
 struct field {
     const char *key;
     const char **text; /* borrowed from the object */
@@ -26,7 +27,7 @@ struct field {
         "longitude", .real = &(place).longitude_deg, .min = -180, .max = 180                       \
     }
 
-/* A key that is not in the table is an error: ignoring it would do something other than what was
- * asked. `what` names the object in errors. */
+/* A key that is not in the table is an error, because ignoring it would do something other than
+ * what was asked. `what` names the object in error messages. */
 bool fields_read(json_t *object, const char *what, const struct field *fields, size_t count,
                  struct error *err);

@@ -50,7 +50,7 @@ bool file_read(const char *path, size_t limit, struct buffer *content, struct er
 
 static bool write_whole(const char *path, const char *text, mode_t mode, bool durably)
 {
-    unlink(path); /* one that was left behind would keep its mode */
+    unlink(path); /* a leftover file would keep its old permissions */
 
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
@@ -142,7 +142,8 @@ bool file_remove_folder(const char *path, struct error *err)
 
 char *file_beside_program(const char *relative)
 {
-    /* Read as a link, not resolved: it still names the folder after a rebuild replaced us. */
+    /* The link is read and not resolved, so that it names the folder even after a rebuild has
+     * replaced the executable. */
     char program[4096] = "";
 
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) {

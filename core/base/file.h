@@ -1,3 +1,4 @@
+/* Reading and replacing whole files, and creating and removing folders. */
 #pragma once
 
 #include <stddef.h>
@@ -9,31 +10,32 @@
  * `limit` bytes is ERROR_TOO_LARGE. */
 bool file_read(const char *path, size_t limit, struct buffer *content, struct error *err);
 
-/* The whole file in memory, until the program ends, without reading it all at once. */
+/* Maps the file into memory until the program ends. */
 bool file_map(const char *path, const char **bytes, size_t *length, struct error *err);
 
-/* Readers see the old text or the new, never a part. */
+/* Replaces the file atomically: readers see the old text or the new, never a part. */
 bool file_replace(const char *path, const char *text, struct error *err);
 
-/* The same for a secret: only its owner can read it. */
+/* Like file_replace, but only the file's owner can read it. */
 bool file_replace_privately(const char *path, const char *text, struct error *err);
 
-/* The same for a file of the working directory, and it outlasts a power cut. */
+/* Like file_replace, but the new text survives a power cut. The file must be in the working
+ * directory. */
 bool file_replace_durably(const char *name, const char *text, struct error *err);
 
-/* To standard output, which may be a file on a full disk. */
+/* Writes to standard output, and reports a failure such as a full disk. */
 bool file_print(const char *text, struct error *err);
 
 /* Creates the folder and any missing parents. */
 bool file_make_folder(const char *path, struct error *err);
 
-/* The same, but if it is new, only its owner may enter. */
+/* Like file_make_folder, but only the owner may enter a folder that it creates. */
 bool file_make_private_folder(const char *path, struct error *err);
 
 /* Creates a new folder under TMPDIR. The caller frees its path, which is absolute. */
 char *file_make_temporary_folder(struct error *err);
 
-/* Removes the folder and all that is in it; links are removed, not followed. */
+/* Removes the folder and its contents. Symbolic links are removed, not followed. */
 bool file_remove_folder(const char *path, struct error *err);
 
 /* The path of something shipped with this program, relative to the folder of its executable:

@@ -10,26 +10,27 @@
 /* The largest id: browsers read larger integers wrongly. */
 #define ID_MAX INT64_C(9007199254740991)
 
-/* Strict JSON without duplicate keys. The error, "bad_json", names line and column. */
+/* Parses strict JSON without duplicate keys, and returns a new reference. The error, "bad_json",
+ * names the line and column. */
 json_t *json_from_text(const char *text, size_t length, struct error *err);
 
-/* Compact, with numbers as people wrote them. The caller frees it. */
+/* Returns compact JSON, with numbers free of spurious digits. The caller frees the text. */
 char *json_to_text(const json_t *value) __attribute__((returns_nonnull));
 void json_append_text(struct buffer *output, const json_t *value);
 
 /* An id is an integer from 1 to ID_MAX; `what` names the value in the error. */
 bool json_to_id(const json_t *value, const char *what, int64_t *id, struct error *err);
 
-/* 0 unless the object has an integer there. */
+/* Returns 0 unless the object has an integer at that key. */
 int64_t json_integer_at(const json_t *object, const char *key);
 
-/* "" unless the object has text there. */
+/* Returns "" unless the object has a string at that key. */
 const char *json_text_at(const json_t *object, const char *key);
 
 /* {"code": ..., "message": ...} */
 json_t *json_from_error(const struct error *err);
 
-/* Values for json_pack's "o*" and the setters: NULL when there is nothing to say. */
+/* Optional values for json_pack's "o*" and for json_attach: NULL leaves the key out. */
 json_t *json_integer_unless_zero(int64_t value);
 json_t *json_real_unless_nan(double value);
 json_t *json_real_unless_zero(double value);

@@ -34,7 +34,7 @@ void log_line(const char *level, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
-    /* Users' text must not forge a line or steer the terminal. */
+    /* Text from users must not be able to forge a log line or send escape codes to the terminal. */
     for (char *letter = message; *letter; letter++) {
         if (iscntrl((unsigned char)*letter)) {
             *letter = ' ';

@@ -1,4 +1,5 @@
-/* One line an event on standard error, stamped with the wall clock and the program's name. */
+/* The log: one line for each event on standard error, with the wall-clock time and the program's
+ * name. */
 #pragma once
 
 void log_line(const char *level, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -7,9 +8,11 @@ void log_line(const char *level, const char *format, ...) __attribute__((format(
 #define log_warning(...) log_line("warning", __VA_ARGS__)
 #define log_error(...) log_line("error", __VA_ARGS__)
 
-/* For a fleet simulated in one process, whose chatter would bury its result. */
+/* Turns the log off. A fleet that is simulated in one process would otherwise bury its result in
+ * log lines. */
 void log_silence(void);
 
-/* Has each line go to `listen` as well, from whichever thread logs it. NULL ends that. */
+/* log_listen passes each line to `listen` as well, in whichever thread logs the line. NULL removes
+ * the listener. */
 typedef void log_listener(void *context, const char *level, const char *message);
 void log_listen(log_listener *listen, void *context);

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <time.h>
 
-/* Bounds the delay of a signal that lands between the loop's test and its wait. */
+/* Limits the delay in noticing a signal that arrives between the loop's test and its wait. */
 enum { LONGEST_WAIT_US = 999999 };
 
 static volatile sig_atomic_t stop_requested;

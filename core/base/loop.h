@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* From here on SIGINT, SIGTERM and SIGHUP ask the loop to stop, and a write that
- * cannot be made fails instead of killing us. */
+/* After this call, SIGINT, SIGTERM and SIGHUP make loop_stopping return true. A write to a closed
+ * pipe, or past the file size limit, fails instead of killing the program. */
 void loop_catch_signals(void);
 
 bool loop_stopping(void);

@@ -65,7 +65,7 @@ bool net_parse_listener(const char *text, struct sockaddr_in *address, struct er
     return parse(text, 0, address, err);
 }
 
-static int abandon(int fd)
+static int close_and_fail(int fd)
 {
     if (fd >= 0) {
         close(fd);
@@ -79,7 +79,7 @@ int net_udp_bind(const struct sockaddr_in *address, struct error *err)
 
     if (fd < 0 || bind(fd, (const struct sockaddr *)address, sizeof *address) != 0) {
         error_set_errno(err, "cannot listen on UDP port %d", ntohs(address->sin_port));
-        return abandon(fd);
+        return close_and_fail(fd);
     }
     return fd;
 }
@@ -104,10 +104,10 @@ int net_unix_listen(const char *path, struct error *err)
     if (!unix_address(path, &address, err)) {
         return -1;
     }
-    int rival = net_unix_connect(path, 1000, err);
-    if (rival >= 0) {
+    int existing = net_unix_connect(path, 1000, err);
+    if (existing >= 0) {
         error_set(err, ERROR_CONFLICT, "socket_busy", "another program is listening on %s", path);
-        return abandon(rival);
+        return close_and_fail(existing);
     }
     if (lstat(path, &status) == 0 && S_ISSOCK(status.st_mode)) {
         unlink(path);
@@ -117,7 +117,7 @@ int net_unix_listen(const char *path, struct error *err)
     if (fd < 0 || bind(fd, (const struct sockaddr *)&address, sizeof address) != 0 ||
         chmod(path, 0660) != 0 || listen(fd, SOMAXCONN) != 0) {
         error_set_errno(err, "cannot listen on %s", path);
-        return abandon(fd);
+        return close_and_fail(fd);
     }
     return fd;
 }
@@ -143,7 +143,7 @@ int net_unix_connect(const char *path, int timeout_ms, struct error *err)
     }
     if (fd < 0 || connect(fd, (const struct sockaddr *)&address, sizeof address) != 0) {
         error_set_errno(err, "cannot connect to %s", path);
-        return abandon(fd);
+        return close_and_fail(fd);
     }
     return fd;
 }

@@ -1,4 +1,5 @@
-/* Sockets. Each function that opens one returns its descriptor, or -1 with *err filled in. */
+/* UDP and Unix sockets. A function that opens a socket returns its descriptor, or -1 with *err
+ * filled in. */
 #pragma once
 
 #include <netinet/in.h>
@@ -9,7 +10,7 @@
 /* Reads "HOST:PORT", or a bare port on loopback. */
 bool net_parse_address(const char *text, struct sockaddr_in *address, struct error *err);
 
-/* The same, where port 0 is for any that is free. */
+/* Like net_parse_address, but also accepts port 0, which means any free port. */
 bool net_parse_listener(const char *text, struct sockaddr_in *address, struct error *err);
 
 struct sockaddr_in net_loopback(uint16_t port);
@@ -17,8 +18,8 @@ struct sockaddr_in net_loopback(uint16_t port);
 /* Non-blocking UDP that receives on `address`. A busy port is named in the error. */
 int net_udp_bind(const struct sockaddr_in *address, struct error *err);
 
-/* A blocking listener for this user and group. It takes the place of a socket that a dead program
- * left behind, but not of one that answers. */
+/* Opens a blocking listener that this user and group can connect to. It replaces a socket file that
+ * a dead program left behind, but fails if another program is listening there. */
 int net_unix_listen(const char *path, struct error *err);
 
 /* A blocking stream on which connecting, and each read and write, gives up after `timeout_ms`. */

@@ -13,7 +13,8 @@ static uint64_t scramble(uint64_t value)
 
 struct random random_seeded(uint64_t seed)
 {
-    /* Neighbouring seeds would start a linear generator on nearly the same numbers. */
+    /* Without scrambling, neighbouring seeds would start the linear generator on nearly the same
+     * numbers. */
     uint64_t mixed = scramble(seed);
 
     return (struct random){ { (uint16_t)mixed, (uint16_t)(mixed >> 16), (uint16_t)(mixed >> 32) } };

@@ -4,7 +4,7 @@
 
 #include "core/blackbox/format.h"
 
-enum { PATIENCE_MS = 5000, ROWS_A_QUERY = 200 };
+enum { BUSY_TIMEOUT_MS = 5000, ROWS_PER_PAGE = 200 };
 
 static bool fail(sqlite3 *db, const char *path, struct error *err)
 {
@@ -12,12 +12,13 @@ static bool fail(sqlite3 *db, const char *path, struct error *err)
                 sqlite3_errmsg(db));
 }
 
-/* For writing where that is allowed, since a batch that was cut short must be rolled back. */
+/* Opens the file for writing if permissions allow, because SQLite must roll back a transaction that
+ * was cut short. */
 static bool open_box(const char *path, sqlite3 **db, struct error *err)
 {
     sqlite3_stmt *row = NULL;
     bool ok = (sqlite3_open_v2(path, db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
-               sqlite3_busy_timeout(*db, PATIENCE_MS) == SQLITE_OK &&
+               sqlite3_busy_timeout(*db, BUSY_TIMEOUT_MS) == SQLITE_OK &&
                sqlite3_exec(*db, "PRAGMA cache_size = 32", NULL, NULL, NULL) == SQLITE_OK &&
                sqlite3_prepare_v2(*db, "SELECT * FROM pragma_application_id, pragma_user_version",
                                   -1, &row, NULL) == SQLITE_OK &&
@@ -54,7 +55,8 @@ bool blackbox_summarise(const char *path, struct blackbox_summary *summary, stru
     return ok;
 }
 
-/* A page at a time, and with no lock held while it is taken: the vehicle may still be writing. */
+/* Copies out one page of entries, so that no lock is held while the caller handles them. The
+ * vehicle may still be writing. */
 static json_t *read_page(sqlite3 *db, int64_t *after_id)
 {
     static const char sql[] =
@@ -64,7 +66,7 @@ static json_t *read_page(sqlite3 *db, int64_t *after_id)
 
     sqlite3_prepare_v2(db, sql, -1, &row, NULL);
     sqlite3_bind_int64(row, 1, *after_id);
-    sqlite3_bind_int(row, 2, ROWS_A_QUERY);
+    sqlite3_bind_int(row, 2, ROWS_PER_PAGE);
 
     int status;
     while ((status = sqlite3_step(row)) == SQLITE_ROW) {
@@ -77,8 +79,8 @@ static json_t *read_page(sqlite3 *db, int64_t *after_id)
     return json_keep_if(status == SQLITE_DONE, page);
 }
 
-/* Of the status before the last `count`. It is 0 if there is none, or if it cannot be read, which
- * reading the first page then reports. */
+/* Returns the id of the status just before the last `count` statuses, or 0 if there is none. It
+ * also returns 0 after a read error, which reading the first page then reports. */
 static int64_t id_before_statuses(sqlite3 *db, int64_t count)
 {
     static const char sql[] =

@@ -1,12 +1,12 @@
-/* The data folder that a server's programs share. Each makes it the working directory, which keeps
- * these paths short enough for sockets and free of anything that a configuration must escape. */
+/* The data folder that a server's programs share. Each program makes it the working directory, so
+ * these paths are short enough for sockets and need no escaping in configuration files. */
 #pragma once
 
 #include "core/base/error.h"
 
-#define DATA_INSTALLED "/var/lib/bandada" /* the folder of the packaged server */
+#define DATA_INSTALLED "/var/lib/bandada" /* the data folder of the packaged server */
 
-#define DATA_BROKER_KEY "broker.key" /* our own programs' password at the private broker */
+#define DATA_BROKER_KEY "broker.key" /* our programs' password for the private broker */
 #define DATA_FLEET_DB "fleet.db"
 #define DATA_TELEMETRY_DB "telemetry.db"
 #define DATA_CLOCK "clock.json"
@@ -18,16 +18,18 @@
 #define DATA_UP_SOCKET DATA_RUN "/up.sock"
 #define DATA_FCGI_SOCKET DATA_RUN "/fcgi.sock"
 
-/* Creates the folder if it is new. Read any other path from the command line first. */
+/* Changes to the folder, creating it if necessary. Read any file named on the command line first,
+ * because relative paths change their meaning. */
 bool data_folder_enter(const char *path, struct error *err);
 
-/* Makes the folder that we have entered ours alone, among programs of this name, until we exit. */
+/* Takes an exclusive lock on the data folder for this program name, until the program exits. */
 bool data_folder_claim(const char *program, struct error *err);
 
-/* The same for a program of which several may run. It keeps out only one that claims. */
+/* Takes a shared lock, for a program of which several copies may run. It conflicts only with the
+ * exclusive lock. */
 bool data_folder_share(const char *program, struct error *err);
 
-/* A row for a program's options. */
+/* A row for a program's option table. */
 #define DATA_OPTION(path)                                                                          \
     {                                                                                              \
         "data", OPTION_TEXT, &(path), "DIR", "the data folder, created if it is new",              \

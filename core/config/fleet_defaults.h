@@ -1,15 +1,15 @@
-/* Figures on which the ground, the vehicles and the simulator must agree. */
+/* Constants and limits on which the ground, the vehicles and the simulator must agree. */
 #pragma once
 
 #include <stdbool.h>
 
-/* In layers, vehicle N flies at LOWEST + (N - 1) STEP. */
+/* In layers, vehicle N flies at LOWEST + (N - 1) * STEP. */
 enum { FLEET_LOWEST_HEIGHT_M = 40, FLEET_HEIGHT_STEP_M = 10, FLEET_CEILING_M = 120 };
 enum { FLEET_MAX_VEHICLES = 63, FLEET_SHARED_TOP_M = 50 };
 
 #define FLEET_HEIGHT_M(id) (FLEET_LOWEST_HEIGHT_M + FLEET_HEIGHT_STEP_M * ((double)(id)-1))
 
-/* The ground plans within these, and each vehicle holds to its own copy. */
+/* The ground plans within these limits, and each vehicle enforces its own copy of them. */
 struct flight_limits {
     double ceiling_m;
     double reserve_pct;
@@ -32,22 +32,23 @@ struct flight_limits {
       .min = 30, .max = 490 }
 // clang-format on
 
-/* In place of a policy: the vehicles share out the points themselves. */
+/* This name stands in place of a policy's: the vehicles divide the points among themselves. */
 #define FLEET_SWARM_POLICY "swarm"
 
+/* How long a swarm carries on without the ground, by default. */
 enum { FLEET_AUTONOMY_S = 10 * 60 };
 
 enum { FLEET_ENDURANCE_S = 25 * 60, FLEET_LONGEST_LINGER_S = 3600 };
 
-/* A measurement counts from this near its point. */
+/* A measurement counts only if it is taken within this distance of its point. */
 enum { FLEET_MEASURING_RADIUS_M = 3 };
 
-/* The lowest that a request may ask for, above the datum. */
+/* The lowest measuring height that a request may ask for, above the datum. */
 enum { FLEET_LOWEST_MEASURING_M = 15 };
 
-/* Autopilot N talks to the first port + N times the step. */
+/* Autopilot N talks to port FLEET_AUTOPILOT_PORT + N * FLEET_PORT_STEP. */
 enum { FLEET_AUTOPILOT_PORT = 14550, FLEET_PORT_STEP = 10 };
 
-/* Where the site gives none, simulated pads are in a row that runs south, away from the site, so
- * that no vehicle has to pass the column of one that flies higher. */
+/* If the site has no pads, simulated pads stand in a row that runs south, away from the site. No
+ * vehicle then has to pass the column of a vehicle that flies higher. */
 enum { FLEET_PAD_SPACING_M = 20 };

@@ -12,7 +12,8 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
-/* What getopt_long returns, clear of the characters that it uses for mistakes. */
+/* The codes that getopt_long returns for our options. They are above the characters that it returns
+ * for mistakes. */
 enum { CODE_HELP = 256, CODE_VERSION, CODE_FIRST_ROW };
 
 enum { MAX_ROWS = 64 };
@@ -143,9 +144,10 @@ static void describe_to_getopt(const struct program_usage *usage, struct option 
     }
 }
 
-/* A first pass, so that the help shows defaults and not what earlier flags set. */
-static void answer_questions(const struct program_usage *usage, const struct option *options,
-                             int argc, char **argv)
+/* This is a separate first pass, so that the help shows the defaults and not values set by earlier
+ * flags. */
+static void handle_help_and_version(const struct program_usage *usage, const struct option *options,
+                                    int argc, char **argv)
 {
     int code;
 
@@ -162,7 +164,8 @@ static void answer_questions(const struct program_usage *usage, const struct opt
     }
 }
 
-/* getopt_long takes any unique start of a name, and a flag added later would break such a call. */
+/* getopt_long accepts any unique abbreviation of a name. We refuse abbreviations, because a flag
+ * added later could make them ambiguous. */
 static void require_whole_name(const struct program_usage *usage, const struct option_row *row,
                                char **argv)
 {
@@ -177,14 +180,14 @@ static void require_whole_name(const struct program_usage *usage, const struct o
 
 void options_parse(const struct program_usage *usage, int argc, char **argv)
 {
-    struct option options[MAX_ROWS + 3] = { 0 }; /* with --help, --version and an end */
+    struct option options[MAX_ROWS + 3] = { 0 }; /* with --help, --version and a terminator */
     bool given[MAX_ROWS] = { false };
     struct error err;
     int code;
 
     assert(usage->row_count <= MAX_ROWS);
     describe_to_getopt(usage, options);
-    answer_questions(usage, options, argc, argv);
+    handle_help_and_version(usage, options, argc, argv);
     optind = 0;
     while ((code = getopt_long(argc, argv, ":", options, NULL)) != -1) {
         if (code == ':') {

@@ -1,4 +1,5 @@
-/* A program's command line as a table: one row gives a flag its parser, limits and help. */
+/* Parses a program's command line from a table. Each row gives one flag its type, limits and help
+ * text. */
 #pragma once
 
 #include <stddef.h>
@@ -12,10 +13,10 @@ enum option_kind {
     OPTION_TEXT,    /* const char *, pointing into argv */
     OPTION_INTEGER, /* int64_t, from min to max */
     OPTION_REAL,    /* double, from min to max */
-    OPTION_WORDS,   /* struct words, one more each time that it is given */
+    OPTION_WORDS,   /* struct words; the flag can be repeated */
 };
 
-/* They point into argv. Free `items`. */
+/* The items point into argv. The caller frees `items`. */
 struct words {
     const char **items;
     size_t count;
@@ -25,13 +26,13 @@ struct words {
 struct option_row {
     const char *name; /* without the dashes */
     enum option_kind kind;
-    void *target;           /* holds the default, which --help shows if it is within limits */
+    void *target;           /* holds the default; --help shows it if it is within the limits */
     const char *value_name; /* "DIR"; NULL for a switch */
     const char *help;
     double min;
     double max;
     bool required;
-    bool (*check)(const char *text, struct error *err); /* of text, if not NULL */
+    bool (*check)(const char *text, struct error *err); /* optional, for OPTION_TEXT */
 };
 
 struct program_usage {
@@ -39,29 +40,30 @@ struct program_usage {
     const char *summary;
     const struct option_row *rows;
     size_t row_count;
-    const char *operand_name; /* of the one argument that is no option, if it takes one */
+    const char *operand_name; /* names the positional argument, if there is one */
     const char **operand;
-    struct words *operands; /* in place of that, if it takes any number */
+    struct words *operands; /* instead of `operand`, for any number of positional arguments */
 };
 
-/* Fills in the targets. Exits 0 after --help or --version, and EXIT_USAGE on a wrong call. */
+/* Fills in the rows' targets. Exits with 0 after --help or --version, and with EXIT_USAGE after a
+ * usage error. */
 void options_parse(const struct program_usage *usage, int argc, char **argv);
 
-/* The index of the row with this name, or `count`. */
+/* Returns the index of the row with this name, or `count` if there is none. */
 size_t option_find(const struct option_row *rows, size_t count, const char *name);
 
-/* Sets one row's target. A switch takes NULL, or a word such as "true". The error's message follows
- * the row's name. */
+/* Sets one row's target. A switch takes NULL, or a word such as "true". The error's message has no
+ * subject, so that the caller can put the option's name before it. */
 bool option_assign(const struct option_row *row, const char *text, struct error *err);
 
-/* For a wrong call that only the program can recognise. */
+/* Prints a usage error that the table cannot detect, and exits with EXIT_USAGE. */
 _Noreturn void options_refuse(const char *program, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* The last word of main(): the exit status, with the cause on standard error if not `ok`. */
+/* Returns the exit status for main(). Unless `ok`, it first prints the error on standard error. */
 int program_status(bool ok, const struct error *err);
 
-/* A row for a program's options. */
+/* A row for the option table of a program that can follow a simulated clock. */
 #define CLOCK_OPTION(path)                                                                         \
     {                                                                                              \
         "clock", OPTION_TEXT, &(path), "FILE", .help = "follow this simulated clock"               \

@@ -2,7 +2,8 @@
 
 static const double SMALLEST_STEP_M = 6;
 
-/* It waits for 30 s, and for up to as long again if its program restarts meanwhile. */
+/* A vehicle that has lost the link hovers for 30 s, and for up to 30 s more if its program restarts
+ * meanwhile. */
 static const double LONGEST_HOLD_S = 60;
 
 static const double SLOWEST_CLIMB_M_S = 2;
@@ -10,7 +11,7 @@ static const double SLOWEST_CROSSING_M_S = 5;
 static const double DESCENT_M_S = 1.5;
 static const double LANDING_S = 20;
 
-enum { STATUS_BYTES = 190, SLOTS_A_BYTE = 2, CODE_RADIX = 512 };
+enum { STATUS_BYTES = 190, STATUS_AGES_PER_BYTE = 2, CODE_RADIX = 512 };
 
 double heights_top_m(const struct flight_limits *limits)
 {
@@ -55,11 +56,11 @@ double heights_leaving_s(const struct flight_limits *limits, double low_m)
 }
 
 double heights_returning_s(const struct flight_limits *limits, const struct tdma_schedule *schedule,
-                           uint32_t id, double way_m)
+                           uint32_t id, double route_m)
 {
     double height_m = heights_return_m(limits, schedule, id);
 
-    return LONGEST_HOLD_S + height_m / SLOWEST_CLIMB_M_S + way_m / SLOWEST_CROSSING_M_S +
+    return LONGEST_HOLD_S + height_m / SLOWEST_CLIMB_M_S + route_m / SLOWEST_CROSSING_M_S +
            height_m / DESCENT_M_S + LANDING_S;
 }
 
@@ -73,7 +74,7 @@ uint32_t heights_code(const struct flight_limits *limits)
 bool heights_check(const struct flight_limits *limits, const struct tdma_schedule *schedule,
                    struct error *err)
 {
-    int64_t needed = STATUS_BYTES + schedule->slot_count / SLOTS_A_BYTE;
+    int64_t needed = STATUS_BYTES + schedule->slot_count / STATUS_AGES_PER_BYTE;
 
     return !limits->shares_heights || schedule->slot_bytes >= needed ||
            FAIL(err, ERROR_INVALID, "bad_option",

@@ -1,35 +1,40 @@
-/* Who flies how high. In layers each vehicle does everything at a height of its own. Where heights
- * are shared all work below one top, and keep what is above it for the autopilots' own returns. */
+/* The heights at which vehicles fly. In layers, each vehicle does everything at its own height.
+ * With shared heights, all vehicles work below one top height, and the space above that top is
+ * reserved for the autopilots' own returns to launch. */
 #pragma once
 
 #include "core/config/fleet_defaults.h"
 #include "core/mesh/tdma.h"
 
-/* For a point that has no height, and for the way home. */
+/* The height for flying home, and for measuring a point that has no height. */
 double heights_cruise_m(const struct flight_limits *limits, uint32_t id);
 
-/* The highest at which a point can be measured. */
+/* The greatest height at which a point can be measured. */
 double heights_top_m(const struct flight_limits *limits);
 
-/* At which its autopilot returns by itself. Each has its own for as long as there is room. */
+/* The height at which the vehicle's autopilot returns to launch. With shared heights, vehicles have
+ * different return heights until those run out, and then the heights are reused. */
 double heights_return_m(const struct flight_limits *limits, const struct tdma_schedule *schedule,
                         uint32_t id);
 
-/* How many of those there are, where heights are shared. */
+/* The number of different return heights, where heights are shared. */
 int heights_count_returns(const struct flight_limits *limits, const struct tdma_schedule *schedule);
 
-/* Where heights are shared, of a vehicle that has fallen silent: the longest that it can stay among
- * the others, from so low; and the longest until it is down, from so far. */
+/* Upper bounds for a vehicle that has gone silent, where heights are shared. The first is the time
+ * until the vehicle has climbed from `low_m` out of the shared heights. The second is the time
+ * until it has landed, if its route home is `route_m` long. */
 double heights_leaving_s(const struct flight_limits *limits, double low_m);
 double heights_returning_s(const struct flight_limits *limits, const struct tdma_schedule *schedule,
-                           uint32_t id, double way_m);
+                           uint32_t id, double route_m);
 
-/* How many times as long as the straight way one round the zones may be. */
+/* A route round the zones is assumed to be at most this many times the straight distance. */
 enum { HEIGHTS_ROUND_ZONES = 2 };
 
-/* What the beacon says of them, so that a vehicle with other settings keeps out: 0 for layers. */
+/* The height settings as one number, or 0 for layers. The beacon carries this number, and a vehicle
+ * whose own number differs stays silent. */
 uint32_t heights_code(const struct flight_limits *limits);
 
-/* Whether a slot holds what vehicles that share heights must say. */
+/* Fails if heights are shared and a radio slot is too small for the larger status that this
+ * needs. */
 bool heights_check(const struct flight_limits *limits, const struct tdma_schedule *schedule,
                    struct error *err);

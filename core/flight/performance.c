@@ -6,28 +6,30 @@ static const double FINAL_DESCENT_M_S = 0.5;
 static const double FINAL_DESCENT_FROM_M = 10;
 static const double ON_THE_GROUND_M = 0.5;
 
-/* What starting and stopping add to a move at full speed. */
+/* The time that accelerating and braking add to a move at full speed. */
 static const double TAKE_OFF_OVERHEAD_S = 6;
 static const double LEG_OVERHEAD_S = 6.5;
 static const double LANDING_OVERHEAD_S = 5;
 static const double TURN_OVERHEAD_S = 5;
 
-/* Two such legs fit in one mission of the autopilot's. */
-enum { MOST_TURNS = 25 };
+/* Two legs with this many turns fit in one autopilot mission. */
+enum { MAX_TURNS = 25 };
 
-/* For the wait before a vehicle that has lost the link turns back, and for whole-percent readings.
- * Setting out asks for more than staying out does, so that it is not turned back on its way. */
+/* The first margin covers the wait before a vehicle that has lost the link turns back, and battery
+ * readings in whole percents. Setting out needs the second margin too, so that a vehicle is not
+ * turned back on its way to a point. */
 static const double STAYING_SLACK_S = 55;
 static const double SETTING_OUT_SLACK_S = 20;
 
-/* For giving way, and for a silent vehicle that stands over the pad. */
+/* Time for giving way to other vehicles, and for waiting while a silent vehicle hovers over the
+ * pad. */
 static const double TRAFFIC_SLACK_S = 45;
 
-/* The way home may be into a wind that leaves two thirds of the cruising speed. */
+/* A headwind may cut the speed home to two thirds, which adds half to the time. */
 static const double HEADWIND_DELAY = 0.5;
 
-/* Less than this says more about rounding than about the pack. */
-static const double TELLING_USE_PCT = 4;
+/* If a pack has used less than this, its measured drain rate is mostly rounding error. */
+static const double MEANINGFUL_USE_PCT = 4;
 
 double flight_vertical_s(const struct flight_model *model, double from_height_m, double to_height_m)
 {
@@ -48,16 +50,16 @@ double flight_level_s(const struct flight_model *model, double distance_m)
     if (model->is_ideal) {
         return cruising_s;
     }
-    /* A short leg never reaches full speed, and its time grows as the root of its length. */
+    /* A short leg never reaches full speed, so its time grows as the square root of its length. */
     return cruising_s < LEG_OVERHEAD_S ? 2 * sqrt(cruising_s * LEG_OVERHEAD_S)
                                        : cruising_s + LEG_OVERHEAD_S;
 }
 
-double flight_way_s(const struct flight_model *model, struct way way)
+double flight_way_s(const struct flight_model *model, struct route route)
 {
-    return way.turn_count > MOST_TURNS
+    return route.turn_count > MAX_TURNS
                ? INFINITY
-               : flight_level_s(model, way.length_m) + TURN_OVERHEAD_S * (double)way.turn_count;
+               : flight_level_s(model, route.length_m) + TURN_OVERHEAD_S * (double)route.turn_count;
 }
 
 static double across_s(const struct flight_model *model, struct geo_point from, struct geo_point to)
@@ -98,7 +100,7 @@ double flight_home_s(const struct flight_model *model, struct flight_place from)
     }
     struct flight_model returning = *model;
 
-    /* The autopilot's own return is the longer, and is the one that must be paid for. */
+    /* Budget for the autopilot's own return to launch, which takes longer than ours. */
     returning.cruise_height_m = fmax(model->cruise_height_m, model->shared_return_m);
     returning.crosses_low = false;
     from.height_m = isnan(from.height_m) ? model->cruise_height_m : from.height_m;
@@ -109,7 +111,7 @@ double flight_home_s(const struct flight_model *model, struct flight_place from)
 
 double flight_drain_pct_s(double endurance_s, double used_pct, double flown_s)
 {
-    return fmax(100 / endurance_s, used_pct >= TELLING_USE_PCT ? used_pct / flown_s : 0);
+    return fmax(100 / endurance_s, used_pct >= MEANINGFUL_USE_PCT ? used_pct / flown_s : 0);
 }
 
 double flight_staying_pct(const struct flight_model *model, struct flight_place here)

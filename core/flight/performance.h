@@ -1,5 +1,4 @@
-/* How long ArduCopter takes over things, at its stock speeds and in still air, and how much battery
- * that asks for. */
+/* Estimates flight times and battery use for ArduCopter, at its default speeds and in still air. */
 #pragma once
 
 #include "core/geo/router.h"
@@ -11,11 +10,11 @@ struct flight_model {
     double cruise_height_m;
     struct geo_point pad;
     double drain_pct_s;
-    bool is_ideal;          /* it starts and stops at once, as in a plain trial */
-    bool stays_low;         /* it may not climb above its cruise height */
-    struct router *router;  /* for that height; NULL for straight lines */
-    double shared_return_m; /* how high its autopilot would return; 0 unless heights are shared */
-    bool crosses_low;       /* at the heights of its points, and not at the cruise height */
+    bool is_ideal;          /* starts and stops instantly, as in a trial that is not realistic */
+    bool stays_low;         /* may not climb above the cruise height */
+    struct router *router;  /* for the cruise height; NULL for straight lines */
+    double shared_return_m; /* the autopilot's return height; 0 unless heights are shared */
+    bool crosses_low;       /* crosses the site at its points' heights, not at the cruise height */
 };
 
 struct flight_place {
@@ -23,33 +22,39 @@ struct flight_place {
     double height_m; /* NAN for the cruise height */
 };
 
-/* Straight up or down; NAN is the cruise height. From the ground this includes spinning up. */
+/* The time to climb or descend. A height of NAN means the cruise height. A climb from the ground
+ * includes spinning up the motors. */
 double flight_vertical_s(const struct flight_model *model, double from_height_m,
                          double to_height_m);
 
-/* A level leg, from rest to rest. */
+/* The time for a straight, level leg, from rest to rest. */
 double flight_level_s(const struct flight_model *model, double distance_m);
 
-/* The same for a way with turns; INFINITY if there is none that can be flown. */
+/* The time for a level route with turns; INFINITY if the route cannot be flown. */
 double flight_way_s(const struct flight_model *model, struct way way);
 
-/* Up, across, and to the height of `to`; or INFINITY. */
+/* The time to climb, cross, and reach the height of `to`; INFINITY if that cannot be flown. */
 double flight_leg_s(const struct flight_model *model, struct flight_place from,
                     struct flight_place to);
 
-/* To its pad, until it is disarmed. */
+/* The time to return to the pad, land and disarm. */
 double flight_home_s(const struct flight_model *model, struct flight_place from);
 
-/* The usual drain or, if this pack has shown itself to be worse, its own. */
+/* The nominal drain rate, or this pack's measured rate if that is higher. */
 double flight_drain_pct_s(double endurance_s, double used_pct, double flown_s);
 
-/* The battery that it must have above its reserve, for the way home into a wind with time to spare:
- * to stay where it is; to expect to leave a place with; and to be sent there and dwell. */
+/* The battery needed above the reserve. Each figure includes the flight home into a headwind, with
+ * time to spare.
+ *
+ * The first is what a vehicle needs in order to stay at `here` and not be sent home. The second is
+ * what it must expect to have left on leaving `there`, which is a little more. The third is what it
+ * needs in order to fly to `to`, dwell there and leave. */
 double flight_staying_pct(const struct flight_model *model, struct flight_place here);
 double flight_leaving_pct(const struct flight_model *model, struct flight_place there);
 double flight_visiting_pct(const struct flight_model *model, struct flight_place from,
                            struct flight_place to, double dwell_s);
 
-/* Whether a vehicle that shares heights may cross below the cruise height: its ways are found, and
- * its autopilot's fence is drawn, for the zones that reach that. */
+/* Whether a vehicle that shares heights may cross the site below the cruise height. Its routes and
+ * its autopilot's fence include only the zones that reach the cruise height, so this is false if
+ * any zone is lower. */
 bool flight_may_cross_low(const struct zones *zones, double cruise_height_m);

@@ -7,7 +7,8 @@
 #include "core/base/text.h"
 #include "core/telemetry/times.h"
 
-/* So does text that looks guarded already, or the guard could not be taken off again. */
+/* Text that already looks guarded needs a guard too. Otherwise csv_unguard would remove an
+ * apostrophe that belongs to the text. */
 static bool needs_guard(const char *text)
 {
     char first = text[strspn(text, " '")];
@@ -24,10 +25,10 @@ void csv_append_text(struct buffer *output, const char *text)
 {
     char *guarded = needs_guard(text) ? text_format("'%s", text) : NULL;
     const char *cell = guarded ? guarded : text;
-    size_t room = 2 * strlen(cell) + 2;
+    size_t space = 2 * strlen(cell) + 2;
 
     if (*cell) {
-        buffer_advance(output, csv_write(buffer_reserve(output, room), room, cell, strlen(cell)));
+        buffer_advance(output, csv_write(buffer_reserve(output, space), space, cell, strlen(cell)));
     }
     free(guarded);
 }

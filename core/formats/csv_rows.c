@@ -20,7 +20,7 @@ struct reading {
     struct error *err;
 };
 
-/* With its ending, which is LF, CR LF or CR. */
+/* The length includes the line ending, which is LF, CR LF or CR. */
 static size_t line_length(const char *text, const char *end)
 {
     const char *next = text;
@@ -88,7 +88,8 @@ bool csv_read_rows(const char *text, size_t length, char separator, csv_row_hand
         reading.row.line++;
         csv_parse(&parser, text, length, end_cell, end_row, &reading);
     }
-    /* Lenient about a stray quote inside a cell, but not about one that swallows the rest. */
+    /* A stray quote inside a cell is tolerated, but an unclosed quote that swallows the rest of the
+     * file is an error. */
     csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
     if (csv_fini(&parser, end_cell, end_row, &reading) != 0 && reading.ok) {
         reading.ok = FAIL(err, ERROR_INVALID, "bad_csv", "line %zu: a quote is never closed",

@@ -1,4 +1,4 @@
-/* CSV as rows of cells, each with its line number, on top of libcsv. */
+/* Reads CSV as rows of cells with their line numbers, using libcsv. */
 #pragma once
 
 #include <stddef.h>
@@ -8,7 +8,7 @@
 #define CSV_SEPARATORS ",;\t|"
 
 struct csv_row {
-    size_t line;        /* where it ends */
+    size_t line;        /* the line on which the row ends */
     const char **cells; /* without the spaces around them */
     size_t count;
 };
@@ -20,5 +20,5 @@ typedef bool csv_row_handler(void *context, const struct csv_row *row, struct er
 bool csv_read_rows(const char *text, size_t length, char separator, csv_row_handler *handle,
                    void *context, struct error *err);
 
-/* Fails, naming the line, unless it is all UTF-8 without a NUL. */
+/* Fails, naming the line, unless the whole text is UTF-8 without a NUL. */
 bool csv_check_text(const char *text, size_t length, struct error *err);

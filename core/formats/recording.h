@@ -1,4 +1,5 @@
-/* A file of samples to import. It is read in place, as often as the importer needs. */
+/* Reads a file of telemetry samples for import. The file is read in place, as many times as the
+ * importer needs. */
 #pragma once
 
 #include "core/base/json.h"
@@ -15,17 +16,20 @@ struct recording {
     const char *bytes;
     size_t length;
     json_t
-        *mission; /* as GET /mission/:id gives one; NULL if the samples come without a registry */
+        /* In the form that GET /mission/:id returns; NULL if the file does not describe its
+         * mission. */
+        *mission;
     size_t skipped_bytes;
 };
 
-/* Each checks the whole file, gives its samples to the sink, and sets `mission` if it is NULL. */
+/* A reader checks the whole file, passes its samples to the sink, and sets `mission` if that is
+ * still NULL. */
 typedef bool recording_reader(struct recording *recording, struct recording_sink sink,
                               struct error *err);
 
-/* A mission's export, or any JSON reply of a /telemetry route. */
+/* Reads a mission's export, or any JSON reply of a /telemetry route. */
 recording_reader recording_read_export;
 
-/* A ground station's telemetry log: MAVLink frames, each after the time at which it was heard. An
- * aircraft's system id is both its drone and its task. */
+/* Reads a ground station's telemetry log (.tlog): MAVLink frames, each preceded by its time of
+ * arrival. An aircraft's system id becomes both its drone id and its task id. */
 recording_reader recording_read_tlog;

@@ -1,3 +1,4 @@
+/* Reads a ground station's MAVLink telemetry log (.tlog). */
 #include <endian.h>
 #include <math.h>
 #include <sodium.h>
@@ -10,11 +11,11 @@
 
 enum { STAMP_BYTES = 8, SYSTEM_COUNT = 256 };
 
-/* The year 2200: a larger stamp is damage. */
+/* The year 2200. A later timestamp means that the record is damaged. */
 static const uint64_t LATEST_STAMP_US = UINT64_C(7258118400000000);
 
 struct aircraft {
-    uint8_t component; /* its autopilot's; 0 until that has been heard */
+    uint8_t component; /* the autopilot's component id; 0 until its first heartbeat */
     struct flight_state state;
     bool has_attitude;
     bool has_samples;
@@ -22,7 +23,7 @@ struct aircraft {
 
 struct log {
     struct aircraft aircraft[SYSTEM_COUNT];
-    int64_t time_ms; /* of the record in hand */
+    int64_t time_ms; /* of the current record */
     int64_t first_ms;
     struct recording_sink sink;
     struct payload payload;
@@ -62,7 +63,7 @@ static void describe(const struct aircraft *aircraft, struct buffer *members)
                          state->east_m_s, state->down_m_s);
 }
 
-/* Each position makes a sample, with the latest of all else that the aircraft has said. */
+/* Each position message produces a sample, which includes the latest battery level and attitude. */
 static void follow_aircraft(void *context, const struct mavlink_message *message)
 {
     struct log *log = context;
@@ -119,7 +120,7 @@ static json_t *describe_mission(const struct recording *recording, const struct 
                 tasks, json_pack("{s:i, s:{s:i}}", "taskId", system, "drone", "droneId", system));
         }
     }
-    /* The same bytes are the same flight, whatever the file is called. */
+    /* The uid is a hash of the content, so that a renamed file is still the same flight. */
     crypto_generichash(digest, sizeof digest, (const uint8_t *)recording->bytes, recording->length,
                        NULL, 0);
     sodium_bin2hex(uid, sizeof uid, digest, sizeof digest);

@@ -1,4 +1,5 @@
-/* The registry's entries, and how they are read from JSON. */
+/* The registry's entries (drones, sensors, cameras, tasks and mission labels), and how they are
+ * read from JSON. */
 #pragma once
 
 #include "core/base/json.h"
@@ -7,9 +8,9 @@ enum device_kind { DEVICE_DRONE, DEVICE_SENSOR, DEVICE_CAMERA };
 
 struct device {
     enum device_kind kind;
-    int64_t id;             /* 0 to have one picked */
-    const char *name;       /* these two may be NULL */
-    const char *stream_url; /* of a camera */
+    int64_t id;             /* 0 to have an id assigned */
+    const char *name;       /* may be NULL */
+    const char *stream_url; /* a camera's; may be NULL */
 };
 
 enum { TASK_MAX_DEVICES = 256 };
@@ -30,16 +31,17 @@ struct task {
 struct mission_label {
     int64_t id;       /* 0 to have one picked */
     const char *name; /* may be NULL */
-    bool is_by_hand;  /* one of our own vehicles flies it, under a driver */
+    bool is_by_hand;  /* one of our own vehicles flies it under manual control */
 };
 
-/* "drone", and so on. */
+/* Returns "drone", "sensor" or "camera". */
 const char *device_kind_name(enum device_kind kind);
 
-/* Each sets the fields that the object has, and leaves the others. Text is borrowed from it. */
+/* Each function sets the fields that the object has, and leaves the other fields unchanged. Strings
+ * are borrowed from the object. */
 bool device_from_json(json_t *object, struct device *device, struct error *err);
 bool task_from_json(json_t *object, struct task *task, struct error *err);
 bool mission_label_from_json(json_t *object, struct mission_label *label, struct error *err);
 
-/* For a change: the body may repeat the entry's id, but not give it another. */
+/* For an update: the body may repeat the entry's id, but may not change it. */
 bool registry_check_same_id(int64_t id, int64_t id_in_body, struct error *err);

@@ -104,7 +104,7 @@ bool xml_read(const char *text, size_t length, xml_handler *handle, void *contex
                                .context = context, .ok = true, .err = err };
     const char *end = text + length;
 
-    /* Space before the declaration is against the rules, and common. */
+    /* White space before the declaration is invalid XML, but common, so it is skipped. */
     for (text += text_mark_length(text, length); text < end && *text && strchr(" \t\r\n", *text);
          text++) {
         reading.lines_before += *text == '\n';

@@ -1,4 +1,5 @@
-/* XML as elements that open and close, on top of expat; and text for it. */
+/* Reads XML as a series of opening and closing elements, using expat, and escapes text for writing
+ * XML. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -6,13 +7,13 @@
 
 #define XML_DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 
-/* Names are without their prefixes. */
+/* Names have no namespace prefix. */
 struct xml_element {
     const char *name;
     const char *parent; /* "" for the root */
     size_t line;
-    const char **attributes; /* as it opens; NULL as it closes */
-    const char *text;        /* as it closes */
+    const char **attributes; /* set when the element opens; NULL when it closes */
+    const char *text;        /* set when the element closes */
 };
 
 typedef bool xml_handler(void *context, const struct xml_element *element, struct error *err);
@@ -21,7 +22,7 @@ typedef bool xml_handler(void *context, const struct xml_element *element, struc
 bool xml_read(const char *text, size_t length, xml_handler *handle, void *context,
               struct error *err);
 
-/* "" if it has none of that name. */
+/* Returns "" if the element has no such attribute. */
 const char *xml_attribute(const struct xml_element *element, const char *name);
 
 void xml_append_text(struct buffer *output, const char *text);

@@ -1,5 +1,5 @@
-/* Places on a site. A tangent plane to the WGS 84 ellipsoid is exact to centimetres over the few
- * kilometres that a multicopter flies. */
+/* Latitudes, longitudes and distances on a site. The calculations use a tangent plane to the WGS 84
+ * ellipsoid, which is accurate to centimetres over the few kilometres that a multicopter flies. */
 #pragma once
 
 #include <math.h>
@@ -10,7 +10,7 @@ struct geo_point {
     double longitude_deg;
 };
 
-/* No fix; every distance from it is NAN. */
+/* An unknown position. Every distance from it is NAN. */
 #define GEO_NOWHERE ((struct geo_point){ NAN, NAN })
 
 struct geo_offset {
@@ -24,10 +24,10 @@ double geo_degrees(double radians);
 bool geo_is_valid(struct geo_point point);
 bool geo_is_same(struct geo_point a, struct geo_point b);
 
-/* A receiver without a fix reports 0, 0. */
+/* Whether the point is valid and is not 0, 0, which a GPS receiver reports when it has no fix. */
 bool geo_is_fix(struct geo_point point);
 
-/* The length of one degree northward and of one eastward. */
+/* The lengths in metres of one degree of latitude and one degree of longitude. */
 struct geo_offset geo_degree_at(double latitude_deg);
 
 struct geo_offset geo_between(struct geo_point from, struct geo_point to);

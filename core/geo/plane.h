@@ -1,4 +1,4 @@
-/* Geometry in metres, on a plane through one place. */
+/* Flat geometry in metres, on the tangent plane at one origin. */
 #pragma once
 
 #include <stddef.h>
@@ -21,20 +21,21 @@ double plane_distance_m(struct geo_offset a, struct geo_offset b);
 double plane_bearing_rad(struct geo_offset from, struct geo_offset to);
 struct geo_offset plane_moved(struct geo_offset from, double bearing_rad, double distance_m);
 
-/* Positive if the way from `a` by `b` to `c` turns clockwise. */
+/* The cross product, which is positive if the path from `a` through `b` to `c` turns clockwise. */
 double plane_turn(struct geo_offset a, struct geo_offset b, struct geo_offset c);
 
 double plane_distance_to_segment_m(struct geo_offset spot, struct geo_offset a,
                                    struct geo_offset b);
 
-/* How near the segment from `a` to `b` comes to the one from `c` to `d`. */
+/* The least distance between the segment from `a` to `b` and the segment from `c` to `d`. */
 double plane_gap_m(struct geo_offset a, struct geo_offset b, struct geo_offset c,
                    struct geo_offset d);
 
-/* A ring's last corner is joined to its first. Its area is positive if it runs clockwise. */
+/* A ring is a polygon's boundary: its last corner is joined to its first. The area is positive if
+ * the ring runs clockwise. */
 double plane_ring_area_m2(const struct geo_offset *corners, size_t count);
 bool plane_ring_contains(const struct geo_offset *corners, size_t count, struct geo_offset spot);
 bool plane_ring_touches_itself(const struct geo_offset *corners, size_t count);
 
-/* From a point to the nearest part of a triangle, which may be flat; 0 inside it. */
+/* The distance from a point to a triangle, or 0 inside it. The corners may lie in a line. */
 double geo_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3]);

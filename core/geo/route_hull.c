@@ -1,28 +1,31 @@
 #include "core/geo/route_hull.h"
 
-/* How far off a corner a way may turn; and for a circle, how much further its hexagon reaches. */
-static const double TURNING_ROOM_M = 12;
-static const double HEXAGON = 1.16;
+/* A route may turn this far from a corner. A route round a circle follows a hexagon, whose corners
+ * lie further out than the circle by this ratio. */
+static const double TURN_OFFSET_M = 12;
+static const double HEXAGON_RADIUS_RATIO = 1.16;
 
-/* What ways go round as a whole: a keep-out area, or a bay in a fence, with the corners at its
- * mouth. Its corners may wrap round the end of the zone's. */
+/* Something that a route goes round as a whole: a keep-out area, or a bay in a fence. A bay is a
+ * concave stretch of the fence, including the two corners at its mouth. The range of corners may
+ * wrap round the end of the zone's list. */
 struct obstacle {
     const struct zone *zone;
     size_t first;
     size_t count;
 };
 
-static double along(struct geo_offset spot, int side)
+static double extent_along(struct geo_offset spot, int side)
 {
     double bearing_rad = 2 * M_PI * side / OUTLINE_SIDES;
 
     return spot.north_m * cos(bearing_rad) + spot.east_m * sin(bearing_rad);
 }
 
-static void take_in(struct outline *outline, struct geo_offset spot, double radius_m)
+static void enclose(struct outline *outline, struct geo_offset spot, double radius_m)
 {
     for (int side = 0; side < OUTLINE_SIDES; side++) {
-        outline->reach_m[side] = fmax(outline->reach_m[side], ceil(along(spot, side) + radius_m));
+        outline->reach_m[side] =
+            fmax(outline->reach_m[side], ceil(extent_along(spot, side) + radius_m));
     }
 }
 
@@ -31,22 +34,23 @@ bool outline_is_within(const struct outline *outline, struct geo_offset from_ori
 {
     for (int side = 0; side < OUTLINE_SIDES; side++) {
         if (!outline->is_drawn ||
-            !(along(from_origin, side) < outline->reach_m[side] + distance_m)) {
+            !(extent_along(from_origin, side) < outline->reach_m[side] + distance_m)) {
             return false;
         }
     }
     return true;
 }
 
-/* Cuts off, side by side, what is beyond the outline and its margin. */
+/* Clips the edge against each side of the hull, plus the margin, and returns whether any of the
+ * edge is left. */
 static bool meets_edge(const struct outline *outline, struct geo_offset a, struct geo_offset b)
 {
     double first = 0;
     double last = 1;
 
     for (int side = 0; side < OUTLINE_SIDES && first <= last; side++) {
-        double a_beyond_m = along(a, side) - outline->reach_m[side] - ZONE_MARGIN_M;
-        double b_beyond_m = along(b, side) - outline->reach_m[side] - ZONE_MARGIN_M;
+        double a_beyond_m = extent_along(a, side) - outline->reach_m[side] - ZONE_MARGIN_M;
+        double b_beyond_m = extent_along(b, side) - outline->reach_m[side] - ZONE_MARGIN_M;
         if (a_beyond_m > 0 && b_beyond_m > 0) {
             return false;
         }
@@ -62,8 +66,9 @@ static struct geo_offset corner_of(const struct zones *zones, const struct zone 
     return zones->corners[zone->first_corner + index % zone->corner_count];
 }
 
-/* On the convex hull, all the other corners lie to one side of the line to some corner. */
-static bool is_outermost(const struct zones *zones, const struct zone *zone, size_t index)
+/* A corner is on the convex hull if all the other corners lie to one side of a line from it to some
+ * other corner. */
+static bool is_on_convex_hull(const struct zones *zones, const struct zone *zone, size_t index)
 {
     struct geo_offset corner = corner_of(zones, zone, index);
     struct geo_offset next = corner_of(zones, zone, index + 1);
@@ -86,10 +91,10 @@ static size_t list_bays(const struct zones *zones, const struct zone *fence, str
 
     for (size_t first = 0; first < fence->corner_count; first++) {
         size_t last = first + 1;
-        if (!is_outermost(zones, fence, first)) {
+        if (!is_on_convex_hull(zones, fence, first)) {
             continue;
         }
-        while (!is_outermost(zones, fence, last)) {
+        while (!is_on_convex_hull(zones, fence, last)) {
             last++;
         }
         if (last > first + 1) {
@@ -113,13 +118,13 @@ static size_t list_obstacles(const struct zones *zones, double height_m, struct 
     return count;
 }
 
-/* True if the outline touches the obstacle, and so has taken it in. */
-static bool absorb(struct outline *outline, struct geo_offset origin, const struct zones *zones,
-                   const struct obstacle *obstacle)
+/* If the hull touches the obstacle, grows the hull to enclose it and returns true. */
+static bool enclose_if_touching(struct outline *outline, struct geo_offset origin,
+                                const struct zones *zones, const struct obstacle *obstacle)
 {
     const struct zone *zone = obstacle->zone;
     struct geo_offset corners[ZONES_MOST_CORNERS + 1] = { 0 };
-    size_t mouth = zone->is_fence ? 1 : 0; /* no way turns round those two */
+    size_t mouth = zone->is_fence ? 1 : 0; /* no route turns at the corners of a bay's mouth */
     bool touches = false;
 
     for (size_t i = 0; i < obstacle->count; i++) {
@@ -129,7 +134,7 @@ static bool absorb(struct outline *outline, struct geo_offset origin, const stru
     touches = touches || (zone->radius_m > 0 &&
                           outline_is_within(outline, corners[0], zone->radius_m + ZONE_MARGIN_M));
     for (size_t i = mouth; touches && i < obstacle->count - mouth; i++) {
-        take_in(outline, corners[i], HEXAGON * zone->radius_m + TURNING_ROOM_M);
+        enclose(outline, corners[i], HEXAGON_RADIUS_RATIO * zone->radius_m + TURN_OFFSET_M);
     }
     return touches;
 }
@@ -143,10 +148,10 @@ struct outline outline_draw(const struct zones *zones, double height_m,
     size_t left = list_obstacles(zones, height_m, obstacles);
 
     for (size_t i = 1; i < count; i++) {
-        take_in(&outline, plane_between(origin, plane_project(&zones->plane, places[i])), 0);
+        enclose(&outline, plane_between(origin, plane_project(&zones->plane, places[i])), 0);
     }
     for (size_t i = 0; i < left;) {
-        if (absorb(&outline, origin, zones, &obstacles[i])) {
+        if (enclose_if_touching(&outline, origin, zones, &obstacles[i])) {
             obstacles[i] = obstacles[--left];
             i = 0;
         } else {

@@ -1,24 +1,25 @@
-/* A convex shape that holds every shortest way between some places, whoever works it out: we, or an
- * autopilot that returns by itself. Such a way bends only round the obstacles that the shape
- * touches, so the shape takes those in until it touches no more. */
+/* A convex hull that contains every shortest route between some places, whether we plan the route
+ * or an autopilot plans it for its own return. A shortest route bends only round obstacles that the
+ * hull touches, so the hull grows to enclose such obstacles until it touches no others. */
 #pragma once
 
 #include "core/geo/zones.h"
 
 enum { OUTLINE_SIDES = 32 };
 
-/* How far it reaches from its origin towards each of as many bearings. Zeroed, it is empty. */
+/* How far the hull extends from its origin along each of its evenly spaced bearings. A zeroed hull
+ * is empty. */
 struct outline {
     bool is_drawn;
     double reach_m[OUTLINE_SIDES];
 };
 
-/* The origin is the first of the places. */
+/* The hull's origin is the first of the places. */
 struct outline outline_draw(const struct zones *zones, double height_m,
                             const struct geo_point *places, size_t count);
 
-/* Whether the straight lines between three places, which need not differ, keep clear of the zones
- * and have none in their midst. */
+/* Whether straight lines are enough: the triangle between the three places keeps clear of every
+ * zone and encloses no keep-out area. The places may coincide. */
 bool outline_is_needless(const struct zones *zones, double height_m,
                          const struct geo_point places[3]);
 

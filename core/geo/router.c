@@ -5,46 +5,52 @@
 
 #include "core/base/memory.h"
 
-/* ArduCopter's return goes round a circle by this same hexagon, so it finds a way where we do. */
+/* ArduCopter's return to launch goes round a circle by the same hexagon, so it finds a route
+ * wherever we do. */
 enum { CIRCLE_NODES = 6 };
 
-enum { MOST_NODES = 2 * ZONES_MOST_CORNERS + CIRCLE_NODES * ZONES_MOST };
-enum { VIEW_SLOTS = 1 << 14, ANSWER_SLOTS = 1 << 16, ESCAPE_BEARINGS = 32, NO_NODE = -1 };
+enum { MAX_NODES = 2 * ZONES_MOST_CORNERS + CIRCLE_NODES * ZONES_MOST };
+enum {
+    VIEW_CACHE_SLOTS = 1 << 14,
+    ROUTE_CACHE_SLOTS = 1 << 16,
+    ESCAPE_BEARINGS = 32,
+    NO_NODE = -1
+};
 
 static const double LONGEST_ESCAPE_M = 5000;
 
-/* The nodes that a place sees. */
+/* The nodes that can be reached from a place in a straight line. */
 struct view {
     bool is_known;
     bool is_allowed;
     struct geo_point place;
-    struct geo_offset spot; /* the place, or else its way out; NAN if it has none */
+    struct geo_offset spot; /* the place, or else the nearest allowed spot; NAN if none */
     size_t node_count;
-    uint8_t nodes[MOST_NODES];
+    uint8_t nodes[MAX_NODES];
 };
 
-struct answer {
+struct cached_route {
     struct geo_point ends[2];
     struct way way;
 };
 
-/* From one node to another. */
+/* The length of the shortest path from one node to another, and the next node on that path. */
 struct link {
     float length_m;
     uint8_t next;
 };
 
 struct router {
-    struct zones zones; /* those that reach its height */
+    struct zones zones; /* only the zones that reach the router's height */
     struct margins margins;
-    struct geo_offset nodes[MOST_NODES];
+    struct geo_offset nodes[MAX_NODES];
     size_t node_count;
-    struct link links[MOST_NODES][MOST_NODES];
-    struct view views[VIEW_SLOTS];
-    struct answer answers[ANSWER_SLOTS];
+    struct link links[MAX_NODES][MAX_NODES];
+    struct view views[VIEW_CACHE_SLOTS];
+    struct cached_route cached_routes[ROUTE_CACHE_SLOTS];
 };
 
-static double room_m(const struct router *router, struct geo_offset spot)
+static double edge_distance_m(const struct router *router, struct geo_offset spot)
 {
     double least_m = INFINITY;
 
@@ -54,7 +60,7 @@ static double room_m(const struct router *router, struct geo_offset spot)
     return least_m;
 }
 
-static bool passes_edges(const struct geo_offset *corners, size_t count, struct geo_offset from,
+static bool clears_edges(const struct geo_offset *corners, size_t count, struct geo_offset from,
                          struct geo_offset to, double margin_m)
 {
     double beside = margin_m * plane_distance_m(from, to);
@@ -72,13 +78,13 @@ static bool passes_edges(const struct geo_offset *corners, size_t count, struct 
     return true;
 }
 
-/* Both ends must be on the right side of every zone. */
+/* Both ends must be on the allowed side of every zone. */
 static bool is_clear(const struct router *router, struct geo_offset from, struct geo_offset to,
                      double margin_m)
 {
     FOR_EACH_ZONE (zone, &router->zones) {
         const struct geo_offset *corners = router->zones.corners + zone->first_corner;
-        if (zone->radius_m == 0 && !passes_edges(corners, zone->corner_count, from, to, margin_m)) {
+        if (zone->radius_m == 0 && !clears_edges(corners, zone->corner_count, from, to, margin_m)) {
             return false;
         }
         if (zone->radius_m > 0 && !zone->is_fence &&
@@ -89,7 +95,7 @@ static bool is_clear(const struct router *router, struct geo_offset from, struct
     return true;
 }
 
-/* The corners of a polygon of `count` sides drawn round an arc. */
+/* Adds nodes at the corners of a polygon of `count` sides that is circumscribed round an arc. */
 static void add_arc(struct router *router, struct geo_offset centre, double radius_m,
                     double from_rad, double sweep_rad, int count)
 {
@@ -98,7 +104,7 @@ static void add_arc(struct router *router, struct geo_offset centre, double radi
     for (int i = 0; i < count; i++) {
         struct geo_offset node =
             plane_moved(centre, from_rad + (i + 0.5) * step_rad, radius_m / cos(step_rad / 2));
-        if (room_m(router, node) >= router->margins.edge_m) {
+        if (edge_distance_m(router, node) >= router->margins.edge_m) {
             router->nodes[router->node_count++] = node;
         }
     }
@@ -115,7 +121,7 @@ static void add_polygon_nodes(struct router *router, const struct zone *zone)
     }
 }
 
-static void link_neighbours(struct router *router)
+static void link_visible_nodes(struct router *router)
 {
     for (size_t a = 0; a < router->node_count; a++) {
         router->links[a][a] = (struct link){ 0, (uint8_t)a };
@@ -130,16 +136,17 @@ static void link_neighbours(struct router *router)
     }
 }
 
-/* Floyd and Warshall. A gain that is only rounding would add a turn to a straight line. */
-static void link_all(struct router *router)
+/* The Floyd-Warshall algorithm. It ignores gains that are only rounding error, which would add a
+ * turn to a straight line. */
+static void link_shortest_paths(struct router *router)
 {
     const float worth_a_turn_m = 0.01F;
 
-    for (size_t by = 0; by < router->node_count; by++) {
+    for (size_t via = 0; via < router->node_count; via++) {
         for (size_t a = 0; a < router->node_count; a++) {
-            struct link first = router->links[a][by];
+            struct link first = router->links[a][via];
             for (size_t b = 0; b < router->node_count; b++) {
-                struct link rest = router->links[by][b];
+                struct link rest = router->links[via][b];
                 if (first.length_m + rest.length_m + worth_a_turn_m <
                     router->links[a][b].length_m) {
                     router->links[a][b] =
@@ -152,7 +159,8 @@ static void link_all(struct router *router)
 
 struct router *router_new(const struct zones *zones, double height_m)
 {
-    /* A turn is further off, so that a vehicle can cut it. */
+    /* Turns are further from the zones than straight legs are, so that a vehicle can cut the
+     * corner. */
     return router_with_margins(zones, height_m,
                                (struct margins){ ZONE_MARGIN_M, ZONE_MARGIN_M + 2 });
 }
@@ -182,8 +190,8 @@ struct router *router_with_margins(const struct zones *zones, double height_m,
                     zone->radius_m + router->margins.turn_m, 0, 2 * M_PI, CIRCLE_NODES);
         }
     }
-    link_neighbours(router);
-    link_all(router);
+    link_visible_nodes(router);
+    link_shortest_paths(router);
     return router;
 }
 
@@ -192,17 +200,18 @@ void router_free(struct router *router)
     free(router);
 }
 
-/* One that is only within the margin must not take a short cut through what is forbidden. */
-static struct geo_offset escape(const struct router *router, struct geo_offset from)
+/* A vehicle that is only inside the margin must not leave it by crossing a forbidden area. */
+static struct geo_offset nearest_allowed_spot(const struct router *router, struct geo_offset from)
 {
-    double room_here_m = room_m(router, from);
-    double distance_m = router->margins.edge_m + 0.5 - room_here_m;
+    double edge_distance_here_m = edge_distance_m(router, from);
+    double distance_m = router->margins.edge_m + 0.5 - edge_distance_here_m;
 
     while (distance_m < LONGEST_ESCAPE_M) {
         for (int i = 0; i < ESCAPE_BEARINGS; i++) {
             struct geo_offset spot = plane_moved(from, 2 * M_PI * i / ESCAPE_BEARINGS, distance_m);
-            if (room_m(router, spot) >= router->margins.edge_m + 0.5 &&
-                (room_here_m <= 0 || is_clear(router, from, spot, room_here_m / 2))) {
+            if (edge_distance_m(router, spot) >= router->margins.edge_m + 0.5 &&
+                (edge_distance_here_m <= 0 ||
+                 is_clear(router, from, spot, edge_distance_here_m / 2))) {
                 return spot;
             }
         }
@@ -225,17 +234,18 @@ static size_t slot_of(struct geo_point a, struct geo_point b, size_t slot_count)
     return (hash >> 32) % slot_count;
 }
 
-/* A script's time can run out in the middle of this, so the view is marked as known last. */
-static const struct view *look_from(struct router *router, struct geo_point place)
+/* The script watchdog can abandon this function at any point, so the view is marked as known
+ * last. */
+static const struct view *view_from(struct router *router, struct geo_point place)
 {
-    struct view *view = &router->views[slot_of(place, place, VIEW_SLOTS)];
+    struct view *view = &router->views[slot_of(place, place, VIEW_CACHE_SLOTS)];
 
     if (view->is_known && geo_is_same(view->place, place)) {
         return view;
     }
     *view = (struct view){ .place = place, .spot = plane_project(&router->zones.plane, place) };
-    view->is_allowed = room_m(router, view->spot) >= router->margins.edge_m;
-    view->spot = view->is_allowed ? view->spot : escape(router, view->spot);
+    view->is_allowed = edge_distance_m(router, view->spot) >= router->margins.edge_m;
+    view->spot = view->is_allowed ? view->spot : nearest_allowed_spot(router, view->spot);
     for (size_t node = 0; node < router->node_count && !isnan(view->spot.north_m); node++) {
         if (is_clear(router, view->spot, router->nodes[node], router->margins.edge_m)) {
             view->nodes[view->node_count++] = (uint8_t)node;
@@ -245,16 +255,16 @@ static const struct view *look_from(struct router *router, struct geo_point plac
     return view;
 }
 
-struct passage {
+struct node_path {
     double length_m;
-    int first_node; /* these two are NO_NODE for a straight line */
+    int first_node; /* both nodes are NO_NODE for a straight line */
     int last_node;
 };
 
-static struct passage go_round(const struct router *router, const struct view *from,
-                               const struct view *to)
+static struct node_path shortest_node_path(const struct router *router, const struct view *from,
+                                           const struct view *to)
 {
-    struct passage best = { INFINITY, NO_NODE, NO_NODE };
+    struct node_path best = { INFINITY, NO_NODE, NO_NODE };
 
     for (const uint8_t *last = to->nodes; last < to->nodes + to->node_count; last++) {
         double in_m = plane_distance_m(router->nodes[*last], to->spot);
@@ -264,7 +274,7 @@ static struct passage go_round(const struct router *router, const struct view *f
                                   ? plane_distance_m(from->spot, router->nodes[*first]) + rest_m
                                   : INFINITY;
             if (length_m < best.length_m) {
-                best = (struct passage){ length_m, *first, *last };
+                best = (struct node_path){ length_m, *first, *last };
             }
         }
     }
@@ -281,34 +291,38 @@ static void add_turn(const struct router *router, struct geo_offset spot, struct
     way->turn_count++;
 }
 
-static struct way find_way(struct router *router, struct geo_point from, struct geo_point to,
-                           struct geo_point *turns)
+static struct way find_route(struct router *router, struct geo_point from, struct geo_point to,
+                             struct geo_point *turns)
 {
     struct geo_offset origin = plane_project(&router->zones.plane, from);
     struct way way = { INFINITY, 0 };
 
-    if (!(room_m(router, plane_project(&router->zones.plane, to)) >= router->margins.edge_m)) {
+    if (!(edge_distance_m(router, plane_project(&router->zones.plane, to)) >=
+          router->margins.edge_m)) {
         return way;
     }
-    const struct view start = *look_from(router, from); /* the next may take its slot */
-    const struct view *end = look_from(router, to);
+    /* A copy: the next view may take the same cache slot. */
+    const struct view start = *view_from(router, from);
+    const struct view *end = view_from(router, to);
     bool is_straight = !isnan(start.spot.north_m) &&
                        is_clear(router, start.spot, end->spot, router->margins.edge_m);
-    struct passage passage =
-        is_straight ? (struct passage){ plane_distance_m(start.spot, end->spot), NO_NODE, NO_NODE }
-                    : go_round(router, &start, end);
+    struct node_path node_path =
+        is_straight
+            ? (struct node_path){ plane_distance_m(start.spot, end->spot), NO_NODE, NO_NODE }
+            : shortest_node_path(router, &start, end);
 
-    if (isinf(passage.length_m)) {
+    if (isinf(node_path.length_m)) {
         return way;
     }
     if (!start.is_allowed) {
         add_turn(router, start.spot, turns, &way);
     }
-    for (int node = passage.first_node; node != NO_NODE;
-         node = node == passage.last_node ? NO_NODE : router->links[node][passage.last_node].next) {
+    for (int node = node_path.first_node; node != NO_NODE;
+         node = node == node_path.last_node ? NO_NODE
+                                            : router->links[node][node_path.last_node].next) {
         add_turn(router, router->nodes[node], turns, &way);
     }
-    way.length_m = plane_distance_m(origin, start.spot) + passage.length_m;
+    way.length_m = plane_distance_m(origin, start.spot) + node_path.length_m;
     return way;
 }
 
@@ -317,24 +331,25 @@ struct way router_measure(struct router *router, struct geo_point from, struct g
     if (!router || !geo_is_fix(from) || !geo_is_fix(to)) {
         return (struct way){ geo_distance_m(from, to), 0 };
     }
-    struct answer *answer = &router->answers[slot_of(from, to, ANSWER_SLOTS)];
-    if (!geo_is_same(answer->ends[0], from) || !geo_is_same(answer->ends[1], to)) {
-        *answer = (struct answer){ { from, to }, find_way(router, from, to, NULL) };
+    struct cached_route *cached_route =
+        &router->cached_routes[slot_of(from, to, ROUTE_CACHE_SLOTS)];
+    if (!geo_is_same(cached_route->ends[0], from) || !geo_is_same(cached_route->ends[1], to)) {
+        *cached_route = (struct cached_route){ { from, to }, find_route(router, from, to, NULL) };
     }
-    return answer->way;
+    return cached_route->way;
 }
 
 void router_list_turns(struct router *router, struct geo_point from, struct geo_point to,
                        struct geo_point *turns)
 {
     if (router_measure(router, from, to).turn_count > 0) {
-        find_way(router, from, to, turns);
+        find_route(router, from, to, turns);
     }
 }
 
 struct geo_point router_way_out(struct router *router, struct geo_point from)
 {
-    const struct view *view = router && geo_is_fix(from) ? look_from(router, from) : NULL;
+    const struct view *view = router && geo_is_fix(from) ? view_from(router, from) : NULL;
 
     return !view || view->is_allowed ? from : plane_place(&router->zones.plane, view->spot);
 }

@@ -1,8 +1,9 @@
-/* Shortest level ways among the zones that reach one height. A way turns only at nodes set off the
- * corners of what is forbidden, and keeps the margin from every edge.
+/* Finds the shortest level route round the zones that reach one height. The router is a visibility
+ * graph: a route turns only at nodes set a little way off the zones' corners, and keeps a margin
+ * from every edge.
  *
- * It must end at a place that is allowed. It may begin anywhere, since a vehicle can drift or be
- * caught by a new zone, and then makes for the nearest such place first. */
+ * A route must end at an allowed place. It may begin anywhere, because a vehicle can drift or be
+ * caught inside a new zone. Such a route first heads for the nearest allowed place. */
 #pragma once
 
 #include "core/geo/zones.h"
@@ -10,27 +11,30 @@
 struct router;
 
 struct way {
-    double length_m; /* INFINITY if there is none */
+    double length_m; /* INFINITY if there is no route */
     size_t turn_count;
 };
 
+/* How far a route keeps from the zones' edges, and how far from a corner it turns. */
 struct margins {
     double edge_m;
     double turn_m;
 };
 
-/* NULL if no zone reaches that height. The other functions take NULL, and then go straight. */
+/* These return NULL if no zone reaches that height. The other functions accept a NULL router, and
+ * then use straight lines. */
 struct router *router_new(const struct zones *zones, double height_m);
 struct router *router_with_margins(const struct zones *zones, double height_m,
                                    struct margins margins);
 void router_free(struct router *router);
 
-/* It remembers its answers, and allocates nothing. */
+/* Caches its results, and allocates no memory. */
 struct way router_measure(struct router *router, struct geo_point from, struct geo_point to);
 
-/* Fills in as many turns as router_measure has counted. */
+/* `turns` needs space for the turn_count that router_measure returns. */
 void router_list_turns(struct router *router, struct geo_point from, struct geo_point to,
                        struct geo_point *turns);
 
-/* Where a way from this place first heads: the place itself if it is allowed; NAN if none is. */
+/* Returns `from` if it is allowed, and otherwise the nearest allowed place, or NAN if there is
+ * none. */
 struct geo_point router_way_out(struct router *router, struct geo_point from);

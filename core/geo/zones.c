@@ -4,12 +4,13 @@
 
 static const double SMALLEST_M2 = 0.5;
 
-/* ArduCopter finds no way anywhere, and so hovers, if a polygon has a corner that is none, or one
- * with no room this far off it. */
-static const double IN_LINE_M = 0.05;
-static const double PLANNERS_MARGIN_M = 5;
+/* ArduCopter's path planner finds no route at all, and the aircraft hovers, in two cases: a
+ * polygon's corner is in line with its neighbours, or there is no free space at the planner's
+ * margin from a corner. */
+static const double COLLINEAR_M = 0.05;
+static const double AUTOPILOT_MARGIN_M = 5;
 
-/* Beyond this, one plane would not do. */
+/* Beyond this distance, one tangent plane is too inaccurate. */
 static const double FARTHEST_M = 100000;
 
 static double rounded(double value, double parts)
@@ -17,7 +18,7 @@ static double rounded(double value, double parts)
     return round(value * parts) / parts;
 }
 
-static bool check_room(const struct zones *zones, const struct zone *zone, struct error *err)
+static bool check_capacity(const struct zones *zones, const struct zone *zone, struct error *err)
 {
     size_t corner_count = zones->corner_count + zone->corner_count + (zone->radius_m > 0);
 
@@ -37,9 +38,9 @@ static bool check_corners(const struct zones *zones, const struct zone *zone, st
         struct zone_corner corner = zone_corner_at(zones, zone, i);
         struct geo_offset off =
             plane_moved(zones->corners[zone->first_corner + i],
-                        corner.facing_rad + corner.turn_rad / 2, PLANNERS_MARGIN_M);
+                        corner.facing_rad + corner.turn_rad / 2, AUTOPILOT_MARGIN_M);
         struct geo_point place = zones->places[zone->first_corner + i];
-        if (zone_room_m(zones, zone, off) < IN_LINE_M) {
+        if (zone_room_m(zones, zone, off) < COLLINEAR_M) {
             return FAIL(err, ERROR_INVALID, "bad_area",
                         "%s leaves a sliver at %.7f, %.7f that is too narrow for an autopilot; "
                         "draw it without",
@@ -49,7 +50,7 @@ static bool check_corners(const struct zones *zones, const struct zone *zone, st
     return true;
 }
 
-static void drop_corners_in_line(struct zones *zones, struct zone *zone)
+static void drop_collinear_corners(struct zones *zones, struct zone *zone)
 {
     struct geo_offset *corners = zones->corners + zone->first_corner;
     struct geo_point *places = zones->places + zone->first_corner;
@@ -57,7 +58,7 @@ static void drop_corners_in_line(struct zones *zones, struct zone *zone)
     for (size_t i = 0; i < zone->corner_count && zone->corner_count > 3;) {
         size_t count = zone->corner_count;
         if (plane_distance_to_segment_m(corners[i], corners[(i + count - 1) % count],
-                                        corners[(i + 1) % count]) >= IN_LINE_M) {
+                                        corners[(i + 1) % count]) >= COLLINEAR_M) {
             i++;
             continue;
         }
@@ -98,7 +99,7 @@ bool zones_add(struct zones *zones, struct zone zone, const struct geo_point *co
     zone.first_corner = zones->corner_count;
     zone.radius_m = rounded(zone.radius_m, 100);
     zone.top_m = rounded(zone.top_m, 100);
-    if (!check_room(zones, &zone, err)) {
+    if (!check_capacity(zones, &zone, err)) {
         return false;
     }
     for (size_t i = 0; i < zone.corner_count; i++) {
@@ -108,7 +109,7 @@ bool zones_add(struct zones *zones, struct zone zone, const struct geo_point *co
         zones->plane = at == 0 ? plane_at(zones->places[0]) : zones->plane;
         zones->corners[at] = plane_project(&zones->plane, zones->places[at]);
     }
-    drop_corners_in_line(zones, &zone);
+    drop_collinear_corners(zones, &zone);
     if (!check_shape(zones, &zone, err)) {
         return false;
     }
@@ -176,17 +177,17 @@ double zone_room_m(const struct zones *zones, const struct zone *zone, struct ge
                                                                                     : -nearest_m;
 }
 
-static double least_room_m(const struct zones *zones, struct geo_point place, double height_m,
-                           const struct zone **tightest)
+static double least_edge_distance_m(const struct zones *zones, struct geo_point place,
+                                    double height_m, const struct zone **tightest)
 {
     double least_m = INFINITY;
 
     FOR_EACH_ZONE (zone, zones) {
-        double room_m = zone_reaches(zone, height_m)
-                            ? zone_room_m(zones, zone, plane_project(&zones->plane, place))
-                            : INFINITY;
-        if (room_m < least_m) {
-            least_m = room_m;
+        double distance_m = zone_reaches(zone, height_m)
+                                ? zone_room_m(zones, zone, plane_project(&zones->plane, place))
+                                : INFINITY;
+        if (distance_m < least_m) {
+            least_m = distance_m;
             *tightest = zone;
         }
     }
@@ -197,20 +198,20 @@ double zones_room_m(const struct zones *zones, struct geo_point place, double he
 {
     const struct zone *tightest;
 
-    return least_room_m(zones, place, height_m, &tightest);
+    return least_edge_distance_m(zones, place, height_m, &tightest);
 }
 
 bool zones_allow(const struct zones *zones, struct geo_point place, double height_m,
                  struct error *why)
 {
     const struct zone *zone = zones->list;
-    double room_m = least_room_m(zones, place, height_m, &zone);
+    double distance_m = least_edge_distance_m(zones, place, height_m, &zone);
 
-    if (room_m < 0) {
+    if (distance_m < 0) {
         return FAIL(why, ERROR_INVALID, "unreachable_point", "is %s %s",
                     zone->is_fence ? "outside" : "inside", zone->label);
     }
-    return room_m >= ZONE_MARGIN_M ||
+    return distance_m >= ZONE_MARGIN_M ||
            FAIL(why, ERROR_INVALID, "unreachable_point", "is less than %d m from the edge of %s",
                 ZONE_MARGIN_M, zone->label);
 }

@@ -1,3 +1,4 @@
+/* Calls another of the server's daemons over its Unix socket. server.h describes the protocol. */
 #pragma once
 
 #include "core/base/error.h"
@@ -11,17 +12,18 @@ struct ipc_peer {
 
 extern const struct ipc_peer IPC_GROUND;
 extern const struct ipc_peer IPC_INGEST;
-extern const struct ipc_peer IPC_UP; /* `bandada up` or `sim`, which keeps the broker */
+extern const struct ipc_peer IPC_UP; /* `bandada up` or `sim`, which runs the broker */
 
-/* Blocks for the answer, a new reference. Borrows `arguments`, which may be NULL. On failure *err
- * is the daemon's own, or ERROR_UNAVAILABLE ("ground_unavailable") if it gave none in time. */
+/* Waits for the answer, and returns a new reference. Borrows `arguments`, which may be NULL. On
+ * failure, *err is the daemon's own error, or ERROR_UNAVAILABLE (such as "ground_unavailable") if
+ * the daemon did not answer in time. */
 json_t *ipc_call(const struct ipc_peer *peer, const char *command, json_t *arguments,
                  int timeout_ms, struct error *err);
 
-/* Has the ground carry out an operator's command: for a mission, for a vehicle or, with both ids 0,
- * for every vehicle. */
+/* Asks the ground to carry out an operator's command for a mission, for a vehicle or, if both ids
+ * are 0, for every vehicle. */
 json_t *ipc_command_flight(const char *command, int64_t mission_id, int64_t drone_id,
                            struct error *err);
 
-/* Has the private broker, if one is running, take up the tokens as they are now. */
+/* Makes the private broker reload the tokens. Succeeds if no private broker is running. */
 bool ipc_reload_broker(struct error *err);

@@ -16,8 +16,8 @@
 enum { MAX_CLIENTS = 64, MAX_REQUEST_BYTES = 4 << 20, READ_CHUNK = 65536 };
 
 struct client {
-    int fd;           /* -1 while the seat is free */
-    uint64_t arrival; /* 0 while the seat is free */
+    int fd;           /* -1 while this entry is free */
+    uint64_t arrival; /* 0 while this entry is free */
     struct buffer request;
     struct buffer reply;
     size_t sent;
@@ -69,7 +69,7 @@ struct ipc_server *ipc_listen(const char *path, const struct ipc_command *comman
     return server;
 }
 
-static void dismiss(struct ipc_server *server, struct client *client)
+static void drop_client(struct ipc_server *server, struct client *client)
 {
     if (client->fd >= 0) {
         /* Closing is not enough while a forked child still holds a copy. */
@@ -87,7 +87,7 @@ void ipc_close(struct ipc_server *server)
         return;
     }
     for (size_t i = 0; i < MAX_CLIENTS; i++) {
-        dismiss(server, &server->clients[i]);
+        drop_client(server, &server->clients[i]);
     }
     close(server->epoll);
     close(server->listener);
@@ -101,23 +101,23 @@ int ipc_fd(const struct ipc_server *server)
     return server->epoll;
 }
 
-/* With every seat taken, the client that has dawdled longest loses its own. */
-static void admit(struct ipc_server *server)
+/* If the table of clients is full, the client that connected first is dropped. */
+static void accept_client(struct ipc_server *server)
 {
     int fd = accept4(server->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (fd < 0) {
         return;
     }
-    struct client *seat = &server->clients[0];
+    struct client *entry = &server->clients[0];
     for (size_t i = 1; i < MAX_CLIENTS; i++) {
-        if (server->clients[i].arrival < seat->arrival) {
-            seat = &server->clients[i];
+        if (server->clients[i].arrival < entry->arrival) {
+            entry = &server->clients[i];
         }
     }
-    dismiss(server, seat);
-    seat->fd = fd;
-    seat->arrival = ++server->arrivals;
-    watch(server, EPOLL_CTL_ADD, fd, EPOLLIN, seat);
+    drop_client(server, entry);
+    entry->fd = fd;
+    entry->arrival = ++server->arrivals;
+    watch(server, EPOLL_CTL_ADD, fd, EPOLLIN, entry);
 }
 
 static json_t *dispatch(struct ipc_server *server, json_t *request, struct error *err)
@@ -150,20 +150,21 @@ static void compose_reply(struct ipc_server *server, struct client *client)
     json_decref(request);
 }
 
-/* These two return whether the conversation goes on. */
-static bool hear(struct ipc_server *server, struct client *client)
+/* read_request and write_reply return whether the connection stays open. */
+static bool read_request(struct ipc_server *server, struct client *client)
 {
-    char *room = buffer_reserve(&client->request, READ_CHUNK);
-    ssize_t count = recv(client->fd, room, READ_CHUNK, 0);
+    char *space = buffer_reserve(&client->request, READ_CHUNK);
+    ssize_t count = recv(client->fd, space, READ_CHUNK, 0);
 
     if (count <= 0) {
         return count < 0 && errno == EAGAIN;
     }
     buffer_advance(&client->request, (size_t)count);
-    if (!memchr(room, '\n', (size_t)count)) {
+    if (!memchr(space, '\n', (size_t)count)) {
         return client->request.length < MAX_REQUEST_BYTES;
     }
-    /* A caller that gave up has told its user that nothing happened: keep that true. */
+    /* A caller that has hung up has told its user that the command failed, so the command must not
+     * run. */
     char byte;
     if (recv(client->fd, &byte, 1, MSG_PEEK) == 0) {
         return false;
@@ -173,7 +174,7 @@ static bool hear(struct ipc_server *server, struct client *client)
     return true;
 }
 
-static bool tell(struct client *client)
+static bool write_reply(struct client *client)
 {
     ssize_t count = send(client->fd, client->reply.data + client->sent,
                          client->reply.length - client->sent, MSG_NOSIGNAL);
@@ -193,15 +194,15 @@ void ipc_serve(struct ipc_server *server)
     for (int i = 0; i < count; i++) {
         struct client *client = events[i].data.ptr;
         if (!client) {
-            admit(server);
+            accept_client(server);
             continue;
         }
-        bool goes_on = client->reply.length > 0 || hear(server, client);
-        if (goes_on && client->reply.length > 0) {
-            goes_on = tell(client);
+        bool stays_open = client->reply.length > 0 || read_request(server, client);
+        if (stays_open && client->reply.length > 0) {
+            stays_open = write_reply(client);
         }
-        if (!goes_on) {
-            dismiss(server, client);
+        if (!stays_open) {
+            drop_client(server, client);
         }
     }
 }

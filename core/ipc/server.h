@@ -1,5 +1,5 @@
-/* The Unix socket on which a daemon answers its neighbours. A connection carries one line of JSON
- * each way: {"command", "arguments"}, then {"result"} or {"error"}. */
+/* The Unix socket on which a daemon answers the server's other programs. A connection carries one
+ * line of JSON each way: {"command", "arguments"}, then {"result"} or {"error"}. */
 #pragma once
 
 #include "core/base/error.h"
@@ -18,6 +18,7 @@ struct ipc_server *ipc_listen(const char *path, const struct ipc_command *comman
                               struct error *err);
 void ipc_close(struct ipc_server *server);
 
-/* Call control_serve when this descriptor is readable. It never blocks, whatever a client does. */
+/* Call ipc_serve when this descriptor is readable. ipc_serve never blocks, whatever a client
+ * does. */
 int ipc_fd(const struct ipc_server *server);
 void ipc_serve(struct ipc_server *server);

@@ -13,7 +13,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
-enum { REOPEN_MS = 500, USUAL_BAUD = 57600 };
+enum { REOPEN_MS = 500, DEFAULT_BAUD = 57600 };
 
 static const char *const PREFIXES[] = {
     [CHANNEL_UDP] = "udp:", [CHANNEL_RELAY] = "relay:",   [CHANNEL_BROADCAST] = "broadcast:",
@@ -39,7 +39,7 @@ static speed_t speed_code(int64_t baud)
     return B0;
 }
 
-/* Names under /dev/serial have colons of their own, so only a number after the last is a speed. */
+/* Names under /dev/serial contain colons, so only a number after the last colon is a baud rate. */
 static bool parse_serial(struct channel *channel, const char *text, struct error *err)
 {
     text_copy(channel->device, sizeof channel->device, text);
@@ -48,7 +48,7 @@ static bool parse_serial(struct channel *channel, const char *text, struct error
     if (colon && text_to_integer(colon + 1, &channel->baud)) {
         *colon = '\0';
     } else {
-        channel->baud = USUAL_BAUD;
+        channel->baud = DEFAULT_BAUD;
     }
     return (channel->device[0] == '/' && speed_code(channel->baud) != B0) ||
            FAIL(err, ERROR_INVALID, "bad_address",
@@ -123,8 +123,8 @@ void channel_close(struct channel *channel)
     channel->fd = -1;
 }
 
-/* With errno saying why. */
-static void break_off(struct channel *channel)
+/* errno must hold the cause. */
+static void close_after_error(struct channel *channel)
 {
     struct error before = channel->problem;
 
@@ -144,7 +144,7 @@ void channel_tend(struct channel *channel)
 {
     if (channel->kind != CHANNEL_NONE && channel->fd < 0 && monotonic_ms() >= channel->reopen_ms &&
         !(channel->kind == CHANNEL_SERIAL ? open_serial(channel) : open_socket(channel))) {
-        break_off(channel);
+        close_after_error(channel);
     }
 }
 
@@ -174,7 +174,7 @@ ssize_t channel_read(struct channel *channel, uint8_t *bytes, size_t size)
     if (channel->fd >= 0 && channel_is_stream(channel) &&
         (length == 0 || (length < 0 && errno != EAGAIN))) {
         errno = length == 0 ? ECONNRESET : errno;
-        break_off(channel);
+        close_after_error(channel);
         return -1;
     }
     return length;
@@ -188,6 +188,6 @@ void channel_write(void *context, const uint8_t *bytes, size_t length)
         sendto(channel->fd, bytes, length, 0, (const struct sockaddr *)&channel->last_speaker,
                sizeof channel->last_speaker);
     } else if (channel->fd >= 0 && write(channel->fd, bytes, length) < 0) {
-        return; /* a link that has broken shows at the next read */
+        return; /* the next read detects a broken link */
     }
 }

@@ -1,7 +1,7 @@
-/* A way to another device, named by a setting. Nothing here blocks, and a link that breaks is
- * opened again.
+/* A link to another device over UDP, TCP or a serial port. Nothing here blocks, and a broken link
+ * is reopened. A setting names the link in one of these forms:
  *
- *     udp:[HOST:]PORT          listen, and answer whoever last spoke
+ *     udp:[HOST:]PORT          listen, and reply to the latest sender
  *     relay:HOST:PORT          UDP to that address and back
  *     broadcast:ADDRESS:PORT   UDP to and from everyone on a network
  *     tcp:HOST:PORT
@@ -31,24 +31,26 @@ struct channel {
     char device[PATH_MAX];
     int64_t baud;
     int64_t reopen_ms;
-    struct error problem; /* why it is closed */
+    struct error problem; /* why the channel is closed */
 };
 
-/* For an option's row. */
+/* Checks a channel's name without opening it, for use as an option's `check`. */
 bool channel_check_name(const char *name, struct error *err);
 
-/* A NULL name gives a channel that stays silent. A device or a TCP peer that is not there yet is no
- * failure. */
+/* A NULL name gives a channel that does nothing. A serial device or TCP peer that is not there yet
+ * is not a failure. */
 bool channel_open(struct channel *channel, const char *name, struct error *err);
 void channel_close(struct channel *channel);
 
-/* Call now and then. */
+/* Reopens the channel if it is broken. Call it regularly. */
 void channel_tend(struct channel *channel);
 
-/* A datagram, or what has come of a stream; negative when there is no more for now. */
+/* Reads one datagram, or the bytes that have arrived on a stream. Returns a negative number if
+ * nothing is waiting. */
 ssize_t channel_read(struct channel *channel, uint8_t *bytes, size_t size);
 
-/* `context` is the channel. What cannot go at once is lost, as on air. */
+/* `context` is the channel. Bytes that cannot be sent at once are dropped, as they would be on a
+ * radio. */
 void channel_write(void *context, const uint8_t *bytes, size_t length);
 
 bool channel_is_stream(const struct channel *channel);

@@ -1,3 +1,5 @@
+/* Decodes the protobuf messages of mesh.proto into the structs of message.h, checking each
+ * value. */
 #include <math.h>
 #include <string.h>
 
@@ -9,8 +11,8 @@
 static const double MAX_HEIGHT_M = 100000;
 static const double MAX_REACH_M = 100000;
 
-/* Ids and times end up in JSON and in signed arithmetic. */
-static bool take_count(uint64_t wire, int64_t *value)
+/* Ids and times are limited to ID_MAX, because they end up in JSON and in signed arithmetic. */
+static bool read_id_or_time(uint64_t wire, int64_t *value)
 {
     *value = (int64_t)wire;
     return wire <= ID_MAX;
@@ -34,7 +36,7 @@ static bool decode_mode(const OCONTSOLAR__VehicleStatus *wire, enum vehicle_mode
     }
 }
 
-/* One that is not understood says nothing, like that of a later version. */
+/* An intent that we cannot understand, perhaps from a later version, counts as no intent. */
 static struct mesh_intent decode_intent(const OCONTSOLAR__VehicleStatus *wire,
                                         struct geo_point here)
 {
@@ -176,8 +178,8 @@ static bool decode_order(const OCONTSOLAR__VehicleMission *wire, struct mesh_ord
         .is_only_vehicle = wire->issole,
     };
     return decode_order_kind(wire, &order->kind) && decode_route(wire, order) &&
-           take_count(wire->missionid, &order->mission_id) &&
-           take_count(wire->pointid, &order->point_id);
+           read_id_or_time(wire->missionid, &order->mission_id) &&
+           read_id_or_time(wire->pointid, &order->point_id);
 }
 
 static bool decode_measurement(const OCONTSOLAR__Measure *wire,
@@ -196,9 +198,9 @@ static bool decode_measurement(const OCONTSOLAR__Measure *wire,
     };
     text_copy(measurement->magnitude, sizeof measurement->magnitude, wire->magnitude);
     text_copy(measurement->unit, sizeof measurement->unit, wire->unit);
-    return take_count(wire->missionid, &measurement->mission_id) &&
-           take_count(wire->pointid, &measurement->point_id) &&
-           take_count(wire->timems, &measurement->time_ms) &&
+    return read_id_or_time(wire->missionid, &measurement->mission_id) &&
+           read_id_or_time(wire->pointid, &measurement->point_id) &&
+           read_id_or_time(wire->timems, &measurement->time_ms) &&
            geo_is_valid(measurement->position.point) && isfinite(measurement->value) &&
            isfinite(measurement->spread);
 }
@@ -210,7 +212,7 @@ static bool decode_failure(const OCONTSOLAR__OrderFailure *wire, struct mesh_fai
                                       .overruled = wire->overruled,
                                       .falls_back = wire->fallsback };
     text_copy(failure->reason, sizeof failure->reason, wire->reason);
-    return take_count(wire->pointid, &failure->point_id);
+    return read_id_or_time(wire->pointid, &failure->point_id);
 }
 
 static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beacon *beacon)
@@ -262,8 +264,8 @@ static bool decode_backfill_request(const OCONTSOLAR__RecapRequest *wire,
                                     struct mesh_backfill_request *request)
 {
     request->vehicle_id = wire->vehicleid;
-    return take_count(wire->afterms, &request->after_ms) &&
-           take_count(wire->beforems, &request->before_ms);
+    return read_id_or_time(wire->afterms, &request->after_ms) &&
+           read_id_or_time(wire->beforems, &request->before_ms);
 }
 
 static bool decode_last_known(const OCONTSOLAR__Absence *wire, struct mesh_last_known *last_known)
@@ -320,8 +322,8 @@ bool mesh_decode(const uint8_t *datagram, size_t length, struct mesh_message *me
     if (!envelope) {
         return false;
     }
-    bool ok =
-        take_count(envelope->stampms, &message->stamp_ms) && decode_envelope(envelope, message);
+    bool ok = read_id_or_time(envelope->stampms, &message->stamp_ms) &&
+              decode_envelope(envelope, message);
     message->sender_id = envelope->senderid;
 
     ocontsolar__m_message__free_unpacked(envelope, NULL);

@@ -1,3 +1,4 @@
+/* Encodes the structs of message.h as the protobuf messages of mesh.proto. */
 #include <assert.h>
 #include <math.h>
 
@@ -19,7 +20,7 @@ static size_t pack(OCONTSOLAR__MMessage *envelope, const struct mesh_message *me
     headed.messageheader = &header;
     headed.senderid = message->sender_id;
     headed.stampms = (uint64_t)message->stamp_ms;
-    /* Every part of a mesh_message is bounded, and the largest is far smaller. */
+    /* Every field of a mesh_message is bounded, and the largest message is far below this size. */
     assert(ocontsolar__m_message__get_packed_size(&headed) < MESH_MAX_DATAGRAM - 16);
     return ocontsolar__m_message__pack(&headed, datagram);
 }
@@ -307,10 +308,10 @@ static size_t encode_last_known(const struct mesh_message *message, uint8_t *dat
 static size_t encode_auction(const struct mesh_message *message, uint8_t *datagram)
 {
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
-    struct auction_wire call;
+    struct auction_wire auction;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_CALL_PART;
-    envelope.callpart = auction_encode(&message->auction, &call);
+    envelope.callpart = auction_encode(&message->auction, &auction);
     return pack(&envelope, message, datagram);
 }
 

@@ -1,4 +1,5 @@
-/* The secret that a fleet shares. Its file holds 64 hexadecimal digits. */
+/* The secret key that authenticates a fleet's radio messages. Its file holds 64 hexadecimal
+ * digits. */
 #pragma once
 
 #include <stdint.h>

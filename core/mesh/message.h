@@ -1,4 +1,5 @@
-/* What ground and vehicles say to each other, checked and typed. The wire form is mesh.proto. */
+/* The messages between the ground and the vehicles, as checked C structs. mesh.proto defines the
+ * wire format; encode.c and decode.c convert between the two. A message owns no memory. */
 #pragma once
 
 #include <stddef.h>
@@ -13,12 +14,13 @@ enum {
     MESH_MAX_ROUTE = 6,
     MESH_MAX_RECEIPTS = 8,
     MESH_MAX_BACKFILL = 4,
-    MESH_ZONES_PART = 40, /* fits the smallest slot, after a beacon */
+    MESH_ZONES_PART = 40, /* bytes; fits in the smallest slot together with a beacon */
     MESH_MAX_ZONES_BYTES = 1024,
 };
 
 enum vehicle_mode { MODE_WAITING, MODE_ONROUTE, MODE_MEASURING, MODE_RETURNING, MODE_MANUAL };
 
+/* Why a vehicle is not ready to fly. */
 enum hindrance {
     HINDRANCE_NONE,
     HINDRANCE_AUTOPILOT,
@@ -34,14 +36,16 @@ struct mesh_position {
 };
 
 enum intent_state {
-    INTENT_NONE,    /* parked */
-    INTENT_HOLDING, /* at rest in the air, or coming to rest at its target */
+    INTENT_NONE,    /* the vehicle is parked */
+    INTENT_HOLDING, /* hovering, or stopping at its target */
     INTENT_GOING,
-    INTENT_UNCONTROLLED, /* flown by its autopilot or a pilot, or not yet at rest after a restart */
+    /* A failsafe or a pilot is flying the vehicle, or it has not stopped yet after a restart. */
+    INTENT_UNCONTROLLED,
     INTENT_STATE_COUNT
 };
 
-/* What a vehicle tells its neighbours of where it may go. */
+/* Where a vehicle may fly next, broadcast so that its neighbours can keep away. Used in layers;
+ * with shared heights, struct mesh_traffic replaces it. */
 struct mesh_intent {
     enum intent_state state;
     struct geo_point target;
@@ -50,8 +54,8 @@ struct mesh_intent {
     double return_height_m;
 };
 
-/* A status as history keeps it, in whole numbers. Whether it comes live, late or from a black box,
- * the same of these gives the same sample. */
+/* A sample is a status reduced to the integers that the history stores. A status therefore gives
+ * the same sample whether it arrives live, by backfill or from a black box. */
 enum sample_number {
     SAMPLE_TIME_MS,
     SAMPLE_LATITUDE_E7,
@@ -73,6 +77,7 @@ struct mesh_sample {
     int64_t numbers[SAMPLE_NUMBER_COUNT];
 };
 
+/* Asks a vehicle for the statuses between two times, which the ground missed. */
 struct mesh_backfill_request {
     uint32_t vehicle_id;
     int64_t after_ms;
@@ -80,38 +85,40 @@ struct mesh_backfill_request {
 };
 
 struct mesh_backfill {
-    int64_t after_ms; /* as in the request that it answers; 0 for no recap */
+    int64_t after_ms; /* copied from the request; 0 if the status carries no backfill */
     struct mesh_sample samples[MESH_MAX_BACKFILL];
     size_t count;
 };
 
+/* Where the vehicle listens for manual controllers. */
 struct mesh_teleop {
-    uint32_t address; /* IPv4, in the host's order */
-    uint16_t port;    /* 0 if it is not said */
+    uint32_t address; /* IPv4, in host byte order */
+    uint16_t port;    /* 0 if this status does not carry the address */
     bool is_keyless;
 };
 
 struct mesh_status {
     uint32_t vehicle_id;
-    int64_t time_ms; /* the message's stamp */
+    int64_t time_ms; /* the message's timestamp */
     uint32_t boot_id;
-    uint32_t order_id; /* the latest accepted; 0 before the first */
+    uint32_t order_id; /* the latest order accepted; 0 before the first */
     enum vehicle_mode mode;
     bool landed;              /* on the ground and disarmed */
-    bool ready;               /* its autopilot answers and it can fly an order */
-    enum hindrance hindrance; /* if it is not ready */
+    bool ready;               /* the autopilot answers, and the vehicle can fly an order */
+    enum hindrance hindrance; /* the reason, if the vehicle is not ready */
     bool
-        is_overridden; /* a pilot or a failsafe has it, and it takes no order until it has landed */
-    bool still;        /* at rest, and nothing that it has been told will move it */
+        /* A pilot or a failsafe is in control. The vehicle accepts no order until it has landed. */
+        is_overridden;
+    bool still; /* at rest, with no command pending that would move the vehicle */
     struct mesh_position position; /* latitude and longitude 0 without a fix */
     double roll_rad, pitch_rad, yaw_rad;
     double north_m_s, east_m_s, down_m_s;
     double battery_pct; /* NAN when unknown */
     uint32_t scripts_hash;
-    uint32_t zones_hash;  /* of those that it holds */
-    bool is_fenced;       /* its autopilot holds them too, and will keep to them */
-    bool was_driven;      /* by hand, since its last order, so that it needs another */
-    bool has_ground_time; /* by the ground itself, of late */
+    uint32_t zones_hash; /* of the zones that the vehicle holds */
+    bool is_fenced;      /* the autopilot also holds those zones, and enforces them */
+    bool was_driven; /* Flown manually since its last order, so the vehicle needs a new order. */
+    bool has_ground_time; /* the clock was recently set from the ground's own beacon */
     struct mesh_intent intent;
     struct mesh_traffic traffic;
     struct mesh_bids bids;
@@ -119,7 +126,7 @@ struct mesh_status {
     struct mesh_backfill backfill;
 };
 
-/* The last is never sent: a vehicle gives it to itself. */
+/* ORDER_MANUAL is never sent by radio: a vehicle starts that order itself. */
 enum order_kind { ORDER_MEASURE, ORDER_LAND, ORDER_WAIT, ORDER_SWARM, ORDER_MANUAL };
 enum { ORDER_KIND_COUNT = ORDER_MANUAL + 1 };
 
@@ -128,28 +135,32 @@ struct mesh_waypoint {
     double height_m;
 };
 
-/* Repeated until a status carries its id. A vehicle obeys only an id above its latest. */
+/* The ground repeats an order until the vehicle's status carries the order's id. A vehicle obeys an
+ * order only if its id is higher than that of the last order it accepted. */
 struct mesh_order {
     uint32_t vehicle_id;
     uint32_t order_id;
-    uint32_t boot_id; /* so that no order from before a restart can be replayed */
+    uint32_t boot_id; /* prevents the replay of an order from before a restart */
     enum order_kind kind;
-    /* Ends over the point or the pad, at the height to fly. Empty to wait, and for a swarm. */
+    /* The route ends above the point or the pad, at the height to fly. It is empty for ORDER_WAIT
+     * and ORDER_SWARM. */
     struct mesh_waypoint route[MESH_MAX_ROUTE];
     size_t route_length;
     int64_t mission_id;
     int64_t point_id;
     int64_t dwell_ms;
-    uint32_t autonomy_s; /* these three are for a swarm */
+    uint32_t autonomy_s; /* this field and the next two are for ORDER_SWARM */
     uint32_t endurance_s;
     bool is_only_vehicle; /* the ground has never heard another vehicle */
 };
 
-/* The two results that an order can have. Each is repeated until a beacon has its receipt. */
+/* An order ends in a measurement or in a failure. The vehicle repeats that result until a beacon
+ * carries its receipt. */
 struct mesh_measurement {
     uint32_t vehicle_id;
     uint32_t order_id;
-    int64_t mission_id; /* these two as in the order; 0 for one taken by hand */
+    /* Both ids are copied from the order. They are 0 for a measurement under manual control. */
+    int64_t mission_id;
     int64_t point_id;
     int64_t time_ms;
     struct mesh_position position;
@@ -157,26 +168,28 @@ struct mesh_measurement {
     char magnitude[20];
     char unit[12];
     uint32_t sample_count;
-    double spread;   /* their standard deviation */
-    double tilt_deg; /* the most that the vehicle leant meanwhile */
+    double spread;   /* the standard deviation of the samples */
+    double tilt_deg; /* the vehicle's greatest tilt while it measured */
 };
 
 struct mesh_failure {
     uint32_t vehicle_id;
     uint32_t order_id;
-    int64_t point_id; /* that it had chosen for itself; else 0 */
+    int64_t point_id; /* the point that the vehicle had won in a swarm; otherwise 0 */
     char reason[96];
-    bool overruled;  /* by a pilot or a failsafe, so the order itself may be sound */
-    bool falls_back; /* to another script, which may well not fail */
+    bool overruled;  /* A pilot or a failsafe took over, so the order itself may be valid. */
+    bool falls_back; /* the next order runs a fallback script, which may succeed */
 };
 
+/* Tells a vehicle that the ground has stored the result of an order. */
 struct mesh_receipt {
     uint32_t vehicle_id;
     uint32_t order_id;
 };
 
+/* The ground broadcasts a beacon in every radio cycle. */
 struct mesh_beacon {
-    uint64_t heard_vehicles; /* a bit for each id */
+    uint64_t heard_vehicles; /* bit N is set while the ground hears vehicle N */
     uint64_t drivable_vehicles;
     struct mesh_receipt receipts[MESH_MAX_RECEIPTS];
     size_t receipt_count;
@@ -194,6 +207,7 @@ struct mesh_zones_part {
     uint8_t bytes[MESH_ZONES_PART];
 };
 
+/* One fragment of a message that is too long for a slot. */
 struct mesh_piece {
     uint32_t whole_id;
     size_t offset;
@@ -229,18 +243,19 @@ struct mesh_message {
         struct mesh_last_known last_known;
         struct mesh_auction_part auction;
     };
-    uint32_t sender_id; /* these two are 0 from a node that has only the original schema */
+    /* The sender and the timestamp are 0 in a message from an original-schema vehicle. */
+    uint32_t sender_id;
     int64_t stamp_ms;
 };
 
-/* Returns the length of the datagram, which has room left for a seal. */
+/* Returns the length of the datagram, which leaves space for an authentication tag. */
 size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX_DATAGRAM]);
 
-/* False for anything but a whole message whose values are in range. */
+/* Returns false unless the datagram is a complete message with every value in range. */
 bool mesh_decode(const uint8_t *datagram, size_t length, struct mesh_message *message);
 
-/* "WAITING", and so on, as the HTTP API spells them. */
+/* Returns "WAITING", and so on, as the HTTP API spells the modes. */
 const char *vehicle_mode_name(enum vehicle_mode mode);
 
-/* "measure", and so on, which is also the name of the order's protocol script. */
+/* Returns "measure", and so on, which is also the name of the order's protocol script. */
 const char *order_kind_name(enum order_kind kind);

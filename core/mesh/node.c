@@ -6,13 +6,15 @@
 
 #include "core/base/memory.h"
 
-/* The seal is the message's last field, number 15, a fixed64: its key byte, then the tag. */
-enum { SEAL_KEY_BYTE = 15 << 3 | 1, TAG_BYTES = 8, SEAL_BYTES = 1 + TAG_BYTES };
+/* The authentication tag is the message's last field: number 15, a fixed64. On the wire that is one
+ * byte of protobuf field header, followed by the tag. */
+enum { TAG_FIELD_HEADER = 15 << 3 | 1, TAG_BYTES = 8, TAG_FIELD_BYTES = 1 + TAG_BYTES };
 
-/* Long enough for a slow link; short enough that a delayed order is never flown. */
+/* The greatest age of an accepted message. It is long enough for a slow link, and short enough that
+ * a delayed order is never flown. */
 enum { FRESH_MS = 5000 };
 
-enum { PIECE_OVERHEAD = 48, SMALLEST_PIECE = 16, BEACON_BYTES = 56 };
+enum { FRAGMENT_OVERHEAD = 48, SMALLEST_FRAGMENT = 16, BEACON_BYTES = 56 };
 
 void mesh_join(struct mesh_node *node, const struct mesh_config *config, uint32_t id,
                int64_t since_ms)
@@ -36,7 +38,8 @@ void mesh_leave(struct mesh_node *node)
     }
 }
 
-/* Keyed BLAKE2b, cut short: a forger on the air gets no way to test guesses but to send them. */
+/* The tag is keyed BLAKE2b, truncated. A short tag is enough, because a forger can test a guess
+ * only by transmitting it. */
 static void make_tag(const struct mesh_key *key, const uint8_t *bytes, size_t length,
                      uint8_t tag[TAG_BYTES])
 {
@@ -52,58 +55,60 @@ bool mesh_begin_turn(struct mesh_node *node, int64_t now_ms)
 
     if (budget > 0) {
         node->bytes_left = (size_t)budget;
-        /* Stamps only rise, unless the clock has been put right by more than they stay fresh. */
+        /* Timestamps only increase, unless the clock has been set back by more than FRESH_MS. */
         node->stamp_ms =
             node->stamp_ms < now_ms || node->stamp_ms > now_ms + FRESH_MS ? now_ms : node->stamp_ms;
     }
     return budget > 0;
 }
 
-static size_t encode_as_ours(const struct mesh_node *node, struct mesh_message message,
-                             uint8_t *datagram)
+static size_t encode_from_this_node(const struct mesh_node *node, struct mesh_message message,
+                                    uint8_t *datagram)
 {
     message.sender_id = node->id;
     message.stamp_ms = node->stamp_ms;
     return mesh_encode(&message, datagram);
 }
 
-static bool seal_and_send(struct mesh_node *node, uint8_t *datagram, size_t length)
+static bool sign_and_send(struct mesh_node *node, uint8_t *datagram, size_t length)
 {
-    if (length + SEAL_BYTES > node->bytes_left) {
+    if (length + TAG_FIELD_BYTES > node->bytes_left) {
         return false;
     }
-    datagram[length] = SEAL_KEY_BYTE;
+    datagram[length] = TAG_FIELD_HEADER;
     make_tag(&node->config.key, datagram, length, datagram + length + 1);
-    node->bytes_left -= length + SEAL_BYTES;
+    node->bytes_left -= length + TAG_FIELD_BYTES;
     node->stamp_ms++;
-    node->config.air.send(node->config.air.context, datagram, length + SEAL_BYTES);
+    node->config.air.send(node->config.air.context, datagram, length + TAG_FIELD_BYTES);
     return true;
 }
 
-static bool send_piece(struct mesh_node *node)
+static bool send_fragment(struct mesh_node *node)
 {
     struct mesh_pieces *whole = &node->outgoing;
     struct mesh_message message = { MESH_PIECE, .piece = { node->outgoing_id, whole->done,
                                                            .whole_length = whole->length } };
     uint8_t datagram[MESH_MAX_DATAGRAM];
 
-    if (node->bytes_left < PIECE_OVERHEAD + SMALLEST_PIECE) {
+    if (node->bytes_left < FRAGMENT_OVERHEAD + SMALLEST_FRAGMENT) {
         return false;
     }
-    size_t room = node->bytes_left - PIECE_OVERHEAD;
-    room = room < MESH_MAX_PIECE ? room : MESH_MAX_PIECE;
-    message.piece.length = whole->length - whole->done < room ? whole->length - whole->done : room;
+    size_t space = node->bytes_left - FRAGMENT_OVERHEAD;
+    space = space < MESH_MAX_PIECE ? space : MESH_MAX_PIECE;
+    message.piece.length =
+        whole->length - whole->done < space ? whole->length - whole->done : space;
     memcpy(message.piece.bytes, whole->bytes + whole->done, message.piece.length);
     whole->done += message.piece.length;
-    return seal_and_send(node, datagram, encode_as_ours(node, message, datagram));
+    return sign_and_send(node, datagram, encode_from_this_node(node, message, datagram));
 }
 
 int64_t mesh_room_after(const struct mesh_node *node, const struct mesh_message *message)
 {
     uint8_t datagram[MESH_MAX_DATAGRAM];
-    size_t room = node->bytes_left < sizeof datagram ? node->bytes_left : sizeof datagram;
+    size_t space = node->bytes_left < sizeof datagram ? node->bytes_left : sizeof datagram;
 
-    return (int64_t)room - (int64_t)(encode_as_ours(node, *message, datagram) + SEAL_BYTES);
+    return (int64_t)space -
+           (int64_t)(encode_from_this_node(node, *message, datagram) + TAG_FIELD_BYTES);
 }
 
 bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message)
@@ -114,32 +119,33 @@ bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message)
 bool mesh_send(struct mesh_node *node, const struct mesh_message *message)
 {
     uint8_t datagram[MESH_MAX_DATAGRAM];
-    size_t length = encode_as_ours(node, *message, datagram);
+    size_t length = encode_from_this_node(node, *message, datagram);
 
-    if (length + SEAL_BYTES <= node->whole_bytes) {
-        return seal_and_send(node, datagram, length);
+    if (length + TAG_FIELD_BYTES <= node->whole_bytes) {
+        return sign_and_send(node, datagram, length);
     }
     if (node->outgoing.done == node->outgoing.length) {
         node->outgoing = (struct mesh_pieces){ .length = length };
         node->outgoing_id = (uint32_t)node->stamp_ms;
         memcpy(node->outgoing.bytes, datagram, length);
     }
-    return send_piece(node);
+    return send_fragment(node);
 }
 
-static bool is_sealed(const struct mesh_node *node, const uint8_t *datagram, size_t length)
+static bool has_valid_tag(const struct mesh_node *node, const uint8_t *datagram, size_t length)
 {
     uint8_t tag[TAG_BYTES];
 
-    if (length <= SEAL_BYTES || datagram[length - SEAL_BYTES] != SEAL_KEY_BYTE) {
+    if (length <= TAG_FIELD_BYTES || datagram[length - TAG_FIELD_BYTES] != TAG_FIELD_HEADER) {
         return false;
     }
-    make_tag(&node->config.key, datagram, length - SEAL_BYTES, tag);
+    make_tag(&node->config.key, datagram, length - TAG_FIELD_BYTES, tag);
     return sodium_memcmp(tag, datagram + length - TAG_BYTES, TAG_BYTES) == 0;
 }
 
-/* Pieces come in order or not at all: a whole that has lost one is sent again like any message. */
-static bool assemble(struct mesh_peer *peer, struct mesh_message *message)
+/* Fragments must arrive in order. If a fragment is lost, the sender repeats the whole message, as
+ * it would repeat any lost message. */
+static bool reassemble(struct mesh_peer *peer, struct mesh_message *message)
 {
     const struct mesh_piece *piece = &message->piece;
     struct mesh_pieces *whole = peer->pieces =
@@ -165,8 +171,8 @@ static bool is_fresh(const struct mesh_message *message, int64_t now_ms)
     return message->kind == MESH_BEACON || llabs(message->stamp_ms - now_ms) <= FRESH_MS;
 }
 
-static bool receive_plain(struct mesh_node *node, const uint8_t *datagram, size_t length,
-                          struct mesh_message *message)
+static bool receive_original_schema(struct mesh_node *node, const uint8_t *datagram, size_t length,
+                                    struct mesh_message *message)
 {
     bool admitted =
         node->config.admits_plain && mesh_decode(datagram, length, message) && !message->sender_id;
@@ -179,8 +185,8 @@ static bool receive_plain(struct mesh_node *node, const uint8_t *datagram, size_
 bool mesh_receive(struct mesh_node *node, int64_t now_ms, const uint8_t *datagram, size_t length,
                   struct mesh_message *message)
 {
-    if (!is_sealed(node, datagram, length)) {
-        return receive_plain(node, datagram, length, message);
+    if (!has_valid_tag(node, datagram, length)) {
+        return receive_original_schema(node, datagram, length, message);
     }
     if (!mesh_decode(datagram, length, message) || !message->sender_id ||
         message->sender_id > MESH_GROUND_ID) {
@@ -197,5 +203,5 @@ bool mesh_receive(struct mesh_node *node, int64_t now_ms, const uint8_t *datagra
     }
     peer->stamp_ms = message->stamp_ms;
     node->counts.accepted++;
-    return message->kind != MESH_PIECE || (assemble(peer, message) && is_fresh(message, now_ms));
+    return message->kind != MESH_PIECE || (reassemble(peer, message) && is_fresh(message, now_ms));
 }

@@ -1,11 +1,13 @@
-/* One member of the mesh: it seals what it says with the fleet's key, keeps to its slot, splits
- * what is too long for one, and refuses what is forged, replayed or stale. */
+/* One node of the radio mesh: the ground or a vehicle. A node authenticates its messages with the
+ * fleet's key, transmits only in its slot, fragments messages that are too long for a slot, and
+ * drops forged, replayed and stale messages. */
 #pragma once
 
 #include "core/mesh/key.h"
 #include "core/mesh/tdma.h"
 
-/* Where a node's datagrams go: the radio in a program, the simulated air in a test. */
+/* Where a node sends its datagrams: to the radio in a program, or to a simulated radio in a
+ * test. */
 struct mesh_air {
     void (*send)(void *context, const uint8_t *datagram, size_t length);
     void *context;
@@ -15,16 +17,16 @@ struct mesh_config {
     struct tdma_schedule schedule;
     struct mesh_key key;
     struct mesh_air air;
-    bool admits_plain; /* messages of the original schema, which have no sender and no seal */
+    bool admits_plain; /* accept original-schema messages, which have no sender and no tag */
 };
 
 struct mesh_counts {
     int64_t accepted;
-    int64_t garbage; /* unreadable, or not sealed with our key */
-    int64_t stale;   /* repeats, replays and those that came too late */
+    int64_t garbage; /* unreadable, or not authenticated with our key */
+    int64_t stale;   /* repeated, replayed or too late */
 };
 
-/* A long message on its way out or in. */
+/* A long message that is being sent or received in fragments. */
 struct mesh_pieces {
     uint8_t bytes[MESH_MAX_DATAGRAM];
     size_t length;
@@ -32,7 +34,7 @@ struct mesh_pieces {
 };
 
 struct mesh_peer {
-    int64_t stamp_ms; /* the latest accepted */
+    int64_t stamp_ms; /* of the latest message accepted from this peer */
     struct mesh_pieces *pieces;
     uint32_t whole_id;
 };
@@ -43,32 +45,38 @@ struct mesh_node {
     struct tdma_turns turns;
     int64_t stamp_ms;
     size_t bytes_left;
-    size_t whole_bytes; /* the most that a turn can ever give one message */
+    size_t whole_bytes; /* the size of the largest message that needs no fragments */
     struct mesh_pieces outgoing;
     uint32_t outgoing_id;
     struct mesh_peer peers[MESH_GROUND_ID + 1];
     struct mesh_counts counts;
 };
 
-/* The node must have a slot. It accepts nothing that was sent before `since_ms`. */
+/* The id must have a slot in the schedule. The node accepts no message sent before `since_ms`.
+ * mesh_leave frees the node's memory. */
 void mesh_join(struct mesh_node *node, const struct mesh_config *config, uint32_t id,
                int64_t since_ms);
 void mesh_leave(struct mesh_node *node);
 
-/* True once a cycle, and only inside the node's slot: mesh_send may follow. */
+/* Returns true once in each cycle, inside the node's slot. The caller may then call mesh_send. */
 bool mesh_begin_turn(struct mesh_node *node, int64_t now_ms);
 
-/* What would be left of this turn, and of a datagram, after it; and whether it would go whole. */
+/* The first function returns how many bytes would be left after the message, in this turn or in one
+ * datagram, whichever is less. The second returns whether the message can be sent now,
+ * unfragmented. */
 int64_t mesh_room_after(const struct mesh_node *node, const struct mesh_message *message);
 bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message);
 
-/* False, with nothing sent, if the message must wait for another turn. One that no turn could hold
- * goes in pieces, a piece a call; a call sends the next piece in place of any other long message.
- */
+/* Returns false, and sends nothing, if the message must wait for another turn. A message that is
+ * too long for any turn is fragmented, and each call sends one fragment. While fragments remain, a
+ * call with any long message sends the next of those fragments instead. */
 bool mesh_send(struct mesh_node *node, const struct mesh_message *message);
 
-/* Whether the datagram completes a sound message from another node, or is a status in this
- * node's name: its own broadcast, or a twin's. A beacon may be of any time later than the last,
- * since it is how vehicles learn the time. */
+/* Returns true, with *message filled in, if the datagram completes a valid message from another
+ * node. It also returns true for a status with this node's own id, which is either an echo or comes
+ * from a vehicle with a duplicate id.
+ *
+ * A beacon need only be later than the previous beacon, and not close to `now_ms`, because vehicles
+ * learn the time from beacons. */
 bool mesh_receive(struct mesh_node *node, int64_t now_ms, const uint8_t *datagram, size_t length,
                   struct mesh_message *message);

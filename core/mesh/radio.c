@@ -5,8 +5,9 @@
 enum { SLIP_END = 0xC0, SLIP_ESCAPE = 0xDB, SLIP_ESCAPED_END = 0xDC, SLIP_ESCAPED_ESCAPE = 0xDD };
 enum { GREETING_PERIOD_MS = 50 };
 
-/* The relay repeats only to addresses that it has heard, and a vehicle says nothing until it has
- * heard the ground. An empty datagram makes us known, and is not repeated. */
+/* The relay forwards only to addresses that it has heard from, but a vehicle stays silent until it
+ * has heard the ground. An empty datagram registers our address, and the relay does not forward
+ * it. */
 void radio_tend(struct radio *radio)
 {
     channel_tend(&radio->channel);
@@ -19,7 +20,8 @@ void radio_tend(struct radio *radio)
 void radio_send(void *context, const uint8_t *datagram, size_t length)
 {
     struct radio *radio = context;
-    uint8_t framed[2 * MESH_MAX_DATAGRAM + 2] = { SLIP_END }; /* the first ends any line noise */
+    /* A leading END discards line noise. */
+    uint8_t framed[2 * MESH_MAX_DATAGRAM + 2] = { SLIP_END };
     size_t framed_length = 1;
 
     radio->sent_ms = monotonic_ms();
@@ -39,7 +41,7 @@ void radio_send(void *context, const uint8_t *datagram, size_t length)
     channel_write(&radio->channel, framed, framed_length);
 }
 
-/* A frame that is damaged or too long fails its seal like any other garbage. */
+/* A damaged or overlong frame needs no check here, because it fails authentication later. */
 static void unframe(struct radio *radio, uint8_t byte, radio_handler *handle, void *context)
 {
     if (byte == SLIP_END && radio->frame_length > 0) {

@@ -52,7 +52,7 @@ bool sample_to_status(const struct mesh_sample *sample, struct mesh_status *stat
            numbers[SAMPLE_MODE] <= MODE_MANUAL;
 }
 
-/* Without the digits that a float picked up on its way. */
+/* Drops the spurious digits that floating-point conversions have added. */
 static double rounded(double value, double parts)
 {
     return round(value * parts) / parts + 0.0;

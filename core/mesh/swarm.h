@@ -1,4 +1,5 @@
-/* What is said where vehicles share heights, and where they share out the points themselves. */
+/* The parts of mesh messages that are used with shared heights (traffic states and claims) and in a
+ * swarm (auction points and bids). docs/swarm.md explains both. */
 #pragma once
 
 #include <stddef.h>
@@ -18,32 +19,36 @@ enum {
 enum traffic_state {
     TRAFFIC_PARKED,
     TRAFFIC_MOVING,
-    TRAFFIC_HOVERING,     /* it will step aside */
+    TRAFFIC_HOVERING,     /* idle in the air, and willing to move aside */
     TRAFFIC_BUSY,         /* taking off, measuring or landing */
-    TRAFFIC_UNCONTROLLED, /* it gives way to nobody, and may come down on its pad */
+    TRAFFIC_UNCONTROLLED, /* gives way to nobody, and may land on its pad */
     TRAFFIC_STATE_COUNT
 };
 
-/* The line from where the vehicle is to `head`, between two heights. */
+/* The airspace that a vehicle has reserved: the line from its position to `head`, between two
+ * heights. */
 struct claim {
     struct geo_point head;
     double low_m;
-    double high_m; /* INFINITY wherever its autopilot would climb to return */
+    double high_m; /* INFINITY wherever the autopilot would climb in order to return */
 };
 
 struct mesh_traffic {
     bool is_present;
     enum traffic_state state;
     struct claim claim;
-    struct geo_point pad;       /* NAN if it does not know */
-    struct geo_point requested; /* the end of a line that it waits for */
-    uint32_t priority;          /* 0 without a wish */
+    struct geo_point pad;       /* NAN if the vehicle does not know its pad */
+    struct geo_point requested; /* the head of the claim that the vehicle is waiting for */
+    uint32_t priority;          /* of the requested claim; 0 if there is no request */
     uint32_t gives_way_to;
     uint8_t
-        status_ages[MESH_MAX_SLOTS]; /* by id: the age, in cycles, of its latest status from each */
+        /* Indexed by vehicle id: the age, in radio cycles, of the latest status that the sender has
+         * received from that vehicle. */
+        status_ages[MESH_MAX_SLOTS];
     size_t vehicle_count;
 };
 
+/* The last known state of a vehicle that has gone silent in the air, as relayed by the ground. */
 struct mesh_last_known {
     uint32_t vehicle_id;
     int64_t silent_ms;
@@ -58,6 +63,7 @@ struct auction_point {
     bool is_closed;
 };
 
+/* `count` of an auction's `total` points, starting at the index `first`. */
 struct mesh_auction_part {
     uint32_t auction_id;
     int64_t mission_id;
@@ -67,7 +73,8 @@ struct mesh_auction_part {
     size_t count;
 };
 
-/* The lowest wins. */
+/* The lowest price wins a point. A vehicle that is measuring the point, or flying to it, outbids
+ * every other vehicle. */
 enum { PRICE_MEASURING, PRICE_FLYING, PRICE_LEAST_BID, PRICE_MOST = 16383 };
 
 struct mesh_bid {
@@ -75,18 +82,19 @@ struct mesh_bid {
     uint16_t price;
 };
 
+/* A vehicle's bids for one range of an auction's points: `count` points from the index `first`. */
 struct mesh_bids {
-    uint32_t auction_id; /* 0 from a vehicle that has no call */
+    uint32_t auction_id; /* 0 if the vehicle knows of no auction */
     bool lacks_points;
     bool is_committed;
-    struct mesh_bid commitment; /* in or out of the range */
+    struct mesh_bid commitment; /* the point being flown to or measured; may be out of range */
     size_t first;
     size_t count;
     uint8_t measured[MESH_MAX_BID_RANGE / 8];
-    struct mesh_bid held[MESH_MAX_BIDS]; /* in order */
+    struct mesh_bid held[MESH_MAX_BIDS]; /* sorted by index */
     size_t held_count;
 };
 
-/* `index` is in the call, and in their range. */
+/* `index` counts from the auction's first point, and must lie in the range of these bids. */
 bool bids_say_measured(const struct mesh_bids *bids, size_t index);
 void bids_mark_measured(struct mesh_bids *bids, size_t index);

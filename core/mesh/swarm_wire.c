@@ -6,9 +6,14 @@
 #include "core/base/json.h"
 #include "core/geo/plane.h"
 
-enum { LAG_BITS = 4, LAG_MASK = (1 << LAG_BITS) - 1, FURTHEST_DM = 1000000, HIGHEST_M = 1000 };
+enum {
+    STATUS_AGE_BITS = 4,
+    STATUS_AGE_MASK = (1 << STATUS_AGE_BITS) - 1,
+    FURTHEST_DM = 1000000,
+    HIGHEST_M = 1000
+};
 
-/* Returns how many numbers it has listed. */
+/* Returns how many numbers it wrote: 2, or 0 for a place that is unknown or too far away. */
 static size_t list_place(const struct plane *plane, struct geo_point place, int32_t numbers[2])
 {
     struct geo_offset offset = plane_project(plane, place);
@@ -30,30 +35,31 @@ static struct geo_point read_place(const struct plane *plane, const int32_t *num
 }
 
 OCONTSOLAR__Traffic *traffic_encode(const struct mesh_traffic *traffic, struct geo_point here,
-                                    struct traffic_wire *room)
+                                    struct traffic_wire *storage)
 {
     const struct plane plane = plane_at(here);
     const struct claim *claim = &traffic->claim;
-    OCONTSOLAR__Traffic *wire = &room->wire;
+    OCONTSOLAR__Traffic *wire = &storage->wire;
 
-    *room = (struct traffic_wire){ .wire = OCONTSOLAR__TRAFFIC__INIT };
+    *storage = (struct traffic_wire){ .wire = OCONTSOLAR__TRAFFIC__INIT };
     wire->stance = traffic->state;
-    wire->head = room->head;
-    wire->pad = room->pad;
-    wire->wish = room->requested;
+    wire->head = storage->head;
+    wire->pad = storage->pad;
+    wire->wish = storage->requested;
     if (traffic->state != TRAFFIC_PARKED) {
-        wire->n_head = list_place(&plane, claim->head, room->head);
-        wire->n_pad = list_place(&plane, traffic->pad, room->pad);
+        wire->n_head = list_place(&plane, claim->head, storage->head);
+        wire->n_pad = list_place(&plane, traffic->pad, storage->pad);
         wire->lowm = (int32_t)floor(fmax(claim->low_m, -HIGHEST_M));
         wire->highm = claim->high_m < HIGHEST_M ? (int32_t)ceil(fmax(claim->high_m, 1)) : 0;
     }
-    wire->n_wish = traffic->priority ? list_place(&plane, traffic->requested, room->requested) : 0;
+    wire->n_wish =
+        traffic->priority ? list_place(&plane, traffic->requested, storage->requested) : 0;
     wire->rank = traffic->priority;
     wire->giveswayto = traffic->gives_way_to;
     for (size_t i = 0; i < traffic->vehicle_count; i++) {
-        room->status_ages[i / 2] |= traffic->status_ages[i + 1] << (i % 2 * LAG_BITS);
+        storage->status_ages[i / 2] |= traffic->status_ages[i + 1] << (i % 2 * STATUS_AGE_BITS);
     }
-    wire->lags = (ProtobufCBinaryData){ (traffic->vehicle_count + 1) / 2, room->status_ages };
+    wire->lags = (ProtobufCBinaryData){ (traffic->vehicle_count + 1) / 2, storage->status_ages };
     return wire;
 }
 
@@ -66,7 +72,8 @@ bool traffic_decode(const OCONTSOLAR__Traffic *wire, struct geo_point here,
 
     *traffic = (struct mesh_traffic){
         .is_present = true,
-        /* One that a later version has invented is given the most room. */
+        /* An unknown state, from a later version, is treated as the state that needs the most
+         * space. */
         .state = wire->stance < TRAFFIC_STATE_COUNT ? wire->stance : TRAFFIC_UNCONTROLLED,
         .claim = { geo_is_fix(head) ? head : here, wire->lowm,
                    wire->highm ? (double)wire->highm : INFINITY },
@@ -77,19 +84,20 @@ bool traffic_decode(const OCONTSOLAR__Traffic *wire, struct geo_point here,
     };
     memset(traffic->status_ages, MESH_STATUS_AGE_UNKNOWN, sizeof traffic->status_ages);
     for (size_t i = 0; i < 2 * wire->lags.len && i + 1 < MESH_MAX_SLOTS; i++) {
-        traffic->status_ages[i + 1] = (wire->lags.data[i / 2] >> (i % 2 * LAG_BITS)) & LAG_MASK;
+        traffic->status_ages[i + 1] =
+            (wire->lags.data[i / 2] >> (i % 2 * STATUS_AGE_BITS)) & STATUS_AGE_MASK;
         traffic->vehicle_count++;
     }
     return wire->giveswayto < MESH_MAX_SLOTS;
 }
 
-OCONTSOLAR__Bids *bids_encode(const struct mesh_bids *bids, struct bids_wire *room)
+OCONTSOLAR__Bids *bids_encode(const struct mesh_bids *bids, struct bids_wire *storage)
 {
-    OCONTSOLAR__Bids *wire = &room->wire;
+    OCONTSOLAR__Bids *wire = &storage->wire;
     size_t length = sizeof bids->measured;
     size_t before = bids->first;
 
-    *room = (struct bids_wire){ .wire = OCONTSOLAR__BIDS__INIT };
+    *storage = (struct bids_wire){ .wire = OCONTSOLAR__BIDS__INIT };
     wire->callid = bids->auction_id;
     wire->lackspoints = bids->lacks_points;
     wire->flyingto = bids->is_committed ? bids->commitment.index + 1 : 0;
@@ -99,12 +107,12 @@ OCONTSOLAR__Bids *bids_encode(const struct mesh_bids *bids, struct bids_wire *ro
     while (length > 0 && bids->measured[length - 1] == 0) {
         length--;
     }
-    memcpy(room->measured, bids->measured, length);
-    wire->measured = (ProtobufCBinaryData){ length, room->measured };
-    wire->holdings = room->held;
+    memcpy(storage->measured, bids->measured, length);
+    wire->measured = (ProtobufCBinaryData){ length, storage->measured };
+    wire->holdings = storage->held;
     for (size_t i = 0; i < bids->held_count; before = bids->held[i++].index) {
-        room->held[wire->n_holdings++] = (uint32_t)(bids->held[i].index - before);
-        room->held[wire->n_holdings++] = bids->held[i].price;
+        storage->held[wire->n_holdings++] = (uint32_t)(bids->held[i].index - before);
+        storage->held[wire->n_holdings++] = bids->held[i].price;
     }
     return wire;
 }
@@ -143,24 +151,24 @@ bool bids_decode(const OCONTSOLAR__Bids *wire, struct mesh_bids *bids)
 }
 
 OCONTSOLAR__CallPart *auction_encode(const struct mesh_auction_part *part,
-                                     struct auction_wire *room)
+                                     struct auction_wire *storage)
 {
-    OCONTSOLAR__CallPart *wire = &room->wire;
-    int64_t before[CALL_NUMBERS] = { 0 };
+    OCONTSOLAR__CallPart *wire = &storage->wire;
+    int64_t before[AUCTION_POINT_NUMBERS] = { 0 };
 
-    *room = (struct auction_wire){ .wire = OCONTSOLAR__CALL_PART__INIT };
+    *storage = (struct auction_wire){ .wire = OCONTSOLAR__CALL_PART__INIT };
     wire->callid = part->auction_id;
     wire->missionid = (uint64_t)part->mission_id;
     wire->total = (uint32_t)part->total;
     wire->first = (uint32_t)part->first;
-    wire->numbers = room->numbers;
+    wire->numbers = storage->numbers;
     for (size_t i = 0; i < part->count; i++) {
         const struct auction_point *point = &part->points[i];
         const int64_t numbers[] = { point->id, llround(point->place.latitude_deg * E7_PER_DEGREE),
                                     llround(point->place.longitude_deg * E7_PER_DEGREE),
                                     llround(point->height_m * DM_PER_M) };
-        for (size_t k = 0; k < CALL_NUMBERS; k++) {
-            room->numbers[wire->n_numbers++] = numbers[k] - before[k];
+        for (size_t k = 0; k < AUCTION_POINT_NUMBERS; k++) {
+            storage->numbers[wire->n_numbers++] = numbers[k] - before[k];
             before[k] = numbers[k];
         }
         wire->closed |= (uint32_t)point->is_closed << i;
@@ -170,19 +178,20 @@ OCONTSOLAR__CallPart *auction_encode(const struct mesh_auction_part *part,
 
 bool auction_decode(const OCONTSOLAR__CallPart *wire, struct mesh_auction_part *part)
 {
-    int64_t numbers[CALL_NUMBERS] = { 0 };
+    int64_t numbers[AUCTION_POINT_NUMBERS] = { 0 };
     bool ok = true;
 
-    *part = (struct mesh_auction_part){ wire->callid, (int64_t)wire->missionid, wire->total,
-                                        wire->first, .count = wire->n_numbers / CALL_NUMBERS };
+    *part =
+        (struct mesh_auction_part){ wire->callid, (int64_t)wire->missionid, wire->total,
+                                    wire->first, .count = wire->n_numbers / AUCTION_POINT_NUMBERS };
     if (!part->auction_id || wire->missionid > ID_MAX || part->total > MESH_MAX_AUCTION_POINTS ||
         part->count > MESH_MAX_AUCTION_PART || (uint64_t)part->first + part->count > part->total) {
         return false;
     }
     for (size_t i = 0; ok && i < part->count; i++) {
         struct auction_point *point = &part->points[i];
-        for (size_t k = 0; k < CALL_NUMBERS; k++) {
-            int64_t difference = wire->numbers[i * CALL_NUMBERS + k];
+        for (size_t k = 0; k < AUCTION_POINT_NUMBERS; k++) {
+            int64_t difference = wire->numbers[i * AUCTION_POINT_NUMBERS + k];
             ok = ok && difference >= -ID_MAX && difference <= ID_MAX;
             numbers[k] += ok ? difference : 0;
         }

@@ -1,11 +1,12 @@
-/* The wire forms of swarm.h, for the mesh's encoder and decoder. An encoded form points into the
- * struct that holds it. */
+/* Converts the structs of swarm.h to and from protobuf, for the mesh's encoder and decoder. An
+ * encoded message points into the `storage` that the caller provides. A decoder returns false if a
+ * value is out of range. */
 #pragma once
 
 #include "core/mesh/swarm.h"
 #include "core/mesh/wire.h"
 
-enum { CALL_NUMBERS = 4 };
+enum { AUCTION_POINT_NUMBERS = 4 };
 
 struct traffic_wire {
     OCONTSOLAR__Traffic wire;
@@ -21,14 +22,14 @@ struct bids_wire {
 
 struct auction_wire {
     OCONTSOLAR__CallPart wire;
-    int64_t numbers[CALL_NUMBERS * MESH_MAX_AUCTION_PART];
+    int64_t numbers[AUCTION_POINT_NUMBERS * MESH_MAX_AUCTION_PART];
 };
 
 OCONTSOLAR__Traffic *traffic_encode(const struct mesh_traffic *traffic, struct geo_point here,
-                                    struct traffic_wire *room);
-OCONTSOLAR__Bids *bids_encode(const struct mesh_bids *bids, struct bids_wire *room);
+                                    struct traffic_wire *storage);
+OCONTSOLAR__Bids *bids_encode(const struct mesh_bids *bids, struct bids_wire *storage);
 OCONTSOLAR__CallPart *auction_encode(const struct mesh_auction_part *part,
-                                     struct auction_wire *room);
+                                     struct auction_wire *storage);
 
 bool traffic_decode(const OCONTSOLAR__Traffic *wire, struct geo_point here,
                     struct mesh_traffic *traffic);

@@ -1,11 +1,11 @@
 #include "core/mesh/tdma.h"
 
-enum { BITS_A_BYTE_ON_A_LINE = 10, LONGEST_CYCLE_MS = 1000 };
+enum { SERIAL_BITS_PER_BYTE = 10, LONGEST_CYCLE_MS = 1000 };
 
 bool tdma_settle(struct tdma_schedule *schedule, int64_t baud, struct error *err)
 {
     int64_t open_ms = schedule->slot_ms - schedule->guard_ms;
-    int64_t line_bytes = baud * open_ms / 1000 / BITS_A_BYTE_ON_A_LINE;
+    int64_t line_bytes = baud * open_ms / 1000 / SERIAL_BITS_PER_BYTE;
 
     schedule->is_slow = baud > 0;
     if (open_ms <= 0) {
@@ -64,7 +64,7 @@ int64_t tdma_begin_turn(struct tdma_turns *turns, int64_t now_ms)
         return 0;
     }
     turns->used_cycle = now_ms / tdma_cycle_ms(&turns->schedule);
-    /* A millisecond's lateness, which any wake-up has, comes out of the guard. */
+    /* Every wake-up is about a millisecond late. The guard time absorbs that millisecond. */
     return schedule->slot_bytes * (open_ms - (late_ms > 1 ? late_ms - 1 : 0)) / open_ms;
 }
 

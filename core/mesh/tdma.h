@@ -1,5 +1,6 @@
-/* Taking turns on the radio. Cycles are counted from the UNIX epoch, so nodes that agree on the
- * time agree on the slots: vehicle N has the Nth, and the ground the last. */
+/* Time-division multiple access: the nodes take turns on the radio. Cycles are counted from the
+ * UNIX epoch, so nodes that agree on the time agree on the slots. Vehicle N has the Nth slot, and
+ * the ground has the last. */
 #pragma once
 
 #include "core/base/error.h"
@@ -10,7 +11,7 @@ struct tdma_schedule {
     int64_t slot_ms;
     int64_t guard_ms; /* the silent end of each slot */
     int64_t slot_bytes;
-    bool is_slow; /* those bytes take the whole slot to send, so a late turn has fewer */
+    bool is_slow; /* sending slot_bytes takes the whole slot, so a late turn sends fewer */
 };
 
 /* Fits a 57,600 bit/s radio. */
@@ -21,7 +22,7 @@ struct tdma_schedule {
 #define TDMA_WIFI_SCHEDULE                                                                         \
     ((struct tdma_schedule){ .slot_ms = 8, .guard_ms = 4, .slot_bytes = 1400 })
 
-/* Rows for a program's options. Every node of a mesh must be given the same. */
+/* Rows for a program's option table. Every node of a mesh must have the same values. */
 // clang-format off
 #define TDMA_OPTIONS(schedule)                                                                     \
     { "slots", OPTION_INTEGER, &(schedule).slot_count, "N",                                        \
@@ -33,7 +34,8 @@ struct tdma_schedule {
       .min = 140, .max = 65536 }
 // clang-format on
 
-/* `baud` is that of a serial modem, or 0. Sets is_slow. */
+/* Checks the schedule and sets is_slow. `baud` is the speed of a serial modem, or 0 for any other
+ * link. */
 bool tdma_settle(struct tdma_schedule *schedule, int64_t baud, struct error *err);
 
 int64_t tdma_cycle_ms(const struct tdma_schedule *schedule);
@@ -45,15 +47,16 @@ struct tdma_turns {
     int64_t used_cycle;
 };
 
-/* The node must have a slot. It sits out this cycle, in which it may have spoken before a restart.
- */
+/* The node must have a slot. It skips the current cycle, because it may already have transmitted in
+ * this cycle before a restart. */
 struct tdma_turns tdma_join(const struct tdma_schedule *schedule, uint32_t node_id, int64_t now_ms);
 
-/* How many bytes the node may send now: some once a cycle, inside its slot, and otherwise none. */
+/* Returns how many bytes the node may send now. That is 0 except once in each cycle, inside the
+ * node's slot. */
 int64_t tdma_begin_turn(struct tdma_turns *turns, int64_t now_ms);
 
 /* The first time, from `now_ms` on, at which a turn can begin. */
 int64_t tdma_next_turn_ms(const struct tdma_turns *turns, int64_t now_ms);
 
-/* How long after it was stamped a datagram has arrived in full. */
+/* The time between a datagram's timestamp and the arrival of its last byte. */
 int64_t tdma_airtime_ms(const struct tdma_schedule *schedule, size_t length);

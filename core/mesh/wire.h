@@ -1,4 +1,4 @@
-/* What the mesh's encoder and decoder share. */
+/* The flags and units of the wire format, which the mesh's encoder and decoder share. */
 #pragma once
 
 #include "core/mesh/mesh.pb-c.h"
@@ -18,7 +18,7 @@ enum {
 
 enum { INTENT_NUMBERS = 7 };
 
-/* Wire units in one of ours. */
+/* Scale factors from our units to the integer units on the wire. */
 #define DM_PER_M 10.0
 #define CM_PER_M 100.0
 #define MRAD_PER_RAD 1000.0

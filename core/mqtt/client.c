@@ -16,8 +16,8 @@ enum {
     QOS = 1,
     KEEPALIVE_S = 30,
     RECONNECT_MS = 200,
-    /* The broker sends this many ahead of our acknowledgements; its default of 20 would make
-     * every commit a small one. */
+    /* The broker sends up to this many messages ahead of our acknowledgements. Its default of 20
+     * would keep every database commit small. */
     RECEIVE_MAXIMUM = 16384,
     /* Packet ids have 16 bits. */
     MAX_UNCONFIRMED = 60000,
@@ -30,8 +30,9 @@ struct mqtt {
     struct mosquitto *client;
     bool subscribed;
     bool is_broken; /* after a failed TLS handshake, the library keeps the socket */
-    bool has_heard; /* a message or an acknowledgement, in this read */
-    bool refused;   /* by the broker, whose reason is better than that of the hang-up after it */
+    bool has_heard; /* this read received a message or an acknowledgement */
+    /* The broker refused us. Its reason is more useful than the disconnection that follows. */
+    bool refused;
     char problem[200];
     int64_t reconnect_ms;
     int unconfirmed;
@@ -184,7 +185,8 @@ struct mqtt *mqtt_open(const struct mqtt_config *config, struct error *err)
     return mqtt;
 }
 
-/* Without a DISCONNECT, which would flush acknowledgements that the caller has held back. */
+/* This sends no DISCONNECT, which would also send the acknowledgements that the caller has held
+ * back. */
 void mqtt_close(struct mqtt *mqtt)
 {
     if (mqtt) {
@@ -223,7 +225,8 @@ bool mqtt_read(struct mqtt *mqtt)
     return mqtt->has_heard;
 }
 
-/* The library writes each packet by itself; corked, thousands of them share a few segments. */
+/* The library writes each packet separately. With TCP_CORK, thousands of packets share a few TCP
+ * segments. */
 static void cork(const struct mqtt *mqtt, int corked)
 {
     setsockopt(mosquitto_socket(mqtt->client), IPPROTO_TCP, TCP_CORK, &corked, sizeof corked);
@@ -256,7 +259,7 @@ void mqtt_publish(struct mqtt *mqtt, const char *topic, const char *payload)
     }
     int result =
         mosquitto_publish(mqtt->client, NULL, topic, (int)strlen(payload), payload, QOS, false);
-    /* Without a connection it is queued all the same. */
+    /* The library queues the message even without a connection. */
     if (result == MOSQ_ERR_SUCCESS || result == MOSQ_ERR_NO_CONN) {
         mqtt->unconfirmed++;
     } else {

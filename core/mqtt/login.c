@@ -61,7 +61,7 @@ char *mqtt_session_id(const struct settings *settings)
     if (!read_own_key(settings, &key)) {
         return text_format("%s", settings->client_id);
     }
-    /* From the hash and not the key, since the broker logs the id. */
+    /* The id is derived from the key's hash and not from the key, because the broker logs ids. */
     struct secret_hash hash = secret_hash(key.text);
     return text_format("%s-%.22s", settings->client_id, strrchr(hash.text, '$') + 1);
 }

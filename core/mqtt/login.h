@@ -1,4 +1,5 @@
-/* How our own programs reach the broker: the private one, or the one that the settings name. */
+/* How our programs connect and log in to the broker, which is the private broker unless the
+ * settings name another. */
 #pragma once
 
 #include "core/mqtt/libmosquitto.h"
@@ -15,6 +16,6 @@ int mqtt_port(const struct settings *settings);
 bool mqtt_prepare_login(struct mosquitto *client, const struct settings *settings,
                         struct error *err);
 
-/* Whoever connects with this id takes ingest's queue, so at the private broker it cannot be
- * guessed. The caller frees it. */
+/* Returns ingest's client id, which the caller frees. Any client with this id would take over
+ * ingest's queued messages, so at the private broker the id is made unguessable. */
 char *mqtt_session_id(const struct settings *settings);

@@ -18,7 +18,8 @@ static void add(json_t *bundle, const char *kind, const char *name, const char *
     free(path);
 }
 
-/* A name that is no library's may well be in a comment. If not, require will say so. */
+/* A name that matches no library is ignored, because it may be in a comment. If the script really
+ * needs that library, require reports the error. */
 static void add_libraries_named_in(json_t *bundle, const struct script_folders *folders,
                                    const char *text)
 {
@@ -42,7 +43,7 @@ json_t *bundle_around(const struct script_folders *folders, const char *kind, co
     json_t *bundle = json_object();
 
     add(bundle, kind, name, text);
-    /* jansson keeps the order of insertion, so this comes to those that it adds. */
+    /* jansson iterates in insertion order, so this loop also visits the libraries that it adds. */
     for (void *at = json_object_iter(bundle); at; at = json_object_iter_next(bundle, at)) {
         add_libraries_named_in(bundle, folders, json_string_value(json_object_iter_value(at)));
     }

@@ -1,4 +1,4 @@
-/* Finding scripts. A script is KIND/NAME.lua, such as assign/nearest.lua. */
+/* Finds and reads script files. A script's path is KIND/NAME.lua, such as assign/nearest.lua. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -9,12 +9,12 @@
 #define SCRIPT_SENSORS "sensors"
 #define SCRIPT_LIBRARIES "lib"
 
-/* No dots or slashes: a name can come from a request, and ends up in a path. */
+/* Dots and slashes are excluded, because a name can come from a request and ends up in a path. */
 #define SCRIPT_NAME_ALPHABET "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 enum { SCRIPT_MAX_NAME = 64, SCRIPT_MAX_BYTES = 256 << 10 };
 
-/* Searched in this order, so that a user's file takes the place of a shipped one. Any may be NULL.
- */
+/* The folders are searched in this order, so that a user's file overrides a shipped file. Any
+ * folder may be NULL. */
 struct script_folders {
     const char *own;
     const char *fleets;
@@ -23,7 +23,8 @@ struct script_folders {
 
 bool script_check_name(const char *name, struct error *err);
 
-/* Refuses what is not text, and mends what is nearly UTF-8, such as a comment in Latin-1. */
+/* Fails if the text contains zero bytes. Replaces bytes that are not UTF-8, such as those of a
+ * comment in Latin-1. */
 bool script_settle_text(struct buffer *text, const char *name, struct error *err);
 
 /* Appends the script's text. A script that is in no folder is ERROR_NOT_FOUND. */

@@ -7,14 +7,15 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 
-/* No xpcall and no coroutine: a message handler runs with hooks off, and a script's own
- * coroutines would catch the yields with which the host drives it. */
+/* xpcall is left out because its message handler runs with hooks off, outside the budget. coroutine
+ * is left out because a script's own coroutines would catch the yields by which the host drives the
+ * script. */
 static const char *const ALLOWED_GLOBALS[] = {
     "assert", "error", "ipairs",   "math",     "next", "pcall", "select",
     "string", "table", "tonumber", "tostring", "type", "utf8",
 };
 
-enum { MOST_PRINTED_LINES = 200, LONGEST_PRINTED_LINE = 1000 };
+enum { MAX_PRINTED_LINES = 200, LONGEST_PRINTED_LINE = 1000 };
 
 /* The upvalue counts the lines, so that a loop cannot fill the disk. */
 static int print_to_log(lua_State *lua)
@@ -23,7 +24,7 @@ static int print_to_log(lua_State *lua)
     int count = lua_gettop(lua);
     luaL_Buffer line;
 
-    if (printed > MOST_PRINTED_LINES) {
+    if (printed > MAX_PRINTED_LINES) {
         return 0;
     }
     lua_pushinteger(lua, printed);
@@ -39,11 +40,11 @@ static int print_to_log(lua_State *lua)
     }
     luaL_pushresult(&line);
     log_info("%.*s%s", LONGEST_PRINTED_LINE, lua_tostring(lua, -1),
-             printed == MOST_PRINTED_LINES ? " (the rest of this run's printing is dropped)" : "");
+             printed == MAX_PRINTED_LINES ? " (the rest of this run's printing is dropped)" : "");
     return 0;
 }
 
-/* Finalizers run with hooks off, where no budget reaches them. */
+/* Finalizers are refused because they run with hooks off, outside the budget. */
 static int set_metatable_without_finalizer(lua_State *lua)
 {
     luaL_checktype(lua, 1, LUA_TTABLE);
@@ -55,8 +56,9 @@ static int set_metatable_without_finalizer(lua_State *lua)
     return 1;
 }
 
-/* What a key is sorted by: a table, such as a point, goes by its id. */
-static int push_rank(lua_State *lua, int key)
+/* Pushes the value by which a key is sorted, and returns its type. A table, such as a point, is
+ * sorted by its id. */
+static int push_sort_key(lua_State *lua, int key)
 {
     if (lua_istable(lua, key)) {
         lua_pushliteral(lua, "id");
@@ -68,8 +70,8 @@ static int push_rank(lua_State *lua, int key)
 
 static int key_comes_first(lua_State *lua)
 {
-    int first = push_rank(lua, 1);
-    int second = push_rank(lua, 2);
+    int first = push_sort_key(lua, 1);
+    int second = push_sort_key(lua, 2);
     bool are_comparable = first == second && (first == LUA_TNUMBER || first == LUA_TSTRING);
 
     lua_pushboolean(lua, are_comparable ? lua_compare(lua, -2, -1, LUA_OPLT) : first < second);
@@ -93,7 +95,8 @@ static int next_in_order(lua_State *lua)
     return 0;
 }
 
-/* Lua's own order changes from run to run, and a plan must repeat. The upvalue is table.sort. */
+/* A sorted `pairs`. Lua's own order changes from run to run, and a plan must be repeatable. The
+ * upvalue is table.sort. */
 static int pairs_in_order(lua_State *lua)
 {
     luaL_checktype(lua, 1, LUA_TTABLE);

@@ -1,7 +1,7 @@
-/* The world that every script starts in. */
+/* The sandbox: the globals that every script starts with. */
 #pragma once
 
 #include <lua.h>
 
-/* It can raise. The same `seed` gives the same math.random. */
+/* Can raise a Lua error. The same `seed` gives the same sequence from math.random. */
 void globals_furnish(lua_State *lua, lua_Integer seed);

@@ -1,4 +1,5 @@
-/* A script's memory: capped, and freed all at once, whatever state the script was left in. */
+/* A script's memory allocator. It has a size limit, and frees everything at once, whatever state
+ * the script was left in. */
 #pragma once
 
 #include <stddef.h>
@@ -10,7 +11,8 @@ struct heap {
     LIST_HEAD(, heap_block) blocks;
 };
 
-/* As realloc, but NULL past the limit. A NULL block has an `old_size` of 0. */
+/* Like realloc, but returns NULL if the limit would be exceeded. A NULL block has an `old_size` of
+ * 0. */
 void *heap_resize(struct heap *heap, void *block, size_t old_size, size_t new_size);
 
 void heap_release(struct heap *heap);

@@ -14,14 +14,14 @@ enum { HOOK_PERIOD = 1000 };
 
 struct script_host {
     lua_State *lua;
-    lua_State *volatile running; /* that, or a coroutine of it */
+    lua_State *volatile running; /* `lua`, or one of its coroutines */
     struct script_limits limits;
     lua_Integer seed;
     struct heap heap;
-    bool furnished;
+    bool has_globals;
     long instructions_left;
     volatile bool is_overtime;
-    char place[LUA_IDSIZE + 16]; /* "NAME.lua:LINE: " of a fault whose message has none */
+    char location[LUA_IDSIZE + 16]; /* "NAME.lua:LINE: ", for an error that lacks it */
 
     script_body *body;
     void *context;
@@ -36,14 +36,15 @@ static struct script_host *host_of(lua_State *lua)
     return host;
 }
 
-/* The innermost line of Lua. This neither allocates nor changes the state. */
-static void note_place(struct script_host *host)
+/* Records the innermost line of Lua that is running. This neither allocates nor changes the
+ * state. */
+static void note_location(struct script_host *host)
 {
     lua_Debug frame;
 
     for (int level = 0; lua_getstack(host->running, level, &frame); level++) {
         if (lua_getinfo(host->running, "Sl", &frame) && frame.currentline > 0) {
-            snprintf(host->place, sizeof host->place, "%s:%d: ", frame.short_src,
+            snprintf(host->location, sizeof host->location, "%s:%d: ", frame.short_src,
                      frame.currentline);
             return;
         }
@@ -59,7 +60,7 @@ static void *allocate(void *context, void *block, size_t old_size, size_t new_si
     void *resized = heap_resize(&host->heap, block, block ? old_size : 0, new_size);
     watchdog_hold(false);
     if (!resized && new_size > 0 && host->running) {
-        note_place(host);
+        note_location(host);
     }
     return resized;
 }
@@ -78,10 +79,10 @@ void script_charge(lua_State *lua, long instructions)
     if (host->instructions_left >= 0 && !host->is_overtime) {
         return;
     }
-    /* Raising at every instruction from now on gets out of a loop around pcall. */
+    /* Raising an error at every instruction from here on breaks out of a loop around pcall. */
     lua_sethook(lua, count_instructions, LUA_MASKCOUNT, 1);
-    note_place(host);
-    lua_pushfstring(lua, "%sran for more than %I instructions", host->place,
+    note_location(host);
+    lua_pushfstring(lua, "%sran for more than %I instructions", host->location,
                     (lua_Integer)host->limits.instructions);
     lua_error(lua);
 }
@@ -98,7 +99,7 @@ struct script_host *script_host_new(struct script_limits limits, lua_Integer see
     return host;
 }
 
-/* Not lua_close, which could not walk a state that the watchdog has stopped. */
+/* This avoids lua_close, which cannot walk a state that the watchdog has interrupted. */
 void script_host_free(struct script_host *host)
 {
     if (host) {
@@ -107,10 +108,10 @@ void script_host_free(struct script_host *host)
     }
 }
 
-/* error("...", 0) and error({}) say nothing of where they were. */
-static int note_place_of_error(lua_State *lua)
+/* The errors from error("...", 0) and error({}) carry no location. */
+static int note_error_location(lua_State *lua)
 {
-    note_place(host_of(lua));
+    note_location(host_of(lua));
     return 1;
 }
 
@@ -118,10 +119,10 @@ static int call_body(lua_State *lua)
 {
     struct script_host *host = host_of(lua);
 
-    /* Set-up can raise too, so it waits for the first protected call. */
-    if (!host->furnished) {
+    /* Setting up the globals can raise an error too, so it happens in the first protected call. */
+    if (!host->has_globals) {
         globals_furnish(lua, host->seed);
-        host->furnished = true;
+        host->has_globals = true;
     }
     host->body(lua, host->context);
     return 0;
@@ -132,7 +133,7 @@ static void call_protected(void *context)
     struct script_host *host = context;
 
     lua_settop(host->lua, 0);
-    lua_pushcfunction(host->lua, note_place_of_error);
+    lua_pushcfunction(host->lua, note_error_location);
     lua_pushcfunction(host->lua, call_body);
     host->status = lua_pcall(host->lua, 0, 0, 1);
 }
@@ -149,20 +150,20 @@ static void stop_at_next_instruction(void *context)
 static bool explain_failure(const struct script_host *host, struct error *err)
 {
     if (host->is_overtime) {
-        return FAIL(err, ERROR_INVALID, "script_error", "%sran for more than %g s", host->place,
+        return FAIL(err, ERROR_INVALID, "script_error", "%sran for more than %g s", host->location,
                     host->limits.processor_ms / 1000.0);
     }
     if (host->status == LUA_ERRMEM) {
         return FAIL(err, ERROR_INVALID, "script_error", "%sneeds more than %zu MB of memory",
-                    host->place, host->limits.memory_bytes >> 20);
+                    host->location, host->limits.memory_bytes >> 20);
     }
     if (lua_type(host->lua, -1) != LUA_TSTRING) {
         return FAIL(err, ERROR_INVALID, "script_error", "%sraised a %s in place of a message",
-                    host->place, luaL_typename(host->lua, -1));
+                    host->location, luaL_typename(host->lua, -1));
     }
     const char *message = lua_tostring(host->lua, -1);
     return FAIL(err, ERROR_INVALID, "script_error", "%s%s",
-                strstr(message, ".lua:") ? "" : host->place, message);
+                strstr(message, ".lua:") ? "" : host->location, message);
 }
 
 bool script_run(struct script_host *host, script_body *body, void *context, struct error *err)
@@ -174,10 +175,10 @@ bool script_run(struct script_host *host, script_body *body, void *context, stru
     host->context = context;
     host->instructions_left = host->limits.instructions;
     host->is_overtime = false;
-    *host->place = '\0';
+    *host->location = '\0';
     lua_sethook(host->lua, count_instructions, LUA_MASKCOUNT, HOOK_PERIOD);
     if (!watchdog_run(&watched)) {
-        note_place(host);
+        note_location(host);
         return explain_failure(host, err);
     }
     return host->status == LUA_OK || explain_failure(host, err);
@@ -191,7 +192,7 @@ bool script_resume(lua_State *lua, lua_State *thread, int argument_count)
     host->running = thread;
     int status = lua_resume(thread, lua, argument_count, &result_count);
     if (status != LUA_OK && status != LUA_YIELD) {
-        note_place(host);
+        note_location(host);
         lua_xmove(thread, lua, 1);
         lua_error(lua);
     }

@@ -15,7 +15,7 @@ void protocol_fallback_release(struct protocol_fallback *fallback)
     }
 }
 
-/* A driver that is missing is the protocol's to find, if it asks for one. */
+/* A missing driver is not an error here. The protocol gets the error if it uses the sensor. */
 json_t *protocol_fallback_read(const struct protocol_fallback *fallback, const char *protocol,
                                bool has_driver, struct error *err)
 {
@@ -45,7 +45,7 @@ static json_t *fall_back(const struct protocol_fallback *fallback, enum order_ki
         return json_incref(fallback->proven[kind]);
     }
     json_t *choice = read_for_order(&shipped, kind, err);
-    /* The user's own instrument has no shipped driver. */
+    /* A user's own sensor has no shipped driver, so the user's driver is kept. */
     json_object_update_missing_new(choice, read_for_order(fallback, kind, &(struct error){ 0 }));
     return choice;
 }
@@ -76,7 +76,8 @@ void protocol_fallback_note_success(struct protocol_fallback *fallback, enum ord
     replace(&fallback->proven[kind], choice);
 }
 
-/* If the shipped scripts fail too, they are not the trouble, and the user's get another chance. */
+/* If the shipped scripts fail too, the scripts are not the cause, so the user's scripts get another
+ * chance. */
 bool protocol_fallback_note_failure(struct protocol_fallback *fallback, enum order_kind kind,
                                     json_t *choice)
 {

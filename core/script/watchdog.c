@@ -25,7 +25,8 @@ static void tick(int signal_number)
     }
 }
 
-/* The timer keeps running, and counts only our own computing, so a run costs no system call. */
+/* The timer runs continuously and counts only this process's CPU time, so watchdog_run needs no
+ * system call. */
 void watchdog_start(void)
 {
     const struct sigaction action = { .sa_handler = tick, .sa_flags = SA_RESTART | SA_NODEFER };

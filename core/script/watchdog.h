@@ -1,23 +1,25 @@
-/* A limit on processor time, for the loops inside Lua's library that no instruction count sees,
- * such as a pattern that backtracks. It uses SIGVTALRM, so it is for programs with one thread. */
+/* Limits processor time. It catches loops inside Lua's library that the instruction count cannot
+ * see, such as a pattern that backtracks. It uses SIGVTALRM, so only single-threaded programs may
+ * use it. */
 #pragma once
 
 #include <stdbool.h>
 
 struct watched_work {
     void (*work)(void *context);
-    /* Called from the signal handler when time is up. It must keep the work from starting anything
-     * new, since a moment later the work is dropped wherever it is. */
+    /* Called from the signal handler when time is up. It must stop the work from starting anything
+     * new, because one tick later the work is abandoned wherever it is. */
     void (*warn)(void *context);
     void *context;
     int limit_ms;
 };
 
-/* Call once in each process, or more often. */
+/* Call this at least once in each process, including a forked child. */
 void watchdog_start(void);
 
-/* False if the work was dropped. */
+/* Returns false if the work was abandoned. */
 bool watchdog_run(const struct watched_work *watched);
 
-/* Around what must not be left half done, such as malloc. */
+/* While the watchdog is held, it does not abandon the work. Hold it around anything that must not
+ * be left half done, such as malloc. */
 void watchdog_hold(bool is_held);

@@ -55,14 +55,15 @@ char *settings_tile_origin(const char *tile_url)
 {
     static const char any_host[] = "{s}.";
     const char *host = strstr(tile_url, "//") + 2;
-    bool has_several = strncmp(host, any_host, strlen(any_host)) == 0;
-    const char *rest = has_several ? host + strlen(any_host) : host;
+    bool has_subdomains = strncmp(host, any_host, strlen(any_host)) == 0;
+    const char *rest = has_subdomains ? host + strlen(any_host) : host;
 
-    return text_format("%.*s%s%.*s", (int)(host - tile_url), tile_url, has_several ? "*." : "",
+    return text_format("%.*s%s%.*s", (int)(host - tile_url), tile_url, has_subdomains ? "*." : "",
                        (int)strcspn(rest, "/"), rest);
 }
 
-static bool require(const char *text, const char *pattern, const char *example, struct error *err)
+static bool require_match(const char *text, const char *pattern, const char *example,
+                          struct error *err)
 {
     regex_t compiled;
 
@@ -72,39 +73,43 @@ static bool require(const char *text, const char *pattern, const char *example, 
     return matches || FAIL(err, ERROR_INVALID, "bad_option", "must be like %s", example);
 }
 
-/* Its host goes into nginx's configuration, and Leaflet fills in no other braces. */
+/* The check is strict because the URL's host goes into nginx's configuration, and because Leaflet
+ * fills in only these placeholders. */
 static bool check_tile_url(const char *url, struct error *err)
 {
-    bool has_blanks = strstr(url, "{z}") && strstr(url, "{x}") && strstr(url, "y}");
+    bool has_placeholders = strstr(url, "{z}") && strstr(url, "{x}") && strstr(url, "y}");
 
-    return require(has_blanks ? url : "",
-                   "^https?://(\\{s}\\.)?[A-Za-z0-9.-]+(:[0-9]+)?/([!-z|~]|\\{([xyzr]|-y)})*$",
-                   "https://tiles.example.org/{z}/{x}/{y}.png", err);
+    return require_match(
+        has_placeholders ? url : "",
+        "^https?://(\\{s}\\.)?[A-Za-z0-9.-]+(:[0-9]+)?/([!-z|~]|\\{([xyzr]|-y)})*$",
+        "https://tiles.example.org/{z}/{x}/{y}.png", err);
 }
 
 #define ORIGIN "https?://([a-z0-9.-]+|\\[[0-9a-f:]+])(:[0-9]+)?"
 
 static bool check_url(const char *url, struct error *err)
 {
-    return require(url, "^" ORIGIN "(/[A-Za-z0-9._~/-]*)?$", "https://example.org/fleet/", err);
+    return require_match(url, "^" ORIGIN "(/[A-Za-z0-9._~/-]*)?$", "https://example.org/fleet/",
+                         err);
 }
 
 static bool check_origins(const char *origins, struct error *err)
 {
-    return require(origins, "^" ORIGIN "([, ]+" ORIGIN ")*$",
-                   "https://a.example.org https://b.example.org:8443, with no path and no *", err);
+    return require_match(origins, "^" ORIGIN "([, ]+" ORIGIN ")*$",
+                         "https://a.example.org https://b.example.org:8443, with no path and no *",
+                         err);
 }
 
 static bool check_policy(const char *name, struct error *err)
 {
-    return require(name, "^[A-Za-z0-9_-]+$", "swarm or nearest, with no .lua", err);
+    return require_match(name, "^[A-Za-z0-9_-]+$", "swarm or nearest, with no .lua", err);
 }
 
 static bool check_listener(const char *address, struct error *err)
 {
     struct sockaddr_in parsed;
 
-    return require(address, "^[0-9.]+:[0-9]+$", "0.0.0.0:8883", err) &&
+    return require_match(address, "^[0-9.]+:[0-9]+$", "0.0.0.0:8883", err) &&
            net_parse_address(address, &parsed, err);
 }
 
@@ -197,7 +202,7 @@ struct option_row settings_flag(struct settings *settings, const char *name)
                                  : (struct option_row)DATA_OPTION(settings->data);
 }
 
-static void settle(struct settings *settings)
+static void apply_implied_settings(struct settings *settings)
 {
     settings->limits.shares_heights |=
         settings->assign && strcmp(settings->assign, FLEET_SWARM_POLICY) == 0;
@@ -209,7 +214,7 @@ void settings_parse(struct settings *settings, const struct program_usage *usage
     struct setting_rows table = describe(settings);
 
     settings_file_parse(usage, &settings->data, table.rows, SETTING_COUNT, argc, argv);
-    settle(settings);
+    apply_implied_settings(settings);
 }
 
 void settings_load(struct settings *settings)
@@ -217,5 +222,5 @@ void settings_load(struct settings *settings)
     struct setting_rows table = describe(settings);
 
     settings_file_load(settings->data, table.rows, SETTING_COUNT);
-    settle(settings);
+    apply_implied_settings(settings);
 }

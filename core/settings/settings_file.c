@@ -23,10 +23,11 @@ struct reading {
     struct error failure;
 };
 
-/* Text that was read from the file, which is in use until the program ends. */
+/* The values read from the file. The settings point to them until the program ends. */
 static char *kept_values[MAX_SETTINGS];
 
-/* In quotes it is taken as it is. Otherwise a # or a ; after a space begins a comment. */
+/* A quoted value is taken literally. In an unquoted value, a # or a ; after a space begins a
+ * comment. */
 static char *copy_value(const char *text)
 {
     const char *closing = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
@@ -61,15 +62,16 @@ static int take_setting(void *context, const char *section, const char *key, con
 {
     struct reading *reading = context;
 
-    (void)section; /* headings are the user's own */
+    (void)section; /* section headings mean nothing to us */
     if (!reading->failed_line && !apply(reading, key, value, &reading->failure)) {
         reading->failed_line = reading->line;
     }
     return !reading->failed_line;
 }
 
-/* With any line end, and the no-break spaces of text pasted from a page made plain. */
-static char *give_line(char *line, int size, void *context)
+/* Gives the parser the next line. It accepts any line ending, and turns no-break spaces, as pasted
+ * from a web page, into ordinary spaces. */
+static char *next_line(char *line, int size, void *context)
 {
     struct reading *reading = context;
     size_t length = strcspn(reading->next, "\r\n");
@@ -97,7 +99,7 @@ static bool read_text(struct reading reading, const char *path, const struct buf
     ini_max_line = MAX_FILE_BYTES + 1;
     reading.next = text->data;
 
-    int bad_line = ini_parse_stream(give_line, &reading, take_setting, &reading);
+    int bad_line = ini_parse_stream(next_line, &reading, take_setting, &reading);
     return bad_line == 0 ||
            FAIL(err, ERROR_INVALID, "bad_setting", "%s, line %d: %s", path, bad_line,
                 bad_line == reading.failed_line ? reading.failure.message
@@ -128,6 +130,6 @@ void settings_file_parse(const struct program_usage *usage, const char *const *d
     options_parse(usage, argc, argv);
     if (*data) {
         settings_file_load(*data, known, known_count);
-        options_parse(usage, argc, argv); /* the flags have the last word */
+        options_parse(usage, argc, argv); /* again, so that flags override the file */
     }
 }

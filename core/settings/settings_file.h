@@ -1,14 +1,15 @@
-/* DIR/settings.ini: lines of NAME = VALUE, where the names are those of options. */
+/* Reads DIR/settings.ini, whose lines are NAME = VALUE. The names are those of command-line
+ * options. */
 #pragma once
 
 #include "core/config/options.h"
 
 #define SETTINGS_FILE "settings.ini"
 
-/* Sets `known` from the folder's file, if it has one. Exits 1 for a fault in it, naming its line.
- * Call it once. */
+/* Sets the targets of `known` from the folder's settings file, if there is one. Exits with 1 after
+ * an error in the file, naming the line. Call it only once. */
 void settings_file_load(const char *data, const struct option_row *known, size_t known_count);
 
-/* As options_parse, with that under the flags. */
+/* Like options_parse, but also reads the settings file. Flags override the file. */
 void settings_file_parse(const struct program_usage *usage, const char *const *data,
                          const struct option_row *known, size_t known_count, int argc, char **argv);

@@ -14,7 +14,7 @@ struct reader {
     const char *start;
     const char *next;
     const char *end;
-    char *written; /* there is room: see document_read */
+    char *written; /* the output position; document_read reserves enough space */
     struct error *err;
 };
 
@@ -22,7 +22,8 @@ struct reader {
 struct level {
     size_t token;
     char closer;
-    uint64_t keys_seen; /* a bit for each, so that most objects need no search for a repeat */
+    /* A small Bloom filter, so that most objects need no search for duplicate keys. */
+    uint64_t keys_seen;
     bool may_repeat;
 };
 
@@ -62,7 +63,7 @@ static bool take(struct reader *reader, char wanted)
     return found;
 }
 
-/* Its text is what has been written from `text` on. */
+/* The token's text is everything written from `text` onwards. */
 static void add_token(struct reader *reader, enum token_kind kind, const char *text)
 {
     struct document *document = reader->document;
@@ -83,8 +84,8 @@ static void copy_token(struct reader *reader, enum token_kind kind, const char *
     add_token(reader, kind, text);
 }
 
-/* jansson checks the escapes and writes them in one way, which is never longer. */
-static bool respell_text(struct reader *reader, const char *from)
+/* jansson checks the escapes and rewrites them in a canonical form, which is never longer. */
+static bool normalise_escapes(struct reader *reader, const char *from)
 {
     size_t length = (size_t)(reader->next - from);
     json_t *value = json_loadb(from, length, JSON_DECODE_ANY, NULL);
@@ -113,7 +114,7 @@ static bool read_text(struct reader *reader)
         reader->next++;
     }
     if (has_escapes) {
-        return respell_text(reader, from);
+        return normalise_escapes(reader, from);
     }
     copy_token(reader, TOKEN_TEXT, from);
     return true;
@@ -186,7 +187,7 @@ static bool read_scalar(struct reader *reader)
            read_word(reader, "null", TOKEN_NULL) || fail(reader, "a value");
 }
 
-/* As in JavaScript, with any letter outside ASCII. */
+/* The rule is JavaScript's, except that every character outside ASCII counts as a letter. */
 static bool starts_bare_key(char c)
 {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' || (c & 0x80);
@@ -273,7 +274,7 @@ static bool close_level(struct reader *reader, const struct level *level)
     return !level->may_repeat || check_keys_differ(token, reader->err);
 }
 
-/* Goes on to where the next value starts, closing the levels that end before it. */
+/* Advances to the start of the next value, closing the lists and objects that end before it. */
 static bool seek_value(struct reader *reader, struct level *levels, int *depth)
 {
     while (*depth > 0) {
@@ -327,7 +328,8 @@ bool document_read(struct document *document, const char *text, size_t length, s
     document->text.length = 0;
     document->count = 0;
 
-    /* Only bare keys grow, by two quotes, and each is a byte or more with its colon after it. */
+    /* Twice the length is enough: only unquoted keys grow, by two quotes, and each key already
+     * takes at least two bytes with its colon. */
     struct reader reader = {
         .document = document,
         .start = text,

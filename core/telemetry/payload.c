@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-/* A payload's own missionId that is not the topic's is kept as sent_missionId, and so on. */
+/* If a payload's missionId differs from the topic's, it is kept as sent_missionId. The other ids
+ * are treated alike. */
 #define SENT_PREFIX "sent_"
 
 static const char *const POSITION_KEYS[] = { "latitude", "longitude", "altitude", "height", NULL };
@@ -116,7 +117,8 @@ static bool check_not_in_future(int64_t time_ms, int64_t latest_ms, struct error
                 time_to_text(time_ms).text);
 }
 
-/* Replies carry the topic's ids beside the payload's members. 0 for a key that is not one. */
+/* Returns the topic's id for this key, or 0 if the key is not one of the topic's. API replies put
+ * those ids beside the payload's members, so the names must not collide. */
 static int64_t id_in_topic(const struct token *key, const struct stream_name *stream)
 {
     if (token_is(key, "missionId")) {
@@ -128,7 +130,7 @@ static int64_t id_in_topic(const struct token *key, const struct stream_name *st
     return token_is(key, stream_kind_key(stream->kind)) ? stream->source_id : 0;
 }
 
-/* Returns whether any was renamed. */
+/* Returns whether any member was renamed. */
 static bool copy_members(const struct token *object, const struct stream_name *stream,
                          struct buffer *members)
 {
@@ -181,7 +183,7 @@ const struct token *payload_parse_members(struct payload *payload)
     size_t length = members->length;
     struct error err;
 
-    /* For a moment, the first comma is the opening brace. */
+    /* The first comma is temporarily replaced by an opening brace. */
     buffer_append_text(members, length ? "}" : ",}");
     members->data[0] = '{';
     bool ok = document_read(&payload->document, members->data, members->length, &err);

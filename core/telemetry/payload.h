@@ -1,4 +1,5 @@
-/* The two telemetry payloads, checked. docs/telemetry.md has the rules. */
+/* Parses and checks the two telemetry payloads, a drone's and a sensor's. docs/telemetry.md has the
+ * rules. */
 #pragma once
 
 #include "core/geo/geo.h"
@@ -13,14 +14,16 @@ struct payload_limits {
     int64_t latest_ms;
 };
 
-/* For a sample that was stored once: written strictly, with its ids, it can have grown. */
+/* The limits for importing a sample that was stored before. An export adds ids and quotes, so the
+ * sample can be larger than the original. */
 #define PAYLOAD_IMPORT_LIMITS                                                                      \
     ((struct payload_limits){ (size_t)3 * PAYLOAD_MAX_BYTES, TIME_MAX_MS })
 
-/* Zeroed, it is ready; reading into it again reuses its memory. */
+/* A zeroed payload is ready for use. Reading into it again reuses its memory. */
 struct payload {
     int64_t time_ms;
-    /* All but the time and the topic's ids, as strict JSON with a comma before each member. */
+    /* Every member except the time and the topic's ids, as strict JSON with a comma before each
+     * member. */
     struct buffer members;
     struct document document;
 };
@@ -28,11 +31,11 @@ struct payload {
 bool payload_read(struct payload *payload, const struct stream_name *stream, const char *text,
                   size_t length, const struct payload_limits *limits, struct error *err);
 
-/* Makes a document of `members` again, such as those of a stored sample. NULL if they are damaged.
- */
+/* Parses `members`, such as those of a stored sample, into the payload's document. Returns NULL if
+ * they are damaged. */
 const struct token *payload_parse_members(struct payload *payload);
 
-/* False if it has no position, or 0, 0 for want of a fix. */
+/* Returns false if the payload has no position, or has 0, 0, which means no GPS fix. */
 bool payload_place(const struct token *payload, struct geo_point *place);
 
 void payload_free(struct payload *payload);

@@ -21,7 +21,7 @@ bool time_from_number(double number, const char *what, int64_t *time_ms, struct 
     return true;
 }
 
-/* Digits after the thousandths only round. */
+/* Digits beyond the milliseconds affect only the rounding. */
 static const char *read_fraction(const char *text, int64_t *fraction_ms)
 {
     double fraction = 0;

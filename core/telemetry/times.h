@@ -1,17 +1,18 @@
-/* Times as payloads and routes give them: UNIX milliseconds, UNIX seconds or RFC 3339. */
+/* Parses and formats the times in payloads and routes: UNIX milliseconds, UNIX seconds or RFC
+ * 3339. */
 #pragma once
 
 #include <stdint.h>
 
 #include "core/base/error.h"
 
-/* The largest that a JavaScript number holds exactly. */
+/* The largest integer that a JavaScript number holds exactly. */
 #define TIME_MAX_MS INT64_C(9007199254740991)
 
 /* `what` names the value in the error. A number from 1e9 up to 1e11 is seconds. */
 bool time_from_number(double number, const char *what, int64_t *time_ms, struct error *err);
 
-/* RFC 3339, or a number in writing. */
+/* Accepts RFC 3339, or a number as text. */
 bool time_from_text(const char *text, const char *what, int64_t *time_ms, struct error *err);
 
 /* 2009-02-13T23:31:30.000Z */

@@ -5,11 +5,11 @@
 
 #include "core/base/error.h"
 
-/* Another server's come as PREFIX/telemetry/site/N/mission/..., and its ids are moved up by N
- * steps, since every site has a mission 1. */
+/* Topics forwarded by another server have the form PREFIX/telemetry/site/N/mission/... Their ids
+ * are increased by N * TOPIC_SITE_STEP, because every site has its own mission 1. */
 enum { TOPIC_SITE_STEP = 1000000000, TOPIC_MAX_SITE = 1000000 };
 
-/* These numbers are stored. */
+/* These values are stored in the database. */
 enum stream_kind { STREAM_DRONE = 0, STREAM_SENSOR = 1, STREAM_KIND_COUNT };
 
 struct stream_name {
@@ -25,5 +25,5 @@ const char *stream_kind_key(enum stream_kind kind);
 
 bool topic_read(const char *prefix, const char *topic, struct stream_name *name, struct error *err);
 
-/* The caller frees it. */
+/* The caller frees the topic. */
 char *topic_write(const char *prefix, const struct stream_name *name);

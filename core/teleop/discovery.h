@@ -1,7 +1,8 @@
-/* A PAIR socket admits one peer, so a vehicle says who it is on the UDP port of the same number. */
+/* Discovery of vehicles for manual control. A ZeroMQ PAIR socket admits only one peer, so a vehicle
+ * identifies itself over UDP instead, on the same port number. */
 #pragma once
 
-/* A question is these words, padded to this length so that no answer is longer. The answer is JSON.
- */
+/* A query is this text, padded to this length so that no reply is longer than its query. The reply
+ * is JSON. */
 #define DISCOVERY_QUESTION "Bandada?"
 enum { DISCOVERY_BYTES = 512 };

@@ -9,7 +9,7 @@
 
 enum { IDENTITY, FIRST_GAP, TYPE, SECOND_GAP, FIRST_PAYLOAD };
 
-/* As much as fits. A nil, as .NET writes a null string, is empty. */
+/* Copies as much as fits. A nil, which .NET writes for a null string, counts as empty text. */
 static bool read_text(msgpack_object value, char *text, size_t size)
 {
     bool is_text = value.type == MSGPACK_OBJECT_STR;
@@ -20,7 +20,8 @@ static bool read_text(msgpack_object value, char *text, size_t size)
     return is_text || value.type == MSGPACK_OBJECT_NIL;
 }
 
-/* JavaScript writes a whole number as an integer. NAN for anything else. */
+/* Accepts integers too, because JavaScript writes a whole number as an integer. Returns NAN for
+ * anything that is not a number. */
 static double read_number(msgpack_object value)
 {
     switch (value.type) {

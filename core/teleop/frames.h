@@ -1,6 +1,6 @@
-/* The frames of the manual control link: identity, empty, a type byte, empty, and payloads. The
- * first three alone are a heartbeat. Identity and payloads are MessagePack maps. See
- * docs/manual-control.md. */
+/* Encodes and decodes the messages of the manual control link. A message's frames are: identity,
+ * empty, a type byte, empty, and the payloads. The first three frames alone are a heartbeat. The
+ * identity and the payloads are MessagePack maps. See docs/manual.md. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -23,7 +23,7 @@ struct teleop_identity {
 struct teleop_move {
     double x;                             /* right, from -1 to 1 */
     double y;                             /* forward */
-    char keys[TELEOP_MAX_KEYS_BYTES + 1]; /* with | between */
+    char keys[TELEOP_MAX_KEYS_BYTES + 1]; /* separated by | */
 };
 
 struct teleop_alert {
@@ -46,11 +46,12 @@ struct teleop_frame {
     size_t length;
 };
 
-/* All or nothing. `count` may be over TELEOP_MAX_FRAMES, whose frames are then not looked at. */
+/* Fails if any frame is invalid. If `count` is above TELEOP_MAX_FRAMES, it fails without reading
+ * the frames. */
 bool teleop_decode(const struct teleop_frame *frames, size_t count, struct teleop_message *message,
                    struct error *err);
 
-/* Returns how many there are. The caller frees them. */
+/* Returns the number of frames. The caller frees them. */
 size_t teleop_encode(const struct teleop_message *message, struct buffer frames[TELEOP_MAX_FRAMES]);
 
 bool teleop_is_neutral(const struct teleop_move *move);

@@ -11,8 +11,9 @@ static void set_option(void *socket, int option, int value)
 
 void *teleop_socket_new(void *context)
 {
-    enum { PING_MS = 500, DEAD_MS = 1500, HANDSHAKE_MS = 3000, MOST_QUEUED = 64 };
-    /* Well over our own limit, since this one drops the connection and not only the message. */
+    enum { PING_MS = 500, DEAD_MS = 1500, HANDSHAKE_MS = 3000, MAX_QUEUED = 64 };
+    /* This is well above our own limit, because exceeding it drops the connection and not only the
+     * message. */
     const int64_t largest_frame = 65536;
     void *socket = memory_require(zmq_socket(context, ZMQ_PAIR));
 
@@ -21,8 +22,8 @@ void *teleop_socket_new(void *context)
     set_option(socket, ZMQ_HEARTBEAT_IVL, PING_MS);
     set_option(socket, ZMQ_HEARTBEAT_TIMEOUT, DEAD_MS);
     set_option(socket, ZMQ_HANDSHAKE_IVL, HANDSHAKE_MS);
-    set_option(socket, ZMQ_SNDHWM, MOST_QUEUED);
-    set_option(socket, ZMQ_RCVHWM, MOST_QUEUED);
+    set_option(socket, ZMQ_SNDHWM, MAX_QUEUED);
+    set_option(socket, ZMQ_RCVHWM, MAX_QUEUED);
     zmq_setsockopt(socket, ZMQ_MAXMSGSIZE, &largest_frame, sizeof largest_frame);
     return socket;
 }
@@ -64,7 +65,7 @@ bool teleop_send(void *socket, const struct teleop_message *message)
 enum teleop_arrival teleop_receive(void *socket, struct teleop_message *message, int *connection,
                                    struct error *err)
 {
-    zmq_msg_t parts[TELEOP_MAX_FRAMES + 1]; /* the last takes all that are too many */
+    zmq_msg_t parts[TELEOP_MAX_FRAMES + 1]; /* the last entry absorbs any excess frames */
     struct teleop_frame frames[COUNT_OF(parts)];
     size_t count = 0;
 

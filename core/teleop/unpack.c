@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-/* What follows a first byte from 0xc4 to 0xdf. */
+/* The layout that follows each first byte from 0xc4 to 0xdf. */
 static const struct format {
     uint8_t count_bytes; /* of a big-endian count */
     uint8_t fixed_bytes;
-    uint8_t values_each; /* for each that is counted; 0 if it is bytes that are */
+    uint8_t values_each; /* values for each counted item; 0 if the count is of bytes */
 } FORMATS[] = {
     { 1, 0, 0 }, { 2, 0, 0 }, { 4, 0, 0 },                            /* bin */
     { 1, 1, 0 }, { 2, 1, 0 }, { 4, 1, 0 },                            /* ext */
@@ -21,18 +21,18 @@ static const struct format {
 
 enum { FIXMAP = 0x80, FIXARRAY = 0x90, FIXSTR = 0xa0, NIL = 0xc0, BIN8 = 0xc4, NEGATIVE = 0xe0 };
 
-/* Each value takes a byte at least, so more values than bytes cannot be. */
+/* Each value takes at least one byte, so there cannot be more values than bytes. */
 static bool sizes_fit(const uint8_t *bytes, size_t length)
 {
     uint64_t at = 0;
 
-    for (uint64_t owed = 1; owed > 0; owed--) {
-        if (at + owed > length) {
+    for (uint64_t pending_values = 1; pending_values > 0; pending_values--) {
+        if (at + pending_values > length) {
             return false;
         }
         uint8_t first = bytes[at++];
         if (first >= FIXMAP && first < FIXSTR) {
-            owed += (first & 0x0fULL) * (first < FIXARRAY ? 2 : 1);
+            pending_values += (first & 0x0fULL) * (first < FIXARRAY ? 2 : 1);
         } else if (first >= FIXSTR && first < NIL) {
             at += first & 0x1f;
         } else if (first >= BIN8 && first < NEGATIVE) {
@@ -42,7 +42,7 @@ static bool sizes_fit(const uint8_t *bytes, size_t length)
                 count = count << 8 | (at < length ? bytes[at] : 0);
             }
             at += format->fixed_bytes + (format->values_each ? 0 : count);
-            owed += count * format->values_each;
+            pending_values += count * format->values_each;
         }
     }
     return at <= length;

@@ -1,4 +1,5 @@
-/* Questions about the values of a document. */
+/* Looks up, converts and hashes the tokens of a parsed document. document.h declares these
+ * functions. */
 #include <float.h>
 #include <jansson.h>
 #include <math.h>
@@ -11,7 +12,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored digests are of numbers' bytes");
 
-/* From here on, a double no longer tells each integer from the next. */
+/* Above this, a double cannot represent every integer. */
 static const double EXACT_INTEGERS_BELOW = 0x1p53;
 
 static bool has_text(const struct token *token, const char *text, size_t length)
@@ -39,13 +40,13 @@ const struct token *token_member(const struct token *object, const char *key)
     return NULL;
 }
 
-/* A decimal of up to 15 digits is one exact double over another, so a division rounds it just as
- * strtod would, and several times sooner. */
+/* A decimal of up to 15 digits is the quotient of two exact doubles. One division therefore rounds
+ * it just as strtod would, and is several times faster. */
 static bool read_short_decimal(const struct token *token, double *value)
 {
     bool is_negative = token->text[0] == '-';
     int64_t digits = 0;
-    int64_t divisor = 0; /* until the point */
+    int64_t divisor = 0; /* 0 until the decimal point */
 
     if (token->length > DBL_DIG) {
         return false;
@@ -85,7 +86,8 @@ void token_append_plain(const struct token *token, struct buffer *plain)
     }
 }
 
-/* SipHash, keyed by what came before. Digests are stored, so this never changes. */
+/* SipHash, keyed by the previous digest. Digests are stored in the database, so this must never
+ * change. */
 static uint64_t chain(uint64_t before, const void *bytes, size_t length)
 {
     const uint64_t key[crypto_shorthash_siphash24_KEYBYTES / sizeof before] = { before };

@@ -55,7 +55,7 @@ double flight_level_s(const struct flight_model *model, double distance_m)
                                        : cruising_s + LEG_OVERHEAD_S;
 }
 
-double flight_way_s(const struct flight_model *model, struct route route)
+double flight_way_s(const struct flight_model *model, struct way route)
 {
     return route.turn_count > MAX_TURNS
                ? INFINITY

@@ -31,7 +31,7 @@ double flight_vertical_s(const struct flight_model *model, double from_height_m,
 double flight_level_s(const struct flight_model *model, double distance_m);
 
 /* The time for a level route with turns; INFINITY if the route cannot be flown. */
-double flight_way_s(const struct flight_model *model, struct way way);
+double flight_way_s(const struct flight_model *model, struct way route);
 
 /* The time to climb, cross, and reach the height of `to`; INFINITY if that cannot be flown. */
 double flight_leg_s(const struct flight_model *model, struct flight_place from,

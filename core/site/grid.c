@@ -6,9 +6,9 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
-enum { MOST_ROWS = 5000 };
+enum { MAX_ROWS = 5000 };
 
-/* The area, turned so that rows run east. */
+/* The area, rotated so that the rows run east. */
 struct layout {
     const struct grid *grid;
     const struct site_area *area;
@@ -20,7 +20,7 @@ struct layout {
     size_t forbidden_count;
 };
 
-static struct geo_offset turned(struct geo_offset spot, double degrees)
+static struct geo_offset rotated(struct geo_offset spot, double degrees)
 {
     const struct geo_offset origin = { 0 };
 
@@ -28,7 +28,7 @@ static struct geo_offset turned(struct geo_offset spot, double degrees)
                        plane_distance_m(origin, spot));
 }
 
-static void measure(struct layout *layout)
+static void find_bounds(struct layout *layout)
 {
     const struct shape *shape = &layout->area->shape;
     double radius_m = layout->area->radius_m;
@@ -37,7 +37,7 @@ static void measure(struct layout *layout)
     layout->most = (struct geo_offset){ radius_m, radius_m };
     for (size_t i = 0; i < shape->count; i++) {
         struct geo_offset corner =
-            turned(plane_project(&layout->plane, shape->corners[i]), -layout->grid->bearing_deg);
+            rotated(plane_project(&layout->plane, shape->corners[i]), -layout->grid->bearing_deg);
         layout->corners[i] = corner;
         layout->least = (struct geo_offset){ fmin(layout->least.north_m, corner.north_m),
                                              fmin(layout->least.east_m, corner.east_m) };
@@ -54,8 +54,9 @@ static int compare_reals(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* Where a row crosses the edges, in order: it is inside between each odd one and the next. */
-static size_t cross(const struct layout *layout, double north_m, double *crossings)
+/* Lists where a row crosses the area's edges, from west to east. The row is inside the area between
+ * the first and second crossing, the third and fourth, and so on. */
+static size_t find_crossings(const struct layout *layout, double north_m, double *crossings)
 {
     const struct site_area *area = layout->area;
     size_t count = 0;
@@ -80,7 +81,7 @@ static size_t cross(const struct layout *layout, double north_m, double *crossin
     return count;
 }
 
-/* The lines are centred, so that as much is left over on either side. */
+/* The grid's lines are centred, so that the same margin is left on each side. */
 static double first_line_m(double least_m, double most_m, double spacing_m)
 {
     double line_count = fmax(round((most_m - least_m) / spacing_m), 1);
@@ -92,7 +93,7 @@ static bool add_point(struct layout *layout, struct geo_offset spot, int row, lo
                       struct site *site, struct error *err)
 {
     const struct grid *grid = layout->grid;
-    struct geo_point place = plane_place(&layout->plane, turned(spot, grid->bearing_deg));
+    struct geo_point place = plane_place(&layout->plane, rotated(spot, grid->bearing_deg));
     struct site_point point = { .place = { round(place.latitude_deg * 1e7) / 1e7,
                                            round(place.longitude_deg * 1e7) / 1e7 },
                                 .height_m = grid->height_m };
@@ -113,12 +114,12 @@ static bool lay_rows(struct layout *layout, double *crossings, struct site *site
     double spacing_m = layout->grid->spacing_m;
     double south_m = first_line_m(layout->least.north_m, layout->most.north_m, spacing_m);
     double west_m = first_line_m(layout->least.east_m, layout->most.east_m, spacing_m);
-    bool ok = layout->most.north_m - layout->least.north_m <= MOST_ROWS * spacing_m ||
-              FAIL(err, ERROR_TOO_LARGE, "too_many_points", "a grid has up to %d rows", MOST_ROWS);
+    bool ok = layout->most.north_m - layout->least.north_m <= MAX_ROWS * spacing_m ||
+              FAIL(err, ERROR_TOO_LARGE, "too_many_points", "a grid has up to %d rows", MAX_ROWS);
 
     for (int row = 0; ok && south_m + row * spacing_m < layout->most.north_m; row++) {
         double north_m = south_m + row * spacing_m;
-        size_t count = cross(layout, north_m, crossings);
+        size_t count = find_crossings(layout, north_m, crossings);
         for (size_t i = 0; i + 1 < count; i += 2) {
             for (long column = lround(ceil((crossings[i] - west_m) / spacing_m));
                  ok && west_m + (double)column * spacing_m <= crossings[i + 1]; column++) {
@@ -137,7 +138,7 @@ bool grid_lay(const struct grid *grid, const struct site_area *area, const struc
                              .corners = memory_new(area->shape.count, sizeof *layout.corners) };
     double *crossings = memory_new(area->shape.count, sizeof *crossings);
 
-    measure(&layout);
+    find_bounds(&layout);
     bool ok = lay_rows(&layout, crossings, site, err) &&
               (site->point_count > 0 ||
                FAIL(err, ERROR_INVALID, "empty_grid", "%s",

@@ -1,15 +1,16 @@
-/* Points in rows and columns over an area. */
+/* Generates a survey grid: points in rows and columns over an area. */
 #pragma once
 
 #include "core/site/site.h"
 
 struct grid {
     double spacing_m;
-    double bearing_deg; /* of its columns */
+    double bearing_deg; /* the direction of the columns */
     double height_m;    /* 0 for none */
-    const char *prefix; /* of the names, which go on with row and column */
+    const char *prefix; /* each point's name is this prefix, then its row and column */
 };
 
-/* Leaves out, with a note, those that the zones forbid. */
+/* Adds the grid's points to the site. Points that the zones forbid are left out, and the site gets
+ * a note about them. */
 bool grid_lay(const struct grid *grid, const struct site_area *area, const struct zones *zones,
               struct site *site, struct error *err);

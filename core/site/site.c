@@ -9,7 +9,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
-/* Enough to show what kind of thing was left out. */
+/* This is enough to show the user what kind of thing was skipped. */
 enum { MAX_REMARKS = 1000 };
 
 static const char *const KIND_NAMES[] = {
@@ -47,7 +47,7 @@ void site_error(struct error *err, size_t line, const char *format, ...)
     free(cause);
 }
 
-/* Takes over the text. */
+/* Takes ownership of the text. */
 static void add_remark(struct site_remarks *remarks, size_t line, char *text)
 {
     if (remarks->count == MAX_REMARKS) {
@@ -95,8 +95,9 @@ static bool check_degrees(double degrees, const char *name, int limit, size_t li
                name, degrees, limit, limit);
 }
 
-/* Rounded to a micrometre, so that the 15 digits with which it is written read back the same. */
-static bool settle_place(struct geo_point *place, size_t line, struct error *err)
+/* Rounds to about a micrometre, so that the place reads back unchanged after it is written with 15
+ * digits. */
+static bool normalise_place(struct geo_point *place, size_t line, struct error *err)
 {
     place->latitude_deg = round(place->latitude_deg * 1e11) / 1e11;
     place->longitude_deg = round(place->longitude_deg * 1e11) / 1e11;
@@ -104,8 +105,8 @@ static bool settle_place(struct geo_point *place, size_t line, struct error *err
            check_degrees(place->longitude_deg, "longitude", 180, line, err);
 }
 
-static bool settle_metres(double *metres, const char *name, int least, int most, size_t line,
-                          struct error *err)
+static bool normalise_metres(double *metres, const char *name, int least, int most, size_t line,
+                             struct error *err)
 {
     *metres = round(*metres * 1000) / 1000;
     if (isnan(*metres)) {
@@ -116,8 +117,8 @@ static bool settle_metres(double *metres, const char *name, int least, int most,
                      most);
 }
 
-/* A copy on one line, with no space at either end; NULL if that leaves nothing. */
-static bool settle_name(char **name, size_t line, struct error *err)
+/* Replaces *name with a trimmed, single-line copy, or with NULL if that would be empty. */
+static bool normalise_name(char **name, size_t line, struct error *err)
 {
     static const char blanks[] = " \t\r\n";
     const char *given = *name ? *name + strspn(*name, blanks) : "";
@@ -146,10 +147,10 @@ bool site_add_point(struct site *site, const struct site_point *point, struct er
         return FAIL(err, ERROR_TOO_LARGE, "too_many_points", "there are more than %d points",
                     SITE_MAX_POINTS);
     }
-    if (!settle_place(&kept.place, kept.line, err) ||
-        !settle_metres(&kept.height_m, "height", -SITE_MAX_HEIGHT_M, SITE_MAX_HEIGHT_M, kept.line,
-                       err) ||
-        !settle_name(&kept.name, kept.line, err)) {
+    if (!normalise_place(&kept.place, kept.line, err) ||
+        !normalise_metres(&kept.height_m, "height", -SITE_MAX_HEIGHT_M, SITE_MAX_HEIGHT_M,
+                          kept.line, err) ||
+        !normalise_name(&kept.name, kept.line, err)) {
         return false;
     }
     site->points =
@@ -171,7 +172,7 @@ bool site_add_pad(struct site *site, const struct site_point *pad, struct error 
             return SITE_FAIL(err, kept.line, "vehicle %" PRId64 " has two pads", kept.id);
         }
     }
-    if (!settle_place(&kept.place, kept.line, err)) {
+    if (!normalise_place(&kept.place, kept.line, err)) {
         return false;
     }
     site->pads[site->pad_count++] = kept;
@@ -182,8 +183,8 @@ bool site_set_elevation(struct site *site, double elevation_m, size_t line, stru
 {
     site->has_elevation = true;
     site->elevation_m = elevation_m;
-    return settle_metres(&site->elevation_m, "elevation", SITE_LOWEST_ELEVATION_M,
-                         SITE_MAX_HEIGHT_M, line, err);
+    return normalise_metres(&site->elevation_m, "elevation", SITE_LOWEST_ELEVATION_M,
+                            SITE_MAX_HEIGHT_M, line, err);
 }
 
 static void append_corner(struct shape *shape, struct geo_point corner)
@@ -200,7 +201,7 @@ static bool refuse_as_too_detailed(struct error *err)
 
 bool shape_add_corner(struct shape *shape, struct geo_point corner, size_t line, struct error *err)
 {
-    if (!settle_place(&corner, line, err)) {
+    if (!normalise_place(&corner, line, err)) {
         return false;
     }
     if (shape->count == 0 || !geo_is_same(corner, shape->corners[shape->count - 1])) {
@@ -235,7 +236,7 @@ struct ring shape_ring_at(const struct shape *shape, const struct geo_point *sta
     return ring;
 }
 
-static bool settle_area(struct site *site, struct site_area *area, struct error *err)
+static bool normalise_area(struct site *site, struct site_area *area, struct error *err)
 {
     bool has_corners = area->shape.count > 0;
 
@@ -249,11 +250,11 @@ static bool settle_area(struct site *site, struct site_area *area, struct error 
     return (has_corners ||
             SITE_FAIL(err, area->line, "an area needs three corners, or a centre and a radius")) &&
            (!area->radius_m ||
-            settle_metres(&area->radius_m, "radius", 1, SITE_MAX_RADIUS_M, area->line, err)) &&
-           settle_metres(&area->top_m, "top", 0, SITE_MAX_HEIGHT_M, area->line, err) &&
+            normalise_metres(&area->radius_m, "radius", 1, SITE_MAX_RADIUS_M, area->line, err)) &&
+           normalise_metres(&area->top_m, "top", 0, SITE_MAX_HEIGHT_M, area->line, err) &&
            (!area->top_m || area->kind != KIND_FENCE ||
             SITE_FAIL(err, area->line, "a fence has no top: the ceiling is a setting")) &&
-           settle_name(&area->name, area->line, err);
+           normalise_name(&area->name, area->line, err);
 }
 
 bool site_add_area(struct site *site, struct site_area *area, struct error *err)
@@ -262,7 +263,7 @@ bool site_add_area(struct site *site, struct site_area *area, struct error *err)
 
     area->shape = (struct shape){ 0 };
     shape_end_ring(&kept.shape);
-    if (!settle_area(site, &kept, err)) {
+    if (!normalise_area(site, &kept, err)) {
         free(kept.shape.corners);
         return false;
     }

@@ -1,4 +1,5 @@
-/* A site, or the part of one that a file or a request describes. */
+/* The model of a site: its points, pads and areas. It also holds the part of a site that one file
+ * or request describes. A site owns its names and shapes; site_free releases them. */
 #pragma once
 
 #include <stddef.h>
@@ -11,12 +12,12 @@ enum { SITE_MAX_POINTS = 100000, SITE_MAX_AREAS = 10000, SITE_MAX_CORNERS = 1000
 enum { SITE_MAX_FILE_BYTES = 32 << 20, SITE_MAX_NAME_BYTES = 200, SITE_MAX_PADS = 63 };
 enum { SITE_MAX_HEIGHT_M = 10000, SITE_MAX_RADIUS_M = 50000, SITE_LOWEST_ELEVATION_M = -500 };
 
-/* Points further apart than this are suspect. */
+/* Points that are further apart than this are probably a mistake. */
 enum { SITE_WIDEST_M = 200000 };
 
 enum site_kind { KIND_UNSAID, KIND_POINT, KIND_PAD, KIND_AREA, KIND_FENCE, KIND_KEEP_OUT };
 
-/* What is not given is 0 or NULL. A pad is one of these too, whose id is its vehicle's. */
+/* A field that was not given is 0 or NULL. A pad uses this struct too, with its vehicle's id. */
 struct site_point {
     int64_t id;
     char *name;
@@ -37,14 +38,14 @@ struct site_area {
     char *name;
     enum site_kind kind;
     struct shape shape;
-    double radius_m; /* of a circle, whose one corner is its centre */
+    double radius_m; /* 0 for a polygon; a circle's only corner is its centre */
     double top_m;
     size_t line;
 };
 
-/* What a reader has left out, or wants to be known. */
+/* A message for the user about a file: something that was skipped, or a note. */
 struct site_remark {
-    size_t line; /* 0 if it is of no one line */
+    size_t line; /* 0 if the remark is not about one line */
     char *text;
 };
 
@@ -54,7 +55,7 @@ struct site_remarks {
     size_t capacity;
 };
 
-/* Zeroed, it is empty. */
+/* A zeroed site is empty. */
 struct site {
     struct site_point *points;
     size_t point_count;
@@ -66,31 +67,34 @@ struct site {
     struct site_point pads[SITE_MAX_PADS];
     size_t pad_count;
     bool has_elevation;
-    double elevation_m; /* of its datum, above sea level */
+    double elevation_m; /* the height of the site's datum above sea level */
     struct site_remarks skips;
     struct site_remarks notes;
 };
 
-/* "keep-out", and so on; and back, to KIND_UNSAID for any other word. */
+/* These convert between a kind and its name, such as "keep-out". An unknown name gives
+ * KIND_UNSAID. */
 const char *site_kind_name(enum site_kind kind);
 enum site_kind site_kind_named(const char *name);
 
-/* The kind of area that a user's word names; KIND_UNSAID for NULL. */
+/* Parses the kind of area that a user has named. NULL gives KIND_UNSAID. */
 bool site_parse_area_kind(const char *word, enum site_kind *kind, struct error *err);
 
-/* These check what they are given, and copy the name. An area's shape is taken over. */
+/* These validate their input and copy the name. site_add_area takes ownership of the area's shape,
+ * even if it fails. */
 bool site_add_point(struct site *site, const struct site_point *point, struct error *err);
 bool site_add_pad(struct site *site, const struct site_point *pad, struct error *err);
 bool site_add_area(struct site *site, struct site_area *area, struct error *err);
 bool site_set_elevation(struct site *site, double elevation_m, size_t line, struct error *err);
 void site_free(struct site *site);
 
-/* Only the first thousand are kept, and a note only once. */
+/* These record remarks. Only the first thousand of each kind are kept, and repeated notes are
+ * dropped. */
 void site_skip(struct site *site, size_t line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void site_note(struct site *site, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* A "bad_site" error that begins with the line, unless that is 0. */
+/* Sets a "bad_site" error. The message begins with the line number, unless that is 0. */
 void site_error(struct error *err, size_t line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 #define SITE_FAIL(...) (site_error(__VA_ARGS__), false)
@@ -104,13 +108,13 @@ struct ring {
     size_t count;
 };
 
-/* The ring that begins there; its corners are NULL at the end of the shape. */
+/* Returns the ring that begins at `start`. At the end of the shape, the ring's corners are NULL. */
 struct ring shape_ring_at(const struct shape *shape, const struct geo_point *start);
 
 #define FOR_EACH_RING(ring, shape)                                                                 \
     for (struct ring(ring) = shape_ring_at((shape), (shape)->corners); (ring).corners;             \
          (ring) = shape_ring_at((shape), (ring).corners + (ring).count + 1))
 
-/* Of its fences and keep-out areas. A hole in a fence is kept out of, and so is one in a keep-out
- * area. */
+/* Builds the zones from the site's fences and keep-out areas. A hole in a fence becomes a keep-out
+ * area. A hole in a keep-out area is ignored, so it is forbidden too. */
 bool site_zones(const struct site *site, struct zones *zones, struct error *err);

@@ -122,7 +122,7 @@ static bool add_spot(struct site *site, enum site_kind kind, json_t *described, 
         FIELD_PLACE(spot.place),
         { "name", .text = &name, .limit = SITE_MAX_NAME_BYTES },
         { "height", .real = &spot.height_m, .min = -SITE_MAX_HEIGHT_M, .max = SITE_MAX_HEIGHT_M },
-        { "last", .json = &ignored }, /* so that what was read can be sent back */
+        { "last", .json = &ignored }, /* ignored, so that a client can send back what it read */
     };
     enum { FIELDS_OF_A_PAD = 3 };
 

@@ -1,4 +1,4 @@
-/* A site's points, pads and areas as the API spells them. */
+/* Converts a site's points, pads and areas to and from the JSON of the HTTP API. */
 #pragma once
 
 #include "core/base/json.h"
@@ -16,5 +16,5 @@ json_t *site_notes_to_json(const struct site *site);
 /* Adds a KIND_POINT, a KIND_PAD or a KIND_AREA. */
 bool site_add_json(struct site *site, enum site_kind kind, json_t *described, struct error *err);
 
-/* "pointId", "padId" or "areaId". */
+/* Returns "pointId", "padId" or "areaId". */
 const char *site_id_key(enum site_kind kind);

@@ -103,12 +103,12 @@ TEST(degrees_are_read_however_they_are_typed_and_never_guessed)
     double degrees;
 
     for (size_t i = 0; i < sizeof good / sizeof *good; i++) {
-        assert_true(typed_degrees(good[i], false, &degrees) && degrees == -2.5);
+        assert_true(human_number_parse_degrees(good[i], false, &degrees) && degrees == -2.5);
     }
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
-        assert_false(typed_degrees(bad[i], false, &degrees));
+        assert_false(human_number_parse_degrees(bad[i], false, &degrees));
     }
-    assert_true(typed_degrees("0°30'S", true, &degrees) && degrees == -0.5);
+    assert_true(human_number_parse_degrees("0°30'S", true, &degrees) && degrees == -0.5);
 }
 
 TEST(only_a_height_above_the_ground_becomes_a_points_height)

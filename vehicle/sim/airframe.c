@@ -6,23 +6,23 @@ static const double GRAVITY_M_S2 = 9.81;
 static const double CRUISE_M_S = 10;
 static const double AIRSPEED_M_S = 15;
 static const double DRAG_PER_S = 0.2;
-static const double GUST_SHARE = 0.03; /* of the wind, that the controller lets through */
+static const double GUST_SHARE = 0.03; /* the share of the wind that moves the aircraft */
 static const double GUST_PERIOD_S = 7;
 static const double TURN_RAD_S = 1;
 static const double TURN_ABOVE_M_S = 0.5;
 
-/* How one axis answers a change of wanted speed, and how it plans a stop. */
+/* How one axis responds to a change of wanted speed, and how it plans a stop. */
 struct response {
     double acceleration_m_s2;
     double lag_s;
     double braking_m_s2;
-    double foresight_s;
+    double lookahead_s;
 };
 
 static const struct response LEVEL = { 2.4, 1.2, 1.8, 1.9 };
 static const struct response VERTICAL = { 1, 0.4, 1, 0.8 };
 
-static struct vector way_to(const struct airframe *airframe, struct vector to)
+static struct vector offset_to(const struct airframe *airframe, struct vector to)
 {
     const struct vector *from = &airframe->position_m;
 
@@ -31,9 +31,9 @@ static struct vector way_to(const struct airframe *airframe, struct vector to)
 
 double airframe_level_distance_m(const struct airframe *airframe, struct vector to)
 {
-    struct vector way = way_to(airframe, to);
+    struct vector offset = offset_to(airframe, to);
 
-    return hypot(way.north, way.east);
+    return hypot(offset.north, offset.east);
 }
 
 double airframe_distance_m(const struct airframe *airframe, struct vector to)
@@ -41,31 +41,33 @@ double airframe_distance_m(const struct airframe *airframe, struct vector to)
     return hypot(airframe_level_distance_m(airframe, to), to.up - airframe->position_m.up);
 }
 
-/* The share of the way that the axis can cover in a second and still stop at its end. */
+/* The fraction of the distance that the axis can cover in a second and still stop at the target. */
 static double pace(const struct response *axis, double distance_m, double limit_m_s)
 {
-    double margin_m_s = axis->braking_m_s2 * axis->foresight_s;
+    double margin_m_s = axis->braking_m_s2 * axis->lookahead_s;
     double stoppable_m_s =
         sqrt(2 * axis->braking_m_s2 * distance_m + margin_m_s * margin_m_s) - margin_m_s;
 
     return distance_m > 1e-6 ? fmin(stoppable_m_s, limit_m_s) / distance_m : 1;
 }
 
-struct vector airframe_heading_for(const struct airframe *airframe, struct vector target)
+struct vector airframe_velocity_towards(const struct airframe *airframe, struct vector target)
 {
-    struct vector way = way_to(airframe, target);
-    double level_m = hypot(way.north, way.east);
+    struct vector offset = offset_to(airframe, target);
+    double level_m = hypot(offset.north, offset.east);
     const struct vector *wind = &airframe->wind_m_s;
-    double tailwind_m_s = (way.north * wind->north + way.east * wind->east) / fmax(level_m, 1);
+    double tailwind_m_s =
+        (offset.north * wind->north + offset.east * wind->east) / fmax(level_m, 1);
     double level_pace = pace(&LEVEL, level_m, fmin(CRUISE_M_S, AIRSPEED_M_S + tailwind_m_s));
     double vertical_pace =
-        pace(&VERTICAL, fabs(way.up), way.up > 0 ? AIRFRAME_CLIMB_M_S : AIRFRAME_DESCENT_M_S);
+        pace(&VERTICAL, fabs(offset.up), offset.up > 0 ? AIRFRAME_CLIMB_M_S : AIRFRAME_DESCENT_M_S);
 
     /* A leg is one straight line, so the slower axis sets the pace of both. */
     if (level_m > 1) {
         level_pace = vertical_pace = fmin(level_pace, vertical_pace);
     }
-    return (struct vector){ way.north * level_pace, way.east * level_pace, way.up * vertical_pace };
+    return (struct vector){ offset.north * level_pace, offset.east * level_pace,
+                            offset.up * vertical_pace };
 }
 
 static double clamp(double value, double limit)

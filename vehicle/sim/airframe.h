@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-/* From where the aircraft was first put down. */
+/* North, east and up. Positions are measured from where the aircraft started. */
 struct vector {
     double north, east, up;
 };
@@ -13,7 +13,7 @@ struct airframe {
     struct vector velocity_m_s;
     double roll_rad, pitch_rad, yaw_rad;
     struct vector wind_m_s;
-    double age_s;  /* in the air; gusts follow it */
+    double age_s;  /* time in the air, which drives the gusts */
     double charge; /* from 0 to 1 */
 };
 
@@ -24,9 +24,10 @@ double airframe_distance_m(const struct airframe *airframe, struct vector to);
 double airframe_level_distance_m(const struct airframe *airframe, struct vector to);
 
 /* The velocity that flies a straight line to `target` and stops there. */
-struct vector airframe_heading_for(const struct airframe *airframe, struct vector target);
+struct vector airframe_velocity_towards(const struct airframe *airframe, struct vector target);
 
-/* Accelerates towards a velocity, and moves. The ground stops it. */
+/* Accelerates towards the wanted velocity and moves for one step. The aircraft stops at ground
+ * level. */
 void airframe_fly(struct airframe *airframe, struct vector wanted_m_s, double step_s);
 
 bool airframe_is_grounded(const struct airframe *airframe);

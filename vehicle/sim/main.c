@@ -1,3 +1,4 @@
+/* bandada-simulator: runs a fleet's simulated autopilots and its radio relay. */
 #include <stdlib.h>
 
 #include "core/base/clock.h"

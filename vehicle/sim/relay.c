@@ -4,7 +4,8 @@
 
 enum { MAX_DATAGRAM = 2048 };
 
-/* A restarted program comes back on a new port, so a full table forgets its longest silent. */
+/* A restarted program comes back on a new port, so a full table drops the node that has been silent
+ * longest. */
 static struct relay_node *find_or_admit(struct relay *relay, const struct sockaddr_in *address)
 {
     struct relay_node *stalest = relay->nodes;

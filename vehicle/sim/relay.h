@@ -1,5 +1,5 @@
-/* The simulated radio: it repeats each datagram to every other address that it has heard. An
- * empty one only makes its sender known. */
+/* The simulated radio: a UDP relay that forwards each datagram to every other address that it has
+ * heard from. An empty datagram only registers its sender. */
 #pragma once
 
 #include "core/base/net.h"
@@ -9,7 +9,7 @@ enum { RELAY_MAX_NODES = 256 };
 
 struct relay_node {
     struct sockaddr_in address;
-    uint64_t heard_at; /* the relay's count of datagrams, then */
+    uint64_t heard_at; /* the relay's datagram_count when this node last sent */
 };
 
 struct relay {

@@ -10,7 +10,7 @@ static const double CLOUD_SIZE_M = 260;
 static const struct geo_offset DRIFT_PER_S = { .north_m = 2, .east_m = 6 };
 static const double METRES_PER_DEGREE = 111320;
 
-/* Of the noise: a cloud's edge begins at the first, and it is opaque from the second. */
+/* Noise levels: a cloud's edge begins at the first, and the cloud is opaque from the second. */
 static const double THIN_FROM = 0.48;
 static const double THICK_FROM = 0.8;
 
@@ -31,7 +31,7 @@ static double at_corner(uint64_t seed, double row, double column)
     return random_at(seed, (int64_t)row, (int64_t)column);
 }
 
-/* From 0 to 1, and smooth between random values at whole coordinates. */
+/* Value noise from 0 to 1: random at whole coordinates, and smooth between them. */
 static double noise(uint64_t seed, double y, double x)
 {
     double row = floor(y);
@@ -47,7 +47,8 @@ static double noise(uint64_t seed, double y, double x)
 double sky_irradiance(uint64_t seed, struct geo_point place, int64_t time_ms)
 {
     double time_s = (double)time_ms / 1000;
-    /* A scale that changed with latitude would shear the clouds, so it changes by whole degrees. */
+    /* A scale that changed continuously with latitude would shear the clouds, so it changes only at
+     * whole degrees. */
     double east_scale = cos(geo_radians(round(place.latitude_deg)));
     double north_m = place.latitude_deg * METRES_PER_DEGREE - DRIFT_PER_S.north_m * time_s;
     double east_m =

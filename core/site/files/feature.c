@@ -6,9 +6,10 @@
 #include "core/base/json.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/site/files/headings.h"
 #include "core/site/files/human_numbers.h"
 
-enum { RANK_ODD_ID = 1, RANK_SOME_NAME, RANK_NAME };
+enum { RANK_NON_NUMERIC_ID = 1, RANK_NAME_LIKE_KEY, RANK_NAME };
 
 static void offer_name(struct feature *feature, const char *name, int rank)
 {
@@ -34,9 +35,10 @@ bool feature_parse_id(const char *text, int64_t *id)
 static bool set_metres(const struct feature *feature, const char *key, const char *value,
                        double *metres, struct error *err)
 {
-    bool is_number = (typed_scale(key) == 1 ? typed_metres : typed_number)(value, metres);
+    bool is_number = (heading_unit_scale(key) == 1 ? human_number_parse_metres
+                                                   : human_number_parse)(value, metres);
 
-    *metres = is_number ? *metres * typed_scale(key) : NAN;
+    *metres = is_number ? *metres * heading_unit_scale(key) : NAN;
     return isfinite(*metres) ||
            SITE_FAIL(err, feature->line, "the %.40s '%.40s' is not a number of metres", key, value);
 }
@@ -46,10 +48,10 @@ bool feature_set(struct feature *feature, const char *key, const char *value, st
     if (!*value) {
         return true;
     }
-    switch (typed_heading(key)) {
+    switch (heading_parse(key)) {
     case HEADING_ID:
         if (!feature_parse_id(value, &feature->id)) {
-            offer_name(feature, value, RANK_ODD_ID);
+            offer_name(feature, value, RANK_NON_NUMERIC_ID);
         }
         return true;
     case HEADING_NAME:
@@ -57,7 +59,8 @@ bool feature_set(struct feature *feature, const char *key, const char *value, st
         return true;
     case HEADING_HEIGHT:
         return set_metres(feature, key, value, &feature->height_m, err);
-        /* These two may be another program's. If they are ours, a NAN is refused with the area. */
+        /* Another program may use these two keys for something else, so a bad value is not an error
+         * here. It becomes NAN, which is refused later if the feature is one of our areas. */
     case HEADING_RADIUS:
         set_metres(feature, key, value, &feature->radius_m, err);
         return true;
@@ -74,14 +77,14 @@ bool feature_set(struct feature *feature, const char *key, const char *value, st
                          "%s is point, pad, area, fence or keep-out, not '%.40s'", key, value);
     default:
         if (strcasestr(key, "name") || strcasestr(key, "nombre") || strcasestr(key, "title")) {
-            offer_name(feature, value, RANK_SOME_NAME);
+            offer_name(feature, value, RANK_NAME_LIKE_KEY);
         }
         return true;
     }
 }
 
-bool feature_add_spot(struct feature *feature, struct geo_point place, double height_m,
-                      struct error *err)
+bool feature_add_point(struct feature *feature, struct geo_point place, double height_m,
+                       struct error *err)
 {
     const struct site_point spot = { .place = place, .height_m = height_m, .line = feature->line };
 
@@ -96,7 +99,8 @@ bool feature_add_shape(struct feature *feature, struct shape *shape, struct erro
     return site_add_area(&feature->parts, &area, err);
 }
 
-/* Other programs' ids and tops, such as a grid cell's northing, are not an area's. */
+/* The id and the top are used only if the feature has our kind property. In other programs' files,
+ * "top" can be something else, such as a grid cell's northing. */
 static struct site_area area_of(const struct feature *feature, int64_t id)
 {
     bool is_ours = feature->kind >= KIND_AREA;
@@ -106,8 +110,8 @@ static struct site_area area_of(const struct feature *feature, int64_t id)
                                .top_m = is_ours ? feature->top_m : 0, .line = feature->line };
 }
 
-static bool finish_spot(const struct feature *feature, struct site_point spot, struct site *site,
-                        struct error *err)
+static bool finish_point(const struct feature *feature, struct site_point spot, struct site *site,
+                         struct error *err)
 {
     if (feature->kind >= KIND_AREA) {
         struct site_area circle = area_of(feature, spot.id);
@@ -139,7 +143,7 @@ bool feature_finish(struct feature *feature, struct site *site, struct error *er
 
     for (size_t i = 0; ok && i < parts->point_count; i++) {
         parts->points[i].id = id;
-        ok = finish_spot(feature, parts->points[i], site, err);
+        ok = finish_point(feature, parts->points[i], site, err);
     }
     for (size_t i = 0; ok && i < parts->area_count; i++) {
         struct site_area area = area_of(feature, id);

@@ -1,13 +1,14 @@
-/* A placemark, a GeoJSON feature or a row, gathered in whatever order its file gives it. */
+/* Collects one KML placemark, GeoJSON feature or CSV row, whose properties and geometry may arrive
+ * in any order, and then adds it to a site. */
 #pragma once
 
 #include "core/site/site.h"
 
-/* Zeroed, it is empty. */
+/* A zeroed feature is empty. */
 struct feature {
     size_t line;
     char *name;
-    int name_rank; /* how sure it is that this is the name */
+    int name_rank; /* how likely the name's property is to be the real name */
     int64_t id;
     enum site_kind kind;
     double height_m;
@@ -17,18 +18,18 @@ struct feature {
     struct site parts; /* its points and polygons */
 };
 
-/* One of its properties. Those that mean nothing to us are passed over. */
+/* Sets one property. Unknown properties are ignored. */
 bool feature_set(struct feature *feature, const char *key, const char *value, struct error *err);
 
-bool feature_add_spot(struct feature *feature, struct geo_point place, double height_m,
-                      struct error *err);
+bool feature_add_point(struct feature *feature, struct geo_point place, double height_m,
+                       struct error *err);
 
-/* Takes over the shape. */
+/* Takes ownership of the shape. */
 bool feature_add_shape(struct feature *feature, struct shape *shape, struct error *err);
 
-/* Moves it into the site. Either of these leaves it empty. */
+/* feature_finish moves the feature into the site. Both functions leave the feature empty. */
 bool feature_finish(struct feature *feature, struct site *site, struct error *err);
 void feature_release(struct feature *feature);
 
-/* False unless the text is a whole number that can be an id. */
+/* Returns false unless the text is a whole number in the range of ids. */
 bool feature_parse_id(const char *text, int64_t *id);

@@ -25,7 +25,7 @@ static int compare_ids(const void *left, const void *right)
     return (a->line > b->line) - (a->line < b->line);
 }
 
-/* Areas have ids of their own, which are set apart here by their sign. */
+/* Areas are numbered separately from points, so their ids are negated to keep them apart. */
 static bool check_ids_differ(const struct site *site, struct error *err)
 {
     struct numbered *sorted = memory_new(site->point_count + site->area_count, sizeof *sorted);
@@ -107,7 +107,7 @@ static bool check_has_something(const struct site *site, struct error *err)
                : SITE_FAIL(err, 0, "the file has no points or areas");
 }
 
-/* A boundary often comes as a list of its corners. */
+/* Turns the points into one polygon, because a boundary often comes as a list of its corners. */
 static bool join_points(struct site *site, struct error *err)
 {
     struct site_area area = { .line = site->points->line };
@@ -125,7 +125,7 @@ static bool join_points(struct site *site, struct error *err)
     return ok;
 }
 
-static bool settle_kinds(struct site *site, enum site_kind areas_as, struct error *err)
+static bool assign_area_kinds(struct site *site, enum site_kind areas_as, struct error *err)
 {
     size_t unsaid_count = 0;
 
@@ -159,7 +159,7 @@ bool site_read(const char *bytes, size_t length, enum site_kind areas_as, struct
     }
     note_far_point(site);
     return check_has_something(site, err) && check_ids_differ(site, err) &&
-           settle_kinds(site, areas_as, err);
+           assign_area_kinds(site, areas_as, err);
 }
 
 bool site_read_file(const char *path, enum site_kind areas_as, struct site *site, struct error *err)

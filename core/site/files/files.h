@@ -1,23 +1,23 @@
-/* Sites in files. docs/site.md says what is taken from each format. */
+/* Reads and writes site files. docs/site.md says what is read from each format. */
 #pragma once
 
 #include "core/base/buffer.h"
 #include "core/site/site.h"
 
-/* The format is known by the content. Polygons that do not say what they are become `areas_as`.
+/* Detects the format from the content. Polygons that do not state their kind become `areas_as`.
  * Free the site even after a failure. */
 bool site_read(const char *bytes, size_t length, enum site_kind areas_as, struct site *site,
                struct error *err);
 
-/* The same for a file, whose path then begins any error. */
+/* Like site_read, but reads a file. Error messages begin with its path. */
 bool site_read_file(const char *path, enum site_kind areas_as, struct site *site,
                     struct error *err);
 
 struct site_format {
-    const char *name; /* and the ending of its files */
+    const char *name; /* also the file extension */
     const char *media_type;
     void (*write)(const struct site *site, struct buffer *output);
 };
 
-/* "geojson", "kml" or "csv"; the first for NULL. */
+/* Accepts "geojson", "kml" or "csv". NULL means "geojson". */
 const struct site_format *site_format_named(const char *name, struct error *err);

@@ -1,4 +1,4 @@
-/* What files.c chooses among. */
+/* The reader and the writer of each file format. files.c chooses among them. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -14,6 +14,6 @@ void site_write_geojson(const struct site *site, struct buffer *output);
 void site_write_kml(const struct site *site, struct buffer *output);
 void site_write_csv(const struct site *site, struct buffer *output);
 
-/* Our own names in a file, by which an export reads back whole. */
+/* Our own property names, which let an exported site be read back without loss. */
 #define SITE_KIND_KEY "siteKind"
 #define SITE_ELEVATION_KEY "siteElevation"

@@ -9,29 +9,7 @@
 
 enum { LONGEST = 64 };
 
-static const double FOOT_M = 0.3048;
-
-static const char *const HEADINGS[HEADING_OTHER][2] = {
-    [HEADING_ID] = { "id", "id pointid idpunto" },
-    [HEADING_NAME] = { "name", "name pointname nombre nombrepunto nombredelpunto label etiqueta" },
-    [HEADING_LATITUDE] = { "latitude", "latitude lat latitud latdeg latitudedeg latdd" },
-    [HEADING_LONGITUDE] = { "longitude",
-                            "longitude lon lng long longitud londeg longitudedeg londd" },
-    [HEADING_X] = { "x", "x" },
-    [HEADING_Y] = { "y", "y" },
-    [HEADING_HEIGHT] = { "height", "height heightm heightft altura alturam agl" },
-    [HEADING_ALTITUDE] = { "altitude", "altitude altitudem alt altitud elevation ele cota z" },
-    [HEADING_KIND] = { "siteKind", "sitekind" },
-    [HEADING_RADIUS] = { "radius", "radius radio" },
-    [HEADING_TOP] = { "top", "top" },
-    [HEADING_RING] = { "ring", "ring" },
-    [HEADING_PROJECTED] = { "easting", "easting northing este norte utmx utmy xutm yutm" },
-    [HEADING_HEMISPHERE] = { "hemisphere",
-                             "ns ew eo n/s e/w e/o hemisphere hemisferio latref lonref" },
-    [HEADING_LITCHI] = { "curvesize", "curvesize" },
-};
-
-/* What word processors and web pages write in place of ASCII. */
+/* Characters that word processors and web pages write in place of ASCII. */
 static const struct {
     const char *sign;
     char plain;
@@ -41,57 +19,6 @@ static const struct {
     { "\u00b4", '\'' }, { "\u2033", '"' }, { "\u201d", '"' },  { "''", '"' },
     { ",", '.' },
 };
-
-enum heading typed_heading(const char *text)
-{
-    char word[LONGEST];
-    size_t length = 0;
-
-    for (; *text && !strchr("([", *text) && length + 1 < sizeof word; text++) {
-        if (!strchr(" _-.#", *text)) {
-            word[length++] = (char)tolower((unsigned char)*text);
-        }
-    }
-    word[length] = '\0';
-    for (enum heading heading = 0; heading < HEADING_OTHER; heading++) {
-        if (length > 0 && text_is_listed(word, HEADINGS[heading][1])) {
-            return heading;
-        }
-    }
-    return HEADING_OTHER;
-}
-
-double typed_scale(const char *heading)
-{
-    enum heading kind = typed_heading(heading);
-    char unit[LONGEST];
-    size_t length = 0;
-
-    if (strlen(heading) > 2 && strcasecmp(heading + strlen(heading) - 2, "ft") == 0) {
-        return FOOT_M;
-    }
-    for (heading += strcspn(heading, "(["); *heading && length + 1 < sizeof unit; heading++) {
-        if (isalpha((unsigned char)*heading)) {
-            unit[length++] = (char)tolower((unsigned char)*heading);
-        }
-    }
-    unit[length] = '\0';
-    if (length == 0) {
-        return 1;
-    }
-    if (kind >= HEADING_LATITUDE && kind <= HEADING_Y) {
-        return text_is_listed(unit, "w o s west oeste south sur degw degs rad m km ft") ? NAN : 1;
-    }
-    if (text_is_listed(unit, "ft feet pies ftagl")) {
-        return FOOT_M;
-    }
-    return text_is_listed(unit, "m metres meters metros agl magl") ? 1 : NAN;
-}
-
-const char *heading_name(enum heading heading)
-{
-    return HEADINGS[heading][0];
-}
 
 static char take_letter(const char **text)
 {
@@ -106,8 +33,8 @@ static char take_letter(const char **text)
     return (char)toupper((unsigned char)*(*text)++);
 }
 
-/* In ASCII and upper case, with * for the degree sign and no space at its end. */
-static bool make_plain(const char *text, char plain[LONGEST])
+/* Converts to upper-case ASCII, with * for the degree sign, and trims trailing spaces. */
+static bool to_ascii(const char *text, char plain[LONGEST])
 {
     size_t length = 0;
 
@@ -121,34 +48,35 @@ static bool make_plain(const char *text, char plain[LONGEST])
     return !*text;
 }
 
-static bool plain_number(const char *plain, double *value)
+static bool parse_ascii_number(const char *plain, double *value)
 {
     plain += strspn(plain, " ");
     return !plain[strspn(plain, "+-.0123456789E")] && text_to_real(plain, value);
 }
 
-bool typed_number(const char *text, double *value)
+bool human_number_parse(const char *text, double *value)
 {
     char plain[LONGEST];
 
-    return make_plain(text, plain) && plain_number(plain, value);
+    return to_ascii(text, plain) && parse_ascii_number(plain, value);
 }
 
-bool typed_metres(const char *text, double *metres)
+bool human_number_parse_metres(const char *text, double *metres)
 {
     char plain[LONGEST];
 
-    if (!make_plain(text, plain)) {
+    if (!to_ascii(text, plain)) {
         return false;
     }
     char *unit = strchr(plain, 'M');
     if (unit && !unit[1]) {
         *unit = '\0';
     }
-    return typed_number(plain, metres);
+    return human_number_parse(plain, metres);
 }
 
-/* Only the last of the three may have a fraction, and each has its own sign or none. */
+/* Reads degrees, minutes and seconds. Only the last part may have a fraction. Each part may be
+ * followed by its own unit symbol. */
 static bool read_sexagesimal(char *text, double *degrees)
 {
     static const char *const units[] = { "*D:", "':", "\"" };
@@ -177,15 +105,15 @@ static bool read_sexagesimal(char *text, double *degrees)
     return false;
 }
 
-bool typed_degrees(const char *text, bool is_latitude, double *degrees)
+bool human_number_parse_degrees(const char *text, bool is_latitude, double *degrees)
 {
-    const char *hemispheres = is_latitude ? "NS" : "EWO"; /* oeste */
+    const char *hemispheres = is_latitude ? "NS" : "EWO"; /* O is Spanish for west */
     char plain[LONGEST] = "";
 
-    if (!make_plain(text, plain) || !*plain) {
+    if (!to_ascii(text, plain) || !*plain) {
         return false;
     }
-    if (plain_number(plain, degrees)) {
+    if (parse_ascii_number(plain, degrees)) {
         return true;
     }
     char *first = plain + strspn(plain, " ");

@@ -3,7 +3,7 @@
 #include "core/base/memory.h"
 #include "core/mavlink/values.h"
 
-/* MAV_CMD numbers. Those without a name are places to fly to. */
+/* Ranges of MAV_CMD numbers. The ranges without a description are waypoints. */
 static const struct {
     int first;
     int last;
@@ -34,7 +34,7 @@ static const char *describe(double command)
     return "not a waypoint";
 }
 
-bool site_add_planned_item(struct site *site, const struct planned_item *item, struct error *err)
+bool mission_item_add_to_site(struct site *site, const struct mission_item *item, struct error *err)
 {
     enum { FRAME_TERRAIN = 10, FRAME_TERRAIN_INT = 11 };
     bool is_above_home = item->frame == MAV_FRAME_GLOBAL_RELATIVE_ALT ||

@@ -1,9 +1,9 @@
-/* An item of a MAVLink mission, as plans and waypoint files both hold them. */
+/* Imports one item of a MAVLink mission, from a .plan file or a waypoint file. */
 #pragma once
 
 #include "core/site/site.h"
 
-struct planned_item {
+struct mission_item {
     size_t line;
     double command;
     double frame;
@@ -11,5 +11,6 @@ struct planned_item {
     double z_m;
 };
 
-/* A waypoint becomes a point, and any other item is skipped with its reason. */
-bool site_add_planned_item(struct site *site, const struct planned_item *item, struct error *err);
+/* A waypoint becomes a point. Any other item is skipped, and the site records the reason. */
+bool mission_item_add_to_site(struct site *site, const struct mission_item *item,
+                              struct error *err);

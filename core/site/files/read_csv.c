@@ -1,3 +1,4 @@
+/* Reads a site from CSV, working out the separator and the meaning of the columns. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,11 +7,12 @@
 #include "core/formats/csv_rows.h"
 #include "core/site/files/feature.h"
 #include "core/site/files/formats.h"
+#include "core/site/files/headings.h"
 #include "core/site/files/human_numbers.h"
 
 enum { MAX_TITLE_LINES = 50, ABSENT = -1 };
 
-/* Further apart than this, x and y are not the degrees of one site. */
+/* If x and y would be further apart than this as degrees, they are probably metres. */
 static const double WIDEST_XY_M = 50000;
 
 struct table {
@@ -20,11 +22,11 @@ struct table {
     int columns[HEADING_OTHER];
     bool is_repeated[HEADING_OTHER];
     bool is_xy;
-    char headings[HEADING_OTHER][64]; /* as they are written */
+    char headings[HEADING_OTHER][64]; /* as written in the file */
     size_t projected_line;
     char separator;
 
-    struct feature area; /* whose corners the last rows were */
+    struct feature area; /* the polygon that the preceding rows belong to */
     struct shape shape;
     double ring;
 };
@@ -43,7 +45,7 @@ static void forget_columns(struct table *table)
     }
 }
 
-static void take_for(struct table *table, enum heading wanted, enum heading given)
+static void use_column_as(struct table *table, enum heading wanted, enum heading given)
 {
     table->columns[wanted] = table->columns[given];
     table->is_repeated[wanted] = table->is_repeated[given];
@@ -58,7 +60,7 @@ static bool look_for_header(void *context, const struct csv_row *row, struct err
     (void)err;
     forget_columns(table);
     for (size_t i = 0; i < row->count; i++) {
-        enum heading heading = typed_heading(row->cells[i]);
+        enum heading heading = heading_parse(row->cells[i]);
         if (heading < HEADING_OTHER) {
             table->is_repeated[heading] = has(table, heading);
             table->columns[heading] = (int)i;
@@ -67,11 +69,12 @@ static bool look_for_header(void *context, const struct csv_row *row, struct err
     }
     table->is_xy = !has(table, HEADING_LATITUDE) && !has(table, HEADING_LONGITUDE);
     if (table->is_xy) {
-        take_for(table, HEADING_LATITUDE, HEADING_Y);
-        take_for(table, HEADING_LONGITUDE, HEADING_X);
+        use_column_as(table, HEADING_LATITUDE, HEADING_Y);
+        use_column_as(table, HEADING_LONGITUDE, HEADING_X);
     }
     if (has(table, HEADING_LITCHI) && !has(table, HEADING_HEIGHT)) {
-        take_for(table, HEADING_HEIGHT, HEADING_ALTITUDE); /* which is above the take-off */
+        /* Litchi's altitude is above take-off. */
+        use_column_as(table, HEADING_HEIGHT, HEADING_ALTITUDE);
         text_copy(table->headings[HEADING_HEIGHT], sizeof table->headings[0],
                   strstr(table->headings[HEADING_HEIGHT], "ft") ? "height (ft)" : "height");
     }
@@ -94,17 +97,18 @@ static bool has_text_from(const struct csv_row *row, size_t first)
     return false;
 }
 
-/* Only a name, a latitude and a longitude can do without one: numbers alone could be anything. */
-static bool look_for_bare_row(void *context, const struct csv_row *row, struct error *err)
+/* A file may lack a header only if its columns are name, latitude and longitude. Columns of numbers
+ * alone could mean anything. */
+static bool look_for_headerless_row(void *context, const struct csv_row *row, struct error *err)
 {
     struct table *table = context;
     double number;
 
     (void)err;
     if (row->count >= 3 && !has_text_from(row, 3) && *row->cells[0] &&
-        !typed_degrees(row->cells[0], true, &number) &&
-        typed_degrees(row->cells[1], true, &number) &&
-        typed_degrees(row->cells[2], false, &number)) {
+        !human_number_parse_degrees(row->cells[0], true, &number) &&
+        human_number_parse_degrees(row->cells[1], true, &number) &&
+        human_number_parse_degrees(row->cells[2], false, &number)) {
         forget_columns(table);
         table->columns[HEADING_NAME] = 0;
         table->columns[HEADING_LATITUDE] = 1;
@@ -131,13 +135,14 @@ static bool read_degrees(const struct table *table, const struct csv_row *row, e
     const char *cell = cell_of(table, row, heading);
     bool is_latitude = heading == HEADING_LATITUDE;
 
-    return typed_degrees(cell, is_latitude, degrees) ||
+    return human_number_parse_degrees(cell, is_latitude, degrees) ||
            SITE_FAIL(err, row->line, "the %s '%.40s' is not in degrees, such as %s",
                      heading_name(heading), cell,
                      is_latitude ? "37.0947 or 37\u00b005'41\"N" : "-2.3584 or 2\u00b021'30\"W");
 }
 
-/* As in 37,095,-2,36 under a header with columns to spare. */
+/* Detects decimal commas that were read as separators, as in 37,095,-2,36, when the header has
+ * enough columns to hide the mistake. */
 static bool has_split_decimals(const struct table *table, const struct csv_row *row)
 {
     int latitude = table->columns[HEADING_LATITUDE];
@@ -172,8 +177,8 @@ static bool read_place(const struct table *table, const struct csv_row *row,
                       "and latitude"));
 }
 
-static bool read_traits(const struct table *table, const struct csv_row *row,
-                        struct feature *feature, struct error *err)
+static bool read_properties(const struct table *table, const struct csv_row *row,
+                            struct feature *feature, struct error *err)
 {
     static const enum heading traits[] = { HEADING_KIND, HEADING_HEIGHT, HEADING_RADIUS,
                                            HEADING_TOP, HEADING_OTHER };
@@ -213,13 +218,13 @@ static bool is_of_same_area(const struct feature *a, const struct feature *b)
            strcmp(a->name ? a->name : "", b->name ? b->name : "") == 0;
 }
 
-/* A polygon is a run of rows, one for each corner. This may take over the feature. */
+/* A polygon is a run of rows, one for each corner. This may take ownership of the feature. */
 static bool add_corner(struct table *table, const struct csv_row *row, struct feature *feature,
                        struct geo_point place, struct error *err)
 {
     double ring = 0;
 
-    typed_number(cell_of(table, row, HEADING_RING), &ring);
+    human_number_parse(cell_of(table, row, HEADING_RING), &ring);
     if (!is_of_same_area(feature, &table->area)) {
         if (!finish_area(table, err)) {
             return false;
@@ -244,11 +249,11 @@ static bool read_part(struct table *table, const struct csv_row *row, struct err
                          "holds the separator",
                          row->line);
     }
-    bool ok = read_place(table, row, &place, err) && read_traits(table, row, &feature, err);
+    bool ok = read_place(table, row, &place, err) && read_properties(table, row, &feature, err);
     if (ok && feature.kind >= KIND_AREA && !feature.radius_m) {
         ok = add_corner(table, row, &feature, place, err);
     } else if (ok) {
-        ok = finish_area(table, err) && feature_add_spot(&feature, place, 0, err) &&
+        ok = finish_area(table, err) && feature_add_point(&feature, place, 0, err) &&
              feature_finish(&feature, table->site, err);
     }
     feature_release(&feature);
@@ -259,14 +264,15 @@ static bool read_elevation(const struct table *table, const struct csv_row *row,
 {
     double elevation_m = NAN;
 
-    typed_number(cell_of(table, row, HEADING_HEIGHT), &elevation_m);
+    human_number_parse(cell_of(table, row, HEADING_HEIGHT), &elevation_m);
     return site_set_elevation(table->site, elevation_m, row->line, err);
 }
 
-/* One of them may be what the user takes for a height, or for a keep-out area's radius. */
+/* Tells the user which columns were ignored. The user may have meant one as a height, or as a
+ * keep-out area's radius. */
 static void note_unused_columns(const struct table *table, const struct csv_row *header)
 {
-    enum { MOST_NAMED = 8 };
+    enum { MAX_NAMED = 8 };
     struct buffer names = { 0 };
     size_t count = 0;
 
@@ -277,7 +283,7 @@ static void note_unused_columns(const struct table *table, const struct csv_row 
                            (heading >= HEADING_KIND && has(table, HEADING_KIND));
             is_used = is_used || (is_read && table->columns[heading] == (int)i);
         }
-        if (!is_used && count++ < MOST_NAMED) {
+        if (!is_used && count++ < MAX_NAMED) {
             buffer_append_format(&names, "%s'%.40s'", names.length ? ", " : "", header->cells[i]);
         }
     }
@@ -285,7 +291,7 @@ static void note_unused_columns(const struct table *table, const struct csv_row 
         site_note(table->site,
                   "not used: %s%s. A height to measure at is headed 'height', and the column that "
                   "tells areas from points '" SITE_KIND_KEY "'",
-                  names.data, count > MOST_NAMED ? " and more" : "");
+                  names.data, count > MAX_NAMED ? " and more" : "");
     }
     buffer_free(&names);
 }
@@ -330,7 +336,7 @@ static bool read_table(struct table *table, const char *text, size_t length, cha
         }
     }
     for (enum heading heading = HEADING_LATITUDE; heading <= HEADING_LONGITUDE; heading++) {
-        if (isnan(typed_scale(table->headings[heading]))) {
+        if (isnan(heading_unit_scale(table->headings[heading]))) {
             return SITE_FAIL(
                 err, table->header_line,
                 "'%s' is not plain degrees; give those, with west and south negative, under '%s'",
@@ -353,13 +359,13 @@ static bool read_table(struct table *table, const char *text, size_t length, cha
 
 bool site_read_csv(const char *text, size_t length, struct site *site, struct error *err)
 {
-    csv_row_handler *const searches[] = { look_for_header, look_for_bare_row, NULL };
+    csv_row_handler *const searches[] = { look_for_header, look_for_headerless_row, NULL };
     struct table table = { .site = site };
 
     if (!csv_check_text(text, length, err)) {
         return false;
     }
-    /* The separator is the one that makes sense of some early line. */
+    /* Try each separator until one of the first lines makes sense. */
     for (csv_row_handler *const *search = searches; *search; search++) {
         for (const char *separator = CSV_SEPARATORS; *separator; separator++) {
             csv_read_rows(text, length, *separator, *search, &table, err);

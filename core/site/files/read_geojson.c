@@ -1,11 +1,13 @@
-/* RFC 7946. A third coordinate is most often the ground's elevation, and so is not a height. */
+/* A position's third coordinate is ignored, because it is usually the ground's elevation and not a
+ * flying height. */
+#include "core/site/files/read_geojson.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"
 #include "core/site/files/feature.h"
-#include "core/site/files/read_json.h"
 
 static bool read_position(const json_t *position, size_t line, struct geo_point *place,
                           struct error *err)
@@ -23,7 +25,7 @@ static bool read_point(const json_t *position, struct feature *feature, struct e
     struct geo_point place;
 
     return read_position(position, feature->line, &place, err) &&
-           feature_add_spot(feature, place, 0, err);
+           feature_add_point(feature, place, 0, err);
 }
 
 static bool read_polygon(const json_t *rings, struct feature *feature, struct error *err)
@@ -96,7 +98,7 @@ static bool read_properties(json_t *properties, struct feature *feature, struct 
     return true;
 }
 
-bool geojson_read_feature(json_t *part, size_t line, struct site *site, struct error *err)
+bool read_geojson_feature(json_t *part, size_t line, struct site *site, struct error *err)
 {
     const json_t *geometry =
         strcmp(type_of(part), "Feature") == 0 ? json_object_get(part, "geometry") : part;
@@ -114,7 +116,7 @@ bool geojson_read_feature(json_t *part, size_t line, struct site *site, struct e
 }
 
 /* ETRS89 and NAD83 are within a metre or two of WGS 84. */
-bool geojson_read_crs(json_t *part, size_t line, struct site *site, struct error *err)
+bool read_geojson_crs(json_t *part, size_t line, struct site *site, struct error *err)
 {
     const char *name = NULL;
 
@@ -127,7 +129,7 @@ bool geojson_read_crs(json_t *part, size_t line, struct site *site, struct error
                      name);
 }
 
-bool geojson_read_elevation(json_t *part, size_t line, struct site *site, struct error *err)
+bool read_geojson_elevation(json_t *part, size_t line, struct site *site, struct error *err)
 {
     return site_set_elevation(site, json_is_number(part) ? json_number_value(part) : NAN, line,
                               err);

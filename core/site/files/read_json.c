@@ -1,25 +1,27 @@
-/* GeoJSON and QGroundControl's .plan, which are told apart by the members that they have. */
-#include "core/site/files/read_json.h"
-
+/* Reads a site from GeoJSON or a QGroundControl .plan. The top-level members show which it is. */
 #include <string.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/formats/json_walk.h"
 #include "core/site/files/formats.h"
+#include "core/site/files/read_geojson.h"
+#include "core/site/files/read_plan.h"
+
+typedef bool json_part_reader(json_t *part, size_t line, struct site *site, struct error *err);
 
 static const struct member {
     const char *key;
     json_part_reader *read;
     bool is_list;
 } MEMBERS[] = {
-    { "features", geojson_read_feature, true },
-    { "crs", geojson_read_crs, false },
-    { SITE_ELEVATION_KEY, geojson_read_elevation, false },
-    { "items", plan_read_item, true },
-    { "plannedHomePosition", plan_read_home, false },
-    { "geoFence", plan_read_fence, false },
-    { "rallyPoints", plan_read_rally_points, false },
+    { "features", read_geojson_feature, true },
+    { "crs", read_geojson_crs, false },
+    { SITE_ELEVATION_KEY, read_geojson_elevation, false },
+    { "items", read_plan_item, true },
+    { "plannedHomePosition", read_plan_home, false },
+    { "geoFence", read_plan_fence, false },
+    { "rallyPoints", read_plan_rally_points, false },
 };
 
 struct reading {
@@ -27,7 +29,7 @@ struct reading {
     json_part_reader *read;
     bool has_list;
     bool is_in_mission;
-    json_t *feature; /* what the file has of being a single one */
+    json_t *feature; /* the members that would make the file a single feature */
 };
 
 static bool visit_part(void *context, struct json_walk *walk, const char *key, struct error *err)
@@ -72,7 +74,7 @@ bool site_read_json(const char *text, size_t length, struct site *site, struct e
 
     if (ok && !reading.has_list) {
         ok = json_object_get(reading.feature, "type")
-                 ? geojson_read_feature(reading.feature, 1, site, err)
+                 ? read_geojson_feature(reading.feature, 1, site, err)
                  : SITE_FAIL(err, 0, "this JSON is neither GeoJSON nor a QGroundControl plan");
     }
     json_decref(reading.feature);

@@ -1,4 +1,5 @@
-/* KML in a zip archive. Its first .kml file is the document, as in Google Earth. */
+/* Reads a site from KMZ, which is KML in a zip archive. As in Google Earth, the first .kml file is
+ * the document. */
 #include <string.h>
 #include <strings.h>
 #include <zip.h>
@@ -8,7 +9,7 @@
 
 enum { CHUNK_BYTES = 1 << 16 };
 
-/* A Mac adds a file of its own, with the same name, for each that it packs. */
+/* macOS adds a metadata file with the same name for each file that it zips. */
 static bool is_document(const char *name)
 {
     const char *ending = name ? strrchr(name, '.') : NULL;
@@ -16,7 +17,7 @@ static bool is_document(const char *name)
     return ending && strcasecmp(ending, ".kml") == 0 && !strstr(name, "__MACOSX/");
 }
 
-/* The size that an archive states cannot be trusted, so it is counted. */
+/* The size that an archive declares cannot be trusted, so the bytes are counted. */
 static bool unpack(zip_t *archive, zip_uint64_t index, struct buffer *text, struct error *err)
 {
     zip_file_t *file = zip_fopen_index(archive, index, 0);

@@ -1,8 +1,9 @@
-/* QGroundControl's plan. Its pairs are latitude first, and a parameter that is not set is null. */
+/* In a plan, coordinates are latitude first, and a parameter that is not set is null. */
+#include "core/site/files/read_plan.h"
+
 #include <stdlib.h>
 
 #include "core/site/files/mission_item.h"
-#include "core/site/files/read_json.h"
 
 static double number_at(const json_t *list, size_t index)
 {
@@ -14,7 +15,7 @@ static bool read_simple_item(const json_t *item, size_t line, struct site *site,
     const json_t *coordinate = json_object_get(item, "coordinate"); /* in older files */
     const json_t *numbers = coordinate ? coordinate : json_object_get(item, "params");
     size_t first = coordinate ? 0 : 4;
-    const struct planned_item planned = {
+    const struct mission_item planned = {
         line,
         json_number_value(json_object_get(item, "command")),
         json_number_value(json_object_get(item, "frame")),
@@ -22,7 +23,7 @@ static bool read_simple_item(const json_t *item, size_t line, struct site *site,
         number_at(numbers, first + 2),
     };
 
-    return site_add_planned_item(site, &planned, err);
+    return mission_item_add_to_site(site, &planned, err);
 }
 
 static bool add_pair(const json_t *pair, struct site_area *area, struct error *err)
@@ -47,7 +48,7 @@ static bool read_polygon(const json_t *pairs, struct site_area area, struct site
     return ok;
 }
 
-bool plan_read_item(json_t *part, size_t line, struct site *site, struct error *err)
+bool read_plan_item(json_t *part, size_t line, struct site *site, struct error *err)
 {
     const char *pattern = json_string_value(json_object_get(part, "complexItemType"));
     const json_t *items =
@@ -68,7 +69,7 @@ bool plan_read_item(json_t *part, size_t line, struct site *site, struct error *
                         (struct site_area){ .name = (char *)pattern, .line = line }, site, err);
 }
 
-bool plan_read_home(json_t *part, size_t line, struct site *site, struct error *err)
+bool read_plan_home(json_t *part, size_t line, struct site *site, struct error *err)
 {
     (void)part;
     (void)err;
@@ -83,11 +84,11 @@ static struct site_area zone_for(const json_t *entry, size_t line)
     return (struct site_area){ .kind = keeps_out ? KIND_KEEP_OUT : KIND_FENCE, .line = line };
 }
 
-bool plan_read_fence(json_t *part, size_t line, struct site *site, struct error *err)
+bool read_plan_fence(json_t *part, size_t line, struct site *site, struct error *err)
 {
     const json_t *polygons = json_object_get(part, "polygons");
     const json_t *circles = json_object_get(part, "circles");
-    /* The first version had one polygon, to stay inside. */
+    /* The format's first version had a single inclusion polygon. */
     bool ok = read_polygon(json_object_get(part, "polygon"), zone_for(part, line), site, err);
 
     for (size_t i = 0; ok && i < json_array_size(polygons); i++) {
@@ -104,7 +105,7 @@ bool plan_read_fence(json_t *part, size_t line, struct site *site, struct error 
     return ok;
 }
 
-bool plan_read_rally_points(json_t *part, size_t line, struct site *site, struct error *err)
+bool read_plan_rally_points(json_t *part, size_t line, struct site *site, struct error *err)
 {
     (void)err;
     if (json_array_size(json_object_get(part, "points")) > 0) {

@@ -1,4 +1,5 @@
-/* "QGC WPL", as Mission Planner and MAVProxy save a mission or a fence. */
+/* Reads a site from a "QGC WPL" file, in which Mission Planner and MAVProxy save a mission or a
+ * fence. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,11 +15,11 @@ enum { INDEX, CURRENT, FRAME, COMMAND, PARAM1, LATITUDE = 8, LONGITUDE, Z, FIELD
 struct reading {
     struct site *site;
     bool has_header;
-    struct site_area polygon; /* whose corners the last lines were */
+    struct site_area polygon; /* the polygon that the preceding lines belong to */
     double corners_left;
 };
 
-/* Tabs are the rule, but an editor may have made spaces of them. */
+/* Fields are separated by tabs, but an editor may have turned the tabs into spaces. */
 static bool read_fields(const struct csv_row *row, double fields[FIELD_COUNT], struct error *err)
 {
     size_t count = 0;
@@ -30,7 +31,7 @@ static bool read_fields(const struct csv_row *row, double fields[FIELD_COUNT], s
         for (char *word = strtok_r(cell, " ", &rest); ok && word;
              word = strtok_r(NULL, " ", &rest), count++) {
             bool is_used = count < FIELD_COUNT && strcasecmp(word, "nan") != 0;
-            ok = !is_used || typed_number(word, &fields[count]) ||
+            ok = !is_used || human_number_parse(word, &fields[count]) ||
                  SITE_FAIL(err, row->line, "'%.40s' is not a number", word);
         }
         free(cell);
@@ -46,7 +47,7 @@ static bool check_polygon_is_whole(const struct reading *reading, struct error *
 }
 
 static bool add_corner(struct reading *reading, enum site_kind kind,
-                       const struct planned_item *item, double corner_count, struct error *err)
+                       const struct mission_item *item, double corner_count, struct error *err)
 {
     struct site_area *polygon = &reading->polygon;
 
@@ -62,7 +63,7 @@ static bool add_corner(struct reading *reading, enum site_kind kind,
 static bool read_item(struct reading *reading, const double fields[FIELD_COUNT], size_t line,
                       struct error *err)
 {
-    const struct planned_item item = {
+    const struct mission_item item = {
         line, fields[COMMAND], fields[FRAME], { fields[LATITUDE], fields[LONGITUDE] }, fields[Z]
     };
     bool is_polygon = item.command == MAV_CMD_NAV_FENCE_POLYGON_VERTEX_INCLUSION ||
@@ -89,7 +90,7 @@ static bool read_item(struct reading *reading, const double fields[FIELD_COUNT],
         site_skip(reading->site, line, "it is the home position");
         return true;
     }
-    return site_add_planned_item(reading->site, &item, err);
+    return mission_item_add_to_site(reading->site, &item, err);
 }
 
 static bool read_row(void *context, const struct csv_row *row, struct error *err)

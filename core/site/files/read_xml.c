@@ -1,4 +1,4 @@
-/* KML and GPX. */
+/* Reads a site from KML or GPX. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,10 +12,10 @@ static const char SPACE[] = " \t\r\n";
 
 struct reading {
     struct site *site;
-    xml_handler *handle; /* for its format, once the root has told it */
+    xml_handler *handle; /* chosen by the root element */
     struct feature feature;
-    size_t skips_before; /* the feature */
-    char key[64];        /* of the datum that is open */
+    size_t skips_before; /* the number of skips before this feature began */
+    char key[64];        /* the name of the open data field */
 
     struct shape shape;
     struct geo_point spot;
@@ -77,7 +77,8 @@ static bool read_coordinates(struct reading *reading, const struct xml_element *
     return true;
 }
 
-/* Google Earth's "path", which people also draw round a site. */
+/* A LineString is Google Earth's "path". People draw a closed path round a site, so that counts as
+ * a polygon. */
 static bool close_line(struct reading *reading, const struct xml_element *element,
                        struct error *err)
 {
@@ -104,8 +105,8 @@ static bool close_point(struct reading *reading, struct error *err)
                   "altitudes above sea level are not used, so those points have no height");
     }
     return isnan(reading->spot.latitude_deg) ||
-           feature_add_spot(&reading->feature, reading->spot,
-                            reading->altitude_mode == ABOVE_GROUND ? reading->altitude_m : 0, err);
+           feature_add_point(&reading->feature, reading->spot,
+                             reading->altitude_mode == ABOVE_GROUND ? reading->altitude_m : 0, err);
 }
 
 static bool close_placemark(struct reading *reading, struct error *err)
@@ -119,15 +120,15 @@ static bool close_placemark(struct reading *reading, struct error *err)
     return feature_finish(&reading->feature, reading->site, err);
 }
 
-static bool close_datum(struct reading *reading, const struct xml_element *element,
-                        struct error *err)
+static bool close_data_field(struct reading *reading, const struct xml_element *element,
+                             struct error *err)
 {
     double elevation_m = NAN;
 
     if (reading->feature.line) {
         return feature_set(&reading->feature, reading->key, element->text, err);
     }
-    typed_number(element->text, &elevation_m);
+    human_number_parse(element->text, &elevation_m);
     return !is(reading->key, SITE_ELEVATION_KEY) ||
            site_set_elevation(reading->site, elevation_m, element->line, err);
 }
@@ -192,7 +193,7 @@ static bool handle_kml(void *context, const struct xml_element *element, struct 
     }
     if (is(element->name, "SimpleData") ||
         (is(element->name, "value") && is(element->parent, "Data"))) {
-        return close_datum(reading, element, err);
+        return close_data_field(reading, element, err);
     }
     return !reading->feature.line || close_in_placemark(reading, element, err);
 }
@@ -203,14 +204,14 @@ static bool open_waypoint(struct reading *reading, const struct xml_element *ele
     struct geo_point place;
 
     reading->feature.line = element->line;
-    return typed_number(xml_attribute(element, "lat"), &place.latitude_deg) &&
-                   typed_number(xml_attribute(element, "lon"), &place.longitude_deg)
-               ? feature_add_spot(&reading->feature, place, 0, err)
+    return human_number_parse(xml_attribute(element, "lat"), &place.latitude_deg) &&
+                   human_number_parse(xml_attribute(element, "lon"), &place.longitude_deg)
+               ? feature_add_point(&reading->feature, place, 0, err)
                : SITE_FAIL(err, element->line, "a %s needs a lat and a lon in degrees",
                            element->name);
 }
 
-/* Its <ele> is the ground's elevation, and so no height. */
+/* GPX's <ele> is ignored, because it is the ground's elevation and not a flying height. */
 static bool handle_gpx(void *context, const struct xml_element *element, struct error *err)
 {
     struct reading *reading = context;

@@ -16,9 +16,9 @@ struct conversion {
     const struct site *site;
     struct buffer *record;
     size_t header_line;
-    size_t *cells; /* that are used, after the first */
+    size_t *cells; /* the index of each cell that holds a point's values */
     size_t column_count;
-    char stray[64]; /* the first heading that is no point's */
+    char unknown_heading[64]; /* the first heading that names no point */
     size_t row_count;
     double last_s;
 };
@@ -51,13 +51,13 @@ static bool look_for_header(void *context, const struct csv_row *row, struct err
     double number;
 
     (void)err;
-    if (typed_number(row->cells[0], &number)) {
+    if (human_number_parse(row->cells[0], &number)) {
         return false;
     }
     free(conversion->cells);
     conversion->cells = memory_new(row->count, sizeof *conversion->cells);
     conversion->header_line = row->line;
-    *conversion->stray = '\0';
+    *conversion->unknown_heading = '\0';
     for (size_t i = 1; i < row->count; i++) {
         const json_t *index = json_object_get(conversion->index_by_label, row->cells[i]);
         if (index) {
@@ -65,8 +65,9 @@ static bool look_for_header(void *context, const struct csv_row *row, struct err
             append(conversion->record, place.latitude_deg);
             append(conversion->record, place.longitude_deg);
             conversion->cells[conversion->column_count++] = i;
-        } else if (*row->cells[i] && !*conversion->stray) {
-            text_copy(conversion->stray, sizeof conversion->stray, row->cells[i]);
+        } else if (*row->cells[i] && !*conversion->unknown_heading) {
+            text_copy(conversion->unknown_heading, sizeof conversion->unknown_heading,
+                      row->cells[i]);
         }
     }
     return conversion->column_count == 0 && row->line < MAX_TITLE_LINES;
@@ -82,7 +83,7 @@ static bool read_row(void *context, const struct csv_row *row, struct error *err
         (!*row->cells[0] && (row->count <= last_cell || !*row->cells[last_cell]))) {
         return true;
     }
-    if (!typed_number(row->cells[0], &number) || number <= conversion->last_s) {
+    if (!human_number_parse(row->cells[0], &number) || number <= conversion->last_s) {
         return SITE_FAIL(err, row->line, "'%.40s' is not a number of seconds after the row before",
                          row->cells[0]);
     }
@@ -90,7 +91,7 @@ static bool read_row(void *context, const struct csv_row *row, struct error *err
     for (size_t i = 0; i < conversion->column_count; i++) {
         const char *cell =
             conversion->cells[i] < row->count ? row->cells[conversion->cells[i]] : "";
-        if (!typed_number(cell, &number)) {
+        if (!human_number_parse(cell, &number)) {
             return SITE_FAIL(err, row->line, "'%.40s' in column %zu is not a number", cell,
                              conversion->cells[i] + 1);
         }
@@ -119,9 +120,9 @@ bool sky_record_convert(const char *text, size_t length, const struct site *site
          (conversion.row_count > 0 || SITE_FAIL(err, 0, "it has no rows of values"));
     *(struct sky_record *)record->data =
         (struct sky_record){ 0, (double)conversion.column_count, (double)conversion.row_count };
-    if (ok && *conversion.stray) {
+    if (ok && *conversion.unknown_heading) {
         log_warning("the sky has columns for points that the site lacks, such as '%s'",
-                    conversion.stray);
+                    conversion.unknown_heading);
     }
     free(conversion.cells);
     json_decref(conversion.index_by_label);

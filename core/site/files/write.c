@@ -1,4 +1,4 @@
-/* A site as GeoJSON, KML or CSV, each of which site_read takes back whole. */
+/* Writes a site as GeoJSON, KML or CSV. site_read reads each format back without loss. */
 #include <inttypes.h>
 
 #include "core/base/json.h"
@@ -6,7 +6,7 @@
 #include "core/formats/xml.h"
 #include "core/site/files/formats.h"
 
-/* Any of a site's parts. A point, a pad or a circle is at `place`, and has no shape. */
+/* A point, a pad or an area. A point, a pad or a circle is at `place`, and has no shape. */
 struct part {
     enum site_kind kind;
     int64_t id;

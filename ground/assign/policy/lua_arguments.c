@@ -1,5 +1,6 @@
 #include "ground/assign/policy/lua_arguments.h"
 
+#include "ground/assign/policy/lua_input.h"
 #include "ground/assign/policy/lua_search.h"
 
 static void set_place(lua_State *lua, struct flight_place place)
@@ -22,7 +23,7 @@ static void push_point(lua_State *lua, const struct plan_point *point)
     script_set_number(lua, "age", point->age_s);
 }
 
-/* `offered` is the index of a set of the ids on offer. */
+/* `offered` is the stack index of a table that holds the ids of the points on offer. */
 static void push_route(lua_State *lua, const struct plan *plan, uint32_t vehicle_id, int offered)
 {
     lua_Integer length = 0;
@@ -61,39 +62,6 @@ static void push_vehicle(lua_State *lua, const struct plan_vehicle *vehicle)
     }
 }
 
-const struct plan_request *policy_request(lua_State *lua)
-{
-    return lua_touserdata(lua, lua_upvalueindex(1));
-}
-
-struct flight_model policy_check_model(lua_State *lua, int index)
-{
-    struct flight_model model = {
-        .cruise_height_m = script_check_field(lua, index, "cruise_height"),
-        .speed_m_s = script_check_field(lua, index, "speed"),
-        .drain_pct_s = script_check_field(lua, index, "drain"),
-        .is_ideal = policy_request(lua)->vehicles[0].model.is_ideal,
-    };
-
-    if (model.speed_m_s <= 0) {
-        luaL_error(lua, "a vehicle's speed must be above 0");
-    }
-    model.router = zone_routers_at(policy_request(lua)->routers, model.cruise_height_m);
-    lua_getfield(lua, index, "stays_low");
-    model.stays_low = lua_toboolean(lua, -1);
-    lua_getfield(lua, index, "pad");
-    model.pad = script_check_place(lua, lua_gettop(lua));
-    lua_pop(lua, 2);
-    return model;
-}
-
-struct flight_place policy_check_place(lua_State *lua, int index)
-{
-    struct geo_point point = script_check_place(lua, index);
-
-    return (struct flight_place){ point, script_optional_field(lua, index, "height", NAN) };
-}
-
 static int world_distance(lua_State *lua)
 {
     struct geo_point from = script_check_place(lua, 1);
@@ -104,18 +72,18 @@ static int world_distance(lua_State *lua)
 
 static int world_flight_time(lua_State *lua)
 {
-    struct flight_model model = policy_check_model(lua, 1);
-    struct flight_place from = policy_check_place(lua, 2);
+    struct flight_model model = lua_input_model(lua, 1);
+    struct flight_place from = lua_input_place(lua, 2);
 
-    lua_pushnumber(lua, flight_leg_s(&model, from, policy_check_place(lua, 3)));
+    lua_pushnumber(lua, flight_leg_s(&model, from, lua_input_place(lua, 3)));
     return 1;
 }
 
 static int world_energy(lua_State *lua)
 {
-    struct flight_model model = policy_check_model(lua, 1);
-    struct flight_place from = policy_check_place(lua, 2);
-    struct flight_place to = policy_check_place(lua, 3);
+    struct flight_model model = lua_input_model(lua, 1);
+    struct flight_place from = lua_input_place(lua, 2);
+    struct flight_place to = lua_input_place(lua, 3);
     double flight_s = flight_leg_s(&model, from, to) + script_optional_field(lua, 3, "dwell", 0);
 
     lua_pushnumber(lua, model.drain_pct_s * flight_s);
@@ -124,19 +92,19 @@ static int world_energy(lua_State *lua)
 
 static int world_reserve(lua_State *lua)
 {
-    struct flight_model model = policy_check_model(lua, 1);
-    double leaving_pct = flight_leaving_pct(&model, policy_check_place(lua, 2));
+    struct flight_model model = lua_input_model(lua, 1);
+    double leaving_pct = flight_leaving_pct(&model, lua_input_place(lua, 2));
 
-    lua_pushnumber(lua, policy_request(lua)->reserve_pct + leaving_pct);
+    lua_pushnumber(lua, lua_input_request(lua)->reserve_pct + leaving_pct);
     return 1;
 }
 
-void policy_push_arguments(lua_State *lua, const struct plan_request *request)
+void lua_arguments_push(lua_State *lua, const struct plan_request *request)
 {
     static const luaL_Reg world[] = {
         { "distance", world_distance }, { "flight_time", world_flight_time },
         { "energy", world_energy },     { "reserve", world_reserve },
-        { "search", search_api_new },   { NULL, NULL },
+        { "search", lua_search_new },   { NULL, NULL },
     };
 
     lua_newtable(lua);

@@ -2,20 +2,21 @@
 
 #include <string.h>
 
-#include "ground/assign/policy/lua_arguments.h"
+#include "ground/assign/policy/lua_input.h"
 #include "ground/assign/policy/search.h"
 
 #define SEARCH_TYPE "Search"
 
-/* Against the script's budget. */
-enum { INSTRUCTIONS_A_STEP = 400, PAIRS_AN_INSTRUCTION = 2, MOST_STEPS = 1000000 };
+/* What the search's work costs in the script's instruction budget. */
+enum { INSTRUCTIONS_PER_STEP = 400, PAIRS_PER_INSTRUCTION = 2, MAX_STEPS = 1000000 };
 
-enum { MOST_VEHICLES = 1000 };
+enum { MAX_VEHICLES = 1000 };
 
-/* The arguments of world.search, and what it puts on the stack above them. */
+/* Stack indices: the arguments of world.search, and then the values that it pushes. */
 enum { VEHICLES = 1, POINTS, BATTERIES, SEARCH, IDS, INDEX_BY_ID, ENTRY };
 
-/* The search's memory is Lua's, so that it counts, and needs no finalizer. */
+/* The search's arrays are Lua user values, so they count against the memory limit and need no
+ * finalizer. */
 enum { KEPT_STOPS = 1, KEPT_VEHICLES, KEPT_IDS };
 
 static void *new_part(lua_State *lua, int which, size_t bytes)
@@ -26,7 +27,7 @@ static void *new_part(lua_State *lua, int which, size_t bytes)
     return part;
 }
 
-/* Leaves the list's entry at ENTRY, and notes its id as that of the stop. */
+/* Puts the list's entry on the stack at ENTRY, and records its id as the stop's id. */
 static void fetch_entry(lua_State *lua, int list, int position, int stop)
 {
     lua_settop(lua, INDEX_BY_ID);
@@ -38,14 +39,14 @@ static void fetch_entry(lua_State *lua, int list, int position, int stop)
 
 static struct search_stop check_stop(lua_State *lua, int index)
 {
-    const struct zone_routers *routers = policy_request(lua)->routers;
-    struct flight_place place = policy_check_place(lua, index);
+    const struct zone_routers *routers = lua_input_request(lua)->routers;
+    struct flight_place place = lua_input_place(lua, index);
 
     return (struct search_stop){
         .point = place.point,
-        .room_m =
+        .free_radius_m =
             routers ? zones_room_m(&routers->zones, place.point, 0) - ZONE_MARGIN_M : INFINITY,
-        .place = geo_between(policy_request(lua)->vehicles[0].place.point, place.point),
+        .place = geo_between(lua_input_request(lua)->vehicles[0].place.point, place.point),
         .height_m = place.height_m,
     };
 }
@@ -76,8 +77,8 @@ static void read_vehicle(lua_State *lua, struct search *search, int position)
     int start = search->point_count + position;
 
     fetch_entry(lua, VEHICLES, position, start);
-    vehicle->model = policy_check_model(lua, ENTRY);
-    vehicle->pad = geo_between(policy_request(lua)->vehicles[0].place.point, vehicle->model.pad);
+    vehicle->model = lua_input_model(lua, ENTRY);
+    vehicle->pad = geo_between(lua_input_request(lua)->vehicles[0].place.point, vehicle->model.pad);
     vehicle->ready_s = script_optional_field(lua, ENTRY, "free_in", 0);
 
     bool is_busy = lua_getfield(lua, ENTRY, "point") != LUA_TNIL;
@@ -107,8 +108,8 @@ static int anneal(lua_State *lua)
     double tolerance_s = luaL_checknumber(lua, 3);
     double sharpness = luaL_checknumber(lua, 4);
 
-    luaL_argcheck(lua, steps >= 0 && steps <= MOST_STEPS, 2, "from 0 to a million steps");
-    script_charge(lua, (long)steps * INSTRUCTIONS_A_STEP);
+    luaL_argcheck(lua, steps >= 0 && steps <= MAX_STEPS, 2, "from 0 to a million steps");
+    script_charge(lua, (long)steps * INSTRUCTIONS_PER_STEP);
     search_anneal(search, (long)steps, tolerance_s, sharpness);
     return 0;
 }
@@ -161,7 +162,7 @@ static struct search *push_search(lua_State *lua)
     return search;
 }
 
-int search_api_new(lua_State *lua)
+int lua_search_new(lua_State *lua)
 {
     luaL_checktype(lua, VEHICLES, LUA_TTABLE);
     luaL_checktype(lua, POINTS, LUA_TTABLE);
@@ -169,10 +170,10 @@ int search_api_new(lua_State *lua)
 
     size_t vehicle_count = lua_rawlen(lua, VEHICLES);
     size_t point_count = lua_rawlen(lua, POINTS);
-    luaL_argcheck(lua, vehicle_count >= 1 && vehicle_count <= MOST_VEHICLES, VEHICLES,
+    luaL_argcheck(lua, vehicle_count >= 1 && vehicle_count <= MAX_VEHICLES, VEHICLES,
                   "from 1 to 1,000 vehicles");
     luaL_argcheck(lua, point_count <= PLAN_MAX_POINTS, POINTS, "up to 5,000 points");
-    script_charge(lua, (long)(point_count * (point_count + vehicle_count)) / PAIRS_AN_INSTRUCTION);
+    script_charge(lua, (long)(point_count * (point_count + vehicle_count)) / PAIRS_PER_INSTRUCTION);
 
     struct search *search = push_search(lua);
     *search = (struct search){
@@ -180,8 +181,8 @@ int search_api_new(lua_State *lua)
         .point_count = (int)point_count,
         .vehicles = new_part(lua, KEPT_VEHICLES, vehicle_count * sizeof *search->vehicles),
         .vehicle_count = (int)vehicle_count,
-        .counts_return = policy_request(lua)->counts_return,
-        .random = random_seeded((uint64_t)policy_request(lua)->time_ms),
+        .counts_return = lua_input_request(lua)->counts_return,
+        .random = random_seeded((uint64_t)lua_input_request(lua)->time_ms),
     };
     lua_newtable(lua);
     lua_pushvalue(lua, IDS);

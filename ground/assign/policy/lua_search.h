@@ -1,6 +1,6 @@
-/* world.search: search.h, as an object for scripts. */
+/* Implements world.search, which gives policies the route search of search.h as a Lua object. */
 #pragma once
 
 #include <lua.h>
 
-int search_api_new(lua_State *lua);
+int lua_search_new(lua_State *lua);

@@ -1,5 +1,5 @@
-/* The question put to an assignment policy, and its answer. lua/api/assign.lua explains the fields.
- */
+/* The request that is given to an assignment policy, and the plan that the policy returns.
+ * lua/api/assign.lua explains the fields. */
 #pragma once
 
 #include "core/base/json.h"
@@ -11,10 +11,11 @@
 
 enum { PLAN_MAX_POINTS = 5000, PLAN_DWELL_S = 10 };
 
-/* Points that were left out are offered again this often, for as long as the fleet may idle. */
+/* Points that a plan leaves out are offered again at this period, until the fleet has been idle for
+ * the limit. */
 enum { PLAN_OFFER_PERIOD_S = 5, PLAN_IDLE_LIMIT_S = 30 };
 
-/* NAN for what it has not. */
+/* A number that the point does not have is NAN. */
 struct plan_point {
     int64_t id;
     const char *name;
@@ -32,8 +33,8 @@ struct plan_vehicle {
     struct flight_model model;
     struct flight_place place;
     double battery_pct;
-    struct plan_point point; /* the one it is flying to; its id is 0 if the vehicle is free */
-    double busy_s;           /* until it has measured that */
+    struct plan_point point; /* the point being flown to; its id is 0 if the vehicle is free */
+    double busy_s;           /* the time until the vehicle has measured that point */
 };
 
 struct plan_step {
@@ -49,7 +50,8 @@ struct plan {
     size_t step_count;
 };
 
-/* It owns its two lists. The rest is borrowed, so use it before anything changes. */
+/* A request owns its lists of vehicles and points. Everything else is borrowed, so use the request
+ * before the originals change. */
 struct plan_request {
     const char *policy;
     const json_t *bundle;
@@ -58,9 +60,9 @@ struct plan_request {
     bool counts_return;
     struct plan_vehicle *vehicles;
     size_t vehicle_count;
-    struct plan_point *points; /* that nobody is flying to, in request order */
+    struct plan_point *points; /* those that no vehicle is flying to, in the order requested */
     size_t point_count;
-    const struct plan *standing;        /* the latest answer; may be NULL */
+    const struct plan *standing;        /* the previous plan; may be NULL */
     const struct zone_routers *routers; /* may be NULL */
 };
 

@@ -15,7 +15,7 @@
 
 enum { TIME_LIMIT_MS = 15000, READ_CHUNK = 65536 };
 
-/* The answer is the struct plan and then its steps, as they lie in memory. */
+/* The child writes the raw bytes of the struct plan, followed by its steps. */
 static _Noreturn void plan_in_child(int fd, const struct plan_request *request)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -33,7 +33,7 @@ static _Noreturn void plan_in_child(int fd, const struct plan_request *request)
     _exit(EXIT_SUCCESS);
 }
 
-bool policy_process_start(struct policy_process *planner, const struct plan_request *request,
+bool policy_process_start(struct policy_process *process, const struct plan_request *request,
                           int64_t monotonic_now_ms, struct error *err)
 {
     int ends[2];
@@ -50,7 +50,7 @@ bool policy_process_start(struct policy_process *planner, const struct plan_requ
         close(ends[0]);
     } else {
         fcntl(ends[0], F_SETFL, O_NONBLOCK);
-        *planner = (struct policy_process){
+        *process = (struct policy_process){
             .child = child,
             .fd = ends[0],
             .deadline_ms = monotonic_now_ms + TIME_LIMIT_MS,
@@ -61,25 +61,25 @@ bool policy_process_start(struct policy_process *planner, const struct plan_requ
     return child > 0;
 }
 
-void policy_process_cancel(struct policy_process *planner)
+void policy_process_cancel(struct policy_process *process)
 {
-    if (planner->child) {
-        kill(planner->child, SIGKILL);
-        waitpid(planner->child, NULL, 0);
-        close(planner->fd);
+    if (process->child) {
+        kill(process->child, SIGKILL);
+        waitpid(process->child, NULL, 0);
+        close(process->fd);
     }
-    free(planner->policy);
-    buffer_free(&planner->answer);
-    *planner = PLANNER_IDLE;
+    free(process->policy);
+    buffer_free(&process->answer);
+    *process = PLANNER_IDLE;
 }
 
-static bool read_until_end(struct policy_process *planner)
+static bool read_until_end(struct policy_process *process)
 {
     ssize_t count;
 
-    while ((count = read(planner->fd, buffer_reserve(&planner->answer, READ_CHUNK), READ_CHUNK)) >
+    while ((count = read(process->fd, buffer_reserve(&process->answer, READ_CHUNK), READ_CHUNK)) >
            0) {
-        buffer_advance(&planner->answer, (size_t)count);
+        buffer_advance(&process->answer, (size_t)count);
     }
     return count == 0;
 }
@@ -100,25 +100,25 @@ static bool unpack(const struct buffer *answer, struct plan *plan)
     return true;
 }
 
-bool policy_process_collect(struct policy_process *planner, int64_t monotonic_now_ms,
+bool policy_process_collect(struct policy_process *process, int64_t monotonic_now_ms,
                             struct plan *plan)
 {
-    if (!planner->child) {
+    if (!process->child) {
         return false;
     }
-    bool ended = read_until_end(planner);
-    if (!ended && monotonic_now_ms < planner->deadline_ms) {
+    bool ended = read_until_end(process);
+    if (!ended && monotonic_now_ms < process->deadline_ms) {
         return false;
     }
     if (!ended) {
         *plan = (struct plan){ .failed = true };
         error_set(&plan->fault, ERROR_INVALID, "script_error", "%s.lua: no answer within %d s",
-                  planner->policy, TIME_LIMIT_MS / 1000);
-    } else if (!unpack(&planner->answer, plan)) {
+                  process->policy, TIME_LIMIT_MS / 1000);
+    } else if (!unpack(&process->answer, plan)) {
         *plan = (struct plan){ .failed = true };
         error_set(&plan->fault, ERROR_INTERNAL, "script_error", "%s.lua: its process died",
-                  planner->policy);
+                  process->policy);
     }
-    policy_process_cancel(planner);
+    policy_process_cancel(process);
     return true;
 }

@@ -1,5 +1,5 @@
-/* Runs each plan in a child process, so that the ground keeps its slot meanwhile, and whatever a
- * script does to its process costs only that plan. */
+/* Runs a policy in a child process. The ground therefore keeps transmitting in its radio slot
+ * meanwhile, and a script that crashes its process loses only that plan. */
 #pragma once
 
 #include <sys/types.h>
@@ -9,7 +9,7 @@
 
 struct policy_process {
     pid_t child; /* 0 when no plan is under way */
-    int fd;      /* readable when the child has more to say; -1 without one */
+    int fd;      /* readable when the child has written; -1 without a child */
     int64_t deadline_ms;
     char *policy;
     struct buffer answer;
@@ -18,12 +18,12 @@ struct policy_process {
 #define PLANNER_IDLE ((struct policy_process){ .fd = -1 })
 
 /* On failure, no plan is under way. */
-bool policy_process_start(struct policy_process *planner, const struct plan_request *request,
+bool policy_process_start(struct policy_process *process, const struct plan_request *request,
                           int64_t monotonic_now_ms, struct error *err);
 
-/* Never blocks. True once for each start, when the child has answered, died or run out of time;
- * the caller then releases the plan. */
-bool policy_process_collect(struct policy_process *planner, int64_t monotonic_now_ms,
+/* Never blocks. Returns true once for each start, when the child has answered, died or run out of
+ * time. The caller must then release the plan. */
+bool policy_process_collect(struct policy_process *process, int64_t monotonic_now_ms,
                             struct plan *plan);
 
-void policy_process_cancel(struct policy_process *planner);
+void policy_process_cancel(struct policy_process *process);

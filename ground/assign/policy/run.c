@@ -20,7 +20,7 @@ struct policy_call {
     struct plan *plan;
 };
 
-/* In lua_pushfstring's format. */
+/* Raises a Lua error. The format is that of lua_pushfstring. */
 static int refuse(lua_State *lua, const struct policy_call *call, const char *format, ...)
 {
     va_list arguments;
@@ -33,7 +33,7 @@ static int refuse(lua_State *lua, const struct policy_call *call, const char *fo
     return lua_error(lua);
 }
 
-/* 0, which nothing has, unless the value is a whole number. */
+/* Returns 0, which is never an id, unless the value is a whole number. */
 static int64_t to_id(lua_State *lua, int index)
 {
     return lua_type(lua, index) == LUA_TNUMBER ? lua_tointeger(lua, index) : 0;
@@ -49,7 +49,8 @@ static const char *describe_value(lua_State *lua, int index)
                : lua_pushfstring(lua, "a %s", luaL_typename(lua, index));
 }
 
-/* Each of these checks the value at `index`, and raises if the request did not offer it. */
+/* check_vehicle and check_point raise a Lua error if the request did not offer the id at
+ * `index`. */
 static int64_t check_vehicle(lua_State *lua, const struct policy_call *call, int index)
 {
     int64_t id = to_id(lua, index);
@@ -120,8 +121,8 @@ static void call_policy(lua_State *lua, void *context)
     lua_getinfo(lua, ">S", &function);
     call->line = function.linedefined;
 
-    policy_push_arguments(lua, call->request);
-    lua_call(lua, POLICY_ARGUMENT_COUNT, 1);
+    lua_arguments_push(lua, call->request);
+    lua_call(lua, LUA_ARGUMENTS_COUNT, 1);
     if (!lua_istable(lua, -1)) {
         refuse(lua, call, "the policy returned %s, not a table of routes by vehicle id",
                luaL_typename(lua, -1));

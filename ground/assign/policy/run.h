@@ -1,8 +1,9 @@
-/* Runs an assignment policy, here and now. Programs do so in a child: planner.h. */
+/* Runs an assignment policy in the calling process. The ground runs it in a child: see
+ * process.h. */
 #pragma once
 
 #include "ground/assign/policy/plan.h"
 
-/* Calls the policy and checks its answer. Whatever goes wrong is the plan's fault; the caller
- * releases the plan either way. */
+/* Calls the policy and checks its answer. Any error is stored in the plan's `fault`. The caller
+ * releases the plan in either case. */
 struct plan policy_run(const struct plan_request *request);

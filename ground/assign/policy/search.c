@@ -1,18 +1,19 @@
 #include "ground/assign/policy/search.h"
 
-enum { MOST_STRINGS = 4, LONGEST_STRING = 8, PLACES_TRIED = 12, ENDS_TRIED = 8 };
-enum { FIRST_SQUARINGS = 1, MOST_SQUARINGS = 8 };
+enum { MAX_STRINGS = 4, LONGEST_STRING = 8, PLACES_TRIED = 12, ENDS_TRIED = 8 };
+enum { FIRST_SQUARINGS = 1, MAX_SQUARINGS = 8 };
 
-/* Passing over a place now and then keeps the steps from all making the same choice. */
+/* Randomly skipping an insertion position (a "blink") stops the steps from all making the same
+ * choice. */
 enum { BLINK_ONE_IN = 64 };
 
-/* Even a route that decides nothing should be short. */
+/* A route that does not decide the finishing time should still be short. */
 static const double IDLE_WEIGHT = 0.002;
 
 static const double SAME_TIME_S = 1e-6;
 
-/* For a leg that cannot be flown: no route should have it, and sums must stay finite. */
-static const double NO_WAY_S = 1e7;
+/* The time of a leg that cannot be flown: large enough to avoid, but finite so that sums work. */
+static const double UNREACHABLE_S = 1e7;
 
 struct removal {
     int point;
@@ -20,7 +21,7 @@ struct removal {
 };
 
 struct insertion {
-    const struct search_vehicle *vehicle; /* NULL until one has been considered */
+    const struct search_vehicle *vehicle; /* NULL until a position has been considered */
     int previous;
     double added_s;
     double cost;
@@ -45,13 +46,15 @@ static double across_s(const struct flight_model *model, const struct search_sto
 {
     double apart_m = distance_m(a->place, b->place);
 
-    if (!model->router || (apart_m < a->room_m + b->room_m && a->room_m > 0 && b->room_m > 0)) {
+    if (!model->router || (apart_m < a->free_radius_m + b->free_radius_m && a->free_radius_m > 0 &&
+                           b->free_radius_m > 0)) {
         return flight_level_s(model, apart_m);
     }
-    return fmin(flight_way_s(model, router_measure(model->router, a->point, b->point)), NO_WAY_S);
+    return fmin(flight_way_s(model, router_measure(model->router, a->point, b->point)),
+                UNREACHABLE_S);
 }
 
-/* From the end of one stop to the end of the next. A ring's last edge is the way back. */
+/* The time from leaving one stop to leaving the next. A route's last edge is the flight home. */
 static double edge_s(const struct search *search, const struct search_vehicle *vehicle, int from,
                      int to)
 {
@@ -64,7 +67,7 @@ static double edge_s(const struct search *search, const struct search_vehicle *v
         return 0;
     }
     if (model->stays_low && !is_last && b->height_m > model->cruise_height_m) {
-        return NO_WAY_S;
+        return UNREACHABLE_S;
     }
     double seconds =
         is_last ? flight_level_s(model, distance_m(a->place, vehicle->pad)) : across_s(model, a, b);
@@ -86,8 +89,9 @@ static double finish_s(const struct search_vehicle *vehicle, double work_s)
            ceil((work_s - vehicle->range_s) / vehicle->pack_s) * vehicle->swap_s;
 }
 
-/* The longest route alone would give most steps nothing to go by, so each route costs a power of
- * its time. A second more costs about 1 on the longest. */
+/* Most steps do not change the longest route, so its time alone would not guide the search. Each
+ * route therefore costs a power of its time, scaled so that one more second on the longest route
+ * costs about 1. */
 static double route_cost(const struct search *search, const struct search_vehicle *vehicle,
                          double work_s)
 {
@@ -111,31 +115,31 @@ static void join(struct search *search, int from, int to)
     struct search_stop *stop = &search->stops[from];
 
     stop->next = to;
-    stop->onward_s = edge_s(search, &search->vehicles[stop->vehicle], from, to);
+    stop->to_next_s = edge_s(search, &search->vehicles[stop->vehicle], from, to);
     search->stops[to].previous = from;
 }
 
-/* Both return the seconds by which the route has grown. */
+/* link_after and unlink_point return the seconds by which the route has grown. */
 static double link_after(struct search *search, int previous, int point)
 {
     struct search_stop *stops = search->stops;
-    double direct_s = stops[previous].onward_s;
+    double direct_s = stops[previous].to_next_s;
 
     stops[point].vehicle = stops[previous].vehicle;
     join(search, point, stops[previous].next);
     join(search, previous, point);
-    return stops[previous].onward_s + stops[point].onward_s - direct_s;
+    return stops[previous].to_next_s + stops[point].to_next_s - direct_s;
 }
 
 static double unlink_point(struct search *search, int point)
 {
     struct search_stop *stop = &search->stops[point];
     const struct search_stop *before = &search->stops[stop->previous];
-    double through_s = before->onward_s + stop->onward_s;
+    double through_s = before->to_next_s + stop->to_next_s;
 
     join(search, stop->previous, stop->next);
     stop->vehicle = -1;
-    return before->onward_s - through_s;
+    return before->to_next_s - through_s;
 }
 
 static void insert_after(struct search *search, int previous, int point)
@@ -145,7 +149,7 @@ static void insert_after(struct search *search, int previous, int point)
     set_work(search, vehicle, vehicle->work_s + link_after(search, previous, point));
 }
 
-static struct removal take_out(struct search *search, int point)
+static struct removal remove_point(struct search *search, int point)
 {
     const struct search_stop *stop = &search->stops[point];
     struct search_vehicle *vehicle = &search->vehicles[stop->vehicle];
@@ -159,12 +163,12 @@ static void consider(const struct search *search, int previous, int point, struc
     const struct search_stop *stop = &search->stops[previous];
     const struct search_vehicle *vehicle = &search->vehicles[stop->vehicle];
     double added_s = edge_s(search, vehicle, previous, point) +
-                     edge_s(search, vehicle, point, stop->next) - stop->onward_s;
+                     edge_s(search, vehicle, point, stop->next) - stop->to_next_s;
 
     if (vehicle == best->vehicle && added_s >= best->added_s) {
         return;
     }
-    double cost = added_s > NO_WAY_S / 2
+    double cost = added_s > UNREACHABLE_S / 2
                       ? INFINITY
                       : route_cost(search, vehicle, vehicle->work_s + added_s) - vehicle->cost;
     if (!best->vehicle || cost < best->cost) {
@@ -189,7 +193,7 @@ static int pick(struct search *search, int count)
     return (int)random_below(&search->random, (uint32_t)count);
 }
 
-static void put_back(struct search *search, int point)
+static void reinsert(struct search *search, int point)
 {
     const int *neighbours = search->stops[point].neighbours;
     struct insertion best = { 0 };
@@ -208,7 +212,7 @@ static void put_back(struct search *search, int point)
     insert_after(search, best.previous, point);
 }
 
-static int take_out_string(struct search *search, int point, struct removal *removals)
+static int remove_string(struct search *search, int point, struct removal *removals)
 {
     const struct search_stop *stops = search->stops;
     int length = 1 + pick(search, LONGEST_STRING);
@@ -219,7 +223,7 @@ static int take_out_string(struct search *search, int point, struct removal *rem
         point = stops[point].previous;
     }
     for (; count < length && point < search->point_count; point = stops[point].next) {
-        removals[count++] = take_out(search, point);
+        removals[count++] = remove_point(search, point);
     }
     return count;
 }
@@ -227,13 +231,13 @@ static int take_out_string(struct search *search, int point, struct removal *rem
 static int ruin(struct search *search, struct removal *removals)
 {
     int centre = pick(search, search->point_count);
-    int strings = pick(search, MOST_STRINGS);
-    int count = take_out_string(search, centre, removals);
+    int strings = pick(search, MAX_STRINGS);
+    int count = remove_string(search, centre, removals);
 
     for (int i = 0; i < neighbour_count(search) && strings > 0; i++) {
         int point = search->stops[centre].neighbours[i];
         if (search->stops[point].vehicle >= 0 && pick(search, 2)) {
-            count += take_out_string(search, point, removals + count);
+            count += remove_string(search, point, removals + count);
             strings--;
         }
     }
@@ -242,7 +246,7 @@ static int ruin(struct search *search, struct removal *removals)
 
 static void recreate(struct search *search, const struct removal *removals, int count)
 {
-    int points[MOST_STRINGS * LONGEST_STRING] = { 0 };
+    int points[MAX_STRINGS * LONGEST_STRING] = { 0 };
 
     for (int i = 0; i < count; i++) {
         int other = pick(search, i + 1);
@@ -250,7 +254,7 @@ static void recreate(struct search *search, const struct removal *removals, int 
         points[other] = removals[i].point;
     }
     for (int i = 0; i < count; i++) {
-        put_back(search, points[i]);
+        reinsert(search, points[i]);
     }
 }
 
@@ -301,27 +305,27 @@ static void keep_if_best(struct search *search)
 
 static void step(struct search *search, double tolerance_s)
 {
-    struct removal removals[MOST_STRINGS * LONGEST_STRING];
+    struct removal removals[MAX_STRINGS * LONGEST_STRING];
     double change = 0;
 
     FOR_EACH_VEHICLE (vehicle, search) {
-        vehicle->kept_work_s = vehicle->work_s;
-        vehicle->kept_cost = vehicle->cost;
+        vehicle->previous_work_s = vehicle->work_s;
+        vehicle->previous_cost = vehicle->cost;
     }
     int count = ruin(search, removals);
     recreate(search, removals, count);
     keep_if_best(search);
 
     FOR_EACH_VEHICLE (vehicle, search) {
-        change += vehicle->cost - vehicle->kept_cost;
+        change += vehicle->cost - vehicle->previous_cost;
     }
     if (change <= -tolerance_s * log(1 - random_fraction(&search->random))) {
         return;
     }
     undo(search, removals, count);
     FOR_EACH_VEHICLE (vehicle, search) {
-        vehicle->work_s = vehicle->kept_work_s;
-        vehicle->cost = vehicle->kept_cost;
+        vehicle->work_s = vehicle->previous_work_s;
+        vehicle->cost = vehicle->previous_cost;
     }
 }
 
@@ -335,7 +339,7 @@ static void set_scale(struct search *search, double scale_s)
 
 void search_anneal(struct search *search, long steps, double tolerance_s, double sharpness)
 {
-    search->squarings = (int)fmin(round(log2(fmax(sharpness, 1))), MOST_SQUARINGS);
+    search->squarings = (int)fmin(round(log2(fmax(sharpness, 1))), MAX_SQUARINGS);
     set_scale(search, search->best_s);
     for (long i = 0; i < steps && search->point_count > 0; i++) {
         step(search, tolerance_s);
@@ -373,7 +377,7 @@ void search_prepare(struct search *search)
         int start = start_of(search, i);
         search->stops[start].vehicle = i;
         join(search, start, start);
-        search->vehicles[i].work_s = search->stops[start].onward_s;
+        search->vehicles[i].work_s = search->stops[start].to_next_s;
     }
     set_scale(search, longest_s(search));
 }
@@ -383,7 +387,7 @@ void search_append(struct search *search, int vehicle, int point)
     int last = search->stops[start_of(search, vehicle)].previous;
 
     if (search->stops[point].vehicle < 0 &&
-        edge_s(search, &search->vehicles[vehicle], last, point) < NO_WAY_S) {
+        edge_s(search, &search->vehicles[vehicle], last, point) < UNREACHABLE_S) {
         insert_after(search, last, point);
     }
 }

@@ -1,6 +1,7 @@
-/* Routes that finish soonest, by ruin and recreate: each step takes a few strings of nearby points
- * out of their routes, puts each back where it costs least, and keeps the result if it is not much
- * worse. How many steps, and how much worse, is for a policy to say. */
+/* Searches for the routes that finish soonest, by "ruin and recreate" with simulated annealing.
+ * Each step removes a few strings of nearby points from their routes, reinserts each point where it
+ * costs least, and keeps the result unless it is much worse. The policy chooses the number of
+ * steps, and how much worse is acceptable. The caller owns the memory. */
 #pragma once
 
 #include "core/base/random.h"
@@ -8,32 +9,33 @@
 
 enum { SEARCH_NEIGHBOURS = 24 };
 
-/* A point, or where a vehicle starts. A route is a ring of these through its vehicle's start. */
+/* A point, or a vehicle's start. A route is a circular list of stops through its vehicle's
+ * start. */
 struct search_stop {
     struct geo_point point;
     struct geo_offset place;
-    double room_m;   /* within which no zone is in the way */
-    double height_m; /* NAN for the cruise height */
+    double free_radius_m; /* no zone is in the way within this distance */
+    double height_m;      /* NAN for the cruise height */
     double dwell_s;
-    int vehicle; /* -1 while it is in no route */
+    int vehicle; /* -1 while the stop is in no route */
     int previous;
     int next;
-    double onward_s; /* the edge to that */
+    double to_next_s; /* the time from this stop to the next */
     int best_next;
-    int neighbours[SEARCH_NEIGHBOURS]; /* of a point, nearest first */
+    int neighbours[SEARCH_NEIGHBOURS]; /* for a point: the nearest other points, nearest first */
 };
 
 struct search_vehicle {
     struct flight_model model;
     struct geo_offset pad;
     double ready_s;
-    double range_s; /* of work before it needs a fresh pack */
-    double pack_s;  /* that each of those gives */
-    double swap_s;  /* and costs */
+    double range_s; /* the working time before the vehicle needs a fresh pack */
+    double pack_s;  /* the working time that each fresh pack gives */
+    double swap_s;  /* the time that each change of pack takes */
     double work_s;
-    double cost;        /* of that work */
-    double kept_work_s; /* these two from before the present step */
-    double kept_cost;
+    double cost;            /* the cost of work_s */
+    double previous_work_s; /* saved before each step, so that the step can be undone */
+    double previous_cost;
 };
 
 struct search {
@@ -46,20 +48,20 @@ struct search {
 
     int squarings;
     double scale_s;
-    double best_s; /* when the best routes so far are finished */
+    double best_s; /* the finishing time of the best routes so far */
     double best_total_s;
 };
 
-/* Once the places are filled in: empties the routes. */
+/* Call this once the stops and vehicles are filled in. It empties the routes. */
 void search_prepare(struct search *search);
 
-/* Does nothing to a point that is in a route already, or that the vehicle cannot reach. */
+/* Does nothing if the point is already in a route, or if the vehicle cannot reach it. */
 void search_append(struct search *search, int vehicle, int point);
 
-/* Puts in the points that are in no route. The steps may follow. */
+/* Inserts every point that is in no route. Call this before search_anneal. */
 void search_complete(struct search *search);
 
-/* A step that costs `tolerance_s` is kept about one time in three. At a `sharpness` of 1 only the
- * routes' total time counts, and the higher it is the more the longest does; it is rounded to a
- * power of two. */
+/* A step that makes the routes worse by `tolerance_s` is kept about one time in three. At a
+ * `sharpness` of 1, only the routes' total time counts. The higher the sharpness, the more the
+ * longest route dominates. Sharpness is rounded to a power of two. */
 void search_anneal(struct search *search, long steps, double tolerance_s, double sharpness);

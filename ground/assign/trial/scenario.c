@@ -11,17 +11,17 @@
 
 enum { MAX_VEHICLES = 200, MAX_HEIGHT_M = 10000, DAY_S = 86400, PATROL_S = 1800 };
 
-/* Beyond this a site is not flat, and a swapped latitude and longitude is the likelier cause. */
+/* A wider site is not flat, and is probably the result of a swapped latitude and longitude. */
 enum { WIDEST_KM = 200 };
 
-/* What the scenario says once for all of its vehicles and points. */
-struct usual {
+/* The values that a scenario gives once for all of its vehicles and points. */
+struct defaults {
     struct plan_point point;
     bool is_realistic;
     double highest_m;
 };
 
-static bool blame(const char *list, size_t index, struct error *err)
+static bool prefix_error(const char *list, size_t index, struct error *err)
 {
     const struct error cause = *err;
 
@@ -38,10 +38,10 @@ static bool check_entry(int64_t id, bool is_repeated, struct geo_point place, st
            FAIL(err, ERROR_INVALID, "bad_field", "id %" PRId64 " is given twice", id);
 }
 
-static bool read_point(json_t *json, struct scenario *scenario, struct usual *usual,
+static bool read_point(json_t *json, struct scenario *scenario, struct defaults *defaults,
                        struct error *err)
 {
-    struct plan_point point = usual->point;
+    struct plan_point point = defaults->point;
     double priority = (double)point.priority;
     bool is_repeated = false;
     const struct field fields[] = {
@@ -64,7 +64,7 @@ static bool read_point(json_t *json, struct scenario *scenario, struct usual *us
     }
     point.name = point.name ? point.name : "";
     point.priority = llround(priority);
-    usual->highest_m = fmax(usual->highest_m, point.place.height_m);
+    defaults->highest_m = fmax(defaults->highest_m, point.place.height_m);
     scenario->points[scenario->point_count++] = point;
     return check_entry(point.id, is_repeated, point.place.point, err);
 }
@@ -76,11 +76,11 @@ static bool read_pad(json_t *json, struct geo_point *pad, struct error *err)
     return !json || fields_read(json, "pad", fields, COUNT_OF(fields), err);
 }
 
-static bool read_vehicle(json_t *json, struct scenario *scenario, const struct usual *usual,
+static bool read_vehicle(json_t *json, struct scenario *scenario, const struct defaults *defaults,
                          struct error *err)
 {
     struct plan_vehicle vehicle = {
-        .model = { FLIGHT_CRUISE_M_S, NAN, .is_ideal = !usual->is_realistic },
+        .model = { FLIGHT_CRUISE_M_S, NAN, .is_ideal = !defaults->is_realistic },
         .place.point = GEO_NOWHERE,
         .battery_pct = NAN,
     };
@@ -108,9 +108,9 @@ static bool read_vehicle(json_t *json, struct scenario *scenario, const struct u
         is_repeated |= scenario->vehicles[i].id == vehicle.id;
     }
     if (isnan(model->cruise_height_m)) {
-        model->cruise_height_m = usual->is_realistic
+        model->cruise_height_m = defaults->is_realistic
                                      ? FLEET_HEIGHT_M(id)
-                                     : fmax(vehicle.place.height_m, usual->highest_m);
+                                     : fmax(vehicle.place.height_m, defaults->highest_m);
     }
     scenario->has_batteries |= !isnan(vehicle.battery_pct) || json_object_get(json, "endurance");
     vehicle.battery_pct = isnan(vehicle.battery_pct) ? 100 : vehicle.battery_pct;
@@ -140,20 +140,20 @@ static bool check_near(const struct scenario *scenario, struct geo_point place, 
 }
 
 static bool read_lists(const json_t *vehicles, const json_t *points, struct scenario *scenario,
-                       struct usual *usual, struct error *err)
+                       struct defaults *defaults, struct error *err)
 {
     scenario->points = memory_new(json_array_size(points), sizeof *scenario->points);
     scenario->vehicles = memory_new(json_array_size(vehicles), sizeof *scenario->vehicles);
     for (size_t i = 0; i < json_array_size(points); i++) {
-        if (!read_point(json_array_get(points, i), scenario, usual, err) ||
+        if (!read_point(json_array_get(points, i), scenario, defaults, err) ||
             !check_near(scenario, scenario->points[i].place.point, err)) {
-            return blame("points", i, err);
+            return prefix_error("points", i, err);
         }
     }
     for (size_t i = 0; i < json_array_size(vehicles); i++) {
-        if (!read_vehicle(json_array_get(vehicles, i), scenario, usual, err) ||
+        if (!read_vehicle(json_array_get(vehicles, i), scenario, defaults, err) ||
             !check_near(scenario, scenario->vehicles[i].place.point, err)) {
-            return blame("vehicles", i, err);
+            return prefix_error("vehicles", i, err);
         }
     }
     return true;
@@ -161,22 +161,22 @@ static bool read_lists(const json_t *vehicles, const json_t *points, struct scen
 
 bool scenario_read(json_t *json, struct scenario *scenario, struct error *err)
 {
-    struct usual usual = { .point = { .place = { GEO_NOWHERE, NAN },
-                                      .dwell_s = PLAN_DWELL_S,
-                                      .deadline_s = NAN,
-                                      .last_value = NAN,
-                                      .age_s = NAN } };
+    struct defaults defaults = { .point = { .place = { GEO_NOWHERE, NAN },
+                                            .dwell_s = PLAN_DWELL_S,
+                                            .deadline_s = NAN,
+                                            .last_value = NAN,
+                                            .age_s = NAN } };
     json_t *vehicles = NULL;
     json_t *points = NULL;
     const struct field fields[] = {
         { "vehicles", .json = &vehicles },
         { "points", .json = &points },
-        { "dwell", .real = &usual.point.dwell_s, .max = DAY_S },
-        { "height", .real = &usual.point.place.height_m, .max = MAX_HEIGHT_M },
-        { "deadline", .real = &usual.point.deadline_s, .max = 1e9 },
+        { "dwell", .real = &defaults.point.dwell_s, .max = DAY_S },
+        { "height", .real = &defaults.point.place.height_m, .max = MAX_HEIGHT_M },
+        { "deadline", .real = &defaults.point.deadline_s, .max = 1e9 },
         { "return", .flag = &scenario->counts_return },
         { "fenced", .flag = &scenario->is_fenced },
-        { "realistic", .flag = &usual.is_realistic },
+        { "realistic", .flag = &defaults.is_realistic },
         { "endurance", .real = &scenario->endurance_s, .min = 1, .max = DAY_S },
         { "reserve", .real = &scenario->reserve_pct, .max = 99 },
         { "every", .real = &scenario->every_s, .min = 1, .max = DAY_S },
@@ -191,8 +191,8 @@ bool scenario_read(json_t *json, struct scenario *scenario, struct error *err)
     bool ok = fields_read(json, "scenario", fields, COUNT_OF(fields), err) &&
               check_list(vehicles, "vehicles", MAX_VEHICLES, err) &&
               check_list(points, "points", PLAN_MAX_POINTS, err);
-    usual.point.every_s = scenario->every_s;
-    ok = ok && read_lists(vehicles, points, scenario, &usual, err);
+    defaults.point.every_s = scenario->every_s;
+    ok = ok && read_lists(vehicles, points, scenario, &defaults, err);
     for (size_t i = 0; i < scenario->vehicle_count && !scenario->has_batteries; i++) {
         scenario->vehicles[i].model.drain_pct_s = 0;
     }

@@ -8,33 +8,33 @@
 
 enum { SWAP_S = 30 };
 
-struct errand {
+struct trial_point {
     struct plan_point point;
-    double due_s; /* INFINITY once it is done with */
+    double due_s; /* INFINITY once the point needs no more measuring */
     double measured_s;
     bool is_taken;
 };
 
-struct flyer {
+struct trial_vehicle {
     struct plan_vehicle state; /* as it was at `since_s` */
     double since_s;
     double arrives_s;
-    double free_s; /* INFINITY while it is idle */
+    double free_s; /* INFINITY while the vehicle is idle */
     bool is_swapping;
-    bool is_aloft;
-    struct errand *errand;
+    bool is_airborne;
+    struct trial_point *target;
     double flown_s;
     json_t *route;
 };
 
 struct trial {
     const struct scenario *scenario;
-    struct errand *errands;
-    struct flyer *flyers;
+    struct trial_point *targets;
+    struct trial_vehicle *vehicles;
     struct plan plan;
     double now_s;
     bool has_changed; /* since the policy was last asked */
-    double offer_s;   /* when to ask it again regardless */
+    double offer_s;   /* when to call the policy again even if nothing has changed */
 
     double makespan_s;
     double distance_m;
@@ -42,54 +42,56 @@ struct trial {
     int64_t late_count;
 };
 
-#define FOR_EACH_FLYER(each, trial)                                                                \
-    for (struct flyer * (each) = (trial)->flyers;                                                  \
-         (each) < (trial)->flyers + (trial)->scenario->vehicle_count; (each)++)
-#define FOR_EACH_ERRAND(each, trial)                                                               \
-    for (struct errand * (each) = (trial)->errands;                                                \
-         (each) < (trial)->errands + (trial)->scenario->point_count; (each)++)
+#define FOR_EACH_VEHICLE(each, trial)                                                              \
+    for (struct trial_vehicle * (each) = (trial)->vehicles;                                        \
+         (each) < (trial)->vehicles + (trial)->scenario->vehicle_count; (each)++)
+#define FOR_EACH_TARGET(each, trial)                                                               \
+    for (struct trial_point * (each) = (trial)->targets;                                           \
+         (each) < (trial)->targets + (trial)->scenario->point_count; (each)++)
 
-static bool is_on_offer(const struct trial *trial, const struct errand *errand)
+static bool is_on_offer(const struct trial *trial, const struct trial_point *target)
 {
-    return !errand->is_taken && errand->due_s <= trial->now_s;
+    return !target->is_taken && target->due_s <= trial->now_s;
 }
 
-static double battery_now_pct(const struct trial *trial, const struct flyer *flyer)
+static double battery_now_pct(const struct trial *trial, const struct trial_vehicle *vehicle)
 {
-    double aloft_s = flyer->is_aloft ? trial->now_s - flyer->since_s : 0;
+    double airborne_s = vehicle->is_airborne ? trial->now_s - vehicle->since_s : 0;
 
-    return fmax(flyer->state.battery_pct - flyer->state.model.drain_pct_s * aloft_s, 0);
+    return fmax(vehicle->state.battery_pct - vehicle->state.model.drain_pct_s * airborne_s, 0);
 }
 
-static struct plan_point describe_point(const struct trial *trial, const struct errand *errand)
+static struct plan_point describe_point(const struct trial *trial, const struct trial_point *target)
 {
-    struct plan_point point = errand->point;
+    struct plan_point point = target->point;
 
     point.age_s =
-        isnan(errand->measured_s) ? point.age_s + trial->now_s : trial->now_s - errand->measured_s;
+        isnan(target->measured_s) ? point.age_s + trial->now_s : trial->now_s - target->measured_s;
     return point;
 }
 
-static struct plan_vehicle describe_vehicle(const struct trial *trial, const struct flyer *flyer)
+static struct plan_vehicle describe_vehicle(const struct trial *trial,
+                                            const struct trial_vehicle *vehicle)
 {
-    struct plan_vehicle vehicle = flyer->state;
+    struct plan_vehicle described = vehicle->state;
 
-    vehicle.battery_pct = battery_now_pct(trial, flyer);
-    if (flyer->errand) {
-        vehicle.point = describe_point(trial, flyer->errand);
-        vehicle.busy_s = flyer->free_s - trial->now_s;
+    described.battery_pct = battery_now_pct(trial, vehicle);
+    if (vehicle->target) {
+        described.point = describe_point(trial, vehicle->target);
+        described.busy_s = vehicle->free_s - trial->now_s;
 
         double share =
-            fmin((trial->now_s - flyer->since_s) / (flyer->arrives_s - flyer->since_s), 1);
-        struct geo_offset leg = geo_between(vehicle.place.point, vehicle.point.place.point);
-        vehicle.place.point = geo_moved(
-            vehicle.place.point, (struct geo_offset){ share * leg.north_m, share * leg.east_m });
-        vehicle.place.height_m = vehicle.model.cruise_height_m;
+            fmin((trial->now_s - vehicle->since_s) / (vehicle->arrives_s - vehicle->since_s), 1);
+        struct geo_offset leg = geo_between(described.place.point, described.point.place.point);
+        described.place.point = geo_moved(
+            described.place.point, (struct geo_offset){ share * leg.north_m, share * leg.east_m });
+        described.place.height_m = described.model.cruise_height_m;
     }
-    return vehicle;
+    return described;
 }
 
-static bool ask(struct trial *trial, const char *policy, const json_t *bundle, struct error *err)
+static bool call_policy(struct trial *trial, const char *policy, const json_t *bundle,
+                        struct error *err)
 {
     const struct scenario *scenario = trial->scenario;
     struct plan_request request = {
@@ -104,14 +106,15 @@ static bool ask(struct trial *trial, const char *policy, const json_t *bundle, s
         .routers = scenario->routers,
     };
 
-    FOR_EACH_FLYER (flyer, trial) {
-        if (!flyer->is_swapping) {
-            request.vehicles[request.vehicle_count++] = describe_vehicle(trial, flyer);
+    FOR_EACH_VEHICLE (vehicle, trial) {
+        if (!vehicle->is_swapping) {
+            request.vehicles[request.vehicle_count++] = describe_vehicle(trial, vehicle);
         }
     }
-    FOR_EACH_ERRAND (errand, trial) {
-        if (is_on_offer(trial, errand)) {
-            request.points[request.point_count++] = describe_point(trial, errand);
+    FOR_EACH_TARGET(target, trial)
+    {
+        if (is_on_offer(trial, target)) {
+            request.points[request.point_count++] = describe_point(trial, target);
         }
     }
     struct plan plan =
@@ -126,32 +129,34 @@ static bool ask(struct trial *trial, const char *policy, const json_t *bundle, s
     return !plan.failed;
 }
 
-static struct errand *next_errand(struct trial *trial, const struct flyer *flyer)
+static struct trial_point *next_target(struct trial *trial, const struct trial_vehicle *vehicle)
 {
     for (size_t i = 0; i < trial->plan.step_count; i++) {
         struct plan_step *step = &trial->plan.steps[i];
-        if (step->vehicle_id != flyer->state.id) {
+        if (step->vehicle_id != vehicle->state.id) {
             continue;
         }
         step->vehicle_id = 0;
-        FOR_EACH_ERRAND (errand, trial) {
-            if (errand->point.id == step->point_id && is_on_offer(trial, errand)) {
-                return errand;
+        FOR_EACH_TARGET(target, trial)
+        {
+            if (target->point.id == step->point_id && is_on_offer(trial, target)) {
+                return target;
             }
         }
     }
     return NULL;
 }
 
-/* Brings its state up to now, and counts a flight that begins here. */
-static void set_out(struct trial *trial, struct flyer *flyer, struct geo_point to, double seconds)
+/* Brings the vehicle's state up to date, and adds a flight that starts now to the totals. */
+static void start_flight(struct trial *trial, struct trial_vehicle *vehicle, struct geo_point to,
+                         double seconds)
 {
-    flyer->flown_s += seconds + (flyer->is_aloft ? trial->now_s - flyer->since_s : 0);
-    flyer->state.battery_pct = battery_now_pct(trial, flyer);
-    flyer->since_s = trial->now_s;
-    flyer->free_s = trial->now_s + seconds;
+    vehicle->flown_s += seconds + (vehicle->is_airborne ? trial->now_s - vehicle->since_s : 0);
+    vehicle->state.battery_pct = battery_now_pct(trial, vehicle);
+    vehicle->since_s = trial->now_s;
+    vehicle->free_s = trial->now_s + seconds;
     trial->distance_m +=
-        router_measure(flyer->state.model.router, flyer->state.place.point, to).length_m;
+        router_measure(vehicle->state.model.router, vehicle->state.place.point, to).length_m;
 }
 
 static bool can_visit(const struct trial *trial, const struct flight_model *model,
@@ -162,153 +167,158 @@ static bool can_visit(const struct trial *trial, const struct flight_model *mode
                               flight_visiting_pct(model, from, point->place, point->dwell_s);
 }
 
-static void go_for_a_pack(struct trial *trial, struct flyer *flyer)
+static void send_for_new_pack(struct trial *trial, struct trial_vehicle *vehicle)
 {
-    const struct flight_model *model = &flyer->state.model;
+    const struct flight_model *model = &vehicle->state.model;
 
-    set_out(trial, flyer, model->pad,
-            flyer->is_aloft ? flight_home_s(model, flyer->state.place) : 0);
-    flyer->free_s += SWAP_S;
-    flyer->is_swapping = trial->has_changed = true;
+    start_flight(trial, vehicle, model->pad,
+                 vehicle->is_airborne ? flight_home_s(model, vehicle->state.place) : 0);
+    vehicle->free_s += SWAP_S;
+    vehicle->is_swapping = trial->has_changed = true;
 }
 
-/* When the ground would recall one that hovers with nothing to do. */
-static double recall_s(const struct trial *trial, const struct flyer *flyer)
+/* The time at which the ground would recall an idle, hovering vehicle for its battery. */
+static double recall_s(const struct trial *trial, const struct trial_vehicle *vehicle)
 {
-    const struct plan_vehicle *state = &flyer->state;
+    const struct plan_vehicle *state = &vehicle->state;
 
-    if (!trial->scenario->has_batteries || !flyer->is_aloft || !isinf(flyer->free_s)) {
+    if (!trial->scenario->has_batteries || !vehicle->is_airborne || !isinf(vehicle->free_s)) {
         return INFINITY;
     }
     double spare_pct = state->battery_pct - trial->scenario->reserve_pct -
                        flight_staying_pct(&state->model, state->place);
-    return flyer->since_s + spare_pct / state->model.drain_pct_s;
+    return vehicle->since_s + spare_pct / state->model.drain_pct_s;
 }
 
-/* As on the ground, one that stands on its pad is not sent out on a pack that limits it. */
-static bool needs_a_pack(const struct trial *trial, const struct flyer *flyer)
+/* As in real missions, a vehicle on its pad gets a new pack first if a full pack would reach a
+ * point that the current pack cannot. */
+static bool needs_new_pack(const struct trial *trial, const struct trial_vehicle *vehicle)
 {
-    const struct plan_vehicle *state = &flyer->state;
+    const struct plan_vehicle *state = &vehicle->state;
 
-    if (flyer->is_aloft) {
-        return trial->now_s >= recall_s(trial, flyer);
+    if (vehicle->is_airborne) {
+        return trial->now_s >= recall_s(trial, vehicle);
     }
-    FOR_EACH_ERRAND (errand, trial) {
-        if (is_on_offer(trial, errand) &&
-            !can_visit(trial, &state->model, state->place, state->battery_pct, &errand->point) &&
-            can_visit(trial, &state->model, state->place, 100, &errand->point)) {
+    FOR_EACH_TARGET(target, trial)
+    {
+        if (is_on_offer(trial, target) &&
+            !can_visit(trial, &state->model, state->place, state->battery_pct, &target->point) &&
+            can_visit(trial, &state->model, state->place, 100, &target->point)) {
             return true;
         }
     }
     return false;
 }
 
-static bool send(struct trial *trial, struct flyer *flyer, struct errand *errand, struct error *err)
+static bool send(struct trial *trial, struct trial_vehicle *vehicle, struct trial_point *target,
+                 struct error *err)
 {
-    const struct flight_model *model = &flyer->state.model;
-    const struct plan_point *point = &errand->point;
+    const struct flight_model *model = &vehicle->state.model;
+    const struct plan_point *point = &target->point;
 
-    if (isinf(flight_leg_s(model, flyer->state.place, point->place))) {
+    if (isinf(flight_leg_s(model, vehicle->state.place, point->place))) {
         return FAIL(err, ERROR_INVALID, "unreachable_point",
-                    "vehicle %" PRIu32 " may not go to point %" PRId64, flyer->state.id, point->id);
+                    "vehicle %" PRIu32 " may not go to point %" PRId64, vehicle->state.id,
+                    point->id);
     }
-    if (can_visit(trial, model, flyer->state.place, battery_now_pct(trial, flyer), point)) {
-        double leg_s = flight_leg_s(model, flyer->state.place, point->place);
-        set_out(trial, flyer, point->place.point, leg_s + point->dwell_s);
-        flyer->arrives_s = trial->now_s + leg_s;
-        flyer->errand = errand;
-        flyer->is_aloft = errand->is_taken = true;
+    if (can_visit(trial, model, vehicle->state.place, battery_now_pct(trial, vehicle), point)) {
+        double leg_s = flight_leg_s(model, vehicle->state.place, point->place);
+        start_flight(trial, vehicle, point->place.point, leg_s + point->dwell_s);
+        vehicle->arrives_s = trial->now_s + leg_s;
+        vehicle->target = target;
+        vehicle->is_airborne = target->is_taken = true;
         return true;
     }
     if (!can_visit(trial, model, (struct flight_place){ model->pad, 0 }, 100, point)) {
         return FAIL(err, ERROR_INVALID, "out_of_range",
                     "vehicle %" PRIu32 " cannot get to point %" PRId64 " and back on one battery",
-                    flyer->state.id, point->id);
+                    vehicle->state.id, point->id);
     }
-    go_for_a_pack(trial, flyer);
+    send_for_new_pack(trial, vehicle);
     return true;
 }
 
 static bool dispatch(struct trial *trial, struct error *err)
 {
-    FOR_EACH_FLYER (flyer, trial) {
-        if (isinf(flyer->free_s) && needs_a_pack(trial, flyer)) {
-            go_for_a_pack(trial, flyer);
+    FOR_EACH_VEHICLE (vehicle, trial) {
+        if (isinf(vehicle->free_s) && needs_new_pack(trial, vehicle)) {
+            send_for_new_pack(trial, vehicle);
         }
-        struct errand *errand = isinf(flyer->free_s) ? next_errand(trial, flyer) : NULL;
-        if (errand && !send(trial, flyer, errand, err)) {
+        struct trial_point *target = isinf(vehicle->free_s) ? next_target(trial, vehicle) : NULL;
+        if (target && !send(trial, vehicle, target, err)) {
             return false;
         }
     }
     return true;
 }
 
-static bool has_more_planned(const struct trial *trial, const struct flyer *flyer)
+static bool has_more_planned(const struct trial *trial, const struct trial_vehicle *vehicle)
 {
     for (size_t i = 0; i < trial->plan.step_count; i++) {
-        if (trial->plan.steps[i].vehicle_id == flyer->state.id) {
+        if (trial->plan.steps[i].vehicle_id == vehicle->state.id) {
             return true;
         }
     }
     return false;
 }
 
-static void note_age(struct trial *trial, const struct errand *errand)
+static void note_age(struct trial *trial, const struct trial_point *target)
 {
-    trial->oldest_s = fmax(trial->oldest_s, trial->now_s - fmax(errand->measured_s, 0));
+    trial->oldest_s = fmax(trial->oldest_s, trial->now_s - fmax(target->measured_s, 0));
 }
 
-static void finish_measuring(struct trial *trial, struct flyer *flyer)
+static void finish_measuring(struct trial *trial, struct trial_vehicle *vehicle)
 {
-    struct errand *errand = flyer->errand;
-    struct plan_vehicle *state = &flyer->state;
+    struct trial_point *target = vehicle->target;
+    struct plan_vehicle *state = &vehicle->state;
 
-    state->battery_pct = battery_now_pct(trial, flyer);
-    state->place = errand->point.place;
+    state->battery_pct = battery_now_pct(trial, vehicle);
+    state->place = target->point.place;
     state->place.height_m =
         isnan(state->place.height_m) ? state->model.cruise_height_m : state->place.height_m;
-    json_array_append_new(flyer->route, json_integer(errand->point.id));
+    json_array_append_new(vehicle->route, json_integer(target->point.id));
 
-    if (isnan(errand->measured_s)) {
+    if (isnan(target->measured_s)) {
         trial->makespan_s = trial->now_s;
-        trial->late_count += trial->now_s > errand->point.deadline_s;
+        trial->late_count += trial->now_s > target->point.deadline_s;
     }
-    note_age(trial, errand);
-    errand->measured_s = trial->now_s;
-    errand->due_s = isnan(errand->point.every_s) ? INFINITY : trial->now_s + errand->point.every_s;
-    errand->is_taken = false;
-    flyer->errand = NULL;
+    note_age(trial, target);
+    target->measured_s = trial->now_s;
+    target->due_s = isnan(target->point.every_s) ? INFINITY : trial->now_s + target->point.every_s;
+    target->is_taken = false;
+    vehicle->target = NULL;
 }
 
-static void arrive(struct trial *trial, struct flyer *flyer)
+static void arrive(struct trial *trial, struct trial_vehicle *vehicle)
 {
-    if (flyer->is_swapping) {
-        flyer->state.place = (struct flight_place){ flyer->state.model.pad, 0 };
-        flyer->state.battery_pct = 100;
-        flyer->is_swapping = flyer->is_aloft = false;
+    if (vehicle->is_swapping) {
+        vehicle->state.place = (struct flight_place){ vehicle->state.model.pad, 0 };
+        vehicle->state.battery_pct = 100;
+        vehicle->is_swapping = vehicle->is_airborne = false;
     } else {
-        finish_measuring(trial, flyer);
+        finish_measuring(trial, vehicle);
     }
-    flyer->since_s = trial->now_s;
-    flyer->free_s = INFINITY;
-    trial->has_changed |= !has_more_planned(trial, flyer);
+    vehicle->since_s = trial->now_s;
+    vehicle->free_s = INFINITY;
+    trial->has_changed |= !has_more_planned(trial, vehicle);
 }
 
-/* Goes to the next moment at which anything happens. False if there is none. */
+/* Advances to the next event. Returns false if there is none. */
 static bool advance(struct trial *trial)
 {
     double due_s = INFINITY;
     double next_s = INFINITY;
 
-    FOR_EACH_ERRAND (errand, trial) {
-        due_s = errand->due_s > trial->now_s ? fmin(due_s, errand->due_s) : due_s;
+    FOR_EACH_TARGET(target, trial)
+    {
+        due_s = target->due_s > trial->now_s ? fmin(due_s, target->due_s) : due_s;
     }
-    FOR_EACH_FLYER (flyer, trial) {
-        next_s = fmin(next_s, isinf(flyer->free_s) ? trial->offer_s : flyer->free_s);
+    FOR_EACH_VEHICLE (vehicle, trial) {
+        next_s = fmin(next_s, isinf(vehicle->free_s) ? trial->offer_s : vehicle->free_s);
     }
     next_s = fmin(next_s, due_s);
-    FOR_EACH_FLYER (flyer, trial) {
-        next_s = isinf(next_s) ? next_s : fmin(next_s, recall_s(trial, flyer));
+    FOR_EACH_VEHICLE (vehicle, trial) {
+        next_s = isinf(next_s) ? next_s : fmin(next_s, recall_s(trial, vehicle));
     }
     if (isinf(next_s) ||
         (!isnan(trial->scenario->every_s) && next_s > trial->scenario->duration_s)) {
@@ -316,9 +326,9 @@ static bool advance(struct trial *trial)
     }
     trial->now_s = next_s;
     trial->has_changed |= next_s == due_s || next_s == trial->offer_s;
-    FOR_EACH_FLYER (flyer, trial) {
-        if (flyer->free_s == next_s) {
-            arrive(trial, flyer);
+    FOR_EACH_VEHICLE (vehicle, trial) {
+        if (vehicle->free_s == next_s) {
+            arrive(trial, vehicle);
         }
     }
     return true;
@@ -328,11 +338,12 @@ static bool is_idling(const struct trial *trial)
 {
     double active_s = 0;
 
-    FOR_EACH_FLYER (flyer, trial) {
-        active_s = fmax(active_s, isinf(flyer->free_s) ? flyer->since_s : trial->now_s);
+    FOR_EACH_VEHICLE (vehicle, trial) {
+        active_s = fmax(active_s, isinf(vehicle->free_s) ? vehicle->since_s : trial->now_s);
     }
-    FOR_EACH_ERRAND (errand, trial) {
-        if (trial->now_s - fmax(active_s, errand->due_s) >= PLAN_IDLE_LIMIT_S) {
+    FOR_EACH_TARGET(target, trial)
+    {
+        if (trial->now_s - fmax(active_s, target->due_s) >= PLAN_IDLE_LIMIT_S) {
             return true;
         }
     }
@@ -346,7 +357,7 @@ static bool fly(struct trial *trial, const char *policy, const json_t *bundle, s
             return false;
         }
         while (trial->has_changed) {
-            if (!ask(trial, policy, bundle, err) || !dispatch(trial, err)) {
+            if (!call_policy(trial, policy, bundle, err) || !dispatch(trial, err)) {
                 return false;
             }
         }
@@ -358,13 +369,13 @@ static bool fly(struct trial *trial, const char *policy, const json_t *bundle, s
     return true;
 }
 
-static void fly_back(struct trial *trial, struct flyer *flyer)
+static void fly_back(struct trial *trial, struct trial_vehicle *vehicle)
 {
-    const struct flight_model *model = &flyer->state.model;
+    const struct flight_model *model = &vehicle->state.model;
 
-    trial->now_s = flyer->since_s;
-    set_out(trial, flyer, model->pad, flight_home_s(model, flyer->state.place));
-    trial->makespan_s = fmax(trial->makespan_s, flyer->free_s);
+    trial->now_s = vehicle->since_s;
+    start_flight(trial, vehicle, model->pad, flight_home_s(model, vehicle->state.place));
+    trial->makespan_s = fmax(trial->makespan_s, vehicle->free_s);
 }
 
 static json_t *in_thousandths(double value)
@@ -372,7 +383,7 @@ static json_t *in_thousandths(double value)
     return json_real(round(1000 * value) / 1000);
 }
 
-static json_t *sum_up(struct trial *trial)
+static json_t *summarise(struct trial *trial)
 {
     const struct scenario *scenario = trial->scenario;
     bool is_patrol = !isnan(scenario->every_s);
@@ -380,20 +391,21 @@ static json_t *sum_up(struct trial *trial)
     double battery_pct = 0;
 
     trial->now_s = is_patrol ? scenario->duration_s : trial->now_s;
-    FOR_EACH_ERRAND (errand, trial) {
-        note_age(trial, errand);
-        trial->makespan_s = isnan(errand->measured_s) ? trial->now_s : trial->makespan_s;
+    FOR_EACH_TARGET(target, trial)
+    {
+        note_age(trial, target);
+        trial->makespan_s = isnan(target->measured_s) ? trial->now_s : trial->makespan_s;
     }
-    FOR_EACH_FLYER (flyer, trial) {
-        double drain_pct_s =
-            scenario->has_batteries ? flyer->state.model.drain_pct_s : 100 / scenario->endurance_s;
-        if (scenario->counts_return && flyer->is_aloft && !is_patrol) {
-            fly_back(trial, flyer);
+    FOR_EACH_VEHICLE (vehicle, trial) {
+        double drain_pct_s = scenario->has_batteries ? vehicle->state.model.drain_pct_s
+                                                     : 100 / scenario->endurance_s;
+        if (scenario->counts_return && vehicle->is_airborne && !is_patrol) {
+            fly_back(trial, vehicle);
         }
-        battery_pct += flyer->flown_s * drain_pct_s;
+        battery_pct += vehicle->flown_s * drain_pct_s;
         json_array_append_new(routes,
-                              json_pack("{s:I, s:O}", "vehicle", (json_int_t)flyer->state.id,
-                                        "points", flyer->route));
+                              json_pack("{s:I, s:O}", "vehicle", (json_int_t)vehicle->state.id,
+                                        "points", vehicle->route));
     }
     return json_pack("{s:o, s:o, s:o, s:I, s:o*, s:o}", "makespan",
                      in_thousandths(trial->makespan_s), "distance",
@@ -407,27 +419,27 @@ json_t *trial_run(const struct scenario *scenario, const char *policy, const jso
 {
     struct trial trial = {
         .scenario = scenario,
-        .errands = memory_new(scenario->point_count, sizeof *trial.errands),
-        .flyers = memory_new(scenario->vehicle_count, sizeof *trial.flyers),
+        .targets = memory_new(scenario->point_count, sizeof *trial.targets),
+        .vehicles = memory_new(scenario->vehicle_count, sizeof *trial.vehicles),
         .has_changed = true,
     };
 
     for (size_t i = 0; i < scenario->point_count; i++) {
-        trial.errands[i] = (struct errand){ scenario->points[i], .measured_s = NAN };
+        trial.targets[i] = (struct trial_point){ scenario->points[i], .measured_s = NAN };
     }
     for (size_t i = 0; i < scenario->vehicle_count; i++) {
-        trial.flyers[i] =
-            (struct flyer){ scenario->vehicles[i], .free_s = INFINITY, .route = json_array() };
-        struct flight_model *model = &trial.flyers[i].state.model;
+        trial.vehicles[i] = (struct trial_vehicle){ scenario->vehicles[i], .free_s = INFINITY,
+                                                    .route = json_array() };
+        struct flight_model *model = &trial.vehicles[i].state.model;
         model->router = zone_routers_at(scenario->routers, model->cruise_height_m);
     }
-    json_t *result = fly(&trial, policy, bundle, err) ? sum_up(&trial) : NULL;
+    json_t *result = fly(&trial, policy, bundle, err) ? summarise(&trial) : NULL;
 
-    FOR_EACH_FLYER (flyer, &trial) {
-        json_decref(flyer->route);
+    FOR_EACH_VEHICLE (vehicle, &trial) {
+        json_decref(vehicle->route);
     }
     plan_release(&trial.plan);
-    free(trial.errands);
-    free(trial.flyers);
+    free(trial.targets);
+    free(trial.vehicles);
     return result;
 }

@@ -77,8 +77,8 @@ static json_t *parse_place(const char *text)
     }
     /* Two whole numbers are more likely one, with a decimal comma. */
     if (!longitude || strchr(longitude, ',') || !text[strspn(text, "-0123456789,")] ||
-        !typed_degrees(latitude, true, &place.latitude_deg) ||
-        !typed_degrees(longitude, false, &place.longitude_deg)) {
+        !human_number_parse_degrees(latitude, true, &place.latitude_deg) ||
+        !human_number_parse_degrees(longitude, false, &place.longitude_deg)) {
         options_refuse(PROGRAM, "--at takes LATITUDE,LONGITUDE in degrees, not '%s'", text);
     }
     free(latitude);
@@ -96,7 +96,7 @@ static json_t *parse_field(size_t index, const char *text)
     if (strcmp(text, "none") == 0) {
         return json_null();
     }
-    return typed_number(text, &number) ? json_real(number) : NULL;
+    return human_number_parse(text, &number) ? json_real(number) : NULL;
 }
 
 static json_t *gather_fields(const char *const *values, const struct words *places)

@@ -1,50 +1,30 @@
-/* COMMAND_LONG. */
-#include "core/base/memory.h"
-#include "vehicle/sim/arducopter/state.h"
+#include "vehicle/sim/arducopter/commands.h"
 
-/* Parameters are floats, and a cast of one that is out of range is undefined. */
-static uint32_t whole(float parameter)
+#include "core/base/memory.h"
+#include "vehicle/sim/arducopter/modes.h"
+#include "vehicle/sim/arducopter/navigation.h"
+#include "vehicle/sim/arducopter/reports.h"
+
+/* Command parameters are floats, and casting an out-of-range float is undefined behaviour. */
+static uint32_t to_uint32(float parameter)
 {
     return parameter >= 0 && parameter < (float)INT32_MAX ? (uint32_t)parameter : UINT32_MAX;
 }
 
 static enum mav_result refuse(struct copter *copter, const char *reason)
 {
-    copter_say(copter, MAV_SEVERITY_CRITICAL, reason);
+    copter_reports_send_text(copter, MAV_SEVERITY_CRITICAL, reason);
     return MAV_RESULT_FAILED;
-}
-
-enum mav_result copter_enter_mode(struct copter *copter, enum copter_mode mode)
-{
-    bool begins_with_takeoff =
-        copter->item_count > 1 && copter->items[1].command == MAV_CMD_NAV_TAKEOFF;
-
-    if (mode == copter->mode) {
-        return MAV_RESULT_ACCEPTED;
-    }
-    if (mode == COPTER_AUTO && copter->armed && !copter->flying && !begins_with_takeoff) {
-        return refuse(copter, "Auto: Missing Takeoff Cmd");
-    }
-    copter->mode = mode;
-    copter->guidance = (struct guidance){ 0 };
-    if (mode == COPTER_AUTO) {
-        copter_begin_leg(copter); /* at the index that it has kept */
-    }
-    if (mode == COPTER_RTL) {
-        copter_begin_return(copter);
-    }
-    copter_report(copter, MAVLINK_HEARTBEAT);
-    return MAV_RESULT_ACCEPTED;
 }
 
 static enum mav_result set_mode(struct copter *copter, const struct mavlink_command_long *command)
 {
-    uint32_t mode = whole(command->param2);
+    uint32_t mode = to_uint32(command->param2);
 
     if (!copter_mode_name(mode)) {
         return refuse(copter, "No such mode");
     }
-    return copter_enter_mode(copter, mode);
+    return copter_modes_enter(copter, mode);
 }
 
 static enum mav_result arm_or_disarm(struct copter *copter,
@@ -62,7 +42,7 @@ static enum mav_result arm_or_disarm(struct copter *copter,
         copter->mode != COPTER_LOITER) {
         return refuse(copter, "Arm: Mode not armable");
     }
-    copter_set_armed(copter, arm);
+    copter_modes_set_armed(copter, arm);
     return MAV_RESULT_ACCEPTED;
 }
 
@@ -72,7 +52,7 @@ static enum mav_result start_mission(struct copter *copter,
     if (command->param1 != 0 || command->param2 != 0) {
         return MAV_RESULT_DENIED;
     }
-    enum mav_result result = copter_enter_mode(copter, COPTER_AUTO);
+    enum mav_result result = copter_modes_enter(copter, COPTER_AUTO);
     if (result == MAV_RESULT_ACCEPTED && copter->armed && !copter->started) {
         copter->started = true;
         copter->rested_ms = copter->now_ms;
@@ -92,7 +72,7 @@ static enum mav_result take_off(struct copter *copter, const struct mavlink_comm
     return MAV_RESULT_ACCEPTED;
 }
 
-/* Nothing is wired to them. */
+/* The simulator has nothing connected to its servos and relays. */
 static enum mav_result set_output(struct copter *copter, const struct mavlink_command_long *command)
 {
     (void)copter;
@@ -100,8 +80,9 @@ static enum mav_result set_output(struct copter *copter, const struct mavlink_co
     return MAV_RESULT_ACCEPTED;
 }
 
-/* Like the real one's, it ends a take-off, and lapses after GUID_TIMEOUT. */
-void copter_take_velocity(struct copter *copter, const struct mavlink_position_target *target)
+/* As on a real ArduCopter, a velocity setpoint ends a take-off, and expires after GUID_TIMEOUT. */
+void copter_commands_set_velocity(struct copter *copter,
+                                  const struct mavlink_position_target *target)
 {
     enum { LAPSE_MS = 3000 };
 
@@ -115,7 +96,7 @@ void copter_take_velocity(struct copter *copter, const struct mavlink_position_t
     }
 }
 
-void copter_take_position(struct copter *copter, const struct mavlink_global_target *target)
+void copter_commands_set_position(struct copter *copter, const struct mavlink_global_target *target)
 {
     struct geo_offset place =
         geo_between(copter->config.pad, mavlink_to_place(target->lat_int, target->lon_int));
@@ -132,34 +113,36 @@ void copter_take_position(struct copter *copter, const struct mavlink_global_tar
 static enum mav_result set_current_item(struct copter *copter,
                                         const struct mavlink_command_long *command)
 {
-    uint32_t index = whole(command->param1);
+    uint32_t index = to_uint32(command->param1);
 
     if (index >= copter->item_count) {
         return MAV_RESULT_FAILED;
     }
     copter->current_item = (uint16_t)index;
-    copter_begin_leg(copter);
+    copter_navigation_begin_leg(copter);
     return MAV_RESULT_ACCEPTED;
 }
 
 static enum mav_result set_interval(struct copter *copter,
                                     const struct mavlink_command_long *command)
 {
-    int64_t period_ms = command->param2 > 0 ? whole(command->param2) / 1000 : 0;
+    int64_t period_ms = command->param2 > 0 ? to_uint32(command->param2) / 1000 : 0;
 
-    return copter_report_every(copter, whole(command->param1), period_ms) ? MAV_RESULT_ACCEPTED
-                                                                          : MAV_RESULT_DENIED;
+    return copter_reports_set_period(copter, to_uint32(command->param1), period_ms)
+               ? MAV_RESULT_ACCEPTED
+               : MAV_RESULT_DENIED;
 }
 
 static enum mav_result request_message(struct copter *copter,
                                        const struct mavlink_command_long *command)
 {
-    return copter_report(copter, whole(command->param1)) ? MAV_RESULT_ACCEPTED : MAV_RESULT_FAILED;
+    return copter_reports_send(copter, to_uint32(command->param1)) ? MAV_RESULT_ACCEPTED
+                                                                   : MAV_RESULT_FAILED;
 }
 
 static const struct {
     enum mav_command command;
-    enum mav_result (*obey)(struct copter *copter, const struct mavlink_command_long *command);
+    enum mav_result (*run)(struct copter *copter, const struct mavlink_command_long *command);
 } COMMANDS[] = {
     { MAV_CMD_NAV_TAKEOFF, take_off },
     { MAV_CMD_DO_SET_RELAY, set_output },
@@ -172,7 +155,7 @@ static const struct {
     { MAV_CMD_REQUEST_MESSAGE, request_message },
 };
 
-void copter_obey(struct copter *copter, const struct mavlink_message *message)
+void copter_commands_run(struct copter *copter, const struct mavlink_message *message)
 {
     const struct mavlink_command_long *command = &message->as.command_long;
     struct mavlink_command_ack ack = {
@@ -187,7 +170,7 @@ void copter_obey(struct copter *copter, const struct mavlink_message *message)
     }
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
         if (COMMANDS[i].command == command->command) {
-            ack.result = COMMANDS[i].obey(copter, command);
+            ack.result = COMMANDS[i].run(copter, command);
         }
     }
     mavlink_send(&copter->writer,

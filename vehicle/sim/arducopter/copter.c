@@ -1,8 +1,17 @@
+#include "vehicle/sim/arducopter/copter.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 #include "core/base/memory.h"
-#include "vehicle/sim/arducopter/state.h"
+#include "vehicle/sim/arducopter/commands.h"
+#include "vehicle/sim/arducopter/failsafes.h"
+#include "vehicle/sim/arducopter/fence.h"
+#include "vehicle/sim/arducopter/mission.h"
+#include "vehicle/sim/arducopter/modes.h"
+#include "vehicle/sim/arducopter/navigation.h"
+#include "vehicle/sim/arducopter/parameters.h"
+#include "vehicle/sim/arducopter/reports.h"
 
 enum {
     STEP_MS = 50,
@@ -24,8 +33,8 @@ struct copter *copter_new(const struct copter_config *config, int64_t now_ms)
     copter->airframe.charge = 1;
     copter->airframe.wind_m_s =
         (struct vector){ config->wind_m_s.north_m, config->wind_m_s.east_m, 0 };
-    copter_reset_parameters(copter);
-    copter_report_every(copter, MAVLINK_HEARTBEAT, HEARTBEAT_PERIOD_MS);
+    copter_parameters_reset(copter);
+    copter_reports_set_period(copter, MAVLINK_HEARTBEAT, HEARTBEAT_PERIOD_MS);
     return copter;
 }
 
@@ -42,17 +51,19 @@ static void handle(void *context, const struct mavlink_message *message)
     struct copter *copter = context;
 
     if (message->id == MAVLINK_COMMAND_LONG) {
-        copter_obey(copter, message);
+        copter_commands_run(copter, message);
     } else if (message->id == MAVLINK_SET_POSITION_TARGET_LOCAL_NED) {
-        copter_take_velocity(copter, &message->as.position_target);
+        copter_commands_set_velocity(copter, &message->as.position_target);
     } else if (message->id == MAVLINK_SET_POSITION_TARGET_GLOBAL_INT) {
-        copter_take_position(copter, &message->as.global_target);
+        copter_commands_set_position(copter, &message->as.global_target);
     } else if (message->id == MAVLINK_PARAM_SET || message->id == MAVLINK_PARAM_REQUEST_READ) {
-        copter_parameters_hear(copter, message);
+        copter_parameters_receive(copter, message);
     } else if (mavlink_mission_type(message) == MAV_MISSION_TYPE_FENCE) {
-        copter_fence_hear(copter, message);
+        if (copter_fence_receive(copter, message)) {
+            copter_navigation_replan_return(copter);
+        }
     } else if (message->id != MAVLINK_HEARTBEAT) {
-        copter_mission_hear(copter, message);
+        copter_mission_receive(copter, message);
     } else if ((float)message->sender.system == copter->parameters[SYSID_MYGCS]) {
         copter->station_heard_ms = copter->now_ms;
     }
@@ -61,21 +72,6 @@ static void handle(void *context, const struct mavlink_message *message)
 void copter_hear(struct copter *copter, const uint8_t *bytes, size_t length)
 {
     mavlink_read(&copter->reader, bytes, length, handle, copter);
-}
-
-void copter_set_armed(struct copter *copter, bool armed)
-{
-    copter->armed = armed;
-    copter->started = false;
-    copter->rested_ms = copter->now_ms;
-    if (armed) {
-        copter->home_m = copter->airframe.position_m;
-    } else {
-        /* The mode stays as it was, and the mission goes back to its start. */
-        copter->current_item = 1;
-        copter->leg = (struct leg){ 0 };
-    }
-    copter_say(copter, MAV_SEVERITY_INFO, armed ? "Arming motors" : "Disarming motors");
 }
 
 static void step_on_the_ground(struct copter *copter)
@@ -91,7 +87,7 @@ static void step_on_the_ground(struct copter *copter)
         copter->flying = resting_ms >= SPIN_UP_MS;
     } else if (resting_ms >= IDLE_DISARM_MS || copter->mode == COPTER_LAND ||
                copter->mode == COPTER_RTL) {
-        copter_set_armed(copter, false);
+        copter_modes_set_armed(copter, false);
     }
 }
 
@@ -101,21 +97,21 @@ static void step_in_the_air(struct copter *copter)
     double step_s = STEP_MS / 1000.0;
     double yaw_rad = airframe->yaw_rad;
 
-    airframe_fly(airframe, copter_wanted_velocity(copter), step_s);
+    airframe_fly(airframe, copter_navigation_wanted_velocity(copter), step_s);
     if (copter->now_ms < copter->guidance.until_ms) {
         airframe->yaw_rad = remainder(yaw_rad + copter->guidance.turn_rad_s * step_s, 2 * M_PI);
     }
-    /* Like the real one's simulator, it flies on at 0%. */
+    /* Like ArduCopter's SITL, the aircraft keeps flying at 0%. */
     airframe->charge = fmax(0, airframe->charge - step_s / copter->config.endurance_s);
     if (!airframe_is_grounded(airframe)) {
         copter->rested_ms = copter->now_ms;
     } else if (copter->now_ms - copter->rested_ms >= LANDING_DETECTED_MS) {
-        bool meant_to = copter_landed_state(copter) == MAV_LANDED_STATE_LANDING;
+        bool was_landing = copter_state_landed(copter) == MAV_LANDED_STATE_LANDING;
         copter->flying = false;
         copter->started = false;
         copter->rested_ms = copter->now_ms;
-        if (meant_to) {
-            copter_set_armed(copter, false);
+        if (was_landing) {
+            copter_modes_set_armed(copter, false);
         }
     }
 }
@@ -130,9 +126,9 @@ void copter_advance(struct copter *copter, int64_t now_ms)
             step_on_the_ground(copter);
         }
     }
-    copter_check_failsafes(copter);
-    copter_mission_tend(copter);
-    copter_report_due(copter);
+    copter_failsafes_check(copter);
+    copter_mission_check_timeouts(copter);
+    copter_reports_send_due(copter);
 }
 
 int64_t copter_wake_ms(const struct copter *copter)
@@ -142,22 +138,5 @@ int64_t copter_wake_ms(const struct copter *copter)
 
 struct flight_state copter_truth(const struct copter *copter)
 {
-    const struct airframe *airframe = &copter->airframe;
-    struct geo_offset from_pad = { airframe->position_m.north, airframe->position_m.east };
-
-    return (struct flight_state){
-        .mode = copter->mode,
-        .armed = copter->armed,
-        .landed_state = copter_landed_state(copter),
-        .place = geo_moved(copter->config.pad, from_pad),
-        .altitude_m = copter->config.pad_altitude_m + airframe->position_m.up,
-        .height_m = airframe->position_m.up - copter->home_m.up,
-        .north_m_s = airframe->velocity_m_s.north,
-        .east_m_s = airframe->velocity_m_s.east,
-        .down_m_s = -airframe->velocity_m_s.up,
-        .roll_rad = airframe->roll_rad,
-        .pitch_rad = airframe->pitch_rad,
-        .yaw_rad = airframe->yaw_rad,
-        .battery_pct = 100 * airframe->charge,
-    };
+    return copter_state_truth(copter);
 }

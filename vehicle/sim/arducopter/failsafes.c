@@ -1,8 +1,8 @@
-/* The parameters of the simulated ArduCopter, and the failsafes that they decide. */
-#include <string.h>
+#include "vehicle/sim/arducopter/failsafes.h"
 
-#include "core/base/memory.h"
-#include "vehicle/sim/arducopter/state.h"
+#include "vehicle/sim/arducopter/fence.h"
+#include "vehicle/sim/arducopter/modes.h"
+#include "vehicle/sim/arducopter/reports.h"
 
 enum {
     ACTION_LAND = 1,
@@ -11,74 +11,16 @@ enum {
     OPTION_CONTINUE_IF_PILOTED = 1 << 4
 };
 
-/* As a new one has them: with both failsafes off. */
-static const struct {
-    const char *name;
-    float value;
-} DEFAULTS[COPTER_PARAMETER_COUNT] = {
-    [FS_GCS_ENABLE] = { "FS_GCS_ENABLE", 0 },
-    [FS_GCS_TIMEOUT] = { "FS_GCS_TIMEOUT", 5 },
-    [SYSID_MYGCS] = { "SYSID_MYGCS", 255 },
-    [FS_OPTIONS] = { "FS_OPTIONS", 16 },
-    [BATT_MONITOR] = { "BATT_MONITOR", 4 },
-    [BATT_CAPACITY] = { "BATT_CAPACITY", 3300 },
-    [BATT_LOW_MAH] = { "BATT_LOW_MAH", 0 },
-    [BATT_FS_LOW_ACT] = { "BATT_FS_LOW_ACT", 0 },
-    [RTL_ALT] = { "RTL_ALT", 1500 },
-    [RTL_ALT_FINAL] = { "RTL_ALT_FINAL", 0 },
-    [RTL_CLIMB_MIN] = { "RTL_CLIMB_MIN", 0 },
-    [RTL_CONE_SLOPE] = { "RTL_CONE_SLOPE", 3 },
-    [RTL_ALT_TYPE] = { "RTL_ALT_TYPE", 0 },
-    [RTL_SPEED] = { "RTL_SPEED", 0 },
-    [RALLY_TOTAL] = { "RALLY_TOTAL", 0 },
-    [WPNAV_SPEED] = { "WPNAV_SPEED", 1000 },
-    [FENCE_ENABLE] = { "FENCE_ENABLE", 0 },
-    [FENCE_TYPE] = { "FENCE_TYPE", 7 },
-    [FENCE_ACTION] = { "FENCE_ACTION", 1 },
-    [FENCE_ALT_MAX] = { "FENCE_ALT_MAX", 100 },
-    [OA_TYPE] = { "OA_TYPE", 0 },
-    [OA_MARGIN_MAX] = { "OA_MARGIN_MAX", 5 },
-    [BATT_CRT_MAH] = { "BATT_CRT_MAH", 0 },
-    [BATT_FS_CRT_ACT] = { "BATT_FS_CRT_ACT", 0 },
-};
-
-void copter_reset_parameters(struct copter *copter)
-{
-    for (size_t i = 0; i < COUNT_OF(DEFAULTS); i++) {
-        copter->parameters[i] = DEFAULTS[i].value;
-    }
-}
-
-void copter_parameters_hear(struct copter *copter, const struct mavlink_message *message)
-{
-    bool is_set = message->id == MAVLINK_PARAM_SET;
-    const char *name =
-        is_set ? message->as.param_set.param_id : message->as.param_request_read.param_id;
-
-    for (size_t i = 0; i < COUNT_OF(DEFAULTS); i++) {
-        if (strncmp(name, DEFAULTS[i].name, MAVLINK_PARAM_NAME_BYTES) != 0) {
-            continue;
-        }
-        copter->parameters[i] = is_set ? message->as.param_set.param_value : copter->parameters[i];
-
-        struct mavlink_param_value value = { copter->parameters[i], COPTER_PARAMETER_COUNT,
-                                             UINT16_MAX, .param_type = MAV_PARAM_TYPE_REAL32 };
-        memcpy(value.param_id, name, sizeof value.param_id);
-        mavlink_send(&copter->writer,
-                     &(struct mavlink_message){ MAVLINK_PARAM_VALUE, .as.param_value = value });
-    }
-}
-
 static void fire_once(struct copter *copter, bool *fired, bool is_due, const char *text)
 {
     if (is_due && !*fired) {
-        copter_say(copter, MAV_SEVERITY_WARNING, text);
-        copter_enter_mode(copter, copter->flying ? COPTER_RTL : COPTER_LAND);
+        copter_reports_send_text(copter, MAV_SEVERITY_WARNING, text);
+        copter_modes_enter(copter, copter->flying ? COPTER_RTL : COPTER_LAND);
     }
     *fired = is_due;
 }
 
-static bool continues_alone(const struct copter *copter)
+static bool continues_without_station(const struct copter *copter)
 {
     int options = (int)copter->parameters[FS_OPTIONS];
 
@@ -94,18 +36,18 @@ static bool continues_alone(const struct copter *copter)
     }
 }
 
-void copter_check_failsafes(struct copter *copter)
+void copter_failsafes_check(struct copter *copter)
 {
     const float *parameters = copter->parameters;
     double left_mah = copter->airframe.charge * parameters[BATT_CAPACITY];
-    /* It cannot fire until the ground station has been heard once. */
-    bool is_alone =
+    /* The ground-station failsafe cannot fire until the station has been heard once. */
+    bool has_lost_station =
         copter->station_heard_ms &&
         (double)(copter->now_ms - copter->station_heard_ms) > 1000 * parameters[FS_GCS_TIMEOUT];
 
-    copter->station_failsafe |= continues_alone(copter);
+    copter->station_failsafe |= continues_without_station(copter);
     fire_once(copter, &copter->station_failsafe,
-              copter->armed && parameters[FS_GCS_ENABLE] == 1 && is_alone, "GCS Failsafe");
+              copter->armed && parameters[FS_GCS_ENABLE] == 1 && has_lost_station, "GCS Failsafe");
     fire_once(copter, &copter->battery_failsafe,
               copter->armed && parameters[BATT_FS_LOW_ACT] == ACTION_RTL &&
                   left_mah < parameters[BATT_LOW_MAH],
@@ -115,6 +57,6 @@ void copter_check_failsafes(struct copter *copter)
               "Polygon fence breached");
     if (copter->armed && parameters[BATT_FS_CRT_ACT] == ACTION_LAND &&
         left_mah < parameters[BATT_CRT_MAH]) {
-        copter_enter_mode(copter, COPTER_LAND);
+        copter_modes_enter(copter, COPTER_LAND);
     }
 }

@@ -1,5 +1,4 @@
-/* The fence of the simulated ArduCopter: its upload, a breach, and the way home round it. */
-#include "vehicle/sim/arducopter/state.h"
+#include "vehicle/sim/arducopter/fence.h"
 
 enum { FENCE_OF_SHAPES = 1 << 2, PLANNER_DIJKSTRA = 2 };
 
@@ -24,13 +23,10 @@ static enum mav_mission_result store(struct copter *copter)
     }
     router_free(fence->router);
     fence->zones = zones;
-    /* ArduCopter turns well off a corner, but takes any line that does not touch an edge. */
+    /* ArduCopter keeps its margin at a corner, but accepts any straight line that does not touch an
+     * edge. */
     fence->router =
         router_with_margins(&zones, 0, (struct margins){ 0.1, copter->parameters[OA_MARGIN_MAX] });
-    if (copter->mode == COPTER_RTL && copter->leg.command != MAV_CMD_NAV_TAKEOFF &&
-        !copter->leg.descending) {
-        copter_head_home(copter);
-    }
     return MAV_MISSION_ACCEPTED;
 }
 
@@ -45,11 +41,12 @@ static void acknowledge(struct copter *copter, struct mavlink_address to,
                  &(struct mavlink_message){ MAVLINK_MISSION_ACK, .as.mission_ack = ack });
 }
 
-void copter_fence_hear(struct copter *copter, const struct mavlink_message *message)
+bool copter_fence_receive(struct copter *copter, const struct mavlink_message *message)
 {
     struct fence_items *arriving = &copter->fence.arriving;
     struct mavlink_address sender = message->sender;
     size_t *expected = &copter->fence.expected_count;
+    bool is_stored = false;
 
     if (message->id == MAVLINK_MISSION_COUNT) {
         arriving->count = 0;
@@ -58,18 +55,21 @@ void copter_fence_hear(struct copter *copter, const struct mavlink_message *mess
                message->as.mission_item_int.seq == arriving->count) {
         arriving->list[arriving->count++] = message->as.mission_item_int;
     } else {
-        return;
+        return false;
     }
     if (*expected > ZONES_MOST_CORNERS) {
         acknowledge(copter, sender, MAV_MISSION_NO_SPACE);
     } else if (arriving->count == *expected) {
-        acknowledge(copter, sender, store(copter));
+        enum mav_mission_result result = store(copter);
+        acknowledge(copter, sender, result);
+        is_stored = result == MAV_MISSION_ACCEPTED;
     } else {
         const struct mavlink_mission_request request = { (uint16_t)arriving->count, sender.system,
                                                          sender.component, MAV_MISSION_TYPE_FENCE };
         mavlink_send(&copter->writer, &(struct mavlink_message){ MAVLINK_MISSION_REQUEST,
                                                                  .as.mission_request = request });
     }
+    return is_stored;
 }
 
 bool copter_fence_is_breached(const struct copter *copter)
@@ -78,7 +78,7 @@ bool copter_fence_is_breached(const struct copter *copter)
            zones_room_m(&copter->fence.zones, place_of(copter, copter->airframe.position_m), 0) < 0;
 }
 
-bool copter_plan_return(struct copter *copter)
+bool copter_fence_plan_return(struct copter *copter)
 {
     bool avoids = is_enabled(copter) && copter->parameters[OA_TYPE] == PLANNER_DIJKSTRA;
     struct router *router = avoids ? copter->fence.router : NULL;

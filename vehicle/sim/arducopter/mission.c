@@ -1,7 +1,8 @@
-/* Uploading and reading back the mission. */
+#include "vehicle/sim/arducopter/mission.h"
+
 #include <math.h>
 
-#include "vehicle/sim/arducopter/state.h"
+#include "vehicle/sim/arducopter/navigation.h"
 
 enum { ASK_AGAIN_MS = 1000, UPLOAD_TIMEOUT_MS = 8000 };
 
@@ -36,9 +37,10 @@ static void continue_upload(struct copter *copter)
     }
     upload->open = false;
     acknowledge(copter, upload->from, MAV_MISSION_ACCEPTED);
-    /* The index is kept, so the new item of that number is live at once. A descent goes on. */
+    /* The current index is kept, so the new item with that number takes effect at once. A descent
+     * is not interrupted. */
     if (copter->mode == COPTER_AUTO && !copter->leg.descending) {
-        copter_begin_leg(copter);
+        copter_navigation_begin_leg(copter);
     }
 }
 
@@ -57,7 +59,8 @@ static void open_upload(struct copter *copter, struct mavlink_address sender, ui
     } else if (count > COPTER_MAX_ITEMS) {
         acknowledge(copter, sender, MAV_MISSION_NO_SPACE);
     } else {
-        /* Not atomic: the old list is cut here, and each item overwrites as it arrives. */
+        /* An upload is not atomic: the old list is truncated here, and each new item overwrites an
+         * old item as it arrives. */
         copter->item_count = count < copter->item_count ? count : copter->item_count;
         copter->upload = (struct upload){ .open = true, .from = sender, .count = count };
         continue_upload(copter);
@@ -117,7 +120,7 @@ static void take_item(struct copter *copter, struct mavlink_address sender,
     }
 }
 
-/* Whatever was uploaded as item 0, it reads back as home. */
+/* Item 0 always reads back as home, whatever was uploaded. */
 static struct mavlink_mission_item_int home_item(const struct copter *copter)
 {
     struct geo_offset offset = { copter->home_m.north, copter->home_m.east };
@@ -154,7 +157,7 @@ static void give_count(struct copter *copter, struct mavlink_address to)
                                                              .as.mission_count = count });
 }
 
-void copter_mission_hear(struct copter *copter, const struct mavlink_message *message)
+void copter_mission_receive(struct copter *copter, const struct mavlink_message *message)
 {
     switch (message->id) {
     case MAVLINK_MISSION_COUNT:
@@ -174,7 +177,7 @@ void copter_mission_hear(struct copter *copter, const struct mavlink_message *me
     }
 }
 
-void copter_mission_tend(struct copter *copter)
+void copter_mission_check_timeouts(struct copter *copter)
 {
     struct upload *upload = &copter->upload;
 

@@ -1,7 +1,8 @@
-/* Where each mode and mission item takes the aircraft. */
+#include "vehicle/sim/arducopter/navigation.h"
+
 #include <math.h>
 
-#include "vehicle/sim/arducopter/state.h"
+#include "vehicle/sim/arducopter/fence.h"
 
 static const double WAYPOINT_RADIUS_M = 2;
 static const double TAKEOFF_TOLERANCE_M = 0.3;
@@ -12,7 +13,8 @@ enum { RETURN_PAUSE_MS = 5000 };
 
 static const struct vector HOLD = { 0 };
 
-/* Latitude and longitude 0, or a height of 0, mean "as it is now". */
+/* A latitude and longitude of 0 mean the current position, and a height of 0 means the current
+ * height. */
 static struct vector target_of(const struct copter *copter,
                                const struct mavlink_mission_item_int *item)
 {
@@ -31,7 +33,7 @@ static struct vector target_of(const struct copter *copter,
     return target;
 }
 
-void copter_begin_leg(struct copter *copter)
+void copter_navigation_begin_leg(struct copter *copter)
 {
     copter->current_item = copter->current_item ? copter->current_item : 1;
     copter->leg = (struct leg){ 0 };
@@ -41,8 +43,9 @@ void copter_begin_leg(struct copter *copter)
     }
 }
 
-/* It climbs if it is low and far, crosses at that height, and lands where it was armed. */
-void copter_begin_return(struct copter *copter)
+/* RTL climbs if the aircraft is low and far from home, crosses at that height, and lands where the
+ * aircraft was armed. */
+void copter_navigation_begin_return(struct copter *copter)
 {
     double distance_m = airframe_level_distance_m(&copter->airframe, copter->home_m);
     double height_m = fmin(copter->parameters[RTL_ALT] / MAVLINK_CM_PER_M,
@@ -64,9 +67,9 @@ static void continue_return(struct copter *copter)
     copter->leg.target.east = next.east_m;
 }
 
-void copter_head_home(struct copter *copter)
+static void head_home(struct copter *copter)
 {
-    if (copter_plan_return(copter)) {
+    if (copter_fence_plan_return(copter)) {
         continue_return(copter);
     } else {
         copter->leg =
@@ -74,10 +77,18 @@ void copter_head_home(struct copter *copter)
     }
 }
 
+void copter_navigation_replan_return(struct copter *copter)
+{
+    if (copter->mode == COPTER_RTL && copter->leg.command != MAV_CMD_NAV_TAKEOFF &&
+        !copter->leg.descending) {
+        head_home(copter);
+    }
+}
+
 static void finish_leg(struct copter *copter)
 {
     if (copter->mode == COPTER_RTL) {
-        (copter->leg.command == MAV_CMD_NAV_TAKEOFF ? copter_head_home : continue_return)(copter);
+        (copter->leg.command == MAV_CMD_NAV_TAKEOFF ? head_home : continue_return)(copter);
         return;
     }
     mavlink_send(&copter->writer, &(struct mavlink_message){
@@ -86,7 +97,7 @@ static void finish_leg(struct copter *copter)
                                   });
     if (copter->current_item + 1 < copter->item_count) {
         copter->current_item++;
-        copter_begin_leg(copter);
+        copter_navigation_begin_leg(copter);
     } else {
         copter->leg.command = MAV_CMD_NAV_LOITER_UNLIM;
     }
@@ -107,7 +118,7 @@ static struct vector descend_over(const struct airframe *airframe, struct vector
 {
     spot.up = airframe->position_m.up;
 
-    struct vector velocity = airframe_heading_for(airframe, spot);
+    struct vector velocity = airframe_velocity_towards(airframe, spot);
     velocity.up = spot.up > FINAL_DESCENT_FROM_M ? -AIRFRAME_DESCENT_M_S : -FINAL_DESCENT_M_S;
     return velocity;
 }
@@ -129,7 +140,7 @@ static struct vector fly_mission(struct copter *copter)
     if (leg->descending) {
         return descend_over(airframe, leg->target);
     }
-    return leg->command ? airframe_heading_for(airframe, leg->target) : HOLD;
+    return leg->command ? airframe_velocity_towards(airframe, leg->target) : HOLD;
 }
 
 static struct vector follow_guidance(const struct copter *copter)
@@ -139,15 +150,15 @@ static struct vector follow_guidance(const struct copter *copter)
 
     if (guidance->takeoff_to_m > 0) {
         above.up = guidance->takeoff_to_m;
-        return airframe_heading_for(&copter->airframe, above);
+        return airframe_velocity_towards(&copter->airframe, above);
     }
     if (guidance->has_position) {
-        return airframe_heading_for(&copter->airframe, guidance->position_m);
+        return airframe_velocity_towards(&copter->airframe, guidance->position_m);
     }
     return copter->now_ms < guidance->until_ms ? guidance->velocity_m_s : HOLD;
 }
 
-struct vector copter_wanted_velocity(struct copter *copter)
+struct vector copter_navigation_wanted_velocity(struct copter *copter)
 {
     switch (copter->mode) {
     case COPTER_AUTO:
@@ -159,24 +170,9 @@ struct vector copter_wanted_velocity(struct copter *copter)
         return descend_over(&copter->airframe, copter->airframe.position_m);
     case COPTER_STABILIZE:
     case COPTER_LOITER:
-        /* These obey the throttle stick, which nobody is holding up. */
+        /* These modes follow the throttle stick, and the simulator has no pilot to hold it up. */
         return (struct vector){ .up = -LOW_THROTTLE_SINK_M_S };
     default:
         return HOLD;
     }
-}
-
-enum mav_landed_state copter_landed_state(const struct copter *copter)
-{
-    bool in_auto = copter->mode == COPTER_AUTO;
-
-    if (!copter->flying) {
-        return MAV_LANDED_STATE_ON_GROUND;
-    }
-    if (copter->mode == COPTER_LAND ||
-        ((in_auto || copter->mode == COPTER_RTL) && copter->leg.descending)) {
-        return MAV_LANDED_STATE_LANDING;
-    }
-    return in_auto && copter->leg.command == MAV_CMD_NAV_TAKEOFF ? MAV_LANDED_STATE_TAKEOFF
-                                                                 : MAV_LANDED_STATE_IN_AIR;
 }

@@ -1,11 +1,11 @@
-/* What the simulated ArduCopter says of itself. Only the heartbeat comes unasked. */
+#include "vehicle/sim/arducopter/reports.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "core/base/memory.h"
-#include "vehicle/sim/arducopter/state.h"
 
-/* The real one's simulator has these values. */
+/* ArduCopter's SITL reports these values. */
 enum { DISARMED_BASE_MODE = 89, PACK_MV = 12600, FIX_TYPE = 6, SATELLITES = 10 };
 
 static uint32_t uptime_ms(const struct copter *copter)
@@ -39,7 +39,7 @@ static void write_status(const struct copter *copter, struct mavlink_message *me
 
 static void write_position(const struct copter *copter, struct mavlink_message *message)
 {
-    struct flight_state truth = copter_truth(copter);
+    struct flight_state truth = copter_state_truth(copter);
 
     message->as.global_position_int = (struct mavlink_global_position_int){
         .time_boot_ms = uptime_ms(copter),
@@ -94,7 +94,7 @@ static void write_progress(const struct copter *copter, struct mavlink_message *
 static void write_landed_state(const struct copter *copter, struct mavlink_message *message)
 {
     message->as.extended_sys_state =
-        (struct mavlink_extended_sys_state){ .landed_state = copter_landed_state(copter) };
+        (struct mavlink_extended_sys_state){ .landed_state = copter_state_landed(copter) };
 }
 
 static const struct report {
@@ -120,7 +120,7 @@ static const struct report *find_report(uint32_t message_id)
     return NULL;
 }
 
-bool copter_report(struct copter *copter, uint32_t message_id)
+bool copter_reports_send(struct copter *copter, uint32_t message_id)
 {
     const struct report *report = find_report(message_id);
 
@@ -132,7 +132,7 @@ bool copter_report(struct copter *copter, uint32_t message_id)
     return report;
 }
 
-bool copter_report_every(struct copter *copter, uint32_t message_id, int64_t period_ms)
+bool copter_reports_set_period(struct copter *copter, uint32_t message_id, int64_t period_ms)
 {
     const struct report *report = find_report(message_id);
 
@@ -142,18 +142,18 @@ bool copter_report_every(struct copter *copter, uint32_t message_id, int64_t per
     return report;
 }
 
-void copter_report_due(struct copter *copter)
+void copter_reports_send_due(struct copter *copter)
 {
     for (size_t i = 0; i < COUNT_OF(REPORTS); i++) {
         struct stream *stream = &copter->streams[i];
         if (stream->period_ms && copter->now_ms >= stream->due_ms) {
             stream->due_ms = copter->now_ms + stream->period_ms;
-            copter_report(copter, REPORTS[i].id);
+            copter_reports_send(copter, REPORTS[i].id);
         }
     }
 }
 
-void copter_say(struct copter *copter, uint8_t severity, const char *text)
+void copter_reports_send_text(struct copter *copter, uint8_t severity, const char *text)
 {
     struct mavlink_statustext said = { .severity = severity };
 

@@ -1,10 +1,11 @@
-/* What the files of the simulated ArduCopter share. */
+/* The state of a simulated ArduCopter, which the modules of this folder share. Other code uses
+ * copter.h. */
 #pragma once
 
 #include "core/geo/router.h"
 #include "core/mavlink/fence_items.h"
 #include "vehicle/sim/airframe.h"
-#include "vehicle/sim/arducopter/copter.h"
+#include "vehicle/sim/arducopter/config.h"
 
 enum { COPTER_MAX_ITEMS = 650, COPTER_MAX_TURNS = 255, COPTER_STREAM_COUNT = 7 };
 
@@ -36,12 +37,12 @@ enum copter_parameter {
     COPTER_PARAMETER_COUNT
 };
 
-/* The item that AUTO or RTL is flying. It is a copy, which an upload does not change. */
+/* The item that AUTO or RTL is flying. It is a copy, so an upload does not change it. */
 struct leg {
     enum mav_command command; /* 0 for none */
     struct vector target;
     bool descending;
-    int64_t descend_ms; /* after the pause that RTL makes over home; 0 until it is there */
+    int64_t descend_ms; /* when RTL's pause over home ends; 0 until the aircraft is there */
 };
 
 struct upload {
@@ -60,18 +61,18 @@ struct copter_fence {
     struct router *router;
 };
 
-/* What GUIDED has been told. */
+/* The current setpoint of GUIDED mode. */
 struct guidance {
-    double takeoff_to_m; /* 0 unless it is taking off */
+    double takeoff_to_m; /* 0 unless the aircraft is taking off */
     struct vector velocity_m_s;
     double turn_rad_s;
-    int64_t until_ms;  /* and then it stops */
-    bool has_position; /* in place of those; it does not lapse */
+    int64_t until_ms;  /* when the velocity setpoint expires */
+    bool has_position; /* a position replaces the velocity, and does not expire */
     struct vector position_m;
 };
 
 struct stream {
-    int64_t period_ms; /* 0 until it is asked for */
+    int64_t period_ms; /* 0 until the stream is requested */
     int64_t due_ms;
 };
 
@@ -87,18 +88,18 @@ struct copter {
     enum copter_mode mode;
     bool armed;
     bool started;      /* by MISSION_START, without which AUTO stays on the ground */
-    bool flying;       /* from the take-off until it is sure that it has landed */
-    int64_t rested_ms; /* when it was last armed, disarmed, started or off the ground */
+    bool flying;       /* from take-off until the landing is detected */
+    int64_t rested_ms; /* when the aircraft was last armed, disarmed, started or airborne */
     struct vector home_m;
 
-    struct mavlink_mission_item_int items[COPTER_MAX_ITEMS]; /* the first stands for home */
+    struct mavlink_mission_item_int items[COPTER_MAX_ITEMS]; /* item 0 stands for home */
     uint16_t item_count;
     uint16_t current_item;
     struct leg leg;
     struct guidance guidance;
     struct upload upload;
     struct copter_fence fence;
-    struct geo_point turns[COPTER_MAX_TURNS]; /* of its return */
+    struct geo_point turns[COPTER_MAX_TURNS]; /* of the route home */
     size_t turn_count;
     size_t turns_flown;
 
@@ -109,38 +110,7 @@ struct copter {
     bool fence_failsafe;
 };
 
-/* copter_commands.c */
-void copter_obey(struct copter *copter, const struct mavlink_message *message);
-void copter_take_position(struct copter *copter, const struct mavlink_global_target *target);
-void copter_take_velocity(struct copter *copter, const struct mavlink_position_target *target);
-enum mav_result copter_enter_mode(struct copter *copter, enum copter_mode mode);
+enum mav_landed_state copter_state_landed(const struct copter *copter);
 
-/* copter_failsafes.c */
-void copter_reset_parameters(struct copter *copter);
-void copter_parameters_hear(struct copter *copter, const struct mavlink_message *message);
-void copter_check_failsafes(struct copter *copter);
-
-/* copter_fence.c */
-void copter_fence_hear(struct copter *copter, const struct mavlink_message *message);
-bool copter_fence_is_breached(const struct copter *copter);
-bool copter_plan_return(struct copter *copter); /* false if the fence leaves no way */
-
-/* copter_mission.c: the mission protocol. */
-void copter_mission_hear(struct copter *copter, const struct mavlink_message *message);
-void copter_mission_tend(struct copter *copter);
-
-/* copter_navigation.c */
-void copter_begin_leg(struct copter *copter);
-void copter_begin_return(struct copter *copter);
-void copter_head_home(struct copter *copter);
-struct vector copter_wanted_velocity(struct copter *copter);
-enum mav_landed_state copter_landed_state(const struct copter *copter);
-
-/* copter_reports.c. The first two are false for a message that it does not have. */
-bool copter_report(struct copter *copter, uint32_t message_id);
-bool copter_report_every(struct copter *copter, uint32_t message_id, int64_t period_ms);
-void copter_report_due(struct copter *copter);
-void copter_say(struct copter *copter, uint8_t severity, const char *text);
-
-/* copter.c */
-void copter_set_armed(struct copter *copter, bool armed);
+/* The true position, attitude and battery level, in the form that MAVLink reports them. */
+struct flight_state copter_state_truth(const struct copter *copter);

@@ -1,0 +1,7 @@
+/* Changes the simulated ArduCopter's flight mode, and arms and disarms it. */
+#pragma once
+
+#include "vehicle/sim/arducopter/state.h"
+
+enum mav_result copter_modes_enter(struct copter *copter, enum copter_mode mode);
+void copter_modes_set_armed(struct copter *copter, bool armed);

@@ -8,35 +8,10 @@
 #include "fcgi/access/identity.h"
 #include "fcgi/access/origin.h"
 #include "fcgi/access/rate_limit.h"
+#include "fcgi/api/handlers.h"
 #include "fcgi/api/metrics.h"
-#include "fcgi/handlers.h"
 #include "fcgi/http/reply.h"
 #include "fcgi/routes.h"
-
-/* Fills in the request's parameters as it goes. A slash at the end makes no difference. */
-static bool match_path(const char *pattern, const char *path, struct request *request)
-{
-    request->parameter_count = 0;
-    while (*pattern) {
-        if (*pattern != ':') {
-            if (*pattern++ != *path++) {
-                return false;
-            }
-            continue;
-        }
-        struct path_parameter *parameter = &request->parameters[request->parameter_count++];
-        size_t name_length = strcspn(++pattern, "/");
-        size_t value_length = strcspn(path, "/");
-        if (value_length == 0 || value_length >= sizeof parameter->value) {
-            return false;
-        }
-        *(char *)mempcpy(parameter->name, pattern, name_length) = '\0';
-        *(char *)mempcpy(parameter->value, path, value_length) = '\0';
-        pattern += name_length;
-        path += value_length;
-    }
-    return *path == '\0' || strcmp(path, "/") == 0;
-}
 
 static bool refuse_route(struct request *request, const char *method, const char *path,
                          struct error *err)
@@ -44,14 +19,14 @@ static bool refuse_route(struct request *request, const char *method, const char
     struct buffer allowed = { 0 };
 
     for (const struct route *route = ROUTES; route->path; route++) {
-        if (match_path(route->path, path, request)) {
+        if (request_match_path(request, route->path, path)) {
             buffer_append_format(&allowed, "%s%s", allowed.length ? ", " : "", route->method);
         }
     }
     if (allowed.length == 0) {
         return FAIL(err, ERROR_NOT_FOUND, "unknown_route", "there is no route %.100s", path);
     }
-    buffer_append_format(&request->headers, "Allow: %s\r\n", allowed.data);
+    reply_add_headers(request, "Allow: %s\r\n", allowed.data);
     error_set(err, ERROR_WRONG_METHOD, "wrong_method", "%.100s does not take %.20s (Allow: %s)",
               path, method, allowed.data);
     buffer_free(&allowed);
@@ -65,7 +40,7 @@ static bool find_route(struct request *request, struct error *err)
 
     method = strcmp(method, "HEAD") == 0 ? "GET" : method; /* nginx drops the body */
     for (const struct route *route = ROUTES; route->path; route++) {
-        if (strcmp(route->method, method) == 0 && match_path(route->path, path, request)) {
+        if (strcmp(route->method, method) == 0 && request_match_path(request, route->path, path)) {
             request->route = route;
             return true;
         }
@@ -77,7 +52,7 @@ static void note_creation(struct request *request, const json_t *answer)
 {
     char *key = text_format("%sId", request->route->path + 1);
 
-    request->created_id = json_integer_at(answer, key);
+    audit_trail_set_created_id(request, json_integer_at(answer, key));
     free(key);
 }
 
@@ -87,10 +62,10 @@ static bool call_handler(struct request *request, struct error *err)
 
     if (route->write) {
         bool ok = route->write(request, err);
-        if (*request->refusal.code) {
-            *err = request->refusal;
+        if (*request->reply.refusal.code) {
+            *err = request->reply.refusal;
         }
-        return ok && !*request->refusal.code;
+        return ok && !*request->reply.refusal.code;
     }
     json_t *answer = route->answer(request, err);
     if (answer && route->gives) {
@@ -111,7 +86,7 @@ static bool admit(struct request *request, struct error *err)
     bool ok = identity_find(request, err) && find_route(request, err) &&
               identity_check_role(request, err);
 
-    if ((ok && request->route->answer == command_send) || throttle_admit(request, err)) {
+    if ((ok && request->route->answer == command_send) || rate_limit_check(request, err)) {
         return ok;
     }
     request->route = NULL; /* which keeps a flood out of the audit log */
@@ -120,10 +95,10 @@ static bool admit(struct request *request, struct error *err)
 
 static bool serve(struct request *request, struct error *err)
 {
-    if (!guard_admit(request, err)) {
+    if (!origin_check_request(request, err)) {
         return false;
     }
-    if (request->is_foreign &&
+    if (request->is_cross_origin &&
         strcmp(request_variable(request, "REQUEST_METHOD"), "OPTIONS") == 0) {
         reply_begin(request, HTTP_NO_CONTENT, REPLY_JSON, "Access-Control-Max-Age: 600\r\n");
         return true;
@@ -144,7 +119,7 @@ void dispatch(struct request *request)
         reply_error(request, &err);
     }
     if (!request->transport.is_handed_over) {
-        trail_record(request, ok ? NULL : &err);
+        audit_trail_record(request, ok ? NULL : &err);
         reply_finish(request);
     }
     request_release(request);

@@ -12,7 +12,7 @@
 #include "core/config/data_folder.h"
 #include "fcgi/dispatch.h"
 #include "fcgi/events/streams.h"
-#include "fcgi/http/pool.h"
+#include "fcgi/listener.h"
 
 enum { SYSTEMD_FIRST_FD = 3 };
 
@@ -23,7 +23,7 @@ struct service {
     const char *socket_group;
 };
 
-static bool serve(struct service *service, struct listener listener, struct error *err)
+static bool serve(struct service *service, struct listener_socket socket, struct error *err)
 {
     sigset_t stop_signals;
     int received;
@@ -40,18 +40,17 @@ static bool serve(struct service *service, struct listener listener, struct erro
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
     json_object_seed(0); /* jansson's first use is not safe among threads */
 
-    struct hub *hub = hub_start(err);
-    struct pool *pool =
-        hub ? pool_start(listener, &service->clock, &service->settings, hub, err) : NULL;
-    bool started = pool;
+    if (!streams_start(err)) {
+        return false;
+    }
+    struct listener *listener = listener_start(socket, &service->clock, &service->settings, err);
+    bool started = listener;
 
     if (started) {
         sigwait(&stop_signals, &received);
-        pool_stop(pool);
+        listener_stop(listener);
     }
-    if (hub) {
-        hub_stop(hub);
-    }
+    streams_stop();
     return started;
 }
 
@@ -72,7 +71,7 @@ static bool serve_on_own_socket(struct service *service, struct error *err)
     bool ok =
         fd >= 0 &&
         (!service->socket_group || give_to_group(service->socket, service->socket_group, err)) &&
-        serve(service, (struct listener){ fd, false }, err);
+        serve(service, (struct listener_socket){ fd, false }, err);
 
     if (fd >= 0) {
         unlink(service->socket);
@@ -144,7 +143,7 @@ int main(int argc, char **argv)
     bool ok = clock_open(&service.clock, clock_file, &err) &&
               data_folder_enter(settings->data, &err) && data_folder_share(usage.name, &err);
     if (ok && inherited >= 0) {
-        ok = serve(&service, (struct listener){ inherited, true }, &err);
+        ok = serve(&service, (struct listener_socket){ inherited, true }, &err);
     } else if (ok) {
         ok = is_cgi ? serve_one(&service) : serve_on_own_socket(&service, &err);
     }

@@ -1,10 +1,10 @@
-/* /openapi.json: the route table, joined with the schemas and parameters that its rows name. */
+#include "fcgi/openapi.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"
-#include "fcgi/handlers.h"
 #include "fcgi/http/reply.h"
 
 static const char FRAME[] = {
@@ -99,13 +99,12 @@ static void add_operation(json_t *paths, const struct route *route, json_t *know
     buffer_free(&path);
 }
 
-json_t *openapi_read(struct request *request, struct error *err)
+json_t *openapi_describe(const struct route *routes, const char *mount, struct error *err)
 {
     json_t *document = json_from_text(FRAME, strlen(FRAME), err);
     json_t *paths = json_object();
-    const char *mount = request_variable(request, "SCRIPT_NAME");
 
-    for (const struct route *route = ROUTES; route->path; route++) {
+    for (const struct route *route = routes; route->path; route++) {
         add_operation(paths, route, json_object_get(document, "x-parameters"));
     }
     json_object_del(document, "x-parameters");

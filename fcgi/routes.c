@@ -2,17 +2,22 @@
 
 #include "core/script/files.h"
 #include "core/site/site.h"
-#include "fcgi/handlers.h"
-#include "fcgi/http/reply.h"
+#include "fcgi/api/handlers.h"
+#include "fcgi/openapi.h"
 #include "sql/registry/devices.h"
 
-enum { JSON_BODY = 128 << 10, REQUEST_BODY = 1 << 20, TRIAL_BODY = 4 << 20 };
+enum { REQUEST_BODY = 1 << 20, TRIAL_BODY = 4 << 20 };
 
 #define LIST "limit cursor "
 #define SAMPLES "format points spaced limit cursor "
 #define WINDOW "start end"
 #define ANY_FILE "application/octet-stream"
 #define LUA "text/plain"
+
+static json_t *describe_routes(struct request *request, struct error *err)
+{
+    return openapi_describe(ROUTES, request_variable(request, "SCRIPT_NAME"), err);
+}
 
 // clang-format off
 #define CREATE(path, noun, Schema, handler, kind)                                                  \
@@ -97,7 +102,7 @@ const struct route ROUTES[] = {
     READ("/point", "a point", "Point", point_read, KIND_POINT),
     { "POST", "/point/import", ROLE_OPERATOR, "Import a site's file", ANY_FILE, "Import",
       .write = point_import, .query = "name as dryRun", .max_body = SITE_MAX_FILE_BYTES,
-      .status = HTTP_CREATED, .trail = TRAIL_NO_BODY },
+      .status = HTTP_CREATED, .audit = AUDIT_NO_BODY },
     { "POST", "/point/grid", ROLE_OPERATOR, "Lay points over an area", "Grid", "Import",
       .write = point_grid, .query = "dryRun", .status = HTTP_CREATED },
     CREATE("/point", "a point", "Point", part_create, KIND_POINT),
@@ -117,12 +122,12 @@ const struct route ROUTES[] = {
     { "GET", "/script/:kind/:name/version", ROLE_VIEWER, "What it has been", NULL, "ScriptVersions",
       .answer = script_versions },
     { "PUT", "/script/:kind/:name", ROLE_ADMIN, "Save a script", LUA, "Script", script_save,
-      .max_body = SCRIPT_MAX_BYTES, .trail = TRAIL_NO_BODY },
+      .max_body = SCRIPT_MAX_BYTES, .audit = AUDIT_NO_BODY },
     { "DELETE", "/script/:kind/:name", ROLE_ADMIN, "Delete a script", .answer = script_delete },
     { "POST", "/script/:kind/:name/check", ROLE_ADMIN, "Check a draft", LUA, "ScriptCheck",
-      script_check, .max_body = SCRIPT_MAX_BYTES, .trail = TRAIL_NONE },
+      script_check, .max_body = SCRIPT_MAX_BYTES, .audit = AUDIT_NONE },
     { "POST", "/trial", ROLE_OPERATOR, "Fly policies on paper; a draft needs an admin", "Scenario",
-      "Trials", trial_post, .max_body = TRIAL_BODY, .trail = TRAIL_NONE },
+      "Trials", trial_post, .max_body = TRIAL_BODY, .audit = AUDIT_NONE },
 
     { "GET", "/reject", ROLE_VIEWER, "List the messages that were not stored", NULL, "RejectList",
       reject_list, .query = LIST "q" },
@@ -136,15 +141,15 @@ const struct route ROUTES[] = {
 
     { "GET", "/session", ROLE_ANYBODY, "Who is calling", NULL, "Session", .answer = session_read },
     { "POST", "/session", ROLE_ANYBODY, "Sign in; with a code, as a new admin", "SignIn", "Session",
-      session_open, .trail = TRAIL_SECRET },
+      session_open, .audit = AUDIT_SECRET },
     { "DELETE", "/session", ROLE_ANYBODY, "Sign out", .answer = session_close },
     { "PUT", "/session/password", ROLE_VIEWER, "Change one's own password", "PasswordChange", NULL,
-      session_change_password, .trail = TRAIL_SECRET },
+      session_change_password, .audit = AUDIT_SECRET },
     { "GET", "/user", ROLE_ADMIN, "List them", NULL, "UserList", .answer = user_list },
     { "POST", "/user", ROLE_ADMIN, "Add a user", "UserFields", "User", user_store,
-      .status = HTTP_CREATED, .trail = TRAIL_SECRET },
+      .status = HTTP_CREATED, .audit = AUDIT_SECRET },
     { "PATCH", "/user/:id", ROLE_ADMIN, "Change a user", "UserFields", "User", user_store,
-      .trail = TRAIL_SECRET },
+      .audit = AUDIT_SECRET },
     { "DELETE", "/user/:id", ROLE_ADMIN, "Delete a user", .answer = user_delete },
     { "GET", "/token", ROLE_ADMIN, "List them", NULL, "TokenList", .answer = token_list },
     { "POST", "/token", ROLE_ADMIN, "Issue a token", "TokenFields", "Token", token_create,
@@ -158,23 +163,7 @@ const struct route ROUTES[] = {
     { "GET", "/metrics", ROLE_VIEWER, "The same and more, for Prometheus", NULL, "text/plain",
       .write = metrics_read },
     { "GET", "/openapi.json", ROLE_ANYBODY, "This description", NULL, "Description",
-      .answer = openapi_read },
+      .answer = describe_routes },
     { 0 },
 };
 // clang-format on
-
-int route_status(const struct route *route)
-{
-    if (route->status) {
-        return route->status;
-    }
-    return route->gives ? HTTP_OK : HTTP_NO_CONTENT;
-}
-
-size_t route_max_body(const struct route *route)
-{
-    if (route->max_body) {
-        return route->max_body;
-    }
-    return route->takes ? JSON_BODY : 0;
-}

@@ -9,9 +9,8 @@
 /* Half of what the broker may send ahead, so that it fills the socket while we commit. */
 enum { MAX_MESSAGES = 8192, MAX_BYTES = 2 << 20, KEPT_OF_OVERSIZE = 1024 };
 
-void inbox_add(struct inbox *inbox, const struct mqtt_message *message)
+void inbox_add(struct inbox *inbox, const struct mqtt_message *message, enum message_age age)
 {
-    enum message_age age = inbox->is_caught_up ? AGE_FRESH : AGE_QUEUED;
     struct inbox_entry entry = {
         .topic_offset = inbox->bytes.length,
         .length = message->length > PAYLOAD_MAX_BYTES ? KEPT_OF_OVERSIZE : message->length,

@@ -19,11 +19,10 @@ struct inbox {
     struct inbox_entry *entries;
     size_t count;
     size_t capacity;
-    bool is_caught_up; /* with the broker, so that what comes now was sent just now */
 };
 
 /* Of a payload that is over the limit, only the start is kept. */
-void inbox_add(struct inbox *inbox, const struct mqtt_message *message);
+void inbox_add(struct inbox *inbox, const struct mqtt_message *message, enum message_age age);
 bool inbox_is_full(const struct inbox *inbox);
 
 /* Valid until the inbox changes. */

@@ -98,12 +98,19 @@ static bool find_stream(struct intake *intake, const struct stream_name *name,
            (*stream || add_stream(intake, name, stream, err));
 }
 
-bool intake_record_payload(struct intake *intake, const struct stream_name *name, struct error *err)
+static bool record_payload(struct intake *intake, const struct stream_name *name, struct error *err)
 {
     struct recorded_stream *stream;
 
     return find_stream(intake, name, &stream, err) &&
            recorder_add_sample(intake->recorder, stream, &intake->payload, err);
+}
+
+bool intake_record_import(struct intake *intake, const struct stream_name *name, const char *text,
+                          size_t length, struct error *err)
+{
+    return payload_read(&intake->payload, name, text, length, &PAYLOAD_IMPORT_LIMITS, err) &&
+           record_payload(intake, name, err);
 }
 
 bool intake_record_message(struct intake *intake, const struct message *message, struct error *err)
@@ -118,7 +125,7 @@ bool intake_record_message(struct intake *intake, const struct message *message,
     }
     if (!topic_read(intake->settings.topic_prefix, message->topic, &name, err) ||
         !payload_read(&intake->payload, &name, message->payload, message->length, &limits, err) ||
-        !intake_record_payload(intake, &name, err)) {
+        !record_payload(intake, &name, err)) {
         return false;
     }
     if (message->age != AGE_UNKNOWN && name.kind == STREAM_DRONE) {
@@ -143,7 +150,7 @@ bool intake_trim(struct intake *intake, struct error *err)
     return db_end(intake->telemetry, ok, err);
 }
 
-bool intake_end(struct intake *intake, bool ok, enum novelty novelty, struct tally *tally,
+bool intake_end(struct intake *intake, bool ok, enum novelty novelty, struct intake_counts *counts,
                 struct error *err)
 {
     /* The registry first, so that there is never a sample without its task. */
@@ -152,27 +159,27 @@ bool intake_end(struct intake *intake, bool ok, enum novelty novelty, struct tal
         ok = db_end(intake->fleet, ok, err);
     }
     ok = ok &&
-         recorder_write_samples(intake->recorder, novelty, &tally->stored, &tally->duplicates,
+         recorder_write_samples(intake->recorder, novelty, &counts->stored, &counts->duplicates,
                                 err) &&
          intake_trim(intake, err);
     return recorder_end(intake->recorder, ok, err);
 }
 
-static bool take_in(struct intake *intake, const struct message *message, struct tally *tally,
-                    struct error *err)
+static bool take_in(struct intake *intake, const struct message *message,
+                    struct intake_counts *counts, struct error *err)
 {
     if (intake_record_message(intake, message, err)) {
         return true;
     }
     const struct error reason = *err;
-    tally->rejected++;
+    counts->rejected++;
     return intake_blames_message(&reason) && rejects_add(intake->telemetry, message, &reason, err);
 }
 
 bool intake_store(struct intake *intake, const struct inbox *inbox, struct error *err)
 {
     int64_t now_ms = clock_now_ms(&intake->clock);
-    struct tally tally = intake->total;
+    struct intake_counts counts = intake->total;
     bool ok = true;
 
     if (!recorder_begin(intake->recorder, err)) {
@@ -180,17 +187,17 @@ bool intake_store(struct intake *intake, const struct inbox *inbox, struct error
     }
     for (size_t i = 0; ok && i < inbox->count; i++) {
         struct message message = inbox_message(inbox, i, now_ms);
-        ok = take_in(intake, &message, &tally, err);
+        ok = take_in(intake, &message, &counts, err);
     }
-    if (!intake_end(intake, ok, SAMPLES_ARE_NEWS, &tally, err)) {
+    if (!intake_end(intake, ok, SAMPLES_ARE_NEWS, &counts, err)) {
         return false;
     }
-    intake->total = tally;
+    intake->total = counts;
     return true;
 }
 
-json_t *tally_to_json(const struct tally *tally)
+json_t *intake_counts_to_json(const struct intake_counts *counts)
 {
-    return json_pack("{s:I, s:I, s:I}", "stored", (json_int_t)tally->stored, "duplicates",
-                     (json_int_t)tally->duplicates, "rejected", (json_int_t)tally->rejected);
+    return json_pack("{s:I, s:I, s:I}", "stored", (json_int_t)counts->stored, "duplicates",
+                     (json_int_t)counts->duplicates, "rejected", (json_int_t)counts->rejected);
 }

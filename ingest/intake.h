@@ -7,7 +7,7 @@
 #include "ingest/presence.h"
 #include "sql/telemetry/recorder.h"
 
-struct tally {
+struct intake_counts {
     int64_t stored;
     int64_t duplicates;
     int64_t rejected;
@@ -22,7 +22,7 @@ struct intake {
     bool is_enrolling; /* fleet.db has a transaction open for this batch */
     struct payload payload;
     struct presence presence;
-    struct tally total; /* of the broker's messages, since the program started */
+    struct intake_counts total; /* of the broker's messages, since the program started */
 };
 
 /* Opens the databases in the working directory. Close it even after a failure. */
@@ -35,9 +35,9 @@ bool intake_store(struct intake *intake, const struct inbox *inbox, struct error
 
 /* The steps of that, for jobs. Samples are recorded between recorder_begin and intake_end. */
 bool intake_record_message(struct intake *intake, const struct message *message, struct error *err);
-bool intake_record_payload(struct intake *intake, const struct stream_name *name,
-                           struct error *err);
-bool intake_end(struct intake *intake, bool ok, enum novelty novelty, struct tally *tally,
+bool intake_record_import(struct intake *intake, const struct stream_name *name, const char *text,
+                          size_t length, struct error *err);
+bool intake_end(struct intake *intake, bool ok, enum novelty novelty, struct intake_counts *counts,
                 struct error *err);
 
 /* Cuts the rejects and the list of arrivals down to what the settings allow. */
@@ -47,7 +47,7 @@ bool intake_trim(struct intake *intake, struct error *err);
 bool intake_blames_message(const struct error *err);
 
 /* {"stored", "duplicates", "rejected"}, as a new reference. */
-json_t *tally_to_json(const struct tally *tally);
+json_t *intake_counts_to_json(const struct intake_counts *counts);
 
 /* What the settings allow telemetry.db; 0 for no limit. */
 int64_t intake_max_bytes(const struct intake *intake);

@@ -21,14 +21,13 @@ static bool import_sample(struct intake *intake, json_t *row, struct error *err)
         return FAIL(err, ERROR_INVALID, "bad_request", "a sample to import is malformed");
     }
     const struct stream_name name = { ids[0], ids[1], kind ? STREAM_SENSOR : STREAM_DRONE, ids[2] };
-    return payload_read(&intake->payload, &name, text, length, &PAYLOAD_IMPORT_LIMITS, err) &&
-           intake_record_payload(intake, &name, err);
+    return intake_record_import(intake, &name, text, length, err);
 }
 
-json_t *job_import(void *context, json_t *arguments, struct error *err)
+json_t *jobs_import(void *context, json_t *arguments, struct error *err)
 {
     struct intake *intake = context;
-    struct tally tally = { 0 };
+    struct intake_counts counts = { 0 };
     bool ok = true;
 
     if (!recorder_begin(intake->recorder, err)) {
@@ -37,11 +36,13 @@ json_t *job_import(void *context, json_t *arguments, struct error *err)
     for (size_t i = 0; ok && i < json_array_size(arguments); i++) {
         ok = import_sample(intake, json_array_get(arguments, i), err);
     }
-    return intake_end(intake, ok, SAMPLES_ARE_HISTORY, &tally, err) ? tally_to_json(&tally) : NULL;
+    return intake_end(intake, ok, SAMPLES_ARE_HISTORY, &counts, err)
+               ? intake_counts_to_json(&counts)
+               : NULL;
 }
 
-static bool replay(struct intake *intake, struct stored_reject *reject, struct tally *tally,
-                   struct error *err)
+static bool replay(struct intake *intake, struct stored_reject *reject,
+                   struct intake_counts *counts, struct error *err)
 {
     int64_t deleted = 0;
 
@@ -50,18 +51,18 @@ static bool replay(struct intake *intake, struct stored_reject *reject, struct t
         return rejects_delete(intake->telemetry, reject->id, reject->id, &deleted, err);
     }
     const struct error reason = *err;
-    tally->rejected++;
+    counts->rejected++;
     return intake_blames_message(&reason) &&
            rejects_set_reason(intake->telemetry, reject->id, &reason, err);
 }
 
-json_t *job_replay_rejects(void *context, json_t *arguments, struct error *err)
+json_t *jobs_replay_rejects(void *context, json_t *arguments, struct error *err)
 {
     struct intake *intake = context;
     int64_t next = json_integer_at(arguments, "first");
     int64_t last = json_integer_at(arguments, "last");
     struct stored_reject reject = { 0 };
-    struct tally tally = { 0 };
+    struct intake_counts counts = { 0 };
     bool ok = true;
 
     if (!recorder_begin(intake->recorder, err)) {
@@ -69,18 +70,19 @@ json_t *job_replay_rejects(void *context, json_t *arguments, struct error *err)
     }
     for (int count = 0; ok && next && count < REPLAYS_A_JOB; count++) {
         ok = rejects_load(intake->telemetry, next, last, &reject, err) &&
-             (!reject.id || replay(intake, &reject, &tally, err));
+             (!reject.id || replay(intake, &reject, &counts, err));
         next = reject.id ? reject.id + 1 : 0;
     }
     buffer_free(&reject.bytes);
 
-    json_t *result =
-        intake_end(intake, ok, SAMPLES_ARE_NEWS, &tally, err) ? tally_to_json(&tally) : NULL;
+    json_t *result = intake_end(intake, ok, SAMPLES_ARE_NEWS, &counts, err)
+                         ? intake_counts_to_json(&counts)
+                         : NULL;
     json_attach(result, "next", json_integer_unless_zero(next));
     return result;
 }
 
-json_t *job_delete_rejects(void *context, json_t *arguments, struct error *err)
+json_t *jobs_delete_rejects(void *context, json_t *arguments, struct error *err)
 {
     struct intake *intake = context;
     int64_t count = 0;
@@ -128,7 +130,7 @@ static bool load_task_at_rest(struct intake *intake, int64_t id, struct task *ta
            missions_check_at_rest(intake->fleet, task->mission_id, err);
 }
 
-json_t *job_change_task(void *context, json_t *arguments, struct error *err)
+json_t *jobs_change_task(void *context, json_t *arguments, struct error *err)
 {
     struct intake *intake = context;
     int64_t id = json_integer_at(arguments, "id");
@@ -155,7 +157,7 @@ static json_t *finish_deleting(struct intake *intake, bool ok, int64_t mission_i
     return db_end(intake->fleet, ok, err) ? json_true() : NULL;
 }
 
-json_t *job_delete_task(void *context, json_t *arguments, struct error *err)
+json_t *jobs_delete_task(void *context, json_t *arguments, struct error *err)
 {
     struct intake *intake = context;
     int64_t id = json_integer_at(arguments, "id");
@@ -168,7 +170,7 @@ json_t *job_delete_task(void *context, json_t *arguments, struct error *err)
     return finish_deleting(intake, ok, 0, id, err);
 }
 
-json_t *job_delete_mission(void *context, json_t *arguments, struct error *err)
+json_t *jobs_delete_mission(void *context, json_t *arguments, struct error *err)
 {
     struct intake *intake = context;
     int64_t id = json_integer_at(arguments, "id");

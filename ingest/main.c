@@ -34,7 +34,8 @@ struct ingest {
     int64_t commit_us; /* not before these, on the monotonic clock */
     int64_t prune_us;
     int64_t read_us;
-    bool is_trimmed; /* since the start, when the limits may have been lowered */
+    bool is_trimmed;   /* since the start, when the limits may have been lowered */
+    bool is_caught_up; /* the broker has no backlog, so a message that arrives was just sent */
     bool failing;
     struct error failure;
 };
@@ -43,7 +44,7 @@ static json_t *answer_status(void *context, json_t *arguments, struct error *err
 {
     const struct ingest *ingest = context;
     const char *problem = ingest->mqtt ? mqtt_problem(ingest->mqtt) : NULL;
-    json_t *status = tally_to_json(&ingest->intake.total);
+    json_t *status = intake_counts_to_json(&ingest->intake.total);
 
     (void)arguments;
     (void)err;
@@ -64,18 +65,20 @@ static json_t *answer_online(void *context, json_t *arguments, struct error *err
 static const struct ipc_command COMMANDS[] = {
     { "status", answer_status },
     { "online", answer_online },
-    { "import", job_import },
-    { "replay_rejects", job_replay_rejects },
-    { "delete_rejects", job_delete_rejects },
-    { "change_task", job_change_task },
-    { "delete_task", job_delete_task },
-    { "delete_mission", job_delete_mission },
+    { "import", jobs_import },
+    { "replay_rejects", jobs_replay_rejects },
+    { "delete_rejects", jobs_delete_rejects },
+    { "change_task", jobs_change_task },
+    { "delete_task", jobs_delete_task },
+    { "delete_mission", jobs_delete_mission },
     { 0 },
 };
 
 static void receive(void *context, const struct mqtt_message *message)
 {
-    inbox_add(context, message);
+    struct ingest *ingest = context;
+
+    inbox_add(&ingest->inbox, message, ingest->is_caught_up ? AGE_FRESH : AGE_QUEUED);
 }
 
 static void commit(struct ingest *ingest)
@@ -151,12 +154,13 @@ static void tend_broker(struct ingest *ingest)
     bool is_in_touch = !mqtt_problem(ingest->mqtt) && !ingest->failing &&
                        monotonic_us() - ingest->read_us < QUIET_US;
 
-    inbox->is_caught_up &= is_in_touch;
+    ingest->is_caught_up &= is_in_touch;
     while (!inbox_is_full(inbox) && mqtt_read(ingest->mqtt)) {
         /* into the inbox */
     }
     /* The answer to our subscribing comes behind what was queued. */
-    inbox->is_caught_up |= !mqtt_problem(ingest->mqtt) && !ingest->failing && !inbox_is_full(inbox);
+    ingest->is_caught_up |=
+        !mqtt_problem(ingest->mqtt) && !ingest->failing && !inbox_is_full(inbox);
     ingest->read_us = monotonic_us();
     if (is_commit_due(ingest)) {
         commit(ingest);
@@ -215,7 +219,7 @@ static bool serve(struct ingest *ingest, bool offline, struct error *err)
         .former_subscription = former.length ? former.data : NULL,
         .keep_session = true,
         .receive = receive,
-        .context = &ingest->inbox,
+        .context = ingest,
     };
 
     ingest->mqtt = offline ? NULL : mqtt_open(&config, err);

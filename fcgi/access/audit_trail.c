@@ -5,8 +5,17 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "fcgi/routes.h"
 #include "sql/access/audit.h"
+
+void audit_trail_set_created_id(struct request *request, int64_t id)
+{
+    request->audit.created_id = id;
+}
+
+void audit_trail_skip(struct request *request)
+{
+    request->audit.is_done = true;
+}
 
 static bool is_worth_recording(const struct request *request)
 {
@@ -14,8 +23,8 @@ static bool is_worth_recording(const struct request *request)
     struct error err;
 
     request_switch(request, "dryRun", &is_dry_run, &err);
-    return request->route && request->caller.kind && !request->is_recorded && !is_dry_run &&
-           strcmp(request->route->method, "GET") != 0 && request->route->trail != TRAIL_NONE;
+    return request->route && request->caller.kind && !request->audit.is_done && !is_dry_run &&
+           strcmp(request->route->method, "GET") != 0 && request->route->audit != AUDIT_NONE;
 }
 
 /* A body that cannot be read cannot be cleared of its secrets. */
@@ -38,17 +47,17 @@ static void append_without_secrets(struct buffer *detail, const struct buffer *b
 
 static void describe(const struct request *request, struct buffer *detail)
 {
-    if (request->created_id) {
-        buffer_append_format(detail, "id %" PRId64, request->created_id);
+    if (request->audit.created_id) {
+        buffer_append_format(detail, "id %" PRId64, request->audit.created_id);
     }
-    if (request->route->trail == TRAIL_SECRET) {
+    if (request->route->audit == AUDIT_SECRET) {
         append_without_secrets(detail, &request->body);
-    } else if (request->route->trail == TRAIL_BODY && request->body.length > 0) {
+    } else if (request->route->audit == AUDIT_BODY && request->body.length > 0) {
         buffer_append_format(detail, "%s%.500s", detail->length ? ", " : "", request->body.data);
     }
 }
 
-void trail_record(struct request *request, const struct error *refusal)
+void audit_trail_record(struct request *request, const struct error *refusal)
 {
     const char *query = request_variable(request, "QUERY_STRING");
     const struct caller *caller = &request->caller;
@@ -66,13 +75,13 @@ void trail_record(struct request *request, const struct error *refusal)
                     shows_query ? "?" : "", shows_query ? query : "");
     const char *why = NULL;
     if (refusal) {
-        why = request->route->trail == TRAIL_SECRET ? refusal->code : refusal->message;
+        why = request->route->audit == AUDIT_SECRET ? refusal->code : refusal->message;
     }
     describe(request, &detail);
     audit_add(request_fleet(request, &err),
               &(struct audit_entry){ actor, request_variable(request, "REMOTE_ADDR"), action,
                                      detail.data, why });
-    request->is_recorded = true;
+    request->audit.is_done = true;
     buffer_free(&detail);
     free(action);
     free(actor);

@@ -3,5 +3,11 @@
 
 #include "fcgi/http/request.h"
 
+/* Adds the id of what the request has created to its entry; 0 means nothing. */
+void audit_trail_set_created_id(struct request *request, int64_t id);
+
+/* Leaves this request out of the audit log. */
+void audit_trail_skip(struct request *request);
+
 /* Does nothing for one that only reads, or is a stranger's. `refusal` is NULL for a success. */
-void trail_record(struct request *request, const struct error *refusal);
+void audit_trail_record(struct request *request, const struct error *refusal);

@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "core/base/text.h"
-#include "fcgi/routes.h"
+#include "fcgi/http/reply.h"
 #include "sql/access/sessions.h"
 #include "sql/access/tokens.h"
 
@@ -41,10 +41,10 @@ void identity_set_cookie(struct request *request, const char *key)
         *request_variable(request, "HTTPS") ||
         strncmp(request_variable(request, "HTTP_ORIGIN"), "https:", strlen("https:")) == 0;
 
-    buffer_append_format(&request->headers,
-                         "Set-Cookie: %s%s; Path=%s/; Max-Age=%d; HttpOnly; SameSite=Strict%s\r\n",
-                         prefix, key, request_variable(request, "SCRIPT_NAME"),
-                         *key ? COOKIE_LIFE_S : 0, is_secure ? "; Secure" : "");
+    reply_add_headers(request,
+                      "Set-Cookie: %s%s; Path=%s/; Max-Age=%d; HttpOnly; SameSite=Strict%s\r\n",
+                      prefix, key, request_variable(request, "SCRIPT_NAME"),
+                      *key ? COOKIE_LIFE_S : 0, is_secure ? "; Secure" : "");
     free(prefix);
 }
 
@@ -110,7 +110,7 @@ bool identity_find(struct request *request, struct error *err)
         return find_token(request, authorization + strlen(BEARER), err);
     }
     /* What a browser adds by itself does not show that another site's page may act. */
-    if (request->is_foreign) {
+    if (request->is_cross_origin) {
         return true;
     }
     if (settings->nginx_users && *request_variable(request, "BANDADA_USER")) {
@@ -118,6 +118,27 @@ bool identity_find(struct request *request, struct error *err)
         return true;
     }
     return find_session(request, err);
+}
+
+bool identity_open_session(struct request *request, const struct user *user, struct error *err)
+{
+    struct secret key;
+
+    if (!sessions_open(request->worker->fleet, user, &key, err)) {
+        return false;
+    }
+    identity_set_cookie(request, key.text);
+    return sessions_identify(request->worker->fleet, key.text, &request->caller, err);
+}
+
+void identity_clear(struct request *request)
+{
+    request->caller = (struct caller){ 0 };
+}
+
+void identity_mark_sign_in_attempt(struct request *request)
+{
+    request->caller = (struct caller){ ROLE_ANYBODY, .kind = "stranger" };
 }
 
 bool identity_check_role(const struct request *request, struct error *err)

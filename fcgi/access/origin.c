@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "core/base/text.h"
+#include "fcgi/http/reply.h"
 
 enum { MAX_HEADER_BYTES = 16 << 10 };
 
@@ -81,9 +82,9 @@ static bool check_origin(struct request *request, struct error *err)
             err, ERROR_FORBIDDEN, "foreign_origin",
             "pages of other sites may not call, unless the setting allow-origins names them");
     }
-    request->is_foreign = true;
-    buffer_append_format(
-        &request->headers,
+    request->is_cross_origin = true;
+    reply_add_headers(
+        request,
         "Access-Control-Allow-Origin: %s\r\n"
         "Access-Control-Allow-Methods: GET, POST, PUT, PATCH, DELETE\r\n"
         "Access-Control-Allow-Headers: Authorization, Content-Type, "
@@ -94,7 +95,7 @@ static bool check_origin(struct request *request, struct error *err)
     return true;
 }
 
-bool guard_admit(struct request *request, struct error *err)
+bool origin_check_request(struct request *request, struct error *err)
 {
     return check_size(request, err) &&
            (!request->worker->settings->no_auth || check_local(request, err)) &&

@@ -5,4 +5,4 @@
 
 /* Refuses outsize headers, other sites' pages and, under --no-auth, other machines. For an allowed
  * origin, it adds the headers that a browser needs. */
-bool guard_admit(struct request *request, struct error *err);
+bool origin_check_request(struct request *request, struct error *err);

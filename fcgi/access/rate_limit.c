@@ -4,6 +4,8 @@
 #include <sodium.h>
 #include <string.h>
 
+#include "fcgi/http/reply.h"
+
 enum { SLOT_COUNT = 4096, STRANGERS_SHARE = 10, BURST_US = 10000000 };
 
 /* For each caller, when its requests so far will have been paid for. Callers that hash alike share
@@ -20,7 +22,7 @@ static size_t slot_of(const char *name, const char *kind)
     return hash % SLOT_COUNT;
 }
 
-bool throttle_admit(struct request *request, struct error *err)
+bool rate_limit_check(struct request *request, struct error *err)
 {
     const struct settings *settings = request->worker->settings;
     const struct caller *caller = &request->caller;
@@ -42,7 +44,7 @@ bool throttle_admit(struct request *request, struct error *err)
     }
     pthread_mutex_unlock(&lock);
     if (!is_admitted) {
-        buffer_append_text(&request->headers, "Retry-After: 1\r\n");
+        reply_add_headers(request, "Retry-After: 1\r\n");
     }
     return is_admitted || FAIL(err, ERROR_TOO_OFTEN, "too_many_requests",
                                "too many requests; the setting rate-limit says how many a second");

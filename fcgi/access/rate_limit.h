@@ -5,4 +5,4 @@
 
 /* A stranger, known by address, gets a tenth of the setting. Ten seconds' worth may come at once.
  */
-bool throttle_admit(struct request *request, struct error *err);
+bool rate_limit_check(struct request *request, struct error *err);

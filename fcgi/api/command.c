@@ -1,7 +1,8 @@
 /* Flight commands, which the ground alone knows and checks. */
 #include "core/base/text.h"
 #include "core/ipc/client.h"
-#include "fcgi/handlers.h"
+#include "fcgi/access/audit_trail.h"
+#include "fcgi/api/handlers.h"
 
 json_t *command_send(struct request *request, struct error *err)
 {
@@ -33,7 +34,9 @@ json_t *command_move(struct request *request, struct error *err)
     json_attach(move, "droneId", json_integer(drone_id));
 
     json_t *answer = move ? ipc_call(&IPC_GROUND, "move", move, TIMEOUT_MS, err) : NULL;
-    request->is_recorded = !json_is_true(json_object_get(answer, "began"));
+    if (!json_is_true(json_object_get(answer, "began"))) {
+        audit_trail_skip(request);
+    }
     json_decref(move);
     return answer;
 }

@@ -1,8 +1,8 @@
 /* /drone, /sensor and /camera. The route's variant is the kind. */
 #include "core/formats/registry.h"
 #include "fcgi/api/drone_state.h"
-#include "fcgi/handlers.h"
-#include "fcgi/http/paging.h"
+#include "fcgi/api/handlers.h"
+#include "fcgi/shared/paging.h"
 #include "sql/registry/devices.h"
 
 json_t *device_list(struct request *request, struct error *err)
@@ -11,11 +11,11 @@ json_t *device_list(struct request *request, struct error *err)
     struct db *fleet = request_fleet(request, err);
     struct list_filter filter;
 
-    if (!fleet || !listing_read_filter(request, &filter, err)) {
+    if (!fleet || !paging_read_filter(request, &filter, err)) {
         return NULL;
     }
     json_t *page =
-        listing_page(device_kind_name(kind), devices_list(fleet, kind, &filter, err), &filter);
+        paging_build_page(device_kind_name(kind), devices_list(fleet, kind, &filter, err), &filter);
     if (page && kind == DEVICE_DRONE) {
         drone_state_add(request, page);
         json_attach(page, "time", json_integer(clock_now_ms(request->worker->clock)));

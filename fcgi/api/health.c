@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "core/ipc/client.h"
-#include "fcgi/handlers.h"
+#include "fcgi/api/handlers.h"
 
 enum { CALL_TIMEOUT_MS = 1000 };
 

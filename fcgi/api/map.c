@@ -1,5 +1,5 @@
 /* /map and /tile: what the console draws the site on. */
-#include "fcgi/handlers.h"
+#include "fcgi/api/handlers.h"
 #include "fcgi/http/reply.h"
 #include "sql/db/mbtiles.h"
 

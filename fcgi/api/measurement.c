@@ -4,7 +4,7 @@
 
 #include "core/base/memory.h"
 #include "core/formats/csv_cells.h"
-#include "fcgi/handlers.h"
+#include "fcgi/api/handlers.h"
 #include "fcgi/http/reply.h"
 #include "sql/missions/missions.h"
 

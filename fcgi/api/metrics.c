@@ -7,7 +7,7 @@
 #include "core/base/memory.h"
 #include "core/config/data_folder.h"
 #include "core/ipc/client.h"
-#include "fcgi/handlers.h"
+#include "fcgi/api/handlers.h"
 #include "fcgi/http/reply.h"
 
 enum { CALL_TIMEOUT_MS = 1000 };

@@ -3,9 +3,10 @@
 #include "core/formats/registry.h"
 #include "core/ipc/client.h"
 #include "fcgi/access/audit_trail.h"
-#include "fcgi/handlers.h"
-#include "fcgi/http/paging.h"
+#include "fcgi/api/handlers.h"
 #include "fcgi/http/pool.h"
+#include "fcgi/shared/ingest_job.h"
+#include "fcgi/shared/paging.h"
 #include "sql/missions/missions.h"
 
 enum { GROUND_TIMEOUT_MS = 5000, LONGEST_WAIT_S = 3600, LOOK_PERIOD_MS = 50 };
@@ -15,10 +16,10 @@ json_t *mission_list(struct request *request, struct error *err)
     struct db *fleet = request_fleet(request, err);
     struct list_filter filter;
 
-    if (!fleet || !listing_read_filter(request, &filter, err)) {
+    if (!fleet || !paging_read_filter(request, &filter, err)) {
         return NULL;
     }
-    return listing_page("mission", missions_list(fleet, &filter, err), &filter);
+    return paging_build_page("mission", missions_list(fleet, &filter, err), &filter);
 }
 
 static json_t *register_external(struct request *request, json_t *body, struct error *err)
@@ -63,7 +64,7 @@ static bool read_wait(struct request *request, int64_t *wait_s, struct error *er
 {
     *wait_s = 0;
     return request_count(request, "wait", 0, LONGEST_WAIT_S, wait_s, err) &&
-           (*wait_s == 0 || pool_release(request->worker, err));
+           (*wait_s == 0 || worker_leave_pool(request->worker, err));
 }
 
 static json_t *request_flight(struct request *request, json_t *body, struct error *err)
@@ -77,8 +78,8 @@ static json_t *request_flight(struct request *request, json_t *body, struct erro
     json_t *mission = ok ? ipc_call(&IPC_GROUND, "request", object, GROUND_TIMEOUT_MS, err) : NULL;
 
     if (mission && wait_s) {
-        request->created_id = json_integer_at(mission, "missionId");
-        trail_record(request, NULL); /* now, and not in an hour */
+        audit_trail_set_created_id(request, json_integer_at(mission, "missionId"));
+        audit_trail_record(request, NULL); /* now, and not in an hour */
     }
     json_t *later =
         mission && wait_s
@@ -135,5 +136,5 @@ json_t *mission_change(struct request *request, struct error *err)
 
 json_t *mission_delete(struct request *request, struct error *err)
 {
-    return request_ingest_for_id(request, "delete_mission", err);
+    return ingest_job_run_for_id(request, "delete_mission", err);
 }

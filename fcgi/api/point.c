@@ -1,7 +1,7 @@
 /* /point: the list, and the two ways of adding many. site.c has those of one point. */
 #include "core/site/files/files.h"
 #include "core/site/site_json.h"
-#include "fcgi/handlers.h"
+#include "fcgi/api/handlers.h"
 #include "fcgi/http/reply.h"
 #include "sql/site/site.h"
 

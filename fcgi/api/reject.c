@@ -1,8 +1,9 @@
 /* /reject */
 #include <inttypes.h>
 
-#include "fcgi/handlers.h"
-#include "fcgi/http/paging.h"
+#include "fcgi/api/handlers.h"
+#include "fcgi/shared/ingest_job.h"
+#include "fcgi/shared/paging.h"
 #include "sql/telemetry/rejects.h"
 
 json_t *reject_list(struct request *request, struct error *err)
@@ -10,10 +11,10 @@ json_t *reject_list(struct request *request, struct error *err)
     struct db *telemetry = request_telemetry(request, err);
     struct list_filter filter;
 
-    if (!telemetry || !listing_read_filter(request, &filter, err)) {
+    if (!telemetry || !paging_read_filter(request, &filter, err)) {
         return NULL;
     }
-    return listing_page("reject", rejects_list(telemetry, &filter, err), &filter);
+    return paging_build_page("reject", rejects_list(telemetry, &filter, err), &filter);
 }
 
 /* The reject that the path names, or else all that there are now: more may keep coming. */
@@ -55,7 +56,7 @@ json_t *reject_replay(struct request *request, struct error *err)
     bool ok = range;
 
     for (bool more = true; ok && more;) {
-        json_t *part = request_ingest("replay_rejects", json_incref(range), err);
+        json_t *part = ingest_job_run("replay_rejects", json_incref(range), err);
         add_up(total, part);
         more = json_object_set(range, "first", json_object_get(part, "next")) == 0;
         ok = json_discard(part);
@@ -68,5 +69,5 @@ json_t *reject_delete(struct request *request, struct error *err)
 {
     json_t *range = request_check_id_or_all(request, err) ? read_range(request, err) : NULL;
 
-    return range ? request_ingest("delete_rejects", range, err) : NULL;
+    return range ? ingest_job_run("delete_rejects", range, err) : NULL;
 }

@@ -12,8 +12,8 @@
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
 #include "core/script/files.h"
+#include "fcgi/api/handlers.h"
 #include "fcgi/api/trial.h"
-#include "fcgi/handlers.h"
 #include "sql/missions/script_versions.h"
 
 #define EXTENSION ".lua"

@@ -1,9 +1,10 @@
 /* /session */
 #include "core/base/fields.h"
 #include "core/base/memory.h"
+#include "fcgi/access/audit_trail.h"
 #include "fcgi/access/identity.h"
-#include "fcgi/handlers.h"
-#include "fcgi/http/pool.h"
+#include "fcgi/api/handlers.h"
+#include "fcgi/http/reply.h"
 #include "sql/access/sessions.h"
 #include "sql/access/users.h"
 
@@ -24,27 +25,16 @@ json_t *session_read(struct request *request, struct error *err)
                      admin_count > 0);
 }
 
-static bool begin_session(struct request *request, const struct user *user, struct error *err)
-{
-    struct secret key;
-
-    if (!sessions_open(request->worker->fleet, user, &key, err)) {
-        return false;
-    }
-    identity_set_cookie(request, key.text);
-    return sessions_identify(request->worker->fleet, key.text, &request->caller, err);
-}
-
 /* Hashes wait in line, and must not keep the workers from an operator's command. */
 static bool check_password(struct request *request, struct user *user, const char *password,
                            struct error *err)
 {
-    bool ok = pool_release_to_hash(request->worker, err) &&
+    bool ok = worker_leave_pool_to_hash(request->worker, err) &&
               sessions_check_password(request->worker->fleet, user, password ? password : "",
                                       request_variable(request, "REMOTE_ADDR"), err);
 
     if (!ok && err->kind == ERROR_TOO_OFTEN) {
-        buffer_append_text(&request->headers, "Retry-After: 300\r\n");
+        reply_add_headers(request, "Retry-After: 300\r\n");
     }
     return ok;
 }
@@ -56,7 +46,7 @@ static bool sign_in(struct request *request, struct user *user, const char *pass
 
     /* Only a name that exists is audited: any other may be a password itself. */
     if (user->id) {
-        request->caller = (struct caller){ ROLE_ANYBODY, .kind = "stranger" };
+        identity_mark_sign_in_attempt(request);
     }
     return ok;
 }
@@ -82,15 +72,15 @@ json_t *session_open(struct request *request, struct error *err)
     struct db *fleet = request_fleet(request, err);
     json_t *body = fleet ? request_json(request, err) : NULL;
 
-    request->caller = (struct caller){ 0 };
+    identity_clear(request);
     bool ok = body && fields_read(body, "sign-in", fields, COUNT_OF(fields), err) &&
               ((user.name && password) ||
                FAIL(err, ERROR_INVALID, "bad_request", "give a name and a password")) &&
               (code ? make_admin(fleet, code, &user, password, err)
                     : sign_in(request, &user, password, err)) &&
-              begin_session(request, &user, err);
+              identity_open_session(request, &user, err);
     json_decref(body);
-    request->created_id = code ? user.id : 0;
+    audit_trail_set_created_id(request, code ? user.id : 0);
     return ok ? session_read(request, err) : NULL;
 }
 
@@ -120,7 +110,7 @@ json_t *session_change_password(struct request *request, struct error *err)
               check_password(request, &user, present, err) &&
               password_hash(wanted ? wanted : "", &hash, err) &&
               users_replace_password(request->worker->fleet, &user, &hash, err) &&
-              begin_session(request, &user, err);
+              identity_open_session(request, &user, err);
 
     json_decref(body);
     return ok ? json_true() : NULL;

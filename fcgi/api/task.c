@@ -1,7 +1,8 @@
 /* /task */
 #include "core/formats/registry.h"
-#include "fcgi/handlers.h"
-#include "fcgi/http/paging.h"
+#include "fcgi/api/handlers.h"
+#include "fcgi/shared/ingest_job.h"
+#include "fcgi/shared/paging.h"
 #include "sql/registry/tasks.h"
 
 json_t *task_list(struct request *request, struct error *err)
@@ -9,10 +10,10 @@ json_t *task_list(struct request *request, struct error *err)
     struct db *fleet = request_fleet(request, err);
     struct list_filter filter;
 
-    if (!fleet || !listing_read_filter(request, &filter, err)) {
+    if (!fleet || !paging_read_filter(request, &filter, err)) {
         return NULL;
     }
-    return listing_page("task", tasks_list(fleet, &filter, err), &filter);
+    return paging_build_page("task", tasks_list(fleet, &filter, err), &filter);
 }
 
 static bool check_complete(const struct task *task, struct error *err)
@@ -48,12 +49,12 @@ json_t *task_change(struct request *request, struct error *err)
     int64_t id = 0;
     json_t *body = request_id(request, "id", &id, err) ? request_json(request, err) : NULL;
 
-    return body ? request_ingest("change_task",
+    return body ? ingest_job_run("change_task",
                                  json_pack("{s:I, s:o}", "id", (json_int_t)id, "body", body), err)
                 : NULL;
 }
 
 json_t *task_delete(struct request *request, struct error *err)
 {
-    return request_ingest_for_id(request, "delete_task", err);
+    return ingest_job_run_for_id(request, "delete_task", err);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
-#include "fcgi/handlers.h"
+#include "fcgi/api/handlers.h"
 #include "fcgi/history/export/export.h"
 #include "fcgi/http/reply.h"
 
@@ -18,13 +18,6 @@ static const struct format {
     { "kml", "application/vnd.google-earth.kml+xml", export_kml },
     { "gpx", "application/gpx+xml", export_gpx },
 };
-
-bool export_flow(struct export *export)
-{
-    export->sample_count++;
-    /* The newest samples are walked inside one query, which must not wait for a client. */
-    return export->selection->last_only || reply_flow(export->request);
-}
 
 static const struct format *find_format(const struct request *request, struct error *err)
 {

@@ -14,7 +14,7 @@
 #include "core/base/file.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "fcgi/handlers.h"
+#include "fcgi/api/handlers.h"
 #include "sql/missions/missions.h"
 
 enum { TIME_LIMIT_S = 60, LOOK_PERIOD_MS = 10, MAX_ANSWER_BYTES = 64 << 20, MOST_AT_ONCE = 4 };

@@ -34,7 +34,7 @@ struct subscriber {
     struct subscriber *next_newcomer;
 };
 
-struct hub {
+struct streams {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t has_news;
@@ -54,6 +54,9 @@ struct hub {
     bool has_page;
 };
 
+/* NULL unless the thread is running. It changes only while no worker thread runs. */
+static struct streams *instance;
+
 static bool write_now(struct subscriber *subscriber, const struct buffer *text)
 {
     FCGX_Stream *out = subscriber->fcgi->out;
@@ -62,7 +65,7 @@ static bool write_now(struct subscriber *subscriber, const struct buffer *text)
     return FCGX_PutStr(text->data, (int)text->length, out) >= 0 && FCGX_FFlush(out) == 0;
 }
 
-static void dismiss(struct hub *hub, struct subscriber *subscriber)
+static void dismiss(struct streams *streams, struct subscriber *subscriber)
 {
     /* Or else libfcgi would wait two seconds for the other end to close. */
     shutdown(subscriber->fcgi->ipcFd, SHUT_RD);
@@ -70,87 +73,90 @@ static void dismiss(struct hub *hub, struct subscriber *subscriber)
     FCGX_Free(subscriber->fcgi, true);
     free(subscriber->fcgi);
     free(subscriber);
-    hub->stream_count--;
+    streams->stream_count--;
 }
 
 /* Sleeps while there is nobody to feed. False when it is time to stop. */
-static bool admit_newcomers(struct hub *hub)
+static bool admit_newcomers(struct streams *streams)
 {
-    pthread_mutex_lock(&hub->lock);
-    while (!hub->stopping && !hub->newcomers && hub->count == 0) {
-        pthread_cond_wait(&hub->has_news, &hub->lock);
+    pthread_mutex_lock(&streams->lock);
+    while (!streams->stopping && !streams->newcomers && streams->count == 0) {
+        pthread_cond_wait(&streams->has_news, &streams->lock);
     }
-    for (; hub->newcomers; hub->newcomers = hub->newcomers->next_newcomer) {
-        hub->subscribers[hub->count++] = hub->newcomers;
+    for (; streams->newcomers; streams->newcomers = streams->newcomers->next_newcomer) {
+        streams->subscribers[streams->count++] = streams->newcomers;
     }
-    bool goes_on = !hub->stopping;
-    pthread_mutex_unlock(&hub->lock);
+    bool goes_on = !streams->stopping;
+    pthread_mutex_unlock(&streams->lock);
     return goes_on;
 }
 
 /* A database that does not answer has no news, this time. */
-static void look_for_news(struct hub *hub)
+static void look_for_news(struct streams *streams)
 {
     struct error err;
-    struct db *telemetry = worker_telemetry(&hub->worker, &err);
+    struct db *telemetry = worker_telemetry(&streams->worker, &err);
     int64_t oldest;
     int64_t newest;
 
     if (telemetry && arrivals_range(telemetry, &oldest, &newest, &err)) {
-        hub->newest.arrival = newest;
+        streams->newest.arrival = newest;
     }
-    if (monotonic_ms() >= hub->changes_due_ms && worker_fleet(&hub->worker, &err)) {
-        hub->changes_due_ms = monotonic_ms() + CHANGES_PERIOD_MS;
-        db_set_patience(hub->worker.fleet, FLEET_PATIENCE_MS);
-        if (missions_newest_event(hub->worker.fleet, &newest, &err)) {
-            hub->newest.change = newest;
+    if (monotonic_ms() >= streams->changes_due_ms && worker_fleet(&streams->worker, &err)) {
+        streams->changes_due_ms = monotonic_ms() + CHANGES_PERIOD_MS;
+        db_set_patience(streams->worker.fleet, FLEET_PATIENCE_MS);
+        if (missions_newest_event(streams->worker.fleet, &newest, &err)) {
+            streams->newest.change = newest;
         }
-        if (sessions_count_revocations(hub->worker.fleet, &newest, &err)) {
-            hub->revocations = newest;
+        if (sessions_count_revocations(streams->worker.fleet, &newest, &err)) {
+            streams->revocations = newest;
         }
     }
-    hub->has_page = false;
+    streams->has_page = false;
 }
 
-static bool is_behind(const struct hub *hub, const struct subscriber *subscriber)
+static bool is_behind(const struct streams *streams, const struct subscriber *subscriber)
 {
-    return subscriber->cursor.arrival < hub->newest.arrival ||
-           subscriber->cursor.change < hub->newest.change;
+    return subscriber->cursor.arrival < streams->newest.arrival ||
+           subscriber->cursor.change < streams->newest.change;
 }
 
 /* Those that keep up are all at one cursor, and share a page. Returns whether the cursor moved. */
-static bool gather_events(struct hub *hub, struct subscriber *subscriber, struct buffer *text)
+static bool gather_events(struct streams *streams, struct subscriber *subscriber,
+                          struct buffer *text)
 {
-    const struct feed_page *page = &hub->page;
+    const struct feed_page *page = &streams->page;
     struct error err;
 
-    if (!hub->has_page || !feed_cursor_equals(page->from, subscriber->cursor)) {
-        hub->has_page = feed_load(&hub->page, &hub->worker, subscriber->cursor, hub->newest, &err);
+    if (!streams->has_page || !feed_cursor_equals(page->from, subscriber->cursor)) {
+        streams->has_page =
+            feed_load(&streams->page, &streams->worker, subscriber->cursor, streams->newest, &err);
     }
-    if (!hub->has_page) {
+    if (!streams->has_page) {
         return false;
     }
-    feed_append_page(text, page, &subscriber->filter, hub->worker.fleet);
+    feed_append_page(text, page, &subscriber->filter, streams->worker.fleet);
     subscriber->cursor = page->to;
     return true;
 }
 
 /* Returns whether the stream goes on. One whose socket is full just falls behind. */
-static bool feed(struct hub *hub, struct subscriber *subscriber, short events, bool *has_more)
+static bool feed(struct streams *streams, struct subscriber *subscriber, short events,
+                 bool *has_more)
 {
-    struct buffer *text = &hub->worker.output;
+    struct buffer *text = &streams->worker.output;
     int64_t now_ms = monotonic_ms();
 
     if ((events & ~POLLOUT) || now_ms - subscriber->opened_ms >= LIFETIME_MS ||
-        subscriber->revocations < hub->revocations) {
+        subscriber->revocations < streams->revocations) {
         return false;
     }
     if (!(events & POLLOUT)) {
         return true;
     }
     text->length = 0;
-    if (is_behind(hub, subscriber) && gather_events(hub, subscriber, text)) {
-        *has_more |= is_behind(hub, subscriber);
+    if (is_behind(streams, subscriber) && gather_events(streams, subscriber, text)) {
+        *has_more |= is_behind(streams, subscriber);
     }
     if (text->length == 0 && now_ms - subscriber->written_ms >= HEARTBEAT_MS) {
         feed_append_id(text, subscriber->cursor);
@@ -160,87 +166,99 @@ static bool feed(struct hub *hub, struct subscriber *subscriber, short events, b
 }
 
 /* Returns whether someone could take more at once. */
-static bool feed_all(struct hub *hub)
+static bool feed_all(struct streams *streams)
 {
     bool has_more = false;
     size_t kept = 0;
 
-    for (size_t i = 0; i < hub->count; i++) {
-        hub->sockets[i] =
-            (struct pollfd){ hub->subscribers[i]->fcgi->ipcFd, POLLOUT | POLLRDHUP, 0 };
+    for (size_t i = 0; i < streams->count; i++) {
+        streams->sockets[i] =
+            (struct pollfd){ streams->subscribers[i]->fcgi->ipcFd, POLLOUT | POLLRDHUP, 0 };
     }
-    poll(hub->sockets, hub->count, 0);
-    for (size_t i = 0; i < hub->count; i++) {
-        if (feed(hub, hub->subscribers[i], hub->sockets[i].revents, &has_more)) {
-            hub->subscribers[kept++] = hub->subscribers[i];
+    poll(streams->sockets, streams->count, 0);
+    for (size_t i = 0; i < streams->count; i++) {
+        if (feed(streams, streams->subscribers[i], streams->sockets[i].revents, &has_more)) {
+            streams->subscribers[kept++] = streams->subscribers[i];
         } else {
-            dismiss(hub, hub->subscribers[i]);
+            dismiss(streams, streams->subscribers[i]);
         }
     }
-    hub->count = kept;
+    streams->count = kept;
     return has_more;
 }
 
 static void *run(void *context)
 {
-    struct hub *hub = context;
+    struct streams *streams = context;
 
-    while (admit_newcomers(hub)) {
-        look_for_news(hub);
-        if (!feed_all(hub)) {
+    while (admit_newcomers(streams)) {
+        look_for_news(streams);
+        if (!feed_all(streams)) {
             poll(NULL, 0, SAMPLES_PERIOD_MS);
         }
     }
-    while (hub->count > 0) {
-        dismiss(hub, hub->subscribers[--hub->count]);
+    while (streams->count > 0) {
+        dismiss(streams, streams->subscribers[--streams->count]);
     }
-    feed_page_free(&hub->page);
-    worker_release(&hub->worker);
+    feed_page_free(&streams->page);
+    worker_release(&streams->worker);
     return NULL;
 }
 
-struct hub *hub_start(struct error *err)
+bool streams_start(struct error *err)
 {
-    struct hub *hub = memory_new(1, sizeof *hub);
+    struct streams *streams = memory_new(1, sizeof *streams);
 
-    pthread_mutex_init(&hub->lock, NULL);
-    pthread_cond_init(&hub->has_news, NULL);
-    if (pthread_create(&hub->thread, NULL, run, hub) != 0) {
+    pthread_mutex_init(&streams->lock, NULL);
+    pthread_cond_init(&streams->has_news, NULL);
+    if (pthread_create(&streams->thread, NULL, run, streams) != 0) {
         error_set(err, ERROR_INTERNAL, "start_failed", "cannot start a thread");
-        free(hub);
-        return NULL;
+        free(streams);
+        return false;
     }
-    return hub;
+    instance = streams;
+    return true;
 }
 
-void hub_stop(struct hub *hub)
+bool streams_are_running(void)
 {
-    pthread_mutex_lock(&hub->lock);
-    hub->stopping = true;
-    pthread_cond_signal(&hub->has_news);
-    pthread_mutex_unlock(&hub->lock);
-    pthread_join(hub->thread, NULL);
-    free(hub);
+    return instance;
 }
 
-bool hub_adopt(struct hub *hub, FCGX_Request *fcgi, const struct subscription *subscription,
-               const struct buffer *opening, struct error *err)
+void streams_stop(void)
 {
-    if (hub->stream_count++ >= MAX_STREAMS) {
-        hub->stream_count--;
+    struct streams *streams = instance;
+
+    pthread_mutex_lock(&streams->lock);
+    streams->stopping = true;
+    pthread_cond_signal(&streams->has_news);
+    pthread_mutex_unlock(&streams->lock);
+    pthread_join(streams->thread, NULL);
+    instance = NULL;
+    free(streams);
+}
+
+bool streams_adopt(struct transport *transport, const struct subscription *subscription,
+                   const struct buffer *opening, struct error *err)
+{
+    struct streams *streams = instance;
+
+    if (streams->stream_count++ >= MAX_STREAMS) {
+        streams->stream_count--;
         return FAIL(err, ERROR_UNAVAILABLE, "too_many_streams", "%d event streams are open already",
                     MAX_STREAMS);
     }
+    FCGX_Request *fcgi = transport_hand_over(transport);
     struct subscriber *subscriber = memory_new(1, sizeof *subscriber);
     *subscriber = (struct subscriber){ fcgi, subscription->filter, subscription->cursor,
                                        subscription->revocations, .opened_ms = monotonic_ms() };
     net_set_timeout(fcgi->ipcFd, WRITE_TIMEOUT_MS);
     write_now(subscriber, opening); /* if the client has gone, the thread finds that out */
 
-    pthread_mutex_lock(&hub->lock);
-    subscriber->next_newcomer = hub->newcomers;
-    hub->newcomers = subscriber;
-    pthread_cond_signal(&hub->has_news);
-    pthread_mutex_unlock(&hub->lock);
+    pthread_mutex_lock(&streams->lock);
+    subscriber->next_newcomer = streams->newcomers;
+    streams->newcomers = subscriber;
+    pthread_cond_signal(&streams->has_news);
+    pthread_mutex_unlock(&streams->lock);
     return true;
 }

@@ -1,25 +1,29 @@
-/* One thread that feeds every open /events stream, so that a stream holds no worker. */
+/* Writes to every open /events stream from one thread, so that a stream does not occupy a worker.
+ */
 #pragma once
 
-#include <fcgiapp.h>
-
 #include "fcgi/events/feed.h"
-
-struct hub;
+#include "fcgi/http/transport.h"
 
 struct subscription {
     struct feed_filter filter;
     struct feed_cursor cursor;
-    int64_t
-        revocations; /* after another, the stream ends and its client must show its right again */
+    /* The count of revoked sessions and tokens when the caller was checked. When the count rises,
+     * the stream ends, so that its client is checked again as it reconnects. */
+    int64_t revocations;
 };
 
-struct hub *hub_start(struct error *err);
+/* Starts the thread. Call this before the first worker starts. */
+bool streams_start(struct error *err);
 
-/* Ends the streams; their clients reconnect and resume. */
-void hub_stop(struct hub *hub);
+/* False in a CGI program, which cannot keep a stream open. */
+bool streams_are_running(void);
 
-/* Takes over the request, whose memory the hub frees, and writes `opening` to it. Fails if too many
- * are open. */
-bool hub_adopt(struct hub *hub, FCGX_Request *fcgi, const struct subscription *subscription,
-               const struct buffer *opening, struct error *err);
+/* Ends the streams, whose clients then reconnect and resume. Call this after the last worker ends.
+ */
+void streams_stop(void);
+
+/* Takes the connection over from the transport, and writes `opening` to it. Fails as
+ * "too_many_streams", and then leaves the transport as it was. */
+bool streams_adopt(struct transport *transport, const struct subscription *subscription,
+                   const struct buffer *opening, struct error *err);

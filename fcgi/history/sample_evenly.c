@@ -21,8 +21,8 @@ static bool take_one(void *context, const struct sample *sample)
     return false;
 }
 
-bool spacing_walk(struct db *db, const struct history_filter *filter, int64_t wanted,
-                  struct sample_sink sink, struct error *err)
+bool sample_evenly_walk(struct db *db, const struct history_filter *filter, int64_t wanted,
+                        struct sample_sink sink, struct error *err)
 {
     struct history_filter rest = *filter;
     struct seek last = { 0 };

@@ -5,5 +5,5 @@
 #include "sql/telemetry/history.h"
 
 /* Gives at most `wanted` samples of the filter's one stream, the first and the last among them. */
-bool spacing_walk(struct db *db, const struct history_filter *filter, int64_t wanted,
-                  struct sample_sink sink, struct error *err);
+bool sample_evenly_walk(struct db *db, const struct history_filter *filter, int64_t wanted,
+                        struct sample_sink sink, struct error *err);

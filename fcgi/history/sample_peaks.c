@@ -245,8 +245,8 @@ static void plan_runs(struct thinner *thinner, int64_t wanted)
     thinner->run_count = thinner->run_count ? thinner->run_count : 1;
 }
 
-bool thinning_walk(struct db *db, const struct history_filter *filter, int64_t wanted,
-                   struct sample_sink sink, struct error *err)
+bool sample_peaks_walk(struct db *db, const struct history_filter *filter, int64_t wanted,
+                       struct sample_sink sink, struct error *err)
 {
     struct thinner *thinner = memory_new(1, sizeof *thinner);
     struct history_filter surveyed = *filter;

@@ -7,7 +7,7 @@
 #include "core/base/memory.h"
 #include "fcgi/history/sample_evenly.h"
 #include "fcgi/history/sample_peaks.h"
-#include "fcgi/http/paging.h"
+#include "fcgi/shared/paging.h"
 #include "sql/missions/missions.h"
 #include "sql/registry/devices.h"
 #include "sql/registry/tasks.h"
@@ -77,7 +77,7 @@ bool selection_read(struct request *request, bool last_only, struct selection *s
         !request_count(request, "points", 2, MAX_THINNED, &selection->thin_to, err) ||
         !request_switch(request, "spaced", &selection->is_spaced, err) ||
         !request_count(request, "limit", 1, MAX_PAGE, &limit, err) ||
-        !listing_read_cursor(request_text(request, "cursor"), cursor, COUNT_OF(cursor), err)) {
+        !paging_read_cursor(request_text(request, "cursor"), cursor, COUNT_OF(cursor), err)) {
         return false;
     }
     filter->after = (struct sample_key){ cursor[0], cursor[1], cursor[2] };
@@ -110,9 +110,9 @@ static bool walk_streams(const struct selection *selection, struct history_filte
     size_t count;
     bool ok = history_list_streams(selection->telemetry, &filter, &streams, &count, err);
 
-    for (size_t i = 0; ok && i < count && !selection->request->is_cut_off; i++) {
+    for (size_t i = 0; ok && i < count && !selection->request->reply.is_cut_off; i++) {
         filter.streams = streams[i];
-        ok = selection->thin_to ? (selection->is_spaced ? spacing_walk : thinning_walk)(
+        ok = selection->thin_to ? (selection->is_spaced ? sample_evenly_walk : sample_peaks_walk)(
                                       selection->telemetry, &filter, selection->thin_to, sink, err)
                                 : history_walk(selection->telemetry, &filter, sink, err);
     }

@@ -1,29 +1,24 @@
-/* The threads that answer requests. One whose reply turns out long hands its place to a new thread,
- * so that slow downloads never keep short requests waiting. */
+/* A pool of threads that all run one function. A thread that is about to be busy for a long time
+ * can have a replacement started, so that the same number of threads stays available. */
 #pragma once
 
-#include "core/base/clock.h"
-#include "core/settings/settings.h"
+#include "core/base/error.h"
 
 struct pool;
-struct hub;
-struct worker;
 
-struct listener {
-    int fd;
-    bool is_shared; /* with whoever started us */
-};
+/* A thread ends when this function returns. */
+typedef void pool_function(struct pool *pool, void *context);
 
-/* NULL if no thread would start. */
-struct pool *pool_start(struct listener listener, const struct clock *clock,
-                        const struct settings *settings, struct hub *hub, struct error *err);
+/* Returns NULL if not even one thread could be started. */
+struct pool *pool_start(int size, pool_function *function, void *context, struct error *err);
 
-/* Waits for the requests under way. */
-void pool_stop(struct pool *pool);
+/* Starts one more thread. Returns false if that fails, or if the pool already has `max_extra`
+ * threads more than its size. */
+bool pool_add_thread(struct pool *pool, int max_extra);
+
+/* The threads' function must check pool_is_stopping, which is false for a NULL pool. */
+void pool_request_stop(struct pool *pool);
 bool pool_is_stopping(const struct pool *pool);
 
-/* The worker's thread will end after this request. Fails if too many have been released. */
-bool pool_release(struct worker *worker, struct error *err);
-
-/* Likewise, but with places that downloads cannot take: they must not stop a sign-in. */
-bool pool_release_to_hash(struct worker *worker, struct error *err);
+/* Waits until every thread has ended, and frees the pool. */
+void pool_join(struct pool *pool);

@@ -1,9 +1,23 @@
 #include "fcgi/http/reply.h"
 
+#include <stdarg.h>
+#include <stdlib.h>
+
 #include "core/base/log.h"
-#include "fcgi/http/pool.h"
+#include "core/base/text.h"
 
 enum { FLOW_BYTES = 64 << 10, SHORT_REPLY_BYTES = 256 << 10, KEPT_BYTES = 256 << 10 };
+
+void reply_add_headers(struct request *request, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *lines = text_format_list(format, arguments);
+    va_end(arguments);
+    buffer_append_text(&request->reply.headers, lines);
+    free(lines);
+}
 
 struct buffer *reply_begin(struct request *request, int status, const char *type,
                            const char *headers)
@@ -16,8 +30,8 @@ struct buffer *reply_begin(struct request *request, int status, const char *type
     buffer_append_text(output, "\r\nCache-Control: no-store\r\nContent-Type: ");
     buffer_append_text(output, type);
     buffer_append_text(output, "\r\n");
-    buffer_append(output, request->headers.data ? request->headers.data : "",
-                  request->headers.length);
+    buffer_append(output, request->reply.headers.data ? request->reply.headers.data : "",
+                  request->reply.headers.length);
     buffer_append_text(output, headers);
     buffer_append_text(output, "\r\n");
     return output;
@@ -29,20 +43,20 @@ static bool send_output(struct request *request)
     size_t length = output->length;
 
     output->length = 0;
-    request->replying = true;
+    request->reply.has_started = true;
     return transport_write(&request->transport, output->data, length);
 }
 
 bool reply_flow(struct request *request)
 {
     /* Up to this size a reply fits in nginx's buffers, and so cannot keep a worker waiting. */
-    size_t worth_sending = request->replying ? FLOW_BYTES : SHORT_REPLY_BYTES;
+    size_t worth_sending = request->reply.has_started ? FLOW_BYTES : SHORT_REPLY_BYTES;
 
-    if (!request->is_cut_off && request->worker->output.length >= worth_sending) {
-        request->is_cut_off =
-            !pool_release(request->worker, &request->refusal) || !send_output(request);
+    if (!request->reply.is_cut_off && request->worker->output.length >= worth_sending) {
+        request->reply.is_cut_off =
+            !worker_leave_pool(request->worker, &request->reply.refusal) || !send_output(request);
     }
-    return !request->is_cut_off;
+    return !request->reply.is_cut_off;
 }
 
 void reply_finish(struct request *request)
@@ -75,11 +89,11 @@ void reply_error(struct request *request, const struct error *err)
     json_t *body = json_pack("{s:o}", "error", json_from_error(err));
     struct buffer *output = &request->worker->output;
 
-    if (err->kind == ERROR_INTERNAL || request->replying) {
+    if (err->kind == ERROR_INTERNAL || request->reply.has_started) {
         log_error("%s", err->message);
     }
     /* Too late for a status: ending on the error at least keeps a part from passing as whole. */
-    if (request->replying) {
+    if (request->reply.has_started) {
         buffer_append_text(output, "\n");
     } else {
         reply_begin(request, statuses[err->kind], REPLY_JSON,

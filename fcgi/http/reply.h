@@ -6,7 +6,10 @@
 #define REPLY_JSON "application/json"
 #define REPLY_CSV "text/csv; charset=utf-8"
 
-enum { HTTP_OK = 200, HTTP_CREATED = 201, HTTP_NO_CONTENT = 204 };
+/* Adds whole header lines, which are sent even if the reply turns out to be an error. Call this
+ * before reply_begin. */
+void reply_add_headers(struct request *request, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* Starts a reply. Its body is appended to the buffer returned. `headers` are whole lines, or "".
  * Nothing is sent before reply_flow or reply_finish, so until then an error can take its place. */

@@ -4,10 +4,31 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "core/ipc/client.h"
 #include "core/telemetry/times.h"
 
-enum { JOB_TIMEOUT_MS = 20000 };
+bool request_match_path(struct request *request, const char *pattern, const char *path)
+{
+    request->parameter_count = 0;
+    while (*pattern) {
+        if (*pattern != ':') {
+            if (*pattern++ != *path++) {
+                return false;
+            }
+            continue;
+        }
+        struct path_parameter *parameter = &request->parameters[request->parameter_count++];
+        size_t name_length = strcspn(++pattern, "/");
+        size_t value_length = strcspn(path, "/");
+        if (value_length == 0 || value_length >= sizeof parameter->value) {
+            return false;
+        }
+        *(char *)mempcpy(parameter->name, pattern, name_length) = '\0';
+        *(char *)mempcpy(parameter->value, path, value_length) = '\0';
+        pattern += name_length;
+        path += value_length;
+    }
+    return *path == '\0' || strcmp(path, "/") == 0;
+}
 
 const char *request_variable(const struct request *request, const char *name)
 {
@@ -59,7 +80,7 @@ void request_release(struct request *request)
 {
     uriFreeQueryListA(request->query);
     buffer_free(&request->body);
-    buffer_free(&request->headers);
+    buffer_free(&request->reply.headers);
 }
 
 const char *request_text(const struct request *request, const char *name)
@@ -170,21 +191,4 @@ struct db *request_fleet_and_id(struct request *request, int64_t *id, struct err
 {
     *id = 0;
     return request_id(request, "id", id, err) ? request_fleet(request, err) : NULL;
-}
-
-json_t *request_ingest(const char *job, json_t *arguments, struct error *err)
-{
-    json_t *result = ipc_call(&IPC_INGEST, job, arguments, JOB_TIMEOUT_MS, err);
-
-    json_decref(arguments);
-    return result;
-}
-
-json_t *request_ingest_for_id(const struct request *request, const char *job, struct error *err)
-{
-    int64_t id = 0;
-
-    return request_id(request, "id", &id, err)
-               ? request_ingest(job, json_pack("{s:I}", "id", (json_int_t)id), err)
-               : NULL;
 }

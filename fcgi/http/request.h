@@ -4,6 +4,7 @@
 #include <uriparser/Uri.h>
 
 #include "core/base/json.h"
+#include "fcgi/http/route.h"
 #include "fcgi/http/transport.h"
 #include "fcgi/http/worker.h"
 #include "sql/access/roles.h"
@@ -16,23 +17,37 @@ struct path_parameter {
     char value[72];
 };
 
+/* Only reply.c writes these fields. */
+struct reply_state {
+    struct buffer headers; /* whole lines, sent with a success and with an error alike */
+    bool has_started;      /* the status line has been sent */
+    bool is_cut_off;       /* the client has gone, or `refusal` says why we stopped */
+    struct error refusal;
+};
+
+/* Only access/audit_trail.c writes these fields. */
+struct audit_state {
+    int64_t created_id;
+    bool is_done; /* the request has been recorded, or is not to be recorded */
+};
+
 struct request {
     struct transport transport;
     struct worker *worker;
-    const struct route *route;
-    struct caller caller;
-    bool is_foreign; /* from a page of one of the allowed origins */
+    const struct route *route; /* set by dispatch.c */
+    struct caller caller;      /* set by access/identity.c */
+    bool is_cross_origin;      /* set by access/origin.c, for a page of a site in allow-origins */
     struct path_parameter parameters[REQUEST_MAX_PARAMETERS];
     size_t parameter_count;
     UriQueryListA *query;
-    struct buffer body;
-    struct buffer headers; /* whole lines, for whatever the reply turns out to be */
-    int64_t created_id;    /* these two are for the audit log */
-    bool is_recorded;
-    bool is_cut_off; /* by the client, or by us for `refusal` */
-    struct error refusal;
-    bool replying; /* the status has gone out */
+    struct buffer body; /* the handler may change or free it */
+    struct reply_state reply;
+    struct audit_state audit;
 };
+
+/* Whether `path` fits a route's pattern. If so, the request then has the path's parameters. A
+ * trailing slash is ignored. */
+bool request_match_path(struct request *request, const char *pattern, const char *path);
 
 /* A CGI variable; "" if it is not set. */
 const char *request_variable(const struct request *request, const char *name);
@@ -67,7 +82,3 @@ struct db *request_telemetry(struct request *request, struct error *err);
 
 /* For the routes of one registry entry: fleet.db, and the path's :id. */
 struct db *request_fleet_and_id(struct request *request, int64_t *id, struct error *err);
-
-/* Has ingest do a job. Takes over `arguments`, and returns a new reference. */
-json_t *request_ingest(const char *job, json_t *arguments, struct error *err);
-json_t *request_ingest_for_id(const struct request *request, const char *job, struct error *err);

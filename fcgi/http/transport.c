@@ -21,6 +21,12 @@ bool transport_write(struct transport *transport, const char *bytes, size_t leng
                            : fwrite(bytes, 1, length, stdout) == length;
 }
 
+FCGX_Request *transport_hand_over(struct transport *transport)
+{
+    transport->is_handed_over = true;
+    return transport->fcgi;
+}
+
 bool transport_stays(const struct transport *transport, int wait_ms)
 {
     struct pollfd client = { transport->fcgi ? transport->fcgi->ipcFd : STDOUT_FILENO, POLLRDHUP,

@@ -17,5 +17,8 @@ char **transport_variables(const struct transport *transport);
 size_t transport_read(struct transport *transport, char *bytes, size_t length);
 bool transport_write(struct transport *transport, const char *bytes, size_t length);
 
+/* Returns the FastCGI request, which the caller must finish and free. */
+FCGX_Request *transport_hand_over(struct transport *transport);
+
 /* Waits so long, unless the client leaves. */
 bool transport_stays(const struct transport *transport, int wait_ms);

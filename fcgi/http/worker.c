@@ -2,6 +2,8 @@
 
 #include "core/config/data_folder.h"
 
+enum { MAX_LONG_REPLIES = 64, SPARE_FOR_HASHES = 8 };
+
 struct db *worker_fleet(struct worker *worker, struct error *err)
 {
     if (!worker->fleet) {
@@ -16,6 +18,24 @@ struct db *worker_telemetry(struct worker *worker, struct error *err)
         worker->telemetry = db_open_telemetry_to_read(DATA_TELEMETRY_DB, err);
     }
     return worker->telemetry;
+}
+
+static bool leave_pool(struct worker *worker, int max_extra, struct error *err)
+{
+    worker->has_left_pool =
+        worker->has_left_pool || !worker->pool || pool_add_thread(worker->pool, max_extra);
+    return worker->has_left_pool || FAIL(err, ERROR_UNAVAILABLE, "too_many_downloads",
+                                         "%d long replies are under way already", MAX_LONG_REPLIES);
+}
+
+bool worker_leave_pool(struct worker *worker, struct error *err)
+{
+    return leave_pool(worker, MAX_LONG_REPLIES, err);
+}
+
+bool worker_leave_pool_to_hash(struct worker *worker, struct error *err)
+{
+    return leave_pool(worker, MAX_LONG_REPLIES + SPARE_FOR_HASHES, err);
 }
 
 void worker_release(struct worker *worker)

@@ -4,19 +4,28 @@
 #include "core/base/buffer.h"
 #include "core/base/clock.h"
 #include "core/settings/settings.h"
+#include "fcgi/http/pool.h"
 #include "sql/db/db.h"
 
 struct worker {
     const struct clock *clock;
     const struct settings *settings;
-    struct hub *hub; /* these two are NULL in a CGI program */
-    struct pool *pool;
-    bool is_released; /* from the pool: see pool_release */
-    struct db *fleet; /* these two are opened when first needed */
+    struct pool *pool;  /* NULL in a CGI program */
+    bool has_left_pool; /* its thread ends after the current request */
+    struct db *fleet;   /* these two are opened when first needed */
     struct db *telemetry;
     struct buffer output;
 };
 
+/* The worker owns these connections. They return NULL if the database cannot be opened. */
 struct db *worker_fleet(struct worker *worker, struct error *err);
 struct db *worker_telemetry(struct worker *worker, struct error *err);
+
+/* Call before a slow reply: a new thread takes this worker's place, so that short requests do not
+ * wait. Fails as "too_many_downloads" if too many slow replies are in progress. */
+bool worker_leave_pool(struct worker *worker, struct error *err);
+
+/* The same, for hashing a password. Its limit is higher, so that downloads cannot block sign-in. */
+bool worker_leave_pool_to_hash(struct worker *worker, struct error *err);
+
 void worker_release(struct worker *worker);

@@ -4,8 +4,8 @@
 
 #include "core/base/memory.h"
 #include "core/config/options.h"
-#include "ground/cli/commands.h"
-#include "ground/cli/find_server.h"
+#include "ground/cli/shared/cli_audit.h"
+#include "ground/cli/shared/commands.h"
 
 static const struct command {
     const char *name;
@@ -63,7 +63,7 @@ int main(int argc, char **argv)
     }
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
         if (strcmp(argv[1], COMMANDS[i].name) == 0) {
-            running_note_command(argc, argv);
+            cli_audit_begin(argc, argv);
             return COMMANDS[i].run(argc - 1, argv + 1);
         }
     }

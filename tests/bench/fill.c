@@ -24,7 +24,8 @@ static void add_message(struct inbox *inbox, long drone, long steps_before_last)
 
     snprintf(topic, sizeof topic, "d112/telemetry/mission/%ld/task/%ld/drone/%ld", drone, drone,
              drone);
-    inbox_add(inbox, &(struct mqtt_message){ topic, payload, .length = (size_t)length });
+    inbox_add(inbox, &(struct mqtt_message){ topic, payload, .length = (size_t)length },
+              AGE_QUEUED);
 }
 
 int main(int argc, char **argv)

@@ -13,7 +13,7 @@ static void open_feature(struct buffer *output, const char *geometry, bool is_fi
 static void write_corner(struct buffer *output, const struct fix *fix)
 {
     buffer_append_text(output, "[");
-    map_append_coordinates(output, fix);
+    tracks_append_coordinates(output, fix);
     buffer_append_text(output, "]");
 }
 
@@ -44,7 +44,7 @@ static void close_track(struct buffer *output, const struct track *track)
 
 bool export_geojson(struct export *export, struct error *err)
 {
-    static const struct map_format format = {
+    static const struct tracks_format format = {
         .opening = "{\"type\":\"FeatureCollection\",\"features\":[",
         .write_spot = write_spot,
         .write_corner = write_corner,
@@ -54,5 +54,5 @@ bool export_geojson(struct export *export, struct error *err)
         .closing = "]}\n",
     };
 
-    return map_export(export, &format, err);
+    return tracks_export(export, &format, err);
 }

@@ -48,7 +48,7 @@ static void write_kml_spot(struct buffer *output, const struct fix *fix, bool is
     buffer_append_format(output, "<TimeStamp><when>%s</when></TimeStamp>",
                          time_to_text(fix->sample->key.time_ms).text);
     open_kml_geometry(output, "Point", fix->altitude);
-    map_append_coordinates(output, fix);
+    tracks_append_coordinates(output, fix);
     buffer_append_text(output, "</coordinates></Point></Placemark>\n");
 }
 
@@ -72,17 +72,17 @@ static void close_kml_track(struct buffer *output, const struct track *track)
 
 bool export_kml(struct export *export, struct error *err)
 {
-    static const struct map_format format = {
+    static const struct tracks_format format = {
         .opening = XML_DECLARATION "<kml xmlns=\"http://www.opengis.net/kml/2.2\"><Document>\n",
         .write_spot = write_kml_spot,
-        .write_corner = map_append_coordinates,
+        .write_corner = tracks_append_coordinates,
         .between_corners = "\n",
         .open_track = open_kml_track,
         .close_track = close_kml_track,
         .closing = "</Document></kml>\n",
     };
 
-    return map_export(export, &format, err);
+    return tracks_export(export, &format, err);
 }
 
 /* GPX's numbers are xsd:decimal, which has no exponent. */
@@ -140,7 +140,7 @@ static void close_gpx_track(struct buffer *output, const struct track *track)
 
 bool export_gpx(struct export *export, struct error *err)
 {
-    static const struct map_format format = {
+    static const struct tracks_format format = {
         .opening = XML_DECLARATION "<gpx version=\"1.1\" creator=\"Bandada\""
                                    " xmlns=\"http://www.topografix.com/GPX/1/1\">\n",
         .write_spot = write_gpx_spot,
@@ -151,5 +151,5 @@ bool export_gpx(struct export *export, struct error *err)
         .closing = "</gpx>\n",
     };
 
-    return map_export(export, &format, err);
+    return tracks_export(export, &format, err);
 }

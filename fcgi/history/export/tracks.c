@@ -1,15 +1,15 @@
 #include "fcgi/history/export/tracks.h"
 
-struct map {
+struct track_writer {
     struct export *export;
-    const struct map_format *format;
+    const struct tracks_format *format;
     int64_t feature_count;
     struct track track;
     struct geo_point last_place;
     struct buffer first_corner; /* held back until we know whether a second follows */
 };
 
-void map_append_coordinates(struct buffer *output, const struct fix *fix)
+void tracks_append_coordinates(struct buffer *output, const struct fix *fix)
 {
     const struct token *parts[] = { fix->longitude, fix->latitude, fix->altitude };
 
@@ -19,10 +19,10 @@ void map_append_coordinates(struct buffer *output, const struct fix *fix)
     }
 }
 
-static bool read_fix(struct map *map, const struct sample *sample, struct fix *fix,
+static bool read_fix(struct track_writer *writer, const struct sample *sample, struct fix *fix,
                      struct geo_point *place)
 {
-    const struct token *payload = sample_parse(sample, &map->export->payload);
+    const struct token *payload = sample_parse(sample, &writer->export->payload);
     const struct token *position = token_member(payload, "position");
     const struct token *altitude = token_member(position, "altitude");
 
@@ -34,82 +34,83 @@ static bool read_fix(struct map *map, const struct sample *sample, struct fix *f
 
 static bool take_reading(void *context, const struct sample *sample)
 {
-    struct map *map = context;
+    struct track_writer *writer = context;
     struct fix fix;
     struct geo_point place;
 
-    if (read_fix(map, sample, &fix, &place)) {
-        map->format->write_spot(map->export->output, &fix, map->feature_count++ == 0);
+    if (read_fix(writer, sample, &fix, &place)) {
+        writer->format->write_spot(writer->export->output, &fix, writer->feature_count++ == 0);
     }
-    return export_flow(map->export);
+    return export_flow(writer->export);
 }
 
-static void open_track(struct map *map)
+static void open_track(struct track_writer *writer)
 {
-    map->format->open_track(map->export->output, &map->track, map->feature_count++ == 0);
-    buffer_append_text(map->export->output, map->first_corner.data);
+    writer->format->open_track(writer->export->output, &writer->track,
+                               writer->feature_count++ == 0);
+    buffer_append_text(writer->export->output, writer->first_corner.data);
 }
 
-static void end_track(struct map *map)
+static void end_track(struct track_writer *writer)
 {
-    if (map->track.count == 1) {
-        open_track(map);
+    if (writer->track.count == 1) {
+        open_track(writer);
     }
-    if (map->track.count > 0) {
-        map->format->close_track(map->export->output, &map->track);
+    if (writer->track.count > 0) {
+        writer->format->close_track(writer->export->output, &writer->track);
     }
-    map->track = (struct track){ 0 };
+    writer->track = (struct track){ 0 };
 }
 
-static void extend_track(struct map *map, const struct fix *fix, struct geo_point place)
+static void extend_track(struct track_writer *writer, const struct fix *fix, struct geo_point place)
 {
-    struct track *track = &map->track;
+    struct track *track = &writer->track;
 
     if (track->count++ == 0) {
         track->stream = fix->sample->stream;
         track->start_ms = fix->sample->key.time_ms;
         track->has_altitude = fix->altitude;
-        map->first_corner.length = 0;
-        map->format->write_corner(&map->first_corner, fix);
+        writer->first_corner.length = 0;
+        writer->format->write_corner(&writer->first_corner, fix);
     } else {
         if (track->count == 2) {
-            open_track(map);
+            open_track(writer);
         }
-        track->distance_m += geo_distance_m(map->last_place, place);
-        buffer_append_text(map->export->output, map->format->between_corners);
-        map->format->write_corner(map->export->output, fix);
+        track->distance_m += geo_distance_m(writer->last_place, place);
+        buffer_append_text(writer->export->output, writer->format->between_corners);
+        writer->format->write_corner(writer->export->output, fix);
     }
     track->end_ms = fix->sample->key.time_ms;
-    map->last_place = place;
+    writer->last_place = place;
 }
 
 static bool take_telemetry(void *context, const struct sample *sample)
 {
-    struct map *map = context;
+    struct track_writer *writer = context;
     struct fix fix;
     struct geo_point place;
 
-    if (sample->stream.task_id != map->track.stream.task_id) {
-        end_track(map);
+    if (sample->stream.task_id != writer->track.stream.task_id) {
+        end_track(writer);
     }
-    if (read_fix(map, sample, &fix, &place)) {
-        extend_track(map, &fix, place);
+    if (read_fix(writer, sample, &fix, &place)) {
+        extend_track(writer, &fix, place);
     }
-    return export_flow(map->export);
+    return export_flow(writer->export);
 }
 
 /* Spots come first, as GPX demands. */
-bool map_export(struct export *export, const struct map_format *format, struct error *err)
+bool tracks_export(struct export *export, const struct tracks_format *format, struct error *err)
 {
-    struct map map = { .export = export, .format = format };
+    struct track_writer writer = { .export = export, .format = format };
 
     buffer_append_text(export->output, format->opening);
     bool ok = selection_walk(export->selection, STREAM_SENSOR, false,
-                             (struct sample_sink){ take_reading, &map }, err) &&
+                             (struct sample_sink){ take_reading, &writer }, err) &&
               selection_walk(export->selection, STREAM_DRONE, true,
-                             (struct sample_sink){ take_telemetry, &map }, err);
-    end_track(&map);
+                             (struct sample_sink){ take_telemetry, &writer }, err);
+    end_track(&writer);
     buffer_append_text(export->output, format->closing);
-    buffer_free(&map.first_corner);
+    buffer_free(&writer.first_corner);
     return ok;
 }

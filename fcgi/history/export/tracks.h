@@ -22,7 +22,7 @@ struct track {
     bool has_altitude; /* in its first fix */
 };
 
-struct map_format {
+struct tracks_format {
     const char *opening;
     void (*write_spot)(struct buffer *output, const struct fix *fix, bool is_first_feature);
     void (*write_corner)(struct buffer *output, const struct fix *fix);
@@ -33,7 +33,7 @@ struct map_format {
     const char *closing;
 };
 
-bool map_export(struct export *export, const struct map_format *format, struct error *err);
+bool tracks_export(struct export *export, const struct tracks_format *format, struct error *err);
 
 /* longitude,latitude[,altitude] */
-void map_append_coordinates(struct buffer *output, const struct fix *fix);
+void tracks_append_coordinates(struct buffer *output, const struct fix *fix);

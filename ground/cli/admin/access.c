@@ -10,10 +10,11 @@
 #include "core/base/text.h"
 #include "core/ipc/client.h"
 #include "core/mqtt/login.h"
-#include "ground/cli/commands.h"
-#include "ground/cli/find_server.h"
 #include "ground/cli/server/broker_files.h"
 #include "ground/cli/server/first_admin.h"
+#include "ground/cli/shared/cli_audit.h"
+#include "ground/cli/shared/commands.h"
+#include "ground/cli/shared/server_folder.h"
 #include "sql/access/tokens.h"
 #include "sql/access/users.h"
 
@@ -61,7 +62,7 @@ static bool find_user(const struct call *call, int64_t *id, struct error *err)
 
 static bool invite_admin(struct call *call, struct error *err)
 {
-    return welcome_print_link(call->fleet, &call->settings, 0, err);
+    return first_admin_print_link(call->fleet, &call->settings, 0, err);
 }
 
 static bool add_user(struct call *call, struct error *err)
@@ -166,10 +167,10 @@ static bool print_for_broker(struct call *call, bool as_rules, struct error *err
     struct buffer text = { 0 };
 
     if (as_rules) {
-        broker_append_rules(&text, call->settings.topic_prefix, own_user ? own_user : MQTT_OWN_USER,
-                            tokens);
+        broker_files_append_rules(&text, call->settings.topic_prefix,
+                                  own_user ? own_user : MQTT_OWN_USER, tokens);
     } else {
-        broker_append_passwords(&text, tokens);
+        broker_files_append_passwords(&text, tokens);
     }
     bool ok = json_discard(tokens) && file_print(text.data ? text.data : "", err);
     buffer_free(&text);
@@ -226,13 +227,13 @@ static int run(struct program_usage usage, const struct action *actions, struct 
     if (!ok) {
         return program_status(ok, &err);
     }
-    running_enter(call->settings.data, usage.name);
+    server_folder_enter(call->settings.data, usage.name);
     call->settings.data = ".";
     settings_load(&call->settings);
     ok = (call->fleet = db_open_fleet(DATA_FLEET_DB, &err)) && action->run(call, &err);
     db_close(call->fleet);
     if (action->takes_name || action->run == invite_admin) {
-        running_audit(ok, &err);
+        cli_audit_record(ok, &err);
     }
     return program_status(ok, &err);
 }
@@ -262,7 +263,7 @@ int command_user(int argc, char **argv)
     };
     struct call call = { .settings = settings_defaults() };
     const struct option_row rows[] = {
-        RUNNING_DATA_OPTION(call.settings.data),
+        SERVER_FOLDER_OPTION(call.settings.data),
         { "role", OPTION_TEXT, &call.role, "ROLE", "viewer, operator or admin",
           .check = check_user_role },
     };
@@ -288,7 +289,7 @@ int command_token(int argc, char **argv)
     };
     struct call call = { .settings = settings_defaults() };
     const struct option_row rows[] = {
-        RUNNING_DATA_OPTION(call.settings.data),
+        SERVER_FOLDER_OPTION(call.settings.data),
         { "role", OPTION_TEXT, &call.role, "ROLE",
           "viewer, operator or admin; or drone or site, which can only publish",
           .check = check_token_role },
@@ -320,7 +321,7 @@ int command_broker_conf(int argc, char **argv)
         { 0 },
     };
     struct call call = { .settings = settings_defaults() };
-    const struct option_row row = RUNNING_DATA_OPTION(call.settings.data);
+    const struct option_row row = SERVER_FOLDER_OPTION(call.settings.data);
     const struct program_usage usage = {
         "bandada broker-conf",
         "Prints lines for your own mosquitto's configuration, acl_file or password_file.",

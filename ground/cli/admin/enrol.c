@@ -12,8 +12,9 @@
 #include "core/link/channel.h"
 #include "core/mesh/key.h"
 #include "core/settings/settings.h"
-#include "ground/cli/commands.h"
-#include "ground/cli/find_server.h"
+#include "ground/cli/shared/cli_audit.h"
+#include "ground/cli/shared/commands.h"
+#include "ground/cli/shared/server_folder.h"
 
 #define PROGRAM "bandada enrol"
 
@@ -101,7 +102,7 @@ int command_enrol(int argc, char **argv)
                                  .instrument = "serial:/dev/ttyUSB1:9600" };
     const char *folder = NULL;
     const struct option_row rows[] = {
-        RUNNING_DATA_OPTION(vehicle.ground.data),
+        SERVER_FOLDER_OPTION(vehicle.ground.data),
         { "id", OPTION_INTEGER, &vehicle.id, "N", "which gives it its slot and its height",
           .min = 1, .max = MESH_MAX_SLOTS - 1, .required = true },
         { "radio", OPTION_TEXT, &vehicle.radio, "LINK", "its radio (default named as the ground's)",
@@ -124,7 +125,7 @@ int command_enrol(int argc, char **argv)
     struct error err;
 
     options_parse(&usage, argc, argv);
-    vehicle.ground.data = running_folder(vehicle.ground.data, PROGRAM);
+    vehicle.ground.data = server_folder_find(vehicle.ground.data, PROGRAM);
     settings_load(&vehicle.ground);
     check_room(&vehicle);
 
@@ -135,8 +136,8 @@ int command_enrol(int argc, char **argv)
               write_into(folder, MESH_KEY_FILE, key.text, &err);
     free(settings);
     if (ok) {
-        running_enter(vehicle.ground.data, PROGRAM);
-        running_audit(ok, &err);
+        server_folder_enter(vehicle.ground.data, PROGRAM);
+        cli_audit_record(ok, &err);
         printf("Copy %s to the vehicle, and there run `bandada-vehicle check --data` on it.\n",
                folder);
     }

@@ -8,8 +8,8 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/settings/settings.h"
-#include "ground/cli/commands.h"
 #include "ground/cli/server/nginx_files.h"
+#include "ground/cli/shared/commands.h"
 
 #define PROGRAM "bandada nginx-conf"
 #define INSTALLED_SOCKET "/run/bandada-fcgi.sock"
@@ -87,7 +87,7 @@ int command_nginx_conf(int argc, char **argv)
                                       settings.tile_url,
                                       is_cgi ? quotable(data) : NULL,
                                       mount.auth_path };
-        ok = nginx_append_snippet(&mount, &text, &err) && file_print(text.data, &err);
+        ok = nginx_files_append_snippet(&mount, &text, &err) && file_print(text.data, &err);
     }
     buffer_free(&text);
     free(prefix);

@@ -16,10 +16,11 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/mesh/key.h"
-#include "ground/cli/commands.h"
-#include "ground/cli/find_server.h"
-#include "ground/cli/run_program.h"
 #include "ground/cli/server/broker_files.h"
+#include "ground/cli/shared/cli_audit.h"
+#include "ground/cli/shared/commands.h"
+#include "ground/cli/shared/run_program.h"
+#include "ground/cli/shared/server_folder.h"
 #include "sql/db/backup.h"
 
 #define STAGE DATA_RUN "/stage"
@@ -69,7 +70,7 @@ static bool pack(int output, struct error *err)
         arguments[count++] = DATA_TELEMETRY_DB;
     }
     arguments[count] = DATA_FLEET_DB;
-    return helper_run(arguments, -1, output, err) &&
+    return run_program(arguments, -1, output, err) &&
            (fsync(output) == 0 || errno == EINVAL || FAIL_ERRNO(err, "cannot write the backup"));
 }
 
@@ -111,7 +112,7 @@ static bool back_up_as_owner(const char *data, const char *program, int output)
     pid_t child = fork();
 
     if (child == 0) {
-        running_enter(data, program);
+        server_folder_enter(data, program);
         exit(program_status(back_up(output, &err), &err));
     }
     signal(SIGINT, SIG_IGN);
@@ -123,7 +124,7 @@ int command_backup(int argc, char **argv)
 {
     const char *data = NULL;
     const char *path = NULL;
-    const struct option_row row = RUNNING_DATA_OPTION(data);
+    const struct option_row row = SERVER_FOLDER_OPTION(data);
     const struct program_usage usage = {
         "bandada backup",
         "Copies the databases, scripts, settings and keys into a new tar.gz, or to standard\n"
@@ -136,7 +137,7 @@ int command_backup(int argc, char **argv)
     struct error err;
 
     options_parse(&usage, argc, argv);
-    data = running_folder(data, usage.name);
+    data = server_folder_find(data, usage.name);
 
     bool is_piped = strcmp(path, "-") == 0;
 
@@ -225,7 +226,7 @@ static bool unpack(int input, const char *path, struct error *err)
     };
     struct error why;
 
-    return (helper_run(arguments, input, -1, &why) && backup_prepare_restore(STAGE, &why)) ||
+    return (run_program(arguments, input, -1, &why) && backup_prepare_restore(STAGE, &why)) ||
            FAIL(err, why.kind, why.code, "%s cannot be restored, and nothing has changed: %s", path,
                 why.message);
 }
@@ -256,7 +257,7 @@ int command_restore(int argc, char **argv)
 {
     const char *data = NULL;
     const char *path = NULL;
-    const struct option_row row = RUNNING_DATA_OPTION(data);
+    const struct option_row row = SERVER_FOLDER_OPTION(data);
     const struct program_usage usage = {
         "bandada restore",
         "Brings back a backup, or one on standard input for -, with the server stopped. What it\n"
@@ -274,11 +275,11 @@ int command_restore(int argc, char **argv)
     bool ok = (input >= 0 || FAIL_ERRNO(&err, "cannot open %s", path)) &&
               (!data || file_make_private_folder(data, &err));
     if (ok) {
-        running_enter(data, usage.name);
+        server_folder_enter(data, usage.name);
         ok = restore(input, path, &err);
     }
     if (ok) {
-        running_audit(ok, &err);
+        cli_audit_record(ok, &err);
         printf("Restored. Missions that were under way are paused, and vehicles wait to be "
                "released.\nUsers, passwords and tokens are as they were then: remove again any "
                "that should be gone.\n");

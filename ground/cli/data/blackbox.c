@@ -13,9 +13,10 @@
 #include "core/config/data_folder.h"
 #include "core/config/options.h"
 #include "core/formats/csv_cells.h"
-#include "ground/cli/commands.h"
 #include "ground/cli/data/importer.h"
-#include "ground/cli/find_server.h"
+#include "ground/cli/shared/cli_audit.h"
+#include "ground/cli/shared/commands.h"
+#include "ground/cli/shared/server_folder.h"
 #include "sql/missions/vehicles.h"
 
 #define PROGRAM "bandada blackbox"
@@ -145,11 +146,11 @@ static bool import(const char *path, const char *data, struct error *err)
         blackbox_summarise(path, &summary, err) && blackbox_walk(path, keep_sample, &samples, err);
 
     if (ok) {
-        running_enter(data, PROGRAM);
+        server_folder_enter(data, PROGRAM);
         ok = write_export(&samples, summary.vehicle_id, &text, err) &&
              importer_load(&(struct recording){ text.data, .length = text.length },
                            recording_read_export, err);
-        running_audit(ok, err);
+        cli_audit_record(ok, err);
     }
     buffer_free(&text);
     buffer_free(&samples);
@@ -162,7 +163,7 @@ int command_blackbox(int argc, char **argv)
     bool as_json = false;
     struct words operands = { 0 };
     const struct option_row rows[] = {
-        RUNNING_DATA_OPTION(data),
+        SERVER_FOLDER_OPTION(data),
         { "json", OPTION_SWITCH, &as_json,
           .help = "export a line of JSON for each entry, and not CSV" },
     };
@@ -184,7 +185,7 @@ int command_blackbox(int argc, char **argv)
     const char *action = operands.count > 0 ? operands.items[0] : "list";
     const char *path = operands.count == 2 ? operands.items[1] : NULL;
     if (strcmp(action, "list") == 0 && operands.count <= 2) {
-        ok = list(path ? path : running_folder(data, PROGRAM), &err);
+        ok = list(path ? path : server_folder_find(data, PROGRAM), &err);
     } else if (strcmp(action, "export") == 0 && path) {
         ok = export(path, as_json, &err);
     } else if (strcmp(action, "import") == 0 && path) {

@@ -9,12 +9,13 @@
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
 #include "core/site/files/files.h"
-#include "ground/cli/commands.h"
 #include "ground/cli/data/importer.h"
 #include "ground/cli/data/site_report.h"
-#include "ground/cli/find_server.h"
-#include "ground/cli/server/probes.h"
+#include "ground/cli/server/probe.h"
 #include "ground/cli/server/server.h"
+#include "ground/cli/shared/cli_audit.h"
+#include "ground/cli/shared/commands.h"
+#include "ground/cli/shared/server_folder.h"
 
 static bool mentions(const struct recording *file, const char *word)
 {
@@ -54,7 +55,7 @@ static bool ensure_ingest(struct server *server, struct error *err)
 
 static bool enter(const char *folder, struct error *err)
 {
-    running_become_owner(folder);
+    server_folder_become_owner(folder);
     return data_folder_enter(folder, err);
 }
 
@@ -77,7 +78,7 @@ static bool import_site(const char *data, const char *path, enum site_kind areas
 {
     struct site site = { 0 };
     bool ok = site_read_file(path, areas_as, &site, err) && enter(data, err) &&
-              site_store_and_report(&site, is_dry_run, err);
+              site_report_store(&site, is_dry_run, err);
 
     site_free(&site);
     return ok;
@@ -91,7 +92,7 @@ int command_import(int argc, char **argv)
     bool is_dry_run = false;
     int64_t drone_id = 0;
     const struct option_row rows[] = {
-        RUNNING_DATA_OPTION(server.settings.data),
+        SERVER_FOLDER_OPTION(server.settings.data),
         { "as", OPTION_TEXT, &as, "KIND", .help = "make its polygons the fence, or keep-out" },
         { "dry-run", OPTION_SWITCH, &is_dry_run, .help = "show a site, and store nothing" },
         { "drone", OPTION_INTEGER, &drone_id, "ID",
@@ -114,7 +115,7 @@ int command_import(int argc, char **argv)
     if (!site_parse_area_kind(as, &areas_as, &err)) {
         options_refuse(usage.name, "--as: %s", err.message);
     }
-    server.settings.data = running_folder(server.settings.data, usage.name);
+    server.settings.data = server_folder_find(server.settings.data, usage.name);
 
     bool ok = file_map(path, &recording.bytes, &recording.length, &err);
     recording_reader *read = reader_for(path, &recording);
@@ -124,7 +125,7 @@ int command_import(int argc, char **argv)
     ok = ok && (read ? import_recording(&server, path, &recording, read, drone_id, &err)
                      : import_site(server.settings.data, path, areas_as, is_dry_run, &err));
     if (ok && !is_dry_run) {
-        running_audit(ok, &err);
+        cli_audit_record(ok, &err);
     }
     json_decref(recording.mission);
     return server_finish(&server, ok, &err);

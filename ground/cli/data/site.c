@@ -12,9 +12,10 @@
 #include "core/site/files/files.h"
 #include "core/site/files/human_numbers.h"
 #include "core/site/site_json.h"
-#include "ground/cli/commands.h"
 #include "ground/cli/data/site_report.h"
-#include "ground/cli/find_server.h"
+#include "ground/cli/shared/cli_audit.h"
+#include "ground/cli/shared/commands.h"
+#include "ground/cli/shared/server_folder.h"
 #include "sql/site/site.h"
 
 #define PROGRAM "bandada site"
@@ -126,7 +127,7 @@ static bool show(struct call *call, struct site *site, struct error *err)
     bool ok = summary && site_load(call->fleet, false, site, err);
 
     if (ok) {
-        site_print(site, 0);
+        site_report_print(site, 0);
         printf("%" PRId64 " points\n", json_integer_at(summary, "pointCount"));
     }
     json_decref(summary);
@@ -137,7 +138,7 @@ static bool list_points(struct call *call, struct site *site, struct error *err)
 {
     bool ok = points_load(call->fleet, 0, site, err);
 
-    site_print(site, SIZE_MAX);
+    site_report_print(site, SIZE_MAX);
     return ok;
 }
 
@@ -154,8 +155,8 @@ static bool put_part(struct call *call, struct site *site, struct error *err)
     }
     json_object_del(part, "notes");
     bool ok = part && site_add_json(site, kind, part, err);
-    site_print(site, 1);
-    site_print_remarks(site);
+    site_report_print(site, 1);
+    site_report_print_remarks(site);
     json_decref(part);
     return ok;
 }
@@ -164,7 +165,7 @@ static bool lay_grid(struct call *call, struct site *site, struct error *err)
 {
     json_attach(call->fields, "areaId", json_integer(id_at(call, 1)));
     return site_plan_grid(call->fleet, call->fields, site, err) &&
-           site_store_and_report(site, call->is_dry_run, err);
+           site_report_store(site, call->is_dry_run, err);
 }
 
 static bool remove_part(struct call *call, struct site *site, struct error *err)
@@ -233,7 +234,7 @@ int command_site(int argc, char **argv)
     const char *values[COUNT_OF(FIELDS)] = { 0 };
     struct call call = { 0 };
     struct option_row rows[OTHER_ROWS + COUNT_OF(FIELDS)] = {
-        RUNNING_DATA_OPTION(data),
+        SERVER_FOLDER_OPTION(data),
         { "format", OPTION_TEXT, &call.format, "FORMAT",
           .help = "geojson (the default), kml or csv" },
         { "dry-run", OPTION_SWITCH, &call.is_dry_run, .help = "show a grid, and store nothing" },
@@ -252,11 +253,11 @@ int command_site(int argc, char **argv)
     call.fields = gather_fields(values, &call.places);
 
     const struct action *action = find_action(&call);
-    running_enter(data, PROGRAM);
+    server_folder_enter(data, PROGRAM);
     bool ok = (call.fleet = db_open_fleet(DATA_FLEET_DB, &err)) && action->run(&call, &site, &err);
     if (action->takes_fields ? json_object_size(call.fields) > 0 && !call.is_dry_run
                              : action->run == remove_part) {
-        running_audit(ok, &err);
+        cli_audit_record(ok, &err);
     }
     site_free(&site);
     db_close(call.fleet);

@@ -35,7 +35,7 @@ static void print_area(const struct site_area *area)
     end_line(", up to", area->top_m);
 }
 
-void site_print(const struct site *site, size_t most_points)
+void site_report_print(const struct site *site, size_t most_points)
 {
     if (site->has_elevation) {
         printf("elevation    %g m\n", site->elevation_m);
@@ -55,7 +55,7 @@ void site_print(const struct site *site, size_t most_points)
     }
 }
 
-void site_print_remarks(const struct site *site)
+void site_report_print_remarks(const struct site *site)
 {
     for (size_t i = 0; i < site->skips.count; i++) {
         const struct site_remark *skip = &site->skips.items[i];
@@ -70,15 +70,15 @@ void site_print_remarks(const struct site *site)
     }
 }
 
-bool site_store_and_report(struct site *site, bool is_dry_run, struct error *err)
+bool site_report_store(struct site *site, bool is_dry_run, struct error *err)
 {
     struct db *fleet = db_open_fleet(DATA_FLEET_DB, err);
     struct site_changes changes = { 0 };
     bool ok = fleet && site_store(fleet, site, is_dry_run, &changes, err);
 
     if (ok) {
-        site_print(site, POINTS_PREVIEWED);
-        site_print_remarks(site);
+        site_report_print(site, POINTS_PREVIEWED);
+        site_report_print_remarks(site);
         printf("points %zu, areas %zu, pads %zu: %" PRId64 " added, %" PRId64 " changed%s\n",
                site->point_count, site->area_count, site->pad_count, changes.added, changes.changed,
                is_dry_run ? " in a dry run, which stores nothing" : "");

@@ -3,8 +3,8 @@
 
 #include "core/site/site.h"
 
-void site_print(const struct site *site, size_t most_points);
-void site_print_remarks(const struct site *site);
+void site_report_print(const struct site *site, size_t most_points);
+void site_report_print_remarks(const struct site *site);
 
 /* Stores it in the working directory's fleet.db, and prints what came of that. */
-bool site_store_and_report(struct site *site, bool is_dry_run, struct error *err);
+bool site_report_store(struct site *site, bool is_dry_run, struct error *err);

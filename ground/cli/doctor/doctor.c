@@ -11,9 +11,11 @@
 #include "core/config/data_folder.h"
 #include "core/ipc/client.h"
 #include "core/mesh/key.h"
-#include "ground/cli/commands.h"
+#include "ground/cli/doctor/broker_check.h"
 #include "ground/cli/doctor/findings.h"
-#include "ground/cli/find_server.h"
+#include "ground/cli/doctor/nginx_check.h"
+#include "ground/cli/shared/commands.h"
+#include "ground/cli/shared/server_folder.h"
 #include "sql/access/users.h"
 
 enum { CALL_TIMEOUT_MS = 2000, OPEN_FOLDERS = 16, LITTLE_ROOM_MB = 500 };
@@ -24,26 +26,26 @@ static void check_settings(const struct settings *settings)
                                   settings->broker_certificate, settings->broker_certificate_key };
 
     if (access(SETTINGS_FILE, R_OK) == 0 || errno == ENOENT) {
-        finding_ok("the settings can be read");
+        findings_ok("the settings can be read");
     } else {
-        finding_fault("Let the data folder's owner read it.",
-                      "the server cannot read " SETTINGS_FILE);
+        findings_fault("Let the data folder's owner read it.",
+                       "the server cannot read " SETTINGS_FILE);
     }
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         if (files[i] && access(files[i], R_OK) != 0) {
-            finding_fault(
+            findings_fault(
                 "Correct the path, which is from the data folder, or let its owner read the file.",
                 "the settings name %s, which cannot be read", files[i]);
         }
     }
     if (settings->broker_listen && !settings->broker_certificate) {
-        finding_warning("Set broker-certificate and broker-certificate-key.",
-                        "drones' passwords cross the network in clear");
+        findings_warning("Set broker-certificate and broker-certificate-key.",
+                         "drones' passwords cross the network in clear");
     }
     if (settings->nginx_users && !settings->admin_groups && !settings->operator_groups &&
         !settings->viewer_groups) {
-        finding_fault("Set admin-groups, operator-groups or viewer-groups.",
-                      "nginx's users get no role");
+        findings_fault("Set admin-groups, operator-groups or viewer-groups.",
+                       "nginx's users get no role");
     }
 }
 
@@ -51,8 +53,8 @@ static int check_ownership(const char *path, const struct stat *status, int type
 {
     (void)walk;
     if (type != FTW_SL && status->st_uid != geteuid() && access(path, R_OK | W_OK) != 0) {
-        finding_fault("Give it to the folder's owner, with chown.", "the server cannot write %s",
-                      path);
+        findings_fault("Give it to the folder's owner, with chown.", "the server cannot write %s",
+                       path);
     }
     return 0;
 }
@@ -66,22 +68,22 @@ static void check_permissions(const struct settings *settings)
     struct statvfs disk;
 
     if (stat(".", &status) == 0 && (status.st_mode & S_IRWXO)) {
-        finding_fault("Close it: chmod o= DIR",
-                      "every user of this machine can read the data folder");
+        findings_fault("Close it: chmod o= DIR",
+                       "every user of this machine can read the data folder");
     }
     for (size_t i = 0; i < COUNT_OF(secrets); i++) {
         if (stat(secrets[i], &status) == 0 && (status.st_mode & S_IRWXO)) {
-            finding_fault("Close it: chmod o= FILE", "%s holds a secret, and is open to every user",
-                          secrets[i]);
+            findings_fault("Close it: chmod o= FILE",
+                           "%s holds a secret, and is open to every user", secrets[i]);
         }
     }
     nftw(".", check_ownership, OPEN_FOLDERS, FTW_PHYS);
     if (findings_fault_count() == faults_before) {
-        finding_ok("the data folder is the server's own");
+        findings_ok("the data folder is the server's own");
     }
     if (statvfs(".", &disk) == 0 && (disk.f_bavail * disk.f_frsize) >> 20 < LITTLE_ROOM_MB) {
-        finding_warning("Make room, or set retention-mb.", "under %d MB of the disk are free",
-                        LITTLE_ROOM_MB);
+        findings_warning("Make room, or set retention-mb.", "under %d MB of the disk are free",
+                         LITTLE_ROOM_MB);
     }
 }
 
@@ -92,10 +94,11 @@ static void check_users(const struct settings *settings)
     int64_t count;
 
     if (!fleet || !users_count_admins(fleet, &count, &err)) {
-        finding_fault("Use the version that wrote it, or `bandada restore` a backup.", "%s",
-                      err.message);
+        findings_fault("Use the version that wrote it, or `bandada restore` a backup.", "%s",
+                       err.message);
     } else if (count == 0 && !settings->nginx_users) {
-        finding_warning("`bandada user invite` prints a link that makes one.", "there is no admin");
+        findings_warning("`bandada user invite` prints a link that makes one.",
+                         "there is no admin");
     }
     db_close(fleet);
 }
@@ -106,14 +109,14 @@ static void check_program(const struct ipc_peer *peer)
     json_t *status = ipc_call(peer, "status", NULL, CALL_TIMEOUT_MS, &err);
 
     if (!status) {
-        finding_fault("Start the server: systemctl start bandada, or `bandada up`. If it will not "
-                      "start, `journalctl -u bandada` says why.",
-                      "%s", err.message);
+        findings_fault("Start the server: systemctl start bandada, or `bandada up`. If it will not "
+                       "start, `journalctl -u bandada` says why.",
+                       "%s", err.message);
     } else if (*json_text_at(status, "problem")) {
-        finding_fault("It recovers by itself once the cause is gone.", "bandada-%s: %s", peer->name,
-                      json_text_at(status, "problem"));
+        findings_fault("It recovers by itself once the cause is gone.", "bandada-%s: %s",
+                       peer->name, json_text_at(status, "problem"));
     } else {
-        finding_ok("bandada-%s is working", peer->name);
+        findings_ok("bandada-%s is working", peer->name);
     }
     json_decref(status);
 }
@@ -132,7 +135,7 @@ int command_doctor(int argc, char **argv)
     struct settings settings = settings_defaults();
     const char *configuration = NULL;
     const struct option_row rows[] = {
-        RUNNING_DATA_OPTION(settings.data),
+        SERVER_FOLDER_OPTION(settings.data),
         { "nginx-conf", OPTION_TEXT, &configuration, "FILE",
           .help = "nginx's main file, if not the usual" },
     };
@@ -144,12 +147,12 @@ int command_doctor(int argc, char **argv)
     };
 
     options_parse(&usage, argc, argv);
-    settings.data = running_folder(settings.data, usage.name);
+    settings.data = server_folder_find(settings.data, usage.name);
     settings_load(&settings);
     if (configuration || !has_own_nginx(settings.data)) {
-        doctor_check_nginx(&settings, configuration);
+        nginx_check_run(&settings, configuration);
     }
-    running_enter(settings.data, usage.name);
+    server_folder_enter(settings.data, usage.name);
     check_settings(&settings);
     check_permissions(&settings);
     check_users(&settings);
@@ -159,7 +162,7 @@ int command_doctor(int argc, char **argv)
     }
     /* The private one is of our own making, and ingest has said whether it answers. */
     if (settings.mqtt_host) {
-        doctor_check_broker(&settings);
+        broker_check_run(&settings);
     }
     return findings_fault_count() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -17,7 +17,7 @@ __attribute__((format(printf, 3, 0))) static void print(const char *verdict, con
     fflush(stdout);
 }
 
-void finding_ok(const char *format, ...)
+void findings_ok(const char *format, ...)
 {
     va_list arguments;
 
@@ -26,7 +26,7 @@ void finding_ok(const char *format, ...)
     va_end(arguments);
 }
 
-void finding_warning(const char *remedy, const char *format, ...)
+void findings_warning(const char *remedy, const char *format, ...)
 {
     va_list arguments;
 
@@ -35,7 +35,7 @@ void finding_warning(const char *remedy, const char *format, ...)
     va_end(arguments);
 }
 
-void finding_fault(const char *remedy, const char *format, ...)
+void findings_fault(const char *remedy, const char *format, ...)
 {
     va_list arguments;
 

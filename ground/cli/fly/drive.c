@@ -17,9 +17,10 @@
 #include "core/ipc/client.h"
 #include "core/mesh/message.h"
 #include "core/teleop/socket.h"
-#include "ground/cli/commands.h"
-#include "ground/cli/find_server.h"
-#include "ground/cli/fly/discover.h"
+#include "ground/cli/fly/discovery.h"
+#include "ground/cli/shared/cli_audit.h"
+#include "ground/cli/shared/commands.h"
+#include "ground/cli/shared/server_folder.h"
 
 #define PROGRAM "bandada drive"
 #define SCHEME "tcp://"
@@ -95,7 +96,7 @@ static bool look_up(struct wheel *wheel, int64_t id, struct error *err)
               (*wheel->address || FAIL(err, ERROR_NOT_FOUND, "no_teleop",
                                        "the ground knows no address of vehicle %d", (int)id));
     wheel->keys = ok ? teleop_keys_of(&key, MESH_GROUND_ID) : wheel->keys;
-    running_audit(ok, err);
+    cli_audit_record(ok, err);
     return ok;
 }
 
@@ -230,7 +231,7 @@ int command_drive(int argc, char **argv)
     const char *vehicle_key = NULL;
     const char *target = NULL;
     const struct option_row rows[] = {
-        RUNNING_DATA_OPTION(data),
+        SERVER_FOLDER_OPTION(data),
         { "key", OPTION_TEXT, &key, "FILE", .help = "your own, for an address" },
         { "vehicle-key", OPTION_TEXT, &vehicle_key, "KEY", "its teleopKey, from GET /drone",
           .check = teleop_check_key },
@@ -253,7 +254,7 @@ int command_drive(int argc, char **argv)
         return program_status(make_key(key, &err), &err);
     }
     if (text_to_integer(target, &id)) {
-        running_enter(data, PROGRAM);
+        server_folder_enter(data, PROGRAM);
         return program_status(look_up(&wheel, id, &err) && connect_and_drive(&wheel, &err), &err);
     }
     if (strncmp(target, SCHEME, strlen(SCHEME)) != 0 || !key != !vehicle_key) {

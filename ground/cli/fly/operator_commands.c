@@ -1,15 +1,17 @@
 /* The operator's commands, through the same door as the API's. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
 #include "core/config/options.h"
 #include "core/ipc/client.h"
-#include "ground/cli/commands.h"
-#include "ground/cli/find_server.h"
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "ground/cli/shared/cli_audit.h"
+#include "ground/cli/shared/commands.h"
+#include "ground/cli/shared/server_folder.h"
 
 enum { TIMEOUT_MS = 5000 };
 
@@ -63,14 +65,14 @@ static const char *enter(int argc, char **argv, const char *summary, const char 
     static char name[32];
     const char *data = NULL;
     const char *operand = NULL;
-    const struct option_row row = RUNNING_DATA_OPTION(data);
+    const struct option_row row = SERVER_FOLDER_OPTION(data);
     const struct program_usage usage = { name,         summary,
                                          &row,         1,
                                          operand_name, .operand = operand_name ? &operand : NULL };
 
     snprintf(name, sizeof name, "bandada %s", argv[0]);
     options_parse(&usage, argc, argv);
-    running_enter(data, name);
+    server_folder_enter(data, name);
     return operand;
 }
 
@@ -92,7 +94,7 @@ int command_for_mission(int argc, char **argv)
     struct error err;
     bool ok = print_answer(ipc_command_flight(command, read_id(target, "a mission's id"), 0, &err));
 
-    running_audit(ok, &err);
+    cli_audit_record(ok, &err);
     return program_status(ok, &err);
 }
 
@@ -106,7 +108,7 @@ int command_for_vehicles(int argc, char **argv)
     struct error err;
     json_t *answer = ipc_command_flight(command, 0, id, &err);
 
-    running_audit(answer, &err);
+    cli_audit_record(answer, &err);
     if (answer) {
         printf("The ground has taken the command to %s.\n", command);
     }

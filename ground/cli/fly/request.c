@@ -11,8 +11,9 @@
 #include "core/config/data_folder.h"
 #include "core/config/options.h"
 #include "core/ipc/client.h"
-#include "ground/cli/commands.h"
-#include "ground/cli/find_server.h"
+#include "ground/cli/shared/cli_audit.h"
+#include "ground/cli/shared/commands.h"
+#include "ground/cli/shared/server_folder.h"
 #include "sql/missions/missions.h"
 
 #define PROGRAM "bandada request"
@@ -100,7 +101,7 @@ static json_t *read_options(int argc, char **argv, bool *waits)
     struct words points = { 0 };
     struct words vehicles = { 0 };
     struct option_row rows[3 + COUNT_OF(FLAGS)] = {
-        RUNNING_DATA_OPTION(data),
+        SERVER_FOLDER_OPTION(data),
         { "wait", OPTION_SWITCH, waits, .help = "show progress, and then print the values" },
         { "vehicle", OPTION_WORDS, &vehicles, "ID",
           .help = "use only this one; repeat it for more" },
@@ -122,7 +123,7 @@ static json_t *read_options(int argc, char **argv, bool *waits)
     if (points.count == 0) {
         options_refuse(PROGRAM, "name at least one point");
     }
-    running_enter(data, PROGRAM);
+    server_folder_enter(data, PROGRAM);
 
     json_t *request = json_pack("{s:o}", "points", list_of(&points, read_point));
     json_attach(request, "vehicles", vehicles.count ? list_of(&vehicles, number_or_text) : NULL);
@@ -215,7 +216,7 @@ int command_request(int argc, char **argv)
     int64_t mission_id = json_integer_at(mission, "missionId");
     struct db *fleet = mission && waits ? db_open_fleet(DATA_FLEET_DB, &err) : NULL;
 
-    running_audit(mission, &err);
+    cli_audit_record(mission, &err);
     if (mission) {
         fprintf(waits ? stderr : stdout, "Mission %" PRId64 " is %s.\n", mission_id,
                 text_at(mission, "state"));

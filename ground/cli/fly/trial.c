@@ -14,8 +14,8 @@
 #include "core/config/options.h"
 #include "core/script/bundle.h"
 #include "ground/assign/trial/trial.h"
-#include "ground/cli/commands.h"
-#include "ground/cli/find_server.h"
+#include "ground/cli/shared/commands.h"
+#include "ground/cli/shared/server_folder.h"
 #include "sql/missions/missions.h"
 #include "sql/site/areas.h"
 
@@ -107,7 +107,7 @@ static bool check_all_reach(const struct scenario *scenario, struct error *err)
 
 static bool fence_in(struct contest *contest, struct scenario *scenario, struct error *err)
 {
-    struct db *fleet = open_fleet(running_folder(contest->data, "bandada trial"), err);
+    struct db *fleet = open_fleet(server_folder_find(contest->data, "bandada trial"), err);
     struct zones zones;
     bool ok = fleet && areas_load_zones(fleet, &zones, err);
 
@@ -299,7 +299,7 @@ static json_t *load_scenario(struct contest *contest, struct error *err)
         return given;
     }
     json_object_del(given, "missionId");
-    contest->data = running_folder(contest->data, "bandada trial");
+    contest->data = server_folder_find(contest->data, "bandada trial");
 
     json_t *scenario = load_mission(contest->data, contest->mission_id, err);
     json_object_update_new(scenario, given);

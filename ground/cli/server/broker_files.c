@@ -63,8 +63,8 @@ static void append_token_rules(struct buffer *text, const char *prefix, const js
     }
 }
 
-void broker_append_rules(struct buffer *text, const char *prefix, const char *own_user,
-                         const json_t *tokens)
+void broker_files_append_rules(struct buffer *text, const char *prefix, const char *own_user,
+                               const json_t *tokens)
 {
     buffer_append_format(text, "user %s\ntopic readwrite %s/#\n", own_user, prefix);
     for (size_t i = 0; i < json_array_size(tokens); i++) {
@@ -72,7 +72,7 @@ void broker_append_rules(struct buffer *text, const char *prefix, const char *ow
     }
 }
 
-void broker_append_passwords(struct buffer *text, const json_t *tokens)
+void broker_files_append_passwords(struct buffer *text, const json_t *tokens)
 {
     for (size_t i = 0; i < json_array_size(tokens); i++) {
         const json_t *token = json_array_get(tokens, i);
@@ -81,7 +81,7 @@ void broker_append_passwords(struct buffer *text, const json_t *tokens)
     }
 }
 
-bool broker_write_access(const struct settings *settings, struct error *err)
+bool broker_files_write_access(const struct settings *settings, struct error *err)
 {
     struct db *fleet = db_open_fleet(DATA_FLEET_DB, err);
     json_t *tokens = fleet ? tokens_list(fleet, true, err) : NULL;
@@ -92,8 +92,8 @@ bool broker_write_access(const struct settings *settings, struct error *err)
 
     if (ok) {
         buffer_append_format(&passwords, MQTT_OWN_USER ":%s\n", secret_hash(key.text).text);
-        broker_append_passwords(&passwords, tokens);
-        broker_append_rules(&rules, settings->topic_prefix, MQTT_OWN_USER, tokens);
+        broker_files_append_passwords(&passwords, tokens);
+        broker_files_append_rules(&rules, settings->topic_prefix, MQTT_OWN_USER, tokens);
         ok = file_replace_privately(PASSWORDS, passwords.data, err) &&
              file_replace_privately(RULES, rules.data, err);
     }
@@ -125,7 +125,7 @@ static bool append_public_listener(struct buffer *text, const struct settings *s
     return true;
 }
 
-bool broker_write_configuration(const struct settings *settings, struct error *err)
+bool broker_files_write_all(const struct settings *settings, struct error *err)
 {
     struct buffer text = { 0 };
 
@@ -147,7 +147,7 @@ bool broker_write_configuration(const struct settings *settings, struct error *e
     buffer_append_text(&text,
                        access(BROKER_EXTRAS, F_OK) == 0 ? "include_dir " BROKER_EXTRAS "\n" : "");
     ok = ok && file_make_folder(QUEUE_FOLDER, err) && secret_file_ensure(DATA_BROKER_KEY, err) &&
-         (settings->no_auth || broker_write_access(settings, err)) &&
+         (settings->no_auth || broker_files_write_access(settings, err)) &&
          file_replace(BROKER_CONF, text.data, err);
     buffer_free(&text);
     return ok;

@@ -13,11 +13,11 @@
 extern const char BROKER_QUEUE_SETTINGS[];
 
 /* `tokens` are those of tokens_list, for the broker. */
-void broker_append_rules(struct buffer *text, const char *prefix, const char *own_user,
-                         const json_t *tokens);
-void broker_append_passwords(struct buffer *text, const json_t *tokens);
+void broker_files_append_rules(struct buffer *text, const char *prefix, const char *own_user,
+                               const json_t *tokens);
+void broker_files_append_passwords(struct buffer *text, const json_t *tokens);
 
-bool broker_write_configuration(const struct settings *settings, struct error *err);
+bool broker_files_write_all(const struct settings *settings, struct error *err);
 
 /* The passwords and the rules alone, which mosquitto reads again on SIGHUP. */
-bool broker_write_access(const struct settings *settings, struct error *err);
+bool broker_files_write_access(const struct settings *settings, struct error *err);

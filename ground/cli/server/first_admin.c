@@ -8,8 +8,8 @@
 #include "core/config/data_folder.h"
 #include "sql/access/users.h"
 
-bool welcome_print_link(struct db *fleet, const struct settings *settings, int64_t port,
-                        struct error *err)
+bool first_admin_print_link(struct db *fleet, const struct settings *settings, int64_t port,
+                            struct error *err)
 {
     const char *url = settings->url;
     struct secret code;
@@ -30,7 +30,7 @@ bool welcome_print_link(struct db *fleet, const struct settings *settings, int64
     return true;
 }
 
-void welcome_first_admin(const struct settings *settings, int64_t port)
+void first_admin_announce(const struct settings *settings, int64_t port)
 {
     struct error err;
     struct db *fleet = db_open_fleet(DATA_FLEET_DB, &err);
@@ -38,7 +38,7 @@ void welcome_first_admin(const struct settings *settings, int64_t port)
     bool ok = fleet && users_count_admins(fleet, &count, &err);
 
     if (ok && count == 0 && port) {
-        ok = welcome_print_link(fleet, settings, port, &err);
+        ok = first_admin_print_link(fleet, settings, port, &err);
     } else if (ok && count == 0) {
         printf("There is no admin yet: `bandada user invite` prints a link that makes one.\n");
     }

@@ -5,9 +5,9 @@
 #include "sql/db/db.h"
 
 /* `port` is that of our own nginx, or 0. */
-bool welcome_print_link(struct db *fleet, const struct settings *settings, int64_t port,
-                        struct error *err);
+bool first_admin_print_link(struct db *fleet, const struct settings *settings, int64_t port,
+                            struct error *err);
 
 /* For the start of a server that has no admin. Without a port it is most likely a service, whose
  * output is a log, so it only says how to get the link. */
-void welcome_first_admin(const struct settings *settings, int64_t port);
+void first_admin_announce(const struct settings *settings, int64_t port);

@@ -49,7 +49,8 @@ static bool fill_in(const char *name, const struct mark *marks, struct buffer *t
     return ok;
 }
 
-bool nginx_append_snippet(const struct nginx_mount *mount, struct buffer *text, struct error *err)
+bool nginx_files_append_snippet(const struct nginx_mount *mount, struct buffer *text,
+                                struct error *err)
 {
     char *tile_origin = mount->tile_url ? settings_tile_origin(mount->tile_url) : NULL;
     char *program = file_beside_program("bandada-fcgi");
@@ -84,7 +85,7 @@ static bool link_console(struct error *err)
     return ok;
 }
 
-bool nginx_write_private(int64_t port, const char *tile_url, struct error *err)
+bool nginx_files_write_private(int64_t port, const char *tile_url, struct error *err)
 {
     const struct nginx_mount mount = { "", WWW_LINK, DATA_FCGI_SOCKET, .tile_url = tile_url };
     char *port_text = text_format("%" PRId64, port);
@@ -98,7 +99,7 @@ bool nginx_write_private(int64_t port, const char *tile_url, struct error *err)
     struct buffer snippet = { 0 };
     bool ok = link_console(err) && fill_in("private.conf", marks, &server, err) &&
               file_replace(NGINX_CONF, server.data, err) &&
-              nginx_append_snippet(&mount, &snippet, err) &&
+              nginx_files_append_snippet(&mount, &snippet, err) &&
               file_replace(DATA_RUN "/bandada.conf", snippet.data, err);
 
     buffer_free(&snippet);

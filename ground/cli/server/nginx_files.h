@@ -18,7 +18,8 @@ struct nginx_mount {
     const char *auth_path; /* for auth_request */
 };
 
-bool nginx_append_snippet(const struct nginx_mount *mount, struct buffer *text, struct error *err);
+bool nginx_files_append_snippet(const struct nginx_mount *mount, struct buffer *text,
+                                struct error *err);
 
 /* For the server that `up` runs, into the data folder that we have entered. */
-bool nginx_write_private(int64_t port, const char *tile_url, struct error *err);
+bool nginx_files_write_private(int64_t port, const char *tile_url, struct error *err);

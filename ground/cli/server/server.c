@@ -18,7 +18,7 @@
 #include "ground/cli/server/first_admin.h"
 #include "ground/cli/server/nginx_files.h"
 #include "ground/cli/server/ports.h"
-#include "ground/cli/server/probes.h"
+#include "ground/cli/server/probe.h"
 
 enum { STATUS_TIMEOUT_MS = 1000, FULL_BELOW_BYTES = 1 << 20 };
 enum { START_LIMIT_MS = 60000, START_POLL_US = 20000, TEND_PERIOD_US = 100000 };
@@ -61,7 +61,7 @@ static bool reload_broker(struct server *server, struct error *err)
     if (!has_private_broker(server) || server->settings.no_auth) {
         return true;
     }
-    bool ok = broker_write_access(&server->settings, err);
+    bool ok = broker_files_write_access(&server->settings, err);
     if (ok) {
         supervisor_signal(&server->supervisor, "broker", SIGHUP);
     }
@@ -142,7 +142,7 @@ static bool start_broker(struct server *server, struct error *err)
     struct child *broker = supervisor_add(&server->supervisor, "broker", "mosquitto");
 
     child_option(broker, "-c", BROKER_CONF);
-    return broker_write_configuration(&server->settings, err) && child_start(broker, err);
+    return broker_files_write_all(&server->settings, err) && child_start(broker, err);
 }
 
 /* Each reads the settings file too, so it is told only what a flag of ours may have changed. */
@@ -221,7 +221,7 @@ static bool start_nginx(struct server *server, struct error *err)
     child_option(nginx, "-p", "./");
     child_option(nginx, "-c", NGINX_CONF);
     child_option(nginx, "-e", "stderr");
-    return nginx_write_private(server->http_port, server->settings.tile_url, err) &&
+    return nginx_files_write_private(server->http_port, server->settings.tile_url, err) &&
            child_start(nginx, err);
 }
 
@@ -323,7 +323,7 @@ void server_announce(struct server *server)
            server->settings.mqtt_port);
     warn_of_ingest_trouble("nothing is being recorded yet");
     if (!server->settings.no_auth) {
-        welcome_first_admin(&server->settings, server->no_ui ? 0 : server->http_port);
+        first_admin_announce(&server->settings, server->no_ui ? 0 : server->http_port);
     }
     if (isatty(STDIN_FILENO)) {
         printf("Ctrl-C stops everything.\n");

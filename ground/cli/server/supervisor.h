@@ -2,27 +2,8 @@
  * output goes to log/NAME.log, and its process id to run/NAME.pid. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-#include <sys/types.h>
-
 #include "core/base/json.h"
-
-struct child {
-    char *name;
-    char **argv; /* ends with NULL */
-    size_t argc;
-    size_t argv_capacity;
-    bool shares_output;
-    bool has_own_folder; /* it runs in NAME/ */
-
-    pid_t pid; /* 0 while it is not running */
-    off_t log_start;
-    int64_t started_ms;
-    int64_t restart_delay_ms;
-    int64_t restart_ms;
-    int restart_count;
-};
+#include "ground/cli/server/child.h"
 
 struct supervisor {
     struct child **children;
@@ -36,12 +17,6 @@ void supervisor_extend_path(void);
 
 /* Adds a child that is not started yet. A `program` without a slash is looked for on PATH. */
 struct child *supervisor_add(struct supervisor *supervisor, const char *name, const char *program);
-
-void child_argument(struct child *child, const char *argument);
-void child_option(struct child *child, const char *option, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-
-bool child_start(struct child *child, struct error *err);
 
 /* For start-up, when a child that ends is a failure. Its last words go to standard error. */
 bool supervisor_all_running(struct supervisor *supervisor, struct error *err);

@@ -1,8 +1,8 @@
 #include <stdio.h>
 
 #include "core/base/memory.h"
-#include "ground/cli/commands.h"
 #include "ground/cli/server/server.h"
+#include "ground/cli/shared/commands.h"
 
 int command_up(int argc, char **argv)
 {

@@ -15,10 +15,10 @@
 #include "core/flight/heights.h"
 #include "core/mesh/key.h"
 #include "core/site/files/files.h"
-#include "ground/cli/commands.h"
 #include "ground/cli/server/ports.h"
-#include "ground/cli/server/probes.h"
+#include "ground/cli/server/probe.h"
 #include "ground/cli/server/server.h"
+#include "ground/cli/shared/commands.h"
 #include "ground/cli/sim/demo.h"
 #include "ground/cli/sim/sim_site.h"
 #include "ground/cli/sim/sim_sky.h"
@@ -114,7 +114,6 @@ static int64_t autopilot_port(const struct sim *sim, int64_t id)
 
 static bool start_simulator(struct sim *sim, struct error *err)
 {
-
     struct child *child = server_add_program(&sim->server, "simulator", "bandada-simulator");
 
     for (int64_t i = 0; i < sim->vehicles && !sim->arducopter; i++) {
@@ -196,8 +195,9 @@ static bool start(struct sim *sim, struct error *err)
     struct server *server = &sim->server;
 
     server->clock_file = DATA_CLOCK;
-    sim->site.has_pads_abreast = server->settings.limits.shares_heights;
-    bool ok = lay_out_radio(sim, err) && sim_site_settle(&sim->site, (size_t)sim->vehicles, err) &&
+    bool ok = lay_out_radio(sim, err) &&
+              sim_site_settle(&sim->site, (size_t)sim->vehicles,
+                              server->settings.limits.shares_heights, err) &&
               file_make_folder(DATA_LUA "/protocols", err) &&
               clock_start(&sim->clock, DATA_CLOCK, sim->speed, err) &&
               sim_sky_start(&sim->sky, &sim->site.given, clock_now_ms(&sim->clock), err) &&

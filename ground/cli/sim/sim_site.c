@@ -180,13 +180,15 @@ static bool place_pads(struct sim_site *site, const struct site *stored, size_t 
     return ok;
 }
 
-bool sim_site_settle(struct sim_site *site, size_t vehicle_count, struct error *err)
+bool sim_site_settle(struct sim_site *site, size_t vehicle_count, bool has_pads_abreast,
+                     struct error *err)
 {
     struct db *fleet = db_open_fleet(DATA_FLEET_DB, err);
     struct site stored = { 0 };
     bool ok = fleet && store(fleet, &site->given, err);
 
-    site_print_remarks(&site->given);
+    site->has_pads_abreast = has_pads_abreast;
+    site_report_print_remarks(&site->given);
     ok = ok && (site->given.point_count > 0 || fall_back_on_stored(fleet, &site->given, err)) &&
          site_load(fleet, false, &stored, err) && site_zones(&stored, &site->zones, err) &&
          place_pads(site, &stored, vehicle_count, err);

@@ -13,4 +13,5 @@ struct sim_site {
 };
 
 /* Stores what is given in the working directory's fleet.db, and fills in the rest from there. */
-bool sim_site_settle(struct sim_site *site, size_t vehicle_count, struct error *err);
+bool sim_site_settle(struct sim_site *site, size_t vehicle_count, bool has_pads_abreast,
+                     struct error *err);

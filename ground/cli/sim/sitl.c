@@ -46,7 +46,7 @@ bool sitl_start(struct supervisor *supervisor, const struct sitl_config *config,
     char *name = text_format("arducopter-%" PRId64, config->id);
     struct child *child = supervisor_add(supervisor, name, config->program);
 
-    child->has_own_folder = true;
+    child_use_own_folder(child);
     child_argument(child, "--wipe");
     child_option(child, "--model", "quad");
     child_option(child, "--defaults", PARAMETER_FILE);

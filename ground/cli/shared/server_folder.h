@@ -3,7 +3,7 @@
 
 #include "core/base/error.h"
 
-#define RUNNING_DATA_OPTION(path)                                                                  \
+#define SERVER_FOLDER_OPTION(path)                                                                 \
     {                                                                                              \
         "data", OPTION_TEXT, &(path), "DIR",                                                       \
             .help = "the server's data folder (default the running or installed one's)"            \
@@ -11,15 +11,11 @@
 
 /* `given` unless that is NULL; else the data folder of the user's one running server, or else of
  * the installed one. With none or several, it refuses the call. */
-const char *running_folder(const char *given, const char *program);
+const char *server_folder_find(const char *given, const char *program);
 
 /* Root becomes the folder's owner, so as to leave no file that the server cannot write. Open any
  * other file first. */
-void running_become_owner(const char *folder);
+void server_folder_become_owner(const char *folder);
 
 /* All that, and makes it the working directory; or exits. A mistyped folder is not created. */
-void running_enter(const char *given, const char *program);
-
-/* Puts this command in the audit log of the folder that we have entered. */
-void running_note_command(int argc, char **argv);
-void running_audit(bool ok, const struct error *err);
+void server_folder_enter(const char *given, const char *program);

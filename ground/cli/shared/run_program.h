@@ -4,4 +4,4 @@
 #include "core/base/error.h"
 
 /* Its standard input and output are these descriptors, or ours for -1. Fails unless it exits 0. */
-bool helper_run(const char *const *arguments, int input, int output, struct error *err);
+bool run_program(const char *const *arguments, int input, int output, struct error *err);

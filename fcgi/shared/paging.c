@@ -1,4 +1,4 @@
-#include "fcgi/http/paging.h"
+#include "fcgi/shared/paging.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -9,7 +9,7 @@
 
 enum { DEFAULT_LIMIT = 1000, MAX_LIMIT = 10000 };
 
-bool listing_read_cursor(const char *text, int64_t *parts, size_t count, struct error *err)
+bool paging_read_cursor(const char *text, int64_t *parts, size_t count, struct error *err)
 {
     const char *next = text;
 
@@ -34,13 +34,13 @@ static bool check_state(const char *state, struct error *err)
            FAIL(err, ERROR_INVALID, "bad_parameter", "state must be one of: %s", states);
 }
 
-bool listing_read_filter(const struct request *request, struct list_filter *filter,
-                         struct error *err)
+bool paging_read_filter(const struct request *request, struct list_filter *filter,
+                        struct error *err)
 {
     int64_t limit = DEFAULT_LIMIT;
     int64_t cursor[2] = { 0 };
     bool ok = request_count(request, "limit", 1, MAX_LIMIT, &limit, err) &&
-              listing_read_cursor(request_text(request, "cursor"), cursor, COUNT_OF(cursor), err);
+              paging_read_cursor(request_text(request, "cursor"), cursor, COUNT_OF(cursor), err);
     const char *search = request_text(request, "q");
 
     *filter = (struct list_filter){
@@ -66,7 +66,7 @@ static json_t *cursor_after(const json_t *row, const char *name)
     return cursor;
 }
 
-json_t *listing_page(const char *name, json_t *rows, const struct list_filter *filter)
+json_t *paging_build_page(const char *name, json_t *rows, const struct list_filter *filter)
 {
     size_t count = json_array_size(rows);
     json_t *next = NULL;

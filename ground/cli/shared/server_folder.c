@@ -1,4 +1,4 @@
-#include "ground/cli/find_server.h"
+#include "ground/cli/shared/server_folder.h"
 
 #include <glob.h>
 #include <grp.h>
@@ -14,10 +14,6 @@
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
 #include "core/config/options.h"
-#include "sql/access/audit.h"
-
-static struct buffer command_line;
-static char actor[100];
 
 /* Each of our programs makes its data folder the working directory. */
 static bool is_our_server(const char *process, char folder[PATH_MAX])
@@ -38,7 +34,7 @@ static bool is_our_server(const char *process, char folder[PATH_MAX])
     return matches;
 }
 
-const char *running_folder(const char *given, const char *program)
+const char *server_folder_find(const char *given, const char *program)
 {
     static char found[PATH_MAX];
     char folder[PATH_MAX];
@@ -68,7 +64,7 @@ const char *running_folder(const char *given, const char *program)
     return found;
 }
 
-void running_become_owner(const char *folder)
+void server_folder_become_owner(const char *folder)
 {
     struct stat status;
     struct error err;
@@ -84,39 +80,13 @@ void running_become_owner(const char *folder)
     }
 }
 
-void running_enter(const char *given, const char *program)
+void server_folder_enter(const char *given, const char *program)
 {
-    const char *folder = running_folder(given, program);
+    const char *folder = server_folder_find(given, program);
     struct error err;
 
     if (chdir(folder) != 0) {
         exit(program_status(FAIL_ERRNO(&err, "cannot enter %s", folder), &err));
     }
-    running_become_owner(".");
-}
-
-void running_note_command(int argc, char **argv)
-{
-    const struct passwd *user = getpwuid(getuid());
-    const char *name = user ? user->pw_name : "";
-
-    snprintf(actor, sizeof actor, "shell %s",
-             getuid() == 0 && getenv("SUDO_USER") ? getenv("SUDO_USER") : name);
-    buffer_append_text(&command_line, "bandada");
-    for (int i = 1; i < argc; i++) {
-        buffer_append_format(&command_line, " %s", argv[i]);
-    }
-}
-
-void running_audit(bool ok, const struct error *err)
-{
-    struct error ignored;
-    struct db *fleet =
-        access(DATA_FLEET_DB, F_OK) == 0 ? db_open_fleet(DATA_FLEET_DB, &ignored) : NULL;
-
-    if (fleet || ok) {
-        audit_add(fleet, &(struct audit_entry){ actor, .action = command_line.data,
-                                                .refusal = ok ? NULL : err->message });
-    }
-    db_close(fleet);
+    server_folder_become_owner(".");
 }

@@ -1,10 +1,10 @@
 /* /events */
 #include "core/base/memory.h"
 #include "fcgi/access/identity.h"
+#include "fcgi/api/handlers.h"
 #include "fcgi/events/streams.h"
-#include "fcgi/handlers.h"
-#include "fcgi/http/paging.h"
 #include "fcgi/http/reply.h"
+#include "fcgi/shared/paging.h"
 #include "sql/access/sessions.h"
 #include "sql/missions/missions.h"
 #include "sql/telemetry/arrivals.h"
@@ -51,7 +51,7 @@ static bool append_backlog(struct request *request, const struct feed_filter *fi
 /* The hub sees only revocations that follow the count. */
 static bool is_still_allowed(struct request *request, struct error *err)
 {
-    request->caller = (struct caller){ 0 };
+    identity_clear(request);
     return identity_find(request, err) && identity_check_role(request, err);
 }
 
@@ -68,8 +68,8 @@ bool events_open(struct request *request, struct error *err)
         return false;
     }
     int64_t parts[] = { newest.arrival, newest.change };
-    if (!listing_read_cursor(*resumed ? resumed : request_text(request, "cursor"), parts,
-                             COUNT_OF(parts), err)) {
+    if (!paging_read_cursor(*resumed ? resumed : request_text(request, "cursor"), parts,
+                            COUNT_OF(parts), err)) {
         return false;
     }
     /* A cursor from the future belongs to a database that has since been replaced. */
@@ -81,13 +81,11 @@ bool events_open(struct request *request, struct error *err)
     buffer_append_text(opening, "retry: 1000\n");
     feed_append_id(opening, cursor);
     buffer_append_text(opening, is_foreign ? FEED_GAP_EVENT : "\n");
-    if (!request->worker->hub) {
+    if (!streams_are_running()) {
         return append_backlog(request, &filter, cursor, newest, opening, err);
     }
     struct subscription subscription = { filter, cursor, 0 };
-    request->transport.is_handed_over =
-        sessions_count_revocations(fleet, &subscription.revocations, err) &&
-        is_still_allowed(request, err) &&
-        hub_adopt(request->worker->hub, request->transport.fcgi, &subscription, opening, err);
-    return request->transport.is_handed_over;
+    return sessions_count_revocations(fleet, &subscription.revocations, err) &&
+           is_still_allowed(request, err) &&
+           streams_adopt(&request->transport, &subscription, opening, err);
 }

@@ -1,4 +1,4 @@
-#include "ground/cli/server/probes.h"
+#include "ground/cli/server/probe.h"
 
 #include <string.h>
 #include <sys/socket.h>

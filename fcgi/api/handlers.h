@@ -1,7 +1,7 @@
 /* What the route table points to. Each prefix has a file of its own. */
 #pragma once
 
-#include "fcgi/routes.h"
+#include "fcgi/http/request.h"
 
 json_t *device_list(struct request *request, struct error *err);
 json_t *device_create(struct request *request, struct error *err);
@@ -32,6 +32,7 @@ bool point_grid(struct request *request, struct error *err);
 json_t *site_get(struct request *request, struct error *err);
 json_t *site_patch(struct request *request, struct error *err);
 bool site_export(struct request *request, struct error *err);
+
 json_t *part_list(struct request *request, struct error *err);
 json_t *part_read(struct request *request, struct error *err);
 json_t *part_create(struct request *request, struct error *err);
@@ -64,7 +65,6 @@ json_t *reject_delete(struct request *request, struct error *err);
 
 json_t *health_read(struct request *request, struct error *err);
 bool metrics_read(struct request *request, struct error *err);
-json_t *openapi_read(struct request *request, struct error *err);
 
 json_t *session_read(struct request *request, struct error *err);
 json_t *session_open(struct request *request, struct error *err);

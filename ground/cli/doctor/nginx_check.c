@@ -1,4 +1,5 @@
-/* Whether nginx has our snippet, and its workers can reach what that names. */
+#include "ground/cli/doctor/nginx_check.h"
+
 #include <grp.h>
 #include <pwd.h>
 #include <regex.h>
@@ -11,9 +12,9 @@
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "ground/cli/doctor/findings.h"
-#include "ground/cli/run_program.h"
-#include "ground/cli/server/probes.h"
+#include "ground/cli/server/probe.h"
 #include "ground/cli/server/supervisor.h"
+#include "ground/cli/shared/run_program.h"
 
 #define REPRINT                                                                                    \
     "Print the snippet with `bandada nginx-conf`, include it in a server block, and reload nginx."
@@ -28,7 +29,7 @@ static bool dump(const char *configuration, struct buffer *text, struct error *e
     char *path = text_format("/proc/self/fd/%d", output);
 
     supervisor_extend_path();
-    bool ok = helper_run(arguments, -1, output, err) && file_read(path, MAX_DUMP_BYTES, text, err);
+    bool ok = run_program(arguments, -1, output, err) && file_read(path, MAX_DUMP_BYTES, text, err);
     free(path);
     close(output);
     return ok;
@@ -66,19 +67,19 @@ static bool can_access(const char *user_name, const char *path, int mode)
 static void check_reach(const char *user, const char *socket, const char *www)
 {
     if (!probe_socket(socket)) {
-        finding_fault("Start bandada-fcgi: systemctl enable --now bandada-fcgi.socket",
-                      "nothing listens on %s", socket);
+        findings_fault("Start bandada-fcgi: systemctl enable --now bandada-fcgi.socket",
+                       "nothing listens on %s", socket);
     } else if (!can_access(user, socket, R_OK | W_OK)) {
-        finding_fault(
+        findings_fault(
             "Put the socket outside the data folder and give it nginx's group: SocketGroup= in "
             "`systemctl edit bandada-fcgi.socket`, or --socket and --socket-group.",
             "nginx's user, %s, cannot use %s", user, socket);
     } else {
-        finding_ok("nginx can reach %s", socket);
+        findings_ok("nginx can reach %s", socket);
     }
     if (!can_access(user, www, R_OK | X_OK)) {
-        finding_fault("Install Bandada where nginx can read it. " REPRINT,
-                      "nginx's user, %s, cannot read %s", user, www);
+        findings_fault("Install Bandada where nginx can read it. " REPRINT,
+                       "nginx's user, %s, cannot read %s", user, www);
     }
 }
 
@@ -87,23 +88,23 @@ static void check_agreement(const struct settings *settings, const char *snippet
     char *tiles = settings->tile_url ? settings_tile_origin(settings->tile_url) : NULL;
 
     if (tiles && !strstr(snippet, tiles)) {
-        finding_fault(REPRINT, "the snippet's security policy does not allow tile-url");
+        findings_fault(REPRINT, "the snippet's security policy does not allow tile-url");
     }
     if (settings->nginx_users && !strstr(snippet, "BANDADA_USER")) {
-        finding_fault("Print the snippet with --auth-request.",
-                      "nginx-users is on, and nginx passes no user");
+        findings_fault("Print the snippet with --auth-request.",
+                       "nginx-users is on, and nginx passes no user");
     }
     free(tiles);
 }
 
-void doctor_check_nginx(const struct settings *settings, const char *configuration)
+void nginx_check_run(const struct settings *settings, const char *configuration)
 {
     struct buffer text = { 0 };
     struct error err;
 
     if (!dump(configuration, &text, &err)) {
-        finding_fault("Mend what `nginx -t` says. Its files may need root to read.",
-                      "nginx's configuration: %s", err.message);
+        findings_fault("Mend what `nginx -t` says. Its files may need root to read.",
+                       "nginx's configuration: %s", err.message);
         buffer_free(&text);
         return;
     }
@@ -114,11 +115,11 @@ void doctor_check_nginx(const struct settings *settings, const char *configurati
     char *www = snippet ? find(snippet, "alias \"([^\"]+)") : NULL;
 
     if (prefix && socket && www) {
-        finding_ok("nginx's configuration has Bandada at %s", prefix);
+        findings_ok("nginx's configuration has Bandada at %s", prefix);
         check_reach(user ? user : "nobody", socket, www);
         check_agreement(settings, snippet);
     } else {
-        finding_fault(REPRINT, "nginx's configuration does not include Bandada");
+        findings_fault(REPRINT, "nginx's configuration does not include Bandada");
     }
     free(www);
     free(socket);

@@ -1,11 +1,7 @@
 /* /user, /token and /audit */
 #include "core/base/fields.h"
 #include "core/base/memory.h"
-#include "core/ipc/client.h"
-#include "fcgi/handlers.h"
-#include "fcgi/http/paging.h"
-#include "sql/access/audit.h"
-#include "sql/access/tokens.h"
+#include "fcgi/api/handlers.h"
 #include "sql/access/users.h"
 
 json_t *user_list(struct request *request, struct error *err)
@@ -40,40 +36,4 @@ json_t *user_delete(struct request *request, struct error *err)
     struct db *fleet = request_fleet_and_id(request, &id, err);
 
     return fleet && users_delete(fleet, id, err) ? json_true() : NULL;
-}
-
-json_t *token_list(struct request *request, struct error *err)
-{
-    struct db *fleet = request_fleet(request, err);
-
-    return fleet ? json_pack("{s:o}", "tokens", tokens_list(fleet, false, err)) : NULL;
-}
-
-json_t *token_create(struct request *request, struct error *err)
-{
-    struct db *fleet = request_fleet(request, err);
-    json_t *body = fleet ? request_json(request, err) : NULL;
-    json_t *token = body ? tokens_create(fleet, body, err) : NULL;
-
-    json_decref(body);
-    return json_keep_if(token && ipc_reload_broker(err), token);
-}
-
-json_t *token_revoke(struct request *request, struct error *err)
-{
-    int64_t id;
-    struct db *fleet = request_fleet_and_id(request, &id, err);
-
-    return fleet && tokens_revoke(fleet, id, err) && ipc_reload_broker(err) ? json_true() : NULL;
-}
-
-json_t *audit_read(struct request *request, struct error *err)
-{
-    struct db *fleet = request_fleet(request, err);
-    struct list_filter filter;
-
-    if (!fleet || !listing_read_filter(request, &filter, err)) {
-        return NULL;
-    }
-    return listing_page("audit", audit_list(fleet, &filter, err), &filter);
 }

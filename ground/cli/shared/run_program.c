@@ -1,11 +1,11 @@
-#include "ground/cli/run_program.h"
+#include "ground/cli/shared/run_program.h"
 
 #include <errno.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-bool helper_run(const char *const *arguments, int input, int output, struct error *err)
+bool run_program(const char *const *arguments, int input, int output, struct error *err)
 {
     posix_spawn_file_actions_t actions;
     pid_t child;

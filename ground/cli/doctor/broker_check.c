@@ -1,5 +1,5 @@
-/* No broker tells its queue's limit, so we stay away from a session of our own, fill it, and count.
- */
+#include "ground/cli/doctor/broker_check.h"
+
 #include <stdlib.h>
 
 #include "core/base/clock.h"
@@ -136,22 +136,23 @@ static void check_queue(const struct settings *settings, const char *id, const c
     bool is_filled = fill_queue(settings, topic, &err);
 
     if (!is_filled) {
-        finding_fault(APPLY_RULES, "the broker does not take our messages: %s", err.message);
+        findings_fault(APPLY_RULES, "the broker does not take our messages: %s", err.message);
     }
     if (arrive(&visit, settings, id, 0, &err) && is_filled &&
         await(&visit, &visit.message_count, MESSAGE_COUNT, &err)) {
-        finding_ok("the broker kept all %d messages for a subscriber that was away", MESSAGE_COUNT);
+        findings_ok("the broker kept all %d messages for a subscriber that was away",
+                    MESSAGE_COUNT);
     } else if (is_filled) {
-        finding_fault("Telemetry is silently lost while ingest is away. Add `bandada broker-conf "
-                      "settings` to its "
-                      "configuration, for max_queued_messages.",
-                      "the broker kept %d of %d messages for a subscriber that was away",
-                      visit.message_count, MESSAGE_COUNT);
+        findings_fault("Telemetry is silently lost while ingest is away. Add `bandada broker-conf "
+                       "settings` to its "
+                       "configuration, for max_queued_messages.",
+                       "the broker kept %d of %d messages for a subscriber that was away",
+                       visit.message_count, MESSAGE_COUNT);
     }
     leave(&visit);
 }
 
-void doctor_check_broker(const struct settings *settings)
+void broker_check_run(const struct settings *settings)
 {
     char *id = text_format("bandada-doctor-%.8s", secret_new().text);
     char *topic = text_format("%s/doctor/%s", settings->topic_prefix, id);
@@ -165,13 +166,13 @@ void doctor_check_broker(const struct settings *settings)
                          await(&visit, &visit.answer_count, 2, &err);
     leave(&visit);
     if (!is_in) {
-        finding_fault(err.kind == ERROR_FORBIDDEN
-                          ? "Set mqtt-username and mqtt-password to an account that it has."
-                          : "Start it, and check mqtt-host, mqtt-port, mqtt-tls and mqtt-ca.",
-                      "the broker at %s:%d: %s", mqtt_host(settings), mqtt_port(settings),
-                      err.message);
+        findings_fault(err.kind == ERROR_FORBIDDEN
+                           ? "Set mqtt-username and mqtt-password to an account that it has."
+                           : "Start it, and check mqtt-host, mqtt-port, mqtt-tls and mqtt-ca.",
+                       "the broker at %s:%d: %s", mqtt_host(settings), mqtt_port(settings),
+                       err.message);
     } else if (!is_subscribed) {
-        finding_fault(APPLY_RULES, "the broker does not let us subscribe: %s", err.message);
+        findings_fault(APPLY_RULES, "the broker does not let us subscribe: %s", err.message);
     } else {
         check_queue(settings, id, topic);
     }

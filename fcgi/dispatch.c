@@ -48,6 +48,7 @@ static bool find_route(struct request *request, struct error *err)
     return refuse_route(request, method, path, err);
 }
 
+/* The answer to POST /drone has the new id as "droneId", and likewise for the other resources. */
 static void note_creation(struct request *request, const json_t *answer)
 {
     char *key = text_format("%sId", request->route->path + 1);
@@ -79,9 +80,9 @@ static bool call_handler(struct request *request, struct error *err)
     return json_discard(answer);
 }
 
-/* A wrong token counts against its address like any stranger's request. An operator's command does
- * not count: a runaway script must not cost anybody their recall. */
-static bool admit(struct request *request, struct error *err)
+/* A request with a wrong token is rate-limited as an anonymous request. An operator's flight
+ * command is never limited, so that a runaway script with the same token cannot block a recall. */
+static bool check_access(struct request *request, struct error *err)
 {
     bool ok = identity_find(request, err) && find_route(request, err) &&
               identity_check_role(request, err);
@@ -89,7 +90,7 @@ static bool admit(struct request *request, struct error *err)
     if ((ok && request->route->answer == command_send) || rate_limit_check(request, err)) {
         return ok;
     }
-    request->route = NULL; /* which keeps a flood out of the audit log */
+    request->route = NULL; /* so that a flood does not fill the audit log */
     return false;
 }
 
@@ -103,7 +104,7 @@ static bool serve(struct request *request, struct error *err)
         reply_begin(request, HTTP_NO_CONTENT, REPLY_JSON, "Access-Control-Max-Age: 600\r\n");
         return true;
     }
-    return admit(request, err) &&
+    return check_access(request, err) &&
            request_read_query(request, request->route->query ? request->route->query : "", err) &&
            request_read_body(request, route_max_body(request->route), err) &&
            call_handler(request, err);

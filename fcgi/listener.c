@@ -27,7 +27,8 @@ static FCGX_Request *new_fcgi_request(int fd)
     return fcgi;
 }
 
-/* FCGX_ShutdownPending is no way to stop: it fails the reads and writes of requests under way. */
+/* FCGX_ShutdownPending is not used for stopping, because it makes the reads and writes of requests
+ * in progress fail. */
 static bool accept_next(struct listener_socket socket, const struct pool *pool, FCGX_Request *fcgi)
 {
     int result = -EAGAIN;
@@ -36,7 +37,8 @@ static bool accept_next(struct listener_socket socket, const struct pool *pool, 
         result = FCGX_Accept_r(fcgi);
     }
     if (result == 0 && socket.is_inherited) {
-        net_set_timeout(fcgi->ipcFd, CLIENT_TIMEOUT_MS); /* over TCP it has the listener's */
+        /* A TCP connection inherits the listening socket's short timeout, so replace it. */
+        net_set_timeout(fcgi->ipcFd, CLIENT_TIMEOUT_MS);
     }
     return result == 0;
 }

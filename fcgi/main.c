@@ -1,3 +1,4 @@
+/* bandada-fcgi: serves the HTTP API, over FastCGI or as a CGI program. */
 #include <grp.h>
 #include <pthread.h>
 #include <signal.h>
@@ -31,14 +32,15 @@ static bool serve(struct service *service, struct listener_socket socket, struct
     if (FCGX_Init() != 0) {
         return FAIL(err, ERROR_INTERNAL, "start_failed", "libfcgi did not start");
     }
-    /* Blocked in every thread, they reach sigwait and not libfcgi's handlers. */
+    /* These signals are blocked in every thread, so that they reach sigwait instead of libfcgi's
+     * handlers. */
     sigemptyset(&stop_signals);
     sigaddset(&stop_signals, SIGINT);
     sigaddset(&stop_signals, SIGTERM);
     sigaddset(&stop_signals, SIGHUP);
     sigaddset(&stop_signals, SIGUSR1);
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
-    json_object_seed(0); /* jansson's first use is not safe among threads */
+    json_object_seed(0); /* jansson's first use is not thread-safe */
 
     if (!streams_start(err)) {
         return false;
@@ -79,7 +81,7 @@ static bool serve_on_own_socket(struct service *service, struct error *err)
     return ok;
 }
 
-static bool serve_one(struct service *service)
+static bool serve_cgi_request(struct service *service)
 {
     struct worker worker = { .clock = &service->clock, .settings = &service->settings };
 
@@ -88,7 +90,7 @@ static bool serve_one(struct service *service)
     return true;
 }
 
-/* systemd's, spawn-fcgi's, or -1. */
+/* Returns the listening socket that systemd or spawn-fcgi has passed to us, or -1. */
 static int inherited_socket(void)
 {
     const char *owner = getenv("LISTEN_PID");
@@ -101,7 +103,8 @@ static int inherited_socket(void)
     return is_listening ? fd : -1;
 }
 
-/* A web server may give a CGI program the words of such a query as its arguments. */
+/* A web server may pass the words of a query without "=" to a CGI program as arguments. A client
+ * must not be able to set our options that way. */
 static bool has_arguments_from_client(void)
 {
     const char *query = getenv("QUERY_STRING");
@@ -145,7 +148,7 @@ int main(int argc, char **argv)
     if (ok && inherited >= 0) {
         ok = serve(&service, (struct listener_socket){ inherited, true }, &err);
     } else if (ok) {
-        ok = is_cgi ? serve_one(&service) : serve_on_own_socket(&service, &err);
+        ok = is_cgi ? serve_cgi_request(&service) : serve_on_own_socket(&service, &err);
     }
     return program_status(ok, &err);
 }

@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "fcgi/http/reply.h"
 
-static const char FRAME[] = {
+static const char TEMPLATE[] = {
 #include "fcgi/schemas.json.inc"
     , '\0'
 };
@@ -29,7 +29,7 @@ static void add_parameter(json_t *list, json_t *known, const char *name, bool is
     json_array_append_new(list, parameter);
 }
 
-/* Writes the path with {name} for :name as it goes. */
+/* Also appends the route's path to `path`, with each :name written as {name}. */
 static json_t *parameters_of(const struct route *route, json_t *known, struct buffer *path)
 {
     char *parts = text_format("%s", route->path);
@@ -101,7 +101,7 @@ static void add_operation(json_t *paths, const struct route *route, json_t *know
 
 json_t *openapi_describe(const struct route *routes, const char *mount, struct error *err)
 {
-    json_t *document = json_from_text(FRAME, strlen(FRAME), err);
+    json_t *document = json_from_text(TEMPLATE, strlen(TEMPLATE), err);
     json_t *paths = json_object();
 
     for (const struct route *route = routes; route->path; route++) {

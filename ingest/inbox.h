@@ -1,4 +1,4 @@
-/* Messages that have been read from the broker, and are neither stored nor acknowledged yet. */
+/* Holds the messages that have been read from the broker, but not yet stored or acknowledged. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -13,7 +13,7 @@ struct inbox_entry {
     enum message_age age;
 };
 
-/* Zeroed, it is empty. */
+/* A zeroed inbox is empty. */
 struct inbox {
     struct buffer bytes;
     struct inbox_entry *entries;
@@ -21,11 +21,12 @@ struct inbox {
     size_t capacity;
 };
 
-/* Of a payload that is over the limit, only the start is kept. */
+/* Copies the message. Only the start of an oversized payload is kept. A retained message gets
+ * AGE_UNKNOWN, whatever `age` says. */
 void inbox_add(struct inbox *inbox, const struct mqtt_message *message, enum message_age age);
 bool inbox_is_full(const struct inbox *inbox);
 
-/* Valid until the inbox changes. */
+/* The result points into the inbox, and is valid until the inbox changes. */
 struct message inbox_message(const struct inbox *inbox, size_t index, int64_t now_ms);
 
 void inbox_clear(struct inbox *inbox);

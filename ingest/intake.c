@@ -5,13 +5,13 @@
 #include "sql/registry/tasks.h"
 #include "sql/telemetry/arrivals.h"
 
-/* Short, so that a locked database shows on /health instead of silencing us. */
-enum { PATIENCE_MS = 200 };
+/* The timeout is short, so that ingest still answers /health while a database is locked. */
+enum { LOCK_TIMEOUT_MS = 200 };
 
 enum { FUTURE_LIMIT_MS = 24 * 60 * 60 * 1000 };
 
-/* Under a limit on the database's size, these two take at most a share of it. */
-enum { KEPT_ARRIVALS = 1000000, ARRIVALS_SHARE = 8, BYTES_AN_ARRIVAL = 20 };
+/* If telemetry.db has a size limit, the arrival list and the rejects each get at most an eighth. */
+enum { KEPT_ARRIVALS = 1000000, ARRIVALS_SHARE = 8, BYTES_PER_ARRIVAL = 20 };
 enum { KEPT_REJECT_BYTES = 32 << 20, REJECTS_SHARE = 8 };
 
 bool intake_open(struct intake *intake, struct error *err)
@@ -21,8 +21,8 @@ bool intake_open(struct intake *intake, struct error *err)
     if (!intake->telemetry) {
         return false;
     }
-    db_set_patience(intake->fleet, PATIENCE_MS);
-    db_set_patience(intake->telemetry, PATIENCE_MS);
+    db_set_patience(intake->fleet, LOCK_TIMEOUT_MS);
+    db_set_patience(intake->telemetry, LOCK_TIMEOUT_MS);
     intake->recorder = recorder_new(intake->telemetry);
     return true;
 }
@@ -48,13 +48,14 @@ static int64_t within_share(const struct intake *intake, int64_t wanted, int64_t
     return share > 0 && share < wanted ? share : wanted;
 }
 
-bool intake_blames_message(const struct error *err)
+bool intake_is_bad_message(const struct error *err)
 {
     return err->kind != ERROR_INTERNAL && err->kind != ERROR_UNAVAILABLE;
 }
 
-/* Decided by reading, since a sender that is wrong will be so with every message. */
-static bool can_enrol(struct intake *intake, const struct stream_name *name)
+/* This check only reads. A misconfigured sender is wrong in every message, and must not take the
+ * write lock each time. */
+static bool can_auto_register(struct intake *intake, const struct stream_name *name)
 {
     struct task task;
     struct error err;
@@ -68,13 +69,14 @@ static bool check_registry(struct intake *intake, const struct stream_name *name
     if (tasks_check_stream(intake->fleet, name, err)) {
         return true;
     }
-    if (!intake->settings.auto_register || !intake_blames_message(err) ||
-        !can_enrol(intake, name)) {
+    if (!intake->settings.auto_register || !intake_is_bad_message(err) ||
+        !can_auto_register(intake, name)) {
         return false;
     }
-    /* One commit for all that a batch brings: a whole fleet may be switched on at once. */
-    intake->is_enrolling = intake->is_enrolling || db_begin(intake->fleet, err);
-    return intake->is_enrolling &&
+    /* All the registrations of a batch share one commit, because a whole fleet may be switched on
+     * at once. */
+    intake->is_registering = intake->is_registering || db_begin(intake->fleet, err);
+    return intake->is_registering &&
            auto_register_stream(intake->fleet, name, clock_now_ms(&intake->clock), err);
 }
 
@@ -89,8 +91,9 @@ static bool add_stream(struct intake *intake, const struct stream_name *name,
            recorder_set_drone(intake->recorder, name->task_id, task.drone_id, err);
 }
 
-/* The registry is asked only for a stream's first sample, and only our own jobs can undo its
- * answer. No refusal is remembered, so a message sent right after its task was made is taken. */
+/* The registry is checked only for a stream's first sample. That is safe, because only ingest's own
+ * jobs can change or delete a task. A refusal is not cached, so a message is accepted as soon as
+ * its task is registered. */
 static bool find_stream(struct intake *intake, const struct stream_name *name,
                         struct recorded_stream **stream, struct error *err)
 {
@@ -139,7 +142,7 @@ bool intake_record_message(struct intake *intake, const struct message *message,
 bool intake_trim(struct intake *intake, struct error *err)
 {
     int64_t arrivals =
-        within_share(intake, KEPT_ARRIVALS, (int64_t)ARRIVALS_SHARE * BYTES_AN_ARRIVAL);
+        within_share(intake, KEPT_ARRIVALS, (int64_t)ARRIVALS_SHARE * BYTES_PER_ARRIVAL);
     int64_t reject_bytes = within_share(intake, KEPT_REJECT_BYTES, REJECTS_SHARE);
 
     if (!db_begin(intake->telemetry, err)) {
@@ -150,30 +153,30 @@ bool intake_trim(struct intake *intake, struct error *err)
     return db_end(intake->telemetry, ok, err);
 }
 
-bool intake_end(struct intake *intake, bool ok, enum novelty novelty, struct intake_counts *counts,
-                struct error *err)
+bool intake_end(struct intake *intake, bool ok, enum sample_origin origin,
+                struct intake_counts *counts, struct error *err)
 {
-    /* The registry first, so that there is never a sample without its task. */
-    if (intake->is_enrolling) {
-        intake->is_enrolling = false;
+    /* The registry is committed first, so that no sample is ever stored without its task. */
+    if (intake->is_registering) {
+        intake->is_registering = false;
         ok = db_end(intake->fleet, ok, err);
     }
     ok = ok &&
-         recorder_write_samples(intake->recorder, novelty, &counts->stored, &counts->duplicates,
+         recorder_write_samples(intake->recorder, origin, &counts->stored, &counts->duplicates,
                                 err) &&
          intake_trim(intake, err);
     return recorder_end(intake->recorder, ok, err);
 }
 
-static bool take_in(struct intake *intake, const struct message *message,
-                    struct intake_counts *counts, struct error *err)
+static bool record_or_reject(struct intake *intake, const struct message *message,
+                             struct intake_counts *counts, struct error *err)
 {
     if (intake_record_message(intake, message, err)) {
         return true;
     }
     const struct error reason = *err;
     counts->rejected++;
-    return intake_blames_message(&reason) && rejects_add(intake->telemetry, message, &reason, err);
+    return intake_is_bad_message(&reason) && rejects_add(intake->telemetry, message, &reason, err);
 }
 
 bool intake_store(struct intake *intake, const struct inbox *inbox, struct error *err)
@@ -187,9 +190,9 @@ bool intake_store(struct intake *intake, const struct inbox *inbox, struct error
     }
     for (size_t i = 0; ok && i < inbox->count; i++) {
         struct message message = inbox_message(inbox, i, now_ms);
-        ok = take_in(intake, &message, &counts, err);
+        ok = record_or_reject(intake, &message, &counts, err);
     }
-    if (!intake_end(intake, ok, SAMPLES_ARE_NEWS, &counts, err)) {
+    if (!intake_end(intake, ok, SAMPLES_ARE_LIVE, &counts, err)) {
         return false;
     }
     intake->total = counts;

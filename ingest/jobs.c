@@ -8,7 +8,7 @@
 #include "sql/telemetry/history.h"
 #include "sql/telemetry/pruning.h"
 
-enum { REPLAYS_A_JOB = 2000 };
+enum { REPLAYS_PER_JOB = 2000 };
 
 static bool import_sample(struct intake *intake, json_t *row, struct error *err)
 {
@@ -36,7 +36,7 @@ json_t *jobs_import(void *context, json_t *arguments, struct error *err)
     for (size_t i = 0; ok && i < json_array_size(arguments); i++) {
         ok = import_sample(intake, json_array_get(arguments, i), err);
     }
-    return intake_end(intake, ok, SAMPLES_ARE_HISTORY, &counts, err)
+    return intake_end(intake, ok, SAMPLES_ARE_IMPORTED, &counts, err)
                ? intake_counts_to_json(&counts)
                : NULL;
 }
@@ -52,7 +52,7 @@ static bool replay(struct intake *intake, struct stored_reject *reject,
     }
     const struct error reason = *err;
     counts->rejected++;
-    return intake_blames_message(&reason) &&
+    return intake_is_bad_message(&reason) &&
            rejects_set_reason(intake->telemetry, reject->id, &reason, err);
 }
 
@@ -68,14 +68,14 @@ json_t *jobs_replay_rejects(void *context, json_t *arguments, struct error *err)
     if (!recorder_begin(intake->recorder, err)) {
         return NULL;
     }
-    for (int count = 0; ok && next && count < REPLAYS_A_JOB; count++) {
+    for (int count = 0; ok && next && count < REPLAYS_PER_JOB; count++) {
         ok = rejects_load(intake->telemetry, next, last, &reject, err) &&
              (!reject.id || replay(intake, &reject, &counts, err));
         next = reject.id ? reject.id + 1 : 0;
     }
     buffer_free(&reject.bytes);
 
-    json_t *result = intake_end(intake, ok, SAMPLES_ARE_NEWS, &counts, err)
+    json_t *result = intake_end(intake, ok, SAMPLES_ARE_LIVE, &counts, err)
                          ? intake_counts_to_json(&counts)
                          : NULL;
     json_attach(result, "next", json_integer_unless_zero(next));
@@ -98,7 +98,7 @@ static bool check_stream_still_fits(struct intake *intake, const struct stream_n
     if (tasks_check_stream(intake->fleet, stream, err)) {
         return true;
     }
-    return intake_blames_message(err) &&
+    return intake_is_bad_message(err) &&
            FAIL(err, ERROR_CONFLICT, "has_telemetry",
                 "task %" PRId64 " has samples from %s %" PRId64 " in mission %" PRId64
                 ", and keeps both; register another task",
@@ -123,8 +123,8 @@ static bool check_samples_still_fit(struct intake *intake, int64_t task_id, stru
     return ok;
 }
 
-static bool load_task_at_rest(struct intake *intake, int64_t id, struct task *task,
-                              struct error *err)
+static bool load_task_unless_in_flight(struct intake *intake, int64_t id, struct task *task,
+                                       struct error *err)
 {
     return tasks_load(intake->fleet, id, task, err) &&
            missions_check_at_rest(intake->fleet, task->mission_id, err);
@@ -136,10 +136,10 @@ json_t *jobs_change_task(void *context, json_t *arguments, struct error *err)
     int64_t id = json_integer_at(arguments, "id");
     struct task task;
 
-    if (!db_begin_alone(intake->fleet, err)) {
+    if (!db_begin_exclusive(intake->fleet, err)) {
         return NULL;
     }
-    bool ok = load_task_at_rest(intake, id, &task, err) &&
+    bool ok = load_task_unless_in_flight(intake, id, &task, err) &&
               task_from_json(json_object_get(arguments, "body"), &task, err) &&
               registry_check_same_id(id, task.id, err) && tasks_change(intake->fleet, &task, err) &&
               check_samples_still_fit(intake, id, err) &&
@@ -147,12 +147,13 @@ json_t *jobs_change_task(void *context, json_t *arguments, struct error *err)
     return db_end(intake->fleet, ok, err) ? tasks_get(intake->fleet, id, err) : NULL;
 }
 
-/* The samples go before the registry commits: a crash between the two leaves an empty entry to
- * delete again, and never samples that a later entry of the same id would inherit. */
+/* The samples are deleted before the registry commits. A crash in between then leaves an empty task
+ * or mission, which can be deleted again. In the other order it would leave samples, which a later
+ * task with the same id would inherit. */
 static json_t *finish_deleting(struct intake *intake, bool ok, int64_t mission_id, int64_t task_id,
                                struct error *err)
 {
-    ok = ok && pruning_doom(intake->telemetry, mission_id, task_id, err);
+    ok = ok && pruning_delete_streams(intake->telemetry, mission_id, task_id, err);
     recorder_forget_streams(intake->recorder);
     return db_end(intake->fleet, ok, err) ? json_true() : NULL;
 }
@@ -163,10 +164,11 @@ json_t *jobs_delete_task(void *context, json_t *arguments, struct error *err)
     int64_t id = json_integer_at(arguments, "id");
     struct task task;
 
-    if (!db_begin_alone(intake->fleet, err)) {
+    if (!db_begin_exclusive(intake->fleet, err)) {
         return NULL;
     }
-    bool ok = load_task_at_rest(intake, id, &task, err) && tasks_delete(intake->fleet, id, err);
+    bool ok =
+        load_task_unless_in_flight(intake, id, &task, err) && tasks_delete(intake->fleet, id, err);
     return finish_deleting(intake, ok, 0, id, err);
 }
 
@@ -175,7 +177,7 @@ json_t *jobs_delete_mission(void *context, json_t *arguments, struct error *err)
     struct intake *intake = context;
     int64_t id = json_integer_at(arguments, "id");
 
-    if (!db_begin_alone(intake->fleet, err)) {
+    if (!db_begin_exclusive(intake->fleet, err)) {
         return NULL;
     }
     bool ok = missions_delete(intake->fleet, id, clock_now_ms(&intake->clock), err);

@@ -1,18 +1,19 @@
-/* What other programs ask of ingest, as the only writer of telemetry.db. Each job is short, so that
- * messages are not held up; a caller with much to do comes back for more. They are control
- * commands, whose context is the intake. */
+/* The changes that other programs ask ingest to make, because only ingest writes telemetry.db. Each
+ * job is short, so that incoming messages are not delayed; a caller with more work sends more jobs.
+ * Each function answers an ipc_command, and its context is the struct intake. */
 #pragma once
 
 #include "ingest/intake.h"
 
-/* [[missionId, taskId, kind, sourceId, payload], ...], all or nothing. */
+/* Takes [[missionId, taskId, kind, sourceId, payload], ...], and stores all the samples or none. */
 json_t *jobs_import(void *context, json_t *arguments, struct error *err);
 
-/* {"first", "last"}: a range of reject ids. A replay's result has "next" if it stopped short. */
+/* These take {"first", "last"}, a range of reject ids. If a replay stops before the end of the
+ * range, its result has "next", the id to continue from. */
 json_t *jobs_replay_rejects(void *context, json_t *arguments, struct error *err);
 json_t *jobs_delete_rejects(void *context, json_t *arguments, struct error *err);
 
-/* {"id"}, and for a change the request's {"body"}. */
+/* These take {"id"}. A change also takes "body", the body of the HTTP request. */
 json_t *jobs_change_task(void *context, json_t *arguments, struct error *err);
 json_t *jobs_delete_task(void *context, json_t *arguments, struct error *err);
 json_t *jobs_delete_mission(void *context, json_t *arguments, struct error *err);

@@ -1,3 +1,5 @@
+/* bandada-ingest: reads telemetry from the broker, stores it in batches, and acknowledges each
+ * batch after its commit. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,27 +16,28 @@
 #include "ingest/jobs.h"
 #include "sql/telemetry/pruning.h"
 
-/* A commit writes a page for each stream in it, whether for one message or fifty. So commits are
- * spaced: by a few milliseconds ordinarily and, above a message each SPACING_A_MESSAGE_US, by more
- * and more until the inbox fills. */
-enum { LEAST_SPACING_US = 5000, SPACING_A_MESSAGE_US = 60, MOST_SPACING_US = 250000 };
+/* A commit writes at least one page for each stream in it, however few messages the stream has. So
+ * commits are spaced out: by MIN_SPACING_US, plus SPACING_PER_MESSAGE_US for each message in the
+ * last batch. Under heavy load the spacing grows until the inbox fills. */
+enum { MIN_SPACING_US = 5000, SPACING_PER_MESSAGE_US = 60, MAX_SPACING_US = 250000 };
 
 enum { RETRY_US = 500000, IDLE_US = 200000, PRUNING_PERIOD_US = 1000000, QUIET_US = 1000000 };
 
-enum { MS_A_DAY = 24 * 60 * 60 * 1000 };
+enum { MS_PER_DAY = 24 * 60 * 60 * 1000 };
 
-/* Names what the broker's session is subscribed to, which outlasts a change of the prefix. */
+/* Holds the topic filter that our session at the broker is subscribed to. The broker keeps that
+ * subscription after topic-prefix changes, so we need the old filter to cancel it. */
 #define SUBSCRIPTION_FILE "subscription"
 
 struct ingest {
-    struct intake intake; /* first, so that jobs can take the whole for it */
+    struct intake intake; /* must be first: the jobs cast their context to struct intake */
     struct inbox inbox;
     struct mqtt *mqtt; /* NULL when offline */
     struct ipc_server *control;
-    int64_t commit_us; /* not before these, on the monotonic clock */
+    int64_t commit_us; /* when the next commit is due; these times are monotonic */
     int64_t prune_us;
     int64_t read_us;
-    bool is_trimmed;   /* since the start, when the limits may have been lowered */
+    bool is_trimmed;   /* done once after starting, in case the limits were lowered */
     bool is_caught_up; /* the broker has no backlog, so a message that arrives was just sent */
     bool failing;
     struct error failure;
@@ -84,10 +87,10 @@ static void receive(void *context, const struct mqtt_message *message)
 static void commit(struct ingest *ingest)
 {
     bool was_failing = ingest->failing;
-    int64_t spacing_us = LEAST_SPACING_US + SPACING_A_MESSAGE_US * (int64_t)ingest->inbox.count;
+    int64_t spacing_us = MIN_SPACING_US + SPACING_PER_MESSAGE_US * (int64_t)ingest->inbox.count;
 
     ingest->commit_us =
-        monotonic_us() + (spacing_us < MOST_SPACING_US ? spacing_us : MOST_SPACING_US);
+        monotonic_us() + (spacing_us < MAX_SPACING_US ? spacing_us : MAX_SPACING_US);
     ingest->failing = !intake_store(&ingest->intake, &ingest->inbox, &ingest->failure);
     if (ingest->failing) {
         ingest->commit_us = monotonic_us() + RETRY_US;
@@ -111,7 +114,7 @@ static bool is_commit_due(const struct ingest *ingest)
 static void prune(struct ingest *ingest)
 {
     struct intake *intake = &ingest->intake;
-    int64_t kept_ms = intake->settings.retention_days * MS_A_DAY;
+    int64_t kept_ms = intake->settings.retention_days * MS_PER_DAY;
     const struct retention retention = {
         .oldest_ms = kept_ms ? clock_now_ms(&intake->clock) - kept_ms : 0,
         .max_bytes = intake_max_bytes(intake),
@@ -119,7 +122,8 @@ static void prune(struct ingest *ingest)
     struct error err;
     bool worked = false;
 
-    /* Whatever stops it stops the commits too, which report it. */
+    /* A failure here is not logged, because the same cause makes the commits fail, and they log
+     * it. */
     ingest->is_trimmed = ingest->is_trimmed || intake_trim(intake, &err);
     bool more =
         ingest->is_trimmed && pruning_step(intake->telemetry, &retention, &worked, &err) && worked;
@@ -127,19 +131,20 @@ static void prune(struct ingest *ingest)
     if (worked) {
         recorder_forget_streams(intake->recorder);
     } else if (monotonic_us() - ingest->commit_us >= QUIET_US) {
-        db_empty_log(intake->telemetry, &err);
+        db_truncate_log(intake->telemetry, &err);
     }
 }
 
 static void wait_for_work(struct ingest *ingest)
 {
     struct pollfd watched[] = { { ipc_fd(ingest->control), POLLIN, 0 }, { .fd = -1 } };
-    bool is_holding = ingest->inbox.count > 0;
-    int64_t wait_us = is_holding && !ingest->failing ? LEAST_SPACING_US : IDLE_US;
+    bool has_batch = ingest->inbox.count > 0;
+    int64_t wait_us = has_batch && !ingest->failing ? MIN_SPACING_US : IDLE_US;
     int64_t until_pruning_us = ingest->prune_us - monotonic_us();
 
-    /* While messages wait for their commit, more gather in the socket without waking us. */
-    if (ingest->mqtt && !is_holding) {
+    /* While a batch waits for its commit, the broker's socket is not watched, so new messages
+     * collect there without waking us. */
+    if (ingest->mqtt && !has_batch) {
         watched[1] = mqtt_pollfd(ingest->mqtt);
     }
     loop_wait(watched, COUNT_OF(watched), until_pruning_us < wait_us ? until_pruning_us : wait_us);
@@ -148,24 +153,26 @@ static void wait_for_work(struct ingest *ingest)
     }
 }
 
-static void tend_broker(struct ingest *ingest)
+static void exchange_with_broker(struct ingest *ingest)
 {
     struct inbox *inbox = &ingest->inbox;
-    bool is_in_touch = !mqtt_problem(ingest->mqtt) && !ingest->failing &&
-                       monotonic_us() - ingest->read_us < QUIET_US;
+    bool is_keeping_up = !mqtt_problem(ingest->mqtt) && !ingest->failing &&
+                         monotonic_us() - ingest->read_us < QUIET_US;
 
-    ingest->is_caught_up &= is_in_touch;
+    ingest->is_caught_up &= is_keeping_up;
     while (!inbox_is_full(inbox) && mqtt_read(ingest->mqtt)) {
-        /* into the inbox */
+        /* each message goes to receive() */
     }
-    /* The answer to our subscribing comes behind what was queued. */
+    /* The broker confirms our subscription after the messages that it had queued. So once we are
+     * subscribed and have read everything, the backlog is over. */
     ingest->is_caught_up |=
         !mqtt_problem(ingest->mqtt) && !ingest->failing && !inbox_is_full(inbox);
     ingest->read_us = monotonic_us();
     if (is_commit_due(ingest)) {
         commit(ingest);
     }
-    /* The broker forgets what we acknowledge, so we say nothing until all is on disk. */
+    /* The broker discards a message once we acknowledge it, so nothing is sent to the broker until
+     * every message is on disk. */
     if (ingest->inbox.count == 0) {
         mqtt_write(ingest->mqtt);
     }
@@ -176,20 +183,21 @@ static void run(struct ingest *ingest)
     while (!loop_stopping()) {
         wait_for_work(ingest);
         if (ingest->mqtt) {
-            tend_broker(ingest);
+            exchange_with_broker(ingest);
         }
         if (monotonic_us() >= ingest->prune_us) {
             prune(ingest);
         }
     }
-    /* What was sent at QoS 0 would not come again. */
+    /* Commit what is left before stopping, because the broker does not resend messages of QoS 0. */
     if (ingest->inbox.count > 0) {
         ingest->commit_us = 0;
-        tend_broker(ingest);
+        exchange_with_broker(ingest);
     }
 }
 
-/* Leaves `former` empty unless the subscription has changed. */
+/* Stores the subscription in SUBSCRIPTION_FILE. If it has changed, the old subscription is left in
+ * `former`; otherwise `former` is empty. */
 static void note_subscription(const char *subscription, struct buffer *former)
 {
     struct error err;

@@ -7,53 +7,55 @@
 
 enum { ONLINE_MS = 10000 };
 
-struct sighting {
+struct last_heard {
     int64_t drone_id;
     int64_t time_ms;
 };
 
-struct listing {
+struct online_list {
     json_t *ids;
     int64_t now_ms;
 };
 
 static int compare_drones(const void *left, const void *right)
 {
-    const struct sighting *a = left;
-    const struct sighting *b = right;
+    const struct last_heard *a = left;
+    const struct last_heard *b = right;
 
     return (a->drone_id > b->drone_id) - (a->drone_id < b->drone_id);
 }
 
 void presence_note(struct presence *presence, int64_t drone_id, int64_t time_ms)
 {
-    struct sighting sighting = { drone_id, time_ms };
-    struct sighting **place = memory_require(tsearch(&sighting, &presence->drones, compare_drones));
+    struct last_heard last_heard = { drone_id, time_ms };
+    struct last_heard **place =
+        memory_require(tsearch(&last_heard, &presence->drones, compare_drones));
 
-    if (*place == &sighting) {
-        *place = memory_new(1, sizeof sighting);
+    if (*place == &last_heard) {
+        *place = memory_new(1, sizeof last_heard);
     }
     if (time_ms >= (*place)->time_ms) {
-        **place = sighting;
+        **place = last_heard;
     }
 }
 
 static void list_if_recent(const void *node, VISIT visit, void *context)
 {
-    const struct sighting *sighting = *(const struct sighting *const *)node;
-    struct listing *listing = context;
+    const struct last_heard *last_heard = *(const struct last_heard *const *)node;
+    struct online_list *online_list = context;
 
-    if ((visit == postorder || visit == leaf) && listing->now_ms - sighting->time_ms < ONLINE_MS) {
-        json_array_append_new(listing->ids, json_integer(sighting->drone_id));
+    if ((visit == postorder || visit == leaf) &&
+        online_list->now_ms - last_heard->time_ms < ONLINE_MS) {
+        json_array_append_new(online_list->ids, json_integer(last_heard->drone_id));
     }
 }
 
 json_t *presence_list(const struct presence *presence, int64_t now_ms)
 {
-    struct listing listing = { json_array(), now_ms };
+    struct online_list online_list = { json_array(), now_ms };
 
-    twalk_r(presence->drones, list_if_recent, &listing);
-    return listing.ids;
+    twalk_r(presence->drones, list_if_recent, &online_list);
+    return online_list.ids;
 }
 
 void presence_free(struct presence *presence)

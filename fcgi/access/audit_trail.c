@@ -17,7 +17,7 @@ void audit_trail_skip(struct request *request)
     request->audit.is_done = true;
 }
 
-static bool is_worth_recording(const struct request *request)
+static bool should_record(const struct request *request)
 {
     bool is_dry_run = false;
     struct error err;
@@ -27,25 +27,26 @@ static bool is_worth_recording(const struct request *request)
            strcmp(request->route->method, "GET") != 0 && request->route->audit != AUDIT_NONE;
 }
 
-/* A body that cannot be read cannot be cleared of its secrets. */
+/* Copies only the fields that are known to be harmless. A body that is not valid JSON is left out
+ * whole, because its secrets cannot be found. */
 static void append_without_secrets(struct buffer *detail, const struct buffer *body)
 {
     static const char *const keys[] = { "name", "role", NULL };
-    json_t *whole = json_loadb(body->data, body->length, 0, NULL);
+    json_t *json = json_loadb(body->data, body->length, 0, NULL);
 
     for (const char *const *key = keys; *key; key++) {
-        const char *value = json_string_value(json_object_get(whole, *key));
+        const char *value = json_string_value(json_object_get(json, *key));
         if (value) {
             buffer_append_format(detail, "%s%s: %s", detail->length ? ", " : "", *key, value);
         }
     }
-    if (json_object_get(whole, "password")) {
+    if (json_object_get(json, "password")) {
         buffer_append_format(detail, "%swith a password", detail->length ? ", " : "");
     }
-    json_decref(whole);
+    json_decref(json);
 }
 
-static void describe(const struct request *request, struct buffer *detail)
+static void append_detail(const struct request *request, struct buffer *detail)
 {
     if (request->audit.created_id) {
         buffer_append_format(detail, "id %" PRId64, request->audit.created_id);
@@ -64,10 +65,10 @@ void audit_trail_record(struct request *request, const struct error *refusal)
     struct buffer detail = { 0 };
     struct error err;
 
-    if (!is_worth_recording(request)) {
+    if (!should_record(request)) {
         return;
     }
-    /* A query that the route does not take may be a misplaced token. */
+    /* The query of a refused request is left out, because it may hold a token sent by mistake. */
     bool shows_query = *query && !refusal;
     char *actor = text_format("%s%s%s", caller->kind, *caller->name ? " " : "", caller->name);
     char *action =
@@ -77,8 +78,8 @@ void audit_trail_record(struct request *request, const struct error *refusal)
     if (refusal) {
         why = request->route->audit == AUDIT_SECRET ? refusal->code : refusal->message;
     }
-    describe(request, &detail);
-    audit_add(request_fleet(request, &err),
+    append_detail(request, &detail);
+    audit_add(request_fleet_db(request, &err),
               &(struct audit_entry){ actor, request_variable(request, "REMOTE_ADDR"), action,
                                      detail.data, why });
     request->audit.is_done = true;

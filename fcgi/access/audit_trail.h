@@ -1,4 +1,4 @@
-/* What a request leaves in the audit log. */
+/* Writes a request's entry in the audit log. */
 #pragma once
 
 #include "fcgi/http/request.h"
@@ -9,5 +9,6 @@ void audit_trail_set_created_id(struct request *request, int64_t id);
 /* Leaves this request out of the audit log. */
 void audit_trail_skip(struct request *request);
 
-/* Does nothing for one that only reads, or is a stranger's. `refusal` is NULL for a success. */
+/* Records the request once. GET requests, dry runs and anonymous callers are not recorded.
+ * `refusal` is NULL for a success. */
 void audit_trail_record(struct request *request, const struct error *refusal);

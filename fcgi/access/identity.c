@@ -10,12 +10,13 @@
 #include "sql/access/sessions.h"
 #include "sql/access/tokens.h"
 
-/* The most that browsers allow. It is the server that ends a session. */
+/* The longest cookie life that browsers allow. The session itself expires sooner, on the server. */
 enum { COOKIE_LIFE_S = 400 * 24 * 3600 };
 
 static const char BEARER[] = "Bearer ";
 
-/* Cookies know no ports, so two servers on one host would sign each other out. */
+/* Browsers share cookies between the ports of one host. With the port in the cookie's name, two
+ * servers on one host do not sign each other out. */
 static char *cookie_prefix(const struct request *request)
 {
     return text_format("bandada-%.5s=", request_variable(request, "SERVER_PORT"));
@@ -48,8 +49,9 @@ void identity_set_cookie(struct request *request, const char *key)
     free(prefix);
 }
 
-/* A group's own name may have spaces, so they do not part them: "not admins" is not "admins". */
-static bool is_in_any(const char *groups, const char *wanted)
+/* The user's groups are separated by "," or "|". A space does not separate them, because a group's
+ * name may contain one: "not admins" must not match "admins". */
+static bool is_in_any_group(const char *groups, const char *wanted)
 {
     char *copy = text_format("%s", groups);
     char *rest = copy;
@@ -62,7 +64,7 @@ static bool is_in_any(const char *groups, const char *wanted)
     return found;
 }
 
-static void take_nginx_user(struct request *request)
+static void identify_nginx_user(struct request *request)
 {
     const struct settings *settings = request->worker->settings;
     const char *const granted[] = { [ROLE_VIEWER] = settings->viewer_groups,
@@ -73,14 +75,14 @@ static void take_nginx_user(struct request *request)
     *caller = (struct caller){ ROLE_ADMIN, .kind = "nginx" };
     text_copy(caller->name, sizeof caller->name, request_variable(request, "BANDADA_USER"));
     while (caller->role > ROLE_ANYBODY &&
-           !is_in_any(request_variable(request, "BANDADA_GROUPS"), granted[caller->role])) {
+           !is_in_any_group(request_variable(request, "BANDADA_GROUPS"), granted[caller->role])) {
         caller->role--;
     }
 }
 
 static bool find_token(struct request *request, const char *token, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
 
     return fleet && tokens_identify(fleet, token + strspn(token, " "), &request->caller, err) &&
            (request->caller.kind ||
@@ -92,7 +94,7 @@ static bool find_session(struct request *request, struct error *err)
     const struct secret key = identity_cookie(request);
 
     return !*key.text ||
-           (request_fleet(request, err) &&
+           (request_fleet_db(request, err) &&
             sessions_identify(request->worker->fleet, key.text, &request->caller, err));
 }
 
@@ -109,12 +111,13 @@ bool identity_find(struct request *request, struct error *err)
     if (has_token) {
         return find_token(request, authorization + strlen(BEARER), err);
     }
-    /* What a browser adds by itself does not show that another site's page may act. */
+    /* A browser sends cookies without being asked, so they do not prove that the user wants another
+     * site's page to act. Such a page needs a token. */
     if (request->is_cross_origin) {
         return true;
     }
     if (settings->nginx_users && *request_variable(request, "BANDADA_USER")) {
-        take_nginx_user(request);
+        identify_nginx_user(request);
         return true;
     }
     return find_session(request, err);

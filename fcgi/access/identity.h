@@ -1,12 +1,16 @@
-/* Who is calling, and whether that is enough for the route. */
+/* Identifies the caller by token, session cookie or nginx's sign-in, and checks the caller's
+ * role. */
 #pragma once
 
 #include "core/base/secret.h"
 #include "fcgi/http/request.h"
 #include "sql/access/users.h"
 
-/* Fills in request->caller. A stranger is no failure, but a token that is wrong is one. */
+/* Fills in request->caller. An anonymous request succeeds, but a request with a wrong token
+ * fails. */
 bool identity_find(struct request *request, struct error *err);
+
+/* Fails as "sign_in_needed" or "role_needed" unless the caller may use request->route. */
 bool identity_check_role(const struct request *request, struct error *err);
 
 /* Opens a session for the user, sets its cookie, and makes the user the request's caller. */
@@ -19,8 +23,8 @@ void identity_clear(struct request *request);
  */
 void identity_mark_sign_in_attempt(struct request *request);
 
-/* The session's key in the cookie, or "". */
+/* Returns the session key in the request's cookie, or "". */
 struct secret identity_cookie(const struct request *request);
 
-/* "" takes the cookie away. */
+/* A key of "" deletes the cookie. */
 void identity_set_cookie(struct request *request, const char *key);

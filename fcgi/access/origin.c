@@ -11,16 +11,17 @@ enum { MAX_HEADER_BYTES = 16 << 10 };
 
 static bool is_loopback(const char *address)
 {
-    struct in_addr four;
-    struct in6_addr six;
+    struct in_addr ipv4;
+    struct in6_addr ipv6;
 
-    if (inet_pton(AF_INET, address, &four) == 1) {
-        return ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET;
+    if (inet_pton(AF_INET, address, &ipv4) == 1) {
+        return ntohl(ipv4.s_addr) >> 24 == IN_LOOPBACKNET;
     }
-    return inet_pton(AF_INET6, address, &six) == 1 && IN6_IS_ADDR_LOOPBACK(&six);
+    return inet_pton(AF_INET6, address, &ipv6) == 1 && IN6_IS_ADDR_LOOPBACK(&ipv6);
 }
 
-/* A page can point a name of its own at 127.0.0.1, but cannot make the browser call it by ours. */
+/* Guards against DNS rebinding. A hostile page can point its own domain at 127.0.0.1, but the
+ * browser then sends that domain as the Host. */
 static bool is_local_host(const char *host)
 {
     bool bracketed = host[0] == '[';
@@ -45,31 +46,33 @@ static bool check_size(const struct request *request, struct error *err)
 static bool check_local(const struct request *request, struct error *err)
 {
     const char *host = request_variable(request, "HTTP_HOST");
-    bool is_relayed = *request_variable(request, "HTTP_X_FORWARDED_FOR");
+    bool is_proxied = *request_variable(request, "HTTP_X_FORWARDED_FOR");
 
-    return (is_loopback(request_variable(request, "REMOTE_ADDR")) && !is_relayed &&
+    return (is_loopback(request_variable(request, "REMOTE_ADDR")) && !is_proxied &&
             (!*host || is_local_host(host))) ||
            FAIL(err, ERROR_FORBIDDEN, "not_local",
                 "with --no-auth, only this machine may call, as localhost or 127.0.0.1");
 }
 
-/* A page that came over plain HTTP is not ours if we are behind TLS. The other way round, a proxy
- * has taken the TLS off; and one that changes the host too is known by the url setting. */
+/* If we are served over HTTPS, a page that came over HTTP is not ours. An HTTPS page may call us
+ * over HTTP, because a proxy may have removed the TLS. If the proxy also changes the host, the
+ * origin must match the url setting. */
 static bool is_own_origin(const struct request *request, const char *origin)
 {
     const char *url = request->worker->settings->url;
     const char *after_scheme = strstr(origin, "://");
-    bool is_weaker =
+    bool is_downgrade =
         *request_variable(request, "HTTPS") && strncmp(origin, "https:", strlen("https:")) != 0;
 
-    if (!after_scheme || is_weaker) {
+    if (!after_scheme || is_downgrade) {
         return false;
     }
     return strcasecmp(after_scheme + strlen("://"), request_variable(request, "HTTP_HOST")) == 0 ||
            (url && strncmp(url, origin, strlen(origin)) == 0 && strchr("/", url[strlen(origin)]));
 }
 
-/* Browsers say which site a request comes from; other clients send no Origin. */
+/* Browsers send the calling page's site as Origin. Other clients send no Origin, and are
+ * allowed. */
 static bool check_origin(struct request *request, struct error *err)
 {
     const char *origin = request_variable(request, "HTTP_ORIGIN");

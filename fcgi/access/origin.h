@@ -1,8 +1,8 @@
-/* What is asked of every request, whoever sends it. */
+/* Checks where a request comes from, before the caller is identified. */
 #pragma once
 
 #include "fcgi/http/request.h"
 
-/* Refuses outsize headers, other sites' pages and, under --no-auth, other machines. For an allowed
- * origin, it adds the headers that a browser needs. */
+/* Refuses oversized headers, pages of other sites and, under --no-auth, other machines. For a site
+ * in allow-origins, it adds the CORS headers to the reply. */
 bool origin_check_request(struct request *request, struct error *err);

@@ -6,20 +6,21 @@
 
 #include "fcgi/http/reply.h"
 
-enum { SLOT_COUNT = 4096, STRANGERS_SHARE = 10, BURST_US = 10000000 };
+enum { BUCKET_COUNT = 4096, ANONYMOUS_COST = 10, BURST_US = 10000000 };
 
-/* For each caller, when its requests so far will have been paid for. Callers that hash alike share
- * a slot, and strangers have a table of their own, so that they can use up nobody else's. */
-static int64_t paid_us[2][SLOT_COUNT];
+/* A leaky bucket for each caller, kept as the time at which the bucket will be empty. Callers with
+ * the same hash share a bucket. Anonymous callers have a separate table, so that they cannot use up
+ * the allowance of a caller who has signed in. */
+static int64_t empty_at_us[2][BUCKET_COUNT];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static size_t slot_of(const char *name, const char *kind)
+static size_t bucket_of(const char *name, const char *kind)
 {
     uint8_t key[crypto_shorthash_KEYBYTES] = { (uint8_t)*kind };
     uint64_t hash;
 
     crypto_shorthash((uint8_t *)&hash, (const uint8_t *)name, strlen(name), key);
-    return hash % SLOT_COUNT;
+    return hash % BUCKET_COUNT;
 }
 
 bool rate_limit_check(struct request *request, struct error *err)
@@ -30,17 +31,16 @@ bool rate_limit_check(struct request *request, struct error *err)
     if (settings->no_auth || settings->rate_limit == 0) {
         return true;
     }
-    int64_t *paid = caller->kind
-                        ? &paid_us[0][slot_of(caller->name, caller->kind)]
-                        : &paid_us[1][slot_of(request_variable(request, "REMOTE_ADDR"), "")];
-    int64_t price_us =
-        INT64_C(1000000) * (caller->kind ? 1 : STRANGERS_SHARE) / settings->rate_limit;
+    int64_t *empty_at =
+        caller->kind ? &empty_at_us[0][bucket_of(caller->name, caller->kind)]
+                     : &empty_at_us[1][bucket_of(request_variable(request, "REMOTE_ADDR"), "")];
+    int64_t cost_us = INT64_C(1000000) * (caller->kind ? 1 : ANONYMOUS_COST) / settings->rate_limit;
     int64_t now_us = monotonic_us();
 
     pthread_mutex_lock(&lock);
-    bool is_admitted = *paid < now_us + BURST_US;
+    bool is_admitted = *empty_at < now_us + BURST_US;
     if (is_admitted) {
-        *paid = (*paid > now_us ? *paid : now_us) + price_us;
+        *empty_at = (*empty_at > now_us ? *empty_at : now_us) + cost_us;
     }
     pthread_mutex_unlock(&lock);
     if (!is_admitted) {

@@ -5,7 +5,7 @@
 
 json_t *audit_read(struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     struct list_filter filter;
 
     if (!fleet || !paging_read_filter(request, &filter, err)) {

@@ -1,4 +1,5 @@
-/* Flight commands, which the ground alone knows and checks. */
+/* The routes that command a mission, a vehicle or the fleet. They only pass the command on: the
+ * ground checks it. */
 #include "core/base/text.h"
 #include "core/ipc/client.h"
 #include "fcgi/access/audit_trail.h"
@@ -18,7 +19,8 @@ json_t *command_send(struct request *request, struct error *err)
     return ipc_command_flight(name, mission_id, drone_id, err);
 }
 
-/* `driver` tells one of a user's pages from another. Only the first move of a spell is audited. */
+/* The body's `driver` distinguishes the browser tabs of one user. Only the first move of a manual
+ * control session goes in the audit log. */
 json_t *command_move(struct request *request, struct error *err)
 {
     enum { TIMEOUT_MS = 400 };

@@ -1,4 +1,4 @@
-/* /drone, /sensor and /camera. The route's variant is the kind. */
+/* /drone, /sensor and /camera. The route's variant is the device's enum device_kind. */
 #include "core/formats/registry.h"
 #include "fcgi/api/drone_state.h"
 #include "fcgi/api/handlers.h"
@@ -8,7 +8,7 @@
 json_t *device_list(struct request *request, struct error *err)
 {
     enum device_kind kind = request->route->variant;
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     struct list_filter filter;
 
     if (!fleet || !paging_read_filter(request, &filter, err)) {
@@ -27,7 +27,7 @@ json_t *device_list(struct request *request, struct error *err)
 json_t *device_create(struct request *request, struct error *err)
 {
     struct device device = { .kind = request->route->variant };
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     json_t *body = fleet ? request_json(request, err) : NULL;
     bool ok = body && device_from_json(body, &device, err) && devices_add(fleet, &device, err);
 
@@ -39,7 +39,7 @@ json_t *device_read(struct request *request, struct error *err)
 {
     enum device_kind kind = request->route->variant;
     int64_t id;
-    struct db *fleet = request_fleet_and_id(request, &id, err);
+    struct db *fleet = request_fleet_db_and_id(request, &id, err);
     json_t *device = fleet ? devices_get(fleet, kind, id, err) : NULL;
 
     if (device && kind == DEVICE_DRONE) {
@@ -54,7 +54,7 @@ json_t *device_change(struct request *request, struct error *err)
 {
     struct device device = { .kind = request->route->variant };
     int64_t id;
-    struct db *fleet = request_fleet_and_id(request, &id, err);
+    struct db *fleet = request_fleet_db_and_id(request, &id, err);
 
     if (!fleet || !db_begin(fleet, err)) {
         return NULL;
@@ -72,7 +72,7 @@ json_t *device_change(struct request *request, struct error *err)
 json_t *device_delete(struct request *request, struct error *err)
 {
     int64_t id;
-    struct db *fleet = request_fleet_and_id(request, &id, err);
+    struct db *fleet = request_fleet_db_and_id(request, &id, err);
 
     return fleet && devices_delete(fleet, request->route->variant, id, err) ? json_true() : NULL;
 }

@@ -63,24 +63,25 @@ void drone_state_add(struct request *request, json_t *page)
 {
     const json_t *drones = json_object_get(page, "drones");
     struct error err;
-    struct db *telemetry = request_telemetry(request, &err);
+    struct db *telemetry = request_telemetry_db(request, &err);
     json_t *fleet = ipc_call(&IPC_GROUND, "fleet", NULL, CALL_TIMEOUT_MS, &err);
     json_t *online = ipc_call(&IPC_INGEST, "online", NULL, CALL_TIMEOUT_MS, &err);
 
-    /* Both lists ascend, so one pass does for both. */
-    for (size_t i = 0, heard = 0; i < json_array_size(drones); i++) {
+    /* `drones` and `online` are both sorted by id, so one pass goes through both. */
+    for (size_t i = 0, next_online = 0; i < json_array_size(drones); i++) {
         json_t *drone = json_array_get(drones, i);
         int64_t id = json_integer_at(drone, "droneId");
         json_t *vehicle = find_drone(json_object_get(fleet, "drones"), id);
-        while (heard < json_array_size(online) &&
-               json_integer_value(json_array_get(online, heard)) < id) {
-            heard++;
+        while (next_online < json_array_size(online) &&
+               json_integer_value(json_array_get(online, next_online)) < id) {
+            next_online++;
         }
         if (vehicle) {
             json_object_update(drone, vehicle);
         } else {
-            json_attach(drone, "online",
-                        json_boolean(json_integer_value(json_array_get(online, heard)) == id));
+            json_attach(
+                drone, "online",
+                json_boolean(json_integer_value(json_array_get(online, next_online)) == id));
             add_latest_sample(telemetry, drone, id);
         }
     }

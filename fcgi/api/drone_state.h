@@ -1,8 +1,8 @@
-/* What drones are doing now. */
+/* Adds each drone's live state (online, position, battery and so on) to its registry entry. */
 #pragma once
 
 #include "fcgi/http/request.h"
 
-/* Adds it to each of a page's "drones", and the ground's "settings" to the page, as far as they are
- * known: the registry is worth having with the other programs down. */
+/* Adds the state to each item of the page's "drones", and the ground's "settings" to the page. It
+ * never fails: if the ground or ingest is down, what they would have supplied is left out. */
 void drone_state_add(struct request *request, json_t *page);

@@ -1,4 +1,4 @@
-/* /events */
+/* /events: opens a stream of Server-Sent Events. */
 #include "core/base/memory.h"
 #include "fcgi/access/identity.h"
 #include "fcgi/api/handlers.h"
@@ -9,9 +9,10 @@
 #include "sql/missions/missions.h"
 #include "sql/telemetry/arrivals.h"
 
-enum { MOST_PAGES = 100 };
+enum { MAX_BACKLOG_PAGES = 100 };
 
-/* An id need not be registered yet: a page may be opened before its drone has spoken. */
+/* The ids are not checked against the registry, because a client may subscribe before the drone has
+ * sent anything. */
 static bool read_filter(const struct request *request, struct feed_filter *filter,
                         struct error *err)
 {
@@ -23,14 +24,15 @@ static bool read_filter(const struct request *request, struct feed_filter *filte
 static bool find_newest(struct request *request, struct db *fleet, struct feed_cursor *newest,
                         struct error *err)
 {
-    struct db *telemetry = request_telemetry(request, err);
+    struct db *telemetry = request_telemetry_db(request, err);
     int64_t oldest;
 
     return telemetry && arrivals_range(telemetry, &oldest, &newest->arrival, err) &&
            missions_newest_event(fleet, &newest->change, err);
 }
 
-/* A CGI program cannot stay. It gives what there is, and the browser asks again by itself. */
+/* A CGI program cannot keep the stream open. It sends the events that exist and ends, and the
+ * browser then reconnects by itself. */
 static bool append_backlog(struct request *request, const struct feed_filter *filter,
                            struct feed_cursor cursor, struct feed_cursor newest,
                            struct buffer *text, struct error *err)
@@ -38,7 +40,8 @@ static bool append_backlog(struct request *request, const struct feed_filter *fi
     struct feed_page page = { .to = cursor };
     bool ok = true;
 
-    for (int count = 0; ok && count < MOST_PAGES && !feed_cursor_equals(page.to, newest); count++) {
+    for (int count = 0; ok && count < MAX_BACKLOG_PAGES && !feed_cursor_equals(page.to, newest);
+         count++) {
         ok = feed_load(&page, request->worker, page.to, newest, err);
         feed_append_page(text, &page, filter, request->worker->fleet);
     }
@@ -48,7 +51,8 @@ static bool append_backlog(struct request *request, const struct feed_filter *fi
     return ok;
 }
 
-/* The hub sees only revocations that follow the count. */
+/* The streams thread notices only the revocations that come after the count was read. So the caller
+ * is checked again after that read, to catch a revocation just before it. */
 static bool is_still_allowed(struct request *request, struct error *err)
 {
     identity_clear(request);
@@ -57,9 +61,10 @@ static bool is_still_allowed(struct request *request, struct error *err)
 
 bool events_open(struct request *request, struct error *err)
 {
-    /* A browser that reconnects sends the header, and the query that it first had. */
+    /* A browser that reconnects sends Last-Event-ID along with its original query, so the header
+     * takes precedence over ?cursor. */
     const char *resumed = request_variable(request, "HTTP_LAST_EVENT_ID");
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     struct feed_filter filter = { 0 };
     struct feed_cursor newest;
 
@@ -72,15 +77,15 @@ bool events_open(struct request *request, struct error *err)
                             COUNT_OF(parts), err)) {
         return false;
     }
-    /* A cursor from the future belongs to a database that has since been replaced. */
-    bool is_foreign = parts[0] > newest.arrival || parts[1] > newest.change;
-    struct feed_cursor cursor = is_foreign ? newest : (struct feed_cursor){ parts[0], parts[1] };
+    /* A cursor beyond the newest event came from a database that has since been replaced. */
+    bool is_stale = parts[0] > newest.arrival || parts[1] > newest.change;
+    struct feed_cursor cursor = is_stale ? newest : (struct feed_cursor){ parts[0], parts[1] };
     struct buffer *opening =
         reply_begin(request, HTTP_OK, "text/event-stream", "X-Accel-Buffering: no\r\n");
 
     buffer_append_text(opening, "retry: 1000\n");
     feed_append_id(opening, cursor);
-    buffer_append_text(opening, is_foreign ? FEED_GAP_EVENT : "\n");
+    buffer_append_text(opening, is_stale ? FEED_GAP_EVENT : "\n");
     if (!streams_are_running()) {
         return append_backlog(request, &filter, cursor, newest, opening, err);
     }

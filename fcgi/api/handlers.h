@@ -1,4 +1,5 @@
-/* What the route table points to. Each prefix has a file of its own. */
+/* The handlers that the route table in fcgi/routes.c points to. Each is in the file of this folder
+ * that is named for its prefix. struct route says what a handler returns. */
 #pragma once
 
 #include "fcgi/http/request.h"
@@ -51,7 +52,7 @@ json_t *script_check(struct request *request, struct error *err);
 
 json_t *trial_post(struct request *request, struct error *err);
 
-enum { TELEMETRY_LAST = 1 }; /* a route's variant */
+enum { TELEMETRY_LAST = 1 }; /* the variant of the /last routes */
 bool telemetry_read(struct request *request, struct error *err);
 bool telemetry_export_mission(struct request *request, struct error *err);
 

@@ -1,4 +1,4 @@
-/* /health */
+/* /health: whether each of the server's programs is working. */
 #include <unistd.h>
 
 #include "core/ipc/client.h"
@@ -6,7 +6,7 @@
 
 enum { CALL_TIMEOUT_MS = 1000 };
 
-static json_t *ask_part(const struct ipc_peer *peer)
+static json_t *ask_status(const struct ipc_peer *peer)
 {
     struct error err;
     json_t *status = ipc_call(peer, "status", NULL, CALL_TIMEOUT_MS, &err);
@@ -14,15 +14,16 @@ static json_t *ask_part(const struct ipc_peer *peer)
     return status ? status : json_pack("{s:b, s:s}", "ready", false, "problem", err.message);
 }
 
-static json_t *describe_ourselves(struct request *request)
+static json_t *describe_fcgi(struct request *request)
 {
     struct error err;
-    bool is_ready = request_fleet(request, &err);
+    bool is_ready = request_fleet_db(request, &err);
 
     return json_pack("{s:b, s:s*}", "ready", is_ready, "problem", is_ready ? NULL : err.message);
 }
 
-/* What `up` looks after and cannot speak for itself: the broker, nginx, a simulation's programs. */
+/* Adds what `bandada up` knows of its child processes. The broker, nginx and a simulation's
+ * programs cannot be asked for their status directly. */
 static void add_children(json_t *parts)
 {
     struct error err;
@@ -44,11 +45,12 @@ static void add_children(json_t *parts)
 json_t *health_read(struct request *request, struct error *err)
 {
     const struct clock *clock = request->worker->clock;
-    /* A ground that has crashed leaves its socket behind; a server without one has none. */
+    /* A ground that has crashed leaves its socket behind. No socket means that this server is not
+     * meant to have a ground. */
     bool has_ground = access(IPC_GROUND.path, F_OK) == 0;
     json_t *parts =
-        json_pack("{s:o, s:o*, s:o}", "ingest", ask_part(&IPC_INGEST), "ground",
-                  has_ground ? ask_part(&IPC_GROUND) : NULL, "fcgi", describe_ourselves(request));
+        json_pack("{s:o, s:o*, s:o}", "ingest", ask_status(&IPC_INGEST), "ground",
+                  has_ground ? ask_status(&IPC_GROUND) : NULL, "fcgi", describe_fcgi(request));
     bool all_ready = true;
     const char *name;
     json_t *part;

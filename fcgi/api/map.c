@@ -1,9 +1,9 @@
-/* /map and /tile: what the console draws the site on. */
+/* /map and /tile: the background map of the console. */
 #include "fcgi/api/handlers.h"
 #include "fcgi/http/reply.h"
 #include "sql/db/mbtiles.h"
 
-enum { DEEPEST_ZOOM = 30 };
+enum { MAX_ZOOM = 30 };
 
 json_t *map_read(struct request *request, struct error *err)
 {
@@ -32,9 +32,9 @@ bool map_tile(struct request *request, struct error *err)
     int64_t column = 0;
     int64_t row = 0;
     bool ok = (path || FAIL(err, ERROR_NOT_FOUND, "no_mbtiles", "the settings name no mbtiles")) &&
-              request_count(request, "z", 0, DEEPEST_ZOOM, &zoom, err) &&
-              request_count(request, "x", 0, INT32_MAX, &column, err) &&
-              request_count(request, "y", 0, INT32_MAX, &row, err) &&
+              request_integer(request, "z", 0, MAX_ZOOM, &zoom, err) &&
+              request_integer(request, "x", 0, INT32_MAX, &column, err) &&
+              request_integer(request, "y", 0, INT32_MAX, &row, err) &&
               mbtiles_read(path, zoom, column, row, &image, &media_type, err);
 
     if (ok) {

@@ -1,4 +1,4 @@
-/* /measurement: what missions have measured, as one table. */
+/* /measurement: the measurements of all missions, as one table. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,8 +8,9 @@
 #include "fcgi/http/reply.h"
 #include "sql/missions/missions.h"
 
-/* Read a few at a time, so that a slow client holds no lock on fleet.db. */
-enum { ROWS_A_QUERY = 500 };
+/* Rows are read in batches, so that no lock on fleet.db is held while a slow client receives
+ * them. */
+enum { ROWS_PER_QUERY = 500 };
 
 static const char *const CSV_COLUMNS[][2] = {
     { "missionId", "missionId" },
@@ -62,8 +63,8 @@ static bool write_rows(struct request *request, const struct measurement_filter 
     json_t *rows;
 
     while (
-        (rows = missions_measurements(request->worker->fleet, filter, last, ROWS_A_QUERY, err)) &&
-        json_array_size(rows) > 0 && reply_flow(request)) {
+        (rows = missions_measurements(request->worker->fleet, filter, last, ROWS_PER_QUERY, err)) &&
+        json_array_size(rows) > 0 && reply_flush(request)) {
         for (size_t i = 0; i < json_array_size(rows); i++) {
             if (as_csv) {
                 write_csv_row(output, json_array_get(rows, i));
@@ -84,7 +85,7 @@ bool measurement_list(struct request *request, struct error *err)
 {
     const char *format = request_text(request, "format");
     bool as_csv = format && strcmp(format, "csv") == 0;
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     struct measurement_filter filter = { 0 };
 
     if (!fleet || !request_id(request, "missionId", &filter.mission_id, err) ||
@@ -101,7 +102,7 @@ bool measurement_list(struct request *request, struct error *err)
         request, HTTP_OK, as_csv ? REPLY_CSV : REPLY_JSON,
         as_csv ? "Content-Disposition: attachment; filename=\"bandada-measurements.csv\"\r\n" : "");
     if (as_csv) {
-        write_csv_row(output, NULL); /* the headings */
+        write_csv_row(output, NULL); /* NULL writes the headings */
     } else {
         buffer_append_text(output, "{\"measurements\":[");
     }

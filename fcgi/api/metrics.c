@@ -1,4 +1,4 @@
-/* /metrics */
+/* /metrics: the server's counters and gauges, in Prometheus's text format. */
 #include "fcgi/api/metrics.h"
 
 #include <inttypes.h>
@@ -33,8 +33,8 @@ struct family {
     const char *help;
 };
 
-/* A line for each member of `values` that is a number or a truth. Takes over `values`, whose keys
- * are ours and need no escaping. */
+/* Writes one line for each member of `values`, which are numbers or booleans. Takes over the
+ * reference to `values`. Its keys never come from a user, so they need no escaping. */
 static void write_family(struct buffer *text, struct family family, json_t *values)
 {
     const char *key;
@@ -49,8 +49,8 @@ static void write_family(struct buffer *text, struct family family, json_t *valu
     json_decref(values);
 }
 
-/* Of each member that has it. */
-static json_t *pick(json_t *objects, const char *wanted)
+/* Turns {"a": {WANTED: 1}, "b": {}} into {"a": 1}. */
+static json_t *pick_field(json_t *objects, const char *wanted)
 {
     json_t *values = json_object();
     const char *key;
@@ -67,10 +67,10 @@ static void write_programs(struct buffer *text, json_t *parts)
     json_t *ingest = json_object_get(parts, "ingest");
 
     write_family(text, (struct family){ "ready", "gauge", "program", "Whether it is working." },
-                 pick(parts, "ready"));
+                 pick_field(parts, "ready"));
     write_family(
         text, (struct family){ "restarts_total", "counter", "program", "Times that it has died." },
-        pick(parts, "restarts"));
+        pick_field(parts, "restarts"));
     write_family(
         text, (struct family){ "messages_total", "counter", "outcome", "What ingest has taken." },
         json_pack("{s:O*, s:O*, s:O*}", "stored", json_object_get(ingest, "stored"), "duplicate",
@@ -110,7 +110,7 @@ static void write_vehicles(struct buffer *text)
         json_object_set(by_id, id, json_array_get(drones, i));
     }
     for (size_t i = 0; i < COUNT_OF(gauges); i++) {
-        write_family(text, gauges[i].family, pick(by_id, gauges[i].key));
+        write_family(text, gauges[i].family, pick_field(by_id, gauges[i].key));
     }
     json_decref(by_id);
     json_decref(fleet);

@@ -1,3 +1,4 @@
+/* Counts requests for /metrics. */
 #pragma once
 
 #include "core/base/error.h"

@@ -1,4 +1,4 @@
-/* /mission */
+/* /mission: requests a flight, or registers a mission that Bandada does not fly. */
 
 #include "core/formats/registry.h"
 #include "core/ipc/client.h"
@@ -9,11 +9,11 @@
 #include "fcgi/shared/paging.h"
 #include "sql/missions/missions.h"
 
-enum { GROUND_TIMEOUT_MS = 5000, LONGEST_WAIT_S = 3600, LOOK_PERIOD_MS = 50 };
+enum { GROUND_TIMEOUT_MS = 5000, MAX_WAIT_S = 3600, POLL_PERIOD_MS = 50 };
 
 json_t *mission_list(struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     struct list_filter filter;
 
     if (!fleet || !paging_read_filter(request, &filter, err)) {
@@ -24,7 +24,7 @@ json_t *mission_list(struct request *request, struct error *err)
 
 static json_t *register_external(struct request *request, json_t *body, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     struct mission_label label = { 0 };
     int64_t now_ms = clock_now_ms(request->worker->clock);
 
@@ -42,18 +42,19 @@ static json_t *register_external(struct request *request, json_t *body, struct e
                : NULL;
 }
 
-/* Until each point has a result, the time is up, the client has gone, or we are told to stop. */
+/* Waits until every point has a result, the time is up, the client has gone, or the server is
+ * stopping. Then returns the mission's report. */
 static json_t *report_when_settled(struct request *request, int64_t id, int64_t wait_s,
                                    struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
 
     int64_t until_ms = monotonic_ms() + 1000 * wait_s;
     bool is_settled = false;
 
     while (fleet && monotonic_ms() < until_ms && !pool_is_stopping(request->worker->pool)) {
         if (!missions_is_settled(fleet, id, &is_settled, err) || is_settled ||
-            !transport_stays(&request->transport, LOOK_PERIOD_MS)) {
+            !transport_wait_while_connected(&request->transport, POLL_PERIOD_MS)) {
             break;
         }
     }
@@ -63,7 +64,7 @@ static json_t *report_when_settled(struct request *request, int64_t id, int64_t 
 static bool read_wait(struct request *request, int64_t *wait_s, struct error *err)
 {
     *wait_s = 0;
-    return request_count(request, "wait", 0, LONGEST_WAIT_S, wait_s, err) &&
+    return request_integer(request, "wait", 0, MAX_WAIT_S, wait_s, err) &&
            (*wait_s == 0 || worker_leave_pool(request->worker, err));
 }
 
@@ -79,18 +80,20 @@ static json_t *request_flight(struct request *request, json_t *body, struct erro
 
     if (mission && wait_s) {
         audit_trail_set_created_id(request, json_integer_at(mission, "missionId"));
-        audit_trail_record(request, NULL); /* now, and not in an hour */
+        /* Record the request before the wait, which may last an hour. */
+        audit_trail_record(request, NULL);
     }
-    json_t *later =
+    json_t *report =
         mission && wait_s
             ? report_when_settled(request, json_integer_at(mission, "missionId"), wait_s, err)
             : NULL;
 
     json_decref(object);
-    if (later) {
+    if (report) {
         json_decref(mission);
     }
-    return later ? later : mission; /* it is queued, whatever became of the waiting */
+    /* The mission has been queued, so the request succeeds even if the wait has failed. */
+    return report ? report : mission;
 }
 
 json_t *mission_create(struct request *request, struct error *err)
@@ -113,7 +116,7 @@ json_t *mission_read(struct request *request, struct error *err)
     int64_t id;
     int64_t wait_s;
 
-    return request_fleet_and_id(request, &id, err) && read_wait(request, &wait_s, err)
+    return request_fleet_db_and_id(request, &id, err) && read_wait(request, &wait_s, err)
                ? report_when_settled(request, id, wait_s, err)
                : NULL;
 }
@@ -121,7 +124,7 @@ json_t *mission_read(struct request *request, struct error *err)
 json_t *mission_change(struct request *request, struct error *err)
 {
     int64_t id;
-    struct db *fleet = request_fleet_and_id(request, &id, err);
+    struct db *fleet = request_fleet_db_and_id(request, &id, err);
     json_t *stored = fleet ? missions_summary(fleet, id, err) : NULL;
     json_t *body = stored ? request_json(request, err) : NULL;
     struct mission_label label = { id, .name = json_string_value(json_object_get(stored, "name")) };

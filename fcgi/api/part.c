@@ -16,14 +16,14 @@ json_t *part_list(struct request *request, struct error *err)
 json_t *part_read(struct request *request, struct error *err)
 {
     int64_t id;
-    struct db *fleet = request_fleet_and_id(request, &id, err);
+    struct db *fleet = request_fleet_db_and_id(request, &id, err);
 
     return fleet ? site_part_get(fleet, request->route->variant, id, err) : NULL;
 }
 
 json_t *part_create(struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     json_t *body = fleet ? request_json(request, err) : NULL;
     json_t *part = body ? site_part_add(fleet, request->route->variant, body, err) : NULL;
 
@@ -34,7 +34,7 @@ json_t *part_create(struct request *request, struct error *err)
 json_t *part_change(struct request *request, struct error *err)
 {
     int64_t id;
-    struct db *fleet = request_fleet_and_id(request, &id, err);
+    struct db *fleet = request_fleet_db_and_id(request, &id, err);
     json_t *body = fleet ? request_json(request, err) : NULL;
     json_t *part = body ? site_part_change(fleet, request->route->variant, id, body, err) : NULL;
 
@@ -45,7 +45,7 @@ json_t *part_change(struct request *request, struct error *err)
 json_t *part_delete(struct request *request, struct error *err)
 {
     int64_t id;
-    struct db *fleet = request_fleet_and_id(request, &id, err);
+    struct db *fleet = request_fleet_db_and_id(request, &id, err);
     bool ok = fleet && request_check_id_or_all(request, err) &&
               site_part_remove(fleet, request->route->variant, id, err);
 

@@ -1,24 +1,26 @@
-/* /point: the list, and the two ways of adding many. site.c has those of one point. */
+/* /point: lists and reads points, and adds many at once from a file or as a grid. part.c adds,
+ * changes and deletes single points. */
 #include "core/site/files/files.h"
 #include "core/site/site_json.h"
 #include "fcgi/api/handlers.h"
 #include "fcgi/http/reply.h"
 #include "sql/site/site.h"
 
-/* Read a few at a time, so that a slow client holds no lock on fleet.db. */
-enum { ROWS_A_QUERY = 1000 };
+/* Rows are read in batches, so that no lock on fleet.db is held while a slow client receives
+ * them. */
+enum { ROWS_PER_QUERY = 1000 };
 
 bool point_list(struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     int64_t now_ms = clock_now_ms(request->worker->clock);
     struct buffer *output = reply_begin(request, HTTP_OK, REPLY_JSON, "");
     int64_t last_id = 0;
     json_t *points = NULL;
 
     buffer_append_text(output, "{\"points\":[");
-    while (fleet && (points = points_list(fleet, last_id, ROWS_A_QUERY, now_ms, err)) &&
-           json_array_size(points) > 0 && reply_flow(request)) {
+    while (fleet && (points = points_list(fleet, last_id, ROWS_PER_QUERY, now_ms, err)) &&
+           json_array_size(points) > 0 && reply_flush(request)) {
         for (size_t i = 0; i < json_array_size(points); i++) {
             buffer_append_text(output, last_id ? "," : "");
             json_append_text(output, json_array_get(points, i));
@@ -33,27 +35,28 @@ bool point_list(struct request *request, struct error *err)
 json_t *point_read(struct request *request, struct error *err)
 {
     int64_t id;
-    struct db *fleet = request_fleet_and_id(request, &id, err);
+    struct db *fleet = request_fleet_db_and_id(request, &id, err);
 
     return fleet ? points_get(fleet, id, clock_now_ms(request->worker->clock), err) : NULL;
 }
 
-/* The points are written one by one: as a tree, 100,000 of them would take more than all else. */
-static void report(struct request *request, const struct site *site,
-                   const struct site_changes *changes, bool is_dry_run)
+/* The points are serialised one at a time, because 100,000 points in one JSON tree would need more
+ * memory than the rest of the server. */
+static void reply_with_changes(struct request *request, const struct site *site,
+                               const struct site_changes *changes, bool is_dry_run)
 {
     struct buffer *output =
         reply_begin(request, is_dry_run ? HTTP_OK : HTTP_CREATED, REPLY_JSON, "");
-    json_t *rest =
+    json_t *summary =
         json_pack("{s:b, s:I, s:I, s:o, s:o, s:o*, s:o, s:o}", "dryRun", is_dry_run, "added",
                   (json_int_t)changes->added, "changed", (json_int_t)changes->changed, "skipped",
                   site_skips_to_json(site), "notes", site_notes_to_json(site), "elevation",
                   site->has_elevation ? json_real(site->elevation_m) : NULL, "pads",
                   site_pads_to_json(site), "areas", site_areas_to_json(site));
 
-    json_append_text(output, rest);
-    json_decref(rest);
-    output->length--; /* its closing brace */
+    json_append_text(output, summary);
+    json_decref(summary);
+    output->length--; /* remove the closing brace */
     buffer_append_text(output, ",\"points\":[");
     for (size_t i = 0; i < site->point_count; i++) {
         json_t *point = point_to_json(&site->points[i]);
@@ -72,7 +75,7 @@ static bool store(struct request *request, struct site *site, struct error *err)
               site_store(request->worker->fleet, site, is_dry_run, &changes, err);
 
     if (ok) {
-        report(request, site, &changes, is_dry_run);
+        reply_with_changes(request, site, &changes, is_dry_run);
     }
     return ok;
 }
@@ -81,7 +84,7 @@ bool point_import(struct request *request, struct error *err)
 {
     struct site site = { 0 };
     enum site_kind areas_as;
-    bool ok = request_fleet(request, err) &&
+    bool ok = request_fleet_db(request, err) &&
               site_parse_area_kind(request_text(request, "as"), &areas_as, err) &&
               site_read(request->body.data, request->body.length, areas_as, &site, err);
 
@@ -93,7 +96,7 @@ bool point_import(struct request *request, struct error *err)
 
 bool point_grid(struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     json_t *body = fleet ? request_json(request, err) : NULL;
     struct site site = { 0 };
     bool ok = body && site_plan_grid(fleet, body, &site, err) && store(request, &site, err);

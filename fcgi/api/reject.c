@@ -1,4 +1,4 @@
-/* /reject */
+/* /reject: lists, replays and deletes the messages that ingest could not store. */
 #include <inttypes.h>
 
 #include "fcgi/api/handlers.h"
@@ -8,7 +8,7 @@
 
 json_t *reject_list(struct request *request, struct error *err)
 {
-    struct db *telemetry = request_telemetry(request, err);
+    struct db *telemetry = request_telemetry_db(request, err);
     struct list_filter filter;
 
     if (!telemetry || !paging_read_filter(request, &filter, err)) {
@@ -17,10 +17,11 @@ json_t *reject_list(struct request *request, struct error *err)
     return paging_build_page("reject", rejects_list(telemetry, &filter, err), &filter);
 }
 
-/* The reject that the path names, or else all that there are now: more may keep coming. */
+/* Returns {"first", "last"}: the id in the path, or else the ids of all current rejects. The range
+ * is fixed at the start, because new rejects may keep arriving. */
 static json_t *read_range(struct request *request, struct error *err)
 {
-    struct db *telemetry = request_telemetry(request, err);
+    struct db *telemetry = request_telemetry_db(request, err);
     int64_t id = 0;
 
     if (!telemetry || !request_id(request, "id", &id, err)) {
@@ -39,13 +40,13 @@ static json_t *read_range(struct request *request, struct error *err)
     return json_pack("{s:I, s:I}", "first", (json_int_t)(id ? id : 1), "last", last);
 }
 
-static void add_up(json_t *total, const json_t *part)
+static void add_up(json_t *total, const json_t *batch)
 {
     const char *key;
     json_t *sum;
 
     json_object_foreach (total, key, sum) {
-        json_integer_set(sum, json_integer_value(sum) + json_integer_at(part, key));
+        json_integer_set(sum, json_integer_value(sum) + json_integer_at(batch, key));
     }
 }
 
@@ -56,10 +57,10 @@ json_t *reject_replay(struct request *request, struct error *err)
     bool ok = range;
 
     for (bool more = true; ok && more;) {
-        json_t *part = ingest_job_run("replay_rejects", json_incref(range), err);
-        add_up(total, part);
-        more = json_object_set(range, "first", json_object_get(part, "next")) == 0;
-        ok = json_discard(part);
+        json_t *batch = ingest_job_run("replay_rejects", json_incref(range), err);
+        add_up(total, batch);
+        more = json_object_set(range, "first", json_object_get(batch, "next")) == 0;
+        ok = json_discard(batch);
     }
     json_decref(range);
     return json_keep_if(ok, total);

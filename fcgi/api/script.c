@@ -1,4 +1,5 @@
-/* /script: the Lua in the data folder, and the shipped files beneath it. */
+/* /script: lists, checks and edits Lua scripts. A script in the data folder overrides the shipped
+ * script of the same name. */
 #include <dirent.h>
 #include <errno.h>
 #include <lauxlib.h>
@@ -21,7 +22,9 @@
 static const char *const KINDS[] = { SCRIPT_POLICIES, SCRIPT_LIBRARIES, SCRIPT_PROTOCOLS,
                                      SCRIPT_SENSORS };
 
-/* More points than vehicles, and then fewer; one has been measured before, and the rest never. */
+/* The scenario on which a draft policy is checked. It starts with more points than vehicles, and
+ * has fewer as they are measured. One point has an earlier measurement, and the others have
+ * none. */
 static const char CHECKING_SCENARIO[] =
     "{\"realistic\": true, \"endurance\": 1500, \"vehicles\": ["
     " {\"id\": 1, \"latitude\": 37.0940, \"longitude\": -2.36},"
@@ -40,7 +43,7 @@ struct script_name {
     char name[SCRIPT_MAX_NAME + 8];
 };
 
-/* With or without its extension. */
+/* The name in the path may or may not end in ".lua". */
 static bool read_name(const struct request *request, struct script_name *script, struct error *err)
 {
     const char *kind = request_text(request, "kind");
@@ -88,7 +91,7 @@ static int is_script_file(const struct dirent *entry)
            strcmp(entry->d_name + length, EXTENSION) == 0;
 }
 
-/* One that is in both folders is listed with the shipped ones. */
+/* A script that is in both folders is listed once, with the shipped scripts. */
 static void list_folder(json_t *list, const char *shipped, bool is_own, const char *kind)
 {
     char *path = text_format("%s/%s", is_own ? DATA_LUA : shipped, kind);
@@ -140,7 +143,7 @@ json_t *script_get(struct request *request, struct error *err)
     return described;
 }
 
-/* Compiling runs none of it. */
+/* This only compiles the script, and runs none of its code. */
 static bool check_syntax(const char *name, const char *text, struct error *err)
 {
     lua_State *lua = memory_require(luaL_newstate());
@@ -170,7 +173,7 @@ static bool check_in_trial(struct request *request, const char *name, const char
     return ok;
 }
 
-static bool check_body(struct request *request, const struct script_name *script, bool tries_policy,
+static bool check_body(struct request *request, const struct script_name *script, bool runs_trial,
                        struct error *err)
 {
     const struct buffer *text = &request->body;
@@ -179,7 +182,7 @@ static bool check_body(struct request *request, const struct script_name *script
            (text->length > 0 ||
             FAIL(err, ERROR_INVALID, "empty_body", "the body must be the script's text")) &&
            check_syntax(script->name, text->data, err) &&
-           (!tries_policy || strcmp(script->kind, SCRIPT_POLICIES) != 0 ||
+           (!runs_trial || strcmp(script->kind, SCRIPT_POLICIES) != 0 ||
             check_in_trial(request, script->name, text->data, err));
 }
 
@@ -215,15 +218,16 @@ static char *label_of(const struct script_name *script)
     return text_format("%s/%s", script->kind, script->name);
 }
 
-/* Its file as it is now, which may have been edited by hand. One that cannot be read is no loss. */
-static bool keep_version(struct request *request, const struct script_name *script,
+/* Saves the script's current file as a version, because the file may have been edited outside the
+ * API. A file that is missing or unreadable is skipped. */
+static bool save_version(struct request *request, const struct script_name *script,
                          struct error *err)
 {
-    const struct script_folders own_alone = { .shipped = DATA_LUA };
-    struct db *fleet = request_fleet(request, err);
+    const struct script_folders data_folder_only = { .shipped = DATA_LUA };
+    struct db *fleet = request_fleet_db(request, err);
     char *label = label_of(script);
     struct buffer text = { 0 };
-    bool ok = fleet && (!script_read(&own_alone, script->kind, script->name, &text, err) ||
+    bool ok = fleet && (!script_read(&data_folder_only, script->kind, script->name, &text, err) ||
                         script_versions_add(fleet, label, clock_now_ms(request->worker->clock),
                                             text.data, err));
 
@@ -234,7 +238,7 @@ static bool keep_version(struct request *request, const struct script_name *scri
 
 json_t *script_versions(struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     struct script_name script;
 
     if (!fleet || !read_name(request, &script, err)) {
@@ -253,11 +257,12 @@ json_t *script_versions(struct request *request, struct error *err)
     return answer;
 }
 
-/* Only its syntax must be right: a policy for one site may well fail on the check's. */
+/* Only the syntax is checked, because a policy written for one site may fail on the check's
+ * scenario and still be right. */
 json_t *script_save(struct request *request, struct error *err)
 {
-    static pthread_mutex_t saving =
-        PTHREAD_MUTEX_INITIALIZER; /* two would share a temporary file */
+    /* Two saves at the same time would write to the same temporary file. */
+    static pthread_mutex_t saving = PTHREAD_MUTEX_INITIALIZER;
     struct script_name script;
 
     if (!read_name(request, &script, err) || !check_body(request, &script, false, err)) {
@@ -267,10 +272,10 @@ json_t *script_save(struct request *request, struct error *err)
     char *path = path_in(DATA_LUA, &script);
 
     pthread_mutex_lock(&saving);
-    bool ok = keep_version(request, &script, err) && file_make_folder(folder, err) &&
+    bool ok = save_version(request, &script, err) && file_make_folder(folder, err) &&
               file_replace(path, request->body.data, err);
     if (ok) {
-        keep_version(request, &script, err); /* or else the next save does */
+        save_version(request, &script, err); /* if this fails, the next save records it */
     }
     pthread_mutex_unlock(&saving);
     free(path);
@@ -282,7 +287,7 @@ json_t *script_delete(struct request *request, struct error *err)
 {
     struct script_name script;
 
-    if (!read_name(request, &script, err) || !keep_version(request, &script, err)) {
+    if (!read_name(request, &script, err) || !save_version(request, &script, err)) {
         return NULL;
     }
     char *path = path_in(DATA_LUA, &script);

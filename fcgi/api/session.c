@@ -1,4 +1,4 @@
-/* /session */
+/* /session: signs in and out, and changes the caller's own password. */
 #include "core/base/fields.h"
 #include "core/base/memory.h"
 #include "fcgi/access/audit_trail.h"
@@ -11,21 +11,23 @@
 json_t *session_read(struct request *request, struct error *err)
 {
     const struct caller *caller = &request->caller;
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     int64_t admin_count;
 
     if (!fleet || !users_count_admins(fleet, &admin_count, err)) {
         return NULL;
     }
     if (caller->user_id) {
-        sessions_renew(fleet, identity_cookie(request).text, err); /* or else next time */
+        /* If the renewal fails, the next call tries again. */
+        sessions_renew(fleet, identity_cookie(request).text, err);
     }
     return json_pack("{s:s, s:s*, s:s*, s:b}", "role", role_name(caller->role), "kind",
                      caller->kind, "name", *caller->name ? caller->name : NULL, "hasAdmin",
                      admin_count > 0);
 }
 
-/* Hashes wait in line, and must not keep the workers from an operator's command. */
+/* Passwords queue to be hashed. The worker leaves the pool first, so that many sign-ins at once
+ * cannot delay an operator's command. */
 static bool check_password(struct request *request, struct user *user, const char *password,
                            struct error *err)
 {
@@ -44,7 +46,8 @@ static bool sign_in(struct request *request, struct user *user, const char *pass
 {
     bool ok = check_password(request, user, password, err);
 
-    /* Only a name that exists is audited: any other may be a password itself. */
+    /* A failed sign-in is audited only if the user exists, because an unknown name may be a
+     * password typed in the wrong field. */
     if (user->id) {
         identity_mark_sign_in_attempt(request);
     }
@@ -69,7 +72,7 @@ json_t *session_open(struct request *request, struct error *err)
         { "password", .text = &password, .limit = PASSWORD_MAX_BYTES },
         { "code", .text = &code, .limit = FIELD_NAME_BYTES },
     };
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     json_t *body = fleet ? request_json(request, err) : NULL;
 
     identity_clear(request);
@@ -97,18 +100,18 @@ json_t *session_change_password(struct request *request, struct error *err)
 {
     struct user user = { request->caller.user_id, .name = request->caller.name };
     struct secret_hash hash;
-    const char *present = NULL;
-    const char *wanted = NULL;
+    const char *current_password = NULL;
+    const char *new_password = NULL;
     const struct field fields[] = {
-        { "password", .text = &present, .limit = PASSWORD_MAX_BYTES },
-        { "newPassword", .text = &wanted, .limit = PASSWORD_MAX_BYTES },
+        { "password", .text = &current_password, .limit = PASSWORD_MAX_BYTES },
+        { "newPassword", .text = &new_password, .limit = PASSWORD_MAX_BYTES },
     };
     bool is_user = user.id || FAIL(err, ERROR_INVALID, "no_password",
                                    "only a user who has signed in here has a password");
     json_t *body = is_user ? request_json(request, err) : NULL;
     bool ok = body && fields_read(body, "change", fields, COUNT_OF(fields), err) &&
-              check_password(request, &user, present, err) &&
-              password_hash(wanted ? wanted : "", &hash, err) &&
+              check_password(request, &user, current_password, err) &&
+              password_hash(new_password ? new_password : "", &hash, err) &&
               users_replace_password(request->worker->fleet, &user, &hash, err) &&
               identity_open_session(request, &user, err);
 

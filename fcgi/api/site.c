@@ -1,4 +1,4 @@
-/* /site, and one at a time its parts: /point, /pad and /area. A route's variant is their kind. */
+/* /site: reads, changes and exports the site as a whole. */
 #include "sql/site/site.h"
 
 #include <stdlib.h>
@@ -10,14 +10,14 @@
 
 json_t *site_get(struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
 
     return fleet ? site_summary(fleet, err) : NULL;
 }
 
 json_t *site_patch(struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     json_t *body = fleet ? request_json(request, err) : NULL;
     json_t *site = body ? site_change(fleet, body, err) : NULL;
 
@@ -28,7 +28,7 @@ json_t *site_patch(struct request *request, struct error *err)
 bool site_export(struct request *request, struct error *err)
 {
     const struct site_format *format = site_format_named(request_text(request, "format"), err);
-    struct db *fleet = format ? request_fleet(request, err) : NULL;
+    struct db *fleet = format ? request_fleet_db(request, err) : NULL;
     struct site site = { 0 };
     bool ok = fleet && site_load(fleet, true, &site, err);
 

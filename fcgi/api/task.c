@@ -1,4 +1,4 @@
-/* /task */
+/* /task: the registry's tasks. A task is one drone's part in a mission. */
 #include "core/formats/registry.h"
 #include "fcgi/api/handlers.h"
 #include "fcgi/shared/ingest_job.h"
@@ -7,7 +7,7 @@
 
 json_t *task_list(struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     struct list_filter filter;
 
     if (!fleet || !paging_read_filter(request, &filter, err)) {
@@ -26,7 +26,7 @@ static bool check_complete(const struct task *task, struct error *err)
 json_t *task_create(struct request *request, struct error *err)
 {
     struct task task = { 0 };
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     json_t *body = fleet ? request_json(request, err) : NULL;
     bool ok = body && task_from_json(body, &task, err) && check_complete(&task, err) &&
               tasks_add(fleet, &task, err);
@@ -38,12 +38,12 @@ json_t *task_create(struct request *request, struct error *err)
 json_t *task_read(struct request *request, struct error *err)
 {
     int64_t id;
-    struct db *fleet = request_fleet_and_id(request, &id, err);
+    struct db *fleet = request_fleet_db_and_id(request, &id, err);
 
     return fleet ? tasks_get(fleet, id, err) : NULL;
 }
 
-/* These two touch the task's samples, which only ingest may. */
+/* Changing or deleting a task affects its samples, so ingest does it. */
 json_t *task_change(struct request *request, struct error *err)
 {
     int64_t id = 0;

@@ -1,4 +1,5 @@
-/* /telemetry, and a mission's export. */
+/* /telemetry, and a mission's export. history/selection.h chooses the samples, and history/export/
+ * writes them. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -8,7 +9,7 @@
 #include "fcgi/http/reply.h"
 
 static const struct format {
-    const char *name; /* also the ending of a file's name */
+    const char *name; /* also the file name's extension */
     const char *type;
     bool (*write)(struct export *export, struct error *err);
 } FORMATS[] = {
@@ -70,7 +71,8 @@ static bool send_selection(struct request *request, const struct selection *sele
     }
     export.output = reply_begin(request, HTTP_OK, format->type, headers.data ? headers.data : "");
 
-    /* Only what is registered has samples, so the registry is asked only when there are none. */
+    /* Anything that has samples is registered, so the ids are checked only if there were no
+     * samples. */
     bool ok = format->write(&export, err) &&
               (export.sample_count > 0 || selection_check_registered(request, selection, err));
     payload_free(&export.payload);

@@ -5,14 +5,14 @@
 
 json_t *token_list(struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
 
     return fleet ? json_pack("{s:o}", "tokens", tokens_list(fleet, false, err)) : NULL;
 }
 
 json_t *token_create(struct request *request, struct error *err)
 {
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
     json_t *body = fleet ? request_json(request, err) : NULL;
     json_t *token = body ? tokens_create(fleet, body, err) : NULL;
 
@@ -23,7 +23,7 @@ json_t *token_create(struct request *request, struct error *err)
 json_t *token_revoke(struct request *request, struct error *err)
 {
     int64_t id;
-    struct db *fleet = request_fleet_and_id(request, &id, err);
+    struct db *fleet = request_fleet_db_and_id(request, &id, err);
 
     return fleet && tokens_revoke(fleet, id, err) && ipc_reload_broker(err) ? json_true() : NULL;
 }

@@ -1,4 +1,4 @@
-/* /trial */
+/* /trial: compares policies on a scenario. */
 #include "fcgi/api/trial.h"
 
 #include <errno.h>
@@ -17,15 +17,16 @@
 #include "fcgi/api/handlers.h"
 #include "sql/missions/missions.h"
 
-enum { TIME_LIMIT_S = 60, LOOK_PERIOD_MS = 10, MAX_ANSWER_BYTES = 64 << 20, MOST_AT_ONCE = 4 };
+enum { TIME_LIMIT_S = 60, POLL_PERIOD_MS = 10, MAX_ANSWER_BYTES = 64 << 20, MAX_RUNNING = 4 };
 
-/* Whatever a draft does, the ground must have the processor first. */
+/* A trial runs at low priority, so that a runaway script cannot take the CPU from the ground. */
 enum { NICENESS = 10 };
 
 static _Atomic int running_count;
 
-/* Its standard input, output and error are files in memory, so neither side can block. */
-static pid_t start(const int files[3])
+/* The child's standard input, output and error are in-memory files. With pipes, either process
+ * could block on the other. */
+static pid_t start_child(const int files[3])
 {
     char *program = file_beside_program("bandada");
     char *const arguments[] = { program, "trial", "-", "--json", "--data", ".", NULL };
@@ -43,14 +44,15 @@ static pid_t start(const int files[3])
     return errno ? -1 : child;
 }
 
-/* False if it had to be killed. */
-static bool await(const struct request *request, pid_t child)
+/* Returns false if the child was killed, because it ran too long or the client has gone. */
+static bool wait_for_child(const struct request *request, pid_t child)
 {
     int64_t until_ms = monotonic_ms() + INT64_C(1000) * TIME_LIMIT_S;
 
     setpriority(PRIO_PROCESS, (id_t)child, NICENESS);
     while (waitpid(child, NULL, WNOHANG) == 0) {
-        if (monotonic_ms() >= until_ms || !transport_stays(&request->transport, LOOK_PERIOD_MS)) {
+        if (monotonic_ms() >= until_ms ||
+            !transport_wait_while_connected(&request->transport, POLL_PERIOD_MS)) {
             kill(child, SIGKILL);
             waitpid(child, NULL, 0);
             return false;
@@ -68,7 +70,7 @@ static bool read_back(int fd, struct buffer *text, struct error *err)
     return ok;
 }
 
-/* Without an answer, its standard error has the cause. */
+/* If the child printed no JSON, its standard error says why. */
 static json_t *read_answer(const int files[3], struct error *err)
 {
     static const char prefix[] = "bandada: ";
@@ -96,11 +98,11 @@ static json_t *run(struct request *request, const json_t *scenario, struct error
         files[i] = memfd_create("trial", MFD_CLOEXEC);
     }
     pid_t child = json_dumpfd(scenario, files[STDIN_FILENO], JSON_COMPACT | JSON_ENCODE_ANY) == 0
-                      ? start(files)
+                      ? start_child(files)
                       : -1;
     if (child < 0) {
         error_set_errno(err, "cannot start a trial");
-    } else if (await(request, child)) {
+    } else if (wait_for_child(request, child)) {
         answer = read_answer(files, err);
     } else {
         error_set(err, ERROR_TOO_LARGE, "trial_too_long",
@@ -114,16 +116,16 @@ static json_t *run(struct request *request, const json_t *scenario, struct error
 
 json_t *trial_call(struct request *request, const json_t *scenario, struct error *err)
 {
-    bool has_room =
-        ++running_count <= MOST_AT_ONCE || FAIL(err, ERROR_UNAVAILABLE, "too_many_trials",
-                                                "%d trials are under way already", MOST_AT_ONCE);
-    json_t *answer = has_room ? run(request, scenario, err) : NULL;
+    bool is_within_limit =
+        ++running_count <= MAX_RUNNING || FAIL(err, ERROR_UNAVAILABLE, "too_many_trials",
+                                               "%d trials are under way already", MAX_RUNNING);
+    json_t *answer = is_within_limit ? run(request, scenario, err) : NULL;
 
     running_count--;
     return answer;
 }
 
-/* Only an admin has the server run Lua of their own. */
+/* A draft is Lua sent in the request, and only an admin may make the server run new code. */
 static bool check_drafts(const struct request *request, const json_t *scenario, struct error *err)
 {
     const json_t *policies = json_object_get(scenario, "policies");
@@ -136,11 +138,12 @@ static bool check_drafts(const struct request *request, const json_t *scenario, 
     return true;
 }
 
-/* The trial's process would say so too, but not with the status that an unknown id has. */
+/* The child would also refuse an unknown mission, but that would be answered with 400 instead of
+ * 404. */
 static bool check_mission(struct request *request, const json_t *scenario, struct error *err)
 {
     int64_t mission_id = json_integer_at(scenario, "missionId");
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
 
     return fleet && (mission_id <= 0 || json_discard(missions_summary(fleet, mission_id, err)));
 }

@@ -7,7 +7,7 @@
 #include "sql/registry/tasks.h"
 #include "sql/telemetry/arrivals.h"
 
-enum { PAGE_BYTES = 32 << 10, CHANGES_A_PAGE = 32 };
+enum { PAGE_BYTES = 32 << 10, CHANGES_PER_PAGE = 32 };
 
 void feed_append_id(struct buffer *text, struct feed_cursor cursor)
 {
@@ -60,7 +60,7 @@ static bool add_arrival(void *context, const struct arrival *arrival)
 
 static bool add_changes(struct feed_page *page, struct db *fleet, int64_t newest, struct error *err)
 {
-    json_t *changes = missions_changes(fleet, page->from.change, newest, CHANGES_A_PAGE, err);
+    json_t *changes = missions_changes(fleet, page->from.change, newest, CHANGES_PER_PAGE, err);
 
     for (size_t i = 0; i < json_array_size(changes); i++) {
         json_t *change = json_array_get(changes, i);
@@ -74,7 +74,7 @@ static bool add_changes(struct feed_page *page, struct db *fleet, int64_t newest
         json_append_text(&page->text, change);
         end_event(page);
     }
-    if (changes && json_array_size(changes) < CHANGES_A_PAGE) {
+    if (changes && json_array_size(changes) < CHANGES_PER_PAGE) {
         page->to.change = newest;
     }
     return json_discard(changes);
@@ -94,7 +94,7 @@ static bool add_arrivals(struct feed_page *page, struct db *telemetry, int64_t t
               arrivals_visit(telemetry, page->from.arrival, through, add_arrival, page, err);
     page->has_gap = ok && page->from.arrival + 1 < oldest;
     if (page->count == count_before) {
-        page->to.arrival = through; /* the rest have been deleted */
+        page->to.arrival = through; /* the remaining samples have been deleted */
     }
     return db_end(telemetry, ok, err);
 }
@@ -107,7 +107,7 @@ bool feed_load(struct feed_page *page, struct worker *worker, struct feed_cursor
     page->has_gap = false;
 
     bool ok = from.change >= newest.change || add_changes(page, worker->fleet, newest.change, err);
-    /* A busy fleet.db delays only its own events. */
+    /* If fleet.db is busy, the samples are still sent, and only the mission events wait. */
     return from.arrival < newest.arrival
                ? add_arrivals(page, worker->telemetry, newest.arrival, err)
                : ok;
@@ -145,8 +145,8 @@ static bool is_about_task(int64_t task_id, const struct feed_event *event, struc
                           : tasks_check_stream(fleet, &in_mission, &err);
 }
 
-static bool passes(const struct feed_filter *filter, const struct feed_event *event,
-                   struct db *fleet)
+static bool matches(const struct feed_filter *filter, const struct feed_event *event,
+                    struct db *fleet)
 {
     return (!filter->mission_id || filter->mission_id == event->mission_id) &&
            (!filter->task_id || is_about_task(filter->task_id, event, fleet)) &&
@@ -160,7 +160,7 @@ void feed_append_page(struct buffer *text, const struct feed_page *page,
         buffer_append_text(text, FEED_GAP_EVENT);
     }
     for (size_t i = 0; i < page->count; i++) {
-        if (passes(filter, &page->events[i], fleet)) {
+        if (matches(filter, &page->events[i], fleet)) {
             buffer_append(text, page->text.data + page->events[i].offset, page->events[i].length);
         }
     }

@@ -12,16 +12,16 @@
 #include "sql/missions/missions.h"
 #include "sql/telemetry/arrivals.h"
 
-/* Well under the 1,024 descriptors that libfcgi's select() can take. */
+/* Keeps descriptors well below 1,024, which is the limit of the select() in libfcgi. */
 enum { MAX_STREAMS = 500 };
 
 enum {
     SAMPLES_PERIOD_MS = 5,
-    CHANGES_PERIOD_MS = 50, /* asking takes a lock on fleet.db that its writers wait for */
-    FLEET_PATIENCE_MS = 20,
+    CHANGES_PERIOD_MS = 50, /* each poll locks fleet.db, and delays its writers */
+    FLEET_LOCK_TIMEOUT_MS = 20,
     WRITE_TIMEOUT_MS = 50,
     HEARTBEAT_MS = 15000, /* nginx ends a stream that is silent for a minute */
-    LIFETIME_MS = 600000, /* a reloaded nginx keeps its old workers until their streams end */
+    LIFETIME_MS = 600000, /* after a reload, nginx's old workers wait for streams to end */
 };
 
 struct subscriber {
@@ -31,18 +31,19 @@ struct subscriber {
     int64_t revocations;
     int64_t opened_ms;
     int64_t written_ms;
-    struct subscriber *next_newcomer;
+    struct subscriber *next_pending;
 };
 
 struct streams {
     pthread_t thread;
     pthread_mutex_t lock;
-    pthread_cond_t has_news;
-    struct subscriber *newcomers; /* under the lock, like the next */
+    pthread_cond_t wake_up;
+    /* `lock` guards `pending` and `stopping`. */
+    struct subscriber *pending;
     bool stopping;
     atomic_int stream_count;
 
-    /* The thread's own. */
+    /* Only the streams thread uses the rest. */
     struct subscriber *subscribers[MAX_STREAMS];
     struct pollfd sockets[MAX_STREAMS];
     size_t count;
@@ -65,9 +66,9 @@ static bool write_now(struct subscriber *subscriber, const struct buffer *text)
     return FCGX_PutStr(text->data, (int)text->length, out) >= 0 && FCGX_FFlush(out) == 0;
 }
 
-static void dismiss(struct streams *streams, struct subscriber *subscriber)
+static void close_stream(struct streams *streams, struct subscriber *subscriber)
 {
-    /* Or else libfcgi would wait two seconds for the other end to close. */
+    /* Without this, libfcgi would wait two seconds for the other end to close. */
     shutdown(subscriber->fcgi->ipcFd, SHUT_RD);
     FCGX_Finish_r(subscriber->fcgi);
     FCGX_Free(subscriber->fcgi, true);
@@ -76,35 +77,36 @@ static void dismiss(struct streams *streams, struct subscriber *subscriber)
     streams->stream_count--;
 }
 
-/* Sleeps while there is nobody to feed. False when it is time to stop. */
-static bool admit_newcomers(struct streams *streams)
+/* Takes over the pending subscribers, and sleeps while there are no subscribers at all. Returns
+ * false when the thread is to stop. */
+static bool add_pending(struct streams *streams)
 {
     pthread_mutex_lock(&streams->lock);
-    while (!streams->stopping && !streams->newcomers && streams->count == 0) {
-        pthread_cond_wait(&streams->has_news, &streams->lock);
+    while (!streams->stopping && !streams->pending && streams->count == 0) {
+        pthread_cond_wait(&streams->wake_up, &streams->lock);
     }
-    for (; streams->newcomers; streams->newcomers = streams->newcomers->next_newcomer) {
-        streams->subscribers[streams->count++] = streams->newcomers;
+    for (; streams->pending; streams->pending = streams->pending->next_pending) {
+        streams->subscribers[streams->count++] = streams->pending;
     }
-    bool goes_on = !streams->stopping;
+    bool keeps_running = !streams->stopping;
     pthread_mutex_unlock(&streams->lock);
-    return goes_on;
+    return keeps_running;
 }
 
-/* A database that does not answer has no news, this time. */
-static void look_for_news(struct streams *streams)
+/* If a database is busy, its newest position stays as it was until the next poll. */
+static void poll_databases(struct streams *streams)
 {
     struct error err;
-    struct db *telemetry = worker_telemetry(&streams->worker, &err);
+    struct db *telemetry = worker_telemetry_db(&streams->worker, &err);
     int64_t oldest;
     int64_t newest;
 
     if (telemetry && arrivals_range(telemetry, &oldest, &newest, &err)) {
         streams->newest.arrival = newest;
     }
-    if (monotonic_ms() >= streams->changes_due_ms && worker_fleet(&streams->worker, &err)) {
+    if (monotonic_ms() >= streams->changes_due_ms && worker_fleet_db(&streams->worker, &err)) {
         streams->changes_due_ms = monotonic_ms() + CHANGES_PERIOD_MS;
-        db_set_patience(streams->worker.fleet, FLEET_PATIENCE_MS);
+        db_set_patience(streams->worker.fleet, FLEET_LOCK_TIMEOUT_MS);
         if (missions_newest_event(streams->worker.fleet, &newest, &err)) {
             streams->newest.change = newest;
         }
@@ -121,7 +123,8 @@ static bool is_behind(const struct streams *streams, const struct subscriber *su
            subscriber->cursor.change < streams->newest.change;
 }
 
-/* Those that keep up are all at one cursor, and share a page. Returns whether the cursor moved. */
+/* Subscribers that are up to date all have the same cursor, so they share one loaded page. Returns
+ * false if the page could not be loaded. */
 static bool gather_events(struct streams *streams, struct subscriber *subscriber,
                           struct buffer *text)
 {
@@ -140,9 +143,10 @@ static bool gather_events(struct streams *streams, struct subscriber *subscriber
     return true;
 }
 
-/* Returns whether the stream goes on. One whose socket is full just falls behind. */
-static bool feed(struct streams *streams, struct subscriber *subscriber, short events,
-                 bool *has_more)
+/* Returns false if the stream must be closed. A subscriber whose socket is full is skipped, and
+ * catches up later. */
+static bool serve_subscriber(struct streams *streams, struct subscriber *subscriber, short events,
+                             bool *has_more)
 {
     struct buffer *text = &streams->worker.output;
     int64_t now_ms = monotonic_ms();
@@ -165,8 +169,8 @@ static bool feed(struct streams *streams, struct subscriber *subscriber, short e
     return text->length == 0 || write_now(subscriber, text);
 }
 
-/* Returns whether someone could take more at once. */
-static bool feed_all(struct streams *streams)
+/* Returns true if some subscriber is still behind, so that the caller should not sleep. */
+static bool serve_all(struct streams *streams)
 {
     bool has_more = false;
     size_t kept = 0;
@@ -177,10 +181,11 @@ static bool feed_all(struct streams *streams)
     }
     poll(streams->sockets, streams->count, 0);
     for (size_t i = 0; i < streams->count; i++) {
-        if (feed(streams, streams->subscribers[i], streams->sockets[i].revents, &has_more)) {
+        if (serve_subscriber(streams, streams->subscribers[i], streams->sockets[i].revents,
+                             &has_more)) {
             streams->subscribers[kept++] = streams->subscribers[i];
         } else {
-            dismiss(streams, streams->subscribers[i]);
+            close_stream(streams, streams->subscribers[i]);
         }
     }
     streams->count = kept;
@@ -191,14 +196,14 @@ static void *run(void *context)
 {
     struct streams *streams = context;
 
-    while (admit_newcomers(streams)) {
-        look_for_news(streams);
-        if (!feed_all(streams)) {
+    while (add_pending(streams)) {
+        poll_databases(streams);
+        if (!serve_all(streams)) {
             poll(NULL, 0, SAMPLES_PERIOD_MS);
         }
     }
     while (streams->count > 0) {
-        dismiss(streams, streams->subscribers[--streams->count]);
+        close_stream(streams, streams->subscribers[--streams->count]);
     }
     feed_page_free(&streams->page);
     worker_release(&streams->worker);
@@ -210,7 +215,7 @@ bool streams_start(struct error *err)
     struct streams *streams = memory_new(1, sizeof *streams);
 
     pthread_mutex_init(&streams->lock, NULL);
-    pthread_cond_init(&streams->has_news, NULL);
+    pthread_cond_init(&streams->wake_up, NULL);
     if (pthread_create(&streams->thread, NULL, run, streams) != 0) {
         error_set(err, ERROR_INTERNAL, "start_failed", "cannot start a thread");
         free(streams);
@@ -231,7 +236,7 @@ void streams_stop(void)
 
     pthread_mutex_lock(&streams->lock);
     streams->stopping = true;
-    pthread_cond_signal(&streams->has_news);
+    pthread_cond_signal(&streams->wake_up);
     pthread_mutex_unlock(&streams->lock);
     pthread_join(streams->thread, NULL);
     instance = NULL;
@@ -253,12 +258,12 @@ bool streams_adopt(struct transport *transport, const struct subscription *subsc
     *subscriber = (struct subscriber){ fcgi, subscription->filter, subscription->cursor,
                                        subscription->revocations, .opened_ms = monotonic_ms() };
     net_set_timeout(fcgi->ipcFd, WRITE_TIMEOUT_MS);
-    write_now(subscriber, opening); /* if the client has gone, the thread finds that out */
+    write_now(subscriber, opening); /* the thread notices if the client has gone */
 
     pthread_mutex_lock(&streams->lock);
-    subscriber->next_newcomer = streams->newcomers;
-    streams->newcomers = subscriber;
-    pthread_cond_signal(&streams->has_news);
+    subscriber->next_pending = streams->pending;
+    streams->pending = subscriber;
+    pthread_cond_signal(&streams->wake_up);
     pthread_mutex_unlock(&streams->lock);
     return true;
 }

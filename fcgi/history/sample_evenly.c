@@ -2,8 +2,8 @@
 
 struct seek {
     struct sample_sink sink;
-    struct sample_key key; /* of the last that was met */
-    bool goes_on;
+    struct sample_key key; /* the key of the latest sample found */
+    bool wants_more;
 };
 
 static bool note_key(void *context, const struct sample *sample)
@@ -17,7 +17,7 @@ static bool take_one(void *context, const struct sample *sample)
     struct seek *seek = context;
 
     seek->key = sample->key;
-    seek->goes_on = seek->sink.take(seek->sink.context, sample);
+    seek->wants_more = seek->sink.take(seek->sink.context, sample);
     return false;
 }
 
@@ -31,10 +31,10 @@ bool sample_evenly_walk(struct db *db, const struct history_filter *filter, int6
               history_walk(db, filter, (struct sample_sink){ take_one, &seek }, err);
 
     rest.is_brief = true;
-    for (int64_t left = wanted - 1; ok && seek.goes_on && left > 0; left--) {
+    for (int64_t left = wanted - 1; ok && seek.wants_more && left > 0; left--) {
         rest.after = seek.key;
         rest.start_ms = seek.key.time_ms + (last.key.time_ms - seek.key.time_ms) / left;
-        seek.goes_on = false;
+        seek.wants_more = false;
         ok = history_walk(db, &rest, (struct sample_sink){ take_one, &seek }, err);
     }
     return ok;

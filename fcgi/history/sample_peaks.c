@@ -9,7 +9,7 @@
 
 enum { MAX_QUANTITIES = 32, MAX_QUOTA = 2 * MAX_QUANTITIES };
 
-/* When there is no room for the peaks of all, the first of these have theirs. */
+/* In order of priority, for when the quota is too small for the peaks of every quantity. */
 static const char *const DRONE_QUANTITIES[][2] = {
     { "position", "altitude" }, { "position", "height" },
     { NULL, "battery" },        { "speed", "x" },
@@ -21,17 +21,18 @@ static const char *const DRONE_QUANTITIES[][2] = {
 
 /* A copy of a sample that may be chosen. */
 struct candidate {
-    int64_t index; /* in the stream; 0, which is always given, for none */
+    /* The position in the stream. 0 means no candidate, because sample 0 is always sent anyway. */
+    int64_t index;
     double value;
     struct sample sample;
     struct buffer packed;
 };
 
-struct thinner {
+struct sampler {
     struct sample_sink sink;
     struct payload payload;
-    struct buffer magnitudes[MAX_QUANTITIES]; /* a sensor's quantities, as they are met */
-    double values[MAX_QUANTITIES];            /* of the sample in hand; NAN where it has none */
+    struct buffer magnitudes[MAX_QUANTITIES]; /* a sensor's quantities, in the order first seen */
+    double values[MAX_QUANTITIES];            /* in the current sample; NAN where absent */
 
     /* What the first pass learns. */
     int64_t count;
@@ -40,14 +41,14 @@ struct thinner {
     bool varies[MAX_QUANTITIES];
 
     int64_t index;
-    int64_t run_count;
-    int64_t run;
-    int64_t room;                               /* for samples between the first and the last */
-    int64_t spaced_count;                       /* in this run */
+    int64_t bucket_count;
+    int64_t bucket;
+    int64_t budget;       /* how many to send between the first and the last */
+    int64_t spaced_count; /* in the current bucket */
     struct candidate candidates[2 * MAX_QUOTA]; /* highs and lows, then the evenly spaced */
 };
 
-static void read_drone(struct thinner *thinner, const struct token *payload)
+static void read_drone(struct sampler *sampler, const struct token *payload)
 {
     struct geo_point place;
     bool is_without_fix = !payload_place(payload, &place);
@@ -57,19 +58,19 @@ static void read_drone(struct thinner *thinner, const struct token *payload)
         const char *key = DRONE_QUANTITIES[i][1];
         bool is_place = strcmp(key, "latitude") == 0 || strcmp(key, "longitude") == 0;
         if (!(is_place && is_without_fix)) {
-            thinner->values[i] =
+            sampler->values[i] =
                 token_number(token_member(group ? token_member(payload, group) : payload, key));
         }
     }
 }
 
-static size_t quantity_of(struct thinner *thinner, const struct token *magnitude)
+static size_t quantity_of(struct sampler *sampler, const struct token *magnitude)
 {
     const char *name = magnitude ? magnitude->text : "?";
     size_t length = magnitude ? magnitude->length : 1;
 
     for (size_t i = 0; i < MAX_QUANTITIES; i++) {
-        struct buffer *known = &thinner->magnitudes[i];
+        struct buffer *known = &sampler->magnitudes[i];
         if (known->length == 0) {
             buffer_append(known, name, length);
         }
@@ -80,64 +81,64 @@ static size_t quantity_of(struct thinner *thinner, const struct token *magnitude
     return MAX_QUANTITIES;
 }
 
-static void read_values(struct thinner *thinner, const struct sample *sample)
+static void read_values(struct sampler *sampler, const struct sample *sample)
 {
-    const struct token *payload = sample_parse(sample, &thinner->payload);
+    const struct token *payload = sample_parse(sample, &sampler->payload);
     const struct token *values = token_member(payload, "values");
 
     for (size_t i = 0; i < MAX_QUANTITIES; i++) {
-        thinner->values[i] = NAN;
+        sampler->values[i] = NAN;
     }
     if (sample->stream.kind == STREAM_DRONE) {
-        read_drone(thinner, payload);
+        read_drone(sampler, payload);
     } else if (values) {
         FOR_EACH_ITEM (item, values) {
-            size_t quantity = quantity_of(thinner, token_member(item, "magnitude"));
+            size_t quantity = quantity_of(sampler, token_member(item, "magnitude"));
             if (quantity < MAX_QUANTITIES) {
-                thinner->values[quantity] = token_number(token_member(item, "value"));
+                sampler->values[quantity] = token_number(token_member(item, "value"));
             }
         }
     }
 }
 
-static bool survey(void *context, const struct sample *sample)
+static bool first_pass(void *context, const struct sample *sample)
 {
-    struct thinner *thinner = context;
+    struct sampler *sampler = context;
 
-    read_values(thinner, sample);
+    read_values(sampler, sample);
     for (size_t i = 0; i < MAX_QUANTITIES; i++) {
-        double *first = &thinner->first_values[i];
-        *first = thinner->count == 0 || isnan(*first) ? thinner->values[i] : *first;
-        thinner->varies[i] |= islessgreater(*first, thinner->values[i]);
+        double *first = &sampler->first_values[i];
+        *first = sampler->count == 0 || isnan(*first) ? sampler->values[i] : *first;
+        sampler->varies[i] |= islessgreater(*first, sampler->values[i]);
     }
-    thinner->count++;
-    thinner->last_key = sample->key;
+    sampler->count++;
+    sampler->last_key = sample->key;
     return true;
 }
 
-/* The part of `total` that lies before part `part` of `parts`. */
-static int64_t share(int64_t total, int64_t part, int64_t parts)
+/* Splits `total` into `parts` equal parts, and returns where part number `part` starts. */
+static int64_t split_point(int64_t total, int64_t part, int64_t parts)
 {
     return total * part / parts;
 }
 
-static int64_t start_of_run(const struct thinner *thinner, int64_t run)
+static int64_t start_of_bucket(const struct sampler *sampler, int64_t bucket)
 {
-    return 1 + share(thinner->count - 2, run, thinner->run_count);
+    return 1 + split_point(sampler->count - 2, bucket, sampler->bucket_count);
 }
 
-static int64_t quota_of_run(const struct thinner *thinner)
+static int64_t quota_of_bucket(const struct sampler *sampler)
 {
-    int64_t quota = share(thinner->room, thinner->run + 1, thinner->run_count) -
-                    share(thinner->room, thinner->run, thinner->run_count);
+    int64_t quota = split_point(sampler->budget, sampler->bucket + 1, sampler->bucket_count) -
+                    split_point(sampler->budget, sampler->bucket, sampler->bucket_count);
 
     return quota < MAX_QUOTA ? quota : MAX_QUOTA;
 }
 
-static void keep(struct thinner *thinner, struct candidate *candidate, const struct sample *sample,
+static void keep(struct sampler *sampler, struct candidate *candidate, const struct sample *sample,
                  double value)
 {
-    candidate->index = thinner->index;
+    candidate->index = sampler->index;
     candidate->value = value;
     candidate->packed.length = 0;
     buffer_append(&candidate->packed, sample->packed, sample->packed_length);
@@ -145,23 +146,23 @@ static void keep(struct thinner *thinner, struct candidate *candidate, const str
     candidate->sample.packed = (const uint8_t *)candidate->packed.data;
 }
 
-static void consider(struct thinner *thinner, const struct sample *sample)
+static void consider(struct sampler *sampler, const struct sample *sample)
 {
-    int64_t start = start_of_run(thinner, thinner->run);
-    int64_t length = start_of_run(thinner, thinner->run + 1) - start;
-    int64_t quota = quota_of_run(thinner);
+    int64_t start = start_of_bucket(sampler, sampler->bucket);
+    int64_t length = start_of_bucket(sampler, sampler->bucket + 1) - start;
+    int64_t quota = quota_of_bucket(sampler);
 
-    read_values(thinner, sample);
+    read_values(sampler, sample);
     for (size_t i = 0; i < MAX_QUOTA; i++) {
-        struct candidate *best = &thinner->candidates[i];
-        double value = i % 2 ? -thinner->values[i / 2] : thinner->values[i / 2];
-        if (thinner->varies[i / 2] && !isnan(value) && (!best->index || value > best->value)) {
-            keep(thinner, best, sample, value);
+        struct candidate *best = &sampler->candidates[i];
+        double value = i % 2 ? -sampler->values[i / 2] : sampler->values[i / 2];
+        if (sampler->varies[i / 2] && !isnan(value) && (!best->index || value > best->value)) {
+            keep(sampler, best, sample, value);
         }
     }
-    if (thinner->spaced_count < quota &&
-        thinner->index >= start + share(length, 2 * thinner->spaced_count + 1, 2 * quota)) {
-        keep(thinner, &thinner->candidates[MAX_QUOTA + thinner->spaced_count++], sample, 0);
+    if (sampler->spaced_count < quota &&
+        sampler->index >= start + split_point(length, 2 * sampler->spaced_count + 1, 2 * quota)) {
+        keep(sampler, &sampler->candidates[MAX_QUOTA + sampler->spaced_count++], sample, 0);
     }
 }
 
@@ -187,86 +188,86 @@ static void choose(struct choice *choice, int64_t quota, const struct candidate 
     choice->chosen[place] = candidate;
 }
 
-static bool finish_run(struct thinner *thinner)
+static bool finish_bucket(struct sampler *sampler)
 {
-    const struct candidate *spaced = thinner->candidates + MAX_QUOTA;
-    int64_t quota = quota_of_run(thinner);
+    const struct candidate *spaced = sampler->candidates + MAX_QUOTA;
+    int64_t quota = quota_of_bucket(sampler);
     struct choice choice = { .count = 0 };
     bool wanted = true;
 
     for (size_t i = 0; i < MAX_QUOTA; i++) {
-        choose(&choice, quota, &thinner->candidates[i]);
+        choose(&choice, quota, &sampler->candidates[i]);
     }
     for (int64_t i = 0, left = quota - choice.count; i < left; i++) {
-        choose(&choice, quota, &spaced[share(thinner->spaced_count, 2 * i + 1, 2 * left)]);
+        choose(&choice, quota, &spaced[split_point(sampler->spaced_count, 2 * i + 1, 2 * left)]);
     }
-    for (int64_t i = 0; i < thinner->spaced_count; i++) {
-        choose(&choice, quota, &spaced[i]); /* in place of those that were peaks already */
+    for (int64_t i = 0; i < sampler->spaced_count; i++) {
+        choose(&choice, quota, &spaced[i]); /* replaces any that were already chosen as peaks */
     }
     for (int64_t i = 0; wanted && i < choice.count; i++) {
-        wanted = thinner->sink.take(thinner->sink.context, &choice.chosen[i]->sample);
+        wanted = sampler->sink.take(sampler->sink.context, &choice.chosen[i]->sample);
     }
-    for (size_t i = 0; i < COUNT_OF(thinner->candidates); i++) {
-        thinner->candidates[i].index = 0;
+    for (size_t i = 0; i < COUNT_OF(sampler->candidates); i++) {
+        sampler->candidates[i].index = 0;
     }
-    thinner->spaced_count = 0;
-    thinner->run++;
+    sampler->spaced_count = 0;
+    sampler->bucket++;
     return wanted;
 }
 
-static bool thin(void *context, const struct sample *sample)
+static bool second_pass(void *context, const struct sample *sample)
 {
-    struct thinner *thinner = context;
-    bool is_last = sample_key_compare(&sample->key, &thinner->last_key) == 0;
-    /* Samples that arrived after the survey lengthen the last run. */
-    bool run_has_ended = thinner->run + 1 < thinner->run_count &&
-                         thinner->index == start_of_run(thinner, thinner->run + 1);
+    struct sampler *sampler = context;
+    bool is_last = sample_key_compare(&sample->key, &sampler->last_key) == 0;
+    /* Samples that were stored after the first pass go into the last bucket. */
+    bool bucket_has_ended = sampler->bucket + 1 < sampler->bucket_count &&
+                            sampler->index == start_of_bucket(sampler, sampler->bucket + 1);
 
-    if ((is_last || run_has_ended) && !finish_run(thinner)) {
+    if ((is_last || bucket_has_ended) && !finish_bucket(sampler)) {
         return false;
     }
-    bool is_end = is_last || thinner->index == 0;
+    bool is_end = is_last || sampler->index == 0;
     if (!is_end) {
-        consider(thinner, sample);
+        consider(sampler, sample);
     }
-    thinner->index++;
-    return !is_end || thinner->sink.take(thinner->sink.context, sample);
+    sampler->index++;
+    return !is_end || sampler->sink.take(sampler->sink.context, sample);
 }
 
-static void plan_runs(struct thinner *thinner, int64_t wanted)
+static void plan_buckets(struct sampler *sampler, int64_t wanted)
 {
     int64_t peaks = 0;
 
     for (size_t i = 0; i < MAX_QUANTITIES; i++) {
-        peaks += thinner->varies[i] ? 2 : 0;
+        peaks += sampler->varies[i] ? 2 : 0;
     }
-    thinner->room = wanted - 2;
-    thinner->run_count = thinner->room / (peaks ? peaks : 1);
-    thinner->run_count = thinner->run_count ? thinner->run_count : 1;
+    sampler->budget = wanted - 2;
+    sampler->bucket_count = sampler->budget / (peaks ? peaks : 1);
+    sampler->bucket_count = sampler->bucket_count ? sampler->bucket_count : 1;
 }
 
 bool sample_peaks_walk(struct db *db, const struct history_filter *filter, int64_t wanted,
                        struct sample_sink sink, struct error *err)
 {
-    struct thinner *thinner = memory_new(1, sizeof *thinner);
-    struct history_filter surveyed = *filter;
-    bool ok = history_walk(db, filter, (struct sample_sink){ survey, thinner }, err);
+    struct sampler *sampler = memory_new(1, sizeof *sampler);
+    struct history_filter bounded = *filter;
+    bool ok = history_walk(db, filter, (struct sample_sink){ first_pass, sampler }, err);
 
-    thinner->sink = sink;
-    surveyed.through = thinner->last_key;
-    plan_runs(thinner, wanted);
-    if (ok && thinner->count > 0) {
-        ok = history_walk(db, &surveyed,
-                          thinner->count > wanted ? (struct sample_sink){ thin, thinner } : sink,
-                          err);
+    sampler->sink = sink;
+    bounded.through = sampler->last_key;
+    plan_buckets(sampler, wanted);
+    if (ok && sampler->count > 0) {
+        ok = history_walk(
+            db, &bounded,
+            sampler->count > wanted ? (struct sample_sink){ second_pass, sampler } : sink, err);
     }
-    for (size_t i = 0; i < COUNT_OF(thinner->candidates); i++) {
-        buffer_free(&thinner->candidates[i].packed);
+    for (size_t i = 0; i < COUNT_OF(sampler->candidates); i++) {
+        buffer_free(&sampler->candidates[i].packed);
     }
     for (size_t i = 0; i < MAX_QUANTITIES; i++) {
-        buffer_free(&thinner->magnitudes[i]);
+        buffer_free(&sampler->magnitudes[i]);
     }
-    payload_free(&thinner->payload);
-    free(thinner);
+    payload_free(&sampler->payload);
+    free(sampler);
     return ok;
 }

@@ -27,8 +27,9 @@ static struct history_filter filter_for(const struct selection *selection, enum 
     return filter;
 }
 
-/* A page is the next `limit` samples of both kinds together. Its end is found first, so that the
- * cursor can go in a header and each list can then be sent by itself. */
+/* A page is the next `limit` samples of drones and sensors together. The end of the page is found
+ * first, so that the next cursor can go in a header and the two kinds can be sent one after the
+ * other. */
 static bool find_end_of_page(struct selection *selection, int64_t limit, struct error *err)
 {
     struct history *histories[STREAM_KIND_COUNT] = { NULL };
@@ -74,14 +75,14 @@ bool selection_read(struct request *request, bool last_only, struct selection *s
         !request_id(request, "taskId", &streams->task_id, err) ||
         !request_id(request, stream_kind_key(streams->kind), &streams->source_id, err) ||
         !request_window(request, &filter->start_ms, &filter->end_ms, err) ||
-        !request_count(request, "points", 2, MAX_THINNED, &selection->thin_to, err) ||
+        !request_integer(request, "points", 2, MAX_THINNED, &selection->thin_to, err) ||
         !request_switch(request, "spaced", &selection->is_spaced, err) ||
-        !request_count(request, "limit", 1, MAX_PAGE, &limit, err) ||
+        !request_integer(request, "limit", 1, MAX_PAGE, &limit, err) ||
         !paging_read_cursor(request_text(request, "cursor"), cursor, COUNT_OF(cursor), err)) {
         return false;
     }
     filter->after = (struct sample_key){ cursor[0], cursor[1], cursor[2] };
-    selection->telemetry = request_telemetry(request, err);
+    selection->telemetry = request_telemetry_db(request, err);
     return selection->telemetry && (!limit || last_only || find_end_of_page(selection, limit, err));
 }
 
@@ -89,7 +90,7 @@ bool selection_check_registered(struct request *request, const struct selection 
                                 struct error *err)
 {
     const struct stream_name *streams = &selection->filter.streams;
-    struct db *fleet = request_fleet(request, err);
+    struct db *fleet = request_fleet_db(request, err);
 
     if (!fleet) {
         return false;

@@ -6,7 +6,7 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 
-enum { FLOW_BYTES = 64 << 10, SHORT_REPLY_BYTES = 256 << 10, KEPT_BYTES = 256 << 10 };
+enum { FLUSH_BYTES = 64 << 10, SHORT_REPLY_BYTES = 256 << 10, KEPT_BYTES = 256 << 10 };
 
 void reply_add_headers(struct request *request, const char *format, ...)
 {
@@ -47,10 +47,11 @@ static bool send_output(struct request *request)
     return transport_write(&request->transport, output->data, length);
 }
 
-bool reply_flow(struct request *request)
+bool reply_flush(struct request *request)
 {
-    /* Up to this size a reply fits in nginx's buffers, and so cannot keep a worker waiting. */
-    size_t worth_sending = request->reply.has_started ? FLOW_BYTES : SHORT_REPLY_BYTES;
+    /* A reply below SHORT_REPLY_BYTES fits in nginx's buffers, so a slow client cannot block the
+     * worker and the worker need not leave the pool. */
+    size_t worth_sending = request->reply.has_started ? FLUSH_BYTES : SHORT_REPLY_BYTES;
 
     if (!request->reply.is_cut_off && request->worker->output.length >= worth_sending) {
         request->reply.is_cut_off =
@@ -92,7 +93,8 @@ void reply_error(struct request *request, const struct error *err)
     if (err->kind == ERROR_INTERNAL || request->reply.has_started) {
         log_error("%s", err->message);
     }
-    /* Too late for a status: ending on the error at least keeps a part from passing as whole. */
+    /* Once the status has been sent, the error is appended to the body, so that the client cannot
+     * mistake the partial reply for a whole one. */
     if (request->reply.has_started) {
         buffer_append_text(output, "\n");
     } else {

@@ -1,4 +1,4 @@
-/* Writing the answer to a request. */
+/* Writes the reply to a request. */
 #pragma once
 
 #include "fcgi/http/request.h"
@@ -11,14 +11,15 @@
 void reply_add_headers(struct request *request, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Starts a reply. Its body is appended to the buffer returned. `headers` are whole lines, or "".
- * Nothing is sent before reply_flow or reply_finish, so until then an error can take its place. */
+/* Starts a reply, and returns the buffer to which the caller appends the body. `headers` are whole
+ * lines, or "". Nothing is sent before reply_flush or reply_finish, so until then an error can
+ * replace the reply. */
 struct buffer *reply_begin(struct request *request, int status, const char *type,
                            const char *headers);
 
-/* Sends what has gathered, once it is worth a write. False when the client has gone, or if too
- * many long replies are under way. */
-bool reply_flow(struct request *request);
+/* Sends the output so far, if there is enough to be worth a write. Returns false if the client has
+ * gone, or if too many long replies are in progress. */
+bool reply_flush(struct request *request);
 void reply_finish(struct request *request);
 
 /* Borrows `value`. */

@@ -45,7 +45,8 @@ bool request_read_query(struct request *request, const char *allowed, struct err
         return FAIL(err, ERROR_INVALID, "bad_query", "the query cannot be read");
     }
     for (const UriQueryListA *item = request->query; item; item = item->next) {
-        /* A misspelt filter would return the wrong rows in silence. "_" only defeats caches. */
+        /* An unknown parameter is refused, because a misspelt filter would silently return the
+         * wrong rows. "_" is allowed, because clients add it to bypass caches. */
         if (!text_is_listed(item->key, allowed) && strcmp(item->key, "_") != 0) {
             return FAIL(err, ERROR_INVALID, "unknown_parameter",
                         "this route has no parameter '%.40s'; it takes: %s", item->key,
@@ -70,8 +71,9 @@ bool request_read_body(struct request *request, size_t limit, struct error *err)
                     "the body has %" PRId64 " bytes, and this route takes up to %zu", length,
                     limit);
     }
-    char *room = buffer_reserve(&request->body, (size_t)length);
-    buffer_advance(&request->body, transport_read(&request->transport, room, (size_t)length));
+    char *space_for_body = buffer_reserve(&request->body, (size_t)length);
+    buffer_advance(&request->body,
+                   transport_read(&request->transport, space_for_body, (size_t)length));
     return request->body.length == (size_t)length ||
            FAIL(err, ERROR_INVALID, "bad_request", "the body ends before its stated length");
 }
@@ -99,14 +101,14 @@ const char *request_text(const struct request *request, const char *name)
 }
 
 static bool read_integer(const struct request *request, const char *name, const char *code,
-                         int64_t least, int64_t most, int64_t *value, struct error *err)
+                         int64_t min, int64_t max, int64_t *value, struct error *err)
 {
     const char *text = request_text(request, name);
 
-    return !text || (text_to_integer(text, value) && *value >= least && *value <= most) ||
+    return !text || (text_to_integer(text, value) && *value >= min && *value <= max) ||
            FAIL(err, ERROR_INVALID, code,
-                "%s must be a whole number from %" PRId64 " to %" PRId64 ", not '%.40s'", name,
-                least, most, text);
+                "%s must be a whole number from %" PRId64 " to %" PRId64 ", not '%.40s'", name, min,
+                max, text);
 }
 
 bool request_id(const struct request *request, const char *name, int64_t *id, struct error *err)
@@ -114,10 +116,10 @@ bool request_id(const struct request *request, const char *name, int64_t *id, st
     return read_integer(request, name, "bad_id", 1, ID_MAX, id, err);
 }
 
-bool request_count(const struct request *request, const char *name, int64_t least, int64_t most,
-                   int64_t *count, struct error *err)
+bool request_integer(const struct request *request, const char *name, int64_t min, int64_t max,
+                     int64_t *count, struct error *err)
 {
-    return read_integer(request, name, "bad_parameter", least, most, count, err);
+    return read_integer(request, name, "bad_parameter", min, max, count, err);
 }
 
 bool request_switch(const struct request *request, const char *name, bool *is_on, struct error *err)
@@ -148,7 +150,7 @@ static bool read_time(const struct request *request, const char *name, int64_t *
     if (!given) {
         return true;
     }
-    /* In a query, the + of a zone such as +02:00 arrives as a space. */
+    /* In a query, the + of a time zone such as +02:00 is decoded as a space. */
     text_copy(text, sizeof text, given);
     char *space = strrchr(text, ' ');
     if (space && strchr(text, ':') && strchr(text, ':') < space) {
@@ -177,18 +179,18 @@ json_t *request_json(const struct request *request, struct error *err)
     return json_from_text(request->body.data, request->body.length, err);
 }
 
-struct db *request_fleet(struct request *request, struct error *err)
+struct db *request_fleet_db(struct request *request, struct error *err)
 {
-    return worker_fleet(request->worker, err);
+    return worker_fleet_db(request->worker, err);
 }
 
-struct db *request_telemetry(struct request *request, struct error *err)
+struct db *request_telemetry_db(struct request *request, struct error *err)
 {
-    return worker_telemetry(request->worker, err);
+    return worker_telemetry_db(request->worker, err);
 }
 
-struct db *request_fleet_and_id(struct request *request, int64_t *id, struct error *err)
+struct db *request_fleet_db_and_id(struct request *request, int64_t *id, struct error *err)
 {
     *id = 0;
-    return request_id(request, "id", id, err) ? request_fleet(request, err) : NULL;
+    return request_id(request, "id", id, err) ? request_fleet_db(request, err) : NULL;
 }

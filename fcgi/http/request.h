@@ -11,7 +11,7 @@
 
 enum { REQUEST_MAX_PARAMETERS = 4 };
 
-/* A part of the path that the route spells ":name". */
+/* The value of a part of the path that the route's pattern writes as ":name". */
 struct path_parameter {
     char name[16];
     char value[72];
@@ -49,36 +49,39 @@ struct request {
  * trailing slash is ignored. */
 bool request_match_path(struct request *request, const char *pattern, const char *path);
 
-/* A CGI variable; "" if it is not set. */
+/* Returns a CGI variable, or "" if it is not set. */
 const char *request_variable(const struct request *request, const char *name);
 
-/* `allowed` lists the names that the query may have, with spaces between. */
+/* `allowed` lists the parameters that the query may have, separated by spaces. */
 bool request_read_query(struct request *request, const char *allowed, struct error *err);
 bool request_read_body(struct request *request, size_t limit, struct error *err);
 void request_release(struct request *request);
 
-/* A value from the path or else from the query; NULL if neither has it. */
+/* Returns the parameter from the path, or else from the query, or else NULL. */
 const char *request_text(const struct request *request, const char *name);
 
-/* These leave the result alone when the request has no such value. */
+/* These leave the result unchanged if the parameter is absent, and fail if it is invalid. */
 bool request_id(const struct request *request, const char *name, int64_t *id, struct error *err);
-bool request_count(const struct request *request, const char *name, int64_t least, int64_t most,
-                   int64_t *count, struct error *err);
+bool request_integer(const struct request *request, const char *name, int64_t min, int64_t max,
+                     int64_t *count, struct error *err);
 bool request_switch(const struct request *request, const char *name, bool *is_on,
                     struct error *err);
 
-/* A script whose id is empty must not remove them all. */
+/* A DELETE needs either an id or ?all, so that a client whose id variable is empty does not delete
+ * everything. */
 bool request_check_id_or_all(const struct request *request, struct error *err);
 
-/* From "start" and "end"; all of time without them. */
+/* Reads the parameters "start" and "end". A missing parameter leaves that end of the window
+ * open. */
 bool request_window(const struct request *request, int64_t *start_ms, int64_t *end_ms,
                     struct error *err);
 
-/* The body, as a new reference. */
+/* Parses the body. Returns a new reference, or NULL on failure. */
 json_t *request_json(const struct request *request, struct error *err);
 
-struct db *request_fleet(struct request *request, struct error *err);
-struct db *request_telemetry(struct request *request, struct error *err);
+/* The worker's connections to fleet.db and telemetry.db, or NULL on failure. Do not close them. */
+struct db *request_fleet_db(struct request *request, struct error *err);
+struct db *request_telemetry_db(struct request *request, struct error *err);
 
-/* For the routes of one registry entry: fleet.db, and the path's :id. */
-struct db *request_fleet_and_id(struct request *request, int64_t *id, struct error *err);
+/* Also reads the :id in the path, which is 0 if the route has none. */
+struct db *request_fleet_db_and_id(struct request *request, int64_t *id, struct error *err);

@@ -8,27 +8,31 @@ enum { HTTP_OK = 200, HTTP_CREATED = 201, HTTP_NO_CONTENT = 204 };
 
 struct request;
 
-/* What the audit log keeps of a request that is not a GET. */
+/* What the audit log keeps of a request other than a GET: its body; no body; only the name and role
+ * from a body that holds a password; or no entry at all. */
 enum audit_detail { AUDIT_BODY, AUDIT_NO_BODY, AUDIT_SECRET, AUDIT_NONE };
 
 struct route {
     const char *method;
-    const char *path; /* a part such as ":taskId" matches any */
+    const char *path; /* a part such as ":taskId" matches any value */
     enum role role;
     const char *summary;
-    const char *takes; /* each a schema of schemas.json, a media type, or NULL for no body */
+    /* The bodies of the request and of the reply. Each is the name of a schema in schemas.json, a
+     * media type, or NULL for no body. */
+    const char *takes;
     const char *gives;
 
-    /* One of these. The first returns a new reference to the reply; the second writes its own. */
+    /* A row has one of these handlers. `answer` returns the reply's JSON as a new reference, and
+     * `write` writes the reply itself. On failure they fill in *err and return NULL or false. */
     json_t *(*answer)(struct request *request, struct error *err);
     bool (*write)(struct request *request, struct error *err);
 
     int variant;       /* for a handler that serves several routes */
-    const char *query; /* the names that it takes, with spaces between */
-    size_t max_body;   /* if not the usual for JSON */
-    int status;        /* of a success, if not 200 or, with no body, 204 */
+    const char *query; /* the allowed parameters, separated by spaces */
+    size_t max_body;   /* 0 for the default */
+    int status;        /* on success; 0 for 200, or for 204 if the reply has no body */
     enum audit_detail audit;
-    bool is_public_read; /* opened to anybody by that setting */
+    bool is_public_read; /* the public-read setting opens this route to anybody */
 };
 
 /* The row's value, or the default if the row gives none. */

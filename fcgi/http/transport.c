@@ -27,7 +27,7 @@ FCGX_Request *transport_hand_over(struct transport *transport)
     return transport->fcgi;
 }
 
-bool transport_stays(const struct transport *transport, int wait_ms)
+bool transport_wait_while_connected(const struct transport *transport, int wait_ms)
 {
     struct pollfd client = { transport->fcgi ? transport->fcgi->ipcFd : STDOUT_FILENO, POLLRDHUP,
                              0 };

@@ -4,7 +4,7 @@
 
 enum { MAX_LONG_REPLIES = 64, SPARE_FOR_HASHES = 8 };
 
-struct db *worker_fleet(struct worker *worker, struct error *err)
+struct db *worker_fleet_db(struct worker *worker, struct error *err)
 {
     if (!worker->fleet) {
         worker->fleet = db_open_fleet(DATA_FLEET_DB, err);
@@ -12,7 +12,7 @@ struct db *worker_fleet(struct worker *worker, struct error *err)
     return worker->fleet;
 }
 
-struct db *worker_telemetry(struct worker *worker, struct error *err)
+struct db *worker_telemetry_db(struct worker *worker, struct error *err)
 {
     if (!worker->telemetry) {
         worker->telemetry = db_open_telemetry_to_read(DATA_TELEMETRY_DB, err);

@@ -1,4 +1,5 @@
-/* What a thread keeps from one request to the next. */
+/* What a thread keeps from one request to the next: its database connections and its output
+ * buffer. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -12,14 +13,14 @@ struct worker {
     const struct settings *settings;
     struct pool *pool;  /* NULL in a CGI program */
     bool has_left_pool; /* its thread ends after the current request */
-    struct db *fleet;   /* these two are opened when first needed */
+    struct db *fleet;   /* both connections are opened on first use */
     struct db *telemetry;
     struct buffer output;
 };
 
 /* The worker owns these connections. They return NULL if the database cannot be opened. */
-struct db *worker_fleet(struct worker *worker, struct error *err);
-struct db *worker_telemetry(struct worker *worker, struct error *err);
+struct db *worker_fleet_db(struct worker *worker, struct error *err);
+struct db *worker_telemetry_db(struct worker *worker, struct error *err);
 
 /* Call before a slow reply: a new thread takes this worker's place, so that short requests do not
  * wait. Fails as "too_many_downloads" if too many slow replies are in progress. */

@@ -39,7 +39,7 @@ bool paging_read_filter(const struct request *request, struct list_filter *filte
 {
     int64_t limit = DEFAULT_LIMIT;
     int64_t cursor[2] = { 0 };
-    bool ok = request_count(request, "limit", 1, MAX_LIMIT, &limit, err) &&
+    bool ok = request_integer(request, "limit", 1, MAX_LIMIT, &limit, err) &&
               paging_read_cursor(request_text(request, "cursor"), cursor, COUNT_OF(cursor), err);
     const char *search = request_text(request, "q");
 

@@ -1,4 +1,5 @@
-/* Paging and filtering, the same for every list. */
+/* Reads the paging and filter parameters that all list routes share, and builds a page of a
+ * list. */
 #pragma once
 
 #include "fcgi/http/request.h"
@@ -8,9 +9,10 @@
 bool paging_read_filter(const struct request *request, struct list_filter *filter,
                         struct error *err);
 
-/* Takes over `rows`, which may be NULL, and returns {"NAMEs": rows}, with a cursor as "next" if
- * there are more. Rows have their id as "NAMEId". */
+/* Returns {"NAMEs": rows}, with a cursor as "next" if there are more rows. Each row must have its
+ * id as "NAMEId". Takes over the reference to `rows`, and returns NULL if `rows` is NULL. */
 json_t *paging_build_page(const char *name, json_t *rows, const struct list_filter *filter);
 
-/* A cursor is whole numbers with "_" between. Leaves them alone if `text` is NULL. */
+/* Reads a cursor, which is `count` whole numbers joined by "_". Leaves `parts` unchanged if `text`
+ * is NULL. */
 bool paging_read_cursor(const char *text, int64_t *parts, size_t count, struct error *err);

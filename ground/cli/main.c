@@ -1,3 +1,5 @@
+/* bandada: the command-line tool. To add a command, add a row here and declare its function in
+ * shared/commands.h. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

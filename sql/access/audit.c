@@ -7,13 +7,14 @@
 #include "core/base/text.h"
 #include "sql/db/query.h"
 
-enum { MOST_ENTRIES = 1000000, MOST_REFUSALS_A_MINUTE = 60, IDS_AT_A_TIME = 10000 };
+enum { MAX_ENTRIES = 1000000, MAX_REFUSALS_PER_MINUTE = 60, IDS_PER_QUERY = 10000 };
 
 struct excerpt {
     char text[500];
 };
 
-/* A token may have been typed where its name belongs. */
+/* Masks anything that looks like a token, because a user may have typed the token instead of its
+ * name. */
 static void mask_secrets(char *text)
 {
     enum { SECRET_LENGTH = sizeof(struct secret) - 1 };
@@ -27,7 +28,7 @@ static void mask_secrets(char *text)
     }
 }
 
-/* On one line, so that nobody can forge the next. */
+/* Control characters become spaces, so that a line break cannot be used to forge another entry. */
 static struct excerpt excerpt_of(const char *text)
 {
     struct excerpt excerpt;
@@ -56,7 +57,7 @@ static bool store(struct db *db, const struct db_value *values, struct error *er
             "  FROM (SELECT * FROM audit ORDER BY id DESC LIMIT 1000))",
             values, err) &&
         db_execute(db, "DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?",
-                   DB_VALUES(db_integer(MOST_ENTRIES)), err);
+                   DB_VALUES(db_integer(MAX_ENTRIES)), err);
     return db_end(db, ok, err);
 }
 
@@ -71,7 +72,7 @@ void audit_add(struct db *db, const struct audit_entry *entry)
     if (!db || !store(db,
                       DB_VALUES(db_text(actor.text), db_text(entry->address), db_text(action.text),
                                 db_text(detail.text), db_text(refusal.text),
-                                db_integer(MOST_REFUSALS_A_MINUTE)),
+                                db_integer(MAX_REFUSALS_PER_MINUTE)),
                       &err)) {
         log_warning("not in the audit log, which cannot be written: %s: %s %s %s", actor.text,
                     action.text, detail.text, refusal.text);
@@ -87,11 +88,12 @@ static json_t *list_below(struct db *db, int64_t id, const char *search, int64_t
         " WHERE id < ?1 AND id >= ?1 - ?2 AND (?3 IS NULL OR"
         "  instr(lower(printf('%s %s %s %s', actor, address, action, detail)), lower(?3)))"
         " ORDER BY id DESC LIMIT ?4",
-        DB_VALUES(db_integer(id), db_integer(IDS_AT_A_TIME), db_text(search), db_integer(limit)),
+        DB_VALUES(db_integer(id), db_integer(IDS_PER_QUERY), db_text(search), db_integer(limit)),
         err);
 }
 
-/* A stretch at a time, since the ground cannot write while a statement reads. */
+/* The log is searched in short ranges of ids, because the ground cannot write to fleet.db while a
+ * statement is reading it. */
 json_t *audit_list(struct db *db, const struct list_filter *filter, struct error *err)
 {
     json_t *entries = json_array();
@@ -99,10 +101,10 @@ json_t *audit_list(struct db *db, const struct list_filter *filter, struct error
     bool ok =
         db_select_integer(db, "SELECT min(coalesce(?, 1e18), coalesce(max(id), 0) + 1) FROM audit",
                           DB_VALUES(db_optional(filter->after_id)), &below, err);
-    int64_t oldest = below - MOST_ENTRIES;
+    int64_t oldest = below - MAX_ENTRIES;
     int64_t wanted = filter->limit;
 
-    for (; ok && wanted > 0 && below > 1 && below > oldest; below -= IDS_AT_A_TIME) {
+    for (; ok && wanted > 0 && below > 1 && below > oldest; below -= IDS_PER_QUERY) {
         json_t *found = list_below(db, below, filter->search, wanted, err);
         wanted -= (int64_t)json_array_size(found);
         json_array_extend(entries, found);

@@ -1,22 +1,23 @@
-/* Who changed or commanded what. */
+/* The audit log: who changed or commanded what. */
 #pragma once
 
 #include "core/base/json.h"
 #include "sql/db/db.h"
 #include "sql/db/list_filter.h"
 
-/* The texts may be any bytes, and are cut to length. */
+/* The texts may hold any bytes. Long texts are truncated. */
 struct audit_entry {
     const char *actor;
-    const char *address; /* may be NULL, like the last two */
+    const char *address; /* `address`, `detail` and `refusal` may be NULL */
     const char *action;
     const char *detail;
     const char *refusal;
 };
 
-/* It follows the deed, since a full disk must not stop a recall. What cannot be stored is logged.
- * Past 60 a minute, one actor's refusals are left out. `db` may be NULL. */
+/* Call this after the action, so that a full disk cannot block a recall. An entry that cannot be
+ * stored goes to the program's log instead, as it does if `db` is NULL. Only 60 refusals a minute
+ * are kept for each actor. */
 void audit_add(struct db *db, const struct audit_entry *entry);
 
-/* Newest first. */
+/* Returns the entries, newest first, as a new reference. */
 json_t *audit_list(struct db *db, const struct list_filter *filter, struct error *err);

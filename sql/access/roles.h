@@ -1,4 +1,4 @@
-/* Each role may do all that those before it may. */
+/* The roles that a caller can have. Each role may do everything that the roles before it may do. */
 #pragma once
 
 #include <stdint.h>
@@ -9,12 +9,14 @@ enum { CALLER_NAME_BYTES = 64 };
 
 struct caller {
     enum role role;
-    const char *kind; /* "user", "token", "nginx" or "local"; NULL for a stranger */
+    /* One of "user", "token", "nginx", "local" and "stranger" (who is trying to sign in). NULL for
+     * an anonymous caller. */
+    const char *kind;
     char name[CALLER_NAME_BYTES + 1];
     int64_t user_id;
 };
 
 const char *role_name(enum role role);
 
-/* ROLE_ANYBODY for any other name, such as that of a drone's token. */
+/* Returns ROLE_ANYBODY for any other name, such as the token roles "drone" and "site". */
 enum role role_named(const char *name);

@@ -6,14 +6,16 @@
 #include "sql/db/query.h"
 
 #define EXPIRY "1000 * unixepoch('now', '30 days')"
-#define LATELY "1000 * unixepoch('now', '-5 minutes')"
+#define FIVE_MINUTES_AGO "1000 * unixepoch('now', '-5 minutes')"
 
-/* The limit for a user is far the highest, or one stranger could keep an operator out. */
-enum { MOST_FOR_BOTH = 5, MOST_FOR_ADDRESS = 30, MOST_FOR_USER = 100 };
+/* The wrong passwords allowed in five minutes. The limit for a user from all addresses is by far
+ * the highest, so that one attacker cannot lock an operator out. */
+enum { MAX_PER_USER_AND_ADDRESS = 5, MAX_PER_ADDRESS = 30, MAX_PER_USER = 100 };
 
-/* An unknown name is limited as a known one is, or the limit would tell them apart. It may be a
- * password in the wrong field, so only 16 bits of it are kept. */
-static int64_t stand_in_for(const char *name)
+/* An unknown name is rate-limited like a known name, so that the limit does not reveal which users
+ * exist. The name may be a password typed in the wrong field, so only a 16-bit hash of it is
+ * stored. */
+static int64_t id_for_unknown_name(const char *name)
 {
     uint16_t sum = 0;
 
@@ -23,18 +25,19 @@ static int64_t stand_in_for(const char *name)
     return -1 - sum;
 }
 
-/* Counted before the password is tried, so that attempts made at once all count. */
-static bool admit_attempt(struct db *db, int64_t user_id, const char *address, struct error *err)
+/* The attempt is counted before the password is checked, so that parallel attempts cannot exceed
+ * the limit. */
+static bool count_attempt(struct db *db, int64_t user_id, const char *address, struct error *err)
 {
     const struct db_value user = db_integer(user_id);
 
-    if (!db_execute(db, "DELETE FROM sign_in_attempt WHERE time < " LATELY, NULL, err) ||
+    if (!db_execute(db, "DELETE FROM sign_in_attempt WHERE time < " FIVE_MINUTES_AGO, NULL, err) ||
         !db_execute(db,
                     "INSERT INTO sign_in_attempt (user_id, address) SELECT ?1, ?2 WHERE ("
                     " SELECT total(user_id = ?1 AND address = ?2) < ?3 AND total(address = ?2) < ?4"
                     "    AND total(user_id = ?1) < ?5 FROM sign_in_attempt)",
-                    DB_VALUES(user, db_text(address), db_integer(MOST_FOR_BOTH),
-                              db_integer(MOST_FOR_ADDRESS), db_integer(MOST_FOR_USER)),
+                    DB_VALUES(user, db_text(address), db_integer(MAX_PER_USER_AND_ADDRESS),
+                              db_integer(MAX_PER_ADDRESS), db_integer(MAX_PER_USER)),
                     err)) {
         return false;
     }
@@ -51,7 +54,7 @@ bool sessions_check_password(struct db *db, struct user *user, const char *passw
                              const char *address, struct error *err)
 {
     return users_find(db, user, err) &&
-           admit_attempt(db, user->id ? user->id : stand_in_for(user->name), address, err) &&
+           count_attempt(db, user->id ? user->id : id_for_unknown_name(user->name), address, err) &&
            (password_matches(password, &user->password) || refuse_password(err)) &&
            db_execute(db, "DELETE FROM sign_in_attempt WHERE user_id = ? AND address = ?",
                       DB_VALUES(db_integer(user->id), db_text(address)), err);

@@ -27,7 +27,8 @@ struct description {
     int64_t site_id;
 };
 
-/* It goes into the broker's files as it is. */
+/* The name is written into the broker's files without escaping, so only safe characters are
+ * allowed. */
 static bool check_name(const char *name, struct error *err)
 {
     static const char letters[] =

@@ -1,5 +1,5 @@
-/* What programs sign in with: over HTTP as a bearer's, and at the broker as the password of its
- * name. */
+/* Tokens, with which programs and drones authenticate. Over HTTP a token is a bearer token. At the
+ * broker it is the password, and the token's name is the user name. */
 #pragma once
 
 #include "core/base/json.h"
@@ -8,15 +8,16 @@
 
 #define TOKEN_ROLES "viewer operator admin drone site"
 
-/* From {"name", "role"}, with "droneId" and "sensorIds" for a drone or "siteId" for a site. The
- * answer has the secret as "token", which is never shown again. */
+/* `description` is {"name", "role"}, plus "droneId" and "sensorIds" for a drone, or "siteId" for a
+ * site. Returns a new reference, with the secret as "token". Only a hash is stored, so the secret
+ * cannot be shown again. */
 json_t *tokens_create(struct db *db, json_t *description, struct error *err);
 
-/* Each has its "hash" too if `for_broker`. */
+/* Returns a new reference. With `for_broker`, each token includes its "hash". */
 json_t *tokens_list(struct db *db, bool for_broker, struct error *err);
 
 bool tokens_find(struct db *db, const char *name, int64_t *id, struct error *err);
 bool tokens_revoke(struct db *db, int64_t id, struct error *err);
 
-/* Leaves the caller alone unless the token is good. */
+/* An unknown token is no failure, and leaves *caller unchanged. */
 bool tokens_identify(struct db *db, const char *secret, struct caller *caller, struct error *err);

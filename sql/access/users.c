@@ -8,7 +8,7 @@
 
 #define SELECT_USER "SELECT id AS userId, name, role, created_at AS createdAt FROM user"
 
-static bool is_plain_name(const char *name)
+static bool is_valid_name(const char *name)
 {
     size_t length = strlen(name);
 
@@ -23,18 +23,18 @@ static bool is_plain_name(const char *name)
 
 static bool check(struct db *db, const struct user *user, struct error *err)
 {
-    struct user namesake = { .name = user->name };
+    struct user existing = { .name = user->name };
 
     if (user->role && role_named(user->role) == ROLE_ANYBODY) {
         return FAIL(err, ERROR_INVALID, "bad_role", "a user's role is viewer, operator or admin");
     }
-    if (user->name && !is_plain_name(user->name)) {
+    if (user->name && !is_valid_name(user->name)) {
         return FAIL(err, ERROR_INVALID, "bad_name",
                     "a name is one line of up to %d bytes, with no space at either end",
                     CALLER_NAME_BYTES);
     }
-    return users_find(db, &namesake, err) &&
-           (!namesake.id || namesake.id == user->id ||
+    return users_find(db, &existing, err) &&
+           (!existing.id || existing.id == user->id ||
             FAIL(err, ERROR_CONFLICT, "name_taken", "there is a user %s already", user->name));
 }
 
@@ -56,8 +56,8 @@ bool users_count_admins(struct db *db, int64_t *count, struct error *err)
                              err);
 }
 
-static bool alter(struct db *db, int64_t id, const char *sql, const struct db_value *values,
-                  struct error *err)
+static bool change_keeping_an_admin(struct db *db, int64_t id, const char *sql,
+                                    const struct db_value *values, struct error *err)
 {
     int64_t before = 0;
     int64_t after = 0;
@@ -76,17 +76,19 @@ static bool alter(struct db *db, int64_t id, const char *sql, const struct db_va
 bool users_change(struct db *db, const struct user *user, struct error *err)
 {
     return check(db, user, err) &&
-           alter(db, user->id,
-                 "UPDATE user SET name = coalesce(?, name), role = coalesce(?, role),"
-                 " password_hash = coalesce(nullif(?, ''), password_hash) WHERE id = ?",
-                 DB_VALUES(db_text(user->name), db_text(user->role), db_text(user->password.text),
-                           db_integer(user->id)),
-                 err);
+           change_keeping_an_admin(
+               db, user->id,
+               "UPDATE user SET name = coalesce(?, name), role = coalesce(?, role),"
+               " password_hash = coalesce(nullif(?, ''), password_hash) WHERE id = ?",
+               DB_VALUES(db_text(user->name), db_text(user->role), db_text(user->password.text),
+                         db_integer(user->id)),
+               err);
 }
 
 bool users_delete(struct db *db, int64_t id, struct error *err)
 {
-    return alter(db, id, "DELETE FROM user WHERE id = ?", DB_VALUES(db_integer(id)), err);
+    return change_keeping_an_admin(db, id, "DELETE FROM user WHERE id = ?",
+                                   DB_VALUES(db_integer(id)), err);
 }
 
 bool users_replace_password(struct db *db, struct user *user, const struct secret_hash *wanted,

@@ -9,19 +9,21 @@
 #include "sql/db/open.h"
 #include "sql/db/query.h"
 
-/* Whatever its format: a backup is what one takes before an upgrade, or after a wrong one. */
-static struct db *open_as_it_is(const char *path, bool read_only, struct error *err)
+/* The file is neither checked nor migrated, because a backup must also work before an upgrade or
+ * after a failed one. */
+static struct db *open_without_migrating(const char *path, bool read_only, struct error *err)
 {
     return db_open(
         path, &(struct db_format){ .pragmas = "", .read_only = read_only, .ignores_version = true },
         err);
 }
 
-/* In one step, since a stepped copy starts again whenever another connection writes. */
+/* The copy is made in one step, because a copy in several steps starts again whenever another
+ * connection writes. */
 static bool copy(struct db *source, const char *folder, const char *name, struct error *err)
 {
     char *path = text_format("%s/%s", folder, name);
-    struct db *target = open_as_it_is(path, false, err);
+    struct db *target = open_without_migrating(path, false, err);
     sqlite3_backup *backup =
         target ? sqlite3_backup_init(db_handle(target), "main", db_handle(source), "main") : NULL;
     bool is_whole = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
@@ -33,7 +35,7 @@ static bool copy(struct db *source, const char *folder, const char *name, struct
     return ok;
 }
 
-static bool hold_still(struct db *db, struct error *err)
+static bool take_read_lock(struct db *db, struct error *err)
 {
     int64_t count;
 
@@ -44,13 +46,15 @@ static bool hold_still(struct db *db, struct error *err)
 bool backup_copy_databases(const char *folder, struct error *err)
 {
     bool has_telemetry = access(DATA_TELEMETRY_DB, F_OK) == 0;
-    struct db *fleet = open_as_it_is(DATA_FLEET_DB, false, err);
+    struct db *fleet = open_without_migrating(DATA_FLEET_DB, false, err);
     struct db *telemetry =
-        fleet && has_telemetry ? open_as_it_is(DATA_TELEMETRY_DB, true, err) : NULL;
-    /* With the registry held, no sample can come for a task that the copy lacks. Its writers wait
-     * for the copy, so it is let go before the long one begins. */
-    bool ok = fleet && (telemetry || !has_telemetry) && hold_still(fleet, err) &&
-              (!telemetry || hold_still(telemetry, err)) && copy(fleet, folder, DATA_FLEET_DB, err);
+        fleet && has_telemetry ? open_without_migrating(DATA_TELEMETRY_DB, true, err) : NULL;
+    /* While fleet.db is locked, no task can be added, so the copy of telemetry.db has no sample
+     * whose task is missing. The lock blocks writers, so it is released before the long copy of
+     * telemetry.db. */
+    bool ok = fleet && (telemetry || !has_telemetry) && take_read_lock(fleet, err) &&
+              (!telemetry || take_read_lock(telemetry, err)) &&
+              copy(fleet, folder, DATA_FLEET_DB, err);
 
     db_close(fleet);
     ok = ok && (!telemetry || copy(telemetry, folder, DATA_TELEMETRY_DB, err));
@@ -58,7 +62,7 @@ bool backup_copy_databases(const char *folder, struct error *err)
     return ok;
 }
 
-static bool is_sound(struct db *db, const char *name, struct error *err)
+static bool check_integrity(struct db *db, const char *name, struct error *err)
 {
     int64_t is_ok;
 
@@ -77,7 +81,8 @@ bool backup_prepare_restore(const char *folder, struct error *err)
     struct db *fleet = is_backup ? db_open_fleet(fleet_path, err) : NULL;
     struct db *telemetry = fleet ? db_open_telemetry_to_write(telemetry_path, err) : NULL;
     bool ok =
-        is_sound(telemetry, DATA_TELEMETRY_DB, err) && is_sound(fleet, DATA_FLEET_DB, err) &&
+        check_integrity(telemetry, DATA_TELEMETRY_DB, err) &&
+        check_integrity(fleet, DATA_FLEET_DB, err) &&
         db_execute(fleet, "UPDATE mission SET paused = TRUE WHERE state IN ('queued', 'running')",
                    NULL, err) &&
         db_execute(fleet,

@@ -1,11 +1,13 @@
-/* Copies of the two databases, as they were at one moment. */
+/* Copies the two databases for a backup, and prepares such copies to be restored. */
 #pragma once
 
 #include "core/base/error.h"
 
-/* From the working directory into `folder`, while others go on writing. */
+/* Copies the databases from the working directory into `folder`. The copies are consistent with
+ * each other, even while the server is writing. */
 bool backup_copy_databases(const char *folder, struct error *err);
 
-/* Checks the copies in `folder`, and readies them for use: missions that were under way are paused
- * and vehicles wait to be released, since the world has moved on. */
+/* Checks the copies in `folder`, and makes them safe to use. Their flight state is out of date, so
+ * unfinished missions are paused and every vehicle must be released again. Sessions and invitations
+ * are deleted. */
 bool backup_prepare_restore(const char *folder, struct error *err);

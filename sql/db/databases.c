@@ -1,4 +1,5 @@
-/* The two database files: their migrations, and how a connection to each is set up. */
+/* Opens fleet.db and telemetry.db: lists their migrations, and sets up a connection to each. db.h
+ * declares these functions. */
 #include "core/base/memory.h"
 #include "sql/db/internal.h"
 #include "sql/db/open.h"
@@ -16,8 +17,8 @@ static const char TELEMETRY_1[] = {
 static const char *const FLEET_MIGRATIONS[] = { FLEET_1 };
 static const char *const TELEMETRY_MIGRATIONS[] = { TELEMETRY_1 };
 
-/* Several programs write this file, and SQLite before 3.51.3 can lose a commit when a checkpoint
- * of the write-ahead log races another writer. A rollback journal has no checkpoints. */
+/* fleet.db uses a rollback journal instead of a write-ahead log. Several programs write it, and
+ * SQLite before 3.51.3 can lose a commit when a checkpoint of the log races with another writer. */
 struct db *db_open_fleet(const char *path, struct error *err)
 {
     static const struct db_format format = {
@@ -30,22 +31,25 @@ struct db *db_open_fleet(const char *path, struct error *err)
     return db_open(path, &format, err);
 }
 
-/* An ordinary checkpoint gives way to readers, and a steady run of them would let the log grow for
- * ever. Well past its usual size, we wait the moment that ours need to finish. */
+/* A passive checkpoint gives way to readers, so with constant readers the log would grow without
+ * limit. Once the log is well past its usual size, the checkpoint waits for the readers, whose
+ * queries are short. */
 static int checkpoint(void *context, sqlite3 *handle, const char *name, int log_pages)
 {
-    enum { USUAL_LOG_PAGES = 8000, INSIST_LOG_PAGES = 10000 };
-    static int refused_at_pages; /* by a backup, which reads for longer than is worth waiting */
-    bool insist = log_pages >= INSIST_LOG_PAGES + refused_at_pages;
+    enum { USUAL_LOG_PAGES = 8000, WAIT_AT_LOG_PAGES = 10000 };
+    /* The log's size when waiting last failed. A backup reads for too long to wait for, so the next
+     * wait is put off until the log has grown again. */
+    static int busy_at_pages;
+    bool must_wait = log_pages >= WAIT_AT_LOG_PAGES + busy_at_pages;
 
     (void)context;
     if (log_pages < USUAL_LOG_PAGES) {
-        refused_at_pages = 0;
+        busy_at_pages = 0;
     } else if (sqlite3_wal_checkpoint_v2(
-                   handle, name, insist ? SQLITE_CHECKPOINT_RESTART : SQLITE_CHECKPOINT_PASSIVE,
+                   handle, name, must_wait ? SQLITE_CHECKPOINT_RESTART : SQLITE_CHECKPOINT_PASSIVE,
                    NULL, NULL) == SQLITE_BUSY &&
-               insist) {
-        refused_at_pages = log_pages;
+               must_wait) {
+        busy_at_pages = log_pages;
     }
     return SQLITE_OK;
 }
@@ -68,7 +72,8 @@ struct db *db_open_telemetry_to_write(const char *path, struct error *err)
     return db;
 }
 
-/* Read-only, so that closing it never checkpoints beside the writer. */
+/* The connection is read-only, so that closing it never runs a checkpoint that races with the
+ * writer. */
 struct db *db_open_telemetry_to_read(const char *path, struct error *err)
 {
     static const struct db_format format = {
@@ -80,7 +85,7 @@ struct db *db_open_telemetry_to_read(const char *path, struct error *err)
     return db_open(path, &format, err);
 }
 
-bool db_empty_log(struct db *db, struct error *err)
+bool db_truncate_log(struct db *db, struct error *err)
 {
     return sqlite3_wal_checkpoint_v2(db_handle(db), NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL) ==
                SQLITE_OK ||

@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "sql/db/internal.h"
 
-enum { DEFAULT_PATIENCE_MS = 5000 };
+enum { DEFAULT_LOCK_TIMEOUT_MS = 5000 };
 
 struct compiled {
     const char *sql;
@@ -17,7 +17,7 @@ struct compiled {
 struct db {
     sqlite3 *handle;
     char *path;
-    int depth; /* of open transactions */
+    int depth; /* how many transactions are open */
     struct compiled *compiled;
     size_t compiled_count;
     size_t compiled_capacity;
@@ -101,11 +101,12 @@ static bool begin(struct db *db, const char *outermost, struct error *err)
 
 bool db_begin(struct db *db, struct error *err)
 {
-    /* A deferred transaction that reads and then writes fails at once if another has written. */
+    /* The write lock is taken at the start. A deferred transaction that reads and then writes would
+     * fail without waiting if another connection had written in between. */
     return begin(db, "BEGIN IMMEDIATE", err);
 }
 
-bool db_begin_alone(struct db *db, struct error *err)
+bool db_begin_exclusive(struct db *db, struct error *err)
 {
     return begin(db, "BEGIN EXCLUSIVE", err);
 }
@@ -128,9 +129,9 @@ bool db_end(struct db *db, bool ok, struct error *err)
     return false;
 }
 
-void db_set_patience(struct db *db, int patience_ms)
+void db_set_patience(struct db *db, int timeout_ms)
 {
-    sqlite3_busy_timeout(db->handle, patience_ms);
+    sqlite3_busy_timeout(db->handle, timeout_ms);
 }
 
 struct db *db_connect(const char *path, bool read_only, struct error *err)
@@ -144,7 +145,7 @@ struct db *db_connect(const char *path, bool read_only, struct error *err)
         db_close(db);
         return NULL;
     }
-    db_set_patience(db, DEFAULT_PATIENCE_MS);
+    db_set_patience(db, DEFAULT_LOCK_TIMEOUT_MS);
     return db;
 }
 

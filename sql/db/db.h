@@ -1,33 +1,38 @@
-/* A connection to one of the two databases. It belongs to one thread at a time. */
+/* A connection to fleet.db or telemetry.db, and its transactions. Only one thread at a time may use
+ * a connection. */
 #pragma once
 
 #include "core/base/error.h"
 
 struct db;
 
-/* For a program with many threads, before any opens one: SQLite's tally of its memory is one lock
- * that they would all queue for. */
+/* Call this in a multithreaded program before the first connection is opened. It turns off SQLite's
+ * memory statistics, whose one lock would make all the threads wait for each other. */
 void db_expect_many_threads(void);
 
-/* Opens fleet.db, creating it or bringing its format up to date. */
+/* Opens fleet.db, and creates or migrates it if necessary. Each db_open function returns NULL on
+ * failure, and otherwise a connection for the caller to close. */
 struct db *db_open_fleet(const char *path, struct error *err);
 
-/* telemetry.db has one writer, which creates it; all other connections only read. */
+/* Only one connection, ingest's, may write telemetry.db. That connection also creates and migrates
+ * the file. */
 struct db *db_open_telemetry_to_write(const char *path, struct error *err);
 struct db *db_open_telemetry_to_read(const char *path, struct error *err);
 
-/* For the writer, in a quiet moment: moves its log into the database and gives back the space. */
-bool db_empty_log(struct db *db, struct error *err);
+/* Moves the write-ahead log into the database, and truncates the log. The writer calls this when it
+ * is idle. */
+bool db_truncate_log(struct db *db, struct error *err);
 
 void db_close(struct db *db);
 
-/* A transaction that writes, or one that only reads from one snapshot. They nest. Each one that
- * began is ended with db_end, which commits if `ok`, and returns whether all went well. */
+/* db_begin starts a transaction that writes, and db_begin_reading one that only reads. Transactions
+ * nest. End each one that has begun with db_end, which commits if `ok` and otherwise rolls back,
+ * and returns whether it committed. */
 bool db_begin(struct db *db, struct error *err);
 bool db_begin_reading(struct db *db, struct error *err);
-/* One that also waits for readers, so that its commit cannot fail on their account. */
-bool db_begin_alone(struct db *db, struct error *err);
+/* Like db_begin, but also waits for readers, so that a reader cannot make the commit fail. */
+bool db_begin_exclusive(struct db *db, struct error *err);
 bool db_end(struct db *db, bool ok, struct error *err);
 
 /* How long a statement waits for another program's lock before it fails as "database_busy". */
-void db_set_patience(struct db *db, int patience_ms);
+void db_set_patience(struct db *db, int timeout_ms);

@@ -1,11 +1,12 @@
-/* Which rows of a list are wanted. A zero or a NULL asks for nothing; each list uses what fits. */
+/* Which rows of a list are wanted. A field that is 0 or NULL does not filter, and each list ignores
+ * the fields that do not apply to it. */
 #pragma once
 
 #include <stdint.h>
 
 struct list_filter {
     int64_t limit;
-    int64_t after_id; /* the last row of the page before */
+    int64_t after_id; /* the id of the previous page's last row */
     int64_t after_time_ms;
     const char *search; /* part of a name */
     const char *state;

@@ -15,7 +15,7 @@ static struct db *open_tiles(const char *path, struct error *err)
     return db_open(path, &format, err);
 }
 
-static bool blame_file(const char *path, struct error *err)
+static bool fail_as_bad_file(const char *path, struct error *err)
 {
     const struct error cause = *err;
 
@@ -23,8 +23,10 @@ static bool blame_file(const char *path, struct error *err)
                 path, cause.message);
 }
 
-/* By the image itself, since the metadata is often missing or wrong. */
-static bool recognise(const void *bytes, size_t length, const char **media_type, struct error *err)
+/* The type is detected from the image's first bytes, because the file's metadata is often missing
+ * or wrong. */
+static bool detect_media_type(const void *bytes, size_t length, const char **media_type,
+                              struct error *err)
 {
     static const char *const kinds[][2] = { { "\x89PNG", "image/png" },
                                             { "\xFF\xD8\xFF", "image/jpeg" },
@@ -58,7 +60,7 @@ json_t *mbtiles_describe(const char *path, struct error *err)
             NULL);
         if (db_next(&rows)) {
             const void *sample = db_blob_at(&rows, 3, &length);
-            ok = recognise(sample, length, &media_type, err);
+            ok = detect_media_type(sample, length, &media_type, err);
             text_copy(attribution, sizeof attribution, db_text_at(&rows, 2));
             described = json_pack("{s:I, s:I, s:s}", "minZoom", (json_int_t)db_integer_at(&rows, 0),
                                   "maxZoom", (json_int_t)db_integer_at(&rows, 1), "attribution",
@@ -67,7 +69,7 @@ json_t *mbtiles_describe(const char *path, struct error *err)
         ok = db_finish(&rows, err) && ok;
     }
     db_close(db);
-    return json_keep_if(ok || blame_file(path, err), described);
+    return json_keep_if(ok || fail_as_bad_file(path, err), described);
 }
 
 bool mbtiles_read(const char *path, int64_t zoom, int64_t column, int64_t row, struct buffer *image,
@@ -77,7 +79,7 @@ bool mbtiles_read(const char *path, int64_t zoom, int64_t column, int64_t row, s
     size_t length;
 
     if (!db) {
-        return blame_file(path, err);
+        return fail_as_bad_file(path, err);
     }
     struct db_rows rows =
         db_query(db,
@@ -88,10 +90,11 @@ bool mbtiles_read(const char *path, int64_t zoom, int64_t column, int64_t row, s
         const void *bytes = db_blob_at(&rows, 0, &length);
         buffer_append(image, bytes, length);
     }
-    bool ok = db_finish(&rows, err) &&
-              (image->length == 0 || recognise(image->data, image->length, media_type, err));
+    bool ok =
+        db_finish(&rows, err) &&
+        (image->length == 0 || detect_media_type(image->data, image->length, media_type, err));
     db_close(db);
-    return (ok || blame_file(path, err)) &&
+    return (ok || fail_as_bad_file(path, err)) &&
            (image->length > 0 ||
             FAIL(err, ERROR_NOT_FOUND, "unknown_tile", "there is no such tile"));
 }

@@ -189,7 +189,8 @@ json_t *db_select_by_id(struct db *db, const char *sql, const char *what, int64_
     return row;
 }
 
-/* Undone, with *id above ID_MAX, if that is what SQLite picked. */
+/* If SQLite chooses an id above ID_MAX, the insertion is rolled back, and this returns true with
+ * that id in *id. */
 static bool try_insert(struct db *db, const char *sql, const struct db_value *values, int64_t *id,
                        struct error *err)
 {
@@ -208,7 +209,8 @@ bool db_insert_with_id(struct db *db, const char *sql, const struct db_value *va
     struct db_value again[MAX_VALUES + 1] = { 0 };
     bool ok = try_insert(db, sql, values, id, err);
 
-    /* Once someone has used the largest id there is no next one, and any free one must do. */
+    /* SQLite chooses one more than the highest id. If a user has taken ID_MAX, a random id is tried
+     * instead. */
     if (ok && *id > ID_MAX) {
         for (size_t i = 1; i < MAX_VALUES && values[i].type != DB_END; i++) {
             again[i] = values[i];

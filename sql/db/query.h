@@ -1,4 +1,6 @@
-/* How the store's own files speak SQL. Nothing outside sql/ includes this. */
+/* Runs SQL statements and reads their rows. Only the files under sql/ include this header. Pass
+ * each statement as a literal, because compiled statements are cached by the address of their
+ * text. */
 #pragma once
 
 #include <stddef.h>
@@ -7,7 +9,8 @@
 #include "core/base/json.h"
 #include "sql/db/db.h"
 
-/* A parameter. Text and bytes are borrowed until the statement finishes. */
+/* The value of a statement's parameter. Text and bytes are borrowed until the statement
+ * finishes. */
 struct db_value {
     enum { DB_END, DB_NULL, DB_INTEGER, DB_REAL, DB_TEXT, DB_BLOB } type;
     int64_t integer;
@@ -19,12 +22,12 @@ struct db_value {
 #define DB_VALUES(...) ((const struct db_value[]){ __VA_ARGS__, { .type = DB_END } })
 
 struct db_value db_integer(int64_t value);
-struct db_value db_optional(int64_t value); /* 0 is NULL */
-struct db_value db_real(double value);      /* NAN is NULL */
-struct db_value db_text(const char *text);  /* NULL is NULL */
+struct db_value db_optional(int64_t value); /* 0 becomes SQL's NULL */
+struct db_value db_real(double value);      /* NAN becomes SQL's NULL */
+struct db_value db_text(const char *text);  /* NULL becomes SQL's NULL */
 struct db_value db_blob(const void *bytes, size_t length);
 
-/* A running query. Failures wait for db_finish, which every query must reach:
+/* A running query. Always end it with db_finish, which reports any failure:
  *
  *     struct db_rows rows = db_query(db, "SELECT ... WHERE id = ?", DB_VALUES(db_integer(id)));
  *     while (db_next(&rows)) { ... }
@@ -47,24 +50,25 @@ double db_real_at(const struct db_rows *rows, int column);
 const char *db_text_at(const struct db_rows *rows, int column);
 const void *db_blob_at(const struct db_rows *rows, int column, size_t *length);
 
-/* The current row as an object keyed by column name, without its NULLs. A column named "a.b" is
- * the member b of the object a. */
+/* Returns the current row as an object keyed by column name, leaving out NULL columns. A column
+ * named "a.b" becomes the member b of a nested object a. */
 json_t *db_row_to_json(const struct db_rows *rows);
 
-/* Whole statements: one with no result, one whose result is an integer (0 without a row), and one
- * whose rows become an array of objects. */
+/* These run a statement to its end. db_execute expects no result. db_select_integer gives the first
+ * column of the first row, or 0 without a row. db_select_json returns the rows as a new array of
+ * objects. */
 bool db_execute(struct db *db, const char *sql, const struct db_value *values, struct error *err);
 bool db_select_integer(struct db *db, const char *sql, const struct db_value *values,
                        int64_t *result, struct error *err);
 json_t *db_select_json(struct db *db, const char *sql, const struct db_value *values,
                        struct error *err);
 
-/* The first row as an object. Without one, fails as "unknown_WHAT": there is no WHAT ID. */
+/* Returns the first row as a new object. Without a row it fails as "unknown_WHAT". */
 json_t *db_select_by_id(struct db *db, const char *sql, const char *what, int64_t id,
                         struct error *err);
 
-/* For an INSERT ... ON CONFLICT DO NOTHING RETURNING id whose first value is the id that was asked
- * for, if any. Fails as "id_taken" when no row comes back. */
+/* Runs an INSERT ... ON CONFLICT DO NOTHING RETURNING id. The first value is the id that the caller
+ * wants, or NULL to have an id chosen. Fails as "id_taken" if no row comes back. */
 bool db_insert_with_id(struct db *db, const char *sql, const struct db_value *values,
                        const char *what, int64_t *id, struct error *err);
 

@@ -30,7 +30,7 @@ static const struct device_table TABLES[] = {
     [DEVICE_CAMERA] = DEVICE_TABLE("camera", ", stream_url", ", ?", ", stream_url AS streamUrl"),
 };
 
-/* The end of the values, except for a camera. */
+/* Only a camera has this column. For the other kinds, the result ends the list of values. */
 static struct db_value stream_url_of(const struct device *device)
 {
     return device->kind == DEVICE_CAMERA ? db_text(device->stream_url)

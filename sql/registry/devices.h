@@ -6,20 +6,21 @@
 #include "sql/db/db.h"
 #include "sql/db/list_filter.h"
 
-/* Fills in the id. */
+/* Fills in device->id if it is 0. Fails as "id_taken" if the id exists. */
 bool devices_add(struct db *db, struct device *device, struct error *err);
 
-/* Registers it, unless its id is there. */
+/* Adds the device, unless its id already exists. */
 bool devices_ensure(struct db *db, const struct device *device, struct error *err);
 
 bool devices_change(struct db *db, const struct device *device, struct error *err);
 
-/* Fails as "in_use" while anything refers to it. */
+/* Fails as "in_use" while anything refers to the device. */
 bool devices_delete(struct db *db, enum device_kind kind, int64_t id, struct error *err);
 
 enum device_kind device_kind_of(enum stream_kind kind);
 
-/* Fails as "unknown_drone", and so on. */
+/* Fails as "unknown_drone", "unknown_sensor" or "unknown_camera" if the device is not
+ * registered. */
 bool devices_check(struct db *db, enum device_kind kind, int64_t id, struct error *err);
 
 /* These return a new reference. The list is in order of id. */

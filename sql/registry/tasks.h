@@ -1,4 +1,5 @@
-/* The registry's tasks: one drone's part in a mission, with the sensors and cameras that it has. */
+/* The registry's tasks. A task is one drone's part in a mission, with the sensors and cameras that
+ * the drone carries. */
 #pragma once
 
 #include "core/formats/registry.h"
@@ -6,20 +7,21 @@
 #include "sql/db/db.h"
 #include "sql/db/list_filter.h"
 
-/* Fills in the id. All that it names must be registered. */
+/* Fills in task->id if it is 0. The task's mission and devices must already be registered. */
 bool tasks_add(struct db *db, struct task *task, struct error *err);
 
-/* Adds its sensors and cameras to those that the stored task has. */
+/* Adds the sensors and cameras in `task` to the stored task, which keeps the ones that it has. */
 bool tasks_attach_devices(struct db *db, const struct task *task, struct error *err);
 
 bool tasks_load(struct db *db, int64_t id, struct task *task, struct error *err);
 
-/* These two are ingest's alone, inside a transaction: it keeps telemetry.db in step. */
+/* Only ingest may call these two, inside a transaction, because it must update telemetry.db to
+ * match. */
 bool tasks_change(struct db *db, const struct task *task, struct error *err);
 bool tasks_delete(struct db *db, int64_t id, struct error *err);
 
-/* Fails, as ERROR_NOT_FOUND, unless the task exists, belongs to that mission and uses that source.
- * A mission or a source of 0 is not checked. */
+/* Fails as ERROR_NOT_FOUND unless the stream's task exists, belongs to the stream's mission, and
+ * uses the stream's drone or sensor. A mission or source id of 0 is not checked. */
 bool tasks_check_stream(struct db *db, const struct stream_name *stream, struct error *err);
 
 /* These return a new reference. The list is in order of id. */

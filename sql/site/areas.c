@@ -24,7 +24,8 @@ static char *describe_shape(const struct site_area *area)
     return text;
 }
 
-/* Fills in, from the stored area, what this one does not say. */
+/* Looks for the stored area that `area` replaces, and copies from it the fields that `area` leaves
+ * out. *stored_kind is KIND_UNSAID if there is no such area. */
 static bool find_area(struct db *db, struct site_area *area, const char *shape, bool is_exact,
                       enum site_kind *stored_kind, struct error *err)
 {
@@ -94,7 +95,7 @@ static bool store_area(struct db *db, struct site_area *area, struct site_change
     return ok;
 }
 
-static bool retire_other_fences(struct db *db, struct site *site, struct error *err)
+static bool demote_other_fences(struct db *db, struct site *site, struct error *err)
 {
     json_t *kept = json_array();
 
@@ -148,7 +149,7 @@ bool areas_store(struct db *db, struct site *site, struct site_changes *changes,
         ok = site->areas[i].id || store_area(db, &site->areas[i], changes, &has_new_fence, err);
     }
     return ok && (site->area_count == 0 || check_size(db, err)) &&
-           (!has_new_fence || retire_other_fences(db, site, err));
+           (!has_new_fence || demote_other_fences(db, site, err));
 }
 
 static bool load(struct db_rows rows, struct site *site, struct error *err)

@@ -1,15 +1,16 @@
-/* The site's areas, among them its fence and its keep-out areas. */
+/* Stores and loads the site's areas, including its fence and its keep-out areas. */
 #pragma once
 
 #include "sql/site/points.h"
 
-/* As points_store. A new fence takes the place of the old, which stays as a plain area. */
+/* Works like points_store. A new fence replaces the old fence, which is kept as an ordinary
+ * area. */
 bool areas_store(struct db *db, struct site *site, struct site_changes *changes, struct error *err);
 
-/* Appends the area with this id, or for 0 all of them in order. */
+/* Appends area `id` to `site`, or every area in order of id if `id` is 0. */
 bool areas_load(struct db *db, int64_t id, struct site *site, struct error *err);
 
 bool areas_load_zones(struct db *db, struct zones *zones, struct error *err);
 
-/* It rises with each change to the zones, from 0 for a site that has never had any. */
+/* The revision rises with each change to the zones. It is 0 if the site has never had a zone. */
 bool areas_revision(struct db *db, int64_t *revision, struct error *err);

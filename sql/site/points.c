@@ -10,8 +10,9 @@
         db_real((point)->place.longitude_deg),                                                     \
         db_real((point)->height_m ? (point)->height_m : NAN)
 
-/* Each new point is compared with all that are at its place. */
-enum { MOST_AT_ONE_PLACE = 100 };
+/* Each new point is compared with every stored point at the same position, so their number is
+ * limited. */
+enum { MAX_POINTS_AT_ONE_PLACE = 100 };
 
 static const char FIND[] =
     "SELECT id, name, TRUE FROM point WHERE id = ?1 UNION ALL"
@@ -24,7 +25,8 @@ static const char CHANGE[] = "UPDATE point SET (name, latitude, longitude, heigh
 static const char ADD[] =
     "INSERT INTO point (id, name, latitude, longitude, height) VALUES (?1, ?2, ?3, ?4, ?5)";
 
-/* A point that is given no name keeps the one it has. */
+/* Looks for the stored point that matches, and copies its id. A point without a name gets the
+ * stored name. */
 static bool find_point(struct db *db, struct site_point *point, bool *is_found, struct error *err)
 {
     struct db_rows rows = db_query(db, FIND, DB_VALUES(VALUES_OF(point)));
@@ -38,12 +40,13 @@ static bool find_point(struct db *db, struct site_point *point, bool *is_found, 
         point->name = point->name ? point->name : text_format("%s", db_text_at(&rows, 1));
     }
     return db_finish(&rows, err) &&
-           (*is_found || seen < MOST_AT_ONE_PLACE ||
+           (*is_found || seen < MAX_POINTS_AT_ONE_PLACE ||
             SITE_FAIL(err, point->line, "more than %d points are at this one place",
-                      MOST_AT_ONE_PLACE));
+                      MAX_POINTS_AT_ONE_PLACE));
 }
 
-/* Picking the id here lets a new point be named after it in the one insertion. */
+/* The id is chosen here instead of by SQLite, so that one INSERT can also use the id as the default
+ * name. */
 static bool store_point(struct db *db, struct site_point *point, int64_t *last_id,
                         struct site_changes *changes, struct error *err)
 {
@@ -69,7 +72,7 @@ static bool store_point(struct db *db, struct site_point *point, int64_t *last_i
            db_execute(db, ADD, DB_VALUES(VALUES_OF(point)), err);
 }
 
-static bool note_if_elsewhere(struct db *db, struct site *site, struct error *err)
+static bool warn_if_far_from_stored(struct db *db, struct site *site, struct error *err)
 {
     struct db_rows rows = db_query(db, "SELECT latitude, longitude FROM point LIMIT 1", NULL);
 
@@ -91,11 +94,11 @@ bool points_store(struct db *db, struct site *site, struct site_changes *changes
     int64_t changed_before = changes->changed;
     int64_t last_id;
     int64_t count;
-    bool ok = note_if_elsewhere(db, site, err) &&
+    bool ok = warn_if_far_from_stored(db, site, err) &&
               db_select_integer(db, "SELECT seq FROM sqlite_sequence WHERE name = 'point'", NULL,
                                 &last_id, err);
 
-    /* Those with ids go first, so that none of theirs is picked for another. */
+    /* Points that have ids are stored first, so that their ids are not given to other points. */
     for (size_t i = 0; ok && i < site->point_count; i++) {
         ok = !site->points[i].id || store_point(db, &site->points[i], &last_id, changes, err);
     }

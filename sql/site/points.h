@@ -1,26 +1,29 @@
-/* The site's points. */
+/* Stores and loads the site's points. */
 #pragma once
 
 #include "core/base/json.h"
 #include "core/site/site.h"
 #include "sql/db/db.h"
 
-/* What is stored keeps what it is not told, unless it is to be `exact`. */
+/* How to store a site, and the counts of what was stored. */
 struct site_changes {
+    /* If false, a field that the new point or area leaves out keeps its stored value. */
     bool is_exact;
     int64_t added;
     int64_t changed;
 };
 
-/* Fills in each point's id and name. A point with an id takes the place of the one that has it; a
- * point without is added unless it is there already. Call it in a transaction. */
+/* Stores the points of `site`, and fills in their ids and names. A point with an id replaces the
+ * stored point with that id. A point without an id is added, unless the same point is already
+ * stored. Call this in a transaction. */
 bool points_store(struct db *db, struct site *site, struct site_changes *changes,
                   struct error *err);
 
-/* Appends the point with this id, or for 0 all of them in order. */
+/* Appends point `id` to `site`, or every point in order of id if `id` is 0. */
 bool points_load(struct db *db, int64_t id, struct site *site, struct error *err);
 
-/* In order of id, each with its latest measurement as `last`; a new reference. */
+/* These return a new reference. Each point has its latest measurement as "last", and the list is in
+ * order of id. */
 json_t *points_list(struct db *db, int64_t after_id, int64_t limit, int64_t now_ms,
                     struct error *err);
 json_t *points_get(struct db *db, int64_t id, int64_t now_ms, struct error *err);

@@ -14,7 +14,8 @@ static bool store_elevation(struct db *db, double elevation_m, struct error *err
     return db_execute(db, "UPDATE site SET elevation = ?", DB_VALUES(db_real(elevation_m)), err);
 }
 
-/* With no link, a vehicle knows nowhere else to go. */
+/* A vehicle that loses its link can only return to its pad, so new zones must not forbid that
+ * pad. */
 static bool check_flying_vehicles(struct db *db, const struct zones *zones, struct error *err)
 {
     struct db_rows rows = db_query(db,
@@ -34,35 +35,37 @@ static bool check_flying_vehicles(struct db *db, const struct zones *zones, stru
     return db_finish(&rows, err) && ok;
 }
 
-static void note_unreachable(struct site *noted, const struct site *site, const struct zones *zones)
+static void note_unreachable(struct site *with_notes, const struct site *site,
+                             const struct zones *zones)
 {
-    size_t forbidden = 0;
-    size_t of_odd_height = 0;
+    size_t forbidden_count = 0;
+    size_t bad_height_count = 0;
 
     for (size_t i = 0; i < site->point_count; i++) {
         double height_m = site->points[i].height_m;
-        forbidden += zones_room_m(zones, site->points[i].place,
-                                  height_m ? height_m : FLEET_CEILING_M) < ZONE_MARGIN_M;
-        of_odd_height +=
+        forbidden_count += zones_room_m(zones, site->points[i].place,
+                                        height_m ? height_m : FLEET_CEILING_M) < ZONE_MARGIN_M;
+        bad_height_count +=
             height_m && (height_m < FLEET_LOWEST_MEASURING_M || height_m > FLEET_CEILING_M);
     }
-    if (forbidden > 0) {
-        site_note(noted, "the fence and keep-out areas forbid %zu of the points", forbidden);
+    if (forbidden_count > 0) {
+        site_note(with_notes, "the fence and keep-out areas forbid %zu of the points",
+                  forbidden_count);
     }
-    if (of_odd_height > 0) {
-        site_note(noted,
+    if (bad_height_count > 0) {
+        site_note(with_notes,
                   "%zu of the points have heights below %d m, or above the usual ceiling of %d",
-                  of_odd_height, FLEET_LOWEST_MEASURING_M, FLEET_CEILING_M);
+                  bad_height_count, FLEET_LOWEST_MEASURING_M, FLEET_CEILING_M);
     }
 }
 
-static bool note_for_all_points(struct db *db, struct site *noted, const struct zones *zones,
+static bool note_for_all_points(struct db *db, struct site *with_notes, const struct zones *zones,
                                 struct error *err)
 {
     struct site stored = { 0 };
     bool ok = points_load(db, 0, &stored, err);
 
-    note_unreachable(noted, &stored, zones);
+    note_unreachable(with_notes, &stored, zones);
     site_free(&stored);
     return ok;
 }
@@ -217,8 +220,9 @@ json_t *site_part_add(struct db *db, enum site_kind kind, json_t *described, str
     return json_keep_if(db_end(db, stored != NULL, err), stored);
 }
 
-/* New corners take the place of a circle, and a new radius that of corners. */
-static bool apply(json_t *described, json_t *changes, enum site_kind kind, struct error *err)
+/* New corners replace a circle, and a new radius replaces corners. */
+static bool apply_changes(json_t *described, json_t *changes, enum site_kind kind,
+                          struct error *err)
 {
     const char *key = site_id_key(kind);
     int64_t id = json_integer_at(described, key);
@@ -246,9 +250,10 @@ json_t *site_part_change(struct db *db, enum site_kind kind, int64_t id, json_t 
     }
     json_t *described = site_part_get(db, kind, id, err);
     if (!described && kind == KIND_PAD && err->kind == ERROR_NOT_FOUND) {
-        described = json_pack("{s:I}", site_id_key(kind), (json_int_t)id); /* it has a vehicle's */
+        /* A pad has its vehicle's id, so changing a pad that does not exist creates it. */
+        described = json_pack("{s:I}", site_id_key(kind), (json_int_t)id);
     }
-    json_t *stored = described && apply(described, changes, kind, err)
+    json_t *stored = described && apply_changes(described, changes, kind, err)
                          ? store_part(db, kind, described, err)
                          : NULL;
     json_decref(described);

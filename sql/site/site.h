@@ -1,29 +1,32 @@
-/* The site as a whole, and the changes to it that the API and the command line share. */
+/* Stores and loads the site as a whole. The API and the command line both change the site through
+ * these functions. */
 #pragma once
 
 #include "sql/site/areas.h"
 #include "sql/site/pads.h"
 
-/* All or nothing; and for a dry run nothing, though it fills in the ids that would be. It refuses
- * zones that the autopilots could not hold, or that would keep a flying vehicle from its pad. */
+/* Stores all of `site`, or nothing. A dry run stores nothing, but still fills in the ids. Fails if
+ * the zones would not fit in an autopilot, or would forbid the pad of a vehicle that is flying. */
 bool site_store(struct db *db, struct site *site, bool is_dry_run, struct site_changes *changes,
                 struct error *err);
 
-/* Its areas, pads and elevation, and its points if they are wanted. */
+/* Loads the areas, pads and elevation, and the points too if `with_points`. */
 bool site_load(struct db *db, bool with_points, struct site *site, struct error *err);
 
-/* These return a new reference: {"elevation", "pointCount", "pads", "areas"}. */
+/* These return {"elevation", "pointCount", "pads", "areas"} as a new reference. */
 json_t *site_summary(struct db *db, struct error *err);
 json_t *site_change(struct db *db, json_t *changes, struct error *err);
 
-/* One KIND_POINT, KIND_PAD or KIND_AREA; a new reference. In a change, a null removes a field. */
+/* These work on one part, whose kind is KIND_POINT, KIND_PAD or KIND_AREA, and return the part as a
+ * new reference. In `changes`, a null removes a field. */
 json_t *site_part_get(struct db *db, enum site_kind kind, int64_t id, struct error *err);
 json_t *site_part_add(struct db *db, enum site_kind kind, json_t *described, struct error *err);
 json_t *site_part_change(struct db *db, enum site_kind kind, int64_t id, json_t *changes,
                          struct error *err);
 
-/* For an id of 0, all of that kind. */
+/* An id of 0 removes every part of that kind. */
 bool site_part_remove(struct db *db, enum site_kind kind, int64_t id, struct error *err);
 
-/* The points, not yet stored, of {"areaId", "spacing", "bearing", "height", "prefix"}. */
+/* Adds a grid of points to `site`, without storing them. `described` is {"areaId", "spacing",
+ * "bearing", "height", "prefix"}. */
 bool site_plan_grid(struct db *db, json_t *described, struct site *site, struct error *err);

@@ -39,7 +39,7 @@ bool arrivals_visit(struct db *db, int64_t after, int64_t through, arrival_visit
     return db_finish(&rows, err);
 }
 
-/* The newest always stays, so that SQLite never numbers from 1 again. */
+/* The newest arrival is always kept, because SQLite would number an empty table from 1 again. */
 bool arrivals_trim(struct db *db, int64_t kept, struct error *err)
 {
     return db_execute(db,

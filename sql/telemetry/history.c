@@ -37,7 +37,7 @@ static const struct stream_queries STREAMS_IN_WINDOW = {
     SELECT_STREAMS OF_SOURCE IN_WINDOW " ORDER BY +not_before, id",
 };
 
-/* In a chunk, each sample's packed members follow one of these. */
+/* In a chunk, this header comes before each sample's packed JSON. */
 struct chunk_entry {
     int64_t time_ms;
     int64_t rank;
@@ -45,7 +45,8 @@ struct chunk_entry {
 };
 
 struct stream_reader {
-    struct sample head; /* without a chunk, just a key that its next sample is not before */
+    /* The stream's next sample. Until has_head is set, only its key is valid, as a lower bound. */
+    struct sample head;
     bool has_head;
     struct buffer chunk;
     size_t offset;
@@ -175,7 +176,7 @@ static void sift_down(struct history *history, size_t parent)
     }
 }
 
-/* Moves a stream's key on to the first that the filter admits. */
+/* Advances a stream's key to the first key that the filter allows. */
 static void skip_to_filter(struct sample_key *key, const struct history_filter *filter)
 {
     const struct sample_key *after = &filter->after;
@@ -238,7 +239,7 @@ static void read_chunk(struct history *history, struct stream_reader *reader)
     history->ok = db_finish(&rows, &history->failure);
 }
 
-/* Gives the earliest reader its next head, or retires it. */
+/* Advances the earliest reader to its next sample, or removes the reader if it has no more. */
 static void advance_earliest(struct history *history)
 {
     struct stream_reader *reader = history->heap[0];
@@ -303,7 +304,7 @@ bool history_walk(struct db *db, const struct history_filter *filter, struct sam
     const struct sample *sample;
 
     while ((sample = history_next(history)) && sink.take(sink.context, sample)) {
-        /* until either has had enough */
+        /* until the samples end or the sink stops */
     }
     return history_close(history, err);
 }

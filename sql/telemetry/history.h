@@ -1,23 +1,25 @@
-/* Reads samples from telemetry.db. No transaction stays open between calls, so however slowly the
- * caller goes, the writer can checkpoint its log. */
+/* Reads samples from telemetry.db. A stream is the samples of one drone or sensor in one task. No
+ * transaction stays open between calls, so a slow caller never keeps the writer from checkpointing
+ * its log. */
 #pragma once
 
 #include "core/telemetry/payload.h"
 #include "sql/db/db.h"
 
-/* A stream's stored bounds are widened by this much at a time. */
+/* The time range that is stored for each stream grows in steps of this size. */
 enum { HISTORY_BOUND_STEP_MS = 60000 };
 
-/* Samples are ordered by these, in turn. */
+/* Samples are sorted by these fields, in this order. */
 struct sample_key {
     int64_t time_ms;
     int64_t stream_id;
+    /* Numbers the samples of one stream that have the same time, from 0. */
     int64_t rank;
 };
 
 int sample_key_compare(const struct sample_key *a, const struct sample_key *b);
 
-/* Valid until the next call that gives one. */
+/* A sample is valid until the next sample is read. */
 struct sample {
     struct sample_key key;
     struct stream_name stream;
@@ -25,26 +27,28 @@ struct sample {
     size_t packed_length;
 };
 
-/* As the API gives it. */
+/* Appends the sample in the API's format. */
 void sample_append_json(const struct sample *sample, struct buffer *json);
 
-/* Its members as an object, which lives in `payload`; NULL if they are damaged. */
+/* Parses the sample's JSON, without its ids and time. The result is stored in `payload`. Returns
+ * NULL if the data is damaged. */
 const struct token *sample_parse(const struct sample *sample, struct payload *payload);
 
-/* The streams of one kind that belong to a mission, to a task or to a source, or to a task's
- * source; an id of 0 is not asked for. */
+/* Selects the streams of one kind by mission, by task, by source (a drone or a sensor), or by task
+ * and source. An id of 0 does not filter. */
 struct history_filter {
     struct stream_name streams;
     int64_t start_ms; /* both ends are included */
     int64_t end_ms;
-    struct sample_key after; /* these two are zeroed for no bound */
+    struct sample_key after; /* a zeroed `after` or `through` sets no bound */
     struct sample_key through;
-    bool is_brief; /* only the first few will be read */
+    bool is_brief; /* only a few samples will be read, so do not read ahead */
 };
 
 struct history;
 
-/* The samples of all those streams, merged in order. Failures wait for history_close. */
+/* Reads the samples of all the selected streams, merged in order. history_next returns NULL at the
+ * end or on a failure, and history_close reports the failure. */
 struct history *history_open(struct db *db, const struct history_filter *filter);
 const struct sample *history_next(struct history *history);
 bool history_close(struct history *history, struct error *err);
@@ -54,20 +58,22 @@ struct sample_sink {
     void *context;
 };
 
-/* Those three in one. */
+/* Opens a history, gives each sample to the sink, and closes the history. */
 bool history_walk(struct db *db, const struct history_filter *filter, struct sample_sink sink,
                   struct error *err);
 
-/* The newest sample of each stream within the window. This sink must not wait for anything. */
+/* Gives the newest sample of each stream within the window. The sink runs inside an open query, so
+ * it must not block. */
 bool history_walk_last(struct db *db, const struct history_filter *filter, struct sample_sink sink,
                        struct error *err);
 
-/* Moves the start of a source's window up to the last minute in which it has samples. */
+/* Moves the start of the filter's window to the last minute in which its source has samples. */
 bool history_narrow_to_latest(struct db *db, struct history_filter *filter, struct error *err);
 
-/* A filter for all of these streams. */
+/* Returns a filter for every sample of these streams. */
 struct history_filter history_of(struct stream_name streams);
 
-/* The streams that may have samples within the window, oldest first. The caller frees the list. */
+/* Lists the streams that may have samples within the window, oldest first. The caller frees the
+ * list. */
 bool history_list_streams(struct db *db, const struct history_filter *filter,
                           struct stream_name **streams, size_t *count, struct error *err);

@@ -5,19 +5,19 @@
 
 #include "core/base/memory.h"
 
-/* Compact JSON has no byte below a space, which frees those for the phrases. */
+/* Compact JSON has no byte below 0x20, so those bytes are free to stand for phrases. */
 enum { ESCAPE = 0x00, FIRST_PHRASE = 0x01, FIRST_LITERAL = 0x20, FIRST_DIGIT_PAIR = 0x80 };
 
-enum { PHRASE_ROOM = 32 };
+enum { MAX_PHRASE_BYTES = 32 };
 
 #define PHRASE(text)                                                                               \
     {                                                                                              \
         text, sizeof(text) - 1                                                                     \
     }
 
-/* The first that matches is taken. Each starts with ',' or '}'. */
+/* The first phrase that matches is used. Each phrase starts with ',' or '}'. */
 static const struct phrase {
-    char text[PHRASE_ROOM];
+    char text[MAX_PHRASE_BYTES];
     size_t length;
 } PHRASES[FIRST_LITERAL - FIRST_PHRASE] = {
     PHRASE(",\"battery\":"),
@@ -98,7 +98,7 @@ void packing_pack(const char *text, size_t length, struct buffer *packed)
 void packing_unpack(const uint8_t *packed, size_t length, struct buffer *text)
 {
     const uint8_t *end = packed + length;
-    char *start = buffer_reserve(text, PHRASE_ROOM * length);
+    char *start = buffer_reserve(text, MAX_PHRASE_BYTES * length);
     char *next = start;
 
     while (packed < end) {
@@ -110,8 +110,9 @@ void packing_unpack(const uint8_t *packed, size_t length, struct buffer *text)
         } else if (code >= FIRST_LITERAL) {
             *next++ = (char)code;
         } else if (code >= FIRST_PHRASE) {
-            /* A copy of a fixed size is two instructions. */
-            memcpy(next, PHRASES[code - FIRST_PHRASE].text, PHRASE_ROOM);
+            /* Copying a fixed size takes only two instructions. The surplus bytes are overwritten
+             * next. */
+            memcpy(next, PHRASES[code - FIRST_PHRASE].text, MAX_PHRASE_BYTES);
             next += PHRASES[code - FIRST_PHRASE].length;
         } else if (packed < end) {
             *next++ = (char)*packed++;

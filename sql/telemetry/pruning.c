@@ -2,23 +2,24 @@
 
 #include "sql/db/query.h"
 
-/* A slice is more than a batch of new samples, so that pruning keeps up with a flood. Each stream
- * that it visits counts as some rows too. */
-enum { ROWS_A_SLICE = 16000, ROWS_A_STREAM = 2000, COST_OF_A_VISIT = 20 };
+/* One step deletes more rows than one batch of new samples adds, so that pruning keeps up under
+ * full load. Each stream that a step visits counts as COST_PER_STREAM rows. */
+enum { ROWS_PER_STEP = 16000, ROWS_PER_STREAM = 2000, COST_PER_STREAM = 20 };
 
-/* Space is given back only beyond this many pages and a tenth of the file, as new samples soon
- * reuse a little. */
+/* The file is shrunk only if more than SPARE_PAGES plus a tenth of it is free, because new samples
+ * soon reuse a little free space. */
 enum { SPARE_PAGES = 64 };
 
-/* To meet a size, the oldest stream gives up this share of its time at each visit. */
-enum { SHARES_OF_TIME = 100 };
+/* When the file is over its size limit, the oldest stream loses 1/TIME_SLICES of its time range at
+ * each visit. */
+enum { TIME_SLICES = 100 };
 
-struct victim {
+struct deletion {
     int64_t stream_id; /* 0 for none */
     int64_t before_ms;
 };
 
-bool pruning_doom(struct db *db, int64_t mission_id, int64_t task_id, struct error *err)
+bool pruning_delete_streams(struct db *db, int64_t mission_id, int64_t task_id, struct error *err)
 {
     const struct db_value *ids = DB_VALUES(db_integer(mission_id), db_integer(task_id));
 
@@ -33,13 +34,13 @@ bool pruning_doom(struct db *db, int64_t mission_id, int64_t task_id, struct err
     return db_end(db, ok, err);
 }
 
-static bool find_victim(struct db *db, const struct retention *retention, struct victim *victim,
-                        struct error *err)
+static bool find_deletion(struct db *db, const struct retention *retention,
+                          struct deletion *deletion, struct error *err)
 {
     int64_t used_bytes = 0;
 
-    *victim = (struct victim){ .before_ms = INT64_MAX };
-    if (!db_select_integer(db, "SELECT min(id) FROM doomed_stream", NULL, &victim->stream_id,
+    *deletion = (struct deletion){ .before_ms = INT64_MAX };
+    if (!db_select_integer(db, "SELECT min(id) FROM doomed_stream", NULL, &deletion->stream_id,
                            err) ||
         (retention->max_bytes &&
          !db_select_integer(db,
@@ -48,36 +49,36 @@ static bool find_victim(struct db *db, const struct retention *retention, struct
                             NULL, &used_bytes, err))) {
         return false;
     }
-    if (victim->stream_id) {
+    if (deletion->stream_id) {
         return true;
     }
     struct db_rows rows = db_query(
         db, "SELECT id, not_before, not_after FROM stream ORDER BY not_before LIMIT 1", NULL);
     if (db_next(&rows)) {
         int64_t from_ms = db_integer_at(&rows, 1);
-        int64_t share_ms = (db_integer_at(&rows, 2) - from_ms) / SHARES_OF_TIME + 1;
-        victim->before_ms = retention->oldest_ms;
+        int64_t slice_ms = (db_integer_at(&rows, 2) - from_ms) / TIME_SLICES + 1;
+        deletion->before_ms = retention->oldest_ms;
         if (from_ms >= retention->oldest_ms && used_bytes > retention->max_bytes) {
-            victim->before_ms = from_ms + share_ms;
+            deletion->before_ms = from_ms + slice_ms;
         }
-        victim->stream_id = from_ms < victim->before_ms ? db_integer_at(&rows, 0) : 0;
+        deletion->stream_id = from_ms < deletion->before_ms ? db_integer_at(&rows, 0) : 0;
     }
     return db_finish(&rows, err);
 }
 
-static bool delete_oldest(struct db *db, const struct victim *victim, int64_t *deleted,
+static bool delete_oldest(struct db *db, const struct deletion *deletion, int64_t *deleted,
                           struct error *err)
 {
-    const struct db_value stream = db_integer(victim->stream_id);
+    const struct db_value stream = db_integer(deletion->stream_id);
     int64_t last_ms;
 
-    /* Whole times go together, so that the ranks of one time never have a gap. */
+    /* Samples with the same time are deleted together, so that their ranks never have a gap. */
     if (!db_select_integer(
             db,
             "SELECT coalesce((SELECT time FROM sample WHERE stream_id = ?1"
             " AND time < ?2 ORDER BY time LIMIT 1 OFFSET ?3), ?2 - 1)",
-            DB_VALUES(stream, db_integer(victim->before_ms), db_integer(ROWS_A_STREAM)), &last_ms,
-            err)) {
+            DB_VALUES(stream, db_integer(deletion->before_ms), db_integer(ROWS_PER_STREAM)),
+            &last_ms, err)) {
         return false;
     }
     const struct db_value *range = DB_VALUES(stream, db_integer(last_ms));
@@ -89,7 +90,7 @@ static bool delete_oldest(struct db *db, const struct victim *victim, int64_t *d
 
 #define IS_EMPTY " WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM sample WHERE stream_id = ?1)"
 
-static bool tidy_stream(struct db *db, int64_t stream_id, struct error *err)
+static bool update_or_remove_stream(struct db *db, int64_t stream_id, struct error *err)
 {
     const struct db_value *stream = DB_VALUES(db_integer(stream_id));
 
@@ -101,7 +102,7 @@ static bool tidy_stream(struct db *db, int64_t stream_id, struct error *err)
                       stream, err);
 }
 
-static bool delete_slice(struct db *db, const struct retention *retention, struct victim victim,
+static bool delete_batch(struct db *db, const struct retention *retention, struct deletion deletion,
                          struct error *err)
 {
     bool ok = true;
@@ -109,15 +110,16 @@ static bool delete_slice(struct db *db, const struct retention *retention, struc
     if (!db_begin(db, err)) {
         return false;
     }
-    for (int64_t spent = 0, deleted = 0; ok && victim.stream_id && spent < ROWS_A_SLICE;
-         spent += deleted + COST_OF_A_VISIT) {
-        ok = delete_oldest(db, &victim, &deleted, err) && tidy_stream(db, victim.stream_id, err) &&
-             find_victim(db, retention, &victim, err);
+    for (int64_t spent = 0, deleted = 0; ok && deletion.stream_id && spent < ROWS_PER_STEP;
+         spent += deleted + COST_PER_STREAM) {
+        ok = delete_oldest(db, &deletion, &deleted, err) &&
+             update_or_remove_stream(db, deletion.stream_id, err) &&
+             find_deletion(db, retention, &deletion, err);
     }
     return db_end(db, ok, err);
 }
 
-static bool give_back_space(struct db *db, bool *worked, struct error *err)
+static bool shrink_file(struct db *db, bool *worked, struct error *err)
 {
     int64_t has_spare;
 
@@ -133,7 +135,7 @@ static bool give_back_space(struct db *db, bool *worked, struct error *err)
     }
     struct db_rows rows = db_query(db, "PRAGMA incremental_vacuum(500)", NULL);
     while (db_next(&rows)) {
-        /* a page at each step */
+        /* each step frees one page */
     }
     /* The file shrinks only at a checkpoint, which an idle database would not reach. */
     return db_finish(&rows, err) && db_execute(db, "PRAGMA wal_checkpoint", NULL, err);
@@ -141,10 +143,10 @@ static bool give_back_space(struct db *db, bool *worked, struct error *err)
 
 bool pruning_step(struct db *db, const struct retention *retention, bool *worked, struct error *err)
 {
-    struct victim victim;
+    struct deletion deletion;
 
     *worked = true;
-    return find_victim(db, retention, &victim, err) &&
-           (victim.stream_id ? delete_slice(db, retention, victim, err)
-                             : give_back_space(db, worked, err));
+    return find_deletion(db, retention, &deletion, err) &&
+           (deletion.stream_id ? delete_batch(db, retention, deletion, err)
+                               : shrink_file(db, worked, err));
 }

@@ -9,10 +9,10 @@
 #include "sql/telemetry/history.h"
 #include "sql/telemetry/packing.h"
 
-enum { MAX_REMEMBERED_STREAMS = 20000 };
+enum { MAX_CACHED_STREAMS = 20000 };
 
 struct recorded_stream {
-    struct stream_name name; /* first, so that a name alone can be looked for */
+    struct stream_name name; /* must be first: the tree is searched with a bare name */
     int64_t id;
     int64_t not_before_ms;
     int64_t not_after_ms;
@@ -20,14 +20,14 @@ struct recorded_stream {
 
 struct pending_sample {
     struct sample_key key;
-    size_t offset; /* of its members in `packed` */
+    size_t offset; /* where its JSON starts in `packed` */
     size_t length;
     bool is_new;
 };
 
 struct recorder {
     struct db *db;
-    void *streams; /* a tsearch tree of those that we have met */
+    void *streams; /* the cache: a tsearch tree of recorded_stream */
     size_t stream_count;
     struct pending_sample *pending;
     size_t pending_count;
@@ -71,8 +71,8 @@ bool recorder_begin(struct recorder *recorder, struct error *err)
 bool recorder_end(struct recorder *recorder, bool ok, struct error *err)
 {
     ok = db_end(recorder->db, ok, err);
-    /* After a rollback, what we remember may never have been stored. */
-    if (!ok || recorder->stream_count > MAX_REMEMBERED_STREAMS) {
+    /* After a rollback, the cache may hold streams that were never stored. */
+    if (!ok || recorder->stream_count > MAX_CACHED_STREAMS) {
         recorder_forget_streams(recorder);
     }
     return ok;
@@ -90,9 +90,8 @@ static int compare_names(const void *left, const void *right)
     return (difference > 0) - (difference < 0);
 }
 
-static bool remember_stream(struct recorder *recorder, const char *sql,
-                            const struct stream_name *name, struct recorded_stream **stream,
-                            struct error *err)
+static bool cache_stream(struct recorder *recorder, const char *sql, const struct stream_name *name,
+                         struct recorded_stream **stream, struct error *err)
 {
     struct db_rows rows =
         db_query(recorder->db, sql,
@@ -119,17 +118,17 @@ bool recorder_find_stream(struct recorder *recorder, const struct stream_name *n
         *stream = *known;
         return true;
     }
-    return remember_stream(recorder,
-                           "SELECT id, not_before, not_after FROM stream"
-                           " WHERE +mission_id = ? AND task_id = ? AND kind = ? AND source_id = ?",
-                           name, stream, err);
+    return cache_stream(recorder,
+                        "SELECT id, not_before, not_after FROM stream"
+                        " WHERE +mission_id = ? AND task_id = ? AND kind = ? AND source_id = ?",
+                        name, stream, err);
 }
 
 bool recorder_add_stream(struct recorder *recorder, const struct stream_name *name,
                          struct recorded_stream **stream, struct error *err)
 {
-    /* Its bounds hold no time at all until the first sample widens them. */
-    return remember_stream(
+    /* The stream's time range is empty until its first sample widens the range. */
+    return cache_stream(
         recorder,
         "INSERT INTO stream (mission_id, task_id, kind, source_id, not_before, not_after)"
         " VALUES (?, ?, ?, ?, 1 << 62, -1) RETURNING id, not_before, not_after",
@@ -192,7 +191,8 @@ static int64_t digest_of(struct recorder *recorder, const void *packed, size_t l
     return object ? (int64_t)token_digest(object) : 0;
 }
 
-/* Leaves *differs false if the first sample of this time says the same. Else gives our digest. */
+/* Compares the sample with the first stored sample of the same time. If their contents differ, sets
+ * *differs and gives the new sample's digest. */
 static bool compare_with_first(struct recorder *recorder, const struct pending_sample *sample,
                                bool *differs, int64_t *digest, struct error *err)
 {
@@ -210,8 +210,10 @@ static bool compare_with_first(struct recorder *recorder, const struct pending_s
     return db_finish(&rows, err);
 }
 
-/* The stream has a sample of this time already. The new one joins it unless one says the same. */
-static bool insert_twin(struct recorder *recorder, struct pending_sample *sample, struct error *err)
+/* The stream already has a sample with this time. The new sample is stored with the next rank,
+ * unless it is a duplicate. The table `twin` holds the digests of the samples above rank 0. */
+static bool insert_with_same_time(struct recorder *recorder, struct pending_sample *sample,
+                                  struct error *err)
 {
     bool differs = false;
     int64_t digest = 0;
@@ -241,8 +243,8 @@ static int compare_by_stream(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* A stream at a time, so that each page is visited once: in their own order, the samples of a large
- * fleet would chase each other's pages out of the cache. */
+/* Samples are inserted one stream at a time, so that each database page is visited once. In order
+ * of arrival, a large fleet's samples would keep evicting each other's pages from the cache. */
 static bool insert_by_stream(struct recorder *recorder, struct error *err)
 {
     size_t count = recorder->pending_count;
@@ -255,13 +257,13 @@ static bool insert_by_stream(struct recorder *recorder, struct error *err)
     qsort(order, count, sizeof(struct pending_sample *), compare_by_stream);
     for (size_t i = 0; ok && i < count; i++) {
         ok = insert_sample(recorder, order[i], err) &&
-             (order[i]->is_new || insert_twin(recorder, order[i], err));
+             (order[i]->is_new || insert_with_same_time(recorder, order[i], err));
     }
     free(order);
     return ok;
 }
 
-bool recorder_write_samples(struct recorder *recorder, enum novelty novelty, int64_t *stored,
+bool recorder_write_samples(struct recorder *recorder, enum sample_origin origin, int64_t *stored,
                             int64_t *duplicates, struct error *err)
 {
     bool ok = insert_by_stream(recorder, err);
@@ -270,7 +272,7 @@ bool recorder_write_samples(struct recorder *recorder, enum novelty novelty, int
         const struct pending_sample *sample = &recorder->pending[i];
         *stored += sample->is_new;
         *duplicates += !sample->is_new;
-        ok = !sample->is_new || novelty == SAMPLES_ARE_HISTORY ||
+        ok = !sample->is_new || origin == SAMPLES_ARE_IMPORTED ||
              db_execute(recorder->db, "INSERT INTO arrival VALUES (NULL, ?, ?, ?)",
                         DB_VALUES(KEY_OF(sample), db_integer(sample->key.rank)), err);
     }

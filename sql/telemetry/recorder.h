@@ -1,4 +1,4 @@
-/* Writes samples into telemetry.db. Only ingest has one. */
+/* Writes samples into telemetry.db. Only ingest has a recorder. */
 #pragma once
 
 #include "core/telemetry/payload.h"
@@ -11,10 +11,11 @@ struct recorded_stream;
 struct recorder *recorder_new(struct db *db);
 void recorder_free(struct recorder *recorder);
 
-/* Call after changing streams in any other way. */
+/* Clears the recorder's cache of streams. Call this after changing streams without the recorder. */
 void recorder_forget_streams(struct recorder *recorder);
 
-/* As db_begin and db_end. The rest is called between them, and streams are valid until the end. */
+/* These work like db_begin and db_end. Call the functions below between the two. A recorded_stream
+ * is valid until recorder_end. */
 bool recorder_begin(struct recorder *recorder, struct error *err);
 bool recorder_end(struct recorder *recorder, bool ok, struct error *err);
 
@@ -24,17 +25,18 @@ bool recorder_find_stream(struct recorder *recorder, const struct stream_name *n
 bool recorder_add_stream(struct recorder *recorder, const struct stream_name *name,
                          struct recorded_stream **stream, struct error *err);
 
-/* The sample is only set aside here. */
+/* Only queues the sample, for recorder_write_samples. */
 bool recorder_add_sample(struct recorder *recorder, struct recorded_stream *stream,
                          const struct payload *payload, struct error *err);
 
-/* News goes out on /events; history, such as an import, does not. */
-enum novelty { SAMPLES_ARE_NEWS, SAMPLES_ARE_HISTORY };
+/* Live samples are sent on /events. Imported samples are not. */
+enum sample_origin { SAMPLES_ARE_LIVE, SAMPLES_ARE_IMPORTED };
 
-/* Writes those that were set aside, but not any that their stream already has. */
-bool recorder_write_samples(struct recorder *recorder, enum novelty novelty, int64_t *stored,
+/* Writes the queued samples, except those that their stream already has. Adds to *stored and
+ * *duplicates. */
+bool recorder_write_samples(struct recorder *recorder, enum sample_origin origin, int64_t *stored,
                             int64_t *duplicates, struct error *err);
 
-/* Notes on each of a task's streams which drone the task has. */
+/* Stores the task's drone in each of the task's streams. */
 bool recorder_set_drone(struct recorder *recorder, int64_t task_id, int64_t drone_id,
                         struct error *err);

@@ -33,7 +33,7 @@ bool rejects_trim(struct db *db, int64_t max_bytes, struct error *err)
     return ok;
 }
 
-/* A payload is any bytes, and JSON carries only text. */
+/* A payload may hold any bytes, but JSON can carry only valid text. */
 static json_t *payload_to_json(const struct db_rows *rows, int column)
 {
     struct buffer text = { 0 };

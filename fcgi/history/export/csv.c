@@ -1,4 +1,5 @@
-/* One table: a row for each drone's sample, and for each value of a sensor's. */
+/* Writes samples as one CSV table, with a row for each drone sample and for each value in a sensor
+ * sample. Fields that have no column go into the column "other", as JSON. */
 #include <string.h>
 
 #include "core/base/memory.h"
@@ -7,12 +8,13 @@
 
 enum { DRONES = 1 << STREAM_DRONE, SENSORS = 1 << STREAM_SENSOR };
 
-enum { LONGEST_REPEATED = 64 };
+enum { MAX_REPEATED_BYTES = 64 };
 
 static const struct column {
     const char *heading;
     unsigned kinds;
-    const char *group; /* "values" for the item of that list that the row is about */
+    /* The object that holds the key, or NULL. "values" means the row's own item of that list. */
+    const char *group;
     const char *key;
 } COLUMNS[] = {
     { "magnitude", SENSORS, "values", "magnitude" },
@@ -41,15 +43,16 @@ struct table {
 struct row {
     const struct sample *sample;
     const struct token *payload;
-    const struct token *values; /* these two are NULL for a drone */
+    const struct token *values; /* `values` and `item` are NULL for a drone */
     const struct token *item;
-    bool is_first; /* of its sample: what is not about one value is given only there */
+    /* Fields that belong to the whole sample go into "other" only on the sample's first row. */
+    bool is_first;
     const struct token *shown[COUNT_OF(COLUMNS)];
 };
 
 static const struct token *find_cell(const struct row *row, const struct column *column)
 {
-    const struct token *holder = row->payload;
+    const struct token *parent = row->payload;
 
     if (!(column->kinds & 1U << row->sample->stream.kind)) {
         return NULL;
@@ -57,11 +60,12 @@ static const struct token *find_cell(const struct row *row, const struct column 
     if (column->group && strcmp(column->group, "values") == 0) {
         return token_member(row->item, column->key);
     }
-    holder = column->group ? token_member(holder, column->group) : holder;
+    parent = column->group ? token_member(parent, column->group) : parent;
 
-    /* A reading's position is repeated on each of its rows. */
-    const struct token *value = token_member(holder, column->key);
-    return value && value->length <= LONGEST_REPEATED ? value : NULL;
+    /* A reading's position is repeated on each of its rows, so a very long value would multiply the
+     * output. Such a value goes into "other" instead. */
+    const struct token *value = token_member(parent, column->key);
+    return value && value->length <= MAX_REPEATED_BYTES ? value : NULL;
 }
 
 static bool has_column(const struct row *row, const struct token *value)
@@ -74,7 +78,8 @@ static bool has_column(const struct row *row, const struct token *value)
     return value->kind == TOKEN_NULL;
 }
 
-/* As members of a JSON object; those inside a group are named "group.key". */
+/* Appends one member to the JSON object of the column "other". A member of a nested object is named
+ * "group.key". */
 static void add_other(struct buffer *others, const struct token *group, const struct token *key)
 {
     buffer_append_text(others, others->length ? ",\"" : "{\"");
@@ -175,7 +180,7 @@ static bool write_sample(void *context, const struct sample *sample)
     } else {
         write_row(table, &row);
     }
-    return export_flow(table->export);
+    return export_sample_written(table->export);
 }
 
 bool export_csv(struct export *export, struct error *err)

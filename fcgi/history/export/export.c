@@ -2,9 +2,10 @@
 
 #include "fcgi/http/reply.h"
 
-bool export_flow(struct export *export)
+bool export_sample_written(struct export *export)
 {
     export->sample_count++;
-    /* The newest samples are walked inside one query, which must not wait for a client. */
-    return export->selection->last_only || reply_flow(export->request);
+    /* The /last routes read their samples inside one open query, which must not wait for a slow
+     * client. */
+    return export->selection->last_only || reply_flush(export->request);
 }

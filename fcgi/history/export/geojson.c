@@ -1,4 +1,4 @@
-/* RFC 7946. */
+/* Writes samples as GeoJSON (RFC 7946). */
 #include <inttypes.h>
 
 #include "fcgi/history/export/tracks.h"
@@ -10,17 +10,17 @@ static void open_feature(struct buffer *output, const char *geometry, bool is_fi
                          is_first ? "" : ",", geometry);
 }
 
-static void write_corner(struct buffer *output, const struct fix *fix)
+static void write_vertex(struct buffer *output, const struct fix *fix)
 {
     buffer_append_text(output, "[");
     tracks_append_coordinates(output, fix);
     buffer_append_text(output, "]");
 }
 
-static void write_spot(struct buffer *output, const struct fix *fix, bool is_first_feature)
+static void write_marker(struct buffer *output, const struct fix *fix, bool is_first_feature)
 {
     open_feature(output, "Point", is_first_feature);
-    write_corner(output, fix);
+    write_vertex(output, fix);
     buffer_append_text(output, "},\"properties\":");
     sample_append_json(fix->sample, output);
     buffer_append_text(output, "}");
@@ -46,9 +46,9 @@ bool export_geojson(struct export *export, struct error *err)
 {
     static const struct tracks_format format = {
         .opening = "{\"type\":\"FeatureCollection\",\"features\":[",
-        .write_spot = write_spot,
-        .write_corner = write_corner,
-        .between_corners = ",",
+        .write_marker = write_marker,
+        .write_vertex = write_vertex,
+        .between_vertices = ",",
         .open_track = open_track,
         .close_track = close_track,
         .closing = "]}\n",

@@ -1,3 +1,4 @@
+/* Writes samples as JSON, which is also the format of a mission's export. */
 #include "fcgi/history/export/export.h"
 #include "sql/missions/missions.h"
 
@@ -13,7 +14,7 @@ static bool write_row(void *context, const struct sample *sample)
     buffer_append_text(list->export->output, list->separator);
     list->separator = ",\n";
     sample_append_json(sample, list->export->output);
-    return export_flow(list->export);
+    return export_sample_written(list->export);
 }
 
 static bool write_list(struct export *export, const char *opening, enum stream_kind kind,
@@ -37,10 +38,10 @@ static void write_id(struct buffer *output, const char *key, int64_t id)
     }
 }
 
-/* Read last, so that it has the task of every sample. */
+/* The mission is read after the samples, so that it lists the task of every sample. */
 static bool write_mission(struct export *export, struct error *err)
 {
-    struct db *fleet = request_fleet(export->request, err);
+    struct db *fleet = request_fleet_db(export->request, err);
     json_t *mission =
         fleet ? missions_whole(fleet, export->selection->filter.streams.mission_id, err) : NULL;
 

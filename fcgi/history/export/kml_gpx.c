@@ -1,11 +1,11 @@
-/* KML 2.2 and GPX 1.1. */
+/* Writes samples as KML 2.2 or GPX 1.1. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "core/formats/xml.h"
 #include "fcgi/history/export/tracks.h"
 
-/* "irradiance 812 W/m2, wind 3 m/s" */
+/* The name is like "irradiance 812 W/m2, wind 3 m/s". */
 static void append_reading_name(struct buffer *output, const struct fix *fix)
 {
     static const char *const keys[] = { "magnitude", "value", "unit", NULL };
@@ -40,7 +40,7 @@ static void open_kml_geometry(struct buffer *output, const char *name, bool has_
                          has_altitude ? "<altitudeMode>absolute</altitudeMode>" : "");
 }
 
-static void write_kml_spot(struct buffer *output, const struct fix *fix, bool is_first_feature)
+static void write_kml_marker(struct buffer *output, const struct fix *fix, bool is_first_feature)
 {
     (void)is_first_feature;
     buffer_append_text(output, "<Placemark>");
@@ -74,9 +74,9 @@ bool export_kml(struct export *export, struct error *err)
 {
     static const struct tracks_format format = {
         .opening = XML_DECLARATION "<kml xmlns=\"http://www.opengis.net/kml/2.2\"><Document>\n",
-        .write_spot = write_kml_spot,
-        .write_corner = tracks_append_coordinates,
-        .between_corners = "\n",
+        .write_marker = write_kml_marker,
+        .write_vertex = tracks_append_coordinates,
+        .between_vertices = "\n",
         .open_track = open_kml_track,
         .close_track = close_kml_track,
         .closing = "</Document></kml>\n",
@@ -110,7 +110,7 @@ static void open_gpx_point(struct buffer *output, const char *name, const struct
     buffer_append_format(output, "<time>%s</time>", time_to_text(fix->sample->key.time_ms).text);
 }
 
-static void write_gpx_spot(struct buffer *output, const struct fix *fix, bool is_first_feature)
+static void write_gpx_marker(struct buffer *output, const struct fix *fix, bool is_first_feature)
 {
     (void)is_first_feature;
     open_gpx_point(output, "wpt", fix);
@@ -118,7 +118,7 @@ static void write_gpx_spot(struct buffer *output, const struct fix *fix, bool is
     buffer_append_text(output, "</wpt>\n");
 }
 
-static void write_gpx_corner(struct buffer *output, const struct fix *fix)
+static void write_gpx_vertex(struct buffer *output, const struct fix *fix)
 {
     open_gpx_point(output, "trkpt", fix);
     buffer_append_text(output, "</trkpt>\n");
@@ -143,9 +143,9 @@ bool export_gpx(struct export *export, struct error *err)
     static const struct tracks_format format = {
         .opening = XML_DECLARATION "<gpx version=\"1.1\" creator=\"Bandada\""
                                    " xmlns=\"http://www.topografix.com/GPX/1/1\">\n",
-        .write_spot = write_gpx_spot,
-        .write_corner = write_gpx_corner,
-        .between_corners = "",
+        .write_marker = write_gpx_marker,
+        .write_vertex = write_gpx_vertex,
+        .between_vertices = "",
         .open_track = open_gpx_track,
         .close_track = close_gpx_track,
         .closing = "</gpx>\n",

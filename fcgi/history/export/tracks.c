@@ -6,7 +6,7 @@ struct track_writer {
     int64_t feature_count;
     struct track track;
     struct geo_point last_place;
-    struct buffer first_corner; /* held back until we know whether a second follows */
+    struct buffer first_vertex; /* held back until we know whether a second follows */
 };
 
 void tracks_append_coordinates(struct buffer *output, const struct fix *fix)
@@ -39,16 +39,16 @@ static bool take_reading(void *context, const struct sample *sample)
     struct geo_point place;
 
     if (read_fix(writer, sample, &fix, &place)) {
-        writer->format->write_spot(writer->export->output, &fix, writer->feature_count++ == 0);
+        writer->format->write_marker(writer->export->output, &fix, writer->feature_count++ == 0);
     }
-    return export_flow(writer->export);
+    return export_sample_written(writer->export);
 }
 
 static void open_track(struct track_writer *writer)
 {
     writer->format->open_track(writer->export->output, &writer->track,
                                writer->feature_count++ == 0);
-    buffer_append_text(writer->export->output, writer->first_corner.data);
+    buffer_append_text(writer->export->output, writer->first_vertex.data);
 }
 
 static void end_track(struct track_writer *writer)
@@ -70,15 +70,15 @@ static void extend_track(struct track_writer *writer, const struct fix *fix, str
         track->stream = fix->sample->stream;
         track->start_ms = fix->sample->key.time_ms;
         track->has_altitude = fix->altitude;
-        writer->first_corner.length = 0;
-        writer->format->write_corner(&writer->first_corner, fix);
+        writer->first_vertex.length = 0;
+        writer->format->write_vertex(&writer->first_vertex, fix);
     } else {
         if (track->count == 2) {
             open_track(writer);
         }
         track->distance_m += geo_distance_m(writer->last_place, place);
-        buffer_append_text(writer->export->output, writer->format->between_corners);
-        writer->format->write_corner(writer->export->output, fix);
+        buffer_append_text(writer->export->output, writer->format->between_vertices);
+        writer->format->write_vertex(writer->export->output, fix);
     }
     track->end_ms = fix->sample->key.time_ms;
     writer->last_place = place;
@@ -96,10 +96,10 @@ static bool take_telemetry(void *context, const struct sample *sample)
     if (read_fix(writer, sample, &fix, &place)) {
         extend_track(writer, &fix, place);
     }
-    return export_flow(writer->export);
+    return export_sample_written(writer->export);
 }
 
-/* Spots come first, as GPX demands. */
+/* Markers are written before tracks, because GPX requires that order. */
 bool tracks_export(struct export *export, const struct tracks_format *format, struct error *err)
 {
     struct track_writer writer = { .export = export, .format = format };
@@ -111,6 +111,6 @@ bool tracks_export(struct export *export, const struct tracks_format *format, st
                              (struct sample_sink){ take_telemetry, &writer }, err);
     end_track(&writer);
     buffer_append_text(export->output, format->closing);
-    buffer_free(&writer.first_corner);
+    buffer_free(&writer.first_vertex);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* bandada user, token and broker-conf */
+/* `bandada user`, `bandada token` and `bandada broker-conf`: who may use the API and the broker. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@
 #include "sql/access/tokens.h"
 #include "sql/access/users.h"
 
-struct call {
+struct invocation {
     struct settings settings;
     struct db *fleet;
     const char *name;
@@ -30,12 +30,12 @@ struct call {
 
 struct action {
     const char *name;
-    bool (*run)(struct call *call, struct error *err);
+    bool (*run)(struct invocation *invocation, struct error *err);
     bool takes_name;
     bool needs_role;
 };
 
-/* From the terminal without an echo, or else the first line of standard input. */
+/* Reads from the terminal without echo, or else takes the first line of standard input. */
 static bool read_password(struct secret_hash *hash, struct error *err)
 {
     char line[PASSWORD_MAX_BYTES + sizeof "\r\n"] = "";
@@ -51,47 +51,47 @@ static bool read_password(struct secret_hash *hash, struct error *err)
     return password_hash(line + text_mark_length(line, strlen(line)), hash, err);
 }
 
-static bool find_user(const struct call *call, int64_t *id, struct error *err)
+static bool find_user(const struct invocation *invocation, int64_t *id, struct error *err)
 {
-    struct user user = { .name = call->name };
+    struct user user = { .name = invocation->name };
 
-    return users_find(call->fleet, &user, err) &&
+    return users_find(invocation->fleet, &user, err) &&
            ((*id = user.id) ||
-            FAIL(err, ERROR_NOT_FOUND, "unknown_user", "there is no user %s", call->name));
+            FAIL(err, ERROR_NOT_FOUND, "unknown_user", "there is no user %s", invocation->name));
 }
 
-static bool invite_admin(struct call *call, struct error *err)
+static bool invite_admin(struct invocation *invocation, struct error *err)
 {
-    return first_admin_print_link(call->fleet, &call->settings, 0, err);
+    return first_admin_print_link(invocation->fleet, &invocation->settings, 0, err);
 }
 
-static bool add_user(struct call *call, struct error *err)
+static bool add_user(struct invocation *invocation, struct error *err)
 {
-    struct user user = { .name = call->name, .role = call->role };
+    struct user user = { .name = invocation->name, .role = invocation->role };
 
-    return read_password(&user.password, err) && users_add(call->fleet, &user, err);
+    return read_password(&user.password, err) && users_add(invocation->fleet, &user, err);
 }
 
-static bool set_password(struct call *call, struct error *err)
+static bool set_password(struct invocation *invocation, struct error *err)
 {
     struct user user = { 0 };
 
-    return find_user(call, &user.id, err) && read_password(&user.password, err) &&
-           users_change(call->fleet, &user, err);
+    return find_user(invocation, &user.id, err) && read_password(&user.password, err) &&
+           users_change(invocation->fleet, &user, err);
 }
 
-static bool set_role(struct call *call, struct error *err)
+static bool set_role(struct invocation *invocation, struct error *err)
 {
-    struct user user = { .role = call->role };
+    struct user user = { .role = invocation->role };
 
-    return find_user(call, &user.id, err) && users_change(call->fleet, &user, err);
+    return find_user(invocation, &user.id, err) && users_change(invocation->fleet, &user, err);
 }
 
-static bool remove_user(struct call *call, struct error *err)
+static bool remove_user(struct invocation *invocation, struct error *err)
 {
     int64_t id;
 
-    return find_user(call, &id, err) && users_delete(call->fleet, id, err);
+    return find_user(invocation, &id, err) && users_delete(invocation->fleet, id, err);
 }
 
 static bool print_list(json_t *entries)
@@ -108,30 +108,30 @@ static bool print_list(json_t *entries)
     return json_discard(entries);
 }
 
-static bool list_users(struct call *call, struct error *err)
+static bool list_users(struct invocation *invocation, struct error *err)
 {
-    return print_list(users_list(call->fleet, err));
+    return print_list(users_list(invocation->fleet, err));
 }
 
-static bool list_tokens(struct call *call, struct error *err)
+static bool list_tokens(struct invocation *invocation, struct error *err)
 {
-    return print_list(tokens_list(call->fleet, false, err));
+    return print_list(tokens_list(invocation->fleet, false, err));
 }
 
-static bool create_token(struct call *call, struct error *err)
+static bool create_token(struct invocation *invocation, struct error *err)
 {
-    char *list = text_format("[%s]", call->sensors ? call->sensors : "");
-    json_t *description =
-        json_pack("{s:s, s:s, s:o*, s:o*, s:o}", "name", call->name, "role", call->role, "droneId",
-                  json_integer_unless_zero(call->drone_id), "siteId",
-                  json_integer_unless_zero(call->site_id), "sensorIds", json_loads(list, 0, NULL));
+    char *list = text_format("[%s]", invocation->sensors ? invocation->sensors : "");
+    json_t *description = json_pack(
+        "{s:s, s:s, s:o*, s:o*, s:o}", "name", invocation->name, "role", invocation->role,
+        "droneId", json_integer_unless_zero(invocation->drone_id), "siteId",
+        json_integer_unless_zero(invocation->site_id), "sensorIds", json_loads(list, 0, NULL));
     bool is_read = description ||
                    FAIL(err, ERROR_INVALID, "bad_token", "give a plain name, and --sensors as 7,8");
-    json_t *token = is_read ? tokens_create(call->fleet, description, err) : NULL;
+    json_t *token = is_read ? tokens_create(invocation->fleet, description, err) : NULL;
     char *line = text_format("%s\n", json_text_at(token, "token"));
     bool ok = token && ipc_reload_broker(err) && file_print(line, err);
 
-    if (ok && call->settings.mqtt_host) {
+    if (ok && invocation->settings.mqtt_host) {
         fprintf(stderr, "For it to work at your own broker, apply `bandada broker-conf` again.\n");
     }
     free(line);
@@ -141,33 +141,33 @@ static bool create_token(struct call *call, struct error *err)
     return ok;
 }
 
-static bool revoke_token(struct call *call, struct error *err)
+static bool revoke_token(struct invocation *invocation, struct error *err)
 {
     int64_t id;
-    bool ok = tokens_find(call->fleet, call->name, &id, err) &&
-              tokens_revoke(call->fleet, id, err) && ipc_reload_broker(err);
+    bool ok = tokens_find(invocation->fleet, invocation->name, &id, err) &&
+              tokens_revoke(invocation->fleet, id, err) && ipc_reload_broker(err);
 
-    if (ok && call->settings.mqtt_host) {
+    if (ok && invocation->settings.mqtt_host) {
         fprintf(stderr,
                 "It works at your own broker until you apply `bandada broker-conf` again.\n");
     }
     return ok;
 }
 
-static bool print_broker_settings(struct call *call, struct error *err)
+static bool print_broker_settings(struct invocation *invocation, struct error *err)
 {
-    (void)call;
+    (void)invocation;
     return file_print(BROKER_QUEUE_SETTINGS, err);
 }
 
-static bool print_for_broker(struct call *call, bool as_rules, struct error *err)
+static bool print_for_broker(struct invocation *invocation, bool as_rules, struct error *err)
 {
-    const char *own_user = call->settings.mqtt_username;
-    json_t *tokens = tokens_list(call->fleet, true, err);
+    const char *own_user = invocation->settings.mqtt_username;
+    json_t *tokens = tokens_list(invocation->fleet, true, err);
     struct buffer text = { 0 };
 
     if (as_rules) {
-        broker_files_append_rules(&text, call->settings.topic_prefix,
+        broker_files_append_rules(&text, invocation->settings.topic_prefix,
                                   own_user ? own_user : MQTT_OWN_USER, tokens);
     } else {
         broker_files_append_passwords(&text, tokens);
@@ -177,18 +177,19 @@ static bool print_for_broker(struct call *call, bool as_rules, struct error *err
     return ok;
 }
 
-static bool print_broker_rules(struct call *call, struct error *err)
+static bool print_broker_rules(struct invocation *invocation, struct error *err)
 {
-    return print_for_broker(call, true, err);
+    return print_for_broker(invocation, true, err);
 }
 
-static bool print_broker_passwords(struct call *call, struct error *err)
+static bool print_broker_passwords(struct invocation *invocation, struct error *err)
 {
-    return print_for_broker(call, false, err);
+    return print_for_broker(invocation, false, err);
 }
 
-static const struct action *choose(const struct program_usage *usage, const struct action *action,
-                                   struct call *call)
+static const struct action *choose_action(const struct program_usage *usage,
+                                          const struct action *action,
+                                          struct invocation *invocation)
 {
     const struct words *operands = usage->operands;
 
@@ -202,17 +203,18 @@ static const struct action *choose(const struct program_usage *usage, const stru
         options_refuse(usage->name, "%s takes %s name", action->name,
                        action->takes_name ? "one" : "no");
     }
-    if (action->needs_role != (call->role != NULL)) {
+    if (action->needs_role != (invocation->role != NULL)) {
         options_refuse(usage->name, "%s %s --role", action->name,
                        action->needs_role ? "needs" : "takes no");
     }
-    call->name = operands->items[operands->count - 1];
+    invocation->name = operands->items[operands->count - 1];
     return action;
 }
 
-/* It may be the first thing that is done to a new folder. */
-static int run(struct program_usage usage, const struct action *actions, struct call *call,
-               int argc, char **argv)
+/* An action that takes --role creates the data folder, because adding a user or a token may be the
+ * first step in setting a server up. */
+static int run(struct program_usage usage, const struct action *actions,
+               struct invocation *invocation, int argc, char **argv)
 {
     struct words operands = { 0 };
     struct error err;
@@ -220,18 +222,18 @@ static int run(struct program_usage usage, const struct action *actions, struct 
     usage.operands = &operands;
     options_parse(&usage, argc, argv);
 
-    const struct action *action = choose(&usage, actions, call);
-    bool ok = !call->settings.data || !action->needs_role ||
-              file_make_private_folder(call->settings.data, &err);
+    const struct action *action = choose_action(&usage, actions, invocation);
+    bool ok = !invocation->settings.data || !action->needs_role ||
+              file_make_private_folder(invocation->settings.data, &err);
     free((void *)operands.items);
     if (!ok) {
         return program_status(ok, &err);
     }
-    server_folder_enter(call->settings.data, usage.name);
-    call->settings.data = ".";
-    settings_load(&call->settings);
-    ok = (call->fleet = db_open_fleet(DATA_FLEET_DB, &err)) && action->run(call, &err);
-    db_close(call->fleet);
+    server_folder_enter(invocation->settings.data, usage.name);
+    invocation->settings.data = ".";
+    settings_load(&invocation->settings);
+    ok = (invocation->fleet = db_open_fleet(DATA_FLEET_DB, &err)) && action->run(invocation, &err);
+    db_close(invocation->fleet);
     if (action->takes_name || action->run == invite_admin) {
         cli_audit_record(ok, &err);
     }
@@ -261,10 +263,10 @@ int command_user(int argc, char **argv)
         { "remove", remove_user, true, false },
         { 0 },
     };
-    struct call call = { .settings = settings_defaults() };
+    struct invocation invocation = { .settings = settings_defaults() };
     const struct option_row rows[] = {
-        SERVER_FOLDER_OPTION(call.settings.data),
-        { "role", OPTION_TEXT, &call.role, "ROLE", "viewer, operator or admin",
+        SERVER_FOLDER_OPTION(invocation.settings.data),
+        { "role", OPTION_TEXT, &invocation.role, "ROLE", "viewer, operator or admin",
           .check = check_user_role },
     };
     const struct program_usage usage = {
@@ -276,7 +278,7 @@ int command_user(int argc, char **argv)
         .operand_name = "invite | list | add NAME | password NAME | role NAME | remove NAME",
     };
 
-    return run(usage, actions, &call, argc, argv);
+    return run(usage, actions, &invocation, argc, argv);
 }
 
 int command_token(int argc, char **argv)
@@ -287,17 +289,17 @@ int command_token(int argc, char **argv)
         { "revoke", revoke_token, true, false },
         { 0 },
     };
-    struct call call = { .settings = settings_defaults() };
+    struct invocation invocation = { .settings = settings_defaults() };
     const struct option_row rows[] = {
-        SERVER_FOLDER_OPTION(call.settings.data),
-        { "role", OPTION_TEXT, &call.role, "ROLE",
+        SERVER_FOLDER_OPTION(invocation.settings.data),
+        { "role", OPTION_TEXT, &invocation.role, "ROLE",
           "viewer, operator or admin; or drone or site, which can only publish",
           .check = check_token_role },
-        { "drone", OPTION_INTEGER, &call.drone_id, "ID", "whose telemetry it may publish", .min = 1,
-          .max = (double)ID_MAX },
-        { "sensors", OPTION_TEXT, &call.sensors, "ID,ID", .help = "and whose readings" },
-        { "site", OPTION_INTEGER, &call.site_id, "N", "the server whose bridge it is for", .min = 1,
-          .max = (double)ID_MAX },
+        { "drone", OPTION_INTEGER, &invocation.drone_id, "ID", "whose telemetry it may publish",
+          .min = 1, .max = (double)ID_MAX },
+        { "sensors", OPTION_TEXT, &invocation.sensors, "ID,ID", .help = "and whose readings" },
+        { "site", OPTION_INTEGER, &invocation.site_id, "N", "the server whose bridge it is for",
+          .min = 1, .max = (double)ID_MAX },
     };
     const struct program_usage usage = {
         "bandada token",
@@ -309,7 +311,7 @@ int command_token(int argc, char **argv)
         .operand_name = "create NAME | list | revoke NAME",
     };
 
-    return run(usage, actions, &call, argc, argv);
+    return run(usage, actions, &invocation, argc, argv);
 }
 
 int command_broker_conf(int argc, char **argv)
@@ -320,8 +322,8 @@ int command_broker_conf(int argc, char **argv)
         { "passwords", .run = print_broker_passwords },
         { 0 },
     };
-    struct call call = { .settings = settings_defaults() };
-    const struct option_row row = SERVER_FOLDER_OPTION(call.settings.data);
+    struct invocation invocation = { .settings = settings_defaults() };
+    const struct option_row row = SERVER_FOLDER_OPTION(invocation.settings.data);
     const struct program_usage usage = {
         "bandada broker-conf",
         "Prints lines for your own mosquitto's configuration, acl_file or password_file.",
@@ -330,5 +332,5 @@ int command_broker_conf(int argc, char **argv)
         .operand_name = "settings | rules | passwords",
     };
 
-    return run(usage, actions, &call, argc, argv);
+    return run(usage, actions, &invocation, argc, argv);
 }

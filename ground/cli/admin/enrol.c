@@ -1,4 +1,4 @@
-/* bandada enrol */
+/* `bandada enrol`: writes a new vehicle's data folder, with its settings and the fleet's key. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,7 +26,7 @@ struct enrolment {
     const char *instrument;
 };
 
-static void check_room(const struct enrolment *vehicle)
+static void check_fits_fleet(const struct enrolment *vehicle)
 {
     const struct settings *ground = &vehicle->ground;
 
@@ -46,7 +46,7 @@ static void check_room(const struct enrolment *vehicle)
     }
 }
 
-static char *describe(const struct enrolment *vehicle)
+static char *format_settings(const struct enrolment *vehicle)
 {
     const struct settings *ground = &vehicle->ground;
     const struct tdma_schedule *schedule = &ground->schedule;
@@ -127,9 +127,9 @@ int command_enrol(int argc, char **argv)
     options_parse(&usage, argc, argv);
     vehicle.ground.data = server_folder_find(vehicle.ground.data, PROGRAM);
     settings_load(&vehicle.ground);
-    check_room(&vehicle);
+    check_fits_fleet(&vehicle);
 
-    char *settings = describe(&vehicle);
+    char *settings = format_settings(&vehicle);
     bool ok = read_fleet_key(vehicle.ground.data, &key, &err) &&
               file_make_private_folder(folder, &err) &&
               write_into(folder, SETTINGS_FILE, settings, &err) &&

@@ -1,4 +1,4 @@
-/* bandada nginx-conf */
+/* `bandada nginx-conf`: prints the snippet that mounts Bandada in the user's own nginx. */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@
 #define INSTALLED_SOCKET "/run/bandada-fcgi.sock"
 #define FCGIWRAP_SOCKET "/run/fcgiwrap.socket"
 
-static bool check_route(const char *path, struct error *err)
+static bool check_url_path(const char *path, struct error *err)
 {
     static const char letters[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/_~-.";
@@ -26,7 +26,7 @@ static bool check_route(const char *path, struct error *err)
                 "must be like /fleet, of letters, digits and _ ~ - .");
 }
 
-static const char *quotable(const char *path)
+static const char *require_quotable(const char *path)
 {
     if (strpbrk(path, "\"\\$\r\n")) {
         options_refuse(PROGRAM, "nginx cannot be given the path %s: move it, or link to it", path);
@@ -46,7 +46,7 @@ int command_nginx_conf(int argc, char **argv)
     bool is_cgi = false;
     const struct option_row rows[] = {
         { "prefix", OPTION_TEXT, &mount.prefix, "PATH", "where it is mounted",
-          .check = check_route },
+          .check = check_url_path },
         { "data", OPTION_TEXT, &settings.data, "DIR",
           .help = "the data folder (default the installed server's)" },
         { "socket", OPTION_TEXT, &mount.socket, "PATH",
@@ -54,7 +54,7 @@ int command_nginx_conf(int argc, char **argv)
         { "cgi", OPTION_SWITCH, &is_cgi,
           .help = "run bandada-fcgi through fcgiwrap, whose socket that then is" },
         { "auth-request", OPTION_TEXT, &mount.auth_path, "PATH",
-          "the location of the site's own sign-in", .check = check_route },
+          "the location of the site's own sign-in", .check = check_url_path },
     };
     const struct program_usage usage = {
         PROGRAM,
@@ -82,10 +82,10 @@ int command_nginx_conf(int argc, char **argv)
     settings_load(&settings);
     if (ok) {
         mount = (struct nginx_mount){ prefix,
-                                      quotable(www),
-                                      quotable(mount.socket ? mount.socket : usual_socket),
+                                      require_quotable(www),
+                                      require_quotable(mount.socket ? mount.socket : usual_socket),
                                       settings.tile_url,
-                                      is_cgi ? quotable(data) : NULL,
+                                      is_cgi ? require_quotable(data) : NULL,
                                       mount.auth_path };
         ok = nginx_files_append_snippet(&mount, &text, &err) && file_print(text.data, &err);
     }

@@ -1,5 +1,5 @@
-/* bandada backup and restore. A backup is a tar.gz, so it can be read without us, and its checksum
- * tells if it is damaged. */
+/* `bandada backup` and `bandada restore`. A backup is a tar.gz, so it can be read without Bandada,
+ * and gzip's checksum shows whether it is damaged. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -23,7 +23,7 @@
 #include "ground/cli/shared/server_folder.h"
 #include "sql/db/backup.h"
 
-#define STAGE DATA_RUN "/stage"
+#define STAGING DATA_RUN "/stage"
 
 #define PLAIN_FILES DATA_LUA, MESH_KEY_FILE, BROKER_EXTRAS, DATA_CLOCK
 #define DATABASES                                                                                  \
@@ -38,19 +38,19 @@ static bool exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-static bool set_stage(struct error *err)
+static bool create_staging(struct error *err)
 {
     umask(S_IRWXG | S_IRWXO);
     return data_folder_enter(".", err) && data_folder_claim("bandada-backup", err) &&
-           (!exists(STAGE) || file_remove_folder(STAGE, err)) &&
-           file_make_private_folder(STAGE, err);
+           (!exists(STAGING) || file_remove_folder(STAGING, err)) &&
+           file_make_private_folder(STAGING, err);
 }
 
-static void clear_stage(void)
+static void remove_staging(void)
 {
     struct error err;
 
-    file_remove_folder(STAGE, &err); /* or else the next one does */
+    file_remove_folder(STAGING, &err); /* if this fails, the next run removes the folder */
 }
 
 static bool pack(int output, struct error *err)
@@ -65,8 +65,8 @@ static bool pack(int output, struct error *err)
             arguments[count++] = COPIED[i];
         }
     }
-    arguments[count++] = "--directory=" STAGE;
-    if (exists(STAGE "/" DATA_TELEMETRY_DB)) {
+    arguments[count++] = "--directory=" STAGING;
+    if (exists(STAGING "/" DATA_TELEMETRY_DB)) {
         arguments[count++] = DATA_TELEMETRY_DB;
     }
     arguments[count] = DATA_FLEET_DB;
@@ -74,8 +74,8 @@ static bool pack(int output, struct error *err)
            (fsync(output) == 0 || errno == EINVAL || FAIL_ERRNO(err, "cannot write the backup"));
 }
 
-/* A backup must not be what fills the server's disk. */
-static bool check_room(struct error *err)
+/* Refuses a backup that would fill the server's disk. */
+static bool check_disk_space(struct error *err)
 {
     enum { SPARE_MB = 50 };
     static const char *const files[] = { DATABASES };
@@ -96,15 +96,16 @@ static bool back_up(int output, struct error *err)
     if (!exists(DATA_FLEET_DB)) {
         return FAIL(err, ERROR_NOT_FOUND, "no_data", "that data folder has no " DATA_FLEET_DB);
     }
-    if (!set_stage(err)) {
+    if (!create_staging(err)) {
         return false;
     }
-    bool ok = check_room(err) && backup_copy_databases(STAGE, err) && pack(output, err);
-    clear_stage();
+    bool ok = check_disk_space(err) && backup_copy_databases(STAGING, err) && pack(output, err);
+    remove_staging();
     return ok;
 }
 
-/* In a process of its own: once it is the folder's owner, it may be unable to remove its file. */
+/* The backup runs in a child process, which becomes the data folder's owner. The parent keeps its
+ * own rights, which it may need to remove the output file after a failure. */
 static bool back_up_as_owner(const char *data, const char *program, int output)
 {
     struct error err;
@@ -155,7 +156,7 @@ int command_backup(int argc, char **argv)
     return program_status(ok, &err);
 }
 
-/* If there is such a thing in `from`. */
+/* Does nothing if `from` has no file of that name. */
 static bool move(const char *name, const char *from, const char *to, struct error *err)
 {
     char *source = text_format("%s/%s", from, name);
@@ -193,19 +194,20 @@ static bool set_aside(const char *aside, struct error *err)
     return false;
 }
 
-/* Settings that are there already were written for this machine, and may be the package's link. */
+/* Existing settings are kept, because they were written for this machine, and the file may be a
+ * link that the package installed. */
 static bool restore_settings(struct error *err)
 {
-    if (!exists(SETTINGS_FILE) || !exists(STAGE "/" SETTINGS_FILE)) {
-        return move(SETTINGS_FILE, STAGE, ".", err);
+    if (!exists(SETTINGS_FILE) || !exists(STAGING "/" SETTINGS_FILE)) {
+        return move(SETTINGS_FILE, STAGING, ".", err);
     }
     printf("Your " SETTINGS_FILE " is kept. The backup's is beside it, as " SETTINGS_FILE
            ".restored.\n");
-    return rename(STAGE "/" SETTINGS_FILE, SETTINGS_FILE ".restored") == 0 ||
+    return rename(STAGING "/" SETTINGS_FILE, SETTINGS_FILE ".restored") == 0 ||
            FAIL_ERRNO(err, "cannot restore the settings");
 }
 
-static bool claim_all(struct error *err)
+static bool lock_out_programs(struct error *err)
 {
     static const char *const programs[] = { "bandada", "bandada-ingest", "bandada-ground",
                                             "bandada-fcgi" };
@@ -222,11 +224,11 @@ static bool claim_all(struct error *err)
 static bool unpack(int input, const char *path, struct error *err)
 {
     static const char *const arguments[] = {
-        "tar", "--extract", "--gzip", "--no-same-owner", "--file=-", ("--directory=" STAGE), NULL
+        "tar", "--extract", "--gzip", "--no-same-owner", "--file=-", ("--directory=" STAGING), NULL
     };
     struct error why;
 
-    return (run_program(arguments, input, -1, &why) && backup_prepare_restore(STAGE, &why)) ||
+    return (run_program(arguments, input, -1, &why) && backup_prepare_restore(STAGING, &why)) ||
            FAIL(err, why.kind, why.code, "%s cannot be restored, and nothing has changed: %s", path,
                 why.message);
 }
@@ -235,18 +237,19 @@ static bool restore(int input, const char *path, struct error *err)
 {
     char aside[64];
 
-    if (!set_stage(err)) {
+    if (!create_staging(err)) {
         return false;
     }
     strftime(aside, sizeof aside, "replaced-%Y%m%dT%H%M%SZ", gmtime(&(time_t){ time(NULL) }));
-    /* The broker's queue here is kept for the session that this machine's key names. */
+    /* An existing broker key is kept, because it names the session for which this machine's broker
+     * has queued messages. */
     bool ok = (!exists(aside) ||
                FAIL(err, ERROR_CONFLICT, "exists", "there is a %s already: try again", aside)) &&
-              claim_all(err) && unpack(input, path, err) && set_aside(aside, err) &&
-              move_all(STAGE, ".", err) &&
-              (exists(DATA_BROKER_KEY) || move(DATA_BROKER_KEY, STAGE, ".", err)) &&
+              lock_out_programs(err) && unpack(input, path, err) && set_aside(aside, err) &&
+              move_all(STAGING, ".", err) &&
+              (exists(DATA_BROKER_KEY) || move(DATA_BROKER_KEY, STAGING, ".", err)) &&
               restore_settings(err);
-    clear_stage();
+    remove_staging();
     if (ok && exists(aside)) {
         printf("What was in the data folder is now in its %s.\n", aside);
     }

@@ -1,4 +1,4 @@
-/* bandada blackbox */
+/* `bandada blackbox`: lists, exports and imports vehicles' black boxes. */
 #include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -101,13 +101,13 @@ static bool keep_sample(void *context, const struct blackbox_entry *entry, struc
     return true;
 }
 
-/* Those that belong to missions, as a mission's export would have them. */
+/* Writes the samples that belong to this server's missions, in the format of a mission's export. */
 static bool write_export(const struct buffer *samples, int64_t vehicle_id, struct buffer *text,
                          struct error *err)
 {
     struct db *fleet = db_open_fleet(DATA_FLEET_DB, err);
     struct stream_name stream;
-    size_t counts[2] = { 0 }; /* outside missions, and within */
+    size_t counts[2] = { 0 }; /* samples outside missions, and samples within missions */
     bool ok = fleet;
 
     buffer_append_text(text, "{\"telemetry\":[");
@@ -136,7 +136,7 @@ static bool write_export(const struct buffer *samples, int64_t vehicle_id, struc
     return ok;
 }
 
-/* It is read first, since we may then become a user who cannot. */
+/* The file is read before we become the data folder's owner, who may not be allowed to read it. */
 static bool import(const char *path, const char *data, struct error *err)
 {
     struct blackbox_summary summary;

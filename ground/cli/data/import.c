@@ -1,3 +1,4 @@
+/* `bandada import`: loads a site, a recorded flight or a mission's export. */
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -22,7 +23,8 @@ static bool mentions(const struct recording *file, const char *word)
     return file->length > 0 && memmem(file->bytes, file->length, word, strlen(word));
 }
 
-/* NULL for a site, which may be JSON too. */
+/* Returns NULL if the file is a site. A .json file may be a site or an export, so its contents
+ * decide. */
 static recording_reader *reader_for(const char *path, const struct recording *file)
 {
     const char *ending = strrchr(path, '.');
@@ -36,7 +38,7 @@ static recording_reader *reader_for(const char *path, const struct recording *fi
     return is_export ? recording_read_export : NULL;
 }
 
-/* Only ingest writes samples, so without a running server we start one for the occasion. */
+/* Only ingest writes samples, so if no server is running, a temporary ingest is started. */
 static bool ensure_ingest(struct server *server, struct error *err)
 {
     if (probe_socket(DATA_INGEST_SOCKET)) {

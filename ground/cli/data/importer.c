@@ -9,13 +9,14 @@
 #include "sql/missions/import.h"
 #include "sql/registry/tasks.h"
 
-/* Small enough that ingest is soon back with the broker. */
+/* Batches are small, so that ingest soon gets back to the broker's messages. */
 enum { BATCH_BYTES = 512 << 10, CALL_TIMEOUT_MS = 30000 };
 
 struct importer {
     const json_t *mission;
     struct db *fleet;
-    struct stream_name admitted; /* the latest that the registry is known to have */
+    struct stream_name
+        last_registered; /* the last stream that was found or added in the registry */
     json_t *batch;
     size_t batch_bytes;
     struct buffer text;
@@ -85,11 +86,11 @@ static bool register_stream(void *context, const struct stream_name *stream,
                             const struct payload *payload, struct error *err)
 {
     struct importer *importer = context;
-    const struct stream_name *known = &importer->admitted;
+    const struct stream_name *known = &importer->last_registered;
     bool is_known = stream->task_id == known->task_id && stream->mission_id == known->mission_id &&
                     stream->kind == known->kind && stream->source_id == known->source_id;
 
-    importer->admitted = *stream;
+    importer->last_registered = *stream;
     return is_known || tasks_check_stream(importer->fleet, stream, err) ||
            auto_register_stream(importer->fleet, stream, payload->time_ms, err);
 }
@@ -102,7 +103,7 @@ static bool register_all(struct importer *importer, struct recording *recording,
                : read(recording, (struct recording_sink){ register_stream, importer }, err);
 }
 
-/* The name that a stream of the recording has here. */
+/* Replaces the recording's ids with the ids that the mission and its task have on this server. */
 static bool rename_stream(const json_t *mission, struct stream_name *stream, struct error *err)
 {
     const json_t *task = find_task(mission, stream->task_id, err);
@@ -136,7 +137,8 @@ static bool add_sample(void *context, const struct stream_name *recorded,
     if (importer->mission && !rename_stream(importer->mission, &stream, err)) {
         return false;
     }
-    /* As text, since a number from a clock that was never set could be taken for seconds. */
+    /* The time is sent as text. If a clock was never set, its milliseconds are a small number,
+     * which would be mistaken for seconds. */
     text->length = 0;
     buffer_append_format(text, "{\"time\":\"%s\"%s}", time_to_text(payload->time_ms).text,
                          payload->members.data);

@@ -1,5 +1,5 @@
-/* Loads a recording into the data folder that we have entered: its registry into fleet.db, and its
- * samples through ingest, which must be running. */
+/* Loads a recorded flight or an export into the data folder, which must be the working directory.
+ * Its missions and tasks go into fleet.db. Its samples go through ingest, which must be running. */
 #pragma once
 
 #include "core/formats/recording.h"
@@ -9,10 +9,11 @@ struct import_options {
     int64_t drone_id; /* 0 keeps the recording's own */
 };
 
-/* Reads the whole recording and stores nothing. Do this first, so that a bad one leaves no trace.
- */
+/* Reads the whole recording, and stores nothing. Call this before importer_load, so that a bad
+ * recording leaves no partial import. */
 bool importer_check(struct recording *recording, recording_reader *read,
                     const struct import_options *options, struct error *err);
 
-/* Prints what it has stored. Importing the same again adds nothing, so it can be repeated. */
+/* Stores the recording, and prints a summary. Importing the same recording again adds nothing, so a
+ * failed import can be repeated. */
 bool importer_load(struct recording *recording, recording_reader *read, struct error *err);

@@ -1,4 +1,5 @@
-/* `bandada site`. It works on fleet.db, with or without a running server. */
+/* `bandada site`: shows and changes the site. It works directly on fleet.db, so no server needs to
+ * be running. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,7 +33,8 @@ static const char SUMMARY[] =
     "  export                 to standard output: --format\n\n"
     "A height, top or elevation of `none` removes it.";
 
-/* Each is a field of the API's by the same name. */
+/* Each option sets the API's field of the same name. The first TEXT_FIELDS are text, and the rest
+ * are numbers. */
 static const char *const FIELDS[][3] = {
     { "name", "TEXT", "of a point or an area" },
     { "kind", "KIND", "area, fence or keep-out" },
@@ -47,7 +49,7 @@ static const char *const FIELDS[][3] = {
 
 enum { TEXT_FIELDS = 3, OTHER_ROWS = 4 };
 
-struct call {
+struct invocation {
     struct words operands;
     struct words places;
     const char *format;
@@ -56,13 +58,13 @@ struct call {
     struct db *fleet;
 };
 
-static int64_t id_at(const struct call *call, size_t index)
+static int64_t id_at(const struct invocation *invocation, size_t index)
 {
-    const char *text = index < call->operands.count ? call->operands.items[index] : "";
+    const char *text = index < invocation->operands.count ? invocation->operands.items[index] : "";
     int64_t id;
 
     if (!text_to_integer(text, &id) || id < 1 || id > ID_MAX) {
-        options_refuse(PROGRAM, "%s needs an id, not '%s'", call->operands.items[0], text);
+        options_refuse(PROGRAM, "%s needs an id, not '%s'", invocation->operands.items[0], text);
     }
     return id;
 }
@@ -76,7 +78,8 @@ static json_t *parse_place(const char *text)
     if (longitude) {
         *longitude++ = '\0';
     }
-    /* Two whole numbers are more likely one, with a decimal comma. */
+    /* "37,5" is refused, because it is more likely one number with a decimal comma than two whole
+     * degrees. */
     if (!longitude || strchr(longitude, ',') || !text[strspn(text, "-0123456789,")] ||
         !human_number_parse_degrees(latitude, true, &place.latitude_deg) ||
         !human_number_parse_degrees(longitude, false, &place.longitude_deg)) {
@@ -121,10 +124,10 @@ static json_t *gather_fields(const char *const *values, const struct words *plac
     return fields;
 }
 
-static bool show(struct call *call, struct site *site, struct error *err)
+static bool show(struct invocation *invocation, struct site *site, struct error *err)
 {
-    json_t *summary = site_change(call->fleet, call->fields, err);
-    bool ok = summary && site_load(call->fleet, false, site, err);
+    json_t *summary = site_change(invocation->fleet, invocation->fields, err);
+    bool ok = summary && site_load(invocation->fleet, false, site, err);
 
     if (ok) {
         site_report_print(site, 0);
@@ -134,20 +137,21 @@ static bool show(struct call *call, struct site *site, struct error *err)
     return ok;
 }
 
-static bool list_points(struct call *call, struct site *site, struct error *err)
+static bool list_points(struct invocation *invocation, struct site *site, struct error *err)
 {
-    bool ok = points_load(call->fleet, 0, site, err);
+    bool ok = points_load(invocation->fleet, 0, site, err);
 
     site_report_print(site, SIZE_MAX);
     return ok;
 }
 
-static bool put_part(struct call *call, struct site *site, struct error *err)
+static bool put_part(struct invocation *invocation, struct site *site, struct error *err)
 {
-    enum site_kind kind = site_kind_named(call->operands.items[0]);
-    json_t *part = call->operands.count > 1 || kind == KIND_PAD
-                       ? site_part_change(call->fleet, kind, id_at(call, 1), call->fields, err)
-                       : site_part_add(call->fleet, kind, call->fields, err);
+    enum site_kind kind = site_kind_named(invocation->operands.items[0]);
+    json_t *part = invocation->operands.count > 1 || kind == KIND_PAD
+                       ? site_part_change(invocation->fleet, kind, id_at(invocation, 1),
+                                          invocation->fields, err)
+                       : site_part_add(invocation->fleet, kind, invocation->fields, err);
     const json_t *notes = json_object_get(part, "notes");
 
     for (size_t i = 0; i < json_array_size(notes); i++) {
@@ -161,30 +165,30 @@ static bool put_part(struct call *call, struct site *site, struct error *err)
     return ok;
 }
 
-static bool lay_grid(struct call *call, struct site *site, struct error *err)
+static bool lay_grid(struct invocation *invocation, struct site *site, struct error *err)
 {
-    json_attach(call->fields, "areaId", json_integer(id_at(call, 1)));
-    return site_plan_grid(call->fleet, call->fields, site, err) &&
-           site_report_store(site, call->is_dry_run, err);
+    json_attach(invocation->fields, "areaId", json_integer(id_at(invocation, 1)));
+    return site_plan_grid(invocation->fleet, invocation->fields, site, err) &&
+           site_report_store(site, invocation->is_dry_run, err);
 }
 
-static bool remove_part(struct call *call, struct site *site, struct error *err)
+static bool remove_part(struct invocation *invocation, struct site *site, struct error *err)
 {
-    const char *const *words = call->operands.items;
+    const char *const *words = invocation->operands.items;
 
     (void)site;
-    if (call->operands.count < 3 || !text_is_listed(words[1], "point pad area")) {
+    if (invocation->operands.count < 3 || !text_is_listed(words[1], "point pad area")) {
         options_refuse(PROGRAM, "say what to remove: point, pad or area, and an id or 'all'");
     }
-    return site_part_remove(call->fleet, site_kind_named(words[1]),
-                            strcmp(words[2], "all") == 0 ? 0 : id_at(call, 2), err);
+    return site_part_remove(invocation->fleet, site_kind_named(words[1]),
+                            strcmp(words[2], "all") == 0 ? 0 : id_at(invocation, 2), err);
 }
 
-static bool export(struct call *call, struct site *site, struct error *err)
+static bool export(struct invocation *invocation, struct site *site, struct error *err)
 {
-    const struct site_format *format = site_format_named(call->format, err);
+    const struct site_format *format = site_format_named(invocation->format, err);
     struct buffer text = { 0 };
-    bool ok = format && site_load(call->fleet, true, site, err);
+    bool ok = format && site_load(invocation->fleet, true, site, err);
 
     if (ok) {
         format->write(site, &text);
@@ -196,8 +200,8 @@ static bool export(struct call *call, struct site *site, struct error *err)
 
 static const struct action {
     const char *name;
-    bool (*run)(struct call *call, struct site *site, struct error *err);
-    size_t most_operands;
+    bool (*run)(struct invocation *invocation, struct site *site, struct error *err);
+    size_t max_operands;
     bool takes_fields;
 } ACTIONS[] = {
     { "", show, 0, true },
@@ -210,17 +214,17 @@ static const struct action {
     { "export", export, 1, false },
 };
 
-static const struct action *find_action(const struct call *call)
+static const struct action *find_action(const struct invocation *invocation)
 {
-    const char *name = call->operands.count ? call->operands.items[0] : "";
+    const char *name = invocation->operands.count ? invocation->operands.items[0] : "";
 
     for (const struct action *action = ACTIONS; action < ACTIONS + COUNT_OF(ACTIONS); action++) {
         if (strcmp(name, action->name) != 0) {
             continue;
         }
-        if (call->operands.count > action->most_operands ||
-            (json_object_size(call->fields) > 0 && !action->takes_fields) ||
-            (call->is_dry_run && action->run != lay_grid)) {
+        if (invocation->operands.count > action->max_operands ||
+            (json_object_size(invocation->fields) > 0 && !action->takes_fields) ||
+            (invocation->is_dry_run && action->run != lay_grid)) {
             options_refuse(PROGRAM, "'%s' does not take all those arguments and options", name);
         }
         return action;
@@ -232,16 +236,18 @@ int command_site(int argc, char **argv)
 {
     const char *data = NULL;
     const char *values[COUNT_OF(FIELDS)] = { 0 };
-    struct call call = { 0 };
+    struct invocation invocation = { 0 };
     struct option_row rows[OTHER_ROWS + COUNT_OF(FIELDS)] = {
         SERVER_FOLDER_OPTION(data),
-        { "format", OPTION_TEXT, &call.format, "FORMAT",
+        { "format", OPTION_TEXT, &invocation.format, "FORMAT",
           .help = "geojson (the default), kml or csv" },
-        { "dry-run", OPTION_SWITCH, &call.is_dry_run, .help = "show a grid, and store nothing" },
-        { "at", OPTION_WORDS, &call.places, "LAT,LON", .help = "a place or a corner" },
+        { "dry-run", OPTION_SWITCH, &invocation.is_dry_run,
+          .help = "show a grid, and store nothing" },
+        { "at", OPTION_WORDS, &invocation.places, "LAT,LON", .help = "a place or a corner" },
     };
-    const struct program_usage usage = { PROGRAM,        SUMMARY,    rows,
-                                         COUNT_OF(rows), "[ACTION]", .operands = &call.operands };
+    const struct program_usage usage = { PROGRAM,    SUMMARY,
+                                         rows,       COUNT_OF(rows),
+                                         "[ACTION]", .operands = &invocation.operands };
     struct site site = { 0 };
     struct error err;
 
@@ -250,19 +256,20 @@ int command_site(int argc, char **argv)
                                                     FIELDS[i][1], .help = FIELDS[i][2] };
     }
     options_parse(&usage, argc, argv);
-    call.fields = gather_fields(values, &call.places);
+    invocation.fields = gather_fields(values, &invocation.places);
 
-    const struct action *action = find_action(&call);
+    const struct action *action = find_action(&invocation);
     server_folder_enter(data, PROGRAM);
-    bool ok = (call.fleet = db_open_fleet(DATA_FLEET_DB, &err)) && action->run(&call, &site, &err);
-    if (action->takes_fields ? json_object_size(call.fields) > 0 && !call.is_dry_run
+    bool ok = (invocation.fleet = db_open_fleet(DATA_FLEET_DB, &err)) &&
+              action->run(&invocation, &site, &err);
+    if (action->takes_fields ? json_object_size(invocation.fields) > 0 && !invocation.is_dry_run
                              : action->run == remove_part) {
         cli_audit_record(ok, &err);
     }
     site_free(&site);
-    db_close(call.fleet);
-    json_decref(call.fields);
-    free((void *)call.places.items);
-    free((void *)call.operands.items);
+    db_close(invocation.fleet);
+    json_decref(invocation.fields);
+    free((void *)invocation.places.items);
+    free((void *)invocation.operands.items);
     return program_status(ok, &err);
 }

@@ -35,7 +35,7 @@ static void print_area(const struct site_area *area)
     end_line(", up to", area->top_m);
 }
 
-void site_report_print(const struct site *site, size_t most_points)
+void site_report_print(const struct site *site, size_t max_points)
 {
     if (site->has_elevation) {
         printf("elevation    %g m\n", site->elevation_m);
@@ -47,11 +47,11 @@ void site_report_print(const struct site *site, size_t most_points)
     for (size_t i = 0; i < site->area_count; i++) {
         print_area(&site->areas[i]);
     }
-    for (size_t i = 0; i < site->point_count && i < most_points; i++) {
+    for (size_t i = 0; i < site->point_count && i < max_points; i++) {
         print_point(&site->points[i]);
     }
-    if (site->point_count > most_points) {
-        printf("and %zu more points\n", site->point_count - most_points);
+    if (site->point_count > max_points) {
+        printf("and %zu more points\n", site->point_count - max_points);
     }
 }
 

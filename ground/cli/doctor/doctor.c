@@ -1,4 +1,4 @@
-/* bandada doctor */
+/* `bandada doctor`: checks an installation, and says how to fix what is wrong. */
 #include <errno.h>
 #include <ftw.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@
 #include "ground/cli/shared/server_folder.h"
 #include "sql/access/users.h"
 
-enum { CALL_TIMEOUT_MS = 2000, OPEN_FOLDERS = 16, LITTLE_ROOM_MB = 500 };
+enum { CALL_TIMEOUT_MS = 2000, OPEN_FOLDERS = 16, LOW_DISK_MB = 500 };
 
 static void check_settings(const struct settings *settings)
 {
@@ -81,9 +81,9 @@ static void check_permissions(const struct settings *settings)
     if (findings_fault_count() == faults_before) {
         findings_ok("the data folder is the server's own");
     }
-    if (statvfs(".", &disk) == 0 && (disk.f_bavail * disk.f_frsize) >> 20 < LITTLE_ROOM_MB) {
+    if (statvfs(".", &disk) == 0 && (disk.f_bavail * disk.f_frsize) >> 20 < LOW_DISK_MB) {
         findings_warning("Make room, or set retention-mb.", "under %d MB of the disk are free",
-                         LITTLE_ROOM_MB);
+                         LOW_DISK_MB);
     }
 }
 
@@ -121,7 +121,7 @@ static void check_program(const struct ipc_peer *peer)
     json_decref(status);
 }
 
-static bool has_own_nginx(const char *data)
+static bool has_private_nginx(const char *data)
 {
     char *path = text_format("%s/" DATA_RUN "/nginx.pid", data);
     bool has = access(path, F_OK) == 0;
@@ -149,7 +149,7 @@ int command_doctor(int argc, char **argv)
     options_parse(&usage, argc, argv);
     settings.data = server_folder_find(settings.data, usage.name);
     settings_load(&settings);
-    if (configuration || !has_own_nginx(settings.data)) {
+    if (configuration || !has_private_nginx(settings.data)) {
         nginx_check_run(&settings, configuration);
     }
     server_folder_enter(settings.data, usage.name);
@@ -160,7 +160,8 @@ int command_doctor(int argc, char **argv)
     if (!settings.no_ground) {
         check_program(&IPC_GROUND);
     }
-    /* The private one is of our own making, and ingest has said whether it answers. */
+    /* The private broker is not checked: we write its configuration, and ingest's status has
+     * already shown whether it answers. */
     if (settings.mqtt_host) {
         broker_check_run(&settings);
     }

@@ -1,9 +1,9 @@
-/* bandada doctor's checks. Each prints what it finds, and how to mend it. */
+/* Prints the findings of `bandada doctor`, each with its remedy, and counts the faults. */
 #pragma once
 
 void findings_ok(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* A warning does not make the doctor fail. */
+/* A fault makes `bandada doctor` exit with 1, and a warning does not. */
 void findings_warning(const char *remedy, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void findings_fault(const char *remedy, const char *format, ...)

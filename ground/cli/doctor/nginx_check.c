@@ -21,7 +21,7 @@
 
 enum { MAX_DUMP_BYTES = 64 << 20 };
 
-static bool dump(const char *configuration, struct buffer *text, struct error *err)
+static bool dump_configuration(const char *configuration, struct buffer *text, struct error *err)
 {
     const char *const arguments[] = { "nginx", "-qT", configuration ? "-c" : NULL, configuration,
                                       NULL };
@@ -35,7 +35,7 @@ static bool dump(const char *configuration, struct buffer *text, struct error *e
     return ok;
 }
 
-/* The first group of the first match, for the caller to free; or NULL. */
+/* Returns the first group of the first match, which the caller frees, or NULL. */
 static char *find(const char *text, const char *pattern)
 {
     regex_t compiled;
@@ -48,7 +48,8 @@ static char *find(const char *text, const char *pattern)
                  : NULL;
 }
 
-/* Started by another than root, nginx stays that user. */
+/* Tests the access as nginx's worker user. If we are not root, it tests as ourselves, because nginx
+ * changes its user only when root starts it. */
 static bool can_access(const char *user_name, const char *path, int mode)
 {
     const struct passwd *user = getpwnam(user_name);
@@ -64,7 +65,7 @@ static bool can_access(const char *user_name, const char *path, int mode)
     return status == 0;
 }
 
-static void check_reach(const char *user, const char *socket, const char *www)
+static void check_worker_access(const char *user, const char *socket, const char *www)
 {
     if (!probe_socket(socket)) {
         findings_fault("Start bandada-fcgi: systemctl enable --now bandada-fcgi.socket",
@@ -83,7 +84,7 @@ static void check_reach(const char *user, const char *socket, const char *www)
     }
 }
 
-static void check_agreement(const struct settings *settings, const char *snippet)
+static void check_snippet_matches_settings(const struct settings *settings, const char *snippet)
 {
     char *tiles = settings->tile_url ? settings_tile_origin(settings->tile_url) : NULL;
 
@@ -102,7 +103,7 @@ void nginx_check_run(const struct settings *settings, const char *configuration)
     struct buffer text = { 0 };
     struct error err;
 
-    if (!dump(configuration, &text, &err)) {
+    if (!dump_configuration(configuration, &text, &err)) {
         findings_fault("Mend what `nginx -t` says. Its files may need root to read.",
                        "nginx's configuration: %s", err.message);
         buffer_free(&text);
@@ -116,8 +117,8 @@ void nginx_check_run(const struct settings *settings, const char *configuration)
 
     if (prefix && socket && www) {
         findings_ok("nginx's configuration has Bandada at %s", prefix);
-        check_reach(user ? user : "nobody", socket, www);
-        check_agreement(settings, snippet);
+        check_worker_access(user ? user : "nobody", socket, www);
+        check_snippet_matches_settings(settings, snippet);
     } else {
         findings_fault(REPRINT, "nginx's configuration does not include Bandada");
     }

@@ -14,7 +14,7 @@
 
 #define PROGRAM "bandada discover"
 
-enum { MOST_QUESTIONS = 65536, ROUNDS = 2, QUESTIONS_A_PAUSE = 16, ANSWER_WITHIN_MS = 500 };
+enum { MAX_QUESTIONS = 65536, ROUNDS = 2, QUESTIONS_PER_PAUSE = 16, ANSWER_WITHIN_MS = 500 };
 
 struct range {
     uint32_t first;
@@ -72,11 +72,11 @@ static struct range read_ports(const char *text)
     return (struct range){ (uint32_t)first, (uint32_t)last };
 }
 
-static void gather(int fd, int wait_ms, json_t *found)
+static void collect_answers(int fd, int wait_ms, json_t *found)
 {
     for (int64_t until_ms = monotonic_ms() + wait_ms; monotonic_ms() < until_ms;) {
         poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, wait_ms);
-        json_t *answer = discovery_hear(fd);
+        json_t *answer = discovery_receive(fd);
         if (answer && !json_object_get(found, json_text_at(answer, "address"))) {
             printf("%" PRId64 "\t%s\t%s\t%s\n", json_integer_at(answer, "droneId"),
                    json_text_at(answer, "Name"), json_text_at(answer, "Id"),
@@ -95,10 +95,10 @@ static void sweep(int fd, struct range addresses, struct range ports, json_t *fo
         for (uint32_t port = ports.first; port <= ports.last; port++) {
             discovery_ask(fd, &(struct sockaddr_in){ AF_INET, htons((uint16_t)port),
                                                      .sin_addr = { htonl((uint32_t)address) } });
-            gather(fd, ++count % QUESTIONS_A_PAUSE == 0, found);
+            collect_answers(fd, ++count % QUESTIONS_PER_PAUSE == 0, found);
         }
     }
-    gather(fd, ANSWER_WITHIN_MS, found);
+    collect_answers(fd, ANSWER_WITHIN_MS, found);
 }
 
 int command_discover(int argc, char **argv)
@@ -124,8 +124,8 @@ int command_discover(int argc, char **argv)
     struct range addresses = read_addresses(range);
     struct range ports = read_ports(port);
     if ((addresses.last - addresses.first + UINT64_C(1)) * (ports.last - ports.first + 1) >
-        MOST_QUESTIONS) {
-        options_refuse(PROGRAM, "that is over %d addresses and ports", MOST_QUESTIONS);
+        MAX_QUESTIONS) {
+        options_refuse(PROGRAM, "that is over %d addresses and ports", MAX_QUESTIONS);
     }
     int fd = discovery_open(&err);
     json_t *found = json_object();

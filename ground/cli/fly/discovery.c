@@ -34,7 +34,7 @@ void discovery_make_printable(char *text)
     }
 }
 
-json_t *discovery_hear(int fd)
+json_t *discovery_receive(int fd)
 {
     char bytes[DISCOVERY_BYTES];
     struct sockaddr_in from = { 0 };

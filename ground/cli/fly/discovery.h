@@ -1,16 +1,19 @@
-/* Asking vehicles who they are, on the UDP port with the number of their control link's. */
+/* Asks vehicles to identify themselves. A vehicle answers on the UDP port that has the same number
+ * as its teleop port. */
 #pragma once
 
 #include <netinet/in.h>
 
 #include "core/base/json.h"
 
-/* These never wait for an answer. */
+/* Returns a non-blocking socket for the functions below, or -1 on failure. */
 int discovery_open(struct error *err);
 void discovery_ask(int fd, const struct sockaddr_in *address);
 
-/* The next that has come, with its "address" added and its text made safe to print; or NULL. */
-json_t *discovery_hear(int fd);
+/* Returns the next answer as a new reference, or NULL if none has arrived. The sender is added as
+ * "address", and every text is made printable. */
+json_t *discovery_receive(int fd);
 
-/* A terminal would obey what a stranger has put in a name. */
+/* Replaces control characters, because an answer could otherwise send escape sequences to the
+ * terminal. */
 void discovery_make_printable(char *text);

@@ -1,4 +1,5 @@
-/* The operator's commands, through the same door as the API's. */
+/* `bandada fleet`, and the commands for vehicles and missions. They reach the ground through the
+ * same call as the API's commands. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,8 +60,10 @@ static bool print_answer(json_t *answer)
     return json_discard(answer);
 }
 
-/* Returns the operand, if the command takes one. */
-static const char *enter(int argc, char **argv, const char *summary, const char *operand_name)
+/* Parses the options and enters the data folder. Returns the operand, or NULL if the command takes
+ * none. */
+static const char *parse_and_enter(int argc, char **argv, const char *summary,
+                                   const char *operand_name)
 {
     static char name[32];
     const char *data = NULL;
@@ -89,7 +92,7 @@ static int64_t read_id(const char *text, const char *wanted)
 int command_for_mission(int argc, char **argv)
 {
     const char *command = argv[0];
-    const char *target = enter(
+    const char *target = parse_and_enter(
         argc, argv, "Pauses, resumes or aborts a mission that is queued or running.", "MISSION");
     struct error err;
     bool ok = print_answer(ipc_command_flight(command, read_id(target, "a mission's id"), 0, &err));
@@ -101,7 +104,7 @@ int command_for_mission(int argc, char **argv)
 int command_for_vehicles(int argc, char **argv)
 {
     const char *command = argv[0];
-    const char *target = enter(
+    const char *target = parse_and_enter(
         argc, argv, "Hold, recall and land take a vehicle out of service, and release puts it in.",
         "VEHICLE|all");
     int64_t id = strcmp(target, "all") == 0 ? 0 : read_id(target, "a vehicle's id or 'all'");
@@ -123,7 +126,7 @@ int command_fleet(int argc, char **argv)
 {
     struct error err;
 
-    enter(argc, argv, "Lists the vehicles, and what keeps each from flying.", NULL);
+    parse_and_enter(argc, argv, "Lists the vehicles, and what keeps each from flying.", NULL);
 
     json_t *status = ipc_call(&IPC_GROUND, "status", NULL, TIMEOUT_MS, &err);
     if (text_at(status, "problem", NULL)) {

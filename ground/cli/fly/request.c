@@ -1,4 +1,4 @@
-/* bandada request */
+/* `bandada request`: asks the ground to measure some points, and can wait for the values. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -18,9 +18,9 @@
 
 #define PROGRAM "bandada request"
 
-enum { TIMEOUT_MS = 5000, LOOK_PERIOD_US = 100000, EVENTS_A_LOOK = 1000 };
+enum { TIMEOUT_MS = 5000, POLL_PERIOD_US = 100000, EVENTS_PER_POLL = 1000 };
 
-/* Each of these is the request's field of the same name. The ground knows their limits. */
+/* Each flag sets one field of the request. The ground checks the values. */
 static const struct flag {
     const char *name;
     const char *field;
@@ -73,7 +73,7 @@ static json_t *read_point(const char *word)
     if (text_to_integer(word, &id)) {
         return json_integer(id);
     }
-    /* 1,2 is surely a list that was meant for two points. */
+    /* "1,2" is refused, because it was probably meant as two point ids. */
     if (rest == word || *rest != ',' || !strchr(word, '.') || !isfinite(latitude) ||
         !text_to_real(rest + 1, &longitude)) {
         options_refuse(
@@ -143,7 +143,7 @@ static const char *text_at(const json_t *object, const char *key)
 
 static bool show_progress(struct db *fleet, int64_t mission_id, int64_t *shown, struct error *err)
 {
-    json_t *changes = missions_changes(fleet, *shown, INT64_MAX, EVENTS_A_LOOK, err);
+    json_t *changes = missions_changes(fleet, *shown, INT64_MAX, EVENTS_PER_POLL, err);
 
     for (size_t i = 0; i < json_array_size(changes); i++) {
         const json_t *change = json_array_get(changes, i);
@@ -192,7 +192,9 @@ static bool follow(struct db *fleet, int64_t mission_id, struct error *err)
         if (!missions_is_settled(fleet, mission_id, &is_settled, err)) {
             return false;
         }
-        usleep(LOOK_PERIOD_US); /* a measurement's event is stored just after it */
+        /* A measurement's event is stored just after the measurement, so wait before reading
+         * events. */
+        usleep(POLL_PERIOD_US);
         if (!show_progress(fleet, mission_id, &shown, err)) {
             return false;
         }

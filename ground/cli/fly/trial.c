@@ -1,4 +1,4 @@
-/* bandada trial */
+/* `bandada trial`: compares assignment policies on one scenario, without flying. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +21,7 @@
 
 enum { MAX_SCENARIO_BYTES = 4 << 20, MAX_POLICIES = 16 };
 
-struct contest {
+struct comparison {
     const char *scenario_file;
     int64_t mission_id;
     const char *data;
@@ -36,17 +36,17 @@ static bool ends_with(const char *text, const char *end)
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
-static void read_options(struct contest *contest, int argc, char **argv)
+static void read_options(struct comparison *comparison, int argc, char **argv)
 {
     struct words operands = { 0 };
     const struct option_row rows[] = {
-        { "policy", OPTION_WORDS, &contest->policies, "NAME|FILE...",
+        { "policy", OPTION_WORDS, &comparison->policies, "NAME|FILE...",
           .help = "the policies to try (default first-free, nearest and fastest)" },
-        { "mission", OPTION_INTEGER, &contest->mission_id, "ID",
+        { "mission", OPTION_INTEGER, &comparison->mission_id, "ID",
           "a past mission, in place of a scenario", .min = 1, .max = ID_MAX },
-        { "data", OPTION_TEXT, &contest->data, "DIR",
+        { "data", OPTION_TEXT, &comparison->data, "DIR",
           .help = "the data folder with your policies (with --mission, default the running one)" },
-        { "json", OPTION_SWITCH, &contest->as_json,
+        { "json", OPTION_SWITCH, &comparison->as_json,
           .help = "print JSON, with each vehicle's route" },
     };
     const struct program_usage usage = {
@@ -60,19 +60,19 @@ static void read_options(struct contest *contest, int argc, char **argv)
     struct error err;
 
     options_parse(&usage, argc, argv);
-    size_t scenario_at = contest->mission_id ? operands.count : 0;
+    size_t scenario_at = comparison->mission_id ? operands.count : 0;
     for (size_t i = 0; i < operands.count; i++) {
         scenario_at = ends_with(operands.items[i], ".json") ? i : scenario_at;
     }
     for (size_t i = 0; i < operands.count; i++) {
         if (i == scenario_at) {
-            contest->scenario_file = operands.items[i];
+            comparison->scenario_file = operands.items[i];
         } else {
             option_assign(&rows[0], operands.items[i], &err);
         }
     }
     free(operands.items);
-    if (!contest->scenario_file == !contest->mission_id) {
+    if (!comparison->scenario_file == !comparison->mission_id) {
         options_refuse(usage.name, "give either a scenario or --mission");
     }
 }
@@ -87,7 +87,7 @@ static struct db *open_fleet(const char *data, struct error *err)
     return fleet;
 }
 
-static bool check_all_reach(const struct scenario *scenario, struct error *err)
+static bool check_all_reachable(const struct scenario *scenario, struct error *err)
 {
     for (size_t i = 0; i < scenario->point_count; i++) {
         const struct plan_point *point = &scenario->points[i];
@@ -105,18 +105,19 @@ static bool check_all_reach(const struct scenario *scenario, struct error *err)
     return true;
 }
 
-static bool fence_in(struct contest *contest, struct scenario *scenario, struct error *err)
+static bool apply_site_zones(struct comparison *comparison, struct scenario *scenario,
+                             struct error *err)
 {
-    struct db *fleet = open_fleet(server_folder_find(contest->data, "bandada trial"), err);
+    struct db *fleet = open_fleet(server_folder_find(comparison->data, "bandada trial"), err);
     struct zones zones;
     bool ok = fleet && areas_load_zones(fleet, &zones, err);
 
     db_close(fleet);
     if (ok) {
-        zone_routers_build(&contest->routers, &zones, 0);
-        scenario->routers = &contest->routers;
+        zone_routers_build(&comparison->routers, &zones, 0);
+        scenario->routers = &comparison->routers;
     }
-    return ok && check_all_reach(scenario, err);
+    return ok && check_all_reachable(scenario, err);
 }
 
 static json_t *load_mission(const char *data, int64_t mission_id, struct error *err)
@@ -141,8 +142,8 @@ static json_t *load_file(const char *path, struct error *err)
     return json;
 }
 
-/* Each is a name, or a draft as {"name", "text"}. */
-static json_t *bundle_of(const struct contest *contest, json_t *entry, const char **name,
+/* `entry` is a policy's name, or a draft as {"name", "text"}. */
+static json_t *bundle_of(const struct comparison *comparison, json_t *entry, const char **name,
                          struct error *err)
 {
     const char *text = NULL;
@@ -161,8 +162,8 @@ static json_t *bundle_of(const struct contest *contest, json_t *entry, const cha
                   "a swarm needs its radio, which a trial has not; fly it with `bandada sim`");
         return NULL;
     }
-    return text ? bundle_around(&contest->folders, SCRIPT_POLICIES, *name, text)
-                : bundle_read(&contest->folders, SCRIPT_POLICIES, *name, err);
+    return text ? bundle_around(&comparison->folders, SCRIPT_POLICIES, *name, text)
+                : bundle_read(&comparison->folders, SCRIPT_POLICIES, *name, err);
 }
 
 static json_t *read_draft(const char *path, struct error *err)
@@ -181,14 +182,16 @@ static json_t *read_draft(const char *path, struct error *err)
     return draft;
 }
 
-/* Those of the command line, else the scenario's own, else the shipped ones. */
-static json_t *choose_entries(const struct contest *contest, json_t *scenario, struct error *err)
+/* Returns the policies on the command line, or else the scenario's policies, or else the shipped
+ * policies. */
+static json_t *choose_entries(const struct comparison *comparison, json_t *scenario,
+                              struct error *err)
 {
     json_t *entries = json_array();
     bool ok = true;
 
-    for (size_t i = 0; ok && i < contest->policies.count; i++) {
-        const char *word = contest->policies.items[i];
+    for (size_t i = 0; ok && i < comparison->policies.count; i++) {
+        const char *word = comparison->policies.items[i];
         json_t *entry = strpbrk(word, "./")            ? read_draft(word, err)
                         : script_check_name(word, err) ? json_string(word)
                                                        : NULL;
@@ -208,15 +211,15 @@ static json_t *choose_entries(const struct contest *contest, json_t *scenario, s
     return json_keep_if(ok, entries);
 }
 
-/* A script's fault is its own result, and the others are still tried. */
-static json_t *run_entries(const struct contest *contest, const struct scenario *scenario,
+/* A script's error becomes that policy's result, and the other policies are still tried. */
+static json_t *run_entries(const struct comparison *comparison, const struct scenario *scenario,
                            const json_t *entries, struct error *err)
 {
     json_t *trials = json_array();
 
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const char *name;
-        json_t *bundle = bundle_of(contest, json_array_get(entries, i), &name, err);
+        json_t *bundle = bundle_of(comparison, json_array_get(entries, i), &name, err);
         if (!bundle) {
             return json_keep_if(false, trials);
         }
@@ -242,11 +245,11 @@ static const char *fault_of(const json_t *trial)
 
 static void print_table(const struct scenario *scenario, const json_t *trials)
 {
-    bool is_patrol = !isnan(scenario->every_s);
+    bool is_standing = !isnan(scenario->every_s);
 
     printf("%-20s %18s %12s %9s %17s%s\n", "policy",
            scenario->counts_return ? "last back" : "last measurement", "distance", "battery",
-           "missed deadlines", is_patrol ? "  oldest reading" : "");
+           "missed deadlines", is_standing ? "  oldest reading" : "");
     for (size_t i = 0; i < json_array_size(trials); i++) {
         const json_t *trial = json_array_get(trials, i);
         printf("%-20s", json_string_value(json_object_get(trial, "policy")));
@@ -257,7 +260,7 @@ static void print_table(const struct scenario *scenario, const json_t *trials)
         printf(" %16.1f s %10.0f m %8.0f%% %17.0f", number_at(trial, "makespan"),
                number_at(trial, "distance"), number_at(trial, "battery"),
                number_at(trial, "missedDeadlines"));
-        if (is_patrol) {
+        if (is_standing) {
             printf(" %13.1f s", number_at(trial, "oldestReading"));
         }
         printf("\n");
@@ -265,11 +268,12 @@ static void print_table(const struct scenario *scenario, const json_t *trials)
 }
 
 /* Returns the exit status. */
-static int report(const struct contest *contest, const struct scenario *scenario, json_t *trials)
+static int report(const struct comparison *comparison, const struct scenario *scenario,
+                  json_t *trials)
 {
     int status = EXIT_SUCCESS;
 
-    if (contest->as_json) {
+    if (comparison->as_json) {
         char *text = json_to_text(trials);
         printf("{\"trials\":%s}\n", text);
         free(text);
@@ -286,51 +290,54 @@ static int report(const struct contest *contest, const struct scenario *scenario
     return status;
 }
 
-/* A scenario that names a mission is that mission's, but for what else it says. */
-static json_t *load_scenario(struct contest *contest, struct error *err)
+/* If the scenario names a mission, the mission supplies every field that the scenario leaves
+ * out. */
+static json_t *load_scenario(struct comparison *comparison, struct error *err)
 {
-    json_t *given = contest->scenario_file ? load_file(contest->scenario_file, err) : json_object();
+    json_t *given =
+        comparison->scenario_file ? load_file(comparison->scenario_file, err) : json_object();
     json_t *mission_id = json_object_get(given, "missionId");
 
-    if (!given || (mission_id && !json_to_id(mission_id, "missionId", &contest->mission_id, err))) {
+    if (!given ||
+        (mission_id && !json_to_id(mission_id, "missionId", &comparison->mission_id, err))) {
         return json_keep_if(false, given);
     }
-    if (!contest->mission_id) {
+    if (!comparison->mission_id) {
         return given;
     }
     json_object_del(given, "missionId");
-    contest->data = server_folder_find(contest->data, "bandada trial");
+    comparison->data = server_folder_find(comparison->data, "bandada trial");
 
-    json_t *scenario = load_mission(contest->data, contest->mission_id, err);
+    json_t *scenario = load_mission(comparison->data, comparison->mission_id, err);
     json_object_update_new(scenario, given);
     return scenario;
 }
 
 int command_trial(int argc, char **argv)
 {
-    struct contest contest = { 0 };
+    struct comparison comparison = { 0 };
     struct scenario scenario = { 0 };
     struct error err;
 
-    read_options(&contest, argc, argv);
-    json_t *json = load_scenario(&contest, &err);
-    char *own = contest.data ? text_format("%s/" DATA_LUA, contest.data) : NULL;
+    read_options(&comparison, argc, argv);
+    json_t *json = load_scenario(&comparison, &err);
+    char *own = comparison.data ? text_format("%s/" DATA_LUA, comparison.data) : NULL;
     char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
-    contest.folders = (struct script_folders){ .own = own, .shipped = shipped };
+    comparison.folders = (struct script_folders){ .own = own, .shipped = shipped };
 
-    json_t *entries = json ? choose_entries(&contest, json, &err) : NULL;
+    json_t *entries = json ? choose_entries(&comparison, json, &err) : NULL;
     json_t *trials = entries && scenario_read(json, &scenario, &err) &&
-                             (!scenario.is_fenced || fence_in(&contest, &scenario, &err))
-                         ? run_entries(&contest, &scenario, entries, &err)
+                             (!scenario.is_fenced || apply_site_zones(&comparison, &scenario, &err))
+                         ? run_entries(&comparison, &scenario, entries, &err)
                          : NULL;
-    int status = trials ? report(&contest, &scenario, trials) : program_status(false, &err);
+    int status = trials ? report(&comparison, &scenario, trials) : program_status(false, &err);
 
     json_decref(trials);
     json_decref(entries);
     json_decref(json);
     scenario_release(&scenario);
-    zone_routers_release(&contest.routers);
-    free(contest.policies.items);
+    zone_routers_release(&comparison.routers);
+    free(comparison.policies.items);
     free(own);
     free(shipped);
     return status;

@@ -129,7 +129,7 @@ bool broker_files_write_all(const struct settings *settings, struct error *err)
 {
     struct buffer text = { 0 };
 
-    /* Started by root, it would change to a user who cannot read the data folder. */
+    /* If root starts mosquitto, it changes by default to a user who cannot read the data folder. */
     buffer_append_text(&text, geteuid() == 0 ? "user root\n" : "");
     buffer_append_text(&text, settings->no_auth ? "allow_anonymous true\n"
                                                 : "allow_anonymous false\npassword_file " PASSWORDS

@@ -21,7 +21,7 @@
 
 enum {
     FIRST_RESTART_DELAY_MS = 100,
-    LONGEST_RESTART_DELAY_MS = 5000,
+    MAX_RESTART_DELAY_MS = 5000,
     HEALTHY_AFTER_MS = 3000,
     STOP_GRACE_MS = 10000,
     STOP_POLL_US = 2000,
@@ -76,9 +76,10 @@ static char *pid_path(const struct child *child)
     return text_format(DATA_RUN "/%s.pid", child->name);
 }
 
-static _Noreturn void become(const struct child *child, int log_fd, pid_t parent)
+static _Noreturn void exec_child(const struct child *child, int log_fd, pid_t parent)
 {
-    /* A group of its own keeps Ctrl-C from it, so that we choose the order of stopping. */
+    /* In its own process group, the child does not get Ctrl-C, so we choose the order in which
+     * children stop. */
     setpgid(0, 0);
     signal(SIGTERM, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -122,7 +123,7 @@ bool child_start(struct child *child, struct error *err)
     pid_t parent = getpid();
     pid_t pid = fork();
     if (pid == 0) {
-        become(child, log_fd, parent);
+        exec_child(child, log_fd, parent);
     }
     if (pid < 0) {
         error_set_errno(err, "cannot start %s", child->name);
@@ -132,7 +133,8 @@ bool child_start(struct child *child, struct error *err)
     return pid > 0 && write_pid(child, err);
 }
 
-/* True if the child has just been found ended; `how` is then a phrase such as "exit status 1". */
+/* Returns true if the child has ended since the last call. `how` is then a phrase such as "exit
+ * status 1". */
 static bool reap(struct child *child, char how[static 64])
 {
     siginfo_t end = { 0 };
@@ -141,7 +143,8 @@ static bool reap(struct child *child, char how[static 64])
         end.si_pid == 0) {
         return false;
     }
-    /* nginx's workers outlive a killed master and keep its port. The id is ours until the wait. */
+    /* Kill the whole group, because nginx's workers outlive a killed master and keep its port. The
+     * id cannot be reused before waitpid, so no other process is hit. */
     kill(-child->pid, SIGKILL);
     waitpid(child->pid, NULL, 0);
     child->pid = 0;
@@ -153,7 +156,7 @@ static bool reap(struct child *child, char how[static 64])
     return true;
 }
 
-static void show_last_words(const struct child *child)
+static void print_latest_log(const struct child *child)
 {
     char *path = log_path(child);
     FILE *log = child->shares_output ? NULL : fopen(path, "re");
@@ -176,7 +179,7 @@ bool child_check_running(struct child *child, struct error *err)
     if (!reap(child, how)) {
         return true;
     }
-    show_last_words(child);
+    print_latest_log(child);
     return FAIL(err, ERROR_INTERNAL, "start_failed", "%s did not start (%s)", child->name, how);
 }
 
@@ -186,7 +189,7 @@ static void schedule_restart(struct child *child, int64_t now_ms)
     int64_t delay_ms = was_healthy ? 0 : 2 * child->restart_delay_ms;
 
     delay_ms = delay_ms < FIRST_RESTART_DELAY_MS ? FIRST_RESTART_DELAY_MS : delay_ms;
-    delay_ms = delay_ms > LONGEST_RESTART_DELAY_MS ? LONGEST_RESTART_DELAY_MS : delay_ms;
+    delay_ms = delay_ms > MAX_RESTART_DELAY_MS ? MAX_RESTART_DELAY_MS : delay_ms;
     child->restart_delay_ms = delay_ms;
     child->restart_ms = now_ms + delay_ms;
 }

@@ -13,6 +13,7 @@ struct child {
     char **argv; /* ends with NULL */
     size_t argc;
     size_t argv_capacity;
+    /* If set, the output goes to our standard error instead of log/NAME.log. */
     bool shares_output;
     bool has_own_folder; /* it runs in NAME/ */
 

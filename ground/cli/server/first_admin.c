@@ -25,7 +25,8 @@ bool first_admin_print_link(struct db *fleet, const struct settings *settings, i
     } else {
         printf("Put the console's address in place of URL, or set url in " SETTINGS_FILE ".\nURL/");
     }
-    /* After the #, it is sent to no server that could log it. */
+    /* The code comes after the #, so the browser does not put it in a request that a server could
+     * log. */
     printf("#/welcome/%s\n", code.text);
     return true;
 }

@@ -13,16 +13,16 @@
 
 enum { MAX_TEMPLATE_BYTES = 65536 };
 
-/* A list of these ends with a zeroed one. */
-struct mark {
+/* A list of placeholders ends with a zeroed row. */
+struct placeholder {
     const char *name;
-    const char *value; /* NULL for nothing */
-    bool is_template;  /* the value names one */
+    const char *value; /* NULL removes the placeholder */
+    bool is_template;  /* `value` is the name of a template to insert */
 };
 
-// NOLINTNEXTLINE(misc-no-recursion): only the snippet has other templates in it
-static bool fill_in(const char *name, const struct mark *marks, struct buffer *text,
-                    struct error *err)
+// NOLINTNEXTLINE(misc-no-recursion): only the snippet includes other templates
+static bool expand_template(const char *name, const struct placeholder *placeholders,
+                            struct buffer *text, struct error *err)
 {
     char *relative = text_format(SHIPPED_FOLDER "/nginx/%s", name);
     char *path = file_beside_program(relative);
@@ -30,18 +30,19 @@ static bool fill_in(const char *name, const struct mark *marks, struct buffer *t
     bool ok = file_read(path, MAX_TEMPLATE_BYTES, &pattern, err);
 
     for (const char *next = pattern.data; ok && *next;) {
-        const struct mark *mark = marks;
-        while (mark->name && strncmp(next, mark->name, strlen(mark->name)) != 0) {
-            mark++;
+        const struct placeholder *placeholder = placeholders;
+        while (placeholder->name &&
+               strncmp(next, placeholder->name, strlen(placeholder->name)) != 0) {
+            placeholder++;
         }
-        if (!mark->name) {
+        if (!placeholder->name) {
             buffer_append(text, next, 1);
-        } else if (mark->value && mark->is_template) {
-            ok = fill_in(mark->value, marks, text, err);
-        } else if (mark->value) {
-            buffer_append_text(text, mark->value);
+        } else if (placeholder->value && placeholder->is_template) {
+            ok = expand_template(placeholder->value, placeholders, text, err);
+        } else if (placeholder->value) {
+            buffer_append_text(text, placeholder->value);
         }
-        next += mark->name ? strlen(mark->name) : 1;
+        next += placeholder->name ? strlen(placeholder->name) : 1;
     }
     buffer_free(&pattern);
     free(path);
@@ -54,7 +55,7 @@ bool nginx_files_append_snippet(const struct nginx_mount *mount, struct buffer *
 {
     char *tile_origin = mount->tile_url ? settings_tile_origin(mount->tile_url) : NULL;
     char *program = file_beside_program("bandada-fcgi");
-    const struct mark marks[] = {
+    const struct placeholder placeholders[] = {
         { "@TILES@", .value = tile_origin },
         { "@PREFIX@", .value = mount->prefix },
         { "@WWW@", .value = mount->www },
@@ -67,14 +68,14 @@ bool nginx_files_append_snippet(const struct nginx_mount *mount, struct buffer *
         { "@AUTH_REQUEST@", mount->auth_path ? "auth-request.conf" : NULL, true },
         { 0 },
     };
-    bool ok = fill_in("bandada.conf", marks, text, err);
+    bool ok = expand_template("bandada.conf", placeholders, text, err);
 
     free(program);
     free(tile_origin);
     return ok;
 }
 
-/* Through a link, the console's real path never has to be escaped for nginx. */
+/* nginx is given a symbolic link, so that the console's real path never needs escaping. */
 static bool link_console(struct error *err)
 {
     char *console = file_beside_program(SHIPPED_FOLDER "/www");
@@ -89,15 +90,16 @@ bool nginx_files_write_private(int64_t port, const char *tile_url, struct error 
 {
     const struct nginx_mount mount = { "", WWW_LINK, DATA_FCGI_SOCKET, .tile_url = tile_url };
     char *port_text = text_format("%" PRId64, port);
-    /* Started by root, it would change to a user who cannot read the data folder. */
-    const struct mark marks[] = {
+    /* If root starts nginx, its workers change by default to a user who cannot read the data
+     * folder. */
+    const struct placeholder placeholders[] = {
         { "@USER@", .value = geteuid() == 0 ? "user root;" : NULL },
         { "@PORT@", .value = port_text },
         { 0 },
     };
     struct buffer server = { 0 };
     struct buffer snippet = { 0 };
-    bool ok = link_console(err) && fill_in("private.conf", marks, &server, err) &&
+    bool ok = link_console(err) && expand_template("private.conf", placeholders, &server, err) &&
               file_replace(NGINX_CONF, server.data, err) &&
               nginx_files_append_snippet(&mount, &snippet, err) &&
               file_replace(DATA_RUN "/bandada.conf", snippet.data, err);

@@ -1,4 +1,4 @@
-/* nginx's configuration, from the templates in nginx/. */
+/* Generates nginx's configuration from the templates in nginx/. */
 #pragma once
 
 #include <stdint.h>
@@ -8,12 +8,13 @@
 
 #define NGINX_CONF DATA_RUN "/nginx.conf"
 
-/* No text in it has a quote, a backslash, a dollar or a line break. */
+/* These texts are not escaped, so they must not contain a quote, a backslash, a dollar sign or a
+ * line break. */
 struct nginx_mount {
-    const char *prefix; /* "" or such as "/fleet" */
+    const char *prefix; /* "", or a path such as "/fleet" */
     const char *www;
     const char *socket;
-    const char *tile_url;  /* these three may be NULL */
+    const char *tile_url;  /* this field and the next two may be NULL */
     const char *cgi_data;  /* the data folder, if the socket is fcgiwrap's */
     const char *auth_path; /* for auth_request */
 };
@@ -21,5 +22,6 @@ struct nginx_mount {
 bool nginx_files_append_snippet(const struct nginx_mount *mount, struct buffer *text,
                                 struct error *err);
 
-/* For the server that `up` runs, into the data folder that we have entered. */
+/* Writes the configuration of the private nginx that `up` runs. The working directory must be the
+ * data folder. */
 bool nginx_files_write_private(int64_t port, const char *tile_url, struct error *err);

@@ -8,16 +8,16 @@
 
 #include "core/base/net.h"
 
-/* Below the ports that the kernel hands to outgoing connections, one of which could take ours
- * before the child has bound it, or while it restarts. */
+/* Ports are picked below the range that the kernel uses for outgoing connections. Such a connection
+ * could otherwise take the port before the child binds it, or while the child restarts. */
 enum { LOWEST_PICK = 15000, PICK_RANGE = 17000, MAX_PICKS = 100 };
 
-/* Leaves errno saying why not. */
+/* If the port is not free, errno says why. */
 static bool is_free(int type, int64_t port)
 {
     struct sockaddr_in address = net_loopback((uint16_t)port);
     int fd = socket(AF_INET, type | SOCK_CLOEXEC, 0);
-    int reuse = type == SOCK_STREAM; /* as the servers do, to ignore closed connections */
+    int reuse = type == SOCK_STREAM; /* as the servers do, to ignore TIME_WAIT */
 
     if (fd < 0) {
         return false;
@@ -43,7 +43,7 @@ static bool pick(int type, int count, int stride, int64_t *first, struct error *
     return FAIL_ERRNO(err, "cannot find a free port");
 }
 
-bool ports_settle_tcp(int64_t *port, const char *flag, struct error *err)
+bool ports_check_or_pick_tcp(int64_t *port, const char *flag, struct error *err)
 {
     if (*port == 0) {
         return pick(SOCK_STREAM, 1, 1, port, err);

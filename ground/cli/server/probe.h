@@ -1,4 +1,4 @@
-/* Whether each part of a starting server answers yet. */
+/* Tests whether each part of a starting server answers yet. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,10 +9,10 @@
 bool probe_tcp(int64_t port);
 bool probe_socket(const char *path);
 
-/* Through nginx to fcgi. */
+/* Requests /health, which tests both nginx and fcgi. */
 bool probe_http(int64_t port);
 
 bool probe_daemon(const struct ipc_peer *peer);
 
-/* The ground hears this many vehicles, and they can fly. */
+/* Whether the ground has at least `count` vehicles that are ready to fly. */
 bool probe_vehicles(int64_t count);

@@ -21,13 +21,13 @@
 #include "ground/cli/server/probe.h"
 
 enum { STATUS_TIMEOUT_MS = 1000, FULL_BELOW_BYTES = 1 << 20 };
-enum { START_LIMIT_MS = 60000, START_POLL_US = 20000, TEND_PERIOD_US = 100000 };
+enum { START_LIMIT_MS = 60000, START_POLL_US = 20000, SUPERVISE_PERIOD_US = 100000 };
 
-enum { USUAL_HTTP_PORT = 8080 };
+enum { DEFAULT_HTTP_PORT = 8080 };
 
 struct server server_defaults(void)
 {
-    return (struct server){ .settings = settings_defaults(), .http_port = USUAL_HTTP_PORT };
+    return (struct server){ .settings = settings_defaults(), .http_port = DEFAULT_HTTP_PORT };
 }
 
 static bool has_private_broker(const struct server *server)
@@ -35,7 +35,7 @@ static bool has_private_broker(const struct server *server)
     return !server->settings.mqtt_host;
 }
 
-void server_settle_options(struct server *server, const char *command)
+void server_check_options(struct server *server, const char *command)
 {
     server->settings.mqtt_port = mqtt_port(&server->settings);
     if (server->settings.no_auth && server->settings.broker_listen) {
@@ -100,12 +100,12 @@ static void wait_and_answer(struct server *server, int64_t wait_us)
     }
 }
 
-bool server_claim(struct server *server, struct error *err)
+bool server_prepare(struct server *server, struct error *err)
 {
     loop_catch_signals();
-    return (server->no_ui || ports_settle_tcp(&server->http_port, "--http-port", err)) &&
+    return (server->no_ui || ports_check_or_pick_tcp(&server->http_port, "--http-port", err)) &&
            (!has_private_broker(server) ||
-            ports_settle_tcp(&server->settings.mqtt_port, "--mqtt-port", err)) &&
+            ports_check_or_pick_tcp(&server->settings.mqtt_port, "--mqtt-port", err)) &&
            data_folder_enter(server->settings.data, err) && data_folder_claim("bandada", err) &&
            file_make_folder(DATA_LOG, err);
 }
@@ -145,7 +145,8 @@ static bool start_broker(struct server *server, struct error *err)
     return broker_files_write_all(&server->settings, err) && child_start(broker, err);
 }
 
-/* Each reads the settings file too, so it is told only what a flag of ours may have changed. */
+/* The child reads the settings file itself, so it is passed only the settings that our own flags
+ * may have changed. */
 static struct child *add_broker_client(struct server *server, const char *name, const char *program)
 {
     struct child *child = server_add_program(server, name, program);
@@ -232,14 +233,14 @@ static bool broker_answers(const struct server *server)
 
 static bool ingest_answers(const struct server *server)
 {
-    /* Somebody else's broker may be away for now, which /health will say. */
+    /* An external broker may be down, which must not stop the start. /health reports it. */
     return has_private_broker(server) ? probe_daemon(&IPC_INGEST)
                                       : probe_socket(DATA_INGEST_SOCKET);
 }
 
 static bool ground_answers(const struct server *server)
 {
-    /* A modem may be plugged in later too. */
+    /* A real radio may also be plugged in later, so the ground need not be ready yet. */
     return has_private_broker(server) && (server->clock_file || !server->settings.radio)
                ? probe_daemon(&IPC_GROUND)
                : probe_socket(DATA_GROUND_SOCKET);
@@ -256,9 +257,9 @@ static bool nginx_answers(const struct server *server)
     return probe_http(server->http_port);
 }
 
-static bool run_part(struct server *server, const char *name,
-                     bool (*start)(struct server *server, struct error *err),
-                     bool (*answers)(const struct server *server), struct error *err)
+static bool start_and_wait(struct server *server, const char *name,
+                           bool (*start)(struct server *server, struct error *err),
+                           bool (*answers)(const struct server *server), struct error *err)
 {
     int64_t since_ms = monotonic_ms();
     bool ok = start(server, err);
@@ -269,27 +270,31 @@ static bool run_part(struct server *server, const char *name,
     return ok;
 }
 
-/* In this order, so that ingest is subscribed before the ground has anything to publish. */
+/* Ingest starts before the ground, so that it has subscribed before the ground publishes
+ * anything. */
 bool server_start(struct server *server, struct error *err)
 {
     bool is_private = has_private_broker(server);
 
     supervisor_extend_path();
-    if ((is_private && !run_part(server, "mosquitto", start_broker, broker_answers, err)) ||
-        !run_part(server, "bandada-ingest", start_ingest, ingest_answers, err)) {
+    if ((is_private && !start_and_wait(server, "mosquitto", start_broker, broker_answers, err)) ||
+        !start_and_wait(server, "bandada-ingest", start_ingest, ingest_answers, err)) {
         return false;
     }
-    /* Has the broker save ingest's session now: after a crash it would queue nothing without it. */
+    /* SIGUSR1 makes the broker save ingest's session. If the broker crashed before saving the
+     * session, it would queue nothing for ingest afterwards. */
     supervisor_signal(&server->supervisor, "broker", SIGUSR1);
     if (server->settings.no_ground) {
-        unlink(DATA_GROUND_SOCKET); /* by which /health would miss a ground that once crashed */
+        /* A socket left by an earlier crash would make /health report a missing ground. */
+        unlink(DATA_GROUND_SOCKET);
     }
     return (server->settings.no_ground ||
-            run_part(server, "bandada-ground", start_ground, ground_answers, err)) &&
-           (server->no_ui || (run_part(server, "bandada-fcgi", start_fcgi, fcgi_answers, err) &&
-                              run_part(server, "nginx", start_nginx, nginx_answers, err))) &&
+            start_and_wait(server, "bandada-ground", start_ground, ground_answers, err)) &&
+           (server->no_ui ||
+            (start_and_wait(server, "bandada-fcgi", start_fcgi, fcgi_answers, err) &&
+             start_and_wait(server, "nginx", start_nginx, nginx_answers, err))) &&
            (server->control = ipc_listen(DATA_UP_SOCKET, COMMANDS, server, err)) &&
-           reload_broker(server, err); /* for a token revoked while nobody listened */
+           reload_broker(server, err); /* tokens may have changed during the start */
 }
 
 static void warn_of_ingest_trouble(const char *consequence)
@@ -338,22 +343,23 @@ void server_announce(struct server *server)
     server->is_announced = true;
 }
 
-bool server_tend(struct server *server)
+bool server_supervise(struct server *server)
 {
     struct error err;
 
-    wait_and_answer(server, TEND_PERIOD_US);
+    wait_and_answer(server, SUPERVISE_PERIOD_US);
     if (loop_stopping()) {
         return false;
     }
     if (server->is_access_stale) {
         reload_broker(server, &err);
     }
-    supervisor_tend(&server->supervisor);
+    supervisor_restart_ended(&server->supervisor);
     return true;
 }
 
-/* The private broker saves its queue as it stops, and says nothing to us if it cannot. */
+/* The private broker saves its queue as it stops, and does not tell us if the disk is too full for
+ * that. */
 static bool has_room_for_queue(const struct server *server)
 {
     struct statvfs disk;

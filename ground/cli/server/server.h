@@ -1,4 +1,5 @@
-/* The private server that `up` and `sim` both run: broker, ingest, ground, fcgi and nginx. */
+/* Starts and supervises the programs that `up` and `sim` both run: the broker, ingest, the ground,
+ * fcgi and nginx. */
 #pragma once
 
 #include "core/ipc/server.h"
@@ -10,12 +11,12 @@ struct server {
     int64_t http_port;
     bool no_ui;
 
-    const char *clock_file; /* NULL for the system's clock, and real vehicles */
+    const char *clock_file; /* NULL except in a simulation */
 
     struct supervisor supervisor;
     struct ipc_server *control;
     bool is_announced;
-    bool is_access_stale; /* the broker's list of tokens could not be written */
+    bool is_access_stale; /* the broker's access files must be written again */
 };
 
 struct server server_defaults(void);
@@ -35,33 +36,37 @@ struct server server_defaults(void);
     settings_flag(&(server).settings, "retention-mb")
 // clang-format on
 
-/* Those on which the ground and every vehicle must agree. */
+/* Passes the child the settings on which the ground and every vehicle must agree. */
 void server_pass_fleet_settings(const struct server *server, struct child *child);
 
-/* Fills in what follows from the options, or exits with a usage error if they cannot work. */
-void server_settle_options(struct server *server, const char *command);
+/* Fills in the defaults that depend on other options. Exits with a usage error if the options
+ * conflict. */
+void server_check_options(struct server *server, const char *command);
 
-/* Settles the ports, then enters the data folder and makes it ours alone. */
-bool server_claim(struct server *server, struct error *err);
+/* Checks or picks the ports, enters the data folder, and locks the folder against another
+ * server. */
+bool server_prepare(struct server *server, struct error *err);
 
 /* Starts the programs, and waits until each answers. */
 bool server_start(struct server *server, struct error *err);
 
-/* Adds one of our own programs, told of the server's clock, for the caller to finish and start. */
+/* Adds one of Bandada's own programs, with the server's clock. The caller adds the other arguments
+ * and starts the child. */
 struct child *server_add_program(struct server *server, const char *name, const char *program);
 
-/* Waits while a probe says no: fails if a child ends, time runs out or we are told to stop.
+/* Waits briefly between probes. Fails if a child ends, time runs out or a signal stops us.
  *
  *     while (ok && !probe()) { ok = server_keep_waiting(server, "the broker", since_ms, err); }
  */
 bool server_keep_waiting(struct server *server, const char *what, int64_t since_ms,
                          struct error *err);
 
-/* The end of the start-up summary, whose last line starts "ready: ". */
+/* Prints the end of the start-up summary. Its last line starts with "ready: ". */
 void server_announce(struct server *server);
 
-/* Waits a moment, and restarts what has died. False once we are told to stop. */
-bool server_tend(struct server *server);
+/* Call in a loop. It waits briefly, and restarts any child that has ended. Returns false once a
+ * signal has asked us to stop. */
+bool server_supervise(struct server *server);
 
-/* Stops every program. Returns the exit status; being told to stop is no failure. */
+/* Stops every program, and returns the exit status. Being stopped by a signal counts as success. */
 int server_finish(struct server *server, bool ok, const struct error *err);

@@ -47,7 +47,7 @@ void supervisor_signal(const struct supervisor *supervisor, const char *name, in
     }
 }
 
-void supervisor_tend(struct supervisor *supervisor)
+void supervisor_restart_ended(struct supervisor *supervisor)
 {
     int64_t now_ms = monotonic_ms();
 

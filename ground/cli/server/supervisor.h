@@ -1,5 +1,4 @@
-/* Keeps a set of child programs running. Paths are relative to the data folder: each child's
- * output goes to log/NAME.log, and its process id to run/NAME.pid. */
+/* Keeps a set of child processes running. A zeroed supervisor has no children. */
 #pragma once
 
 #include "core/base/json.h"
@@ -9,26 +8,28 @@ struct supervisor {
     struct child **children;
     size_t count;
     size_t capacity;
-    bool shares_output; /* so that all goes to the system's journal, and not to log/ */
+    bool shares_output; /* the children log to our standard error, instead of log/ */
 };
 
-/* Debian keeps nginx and mosquitto where an ordinary user's PATH does not reach. */
+/* Adds the sbin folders to PATH. Debian installs nginx and mosquitto there, outside an ordinary
+ * user's PATH. */
 void supervisor_extend_path(void);
 
-/* Adds a child that is not started yet. A `program` without a slash is looked for on PATH. */
+/* Adds a child without starting it. The supervisor owns the child. */
 struct child *supervisor_add(struct supervisor *supervisor, const char *name, const char *program);
 
-/* For start-up, when a child that ends is a failure. Its last words go to standard error. */
+/* Fails if any child has ended. Use this during start-up, when a child is not to be restarted. */
 bool supervisor_all_running(struct supervisor *supervisor, struct error *err);
 
-/* To the child of this name, if one is running. */
+/* Sends the signal to the child with this name, if that child is running. */
 void supervisor_signal(const struct supervisor *supervisor, const char *name, int signal_number);
 
-/* Call often. Restarts the children that have ended, more slowly if they keep doing so. */
-void supervisor_tend(struct supervisor *supervisor);
+/* Call often. Restarts the children that have ended. */
+void supervisor_restart_ended(struct supervisor *supervisor);
 
-/* Each child by name, with "ready", "restarts" and perhaps "problem". */
+/* Returns {NAME: {"ready", "restarts", "problem"}, ...} as a new reference. A running child has no
+ * "problem". */
 json_t *supervisor_describe(const struct supervisor *supervisor);
 
-/* Stops the children, last first, and frees them. */
+/* Stops the children in reverse order, and frees them. */
 void supervisor_stop(struct supervisor *supervisor);

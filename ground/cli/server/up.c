@@ -1,3 +1,4 @@
+/* `bandada up`: runs the whole server in the foreground. */
 #include <stdio.h>
 
 #include "core/base/memory.h"
@@ -25,13 +26,13 @@ int command_up(int argc, char **argv)
     struct error err;
 
     settings_parse(&server.settings, &usage, argc, argv);
-    server_settle_options(&server, usage.name);
+    server_check_options(&server, usage.name);
 
-    bool ok = server_claim(&server, &err) && server_start(&server, &err);
+    bool ok = server_prepare(&server, &err) && server_start(&server, &err);
     if (ok) {
         printf("data:     %s\n", server.settings.data);
         server_announce(&server);
-        while (server_tend(&server)) {
+        while (server_supervise(&server)) {
             /* until told to stop */
         }
     }

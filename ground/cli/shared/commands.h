@@ -1,4 +1,5 @@
-/* Each takes the command line from its own name on, and returns the exit status. */
+/* The subcommands of `bandada`, which the table in ground/cli/main.c points to. Each gets the
+ * command line with its own name as argv[0], and returns the exit status. */
 #pragma once
 
 int command_up(int argc, char **argv);

@@ -15,7 +15,7 @@
 #include "core/config/data_folder.h"
 #include "core/config/options.h"
 
-/* Each of our programs makes its data folder the working directory. */
+/* Each of our programs makes its data folder its working directory, so /proc shows the folder. */
 static bool is_our_server(const char *process, char folder[PATH_MAX])
 {
     char *name_file = text_format("%s/comm", process);

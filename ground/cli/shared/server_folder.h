@@ -1,4 +1,4 @@
-/* Finding the server that a command is meant for. */
+/* Finds and enters the data folder of the server that a command is meant for. */
 #pragma once
 
 #include "core/base/error.h"
@@ -9,13 +9,15 @@
             .help = "the server's data folder (default the running or installed one's)"            \
     }
 
-/* `given` unless that is NULL; else the data folder of the user's one running server, or else of
- * the installed one. With none or several, it refuses the call. */
+/* Returns `given` if it is not NULL. Otherwise returns the data folder of the user's running
+ * server, or else of the installed server. Exits with a usage error if there is no server, or if
+ * several are running. */
 const char *server_folder_find(const char *given, const char *program);
 
-/* Root becomes the folder's owner, so as to leave no file that the server cannot write. Open any
- * other file first. */
+/* If we are root, changes to the user who owns the folder, so that we create no file that the
+ * server cannot write. Open any file outside the folder first. Exits on failure. */
 void server_folder_become_owner(const char *folder);
 
-/* All that, and makes it the working directory; or exits. A mistyped folder is not created. */
+/* Finds the folder, makes it the working directory, and becomes its owner. Exits on failure, and
+ * never creates the folder. */
 void server_folder_enter(const char *given, const char *program);

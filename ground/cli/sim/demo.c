@@ -5,7 +5,7 @@
 #include "core/ipc/client.h"
 #include "sql/missions/queue.h"
 
-enum { LOOK_PERIOD_MS = 250, CALL_TIMEOUT_MS = 2000 };
+enum { POLL_PERIOD_MS = 250, CALL_TIMEOUT_MS = 2000 };
 
 /* Each point has the same chance, and none is picked twice. */
 static json_t *pick_points(struct demo *demo)
@@ -25,15 +25,15 @@ static json_t *pick_points(struct demo *demo)
     return ids;
 }
 
-void demo_tend(struct demo *demo)
+void demo_step(struct demo *demo)
 {
     struct error err;
     int64_t queued;
 
-    if (monotonic_ms() < demo->look_again_ms) {
+    if (monotonic_ms() < demo->next_poll_ms) {
         return;
     }
-    demo->look_again_ms = monotonic_ms() + LOOK_PERIOD_MS;
+    demo->next_poll_ms = monotonic_ms() + POLL_PERIOD_MS;
     if (queue_count(demo->fleet, &queued, &err) && queued == 0) {
         json_t *request = json_pack("{s:s, s:o}", "name", "Demo", "points", pick_points(demo));
         bool sent = json_discard(ipc_call(&IPC_GROUND, "request", request, CALL_TIMEOUT_MS, &err));

@@ -1,4 +1,4 @@
-/* Plays the control algorithm: asks for another few points whenever none are queued. */
+/* The demo of `bandada sim --demo`: requests a few random points whenever no mission is queued. */
 #pragma once
 
 #include "core/base/random.h"
@@ -10,9 +10,9 @@ struct demo {
     size_t points_per_request;
     struct random random;
     struct db *fleet;
-    int64_t look_again_ms;
+    int64_t next_poll_ms;
     bool failing;
 };
 
-/* Call often. Trouble, such as a ground that is restarting, is tried again later. */
-void demo_tend(struct demo *demo);
+/* Call often. A request that fails, for example while the ground restarts, is tried again later. */
+void demo_step(struct demo *demo);

@@ -1,3 +1,4 @@
+/* `bandada sim`: runs the whole server, with simulated vehicles and a simulated radio. */
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -34,7 +35,7 @@ struct sim {
     double loss;
     int64_t seed;
     bool demo;
-    const char *arducopter; /* NULL for our own autopilots */
+    const char *arducopter; /* NULL for Bandada's simulated autopilots */
 
     int64_t relay_port;
     char radio[32];
@@ -95,7 +96,7 @@ static void read_options(struct sim *sim, int argc, char **argv)
         options_refuse(usage.name, "--arducopter: %s is not a program", sim->arducopter);
     }
     sim->server.settings.no_ground = false;
-    server_settle_options(&sim->server, usage.name);
+    server_check_options(&sim->server, usage.name);
 }
 
 static bool ensure_data_folder(struct sim *sim, struct error *err)
@@ -106,7 +107,8 @@ static bool ensure_data_folder(struct sim *sim, struct error *err)
     return sim->server.settings.data;
 }
 
-/* The relay takes the first port, which no vehicle's id leads to. */
+/* The radio relay has the first port of the range. Vehicle ids start at 1, so no autopilot gets
+ * that port. */
 static int64_t autopilot_port(const struct sim *sim, int64_t id)
 {
     return sim->relay_port + FLEET_PORT_STEP * id;
@@ -172,7 +174,7 @@ static bool start_vehicle(struct sim *sim, int64_t id, struct error *err)
     return child_start(child, err);
 }
 
-static bool lay_out_radio(struct sim *sim, struct error *err)
+static bool configure_radio(struct sim *sim, struct error *err)
 {
     struct settings *settings = &sim->server.settings;
 
@@ -195,9 +197,9 @@ static bool start(struct sim *sim, struct error *err)
     struct server *server = &sim->server;
 
     server->clock_file = DATA_CLOCK;
-    bool ok = lay_out_radio(sim, err) &&
-              sim_site_settle(&sim->site, (size_t)sim->vehicles,
-                              server->settings.limits.shares_heights, err) &&
+    bool ok = configure_radio(sim, err) &&
+              sim_site_prepare(&sim->site, (size_t)sim->vehicles,
+                               server->settings.limits.shares_heights, err) &&
               file_make_folder(DATA_LUA "/protocols", err) &&
               clock_start(&sim->clock, DATA_CLOCK, sim->speed, err) &&
               sim_sky_start(&sim->sky, &sim->site.given, clock_now_ms(&sim->clock), err) &&
@@ -256,7 +258,7 @@ static bool run(struct sim *sim, struct error *err)
     announce(sim);
     do {
         if (sim->demo) {
-            demo_tend(&demo);
+            demo_step(&demo);
         }
         if (monotonic_ms() >= save_ms) {
             save_ms = monotonic_ms() + CLOCK_SAVE_PERIOD_MS;
@@ -264,7 +266,7 @@ static bool run(struct sim *sim, struct error *err)
                 log_warning("%s", err->message);
             }
         }
-    } while (server_tend(&sim->server));
+    } while (server_supervise(&sim->server));
     db_close(demo.fleet);
     return true;
 }
@@ -278,7 +280,7 @@ int command_sim(int argc, char **argv)
     bool ok =
         (!sim.site_file || site_read_file(sim.site_file, KIND_UNSAID, &sim.site.given, &err)) &&
         sim_sky_read(&sim.sky, &err) && ensure_data_folder(&sim, &err) &&
-        server_claim(&sim.server, &err) && start(&sim, &err) && run(&sim, &err);
+        server_prepare(&sim.server, &err) && start(&sim, &err) && run(&sim, &err);
     int status = server_finish(&sim.server, ok, &err);
 
     if (sim.temporary_data && !file_remove_folder(sim.temporary_data, &err)) {

@@ -13,10 +13,10 @@ static const struct geo_point FIELD_CORNER = { 37.0950, -2.3600 };
 static const struct geo_offset FIELD_SPACING = { .north_m = 50, .east_m = 60 };
 static const double PADS_SOUTH_M = 30;
 
-/* Points further apart than this are of different sites. */
-static const double SITE_REACH_M = 10000;
+/* Points that are further apart than this belong to different sites. */
+static const double SITE_SPAN_M = 10000;
 
-static const double USUAL_ELEVATION_M = 500;
+static const double DEFAULT_ELEVATION_M = 500;
 
 static void add_built_in_field(struct site *site)
 {
@@ -37,7 +37,8 @@ static void add_built_in_field(struct site *site)
     }
 }
 
-/* What tells where a site is: its points, or without any the corners of its first area. */
+/* Landmarks locate a site. They are its points or, if it has no points, the corners of its first
+ * area. */
 static size_t count_landmarks(const struct site *site)
 {
     if (site->point_count > 0 || site->area_count == 0) {
@@ -51,14 +52,14 @@ static struct geo_point landmark(const struct site *site, size_t index)
     return site->point_count ? site->points[index].place : site->areas->shape.corners[index];
 }
 
-/* The built-in field makes way for a real site somewhere else. */
+/* Removes the built-in field's points if the site is somewhere else. */
 static bool clear_built_in_field(struct db *fleet, const struct site *site, struct error *err)
 {
     struct site field = { 0 };
     bool is_elsewhere = false;
 
     for (size_t i = 0; i < count_landmarks(site); i++) {
-        is_elsewhere |= geo_distance_m(FIELD_CORNER, landmark(site, i)) > SITE_REACH_M;
+        is_elsewhere |= geo_distance_m(FIELD_CORNER, landmark(site, i)) > SITE_SPAN_M;
     }
     add_built_in_field(&field);
     bool ok = !is_elsewhere || points_remove_unchanged(fleet, &field, err);
@@ -95,7 +96,7 @@ static struct geo_point south_of(const struct site *site)
 
     for (size_t i = 1; i < count_landmarks(site); i++) {
         struct geo_offset offset = geo_between(origin, landmark(site, i));
-        if (hypot(offset.north_m, offset.east_m) <= SITE_REACH_M) {
+        if (hypot(offset.north_m, offset.east_m) <= SITE_SPAN_M) {
             south_m = fmin(south_m, offset.north_m);
             west_m = fmin(west_m, offset.east_m);
             east_m = fmax(east_m, offset.east_m);
@@ -108,7 +109,8 @@ struct pad_search {
     struct sim_site *site;
     struct router *router;
     struct geo_point start;
-    struct geo_point work; /* to which there must be a way; NAN if no point is allowed */
+    /* A point that every pad must have a route to. NAN if the zones forbid all the points. */
+    struct geo_point target;
 };
 
 static bool suits_a_pad(const struct pad_search *search, struct geo_point place)
@@ -119,10 +121,10 @@ static bool suits_a_pad(const struct pad_search *search, struct geo_point place)
         }
     }
     return zones_room_m(&search->site->zones, place, 0) >= 2 * ZONE_MARGIN_M &&
-           !isinf(router_measure(search->router, place, search->work).length_m);
+           !isinf(router_measure(search->router, place, search->target).length_m);
 }
 
-static struct geo_offset usual_pad(const struct sim_site *site, int index)
+static struct geo_offset default_pad_offset(const struct sim_site *site, int index)
 {
     int row = site->has_pads_abreast ? index / PADS_ABREAST : index;
     int place = site->has_pads_abreast ? index % PADS_ABREAST : 0;
@@ -131,13 +133,14 @@ static struct geo_offset usual_pad(const struct sim_site *site, int index)
     return (struct geo_offset){ -FLEET_PAD_SPACING_M * row, FLEET_PAD_SPACING_M * column };
 }
 
-/* In the usual row if that is allowed, and else in rings about its start. It is the same whatever
- * the size of the fleet, so that no vehicle's pad becomes another's. */
+/* Tries the pad's default position, and then positions in widening rings around the first pad's.
+ * The result does not depend on the size of the fleet, so a pad never passes to another vehicle
+ * when the fleet grows. */
 static struct geo_point find_pad(const struct pad_search *search, size_t index)
 {
-    struct geo_point place = geo_moved(search->start, usual_pad(search->site, (int)index));
+    struct geo_point place = geo_moved(search->start, default_pad_offset(search->site, (int)index));
 
-    for (int ring = 0; ring * FLEET_PAD_SPACING_M < SITE_REACH_M; ring++) {
+    for (int ring = 0; ring * FLEET_PAD_SPACING_M < SITE_SPAN_M; ring++) {
         for (int step = 0; step <= 6 * ring; step++) {
             if (suits_a_pad(search, place)) {
                 return place;
@@ -159,9 +162,10 @@ static bool place_pads(struct sim_site *site, const struct site *stored, size_t 
 
     for (size_t i = site->given.point_count; i-- > 0;) {
         struct geo_point place = site->given.points[i].place;
-        search.work = zones_room_m(&site->zones, place, 0) >= ZONE_MARGIN_M ? place : search.work;
+        search.target =
+            zones_room_m(&site->zones, place, 0) >= ZONE_MARGIN_M ? place : search.target;
     }
-    if (!geo_is_fix(search.work) && site->zones.count > 0) {
+    if (!geo_is_fix(search.target) && site->zones.count > 0) {
         search.start = site->zones.places[0];
     }
     for (size_t i = 0; i < FLEET_MAX_VEHICLES; i++) {
@@ -180,8 +184,8 @@ static bool place_pads(struct sim_site *site, const struct site *stored, size_t 
     return ok;
 }
 
-bool sim_site_settle(struct sim_site *site, size_t vehicle_count, bool has_pads_abreast,
-                     struct error *err)
+bool sim_site_prepare(struct sim_site *site, size_t vehicle_count, bool has_pads_abreast,
+                      struct error *err)
 {
     struct db *fleet = db_open_fleet(DATA_FLEET_DB, err);
     struct site stored = { 0 };
@@ -192,7 +196,7 @@ bool sim_site_settle(struct sim_site *site, size_t vehicle_count, bool has_pads_
     ok = ok && (site->given.point_count > 0 || fall_back_on_stored(fleet, &site->given, err)) &&
          site_load(fleet, false, &stored, err) && site_zones(&stored, &site->zones, err) &&
          place_pads(site, &stored, vehicle_count, err);
-    site->elevation_m = stored.has_elevation ? stored.elevation_m : USUAL_ELEVATION_M;
+    site->elevation_m = stored.has_elevation ? stored.elevation_m : DEFAULT_ELEVATION_M;
     site_free(&stored);
     db_close(fleet);
     return ok;

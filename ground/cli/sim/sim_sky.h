@@ -1,4 +1,5 @@
-/* The recorded sky of `bandada sim --sky`. With no path, these do nothing. */
+/* Prepares the recorded values that simulated sensors read with `bandada sim --sky`. If `path` is
+ * NULL, these functions do nothing. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -14,7 +15,8 @@ struct sim_sky {
     size_t column_count;
 };
 
-/* Call it before the working directory changes. */
+/* Reads the file. Call this before the working directory changes, because `path` may be
+ * relative. */
 bool sim_sky_read(struct sim_sky *sky, struct error *err);
 
 /* Writes the file that the vehicles read. */

@@ -8,12 +8,12 @@
 
 #define PARAMETER_FILE "bandada.parm"
 
-/* What its quadcopter draws in flight. */
+/* The current that SITL's quadcopter draws in flight. */
 static const double CURRENT_MA = 28000;
 
-/* What a builder would have set up: a frame, a battery monitor, calibrated accelerometers, and
- * the path planner, which needs a reboot. The
- * failsafes are left for the vehicle program to find wrong and put right. */
+/* The parameters that the aircraft's builder would have set: the frame, the battery monitor and the
+ * path planner, which needs a reboot. The failsafe parameters are left at their defaults, so that
+ * the vehicle program has to correct them. */
 static const char PARAMETERS[] = "FRAME_CLASS 1\n"
                                  "FRAME_TYPE 0\n"
                                  "BATT_MONITOR 4\n"
@@ -28,7 +28,7 @@ static bool write_parameters(const char *folder, double endurance_s, struct erro
 
     buffer_append_format(&text, "%sBATT_CAPACITY %.0f\n", PARAMETERS,
                          CURRENT_MA * endurance_s / 3600);
-    /* Exactly neutral values would read as never calibrated. */
+    /* ArduCopter treats accelerometers with exactly neutral values as never calibrated. */
     for (size_t i = 0; i < 2; i++) {
         for (const char *axis = "XYZ"; *axis; axis++) {
             buffer_append_format(&text, "%sOFFS_%c 0.001\n%sSCAL_%c 1.001\n", accelerometers[i],
@@ -56,7 +56,7 @@ bool sitl_start(struct supervisor *supervisor, const struct sitl_config *config,
     child_option(child, "--home", "%.7f,%.7f,%g,0", config->pad.latitude_deg,
                  config->pad.longitude_deg, config->pad_altitude_m);
     child_option(child, "--serial0", "udpclient:127.0.0.1:%" PRId64, config->port);
-    /* Its fixed ports would clash with another's, and listen on every interface. */
+    /* SITL's default ports would clash between instances, and would listen on every interface. */
     child_option(child, "--serial1", "none");
     child_option(child, "--serial2", "none");
     child_option(child, "--rc-in-port", "0");

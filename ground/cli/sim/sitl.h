@@ -1,4 +1,5 @@
-/* Real ArduCopter, in its own simulator, in place of one of our simulated autopilots. */
+/* Starts ArduCopter's own software-in-the-loop simulator (SITL) in place of one of Bandada's
+ * simulated autopilots. */
 #pragma once
 
 #include "core/base/clock.h"
@@ -10,7 +11,7 @@ struct sitl_config {
     int64_t id;
     struct geo_point pad;
     double pad_altitude_m;
-    int64_t port; /* on which its vehicle program listens */
+    int64_t port; /* where the vehicle program listens for MAVLink */
     double endurance_s;
     const struct clock *clock;
 };

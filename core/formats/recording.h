@@ -15,10 +15,9 @@ struct recording_sink {
 struct recording {
     const char *bytes;
     size_t length;
-    json_t
-        /* In the form that GET /mission/:id returns; NULL if the file does not describe its
-         * mission. */
-        *mission;
+    /* In the form that GET /mission/:id returns; NULL if the file does not describe its
+     * mission. */
+    json_t *mission;
     size_t skipped_bytes;
 };
 

@@ -26,7 +26,7 @@ static bool decode_mode(const OCONTSOLAR__VehicleStatus *wire, enum vehicle_mode
         return true;
     case OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_ONROUTE:
         *mode = wire->flags & FLAG_RETURNING ? MODE_RETURNING : MODE_ONROUTE;
-        *mode = wire->flags & FLAG_PILOTED ? MODE_MANUAL : *mode;
+        *mode = wire->flags & FLAG_MANUAL ? MODE_MANUAL : *mode;
         return true;
     case OCONTSOLAR__VEHICLE_STATUS__VEHICLE_MODE__MODE_MEASURING:
         *mode = MODE_MEASURING;
@@ -93,7 +93,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
         .vehicle_id = wire->vehicleid,
         .time_ms = stamp_ms,
         .was_driven = wire->flags & FLAG_DRIVEN,
-        .has_ground_time = wire->flags & FLAG_TIMED,
+        .has_ground_time = wire->flags & FLAG_HAS_GROUND_TIME,
         .teleop = { wire->teleopaddress, (uint16_t)wire->teleopport, wire->flags & FLAG_KEYLESS },
         .order_id = wire->orderid,
         .boot_id = wire->bootid,

@@ -106,18 +106,17 @@ struct mesh_status {
     bool landed;              /* on the ground and disarmed */
     bool ready;               /* the autopilot answers, and the vehicle can fly an order */
     enum hindrance hindrance; /* the reason, if the vehicle is not ready */
-    bool
-        /* A pilot or a failsafe is in control. The vehicle accepts no order until it has landed. */
-        is_overridden;
+    /* A pilot or a failsafe is in control. The vehicle accepts no order until it has landed. */
+    bool is_overridden;
     bool still; /* at rest, with no command pending that would move the vehicle */
     struct mesh_position position; /* latitude and longitude 0 without a fix */
     double roll_rad, pitch_rad, yaw_rad;
     double north_m_s, east_m_s, down_m_s;
     double battery_pct; /* NAN when unknown */
     uint32_t scripts_hash;
-    uint32_t zones_hash; /* of the zones that the vehicle holds */
-    bool is_fenced;      /* the autopilot also holds those zones, and enforces them */
-    bool was_driven; /* Flown manually since its last order, so the vehicle needs a new order. */
+    uint32_t zones_hash;  /* of the zones that the vehicle holds */
+    bool is_fenced;       /* the autopilot also holds those zones, and enforces them */
+    bool was_driven;      /* flown manually since its last order, so it needs a new order */
     bool has_ground_time; /* the clock was recently set from the ground's own beacon */
     struct mesh_intent intent;
     struct mesh_traffic traffic;

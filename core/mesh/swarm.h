@@ -41,10 +41,9 @@ struct mesh_traffic {
     struct geo_point requested; /* the head of the claim that the vehicle is waiting for */
     uint32_t priority;          /* of the requested claim; 0 if there is no request */
     uint32_t gives_way_to;
-    uint8_t
-        /* Indexed by vehicle id: the age, in radio cycles, of the latest status that the sender has
-         * received from that vehicle. */
-        status_ages[MESH_MAX_SLOTS];
+    /* Indexed by vehicle id: the age, in radio cycles, of the latest status that the sender has
+     * received from that vehicle. */
+    uint8_t status_ages[MESH_MAX_SLOTS];
     size_t vehicle_count;
 };
 

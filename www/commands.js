@@ -1,4 +1,5 @@
-// The operator's commands. Those that only make things safer are sent at once; the rest ask first.
+// The operator's commands. A command that only makes things safer is sent at once. The other
+// commands ask for confirmation.
 
 import { send } from "./lib/api.js";
 import { h, update } from "./lib/dom.js";
@@ -15,7 +16,7 @@ const COMMANDS = {
   recall: { label: t("Recall") },
   land: {
     label: t("Land"),
-    risk: t("Landing is on the spot, and nothing knows what is on the ground there."),
+    risk: t("Vehicles land where they are, with no check of what is on the ground below."),
   },
   release: {
     label: t("Release"),
@@ -30,8 +31,8 @@ const COMMANDS = {
 };
 
 /**
- * @param {string} route of what is commanded
- * @param {string} subject in words
+ * @param {string} route the API route of the mission or vehicle
+ * @param {string} subject its name, as shown to the user
  * @param {string} name
  */
 function commandButton(route, subject, name) {
@@ -80,10 +81,10 @@ export function vehicleCommands(drone, drive) {
 
 /**
  * @param {MissionSummary} mission
- * @param {string} where on the page, for a unique id
+ * @param {string} where names the part of the page, to make the buttons' ids unique
  */
 export function missionCommands(mission, where) {
-  // Pause and resume each have a place of their own, so that a double click cannot undo itself.
+  // Pause and resume are separate buttons, so that a double click cannot undo itself.
   const buttons = ["pause", "resume", "abort"].map((name) =>
     commandButton(`mission/${mission.missionId}`, nameOfMission(mission), name),
   );
@@ -91,7 +92,7 @@ export function missionCommands(mission, where) {
   return isUnderWay(mission) && group(`${where}-commands-${mission.missionId}`, ...buttons);
 }
 
-/** @param {HTMLElement} bar which is on every view */
+/** @param {HTMLElement} bar the command bar, which is on every view */
 export function showFleetCommands(bar) {
   function show() {
     const subject = t("All vehicles");

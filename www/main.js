@@ -1,4 +1,4 @@
-// The frame of the page, and which view its address asks for.
+// The page's frame, and the choice of view from the address.
 
 import { showFleetCommands } from "./commands.js";
 import { get } from "./lib/api.js";
@@ -10,10 +10,10 @@ import { connect, hasGround, may, now, state, watch } from "./state.js";
 
 /**
  * @typedef {object} ViewContext
- * @property {HTMLElement} root to fill
+ * @property {HTMLElement} root the element that the view fills
  * @property {string[]} path what follows the view's name in the address
  * @property {URLSearchParams} query
- * @property {AbortSignal} signal for when another view takes its place
+ * @property {AbortSignal} signal aborted when another view replaces this view
  */
 
 const VIEWS = [
@@ -56,7 +56,7 @@ async function showView() {
     signal.throwIfAborted();
     await show({ root, path, query, signal });
   } catch (failure) {
-    // A browser remembers that a module failed to load, so only a new page tries again.
+    // A browser remembers that a module failed to load, so only reloading the page tries again.
     replace(
       root,
       failed(failure, () => location.reload()),
@@ -105,7 +105,10 @@ function applyTheme() {
   document.documentElement.dataset.theme = chosen || (prefersDark.matches ? "dark" : "light");
 }
 
-/** Canvases take their colours when they are made. That is not worth a half-drawn fence. */
+/**
+ * Canvases read their colours when they are created, so the view is rebuilt. The site and account
+ * views are not, because the user could lose work such as a half-drawn fence.
+ */
 function changeTheme() {
   applyTheme();
   if (state.health && !["site", "account"].includes(readAddress().view.name)) {
@@ -185,7 +188,7 @@ async function enter() {
   if (may("viewer") && !location.hash.startsWith("#/welcome/")) {
     await start();
   } else {
-    (await import("./account/door.js")).showDoor(byId("view"));
+    (await import("./account/sign-in.js")).showSignIn(byId("view"));
   }
 }
 
@@ -197,5 +200,5 @@ showPreferences();
 replace(byId("view"), loading());
 readAddress()
   .view.load()
-  .catch(() => {}); // to have it by then; showView reports a failure
+  .catch(() => {}); // only a preload; showView reports a failure
 enter();

@@ -1,4 +1,4 @@
-// The fleet and the site as they are now, in the terms of POST /trial.
+// Describes the current fleet and site as a scenario for POST /trial.
 
 import { now, state } from "./state.js";
 
@@ -9,7 +9,7 @@ export function describeConditions() {
   return { realistic: true, fenced: true, endurance, reserve };
 }
 
-/** @param {Drone} drone which has a position */
+/** @param {Drone} drone must have a position */
 export function describeVehicle({ droneId, position, battery, pad, landed, sharedHeight }) {
   const { latitude, longitude, height } = /** @type {Position} */ (position);
   return {

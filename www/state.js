@@ -1,7 +1,7 @@
-// What the server holds now, kept in step through /events. What has no event, such as a vehicle on
-// the ground or the site, is asked for every few seconds.
+// The console's copy of the server's state, kept up to date through /events. Things that have no
+// event, such as the site or a vehicle on the ground, are polled every few seconds.
 
-import { get, messageOf, Refusal } from "./lib/api.js";
+import { get, messageOf, ApiError } from "./lib/api.js";
 import { isUnderWay } from "./lib/format.js";
 import { t } from "./lib/language.js";
 import { every, throttled } from "./lib/timing.js";
@@ -11,9 +11,11 @@ import { every, throttled } from "./lib/timing.js";
 
 const TRAIL_LENGTH = 200;
 const RECENT_MISSIONS = 6;
-const MOST_FOLLOWED = 8;
+const MAX_FOLLOWED = 8;
 
-/** A stream is back within a second of ending, as it does every ten minutes or, under CGI, at once. */
+/**
+ * The event stream ends every ten minutes, or at once under CGI, and reconnects within a second.
+ */
 const STREAM_GRACE_MS = 2500;
 
 export const state = {
@@ -57,7 +59,7 @@ function announce(topic) {
 }
 
 /**
- * Calls `show` now, and whenever any of these changes.
+ * Calls `show` now, and whenever any of the topics changes.
  * @param {Topic[]} topics
  * @param {() => void} show
  * @param {AbortSignal} [signal]
@@ -69,7 +71,7 @@ export function watch(topics, show, signal) {
 
 /**
  * @param {number} missionId
- * @param {() => void} notice of a new event or sample of that mission
+ * @param {() => void} notice called for each new event or sample of that mission
  * @param {AbortSignal} signal
  */
 export function watchMission(missionId, notice, signal) {
@@ -77,7 +79,7 @@ export function watchMission(missionId, notice, signal) {
   bus.addEventListener("reconnected", notice, { signal });
 }
 
-/** On the server's clock, which under simulation is not ours. */
+/** The time on the server's clock, which differs from the browser's in a simulation. */
 export function now() {
   const { time = Date.now(), clockSpeed = 0 } = state.health ?? {};
   return time + clockSpeed * (performance.now() - clockReadAt);
@@ -93,7 +95,7 @@ export function hasGround() {
   return Boolean(state.health?.parts.ground);
 }
 
-/** The ground's own, which can be commanded. */
+/** The ground's own vehicles, which can be commanded. */
 export function vehicles() {
   return [...state.drones.values()].filter((drone) => drone.service);
 }
@@ -104,29 +106,29 @@ export function isStale({ online, time = 0 }) {
   return !online || !state.isConnected || now() - time > freshMs;
 }
 
-function judgeConnection() {
+function updateConnectionState() {
   [state.problem = ""] = failures.values();
   state.isConnected = !isStreamDown && !state.problem;
   announce("server");
 }
 
 /** @param {() => Promise<void>} read */
-async function keepingScore(read) {
+async function trackFailure(read) {
   await read().then(
     () => failures.delete(read),
     (failure) => {
-      const isSignedOut = failure instanceof Refusal && failure.status === 401;
+      const isSignedOut = failure instanceof ApiError && failure.status === 401;
       failures.set(
         read,
         isSignedOut ? t("You have been signed out. Load the page again.") : messageOf(failure),
       );
     },
   );
-  judgeConnection();
+  updateConnectionState();
 }
 
 /**
- * Others' drones may send anything, or 0, 0 for no fix.
+ * The sample's position, if it is valid. Other drones may send anything, or 0, 0 for no fix.
  * @param {Partial<Api.Motion>} sample
  */
 export function fixOf({ position }) {
@@ -175,7 +177,7 @@ async function readDrones() {
   for (const drone of drones) {
     const known = state.drones.get(drone.droneId);
     if (known && known.time !== timesBefore.get(drone.droneId)) {
-      takeIfNewer(drone, known); // the stream has overtaken this reply
+      takeIfNewer(drone, known); // the stream delivered a newer sample meanwhile
     }
     extendTrail(drone);
   }
@@ -195,7 +197,7 @@ async function readMissions() {
   const ids = new Set(
     [...running.reverse(), ...queued.reverse()].map(({ missionId }) => missionId),
   );
-  const followed = [...ids].slice(0, MOST_FOLLOWED).map((id) => get(`mission/${id}`));
+  const followed = [...ids].slice(0, MAX_FOLLOWED).map((id) => get(`mission/${id}`));
   state.underWay = (await Promise.all(followed)).filter(isUnderWay);
   state.recent = recent;
   announce("missions");
@@ -219,11 +221,11 @@ async function readSite() {
   }
 }
 
-const refreshHealth = throttled(() => keepingScore(readHealth), 200);
-export const refreshDrones = throttled(() => keepingScore(readDrones), 300);
-export const refreshMissions = throttled(() => keepingScore(readMissions), 400);
-export const refreshPoints = throttled(() => keepingScore(readPoints), 200);
-export const refreshSite = throttled(() => keepingScore(readSite), 200);
+const refreshHealth = throttled(() => trackFailure(readHealth), 200);
+export const refreshDrones = throttled(() => trackFailure(readDrones), 300);
+export const refreshMissions = throttled(() => trackFailure(readMissions), 400);
+export const refreshPoints = throttled(() => trackFailure(readPoints), 200);
+export const refreshSite = throttled(() => trackFailure(readSite), 200);
 const announcePositions = throttled(() => announce("positions"), 100);
 const announcePoints = throttled(() => announce("points"), 500);
 
@@ -235,7 +237,7 @@ function refreshAll() {
 }
 
 /** @param {Api.Sample} sample */
-function hearTelemetry(sample) {
+function onTelemetry(sample) {
   const drone = state.drones.get(sample.droneId);
   if (drone) {
     takeIfNewer(drone, sample);
@@ -246,7 +248,7 @@ function hearTelemetry(sample) {
 }
 
 /** @param {Api.SensorSample} sample */
-function hearReading({ missionId, pointId = 0, time, values }) {
+function onReading({ missionId, pointId = 0, time, values }) {
   const point = state.points.get(pointId);
   const isOurs = state.underWay.some((mission) => mission.missionId === missionId);
   if (point && isOurs && time > (point.last?.time ?? 0)) {
@@ -257,7 +259,7 @@ function hearReading({ missionId, pointId = 0, time, values }) {
 }
 
 /** @param {Api.MissionSummary} mission */
-function hearMission({ missionId }) {
+function onMission({ missionId }) {
   refreshMissions();
   refreshDrones();
   announce(`mission ${missionId}`);
@@ -265,11 +267,11 @@ function hearMission({ missionId }) {
 
 function openStream() {
   const source = new EventSource("events");
-  const handlers = { telemetry: hearTelemetry, reading: hearReading, mission: hearMission };
+  const handlers = { telemetry: onTelemetry, reading: onReading, mission: onMission };
 
   stream = source;
-  for (const [type, hear] of Object.entries(handlers)) {
-    source.addEventListener(type, ({ data }) => hear(JSON.parse(data)));
+  for (const [type, handle] of Object.entries(handlers)) {
+    source.addEventListener(type, ({ data }) => handle(JSON.parse(data)));
   }
   source.addEventListener("gap", refreshAll);
   let isResumed = false;
@@ -285,13 +287,13 @@ function openStream() {
     const endedAt = performance.now();
     setTimeout(() => {
       isStreamDown = openedAt < endedAt && !document.hidden;
-      judgeConnection();
+      updateConnectionState();
     }, STREAM_GRACE_MS);
   };
 }
 
-/** A browser gives a host six connections, so a tab that nobody sees does not keep one. */
-function tendStream() {
+/** A browser allows only six connections to a host, so a hidden tab closes its stream. */
+function openOrCloseStream() {
   if (document.hidden) {
     stream?.close();
   } else if (!stream || stream.readyState === EventSource.CLOSED) {
@@ -299,12 +301,12 @@ function tendStream() {
   }
 }
 
-/** Resolves once there is enough to draw a view with, or it is clear that there will not be. */
+/** Resolves once the health and the drones have been read, or have failed to load. */
 export async function connect() {
-  document.addEventListener("visibilitychange", tendStream);
-  every(1000, () => [refreshHealth, refreshDrones, tendStream].forEach((each) => each()));
+  document.addEventListener("visibilitychange", openOrCloseStream);
+  every(1000, () => [refreshHealth, refreshDrones, openOrCloseStream].forEach((each) => each()));
   every(4000, () => [refreshSite, refreshMissions].forEach((each) => each()));
   every(60_000, refreshPoints);
-  await Promise.all([readHealth, readDrones].map(keepingScore));
-  tendStream();
+  await Promise.all([readHealth, readDrones].map(trackFailure));
+  openOrCloseStream();
 }

@@ -30,15 +30,15 @@
  * @property {string} [name]
  * @property {boolean} online
  * @property {boolean} [landed]
- * @property {string} [service] only the ground's own vehicles have one
+ * @property {string} [service] set only for the ground's own vehicles
  * @property {string} [hindrance]
- * @property {string} [teleop] where it can be driven
+ * @property {string} [teleop] the address for manual control
  * @property {boolean} [scriptsMatch]
  * @property {number} [link]
  * @property {Place} [pad]
  * @property {number} [pointId]
- * @property {number} [sharedHeight] at which it cruises, where vehicles share heights
- * @property {boolean} [inSwarm] its plan is then what it has won, in no order
+ * @property {number} [sharedHeight] the cruise height, where vehicles share heights
+ * @property {boolean} [inSwarm] if so, `plan` lists the points that it has won, unordered
  * @property {number} [givingWayTo]
  * @property {Place[]} [route]
  * @property {number[]} [plan]
@@ -107,7 +107,7 @@
 /**
  * @typedef {object} Trial
  * @property {string} policy
- * @property {{ message: string }} [error] in place of the rest
+ * @property {{ message: string }} [error] replaces the other fields
  * @property {number} makespan
  * @property {number} distance
  * @property {number} battery

@@ -1,12 +1,12 @@
-// How good the shipped policies are. Times are of whole trials, with every re-plan in them.
+// Measures how good the shipped policies are. Times cover whole trials, including every re-plan.
 import fs from "node:fs";
 import path from "node:path";
 
 import { at, randomScenario, ratiosToOptimum, trials } from "../e2e/support/scenarios.js";
 import * as bench from "./support.js";
 
-// The shortest longest tours known for these TSPLIB cities, by the number of vehicles. All start and
-// end at the first city.
+// The best known length of the longest tour for these TSPLIB instances, by number of vehicles.
+// Every tour starts and ends at the first city.
 const BEST_KNOWN = {
   eil51: { 2: 222.73, 3: 159.57, 5: 118.13, 7: 112.07 },
   berlin52: { 2: 4110.21, 3: 3069.59, 5: 2440.92, 7: 2440.92 },

@@ -11,7 +11,7 @@ const DRONES = 100;
 const POINTS = 2000;
 const STATUS_MS = 200;
 
-/** SOAK_MINUTES=60 is the real hour; by default it is a sample of one. */
+/** SOAK_MINUTES=60 runs the full hour; the default is a short sample. */
 const SOAK_MINUTES = Number(process.env.SOAK_MINUTES ?? 3);
 
 async function withPage(url, use) {
@@ -30,7 +30,8 @@ async function secondsToOpen(browser, url) {
     () => document.querySelector(".readout b") && performance.now(),
   );
   const seconds = (await shown.jsonValue()) / 1000;
-  await page.locator('.charts[aria-busy="false"]').waitFor(); // or its closer look would slow the next round
+  // Or loading the detail would slow the next round.
+  await page.locator('.charts[aria-busy="false"]').waitFor();
   await page.close();
   return seconds;
 }
@@ -55,7 +56,7 @@ async function fillSite(stack) {
   });
   await stack.post("/point/import", `lat,lon\n${rows.join("\n")}`);
   await stack.post("/drone", { droneId: 1 });
-  // As if all had just been measured, so that there is a heat map to paint.
+  // Mark every point as just measured, so that there is a heat map to paint.
   const sql = `INSERT INTO mission (id, state, requested_at) VALUES (999, 'done', 0);
     INSERT INTO mission_point (mission_id, point_id, ordinal, name, latitude, longitude)
       SELECT 999, id, id, name, latitude, longitude FROM point;
@@ -64,7 +65,7 @@ async function fillSite(stack) {
   execFileSync("sqlite3", ["-cmd", ".timeout 5000", `${stack.data}/fleet.db`, sql]);
 }
 
-/** Resolves to what stops it. */
+/** Resolves to a function that stops the fleet. */
 async function startFleet(stack) {
   const client = await mqtt.connectAsync(stack.mqttUrl);
   let step = 0;

@@ -1,5 +1,5 @@
-/* discard PORT COUNT: the limit for ingest. It reads and acknowledges in bulk, as ingest does, says
- * "ready", and ends after COUNT messages, having done nothing with them. */
+/* discard PORT COUNT: the upper bound for ingest's speed. It prints "ready", reads and acknowledges
+ * in bulk as ingest does, discards the messages, and exits after COUNT of them. */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
-/* The limit for /last: as many threads as bandada-fcgi, on its socket, answering with nothing. */
+/* The upper bound for the speed of /last: a FastCGI server with bandada-fcgi's socket and thread
+ * count, which sends empty replies. */
 #include <fcgiapp.h>
 #include <pthread.h>
 #include <stdlib.h>

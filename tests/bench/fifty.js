@@ -1,4 +1,4 @@
-// Fifty real vehicle programs over a real plant, in real time.
+// Fifty real vehicle programs fly the points of a real solar plant, in real time.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";

@@ -1,4 +1,4 @@
-// An installation that nobody is using.
+// The cost of an installation that nobody is using.
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 

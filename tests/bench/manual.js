@@ -20,7 +20,7 @@ const MOVES = 1000;
 const SET_POSITION_TARGET_LOCAL_NED = 84;
 const NORTH_SPEED_AT = 10 + 16;
 
-/** Passes datagrams both ways, and tells of each velocity that goes to the autopilot. */
+/** Forwards datagrams both ways, and reports each velocity that goes to the autopilot. */
 async function tapCable(vehiclePort) {
   const socket = dgram.createSocket("udp4").bind(0, "127.0.0.1");
   const commands = new EventEmitter();
@@ -45,7 +45,7 @@ function startAgain(stack, name, changes) {
   return spawn(command, absolute, { cwd: stack.data, stdio: "ignore" });
 }
 
-/** The simulation's own vehicle is frozen, and one with the tap in its cable takes its place. */
+/** The simulation's own vehicle is frozen, and replaced by a vehicle whose cable has the tap. */
 export default async function () {
   const stack = await startStack("sim", ["--vehicles", "1"]);
   const original = stack.pid("vehicle-1");

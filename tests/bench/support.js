@@ -21,7 +21,7 @@ export function whole(value) {
   return Math.round(value).toLocaleString("en-US");
 }
 
-/** One line of the results. `target` is such as ">= 0.9". */
+/** Prints one line of the results. `target` is a condition such as ">= 0.9". */
 export function report(what, figures, value, target) {
   const [sign, bound] = target.split(" ");
   const isMet = sign === ">=" ? value >= Number(bound) : value <= Number(bound);
@@ -62,7 +62,7 @@ export function message(drone, time, step) {
   return [`d112/telemetry/mission/${drone}/task/${drone}/drone/${drone}`, JSON.stringify(payload)];
 }
 
-/** A server whose drones, from 1, have this many samples each already. */
+/** Starts a server whose drones, numbered from 1, already have this many samples each. */
 export function startFilled(drones, samplesEach) {
   const data = temporaryFolder();
   execFileSync(tool("fill"), [data, String(drones), String(samplesEach)]);

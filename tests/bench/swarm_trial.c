@@ -1,6 +1,6 @@
-/* swarm_trial VEHICLES POINTS SIDE HEIGHT LOSS SEED: one random field, flown by the in-process
- * fleet in each way. Prints, as JSON, the seconds to the last measurement. A height of 0 is none.
- */
+/* swarm_trial VEHICLES POINTS SIDE HEIGHT LOSS SEED: the in-process fleet flies one random field in
+ * layers, with shared heights and as a swarm. Prints the seconds to the last measurement as JSON. A
+ * HEIGHT of 0 means that the points have no height. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,7 +24,7 @@ static double fly(struct fleet_config config, const struct way_to_fly *way, doub
     struct aircraft_config aircraft[FLEET_MAX_VEHICLES];
     struct buffer json = { 0 };
 
-    /* Pads as `bandada sim` lays them out for each. */
+    /* The pads are laid out as `bandada sim` does it for each kind of fleet. */
     for (int i = 0; i < (int)config.vehicle_count; i++) {
         int row = way->shares_heights ? i / 25 : i;
         int place = way->shares_heights ? i % 25 : 0;

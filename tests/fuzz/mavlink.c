@@ -1,6 +1,6 @@
-/* The MAVLink reader finds the same messages however the bytes are cut up. Since few inputs would
- * pass a checksum, each is also framed as a message, for an autopilot link in the midst of an
- * upload. */
+/* Checks that the MAVLink reader finds the same messages however the bytes are split. Few inputs
+ * would pass a checksum, so each input is also framed as a valid message and fed to an autopilot
+ * link in the middle of an upload. */
 #include <assert.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
-/* The mesh's reader, with and without a seal: what it accepts is in range, and can be sent again.
- */
+/* Checks the mesh's reader, with and without an authentication tag. Whatever it accepts must be in
+ * range, and must be fit to send again. */
 #include <assert.h>
 #include <sodium.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
-enum { SEAL_KEY_BYTE = 0x79, TAG_BYTES = 8 };
+enum { TAG_FIELD_HEADER = 0x79, TAG_BYTES = 8 };
 
 static void receive(struct mesh_node *node, const uint8_t *datagram, size_t length)
 {
@@ -22,22 +22,23 @@ static void receive(struct mesh_node *node, const uint8_t *datagram, size_t leng
     }
 }
 
-/* The input is datagrams, each after a byte that gives its length, so that pieces can meet. */
+/* The input is a series of datagrams, each after a length byte, so that fragments can be
+ * reassembled. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     const struct mesh_config config = { TDMA_DEFAULT_SCHEDULE, .admits_plain = true };
     struct mesh_node node;
-    uint8_t sealed[MESH_MAX_DATAGRAM];
+    uint8_t tagged[MESH_MAX_DATAGRAM];
 
     mesh_join(&node, &config, MESH_GROUND_ID, -1);
     for (; length > 0 && bytes[0] < length; length -= 1 + bytes[0], bytes += 1 + bytes[0]) {
         size_t size = bytes[0];
         receive(&node, bytes + 1, size);
-        memcpy(sealed, bytes + 1, size);
-        sealed[size] = SEAL_KEY_BYTE;
-        crypto_generichash(sealed + size + 1, crypto_generichash_BYTES_MIN, sealed, size,
+        memcpy(tagged, bytes + 1, size);
+        tagged[size] = TAG_FIELD_HEADER;
+        crypto_generichash(tagged + size + 1, crypto_generichash_BYTES_MIN, tagged, size,
                            config.key.bytes, sizeof config.key.bytes);
-        receive(&node, sealed, size + 1 + TAG_BYTES);
+        receive(&node, tagged, size + 1 + TAG_BYTES);
     }
     mesh_leave(&node);
     return 0;

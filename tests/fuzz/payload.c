@@ -1,4 +1,5 @@
-/* The payload reader: it agrees with jansson, and what it accepts comes back whole from storage. */
+/* Checks that the payload reader agrees with jansson, and that whatever it accepts comes back
+ * unchanged from storage. */
 #include <assert.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* Whatever reads as a site is written in each format, and must read back. */
+/* Checks that any input that reads as a site can be written in each format and read back. */
 #include <stdlib.h>
 
 #include "core/site/files/files.h"

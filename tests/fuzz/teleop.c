@@ -1,4 +1,5 @@
-/* The control link's reader: what it accepts is in range, and can be sent again. */
+/* Checks the manual control link's reader. Whatever it accepts must be in range, and must be fit to
+ * send again. */
 #include <assert.h>
 #include <math.h>
 
@@ -23,7 +24,7 @@ static void send_again(const struct teleop_message *message)
     }
 }
 
-/* The input is frames, each after a byte that gives its length. */
+/* The input is a series of frames, each after a length byte. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     struct teleop_frame frames[TELEOP_MAX_FRAMES + 1];

@@ -7,7 +7,7 @@ import { t } from "../lib/language.js";
 import { pagedList } from "../lib/pages.js";
 import { debounced } from "../lib/timing.js";
 import * as ui from "../lib/widgets.js";
-import { passwordInput } from "./door.js";
+import { passwordInput } from "./sign-in.js";
 
 /**
  * @typedef {{ userId: number, name: string, role: string, createdAt: number }} User
@@ -194,7 +194,7 @@ export function auditSection() {
       {},
       h("code", {}, action),
       detail && h("code", { className: "hint" }, detail),
-      refusal && h("span", { className: "problem" }, `${t("Refused:")} `, ui.said(refusal)),
+      refusal && h("span", { className: "problem" }, `${t("Refused:")} `, ui.serverText(refusal)),
     ),
   ];
   const list = pagedList(

@@ -1,4 +1,4 @@
-// One's own account and, for an admin, everybody's.
+// The user's own account and, for an admin, everybody's accounts.
 
 import { send } from "../lib/api.js";
 import { h, replace } from "../lib/dom.js";
@@ -6,7 +6,7 @@ import { t } from "../lib/language.js";
 import * as ui from "../lib/widgets.js";
 import { may, state } from "../state.js";
 import { auditSection, namesOfRoles, tokenSection, userSection } from "./admin.js";
-import { passwordInput } from "./door.js";
+import { passwordInput } from "./sign-in.js";
 
 function passwordForm() {
   return ui.form(

@@ -1,4 +1,4 @@
-// Drones, sensors, cameras, and the missions and tasks that others fly.
+// The registry: drones, sensors, cameras, and the missions and tasks that other systems fly.
 
 import { send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
@@ -14,7 +14,7 @@ import { refreshDrones } from "../state.js";
 
 /**
  * @typedef {object} Column
- * @property {string} key in the body that registers one
+ * @property {string} key the field's name in the request that registers an entry
  * @property {string} label
  * @property {"id" | "ids" | "text"} type
  * @property {boolean} [required]
@@ -25,7 +25,7 @@ import { refreshDrones } from "../state.js";
  * @typedef {object} Register
  * @property {string} name
  * @property {string} title
- * @property {string} loss what deleting one means
+ * @property {string} loss tells the user what deleting an entry does
  * @property {Column[]} columns
  * @property {Record<string, string>} [filter]
  */

@@ -43,7 +43,7 @@ export function rejectSection(signal) {
     const cut = payload.length > SHOWN_PAYLOAD ? `${payload.slice(0, SHOWN_PAYLOAD)}…` : payload;
     return [
       formatDateAndTime(time),
-      ui.said(reason),
+      ui.serverText(reason),
       h("div", {}, h("code", {}, topic), h("code", { className: "hint" }, cut)),
       h(
         "button",
@@ -59,7 +59,11 @@ export function rejectSection(signal) {
       : h(
           "div",
           {},
-          ui.hint(t("Mend the cause, such as by registering the task below, and replay them.")),
+          ui.hint(
+            t(
+              "Fix the cause, for example by registering the task below, and then replay the messages.",
+            ),
+          ),
           ui.table(
             t("Rejected messages"),
             [t("Time"), t("Reason"), t("Message"), t("Action")],

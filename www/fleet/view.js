@@ -1,9 +1,9 @@
-// The server's parts, what is registered with it, and what it has rejected.
+// The health of the server's programs, the registry, and the rejected messages.
 
 import { h, replace, update } from "../lib/dom.js";
 import { formatNumber } from "../lib/format.js";
 import { t } from "../lib/language.js";
-import { hint, said, section } from "../lib/widgets.js";
+import { hint, serverText, section } from "../lib/widgets.js";
 import { state, watch } from "../state.js";
 import { registrySections } from "./registry.js";
 import { rejectSection } from "./rejects.js";
@@ -13,7 +13,7 @@ import { rejectSection } from "./rejects.js";
 /**
  * @param {string} title
  * @param {Part} part
- * @param {[label: string, count: number | undefined][]} counts since it started
+ * @param {[label: string, count: number | undefined][]} counts since the program started
  */
 function partCard(title, { ready, problem }, counts) {
   const verdict = h(
@@ -29,7 +29,7 @@ function partCard(title, { ready, problem }, counts) {
     { className: "card" },
     h("div", { className: "spread" }, h("h3", {}, title), verdict),
     facts.length > 0 && h("dl", {}, ...facts),
-    problem && h("p", { className: "problem" }, said(problem)),
+    problem && h("p", { className: "problem" }, serverText(problem)),
   );
 }
 

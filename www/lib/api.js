@@ -2,11 +2,11 @@
 
 import { t } from "./language.js";
 
-const PATIENCE_MS = 15_000;
-const PATIENCE_FOR_WORK_MS = 90_000;
+const TIMEOUT_MS = 15_000;
+const LONG_TIMEOUT_MS = 90_000;
 
-/** The server has answered, and said no. */
-export class Refusal extends Error {
+/** An error response from the server, as opposed to a failure to reach it. */
+export class ApiError extends Error {
   /**
    * @param {string} message
    * @param {number} status
@@ -32,14 +32,14 @@ async function call(route, options) {
     throw new Error(t("The server does not answer."), { cause });
   }
   if (!reply.ok) {
-    throw new Refusal(body.error.message, reply.status);
+    throw new ApiError(body.error.message, reply.status);
   }
   return body;
 }
 
 /**
  * @param {string} route
- * @param {Record<string, string | number | boolean | undefined>} query what is empty is left out
+ * @param {Record<string, string | number | boolean | undefined>} query empty values are left out
  */
 export function address(route, query) {
   const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
@@ -51,21 +51,21 @@ export function address(route, query) {
  * @param {string} route
  * @param {AbortSignal} [signal] for a request that may take long
  */
-export function get(route, signal = AbortSignal.timeout(PATIENCE_MS)) {
+export function get(route, signal = AbortSignal.timeout(TIMEOUT_MS)) {
   return call(route, { signal });
 }
 
 /**
  * @param {"POST" | "PUT" | "PATCH" | "DELETE"} method
  * @param {string} route
- * @param {unknown} [body] text and files go as they are, and anything else as JSON
+ * @param {unknown} [body] text and files are sent unchanged, and anything else as JSON
  */
 export function send(method, route, body) {
   const isRaw = body === undefined || typeof body === "string" || body instanceof Blob;
   return call(route, {
     method,
     body: isRaw ? body : JSON.stringify(body),
-    signal: AbortSignal.timeout(PATIENCE_FOR_WORK_MS),
+    signal: AbortSignal.timeout(LONG_TIMEOUT_MS),
   });
 }
 

@@ -1,4 +1,4 @@
-// Building the page. Text always goes in as text, never as markup.
+// Builds the page. Text is always inserted as text, never as markup.
 
 /** @typedef {Node | string | number | false | null | undefined} Child */
 
@@ -54,7 +54,7 @@ function copyAttributes(shown, wanted) {
       continue;
     }
     if (name === "style") {
-      shown.style.cssText = value; // as an attribute, the security policy would refuse it
+      shown.style.cssText = value; // the security policy forbids the style attribute
     } else {
       shown.setAttribute(name, value);
     }
@@ -63,9 +63,9 @@ function copyAttributes(shown, wanted) {
 }
 
 /**
- * Gives `parent` these children by changing what is there, so that focus, selected text and a click
- * under way outlast a refresh. An element with another id is another element, so a click never
- * lands on a button that has just changed its meaning. It is not for forms.
+ * Gives `parent` these children by patching the existing elements, so that focus, selected text and
+ * a click in progress survive a refresh. An element whose id differs is replaced and not patched,
+ * so a click never lands on a button that has just changed its meaning. Do not use this for forms.
  * @param {Element} parent
  * @param {...Child} children
  */
@@ -123,7 +123,7 @@ export function seriesOf(id) {
 const loaded = new Map();
 
 /**
- * A library's script or style sheet, which only some views need.
+ * Loads a library's script or style sheet, which only some views need.
  * @param {string} path
  */
 export function loadVendor(path) {
@@ -138,7 +138,7 @@ export function loadVendor(path) {
         loaded.delete(path);
         reject(new Error(`vendor/${path}`));
       };
-      document.head.prepend(tag); // before ours, which have the last word
+      document.head.prepend(tag); // first, so that our own styles override it
     });
   loaded.set(path, loading);
   return loading;

@@ -1,4 +1,4 @@
-// Values as people read them.
+// Formats values for people to read.
 
 import { h } from "./dom.js";
 import { locale, t } from "./language.js";
@@ -18,7 +18,7 @@ export function formatTime(time) {
 }
 
 /**
- * With its date, where the time of day would not tell it from others.
+ * Includes the date if the time of day alone would be ambiguous within the span.
  * @param {number} time
  * @param {number} spanMs
  */
@@ -57,7 +57,7 @@ export function formatWhole(value, unit) {
 }
 
 /**
- * In its largest unit alone, for an age.
+ * Formats an age in its largest unit only.
  * @param {number} ms
  */
 export function formatAge(ms) {
@@ -120,7 +120,7 @@ export function formatMode({ online, landed, mode }) {
 /** @param {{ droneId: number, name?: string }} drone */
 export function nameOfDrone({ droneId, name }) {
   if (name === `Vehicle ${droneId}`) {
-    return t("Vehicle {id}", { id: droneId }); // as the ground names its own
+    return t("Vehicle {id}", { id: droneId }); // the ground's name for its own vehicles
   }
   return name ? `${droneId} · ${name}` : t("Drone {id}", { id: droneId });
 }
@@ -131,16 +131,17 @@ export function nameOfMission({ missionId, name }) {
 }
 
 /**
- * One that a request gave by its coordinates has an id that means nothing to people.
+ * Whether the point belongs to the site. A point that a request gave by its coordinates has an id
+ * that means nothing to people.
  * @param {{ pointId: number }} point
  */
-export function isOfSite({ pointId }) {
+export function isSitePoint({ pointId }) {
   return pointId <= 1e9;
 }
 
 /** @param {{ pointId: number, name: string }} point */
 export function nameOfPoint({ pointId, name }) {
-  return name === String(pointId) || !isOfSite({ pointId }) ? name : `${pointId} · ${name}`;
+  return name === String(pointId) || !isSitePoint({ pointId }) ? name : `${pointId} · ${name}`;
 }
 
 /** @returns {Record<string, string>} of missions, and of their points */

@@ -1,9 +1,9 @@
-// The console's own words, in English or Spanish.
+// Translates the console's text into English or Spanish.
 
 export const language =
   localStorage.getItem("bandada.language") ?? (navigator.language.startsWith("es") ? "es" : "en");
 
-/** The browser's own, where that is of the language: it knows how its user writes dates. */
+/** The browser's locale if it matches the language, because it knows how the user writes dates. */
 export const locale = navigator.language.startsWith(language) ? navigator.language : language;
 
 /** @type {Record<string, string>} */

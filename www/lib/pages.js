@@ -1,4 +1,4 @@
-// One of the API's lists, a page at a time.
+// Shows one of the API's lists, a page at a time.
 
 import { address, get } from "./api.js";
 import { h, update } from "./dom.js";
@@ -10,7 +10,7 @@ const PAGE = 10;
 /**
  * @param {string} name such as "drone"
  * @param {(entries: any[]) => import("./dom.js").Child} describe
- * @param {{ filter?: Record<string, string>, isWhole?: boolean }} [options] a whole one has no pages
+ * @param {{ filter?: Record<string, string>, isWhole?: boolean }} [options] a whole list is not paged
  */
 export function pagedList(name, describe, { filter, isWhole } = {}) {
   const element = h("div", {}, loading());

@@ -123,7 +123,7 @@ export default {
   Land: "Aterrizar",
   "Land here": "Aterrizar aquí",
   LANDED: "EN TIERRA",
-  "Landing is on the spot, and nothing knows what is on the ground there.":
+  "Vehicles land where they are, with no check of what is on the ground below.":
     "Se aterriza en el acto, sin saber qué hay debajo.",
   Language: "Idioma",
   Late: "Tardíos",
@@ -146,7 +146,7 @@ export default {
   "Measured in about {time}, over {distance}.": "Se medirá en unos {time}, recorriendo {distance}.",
   Measurements: "Medidas",
   MEASURING: "MIDIENDO",
-  "Mend the cause, such as by registering the task below, and replay them.":
+  "Fix the cause, for example by registering the task below, and then replay the messages.":
     "Corrige la causa, por ejemplo registrando abajo la tarea, y reprocésalos.",
   Message: "Mensaje",
   Mission: "Misión",
@@ -185,7 +185,7 @@ export default {
   OFFLINE: "SIN CONEXIÓN",
   Older: "Más antiguas",
   On: "Sobre",
-  "Once saved, it decides from the next decision on.":
+  "Once saved, this policy is used from the next plan on.":
     "Una vez guardada, rige desde la próxima decisión.",
   ONLINE: "CONECTADO",
   "Only an admin changes scripts.": "Solo un administrador cambia los scripts.",
@@ -282,7 +282,7 @@ export default {
   Task: "Tarea",
   Tasks: "Tareas",
   Telemetry: "Telemetría",
-  "That is once the missions before it are done.":
+  "That time starts when the earlier missions are done.":
     "Eso, una vez terminadas las misiones anteriores.",
   "The connection is lost, and what you see is old. Trying again…":
     "Se ha perdido la conexión, y lo que ves no está al día. Reintentando…",

@@ -1,8 +1,8 @@
-// Doing things no more often than they are worth.
+// Throttling, debouncing and polling.
 
 /**
- * Runs `work` at once if it has rested for so long, and otherwise once more when it has. It never
- * runs twice at a time.
+ * Runs `work` at once if `restMs` has passed since the last run ended. Otherwise it runs `work`
+ * once more when that time has passed. Runs never overlap.
  * @param {() => unknown} work
  * @param {number} restMs
  * @returns {() => void}
@@ -31,7 +31,7 @@ export function throttled(work, restMs) {
 }
 
 /**
- * Runs `work` once the calls have stopped for so long.
+ * Runs `work` once the calls have stopped for `quietMs`.
  * @param {() => unknown} work
  * @param {number} quietMs
  */

@@ -36,10 +36,10 @@ export function hint(...children) {
 }
 
 /**
- * What the server has written, which is always English.
+ * Marks text from the server, which is always in English.
  * @param {string} text
  */
-export function said(text) {
+export function serverText(text) {
   return h("span", { lang: "en" }, text);
 }
 
@@ -71,7 +71,7 @@ export function select(options, chosen) {
 }
 
 /**
- * The named controls of a form that are filled in.
+ * The values of a form's named controls, leaving out the empty controls.
  * @param {HTMLFormElement} form
  * @returns {Record<string, any>}
  */
@@ -87,7 +87,7 @@ export function valuesOf(form) {
 }
 
 /**
- * @param {string} label for those who cannot see its heading
+ * @param {string} label for screen readers
  * @param {string[]} headings
  * @param {Child[][]} rows
  */
@@ -101,7 +101,7 @@ export function table(label, headings, rows) {
   );
 }
 
-/** Where an action's failure is shown, and read out. */
+/** A line that shows an action's failure, and announces it to screen readers. */
 export function problemLine() {
   return h("p", { className: "problem", role: "alert" });
 }
@@ -121,7 +121,7 @@ export async function attempt(problem, action) {
 }
 
 /**
- * A form that cannot be sent again while it is being sent.
+ * A form that cannot be submitted again while a submission is in progress.
  * @param {(form: HTMLFormElement) => Promise<unknown>} submit
  * @param {...Child} children
  */
@@ -162,7 +162,7 @@ export function notify(...children) {
 }
 
 /**
- * A failure that no form is there to show. It stays until it has been read.
+ * Shows a failure that belongs to no form. The notice stays until the user closes it.
  * @param {unknown} failure
  */
 export function alarm(failure) {

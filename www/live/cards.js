@@ -5,14 +5,14 @@ import { h, seriesOf, update } from "../lib/dom.js";
 import { formatAge, formatMode, formatWhole, nameOfDrone, UNKNOWN } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { every, throttled } from "../lib/timing.js";
-import { hint, said } from "../lib/widgets.js";
+import { hint, serverText } from "../lib/widgets.js";
 import { toLatLng } from "../map/map.js";
 import { fixOf, isStale, now, state, watch } from "../state.js";
 
 /** @import { Drone } from "../types.js" */
 
-const MOST_CARDS = 120;
-const MOST_WON = 8;
+const MAX_CARDS = 120;
+const MAX_WON = 8;
 const LOW_BATTERY = 30;
 const POOR_LINK = 70;
 
@@ -49,12 +49,12 @@ function factsOf(drone) {
 }
 
 /**
- * With the other vehicles.
+ * The vehicle's part in a swarm, and which vehicle it is giving way to.
  * @param {Drone} drone
  */
-function dealingsOf({ inSwarm, pointId, plan = [], givingWayTo }) {
+function interactionsOf({ inSwarm, pointId, plan = [], givingWayTo }) {
   const won = inSwarm ? [...(pointId ? [pointId] : []), ...plan] : [];
-  const listed = won.slice(0, MOST_WON).join(", ") + (won.length > MOST_WON ? "…" : "");
+  const listed = won.slice(0, MAX_WON).join(", ") + (won.length > MAX_WON ? "…" : "");
   const other = givingWayTo && (state.drones.get(givingWayTo) ?? { droneId: givingWayTo });
   return [
     won.length > 0 ? t("Has won {points}.", { points: listed }) : [],
@@ -95,9 +95,9 @@ function card(drone, map, drive) {
       ),
     ),
     factsOf(drone),
-    ...dealingsOf(drone).map((text) => h("p", { className: "hint" }, text)),
+    ...interactionsOf(drone).map((text) => h("p", { className: "hint" }, text)),
     service && vehicleCommands(drone, () => drive(drone)),
-    hindrance && online && h("p", { className: "worrying" }, said(`It ${hindrance}.`)),
+    hindrance && online && h("p", { className: "worrying" }, serverText(`It ${hindrance}.`)),
     drone.scriptsMatch === false &&
       h("p", { className: "worrying" }, t("Its protocols are not the ground's.")),
   );
@@ -113,7 +113,7 @@ export function showCards(parent, map, drive, signal) {
   const show = throttled(() => {
     const all = [...state.drones.values()];
     const drones =
-      all.length > MOST_CARDS ? all.filter(({ online }) => online).slice(0, MOST_CARDS) : all;
+      all.length > MAX_CARDS ? all.filter(({ online }) => online).slice(0, MAX_CARDS) : all;
     const register = h("a", { href: "#/fleet" }, t("Register one under Fleet."));
     update(
       parent,

@@ -1,4 +1,4 @@
-// What the hands are doing: on the keyboard, on the screen, or on a gamepad.
+// Reads manual control input from the keyboard, the on-screen controls and a gamepad.
 
 import { h } from "../lib/dom.js";
 
@@ -6,13 +6,13 @@ import { h } from "../lib/dom.js";
 
 const DEAD_ZONE = 0.15;
 
-/** A vehicle drops the first moves after a stall, and these must not be lost with them. */
+/** A vehicle drops the first moves after a network stall, so these keys are sent for a while. */
 const LASTING_KEYS = ["L", "R", "T", "M"];
 const LASTING_MS = 300;
 
 const KEY_CODE = /^(?:Key|Digit)(\w)$|^(Space)$/;
 
-/** By their places in the standard layout. Take-off is Start, which no thumb rests on. */
+/** Keyed by button index in the standard layout. Take-off is Start, where no thumb rests. */
 const GAMEPAD_KEYS = Object.entries({ 0: "M", 1: "L", 2: "1", 3: "2", 8: "R", 9: "T" });
 
 /** @returns {{ x: number, y: number, keys: string[] }} */
@@ -37,7 +37,7 @@ function readGamepad() {
 }
 
 /** @param {number} value */
-function withinOne(value) {
+function clampToUnit(value) {
   return Math.max(-1, Math.min(1, value));
 }
 
@@ -50,7 +50,7 @@ export function createControls(onChange) {
   const knob = h("span", {});
   let stick = { x: 0, y: 0 };
 
-  /** @param {string} key which is in the next move, however soon it comes up */
+  /** @param {string} key is sent in the next move, even if it is released before then */
   function tap(key) {
     tapped.set(key, performance.now() + (LASTING_KEYS.includes(key) ? LASTING_MS : 0));
     onChange();
@@ -75,11 +75,11 @@ export function createControls(onChange) {
    * @param {number} y
    */
   function setStick(x, y) {
-    stick = { x: withinOne(x), y: withinOne(y) };
+    stick = { x: clampToUnit(x), y: clampToUnit(y) };
     knob.style.translate = `${100 * stick.x}% ${-100 * stick.y}%`;
   }
 
-  function letGo() {
+  function releaseAll() {
     held.clear();
     tapped.clear();
     setStick(0, 0);
@@ -99,14 +99,14 @@ export function createControls(onChange) {
   }
 
   /**
-   * By their places, so that they are the same on every keyboard.
+   * Uses physical key positions, so that the controls are the same on every keyboard layout.
    * @param {KeyboardEvent} event
    */
   function onKey(event) {
     const [, letter, space] = KEY_CODE.exec(event.code) ?? [];
     const isDown = event.type === "keydown";
     if (event.ctrlKey || event.metaKey || event.altKey) {
-      letGo();
+      releaseAll();
     } else if (letter || space) {
       event.preventDefault();
       if (!event.repeat) {
@@ -125,12 +125,12 @@ export function createControls(onChange) {
   return {
     stickElement,
     onKey,
-    letGo,
+    releaseAll,
 
     tap,
 
     /**
-     * It is down for as long as it is touched.
+     * An on-screen button, whose key is down for as long as the button is touched.
      * @param {string} key
      * @param {string} label
      */
@@ -155,8 +155,8 @@ export function createControls(onChange) {
         }
       }
       return {
-        x: withinOne(stick.x + gamepad.x),
-        y: withinOne(stick.y + gamepad.y),
+        x: clampToUnit(stick.x + gamepad.x),
+        y: clampToUnit(stick.y + gamepad.y),
         keys: [...keys].join("|"),
       };
     },

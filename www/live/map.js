@@ -15,8 +15,8 @@ import { fixOf, isStale, now, state, vehicles, watch } from "../state.js";
 /** @import { ShownPoint } from "../map/points.js" */
 /** @import { Drone, Place } from "../types.js" */
 
-/** With more than this, captions would hide the site. */
-const MOST_CAPTIONED = 12;
+/** With more drones than this, their captions would hide the site. */
+const MAX_CAPTIONED = 12;
 
 /** @type {Set<number>} It outlasts a look at another view. */
 export const selection = new Set();
@@ -71,14 +71,14 @@ function linesOf(drone) {
 /** @type {Set<number>} */
 const inDegrees = new Set();
 
-export function flyers() {
+export function droneMarkers() {
   return [...state.drones.values()].flatMap((drone) => {
     const { droneId, landed, battery, attitude } = drone;
     if (showsDegrees(drone)) {
       inDegrees.add(droneId);
     }
     const place = fixOf(drone);
-    const isCaptioned = !landed && state.drones.size <= MOST_CAPTIONED;
+    const isCaptioned = !landed && state.drones.size <= MAX_CAPTIONED;
     const status = isCaptioned ? `${formatMode(drone)} ${formatWhole(battery, "%")}` : "";
     return place
       ? [
@@ -97,9 +97,9 @@ export function flyers() {
 
 /** @returns {Place[]} */
 function placesOfAll() {
-  const current = flyers().filter(({ isStale }) => !isStale);
+  const current = droneMarkers().filter(({ isStale }) => !isStale);
   const site = [...shownPoints(), ...state.site.areas.flatMap(extentOf)];
-  const drones = site.length + current.length > 0 ? current : flyers();
+  const drones = site.length + current.length > 0 ? current : droneMarkers();
   return [
     ...site,
     ...drones.map(({ place }) => place),
@@ -109,7 +109,7 @@ function placesOfAll() {
 
 function pads() {
   const stood = vehicles().flatMap(({ droneId, pad, landed }) =>
-    pad && !landed && state.drones.size <= MOST_CAPTIONED ? [{ ...pad, padId: droneId }] : [],
+    pad && !landed && state.drones.size <= MAX_CAPTIONED ? [{ ...pad, padId: droneId }] : [],
   );
   return [...new Map([...state.site.pads, ...stood].map((pad) => [pad.padId, pad])).values()];
 }
@@ -128,7 +128,7 @@ export function createLiveMap(element, signal) {
   const note = addControl(map, "topright", h("div", { className: "map-note" }));
 
   function showFleet() {
-    showVehicles(flyers());
+    showVehicles(droneMarkers());
     redrawLines();
   }
   function showSite() {
@@ -141,7 +141,7 @@ export function createLiveMap(element, signal) {
   watch(["positions", "drones"], showFleet, signal);
   watch(["site", "points", "drones"], showSite, signal);
   watch(["points", "missions"], points.redraw, signal);
-  every(2000, points.redraw, signal); // for the ages
-  every(1000, showFleet, signal); // for staleness, when nothing is heard
+  every(2000, points.redraw, signal); // to update the readings' ages
+  every(1000, showFleet, signal); // to mark drones as stale when no telemetry arrives
   return { map, points };
 }

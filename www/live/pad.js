@@ -1,10 +1,11 @@
-// The control pad. While it is open, the ground is connected to its vehicle.
+// The on-screen pad for manual control. While it is open, the ground stays connected to the
+// vehicle.
 
-import { messageOf, Refusal, send } from "../lib/api.js";
+import { messageOf, ApiError, send } from "../lib/api.js";
 import { h, replace } from "../lib/dom.js";
 import { nameOfDrone } from "../lib/format.js";
 import { t } from "../lib/language.js";
-import { button, confirmed, hint, said } from "../lib/widgets.js";
+import { button, confirmed, hint, serverText } from "../lib/widgets.js";
 import { createControls } from "./controls.js";
 
 /** @import { Drone } from "../types.js" */
@@ -48,9 +49,9 @@ function buttonsOf(controls) {
 /**
  * @param {HTMLElement} parent
  * @param {Drone} drone
- * @param {AbortController} spell which closing the pad aborts
+ * @param {AbortController} session aborted when the pad is closed
  */
-function openPad(parent, drone, spell) {
+function openPad(parent, drone, session) {
   const driver = String(Math.random());
   const title = t("Driving {name}", { name: nameOfDrone(drone) });
   const status = h("p", { role: "status" }, t("Connecting…"));
@@ -65,7 +66,7 @@ function openPad(parent, drone, spell) {
     }
   }
 
-  /** Returns how long to wait before the next. */
+  /** Sends one move, and returns how long to wait before the next. */
   async function move() {
     try {
       const answer = await send("POST", `drone/${drone.droneId}/move`, {
@@ -74,20 +75,20 @@ function openPad(parent, drone, spell) {
       });
       say(answer.connected ? t("Connected. A stick or a key takes control.") : t("Connecting…"));
       for (const alert of answer.alerts) {
-        alerts.append(h("p", {}, said(alert)));
+        alerts.append(h("p", {}, serverText(alert)));
       }
       [...alerts.children].slice(0, -SHOWN_ALERTS).forEach((old) => old.remove());
       return MOVE_PERIOD_MS;
     } catch (failure) {
       say(messageOf(failure));
-      controls.letGo();
-      return failure instanceof Refusal && failure.status >= 500 ? MOVE_PERIOD_MS : RETRY_MS;
+      controls.releaseAll();
+      return failure instanceof ApiError && failure.status >= 500 ? MOVE_PERIOD_MS : RETRY_MS;
     }
   }
 
-  /** One move at a time, so that none can overtake another. */
+  /** Sends one move at a time, so that moves cannot arrive out of order. */
   async function drive() {
-    while (!spell.signal.aborted) {
+    while (!session.signal.aborted) {
       const restMs = document.hidden ? RETRY_MS : await move();
       await new Promise((resolve) => {
         wake = () => restMs === MOVE_PERIOD_MS && resolve(undefined);
@@ -111,7 +112,7 @@ function openPad(parent, drone, spell) {
   );
   surface.addEventListener("focusout", ({ relatedTarget }) => {
     if (!(relatedTarget instanceof Node && surface.contains(relatedTarget))) {
-      controls.letGo();
+      controls.releaseAll();
     }
   });
   replace(
@@ -123,7 +124,7 @@ function openPad(parent, drone, spell) {
         "div",
         { className: "spread" },
         h("h2", {}, title),
-        button(t("Close"), () => spell.abort()),
+        button(t("Close"), () => session.abort()),
       ),
       surface,
       hint(
@@ -135,7 +136,7 @@ function openPad(parent, drone, spell) {
       alerts,
     ),
   );
-  spell.signal.addEventListener("abort", () => replace(parent));
+  session.signal.addEventListener("abort", () => replace(parent));
   surface.focus();
   drive();
 }
@@ -146,12 +147,12 @@ function openPad(parent, drone, spell) {
  * @returns {(drone: Drone) => void} opens the pad for that vehicle, in place of any other
  */
 export function padOpener(parent, signal) {
-  let spell = new AbortController();
+  let session = new AbortController();
 
-  signal.addEventListener("abort", () => spell.abort());
+  signal.addEventListener("abort", () => session.abort());
   return (drone) => {
-    spell.abort();
-    spell = new AbortController();
-    openPad(parent, drone, spell);
+    session.abort();
+    session = new AbortController();
+    openPad(parent, drone, session);
   };
 }

@@ -1,4 +1,4 @@
-// Choosing points, seeing how they would be flown, and asking for them.
+// The request form: choosing points, previewing their routes, and requesting the mission.
 
 import { get, send } from "../lib/api.js";
 import { h, replace, update } from "../lib/dom.js";
@@ -19,7 +19,7 @@ const LONGEST_RANGE = 5000;
 const SWARM = "swarm";
 
 /**
- * Such as "1, 4-7 B2": ids, ranges of them, and names.
+ * Parses text such as "1, 4-7 B2", which lists ids, ranges of ids, and names.
  * @param {string} text
  */
 function parsePoints(text) {
@@ -70,7 +70,7 @@ function options() {
         ...scripts.filter(({ kind }) => kind === "assign").map(({ name }) => h("option", {}, name)),
         ...(vehicles().some(({ sharedHeight }) => sharedHeight) ? [h("option", {}, SWARM)] : []),
       ),
-    () => {}, // the default will do, and the header says what is wrong
+    () => {}, // keep the default; the page header reports the problem
   );
   return h(
     "details",
@@ -92,11 +92,11 @@ function options() {
 }
 
 /**
- * One round, as if the fleet had nothing else to do.
+ * Runs a trial of one round of the points, as if the fleet had nothing else to do.
  * @param {number[]} ids
  * @param {Record<string, any>} terms
  */
-async function tryOnPaper(ids, { policy, every, dwell, height }) {
+async function runTrial(ids, { policy, every, dwell, height }) {
   const usable = vehicles()
     .filter(({ hindrance, position }) => !hindrance && position)
     .map(describeVehicle);
@@ -138,7 +138,7 @@ function describePlan({ makespan, distance, routes }) {
       ),
     );
   const caveat = ui.hint(
-    state.underWay.length > 0 && `${t("That is once the missions before it are done.")} `,
+    state.underWay.length > 0 && `${t("That time starts when the earlier missions are done.")} `,
     t("The lines show the order, and not the detours."),
     vehicles().some(({ sharedHeight }) => sharedHeight) &&
       ` ${t("A swarm would share the points out for itself.")}`,
@@ -161,12 +161,12 @@ export function requestForm({ map, points }, signal) {
   /** @type {Line[]} */
   let lines = [];
   const problem = ui.problemLine();
-  let edition = 0;
+  let generation = 0;
   let idempotencyKey = "";
   const redrawPlan = addLines(map, () => lines, 430);
 
   function noteChange() {
-    edition++;
+    generation++;
     idempotencyKey = crypto.getRandomValues(new Uint32Array(4)).join("-");
     lines = [];
     replace(plan);
@@ -185,12 +185,12 @@ export function requestForm({ map, points }, signal) {
     if (!form.reportValidity()) {
       return;
     }
-    const asked = edition;
+    const asked = generation;
     update(plan, ui.hint(t("Planning…")));
     const result = await ui.attempt(problem, async () =>
-      tryOnPaper(parsePoints(input.value), ui.valuesOf(form)),
+      runTrial(parsePoints(input.value), ui.valuesOf(form)),
     );
-    if (asked === edition && !signal.aborted) {
+    if (asked === generation && !signal.aborted) {
       lines = result?.lines ?? [];
       replace(plan, ...(result ? describePlan(result.trial) : []));
       redrawPlan();
@@ -199,7 +199,7 @@ export function requestForm({ map, points }, signal) {
   async function submit() {
     const request = { ...ui.valuesOf(form), points: parsePoints(input.value), idempotencyKey };
     ui.notify(`${t("Requested:")} `, missionLink(await send("POST", "mission", request)));
-    form.reset(); // or the next request would have options that are folded out of sight
+    form.reset(); // otherwise the next request would inherit hidden options
     clear();
     refreshMissions();
   }
@@ -241,7 +241,7 @@ export function requestForm({ map, points }, signal) {
     try {
       parsePoints(input.value).forEach((id) => selection.add(id));
     } catch {
-      // It is still being typed.
+      // The user is still typing the list.
     }
     noteChange();
   };

@@ -1,10 +1,10 @@
-// What is happening now.
+// The live view: the fleet and its missions as they are now.
 
 import { missionCommands } from "../commands.js";
 import { h, replace, update } from "../lib/dom.js";
 import { formatAge, formatValue, missionLink, nameOfPoint, stateBadge } from "../lib/format.js";
 import { t } from "../lib/language.js";
-import { hint, said, section, table } from "../lib/widgets.js";
+import { hint, serverText, section, table } from "../lib/widgets.js";
 import { mapElement } from "../map/map.js";
 import { hasGround, may, now, state, watch } from "../state.js";
 import { showCards } from "./cards.js";
@@ -14,7 +14,7 @@ import { requestForm } from "./request.js";
 
 /** @import { Mission, MissionSummary } from "../types.js" */
 
-const MOST_LISTED = 30;
+const MAX_LISTED = 30;
 
 /** @param {MissionSummary & Partial<Mission>} mission */
 function missionRow(mission) {
@@ -30,7 +30,7 @@ function missionRow(mission) {
     events && h("progress", { max: pointCount, value: measuredCount, "aria-label": progress }),
     pointCount > 0 &&
       h("div", { className: "spread" }, hint(progress), missionCommands(mission, "live")),
-    events?.[0] && hint(said(events[events.length - 1].message)),
+    events?.[0] && hint(serverText(events[events.length - 1].message)),
   );
 }
 
@@ -51,7 +51,7 @@ function showMissions(list) {
 }
 
 /**
- * The same as the map shows, for those who cannot see it.
+ * Lists the points that the map shows, for users who cannot see the map.
  * @param {HTMLElement} list
  */
 function showPoints(list) {
@@ -62,7 +62,7 @@ function showPoints(list) {
         Number(Boolean(b.state)) - Number(Boolean(a.state)) ||
         (b.last?.time ?? 0) - (a.last?.time ?? 0),
     )
-    .slice(0, MOST_LISTED);
+    .slice(0, MAX_LISTED);
   const rows = points.map((point) => [
     nameOfPoint(point),
     stateBadge({ state: point.state ?? "measured" }),

@@ -6,7 +6,7 @@ import { toLatLng, toPlace } from "./map.js";
 
 /** @import { Area, Layout, Pad, Place } from "../types.js" */
 
-const MOST_NAMED = 20;
+const MAX_NAMED = 20;
 
 /** @returns {Record<Area["kind"], string>} */
 export function namesOfKinds() {
@@ -20,7 +20,7 @@ export function describeArea({ kind, name, top }) {
 }
 
 /**
- * Places that take in the whole of an area.
+ * Places whose bounding box contains the whole area.
  * @param {Area} area
  * @returns {Place[]}
  */
@@ -70,7 +70,7 @@ function nameOver(area) {
 
 /**
  * @param {L.Map} map
- * @param {string} [className] for what is only proposed
+ * @param {string} [className] marks areas that are only proposed
  * @returns {(layout: Layout) => void}
  */
 export function addAreas(map, className = "") {
@@ -88,7 +88,7 @@ export function addAreas(map, className = "") {
       layers.addLayer(
         shapeOf(area, { className: `area ${area.kind} ${className}`, interactive: false }),
       );
-      if (area.kind !== "area" || areas.length <= MOST_NAMED) {
+      if (area.kind !== "area" || areas.length <= MAX_NAMED) {
         layers.addLayer(nameOver(area));
       }
     }

@@ -3,7 +3,7 @@
 /**
  * @param {L.Map} map
  * @param {(bounds: L.LatLngBounds) => void} onDrawn
- * @returns {(isOn: boolean) => void} while it is on, a drag draws and does not pan
+ * @returns {(isOn: boolean) => void} while the tool is on, a drag draws a box instead of panning
  */
 export function addBoxTool(map, onDrawn) {
   const container = map.getContainer();
@@ -39,7 +39,7 @@ export function addBoxTool(map, onDrawn) {
       onDrawn(box.getBounds());
     }
   });
-  // Letting go of a box is no click on the point that is there.
+  // Releasing the drag must not count as a click on the point underneath.
   container.addEventListener("click", (event) => hasDrawn && event.stopImmediatePropagation(), {
     capture: true,
   });

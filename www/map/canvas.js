@@ -1,12 +1,12 @@
-// A layer that is painted by hand, for what there can be thousands of.
+// A map layer that is painted on a canvas, for things that can number in the thousands.
 
 import { h } from "../lib/dom.js";
 
 /** @import { Place } from "../types.js" */
 
 /**
- * @typedef {object} Easel
- * @property {CanvasRenderingContext2D} pen
+ * @typedef {object} Surface
+ * @property {CanvasRenderingContext2D} context
  * @property {L.Point} size
  * @property {(place: Place) => L.Point} at
  */
@@ -14,8 +14,8 @@ import { h } from "../lib/dom.js";
 /**
  * @param {L.Map} map
  * @param {number} depth among Leaflet's panes: tiles are at 200, areas at 400 and markers at 600
- * @param {(easel: Easel) => void} paint
- * @returns {() => void} asks for it to be painted again
+ * @param {(surface: Surface) => void} paint
+ * @returns {() => void} requests a repaint
  */
 export function addCanvas(map, depth, paint) {
   const canvas = h("canvas", {});
@@ -26,7 +26,7 @@ export function addCanvas(map, depth, paint) {
     const size = map.getSize();
     const corner = map.containerPointToLayerPoint([0, 0]);
     const origin = map.getPixelOrigin().add(corner);
-    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     const [width, height] = [size.x, size.y].map((side) => Math.round(side * devicePixelRatio));
 
     request = 0;
@@ -35,17 +35,17 @@ export function addCanvas(map, depth, paint) {
       Object.assign(canvas.style, { width: `${size.x}px`, height: `${size.y}px` });
     }
     L.DomUtil.setPosition(canvas, corner);
-    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    pen.clearRect(0, 0, size.x, size.y);
-    pen.save();
-    pen.lineJoin = "round";
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.clearRect(0, 0, size.x, size.y);
+    context.save();
+    context.lineJoin = "round";
     paint({
-      pen,
+      context,
       size,
       at: ({ latitude, longitude }) =>
         map.project([latitude, longitude], map.getZoom()).subtract(origin),
     });
-    pen.restore();
+    context.restore();
   }
   function ask() {
     request ||= requestAnimationFrame(repaint);
@@ -56,7 +56,7 @@ export function addCanvas(map, depth, paint) {
   map.on("moveend zoom resize", ask);
   map.on("unload", () => {
     cancelAnimationFrame(request);
-    request = -1; // for good
+    request = -1; // prevents any further repaint
   });
   return ask;
 }

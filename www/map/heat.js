@@ -1,11 +1,11 @@
-// The measured field between the points, and the scale of its colours.
+// The heat map between the measured points, and its colour scale.
 
 import { h } from "../lib/dom.js";
 import { formatNumber, formatUnit } from "../lib/format.js";
 
 /** @typedef {{ least: number, most: number }} Range */
 
-/** From shade to sun. Each is lighter than the last, so the order needs no sense of colour. */
+/** From shade to sun. Each colour is lighter than the last, so colour-blind users see the order. */
 const RAMP = [
   [44, 62, 112],
   [63, 111, 158],
@@ -18,13 +18,13 @@ const CELL_PX = 8;
 const OPACITY = 150;
 
 /**
- * Round numbers that take in all the values.
+ * A range with round ends that contains all the values.
  * @param {number[]} values
  * @returns {Range}
  */
 export function rangeOf(values) {
   const most = values.reduce((a, b) => Math.max(a, b));
-  // However alike they are, the scale is wide: a haze must not look like a cloud.
+  // The scale stays wide even if the values are alike, so that haze does not look like cloud.
   const least = values.reduce((a, b) => Math.min(a, b), most - Math.abs(most) / 2);
   const span = most - least || 1;
   const step = 10 ** Math.floor(Math.log10(span));
@@ -45,13 +45,13 @@ export function rgbOf(value, { least, most }) {
 }
 
 /**
- * Each value counts within `reach` of its place, and the more the nearer.
- * @param {import("./canvas.js").Easel} easel
+ * Each value affects the pixels within `reach` of its place, and nearer pixels more strongly.
+ * @param {import("./canvas.js").Surface} surface
  * @param {{ x: number, y: number, value: number, weight: number }[]} spots
  * @param {number} reach in pixels
  * @param {Range} range
  */
-export function paintHeat({ pen, size }, spots, reach, range) {
+export function paintHeat({ context, size }, spots, reach, range) {
   const [columns, rows] = [size.x, size.y].map((side) => Math.ceil(side / CELL_PX) || 1);
   const [sums, weights, cover] = [0, 1, 2].map(() => new Float32Array(columns * rows));
   const radius = Math.max(reach / CELL_PX, 1.5);
@@ -87,7 +87,7 @@ export function paintHeat({ pen, size }, spots, reach, range) {
   });
   const small = h("canvas", { width: columns, height: rows });
   small.getContext("2d")?.putImageData(image, 0, 0);
-  pen.drawImage(small, 0, 0, columns * CELL_PX, rows * CELL_PX);
+  context.drawImage(small, 0, 0, columns * CELL_PX, rows * CELL_PX);
 }
 
 /**

@@ -24,20 +24,20 @@ export function addLines(map, linesOf, depth = 420) {
     [1, 2, 3, 4, 5, 6, 7, 8].map(seriesOf).map((name) => [name, colour(name)]),
   );
 
-  return addCanvas(map, depth, ({ pen, at }) => {
+  return addCanvas(map, depth, ({ context, at }) => {
     for (const { droneId, style, places } of linesOf()) {
       const { width, alpha, dashes } = STYLES[style];
-      Object.assign(pen, {
+      Object.assign(context, {
         lineWidth: width,
         globalAlpha: alpha,
         strokeStyle: colours.get(seriesOf(droneId)),
       });
-      pen.setLineDash(dashes);
-      pen.beginPath();
+      context.setLineDash(dashes);
+      context.beginPath();
       for (const { x, y } of places.map(at)) {
-        pen.lineTo(x, y);
+        context.lineTo(x, y);
       }
-      pen.stroke();
+      context.stroke();
     }
   });
 }

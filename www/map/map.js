@@ -51,7 +51,8 @@ function addTiles(map, { url, minZoom, maxZoom, attribution }) {
     maxZoom: map.getMaxZoom(),
   }).addTo(map);
   if (attribution) {
-    // A file's credit often has links. A parsed document is inert, and gives their words.
+    // A tile file's attribution often contains links. Parsing it gives the plain text safely,
+    // because a parsed document runs nothing.
     const credit = new DOMParser().parseFromString(attribution, "text/html").body.textContent;
     addControl(map, "bottomleft", h("div", { className: "map-note" }, credit));
   }
@@ -82,7 +83,7 @@ export function mapElement(label) {
 }
 
 /**
- * @param {HTMLElement} element which is in the page already
+ * @param {HTMLElement} element must already be in the page
  * @param {AbortSignal} signal
  */
 export function createMap(element, signal) {
@@ -91,7 +92,7 @@ export function createMap(element, signal) {
     zoomControl: false,
     maxZoom: 21,
     zoomSnap: 0.25,
-    zoomAnimation: false, // our canvases are drawn anew, not stretched
+    zoomAnimation: false, // our canvases are repainted, not stretched
     inertia: false,
   }).fitWorld();
   const sizes = new ResizeObserver(() => map.invalidateSize());
@@ -123,11 +124,11 @@ export function frame(map, places) {
 }
 
 /**
- * Keeps all that there is in view as more appears, until the user moves the map; and adds a button
- * that goes back to that.
+ * Keeps everything in view as more things appear, until the user moves the map. Also adds a button
+ * that restores this behaviour.
  * @param {L.Map} map
  * @param {() => Place[]} placesOf
- * @returns {() => void} to call when there may be more
+ * @returns {() => void} call this when there may be new things to show
  */
 export function keepFramed(map, placesOf) {
   let isTouched = false;

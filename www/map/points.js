@@ -1,11 +1,11 @@
-// Points on the map: a shape for each state, labels where there is room, and the heat map beneath.
+// Points on the map: a shape for each state, labels where they fit, and the heat map beneath.
 
 import { colour, h, update } from "../lib/dom.js";
 import {
   formatAge,
   formatNumber,
   formatValue,
-  isOfSite,
+  isSitePoint,
   nameOfPoint,
   namesOfStates,
 } from "../lib/format.js";
@@ -14,7 +14,7 @@ import { addCanvas } from "./canvas.js";
 import { heatLegend, paintHeat, rangeOf, rgbOf } from "./heat.js";
 import { addControl, toLatLng } from "./map.js";
 
-/** @import { Easel } from "./canvas.js" */
+/** @import { Surface } from "./canvas.js" */
 /** @import { Point } from "../types.js" */
 
 /**
@@ -25,13 +25,13 @@ import { addControl, toLatLng } from "./map.js";
 
 const TOUCH_PX = 16;
 const LABEL_CELL_PX = 7;
-const MOST_LABELS = 400;
+const MAX_LABELS = 400;
 
-/** Under moving cloud, a reading this old says little, and is drawn faint. */
+/** Under moving cloud, a reading this old means little, so it is drawn faint. */
 const OLD_MS = 10 * 60_000;
 
 /**
- * About how far apart the points are on the screen.
+ * Roughly how far apart the points are on the screen.
  * @param {Spot[]} spots
  */
 function spacingOf(spots) {
@@ -42,34 +42,34 @@ function spacingOf(spots) {
 }
 
 /**
- * @param {Easel} easel
+ * @param {Surface} surface
  * @param {Spot} spot
  * @param {number} radius
- * @param {Record<string, string>} inks with the `fill` for this one
+ * @param {Record<string, string>} colours including this point's `fill`
  */
-function paintMark({ pen }, { point, x, y }, radius, inks) {
+function paintMark({ context }, { point, x, y }, radius, colours) {
   const isWanted = point.state === "waiting" || point.state === "assigned";
 
-  Object.assign(pen, { fillStyle: inks.fill, strokeStyle: inks.faint, lineWidth: 1 });
-  pen.beginPath();
-  pen.arc(x, y, point.last ? radius : 0.7 * radius, 0, 2 * Math.PI);
-  pen.fill();
-  pen.stroke();
+  Object.assign(context, { fillStyle: colours.fill, strokeStyle: colours.faint, lineWidth: 1 });
+  context.beginPath();
+  context.arc(x, y, point.last ? radius : 0.7 * radius, 0, 2 * Math.PI);
+  context.fill();
+  context.stroke();
   if (isWanted) {
-    Object.assign(pen, { strokeStyle: inks.wanted, lineWidth: 2.5 });
-    pen.setLineDash(point.state === "waiting" ? [3, 3] : []);
-    pen.beginPath();
-    pen.arc(x, y, radius + 3, 0, 2 * Math.PI);
-    pen.stroke();
-    pen.setLineDash([]);
+    Object.assign(context, { strokeStyle: colours.wanted, lineWidth: 2.5 });
+    context.setLineDash(point.state === "waiting" ? [3, 3] : []);
+    context.beginPath();
+    context.arc(x, y, radius + 3, 0, 2 * Math.PI);
+    context.stroke();
+    context.setLineDash([]);
   }
   if (point.state === "failed") {
-    Object.assign(pen, { strokeStyle: inks.alarm, lineWidth: 2.5 });
-    pen.stroke(new Path2D(`M${x - 6} ${y - 6}l12 12m0 -12l-12 12`));
+    Object.assign(context, { strokeStyle: colours.alarm, lineWidth: 2.5 });
+    context.stroke(new Path2D(`M${x - 6} ${y - 6}l12 12m0 -12l-12 12`));
   }
   if (point.isSelected) {
-    Object.assign(pen, { strokeStyle: inks.accent, lineWidth: 2.5 });
-    pen.strokeRect(x - radius - 4, y - radius - 4, 2 * radius + 8, 2 * radius + 8);
+    Object.assign(context, { strokeStyle: colours.accent, lineWidth: 2.5 });
+    context.strokeRect(x - radius - 4, y - radius - 4, 2 * radius + 8, 2 * radius + 8);
   }
 }
 
@@ -78,7 +78,7 @@ function paintMark({ pen }, { point, x, y }, radius, inks) {
  * @param {number | undefined} time
  */
 function labelsOf({ pointId, name, last, state, droneId }, time) {
-  const own = isOfSite({ pointId }) ? String(pointId) : name;
+  const own = isSitePoint({ pointId }) ? String(pointId) : name;
   const title = state === "assigned" ? `${own} ← ${droneId}` : own;
   if (!last) {
     return [title];
@@ -88,13 +88,13 @@ function labelsOf({ pointId, name, last, state, droneId }, time) {
 }
 
 /**
- * Values first, and then ids, each only where nothing has been written yet.
- * @param {Easel} easel
+ * Paints the values and then the ids, skipping any label that would overlap another.
+ * @param {Surface} surface
  * @param {Spot[]} spots
  * @param {number | undefined} time
- * @param {Record<string, string>} inks
+ * @param {Record<string, string>} colours
  */
-function paintLabels({ pen }, spots, time, inks) {
+function paintLabels({ context }, spots, time, colours) {
   const taken = new Set();
   let count = 0;
 
@@ -107,30 +107,30 @@ function paintLabels({ pen }, spots, time, inks) {
     }
     if (!cells.some((cell) => taken.has(cell))) {
       cells.forEach((cell) => taken.add(cell));
-      pen.fillStyle = ink;
-      pen.strokeText(text, x, y);
-      pen.fillText(text, x, y);
+      context.fillStyle = ink;
+      context.strokeText(text, x, y);
+      context.fillText(text, x, y);
       count++;
     }
   }
 
-  Object.assign(pen, {
+  Object.assign(context, {
     font: "11px system-ui, sans-serif",
     textAlign: "center",
     textBaseline: "middle",
   });
-  Object.assign(pen, { strokeStyle: inks.paper, lineWidth: 3 });
+  Object.assign(context, { strokeStyle: colours.paper, lineWidth: 3 });
   const byNeed = [
     ...spots.filter(({ point }) => point.last || point.state),
     ...spots.filter(({ point }) => !point.last && !point.state),
   ];
   for (const { point, x, y } of byNeed) {
-    const [first, second] = count < MOST_LABELS ? labelsOf(point, time) : [];
+    const [first, second] = count < MAX_LABELS ? labelsOf(point, time) : [];
     if (first) {
-      write(first, x, point.last ? y + 18 : y - 18, point.last ? inks.ink : inks.faint);
+      write(first, x, point.last ? y + 18 : y - 18, point.last ? colours.ink : colours.faint);
     }
     if (second) {
-      write(second, x, y - 18, inks.ink);
+      write(second, x, y - 18, colours.ink);
     }
   }
 }
@@ -165,7 +165,7 @@ function keyTo(points) {
  */
 export function addPoints(map, sceneOf) {
   const names = ["ink", "faint", "paper", "accent", "alarm", "wanted"];
-  const inks = Object.fromEntries(names.map((name) => [name, colour(`--${name}`)]));
+  const colours = Object.fromEntries(names.map((name) => [name, colour(`--${name}`)]));
   const legend = addControl(map, "bottomright", h("div", { className: "legend" }));
   const tooltip = L.tooltip({ direction: "top", offset: [0, -10] });
   /** @type {Spot[]} */
@@ -173,9 +173,9 @@ export function addPoints(map, sceneOf) {
   /** @type {number | undefined} */
   let sceneTime;
 
-  const redraw = addCanvas(map, 390, (easel) => {
+  const redraw = addCanvas(map, 390, (surface) => {
     const { points, time } = sceneOf();
-    const spots = points.map((point) => ({ point, ...easel.at(point) }));
+    const spots = points.map((point) => ({ point, ...surface.at(point) }));
     const readings = spots.flatMap(({ point: { last }, x, y }) =>
       last ? [{ ...last, x, y, weight: time && time - last.time > OLD_MS ? 0.35 : 1 }] : [],
     );
@@ -185,21 +185,21 @@ export function addPoints(map, sceneOf) {
 
     sceneTime = time;
     visible = spots.filter(
-      ({ x, y }) => x > -20 && y > -20 && x < easel.size.x + 20 && y < easel.size.y + 20,
+      ({ x, y }) => x > -20 && y > -20 && x < surface.size.x + 20 && y < surface.size.y + 20,
     );
     if (range) {
-      paintHeat(easel, alike, 1.4 * spacing, range);
+      paintHeat(surface, alike, 1.4 * spacing, range);
     }
     for (const spot of visible) {
       const fill =
-        range && spot.point.last ? `rgb(${rgbOf(spot.point.last.value, range)})` : inks.paper;
-      paintMark(easel, spot, Math.min(Math.max(spacing / 5, 2), 7), { ...inks, fill });
+        range && spot.point.last ? `rgb(${rgbOf(spot.point.last.value, range)})` : colours.paper;
+      paintMark(surface, spot, Math.min(Math.max(spacing / 5, 2), 7), { ...colours, fill });
     }
     paintLabels(
-      easel,
+      surface,
       spacing > 24 ? visible : visible.filter(({ point }) => point.state),
       time,
-      inks,
+      colours,
     );
     update(legend, ...keyTo(points), range && heatLegend(range, alike[0]));
   });

@@ -6,7 +6,7 @@ import { toLatLng } from "./map.js";
 /** @import { Place } from "../types.js" */
 
 /**
- * @typedef {object} Flyer
+ * @typedef {object} DroneMarker
  * @property {number} key
  * @property {number} droneId
  * @property {Place} place
@@ -16,7 +16,8 @@ import { toLatLng } from "./map.js";
  */
 
 /**
- * Ours send radians. Of others' drones nothing is promised, but no angle in radians is this large.
+ * Guesses whether a drone sends degrees. Our vehicles send radians. Other drones may send either,
+ * but no angle in radians is this large.
  * @param {Partial<import("../types.js").Motion>} sample
  */
 export function showsDegrees({ attitude }) {
@@ -38,7 +39,7 @@ export function toDegrees(angle, isInDegrees) {
 
 /**
  * @param {L.Map} map
- * @param {Flyer} flyer
+ * @param {DroneMarker} droneMarker
  */
 function addMarker(map, { droneId, place }) {
   const arrow = h("span", { className: "arrow" });
@@ -53,23 +54,25 @@ function addMarker(map, { droneId, place }) {
 
 /**
  * @param {L.Map} map
- * @returns {(flyers: Flyer[]) => void}
+ * @returns {(droneMarkers: DroneMarker[]) => void}
  */
 export function addVehicles(map) {
   /** @type {Map<number, ReturnType<addMarker>>} */
   const shown = new Map();
 
-  return (flyers) => {
+  return (droneMarkers) => {
     const gone = new Map(shown);
-    for (const flyer of flyers) {
-      const parts = shown.get(flyer.key) ?? addMarker(map, flyer);
-      const text = flyer.status ? `${flyer.droneId} ${flyer.status}` : String(flyer.droneId);
-      shown.set(flyer.key, parts);
-      gone.delete(flyer.key);
-      parts.marker.setLatLng(toLatLng(flyer.place));
-      parts.arrow.style.rotate = `${flyer.heading ?? 0}deg`;
-      parts.html.classList.toggle("no-heading", flyer.heading === undefined);
-      parts.html.classList.toggle("stale", Boolean(flyer.isStale));
+    for (const droneMarker of droneMarkers) {
+      const parts = shown.get(droneMarker.key) ?? addMarker(map, droneMarker);
+      const text = droneMarker.status
+        ? `${droneMarker.droneId} ${droneMarker.status}`
+        : String(droneMarker.droneId);
+      shown.set(droneMarker.key, parts);
+      gone.delete(droneMarker.key);
+      parts.marker.setLatLng(toLatLng(droneMarker.place));
+      parts.arrow.style.rotate = `${droneMarker.heading ?? 0}deg`;
+      parts.html.classList.toggle("no-heading", droneMarker.heading === undefined);
+      parts.html.classList.toggle("stale", Boolean(droneMarker.isStale));
       if (parts.caption.textContent !== text) {
         parts.caption.textContent = text;
       }

@@ -1,4 +1,4 @@
-// A chart for each quantity. They share one window of time, and the cursor.
+// A chart for each quantity. The charts share one time window and the cursor.
 
 import { colour, h, loadVendor, seriesOf, update } from "../lib/dom.js";
 import { formatNumber, formatTimeWithin, UNKNOWN } from "../lib/format.js";
@@ -10,14 +10,14 @@ import { followsGap, indexAt } from "./history.js";
 /** @import { Span } from "./history.js" */
 /** @import { Quantity } from "./quantities.js" */
 
-/** So that lines differ by more than their colour. styles/views.css draws the same in the keys. */
+/** Lines differ by dashes as well as colour. styles/views.css draws the same dashes in legends. */
 const DASHES = [[], [8, 3], [2, 3], [10, 3, 2, 3]];
 
 const FEW_ROWS = 150;
 
 export async function loadCharts() {
   await Promise.all(["dygraphs/dygraph.min.js", "dygraphs/dygraph.min.css"].map(loadVendor));
-  // Its legend sets a style attribute, which the security policy refuses. We have our own.
+  // Dygraph's legend sets a style attribute, which the security policy forbids, so we draw our own.
   const library = /** @type {any} */ (Dygraph);
   library.PLUGINS = library.PLUGINS.filter(
     (/** @type {unknown} */ plugin) => plugin !== library.Plugins.Legend,
@@ -25,7 +25,7 @@ export async function loadCharts() {
 }
 
 /**
- * Each series has times of its own, so a row has one value and nulls for the rest.
+ * Each series has its own timestamps, so a row holds one value and nulls for the other series.
  * @param {Quantity} quantity
  */
 function tableOf({ series, isSensed }) {
@@ -35,7 +35,8 @@ function tableOf({ series, isSensed }) {
       new Date(time),
       ...series.map((_, index) => (index === column ? value : null)),
     ];
-    // NaN breaks the line. A sensor may well be silent between its readings.
+    // NaN breaks the line at a gap. A sensor's line is not broken, because silence between its
+    // readings is normal.
     const gaps = rows.filter((_, index) => !isSensed && followsGap(rows, index));
     return [
       ...rows.map(({ time, value }) => rowOf(time, value)),
@@ -46,7 +47,7 @@ function tableOf({ series, isSensed }) {
 }
 
 /** @param {Quantity} quantity */
-function lookOf({ series, isSensed }) {
+function styleOf({ series, isSensed }) {
   const looks = series.map(({ droneId, rows }, index) => [
     `series${index}`,
     {
@@ -135,7 +136,7 @@ class Chart {
    */
   show({ start, end }, quantity) {
     this.quantity = quantity ?? this.quantity;
-    const data = quantity && { file: /** @type {any} */ (tableOf(quantity)), ...lookOf(quantity) };
+    const data = quantity && { file: /** @type {any} */ (tableOf(quantity)), ...styleOf(quantity) };
     this.graph.updateOptions({ ...data, dateWindow: [start, end], valueRange: null });
   }
 

@@ -1,4 +1,4 @@
-// The one moment that a mission's map, charts and timeline all show, and its controls.
+// The time cursor that a mission's map, charts and timeline share, and its replay controls.
 
 import { h, update } from "../lib/dom.js";
 import { formatDuration, formatTimeWithin } from "../lib/format.js";
@@ -38,7 +38,7 @@ export class Cursor extends EventTarget {
   }
 
   /**
-   * At the end, it stays at the end of a mission that goes on.
+   * A cursor at the end of the span follows that end while the mission continues.
    * @param {Span} span
    */
   setSpan(span) {

@@ -1,10 +1,10 @@
-// A mission in words and tables.
+// A mission's heading and tables.
 
 import { missionCommands } from "../commands.js";
 import { h } from "../lib/dom.js";
 import * as format from "../lib/format.js";
 import { t } from "../lib/language.js";
-import { button, hint, said, section, table } from "../lib/widgets.js";
+import { button, hint, serverText, section, table } from "../lib/widgets.js";
 import { hasGround } from "../state.js";
 
 /** @import { Child } from "../lib/dom.js" */
@@ -120,7 +120,7 @@ export function measurementsOf({ points, measurements }, cursor, listing) {
       .filter(({ state }) => state !== "measured")
       .map((point) => () => [
         names.get(point.pointId),
-        h("span", {}, format.stateBadge(point), point.reason && said(` ${point.reason}`)),
+        h("span", {}, format.stateBadge(point), point.reason && serverText(` ${point.reason}`)),
         point.droneId,
         "",
       ]),
@@ -144,7 +144,7 @@ export function eventsOf({ events }, cursor, listing) {
     t("Events"),
     [t("Time"), t("Event")],
     events,
-    ({ time, message }) => [timeButton(cursor, time), said(message)],
+    ({ time, message }) => [timeButton(cursor, time), serverText(message)],
     listing,
   );
 }

@@ -1,5 +1,6 @@
-// A mission's samples, as few as a screen can show. An evenly spaced glance comes first, since that
-// is quick at any length; then the same with every peak; and, for what is zoomed into, more detail.
+// Loads a mission's samples, but no more than a screen can show. An evenly spaced overview comes
+// first, because that is quick for a mission of any length. Then comes a version that keeps every
+// peak, and then more detail for any span that the user zooms into.
 
 import { address, get } from "../lib/api.js";
 import { showsDegrees } from "../map/vehicles.js";
@@ -13,11 +14,13 @@ import { fixOf } from "../state.js";
  * @typedef {Samples & { isInDegrees: boolean }} Track
  */
 
-const GLANCE_SAMPLES = 2000;
+const OVERVIEW_SAMPLES = 2000;
 const DETAIL_SAMPLES = 16_000;
-const MOST_A_STREAM = 3000;
+const MAX_SAMPLES_PER_STREAM = 3000;
 
-/** Across a longer gap than this, and than is usual for it, nothing is drawn. */
+/**
+ * No line is drawn across a gap that is longer than this and also unusually long for its stream.
+ */
 const LONGEST_STEP_MS = 15_000;
 
 /**
@@ -35,7 +38,7 @@ export function indexAt(rows, time) {
 }
 
 /**
- * Whether nothing was heard between a row and the one before it.
+ * Whether there is a gap in the data between a row and the previous row.
  * @param {{ time: number }[]} rows
  * @param {number} index
  */
@@ -104,7 +107,7 @@ function patch(coarse, fine, { start, end }) {
 /**
  * @template {{ time: number }} Row
  * @param {Row[]} fine
- * @param {Row[]} coarse which may go on for longer
+ * @param {Row[]} coarse may continue after `fine` ends
  */
 function extend(fine, coarse) {
   const end = fine.reduce((latest, { time }) => Math.max(latest, time), 0);
@@ -121,8 +124,8 @@ export class Flights {
   /** @type {(History & Span) | undefined} */
   #zoomed;
   #zoomCount = 0;
-  /** @type {History} with every peak, up to when it was asked for */
-  #studied = { telemetry: [], readings: [] };
+  /** @type {History} keeps every peak, up to the time at which it was fetched */
+  #detailed = { telemetry: [], readings: [] };
 
   /** @param {AbortSignal} signal */
   constructor(signal) {
@@ -136,19 +139,22 @@ export class Flights {
    * @returns {Promise<History>}
    */
   #fetch({ missionId, tasks }, budget, query) {
-    const points = Math.min(Math.max(Math.round(budget / tasks.length), 40), MOST_A_STREAM);
+    const points = Math.min(
+      Math.max(Math.round(budget / tasks.length), 40),
+      MAX_SAMPLES_PER_STREAM,
+    );
     return get(address(`telemetry/mission/${missionId}`, { points, ...query }), this.signal);
   }
 
   #sort() {
     const zoomed = this.#zoomed ?? { telemetry: [], readings: [], start: 0, end: 0 };
     const telemetry = patch(
-      extend(this.#studied.telemetry, this.#whole.telemetry),
+      extend(this.#detailed.telemetry, this.#whole.telemetry),
       zoomed.telemetry,
       zoomed,
     );
     const readings = patch(
-      extend(this.#studied.readings, this.#whole.readings),
+      extend(this.#detailed.readings, this.#whole.readings),
       zoomed.readings,
       zoomed,
     );
@@ -169,16 +175,16 @@ export class Flights {
   }
 
   /** @param {Mission} mission */
-  async glance(mission) {
-    this.#whole = await this.#fetch(mission, GLANCE_SAMPLES, { spaced: true });
+  async loadOverview(mission) {
+    this.#whole = await this.#fetch(mission, OVERVIEW_SAMPLES, { spaced: true });
     this.#sort();
   }
 
   /**
    * @param {Mission} mission
-   * @param {Span} [span] or else all of it
+   * @param {Span} [span] the whole mission by default
    */
-  async study(mission, span) {
+  async loadDetail(mission, span) {
     const asked = span && ++this.#zoomCount;
     const history = await this.#fetch(mission, DETAIL_SAMPLES, { ...span });
     if (span && asked !== this.#zoomCount) {
@@ -187,7 +193,7 @@ export class Flights {
     if (span) {
       this.#zoomed = { ...history, ...span };
     } else {
-      this.#studied = history;
+      this.#detailed = history;
     }
     this.#sort();
   }
@@ -199,7 +205,7 @@ export class Flights {
   spanWith({ state, events, requestedAt }) {
     const streams = [...this.tracks.map(({ samples }) => samples), ...this.sensors];
     const flown = streams.flatMap((rows) => [rows[0].time, rows[rows.length - 1].time]);
-    // Another's mission may have been registered long before its flight, or after it.
+    // An external mission may have been registered long before its flight, or after it.
     const times = [
       ...flown,
       ...(state === "external" ? [] : events.slice(-1).map(({ time }) => time)),

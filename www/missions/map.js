@@ -14,7 +14,7 @@ import { fixAt, indexAt, splitAtGaps } from "./history.js";
 /** @import { Flights, Track } from "./history.js" */
 /** @import { Mission } from "../types.js" */
 
-const MOST_CAPTIONED = 12;
+const MAX_CAPTIONED = 12;
 
 /**
  * @param {Mission} mission
@@ -53,13 +53,13 @@ function flownBy(track, time) {
  * @param {Track[]} tracks
  * @param {number} time
  */
-function flyersAt(tracks, time) {
+function markersAt(tracks, time) {
   return tracks.flatMap((track) => {
     const { taskId, droneId, fixes } = track;
     const fix = fixAt(track, time);
     const isOver = time > (fixes.at(-1)?.time ?? 0);
     const height = fix?.position?.height;
-    const isCaptioned = !isOver && tracks.length <= MOST_CAPTIONED;
+    const isCaptioned = !isOver && tracks.length <= MAX_CAPTIONED;
     const words = isCaptioned
       ? [fix?.mode && nameOfMode(fix.mode), height && formatWhole(height, "m")]
       : [];
@@ -111,7 +111,7 @@ export function addMissionMap(element, model, signal) {
       points.redraw();
     }
     redrawFlown();
-    showVehicles(flyersAt(flights.tracks, cursor.time));
+    showVehicles(markersAt(flights.tracks, cursor.time));
   });
   watch(["site"], () => showAreas({ areas: state.site.areas, pads: [] }), signal);
   return () => {

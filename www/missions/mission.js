@@ -1,6 +1,6 @@
-// One mission: its map, charts, timeline and tables, all at one cursor.
+// One mission's page: its map, charts, timeline and tables, which share one time cursor.
 
-import { get, Refusal } from "../lib/api.js";
+import { get, ApiError } from "../lib/api.js";
 import { h, replace, update } from "../lib/dom.js";
 import { isUnderWay, nameOfMission } from "../lib/format.js";
 import { t } from "../lib/language.js";
@@ -19,11 +19,11 @@ import { addTimeline } from "./timeline.js";
 /** @import { Mission } from "../types.js" */
 
 const ROWS = 100;
-const MOST_CHARTED = 8;
+const MAX_CHARTED = 8;
 const REFRESH_MS = 2000;
-const STUDY_MS = 30_000;
+const DETAIL_PERIOD_MS = 30_000;
 
-/** A mission that has been quiet for this long is worth the slower, closer look. */
+/** Once a mission has had no new data for this long, the slower, detailed history is loaded. */
 const SETTLED_MS = 4000;
 
 class MissionPage {
@@ -63,13 +63,13 @@ class MissionPage {
     );
     this.redrawMap = addMissionMap(this.map, this, signal);
     this.showTimeline = addTimeline(this.lanes, this.cursor);
-    this.showCharts = addCharts(this.charts, this.cursor, (span) => this.study(span), signal);
+    this.showCharts = addCharts(this.charts, this.cursor, (span) => this.loadDetail(span), signal);
   }
 
   get charted() {
     return (
       this.chosenTasks ??
-      new Set(this.mission.tasks.slice(0, MOST_CHARTED).map(({ taskId }) => taskId))
+      new Set(this.mission.tasks.slice(0, MAX_CHARTED).map(({ taskId }) => taskId))
     );
   }
 
@@ -128,9 +128,9 @@ class MissionPage {
   }
 
   /** @param {import("./history.js").Span} [span] */
-  async study(span) {
+  async loadDetail(span) {
     this.charts.ariaBusy = "true";
-    await attempt(this.problem, () => this.flights.study(this.mission, span));
+    await attempt(this.problem, () => this.flights.loadDetail(this.mission, span));
     this.charts.ariaBusy = "false";
     this.show();
   }
@@ -138,7 +138,7 @@ class MissionPage {
   async refresh() {
     await attempt(this.problem, async () => {
       this.mission = await get(`mission/${this.mission.missionId}`, this.signal);
-      await this.flights.glance(this.mission);
+      await this.flights.loadOverview(this.mission);
     });
     this.show();
   }
@@ -155,7 +155,7 @@ export default async function show({ root, path: [id], signal }) {
   try {
     mission = await get(`mission/${encodeURIComponent(id)}`);
   } catch (failure) {
-    if (!(failure instanceof Refusal && failure.status < 500)) {
+    if (!(failure instanceof ApiError && failure.status < 500)) {
       throw failure;
     }
     const back = h("a", { href: "#/missions" }, t("See all missions"));
@@ -165,24 +165,27 @@ export default async function show({ root, path: [id], signal }) {
     );
     return;
   }
-  await Promise.all([flights.glance(mission), charts]);
+  await Promise.all([flights.loadOverview(mission), charts]);
   signal.throwIfAborted();
 
   const page = new MissionPage(root, mission, flights, signal);
-  const studyOnceSettled = debounced(() => signal.aborted || page.study(), SETTLED_MS);
-  const studyNowAndThen = throttled(() => signal.aborted || page.study(), STUDY_MS);
+  const loadDetailOnceSettled = debounced(() => signal.aborted || page.loadDetail(), SETTLED_MS);
+  const loadDetailNowAndThen = throttled(
+    () => signal.aborted || page.loadDetail(),
+    DETAIL_PERIOD_MS,
+  );
   const refresh = throttled(() => signal.aborted || page.refresh(), REFRESH_MS);
   page.show();
   watchMission(
     mission.missionId,
     () => {
       refresh();
-      studyOnceSettled();
-      studyNowAndThen();
+      loadDetailOnceSettled();
+      loadDetailNowAndThen();
     },
     signal,
   );
   if (!isUnderWay(mission)) {
-    page.study();
+    page.loadDetail();
   }
 }

@@ -1,4 +1,4 @@
-// What there is to chart in a mission's samples.
+// Extracts the quantities to chart from a mission's samples.
 
 import { formatUnit, nameOfDrone } from "../lib/format.js";
 import { t } from "../lib/language.js";
@@ -59,7 +59,7 @@ const OF_DRONES = [
 
 /**
  * @param {Flights} flights
- * @param {Task[]} tasks those to show
+ * @param {Task[]} tasks the tasks to show
  * @returns {Quantity[]}
  */
 function sensed(flights, tasks) {
@@ -89,7 +89,7 @@ function sensed(flights, tasks) {
 
 /**
  * @param {Flights} flights
- * @param {Task[]} tasks those to show
+ * @param {Task[]} tasks the tasks to show
  * @returns {Quantity[]}
  */
 export function quantitiesOf(flights, tasks) {

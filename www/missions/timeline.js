@@ -1,7 +1,7 @@
-// Who did what, and when: a lane for each drone.
+// A mission's timeline, with a lane for each drone that shows its modes and measurements.
 
 import { h, seriesOf, update } from "../lib/dom.js";
-import { formatTime, formatValue, isOfSite, nameOfDrone, nameOfMode } from "../lib/format.js";
+import { formatTime, formatValue, isSitePoint, nameOfDrone, nameOfMode } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { followsGap } from "./history.js";
 
@@ -10,30 +10,30 @@ import { followsGap } from "./history.js";
 /** @import { Mission } from "../types.js" */
 
 const MODES = ["ONROUTE", "MEASURING", "WAITING", "RETURNING", "MANUAL"];
-const MOST_SPELLS = 300;
-const MOST_MARKS = 40;
+const MAX_SEGMENTS = 300;
+const MAX_MARKS = 40;
 
 /** @param {Track} track */
-function spellsOf({ samples }) {
+function segmentsOf({ samples }) {
   /** @type {{ mode?: string, start: number, end: number }[]} */
-  const spells = [];
+  const segments = [];
   samples.forEach(({ mode, time }, index) => {
-    const last = followsGap(samples, index) ? undefined : spells.at(-1);
+    const last = followsGap(samples, index) ? undefined : segments.at(-1);
     if (last) {
       last.end = time;
     }
     if (!last || last.mode !== mode) {
-      spells.push({ mode, start: time, end: time });
+      segments.push({ mode, start: time, end: time });
     }
   });
-  return spells.length > MOST_SPELLS
+  return segments.length > MAX_SEGMENTS
     ? [{ start: samples[0].time, end: samples[samples.length - 1].time }]
-    : spells;
+    : segments;
 }
 
 /** @param {string | undefined} mode */
 function classOf(mode) {
-  return mode && MODES.includes(mode) ? `spell ${mode.toLowerCase()}` : "spell";
+  return mode && MODES.includes(mode) ? `segment ${mode.toLowerCase()}` : "segment";
 }
 
 /**
@@ -44,7 +44,7 @@ function classOf(mode) {
 function laneOf({ tasks, measurements }, track, cursor) {
   const { droneId, taskId } = track;
   const name = nameOfDrone(tasks.find((task) => task.taskId === taskId)?.drone ?? { droneId });
-  const spells = spellsOf(track).map(({ mode, start, end }) =>
+  const segments = segmentsOf(track).map(({ mode, start, end }) =>
     h("span", {
       className: classOf(mode),
       title: `${mode ? nameOfMode(mode) : name} ${formatTime(start)} – ${formatTime(end)}`,
@@ -53,11 +53,11 @@ function laneOf({ tasks, measurements }, track, cursor) {
     }),
   );
   const taken = measurements.filter((each) => each.droneId === droneId);
-  const marks = (taken.length > MOST_MARKS ? [] : taken).map((each) =>
+  const marks = (taken.length > MAX_MARKS ? [] : taken).map((each) =>
     h(
       "span",
       { className: "mark", title: formatValue(each), "--from": cursor.shareAt(each.time) },
-      !isOfSite(each) ? "•" : each.pointId,
+      !isSitePoint(each) ? "•" : each.pointId,
     ),
   );
   /** @param {MouseEvent} event */
@@ -83,7 +83,7 @@ function laneOf({ tasks, measurements }, track, cursor) {
         "--own": `var(${seriesOf(droneId)})`,
         onclick,
       },
-      ...spells,
+      ...segments,
       ...marks,
     ),
   ];
@@ -108,7 +108,7 @@ export function addTimeline(parent, cursor) {
         { className: "lanes" },
         ...tracks.flatMap((track) => laneOf(mission, track, cursor)),
       ),
-      h("div", { className: "spell-keys" }, ...keys),
+      h("div", { className: "segment-keys" }, ...keys),
     );
   };
 }

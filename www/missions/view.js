@@ -1,4 +1,4 @@
-// The list of missions, or one of them.
+// The list of missions, or one mission's page.
 
 import { address, get } from "../lib/api.js";
 import { h, replace, update } from "../lib/dom.js";
@@ -73,10 +73,10 @@ function nothingFound(isFiltered) {
 function showList({ root, query, signal }) {
   const filters = filterForm(query);
   const results = h("div", {}, ui.loading());
-  const cursors = [query.get("cursor") ?? ""]; // of the pages that led here
-  let edition = 0;
+  const cursors = [query.get("cursor") ?? ""]; // the cursors of the pages that led here
+  let generation = 0;
 
-  /** @param {string} [next] or else back */
+  /** @param {string} [next] the next page's cursor; without it, goes back a page */
   function turnPage(next) {
     if (next) {
       cursors.push(next);
@@ -87,9 +87,9 @@ function showList({ root, query, signal }) {
   }
 
   async function load() {
-    const asked = ++edition;
+    const asked = ++generation;
     const values = ui.valuesOf(filters);
-    const q = values.q?.replace(/^(mission|misión) (?=\d+$)/i, ""); // as the list names one
+    const q = values.q?.replace(/^(mission|misión) (?=\d+$)/i, ""); // the list shows "Mission 7"
     const wanted = { ...values, q, cursor: cursors.at(-1) };
     const headings = [
       t("Mission"),
@@ -110,7 +110,7 @@ function showList({ root, query, signal }) {
         missions.length > 0
           ? ui.table(t("Missions"), headings, missions.map(cellsOf))
           : nothingFound(Object.values(wanted).some(Boolean));
-      if (asked === edition) {
+      if (asked === generation) {
         update(results, list, (next || wanted.cursor) && pager);
       }
     } catch (failure) {

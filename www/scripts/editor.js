@@ -1,10 +1,10 @@
-// CodeMirror, with the server's verdict on what is typed.
+// The script editor: CodeMirror, with the server's check of the text as it is typed.
 
 import { messageOf, send } from "../lib/api.js";
 import { h, loadVendor, replace } from "../lib/dom.js";
 import { t } from "../lib/language.js";
 import { debounced } from "../lib/timing.js";
-import { button, said } from "../lib/widgets.js";
+import { button, serverText } from "../lib/widgets.js";
 import { may } from "../state.js";
 
 const QUIET_MS = 600;
@@ -22,11 +22,11 @@ export async function loadEditor() {
  * @param {CodeMirror.Editor} editor
  * @param {number} line from 0
  * @param {string} message
- * @returns {() => void} takes the mark away
+ * @returns {() => void} removes the mark
  */
 function markFault(editor, line, message) {
   const handle = editor.addLineClass(line, "background", "faulty");
-  const note = editor.addLineWidget(line, h("div", { className: "fault" }, said(message)));
+  const note = editor.addLineWidget(line, h("div", { className: "fault" }, serverText(message)));
   return () => {
     note.clear();
     editor.removeLineClass(handle, "background", "faulty");
@@ -51,7 +51,7 @@ export function createEditor({ place, status, route, text, save, signal }) {
     lineNumbers: true,
     lineWrapping: true,
     screenReaderLabel: t("The script's text"),
-    // Tab is left to move the focus, so that a keyboard can get out.
+    // Tab still moves the focus, so that keyboard users can leave the editor.
     extraKeys: { Tab: false, "Shift-Tab": false, "Ctrl-S": save, "Cmd-S": save },
     ...{ matchBrackets: true },
   });
@@ -79,7 +79,7 @@ export function createEditor({ place, status, route, text, save, signal }) {
     status.className = ok ? "hint" : "problem";
     replace(
       status,
-      ok ? `✓ ${t("No errors found.")}` : said(`${message} `),
+      ok ? `✓ ${t("No errors found.")}` : serverText(`${message} `),
       at >= 0 && button(t("Go to line {line}", { line: at + 1 }), goThere),
     );
   }

@@ -1,4 +1,4 @@
-// A draft against a saved policy, on paper and side by side.
+// Compares a draft policy with a saved policy, by showing a trial of each side by side.
 
 import { get, send } from "../lib/api.js";
 import { h, replace } from "../lib/dom.js";
@@ -14,14 +14,14 @@ import { describeConditions, describePoint, describeVehicle } from "../scenario.
 import { state, vehicles } from "../state.js";
 
 /** @import { Place, Point, Trial } from "../types.js" */
-/** @typedef {{ scenario: object, points: Point[], starts: (Place & { id: number })[] }} Setting */
+/** @typedef {{ scenario: object, points: Point[], starts: (Place & { id: number })[] }} TrialSetup */
 
-const MOST_POINTS = 40;
+const MAX_POINTS = 40;
 
-/** @returns {Setting} the fleet where it is, and some of the site's points, evenly chosen */
-function presentSetting() {
+/** @returns {TrialSetup} the fleet as it is now, and an even sample of the site's points */
+function presentSetup() {
   const all = [...state.points.values()];
-  const points = all.filter((_, index) => index % Math.ceil(all.length / MOST_POINTS) === 0);
+  const points = all.filter((_, index) => index % Math.ceil(all.length / MAX_POINTS) === 0);
   const starts = vehicles()
     .filter(({ position }) => position)
     .map(describeVehicle);
@@ -41,9 +41,9 @@ function presentSetting() {
 
 /**
  * @param {number} missionId
- * @returns {Promise<Setting>}
+ * @returns {Promise<TrialSetup>}
  */
-async function pastSetting(missionId) {
+async function pastSetup(missionId) {
   const { points, scripts } = await get(`mission/${missionId}`);
   return { scenario: { missionId }, points, starts: scripts[0]?.conditions.vehicles ?? [] };
 }
@@ -54,7 +54,7 @@ async function pastSetting(missionId) {
  */
 function figuresOf({ error, makespan, distance, battery }, rival) {
   if (error) {
-    return h("p", { className: "problem" }, ui.said(error.message));
+    return h("p", { className: "problem" }, ui.serverText(error.message));
   }
   const gainMs = rival && !rival.error ? 1000 * (rival.makespan - makespan) : 0;
   const time = formatDuration(Math.abs(gainMs));
@@ -73,7 +73,7 @@ function figuresOf({ error, makespan, distance, battery }, rival) {
 /**
  * @param {HTMLElement} element
  * @param {Trial} trial
- * @param {Setting} setting
+ * @param {TrialSetup} setup
  * @param {AbortSignal} signal
  */
 function drawRoutes(element, trial, { points, starts }, signal) {
@@ -97,7 +97,7 @@ function drawRoutes(element, trial, { points, starts }, signal) {
 /**
  * @param {object} draft
  * @param {string} draft.name
- * @param {string[]} draft.policies that are saved
+ * @param {string[]} draft.policies the names of the saved policies
  * @param {() => string} draft.textOf
  * @param {AbortSignal} draft.signal
  */
@@ -111,10 +111,10 @@ export function trialSection({ name, policies, textOf, signal }) {
   let shown = new AbortController();
 
   async function run() {
-    const setting = settings.value ? await pastSetting(Number(settings.value)) : presentSetting();
+    const setup = settings.value ? await pastSetup(Number(settings.value)) : presentSetup();
     const entries = [{ name, text: textOf() }, rivals.value];
     /** @type {{ trials: Trial[] }} */
-    const { trials } = await send("POST", "trial", { ...setting.scenario, policies: entries });
+    const { trials } = await send("POST", "trial", { ...setup.scenario, policies: entries });
     const titles = [t("This draft"), t("{name}, as saved", { name: rivals.value })];
 
     signal.throwIfAborted();
@@ -138,7 +138,7 @@ export function trialSection({ name, policies, textOf, signal }) {
       );
       return element;
     });
-    maps.forEach((element, index) => drawRoutes(element, trials[index], setting, shown.signal));
+    maps.forEach((element, index) => drawRoutes(element, trials[index], setup, shown.signal));
     results.scrollIntoView({ block: "nearest" });
   }
 
@@ -151,7 +151,7 @@ export function trialSection({ name, policies, textOf, signal }) {
             h("option", { value: String(mission.missionId) }, nameOfMission(mission)),
           ),
       ),
-    () => {}, // the present will do, and the header says what is wrong
+    () => {}, // keep the current fleet; the page header reports the problem
   );
   signal.addEventListener("abort", () => shown.abort());
   const controls = ui.row(

@@ -1,4 +1,4 @@
-// Editing the ground's Lua.
+// The view for editing the ground's Lua scripts.
 
 import { get, send } from "../lib/api.js";
 import { h, replace, update } from "../lib/dom.js";
@@ -18,7 +18,7 @@ addEventListener("beforeunload", (event) => drafts.size > 0 && event.preventDefa
 
 /**
  * @param {Script[]} scripts
- * @param {string} route of the one that is open
+ * @param {string} route the route of the open script
  */
 function scriptList(scripts, route) {
   const kinds = {
@@ -91,7 +91,8 @@ async function showVersions(parent, route, load) {
 }
 
 /**
- * A policy for one site may well fail on the check's, so it is the admin who decides.
+ * A policy that is written for one site may fail on the check's sample site, so the admin decides
+ * whether to save it.
  * @param {string} route
  * @param {string} text
  */
@@ -118,7 +119,7 @@ export default async function show({ root, path, signal }) {
   const trial = h("div", {});
   const reach =
     kind === "assign"
-      ? t("Once saved, it decides from the next decision on.")
+      ? t("Once saved, this policy is used from the next plan on.")
       : t("Simulated vehicles take it at their next order. A real one has its own copy.");
 
   signal.throwIfAborted();

@@ -1,5 +1,5 @@
-// One point, pad or area being added or changed. The form holds the draft; clicks and drags on the
-// map only fill it in, so all of it can be typed too.
+// Adds or changes one point, pad or area. The form holds the draft. Clicks and drags on the map
+// only fill in the form, so everything can also be typed.
 
 import { send } from "../lib/api.js";
 import { h, replace } from "../lib/dom.js";
@@ -14,9 +14,9 @@ import { may, refreshPoints, refreshSite, vehicles } from "../state.js";
 /** @typedef {"point" | "pad" | "area"} Kind */
 /** @typedef {Record<string, any>} Part */
 
-const MOST_HANDLES = 200;
+const MAX_HANDLES = 200;
 
-/** @param {string} text a corner to a line */
+/** @param {string} text one corner on each line */
 function parseCorners(text) {
   return text
     .split("\n")
@@ -89,7 +89,7 @@ export class Editor {
   /**
    * @param {L.Map} map
    * @param {HTMLElement} panel
-   * @param {import("./import.js").Proposal} proposal which shares the panel
+   * @param {import("./import.js").Proposal} proposal shares the panel with the editor
    */
   constructor(map, panel, proposal) {
     this.map = map;
@@ -129,7 +129,7 @@ export class Editor {
       : values;
   }
 
-  /** @returns {Place[]} none, while they are half typed */
+  /** @returns {Place[]} empty while the coordinates are incomplete */
   #places() {
     try {
       const { corners, latitude, longitude } = this.#draft();
@@ -165,7 +165,7 @@ export class Editor {
         }),
       );
     }
-    places.slice(0, MOST_HANDLES).forEach((place, index) => {
+    places.slice(0, MAX_HANDLES).forEach((place, index) => {
       const handle = L.marker(toLatLng(place), { icon, draggable: true, keyboard: false });
       handle.on("dragend", () =>
         this.#setPlaces(
@@ -178,7 +178,7 @@ export class Editor {
 
   /**
    * @param {L.LatLng} latLng
-   * @returns {boolean} whether the click is the editor's, so that nothing else may be chosen by it
+   * @returns {boolean} whether the editor used the click, which must then select nothing else
    */
   takeClick(latLng) {
     if (this.#form && this.#isNew) {
@@ -190,13 +190,15 @@ export class Editor {
   }
 
   /**
-   * @param {HTMLFormElement} form which may have been closed meanwhile
+   * @param {HTMLFormElement} form may have been closed meanwhile
    * @param {{ notes?: string[] }} [stored] nothing, for a deletion
    */
   #finish(form, stored) {
     ui.notify(
       stored ? t("Saved.") : t("Deleted."),
-      ...(stored?.notes ?? []).map((note) => ui.said(` ${note[0].toUpperCase()}${note.slice(1)}.`)),
+      ...(stored?.notes ?? []).map((note) =>
+        ui.serverText(` ${note[0].toUpperCase()}${note.slice(1)}.`),
+      ),
     );
     if (form === this.#form) {
       this.close();
@@ -226,8 +228,8 @@ export class Editor {
 
   /**
    * @param {Kind} kind
-   * @param {Part} stored empty for a new one
-   * @param {Part} [start] what a new one begins with
+   * @param {Part} stored empty for a new part
+   * @param {Part} [start] a new part's initial values
    */
   async open(kind, stored, start) {
     if (!may("operator") || !(await this.#mayLeave())) {

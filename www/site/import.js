@@ -1,4 +1,4 @@
-// A file or a grid: what it would add, shown before anything is stored.
+// Imports a file or a grid, and previews what it would add before anything is stored.
 
 import { address, send } from "../lib/api.js";
 import { h, replace } from "../lib/dom.js";
@@ -14,7 +14,7 @@ import { refreshPoints, refreshSite, state } from "../state.js";
 function describe({ points, areas, pads, added, changed, skipped, notes }) {
   const zones = areas.filter(({ kind }) => kind !== "area").length;
   const skips = skipped.map(({ line, reason }) =>
-    h("li", {}, line && `${t("Line {line}", { line })}: `, ui.said(reason)),
+    h("li", {}, line && `${t("Line {line}", { line })}: `, ui.serverText(reason)),
   );
   return [
     h(
@@ -40,7 +40,7 @@ function describe({ points, areas, pads, added, changed, skipped, notes }) {
         { className: "worrying" },
         t("Missions under way still fly to the points as they were."),
       ),
-    ...notes.map((note) => h("p", { className: "worrying" }, ui.said(note))),
+    ...notes.map((note) => h("p", { className: "worrying" }, ui.serverText(note))),
     skips.length > 0 && h("h3", {}, t("Skipped")),
     skips.length > 0 &&
       h("ul", { className: "skipped hint", tabIndex: 0, "aria-label": t("Skipped") }, ...skips),
@@ -51,9 +51,9 @@ export class Proposal {
   /** @type {import("../map/points.js").ShownPoint[]} */
   points = [];
   isOpen = false;
-  #edition = 0;
+  #generation = 0;
 
-  /** Whoever else uses the panel is told to leave it. */
+  /** Called so that any other user of the panel can close. */
   onOpen = () => {};
 
   /**
@@ -78,7 +78,7 @@ export class Proposal {
   }
 
   close() {
-    this.#edition++;
+    this.#generation++;
     this.isOpen = false;
     this.#draw();
     replace(this.panel);
@@ -87,7 +87,7 @@ export class Proposal {
   /**
    * @param {string} title
    * @param {(dryRun: boolean) => Promise<ImportReport>} call
-   * @param {HTMLElement} [choice] that changes what the call does
+   * @param {HTMLElement} [choice] a control that changes what the call does
    */
   async open(title, call, choice) {
     const body = h("div", { role: "status" });
@@ -109,12 +109,12 @@ export class Proposal {
       ),
     );
     const preview = async () => {
-      const asked = ++this.#edition;
+      const asked = ++this.#generation;
       accept.disabled = true;
       replace(body, ui.loading());
       const problem = ui.problemLine();
       const report = await ui.attempt(problem, () => call(true));
-      if (asked === this.#edition && form.isConnected) {
+      if (asked === this.#generation && form.isConnected) {
         replace(body, ...(report ? describe(report) : [problem]));
         accept.disabled = !report;
         this.#draw(report);

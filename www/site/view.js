@@ -1,11 +1,11 @@
-// The site: bringing it from a file, and drawing it.
+// The site view: importing a site from a file, and drawing it on the map.
 
 import { send } from "../lib/api.js";
 import { h, replace, update } from "../lib/dom.js";
 import { formatPlace, nameOfPoint } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import * as ui from "../lib/widgets.js";
-import { flyers } from "../live/map.js";
+import { droneMarkers } from "../live/map.js";
 import { addAreas, describeArea, extentOf } from "../map/areas.js";
 import { createMap, frame, keepFramed, mapElement, toLatLng } from "../map/map.js";
 import { addPoints } from "../map/points.js";
@@ -16,7 +16,7 @@ import { importSection, Proposal } from "./import.js";
 
 /** @import { Area, Pad, Place, Point } from "../types.js" */
 
-const MOST_LISTED = 40;
+const MAX_LISTED = 40;
 const TOUCH_PX = 14;
 
 /** @param {Editor} editor */
@@ -56,7 +56,7 @@ function showParts(list, search, choose) {
     })),
   ].filter(({ label }) => label.toLowerCase().includes(search.toLowerCase()));
   const items = parts
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map((part) =>
       h(
         "li",
@@ -74,8 +74,8 @@ function showParts(list, search, choose) {
           ? t("Nothing has that name.")
           : t("The site is empty. Import a file, or add a point."),
       ),
-    parts.length > MOST_LISTED &&
-      ui.hint(t("{count} more are not shown.", { count: parts.length - MOST_LISTED })),
+    parts.length > MAX_LISTED &&
+      ui.hint(t("{count} more are not shown.", { count: parts.length - MAX_LISTED })),
   );
 }
 
@@ -88,7 +88,7 @@ function elevationForm(signal) {
       await send("PATCH", "site", { elevation: null, ...ui.valuesOf(form) });
       ui.notify(t("Saved."));
       input.defaultValue = input.value;
-      form.reset(); // so that it follows the server again
+      form.reset(); // so that the form shows the server's value again
       refreshSite();
     },
     ui.row(
@@ -114,7 +114,7 @@ function exportLinks() {
 }
 
 /**
- * The smallest area that a click is within the bounds of.
+ * The smallest area whose bounding box contains the place.
  * @param {L.LatLng} place
  */
 function areaAt(place) {
@@ -164,7 +164,7 @@ export default function show({ root, signal }) {
     });
 
   search.oninput = listParts;
-  watch(["positions", "drones"], () => showVehicles(flyers()), signal);
+  watch(["positions", "drones"], () => showVehicles(droneMarkers()), signal);
   panel.append(
     ...(may("operator")
       ? [importSection(root, proposal), ui.section(t("Add"), drawingButtons(editor))]

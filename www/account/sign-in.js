@@ -1,4 +1,4 @@
-// What a stranger sees: signing in, or making the first admin.
+// What a visitor who is not signed in sees: the sign-in form, or the form for the first admin.
 
 import { send } from "../lib/api.js";
 import { h, replace } from "../lib/dom.js";
@@ -15,7 +15,7 @@ export function passwordInput(name, autocomplete) {
   return h("input", { name, type: "password", required: true, autocomplete, minLength });
 }
 
-/** @param {string | undefined} code of an invitation */
+/** @param {string | undefined} code an invitation's code */
 function signInForm(code) {
   const name = h("input", {
     name: "name",
@@ -44,7 +44,7 @@ function signInForm(code) {
 }
 
 /** @param {HTMLElement} parent */
-export function showDoor(parent) {
+export function showSignIn(parent) {
   const [, code] = /^#\/welcome\/(\w+)/.exec(location.hash) ?? [];
   const { kind, name = "", hasAdmin } = state.session;
   const command = h("code", {}, "bandada user invite");
@@ -58,7 +58,7 @@ export function showDoor(parent) {
     parent,
     h(
       "div",
-      { className: "door" },
+      { className: "sign-in" },
       h("h1", {}, code ? t("Create an admin") : t("Sign in")),
       ...(kind === "nginx" && !code
         ? [h("p", {}, t("{name} is in no group that has a role here. Ask an admin.", { name }))]

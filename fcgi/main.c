@@ -118,17 +118,19 @@ int main(int argc, char **argv)
     struct settings *settings = &service.settings;
     const char *clock_file = NULL;
     const struct option_row rows[] = {
-        { "data", OPTION_TEXT, &settings->data, "DIR", .help = "the data folder, or BANDADA_DATA" },
-        { "socket", OPTION_TEXT, &service.socket, "PATH", .help = "where to listen, from DIR" },
-        { "socket-group", OPTION_TEXT, &service.socket_group, "GROUP", .help = "that of nginx" },
+        { "data", OPTION_TEXT, &settings->data, "DIR",
+          .help = "the data folder (default $BANDADA_DATA)" },
+        { "socket", OPTION_TEXT, &service.socket, "PATH",
+          .help = "the socket to listen on, relative to DIR" },
+        { "socket-group", OPTION_TEXT, &service.socket_group, "GROUP",
+          .help = "the group that may use the socket, usually nginx's" },
         settings_flag(settings, "no-auth"),
         CLOCK_OPTION(clock_file),
     };
     const struct program_usage usage = {
         "bandada-fcgi",
-        "Serves the HTTP API to nginx, over FastCGI: on the socket that systemd or spawn-fcgi "
-        "gives\n"
-        "it, or else on one of its own. Started as a CGI program, it answers that one request.",
+        "Serves the HTTP API to nginx over FastCGI. It uses the socket that systemd or spawn-fcgi\n"
+        "passes to it, or else opens its own. Started as a CGI program, it answers one request.",
         .rows = rows,
         .row_count = COUNT_OF(rows),
     };

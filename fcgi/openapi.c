@@ -62,8 +62,8 @@ static json_t *responses_of(const struct route *route)
         json_attach(content, "*/*", json_object());
     }
     json_t *responses =
-        json_pack("{s:{s:s, s:o*}, s:{s:s, s:o}}", status, "description", "Done", "content",
-                  content, "default", "description", "Refused", "content", content_of("Error"));
+        json_pack("{s:{s:s, s:o*}, s:{s:s, s:o}}", status, "description", "Success", "content",
+                  content, "default", "description", "An error", "content", content_of("Error"));
     if (route->query && text_is_listed("dryRun", route->query)) {
         json_attach(responses, "200",
                     json_pack("{s:s, s:O}", "description", "A dry run", "content", content));

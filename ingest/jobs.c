@@ -101,7 +101,7 @@ static bool check_stream_still_fits(struct intake *intake, const struct stream_n
     return intake_is_bad_message(err) &&
            FAIL(err, ERROR_CONFLICT, "has_telemetry",
                 "task %" PRId64 " has samples from %s %" PRId64 " in mission %" PRId64
-                ", and keeps both; register another task",
+                ", so it must keep that device and that mission; register another task",
                 stream->task_id, stream_kind_name(stream->kind), stream->source_id,
                 stream->mission_id);
 }

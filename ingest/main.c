@@ -100,7 +100,7 @@ static void commit(struct ingest *ingest)
     if (ingest->failing && !was_failing) {
         log_error("%s; nothing is acknowledged until it can be stored", ingest->failure.message);
     } else if (was_failing && !ingest->failing) {
-        log_info("storing again");
+        log_info("messages are being stored again");
     }
 }
 
@@ -258,7 +258,8 @@ int main(int argc, char **argv)
         settings_flag(settings, "auto-register"),
         settings_flag(settings, "retention-days"),
         settings_flag(settings, "retention-mb"),
-        { "offline", OPTION_SWITCH, &offline, .help = "use no broker, and only take imports" },
+        { "offline", OPTION_SWITCH, &offline,
+          .help = "do not connect to a broker; only store imports" },
         CLOCK_OPTION(clock),
     };
     const struct program_usage usage = {

@@ -39,8 +39,9 @@ static bool check_size(const struct request *request, struct error *err)
     for (char **variable = transport_variables(&request->transport); *variable; variable++) {
         size += strncmp(*variable, "HTTP_", strlen("HTTP_")) == 0 ? strlen(*variable) : 0;
     }
-    return size <= MAX_HEADER_BYTES || FAIL(err, ERROR_TOO_LARGE, "headers_too_large",
-                                            "the headers have over %d bytes", MAX_HEADER_BYTES);
+    return size <= MAX_HEADER_BYTES ||
+           FAIL(err, ERROR_TOO_LARGE, "headers_too_large", "the headers are larger than %d bytes",
+                MAX_HEADER_BYTES);
 }
 
 static bool check_local(const struct request *request, struct error *err)
@@ -51,7 +52,8 @@ static bool check_local(const struct request *request, struct error *err)
     return (is_loopback(request_variable(request, "REMOTE_ADDR")) && !is_proxied &&
             (!*host || is_local_host(host))) ||
            FAIL(err, ERROR_FORBIDDEN, "not_local",
-                "with --no-auth, only this machine may call, as localhost or 127.0.0.1");
+                "with --no-auth, requests must come from this machine and use localhost or "
+                "127.0.0.1");
 }
 
 /* If we are served over HTTPS, a page that came over HTTP is not ours. An HTTPS page may call us
@@ -81,9 +83,9 @@ static bool check_origin(struct request *request, struct error *err)
         return true;
     }
     if (!text_is_item(origin, request->worker->settings->allow_origins, ", ")) {
-        return FAIL(
-            err, ERROR_FORBIDDEN, "foreign_origin",
-            "pages of other sites may not call, unless the setting allow-origins names them");
+        return FAIL(err, ERROR_FORBIDDEN, "foreign_origin",
+                    "a page of another site may call the API only if the setting allow-origins "
+                    "lists that site");
     }
     request->is_cross_origin = true;
     reply_add_headers(

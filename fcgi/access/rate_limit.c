@@ -46,6 +46,7 @@ bool rate_limit_check(struct request *request, struct error *err)
     if (!is_admitted) {
         reply_add_headers(request, "Retry-After: 1\r\n");
     }
-    return is_admitted || FAIL(err, ERROR_TOO_OFTEN, "too_many_requests",
-                               "too many requests; the setting rate-limit says how many a second");
+    return is_admitted ||
+           FAIL(err, ERROR_TOO_OFTEN, "too_many_requests",
+                "too many requests; the setting rate-limit sets how many are allowed per second");
 }

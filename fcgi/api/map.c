@@ -31,7 +31,8 @@ bool map_tile(struct request *request, struct error *err)
     int64_t zoom = 0;
     int64_t column = 0;
     int64_t row = 0;
-    bool ok = (path || FAIL(err, ERROR_NOT_FOUND, "no_mbtiles", "the settings name no mbtiles")) &&
+    bool ok = (path || FAIL(err, ERROR_NOT_FOUND, "no_mbtiles",
+                            "there are no tiles to serve, because mbtiles is not set")) &&
               request_integer(request, "z", 0, MAX_ZOOM, &zoom, err) &&
               request_integer(request, "x", 0, INT32_MAX, &column, err) &&
               request_integer(request, "y", 0, INT32_MAX, &row, err) &&

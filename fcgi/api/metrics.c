@@ -66,26 +66,29 @@ static void write_programs(struct buffer *text, json_t *parts)
 {
     json_t *ingest = json_object_get(parts, "ingest");
 
-    write_family(text, (struct family){ "ready", "gauge", "program", "Whether it is working." },
+    write_family(text,
+                 (struct family){ "ready", "gauge", "program", "Whether the program is working." },
                  pick_field(parts, "ready"));
-    write_family(
-        text, (struct family){ "restarts_total", "counter", "program", "Times that it has died." },
-        pick_field(parts, "restarts"));
-    write_family(
-        text, (struct family){ "messages_total", "counter", "outcome", "What ingest has taken." },
-        json_pack("{s:O*, s:O*, s:O*}", "stored", json_object_get(ingest, "stored"), "duplicate",
-                  json_object_get(ingest, "duplicates"), "rejected",
-                  json_object_get(ingest, "rejected")));
-    write_family(
-        text,
-        (struct family){ "datagrams_total", "counter", "outcome", "What the ground has heard." },
-        json_incref(json_object_get(json_object_get(parts, "ground"), "radio")));
-    write_family(
-        text,
-        (struct family){ "requests_total", "counter", "outcome", "What fcgi has been asked." },
-        json_pack("{s:I, s:I, s:I}", "answered", (json_int_t)request_counts[ANSWERED], "refused",
-                  (json_int_t)request_counts[REFUSED], "failed",
-                  (json_int_t)request_counts[FAILED]));
+    write_family(text,
+                 (struct family){ "restarts_total", "counter", "program",
+                                  "How often the program has ended and been restarted." },
+                 pick_field(parts, "restarts"));
+    write_family(text,
+                 (struct family){ "messages_total", "counter", "outcome",
+                                  "MQTT messages that ingest has received." },
+                 json_pack("{s:O*, s:O*, s:O*}", "stored", json_object_get(ingest, "stored"),
+                           "duplicate", json_object_get(ingest, "duplicates"), "rejected",
+                           json_object_get(ingest, "rejected")));
+    write_family(text,
+                 (struct family){ "datagrams_total", "counter", "outcome",
+                                  "Radio datagrams counted by the ground." },
+                 json_incref(json_object_get(json_object_get(parts, "ground"), "radio")));
+    write_family(text,
+                 (struct family){ "requests_total", "counter", "outcome",
+                                  "HTTP requests that fcgi has received." },
+                 json_pack("{s:I, s:I, s:I}", "answered", (json_int_t)request_counts[ANSWERED],
+                           "refused", (json_int_t)request_counts[REFUSED], "failed",
+                           (json_int_t)request_counts[FAILED]));
 }
 
 static void write_vehicles(struct buffer *text)
@@ -94,10 +97,13 @@ static void write_vehicles(struct buffer *text)
         const char *key;
         struct family family;
     } gauges[] = {
-        { "online", { "vehicle_online", "gauge", "id", "Whether the ground hears it." } },
-        { "landed", { "vehicle_landed", "gauge", "id", "Whether it is on the ground." } },
-        { "battery", { "vehicle_battery_percent", "gauge", "id", "Its charge." } },
-        { "link", { "vehicle_link_percent", "gauge", "id", "Its recent turns that were heard." } },
+        { "online", { "vehicle_online", "gauge", "id", "Whether the ground hears the vehicle." } },
+        { "landed", { "vehicle_landed", "gauge", "id", "Whether the vehicle has landed." } },
+        { "battery",
+          { "vehicle_battery_percent", "gauge", "id", "The charge of the vehicle's battery." } },
+        { "link",
+          { "vehicle_link_percent", "gauge", "id",
+            "The share of the vehicle's recent radio slots that the ground heard." } },
     };
     struct error err;
     json_t *fleet = ipc_call(&IPC_GROUND, "fleet", NULL, CALL_TIMEOUT_MS, &err);
@@ -131,8 +137,10 @@ bool metrics_read(struct request *request, struct error *err)
 
     write_programs(text, json_object_get(health, "parts"));
     write_vehicles(text);
-    write_family(text, (struct family){ "database_bytes", "gauge", "database", "Its file's size." },
-                 json_pack("{s:o*, s:o*}", "fleet", size_of(DATA_FLEET_DB), "telemetry",
-                           size_of(DATA_TELEMETRY_DB)));
+    write_family(
+        text,
+        (struct family){ "database_bytes", "gauge", "database", "The size of the database file." },
+        json_pack("{s:o*, s:o*}", "fleet", size_of(DATA_FLEET_DB), "telemetry",
+                  size_of(DATA_TELEMETRY_DB)));
     return json_discard(health);
 }

@@ -33,8 +33,8 @@ static json_t *register_external(struct request *request, json_t *body, struct e
     }
     if (!label.id && !label.name) {
         error_set(err, ERROR_INVALID, "empty_request",
-                  "give points to have a mission flown, or a name or a missionId to register one "
-                  "that others fly");
+                  "give points to request a flight; or give a name or a missionId to register a "
+                  "mission that Bandada does not fly");
         return NULL;
     }
     return missions_register(fleet, &label, now_ms, &label.id, err)

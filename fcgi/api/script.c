@@ -60,7 +60,7 @@ static bool read_name(const struct request *request, struct script_name *script,
         }
     }
     return FAIL(err, ERROR_NOT_FOUND, "unknown_script",
-                "scripts are in assign, lib, protocols and sensors");
+                "a script's kind must be assign, lib, protocols or sensors");
 }
 
 static char *path_in(const char *folder, const struct script_name *script)

@@ -106,8 +106,10 @@ json_t *session_change_password(struct request *request, struct error *err)
         { "password", .text = &current_password, .limit = PASSWORD_MAX_BYTES },
         { "newPassword", .text = &new_password, .limit = PASSWORD_MAX_BYTES },
     };
-    bool is_user = user.id || FAIL(err, ERROR_INVALID, "no_password",
-                                   "only a user who has signed in here has a password");
+    bool is_user =
+        user.id ||
+        FAIL(err, ERROR_INVALID, "no_password",
+             "only a user who signed in with a Bandada password can change that password");
     json_t *body = is_user ? request_json(request, err) : NULL;
     bool ok = body && fields_read(body, "change", fields, COUNT_OF(fields), err) &&
               check_password(request, &user, current_password, err) &&

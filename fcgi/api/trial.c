@@ -116,9 +116,9 @@ static json_t *run(struct request *request, const json_t *scenario, struct error
 
 json_t *trial_call(struct request *request, const json_t *scenario, struct error *err)
 {
-    bool is_within_limit =
-        ++running_count <= MAX_RUNNING || FAIL(err, ERROR_UNAVAILABLE, "too_many_trials",
-                                               "%d trials are under way already", MAX_RUNNING);
+    bool is_within_limit = ++running_count <= MAX_RUNNING ||
+                           FAIL(err, ERROR_UNAVAILABLE, "too_many_trials",
+                                "%d trials are already running; try again later", MAX_RUNNING);
     json_t *answer = is_within_limit ? run(request, scenario, err) : NULL;
 
     running_count--;

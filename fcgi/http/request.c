@@ -138,7 +138,7 @@ bool request_check_id_or_all(const struct request *request, struct error *err)
 
     return request_switch(request, "all", &is_for_all, err) &&
            (request_text(request, "id") || is_for_all ||
-            FAIL(err, ERROR_INVALID, "missing_id", "give an id, or ?all to remove them all"));
+            FAIL(err, ERROR_INVALID, "missing_id", "give an id, or add ?all to delete every item"));
 }
 
 static bool read_time(const struct request *request, const char *name, int64_t *time_ms,

@@ -24,8 +24,10 @@ static bool leave_pool(struct worker *worker, int max_extra, struct error *err)
 {
     worker->has_left_pool =
         worker->has_left_pool || !worker->pool || pool_add_thread(worker->pool, max_extra);
-    return worker->has_left_pool || FAIL(err, ERROR_UNAVAILABLE, "too_many_downloads",
-                                         "%d long replies are under way already", MAX_LONG_REPLIES);
+    return worker->has_left_pool ||
+           FAIL(err, ERROR_UNAVAILABLE, "too_many_downloads",
+                "%d downloads or waiting requests are already in progress; try again later",
+                MAX_LONG_REPLIES);
 }
 
 bool worker_leave_pool(struct worker *worker, struct error *err)

@@ -19,7 +19,7 @@ bool paging_read_cursor(const char *text, int64_t *parts, size_t count, struct e
         if (!isdigit((unsigned char)*next) || parts[i] > ID_MAX ||
             *end != (i + 1 < count ? '_' : '\0')) {
             return FAIL(err, ERROR_INVALID, "bad_cursor",
-                        "cursor must be one that this route has given");
+                        "cursor must be a value that this route returned earlier");
         }
         next = end + 1;
     }

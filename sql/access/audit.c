@@ -74,8 +74,8 @@ void audit_add(struct db *db, const struct audit_entry *entry)
                                 db_text(detail.text), db_text(refusal.text),
                                 db_integer(MAX_REFUSALS_PER_MINUTE)),
                       &err)) {
-        log_warning("not in the audit log, which cannot be written: %s: %s %s %s", actor.text,
-                    action.text, detail.text, refusal.text);
+        log_warning("the audit log cannot be written, so this entry is logged here: %s: %s %s %s",
+                    actor.text, action.text, detail.text, refusal.text);
     }
 }
 

@@ -36,7 +36,7 @@ static bool check_name(const char *name, struct error *err)
 
     if (!name || !*name || name[strspn(name, letters)]) {
         return FAIL(err, ERROR_INVALID, "bad_name",
-                    "a token needs a name of letters, digits and . _ @ -");
+                    "a token needs a name, made only of letters, digits and . _ @ -");
     }
     return strcasecmp(name, MQTT_OWN_USER) != 0 ||
            FAIL(err, ERROR_CONFLICT, "name_taken", "%s is the server's own name at the broker",
@@ -51,14 +51,15 @@ static bool check_role(const struct description *token, struct error *err)
     }
     if (strcmp(token->role, "drone") == 0 ? !token->drone_id
                                           : token->drone_id || token->sensor_count) {
-        return FAIL(
-            err, ERROR_INVALID, "bad_token",
-            "the role drone needs the drone's id, and no other role takes a drone or sensors");
+        return FAIL(err, ERROR_INVALID, "bad_token",
+                    "a token with the role drone needs a drone id, and no other role may have "
+                    "drone or sensor ids");
     }
     if (strcmp(token->role, "site") == 0 ? !token->site_id || token->site_id > TOPIC_MAX_SITE
                                          : token->site_id) {
         return FAIL(err, ERROR_INVALID, "bad_token",
-                    "the role site needs the site's number, up to %d, and no other role takes one",
+                    "a token with the role site needs a site number up to %d, and no other role "
+                    "may have one",
                     TOPIC_MAX_SITE);
     }
     return true;

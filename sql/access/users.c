@@ -65,11 +65,11 @@ static bool change_keeping_an_admin(struct db *db, int64_t id, const char *sql,
     if (!db_begin(db, err)) {
         return false;
     }
-    bool ok =
-        json_discard(users_get(db, id, err)) && users_count_admins(db, &before, err) &&
-        db_execute(db, sql, values, err) && users_count_admins(db, &after, err) &&
-        (after > 0 || before == 0 ||
-         FAIL(err, ERROR_CONFLICT, "last_admin", "that is the only admin: make another first"));
+    bool ok = json_discard(users_get(db, id, err)) && users_count_admins(db, &before, err) &&
+              db_execute(db, sql, values, err) && users_count_admins(db, &after, err) &&
+              (after > 0 || before == 0 ||
+               FAIL(err, ERROR_CONFLICT, "last_admin",
+                    "that user is the only admin; add another admin first"));
     return db_end(db, ok, err);
 }
 

@@ -50,8 +50,8 @@ bool db_fail(struct db *db, struct error *err)
                     "the disk that holds %s is full; make room before stopping the server",
                     db->path);
     case SQLITE_IOERR:
-        return FAIL(err, ERROR_UNAVAILABLE, "disk_error", "the disk refuses %s: %s", db->path,
-                    strerror(sqlite3_system_errno(db->handle)));
+        return FAIL(err, ERROR_UNAVAILABLE, "disk_error", "the disk failed to read or write %s: %s",
+                    db->path, strerror(sqlite3_system_errno(db->handle)));
     case SQLITE_CONSTRAINT:
         return FAIL(err, ERROR_CONFLICT, "constraint", "%s", sqlite3_errmsg(db->handle));
     case SQLITE_CANTOPEN:

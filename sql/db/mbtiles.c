@@ -19,7 +19,7 @@ static bool fail_as_bad_file(const char *path, struct error *err)
 {
     const struct error cause = *err;
 
-    return FAIL(err, ERROR_UNAVAILABLE, "bad_mbtiles", "%s is no MBTiles file that can be read: %s",
+    return FAIL(err, ERROR_UNAVAILABLE, "bad_mbtiles", "%s cannot be read as an MBTiles file: %s",
                 path, cause.message);
 }
 

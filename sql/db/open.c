@@ -52,7 +52,8 @@ static bool prepare_connection(struct db *db, const struct db_format *format, st
     }
     if (version < format->migration_count && format->read_only) {
         return FAIL(err, ERROR_UNAVAILABLE, "database_not_ready",
-                    "%s has not been brought up to date by its writer yet", db_path(db));
+                    "%s has an older format; bandada-ingest updates it when it starts",
+                    db_path(db));
     }
     return version == format->migration_count || migrate(db, format, err);
 }

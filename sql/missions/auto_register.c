@@ -22,10 +22,11 @@ static bool ensure_mission(struct db *db, int64_t mission_id, int64_t now_ms, st
     bool is_external = strcmp(json_text_at(summary, "state"), "external") == 0 &&
                        !json_is_true(json_object_get(summary, "byHand"));
     json_decref(summary);
-    return is_external || FAIL(err, ERROR_CONFLICT, "id_taken",
-                               "mission %" PRId64 " is one that Bandada flies, so nothing is added "
-                               "to it on first sight; use another id",
-                               mission_id);
+    return is_external ||
+           FAIL(err, ERROR_CONFLICT, "id_taken",
+                "mission %" PRId64
+                " is flown by Bandada, so nothing can be auto-registered in it; use another id",
+                mission_id);
 }
 
 bool auto_register_stream(struct db *db, const struct stream_name *stream, int64_t now_ms,

@@ -44,8 +44,8 @@ static bool find_area(struct db *db, struct site_area *area, const char *shape, 
         ok = is_exact || *stored_kind < KIND_FENCE || !area->name ||
              strcmp(area->name, db_text_at(&rows, 1)) == 0 ||
              FAIL(err, ERROR_CONFLICT, "id_taken",
-                  "line %zu: area %" PRId64
-                  " is the %s '%.60s' here; remove that first, or give this one another id",
+                  "line %zu: area %" PRId64 " is already the %s '%.60s'; remove that area first, "
+                  "or give the new area another id",
                   area->line, area->id, db_text_at(&rows, 2), db_text_at(&rows, 1));
         area->id = db_integer_at(&rows, 0);
         area->name = area->name ? area->name : text_format("%s", db_text_at(&rows, 1));
@@ -105,7 +105,7 @@ static bool demote_other_fences(struct db *db, struct site *site, struct error *
         }
     }
     if (json_array_size(kept) > 1) {
-        site_note(site, "there are %zu fences, and vehicles keep inside all of them at once",
+        site_note(site, "there are %zu fences, and vehicles must stay inside all of them",
                   json_array_size(kept));
     }
     char *list = json_to_text(kept);

@@ -68,7 +68,8 @@ static bool store_point(struct db *db, struct site_point *point, int64_t *last_i
     *last_id = point->id > *last_id ? point->id : *last_id;
     changes->added++;
     return (point->id <= ID_MAX ||
-            FAIL(err, ERROR_CONFLICT, "no_free_id", "no higher id is left")) &&
+            FAIL(err, ERROR_CONFLICT, "no_free_id",
+                 "the highest possible id has been used; give the point an id")) &&
            db_execute(db, ADD, DB_VALUES(VALUES_OF(point)), err);
 }
 
@@ -106,13 +107,13 @@ bool points_store(struct db *db, struct site *site, struct site_changes *changes
         ok = site->points[i].id || store_point(db, &site->points[i], &last_id, changes, err);
     }
     if (changes->changed > changed_before && !changes->is_exact) {
-        site_note(site, "%" PRId64 " points take the place of stored ones with the same ids",
+        site_note(site, "%" PRId64 " points replace stored points with the same ids",
                   changes->changed - changed_before);
     }
     return ok && db_select_integer(db, "SELECT count(*) FROM point", NULL, &count, err) &&
            (count <= SITE_MAX_POINTS ||
             FAIL(err, ERROR_TOO_LARGE, "too_many_points",
-                 "the site would have %" PRId64 " points, and holds up to %d", count,
+                 "the site would have %" PRId64 " points, and the limit is %d", count,
                  SITE_MAX_POINTS));
 }
 

@@ -54,7 +54,7 @@ static void note_unreachable(struct site *with_notes, const struct site *site,
     }
     if (bad_height_count > 0) {
         site_note(with_notes,
-                  "%zu of the points have heights below %d m, or above the usual ceiling of %d",
+                  "%zu of the points have heights below %d m, or above the default ceiling of %d m",
                   bad_height_count, FLEET_LOWEST_MEASURING_M, FLEET_CEILING_M);
     }
 }
@@ -236,7 +236,7 @@ static bool apply_changes(json_t *described, json_t *changes, enum site_kind kin
         json_object_del(described, "holes");
     }
     if (json_object_update(described, changes) != 0) {
-        return FAIL(err, ERROR_INVALID, "bad_request", "a change is given as a JSON object");
+        return FAIL(err, ERROR_INVALID, "bad_request", "the changes must be a JSON object");
     }
     return json_integer_at(described, key) == id ||
            FAIL(err, ERROR_INVALID, "bad_field", "%s cannot be changed", key);

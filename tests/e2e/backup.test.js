@@ -40,7 +40,7 @@ test("a backup under load is whole, and comes back on another machine", async (t
 
   const restore = (from) => run("bandada", ["restore", from, "--data", elsewhere]);
   assert.equal((await restore(file)).code, 0);
-  assert.match((await restore(file)).stdout, /is now in its replaced-/);
+  assert.match((await restore(file)).stdout, /under replaced-/);
   const damaged = fs.readFileSync(file);
   damaged[damaged.length >> 1] ^= 1;
   fs.writeFileSync(`${file}.bad`, damaged);

@@ -94,7 +94,7 @@ describe("the registry", () => {
   });
 
   it("replays rejects once their task is registered", async () => {
-    await stack.assertRefused("DELETE", "/reject/", undefined, 400, /give an id, or \?all/);
+    await stack.assertRefused("DELETE", "/reject/", undefined, 400, /give an id, or add \?all/);
     await stack.request("DELETE", "/reject?all");
     const topic = "d112/telemetry/mission/7/task/7/drone/7";
     await flood(stack, 4500, (index) => [topic, `{"time":${T + index}}`]);
@@ -174,7 +174,7 @@ test("a stranger is not registered into a mission that Bandada flies", async (t)
   const { missionId } = await stack.post("/mission", [{ latitude: 37.1, longitude: -2.36 }]);
 
   await stack.publishAndWait(`d112/telemetry/mission/${missionId}/task/6/drone/9`, SAMPLE);
-  assert.match((await stack.get("/reject")).rejects[0].reason, /one that Bandada flies/);
+  assert.match((await stack.get("/reject")).rejects[0].reason, /is flown by Bandada/);
   assert.deepEqual((await stack.get("/task")).tasks, []);
 });
 

@@ -152,7 +152,7 @@ describe("a running fleet", () => {
       { kind: "assign", name: "mine", own: true, shipped: false },
     );
     await stack.assertRefused("PUT", "/script/assign/a.b", text, 400, /letters, digits/);
-    await stack.assertRefused("GET", "/script/api/assign", undefined, 404, /scripts are in/);
+    await stack.assertRefused("GET", "/script/api/assign", undefined, 404, /kind must be/);
     assert.equal((await stack.request("DELETE", route)).status, 204);
     await stack.assertRefused("DELETE", "/script/assign/nearest", undefined, 404, /has no/);
   });

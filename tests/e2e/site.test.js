@@ -60,7 +60,7 @@ describe("a site", () => {
     await stack.assertRefused("POST", "/area", { kind: "keep-out", corners: bow }, 400, /crosses/);
     await stack.assertRefused("POST", "/area", { ...circle, top: 9 }, 400, /no top/);
     const other = `id,name,lat,lon,siteKind,radius\n${old.areaId + 1},Other,37.1,-2.3,area,9`;
-    await stack.assertRefused("POST", "/point/import", other, 409, /is the fence/);
+    await stack.assertRefused("POST", "/point/import", other, 409, /is already the fence/);
     assert.equal((await stack.get("/area")).areas.length, 2);
 
     assert.match((await cli("site", "pad", "2", "--at", "37°5'N,-2.36")).stdout, /37.0833333/);
@@ -214,7 +214,7 @@ test("the console draws the site on the user's MBTiles", async (t) => {
     path.join(stack.data, "my map.mbtiles"),
     "not a database, but long enough to be read",
   );
-  await stack.assertRefused("GET", "/map", undefined, 503, /my map.mbtiles is no MBTiles file/);
+  await stack.assertRefused("GET", "/map", undefined, 503, /my map.mbtiles cannot be read/);
 });
 
 test("a tile address is passed to the console, and allowed by its security policy", async (t) => {

@@ -42,8 +42,8 @@ static bool read_password(struct secret_hash *hash, struct error *err)
 
     if (isatty(STDIN_FILENO)) {
         text_copy(line, sizeof line, getpass("Password: "));
-        if (strcmp(line, getpass("And again: ")) != 0) {
-            return FAIL(err, ERROR_INVALID, "bad_password", "the two are not the same");
+        if (strcmp(line, getpass("Password again: ")) != 0) {
+            return FAIL(err, ERROR_INVALID, "bad_password", "the two passwords are not the same");
         }
     } else if (fgets(line, sizeof line, stdin)) {
         line[strcspn(line, "\r\n")] = '\0';
@@ -126,13 +126,15 @@ static bool create_token(struct invocation *invocation, struct error *err)
         "droneId", json_integer_unless_zero(invocation->drone_id), "siteId",
         json_integer_unless_zero(invocation->site_id), "sensorIds", json_loads(list, 0, NULL));
     bool is_read = description ||
-                   FAIL(err, ERROR_INVALID, "bad_token", "give a plain name, and --sensors as 7,8");
+                   FAIL(err, ERROR_INVALID, "bad_token",
+                        "the name must be UTF-8 text, and --sensors must be a list such as 7,8");
     json_t *token = is_read ? tokens_create(invocation->fleet, description, err) : NULL;
     char *line = text_format("%s\n", json_text_at(token, "token"));
     bool ok = token && ipc_reload_broker(err) && file_print(line, err);
 
     if (ok && invocation->settings.mqtt_host) {
-        fprintf(stderr, "For it to work at your own broker, apply `bandada broker-conf` again.\n");
+        fprintf(stderr,
+                "For the token to work at your own broker, apply `bandada broker-conf` again.\n");
     }
     free(line);
     json_decref(token);
@@ -148,8 +150,8 @@ static bool revoke_token(struct invocation *invocation, struct error *err)
               tokens_revoke(invocation->fleet, id, err) && ipc_reload_broker(err);
 
     if (ok && invocation->settings.mqtt_host) {
-        fprintf(stderr,
-                "It works at your own broker until you apply `bandada broker-conf` again.\n");
+        fprintf(stderr, "The token still works at your own broker until you apply `bandada "
+                        "broker-conf` again.\n");
     }
     return ok;
 }
@@ -271,8 +273,8 @@ int command_user(int argc, char **argv)
     };
     const struct program_usage usage = {
         "bandada user",
-        "Looks after those who sign in. `invite` prints a one-time link that makes an admin. A\n"
-        "password is asked for, or read from standard input.",
+        "Manages the users who sign in. `invite` prints a one-time link that creates an admin.\n"
+        "Passwords are asked for on the terminal, or read from standard input.",
         rows,
         COUNT_OF(rows),
         .operand_name = "invite | list | add NAME | password NAME | role NAME | remove NAME",
@@ -295,17 +297,18 @@ int command_token(int argc, char **argv)
         { "role", OPTION_TEXT, &invocation.role, "ROLE",
           "viewer, operator or admin; or drone or site, which can only publish",
           .check = check_token_role },
-        { "drone", OPTION_INTEGER, &invocation.drone_id, "ID", "whose telemetry it may publish",
-          .min = 1, .max = (double)ID_MAX },
-        { "sensors", OPTION_TEXT, &invocation.sensors, "ID,ID", .help = "and whose readings" },
-        { "site", OPTION_INTEGER, &invocation.site_id, "N", "the server whose bridge it is for",
-          .min = 1, .max = (double)ID_MAX },
+        { "drone", OPTION_INTEGER, &invocation.drone_id, "ID",
+          "the drone whose telemetry the token may publish", .min = 1, .max = (double)ID_MAX },
+        { "sensors", OPTION_TEXT, &invocation.sensors, "ID,ID",
+          .help = "the sensors whose readings the token may publish" },
+        { "site", OPTION_INTEGER, &invocation.site_id, "N",
+          "the number of the site whose MQTT bridge uses the token", .min = 1,
+          .max = (double)ID_MAX },
     };
     const struct program_usage usage = {
         "bandada token",
-        "A token is shown once. Send it as `Authorization: Bearer TOKEN`, or give it to the "
-        "broker\n"
-        "as the password of its NAME.",
+        "Manages tokens. A new token is shown only once. Send it to the API as\n"
+        "`Authorization: Bearer TOKEN`, or use it as the broker password for the user NAME.",
         rows,
         COUNT_OF(rows),
         .operand_name = "create NAME | list | revoke NAME",

@@ -103,13 +103,15 @@ int command_enrol(int argc, char **argv)
     const char *folder = NULL;
     const struct option_row rows[] = {
         SERVER_FOLDER_OPTION(vehicle.ground.data),
-        { "id", OPTION_INTEGER, &vehicle.id, "N", "which gives it its slot and its height",
-          .min = 1, .max = MESH_MAX_SLOTS - 1, .required = true },
-        { "radio", OPTION_TEXT, &vehicle.radio, "LINK", "its radio (default named as the ground's)",
+        { "id", OPTION_INTEGER, &vehicle.id, "N",
+          "the vehicle's id, which sets its radio slot and its height", .min = 1,
+          .max = MESH_MAX_SLOTS - 1, .required = true },
+        { "radio", OPTION_TEXT, &vehicle.radio, "LINK",
+          "the vehicle's radio (default the same link as the ground's)",
           .check = channel_check_name },
-        { "autopilot", OPTION_TEXT, &vehicle.autopilot, "LINK", "its autopilot",
+        { "autopilot", OPTION_TEXT, &vehicle.autopilot, "LINK", "the vehicle's autopilot",
           .check = channel_check_name },
-        { "instrument", OPTION_TEXT, &vehicle.instrument, "LINK", "its sensor",
+        { "instrument", OPTION_TEXT, &vehicle.instrument, "LINK", "the vehicle's sensor",
           .check = channel_check_name },
     };
     const struct program_usage usage = {
@@ -138,7 +140,7 @@ int command_enrol(int argc, char **argv)
     if (ok) {
         server_folder_enter(vehicle.ground.data, PROGRAM);
         cli_audit_record(ok, &err);
-        printf("Copy %s to the vehicle, and there run `bandada-vehicle check --data` on it.\n",
+        printf("Copy %s to the vehicle, and run `bandada-vehicle check --data FOLDER` there.\n",
                folder);
     }
     return program_status(ok, &err);

@@ -23,13 +23,15 @@ static bool check_url_path(const char *path, struct error *err)
     return (*path == '/' && !path[strspn(path, letters)] && !strstr(path, "//") &&
             !strstr(path, "/.")) ||
            FAIL(err, ERROR_INVALID, "bad_option",
-                "must be like /fleet, of letters, digits and _ ~ - .");
+                "must be like /fleet, using only letters, digits and _ ~ - .");
 }
 
 static const char *require_quotable(const char *path)
 {
     if (strpbrk(path, "\"\\$\r\n")) {
-        options_refuse(PROGRAM, "nginx cannot be given the path %s: move it, or link to it", path);
+        options_refuse(
+            PROGRAM,
+            "the path %s has a character that nginx cannot be given: move it, or link to it", path);
     }
     return path;
 }
@@ -45,16 +47,16 @@ int command_nginx_conf(int argc, char **argv)
     struct nginx_mount mount = { .prefix = "/" };
     bool is_cgi = false;
     const struct option_row rows[] = {
-        { "prefix", OPTION_TEXT, &mount.prefix, "PATH", "where it is mounted",
-          .check = check_url_path },
+        { "prefix", OPTION_TEXT, &mount.prefix, "PATH",
+          "the URL path under which Bandada is served", .check = check_url_path },
         { "data", OPTION_TEXT, &settings.data, "DIR",
           .help = "the data folder (default the installed server's)" },
         { "socket", OPTION_TEXT, &mount.socket, "PATH",
-          .help = "bandada-fcgi's, if not the usual" },
+          .help = "bandada-fcgi's socket, if it is not the default" },
         { "cgi", OPTION_SWITCH, &is_cgi,
-          .help = "run bandada-fcgi through fcgiwrap, whose socket that then is" },
+          .help = "run bandada-fcgi through fcgiwrap; --socket is then fcgiwrap's" },
         { "auth-request", OPTION_TEXT, &mount.auth_path, "PATH",
-          "the location of the site's own sign-in", .check = check_url_path },
+          "the nginx location that checks your website's own sign-in", .check = check_url_path },
     };
     const struct program_usage usage = {
         PROGRAM,

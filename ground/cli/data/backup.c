@@ -128,8 +128,10 @@ int command_backup(int argc, char **argv)
     const struct option_row row = SERVER_FOLDER_OPTION(data);
     const struct program_usage usage = {
         "bandada backup",
-        "Copies the databases, scripts, settings and keys into a new tar.gz, or to standard\n"
-        "output for -. The server may be running. The data folder needs room for a second copy.",
+        "Copies the databases, scripts, settings and keys into a new tar.gz. If FILE is -, it "
+        "goes\n"
+        "to standard output. The server may be running. The data folder needs enough free space\n"
+        "for a second copy of the databases.",
         &row,
         1,
         "FILE",
@@ -251,7 +253,7 @@ static bool restore(int input, const char *path, struct error *err)
               restore_settings(err);
     remove_staging();
     if (ok && exists(aside)) {
-        printf("What was in the data folder is now in its %s.\n", aside);
+        printf("The replaced files are in the data folder, under %s.\n", aside);
     }
     return ok;
 }
@@ -263,8 +265,8 @@ int command_restore(int argc, char **argv)
     const struct option_row row = SERVER_FOLDER_OPTION(data);
     const struct program_usage usage = {
         "bandada restore",
-        "Brings back a backup, or one on standard input for -, with the server stopped. What it\n"
-        "replaces is moved aside.",
+        "Restores a backup. If FILE is -, it is read from standard input. Stop the server first.\n"
+        "The files that are replaced are kept in a subfolder of the data folder.",
         &row,
         1,
         "FILE",
@@ -284,8 +286,8 @@ int command_restore(int argc, char **argv)
     if (ok) {
         cli_audit_record(ok, &err);
         printf("Restored. Missions that were under way are paused, and vehicles wait to be "
-               "released.\nUsers, passwords and tokens are as they were then: remove again any "
-               "that should be gone.\n");
+               "released.\nUsers, passwords and tokens are as they were in the backup: remove any "
+               "that you have removed since.\n");
     }
     return program_status(ok, &err);
 }

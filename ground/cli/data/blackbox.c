@@ -165,13 +165,12 @@ int command_blackbox(int argc, char **argv)
     const struct option_row rows[] = {
         SERVER_FOLDER_OPTION(data),
         { "json", OPTION_SWITCH, &as_json,
-          .help = "export a line of JSON for each entry, and not CSV" },
+          .help = "export one line of JSON for each entry, instead of CSV" },
     };
     const struct program_usage usage = {
         PROGRAM,
-        "Lists the black boxes in a vehicle's or a simulation's folder, prints one, or adds what "
-        "it\n"
-        "has to the history of a running server's missions.",
+        "`list` lists the black boxes in a vehicle's or a simulation's folder. `export` prints a\n"
+        "black box. `import` adds its samples to the missions of a running server.",
         rows,
         COUNT_OF(rows),
         "list [FOLDER] | export FILE | import FILE",

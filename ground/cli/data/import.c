@@ -95,10 +95,12 @@ int command_import(int argc, char **argv)
     int64_t drone_id = 0;
     const struct option_row rows[] = {
         SERVER_FOLDER_OPTION(server.settings.data),
-        { "as", OPTION_TEXT, &as, "KIND", .help = "make its polygons the fence, or keep-out" },
+        { "as", OPTION_TEXT, &as, "KIND",
+          .help = "import the file's polygons as `fence` or `keep-out`" },
         { "dry-run", OPTION_SWITCH, &is_dry_run, .help = "show a site, and store nothing" },
         { "drone", OPTION_INTEGER, &drone_id, "ID",
-          "whose flight it is (default its MAVLink system id)", .min = 1, .max = (double)ID_MAX },
+          "the drone that flew a .tlog (default its MAVLink system id)", .min = 1,
+          .max = (double)ID_MAX },
     };
     const struct program_usage usage = {
         "bandada import",

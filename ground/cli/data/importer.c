@@ -160,7 +160,8 @@ static void report(const struct importer *importer, const struct recording *reco
     printf("%" PRId64 " samples stored, %" PRId64 " were there already.\n", importer->stored,
            importer->duplicates);
     if (own_id && own_id != stored_id) {
-        printf("It was mission %" PRId64 ", but another has that id here.\n", own_id);
+        printf("It was mission %" PRId64 ", but another mission has that id on this server.\n",
+               own_id);
     }
     if (recording->skipped_bytes) {
         printf("%zu bytes of the file are damaged or cut short, and were skipped.\n",

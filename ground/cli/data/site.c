@@ -23,28 +23,30 @@
 
 static const char SUMMARY[] =
     "Shows or changes the site. `bandada import` reads one from a file.\n\n"
-    "  (nothing)              its elevation, pads and areas; --elevation sets that\n"
-    "  points                 list them\n"
-    "  point [ID]             add one, or change that one: --at, --name, --height\n"
-    "  pad VEHICLE            --at\n"
-    "  area [ID]              --kind, --name, --top, and --at for each corner or with --radius\n"
-    "  grid AREA              points over it: --spacing, --bearing, --height, --prefix, --dry-run\n"
+    "  (nothing)              show the elevation, pads and areas; set --elevation\n"
+    "  points                 list the points\n"
+    "  point [ID]             add a point, or change point ID: --at, --name, --height\n"
+    "  pad VEHICLE            set a vehicle's pad: --at\n"
+    "  area [ID]              add an area, or change area ID: --kind, --name, --top, and\n"
+    "                         either --at for each corner, or one --at and --radius\n"
+    "  grid AREA              cover an area with points: --spacing, --bearing, --height,\n"
+    "                         --prefix, --dry-run\n"
     "  remove point|pad|area ID|all\n"
-    "  export                 to standard output: --format\n\n"
-    "A height, top or elevation of `none` removes it.";
+    "  export                 print the site as a file: --format\n\n"
+    "Give `none` to remove a height, a top or the elevation.";
 
 /* Each option sets the API's field of the same name. The first TEXT_FIELDS are text, and the rest
  * are numbers. */
 static const char *const FIELDS[][3] = {
-    { "name", "TEXT", "of a point or an area" },
+    { "name", "TEXT", "the name of a point or an area" },
     { "kind", "KIND", "area, fence or keep-out" },
-    { "prefix", "TEXT", "of a grid's names (default its area's)" },
-    { "height", "METRES", "at which to measure" },
-    { "radius", "METRES", "of a circle" },
-    { "top", "METRES", "of a keep-out area, above which vehicles may pass" },
-    { "spacing", "METRES", "of a grid" },
-    { "bearing", "DEGREES", "of its columns" },
-    { "elevation", "METRES", "of the site's datum above sea level" },
+    { "prefix", "TEXT", "the start of a grid's point names (default the area's name)" },
+    { "height", "METRES", "the height at which to measure" },
+    { "radius", "METRES", "the radius of a circular area" },
+    { "top", "METRES", "the height above which vehicles may cross a keep-out area" },
+    { "spacing", "METRES", "the distance between a grid's points" },
+    { "bearing", "DEGREES", "the direction of a grid's columns" },
+    { "elevation", "METRES", "the altitude of the site's datum above sea level" },
 };
 
 enum { TEXT_FIELDS = 3, OTHER_ROWS = 4 };
@@ -243,7 +245,8 @@ int command_site(int argc, char **argv)
           .help = "geojson (the default), kml or csv" },
         { "dry-run", OPTION_SWITCH, &invocation.is_dry_run,
           .help = "show a grid, and store nothing" },
-        { "at", OPTION_WORDS, &invocation.places, "LAT,LON", .help = "a place or a corner" },
+        { "at", OPTION_WORDS, &invocation.places, "LAT,LON",
+          .help = "a position, or one corner of an area" },
     };
     const struct program_usage usage = { PROGRAM,    SUMMARY,
                                          rows,       COUNT_OF(rows),

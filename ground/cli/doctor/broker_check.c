@@ -9,7 +9,7 @@
 #include "core/mqtt/login.h"
 #include "ground/cli/doctor/findings.h"
 
-#define APPLY_RULES "Add `bandada broker-conf rules` to its acl_file."
+#define APPLY_RULES "Add `bandada broker-conf rules` to the broker's acl_file."
 
 enum {
     MESSAGE_COUNT = 5000,
@@ -145,14 +145,13 @@ static void check_queue(const struct settings *settings, const char *id, const c
     }
     if (connect_to_broker(&connection, settings, id, 0, &err) && is_filled &&
         wait_for_count(&connection, &connection.message_count, MESSAGE_COUNT, &err)) {
-        findings_ok("the broker kept all %d messages for a subscriber that was away",
-                    MESSAGE_COUNT);
+        findings_ok("the broker kept all %d messages for a disconnected subscriber", MESSAGE_COUNT);
     } else if (is_filled) {
-        findings_fault("Telemetry is silently lost while ingest is away. Add `bandada broker-conf "
-                       "settings` to its "
-                       "configuration, for max_queued_messages.",
-                       "the broker kept %d of %d messages for a subscriber that was away",
-                       connection.message_count, MESSAGE_COUNT);
+        findings_fault(
+            "Telemetry is silently lost while ingest is disconnected. Add `bandada broker-conf "
+            "settings` to the broker's configuration, which raises max_queued_messages.",
+            "the broker kept %d of %d messages for a disconnected subscriber",
+            connection.message_count, MESSAGE_COUNT);
     }
     disconnect(&connection);
 }
@@ -172,11 +171,11 @@ void broker_check_run(const struct settings *settings)
         wait_for_count(&connection, &connection.answer_count, 2, &err);
     disconnect(&connection);
     if (!is_connected) {
-        findings_fault(err.kind == ERROR_FORBIDDEN
-                           ? "Set mqtt-username and mqtt-password to an account that it has."
-                           : "Start it, and check mqtt-host, mqtt-port, mqtt-tls and mqtt-ca.",
-                       "the broker at %s:%d: %s", mqtt_host(settings), mqtt_port(settings),
-                       err.message);
+        findings_fault(
+            err.kind == ERROR_FORBIDDEN
+                ? "Set mqtt-username and mqtt-password to an account on the broker."
+                : "Start the broker, and check mqtt-host, mqtt-port, mqtt-tls and mqtt-ca.",
+            "the broker at %s:%d: %s", mqtt_host(settings), mqtt_port(settings), err.message);
     } else if (!is_subscribed) {
         findings_fault(APPLY_RULES, "the broker does not let us subscribe: %s", err.message);
     } else {

@@ -28,19 +28,19 @@ static void check_settings(const struct settings *settings)
     if (access(SETTINGS_FILE, R_OK) == 0 || errno == ENOENT) {
         findings_ok("the settings can be read");
     } else {
-        findings_fault("Let the data folder's owner read it.",
+        findings_fault("Let the data folder's owner read the file.",
                        "the server cannot read " SETTINGS_FILE);
     }
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         if (files[i] && access(files[i], R_OK) != 0) {
-            findings_fault(
-                "Correct the path, which is from the data folder, or let its owner read the file.",
-                "the settings name %s, which cannot be read", files[i]);
+            findings_fault("Correct the path, which is relative to the data folder, or let the "
+                           "folder's owner read the file.",
+                           "the settings name %s, which cannot be read", files[i]);
         }
     }
     if (settings->broker_listen && !settings->broker_certificate) {
         findings_warning("Set broker-certificate and broker-certificate-key.",
-                         "drones' passwords cross the network in clear");
+                         "drones' passwords cross the network unencrypted");
     }
     if (settings->nginx_users && !settings->admin_groups && !settings->operator_groups &&
         !settings->viewer_groups) {
@@ -53,8 +53,8 @@ static int check_ownership(const char *path, const struct stat *status, int type
 {
     (void)walk;
     if (type != FTW_SL && status->st_uid != geteuid() && access(path, R_OK | W_OK) != 0) {
-        findings_fault("Give it to the folder's owner, with chown.", "the server cannot write %s",
-                       path);
+        findings_fault("Use chown to give the file to the data folder's owner.",
+                       "the server cannot write %s", path);
     }
     return 0;
 }
@@ -68,22 +68,22 @@ static void check_permissions(const struct settings *settings)
     struct statvfs disk;
 
     if (stat(".", &status) == 0 && (status.st_mode & S_IRWXO)) {
-        findings_fault("Close it: chmod o= DIR",
+        findings_fault("Remove their access: chmod o= DIR",
                        "every user of this machine can read the data folder");
     }
     for (size_t i = 0; i < COUNT_OF(secrets); i++) {
         if (stat(secrets[i], &status) == 0 && (status.st_mode & S_IRWXO)) {
-            findings_fault("Close it: chmod o= FILE",
+            findings_fault("Remove their access: chmod o= FILE",
                            "%s holds a secret, and is open to every user", secrets[i]);
         }
     }
     nftw(".", check_ownership, OPEN_FOLDERS, FTW_PHYS);
     if (findings_fault_count() == faults_before) {
-        findings_ok("the data folder is the server's own");
+        findings_ok("the data folder's owner and permissions are right");
     }
     if (statvfs(".", &disk) == 0 && (disk.f_bavail * disk.f_frsize) >> 20 < LOW_DISK_MB) {
-        findings_warning("Make room, or set retention-mb.", "under %d MB of the disk are free",
-                         LOW_DISK_MB);
+        findings_warning("Free some space, or set retention-mb.",
+                         "under %d MB of the disk are free", LOW_DISK_MB);
     }
 }
 
@@ -94,10 +94,11 @@ static void check_users(const struct settings *settings)
     int64_t count;
 
     if (!fleet || !users_count_admins(fleet, &count, &err)) {
-        findings_fault("Use the version that wrote it, or `bandada restore` a backup.", "%s",
-                       err.message);
+        findings_fault(
+            "Use the version of Bandada that wrote the database, or `bandada restore` a backup.",
+            "%s", err.message);
     } else if (count == 0 && !settings->nginx_users) {
-        findings_warning("`bandada user invite` prints a link that makes one.",
+        findings_warning("`bandada user invite` prints a link that creates an admin.",
                          "there is no admin");
     }
     db_close(fleet);
@@ -113,7 +114,7 @@ static void check_program(const struct ipc_peer *peer)
                        "start, `journalctl -u bandada` says why.",
                        "%s", err.message);
     } else if (*json_text_at(status, "problem")) {
-        findings_fault("It recovers by itself once the cause is gone.", "bandada-%s: %s",
+        findings_fault("The program recovers by itself once the cause is fixed.", "bandada-%s: %s",
                        peer->name, json_text_at(status, "problem"));
     } else {
         findings_ok("bandada-%s is working", peer->name);
@@ -137,11 +138,11 @@ int command_doctor(int argc, char **argv)
     const struct option_row rows[] = {
         SERVER_FOLDER_OPTION(settings.data),
         { "nginx-conf", OPTION_TEXT, &configuration, "FILE",
-          .help = "nginx's main file, if not the usual" },
+          .help = "nginx's main configuration file, if it is not the default" },
     };
     const struct program_usage usage = {
         "bandada doctor",
-        "Checks an installation, and says how to mend what is wrong. It exits 1 if anything is.",
+        "Checks an installation, and says how to fix what is wrong. Exits with 1 if a check fails.",
         rows,
         .row_count = COUNT_OF(rows),
     };

@@ -104,7 +104,7 @@ void nginx_check_run(const struct settings *settings, const char *configuration)
     struct error err;
 
     if (!dump_configuration(configuration, &text, &err)) {
-        findings_fault("Mend what `nginx -t` says. Its files may need root to read.",
+        findings_fault("Fix what `nginx -t` reports. You may need root to read nginx's files.",
                        "nginx's configuration: %s", err.message);
         buffer_free(&text);
         return;

@@ -106,12 +106,11 @@ int command_discover(int argc, char **argv)
     const char *range = NULL;
     const char *port = "31253";
     const struct option_row row = { "port", OPTION_TEXT, &port, "PORT[-PORT]",
-                                    .help = "of their control links" };
+                                    .help = "the vehicles' teleop port, or a range of ports" };
     const struct program_usage usage = {
         PROGRAM,
-        "Lists the vehicles that answer in a range such as 192.168.4.0/24 or 192.168.4.10-20: "
-        "each\n"
-        "one's id, name, UUID and address. It disturbs nobody who is driving.",
+        "Lists the id, name, UUID and address of each vehicle that answers in a range such as\n"
+        "192.168.4.0/24 or 192.168.4.10-20. It does not interrupt manual control.",
         &row,
         1,
         "RANGE",
@@ -125,7 +124,8 @@ int command_discover(int argc, char **argv)
     struct range ports = read_ports(port);
     if ((addresses.last - addresses.first + UINT64_C(1)) * (ports.last - ports.first + 1) >
         MAX_QUESTIONS) {
-        options_refuse(PROGRAM, "that is over %d addresses and ports", MAX_QUESTIONS);
+        options_refuse(PROGRAM, "that range has over %d combinations of address and port",
+                       MAX_QUESTIONS);
     }
     int fd = discovery_open(&err);
     json_t *found = json_object();

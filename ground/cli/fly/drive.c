@@ -217,8 +217,8 @@ static bool connect_and_drive(struct controller *controller, struct error *err)
         raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
         tcsetattr(STDIN_FILENO, TCSAFLUSH, &raw);
         printf("W A S D move, Space and C climb and descend, Q and E turn.\n"
-               "T takes off, L lands, M measures, R gives it back to the fleet. Ctrl-C leaves it "
-               "holding.\n");
+               "T takes off, L lands, M measures, R gives the vehicle back to the fleet.\n"
+               "Ctrl-C quits, and leaves the vehicle holding.\n");
     }
     fprintf(stderr, "Connecting to %s.\n", controller->address);
     loop_catch_signals();
@@ -240,14 +240,15 @@ int command_drive(int argc, char **argv)
     const char *target = NULL;
     const struct option_row rows[] = {
         SERVER_FOLDER_OPTION(data),
-        { "key", OPTION_TEXT, &key, "FILE", .help = "your own, for an address" },
-        { "vehicle-key", OPTION_TEXT, &vehicle_key, "KEY", "its teleopKey, from GET /drone",
-          .check = teleop_check_key },
+        { "key", OPTION_TEXT, &key, "FILE", .help = "your secret key, when you give an address" },
+        { "vehicle-key", OPTION_TEXT, &vehicle_key, "KEY",
+          "the vehicle's teleopKey, from GET /drone", .check = teleop_check_key },
     };
     const struct program_usage usage = {
         PROGRAM,
-        "Flies a vehicle from the keyboard: by its id, on the server, or else by its address.\n"
-        "`new-key --key FILE` makes a key, and prints the half for the vehicles' controllers.txt.",
+        "Flies a vehicle from the keyboard. On the server, give its id; elsewhere, its address.\n"
+        "`new-key --key FILE` writes a secret key, and prints the public key to add to the\n"
+        "vehicles' controllers.txt.",
         rows,
         COUNT_OF(rows),
         "ID | tcp://HOST:PORT | new-key",

@@ -105,7 +105,8 @@ int command_for_vehicles(int argc, char **argv)
 {
     const char *command = argv[0];
     const char *target = parse_and_enter(
-        argc, argv, "Hold, recall and land take a vehicle out of service, and release puts it in.",
+        argc, argv,
+        "Hold, recall and land take a vehicle out of service, and release puts it into service.",
         "VEHICLE|all");
     int64_t id = strcmp(target, "all") == 0 ? 0 : read_id(target, "a vehicle's id or 'all'");
     struct error err;
@@ -116,8 +117,8 @@ int command_for_vehicles(int argc, char **argv)
         printf("The ground has taken the command to %s.\n", command);
     }
     if (json_is_false(json_object_get(answer, "online"))) {
-        printf(
-            "It is repeated until the vehicle hears it. Without a link, that returns by itself.\n");
+        printf("The command is repeated until the vehicle hears it. A vehicle without a link "
+               "returns by itself.\n");
     }
     return program_status(print_answer(answer), &err);
 }

@@ -28,18 +28,22 @@ static const struct flag {
     const char *help;
     bool is_text;
 } FLAGS[] = {
-    { "policy", "policy", "NAME", "who goes where, or swarm (default the assign setting)", true },
-    { "name", "name", "TEXT", "of the mission", true },
-    { "priority", "priority", "N", "a higher one pre-empts (default 0)", false },
-    { "deadline", "deadline", "SECONDS", "from now, or a time; open points are then given up",
-      false },
-    { "dwell", "dwell", "SECONDS", "at each point (default 10)", false },
-    { "height", "height", "METRES", "at which to measure (default each vehicle's own)", false },
-    { "every", "every", "SECONDS", "measure each point again at this age, until aborted", false },
-    { "linger", "linger", "SECONDS", "to stay airborne afterwards", false },
-    { "replaces", "replaces", "MISSION", "abort that one, and take its place", false },
-    { "idempotency-key", "idempotencyKey", "TEXT", "a retry with the same key is the same mission",
+    { "policy", "policy", "NAME", "the assignment policy, or swarm (default the assign setting)",
       true },
+    { "name", "name", "TEXT", "the mission's name", true },
+    { "priority", "priority", "N", "a mission pre-empts those of lower priority (default 0)",
+      false },
+    { "deadline", "deadline", "SECONDS",
+      "seconds from now, or a time, after which unmeasured points are given up", false },
+    { "dwell", "dwell", "SECONDS", "how long to measure at each point (default 10)", false },
+    { "height", "height", "METRES", "the height at which to measure (default each vehicle's own)",
+      false },
+    { "every", "every", "SECONDS",
+      "measure each point again once its value is this old, until aborted", false },
+    { "linger", "linger", "SECONDS", "how long vehicles stay airborne afterwards", false },
+    { "replaces", "replaces", "MISSION", "abort that mission, and take its place", false },
+    { "idempotency-key", "idempotencyKey", "TEXT",
+      "a retry with the same key returns the same mission", true },
 };
 
 static json_t *text_value(const char *word)
@@ -104,7 +108,7 @@ static json_t *read_options(int argc, char **argv, bool *waits)
         SERVER_FOLDER_OPTION(data),
         { "wait", OPTION_SWITCH, waits, .help = "show progress, and then print the values" },
         { "vehicle", OPTION_WORDS, &vehicles, "ID",
-          .help = "use only this one; repeat it for more" },
+          .help = "use only this vehicle; repeat the option for more vehicles" },
     };
     const struct program_usage usage = {
         PROGRAM,
@@ -202,7 +206,7 @@ static bool follow(struct db *fleet, int64_t mission_id, struct error *err)
     json_t *mission = missions_report(fleet, mission_id, err);
     bool ok = mission && print_values(mission, err);
     if (json_object_get(mission, "every") && !json_integer_at(mission, "finishedAt")) {
-        fprintf(stderr, "It goes on until `bandada abort %" PRId64 "`.\n", mission_id);
+        fprintf(stderr, "The mission continues until `bandada abort %" PRId64 "`.\n", mission_id);
     }
 
     json_decref(mission);

@@ -99,7 +99,7 @@ static bool check_all_reachable(const struct scenario *scenario, struct error *e
         }
         if (!is_reached) {
             return FAIL(err, ERROR_INVALID, "unreachable_point",
-                        "the fence and keep-out areas leave no way to point %" PRId64, point->id);
+                        "the fence and keep-out areas leave no route to point %" PRId64, point->id);
         }
     }
     return true;
@@ -159,7 +159,7 @@ static json_t *bundle_of(const struct comparison *comparison, json_t *entry, con
     *name = *name ? *name : "draft";
     if (!text && strcmp(*name, FLEET_SWARM_POLICY) == 0) {
         error_set(err, ERROR_INVALID, "unknown_policy",
-                  "a swarm needs its radio, which a trial has not; fly it with `bandada sim`");
+                  "a swarm needs a radio, which a trial does not simulate; use `bandada sim`");
         return NULL;
     }
     return text ? bundle_around(&comparison->folders, SCRIPT_POLICIES, *name, text)

@@ -39,8 +39,8 @@ void server_check_options(struct server *server, const char *command)
 {
     server->settings.mqtt_port = mqtt_port(&server->settings);
     if (server->settings.no_auth && server->settings.broker_listen) {
-        options_refuse(command, "--no-auth is for this machine alone, and " SETTINGS_FILE
-                                " has broker-listen");
+        options_refuse(command,
+                       "--no-auth is only for local use, but " SETTINGS_FILE " sets broker-listen");
     }
     if (!server->no_ui && server->http_port && server->http_port == server->settings.mqtt_port) {
         options_refuse(command, "--http-port and --mqtt-port are both %" PRId64, server->http_port);
@@ -77,7 +77,7 @@ static json_t *answer_reload_broker(void *context, json_t *arguments, struct err
     if (!reload_broker(context, &why)) {
         error_set(
             err, why.kind, why.code,
-            "the change is stored, but the broker will not know of it until this is mended: %s",
+            "the change is stored, but the broker will not know of it until this is fixed: %s",
             why.message);
         return NULL;
     }
@@ -316,7 +316,7 @@ static void warn_of_shared_returns(const struct settings *settings)
     if (settings->limits.shares_heights && count < settings->schedule.slot_count - 1) {
         log_warning(
             "between shared-top and the ceiling, %d vehicles have only %d heights for their "
-            "autopilots' own returns; two that return at once could meet",
+            "autopilots' failsafe returns; two vehicles that return at the same time could collide",
             (int)settings->schedule.slot_count - 1, count);
     }
 }

@@ -25,7 +25,7 @@ struct server server_defaults(void);
 // clang-format off
 #define SERVER_OPTIONS(server)                                                                     \
     { "http-port", OPTION_INTEGER, &(server).http_port, "PORT",                                    \
-      "for the console and the API; 0 picks a free one", .max = UINT16_MAX },                      \
+      "the port of the console and the API; 0 picks a free port", .max = UINT16_MAX },             \
     settings_flag(&(server).settings, "mqtt-port"),                                                \
     settings_flag(&(server).settings, "no-auth"),                                                  \
     { "no-ui", OPTION_SWITCH, &(server).no_ui, .help = "leave out nginx and bandada-fcgi" },       \

@@ -15,7 +15,7 @@ int command_up(int argc, char **argv)
         settings_flag(&server.settings, "radio"),
         settings_flag(&server.settings, "no-ground"),
         { "journal", OPTION_SWITCH, &server.supervisor.shares_output,
-          .help = "log to standard error, and not to DIR/log" },
+          .help = "log to standard error instead of DIR/log" },
     };
     const struct program_usage usage = {
         "bandada up",

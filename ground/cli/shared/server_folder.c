@@ -59,7 +59,7 @@ const char *server_folder_find(const char *given, const char *program)
         return DATA_INSTALLED;
     }
     if (!*found) {
-        options_refuse(program, "you are running no server: start one, or give --data");
+        options_refuse(program, "you have no server running: start one, or give --data");
     }
     return found;
 }

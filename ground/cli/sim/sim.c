@@ -52,8 +52,8 @@ static void read_options(struct sim *sim, int argc, char **argv)
         { "data", OPTION_TEXT, &sim->server.settings.data, "DIR",
           .help = "the data folder (default a temporary one, removed at the end)" },
         SERVER_OPTIONS(sim->server),
-        { "vehicles", OPTION_INTEGER, &sim->vehicles, "N", "how many, with ids from 1", .min = 1,
-          .max = FLEET_MAX_VEHICLES },
+        { "vehicles", OPTION_INTEGER, &sim->vehicles, "N",
+          "the number of vehicles; their ids start at 1", .min = 1, .max = FLEET_MAX_VEHICLES },
         settings_flag(&sim->server.settings, "assign"),
         settings_flag(&sim->server.settings, "share-heights"),
         { "speed", OPTION_REAL, &sim->speed, "TIMES", "how fast the simulated clock runs",
@@ -62,13 +62,13 @@ static void read_options(struct sim *sim, int argc, char **argv)
           .help = "a site to import (default the stored one, or a built-in solar field)" },
         { "sky", OPTION_TEXT, &sim->sky.path, "FILE",
           .help = "recorded values for the sensors to read (default drifting clouds)" },
-        { "loss", OPTION_REAL, &sim->loss, "FRACTION", "of radio datagrams that are lost",
+        { "loss", OPTION_REAL, &sim->loss, "FRACTION", "the share of radio datagrams that are lost",
           .max = 0.9 },
-        { "seed", OPTION_INTEGER, &sim->seed, "N", "for clouds, losses and the demo's requests",
-          .max = UINT32_MAX },
+        { "seed", OPTION_INTEGER, &sim->seed, "N",
+          "the random seed for clouds, losses and the demo's requests", .max = UINT32_MAX },
         { "demo", OPTION_SWITCH, &sim->demo, .help = "keep requesting measurements" },
         { "arducopter", OPTION_TEXT, &sim->arducopter, "PATH",
-          .help = "fly this ArduCopter SITL program in place of our own autopilots" },
+          .help = "fly this ArduCopter SITL program instead of the built-in autopilots" },
     };
     const struct program_usage usage = {
         "bandada sim",
@@ -81,7 +81,7 @@ static void read_options(struct sim *sim, int argc, char **argv)
     if (sim->server.settings.mqtt_host) {
         options_refuse(
             usage.name,
-            "a simulation keeps to its private broker: remove mqtt-host from " SETTINGS_FILE);
+            "a simulation uses only its private broker: remove mqtt-host from " SETTINGS_FILE);
     }
     if (sim->server.settings.radio) {
         options_refuse(usage.name,
@@ -222,7 +222,7 @@ static void announce(struct sim *sim)
            sim->temporary_data ? " (removed at the end; --data DIR keeps it)" : "");
     printf("site:     %zu points\n", sim->site.given.point_count);
     if (sim->site.given.point_count == 0) {
-        printf("          `bandada site grid AREA --spacing METRES` lays some over an area\n");
+        printf("          `bandada site grid AREA --spacing METRES` covers an area with points\n");
     }
     sim_sky_announce(&sim->sky);
     printf("vehicles: %" PRId64 " %s, at %g times real time%s\n", sim->vehicles,

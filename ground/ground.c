@@ -1,55 +1,294 @@
 #include "ground/ground.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "core/base/memory.h"
-#include "core/script/protocol_fallback.h"
 #include "ground/airspace/layers.h"
-#include "ground/airspace/zone_sync.h"
-#include "ground/assign/replanning.h"
-#include "ground/assign/swarm_auction.h"
-#include "ground/fleet/dispatch.h"
-#include "ground/fleet/fleet_vehicle.h"
-#include "ground/fleet/manual_control.h"
-#include "ground/fleet/safety.h"
-#include "ground/fleet/service.h"
-#include "ground/missions/request_reader.h"
-#include "ground/missions/scheduler.h"
+#include "ground/airspace/shared_heights.h"
+#include "ground/dispatch/dispatch.h"
+#include "ground/dispatch/mission_switch.h"
+#include "ground/dispatch/service.h"
+#include "ground/dispatch/zone_watch.h"
+#include "ground/fleet/contact.h"
+#include "ground/operator/mission_requests.h"
+#include "ground/operator/operator_commands.h"
+#include "ground/operator/request_reader.h"
 #include "ground/radio/downlink.h"
-#include "ground/radio/original_schema.h"
 #include "ground/radio/uplink.h"
-#include "ground/record/journal.h"
-#include "ground/record/publish.h"
 
-/* A longer gap between decisions means that this program stood still. */
-enum { STALL_MS = 2000 };
+/* The modules, by folder, from the lowest layer to the highest. Each module's struct begins with
+ * pointers to the lower modules that it uses, which the connect functions fill in. The rest of the
+ * struct is the module's own state, and starts zeroed. */
+struct ground {
+    struct ground_config config;
+    struct mesh_node node;
+    int64_t decided_ms;
 
-static bool load_members(struct ground *ground, struct error *err)
+    struct fleet_state fleet;
+
+    struct store store;
+    struct publisher publisher;
+    struct journal journal;
+
+    struct site_zones zones;
+    const struct separation *separation;
+    struct airspace airspace;
+
+    struct availability availability;
+    struct battery battery;
+    struct reachability reachability;
+
+    struct scheduler scheduler;
+    struct progress progress;
+
+    struct fleet_snapshot_sources snapshot;
+    struct policy_fallback fallback;
+    struct replanning replanning;
+    struct swarm_auction auction;
+
+    struct mission_switch mission_switch;
+    struct zone_watch zone_watch;
+    struct manual_control manual;
+    struct order_results results;
+    struct safety safety;
+    struct dispatch dispatch;
+
+    struct vehicle_report report;
+    struct mission_requests requests;
+    struct operator_commands commands;
+
+    struct backfill_gaps backfill;
+    struct traffic_relay traffic;
+    struct downlink downlink;
+    struct uplink uplink;
+};
+
+static void connect_record(struct ground *ground)
 {
-    for (size_t i = 0; i < ground->member_count; i++) {
-        struct member *member = &ground->members[i];
-        if (!vehicles_load(ground->config.fleet, (uint32_t)i + 1, &member->record, err)) {
-            return false;
-        }
-        member->heard_ms = member->located_ms = member->obedient_ms = member->fenced_ms =
-            ground->now_ms;
-        member->reorder_ms = member->late_ms = NEVER_MS;
-        member->has_flown = member->record.duty != DUTY_PARKED;
-    }
-    return true;
+    ground->store = (struct store){ .db = ground->config.fleet, .fleet = &ground->fleet };
+    ground->publisher = (struct publisher){ .config = &ground->config, .store = &ground->store };
+    ground->journal = (struct journal){
+        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .publisher = &ground->publisher,
+    };
 }
 
-static bool publish_undelivered_readings(struct ground *ground, struct error *err)
+static void connect_airspace(struct ground *ground)
 {
-    struct mission_reading *readings;
-    size_t count;
-    bool ok = missions_load_undelivered(ground->config.fleet, &readings, &count, err);
+    ground->zones = (struct site_zones){ .fleet = &ground->fleet, .store = &ground->store };
+    ground->airspace = (struct airspace){
+        .fleet = &ground->fleet,
+        .zones = &ground->zones,
+        .separation = ground->separation,
+    };
+}
 
-    for (size_t i = 0; i < count; i++) {
-        bridge_reading(ground, &readings[i]);
-    }
-    free(readings);
-    return ok;
+static void connect_checks(struct ground *ground)
+{
+    ground->availability = (struct availability){
+        .fleet = &ground->fleet,
+        .zones = &ground->zones,
+        .separation = ground->separation,
+        .airspace = &ground->airspace,
+    };
+    ground->battery = (struct battery){
+        .fleet = &ground->fleet,
+        .zones = &ground->zones,
+        .separation = ground->separation,
+        .mission = &ground->progress.mission,
+    };
+    ground->reachability = (struct reachability){
+        .fleet = &ground->fleet,
+        .zones = &ground->zones,
+        .battery = &ground->battery,
+    };
+}
+
+static void connect_missions(struct ground *ground)
+{
+    ground->progress = (struct progress){
+        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .journal = &ground->journal,
+        .separation = ground->separation,
+        .reachability = &ground->reachability,
+        .scheduler = &ground->scheduler,
+    };
+}
+
+static void connect_assign(struct ground *ground)
+{
+    ground->snapshot = (struct fleet_snapshot_sources){
+        .fleet = &ground->fleet,
+        .zones = &ground->zones,
+        .availability = &ground->availability,
+        .battery = &ground->battery,
+        .progress = &ground->progress,
+    };
+    ground->fallback = (struct policy_fallback){
+        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .journal = &ground->journal,
+        .mission = &ground->progress.mission,
+    };
+    ground->replanning = (struct replanning){
+        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .journal = &ground->journal,
+        .availability = &ground->availability,
+        .battery = &ground->battery,
+        .progress = &ground->progress,
+        .snapshot = &ground->snapshot,
+        .fallback = &ground->fallback,
+    };
+    ground->auction = (struct swarm_auction){
+        .fleet = &ground->fleet,
+        .journal = &ground->journal,
+        .progress = &ground->progress,
+        .replanning = &ground->replanning,
+    };
+}
+
+static void connect_dispatch(struct ground *ground)
+{
+    ground->mission_switch = (struct mission_switch){
+        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .journal = &ground->journal,
+        .availability = &ground->availability,
+        .scheduler = &ground->scheduler,
+        .progress = &ground->progress,
+        .replanning = &ground->replanning,
+    };
+    ground->zone_watch = (struct zone_watch){
+        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .journal = &ground->journal,
+        .zones = &ground->zones,
+        .airspace = &ground->airspace,
+        .replanning = &ground->replanning,
+    };
+    ground->manual = (struct manual_control){
+        .store = &ground->store,
+        .publisher = &ground->publisher,
+        .journal = &ground->journal,
+        .airspace = &ground->airspace,
+        .availability = &ground->availability,
+        .replanning = &ground->replanning,
+    };
+    ground->results = (struct order_results){
+        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .publisher = &ground->publisher,
+        .journal = &ground->journal,
+        .progress = &ground->progress,
+        .replanning = &ground->replanning,
+        .auction = &ground->auction,
+    };
+    ground->safety = (struct safety){
+        .fleet = &ground->fleet,
+        .journal = &ground->journal,
+        .battery = &ground->battery,
+        .progress = &ground->progress,
+        .replanning = &ground->replanning,
+    };
+    ground->dispatch = (struct dispatch){
+        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .journal = &ground->journal,
+        .zones = &ground->zones,
+        .separation = ground->separation,
+        .airspace = &ground->airspace,
+        .availability = &ground->availability,
+        .battery = &ground->battery,
+        .scheduler = &ground->scheduler,
+        .progress = &ground->progress,
+        .snapshot = &ground->snapshot,
+        .replanning = &ground->replanning,
+        .safety = &ground->safety,
+    };
+}
+
+static void connect_operator(struct ground *ground)
+{
+    ground->report = (struct vehicle_report){
+        .fleet = &ground->fleet,
+        .publisher = &ground->publisher,
+        .zones = &ground->zones,
+        .separation = ground->separation,
+        .availability = &ground->availability,
+        .mission = &ground->progress.mission,
+        .plan = &ground->replanning.latest,
+        .auction = &ground->auction,
+    };
+    ground->requests = (struct mission_requests){
+        .db = ground->config.fleet,
+        .fleet = &ground->fleet,
+        .publisher = &ground->publisher,
+        .separation = ground->separation,
+        .reachability = &ground->reachability,
+        .scheduler = &ground->scheduler,
+        .progress = &ground->progress,
+        .zone_watch = &ground->zone_watch,
+    };
+    ground->commands = (struct operator_commands){
+        .db = ground->config.fleet,
+        .fleet = &ground->fleet,
+        .journal = &ground->journal,
+        .scheduler = &ground->scheduler,
+        .progress = &ground->progress,
+        .replanning = &ground->replanning,
+        .report = &ground->report,
+    };
+}
+
+static void connect_radio(struct ground *ground)
+{
+    ground->backfill = (struct backfill_gaps){
+        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .publisher = &ground->publisher,
+    };
+    ground->traffic =
+        (struct traffic_relay){ .fleet = &ground->fleet, .journal = &ground->journal };
+    ground->downlink = (struct downlink){
+        .node = &ground->node,
+        .fleet = &ground->fleet,
+        .zones = &ground->zones,
+        .availability = &ground->availability,
+        .battery = &ground->battery,
+        .mission = &ground->progress.mission,
+        .auction = &ground->auction,
+        .backfill = &ground->backfill,
+        .traffic = &ground->traffic,
+    };
+    ground->uplink = (struct uplink){
+        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .publisher = &ground->publisher,
+        .journal = &ground->journal,
+        .auction = &ground->auction,
+        .manual = &ground->manual,
+        .results = &ground->results,
+        .report = &ground->report,
+        .backfill = &ground->backfill,
+        .traffic = &ground->traffic,
+        .downlink = &ground->downlink,
+    };
+}
+
+static bool load(struct ground *ground, struct error *err)
+{
+    const struct ground_config *config = &ground->config;
+
+    return (!config->policy ||
+            request_reader_check_policy(config, ground->separation, config->policy, err)) &&
+           store_load_vehicles(&ground->store, err) &&
+           zone_watch_reload(&ground->zone_watch, err) &&
+           mission_switch_reschedule(&ground->mission_switch, err) &&
+           publisher_send_undelivered(&ground->publisher, err);
 }
 
 struct ground *ground_open(const struct ground_config *config, int64_t now_ms, struct error *err)
@@ -57,35 +296,43 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
     struct ground *ground = memory_new(1, sizeof *ground);
 
     ground->config = *config;
-    ground->now_ms = now_ms;
     ground->decided_ms = now_ms;
-    ground->member_count = (size_t)config->mesh.schedule.slot_count - 1;
+    ground->separation =
+        config->limits.shares_heights ? &SHARED_HEIGHTS_ON_THE_GROUND : &LAYERS_ON_THE_GROUND;
     mesh_join(&ground->node, &config->mesh, MESH_GROUND_ID, now_ms);
-    planning_restart(ground);
+    fleet_state_init(&ground->fleet, &ground->config, now_ms);
+    connect_record(ground);
+    connect_airspace(ground);
+    connect_checks(ground);
+    connect_missions(ground);
+    connect_assign(ground);
+    connect_dispatch(ground);
+    connect_operator(ground);
+    connect_radio(ground);
+    replanning_restart(&ground->replanning);
 
-    if ((config->policy && !request_check_policy(config, config->policy, err)) ||
-        !vehicles_dismiss_above(config->fleet, (uint32_t)ground->member_count, err) ||
-        !load_members(ground, err) || !fences_review(ground, err) || !turns_take(ground, err) ||
-        !publish_undelivered_readings(ground, err)) {
+    if (!load(ground, err)) {
         ground_close(ground);
         return NULL;
     }
     ground_review_scripts(ground);
-    if (ground->mission.started) {
-        journal_mission(ground, 0, "restarted", "The ground has been restarted, and carries on.");
+    if (ground->progress.mission.is_started) {
+        journal_mission(&ground->journal, ground->progress.mission.id, "restarted",
+                        "The ground has been restarted, and carries on.");
     }
-    ground->journal.unchecked = true;
     return ground;
 }
 
 void ground_close(struct ground *ground)
 {
     if (ground) {
-        open_mission_release(&ground->mission);
-        zone_routers_release(&ground->fences.routers);
-        planning_release(&ground->planning);
-        call_release(&ground->call);
+        swarm_auction_close(&ground->auction);
+        replanning_release(&ground->replanning);
+        policy_fallback_release(&ground->fallback);
+        progress_release(&ground->progress);
+        site_zones_release(&ground->zones);
         journal_release(&ground->journal);
+        fleet_state_release(&ground->fleet);
         mesh_leave(&ground->node);
         free(ground);
     }
@@ -95,60 +342,47 @@ void ground_hear(struct ground *ground, int64_t now_ms, const uint8_t *datagram,
 {
     struct mesh_message message;
 
-    ground->now_ms = now_ms;
-    if (!mesh_receive(&ground->node, now_ms, datagram, length, &message) ||
-        (!message.sender_id && !plain_complete(ground, &message))) {
-        return;
-    }
-    if (message.kind == MESH_STATUS) {
-        uplink_status(ground, &message.status);
-    } else if (message.kind == MESH_MEASUREMENT) {
-        uplink_measurement(ground, &message.measurement);
-    } else if (message.kind == MESH_FAILURE) {
-        uplink_failure(ground, &message.failure);
+    fleet_state_set_time(&ground->fleet, now_ms);
+    if (mesh_receive(&ground->node, now_ms, datagram, length, &message)) {
+        uplink_hear(&ground->uplink, &message);
     }
 }
 
-/* Time in which we were not listening is not the vehicles' silence. */
-static void forgive_stall(struct ground *ground)
+static void decide_for_vehicle(struct ground *ground, struct fleet_vehicle *vehicle)
 {
-    int64_t gap_ms = ground->now_ms - ground->decided_ms;
-
-    FOR_EACH_MEMBER (member, ground) {
-        if (gap_ms > STALL_MS && member->heard_ms <= ground->decided_ms) {
-            member->heard_ms += gap_ms - STALL_MS;
-            member->located_ms += gap_ms - STALL_MS;
-            member->obedient_ms += gap_ms - STALL_MS;
-        }
+    manual_control_check(&ground->manual, vehicle);
+    zone_watch_check(&ground->zone_watch, vehicle);
+    safety_check_override(&ground->safety, vehicle);
+    if (safety_check_contact(&ground->safety, vehicle)) {
+        vehicle_report_publish(&ground->report, vehicle);
     }
-    ground->decided_ms = ground->now_ms;
+    safety_check_flight(&ground->safety, vehicle);
+    airspace_narrow(&ground->airspace, vehicle);
+    dispatch_vehicle(&ground->dispatch, vehicle);
+    service_auto_release(&ground->config, vehicle);
 }
 
 void ground_decide(struct ground *ground, int64_t now_ms)
 {
-    ground->now_ms = now_ms;
-    forgive_stall(ground);
-    if (journal_can_store(ground)) {
-        fences_review_when_due(ground);
-        turns_advance(ground);
-        call_review(ground);
+    fleet_state_set_time(&ground->fleet, now_ms);
+    contact_discount_stall(&ground->fleet, ground->decided_ms);
+    ground->decided_ms = now_ms;
+    if (store_is_ready(&ground->store)) {
+        zone_watch_reload_when_due(&ground->zone_watch);
+        mission_switch_step(&ground->mission_switch);
+        swarm_auction_review(&ground->auction);
     }
-    FOR_EACH_MEMBER (member, ground) {
-        by_hand_watch(ground, member);
-        fences_watch(ground, member);
-        safety_check(ground, member);
-        airspace_narrow(ground, member);
-        dispatch_member(ground, member);
-        service_release_by_itself(ground, member);
+    FOR_EACH_VEHICLE (vehicle, &ground->fleet) {
+        decide_for_vehicle(ground, vehicle);
     }
-    journal_flush(ground);
+    journal_flush(&ground->journal);
 }
 
 void ground_transmit(struct ground *ground, int64_t now_ms)
 {
-    ground->now_ms = now_ms;
+    fleet_state_set_time(&ground->fleet, now_ms);
     if (mesh_begin_turn(&ground->node, now_ms)) {
-        downlink_speak(ground);
+        downlink_fill_slot(&ground->downlink);
     }
 }
 
@@ -157,24 +391,33 @@ int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms)
     return tdma_next_turn_ms(&ground->node.turns, now_ms);
 }
 
-json_t *ground_fleet(struct ground *ground)
+bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_request *request)
 {
-    json_t *drones = json_array();
-
-    FOR_EACH_MEMBER (member, ground) {
-        if (member->record.sensor_id) {
-            json_array_append_new(drones, bridge_describe(ground, member));
-        }
-    }
-    return json_pack("{s:o, s:{s:s*, s:f, s:f}}", "drones", drones, "settings", "assign",
-                     ground->config.policy, "endurance", ground->config.endurance_s, "reserve",
-                     ground->config.limits.reserve_pct);
+    fleet_state_set_time(&ground->fleet, now_ms);
+    return replanning_make_request(&ground->replanning, request);
 }
 
-void ground_review_scripts(struct ground *ground)
+void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *plan)
 {
-    ground->protocols_hash =
-        protocol_fallback_hash(&(struct protocol_fallback){ .folders = ground->config.scripts });
+    fleet_state_set_time(&ground->fleet, now_ms);
+    replanning_take_plan(&ground->replanning, plan);
+}
+
+json_t *ground_request(struct ground *ground, int64_t now_ms, json_t *body, struct error *err)
+{
+    fleet_state_set_time(&ground->fleet, now_ms);
+    return mission_requests_submit(&ground->requests, body, err);
+}
+
+json_t *ground_command(struct ground *ground, int64_t now_ms, json_t *body, struct error *err)
+{
+    fleet_state_set_time(&ground->fleet, now_ms);
+    return operator_commands_run(&ground->commands, body, err);
+}
+
+json_t *ground_fleet(struct ground *ground)
+{
+    return vehicle_report_describe_fleet(&ground->report);
 }
 
 struct mesh_counts ground_radio_counts(const struct ground *ground)
@@ -182,13 +425,32 @@ struct mesh_counts ground_radio_counts(const struct ground *ground)
     return ground->node.counts;
 }
 
-const char *ground_problem(const struct ground *ground)
+void ground_review_scripts(struct ground *ground)
 {
-    return ground->journal.failing ? ground->journal.failure.message : NULL;
+    vehicle_report_hash_protocols(&ground->report);
 }
 
 void ground_all_delivered(struct ground *ground)
 {
-    ground->journal.readings_delivered |= ground->journal.readings_on_their_way;
-    ground->journal.readings_on_their_way = false;
+    publisher_note_delivery(&ground->publisher);
+}
+
+const char *ground_problem(const struct ground *ground)
+{
+    return store_problem(&ground->store);
+}
+
+bool ground_check_duty_changes(const struct ground *ground, struct error *err)
+{
+    FOR_EACH_VEHICLE (vehicle, &ground->fleet) {
+        const struct fleet_vehicle_work *work = &vehicle->work;
+        if (work->has_unlisted_change) {
+            return FAIL(err, ERROR_INTERNAL, "unlisted_duty_change",
+                        "vehicle %" PRIu32 " went from the duty '%s' to '%s', which the duty table "
+                        "does not list",
+                        vehicle->id, duty_row(work->unlisted_from)->stored_name,
+                        duty_row(work->unlisted_to)->stored_name);
+        }
+    }
+    return true;
 }

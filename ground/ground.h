@@ -1,71 +1,55 @@
-/* The ground's decisions, as a state machine: time and messages in, datagrams and MQTT out. */
+/* The ground runtime as a state machine. Time and messages go in; datagrams and MQTT messages come
+ * out. It never reads a clock, so a test can run a whole fleet on a virtual clock. */
 #pragma once
 
 #include "core/base/json.h"
-#include "core/config/fleet_defaults.h"
-#include "core/mesh/node.h"
-#include "core/script/files.h"
 #include "ground/assign/policy/plan.h"
-#include "sql/db/db.h"
-
-struct ground_publisher {
-    void (*publish)(void *context, const char *topic, const char *payload);
-    void *context;
-};
-
-/* The database and the strings outlive the ground. */
-struct ground_config {
-    struct db *fleet;
-    struct mesh_config mesh; /* a vehicle for each slot but the last */
-    struct ground_publisher publisher;
-    const char *topic_prefix;
-    struct script_folders scripts;
-    double endurance_s; /* of a full battery */
-    double linger_s;    /* unless a request says */
-    const char *policy; /* likewise; NULL for the usual ones */
-    double autonomy_s;  /* of a swarm that has lost the ground */
-    struct flight_limits limits;
-    bool releases_by_itself; /* for simulated vehicles, which nobody stands over */
-};
+#include "ground/fleet/config.h"
 
 struct ground;
 
-/* Carries on from whatever the database holds. */
+/* Carries on from whatever the database holds. Returns NULL after a failure. */
 struct ground *ground_open(const struct ground_config *config, int64_t now_ms, struct error *err);
 void ground_close(struct ground *ground);
 
 void ground_hear(struct ground *ground, int64_t now_ms, const uint8_t *datagram, size_t length);
 
-/* Call these after any input, and at ground_wake_ms. Deciding can wait for the disk, so read the
- * clock again before transmitting. */
+/* Call these two after any input, and at ground_wake_ms. Deciding can wait for the disk, so read
+ * the clock again before transmitting. */
 void ground_decide(struct ground *ground, int64_t now_ms);
 void ground_transmit(struct ground *ground, int64_t now_ms);
 int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms);
 
-/* True if the policy should be asked. The caller uses the request at once, releases it, and
- * owes exactly one ground_take_plan, whenever the answer comes. */
+/* Returns true if the policy should be asked for a plan. The caller must use the request at once,
+ * release it, and call ground_take_plan exactly once when the answer comes. */
 bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_request *request);
 void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *plan);
 
-/* Checks and queues a mission request, from whichever door it came. Returns the mission. */
+/* Checks and queues a mission request. Returns a new reference to the mission, or NULL. */
 json_t *ground_request(struct ground *ground, int64_t now_ms, json_t *body, struct error *err);
 
-/* An operator's {"command": ...}, for the "missionId" or the "droneId" that it names, or for
- * "all" vehicles. Returns the mission, the vehicle or the fleet. */
+/* Carries out an operator's {"command": ...} for the "missionId" or the "droneId" that it names, or
+ * for "all" vehicles. Returns a new reference to the mission, the vehicle or the fleet, or NULL.
+ * Call ground_decide before answering, which stores the command so that a restart cannot undo it.
+ */
 json_t *ground_command(struct ground *ground, int64_t now_ms, json_t *body, struct error *err);
 
-/* {"drones": [...]}, with every vehicle that has ever been heard, and the "settings" that a preview
- * of a plan needs. */
+/* Returns a new object. Its "drones" are all the vehicles that have ever been heard, and its
+ * "settings" are what a preview of a plan needs. */
 json_t *ground_fleet(struct ground *ground);
 
 struct mesh_counts ground_radio_counts(const struct ground *ground);
 
-/* Reads the protocols that the vehicles should have. Call it now and then. */
+/* Reads the protocols that the vehicles should have. Call this periodically. */
 void ground_review_scripts(struct ground *ground);
 
-/* Says that the broker has all that was published. Until then, a restart publishes readings again.
- */
+/* Call this when the broker has everything that was published. Until then, a restart publishes the
+ * readings again. */
 void ground_all_delivered(struct ground *ground);
 
-/* Why the ground's last decisions are not on disk yet, or NULL. */
+/* Why the ground's latest decisions are not on disk yet, or NULL. */
 const char *ground_problem(const struct ground *ground);
+
+/* Fails if any vehicle has changed duty in a way that the duty table does not list. The program
+ * only logs such a change; the simulated fleets call this to fail on it. */
+bool ground_check_duty_changes(const struct ground *ground, struct error *err);

@@ -1,58 +1,72 @@
 #include "ground/airspace/shared_heights.h"
 
-#include <inttypes.h>
-
 #include "core/flight/heights.h"
-#include "ground/fleet/fleet_vehicle.h"
-#include "ground/record/journal.h"
 
-enum { ABSENT_AFTER_MS = 4000, TELLING_PERIOD_MS = 400 };
-
-void traffic_hear(struct ground *ground, struct member *member)
+static struct fleet_vehicle *plan_leg(const struct fleet_state *fleet,
+                                      const struct site_zones *zones,
+                                      const struct fleet_vehicle *vehicle, struct clearance *wanted)
 {
-    const struct mesh_status *status = &member->status;
-    uint32_t other = status->traffic.gives_way_to;
-
-    if (!status->traffic.is_present || status->hindrance == HINDRANCE_AUTOPILOT) {
-        return;
-    }
-    member->last_place = status->position.point;
-    member->last_traffic = status->traffic;
-    member->last_traffic.vehicle_count = 0;
-    if (member->gave_way_point_id != member->record.point_id || status->landed) {
-        member->gave_way_point_id = member->record.point_id;
-        member->gave_way_to = 0;
-    }
-    if (other && !status->landed && !(member->gave_way_to >> other & 1)) {
-        member->gave_way_to |= UINT64_C(1) << other;
-        journal_member(ground, member, "gave_way", "gives way to vehicle %" PRIu32 ".", other);
-    }
+    (void)fleet;
+    (void)zones;
+    (void)vehicle;
+    (void)wanted;
+    return NULL;
 }
 
-static double longest_return_s(const struct ground *ground, const struct member *member)
+static struct fleet_vehicle *find_crossing(const struct fleet_state *fleet,
+                                           const struct fleet_vehicle *vehicle,
+                                           struct geo_point column)
 {
-    double way_m =
-        HEIGHTS_ROUND_ZONES * geo_distance_m(member->last_traffic.claim.head, member->record.pad);
-
-    return heights_returning_s(&ground->config.limits, &ground->config.mesh.schedule,
-                               member->record.id, way_m);
+    (void)fleet;
+    (void)vehicle;
+    (void)column;
+    return NULL;
 }
 
-void traffic_tell_of_absentees(struct ground *ground)
+static struct outline detours(const struct site_zones *zones, const struct fleet_vehicle *vehicle,
+                              const struct clearance *clearance)
 {
-    for (size_t i = 0; i < ground->member_count && ground->now_ms >= ground->absentee_ms; i++) {
-        const struct member *member = &ground->members[ground->next_absentee];
-        int64_t silent_ms = ground->now_ms - member->located_ms;
-        if (member->last_traffic.state != TRAFFIC_PARKED && silent_ms >= ABSENT_AFTER_MS &&
-            (double)silent_ms < 1000 * longest_return_s(ground, member)) {
-            const struct mesh_last_known last_known = { member->record.id, silent_ms,
-                                                        member->last_place, member->last_traffic };
-            if (!mesh_send(&ground->node,
-                           &(struct mesh_message){ MESH_LAST_KNOWN, .last_known = last_known })) {
-                return;
-            }
-            ground->absentee_ms = ground->now_ms + TELLING_PERIOD_MS;
-        }
-        ground->next_absentee = (ground->next_absentee + 1) % ground->member_count;
-    }
+    (void)zones;
+    (void)vehicle;
+    (void)clearance;
+    return (struct outline){ 0 };
 }
+
+/* Being low away from the pad is normal here, so only a landing reserves the spot. */
+static bool reserves_spot(const struct fleet_vehicle *vehicle)
+{
+    return vehicle->work.duty == DUTY_LANDING_IN_PLACE;
+}
+
+static bool may_climb(const struct fleet_state *fleet, const struct fleet_vehicle *vehicle,
+                      uint64_t mission_vehicles)
+{
+    (void)fleet;
+    (void)vehicle;
+    (void)mission_vehicles;
+    return true;
+}
+
+static double return_height_m(const struct ground_config *config,
+                              const struct fleet_vehicle *vehicle)
+{
+    return heights_return_m(&config->limits, &config->mesh.schedule, vehicle->id);
+}
+
+static double shared_height_m(const struct fleet_vehicle *vehicle)
+{
+    return vehicle->cruise_height_m;
+}
+
+const struct separation SHARED_HEIGHTS_ON_THE_GROUND = {
+    .plan_leg = plan_leg,
+    .find_crossing = find_crossing,
+    .detours = detours,
+    .reserves_spot = reserves_spot,
+    .may_climb = may_climb,
+    .return_height_m = return_height_m,
+    .shared_height_m = shared_height_m,
+    .flies_at_point_height = true,
+    .needs_traffic_state = true,
+    .allows_swarm = true,
+};

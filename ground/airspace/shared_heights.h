@@ -1,10 +1,7 @@
-/* The ground's small part where vehicles share heights, and keep apart by themselves. */
+/* Separation with shared heights. The vehicles avoid each other by themselves (vehicle/traffic/),
+ * so the ground grants every leg. */
 #pragma once
 
-#include "ground/state.h"
+#include "ground/airspace/separation.h"
 
-/* Notes what its latest status claims, and when it gives way. */
-void traffic_hear(struct ground *ground, struct member *member);
-
-/* Repeats what the silent ones last claimed, for any vehicle that has started since. */
-void traffic_tell_of_absentees(struct ground *ground);
+extern const struct separation SHARED_HEIGHTS_ON_THE_GROUND;

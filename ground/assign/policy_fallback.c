@@ -4,133 +4,141 @@
 
 #include "core/script/bundle.h"
 #include "ground/assign/trial/scenario.h"
-#include "ground/record/journal.h"
 
-static bool has_failed(const struct policy_scripts *scripts, const json_t *bundle)
+static bool has_failed(const struct policy_fallback *fallback, const json_t *bundle)
 {
-    for (size_t i = 0; i < json_array_size(scripts->faulty); i++) {
-        if (json_equal(json_array_get(scripts->faulty, i), bundle)) {
+    for (size_t i = 0; i < json_array_size(fallback->failed); i++) {
+        if (json_equal(json_array_get(fallback->failed, i), bundle)) {
             return true;
         }
     }
     return false;
 }
 
-static void mark_as_failed(struct policy_scripts *scripts, json_t *bundle)
+static void mark_as_failed(struct policy_fallback *fallback, json_t *bundle)
 {
-    scripts->faulty = scripts->faulty ? scripts->faulty : json_array();
-    json_array_append(scripts->faulty, bundle);
+    fallback->failed = fallback->failed ? fallback->failed : json_array();
+    json_array_append(fallback->failed, bundle);
 }
 
-/* Takes over the bundle. False if it is none, or has failed. */
-static bool ask(struct policy_scripts *scripts, json_t *bundle, enum script_rank rank)
+/* Takes over the bundle. Returns false if the bundle is NULL or has failed before. */
+static bool try_bundle(struct policy_fallback *fallback, json_t *bundle, enum policy_source source)
 {
-    json_decref(scripts->asked);
-    scripts->asked = bundle;
-    scripts->rank = rank;
-    return bundle && !has_failed(scripts, bundle);
+    json_decref(fallback->chosen);
+    fallback->chosen = bundle;
+    fallback->source = source;
+    return bundle && !has_failed(fallback, bundle);
 }
 
-static json_t *read_policy(struct ground *ground)
+/* In the list of failures, null stands for a file that cannot be read, so that it is reported once.
+ */
+static json_t *read_current_file(struct policy_fallback *fallback)
 {
-    struct policy_scripts *scripts = &ground->planning.scripts;
+    const struct open_mission *mission = fallback->mission;
     struct error err;
     json_t *bundle =
-        bundle_read(&ground->config.scripts, SCRIPT_POLICIES, ground->mission.policy, &err);
+        bundle_read(&fallback->fleet->config->scripts, SCRIPT_POLICIES, mission->policy, &err);
 
-    if (!bundle && !has_failed(scripts, json_null())) {
-        mark_as_failed(scripts, json_null());
-        bool is_swarm = strcmp(ground->mission.policy, FLEET_SWARM_POLICY) == 0;
-        journal_mission(ground, 0, "policy_failed", "The policy failed: %s",
+    if (!bundle && !has_failed(fallback, json_null())) {
+        mark_as_failed(fallback, json_null());
+        bool is_swarm = strcmp(mission->policy, FLEET_SWARM_POLICY) == 0;
+        journal_mission(fallback->journal, mission->id, "policy_failed", "The policy failed: %s",
                         is_swarm ? "a swarm needs share-heights." : err.message);
     }
     return bundle;
 }
 
-const char *succession_policy(const struct ground *ground)
+static const char *default_policy(const struct open_mission *mission)
 {
-    if (ground->planning.scripts.rank != SCRIPT_DEFAULT) {
-        return ground->mission.policy;
-    }
-    return isnan(ground->mission.terms.every_s) ? PLAN_DEFAULT_POLICY : PLAN_STANDING_POLICY;
+    return open_mission_is_standing(mission) ? PLAN_STANDING_POLICY : PLAN_DEFAULT_POLICY;
 }
 
-void succession_choose(struct ground *ground, struct plan_request *request)
+static json_t *read_shipped_default(const struct policy_fallback *fallback)
 {
-    const struct script_folders shipped = { .shipped = ground->config.scripts.shipped };
-    struct policy_scripts *scripts = &ground->planning.scripts;
+    const struct script_folders shipped = { .shipped = fallback->fleet->config->scripts.shipped };
     struct error err;
 
-    if (scripts->mission_id != ground->mission.id) {
-        succession_release(scripts);
-        *scripts = (struct policy_scripts){ .mission_id = ground->mission.id };
+    return bundle_read(&shipped, SCRIPT_POLICIES, default_policy(fallback->mission), &err);
+}
+
+const char *policy_fallback_name(const struct policy_fallback *fallback)
+{
+    return fallback->source == POLICY_SHIPPED_DEFAULT ? default_policy(fallback->mission)
+                                                      : fallback->mission->policy;
+}
+
+void policy_fallback_choose(struct policy_fallback *fallback, struct plan_request *request)
+{
+    const struct open_mission *mission = fallback->mission;
+
+    if (fallback->mission_id != mission->id) {
+        policy_fallback_release(fallback);
+        fallback->mission_id = mission->id;
     }
-    if (!ask(scripts, read_policy(ground), SCRIPT_FILE) &&
-        !ask(scripts,
-             missions_last_script(ground->config.fleet, ground->mission.policy, scripts->asked),
-             SCRIPT_EARLIER)) {
-        scripts->rank = SCRIPT_DEFAULT;
-        ask(scripts, bundle_read(&shipped, SCRIPT_POLICIES, succession_policy(ground), &err),
-            SCRIPT_DEFAULT);
+    if (!try_bundle(fallback, read_current_file(fallback), POLICY_CURRENT_FILE) &&
+        !try_bundle(fallback,
+                    store_load_last_script(fallback->store, mission->policy, fallback->chosen),
+                    POLICY_EARLIER_VERSION)) {
+        try_bundle(fallback, read_shipped_default(fallback), POLICY_SHIPPED_DEFAULT);
     }
-    request->policy = succession_policy(ground);
-    request->bundle = scripts->asked;
-    if (!json_equal(scripts->asked, scripts->recorded)) {
-        json_decref(scripts->conditions);
-        scripts->conditions = scenario_describe_conditions(request);
+    request->policy = policy_fallback_name(fallback);
+    request->bundle = fallback->chosen;
+    if (!json_equal(fallback->chosen, fallback->recorded)) {
+        json_decref(fallback->conditions);
+        fallback->conditions = scenario_describe_conditions(request);
     }
 }
 
-void succession_credit(struct ground *ground)
+void policy_fallback_note_success(struct policy_fallback *fallback)
 {
-    static const char *const words[] = {
-        [SCRIPT_FILE] = "as its file is now",
-        [SCRIPT_EARLIER] = "as it was when it last worked",
-        [SCRIPT_DEFAULT] = "as it is shipped",
+    static const char *const descriptions[] = {
+        [POLICY_CURRENT_FILE] = "as its file is now",
+        [POLICY_EARLIER_VERSION] = "as it was when it last worked",
+        [POLICY_SHIPPED_DEFAULT] = "as it is shipped",
     };
-    struct policy_scripts *scripts = &ground->planning.scripts;
     const struct mission_script script = {
-        ground->mission.id, ground->now_ms,      succession_policy(ground),
-        scripts->asked,     scripts->conditions, scripts->rank != SCRIPT_FILE
+        .mission_id = fallback->mission->id,
+        .time_ms = fallback->fleet->now_ms,
+        .policy = policy_fallback_name(fallback),
+        .files = fallback->chosen,
+        .conditions = fallback->conditions,
+        .is_fallback = fallback->source != POLICY_CURRENT_FILE,
     };
     int64_t count;
-    struct error err;
 
-    if (!scripts->asked || json_equal(scripts->asked, scripts->recorded) ||
-        !journal_can_store(ground)) {
+    if (!fallback->chosen || json_equal(fallback->chosen, fallback->recorded) ||
+        !store_is_ready(fallback->store) || !store_add_script(fallback->store, &script, &count)) {
         return;
     }
-    if (!missions_add_script(ground->config.fleet, &script, &count, &err)) {
-        journal_trouble(ground, &err);
-        return;
+    if (count > 1 || script.is_fallback) {
+        journal_mission(fallback->journal, script.mission_id, "policy_changed",
+                        "Goes on with %s.lua %s.", script.policy, descriptions[fallback->source]);
     }
-    if (count > 1 || scripts->rank != SCRIPT_FILE) {
-        journal_mission(ground, 0, "policy_changed", "Goes on with %s.lua %s.", script.policy,
-                        words[scripts->rank]);
-    }
-    json_decref(scripts->recorded);
-    scripts->recorded = json_incref(scripts->asked);
+    json_decref(fallback->recorded);
+    fallback->recorded = json_incref(fallback->chosen);
 }
 
-bool succession_blame(struct ground *ground, const char *fault)
+bool policy_fallback_note_failure(struct policy_fallback *fallback, const char *fault)
 {
-    struct policy_scripts *scripts = &ground->planning.scripts;
-    json_t *bundle = scripts->asked ? scripts->asked : json_false();
+    /* In the list of failures, false stands for a shipped default that cannot be read. */
+    json_t *bundle = fallback->chosen ? fallback->chosen : json_false();
 
-    if (has_failed(scripts, bundle)) {
+    if (has_failed(fallback, bundle)) {
         return false;
     }
-    mark_as_failed(scripts, bundle);
-    json_decref(scripts->recorded);
-    scripts->recorded = NULL;
-    journal_mission(ground, 0, "policy_failed", "The policy failed: %s", fault);
-    return scripts->rank != SCRIPT_DEFAULT;
+    mark_as_failed(fallback, bundle);
+    json_decref(fallback->recorded);
+    fallback->recorded = NULL;
+    journal_mission(fallback->journal, fallback->mission->id, "policy_failed",
+                    "The policy failed: %s", fault);
+    return fallback->source != POLICY_SHIPPED_DEFAULT;
 }
 
-void succession_release(struct policy_scripts *scripts)
+void policy_fallback_release(struct policy_fallback *fallback)
 {
-    json_decref(scripts->asked);
-    json_decref(scripts->conditions);
-    json_decref(scripts->recorded);
-    json_decref(scripts->faulty);
+    json_decref(fallback->chosen);
+    json_decref(fallback->conditions);
+    json_decref(fallback->recorded);
+    json_decref(fallback->failed);
+    fallback->chosen = fallback->conditions = fallback->recorded = fallback->failed = NULL;
 }

@@ -1,19 +1,38 @@
-/* Which script decides the open mission: its policy's file as it is now, unless that has failed in
- * this mission; then the last text of that policy that worked; and else the shipped default. */
+/* Chooses the script that plans the open mission. The first choice is the policy's file as it is
+ * now. If that has failed in this mission, the next is the last version of the policy that worked,
+ * and then the shipped default policy. A bundle is a script with the files that it requires. */
 #pragma once
 
-#include "ground/state.h"
+#include "core/mission/open_mission.h"
+#include "ground/assign/policy/plan.h"
+#include "ground/record/journal.h"
 
-/* Fills in the request's policy and bundle. */
-void succession_choose(struct ground *ground, struct plan_request *request);
+enum policy_source { POLICY_CURRENT_FILE, POLICY_EARLIER_VERSION, POLICY_SHIPPED_DEFAULT };
 
-/* The script that was asked has given a vehicle work, and goes on the mission's record. */
-void succession_credit(struct ground *ground);
+struct policy_fallback {
+    const struct fleet_state *fleet;
+    struct store *store;
+    struct journal *journal;
+    const struct open_mission *mission;
 
-/* It has failed. Returns whether there is another to ask. */
-bool succession_blame(struct ground *ground, const char *fault);
+    int64_t mission_id;        /* The mission that the rest is about. */
+    json_t *chosen;            /* The bundle of the latest request. */
+    enum policy_source source; /* Where that bundle came from. */
+    json_t *conditions;        /* The conditions of that request, for the mission's record. */
+    json_t *recorded;          /* The bundle that was last stored as having planned the mission. */
+    json_t *failed;            /* A list of the bundles that have failed. */
+};
 
-void succession_release(struct policy_scripts *scripts);
+/* Fills in the request's policy and bundle, which stay valid until the next call. */
+void policy_fallback_choose(struct policy_fallback *fallback, struct plan_request *request);
 
-/* The name of the one that was asked last. */
-const char *succession_policy(const struct ground *ground);
+/* The name of the policy that was chosen last. */
+const char *policy_fallback_name(const struct policy_fallback *fallback);
+
+/* Puts the chosen script on the mission's record, once it has given a vehicle work. */
+void policy_fallback_note_success(struct policy_fallback *fallback);
+
+/* Notes that the chosen script has failed. Returns whether there is another script to try. */
+bool policy_fallback_note_failure(struct policy_fallback *fallback, const char *fault);
+
+void policy_fallback_release(struct policy_fallback *fallback);

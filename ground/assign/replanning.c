@@ -4,239 +4,293 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
-#include "ground/assign/policy_fallback.h"
-#include "ground/assign/snapshot.h"
-#include "ground/assign/swarm_auction.h"
-#include "ground/fleet/battery.h"
-#include "ground/fleet/fleet_vehicle.h"
-#include "ground/missions/progress.h"
-#include "ground/record/journal.h"
 
 enum { OFFER_PERIOD_MS = 1000 * PLAN_OFFER_PERIOD_S, IDLE_LIMIT_MS = 1000 * PLAN_IDLE_LIMIT_S };
 
-/* Long enough for a crew to change the packs of a fleet. */
-enum { STRANDED_LIMIT_MIN = 30 };
+/* Long enough for a crew to change the packs of a whole fleet. */
+enum { WAIT_LIMIT_MIN = 30 };
 
-void planning_release(struct planning *planning)
+void replanning_restart(struct replanning *replanning)
 {
-    plan_release(&planning->latest);
-    succession_release(&planning->scripts);
-}
-
-void planning_restart(struct ground *ground)
-{
-    struct planning *planning = &ground->planning;
-
-    plan_release(&planning->latest);
-    *planning = (struct planning){
-        .scripts = planning->scripts,
-        .due_ms = ground->now_ms,
-        .is_answer_owed = planning->is_answer_owed,
-        .idle_since_ms = NEVER_MS,
-    };
-    FOR_EACH_MEMBER (member, ground) {
-        member->handed_point_id = member->blocked_point_id = 0;
+    plan_release(&replanning->latest);
+    replanning->latest = (struct plan){ 0 };
+    replanning->due_ms = replanning->fleet->now_ms;
+    replanning->asked_mission_id = 0;
+    replanning->has_unplanned_points = false;
+    replanning->idle_since_ms = MISSION_NEVER_MS;
+    replanning->is_waiting = false;
+    FOR_EACH_VEHICLE (vehicle, replanning->fleet) {
+        vehicle->assignment.handed_point_id = 0;
+        vehicle->assignment.blocked_point_id = 0;
     }
 }
 
-void planning_refresh(struct ground *ground)
+void replanning_release(struct replanning *replanning)
 {
-    ground->planning.due_ms = ground->now_ms;
+    plan_release(&replanning->latest);
 }
 
-bool planning_is_pending(const struct ground *ground)
+static bool is_any_vehicle_measuring(const struct fleet_state *fleet)
 {
-    return ground->planning.is_answer_owed || ground->planning.due_ms <= ground->now_ms;
-}
-
-const struct open_point *planning_next_point(struct ground *ground, const struct member *member)
-{
-    struct plan *plan = &ground->planning.latest;
-
-    for (size_t i = 0; i < plan->step_count; i++) {
-        struct plan_step *step = &plan->steps[i];
-        if (step->vehicle_id != member->record.id) {
-            continue;
-        }
-        const struct open_point *point = progress_find_point(ground, step->point_id);
-        if (point && !progress_point_is_taken(ground, point->id) &&
-            fresh_battery_allows_point(ground, member, point)) {
-            return point;
-        }
-        step->vehicle_id = 0; /* spent or hopeless, and not worth looking up again */
-    }
-    return NULL;
-}
-
-static bool is_anyone_measuring(struct ground *ground)
-{
-    FOR_EACH_MEMBER (member, ground) {
-        if (member->record.duty == DUTY_MEASURE || member_is_finishing(ground, member)) {
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        if (vehicle->work.duty == DUTY_MEASURING ||
+            fleet_vehicle_is_finishing(vehicle, fleet->now_ms)) {
             return true;
         }
     }
     return false;
 }
 
-static const char *explain_idleness(const struct ground *ground, const struct member *member)
+static bool is_due(const struct replanning *replanning)
 {
-    if (member->record.duty == DUTY_SWARM) {
+    return replanning->due_ms <= replanning->fleet->now_ms;
+}
+
+void replanning_ask_now(struct replanning *replanning)
+{
+    replanning->due_ms = replanning->fleet->now_ms;
+}
+
+void replanning_ask_soon(struct replanning *replanning)
+{
+    if (replanning->due_ms == MISSION_NEVER_MS) {
+        replanning->due_ms = replanning->fleet->now_ms + OFFER_PERIOD_MS;
+    }
+}
+
+void replanning_ask_soon_if_incomplete(struct replanning *replanning)
+{
+    if (replanning->has_unplanned_points || !is_any_vehicle_measuring(replanning->fleet)) {
+        replanning_ask_soon(replanning);
+    }
+}
+
+bool replanning_await_answer(struct replanning *replanning, struct fleet_vehicle *vehicle)
+{
+    if (vehicle->assignment.replanned_order_id != vehicle->work.order_id) {
+        vehicle->assignment.replanned_order_id = vehicle->work.order_id;
+        replanning_ask_now(replanning);
+    }
+    return replanning->is_answer_owed || is_due(replanning);
+}
+
+bool replanning_take_due(struct replanning *replanning)
+{
+    if (!is_due(replanning)) {
+        return false;
+    }
+    replanning->due_ms = MISSION_NEVER_MS;
+    return true;
+}
+
+/* Returns NULL unless the point is open and no vehicle is flying to it. */
+static const struct open_point *find_free_point(const struct replanning *replanning,
+                                                int64_t point_id)
+{
+    const struct open_point *point =
+        open_mission_find_point(&replanning->progress->mission, point_id);
+
+    return point && !fleet_state_is_point_taken(replanning->fleet, point_id) ? point : NULL;
+}
+
+const struct open_point *replanning_next_point(struct replanning *replanning,
+                                               struct fleet_vehicle *vehicle)
+{
+    const struct open_point *handed =
+        find_free_point(replanning, vehicle->assignment.handed_point_id);
+
+    if (handed && fleet_vehicle_duty(vehicle)->is_between_points) {
+        return handed;
+    }
+    vehicle->assignment.handed_point_id = 0;
+    for (size_t i = 0; i < replanning->latest.step_count; i++) {
+        struct plan_step *step = &replanning->latest.steps[i];
+        if (step->vehicle_id != vehicle->id) {
+            continue;
+        }
+        const struct open_point *point = find_free_point(replanning, step->point_id);
+        if (point && battery_allows_point_when_fresh(replanning->battery, vehicle, point)) {
+            return point;
+        }
+        step->vehicle_id = 0; /* The step is done or impossible, so it is skipped from here on. */
+    }
+    return NULL;
+}
+
+void replanning_note_departure(struct replanning *replanning, struct fleet_vehicle *vehicle)
+{
+    vehicle->assignment.blocked_point_id = 0;
+    replanning->idle_since_ms = MISSION_NEVER_MS;
+    replanning->is_waiting = false;
+}
+
+void replanning_note_refusal(struct replanning *replanning, struct fleet_vehicle *vehicle,
+                             int64_t point_id, struct fleet_vehicle *taker)
+{
+    vehicle->assignment.blocked_point_id = point_id;
+    if (taker) {
+        taker->assignment.handed_point_id = point_id;
+    }
+    replanning->idle_since_ms = MISSION_NEVER_MS;
+}
+
+/* Why a vehicle without a hindrance has no work, in words that follow "Vehicle N". */
+static const char *explain_idleness(const struct replanning *replanning,
+                                    const struct fleet_vehicle *vehicle)
+{
+    const struct open_mission *mission = &replanning->progress->mission;
+
+    if (vehicle->work.duty == DUTY_SWARM) {
         return "bids for no point";
     }
-    for (size_t i = 0; i < ground->mission.point_count; i++) {
-        if (fresh_battery_allows_point(ground, member, &ground->mission.points[i])) {
+    for (size_t i = 0; i < mission->point_count; i++) {
+        if (battery_allows_point_when_fresh(replanning->battery, vehicle, &mission->points[i])) {
             return "needs a fresh battery";
         }
     }
     return "cannot reach the points that are left";
 }
 
-static void say_why_waiting(struct ground *ground)
+static void report_waiting(const struct replanning *replanning)
 {
-    struct buffer reasons = { 0 };
+    const struct open_mission *mission = &replanning->progress->mission;
+    struct buffer message = { 0 };
 
-    buffer_append_text(&reasons, "Waits for a vehicle.");
-    FOR_EACH_MEMBER (member, ground) {
-        const char *hindrance = member_hindrance(ground, member);
-        if (member->record.sensor_id && member_is_chosen(ground, member)) {
-            buffer_append_format(&reasons, " Vehicle %" PRIu32 " %s.", member->record.id,
-                                 hindrance ? hindrance : explain_idleness(ground, member));
+    buffer_append_text(&message, "Waits for a vehicle.");
+    FOR_EACH_VEHICLE (vehicle, replanning->fleet) {
+        if (fleet_vehicle_is_enrolled(vehicle) &&
+            open_mission_allows_vehicle(mission, vehicle->id)) {
+            const char *hindrance = availability_hindrance(replanning->availability, vehicle);
+            buffer_append_format(&message, " Vehicle %" PRIu32 " %s.", vehicle->id,
+                                 hindrance ? hindrance : explain_idleness(replanning, vehicle));
         }
     }
-    journal_mission(ground, 0, "waiting", "%s", reasons.data);
-    buffer_free(&reasons);
+    journal_mission(replanning->journal, mission->id, "waiting", "%s", message.data);
+    buffer_free(&message);
 }
 
-void planning_wait_for_vehicles(struct ground *ground)
+void replanning_wait_for_vehicles(struct replanning *replanning)
 {
-    struct planning *planning = &ground->planning;
+    int64_t now_ms = replanning->fleet->now_ms;
 
-    planning->due_ms = ground->now_ms + OFFER_PERIOD_MS;
-    planning->idle_since_ms = NEVER_MS;
-    if (is_anyone_measuring(ground)) {
+    replanning->due_ms = now_ms + OFFER_PERIOD_MS;
+    replanning->idle_since_ms = MISSION_NEVER_MS;
+    if (is_any_vehicle_measuring(replanning->fleet)) {
         return;
     }
-    if (!planning->said_waiting) {
-        planning->said_waiting = true;
-        planning->stranded_since_ms = ground->now_ms;
-        say_why_waiting(ground);
+    if (!replanning->is_waiting) {
+        replanning->is_waiting = true;
+        replanning->waiting_since_ms = now_ms;
+        report_waiting(replanning);
     }
-    if (ground->now_ms - planning->stranded_since_ms >= STRANDED_LIMIT_MIN * INT64_C(60000) &&
-        isnan(ground->mission.terms.every_s) && journal_can_store(ground)) {
-        char *reason = text_format("for %d minutes no vehicle could be used.", STRANDED_LIMIT_MIN);
-        progress_give_up_all(ground, "no_vehicle", reason);
+    if (now_ms - replanning->waiting_since_ms >= WAIT_LIMIT_MIN * INT64_C(60000) &&
+        !open_mission_is_standing(&replanning->progress->mission) &&
+        store_is_ready(replanning->store)) {
+        char *reason = text_format("for %d minutes no vehicle could be used.", WAIT_LIMIT_MIN);
+        progress_give_up_all(replanning->progress, "no_vehicle", reason);
         free(reason);
     }
 }
 
-bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_request *request)
+void replanning_stop_waiting(struct replanning *replanning)
 {
-    struct planning *planning = &ground->planning;
+    replanning->is_waiting = false;
+}
 
-    ground->now_ms = now_ms;
-    if (!ground->mission.started || ground->mission.paused || call_is_open(ground) ||
-        planning->is_answer_owed || planning->due_ms > now_ms) {
+bool replanning_make_request(struct replanning *replanning, struct plan_request *request)
+{
+    const struct open_mission *mission = &replanning->progress->mission;
+
+    if (!mission->is_started || mission->is_paused || progress_is_swarm(replanning->progress) ||
+        replanning->is_answer_owed || !is_due(replanning)) {
         return false;
     }
-    if (journal_can_store(ground)) {
-        progress_give_up_unreachable(ground);
+    if (store_is_ready(replanning->store)) {
+        progress_give_up_unreachable(replanning->progress);
     }
-    if (!ground->mission.started) {
-        return false;
+    if (!mission->is_started) {
+        return false; /* Its last point has just been given up. */
     }
-    *request = picture_take(ground);
+    *request = fleet_snapshot_take(replanning->snapshot, &replanning->latest);
     if (request->vehicle_count == 0 || request->point_count == 0) {
         plan_request_release(request);
-        planning_wait_for_vehicles(ground);
+        replanning_wait_for_vehicles(replanning);
         return false;
     }
-    succession_choose(ground, request);
-    planning->is_answer_owed = true;
-    planning->asked_mission_id = ground->mission.id;
-    planning->offered_count = request->point_count;
-    planning->due_ms = NEVER_MS;
+    policy_fallback_choose(replanning->fallback, request);
+    replanning->is_answer_owed = true;
+    replanning->asked_mission_id = mission->id;
+    replanning->offered_count = request->point_count;
+    replanning->due_ms = MISSION_NEVER_MS;
     return true;
 }
 
-static void blame_idleness(struct ground *ground)
+static void fail_idle_policy(struct replanning *replanning)
 {
     char *fault = text_format("%s.lua: for %d s it gave no vehicle a point that it can fly.",
-                              succession_policy(ground), PLAN_IDLE_LIMIT_S);
+                              policy_fallback_name(replanning->fallback), PLAN_IDLE_LIMIT_S);
 
-    ground->planning.idle_since_ms = NEVER_MS;
-    if (succession_blame(ground, fault)) {
-        planning_refresh(ground);
+    replanning->idle_since_ms = MISSION_NEVER_MS;
+    if (policy_fallback_note_failure(replanning->fallback, fault)) {
+        replanning_ask_now(replanning);
     } else {
-        progress_give_up_all(ground, "no_plan", "no policy would give it to a vehicle.");
+        progress_give_up_all(replanning->progress, "no_plan",
+                             "no policy would give it to a vehicle.");
     }
     free(fault);
 }
 
-/* The policy may be keeping a point for one that is away for a battery. */
-static bool is_anyone_coming_back(struct ground *ground)
+/* The policy may be keeping a point for a vehicle that has gone for a fresh pack. */
+static bool is_any_vehicle_coming_back(const struct replanning *replanning)
 {
-    FOR_EACH_MEMBER (member, ground) {
-        bool is_in_service = member->online && member->status.ready;
-        bool awaits_pack = member->record.duty == DUTY_PARKED &&
-                           !picture_has_vehicle(ground, member) && battery_is_used(member);
-        if (is_in_service && member_is_chosen(ground, member) &&
-            (member->record.duty == DUTY_RECALLED || awaits_pack)) {
+    FOR_EACH_VEHICLE (vehicle, replanning->fleet) {
+        bool is_ready = vehicle->contact.is_online && vehicle->status.ready;
+        bool awaits_pack = vehicle->work.duty == DUTY_PARKED &&
+                           !fleet_snapshot_includes(replanning->snapshot, vehicle) &&
+                           battery_is_partly_used(vehicle);
+        if (is_ready && open_mission_allows_vehicle(&replanning->progress->mission, vehicle->id) &&
+            (vehicle->work.duty == DUTY_RECALLED || awaits_pack)) {
             return true;
         }
     }
     return false;
 }
 
-static void watch_for_idling(struct ground *ground)
+static void watch_for_idle_policy(struct replanning *replanning)
 {
-    struct planning *planning = &ground->planning;
+    const struct fleet_state *fleet = replanning->fleet;
 
-    if (is_anyone_measuring(ground) || is_anyone_coming_back(ground)) {
-        planning->idle_since_ms = NEVER_MS;
-    } else if (planning->idle_since_ms == NEVER_MS) {
-        planning->idle_since_ms = ground->now_ms;
-    } else if (ground->now_ms - planning->idle_since_ms >= IDLE_LIMIT_MS) {
-        blame_idleness(ground);
+    if (is_any_vehicle_measuring(fleet) || is_any_vehicle_coming_back(replanning)) {
+        replanning->idle_since_ms = MISSION_NEVER_MS;
+    } else if (replanning->idle_since_ms == MISSION_NEVER_MS) {
+        replanning->idle_since_ms = fleet->now_ms;
+    } else if (fleet->now_ms - replanning->idle_since_ms >= IDLE_LIMIT_MS) {
+        fail_idle_policy(replanning);
     }
 }
 
-void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *plan)
+void replanning_take_plan(struct replanning *replanning, const struct plan *plan)
 {
-    struct planning *planning = &ground->planning;
-    bool still_wanted = planning->asked_mission_id &&
-                        planning->asked_mission_id == ground->mission.id && !ground->mission.paused;
+    const struct open_mission *mission = &replanning->progress->mission;
+    bool is_wanted = replanning->asked_mission_id && replanning->asked_mission_id == mission->id &&
+                     !mission->is_paused;
 
-    ground->now_ms = now_ms;
-    planning->is_answer_owed = false;
-    planning->asked_mission_id = 0;
-    if (!still_wanted) {
+    replanning->is_answer_owed = false;
+    replanning->asked_mission_id = 0;
+    if (!is_wanted) {
         return;
     }
-    if (plan->failed && succession_blame(ground, plan->fault.message)) {
-        planning_refresh(ground);
+    if (plan->failed && policy_fallback_note_failure(replanning->fallback, plan->fault.message)) {
+        replanning_ask_now(replanning);
         return;
     }
     if (!plan->failed) {
-        plan_release(&planning->latest);
-        planning->latest = plan_copy(plan);
+        plan_release(&replanning->latest);
+        replanning->latest = plan_copy(plan);
     }
     if (plan->step_count > 0) {
-        succession_credit(ground);
+        policy_fallback_note_success(replanning->fallback);
     }
-    planning->left_points_out = plan->step_count < planning->offered_count;
-    watch_for_idling(ground);
-}
-
-void planning_offer_again(struct ground *ground)
-{
-    if (ground->planning.due_ms == NEVER_MS) {
-        ground->planning.due_ms = ground->now_ms + OFFER_PERIOD_MS;
-    }
-}
-
-void planning_offer_what_is_left(struct ground *ground)
-{
-    if (ground->planning.left_points_out || !is_anyone_measuring(ground)) {
-        planning_offer_again(ground);
-    }
+    replanning->has_unplanned_points = plan->step_count < replanning->offered_count;
+    watch_for_idle_policy(replanning);
 }

@@ -1,25 +1,69 @@
-/* When the policy is asked, and what is kept of its answer. */
+/* Decides when the policy is asked for a plan, keeps the latest plan, and says which point each
+ * vehicle should fly to next. It also gives a mission up when nothing is being flown for too long.
+ */
 #pragma once
 
-#include "ground/state.h"
+#include "ground/assign/fleet_snapshot.h"
+#include "ground/assign/policy_fallback.h"
 
-/* Forgets all that was planned, for a mission that opens or is resumed. */
-void planning_restart(struct ground *ground);
-void planning_release(struct planning *planning);
+struct replanning {
+    const struct fleet_state *fleet;
+    const struct store *store;
+    struct journal *journal;
+    const struct availability *availability;
+    const struct battery *battery;
+    struct progress *progress;
+    const struct fleet_snapshot_sources *snapshot;
+    struct policy_fallback *fallback;
 
-/* The picture has changed: ask at once. */
-void planning_refresh(struct ground *ground);
+    int64_t due_ms; /* When to ask the policy next. */
+    bool is_answer_owed;
+    int64_t asked_mission_id; /* 0 if the answer that is owed is not wanted any more. */
+    size_t offered_count;     /* How many points the policy was offered. */
+    struct plan latest;       /* The latest plan that did not fail. */
+    bool has_unplanned_points;
+    int64_t idle_since_ms;    /* Since when the policy has left every vehicle without a point. */
+    bool is_waiting;          /* An event has said that no vehicle can be used. */
+    int64_t waiting_since_ms; /* The time of that event. */
+};
 
-/* An answer is due or owed, so a free vehicle may yet get a point. */
-bool planning_is_pending(const struct ground *ground);
+/* Forgets the plan, and asks for a new plan at once. Call this before anything else, and whenever
+ * a mission opens or resumes or the zones change. */
+void replanning_restart(struct replanning *replanning);
+void replanning_release(struct replanning *replanning);
 
-/* The vehicle's next point in the latest plan that is still open and nobody's; or NULL. */
-const struct open_point *planning_next_point(struct ground *ground, const struct member *member);
+/* These are ground_wants_plan and ground_take_plan: see ground.h. */
+bool replanning_make_request(struct replanning *replanning, struct plan_request *request);
+void replanning_take_plan(struct replanning *replanning, const struct plan *plan);
 
-/* A vehicle is without work: ask in a while, if nothing asks sooner. The second does not disturb a
- * plan that has every point and is being flown. */
-void planning_offer_again(struct ground *ground);
-void planning_offer_what_is_left(struct ground *ground);
+/* Asks the policy at once, or in a few seconds unless something asks sooner. */
+void replanning_ask_now(struct replanning *replanning);
+void replanning_ask_soon(struct replanning *replanning);
 
-/* No vehicle can be used: says why, and gives the mission up if that lasts. */
-void planning_wait_for_vehicles(struct ground *ground);
+/* Asks soon, unless the latest plan covers every point and is being flown. */
+void replanning_ask_soon_if_incomplete(struct replanning *replanning);
+
+/* For a vehicle whose order has just ended. Asks the policy once for that order, and returns true
+ * until the answer has come. */
+bool replanning_await_answer(struct replanning *replanning, struct fleet_vehicle *vehicle);
+
+/* For a swarm, which has no policy to ask. Returns true once each time that a plan falls due. */
+bool replanning_take_due(struct replanning *replanning);
+
+/* The point that the vehicle was handed, or else its next point in the plan that is open and not
+ * taken. Returns NULL if it has neither. */
+const struct open_point *replanning_next_point(struct replanning *replanning,
+                                               struct fleet_vehicle *vehicle);
+
+/* Notes that the vehicle has been sent to a point. */
+void replanning_note_departure(struct replanning *replanning, struct fleet_vehicle *vehicle);
+
+/* Notes that the vehicle was refused a clearance for the point. The point is handed to `taker`,
+ * unless that is NULL. */
+void replanning_note_refusal(struct replanning *replanning, struct fleet_vehicle *vehicle,
+                             int64_t point_id, struct fleet_vehicle *taker);
+
+/* Call this while no vehicle can be used. It adds one event that says why, and gives the mission up
+ * if the wait goes on for too long. */
+void replanning_wait_for_vehicles(struct replanning *replanning);
+void replanning_stop_waiting(struct replanning *replanning);

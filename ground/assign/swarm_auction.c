@@ -6,82 +6,75 @@
 
 #include "core/base/memory.h"
 #include "core/flight/heights.h"
-#include "ground/assign/replanning.h"
-#include "ground/fleet/fleet_vehicle.h"
-#include "ground/missions/progress.h"
-#include "ground/record/journal.h"
+#include "ground/airspace/airspace.h"
 
-enum { REVIEW_PERIOD_MS = 1000, CALL_IDS = 16383 };
+enum { REVIEW_PERIOD_MS = 1000, AUCTION_ID_COUNT = 16383 };
 
-/* For results that a swarm has kept while the ground was away. */
-enum { DELIVERED_WITHIN_MS = 20000 };
+/* Long enough for a swarm to deliver the results that it kept while the ground was away. */
+enum { STALLED_AFTER_MS = 20000 };
 
 _Static_assert((int)PLAN_MAX_POINTS <= (int)MESH_MAX_AUCTION_POINTS,
-               "a call has all of a mission's points");
+               "an auction has all of a mission's points");
 
-bool call_is_open(const struct ground *ground)
+void swarm_auction_close(struct swarm_auction *auction)
 {
-    const struct open_mission *mission = &ground->mission;
-
-    return mission->started && ground->config.limits.shares_heights &&
-           strcmp(mission->policy, FLEET_SWARM_POLICY) == 0;
+    free(auction->points);
+    free(auction->entries);
+    auction->points = NULL;
+    auction->entries = NULL;
+    auction->count = 0;
+    auction->next_to_send = 0;
+    auction->mission_id = 0;
+    auction->review_ms = 0;
+    auction->activity_ms = 0;
 }
 
-void call_release(struct call *call)
+/* The id comes from the clock, so that a restarted ground does not reuse an id that the vehicles
+ * still have. */
+static uint32_t next_id(const struct swarm_auction *auction)
 {
-    free(call->points);
-    free(call->entries);
-    *call = (struct call){ .id = call->id };
+    uint32_t id = 1 + (uint32_t)(auction->fleet->now_ms / REVIEW_PERIOD_MS % AUCTION_ID_COUNT);
+
+    return id == auction->id ? id % AUCTION_ID_COUNT + 1 : id;
 }
 
-/* A restarted ground must not use an id that the vehicles still have. */
-static uint32_t next_id(const struct ground *ground)
+static void open_auction(struct swarm_auction *auction)
 {
-    uint32_t id = 1 + (uint32_t)(ground->now_ms / REVIEW_PERIOD_MS % CALL_IDS);
+    const struct open_mission *mission = &auction->progress->mission;
+    double cruise_height_m = heights_cruise_m(&auction->fleet->config->limits, 1);
 
-    return id == ground->call.id ? id % CALL_IDS + 1 : id;
-}
-
-static void make_call(struct ground *ground)
-{
-    const struct open_mission *mission = &ground->mission;
-    struct call *call = &ground->call;
-    uint32_t id = next_id(ground);
-
-    call_release(call);
-    *call = (struct call){ id,
-                           mission->id,
-                           memory_new(mission->point_count, sizeof *call->points),
-                           memory_new(mission->point_count, sizeof *call->entries),
-                           mission->point_count,
-                           .progress_ms = ground->now_ms };
-    for (size_t i = 0; i < call->count; i++) {
+    swarm_auction_close(auction);
+    auction->id = next_id(auction);
+    auction->mission_id = mission->id;
+    auction->count = mission->point_count;
+    auction->points = memory_new(auction->count, sizeof *auction->points);
+    auction->entries = memory_new(auction->count, sizeof *auction->entries);
+    auction->activity_ms = auction->fleet->now_ms;
+    for (size_t i = 0; i < auction->count; i++) {
         const struct open_point *point = &mission->points[i];
-        call->points[i] =
-            (struct auction_point){ point->id, point->place,
-                                    .height_m = isnan(point->height_m)
-                                                    ? heights_cruise_m(&ground->config.limits, 1)
-                                                    : point->height_m };
+        double height_m = isnan(point->height_m) ? cruise_height_m : point->height_m;
+        auction->points[i] =
+            (struct auction_point){ point->id, point->place, .height_m = height_m };
     }
-    FOR_EACH_MEMBER (member, ground) {
-        member->has_call = false;
+    FOR_EACH_VEHICLE (vehicle, auction->fleet) {
+        vehicle->auction.complete_order_id = 0;
     }
 }
 
 struct tally {
-    size_t called;  /* of the mission's open points */
-    size_t unflown; /* of those: no vehicle has it in hand, or says that it is measured */
+    size_t open;    /* Auction points that are still open in the mission. */
+    size_t unflown; /* Open points that no vehicle is flying to or has reported as measured. */
 };
 
-static struct tally close_what_is_over(struct ground *ground)
+/* The auction's points and the mission's points are both in request order. */
+static struct tally close_finished_points(struct swarm_auction *auction)
 {
-    const struct open_mission *mission = &ground->mission;
-    struct call *call = &ground->call;
+    const struct open_mission *mission = &auction->progress->mission;
     struct tally tally = { 0 };
     size_t at = 0;
 
-    for (size_t i = 0; i < call->count; i++) {
-        struct auction_point *point = &call->points[i];
+    for (size_t i = 0; i < auction->count; i++) {
+        struct auction_point *point = &auction->points[i];
         size_t found = at;
         while (!point->is_closed && found < mission->point_count &&
                mission->points[found].id != point->id) {
@@ -90,165 +83,173 @@ static struct tally close_what_is_over(struct ground *ground)
         point->is_closed |= found == mission->point_count;
         if (!point->is_closed) {
             at = found + 1;
-            tally.called++;
-            tally.unflown +=
-                !call->entries[i].is_said_measured && !progress_point_is_taken(ground, point->id);
+            tally.open++;
+            tally.unflown += !auction->entries[i].is_reported_measured &&
+                             !fleet_state_is_point_taken(auction->fleet, point->id);
         }
     }
     return tally;
 }
 
-/* While we hear nobody, the swarm may be measuring, or keeping its results for us. */
-static bool may_be_at_work(struct ground *ground)
+/* While the ground hears no vehicle, the swarm may be measuring and keeping its results. */
+static bool may_be_at_work(const struct fleet_state *fleet)
 {
     bool hears_any = false;
-    bool has_enlisted = false;
+    bool has_swarm_vehicle = false;
 
-    FOR_EACH_MEMBER (member, ground) {
-        if (member->online && member->record.point_id) {
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        if (vehicle->contact.is_online && vehicle->work.point_id) {
             return true;
         }
-        hears_any |= member->online;
-        has_enlisted |= member->record.duty == DUTY_SWARM;
+        hears_any |= vehicle->contact.is_online;
+        has_swarm_vehicle |= vehicle->work.duty == DUTY_SWARM;
     }
-    return has_enlisted && !hears_any;
+    return has_swarm_vehicle && !hears_any;
 }
 
-void call_review(struct ground *ground)
+void swarm_auction_review(struct swarm_auction *auction)
 {
-    struct call *call = &ground->call;
+    struct progress *progress = auction->progress;
+    const struct open_mission *mission = &progress->mission;
+    int64_t now_ms = auction->fleet->now_ms;
 
-    if (call->mission_id && (!call_is_open(ground) || call->mission_id != ground->mission.id)) {
-        call_release(call);
+    if (auction->mission_id &&
+        (!progress_is_swarm(progress) || auction->mission_id != mission->id)) {
+        swarm_auction_close(auction);
     }
-    if (!call_is_open(ground) || ground->now_ms < call->review_ms) {
+    if (!progress_is_swarm(progress) || now_ms < auction->review_ms) {
         return;
     }
-    if (ground->planning.due_ms <= ground->now_ms) {
-        ground->planning.due_ms = NEVER_MS;
-        progress_give_up_unreachable(ground);
+    if (replanning_take_due(auction->replanning)) {
+        progress_give_up_unreachable(progress);
     }
-    if (!call_is_open(ground)) {
-        return;
+    if (!progress_is_swarm(progress)) {
+        return; /* The mission's last point has just been given up. */
     }
-    if (may_be_at_work(ground) || ground->mission.paused) {
-        call->progress_ms = ground->now_ms;
-        ground->planning.said_waiting = false;
+    if (may_be_at_work(auction->fleet) || mission->is_paused) {
+        auction->activity_ms = now_ms;
+        replanning_stop_waiting(auction->replanning);
     }
-    /* Points that have fallen due wait for those before them. Those whose results went down with a
-     * vehicle are called again. */
-    struct tally tally = close_what_is_over(ground);
-    bool is_stalled = ground->now_ms - call->progress_ms >= DELIVERED_WITHIN_MS;
-    if (!call->mission_id ||
-        (tally.unflown == 0 && (tally.called < ground->mission.point_count || is_stalled))) {
-        make_call(ground);
+    /* A new auction waits until every point of this auction has been flown. It then takes in the
+     * points that have fallen due since, and the points whose results were lost with a vehicle. */
+    struct tally tally = close_finished_points(auction);
+    bool is_stalled = now_ms - auction->activity_ms >= STALLED_AFTER_MS;
+    if (!auction->mission_id ||
+        (tally.unflown == 0 && (tally.open < mission->point_count || is_stalled))) {
+        open_auction(auction);
     } else if (is_stalled) {
-        planning_wait_for_vehicles(ground);
+        replanning_wait_for_vehicles(auction->replanning);
     }
-    call->review_ms = ground->now_ms + REVIEW_PERIOD_MS;
+    auction->review_ms = now_ms + REVIEW_PERIOD_MS;
 }
 
-static void follow_commitment(struct ground *ground, struct member *member)
+static void follow_commitment(const struct swarm_auction *auction, struct fleet_vehicle *vehicle)
 {
-    const struct mesh_bids *bids = &member->status.bids;
-    const struct auction_point *point = &ground->call.points[bids->commitment.index];
-    int64_t point_id = bids->is_committed && progress_find_point(ground, point->id) ? point->id : 0;
+    const struct mesh_bids *bids = &vehicle->status.bids;
+    const struct auction_point *point = &auction->points[bids->commitment.index];
+    bool has_open_point =
+        bids->is_committed && open_mission_find_point(&auction->progress->mission, point->id);
+    int64_t point_id = has_open_point ? point->id : 0;
 
-    if (point_id == member->record.point_id || (!point_id && bids->lacks_points)) {
+    if (point_id == vehicle->work.point_id || (!point_id && bids->lacks_points)) {
         return;
     }
-    member->record.point_id = point_id;
-    member->unsaved = true;
+    fleet_vehicle_set_swarm_point(vehicle, point_id);
     if (point_id) {
-        member->record.clearance.from = member->status.position.point;
-        member->record.clearance.to = point->place;
-        journal_member(ground, member, "assigned", "has won point %" PRId64 ", and flies to it.",
-                       point_id);
+        airspace_follow_swarm(vehicle, point->place);
+        journal_vehicle(auction->journal, vehicle, "assigned",
+                        "has won point %" PRId64 ", and flies to it.", point_id);
     }
 }
 
-void call_hear(struct ground *ground, struct member *member)
+void swarm_auction_hear(struct swarm_auction *auction, struct fleet_vehicle *vehicle)
 {
-    const struct mesh_bids *bids = &member->status.bids;
-    struct call *call = &ground->call;
-    uint32_t id = member->record.id;
+    const struct mesh_bids *bids = &vehicle->status.bids;
 
-    if (!call->mission_id || bids->auction_id != call->id ||
-        bids->first + bids->count > call->count || bids->commitment.index >= call->count) {
-        bool had_no_room_for_bids = bids->auction_id == 0 && member_acknowledged(member);
-        member->has_call = member->has_call && had_no_room_for_bids;
+    if (!auction->mission_id || bids->auction_id != auction->id ||
+        bids->first + bids->count > auction->count || bids->commitment.index >= auction->count) {
+        bool had_no_room_for_bids =
+            bids->auction_id == 0 && fleet_vehicle_has_acknowledged_order(vehicle);
+        if (!had_no_room_for_bids) {
+            vehicle->auction.complete_order_id = 0;
+        }
         return;
     }
-    member->has_call = !bids->lacks_points;
+    vehicle->auction.complete_order_id = bids->lacks_points ? 0 : vehicle->work.order_id;
     for (size_t index = bids->first; index < bids->first + bids->count; index++) {
-        struct call_entry *entry = &call->entries[index];
-        entry->holder_id = entry->holder_id == id ? 0 : entry->holder_id;
-        entry->is_said_measured |= bids_say_measured(bids, index);
+        struct swarm_auction_entry *entry = &auction->entries[index];
+        entry->bidder_id = entry->bidder_id == vehicle->id ? 0 : entry->bidder_id;
+        entry->is_reported_measured |= bids_say_measured(bids, index);
     }
     for (size_t i = 0; i < bids->held_count; i++) {
-        call->entries[bids->held[i].index].holder_id = id;
-        call->progress_ms = ground->now_ms;
+        auction->entries[bids->held[i].index].bidder_id = vehicle->id;
+        auction->activity_ms = auction->fleet->now_ms;
     }
-    if (member->record.duty == DUTY_SWARM) {
-        follow_commitment(ground, member);
+    if (vehicle->work.duty == DUTY_SWARM) {
+        follow_commitment(auction, vehicle);
     }
 }
 
-void call_note_result(struct ground *ground)
+void swarm_auction_note_result(struct swarm_auction *auction)
 {
-    ground->call.progress_ms = ground->now_ms;
+    auction->activity_ms = auction->fleet->now_ms;
 }
 
-static bool does_anyone_lack_it(struct ground *ground)
+static bool does_any_vehicle_lack_points(const struct fleet_state *fleet)
 {
-    FOR_EACH_MEMBER (member, ground) {
-        if (member->online && member->record.duty == DUTY_SWARM && !member->has_call) {
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        if (vehicle->contact.is_online && vehicle->work.duty == DUTY_SWARM &&
+            vehicle->auction.complete_order_id != vehicle->work.order_id) {
             return true;
         }
     }
     return false;
 }
 
-/* Returns how many points have gone. */
-static size_t send_part(struct ground *ground)
+/* Returns how many points were sent. */
+static size_t send_part(struct swarm_auction *auction, struct mesh_node *node)
 {
-    struct call *call = &ground->call;
     struct mesh_message message = { MESH_AUCTION,
-                                    .auction = { call->id, call->mission_id, call->count,
-                                                 .first = call->next_to_send } };
+                                    .auction = { auction->id, auction->mission_id, auction->count,
+                                                 .first = auction->next_to_send } };
     struct mesh_auction_part *part = &message.auction;
-    size_t left = call->count - part->first;
+    size_t left = auction->count - part->first;
 
     part->count = left < MESH_MAX_AUCTION_PART ? left : MESH_MAX_AUCTION_PART;
-    memcpy(part->points, call->points + part->first, part->count * sizeof *part->points);
-    while (part->count > 0 && !mesh_fits(&ground->node, &message)) {
+    memcpy(part->points, auction->points + part->first, part->count * sizeof *part->points);
+    while (part->count > 0 && !mesh_fits(node, &message)) {
         part->count--;
     }
     if (part->count > 0) {
-        mesh_send(&ground->node, &message);
+        mesh_send(node, &message);
     }
-    call->next_to_send = (part->first + part->count) % call->count;
+    auction->next_to_send = (part->first + part->count) % auction->count;
     return part->count;
 }
 
-void call_send(struct ground *ground)
+void swarm_auction_send(struct swarm_auction *auction, struct mesh_node *node)
 {
-    size_t wanted = does_anyone_lack_it(ground) ? ground->call.count : 1;
+    size_t wanted = does_any_vehicle_lack_points(auction->fleet) ? auction->count : 1;
+    size_t sent = 0;
 
-    for (size_t sent = 0, more = 1; ground->call.mission_id && more > 0 && sent < wanted;
-         sent += more) {
-        more = send_part(ground);
+    while (auction->mission_id && sent < wanted) {
+        size_t count = send_part(auction, node);
+        if (count == 0) {
+            return;
+        }
+        sent += count;
     }
 }
 
-json_t *call_holdings(const struct ground *ground, const struct member *member, size_t most)
+json_t *swarm_auction_won_points(const struct swarm_auction *auction,
+                                 const struct fleet_vehicle *vehicle, size_t limit)
 {
-    const struct call *call = &ground->call;
     json_t *ids = json_array();
 
-    for (size_t i = 0; member->online && i < call->count && json_array_size(ids) < most; i++) {
-        if (call->entries[i].holder_id == member->record.id && !call->points[i].is_closed) {
-            json_array_append_new(ids, json_integer(call->points[i].id));
+    for (size_t i = 0;
+         vehicle->contact.is_online && i < auction->count && json_array_size(ids) < limit; i++) {
+        if (auction->entries[i].bidder_id == vehicle->id && !auction->points[i].is_closed) {
+            json_array_append_new(ids, json_integer(auction->points[i].id));
         }
     }
     return ids;

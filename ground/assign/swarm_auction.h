@@ -1,21 +1,47 @@
-/* A mission that is left to the swarm: the ground only calls out its points, and watches. */
+/* The ground's part in a swarm mission. It broadcasts the mission's points as an auction, and
+ * follows the vehicles' bids. The vehicles decide among themselves who flies where. */
 #pragma once
 
-#include "ground/state.h"
+#include "core/mesh/node.h"
+#include "ground/assign/replanning.h"
 
-/* Whether the open mission is such a one, and is being flown. */
-bool call_is_open(const struct ground *ground);
+/* What the vehicles have said about an auction point. */
+struct swarm_auction_entry {
+    uint32_t bidder_id; /* The vehicle that last said that it has the winning bid, or 0. */
+    bool is_reported_measured;
+};
 
-/* Keeps the call true to the points that remain. */
-void call_review(struct ground *ground);
+struct swarm_auction {
+    const struct fleet_state *fleet;
+    struct journal *journal;
+    struct progress *progress;
+    struct replanning *replanning;
 
-void call_hear(struct ground *ground, struct member *member);
-void call_note_result(struct ground *ground);
+    uint32_t id;
+    int64_t mission_id;                  /* 0 when no auction is open. */
+    struct auction_point *points;        /* In request order. */
+    struct swarm_auction_entry *entries; /* One for each point. */
+    size_t count;
+    size_t next_to_send;
+    int64_t review_ms;
+    int64_t activity_ms; /* When a vehicle last had a winning bid, or a result came. */
+};
 
-/* As much as the slot holds while any vehicle lacks it, and otherwise a part. */
-void call_send(struct ground *ground);
+/* Opens, renews or closes the auction, so that it matches the open mission's points. */
+void swarm_auction_review(struct swarm_auction *auction);
 
-/* The ids of the points that a vehicle has said it holds, up to `most`; a new reference. */
-json_t *call_holdings(const struct ground *ground, const struct member *member, size_t most);
+/* Takes in the bids of the vehicle's latest status. */
+void swarm_auction_hear(struct swarm_auction *auction, struct fleet_vehicle *vehicle);
 
-void call_release(struct call *call);
+/* Call this for each new measurement. */
+void swarm_auction_note_result(struct swarm_auction *auction);
+
+/* Fills the rest of the slot with points while any vehicle lacks some. Otherwise sends one part. */
+void swarm_auction_send(struct swarm_auction *auction, struct mesh_node *node);
+
+/* Returns a new list of the ids of the open points that the vehicle has won, up to `limit`. */
+json_t *swarm_auction_won_points(const struct swarm_auction *auction,
+                                 const struct fleet_vehicle *vehicle, size_t limit);
+
+/* Closes the auction, and frees its points. */
+void swarm_auction_close(struct swarm_auction *auction);

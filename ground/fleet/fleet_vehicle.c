@@ -1,241 +1,234 @@
 #include "ground/fleet/fleet_vehicle.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
+#include "core/base/log.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
 #include "core/flight/heights.h"
-#include "ground/airspace/layers.h"
-#include "ground/airspace/zone_sync.h"
 
 static const double PAD_MOVED_M = 1;
-static const double OFF_THE_SITES_PAD_M = 10;
 
-struct member *member_find(struct ground *ground, int64_t id)
+/* As fleet.db and the API have them. */
+static const char *const SERVICE_NAMES[] = {
+    [SERVICE_UNRELEASED] = "unreleased",
+    [SERVICE_RELEASED] = "released",
+    [SERVICE_HELD] = "held",
+};
+
+/* An unknown name keeps the vehicle on the ground. */
+static enum service_state service_from_name(const char *name)
 {
-    return id >= 1 && id <= (int64_t)ground->member_count ? &ground->members[id - 1] : NULL;
-}
-
-double member_cruise_height_m(const struct ground *ground, const struct member *member)
-{
-    return heights_cruise_m(&ground->config.limits, member->record.id);
-}
-
-bool member_has_order(const struct member *member)
-{
-    return member->record.duty != DUTY_PARKED && member->record.duty != DUTY_FREE &&
-           member->record.duty != DUTY_MANUAL;
-}
-
-bool member_is_at_work(const struct member *member)
-{
-    return member->record.duty == DUTY_MEASURE || member->record.duty == DUTY_SWARM;
-}
-
-bool member_acknowledged(const struct member *member)
-{
-    return member->status.order_id == member->record.order_id;
-}
-
-bool member_is_coming_down(const struct member *member)
-{
-    enum duty duty = member->record.duty;
-
-    return duty == DUTY_LANDING || duty == DUTY_RECALLED || duty == DUTY_ALIGHTING;
-}
-
-bool member_is_still(const struct member *member)
-{
-    return member->online && member->status.still && member_acknowledged(member);
-}
-
-bool member_is_finishing(const struct ground *ground, const struct member *member)
-{
-    return ground->now_ms < member->finishing_until_ms && member->status.mode == MODE_MEASURING;
-}
-
-bool member_is_out(const struct member *member)
-{
-    bool is_seen_flying = member->online && member->status.ready && !member->status.landed;
-
-    return is_seen_flying || (member->record.duty != DUTY_PARKED && !member->is_presumed_down);
-}
-
-static const char *own_hindrance(const struct member *member)
-{
-    const struct mesh_status *status = &member->status;
-
-    if (!member->online) {
-        return "is not in contact";
-    }
-    if (status->hindrance == HINDRANCE_AUTOPILOT) {
-        return "has no word from its autopilot, or no position";
-    }
-    if (status->hindrance == HINDRANCE_PREFLIGHT_CHECK) {
-        return "is being checked";
-    }
-    if (status->hindrance == HINDRANCE_DUPLICATE_ID) {
-        return "is two vehicles: give each an id of its own";
-    }
-    if (status->hindrance == HINDRANCE_FAILSAFES) {
-        return "has its autopilot's failsafes wrong: run bandada-vehicle check";
-    }
-    if (status->is_overridden ||
-        (member->record.duty == DUTY_PARKED && !status->landed && !status->was_driven)) {
-        return "is flown by a pilot or a failsafe";
-    }
-    if (isnan(status->battery_pct)) {
-        return "does not know its battery's level";
-    }
-    return status->ready && geo_is_fix(member->record.pad) ? NULL : "is not ready";
-}
-
-static const char *site_hindrance(const struct ground *ground, const struct member *member)
-{
-    const struct vehicle_record *record = &member->record;
-
-    if (record->duty == DUTY_PARKED &&
-        geo_distance_m(record->pad, member->site_pad) > OFF_THE_SITES_PAD_M) {
-        return "stands more than 10 m from the pad that the site has for it";
-    }
-    if (record->duty == DUTY_PARKED && member_has_pad_out_of_bounds(ground, member)) {
-        return "stands outside the fence, in a keep-out area or within 5 m of an edge";
-    }
-    return fences_acknowledged(ground, member) ? NULL : "has not acknowledged the fence";
-}
-
-static const char *flying_hindrance(struct ground *ground, const struct member *member)
-{
-    const struct vehicle_record *record = &member->record;
-    const char *hindrance = own_hindrance(member);
-
-    hindrance = hindrance ? hindrance : site_hindrance(ground, member);
-    if (hindrance) {
-        return hindrance;
-    }
-    if (ground->config.limits.shares_heights != member->status.traffic.is_present) {
-        return "does not have the ground's setting for share-heights";
-    }
-    if (member_cruise_height_m(ground, member) > ground->config.limits.ceiling_m) {
-        return "has no height under the ceiling";
-    }
-    if (record->duty == DUTY_PARKED && airspace_neighbour(ground, member, record->pad)) {
-        return "stands less than 15 m from where another has been in the last 10 minutes";
-    }
-    if (record->service != SERVICE_ON) {
-        return record->service == SERVICE_HELD ? "is held by an operator"
-                                               : "waits for an operator to release it";
-    }
-    if (record->duty == DUTY_RECALLED || record->duty == DUTY_STOPPING ||
-        record->duty == DUTY_ALIGHTING) {
-        return "must land first";
-    }
-    return NULL;
-}
-
-bool member_may_be_driven(struct ground *ground, const struct member *member)
-{
-    bool would_rise_into_a_leg = member->status.landed && airspace_pad_is_crossed(ground, member);
-
-    return !flying_hindrance(ground, member) && !would_rise_into_a_leg;
-}
-
-const char *member_hindrance(struct ground *ground, const struct member *member)
-{
-    const char *hindrance = flying_hindrance(ground, member);
-
-    if (!hindrance && member->record.duty == DUTY_MANUAL) {
-        return "is driven by hand";
-    }
-    return !hindrance && ground->now_ms < member->resting_until_ms ? "rests after a failure"
-                                                                   : hindrance;
-}
-
-bool member_is_available(struct ground *ground, const struct member *member)
-{
-    return !member_hindrance(ground, member);
-}
-
-bool member_is_chosen(const struct ground *ground, const struct member *member)
-{
-    return ground->mission.terms.vehicles >> member->record.id & 1;
-}
-
-bool member_may_climb(const struct ground *ground, const struct member *member)
-{
-    if (ground->config.limits.shares_heights) {
-        return true;
-    }
-    for (const struct member *higher = member + 1; higher < ground->members + ground->member_count;
-         higher++) {
-        if (higher->was_available && member_is_chosen(ground, higher)) {
-            return false;
+    for (size_t i = 0; i < COUNT_OF(SERVICE_NAMES); i++) {
+        if (strcmp(name, SERVICE_NAMES[i]) == 0) {
+            return (enum service_state)i;
         }
     }
+    return SERVICE_HELD;
+}
+
+void fleet_vehicle_restore(struct fleet_vehicle *vehicle, const struct vehicle_record *record,
+                           const struct flight_limits *limits, int64_t now_ms)
+{
+    bool is_enrolled = record->sensor_id != 0;
+    enum duty duty = is_enrolled ? duty_from_stored_name(record->duty) : DUTY_PARKED;
+
+    *vehicle = (struct fleet_vehicle){
+        .id = record->id,
+        .cruise_height_m = heights_cruise_m(limits, record->id),
+        .sensor_id = record->sensor_id,
+        .pad = record->pad,
+        .pad_height_m = record->pad_height_m,
+        .work = { .duty = duty,
+                  .order_id = record->order_id,
+                  .point_id = record->point_id,
+                  .mission_id = record->mission_id,
+                  .task_id = record->task_id },
+        .site_pad = GEO_NOWHERE,
+        .contact = { .heard_ms = now_ms, .located_ms = now_ms, .obedient_ms = now_ms },
+        .airspace.clearance = record->clearance,
+        .battery.usage = record->battery,
+        .service = { is_enrolled ? service_from_name(record->service) : SERVICE_UNRELEASED,
+                     record->boot_id },
+        .dispatch.has_flown = duty != DUTY_PARKED,
+        .zones.synced_ms = now_ms,
+        .backfill.complete_until_ms = record->history_ms,
+    };
+}
+
+struct vehicle_record fleet_vehicle_record(const struct fleet_vehicle *vehicle)
+{
+    struct vehicle_record record = {
+        .id = vehicle->id,
+        .sensor_id = vehicle->sensor_id,
+        .pad = vehicle->pad,
+        .pad_height_m = vehicle->pad_height_m,
+        .mission_id = vehicle->work.mission_id,
+        .task_id = vehicle->work.task_id,
+        .task_since_ms = vehicle->work.task_since_ms,
+        .history_ms = vehicle->backfill.complete_until_ms,
+        .order_id = vehicle->work.order_id,
+        .point_id = vehicle->work.point_id,
+        .boot_id = vehicle->service.boot_id,
+        .battery = vehicle->battery.usage,
+        .clearance = vehicle->airspace.clearance,
+    };
+
+    text_copy(record.duty, sizeof record.duty, fleet_vehicle_duty(vehicle)->stored_name);
+    text_copy(record.service, sizeof record.service, fleet_vehicle_service_name(vehicle));
+    return record;
+}
+
+void fleet_vehicle_mark_unsaved(struct fleet_vehicle *vehicle)
+{
+    vehicle->is_unsaved = true;
+}
+
+void fleet_vehicle_mark_saved(struct fleet_vehicle *vehicle)
+{
+    vehicle->is_unsaved = false;
+    vehicle->work.task_since_ms = 0;
+}
+
+const struct duty_row *fleet_vehicle_duty(const struct fleet_vehicle *vehicle)
+{
+    return duty_row(vehicle->work.duty);
+}
+
+const char *fleet_vehicle_service_name(const struct fleet_vehicle *vehicle)
+{
+    return SERVICE_NAMES[vehicle->service.state];
+}
+
+struct flight_place fleet_vehicle_place(const struct fleet_vehicle *vehicle)
+{
+    const struct mesh_position *position = &vehicle->status.position;
+
+    return (struct flight_place){ position->point, position->height_m };
+}
+
+bool fleet_vehicle_is_enrolled(const struct fleet_vehicle *vehicle)
+{
+    return vehicle->sensor_id != 0;
+}
+
+bool fleet_vehicle_has_original_schema(const struct fleet_vehicle *vehicle)
+{
+    return vehicle->service.boot_id == 0;
+}
+
+bool fleet_vehicle_has_acknowledged_order(const struct fleet_vehicle *vehicle)
+{
+    return vehicle->status.order_id == vehicle->work.order_id;
+}
+
+bool fleet_vehicle_is_still(const struct fleet_vehicle *vehicle)
+{
+    return vehicle->contact.is_online && vehicle->status.still &&
+           fleet_vehicle_has_acknowledged_order(vehicle);
+}
+
+bool fleet_vehicle_is_out(const struct fleet_vehicle *vehicle)
+{
+    bool is_seen_flying =
+        vehicle->contact.is_online && vehicle->status.ready && !vehicle->status.landed;
+
+    return is_seen_flying ||
+           (vehicle->work.duty != DUTY_PARKED && !vehicle->safety.is_presumed_down);
+}
+
+bool fleet_vehicle_is_finishing(const struct fleet_vehicle *vehicle, int64_t now_ms)
+{
+    return now_ms < vehicle->work.finishing_until_ms && vehicle->status.mode == MODE_MEASURING;
+}
+
+void fleet_vehicle_enrol(struct fleet_vehicle *vehicle, int64_t sensor_id)
+{
+    vehicle->sensor_id = sensor_id;
+}
+
+static void note_unlisted_change(struct fleet_vehicle *vehicle, enum duty duty)
+{
+    struct fleet_vehicle_work *work = &vehicle->work;
+
+    log_error("vehicle %" PRIu32 " goes from the duty '%s' to '%s', which the duty table does not "
+              "list; please report this as a bug",
+              vehicle->id, duty_row(work->duty)->stored_name, duty_row(duty)->stored_name);
+    work->has_unlisted_change = true;
+    work->unlisted_from = work->duty;
+    work->unlisted_to = duty;
+}
+
+void fleet_vehicle_set_duty(struct fleet_vehicle *vehicle, enum duty duty)
+{
+    struct fleet_vehicle_work *work = &vehicle->work;
+
+    if (!duty_may_follow(work->duty, duty)) {
+        note_unlisted_change(vehicle, duty);
+    }
+    work->duty = duty;
+    work->point_id = 0;
+    work->finishing_until_ms = 0;
+    if (duty_row(duty)->has_order) {
+        work->order_id++;
+    }
+    vehicle->is_unsaved = true;
+}
+
+void fleet_vehicle_send_to_point(struct fleet_vehicle *vehicle, int64_t point_id)
+{
+    fleet_vehicle_set_duty(vehicle, DUTY_MEASURING);
+    vehicle->work.point_id = point_id;
+}
+
+void fleet_vehicle_set_swarm_point(struct fleet_vehicle *vehicle, int64_t point_id)
+{
+    vehicle->work.point_id = point_id;
+    vehicle->is_unsaved = true;
+}
+
+void fleet_vehicle_let_finish(struct fleet_vehicle *vehicle, int64_t until_ms)
+{
+    vehicle->work.finishing_until_ms = until_ms;
+}
+
+void fleet_vehicle_set_mission(struct fleet_vehicle *vehicle, int64_t mission_id, int64_t task_id)
+{
+    struct fleet_vehicle_work *work = &vehicle->work;
+
+    /* A lost vehicle may still be flying. Its statuses belong to its old task if they ever come. */
+    if (task_id != work->task_id && !vehicle->safety.is_presumed_down) {
+        work->task_since_ms = vehicle->status.time_ms + 1;
+    }
+    work->mission_id = mission_id;
+    work->task_id = task_id;
+    vehicle->is_unsaved = true;
+}
+
+bool fleet_vehicle_adopt_order_id(struct fleet_vehicle *vehicle)
+{
+    if (vehicle->status.order_id <= vehicle->work.order_id) {
+        return false;
+    }
+    vehicle->work.order_id = vehicle->status.order_id;
+    vehicle->is_unsaved = true;
     return true;
 }
 
-bool member_suits_mission(const struct ground *ground, const struct member *member)
+void fleet_vehicle_learn_pad(struct fleet_vehicle *vehicle)
 {
-    bool is_too_low = member_cruise_height_m(ground, member) < ground->mission.terms.height_m;
-
-    return member_is_chosen(ground, member) && (!is_too_low || member_may_climb(ground, member));
-}
-
-bool member_has_pad_out_of_bounds(const struct ground *ground, const struct member *member)
-{
-    return zones_room_m(&ground->fences.routers.zones, member->record.pad, 0) < ZONE_MARGIN_M;
-}
-
-bool member_is_counted_on(const struct ground *ground, const struct member *member)
-{
-    int64_t patience_ms = member->record.duty == DUTY_PARKED ? STILL_THERE_MS : LOST_MS;
-
-    return ground->now_ms - member->obedient_ms < patience_ms && geo_is_fix(member->record.pad) &&
-           !member_has_pad_out_of_bounds(ground, member) &&
-           member_cruise_height_m(ground, member) <= ground->config.limits.ceiling_m;
-}
-
-struct flight_place member_place(const struct member *member)
-{
-    return (struct flight_place){ member->status.position.point, member->status.position.height_m };
-}
-
-void member_set_duty(struct member *member, enum duty duty, int64_t point_id)
-{
-    member->record.duty = duty;
-    member->record.point_id = point_id;
-    if (member_has_order(member)) {
-        member->record.order_id++;
-    }
-    member->order_sendings = 0;
-    member->has_call = false;
-    member->finishing_until_ms = 0;
-    member->reorder_ms = member->late_ms = NEVER_MS;
-    member->unsaved = true;
-}
-
-void member_set_mission(struct member *member, int64_t mission_id, int64_t task_id)
-{
-    /* One that is lost goes on with its flight, whose statuses may yet come. */
-    if (task_id != member->record.task_id && !member->is_presumed_down) {
-        member->record.task_since_ms = member->status.time_ms + 1;
-    }
-    member->record.mission_id = mission_id;
-    member->record.task_id = task_id;
-    member->unsaved = true;
-}
-
-void member_learn_pad(struct member *member)
-{
-    const struct mesh_status *status = &member->status;
-    bool on_its_pad = geo_distance_m(member->record.pad, status->position.point) <= PAD_MOVED_M &&
-                      fabs(member->record.pad_height_m - status->position.height_m) <= PAD_MOVED_M;
-    bool is_placed =
+    const struct mesh_status *status = &vehicle->status;
+    bool is_on_its_pad = geo_distance_m(vehicle->pad, status->position.point) <= PAD_MOVED_M &&
+                         fabs(vehicle->pad_height_m - status->position.height_m) <= PAD_MOVED_M;
+    bool has_position =
         status->hindrance == HINDRANCE_NONE || status->hindrance == HINDRANCE_FAILSAFES;
-    bool is_standing = member->record.duty == DUTY_PARKED || member->record.duty == DUTY_MANUAL;
 
-    if (is_standing && status->landed && is_placed && !on_its_pad) {
-        member->record.pad = status->position.point;
-        member->record.pad_height_m = status->position.height_m;
-        member->unsaved = true;
+    if (fleet_vehicle_duty(vehicle)->learns_pad && status->landed && has_position &&
+        !is_on_its_pad) {
+        vehicle->pad = status->position.point;
+        vehicle->pad_height_m = status->position.height_m;
+        vehicle->is_unsaved = true;
     }
 }

@@ -1,56 +1,215 @@
-/* Questions about one vehicle, and the one way to change its duty. */
+/* One vehicle, as the ground knows it. Any module may read all of it. Each part names the one file
+ * that writes it, apart from fleet_vehicle_restore, which gives every part its first value. */
 #pragma once
 
-#include "ground/state.h"
+#include "core/config/fleet_defaults.h"
+#include "core/flight/performance.h"
+#include "core/mesh/message.h"
+#include "core/mission/vehicle_record.h"
+#include "ground/fleet/duty.h"
 
-/* NULL if no such vehicle has a slot. */
-struct member *member_find(struct ground *ground, int64_t id);
+/* Written by fleet/fleet_vehicle.c. */
+struct fleet_vehicle_work {
+    enum duty duty;
+    uint32_t order_id;
+    int64_t point_id;   /* The point that it is flying to. 0 unless it is at work. */
+    int64_t mission_id; /* The mission and task ids are 0 outside a mission. */
+    int64_t task_id;
+    int64_t task_since_ms;      /* When its statuses began to belong to the task. 0 once stored. */
+    int64_t finishing_until_ms; /* Until then it is left to finish a measurement. */
+    bool has_unlisted_change;   /* The duty table does not allow a change that was made: */
+    enum duty unlisted_from;
+    enum duty unlisted_to;
+};
 
-double member_cruise_height_m(const struct ground *ground, const struct member *member);
+/* Written by fleet/contact.c. */
+struct fleet_vehicle_contact {
+    bool is_online;
+    int64_t heard_ms;
+    int64_t located_ms;  /* When it was last heard with a position from its autopilot. */
+    int64_t obedient_ms; /* When it was last heard to be ready and following its order. */
+    int64_t measuring_since_ms;
+    double link_quality; /* The share of its recent slots in which it was heard. */
+    struct mesh_teleop teleop;
+};
 
-bool member_has_order(const struct member *member);
-/* Flying to a point that it was given, or in a swarm. */
-bool member_is_at_work(const struct member *member);
-bool member_acknowledged(const struct member *member);
-/* To its pad, or to the spot where an operator wants it down. */
-bool member_is_coming_down(const struct member *member);
+/* Written by airspace/airspace.c. */
+struct fleet_vehicle_airspace {
+    struct clearance clearance;
+    bool is_narrowed; /* The clearance is that of a vehicle at rest, under the current zones. */
+};
 
-/* At rest under its latest order, so that where it is now is where its next leg begins. */
-bool member_is_still(const struct member *member);
+/* Written by checks/battery.c. */
+struct fleet_vehicle_battery {
+    struct battery_usage usage;
+    int measurement_count; /* On this pack. */
+};
 
-/* It is seeing out a measurement that has been reported, or whose mission has given way. */
-bool member_is_finishing(const struct ground *ground, const struct member *member);
+/* Written by assign/replanning.c. */
+struct fleet_vehicle_assignment {
+    int64_t handed_point_id;     /* It was handed this point by a vehicle that it was blocking. */
+    int64_t blocked_point_id;    /* It was refused a clearance for this point. */
+    uint32_t replanned_order_id; /* The policy has been asked since this order ended. */
+};
 
-/* Whether it may be off the ground. */
-bool member_is_out(const struct member *member);
+/* Written by assign/swarm_auction.c. */
+struct fleet_vehicle_auction {
+    uint32_t complete_order_id; /* Under this order it has said that it has every auction point. */
+};
 
-/* Why it can be given no work, in words that follow "Vehicle N"; NULL if it can. Whether its
- * battery will do is a separate question. */
-const char *member_hindrance(struct ground *ground, const struct member *member);
-bool member_may_be_driven(struct ground *ground, const struct member *member);
-bool member_is_available(struct ground *ground, const struct member *member);
+enum service_state {
+    SERVICE_UNRELEASED, /* New, or handled since it last flew: somebody may be standing over it. */
+    SERVICE_RELEASED,
+    SERVICE_HELD, /* By an operator. */
+};
 
-/* Whether the open mission's request allows this vehicle; whether it is the highest such that is
- * available, which alone may go above its own height; and whether it is of any use to the mission.
- */
-bool member_is_chosen(const struct ground *ground, const struct member *member);
-bool member_may_climb(const struct ground *ground, const struct member *member);
-bool member_suits_mission(const struct ground *ground, const struct member *member);
+/* Written by dispatch/service.c. */
+struct fleet_vehicle_service {
+    enum service_state state;
+    uint32_t boot_id; /* The latest that was heard. 0 for an original-schema vehicle. */
+};
 
-bool member_has_pad_out_of_bounds(const struct ground *ground, const struct member *member);
+/* Written by dispatch/safety.c. */
+struct fleet_vehicle_safety {
+    bool is_presumed_down;      /* It has been lost for so long that its airspace is free again. */
+    int64_t swarm_until_ms;     /* Until then it may be flying on in a swarm without the ground. */
+    uint32_t hovering_order_id; /* It has taken this order to land, and still hovers. */
+    int64_t landing_retry_ms;   /* When that order is given again. */
+};
 
-/* It has a pad and a height within bounds, and has been obeying of late: what it could reach is
- * worth waiting for. */
-bool member_is_counted_on(const struct ground *ground, const struct member *member);
+/* Written by dispatch/dispatch.c. */
+struct fleet_vehicle_dispatch {
+    bool has_flown;          /* Since it was last parked. */
+    uint32_t timed_order_id; /* It is late if it still has this order at `late_ms`. */
+    int64_t late_ms;
+    uint32_t reported_wait_order_id; /* An event has said that it waits to land under this order. */
+};
 
-struct flight_place member_place(const struct member *member);
+/* Written by dispatch/zone_watch.c. */
+struct fleet_vehicle_zones {
+    int64_t synced_ms; /* When it last had the current zones, or did not need them. */
+    bool is_reported;  /* An event has said that it lacks the zones. */
+};
 
-/* A duty that carries an order gets a new order id. */
-void member_set_duty(struct member *member, enum duty duty, int64_t point_id);
+/* Written by dispatch/manual_control.c. */
+struct fleet_vehicle_manual {
+    int64_t mission_id; /* The mission that records its latest manual control session. */
+};
 
-/* Both 0 to leave. */
-void member_set_mission(struct member *member, int64_t mission_id, int64_t task_id);
+/* Written by dispatch/order_results.c. */
+struct fleet_vehicle_failures {
+    int streak;               /* Failures since its last measurement. */
+    uint32_t latest_order_id; /* To recognise a repeated report of the same failure. */
+    int64_t rest_until_ms;    /* It gets no work until then. */
+};
 
-/* The autopilot returns to where it was armed, so the pad of a parked vehicle is wherever it
- * stands. */
-void member_learn_pad(struct member *member);
+enum { FLEET_VEHICLE_MAX_GAPS = 8 };
+
+/* The statuses between two times were not heard. */
+struct history_gap {
+    int64_t after_ms;
+    int64_t before_ms;
+};
+
+/* Written by radio/backfill_gaps.c. */
+struct fleet_vehicle_backfill {
+    struct history_gap gaps[FLEET_VEHICLE_MAX_GAPS]; /* Oldest first. */
+    size_t gap_count;
+    int64_t progress_ms;       /* When the first gap opened, or a reply last came. */
+    int64_t complete_until_ms; /* Its history has no gap before this time. */
+};
+
+/* Written by radio/traffic_relay.c. */
+struct fleet_vehicle_traffic {
+    struct geo_point last_place; /* Its last known state, as of contact.located_ms. */
+    struct mesh_traffic last_traffic;
+    uint64_t gave_way_to; /* A bit for each vehicle that an event has named on this leg: */
+    int64_t gave_way_point_id;
+};
+
+/* Written by radio/downlink.c. */
+struct fleet_vehicle_downlink {
+    uint32_t sent_order_id;
+    int send_count; /* Of that order. */
+};
+
+struct fleet_vehicle {
+    /* Written by fleet/fleet_vehicle.c. */
+    uint32_t id;
+    double cruise_height_m;
+    int64_t sensor_id;    /* 0 until it is enrolled, which happens when it is first heard. */
+    struct geo_point pad; /* NAN until it has been seen on the ground. */
+    double pad_height_m;
+    bool is_unsaved; /* Its record has changed since it was stored. */
+    struct fleet_vehicle_work work;
+
+    struct mesh_status status; /* The latest; written by fleet/contact.c. Zeroed at first. */
+    struct geo_point
+        site_pad;        /* The site's pad for it, or NAN; written by airspace/site_zones.c. */
+    bool was_available;  /* At the latest decision; written by checks/availability.c. */
+    int64_t reported_ms; /* When a status last went to the fleet topic; by radio/uplink.c. */
+
+    struct fleet_vehicle_contact contact;
+    struct fleet_vehicle_airspace airspace;
+    struct fleet_vehicle_battery battery;
+    struct fleet_vehicle_assignment assignment;
+    struct fleet_vehicle_auction auction;
+    struct fleet_vehicle_service service;
+    struct fleet_vehicle_safety safety;
+    struct fleet_vehicle_dispatch dispatch;
+    struct fleet_vehicle_zones zones;
+    struct fleet_vehicle_manual manual;
+    struct fleet_vehicle_failures failures;
+    struct fleet_vehicle_backfill backfill;
+    struct fleet_vehicle_traffic traffic;
+    struct fleet_vehicle_downlink downlink;
+};
+
+void fleet_vehicle_restore(struct fleet_vehicle *vehicle, const struct vehicle_record *record,
+                           const struct flight_limits *limits, int64_t now_ms);
+struct vehicle_record fleet_vehicle_record(const struct fleet_vehicle *vehicle);
+
+/* Call this after changing a field that the record holds, to have the record stored. */
+void fleet_vehicle_mark_unsaved(struct fleet_vehicle *vehicle);
+void fleet_vehicle_mark_saved(struct fleet_vehicle *vehicle);
+
+const struct duty_row *fleet_vehicle_duty(const struct fleet_vehicle *vehicle);
+const char *fleet_vehicle_service_name(const struct fleet_vehicle *vehicle);
+struct flight_place fleet_vehicle_place(const struct fleet_vehicle *vehicle);
+
+bool fleet_vehicle_is_enrolled(const struct fleet_vehicle *vehicle);
+bool fleet_vehicle_has_original_schema(const struct fleet_vehicle *vehicle);
+bool fleet_vehicle_has_acknowledged_order(const struct fleet_vehicle *vehicle);
+
+/* Whether the vehicle is at rest under its latest order, so that its next leg begins here. */
+bool fleet_vehicle_is_still(const struct fleet_vehicle *vehicle);
+
+/* Whether the vehicle may be off the ground. */
+bool fleet_vehicle_is_out(const struct fleet_vehicle *vehicle);
+
+/* Whether the vehicle is being left to finish a measurement for which it has no duty any more. */
+bool fleet_vehicle_is_finishing(const struct fleet_vehicle *vehicle, int64_t now_ms);
+
+void fleet_vehicle_enrol(struct fleet_vehicle *vehicle, int64_t sensor_id);
+
+/* These two are the only ways to change the duty. A duty that has an order gets a new order id.
+ * A change that the duty table does not list is a bug. It is logged and remembered, and then made
+ * all the same, because refusing it could keep a vehicle from being sent home. */
+void fleet_vehicle_set_duty(struct fleet_vehicle *vehicle, enum duty duty);
+void fleet_vehicle_send_to_point(struct fleet_vehicle *vehicle, int64_t point_id);
+
+/* For a swarm vehicle, which chooses its own points. 0 is no point. */
+void fleet_vehicle_set_swarm_point(struct fleet_vehicle *vehicle, int64_t point_id);
+
+/* Keeps new work from the vehicle while it measures, until that time or its next duty. */
+void fleet_vehicle_let_finish(struct fleet_vehicle *vehicle, int64_t until_ms);
+
+/* Pass 0 for both ids to take the vehicle out of its mission. */
+void fleet_vehicle_set_mission(struct fleet_vehicle *vehicle, int64_t mission_id, int64_t task_id);
+
+/* A vehicle ignores order ids below its latest, which is what a restored database would give it.
+ * Returns true if the vehicle's status has a higher id than the ground's, which is then adopted. */
+bool fleet_vehicle_adopt_order_id(struct fleet_vehicle *vehicle);
+
+/* The autopilot returns to where it was armed, so a parked vehicle's pad is wherever it stands. */
+void fleet_vehicle_learn_pad(struct fleet_vehicle *vehicle);

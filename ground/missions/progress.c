@@ -8,197 +8,231 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
-#include "ground/fleet/battery.h"
-#include "ground/fleet/fleet_vehicle.h"
-#include "ground/missions/reachability.h"
-#include "ground/record/journal.h"
-
 enum { MAX_ATTEMPTS = 3 };
 
-struct open_point *progress_find_point(const struct ground *ground, int64_t point_id)
+/* A vehicle that is this near the end of a measurement is left to finish it. */
+enum { WORTH_FINISHING_MS = 20000, TIME_TO_REPORT_MS = 3000 };
+
+/* Both lists are in request order, and the loaded list only adds points that have fallen due. */
+static void copy_failed_attempts(struct open_mission *loaded, const struct open_mission *previous)
 {
-    for (size_t i = 0; i < ground->mission.point_count; i++) {
-        if (ground->mission.points[i].id == point_id) {
-            return &ground->mission.points[i];
+    size_t at = 0;
+
+    for (size_t i = 0; i < loaded->point_count && at < previous->point_count; i++) {
+        if (loaded->points[i].id == previous->points[at].id) {
+            loaded->points[i].failed_attempts = previous->points[at++].failed_attempts;
         }
     }
-    return NULL;
 }
 
-bool progress_point_is_taken(struct ground *ground, int64_t point_id)
+/* The result of a measurement that is finished in this way still counts. */
+static void take_point_away(struct fleet_vehicle *vehicle, double dwell_s, int64_t now_ms)
 {
-    FOR_EACH_MEMBER (member, ground) {
-        if (member->record.point_id == point_id) {
-            return true;
-        }
+    int64_t done_ms = vehicle->contact.measuring_since_ms + llround(1000 * dwell_s);
+
+    fleet_vehicle_set_duty(vehicle, DUTY_IDLE);
+    if (fleet_vehicle_has_acknowledged_order(vehicle) && vehicle->status.mode == MODE_MEASURING &&
+        done_ms - now_ms <= WORTH_FINISHING_MS) {
+        fleet_vehicle_let_finish(vehicle, done_ms + TIME_TO_REPORT_MS);
     }
-    return false;
 }
 
-static void close_point(struct ground *ground, struct open_point *point)
+void progress_open(struct progress *progress, struct open_mission loaded)
 {
-    struct open_mission *mission = &ground->mission;
+    struct open_mission *mission = &progress->mission;
+    double previous_dwell_s = mission->terms.dwell_s;
 
-    FOR_EACH_MEMBER (member, ground) {
-        if (member->record.point_id == point->id && member->record.duty == DUTY_SWARM) {
-            member->record.point_id = 0;
-            member->unsaved = true;
-        } else if (member->record.point_id == point->id) {
-            member_set_duty(member, DUTY_FREE, 0);
+    if (loaded.id == mission->id) {
+        copy_failed_attempts(&loaded, mission);
+    }
+    open_mission_release(mission);
+    *mission = loaded;
+    FOR_EACH_VEHICLE (vehicle, progress->fleet) {
+        bool has_open_point = vehicle->work.mission_id == mission->id &&
+                              open_mission_find_point(mission, vehicle->work.point_id);
+        if (vehicle->work.duty == DUTY_MEASURING && !has_open_point) {
+            take_point_away(vehicle, previous_dwell_s, progress->fleet->now_ms);
         }
     }
-    free(point->name);
-    mission->point_count--;
-    memmove(point, point + 1,
-            (size_t)(mission->points + mission->point_count - point) * sizeof *point);
-    ground->queue_changed |= mission->point_count == 0 || !isnan(mission->terms.every_s);
+}
+
+void progress_release(struct progress *progress)
+{
+    open_mission_release(&progress->mission);
+}
+
+bool progress_start(struct progress *progress)
+{
+    struct open_mission *mission = &progress->mission;
+
+    if (!store_start_mission(progress->store, mission->id)) {
+        return false;
+    }
+    mission->is_started = true;
+    journal_mission(progress->journal, mission->id, "started", "Started, with the policy %s.",
+                    mission->policy);
+    return true;
+}
+
+void progress_set_paused(struct progress *progress, bool is_paused)
+{
+    progress->mission.is_paused = is_paused;
+}
+
+bool progress_is_swarm(const struct progress *progress)
+{
+    const struct open_mission *mission = &progress->mission;
+
+    return mission->is_started && progress->separation->allows_swarm &&
+           strcmp(mission->policy, FLEET_SWARM_POLICY) == 0;
+}
+
+bool progress_can_use_vehicle(const struct progress *progress, const struct fleet_vehicle *vehicle)
+{
+    const struct open_mission *mission = &progress->mission;
+    bool must_climb = vehicle->cruise_height_m < mission->terms.height_m;
+
+    return open_mission_allows_vehicle(mission, vehicle->id) &&
+           (!must_climb ||
+            progress->separation->may_climb(progress->fleet, vehicle, mission->terms.vehicles));
+}
+
+static void close_point(struct progress *progress, struct open_point *point)
+{
+    struct open_mission *mission = &progress->mission;
+
+    FOR_EACH_VEHICLE (vehicle, progress->fleet) {
+        if (vehicle->work.point_id == point->id && vehicle->work.duty == DUTY_SWARM) {
+            fleet_vehicle_set_swarm_point(vehicle, 0);
+        } else if (vehicle->work.point_id == point->id) {
+            fleet_vehicle_set_duty(vehicle, DUTY_IDLE);
+        }
+    }
+    open_mission_remove_point(mission, point);
+    if (mission->point_count == 0 || open_mission_is_standing(mission)) {
+        scheduler_invalidate(progress->scheduler);
+    }
     if (mission->point_count == 0) {
         open_mission_release(mission);
     }
 }
 
-void progress_point_measured(struct ground *ground, int64_t mission_id, int64_t point_id)
+void progress_note_measured(struct progress *progress, int64_t mission_id, int64_t point_id)
 {
-    struct open_point *point = progress_find_point(ground, point_id);
+    struct open_mission *mission = &progress->mission;
+    struct open_point *point = open_mission_find_point(mission, point_id);
 
-    if (mission_id != ground->mission.id) {
-        ground->queue_changed = true; /* a standing request may be due at another time now */
+    if (mission_id != mission->id) {
+        /* If that mission is a standing request, the point has a new due time. */
+        scheduler_invalidate(progress->scheduler);
     } else if (point) {
-        ground->linger_until_ms = ground->now_ms + llround(1000 * ground->mission.terms.linger_s);
-        close_point(ground, point);
+        scheduler_linger(progress->scheduler, progress->fleet->now_ms, mission->terms.linger_s);
+        close_point(progress, point);
     }
 }
 
-void progress_drop_mission(struct ground *ground)
+void progress_drop_mission(struct progress *progress)
 {
-    ground->linger_until_ms = 0;
-    while (ground->mission.point_count > 0) {
-        close_point(ground, &ground->mission.points[ground->mission.point_count - 1]);
+    struct open_mission *mission = &progress->mission;
+
+    scheduler_stop_lingering(progress->scheduler);
+    while (mission->point_count > 0) {
+        close_point(progress, &mission->points[mission->point_count - 1]);
     }
 }
 
-/* Why the point is to be given up, for the caller to free; NULL if it is not. */
-typedef char *point_test(struct ground *ground, const struct open_point *point,
-                         const char *context);
-
-static bool store_as_given_up(struct ground *ground, const char *code, char *const *reasons,
-                              struct error *err)
+/* Returns a list with an entry for each open point, all NULL. */
+static char **new_reasons(const struct progress *progress)
 {
-    const struct open_mission *mission = &ground->mission;
-    struct db *fleet = ground->config.fleet;
-    bool ok = true;
-
-    if (!db_begin(fleet, err)) {
-        return false;
-    }
-    for (size_t i = 0; ok && i < mission->point_count; i++) {
-        const struct point_failure failure = { code, reasons[i] };
-        ok = !reasons[i] ||
-             missions_give_up_points(fleet, mission->id, mission->points[i].id, failure, err);
-    }
-    return db_end(fleet, ok, err);
+    return (char **)memory_new(progress->mission.point_count, sizeof(char *));
 }
 
-static void give_up(struct ground *ground, const char *code, point_test *test, const char *context)
+/* Gives up each point that has a reason, and frees the reasons. If that cannot be stored, the
+ * points stay open. */
+static void give_up(struct progress *progress, const char *code, char **reasons)
 {
-    size_t count = ground->mission.point_count;
-    char **reasons = (char **)memory_new(count, sizeof *reasons);
+    struct open_mission *mission = &progress->mission;
+    size_t count = mission->point_count;
     bool has_any = false;
-    struct error err;
 
     for (size_t i = 0; i < count; i++) {
-        reasons[i] = test(ground, &ground->mission.points[i], context);
         has_any = has_any || reasons[i];
     }
-    bool is_stored = !has_any || store_as_given_up(ground, code, reasons, &err);
-    if (!is_stored) {
-        journal_trouble(ground, &err);
-    }
+    bool is_stored = has_any && store_give_up_points(progress->store, mission, code, reasons);
     for (size_t i = count; i-- > 0;) {
-        struct open_point *point = &ground->mission.points[i];
         if (is_stored && reasons[i]) {
-            journal_mission(ground, point->id, "given_up", "Point %" PRId64 " is given up: %s",
-                            point->id, reasons[i]);
-            close_point(ground, point);
+            struct open_point *point = &mission->points[i];
+            journal_point(progress->journal, mission->id, point->id, "given_up",
+                          "Point %" PRId64 " is given up: %s", point->id, reasons[i]);
+            close_point(progress, point);
         }
         free(reasons[i]);
     }
     free((void *)reasons);
 }
 
-static char *always(struct ground *ground, const struct open_point *point, const char *reason)
-{
-    (void)ground;
-    (void)point;
-    return text_format("%s", reason);
-}
-
-static char *failed_too_often(struct ground *ground, const struct open_point *point,
-                              const char *last_reason)
-{
-    (void)ground;
-    return point->failed_attempts < MAX_ATTEMPTS
-               ? NULL
-               : text_format("%d attempts failed, the last with: %s", MAX_ATTEMPTS, last_reason);
-}
-
-/* False without a vehicle to judge by, since one may yet come. */
-static bool out_of_range(struct ground *ground, const struct open_point *point)
-{
-    bool has_vehicle = false;
-
-    FOR_EACH_MEMBER (member, ground) {
-        if (!member_is_counted_on(ground, member) || !member_is_chosen(ground, member)) {
-            continue;
-        }
-        if (fresh_battery_allows_point(ground, member, point)) {
-            return false;
-        }
-        has_vehicle = true;
-    }
-    return has_vehicle && !progress_point_is_taken(ground, point->id);
-}
-
-static double distance_to_pads_m(struct ground *ground, const struct open_point *point)
+static double distance_to_pads_m(const struct fleet_state *fleet, const struct open_point *point)
 {
     double nearest_m = INFINITY;
 
-    FOR_EACH_MEMBER (member, ground) {
-        nearest_m = fmin(nearest_m, geo_distance_m(member->record.pad, point->place));
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        nearest_m = fmin(nearest_m, geo_distance_m(vehicle->pad, point->place));
     }
     return nearest_m;
 }
 
-static char *unreachable(struct ground *ground, const struct open_point *point, const char *unused)
+/* Returns NULL if the point can be reached. The caller frees the reason. */
+static char *explain_unreachable(const struct progress *progress, const struct open_point *point)
 {
+    uint64_t vehicles = progress->mission.terms.vehicles;
     struct error why;
 
-    (void)unused;
-    if (!reach_allows(ground, point, ground->mission.terms.vehicles, &why)) {
+    if (!reachability_check_site(progress->reachability, point, vehicles, &why)) {
         return text_format("it %s.", why.message);
     }
-    return out_of_range(ground, point)
-               ? text_format("no vehicle can get there and back on one battery with its reserve; "
-                             "it is %.1f km from the pads.",
-                             distance_to_pads_m(ground, point) / 1000)
-               : NULL;
-}
-
-void progress_give_up_unreachable(struct ground *ground)
-{
-    give_up(ground, "unreachable", unreachable, NULL);
-}
-
-void progress_give_up_all(struct ground *ground, const char *code, const char *reason)
-{
-    give_up(ground, code, always, reason);
-}
-
-void progress_attempt_failed(struct ground *ground, int64_t point_id, const char *reason)
-{
-    struct open_point *point = progress_find_point(ground, point_id);
-
-    if (point && ++point->failed_attempts >= MAX_ATTEMPTS) {
-        give_up(ground, "attempts_failed", failed_too_often, reason);
+    if (reachability_is_out_of_range(progress->reachability, point, vehicles) &&
+        !fleet_state_is_point_taken(progress->fleet, point->id)) {
+        return text_format("no vehicle can get there and back on one battery with its reserve; "
+                           "it is %.1f km from the pads.",
+                           distance_to_pads_m(progress->fleet, point) / 1000);
     }
+    return NULL;
+}
+
+void progress_give_up_unreachable(struct progress *progress)
+{
+    char **reasons = new_reasons(progress);
+
+    for (size_t i = 0; i < progress->mission.point_count; i++) {
+        reasons[i] = explain_unreachable(progress, &progress->mission.points[i]);
+    }
+    give_up(progress, "unreachable", reasons);
+}
+
+void progress_give_up_all(struct progress *progress, const char *code, const char *reason)
+{
+    char **reasons = new_reasons(progress);
+
+    for (size_t i = 0; i < progress->mission.point_count; i++) {
+        reasons[i] = text_format("%s", reason);
+    }
+    give_up(progress, code, reasons);
+}
+
+void progress_note_failed_attempt(struct progress *progress, int64_t point_id, const char *reason)
+{
+    struct open_mission *mission = &progress->mission;
+    struct open_point *point = open_mission_find_point(mission, point_id);
+
+    if (!point || ++point->failed_attempts < MAX_ATTEMPTS) {
+        return;
+    }
+    /* Other points can be at the limit too, if giving them up could not be stored earlier. */
+    char **reasons = new_reasons(progress);
+    for (size_t i = 0; i < mission->point_count; i++) {
+        if (mission->points[i].failed_attempts >= MAX_ATTEMPTS) {
+            reasons[i] = text_format("%d attempts failed, the last with: %s", MAX_ATTEMPTS, reason);
+        }
+    }
+    give_up(progress, "attempts_failed", reasons);
 }

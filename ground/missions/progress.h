@@ -1,16 +1,48 @@
-/* The open mission: which of its points remain. */
+/* Owns the open mission, and closes its points as they are measured or given up. Closing a point
+ * frees the vehicle that was flying to it, and closing the last point closes the mission. */
 #pragma once
 
-#include "ground/state.h"
+#include "core/mission/open_mission.h"
+#include "ground/checks/reachability.h"
+#include "ground/missions/scheduler.h"
+#include "ground/record/journal.h"
 
-/* NULL unless the point is one of the open mission's that remain. */
-struct open_point *progress_find_point(const struct ground *ground, int64_t point_id);
+struct progress {
+    const struct fleet_state *fleet;
+    struct store *store;
+    struct journal *journal;
+    const struct separation *separation;
+    const struct reachability *reachability;
+    struct scheduler *scheduler;
 
-bool progress_point_is_taken(struct ground *ground, int64_t point_id);
+    struct open_mission mission;
+};
 
-/* These can end the open mission, and invalidate pointers to its points. */
-void progress_point_measured(struct ground *ground, int64_t mission_id, int64_t point_id);
-void progress_attempt_failed(struct ground *ground, int64_t point_id, const char *reason);
-void progress_drop_mission(struct ground *ground); /* whose points the store has closed already */
-void progress_give_up_unreachable(struct ground *ground);
-void progress_give_up_all(struct ground *ground, const char *code, const char *reason);
+/* Takes over a freshly loaded mission in place of the open mission. If it is the same mission, its
+ * points keep their counts of failed attempts. */
+void progress_open(struct progress *progress, struct open_mission loaded);
+void progress_release(struct progress *progress);
+
+/* Starts the open mission. Returns false if that could not be stored. */
+bool progress_start(struct progress *progress);
+
+/* The caller has stored the change. */
+void progress_set_paused(struct progress *progress, bool is_paused);
+
+/* Whether the open mission is being flown by a swarm, and not by a policy. */
+bool progress_is_swarm(const struct progress *progress);
+
+/* Whether the request allows the vehicle, and the vehicle may go to the request's height. */
+bool progress_can_use_vehicle(const struct progress *progress, const struct fleet_vehicle *vehicle);
+
+/* The functions below invalidate pointers to the mission's points. */
+
+void progress_note_measured(struct progress *progress, int64_t mission_id, int64_t point_id);
+
+/* Gives the point up if this was its last attempt. */
+void progress_note_failed_attempt(struct progress *progress, int64_t point_id, const char *reason);
+void progress_give_up_unreachable(struct progress *progress);
+void progress_give_up_all(struct progress *progress, const char *code, const char *reason);
+
+/* Closes a mission whose points the database has closed already, as an abort or a deadline does. */
+void progress_drop_mission(struct progress *progress);

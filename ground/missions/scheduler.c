@@ -1,165 +1,133 @@
 #include "ground/missions/scheduler.h"
 
-#include <inttypes.h>
-
-#include "ground/assign/replanning.h"
-#include "ground/fleet/fleet_vehicle.h"
-#include "ground/missions/progress.h"
-#include "ground/record/journal.h"
+#include <math.h>
 
 /* Landing and taking off again takes longer than this. */
 enum { WORTH_HOVERING_MS = 90000 };
 
-enum { WORTH_FINISHING_MS = 20000, REPORTING_MS = 3000 };
+/* A standing request keeps the fleet until another standing request is this much more overdue. */
+enum { STANDING_HEAD_START_MS = 60000 };
 
-/* A swarm that cannot be heard is still at work. */
-static uint64_t available_vehicles(struct ground *ground)
+/* Missions are compared by these keys, from the first to the last. The lower key wins. The manual
+ * gives the same order in words. */
+enum sort_key {
+    KEY_NOT_HOLDING_FLEET,
+    KEY_NO_VEHICLE,
+    KEY_LOWER_PRIORITY,
+    KEY_STANDING,
+    KEY_NOT_STARTED,
+    KEY_STANDING_DUE,
+    KEY_DEADLINE,
+    KEY_QUEUED,
+    KEY_ID,
+    KEY_COUNT
+};
+
+struct sort_keys {
+    int64_t values[KEY_COUNT];
+};
+
+/* A paused mission is passed over, unless it was paused while it had the fleet. After a restart no
+ * mission is current, so any such mission gets the fleet back. */
+static bool is_candidate(const struct queued_mission *mission, int64_t now_ms, int64_t current_id)
 {
-    uint64_t vehicles = 0;
+    bool keeps_fleet = mission->holds_fleet && (current_id == 0 || current_id == mission->id);
 
-    FOR_EACH_MEMBER (member, ground) {
-        bool is_available =
-            member_is_available(ground, member) || member->record.duty == DUTY_SWARM;
-        vehicles |= (uint64_t)is_available << member->record.id;
-    }
-    return vehicles;
+    return mission->first_due_ms <= now_ms && (!mission->is_paused || keeps_fleet);
 }
 
-static bool expire(struct ground *ground, struct error *err)
+static struct sort_keys sort_keys_of(const struct queued_mission *mission, int64_t current_id,
+                                     uint64_t available)
 {
-    struct mission_event event = { .time_ms = ground->now_ms,
-                                   .code = "deadline_passed",
-                                   .message = "Its deadline has passed." };
+    int64_t head_start_ms = mission->id == current_id ? STANDING_HEAD_START_MS : 0;
 
-    while (missions_expire_one(ground->config.fleet, ground->now_ms, &event.mission_id, err)) {
-        if (!event.mission_id) {
-            return true;
-        }
-        journal_add(ground, &event);
-        if (event.mission_id == ground->mission.id) {
-            double linger_s = ground->mission.terms.linger_s;
-            progress_drop_mission(ground);
-            ground->linger_until_ms = ground->now_ms + llround(1000 * linger_s);
+    return (struct sort_keys){ {
+        [KEY_NOT_HOLDING_FLEET] = !mission->is_paused,
+        [KEY_NO_VEHICLE] = !(mission->vehicles & available),
+        [KEY_LOWER_PRIORITY] = -mission->priority,
+        [KEY_STANDING] = mission->is_standing,
+        [KEY_NOT_STARTED] = !mission->is_standing && !mission->is_started,
+        [KEY_STANDING_DUE] = mission->is_standing ? mission->first_due_ms - head_start_ms : 0,
+        [KEY_DEADLINE] = mission->deadline_ms,
+        [KEY_QUEUED] = mission->queued_ms,
+        [KEY_ID] = mission->id,
+    } };
+}
+
+static bool comes_before(const struct sort_keys *a, const struct sort_keys *b)
+{
+    for (size_t key = 0; key < KEY_COUNT; key++) {
+        if (a->values[key] != b->values[key]) {
+            return a->values[key] < b->values[key];
         }
     }
     return false;
 }
 
-/* One that has nearly finished measuring is left to, and its result still counts. */
-static void free_member(struct ground *ground, struct member *member, double dwell_s)
+static void note_wake_times(struct scheduler *scheduler, const struct queued_mission *mission)
 {
-    int64_t done_ms = member->measuring_since_ms + llround(1000 * dwell_s);
+    bool has_open_point = mission->first_due_ms != MISSION_NEVER_MS;
 
-    member_set_duty(member, DUTY_FREE, 0);
-    if (member_acknowledged(member) && member->status.mode == MODE_MEASURING &&
-        done_ms - ground->now_ms <= WORTH_FINISHING_MS) {
-        member->finishing_until_ms = done_ms + REPORTING_MS;
+    if (mission->is_standing && !mission->is_paused &&
+        mission->next_due_ms < scheduler->next_due_ms) {
+        scheduler->next_due_ms = mission->next_due_ms;
+    }
+    if (has_open_point && mission->deadline_ms < scheduler->next_deadline_ms) {
+        scheduler->next_deadline_ms = mission->deadline_ms;
     }
 }
 
-static void free_members_whose_point_is_not_open(struct ground *ground, double dwell_s)
+int64_t scheduler_choose(struct scheduler *scheduler, const struct queued_mission *missions,
+                         size_t count, int64_t now_ms, int64_t current_id, uint64_t available)
 {
-    FOR_EACH_MEMBER (member, ground) {
-        bool is_open = member->record.mission_id == ground->mission.id &&
-                       progress_find_point(ground, member->record.point_id);
-        if (member->record.duty == DUTY_MEASURE && !is_open) {
-            free_member(ground, member, dwell_s);
+    struct sort_keys best = { 0 };
+    int64_t best_id = 0;
+
+    scheduler->next_due_ms = MISSION_NEVER_MS;
+    scheduler->next_deadline_ms = MISSION_NEVER_MS;
+    for (size_t i = 0; i < count; i++) {
+        note_wake_times(scheduler, &missions[i]);
+        if (!is_candidate(&missions[i], now_ms, current_id)) {
+            continue;
+        }
+        const struct sort_keys keys = sort_keys_of(&missions[i], current_id, available);
+        if (!best_id || comes_before(&keys, &best)) {
+            best = keys;
+            best_id = missions[i].id;
         }
     }
+    return best_id;
 }
 
-static void bring_up_to_date(struct ground *ground, struct open_mission *fresh)
+void scheduler_invalidate(struct scheduler *scheduler)
 {
-    const struct open_mission *stale = &ground->mission;
-    size_t at = 0;
-
-    /* Both are in request order, and points only fall due in between. */
-    for (size_t i = 0; i < fresh->point_count && at < stale->point_count; i++) {
-        if (fresh->points[i].id == stale->points[at].id) {
-            fresh->points[i].failed_attempts = stale->points[at++].failed_attempts;
-        }
-    }
-    if (fresh->point_count != stale->point_count) {
-        planning_refresh(ground);
-    }
+    scheduler->is_stale = true;
 }
 
-static bool open_mission(struct ground *ground, int64_t mission_id, struct error *err)
+bool scheduler_poll(struct scheduler *scheduler, int64_t now_ms)
 {
-    double former_dwell_s = ground->mission.terms.dwell_s;
-    struct open_mission fresh;
-
-    if (!queue_open(ground->config.fleet, mission_id, ground->now_ms, &fresh, err)) {
-        open_mission_release(&fresh);
-        return false;
-    }
-    if (mission_id == ground->mission.id) {
-        bring_up_to_date(ground, &fresh);
-    } else {
-        if (ground->mission.started && mission_id) {
-            journal_mission(ground, 0, "preempted",
-                            "Gives way to mission %" PRId64 ", and goes on afterwards.",
-                            mission_id);
-        }
-        planning_restart(ground);
-    }
-    open_mission_release(&ground->mission);
-    ground->mission = fresh;
-    free_members_whose_point_is_not_open(ground, former_dwell_s);
-    return true;
+    scheduler->is_stale |=
+        now_ms >= scheduler->next_due_ms || now_ms >= scheduler->next_deadline_ms;
+    return scheduler->is_stale;
 }
 
-bool turns_take(struct ground *ground, struct error *err)
+void scheduler_confirm(struct scheduler *scheduler)
 {
-    const struct open_mission *mission = &ground->mission;
-
-    if (!expire(ground, err) || !queue_find_turn(ground->config.fleet, ground->now_ms, mission->id,
-                                                 available_vehicles(ground), &ground->turn, err)) {
-        return false;
-    }
-    bool is_unchanged =
-        mission->id && mission->id == ground->turn.mission_id && isnan(mission->terms.every_s);
-    ground->queue_changed = !is_unchanged && !open_mission(ground, ground->turn.mission_id, err);
-    return !ground->queue_changed;
+    scheduler->is_stale = false;
 }
 
-static void start(struct ground *ground)
+void scheduler_linger(struct scheduler *scheduler, int64_t now_ms, double linger_s)
 {
-    struct error err;
-
-    if (!missions_start(ground->config.fleet, ground->mission.id, ground->now_ms, &err)) {
-        journal_trouble(ground, &err);
-        return;
-    }
-    ground->mission.started = true;
-    planning_restart(ground);
-    journal_mission(ground, 0, "started", "Started, with the policy %s.", ground->mission.policy);
+    scheduler->linger_until_ms = now_ms + llround(1000 * linger_s);
 }
 
-void turns_advance(struct ground *ground)
+void scheduler_stop_lingering(struct scheduler *scheduler)
 {
-    const struct open_mission *mission = &ground->mission;
-    struct error err;
-
-    ground->queue_changed |= ground->now_ms >= ground->turn.next_due_ms ||
-                             ground->now_ms >= ground->turn.next_deadline_ms;
-    if (ground->queue_changed && !turns_take(ground, &err)) {
-        journal_trouble(ground, &err);
-        return;
-    }
-    if (!mission->id || mission->started || mission->paused) {
-        return;
-    }
-    if (available_vehicles(ground) & mission->terms.vehicles) {
-        start(ground);
-    } else {
-        planning_wait_for_vehicles(ground);
-    }
+    scheduler->linger_until_ms = 0;
 }
 
-bool turns_keep_airborne(const struct ground *ground)
+bool scheduler_expects_work(const struct scheduler *scheduler, int64_t now_ms)
 {
-    return !ground->mission.started &&
-           (ground->now_ms < ground->linger_until_ms ||
-            ground->turn.next_due_ms - ground->now_ms < WORTH_HOVERING_MS);
+    return now_ms < scheduler->linger_until_ms ||
+           scheduler->next_due_ms - now_ms < WORTH_HOVERING_MS;
 }

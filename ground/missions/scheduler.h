@@ -1,13 +1,36 @@
-/* Which mission has the fleet. */
+/* Decides which mission gets the fleet, and knows when that must be decided again. It needs neither
+ * the database nor the vehicles: dispatch/mission_switch.c loads the queue and acts on the choice.
+ * A zeroed scheduler is ready for its first choice. */
 #pragma once
 
-#include "ground/state.h"
+#include <stddef.h>
 
-/* Opens the mission whose turn it is, in place of any other. */
-bool turns_take(struct ground *ground, struct error *err);
+#include "core/mission/queued_mission.h"
 
-/* Does so when something may have changed, and starts the mission once a vehicle can fly it. */
-void turns_advance(struct ground *ground);
+struct scheduler {
+    bool is_stale;       /* Something has changed that may give the fleet to another mission. */
+    int64_t next_due_ms; /* When a point of a standing request next falls due. */
+    int64_t next_deadline_ms; /* The earliest deadline of a mission that has an open point. */
+    int64_t linger_until_ms;
+};
 
-/* Whether a vehicle with no mission to fly should stay up for the next. */
-bool turns_keep_airborne(const struct ground *ground);
+/* Returns the id of the mission that should have the fleet, or 0 if no point is due. `current_id`
+ * is the mission that has the fleet, or 0. `available` has a bit for each vehicle that can fly. */
+int64_t scheduler_choose(struct scheduler *scheduler, const struct queued_mission *missions,
+                         size_t count, int64_t now_ms, int64_t current_id, uint64_t available);
+
+/* Call this when the queue or the available vehicles have changed. */
+void scheduler_invalidate(struct scheduler *scheduler);
+
+/* Whether to choose again. Once true, it stays true until scheduler_confirm is called. */
+bool scheduler_poll(struct scheduler *scheduler, int64_t now_ms);
+
+/* Call this once the chosen mission is open. */
+void scheduler_confirm(struct scheduler *scheduler);
+
+/* Keeps the vehicles airborne for this long, in case another request comes. */
+void scheduler_linger(struct scheduler *scheduler, int64_t now_ms, double linger_s);
+void scheduler_stop_lingering(struct scheduler *scheduler);
+
+/* Whether vehicles without a mission should hover for the next mission, and not land. */
+bool scheduler_expects_work(const struct scheduler *scheduler, int64_t now_ms);

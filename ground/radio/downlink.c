@@ -1,151 +1,204 @@
 #include "ground/radio/downlink.h"
 
 #include "core/flight/heights.h"
-#include "ground/airspace/shared_heights.h"
-#include "ground/airspace/zone_sync.h"
-#include "ground/assign/swarm_auction.h"
-#include "ground/fleet/battery.h"
-#include "ground/fleet/fleet_vehicle.h"
-#include "ground/missions/progress.h"
-#include "ground/radio/backfill.h"
 
-/* A vehicle that is not heard for longer is told so, and stops. */
+/* The beacon tells a vehicle that it has not been heard for this long, and the vehicle stops. */
 enum { HEARD_WITHIN_MS = 3000 };
+
+void downlink_add_receipt(struct downlink *downlink, uint32_t vehicle_id, uint32_t order_id)
+{
+    struct mesh_beacon *beacon = &downlink->beacon;
+
+    if (beacon->receipt_count < MESH_MAX_RECEIPTS) {
+        beacon->receipts[beacon->receipt_count++] = (struct mesh_receipt){ vehicle_id, order_id };
+    }
+}
 
 static void add_waypoint(struct mesh_order *order, struct geo_point place, double height_m)
 {
     order->route[order->route_length++] = (struct mesh_waypoint){ place, height_m };
 }
 
-static size_t count_enrolled(const struct ground *ground)
+static void compose_measure_order(const struct downlink *downlink,
+                                  const struct fleet_vehicle *vehicle, struct mesh_order *order)
+{
+    const struct clearance *clearance = &vehicle->airspace.clearance;
+    const struct open_point *point =
+        open_mission_find_point(downlink->mission, vehicle->work.point_id);
+
+    order->mission_id = vehicle->work.mission_id;
+    order->point_id = vehicle->work.point_id;
+    order->dwell_ms = llround(1000 * downlink->mission->terms.dwell_s);
+    if (clearance->via_pad) {
+        add_waypoint(order, vehicle->pad, vehicle->cruise_height_m);
+    }
+    add_waypoint(order, clearance->to, vehicle->cruise_height_m);
+    if (point && islessgreater(point->height_m, vehicle->cruise_height_m)) {
+        add_waypoint(order, clearance->to, point->height_m);
+    }
+}
+
+static size_t count_enrolled(const struct fleet_state *fleet)
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < ground->member_count; i++) {
-        count += ground->members[i].record.sensor_id != 0;
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        count += fleet_vehicle_is_enrolled(vehicle);
     }
     return count;
 }
 
-static struct mesh_order compose_order(const struct ground *ground, const struct member *member)
+static void compose_swarm_order(const struct downlink *downlink,
+                                const struct fleet_vehicle *vehicle, struct mesh_order *order)
 {
-    const struct open_point *point = progress_find_point(ground, member->record.point_id);
-    double cruise_height_m = member_cruise_height_m(ground, member);
-    const struct vehicle_record *record = &member->record;
+    const struct flight_model model = battery_flight_model(downlink->battery, vehicle);
+
+    order->mission_id = vehicle->work.mission_id;
+    order->dwell_ms = llround(1000 * downlink->mission->terms.dwell_s);
+    order->is_only_vehicle = count_enrolled(downlink->fleet) == 1;
+    order->autonomy_s = (uint32_t)downlink->fleet->config->autonomy_s;
+    order->endurance_s = (uint32_t)(100 / model.drain_pct_s);
+}
+
+static struct mesh_order compose_order(const struct downlink *downlink,
+                                       const struct fleet_vehicle *vehicle)
+{
+    const struct duty_row *duty = fleet_vehicle_duty(vehicle);
     struct mesh_order order = {
-        .vehicle_id = record->id,
-        .order_id = record->order_id,
-        .boot_id = record->boot_id,
-        .kind = ORDER_WAIT,
+        .vehicle_id = vehicle->id,
+        .order_id = vehicle->work.order_id,
+        .boot_id = vehicle->service.boot_id,
+        .kind = duty->order_kind,
     };
 
-    if (record->duty == DUTY_MEASURE) {
-        order.kind = ORDER_MEASURE;
-        order.mission_id = record->mission_id;
-        order.point_id = record->point_id;
-        order.dwell_ms = llround(1000 * ground->mission.terms.dwell_s);
-        if (record->clearance.via_pad) {
-            add_waypoint(&order, record->pad, cruise_height_m);
-        }
-        add_waypoint(&order, record->clearance.to, cruise_height_m);
-        if (point && islessgreater(point->height_m, cruise_height_m)) {
-            add_waypoint(&order, record->clearance.to, point->height_m);
-        }
-    } else if (record->duty == DUTY_SWARM) {
-        order.kind = ORDER_SWARM;
-        order.mission_id = record->mission_id;
-        order.dwell_ms = llround(1000 * ground->mission.terms.dwell_s);
-        order.is_only_vehicle = count_enrolled(ground) == 1;
-        order.autonomy_s = (uint32_t)ground->config.autonomy_s;
-        order.endurance_s = (uint32_t)(100 / battery_flight_model(ground, member).drain_pct_s);
-    } else if (member_is_coming_down(member)) {
-        order.kind = ORDER_LAND;
-        add_waypoint(&order, record->duty == DUTY_ALIGHTING ? record->clearance.spot : record->pad,
-                     cruise_height_m);
+    if (order.kind == ORDER_MEASURE) {
+        compose_measure_order(downlink, vehicle, &order);
+    } else if (order.kind == ORDER_SWARM) {
+        compose_swarm_order(downlink, vehicle, &order);
+    } else if (order.kind == ORDER_LAND) {
+        add_waypoint(&order, duty->is_going_home ? vehicle->pad : vehicle->airspace.clearance.spot,
+                     vehicle->cruise_height_m);
     }
     return order;
 }
 
-static bool is_owed_safety_order(const struct member *member)
+static bool is_owed_order(const struct fleet_vehicle *vehicle)
 {
-    /* New airspace is used only once a restarted ground would know of it. */
-    return !member_is_at_work(member) &&
-           !(member->record.duty == DUTY_ALIGHTING && member->unsaved);
+    const struct duty_row *duty = fleet_vehicle_duty(vehicle);
+    /* An order that takes new airspace is sent only once a restarted ground would know of it. */
+    bool awaits_storage = duty->takes_new_airspace && vehicle->is_unsaved;
+
+    return duty->has_order && !awaits_storage && !fleet_vehicle_has_acknowledged_order(vehicle) &&
+           !vehicle->safety.is_presumed_down && !vehicle->status.is_overridden;
 }
 
-static bool is_owed_work(const struct member *member)
+static bool is_in_round(const struct fleet_vehicle *vehicle, enum downlink_round round)
 {
-    return member_is_at_work(member) && !member->unsaved;
+    return vehicle->contact.is_online == (round != DOWNLINK_SILENT_VEHICLES) &&
+           fleet_vehicle_duty(vehicle)->is_at_work == (round == DOWNLINK_WORK_ORDERS);
 }
 
-static bool is_owed_order(const struct member *member)
+static void count_send(struct fleet_vehicle *vehicle)
 {
-    return member_has_order(member) && !member_acknowledged(member) && !member->is_presumed_down &&
-           !member->status.is_overridden;
+    struct fleet_vehicle_downlink *sent = &vehicle->downlink;
+
+    if (sent->sent_order_id != vehicle->work.order_id) {
+        *sent = (struct fleet_vehicle_downlink){ .sent_order_id = vehicle->work.order_id };
+    }
+    sent->send_count++;
 }
 
-/* The slot holds only a few orders. Taking up where the last turn left off keeps a vehicle that
- * never answers from starving the others. False when the slot is full. */
-static bool send_orders(struct ground *ground, size_t *next,
-                        bool (*is_due)(const struct member *member), bool online)
+/* A slot holds only a few orders. Each round goes on from where it stopped in the last slot, so a
+ * vehicle that never answers cannot starve the others. Returns false when the slot is full. */
+static bool send_orders(struct downlink *downlink, enum downlink_round round)
 {
-    for (size_t asked = 0; asked < ground->member_count; asked++) {
-        struct member *member = &ground->members[*next];
-        if (member->online == online && is_owed_order(member) && is_due(member)) {
-            const struct mesh_message order = { MESH_ORDER,
-                                                .order = compose_order(ground, member) };
-            if (!mesh_send(&ground->node, &order)) {
+    const struct fleet_state *fleet = downlink->fleet;
+    size_t *next = &downlink->next_to_order[round];
+
+    for (size_t i = 0; i < fleet->vehicle_count; i++) {
+        struct fleet_vehicle *vehicle = &fleet->vehicles[*next];
+        if (is_in_round(vehicle, round) && is_owed_order(vehicle)) {
+            const struct mesh_message message = { MESH_ORDER,
+                                                  .order = compose_order(downlink, vehicle) };
+            if (!mesh_send(downlink->node, &message)) {
                 return false;
             }
-            member->order_sendings++;
+            count_send(vehicle);
         }
-        *next = (*next + 1) % ground->member_count;
+        *next = (*next + 1) % fleet->vehicle_count;
     }
     return true;
 }
 
-static void send_beacon(struct ground *ground)
+static void send_beacon(struct downlink *downlink)
 {
-    FOR_EACH_MEMBER (member, ground) {
-        bool is_heard = member->online && ground->now_ms - member->heard_ms < HEARD_WITHIN_MS;
-        ground->beacon.heard_vehicles |= (uint64_t)is_heard << member->record.id;
-        ground->beacon.drivable_vehicles |= (uint64_t)member_may_be_driven(ground, member)
-                                            << member->record.id;
+    const struct fleet_state *fleet = downlink->fleet;
+    struct mesh_beacon *beacon = &downlink->beacon;
+
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        bool is_heard = vehicle->contact.is_online &&
+                        fleet->now_ms - vehicle->contact.heard_ms < HEARD_WITHIN_MS;
+        bool is_drivable = availability_allows_manual_control(downlink->availability, vehicle);
+        beacon->heard_vehicles |= (uint64_t)is_heard << vehicle->id;
+        beacon->drivable_vehicles |= (uint64_t)is_drivable << vehicle->id;
     }
-    ground->beacon.slot_count = (uint32_t)ground->config.mesh.schedule.slot_count;
-    ground->beacon.slot_ms = (uint32_t)ground->config.mesh.schedule.slot_ms;
-    ground->beacon.heights_code = heights_code(&ground->config.limits);
-    ground->beacon.zones_hash = ground->fences.transfer.hash;
-    mesh_send(&ground->node, &(struct mesh_message){ MESH_BEACON, .beacon = ground->beacon });
-    ground->beacon = (struct mesh_beacon){ 0 };
+    beacon->slot_count = (uint32_t)fleet->config->mesh.schedule.slot_count;
+    beacon->slot_ms = (uint32_t)fleet->config->mesh.schedule.slot_ms;
+    beacon->heights_code = heights_code(&fleet->config->limits);
+    beacon->zones_hash = downlink->zones->transfer.hash;
+    mesh_send(downlink->node, &(struct mesh_message){ MESH_BEACON, .beacon = *beacon });
+    *beacon = (struct mesh_beacon){ 0 };
 }
 
-/* Those that are silent come last: they are on their way home anyway, and would fill every slot.
- * Zones and orders take turns at going first, so that neither keeps the other waiting for good. */
-void downlink_speak(struct ground *ground)
+static bool does_any_vehicle_lack_zones(const struct downlink *downlink)
 {
-    size_t *next = ground->next_to_order;
+    FOR_EACH_VEHICLE (vehicle, downlink->fleet) {
+        if (vehicle->contact.is_online && !fleet_vehicle_has_original_schema(vehicle) &&
+            !site_zones_are_received(downlink->zones, vehicle)) {
+            return true;
+        }
+    }
+    return false;
+}
 
-    send_beacon(ground);
-    ground->zones_go_first = !ground->zones_go_first;
-    if (ground->zones_go_first) {
-        fences_send(ground);
+static void send_zone_part(struct downlink *downlink)
+{
+    const struct zone_transfer *transfer = &downlink->zones->transfer;
+
+    if (transfer->hash && does_any_vehicle_lack_zones(downlink)) {
+        const struct mesh_message part = {
+            MESH_ZONES,
+            .zones = zone_transfer_part(transfer, downlink->zone_parts_sent),
+        };
+        downlink->zone_parts_sent += mesh_send(downlink->node, &part);
     }
-    if (!send_orders(ground, &next[0], is_owed_safety_order, true)) {
+}
+
+/* Silent vehicles come last: they are going home anyway, and their orders would fill every slot.
+ * Zones and auction points move up in every second slot, so that orders cannot keep them waiting
+ * for ever, nor they the orders. */
+void downlink_fill_slot(struct downlink *downlink)
+{
+    send_beacon(downlink);
+    downlink->zones_go_first = !downlink->zones_go_first;
+    if (downlink->zones_go_first) {
+        send_zone_part(downlink);
+    }
+    if (!send_orders(downlink, DOWNLINK_SAFETY_ORDERS)) {
         return;
     }
-    traffic_tell_of_absentees(ground);
-    if (!send_orders(ground, &next[1], is_owed_work, true)) {
+    traffic_relay_send(downlink->traffic, downlink->node);
+    if (!send_orders(downlink, DOWNLINK_WORK_ORDERS)) {
         return;
     }
-    if (ground->zones_go_first) {
-        call_send(ground);
+    if (downlink->zones_go_first) {
+        swarm_auction_send(downlink->auction, downlink->node);
     }
-    if (send_orders(ground, &next[2], is_owed_safety_order, false)) {
-        fences_send(ground);
-        gaps_ask(ground);
+    if (send_orders(downlink, DOWNLINK_SILENT_VEHICLES)) {
+        send_zone_part(downlink);
+        backfill_gaps_send_requests(downlink->backfill, downlink->node);
     }
-    if (!ground->zones_go_first) {
-        call_send(ground);
+    if (!downlink->zones_go_first) {
+        swarm_auction_send(downlink->auction, downlink->node);
     }
 }

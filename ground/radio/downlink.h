@@ -1,6 +1,39 @@
-/* What the ground says in its slot. */
+/* Fills the ground's radio slot: the beacon, then orders, zones, auction points and backfill
+ * requests, in order of urgency. */
 #pragma once
 
-#include "ground/state.h"
+#include "ground/assign/swarm_auction.h"
+#include "ground/radio/backfill_gaps.h"
+#include "ground/radio/traffic_relay.h"
 
-void downlink_speak(struct ground *ground);
+/* Orders are sent in these rounds. */
+enum downlink_round {
+    DOWNLINK_SAFETY_ORDERS, /* Orders to wait or land, for vehicles that are in contact. */
+    DOWNLINK_WORK_ORDERS,
+    DOWNLINK_SILENT_VEHICLES, /* Orders to wait or land, for vehicles that are out of contact. */
+    DOWNLINK_ROUND_COUNT
+};
+
+struct downlink {
+    struct mesh_node *node;
+    const struct fleet_state *fleet;
+    const struct site_zones *zones;
+    const struct availability *availability;
+    const struct battery *battery;
+    const struct open_mission *mission;
+    struct swarm_auction *auction;
+    struct backfill_gaps *backfill;
+    struct traffic_relay *traffic;
+
+    struct mesh_beacon beacon;                  /* Collects receipts until the next slot. */
+    size_t next_to_order[DOWNLINK_ROUND_COUNT]; /* Indexes into the fleet's vehicles. */
+    size_t zone_parts_sent;
+    bool zones_go_first;
+};
+
+/* Acknowledges a result in the next beacon. If the beacon is full, the vehicle repeats its result
+ * and gets the receipt then. */
+void downlink_add_receipt(struct downlink *downlink, uint32_t vehicle_id, uint32_t order_id);
+
+/* Call this once in each of the ground's slots. */
+void downlink_fill_slot(struct downlink *downlink);

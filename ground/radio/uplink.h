@@ -1,8 +1,24 @@
-/* What the ground does with each thing that a vehicle says. */
+/* Hands each message from a vehicle to the modules that deal with it. */
 #pragma once
 
-#include "ground/state.h"
+#include "ground/dispatch/manual_control.h"
+#include "ground/dispatch/order_results.h"
+#include "ground/operator/vehicle_report.h"
+#include "ground/radio/downlink.h"
 
-void uplink_status(struct ground *ground, const struct mesh_status *status);
-void uplink_measurement(struct ground *ground, const struct mesh_measurement *measurement);
-void uplink_failure(struct ground *ground, const struct mesh_failure *failure);
+struct uplink {
+    const struct fleet_state *fleet;
+    struct store *store;
+    const struct publisher *publisher;
+    struct journal *journal;
+    struct swarm_auction *auction;
+    const struct manual_control *manual;
+    const struct order_results *results;
+    const struct vehicle_report *report;
+    const struct backfill_gaps *backfill;
+    const struct traffic_relay *traffic;
+    struct downlink *downlink;
+};
+
+/* A message of the original schema is completed in place. */
+void uplink_hear(const struct uplink *uplink, struct mesh_message *message);

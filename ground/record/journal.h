@@ -1,32 +1,43 @@
-/* Decisions take effect in memory and are stored afterwards, together, so that a full or locked
- * disk never keeps a vehicle from being sent home. */
+/* Collects mission events in memory, and stores them with the changed vehicles at the end of each
+ * round of decisions. A decision takes effect before it is stored, so a full or locked disk never
+ * keeps a vehicle from being sent home. docs/ lists the event codes, which must be literals. */
 #pragma once
 
-#include "ground/state.h"
+#include "ground/record/publisher.h"
+#include "ground/record/store.h"
 
-/* An event of the open mission. `point_id` may be 0. docs/missions.md lists the codes. */
-void journal_mission(struct ground *ground, int64_t point_id, const char *code, const char *format,
-                     ...) __attribute__((format(printf, 4, 5)));
+struct journal {
+    const struct fleet_state *fleet;
+    struct store *store;
+    struct publisher *publisher;
 
-/* An event of the vehicle's mission, about the point that it is flying to. The message follows
- * the words "Vehicle N". */
-void journal_member(struct ground *ground, const struct member *member, const char *code,
-                    const char *format, ...) __attribute__((format(printf, 4, 5)));
+    struct event_list unstored; /* The journal owns their messages. */
+    bool has_committed;
+};
 
-/* An event of the measurement's own mission, which may be long past. */
-void journal_measurement(struct ground *ground, const struct mesh_measurement *taken,
-                         bool is_by_hand);
+/* Logs the event, stamps it with the time, and keeps a copy. An event without a mission is only
+ * logged. */
+void journal_add(struct journal *journal, struct mission_event event);
 
-/* Copies the event and its message. Without a mission it goes to the log alone. */
-void journal_add(struct ground *ground, const struct mission_event *event);
+/* Adds an event about a whole mission. */
+void journal_mission(struct journal *journal, int64_t mission_id, const char *code,
+                     const char *format, ...) __attribute__((format(printf, 4, 5)));
 
-/* Notes that the database refused something that will be tried again. */
-void journal_trouble(struct ground *ground, const struct error *err);
+/* Adds an event about one point of a mission. */
+void journal_point(struct journal *journal, int64_t mission_id, int64_t point_id, const char *code,
+                   const char *format, ...) __attribute__((format(printf, 5, 6)));
 
-/* False for a while after trouble: waiting for a lock at every turn would cost us our slot. */
-bool journal_can_store(const struct ground *ground);
+/* Adds an event to the vehicle's mission, about the vehicle and the point that it is flying to. The
+ * message is put after the words "Vehicle N". */
+void journal_vehicle(struct journal *journal, const struct fleet_vehicle *vehicle, const char *code,
+                     const char *format, ...) __attribute__((format(printf, 4, 5)));
 
-/* Stores what changed, finishes the missions that this completes, and publishes them. */
-void journal_flush(struct ground *ground);
+/* Adds an event to the measurement's own mission, which may have ended long ago. */
+void journal_measurement(struct journal *journal, const struct mesh_measurement *measurement,
+                         bool is_manual);
+
+/* Stores what has changed, finishes the missions that are complete, and publishes the missions that
+ * had events. After a failure, everything is kept for a later call. */
+void journal_flush(struct journal *journal);
 
 void journal_release(struct journal *journal);

@@ -9,13 +9,15 @@
 #include "sql/registry/devices.h"
 #include "sql/registry/tasks.h"
 
-/* Each takes ?1 the mission's id here, and ?2 the report. */
+/* In the statements below, ?1 is the mission's id in this database, and ?2 is the report. */
 #define EACH(list) " FROM json_each(?2, '$." list "')"
 
-/* It was imported before it had ended, which an abort here would have given a time. */
+/* Matches a mission that was imported before it had ended. A mission that was really aborted has a
+ * finishing time. */
 #define IS_CUT_SHORT "id = ?1 AND state = 'aborted' AND finished_at ISNULL"
 
-/* Each adds only what is missing, since a later export may follow an earlier one. */
+/* Each statement adds only what is missing, because a later export of the same mission may be
+ * imported after an earlier export. */
 static const char *const RESTORE_DETAILS[] = {
     "INSERT INTO mission_point (mission_id, point_id, ordinal, name, latitude, longitude, height,"
     " failure_code, failure)"
@@ -54,7 +56,7 @@ static const char *const RESTORE_DETAILS[] = {
     " WHERE id = ?1 AND ?2 ->> 'measuredAt' > coalesce(measured_at, 0)",
 };
 
-/* One that was still to be flown must not be flown here. */
+/* A mission that was still queued or running is stored as aborted, so that it is not flown here. */
 static const char RESTORE_MISSION[] =
     "INSERT INTO mission (id, uid, name, state, policy, requested_at, started_at, measured_at,"
     " finished_at, priority, deadline, dwell_s, height, every_s, linger_s, vehicles, stood_in,"
@@ -96,7 +98,8 @@ static bool restore_devices(struct db *db, enum device_kind kind, const json_t *
     return ok;
 }
 
-/* Its own id, if that is this drone's task in the mission; else the `repeat`th such task. */
+/* Finds the task with the same id, if that is this drone's task in the mission. Otherwise it finds
+ * the drone's task number `repeat` in the mission. */
 static bool find_task(struct db *db, const struct task *task, int64_t repeat, int64_t *found,
                       struct error *err)
 {

@@ -1,14 +1,14 @@
-/* Storing what vehicles measure, and whether it has reached the broker. */
+/* Stores the vehicles' measurements, and tracks whether each has reached the broker. */
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/mission/request.h"
 #include "sql/db/query.h"
 #include "sql/missions/missions.h"
-#include "sql/missions/queue.h"
 
 #define HAS_NO_FAILURE                                                                             \
     "NOT EXISTS (SELECT 1 FROM mission_point WHERE mission_id = ?1 AND failure NOTNULL)"
 
-/* One that was taken in time counts, even if it comes after its point was given up. */
+/* A measurement that was taken in time counts, even if it arrives after its point was given up. */
 static bool insert_measurement(struct db *db, const struct mesh_measurement *taken,
                                int64_t *inserted, struct error *err)
 {
@@ -31,7 +31,7 @@ static bool insert_measurement(struct db *db, const struct mesh_measurement *tak
         inserted, err);
 }
 
-static bool put_off_point(struct db *db, const struct mesh_measurement *taken, struct error *err)
+static bool postpone_point(struct db *db, const struct mesh_measurement *taken, struct error *err)
 {
     return db_execute(
         db,
@@ -43,8 +43,10 @@ static bool put_off_point(struct db *db, const struct mesh_measurement *taken, s
         err);
 }
 
-/* A standing request's point is not measured again, and so keeps its reason. */
-static bool forgive_point(struct db *db, const struct mesh_measurement *taken, struct error *err)
+/* A standing request does not return to a point that it has given up, so that point keeps its
+ * reason. */
+static bool clear_point_failure(struct db *db, const struct mesh_measurement *taken,
+                                struct error *err)
 {
     return db_execute(db,
                       "UPDATE mission_point SET failure_code = NULL, failure = NULL"
@@ -79,16 +81,16 @@ bool missions_add_measurement(struct db *db, const struct mesh_measurement *meas
     if (!db_begin(db, err)) {
         return false;
     }
-    bool ok =
-        insert_measurement(db, measurement, &inserted, err) &&
-        (!inserted || (put_off_point(db, measurement, err) && forgive_point(db, measurement, err) &&
-                       stamp_if_all_measured(db, measurement->mission_id, err)));
+    bool ok = insert_measurement(db, measurement, &inserted, err) &&
+              (!inserted ||
+               (postpone_point(db, measurement, err) && clear_point_failure(db, measurement, err) &&
+                stamp_if_all_measured(db, measurement->mission_id, err)));
     *stored = inserted;
     return db_end(db, ok, err);
 }
 
-static bool add_point_under(struct db *db, const struct mesh_measurement *taken, int64_t *point_id,
-                            struct error *err)
+static bool add_manual_point(struct db *db, const struct mesh_measurement *taken, int64_t *point_id,
+                             struct error *err)
 {
     return db_select_integer(
         db,
@@ -99,33 +101,35 @@ static bool add_point_under(struct db *db, const struct mesh_measurement *taken,
         "   FROM mission_point WHERE mission_id = ?1)"
         " RETURNING point_id",
         DB_VALUES(db_integer(taken->mission_id), db_real(taken->position.point.latitude_deg),
-                  db_real(taken->position.point.longitude_deg), db_integer(QUEUE_OWN_POINT_IDS)),
+                  db_real(taken->position.point.longitude_deg),
+                  db_integer(MISSION_COORDINATE_POINT_IDS)),
         point_id, err);
 }
 
-bool missions_add_unasked(struct db *db, struct mesh_measurement *measurement, struct error *err)
+bool missions_add_manual_measurement(struct db *db, struct mesh_measurement *measurement,
+                                     struct error *err)
 {
     bool stored;
 
     if (!db_begin(db, err)) {
         return false;
     }
-    bool ok = add_point_under(db, measurement, &measurement->point_id, err) &&
+    bool ok = add_manual_point(db, measurement, &measurement->point_id, err) &&
               missions_add_measurement(db, measurement, &stored, err);
     return db_end(db, ok, err);
 }
 
-bool missions_have_unasked(struct db *db, const struct mesh_measurement *measurement,
-                           bool *is_there, struct error *err)
+bool missions_has_manual_measurement(struct db *db, const struct mesh_measurement *measurement,
+                                     bool *is_stored, struct error *err)
 {
     int64_t found = 0;
     bool ok = db_select_integer(
         db, "SELECT 1 FROM measurement WHERE point_id > ? AND time = ? AND drone_id = ?",
-        DB_VALUES(db_integer(QUEUE_OWN_POINT_IDS), db_integer(measurement->time_ms),
+        DB_VALUES(db_integer(MISSION_COORDINATE_POINT_IDS), db_integer(measurement->time_ms),
                   db_integer(measurement->vehicle_id)),
         &found, err);
 
-    *is_there = found;
+    *is_stored = found;
     return ok;
 }
 

@@ -112,7 +112,7 @@ bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, boo
 
 bool missions_add_event(struct db *db, const struct mission_event *event, struct error *err)
 {
-    /* Through the mission's row, so that an event about a mission that is gone is dropped. */
+    /* Selecting from the mission's row drops an event whose mission has been deleted. */
     return db_execute(
         db,
         "INSERT INTO mission_event (mission_id, time, drone_id, point_id, code, message)"

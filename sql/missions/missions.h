@@ -1,4 +1,5 @@
-/* Missions as the ground flies them and as the API reports them. queue.h has how they wait. */
+/* Stores missions as the ground flies them, and reads them back for the API. queue.h has the
+ * missions that wait to be flown. */
 #pragma once
 
 #include "core/formats/registry.h"
@@ -9,31 +10,33 @@
 struct mission_event {
     int64_t mission_id;
     int64_t time_ms;
-    int64_t drone_id; /* these two are 0 when the event is not about one */
-    int64_t point_id;
-    const char *code; /* a literal */
+    int64_t drone_id; /* 0 unless the event is about a vehicle. */
+    int64_t point_id; /* 0 unless the event is about a point. */
+    const char *code; /* A string literal. */
     const char *message;
 };
 
-/* Adds one that others fly, with an event that says so. */
+/* Adds a mission that the ground does not fly, with a "registered" event. */
 bool missions_register(struct db *db, const struct mission_label *label, int64_t now_ms,
                        int64_t *mission_id, struct error *err);
 bool missions_rename(struct db *db, const struct mission_label *label, int64_t now_ms,
                      struct error *err);
 
-/* False also if there is no such mission. */
+/* Whether the mission records a manual control session. False if there is no such mission. */
 bool missions_is_by_hand(struct db *db, int64_t mission_id, bool *is_by_hand, struct error *err);
 
-/* Fails as "mission_in_flight" while it is queued or running, or a vehicle is still out for it. */
+/* Fails as "mission_in_flight" while the mission is queued or running, or a vehicle is still out
+ * for it. */
 bool missions_check_at_rest(struct db *db, int64_t mission_id, struct error *err);
 
-/* With its tasks. It is ingest's alone to call, which deletes their samples too. */
+/* Deletes the mission and its tasks. Only ingest may call this, because ingest also deletes the
+ * tasks' samples. */
 bool missions_delete(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
 bool missions_start(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
-/* These fail as "mission_over" unless it is queued or running. An abort gives up its open points.
- */
+/* These fail as "mission_over" unless the mission is queued or running. An abort gives up the
+ * open points. */
 bool missions_pause(struct db *db, int64_t mission_id, bool has_fleet, struct error *err);
 bool missions_resume(struct db *db, int64_t mission_id, struct error *err);
 bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
@@ -42,10 +45,12 @@ bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct er
 bool missions_add_measurement(struct db *db, const struct mesh_measurement *measurement,
                               bool *stored, struct error *err);
 
-/* One taken by hand gets a point of its own, in a mission that is not flown. */
-bool missions_add_unasked(struct db *db, struct mesh_measurement *measurement, struct error *err);
-bool missions_have_unasked(struct db *db, const struct mesh_measurement *measurement,
-                           bool *is_there, struct error *err);
+/* A measurement that was taken under manual control gets a new point in its session's mission.
+ * The point's id is written into the measurement. */
+bool missions_add_manual_measurement(struct db *db, struct mesh_measurement *measurement,
+                                     struct error *err);
+bool missions_has_manual_measurement(struct db *db, const struct mesh_measurement *measurement,
+                                     bool *is_stored, struct error *err);
 
 struct mission_reading {
     struct mesh_measurement measurement;
@@ -53,7 +58,7 @@ struct mission_reading {
     int64_t sensor_id;
 };
 
-/* Measurements that may not have reached the broker. The caller frees the list. */
+/* Loads the measurements that may not have reached the broker. The caller frees the list. */
 bool missions_load_undelivered(struct db *db, struct mission_reading **readings, size_t *count,
                                struct error *err);
 bool missions_mark_delivered(struct db *db, struct error *err);
@@ -63,13 +68,13 @@ struct point_failure {
     const char *reason;
 };
 
-/* `point_id` is 0 for all that are open. Then, one that a standing request has measured has not
- * failed. */
+/* A `point_id` of 0 gives up all the open points. In that case, a point that a standing request has
+ * measured at least once does not count as failed. */
 bool missions_give_up_points(struct db *db, int64_t mission_id, int64_t point_id,
                              struct point_failure failure, struct error *err);
 
 /* Finishes one mission that has no open point and no vehicle left: as done or, if it has given up
- * a point, as failed. *mission_id is 0 when there is none. */
+ * a point, as failed. *mission_id is 0 if there is no such mission. */
 bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, bool *failed,
                          struct error *err);
 
@@ -83,16 +88,16 @@ struct mission_script {
     const char *policy;
     const json_t *files;
     const json_t *conditions;
-    bool stands_in; /* for the file, which has failed */
+    bool is_fallback; /* The script stands in for the policy's file, which has failed. */
 };
 
-/* Unless it is the mission's latest already. *count is how many the mission has if it was added,
- * and otherwise 0. */
+/* Records a script that plans the mission, unless it is the mission's latest script already. *count
+ * is the number of scripts that the mission has, or 0 if nothing was added. */
 bool missions_add_script(struct db *db, const struct mission_script *script, int64_t *count,
                          struct error *err);
 
-/* The files of the policy that last decided any mission, other than these. NULL if there are none.
- */
+/* Returns a new reference to the policy's files as they were when they last planned any mission,
+ * passing over the version `other_than`. Returns NULL if there is no such version. */
 json_t *missions_last_script(struct db *db, const char *policy, const json_t *other_than);
 
 /* Whether each point has a result, or the mission has ended. */
@@ -100,31 +105,41 @@ bool missions_is_settled(struct db *db, int64_t mission_id, bool *is_settled, st
 
 bool missions_add_event(struct db *db, const struct mission_event *event, struct error *err);
 
-/* These return a new reference: summaries, newest first; one summary; that with its latest
- * measurements while more are to come, and then with all and its points; that with tasks, scripts
- * and events too, and only a standing request's lists cut short; and that uncut. */
+/* The functions that return JSON return a new reference, or NULL after a failure. */
+
+/* Summaries of missions, newest first. */
 json_t *missions_list(struct db *db, const struct list_filter *filter, struct error *err);
 json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err);
+
+/* The summary with the latest measurements. Once no more can come, it has all the measurements and
+ * the points. */
 json_t *missions_results(struct db *db, int64_t mission_id, struct error *err);
+
+/* The summary with the measurements, points, tasks, events and scripts. A standing request has only
+ * its latest measurements and events. */
 json_t *missions_report(struct db *db, int64_t mission_id, struct error *err);
+
+/* The report, with nothing left out. */
 json_t *missions_whole(struct db *db, int64_t mission_id, struct error *err);
 
-/* The events of all missions, in the order of their storing: the number of the newest; the number
- * before a mission's first; and those in a range of numbers, each as its mission's summary now with
- * "event" and its "number" added. */
+/* The events of all missions are numbered in the order in which they were stored. These two give
+ * the newest number, and the number before a mission's first event. */
 bool missions_newest_event(struct db *db, int64_t *number, struct error *err);
 bool missions_event_before(struct db *db, int64_t mission_id, int64_t *number, struct error *err);
+
+/* The events in a range of numbers. Each is given as its mission's current summary, with "event"
+ * and "number" added. */
 json_t *missions_changes(struct db *db, int64_t after, int64_t through, int64_t limit,
                          struct error *err);
 
 struct measurement_filter {
-    int64_t mission_id; /* these two are 0 for any */
-    int64_t point_id;
+    int64_t mission_id; /* 0 for any mission. */
+    int64_t point_id;   /* 0 for any point. */
     int64_t start_ms;
     int64_t end_ms;
 };
 
-/* Up to `limit` measurements of any missions, by mission, point and time, from the one after
- * `after`, which is an earlier result or NULL. */
+/* Up to `limit` measurements of any missions, ordered by mission, point and time. `after` is the
+ * last measurement of the previous page, or NULL for the first page. */
 json_t *missions_measurements(struct db *db, const struct measurement_filter *filter,
                               const json_t *after, int64_t limit, struct error *err);

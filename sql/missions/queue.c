@@ -9,13 +9,14 @@
 #include "sql/db/query.h"
 
 #define IS_LIVE "state IN ('queued', 'running')"
-#define VEHICLE_BITS "coalesce((SELECT sum(1 << value) FROM json_each(vehicles)), -1)"
+#define VEHICLE_BITS                                                                               \
+    "iif(vehicles ISNULL, -1, coalesce((SELECT sum(1 << value) FROM json_each(vehicles)), -1))"
 
 static char *list_vehicles(uint64_t vehicles)
 {
     struct buffer list = { 0 };
 
-    for (int id = 1; id < 64 && vehicles != QUEUE_ANY_VEHICLE; id++) {
+    for (int id = 1; id < 64 && vehicles != MISSION_ANY_VEHICLE; id++) {
         if (vehicles >> id & 1) {
             buffer_append_format(&list, "%c%d", list.length ? ',' : '[', id);
         }
@@ -110,42 +111,47 @@ bool queue_count(struct db *db, int64_t *count, struct error *err)
                              err);
 }
 
-/* docs/missions.md gives this order in words. A standing request keeps the fleet until another's
- * oldest point is a minute more overdue than its own. */
-static const char SELECT_TURN[] =
-    "WITH live AS ("
-    "  SELECT *, (SELECT min(due_at) FROM mission_point WHERE mission_id = mission.id"
-    "             AND due_at NOTNULL) AS due_at FROM mission WHERE " IS_LIVE ")"
-    " SELECT (SELECT id FROM live WHERE due_at <= ?1"
-    "     AND (NOT paused OR (holds_fleet AND ?2 IN (0, id)))"
-    "     ORDER BY paused DESC, " VEHICLE_BITS " & ?3 <> 0 DESC, priority DESC, every_s NOTNULL,"
-    "     iif(every_s ISNULL, state = 'queued', due_at - 60000 * (id = ?2)),"
-    "     deadline NULLS LAST, queued_at, id LIMIT 1),"
-    "   (SELECT min((SELECT min(due_at) FROM mission_point WHERE mission_id = live.id AND due_at > "
-    "?1))"
-    "    FROM live WHERE every_s NOTNULL AND NOT paused),"
-    "   (SELECT min(deadline) FROM live WHERE due_at NOTNULL)";
-
 static int64_t time_or_never_at(const struct db_rows *rows, int column)
 {
-    return db_integer_at(rows, column) ? db_integer_at(rows, column) : INT64_MAX;
+    return db_integer_at(rows, column) ? db_integer_at(rows, column) : MISSION_NEVER_MS;
 }
 
-bool queue_find_turn(struct db *db, int64_t now_ms, int64_t current_id, uint64_t vehicles,
-                     struct queue_turn *turn, struct error *err)
+bool queue_load(struct db *db, int64_t now_ms, struct queued_mission **missions, size_t *count,
+                struct error *err)
 {
+    size_t capacity = 0;
     struct db_rows rows = db_query(
-        db, SELECT_TURN,
-        DB_VALUES(db_integer(now_ms), db_integer(current_id), db_integer((int64_t)vehicles)));
+        db,
+        "SELECT id, priority, queued_at, deadline,"
+        " coalesce((SELECT min(due_at) FROM mission_point"
+        "   WHERE mission_id = mission.id AND due_at NOTNULL), ?2),"
+        " iif(every_s ISNULL, NULL, (SELECT min(due_at) FROM mission_point"
+        "   WHERE mission_id = mission.id AND due_at > ?1)), " VEHICLE_BITS ","
+        " every_s NOTNULL, state = 'running', paused, holds_fleet FROM mission WHERE " IS_LIVE,
+        DB_VALUES(db_integer(now_ms), db_integer(MISSION_NEVER_MS)));
 
-    if (db_next(&rows)) {
-        *turn = (struct queue_turn){ db_integer_at(&rows, 0), time_or_never_at(&rows, 1),
-                                     time_or_never_at(&rows, 2) };
+    *missions = NULL;
+    for (*count = 0; db_next(&rows); ++*count) {
+        *missions = memory_grow(*missions, &capacity, *count + 1, sizeof **missions);
+        (*missions)[*count] = (struct queued_mission){
+            .id = db_integer_at(&rows, 0),
+            .priority = db_integer_at(&rows, 1),
+            .queued_ms = db_integer_at(&rows, 2),
+            .deadline_ms = time_or_never_at(&rows, 3),
+            .first_due_ms = db_integer_at(&rows, 4),
+            .next_due_ms = time_or_never_at(&rows, 5),
+            .vehicles = (uint64_t)db_integer_at(&rows, 6),
+            .is_standing = db_integer_at(&rows, 7),
+            .is_started = db_integer_at(&rows, 8),
+            .is_paused = db_integer_at(&rows, 9),
+            .holds_fleet = db_integer_at(&rows, 10),
+        };
     }
     return db_finish(&rows, err);
 }
 
-/* All requests share the ids of coordinates, so those are looked for in the last day alone. */
+/* All requests use the same ids for points given by coordinates. To keep the search short, the last
+ * value of such a point is looked for in the last day only. */
 static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *mission,
                             struct error *err)
 {
@@ -160,7 +166,8 @@ static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *
         "       = (wanted.point_id, wanted.latitude, wanted.longitude)"
         "       AND time > iif(wanted.point_id > ?3, ?2 - 86400000, 0) ORDER BY time DESC LIMIT 1)"
         " WHERE wanted.mission_id = ?1 AND due_at <= ?2 GROUP BY ordinal",
-        DB_VALUES(db_integer(mission->id), db_integer(now_ms), db_integer(QUEUE_OWN_POINT_IDS)));
+        DB_VALUES(db_integer(mission->id), db_integer(now_ms),
+                  db_integer(MISSION_COORDINATE_POINT_IDS)));
 
     while (db_next(&rows)) {
         mission->points = memory_grow(mission->points, &capacity, mission->point_count + 1,
@@ -192,22 +199,12 @@ bool queue_open(struct db *db, int64_t mission_id, int64_t now_ms, struct open_m
         *mission = (struct open_mission){
             .id = mission_id,
             .policy = text_format("%s", db_text_at(&rows, 0)),
-            .started = db_integer_at(&rows, 1),
-            .paused = db_integer_at(&rows, 2),
+            .is_started = db_integer_at(&rows, 1),
+            .is_paused = db_integer_at(&rows, 2),
             .terms = { db_integer_at(&rows, 3), db_integer_at(&rows, 4), db_real_at(&rows, 5),
                        db_real_at(&rows, 6), db_real_at(&rows, 7), db_real_at(&rows, 8),
                        (uint64_t)db_integer_at(&rows, 9) },
         };
     }
     return db_finish(&rows, err) && load_due_points(db, now_ms, mission, err);
-}
-
-void open_mission_release(struct open_mission *mission)
-{
-    for (size_t i = 0; i < mission->point_count; i++) {
-        free(mission->points[i].name);
-    }
-    free(mission->points);
-    free(mission->policy);
-    *mission = (struct open_mission){ 0 };
 }

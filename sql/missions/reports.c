@@ -1,3 +1,4 @@
+/* Reads missions, their events and their measurements as the JSON that the API serves. */
 #include "core/base/memory.h"
 #include "sql/db/query.h"
 #include "sql/missions/missions.h"
@@ -21,8 +22,8 @@ static const char SELECT_MEASUREMENTS[] =
     " FROM (SELECT * FROM measurement WHERE mission_id = ? ORDER BY time DESC LIMIT ?)"
     " ORDER BY time, point_id";
 
-/* Results go out at every change, so all of a long mission's would cost its length squared. A
- * standing request has no end to them. */
+/* Results are published at every change. If each message had all the measurements, the cost would
+ * grow with the square of the mission's length. A standing request's measurements never end. */
 enum { RESULTS_UNDER_WAY = 100, STANDING_ROWS = 1000 };
 
 enum detail { DETAIL_RESULTS, DETAIL_REPORT, DETAIL_WHOLE };
@@ -68,7 +69,7 @@ static json_t *load_scripts(struct db *db, const struct db_value *id, struct err
     return scripts;
 }
 
-/* Clients poll for the times, so they are there from the start. */
+/* Clients poll for the times, so the times are present from the start, as null. */
 static void complete_summary(json_t *summary)
 {
     static const char *const keys[] = { "startedAt", "measuredAt", "finishedAt" };
@@ -214,7 +215,8 @@ json_t *missions_changes(struct db *db, int64_t after, int64_t through, int64_t 
                        " drone_id AS 'event.droneId', point_id AS 'event.pointId'"
                        " FROM mission_event WHERE id > ? AND id <= ? ORDER BY id LIMIT ?",
                        DB_VALUES(db_integer(after), db_integer(through), db_integer(limit)), err);
-    json_t *summary = NULL; /* kept, since events come in runs and a summary counts every point */
+    /* A summary counts every point, so it is reused for a run of events of the same mission. */
+    json_t *summary = NULL;
     bool ok = changes;
 
     for (size_t i = 0; ok && i < json_array_size(changes); i++) {

@@ -1,4 +1,4 @@
-/* The scripts that have decided missions. */
+/* Records which policy scripts have planned each mission. */
 #include <stdlib.h>
 
 #include "sql/db/query.h"
@@ -11,7 +11,7 @@ bool missions_add_script(struct db *db, const struct mission_script *script, int
     char *conditions = json_to_text(script->conditions);
     const struct db_value id = db_integer(script->mission_id);
     bool ok =
-        (!script->stands_in ||
+        (!script->is_fallback ||
          db_execute(db, "UPDATE mission SET stood_in = TRUE WHERE id = ?", DB_VALUES(id), err)) &&
         db_execute(db,
                    "INSERT INTO mission_script (mission_id, time, policy, files, conditions)"
@@ -31,16 +31,16 @@ bool missions_add_script(struct db *db, const struct mission_script *script, int
 
 json_t *missions_last_script(struct db *db, const char *policy, const json_t *other_than)
 {
-    char *shunned = json_to_text(other_than ? other_than : json_null());
+    char *excluded = json_to_text(other_than ? other_than : json_null());
     struct db_rows rows =
         db_query(db,
                  "SELECT files FROM mission_script WHERE policy = ? AND files <> ?"
                  " AND NOT imported ORDER BY id DESC LIMIT 1",
-                 DB_VALUES(db_text(policy), db_text(shunned)));
+                 DB_VALUES(db_text(policy), db_text(excluded)));
     json_t *files = db_next(&rows) ? json_loads(db_text_at(&rows, 0), 0, NULL) : NULL;
     struct error err;
 
     db_finish(&rows, &err);
-    free(shunned);
+    free(excluded);
     return files;
 }

@@ -2,39 +2,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "core/base/memory.h"
+#include "core/base/text.h"
 #include "sql/db/query.h"
 #include "sql/registry/tasks.h"
-
-static const char *const DUTY_NAMES[] = {
-    [DUTY_PARKED] = "parked",     [DUTY_MEASURE] = "measure",     [DUTY_FREE] = "free",
-    [DUTY_SPARE] = "spare",       [DUTY_LANDING] = "landing",     [DUTY_RECALLED] = "recalled",
-    [DUTY_STOPPING] = "stopping", [DUTY_ALIGHTING] = "alighting", [DUTY_MANUAL] = "manual",
-    [DUTY_SWARM] = "swarm",
-};
-
-static const char *const SERVICE_NAMES[] = {
-    [SERVICE_UNRELEASED] = "unreleased",
-    [SERVICE_ON] = "released",
-    [SERVICE_HELD] = "held",
-};
-
-const char *service_name(enum service service)
-{
-    return SERVICE_NAMES[service];
-}
-
-static size_t find_name(const char *const *names, size_t count, const char *name, size_t in_doubt)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(name, names[i]) == 0) {
-            return i;
-        }
-    }
-    return in_doubt;
-}
 
 static struct geo_point place_at(const struct db_rows *rows, int column)
 {
@@ -53,7 +24,7 @@ static struct outline outline_at(const struct db_rows *rows, int column)
     return outline;
 }
 
-/* NULL if it is not drawn. */
+/* Returns JSON text for the caller to free, or NULL if the outline is not drawn. */
 static char *describe_outline(const struct outline *outline)
 {
     struct buffer list = { 0 };
@@ -79,7 +50,7 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
 
     *record = (struct vehicle_record){ .id = id,
                                        .pad = nowhere,
-                                       .pack.lowest_pct = NAN,
+                                       .battery.lowest_pct = NAN,
                                        .clearance = { nowhere, nowhere, .spot = nowhere } };
     if (db_next(&rows)) {
         record->sensor_id = db_integer_at(&rows, 0);
@@ -89,14 +60,12 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
         record->mission_id = db_integer_at(&rows, 3);
         record->task_id = db_integer_at(&rows, 4);
         record->order_id = (uint32_t)db_integer_at(&rows, 5);
-        record->duty =
-            find_name(DUTY_NAMES, COUNT_OF(DUTY_NAMES), db_text_at(&rows, 6), DUTY_RECALLED);
+        text_copy(record->duty, sizeof record->duty, db_text_at(&rows, 6));
         record->point_id = db_integer_at(&rows, 7);
-        record->service =
-            find_name(SERVICE_NAMES, COUNT_OF(SERVICE_NAMES), db_text_at(&rows, 8), SERVICE_HELD);
+        text_copy(record->service, sizeof record->service, db_text_at(&rows, 8));
         record->boot_id = (uint32_t)db_integer_at(&rows, 9);
-        record->pack =
-            (struct pack){ db_real_at(&rows, 10), db_real_at(&rows, 18), db_real_at(&rows, 19) };
+        record->battery = (struct battery_usage){ db_real_at(&rows, 10), db_real_at(&rows, 18),
+                                                  db_real_at(&rows, 19) };
         record->clearance = (struct clearance){ place_at(&rows, 11),      place_at(&rows, 13),
                                                 db_integer_at(&rows, 15), place_at(&rows, 16),
                                                 db_integer_at(&rows, 20), db_integer_at(&rows, 21),
@@ -112,7 +81,7 @@ bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error
     if (!db_begin(db, err)) {
         return false;
     }
-    /* The sensor gets the vehicle's id too, unless another has it. */
+    /* The sensor gets the vehicle's id too, unless another sensor has that id. */
     bool ok = db_execute(db, "INSERT OR IGNORE INTO drone (id, name) VALUES (?1, 'Vehicle ' || ?1)",
                          drone, err) &&
               db_select_integer(db,
@@ -141,13 +110,13 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
                    " dips = ?, is_above = ?, pad_height = ?, detours = ?, history_until = ?"
                    " WHERE drone_id = ?",
                    DB_VALUES(PLACE(record->pad), db_optional(record->task_id),
-                             db_integer(record->order_id), db_text(DUTY_NAMES[record->duty]),
-                             db_optional(record->point_id), db_text(service_name(record->service)),
-                             db_optional(record->boot_id), db_real(record->pack.lowest_pct),
-                             db_real(record->pack.used_pct), db_real(record->pack.flown_s),
+                             db_integer(record->order_id), db_text(record->duty),
+                             db_optional(record->point_id), db_text(record->service),
+                             db_optional(record->boot_id), db_real(record->battery.lowest_pct),
+                             db_real(record->battery.used_pct), db_real(record->battery.flown_s),
                              PLACE(clearance->from), PLACE(clearance->to),
                              db_integer(clearance->via_pad), PLACE(clearance->spot),
-                             db_integer(clearance->dips), db_integer(clearance->is_above),
+                             db_integer(clearance->descends), db_integer(clearance->is_above),
                              db_real(record->pad_height_m), db_text(detours),
                              db_integer(record->history_ms), db_integer(record->id)),
                    err) &&
@@ -178,33 +147,32 @@ bool vehicles_find_stream(struct db *db, uint32_t id, int64_t time_ms, struct st
     return db_finish(&rows, err);
 }
 
-bool vehicles_dismiss_above(struct db *db, uint32_t last_id, struct error *err)
+bool vehicles_dismiss_above(struct db *db, uint32_t last_id, const char *duty, struct error *err)
 {
     return db_execute(
         db, "UPDATE vehicle SET task_id = NULL, point_id = NULL, duty = ? WHERE drone_id > ?",
-        DB_VALUES(db_text(DUTY_NAMES[DUTY_PARKED]), db_integer(last_id)), err);
+        DB_VALUES(db_text(duty), db_integer(last_id)), err);
 }
 
-bool vehicles_find_task(struct db *db, const struct vehicle_record *record, int64_t mission_id,
+bool vehicles_find_task(struct db *db, uint32_t id, int64_t sensor_id, int64_t mission_id,
                         int64_t *task_id, struct error *err)
 {
     return db_select_integer(
         db,
         "SELECT id FROM task WHERE mission_id = ? AND +drone_id = ?"
         " AND EXISTS (SELECT 1 FROM task_sensor WHERE task_id = task.id AND sensor_id = ?)",
-        DB_VALUES(db_integer(mission_id), db_integer(record->id), db_integer(record->sensor_id)),
-        task_id, err);
+        DB_VALUES(db_integer(mission_id), db_integer(id), db_integer(sensor_id)), task_id, err);
 }
 
-bool vehicles_ensure_task(struct db *db, const struct vehicle_record *record, int64_t mission_id,
+bool vehicles_ensure_task(struct db *db, uint32_t id, int64_t sensor_id, int64_t mission_id,
                           int64_t *task_id, struct error *err)
 {
     struct task task = {
         .mission_id = mission_id,
-        .drone_id = record->id,
-        .sensors = { { record->sensor_id }, 1 },
+        .drone_id = id,
+        .sensors = { { sensor_id }, 1 },
     };
-    bool ok = vehicles_find_task(db, record, mission_id, &task.id, err) &&
+    bool ok = vehicles_find_task(db, id, sensor_id, mission_id, &task.id, err) &&
               (task.id || tasks_add(db, &task, err));
 
     *task_id = task.id;

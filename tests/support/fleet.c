@@ -184,6 +184,7 @@ void fleet_free(struct fleet *fleet)
 static void step_ground(struct fleet *fleet)
 {
     struct plan_request request;
+    struct error err;
 
     ground_transmit(fleet->ground, fleet->now_ms);
     if (ground_wants_plan(fleet->ground, fleet->now_ms, &request)) {
@@ -201,6 +202,9 @@ static void step_ground(struct fleet *fleet)
         fleet->config.vehicle_count <= SLOW_RADIO_VEHICLES) {
         fleet->decided_ms = fleet->now_ms;
         ground_decide(fleet->ground, fleet->now_ms);
+    }
+    if (!ground_check_duty_changes(fleet->ground, &err)) {
+        fleet_fail(fleet, "%s", err.message);
     }
 }
 

@@ -1,0 +1,40 @@
+/* A mission in memory, with the points that are due to be measured. The ground has at most one
+ * mission open; the others wait in the queue. A zeroed struct means that no mission is open. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "core/mission/request.h"
+
+struct open_point {
+    int64_t id;
+    char *name;
+    struct geo_point place;
+    double height_m;   /* The request's height, else the point's own. NAN for the cruise height. */
+    double last_value; /* From any mission. NAN if the point has never been measured. */
+    int64_t last_time_ms;
+    int failed_attempts; /* Counted in memory only. */
+};
+
+/* The mission owns its policy's name, its points and their names. */
+struct open_mission {
+    int64_t id;
+    char *policy;
+    struct mission_terms terms;
+    bool is_started;
+    bool is_paused;
+    struct open_point *points; /* In request order. */
+    size_t point_count;
+};
+
+/* Returns NULL unless the point is open. */
+struct open_point *open_mission_find_point(const struct open_mission *mission, int64_t point_id);
+
+/* Invalidates pointers to the points that follow the removed point. */
+void open_mission_remove_point(struct open_mission *mission, struct open_point *point);
+
+bool open_mission_allows_vehicle(const struct open_mission *mission, uint32_t vehicle_id);
+bool open_mission_is_standing(const struct open_mission *mission);
+
+/* Leaves the struct zeroed. */
+void open_mission_release(struct open_mission *mission);

@@ -1,0 +1,45 @@
+/* A request for a mission, after it has been read and checked. docs/missions.md explains the terms.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/geo/geo.h"
+
+/* A point that a request gives by its coordinates gets this id plus its position in the request's
+ * list, counted from 1. */
+#define MISSION_COORDINATE_POINT_IDS INT64_C(1000000000)
+
+#define MISSION_ANY_VEHICLE UINT64_MAX
+
+/* A term that the request leaves out is NAN, or 0 for the deadline. */
+struct mission_terms {
+    int64_t priority;
+    int64_t deadline_ms;
+    double dwell_s;
+    double height_m;
+    double every_s; /* Only a standing request has a period. */
+    double linger_s;
+    uint64_t vehicles; /* A bit for each vehicle id that may fly the mission. */
+};
+
+/* A point of the site has only its id: the name is NULL, and the numbers are NAN. */
+struct requested_point {
+    int64_t id;
+    const char *name;
+    struct geo_point place;
+    double height_m;
+};
+
+struct mission_request {
+    int64_t mission_id; /* 0 lets the database pick an id. */
+    const char *name;   /* May be NULL. */
+    const char *policy;
+    struct mission_terms terms;
+    int64_t replaces; /* The mission whose place in the queue this request takes, or 0. */
+    const char *key;  /* The idempotency key, or NULL. */
+    const char *hash; /* Tells a retry from a different request with the same key. */
+    struct requested_point *points;
+    size_t point_count;
+};

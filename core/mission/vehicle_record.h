@@ -1,0 +1,46 @@
+/* What the ground must remember about a vehicle in order to carry on after a restart. */
+#pragma once
+
+#include <stdint.h>
+
+#include "core/geo/route_hull.h"
+
+/* The airspace that is reserved for a vehicle: its leg, its route home from any part of the leg,
+ * and the columns over its pad and over its spot. */
+struct clearance {
+    struct geo_point from;
+    struct geo_point to;
+    bool via_pad;           /* The leg passes over the vehicle's own pad. */
+    struct geo_point spot;  /* Where the vehicle is low, or may land, away from its pad; or NAN. */
+    bool descends;          /* The vehicle goes below its cruise height, in a column over `to`. */
+    bool is_above;          /* The vehicle may be above its cruise height anywhere on the leg. */
+    struct outline detours; /* Encloses the detours round zones. It is centred on the pad. */
+};
+
+/* What a vehicle has reported about the battery pack that is fitted. */
+struct battery_usage {
+    double lowest_pct; /* NAN before the first reading. */
+    double used_pct;   /* In the air, during `flown_s`. */
+    double flown_s;
+};
+
+enum { VEHICLE_RECORD_NAME_BYTES = 16 };
+
+/* ground/fleet/fleet_vehicle.h explains the fields. */
+struct vehicle_record {
+    uint32_t id;
+    int64_t sensor_id;
+    struct geo_point pad;
+    double pad_height_m;
+    int64_t mission_id;
+    int64_t task_id;
+    int64_t task_since_ms;
+    int64_t history_ms;
+    uint32_t order_id;
+    char duty[VEHICLE_RECORD_NAME_BYTES]; /* Empty unless the vehicle is enrolled. */
+    int64_t point_id;
+    char service[VEHICLE_RECORD_NAME_BYTES]; /* Empty unless the vehicle is enrolled. */
+    uint32_t boot_id;
+    struct battery_usage battery;
+    struct clearance clearance;
+};

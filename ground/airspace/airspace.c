@@ -1,0 +1,183 @@
+#include "ground/airspace/airspace.h"
+
+#include "ground/fleet/contact.h"
+
+/* Pads that were paced out 15 m apart must pass. */
+static const double PADS_APART_M = 14;
+
+/* A clearance that is right to within this distance is not worth storing again. */
+static const double SAME_PLACE_M = 1;
+
+static const double AT_CRUISE_HEIGHT_M = 2;
+static const double OVER_ITS_PAD_M = 3;
+static const double ABOVE_PARKED_VEHICLES_M = 10;
+
+static void grant(struct fleet_vehicle *vehicle, struct clearance clearance)
+{
+    vehicle->airspace.clearance = clearance;
+    vehicle->airspace.is_narrowed = false;
+    fleet_vehicle_mark_unsaved(vehicle);
+}
+
+static struct clearance needed_at_rest(const struct fleet_vehicle *vehicle)
+{
+    const struct mesh_position *here = &vehicle->status.position;
+    double rise_m = here->height_m - vehicle->cruise_height_m;
+    bool is_low =
+        rise_m < -AT_CRUISE_HEIGHT_M && geo_distance_m(here->point, vehicle->pad) > OVER_ITS_PAD_M;
+
+    if (vehicle->work.duty == DUTY_PARKED) {
+        return (struct clearance){ vehicle->pad, vehicle->pad, .spot = GEO_NOWHERE };
+    }
+    return (struct clearance){ here->point, here->point, .spot = is_low ? here->point : GEO_NOWHERE,
+                               .is_above = rise_m > AT_CRUISE_HEIGHT_M };
+}
+
+static bool is_same_leg(const struct clearance *a, const struct clearance *b)
+{
+    return geo_distance_m(a->from, b->from) < SAME_PLACE_M &&
+           geo_distance_m(a->to, b->to) < SAME_PLACE_M && a->descends == b->descends &&
+           a->is_above == b->is_above;
+}
+
+struct fleet_vehicle *airspace_grant_leg(const struct airspace *airspace,
+                                         struct fleet_vehicle *vehicle, struct flight_place to)
+{
+    struct clearance wanted = needed_at_rest(vehicle);
+
+    wanted.to = to.point;
+    wanted.descends = to.height_m < vehicle->cruise_height_m;
+    wanted.is_above |= to.height_m > vehicle->cruise_height_m;
+
+    struct fleet_vehicle *blocker =
+        airspace->separation->plan_leg(airspace->fleet, airspace->zones, vehicle, &wanted);
+    if (!blocker) {
+        grant(vehicle, wanted);
+    }
+    return blocker;
+}
+
+struct fleet_vehicle *airspace_grant_spot(const struct airspace *airspace,
+                                          struct fleet_vehicle *vehicle)
+{
+    struct clearance wanted = needed_at_rest(vehicle);
+    struct fleet_vehicle *blocker =
+        airspace->separation->find_crossing(airspace->fleet, vehicle, wanted.to);
+
+    wanted.spot = wanted.to;
+    wanted.detours = vehicle->airspace.clearance.detours;
+    if (!blocker) {
+        grant(vehicle, wanted);
+    }
+    return blocker;
+}
+
+/* If the order has to be repeated, it must not lead the vehicle back over its pad. */
+static void forget_passed_pad(struct fleet_vehicle *vehicle)
+{
+    if (vehicle->airspace.clearance.via_pad && vehicle->work.duty == DUTY_MEASURING &&
+        fleet_vehicle_has_acknowledged_order(vehicle) &&
+        geo_distance_m(vehicle->status.position.point, vehicle->pad) < OVER_ITS_PAD_M) {
+        struct clearance rest = vehicle->airspace.clearance;
+        rest.from = vehicle->pad;
+        rest.via_pad = false;
+        grant(vehicle, rest);
+    }
+}
+
+static bool can_be_narrowed(const struct airspace *airspace, const struct fleet_vehicle *vehicle)
+{
+    if (vehicle->work.duty == DUTY_PARKED) {
+        return geo_is_fix(vehicle->pad);
+    }
+    return fleet_vehicle_duty(vehicle)->comes_to_rest && fleet_vehicle_is_still(vehicle) &&
+           site_zones_are_acknowledged(airspace->zones, vehicle);
+}
+
+void airspace_narrow(const struct airspace *airspace, struct fleet_vehicle *vehicle)
+{
+    const struct clearance *held = &vehicle->airspace.clearance;
+
+    forget_passed_pad(vehicle);
+    if (!can_be_narrowed(airspace, vehicle)) {
+        return;
+    }
+    struct clearance needed = needed_at_rest(vehicle);
+    if (vehicle->airspace.is_narrowed && is_same_leg(held, &needed) &&
+        geo_is_fix(held->spot) == geo_is_fix(needed.spot)) {
+        return;
+    }
+    if (vehicle->work.duty != DUTY_PARKED) {
+        needed.detours = airspace->separation->detours(airspace->zones, vehicle, &needed);
+    }
+    grant(vehicle, needed);
+    vehicle->airspace.is_narrowed = true;
+}
+
+void airspace_widen(const struct airspace *airspace, struct fleet_vehicle *vehicle)
+{
+    struct clearance wider = vehicle->airspace.clearance;
+
+    if (vehicle->work.duty != DUTY_PARKED) {
+        struct outline detours = airspace->separation->detours(airspace->zones, vehicle, &wider);
+        wider.detours = outline_union(&wider.detours, &detours);
+        grant(vehicle, wider);
+    }
+}
+
+void airspace_follow_manual(const struct airspace *airspace, struct fleet_vehicle *vehicle)
+{
+    const struct mesh_intent *intent = &vehicle->status.intent;
+    struct clearance needed = needed_at_rest(vehicle);
+
+    needed.to = intent->state == INTENT_NONE ? needed.to : intent->target;
+    needed.descends = geo_is_fix(needed.spot);
+    if (!is_same_leg(&vehicle->airspace.clearance, &needed)) {
+        needed.detours = airspace->separation->detours(airspace->zones, vehicle, &needed);
+        grant(vehicle, needed);
+    }
+}
+
+void airspace_follow_swarm(struct fleet_vehicle *vehicle, struct geo_point to)
+{
+    vehicle->airspace.clearance.from = vehicle->status.position.point;
+    vehicle->airspace.clearance.to = to;
+    fleet_vehicle_mark_unsaved(vehicle);
+}
+
+bool airspace_is_pad_crossed(const struct airspace *airspace, const struct fleet_vehicle *vehicle)
+{
+    return airspace->separation->find_crossing(airspace->fleet, vehicle, vehicle->pad);
+}
+
+bool airspace_is_near_other_pad(const struct airspace *airspace,
+                                const struct fleet_vehicle *vehicle, struct geo_point place)
+{
+    const struct plane plane = plane_at(place);
+    const struct geo_offset here = { 0 };
+
+    FOR_EACH_VEHICLE (other, airspace->fleet) {
+        double distance_m = plane_distance_m(here, plane_project(&plane, other->pad));
+        if (airspace->separation->reserves_spot(other)) {
+            struct geo_offset spot = plane_project(&plane, other->airspace.clearance.spot);
+            distance_m = fmin(distance_m, plane_distance_m(here, spot));
+        }
+        bool is_there =
+            airspace->fleet->now_ms - other->contact.heard_ms < CONTACT_STILL_THERE_MS ||
+            fleet_vehicle_is_out(other);
+        if (other != vehicle && is_there && distance_m < PADS_APART_M) {
+            return true;
+        }
+    }
+    return false;
+}
+
+double airspace_floor_m(const struct fleet_state *fleet)
+{
+    double floor_m = FLEET_LOWEST_MEASURING_M;
+
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        floor_m = fmax(floor_m, round(vehicle->pad_height_m) + ABOVE_PARKED_VEHICLES_M);
+    }
+    return floor_m;
+}

@@ -1,0 +1,44 @@
+/* Grants, narrows and widens each vehicle's clearance. The separation method decides which vehicles
+ * are in each other's way. */
+#pragma once
+
+#include "ground/airspace/separation.h"
+
+struct airspace {
+    const struct fleet_state *fleet;
+    const struct site_zones *zones;
+    const struct separation *separation;
+};
+
+/* A grant returns the vehicle that is in the way, or NULL once the vehicle has the clearance. A leg
+ * starts where the vehicle is now. A spot is for landing in place, and the vehicle must be still.
+ */
+struct fleet_vehicle *airspace_grant_leg(const struct airspace *airspace,
+                                         struct fleet_vehicle *vehicle, struct flight_place to);
+struct fleet_vehicle *airspace_grant_spot(const struct airspace *airspace,
+                                          struct fleet_vehicle *vehicle);
+
+/* Takes back the airspace that a vehicle does not need once it has come to rest. */
+void airspace_narrow(const struct airspace *airspace, struct fleet_vehicle *vehicle);
+
+/* Adds the detours that changed zones may force on a vehicle. No other vehicle is considered,
+ * because the vehicle has no other route home. This is the only call that can make two clearances
+ * conflict; airspace_is_pad_crossed tells where that has happened. */
+void airspace_widen(const struct airspace *airspace, struct fleet_vehicle *vehicle);
+
+/* Reserves whatever airspace a vehicle under manual control has taken. */
+void airspace_follow_manual(const struct airspace *airspace, struct fleet_vehicle *vehicle);
+
+/* Records the leg that a swarm vehicle has chosen for itself. */
+void airspace_follow_swarm(struct fleet_vehicle *vehicle, struct geo_point to);
+
+/* Whether another vehicle could pass through the column over this vehicle's pad. */
+bool airspace_is_pad_crossed(const struct airspace *airspace, const struct fleet_vehicle *vehicle);
+
+/* Whether another vehicle's pad or spot is too near for this vehicle to land or take off here. */
+bool airspace_is_near_other_pad(const struct airspace *airspace,
+                                const struct fleet_vehicle *vehicle, struct geo_point place);
+
+/* The lowest height at which a vehicle may measure. It could be over a vehicle that stands on the
+ * highest pad. */
+double airspace_floor_m(const struct fleet_state *fleet);

@@ -1,0 +1,130 @@
+#include "ground/checks/availability.h"
+
+#include <math.h>
+
+static const double OFF_THE_SITE_PAD_M = 10;
+
+static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
+{
+    const struct mesh_status *status = &vehicle->status;
+
+    if (!vehicle->contact.is_online) {
+        return "is not in contact";
+    }
+    if (status->hindrance == HINDRANCE_AUTOPILOT) {
+        return "has no word from its autopilot, or no position";
+    }
+    if (status->hindrance == HINDRANCE_PREFLIGHT_CHECK) {
+        return "is being checked";
+    }
+    if (status->hindrance == HINDRANCE_DUPLICATE_ID) {
+        return "is two vehicles: give each an id of its own";
+    }
+    if (status->hindrance == HINDRANCE_FAILSAFES) {
+        return "has its autopilot's failsafes wrong: run bandada-vehicle check";
+    }
+    if (status->is_overridden ||
+        (vehicle->work.duty == DUTY_PARKED && !status->landed && !status->was_driven)) {
+        return "is flown by a pilot or a failsafe";
+    }
+    if (isnan(status->battery_pct)) {
+        return "does not know its battery's level";
+    }
+    return status->ready && geo_is_fix(vehicle->pad) ? NULL : "is not ready";
+}
+
+static const char *site_hindrance(const struct availability *availability,
+                                  const struct fleet_vehicle *vehicle)
+{
+    bool is_parked = vehicle->work.duty == DUTY_PARKED;
+
+    if (is_parked && geo_distance_m(vehicle->pad, vehicle->site_pad) > OFF_THE_SITE_PAD_M) {
+        return "stands more than 10 m from the pad that the site has for it";
+    }
+    if (is_parked && site_zones_forbid_landing(availability->zones, vehicle->pad)) {
+        return "stands outside the fence, in a keep-out area or within 5 m of an edge";
+    }
+    if (!site_zones_are_acknowledged(availability->zones, vehicle)) {
+        return "has not acknowledged the fence";
+    }
+    return NULL;
+}
+
+static const char *separation_hindrance(const struct availability *availability,
+                                        const struct fleet_vehicle *vehicle)
+{
+    if (availability->separation->needs_traffic_state != vehicle->status.traffic.is_present) {
+        return "does not have the ground's setting for share-heights";
+    }
+    if (vehicle->cruise_height_m > availability->fleet->config->limits.ceiling_m) {
+        return "has no height under the ceiling";
+    }
+    if (vehicle->work.duty == DUTY_PARKED &&
+        airspace_is_near_other_pad(availability->airspace, vehicle, vehicle->pad)) {
+        return "stands less than 15 m from where another has been in the last 10 minutes";
+    }
+    return NULL;
+}
+
+static const char *service_hindrance(const struct fleet_vehicle *vehicle)
+{
+    if (vehicle->service.state == SERVICE_HELD) {
+        return "is held by an operator";
+    }
+    if (vehicle->service.state == SERVICE_UNRELEASED) {
+        return "waits for an operator to release it";
+    }
+    return fleet_vehicle_duty(vehicle)->must_land ? "must land first" : NULL;
+}
+
+/* What keeps the vehicle from flying at all, whether on an order or under manual control. */
+static const char *flight_hindrance(const struct availability *availability,
+                                    const struct fleet_vehicle *vehicle)
+{
+    const char *hindrance = on_board_hindrance(vehicle);
+
+    hindrance = hindrance ? hindrance : site_hindrance(availability, vehicle);
+    hindrance = hindrance ? hindrance : separation_hindrance(availability, vehicle);
+    return hindrance ? hindrance : service_hindrance(vehicle);
+}
+
+const char *availability_hindrance(const struct availability *availability,
+                                   const struct fleet_vehicle *vehicle)
+{
+    const char *hindrance = flight_hindrance(availability, vehicle);
+
+    if (hindrance) {
+        return hindrance;
+    }
+    if (vehicle->work.duty == DUTY_MANUAL) {
+        return "is driven by hand";
+    }
+    if (availability->fleet->now_ms < vehicle->failures.rest_until_ms) {
+        return "rests after a failure";
+    }
+    return NULL;
+}
+
+bool availability_allows_work(const struct availability *availability,
+                              const struct fleet_vehicle *vehicle)
+{
+    return !availability_hindrance(availability, vehicle);
+}
+
+bool availability_allows_manual_control(const struct availability *availability,
+                                        const struct fleet_vehicle *vehicle)
+{
+    bool would_climb_into_a_leg =
+        vehicle->status.landed && airspace_is_pad_crossed(availability->airspace, vehicle);
+
+    return !flight_hindrance(availability, vehicle) && !would_climb_into_a_leg;
+}
+
+bool availability_update(const struct availability *availability, struct fleet_vehicle *vehicle)
+{
+    bool is_available = availability_allows_work(availability, vehicle);
+    bool has_changed = is_available != vehicle->was_available;
+
+    vehicle->was_available = is_available;
+    return has_changed;
+}

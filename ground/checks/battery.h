@@ -1,0 +1,40 @@
+/* Tracks each vehicle's battery pack, and says whether the vehicle can do something and still land
+ * with its reserve. A vehicle whose battery level is unknown never can. */
+#pragma once
+
+#include "core/mission/open_mission.h"
+#include "ground/airspace/separation.h"
+
+struct battery {
+    const struct fleet_state *fleet;
+    const struct site_zones *zones;
+    const struct separation *separation;
+    const struct open_mission *mission;
+};
+
+/* Learns how fast the pack drains. Call this before the status becomes the vehicle's latest. */
+void battery_learn_drain(struct fleet_vehicle *vehicle, const struct mesh_status *status);
+
+/* Follows the pack's level. Returns true if the status shows that a new pack has been fitted. */
+bool battery_track_pack(struct fleet_vehicle *vehicle, const struct mesh_status *status);
+
+void battery_count_measurement(struct fleet_vehicle *vehicle);
+
+/* Whether a fresh pack would be any better. */
+bool battery_is_partly_used(const struct fleet_vehicle *vehicle);
+
+/* How the vehicle flies, with the drain of its own pack. */
+struct flight_model battery_flight_model(const struct battery *battery,
+                                         const struct fleet_vehicle *vehicle);
+
+bool battery_allows_staying_out(const struct battery *battery, const struct fleet_vehicle *vehicle);
+bool battery_allows_point(const struct battery *battery, const struct fleet_vehicle *vehicle,
+                          const struct open_point *point);
+bool battery_allows_point_via_pad(const struct battery *battery,
+                                  const struct fleet_vehicle *vehicle,
+                                  const struct open_point *point);
+
+/* Whether the vehicle could measure the point if it took off from its pad with a fresh pack. */
+bool battery_allows_point_when_fresh(const struct battery *battery,
+                                     const struct fleet_vehicle *vehicle,
+                                     const struct open_point *point);

@@ -1,0 +1,105 @@
+#include "ground/checks/reachability.h"
+
+#include "core/flight/heights.h"
+#include "ground/airspace/airspace.h"
+#include "ground/fleet/contact.h"
+
+/* Such a vehicle has a pad and a cruise height within bounds, and has obeyed recently. A point that
+ * it could reach is worth waiting for. */
+static bool is_expected_to_fly(const struct reachability *reachability,
+                               const struct fleet_vehicle *vehicle)
+{
+    const struct fleet_state *fleet = reachability->fleet;
+    int64_t patience_ms =
+        vehicle->work.duty == DUTY_PARKED ? CONTACT_STILL_THERE_MS : CONTACT_LOST_MS;
+
+    return fleet->now_ms - vehicle->contact.obedient_ms < patience_ms && geo_is_fix(vehicle->pad) &&
+           !site_zones_forbid_landing(reachability->zones, vehicle->pad) &&
+           vehicle->cruise_height_m <= fleet->config->limits.ceiling_m;
+}
+
+static bool check_height(const struct fleet_state *fleet, double height_m, struct error *why)
+{
+    double floor_m = isnan(height_m) ? NAN : airspace_floor_m(fleet);
+    double ceiling_m = heights_top_m(&fleet->config->limits);
+
+    return !(height_m < floor_m || height_m > ceiling_m) ||
+           FAIL(why, ERROR_INVALID, "unreachable_point",
+                "has a height of %g m, and vehicles measure from %g to %g m; change that, or ask "
+                "for another height",
+                height_m, floor_m, ceiling_m);
+}
+
+static bool check_zones(const struct reachability *reachability,
+                        const struct fleet_vehicle *vehicle, const struct open_point *point,
+                        struct error *why)
+{
+    const struct site_zones *zones = reachability->zones;
+    const struct flight_model model = battery_flight_model(reachability->battery, vehicle);
+    double height_m = isnan(point->height_m) ? model.cruise_height_m : point->height_m;
+
+    if (!zones_allow(&zones->routers.zones, point->place, height_m, why)) {
+        return false;
+    }
+    if (site_zones_margin_m(zones, point->place, model.cruise_height_m) < ZONE_MARGIN_M) {
+        return FAIL(why, ERROR_INVALID, "unreachable_point",
+                    "is above a keep-out area that no vehicle cruises high enough to clear");
+    }
+    /* A pad that is out of bounds says nothing about the point: the vehicle will be moved. */
+    return !model.router ||
+           !isinf(flight_way_s(&model, router_measure(model.router, model.pad, point->place))) ||
+           site_zones_forbid_landing(zones, vehicle->pad) ||
+           FAIL(why, ERROR_INVALID, "unreachable_point",
+                "is cut off from the pads: no way 12 m wide leads round the fence and keep-out "
+                "areas");
+}
+
+/* The point is judged by the vehicles that are expected to fly. If there are none, it is judged by
+ * any vehicle that has a slot. */
+static uint64_t choose_vehicles(const struct reachability *reachability, uint64_t allowed)
+{
+    uint64_t expected = 0;
+    uint64_t with_slots = 0;
+
+    FOR_EACH_VEHICLE (vehicle, reachability->fleet) {
+        expected |= (uint64_t)is_expected_to_fly(reachability, vehicle) << vehicle->id;
+        with_slots |= UINT64_C(1) << vehicle->id;
+    }
+    if (allowed & expected) {
+        return allowed & expected;
+    }
+    return allowed & with_slots ? allowed & with_slots : with_slots;
+}
+
+bool reachability_check_site(const struct reachability *reachability,
+                             const struct open_point *point, uint64_t vehicles, struct error *why)
+{
+    uint64_t chosen = choose_vehicles(reachability, vehicles);
+
+    if (!check_height(reachability->fleet, point->height_m, why)) {
+        return false;
+    }
+    FOR_EACH_VEHICLE (vehicle, reachability->fleet) {
+        if (chosen >> vehicle->id & 1 && check_zones(reachability, vehicle, point, why)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool reachability_is_out_of_range(const struct reachability *reachability,
+                                  const struct open_point *point, uint64_t vehicles)
+{
+    bool has_vehicle = false;
+
+    FOR_EACH_VEHICLE (vehicle, reachability->fleet) {
+        if (!is_expected_to_fly(reachability, vehicle) || !(vehicles >> vehicle->id & 1)) {
+            continue;
+        }
+        if (battery_allows_point_when_fresh(reachability->battery, vehicle, point)) {
+            return false;
+        }
+        has_vehicle = true;
+    }
+    return has_vehicle;
+}

@@ -1,0 +1,334 @@
+#include "ground/dispatch/dispatch.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base/text.h"
+
+static const double NEAR_ITS_PAD_M = 15;
+static const double OVER_ITS_SPOT_M = 2;
+
+/* A vehicle is late after this many times its expected time, plus these seconds. */
+static const double LATE_FACTOR = 1.5;
+static const double LATE_S = 15;
+
+static void park_if_landed(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+{
+    bool has_landed = vehicle->contact.is_online && vehicle->status.landed &&
+                      vehicle->status.mode == MODE_WAITING &&
+                      fleet_vehicle_has_acknowledged_order(vehicle);
+
+    vehicle->dispatch.has_flown |= !vehicle->status.landed || vehicle->work.duty == DUTY_MEASURING;
+    if (has_landed && fleet_vehicle_duty(vehicle)->parks_when_landed) {
+        journal_vehicle(dispatch->journal, vehicle, "landed",
+                        vehicle->dispatch.has_flown ? "has landed." : "stays on its pad.");
+        vehicle->dispatch.has_flown = false;
+        fleet_vehicle_set_duty(vehicle, DUTY_PARKED);
+        fleet_vehicle_set_mission(vehicle, 0, 0);
+        fleet_vehicle_learn_pad(vehicle);
+        airspace_narrow(dispatch->airspace, vehicle);
+    }
+}
+
+/* Returns false if the vehicle's task could not be stored. */
+static bool join_mission(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+{
+    int64_t mission_id = dispatch->progress->mission.id;
+    int64_t task_id;
+
+    if (vehicle->work.mission_id == mission_id) {
+        return true;
+    }
+    if (!store_ensure_task(dispatch->store, vehicle, mission_id, &task_id)) {
+        return false;
+    }
+    if (vehicle->work.mission_id) {
+        journal_vehicle(dispatch->journal, vehicle, "moved_on",
+                        "goes on to mission %" PRId64 " without landing.", mission_id);
+    }
+    fleet_vehicle_set_mission(vehicle, mission_id, task_id);
+    return true;
+}
+
+static void report_refusal(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle,
+                           const struct fleet_vehicle *blocker, int64_t point_id)
+{
+    char *message = text_format("Vehicle %" PRIu32 " is not cleared for point %" PRId64
+                                ": it could meet vehicle %" PRIu32 " in a climb or a descent.",
+                                vehicle->id, point_id, blocker->id);
+
+    journal_add(dispatch->journal,
+                (struct mission_event){ .mission_id = dispatch->progress->mission.id,
+                                        .drone_id = vehicle->id,
+                                        .point_id = point_id,
+                                        .code = "not_cleared",
+                                        .message = message });
+    free(message);
+}
+
+/* The blocker is in the air already, so it is offered the point, and whichever vehicle is cleared
+ * first flies there. Waiting would not be enough, because a holding vehicle stays where it is until
+ * every point is measured. A holding blocker that cannot take the point is sent home. */
+static void hand_over(const struct dispatch *dispatch, struct fleet_vehicle *vehicle,
+                      struct fleet_vehicle *blocker, const struct open_point *point)
+{
+    bool blocker_can_take_point =
+        battery_allows_point_when_fresh(dispatch->battery, blocker, point);
+
+    if (vehicle->assignment.blocked_point_id != point->id) {
+        report_refusal(dispatch, vehicle, blocker, point->id);
+    }
+    replanning_note_refusal(dispatch->replanning, vehicle, point->id,
+                            blocker_can_take_point ? blocker : NULL);
+
+    /* Of two vehicles that block each other, the one with the lower id makes way. */
+    bool is_deadlocked = vehicle->assignment.handed_point_id == point->id &&
+                         blocker->assignment.blocked_point_id == point->id &&
+                         vehicle->work.duty == DUTY_HOLDING && blocker->id < vehicle->id;
+    if ((is_deadlocked || !blocker_can_take_point) && blocker->work.duty == DUTY_HOLDING &&
+        blocker->service.state == SERVICE_RELEASED) {
+        journal_vehicle(dispatch->journal, blocker, "sent_home",
+                        "goes home to make way for vehicle %" PRIu32 ".", vehicle->id);
+        fleet_vehicle_set_duty(blocker, DUTY_RECALLED);
+    }
+}
+
+static void report_departure(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle,
+                             const struct open_point *point)
+{
+    double leg_height_m = vehicle->cruise_height_m;
+    char measuring_height[48] = "";
+
+    if (!isnan(point->height_m) && dispatch->separation->flies_at_point_height) {
+        leg_height_m = point->height_m;
+    } else if (!isnan(point->height_m)) {
+        snprintf(measuring_height, sizeof measuring_height, ", to measure at %g m",
+                 point->height_m);
+    }
+    journal_vehicle(
+        dispatch->journal, vehicle, "assigned", "flies to point %" PRId64 " at %.0f m%s%s.",
+        point->id, leg_height_m,
+        vehicle->airspace.clearance.via_pad ? ", by way of its pad to keep off another's" : "",
+        measuring_height);
+}
+
+static double cleared_leg_s(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle,
+                            struct flight_place target)
+{
+    const struct flight_model model = battery_flight_model(dispatch->battery, vehicle);
+    const struct flight_place here = fleet_vehicle_place(vehicle);
+    const struct flight_place over_pad = { model.pad, NAN };
+
+    if (!vehicle->airspace.clearance.via_pad) {
+        return flight_leg_s(&model, here, target);
+    }
+    return flight_leg_s(&model, here, over_pad) + flight_leg_s(&model, over_pad, target);
+}
+
+/* Returns true if the vehicle was sent. */
+static bool send_to_point(const struct dispatch *dispatch, struct fleet_vehicle *vehicle,
+                          const struct open_point *point)
+{
+    const struct flight_place target = { point->place, point->height_m };
+    struct fleet_vehicle *blocker = airspace_grant_leg(dispatch->airspace, vehicle, target);
+
+    if (blocker) {
+        hand_over(dispatch, vehicle, blocker, point);
+        return false;
+    }
+    if (!join_mission(dispatch, vehicle)) {
+        return false;
+    }
+    if (vehicle->airspace.clearance.via_pad &&
+        !battery_allows_point_via_pad(dispatch->battery, vehicle, point)) {
+        safety_recall_for_battery(dispatch->safety, vehicle);
+        return false;
+    }
+    double expected_s =
+        cleared_leg_s(dispatch, vehicle, target) + dispatch->progress->mission.terms.dwell_s;
+    fleet_vehicle_send_to_point(vehicle, point->id);
+    vehicle->dispatch.timed_order_id = vehicle->work.order_id;
+    vehicle->dispatch.late_ms =
+        dispatch->fleet->now_ms + llround(1000 * (LATE_FACTOR * expected_s + LATE_S));
+    report_departure(dispatch, vehicle, point);
+    replanning_note_departure(dispatch->replanning, vehicle);
+    return true;
+}
+
+/* Returns false if the vehicle is left without work. */
+static bool find_work(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+{
+    const struct open_point *point = replanning_next_point(dispatch->replanning, vehicle);
+
+    if (!point || !availability_allows_work(dispatch->availability, vehicle)) {
+        return false;
+    }
+    if (!battery_allows_point(dispatch->battery, vehicle, point)) {
+        if (fleet_vehicle_duty(vehicle)->is_between_points) {
+            safety_recall_for_battery(dispatch->safety, vehicle);
+        }
+        replanning_ask_soon(dispatch->replanning);
+        return true;
+    }
+    if (dispatch->separation->needs_stop_before_leg && vehicle->work.duty != DUTY_PARKED &&
+        !fleet_vehicle_is_still(vehicle)) {
+        if (vehicle->work.duty != DUTY_HOLDING) {
+            fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
+        }
+        return true;
+    }
+    return send_to_point(dispatch, vehicle, point);
+}
+
+/* A vehicle that has just finished a point becomes a spare only after the policy has answered. */
+static void wait_for_work(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+{
+    if (vehicle->work.duty != DUTY_IDLE) {
+        replanning_ask_soon_if_incomplete(dispatch->replanning);
+    } else if (!replanning_await_answer(dispatch->replanning, vehicle)) {
+        journal_vehicle(dispatch->journal, vehicle, "holding", "waits as a spare.");
+        fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
+    }
+}
+
+/* A vehicle in the air joins the mission at once. Any other joins when it is sent to a point. */
+static void follow_plan(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+{
+    bool can_take_part =
+        store_is_ready(dispatch->store) &&
+        (!fleet_vehicle_duty(vehicle)->is_between_points || join_mission(dispatch, vehicle));
+
+    if (can_take_part && !find_work(dispatch, vehicle)) {
+        wait_for_work(dispatch, vehicle);
+    }
+}
+
+static void join_swarm(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+{
+    if (store_is_ready(dispatch->store) && fleet_snapshot_includes(dispatch->snapshot, vehicle) &&
+        join_mission(dispatch, vehicle)) {
+        fleet_vehicle_set_duty(vehicle, DUTY_SWARM);
+    } else if (vehicle->work.duty == DUTY_IDLE) {
+        fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
+    }
+}
+
+/* A vehicle that cannot be heard stays in the swarm for as long as its mission lasts. */
+static bool must_leave_swarm(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle)
+{
+    bool is_mission_open = progress_is_swarm(dispatch->progress) &&
+                           vehicle->work.mission_id == dispatch->progress->mission.id;
+
+    return !is_mission_open || (vehicle->contact.is_online && vehicle->status.ready &&
+                                !availability_allows_work(dispatch->availability, vehicle));
+}
+
+static void land_when_clear(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+{
+    struct journal *journal = dispatch->journal;
+    struct geo_point here = vehicle->status.position.point;
+    bool has_spot = geo_distance_m(here, vehicle->airspace.clearance.spot) < OVER_ITS_SPOT_M;
+
+    if (geo_distance_m(here, vehicle->pad) < NEAR_ITS_PAD_M ||
+        airspace_is_near_other_pad(dispatch->airspace, vehicle, here)) {
+        journal_vehicle(journal, vehicle, "landing", "is near the pads, and lands on its own.");
+        fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
+    } else if (site_zones_forbid_landing(dispatch->zones, here)) {
+        journal_vehicle(journal, vehicle, "landing",
+                        "is over ground that is out of bounds, and lands on its pad.");
+        fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
+    } else if (has_spot || !airspace_grant_spot(dispatch->airspace, vehicle)) {
+        journal_vehicle(journal, vehicle, "landing", "lands where it is.");
+        fleet_vehicle_set_duty(vehicle, DUTY_LANDING_IN_PLACE);
+    } else if (!battery_allows_staying_out(dispatch->battery, vehicle)) {
+        safety_recall_for_battery(dispatch->safety, vehicle);
+    } else if (vehicle->dispatch.reported_wait_order_id != vehicle->work.order_id) {
+        vehicle->dispatch.reported_wait_order_id = vehicle->work.order_id;
+        journal_vehicle(journal, vehicle, "holding",
+                        "holds until no lower vehicle could pass beneath it.");
+    }
+}
+
+static bool is_late(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle)
+{
+    return vehicle->work.duty == DUTY_MEASURING &&
+           vehicle->dispatch.timed_order_id == vehicle->work.order_id &&
+           dispatch->fleet->now_ms >= vehicle->dispatch.late_ms;
+}
+
+static void replan_if_changed(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+{
+    if (availability_update(dispatch->availability, vehicle)) {
+        scheduler_invalidate(dispatch->scheduler);
+        replanning_ask_now(dispatch->replanning);
+    }
+    if (is_late(dispatch, vehicle)) {
+        vehicle->dispatch.timed_order_id = 0;
+        journal_vehicle(dispatch->journal, vehicle, "late",
+                        "is late, so the rest is planned again.");
+        replanning_ask_now(dispatch->replanning);
+    }
+}
+
+/* For an airborne vehicle that no mission needs. */
+static void return_or_linger(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+{
+    bool lingers = !dispatch->progress->mission.is_started &&
+                   scheduler_expects_work(dispatch->scheduler, dispatch->fleet->now_ms);
+
+    if (!lingers && !airspace_is_pad_crossed(dispatch->airspace, vehicle)) {
+        if (vehicle->dispatch.has_flown) {
+            journal_vehicle(dispatch->journal, vehicle, "landing", "returns to its pad.");
+        }
+        fleet_vehicle_set_duty(vehicle, DUTY_RETURNING);
+    } else if (vehicle->work.duty == DUTY_IDLE) {
+        journal_vehicle(dispatch->journal, vehicle, "holding",
+                        "stays airborne for what comes next.");
+        fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
+    }
+}
+
+static bool can_take_work(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle)
+{
+    return fleet_vehicle_duty(vehicle)->can_take_work && vehicle->contact.is_online &&
+           !vehicle->status.was_driven &&
+           !fleet_vehicle_is_finishing(vehicle, dispatch->fleet->now_ms);
+}
+
+static void give_work(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+{
+    const struct progress *progress = dispatch->progress;
+    bool is_wanted = progress->mission.is_started && progress_can_use_vehicle(progress, vehicle);
+
+    if (is_wanted && progress_is_swarm(progress)) {
+        join_swarm(dispatch, vehicle);
+    } else if (is_wanted) {
+        follow_plan(dispatch, vehicle);
+    } else if (fleet_vehicle_duty(vehicle)->is_between_points && !dispatch->scheduler->is_stale) {
+        return_or_linger(dispatch, vehicle);
+    }
+}
+
+void dispatch_vehicle(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+{
+    const struct open_mission *mission = &dispatch->progress->mission;
+
+    park_if_landed(dispatch, vehicle);
+    replan_if_changed(dispatch, vehicle);
+    if (vehicle->work.duty == DUTY_SWARM && must_leave_swarm(dispatch, vehicle)) {
+        fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
+    }
+    if (vehicle->work.duty == DUTY_WAITING_TO_LAND && fleet_vehicle_is_still(vehicle)) {
+        land_when_clear(dispatch, vehicle);
+    }
+
+    bool is_held =
+        vehicle->service.state == SERVICE_HELD || (mission->is_started && mission->is_paused);
+    if (is_held && fleet_vehicle_duty(vehicle)->stops_when_held) {
+        journal_vehicle(dispatch->journal, vehicle, "holding", "holds where it is.");
+        fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
+    } else if (!is_held && can_take_work(dispatch, vehicle)) {
+        give_work(dispatch, vehicle);
+    }
+}

@@ -1,0 +1,25 @@
+/* Gives each vehicle its next duty in the ordinary course of a mission: it sends the vehicle to a
+ * point or into a swarm, holds it, sends it home when there is no work, and parks it. */
+#pragma once
+
+#include "ground/airspace/airspace.h"
+#include "ground/dispatch/safety.h"
+
+struct dispatch {
+    const struct fleet_state *fleet;
+    struct store *store;
+    struct journal *journal;
+    const struct site_zones *zones;
+    const struct separation *separation;
+    const struct airspace *airspace;
+    const struct availability *availability;
+    const struct battery *battery;
+    struct scheduler *scheduler;
+    const struct progress *progress;
+    const struct fleet_snapshot_sources *snapshot;
+    struct replanning *replanning;
+    const struct safety *safety;
+};
+
+/* Call this for each vehicle in each round of decisions, after the safety checks. */
+void dispatch_vehicle(const struct dispatch *dispatch, struct fleet_vehicle *vehicle);

@@ -1,0 +1,108 @@
+#include "ground/dispatch/order_results.h"
+
+#include <inttypes.h>
+
+#include "ground/dispatch/service.h"
+
+/* After a measurement, the latest status still says "measuring" for up to this long. */
+enum { NEXT_STATUS_MS = 2000 };
+
+enum { REST_AFTER_FAILURE_MS = 30000 };
+
+bool order_results_take_measurement(const struct order_results *results,
+                                    struct fleet_vehicle *vehicle,
+                                    const struct mesh_measurement *measurement)
+{
+    struct mission_reading reading = { *measurement, .sensor_id = vehicle->sensor_id };
+    bool is_new;
+
+    if (!store_add_reading(results->store, &reading, &is_new)) {
+        return false;
+    }
+    if (!reading.task_id) {
+        journal_vehicle(results->journal, vehicle, "stray_report",
+                        "reported for mission %" PRId64 ", which it never flew.",
+                        measurement->mission_id);
+    }
+    if (is_new) {
+        vehicle->failures.streak = 0;
+        swarm_auction_note_result(results->auction);
+        battery_count_measurement(vehicle);
+        publisher_send_reading(results->publisher, &reading);
+        journal_measurement(results->journal, measurement, false);
+        progress_note_measured(results->progress, measurement->mission_id, measurement->point_id);
+        if (vehicle->work.duty == DUTY_IDLE) {
+            fleet_vehicle_let_finish(vehicle, results->fleet->now_ms + NEXT_STATUS_MS);
+        }
+    }
+    return true;
+}
+
+/* A vehicle that keeps failing says nothing about a point, as long as another vehicle works. */
+static bool may_be_the_points_fault(const struct fleet_state *fleet,
+                                    const struct fleet_vehicle *failed)
+{
+    FOR_EACH_VEHICLE (other, fleet) {
+        if (failed->failures.streak > 0 && other->failures.streak == 0 &&
+            other->contact.is_online && other->status.ready) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void recall_after_failure(const struct order_results *results, struct fleet_vehicle *vehicle,
+                                 const struct mesh_failure *failure)
+{
+    int64_t point_id = failure->point_id ? failure->point_id : vehicle->work.point_id;
+    bool counts_against_point = vehicle->work.mission_id == results->progress->mission.id &&
+                                may_be_the_points_fault(results->fleet, vehicle);
+
+    vehicle->failures.rest_until_ms = results->fleet->now_ms + REST_AFTER_FAILURE_MS;
+    vehicle->failures.streak += !failure->overruled;
+    if (!fleet_vehicle_duty(vehicle)->is_coming_down) {
+        journal_vehicle(results->journal, vehicle, "sent_home", "is ordered home.");
+        fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
+    }
+    if (counts_against_point) {
+        progress_note_failed_attempt(results->progress, point_id, failure->reason);
+    }
+}
+
+static void report_failure(struct journal *journal, const struct fleet_vehicle *vehicle,
+                           const struct mesh_failure *failure)
+{
+    if (failure->falls_back) {
+        journal_vehicle(journal, vehicle, "protocol_failed",
+                        "goes on with the last script that worked, or the shipped one, after: %s",
+                        failure->reason);
+    } else {
+        journal_vehicle(journal, vehicle, "order_failed", "%s: %s",
+                        failure->overruled ? "left its order" : "failed its order",
+                        failure->reason);
+    }
+}
+
+void order_results_take_failure(const struct order_results *results, struct fleet_vehicle *vehicle,
+                                const struct mesh_failure *failure)
+{
+    const struct duty_row *duty = fleet_vehicle_duty(vehicle);
+
+    if (failure->order_id <= vehicle->failures.latest_order_id) {
+        return;
+    }
+    vehicle->failures.latest_order_id = failure->order_id;
+    report_failure(results->journal, vehicle, failure);
+    if (failure->overruled) {
+        service_withdraw(vehicle);
+    }
+    if (failure->order_id != vehicle->work.order_id || !duty->has_order) {
+        return;
+    }
+    if (!failure->falls_back) {
+        recall_after_failure(results, vehicle, failure);
+    } else if (duty->is_at_work) {
+        fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
+        replanning_ask_now(results->replanning);
+    }
+}

@@ -1,0 +1,23 @@
+/* Deals with the two results that an order can have: a measurement or a failure. A vehicle repeats
+ * a result until it gets a receipt, so the same result can arrive more than once. */
+#pragma once
+
+#include "ground/assign/swarm_auction.h"
+
+struct order_results {
+    const struct fleet_state *fleet;
+    struct store *store;
+    struct publisher *publisher;
+    struct journal *journal;
+    struct progress *progress;
+    struct replanning *replanning;
+    struct swarm_auction *auction;
+};
+
+/* Returns false if the measurement could not be stored, so that the vehicle must send it again. */
+bool order_results_take_measurement(const struct order_results *results,
+                                    struct fleet_vehicle *vehicle,
+                                    const struct mesh_measurement *measurement);
+
+void order_results_take_failure(const struct order_results *results, struct fleet_vehicle *vehicle,
+                                const struct mesh_failure *failure);

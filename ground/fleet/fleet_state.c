@@ -1,0 +1,52 @@
+#include "ground/fleet/fleet_state.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/base/memory.h"
+
+void fleet_state_init(struct fleet_state *fleet, const struct ground_config *config, int64_t now_ms)
+{
+    size_t count = (size_t)config->mesh.schedule.slot_count - 1;
+
+    *fleet =
+        (struct fleet_state){ config, now_ms, memory_new(count, sizeof *fleet->vehicles), count };
+}
+
+void fleet_state_release(struct fleet_state *fleet)
+{
+    free(fleet->vehicles);
+}
+
+void fleet_state_set_time(struct fleet_state *fleet, int64_t now_ms)
+{
+    fleet->now_ms = now_ms;
+}
+
+struct fleet_vehicle *fleet_state_find(const struct fleet_state *fleet, int64_t id)
+{
+    return id >= 1 && id <= (int64_t)fleet->vehicle_count ? &fleet->vehicles[id - 1] : NULL;
+}
+
+struct fleet_vehicle *fleet_state_find_enrolled(const struct fleet_state *fleet, int64_t id,
+                                                struct error *err)
+{
+    struct fleet_vehicle *vehicle = fleet_state_find(fleet, id);
+
+    if (!vehicle || !fleet_vehicle_is_enrolled(vehicle)) {
+        error_set(err, ERROR_NOT_FOUND, "unknown_drone",
+                  "the ground has never heard a vehicle %" PRId64, id);
+        return NULL;
+    }
+    return vehicle;
+}
+
+bool fleet_state_is_point_taken(const struct fleet_state *fleet, int64_t point_id)
+{
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        if (vehicle->work.point_id == point_id) {
+            return true;
+        }
+    }
+    return false;
+}

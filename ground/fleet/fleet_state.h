@@ -1,0 +1,35 @@
+/* The fleet as the ground knows it at one moment: a vehicle for each radio slot, and the time. */
+#pragma once
+
+#include "core/base/error.h"
+#include "ground/fleet/config.h"
+#include "ground/fleet/fleet_vehicle.h"
+
+struct fleet_state {
+    const struct ground_config *config;
+    int64_t now_ms;
+    struct fleet_vehicle *vehicles; /* In order of id, from 1. */
+    size_t vehicle_count;
+};
+
+#define FOR_EACH_VEHICLE(each, fleet)                                                              \
+    for (struct fleet_vehicle * (each) = (fleet)->vehicles;                                        \
+         (each) < (fleet)->vehicles + (fleet)->vehicle_count; (each)++)
+
+/* The vehicles are zeroed until they are restored. The config must outlive the fleet. */
+void fleet_state_init(struct fleet_state *fleet, const struct ground_config *config,
+                      int64_t now_ms);
+void fleet_state_release(struct fleet_state *fleet);
+
+/* Each entry point of the ground calls this first. No other module reads a clock. */
+void fleet_state_set_time(struct fleet_state *fleet, int64_t now_ms);
+
+/* Returns NULL if no vehicle of that id has a slot. */
+struct fleet_vehicle *fleet_state_find(const struct fleet_state *fleet, int64_t id);
+
+/* Returns NULL, as "unknown_drone", unless the vehicle has a slot and has ever been heard. */
+struct fleet_vehicle *fleet_state_find_enrolled(const struct fleet_state *fleet, int64_t id,
+                                                struct error *err);
+
+/* Whether any vehicle is flying to the point. */
+bool fleet_state_is_point_taken(const struct fleet_state *fleet, int64_t point_id);

@@ -1,0 +1,208 @@
+#include "ground/operator/request_reader.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/fields.h"
+#include "core/base/memory.h"
+#include "core/flight/heights.h"
+#include "core/script/files.h"
+#include "core/site/site.h"
+#include "core/telemetry/times.h"
+#include "ground/airspace/airspace.h"
+#include "ground/assign/policy/plan.h"
+
+enum { MAX_PRIORITY = 1000, LONGEST_DWELL_S = 600, DAY_S = 86400 };
+
+/* A deadline below this is in seconds from now. Any larger number is a UNIX time. */
+static const double LONGEST_DEADLINE_S = 1e9;
+
+static bool read_point(json_t *json, size_t ordinal, struct requested_point *point,
+                       struct error *err)
+{
+    const struct field fields[] = {
+        FIELD_PLACE(point->place),
+        { "name", .text = &point->name, .limit = FIELD_NAME_BYTES },
+        { "height", .real = &point->height_m, .max = SITE_MAX_HEIGHT_M },
+    };
+
+    *point = (struct requested_point){ MISSION_COORDINATE_POINT_IDS + 1 + (int64_t)ordinal,
+                                       .place = GEO_NOWHERE, .height_m = NAN };
+    if (!json_is_object(json)) {
+        return json_to_id(json, "each of points", &point->id, err);
+    }
+    return fields_read(json, "point", fields, COUNT_OF(fields), err) &&
+           (geo_is_fix(point->place) ||
+            FAIL(err, ERROR_INVALID, "missing_field",
+                 "points[%zu] needs a latitude and a longitude", ordinal));
+}
+
+/* A site point must not have the id that a point given by coordinates gets in this request. */
+static bool check_id_is_not_reserved(const struct mission_request *request, size_t index,
+                                     struct error *err)
+{
+    const struct requested_point *point = &request->points[index];
+    uint64_t other = (uint64_t)(point->id - MISSION_COORDINATE_POINT_IDS - 1);
+
+    return other == index || other >= request->point_count ||
+           !geo_is_fix(request->points[other].place) ||
+           FAIL(err, ERROR_INVALID, "bad_field",
+                "the id %" PRId64 " is needed for the coordinates in points[%" PRIu64 "]",
+                point->id, other);
+}
+
+static bool read_points(json_t *list, struct mission_request *request, struct error *err)
+{
+    size_t count = json_array_size(list);
+    bool ok = true;
+
+    if (list && !json_is_array(list)) {
+        return FAIL(err, ERROR_INVALID, "bad_field",
+                    "points must be a list of ids, such as [1,2,3]");
+    }
+    if (count == 0) {
+        return FAIL(err, ERROR_INVALID, "empty_request", "the request names no points");
+    }
+    if (count > PLAN_MAX_POINTS) {
+        return FAIL(err, ERROR_TOO_LARGE, "too_many_points",
+                    "points has %zu ids, and the limit is %d", count, PLAN_MAX_POINTS);
+    }
+    request->point_count = count;
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = read_point(json_array_get(list, i), i, &request->points[i], err);
+    }
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = check_id_is_not_reserved(request, i, err);
+    }
+    return ok;
+}
+
+static bool read_deadline(const json_t *json, int64_t now_ms, int64_t *deadline_ms,
+                          struct error *err)
+{
+    double number = json_number_value(json);
+
+    if (!json) {
+        return true;
+    }
+    if (json_is_string(json)) {
+        if (!time_from_text(json_string_value(json), "deadline", deadline_ms, err)) {
+            return false;
+        }
+    } else if (number <= 0) {
+        return FAIL(err, ERROR_INVALID, "bad_field",
+                    "deadline must be seconds from now, or a time");
+    } else if (number < LONGEST_DEADLINE_S) {
+        *deadline_ms = now_ms + (int64_t)ceil(1000 * number);
+    } else if (!time_from_number(number, "deadline", deadline_ms, err)) {
+        return false;
+    }
+    return *deadline_ms > now_ms ||
+           FAIL(err, ERROR_INVALID, "deadline_passed", "the deadline has passed: it is %s here",
+                time_to_text(now_ms).text);
+}
+
+static bool read_vehicles(const struct fleet_state *fleet, const json_t *list, uint64_t *vehicles,
+                          struct error *err)
+{
+    int64_t id;
+
+    *vehicles = list ? 0 : MISSION_ANY_VEHICLE;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (!json_to_id(json_array_get(list, i), "each of vehicles", &id, err)) {
+            return false;
+        }
+        if (!fleet_state_find_enrolled(fleet, id, err)) {
+            return false;
+        }
+        *vehicles |= UINT64_C(1) << id;
+    }
+    return *vehicles ||
+           FAIL(err, ERROR_INVALID, "bad_field", "vehicles must be a list of one id or more");
+}
+
+bool request_reader_check_policy(const struct ground_config *config,
+                                 const struct separation *separation, const char *policy,
+                                 struct error *err)
+{
+    struct buffer text = { 0 };
+    struct error why;
+
+    if (strcmp(policy, FLEET_SWARM_POLICY) == 0) {
+        return separation->allows_swarm ||
+               FAIL(err, ERROR_INVALID, "unknown_policy",
+                    "a swarm needs vehicles that avoid each other: set share-heights on the ground "
+                    "and on each");
+    }
+    /* A policy that exists but is broken is accepted, because its fallback flies the mission. */
+    bool found = script_read(&config->scripts, SCRIPT_POLICIES, policy, &text, &why) ||
+                 strcmp(why.code, "script_error") == 0;
+    buffer_free(&text);
+    return found ||
+           FAIL(err, ERROR_INVALID, "unknown_policy", "no policy '%s': %s", policy, why.message);
+}
+
+static bool choose_policy(const struct ground_config *config, const struct separation *separation,
+                          struct mission_request *request, struct error *err)
+{
+    const char *shipped =
+        isnan(request->terms.every_s) ? PLAN_DEFAULT_POLICY : PLAN_STANDING_POLICY;
+
+    if (!request->policy) {
+        request->policy = config->policy ? config->policy : shipped;
+    }
+    return request_reader_check_policy(config, separation, request->policy, err);
+}
+
+bool request_reader_read(const struct fleet_state *fleet, const struct separation *separation,
+                         json_t *body, struct mission_request *request, struct error *err)
+{
+    struct mission_terms *terms = &request->terms;
+    double priority = 0;
+    json_t *points = NULL;
+    json_t *deadline = NULL;
+    json_t *vehicles = NULL;
+    const struct field fields[] = {
+        { "points", .json = &points },
+        { "policy", .text = &request->policy, .limit = FIELD_NAME_BYTES },
+        { "name", .text = &request->name, .limit = FIELD_NAME_BYTES },
+        { "missionId", .id = &request->mission_id },
+        { "priority", .real = &priority, .min = -MAX_PRIORITY, .max = MAX_PRIORITY },
+        { "deadline", .json = &deadline },
+        { "dwell", .real = &terms->dwell_s, .max = LONGEST_DWELL_S },
+        { "height", .real = &terms->height_m, .min = airspace_floor_m(fleet),
+          .max = heights_top_m(&fleet->config->limits) },
+        { "vehicles", .json = &vehicles },
+        { "every", .real = &terms->every_s, .min = 1, .max = DAY_S },
+        { "linger", .real = &terms->linger_s, .max = FLEET_LONGEST_LINGER_S },
+        { "replaces", .id = &request->replaces },
+        { "idempotencyKey", .text = &request->key, .limit = FIELD_NAME_BYTES },
+    };
+
+    *terms = (struct mission_terms){ .dwell_s = PLAN_DWELL_S,
+                                     .height_m = NAN,
+                                     .every_s = NAN,
+                                     .linger_s = fleet->config->linger_s };
+    if (!fields_read(body, "request", fields, COUNT_OF(fields), err)) {
+        return false;
+    }
+    terms->priority = (int64_t)priority;
+    return (priority == floor(priority) ||
+            FAIL(err, ERROR_INVALID, "bad_field", "priority must be a whole number")) &&
+           read_points(points, request, err) &&
+           read_deadline(deadline, fleet->now_ms, &terms->deadline_ms, err) &&
+           read_vehicles(fleet, vehicles, &terms->vehicles, err) &&
+           choose_policy(fleet->config, separation, request, err);
+}
+
+void request_reader_hash(const json_t *body, char hash[REQUEST_READER_HASH_BYTES])
+{
+    char *text = memory_require(json_dumps(body, JSON_COMPACT | JSON_SORT_KEYS));
+    uint8_t digest[REQUEST_READER_HASH_BYTES / 2];
+
+    crypto_generichash(digest, sizeof digest, (const uint8_t *)text, strlen(text), NULL, 0);
+    sodium_bin2hex(hash, REQUEST_READER_HASH_BYTES, digest, sizeof digest);
+    free(text);
+}

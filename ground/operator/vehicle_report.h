@@ -1,0 +1,31 @@
+/* Describes vehicles in JSON, for the fleet topic and for GET /drone. */
+#pragma once
+
+#include "ground/assign/swarm_auction.h"
+
+struct vehicle_report {
+    const struct fleet_state *fleet;
+    const struct publisher *publisher;
+    const struct site_zones *zones;
+    const struct separation *separation;
+    const struct availability *availability;
+    const struct open_mission *mission;
+    const struct plan *plan;
+    const struct swarm_auction *auction;
+
+    uint32_t protocols_hash; /* Of the protocols that the vehicles should have. */
+};
+
+/* Reads the protocols in the ground's script folders, to compare the vehicles' protocols with. */
+void vehicle_report_hash_protocols(struct vehicle_report *report);
+
+/* Returns a new reference. */
+json_t *vehicle_report_describe(const struct vehicle_report *report,
+                                const struct fleet_vehicle *vehicle);
+
+/* Returns a new reference. This is ground_fleet: see ground.h. */
+json_t *vehicle_report_describe_fleet(const struct vehicle_report *report);
+
+/* Publishes the vehicle's description on its fleet topic. */
+void vehicle_report_publish(const struct vehicle_report *report,
+                            const struct fleet_vehicle *vehicle);

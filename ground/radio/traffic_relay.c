@@ -1,0 +1,62 @@
+#include "ground/radio/traffic_relay.h"
+
+#include <inttypes.h>
+
+#include "core/flight/heights.h"
+
+enum { SILENT_AFTER_MS = 4000, SEND_PERIOD_MS = 400 };
+
+void traffic_relay_hear(const struct traffic_relay *relay, struct fleet_vehicle *vehicle)
+{
+    const struct mesh_status *status = &vehicle->status;
+    struct fleet_vehicle_traffic *known = &vehicle->traffic;
+    uint32_t other_id = status->traffic.gives_way_to;
+
+    if (!status->traffic.is_present || status->hindrance == HINDRANCE_AUTOPILOT) {
+        return;
+    }
+    known->last_place = status->position.point;
+    known->last_traffic = status->traffic;
+    known->last_traffic.vehicle_count = 0;
+    if (known->gave_way_point_id != vehicle->work.point_id || status->landed) {
+        known->gave_way_point_id = vehicle->work.point_id;
+        known->gave_way_to = 0;
+    }
+    if (other_id && !status->landed && !(known->gave_way_to >> other_id & 1)) {
+        known->gave_way_to |= UINT64_C(1) << other_id;
+        journal_vehicle(relay->journal, vehicle, "gave_way", "gives way to vehicle %" PRIu32 ".",
+                        other_id);
+    }
+}
+
+static double longest_return_s(const struct ground_config *config,
+                               const struct fleet_vehicle *vehicle)
+{
+    double route_m = HEIGHTS_ROUND_ZONES *
+                     geo_distance_m(vehicle->traffic.last_traffic.claim.head, vehicle->pad);
+
+    return heights_returning_s(&config->limits, &config->mesh.schedule, vehicle->id, route_m);
+}
+
+void traffic_relay_send(struct traffic_relay *relay, struct mesh_node *node)
+{
+    const struct fleet_state *fleet = relay->fleet;
+
+    for (size_t i = 0; i < fleet->vehicle_count && fleet->now_ms >= relay->send_ms; i++) {
+        const struct fleet_vehicle *vehicle = &fleet->vehicles[relay->next_to_send];
+        const struct fleet_vehicle_traffic *known = &vehicle->traffic;
+        int64_t silent_ms = fleet->now_ms - vehicle->contact.located_ms;
+        if (known->last_traffic.state != TRAFFIC_PARKED && silent_ms >= SILENT_AFTER_MS &&
+            (double)silent_ms < 1000 * longest_return_s(fleet->config, vehicle)) {
+            const struct mesh_message message = {
+                MESH_LAST_KNOWN,
+                .last_known = { vehicle->id, silent_ms, known->last_place, known->last_traffic },
+            };
+            if (!mesh_send(node, &message)) {
+                return;
+            }
+            relay->send_ms = fleet->now_ms + SEND_PERIOD_MS;
+        }
+        relay->next_to_send = (relay->next_to_send + 1) % fleet->vehicle_count;
+    }
+}

@@ -1,0 +1,22 @@
+/* Answers what bandada-fcgi and the command line ask over the ground's local socket. The asking
+ * program writes the audit record, because it knows who the user is. */
+#pragma once
+
+#include "core/base/clock.h"
+#include "core/ipc/server.h"
+#include "core/mesh/radio.h"
+#include "core/mqtt/client.h"
+#include "ground/ground.h"
+#include "ground/operator/teleop_client.h"
+
+struct socket_commands {
+    const struct clock *clock;
+    const struct radio *radio;
+    struct mqtt *mqtt;
+    struct ground *ground;
+    struct teleop_client *teleop;
+};
+
+/* `commands` must outlive the server. Returns NULL after a failure. */
+struct ipc_server *socket_commands_listen(struct socket_commands *commands, const char *path,
+                                          struct error *err);

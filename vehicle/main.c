@@ -1,3 +1,5 @@
+/* bandada-vehicle: opens the radio, the autopilot and the instrument, and feeds the state machine.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,44 +14,44 @@
 #include "core/flight/heights.h"
 #include "core/mesh/radio.h"
 #include "vehicle/blackbox/writer.h"
-#include "vehicle/manual/teleop.h"
 #include "vehicle/options.h"
-#include "vehicle/preflight_check.h"
+#include "vehicle/teleop.h"
 
 #define OUTBOX_FILE "outbox"
 
 enum { READ_BYTES = 4096, MAX_OUTBOX_BYTES = 1 << 20, REVIEW_PERIOD_MS = 1000 };
 
-struct board {
+struct program {
     struct clock clock;
     struct radio radio;
     struct channel autopilot;
     struct channel instrument;
     struct vehicle *vehicle;
-    struct teleop *teleop; /* these two are NULL in a check */
+    struct teleop *teleop; /* this and the black box are NULL in a preflight check */
     struct blackbox *blackbox;
-    _Atomic int64_t fleet_offset_ms; /* from our clock */
+    _Atomic int64_t fleet_offset_ms; /* the fleet's time minus this computer's */
     int64_t review_ms;
 };
 
 static void note(void *context, const char *kind, const char *text)
 {
-    struct board *board = context;
-    int64_t offset_ms = board->fleet_offset_ms;
+    struct program *program = context;
+    int64_t offset_ms = program->fleet_offset_ms;
 
-    blackbox_note(board->blackbox, kind,
-                  offset_ms != VEHICLE_NO_OFFSET ? clock_now_ms(&board->clock) + offset_ms : 0,
+    blackbox_note(program->blackbox, kind,
+                  offset_ms != VEHICLE_NO_OFFSET ? clock_now_ms(&program->clock) + offset_ms : 0,
                   text);
 }
 
-/* The log may come from any thread, but this is the vehicle's own. */
+/* Log messages come from any thread, but this runs on the vehicle's thread, so it may ask the
+ * vehicle for the fleet's time. */
 static void note_from_vehicle(void *context, const char *kind, const char *text)
 {
-    struct board *board = context;
+    struct program *program = context;
 
-    board->fleet_offset_ms =
-        board->vehicle ? vehicle_fleet_offset_ms(board->vehicle) : VEHICLE_NO_OFFSET;
-    note(board, kind, text);
+    program->fleet_offset_ms =
+        program->vehicle ? vehicle_fleet_offset_ms(program->vehicle) : VEHICLE_NO_OFFSET;
+    note(program, kind, text);
 }
 
 static void note_log(void *context, const char *level, const char *message)
@@ -59,15 +61,15 @@ static void note_log(void *context, const char *level, const char *message)
 
 static void alert(void *context, const char *text)
 {
-    teleop_alert(((struct board *)context)->teleop, text);
+    teleop_alert(((struct program *)context)->teleop, text);
 }
 
 static const struct backfill *earlier_runs(void *context)
 {
-    return blackbox_earlier_runs(((struct board *)context)->blackbox);
+    return blackbox_earlier_runs(((struct program *)context)->blackbox);
 }
 
-/* A failing card must not end a flight: the results are in memory too. */
+/* A failing SD card must not end a flight. The results are still in memory. */
 static void save_outbox(void *context, const char *text)
 {
     struct error err;
@@ -80,67 +82,67 @@ static void save_outbox(void *context, const char *text)
 
 static void hear_radio(void *context, const uint8_t *datagram, size_t length)
 {
-    struct board *board = context;
+    struct program *program = context;
 
-    vehicle_hear_radio(board->vehicle, clock_now_ms(&board->clock), datagram, length);
+    vehicle_hear_radio(program->vehicle, clock_now_ms(&program->clock), datagram, length);
 }
 
-static void take_turn(struct board *board)
+static void run_once(struct program *program)
 {
-    const struct clock *clock = &board->clock;
+    const struct clock *clock = &program->clock;
     struct pollfd watched[3 + TELEOP_WATCHED_COUNT] = {
-        { board->radio.channel.fd, POLLIN, 0 },
-        { board->autopilot.fd, POLLIN, 0 },
-        { board->instrument.fd, POLLIN, 0 },
+        { program->radio.channel.fd, POLLIN, 0 },
+        { program->autopilot.fd, POLLIN, 0 },
+        { program->instrument.fd, POLLIN, 0 },
     };
     uint8_t bytes[READ_BYTES];
     ssize_t length;
 
-    teleop_watch(board->teleop, watched + 3);
+    teleop_watch(program->teleop, watched + 3);
     loop_wait(watched, COUNT_OF(watched),
-              clock_wait_us(clock, vehicle_wake_ms(board->vehicle, clock_now_ms(clock))));
+              clock_wait_us(clock, vehicle_wake_ms(program->vehicle, clock_now_ms(clock))));
     if (watched[0].revents) {
-        radio_receive(&board->radio, hear_radio, board);
+        radio_receive(&program->radio, hear_radio, program);
     }
     while (watched[1].revents &&
-           (length = channel_read(&board->autopilot, bytes, sizeof bytes)) >= 0) {
-        vehicle_hear_autopilot(board->vehicle, clock_now_ms(clock), bytes, (size_t)length);
+           (length = channel_read(&program->autopilot, bytes, sizeof bytes)) >= 0) {
+        vehicle_hear_autopilot(program->vehicle, clock_now_ms(clock), bytes, (size_t)length);
     }
     while (watched[2].revents &&
-           (length = channel_read(&board->instrument, bytes, sizeof bytes)) >= 0) {
-        vehicle_hear_instrument(board->vehicle, clock_now_ms(clock), bytes, (size_t)length);
+           (length = channel_read(&program->instrument, bytes, sizeof bytes)) >= 0) {
+        vehicle_hear_instrument(program->vehicle, clock_now_ms(clock), bytes, (size_t)length);
     }
-    teleop_serve(board->teleop, watched + 3, board->vehicle, clock_now_ms(clock));
-    vehicle_step(board->vehicle, clock_now_ms(clock));
+    teleop_serve(program->teleop, watched + 3, program->vehicle, clock_now_ms(clock));
+    vehicle_step(program->vehicle, clock_now_ms(clock));
 
-    if (monotonic_ms() >= board->review_ms) {
-        board->review_ms = monotonic_ms() + REVIEW_PERIOD_MS;
-        vehicle_review_scripts(board->vehicle);
+    if (monotonic_ms() >= program->review_ms) {
+        program->review_ms = monotonic_ms() + REVIEW_PERIOD_MS;
+        vehicle_review_scripts(program->vehicle);
     }
-    radio_tend(&board->radio);
-    channel_tend(&board->autopilot);
-    channel_tend(&board->instrument);
+    radio_tend(&program->radio);
+    channel_tend(&program->autopilot);
+    channel_tend(&program->instrument);
 }
 
-static bool check(struct board *board, int64_t wait_s, struct error *err)
+static bool check(struct program *program, int64_t wait_s, struct error *err)
 {
     int64_t deadline_ms = monotonic_ms() + 1000 * wait_s;
     struct buffer report = { 0 };
-    bool all_well;
+    bool all_ok;
 
     do {
-        take_turn(board);
+        run_once(program);
         report.length = 0;
-        all_well = preflight_check_report(board->vehicle, &report);
-    } while (!all_well && monotonic_ms() < deadline_ms && !loop_stopping());
+        all_ok = vehicle_report_check(program->vehicle, &report);
+    } while (!all_ok && monotonic_ms() < deadline_ms && !loop_stopping());
     fputs(report.data, stdout);
     fflush(stdout);
     buffer_free(&report);
-    return all_well || FAIL(err, ERROR_UNAVAILABLE, "not_ready", "not ready to fly");
+    return all_ok || FAIL(err, ERROR_UNAVAILABLE, "not_ready", "not ready to fly");
 }
 
-/* Neither is needed to fly. */
-static void open_extras(struct board *board, struct vehicle_options *options)
+/* The vehicle can fly without the black box and without manual control, so neither is fatal. */
+static void open_blackbox_and_teleop(struct program *program, struct vehicle_options *options)
 {
     struct vehicle_config *config = &options->config;
     const struct teleop_config teleop = { config->id,          options->name,
@@ -148,43 +150,44 @@ static void open_extras(struct board *board, struct vehicle_options *options)
                                           options->is_keyless, config->mesh.key };
     struct error err;
 
-    board->fleet_offset_ms = VEHICLE_NO_OFFSET;
-    board->blackbox = blackbox_open(
-        (struct blackbox_config){ config->id, options->blackbox_mb << 20, board->clock.simulated });
-    config->observer = (struct vehicle_observer){ note_from_vehicle, alert, earlier_runs, board };
-    log_listen(note_log, board);
+    program->fleet_offset_ms = VEHICLE_NO_OFFSET;
+    program->blackbox = blackbox_open((struct blackbox_config){
+        config->id, options->blackbox_mb << 20, program->clock.simulated });
+    config->observer = (struct vehicle_observer){ note_from_vehicle, alert, earlier_runs, program };
+    log_listen(note_log, program);
     log_info("vehicle %u starts", config->id);
-    if (strcmp(options->teleop, TELEOP_OFF) != 0 && !(board->teleop = teleop_open(&teleop, &err))) {
+    if (strcmp(options->teleop, TELEOP_OFF) != 0 &&
+        !(program->teleop = teleop_open(&teleop, &err))) {
         log_warning("it cannot be driven by hand: %s", err.message);
     }
 }
 
-static bool run(struct board *board, struct vehicle_options *options, struct error *err)
+static bool run(struct program *program, struct vehicle_options *options, struct error *err)
 {
     struct vehicle_config *config = &options->config;
     char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
     struct buffer saved = { 0 };
 
-    file_read(OUTBOX_FILE, MAX_OUTBOX_BYTES, &saved,
-              err); /* there is none before the first result */
+    /* A failure is ignored, because the file does not exist before the first result. */
+    file_read(OUTBOX_FILE, MAX_OUTBOX_BYTES, &saved, err);
     config->boot_id = 1 + arc4random_uniform(UINT32_MAX);
-    config->mesh.air = (struct mesh_air){ radio_send, &board->radio };
-    config->autopilot = (struct mavlink_wire){ channel_write, &board->autopilot };
+    config->mesh.air = (struct mesh_air){ radio_send, &program->radio };
+    config->autopilot = (struct mavlink_wire){ channel_write, &program->autopilot };
     config->store = (struct outbox_store){ save_outbox, NULL, saved.data };
     config->scripts = (struct script_folders){ DATA_LUA, options->lua, shipped };
     if (!config->is_preflight_check) {
-        open_extras(board, options);
+        open_blackbox_and_teleop(program, options);
     }
-    board->vehicle = vehicle_new(config, clock_now_ms(&board->clock));
+    program->vehicle = vehicle_new(config, clock_now_ms(&program->clock));
 
-    bool ok = !config->is_preflight_check || check(board, options->wait_s, err);
+    bool ok = !config->is_preflight_check || check(program, options->wait_s, err);
     while (!config->is_preflight_check && !loop_stopping()) {
-        take_turn(board);
+        run_once(program);
     }
-    vehicle_free(board->vehicle);
-    teleop_close(board->teleop);
-    if (board->blackbox) {
-        blackbox_close(board->blackbox);
+    vehicle_free(program->vehicle);
+    teleop_close(program->teleop);
+    if (program->blackbox) {
+        blackbox_close(program->blackbox);
         log_listen(NULL, NULL);
     }
     buffer_free(&saved);
@@ -213,21 +216,21 @@ static bool read_sky(struct vehicle_options *options, struct error *err)
 
 int main(int argc, char **argv)
 {
-    static struct board board;
+    static struct program program;
     struct vehicle_options options;
     struct mesh_config *mesh = &options.config.mesh;
     struct error err;
 
     vehicle_options_parse(&options, argc, argv);
     loop_catch_signals();
-    bool ok = clock_open_steady(&board.clock, options.clock, &err) &&
+    bool ok = clock_open_steady(&program.clock, options.clock, &err) &&
               data_folder_enter(options.data, &err) && data_folder_claim("bandada-vehicle", &err) &&
               read_key(options.key, &mesh->key, &err) && read_sky(&options, &err) &&
-              channel_open(&board.radio.channel, options.radio, &err) &&
-              tdma_settle(&mesh->schedule, board.radio.channel.baud, &err) &&
+              channel_open(&program.radio.channel, options.radio, &err) &&
+              tdma_settle(&mesh->schedule, program.radio.channel.baud, &err) &&
               heights_check(&options.config.limits, &mesh->schedule, &err) &&
-              channel_open(&board.autopilot, options.autopilot, &err) &&
-              channel_open(&board.instrument, options.instrument, &err) &&
-              run(&board, &options, &err);
+              channel_open(&program.autopilot, options.autopilot, &err) &&
+              channel_open(&program.instrument, options.instrument, &err) &&
+              run(&program, &options, &err);
     return program_status(ok, &err);
 }

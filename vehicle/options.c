@@ -32,11 +32,11 @@ static void check_options(struct vehicle_options *options, const char *program)
             program, "vehicle %u flies at %.0f m, which is above the ceiling; see --share-heights",
             config->id, FLEET_HEIGHT_M(config->id));
     }
-    snprintf(options->usual_autopilot, sizeof options->usual_autopilot, "udp:%u",
+    snprintf(options->default_autopilot, sizeof options->default_autopilot, "udp:%u",
              FLEET_AUTOPILOT_PORT + FLEET_PORT_STEP * config->id);
-    snprintf(options->usual_name, sizeof options->usual_name, "Vehicle %u", config->id);
-    options->name = options->name ? options->name : options->usual_name;
-    options->autopilot = options->autopilot ? options->autopilot : options->usual_autopilot;
+    snprintf(options->default_name, sizeof options->default_name, "Vehicle %u", config->id);
+    options->name = options->name ? options->name : options->default_name;
+    options->autopilot = options->autopilot ? options->autopilot : options->default_autopilot;
 }
 
 void vehicle_options_parse(struct vehicle_options *options, int argc, char **argv)

@@ -1,4 +1,4 @@
-/* The vehicle's flags, which are also the settings in its data folder's file. */
+/* Reads the vehicle's options, from its flags and from the settings file in its data folder. */
 #pragma once
 
 #include "vehicle/vehicle.h"
@@ -7,7 +7,7 @@
 #define TELEOP_OFF "off"
 
 struct vehicle_options {
-    struct vehicle_config config; /* as far as options give it */
+    struct vehicle_config config; /* main.c fills in the parts that are not options */
     const char *data;
     const char *lua;
     const char *key;
@@ -21,10 +21,10 @@ struct vehicle_options {
     const char *controllers;
     bool is_keyless;
     int64_t blackbox_mb;
-    int64_t wait_s; /* for a check */
-    char usual_autopilot[16];
-    char usual_name[16];
+    int64_t wait_s; /* how long a preflight check may take */
+    char default_autopilot[16];
+    char default_name[16];
 };
 
-/* Exits on a wrong call. */
+/* Prints the problem and exits if the options are wrong. */
 void vehicle_options_parse(struct vehicle_options *options, int argc, char **argv);

@@ -6,16 +6,15 @@
 
 #include "core/base/text.h"
 #include "core/telemetry/times.h"
-#include "vehicle/state.h"
 
 enum { CLOCKS_AGREE_MS = 2000 };
 
 struct findings {
     struct buffer *report;
-    bool all_well;
+    bool all_ok;
 };
 
-__attribute__((format(printf, 4, 5))) static void note(struct findings *findings, bool is_well,
+__attribute__((format(printf, 4, 5))) static void note(struct findings *findings, bool is_ok,
                                                        const char *part, const char *format, ...)
 {
     va_list arguments;
@@ -23,23 +22,23 @@ __attribute__((format(printf, 4, 5))) static void note(struct findings *findings
     va_start(arguments, format);
     char *text = text_format_list(format, arguments);
     va_end(arguments);
-    buffer_append_format(findings->report, "%-4s  %-9s  %s\n", is_well ? "ok" : "FAIL", part, text);
-    findings->all_well = findings->all_well && is_well;
+    buffer_append_format(findings->report, "%-4s  %-9s  %s\n", is_ok ? "ok" : "FAIL", part, text);
+    findings->all_ok = findings->all_ok && is_ok;
     free(text);
 }
 
-static void inspect_autopilot(const struct vehicle *vehicle, struct findings *findings)
+static void check_autopilot(const struct preflight_check *check, struct findings *findings)
 {
-    const struct autopilot *autopilot = &vehicle->autopilot;
+    const struct autopilot *autopilot = check->autopilot;
     const struct flight_state *state = &autopilot->state;
     char text[160];
 
-    if (!autopilot->address.system) {
+    if (!autopilot->link.peer.system) {
         note(findings, false, "autopilot",
              "no heartbeat: check the autopilot setting, the cable and its speed");
         return;
     }
-    note(findings, !state->armed, "autopilot", "system %d, %s", autopilot->address.system,
+    note(findings, !state->armed, "autopilot", "system %d, %s", autopilot->link.peer.system,
          state->armed ? "ARMED" : "disarmed");
     if (autopilot_is_ready(autopilot)) {
         note(findings, true, "position", "%.7f, %.7f", state->place.latitude_deg,
@@ -49,39 +48,38 @@ static void inspect_autopilot(const struct vehicle *vehicle, struct findings *fi
              "none yet: it needs open sky, and a minute after power-up");
     }
     if (isnan(state->battery_pct)) {
-        note(findings, false, "battery", "unknown: it needs a monitor and BATT_CAPACITY");
+        note(findings, false, "battery", "unknown: it needs a monitor and %s",
+             autopilot->dialect->battery_capacity_parameter);
     } else {
-        note(findings, state->battery_pct > vehicle->config.limits.reserve_pct, "battery", "%.0f%%",
+        note(findings, state->battery_pct > check->config->limits.reserve_pct, "battery", "%.0f%%",
              state->battery_pct);
     }
-    for (size_t i = 0; i < PARAMETER_COUNT; i++) {
-        bool is_right = parameters_describe(&autopilot->parameters, autopilot->writer.self, i, text,
-                                            sizeof text);
-        note(findings, is_right, "parameter", "%s", text);
+    for (size_t i = 0; i < autopilot->dialect->parameter_count; i++) {
+        bool is_safe = parameters_describe(&autopilot->parameters, i, text, sizeof text);
+        note(findings, is_safe, "parameter", "%s", text);
     }
-    if (!vehicle->config.sets_parameters &&
-        !parameters_are_safe(&autopilot->parameters, autopilot->writer.self)) {
+    if (!check->config->sets_parameters && !parameters_are_safe(&autopilot->parameters)) {
         note(findings, false, "parameter", "--set-parameters puts most of these right");
     }
 }
 
-static void inspect_radio(const struct vehicle *vehicle, struct findings *findings)
+static void check_radio(const struct preflight_check *check, struct findings *findings)
 {
-    const struct mesh_counts *counts = &vehicle->node.counts;
-    int64_t gps_offset_ms = vehicle->autopilot.gps_offset_ms;
-    int64_t fleet_ms = vehicle_fleet_ms(vehicle);
+    const struct mesh_counts *counts = check->radio_counts;
+    int64_t gps_offset_ms = check->autopilot->gps_offset_ms;
+    int64_t fleet_ms = vehicle_clock_fleet_ms(check->clock);
 
-    if (vehicle->has_other_settings) {
+    if (check->ground->has_other_settings) {
         note(findings, false, "radio",
              "the ground has other settings for slots, slot-ms, share-heights, shared-top or "
              "ceiling");
         return;
     }
-    if (vehicle->now_ms < vehicle->twin_until_ms) {
+    if (readiness_has_duplicate_id(check->readiness)) {
         note(findings, false, "radio", "another vehicle has this id");
         return;
     }
-    if (!clock_sync_is_sure(&vehicle->clock_sync, vehicle->now_ms)) {
+    if (!vehicle_clock_is_locked(check->clock)) {
         note(findings, false, "radio",
              counts->garbage
                  ? "datagrams come, but not sealed with this " MESH_KEY_FILE
@@ -89,10 +87,10 @@ static void inspect_radio(const struct vehicle *vehicle, struct findings *findin
         note(findings, false, "clock", "unknown until the ground is heard");
         return;
     }
-    note(findings, vehicle->was_heard, "radio",
-         vehicle->was_heard ? "the ground and this vehicle hear each other"
-                            : "the ground does not hear us: has it a slot for this id?");
-    int64_t apart_ms = gps_offset_ms ? fleet_ms - vehicle->now_ms - gps_offset_ms : 0;
+    note(findings, check->ground->was_heard, "radio",
+         check->ground->was_heard ? "the ground and this vehicle hear each other"
+                                  : "the ground does not hear us: has it a slot for this id?");
+    int64_t apart_ms = gps_offset_ms ? fleet_ms - check->clock->now_ms - gps_offset_ms : 0;
     if (llabs(apart_ms) > CLOCKS_AGREE_MS) {
         note(findings, false, "clock", "the ground's is %+.1f s from the GPS: set the ground's",
              (double)apart_ms / 1000);
@@ -102,13 +100,13 @@ static void inspect_radio(const struct vehicle *vehicle, struct findings *findin
     }
 }
 
-bool preflight_check_report(const struct vehicle *vehicle, struct buffer *report)
+bool preflight_check_report(const struct preflight_check *check, struct buffer *report)
 {
     struct findings findings = { report, true };
 
-    inspect_autopilot(vehicle, &findings);
-    inspect_radio(vehicle, &findings);
-    note(&findings, vehicle->sensor_works, "sensor", "%s",
-         *vehicle->sensor_finding ? vehicle->sensor_finding : "no reading yet");
-    return findings.all_well;
+    check_autopilot(check, &findings);
+    check_radio(check, &findings);
+    note(&findings, check->sensor->works, "sensor", "%s",
+         *check->sensor->finding ? check->sensor->finding : "no reading yet");
+    return findings.all_ok;
 }

@@ -1,8 +1,21 @@
-/* What `bandada-vehicle check` finds. The vehicle must have been made with `is_inspected`. */
+/* Writes the findings of `bandada-vehicle check`. */
 #pragma once
 
 #include "core/base/buffer.h"
-#include "vehicle/vehicle.h"
+#include "vehicle/radio/ground_contact.h"
+#include "vehicle/safety/readiness.h"
+#include "vehicle/script/bindings.h"
 
-/* Appends a line for each part, starting "ok" or "FAIL". Returns whether all are well. */
-bool preflight_check_report(const struct vehicle *vehicle, struct buffer *report);
+/* The parts of the vehicle that are checked. */
+struct preflight_check {
+    const struct vehicle_config *config;
+    const struct vehicle_clock *clock;
+    const struct autopilot *autopilot;
+    const struct mesh_counts *radio_counts;
+    const struct ground_contact *ground;
+    const struct readiness *readiness;
+    const struct sensor_check *sensor;
+};
+
+/* Appends a line for each finding, which starts "ok" or "FAIL". Returns true if none has failed. */
+bool preflight_check_report(const struct preflight_check *check, struct buffer *report);

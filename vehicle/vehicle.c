@@ -1,51 +1,148 @@
 #include "vehicle/vehicle.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-
 #include <stdlib.h>
 
-#include "core/base/log.h"
 #include "core/base/memory.h"
-#include "core/base/text.h"
-#include "core/flight/heights.h"
-#include "vehicle/radio/status.h"
-#include "vehicle/safety/failsafe.h"
-#include "vehicle/script/protocol.h"
+#include "vehicle/autopilot/ardupilot/ardupilot.h"
+#include "vehicle/orders/failsafe.h"
+#include "vehicle/orders/manual_session.h"
+#include "vehicle/preflight_check.h"
+#include "vehicle/separation/layers.h"
+#include "vehicle/traffic/shared_heights.h"
+#include "vehicle/transmitter.h"
 
-enum { TWIN_REMEMBERED_MS = 5000 };
+/* The modules, from the lowest layer up. Each module keeps pointers to the modules that it uses,
+ * and those are always listed before it. Outcomes travel upwards as return values, through this
+ * file. */
+struct vehicle {
+    struct vehicle_config config;
+    struct backfill backfill;
+    struct autopilot autopilot;
 
-static void fail_script(struct vehicle *vehicle, const char *reason)
+    struct vehicle_clock clock;
+    struct mesh_node node;
+    struct ground_contact ground;
+    struct neighbours neighbours;
+    struct outbox outbox;
+
+    struct geofence geofence;
+    struct readiness readiness;
+    struct separation *separation;
+    struct envelope envelope;
+
+    struct manual_input input;
+    struct manual_outputs outputs;
+    struct manual manual;
+
+    struct sensor_port sensor_port;
+    struct protocol_fallback fallback;
+    struct protocol protocol;
+
+    struct orders orders;
+    struct failsafe failsafe;
+    struct manual_session manual_session;
+    struct swarm swarm;
+
+    struct status status;
+    struct transmitter transmitter;
+
+    int64_t decided_ms; /* when bidding and steering last ran */
+};
+
+static void init_radio(struct vehicle *vehicle)
 {
-    if (vehicle->config.is_preflight_check) {
-        text_copy(vehicle->sensor_finding, sizeof vehicle->sensor_finding, reason);
-        protocol_stop(vehicle);
+    const struct vehicle_config *config = &vehicle->config;
+
+    mesh_join(&vehicle->node, &config->mesh, config->id, 0);
+    ground_contact_init(&vehicle->ground, config, &vehicle->clock);
+    neighbours_init(&vehicle->neighbours, config, &vehicle->clock);
+    outbox_open(&vehicle->outbox, config->store);
+}
+
+static void init_safety(struct vehicle *vehicle)
+{
+    const struct vehicle_config *config = &vehicle->config;
+    struct autopilot *autopilot = &vehicle->autopilot;
+
+    geofence_init(&vehicle->geofence, config, autopilot);
+    readiness_init(&vehicle->readiness, config, &vehicle->clock, autopilot);
+    if (config->limits.shares_heights) {
+        vehicle->separation =
+            shared_heights_new_on_board(config, &vehicle->clock, autopilot, &vehicle->neighbours,
+                                        &vehicle->geofence, &vehicle->ground);
     } else {
-        failsafe_fail_order(vehicle, reason);
+        vehicle->separation = layers_new_on_board(config, autopilot, &vehicle->neighbours);
     }
+    vehicle->envelope =
+        (struct envelope){ config, autopilot, &vehicle->geofence, vehicle->separation };
+}
+
+static void init_manual(struct vehicle *vehicle)
+{
+    input_init(&vehicle->input, &vehicle->config, &vehicle->clock);
+    outputs_init(&vehicle->outputs, &vehicle->config, &vehicle->autopilot);
+    manual_init(&vehicle->manual, &vehicle->autopilot, vehicle->separation, &vehicle->envelope,
+                &vehicle->neighbours, &vehicle->input);
+}
+
+static void init_scripts(struct vehicle *vehicle)
+{
+    const struct bindings bindings = {
+        .config = &vehicle->config,
+        .clock = &vehicle->clock,
+        .autopilot = &vehicle->autopilot,
+        .separation = vehicle->separation,
+        .envelope = &vehicle->envelope,
+        .outbox = &vehicle->outbox,
+        .sensor_port = &vehicle->sensor_port,
+        .manual = &vehicle->manual,
+        .input = &vehicle->input,
+        .outputs = &vehicle->outputs,
+    };
+
+    vehicle->fallback =
+        (struct protocol_fallback){ vehicle->config.scripts, .sensor = vehicle->config.sensor };
+    protocol_init(&vehicle->protocol, &vehicle->fallback, &bindings);
+}
+
+static void init_orders(struct vehicle *vehicle)
+{
+    struct orders *orders = &vehicle->orders;
+
+    orders_init(orders, &vehicle->config, &vehicle->autopilot, &vehicle->geofence,
+                vehicle->separation, &vehicle->outbox, &vehicle->protocol);
+    vehicle->failsafe = (struct failsafe){
+        .config = &vehicle->config,
+        .clock = &vehicle->clock,
+        .autopilot = &vehicle->autopilot,
+        .ground = &vehicle->ground,
+        .geofence = &vehicle->geofence,
+        .separation = vehicle->separation,
+        .outbox = &vehicle->outbox,
+        .orders = orders,
+    };
+    manual_session_init(&vehicle->manual_session, orders, &vehicle->readiness, &vehicle->ground,
+                        &vehicle->input, &vehicle->manual, &vehicle->outputs);
+    swarm_init(&vehicle->swarm, orders, &vehicle->ground, &vehicle->fallback);
 }
 
 struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
 {
     struct vehicle *vehicle = memory_new(1, sizeof *vehicle);
-    double return_height_m = heights_return_m(&config->limits, &config->mesh.schedule, config->id) -
-                             config->pad_height_m;
-    struct error err;
 
     vehicle->config = *config;
-    vehicle->now_ms = vehicle->linked_ms = vehicle->company.answered_ms = now_ms;
-    vehicle->order.kind = ORDER_WAIT;
-
-    vehicle->fallback = (struct protocol_fallback){ config->scripts, .sensor = config->sensor };
-    mesh_join(&vehicle->node, &config->mesh, config->id, 0);
-    outbox_open(&vehicle->outbox, config->store);
-    vehicle->control = vehicle->outbox.is_piloted ? CONTROL_PILOT : CONTROL_OURS;
-    autopilot_init(&vehicle->autopilot, config->autopilot,
-                   parameters_unknown(return_height_m,
-                                      config->limits.ceiling_m - config->pad_height_m,
-                                      config->sets_parameters));
-    if (config->is_preflight_check && !protocol_start(vehicle, &(struct route){ 0 }, &err)) {
-        fail_script(vehicle, err.message);
+    vehicle->clock.now_ms = now_ms;
+    autopilot_init(&vehicle->autopilot, &ARDUPILOT_DIALECT, config);
+    init_radio(vehicle);
+    init_safety(vehicle);
+    init_manual(vehicle);
+    init_scripts(vehicle);
+    init_orders(vehicle);
+    status_init(&vehicle->status, &vehicle->clock, &vehicle->readiness, &vehicle->orders);
+    transmitter_init(&vehicle->transmitter, &vehicle->node, &vehicle->status, &vehicle->manual,
+                     &vehicle->swarm, &vehicle->backfill);
+    if (config->is_preflight_check) {
+        protocol_start_sensor_check(&vehicle->protocol);
     }
     return vehicle;
 }
@@ -53,147 +150,102 @@ struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
 void vehicle_free(struct vehicle *vehicle)
 {
     if (vehicle) {
-        protocol_stop(vehicle);
-        swarm_dismiss(vehicle);
+        swarm_release(&vehicle->swarm);
+        protocol_stop(&vehicle->protocol);
         protocol_fallback_release(&vehicle->fallback);
-        router_free(vehicle->fence.router);
+        free(vehicle->separation);
+        geofence_release(&vehicle->geofence);
         mesh_leave(&vehicle->node);
         free(vehicle);
     }
 }
 
-struct mesh_position vehicle_position(const struct vehicle *vehicle)
+static void set_time(struct vehicle *vehicle, int64_t now_ms)
 {
-    const struct flight_state *state = &vehicle->autopilot.state;
-
-    return (struct mesh_position){ state->place, state->height_m + vehicle->config.pad_height_m,
-                                   state->altitude_m };
+    vehicle->clock.now_ms = now_ms;
+    autopilot_set_time(&vehicle->autopilot, now_ms);
 }
 
-int64_t vehicle_fleet_ms(const struct vehicle *vehicle)
+static void hear_order(struct vehicle *vehicle, const struct mesh_order *order)
 {
-    return clock_sync_fleet_ms(&vehicle->clock_sync, vehicle->now_ms);
-}
-
-int64_t vehicle_fleet_offset_ms(const struct vehicle *vehicle)
-{
-    return vehicle->clock_sync.heard_ms ? vehicle_fleet_ms(vehicle) - vehicle->now_ms
-                                        : VEHICLE_NO_OFFSET;
-}
-
-double vehicle_own_height_m(const struct vehicle *vehicle)
-{
-    return heights_cruise_m(&vehicle->config.limits, vehicle->config.id);
-}
-
-void vehicle_note(const struct vehicle *vehicle, const char *kind, const char *format, ...)
-{
-    const struct vehicle_observer *observer = &vehicle->config.observer;
-    va_list arguments;
-
-    if (observer->note) {
-        va_start(arguments, format);
-        char *text = text_format_list(format, arguments);
-        va_end(arguments);
-        observer->note(observer->context, kind, text);
-        free(text);
-    }
-}
-
-void vehicle_set_teleop(struct vehicle *vehicle, struct mesh_teleop teleop)
-{
-    vehicle->teleop = teleop;
-}
-
-static void note_order(const struct vehicle *vehicle, const struct mesh_order *order)
-{
-    struct buffer route = { 0 };
-
-    buffer_append_text(&route, "");
-    for (size_t i = 0; i < order->route_length; i++) {
-        buffer_append_format(&route, "; %.7f, %.7f at %g m", order->route[i].point.latitude_deg,
-                             order->route[i].point.longitude_deg, order->route[i].height_m);
-    }
-    log_info("order %" PRIu32 ": %s", order->order_id, order_kind_name(order->kind));
-    vehicle_note(vehicle, "order", "%" PRIu32 ": %s, mission %" PRId64 ", point %" PRId64 "%s",
-                 order->order_id, order_kind_name(order->kind), order->mission_id, order->point_id,
-                 route.data);
-    buffer_free(&route);
-}
-
-static void take_order(struct vehicle *vehicle, const struct mesh_order *order)
-{
-    bool is_news = order->vehicle_id == vehicle->config.id &&
-                   order->boot_id == vehicle->config.boot_id &&
-                   order->order_id > vehicle->order.order_id;
-
-    /* One that we cannot act on yet is not acknowledged, so the ground repeats it. */
-    if (!is_news || vehicle->config.is_preflight_check || vehicle->has_other_settings ||
-        vehicle->control != CONTROL_OURS || vehicle->is_homing ||
-        !autopilot_is_ready(&vehicle->autopilot) || outbox_is_full(&vehicle->outbox)) {
+    if (vehicle->config.is_preflight_check || vehicle->ground.has_other_settings ||
+        !orders_accept(&vehicle->orders, order)) {
         return;
     }
-    /* A leg that was cleared before it was driven begins somewhere else. */
-    if (vehicle->order.kind == ORDER_MANUAL ||
-        (vehicle->manual.was_driven &&
-         (order->kind == ORDER_MEASURE || order->kind == ORDER_SWARM))) {
-        return;
-    }
-    note_order(vehicle, order);
-    vehicle->manual.was_driven = false;
-    swarm_dismiss(vehicle);
     if (order->kind == ORDER_SWARM) {
-        swarm_enlist(vehicle, order);
+        swarm_join(&vehicle->swarm, order);
     } else {
-        failsafe_replace_order(vehicle, order);
+        swarm_release(&vehicle->swarm);
+        orders_start_from_ground(&vehicle->orders, order);
     }
 }
 
-static void take_beacon(struct vehicle *vehicle, const struct mesh_beacon *beacon, int64_t stamp_ms)
+static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beacon, int64_t stamp_ms)
 {
-    const struct tdma_schedule *ours = &vehicle->config.mesh.schedule;
+    struct separation *separation = vehicle->separation;
+    uint32_t id = vehicle->config.id;
 
-    vehicle->has_other_settings = beacon->slot_count != ours->slot_count ||
-                                  beacon->slot_ms != ours->slot_ms ||
-                                  beacon->heights_code != heights_code(&vehicle->config.limits);
-    if (vehicle->has_other_settings ||
-        !clock_sync_hear_ground(&vehicle->clock_sync, vehicle->now_ms, stamp_ms)) {
+    if (!ground_contact_check_settings(&vehicle->ground, beacon) ||
+        !clock_sync_hear_ground(&vehicle->clock.sync, vehicle->clock.now_ms, stamp_ms)) {
         return;
     }
-    outbox_take_receipts(&vehicle->outbox, beacon, vehicle->config.id);
-    fence_hear_beacon(vehicle, beacon);
-    manual_permit(vehicle, beacon->drivable_vehicles >> vehicle->config.id & 1);
-    /* A ground that does not hear us, or whose zones we lack, cannot look after us either. */
-    if (beacon->heard_vehicles >> vehicle->config.id & 1) {
-        vehicle->linked_ms = fence_is_current(vehicle) ? vehicle->now_ms : vehicle->linked_ms;
-        vehicle->was_heard = true;
-        company_hear_ground(vehicle);
+    outbox_take_receipts(&vehicle->outbox, beacon, id);
+    if (geofence_hear_beacon(&vehicle->geofence, beacon)) {
+        separation->note_new_zones(separation);
+    }
+    manual_session_permit(&vehicle->manual_session, beacon->drivable_vehicles >> id & 1);
+    if (beacon->heard_vehicles >> id & 1) {
+        ground_contact_note_heard(&vehicle->ground, geofence_is_current(&vehicle->geofence));
+        separation->note_heard_by_ground(separation);
     }
 }
 
-static void take_status(struct vehicle *vehicle, const struct mesh_status *status, int64_t stamp_ms)
+static void hear_ground(struct vehicle *vehicle, const struct mesh_message *message,
+                        int64_t stamp_ms)
 {
-    uint32_t id = status->vehicle_id;
-    bool shares_heights = vehicle->config.limits.shares_heights;
+    switch (message->kind) {
+    case MESH_BEACON:
+        hear_beacon(vehicle, &message->beacon, stamp_ms);
+        break;
+    case MESH_ORDER:
+        hear_order(vehicle, &message->order);
+        break;
+    case MESH_ZONES:
+        if (geofence_hear_part(&vehicle->geofence, &message->zones)) {
+            vehicle->separation->note_new_zones(vehicle->separation);
+        }
+        break;
+    case MESH_BACKFILL_REQUEST:
+        if (message->backfill_request.vehicle_id == vehicle->config.id) {
+            backfill_ask(&vehicle->backfill, &message->backfill_request, message->stamp_ms);
+        }
+        break;
+    case MESH_LAST_KNOWN:
+        neighbours_hear_last_known(&vehicle->neighbours, &message->last_known);
+        break;
+    case MESH_AUCTION:
+        swarm_hear_auction(&vehicle->swarm, &message->auction);
+        break;
+    default:
+        break;
+    }
+}
 
-    if (id == vehicle->config.id || !tdma_has_slot(&vehicle->config.mesh.schedule, id) ||
-        id == MESH_GROUND_ID || status->traffic.is_present != shares_heights) {
-        return;
-    }
-    /* In the air, a ground with other settings is as good as none. */
-    if (shares_heights && (!vehicle->has_other_settings || vehicle->autopilot.state.armed)) {
-        clock_sync_hear_peer(&vehicle->clock_sync, vehicle->now_ms, stamp_ms,
-                             status->has_ground_time, id < vehicle->config.id);
-    }
-    /* One that has lost its autopilot does not know where it is, and counts as silent. */
-    if (!geo_is_fix(status->position.point) ||
-        (shares_heights && status->hindrance == HINDRANCE_AUTOPILOT)) {
-        return;
-    }
-    neighbours_hear(vehicle, status);
-    if (shares_heights) {
-        company_hear(vehicle, status);
-        swarm_hear_bids(vehicle, id, &status->bids);
+static void hear_vehicle(struct vehicle *vehicle, const struct mesh_message *message,
+                         int64_t stamp_ms)
+{
+    const struct mesh_status *status = &message->status;
+    uint32_t id = message->sender_id;
+
+    if (id == vehicle->config.id) {
+        /* A radio may hear its own broadcast, which has this run's boot id. */
+        if (status->boot_id != vehicle->config.boot_id) {
+            readiness_note_duplicate_id(&vehicle->readiness);
+        }
+    } else if (message->kind == MESH_STATUS && status->vehicle_id == id &&
+               tdma_has_slot(&vehicle->config.mesh.schedule, id) &&
+               vehicle->separation->hear_status(vehicle->separation, status, stamp_ms)) {
+        swarm_hear_bids(&vehicle->swarm, id, &status->bids);
     }
 }
 
@@ -202,78 +254,152 @@ void vehicle_hear_radio(struct vehicle *vehicle, int64_t now_ms, const uint8_t *
 {
     struct mesh_message message;
 
-    vehicle->now_ms = vehicle->autopilot.now_ms = now_ms;
-    if (!mesh_receive(&vehicle->node, vehicle_fleet_ms(vehicle), datagram, length, &message)) {
+    set_time(vehicle, now_ms);
+    if (!mesh_receive(&vehicle->node, vehicle_clock_fleet_ms(&vehicle->clock), datagram, length,
+                      &message)) {
         return;
     }
-    if (message.sender_id == vehicle->config.id &&
-        message.status.boot_id != vehicle->config.boot_id) {
-        vehicle->twin_until_ms = now_ms + TWIN_REMEMBERED_MS;
-    }
+    /* The sender's time at the moment when the whole datagram had arrived. */
     int64_t stamp_ms = message.stamp_ms + tdma_airtime_ms(&vehicle->config.mesh.schedule, length);
-    if (message.sender_id != MESH_GROUND_ID) {
-        if (message.kind == MESH_STATUS && message.status.vehicle_id == message.sender_id) {
-            take_status(vehicle, &message.status, stamp_ms);
-        }
-        return;
-    }
-    if (message.kind == MESH_ORDER) {
-        take_order(vehicle, &message.order);
-    } else if (message.kind == MESH_ZONES) {
-        fence_hear_part(vehicle, &message.zones);
-    } else if (message.kind == MESH_BACKFILL_REQUEST &&
-               message.backfill_request.vehicle_id == vehicle->config.id) {
-        backfill_ask(&vehicle->backfill, &message.backfill_request, message.stamp_ms);
-    } else if (message.kind == MESH_BEACON) {
-        take_beacon(vehicle, &message.beacon, stamp_ms);
-    } else if (message.kind == MESH_LAST_KNOWN) {
-        neighbours_hear_of(vehicle, &message.last_known);
-    } else if (message.kind == MESH_AUCTION) {
-        swarm_hear_call(vehicle, &message.auction);
+    if (message.sender_id == MESH_GROUND_ID) {
+        hear_ground(vehicle, &message, stamp_ms);
+    } else {
+        hear_vehicle(vehicle, &message, stamp_ms);
     }
 }
 
 void vehicle_hear_autopilot(struct vehicle *vehicle, int64_t now_ms, const uint8_t *bytes,
                             size_t length)
 {
-    autopilot_hear(&vehicle->autopilot, now_ms, bytes, length);
+    set_time(vehicle, now_ms);
+    autopilot_hear(&vehicle->autopilot, bytes, length);
 }
 
 void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, const uint8_t *bytes,
                              size_t length)
 {
-    instrument_hear(&vehicle->instrument, now_ms, bytes, length);
+    sensor_port_hear(&vehicle->sensor_port, now_ms, bytes, length);
+}
+
+void vehicle_hear_move(struct vehicle *vehicle, int64_t now_ms, const struct teleop_move *move)
+{
+    set_time(vehicle, now_ms);
+    if (manual_session_hear_move(&vehicle->manual_session, move)) {
+        swarm_release(&vehicle->swarm);
+    }
+}
+
+void vehicle_hear_controller(struct vehicle *vehicle, int64_t now_ms, const char *name)
+{
+    set_time(vehicle, now_ms);
+    manual_session_hear_controller(&vehicle->manual_session, name);
+}
+
+static void bid_and_steer(struct vehicle *vehicle, bool is_in_slot)
+{
+    struct orders *orders = &vehicle->orders;
+
+    vehicle->decided_ms = vehicle->clock.now_ms;
+    swarm_step(&vehicle->swarm);
+
+    const struct steering_turn turn = { orders->control, is_in_slot,
+                                        orders_is_only_vehicle(orders) };
+    if (!vehicle->separation->steer(vehicle->separation, turn)) {
+        orders_end_manual(orders, "It must make way for a vehicle that has fallen silent.");
+    }
+}
+
+/* Returns true once a cycle, when the vehicle's slot opens. */
+static bool begin_slot(struct vehicle *vehicle)
+{
+    if (!vehicle_clock_is_locked(&vehicle->clock)) {
+        transmitter_record_unsent(&vehicle->transmitter);
+        return false;
+    }
+    return mesh_begin_turn(&vehicle->node, vehicle_clock_fleet_ms(&vehicle->clock));
+}
+
+static void step_flight(struct vehicle *vehicle)
+{
+    int64_t overdue_ms = 3 * config_cycle_ms(&vehicle->config) / 2;
+
+    geofence_tend(&vehicle->geofence, vehicle->orders.control);
+    failsafe_tend(&vehicle->failsafe, swarm_is_autonomous(&vehicle->swarm));
+    /* Bidding and steering run just before the status is sent, so that the status carries their
+     * latest decisions. If the vehicle misses its slot or cannot transmit, they run anyway. */
+    if (begin_slot(vehicle)) {
+        bid_and_steer(vehicle, true);
+        transmitter_send(&vehicle->transmitter);
+    } else if (vehicle->clock.now_ms - vehicle->decided_ms >= overdue_ms) {
+        bid_and_steer(vehicle, false);
+    }
+    orders_step(&vehicle->orders);
+    manual_session_tend(&vehicle->manual_session);
+}
+
+/* A preflight check only tries the radio and the sensor. */
+static void step_preflight_check(struct vehicle *vehicle)
+{
+    if (begin_slot(vehicle)) {
+        transmitter_send(&vehicle->transmitter);
+    }
+    protocol_step_sensor_check(&vehicle->protocol);
 }
 
 void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
 {
-    struct error err;
-
-    vehicle->now_ms = vehicle->autopilot.now_ms = now_ms;
-    fence_tend(vehicle);
-    if (!vehicle->config.is_preflight_check) {
-        failsafe_tend(vehicle);
+    set_time(vehicle, now_ms);
+    if (vehicle->config.is_preflight_check) {
+        step_preflight_check(vehicle);
+    } else {
+        step_flight(vehicle);
     }
-    report_tend(vehicle);
-    if (!protocol_step(vehicle, &err)) {
-        fail_script(vehicle, err.message);
-    }
-    manual_tend(vehicle);
-    autopilot_tend(&vehicle->autopilot, now_ms);
-}
-
-void vehicle_review_scripts(struct vehicle *vehicle)
-{
-    vehicle->scripts_hash = protocol_fallback_hash(&vehicle->fallback);
+    autopilot_tend(&vehicle->autopilot);
 }
 
 int64_t vehicle_wake_ms(const struct vehicle *vehicle, int64_t now_ms)
 {
     enum { IDLE_MS = 100 };
-    int64_t fleet_ms = clock_sync_fleet_ms(&vehicle->clock_sync, now_ms);
+    int64_t fleet_ms = clock_sync_fleet_ms(&vehicle->clock.sync, now_ms);
     int64_t wait_ms = tdma_next_turn_ms(&vehicle->node.turns, fleet_ms) - fleet_ms;
+    bool is_slot_soon = clock_sync_is_locked(&vehicle->clock.sync, now_ms) && wait_ms < IDLE_MS;
 
-    return now_ms + (clock_sync_is_sure(&vehicle->clock_sync, now_ms) && wait_ms < IDLE_MS
-                         ? wait_ms
-                         : IDLE_MS);
+    return now_ms + (is_slot_soon ? wait_ms : IDLE_MS);
+}
+
+void vehicle_set_teleop(struct vehicle *vehicle, struct mesh_teleop teleop)
+{
+    status_set_teleop(&vehicle->status, teleop);
+}
+
+void vehicle_review_scripts(struct vehicle *vehicle)
+{
+    status_set_scripts_hash(&vehicle->status, protocol_fallback_hash(&vehicle->fallback));
+}
+
+struct mesh_status vehicle_status(const struct vehicle *vehicle)
+{
+    return status_build(&vehicle->status);
+}
+
+int64_t vehicle_fleet_offset_ms(const struct vehicle *vehicle)
+{
+    const struct vehicle_clock *clock = &vehicle->clock;
+
+    return clock->sync.heard_ms ? vehicle_clock_fleet_ms(clock) - clock->now_ms : VEHICLE_NO_OFFSET;
+}
+
+bool vehicle_report_check(const struct vehicle *vehicle, struct buffer *report)
+{
+    const struct preflight_check check = {
+        .config = &vehicle->config,
+        .clock = &vehicle->clock,
+        .autopilot = &vehicle->autopilot,
+        .radio_counts = &vehicle->node.counts,
+        .ground = &vehicle->ground,
+        .readiness = &vehicle->readiness,
+        .sensor = &vehicle->protocol.bindings.sensor_check,
+    };
+
+    return preflight_check_report(&check, report);
 }

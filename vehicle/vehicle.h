@@ -1,48 +1,15 @@
-/* The on-board program's decisions, as a state machine: time, datagrams, MAVLink and an
- * instrument's text in; datagrams and MAVLink out. Its times are of any clock that is never set. */
+/* The on-board program's decisions, as one state machine that does no input or output of its own.
+ * Time, radio datagrams, MAVLink, manual input and an instrument's text go in. Datagrams and
+ * MAVLink come out through the config. Every `now_ms` is from one monotonic clock. */
 #pragma once
 
-#include "core/config/fleet_defaults.h"
-#include "core/mavlink/frame.h"
-#include "core/mesh/node.h"
-#include "core/script/files.h"
-#include "core/site/files/sky_record.h"
+#include "core/base/buffer.h"
 #include "core/teleop/frames.h"
-#include "vehicle/blackbox/backfill.h"
-#include "vehicle/radio/outbox.h"
-
-/* Any may be NULL. */
-struct vehicle_observer {
-    void (*note)(void *context, const char *kind, const char *text); /* for the black box */
-    void (*alert)(void *context, const char *text);                  /* for whoever is driving */
-    const struct backfill *(*earlier_runs)(void *context); /* as recap_answer takes them */
-    void *context;
-};
-
-/* The strings outlive the vehicle. */
-struct vehicle_config {
-    uint32_t id;
-    uint32_t boot_id; /* random, and not 0 */
-    struct mesh_config mesh;
-    struct mavlink_wire autopilot;
-    struct outbox_store store;
-    struct vehicle_observer observer;
-    struct script_folders scripts;
-    struct flight_limits limits;
-    double pad_height_m; /* above the site's datum */
-    bool sets_parameters;
-    bool is_preflight_check; /* it tries its sensor, says that it is not ready, and takes no orders
-                              */
-
-    const char *sensor; /* its driver in sensors/ */
-    double sensor_gain;
-    double sensor_offset;
-    uint64_t sky_seed;
-    const struct sky_record *sky_record; /* in place of that sky, unless it is NULL */
-};
+#include "vehicle/common/config.h"
 
 struct vehicle;
 
+/* Copies the config. The caller releases the vehicle with vehicle_free, which also takes NULL. */
 struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms);
 void vehicle_free(struct vehicle *vehicle);
 
@@ -53,23 +20,29 @@ void vehicle_hear_autopilot(struct vehicle *vehicle, int64_t now_ms, const uint8
 void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, const uint8_t *bytes,
                              size_t length);
 
-/* Input expires by the wall clock, so it is the caller who says when it has: with a NULL move. A
- * NULL name says that the controller has gone. */
+/* Manual input expires in real time, even in a simulation. So the caller decides when the input has
+ * expired, and then passes a NULL move. */
 void vehicle_hear_move(struct vehicle *vehicle, int64_t now_ms, const struct teleop_move *move);
+
+/* A NULL name means that the controller has gone. */
 void vehicle_hear_controller(struct vehicle *vehicle, int64_t now_ms, const char *name);
 
-/* Where controllers can reach it, for the ground to know. */
-void vehicle_set_teleop(struct vehicle *vehicle, struct mesh_teleop teleop);
-
-struct mesh_status vehicle_status(const struct vehicle *vehicle);
-
-/* The fleet's time less ours, once it is known. */
-#define VEHICLE_NO_OFFSET INT64_MIN
-int64_t vehicle_fleet_offset_ms(const struct vehicle *vehicle);
-
-/* Call after any input, and at vehicle_wake_ms. */
+/* Call after any input, and at the time that vehicle_wake_ms returns. */
 void vehicle_step(struct vehicle *vehicle, int64_t now_ms);
 int64_t vehicle_wake_ms(const struct vehicle *vehicle, int64_t now_ms);
 
-/* Reads its protocols for the hash in its status. Call it now and then. */
+/* Sets the address at which manual controllers can reach the vehicle, for its status. */
+void vehicle_set_teleop(struct vehicle *vehicle, struct mesh_teleop teleop);
+
+/* Reads the protocols from disk, to update the hash in the status. Call it now and then. */
 void vehicle_review_scripts(struct vehicle *vehicle);
+
+/* The status without the parts that are only for the radio. */
+struct mesh_status vehicle_status(const struct vehicle *vehicle);
+
+/* The fleet's time minus this computer's time, or VEHICLE_NO_OFFSET while that is unknown. */
+#define VEHICLE_NO_OFFSET INT64_MIN
+int64_t vehicle_fleet_offset_ms(const struct vehicle *vehicle);
+
+/* For a vehicle whose config has `is_preflight_check`. See preflight_check_report. */
+bool vehicle_report_check(const struct vehicle *vehicle, struct buffer *report);

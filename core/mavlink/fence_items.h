@@ -1,4 +1,4 @@
-/* Zones as the items of MAVLink's fence list, which have no tops. */
+/* Converts between zones and the items of MAVLink's fence list. A fence item has no top height. */
 #pragma once
 
 #include "core/geo/zones.h"
@@ -11,8 +11,9 @@ struct fence_items {
 
 struct fence_items fence_items_of(const struct zones *zones);
 
-/* False unless they make whole, sound shapes. */
+/* Returns false unless the items make complete, valid shapes. */
 bool fence_items_to_zones(const struct fence_items *items, struct zones *zones);
 
-/* MAV_MISSION_TYPE_FENCE for a step in the transfer of a fence, and otherwise 0. */
+/* The mission_type of a message that is part of an upload or a download. For any other message it
+ * is MAV_MISSION_TYPE_MISSION. */
 uint8_t mavlink_mission_type(const struct mavlink_message *message);

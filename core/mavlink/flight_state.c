@@ -1,31 +1,6 @@
 #include "core/mavlink/flight_state.h"
 
 #include <math.h>
-#include <string.h>
-
-#include "core/base/memory.h"
-
-static const char *const MODE_NAMES[] = {
-    [COPTER_STABILIZE] = "STABILIZE", [COPTER_AUTO] = "AUTO", [COPTER_GUIDED] = "GUIDED",
-    [COPTER_LOITER] = "LOITER",       [COPTER_RTL] = "RTL",   [COPTER_LAND] = "LAND",
-    [COPTER_BRAKE] = "BRAKE",
-};
-
-const char *copter_mode_name(uint32_t mode)
-{
-    return mode < COUNT_OF(MODE_NAMES) ? MODE_NAMES[mode] : NULL;
-}
-
-bool copter_mode_by_name(const char *name, enum copter_mode *mode)
-{
-    for (size_t i = 0; i < COUNT_OF(MODE_NAMES); i++) {
-        if (MODE_NAMES[i] && strcmp(MODE_NAMES[i], name) == 0) {
-            *mode = (enum copter_mode)i;
-            return true;
-        }
-    }
-    return false;
-}
 
 struct geo_point mavlink_to_place(int32_t latitude_e7, int32_t longitude_e7)
 {

@@ -1,11 +1,11 @@
-/* What an autopilot's messages say of its aircraft, in our units. */
+/* Collects an aircraft's state from its autopilot's messages, in SI units. */
 #pragma once
 
 #include "core/geo/geo.h"
 #include "core/mavlink/frame.h"
 
 struct flight_state {
-    uint32_t mode; /* enum copter_mode, or one that we have no name for */
+    uint32_t mode; /* the heartbeat's custom_mode, which each make of autopilot numbers itself */
     bool armed;
     enum mav_landed_state landed_state;
     struct geo_point place; /* 0, 0 without a fix */
@@ -19,12 +19,8 @@ struct flight_state {
 struct flight_state flight_state_unknown(void);
 void flight_state_update(struct flight_state *state, const struct mavlink_message *message);
 
-/* Heartbeats of ground stations, cameras and companions share the link. */
+/* False for the heartbeats of ground stations, cameras and on-board computers on the same link. */
 bool mavlink_is_autopilot_heartbeat(const struct mavlink_message *message);
-
-/* "GUIDED", and so on; NULL and false for a mode that we do not use. */
-const char *copter_mode_name(uint32_t mode);
-bool copter_mode_by_name(const char *name, enum copter_mode *mode);
 
 struct geo_point mavlink_to_place(int32_t latitude_e7, int32_t longitude_e7);
 int32_t mavlink_from_degrees(double degrees);

@@ -57,7 +57,7 @@ static uint16_t add_to_checksum(uint16_t sum, uint8_t byte)
     return (uint16_t)(sum >> 8 ^ mixed << 8 ^ mixed << 3 ^ mixed >> 4);
 }
 
-/* Of a frame up to the end of its payload. The start mark is not covered. */
+/* The checksum of a frame up to the end of its payload. The start mark is not covered. */
 static uint16_t checksum(const uint8_t *frame, size_t length, const struct definition *definition)
 {
     uint16_t sum = UINT16_MAX;
@@ -144,7 +144,7 @@ static struct mavlink_message unpack(const uint8_t *frame, const struct header *
     return message;
 }
 
-/* Returns how many bytes are dealt with: 0 if more are needed. A message that we do not know has
+/* Returns how many bytes were used, or 0 if more are needed. A message that we do not know has
  * a checksum that we cannot verify, so its length is not trusted and it is skipped bytewise. */
 static size_t take_frame(const uint8_t *bytes, size_t length, mavlink_handler *handle,
                          void *context)

@@ -1,4 +1,4 @@
-/* MAVLink framing. We write version 2 and read both. */
+/* Puts MAVLink messages into frames and takes them out. It writes version 2, and reads 1 and 2. */
 #pragma once
 
 #include <stdbool.h>
@@ -32,10 +32,11 @@ struct mavlink_reader {
 
 typedef void mavlink_handler(void *context, const struct mavlink_message *message);
 
-/* Hands over each sound message that we know, and skips all else: boot text, damage, other
- * messages. */
+/* Calls `handle` for each valid message of a kind that messages.h lists. It skips everything else,
+ * such as boot text and damaged frames. */
 void mavlink_read(struct mavlink_reader *reader, const uint8_t *bytes, size_t length,
                   mavlink_handler *handle, void *context);
 
-/* Of the frame that the bytes begin with, known to us or not; 0 unless a whole one is there. */
+/* The length of the frame at the start of the bytes, whatever its message. Returns 0 unless the
+ * whole frame is there. */
 size_t mavlink_frame_length(const uint8_t *bytes, size_t length);

@@ -1,4 +1,4 @@
-/* What the numbers in MAVLink's fields mean, and ArduCopter's modes. */
+/* What the numbers in MAVLink's fields mean, for every make of autopilot. */
 #pragma once
 
 #define MAVLINK_E7_PER_DEGREE 1e7
@@ -79,14 +79,4 @@ enum mav_landed_state {
     MAV_LANDED_STATE_IN_AIR = 2,
     MAV_LANDED_STATE_TAKEOFF = 3,
     MAV_LANDED_STATE_LANDING = 4,
-};
-
-enum copter_mode {
-    COPTER_STABILIZE = 0,
-    COPTER_AUTO = 3,
-    COPTER_GUIDED = 4,
-    COPTER_LOITER = 5,
-    COPTER_RTL = 6,
-    COPTER_LAND = 9,
-    COPTER_BRAKE = 17,
 };

@@ -4,7 +4,8 @@
 #include <assert.h>
 #include <string.h>
 
-#include "vehicle/autopilot/commands.h"
+#include "vehicle/autopilot/ardupilot/ardupilot.h"
+#include "vehicle/autopilot/autopilot.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
@@ -32,15 +33,16 @@ static void hear(void *context, const uint8_t *frame, size_t length)
 {
     struct autopilot *autopilot = context;
 
-    autopilot_hear(autopilot, autopilot->now_ms, frame, length);
-    autopilot_tend(autopilot, autopilot->now_ms + 300);
+    autopilot_hear(autopilot, frame, length);
+    autopilot_set_time(autopilot, autopilot->link.now_ms + 300);
+    autopilot_tend(autopilot);
 }
 
 static void check_address(void *context, const uint8_t *frame, size_t length)
 {
     const struct autopilot *autopilot = context;
 
-    assert(autopilot->address.system && mavlink_frame_length(frame, length) == length);
+    assert(autopilot->link.peer.system && mavlink_frame_length(frame, length) == length);
 }
 
 static void talk_as_autopilot(const uint8_t *bytes, size_t length)
@@ -54,11 +56,15 @@ static void talk_as_autopilot(const uint8_t *bytes, size_t length)
     };
     struct autopilot autopilot;
     struct mavlink_writer writer = { .wire = { hear, &autopilot }, .self = { 1, 1 } };
+    const struct vehicle_config config = { .id = 1,
+                                           .autopilot = { check_address, &autopilot },
+                                           .limits = FLEET_DEFAULT_LIMITS,
+                                           .sets_parameters = true };
     struct mavlink_message message;
 
-    autopilot_init(&autopilot, (struct mavlink_wire){ check_address, &autopilot },
-                   parameters_unknown(40, 120, true));
-    request_upload(&autopilot, &(struct mission_item){ MAV_CMD_NAV_TAKEOFF, .height_m = 40 }, 1);
+    autopilot_init(&autopilot, &ARDUPILOT_DIALECT, &config);
+    autopilot_request_upload(&autopilot,
+                             &(struct mission_item){ MAV_CMD_NAV_TAKEOFF, .height_m = 40 }, 1);
     for (; length > sizeof message.as;
          length -= 1 + sizeof message.as, bytes += 1 + sizeof message.as) {
         message.id = ids[bytes[0] % (sizeof ids / sizeof *ids)];

@@ -1,7 +1,7 @@
-/* The telemetry of the runs before this one, for a gap in which the program was restarted. */
+/* Loads the telemetry of the program's earlier runs, so that backfill can cover a restart. */
 #pragma once
 
 #include "vehicle/blackbox/backfill.h"
 
-/* From the working directory's black boxes. It waits for the disk, and the caller frees it. */
+/* Reads the black boxes in the working directory, so it blocks. The caller frees the result. */
 struct backfill *earlier_runs_read(void);

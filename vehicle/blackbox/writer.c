@@ -15,7 +15,13 @@
 #include "core/blackbox/format.h"
 #include "vehicle/blackbox/earlier_runs.h"
 
-enum { KEPT_FILES = 3, BATCH_MS = 500, MOST_WAITING = 4096, PAGE_BYTES = 4096, PATIENCE_MS = 200 };
+enum {
+    KEPT_FILES = 3,
+    BATCH_MS = 500,
+    MOST_WAITING = 4096,
+    PAGE_BYTES = 4096,
+    BUSY_TIMEOUT_MS = 200
+};
 
 struct entry {
     const char *kind;
@@ -35,11 +41,11 @@ struct blackbox {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t closing;
-    bool is_closing; /* under the lock, like the next */
+    bool is_closing; /* this and `filling` are guarded by the lock */
     struct batch *filling;
     struct backfill *_Atomic earlier_runs;
 
-    /* The thread's own. */
+    /* Only the writing thread uses these. */
     struct batch *writing;
     char *path;
     sqlite3 *db;
@@ -55,7 +61,8 @@ static void remove_file(const char *path)
     free(journal);
 }
 
-/* They are numbered, since the date is not known at boot. */
+/* Deletes the oldest files and returns the next path. Files are numbered, because the date is not
+ * known at boot. */
 static char *make_room_for_next(void)
 {
     glob_t files;
@@ -83,17 +90,17 @@ static bool create_file(struct blackbox *box)
         BLACKBOX_VERSION);
     struct error err;
 
-    file_make_folder(BLACKBOX_FOLDER, &err); /* or else the opening fails */
+    file_make_folder(BLACKBOX_FOLDER, &err); /* a failure shows when the file is opened */
     box->path = box->path ? box->path : make_room_for_next();
 
     bool ok = sqlite3_open(box->path, &box->db) == SQLITE_OK &&
-              sqlite3_busy_timeout(box->db, PATIENCE_MS) == SQLITE_OK &&
+              sqlite3_busy_timeout(box->db, BUSY_TIMEOUT_MS) == SQLITE_OK &&
               sqlite3_exec(box->db, setup, NULL, NULL, NULL) == SQLITE_OK;
     free(setup);
     return ok;
 }
 
-/* The oldest tenth goes, and its pages are used again. */
+/* When the file is nearly full, the oldest tenth of its entries is deleted to free pages. */
 static bool trim(struct blackbox *box)
 {
     char *sql = text_format(
@@ -154,7 +161,7 @@ static void write_batch(struct blackbox *box)
     }
 }
 
-/* Returns whether to go on afterwards. */
+/* Returns false if the black box is closing, so that this batch is the last. */
 static bool await_batch(struct blackbox *box)
 {
     int64_t until_ms = monotonic_ms() + BATCH_MS;

@@ -7,17 +7,17 @@
 struct blackbox_config {
     uint32_t vehicle_id;
     int64_t most_bytes;
-    bool is_simulated; /* and so not worth waiting for the disk */
+    bool is_simulated; /* a simulated flight is not worth syncing to disk */
 };
 
 struct blackbox;
 
-/* A new file in the working directory's black box folder, where the two before it are kept. */
+/* Starts a new file in the black box folder, and deletes all but the two files before it. */
 struct blackbox *blackbox_open(struct blackbox_config config);
 void blackbox_close(struct blackbox *box);
 
-/* What the files before this one end with. NULL until that has been read. */
+/* The newest telemetry in the earlier files. Returns NULL until the thread has read it. */
 const struct backfill *blackbox_earlier_runs(const struct blackbox *box);
 
-/* `kind` is a literal. `time_ms` is 0 while the fleet's time is not known. */
+/* `kind` must be a string literal. `time_ms` is 0 while the fleet's time is not known. */
 void blackbox_note(struct blackbox *box, const char *kind, int64_t time_ms, const char *text);

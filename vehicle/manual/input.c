@@ -1,149 +1,105 @@
-/* Taking control, and turning moves into events. */
+#include "vehicle/manual/input.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"
-#include "vehicle/safety/failsafe.h"
-#include "vehicle/script/protocol.h"
 
 #define KEY_SEPARATORS "| "
 
-static void push_event(struct vehicle *vehicle, const char *kind, const char *text)
+void input_init(struct manual_input *input, const struct vehicle_config *config,
+                const struct vehicle_clock *clock)
 {
-    struct manual *manual = &vehicle->manual;
+    *input = (struct manual_input){ .config = config, .clock = clock };
+}
 
-    if (vehicle->order.kind != ORDER_MANUAL) {
+static void queue_event(struct manual_input *input, const char *kind, const char *text)
+{
+    /* A script that is busy needs only the stick's latest position. */
+    if (input->event_count > 0 && strcmp(kind, "joystick") == 0 &&
+        strcmp(input->events[input->event_count - 1].kind, kind) == 0) {
+        input->event_count--;
+    }
+    if (input->event_count == INPUT_MAX_EVENTS) {
+        input->has_lost_events = true;
         return;
     }
-    /* Only the stick's latest place matters to a script that is busy. */
-    if (manual->event_count > 0 && strcmp(kind, "joystick") == 0 &&
-        strcmp(manual->events[manual->event_count - 1].kind, kind) == 0) {
-        manual->event_count--;
-    }
-    if (manual->event_count == MANUAL_MAX_EVENTS) {
-        manual->has_lost_events = true;
-        return;
-    }
-    struct manual_event *event = &manual->events[manual->event_count++];
+    struct input_event *event = &input->events[input->event_count++];
     *event =
-        (struct manual_event){ kind, manual->move.x, manual->move.y, .time_ms = vehicle->now_ms };
+        (struct input_event){ kind, input->move.x, input->move.y, .time_ms = input->clock->now_ms };
     text_copy(event->text, sizeof event->text, text);
-    if (vehicle->protocol.resume_ms == INT64_MAX) {
-        vehicle->protocol.resume_ms = 0;
-    }
 }
 
-bool manual_take_event(struct manual *manual, struct manual_event *event)
-{
-    if (manual->event_count == 0) {
-        return false;
-    }
-    *event = manual->events[0];
-    manual->event_ms = event->time_ms;
-    memmove(manual->events, manual->events + 1, --manual->event_count * sizeof *event);
-    return true;
-}
-
-static void push_keys(struct vehicle *vehicle, const char *kind, const char *keys,
-                      const char *unless)
+static void queue_keys(struct manual_input *input, const char *kind, const char *keys,
+                       const char *except)
 {
     char *copy = text_format("%s", keys);
     char *rest;
 
     for (char *key = strtok_r(copy, KEY_SEPARATORS, &rest); key;
          key = strtok_r(NULL, KEY_SEPARATORS, &rest)) {
-        if (!text_is_item(key, unless, KEY_SEPARATORS)) {
-            push_event(vehicle, kind, key);
+        if (!text_is_item(key, except, KEY_SEPARATORS)) {
+            queue_event(input, kind, key);
         }
     }
     free(copy);
 }
 
-static const char *find_objection(const struct vehicle *vehicle)
+static void change_move(struct manual_input *input, const struct teleop_move *next)
 {
-    if (vehicle->control != CONTROL_OURS || vehicle->is_homing) {
-        return "a pilot or a failsafe is flying it";
+    const struct teleop_move last = input->move;
+
+    input->move = *next;
+    queue_keys(input, "key_up", last.keys, next->keys);
+    if (next->x != last.x || next->y != last.y) {
+        queue_event(input, "joystick", "");
     }
-    if (vehicle_hindrance(vehicle) != HINDRANCE_NONE) {
-        return "it is not ready to fly";
-    }
-    if (!vehicle->was_heard || vehicle->now_ms - vehicle->linked_ms >= LINK_LOST_AFTER_MS) {
-        return "it has no link to the ground";
-    }
-    return vehicle->manual.is_permitted
-               ? NULL
-               : "the ground has it out of service or called home, or another may fly over its pad";
+    queue_keys(input, "key_down", next->keys, last.keys);
 }
 
-static void take_control(struct vehicle *vehicle)
+void input_hear_move(struct manual_input *input, const struct teleop_move *move)
 {
-    struct manual *manual = &vehicle->manual;
-    const char *objection = find_objection(vehicle);
-    struct error err;
-
-    if (objection) {
-        manual->needs_letting_go = true;
-        manual_alert(vehicle, "It cannot be driven: %s.", objection);
-        return;
-    }
-    protocol_stop(vehicle);
-    swarm_dismiss(vehicle);
-    steering_set_goal(vehicle, (struct goal){ GOAL_DRIVEN, GEO_NOWHERE, NAN });
-    vehicle->order =
-        (struct mesh_order){ .order_id = vehicle->order.order_id, .kind = ORDER_MANUAL };
-    vehicle->has_result = vehicle->is_interrupted = vehicle->fence.is_news = false;
-    manual->was_on = manual->was_driven = true;
-    manual->event_count = 0;
-    manual->has_lost_events = false;
-    manual->move = (struct teleop_move){ 0 };
-    manual->reach = vehicle->autopilot.state.place;
-    if (!protocol_start(vehicle, &(struct route){ 0 }, &err)) {
-        failsafe_fail_order(vehicle, err.message);
-        return;
-    }
-    manual_alert(vehicle, "%s has control.", manual->controller);
-    push_event(vehicle, "connect", manual->controller);
-}
-
-void vehicle_hear_move(struct vehicle *vehicle, int64_t now_ms, const struct teleop_move *move)
-{
-    struct manual *manual = &vehicle->manual;
     const struct teleop_move next = move ? *move : (struct teleop_move){ 0 };
 
-    vehicle->now_ms = vehicle->autopilot.now_ms = now_ms;
-    if (next.x != manual->move.x || next.y != manual->move.y ||
-        strcmp(next.keys, manual->move.keys) != 0) {
-        vehicle_note(vehicle, "input", "%g %g %s%s", next.x, next.y, next.keys,
-                     move ? "" : "(expired)");
+    if (next.x != input->move.x || next.y != input->move.y ||
+        strcmp(next.keys, input->move.keys) != 0) {
+        observer_note(&input->config->observer, "input", "%g %g %s%s", next.x, next.y, next.keys,
+                      move ? "" : "(expired)");
     }
-    manual->is_fresh = move;
-    manual->moved_ms = now_ms;
-    manual->needs_letting_go &= !move || !teleop_is_neutral(move);
-    if (vehicle->order.kind != ORDER_MANUAL && !teleop_is_neutral(&next) &&
-        !manual->needs_letting_go) {
-        take_control(vehicle);
-    }
-    const struct teleop_move last = manual->move;
-
-    manual->move = next;
-    push_keys(vehicle, "key_up", last.keys, next.keys);
-    if (next.x != last.x || next.y != last.y) {
-        push_event(vehicle, "joystick", "");
-    }
-    push_keys(vehicle, "key_down", next.keys, last.keys);
+    input->is_fresh = move != NULL;
+    input->moved_ms = input->clock->now_ms;
+    change_move(input, &next);
 }
 
-void vehicle_hear_controller(struct vehicle *vehicle, int64_t now_ms, const char *name)
+void input_hear_controller(struct manual_input *input, const char *name)
 {
-    struct manual *manual = &vehicle->manual;
-
-    vehicle_hear_move(vehicle, now_ms, NULL);
+    input_hear_move(input, NULL);
     if (name) {
-        text_copy(manual->controller, sizeof manual->controller, *name ? name : "A controller");
+        text_copy(input->controller, sizeof input->controller, *name ? name : "A controller");
     }
-    vehicle_note(vehicle, "input", "%s has %s", manual->controller, name ? "connected" : "gone");
-    if (name && vehicle->order.kind == ORDER_MANUAL) {
-        manual_alert(vehicle, "It was being driven, and %s now has control.", manual->controller);
+    observer_note(&input->config->observer, "input", "%s has %s", input->controller,
+                  name ? "connected" : "gone");
+    queue_event(input, name ? "connect" : "disconnect", input->controller);
+}
+
+void input_begin_session(struct manual_input *input)
+{
+    const struct teleop_move pressed = input->move;
+
+    input->event_count = 0;
+    input->has_lost_events = false;
+    input->move = (struct teleop_move){ 0 };
+    queue_event(input, "connect", input->controller);
+    change_move(input, &pressed);
+}
+
+bool input_take_event(struct manual_input *input, struct input_event *event)
+{
+    if (input->event_count == 0) {
+        return false;
     }
-    push_event(vehicle, name ? "connect" : "disconnect", manual->controller);
+    *event = input->events[0];
+    input->taken_event_ms = event->time_ms;
+    memmove(input->events, input->events + 1, --input->event_count * sizeof *event);
+    return true;
 }

@@ -1,19 +1,27 @@
-/* What a driver may not do, whatever the script wishes. docs/manual-control.md has the rules. */
+/* Limits a manual velocity so that the vehicle can always stop short of the zones, the ground, the
+ * ceiling and the other vehicles, whatever the script asks for. */
 #pragma once
 
-#include "vehicle/state.h"
+#include "vehicle/radio/neighbours.h"
+#include "vehicle/safety/geofence.h"
 
-/* Above its pad: where a take-off ends, and below which only a landing goes. */
-enum { MANUAL_LOWEST_M = 3 };
+/* A take-off ends at this height above the pad, and only a landing goes lower. */
+enum { LIMITS_LOWEST_M = 3 };
 
-struct velocity {
-    struct geo_offset level_m_s;
-    double up_m_s;
+struct surroundings {
+    const struct vehicle_config *config;
+    const struct autopilot *autopilot;
+    const struct geofence *geofence;
+    const struct neighbours *neighbours;
+    struct mesh_position here;
+    struct geo_point reach; /* from limits_reach, for the previous velocity */
+    bool is_landing;
 };
 
-/* As much of it as leaves room to stop. `limit` is set if the rest is much less. */
-struct velocity manual_limit(const struct vehicle *vehicle, struct velocity wished,
+/* Returns as much of the velocity as leaves room to stop. If little or nothing is left, `limit` is
+ * set to the cause, which completes the sentence "Held back by ...". */
+struct velocity limits_apply(const struct surroundings *around, struct velocity demanded,
                              const char **limit);
 
-/* Where it would stop if it kept this up for two seconds more. */
-struct geo_point manual_reach(const struct vehicle *vehicle, struct velocity velocity);
+/* Where the vehicle would stop if it kept this velocity for two more seconds. */
+struct geo_point limits_reach(const struct flight_state *state, struct velocity velocity);

@@ -1,68 +1,54 @@
-/* Being driven by hand. The controller's input becomes events for protocols/manual.lua, and what
- * that wishes becomes, within limits, velocities for the autopilot. */
+/* Flies the aircraft under manual control. It takes off and lands when manual.lua asks. In between,
+ * it sends the autopilot as much of the script's velocity as the limits allow.
+ * orders/manual_session.h decides when manual control begins and ends. */
 #pragma once
 
-#include "core/geo/geo.h"
-#include "core/teleop/frames.h"
+#include "vehicle/manual/input.h"
+#include "vehicle/radio/neighbours.h"
+#include "vehicle/safety/envelope.h"
 
-enum { MANUAL_MAX_EVENTS = 64, MANUAL_RELAYS = 6, MANUAL_SERVOS = 32 };
-
-struct manual_event {
-    const char *kind; /* as lua/api/protocols.lua lists them */
-    double x, y;
-    int64_t time_ms;
-    char text[65]; /* a key, or the controller's name */
-};
-
-/* In metres a second, and degrees a second clockwise. */
-struct manual_wish {
+/* What the script asks for, relative to the aircraft's heading. Speeds are in metres a second, and
+ * the turn is in degrees a second clockwise. */
+struct manual_demand {
     double forward, right, up, turn;
 };
 
 enum manoeuvre {
     MANOEUVRE_NONE,
-    MANOEUVRE_GUIDING,
+    MANOEUVRE_ENTERING_GUIDED, /* these three are the steps of a take-off */
     MANOEUVRE_ARMING,
     MANOEUVRE_LIFTING,
     MANOEUVRE_LANDING
 };
 
 struct manual {
-    bool is_permitted;     /* by the ground */
-    bool was_on;           /* at the last step */
-    bool was_driven;       /* since the last order */
-    bool needs_letting_go; /* before a stick or a key counts again */
-    char controller[65];
-    struct teleop_move move; /* the latest; neutral once it has expired */
-    bool is_fresh;
-    int64_t moved_ms;
-    struct manual_event events[MANUAL_MAX_EVENTS];
-    size_t event_count;
-    bool has_lost_events;
-    int64_t event_ms; /* of the one that the script is dealing with */
-    bool is_relay_on[MANUAL_RELAYS];
-    int resting_us[MANUAL_SERVOS + 1]; /* for when driving ends; 0 to leave it */
+    const struct vehicle_config *config;
+    const struct vehicle_clock *clock;
+    struct autopilot *autopilot;
+    struct separation *separation;
+    const struct envelope *envelope;
+    const struct neighbours *neighbours;
+    const struct manual_input *input;
 
-    struct manual_wish wish;
+    struct manual_demand demand;
     enum manoeuvre manoeuvre;
-    int64_t manoeuvre_ms; /* when it began */
-    int64_t send_ms;
-    const char *limit;      /* what last held it back */
-    struct geo_point reach; /* as far as it could get before its neighbours know better */
+    int64_t manoeuvre_began_ms;
+    int64_t next_send_ms;
+    const char *limit; /* what last held the vehicle back, or NULL */
+    struct geo_point
+        reach; /* the furthest that it could get before its neighbours hear otherwise */
 };
 
-struct vehicle;
+void manual_init(struct manual *manual, struct autopilot *autopilot, struct separation *separation,
+                 const struct envelope *envelope, const struct neighbours *neighbours,
+                 const struct manual_input *input);
 
-void manual_permit(struct vehicle *vehicle, bool is_permitted);
-void manual_end(struct vehicle *vehicle, const char *reason);
-void manual_tend(struct vehicle *vehicle);
+/* Call these at the start of a session, at each step of the session, and at its end. */
+void manual_begin(struct manual *manual);
+void manual_tend(struct manual *manual);
+void manual_end(struct manual *manual);
 
-/* For the script. */
-bool manual_take_event(struct manual *manual, struct manual_event *event);
-void manual_set_wish(struct vehicle *vehicle, struct manual_wish wish);
-void manual_take_off(struct vehicle *vehicle);
-void manual_land(struct vehicle *vehicle);
-void manual_set_relay(struct vehicle *vehicle, int number, bool is_on);
-void manual_set_servo(struct vehicle *vehicle, int number, int pulse_us, int resting_us);
-void manual_alert(const struct vehicle *vehicle, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+/* For the script. A take-off that is refused raises an alert. */
+void manual_set_demand(struct manual *manual, struct manual_demand demand);
+void manual_take_off(struct manual *manual);
+void manual_land(struct manual *manual);

@@ -1,33 +1,35 @@
-/* The fleet's time, learnt from the ground's beacons: an on-board computer that has been offline
- * boots with the wrong date. */
+/* Learns the fleet's time from the ground's beacons, because an on-board computer that has been
+ * offline boots with the wrong date. "Local" times are from this computer's monotonic clock, and an
+ * offset is fleet time minus local time. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Zeroed, it knows nothing. Local times are of a clock that is never set. */
+/* Zeroed, it has not heard the time yet. */
 struct clock_sync {
-    int64_t offsets_ms[2]; /* the best of this while, and of the one before */
-    int64_t while_ends_ms;
-    int64_t highest_offset_ms; /* and when it was heard */
-    int64_t highest_ms;
-    int64_t heard_ms;
-    int64_t ground_ms;      /* when it last had the time from the ground */
-    int64_t second_hand_ms; /* or from a vehicle that had */
-    int beacon_count;       /* since it was last out of touch */
+    int64_t offsets_ms[2]; /* the best offset of the present window, and of the previous window */
+    int64_t window_end_ms;
+    int64_t highest_offset_ms;
+    int64_t highest_heard_ms; /* when highest_offset_ms was heard */
+    int64_t heard_ms;         /* when the time was last heard from anybody */
+    int64_t from_ground_ms;   /* when it was last heard from the ground */
+    int64_t relayed_ms;       /* when it was last heard from a vehicle that has the ground's time */
+    int sample_count;         /* since the time was last lost */
 };
 
-/* False for a beacon that is older than the time that we already know. */
+/* Returns false, and ignores the beacon, if it is from well before the time already known. */
 bool clock_sync_hear_ground(struct clock_sync *clock_sync, int64_t local_ms, int64_t stamp_ms);
 
-/* Out of the ground's reach it takes the time from a vehicle that `is_timed` by the ground. With
- * none such, each follows the lower ids, so that the fleet drifts as one. */
+/* Out of the ground's range, the time is taken from a vehicle that has the ground's time. If there
+ * is no such vehicle, each vehicle follows those with lower ids, so that all drift together. */
 void clock_sync_hear_peer(struct clock_sync *clock_sync, int64_t local_ms, int64_t stamp_ms,
                           bool has_ground_time, bool has_lower_id);
 
-bool clock_sync_is_timed(const struct clock_sync *clock_sync, int64_t local_ms);
+/* Whether the ground itself has given the time in the last few seconds. */
+bool clock_sync_has_ground_time(const struct clock_sync *clock_sync, int64_t local_ms);
 
 int64_t clock_sync_fleet_ms(const struct clock_sync *clock_sync, int64_t local_ms);
 
-/* Good to a slot's guard, so that the vehicle may speak and take orders. */
-bool clock_sync_is_sure(const struct clock_sync *clock_sync, int64_t local_ms);
+/* Whether the error is within a slot's guard time, so that the vehicle may transmit. */
+bool clock_sync_is_locked(const struct clock_sync *clock_sync, int64_t local_ms);

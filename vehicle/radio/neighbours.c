@@ -1,14 +1,21 @@
 #include "vehicle/radio/neighbours.h"
 
-#include "vehicle/state.h"
+enum { FORGOTTEN_AFTER_MS = 6 * 60000 };
 
-enum { FORGOTTEN_AFTER_MS = 6 * 60000, SAME_STATUS_MS = 1500 };
+/* A last known state that is newer by less than this is a status that was already heard. */
+enum { SAME_STATUS_MS = 1500 };
+
+void neighbours_init(struct neighbours *neighbours, const struct vehicle_config *config,
+                     const struct vehicle_clock *clock)
+{
+    *neighbours = (struct neighbours){ .config = config, .clock = clock };
+}
 
 static struct mesh_intent intent_in(const struct mesh_status *status, const struct neighbour *known)
 {
     struct mesh_intent intent = status->intent;
 
-    /* Its slot had no room for it. */
+    /* A flying vehicle leaves out its intent when its slot has no room. */
     if (intent.state == INTENT_NONE && !status->landed) {
         intent = known->intent;
         intent.state = INTENT_UNCONTROLLED;
@@ -21,28 +28,29 @@ static struct mesh_intent intent_in(const struct mesh_status *status, const stru
     return intent;
 }
 
-void neighbours_hear(struct vehicle *vehicle, const struct mesh_status *status)
+void neighbours_hear(struct neighbours *neighbours, const struct mesh_status *status)
 {
-    struct neighbour *neighbour = &vehicle->neighbours[status->vehicle_id];
+    struct neighbour *neighbour = &neighbours->by_id[status->vehicle_id];
     struct mesh_traffic traffic = status->traffic;
 
-    /* Just after a restart in the air, it does not know its own. */
+    /* Just after a restart in the air, a vehicle does not know where its pad is. */
     if (!geo_is_fix(traffic.pad)) {
         traffic.pad = status->landed ? status->position.point : neighbour->traffic.pad;
     }
-    *neighbour = (struct neighbour){ status->vehicle_id, vehicle->now_ms, status->position,
-                                     intent_in(status, neighbour), traffic };
+    *neighbour = (struct neighbour){ status->vehicle_id, neighbours->clock->now_ms,
+                                     status->position, intent_in(status, neighbour), traffic };
 }
 
-void neighbours_hear_of(struct vehicle *vehicle, const struct mesh_last_known *last_known)
+void neighbours_hear_last_known(struct neighbours *neighbours,
+                                const struct mesh_last_known *last_known)
 {
     uint32_t id = last_known->vehicle_id;
-    int64_t heard_ms = vehicle->now_ms - last_known->silent_ms;
+    int64_t heard_ms = neighbours->clock->now_ms - last_known->silent_ms;
 
-    if (id == 0 || id >= MESH_MAX_SLOTS || id == vehicle->config.id) {
+    if (id == 0 || id >= MESH_MAX_SLOTS || id == neighbours->config->id) {
         return;
     }
-    struct neighbour *neighbour = &vehicle->neighbours[id];
+    struct neighbour *neighbour = &neighbours->by_id[id];
     if (!neighbour->id || heard_ms > neighbour->heard_ms + SAME_STATUS_MS) {
         *neighbour = (struct neighbour){ id, heard_ms, .position.point = last_known->place,
                                          .intent.state = INTENT_UNCONTROLLED,
@@ -50,13 +58,15 @@ void neighbours_hear_of(struct vehicle *vehicle, const struct mesh_last_known *l
     }
 }
 
-const struct neighbour *neighbours_next(const struct vehicle *vehicle, const struct neighbour *last)
+const struct neighbour *neighbours_next(const struct neighbours *neighbours,
+                                        const struct neighbour *previous)
 {
-    const struct neighbour *end = vehicle->neighbours + vehicle->config.mesh.schedule.slot_count;
+    const struct neighbour *end = neighbours->by_id + neighbours->config->mesh.schedule.slot_count;
 
-    for (const struct neighbour *next = last ? last + 1 : vehicle->neighbours; next < end; next++) {
-        if (next->id &&
-            (next->traffic.is_present || vehicle->now_ms - next->heard_ms < FORGOTTEN_AFTER_MS)) {
+    for (const struct neighbour *next = previous ? previous + 1 : neighbours->by_id; next < end;
+         next++) {
+        if (next->id && (next->traffic.is_present ||
+                         neighbours->clock->now_ms - next->heard_ms < FORGOTTEN_AFTER_MS)) {
             return next;
         }
     }

@@ -24,7 +24,7 @@ void outbox_open(struct outbox *outbox, struct outbox_store store)
     }
 }
 
-/* Measurements only: a restarted program is given its order again, and may well not fail it. */
+/* Failures are not saved. A restarted program is given its order again, and may then succeed. */
 static void save(const struct outbox *outbox)
 {
     struct buffer text = { 0 };
@@ -63,6 +63,18 @@ bool outbox_has_room_for(const struct outbox *outbox, uint32_t order_id)
         }
     }
     return !outbox_is_full(outbox);
+}
+
+bool outbox_has_measurement(const struct outbox *outbox, int64_t mission_id, int64_t point_id)
+{
+    for (size_t i = 0; i < outbox->count; i++) {
+        const struct mesh_message *result = &outbox->results[i];
+        if (result->kind == MESH_MEASUREMENT && result->measurement.point_id == point_id &&
+            result->measurement.mission_id == mission_id) {
+            return true;
+        }
+    }
+    return false;
 }
 
 uint32_t outbox_own_id(int64_t time_ms)

@@ -1,18 +1,11 @@
-/* The results of orders, kept until the ground has given a receipt for each; and, since it too must
- * outlast a restart, whether a pilot is flying. */
+/* Keeps the results of orders until the ground has sent a receipt for each. It also keeps whether a
+ * pilot is flying, because that too must survive a restart of this program. */
 #pragma once
 
-#include "core/mesh/message.h"
+#include "vehicle/common/config.h"
 
-/* For a swarm that has lost the ground. One that fills it goes home. */
+/* Enough for a swarm that has lost the ground. A vehicle goes home when its outbox is full. */
 enum { OUTBOX_CAPACITY = 96 };
-
-/* Where they outlast a restart, as a line of text each. */
-struct outbox_store {
-    void (*save)(void *context, const char *text);
-    void *context;
-    const char *saved; /* what an earlier run left, or NULL; it is read only by outbox_open */
-};
 
 struct outbox {
     struct outbox_store store;
@@ -25,16 +18,18 @@ void outbox_open(struct outbox *outbox, struct outbox_store store);
 
 bool outbox_is_full(const struct outbox *outbox);
 
-/* False also while that order has a result here, from before a restart: one receipt would take
- * both. */
+/* Also returns false if the order already has a result here, from before a restart. One receipt
+ * would remove both results. */
 bool outbox_has_room_for(const struct outbox *outbox, uint32_t order_id);
 
-/* In place of an order's id, for a result that no order has asked for. */
+bool outbox_has_measurement(const struct outbox *outbox, int64_t mission_id, int64_t point_id);
+
+/* Makes up an order id for a result that the ground did not order, so that it can get a receipt. */
 uint32_t outbox_own_id(int64_t time_ms);
 
 void outbox_note_pilot(struct outbox *outbox, bool is_piloted);
 
-/* A measurement or a failure. There must be room. */
+/* The result is a measurement or a failure. The outbox must not be full. */
 void outbox_add(struct outbox *outbox, const struct mesh_message *result);
 
 void outbox_take_receipts(struct outbox *outbox, const struct mesh_beacon *beacon,

@@ -2,9 +2,15 @@
 
 #include <math.h>
 
+#include "core/flight/heights.h"
+
+/* How far a mission item may be from the waypoint that it stands for. */
 static const double SIDEWAYS_M = 2;
 static const double UP_OR_DOWN_M = 1;
-static const double OFF_THE_GROUND_M = 5;
+
+static const double LEAST_ABOVE_PAD_M = 5;
+
+static const char MUST_STAY[] = "a vehicle that waits, or has reported, stays where it is";
 
 static bool is_at(const struct mission_item *item, const struct mesh_waypoint *waypoint)
 {
@@ -13,7 +19,7 @@ static bool is_at(const struct mission_item *item, const struct mesh_waypoint *w
             fabs(item->height_m - waypoint->height_m) <= UP_OR_DOWN_M);
 }
 
-/* An item is at the route's next waypoint, or else still at the last one that was passed. */
+/* An item must be at the route's next waypoint, or still at the waypoint that was passed last. */
 static bool follow_route(const struct route *route, size_t *passed, const struct mission_item *item)
 {
     if (*passed < route->length && is_at(item, &route->waypoints[*passed])) {
@@ -23,116 +29,148 @@ static bool follow_route(const struct route *route, size_t *passed, const struct
     return *passed > 0 && is_at(item, &route->waypoints[*passed - 1]);
 }
 
-static const char *judge_landing(const struct vehicle *vehicle, bool is_last_item,
-                                 bool is_at_target)
+static const char *judge_landing(enum order_kind kind, bool is_last_item, bool is_at_target)
 {
-    if (vehicle->order.kind != ORDER_LAND || !is_at_target) {
+    if (kind != ORDER_LAND || !is_at_target) {
         return "a vehicle lands only at a land order's target";
     }
     return is_last_item ? NULL : "nothing follows a landing";
 }
 
-static const char *judge_height(const struct vehicle *vehicle, const struct mission_item *item)
+static const char *judge_height(const struct vehicle_config *config,
+                                const struct mission_item *item)
 {
-    if (item->height_m > vehicle->config.limits.ceiling_m) {
+    if (item->height_m > config->limits.ceiling_m) {
         return "an item is above the ceiling";
     }
-    if (item->height_m < vehicle->config.pad_height_m + OFF_THE_GROUND_M) {
+    if (item->height_m < config->pad_height_m + LEAST_ABOVE_PAD_M) {
         return "an item is less than 5 m above this vehicle's pad";
     }
     return item->command == MAV_CMD_NAV_TAKEOFF &&
-                   fabs(item->height_m - vehicle_own_height_m(vehicle)) > UP_OR_DOWN_M
+                   fabs(item->height_m - config_cruise_height_m(config)) > UP_OR_DOWN_M
                ? "a takeoff is not at this vehicle's own height"
                : NULL;
 }
 
-const char *envelope_judge_mission(const struct vehicle *vehicle, const struct mission_item *items,
-                                   size_t count)
+const char *envelope_judge_mission(const struct envelope *envelope,
+                                   const struct cleared_flight *flight,
+                                   const struct mission_item *items, size_t count)
 {
-    const struct mesh_order *order = &vehicle->order;
-    const struct route *route = &vehicle->protocol.route;
-    const struct flight_state *state = &vehicle->autopilot.state;
-    bool is_straight_down = items[0].command == MAV_CMD_NAV_LAND &&
-                            geo_distance_m(state->place, items[0].place) <= SIDEWAYS_M + 1;
-    const char *fault = NULL;
-    size_t passed = is_straight_down ? route->length : 0; /* how many of its waypoints */
+    const struct autopilot *autopilot = envelope->autopilot;
+    const struct route *route = &flight->route;
+    enum order_kind kind = flight->order.kind;
+    bool is_straight_down =
+        items[0].command == MAV_CMD_NAV_LAND &&
+        geo_distance_m(autopilot->state.place, items[0].place) <= SIDEWAYS_M + 1;
+    const char *refusal = NULL;
+    size_t passed = is_straight_down ? route->length : 0; /* waypoints of the route */
 
-    if (vehicle->config.limits.shares_heights) {
-        return "where vehicles share heights, traffic.steer takes the place of a mission";
+    if (envelope->separation->mission_refusal) {
+        return envelope->separation->mission_refusal;
     }
-    if (vehicle->has_result || order->kind == ORDER_WAIT) {
-        return "a vehicle that waits, or has reported, stays where it is";
+    if (flight->has_result || kind == ORDER_WAIT) {
+        return MUST_STAY;
     }
-    if (state->armed && state->mode == COPTER_AUTO) {
+    if (autopilot->state.armed && autopilot->mode == FLIGHT_MODE_MISSION) {
         return "leave AUTO before an upload, or each item is flown as it arrives";
     }
     if (items[0].command != MAV_CMD_NAV_TAKEOFF && !is_straight_down) {
         return "a mission begins with a takeoff, so that the climb is on the spot";
     }
-    if (order->kind == ORDER_LAND && items[count - 1].command != MAV_CMD_NAV_LAND) {
+    if (kind == ORDER_LAND && items[count - 1].command != MAV_CMD_NAV_LAND) {
         return "a land order's mission ends with a landing";
     }
-    for (const struct mission_item *item = items; !fault && item < items + count; item++) {
+    for (const struct mission_item *item = items; !refusal && item < items + count; item++) {
         if (item->command != MAV_CMD_NAV_TAKEOFF && !follow_route(route, &passed, item)) {
             return "an item leaves the order's route";
         }
-        fault = item->command == MAV_CMD_NAV_LAND
-                    ? judge_landing(vehicle, item + 1 == items + count, passed == route->length)
-                    : judge_height(vehicle, item);
+        refusal = item->command == MAV_CMD_NAV_LAND
+                      ? judge_landing(kind, item + 1 == items + count, passed == route->length)
+                      : judge_height(envelope->config, item);
     }
-    return fault;
+    return refusal;
 }
 
-const char *envelope_judge_mode(const struct vehicle *vehicle, enum copter_mode mode)
+static const char *judge_land_mode(const struct envelope *envelope)
+{
+    const struct goal_progress progress = envelope->separation->progress(envelope->separation);
+
+    if (progress.goal == GOAL_LANDING) {
+        return progress.is_clear ? NULL : "LAND must wait for traffic.is_clear";
+    }
+    return autopilot_is_on_ground(envelope->autopilot) ? NULL
+                                                       : "LAND is only for calling off a take-off";
+}
+
+const char *envelope_judge_mode(const struct envelope *envelope,
+                                const struct cleared_flight *flight, enum flight_mode mode)
 {
     switch (mode) {
-    case COPTER_GUIDED:
-    case COPTER_BRAKE:
+    case FLIGHT_MODE_GUIDED:
+    case FLIGHT_MODE_HOLD:
         return NULL;
-    case COPTER_AUTO:
-        if (vehicle->has_result) {
+    case FLIGHT_MODE_MISSION:
+        if (flight->has_result) {
             return "a vehicle that has reported stays where it is";
         }
-        return vehicle->protocol.stage == STAGE_REWOUND
+        return flight->stage == STAGE_REWOUND
                    ? NULL
                    : "upload and rewind before AUTO, or an old item is flown";
-    case COPTER_LAND:
-        if (vehicle->steering.goal.kind == GOAL_LANDING) {
-            return steering_is_clear(vehicle) ? NULL : "LAND must wait for traffic.is_clear";
-        }
-        return vehicle->autopilot.state.landed_state == MAV_LANDED_STATE_ON_GROUND
-                   ? NULL
-                   : "LAND is only for calling off a take-off";
+    case FLIGHT_MODE_LAND:
+        return judge_land_mode(envelope);
     default:
         return "the mode must be AUTO, GUIDED, BRAKE or LAND";
     }
 }
 
-const char *envelope_judge_arming(const struct vehicle *vehicle)
+const char *envelope_judge_goal(const struct envelope *envelope,
+                                const struct cleared_flight *flight)
 {
-    const struct autopilot *autopilot = &vehicle->autopilot;
+    const struct vehicle_config *config = envelope->config;
+    const struct mesh_order *order = &flight->order;
 
-    if (vehicle->order.kind != ORDER_MEASURE && vehicle->order.kind != ORDER_MANUAL) {
+    if (envelope->separation->goal_refusal) {
+        return envelope->separation->goal_refusal;
+    }
+    if (order->kind == ORDER_LAND) {
+        return NULL;
+    }
+    if (order->kind != ORDER_MEASURE || flight->has_result) {
+        return MUST_STAY;
+    }
+    double height_m = order->route[order->route_length - 1].height_m;
+    return height_m > heights_top_m(&config->limits) ||
+                   height_m < config->pad_height_m + LEAST_ABOVE_PAD_M
+               ? "the point is above shared-top, or less than 5 m above the pad"
+               : NULL;
+}
+
+const char *envelope_judge_arming(const struct envelope *envelope, enum order_kind kind)
+{
+    const struct autopilot *autopilot = envelope->autopilot;
+
+    if (kind != ORDER_MEASURE && kind != ORDER_MANUAL) {
         return "only a measure order arms";
     }
-    if (vehicle->config.limits.shares_heights && vehicle->order.kind == ORDER_MEASURE &&
-        !steering_is_clear(vehicle)) {
+    if (kind == ORDER_MEASURE && !envelope->separation->may_launch(envelope->separation)) {
         return "arming must wait for traffic.steer and traffic.is_clear";
     }
-    if (!(autopilot->state.battery_pct > vehicle->config.limits.reserve_pct)) {
+    if (!(autopilot->state.battery_pct > envelope->config->limits.reserve_pct)) {
         return "its battery is unknown, or down to the reserve";
     }
-    if (vehicle->fence.hash && !fence_is_enforced(vehicle)) {
+    if (envelope->geofence->hash && !geofence_is_enforced(envelope->geofence)) {
         return "the autopilot has not taken the fence";
     }
-    return parameters_are_safe(&autopilot->parameters, autopilot->writer.self)
+    return parameters_are_safe(&autopilot->parameters)
                ? NULL
                : "the autopilot's failsafes are not set: run bandada-vehicle check";
 }
 
-const char *envelope_judge_take_off(const struct vehicle *vehicle)
+const char *envelope_judge_take_off(const struct envelope *envelope)
 {
-    return vehicle->steering.goal.kind == GOAL_POINT && steering_is_clear(vehicle)
+    const struct goal_progress progress = envelope->separation->progress(envelope->separation);
+
+    return progress.goal == GOAL_POINT && progress.is_clear
                ? NULL
                : "a take-off must wait for traffic.steer and traffic.is_clear";
 }

@@ -1,11 +1,16 @@
-/* The global `autopilot`. Each function returns once the autopilot has accepted, or else raises:
- * a sequence that went on past a refused step would fly something that nobody meant. */
+#include "vehicle/script/lua_autopilot.h"
+
 #include <string.h>
 
 #include "core/base/memory.h"
-#include "vehicle/autopilot/commands.h"
-#include "vehicle/safety/envelope.h"
-#include "vehicle/script/lua_vehicle.h"
+
+/* Scripts use these names with every make of autopilot. */
+static const char *const MODE_NAMES[FLIGHT_MODE_COUNT] = {
+    [FLIGHT_MODE_HOLD] = "BRAKE",
+    [FLIGHT_MODE_GUIDED] = "GUIDED",
+    [FLIGHT_MODE_MISSION] = "AUTO",
+    [FLIGHT_MODE_LAND] = "LAND",
+};
 
 static const struct item_kind {
     const char *name;
@@ -19,32 +24,37 @@ static const struct item_kind {
     { "land", MAV_CMD_NAV_LAND, true, false },
 };
 
-static struct autopilot *autopilot_of(lua_State *lua)
+/* Raises an error unless the script may command the autopilot. Code outside the protocol's function
+ * may not, because it could not wait for the answer. */
+static struct autopilot *check_autopilot(lua_State *lua)
 {
-    /* Checked before anything is sent: a step outside the protocol's function could not wait. */
+    struct bindings *bindings = bindings_of(lua);
+
     if (!lua_isyieldable(lua)) {
         luaL_error(lua, "the autopilot can be commanded only from the protocol's function");
     }
-    if (script_api_vehicle(lua)->order.kind == ORDER_MANUAL) {
+    if (bindings->run.flight.order.kind == ORDER_MANUAL) {
         luaL_error(lua, "manual.lua reaches the autopilot through `manual` alone");
     }
-    return &script_api_vehicle(lua)->autopilot;
+    return bindings->autopilot;
 }
 
+/* Runs when the script is resumed, after its request has ended. */
 static int raise_if_refused(lua_State *lua, int status, lua_KContext stage_reached)
 {
-    const struct autopilot_request *request = &autopilot_of(lua)->request;
+    struct bindings *bindings = bindings_of(lua);
+    const struct request *request = &check_autopilot(lua)->request;
 
     (void)status;
-    vehicle_note(script_api_vehicle(lua), "decision", "%s.lua asks the autopilot to %s: %s",
-                 script_api_vehicle(lua)->protocol.name, request->what,
-                 request->state == REQUEST_DONE ? "done" : "refused");
+    observer_note(&bindings->config->observer, "decision", "%s.lua asks the autopilot to %s: %s",
+                  bindings->run.name, request->action,
+                  request->state == REQUEST_DONE ? "done" : "refused");
     if (request->state != REQUEST_DONE) {
         lua_pushstring(lua, request->failure);
         return lua_error(lua);
     }
     if (stage_reached != STAGE_NO_MISSION) {
-        script_api_vehicle(lua)->protocol.stage = stage_reached;
+        bindings->run.flight.stage = (enum mission_stage)stage_reached;
     }
     return 0;
 }
@@ -54,51 +64,66 @@ static int await_answer(lua_State *lua)
     return lua_yieldk(lua, 0, STAGE_NO_MISSION, raise_if_refused);
 }
 
-static void raise_if(lua_State *lua, const char *fault)
+/* Any other name gives FLIGHT_MODE_PILOT, which the envelope refuses. */
+static enum flight_mode mode_named(const char *name)
 {
-    if (fault) {
-        luaL_error(lua, "%s", fault);
+    for (size_t mode = 0; mode < FLIGHT_MODE_COUNT; mode++) {
+        if (MODE_NAMES[mode] && strcmp(MODE_NAMES[mode], name) == 0) {
+            return (enum flight_mode)mode;
+        }
     }
+    return FLIGHT_MODE_PILOT;
 }
 
-static int autopilot_set_mode(lua_State *lua)
+static void check_mode(lua_State *lua, enum flight_mode mode)
 {
-    enum copter_mode mode = COPTER_STABILIZE;
+    const struct bindings *bindings = bindings_of(lua);
 
-    copter_mode_by_name(luaL_checkstring(lua, 1), &mode);
-    raise_if(lua, envelope_judge_mode(script_api_vehicle(lua), mode));
-    request_mode(autopilot_of(lua), mode);
+    bindings_raise_if(lua, envelope_judge_mode(bindings->envelope, &bindings->run.flight, mode));
+}
+
+static int set_mode(lua_State *lua)
+{
+    enum flight_mode mode = mode_named(luaL_checkstring(lua, 1));
+
+    check_mode(lua, mode);
+    autopilot_request_mode(check_autopilot(lua), mode);
     return await_answer(lua);
 }
 
-static int autopilot_arm(lua_State *lua)
+static int arm(lua_State *lua)
 {
-    raise_if(lua, envelope_judge_arming(script_api_vehicle(lua)));
-    request_arming(autopilot_of(lua));
+    const struct bindings *bindings = bindings_of(lua);
+
+    bindings_raise_if(lua,
+                      envelope_judge_arming(bindings->envelope, bindings->run.flight.order.kind));
+    autopilot_request_arming(check_autopilot(lua));
     return await_answer(lua);
 }
 
-static int autopilot_take_off(lua_State *lua)
+static int take_off(lua_State *lua)
 {
-    autopilot_of(lua);
-    raise_if(lua, envelope_judge_take_off(script_api_vehicle(lua)));
-    steering_take_off(script_api_vehicle(lua));
+    struct bindings *bindings = bindings_of(lua);
+
+    check_autopilot(lua);
+    bindings_raise_if(lua, envelope_judge_take_off(bindings->envelope));
+    bindings->separation->take_off(bindings->separation);
     return await_answer(lua);
 }
 
-static int autopilot_start_mission(lua_State *lua)
+static int start_mission(lua_State *lua)
 {
-    raise_if(lua, envelope_judge_mode(script_api_vehicle(lua), COPTER_AUTO));
-    request_mission_start(autopilot_of(lua));
+    check_mode(lua, FLIGHT_MODE_MISSION);
+    autopilot_request_mission_start(check_autopilot(lua));
     return await_answer(lua);
 }
 
-static int autopilot_rewind(lua_State *lua)
+static int rewind_mission(lua_State *lua)
 {
-    raise_if(lua, script_api_vehicle(lua)->protocol.stage == STAGE_NO_MISSION
-                      ? "upload a mission first"
-                      : NULL);
-    request_current_item(autopilot_of(lua), 1);
+    if (bindings_of(lua)->run.flight.stage == STAGE_NO_MISSION) {
+        return luaL_error(lua, "upload a mission first");
+    }
+    autopilot_request_rewind(check_autopilot(lua));
     return lua_yieldk(lua, 0, STAGE_REWOUND, raise_if_refused);
 }
 
@@ -129,9 +154,10 @@ static struct mission_item check_item(lua_State *lua, int index)
     return item;
 }
 
-static int autopilot_upload(lua_State *lua)
+static int upload(lua_State *lua)
 {
-    struct vehicle *vehicle = script_api_vehicle(lua);
+    struct bindings *bindings = bindings_of(lua);
+    struct cleared_flight *flight = &bindings->run.flight;
     struct mission_item items[AUTOPILOT_MAX_ITEMS];
 
     luaL_checktype(lua, 1, LUA_TTABLE);
@@ -144,22 +170,23 @@ static int autopilot_upload(lua_State *lua)
         lua_rawgeti(lua, 1, (lua_Integer)i + 1);
         items[i] = check_item(lua, 2);
     }
-    raise_if(lua, envelope_judge_mission(vehicle, items, count));
-    for (size_t i = 0; i < count; i++) {
-        items[i].height_m -=
-            items[i].command == MAV_CMD_NAV_LAND ? 0 : vehicle->config.pad_height_m;
-    }
-    vehicle->protocol.stage = STAGE_NO_MISSION;
-    request_upload(autopilot_of(lua), items, count);
+    bindings_raise_if(lua, envelope_judge_mission(bindings->envelope, flight, items, count));
+    flight->stage = STAGE_NO_MISSION;
+    autopilot_request_upload(check_autopilot(lua), items, count);
     return lua_yieldk(lua, 0, STAGE_UPLOADED, raise_if_refused);
 }
 
-const luaL_Reg AUTOPILOT_API[] = {
-    { "set_mode", autopilot_set_mode },
-    { "arm", autopilot_arm },
-    { "upload", autopilot_upload },
-    { "start_mission", autopilot_start_mission },
-    { "rewind", autopilot_rewind },
-    { "take_off", autopilot_take_off },
+static const luaL_Reg AUTOPILOT_API[] = {
+    { "set_mode", set_mode },
+    { "arm", arm },
+    { "upload", upload },
+    { "start_mission", start_mission },
+    { "rewind", rewind_mission },
+    { "take_off", take_off },
     { NULL, NULL },
 };
+
+void lua_autopilot_open(lua_State *lua, struct bindings *bindings)
+{
+    bindings_define(lua, "autopilot", AUTOPILOT_API, bindings);
+}

@@ -1,31 +1,30 @@
-/* The global `manual`, for protocols/manual.lua. Nothing here waits but next_event. */
-#include <string.h>
+#include "vehicle/script/lua_manual.h"
 
-#include "vehicle/script/lua_vehicle.h"
+#include <string.h>
 
 static const double FASTEST_TURN_DEG_S = 90;
 
 enum { SHORTEST_PULSE_US = 800, LONGEST_PULSE_US = 2200 };
 
-static struct vehicle *driven_vehicle(lua_State *lua)
+static struct bindings *manual_bindings(lua_State *lua)
 {
-    struct vehicle *vehicle = script_api_vehicle(lua);
+    struct bindings *bindings = bindings_of(lua);
 
-    if (vehicle->order.kind != ORDER_MANUAL || !lua_isyieldable(lua)) {
+    if (bindings->run.flight.order.kind != ORDER_MANUAL || !lua_isyieldable(lua)) {
         luaL_error(lua, "only manual.lua's function drives by hand");
     }
-    return vehicle;
+    return bindings;
 }
 
 static int give_event(lua_State *lua, int status, lua_KContext unused)
 {
-    struct vehicle *vehicle = driven_vehicle(lua);
-    struct manual_event event;
+    struct bindings *bindings = manual_bindings(lua);
+    struct input_event event;
 
     (void)status;
     (void)unused;
-    if (!manual_take_event(&vehicle->manual, &event)) {
-        vehicle->protocol.resume_ms = INT64_MAX;
+    bindings->run.awaits_input = !input_take_event(bindings->input, &event);
+    if (bindings->run.awaits_input) {
         return lua_yieldk(lua, 0, 0, give_event);
     }
     lua_newtable(lua);
@@ -44,31 +43,31 @@ static int next_event(lua_State *lua)
 
 static int move(lua_State *lua)
 {
-    struct vehicle *vehicle = driven_vehicle(lua);
+    struct manual *manual = manual_bindings(lua)->manual;
 
     luaL_checktype(lua, 1, LUA_TTABLE);
-    const struct manual_wish wish = {
+    const struct manual_demand demand = {
         script_optional_field(lua, 1, "forward", 0),
         script_optional_field(lua, 1, "right", 0),
         script_optional_field(lua, 1, "up", 0),
         fmax(-FASTEST_TURN_DEG_S,
              fmin(script_optional_field(lua, 1, "turn", 0), FASTEST_TURN_DEG_S)),
     };
-    luaL_argcheck(lua, fabs(wish.forward) + fabs(wish.right) < 1000, 1,
+    luaL_argcheck(lua, fabs(demand.forward) + fabs(demand.right) < 1000, 1,
                   "speeds are metres a second");
-    manual_set_wish(vehicle, wish);
+    manual_set_demand(manual, demand);
     return 0;
 }
 
 static int take_off(lua_State *lua)
 {
-    manual_take_off(driven_vehicle(lua));
+    manual_take_off(manual_bindings(lua)->manual);
     return 0;
 }
 
 static int land(lua_State *lua)
 {
-    manual_land(driven_vehicle(lua));
+    manual_land(manual_bindings(lua)->manual);
     return 0;
 }
 
@@ -76,8 +75,8 @@ static int set_relay(lua_State *lua)
 {
     lua_Integer number = luaL_checkinteger(lua, 1);
 
-    luaL_argcheck(lua, number >= 0 && number < MANUAL_RELAYS, 1, "from 0 to 5");
-    manual_set_relay(driven_vehicle(lua), (int)number, lua_toboolean(lua, 2));
+    luaL_argcheck(lua, number >= 0 && number < OUTPUTS_RELAY_COUNT, 1, "from 0 to 5");
+    outputs_set_relay(manual_bindings(lua)->outputs, (int)number, lua_toboolean(lua, 2));
     return 0;
 }
 
@@ -94,21 +93,26 @@ static int set_servo(lua_State *lua)
 {
     lua_Integer number = luaL_checkinteger(lua, 1);
 
-    luaL_argcheck(lua, number >= 1 && number <= MANUAL_SERVOS, 1, "from 1 to 32");
-    manual_set_servo(driven_vehicle(lua), (int)number, check_pulse_us(lua, 2),
-                     luaL_opt(lua, check_pulse_us, 3, 0));
+    luaL_argcheck(lua, number >= 1 && number <= OUTPUTS_SERVO_COUNT, 1, "from 1 to 32");
+    outputs_set_servo(manual_bindings(lua)->outputs, (int)number, check_pulse_us(lua, 2),
+                      luaL_opt(lua, check_pulse_us, 3, 0));
     return 0;
 }
 
 static int alert(lua_State *lua)
 {
-    manual_alert(driven_vehicle(lua), "%.190s", luaL_checkstring(lua, 1));
+    observer_alert(&manual_bindings(lua)->config->observer, "%.190s", luaL_checkstring(lua, 1));
     return 0;
 }
 
-const luaL_Reg MANUAL_API[] = {
+static const luaL_Reg MANUAL_API[] = {
     { "next_event", next_event }, { "move", move },
     { "take_off", take_off },     { "land", land },
     { "set_relay", set_relay },   { "set_servo", set_servo },
     { "alert", alert },           { NULL, NULL },
 };
+
+void lua_manual_open(lua_State *lua, struct bindings *bindings)
+{
+    bindings_define(lua, "manual", MANUAL_API, bindings);
+}

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/script/bundle.h"
 #include "vehicle/sim/sky.h"
 
 enum { VALUE_DIGITS = 7, SPREAD_DIGITS = 3 };
@@ -14,36 +15,31 @@ enum { VALUE_DIGITS = 7, SPREAD_DIGITS = 3 };
 static const double LARGEST_VALUE = 1e20;
 static const double LONGEST_SLEEP_S = 3600;
 
-struct vehicle *script_api_vehicle(lua_State *lua)
-{
-    return lua_touserdata(lua, lua_upvalueindex(1));
-}
-
 static int vehicle_state(lua_State *lua)
 {
-    const struct vehicle *vehicle = script_api_vehicle(lua);
-    const struct flight_state *state = &vehicle->autopilot.state;
+    const struct bindings *bindings = bindings_of(lua);
+    const struct flight_state *state = &bindings->autopilot->state;
 
     lua_newtable(lua);
     script_set_place(lua, state->place);
-    script_set_number(lua, "height", vehicle_position(vehicle).height_m);
+    script_set_number(lua, "height", autopilot_position(bindings->autopilot).height_m);
     script_set_number(lua, "speed",
                       hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s));
     script_set_number(lua, "battery", state->battery_pct);
     script_set_boolean(lua, "armed", state->armed);
-    script_set_boolean(lua, "landed", state->landed_state == MAV_LANDED_STATE_ON_GROUND);
+    script_set_boolean(lua, "landed", autopilot_is_on_ground(bindings->autopilot));
     return 1;
 }
 
 static int vehicle_time(lua_State *lua)
 {
-    lua_pushnumber(lua, (double)script_api_vehicle(lua)->now_ms / 1000);
+    lua_pushnumber(lua, (double)bindings_of(lua)->clock->now_ms / 1000);
     return 1;
 }
 
 static int vehicle_distance_to(lua_State *lua)
 {
-    struct geo_point here = script_api_vehicle(lua)->autopilot.state.place;
+    struct geo_point here = bindings_of(lua)->autopilot->state.place;
 
     lua_pushnumber(lua, geo_distance_m(here, script_check_place(lua, 1)));
     return 1;
@@ -51,19 +47,19 @@ static int vehicle_distance_to(lua_State *lua)
 
 static int vehicle_sleep(lua_State *lua)
 {
-    struct vehicle *vehicle = script_api_vehicle(lua);
+    struct bindings *bindings = bindings_of(lua);
     double seconds = luaL_checknumber(lua, 1);
 
     luaL_argcheck(lua, seconds >= 0 && seconds <= LONGEST_SLEEP_S, 1, "from 0 to 3600 seconds");
-    vehicle->protocol.resume_ms = vehicle->now_ms + (int64_t)(seconds * 1000);
+    bindings->run.sleep_until_ms = bindings->clock->now_ms + (int64_t)(seconds * 1000);
     return lua_yield(lua, 0);
 }
 
 static int vehicle_instrument_line(lua_State *lua)
 {
-    struct vehicle *vehicle = script_api_vehicle(lua);
+    struct bindings *bindings = bindings_of(lua);
 
-    lua_pushstring(lua, instrument_take_line(&vehicle->instrument, vehicle->now_ms));
+    lua_pushstring(lua, sensor_port_take_line(bindings->sensor_port, bindings->clock->now_ms));
     return 1;
 }
 
@@ -71,12 +67,12 @@ static int vehicle_set_mode(lua_State *lua)
 {
     const char *name = luaL_checkstring(lua, 1);
 
-    if (script_api_vehicle(lua)->order.kind == ORDER_MANUAL) {
+    if (bindings_of(lua)->run.flight.order.kind == ORDER_MANUAL) {
         return luaL_error(lua, "a vehicle that is driven by hand stays MANUAL");
     }
     for (enum vehicle_mode mode = MODE_WAITING; mode <= MODE_RETURNING; mode++) {
         if (strcmp(name, vehicle_mode_name(mode)) == 0) {
-            script_api_vehicle(lua)->mode = mode;
+            bindings_of(lua)->run.mode = mode;
             return 0;
         }
     }
@@ -85,12 +81,12 @@ static int vehicle_set_mode(lua_State *lua)
 
 static int vehicle_sensor(lua_State *lua)
 {
-    const struct vehicle_config *config = &script_api_vehicle(lua)->config;
+    const struct vehicle_config *config = bindings_of(lua)->config;
 
     if (!config->sensor) {
         return luaL_error(lua, "this vehicle has no sensor: see --sensor");
     }
-    bundle_run(lua, script_api_vehicle(lua)->protocol.bundle, SCRIPT_SENSORS, config->sensor);
+    bundle_run(lua, bindings_of(lua)->run.bundle, SCRIPT_SENSORS, config->sensor);
     return 1;
 }
 
@@ -106,21 +102,22 @@ static void copy_label(lua_State *lua, const char *key, char *label, size_t size
     text_copy(label, size, text);
 }
 
-static void check_may_report(lua_State *lua, const struct vehicle *vehicle)
+static void check_may_report(lua_State *lua, const struct bindings *bindings)
 {
-    const struct mesh_order *order = &vehicle->order;
+    const struct mesh_order *order = &bindings->run.flight.order;
 
-    if (order->kind != ORDER_MANUAL && (order->kind != ORDER_MEASURE || vehicle->has_result)) {
+    if (order->kind != ORDER_MANUAL &&
+        (order->kind != ORDER_MEASURE || bindings->run.flight.has_result)) {
         luaL_error(lua, "only a measure order reports, and only once");
     }
-    if (!autopilot_is_ready(&vehicle->autopilot)) {
+    if (!autopilot_is_ready(bindings->autopilot)) {
         luaL_error(lua, "cannot report: the autopilot is silent, so the place is unknown");
     }
     if (order->kind == ORDER_MANUAL) {
         return;
     }
     const struct mesh_waypoint *target = &order->route[order->route_length - 1];
-    struct mesh_position here = vehicle_position(vehicle);
+    struct mesh_position here = autopilot_position(bindings->autopilot);
     double distance_m =
         fmax(geo_distance_m(here.point, target->point), fabs(here.height_m - target->height_m));
     if (distance_m > FLEET_MEASURING_RADIUS_M) {
@@ -138,7 +135,7 @@ static double optional_field(lua_State *lua, const char *key, double fallback, d
     return value;
 }
 
-/* Further digits would be noise. */
+/* Rounds the value, because further digits would be noise. */
 static double significant(double value, int digits)
 {
     char text[32];
@@ -147,21 +144,21 @@ static double significant(double value, int digits)
     return strtod(text, NULL);
 }
 
-static int vehicle_report(lua_State *lua)
+static struct mesh_measurement check_measurement(lua_State *lua, const struct bindings *bindings)
 {
-    struct vehicle *vehicle = script_api_vehicle(lua);
-    const struct vehicle_config *config = &vehicle->config;
+    const struct vehicle_config *config = bindings->config;
+    const struct mesh_order *order = &bindings->run.flight.order;
     struct mesh_measurement measurement = {
         .vehicle_id = config->id,
-        .order_id = vehicle->order.order_id,
-        .mission_id = vehicle->order.mission_id,
-        .point_id = vehicle->order.point_id,
-        .time_ms = vehicle_fleet_ms(vehicle),
-        .position = vehicle_position(vehicle),
+        .order_id = order->order_id,
+        .mission_id = order->mission_id,
+        .point_id = order->point_id,
+        .time_ms = vehicle_clock_fleet_ms(bindings->clock),
+        .position = autopilot_position(bindings->autopilot),
         .value = significant(script_check_field(lua, 1, "value") * config->sensor_gain +
                                  config->sensor_offset,
                              VALUE_DIGITS),
-        .tilt_deg = vehicle->protocol.tilt_deg,
+        .tilt_deg = bindings->run.tilt_deg,
     };
 
     measurement.sample_count = (uint32_t)optional_field(lua, "sample_count", 1, UINT32_MAX);
@@ -170,41 +167,53 @@ static int vehicle_report(lua_State *lua)
     luaL_argcheck(lua, fabs(measurement.value) <= LARGEST_VALUE, 1, "its value is out of range");
     copy_label(lua, "magnitude", measurement.magnitude, sizeof measurement.magnitude);
     copy_label(lua, "unit", measurement.unit, sizeof measurement.unit);
-    if (config->is_preflight_check) {
-        vehicle->sensor_works = true;
-        snprintf(vehicle->sensor_finding, sizeof vehicle->sensor_finding, "%s %g %s",
-                 measurement.magnitude, measurement.value, measurement.unit);
+    return measurement;
+}
+
+static int vehicle_report(lua_State *lua)
+{
+    struct bindings *bindings = bindings_of(lua);
+    const struct vehicle_observer *observer = &bindings->config->observer;
+    struct mesh_measurement measurement = check_measurement(lua, bindings);
+    bool is_manual = bindings->run.flight.order.kind == ORDER_MANUAL;
+
+    if (bindings->config->is_preflight_check) {
+        struct sensor_check *check = &bindings->sensor_check;
+        check->works = true;
+        snprintf(check->finding, sizeof check->finding, "%s %g %s", measurement.magnitude,
+                 measurement.value, measurement.unit);
         return 0;
     }
-    check_may_report(lua, vehicle);
-    vehicle_note(vehicle, "measurement", "%s %.7g %s, point %" PRId64, measurement.magnitude,
-                 measurement.value, measurement.unit, measurement.point_id);
-    if (vehicle->order.kind == ORDER_MANUAL || vehicle->swarm.is_enlisted) {
+    check_may_report(lua, bindings);
+    observer_note(observer, "measurement", "%s %.7g %s, point %" PRId64, measurement.magnitude,
+                  measurement.value, measurement.unit, measurement.point_id);
+    if (is_manual || bindings->run.is_swarm_order) {
         measurement.order_id = outbox_own_id(measurement.time_ms);
     }
-    /* The place after this one is kept for the failure of an order. */
-    if (vehicle->order.kind == ORDER_MANUAL && vehicle->outbox.count + 1 >= OUTBOX_CAPACITY) {
+    /* The outbox's last place is kept for the failure of an order. */
+    if (is_manual && bindings->outbox->count + 1 >= OUTBOX_CAPACITY) {
         return luaL_error(lua, "the ground has not yet taken the earlier ones");
     }
-    outbox_add(&vehicle->outbox,
+    outbox_add(bindings->outbox,
                &(struct mesh_message){ MESH_MEASUREMENT, .measurement = measurement });
-    vehicle->has_result = vehicle->order.kind != ORDER_MANUAL;
-    if (!vehicle->has_result) {
-        manual_alert(vehicle, "Measured %s: %.4g %s.", measurement.magnitude, measurement.value,
-                     measurement.unit);
+    if (is_manual) {
+        observer_alert(observer, "Measured %s: %.4g %s.", measurement.magnitude, measurement.value,
+                       measurement.unit);
+    } else {
+        bindings->run.flight.has_result = true;
     }
     return 0;
 }
 
 static int simulator_irradiance(lua_State *lua)
 {
-    const struct vehicle *vehicle = script_api_vehicle(lua);
-    const struct sky_record *record = vehicle->config.sky_record;
-    struct geo_point place = vehicle->autopilot.state.place;
-    int64_t time_ms = vehicle_fleet_ms(vehicle);
+    const struct bindings *bindings = bindings_of(lua);
+    const struct sky_record *record = bindings->config->sky_record;
+    struct geo_point place = bindings->autopilot->state.place;
+    int64_t time_ms = vehicle_clock_fleet_ms(bindings->clock);
 
     lua_pushnumber(lua, record ? sky_record_value(record, place, time_ms)
-                               : sky_irradiance(vehicle->config.sky_seed, place, time_ms));
+                               : sky_irradiance(bindings->config->sky_seed, place, time_ms));
     return 1;
 }
 
@@ -225,20 +234,8 @@ static const luaL_Reg SIMULATOR_API[] = {
     { NULL, NULL },
 };
 
-static void define(lua_State *lua, const char *name, const luaL_Reg *functions,
-                   struct vehicle *vehicle)
+void lua_vehicle_open(lua_State *lua, struct bindings *bindings)
 {
-    lua_newtable(lua);
-    lua_pushlightuserdata(lua, vehicle);
-    luaL_setfuncs(lua, functions, 1);
-    lua_setglobal(lua, name);
-}
-
-void script_api_open(lua_State *lua, struct vehicle *vehicle)
-{
-    define(lua, "vehicle", VEHICLE_API, vehicle);
-    define(lua, "autopilot", AUTOPILOT_API, vehicle);
-    define(lua, "traffic", TRAFFIC_API, vehicle);
-    define(lua, "manual", MANUAL_API, vehicle);
-    define(lua, "simulator", SIMULATOR_API, vehicle);
+    bindings_define(lua, "vehicle", VEHICLE_API, bindings);
+    bindings_define(lua, "simulator", SIMULATOR_API, bindings);
 }

@@ -2,30 +2,38 @@
 
 #include <math.h>
 
-#include "vehicle/autopilot/commands.h"
+#include "core/base/text.h"
+#include "vehicle/script/lua_autopilot.h"
+#include "vehicle/script/lua_manual.h"
+#include "vehicle/script/lua_traffic.h"
 #include "vehicle/script/lua_vehicle.h"
 
-/* For one slice: a few milliseconds, so that a runaway script costs at most one slot. */
+/* A slice may run for a few milliseconds, so that a runaway script costs at most one radio slot. */
 static const struct script_limits LIMITS = { .instructions = 1000000,
                                              .memory_bytes = 4 << 20,
                                              .processor_ms = 250 };
 
-/* Longer than any honest flight: against a gale, with time over to arm, climb and land. */
+/* The time limit allows for a flight against a gale, with time left to arm, climb and land. */
 static const double SLOWEST_M_S = 2;
 static const double SPARE_S = 400;
-static const double GIVING_WAY_S = 300;
 
-static int64_t time_allowed_ms(const struct vehicle *vehicle, const struct route *route)
+void protocol_init(struct protocol *protocol, struct protocol_fallback *fallback,
+                   const struct bindings *bindings)
 {
-    struct geo_point from = vehicle->autopilot.state.place;
+    *protocol = (struct protocol){ .fallback = fallback, .bindings = *bindings };
+}
+
+static int64_t time_allowed_ms(const struct bindings *bindings)
+{
+    const struct cleared_flight *flight = &bindings->run.flight;
+    struct geo_point from = bindings->autopilot->state.place;
+    double spare_s = SPARE_S + bindings->separation->giving_way_s;
     double length_m = 0;
 
-    for (size_t i = 0; i < route->length; from = route->waypoints[i++].point) {
-        length_m += geo_distance_m(from, route->waypoints[i].point);
+    for (size_t i = 0; i < flight->route.length; from = flight->route.waypoints[i++].point) {
+        length_m += geo_distance_m(from, flight->route.waypoints[i].point);
     }
-    double spare_s = SPARE_S + (vehicle->config.limits.shares_heights ? GIVING_WAY_S : 0);
-
-    return (int64_t)(1000 * (length_m / SLOWEST_M_S + spare_s)) + vehicle->order.dwell_ms;
+    return (int64_t)(1000 * (length_m / SLOWEST_M_S + spare_s)) + flight->order.dwell_ms;
 }
 
 static void push_waypoint(lua_State *lua, const struct mesh_waypoint *waypoint)
@@ -35,10 +43,12 @@ static void push_waypoint(lua_State *lua, const struct mesh_waypoint *waypoint)
     script_set_number(lua, "height", waypoint->height_m);
 }
 
-static void push_order(lua_State *lua, const struct mesh_order *order, const struct route *route)
+static void push_order(lua_State *lua, const struct cleared_flight *flight)
 {
+    const struct route *route = &flight->route;
+
     lua_newtable(lua);
-    script_set_number(lua, "dwell", (double)order->dwell_ms / 1000);
+    script_set_number(lua, "dwell", (double)flight->order.dwell_ms / 1000);
     lua_newtable(lua);
     for (size_t i = 0; i < route->length; i++) {
         push_waypoint(lua, &route->waypoints[i]);
@@ -49,118 +59,212 @@ static void push_order(lua_State *lua, const struct mesh_order *order, const str
     lua_setfield(lua, -2, "route");
 }
 
+/* Leaves the script's function and its argument on a new coroutine. */
 static void prepare(lua_State *lua, void *context)
 {
-    struct vehicle *vehicle = context;
-    const char *name = vehicle->protocol.name;
+    struct protocol *protocol = context;
+    struct bindings *bindings = &protocol->bindings;
+    const struct protocol_run *run = &bindings->run;
     lua_State *thread = lua_newthread(lua);
 
     luaL_ref(lua, LUA_REGISTRYINDEX);
-    bundle_offer_require(lua, vehicle->protocol.bundle);
-    script_api_open(lua, vehicle);
-    bundle_run(lua, vehicle->protocol.bundle, SCRIPT_PROTOCOLS, name);
+    bundle_offer_require(lua, run->bundle);
+    lua_vehicle_open(lua, bindings);
+    lua_autopilot_open(lua, bindings);
+    lua_traffic_open(lua, bindings);
+    lua_manual_open(lua, bindings);
+    bundle_run(lua, run->bundle, SCRIPT_PROTOCOLS, run->name);
     if (!lua_isfunction(lua, -1)) {
-        luaL_error(lua, "%s.lua must end with `return function(order)`", name);
+        luaL_error(lua, "%s.lua must end with `return function(order)`", run->name);
     }
-    push_order(lua, &vehicle->order, &vehicle->protocol.route);
+    push_order(lua, &run->flight);
     lua_xmove(lua, thread, 2);
-    vehicle->protocol.thread = thread;
+    protocol->thread = thread;
 }
 
-bool protocol_start(struct vehicle *vehicle, const struct route *route, struct error *err)
+/* Takes ownership of `choice`. */
+static bool load(struct protocol *protocol, json_t *choice, const struct protocol_run *run,
+                 struct error *err)
+{
+    struct bindings *bindings = &protocol->bindings;
+    int64_t now_ms = bindings->clock->now_ms;
+
+    observer_note(&bindings->config->observer, "decision", "%s.lua starts, with %zu waypoints",
+                  run->name, run->flight.route.length);
+    bindings->run = *run;
+    bindings->run.bundle = protocol_fallback_bundle(choice);
+    protocol->host = script_host_new(LIMITS, now_ms);
+    protocol->choice = choice;
+    protocol->started_ms = now_ms;
+    protocol->deadline_ms = now_ms + time_allowed_ms(bindings);
+    return script_run(protocol->host, prepare, protocol, err);
+}
+
+bool protocol_start(struct protocol *protocol, const struct cleared_flight *flight,
+                    bool is_swarm_order, struct error *err)
 {
     static const enum vehicle_mode first_modes[] = {
         [ORDER_MEASURE] = MODE_ONROUTE, [ORDER_LAND] = MODE_RETURNING, [ORDER_WAIT] = MODE_WAITING,
         [ORDER_SWARM] = MODE_WAITING,   [ORDER_MANUAL] = MODE_MANUAL,
     };
+    enum order_kind kind = flight->order.kind;
+    const struct protocol_run run = { .name = order_kind_name(kind),
+                                      .flight = *flight,
+                                      .is_swarm_order = is_swarm_order,
+                                      .mode = first_modes[kind] };
+    json_t *choice = protocol_fallback_choose(protocol->fallback, kind, err);
 
-    const struct vehicle_config *config = &vehicle->config;
-    enum order_kind kind = vehicle->order.kind;
-    const char *name = config->is_preflight_check ? "check" : order_kind_name(kind);
-    json_t *choice = config->is_preflight_check
-                         ? protocol_fallback_read(&vehicle->fallback, name, true, err)
-                         : protocol_fallback_choose(&vehicle->fallback, kind, err);
-
-    if (!choice) {
-        return false;
-    }
-    vehicle_note(vehicle, "decision", "%s.lua starts, with %zu waypoints", name, route->length);
-    vehicle->mode = first_modes[kind];
-    vehicle->protocol = (struct protocol){
-        .host = script_host_new(LIMITS, vehicle->now_ms),
-        .name = name,
-        .choice = choice,
-        .bundle = protocol_fallback_bundle(choice),
-        .route = *route,
-        .started_ms = vehicle->now_ms,
-        .deadline_ms = vehicle->now_ms + time_allowed_ms(vehicle, route),
-    };
-    return script_run(vehicle->protocol.host, prepare, vehicle, err);
+    return choice && load(protocol, choice, &run, err);
 }
 
-static void check_outcome(lua_State *lua, const struct vehicle *vehicle)
+static void check_order_is_done(lua_State *lua, const struct bindings *bindings)
 {
-    if (vehicle->order.kind == ORDER_MEASURE && !vehicle->has_result) {
+    const struct cleared_flight *flight = &bindings->run.flight;
+
+    if (flight->order.kind == ORDER_MEASURE && !flight->has_result) {
         luaL_error(lua, "measure.lua ended without reporting a measurement");
     }
-    if (vehicle->order.kind == ORDER_LAND && !autopilot_is_landed(&vehicle->autopilot)) {
+    if (flight->order.kind == ORDER_LAND && !autopilot_is_landed(bindings->autopilot)) {
         luaL_error(lua, "land.lua ended before the vehicle had landed");
     }
 }
 
 static void resume(lua_State *lua, void *context)
 {
-    struct vehicle *vehicle = context;
-    lua_State *thread = vehicle->protocol.thread;
+    struct protocol *protocol = context;
+    lua_State *thread = protocol->thread;
 
     if (script_resume(lua, thread, lua_status(thread) == LUA_YIELD ? 0 : 1)) {
-        vehicle->protocol.thread = NULL;
-        check_outcome(lua, vehicle);
+        protocol->thread = NULL;
+        check_order_is_done(lua, &protocol->bindings);
     }
 }
 
-bool protocol_step(struct vehicle *vehicle, struct error *err)
+static bool is_waiting_for_input(const struct bindings *bindings)
 {
-    struct protocol *protocol = &vehicle->protocol;
-    bool is_manual = vehicle->order.kind == ORDER_MANUAL;
-
-    if (is_manual && protocol->resume_ms == INT64_MAX) {
-        protocol->tilt_deg = 0;
-    } else if (is_manual || vehicle->mode == MODE_MEASURING) {
-        const struct flight_state *state = &vehicle->autopilot.state;
-        protocol->tilt_deg = fmax(protocol->tilt_deg,
-                                  geo_degrees(acos(cos(state->roll_rad) * cos(state->pitch_rad))));
-    }
-    /* A spare may wait for as long as the mission takes. */
-    if (protocol->host && vehicle->order.kind != ORDER_WAIT && !is_manual &&
-        vehicle->now_ms >= protocol->deadline_ms) {
-        return FAIL(err, ERROR_INVALID, "script_error", "%s.lua has taken too long",
-                    protocol->name);
-    }
-    if (!protocol->host || vehicle->now_ms < protocol->resume_ms ||
-        (!is_manual && vehicle->autopilot.request.state == REQUEST_PENDING)) {
-        return true;
-    }
-    if (!script_run(protocol->host, resume, vehicle, err)) {
-        return false;
-    }
-    if (!protocol->thread) {
-        protocol_fallback_note_success(&vehicle->fallback, vehicle->order.kind, protocol->choice);
-        protocol_stop(vehicle);
-    }
-    return true;
+    return bindings->run.awaits_input && bindings->input->event_count == 0;
 }
 
-void protocol_stop(struct vehicle *vehicle)
+/* Under manual control, the tilt is tracked for as long as the script is busy with events. */
+static void track_tilt(struct bindings *bindings)
 {
-    script_host_free(vehicle->protocol.host);
-    json_decref(vehicle->protocol.bundle);
-    json_decref(vehicle->protocol.choice);
-    vehicle->protocol = (struct protocol){ 0 };
-    vehicle->mode = MODE_WAITING;
-    steering_set_goal(vehicle, (struct goal){ GOAL_NONE, GEO_NOWHERE, NAN });
-    if (vehicle->order.kind == ORDER_MANUAL) {
-        vehicle->order.kind = ORDER_WAIT; /* a driver must take control anew */
+    const struct flight_state *state = &bindings->autopilot->state;
+    struct protocol_run *run = &bindings->run;
+
+    if (is_waiting_for_input(bindings)) {
+        run->tilt_deg = 0;
+    } else if (run->flight.order.kind == ORDER_MANUAL || run->mode == MODE_MEASURING) {
+        run->tilt_deg =
+            fmax(run->tilt_deg, geo_degrees(acos(cos(state->roll_rad) * cos(state->pitch_rad))));
     }
-    request_cancel(&vehicle->autopilot);
+}
+
+/* Under manual control, requests to the autopilot are not the script's, so it does not wait. */
+static bool is_waiting(const struct bindings *bindings)
+{
+    return bindings->clock->now_ms < bindings->run.sleep_until_ms ||
+           is_waiting_for_input(bindings) ||
+           (bindings->run.flight.order.kind != ORDER_MANUAL &&
+            autopilot_has_pending_request(bindings->autopilot));
+}
+
+enum protocol_outcome protocol_step(struct protocol *protocol, struct error *err)
+{
+    struct bindings *bindings = &protocol->bindings;
+    enum order_kind kind = bindings->run.flight.order.kind;
+    bool has_deadline = kind != ORDER_WAIT && kind != ORDER_MANUAL;
+
+    if (!protocol_is_running(protocol)) {
+        return PROTOCOL_CONTINUES;
+    }
+    track_tilt(bindings);
+    if (has_deadline && bindings->clock->now_ms >= protocol->deadline_ms) {
+        (void)FAIL(err, ERROR_INVALID, "script_error", "%s.lua has taken too long",
+                   bindings->run.name);
+        return PROTOCOL_FAILED;
+    }
+    if (is_waiting(bindings)) {
+        return PROTOCOL_CONTINUES;
+    }
+    if (!script_run(protocol->host, resume, protocol, err)) {
+        return PROTOCOL_FAILED;
+    }
+    if (protocol->thread) {
+        return PROTOCOL_CONTINUES;
+    }
+    protocol_fallback_note_success(protocol->fallback, kind, protocol->choice);
+    return PROTOCOL_FINISHED;
+}
+
+bool protocol_blame_script(struct protocol *protocol, enum order_kind kind)
+{
+    return protocol->bindings.autopilot->request.state != REQUEST_FAILED &&
+           protocol_fallback_note_failure(protocol->fallback, kind, protocol->choice);
+}
+
+void protocol_stop(struct protocol *protocol)
+{
+    struct bindings *bindings = &protocol->bindings;
+
+    script_host_free(protocol->host);
+    json_decref(bindings->run.bundle);
+    json_decref(protocol->choice);
+    protocol->host = NULL;
+    protocol->thread = NULL;
+    protocol->choice = NULL;
+    bindings->run = (struct protocol_run){ .mode = MODE_WAITING };
+    bindings->separation->set_goal(bindings->separation,
+                                   (struct goal){ GOAL_NONE, GEO_NOWHERE, NAN });
+    autopilot_cancel_request(bindings->autopilot);
+}
+
+static void fail_sensor_check(struct protocol *protocol, const char *reason)
+{
+    struct sensor_check *check = &protocol->bindings.sensor_check;
+
+    text_copy(check->finding, sizeof check->finding, reason);
+    protocol_stop(protocol);
+}
+
+void protocol_start_sensor_check(struct protocol *protocol)
+{
+    const struct protocol_run run = { .name = "check", .flight.order.kind = ORDER_WAIT };
+    struct error err;
+    json_t *choice = protocol_fallback_read(protocol->fallback, run.name, true, &err);
+
+    if (!choice || !load(protocol, choice, &run, &err)) {
+        fail_sensor_check(protocol, err.message);
+    }
+}
+
+void protocol_step_sensor_check(struct protocol *protocol)
+{
+    struct error err;
+    enum protocol_outcome outcome = protocol_step(protocol, &err);
+
+    if (outcome == PROTOCOL_FAILED) {
+        fail_sensor_check(protocol, err.message);
+    } else if (outcome == PROTOCOL_FINISHED) {
+        protocol_stop(protocol);
+    }
+}
+
+bool protocol_is_running(const struct protocol *protocol)
+{
+    return protocol->host != NULL;
+}
+
+bool protocol_owns_mission(const struct protocol *protocol)
+{
+    return protocol->bindings.run.flight.stage == STAGE_REWOUND;
+}
+
+bool protocol_has_result(const struct protocol *protocol)
+{
+    return protocol->bindings.run.flight.has_result;
+}
+
+enum vehicle_mode protocol_mode(const struct protocol *protocol)
+{
+    return protocol->bindings.run.mode;
 }

@@ -1,13 +1,62 @@
-/* Runs the script of the vehicle's order, a slice at a time. Each order reads its script anew. */
+/* Runs one protocol script at a time, in short slices. The script is read afresh for each order.
+ * orders/orders.h decides when a protocol starts and stops. */
 #pragma once
 
-#include "vehicle/state.h"
+#include "core/script/protocol_fallback.h"
+#include "vehicle/script/bindings.h"
 
-bool protocol_start(struct vehicle *vehicle, const struct route *route, struct error *err);
+struct protocol {
+    struct protocol_fallback *fallback;
 
-/* Resumes the script if what it waits for has come. Fails if it raises, or if it ends without
- * having done what the order was for. */
-bool protocol_step(struct vehicle *vehicle, struct error *err);
+    struct bindings bindings;
+    struct script_host *host; /* NULL while no protocol is running */
+    lua_State *thread;
+    json_t *choice; /* the version of the scripts that the fallback chose */
+    int64_t started_ms;
+    int64_t deadline_ms;
+};
 
-/* Leaves the vehicle WAITING. The autopilot carries on with whatever it was last told. */
-void protocol_stop(struct vehicle *vehicle);
+enum protocol_outcome {
+    PROTOCOL_CONTINUES, /* also returned while no protocol is running */
+    PROTOCOL_FINISHED,
+    PROTOCOL_FAILED,
+};
+
+/* `bindings` names the modules that scripts may reach. Its other fields must be zero. */
+void protocol_init(struct protocol *protocol, struct protocol_fallback *fallback,
+                   const struct bindings *bindings);
+
+/* Loads the script for the flight's order. No protocol may be running. After a failure the caller
+ * must call protocol_stop, as it must after any outcome but PROTOCOL_CONTINUES. */
+bool protocol_start(struct protocol *protocol, const struct cleared_flight *flight,
+                    bool is_swarm_order, struct error *err);
+
+/* Resumes the script, unless it is still waiting. The protocol fails if the script raises an error,
+ * takes too long, or ends without having carried out its order. */
+enum protocol_outcome protocol_step(struct protocol *protocol, struct error *err);
+
+/* Blames a failure on the script, unless the autopilot refused or ignored a request. Returns true
+ * if the next order of this kind will run another version of the script. Call before protocol_stop.
+ */
+bool protocol_blame_script(struct protocol *protocol, enum order_kind kind);
+
+/* Also clears the separation's goal and cancels any request. The autopilot carries on with whatever
+ * it has already accepted. It is safe to call this while no protocol is running. */
+void protocol_stop(struct protocol *protocol);
+
+/* In a preflight check, these run check.lua in place of any order. They put its reading or its
+ * error in bindings.sensor_check. */
+void protocol_start_sensor_check(struct protocol *protocol);
+void protocol_step_sensor_check(struct protocol *protocol);
+
+bool protocol_is_running(const struct protocol *protocol);
+
+/* Whether the script has uploaded and rewound a mission, so that the autopilot's mission is its
+ * own. */
+bool protocol_owns_mission(const struct protocol *protocol);
+
+/* Whether the order has a result, from before the protocol started or from vehicle.report. */
+bool protocol_has_result(const struct protocol *protocol);
+
+/* What the script says that it is doing; MODE_WAITING while no protocol is running. */
+enum vehicle_mode protocol_mode(const struct protocol *protocol);

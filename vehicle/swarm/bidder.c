@@ -6,14 +6,16 @@ static const struct script_limits LIMITS = { .instructions = 1000000,
 
 static const char BID[] = "bid";
 
-/* A price doubles in so many steps. Another's point is taken for this many less, which is 30%, so
- * that two do not pass it to and fro. */
-enum { STEPS_AN_OCTAVE = 256, LEAST_GAIN = 130 };
+/* On the radio a price is logarithmic: it rises by STEPS_PER_DOUBLING when the script's bid
+ * doubles. Another vehicle's point is taken only for a price that is lower by LEAST_GAIN, which is
+ * 30% of the bid. That stops two vehicles from passing a point back and forth. */
+enum { STEPS_PER_DOUBLING = 256, LEAST_GAIN = 130 };
 
 enum { READ_PERIOD_MS = 5000 };
-enum { LOTS_A_TURN = 96, IMPROVEMENTS_A_TURN = 4, NO_BID = UINT16_MAX };
+enum { POINTS_PER_TURN = 96, IMPROVEMENTS_PER_TURN = 4, NO_BID = UINT16_MAX };
 
-/* Setting out asks for more than going on does. */
+/* A point is added only if the spare battery stays at 0 or more, but it is kept down to this. The
+ * gap stops a point from being added and dropped over and over. */
 static const double KEEPS_DOWN_TO_PCT = -1;
 
 struct turn {
@@ -23,8 +25,9 @@ struct turn {
     lua_State *lua;
 };
 
+/* What bid.lua is told about one point. */
 struct offer {
-    const struct lot *lot;
+    const struct auction_entry *entry;
     double busy_s;
     double extra_s;
     double spare_pct;
@@ -56,10 +59,10 @@ static uint16_t ask_price(const struct turn *turn, struct offer offer)
 
     lua_getfield(lua, LUA_REGISTRYINDEX, BID);
     lua_createtable(lua, 0, 8);
-    script_set_integer(lua, "vehicle_id", turn->tour->lots->own_id);
-    script_set_integer(lua, "point_id", offer.lot->point.id);
+    script_set_integer(lua, "vehicle_id", turn->tour->auction->own_id);
+    script_set_integer(lua, "point_id", offer.entry->point.id);
     script_set_number(lua, "distance",
-                      geo_distance_m(turn->tour->start.point, offer.lot->point.place));
+                      geo_distance_m(turn->tour->start.point, offer.entry->point.place));
     script_set_number(lua, "busy", fmax(offer.busy_s, 0));
     script_set_number(lua, "extra", fmax(offer.extra_s, 0));
     script_set_number(lua, "usable", turn->tour->usable_pct);
@@ -73,104 +76,110 @@ static uint16_t ask_price(const struct turn *turn, struct offer offer)
     }
     lua_pop(lua, 1);
     return passes ? NO_BID
-                  : (uint16_t)fmin(PRICE_LEAST_BID + round(STEPS_AN_OCTAVE * log2(1 + bid)),
+                  : (uint16_t)fmin(PRICE_LEAST_BID + round(STEPS_PER_DOUBLING * log2(1 + bid)),
                                    PRICE_MOST);
 }
 
-static const struct lot *last_of(const struct tour *tour)
+static const struct auction_entry *last_of(const struct tour *tour)
 {
-    return tour_lot(tour, tour->lots->route_length - 1);
+    return auction_stop(tour->auction, tour->auction->route_length - 1);
 }
 
-static void drop_what_the_battery_will_not_do(struct tour *tour)
+static void trim_route_to_battery(struct tour *tour)
 {
-    struct lots *lots = tour->lots;
+    struct auction *auction = tour->auction;
 
-    while (lots->route_length > lots->is_committed &&
+    while (auction->route_length > auction->is_committed &&
            !(tour_spare_pct(tour, tour_seconds(tour), last_of(tour)) >= KEEPS_DOWN_TO_PCT)) {
-        lots_drop(lots, lots->route_length - 1);
+        auction_drop(auction, auction->route_length - 1);
     }
 }
 
 static void improve(const struct turn *turn)
 {
-    const struct lots *lots = turn->tour->lots;
-    size_t movable = lots->route_length - lots->is_committed;
+    const struct auction *auction = turn->tour->auction;
+    size_t movable = auction->route_length - auction->is_committed;
 
     for (size_t i = 0;
-         movable > 1 && i < IMPROVEMENTS_A_TURN && i < movable && turn->tour->legs_left > 0; i++) {
-        tour_improve(turn->tour, lots->is_committed + turn->bidder->next_to_improve++ % movable);
+         movable > 1 && i < IMPROVEMENTS_PER_TURN && i < movable && turn->tour->legs_left > 0;
+         i++) {
+        tour_improve(turn->tour, auction->is_committed + turn->bidder->next_to_improve++ % movable);
     }
 }
 
 static void price_route(const struct turn *turn)
 {
     struct tour *tour = turn->tour;
-    struct lots *lots = tour->lots;
+    struct auction *auction = tour->auction;
     double seconds = tour_seconds(tour);
-    double spare_pct = lots->route_length ? tour_spare_pct(tour, seconds, last_of(tour)) : 0;
+    double spare_pct = auction->route_length ? tour_spare_pct(tour, seconds, last_of(tour)) : 0;
 
-    for (size_t at = lots->route_length; at-- > lots->is_committed;) {
-        struct lot *lot = &lots->list[lots->route[at]];
-        double saving_s = tour_saving_s(tour, at);
-        lot->price =
-            ask_price(turn, (struct offer){ lot, seconds - saving_s, saving_s, spare_pct });
-        if (lot->price == NO_BID) {
-            lots_drop(lots, at);
+    for (size_t stop = auction->route_length; stop-- > auction->is_committed;) {
+        const struct auction_entry *entry = auction_stop(auction, stop);
+        double saving_s = tour_saving_s(tour, stop);
+        uint16_t price =
+            ask_price(turn, (struct offer){ entry, seconds - saving_s, saving_s, spare_pct });
+        auction_set_price(auction, stop, price);
+        if (price == NO_BID) {
+            auction_drop(auction, stop);
         }
     }
 }
 
-struct bargain {
+struct candidate {
     size_t index;
-    size_t at;
-    int gain; /* 0 if there is none */
+    size_t stop;
+    int gain; /* 0 if no point is worth taking */
 };
 
-/* Any point that nobody holds comes before any that somebody does, and the cheapest first. */
-static int gain_of(const struct turn *turn, const struct lot *lot, int price)
+/* Ranks the candidates. A point with no bid comes before any point that another vehicle is winning.
+ * Among points with no bid, the cheapest comes first. */
+static int gain_of(const struct turn *turn, const struct auction_entry *entry, int price)
 {
     if (price == NO_BID) {
         return 0;
     }
-    if (!lots_is_held(turn->tour->lots, lot, turn->now_ms)) {
+    if (!auction_has_winner(turn->tour->auction, entry, turn->now_ms)) {
         return 3 * PRICE_MOST - price;
     }
-    return lot->price - price >= LEAST_GAIN ? lot->price - price : 0;
+    return entry->price - price >= LEAST_GAIN ? entry->price - price : 0;
 }
 
-static bool is_for_sale(const struct turn *turn, const struct lot *lot)
+/* A point is not available while another vehicle is flying to it or measuring it. */
+static bool is_available(const struct turn *turn, const struct auction_entry *entry)
 {
-    const struct lots *lots = turn->tour->lots;
+    const struct auction *auction = turn->tour->auction;
 
-    return lot_is_open(lot) && lot->holder_id != lots->own_id &&
-           !(lots_is_held(lots, lot, turn->now_ms) && lot->price < PRICE_LEAST_BID);
+    return auction_is_open(entry) && entry->winner_id != auction->own_id &&
+           !(auction_has_winner(auction, entry, turn->now_ms) && entry->price < PRICE_LEAST_BID);
 }
 
-/* A long call is gone through a part at a time. */
-static struct bargain find_bargain(const struct turn *turn)
+/* Each turn tries a limited number of points, and the next turn carries on from there. */
+static struct candidate find_best_candidate(const struct turn *turn)
 {
     struct tour *tour = turn->tour;
-    const struct lots *lots = tour->lots;
+    const struct auction *auction = tour->auction;
     double busy_s = tour_seconds(tour);
-    struct bargain best = { 0 };
+    struct candidate best = { 0 };
 
     for (size_t seen = 0, tried = 0;
-         seen < lots->count && tried < LOTS_A_TURN && (tour->legs_left > 0 || tried == 0); seen++) {
-        size_t index = turn->bidder->next_lot++ % lots->count;
-        const struct lot *lot = &lots->list[index];
-        if (!is_for_sale(turn, lot)) {
+         seen < auction->count && tried < POINTS_PER_TURN && (tour->legs_left > 0 || tried == 0);
+         seen++) {
+        size_t index = turn->bidder->next_to_try++ % auction->count;
+        const struct auction_entry *entry = &auction->entries[index];
+        if (!is_available(turn, entry)) {
             continue;
         }
-        struct insertion insertion = tour_find_insertion(tour, lot);
-        double spare_pct = tour_spare_pct(tour, busy_s + insertion.extra_s,
-                                          insertion.at == lots->route_length ? lot : last_of(tour));
+        struct insertion insertion = tour_find_insertion(tour, entry);
+        double spare_pct =
+            tour_spare_pct(tour, busy_s + insertion.extra_s,
+                           insertion.stop == auction->route_length ? entry : last_of(tour));
         int price =
             spare_pct >= 0
-                ? ask_price(turn, (struct offer){ lot, busy_s, insertion.extra_s, spare_pct })
+                ? ask_price(turn, (struct offer){ entry, busy_s, insertion.extra_s, spare_pct })
                 : NO_BID;
-        int gain = gain_of(turn, lot, price);
-        best = gain > best.gain ? (struct bargain){ index, insertion.at, gain } : best;
+        int gain = gain_of(turn, entry, price);
+        best = gain > best.gain ? (struct candidate){ index, insertion.stop, gain } : best;
         tried++;
     }
     return best;
@@ -179,15 +188,15 @@ static struct bargain find_bargain(const struct turn *turn)
 static void bid(lua_State *lua, void *context)
 {
     struct turn *turn = context;
-    struct lots *lots = turn->tour->lots;
+    struct auction *auction = turn->tour->auction;
 
     turn->lua = lua;
-    drop_what_the_battery_will_not_do(turn->tour);
+    trim_route_to_battery(turn->tour);
     improve(turn);
 
-    struct bargain bargain = find_bargain(turn);
-    if (bargain.gain && lots->route_length < LOTS_LONGEST_ROUTE) {
-        lots_take(lots, bargain.index, bargain.at, turn->now_ms);
+    struct candidate candidate = find_best_candidate(turn);
+    if (candidate.gain && auction->route_length < AUCTION_LONGEST_ROUTE) {
+        auction_take(auction, candidate.index, candidate.stop, turn->now_ms);
     }
     price_route(turn);
 }

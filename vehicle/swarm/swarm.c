@@ -2,344 +2,367 @@
 
 #include <inttypes.h>
 
-#include "core/flight/heights.h"
-#include "vehicle/safety/failsafe.h"
-#include "vehicle/state.h"
-
-/* For how many cycles a point must have been ours before we fly to it. */
+/* A point must have been in the route for this many radio cycles before the vehicle flies to it. */
 enum { UNCHALLENGED_CYCLES = 5 };
 
-/* A way round zones takes far longer to work out than a straight one. */
-enum { LEGS_A_TURN = 4000, LEGS_A_TURN_AMONG_ZONES = 300 };
+/* Timing a leg round zones takes far more work than timing a straight leg. */
+enum { LEGS_PER_TURN = 4000, LEGS_PER_TURN_AMONG_ZONES = 300 };
 
-enum { TOO_LOW_FOR_MS = 5000, GROUND_IS_GONE_MS = 15000 };
+enum { BATTERY_TOO_LOW_FOR_MS = 5000, GROUND_IS_GONE_MS = 15000 };
 
-/* Until this far below its crossing height, a vehicle that has taken off may yet change its mind.
- */
-static const double DECIDES_BELOW_M = 9;
+/* A climbing vehicle commits to a point when it is this far below its crossing height. */
+static const double COMMITS_BELOW_M = 9;
 
-static void give_itself(struct vehicle *vehicle, const struct lot *lot)
+void swarm_init(struct swarm *swarm, struct orders *orders, const struct ground_contact *ground,
+                struct protocol_fallback *fallback)
 {
-    struct mesh_order order = vehicle->swarm.order;
-
-    order.kind = lot ? ORDER_MEASURE : ORDER_WAIT;
-    if (lot) {
-        order.point_id = lot->point.id;
-        order.route[order.route_length++] =
-            (struct mesh_waypoint){ lot->point.place, lot->point.height_m };
-        vehicle_note(vehicle, "decision", "it flies to point %" PRId64 ", which it has won",
-                     order.point_id);
-    }
-    failsafe_replace_order(vehicle, &order);
+    *swarm = (struct swarm){ .config = orders->config,
+                             .clock = ground->clock,
+                             .autopilot = orders->autopilot,
+                             .geofence = orders->geofence,
+                             .ground = ground,
+                             .fallback = fallback,
+                             .orders = orders };
 }
 
-void swarm_enlist(struct vehicle *vehicle, const struct mesh_order *order)
+void swarm_release(struct swarm *swarm)
 {
-    vehicle->swarm = (struct swarm){ .is_enlisted = true,
-                                     .order = *order,
-                                     .useful_ms = vehicle->now_ms,
-                                     .parked_ms = vehicle->swarm.parked_ms };
-    vehicle->swarm.order.route_length = 0;
-    give_itself(vehicle, NULL);
-}
-
-void swarm_leave(struct vehicle *vehicle)
-{
-    struct swarm *swarm = &vehicle->swarm;
-
-    swarm->is_enlisted = false;
     bidder_release(&swarm->bidder);
-    while (swarm->lots.route_length > 0) {
-        lots_drop(&swarm->lots, 0);
-    }
+    auction_release(&swarm->auction);
 }
 
-void swarm_dismiss(struct vehicle *vehicle)
+/* A failsafe can end the swarm's order at any time. So this is called before any bid is heard or
+ * sent. */
+static void withdraw_bids_if_left(struct swarm *swarm)
 {
-    swarm_leave(vehicle);
-    lots_release(&vehicle->swarm.lots);
-}
-
-static int64_t unlinked_ms(const struct vehicle *vehicle)
-{
-    return vehicle->now_ms - vehicle->linked_ms;
-}
-
-/* Not if it has taken off unseen: only the ground knows who may be standing beside it. */
-bool swarm_may_go_on(const struct vehicle *vehicle)
-{
-    return vehicle->swarm.is_enlisted && fence_is_current(vehicle) &&
-           vehicle->linked_ms > vehicle->swarm.parked_ms &&
-           unlinked_ms(vehicle) < INT64_C(1000) * vehicle->swarm.order.autonomy_s;
-}
-
-/* The point that its present order is for, if that is not yet measured; else 0. */
-static int64_t point_in_hand(const struct vehicle *vehicle)
-{
-    return vehicle->order.kind == ORDER_MEASURE && !vehicle->has_result ? vehicle->order.point_id
-                                                                        : 0;
-}
-
-static bool is_in_outbox(const struct vehicle *vehicle, int64_t point_id)
-{
-    for (size_t i = 0; i < vehicle->outbox.count; i++) {
-        const struct mesh_message *result = &vehicle->outbox.results[i];
-        if (result->kind == MESH_MEASUREMENT && result->measurement.point_id == point_id &&
-            result->measurement.mission_id == vehicle->swarm.order.mission_id) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void learn_point(struct vehicle *vehicle, size_t index, const struct auction_point *point)
-{
-    struct lots *lots = &vehicle->swarm.lots;
-
-    lots->list[index].point = *point;
-    lots->known_count++;
-    if (is_in_outbox(vehicle, point->id)) {
-        lots_close(lots, index);
-    } else if (point->id == point_in_hand(vehicle) && lots->route_length == 0 &&
-               !lots->list[index].is_done) {
-        lots_take(lots, index, 0, vehicle->now_ms);
-        lots->list[index].price = PRICE_FLYING;
-        lots->is_committed = true;
-    }
-}
-
-void swarm_hear_call(struct vehicle *vehicle, const struct mesh_auction_part *part)
-{
-    struct swarm *swarm = &vehicle->swarm;
-    struct lots *lots = &swarm->lots;
-
-    if (!swarm->is_enlisted || part->mission_id != swarm->order.mission_id) {
+    if (swarm->orders->is_in_swarm) {
         return;
     }
-    if (part->auction_id != lots->auction_id || part->total != lots->count) {
-        lots_open(lots, vehicle->config.id, part->auction_id, part->total);
-        swarm->next_to_say = 0;
+    bidder_release(&swarm->bidder);
+    while (swarm->auction.route_length > 0) {
+        auction_drop(&swarm->auction, 0);
+    }
+}
+
+/* Orders the vehicle to measure the point, or to wait if `entry` is NULL. */
+static void give_own_order(struct swarm *swarm, const struct auction_entry *entry)
+{
+    struct mesh_order order = swarm->order;
+
+    order.kind = entry ? ORDER_MEASURE : ORDER_WAIT;
+    if (entry) {
+        order.point_id = entry->point.id;
+        order.route[order.route_length++] =
+            (struct mesh_waypoint){ entry->point.place, entry->point.height_m };
+        observer_note(&swarm->config->observer, "decision",
+                      "it flies to point %" PRId64 ", which it has won", order.point_id);
+    }
+    orders_start_from_swarm(swarm->orders, &order);
+}
+
+void swarm_join(struct swarm *swarm, const struct mesh_order *order)
+{
+    swarm_release(swarm);
+    swarm->order = *order;
+    swarm->order.route_length = 0;
+    swarm->useful_ms = swarm->clock->now_ms;
+    swarm->arrived_ms = swarm->launch_ms = 0;
+    give_own_order(swarm, NULL);
+}
+
+/* The ground must have seen the vehicle in the air, because only the ground knows whether anybody
+ * is standing beside the pad. */
+bool swarm_is_autonomous(const struct swarm *swarm)
+{
+    return swarm->orders->is_in_swarm && geofence_is_current(swarm->geofence) &&
+           swarm->ground->linked_ms > swarm->on_ground_ms &&
+           ground_contact_outage_ms(swarm->ground) < INT64_C(1000) * swarm->order.autonomy_s;
+}
+
+/* The id of the point that the vehicle is ordered to measure, or 0 if there is none or it is done.
+ */
+static int64_t ordered_point_id(const struct swarm *swarm)
+{
+    const struct orders *orders = swarm->orders;
+
+    return orders->order.kind == ORDER_MEASURE && !orders->has_result ? orders->order.point_id : 0;
+}
+
+static bool is_measuring(const struct swarm *swarm)
+{
+    return protocol_mode(swarm->orders->protocol) == MODE_MEASURING;
+}
+
+/* A new auction may list a point that this vehicle has already measured, or is flying to. */
+static void learn_point(struct swarm *swarm, size_t index, const struct auction_point *point)
+{
+    struct auction *auction = &swarm->auction;
+
+    auction_learn_point(auction, index, point);
+    if (outbox_has_measurement(swarm->orders->outbox, swarm->order.mission_id, point->id)) {
+        auction_close(auction, index);
+    } else if (point->id == ordered_point_id(swarm) && auction->route_length == 0 &&
+               !auction->entries[index].is_done) {
+        auction_take(auction, index, 0, swarm->clock->now_ms);
+        auction_commit(auction, PRICE_FLYING);
+    }
+}
+
+void swarm_hear_auction(struct swarm *swarm, const struct mesh_auction_part *part)
+{
+    struct auction *auction = &swarm->auction;
+
+    if (!swarm->orders->is_in_swarm || part->mission_id != swarm->order.mission_id) {
+        return;
+    }
+    if (part->auction_id != auction->id || part->total != auction->count) {
+        auction_open(auction, swarm->config->id, part->auction_id, part->total);
     }
     for (size_t i = 0; i < part->count; i++) {
-        if (!lots->list[part->first + i].point.id) {
-            learn_point(vehicle, part->first + i, &part->points[i]);
+        if (!auction->entries[part->first + i].point.id) {
+            learn_point(swarm, part->first + i, &part->points[i]);
         }
         if (part->points[i].is_closed) {
-            lots_close(lots, part->first + i);
+            auction_close(auction, part->first + i);
         }
     }
 }
 
-void swarm_hear_bids(struct vehicle *vehicle, uint32_t sender_id, const struct mesh_bids *bids)
+void swarm_hear_bids(struct swarm *swarm, uint32_t sender_id, const struct mesh_bids *bids)
 {
-    lots_hear(&vehicle->swarm.lots, sender_id, bids, vehicle->now_ms);
+    if (swarm->orders->separation->allows_swarm) {
+        withdraw_bids_if_left(swarm);
+        auction_hear_bids(&swarm->auction, sender_id, bids, swarm->clock->now_ms);
+    }
 }
 
-/* A weak pack is judged as it is; a strong one gets no credit. */
-static double drain_pct_s(struct vehicle *vehicle)
+/* A pack that drains faster than expected is judged by its own rate. A better pack gets no credit.
+ */
+static double measure_drain_pct_s(struct swarm *swarm)
 {
-    struct swarm *swarm = &vehicle->swarm;
-    const struct flight_state *state = &vehicle->autopilot.state;
+    const struct flight_state *state = &swarm->autopilot->state;
+    int64_t now_ms = swarm->clock->now_ms;
 
     if (!state->armed || !swarm->launch_ms) {
-        swarm->launch_ms = vehicle->now_ms;
-        swarm->launch_pct = state->battery_pct;
+        swarm->launch_ms = now_ms;
+        swarm->launch_battery_pct = state->battery_pct;
     }
-    double used_pct = swarm->launch_pct - state->battery_pct;
-    double flown_s = (double)(vehicle->now_ms - swarm->launch_ms) / 1000;
+    double used_pct = swarm->launch_battery_pct - state->battery_pct;
+    double flown_s = (double)(now_ms - swarm->launch_ms) / 1000;
     return flight_drain_pct_s(swarm->order.endurance_s, used_pct, flown_s);
 }
 
-static struct tour survey(struct vehicle *vehicle)
+static struct tour make_tour(struct swarm *swarm)
 {
-    const struct vehicle_config *config = &vehicle->config;
-    struct swarm *swarm = &vehicle->swarm;
-    struct mesh_position here = vehicle_position(vehicle);
-    double cruise_m = vehicle_own_height_m(vehicle);
+    const struct geofence *geofence = swarm->geofence;
+    struct mesh_position here = autopilot_position(swarm->autopilot);
+    double cruise_m = config_cruise_height_m(swarm->config);
     double dwell_s = (double)swarm->order.dwell_ms / 1000;
 
-    if (vehicle->mode != MODE_MEASURING) {
-        swarm->arrived_ms = vehicle->now_ms;
+    if (!is_measuring(swarm)) {
+        swarm->arrived_ms = swarm->clock->now_ms;
     }
     return (struct tour){
-        .lots = &swarm->lots,
-        .model = { FLIGHT_CRUISE_M_S, cruise_m, vehicle->autopilot.home, drain_pct_s(vehicle),
-                   .router = vehicle->fence.router,
-                   .shared_return_m =
-                       heights_return_m(&config->limits, &config->mesh.schedule, config->id),
-                   .crosses_low = flight_may_cross_low(&vehicle->fence.zones, cruise_m) },
+        .auction = &swarm->auction,
+        .model = { FLIGHT_CRUISE_M_S, cruise_m, swarm->autopilot->home, measure_drain_pct_s(swarm),
+                   .router = geofence->router,
+                   .shared_return_m = config_return_height_m(swarm->config),
+                   .crosses_low = flight_may_cross_low(&geofence->zones, cruise_m) },
         .start = { here.point, here.height_m },
         .dwell_s = dwell_s,
-        .dwelt_s = fmin(dwell_s, (double)(vehicle->now_ms - swarm->arrived_ms) / 1000),
-        .usable_pct = vehicle->autopilot.state.battery_pct - config->limits.reserve_pct,
-        .legs_left = vehicle->fence.router ? LEGS_A_TURN_AMONG_ZONES : LEGS_A_TURN,
+        .dwelt_s = fmin(dwell_s, (double)(swarm->clock->now_ms - swarm->arrived_ms) / 1000),
+        .usable_pct = swarm->autopilot->state.battery_pct - swarm->config->limits.reserve_pct,
+        .legs_left = geofence->router ? LEGS_PER_TURN_AMONG_ZONES : LEGS_PER_TURN,
     };
 }
 
-static void close_what_it_has_measured(struct vehicle *vehicle)
+static void close_measured_point(struct swarm *swarm)
 {
-    struct lots *lots = &vehicle->swarm.lots;
+    const struct orders *orders = swarm->orders;
+    struct auction *auction = &swarm->auction;
 
-    if (vehicle->order.kind != ORDER_MEASURE || !vehicle->has_result || vehicle->protocol.host) {
+    if (orders->order.kind != ORDER_MEASURE || !orders->has_result ||
+        protocol_is_running(orders->protocol)) {
         return;
     }
-    for (size_t index = 0; index < lots->count; index++) {
-        if (lots->list[index].point.id == vehicle->order.point_id) {
-            lots_close(lots, index);
+    for (size_t index = 0; index < auction->count; index++) {
+        if (auction->entries[index].point.id == orders->order.point_id) {
+            auction_close(auction, index);
         }
     }
-    protocol_fallback_note_success(&vehicle->fallback, ORDER_SWARM, vehicle->swarm.bidder.choice);
-    give_itself(vehicle, NULL);
+    protocol_fallback_note_success(swarm->fallback, ORDER_SWARM, swarm->bidder.choice);
+    give_own_order(swarm, NULL);
 }
 
-/* There are points that nobody holds, and its battery would do for none of those that it has tried.
- */
-static bool is_too_low_to_help(struct vehicle *vehicle, struct tour *tour)
+/* True if the route is empty, some points have no bid, and the battery is too low for each of those
+ * points that there was time to try. */
+static bool is_battery_too_low_to_help(const struct swarm *swarm, struct tour *tour)
 {
-    const struct lots *lots = tour->lots;
-    bool has_any = false;
+    const struct auction *auction = &swarm->auction;
+    bool has_tried = false;
 
-    for (size_t i = 0;
-         i < lots->count && lots->route_length == 0 && (tour->legs_left > 0 || !has_any); i++) {
-        const struct lot *lot = &lots->list[i];
-        if (lot_is_open(lot) && !lots_is_held(lots, lot, vehicle->now_ms)) {
-            if (tour_spare_pct(tour, tour_find_insertion(tour, lot).extra_s, lot) >= 0) {
+    if (auction->route_length > 0) {
+        return false;
+    }
+    for (size_t i = 0; i < auction->count && (tour->legs_left > 0 || !has_tried); i++) {
+        const struct auction_entry *entry = &auction->entries[i];
+        if (auction_is_open(entry) && !auction_has_winner(auction, entry, swarm->clock->now_ms)) {
+            if (tour_spare_pct(tour, tour_find_insertion(tour, entry).extra_s, entry) >= 0) {
                 return false;
             }
-            has_any = true;
+            has_tried = true;
         }
     }
-    return has_any;
+    return has_tried;
 }
 
-static const char *find_reason_to_leave(struct vehicle *vehicle, struct tour *tour)
+static const char *find_reason_to_go_home(struct swarm *swarm, struct tour *tour)
 {
-    struct swarm *swarm = &vehicle->swarm;
-    bool is_cut_off = unlinked_ms(vehicle) >= GROUND_IS_GONE_MS;
+    int64_t now_ms = swarm->clock->now_ms;
+    bool is_ground_gone = ground_contact_outage_ms(swarm->ground) >= GROUND_IS_GONE_MS;
 
-    if (!vehicle->autopilot.state.armed) {
+    if (!swarm->autopilot->state.armed) {
         return NULL;
     }
-    if (!is_too_low_to_help(vehicle, tour)) {
-        swarm->useful_ms = vehicle->now_ms;
+    if (!is_battery_too_low_to_help(swarm, tour)) {
+        swarm->useful_ms = now_ms;
     }
-    if (vehicle->now_ms - swarm->useful_ms >= TOO_LOW_FOR_MS ||
-        (unlinked_ms(vehicle) >= LINK_LOST_AFTER_MS &&
+    /* While the link is good, the ground recalls a vehicle whose battery is low. */
+    if (now_ms - swarm->useful_ms >= BATTERY_TOO_LOW_FOR_MS ||
+        (ground_contact_is_lost(swarm->ground) &&
          !(tour->usable_pct >= flight_staying_pct(&tour->model, tour->start)))) {
         return "its battery will do for no more points, and it returned by itself";
     }
-    if (vehicle->outbox.count + 2 >= OUTBOX_CAPACITY && !point_in_hand(vehicle)) {
+    /* Another point would need room for its measurement, and then for a failure. */
+    if (swarm->orders->outbox->count + 2 >= OUTBOX_CAPACITY && !ordered_point_id(swarm)) {
         return "it can keep no more results, and returned by itself";
     }
-    return is_cut_off && lots_are_all_done(&swarm->lots)
+    return is_ground_gone && auction_is_finished(&swarm->auction)
                ? "the swarm had no more to do without the ground, and it returned by itself"
                : NULL;
 }
 
-static bool is_undecided(const struct vehicle *vehicle)
+static bool is_still_climbing(const struct swarm *swarm)
 {
-    return point_in_hand(vehicle) && vehicle->mode != MODE_MEASURING &&
-           vehicle_position(vehicle).height_m < vehicle->steering.crossing_m - DECIDES_BELOW_M;
+    const struct separation *separation = swarm->orders->separation;
+
+    return ordered_point_id(swarm) && !is_measuring(swarm) &&
+           autopilot_position(swarm->autopilot).height_m <
+               separation->progress(separation).crossing_m - COMMITS_BELOW_M;
 }
 
-/* The first of its route, once the others have had time to outbid it; or NULL. */
-static struct lot *find_won(const struct vehicle *vehicle)
+/* Returns the route's first point once the other vehicles have had time to outbid it, or NULL. */
+static const struct auction_entry *find_won_point(const struct swarm *swarm)
 {
-    const struct lots *lots = &vehicle->swarm.lots;
-    struct lot *first = lots->route_length ? &lots->list[lots->route[0]] : NULL;
-    int64_t trial_ms = UNCHALLENGED_CYCLES * tdma_cycle_ms(&vehicle->config.mesh.schedule);
+    const struct auction_entry *first = auction_stop(&swarm->auction, 0);
+    int64_t wait_ms = UNCHALLENGED_CYCLES * config_cycle_ms(swarm->config);
 
-    return first && (lots->is_committed || vehicle->now_ms - first->taken_ms >= trial_ms) ? first
-                                                                                          : NULL;
-}
-
-static void commit(struct vehicle *vehicle, struct lot *won)
-{
-    if (point_in_hand(vehicle) != (won ? won->point.id : 0)) {
-        give_itself(vehicle, won);
+    if (!first) {
+        return NULL;
     }
-    if (won && vehicle->swarm.is_enlisted) {
-        vehicle->swarm.lots.is_committed = true;
-        won->price = vehicle->mode == MODE_MEASURING ? PRICE_MEASURING : PRICE_FLYING;
-    }
+    return swarm->auction.is_committed || swarm->clock->now_ms - first->taken_ms >= wait_ms ? first
+                                                                                            : NULL;
 }
 
-/* It takes off for whichever point comes first, and uses the climb to go on bargaining. */
-static void follow_route(struct vehicle *vehicle)
+static void commit(struct swarm *swarm, const struct auction_entry *won)
 {
-    const struct lots *lots = &vehicle->swarm.lots;
-    const struct flight_state *state = &vehicle->autopilot.state;
-    struct lot *won = find_won(vehicle);
-    bool is_under_way = state->landed_state != MAV_LANDED_STATE_ON_GROUND && !is_undecided(vehicle);
-
-    if (is_under_way || lots->is_committed) {
-        commit(vehicle, won);
-    } else if (!state->armed && won && !point_in_hand(vehicle)) {
-        give_itself(vehicle, won);
-    } else if (!state->armed && lots->route_length == 0 && point_in_hand(vehicle)) {
-        give_itself(vehicle, NULL);
+    if (ordered_point_id(swarm) != (won ? won->point.id : 0)) {
+        give_own_order(swarm, won);
+    }
+    if (won && swarm->orders->is_in_swarm) {
+        auction_commit(&swarm->auction, is_measuring(swarm) ? PRICE_MEASURING : PRICE_FLYING);
     }
 }
 
-static void bargain(struct vehicle *vehicle, struct tour *tour)
+/* The vehicle takes off for the first point that it wins, but it does not commit to that point yet.
+ * It keeps bidding during the climb, and then commits to whichever point is first in its route. */
+static void follow_route(struct swarm *swarm)
 {
-    struct swarm *swarm = &vehicle->swarm;
+    const struct auction_entry *won = find_won_point(swarm);
+    bool is_armed = swarm->autopilot->state.armed;
+    bool is_under_way = !autopilot_is_on_ground(swarm->autopilot) && !is_still_climbing(swarm);
+
+    if (is_under_way || swarm->auction.is_committed) {
+        commit(swarm, won);
+    } else if (!is_armed && won && !ordered_point_id(swarm)) {
+        give_own_order(swarm, won);
+    } else if (!is_armed && swarm->auction.route_length == 0 && ordered_point_id(swarm)) {
+        give_own_order(swarm, NULL);
+    }
+}
+
+static bool may_bid(const struct swarm *swarm)
+{
+    const struct orders *orders = swarm->orders;
+    const struct auction *auction = &swarm->auction;
+    enum fleet_contact contact =
+        orders->separation->fleet_contact(orders->separation, orders_is_only_vehicle(orders));
+    /* In a new auction, the point that the vehicle is flying to may not have been announced yet. */
+    bool awaits_own_point = ordered_point_id(swarm) && auction->route_length == 0 &&
+                            auction->known_count < auction->count;
+
+    return auction->id && contact == FLEET_CONTACT_GOOD && !awaits_own_point &&
+           !orders->is_interrupted;
+}
+
+static void bid(struct swarm *swarm, struct tour *tour)
+{
     struct error err;
 
-    if (!vehicle->autopilot.state.armed && unlinked_ms(vehicle) >= LINK_LOST_AFTER_MS) {
+    /* A vehicle does not take off without the ground. With no battery to spend, it bids for
+     * nothing. */
+    if (!swarm->autopilot->state.armed && ground_contact_is_lost(swarm->ground)) {
         tour->usable_pct = 0;
     }
-    if (bidder_take_turn(&swarm->bidder, &vehicle->fallback, tour, vehicle->now_ms, &err)) {
-        follow_route(vehicle);
+    if (bidder_take_turn(&swarm->bidder, swarm->fallback, tour, swarm->clock->now_ms, &err)) {
+        follow_route(swarm);
     } else {
-        failsafe_give_up_order(
-            vehicle, err.message,
-            protocol_fallback_note_failure(&vehicle->fallback, ORDER_SWARM, swarm->bidder.choice));
+        bool falls_back =
+            protocol_fallback_note_failure(swarm->fallback, ORDER_SWARM, swarm->bidder.choice);
+        orders_fail(swarm->orders, err.message, falls_back);
     }
 }
 
-void swarm_think(struct vehicle *vehicle)
+void swarm_step(struct swarm *swarm)
 {
-    const struct lots *lots = &vehicle->swarm.lots;
-
-    if (vehicle->autopilot.state.landed_state == MAV_LANDED_STATE_ON_GROUND) {
-        vehicle->swarm.parked_ms = vehicle->now_ms;
-    }
-    if (!vehicle->swarm.is_enlisted || !autopilot_is_followed(&vehicle->autopilot) ||
-        !geo_is_fix(vehicle->autopilot.home)) {
+    if (!swarm->orders->separation->allows_swarm) {
         return;
     }
-    close_what_it_has_measured(vehicle);
-
-    struct tour tour = survey(vehicle);
-    const char *reason = vehicle->swarm.is_enlisted ? find_reason_to_leave(vehicle, &tour) : NULL;
-    /* After a new call, the point that it is flying to may be in a part that is yet to come. */
-    bool may_have_its_point =
-        point_in_hand(vehicle) && lots->route_length == 0 && lots->known_count < lots->count;
+    if (autopilot_is_on_ground(swarm->autopilot)) {
+        swarm->on_ground_ms = swarm->clock->now_ms;
+    }
+    if (!swarm->orders->is_in_swarm || !autopilot_has_fresh_position(swarm->autopilot) ||
+        !geo_is_fix(swarm->autopilot->home)) {
+        return;
+    }
+    close_measured_point(swarm);
+    if (!swarm->orders->is_in_swarm) {
+        return; /* the wait order that follows a measurement has failed to start */
+    }
+    struct tour tour = make_tour(swarm);
+    const char *reason = find_reason_to_go_home(swarm, &tour);
     if (reason) {
-        failsafe_go_home(vehicle, reason);
-    } else if (vehicle->swarm.is_enlisted && lots->auction_id && company_is_present(vehicle) &&
-               !may_have_its_point && !vehicle->is_interrupted) {
-        bargain(vehicle, &tour);
+        orders_go_home(swarm->orders, reason);
+    } else if (may_bid(swarm)) {
+        bid(swarm, &tour);
     }
 }
 
-void swarm_describe(struct vehicle *vehicle, struct mesh_message *status)
+void swarm_describe(struct swarm *swarm, const struct mesh_node *node, struct mesh_message *status)
 {
-    struct swarm *swarm = &vehicle->swarm;
     struct mesh_bids *bids = &status->status.bids;
 
-    if (!swarm->lots.auction_id) {
+    withdraw_bids_if_left(swarm);
+    if (!swarm->auction.id) {
         return;
     }
-    /* First with an empty range, to see what room that leaves. */
-    *bids = lots_describe(&swarm->lots, swarm->next_to_say, 0);
-    *bids =
-        lots_describe(&swarm->lots, swarm->next_to_say, mesh_room_after(&vehicle->node, status));
-    if (!mesh_fits(&vehicle->node, status)) {
+    /* The bids are first described with an empty range, to find how much room is left for a range.
+     */
+    *bids = auction_describe(&swarm->auction, 0);
+    *bids = auction_describe(&swarm->auction, mesh_room_after(node, status));
+    if (mesh_fits(node, status)) {
+        auction_note_announced(&swarm->auction, bids);
+    } else {
         *bids = (struct mesh_bids){ 0 };
-        return;
     }
-    swarm->next_to_say += bids->count;
-    swarm->next_to_say = swarm->next_to_say < swarm->lots.count ? swarm->next_to_say : 0;
 }

@@ -1,39 +1,55 @@
-/* Sharing out a mission's points with no word from the ground. Each vehicle holds a route of
- * points, and tells the others its price for each. It takes a point that nobody holds, or that it
- * can offer for less; and it drops one as soon as it hears a lower price. It then gives itself the
- * orders that the ground would have given. */
+/* Shares out a mission's points among the vehicles, by an auction that needs no auctioneer.
+ *
+ * The ground only broadcasts the points. Each vehicle plans a route through some of them, and
+ * announces its price for each. Once a cycle it may add a point that has no bid, or that it can do
+ * for less (bidder.h). It drops a point as soon as it hears a lower price (auction.h). When the
+ * first point of its route has gone unchallenged for a while, the vehicle gives itself a measure
+ * order for that point, just as the ground would have done.
+ *
+ * The vehicle is in the swarm for as long as `is_in_swarm` is set in struct orders. So it leaves
+ * the swarm whenever one of its orders fails or is overruled. */
 #pragma once
 
+#include "vehicle/orders/orders.h"
+#include "vehicle/radio/ground_contact.h"
 #include "vehicle/swarm/bidder.h"
-#include "vehicle/swarm/points.h"
 
 struct swarm {
-    bool is_enlisted;
-    struct mesh_order order; /* that enlisted it */
-    struct lots lots;        /* kept after it has left, to pass on what is measured */
+    const struct vehicle_config *config;
+    const struct vehicle_clock *clock;
+    const struct autopilot *autopilot;
+    const struct geofence *geofence;
+    const struct ground_contact *ground;
+    struct protocol_fallback *fallback;
+    struct orders *orders;
+
+    struct mesh_order order; /* the ground's swarm order, without its route */
+    struct auction auction;  /* kept after leaving, to tell the others which points are measured */
     struct bidder bidder;
-    size_t next_to_say;
-    int64_t useful_ms;  /* when its battery was last no bar to helping */
-    int64_t arrived_ms; /* at the point that it is measuring */
-    int64_t parked_ms;  /* when it was last on the ground */
-    double launch_pct;  /* these two are of the start of this flight */
+    int64_t useful_ms;    /* the last moment at which the battery was no reason to go home */
+    int64_t arrived_ms;   /* at the point that is being measured */
+    int64_t on_ground_ms; /* when the aircraft was last on the ground */
     int64_t launch_ms;
+    double launch_battery_pct;
 };
 
-struct vehicle;
+void swarm_init(struct swarm *swarm, struct orders *orders, const struct ground_contact *ground,
+                struct protocol_fallback *fallback);
 
-void swarm_enlist(struct vehicle *vehicle, const struct mesh_order *order);
-void swarm_leave(struct vehicle *vehicle);
-void swarm_dismiss(struct vehicle *vehicle);
+/* Forgets the auction and frees its memory. Call it when another order replaces the swarm's. */
+void swarm_release(struct swarm *swarm);
 
-/* Whether it may fly on without the ground. */
-bool swarm_may_go_on(const struct vehicle *vehicle);
+/* Starts a swarm order that orders_accept has accepted. The vehicle waits until it wins a point. */
+void swarm_join(struct swarm *swarm, const struct mesh_order *order);
 
-void swarm_hear_call(struct vehicle *vehicle, const struct mesh_auction_part *part);
-void swarm_hear_bids(struct vehicle *vehicle, uint32_t sender_id, const struct mesh_bids *bids);
+/* Whether the vehicle may fly on without the ground for now. */
+bool swarm_is_autonomous(const struct swarm *swarm);
 
-/* Once a cycle, before it speaks. */
-void swarm_think(struct vehicle *vehicle);
+void swarm_hear_auction(struct swarm *swarm, const struct mesh_auction_part *part);
+void swarm_hear_bids(struct swarm *swarm, uint32_t sender_id, const struct mesh_bids *bids);
 
-/* Adds to its status as many bids as the slot has room for. */
-void swarm_describe(struct vehicle *vehicle, struct mesh_message *status);
+/* Bids, and gives the vehicle its next order or sends it home. Call once a radio cycle. */
+void swarm_step(struct swarm *swarm);
+
+/* Adds as many bids to the status as the rest of the node's slot has room for. */
+void swarm_describe(struct swarm *swarm, const struct mesh_node *node, struct mesh_message *status);

@@ -2,101 +2,94 @@
 
 static const double WORTH_CHANGING_S = 0.1;
 
-const struct lot *tour_lot(const struct tour *tour, size_t at)
+static const struct auction_entry *entry_at(const struct tour *tour, size_t stop)
 {
-    return at < tour->lots->route_length ? &tour->lots->list[tour->lots->route[at]] : NULL;
+    return auction_stop(tour->auction, stop);
 }
 
-static struct flight_place place_of(const struct lot *lot)
+static struct flight_place place_of(const struct auction_entry *entry)
 {
-    return (struct flight_place){ lot->point.place, lot->point.height_m };
+    return (struct flight_place){ entry->point.place, entry->point.height_m };
 }
 
-/* From the start if `from` is NULL. After the last point, `to` is NULL and there is no leg. */
-static double leg_s(struct tour *tour, const struct lot *from, const struct lot *to)
+/* A NULL `from` is the vehicle's position. A NULL `to` is past the route's end, so there is no leg.
+ */
+static double leg_s(struct tour *tour, const struct auction_entry *from,
+                    const struct auction_entry *to)
 {
     tour->legs_left--;
     return to ? flight_leg_s(&tour->model, from ? place_of(from) : tour->start, place_of(to)) : 0;
 }
 
-static const struct lot *lot_before(const struct tour *tour, size_t at)
+static const struct auction_entry *entry_before(const struct tour *tour, size_t stop)
 {
-    return at > 0 ? tour_lot(tour, at - 1) : NULL;
+    return stop > 0 ? entry_at(tour, stop - 1) : NULL;
 }
 
 double tour_seconds(struct tour *tour)
 {
-    double seconds = tour->lots->is_committed ? -tour->dwelt_s : 0;
+    double seconds = tour->auction->is_committed ? -tour->dwelt_s : 0;
 
-    for (size_t at = 0; at < tour->lots->route_length; at++) {
-        seconds += leg_s(tour, lot_before(tour, at), tour_lot(tour, at)) + tour->dwell_s;
+    for (size_t stop = 0; stop < tour->auction->route_length; stop++) {
+        seconds += leg_s(tour, entry_before(tour, stop), entry_at(tour, stop)) + tour->dwell_s;
     }
     return seconds;
 }
 
-static double detour_s(struct tour *tour, const struct lot *before, const struct lot *lot,
-                       const struct lot *after)
+static double detour_s(struct tour *tour, const struct auction_entry *before,
+                       const struct auction_entry *entry, const struct auction_entry *after)
 {
-    return leg_s(tour, before, lot) + tour->dwell_s + leg_s(tour, lot, after) -
+    return leg_s(tour, before, entry) + tour->dwell_s + leg_s(tour, entry, after) -
            leg_s(tour, before, after);
 }
 
-double tour_saving_s(struct tour *tour, size_t at)
+double tour_saving_s(struct tour *tour, size_t stop)
 {
-    return detour_s(tour, lot_before(tour, at), tour_lot(tour, at), tour_lot(tour, at + 1));
+    return detour_s(tour, entry_before(tour, stop), entry_at(tour, stop), entry_at(tour, stop + 1));
 }
 
-struct insertion tour_find_insertion(struct tour *tour, const struct lot *lot)
+struct insertion tour_find_insertion(struct tour *tour, const struct auction_entry *entry)
 {
-    struct insertion best = { tour->lots->route_length, INFINITY };
+    struct insertion best = { tour->auction->route_length, INFINITY };
 
-    for (size_t at = tour->lots->is_committed; at <= tour->lots->route_length; at++) {
-        double extra_s = detour_s(tour, lot_before(tour, at), lot, tour_lot(tour, at));
-        best = extra_s < best.extra_s ? (struct insertion){ at, extra_s } : best;
+    for (size_t stop = tour->auction->is_committed; stop <= tour->auction->route_length; stop++) {
+        double extra_s = detour_s(tour, entry_before(tour, stop), entry, entry_at(tour, stop));
+        best = extra_s < best.extra_s ? (struct insertion){ stop, extra_s } : best;
     }
     return best;
 }
 
-double tour_spare_pct(const struct tour *tour, double seconds, const struct lot *last)
+double tour_spare_pct(const struct tour *tour, double seconds, const struct auction_entry *last)
 {
     return tour->usable_pct - tour->model.drain_pct_s * seconds -
            flight_leaving_pct(&tour->model, place_of(last));
 }
 
-static void move_to_its_best_place(struct tour *tour, size_t at)
+static void move_to_its_best_place(struct tour *tour, size_t stop)
 {
-    size_t index = tour->lots->route[at];
-    const struct lot *lot = tour_lot(tour, at);
-    double saving_s = tour_saving_s(tour, at);
+    size_t index = tour->auction->route[stop];
+    const struct auction_entry *entry = entry_at(tour, stop);
+    double saving_s = tour_saving_s(tour, stop);
 
-    lots_drop(tour->lots, at);
+    auction_drop(tour->auction, stop);
 
-    struct insertion best = tour_find_insertion(tour, lot);
-    lots_take(tour->lots, index, best.extra_s < saving_s - WORTH_CHANGING_S ? best.at : at,
-              lot->taken_ms);
+    struct insertion best = tour_find_insertion(tour, entry);
+    auction_take(tour->auction, index,
+                 best.extra_s < saving_s - WORTH_CHANGING_S ? best.stop : stop, entry->taken_ms);
 }
 
-static void reverse(uint16_t *first, uint16_t *last)
+void tour_improve(struct tour *tour, size_t stop)
 {
-    for (; first < last; first++, last--) {
-        uint16_t kept = *first;
-        *first = *last;
-        *last = kept;
-    }
-}
-
-void tour_improve(struct tour *tour, size_t at)
-{
-    move_to_its_best_place(tour, at);
-    for (size_t end = at + 1; end < tour->lots->route_length; end++) {
-        const struct lot *before = lot_before(tour, at);
-        const struct lot *after = tour_lot(tour, end + 1);
-        double now_s =
-            leg_s(tour, before, tour_lot(tour, at)) + leg_s(tour, tour_lot(tour, end), after);
-        double then_s =
-            leg_s(tour, before, tour_lot(tour, end)) + leg_s(tour, tour_lot(tour, at), after);
-        if (then_s < now_s - WORTH_CHANGING_S) {
-            reverse(tour->lots->route + at, tour->lots->route + end);
+    move_to_its_best_place(tour, stop);
+    for (size_t end = stop + 1; end < tour->auction->route_length; end++) {
+        const struct auction_entry *before = entry_before(tour, stop);
+        const struct auction_entry *after = entry_at(tour, end + 1);
+        double forwards_s =
+            leg_s(tour, before, entry_at(tour, stop)) + leg_s(tour, entry_at(tour, end), after);
+        double reversed_s =
+            leg_s(tour, before, entry_at(tour, end)) + leg_s(tour, entry_at(tour, stop), after);
+        if (reversed_s < forwards_s - WORTH_CHANGING_S) {
+            auction_reverse(tour->auction, stop, end);
         }
     }
 }

@@ -1,36 +1,38 @@
-/* The times and the order of the route that a vehicle holds. */
+/* Works out the flying time and the battery that the vehicle's route needs, and puts the route's
+ * points in a better order. A tour is made afresh for each turn of bidding. */
 #pragma once
 
 #include "core/flight/performance.h"
-#include "vehicle/swarm/points.h"
+#include "vehicle/swarm/auction.h"
 
 struct tour {
-    struct lots *lots;
+    struct auction *auction; /* which has the route */
     struct flight_model model;
     struct flight_place start;
     double dwell_s;
-    double dwelt_s;    /* at the first point, so far */
-    double usable_pct; /* of its battery, above the reserve */
-    long legs_left;    /* that may be worked out in this turn */
+    double dwelt_s;    /* how long the vehicle has been measuring the first point */
+    double usable_pct; /* of the battery, above the reserve */
+    long legs_left;    /* how many more legs may be timed in this turn, which bounds its work */
 };
 
 struct insertion {
-    size_t at;
+    size_t stop;
     double extra_s;
 };
 
-/* Until its last point is measured. */
+/* The time until the route's last point has been measured. */
 double tour_seconds(struct tour *tour);
 
-/* What it would save by dropping the point at this place in the route. */
-double tour_saving_s(struct tour *tour, size_t at);
+/* The time that dropping this stop would save. */
+double tour_saving_s(struct tour *tour, size_t stop);
 
-struct insertion tour_find_insertion(struct tour *tour, const struct lot *lot);
+/* Where in the route the point would add the least time. */
+struct insertion tour_find_insertion(struct tour *tour, const struct auction_entry *entry);
 
-/* What would be left above the reserve after so long, and after going home from that point. */
-double tour_spare_pct(const struct tour *tour, double seconds, const struct lot *last);
+/* The battery that would be left above the reserve, after flying for `seconds` and then going home
+ * from the point `last`. */
+double tour_spare_pct(const struct tour *tour, double seconds, const struct auction_entry *last);
 
-/* Tries the point at this place in the route elsewhere, and the way on from it backwards. */
-void tour_improve(struct tour *tour, size_t at);
-
-const struct lot *tour_lot(const struct tour *tour, size_t at);
+/* Tries to shorten the route in two ways: by moving this stop to its best place, and by reversing a
+ * run of stops that begins here (2-opt). */
+void tour_improve(struct tour *tour, size_t stop);

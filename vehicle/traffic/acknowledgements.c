@@ -1,95 +1,105 @@
 #include "vehicle/traffic/acknowledgements.h"
 
-#include "vehicle/state.h"
-
-enum { ANSWER_LASTS_MS = 1500, BREAK_MS = 4000, SETTLING_MS = 2500 };
+/* Acknowledgements are steady if the latest is under FRESH_MS old, and they have been arriving for
+ * SETTLING_MS with no gap as long as BREAK_MS. */
+enum { FRESH_MS = 1500, BREAK_MS = 4000, SETTLING_MS = 2500 };
 
 /* The ground says that it hears a vehicle for 3 s after it last did, and may be a second late. */
-enum { GROUND_LAGS_MS = 4000 };
+enum { GROUND_DELAY_MS = 4000 };
 
-/* After this long, a neighbour's silence is not the beginning of our own. */
+/* A neighbour's silence that has lasted this long is not the first sign of this radio failing. */
 enum { LONG_SILENT_MS = 20000 };
 
-int64_t company_cycle(const struct vehicle *vehicle, int64_t fleet_ms)
+void acknowledgements_init(struct acknowledgements *acks, const struct vehicle_config *config,
+                           const struct vehicle_clock *clock, const struct neighbours *neighbours)
 {
-    return fleet_ms / tdma_cycle_ms(&vehicle->config.mesh.schedule);
+    *acks = (struct acknowledgements){ config, clock, neighbours, .latest_ms = clock->now_ms };
 }
 
-static void note_answer(struct vehicle *vehicle)
+static int64_t cycle_at(const struct acknowledgements *acks, int64_t fleet_ms)
 {
-    struct company *company = &vehicle->company;
+    return fleet_ms / config_cycle_ms(acks->config);
+}
 
-    if (!company->since_ms || vehicle->now_ms - company->answered_ms >= BREAK_MS) {
-        company->since_ms = vehicle->now_ms;
+static void note_acknowledgement(struct acknowledgements *acks)
+{
+    int64_t now_ms = acks->clock->now_ms;
+
+    if (!acks->unbroken_since_ms || now_ms - acks->latest_ms >= BREAK_MS) {
+        acks->unbroken_since_ms = now_ms;
     }
-    company->answered_ms = vehicle->now_ms;
+    acks->latest_ms = now_ms;
 }
 
-void company_hear_ground(struct vehicle *vehicle)
+void acknowledgements_hear_ground(struct acknowledgements *acks)
 {
-    note_answer(vehicle);
-    vehicle->company.ground_cycle =
-        company_cycle(vehicle, vehicle_fleet_ms(vehicle) - GROUND_LAGS_MS);
+    note_acknowledgement(acks);
+    acks->ground_acked_cycle =
+        cycle_at(acks, vehicle_clock_fleet_ms(acks->clock) - GROUND_DELAY_MS);
 }
 
-void company_hear(struct vehicle *vehicle, const struct mesh_status *status)
+void acknowledgements_hear_status(struct acknowledgements *acks, const struct mesh_status *status)
 {
-    struct companion *companion = &vehicle->company.companions[status->vehicle_id];
-    int lag = status->traffic.status_ages[vehicle->config.id];
+    struct acknowledgement *ack = &acks->by_id[status->vehicle_id];
+    int age = status->traffic.status_ages[acks->config->id];
+    int64_t now_ms = acks->clock->now_ms;
 
-    if (vehicle->now_ms - companion->heard_ms >= COMPANY_PATIENCE_MS) {
-        companion->awaited_ms = vehicle->now_ms;
+    if (now_ms - ack->heard_ms >= ACKNOWLEDGEMENTS_TIMEOUT_MS) {
+        ack->waiting_since_ms = now_ms;
     }
-    companion->heard_ms = vehicle->now_ms;
-    companion->heard_cycle = company_cycle(vehicle, status->time_ms);
-    if (lag != MESH_STATUS_AGE_UNKNOWN && companion->heard_cycle - lag > companion->acked_cycle) {
-        companion->acked_cycle = companion->heard_cycle - lag;
-        companion->awaited_ms = vehicle->now_ms;
-        note_answer(vehicle);
+    ack->heard_ms = now_ms;
+    ack->heard_cycle = cycle_at(acks, status->time_ms);
+    if (age != MESH_STATUS_AGE_UNKNOWN && ack->heard_cycle - age > ack->acked_cycle) {
+        ack->acked_cycle = ack->heard_cycle - age;
+        ack->waiting_since_ms = now_ms;
+        note_acknowledgement(acks);
     }
 }
 
-void company_describe(const struct vehicle *vehicle, int64_t cycle, struct mesh_traffic *traffic)
+void acknowledgements_describe(const struct acknowledgements *acks, struct mesh_status *status)
 {
-    traffic->vehicle_count = (size_t)vehicle->config.mesh.schedule.slot_count - 1;
+    struct mesh_traffic *traffic = &status->traffic;
+    int64_t cycle = cycle_at(acks, status->time_ms);
+
+    traffic->vehicle_count = (size_t)acks->config->mesh.schedule.slot_count - 1;
     for (size_t id = 1; id <= traffic->vehicle_count; id++) {
-        int64_t lag = cycle - vehicle->company.companions[id].heard_cycle;
+        int64_t age = cycle - acks->by_id[id].heard_cycle;
         traffic->status_ages[id] =
-            lag >= 0 && lag < MESH_STATUS_AGE_UNKNOWN ? lag : MESH_STATUS_AGE_UNKNOWN;
+            age >= 0 && age < MESH_STATUS_AGE_UNKNOWN ? age : MESH_STATUS_AGE_UNKNOWN;
     }
 }
 
-int64_t company_missed_ms(const struct vehicle *vehicle)
+int64_t acknowledgements_missing_ms(const struct acknowledgements *acks, bool is_only_vehicle)
 {
-    bool is_only_vehicle = vehicle->swarm.is_enlisted && vehicle->swarm.order.is_only_vehicle &&
-                           !neighbours_next(vehicle, NULL);
+    bool is_alone = is_only_vehicle && !neighbours_next(acks->neighbours, NULL);
 
-    return is_only_vehicle ? 0 : vehicle->now_ms - vehicle->company.answered_ms;
+    return is_alone ? 0 : acks->clock->now_ms - acks->latest_ms;
 }
 
-bool company_is_present(const struct vehicle *vehicle)
+bool acknowledgements_are_steady(const struct acknowledgements *acks, bool is_only_vehicle)
 {
-    int64_t since_ms = vehicle->company.since_ms;
-
-    return company_missed_ms(vehicle) < ANSWER_LASTS_MS && since_ms &&
-           vehicle->now_ms - since_ms >= SETTLING_MS;
+    return acknowledgements_missing_ms(acks, is_only_vehicle) < FRESH_MS &&
+           acks->unbroken_since_ms && acks->clock->now_ms - acks->unbroken_since_ms >= SETTLING_MS;
 }
 
-/* A neighbour is passed over only if somebody shows that the fault is not ours. */
-bool company_has_seen(const struct vehicle *vehicle, int64_t cycle)
+/* A neighbour that has recently timed out is skipped only if another node has acknowledged the
+ * cycle. That shows that the fault is in the neighbour's radio, and not in this vehicle's. */
+bool acknowledgements_cover(const struct acknowledgements *acks, int64_t cycle,
+                            bool is_only_vehicle)
 {
-    bool needs_witness = false;
-    bool has_witness = vehicle->company.ground_cycle >= cycle;
+    int64_t now_ms = acks->clock->now_ms;
+    bool needs_proof = false;
+    bool has_proof = acks->ground_acked_cycle >= cycle;
 
-    FOR_EACH_NEIGHBOUR (other, vehicle) {
-        const struct companion *companion = &vehicle->company.companions[other->id];
-        if (companion->acked_cycle >= cycle) {
-            has_witness = true;
-        } else if (vehicle->now_ms - companion->awaited_ms < COMPANY_PATIENCE_MS) {
+    FOR_EACH_NEIGHBOUR (other, acks->neighbours) {
+        const struct acknowledgement *ack = &acks->by_id[other->id];
+        if (ack->acked_cycle >= cycle) {
+            has_proof = true;
+        } else if (now_ms - ack->waiting_since_ms < ACKNOWLEDGEMENTS_TIMEOUT_MS) {
             return false;
         } else {
-            needs_witness |= vehicle->now_ms - companion->heard_ms < LONG_SILENT_MS;
+            needs_proof |= now_ms - ack->heard_ms < LONG_SILENT_MS;
         }
     }
-    return company_is_present(vehicle) && (has_witness || !needs_witness);
+    return acknowledgements_are_steady(acks, is_only_vehicle) && (has_proof || !needs_proof);
 }

@@ -1,40 +1,52 @@
-/* Who hears us. Each status says how old the latest is that its sender has from every other
- * vehicle, so we know which of ours each neighbour has seen. */
+/* Tracks who has heard this vehicle. Every status says how old its sender's latest status from each
+ * other vehicle is. From those ages, this vehicle knows which of its own statuses each neighbour
+ * has seen. A status is identified by the number of the radio cycle in which it was sent. */
 #pragma once
 
-#include "core/mesh/message.h"
+#include "vehicle/radio/neighbours.h"
 
-/* One that has not been heard, or has not heard us, for this long is not waited for. */
-enum { COMPANY_PATIENCE_MS = 5500 };
+/* A neighbour is not waited for once it has been silent, or has acknowledged nothing, this long. */
+enum { ACKNOWLEDGEMENTS_TIMEOUT_MS = 5500 };
 
-struct companion {
+struct acknowledgement {
     int64_t heard_ms;
-    int64_t heard_cycle; /* of its latest status that we have */
-    int64_t acked_cycle; /* of our latest that it has */
-    int64_t awaited_ms;  /* when that last rose, or it came back from a silence */
+    int64_t heard_cycle;      /* of the neighbour's latest status that this vehicle has */
+    int64_t acked_cycle;      /* of this vehicle's latest status that the neighbour has */
+    int64_t waiting_since_ms; /* when acked_cycle last rose, or the neighbour's silence ended */
 };
 
-struct company {
-    struct companion companions[MESH_MAX_SLOTS]; /* by id */
-    int64_t ground_cycle; /* the ground has seen a status of ours from then or later */
-    int64_t answered_ms;  /* when any node last showed that it hears us; or else our start */
-    int64_t since_ms;     /* since when that has gone on; 0 before it first did */
+struct acknowledgements {
+    const struct vehicle_config *config;
+    const struct vehicle_clock *clock;
+    const struct neighbours *neighbours;
+
+    struct acknowledgement by_id[MESH_MAX_SLOTS];
+    int64_t ground_acked_cycle; /* the ground has seen a status from this cycle or a later cycle */
+    int64_t latest_ms;          /* of any acknowledgement; at first, when this program started */
+    int64_t unbroken_since_ms;  /* when the present run of acknowledgements began; 0 before any */
 };
 
-struct vehicle;
+void acknowledgements_init(struct acknowledgements *acks, const struct vehicle_config *config,
+                           const struct vehicle_clock *clock, const struct neighbours *neighbours);
 
-int64_t company_cycle(const struct vehicle *vehicle, int64_t fleet_ms);
+void acknowledgements_hear_status(struct acknowledgements *acks, const struct mesh_status *status);
 
-void company_hear(struct vehicle *vehicle, const struct mesh_status *status);
-void company_hear_ground(struct vehicle *vehicle); /* which says that it hears us */
-void company_describe(const struct vehicle *vehicle, int64_t cycle, struct mesh_traffic *traffic);
+/* Call when a beacon says that the ground hears this vehicle. */
+void acknowledgements_hear_ground(struct acknowledgements *acks);
 
-/* Whether we are heard, and have listened for long enough to know what the others are doing. If
- * not, their silence may be our own radio's. */
-bool company_is_present(const struct vehicle *vehicle);
+/* Fills in the status ages, which are this vehicle's acknowledgements to the others. */
+void acknowledgements_describe(const struct acknowledgements *acks, struct mesh_status *status);
 
-/* For how long nobody has heard us; 0 for a swarm of one. */
-int64_t company_missed_ms(const struct vehicle *vehicle);
+/* The functions below take `is_only_vehicle` from the swarm's order. A vehicle that is alone, and
+ * has never heard a neighbour, needs no acknowledgements. */
 
-/* Whether all that are waited for have seen a status of ours from this cycle or a later one. */
-bool company_has_seen(const struct vehicle *vehicle, int64_t cycle);
+/* How long ago anybody last acknowledged this vehicle. */
+int64_t acknowledgements_missing_ms(const struct acknowledgements *acks, bool is_only_vehicle);
+
+/* Whether this vehicle is heard, and has listened for long enough to know what the others are
+ * doing. If not, a neighbour's silence may be a fault of this vehicle's own radio. */
+bool acknowledgements_are_steady(const struct acknowledgements *acks, bool is_only_vehicle);
+
+/* Whether every neighbour that is waited for has seen a status from `cycle` or a later cycle. */
+bool acknowledgements_cover(const struct acknowledgements *acks, int64_t cycle,
+                            bool is_only_vehicle);

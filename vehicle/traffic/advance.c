@@ -1,229 +1,261 @@
 #include "vehicle/traffic/advance.h"
 
 #include "core/flight/heights.h"
-#include "vehicle/state.h"
 #include "vehicle/traffic/priority.h"
 
-/* Enough to keep up full speed while the next piece is being agreed. */
+/* A claim this long lets the vehicle keep full speed while the next claim is being acknowledged. */
 static const double LOOKAHEAD_M = 100;
 
-static const double WORTH_ASKING_M = 2;
-static const double HELD_UP_M = 20;
+static const double SMALLEST_EXTENSION_M = 2;
 
-/* It waits this much further back, to leave the one that it waits for a way out. */
-static const double QUEUING_M = 14;
+/* The vehicle counts as blocked when the opening ahead is shorter than this. */
+static const double BLOCKED_WITHIN_M = 20;
 
-static const double A_MERE_SHIFT_M = 3;
+/* A waiting vehicle stays this much further back, to leave the vehicle ahead a way out. */
+static const double QUEUE_GAP_M = 14;
 
-/* It asks for its leg this far below the crossing height, and sets off from this far. */
-static const double ASKS_BELOW_M = 6;
-static const double LEAVES_BELOW_M = 2;
+/* A goal that is nearer than this is flown to directly, without climbing to the crossing height. */
+static const double SHORT_HOP_M = 3;
 
+/* While climbing, the vehicle claims its leg and then starts along it, this far below the crossing
+ * height. */
+static const double CLAIMS_BELOW_M = 6;
+static const double STARTS_BELOW_M = 2;
+
+/* A climb or descent takes the distance of this many seconds to stop. */
 static const double VERTICAL_STOP_S = 2.5;
 
-/* RTL_CONE_SLOPE: near its pad, the autopilot climbs only this much for each metre of the way. */
-static const double RETURN_CONE = 10;
 static const double DRIFT_M = 1;
 
-static double crossing_m(const struct vehicle *vehicle)
+void advance_init(struct advance *advance, const struct vehicle_config *config,
+                  const struct autopilot *autopilot, const struct course *course,
+                  struct claims *claims)
 {
-    return fmin(fmax(vehicle->steering.crossing_m, vehicle->steering.aim_m),
-                heights_top_m(&vehicle->config.limits));
+    *advance = (struct advance){
+        .config = config, .autopilot = autopilot, .course = course, .claims = claims
+    };
 }
 
-/* A leg that needs the crossing height. */
-static bool has_far_to_go(const struct vehicle *vehicle)
+void advance_begin_step(struct advance *advance)
 {
-    const struct steering *steering = &vehicle->steering;
-    bool is_shift =
-        !steering->leg.makes_way_for &&
-        geo_distance_m(vehicle->autopilot.state.place, steering->goal.place) < A_MERE_SHIFT_M;
-
-    return steering->leg.is_set && steering->goal.kind != GOAL_DRIVEN && !is_shift;
+    advance->was_requesting = advance->request_priority;
+    advance->request_priority = advance->gives_way_to = 0;
 }
 
-bool advance_is_climbing(const struct vehicle *vehicle)
+static double present_height_m(const struct advance *advance)
 {
-    return has_far_to_go(vehicle) && isinf(vehicle->steering.claims.held.high_m) &&
-           vehicle_position(vehicle).height_m < crossing_m(vehicle) - ASKS_BELOW_M;
+    return autopilot_position(advance->autopilot).height_m;
 }
 
-double advance_highest_m(const struct vehicle *vehicle)
+/* A vehicle that is already above its crossing height does not descend to cross. */
+static double crossing_m(const struct advance *advance)
 {
-    const struct autopilot *autopilot = &vehicle->autopilot;
-    double carried_m =
-        vehicle_position(vehicle).height_m - VERTICAL_STOP_S * fmin(autopilot->state.down_m_s, 0);
-    double cone_m =
-        vehicle->config.pad_height_m +
-        RETURN_CONE * (geo_distance_m(autopilot->state.place, autopilot->home) + DRIFT_M);
+    return fmin(fmax(advance->course->crossing_m, advance->course->setpoint.height_m),
+                heights_top_m(&advance->config->limits));
+}
 
-    return cone_m < heights_top_m(&vehicle->config.limits)
-               ? fmax(fmax(carried_m, cone_m), vehicle->steering.aim_m) + DRIFT_M
+static bool needs_crossing_height(const struct advance *advance)
+{
+    const struct course *course = advance->course;
+    bool is_short_hop =
+        !course->leg.makes_way_for &&
+        geo_distance_m(advance->autopilot->state.place, course->goal.place) < SHORT_HOP_M;
+
+    return course->leg.is_set && course->goal.kind != GOAL_MANUAL && !is_short_hop;
+}
+
+bool advance_is_climbing(const struct advance *advance)
+{
+    return needs_crossing_height(advance) && isinf(advance->claims->held.high_m) &&
+           present_height_m(advance) < crossing_m(advance) - CLAIMS_BELOW_M;
+}
+
+double advance_highest_m(const struct advance *advance)
+{
+    const struct autopilot *autopilot = advance->autopilot;
+    double stops_at_m =
+        present_height_m(advance) - VERTICAL_STOP_S * fmin(autopilot->state.down_m_s, 0);
+    double return_m = advance->config->pad_height_m +
+                      autopilot->dialect->return_cone_slope *
+                          (geo_distance_m(autopilot->state.place, autopilot->home) + DRIFT_M);
+
+    return return_m < heights_top_m(&advance->config->limits)
+               ? fmax(fmax(stops_at_m, return_m), advance->course->setpoint.height_m) + DRIFT_M
                : INFINITY;
 }
 
-/* The heights that it needs, with the head that it has. */
-static struct claim needed(const struct vehicle *vehicle)
+/* Returns a claim with the present head, and the heights that the vehicle needs now. */
+static struct claim needed_heights(const struct advance *advance)
 {
-    const struct steering *steering = &vehicle->steering;
-    const struct flight_state *state = &vehicle->autopilot.state;
-    enum goal_kind kind = steering->goal.kind;
-    double carried_m =
-        vehicle_position(vehicle).height_m - VERTICAL_STOP_S * fmax(state->down_m_s, 0);
-    struct claim claim = { steering->claims.is_holding ? steering->claims.held.head : state->place,
-                           floor(fmin(carried_m, steering->aim_m) - DRIFT_M / 2), INFINITY };
-    bool is_there =
-        !steering->leg.is_set && geo_distance_m(claim.head, steering->goal.place) < DRIFT_M;
+    const struct autopilot *autopilot = advance->autopilot;
+    const struct course *course = advance->course;
+    const struct claims *claims = advance->claims;
+    enum goal_kind kind = course->goal.kind;
+    double stops_at_m =
+        present_height_m(advance) - VERTICAL_STOP_S * fmax(autopilot->state.down_m_s, 0);
+    struct claim claim = { claims->is_holding ? claims->held.head : autopilot->state.place,
+                           floor(fmin(stops_at_m, course->setpoint.height_m) - DRIFT_M / 2),
+                           INFINITY };
+    bool is_at_goal =
+        !course->leg.is_set && geo_distance_m(claim.head, course->goal.place) < DRIFT_M;
 
-    if (state->landed_state == MAV_LANDED_STATE_ON_GROUND || state->mode == COPTER_LAND ||
-        kind == GOAL_DRIVEN || (kind == GOAL_LANDING && is_there)) {
-        claim.low_m = SCENE_BOTTOM_M;
-    } else if (kind == GOAL_POINT && is_there) {
-        claim.low_m = fmin(claim.low_m, floor(steering->goal.height_m - DRIFT_M));
+    if (autopilot_is_on_ground(autopilot) || autopilot->mode == FLIGHT_MODE_LAND ||
+        kind == GOAL_MANUAL || (kind == GOAL_LANDING && is_at_goal)) {
+        claim.low_m = TRAFFIC_BOTTOM_M;
+    } else if (kind == GOAL_POINT && is_at_goal) {
+        claim.low_m = fmin(claim.low_m, floor(course->goal.height_m - DRIFT_M));
     }
-    if ((kind == GOAL_NONE || kind == GOAL_LANDING) && !has_far_to_go(vehicle)) {
-        claim.high_m = advance_highest_m(vehicle);
+    if ((kind == GOAL_NONE || kind == GOAL_LANDING) && !needs_crossing_height(advance)) {
+        claim.high_m = advance_highest_m(advance);
     }
     return claim;
 }
 
-struct asker {
+/* This vehicle, as the obstacle filters see it. */
+struct claimant {
     struct span held;
     uint32_t priority;
-    bool heeds_wishes;
+    bool respects_requests; /* false while it is stepping aside */
 };
 
-/* One that is across a wish already gets out of it soonest by going on. */
-static bool is_binding(const struct obstacle *obstacle, const void *context)
+static struct claimant claimant_of(const struct advance *advance, const struct obstacles *obstacles)
 {
-    const struct asker *asker = context;
+    const struct claims *claims = advance->claims;
+    const struct leg *leg = &advance->course->leg;
 
-    return obstacle->kind != OBSTACLE_WISH ||
-           (asker->heeds_wishes && obstacle->priority > asker->priority &&
-            span_gap_m(&obstacle->span, &asker->held) >= SCENE_CLEARANCE_M);
+    return (struct claimant){
+        .held = claims->is_holding ? obstacles_span_of(obstacles, &claims->held)
+                                   : (struct span){ .low_m = INFINITY },
+        .priority = leg->is_set ? leg->priority : advance->course->priority,
+        .respects_requests = !(leg->is_set && leg->makes_way_for),
+    };
+}
+
+/* Every claim must be respected. A requested claim must be respected only if it has the higher
+ * priority and this vehicle is not already across it, since going on then clears it soonest. */
+static bool must_be_respected(const struct obstacle *obstacle, const void *context)
+{
+    const struct claimant *claimant = context;
+
+    return obstacle->kind != OBSTACLE_REQUESTED ||
+           (claimant->respects_requests && obstacle->priority > claimant->priority &&
+            obstacles_gap_m(&obstacle->span, &claimant->held) >= TRAFFIC_CLEARANCE_M);
 }
 
 static bool will_not_step_aside(const struct obstacle *obstacle, const void *context)
 {
-    return obstacle->kind != OBSTACLE_MOVING && obstacle->kind != OBSTACLE_STANDING &&
-           is_binding(obstacle, context);
+    return obstacle->kind != OBSTACLE_MOVING && obstacle->kind != OBSTACLE_HOVERING &&
+           must_be_respected(obstacle, context);
 }
 
-/* It pushes only if that gets it somewhere, and then goes on asking while the others step aside. */
-static void say_what_holds_it_up(struct steering *steering, const struct scene *scene,
-                                 struct span line, const struct asker *asker,
-                                 struct opening opening)
+/* The vehicle requests the line only if that would get it noticeably further. It starts requesting
+ * when a hovering vehicle blocks it, and keeps requesting while that vehicle moves aside. */
+static void note_blockage(struct advance *advance, const struct obstacles *obstacles,
+                          struct span line, const struct claimant *claimant, struct opening opening)
 {
-    struct opening wished =
-        claims_find_opening(&steering->claims, scene, line, will_not_step_aside, asker);
-    bool is_worth_it = !wished.obstacle || wished.length_m >= opening.length_m + HELD_UP_M;
-    double bearing_rad = plane_bearing_rad(SCENE_HERE, line.to);
+    struct opening if_cleared =
+        claims_find_opening(advance->claims, obstacles, line, will_not_step_aside, claimant);
+    bool would_help =
+        !if_cleared.obstacle || if_cleared.length_m >= opening.length_m + BLOCKED_WITHIN_M;
+    double bearing_rad = plane_bearing_rad(TRAFFIC_HERE, line.to);
 
-    if (opening.length_m < HELD_UP_M && !steering->gives_way_to) {
-        steering->gives_way_to = opening.obstacle->vehicle_id;
+    if (opening.length_m < BLOCKED_WITHIN_M && !advance->gives_way_to) {
+        advance->gives_way_to = opening.obstacle->vehicle_id;
     }
-    if (is_worth_it && (opening.obstacle->kind == OBSTACLE_STANDING || steering->was_wishing)) {
-        steering->requested =
-            plane_place(&scene->plane, plane_moved(SCENE_HERE, bearing_rad, wished.length_m));
-        steering->request_priority = asker->priority;
+    if (would_help && (opening.obstacle->kind == OBSTACLE_HOVERING || advance->was_requesting)) {
+        advance->requested = plane_place(
+            &obstacles->plane, plane_moved(TRAFFIC_HERE, bearing_rad, if_cleared.length_m));
+        advance->request_priority = claimant->priority;
     }
 }
 
-static struct asker describe_asker(const struct steering *steering, const struct scene *scene)
+static void claim_heights(struct advance *advance, const struct obstacles *obstacles,
+                          struct claim claim, int64_t cycle)
 {
-    const struct claims *claims = &steering->claims;
-    const struct leg *leg = &steering->leg;
+    struct claims *claims = advance->claims;
+    struct claimant claimant = claimant_of(advance, obstacles);
+    struct span line = obstacles_span_of(obstacles, &claim);
 
-    return (struct asker){
-        .held = claims->is_holding ? scene_span(scene, &claims->held)
-                                   : (struct span){ .low_m = INFINITY },
-        .priority = leg->is_set ? leg->priority : steering->priority,
-        .heeds_wishes = !(leg->is_set && leg->makes_way_for),
-    };
-}
-
-static void ask_for_heights(struct vehicle *vehicle, const struct scene *scene, struct claim claim)
-{
-    struct steering *steering = &vehicle->steering;
-    const struct claims *claims = &steering->claims;
-    struct asker asker = describe_asker(steering, scene);
-    struct span line = scene_span(scene, &claim);
-
-    /* Low over its pad it cannot step aside, so others must. */
+    /* A vehicle that is low over its pad cannot step aside, so the vehicles above it must. */
     if (claims->is_holding && claim.high_m > claims->held.high_m) {
-        asker.priority = priority_of(URGENCY_ESCAPE, 0, vehicle->config.id);
+        claimant.priority = priority_of(URGENCY_ESCAPE, 0, advance->config->id);
     }
-    struct opening opening = claims_find_opening(claims, scene, line, is_binding, &asker);
+    struct opening opening =
+        claims_find_opening(claims, obstacles, line, must_be_respected, &claimant);
     if (opening.obstacle) {
-        say_what_holds_it_up(steering, scene, line, &asker, opening);
-    } else if (!claims->is_wanting) {
-        claims_want(vehicle, claim);
+        note_blockage(advance, obstacles, line, &claimant, opening);
+    } else if (!claims->is_pending) {
+        claims_announce(claims, claim, cycle);
     }
 }
 
-static void ask_for_more_of_the_leg(struct vehicle *vehicle, const struct scene *scene)
+static void claim_more_of_leg(struct advance *advance, const struct obstacles *obstacles,
+                              int64_t cycle)
 {
-    struct steering *steering = &vehicle->steering;
-    const struct asker asker = describe_asker(steering, scene);
-    struct claim claim = steering->claims.held;
-    struct span line = scene_span(scene, &claim);
-    struct geo_offset end = plane_project(&scene->plane, steering->leg.end);
-    double held_m = plane_distance_m(SCENE_HERE, line.to);
-    double left_m = plane_distance_m(SCENE_HERE, end);
-    double bearing_rad = plane_bearing_rad(SCENE_HERE, end);
+    struct claims *claims = advance->claims;
+    const struct leg *leg = &advance->course->leg;
+    const struct claimant claimant = claimant_of(advance, obstacles);
+    struct claim claim = claims->held;
+    struct span line = obstacles_span_of(obstacles, &claim);
+    struct geo_offset end = plane_project(&obstacles->plane, leg->end);
+    double held_m = plane_distance_m(TRAFFIC_HERE, line.to);
+    double remaining_m = plane_distance_m(TRAFFIC_HERE, end);
+    double bearing_rad = plane_bearing_rad(TRAFFIC_HERE, end);
 
-    line.to = plane_moved(SCENE_HERE, bearing_rad, fmin(left_m, LOOKAHEAD_M));
+    line.to = plane_moved(TRAFFIC_HERE, bearing_rad, fmin(remaining_m, LOOKAHEAD_M));
 
     struct opening opening =
-        claims_find_opening(&steering->claims, scene, line, is_binding, &asker);
+        claims_find_opening(claims, obstacles, line, must_be_respected, &claimant);
     if (opening.obstacle) {
-        say_what_holds_it_up(steering, scene, line, &asker, opening);
-        opening.length_m -=
-            asker.heeds_wishes && will_not_step_aside(opening.obstacle, &asker) ? QUEUING_M : 0;
+        note_blockage(advance, obstacles, line, &claimant, opening);
+        if (claimant.respects_requests && will_not_step_aside(opening.obstacle, &claimant)) {
+            opening.length_m -= QUEUE_GAP_M;
+        }
     }
-    if (!opening.obstacle && left_m <= LOOKAHEAD_M) {
-        claim.head = steering->leg.end;
-    } else if (opening.length_m >= held_m + WORTH_ASKING_M) {
-        claim.head =
-            plane_place(&scene->plane, plane_moved(SCENE_HERE, bearing_rad, opening.length_m));
+    if (!opening.obstacle && remaining_m <= LOOKAHEAD_M) {
+        claim.head = leg->end;
+    } else if (opening.length_m >= held_m + SMALLEST_EXTENSION_M) {
+        claim.head = plane_place(&obstacles->plane,
+                                 plane_moved(TRAFFIC_HERE, bearing_rad, opening.length_m));
     }
-    if (!steering->claims.is_wanting && !geo_is_same(claim.head, steering->claims.held.head)) {
-        claims_want(vehicle, claim);
-    }
-}
-
-void advance_claim(struct vehicle *vehicle, const struct scene *scene)
-{
-    struct steering *steering = &vehicle->steering;
-    struct claim *held = &steering->claims.held;
-    struct claim claim = needed(vehicle);
-    bool needs_heights = !steering->claims.is_holding || claim.low_m < held->low_m - DRIFT_M ||
-                         (isinf(claim.high_m) && !isinf(held->high_m));
-
-    held->low_m = fmax(held->low_m, claim.low_m);
-    held->high_m = fmin(held->high_m, claim.high_m);
-    steering->gives_way_to = steering->leg.is_set ? steering->leg.makes_way_for : 0;
-    if (needs_heights) {
-        ask_for_heights(vehicle, scene, claim);
-    } else if (steering->leg.is_set && !advance_is_climbing(vehicle)) {
-        ask_for_more_of_the_leg(vehicle, scene);
+    if (!claims->is_pending && !geo_is_same(claim.head, claims->held.head)) {
+        claims_announce(claims, claim, cycle);
     }
 }
 
-void advance_aim(struct vehicle *vehicle)
+void advance_claim(struct advance *advance, const struct obstacles *obstacles, int64_t cycle)
 {
-    struct steering *steering = &vehicle->steering;
-    const struct claim *held = &steering->claims.held;
-    const struct goal *goal = &steering->goal;
+    const struct leg *leg = &advance->course->leg;
+    const struct claim *held = &advance->claims->held;
+    struct claim needed = needed_heights(advance);
+    bool lacks_heights = !advance->claims->is_holding || needed.low_m < held->low_m - DRIFT_M ||
+                         (isinf(needed.high_m) && !isinf(held->high_m));
 
-    if (has_far_to_go(vehicle) && isinf(held->high_m)) {
-        steering->aim_m = crossing_m(vehicle);
-    } else if (goal->kind == GOAL_POINT && !steering->leg.is_set && isinf(held->high_m) &&
+    claims_narrow(advance->claims, needed.low_m, needed.high_m);
+    advance->gives_way_to = leg->is_set ? leg->makes_way_for : 0;
+    if (lacks_heights) {
+        claim_heights(advance, obstacles, needed, cycle);
+    } else if (leg->is_set && !advance_is_climbing(advance)) {
+        claim_more_of_leg(advance, obstacles, cycle);
+    }
+}
+
+struct setpoint advance_setpoint(const struct advance *advance)
+{
+    const struct course *course = advance->course;
+    const struct claim *held = &advance->claims->held;
+    const struct goal *goal = &course->goal;
+    struct setpoint setpoint = course->setpoint;
+
+    if (needs_crossing_height(advance) && isinf(held->high_m)) {
+        setpoint.height_m = crossing_m(advance);
+    } else if (goal->kind == GOAL_POINT && !course->leg.is_set && isinf(held->high_m) &&
                held->low_m <= goal->height_m && geo_distance_m(held->head, goal->place) < DRIFT_M) {
-        steering->aim_m = goal->height_m;
+        setpoint.height_m = goal->height_m;
     }
-    if (!has_far_to_go(vehicle) ||
-        vehicle_position(vehicle).height_m >= crossing_m(vehicle) - LEAVES_BELOW_M) {
-        steering->aim = held->head;
+    if (!needs_crossing_height(advance) ||
+        present_height_m(advance) >= crossing_m(advance) - STARTS_BELOW_M) {
+        setpoint.place = held->head;
     }
+    return setpoint;
 }

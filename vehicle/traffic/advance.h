@@ -1,17 +1,41 @@
-/* Getting along the leg that steering has chosen: what to claim next, and how far to send the
- * autopilot. */
+/* Advances the vehicle along the leg that steering has chosen. It decides what to claim next, and
+ * how far the autopilot may be sent. When another vehicle is in the way, it makes a requested
+ * claim: a line that vehicles of lower priority must clear. */
 #pragma once
 
-#include "vehicle/traffic/obstacles.h"
+#include "vehicle/traffic/claims.h"
+#include "vehicle/traffic/course.h"
 
-/* Gives up what it no longer needs, and asks for more, or says what it waits for. */
-void advance_claim(struct vehicle *vehicle, const struct scene *scene);
+struct advance {
+    const struct vehicle_config *config;
+    const struct autopilot *autopilot;
+    const struct course *course;
+    struct claims *claims;
 
-/* Sets the steering's aim, within what is held. */
-void advance_aim(struct vehicle *vehicle);
+    struct geo_point requested; /* the end of the requested claim */
+    uint32_t request_priority;  /* 0 if there is no requested claim */
+    bool was_requesting;        /* in the previous step */
+    uint32_t gives_way_to;      /* the id of the vehicle that this vehicle waits for, or 0 */
+};
 
-/* On its way up to the height at which it will cross. */
-bool advance_is_climbing(const struct vehicle *vehicle);
+void advance_init(struct advance *advance, const struct vehicle_config *config,
+                  const struct autopilot *autopilot, const struct course *course,
+                  struct claims *claims);
 
-/* The highest that it could go if it stayed where it is, or if its autopilot returned. */
-double advance_highest_m(const struct vehicle *vehicle);
+/* Call at the start of each steering step. A requested claim lapses unless the step renews it. */
+void advance_begin_step(struct advance *advance);
+
+/* Gives up the heights that the vehicle does not need. Then it announces a larger claim, or records
+ * what is in the way. `cycle` is the first radio cycle whose status is sure to carry a new claim.
+ */
+void advance_claim(struct advance *advance, const struct obstacles *obstacles, int64_t cycle);
+
+/* Where to send the autopilot now, inside the held claim. */
+struct setpoint advance_setpoint(const struct advance *advance);
+
+/* Whether the vehicle is still climbing to the height at which it will fly its leg. */
+bool advance_is_climbing(const struct advance *advance);
+
+/* The top of the claim that the vehicle needs in order to stay where it is. This includes the climb
+ * that its autopilot would make to return, so it is INFINITY except near the pad. */
+double advance_highest_m(const struct advance *advance);

@@ -1,92 +1,116 @@
 #include "vehicle/traffic/claims.h"
 
-#include "vehicle/state.h"
-
-/* Less than the clearance, so that a neighbour's hovering does not take back what was fair. */
-static const double GRANTED_M = 10.5;
-static const double CONTESTED_M = 8;
+/* These gaps are smaller than the clearance that a new claim needs. A neighbour that drifts a
+ * little as it hovers then does not cancel a claim that was valid when it was announced. */
+static const double PENDING_CLEARANCE_M = 10.5;
+static const double HELD_CLEARANCE_M = 8;
 
 static const double PRECISION_M = 0.25;
 
-static bool bars(const struct claims *claims, const struct obstacle *obstacle,
-                 const struct span *way, double clearance_m)
+static bool blocks(const struct claims *claims, const struct obstacle *obstacle,
+                   const struct span *path, double clearance_m)
 {
-    const struct span start = { SCENE_HERE, SCENE_HERE, claims->held.low_m, claims->held.high_m };
+    const struct span start = { TRAFFIC_HERE, TRAFFIC_HERE, claims->held.low_m,
+                                claims->held.high_m };
 
-    return obstacle_bars(obstacle, way, claims->is_holding ? &start : NULL, clearance_m);
+    return obstacles_block(obstacle, path, claims->is_holding ? &start : NULL, clearance_m);
 }
 
-static bool is_barred(const struct claims *claims, const struct scene *scene,
-                      const struct claim *claim, double clearance_m)
+static bool is_blocked(const struct claims *claims, const struct obstacles *obstacles,
+                       const struct claim *claim, double clearance_m)
 {
-    const struct span way = scene_span(scene, claim);
+    const struct span path = obstacles_span_of(obstacles, claim);
 
-    FOR_EACH_OBSTACLE (obstacle, scene) {
-        if (obstacle->kind != OBSTACLE_WISH && bars(claims, obstacle, &way, clearance_m)) {
+    FOR_EACH_OBSTACLE (obstacle, obstacles) {
+        if (obstacle->kind != OBSTACLE_REQUESTED && blocks(claims, obstacle, &path, clearance_m)) {
             return true;
         }
     }
     return false;
 }
 
-static bool bars_up_to(const struct claims *claims, const struct obstacle *obstacle,
-                       struct span line, double bearing_rad, double length_m)
+static bool blocks_within(const struct claims *claims, const struct obstacle *obstacle,
+                          struct span line, double bearing_rad, double length_m)
 {
-    line.to = plane_moved(SCENE_HERE, bearing_rad, length_m);
-    return bars(claims, obstacle, &line, SCENE_CLEARANCE_M);
+    line.to = plane_moved(TRAFFIC_HERE, bearing_rad, length_m);
+    return blocks(claims, obstacle, &line, TRAFFIC_CLEARANCE_M);
 }
 
-struct opening claims_find_opening(const struct claims *claims, const struct scene *scene,
+/* Each obstacle that blocks the line shortens it, to a length that is found by bisection. */
+struct opening claims_find_opening(const struct claims *claims, const struct obstacles *obstacles,
                                    struct span line, obstacle_filter *counts, const void *context)
 {
-    struct opening opening = { plane_distance_m(SCENE_HERE, line.to), NULL };
-    double bearing_rad = plane_bearing_rad(SCENE_HERE, line.to);
+    struct opening opening = { plane_distance_m(TRAFFIC_HERE, line.to), NULL };
+    double bearing_rad = plane_bearing_rad(TRAFFIC_HERE, line.to);
 
-    FOR_EACH_OBSTACLE (obstacle, scene) {
-        if (!bars(claims, obstacle, &line, SCENE_CLEARANCE_M) || !counts(obstacle, context)) {
+    FOR_EACH_OBSTACLE (obstacle, obstacles) {
+        if (!blocks(claims, obstacle, &line, TRAFFIC_CLEARANCE_M) || !counts(obstacle, context)) {
             continue;
         }
-        if (bars_up_to(claims, obstacle, line, bearing_rad, 0)) {
+        if (blocks_within(claims, obstacle, line, bearing_rad, 0)) {
             return (struct opening){ -1, obstacle };
         }
         double open_m = 0;
-        for (double barred_m = opening.length_m; barred_m - open_m > PRECISION_M;) {
-            double middle_m = (open_m + barred_m) / 2;
-            if (bars_up_to(claims, obstacle, line, bearing_rad, middle_m)) {
-                barred_m = middle_m;
+        for (double blocked_m = opening.length_m; blocked_m - open_m > PRECISION_M;) {
+            double middle_m = (open_m + blocked_m) / 2;
+            if (blocks_within(claims, obstacle, line, bearing_rad, middle_m)) {
+                blocked_m = middle_m;
             } else {
                 open_m = middle_m;
             }
         }
         opening = (struct opening){ open_m, obstacle };
-        line.to = plane_moved(SCENE_HERE, bearing_rad, open_m);
+        line.to = plane_moved(TRAFFIC_HERE, bearing_rad, open_m);
     }
     return opening;
 }
 
-void claims_want(struct vehicle *vehicle, struct claim wanted)
+void claims_announce(struct claims *claims, struct claim claim, int64_t cycle)
 {
-    struct claims *claims = &vehicle->steering.claims;
-
-    claims->is_wanting = true;
-    claims->wanted = wanted;
-    claims->wanted_cycle = company_cycle(vehicle, vehicle_fleet_ms(vehicle));
-    /* Out of turn, a status without it may have gone in this cycle. */
-    claims->wanted_cycle += !vehicle->is_speaking;
+    claims->is_pending = true;
+    claims->pending = claim;
+    claims->pending_cycle = cycle;
 }
 
-void claims_review(struct vehicle *vehicle, const struct scene *scene)
+void claims_withdraw_pending(struct claims *claims)
 {
-    struct claims *claims = &vehicle->steering.claims;
+    claims->is_pending = false;
+}
 
-    if (claims->is_wanting && is_barred(claims, scene, &claims->wanted, GRANTED_M)) {
-        claims->is_wanting = false;
-    } else if (claims->is_wanting && company_has_seen(vehicle, claims->wanted_cycle)) {
-        *claims = (struct claims){ .is_holding = true, .held = claims->wanted };
+void claims_review(struct claims *claims, const struct obstacles *obstacles, bool is_acknowledged)
+{
+    if (!claims->is_pending) {
+        return;
+    }
+    if (is_blocked(claims, obstacles, &claims->pending, PENDING_CLEARANCE_M)) {
+        claims_withdraw_pending(claims);
+    } else if (is_acknowledged) {
+        *claims = (struct claims){ .is_holding = true, .held = claims->pending };
     }
 }
 
-bool claims_are_contested(const struct claims *claims, const struct scene *scene)
+void claims_assume(struct claims *claims, struct claim claim)
 {
-    return claims->is_holding && is_barred(claims, scene, &claims->held, CONTESTED_M);
+    *claims = (struct claims){ .is_holding = true, .held = claim };
+}
+
+void claims_shorten(struct claims *claims, struct geo_point head)
+{
+    claims->held.head = head;
+}
+
+void claims_narrow(struct claims *claims, double low_m, double high_m)
+{
+    claims->held.low_m = fmax(claims->held.low_m, low_m);
+    claims->held.high_m = fmin(claims->held.high_m, high_m);
+}
+
+void claims_give_up_all(struct claims *claims)
+{
+    *claims = (struct claims){ 0 };
+}
+
+bool claims_are_contested(const struct claims *claims, const struct obstacles *obstacles)
+{
+    return claims->is_holding && is_blocked(claims, obstacles, &claims->held, HELD_CLEARANCE_M);
 }

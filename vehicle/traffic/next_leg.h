@@ -1,26 +1,30 @@
-/* Choosing the next straight leg of a vehicle at rest: towards its goal, or out of another's way.
- */
+/* Chooses the next straight leg for a vehicle at rest: towards its goal, or out of another
+ * vehicle's way. It tries points on rings round the vehicle, and takes the point with the lowest
+ * cost. */
 #pragma once
 
 #include "core/geo/router.h"
 #include "vehicle/traffic/obstacles.h"
 
-struct wayfarer {
-    const struct scene *scene;
+struct leg_search {
+    const struct obstacles *obstacles;
     struct router *router;
     struct geo_point start;
-    double low_m;
+    double low_m; /* the height at which the leg will be flown */
     uint32_t priority;
 };
 
-/* The goal, the next turn round the zones, or a place from which to pass those that will not move.
- * NAN if the zones leave no way. */
-struct geo_point ways_towards(const struct wayfarer *wayfarer, struct geo_point goal);
+/* Returns the end of the leg. That is the goal, the next turn round the zones, or a detour past
+ * vehicles that will not move. Returns GEO_NOWHERE if the zones leave no route. */
+struct geo_point next_leg_towards(const struct leg_search *search, struct geo_point goal);
 
-/* What it must get away from: where a blind vehicle may come, or else the highest wish above its
- * own rank. NULL if it may stay. */
-const struct obstacle *ways_find_threat(const struct wayfarer *wayfarer, const struct claim *held);
+/* Returns the obstacle that the vehicle must move away from, or NULL if it may stay. An
+ * uncontrolled vehicle comes first, and then the requested claim with the highest priority above
+ * its own. */
+const struct obstacle *next_leg_find_threat(const struct leg_search *search,
+                                            const struct claim *held);
 
-/* Clear of all that, and on the side of `goal` if that is a place. NAN if it cannot move. */
-struct geo_point ways_find_refuge(const struct wayfarer *wayfarer, const struct obstacle *threat,
-                                  struct geo_point goal);
+/* Returns a place that is clear of every threat, preferably towards `goal`, which may be
+ * GEO_NOWHERE. Returns GEO_NOWHERE if the vehicle cannot move. */
+struct geo_point next_leg_find_refuge(const struct leg_search *search,
+                                      const struct obstacle *threat, struct geo_point goal);

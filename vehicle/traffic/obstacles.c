@@ -1,105 +1,104 @@
 #include "vehicle/traffic/obstacles.h"
 
 #include "core/flight/heights.h"
-#include "vehicle/state.h"
+#include "vehicle/traffic/acknowledgements.h"
 
-static const double OVER_OR_UNDER_M = 7;
-static const double NO_NEARER_M = 0.05;
+static const double VERTICAL_CLEARANCE_M = 7;
+static const double GAP_TOLERANCE_M = 0.05;
 
-struct span span_start(struct span span)
+double obstacles_gap_m(const struct span *a, const struct span *b)
 {
-    span.to = span.from;
-    return span;
-}
-
-double span_gap_m(const struct span *a, const struct span *b)
-{
-    if (a->low_m >= b->high_m + OVER_OR_UNDER_M || b->low_m >= a->high_m + OVER_OR_UNDER_M) {
+    if (a->low_m >= b->high_m + VERTICAL_CLEARANCE_M ||
+        b->low_m >= a->high_m + VERTICAL_CLEARANCE_M) {
         return INFINITY;
     }
     return plane_gap_m(a->from, a->to, b->from, b->to);
 }
 
-bool obstacle_bars(const struct obstacle *obstacle, const struct span *way,
-                   const struct span *start, double clearance_m)
+bool obstacles_block(const struct obstacle *obstacle, const struct span *path,
+                     const struct span *start, double clearance_m)
 {
-    double gap_m = span_gap_m(&obstacle->span, way);
+    double gap_m = obstacles_gap_m(&obstacle->span, path);
 
     return gap_m < clearance_m &&
-           (!start || gap_m < span_gap_m(&obstacle->span, start) - NO_NEARER_M);
+           (!start || gap_m < obstacles_gap_m(&obstacle->span, start) - GAP_TOLERANCE_M);
 }
 
-struct span scene_span(const struct scene *scene, const struct claim *claim)
+struct span obstacles_span_of(const struct obstacles *obstacles, const struct claim *claim)
 {
-    return (struct span){ SCENE_HERE, plane_project(&scene->plane, claim->head), claim->low_m,
+    return (struct span){ TRAFFIC_HERE, plane_project(&obstacles->plane, claim->head), claim->low_m,
                           claim->high_m };
 }
 
-static void add(struct scene *scene, const struct neighbour *other, enum obstacle_kind kind,
+static void add(struct obstacles *obstacles, const struct neighbour *other, enum obstacle_kind kind,
                 struct span span)
 {
-    scene->obstacles[scene->count++] =
+    obstacles->list[obstacles->count++] =
         (struct obstacle){ other->id, kind, other->traffic.priority, span };
 }
 
-static double longest_return_s(const struct vehicle *vehicle, const struct neighbour *other)
+static double longest_return_s(const struct vehicle_config *config, const struct neighbour *other,
+                               bool has_zones)
 {
-    const struct vehicle_config *config = &vehicle->config;
+    double length_m = geo_distance_m(other->traffic.claim.head, other->traffic.pad) *
+                      (has_zones ? HEIGHTS_ROUND_ZONES : 1);
 
-    double way_m = geo_distance_m(other->traffic.claim.head, other->traffic.pad) *
-                   (vehicle->fence.router ? HEIGHTS_ROUND_ZONES : 1);
-
-    return heights_returning_s(&config->limits, &config->mesh.schedule, other->id, way_m);
+    return heights_returning_s(&config->limits, &config->mesh.schedule, other->id, length_m);
 }
 
-/* The level part of its way home is above us all. That leaves where it climbs, and its pad. */
-static void add_blind(struct scene *scene, const struct vehicle *vehicle,
-                      const struct neighbour *other, struct span claimed)
+/* The autopilot of an uncontrolled vehicle will return by itself. It crosses the site above the
+ * shared heights, so only two places must be kept clear: its last claim, where it climbs, and the
+ * column over its pad, where it descends. Each is kept clear for as long as it could be in use. */
+static void add_uncontrolled(struct obstacles *obstacles, const struct neighbours *neighbours,
+                             const struct neighbour *other, struct span claimed, bool has_zones)
 {
-    double silent_s = (double)(vehicle->now_ms - other->heard_ms) / 1000;
-    struct geo_offset pad = plane_project(&scene->plane, other->traffic.pad);
+    const struct vehicle_config *config = neighbours->config;
+    double silent_s = (double)(neighbours->clock->now_ms - other->heard_ms) / 1000;
+    struct geo_offset pad = plane_project(&obstacles->plane, other->traffic.pad);
 
-    if (silent_s < heights_leaving_s(&vehicle->config.limits, claimed.low_m) &&
-        claimed.low_m < heights_top_m(&vehicle->config.limits) + OVER_OR_UNDER_M) {
-        add(scene, other, OBSTACLE_BLIND, claimed);
+    if (silent_s < heights_leaving_s(&config->limits, claimed.low_m) &&
+        claimed.low_m < heights_top_m(&config->limits) + VERTICAL_CLEARANCE_M) {
+        add(obstacles, other, OBSTACLE_UNCONTROLLED, claimed);
     }
-    if (geo_is_fix(other->traffic.pad) && silent_s < longest_return_s(vehicle, other)) {
-        add(scene, other, OBSTACLE_BLIND, (struct span){ pad, pad, SCENE_BOTTOM_M, INFINITY });
+    if (geo_is_fix(other->traffic.pad) && silent_s < longest_return_s(config, other, has_zones)) {
+        add(obstacles, other, OBSTACLE_UNCONTROLLED,
+            (struct span){ pad, pad, TRAFFIC_BOTTOM_M, INFINITY });
     }
 }
 
-static void add_neighbour(struct scene *scene, const struct vehicle *vehicle,
-                          const struct neighbour *other)
+static void add_neighbour(struct obstacles *obstacles, const struct neighbours *neighbours,
+                          const struct neighbour *other, bool has_zones)
 {
     static const enum obstacle_kind kinds[] = {
         [TRAFFIC_MOVING] = OBSTACLE_MOVING,
-        [TRAFFIC_HOVERING] = OBSTACLE_STANDING,
+        [TRAFFIC_HOVERING] = OBSTACLE_HOVERING,
         [TRAFFIC_BUSY] = OBSTACLE_BUSY,
     };
     const struct mesh_traffic *traffic = &other->traffic;
-    bool is_silent = vehicle->now_ms - other->heard_ms >= COMPANY_PATIENCE_MS;
-    struct span span = scene_span(scene, &traffic->claim);
+    bool is_silent = neighbours->clock->now_ms - other->heard_ms >= ACKNOWLEDGEMENTS_TIMEOUT_MS;
+    struct span span = obstacles_span_of(obstacles, &traffic->claim);
 
-    span.from = plane_project(&scene->plane, other->position.point);
+    span.from = plane_project(&obstacles->plane, other->position.point);
     if (traffic->state != TRAFFIC_PARKED && (is_silent || traffic->state == TRAFFIC_UNCONTROLLED)) {
-        add_blind(scene, vehicle, other, span);
+        add_uncontrolled(obstacles, neighbours, other, span, has_zones);
         return;
     }
     if (traffic->state != TRAFFIC_PARKED) {
-        add(scene, other, kinds[traffic->state], span);
+        add(obstacles, other, kinds[traffic->state], span);
     }
     if (traffic->priority && !is_silent) {
-        span.to = plane_project(&scene->plane, traffic->requested);
+        span.to = plane_project(&obstacles->plane, traffic->requested);
         span.high_m = INFINITY;
-        add(scene, other, OBSTACLE_WISH, span);
+        add(obstacles, other, OBSTACLE_REQUESTED, span);
     }
 }
 
-void scene_draw(struct scene *scene, const struct vehicle *vehicle)
+void obstacles_gather(struct obstacles *obstacles, const struct neighbours *neighbours,
+                      struct geo_point here, bool has_zones)
 {
-    scene->plane = plane_at(vehicle->autopilot.state.place);
-    scene->count = 0;
-    FOR_EACH_NEIGHBOUR (other, vehicle) {
-        add_neighbour(scene, vehicle, other);
+    obstacles->plane = plane_at(here);
+    obstacles->count = 0;
+    FOR_EACH_NEIGHBOUR (other, neighbours) {
+        add_neighbour(obstacles, neighbours, other, has_zones);
     }
 }

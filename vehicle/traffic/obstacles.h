@@ -1,19 +1,21 @@
-/* The space that the neighbours have taken or asked for, in metres from where this vehicle is. */
+/* A snapshot of the space that the neighbours have claimed or requested. Places are offsets in
+ * metres from this vehicle's position. */
 #pragma once
 
 #include "core/geo/plane.h"
-#include "core/mesh/swarm.h"
+#include "vehicle/radio/neighbours.h"
 
-/* How far a new claim keeps from the others: 5 m between aircraft, and the rest for overshoot,
- * gusts and two GPS errors. */
-#define SCENE_CLEARANCE_M 11.5
+/* How far a new claim keeps from every obstacle. It is 5 m between aircraft, plus an allowance for
+ * overshoot, gusts and both vehicles' GPS errors. */
+#define TRAFFIC_CLEARANCE_M 11.5
 
-/* Below every pad. */
-#define SCENE_BOTTOM_M (-128.0)
+/* A height that is below every pad. A claim from this height reaches down to the ground. */
+#define TRAFFIC_BOTTOM_M (-128.0)
 
-#define SCENE_HERE ((struct geo_offset){ 0 })
+/* This vehicle's position in the snapshot. */
+#define TRAFFIC_HERE ((struct geo_offset){ 0 })
 
-/* A line, drawn out between two heights. */
+/* A vertical sheet of airspace: a horizontal line, extended between two heights. */
 struct span {
     struct geo_offset from;
     struct geo_offset to;
@@ -22,44 +24,42 @@ struct span {
 };
 
 enum obstacle_kind {
-    OBSTACLE_MOVING,
-    OBSTACLE_STANDING,
-    OBSTACLE_BUSY,
-    OBSTACLE_BLIND, /* where one that avoids nobody may be, or may come down */
-    OBSTACLE_WISH,
+    OBSTACLE_MOVING,       /* the claim of a vehicle that is on its way */
+    OBSTACLE_HOVERING,     /* the claim of a vehicle that is at rest and can step aside */
+    OBSTACLE_BUSY,         /* the claim of a vehicle that is taking off, measuring or landing */
+    OBSTACLE_UNCONTROLLED, /* where a vehicle that avoids nobody may be, or may come down */
+    OBSTACLE_REQUESTED,    /* a line that a blocked vehicle asks the others to clear */
 };
 
 struct obstacle {
     uint32_t vehicle_id;
     enum obstacle_kind kind;
-    uint32_t priority; /* of the vehicle's wish, if it has one */
+    uint32_t priority; /* of the vehicle's requested claim; 0 if it has none */
     struct span span;
 };
 
-struct scene {
+struct obstacles {
     struct plane plane;
-    struct obstacle obstacles[2 * MESH_MAX_SLOTS];
+    struct obstacle list[2 * MESH_MAX_SLOTS];
     size_t count;
 };
 
-#define FOR_EACH_OBSTACLE(each, scene)                                                             \
-    for (const struct obstacle *(each) = (scene)->obstacles;                                       \
-         (each) < (scene)->obstacles + (scene)->count; (each)++)
+#define FOR_EACH_OBSTACLE(each, obstacles)                                                         \
+    for (const struct obstacle *(each) = (obstacles)->list;                                        \
+         (each) < (obstacles)->list + (obstacles)->count; (each)++)
 
-struct vehicle;
+/* Takes the snapshot from `here`. A return takes longer on a site that `has_zones`. */
+void obstacles_gather(struct obstacles *obstacles, const struct neighbours *neighbours,
+                      struct geo_point here, bool has_zones);
 
-void scene_draw(struct scene *scene, const struct vehicle *vehicle);
+/* The span of one of this vehicle's claims, from its position to the claim's head. */
+struct span obstacles_span_of(const struct obstacles *obstacles, const struct claim *claim);
 
-/* From here to the claim's head. */
-struct span scene_span(const struct scene *scene, const struct claim *claim);
+/* The horizontal gap between two spans, or INFINITY if one is safely above the other. */
+double obstacles_gap_m(const struct span *a, const struct span *b);
 
-/* INFINITY if one passes over the other. */
-double span_gap_m(const struct span *a, const struct span *b);
-
-/* Whether `way` comes within `clearance_m` of the obstacle. From too near, one that leads no nearer
- * than `start` is open. */
-bool obstacle_bars(const struct obstacle *obstacle, const struct span *way,
-                   const struct span *start, double clearance_m);
-
-/* Where it begins. */
-struct span span_start(struct span span);
+/* Whether `path` comes within `clearance_m` of the obstacle. A vehicle that is already too near
+ * must be able to leave. So a path is not blocked if it comes no nearer than `start`, which is the
+ * space that the vehicle occupies. `start` may be NULL. */
+bool obstacles_block(const struct obstacle *obstacle, const struct span *path,
+                     const struct span *start, double clearance_m);

@@ -1,37 +1,50 @@
 #include "vehicle/traffic/steering.h"
 
-#include "core/flight/heights.h"
 #include "core/flight/performance.h"
-#include "vehicle/autopilot/commands.h"
-#include "vehicle/state.h"
-#include "vehicle/traffic/advance.h"
 #include "vehicle/traffic/next_leg.h"
 #include "vehicle/traffic/priority.h"
 
-enum { LIFT_WITHIN_MS = 15000, SETTLING_MS = 2000 };
+enum { LIFT_WITHIN_MS = 15000, SETTLE_BEFORE_LANDING_MS = 2000 };
 
 static const double TAKE_OFF_TO_M = 10;
 static const double LIFTED_M = 3;
 static const double AT_REST_M_S = 0.8;
-static const double THERE_M = 1.5;
+static const double ARRIVED_M = 1.5;
 static const double SAME_PLACE_M = 0.1;
-static const double DRIVEN_LEG_M = 2000;
-static const double LOW_WITHIN_PCT = 35; /* of the reserve */
 
-/* The autopilot stops in 23 m from 10 m/s. */
+/* A landing is urgent when the battery is less than this far above the reserve. */
+static const double LOW_BATTERY_MARGIN_PCT = 35;
+
+/* The autopilot stops in 23 m from 10 m/s, which is less than the distance of this many seconds. */
 static const double STOPPING_S = 3;
 
-static bool is_on_the_ground(const struct vehicle *vehicle)
+/* Under manual control the vehicle flies claimed legs too, so it must stop to change direction. */
+static const double MANUAL_LEG_M = 2000;
+static const double MANUAL_SAME_DIRECTION_RAD = 0.26;
+static const double MANUAL_BRAKING_M_S2 = 2;
+static const double MANUAL_SHORT_OF_HEAD_M = 1;
+
+/* If this program dies, the autopilot keeps flying the last velocity for 3 s. */
+static const double MANUAL_DELAY_S = 3.5;
+
+void steering_init(struct steering *steering, struct autopilot *autopilot,
+                   const struct geofence *geofence, const struct acknowledgements *acks)
 {
-    return vehicle->autopilot.state.landed_state == MAV_LANDED_STATE_ON_GROUND;
+    *steering = (struct steering){ .config = acks->config,
+                                   .clock = acks->clock,
+                                   .autopilot = autopilot,
+                                   .geofence = geofence,
+                                   .acks = acks };
+    advance_init(&steering->advance, steering->config, autopilot, &steering->course,
+                 &steering->claims);
 }
 
-static bool is_at_rest_over(const struct vehicle *vehicle, struct geo_point place)
+static bool is_at_rest_over(const struct steering *steering, struct geo_point place)
 {
-    const struct flight_state *state = &vehicle->autopilot.state;
+    const struct flight_state *state = &steering->autopilot->state;
 
     return hypot(state->north_m_s, state->east_m_s) < AT_REST_M_S &&
-           geo_distance_m(state->place, place) < THERE_M;
+           geo_distance_m(state->place, place) < ARRIVED_M;
 }
 
 static bool has_place(const struct goal *goal)
@@ -39,277 +52,343 @@ static bool has_place(const struct goal *goal)
     return goal->kind == GOAL_POINT || goal->kind == GOAL_LANDING;
 }
 
+static bool is_manual(const struct steering *steering)
+{
+    return steering->course.goal.kind == GOAL_MANUAL;
+}
+
 static bool has_claimed_goal(const struct steering *steering)
 {
-    return has_place(&steering->goal) && steering->claims.is_holding &&
-           geo_distance_m(steering->claims.held.head, steering->goal.place) < SAME_PLACE_M;
+    const struct goal *goal = &steering->course.goal;
+
+    return has_place(goal) && steering->claims.is_holding &&
+           geo_distance_m(steering->claims.held.head, goal->place) < SAME_PLACE_M;
 }
 
-void steering_set_goal(struct vehicle *vehicle, struct goal goal)
+void steering_set_goal(struct steering *steering, struct goal goal)
 {
-    struct steering *steering = &vehicle->steering;
-    double cruise_m = vehicle_own_height_m(vehicle);
+    struct course *course = &steering->course;
+    double cruise_m = config_cruise_height_m(steering->config);
 
-    steering->goal = goal;
+    course->goal = goal;
     steering->must_stop = true;
-    steering->approaching_ms = vehicle->now_ms;
-    steering->goal_ms = vehicle_fleet_ms(vehicle);
+    steering->approaching_ms = steering->clock->now_ms;
+    steering->goal_set_ms = vehicle_clock_fleet_ms(steering->clock);
     if (goal.kind == GOAL_POINT) {
-        steering->crossing_m = flight_may_cross_low(&vehicle->fence.zones, cruise_m)
-                                   ? goal.height_m
-                                   : fmax(goal.height_m, cruise_m);
-    } else if (goal.kind != GOAL_NONE || steering->crossing_m == 0) {
-        steering->crossing_m = cruise_m;
+        course->crossing_m = flight_may_cross_low(&steering->geofence->zones, cruise_m)
+                                 ? goal.height_m
+                                 : fmax(goal.height_m, cruise_m);
+    } else if (goal.kind != GOAL_NONE || course->crossing_m == 0) {
+        course->crossing_m = cruise_m;
     }
 }
 
-bool steering_is_clear(const struct vehicle *vehicle)
+void steering_note_new_zones(struct steering *steering)
 {
-    const struct steering *steering = &vehicle->steering;
-    const struct claims *claims = &steering->claims;
+    steering->must_stop |= steering->course.leg.is_set;
+}
 
-    if (!claims->is_holding || steering->must_stop || claims->held.low_m > SCENE_BOTTOM_M) {
+static bool holds_column(const struct steering *steering)
+{
+    const struct claims *claims = &steering->claims;
+    enum goal_kind goal = steering->course.goal.kind;
+
+    if (!claims->is_holding || steering->must_stop || claims->held.low_m > TRAFFIC_BOTTOM_M) {
         return false;
     }
-    if (steering->goal.kind == GOAL_LANDING) {
-        return vehicle->now_ms - steering->approaching_ms >= SETTLING_MS;
+    if (goal == GOAL_LANDING) {
+        return steering->clock->now_ms - steering->approaching_ms >= SETTLE_BEFORE_LANDING_MS;
     }
-    return steering->goal.kind != GOAL_NONE && isinf(claims->held.high_m);
+    return goal != GOAL_NONE && isinf(claims->held.high_m);
 }
 
-void steering_take_off(struct vehicle *vehicle)
+struct goal_progress steering_progress(const struct steering *steering)
 {
-    vehicle->steering.lifting_until_ms = vehicle->now_ms + LIFT_WITHIN_MS;
-    request_take_off(&vehicle->autopilot, (float)TAKE_OFF_TO_M);
+    return (struct goal_progress){ steering->course.goal.kind, holds_column(steering),
+                                   steering->approaching_ms, steering->course.crossing_m };
 }
 
-static uint32_t priority_now(const struct vehicle *vehicle)
+void steering_take_off(struct steering *steering)
 {
-    const struct steering *steering = &vehicle->steering;
-    bool is_low =
-        vehicle->autopilot.state.battery_pct < vehicle->config.limits.reserve_pct + LOW_WITHIN_PCT;
+    steering->lifting_until_ms = steering->clock->now_ms + LIFT_WITHIN_MS;
+    autopilot_request_take_off(steering->autopilot, (float)TAKE_OFF_TO_M);
+}
+
+static uint32_t present_priority(const struct steering *steering)
+{
+    const struct goal *goal = &steering->course.goal;
+    bool is_battery_low = steering->autopilot->state.battery_pct <
+                          steering->config->limits.reserve_pct + LOW_BATTERY_MARGIN_PCT;
     enum urgency urgency = URGENCY_WORK;
 
-    if (steering->goal.kind == GOAL_LANDING) {
-        urgency = is_low ? URGENCY_LOW_BATTERY : URGENCY_LANDING;
+    if (goal->kind == GOAL_LANDING) {
+        urgency = is_battery_low ? URGENCY_LOW_BATTERY : URGENCY_LANDING;
     }
-    return has_place(&steering->goal) ? priority_of(urgency, steering->goal_ms, vehicle->config.id)
-                                      : 0;
+    return has_place(goal) ? priority_of(urgency, steering->goal_set_ms, steering->config->id) : 0;
 }
 
-/* With no claim, as after a restart, it stops, and then takes where it is. */
-static void recover(struct vehicle *vehicle)
+/* After a restart in the air the vehicle has no claim. It stops, and then claims where it is. */
+static void recover_claim(struct steering *steering)
 {
-    struct steering *steering = &vehicle->steering;
-    struct autopilot *autopilot = &vehicle->autopilot;
-    struct mesh_position here = vehicle_position(vehicle);
+    struct autopilot *autopilot = steering->autopilot;
+    struct mesh_position here = autopilot_position(autopilot);
 
-    if (steering->goal.kind != GOAL_DRIVEN && !is_on_the_ground(vehicle)) {
-        request_mode_if_idle(autopilot, COPTER_BRAKE);
+    if (!is_manual(steering) && !autopilot_is_on_ground(autopilot)) {
+        autopilot_request_mode_if_idle(autopilot, FLIGHT_MODE_HOLD);
     }
-    if (autopilot->state.mode == COPTER_BRAKE && is_at_rest_over(vehicle, here.point) &&
+    if (autopilot->mode == FLIGHT_MODE_HOLD && is_at_rest_over(steering, here.point) &&
         fabs(autopilot->state.down_m_s) < AT_REST_M_S && geo_is_fix(autopilot->home)) {
-        steering->aim_m = here.height_m;
-        steering->claims =
-            (struct claims){ .is_holding = true,
-                             .held = { here.point, here.height_m, advance_highest_m(vehicle) } };
+        steering->course.setpoint.height_m = here.height_m;
+        claims_assume(&steering->claims, (struct claim){ here.point, here.height_m,
+                                                         advance_highest_m(&steering->advance) });
     }
 }
 
-/* False while it is still braking. */
-static bool stop(struct vehicle *vehicle)
+/* Abandons the leg and brakes. Returns true once the vehicle is at rest. */
+static bool stop(struct steering *steering)
 {
-    struct steering *steering = &vehicle->steering;
+    struct course *course = &steering->course;
 
-    steering->claims.is_wanting = steering->leg.is_set = false;
-    if (is_at_rest_over(vehicle, steering->aim)) {
-        steering->claims.held.head = steering->aim;
+    claims_withdraw_pending(&steering->claims);
+    course->leg.is_set = false;
+    if (is_at_rest_over(steering, course->setpoint.place)) {
+        claims_shorten(&steering->claims, course->setpoint.place);
         steering->must_stop = false;
-    } else if (steering->goal.kind != GOAL_DRIVEN) {
-        request_mode_if_idle(&vehicle->autopilot, COPTER_BRAKE);
+    } else if (!is_manual(steering)) {
+        autopilot_request_mode_if_idle(steering->autopilot, FLIGHT_MODE_HOLD);
     }
     return !steering->must_stop;
 }
 
-/* It is doing what it came for, and only a blind vehicle moves it. */
-static bool is_busy(const struct vehicle *vehicle)
+/* A busy vehicle is on the ground, measuring, landing or under manual control. It steps aside only
+ * for an uncontrolled vehicle. */
+static bool is_busy(const struct steering *steering)
 {
-    const struct steering *steering = &vehicle->steering;
+    const struct goal *goal = &steering->course.goal;
+    double lowest_m = goal->kind == GOAL_LANDING ? TRAFFIC_BOTTOM_M : goal->height_m;
+
+    return is_manual(steering) || autopilot_is_on_ground(steering->autopilot) ||
+           (has_claimed_goal(steering) && steering->claims.held.low_m <= lowest_m);
+}
+
+static bool is_in_land_mode_for_goal(const struct steering *steering)
+{
+    return steering->course.goal.kind == GOAL_LANDING &&
+           steering->autopilot->mode == FLIGHT_MODE_LAND;
+}
+
+static struct leg leg_aside(const struct steering *steering, const struct leg_search *search,
+                            const struct obstacle *threat)
+{
+    const struct goal *goal = &steering->course.goal;
+    struct geo_point refuge =
+        next_leg_find_refuge(search, threat, has_place(goal) ? goal->place : GEO_NOWHERE);
+    uint32_t priority = threat->kind == OBSTACLE_REQUESTED
+                            ? priority_inherited(threat->priority)
+                            : priority_of(URGENCY_ESCAPE, 0, steering->config->id);
+
+    return (struct leg){ geo_is_fix(refuge), refuge, priority, threat->vehicle_id };
+}
+
+static struct leg manual_leg(const struct steering *steering)
+{
+    double bearing_rad = plane_bearing_rad(TRAFFIC_HERE, steering->manual_m_s);
+    struct geo_offset far = plane_moved(TRAFFIC_HERE, bearing_rad, MANUAL_LEG_M);
+
+    return (struct leg){ .is_set = plane_distance_m(TRAFFIC_HERE, steering->manual_m_s) > 0,
+                         .end = geo_moved(steering->claims.held.head, far) };
+}
+
+/* Returns false if the vehicle must step aside but cannot, because it is under manual control. */
+static bool choose_leg(struct steering *steering, const struct obstacles *obstacles)
+{
+    struct course *course = &steering->course;
     const struct claim *held = &steering->claims.held;
-    double lowest_m =
-        steering->goal.kind == GOAL_LANDING ? SCENE_BOTTOM_M : steering->goal.height_m;
+    const struct leg_search search = { obstacles, steering->geofence->router, held->head,
+                                       fmax(course->crossing_m, course->setpoint.height_m),
+                                       is_busy(steering) ? UINT32_MAX : course->priority };
+    const struct obstacle *threat = next_leg_find_threat(&search, held);
+    bool is_descending_to_land = is_in_land_mode_for_goal(steering) && is_busy(steering);
 
-    return steering->goal.kind == GOAL_DRIVEN || is_on_the_ground(vehicle) ||
-           (has_claimed_goal(steering) && held->low_m <= lowest_m);
-}
-
-static void make_way(struct vehicle *vehicle, const struct wayfarer *wayfarer,
-                     const struct obstacle *threat)
-{
-    struct steering *steering = &vehicle->steering;
-    struct geo_point refuge = ways_find_refuge(
-        wayfarer, threat, has_place(&steering->goal) ? steering->goal.place : GEO_NOWHERE);
-    uint32_t priority = threat->kind == OBSTACLE_WISH
-                            ? priority_handed_on(threat->priority)
-                            : priority_of(URGENCY_ESCAPE, 0, vehicle->config.id);
-
-    steering->leg = (struct leg){ geo_is_fix(refuge), refuge, priority, threat->vehicle_id };
-}
-
-static void follow_driver(struct vehicle *vehicle)
-{
-    struct steering *steering = &vehicle->steering;
-    struct geo_offset course = steering->course_m_s;
-    struct geo_offset far =
-        plane_moved(SCENE_HERE, plane_bearing_rad(SCENE_HERE, course), DRIVEN_LEG_M);
-
-    steering->leg = (struct leg){ .is_set = plane_distance_m(SCENE_HERE, course) > 0,
-                                  .end = geo_moved(steering->claims.held.head, far) };
-}
-
-static bool is_descending_to_land(const struct vehicle *vehicle)
-{
-    return vehicle->steering.goal.kind == GOAL_LANDING &&
-           vehicle->autopilot.state.mode == COPTER_LAND && is_busy(vehicle);
-}
-
-static void choose_leg(struct vehicle *vehicle, const struct scene *scene)
-{
-    struct steering *steering = &vehicle->steering;
-    const struct claim *held = &steering->claims.held;
-    const struct wayfarer wayfarer = { scene, vehicle->fence.router, held->head,
-                                       fmax(steering->crossing_m, steering->aim_m),
-                                       is_busy(vehicle) ? UINT32_MAX : steering->priority };
-    const struct obstacle *threat = ways_find_threat(&wayfarer, held);
-
-    steering->leg.is_set = false;
-    if (steering->goal.kind == GOAL_DRIVEN && threat) {
-        manual_end(vehicle, "It must make way for a vehicle that has fallen silent.");
-    } else if (steering->goal.kind == GOAL_DRIVEN) {
-        follow_driver(vehicle);
-    } else if (threat && !is_descending_to_land(vehicle)) {
-        make_way(vehicle, &wayfarer, threat);
-    } else if (has_place(&steering->goal) && !has_claimed_goal(steering)) {
-        struct geo_point end = ways_towards(&wayfarer, steering->goal.place);
-        steering->leg = (struct leg){ geo_is_fix(end), end, .priority = steering->priority };
+    course->leg.is_set = false;
+    if (is_manual(steering) && threat) {
+        return false;
     }
+    if (is_manual(steering)) {
+        course->leg = manual_leg(steering);
+    } else if (threat && !is_descending_to_land) {
+        course->leg = leg_aside(steering, &search, threat);
+    } else if (has_place(&course->goal) && !has_claimed_goal(steering)) {
+        struct geo_point end = next_leg_towards(&search, course->goal.place);
+        course->leg = (struct leg){ geo_is_fix(end), end, .priority = course->priority };
+    }
+    return true;
 }
 
-static void command(struct vehicle *vehicle)
+static void send_setpoint(struct steering *steering)
 {
-    struct steering *steering = &vehicle->steering;
-    struct autopilot *autopilot = &vehicle->autopilot;
-    bool is_lifting = vehicle->now_ms < steering->lifting_until_ms &&
-                      autopilot->state.height_m < LIFTED_M &&
-                      autopilot->state.mode == COPTER_GUIDED;
-    bool is_landing = steering->goal.kind == GOAL_LANDING && autopilot->state.mode == COPTER_LAND;
+    struct course *course = &steering->course;
+    struct autopilot *autopilot = steering->autopilot;
+    bool is_lifting = steering->clock->now_ms < steering->lifting_until_ms &&
+                      autopilot->state.height_m < LIFTED_M && autopilot->mode == FLIGHT_MODE_GUIDED;
+    bool has_nowhere_to_go = !course->leg.is_set &&
+                             (is_in_land_mode_for_goal(steering) || course->goal.kind == GOAL_NONE);
 
-    if (is_lifting || steering->goal.kind == GOAL_DRIVEN ||
-        (!steering->leg.is_set && (is_landing || steering->goal.kind == GOAL_NONE))) {
+    if (is_lifting || is_manual(steering) || has_nowhere_to_go) {
         return;
     }
-    request_mode_if_idle(autopilot, COPTER_GUIDED);
-    advance_aim(vehicle);
-    autopilot_send_position(autopilot, steering->aim,
-                            steering->aim_m - vehicle->config.pad_height_m);
+    autopilot_request_mode_if_idle(autopilot, FLIGHT_MODE_GUIDED);
+    course->setpoint = advance_setpoint(&steering->advance);
+    autopilot_send_position(autopilot, course->setpoint.place, course->setpoint.height_m);
 }
 
-/* What it was told counts only while it is being guided by that. */
-static void follow_aim(struct vehicle *vehicle)
+/* While the autopilot is not flying to the setpoint, the setpoint follows the aircraft. */
+static void reset_unused_setpoint(struct steering *steering)
 {
-    struct steering *steering = &vehicle->steering;
-    const struct autopilot *autopilot = &vehicle->autopilot;
-    struct mesh_position here = vehicle_position(vehicle);
-    bool is_guided = autopilot->state.mode == COPTER_GUIDED ||
-                     (autopilot->request.state == REQUEST_PENDING && steering->leg.is_set);
+    const struct autopilot *autopilot = steering->autopilot;
+    struct mesh_position here = autopilot_position(autopilot);
+    bool is_on_ground = autopilot_is_on_ground(autopilot);
+    bool is_guided = autopilot->mode == FLIGHT_MODE_GUIDED ||
+                     (autopilot_has_pending_request(autopilot) && steering->course.leg.is_set);
 
-    if (!is_guided || steering->goal.kind == GOAL_DRIVEN || is_on_the_ground(vehicle)) {
-        steering->aim = here.point;
-        steering->aim_m = here.height_m + (is_on_the_ground(vehicle) ? TAKE_OFF_TO_M : 0);
+    if (!is_guided || is_manual(steering) || is_on_ground) {
+        steering->course.setpoint =
+            (struct setpoint){ here.point, here.height_m + (is_on_ground ? TAKE_OFF_TO_M : 0) };
     }
 }
 
-void steering_think(struct vehicle *vehicle)
+/* Outside the vehicle's slot, this cycle's status may have been sent already. */
+static int64_t next_status_cycle(const struct steering *steering, bool is_in_slot)
 {
-    struct steering *steering = &vehicle->steering;
+    int64_t cycle = vehicle_clock_fleet_ms(steering->clock) / config_cycle_ms(steering->config);
+
+    return is_in_slot ? cycle : cycle + 1;
+}
+
+static bool claim_and_fly(struct steering *steering, struct steering_turn turn)
+{
     struct claims *claims = &steering->claims;
-    const struct autopilot *autopilot = &vehicle->autopilot;
-    bool would_take_off = steering->goal.kind == GOAL_POINT || steering->goal.kind == GOAL_DRIVEN;
-    struct scene scene;
+    bool is_flying = !autopilot_is_on_ground(steering->autopilot);
+    struct obstacles obstacles;
 
-    steering->thought_ms = vehicle->now_ms;
-    steering->priority = priority_now(vehicle);
-    steering->was_wishing = steering->request_priority;
-    steering->request_priority = steering->gives_way_to = 0;
-    if (vehicle->control != CONTROL_OURS || (autopilot_is_landed(autopilot) && !would_take_off)) {
-        *claims = (struct claims){ 0 };
+    obstacles_gather(&obstacles, steering->acks->neighbours, steering->autopilot->state.place,
+                     steering->geofence->router != NULL);
+    steering->must_stop |= claims_are_contested(claims, &obstacles);
+    if (steering->must_stop && !stop(steering)) {
+        return true;
+    }
+    claims_review(
+        claims, &obstacles,
+        acknowledgements_cover(steering->acks, claims->pending_cycle, turn.is_only_vehicle));
+
+    bool needs_leg =
+        is_flying && !claims->is_pending && is_at_rest_over(steering, claims->held.head);
+    if (needs_leg && !choose_leg(steering, &obstacles)) {
+        return false;
+    }
+    advance_claim(&steering->advance, &obstacles, next_status_cycle(steering, turn.is_in_slot));
+    if (is_flying) {
+        send_setpoint(steering);
+    }
+    return true;
+}
+
+bool steering_step(struct steering *steering, struct steering_turn turn)
+{
+    const struct autopilot *autopilot = steering->autopilot;
+    const struct goal *goal = &steering->course.goal;
+    bool would_take_off = goal->kind == GOAL_POINT || goal->kind == GOAL_MANUAL;
+
+    steering->course.priority = present_priority(steering);
+    advance_begin_step(&steering->advance);
+    if (turn.control != CONTROL_OURS || (autopilot_is_landed(autopilot) && !would_take_off)) {
+        claims_give_up_all(&steering->claims);
         steering->must_stop = true;
-        return;
+        return true;
     }
-    if (!autopilot_is_followed(autopilot)) {
-        steering->approaching_ms = vehicle->now_ms;
-        return;
+    if (!autopilot_has_fresh_position(autopilot)) {
+        steering->approaching_ms = steering->clock->now_ms;
+        return true;
     }
-    follow_aim(vehicle);
-    if (!has_claimed_goal(steering) || !is_at_rest_over(vehicle, steering->goal.place)) {
-        steering->approaching_ms = vehicle->now_ms;
+    reset_unused_setpoint(steering);
+    if (!has_claimed_goal(steering) || !is_at_rest_over(steering, goal->place)) {
+        steering->approaching_ms = steering->clock->now_ms;
     }
-    if (autopilot->state.armed && !claims->is_holding) {
-        recover(vehicle);
-        return;
+    if (autopilot->state.armed && !steering->claims.is_holding) {
+        recover_claim(steering);
+        return true;
     }
-    scene_draw(&scene, vehicle);
-    steering->must_stop |= claims_are_contested(claims, &scene);
-    if (steering->must_stop && !stop(vehicle)) {
-        return;
-    }
-    claims_review(vehicle, &scene);
-    if (!is_on_the_ground(vehicle) && !claims->is_wanting &&
-        is_at_rest_over(vehicle, claims->held.head)) {
-        choose_leg(vehicle, &scene);
-    }
-    if (!steering->must_stop) {
-        advance_claim(vehicle, &scene);
-    }
-    if (!steering->must_stop && !is_on_the_ground(vehicle)) {
-        command(vehicle);
-    }
+    return claim_and_fly(steering, turn);
 }
 
-static struct claim stopping_claim(const struct vehicle *vehicle)
+/* The highest speed from which the vehicle stops within `room_m`, even if this program dies. */
+static double stoppable_speed_m_s(double room_m)
 {
-    const struct flight_state *state = &vehicle->autopilot.state;
-    const struct geo_offset way = { STOPPING_S * state->north_m_s, STOPPING_S * state->east_m_s };
+    double delay_m_s = MANUAL_BRAKING_M_S2 * MANUAL_DELAY_S;
 
-    return (struct claim){ geo_moved(state->place, way),
-                           vehicle_position(vehicle).height_m -
-                               STOPPING_S * fmax(state->down_m_s, 0),
-                           INFINITY };
+    return sqrt(delay_m_s * delay_m_s + 2 * MANUAL_BRAKING_M_S2 * fmax(room_m, 0)) - delay_m_s;
 }
 
-struct mesh_traffic steering_describe(const struct vehicle *vehicle)
+struct velocity steering_limit_manual(struct steering *steering, struct velocity velocity,
+                                      const char **limit)
 {
-    const struct steering *steering = &vehicle->steering;
+    const struct leg *leg = &steering->course.leg;
+    struct geo_point here = steering->autopilot->state.place;
+    double speed_m_s = plane_distance_m(TRAFFIC_HERE, velocity.level_m_s);
+    double turn_rad = plane_bearing_rad(TRAFFIC_HERE, velocity.level_m_s) -
+                      plane_bearing_rad(TRAFFIC_HERE, geo_between(here, leg->end));
+
+    steering->manual_m_s = velocity.level_m_s;
+    steering->must_stop |= leg->is_set && (speed_m_s == 0 || fabs(remainder(turn_rad, 2 * M_PI)) >
+                                                                 MANUAL_SAME_DIRECTION_RAD);
+    if (steering->advance.gives_way_to) {
+        *limit = "another vehicle";
+    }
+    if (!holds_column(steering)) {
+        return (struct velocity){ 0 };
+    }
+    struct geo_offset ahead = geo_between(here, steering->claims.held.head);
+    double room_m =
+        leg->is_set ? plane_distance_m(TRAFFIC_HERE, ahead) - MANUAL_SHORT_OF_HEAD_M : 0;
+
+    velocity.level_m_s = plane_moved(TRAFFIC_HERE, plane_bearing_rad(TRAFFIC_HERE, ahead),
+                                     fmin(speed_m_s, stoppable_speed_m_s(room_m)));
+    return velocity;
+}
+
+/* A flying vehicle with no claim announces the space that it would need in order to stop. */
+static struct claim stopping_claim(const struct autopilot *autopilot)
+{
+    const struct flight_state *state = &autopilot->state;
+    const struct geo_offset path = { STOPPING_S * state->north_m_s, STOPPING_S * state->east_m_s };
+    double low_m = autopilot_position(autopilot).height_m - STOPPING_S * fmax(state->down_m_s, 0);
+
+    return (struct claim){ geo_moved(state->place, path), low_m, INFINITY };
+}
+
+struct mesh_traffic steering_describe(const struct steering *steering)
+{
     const struct claims *claims = &steering->claims;
+    const struct advance *advance = &steering->advance;
     struct mesh_traffic traffic = {
         .is_present = true,
-        .claim = claims->is_wanting ? claims->wanted : claims->held,
-        .pad = vehicle->autopilot.home,
-        .requested = steering->requested,
-        .priority = steering->request_priority,
-        .gives_way_to = steering->gives_way_to,
+        .claim = claims->is_pending ? claims->pending : claims->held,
+        .pad = steering->autopilot->home,
+        .requested = advance->requested,
+        .priority = advance->request_priority,
+        .gives_way_to = advance->gives_way_to,
     };
 
-    if (!claims->is_holding && vehicle->autopilot.state.armed) {
+    if (!claims->is_holding && steering->autopilot->state.armed) {
         traffic.state = TRAFFIC_UNCONTROLLED;
-        traffic.claim = stopping_claim(vehicle);
-    } else if (!claims->is_holding && !claims->is_wanting) {
+        traffic.claim = stopping_claim(steering->autopilot);
+    } else if (!claims->is_holding && !claims->is_pending) {
         traffic.state = TRAFFIC_PARKED;
-    } else if (!is_at_rest_over(vehicle, traffic.claim.head)) {
+    } else if (!is_at_rest_over(steering, traffic.claim.head)) {
         traffic.state = TRAFFIC_MOVING;
     } else {
         traffic.state =
-            is_busy(vehicle) || advance_is_climbing(vehicle) ? TRAFFIC_BUSY : TRAFFIC_HOVERING;
+            is_busy(steering) || advance_is_climbing(advance) ? TRAFFIC_BUSY : TRAFFIC_HOVERING;
     }
     return traffic;
 }

@@ -1,58 +1,47 @@
-/* Flying where heights are shared: in straight legs from rest to rest, with the autopilot never
- * told to go further than what is claimed. So it stops in its own space if this program dies.
+/* Flies the vehicle to its goal where heights are shared.
  *
- * A vehicle that is held up by one that stands says what it wishes for. The oldest goal has the
- * highest rank; the lower step off its wish, and push others aside in its name. So the highest
- * always gets through, and each becomes the highest in time. */
+ * The vehicle flies straight legs, each from rest to rest (next_leg.h). It claims each leg a piece
+ * at a time (advance.h, claims.h), and the autopilot is never sent beyond the held claim. So the
+ * aircraft stops inside its own airspace even if this program dies.
+ *
+ * A vehicle that is blocked by a hovering vehicle announces a requested claim, with its priority
+ * (priority.h). Vehicles of lower priority step aside, and make others step aside if they must. So
+ * the vehicle with the highest priority always gets through. Priority rises with the age of the
+ * goal, so every vehicle gets through in the end. */
 #pragma once
 
-#include "vehicle/traffic/claims.h"
-
-enum goal_kind { GOAL_NONE, GOAL_POINT, GOAL_LANDING, GOAL_DRIVEN };
-
-struct goal {
-    enum goal_kind kind;
-    struct geo_point place; /* these two are not for one that is driven */
-    double height_m;
-};
-
-struct leg {
-    bool is_set;
-    struct geo_point end;
-    uint32_t priority;
-    uint32_t makes_way_for;
-};
+#include "vehicle/safety/geofence.h"
+#include "vehicle/traffic/acknowledgements.h"
+#include "vehicle/traffic/advance.h"
 
 struct steering {
-    struct goal goal;
-    int64_t goal_ms; /* when it was set, in the fleet's time */
-    uint32_t priority;
-    double crossing_m;
-    struct geo_offset course_m_s; /* that a driver asks for */
+    const struct vehicle_config *config;
+    const struct vehicle_clock *clock;
+    struct autopilot *autopilot;
+    const struct geofence *geofence;
+    const struct acknowledgements *acks;
 
+    struct course course;
     struct claims claims;
-    struct leg leg;
-    bool must_stop;
-    struct geo_point aim; /* what the autopilot was last told */
-    double aim_m;
-    int64_t approaching_ms; /* when it was last not at rest at its goal */
-    int64_t lifting_until_ms;
-    int64_t thought_ms;
-
-    struct geo_point requested;
-    uint32_t request_priority; /* 0 for no wish */
-    bool was_wishing;
-    uint32_t gives_way_to;
+    struct advance advance;
+    bool must_stop;               /* it brakes to rest before it chooses another leg */
+    int64_t goal_set_ms;          /* in the fleet's time */
+    int64_t approaching_ms;       /* the last moment at which it was not at rest over its goal */
+    int64_t lifting_until_ms;     /* how long a take-off is left undisturbed */
+    struct geo_offset manual_m_s; /* the level velocity that the manual controller asks for */
 };
 
-void steering_set_goal(struct vehicle *vehicle, struct goal goal);
+/* The struct holds pointers into itself, so it must not be moved afterwards. */
+void steering_init(struct steering *steering, struct autopilot *autopilot,
+                   const struct geofence *geofence, const struct acknowledgements *acks);
 
-/* Whether the column over the ground is its own: to take off in, or at its goal to land in. */
-bool steering_is_clear(const struct vehicle *vehicle);
+/* The functions below implement the members of struct separation that have similar names. */
 
-void steering_take_off(struct vehicle *vehicle);
-
-/* Once a cycle, before it speaks. */
-void steering_think(struct vehicle *vehicle);
-
-struct mesh_traffic steering_describe(const struct vehicle *vehicle);
+void steering_set_goal(struct steering *steering, struct goal goal);
+void steering_note_new_zones(struct steering *steering);
+struct goal_progress steering_progress(const struct steering *steering);
+void steering_take_off(struct steering *steering);
+bool steering_step(struct steering *steering, struct steering_turn turn);
+struct velocity steering_limit_manual(struct steering *steering, struct velocity velocity,
+                                      const char **limit);
+struct mesh_traffic steering_describe(const struct steering *steering);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/mavlink/flight_state.h"
+#include "vehicle/autopilot/ardupilot/copter_mode.h"
 #include "vehicle/sim/arducopter/config.h"
 
 struct copter;

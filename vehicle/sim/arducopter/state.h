@@ -4,6 +4,7 @@
 
 #include "core/geo/router.h"
 #include "core/mavlink/fence_items.h"
+#include "vehicle/autopilot/ardupilot/copter_mode.h"
 #include "vehicle/sim/airframe.h"
 #include "vehicle/sim/arducopter/config.h"
 

@@ -1,0 +1,331 @@
+#include "vehicle/autopilot/autopilot.h"
+
+#include <math.h>
+
+#include "core/base/memory.h"
+
+enum { HEARTBEAT_PERIOD_MS = 1000, STREAM_MISSING_MS = 2000, FRESH_POSITION_MS = 700 };
+
+static const double STOPPED_M_S = 0.5;
+
+/* An autopilot may send none of these unless it is asked, and it forgets them when it reboots. */
+enum { POSITION_STREAM };
+static const struct {
+    enum mavlink_id id;
+    float period_us;
+} STREAMS[AUTOPILOT_STREAM_COUNT] = {
+    [POSITION_STREAM] = { MAVLINK_GLOBAL_POSITION_INT, 200000 },
+    { MAVLINK_ATTITUDE, 200000 },
+    { MAVLINK_EXTENDED_SYS_STATE, 500000 },
+    { MAVLINK_SYS_STATUS, 1000000 },
+};
+
+void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
+                    const struct vehicle_config *config)
+{
+    *autopilot = (struct autopilot){ .dialect = dialect,
+                                     .pad_height_m = config->pad_height_m,
+                                     .link.writer.wire = config->autopilot,
+                                     .state = flight_state_unknown(),
+                                     .home = GEO_NOWHERE };
+    parameters_init(&autopilot->parameters, dialect,
+                    config_return_height_m(config) - config->pad_height_m,
+                    config->limits.ceiling_m - config->pad_height_m, config->sets_parameters);
+}
+
+void autopilot_set_time(struct autopilot *autopilot, int64_t now_ms)
+{
+    link_set_time(&autopilot->link, now_ms);
+}
+
+/* A mode that this program did not ask for recently was chosen by a pilot or a failsafe. "Recently"
+ * counts back from the previous heartbeat, because the link may have been down since then. */
+static void watch_mode(struct autopilot *autopilot, uint32_t custom_mode, bool is_first_heartbeat)
+{
+    const struct autopilot_link *link = &autopilot->link;
+    enum flight_mode mode = autopilot->dialect->mode_of(custom_mode);
+    bool has_changed = custom_mode != autopilot->state.mode;
+    bool could_be_ours =
+        mode == FLIGHT_MODE_MISSION || mode == FLIGHT_MODE_GUIDED || mode == FLIGHT_MODE_HOLD;
+    bool was_requested =
+        mode != FLIGHT_MODE_PILOT &&
+        link->last_heartbeat_ms - autopilot->mode_requested_ms[mode] < LINK_STALE_MS;
+
+    /* A command from just before this program restarted may still be on its way. */
+    was_requested |= could_be_ours && link->now_ms - link->first_heartbeat_ms < HEARTBEAT_PERIOD_MS;
+    if (!is_first_heartbeat && has_changed && !was_requested) {
+        autopilot->mode_overridden_ms = link->now_ms;
+    }
+    if (is_first_heartbeat || !autopilot->state.armed) {
+        autopilot->mode_is_ours = could_be_ours;
+    } else if (has_changed) {
+        autopilot->mode_is_ours = was_requested;
+    }
+    autopilot->mode = mode;
+}
+
+/* Arming moves home to where the aircraft stands, so home is its position while it is landed. */
+static void watch_home(struct autopilot *autopilot, const struct mavlink_message *message)
+{
+    if (autopilot_is_landed(autopilot)) {
+        autopilot->home = autopilot->state.place;
+    } else {
+        autopilot->dialect->read_home(message, &autopilot->home);
+    }
+}
+
+static void pass_to_uploads_and_requests(struct autopilot *autopilot,
+                                         const struct mavlink_message *message)
+{
+    if (mavlink_mission_type(message) == MAV_MISSION_TYPE_FENCE) {
+        fence_upload_hear(&autopilot->fence_upload, &autopilot->link, message);
+    } else if (mavlink_mission_type(message) == MAV_MISSION_TYPE_MISSION &&
+               request_hear(&autopilot->request, &autopilot->link, message, autopilot->mode)) {
+        /* The heartbeat that confirms the arming can be a second away. */
+        autopilot->state.armed |=
+            request_is_command(&autopilot->request, MAV_CMD_COMPONENT_ARM_DISARM);
+    }
+}
+
+static void handle(void *context, const struct mavlink_message *message)
+{
+    struct autopilot *autopilot = context;
+    struct autopilot_link *link = &autopilot->link;
+    bool is_first = !link->peer.system;
+
+    if (!link_admit(link, message)) {
+        return;
+    }
+    if (is_first) {
+        parameters_set_system_id(&autopilot->parameters, link->writer.self.system);
+    }
+    for (size_t i = 0; i < COUNT_OF(STREAMS); i++) {
+        if (STREAMS[i].id == message->id) {
+            autopilot->stream_heard_ms[i] = link->now_ms;
+        }
+    }
+    if (message->id == MAVLINK_HEARTBEAT) {
+        watch_mode(autopilot, message->as.heartbeat.custom_mode, is_first);
+        link_note_heartbeat(link);
+    } else if (message->id == MAVLINK_PARAM_VALUE) {
+        parameters_hear(&autopilot->parameters, &message->as.param_value);
+    } else if (message->id == MAVLINK_SYSTEM_TIME && message->as.system_time.time_unix_usec) {
+        autopilot->gps_offset_ms =
+            (int64_t)(message->as.system_time.time_unix_usec / 1000) - link->now_ms;
+    }
+    flight_state_update(&autopilot->state, message);
+    watch_home(autopilot, message);
+    pass_to_uploads_and_requests(autopilot, message);
+}
+
+void autopilot_hear(struct autopilot *autopilot, const uint8_t *bytes, size_t length)
+{
+    mavlink_read(&autopilot->reader, bytes, length, handle, autopilot);
+}
+
+static void send_heartbeat(struct autopilot *autopilot)
+{
+    const struct mavlink_heartbeat heartbeat = {
+        .type = MAV_TYPE_ONBOARD_CONTROLLER,
+        .autopilot = MAV_AUTOPILOT_INVALID,
+        .system_status = MAV_STATE_ACTIVE,
+        .mavlink_version = MAVLINK_HEARTBEAT_VERSION,
+    };
+
+    link_send(&autopilot->link,
+              (struct mavlink_message){ MAVLINK_HEARTBEAT, .as.heartbeat = heartbeat });
+}
+
+static int64_t stream_age_ms(const struct autopilot *autopilot, size_t stream)
+{
+    return autopilot->link.now_ms - autopilot->stream_heard_ms[stream];
+}
+
+static void ask_for_what_is_missing(struct autopilot *autopilot)
+{
+    for (size_t i = 0; i < COUNT_OF(STREAMS); i++) {
+        if (stream_age_ms(autopilot, i) >= STREAM_MISSING_MS) {
+            autopilot_send_command(autopilot, MAV_CMD_SET_MESSAGE_INTERVAL, STREAMS[i].id,
+                                   STREAMS[i].period_us);
+        }
+    }
+    if (!autopilot->gps_offset_ms && !autopilot->state.armed) {
+        autopilot_send_command(autopilot, MAV_CMD_REQUEST_MESSAGE, MAVLINK_SYSTEM_TIME, 0);
+    }
+    /* Home is unknown after a restart in the air. Asking during an upload would be refused. */
+    if (autopilot->state.armed && !geo_is_fix(autopilot->home) &&
+        !autopilot_has_pending_request(autopilot)) {
+        link_send(&autopilot->link, autopilot->dialect->home_request(autopilot->link.peer));
+    }
+}
+
+void autopilot_tend(struct autopilot *autopilot)
+{
+    struct autopilot_link *link = &autopilot->link;
+
+    if (link->peer.system && link->now_ms >= autopilot->next_heartbeat_ms) {
+        autopilot->next_heartbeat_ms = link->now_ms + HEARTBEAT_PERIOD_MS;
+        if (link_is_heard(link)) {
+            send_heartbeat(autopilot);
+        }
+        ask_for_what_is_missing(autopilot);
+    }
+    if (link->peer.system) {
+        parameters_tend(&autopilot->parameters, link, autopilot->state.armed);
+    }
+    fence_upload_tend(&autopilot->fence_upload, link);
+    if (request_tend(&autopilot->request, link)) {
+        autopilot->mode_requested_ms[autopilot->request.new_mode] = link->now_ms;
+    }
+}
+
+/* For a command that leaves the mode as it is. */
+static void request_command(struct autopilot *autopilot, const char *action,
+                            struct mavlink_command_long command)
+{
+    request_begin_command(&autopilot->request, &autopilot->link, action, command,
+                          FLIGHT_MODE_PILOT);
+}
+
+void autopilot_request_mode(struct autopilot *autopilot, enum flight_mode mode)
+{
+    request_begin_command(&autopilot->request, &autopilot->link, "change mode",
+                          autopilot->dialect->mode_command(mode), mode);
+}
+
+void autopilot_request_mode_if_idle(struct autopilot *autopilot, enum flight_mode mode)
+{
+    if (autopilot->mode != mode && !autopilot_has_pending_request(autopilot)) {
+        autopilot_request_mode(autopilot, mode);
+    }
+}
+
+void autopilot_request_arming(struct autopilot *autopilot)
+{
+    const struct mavlink_command_long arm = { .command = MAV_CMD_COMPONENT_ARM_DISARM,
+                                              .param1 = 1 };
+
+    request_command(autopilot, "arm", arm);
+}
+
+void autopilot_request_take_off(struct autopilot *autopilot, float above_pad_m)
+{
+    request_command(autopilot, "take off", autopilot->dialect->take_off_command(above_pad_m));
+}
+
+void autopilot_request_upload(struct autopilot *autopilot, const struct mission_item *items,
+                              size_t count)
+{
+    struct mission_item above_pad[AUTOPILOT_MAX_ITEMS];
+
+    for (size_t i = 0; i < count; i++) {
+        above_pad[i] = items[i];
+        above_pad[i].height_m -= items[i].command == MAV_CMD_NAV_LAND ? 0 : autopilot->pad_height_m;
+    }
+    request_begin_upload(&autopilot->request, &autopilot->link, above_pad, count,
+                         autopilot->dialect->first_item_seq);
+}
+
+void autopilot_request_rewind(struct autopilot *autopilot)
+{
+    request_command(autopilot, "go to the item", autopilot->dialect->rewind_command());
+}
+
+void autopilot_request_mission_start(struct autopilot *autopilot)
+{
+    const struct mavlink_command_long start = { .command = MAV_CMD_MISSION_START };
+
+    request_begin_command(&autopilot->request, &autopilot->link, "start", start,
+                          FLIGHT_MODE_MISSION);
+}
+
+void autopilot_cancel_request(struct autopilot *autopilot)
+{
+    request_cancel(&autopilot->request);
+}
+
+bool autopilot_has_pending_request(const struct autopilot *autopilot)
+{
+    return autopilot->request.state == REQUEST_PENDING;
+}
+
+void autopilot_send_velocity(struct autopilot *autopilot, struct velocity velocity,
+                             double turn_rad_s)
+{
+    const struct mavlink_position_target target = {
+        .vx = (float)velocity.level_m_s.north_m,
+        .vy = (float)velocity.level_m_s.east_m,
+        .vz = (float)-velocity.up_m_s,
+        .yaw_rate = (float)turn_rad_s,
+        .type_mask = MAVLINK_VELOCITY_AND_YAW_RATE,
+        .target_system = autopilot->link.peer.system,
+        .target_component = autopilot->link.peer.component,
+        .coordinate_frame = MAV_FRAME_LOCAL_NED,
+    };
+
+    link_send(&autopilot->link, (struct mavlink_message){ MAVLINK_SET_POSITION_TARGET_LOCAL_NED,
+                                                          .as.position_target = target });
+}
+
+void autopilot_send_position(struct autopilot *autopilot, struct geo_point place, double height_m)
+{
+    const struct mavlink_global_target target = {
+        .lat_int = mavlink_from_degrees(place.latitude_deg),
+        .lon_int = mavlink_from_degrees(place.longitude_deg),
+        .alt = (float)(height_m - autopilot->pad_height_m),
+        .type_mask = MAVLINK_POSITION_ONLY,
+        .target_system = autopilot->link.peer.system,
+        .target_component = autopilot->link.peer.component,
+        .coordinate_frame = MAV_FRAME_GLOBAL_RELATIVE_ALT_INT,
+    };
+
+    link_send(&autopilot->link, (struct mavlink_message){ MAVLINK_SET_POSITION_TARGET_GLOBAL_INT,
+                                                          .as.global_target = target });
+}
+
+void autopilot_send_command(struct autopilot *autopilot, enum mav_command command, float param1,
+                            float param2)
+{
+    const struct mavlink_command_long body = { param1, param2, .command = command };
+
+    link_send(&autopilot->link, link_address_command(&autopilot->link, body));
+}
+
+struct mesh_position autopilot_position(const struct autopilot *autopilot)
+{
+    const struct flight_state *state = &autopilot->state;
+
+    return (struct mesh_position){ state->place, state->height_m + autopilot->pad_height_m,
+                                   state->altitude_m };
+}
+
+bool autopilot_is_ready(const struct autopilot *autopilot)
+{
+    for (size_t i = 0; i < COUNT_OF(STREAMS); i++) {
+        if (stream_age_ms(autopilot, i) >= LINK_STALE_MS) {
+            return false;
+        }
+    }
+    return geo_is_fix(autopilot->state.place);
+}
+
+bool autopilot_has_fresh_position(const struct autopilot *autopilot)
+{
+    return autopilot_is_ready(autopilot) &&
+           stream_age_ms(autopilot, POSITION_STREAM) < FRESH_POSITION_MS;
+}
+
+bool autopilot_is_on_ground(const struct autopilot *autopilot)
+{
+    return autopilot->state.landed_state == MAV_LANDED_STATE_ON_GROUND;
+}
+
+bool autopilot_is_landed(const struct autopilot *autopilot)
+{
+    return autopilot_is_on_ground(autopilot) && !autopilot->state.armed;
+}
+
+bool autopilot_has_stopped(const struct autopilot *autopilot)
+{
+    return hypot(autopilot->state.north_m_s, autopilot->state.east_m_s) < STOPPED_M_S;
+}

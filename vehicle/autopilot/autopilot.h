@@ -1,0 +1,90 @@
+/* The autopilot as the rest of the program sees it, whatever its make: what it has reported, and
+ * what it can be asked to do. Other modules may read the fields, but only this module writes them.
+ * Heights are above the site's datum unless a comment says otherwise. */
+#pragma once
+
+#include "core/mavlink/flight_state.h"
+#include "vehicle/autopilot/fence_upload.h"
+#include "vehicle/autopilot/parameters.h"
+#include "vehicle/autopilot/request.h"
+#include "vehicle/common/config.h"
+
+enum { AUTOPILOT_STREAM_COUNT = 4 };
+
+struct velocity {
+    struct geo_offset level_m_s;
+    double up_m_s;
+};
+
+struct autopilot {
+    const struct dialect *dialect;
+    double pad_height_m;
+    struct mavlink_reader reader;
+    struct autopilot_link link;
+    struct request request;
+    struct fence_upload fence_upload;
+    struct parameters parameters;
+
+    struct flight_state state; /* its height_m is above the pad */
+    struct geo_point home;     /* where the autopilot would return to; NAN until that is known */
+    int64_t gps_offset_ms;     /* UNIX time minus this computer's time; 0 until it is known */
+    int64_t stream_heard_ms[AUTOPILOT_STREAM_COUNT];
+    int64_t next_heartbeat_ms;
+
+    enum flight_mode mode;
+    bool mode_is_ours;          /* this program asked for the mode, or may have before a restart */
+    int64_t mode_overridden_ms; /* when a pilot or a failsafe last changed the mode */
+    int64_t mode_requested_ms[FLIGHT_MODE_COUNT];
+};
+
+void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
+                    const struct vehicle_config *config);
+void autopilot_set_time(struct autopilot *autopilot, int64_t now_ms);
+void autopilot_hear(struct autopilot *autopilot, const uint8_t *bytes, size_t length);
+
+/* Sends heartbeats, asks for whatever is missing, and repeats the request and the fence upload.
+ * Call it several times a second. */
+void autopilot_tend(struct autopilot *autopilot);
+
+/* Each of these replaces any pending request. `autopilot->request` says how the request ends. */
+void autopilot_request_mode(struct autopilot *autopilot, enum flight_mode mode);
+void autopilot_request_arming(struct autopilot *autopilot);
+void autopilot_request_take_off(struct autopilot *autopilot, float above_pad_m); /* when guided */
+void autopilot_request_upload(struct autopilot *autopilot, const struct mission_item *items,
+                              size_t count);
+void autopilot_request_rewind(struct autopilot *autopilot); /* to the mission's first item */
+void autopilot_request_mission_start(struct autopilot *autopilot);
+
+/* Does nothing if the autopilot is already in that mode, or if another request is pending. */
+void autopilot_request_mode_if_idle(struct autopilot *autopilot, enum flight_mode mode);
+
+void autopilot_cancel_request(struct autopilot *autopilot);
+bool autopilot_has_pending_request(const struct autopilot *autopilot);
+
+/* For guided mode. A velocity is not acknowledged, and the autopilot drops it after 3 s. */
+void autopilot_send_velocity(struct autopilot *autopilot, struct velocity velocity,
+                             double turn_rad_s);
+
+/* For guided mode. The autopilot flies straight there and stays, even if this computer dies. */
+void autopilot_send_position(struct autopilot *autopilot, struct geo_point place, double height_m);
+
+/* Sends a command once, without waiting for an acknowledgement. */
+void autopilot_send_command(struct autopilot *autopilot, enum mav_command command, float param1,
+                            float param2);
+
+struct mesh_position autopilot_position(const struct autopilot *autopilot);
+
+/* Every stream is fresh, and the autopilot has a position fix. */
+bool autopilot_is_ready(const struct autopilot *autopilot);
+
+/* The autopilot is ready, and its position is recent enough to steer by. */
+bool autopilot_has_fresh_position(const struct autopilot *autopilot);
+
+/* On the ground, armed or not. */
+bool autopilot_is_on_ground(const struct autopilot *autopilot);
+
+/* On the ground and disarmed. */
+bool autopilot_is_landed(const struct autopilot *autopilot);
+
+/* It has no horizontal speed. It may still be climbing or descending. */
+bool autopilot_has_stopped(const struct autopilot *autopilot);

@@ -1,0 +1,63 @@
+/* What differs between makes of autopilot. Each make fills in one `struct dialect`, in a folder of
+ * its own, and vehicle_new chooses one. The rest of the program uses the neutral flight modes. */
+#pragma once
+
+#include "core/geo/geo.h"
+#include "core/mavlink/frame.h"
+
+enum flight_mode {
+    FLIGHT_MODE_PILOT,   /* any mode that is not listed below; this program never asks for it */
+    FLIGHT_MODE_HOLD,    /* brakes and hovers, whatever the sticks say */
+    FLIGHT_MODE_GUIDED,  /* follows the positions or velocities that this program sends */
+    FLIGHT_MODE_MISSION, /* flies the uploaded mission */
+    FLIGHT_MODE_RETURN,  /* flies home and lands */
+    FLIGHT_MODE_LAND,    /* lands in place; on the ground, it disarms */
+};
+enum { FLIGHT_MODE_COUNT = FLIGHT_MODE_LAND + 1 };
+
+enum { DIALECT_MAX_PARAMETERS = 32 };
+
+/* An autopilot parameter that must have a safe value before the vehicle flies. */
+struct parameter_rule {
+    const char *name;
+    const char *purpose; /* shown by `bandada-vehicle check` */
+    bool is_for_fence;   /* it matters only on a site that has zones */
+};
+
+/* Everything that a parameter's safe value may depend on. */
+struct parameter_facts {
+    double return_height_m; /* above the pad */
+    double ceiling_m;       /* above the pad */
+    bool may_set;           /* this program may change parameters */
+    uint8_t own_system_id;
+    float values[DIALECT_MAX_PARAMETERS]; /* in the order of the rules; NAN until read */
+};
+
+struct dialect {
+    /* Both take a heartbeat's custom_mode. The name is the one that pilots know, or NULL. */
+    enum flight_mode (*mode_of)(uint32_t custom_mode);
+    const char *(*mode_name)(uint32_t custom_mode);
+
+    /* The caller addresses these commands. The take-off height is above the pad. */
+    struct mavlink_command_long (*mode_command)(enum flight_mode mode);
+    struct mavlink_command_long (*take_off_command)(float height_m);
+    struct mavlink_command_long (*rewind_command)(void);
+
+    /* How to ask for the home position. read_home ignores any message that is not the answer. */
+    struct mavlink_message (*home_request)(struct mavlink_address autopilot);
+    void (*read_home)(const struct mavlink_message *message, struct geo_point *home);
+
+    /* The sequence number of a mission's first real item. Earlier items are placeholders. */
+    uint16_t first_item_seq;
+
+    /* Near its pad, a returning autopilot climbs only this many metres for each metre to go. */
+    double return_cone_slope;
+
+    const struct parameter_rule *parameter_rules;
+    size_t parameter_count;
+    const char *battery_capacity_parameter;
+
+    /* Returns the parameter's present value if that is safe, or else the value to set. Returns NAN
+     * if the present value is unsafe and only the user can choose a better one. */
+    float (*wanted_parameter)(const struct parameter_facts *facts, size_t index);
+};

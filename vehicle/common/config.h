@@ -1,0 +1,48 @@
+/* A vehicle's settings, and its connections to the world outside the state machine. Nothing here
+ * changes while the vehicle runs. */
+#pragma once
+
+#include "core/config/fleet_defaults.h"
+#include "core/mavlink/frame.h"
+#include "core/mesh/node.h"
+#include "core/script/files.h"
+#include "core/site/files/sky_record.h"
+#include "vehicle/common/observer.h"
+
+/* Where the outbox is saved as text, so that its results survive a restart. */
+struct outbox_store {
+    void (*save)(void *context, const char *text);
+    void *context;
+    const char *saved; /* what an earlier run saved, or NULL; only outbox_open reads it */
+};
+
+/* The strings must outlive the vehicle. */
+struct vehicle_config {
+    uint32_t id;
+    uint32_t boot_id; /* random, and not 0 */
+    struct mesh_config mesh;
+    struct mavlink_wire autopilot;
+    struct outbox_store store;
+    struct vehicle_observer observer;
+    struct script_folders scripts;
+    struct flight_limits limits;
+    double pad_height_m;     /* above the site's datum */
+    bool sets_parameters;    /* it may correct the autopilot's parameters */
+    bool is_preflight_check; /* it tries its sensor, reports "not ready" and takes no orders */
+
+    const char *sensor; /* the name of a driver in sensors/ */
+    double sensor_gain;
+    double sensor_offset;
+    uint64_t sky_seed;                   /* of the simulated sky */
+    const struct sky_record *sky_record; /* replaces the simulated sky, unless it is NULL */
+};
+
+/* The height at which the vehicle cruises. Its routes and its autopilot's fence use the zones that
+ * reach this height. */
+double config_cruise_height_m(const struct vehicle_config *config);
+
+/* The height at which the autopilot returns by itself, above the site's datum. */
+double config_return_height_m(const struct vehicle_config *config);
+
+/* The length of one radio cycle, in which every node has one slot. */
+int64_t config_cycle_ms(const struct vehicle_config *config);

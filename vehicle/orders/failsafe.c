@@ -1,0 +1,194 @@
+#include "vehicle/orders/failsafe.h"
+
+#include <stdio.h>
+
+#include "core/base/log.h"
+
+/* Long enough for the ground to be restarted. */
+enum { RETURN_AFTER_MS = 30000 };
+
+enum { BEGIN_LANDING_WITHIN_MS = 30000 };
+
+static void give_way_if_overruled(const struct failsafe *failsafe)
+{
+    const struct autopilot *autopilot = failsafe->autopilot;
+    enum control control = failsafe->orders->control;
+    bool is_returning = autopilot->mode == FLIGHT_MODE_RETURN;
+    bool is_coming_down = is_returning || autopilot->mode == FLIGHT_MODE_LAND;
+    const char *name = autopilot->dialect->mode_name(autopilot->state.mode);
+    char reason[80];
+
+    if (autopilot->mode_is_ours || control == CONTROL_PILOT ||
+        (is_coming_down && control == CONTROL_AUTOPILOT) ||
+        (is_returning && control == CONTROL_RETURNING)) {
+        return;
+    }
+    snprintf(reason, sizeof reason, "%s changed the mode to %s",
+             is_coming_down ? "a failsafe or a pilot" : "a pilot",
+             name ? name : "one of their own");
+    orders_overrule(failsafe->orders, reason, is_coming_down ? CONTROL_AUTOPILOT : CONTROL_PILOT);
+}
+
+static void give_way_before_arming(const struct failsafe *failsafe)
+{
+    struct orders *orders = failsafe->orders;
+    bool may_arm = orders->order.kind == ORDER_MEASURE || orders->order.kind == ORDER_MANUAL;
+
+    if (may_arm && protocol_is_running(orders->protocol) &&
+        failsafe->autopilot->mode_overridden_ms > orders->protocol->started_ms) {
+        orders_overrule(orders, "a pilot changed the mode on the ground", CONTROL_OURS);
+    }
+}
+
+/* A route that was planned for other zones must not be flown. A descent needs no route. */
+static void watch_zones(const struct failsafe *failsafe)
+{
+    struct orders *orders = failsafe->orders;
+    enum mav_landed_state landed_state = failsafe->autopilot->state.landed_state;
+    bool is_coming_down =
+        orders->order.kind == ORDER_LAND &&
+        (landed_state == MAV_LANDED_STATE_LANDING || landed_state == MAV_LANDED_STATE_ON_GROUND);
+
+    if (orders_has_stale_route(orders) && protocol_is_running(orders->protocol) &&
+        orders->order.kind != ORDER_WAIT && !orders->has_result && !is_coming_down) {
+        log_info("the fence has changed: stopping");
+        orders_interrupt(orders);
+    }
+}
+
+static void watch_fleet_contact(const struct failsafe *failsafe)
+{
+    const struct separation *separation = failsafe->separation;
+    bool is_only_vehicle = orders_is_only_vehicle(failsafe->orders);
+
+    if (failsafe->autopilot->state.armed &&
+        separation->fleet_contact(separation, is_only_vehicle) == FLEET_CONTACT_LOST) {
+        orders_return_by_autopilot(failsafe->orders,
+                                   "nobody could hear it, and it returned by itself");
+    }
+}
+
+static const char *describe_lost_link(const struct failsafe *failsafe)
+{
+    if (!geofence_is_current(failsafe->geofence)) {
+        return "it could not take the new fence, and returned by itself";
+    }
+    return failsafe->orders->is_in_swarm
+               ? "the swarm's time without the ground ran out, and it returned by itself"
+               : "it lost the link for 30 s, and returned by itself";
+}
+
+/* This also restarts any interrupted order, because a restart needs a good link. */
+static void watch_ground_link(const struct failsafe *failsafe, bool is_autonomous)
+{
+    struct orders *orders = failsafe->orders;
+    bool is_lost = !is_autonomous && ground_contact_is_lost(failsafe->ground);
+
+    if (is_lost && ground_contact_outage_ms(failsafe->ground) >= RETURN_AFTER_MS &&
+        (orders->is_interrupted || failsafe->autopilot->state.armed)) {
+        orders_go_home(orders, describe_lost_link(failsafe));
+    } else if (is_lost && protocol_is_running(orders->protocol) && !orders->has_result) {
+        log_warning("the link is lost: holding");
+        orders_interrupt(orders);
+    } else if (!is_lost && orders->is_interrupted && orders_can_restart(orders)) {
+        orders_restart(orders);
+    }
+}
+
+/* Whatever a script does, the autopilot must not keep flying the mission of an earlier order. */
+static void stop_unwanted_mission(const struct failsafe *failsafe)
+{
+    const struct orders *orders = failsafe->orders;
+    struct autopilot *autopilot = failsafe->autopilot;
+    bool is_told_to_wait = orders->order.kind == ORDER_WAIT && orders->order.order_id;
+    bool is_old_mission =
+        protocol_is_running(orders->protocol) && orders->order.kind != ORDER_MANUAL &&
+        !protocol_owns_mission(orders->protocol) && !autopilot_is_on_ground(autopilot);
+
+    if ((is_told_to_wait || is_old_mission || orders->is_interrupted) && autopilot->state.armed &&
+        autopilot->mode == FLIGHT_MODE_MISSION) {
+        autopilot_request_mode_if_idle(autopilot, FLIGHT_MODE_HOLD);
+    }
+}
+
+static bool is_steering_home(const struct failsafe *failsafe)
+{
+    return failsafe->separation->progress(failsafe->separation).goal == GOAL_LANDING;
+}
+
+/* A land order's mission counts as a landing, because the envelope makes it end with a landing. */
+static bool is_landing(const struct failsafe *failsafe)
+{
+    const struct orders *orders = failsafe->orders;
+    const struct autopilot *autopilot = failsafe->autopilot;
+
+    return protocol_is_running(orders->protocol) && orders->order.kind == ORDER_LAND &&
+           (autopilot_is_on_ground(autopilot) ||
+            (autopilot->mode == FLIGHT_MODE_MISSION && protocol_owns_mission(orders->protocol)) ||
+            (autopilot->mode == FLIGHT_MODE_LAND && is_steering_home(failsafe)));
+}
+
+/* A vehicle that steers home is timed from its arrival over the pad. */
+static bool is_landing_overdue(const struct failsafe *failsafe)
+{
+    const struct orders *orders = failsafe->orders;
+    const struct goal_progress progress = failsafe->separation->progress(failsafe->separation);
+    int64_t since_ms =
+        progress.goal == GOAL_LANDING ? progress.approaching_ms : orders->protocol->started_ms;
+
+    return protocol_is_running(orders->protocol) && orders->order.kind == ORDER_LAND &&
+           failsafe->clock->now_ms - since_ms >= BEGIN_LANDING_WITHIN_MS;
+}
+
+static void watch_battery_and_landing(const struct failsafe *failsafe)
+{
+    struct orders *orders = failsafe->orders;
+
+    if (failsafe->autopilot->state.battery_pct < failsafe->config->limits.reserve_pct) {
+        orders_return_by_autopilot(orders,
+                                   "its battery is down to the reserve, and it returned by itself");
+    } else if (is_landing_overdue(failsafe)) {
+        protocol_blame_script(orders->protocol, ORDER_LAND);
+        orders_return_by_autopilot(
+            orders, "land.lua was not landing after 30 s, and it returned by itself");
+    }
+}
+
+/* A landing that is under way is left alone, because landing is all that a failsafe would do. */
+static bool may_intervene(const struct failsafe *failsafe)
+{
+    return failsafe->orders->control == CONTROL_OURS && !is_landing(failsafe);
+}
+
+/* Each failsafe can change who has control, so the conditions are tested afresh for the next. */
+void failsafe_tend(const struct failsafe *failsafe, bool is_autonomous)
+{
+    struct orders *orders = failsafe->orders;
+    struct autopilot *autopilot = failsafe->autopilot;
+
+    if (autopilot_is_landed(autopilot)) {
+        orders_note_landed(orders);
+        give_way_before_arming(failsafe);
+    } else if (autopilot->state.armed) {
+        give_way_if_overruled(failsafe);
+    }
+    outbox_note_pilot(failsafe->outbox, orders->control == CONTROL_PILOT);
+
+    if (orders->control == CONTROL_OURS) {
+        orders_drop_passed_waypoint(orders);
+        watch_zones(failsafe);
+    }
+    if (may_intervene(failsafe)) {
+        watch_fleet_contact(failsafe);
+    }
+    if (may_intervene(failsafe) && !is_steering_home(failsafe) && !orders->is_homing) {
+        watch_ground_link(failsafe, is_autonomous);
+        stop_unwanted_mission(failsafe);
+    }
+    if (may_intervene(failsafe) && autopilot->state.armed) {
+        watch_battery_and_landing(failsafe);
+    }
+    if (orders->control == CONTROL_RETURNING) {
+        autopilot_request_mode_if_idle(autopilot, FLIGHT_MODE_RETURN);
+    }
+}

@@ -1,0 +1,278 @@
+#include "vehicle/orders/orders.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "core/base/buffer.h"
+#include "core/base/log.h"
+#include "core/base/text.h"
+
+static const double PASSED_WITHIN_M = 3;
+
+void orders_init(struct orders *orders, const struct vehicle_config *config,
+                 struct autopilot *autopilot, const struct geofence *geofence,
+                 struct separation *separation, struct outbox *outbox, struct protocol *protocol)
+{
+    *orders = (struct orders){
+        .config = config,
+        .autopilot = autopilot,
+        .geofence = geofence,
+        .separation = separation,
+        .outbox = outbox,
+        .protocol = protocol,
+        .control = outbox->is_piloted ? CONTROL_PILOT : CONTROL_OURS,
+        .order.kind = ORDER_WAIT,
+    };
+}
+
+bool orders_is_available(const struct orders *orders)
+{
+    return orders->control == CONTROL_OURS && !orders->is_homing;
+}
+
+bool orders_is_only_vehicle(const struct orders *orders)
+{
+    return orders->is_in_swarm && orders->order.is_only_vehicle;
+}
+
+/* Manual control is never restarted. The person at the controller must take control again. */
+static void stop_protocol(struct orders *orders)
+{
+    protocol_stop(orders->protocol);
+    if (orders->order.kind == ORDER_MANUAL) {
+        orders->order.kind = ORDER_WAIT;
+    }
+}
+
+/* `failure` gives the flags. A vehicle in a swarm reports even after a result, because the ground
+ * must learn that the vehicle has left the swarm. */
+static void end_order(struct orders *orders, const char *reason, struct mesh_failure failure)
+{
+    const struct mesh_order *order = &orders->order;
+
+    failure.vehicle_id = orders->config->id;
+    failure.order_id = order->order_id;
+    failure.point_id = orders->is_in_swarm && !orders->has_result ? order->point_id : 0;
+    text_copy(failure.reason, sizeof failure.reason, reason);
+    log_warning("order %" PRIu32 " ends: %s", order->order_id, reason);
+    if (order->kind == ORDER_MANUAL) {
+        observer_alert(&orders->config->observer, "Driving ends: %s.", reason);
+    }
+    if ((!orders->has_result || orders->is_in_swarm) &&
+        outbox_has_room_for(orders->outbox, order->order_id)) {
+        outbox_add(orders->outbox, &(struct mesh_message){ MESH_FAILURE, .failure = failure });
+    }
+    orders->has_result = true;
+    orders->is_interrupted = orders->is_in_swarm = false;
+    stop_protocol(orders);
+}
+
+void orders_overrule(struct orders *orders, const char *reason, enum control control)
+{
+    end_order(orders, reason, (struct mesh_failure){ .overruled = true });
+    orders->control = control;
+}
+
+void orders_return_by_autopilot(struct orders *orders, const char *reason)
+{
+    orders_overrule(orders, reason,
+                    autopilot_is_landed(orders->autopilot) ? CONTROL_OURS : CONTROL_RETURNING);
+}
+
+void orders_fail(struct orders *orders, const char *reason, bool falls_back)
+{
+    if (orders->order.kind == ORDER_LAND) {
+        orders_return_by_autopilot(orders, reason);
+        return;
+    }
+    end_order(orders, reason, (struct mesh_failure){ .falls_back = falls_back });
+    if (!autopilot_is_landed(orders->autopilot)) {
+        autopilot_request_mode(orders->autopilot, FLIGHT_MODE_HOLD);
+    }
+}
+
+void orders_end_manual(struct orders *orders, const char *alert)
+{
+    observer_alert(&orders->config->observer, "%s", alert);
+    stop_protocol(orders);
+}
+
+void orders_note_landed(struct orders *orders)
+{
+    orders->control = CONTROL_OURS;
+    orders->is_homing = false;
+}
+
+/* Call after any of the script's code has run, because the script may have reported. */
+static void collect_result(struct orders *orders)
+{
+    orders->has_result |= protocol_has_result(orders->protocol);
+}
+
+static void fail_for_script(struct orders *orders, const char *reason)
+{
+    orders_fail(orders, reason, protocol_blame_script(orders->protocol, orders->order.kind));
+}
+
+static bool start_protocol(struct orders *orders, const struct route *route)
+{
+    const struct cleared_flight flight = { orders->order, *route, orders->has_result,
+                                           STAGE_NO_MISSION };
+    struct error err;
+    bool has_started = protocol_start(orders->protocol, &flight, orders->is_in_swarm, &err);
+
+    collect_result(orders);
+    if (!has_started) {
+        fail_for_script(orders, err.message);
+    }
+    return has_started;
+}
+
+void orders_step(struct orders *orders)
+{
+    struct error err;
+    enum protocol_outcome outcome = protocol_step(orders->protocol, &err);
+
+    collect_result(orders);
+    if (outcome == PROTOCOL_FAILED) {
+        fail_for_script(orders, err.message);
+    } else if (outcome == PROTOCOL_FINISHED) {
+        stop_protocol(orders);
+    }
+}
+
+void orders_interrupt(struct orders *orders)
+{
+    stop_protocol(orders);
+    orders->is_interrupted = true;
+    autopilot_request_mode(orders->autopilot, FLIGHT_MODE_HOLD);
+}
+
+bool orders_can_restart(const struct orders *orders)
+{
+    if (orders->order.kind == ORDER_WAIT || orders->is_homing) {
+        return true;
+    }
+    return geofence_is_current(orders->geofence) &&
+           (!orders->geofence->hash || autopilot_has_stopped(orders->autopilot));
+}
+
+void orders_restart(struct orders *orders)
+{
+    struct route route;
+    struct error err;
+
+    orders->is_interrupted = false;
+    orders->zones_revision = orders->geofence->revision;
+    if (!orders_can_restart(orders)) {
+        orders_interrupt(orders);
+    } else if (!geofence_plan_route(orders->geofence, &orders->order, &route, &err)) {
+        orders_fail(orders, err.message, false);
+    } else {
+        start_protocol(orders, &route);
+    }
+}
+
+bool orders_has_stale_route(const struct orders *orders)
+{
+    return orders->zones_revision != orders->geofence->revision ||
+           !geofence_is_current(orders->geofence);
+}
+
+void orders_drop_passed_waypoint(struct orders *orders)
+{
+    struct mesh_order *order = &orders->order;
+
+    if (order->route_length > 1 &&
+        geo_distance_m(order->route[0].point, order->route[1].point) > PASSED_WITHIN_M &&
+        geo_distance_m(order->route[0].point, orders->autopilot->state.place) < PASSED_WITHIN_M) {
+        memmove(order->route, order->route + 1, --order->route_length * sizeof *order->route);
+    }
+}
+
+static void note_order(const struct orders *orders, const struct mesh_order *order)
+{
+    struct buffer route = { 0 };
+
+    buffer_append_text(&route, "");
+    for (size_t i = 0; i < order->route_length; i++) {
+        buffer_append_format(&route, "; %.7f, %.7f at %g m", order->route[i].point.latitude_deg,
+                             order->route[i].point.longitude_deg, order->route[i].height_m);
+    }
+    log_info("order %" PRIu32 ": %s", order->order_id, order_kind_name(order->kind));
+    observer_note(&orders->config->observer, "order",
+                  "%" PRIu32 ": %s, mission %" PRId64 ", point %" PRId64 "%s", order->order_id,
+                  order_kind_name(order->kind), order->mission_id, order->point_id, route.data);
+    buffer_free(&route);
+}
+
+bool orders_accept(struct orders *orders, const struct mesh_order *order)
+{
+    bool is_new = order->vehicle_id == orders->config->id &&
+                  order->boot_id == orders->config->boot_id &&
+                  order->order_id > orders->order.order_id;
+    bool is_work = order->kind == ORDER_MEASURE || order->kind == ORDER_SWARM;
+
+    if (!is_new || !orders_is_available(orders) || !autopilot_is_ready(orders->autopilot) ||
+        outbox_is_full(orders->outbox)) {
+        return false;
+    }
+    /* The ground may have cleared this work from where the vehicle was before manual control. */
+    if (orders->order.kind == ORDER_MANUAL || (orders->was_manual && is_work)) {
+        return false;
+    }
+    note_order(orders, order);
+    orders->was_manual = false;
+    return true;
+}
+
+static void replace_order(struct orders *orders, const struct mesh_order *order, bool is_in_swarm)
+{
+    stop_protocol(orders);
+    orders->order = *order;
+    orders->has_result = orders->is_interrupted = false;
+    orders->is_in_swarm = is_in_swarm;
+}
+
+void orders_start_from_ground(struct orders *orders, const struct mesh_order *order)
+{
+    replace_order(orders, order, false);
+    orders_restart(orders);
+}
+
+void orders_start_from_swarm(struct orders *orders, const struct mesh_order *order)
+{
+    replace_order(orders, order, true);
+    orders_restart(orders);
+}
+
+bool orders_start_manual(struct orders *orders)
+{
+    const struct mesh_order order = { .order_id = orders->order.order_id, .kind = ORDER_MANUAL };
+
+    replace_order(orders, &order, false);
+    orders->was_manual = true;
+    orders->zones_revision = orders->geofence->revision;
+    orders->separation->set_goal(orders->separation,
+                                 (struct goal){ GOAL_MANUAL, GEO_NOWHERE, NAN });
+    return start_protocol(orders, &(struct route){ 0 });
+}
+
+/* The land order keeps the id of the order that it ends, and that order's result. */
+void orders_go_home(struct orders *orders, const char *reason)
+{
+    if (!orders->separation->can_steer_home(orders->separation)) {
+        orders_return_by_autopilot(orders, reason);
+        return;
+    }
+    end_order(orders, reason, (struct mesh_failure){ .overruled = true });
+    orders->is_homing = true;
+    orders->order = (struct mesh_order){
+        .order_id = orders->order.order_id,
+        .kind = ORDER_LAND,
+        .route = { { orders->autopilot->home, config_cruise_height_m(orders->config) } },
+        .route_length = 1,
+    };
+    orders_restart(orders);
+}

@@ -1,0 +1,92 @@
+/* The vehicle's order, and who has control of the aircraft. Every order starts, is interrupted and
+ * ends here, whether it comes from the ground, the swarm, a manual controller or a failsafe. This
+ * module runs the order's protocol, and puts any failure in the outbox. Other modules may read the
+ * fields, but only this module writes them. */
+#pragma once
+
+#include "vehicle/script/protocol.h"
+
+struct orders {
+    const struct vehicle_config *config;
+    struct autopilot *autopilot;
+    const struct geofence *geofence;
+    struct separation *separation;
+    struct outbox *outbox;
+    struct protocol *protocol;
+
+    enum control control;
+    struct mesh_order order; /* the latest that was accepted; it stays here after it has ended */
+    bool has_result;         /* the order has its measurement or its failure */
+    bool is_interrupted;     /* by a lost link or changed zones; the order will be started again */
+    bool is_homing;   /* a failsafe is steering it home, and it takes no order until it lands */
+    bool is_in_swarm; /* the vehicle gives itself its orders, under a swarm order */
+    bool was_manual;  /* it has been under manual control since the ground's last order */
+    unsigned zones_revision; /* of the zones for which the order's route was planned */
+};
+
+void orders_init(struct orders *orders, const struct vehicle_config *config,
+                 struct autopilot *autopilot, const struct geofence *geofence,
+                 struct separation *separation, struct outbox *outbox, struct protocol *protocol);
+
+/* Runs a slice of the order's protocol. Ends the order if the protocol fails. */
+void orders_step(struct orders *orders);
+
+/* Whether the vehicle may take a new order or manual control: no pilot or failsafe is flying it. */
+bool orders_is_available(const struct orders *orders);
+
+/* Whether the vehicle is in a swarm that has no other vehicle, according to the ground. */
+bool orders_is_only_vehicle(const struct orders *orders);
+
+/* Starting an order. */
+
+/* Returns true if an order from the ground is new, is for this vehicle, and can be carried out now.
+ * The caller must then start it. A refused order is not acknowledged, so the ground repeats it. */
+bool orders_accept(struct orders *orders, const struct mesh_order *order);
+
+/* These replace the present order. The new order starts at once, or as soon as that is safe. If it
+ * cannot start, it has ended by the time that they return. */
+void orders_start_from_ground(struct orders *orders, const struct mesh_order *order);
+void orders_start_from_swarm(struct orders *orders, const struct mesh_order *order);
+
+/* Replaces the present order with manual control. Returns false if manual.lua could not start. */
+bool orders_start_manual(struct orders *orders);
+
+/* Interrupting an order. */
+
+/* Stops the protocol and holds position, until orders_restart. */
+void orders_interrupt(struct orders *orders);
+
+/* A route is planned from where the vehicle is. So it needs the ground's present zones, and if
+ * there are any zones, the vehicle must have stopped. */
+bool orders_can_restart(const struct orders *orders);
+
+/* Starts the present order's protocol from the beginning. No protocol may be running. */
+void orders_restart(struct orders *orders);
+
+/* Whether the order's route was planned for zones that have since changed, or are about to. */
+bool orders_has_stale_route(const struct orders *orders);
+
+/* Drops the order's first waypoint once the vehicle is there, so that a restart does not go back.
+ */
+void orders_drop_passed_waypoint(struct orders *orders);
+
+/* Ending an order. The ground is told the reason, unless the order already has its result. */
+
+/* The vehicle then holds position until the ground decides. After a failed land order, the
+ * autopilot returns instead. `falls_back` tells the ground that another script will be tried. */
+void orders_fail(struct orders *orders, const char *reason, bool falls_back);
+
+/* A pilot or a failsafe has taken over, and `control` says who flies now. */
+void orders_overrule(struct orders *orders, const char *reason, enum control control);
+
+/* Hands the flight to the autopilot's own return. */
+void orders_return_by_autopilot(struct orders *orders, const char *reason);
+
+/* Steers home if the separation can do that. Otherwise the autopilot returns. */
+void orders_go_home(struct orders *orders, const char *reason);
+
+/* Ends manual control without a failure. `alert` tells the person at the controller why. */
+void orders_end_manual(struct orders *orders, const char *alert);
+
+/* Call while the aircraft is landed. Control then comes back to this program. */
+void orders_note_landed(struct orders *orders);

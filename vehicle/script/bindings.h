@@ -1,0 +1,56 @@
+/* What the Lua API's functions share: the modules that a protocol may reach, and the state of the
+ * running protocol. The lua_*.c files and protocol.c write this state, and nothing else does.
+ *
+ * The API's functions are the guards, because a script has no other way to reach the aircraft.
+ * lua/api/protocols.lua describes the same functions to editors. */
+#pragma once
+
+#include <jansson.h>
+
+#include "core/script/values.h"
+#include "vehicle/manual/manual.h"
+#include "vehicle/manual/outputs.h"
+#include "vehicle/radio/outbox.h"
+#include "vehicle/script/sensor_port.h"
+
+/* Zeroed while no protocol is running. */
+struct protocol_run {
+    const char *name; /* of the script, without ".lua" */
+    json_t *bundle;   /* the script and everything that it requires */
+    struct cleared_flight flight;
+    bool is_swarm_order;    /* the vehicle chose the point itself */
+    enum vehicle_mode mode; /* what the vehicle reports that it is doing */
+    int64_t sleep_until_ms;
+    bool awaits_input; /* it is in manual.next_event */
+    double tilt_deg;   /* the greatest tilt while measuring */
+};
+
+/* The outcome of the sensor test in a preflight check. */
+struct sensor_check {
+    bool works;
+    char finding[160]; /* the reading or the error; empty until there is either */
+};
+
+struct bindings {
+    const struct vehicle_config *config;
+    const struct vehicle_clock *clock;
+    struct autopilot *autopilot;
+    struct separation *separation;
+    const struct envelope *envelope;
+    struct outbox *outbox;
+    struct sensor_port *sensor_port;
+    struct manual *manual;
+    struct manual_input *input;
+    struct manual_outputs *outputs;
+
+    struct protocol_run run;
+    struct sensor_check sensor_check;
+};
+
+/* Defines a global table of functions, each of which can call bindings_of. */
+void bindings_define(lua_State *lua, const char *name, const luaL_Reg *functions,
+                     struct bindings *bindings);
+struct bindings *bindings_of(lua_State *lua);
+
+/* Raises `refusal` as a Lua error, unless it is NULL. */
+void bindings_raise_if(lua_State *lua, const char *refusal);

@@ -1,0 +1,128 @@
+#include "vehicle/separation/layers.h"
+
+#include "core/base/memory.h"
+
+struct layers {
+    struct separation separation; /* first, so that a pointer to it also points to the whole */
+    const struct vehicle_config *config;
+    const struct autopilot *autopilot;
+    struct neighbours *neighbours;
+};
+
+/* A status with a traffic part is from a vehicle that is set up for shared heights. */
+static bool hear_status(struct separation *separation, const struct mesh_status *status,
+                        int64_t stamp_ms)
+{
+    (void)stamp_ms;
+    if (status->traffic.is_present || !geo_is_fix(status->position.point)) {
+        return false;
+    }
+    neighbours_hear(((struct layers *)separation)->neighbours, status);
+    return true;
+}
+
+static void describe(const struct separation *separation, const struct activity *activity,
+                     struct mesh_status *status)
+{
+    const struct layers *layers = (const struct layers *)separation;
+    const struct mesh_order *order = activity->order;
+    bool has_route = activity->is_protocol_running && order->route_length > 0;
+    struct mesh_intent intent = { INTENT_GOING, status->position.point, layers->autopilot->home,
+                                  status->position.height_m,
+                                  config_cruise_height_m(layers->config) };
+
+    if (order->kind == ORDER_MANUAL) {
+        intent.target = activity->manual_reach;
+    } else if (has_route) {
+        const struct mesh_waypoint *last = &order->route[order->route_length - 1];
+        intent.target = last->point;
+        intent.target_height_m = order->kind == ORDER_LAND ? 0 : last->height_m;
+    } else {
+        intent.state = status->still ? INTENT_HOLDING : INTENT_UNCONTROLLED;
+    }
+    if (!has_route && status->landed) {
+        intent.state = INTENT_NONE;
+    }
+    status->intent = intent;
+}
+
+/* Layers need no steering and no agreement between vehicles, so the other answers are constant. */
+
+static void do_nothing(struct separation *separation)
+{
+    (void)separation;
+}
+
+static bool always(const struct separation *separation)
+{
+    (void)separation;
+    return true;
+}
+
+static bool never(const struct separation *separation)
+{
+    (void)separation;
+    return false;
+}
+
+static void ignore_goal(struct separation *separation, struct goal goal)
+{
+    (void)separation;
+    (void)goal;
+}
+
+static struct goal_progress no_progress(const struct separation *separation)
+{
+    (void)separation;
+    return (struct goal_progress){ .goal = GOAL_NONE };
+}
+
+static bool leave_to_autopilot(struct separation *separation, struct steering_turn turn)
+{
+    (void)separation;
+    (void)turn;
+    return true;
+}
+
+static struct velocity keep_velocity(struct separation *separation, struct velocity velocity,
+                                     const char **limit)
+{
+    (void)separation;
+    (void)limit;
+    return velocity;
+}
+
+static enum fleet_contact needs_no_contact(const struct separation *separation,
+                                           bool is_only_vehicle)
+{
+    (void)separation;
+    (void)is_only_vehicle;
+    return FLEET_CONTACT_GOOD;
+}
+
+static const struct separation LAYERS = {
+    .goal_refusal = "vehicles are steered only where they share heights",
+    .hear_status = hear_status,
+    .note_heard_by_ground = do_nothing,
+    .note_new_zones = do_nothing,
+    .describe = describe,
+    .may_send_results = always,
+    .set_goal = ignore_goal,
+    .progress = no_progress,
+    .steer = leave_to_autopilot,
+    .may_launch = always,
+    .take_off = do_nothing,
+    .limit_manual = keep_velocity,
+    .can_steer_home = never,
+    .fleet_contact = needs_no_contact,
+};
+
+struct separation *layers_new_on_board(const struct vehicle_config *config,
+                                       const struct autopilot *autopilot,
+                                       struct neighbours *neighbours)
+{
+    struct layers *layers = memory_new(1, sizeof *layers);
+
+    *layers = (struct layers){ LAYERS, config, autopilot, neighbours };
+    return &layers->separation;
+}

@@ -1,0 +1,97 @@
+/* How this vehicle keeps apart from the others. There are two ways, and vehicle_new chooses one:
+ *
+ * - Layers (layers.h). Each vehicle has a height of its own, the ground clears every route, and a
+ *   protocol flies the route as an autopilot mission.
+ * - Shared heights (traffic/shared_heights.h). A protocol sets a goal, and the separation steers
+ *   the vehicle there, round its neighbours. */
+#pragma once
+
+#include "vehicle/autopilot/autopilot.h"
+#include "vehicle/common/control.h"
+
+enum goal_kind { GOAL_NONE, GOAL_POINT, GOAL_LANDING, GOAL_MANUAL };
+
+/* Only a point or a landing has a place and a height. */
+struct goal {
+    enum goal_kind kind;
+    struct geo_point place;
+    double height_m;
+};
+
+/* In layers nothing is steered, so every field is zero. */
+struct goal_progress {
+    enum goal_kind goal;
+    bool is_clear;          /* it holds the column down to the ground, to take off or to land */
+    int64_t approaching_ms; /* the last moment at which it was not yet at rest over its goal */
+    double crossing_m;      /* the height at which it crosses the site to its goal */
+};
+
+/* What the vehicle is doing, for its status. */
+struct activity {
+    const struct mesh_order *order;
+    bool is_protocol_running;
+    struct geo_point manual_reach; /* under manual control, the furthest that it may soon get */
+};
+
+/* The circumstances of one steering step. */
+struct steering_turn {
+    enum control control;
+    bool is_in_slot;      /* the status will be sent straight after this step */
+    bool is_only_vehicle; /* the ground has said that the swarm has no other vehicle */
+};
+
+/* Whether the vehicle has the radio contact with the fleet that its separation relies on. */
+enum fleet_contact {
+    FLEET_CONTACT_GOOD, /* it is heard, and has had time to hear its neighbours */
+    FLEET_CONTACT_DOUBTFUL,
+    FLEET_CONTACT_LOST, /* nobody has heard it for so long that its autopilot must return */
+};
+
+struct separation {
+    bool is_shared; /* the answer to traffic.is_shared() in Lua */
+    bool allows_swarm;
+    double giving_way_s; /* extra time that an order may spend giving way to other vehicles */
+
+    /* Why a protocol may not upload a mission, and why it may not set a goal. NULL if it may. */
+    const char *mission_refusal;
+    const char *goal_refusal;
+
+    /* Takes in another vehicle's status. Returns false if the status is of no use. */
+    bool (*hear_status)(struct separation *separation, const struct mesh_status *status,
+                        int64_t stamp_ms);
+
+    /* A beacon has said that the ground hears this vehicle. */
+    void (*note_heard_by_ground)(struct separation *separation);
+
+    void (*note_new_zones)(struct separation *separation);
+
+    /* Adds what the neighbours need to know to a status that is otherwise complete. */
+    void (*describe)(const struct separation *separation, const struct activity *activity,
+                     struct mesh_status *status);
+
+    /* Whether results may use room in the slot that a status could have used. */
+    bool (*may_send_results)(const struct separation *separation);
+
+    void (*set_goal)(struct separation *separation, struct goal goal);
+    struct goal_progress (*progress)(const struct separation *separation);
+
+    /* Call once a radio cycle. Returns false if manual control must end, so that the vehicle can
+     * get out of an uncontrolled vehicle's way. */
+    bool (*steer)(struct separation *separation, struct steering_turn turn);
+
+    /* Whether the other vehicles leave this vehicle room to arm and take off. */
+    bool (*may_launch)(const struct separation *separation);
+
+    /* Takes off towards the goal. Call it only when `progress` says that the column is clear. */
+    void (*take_off)(struct separation *separation);
+
+    /* Reduces a manual velocity. Sets `limit` if another vehicle is the cause. */
+    struct velocity (*limit_manual)(struct separation *separation, struct velocity velocity,
+                                    const char **limit);
+
+    /* Whether a failsafe should steer the vehicle home, instead of asking the autopilot to return.
+     */
+    bool (*can_steer_home)(const struct separation *separation);
+
+    enum fleet_contact (*fleet_contact)(const struct separation *separation, bool is_only_vehicle);
+};

@@ -1,0 +1,167 @@
+#include "vehicle/traffic/shared_heights.h"
+
+#include "core/base/memory.h"
+#include "vehicle/traffic/steering.h"
+
+/* A vehicle that nobody hears cannot claim a route home. Its autopilot must return, and the other
+ * vehicles keep clear of that return. The limit is shorter if nobody has heard this program since
+ * it started, because the vehicle may already have been unheard for a while before a restart. */
+enum { CONTACT_LOST_MS = 30000, CONTACT_LOST_SINCE_START_MS = 15000 };
+
+struct shared_heights {
+    struct separation separation; /* first, so that a pointer to it also points to the whole */
+    const struct vehicle_config *config;
+    struct vehicle_clock *clock;
+    const struct autopilot *autopilot;
+    struct neighbours *neighbours;
+    const struct ground_contact *ground;
+
+    struct acknowledgements acks;
+    struct steering steering;
+};
+
+static struct shared_heights *to_change(struct separation *separation)
+{
+    return (struct shared_heights *)separation;
+}
+
+static const struct shared_heights *to_read(const struct separation *separation)
+{
+    return (const struct shared_heights *)separation;
+}
+
+static bool hear_status(struct separation *separation, const struct mesh_status *status,
+                        int64_t stamp_ms)
+{
+    struct shared_heights *shared = to_change(separation);
+
+    /* A status with no traffic part is from a vehicle that is set up for layers. */
+    if (!status->traffic.is_present) {
+        return false;
+    }
+    /* If the ground has other settings, a parked vehicle lets its clock lapse and falls silent. A
+     * flying vehicle must keep transmitting its claim, so it takes the time from its neighbours. */
+    if (!shared->ground->has_other_settings || shared->autopilot->state.armed) {
+        clock_sync_hear_peer(&shared->clock->sync, shared->clock->now_ms, stamp_ms,
+                             status->has_ground_time, status->vehicle_id < shared->config->id);
+    }
+    /* A neighbour that has lost its autopilot does not know where it is, and counts as silent. */
+    if (!geo_is_fix(status->position.point) || status->hindrance == HINDRANCE_AUTOPILOT) {
+        return false;
+    }
+    neighbours_hear(shared->neighbours, status);
+    acknowledgements_hear_status(&shared->acks, status);
+    return true;
+}
+
+static void note_heard_by_ground(struct separation *separation)
+{
+    acknowledgements_hear_ground(&to_change(separation)->acks);
+}
+
+static void note_new_zones(struct separation *separation)
+{
+    steering_note_new_zones(&to_change(separation)->steering);
+}
+
+static void describe(const struct separation *separation, const struct activity *activity,
+                     struct mesh_status *status)
+{
+    const struct shared_heights *shared = to_read(separation);
+
+    (void)activity; /* the claim says all that the neighbours need */
+    status->has_ground_time = vehicle_clock_has_ground_time(shared->clock);
+    status->traffic = steering_describe(&shared->steering);
+    acknowledgements_describe(&shared->acks, status);
+}
+
+/* The neighbours steer by the statuses, so no status makes room for a result unless the ground is
+ * there to receive that result. */
+static bool may_send_results(const struct separation *separation)
+{
+    return vehicle_clock_has_ground_time(to_read(separation)->clock);
+}
+
+static void set_goal(struct separation *separation, struct goal goal)
+{
+    steering_set_goal(&to_change(separation)->steering, goal);
+}
+
+static struct goal_progress progress(const struct separation *separation)
+{
+    return steering_progress(&to_read(separation)->steering);
+}
+
+static bool steer(struct separation *separation, struct steering_turn turn)
+{
+    return steering_step(&to_change(separation)->steering, turn);
+}
+
+static bool may_launch(const struct separation *separation)
+{
+    return progress(separation).is_clear;
+}
+
+static void take_off(struct separation *separation)
+{
+    steering_take_off(&to_change(separation)->steering);
+}
+
+static struct velocity limit_manual(struct separation *separation, struct velocity velocity,
+                                    const char **limit)
+{
+    return steering_limit_manual(&to_change(separation)->steering, velocity, limit);
+}
+
+static bool can_steer_home(const struct separation *separation)
+{
+    const struct autopilot *autopilot = to_read(separation)->autopilot;
+
+    return autopilot->state.armed && geo_is_fix(autopilot->home);
+}
+
+static enum fleet_contact fleet_contact(const struct separation *separation, bool is_only_vehicle)
+{
+    const struct acknowledgements *acks = &to_read(separation)->acks;
+    int64_t limit_ms = acks->unbroken_since_ms ? CONTACT_LOST_MS : CONTACT_LOST_SINCE_START_MS;
+
+    if (acknowledgements_missing_ms(acks, is_only_vehicle) >= limit_ms) {
+        return FLEET_CONTACT_LOST;
+    }
+    return acknowledgements_are_steady(acks, is_only_vehicle) ? FLEET_CONTACT_GOOD
+                                                              : FLEET_CONTACT_DOUBTFUL;
+}
+
+static const struct separation SHARED_HEIGHTS = {
+    .is_shared = true,
+    .allows_swarm = true,
+    .giving_way_s = 300,
+    .mission_refusal = "where vehicles share heights, traffic.steer takes the place of a mission",
+    .hear_status = hear_status,
+    .note_heard_by_ground = note_heard_by_ground,
+    .note_new_zones = note_new_zones,
+    .describe = describe,
+    .may_send_results = may_send_results,
+    .set_goal = set_goal,
+    .progress = progress,
+    .steer = steer,
+    .may_launch = may_launch,
+    .take_off = take_off,
+    .limit_manual = limit_manual,
+    .can_steer_home = can_steer_home,
+    .fleet_contact = fleet_contact,
+};
+
+struct separation *
+shared_heights_new_on_board(const struct vehicle_config *config, struct vehicle_clock *clock,
+                            struct autopilot *autopilot, struct neighbours *neighbours,
+                            const struct geofence *geofence, const struct ground_contact *ground)
+{
+    struct shared_heights *shared = memory_new(1, sizeof *shared);
+
+    *shared = (struct shared_heights){ SHARED_HEIGHTS, config,     clock,
+                                       autopilot,      neighbours, .ground = ground };
+    acknowledgements_init(&shared->acks, config, clock, neighbours);
+    steering_init(&shared->steering, autopilot, geofence, &shared->acks);
+    return &shared->separation;
+}

@@ -1,0 +1,125 @@
+#include "vehicle/transmitter.h"
+
+#include <stdlib.h>
+
+#include "core/base/json.h"
+#include "core/mesh/sample.h"
+
+enum { TURNS_PER_TELEOP_ADDRESS = 16, RESULTS_PER_TURN = 3 };
+
+void transmitter_init(struct transmitter *transmitter, struct mesh_node *node,
+                      const struct status *status, const struct manual *manual, struct swarm *swarm,
+                      struct backfill *backfill)
+{
+    *transmitter = (struct transmitter){ .config = status->orders->config,
+                                         .node = node,
+                                         .status = status,
+                                         .orders = status->orders,
+                                         .manual = manual,
+                                         .swarm = swarm,
+                                         .backfill = backfill };
+}
+
+static void record(struct transmitter *transmitter, const struct mesh_status *status)
+{
+    const struct vehicle_observer *observer = &transmitter->config->observer;
+    const struct mesh_sample sample = sample_of_status(status);
+    struct mesh_status as_heard;
+
+    if (backfill_keep(transmitter->backfill, &sample) && observer->note &&
+        sample_to_status(&sample, &as_heard)) {
+        json_t *telemetry = sample_describe(&as_heard);
+        char *text = json_to_text(telemetry);
+        observer_note(observer, "telemetry", "%s", text);
+        free(text);
+        json_decref(telemetry);
+    }
+}
+
+/* Nothing is recorded before the first transmission, because the fleet's time is not yet known. */
+void transmitter_record_unsent(struct transmitter *transmitter)
+{
+    int64_t fleet_ms = vehicle_clock_fleet_ms(transmitter->status->clock);
+
+    if (transmitter->backfill->count > 0 && fleet_ms - backfill_latest_ms(transmitter->backfill) >=
+                                                config_cycle_ms(transmitter->config)) {
+        const struct mesh_status status = status_build(transmitter->status);
+        record(transmitter, &status);
+    }
+}
+
+static void add_separation(const struct transmitter *transmitter, struct mesh_status *status)
+{
+    const struct orders *orders = transmitter->orders;
+    const struct activity activity = { &orders->order, protocol_is_running(orders->protocol),
+                                       transmitter->manual->reach };
+
+    orders->separation->describe(orders->separation, &activity, status);
+}
+
+static void add_backfill(const struct transmitter *transmitter, struct mesh_message *message)
+{
+    static struct backfill none;
+    const struct vehicle_observer *observer = &transmitter->config->observer;
+    const struct backfill *earlier_runs =
+        observer->earlier_runs ? observer->earlier_runs(observer->context) : &none;
+    struct mesh_backfill *answer = &message->status.backfill;
+
+    *answer = backfill_answer(transmitter->backfill, earlier_runs, message->status.time_ms);
+    while (answer->after_ms && !mesh_fits(transmitter->node, message)) {
+        if (answer->count > 1) {
+            answer->count--;
+        } else {
+            /* An answer with no samples would tell the ground that there are no more. */
+            *answer = (struct mesh_backfill){ 0 };
+        }
+    }
+}
+
+/* When the slot is short of room, the teleop address is left out first, and then the intent. Bids
+ * and backfill take whatever room is left. */
+static void send_status(struct transmitter *transmitter)
+{
+    struct mesh_message message = { MESH_STATUS, .status = status_build(transmitter->status) };
+    struct mesh_status *status = &message.status;
+
+    status->time_ms = transmitter->node->stamp_ms;
+    record(transmitter, status);
+    add_separation(transmitter, status);
+
+    bool is_address_due = transmitter->turn_count % TURNS_PER_TELEOP_ADDRESS == 0 || status->landed;
+    if (!is_address_due || !mesh_fits(transmitter->node, &message)) {
+        status->teleop.address = status->teleop.port = 0;
+    }
+    if (!mesh_fits(transmitter->node, &message)) {
+        status->intent.state = INTENT_NONE;
+    }
+    swarm_describe(transmitter->swarm, transmitter->node, &message);
+    add_backfill(transmitter, &message);
+    mesh_send(transmitter->node, &message);
+}
+
+static void send_results(struct transmitter *transmitter)
+{
+    const struct separation *separation = transmitter->orders->separation;
+    const struct outbox *outbox = transmitter->orders->outbox;
+    size_t sent = 0;
+
+    while (separation->may_send_results(separation) && sent < outbox->count &&
+           sent < RESULTS_PER_TURN && mesh_send(transmitter->node, &outbox->results[sent])) {
+        sent++;
+    }
+}
+
+/* A slot seldom has room for both a status and a result, so they take turns at going first. */
+void transmitter_send(struct transmitter *transmitter)
+{
+    if (transmitter->turn_count % 2 == 0) {
+        send_status(transmitter);
+        send_results(transmitter);
+    } else {
+        send_results(transmitter);
+        send_status(transmitter);
+    }
+    transmitter->turn_count++;
+}

@@ -1,0 +1,28 @@
+/* Fills the vehicle's radio slot with its status and its results. It also records one status each
+ * cycle, for the black box and for backfill. It makes no decisions about the flight. */
+#pragma once
+
+#include "vehicle/status.h"
+#include "vehicle/swarm/swarm.h"
+
+struct transmitter {
+    const struct vehicle_config *config;
+    struct mesh_node *node;
+    const struct status *status;
+    const struct orders *orders;
+    const struct manual *manual;
+    struct swarm *swarm;
+    struct backfill *backfill;
+
+    unsigned turn_count;
+};
+
+void transmitter_init(struct transmitter *transmitter, struct mesh_node *node,
+                      const struct status *status, const struct manual *manual, struct swarm *swarm,
+                      struct backfill *backfill);
+
+/* Call after mesh_begin_turn has returned true. */
+void transmitter_send(struct transmitter *transmitter);
+
+/* Call at every step while the vehicle cannot transmit, so that the record has no gap. */
+void transmitter_record_unsent(struct transmitter *transmitter);

@@ -22,7 +22,7 @@ const ROLES = ["anybody", "viewer", "operator", "admin"];
 const PASSWORD = "correct horse battery";
 const SOURCE_ROUTE = /^\/(telemetry\/|task\/{id}$)/;
 
-/** The rule, stated apart from the table. */
+/** The rule, stated independently of the server's route table. */
 function roleNeeded({ method, path }) {
   if (["/health", "/openapi.json", "/session"].includes(path)) {
     return "anybody";
@@ -48,6 +48,18 @@ async function signIn(stack, name, password = PASSWORD) {
   return { status, headers, cookie: headers.get("set-cookie")?.split(";")[0] };
 }
 
+/** Fails if any file of the data folder, logs included, contains one of the secrets. */
+function assertKeepsNone(stack, secrets) {
+  for (const name of fs.readdirSync(stack.data, { recursive: true })) {
+    const file = path.join(stack.data, name);
+    const text =
+      fs.lstatSync(file).isFile() && !name.startsWith("run/www")
+        ? fs.readFileSync(file, "latin1")
+        : "";
+    assert.ok(!secrets.some((secret) => text.includes(secret)), name);
+  }
+}
+
 describe("a locked server", () => {
   const tokens = {};
   let stack;
@@ -56,8 +68,14 @@ describe("a locked server", () => {
     for (const role of ROLES.slice(1)) {
       tokens[role] = await stack.token(role);
     }
+    await addUser("Ana María", "admin");
   });
   after(() => stack.stop());
+
+  /** Ana María stays the only admin: the tests add only viewers, each under a name of its own. */
+  function addUser(name, role = "viewer") {
+    return stack.post("/user", { name, role, password: PASSWORD });
+  }
 
   it("has a valid description, and gives each route to its role and no lower", async () => {
     const description = await stack.get("/openapi.json");
@@ -89,57 +107,8 @@ describe("a locked server", () => {
     );
   });
 
-  it("makes its first admin by the link that it printed, once, and she adds the others", async (t) => {
-    const [link, code] = /^http\S+#\/welcome\/(\w+)$/m.exec(stack.output);
-    const page = await openPage(t, link);
-    await page.getByLabel("Name").fill("Ana María");
-    await page.getByLabel("Password").fill(PASSWORD);
-    await assertAccessible(page, "welcome");
-    await press(page, "Create");
-    await page.getByRole("link", { name: "Ana María" }).click();
-    await stack.assertRefused(
-      "POST",
-      "/session",
-      { code, name: "eve", password: PASSWORD },
-      403,
-      /has been used/,
-    );
-
-    const users = sectionOf(page, "Users");
-    await users.getByLabel("Name").fill("bo");
-    await users.getByLabel("Password").fill(PASSWORD);
-    await press(users, "Add");
-    await page.getByRole("button", { name: "Delete: bo" }).waitFor();
-    await sectionOf(page, "Tokens").getByLabel("Name").fill("script");
-    await press(sectionOf(page, "Tokens"), "Create");
-    const token = bearer(await page.locator(".secret").textContent());
-    assert.equal((await stack.request("GET", "/site", undefined, token)).status, 200);
-    await pressAndConfirm(page, "Revoke: script", "Revoke");
-    await waitFor(
-      "the revocation",
-      async () => (await stack.request("GET", "/site", undefined, token)).status === 401,
-    );
-    await page.getByLabel("Search").fill("ana maría");
-    await page.getByRole("row", { name: /user Ana María.*POST \/user.*name: bo/ }).waitFor();
-    await assertAccessible(page, "account");
-    await screenshot(page, "account");
-
-    await press(page, "Sign out");
-    await page.getByRole("heading", { name: "Sign in" }).waitFor();
-    await page.getByLabel("Name").fill("bo");
-    await page.getByLabel("Password").fill("not the password");
-    await press(page, "Sign in");
-    await page.getByText("the name or the password is wrong").waitFor();
-    await screenshot(page, "sign-in");
-    await page.getByLabel("Password").fill(PASSWORD);
-    await press(page, "Sign in");
-    await page.getByText("You are bo, with the role viewer").waitFor();
-    await page.getByRole("link", { name: "Live" }).click();
-    await page.getByText("No drone is known yet").waitFor();
-    assert.equal(await page.getByRole("button", { name: "Send" }).count(), 0);
-  });
-
   it("keeps its last admin, and ends sessions and their streams with a new password", async () => {
+    await addUser("bo");
     await stack.assertRefused("DELETE", "/user/1", undefined, 409, /only admin/);
     await stack.assertRefused("PATCH", "/user/1", { role: "viewer" }, 409, /only admin/);
     await stack.assertRefused(
@@ -175,6 +144,7 @@ describe("a locked server", () => {
       stack.request("PUT", "/session/password", { password, newPassword: PASSWORD }, again);
     assert.equal((await change("a guess")).status, 401);
     assert.equal((await change(`new ${PASSWORD}`)).status, 204);
+    assertKeepsNone(stack, ["correct", again.cookie.split("=")[1]]);
   });
 
   it("lets no other site's page act with a user's cookie", async () => {
@@ -187,7 +157,8 @@ describe("a locked server", () => {
   });
 
   it("stops guesses at a password, whether or not there is such a user", async () => {
-    for (const name of ["bo", "nobody"]) {
+    await addUser("di");
+    for (const name of ["di", "nobody"]) {
       const guesses = await Promise.all(
         Array.from({ length: 7 }, () => signIn(stack, name, "a guess")),
       );
@@ -201,8 +172,10 @@ describe("a locked server", () => {
   });
 
   it("says who changed what, and keeps no secret in any file or log", async () => {
-    await stack.request("POST", "/point", { latitude: 37, longitude: -2 }, bearer(tokens.operator));
-    await stack.request("DELETE", "/point/1", undefined, bearer(tokens.viewer));
+    const place = { latitude: 37, longitude: -2 };
+    const { pointId } = (await stack.request("POST", "/point", place, bearer(tokens.operator)))
+      .json;
+    await stack.request("DELETE", `/point/${pointId}`, undefined, bearer(tokens.viewer));
     await stack.request("POST", "/user", `{"password": ${PASSWORD}}`);
     await stack.cli("hold", "all");
     const [held, , refused, added] = (await stack.get("/audit")).audits;
@@ -213,19 +186,12 @@ describe("a locked server", () => {
     );
     assert.deepEqual(
       [added.actor, added.action, added.detail],
-      ["token operator", "POST /point", 'id 1, {"latitude":37,"longitude":-2}'],
+      ["token operator", "POST /point", `id ${pointId}, {"latitude":37,"longitude":-2}`],
     );
 
     const { cookie } = await signIn(stack, "Ana María");
     const secrets = ["correct", cookie.split("=")[1], ...Object.values(tokens)];
-    for (const name of fs.readdirSync(stack.data, { recursive: true })) {
-      const file = path.join(stack.data, name);
-      const text =
-        fs.lstatSync(file).isFile() && !name.startsWith("run/www")
-          ? fs.readFileSync(file, "latin1")
-          : "";
-      assert.ok(!secrets.some((secret) => text.includes(secret)), name);
-    }
+    assertKeepsNone(stack, secrets);
     const query = [
       "-cmd",
       ".timeout 5000",
@@ -250,6 +216,58 @@ describe("a locked server", () => {
       assert.match(line, /^(# (HELP|TYPE) \w+ .+|\w+{\w+="[\w-]+"} [\d.]+)$/);
     }
   });
+});
+
+test("a new server makes its first admin by a one-time link, and she adds the others", async (t) => {
+  const stack = await startLocked(t, "up", [], "rate-limit = 0");
+  const [link, code] = /^http\S+#\/welcome\/(\w+)$/m.exec(stack.output);
+  const page = await openPage(t, link);
+  await page.getByLabel("Name").fill("Ana María");
+  await page.getByLabel("Password").fill(PASSWORD);
+  await assertAccessible(page, "welcome");
+  await press(page, "Create");
+  await page.getByRole("link", { name: "Ana María" }).click();
+  await stack.assertRefused(
+    "POST",
+    "/session",
+    { code, name: "eve", password: PASSWORD },
+    403,
+    /has been used/,
+  );
+
+  const users = sectionOf(page, "Users");
+  await users.getByLabel("Name").fill("bo");
+  await users.getByLabel("Password").fill(PASSWORD);
+  await press(users, "Add");
+  await page.getByRole("button", { name: "Delete: bo" }).waitFor();
+  await sectionOf(page, "Tokens").getByLabel("Name").fill("script");
+  await press(sectionOf(page, "Tokens"), "Create");
+  const token = bearer(await page.locator(".secret").textContent());
+  assert.equal((await stack.request("GET", "/site", undefined, token)).status, 200);
+  await pressAndConfirm(page, "Revoke: script", "Revoke");
+  await waitFor(
+    "the revocation",
+    async () => (await stack.request("GET", "/site", undefined, token)).status === 401,
+  );
+  await page.getByLabel("Search").fill("ana maría");
+  await page.getByRole("row", { name: /user Ana María.*POST \/user.*name: bo/ }).waitFor();
+  await assertAccessible(page, "account");
+  await screenshot(page, "account");
+
+  await press(page, "Sign out");
+  await page.getByRole("heading", { name: "Sign in" }).waitFor();
+  await page.getByLabel("Name").fill("bo");
+  await page.getByLabel("Password").fill("not the password");
+  await press(page, "Sign in");
+  await page.getByText("the name or the password is wrong").waitFor();
+  await screenshot(page, "sign-in");
+  await page.getByLabel("Password").fill(PASSWORD);
+  await press(page, "Sign in");
+  await page.getByText("You are bo, with the role viewer").waitFor();
+  await page.getByRole("link", { name: "Live" }).click();
+  await page.getByText("No drone is known yet").waitFor();
+  assert.equal(await page.getByRole("button", { name: "Send" }).count(), 0);
+  assertKeepsNone(stack, ["correct"]);
 });
 
 test("settings open the telemetry routes, admit named origins, and limit the rate", async (t) => {

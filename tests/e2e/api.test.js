@@ -2,20 +2,23 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import http from "node:http";
-import { after, before, describe, it } from "node:test";
+import { beforeEach, describe, it } from "node:test";
 
+import { shareServer, startOwn } from "./support/fixtures.js";
 import { startStack, waitFor } from "./support/stack.js";
 
 const SITE = "id,name,latitude,longitude\n1,A,37.1,-2.3\n2,B,37.2,-2.4\n";
 
 describe("the API", () => {
+  const server = shareServer(() => startStack("up"));
   let stack;
-  before(async () => {
-    stack = await startStack("up");
-  });
-  after(() => stack.stop());
+  beforeEach(async () => (stack = await server.get()));
+
+  /** Points 1 and 2. A second import changes nothing. */
+  const importSite = () => stack.post("/point/import", SITE);
 
   it("starts empty and healthy", async () => {
+    stack = await server.getUnused();
     assert.deepEqual((await stack.get("/point")).points, []);
     assert.deepEqual((await stack.get("/mission")).missions, []);
     assert.deepEqual((await stack.get("/drone")).drones, []);
@@ -31,7 +34,8 @@ describe("the API", () => {
     assert.equal((await stack.post("/mission", { name: "Theirs" })).state, "external");
   });
 
-  it("imports points once, all or nothing", async () => {
+  it("imports points once, all or nothing", async (t) => {
+    const stack = await startOwn(t, "up");
     const points = [
       { pointId: 1, name: "A", latitude: 37.1, longitude: -2.3 },
       { pointId: 2, name: "B", latitude: 37.2, longitude: -2.4 },
@@ -56,6 +60,7 @@ describe("the API", () => {
   });
 
   it("keeps a mission queued until there is a vehicle", async () => {
+    await importSite();
     const mission = await stack.post("/mission", { points: [2, 1, 2] });
     assert.equal(mission.state, "queued");
     assert.deepEqual(
@@ -70,6 +75,8 @@ describe("the API", () => {
   });
 
   it("names the cause of each bad request, and stores none of them", async () => {
+    await importSite();
+    const { missionId } = await stack.post("/mission", { name: "Theirs" });
     const missions = await stack.get("/mission");
     for (const refusal of [
       ["POST", "/mission", { points: [1, 99] }, 404, /no point 99/],
@@ -83,8 +90,8 @@ describe("the API", () => {
       ["POST", "/mission", { points: [1], policy: "../x" }, 400, /no policy/],
       ["POST", "/mission", " ".repeat(1_100_000), 413, /1100000 bytes/],
       ["POST", "/point/import", " ".repeat(33 << 20), 413, /32 MB/],
-      ["POST", "/task", { missionId: 1 }, 400, /needs a droneId/],
-      ["POST", "/task", { missionId: 1, droneId: 9 }, 404, /no drone 9/],
+      ["POST", "/task", { missionId }, 400, /needs a droneId/],
+      ["POST", "/task", { missionId, droneId: 9 }, 404, /no drone 9/],
       ["POST", "/drone", { droneId: 0 }, 400, /droneId must be/],
       ["GET", "/mission/999", undefined, 404, /no mission 999/],
       ["GET", "/task/abc", undefined, 400, /not 'abc'/],
@@ -106,7 +113,8 @@ describe("the API", () => {
     }
   });
 
-  it("answers 503 for a flight while the ground is away, and serves the rest", async () => {
+  it("answers 503 for a flight while the ground is down, and serves the rest", async () => {
+    await importSite();
     const pid = stack.pid("ground");
     process.kill(pid, "SIGSTOP");
     try {

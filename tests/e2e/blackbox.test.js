@@ -86,15 +86,15 @@ test("a gap in which the vehicle's program was restarted is filled from its last
     .then(() => stack.crash("vehicle-1"))
     .finally(() => stack.crash("ground"));
 
-  const unheard = statuses()
+  const missed = statuses()
     .slice(-10)
     .map(({ text }) => ({ missionId: 1, taskId: 1, droneId: 1, ...JSON.parse(text) }));
-  const route = `/telemetry/mission/1?start=${unheard[0].time}&end=${unheard.at(-1).time}`;
-  await waitFor("the recap", async () => (await stack.get(route)).telemetry.length >= 10);
-  assert.deepEqual((await stack.get(route)).telemetry, unheard);
+  const route = `/telemetry/mission/1?start=${missed[0].time}&end=${missed.at(-1).time}`;
+  await waitFor("the backfill", async () => (await stack.get(route)).telemetry.length >= 10);
+  assert.deepEqual((await stack.get(route)).telemetry, missed);
 });
 
-test("it outlives kill -9, and the newest three are kept", async (t) => {
+test("a black box survives kill -9, and the newest three files are kept", async (t) => {
   const { stack, box } = await startOne(t, "1");
   for (const number of [1, 2, 3]) {
     await waitFor("a batch", async () => {

@@ -42,7 +42,7 @@ async function connect(t, url, username, password, options) {
   return client;
 }
 
-test("at the private broker, each may do its own part and no more", async (t) => {
+test("at the private broker, each role may use its own topics and no others", async (t) => {
   const stack = await startLocked(t, "up");
   const as = async (role, ...flags) =>
     connect(t, stack.mqttUrl, role, await stack.token(role, role, ...flags));

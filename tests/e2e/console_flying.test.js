@@ -1,13 +1,16 @@
 // The console over a simulated fleet: asking, commanding, replaying, and editing a policy.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { after, before, describe, it } from "node:test";
+import { beforeEach, describe, it } from "node:test";
 
 import * as browser from "./support/browser.js";
+import { shareServer } from "./support/fixtures.js";
 import { startStack, waitFor } from "./support/stack.js";
 
 const { assertAccessible, NARROW, openPage, press, pressAndConfirm, screenshot, sectionOf } =
   browser;
+
+const SURVEY = [1, 2, 3, 4, 23, 24];
 
 const ALL_TO_ONE = `return function(vehicles, points)
   local route = {}
@@ -25,15 +28,29 @@ function typeScript(page, text) {
 }
 
 describe("the console of a fleet", () => {
+  browser.shareBrowser();
+  const server = shareServer(() => startStack("sim", ["--vehicles", "3", "--speed", "20"]));
   let stack;
-  before(async () => (stack = await startStack("sim", ["--vehicles", "3", "--speed", "20"])));
-  after(() => stack.stop());
+  beforeEach(async () => (stack = await server.get()));
 
   const drones = async () => (await stack.get("/drone")).drones;
   const waitForFleet = (what, holds) => waitFor(what, async () => (await drones()).every(holds));
+  const waitUntilReady = () =>
+    waitForFleet("the fleet to be ready", (drone) => drone.online && !drone.hindrance);
+
+  /** The id of a finished mission over the points of SURVEY. It is flown if there is none yet. */
+  async function flownSurvey() {
+    const { missions } = await stack.get("/mission?state=done");
+    const flown = missions.find(({ measuredCount }) => measuredCount === SURVEY.length);
+    await waitUntilReady();
+    const { missionId } = flown ?? (await stack.post("/mission", SURVEY));
+    await stack.waitForMission(missionId, "done");
+    return missionId;
+  }
 
   it("selects points by click and by area, previews the plan, and sends it", async (t) => {
-    await waitForFleet("the fleet to be ready", (drone) => drone.online && !drone.hindrance);
+    stack = await server.getUnused();
+    await waitUntilReady();
     const page = await openPage(t, stack.url);
     const input = page.getByLabel("Point ids");
     await page.getByText("LANDED").nth(2).waitFor();
@@ -83,12 +100,13 @@ describe("the console of a fleet", () => {
     const { points } = await stack.waitForMission(1, "done");
     assert.deepEqual(
       points.map(({ pointId }) => pointId),
-      [1, 2, 3, 4, 23, 24],
+      SURVEY,
     );
   });
 
   it("replays a mission with its map and charts at one cursor, and exports it", async (t) => {
-    const page = await openPage(t, `${stack.url}#/missions/1`);
+    const missionId = await flownSurvey();
+    const page = await openPage(t, `${stack.url}#/missions/${missionId}`);
     const height = page.locator(".chart", { hasText: "Height (m)" }).locator(".readout b").first();
     const place = () => page.locator(".vehicle-1").evaluate(({ style }) => style.transform);
     await height.waitFor();
@@ -128,7 +146,7 @@ describe("the console of a fleet", () => {
     await page.mouse.up();
     await detail;
 
-    const { telemetry } = await stack.get("/telemetry/mission/1?points=5&spaced");
+    const { telemetry } = await stack.get(`/telemetry/mission/${missionId}?points=5&spaced`);
     const times = telemetry.filter(({ droneId }) => droneId === 1).map(({ time }) => time);
     assert.equal(times.length, 5);
     assert.ok(Math.abs(times[2] - (times[0] + times[4]) / 2) < 5000);
@@ -142,36 +160,8 @@ describe("the console of a fleet", () => {
         .readFileSync(await download.path(), "utf8")
         .trim()
         .split("\n").length,
-      1 + 6,
+      1 + SURVEY.length,
     );
-  });
-
-  it("commands a mission and the fleet from any view, and asks before what is risky", async (t) => {
-    const page = await openPage(t, `${stack.url}#/fleet`);
-    await stack.post("/mission", { points: [5, 12, 18], dwell: 600, every: 1 });
-    await waitForFleet("all to be flying", (drone) => drone.position.height > 20);
-
-    await press(page, "Pause: Mission 2");
-    await waitFor("the pause", async () => (await stack.get("/mission/2")).paused);
-    await press(page, "Resume: Mission 2");
-    await waitFor("it to go on", async () => !(await stack.get("/mission/2")).paused);
-
-    await press(page, "Land: All vehicles");
-    await page.keyboard.press("Escape");
-    await pressAndConfirm(page, "Abort: Mission 2", "Abort");
-    await stack.waitForMission(2, "aborted");
-    assert.ok((await drones()).every(({ service }) => service === "released"));
-
-    await press(page, "Hold: All vehicles");
-    await page.getByText("3 held").waitFor();
-    await waitForFleet("the hold", ({ service }) => service === "held");
-    await page.getByRole("link", { name: "Live" }).click();
-    await pressAndConfirm(page, "Land: Vehicle 1", "Land");
-    await waitFor("it to land", async () => (await drones())[0].landed);
-    await press(page, "Recall: All vehicles");
-    await waitForFleet("all to be home", ({ landed }) => landed);
-    await pressAndConfirm(page, "Release: All vehicles", "Release");
-    await waitForFleet("the release", ({ service }) => service === "released");
   });
 
   it("marks a script's error, tries a draft, saves it and goes back", async (t) => {
@@ -209,10 +199,10 @@ describe("the console of a fleet", () => {
     await page.locator(".card.stale").nth(2).waitFor();
     await stack.crash("fcgi");
     await stack.waitUntilHealthy();
-    await stack.post("/mission", { points: [6], name: "Meanwhile" });
+    const { missionId } = await stack.post("/mission", { points: [6], name: "Meanwhile" });
     await page.context().setOffline(false);
     await banner.waitFor({ state: "detached" });
-    await page.locator("#live-mission-3", { hasText: "1 of 1 measured" }).waitFor();
+    await page.locator(`#live-mission-${missionId}`, { hasText: "1 of 1 measured" }).waitFor();
     await page.locator(".card:not(.stale)").nth(2).waitFor();
   });
 
@@ -228,24 +218,62 @@ describe("the console of a fleet", () => {
   const VIEWS = {
     live: ".card",
     missions: "tbody tr",
-    "missions/1": ".readout b",
+    "missions/ID": ".readout b",
     site: ".parts li",
     scripts: ".CodeMirror-line",
     fleet: "tbody tr",
   };
   for (const [look, options] of Object.entries(LOOKS)) {
-    it(`has nothing for axe-core to object to, ${look}`, async (t) => {
+    it(`passes the accessibility checks when ${look}`, async (t) => {
+      const missionId = await flownSurvey();
+      // An aborted mission puts another colour of badge into the lists.
+      const aborted = await stack.post("/mission", [1]);
+      await stack.post(`/mission/${aborted.missionId}/abort`);
       const page = await openPage(t, stack.url, options);
       await page.getByRole("link", { name: options.locale ? "Misiones" : "Missions" }).waitFor();
       for (const [view, sign] of Object.entries(VIEWS)) {
-        await page.goto(`${stack.url}#/${view}`);
+        await page.goto(`${stack.url}#/${view.replace("ID", missionId)}`);
         await page
           .locator(`.view.${view.split("/")[0]} ${sign}`)
           .first()
           .waitFor();
-        await screenshot(page, `${view.replace("/", "-")}-${look.split(" ")[0]}`);
+        await screenshot(page, `${view.replace("/ID", "-1")}-${look.split(" ")[0]}`);
         await assertAccessible(page, view);
       }
     });
   }
+
+  it("commands a mission and the fleet from any view, and asks before what is risky", async (t) => {
+    await waitUntilReady();
+    const page = await openPage(t, `${stack.url}#/fleet`);
+    t.after(server.stop); // vehicle 1 ends up away from its pad
+    const { missionId } = await stack.post("/mission", {
+      points: [5, 12, 18],
+      dwell: 600,
+      every: 1,
+    });
+    await waitForFleet("all to be flying", (drone) => drone.position.height > 20);
+
+    await press(page, `Pause: Mission ${missionId}`);
+    await waitFor("the pause", async () => (await stack.get(`/mission/${missionId}`)).paused);
+    await press(page, `Resume: Mission ${missionId}`);
+    await waitFor("it to go on", async () => !(await stack.get(`/mission/${missionId}`)).paused);
+
+    await press(page, "Land: All vehicles");
+    await page.keyboard.press("Escape");
+    await pressAndConfirm(page, `Abort: Mission ${missionId}`, "Abort");
+    await stack.waitForMission(missionId, "aborted");
+    assert.ok((await drones()).every(({ service }) => service === "released"));
+
+    await press(page, "Hold: All vehicles");
+    await page.getByText("3 held").waitFor();
+    await waitForFleet("the hold", ({ service }) => service === "held");
+    await page.getByRole("link", { name: "Live" }).click();
+    await pressAndConfirm(page, "Land: Vehicle 1", "Land");
+    await waitFor("it to land", async () => (await drones())[0].landed);
+    await press(page, "Recall: All vehicles");
+    await waitForFleet("all to be home", ({ landed }) => landed);
+    await pressAndConfirm(page, "Release: All vehicles", "Release");
+    await waitForFleet("the release", ({ service }) => service === "released");
+  });
 });

@@ -1,11 +1,18 @@
 // The console of a server with no ground runtime: other people's drones, and the site.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { after, before, describe, it, test } from "node:test";
+import { beforeEach, describe, it, test } from "node:test";
 
 import spanish from "../../www/lib/spanish.js";
 import * as browser from "./support/browser.js";
-import { DRONE_EXAMPLE, DRONE_TOPIC, SENSOR_EXAMPLE, SENSOR_TOPIC } from "./support/registry.js";
+import { shareServer } from "./support/fixtures.js";
+import {
+  DRONE_EXAMPLE,
+  DRONE_TOPIC,
+  registerExample,
+  SENSOR_EXAMPLE,
+  SENSOR_TOPIC,
+} from "./support/registry.js";
 import { startStack, waitFor } from "./support/stack.js";
 
 const { assertAccessible, clickMap, openPage, press, pressAndConfirm, screenshot, sectionOf } =
@@ -35,9 +42,11 @@ async function dropFile(page, name, text) {
 }
 
 describe("the console without a ground runtime", () => {
+  browser.shareBrowser();
+  // These tests count whole lists, so each starts from an empty server.
+  const server = shareServer(() => startStack("up", ["--no-ground"]));
   let stack;
-  before(async () => (stack = await startStack("up", ["--no-ground"])));
-  after(() => stack.stop());
+  beforeEach(async () => (stack = await server.getUnused()));
 
   it("says what to do next while empty, and offers no flight controls", async (t) => {
     const page = await openPage(t, stack.url);
@@ -100,6 +109,7 @@ describe("the console without a ground runtime", () => {
   });
 
   it("searches, filters and pages the missions", async (t) => {
+    await registerExample(stack);
     for (let index = 1; index <= 30; index++) {
       await stack.post("/mission", { name: `Survey ${index}` });
     }
@@ -147,6 +157,7 @@ describe("the console without a ground runtime", () => {
   });
 
   it("draws a fence, a keep-out circle, a pad and a point, and moves and deletes", async (t) => {
+    await stack.post("/point/import", "lat,lon\n37.095,-2.36\n37.097,-2.357");
     const page = await openPage(t, `${stack.url}#/site`);
     const task = page.locator(".task");
     async function draw(tool, ...clicks) {

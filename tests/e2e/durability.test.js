@@ -139,7 +139,7 @@ test("clients that stop reading hold up neither ingest, its log nor other reques
   assert.ok(bytesOnDisk(stack, "telemetry.db-wal") < 46e6);
 });
 
-test("retention by age deletes the old and keeps the rest", async (t) => {
+test("retention by age deletes old samples and keeps the rest", async (t) => {
   const stack = await startRecorder(t, "--retention-days", "1");
   const hourMs = 3_600_000;
   const now = Date.now();

@@ -1,4 +1,4 @@
-// /events
+// The stream of server-sent events at /events.
 import assert from "node:assert/strict";
 import { after, before, describe, it, test } from "node:test";
 
@@ -21,16 +21,11 @@ function assertNumbered(events, first, count) {
 
 describe("/events", () => {
   let stack;
-  let one;
-  let two;
-  before(async () => {
-    stack = await startStack("up", ["--no-ground"]);
-    one = await registerTask(stack, 1);
-    two = await registerTask(stack, 2);
-  });
+  before(async () => (stack = await startStack("up", ["--no-ground"])));
   after(() => stack.stop());
 
   it("carries what is stored, filtered by mission, task or drone", async () => {
+    const [one, two] = [await registerTask(stack, 1), await registerTask(stack, 2)];
     const queries = ["", "?missionId=2", "?taskId=2", "?droneId=2"];
     const [all, ...filtered] = await Promise.all(queries.map((query) => openEvents(stack, query)));
     for (const [id, topics] of [
@@ -62,11 +57,12 @@ describe("/events", () => {
   });
 
   it("resumes where a client left off", async () => {
+    const topics = await registerTask(stack, 3);
     const first = await openEvents(stack);
-    await flood(stack, 10, numbered(one.drone, 0));
+    await flood(stack, 10, numbered(topics.drone, 0));
     await first.waitForCount(10);
     first.close();
-    await flood(stack, 5000, numbered(one.drone, 10));
+    await flood(stack, 5000, numbered(topics.drone, 10));
 
     const second = await openEvents(stack, "", { "Last-Event-ID": first.lastId });
     await second.waitForCount(5000);
@@ -75,9 +71,10 @@ describe("/events", () => {
   });
 
   it("lets a client that stalls fall behind alone, and catch up", async () => {
+    const topics = await registerTask(stack, 4);
     const [stalled, lively] = [await openEvents(stack), await openEvents(stack)];
     stalled.reply.pause();
-    await flood(stack, 80_000, numbered(two.drone, 0));
+    await flood(stack, 80_000, numbered(topics.drone, 0));
     await lively.waitForCount(80_000);
     assert.ok(stalled.events.length < 80_000);
     stalled.reply.resume();
@@ -87,9 +84,10 @@ describe("/events", () => {
   });
 
   it("serves other requests beside 200 streams", async () => {
+    await registerTask(stack, 5);
     const streams = await Promise.all(Array.from({ length: 200 }, () => openEvents(stack)));
     assert.equal((await stack.get("/health")).status, "ok");
-    await stack.request("DELETE", "/mission/2");
+    await stack.request("DELETE", "/mission/5");
     for (const stream of streams) {
       await stream.waitForCount(1);
       assert.equal(stream.events[0].data.state, "deleted");
@@ -98,10 +96,11 @@ describe("/events", () => {
   });
 
   it("reaches a browser, which resumes by itself after a restart", async (t) => {
+    const topics = await registerTask(stack, 6);
     const page = await openPage(t, stack.url);
     await page.evaluate(() => {
       window.indexes = [];
-      const source = new EventSource("events?taskId=1");
+      const source = new EventSource("events?taskId=6");
       source.addEventListener("telemetry", ({ data }) =>
         window.indexes.push(JSON.parse(data).index),
       );
@@ -109,11 +108,11 @@ describe("/events", () => {
     });
     const heard = (count) =>
       waitFor("the browser", () => page.evaluate((n) => window.indexes.length >= n, count));
-    await flood(stack, 2, numbered(one.drone, 9000));
+    await flood(stack, 2, numbered(topics.drone, 9000));
     await heard(2);
     await stack.crash("nginx");
     await stack.waitUntilHealthy();
-    await flood(stack, 2, numbered(one.drone, 9002));
+    await flood(stack, 2, numbered(topics.drone, 9002));
     await heard(4);
     assert.deepEqual(await page.evaluate(() => window.indexes), [9000, 9001, 9002, 9003]);
   });

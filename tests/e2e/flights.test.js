@@ -1,23 +1,26 @@
 // The same flights on our simulated autopilot and, with ARDUCOPTER=PATH, on the real one's SITL.
 import assert from "node:assert/strict";
-import { after, before, describe, test } from "node:test";
+import { beforeEach, describe, test } from "node:test";
 
 import { addressOf, Controller, speedOf, waitForVehicle } from "./support/controller.js";
-import { assertAllLanded, assertEachMeasuredOnce, metresBetween } from "./support/flight.js";
+import { shareServer, startOwn } from "./support/fixtures.js";
+import {
+  assertAllLanded,
+  assertEachMeasuredOnce,
+  eventsOf,
+  metresBetween,
+} from "./support/flight.js";
 import { run, startStack, waitFor } from "./support/stack.js";
 
 const { ARDUCOPTER } = process.env;
 
 function fly(simArguments) {
+  const flags = ["--vehicles", "2", ...simArguments];
+  const server = shareServer(() => startStack("sim", flags));
   let stack;
-  async function start(...flags) {
-    stack = await startStack("sim", ["--vehicles", "2", ...simArguments, ...flags]);
-  }
-  before(() => start());
-  after(() => stack.stop());
+  beforeEach(async () => (stack = await server.get()));
 
   const request = async (points) => (await stack.post("/mission", points)).missionId;
-  const events = (mission) => mission.events.map((event) => event.message).join("\n");
   const waitUntil = (id, what, holds) => waitForVehicle(stack, id, what, holds);
   const waitUntilAway = (id) =>
     waitUntil(id, "to be on its way", (drone) => metresBetween(drone.position, drone.pad) > 60);
@@ -37,7 +40,7 @@ function fly(simArguments) {
   async function finish(missionId, points) {
     const mission = await stack.waitForMission(missionId, "done");
     await assertEachMeasuredOnce(stack, mission, points);
-    assert.doesNotMatch(events(mission), /failed its order|last script that worked/);
+    assert.doesNotMatch(eventsOf(mission), /failed its order|last script that worked/);
     return mission;
   }
 
@@ -53,7 +56,7 @@ function fly(simArguments) {
     }
   }
 
-  /** Again if it is called off, as it is while a new autopilot refuses to arm. */
+  /** Tries again if the take-off is called off, as it is while a new autopilot refuses to arm. */
   async function takeOff(controller) {
     await controller.pressUntil("T", /Taking off/);
     const isCalledOff = () => /called off/.test(controller.alerts.at(-1).Message);
@@ -69,15 +72,16 @@ function fly(simArguments) {
     return result.stdout;
   }
 
-  test("more points than vehicles, a new mission in the air, a spare, and a landing", async () => {
+  test("two vehicles share three points, go on to a new mission in the air, and land", async () => {
+    stack = await server.getUnused();
     const first = await request([3, 4, 9]);
     await firstAway();
     const second = await request([10]);
     const earlier = await finish(first, [3, 4, 9]);
     const mission = await finish(second, [10]);
 
-    assert.match(events(earlier), /goes on to mission 2 without landing/);
-    assert.match(events(earlier) + events(mission), /waits as a spare/);
+    assert.match(eventsOf(earlier), new RegExp(`goes on to mission ${second} without landing`));
+    assert.match(eventsOf(earlier) + eventsOf(mission), /waits as a spare/);
     const [{ sampleCount, spread, tilt }] = mission.measurements;
     assert.ok(sampleCount > 5 && spread >= 0 && tilt >= 0 && tilt < 15);
     await assertAllLanded(stack);
@@ -85,7 +89,10 @@ function fly(simArguments) {
     await assertKeptItsHeight(second, 2);
   });
 
-  test("they take off again, and a request calls one back from its descent", async () => {
+  test("vehicles take off a second time, and a request calls one back from its descent", async () => {
+    if ((await stack.get("/mission")).missions.length === 0) {
+      await finish(await request([1, 2]), [1, 2]);
+    }
     const first = await request([30]);
     await waitUntil(
       await firstAway(),
@@ -98,7 +105,7 @@ function fly(simArguments) {
     await assertAllLanded(stack);
   });
 
-  test("they measure below their own heights, and one above them all", async () => {
+  test("vehicles measure below their own heights, and above every cruise height", async () => {
     const low = await request({ points: [9, 10, 16], height: 20 });
     const high = await request({ points: [4, 5], height: 65 });
     for (const [missionId, points, height] of [
@@ -125,7 +132,7 @@ function fly(simArguments) {
     await assertKeptItsHeight(missionId, id);
   });
 
-  test("the autopilot brings a dead computer home, and the other takes its point", async () => {
+  test("the autopilot brings a dead computer home, and the other vehicle takes its point", async () => {
     const missionId = await request([30]);
     const id = await firstAway();
     await command("hold", id); // in BRAKE, which ArduCopter's stock failsafe leaves alone
@@ -138,7 +145,7 @@ function fly(simArguments) {
       process.kill(pid, "SIGCONT");
     }
     const mission = await finish(missionId, [30]);
-    assert.match(events(mission), /has been silent/);
+    assert.match(eventsOf(mission), /has been silent/);
     const { pad } = await stack.get(`/drone/${id}`);
     const back = mission.events.findLast(({ message }) => message.endsWith("is in contact."));
     // If it has landed meanwhile, its last sample is the one that brought it back into contact.
@@ -174,7 +181,7 @@ function fly(simArguments) {
     await stack.post(`/mission/${missionId}/abort`);
     await waitUntil(1, "to land", ({ landed }) => landed);
     const { telemetry } = await stack.get(`/telemetry/mission/${missionId}`);
-    assert.match(events(await stack.get(`/mission/${missionId}`)), /changed the mode to RTL/);
+    assert.match(eventsOf(await stack.get(`/mission/${missionId}`)), /changed the mode to RTL/);
     for (const rows of [
       telemetry.filter(({ time }) => time < since),
       telemetry.filter(({ time }) => time > since),
@@ -189,9 +196,10 @@ function fly(simArguments) {
     }
   });
 
-  test("one is driven by hand from its pad, and taken over on its way to a point", async (t) => {
-    await stack.stop(); // for full batteries, which ArduCopter's simulator cannot swap
-    await start("--speed", "8"); // a moment's silence ends manual control
+  test("a vehicle is driven from its pad, and taken over on its way to a point", async (t) => {
+    // This fleet is slower, because a moment's silence from the controller ends manual control.
+    await server.stop();
+    stack = await startOwn(t, "sim", [...flags, "--speed", "8"]);
     const controller = new Controller(await addressOf(stack, 1));
     t.after(() => controller.close());
     await takeOff(controller);
@@ -231,7 +239,9 @@ function fly(simArguments) {
     await assertAllLanded(stack);
   });
 
-  test("an operator lands one where it is, recalls the other, and aborts", async () => {
+  test("an operator lands one vehicle in place, recalls the other, and aborts", async (t) => {
+    stack = await server.getUnused(); // for full batteries, which ArduCopter's simulator cannot swap
+    t.after(server.stop); // vehicle 1 ends up away from its pad
     const missionId = await request([25, 30, 26, 29, 27, 28]);
     await waitUntilAway(1);
     await waitUntilAway(2);

@@ -1,12 +1,13 @@
-// Behind an nginx that has a life of its own, however bandada-fcgi is started.
+// Behind an administrator's own nginx, however bandada-fcgi is started.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
-import { test } from "node:test";
+import { describe, test } from "node:test";
 
 import { openPage, press } from "./support/browser.js";
+import { shareServer } from "./support/fixtures.js";
 import { DRONE_EXAMPLE, DRONE_TOPIC, registerExample } from "./support/registry.js";
 import { startDaemon, startNginx } from "./support/servers.js";
 import { bearer, program, run, startLocked, temporaryFolder, waitFor } from "./support/stack.js";
@@ -23,12 +24,17 @@ const HOST_SITE = String.raw`
   location ~ \.(js|css|svg|json)$ { return 200 "the host's asset"; }
   location ~* /(mission|events|console) { return 403; }`;
 
+/** A socket for bandada-fcgi, its command line, and the nginx configuration that leads to it. */
+function fcgiFor(t, stack) {
+  const socket = path.join(temporaryFolder(t), "fcgi.sock");
+  const snippet = (...flags) => stack.cli("nginx-conf", "--socket", socket, ...flags);
+  return { socket, snippet, fcgi: [program("bandada-fcgi"), "--data", stack.data] };
+}
+
 /** Ingest, the ground and the broker, as the package runs them. */
 async function startBehind(t, settings) {
   const stack = await startLocked(t, "up", ["--no-ui"], settings);
-  const socket = path.join(temporaryFolder(t), "fcgi.sock");
-  const snippet = (...flags) => stack.cli("nginx-conf", "--socket", socket, ...flags);
-  return { stack, socket, snippet, fcgi: [program("bandada-fcgi"), "--data", stack.data] };
+  return { stack, ...fcgiFor(t, stack) };
 }
 
 async function signInAndWatch(t, stack, url) {
@@ -95,7 +101,7 @@ test("under a path of a site with TLS, everything works and the site is as it wa
   assert.match((await doctor(host)).stdout, /FAIL +fleet.key holds a secret.*\n.*chmod/);
 });
 
-test("as a plain CGI program, through fcgiwrap", async (t) => {
+test("the console works as a plain CGI program, through fcgiwrap", async (t) => {
   const { stack, socket, snippet } = await startBehind(t);
   await startDaemon(t, "fcgiwrap", ["-s", `unix:${socket}`], [socket]);
   const { url } = await startNginx(t, await snippet("--cgi", "--prefix", "/a/b"));
@@ -112,32 +118,41 @@ const STARTERS = {
     ["-l", socket, ...fcgi],
   ],
 };
-for (const [name, commandFor] of Object.entries(STARTERS)) {
-  test(`on ${name}, it finishes a request that is under way when it is told to stop`, async (t) => {
-    const { stack, socket, snippet, fcgi } = await startBehind(t);
-    const { stop } = await startDaemon(t, ...commandFor(socket, fcgi), [socket]);
-    const { url } = await startNginx(t, await snippet());
+
+describe("when bandada-fcgi is told to stop", () => {
+  const POINT_COUNT = 50_000;
+  const server = shareServer(async () => {
+    const stack = await startLocked(undefined, "up", ["--no-ui"]);
     const rows = Array.from(
-      { length: 50_000 },
+      { length: POINT_COUNT },
       (_, index) => `${37 + index / 1e5},-2,${"n".repeat(190)}${index}`,
     );
     fs.writeFileSync(path.join(stack.data, "site.csv"), `lat,lon,name\n${rows.join("\n")}`);
     await stack.cli("import", path.join(stack.data, "site.csv"));
-
-    // Far more than the buffers on its way can hold, so most of it is still unwritten.
-    const [reply] = await once(http.get(`${url}/point`, { headers: stack.headers }), "response");
-    const stopping = stop();
-    const health = () => fetch(`${url}/health`, { signal: AbortSignal.timeout(500) });
-    await waitFor("it to take no more", () =>
-      health().then(
-        ({ ok }) => !ok,
-        () => true,
-      ),
-    );
-    assert.equal(JSON.parse(Buffer.concat(await reply.toArray())).points.length, rows.length);
-    assert.equal(await stopping, 0);
+    return stack;
   });
-}
+
+  for (const [name, commandFor] of Object.entries(STARTERS)) {
+    test(`on ${name}, a request that is under way is finished`, async (t) => {
+      const stack = await server.get();
+      const { socket, snippet, fcgi } = fcgiFor(t, stack);
+      const { stop } = await startDaemon(t, ...commandFor(socket, fcgi), [socket]);
+      const { url } = await startNginx(t, await snippet());
+      // Far more than the buffers on its way can hold, so most of it is still unwritten.
+      const [reply] = await once(http.get(`${url}/point`, { headers: stack.headers }), "response");
+      const stopping = stop();
+      const health = () => fetch(`${url}/health`, { signal: AbortSignal.timeout(500) });
+      await waitFor("it to take no more", () =>
+        health().then(
+          ({ ok }) => !ok,
+          () => true,
+        ),
+      );
+      assert.equal(JSON.parse(Buffer.concat(await reply.toArray())).points.length, POINT_COUNT);
+      assert.equal(await stopping, 0);
+    });
+  }
+});
 
 test("users and groups come from nginx's own sign-in, but only with the setting", async (t) => {
   const gate = http.createServer(({ headers }, reply) => {

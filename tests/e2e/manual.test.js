@@ -1,10 +1,10 @@
-// Driving by hand: the link, its keys, the terminal and the console.
+// Manual control: the link, its keys, the terminal and the console.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
 import path from "node:path";
-import { after, before, describe, it, test } from "node:test";
+import { beforeEach, describe, it, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { encode } from "@msgpack/msgpack";
 import { curveKeyPair } from "zeromq";
@@ -26,6 +26,7 @@ import {
   speedOf,
   waitForVehicle,
 } from "./support/controller.js";
+import { shareServer } from "./support/fixtures.js";
 import { run, startLocked, startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
 function connect(t, address, options) {
@@ -53,20 +54,44 @@ async function startFreezableProxy(t, address) {
   };
 }
 
-describe("a vehicle that takes plain controllers", () => {
+describe("a vehicle that takes unauthenticated controllers", () => {
+  const server = shareServer(() => startStack("sim", ["--vehicles", "1", "--speed", "4"]));
   let stack;
   let address;
-  before(async () => {
-    stack = await startStack("sim", ["--vehicles", "1", "--speed", "4"]);
-    address = await addressOf(stack, 1);
-  });
-  after(() => stack.stop());
+
+  async function useServer() {
+    stack = await server.get();
+    address = (await waitUntil("to give its address", ({ teleop }) => teleop)).teleop;
+  }
+  beforeEach(useServer);
 
   const waitUntil = (what, holds) => waitForVehicle(stack, 1, what, holds);
   const waitUntilMoving = () => waitUntil("to move", (drone) => speedOf(drone) > 1);
   const waitUntilStill = () => waitUntil("to hold", (drone) => speedOf(drone) < 0.1);
 
+  /** Replaces the vehicle if an earlier test has driven it. */
+  async function ensureParked() {
+    const { mode, landed } = await stack.get("/drone/1");
+    if (mode === "MANUAL" || !landed) {
+      await server.stop();
+      await useServer();
+    }
+    await waitUntil("to be ready", ({ hindrance }) => !hindrance);
+  }
+
+  /** Takes off, unless the vehicle is in the air already. */
+  async function ensureFlying(t) {
+    if ((await stack.get("/drone/1")).landed) {
+      await ensureParked();
+      const controller = connect(t, address);
+      await controller.pressUntil("T", /Taking off/);
+      await waitUntil("to hover", (drone) => drone.position.height > 2.5 && speedOf(drone) < 0.1);
+      controller.close();
+    }
+  }
+
   it("logs each fault with its cause, and carries on", async (t) => {
+    await ensureParked();
     const controller = connect(t, address);
     controller.hold();
     await waitFor("heartbeats", () => controller.heartbeats >= 2);
@@ -90,13 +115,14 @@ describe("a vehicle that takes plain controllers", () => {
     assert.notEqual((await stack.get("/drone/1")).mode, "MANUAL");
   });
 
-  it("does not act on a key that was pressed while it stood still", async (t) => {
+  it("does not act on a key that was pressed while its program was stopped", async (t) => {
+    await ensureParked();
     const controller = connect(t, address);
     controller.hold();
     await waitFor("heartbeats", () => controller.heartbeats >= 2);
     process.kill(stack.pid("vehicle-1"), "SIGSTOP");
     await controller.send([IDENTITY, "", MOVE, "", payload(0, 0, "T")]);
-    await sleep(700); // the age is the point
+    await sleep(700); // the key press must grow old
     process.kill(stack.pid("vehicle-1"), "SIGCONT");
     const beats = controller.heartbeats;
     await waitFor("more heartbeats", () => controller.heartbeats >= beats + 2);
@@ -104,6 +130,7 @@ describe("a vehicle that takes plain controllers", () => {
   });
 
   it("starts its motors for the take-off key alone", async (t) => {
+    await ensureParked();
     const controller = connect(t, address);
     controller.hold("SPACE|W", 1, 1);
     const { Timestamp } = await controller.waitForAlert(/Tester has control/);
@@ -116,6 +143,7 @@ describe("a vehicle that takes plain controllers", () => {
   });
 
   it("holds when moves stop, though heartbeats go on", async (t) => {
+    await ensureFlying(t);
     const controller = connect(t, address);
     controller.hold("", 0, 1);
     await waitUntilMoving();
@@ -124,6 +152,7 @@ describe("a vehicle that takes plain controllers", () => {
   });
 
   it("keeps a second controller out, until the first is found dead", async (t) => {
+    await ensureFlying(t);
     const proxy = await startFreezableProxy(t, address);
     const first = connect(t, proxy.address);
     first.hold("S");
@@ -146,10 +175,20 @@ describe("a vehicle that takes plain controllers", () => {
     second.hold();
     await waitFor("the second's turn", () => second.heartbeats > 0);
     await second.pressUntil("M", /Measured irradiance: \d+/);
+
+    const readings = await waitFor("the reading to be stored", async () => {
+      const { missions } = await stack.get("/mission");
+      const { missionId } = missions.find(({ name }) => name === "Vehicle 1, by hand");
+      const { readings } = await stack.get(`/telemetry/mission/${missionId}`);
+      return readings.length > 0 && readings;
+    });
+    assert.equal(readings.length, 1);
   });
 
   it("is flown from the console by keys, touch and gamepad", async (t) => {
+    await ensureFlying(t);
     const page = await openPage(t, stack.url, { viewport: NARROW });
+    t.after(server.stop); // the vehicle ends up on its way home
     const alerts = page.getByRole("log");
     await press(page, "Drive: Vehicle 1");
     await page.getByText("Connected.").waitFor();
@@ -186,9 +225,6 @@ describe("a vehicle that takes plain controllers", () => {
     const controller = connect(t, address);
     controller.hold();
     await waitFor("the ground to hang up", () => controller.heartbeats > 0);
-    const { missions } = await stack.get("/mission");
-    const { missionId } = missions.findLast(({ name }) => name === "Vehicle 1, by hand");
-    assert.equal((await stack.get(`/telemetry/mission/${missionId}`)).readings.length, 1);
   });
 });
 

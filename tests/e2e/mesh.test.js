@@ -53,7 +53,7 @@ async function tuneIn(t, stack) {
   };
 }
 
-/** One that arrives wherever it is sent at the next status. */
+/** A vehicle of the original schema, which arrives wherever it is sent by its next status. */
 function runOriginalVehicle(radio, vehicle, place) {
   const status = { vehicle, ...place, altitude: 0, battery: 100, mode: 0 };
   let ticks = 0;

@@ -81,7 +81,7 @@ describe("the packages", () => {
     );
   });
 
-  it("have a settings file in which every setting stands, and is right", async (t) => {
+  it("have a settings file that lists every setting with a valid value", async (t) => {
     const shipped = read("etc/bandada/settings.ini");
     const data = folderWithSettings(shipped.replace(/^#(?=[a-z])/gm, ""));
     t.after(() => fs.rmSync(data, { recursive: true }));

@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, before, describe, it, test } from "node:test";
 
+import { startOwn } from "./support/fixtures.js";
 import { flood } from "./support/flood.js";
 import { registerTask } from "./support/registry.js";
 import { freePort, run, startStack, temporaryFolder, waitFor } from "./support/stack.js";
@@ -40,10 +41,11 @@ describe("the registry", () => {
 
   it("lets a task change until its samples depend on it", async () => {
     const topics = await registerTask(stack, 2);
+    await registerTask(stack, 20);
     await stack.publishAndWait(topics.sensor, READING);
-    assert.equal((await stack.patch("/task/2", { droneId: 1 })).drone.droneId, 1);
+    assert.equal((await stack.patch("/task/2", { droneId: 20 })).drone.droneId, 20);
     await stack.assertRefused("PATCH", "/task/2", { sensorIds: [] }, 409, /samples from sensor 2/);
-    await stack.assertRefused("PATCH", "/task/2", { missionId: 1 }, 409, /in mission 2/);
+    await stack.assertRefused("PATCH", "/task/2", { missionId: 20 }, 409, /in mission 2/);
     assert.equal((await stack.get("/task/2")).missionId, 2);
   });
 
@@ -72,7 +74,13 @@ describe("the registry", () => {
     await stack.assertRefused("DELETE", "/mission/50", undefined, 409, /is queued/);
   });
 
-  it("pages and filters its lists", async () => {
+  it("pages and filters its lists", async (t) => {
+    const stack = await startOwn(t, "up");
+    for (const id of [1, 2, 3]) {
+      await registerTask(stack, id);
+    }
+    await stack.patch("/task/2", { droneId: 1 });
+    await stack.post("/mission", { missionId: 50, points: [{ latitude: 37, longitude: -2 }] });
     const idsOf = async (name, query) => {
       const ids = [];
       for (let cursor = ""; cursor !== undefined;) {
@@ -116,7 +124,8 @@ describe("the registry", () => {
     await stack.assertRefused("DELETE", `/reject/${latest.rejectId}`, undefined, 404, /no reject/);
   });
 
-  it("still picks ids once the largest has been used", async () => {
+  it("still picks ids once the largest has been used", async (t) => {
+    const stack = await startOwn(t, "up");
     await stack.post("/camera", { cameraId: Number.MAX_SAFE_INTEGER });
     const { cameraId } = await stack.post("/camera", { name: "Next" });
     assert.ok(Number.isSafeInteger(cameraId));
@@ -168,7 +177,7 @@ test("with a settings file, it records from the user's own broker and registers 
   assert.equal((await stack.get("/reject")).rejects.length, 2);
 });
 
-test("a stranger is not registered into a mission that Bandada flies", async (t) => {
+test("an unknown drone is not registered into a mission that Bandada flies", async (t) => {
   const stack = await startStack("up", ["--auto-register"]);
   t.after(() => stack.stop());
   const { missionId } = await stack.post("/mission", [{ latitude: 37.1, longitude: -2.36 }]);

@@ -1,21 +1,21 @@
-// Requests, results and scripts, through each door of a running fleet.
+// Requests, results and scripts, over HTTP, MQTT and the command line of a running fleet.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
-import { after, before, describe, test } from "node:test";
+import { beforeEach, describe, test } from "node:test";
 import mqtt from "mqtt";
 
-import { metresBetween } from "./support/flight.js";
+import { shareServer } from "./support/fixtures.js";
+import { eventsOf, metresBetween } from "./support/flight.js";
 import { run, startStack, waitFor } from "./support/stack.js";
 
 describe("a running fleet", () => {
+  const server = shareServer(() => startStack("sim", ["--vehicles", "2", "--speed", "20"]));
   let stack;
-  before(async () => (stack = await startStack("sim", ["--vehicles", "2", "--speed", "20"])));
-  after(() => stack.stop());
+  beforeEach(async () => (stack = await server.get()));
 
-  const events = (mission) => mission.events.map((event) => event.message).join("\n");
   const cli = (...args) => run("bandada", ["request", "--data", stack.data, ...args]);
 
   test("measures at coordinates and a height, and gives each point's latest value and age", async () => {
@@ -36,7 +36,7 @@ describe("a running fleet", () => {
     await stack.assertRefused("GET", "/point/1000000002", undefined, 404, /no point/);
   });
 
-  test("makes one mission of a retried request, through any door", async () => {
+  test("makes one mission of a retried request, whether it comes by HTTP, MQTT or command", async () => {
     const key = { "Idempotency-Key": "round 7" };
     const { json: first } = await stack.request(
       "POST",
@@ -103,6 +103,9 @@ describe("a running fleet", () => {
   });
 
   test("tries a past mission with the values that its points had", async () => {
+    if (!(await stack.get("/point/1")).last) {
+      await stack.post("/mission?wait=60", { points: [1], linger: 300 });
+    }
     const { missionId, scripts } = await stack.post("/mission?wait=60", [1]);
     const { value } = scripts[0].conditions.readings[1];
     const text = `return function(vehicles, points)
@@ -115,7 +118,7 @@ describe("a running fleet", () => {
     await stack.assertRefused("POST", "/trial", { missionId, policies: ["swarm"] }, 400, /radio/);
   });
 
-  test("names the cause of each bad term", async () => {
+  test("names the cause of each bad option", async () => {
     for (const [terms, status, cause] of [
       [{ height: 500 }, 400, /height must be a number from 15 to 120/],
       [{ priority: 1.5 }, 400, /whole number/],
@@ -157,7 +160,8 @@ describe("a running fleet", () => {
     await stack.assertRefused("DELETE", "/script/assign/nearest", undefined, 404, /has no/);
   });
 
-  test("keeps its slot, and flies on, while a policy loops where no hook sees", async () => {
+  test("keeps its slot, and flies on, while a policy loops inside a C function", async (t) => {
+    t.after(() => stack.request("DELETE", "/script/assign/stuck"));
     await stack.post("/mission?wait=90", { points: [1, 2], linger: 600 });
     await stack.request(
       "PUT",
@@ -165,12 +169,25 @@ describe("a running fleet", () => {
       "return function()\n  string.rep('', 1 << 50)\nend",
     );
     const mission = await stack.post("/mission?wait=90", { points: [3], policy: "stuck" });
-    assert.match(events(mission), /stuck.lua:2: ran for more than 5 s[^]*Goes on with fastest.lua/);
-    assert.doesNotMatch(events(mission), /silent|lost the link/);
+    // With less than a third of a core, the limit on elapsed time comes before the limit on CPU time.
+    assert.match(
+      eventsOf(mission),
+      /stuck.lua(:2: ran for more than 5 s|: no answer within 15 s)[^]*Goes on with fastest.lua/,
+    );
+    assert.doesNotMatch(eventsOf(mission), /silent|lost the link/);
     assert.equal(mission.measuredCount, 1);
   });
 
-  test("shows a vehicle whose protocols are its own", async () => {
+  test("does not guess between two servers", async (t) => {
+    const other = await startStack("up");
+    t.after(() => other.stop());
+    const { code, stderr } = await run("bandada", ["request", "1"]);
+    assert.equal(code, 2);
+    assert.match(stderr, /choose with --data/);
+  });
+
+  test("shows a vehicle whose protocols are its own", async (t) => {
+    t.after(server.stop); // vehicle 2 keeps the edited protocol
     const folder = path.join(stack.data, "vehicle-2/lua/protocols");
     fs.mkdirSync(folder, { recursive: true });
     fs.writeFileSync(path.join(folder, "wait.lua"), "return function() end");
@@ -180,13 +197,5 @@ describe("a running fleet", () => {
       (await run("bandada", ["fleet", "--data", stack.data])).stdout,
       /Vehicle 2.*protocols are not the ground's/,
     );
-  });
-
-  test("does not guess between two servers", async (t) => {
-    const other = await startStack("up");
-    t.after(() => other.stop());
-    const { code, stderr } = await run("bandada", ["request", "1"]);
-    assert.equal(code, 2);
-    assert.match(stderr, /choose with --data/);
   });
 });

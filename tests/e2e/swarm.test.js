@@ -4,7 +4,12 @@ import fs from "node:fs";
 import { after, before, describe, test } from "node:test";
 
 import { openPage, screenshot } from "./support/browser.js";
-import { assertAllLanded, assertEachMeasuredOnce, metresBetween } from "./support/flight.js";
+import {
+  assertAllLanded,
+  assertEachMeasuredOnce,
+  eventsOf,
+  metresBetween,
+} from "./support/flight.js";
 import { startStack, waitFor } from "./support/stack.js";
 
 const { ARDUCOPTER } = process.env;
@@ -38,9 +43,7 @@ function fly(simArguments) {
   });
   after(() => stack.stop());
 
-  const events = (mission) => mission.events.map((event) => event.message).join("\n");
-
-  test("two cross at one height, and then meet head on", async (t) => {
+  test("two vehicles cross at one height, and then meet head on", async (t) => {
     fs.writeFileSync(`${stack.data}/lua/assign/crossing.lua`, CROSSING);
     await waitFor("both to be ready", async () =>
       (await stack.get("/drone")).drones.every(({ hindrance }) => !hindrance),
@@ -53,8 +56,8 @@ function fly(simArguments) {
 
     t.diagnostic(`closest: ${closest.beside.toFixed(1)} m`);
     await assertEachMeasuredOnce(stack, mission, points);
-    assert.match(events(mission), /Vehicle \d gives way to vehicle \d/);
-    assert.doesNotMatch(events(mission), /(failed|left) its order/);
+    assert.match(eventsOf(mission), /Vehicle \d gives way to vehicle \d/);
+    assert.doesNotMatch(eventsOf(mission), /(failed|left) its order/);
     assert.ok(closest.beside > 8 && closest.beside < 19, JSON.stringify(closest));
     await assertAllLanded(stack);
   });
@@ -75,7 +78,7 @@ function fly(simArguments) {
     try {
       await waitFor(
         "three results to be kept",
-        () => fs.readFileSync(outbox, "utf8").split("\n").length > 3,
+        () => fs.existsSync(outbox) && fs.readFileSync(outbox, "utf8").split("\n").length > 3,
       );
     } finally {
       process.kill(stack.pid("ground"), "SIGCONT");

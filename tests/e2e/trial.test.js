@@ -1,3 +1,4 @@
+// `bandada trial`, and how good the shipped policies are.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
@@ -72,7 +73,7 @@ test("fastest gains from knowing that a battery is low", async () => {
   assert.ok(gain > 0, `${gain} s`);
 });
 
-test("the same input gives the same answer, even from chance and from pairs", async () => {
+test("the same input gives the same answer, even if the policy uses math.random and pairs", async () => {
   const dice = `return function(vehicles, points)
       local by_name = {}
       for _, point in ipairs(points) do by_name["p" .. math.random(1e6)] = point.id end

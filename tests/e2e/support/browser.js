@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
+import { after, before } from "node:test";
 import { chromium } from "playwright-core";
 
 import { build } from "./stack.js";
@@ -15,9 +16,22 @@ function findChromium() {
 export const WIDE = { width: 1360, height: 820 };
 export const NARROW = { width: 390, height: 800 };
 
-/** Opens `url`, and closes the browser when the test `t` ends. `options` are those of a new page. */
+let isShared = false;
+let sharedBrowser;
+
+/** Starts Chromium only once for the enclosing `describe`. Each page has cookies of its own. */
+export function shareBrowser() {
+  before(() => (isShared = true));
+  after(async () => {
+    await sharedBrowser?.close();
+    [isShared, sharedBrowser] = [false, undefined];
+  });
+}
+
+/** Opens `url`, and closes it when the test `t` ends. `options` are those of a new page. */
 export async function openPage(t, url, options) {
-  const browser = await chromium.launch({ executablePath: findChromium() });
+  const browser = sharedBrowser ?? (await chromium.launch({ executablePath: findChromium() }));
+  sharedBrowser = isShared ? browser : undefined;
   const page = await browser.newPage({ viewport: WIDE, locale: "en-GB", ...options });
   const [base] = url.split("#");
   const complaints = [];
@@ -35,7 +49,7 @@ export async function openPage(t, url, options) {
     }
   });
   t.after(async () => {
-    await browser.close();
+    await (isShared ? page.context() : browser).close();
     assert.deepEqual([...new Set(complaints)], []);
   });
   await page.goto(url);
@@ -53,7 +67,7 @@ export function press(within, name) {
   return within.getByRole("button", { name, exact: true }).click();
 }
 
-/** Presses a risky button, and then its twin in the question that it asks. */
+/** Presses a risky button, and then the button that confirms it. */
 export async function pressAndConfirm(page, name, action) {
   await press(page, name);
   await press(page.getByRole("alertdialog"), action);
@@ -69,7 +83,7 @@ export async function clickMap(page, across, down) {
   await page.mouse.click(x + across * width, y + down * height);
 }
 
-/** No finding of axe-core that is serious, and no need to scroll sideways. */
+/** Fails if axe-core finds something serious, or if the page scrolls sideways. */
 export async function assertAccessible(page, where) {
   const axe = createRequire(import.meta.url)("axe-core");
   await page.evaluate(`globalThis.axe || (() => { ${axe.source} })(); null`);

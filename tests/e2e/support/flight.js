@@ -1,6 +1,11 @@
 // What must hold of any mission that a simulated fleet has flown.
 import assert from "node:assert/strict";
 
+/** The messages of a mission's events, one to a line. */
+export function eventsOf(mission) {
+  return mission.events.map((event) => event.message).join("\n");
+}
+
 const EARTH_RADIUS_M = 6_371_000;
 
 export function metresBetween(a, b) {

@@ -61,7 +61,7 @@ export async function run(name, args, input = "") {
   }
 }
 
-/** The servers that are running, whose logs say why a wait was in vain. */
+/** The servers that are running, whose logs explain a wait that timed out. */
 const stacks = new Set();
 
 /** Calls `probe` until it returns something truthy, and returns that. */
@@ -241,7 +241,7 @@ class Stack {
     await waitFor(`${name} to be restarted`, () => (this.pid(name) ?? pid) !== pid);
   }
 
-  /** Whole, or so many of each one's last lines. */
+  /** Every program's log: whole, or only its last `lines` lines. */
   logs(lines = Infinity) {
     const folder = path.join(this.data, "log");
     const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
@@ -249,7 +249,7 @@ class Stack {
     return texts.flatMap((text) => text.split("\n").slice(-lines)).join("\n");
   }
 
-  /** Ctrl-C. Fails the test unless all ends cleanly and no sanitizer has spoken. */
+  /** Ctrl-C. Fails the test unless all ends cleanly and no sanitizer has reported an error. */
   async stop({ keepData = false } = {}) {
     this.ownsData &&= !keepData;
     this.process.kill("SIGINT");

@@ -96,7 +96,8 @@ describe("the console of a fleet", () => {
       (await drones()).some(({ route, plan }) => route?.length && plan?.length),
     );
     await page.locator(".legend .ramp", { hasText: "irradiance, W/m²" }).waitFor();
-    await page.locator("#card-1", { hasText: /Link\s*\d+\s%/ }).waitFor();
+    // On a busy machine the vehicle misses slots, and its link gets a warning sign.
+    await page.locator("#card-1", { hasText: /Link[\s⚠]*\d+\s%/ }).waitFor();
     const { points } = await stack.waitForMission(1, "done");
     assert.deepEqual(
       points.map(({ pointId }) => pointId),

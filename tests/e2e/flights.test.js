@@ -14,6 +14,9 @@ import { run, startStack, waitFor } from "./support/stack.js";
 
 const { ARDUCOPTER } = process.env;
 
+// The dwell keeps the mission open until a command arrives, even if its program is slow to start.
+const SLOW_MISSION = { points: [30], dwell: 60 };
+
 function fly(simArguments) {
   const flags = ["--vehicles", "2", ...simArguments];
   const server = shareServer(() => startStack("sim", flags));
@@ -64,6 +67,29 @@ function fly(simArguments) {
     if (isCalledOff()) {
       await takeOff(controller);
     }
+  }
+
+  /**
+   * Sends vehicle 1 to a point, and draws a keep-out circle across its leg once it has set out.
+   * If a stall of the machine let the vehicle get too near to stop, this starts over.
+   */
+  async function drawAheadOfVehicle(pointId, circle) {
+    const STOPPING_DISTANCE_M = 35;
+    const { pad } = await stack.get("/drone/1");
+    return waitFor("the area to be drawn in time", async () => {
+      const missionId = await request({ points: [pointId], vehicles: [1], dwell: 120 });
+      await waitUntil(1, "to set out", (drone) => metresBetween(drone.position, pad) > 5);
+      const { areaId } = await stack.post("/area", { kind: "keep-out", ...circle });
+      const { position } = await stack.get("/drone/1");
+      const gap = metresBetween(pad, circle) - circle.radius - metresBetween(pad, position);
+      if (gap > STOPPING_DISTANCE_M) {
+        return { missionId, areaId };
+      }
+      await stack.request("DELETE", `/area/${areaId}`);
+      await stack.post(`/mission/${missionId}/abort`);
+      await waitUntil(1, "to land", ({ landed }) => landed);
+      return undefined;
+    });
   }
 
   async function command(...args) {
@@ -119,7 +145,7 @@ function fly(simArguments) {
   });
 
   test("a pause holds, and killed programs carry on", async () => {
-    const missionId = await request([30]);
+    const missionId = await request(SLOW_MISSION);
     const id = await firstAway();
     assert.equal(await command("pause", missionId), `Mission ${missionId} is paused.\n`);
     await waitUntilHovering(id);
@@ -133,7 +159,7 @@ function fly(simArguments) {
   });
 
   test("the autopilot brings a dead computer home, and the other vehicle takes its point", async () => {
-    const missionId = await request([30]);
+    const missionId = await request(SLOW_MISSION);
     const id = await firstAway();
     await command("hold", id); // in BRAKE, which ArduCopter's stock failsafe leaves alone
     await waitUntilHovering(id);
@@ -160,12 +186,9 @@ function fly(simArguments) {
   });
 
   test("a keep-out area drawn in flight is gone round, by a dead computer's autopilot too", async () => {
-    const { pad } = await stack.get("/drone/1");
     const target = await stack.get("/point/28");
-    const missionId = await request({ points: [28], vehicles: [1], dwell: 30 });
-    await waitUntil(1, "to set out", (drone) => metresBetween(drone.position, pad) > 15);
     const tower = { latitude: target.latitude - 0.0006, longitude: target.longitude - 0.0001 };
-    const { areaId } = await stack.post("/area", { kind: "keep-out", ...tower, radius: 35 });
+    const { missionId, areaId } = await drawAheadOfVehicle(28, { ...tower, radius: 35 });
     await waitUntil(1, "to measure", ({ mode }) => mode === "MEASURING");
     assert.equal((await stack.get("/drone/1")).fenceAcknowledged, true);
     await stack.assertRefused("POST", "/mission", [tower], 400, /inside the keep-out area/);

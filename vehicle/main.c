@@ -158,7 +158,7 @@ static void open_blackbox_and_teleop(struct program *program, struct vehicle_opt
     log_info("vehicle %u starts", config->id);
     if (strcmp(options->teleop, TELEOP_OFF) != 0 &&
         !(program->teleop = teleop_open(&teleop, &err))) {
-        log_warning("it cannot be driven by hand: %s", err.message);
+        log_warning("manual control is unavailable: %s", err.message);
     }
 }
 

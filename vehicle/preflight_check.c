@@ -45,10 +45,10 @@ static void check_autopilot(const struct preflight_check *check, struct findings
              state->place.longitude_deg);
     } else {
         note(findings, false, "position",
-             "none yet: it needs open sky, and a minute after power-up");
+             "no fix yet: the GPS needs open sky, and a minute after power-up");
     }
     if (isnan(state->battery_pct)) {
-        note(findings, false, "battery", "unknown: it needs a monitor and %s",
+        note(findings, false, "battery", "unknown: set up the autopilot's battery monitor and %s",
              autopilot->dialect->battery_capacity_parameter);
     } else {
         note(findings, state->battery_pct > check->config->limits.reserve_pct, "battery", "%.0f%%",
@@ -59,7 +59,7 @@ static void check_autopilot(const struct preflight_check *check, struct findings
         note(findings, is_safe, "parameter", "%s", text);
     }
     if (!check->config->sets_parameters && !parameters_are_safe(&autopilot->parameters)) {
-        note(findings, false, "parameter", "--set-parameters puts most of these right");
+        note(findings, false, "parameter", "--set-parameters corrects most of these parameters");
     }
 }
 
@@ -71,7 +71,7 @@ static void check_radio(const struct preflight_check *check, struct findings *fi
 
     if (check->ground->has_other_settings) {
         note(findings, false, "radio",
-             "the ground has other settings for slots, slot-ms, share-heights, shared-top or "
+             "the ground has different settings for slots, slot-ms, share-heights, shared-top or "
              "ceiling");
         return;
     }
@@ -82,17 +82,19 @@ static void check_radio(const struct preflight_check *check, struct findings *fi
     if (!vehicle_clock_is_locked(check->clock)) {
         note(findings, false, "radio",
              counts->garbage
-                 ? "datagrams come, but not sealed with this " MESH_KEY_FILE
+                 ? "datagrams arrive, but fail authentication with this " MESH_KEY_FILE
                  : "the ground is not heard: is it running, on the same radio setting?");
         note(findings, false, "clock", "unknown until the ground is heard");
         return;
     }
     note(findings, check->ground->was_heard, "radio",
-         check->ground->was_heard ? "the ground and this vehicle hear each other"
-                                  : "the ground does not hear us: has it a slot for this id?");
+         check->ground->was_heard
+             ? "the ground and this vehicle hear each other"
+             : "the ground does not hear this vehicle: does it have a slot for this id?");
     int64_t apart_ms = gps_offset_ms ? fleet_ms - check->clock->now_ms - gps_offset_ms : 0;
     if (llabs(apart_ms) > CLOCKS_AGREE_MS) {
-        note(findings, false, "clock", "the ground's is %+.1f s from the GPS: set the ground's",
+        note(findings, false, "clock",
+             "the ground's clock is %+.1f s from GPS time: correct the ground's clock",
              (double)apart_ms / 1000);
     } else {
         note(findings, true, "clock", "%s, from the ground%s", time_to_text(fleet_ms).text,

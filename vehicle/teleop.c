@@ -96,7 +96,7 @@ struct teleop *teleop_open(const struct teleop_config *config, struct error *err
         return NULL;
     }
     if ((teleop->discovery_fd = net_udp_bind(&teleop->address, err)) < 0) {
-        log_warning("it cannot be discovered: %s", err->message);
+        log_warning("controllers cannot discover this vehicle: %s", err->message);
     }
     return teleop;
 }

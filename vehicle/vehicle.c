@@ -305,7 +305,9 @@ static void bid_and_steer(struct vehicle *vehicle, bool is_in_slot)
     const struct steering_turn turn = { orders->control, is_in_slot,
                                         orders_is_only_vehicle(orders) };
     if (!vehicle->separation->steer(vehicle->separation, turn)) {
-        orders_end_manual(orders, "It must make way for a vehicle that has fallen silent.");
+        orders_end_manual(
+            orders,
+            "Manual control has ended, so that the vehicle can make way for a silent vehicle.");
     }
 }
 

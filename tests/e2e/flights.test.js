@@ -62,7 +62,7 @@ function fly(simArguments) {
   /** Tries again if the take-off is called off, as it is while a new autopilot refuses to arm. */
   async function takeOff(controller) {
     await controller.pressUntil("T", /Taking off/);
-    const isCalledOff = () => /called off/.test(controller.alerts.at(-1).Message);
+    const isCalledOff = () => /take-off is cancelled/.test(controller.alerts.at(-1).Message);
     await waitUntil(1, "to lift", ({ position }) => position.height > 2.4 || isCalledOff());
     if (isCalledOff()) {
       await takeOff(controller);

@@ -113,13 +113,13 @@ test("over TCP and broadcast, check passes, and names a wrong key", async (t) =>
 
   assert.match(
     (await check("--wait", "3", "--slots", "6")).stdout,
-    /FAIL +radio .* other settings/,
+    /FAIL +radio .* different settings/,
   );
 
   fs.writeFileSync(path.join(board, "fleet.key"), `\ufeff${"AB".repeat(32)}\r\n`);
   assert.match(
     (await check("--wait", "3")).stdout,
-    /FAIL +radio .* not sealed with this fleet.key/,
+    /FAIL +radio .* fail authentication with this fleet.key/,
   );
 
   const stranger = dgram.createSocket("udp4").bind(0, "127.0.0.1");

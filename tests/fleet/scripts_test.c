@@ -202,13 +202,13 @@ TEST(the_guards_hold_whatever_a_protocol_asks)
     assert_protocol_fails("return function() autopilot.upload{{kind='takeoff', height=121}} end",
                           "above the ceiling");
     assert_protocol_fails("return function() autopilot.upload{{kind='takeoff', height=50}} end",
-                          "not at this vehicle's own height");
+                          "must be to this vehicle's own height");
     assert_protocol_fails("return function(order) autopilot.upload{{kind='takeoff', height=40},\n"
                           "  {kind='hover', latitude=37, longitude=-2, height=40}} end",
                           "leaves the order's route");
     assert_protocol_fails("return function(order) order.target.kind = 'land'\n"
                           "  autopilot.upload{{kind='takeoff', height=40}, order.target} end",
-                          "lands only at a land order's target");
+                          "may land only at a land order's target");
     assert_protocol_fails(
         "return function(order) order.target.kind, order.target.height = 'hover', 30\n"
         "  autopilot.upload{{kind='takeoff', height=40}, order.target} end",

@@ -131,7 +131,7 @@ TEST(without_the_ground_a_swarm_keeps_its_battery_reserve)
     fleet_restart_ground(fleet);
 
     json_t *mission = fleet_finish(fleet, mission_id);
-    assert_mentions(mission, "its battery will do for no more points");
+    assert_mentions(mission, "its battery is too low for more points");
     assert_each_measured_once(fleet, mission, 20);
     fleet_free(fleet);
 }

@@ -321,7 +321,7 @@ TEST(a_script_cannot_fly_a_mission_or_a_request_go_above_the_top)
                   "return function(order) flight.start(flight.items_along(order.route)) end");
 
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1]"));
-    assert_mentions(mission, "traffic.steer takes the place of a mission");
+    assert_mentions(mission, "use traffic.steer instead of a mission");
     assert_each_measured_once(fleet, mission, 1);
     fleet_free(fleet);
 }

@@ -228,7 +228,7 @@ void autopilot_request_upload(struct autopilot *autopilot, const struct mission_
 
 void autopilot_request_rewind(struct autopilot *autopilot)
 {
-    request_command(autopilot, "go to the item", autopilot->dialect->rewind_command());
+    request_command(autopilot, "rewind the mission", autopilot->dialect->rewind_command());
 }
 
 void autopilot_request_mission_start(struct autopilot *autopilot)

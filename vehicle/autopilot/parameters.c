@@ -139,7 +139,8 @@ bool parameters_describe(const struct parameters *parameters, size_t index, char
     float wanted = wanted_value(parameters, index);
 
     if (isnan(value)) {
-        snprintf(text, size, "%s was not given by the autopilot (%s)", rule->name, rule->purpose);
+        snprintf(text, size, "%s was not reported by the autopilot (%s)", rule->name,
+                 rule->purpose);
     } else if (islessgreater(value, wanted) && !is_safe(parameters, index)) {
         snprintf(text, size, "%s is %g and must be %g (%s)", rule->name, value, wanted,
                  rule->purpose);

@@ -164,7 +164,8 @@ static void hear_during_read_back(struct request *request, struct autopilot_link
         return;
     }
     if (request->is_refused) {
-        snprintf(request->complaint, sizeof request->complaint, "it reads back differently");
+        snprintf(request->complaint, sizeof request->complaint,
+                 "the mission read back differently");
     } else {
         read_next_item(request, link);
     }

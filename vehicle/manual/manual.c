@@ -62,14 +62,14 @@ static bool is_taking_off(const struct manual *manual)
 void manual_take_off(struct manual *manual)
 {
     bool is_late = manual->clock->now_ms - manual->input->taken_event_ms > KEY_IS_OLD_AFTER_MS;
-    const char *refusal = is_late ? "it was busy when the key was pressed"
+    const char *refusal = is_late ? "manual.lua was busy when the key was pressed"
                                   : envelope_judge_arming(manual->envelope, ORDER_MANUAL);
 
     if (!autopilot_is_on_ground(manual->autopilot) || is_taking_off(manual)) {
         return;
     }
     if (refusal) {
-        observer_alert(&manual->config->observer, "It cannot take off: %s.", refusal);
+        observer_alert(&manual->config->observer, "The vehicle cannot take off: %s.", refusal);
         return;
     }
     observer_alert(&manual->config->observer, "Taking off.");
@@ -89,7 +89,7 @@ static void cancel_take_off(struct manual *manual, const char *reason)
     struct autopilot *autopilot = manual->autopilot;
     const char *complaint = autopilot->request.complaint;
 
-    observer_alert(&manual->config->observer, "The take-off is called off: %s.",
+    observer_alert(&manual->config->observer, "The take-off is cancelled: %s.",
                    *complaint ? complaint : reason);
     autopilot_cancel_request(autopilot);
     begin_manoeuvre(manual, autopilot_is_on_ground(autopilot) ? MANOEUVRE_LANDING : MANOEUVRE_NONE);
@@ -107,7 +107,7 @@ static void tend_take_off(struct manual *manual)
         cancel_take_off(manual, "the controller has fallen silent");
     } else if (manual->clock->now_ms - manual->manoeuvre_began_ms >
                (is_lifting ? LIFT_WITHIN_MS : ARM_WITHIN_MS)) {
-        cancel_take_off(manual, is_clear ? "the autopilot does not obey"
+        cancel_take_off(manual, is_clear ? "the autopilot did not respond in time"
                                          : "another vehicle is over its pad");
     } else if (is_lifting && autopilot->state.height_m > LIMITS_LOWEST_M - 0.5) {
         autopilot_cancel_request(autopilot);

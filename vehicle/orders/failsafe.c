@@ -25,7 +25,7 @@ static void give_way_if_overruled(const struct failsafe *failsafe)
     }
     snprintf(reason, sizeof reason, "%s changed the mode to %s",
              is_coming_down ? "a failsafe or a pilot" : "a pilot",
-             name ? name : "one of their own");
+             name ? name : "an unlisted mode");
     orders_overrule(failsafe->orders, reason, is_coming_down ? CONTROL_AUTOPILOT : CONTROL_PILOT);
 }
 
@@ -71,7 +71,7 @@ static void watch_fleet_contact(const struct failsafe *failsafe)
 static const char *describe_lost_link(const struct failsafe *failsafe)
 {
     if (!geofence_is_current(failsafe->geofence)) {
-        return "it could not take the new fence, and returned by itself";
+        return "it could not load the new fence, and returned by itself";
     }
     return failsafe->orders->is_in_swarm
                ? "the swarm's time without the ground ran out, and it returned by itself"

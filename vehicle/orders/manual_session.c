@@ -29,8 +29,8 @@ void manual_session_permit(struct manual_session *session, bool is_permitted)
 {
     session->is_permitted = is_permitted;
     if (!is_permitted && is_active(session)) {
-        orders_end_manual(session->orders,
-                          "The ground takes it back: for its battery, the fence or an operator.");
+        orders_end_manual(session->orders, "The ground has ended manual control, because of the "
+                                           "battery, the fence or an operator's command.");
     }
 }
 
@@ -47,7 +47,7 @@ static const char *find_refusal(const struct manual_session *session)
     }
     return session->is_permitted
                ? NULL
-               : "the ground has it out of service or called home, or another may fly over its pad";
+               : "it is out of service or recalled, or another vehicle may fly over its pad";
 }
 
 static bool try_to_begin(struct manual_session *session)
@@ -56,7 +56,7 @@ static bool try_to_begin(struct manual_session *session)
 
     if (refusal) {
         session->needs_release = true;
-        observer_alert(observer_of(session), "It cannot be driven: %s.", refusal);
+        observer_alert(observer_of(session), "The vehicle cannot be driven: %s.", refusal);
         return false;
     }
     session->needs_clean_up = true;
@@ -85,7 +85,8 @@ void manual_session_hear_controller(struct manual_session *session, const char *
 {
     input_hear_controller(session->input, name);
     if (name && is_active(session)) {
-        observer_alert(observer_of(session), "It was being driven, and %s now has control.",
+        observer_alert(observer_of(session),
+                       "The vehicle was already under manual control, and %s now has control.",
                        session->input->controller);
     }
 }
@@ -116,7 +117,8 @@ void manual_session_tend(struct manual_session *session)
         !input->is_fresh && input->clock->now_ms - input->moved_ms >= ABANDONED_AFTER_MS;
 
     if (is_active(session) && is_abandoned) {
-        orders_end_manual(session->orders, "Nobody has driven it for a minute.");
+        orders_end_manual(session->orders,
+                          "Manual control has ended after a minute with no input.");
     } else if (is_active(session) && input->has_lost_events) {
         orders_end_manual(session->orders, "manual.lua cannot keep up with the keys.");
     }

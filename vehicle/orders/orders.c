@@ -57,7 +57,7 @@ static void end_order(struct orders *orders, const char *reason, struct mesh_fai
     text_copy(failure.reason, sizeof failure.reason, reason);
     log_warning("order %" PRIu32 " ends: %s", order->order_id, reason);
     if (order->kind == ORDER_MANUAL) {
-        observer_alert(&orders->config->observer, "Driving ends: %s.", reason);
+        observer_alert(&orders->config->observer, "Manual control has ended: %s.", reason);
     }
     if ((!orders->has_result || orders->is_in_swarm) &&
         outbox_has_room_for(orders->outbox, order->order_id)) {

@@ -10,7 +10,7 @@ static const double UP_OR_DOWN_M = 1;
 
 static const double LEAST_ABOVE_PAD_M = 5;
 
-static const char MUST_STAY[] = "a vehicle that waits, or has reported, stays where it is";
+static const char MUST_STAY[] = "a vehicle that is waiting or has reported must not move";
 
 static bool is_at(const struct mission_item *item, const struct mesh_waypoint *waypoint)
 {
@@ -32,9 +32,9 @@ static bool follow_route(const struct route *route, size_t *passed, const struct
 static const char *judge_landing(enum order_kind kind, bool is_last_item, bool is_at_target)
 {
     if (kind != ORDER_LAND || !is_at_target) {
-        return "a vehicle lands only at a land order's target";
+        return "a vehicle may land only at a land order's target";
     }
-    return is_last_item ? NULL : "nothing follows a landing";
+    return is_last_item ? NULL : "a landing must be the last item";
 }
 
 static const char *judge_height(const struct vehicle_config *config,
@@ -48,7 +48,7 @@ static const char *judge_height(const struct vehicle_config *config,
     }
     return item->command == MAV_CMD_NAV_TAKEOFF &&
                    fabs(item->height_m - config_cruise_height_m(config)) > UP_OR_DOWN_M
-               ? "a takeoff is not at this vehicle's own height"
+               ? "a takeoff must be to this vehicle's own height"
                : NULL;
 }
 
@@ -75,10 +75,10 @@ const char *envelope_judge_mission(const struct envelope *envelope,
         return "leave AUTO before an upload, or each item is flown as it arrives";
     }
     if (items[0].command != MAV_CMD_NAV_TAKEOFF && !is_straight_down) {
-        return "a mission begins with a takeoff, so that the climb is on the spot";
+        return "a mission must begin with a takeoff, so that it climbs vertically";
     }
     if (kind == ORDER_LAND && items[count - 1].command != MAV_CMD_NAV_LAND) {
-        return "a land order's mission ends with a landing";
+        return "a land order's mission must end with a landing";
     }
     for (const struct mission_item *item = items; !refusal && item < items + count; item++) {
         if (item->command != MAV_CMD_NAV_TAKEOFF && !follow_route(route, &passed, item)) {
@@ -99,7 +99,7 @@ static const char *judge_land_mode(const struct envelope *envelope)
         return progress.is_clear ? NULL : "LAND must wait for traffic.is_clear";
     }
     return autopilot_is_on_ground(envelope->autopilot) ? NULL
-                                                       : "LAND is only for calling off a take-off";
+                                                       : "LAND is only for cancelling a take-off";
 }
 
 const char *envelope_judge_mode(const struct envelope *envelope,
@@ -111,7 +111,7 @@ const char *envelope_judge_mode(const struct envelope *envelope,
         return NULL;
     case FLIGHT_MODE_MISSION:
         if (flight->has_result) {
-            return "a vehicle that has reported stays where it is";
+            return "a vehicle that has reported must not move";
         }
         return flight->stage == STAGE_REWOUND
                    ? NULL
@@ -150,7 +150,7 @@ const char *envelope_judge_arming(const struct envelope *envelope, enum order_ki
     const struct autopilot *autopilot = envelope->autopilot;
 
     if (kind != ORDER_MEASURE && kind != ORDER_MANUAL) {
-        return "only a measure order arms";
+        return "only a measure order may arm";
     }
     if (kind == ORDER_MEASURE && !envelope->separation->may_launch(envelope->separation)) {
         return "arming must wait for traffic.steer and traffic.is_clear";
@@ -159,7 +159,7 @@ const char *envelope_judge_arming(const struct envelope *envelope, enum order_ki
         return "its battery is unknown, or down to the reserve";
     }
     if (envelope->geofence->hash && !geofence_is_enforced(envelope->geofence)) {
-        return "the autopilot has not taken the fence";
+        return "the autopilot does not have the fence";
     }
     return parameters_are_safe(&autopilot->parameters)
                ? NULL

@@ -39,7 +39,7 @@ static bool adopt(struct geofence *geofence, const struct zones *zones, uint32_t
     }
     struct router *router = router_new(zones, config_cruise_height_m(geofence->config));
     if (state->armed && isinf(router_measure(router, state->place, home).length_m)) {
-        log_warning("the new fence leaves no way home, and is not taken");
+        log_warning("the new fence is refused, because it leaves no route home");
         router_free(router);
         return false;
     }
@@ -147,7 +147,7 @@ static bool add_leg(struct router *router, struct geo_point from, const struct m
 
     if (isinf(path.length_m) || route->length + path.turn_count >= COUNT_OF(route->waypoints)) {
         return FAIL(err, ERROR_INVALID, "no_way",
-                    "the fence and keep-out areas leave no way there");
+                    "the fence or a keep-out area blocks every route");
     }
     router_list_turns(router, from, to->point, turns);
     for (size_t i = 0; i < path.turn_count; i++) {

@@ -34,7 +34,7 @@ static struct autopilot *check_autopilot(lua_State *lua)
         luaL_error(lua, "the autopilot can be commanded only from the protocol's function");
     }
     if (bindings->run.flight.order.kind == ORDER_MANUAL) {
-        luaL_error(lua, "manual.lua reaches the autopilot through `manual` alone");
+        luaL_error(lua, "manual.lua must use `manual`, not `autopilot`");
     }
     return bindings->autopilot;
 }
@@ -136,7 +136,7 @@ static const struct item_kind *check_item_kind(lua_State *lua, int index)
             return &ITEM_KINDS[i];
         }
     }
-    luaL_error(lua, "an item's kind is takeoff, waypoint, hover or land");
+    luaL_error(lua, "an item's kind must be takeoff, waypoint, hover or land");
     return ITEM_KINDS;
 }
 
@@ -163,7 +163,7 @@ static int upload(lua_State *lua)
     luaL_checktype(lua, 1, LUA_TTABLE);
     size_t count = lua_rawlen(lua, 1);
     if (count < 1 || count > AUTOPILOT_MAX_ITEMS) {
-        return luaL_error(lua, "a mission has 1 to %d items", AUTOPILOT_MAX_ITEMS);
+        return luaL_error(lua, "a mission must have 1 to %d items", AUTOPILOT_MAX_ITEMS);
     }
     for (size_t i = 0; i < count; i++) {
         lua_settop(lua, 1);

@@ -11,7 +11,7 @@ static struct bindings *manual_bindings(lua_State *lua)
     struct bindings *bindings = bindings_of(lua);
 
     if (bindings->run.flight.order.kind != ORDER_MANUAL || !lua_isyieldable(lua)) {
-        luaL_error(lua, "only manual.lua's function drives by hand");
+        luaL_error(lua, "only manual.lua's function may call `manual`");
     }
     return bindings;
 }

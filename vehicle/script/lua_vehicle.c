@@ -68,7 +68,7 @@ static int vehicle_set_mode(lua_State *lua)
     const char *name = luaL_checkstring(lua, 1);
 
     if (bindings_of(lua)->run.flight.order.kind == ORDER_MANUAL) {
-        return luaL_error(lua, "a vehicle that is driven by hand stays MANUAL");
+        return luaL_error(lua, "the mode stays MANUAL under manual control");
     }
     for (enum vehicle_mode mode = MODE_WAITING; mode <= MODE_RETURNING; mode++) {
         if (strcmp(name, vehicle_mode_name(mode)) == 0) {
@@ -97,7 +97,7 @@ static void copy_label(lua_State *lua, const char *key, char *label, size_t size
         lua_getfield(lua, 1, key) == LUA_TSTRING ? lua_tolstring(lua, -1, &length) : "";
 
     if (length == 0 || length >= size || strlen(text) != length || !text_is_utf8(text, length)) {
-        luaL_error(lua, "a measurement's %s is text of 1 to %d bytes", key, (int)size - 1);
+        luaL_error(lua, "a measurement's %s must be text of 1 to %d bytes", key, (int)size - 1);
     }
     text_copy(label, size, text);
 }
@@ -108,7 +108,7 @@ static void check_may_report(lua_State *lua, const struct bindings *bindings)
 
     if (order->kind != ORDER_MANUAL &&
         (order->kind != ORDER_MEASURE || bindings->run.flight.has_result)) {
-        luaL_error(lua, "only a measure order reports, and only once");
+        luaL_error(lua, "only a measure order may report, and only once");
     }
     if (!autopilot_is_ready(bindings->autopilot)) {
         luaL_error(lua, "cannot report: the autopilot is silent, so the place is unknown");
@@ -192,7 +192,7 @@ static int vehicle_report(lua_State *lua)
     }
     /* The outbox's last place is kept for the failure of an order. */
     if (is_manual && bindings->outbox->count + 1 >= OUTBOX_CAPACITY) {
-        return luaL_error(lua, "the ground has not yet taken the earlier ones");
+        return luaL_error(lua, "too many earlier measurements are still waiting for the ground");
     }
     outbox_add(bindings->outbox,
                &(struct mesh_message){ MESH_MEASUREMENT, .measurement = measurement });

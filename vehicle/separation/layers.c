@@ -101,7 +101,7 @@ static enum fleet_contact needs_no_contact(const struct separation *separation,
 }
 
 static const struct separation LAYERS = {
-    .goal_refusal = "vehicles are steered only where they share heights",
+    .goal_refusal = "traffic.steer works only where heights are shared",
     .hear_status = hear_status,
     .note_heard_by_ground = do_nothing,
     .note_new_zones = do_nothing,

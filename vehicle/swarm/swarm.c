@@ -55,7 +55,7 @@ static void give_own_order(struct swarm *swarm, const struct auction_entry *entr
         order.route[order.route_length++] =
             (struct mesh_waypoint){ entry->point.place, entry->point.height_m };
         observer_note(&swarm->config->observer, "decision",
-                      "it flies to point %" PRId64 ", which it has won", order.point_id);
+                      "won point %" PRId64 " in the auction, and flies to it", order.point_id);
     }
     orders_start_from_swarm(swarm->orders, &order);
 }
@@ -231,14 +231,14 @@ static const char *find_reason_to_go_home(struct swarm *swarm, struct tour *tour
     if (now_ms - swarm->useful_ms >= BATTERY_TOO_LOW_FOR_MS ||
         (ground_contact_is_lost(swarm->ground) &&
          !(tour->usable_pct >= flight_staying_pct(&tour->model, tour->start)))) {
-        return "its battery will do for no more points, and it returned by itself";
+        return "its battery is too low for more points, and it returned by itself";
     }
     /* Another point would need room for its measurement, and then for a failure. */
     if (swarm->orders->outbox->count + 2 >= OUTBOX_CAPACITY && !ordered_point_id(swarm)) {
-        return "it can keep no more results, and returned by itself";
+        return "its result store is full, and it returned by itself";
     }
     return is_ground_gone && auction_is_finished(&swarm->auction)
-               ? "the swarm had no more to do without the ground, and it returned by itself"
+               ? "all points were measured while the link was out, so it returned by itself"
                : NULL;
 }
 

@@ -155,8 +155,8 @@ struct mavlink_position_target {
     float x, y, z;
     float vx, vy, vz; /* m/s north, east, down */
     float afx, afy, afz;
-    float yaw, yaw_rate; /* radians, and a second */
-    uint16_t type_mask;  /* a bit for each of those that is to be ignored */
+    float yaw, yaw_rate; /* radians, and radians a second */
+    uint16_t type_mask;  /* a set bit means that a field is ignored */
     uint8_t target_system, target_component, coordinate_frame;
 };
 

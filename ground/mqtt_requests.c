@@ -14,12 +14,14 @@ static json_t *read_body(const struct settings *settings, const struct mqtt_mess
 {
     if (settings->mqtt_host && !settings->mqtt_requests) {
         error_set(err, ERROR_FORBIDDEN, "requests_off",
-                  "nothing is flown from this broker until the settings have mqtt-requests = true");
+                  "requests and commands from this broker are refused until the settings have "
+                  "mqtt-requests = true");
     } else if (message->retained) {
-        error_set(err, ERROR_INVALID, "retained_request",
-                  "a retained request is not flown, since it would be again at every restart");
+        error_set(
+            err, ERROR_INVALID, "retained_request",
+            "a retained request is refused, because it would be flown again at every restart");
     } else if (message->length > MAX_REQUEST_BYTES) {
-        error_set(err, ERROR_TOO_LARGE, "too_large", "a request has up to %d bytes",
+        error_set(err, ERROR_TOO_LARGE, "too_large", "a request may have at most %d bytes",
                   MAX_REQUEST_BYTES);
     } else {
         return json_from_text(message->payload, message->length, err);

@@ -92,9 +92,9 @@ void policy_fallback_choose(struct policy_fallback *fallback, struct plan_reques
 void policy_fallback_note_success(struct policy_fallback *fallback)
 {
     static const char *const descriptions[] = {
-        [POLICY_CURRENT_FILE] = "as its file is now",
-        [POLICY_EARLIER_VERSION] = "as it was when it last worked",
-        [POLICY_SHIPPED_DEFAULT] = "as it is shipped",
+        [POLICY_CURRENT_FILE] = "in its current version",
+        [POLICY_EARLIER_VERSION] = "in the last version that worked",
+        [POLICY_SHIPPED_DEFAULT] = "in the shipped version",
     };
     const struct mission_script script = {
         .mission_id = fallback->mission->id,
@@ -112,7 +112,8 @@ void policy_fallback_note_success(struct policy_fallback *fallback)
     }
     if (count > 1 || script.is_fallback) {
         journal_mission(fallback->journal, script.mission_id, "policy_changed",
-                        "Goes on with %s.lua %s.", script.policy, descriptions[fallback->source]);
+                        "Continues with %s.lua, %s.", script.policy,
+                        descriptions[fallback->source]);
     }
     json_decref(fallback->recorded);
     fallback->recorded = json_incref(fallback->chosen);

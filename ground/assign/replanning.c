@@ -141,7 +141,7 @@ static const char *explain_idleness(const struct replanning *replanning,
     const struct open_mission *mission = &replanning->progress->mission;
 
     if (vehicle->work.duty == DUTY_SWARM) {
-        return "bids for no point";
+        return "is not bidding for any point";
     }
     for (size_t i = 0; i < mission->point_count; i++) {
         if (battery_allows_point_when_fresh(replanning->battery, vehicle, &mission->points[i])) {
@@ -156,7 +156,7 @@ static void report_waiting(const struct replanning *replanning)
     const struct open_mission *mission = &replanning->progress->mission;
     struct buffer message = { 0 };
 
-    buffer_append_text(&message, "Waits for a vehicle.");
+    buffer_append_text(&message, "Waiting for a vehicle.");
     FOR_EACH_VEHICLE (vehicle, replanning->fleet) {
         if (fleet_vehicle_is_enrolled(vehicle) &&
             open_mission_allows_vehicle(mission, vehicle->id)) {
@@ -235,7 +235,7 @@ static void fail_idle_policy(struct replanning *replanning)
         replanning_ask_now(replanning);
     } else {
         progress_give_up_all(replanning->progress, "no_plan",
-                             "no policy would give it to a vehicle.");
+                             "no policy assigned it to a vehicle.");
     }
     free(fault);
 }

@@ -12,16 +12,16 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
         return "is not in contact";
     }
     if (status->hindrance == HINDRANCE_AUTOPILOT) {
-        return "has no word from its autopilot, or no position";
+        return "gets no messages from its autopilot, or has no position";
     }
     if (status->hindrance == HINDRANCE_PREFLIGHT_CHECK) {
-        return "is being checked";
+        return "is running its preflight check";
     }
     if (status->hindrance == HINDRANCE_DUPLICATE_ID) {
-        return "is two vehicles: give each an id of its own";
+        return "has the same id as another vehicle: give each vehicle its own id";
     }
     if (status->hindrance == HINDRANCE_FAILSAFES) {
-        return "has its autopilot's failsafes wrong: run bandada-vehicle check";
+        return "has wrong failsafe settings in its autopilot: run bandada-vehicle check";
     }
     if (status->is_overridden ||
         (vehicle->work.duty == DUTY_PARKED && !status->landed && !status->was_driven)) {
@@ -54,14 +54,14 @@ static const char *separation_hindrance(const struct availability *availability,
                                         const struct fleet_vehicle *vehicle)
 {
     if (availability->separation->needs_traffic_state != vehicle->status.traffic.is_present) {
-        return "does not have the ground's setting for share-heights";
+        return "has a different share-heights setting from the ground";
     }
     if (vehicle->cruise_height_m > availability->fleet->config->limits.ceiling_m) {
-        return "has no height under the ceiling";
+        return "has a cruise height above the ceiling";
     }
     if (vehicle->work.duty == DUTY_PARKED &&
         airspace_is_near_other_pad(availability->airspace, vehicle, vehicle->pad)) {
-        return "stands less than 15 m from where another has been in the last 10 minutes";
+        return "stands less than 15 m from where another vehicle has stood in the last 10 minutes";
     }
     return NULL;
 }
@@ -100,7 +100,7 @@ const char *availability_hindrance(const struct availability *availability,
         return "is driven by hand";
     }
     if (availability->fleet->now_ms < vehicle->failures.rest_until_ms) {
-        return "rests after a failure";
+        return "gets no work for 30 s after a failed order";
     }
     return NULL;
 }

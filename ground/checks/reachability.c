@@ -50,7 +50,7 @@ static bool check_zones(const struct reachability *reachability,
            !isinf(flight_way_s(&model, router_measure(model.router, model.pad, point->place))) ||
            site_zones_forbid_landing(zones, vehicle->pad) ||
            FAIL(why, ERROR_INVALID, "unreachable_point",
-                "is cut off from the pads: no way 12 m wide leads round the fence and keep-out "
+                "is cut off from the pads: no route 12 m wide leads round the fence and keep-out "
                 "areas");
 }
 

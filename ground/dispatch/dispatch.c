@@ -106,11 +106,12 @@ static void report_departure(const struct dispatch *dispatch, const struct fleet
         snprintf(measuring_height, sizeof measuring_height, ", to measure at %g m",
                  point->height_m);
     }
-    journal_vehicle(
-        dispatch->journal, vehicle, "assigned", "flies to point %" PRId64 " at %.0f m%s%s.",
-        point->id, leg_height_m,
-        vehicle->airspace.clearance.via_pad ? ", by way of its pad to keep off another's" : "",
-        measuring_height);
+    journal_vehicle(dispatch->journal, vehicle, "assigned",
+                    "flies to point %" PRId64 " at %.0f m%s%s.", point->id, leg_height_m,
+                    vehicle->airspace.clearance.via_pad
+                        ? ", by way of its own pad to avoid another vehicle"
+                        : "",
+                    measuring_height);
 }
 
 static double cleared_leg_s(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle,
@@ -232,11 +233,12 @@ static void land_when_clear(const struct dispatch *dispatch, struct fleet_vehicl
 
     if (geo_distance_m(here, vehicle->pad) < NEAR_ITS_PAD_M ||
         airspace_is_near_other_pad(dispatch->airspace, vehicle, here)) {
-        journal_vehicle(journal, vehicle, "landing", "is near the pads, and lands on its own.");
+        journal_vehicle(journal, vehicle, "landing",
+                        "is near the pads, so it lands on its own pad.");
         fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
     } else if (site_zones_forbid_landing(dispatch->zones, here)) {
         journal_vehicle(journal, vehicle, "landing",
-                        "is over ground that is out of bounds, and lands on its pad.");
+                        "is over ground that is out of bounds, so it lands on its pad.");
         fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
     } else if (has_spot || !airspace_grant_spot(dispatch->airspace, vehicle)) {
         journal_vehicle(journal, vehicle, "landing", "lands where it is.");
@@ -266,7 +268,7 @@ static void replan_if_changed(const struct dispatch *dispatch, struct fleet_vehi
     if (is_late(dispatch, vehicle)) {
         vehicle->dispatch.timed_order_id = 0;
         journal_vehicle(dispatch->journal, vehicle, "late",
-                        "is late, so the rest is planned again.");
+                        "is late, so the remaining points are planned again.");
         replanning_ask_now(dispatch->replanning);
     }
 }
@@ -284,7 +286,7 @@ static void return_or_linger(const struct dispatch *dispatch, struct fleet_vehic
         fleet_vehicle_set_duty(vehicle, DUTY_RETURNING);
     } else if (vehicle->work.duty == DUTY_IDLE) {
         journal_vehicle(dispatch->journal, vehicle, "holding",
-                        "stays airborne for what comes next.");
+                        "stays airborne and waits for more work.");
         fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
     }
 }

@@ -47,7 +47,8 @@ void manual_control_check(const struct manual_control *manual, struct fleet_vehi
         follow(manual, vehicle);
     } else if (!is_being_told_to_stop) {
         airspace_follow_manual(manual->airspace, vehicle);
-        journal_vehicle(manual->journal, vehicle, "handed_back", "is back with the fleet.");
+        journal_vehicle(manual->journal, vehicle, "handed_back",
+                        "has left manual control, and takes orders again.");
         fleet_vehicle_set_duty(vehicle, duty->is_coming_down ? DUTY_RECALLED : DUTY_HOLDING);
     }
 }

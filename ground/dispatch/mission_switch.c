@@ -26,7 +26,7 @@ static bool expire_missions(const struct mission_switch *switcher, struct error 
             return true;
         }
         journal_mission(switcher->journal, expired_id, "deadline_passed",
-                        "Its deadline has passed.");
+                        "The mission's deadline has passed.");
         if (expired_id == mission->id) {
             double linger_s = mission->terms.linger_s;
             progress_drop_mission(switcher->progress);
@@ -64,7 +64,7 @@ static bool switch_to(const struct mission_switch *switcher, int64_t mission_id,
     if (mission_id != current->id) {
         if (current->is_started && mission_id) {
             journal_mission(switcher->journal, current->id, "preempted",
-                            "Gives way to mission %" PRId64 ", and goes on afterwards.",
+                            "Preempted by mission %" PRId64 ", and will continue afterwards.",
                             mission_id);
         }
         replanning_restart(switcher->replanning);

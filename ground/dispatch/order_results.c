@@ -21,7 +21,7 @@ bool order_results_take_measurement(const struct order_results *results,
     }
     if (!reading.task_id) {
         journal_vehicle(results->journal, vehicle, "stray_report",
-                        "reported for mission %" PRId64 ", which it never flew.",
+                        "sent a measurement for mission %" PRId64 ", which it never flew.",
                         measurement->mission_id);
     }
     if (is_new) {
@@ -74,11 +74,12 @@ static void report_failure(struct journal *journal, const struct fleet_vehicle *
 {
     if (failure->falls_back) {
         journal_vehicle(journal, vehicle, "protocol_failed",
-                        "goes on with the last script that worked, or the shipped one, after: %s",
+                        "falls back to the last protocol that worked, or to the shipped protocol, "
+                        "after this error: %s",
                         failure->reason);
     } else {
         journal_vehicle(journal, vehicle, "order_failed", "%s: %s",
-                        failure->overruled ? "left its order" : "failed its order",
+                        failure->overruled ? "had its order interrupted" : "failed its order",
                         failure->reason);
     }
 }

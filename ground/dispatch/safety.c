@@ -21,7 +21,8 @@ void safety_recall_for_battery(const struct safety *safety, struct fleet_vehicle
     fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
     service_withdraw(vehicle); /* Somebody will walk up to it with a pack. */
     if (vehicle->battery.measurement_count == 0) {
-        progress_note_failed_attempt(safety->progress, point_id, "a whole battery was not enough.");
+        progress_note_failed_attempt(safety->progress, point_id,
+                                     "the vehicle used a whole battery without measuring a point.");
     }
 }
 
@@ -31,10 +32,10 @@ static const char *describe_trouble(const struct fleet_vehicle *vehicle)
         return "has been silent";
     }
     if (!vehicle->status.ready) {
-        return "has had no word from its autopilot";
+        return "has had no messages from its autopilot";
     }
     return fleet_vehicle_has_acknowledged_order(vehicle) ? "has not come to rest"
-                                                         : "has not taken its order";
+                                                         : "has not acknowledged its order";
 }
 
 /* An order to land in place is not sent until it has been stored. While it is held back, a recall
@@ -81,7 +82,8 @@ bool safety_check_contact(const struct safety *safety, struct fleet_vehicle *veh
     }
     if (vehicle->work.duty == DUTY_SWARM) {
         journal_vehicle(safety->journal, vehicle, "out_of_contact",
-                        "is out of contact. If the swarm has lost it too, others take its points.");
+                        "is out of contact. If the swarm cannot hear it either, other vehicles "
+                        "take its points.");
         fleet_vehicle_set_swarm_point(vehicle, 0);
     }
     return true;
@@ -139,7 +141,7 @@ static void check_if_lost(const struct safety *safety, struct fleet_vehicle *veh
     } else if (fleet_vehicle_is_out(vehicle) && unseen_ms >= longest_return_ms(safety, vehicle) &&
                fleet->now_ms - state->swarm_until_ms >= longest_return_ms(safety, vehicle)) {
         journal_vehicle(safety->journal, vehicle, "presumed_down",
-                        "%s for %d s, and is taken to be down by now. Look for it.",
+                        "%s for %d s, and is presumed to be down. Look for it.",
                         describe_trouble(vehicle), (int)(unseen_ms / 1000));
         state->is_presumed_down = true;
         fleet_vehicle_set_mission(vehicle, 0, 0);

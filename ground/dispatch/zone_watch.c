@@ -57,7 +57,8 @@ static void check_position(const struct zone_watch *watch, struct fleet_vehicle 
     struct router *router = site_zones_router(watch->zones, vehicle);
 
     if (isinf(router_measure(router, here->point, vehicle->pad).length_m)) {
-        recall(watch, vehicle, "has no way home under the changed fence, keeps the old one");
+        recall(watch, vehicle,
+               "keeps the old fence because the changed fence leaves it no route home");
     } else if (vehicle->work.duty == DUTY_HOLDING && fleet_vehicle_is_still(vehicle) &&
                site_zones_margin_m(watch->zones, here->point, here->height_m) < 0) {
         airspace_widen(watch->airspace, vehicle);
@@ -85,7 +86,7 @@ void zone_watch_check(const struct zone_watch *watch, struct fleet_vehicle *vehi
                         "has not acknowledged the changed fence.");
     }
     if (is_staying_out && now_ms - state->synced_ms >= RECALL_AFTER_MS) {
-        recall(watch, vehicle, "is still without the fence");
+        recall(watch, vehicle, "has still not acknowledged the changed fence");
     } else if (is_staying_out && vehicle->contact.is_online && vehicle->status.ready) {
         check_position(watch, vehicle);
     }

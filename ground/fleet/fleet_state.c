@@ -35,7 +35,7 @@ struct fleet_vehicle *fleet_state_find_enrolled(const struct fleet_state *fleet,
 
     if (!vehicle || !fleet_vehicle_is_enrolled(vehicle)) {
         error_set(err, ERROR_NOT_FOUND, "unknown_drone",
-                  "the ground has never heard a vehicle %" PRId64, id);
+                  "the ground has never heard from vehicle %" PRId64, id);
         return NULL;
     }
     return vehicle;

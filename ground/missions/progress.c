@@ -231,7 +231,8 @@ void progress_note_failed_attempt(struct progress *progress, int64_t point_id, c
     char **reasons = new_reasons(progress);
     for (size_t i = 0; i < mission->point_count; i++) {
         if (mission->points[i].failed_attempts >= MAX_ATTEMPTS) {
-            reasons[i] = text_format("%d attempts failed, the last with: %s", MAX_ATTEMPTS, reason);
+            reasons[i] =
+                text_format("%d attempts failed. The last failure: %s", MAX_ATTEMPTS, reason);
         }
     }
     give_up(progress, "attempts_failed", reasons);

@@ -145,8 +145,11 @@ static json_t *command_vehicle(const struct operator_commands *commands,
         return NULL;
     }
     if (command->needs_control && vehicle->contact.is_online && vehicle->status.is_overridden) {
-        error_set(err, ERROR_CONFLICT, "takes_no_orders",
-                  "vehicle %" PRId64 " is flown by a pilot or a failsafe until it has landed", id);
+        error_set(
+            err, ERROR_CONFLICT, "takes_no_orders",
+            "vehicle %" PRId64
+            " is being flown by a pilot or a failsafe, and takes no orders until it has landed",
+            id);
         return NULL;
     }
     command->for_vehicle(commands->journal, vehicle);
@@ -172,8 +175,8 @@ static const struct command *find_command(const char *name, bool is_for_mission,
         }
     }
     error_set(err, ERROR_NOT_FOUND, "unknown_command", "%s",
-              is_for_mission ? "with a missionId, the command is pause, resume or abort"
-                             : "for vehicles, the command is hold, recall, land or release");
+              is_for_mission ? "with a missionId, the command must be pause, resume or abort"
+                             : "for vehicles, the command must be hold, recall, land or release");
     return NULL;
 }
 
@@ -183,7 +186,7 @@ static bool check_one_target(int64_t mission_id, int64_t drone_id, bool is_for_a
 {
     return (mission_id != 0) + (drone_id != 0) + is_for_all == 1 ||
            FAIL(err, ERROR_INVALID, "bad_request",
-                "a command has one of missionId, droneId and \"all\":true");
+                "a command needs exactly one of missionId, droneId and \"all\":true");
 }
 
 json_t *operator_commands_run(const struct operator_commands *commands, json_t *body,

@@ -49,7 +49,8 @@ static bool check_id_is_not_reserved(const struct mission_request *request, size
     return other == index || other >= request->point_count ||
            !geo_is_fix(request->points[other].place) ||
            FAIL(err, ERROR_INVALID, "bad_field",
-                "the id %" PRId64 " is needed for the coordinates in points[%" PRIu64 "]",
+                "the id %" PRId64
+                " is reserved for the point given by coordinates in points[%" PRIu64 "]",
                 point->id, other);
 }
 
@@ -100,8 +101,8 @@ static bool read_deadline(const json_t *json, int64_t now_ms, int64_t *deadline_
         return false;
     }
     return *deadline_ms > now_ms ||
-           FAIL(err, ERROR_INVALID, "deadline_passed", "the deadline has passed: it is %s here",
-                time_to_text(now_ms).text);
+           FAIL(err, ERROR_INVALID, "deadline_passed",
+                "the deadline has passed: the server's time is %s", time_to_text(now_ms).text);
 }
 
 static bool read_vehicles(const struct fleet_state *fleet, const json_t *list, uint64_t *vehicles,
@@ -120,7 +121,7 @@ static bool read_vehicles(const struct fleet_state *fleet, const json_t *list, u
         *vehicles |= UINT64_C(1) << id;
     }
     return *vehicles ||
-           FAIL(err, ERROR_INVALID, "bad_field", "vehicles must be a list of one id or more");
+           FAIL(err, ERROR_INVALID, "bad_field", "vehicles must be a list of at least one id");
 }
 
 bool request_reader_check_policy(const struct ground_config *config,
@@ -134,7 +135,7 @@ bool request_reader_check_policy(const struct ground_config *config,
         return separation->allows_swarm ||
                FAIL(err, ERROR_INVALID, "unknown_policy",
                     "a swarm needs vehicles that avoid each other: set share-heights on the ground "
-                    "and on each");
+                    "and on each vehicle");
     }
     /* A policy that exists but is broken is accepted, because its fallback flies the mission. */
     bool found = script_read(&config->scripts, SCRIPT_POLICIES, policy, &text, &why) ||

@@ -21,7 +21,7 @@ static const json_t *find_vehicle(const json_t *fleet, int64_t id, struct error 
         }
     }
     error_set(err, ERROR_NOT_FOUND, "unknown_drone",
-              "the ground has never heard a vehicle %" PRId64, id);
+              "the ground has never heard from vehicle %" PRId64, id);
     return NULL;
 }
 
@@ -32,7 +32,7 @@ static bool connect_link(struct teleop_client *client, struct teleop_client_link
 
     if (!json_object_get(vehicle, "teleop")) {
         return FAIL(err, ERROR_CONFLICT, "no_teleop",
-                    "it has not said that it is on a network, so it cannot be driven");
+                    "the vehicle has not reported a network address, so it cannot be driven");
     }
     client->context = client->context ? client->context : memory_require(zmq_ctx_new());
     *link = (struct teleop_client_link){

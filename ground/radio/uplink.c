@@ -14,7 +14,7 @@ static void recall_if_order_is_unknown(const struct uplink *uplink, struct fleet
     if (fleet_vehicle_adopt_order_id(vehicle) &&
         (fleet_vehicle_duty(vehicle)->has_order || !vehicle->status.landed)) {
         journal_vehicle(uplink->journal, vehicle, "sent_home",
-                        "has an order that is not on record, and is ordered home.");
+                        "has an order that the ground has no record of, and is ordered home.");
         fleet_vehicle_set_duty(vehicle, geo_is_fix(vehicle->pad) ? DUTY_RECALLED : DUTY_PARKED);
     }
 }

@@ -101,7 +101,7 @@ bool queue_find_retried(struct db *db, const char *key, const char *hash, int64_
     return db_finish(&rows, err) &&
            (!differs ||
             FAIL(err, ERROR_CONFLICT, "key_reused",
-                 "mission %" PRId64 " has that idempotency key, and was another request",
+                 "mission %" PRId64 " has that idempotency key, but came from a different request",
                  *mission_id));
 }
 

@@ -68,7 +68,7 @@ describe("the API", () => {
       [2, 1],
     );
     await waitFor("the reason", async () =>
-      /Waits for a vehicle/.test(
+      /Waiting for a vehicle/.test(
         (await stack.get(`/mission/${mission.missionId}`)).events[1]?.message,
       ),
     );

@@ -43,7 +43,7 @@ function fly(simArguments) {
   async function finish(missionId, points) {
     const mission = await stack.waitForMission(missionId, "done");
     await assertEachMeasuredOnce(stack, mission, points);
-    assert.doesNotMatch(eventsOf(mission), /failed its order|last script that worked/);
+    assert.doesNotMatch(eventsOf(mission), /failed its order|last protocol that worked/);
     return mission;
   }
 
@@ -280,8 +280,8 @@ function fly(simArguments) {
     assert.ok(metresBetween(one.position, pad) > 60 && metresBetween(two.position, two.pad) < 3);
     await stack.assertRefused("POST", `/mission/${missionId}/resume`, "", 409, /is aborted/);
     await stack.assertRefused("POST", "/mission/99/pause", "", 404, /no mission 99/);
-    await stack.assertRefused("POST", "/drone/3/hold", "", 404, /never heard a vehicle 3/);
-    await stack.assertRefused("POST", "/fleet/pause", "", 404, /is hold, recall, land/);
+    await stack.assertRefused("POST", "/drone/3/hold", "", 404, /never heard from vehicle 3/);
+    await stack.assertRefused("POST", "/fleet/pause", "", 404, /must be hold, recall, land/);
   });
 }
 

@@ -124,8 +124,8 @@ describe("a running fleet", () => {
       [{ priority: 1.5 }, 400, /whole number/],
       [{ deadline: "2001-01-01T00:00:00Z" }, 400, /deadline has passed/],
       [{ every: "often" }, 400, /every must be a number/],
-      [{ vehicles: [] }, 400, /one id or more/],
-      [{ vehicles: [4] }, 404, /never heard a vehicle 4/],
+      [{ vehicles: [] }, 400, /at least one id/],
+      [{ vehicles: [4] }, 404, /never heard from vehicle 4/],
       [{ replaces: 999 }, 404, /no mission 999/],
       [{ points: [{ latitude: 37 }] }, 400, /needs a latitude and a longitude/],
     ]) {
@@ -172,7 +172,7 @@ describe("a running fleet", () => {
     // With less than a third of a core, the limit on elapsed time comes before the limit on CPU time.
     assert.match(
       eventsOf(mission),
-      /stuck.lua(:2: ran for more than 5 s|: no answer within 15 s)[^]*Goes on with fastest.lua/,
+      /stuck.lua(:2: ran for more than 5 s|: no answer within 15 s)[^]*Continues with fastest.lua/,
     );
     assert.doesNotMatch(eventsOf(mission), /silent|lost the link/);
     assert.equal(mission.measuredCount, 1);

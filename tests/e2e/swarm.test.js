@@ -57,7 +57,7 @@ function fly(simArguments) {
     t.diagnostic(`closest: ${closest.beside.toFixed(1)} m`);
     await assertEachMeasuredOnce(stack, mission, points);
     assert.match(eventsOf(mission), /Vehicle \d gives way to vehicle \d/);
-    assert.doesNotMatch(eventsOf(mission), /(failed|left) its order/);
+    assert.doesNotMatch(eventsOf(mission), /failed its order|its order interrupted/);
     assert.ok(closest.beside > 8 && closest.beside < 19, JSON.stringify(closest));
     await assertAllLanded(stack);
   });

@@ -270,7 +270,7 @@ TEST(a_vehicle_that_new_zones_cut_off_from_its_pad_returns_under_the_old_zones)
     draw(fleet, (struct fleet_area)WALL_AT(145));
 
     json_t *mission = fleet_finish(fleet, mission_id);
-    assert_mentions(mission, "has no way home under the changed fence");
+    assert_mentions(mission, "the changed fence leaves it no route home");
     json_decref(mission);
     rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);

@@ -187,8 +187,8 @@ TEST(a_vehicle_without_its_autopilot_does_not_hold_up_the_mission)
     fleet_run_for(fleet, 30);
     fleet->aircraft[0].autopilot_cut_off = true;
     json_t *mission = fleet_finish(fleet, mission_id);
-    assert_mentions(mission,
-                    "Vehicle 1 has had no word from its autopilot for 20 s and is ordered home");
+    assert_mentions(
+        mission, "Vehicle 1 has had no messages from its autopilot for 20 s and is ordered home");
     assert_each_measured_once(fleet, mission, 1);
     fleet_free(fleet);
 }

@@ -69,7 +69,7 @@ TEST(a_higher_priority_pre_empts_and_the_other_goes_on_afterwards)
     fleet_restart_ground(fleet);
 
     json_t *mission = fleet_finish(fleet, routine);
-    assert_mentions(mission, "Gives way to mission 3");
+    assert_mentions(mission, "Preempted by mission 3");
     assert_each_measured_once(fleet, mission, 10);
     assert_each_measured_once(fleet, fleet_finish(fleet, equal), 1);
     assert_each_measured_once(fleet, fleet_finish(fleet, urgent), 2);
@@ -106,7 +106,7 @@ TEST(the_earliest_deadline_goes_first_and_one_that_passes_gives_up_the_rest)
 
     json_t *mission = fleet_finish(fleet, hurried);
     assert_state(mission, "failed");
-    assert_mentions(mission, "Its deadline has passed");
+    assert_mentions(mission, "The mission's deadline has passed");
     assert_in_range(rules_check_report(fleet, mission), 1, 4);
     json_decref(mission);
     assert_true(fleet_has_finished(fleet, hopeless));

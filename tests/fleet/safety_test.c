@@ -76,7 +76,7 @@ TEST(a_dead_computer_is_brought_home_at_its_own_height_and_the_mission_ends)
     for (; distance_m(fleet, 2, fleet->aircraft[1].pad) > 3; fleet_run_for(fleet, 1)) {
         assert_near(fleet_truth(fleet, 2).height_m, 50, 0.5);
     }
-    finish_and_free(fleet, mission_id, 2, "is taken to be down by now");
+    finish_and_free(fleet, mission_id, 2, "is presumed to be down");
 }
 
 TEST(no_vehicle_arms_until_its_autopilots_failsafes_are_on)
@@ -87,7 +87,7 @@ TEST(no_vehicle_arms_until_its_autopilots_failsafes_are_on)
     int64_t mission_id = fleet_request(fleet, "[1]");
 
     fleet_run_for(fleet, 60);
-    assert_true(fleet_reports(fleet, 1, "hindrance", "failsafes wrong"));
+    assert_true(fleet_reports(fleet, 1, "hindrance", "wrong failsafe settings"));
     fleet->aircraft[0].config.keeps_parameters = false;
     aircraft_boot(&fleet->aircraft[0]);
     finish_and_free(fleet, mission_id, 1, "Done");
@@ -197,7 +197,7 @@ TEST(two_vehicles_with_one_id_stay_down)
     fleet_run_for(fleet, 5);
     fleet_request(fleet, "[1]");
     fleet_run_for(fleet, 60);
-    assert_true(fleet_reports(fleet, 1, "hindrance", "two vehicles"));
+    assert_true(fleet_reports(fleet, 1, "hindrance", "the same id"));
     assert_int_equal(fleet->aircraft[0].takeoff_count + fleet->aircraft[1].takeoff_count, 0);
     fleet_free(fleet);
 }
@@ -317,7 +317,7 @@ TEST(a_mission_that_has_lost_every_vehicle_ends_and_says_why)
     aircraft_kill(&fleet->aircraft[0]);
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_state(mission, "failed");
-    assert_mentions(mission, "Waits for a vehicle. Vehicle 1 is not in contact.");
+    assert_mentions(mission, "Waiting for a vehicle. Vehicle 1 is not in contact.");
     assert_mentions(mission, "for 30 minutes no vehicle could be used");
     json_decref(mission);
     fleet_free(fleet);

@@ -53,7 +53,7 @@ TEST(a_broken_policy_falls_back_to_its_last_working_text_or_else_to_the_default)
         scratch_write(&fleet->scripts, "assign/mine.lua", faults[i][0]);
         json_t *mission = fleet_finish(fleet, fleet_request(fleet, MINE("[1, 2]")));
         assert_mentions(mission, faults[i][1]);
-        assert_mentions(mission, "Goes on with fastest.lua as it is shipped");
+        assert_mentions(mission, "Continues with fastest.lua, in the shipped version");
         assert_non_null(recorded_text(mission, 0, "assign/fastest.lua"));
         assert_each_measured_once(fleet, mission, 2);
 
@@ -62,7 +62,7 @@ TEST(a_broken_policy_falls_back_to_its_last_working_text_or_else_to_the_default)
         scratch_write(&fleet->scripts, "assign/mine.lua", faults[i][0]);
         fleet_restart_ground(fleet);
         mission = fleet_finish(fleet, fleet_request(fleet, MINE("[1, 2]")));
-        assert_mentions(mission, "Goes on with mine.lua as it was when it last worked");
+        assert_mentions(mission, "Continues with mine.lua, in the last version that worked");
         assert_string_equal(recorded_text(mission, 0, "assign/mine.lua"), HIGHEST_ALONE);
         assert_each_measured_once(fleet, mission, 2);
         fleet_free(fleet);
@@ -142,7 +142,7 @@ TEST(a_broken_landing_script_leaves_the_return_to_the_autopilot)
 
     scratch_write(&fleet->scripts, "protocols/land.lua", "return function(");
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[20]"));
-    assert_mentions(mission, "left its order: land.lua:1:");
+    assert_mentions(mission, "had its order interrupted: land.lua:1:");
     assert_each_measured_once(fleet, mission, 1);
     rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
@@ -156,7 +156,7 @@ static void assert_protocol_fails(const char *script, const char *reason)
     scratch_write(&fleet->scripts, "protocols/measure.lua", script);
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1]"));
     assert_mentions(mission, reason);
-    assert_mentions(mission, "goes on with the last script that worked, or the shipped one");
+    assert_mentions(mission, "falls back to the last protocol that worked");
     assert_each_measured_once(fleet, mission, 1);
     assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
     rules_check_all_on_their_pads(fleet);

@@ -244,7 +244,7 @@ TEST(an_edited_bid_decides_and_a_broken_one_is_replaced)
         "return function(offer) return offer.vehicle_id == 2 and offer.distance or nil end");
 
     json_t *mission = fleet_finish(fleet, mission_id);
-    assert_mentions(mission, "Vehicle 1 bids for no point");
+    assert_mentions(mission, "Vehicle 1 is not bidding for any point");
     assert_int_equal(count_by(mission, 2), 3);
     assert_int_equal(fleet->aircraft[0].takeoff_count, 0);
     json_decref(mission);

@@ -119,7 +119,7 @@ $(BUILD)/obj/%.o: %.c | $(CFLAGS_FILE) $(GENERATED)
 
 $(BUILD)/generated/%.pb-c.c $(BUILD)/generated/%.pb-c.h: %.proto | $(CFLAGS_FILE)
 	@mkdir -p $(@D)
-	@protoc-c --c_out=$(BUILD)/generated $<
+	@protoc --c_out=$(BUILD)/generated $<
 
 $(BUILD)/generated/%.pb-c.o: $(BUILD)/generated/%.pb-c.c
 	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
@@ -170,7 +170,7 @@ run-fuzzers: $(FUZZERS)
 	@cd $* && npm ci
 
 include debian/install.mk
-include tests/lint.mk
+include tests/lint/lint.mk
 
 clean:
 	rm -rf build

@@ -11,7 +11,7 @@ LUALS        := $(or $(shell command -v lua-language-server),$(LUALS_PREFIX)/bin
 # At its usual depth, the analyzer alone takes a third of CI's ten minutes.
 ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=15000
 
-LINTERS := lint-c-format lint-c lint-lua lint-lua-types lint-js lint-js-types lint-shell
+LINTERS := lint-c-format lint-c lint-structure lint-mutants lint-lua lint-lua-types lint-js lint-js-types lint-shell
 .PHONY: $(LINTERS)
 
 lint:
@@ -28,6 +28,12 @@ $(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) -fno-caret-diagnostics $(ANALYSIS)
 	@touch $@
+
+lint-structure:
+	@node tests/lint/structure.js
+
+lint-mutants:
+	@tests/mutants/run --check
 
 lint-lua:
 	@luacheck --quiet --no-color lua tests/lua

@@ -315,7 +315,7 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
         ground_close(ground);
         return NULL;
     }
-    ground_review_scripts(ground);
+    ground_hash_protocols(ground);
     if (ground->progress.mission.is_started) {
         journal_mission(&ground->journal, ground->progress.mission.id, "restarted",
                         "The ground has been restarted, and carries on.");
@@ -425,7 +425,7 @@ struct mesh_counts ground_radio_counts(const struct ground *ground)
     return ground->node.counts;
 }
 
-void ground_review_scripts(struct ground *ground)
+void ground_hash_protocols(struct ground *ground)
 {
     vehicle_report_hash_protocols(&ground->report);
 }

@@ -41,7 +41,7 @@ json_t *ground_fleet(struct ground *ground);
 struct mesh_counts ground_radio_counts(const struct ground *ground);
 
 /* Reads the protocols that the vehicles should have. Call this periodically. */
-void ground_review_scripts(struct ground *ground);
+void ground_hash_protocols(struct ground *ground);
 
 /* Call this when the broker has everything that was published. Until then, a restart publishes the
  * readings again. */

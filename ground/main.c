@@ -19,7 +19,7 @@
 #include "ground/mqtt_requests.h"
 #include "ground/socket_commands.h"
 
-enum { DATABASE_PATIENCE_MS = 250, MAX_PACKETS_PER_LOOP = 64 };
+enum { LOCK_TIMEOUT_MS = 250, MAX_PACKETS_PER_LOOP = 64 };
 enum { SCRIPT_REVIEW_PERIOD_MS = 1000 };
 
 struct station {
@@ -112,7 +112,7 @@ static void run(struct station *station)
         }
         if (monotonic_ms() >= station->script_review_ms) {
             station->script_review_ms = monotonic_ms() + SCRIPT_REVIEW_PERIOD_MS;
-            ground_review_scripts(station->ground);
+            ground_hash_protocols(station->ground);
         }
         teleop_client_drop_idle(&station->teleop);
         run_policy(station);
@@ -150,7 +150,7 @@ static bool serve(struct station *station, struct error *err)
 
     bool ok = station->socket && file_make_folder(DATA_LUA "/" SCRIPT_POLICIES, err);
     if (ok) {
-        db_set_patience(station->config.fleet, DATABASE_PATIENCE_MS);
+        db_set_lock_timeout(station->config.fleet, LOCK_TIMEOUT_MS);
         run(station);
     }
     policy_process_cancel(&station->planner);

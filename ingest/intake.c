@@ -21,8 +21,8 @@ bool intake_open(struct intake *intake, struct error *err)
     if (!intake->telemetry) {
         return false;
     }
-    db_set_patience(intake->fleet, LOCK_TIMEOUT_MS);
-    db_set_patience(intake->telemetry, LOCK_TIMEOUT_MS);
+    db_set_lock_timeout(intake->fleet, LOCK_TIMEOUT_MS);
+    db_set_lock_timeout(intake->telemetry, LOCK_TIMEOUT_MS);
     intake->recorder = recorder_new(intake->telemetry);
     return true;
 }

@@ -31,7 +31,7 @@ struct task {
 struct mission_label {
     int64_t id;       /* 0 to have one picked */
     const char *name; /* may be NULL */
-    bool is_by_hand;  /* one of our own vehicles flies it under manual control */
+    bool is_manual;   /* one of our own vehicles flies it under manual control */
 };
 
 /* Returns "drone", "sensor" or "camera". */

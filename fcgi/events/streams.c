@@ -106,7 +106,7 @@ static void poll_databases(struct streams *streams)
     }
     if (monotonic_ms() >= streams->changes_due_ms && worker_fleet_db(&streams->worker, &err)) {
         streams->changes_due_ms = monotonic_ms() + CHANGES_PERIOD_MS;
-        db_set_patience(streams->worker.fleet, FLEET_LOCK_TIMEOUT_MS);
+        db_set_lock_timeout(streams->worker.fleet, FLEET_LOCK_TIMEOUT_MS);
         if (missions_newest_event(streams->worker.fleet, &newest, &err)) {
             streams->newest.change = newest;
         }

@@ -191,7 +191,7 @@ bool store_add_manual_session(struct store *store, const struct fleet_vehicle *v
         return false;
     }
     char *name = text_format("Vehicle %" PRIu32 ", by hand", vehicle->id);
-    const struct mission_label label = { .name = name, .is_by_hand = true };
+    const struct mission_label label = { .name = name, .is_manual = true };
     bool ok =
         missions_register(store->db, &label, store->fleet->now_ms, &session->mission_id, &err) &&
         vehicles_ensure_task(store->db, vehicle->id, vehicle->sensor_id, session->mission_id,
@@ -207,7 +207,7 @@ bool store_ensure_manual_session(struct store *store, const struct fleet_vehicle
     struct error err;
 
     return store_find_stream(store, vehicle, time_ms, session) &&
-           checked(store, missions_is_by_hand(store->db, session->mission_id, &is_manual, &err),
+           checked(store, missions_is_manual(store->db, session->mission_id, &is_manual, &err),
                    &err) &&
            (is_manual || store_add_manual_session(store, vehicle, session));
 }

@@ -129,7 +129,7 @@ bool db_end(struct db *db, bool ok, struct error *err)
     return false;
 }
 
-void db_set_patience(struct db *db, int timeout_ms)
+void db_set_lock_timeout(struct db *db, int timeout_ms)
 {
     sqlite3_busy_timeout(db->handle, timeout_ms);
 }
@@ -145,7 +145,7 @@ struct db *db_connect(const char *path, bool read_only, struct error *err)
         db_close(db);
         return NULL;
     }
-    db_set_patience(db, DEFAULT_LOCK_TIMEOUT_MS);
+    db_set_lock_timeout(db, DEFAULT_LOCK_TIMEOUT_MS);
     return db;
 }
 

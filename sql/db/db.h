@@ -35,4 +35,4 @@ bool db_begin_exclusive(struct db *db, struct error *err);
 bool db_end(struct db *db, bool ok, struct error *err);
 
 /* How long a statement waits for another program's lock before it fails as "database_busy". */
-void db_set_patience(struct db *db, int timeout_ms);
+void db_set_lock_timeout(struct db *db, int timeout_ms);

@@ -153,7 +153,7 @@ static bool restore_task(struct db *db, const json_t *tasks, size_t index, int64
     return ok;
 }
 
-bool mission_archive_restore(struct db *db, json_t *report, struct error *err)
+bool missions_import(struct db *db, json_t *report, struct error *err)
 {
     const json_t *tasks = json_object_get(report, "tasks");
     int64_t mission_id = 0;

@@ -8,4 +8,4 @@
  * Ids are kept where they are free. If a mission with the same uid exists, it is the same mission
  * and is not stored twice. The ids that the mission and its tasks have in this database are written
  * into the report, as "storedId" beside each missionId and taskId. */
-bool mission_archive_restore(struct db *db, json_t *report, struct error *err);
+bool missions_import(struct db *db, json_t *report, struct error *err);

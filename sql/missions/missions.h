@@ -23,7 +23,7 @@ bool missions_rename(struct db *db, const struct mission_label *label, int64_t n
                      struct error *err);
 
 /* Whether the mission records a manual control session. False if there is no such mission. */
-bool missions_is_by_hand(struct db *db, int64_t mission_id, bool *is_by_hand, struct error *err);
+bool missions_is_manual(struct db *db, int64_t mission_id, bool *is_manual, struct error *err);
 
 /* Fails as "mission_in_flight" while the mission is queued or running, or a vehicle is still out
  * for it. */

@@ -25,7 +25,7 @@ bool missions_register(struct db *db, const struct mission_label *label, int64_t
                           "INSERT INTO mission (id, name, state, by_hand, requested_at)"
                           " VALUES (?, ?, 'external', ?, ?) ON CONFLICT DO NOTHING RETURNING id",
                           DB_VALUES(db_optional(label->id), db_text(label->name),
-                                    db_integer(label->is_by_hand), db_integer(now_ms)),
+                                    db_integer(label->is_manual), db_integer(now_ms)),
                           "mission", mission_id, err) &&
         add_event(db, *mission_id, now_ms, "registered", "Registered.", err);
     return db_end(db, ok, err);
@@ -43,13 +43,13 @@ bool missions_rename(struct db *db, const struct mission_label *label, int64_t n
     return db_end(db, ok, err);
 }
 
-bool missions_is_by_hand(struct db *db, int64_t mission_id, bool *is_by_hand, struct error *err)
+bool missions_is_manual(struct db *db, int64_t mission_id, bool *is_manual, struct error *err)
 {
     int64_t found = 0;
     bool ok = db_select_integer(db, "SELECT 1 FROM mission WHERE id = ? AND by_hand",
                                 DB_VALUES(db_integer(mission_id)), &found, err);
 
-    *is_by_hand = found;
+    *is_manual = found;
     return ok;
 }
 

@@ -276,7 +276,7 @@ test("a locked vehicle takes only keys that it knows", async (t) => {
 test("discover has no range of its own, and refuses a vast one", async () => {
   for (const [range, message] of [
     [[], /RANGE/],
-    [["127.0.0.0/8"], /over \d+ addresses/],
+    [["127.0.0.0/8"], /over \d+ combinations/],
     [["nearby"], /nearby/],
   ]) {
     const { code, stderr } = await run("bandada", ["discover", ...range]);

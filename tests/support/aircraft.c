@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "tests/support/fleet.h"
+#include "tests/support/fingerprint.h"
 
 enum { PILOT_SYSTEM = 255 };
 
@@ -10,7 +10,7 @@ static void transmit_for_vehicle(void *context, const uint8_t *bytes, size_t len
 {
     struct aircraft *aircraft = context;
 
-    fleet_transmit(aircraft->fleet, aircraft->id, bytes, length);
+    aircraft->world->transmit(aircraft->world->context, aircraft->id, bytes, length);
 }
 
 static void queue_bytes(void *queue, const uint8_t *bytes, size_t length)
@@ -27,7 +27,7 @@ static void write_disk(void *disk, const char *text)
 static int64_t own_time_ms(const struct aircraft *aircraft)
 {
     return aircraft->boot_date_ms +
-           llround((double)(aircraft->fleet->now_ms - aircraft->booted_ms) *
+           llround((double)(*aircraft->world->now_ms - aircraft->booted_ms) *
                    (1 + aircraft->config.clock_drift));
 }
 
@@ -40,15 +40,15 @@ void aircraft_kill(struct aircraft *aircraft)
 
 void aircraft_boot(struct aircraft *aircraft)
 {
-    struct fleet *fleet = aircraft->fleet;
+    const struct aircraft_world *world = aircraft->world;
     const struct vehicle_config config = {
         .id = aircraft->config.claimed_id ? aircraft->config.claimed_id : aircraft->id,
-        .boot_id = 1 + random_below(&fleet->random, INT32_MAX),
-        .mesh = { fleet->channel.schedule, FLEET_KEY, .air = { transmit_for_vehicle, aircraft } },
+        .boot_id = 1 + random_below(world->random, INT32_MAX),
+        .mesh = { world->channel->schedule, FLEET_KEY, .air = { transmit_for_vehicle, aircraft } },
         .autopilot = { queue_bytes, &aircraft->to_copter },
         .store = { write_disk, &aircraft->disk, aircraft->disk.data },
-        .scripts = fleet_script_folders(fleet),
-        .limits = fleet->config.limits,
+        .scripts = world->scripts,
+        .limits = world->limits,
         .pad_height_m = aircraft->config.pad_height_m,
         .sets_parameters = !aircraft->config.keeps_parameters,
         .sensor = aircraft->config.has_no_sensor ? NULL : "sky",
@@ -56,26 +56,25 @@ void aircraft_boot(struct aircraft *aircraft)
     };
 
     aircraft_kill(aircraft);
-    aircraft->booted_ms = aircraft->wake_ms = aircraft->linked_ms = fleet->now_ms;
+    aircraft->booted_ms = aircraft->wake_ms = aircraft->linked_ms = *world->now_ms;
     aircraft->boot_date_ms =
-        60000 + (int64_t)(random_fraction(&fleet->random) * 2 * (double)fleet->now_ms);
+        60000 + (int64_t)(random_fraction(world->random) * 2 * (double)*world->now_ms);
     aircraft->vehicle = vehicle_new(&config, own_time_ms(aircraft));
 }
 
-void aircraft_build(struct aircraft *aircraft, struct fleet *fleet, uint32_t id,
+void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *world, uint32_t id,
                     struct aircraft_config config)
 {
-    *aircraft = (struct aircraft){ fleet, id, config, geo_moved(FLEET_ORIGIN, config.pad),
+    *aircraft = (struct aircraft){ world, id, config, geo_moved(FLEET_ORIGIN, config.pad),
                                    .lowest_battery_pct = 100 };
-    aircraft->copter =
-        copter_new(&(struct copter_config){ .system_id = (uint8_t)id,
-                                            .pad = aircraft->pad,
-                                            .pad_altitude_m = FLEET_DATUM_M + config.pad_height_m,
-                                            .endurance_s = fleet->config.endurance_s *
-                                                           (1 - config.capacity_loss),
-                                            .wire = { queue_bytes, &aircraft->to_vehicle },
-                                            .wind_m_s = fleet->config.wind_m_s },
-                   fleet->now_ms);
+    aircraft->copter = copter_new(
+        &(struct copter_config){ .system_id = (uint8_t)id,
+                                 .pad = aircraft->pad,
+                                 .pad_altitude_m = FLEET_DATUM_M + config.pad_height_m,
+                                 .endurance_s = world->endurance_s * (1 - config.capacity_loss),
+                                 .wire = { queue_bytes, &aircraft->to_vehicle },
+                                 .wind_m_s = world->wind_m_s },
+        *world->now_ms);
     aircraft->truth = copter_truth(aircraft->copter);
     aircraft_boot(aircraft);
 }
@@ -109,7 +108,7 @@ void aircraft_step_program(struct aircraft *aircraft)
 
     vehicle_step(aircraft->vehicle, own_ms);
     aircraft->wake_ms =
-        aircraft->fleet->now_ms + vehicle_wake_ms(aircraft->vehicle, own_ms) - own_ms;
+        *aircraft->world->now_ms + vehicle_wake_ms(aircraft->vehicle, own_ms) - own_ms;
 }
 
 void aircraft_hear(struct aircraft *aircraft, const uint8_t *datagram, size_t length)
@@ -131,8 +130,8 @@ static void observe(struct aircraft *aircraft)
     bool was_flying = aircraft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND;
 
     aircraft->truth = copter_truth(aircraft->copter);
-    if (aircraft->fleet->channel.range_m > 0) {
-        aircraft->fleet->channel.antennas[aircraft->id].place =
+    if (aircraft->world->channel->range_m > 0) {
+        aircraft->world->channel->antennas[aircraft->id].place =
             geo_between(FLEET_ORIGIN, aircraft->truth.place);
     }
     aircraft->has_lost_computer |=
@@ -148,8 +147,8 @@ static void observe(struct aircraft *aircraft)
 
 void aircraft_fly(struct aircraft *aircraft)
 {
-    copter_advance(aircraft->copter, aircraft->fleet->now_ms);
-    fingerprint_add(&aircraft->fleet->flight_fingerprint, aircraft->fleet->now_ms,
+    copter_advance(aircraft->copter, *aircraft->world->now_ms);
+    fingerprint_add(aircraft->world->fingerprint, *aircraft->world->now_ms,
                     aircraft->to_copter.data, aircraft->to_copter.length);
     if (!aircraft->autopilot_cut_off) {
         copter_hear(aircraft->copter, (const uint8_t *)aircraft->to_copter.data,

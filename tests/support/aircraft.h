@@ -2,8 +2,28 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "tests/support/radio_channel.h"
 #include "vehicle/sim/arducopter/copter.h"
 #include "vehicle/vehicle.h"
+
+enum { FLEET_DATUM_M = 500 };
+
+#define FLEET_ORIGIN ((struct geo_point){ 37.0947, -2.3584 })
+#define FLEET_KEY ((struct mesh_key){ "the key of a simulated fleet" })
+
+/* What all the aircraft of a fleet have in common. */
+struct aircraft_world {
+    const int64_t *now_ms;
+    struct random *random;
+    struct radio_channel *channel;
+    uint64_t *fingerprint;
+    void (*transmit)(void *context, uint32_t antenna, const uint8_t *bytes, size_t length);
+    void *context;
+    struct script_folders scripts;
+    struct flight_limits limits;
+    double endurance_s;
+    struct geo_offset wind_m_s;
+};
 
 struct aircraft_config {
     struct geo_offset pad; /* from FLEET_ORIGIN */
@@ -16,7 +36,7 @@ struct aircraft_config {
 };
 
 struct aircraft {
-    struct fleet *fleet;
+    const struct aircraft_world *world;
     uint32_t id;
     struct aircraft_config config;
     struct geo_point pad;
@@ -44,7 +64,7 @@ struct aircraft {
     int64_t linked_ms; /* when it last had a radio both ways, a ground, and a program */
 };
 
-void aircraft_build(struct aircraft *aircraft, struct fleet *fleet, uint32_t id,
+void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *world, uint32_t id,
                     struct aircraft_config config);
 void aircraft_release(struct aircraft *aircraft);
 

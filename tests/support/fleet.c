@@ -5,52 +5,19 @@
 
 #include "core/base/log.h"
 #include "core/base/memory.h"
-#include "core/base/text.h"
 #include "ground/assign/policy/run.h"
 #include "sql/missions/missions.h"
 #include "sql/site/site.h"
 #include "tests/support/rules.h"
 #include "tests/support/unit.h"
 
-enum { LONGEST_RUN_MS = 4 * 3600 * 1000, MOST_EVENTS_SHOWN = 2000 };
+enum { LONGEST_RUN_MS = 4 * 3600 * 1000 };
 enum { SLOW_RADIO_VEHICLES = 9, DECISION_PERIOD_MS = 40, CLOCK_RESYNC_MS = 15000 };
 
-static const int64_t START_MS = INT64_C(1750000000000);
-
-static double seconds_in(int64_t time_ms)
+static void transmit(void *context, uint32_t antenna, const uint8_t *bytes, size_t length)
 {
-    return (double)(time_ms - START_MS) / 1000;
-}
+    struct fleet *fleet = context;
 
-void fleet_fail(const struct fleet *fleet, const char *format, ...)
-{
-    struct error err;
-    json_t *changes = missions_changes(fleet->db, 0, INT64_MAX, MOST_EVENTS_SHOWN, &err);
-    va_list arguments;
-
-    for (size_t i = 0; i < json_array_size(changes); i++) {
-        const json_t *event = json_object_get(json_array_get(changes, i), "event");
-        print_message("# %7.1f s  %s\n", seconds_in(json_integer_at(event, "time")),
-                      json_string_value(json_object_get(event, "message")));
-    }
-    va_start(arguments, format);
-    char *message = text_format_list(format, arguments);
-    va_end(arguments);
-    fail_msg("seed %" PRIu64 ", at %.1f s: %s", fleet->config.seed, seconds_in(fleet->now_ms),
-             message);
-}
-
-struct geo_point fleet_point(const struct fleet *fleet, int64_t id)
-{
-    int64_t row = (id - 1) / 5;
-    int64_t column = (id - 1) % 5;
-    struct geo_offset usual = { 60.0 * (double)(row + 1), 60.0 * (double)column };
-
-    return geo_moved(FLEET_ORIGIN, fleet->config.points ? fleet->config.points[id - 1] : usual);
-}
-
-void fleet_transmit(struct fleet *fleet, uint32_t antenna, const uint8_t *bytes, size_t length)
-{
     fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, bytes, length);
     fleet->channel.clocks_may_drift =
         fleet->config.shares_heights && fleet->now_ms < fleet->drift_until_ms;
@@ -64,7 +31,7 @@ void fleet_transmit(struct fleet *fleet, uint32_t antenna, const uint8_t *bytes,
 
 static void transmit_for_ground(void *fleet, const uint8_t *bytes, size_t length)
 {
-    fleet_transmit(fleet, 0, bytes, length);
+    transmit(fleet, 0, bytes, length);
 }
 
 static void count_readings(void *context, const char *topic, const char *payload)
@@ -74,11 +41,6 @@ static void count_readings(void *context, const char *topic, const char *payload
     fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, topic, strlen(topic));
     fingerprint_add_json(&fleet->message_fingerprint, fleet->now_ms, payload);
     fleet->reading_count += !fleet->broker_is_down && strstr(topic, "/sensor/");
-}
-
-struct script_folders fleet_script_folders(const struct fleet *fleet)
-{
-    return (struct script_folders){ .own = fleet->scripts.folder, .shipped = "lua" };
 }
 
 void fleet_kill_ground(struct fleet *fleet)
@@ -94,7 +56,7 @@ void fleet_restart_ground(struct fleet *fleet)
         .mesh = { fleet->channel.schedule, FLEET_KEY, .air = { transmit_for_ground, fleet } },
         .publisher = { count_readings, fleet },
         .topic_prefix = "d112",
-        .scripts = fleet_script_folders(fleet),
+        .scripts = fleet->world.scripts,
         .endurance_s = fleet->config.endurance_s,
         .limits = fleet->config.limits,
         .autonomy_s = fleet->config.autonomy_s,
@@ -155,14 +117,26 @@ struct fleet *fleet_new(struct fleet_config config)
     *fleet = (struct fleet){ config,
                              scratch_new(),
                              random_seeded(config.seed),
-                             START_MS,
+                             FLEET_START_MS,
                              .channel = make_channel(&config),
                              .closest_m = INFINITY };
+    fleet->world = (struct aircraft_world){
+        .now_ms = &fleet->now_ms,
+        .random = &fleet->random,
+        .channel = &fleet->channel,
+        .fingerprint = &fleet->flight_fingerprint,
+        .transmit = transmit,
+        .context = fleet,
+        .scripts = { .own = fleet->scripts.folder, .shipped = "lua" },
+        .limits = config.limits,
+        .endurance_s = config.endurance_s,
+        .wind_m_s = config.wind_m_s,
+    };
     store_site(fleet);
     fleet_restart_ground(fleet);
     for (uint32_t i = 0; i < config.vehicle_count; i++) {
         const struct aircraft_config usual = { .pad = { 0, 20.0 * i } };
-        aircraft_build(&fleet->aircraft[i], fleet, i + 1,
+        aircraft_build(&fleet->aircraft[i], &fleet->world, i + 1,
                        config.aircraft ? config.aircraft[i] : usual);
     }
     fleet_run_for(fleet, 10);
@@ -263,7 +237,7 @@ static void step(struct fleet *fleet, int64_t until_ms)
 
 void fleet_run_until(struct fleet *fleet, int64_t until_ms)
 {
-    if (until_ms - START_MS > LONGEST_RUN_MS) {
+    if (until_ms - FLEET_START_MS > LONGEST_RUN_MS) {
         fleet_fail(fleet, "a mission hangs");
     }
     while (fleet->now_ms < until_ms) {
@@ -376,32 +350,6 @@ json_t *fleet_finish(struct fleet *fleet, int64_t mission_id)
         fleet_run_for(fleet, 1);
     }
     return missions_report(fleet->db, mission_id, &err);
-}
-
-struct flight_state fleet_truth(const struct fleet *fleet, uint32_t id)
-{
-    return fleet->aircraft[id - 1].truth;
-}
-
-bool fleet_reports(const struct fleet *fleet, uint32_t id, const char *field, const char *text)
-{
-    json_t *known = ground_fleet(fleet->ground);
-    json_t *drone = json_array_get(json_object_get(known, "drones"), id - 1);
-    const char *value = json_string_value(json_object_get(drone, field));
-    bool matches = value && strstr(value, text);
-
-    json_decref(known);
-    return matches;
-}
-
-bool fleet_has_acknowledged_zones(const struct fleet *fleet, uint32_t id)
-{
-    json_t *known = ground_fleet(fleet->ground);
-    json_t *drone = json_array_get(json_object_get(known, "drones"), id - 1);
-    bool has_acknowledged = json_is_true(json_object_get(drone, "fenceAcknowledged"));
-
-    json_decref(known);
-    return has_acknowledged;
 }
 
 void fleet_run_until_mode(struct fleet *fleet, uint32_t id, const char *mode)

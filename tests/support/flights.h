@@ -1,6 +1,7 @@
 /* Shorthands and assertions that the tests of whole missions share. */
 #pragma once
 
+#include "tests/support/fleet.h"
 #include "tests/support/rules.h"
 #include "tests/support/unit.h"
 

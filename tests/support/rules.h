@@ -2,7 +2,7 @@
  * rule fails the test. */
 #pragma once
 
-#include "tests/support/fleet.h"
+#include "tests/support/fleet_parts.h"
 
 /* The fleet calls this at every step. */
 void rules_check(struct fleet *fleet);

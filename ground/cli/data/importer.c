@@ -99,7 +99,7 @@ static bool register_all(struct importer *importer, struct recording *recording,
                          recording_reader *read, struct error *err)
 {
     return recording->mission
-               ? mission_archive_restore(importer->fleet, recording->mission, err)
+               ? missions_import(importer->fleet, recording->mission, err)
                : read(recording, (struct recording_sink){ register_stream, importer }, err);
 }
 

@@ -1,0 +1,66 @@
+/* The parts of a simulated fleet, and questions about them. fleet.h builds and runs the fleet. */
+#pragma once
+
+#include "ground/ground.h"
+#include "tests/support/aircraft.h"
+#include "tests/support/fingerprint.h"
+#include "tests/support/scratch.h"
+
+enum { FLEET_POINT_COUNT = 20, FLEET_MOST_POINTS = 250 };
+
+#define FLEET_START_MS INT64_C(1750000000000)
+
+/* A field that is left 0 gets its default. */
+struct fleet_config {
+    size_t vehicle_count;
+    uint64_t seed;
+    struct radio_channel_faults faults;
+    int64_t slot_bytes;
+    double endurance_s;
+    struct flight_limits limits;
+    bool shares_heights;
+    double autonomy_s;
+    struct geo_offset wind_m_s;
+    bool has_crew;                          /* vehicles wait to be released, as real ones do */
+    const struct aircraft_config *aircraft; /* by default on pads 20 m apart, eastwards */
+    size_t point_count;
+    const struct geo_offset *points; /* by default in rows of five 60 m apart, to the north */
+};
+
+struct fleet {
+    struct fleet_config config;
+    struct scratch scripts; /* lua/ of every data folder */
+    struct random random;
+    int64_t now_ms;
+    struct db *db;
+    struct ground *ground; /* NULL while the ground is down */
+    int64_t decided_ms;
+    int64_t drift_until_ms; /* until then, the vehicles' clocks may differ from the ground's */
+    struct aircraft_world world;
+    struct aircraft aircraft[FLEET_MAX_VEHICLES];
+    struct radio_channel channel;
+    struct zones zones; /* as they are stored */
+    int64_t zones_changed_ms;
+    bool has_had_swarm;
+    bool broker_is_down;
+    int reading_count; /* published on sensor topics */
+    double closest_m;  /* the least distance between two vehicles so far */
+
+    uint64_t flight_fingerprint;  /* of all that the autopilots were told */
+    uint64_t message_fingerprint; /* of every datagram, MQTT message and mission report */
+};
+
+struct geo_point fleet_point(const struct fleet *fleet, int64_t id);
+struct flight_state fleet_truth(const struct fleet *fleet, uint32_t id);
+
+/* Whether a field of the ground's report on the vehicle, such as "mode", contains the text. */
+bool fleet_reports(const struct fleet *fleet, uint32_t id, const char *field, const char *text);
+bool fleet_has_acknowledged_zones(const struct fleet *fleet, uint32_t id);
+
+/* Fails the test, with the seed, the time and every event so far. */
+void fleet_fail(const struct fleet *fleet, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#define FOR_EACH_AIRCRAFT(each, fleet)                                                             \
+    for (struct aircraft * (each) = (fleet)->aircraft;                                             \
+         (each) < (fleet)->aircraft + (fleet)->config.vehicle_count; (each)++)

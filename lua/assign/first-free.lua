@@ -1,7 +1,7 @@
--- In request order, each point goes to the first vehicle that is free.
+-- Gives each point, in the order requested, to the first vehicle that is free.
 --
--- The ground calls this again whenever a vehicle runs out of work, and offers the points that
--- are left, so one point for each free vehicle is the whole plan.
+-- The ground calls the policy again with the remaining points whenever a vehicle runs out of work.
+-- The plan therefore needs only one point for each free vehicle.
 
 ---@type Policy
 return function(vehicles, points, world)
@@ -9,7 +9,7 @@ return function(vehicles, points, world)
 
   for _, vehicle in ipairs(vehicles) do
     for index, point in ipairs(points) do
-      -- A point can be too high for it, or in an area that only higher vehicles clear.
+      -- A point may be too high for this vehicle, or in a keep-out area that it cannot fly over.
       if vehicle.free and world.flight_time(vehicle, vehicle, point) < math.huge then
         routes[vehicle.id] = { table.remove(points, index).id }
         break

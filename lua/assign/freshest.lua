@@ -1,11 +1,12 @@
--- A patrol that keeps the oldest reading young: the default for a request with `every`.
+-- A patrol that keeps the oldest reading as recent as possible. It is the default policy for a
+-- request with `every`.
 --
--- Always flying to the very oldest would waste the fleet on crossing the site. So whenever a
--- vehicle runs out of work, the fleet takes on the oldest quarter of the points, by good routes.
+-- Always flying to the single oldest point would waste time in crossing the site. Instead, whenever
+-- a vehicle runs out of work, the fleet gets short routes through the oldest quarter of the points.
 
-local SHARE = 0.25
-local STEPS_A_POINT = 20
-local MOST_STEPS = 5000
+local OLDEST_FRACTION = 0.25
+local STEPS_PER_POINT = 20
+local MAX_STEPS = 5000
 local TOLERANCES = { 8, 4, 2, 1, 0.5 } -- seconds; see Search:anneal
 
 ---@param a Point
@@ -18,15 +19,15 @@ local function is_older(a, b)
   return (a.age or math.huge) > (b.age or math.huge)
 end
 
----Those that were never measured are all as old as each other, so all of them are taken.
+---Points that have never been measured count as equally old, so all of them are included.
 ---@param points Point[]
----@param least integer
+---@param min_count integer
 ---@return Point[]
-local function oldest_of(points, least)
+local function oldest_of(points, min_count)
   local oldest = {} ---@type Point[]
   table.sort(points, is_older)
   for index, point in ipairs(points) do
-    if index <= math.max(SHARE * #points, least) or not point.age then
+    if index <= math.max(OLDEST_FRACTION * #points, min_count) or not point.age then
       oldest[index] = point
     end
   end
@@ -35,20 +36,20 @@ end
 
 ---@type Policy
 return function(vehicles, points, world)
-  local routes_in_force = {} ---@type Routes
+  local current_routes = {} ---@type Routes
   local is_any_idle = false
   for _, vehicle in ipairs(vehicles) do
-    routes_in_force[vehicle.id] = vehicle.route
+    current_routes[vehicle.id] = vehicle.route
     is_any_idle = is_any_idle or (vehicle.free and #vehicle.route == 0)
   end
   if not is_any_idle then
-    return routes_in_force
+    return current_routes
   end
 
   local oldest = oldest_of(points, #vehicles)
   local search = world.search(vehicles, oldest)
   for _, tolerance in ipairs(TOLERANCES) do
-    search:anneal(math.min(STEPS_A_POINT * #oldest, MOST_STEPS), tolerance, 16)
+    search:anneal(math.min(STEPS_PER_POINT * #oldest, MAX_STEPS), tolerance, 16)
   end
   return search:routes()
 end

@@ -3,9 +3,9 @@
 local flight = {}
 
 local POLL_SECONDS = 0.2
-local SLOWEST_SPEED = 2 -- over the ground, into a wind that is barely flyable
+local SLOWEST_SPEED = 2 -- m/s over the ground, into a barely flyable wind
 local SPARE_SECONDS = 120 -- to take off or to land
-local GIVING_WAY_SECONDS = 280 -- for a silent vehicle to come down
+local GIVING_WAY_SECONDS = 280 -- long enough for a silent vehicle to land
 local STOPPING_SECONDS = 30
 local STOPPED_SPEED = 1
 local SAMPLE_SECONDS = 0.5
@@ -24,7 +24,7 @@ function flight.wait_until(what, seconds, condition)
   end
 end
 
----A generous time for the flight along a route.
+---A generous time limit for flying a route.
 ---@param route Waypoint[]
 ---@return number seconds
 function flight.time_limit(route)
@@ -43,7 +43,7 @@ function flight.item(kind, at)
   return { kind = kind, latitude = at.latitude, longitude = at.longitude, height = at.height }
 end
 
----Climbs on the spot to the route's height, then follows the route.
+---Mission items that climb vertically to the route's height, and then follow the route.
 ---@param route Waypoint[]
 ---@return Item[]
 function flight.items_along(route)
@@ -56,41 +56,41 @@ end
 
 ---@param items Item[]
 function flight.take_off_on(items)
-  autopilot.set_mode("GUIDED") -- a landing leaves it in AUTO, where it refuses to arm
+  autopilot.set_mode("GUIDED") -- a landing leaves the mode at AUTO, which cannot arm
   autopilot.upload(items)
   autopilot.rewind()
   autopilot.arm()
-  autopilot.start_mission() -- AUTO alone would stay on the ground
+  autopilot.start_mission() -- without this, AUTO would stay on the ground
 end
 
 ---@param items Item[]
 function flight.change_course_to(items)
-  autopilot.set_mode("BRAKE") -- in AUTO, each item would be flown as it arrived
+  autopilot.set_mode("BRAKE") -- AUTO would fly each item as soon as it was uploaded
   autopilot.upload(items)
   autopilot.rewind() -- an upload keeps the old mission's index
   flight.wait_until("stop", STOPPING_SECONDS, function()
-    return vehicle.state().speed < STOPPED_SPEED -- so that a climb is on the spot
+    return vehicle.state().speed < STOPPED_SPEED -- so that any climb is vertical
   end)
   autopilot.set_mode("AUTO")
 end
 
----Has the autopilot fly these items from the first, from the ground or in the air.
+---Makes the autopilot fly these items from the first, whether it is on the ground or in the air.
 ---@param items Item[]
 function flight.start(items)
   if not vehicle.state().landed then
     flight.change_course_to(items)
-    vehicle.sleep(3) -- it may have been touching down, which takes it 2 s to notice
+    vehicle.sleep(3) -- the autopilot takes 2 s to detect a touchdown in progress
   end
   if vehicle.state().landed then
     flight.take_off_on(items)
   end
 end
 
----Where heights are shared: has it steered to the order's target, from the ground or the air.
+---For shared heights: starts steering to the order's target, and takes off first if necessary.
 function flight.steer()
   traffic.steer()
   if not vehicle.state().landed then
-    vehicle.sleep(3) -- it may have been touching down
+    vehicle.sleep(3) -- the vehicle may have been touching down
   end
   if vehicle.state().landed then
     flight.wait_until("get room to take off", GIVING_WAY_SECONDS, traffic.is_clear)
@@ -100,7 +100,7 @@ function flight.steer()
   end
 end
 
----Sets off for the order's target, to hover there.
+---Starts the flight to the order's target, where the vehicle will hover.
 ---@param order Order
 function flight.set_off(order)
   if traffic.is_shared() then
@@ -112,18 +112,19 @@ function flight.set_off(order)
   flight.start(items)
 end
 
+---Samples the sensor for `seconds`, and returns the mean and the standard deviation.
 ---@param sensor Sensor
 ---@param seconds number
----@param may_go_on? fun(): boolean
----@return Measurement? measurement none if it could not go on
-function flight.measure(sensor, seconds, may_go_on)
+---@param may_continue? fun(): boolean
+---@return Measurement? measurement nil if `may_continue` returned false
+function flight.measure(sensor, seconds, may_continue)
   local finish = vehicle.time() + seconds
   local sum, sum_of_squares, count = 0.0, 0.0, 0
   repeat
     local reading = sensor.read()
     sum, sum_of_squares, count = sum + reading, sum_of_squares + reading * reading, count + 1
     vehicle.sleep(SAMPLE_SECONDS)
-    if may_go_on and not may_go_on() then
+    if may_continue and not may_continue() then
       return nil
     end
   until vehicle.time() >= finish

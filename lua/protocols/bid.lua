@@ -1,10 +1,10 @@
--- In a swarm, what this vehicle asks for a point. The lowest bid wins it; nil passes.
+-- This vehicle's bid for a point in a swarm. The lowest bid wins. Returning nil makes no bid.
 
--- A second more counts for more the busier a vehicle is, so that all finish together.
+-- An extra second costs more the busier a vehicle is, so that all vehicles finish together.
 local STEEPNESS = 6
 
 ---@type Bid
 return function(offer)
   local price = (offer.busy + offer.extra) ^ STEEPNESS - offer.busy ^ STEEPNESS
-  return price * (1 + 1 / (1 + offer.spare)) -- dearer as its battery runs short
+  return price * (1 + 1 / (1 + offer.spare)) -- a low battery raises the bid
 end

@@ -1,4 +1,4 @@
--- What `bandada-vehicle check` does with the sensor: one reading, on the ground.
+-- The sensor test of `bandada-vehicle check`: takes one reading on the ground.
 
 ---@type Protocol
 return function()

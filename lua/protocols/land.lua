@@ -1,4 +1,4 @@
--- Return to the pad, or to where an operator wants it down, and land.
+-- Flies to the pad, or to a place that an operator has chosen, and lands there.
 
 local flight = require("lib.flight")
 
@@ -6,7 +6,7 @@ local OVER_THE_PAD_METRES = 2
 
 ---@param order Order
 local function head_home(order)
-  -- Already over the pad, climbing back to its height would only cost battery.
+  -- If the vehicle is already over the pad, climbing to the route's height would waste battery.
   local is_home = vehicle.distance_to(order.target) < OVER_THE_PAD_METRES
   local items = is_home and {} or flight.items_along(order.route)
   table.insert(items, flight.item("land", order.target))
@@ -31,7 +31,7 @@ return function(order)
   elseif not vehicle.state().landed then
     head_home(order)
   elseif vehicle.state().armed then
-    autopilot.set_mode("LAND") -- calls off a take-off that is spinning up
+    autopilot.set_mode("LAND") -- cancels a take-off whose motors are spinning up
   end
 
   flight.wait_until("land", flight.time_limit(order.route), function()

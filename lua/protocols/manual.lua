@@ -1,9 +1,10 @@
--- Driving by hand. It starts at the first stick or key, and returning gives the vehicle back.
+-- Manual control. The script starts at the first stick movement or key press. When it returns, the
+-- ground can give the vehicle orders again.
 
 local flight = require("lib.flight")
 
 local SPEED = 5 -- metres a second, at full stick
-local CLIMB = 1.5
+local CLIMB = 1.5 -- metres a second
 local TURN = 45 -- degrees a second
 local MEASURING_SECONDS = 2
 local RELAY, SERVO = 0, 9
@@ -36,7 +37,7 @@ local function measure_here()
   vehicle.report(assert(flight.measure(vehicle.sensor(), MEASURING_SECONDS)))
 end
 
--- A sensor's fault is no reason to take the vehicle from its driver.
+-- A sensor fault must not end manual control.
 local function try_to_measure()
   local is_measured, problem = pcall(measure_here)
   if not is_measured then
@@ -44,7 +45,7 @@ local function try_to_measure()
   end
 end
 
----Each is called with true when its key goes down, and with false when it comes up.
+---Each function is called with true when its key is pressed, and with false when it is released.
 ---@type table<string, fun(is_down: boolean)>
 local switches = {
   ["1"] = function(is_down)

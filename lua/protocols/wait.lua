@@ -1,9 +1,9 @@
--- Hover where the vehicle is, as a spare, until the next order.
+-- Hovers in place, as a spare vehicle, until the next order.
 
 ---@type Protocol
 return function()
   if vehicle.state().armed then
-    -- Not LOITER, which obeys the throttle stick and sinks when that is low.
+    -- LOITER would follow the throttle stick, and so sink if the stick is low.
     autopilot.set_mode("BRAKE")
   end
 end

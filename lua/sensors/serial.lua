@@ -1,11 +1,11 @@
--- A pyranometer that prints a reading on each line, such as "812.4" or "E=812,4 W/m2", on the port
--- that the `instrument` setting names. Copy this file for one that speaks otherwise.
+-- Reads a pyranometer that prints one reading on each line, such as "812.4" or "E=812,4 W/m2". The
+-- `instrument` setting names the port. Copy this file for an instrument with another format.
 
-local PATIENCE_SECONDS = 3
+local TIMEOUT_SECONDS = 3
 local POLL_SECONDS = 0.1
-local LOWEST, HIGHEST = -50, 2500 -- beyond these, a number is an error code
+local LOWEST, HIGHEST = -50, 2500 -- a number outside this range is an error code
 
----Only a number that is alone on its line, but for a label and a unit, is surely the reading.
+---Accepts only a line with a single number, which may have a label before it and a unit after it.
 ---@param line string
 ---@return number?
 local function reading_in(line)
@@ -20,7 +20,7 @@ end
 
 ---@return number
 local function read()
-  local deadline = vehicle.time() + PATIENCE_SECONDS
+  local deadline = vehicle.time() + TIMEOUT_SECONDS
   local problem = "the instrument is silent"
   repeat
     local line = vehicle.instrument_line()

@@ -121,7 +121,7 @@ bool file_make_private_folder(const char *path, struct error *err)
 {
     return access(path, F_OK) == 0 ||
            (file_make_folder(path, err) &&
-            (chmod(path, 0700) == 0 || FAIL_ERRNO(err, "cannot close %s to others", path)));
+            (chmod(path, 0700) == 0 || FAIL_ERRNO(err, "cannot make %s private", path)));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

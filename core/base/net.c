@@ -89,7 +89,7 @@ static bool unix_address(const char *path, struct sockaddr_un *address, struct e
     *address = (struct sockaddr_un){ .sun_family = AF_UNIX };
     if (strlen(path) >= sizeof address->sun_path) {
         return FAIL(err, ERROR_INVALID, "bad_address",
-                    "a socket's path can have %zu bytes, and this is longer: %s",
+                    "a socket's path is limited to %zu bytes, and this path is longer: %s",
                     sizeof address->sun_path - 1, path);
     }
     memcpy(address->sun_path, path, strlen(path));

@@ -28,7 +28,7 @@ struct flight_limits {
       .min = 5, .max = 60 },                                                                       \
     { "share-heights", OPTION_SWITCH, &(limits).shares_heights,                                    \
       .help = "vehicles avoid each other, and have no heights of their own" },                     \
-    { "shared-top", OPTION_REAL, &(limits).shared_top_m, "METRES", "how high they then work",      \
+    { "shared-top", OPTION_REAL, &(limits).shared_top_m, "METRES", "the top of shared heights",      \
       .min = 30, .max = 490 }
 // clang-format on
 

@@ -94,7 +94,7 @@ static bool assign_switch(bool *target, const char *text, struct error *err)
             return true;
         }
     }
-    return FAIL(err, ERROR_INVALID, "bad_option", "is true or false, not '%s'", text);
+    return FAIL(err, ERROR_INVALID, "bad_option", "must be true or false, not '%s'", text);
 }
 
 static void add_word(struct words *words, const char *word)

@@ -100,6 +100,6 @@ bool json_walk_finish(struct json_walk *walk, struct error *err)
 {
     skip_space(walk);
     return walk->next == walk->end ||
-           FAIL(err, ERROR_INVALID, "bad_json", "line %zu: more follows the end of the JSON",
-                walk->line);
+           FAIL(err, ERROR_INVALID, "bad_json",
+                "line %zu: there is more text after the end of the JSON", walk->line);
 }

@@ -167,7 +167,7 @@ bool recording_read_export(struct recording *recording, struct recording_sink si
     }
     ok = ok && (take(&scanner, '}') || fail_here(&scanner, "expected ',' or '}'", err));
     if (ok && !take(&scanner, '\0') && scanner.next < scanner.end) {
-        ok = fail_here(&scanner, "more follows the export's end", err);
+        ok = fail_here(&scanner, "there is more text after the end of the export", err);
     }
     payload_free(&scanner.payload);
     return ok &&

@@ -27,8 +27,8 @@ static bool check_capacity(const struct zones *zones, const struct zone *zone, s
     }
     return (zones->count < ZONES_MOST && corner_count <= ZONES_MOST_CORNERS) ||
            FAIL(err, ERROR_TOO_LARGE, "too_many_corners",
-                "with %s, the fence and keep-out areas have %zu corners; an autopilot holds %d, in "
-                "up to %d shapes, so draw them more simply",
+                "with %s, the fence and keep-out areas have %zu corners; an autopilot holds %d "
+                "corners in up to %d shapes, so draw them more simply",
                 zone->label, corner_count, ZONES_MOST_CORNERS, ZONES_MOST);
 }
 
@@ -43,7 +43,7 @@ static bool check_corners(const struct zones *zones, const struct zone *zone, st
         if (zone_room_m(zones, zone, off) < COLLINEAR_M) {
             return FAIL(err, ERROR_INVALID, "bad_area",
                         "%s leaves a sliver at %.7f, %.7f that is too narrow for an autopilot; "
-                        "draw it without",
+                        "redraw it without the sliver",
                         zone->label, place.latitude_deg, place.longitude_deg);
         }
     }
@@ -76,7 +76,7 @@ static bool check_shape(const struct zones *zones, const struct zone *zone, stru
     for (size_t i = 0; i < zone->corner_count; i++) {
         if (!(plane_distance_m(corners[i], zones->corners[0]) <= FARTHEST_M)) {
             return FAIL(err, ERROR_INVALID, "bad_area", "%s has a corner more than 100 km from %s",
-                        zone->label, zones->count ? zones->list[0].label : "its first");
+                        zone->label, zones->count ? zones->list[0].label : "its first corner");
         }
     }
     if (zone->radius_m > 0) {

@@ -52,7 +52,8 @@ static bool parse_serial(struct channel *channel, const char *text, struct error
     }
     return (channel->device[0] == '/' && speed_code(channel->baud) != B0) ||
            FAIL(err, ERROR_INVALID, "bad_address",
-                "needs a device's whole path and a usual speed, as in serial:/dev/ttyUSB0:57600");
+                "needs a device's full path and a standard baud rate, as in "
+                "serial:/dev/ttyUSB0:57600");
 }
 
 static bool parse(struct channel *channel, const char *name, struct error *err)
@@ -67,7 +68,7 @@ static bool parse(struct channel *channel, const char *name, struct error *err)
         }
     }
     return FAIL(err, ERROR_INVALID, "bad_address",
-                "must start with udp:, relay:, broadcast:, tcp: or serial:, not be '%s'", name);
+                "must start with udp:, relay:, broadcast:, tcp: or serial:, but is '%s'", name);
 }
 
 bool channel_check_name(const char *name, struct error *err)

@@ -9,7 +9,7 @@ bool tdma_settle(struct tdma_schedule *schedule, int64_t baud, struct error *err
 
     schedule->is_slow = baud > 0;
     if (open_ms <= 0) {
-        return FAIL(err, ERROR_INVALID, "bad_option", "guard-ms leaves nothing of slot-ms");
+        return FAIL(err, ERROR_INVALID, "bad_option", "guard-ms must be less than slot-ms");
     }
     if (tdma_cycle_ms(schedule) > LONGEST_CYCLE_MS) {
         return FAIL(err, ERROR_INVALID, "bad_option",
@@ -18,7 +18,7 @@ bool tdma_settle(struct tdma_schedule *schedule, int64_t baud, struct error *err
     }
     return !baud || schedule->slot_bytes <= line_bytes ||
            FAIL(err, ERROR_INVALID, "bad_option",
-                "at %d bit/s a slot carries only %d bytes, not slot-bytes' %d", (int)baud,
+                "at %d bit/s a slot carries only %d bytes, but slot-bytes is %d", (int)baud,
                 (int)line_bytes, (int)schedule->slot_bytes);
 }
 

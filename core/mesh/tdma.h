@@ -27,10 +27,10 @@ struct tdma_schedule {
 #define TDMA_OPTIONS(schedule)                                                                     \
     { "slots", OPTION_INTEGER, &(schedule).slot_count, "N",                                        \
       "radio slots: one for each vehicle, and the ground's", .min = 2, .max = MESH_MAX_SLOTS },    \
-    { "slot-ms", OPTION_INTEGER, &(schedule).slot_ms, "MS", "the length of each",                  \
+    { "slot-ms", OPTION_INTEGER, &(schedule).slot_ms, "MS", "the length of a slot",                  \
       .min = 5, .max = 200 },                                                                      \
-    { "guard-ms", OPTION_INTEGER, &(schedule).guard_ms, "MS", "its silent end", .max = 100 },      \
-    { "slot-bytes", OPTION_INTEGER, &(schedule).slot_bytes, "N", "what a node may send in it",     \
+    { "guard-ms", OPTION_INTEGER, &(schedule).guard_ms, "MS", "a slot's silent end", .max = 100 },      \
+    { "slot-bytes", OPTION_INTEGER, &(schedule).slot_bytes, "N", "what a node may send in a slot",     \
       .min = 140, .max = 65536 }
 // clang-format on
 

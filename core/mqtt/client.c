@@ -129,7 +129,8 @@ static void on_publish(struct mosquitto *client, void *context, int packet_id, i
     (void)packet_id;
     (void)properties;
     if (reason >= MQTT_RC_UNSPECIFIED && reason != mqtt->publish_result) {
-        log_warning("the broker refuses a message of ours: %s", mosquitto_reason_string(reason));
+        log_warning("the broker refused a message that we published: %s",
+                    mosquitto_reason_string(reason));
     }
     mqtt->publish_result = reason >= MQTT_RC_UNSPECIFIED ? reason : mqtt->publish_result;
     mqtt->has_heard = true;

@@ -14,8 +14,8 @@ bool script_check_name(const char *name, struct error *err)
     return (length > 0 && length <= SCRIPT_MAX_NAME &&
             strspn(name, SCRIPT_NAME_ALPHABET) == length) ||
            FAIL(err, ERROR_INVALID, "bad_script_name",
-                "a script is named as its file without .lua, in up to %d letters, digits, '-' and "
-                "'_'",
+                "a script's name is its file name without .lua, and has up to %d letters, digits, "
+                "'-' and '_'",
                 SCRIPT_MAX_NAME);
 }
 

@@ -158,7 +158,7 @@ static bool explain_failure(const struct script_host *host, struct error *err)
                     host->location, host->limits.memory_bytes >> 20);
     }
     if (lua_type(host->lua, -1) != LUA_TSTRING) {
-        return FAIL(err, ERROR_INVALID, "script_error", "%sraised a %s in place of a message",
+        return FAIL(err, ERROR_INVALID, "script_error", "%sraised a %s instead of an error message",
                     host->location, luaL_typename(host->lua, -1));
     }
     const char *message = lua_tostring(host->lua, -1);

@@ -59,7 +59,8 @@ struct geo_point script_check_place(lua_State *lua, int index)
     struct geo_point place = { latitude_deg, script_check_field(lua, index, "longitude") };
 
     if (!geo_is_valid(place)) {
-        luaL_error(lua, "%f, %f is no place on Earth", place.latitude_deg, place.longitude_deg);
+        luaL_error(lua, "%f, %f is not a valid latitude and longitude", place.latitude_deg,
+                   place.longitude_deg);
     }
     return place;
 }

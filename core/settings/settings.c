@@ -37,7 +37,7 @@ static bool check_host(const char *host, struct error *err)
 
     return (!has_port && !strpbrk(host, "/ ")) ||
            FAIL(err, ERROR_INVALID, "bad_option",
-                "is a name or an address alone; mqtt-port gives the port");
+                "must be only a host name or an address; set the port with mqtt-port");
 }
 
 static bool check_prefix(const char *prefix, struct error *err)
@@ -47,7 +47,8 @@ static bool check_prefix(const char *prefix, struct error *err)
     return (length <= MAX_PREFIX && text_is_utf8(prefix, length) && !strpbrk(prefix, "+#") &&
             prefix[0] != '$' && prefix[length - 1] != '/') ||
            FAIL(err, ERROR_INVALID, "bad_option",
-                "must be up to %d bytes of text with no + or #, no $ first and no / last",
+                "must be up to %d bytes of text with no + or #, and must not start with $ or end "
+                "with /",
                 MAX_PREFIX);
 }
 
@@ -116,7 +117,7 @@ static bool check_listener(const char *address, struct error *err)
 static struct setting_rows describe(struct settings *settings)
 {
     return (struct setting_rows){ {
-        { "mqtt-host", OPTION_TEXT, &settings->mqtt_host, "HOST", "a broker of your own",
+        { "mqtt-host", OPTION_TEXT, &settings->mqtt_host, "HOST", "your own MQTT broker",
           .check = check_host },
         { "mqtt-port", OPTION_INTEGER, &settings->mqtt_port, "PORT",
           "its port (default 1883), or the private broker's (default 11883; 0 picks one)",
@@ -127,17 +128,17 @@ static struct setting_rows describe(struct settings *settings)
           .help = "for the broker" },
         { "mqtt-tls", OPTION_SWITCH, &settings->mqtt_tls, .help = "reach your broker over TLS" },
         { "mqtt-ca", OPTION_TEXT, &settings->mqtt_ca, "FILE",
-          .help = "its authority, if the system does not trust that" },
+          .help = "the broker's certificate authority, if the system does not trust it" },
         { "mqtt-requests", OPTION_SWITCH, &settings->mqtt_requests,
           .help = "take flight requests and commands from your broker" },
         { "broker-listen", OPTION_TEXT, &settings->broker_listen, "ADDRESS:PORT",
           "where drones reach the private broker from the network", .check = check_listener },
         { "broker-certificate", OPTION_TEXT, &settings->broker_certificate, "FILE",
-          .help = "for TLS there" },
+          .help = "the TLS certificate for broker-listen" },
         { "broker-certificate-key", OPTION_TEXT, &settings->broker_certificate_key, "FILE",
-          .help = "and its key" },
-        { "url", OPTION_TEXT, &settings->url, "ADDRESS", "the console's, as browsers know it",
-          .check = check_url },
+          .help = "that certificate's key" },
+        { "url", OPTION_TEXT, &settings->url, "ADDRESS",
+          "the console's address, as browsers see it", .check = check_url },
         { "public-read", OPTION_SWITCH, &settings->public_read,
           .help = "let clients with no token read /task/:id and /telemetry" },
         { "allow-origins", OPTION_TEXT, &settings->allow_origins, "LIST",
@@ -145,9 +146,11 @@ static struct setting_rows describe(struct settings *settings)
         { "nginx-users", OPTION_SWITCH, &settings->nginx_users,
           .help = "take users and groups from nginx's sign-in" },
         { "admin-groups", OPTION_TEXT, &settings->admin_groups, "LIST",
-          .help = "of nginx's users" },
-        { "operator-groups", OPTION_TEXT, &settings->operator_groups, "LIST", .help = "likewise" },
-        { "viewer-groups", OPTION_TEXT, &settings->viewer_groups, "LIST", .help = "likewise" },
+          .help = "nginx groups whose users are admins" },
+        { "operator-groups", OPTION_TEXT, &settings->operator_groups, "LIST",
+          .help = "nginx groups whose users are operators" },
+        { "viewer-groups", OPTION_TEXT, &settings->viewer_groups, "LIST",
+          .help = "nginx groups whose users are viewers" },
         { "rate-limit", OPTION_INTEGER, &settings->rate_limit, "N",
           "requests a second for each user or token; 0 for no limit", .max = 1e6 },
         { "no-ground", OPTION_SWITCH, &settings->no_ground,
@@ -174,17 +177,17 @@ static struct setting_rows describe(struct settings *settings)
         { "linger", OPTION_REAL, &settings->linger_s, "SECONDS",
           "how long vehicles stay airborne after a mission", .max = FLEET_LONGEST_LINGER_S },
         { "assign", OPTION_TEXT, &settings->assign, "POLICY",
-          "for requests that name none; swarm leaves it to the vehicles, which then share heights",
+          "the default policy; with swarm, the vehicles choose points and share heights",
           .check = check_policy },
         { "autonomy", OPTION_REAL, &settings->autonomy_s, "SECONDS",
           "how long a swarm flies on without the ground", .min = 30, .max = 3600 },
         { "mbtiles", OPTION_TEXT, &settings->mbtiles, "FILE", .help = "the console's map" },
-        { "tile-url", OPTION_TEXT, &settings->tile_url, "ADDRESS", "or where browsers get one",
-          .check = check_tile_url },
-        { "tile-zoom", OPTION_INTEGER, &settings->tile_zoom, "N", "the deepest that it has",
-          .max = 24 },
+        { "tile-url", OPTION_TEXT, &settings->tile_url, "ADDRESS",
+          "a tile server for the map, instead of mbtiles", .check = check_tile_url },
+        { "tile-zoom", OPTION_INTEGER, &settings->tile_zoom, "N",
+          "the tile server's highest zoom level", .max = 24 },
         { "tile-attribution", OPTION_TEXT, &settings->tile_attribution, "TEXT",
-          .help = "whom the map credits" },
+          .help = "the map's attribution" },
     } };
 }
 

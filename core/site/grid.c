@@ -145,7 +145,7 @@ bool grid_lay(const struct grid *grid, const struct site_area *area, const struc
                     layout.forbidden_count ? "the fence and keep-out areas forbid every point"
                                            : "at that spacing no point falls inside the area"));
     if (layout.forbidden_count) {
-        site_note(site, "%zu points are left out for the fence or a keep-out area",
+        site_note(site, "%zu points are left out because of the fence or a keep-out area",
                   layout.forbidden_count);
     }
     free(crossings);

@@ -174,7 +174,8 @@ bool payload_read(struct payload *payload, const struct stream_name *stream, con
     }
     return !copy_members(object, stream, &payload->members) || payload_parse_members(payload) ||
            FAIL(err, ERROR_INVALID, "bad_field",
-                "an id in the payload is not the topic's, and its " SENT_PREFIX " name is taken");
+                "an id in the payload differs from the topic's, and cannot be kept because "
+                "its " SENT_PREFIX " name is taken");
 }
 
 const struct token *payload_parse_members(struct payload *payload)

@@ -54,8 +54,8 @@ bool unpack_map(const char *bytes, size_t length, msgpack_unpacked *result, stru
 
     msgpack_unpacked_init(result);
     if (!sizes_fit((const uint8_t *)bytes, length)) {
-        return FAIL(err, ERROR_INVALID, "bad_frame", "it declares more than its %zu bytes hold",
-                    length);
+        return FAIL(err, ERROR_INVALID, "bad_frame",
+                    "it declares more data than fits in its %zu bytes", length);
     }
     return (msgpack_unpack_next(result, bytes, length, &offset) == MSGPACK_UNPACK_SUCCESS &&
             offset == length && result->data.type == MSGPACK_OBJECT_MAP) ||

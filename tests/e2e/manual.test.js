@@ -102,7 +102,7 @@ describe("a vehicle that takes unauthenticated controllers", () => {
       [[IDENTITY, "", MOVE, "x", move], /fourth frame is not empty/],
       [[IDENTITY, "", Buffer.of(7), "", move], /type is not one byte/],
       [[encode({ Id: "short" }), "", MOVE, "", move], /Id is not a UUID/],
-      [[Buffer.from("dfffffffff", "hex"), "", MOVE], /declares more than its 5 bytes/],
+      [[Buffer.from("dfffffffff", "hex"), "", MOVE], /declares more data than fits in its 5 bytes/],
       [[IDENTITY, "", MOVE, "", move, payload(2, 0, "")], /X and Y, from -1 to 1/],
     ];
     for (const [frames, cause] of faults) {

@@ -193,7 +193,7 @@ test("a fault in the settings file is named with its line", async (t) => {
     ["\nretention-dayz = 3", /settings\.ini, line 2: there is no setting 'retention-dayz'/],
     ["retention-days = 3 days", /line 1: retention-days takes a whole number/],
     ["topic-prefix = a/#", /line 1: topic-prefix must be/],
-    ["mqtt-host = plant:1883", /mqtt-port gives the port/],
+    ["mqtt-host = plant:1883", /set the port with mqtt-port/],
     ["auto-register", /line 1: expected NAME = VALUE/],
   ]) {
     fs.writeFileSync(path.join(data, "settings.ini"), text);

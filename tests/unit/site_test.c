@@ -194,7 +194,7 @@ TEST(what_is_wrong_or_ambiguous_is_refused_with_its_line)
     assert_refused("lat,lon\n37,1,-2,3\n", "line 2 has more cells");
     assert_refused("id,lat,lon\n1,1,1\n2,2,2\n1,3,3\n", "line 4: id 1 is also on line 2");
     assert_refused("id,name,lat,lon\nA1,B,1,1\n", "line 2: the id 'A1'");
-    assert_refused("lat,lon,height,notes\n37,095,-2,36\n", "line 2: commas part both");
+    assert_refused("lat,lon,height,notes\n37,095,-2,36\n", "line 2: commas separate both");
     assert_refused("lat,NS,lon,EW\n37.1,N,2.3,W\n", "line 1: hemispheres");
     assert_refused("name,lat,lon\nA,1,1\nEspa\xF1"
                    "a,2,2\n",
@@ -212,7 +212,7 @@ TEST(what_is_wrong_or_ambiguous_is_refused_with_its_line)
     assert_refused("{\n'name':'\xF1'}", "line 2 is not UTF-8");
     assert_refused("{'crs':{'properties':{'name':'urn:ogc:def:crs:EPSG::25830'}}}", "25830");
     assert_refused("{'type':'Polygon','coordinates':[[[1,1],[2,2],[1,1]]]}", "three corners");
-    assert_refused("QGC WPL 110\n0 0 0 5001 4 0 0 0 1 1 0 0\n", "line 2: this polygon has not");
+    assert_refused("QGC WPL 110\n0 0 0 5001 4 0 0 0 1 1 0 0\n", "line 2: this polygon does not");
     assert_refused("QGC WPL 110\n1 0 1 16 0 0 0 0 10 20 -5 1\n", "line 2: its frame");
     assert_refused("QGC WPL 110\n1 0 3 16 0 0\n", "line 2: it has 6 fields");
     assert_refused("PK\3\4 cut short", "damaged");

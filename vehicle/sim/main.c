@@ -65,7 +65,7 @@ static struct settings read_settings(int argc, char **argv)
 
     options_parse(&usage, argc, argv);
     if (settings.pads.count > MAX_VEHICLES) {
-        options_refuse(usage.name, "it has room for %d pads", MAX_VEHICLES);
+        options_refuse(usage.name, "it takes up to %d pads", MAX_VEHICLES);
     }
     return settings;
 }

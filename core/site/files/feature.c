@@ -123,7 +123,8 @@ static bool finish_point(const struct feature *feature, struct site_point spot, 
         return site_add_pad(site, &spot, err);
     }
     if (!geo_is_fix(spot.place)) {
-        site_skip(site, spot.line, "0, 0 is what a receiver says without a fix");
+        site_skip(site, spot.line,
+                  "it is at 0, 0, which a GPS receiver reports when it has no fix");
         return true;
     }
     if (feature->has_altitude && !feature->height_m) {

@@ -141,13 +141,13 @@ static bool assign_area_kinds(struct site *site, enum site_kind areas_as, struct
         }
     }
     if (areas_as == KIND_FENCE && unsaid_count > 1) {
-        return SITE_FAIL(err, 0,
-                         "the file has %zu polygons; import them as areas, and then make one the "
-                         "fence",
-                         unsaid_count);
+        return SITE_FAIL(
+            err, 0,
+            "the file has %zu polygons; import them as areas, and then make one of them the fence",
+            unsaid_count);
     }
     return unsaid_count > 0 || areas_as == KIND_UNSAID ||
-           SITE_FAIL(err, 0, "the file has no plain polygon to make a %s of",
+           SITE_FAIL(err, 0, "the file has no unlabelled polygon to use as a %s",
                      site_kind_name(areas_as));
 }
 

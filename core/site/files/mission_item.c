@@ -55,7 +55,7 @@ bool mission_item_add_to_site(struct site *site, const struct mission_item *item
     }
     if (!is_above_home && !is_above_sea && item->frame != FRAME_TERRAIN &&
         item->frame != FRAME_TERRAIN_INT) {
-        return SITE_FAIL(err, item->line, "its frame, %g, is not one of latitude and longitude",
+        return SITE_FAIL(err, item->line, "its frame, %g, does not use latitude and longitude",
                          item->frame);
     }
     if (!is_above_home) {

@@ -165,16 +165,16 @@ static bool read_place(const struct table *table, const struct csv_row *row,
 
     if (has_split_decimals(table, row)) {
         return SITE_FAIL(err, row->line,
-                         "commas part both cells and decimals; quote the numbers, or part the "
-                         "cells with semicolons");
+                         "commas separate both cells and decimals; quote the numbers, or separate "
+                         "the cells with semicolons");
     }
     return read_degrees(table, row, HEADING_LATITUDE, &place->latitude_deg, err) &&
            read_degrees(table, row, HEADING_LONGITUDE, &place->longitude_deg, err) &&
            (!table->is_xy || site->point_count == 0 || !geo_is_fix(*place) ||
             geo_distance_m(*place, site->points[0].place) <= WIDEST_XY_M ||
             SITE_FAIL(err, row->line,
-                      "x and y look like metres; if they are WGS 84 degrees, head them longitude "
-                      "and latitude"));
+                      "x and y look like metres; if they are WGS 84 degrees, name the columns "
+                      "longitude and latitude"));
 }
 
 static bool read_properties(const struct table *table, const struct csv_row *row,
@@ -190,8 +190,8 @@ static bool read_properties(const struct table *table, const struct csv_row *row
         name = id;
     } else if (*id && !feature->id) {
         return SITE_FAIL(err, row->line,
-                         "the id '%.40s' is not a whole number from 1; for other labels, head the "
-                         "column 'name'",
+                         "the id '%.40s' is not a whole number from 1; put other labels in a "
+                         "column called 'name'",
                          id);
     }
     if (strpbrk(name, "\r\n")) {
@@ -289,8 +289,8 @@ static void note_unused_columns(const struct table *table, const struct csv_row 
     }
     if (count > 0) {
         site_note(table->site,
-                  "not used: %s%s. A height to measure at is headed 'height', and the column that "
-                  "tells areas from points '" SITE_KIND_KEY "'",
+                  "not used: %s%s. The column for measuring heights is called 'height', and the "
+                  "column that tells areas from points is called '" SITE_KIND_KEY "'",
                   names.data, count > MAX_NAMED ? " and more" : "");
     }
     buffer_free(&names);
@@ -337,10 +337,10 @@ static bool read_table(struct table *table, const char *text, size_t length, cha
     }
     for (enum heading heading = HEADING_LATITUDE; heading <= HEADING_LONGITUDE; heading++) {
         if (isnan(heading_unit_scale(table->headings[heading]))) {
-            return SITE_FAIL(
-                err, table->header_line,
-                "'%s' is not plain degrees; give those, with west and south negative, under '%s'",
-                table->headings[heading], heading_name(heading));
+            return SITE_FAIL(err, table->header_line,
+                             "'%s' is not plain degrees; give degrees, with west and south "
+                             "negative, in a column called '%s'",
+                             table->headings[heading], heading_name(heading));
         }
     }
     if (has(table, HEADING_HEMISPHERE)) {

@@ -43,7 +43,8 @@ static bool read_fields(const struct csv_row *row, double fields[FIELD_COUNT], s
 static bool check_polygon_is_whole(const struct reading *reading, struct error *err)
 {
     return reading->corners_left == 0 ||
-           SITE_FAIL(err, reading->polygon.line, "this polygon has not the corners that it counts");
+           SITE_FAIL(err, reading->polygon.line,
+                     "this polygon does not have the number of corners that it declares");
 }
 
 static bool add_corner(struct reading *reading, enum site_kind kind,

@@ -84,7 +84,8 @@ static bool read_row(void *context, const struct csv_row *row, struct error *err
         return true;
     }
     if (!human_number_parse(row->cells[0], &number) || number <= conversion->last_s) {
-        return SITE_FAIL(err, row->line, "'%.40s' is not a number of seconds after the row before",
+        return SITE_FAIL(err, row->line,
+                         "'%.40s' is not a number of seconds later than the previous row's",
                          row->cells[0]);
     }
     append(conversion->record, conversion->last_s = number);

@@ -297,8 +297,8 @@ json_t *scenario_of_mission(const json_t *report, struct error *err)
 
     if (!first) {
         error_set(err, ERROR_CONFLICT, "never_planned",
-                  "mission %" PRId64 " cannot be tried again: only one that a policy has planned "
-                  "can, and not a swarm's or an external one",
+                  "mission %" PRId64 " cannot be tried again, because no policy has planned it; a "
+                  "swarm's mission or an external mission has no plan",
                   mission_id);
         return NULL;
     }

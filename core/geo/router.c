@@ -31,7 +31,7 @@ struct view {
 
 struct cached_route {
     struct geo_point ends[2];
-    struct way way;
+    struct way route;
 };
 
 /* The length of the shortest path from one node to another, and the next node on that path. */
@@ -283,23 +283,23 @@ static struct node_path shortest_node_path(const struct router *router, const st
 
 /* `turns` may be NULL. */
 static void add_turn(const struct router *router, struct geo_offset spot, struct geo_point *turns,
-                     struct way *way)
+                     struct way *route)
 {
     if (turns) {
-        turns[way->turn_count] = plane_place(&router->zones.plane, spot);
+        turns[route->turn_count] = plane_place(&router->zones.plane, spot);
     }
-    way->turn_count++;
+    route->turn_count++;
 }
 
 static struct way find_route(struct router *router, struct geo_point from, struct geo_point to,
                              struct geo_point *turns)
 {
     struct geo_offset origin = plane_project(&router->zones.plane, from);
-    struct way way = { INFINITY, 0 };
+    struct way route = { INFINITY, 0 };
 
     if (!(edge_distance_m(router, plane_project(&router->zones.plane, to)) >=
           router->margins.edge_m)) {
-        return way;
+        return route;
     }
     /* A copy: the next view may take the same cache slot. */
     const struct view start = *view_from(router, from);
@@ -312,18 +312,18 @@ static struct way find_route(struct router *router, struct geo_point from, struc
             : shortest_node_path(router, &start, end);
 
     if (isinf(node_path.length_m)) {
-        return way;
+        return route;
     }
     if (!start.is_allowed) {
-        add_turn(router, start.spot, turns, &way);
+        add_turn(router, start.spot, turns, &route);
     }
     for (int node = node_path.first_node; node != NO_NODE;
          node = node == node_path.last_node ? NO_NODE
                                             : router->links[node][node_path.last_node].next) {
-        add_turn(router, router->nodes[node], turns, &way);
+        add_turn(router, router->nodes[node], turns, &route);
     }
-    way.length_m = plane_distance_m(origin, start.spot) + node_path.length_m;
-    return way;
+    route.length_m = plane_distance_m(origin, start.spot) + node_path.length_m;
+    return route;
 }
 
 struct way router_measure(struct router *router, struct geo_point from, struct geo_point to)
@@ -336,7 +336,7 @@ struct way router_measure(struct router *router, struct geo_point from, struct g
     if (!geo_is_same(cached_route->ends[0], from) || !geo_is_same(cached_route->ends[1], to)) {
         *cached_route = (struct cached_route){ { from, to }, find_route(router, from, to, NULL) };
     }
-    return cached_route->way;
+    return cached_route->route;
 }
 
 void router_list_turns(struct router *router, struct geo_point from, struct geo_point to,

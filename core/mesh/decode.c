@@ -236,7 +236,7 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beac
 
 static bool decode_piece(const OCONTSOLAR__Piece *wire, struct mesh_piece *piece)
 {
-    if (wire->content.len == 0 || wire->content.len > MESH_MAX_PIECE ||
+    if (wire->content.len == 0 || wire->content.len > MESH_MAX_FRAGMENT ||
         wire->wholelength > MESH_MAX_DATAGRAM) {
         return false;
     }
@@ -296,7 +296,7 @@ static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_me
         message->kind = MESH_BEACON;
         return decode_beacon(envelope->groundbeacon, &message->beacon);
     case OCONTSOLAR__M_MESSAGE__U_MESSAGE_PIECE:
-        message->kind = MESH_PIECE;
+        message->kind = MESH_FRAGMENT;
         return decode_piece(envelope->messagepiece, &message->piece);
     case OCONTSOLAR__M_MESSAGE__U_ZONES_PART:
         message->kind = MESH_ZONES;

@@ -328,7 +328,7 @@ size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX
         return encode_failure(message, datagram);
     case MESH_BEACON:
         return encode_beacon(message, datagram);
-    case MESH_PIECE:
+    case MESH_FRAGMENT:
         return encode_piece(message, datagram);
     case MESH_ZONES:
         return encode_zones(message, datagram);

@@ -10,7 +10,7 @@
 enum {
     MESH_GROUND_ID = 200,
     MESH_MAX_DATAGRAM = 768,
-    MESH_MAX_PIECE = 384,
+    MESH_MAX_FRAGMENT = 384,
     MESH_MAX_ROUTE = 6,
     MESH_MAX_RECEIPTS = 8,
     MESH_MAX_BACKFILL = 4,
@@ -212,7 +212,7 @@ struct mesh_piece {
     size_t offset;
     size_t whole_length;
     size_t length;
-    uint8_t bytes[MESH_MAX_PIECE];
+    uint8_t bytes[MESH_MAX_FRAGMENT];
 };
 
 enum mesh_kind {
@@ -221,7 +221,7 @@ enum mesh_kind {
     MESH_MEASUREMENT,
     MESH_FAILURE,
     MESH_BEACON,
-    MESH_PIECE,
+    MESH_FRAGMENT,
     MESH_ZONES,
     MESH_BACKFILL_REQUEST,
     MESH_LAST_KNOWN,

@@ -86,15 +86,15 @@ static bool sign_and_send(struct mesh_node *node, uint8_t *datagram, size_t leng
 static bool send_fragment(struct mesh_node *node)
 {
     struct mesh_pieces *whole = &node->outgoing;
-    struct mesh_message message = { MESH_PIECE, .piece = { node->outgoing_id, whole->done,
-                                                           .whole_length = whole->length } };
+    struct mesh_message message = { MESH_FRAGMENT, .piece = { node->outgoing_id, whole->done,
+                                                              .whole_length = whole->length } };
     uint8_t datagram[MESH_MAX_DATAGRAM];
 
     if (node->bytes_left < FRAGMENT_OVERHEAD + SMALLEST_FRAGMENT) {
         return false;
     }
     size_t space = node->bytes_left - FRAGMENT_OVERHEAD;
-    space = space < MESH_MAX_PIECE ? space : MESH_MAX_PIECE;
+    space = space < MESH_MAX_FRAGMENT ? space : MESH_MAX_FRAGMENT;
     message.piece.length =
         whole->length - whole->done < space ? whole->length - whole->done : space;
     memcpy(message.piece.bytes, whole->bytes + whole->done, message.piece.length);
@@ -163,7 +163,7 @@ static bool reassemble(struct mesh_peer *peer, struct mesh_message *message)
     memcpy(whole->bytes + whole->done, piece->bytes, piece->length);
     whole->done += piece->length;
     return whole->done == whole->length && mesh_decode(whole->bytes, whole->length, message) &&
-           message->kind != MESH_PIECE && message->sender_id == sender_id;
+           message->kind != MESH_FRAGMENT && message->sender_id == sender_id;
 }
 
 static bool is_fresh(const struct mesh_message *message, int64_t now_ms)
@@ -203,5 +203,6 @@ bool mesh_receive(struct mesh_node *node, int64_t now_ms, const uint8_t *datagra
     }
     peer->stamp_ms = message->stamp_ms;
     node->counts.accepted++;
-    return message->kind != MESH_PIECE || (reassemble(peer, message) && is_fresh(message, now_ms));
+    return message->kind != MESH_FRAGMENT ||
+           (reassemble(peer, message) && is_fresh(message, now_ms));
 }

@@ -24,7 +24,7 @@ int mqtt_port(const struct settings *settings)
     if (!settings->mqtt_host) {
         return MQTT_PRIVATE_PORT;
     }
-    return uses_tls(settings) ? MQTT_TLS_PORT : MQTT_USUAL_PORT;
+    return uses_tls(settings) ? MQTT_TLS_PORT : MQTT_DEFAULT_PORT;
 }
 
 static bool read_own_key(const struct settings *settings, struct secret *key)

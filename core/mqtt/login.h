@@ -7,7 +7,7 @@
 
 #define MQTT_OWN_USER "bandada"
 
-enum { MQTT_USUAL_PORT = 1883, MQTT_TLS_PORT = 8883, MQTT_PRIVATE_PORT = 11883 };
+enum { MQTT_DEFAULT_PORT = 1883, MQTT_TLS_PORT = 8883, MQTT_PRIVATE_PORT = 11883 };
 
 const char *mqtt_host(const struct settings *settings);
 int mqtt_port(const struct settings *settings);

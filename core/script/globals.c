@@ -133,7 +133,7 @@ static void open_libraries(lua_State *lua, lua_Integer seed)
     lua_settop(lua, 0);
 }
 
-void globals_furnish(lua_State *lua, lua_Integer seed)
+void globals_install(lua_State *lua, lua_Integer seed)
 {
     static const luaL_Reg replacements[] = {
         { "print", print_to_log },

@@ -4,4 +4,4 @@
 #include <lua.h>
 
 /* Can raise a Lua error. The same `seed` gives the same sequence from math.random. */
-void globals_furnish(lua_State *lua, lua_Integer seed);
+void globals_install(lua_State *lua, lua_Integer seed);

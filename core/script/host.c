@@ -121,7 +121,7 @@ static int call_body(lua_State *lua)
 
     /* Setting up the globals can raise an error too, so it happens in the first protected call. */
     if (!host->has_globals) {
-        globals_furnish(lua, host->seed);
+        globals_install(lua, host->seed);
         host->has_globals = true;
     }
     host->body(lua, host->context);

@@ -7,7 +7,7 @@
 #include "core/base/error.h"
 
 enum {
-    TELEOP_USUAL_PORT = 31253,
+    TELEOP_DEFAULT_PORT = 31253,
     TELEOP_MAX_PAYLOADS = 32,
     TELEOP_MAX_FRAMES = 4 + TELEOP_MAX_PAYLOADS
 };

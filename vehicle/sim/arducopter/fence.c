@@ -84,10 +84,10 @@ bool copter_fence_plan_return(struct copter *copter)
     struct router *router = avoids ? copter->fence.router : NULL;
     struct geo_point here = place_of(copter, copter->airframe.position_m);
     struct geo_point home = place_of(copter, copter->home_m);
-    struct way way = router_measure(router, here, home);
+    struct way route = router_measure(router, here, home);
 
     copter->turns_flown = 0;
-    copter->turn_count = way.turn_count;
+    copter->turn_count = route.turn_count;
     router_list_turns(router, here, home, copter->turns);
-    return !isinf(way.length_m) && !(avoids && copter_fence_is_breached(copter));
+    return !isinf(route.length_m) && !(avoids && copter_fence_is_breached(copter));
 }

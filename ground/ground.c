@@ -66,7 +66,7 @@ struct ground {
 
 static void connect_record(struct ground *ground)
 {
-    ground->store = (struct store){ .db = ground->config.fleet, .fleet = &ground->fleet };
+    ground->store = (struct store){ .db = ground->config.db, .fleet = &ground->fleet };
     ground->publisher = (struct publisher){ .config = &ground->config, .store = &ground->store };
     ground->journal = (struct journal){
         .fleet = &ground->fleet,
@@ -224,7 +224,7 @@ static void connect_operator(struct ground *ground)
         .auction = &ground->auction,
     };
     ground->requests = (struct mission_requests){
-        .db = ground->config.fleet,
+        .db = ground->config.db,
         .fleet = &ground->fleet,
         .publisher = &ground->publisher,
         .separation = ground->separation,
@@ -234,7 +234,7 @@ static void connect_operator(struct ground *ground)
         .zone_watch = &ground->zone_watch,
     };
     ground->commands = (struct operator_commands){
-        .db = ground->config.fleet,
+        .db = ground->config.db,
         .fleet = &ground->fleet,
         .journal = &ground->journal,
         .scheduler = &ground->scheduler,
@@ -353,7 +353,7 @@ static void decide_for_vehicle(struct ground *ground, struct fleet_vehicle *vehi
     manual_control_check(&ground->manual, vehicle);
     zone_watch_check(&ground->zone_watch, vehicle);
     safety_check_override(&ground->safety, vehicle);
-    if (safety_check_contact(&ground->safety, vehicle)) {
+    if (safety_detect_lost_contact(&ground->safety, vehicle)) {
         vehicle_report_publish(&ground->report, vehicle);
     }
     safety_check_flight(&ground->safety, vehicle);

@@ -135,12 +135,12 @@ static bool serve(struct station *station, struct error *err)
                                                      .receive = mqtt_requests_receive,
                                                      .context = &station->mqtt_requests },
                               err);
-    station->config.fleet = station->mqtt ? db_open_fleet(DATA_FLEET_DB, err) : NULL;
+    station->config.db = station->mqtt ? db_open_fleet(DATA_FLEET_DB, err) : NULL;
     station->ground =
-        station->config.fleet ? ground_open(&station->config, now_ms(station), err) : NULL;
+        station->config.db ? ground_open(&station->config, now_ms(station), err) : NULL;
     station->mqtt_requests =
         (struct mqtt_requests){ &station->settings, &station->clock, station->mqtt,
-                                station->config.fleet, station->ground };
+                                station->config.db, station->ground };
     station->socket_commands =
         (struct socket_commands){ &station->clock, &station->radio, station->mqtt, station->ground,
                                   &station->teleop };
@@ -150,7 +150,7 @@ static bool serve(struct station *station, struct error *err)
 
     bool ok = station->socket && file_make_folder(DATA_LUA "/" SCRIPT_POLICIES, err);
     if (ok) {
-        db_set_lock_timeout(station->config.fleet, LOCK_TIMEOUT_MS);
+        db_set_lock_timeout(station->config.db, LOCK_TIMEOUT_MS);
         run(station);
     }
     policy_process_cancel(&station->planner);
@@ -158,7 +158,7 @@ static bool serve(struct station *station, struct error *err)
     mqtt_close(station->mqtt);
     ipc_close(station->socket);
     ground_close(station->ground);
-    db_close(station->config.fleet);
+    db_close(station->config.db);
     free(subscription);
     free(shipped);
     return ok;

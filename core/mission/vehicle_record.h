@@ -35,7 +35,7 @@ struct vehicle_record {
     int64_t mission_id;
     int64_t task_id;
     int64_t task_since_ms;
-    int64_t history_ms;
+    int64_t history_ms; /* Its history has no gap up to this time. */
     uint32_t order_id;
     char duty[VEHICLE_RECORD_NAME_BYTES]; /* Empty unless the vehicle is enrolled. */
     int64_t point_id;

@@ -90,7 +90,7 @@ static bool can_be_narrowed(const struct airspace *airspace, const struct fleet_
     if (vehicle->work.duty == DUTY_PARKED) {
         return geo_is_fix(vehicle->pad);
     }
-    return fleet_vehicle_duty(vehicle)->comes_to_rest && fleet_vehicle_is_still(vehicle) &&
+    return fleet_vehicle_duty(vehicle)->hovers && fleet_vehicle_is_still(vehicle) &&
            site_zones_are_acknowledged(airspace->zones, vehicle);
 }
 
@@ -164,7 +164,7 @@ bool airspace_is_near_other_pad(const struct airspace *airspace,
         }
         bool is_there =
             airspace->fleet->now_ms - other->contact.heard_ms < CONTACT_STILL_THERE_MS ||
-            fleet_vehicle_is_out(other);
+            fleet_vehicle_may_be_airborne(other);
         if (other != vehicle && is_there && distance_m < PADS_APART_M) {
             return true;
         }

@@ -43,7 +43,7 @@ static struct fleet_vehicle *find_higher_in_the_way(const struct fleet_state *fl
                                                     const struct clearance *wanted)
 {
     FOR_EACH_VEHICLE (other, fleet) {
-        if (other->id > vehicle->id && fleet_vehicle_is_out(other) &&
+        if (other->id > vehicle->id && fleet_vehicle_may_be_airborne(other) &&
             (wanted->is_above || touches_columns_of(wanted, vehicle->pad, other))) {
             return other;
         }
@@ -57,7 +57,7 @@ static struct fleet_vehicle *find_crossing(const struct fleet_state *fleet,
 {
     FOR_EACH_VEHICLE (other, fleet) {
         const struct clearance *held = &other->airspace.clearance;
-        if (other->id < vehicle->id && fleet_vehicle_is_out(other) &&
+        if (other->id < vehicle->id && fleet_vehicle_may_be_airborne(other) &&
             (held->is_above || touches(held, other->pad, column))) {
             return other;
         }

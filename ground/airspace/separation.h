@@ -1,6 +1,7 @@
-/* Everything on the ground that depends on how vehicles are kept apart. There are two methods,
+/* The ground's decisions that depend on how vehicles are kept apart. There are two methods,
  * layers.c and shared_heights.c, and ground_open chooses between them. No function here changes a
- * vehicle: airspace.c keeps the clearances. */
+ * vehicle: airspace.c keeps the clearances. The heights of each method are in
+ * core/flight/heights.h, because the vehicles must agree on them. */
 #pragma once
 
 #include "ground/airspace/site_zones.h"

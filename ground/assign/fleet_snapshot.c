@@ -26,7 +26,7 @@ bool fleet_snapshot_includes(const struct fleet_snapshot_sources *sources,
 {
     return availability_allows_work(sources->availability, vehicle) &&
            progress_can_use_vehicle(sources->progress, vehicle) &&
-           !(fleet_vehicle_duty(vehicle)->takes_work_from_pad &&
+           !(fleet_vehicle_duty(vehicle)->is_at_or_bound_for_pad &&
              needs_fresh_pack(sources, vehicle));
 }
 

@@ -65,7 +65,7 @@ void replanning_ask_soon_if_incomplete(struct replanning *replanning)
     }
 }
 
-bool replanning_await_answer(struct replanning *replanning, struct fleet_vehicle *vehicle)
+bool replanning_ask_after_order(struct replanning *replanning, struct fleet_vehicle *vehicle)
 {
     if (vehicle->assignment.replanned_order_id != vehicle->work.order_id) {
         vehicle->assignment.replanned_order_id = vehicle->work.order_id;

@@ -45,7 +45,7 @@ void replanning_ask_soon_if_incomplete(struct replanning *replanning);
 
 /* For a vehicle whose order has just ended. Asks the policy once for that order, and returns true
  * until the answer has come. */
-bool replanning_await_answer(struct replanning *replanning, struct fleet_vehicle *vehicle);
+bool replanning_ask_after_order(struct replanning *replanning, struct fleet_vehicle *vehicle);
 
 /* For a swarm, which has no policy to ask. Returns true once each time that a plan falls due. */
 bool replanning_take_due(struct replanning *replanning);

@@ -20,7 +20,7 @@ void battery_learn_drain(struct fleet_vehicle *vehicle, const struct mesh_status
     }
 }
 
-bool battery_track_pack(struct fleet_vehicle *vehicle, const struct mesh_status *status)
+bool battery_detect_new_pack(struct fleet_vehicle *vehicle, const struct mesh_status *status)
 {
     struct fleet_vehicle_battery *pack = &vehicle->battery;
     bool is_new =

@@ -16,7 +16,7 @@ struct battery {
 void battery_learn_drain(struct fleet_vehicle *vehicle, const struct mesh_status *status);
 
 /* Follows the pack's level. Returns true if the status shows that a new pack has been fitted. */
-bool battery_track_pack(struct fleet_vehicle *vehicle, const struct mesh_status *status);
+bool battery_detect_new_pack(struct fleet_vehicle *vehicle, const struct mesh_status *status);
 
 void battery_count_measurement(struct fleet_vehicle *vehicle);
 

@@ -41,7 +41,7 @@ static bool check_zones(const struct reachability *reachability,
     if (!zones_allow(&zones->routers.zones, point->place, height_m, why)) {
         return false;
     }
-    if (site_zones_margin_m(zones, point->place, model.cruise_height_m) < ZONE_MARGIN_M) {
+    if (!(site_zones_margin_m(zones, point->place, model.cruise_height_m) >= ZONE_MARGIN_M)) {
         return FAIL(why, ERROR_INVALID, "unreachable_point",
                     "is above a keep-out area that no vehicle cruises high enough to clear");
     }

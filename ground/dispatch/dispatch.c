@@ -187,7 +187,7 @@ static void wait_for_work(const struct dispatch *dispatch, struct fleet_vehicle 
 {
     if (vehicle->work.duty != DUTY_IDLE) {
         replanning_ask_soon_if_incomplete(dispatch->replanning);
-    } else if (!replanning_await_answer(dispatch->replanning, vehicle)) {
+    } else if (!replanning_ask_after_order(dispatch->replanning, vehicle)) {
         journal_vehicle(dispatch->journal, vehicle, "holding", "waits as a spare.");
         fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
     }

@@ -36,7 +36,7 @@ void manual_control_check(const struct manual_control *manual, struct fleet_vehi
     const struct mesh_status *status = &vehicle->status;
     const struct duty_row *duty = fleet_vehicle_duty(vehicle);
     bool is_being_told_to_stop =
-        duty->has_order && !duty->is_at_work && !fleet_vehicle_has_acknowledged_order(vehicle);
+        duty->has_order && !duty->flies_mission && !fleet_vehicle_has_acknowledged_order(vehicle);
 
     if (!vehicle->contact.is_online || status->is_overridden ||
         !(status->was_driven || vehicle->work.duty == DUTY_MANUAL)) {

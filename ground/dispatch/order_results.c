@@ -102,7 +102,7 @@ void order_results_take_failure(const struct order_results *results, struct flee
     }
     if (!failure->falls_back) {
         recall_after_failure(results, vehicle, failure);
-    } else if (duty->is_at_work) {
+    } else if (duty->flies_mission) {
         fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
         replanning_ask_now(results->replanning);
     }

@@ -75,7 +75,7 @@ void safety_check_override(const struct safety *safety, struct fleet_vehicle *ve
     }
 }
 
-bool safety_check_contact(const struct safety *safety, struct fleet_vehicle *vehicle)
+bool safety_detect_lost_contact(const struct safety *safety, struct fleet_vehicle *vehicle)
 {
     if (!contact_drop_if_silent(safety->fleet, vehicle)) {
         return false;
@@ -138,7 +138,8 @@ static void check_if_lost(const struct safety *safety, struct fleet_vehicle *veh
     }
     if (unseen_ms < CONTACT_LOST_MS) {
         state->is_presumed_down = false;
-    } else if (fleet_vehicle_is_out(vehicle) && unseen_ms >= longest_return_ms(safety, vehicle) &&
+    } else if (fleet_vehicle_may_be_airborne(vehicle) &&
+               unseen_ms >= longest_return_ms(safety, vehicle) &&
                fleet->now_ms - state->swarm_until_ms >= longest_return_ms(safety, vehicle)) {
         journal_vehicle(safety->journal, vehicle, "presumed_down",
                         "%s for %d s, and is presumed to be down. Look for it.",

@@ -16,7 +16,7 @@ struct safety {
 void safety_check_override(const struct safety *safety, struct fleet_vehicle *vehicle);
 
 /* Returns true if the vehicle has just gone out of contact. */
-bool safety_check_contact(const struct safety *safety, struct fleet_vehicle *vehicle);
+bool safety_detect_lost_contact(const struct safety *safety, struct fleet_vehicle *vehicle);
 
 /* Recalls a vehicle that is silent, does not obey, or has only its return and reserve left. Repeats
  * an order to land that had no effect, and presumes a long-lost vehicle to be down. */

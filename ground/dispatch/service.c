@@ -32,7 +32,7 @@ static void note_handling(struct journal *journal, struct fleet_vehicle *vehicle
                         "%s, and is out of service until it is released.", sign);
     }
     service_withdraw(vehicle);
-    if (fleet_vehicle_duty(vehicle)->is_at_work) {
+    if (fleet_vehicle_duty(vehicle)->flies_mission) {
         fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
     }
 }
@@ -44,7 +44,7 @@ void service_hear(struct journal *journal, struct fleet_vehicle *vehicle,
     if (!status->ready && !status->landed) {
         return;
     }
-    if (battery_track_pack(vehicle, status)) {
+    if (battery_detect_new_pack(vehicle, status)) {
         note_handling(journal, vehicle, "has a new battery");
     }
     if (status->boot_id == vehicle->service.boot_id) {

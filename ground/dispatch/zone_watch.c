@@ -70,9 +70,10 @@ void zone_watch_check(const struct zone_watch *watch, struct fleet_vehicle *vehi
 {
     struct fleet_vehicle_zones *state = &vehicle->zones;
     int64_t now_ms = watch->fleet->now_ms;
-    bool is_staying_out = fleet_vehicle_duty(vehicle)->is_staying_out;
+    bool stays_airborne = fleet_vehicle_duty(vehicle)->stays_airborne;
 
-    if (site_zones_are_acknowledged(watch->zones, vehicle) || !fleet_vehicle_is_out(vehicle)) {
+    if (site_zones_are_acknowledged(watch->zones, vehicle) ||
+        !fleet_vehicle_may_be_airborne(vehicle)) {
         state->synced_ms = now_ms;
         state->is_reported = false;
     }
@@ -85,9 +86,9 @@ void zone_watch_check(const struct zone_watch *watch, struct fleet_vehicle *vehi
         journal_vehicle(watch->journal, vehicle, "fence_unacknowledged",
                         "has not acknowledged the changed fence.");
     }
-    if (is_staying_out && now_ms - state->synced_ms >= RECALL_AFTER_MS) {
+    if (stays_airborne && now_ms - state->synced_ms >= RECALL_AFTER_MS) {
         recall(watch, vehicle, "has still not acknowledged the changed fence");
-    } else if (is_staying_out && vehicle->contact.is_online && vehicle->status.ready) {
+    } else if (stays_airborne && vehicle->contact.is_online && vehicle->status.ready) {
         check_position(watch, vehicle);
     }
 }

@@ -14,7 +14,7 @@ struct ground_publisher {
 
 /* The database and the strings must outlive the ground. */
 struct ground_config {
-    struct db *fleet;
+    struct db *db;           /* fleet.db */
     struct mesh_config mesh; /* Each slot but the last belongs to a vehicle. */
     struct ground_publisher publisher;
     const char *topic_prefix;

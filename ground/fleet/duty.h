@@ -26,15 +26,15 @@ struct duty_row {
     bool has_order;
     enum order_kind order_kind; /* Only if it has an order. */
     bool takes_new_airspace;    /* Its order is not sent until its clearance has been stored. */
-    bool is_at_work;            /* Flying for the open mission's points. */
+    bool flies_mission;         /* Flying for the open mission's points. */
     bool is_between_points;     /* In the air and free to take a point. */
     bool can_take_work;
-    bool takes_work_from_pad; /* At its pad or heading there, so it could get a fresh pack first. */
-    bool is_staying_out;      /* Neither parked nor coming down. */
-    bool is_coming_down;      /* At its pad or in place. */
+    bool is_at_or_bound_for_pad; /* It could get a fresh pack before its next point. */
+    bool stays_airborne;         /* Neither parked nor coming down. */
+    bool is_coming_down;         /* At its pad or in place. */
     bool is_going_home;
     bool must_land;          /* It may not be given work or driven until it has landed. */
-    bool comes_to_rest;      /* It stops in the air, so its clearance can be narrowed. */
+    bool hovers;             /* It stops in the air, so its clearance can be narrowed. */
     bool stops_when_held;    /* By an operator's hold, or by a pause of the mission. */
     bool is_battery_watched; /* It is recalled when it has only its return and reserve left. */
     bool parks_when_landed;

@@ -130,7 +130,7 @@ bool fleet_vehicle_is_still(const struct fleet_vehicle *vehicle)
            fleet_vehicle_has_acknowledged_order(vehicle);
 }
 
-bool fleet_vehicle_is_out(const struct fleet_vehicle *vehicle)
+bool fleet_vehicle_may_be_airborne(const struct fleet_vehicle *vehicle)
 {
     bool is_seen_flying =
         vehicle->contact.is_online && vehicle->status.ready && !vehicle->status.landed;

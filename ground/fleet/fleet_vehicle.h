@@ -17,8 +17,8 @@ struct fleet_vehicle_work {
     int64_t task_id;
     int64_t task_since_ms;      /* When its statuses began to belong to the task. 0 once stored. */
     int64_t finishing_until_ms; /* Until then it is left to finish a measurement. */
-    bool has_unlisted_change;   /* The duty table does not allow a change that was made: */
-    enum duty unlisted_from;
+    bool has_unlisted_change;   /* A change was made that the duty table does not allow. */
+    enum duty unlisted_from;    /* These two are the duties of that change. */
     enum duty unlisted_to;
 };
 
@@ -123,8 +123,8 @@ struct fleet_vehicle_backfill {
 struct fleet_vehicle_traffic {
     struct geo_point last_place; /* Its last known state, as of contact.located_ms. */
     struct mesh_traffic last_traffic;
-    uint64_t gave_way_to; /* A bit for each vehicle that an event has named on this leg: */
-    int64_t gave_way_point_id;
+    uint64_t gave_way_to;      /* A bit for each vehicle that an event has named on this leg. */
+    int64_t gave_way_point_id; /* The point to which that leg leads. */
 };
 
 /* Written by radio/downlink.c. */
@@ -185,7 +185,7 @@ bool fleet_vehicle_has_acknowledged_order(const struct fleet_vehicle *vehicle);
 bool fleet_vehicle_is_still(const struct fleet_vehicle *vehicle);
 
 /* Whether the vehicle may be off the ground. */
-bool fleet_vehicle_is_out(const struct fleet_vehicle *vehicle);
+bool fleet_vehicle_may_be_airborne(const struct fleet_vehicle *vehicle);
 
 /* Whether the vehicle is being left to finish a measurement for which it has no duty any more. */
 bool fleet_vehicle_is_finishing(const struct fleet_vehicle *vehicle, int64_t now_ms);

@@ -42,6 +42,7 @@ static struct sort_keys sort_keys_of(const struct queued_mission *mission, int64
     int64_t head_start_ms = mission->id == current_id ? STANDING_HEAD_START_MS : 0;
 
     return (struct sort_keys){ {
+        /* A paused mission is a candidate only if it was paused while it had the fleet. */
         [KEY_NOT_HOLDING_FLEET] = !mission->is_paused,
         [KEY_NO_VEHICLE] = !(mission->vehicles & available),
         [KEY_LOWER_PRIORITY] = -mission->priority,

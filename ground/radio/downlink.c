@@ -95,7 +95,7 @@ static bool is_owed_order(const struct fleet_vehicle *vehicle)
 static bool is_in_round(const struct fleet_vehicle *vehicle, enum downlink_round round)
 {
     return vehicle->contact.is_online == (round != DOWNLINK_SILENT_VEHICLES) &&
-           fleet_vehicle_duty(vehicle)->is_at_work == (round == DOWNLINK_WORK_ORDERS);
+           fleet_vehicle_duty(vehicle)->flies_mission == (round == DOWNLINK_WORK_ORDERS);
 }
 
 static void count_send(struct fleet_vehicle *vehicle)

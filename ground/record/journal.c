@@ -13,7 +13,7 @@
 /* While the database is failing, events beyond this many are only logged. */
 enum { MAX_UNSTORED_EVENTS = 10000 };
 
-enum { MAX_MESSAGE_BYTES = 512 };
+enum { MAX_MESSAGE_BYTES = 1024 };
 
 static void append(struct event_list *list, struct mission_event event)
 {

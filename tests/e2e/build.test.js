@@ -90,6 +90,7 @@ for (const [fault, changes, complaint] of [
   ["a confined header", { "app/x.c": "#include <sqlite3.h>" }, /only for app\/low\//],
   ["a folder with no layer", { "app/new/x.c": "" }, /app\/new\/ is not in/],
   ["a relative include", { "app/x.c": '#include "b.h"' }, /from the top of the tree/],
+  ["a rule that has lapsed", { "app/low/store.h": "" }, /sqlite3\.h, which nothing includes/],
   ["a crowded folder", crowd, /core\/ has 31 source files/],
 ]) {
   test(`the structure check refuses ${fault}`, (t) => {

@@ -93,11 +93,24 @@ static void run_seeds(struct chaos_fleet_kind kind, uint64_t first, uint64_t las
                   (int)last, closest_m, lowest_pct);
 }
 
+static bool is_listed(const char *fleet)
+{
+    for (size_t i = 0; i < COUNT_OF(SEED_LIST); i++) {
+        if (strcmp(SEED_LIST[i].fleet, fleet) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void run_fleet(struct chaos_fleet_kind kind)
 {
     const char *chosen_fleet = getenv("FLEET");
     const char *chosen_seeds = getenv("SEEDS");
 
+    if (chosen_fleet && !is_listed(chosen_fleet)) {
+        fail_msg("there is no fleet called %s", chosen_fleet);
+    }
     if (chosen_fleet ? strcmp(chosen_fleet, kind.name) != 0 : kind.is_fifty) {
         skip();
     }
@@ -107,6 +120,7 @@ static void run_fleet(struct chaos_fleet_kind kind)
         run_seeds(kind, first, *rest == '-' ? strtoull(rest + 1, NULL, 10) : first);
         return;
     }
+    assert_true(is_listed(kind.name));
     for (size_t i = 0; i < COUNT_OF(SEED_LIST); i++) {
         if (strcmp(SEED_LIST[i].fleet, kind.name) == 0) {
             run_seeds(kind, SEED_LIST[i].first, SEED_LIST[i].last);

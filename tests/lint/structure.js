@@ -35,6 +35,8 @@ function parseRules(text) {
       rules.uses.set(first, rest);
     } else if (second === "only-in") {
       rules.only.set(first, rest);
+    } else if (second) {
+      throw new Error(`tests/lint/layers.txt: this line is not a rule: ${line}`);
     } else if (first) {
       rules.layers.push(first);
     }
@@ -128,11 +130,16 @@ function check(root) {
   const unplaced = files.filter((file) => layerOf(rules, file) < 0);
 
   return [
+    ...[...rules.only.keys()]
+      .filter((confined) => !includes.some(({ to }) => isWithin(to, confined)))
+      .map(
+        (confined) => `tests/lint/layers.txt has a rule for ${confined}, which nothing includes`,
+      ),
     ...checkFolderSizes(files),
     ...checkCycles(ours),
     ...new Set(unplaced.map((file) => `${path.dirname(file)}/ is not in tests/lint/layers.txt`)),
     ...includes
-      .filter(({ from, to }) => known.has(path.join(path.dirname(from), to)))
+      .filter(({ from, to }) => to.startsWith(".") || known.has(path.join(path.dirname(from), to)))
       .map(({ from, to }) => `${from} includes ${to}: give its path from the top of the tree`),
     ...ours
       .filter(({ from }) => !unplaced.includes(from))

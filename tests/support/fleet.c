@@ -52,7 +52,7 @@ void fleet_kill_ground(struct fleet *fleet)
 void fleet_restart_ground(struct fleet *fleet)
 {
     const struct ground_config config = {
-        .fleet = fleet->db,
+        .db = fleet->db,
         .mesh = { fleet->channel.schedule, FLEET_KEY, .air = { transmit_for_ground, fleet } },
         .publisher = { count_readings, fleet },
         .topic_prefix = "d112",

@@ -33,12 +33,12 @@ TEST(the_columns_of_each_row_agree)
         bool is_ordered_to_work =
             row->has_order && (row->order_kind == ORDER_MEASURE || row->order_kind == ORDER_SWARM);
 
-        assert_int_equal(row->is_at_work, is_ordered_to_work);
+        assert_int_equal(row->flies_mission, is_ordered_to_work);
         assert_int_equal(row->is_coming_down, row->has_order && row->order_kind == ORDER_LAND);
-        assert_int_equal(row->is_staying_out, duty != DUTY_PARKED && !row->is_coming_down);
+        assert_int_equal(row->stays_airborne, duty != DUTY_PARKED && !row->is_coming_down);
         assert_int_equal(row->takes_new_airspace,
-                         row->is_at_work || (row->is_coming_down && !row->is_going_home));
-        assert_int_equal(row->can_take_work, row->is_between_points || row->takes_work_from_pad);
+                         row->flies_mission || (row->is_coming_down && !row->is_going_home));
+        assert_int_equal(row->can_take_work, row->is_between_points || row->is_at_or_bound_for_pad);
         assert_true(!row->is_going_home || row->is_coming_down);
     }
 }

@@ -25,6 +25,8 @@ static int give_event(lua_State *lua, int status, lua_KContext unused)
     (void)unused;
     bindings->run.awaits_input = !input_take_event(bindings->input, &event);
     if (bindings->run.awaits_input) {
+        /* A vehicle.sleep that failed to yield has left its time behind. */
+        bindings->run.sleep_until_ms = 0;
         return lua_yieldk(lua, 0, 0, give_event);
     }
     lua_newtable(lua);

@@ -304,7 +304,7 @@ static void bid_and_steer(struct vehicle *vehicle, bool is_in_slot)
 
     const struct steering_turn turn = { orders->control, is_in_slot,
                                         orders_is_only_vehicle(orders) };
-    if (!vehicle->separation->steer(vehicle->separation, turn)) {
+    if (vehicle->separation->steer(vehicle->separation, turn) == STEERING_MUST_END_MANUAL) {
         orders_end_manual(
             orders,
             "Manual control has ended, so that the vehicle can make way for a silent vehicle.");

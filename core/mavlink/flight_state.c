@@ -57,7 +57,7 @@ void flight_state_update(struct flight_state *state, const struct mavlink_messag
 {
     switch (message->id) {
     case MAVLINK_HEARTBEAT:
-        state->mode = message->as.heartbeat.custom_mode;
+        state->custom_mode = message->as.heartbeat.custom_mode;
         state->armed = message->as.heartbeat.base_mode & MAV_MODE_FLAG_SAFETY_ARMED;
         break;
     case MAVLINK_SYS_STATUS:

@@ -5,7 +5,7 @@
 #include "core/mavlink/frame.h"
 
 struct flight_state {
-    uint32_t mode; /* the heartbeat's custom_mode, which each make of autopilot numbers itself */
+    uint32_t custom_mode; /* from the heartbeat; each make of autopilot has its own numbers */
     bool armed;
     enum mav_landed_state landed_state;
     struct geo_point place; /* 0, 0 without a fix */

@@ -72,7 +72,7 @@ TEST(a_dead_computer_is_brought_home_at_its_own_height_and_the_mission_ends)
     fleet_run_for(fleet, 40);
     aircraft_kill(&fleet->aircraft[1]);
     fleet_run_for(fleet, 15);
-    assert_int_equal(fleet_truth(fleet, 2).mode, COPTER_RTL);
+    assert_int_equal(fleet_truth(fleet, 2).custom_mode, COPTER_RTL);
     for (; distance_m(fleet, 2, fleet->aircraft[1].pad) > 3; fleet_run_for(fleet, 1)) {
         assert_near(fleet_truth(fleet, 2).height_m, 50, 0.5);
     }
@@ -119,7 +119,7 @@ TEST(a_pilot_can_land_a_vehicle_that_is_returning_by_itself)
     send_far(fleet);
     fleet_cut_off(fleet, 1, true);
     fleet_run_for(fleet, 33);
-    assert_int_equal(fleet_truth(fleet, 1).mode, COPTER_RTL);
+    assert_int_equal(fleet_truth(fleet, 1).custom_mode, COPTER_RTL);
     aircraft_pilot_selects(&fleet->aircraft[0], COPTER_LAND);
     fleet_run_for(fleet, 90);
     assert_false(fleet_truth(fleet, 1).armed);
@@ -132,7 +132,7 @@ TEST(a_vehicle_does_not_arm_once_a_pilot_has_changed_its_mode)
     struct fleet *fleet = fleet_of(1);
     int64_t mission_id = fleet_request(fleet, "[1]");
 
-    while (fleet_truth(fleet, 1).mode != COPTER_GUIDED) {
+    while (fleet_truth(fleet, 1).custom_mode != COPTER_GUIDED) {
         fleet_run_until(fleet, fleet->now_ms + 10);
     }
     aircraft_pilot_selects(&fleet->aircraft[0], COPTER_LOITER);

@@ -171,7 +171,7 @@ TEST(a_vehicle_that_restarts_without_a_radio_returns_above_the_others)
     fleet_run_for(fleet, 25);
     aircraft_boot(&fleet->aircraft[0]);
     fleet_run_for(fleet, 20);
-    assert_int_equal(fleet_truth(fleet, 1).mode, COPTER_RTL);
+    assert_int_equal(fleet_truth(fleet, 1).custom_mode, COPTER_RTL);
     fleet_run_for(fleet, 120);
     rules_check_on_its_pad(fleet, &fleet->aircraft[0]);
     fleet_free(fleet);
@@ -187,7 +187,7 @@ TEST(a_vehicle_carries_on_after_a_slow_restart_in_the_air)
     fleet_run_for(fleet, 4);
     aircraft_boot(&fleet->aircraft[0]);
     for (; !fleet_has_finished(fleet, mission_id); fleet_run_for(fleet, 1)) {
-        assert_int_not_equal(fleet_truth(fleet, 1).mode, COPTER_RTL);
+        assert_int_not_equal(fleet_truth(fleet, 1).custom_mode, COPTER_RTL);
     }
     fleet_free(fleet);
 }
@@ -252,7 +252,7 @@ TEST(a_ground_with_other_settings_is_treated_as_a_lost_link)
     fleet_restart_ground(fleet);
     for (int second = 0; second < 70; second++, fleet_run_for(fleet, 1)) {
         fleet->drift_until_ms = fleet->now_ms + 2000;
-        assert_int_not_equal(fleet_truth(fleet, 1).mode, COPTER_RTL);
+        assert_int_not_equal(fleet_truth(fleet, 1).custom_mode, COPTER_RTL);
     }
     assert_true(offset_of(fleet, 1).north_m < 200);
     fleet_free(fleet);

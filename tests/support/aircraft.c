@@ -136,7 +136,7 @@ static void observe(struct aircraft *aircraft)
     }
     aircraft->has_lost_computer |=
         !aircraft->vehicle || aircraft->autopilot_cut_off || aircraft->autopilot_unheard;
-    aircraft->is_piloted |= aircraft->truth.mode == aircraft->pilots_mode && was_flying;
+    aircraft->is_piloted |= aircraft->truth.custom_mode == aircraft->pilots_mode && was_flying;
     aircraft->lowest_battery_pct = fmin(aircraft->lowest_battery_pct, aircraft->truth.battery_pct);
     if (aircraft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND && !was_flying) {
         aircraft->takeoff_count++;

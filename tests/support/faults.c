@@ -88,10 +88,10 @@ static void let_pilot_take_over(struct faults *faults)
 
     if (aircraft->truth.height_m > 5 && !aircraft->is_piloted && chaos_one_in(faults->chaos, 3)) {
         /* The vehicle cannot notice a switch to the mode that is already active. */
-        aircraft_pilot_selects(aircraft,
-                               chaos_one_in(faults->chaos, 2) || aircraft->truth.mode == COPTER_LAND
-                                   ? COPTER_LOITER
-                                   : COPTER_LAND);
+        aircraft_pilot_selects(aircraft, chaos_one_in(faults->chaos, 2) ||
+                                                 aircraft->truth.custom_mode == COPTER_LAND
+                                             ? COPTER_LOITER
+                                             : COPTER_LAND);
         faults->excuses.may_land_off_pad = faults->excuses.may_fail_points = true;
     }
 }

@@ -28,7 +28,7 @@ static void check_separation(struct fleet *fleet, const struct aircraft *a,
                    "vehicles %" PRIu32 " and %" PRIu32
                    " are less than 5 m apart, at %.0f m, in %s and %s",
                    a->id, b->id, a->truth.altitude_m - FLEET_DATUM_M,
-                   copter_mode_name(a->truth.mode), copter_mode_name(b->truth.mode));
+                   copter_mode_name(a->truth.custom_mode), copter_mode_name(b->truth.custom_mode));
     }
 }
 
@@ -48,7 +48,7 @@ static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
     if (aircraft->is_piloted) {
         /* Two cases are excused: the autopilot returns when it loses the program, and a program
          * that cannot hear the autopilot cannot notice the pilot. */
-        if (aircraft->truth.mode != aircraft->pilots_mode && !aircraft->has_lost_computer) {
+        if (aircraft->truth.custom_mode != aircraft->pilots_mode && !aircraft->has_lost_computer) {
             fleet_fail(fleet, "vehicle %" PRIu32 " was taken from its pilot", aircraft->id);
         }
         return;

@@ -227,7 +227,7 @@ TEST(after_a_landing_the_copter_stays_in_auto_and_refuses_to_arm)
     retask((struct item){ MAV_CMD_NAV_LAND, 0, 0 });
     assert_true(run_for(37).height_m > 0);
     assert_false(run_for(8).armed);
-    assert_int_equal(run_for(0).mode, COPTER_AUTO);
+    assert_int_equal(run_for(0).custom_mode, COPTER_AUTO);
     assert_int_equal(command(MAV_CMD_COMPONENT_ARM_DISARM, 1), MAV_RESULT_FAILED);
     assert_contains(bench.latest[MAVLINK_STATUSTEXT].as.statustext.text, "not armable");
 }

@@ -44,11 +44,11 @@ static void watch_mode(struct autopilot *autopilot, uint32_t custom_mode, bool i
 {
     const struct autopilot_link *link = &autopilot->link;
     enum flight_mode mode = autopilot->dialect->mode_of(custom_mode);
-    bool has_changed = custom_mode != autopilot->state.mode;
+    bool has_changed = custom_mode != autopilot->state.custom_mode;
     bool could_be_ours =
         mode == FLIGHT_MODE_MISSION || mode == FLIGHT_MODE_GUIDED || mode == FLIGHT_MODE_HOLD;
     bool was_requested =
-        mode != FLIGHT_MODE_PILOT &&
+        mode != FLIGHT_MODE_OTHER &&
         link->last_heartbeat_ms - autopilot->mode_requested_ms[mode] < LINK_STALE_MS;
 
     /* A command from just before this program restarted may still be on its way. */
@@ -174,7 +174,7 @@ void autopilot_tend(struct autopilot *autopilot)
         parameters_tend(&autopilot->parameters, link, autopilot->state.armed);
     }
     fence_upload_tend(&autopilot->fence_upload, link);
-    if (request_tend(&autopilot->request, link)) {
+    if (request_tend(&autopilot->request, link) && autopilot->request.changes_mode) {
         autopilot->mode_requested_ms[autopilot->request.new_mode] = link->now_ms;
     }
 }
@@ -183,14 +183,13 @@ void autopilot_tend(struct autopilot *autopilot)
 static void request_command(struct autopilot *autopilot, const char *action,
                             struct mavlink_command_long command)
 {
-    request_begin_command(&autopilot->request, &autopilot->link, action, command,
-                          FLIGHT_MODE_PILOT);
+    request_begin_command(&autopilot->request, &autopilot->link, action, command);
 }
 
 void autopilot_request_mode(struct autopilot *autopilot, enum flight_mode mode)
 {
-    request_begin_command(&autopilot->request, &autopilot->link, "change mode",
-                          autopilot->dialect->mode_command(mode), mode);
+    request_begin_mode_change(&autopilot->request, &autopilot->link, "change mode",
+                              autopilot->dialect->mode_command(mode), mode);
 }
 
 void autopilot_request_mode_if_idle(struct autopilot *autopilot, enum flight_mode mode)
@@ -235,8 +234,8 @@ void autopilot_request_mission_start(struct autopilot *autopilot)
 {
     const struct mavlink_command_long start = { .command = MAV_CMD_MISSION_START };
 
-    request_begin_command(&autopilot->request, &autopilot->link, "start", start,
-                          FLIGHT_MODE_MISSION);
+    request_begin_mode_change(&autopilot->request, &autopilot->link, "start", start,
+                              FLIGHT_MODE_MISSION);
 }
 
 void autopilot_cancel_request(struct autopilot *autopilot)

@@ -6,7 +6,7 @@
 #include "core/mavlink/frame.h"
 
 enum flight_mode {
-    FLIGHT_MODE_PILOT,   /* any mode that is not listed below; this program never asks for it */
+    FLIGHT_MODE_OTHER,   /* any mode that is not listed below; this program never asks for it */
     FLIGHT_MODE_HOLD,    /* brakes and hovers, whatever the sticks say */
     FLIGHT_MODE_GUIDED,  /* follows the positions or velocities that this program sends */
     FLIGHT_MODE_MISSION, /* flies the uploaded mission */

@@ -15,8 +15,7 @@ enum { UPLOAD_STALLED_MS = 2000 };
 static const double SAME_HEIGHT_M = 0.02;
 
 void request_begin_command(struct request *request, const struct autopilot_link *link,
-                           const char *action, struct mavlink_command_long command,
-                           enum flight_mode new_mode)
+                           const char *action, struct mavlink_command_long command)
 {
     bool is_arming = command.command == MAV_CMD_COMPONENT_ARM_DISARM;
 
@@ -24,9 +23,17 @@ void request_begin_command(struct request *request, const struct autopilot_link 
         .state = REQUEST_PENDING,
         .action = action,
         .opening = link_address_command(link, command),
-        .new_mode = new_mode,
         .deadline_ms = link->now_ms + (is_arming ? ARMING_TIMEOUT_MS : TIMEOUT_MS),
     };
+}
+
+void request_begin_mode_change(struct request *request, const struct autopilot_link *link,
+                               const char *action, struct mavlink_command_long command,
+                               enum flight_mode new_mode)
+{
+    request_begin_command(request, link, action, command);
+    request->changes_mode = true;
+    request->new_mode = new_mode;
 }
 
 void request_begin_upload(struct request *request, const struct autopilot_link *link,

@@ -30,7 +30,8 @@ struct request {
     enum request_state state;
     const char *action;             /* completes "the autopilot refused to ..." */
     struct mavlink_message opening; /* the message that is repeated until it is answered */
-    enum flight_mode new_mode;      /* that the request leads to; FLIGHT_MODE_PILOT for none */
+    bool changes_mode;
+    enum flight_mode new_mode; /* valid only if changes_mode is set */
     struct request_upload upload;
     int64_t repeat_ms; /* 0 until the opening has been sent */
     int64_t deadline_ms;
@@ -40,11 +41,15 @@ struct request {
     char failure[128];  /* the reason for REQUEST_FAILED */
 };
 
-/* Both replace any request that is pending. Nothing is sent before request_tend, so that no answer
- * can arrive in the middle of a script. */
+/* Each request_begin function replaces any request that is pending. Nothing is sent before
+ * request_tend, so that no answer can arrive in the middle of a script. */
 void request_begin_command(struct request *request, const struct autopilot_link *link,
-                           const char *action, struct mavlink_command_long command,
-                           enum flight_mode new_mode);
+                           const char *action, struct mavlink_command_long command);
+
+/* For a command that puts the autopilot in `new_mode`. */
+void request_begin_mode_change(struct request *request, const struct autopilot_link *link,
+                               const char *action, struct mavlink_command_long command,
+                               enum flight_mode new_mode);
 
 /* The heights are above the pad. The upload is done once it has been read back correctly. */
 void request_begin_upload(struct request *request, const struct autopilot_link *link,

@@ -15,7 +15,7 @@ static void give_way_if_overruled(const struct failsafe *failsafe)
     enum control control = failsafe->orders->control;
     bool is_returning = autopilot->mode == FLIGHT_MODE_RETURN;
     bool is_coming_down = is_returning || autopilot->mode == FLIGHT_MODE_LAND;
-    const char *name = autopilot->dialect->mode_name(autopilot->state.mode);
+    const char *name = autopilot->dialect->mode_name(autopilot->state.custom_mode);
     char reason[80];
 
     if (autopilot->mode_is_ours || control == CONTROL_PILOT ||
@@ -78,20 +78,24 @@ static const char *describe_lost_link(const struct failsafe *failsafe)
                : "it lost the link for 30 s, and returned by itself";
 }
 
-/* This also restarts any interrupted order, because a restart needs a good link. */
-static void watch_ground_link(const struct failsafe *failsafe, bool is_autonomous)
+static void handle_lost_link(const struct failsafe *failsafe)
 {
     struct orders *orders = failsafe->orders;
-    bool is_lost = !is_autonomous && ground_contact_is_lost(failsafe->ground);
 
-    if (is_lost && ground_contact_outage_ms(failsafe->ground) >= RETURN_AFTER_MS &&
+    if (ground_contact_outage_ms(failsafe->ground) >= RETURN_AFTER_MS &&
         (orders->is_interrupted || failsafe->autopilot->state.armed)) {
         orders_go_home(orders, describe_lost_link(failsafe));
-    } else if (is_lost && protocol_is_running(orders->protocol) && !orders->has_result) {
+    } else if (protocol_is_running(orders->protocol) && !orders->has_result) {
         log_warning("the link is lost: holding");
         orders_interrupt(orders);
-    } else if (!is_lost && orders->is_interrupted && orders_can_restart(orders)) {
-        orders_restart(orders);
+    }
+}
+
+/* The order was interrupted by a lost link, or by a change of the zones. */
+static void resume_interrupted_order(struct orders *orders)
+{
+    if (orders->is_interrupted && orders_can_run_protocol(orders)) {
+        orders_run_protocol(orders);
     }
 }
 
@@ -134,7 +138,7 @@ static bool is_landing_overdue(const struct failsafe *failsafe)
     const struct orders *orders = failsafe->orders;
     const struct goal_progress progress = failsafe->separation->progress(failsafe->separation);
     int64_t since_ms =
-        progress.goal == GOAL_LANDING ? progress.approaching_ms : orders->protocol->started_ms;
+        progress.goal == GOAL_LANDING ? progress.last_en_route_ms : orders->protocol->started_ms;
 
     return protocol_is_running(orders->protocol) && orders->order.kind == ORDER_LAND &&
            failsafe->clock->now_ms - since_ms >= BEGIN_LANDING_WITHIN_MS;
@@ -182,7 +186,11 @@ void failsafe_tend(const struct failsafe *failsafe, bool is_autonomous)
         watch_fleet_contact(failsafe);
     }
     if (may_intervene(failsafe) && !is_steering_home(failsafe) && !orders->is_homing) {
-        watch_ground_link(failsafe, is_autonomous);
+        if (!is_autonomous && ground_contact_is_lost(failsafe->ground)) {
+            handle_lost_link(failsafe);
+        } else {
+            resume_interrupted_order(orders);
+        }
         stop_unwanted_mission(failsafe);
     }
     if (may_intervene(failsafe) && autopilot->state.armed) {

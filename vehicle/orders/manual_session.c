@@ -50,22 +50,27 @@ static const char *find_refusal(const struct manual_session *session)
                : "it is out of service or recalled, or another vehicle may fly over its pad";
 }
 
-static bool try_to_begin(struct manual_session *session)
+/* After a refusal, the controls must be released before they can ask again. */
+static bool admit(struct manual_session *session)
 {
     const char *refusal = find_refusal(session);
 
     if (refusal) {
         session->needs_release = true;
         observer_alert(observer_of(session), "The vehicle cannot be driven: %s.", refusal);
-        return false;
     }
+    return !refusal;
+}
+
+/* This replaces the vehicle's order, even if manual.lua then fails to start. */
+static void begin(struct manual_session *session)
+{
     session->needs_clean_up = true;
     input_begin_session(session->input);
     manual_begin(session->manual);
     if (orders_start_manual(session->orders)) {
         observer_alert(observer_of(session), "%s has control.", session->input->controller);
     }
-    return true;
 }
 
 bool manual_session_hear_move(struct manual_session *session, const struct teleop_move *move)
@@ -78,7 +83,11 @@ bool manual_session_hear_move(struct manual_session *session, const struct teleo
         session->needs_release = false;
         return false;
     }
-    return !is_active(session) && !session->needs_release && try_to_begin(session);
+    if (is_active(session) || session->needs_release || !admit(session)) {
+        return false;
+    }
+    begin(session);
+    return true;
 }
 
 void manual_session_hear_controller(struct manual_session *session, const char *name)
@@ -106,7 +115,7 @@ static void clean_up(struct manual_session *session)
     /* The order has become a wait order, whose protocol makes the aircraft hold. */
     if (orders->control == CONTROL_OURS && orders->order.kind == ORDER_WAIT &&
         !protocol_is_running(orders->protocol)) {
-        orders_restart(orders);
+        orders_run_protocol(orders);
     }
 }
 

@@ -149,7 +149,7 @@ void orders_interrupt(struct orders *orders)
     autopilot_request_mode(orders->autopilot, FLIGHT_MODE_HOLD);
 }
 
-bool orders_can_restart(const struct orders *orders)
+bool orders_can_run_protocol(const struct orders *orders)
 {
     if (orders->order.kind == ORDER_WAIT || orders->is_homing) {
         return true;
@@ -158,14 +158,14 @@ bool orders_can_restart(const struct orders *orders)
            (!orders->geofence->hash || autopilot_has_stopped(orders->autopilot));
 }
 
-void orders_restart(struct orders *orders)
+void orders_run_protocol(struct orders *orders)
 {
     struct route route;
     struct error err;
 
     orders->is_interrupted = false;
     orders->zones_revision = orders->geofence->revision;
-    if (!orders_can_restart(orders)) {
+    if (!orders_can_run_protocol(orders)) {
         orders_interrupt(orders);
     } else if (!geofence_plan_route(orders->geofence, &orders->order, &route, &err)) {
         orders_fail(orders, err.message, false);
@@ -238,13 +238,13 @@ static void replace_order(struct orders *orders, const struct mesh_order *order,
 void orders_start_from_ground(struct orders *orders, const struct mesh_order *order)
 {
     replace_order(orders, order, false);
-    orders_restart(orders);
+    orders_run_protocol(orders);
 }
 
 void orders_start_from_swarm(struct orders *orders, const struct mesh_order *order)
 {
     replace_order(orders, order, true);
-    orders_restart(orders);
+    orders_run_protocol(orders);
 }
 
 bool orders_start_manual(struct orders *orders)
@@ -274,5 +274,5 @@ void orders_go_home(struct orders *orders, const char *reason)
         .route = { { orders->autopilot->home, config_cruise_height_m(orders->config) } },
         .route_length = 1,
     };
-    orders_restart(orders);
+    orders_run_protocol(orders);
 }

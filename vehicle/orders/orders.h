@@ -53,15 +53,16 @@ bool orders_start_manual(struct orders *orders);
 
 /* Interrupting an order. */
 
-/* Stops the protocol and holds position, until orders_restart. */
+/* Stops the protocol and holds position, until orders_run_protocol. */
 void orders_interrupt(struct orders *orders);
 
 /* A route is planned from where the vehicle is. So it needs the ground's present zones, and if
  * there are any zones, the vehicle must have stopped. */
-bool orders_can_restart(const struct orders *orders);
+bool orders_can_run_protocol(const struct orders *orders);
 
-/* Starts the present order's protocol from the beginning. No protocol may be running. */
-void orders_restart(struct orders *orders);
+/* Runs the present order's protocol from the beginning, for a new order or after an interruption.
+ * No protocol may be running. */
+void orders_run_protocol(struct orders *orders);
 
 /* Whether the order's route was planned for zones that have since changed, or are about to. */
 bool orders_has_stale_route(const struct orders *orders);

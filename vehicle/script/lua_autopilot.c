@@ -64,7 +64,7 @@ static int await_answer(lua_State *lua)
     return lua_yieldk(lua, 0, STAGE_NO_MISSION, raise_if_refused);
 }
 
-/* Any other name gives FLIGHT_MODE_PILOT, which the envelope refuses. */
+/* Any other name gives FLIGHT_MODE_OTHER, which the envelope refuses. */
 static enum flight_mode mode_named(const char *name)
 {
     for (size_t mode = 0; mode < FLIGHT_MODE_COUNT; mode++) {
@@ -72,7 +72,7 @@ static enum flight_mode mode_named(const char *name)
             return (enum flight_mode)mode;
         }
     }
-    return FLIGHT_MODE_PILOT;
+    return FLIGHT_MODE_OTHER;
 }
 
 static void check_mode(lua_State *lua, enum flight_mode mode)

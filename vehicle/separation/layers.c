@@ -77,11 +77,12 @@ static struct goal_progress no_progress(const struct separation *separation)
     return (struct goal_progress){ .goal = GOAL_NONE };
 }
 
-static bool leave_to_autopilot(struct separation *separation, struct steering_turn turn)
+static enum steering_outcome leave_to_autopilot(struct separation *separation,
+                                                struct steering_turn turn)
 {
     (void)separation;
     (void)turn;
-    return true;
+    return STEERING_CONTINUES;
 }
 
 static struct velocity keep_velocity(struct separation *separation, struct velocity velocity,

@@ -21,9 +21,9 @@ struct goal {
 /* In layers nothing is steered, so every field is zero. */
 struct goal_progress {
     enum goal_kind goal;
-    bool is_clear;          /* it holds the column down to the ground, to take off or to land */
-    int64_t approaching_ms; /* the last moment at which it was not yet at rest over its goal */
-    double crossing_m;      /* the height at which it crosses the site to its goal */
+    bool is_clear;            /* it holds the column down to the ground, to take off or to land */
+    int64_t last_en_route_ms; /* when it was last not yet at rest over its goal */
+    double crossing_m;        /* the height at which it crosses the site to its goal */
 };
 
 /* What the vehicle is doing, for its status. */
@@ -38,6 +38,11 @@ struct steering_turn {
     enum control control;
     bool is_in_slot;      /* the status will be sent straight after this step */
     bool is_only_vehicle; /* the ground has said that the swarm has no other vehicle */
+};
+
+enum steering_outcome {
+    STEERING_CONTINUES,
+    STEERING_MUST_END_MANUAL, /* so that the vehicle can get out of an uncontrolled vehicle's way */
 };
 
 /* Whether the vehicle has the radio contact with the fleet that its separation relies on. */
@@ -75,9 +80,8 @@ struct separation {
     void (*set_goal)(struct separation *separation, struct goal goal);
     struct goal_progress (*progress)(const struct separation *separation);
 
-    /* Call once a radio cycle. Returns false if manual control must end, so that the vehicle can
-     * get out of an uncontrolled vehicle's way. */
-    bool (*steer)(struct separation *separation, struct steering_turn turn);
+    /* Call once a radio cycle. */
+    enum steering_outcome (*steer)(struct separation *separation, struct steering_turn turn);
 
     /* Whether the other vehicles leave this vehicle room to arm and take off. */
     bool (*may_launch)(const struct separation *separation);

@@ -20,12 +20,12 @@ struct shared_heights {
     struct steering steering;
 };
 
-static struct shared_heights *to_change(struct separation *separation)
+static struct shared_heights *shared_heights_of(struct separation *separation)
 {
     return (struct shared_heights *)separation;
 }
 
-static const struct shared_heights *to_read(const struct separation *separation)
+static const struct shared_heights *const_shared_heights_of(const struct separation *separation)
 {
     return (const struct shared_heights *)separation;
 }
@@ -33,7 +33,7 @@ static const struct shared_heights *to_read(const struct separation *separation)
 static bool hear_status(struct separation *separation, const struct mesh_status *status,
                         int64_t stamp_ms)
 {
-    struct shared_heights *shared = to_change(separation);
+    struct shared_heights *shared = shared_heights_of(separation);
 
     /* A status with no traffic part is from a vehicle that is set up for layers. */
     if (!status->traffic.is_present) {
@@ -56,18 +56,18 @@ static bool hear_status(struct separation *separation, const struct mesh_status 
 
 static void note_heard_by_ground(struct separation *separation)
 {
-    acknowledgements_hear_ground(&to_change(separation)->acks);
+    acknowledgements_hear_ground(&shared_heights_of(separation)->acks);
 }
 
 static void note_new_zones(struct separation *separation)
 {
-    steering_note_new_zones(&to_change(separation)->steering);
+    steering_note_new_zones(&shared_heights_of(separation)->steering);
 }
 
 static void describe(const struct separation *separation, const struct activity *activity,
                      struct mesh_status *status)
 {
-    const struct shared_heights *shared = to_read(separation);
+    const struct shared_heights *shared = const_shared_heights_of(separation);
 
     (void)activity; /* the claim says all that the neighbours need */
     status->has_ground_time = vehicle_clock_has_ground_time(shared->clock);
@@ -79,22 +79,22 @@ static void describe(const struct separation *separation, const struct activity 
  * there to receive that result. */
 static bool may_send_results(const struct separation *separation)
 {
-    return vehicle_clock_has_ground_time(to_read(separation)->clock);
+    return vehicle_clock_has_ground_time(const_shared_heights_of(separation)->clock);
 }
 
 static void set_goal(struct separation *separation, struct goal goal)
 {
-    steering_set_goal(&to_change(separation)->steering, goal);
+    steering_set_goal(&shared_heights_of(separation)->steering, goal);
 }
 
 static struct goal_progress progress(const struct separation *separation)
 {
-    return steering_progress(&to_read(separation)->steering);
+    return steering_progress(&const_shared_heights_of(separation)->steering);
 }
 
-static bool steer(struct separation *separation, struct steering_turn turn)
+static enum steering_outcome steer(struct separation *separation, struct steering_turn turn)
 {
-    return steering_step(&to_change(separation)->steering, turn);
+    return steering_step(&shared_heights_of(separation)->steering, turn);
 }
 
 static bool may_launch(const struct separation *separation)
@@ -104,25 +104,25 @@ static bool may_launch(const struct separation *separation)
 
 static void take_off(struct separation *separation)
 {
-    steering_take_off(&to_change(separation)->steering);
+    steering_take_off(&shared_heights_of(separation)->steering);
 }
 
 static struct velocity limit_manual(struct separation *separation, struct velocity velocity,
                                     const char **limit)
 {
-    return steering_limit_manual(&to_change(separation)->steering, velocity, limit);
+    return steering_limit_manual(&shared_heights_of(separation)->steering, velocity, limit);
 }
 
 static bool can_steer_home(const struct separation *separation)
 {
-    const struct autopilot *autopilot = to_read(separation)->autopilot;
+    const struct autopilot *autopilot = const_shared_heights_of(separation)->autopilot;
 
     return autopilot->state.armed && geo_is_fix(autopilot->home);
 }
 
 static enum fleet_contact fleet_contact(const struct separation *separation, bool is_only_vehicle)
 {
-    const struct acknowledgements *acks = &to_read(separation)->acks;
+    const struct acknowledgements *acks = &const_shared_heights_of(separation)->acks;
     int64_t limit_ms = acks->unbroken_since_ms ? CONTACT_LOST_MS : CONTACT_LOST_SINCE_START_MS;
 
     if (acknowledgements_missing_ms(acks, is_only_vehicle) >= limit_ms) {

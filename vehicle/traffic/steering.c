@@ -72,7 +72,7 @@ void steering_set_goal(struct steering *steering, struct goal goal)
 
     course->goal = goal;
     steering->must_stop = true;
-    steering->approaching_ms = steering->clock->now_ms;
+    steering->last_en_route_ms = steering->clock->now_ms;
     steering->goal_set_ms = vehicle_clock_fleet_ms(steering->clock);
     if (goal.kind == GOAL_POINT) {
         course->crossing_m = flight_may_cross_low(&steering->geofence->zones, cruise_m)
@@ -97,7 +97,7 @@ static bool holds_column(const struct steering *steering)
         return false;
     }
     if (goal == GOAL_LANDING) {
-        return steering->clock->now_ms - steering->approaching_ms >= SETTLE_BEFORE_LANDING_MS;
+        return steering->clock->now_ms - steering->last_en_route_ms >= SETTLE_BEFORE_LANDING_MS;
     }
     return goal != GOAL_NONE && isinf(claims->held.high_m);
 }
@@ -105,7 +105,7 @@ static bool holds_column(const struct steering *steering)
 struct goal_progress steering_progress(const struct steering *steering)
 {
     return (struct goal_progress){ steering->course.goal.kind, holds_column(steering),
-                                   steering->approaching_ms, steering->course.crossing_m };
+                                   steering->last_en_route_ms, steering->course.crossing_m };
 }
 
 void steering_take_off(struct steering *steering)
@@ -265,7 +265,7 @@ static int64_t next_status_cycle(const struct steering *steering, bool is_in_slo
     return is_in_slot ? cycle : cycle + 1;
 }
 
-static bool claim_and_fly(struct steering *steering, struct steering_turn turn)
+static enum steering_outcome claim_and_fly(struct steering *steering, struct steering_turn turn)
 {
     struct claims *claims = &steering->claims;
     bool is_flying = !autopilot_is_on_ground(steering->autopilot);
@@ -275,7 +275,7 @@ static bool claim_and_fly(struct steering *steering, struct steering_turn turn)
                      steering->geofence->router != NULL);
     steering->must_stop |= claims_are_contested(claims, &obstacles);
     if (steering->must_stop && !stop(steering)) {
-        return true;
+        return STEERING_CONTINUES;
     }
     claims_review(
         claims, &obstacles,
@@ -284,16 +284,16 @@ static bool claim_and_fly(struct steering *steering, struct steering_turn turn)
     bool needs_leg =
         is_flying && !claims->is_pending && is_at_rest_over(steering, claims->held.head);
     if (needs_leg && !choose_leg(steering, &obstacles)) {
-        return false;
+        return STEERING_MUST_END_MANUAL;
     }
     advance_claim(&steering->advance, &obstacles, next_status_cycle(steering, turn.is_in_slot));
     if (is_flying) {
         send_setpoint(steering);
     }
-    return true;
+    return STEERING_CONTINUES;
 }
 
-bool steering_step(struct steering *steering, struct steering_turn turn)
+enum steering_outcome steering_step(struct steering *steering, struct steering_turn turn)
 {
     const struct autopilot *autopilot = steering->autopilot;
     const struct goal *goal = &steering->course.goal;
@@ -304,19 +304,19 @@ bool steering_step(struct steering *steering, struct steering_turn turn)
     if (turn.control != CONTROL_OURS || (autopilot_is_landed(autopilot) && !would_take_off)) {
         claims_give_up_all(&steering->claims);
         steering->must_stop = true;
-        return true;
+        return STEERING_CONTINUES;
     }
     if (!autopilot_has_fresh_position(autopilot)) {
-        steering->approaching_ms = steering->clock->now_ms;
-        return true;
+        steering->last_en_route_ms = steering->clock->now_ms;
+        return STEERING_CONTINUES;
     }
     reset_unused_setpoint(steering);
     if (!has_claimed_goal(steering) || !is_at_rest_over(steering, goal->place)) {
-        steering->approaching_ms = steering->clock->now_ms;
+        steering->last_en_route_ms = steering->clock->now_ms;
     }
     if (autopilot->state.armed && !steering->claims.is_holding) {
         recover_claim(steering);
-        return true;
+        return STEERING_CONTINUES;
     }
     return claim_and_fly(steering, turn);
 }

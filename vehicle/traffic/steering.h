@@ -26,7 +26,7 @@ struct steering {
     struct advance advance;
     bool must_stop;               /* it brakes to rest before it chooses another leg */
     int64_t goal_set_ms;          /* in the fleet's time */
-    int64_t approaching_ms;       /* the last moment at which it was not at rest over its goal */
+    int64_t last_en_route_ms;     /* the last moment at which it was not at rest over its goal */
     int64_t lifting_until_ms;     /* how long a take-off is left undisturbed */
     struct geo_offset manual_m_s; /* the level velocity that the manual controller asks for */
 };
@@ -41,7 +41,7 @@ void steering_set_goal(struct steering *steering, struct goal goal);
 void steering_note_new_zones(struct steering *steering);
 struct goal_progress steering_progress(const struct steering *steering);
 void steering_take_off(struct steering *steering);
-bool steering_step(struct steering *steering, struct steering_turn turn);
+enum steering_outcome steering_step(struct steering *steering, struct steering_turn turn);
 struct velocity steering_limit_manual(struct steering *steering, struct velocity velocity,
                                       const char **limit);
 struct mesh_traffic steering_describe(const struct steering *steering);

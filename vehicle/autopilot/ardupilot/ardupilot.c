@@ -9,7 +9,7 @@ enum { HOME_SEQ = 0, FIRST_ITEM_SEQ = 1 };
 
 /* Hold is BRAKE, because LOITER obeys the throttle stick and sinks when the stick is low. */
 static const enum copter_mode MODES[FLIGHT_MODE_COUNT] = {
-    [FLIGHT_MODE_PILOT] = COPTER_STABILIZE, [FLIGHT_MODE_HOLD] = COPTER_BRAKE,
+    [FLIGHT_MODE_OTHER] = COPTER_STABILIZE, [FLIGHT_MODE_HOLD] = COPTER_BRAKE,
     [FLIGHT_MODE_GUIDED] = COPTER_GUIDED,   [FLIGHT_MODE_MISSION] = COPTER_AUTO,
     [FLIGHT_MODE_RETURN] = COPTER_RTL,      [FLIGHT_MODE_LAND] = COPTER_LAND,
 };
@@ -21,7 +21,7 @@ static enum flight_mode mode_of(uint32_t custom_mode)
             return (enum flight_mode)mode;
         }
     }
-    return FLIGHT_MODE_PILOT;
+    return FLIGHT_MODE_OTHER;
 }
 
 static struct mavlink_command_long mode_command(enum flight_mode mode)

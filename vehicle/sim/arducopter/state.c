@@ -21,7 +21,7 @@ struct flight_state copter_state_truth(const struct copter *copter)
     struct geo_offset from_pad = { airframe->position_m.north, airframe->position_m.east };
 
     return (struct flight_state){
-        .mode = copter->mode,
+        .custom_mode = copter->mode,
         .armed = copter->armed,
         .landed_state = copter_state_landed(copter),
         .place = geo_moved(copter->config.pad, from_pad),

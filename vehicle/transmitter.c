@@ -7,19 +7,6 @@
 
 enum { TURNS_PER_TELEOP_ADDRESS = 16, RESULTS_PER_TURN = 3 };
 
-void transmitter_init(struct transmitter *transmitter, struct mesh_node *node,
-                      const struct status *status, const struct manual *manual, struct swarm *swarm,
-                      struct backfill *backfill)
-{
-    *transmitter = (struct transmitter){ .config = status->orders->config,
-                                         .node = node,
-                                         .status = status,
-                                         .orders = status->orders,
-                                         .manual = manual,
-                                         .swarm = swarm,
-                                         .backfill = backfill };
-}
-
 static void record(struct transmitter *transmitter, const struct mesh_status *status)
 {
     const struct vehicle_observer *observer = &transmitter->config->observer;
@@ -39,7 +26,7 @@ static void record(struct transmitter *transmitter, const struct mesh_status *st
 /* Nothing is recorded before the first transmission, because the fleet's time is not yet known. */
 void transmitter_record_unsent(struct transmitter *transmitter)
 {
-    int64_t fleet_ms = vehicle_clock_fleet_ms(transmitter->status->clock);
+    int64_t fleet_ms = vehicle_clock_fleet_ms(transmitter->clock);
 
     if (transmitter->backfill->count > 0 && fleet_ms - backfill_latest_ms(transmitter->backfill) >=
                                                 config_cycle_ms(transmitter->config)) {
@@ -50,11 +37,11 @@ void transmitter_record_unsent(struct transmitter *transmitter)
 
 static void add_separation(const struct transmitter *transmitter, struct mesh_status *status)
 {
-    const struct orders *orders = transmitter->orders;
-    const struct activity activity = { &orders->order, protocol_is_running(orders->protocol),
+    const struct activity activity = { &transmitter->orders->order,
+                                       protocol_is_running(transmitter->protocol),
                                        transmitter->manual->reach };
 
-    orders->separation->describe(orders->separation, &activity, status);
+    transmitter->separation->describe(transmitter->separation, &activity, status);
 }
 
 static void add_backfill(const struct transmitter *transmitter, struct mesh_message *message)
@@ -101,8 +88,8 @@ static void send_status(struct transmitter *transmitter)
 
 static void send_results(struct transmitter *transmitter)
 {
-    const struct separation *separation = transmitter->orders->separation;
-    const struct outbox *outbox = transmitter->orders->outbox;
+    const struct separation *separation = transmitter->separation;
+    const struct outbox *outbox = transmitter->outbox;
     size_t sent = 0;
 
     while (separation->may_send_results(separation) && sent < outbox->count &&

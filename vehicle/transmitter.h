@@ -5,9 +5,14 @@
 #include "vehicle/status.h"
 #include "vehicle/swarm/swarm.h"
 
+/* The owner sets the pointers in the first group, and zeroes the other fields. */
 struct transmitter {
     const struct vehicle_config *config;
+    const struct vehicle_clock *clock;
     struct mesh_node *node;
+    const struct outbox *outbox;
+    const struct separation *separation;
+    const struct protocol *protocol;
     const struct status *status;
     const struct orders *orders;
     const struct manual *manual;
@@ -16,10 +21,6 @@ struct transmitter {
 
     unsigned turn_count;
 };
-
-void transmitter_init(struct transmitter *transmitter, struct mesh_node *node,
-                      const struct status *status, const struct manual *manual, struct swarm *swarm,
-                      struct backfill *backfill);
 
 /* Call after mesh_begin_turn has returned true. */
 void transmitter_send(struct transmitter *transmitter);

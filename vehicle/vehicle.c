@@ -81,8 +81,16 @@ static void init_manual(struct vehicle *vehicle)
 {
     input_init(&vehicle->input, &vehicle->config, &vehicle->clock);
     outputs_init(&vehicle->outputs, &vehicle->config, &vehicle->autopilot);
-    manual_init(&vehicle->manual, &vehicle->autopilot, vehicle->separation, &vehicle->envelope,
-                &vehicle->neighbours, &vehicle->input);
+    vehicle->manual = (struct manual){
+        .config = &vehicle->config,
+        .clock = &vehicle->clock,
+        .autopilot = &vehicle->autopilot,
+        .geofence = &vehicle->geofence,
+        .separation = vehicle->separation,
+        .envelope = &vehicle->envelope,
+        .neighbours = &vehicle->neighbours,
+        .input = &vehicle->input,
+    };
 }
 
 static void init_scripts(struct vehicle *vehicle)
@@ -123,7 +131,36 @@ static void init_orders(struct vehicle *vehicle)
     };
     manual_session_init(&vehicle->manual_session, orders, &vehicle->readiness, &vehicle->ground,
                         &vehicle->input, &vehicle->manual, &vehicle->outputs);
-    swarm_init(&vehicle->swarm, orders, &vehicle->ground, &vehicle->fallback);
+    vehicle->swarm = (struct swarm){
+        .config = &vehicle->config,
+        .clock = &vehicle->clock,
+        .autopilot = &vehicle->autopilot,
+        .geofence = &vehicle->geofence,
+        .separation = vehicle->separation,
+        .ground = &vehicle->ground,
+        .outbox = &vehicle->outbox,
+        .fallback = &vehicle->fallback,
+        .protocol = &vehicle->protocol,
+        .orders = &vehicle->orders,
+    };
+}
+
+static void init_reporting(struct vehicle *vehicle)
+{
+    status_init(&vehicle->status, &vehicle->clock, &vehicle->readiness, &vehicle->orders);
+    vehicle->transmitter = (struct transmitter){
+        .config = &vehicle->config,
+        .clock = &vehicle->clock,
+        .node = &vehicle->node,
+        .outbox = &vehicle->outbox,
+        .separation = vehicle->separation,
+        .protocol = &vehicle->protocol,
+        .status = &vehicle->status,
+        .orders = &vehicle->orders,
+        .manual = &vehicle->manual,
+        .swarm = &vehicle->swarm,
+        .backfill = &vehicle->backfill,
+    };
 }
 
 struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
@@ -131,16 +168,14 @@ struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
     struct vehicle *vehicle = memory_new(1, sizeof *vehicle);
 
     vehicle->config = *config;
-    vehicle->clock.now_ms = now_ms;
+    vehicle_clock_set(&vehicle->clock, now_ms);
     autopilot_init(&vehicle->autopilot, &ARDUPILOT_DIALECT, config);
     init_radio(vehicle);
     init_safety(vehicle);
     init_manual(vehicle);
     init_scripts(vehicle);
     init_orders(vehicle);
-    status_init(&vehicle->status, &vehicle->clock, &vehicle->readiness, &vehicle->orders);
-    transmitter_init(&vehicle->transmitter, &vehicle->node, &vehicle->status, &vehicle->manual,
-                     &vehicle->swarm, &vehicle->backfill);
+    init_reporting(vehicle);
     if (config->is_preflight_check) {
         protocol_start_sensor_check(&vehicle->protocol);
     }
@@ -162,7 +197,7 @@ void vehicle_free(struct vehicle *vehicle)
 
 static void set_time(struct vehicle *vehicle, int64_t now_ms)
 {
-    vehicle->clock.now_ms = now_ms;
+    vehicle_clock_set(&vehicle->clock, now_ms);
     autopilot_set_time(&vehicle->autopilot, now_ms);
 }
 
@@ -186,7 +221,7 @@ static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
     uint32_t id = vehicle->config.id;
 
     if (!ground_contact_check_settings(&vehicle->ground, beacon) ||
-        !clock_sync_hear_ground(&vehicle->clock.sync, vehicle->clock.now_ms, stamp_ms)) {
+        !vehicle_clock_hear_ground(&vehicle->clock, stamp_ms)) {
         return;
     }
     outbox_take_receipts(&vehicle->outbox, beacon, id);

@@ -14,7 +14,7 @@ mutant layers "results outlast a restart" vehicle/radio/outbox.c "const char *li
 mutant layers "legs go round zones" vehicle/safety/geofence.c "is_straight_down ? NULL : geofence->router" "NULL"
 mutant layers "returns go round zones" vehicle/autopilot/ardupilot/copter_parameters.c "return PLANNER_DIJKSTRA" "return 0"
 mutant layers "a changed fence stops a flight" vehicle/orders/failsafe.c "watch_zones(failsafe);" ""
-mutant layers "manual control keeps off the others" vehicle/manual/limits.c "!is_clear_of(around, other, spot)" "false"
+mutant layers "manual control keeps off the others" vehicle/manual/limits.c "!is_clear_of(separation, around, other, spot)" "false"
 mutant swarm "claims keep off each other" vehicle/traffic/obstacles.c "return gap_m < clearance_m" "return false"
 mutant swarm "a claim waits to be heard" vehicle/traffic/acknowledgements.c "ack->acked_cycle >= cycle" "true"
 mutant swarm "no claims while unheard" vehicle/traffic/acknowledgements.c \

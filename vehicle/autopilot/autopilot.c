@@ -248,6 +248,16 @@ bool autopilot_has_pending_request(const struct autopilot *autopilot)
     return autopilot->request.state == REQUEST_PENDING;
 }
 
+void autopilot_require_fence(struct autopilot *autopilot, bool needs_fence)
+{
+    parameters_require_fence(&autopilot->parameters, needs_fence);
+}
+
+void autopilot_upload_fence(struct autopilot *autopilot, const struct zones *zones)
+{
+    fence_upload_begin(&autopilot->fence_upload, zones);
+}
+
 void autopilot_send_velocity(struct autopilot *autopilot, struct velocity velocity,
                              double turn_rad_s)
 {

@@ -61,7 +61,14 @@ void autopilot_request_mode_if_idle(struct autopilot *autopilot, enum flight_mod
 void autopilot_cancel_request(struct autopilot *autopilot);
 bool autopilot_has_pending_request(const struct autopilot *autopilot);
 
-/* For guided mode. A velocity is not acknowledged, and the autopilot drops it after 3 s. */
+/* Says whether the site has zones. If it has, the fence's parameters must be safe too. */
+void autopilot_require_fence(struct autopilot *autopilot, bool needs_fence);
+
+/* Replaces any fence upload that is pending, and leaves the pending request alone. */
+void autopilot_upload_fence(struct autopilot *autopilot, const struct zones *zones);
+
+/* For guided mode. A velocity is not acknowledged, and the autopilot drops it after the dialect's
+ * velocity_timeout_s. */
 void autopilot_send_velocity(struct autopilot *autopilot, struct velocity velocity,
                              double turn_rad_s);
 

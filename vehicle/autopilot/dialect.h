@@ -53,6 +53,24 @@ struct dialect {
     /* Near its pad, a returning autopilot climbs only this many metres for each metre to go. */
     double return_cone_slope;
 
+    /* The stopping distance is at most the speed multiplied by this time. The second figure is for
+     * a climb or a descent. */
+    double stopping_s;
+    double vertical_stopping_s;
+
+    /* The horizontal deceleration that manual control may count on. */
+    double braking_m_s2;
+
+    /* The autopilot keeps flying a velocity for this long, unless it is sent another. */
+    double velocity_timeout_s;
+
+    /* The autopilot's own return grazes the edges of its zones, so they are widened by this margin.
+     */
+    int fence_margin_m;
+
+    /* The autopilot's path planner needs the aircraft to be at least this far from every edge. */
+    double fence_least_room_m;
+
     const struct parameter_rule *parameter_rules;
     size_t parameter_count;
     const char *battery_capacity_parameter;

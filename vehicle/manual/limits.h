@@ -2,26 +2,15 @@
  * ceiling and the other vehicles, whatever the script asks for. */
 #pragma once
 
-#include "vehicle/radio/neighbours.h"
-#include "vehicle/safety/geofence.h"
+#include "vehicle/separation/separation.h"
 
 /* A take-off ends at this height above the pad, and only a landing goes lower. */
 enum { LIMITS_LOWEST_M = 3 };
 
-struct surroundings {
-    const struct vehicle_config *config;
-    const struct autopilot *autopilot;
-    const struct geofence *geofence;
-    const struct neighbours *neighbours;
-    struct mesh_position here;
-    struct geo_point reach; /* from limits_reach, for the previous velocity */
-    bool is_landing;
-};
-
 /* Returns as much of the velocity as leaves room to stop. If little or nothing is left, `limit` is
  * set to the cause, which completes the sentence "Held back by ...". */
-struct velocity limits_apply(const struct surroundings *around, struct velocity demanded,
-                             const char **limit);
+struct velocity limits_apply(const struct separation *separation, const struct surroundings *around,
+                             struct velocity demanded, const char **limit);
 
 /* Where the vehicle would stop if it kept this velocity for two more seconds. */
-struct geo_point limits_reach(const struct flight_state *state, struct velocity velocity);
+struct geo_point limits_reach(const struct autopilot *autopilot, struct velocity velocity);

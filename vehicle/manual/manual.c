@@ -13,19 +13,6 @@ static const double DESCENT_M_S = 1.5;
 static const double FINAL_DESCENT_M_S = 0.5;
 static const double FINAL_DESCENT_FROM_M = 10;
 
-void manual_init(struct manual *manual, struct autopilot *autopilot, struct separation *separation,
-                 const struct envelope *envelope, const struct neighbours *neighbours,
-                 const struct manual_input *input)
-{
-    *manual = (struct manual){ .config = input->config,
-                               .clock = input->clock,
-                               .autopilot = autopilot,
-                               .separation = separation,
-                               .envelope = envelope,
-                               .neighbours = neighbours,
-                               .input = input };
-}
-
 void manual_begin(struct manual *manual)
 {
     manual->reach = manual->autopilot->state.place;
@@ -143,7 +130,8 @@ static void send_velocity(struct manual *manual)
     const struct surroundings surroundings = {
         .config = manual->config,
         .autopilot = manual->autopilot,
-        .geofence = manual->envelope->geofence,
+        .zones = &manual->geofence->zones,
+        .router = manual->geofence->router,
         .neighbours = manual->neighbours,
         .here = autopilot_position(manual->autopilot),
         .reach = manual->reach,
@@ -153,12 +141,12 @@ static void send_velocity(struct manual *manual)
     struct velocity velocity =
         manual->separation->limit_manual(manual->separation, demanded_velocity(manual), &limit);
 
-    velocity = limits_apply(&surroundings, velocity, &limit);
+    velocity = limits_apply(manual->separation, &surroundings, velocity, &limit);
     if (limit && limit != manual->limit) {
         observer_alert(&manual->config->observer, "Held back by %s.", limit);
     }
     manual->limit = limit;
-    manual->reach = limits_reach(&manual->autopilot->state, velocity);
+    manual->reach = limits_reach(manual->autopilot, velocity);
     manual->next_send_ms = manual->clock->now_ms + SEND_PERIOD_MS;
     autopilot_send_velocity(manual->autopilot, velocity, geo_radians(manual->demand.turn));
 }

@@ -21,10 +21,12 @@ enum manoeuvre {
     MANOEUVRE_LANDING
 };
 
+/* The owner sets the pointers in the first group, and zeroes the other fields. */
 struct manual {
     const struct vehicle_config *config;
     const struct vehicle_clock *clock;
     struct autopilot *autopilot;
+    const struct geofence *geofence;
     struct separation *separation;
     const struct envelope *envelope;
     const struct neighbours *neighbours;
@@ -38,10 +40,6 @@ struct manual {
     struct geo_point
         reach; /* the furthest that it could get before its neighbours hear otherwise */
 };
-
-void manual_init(struct manual *manual, struct autopilot *autopilot, struct separation *separation,
-                 const struct envelope *envelope, const struct neighbours *neighbours,
-                 const struct manual_input *input);
 
 /* Call these at the start of a session, at each step of the session, and at its end. */
 void manual_begin(struct manual *manual);

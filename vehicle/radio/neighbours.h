@@ -4,10 +4,15 @@
 #include "vehicle/common/config.h"
 #include "vehicle/radio/vehicle_clock.h"
 
+static const int64_t NEIGHBOURS_FOREVER_MS = INT64_MAX;
+
 struct neighbour {
     uint32_t id; /* 0 if this vehicle has never been heard */
     int64_t heard_ms;
+    int64_t remember_ms; /* counted from heard_ms */
+    bool is_flying;
     struct mesh_position position;
+    struct geo_point pad;
     struct mesh_intent intent;   /* in layers */
     struct mesh_traffic traffic; /* where heights are shared */
 };
@@ -22,16 +27,18 @@ struct neighbours {
 void neighbours_init(struct neighbours *neighbours, const struct vehicle_config *config,
                      const struct vehicle_clock *clock);
 
-/* The status must be from another vehicle that has a slot. */
-void neighbours_hear(struct neighbours *neighbours, const struct mesh_status *status);
+/* The status must be from another vehicle that has a slot. The separation fills in what the status
+ * lacks, finds the pad, and decides for how long the neighbour is remembered if it falls silent. */
+void neighbours_hear(struct neighbours *neighbours, const struct mesh_status *status,
+                     struct geo_point pad, int64_t remember_ms);
 
 /* The ground passes on the last known state of a silent vehicle, because this vehicle may not have
  * been listening when that vehicle last transmitted. */
 void neighbours_hear_last_known(struct neighbours *neighbours,
                                 const struct mesh_last_known *last_known);
 
-/* Returns the first neighbour if `previous` is NULL, and NULL after the last. In layers, it skips a
- * neighbour that has been silent for longer than any return takes. */
+/* Returns the first neighbour if `previous` is NULL, and NULL after the last. It skips a
+ * neighbour that has been silent for its remember_ms. */
 const struct neighbour *neighbours_next(const struct neighbours *neighbours,
                                         const struct neighbour *previous);
 

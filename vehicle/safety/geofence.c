@@ -3,13 +3,11 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 
-/* The autopilot's own return grazes the edges of its zones, so it is given a margin. */
-enum { UPLOAD_MARGIN_M = 2, MOST_RELAXED_MARGIN_M = -5 };
+/* A zone is left out of the upload if it would need a margin below this. */
+enum { MOST_RELAXED_MARGIN_M = -5 };
 
-/* Relaxed zones are uploaded again in full once the vehicle is this far from the real edges. */
-enum { WELL_CLEAR_M = 4 };
-
-static const double LEAST_ROOM_M = 0.5;
+/* Relaxed zones are uploaded again in full once the vehicle is this far beyond the usual margin. */
+enum { WELL_CLEAR_M = 2 };
 
 /* A landing from nearer than this is straight down, and needs no route. */
 static const double OVER_THE_TARGET_M = 2;
@@ -50,7 +48,7 @@ static bool adopt(struct geofence *geofence, const struct zones *zones, uint32_t
     geofence->hash = hash;
     geofence->revision++;
     geofence->needs_upload = true;
-    parameters_require_fence(&geofence->autopilot->parameters, router != NULL);
+    autopilot_require_fence(geofence->autopilot, router != NULL);
     return true;
 }
 
@@ -76,11 +74,12 @@ bool geofence_hear_part(struct geofence *geofence, const struct mesh_zones_part 
 static void add_to_upload(struct geofence *geofence, const struct zone *zone)
 {
     const struct flight_state *state = &geofence->autopilot->state;
+    const struct dialect *dialect = geofence->autopilot->dialect;
     struct error err;
 
-    for (int margin_m = UPLOAD_MARGIN_M; margin_m >= MOST_RELAXED_MARGIN_M; margin_m--) {
+    for (int margin_m = dialect->fence_margin_m; margin_m >= MOST_RELAXED_MARGIN_M; margin_m--) {
         const struct zones wider = zone_widened(&geofence->zones, zone, margin_m);
-        if (!state->armed || zones_room_m(&wider, state->place, 0) >= LEAST_ROOM_M) {
+        if (!state->armed || zones_room_m(&wider, state->place, 0) >= dialect->fence_least_room_m) {
             zones_add(&geofence->uploaded, wider.list[0], wider.places, &err);
             return;
         }
@@ -97,7 +96,7 @@ static void upload(struct geofence *geofence)
             add_to_upload(geofence, zone);
         }
     }
-    fence_upload_begin(&geofence->autopilot->fence_upload, &geofence->uploaded);
+    autopilot_upload_fence(geofence->autopilot, &geofence->uploaded);
 }
 
 static bool is_upload_due(const struct geofence *geofence, enum control control)
@@ -114,7 +113,7 @@ static bool is_upload_due(const struct geofence *geofence, enum control control)
     }
     return geofence->is_upload_relaxed &&
            zones_room_m(&geofence->zones, state->place, config_cruise_height_m(geofence->config)) >
-               WELL_CLEAR_M;
+               geofence->autopilot->dialect->fence_margin_m + WELL_CLEAR_M;
 }
 
 /* Nothing is uploaded while a pilot flies, because a breach would take the aircraft from them. */

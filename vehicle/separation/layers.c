@@ -1,6 +1,10 @@
 #include "vehicle/separation/layers.h"
 
 #include "core/base/memory.h"
+#include "vehicle/separation/layers_manual.h"
+
+/* No return takes this long, so a vehicle that has been silent for longer has landed. */
+enum { FORGOTTEN_AFTER_MS = 6 * 60000 };
 
 struct layers {
     struct separation separation; /* first, so that a pointer to it also points to the whole */
@@ -9,15 +13,36 @@ struct layers {
     struct neighbours *neighbours;
 };
 
+static struct mesh_intent intent_in(const struct mesh_status *status, const struct neighbour *known)
+{
+    struct mesh_intent intent = status->intent;
+
+    /* A flying vehicle leaves out its intent when its slot has no room. */
+    if (intent.state == INTENT_NONE && !status->landed) {
+        intent = known->intent;
+        intent.state = INTENT_UNCONTROLLED;
+    }
+    if (intent.state == INTENT_NONE || !geo_is_fix(intent.pad)) {
+        intent =
+            (struct mesh_intent){ intent.state, status->position.point, status->position.point,
+                                  status->position.height_m, FLEET_HEIGHT_M(status->vehicle_id) };
+    }
+    return intent;
+}
+
 /* A status with a traffic part is from a vehicle that is set up for shared heights. */
 static bool hear_status(struct separation *separation, const struct mesh_status *status,
                         int64_t stamp_ms)
 {
+    struct neighbours *neighbours = ((struct layers *)separation)->neighbours;
+    struct mesh_status repaired = *status;
+
     (void)stamp_ms;
     if (status->traffic.is_present || !geo_is_fix(status->position.point)) {
         return false;
     }
-    neighbours_hear(((struct layers *)separation)->neighbours, status);
+    repaired.intent = intent_in(status, &neighbours->by_id[status->vehicle_id]);
+    neighbours_hear(neighbours, &repaired, repaired.intent.pad, FORGOTTEN_AFTER_MS);
     return true;
 }
 
@@ -114,6 +139,8 @@ static const struct separation LAYERS = {
     .may_launch = always,
     .take_off = do_nothing,
     .limit_manual = keep_velocity,
+    .is_manual_spot_clear = layers_manual_is_spot_clear,
+    .bound_manual_height = layers_manual_bound_height,
     .can_steer_home = never,
     .fleet_contact = needs_no_contact,
 };

@@ -8,6 +8,7 @@
 
 #include "vehicle/autopilot/autopilot.h"
 #include "vehicle/common/control.h"
+#include "vehicle/separation/surroundings.h"
 
 enum goal_kind { GOAL_NONE, GOAL_POINT, GOAL_LANDING, GOAL_MANUAL };
 
@@ -89,9 +90,17 @@ struct separation {
     /* Takes off towards the goal. Call it only when `progress` says that the column is clear. */
     void (*take_off)(struct separation *separation);
 
-    /* Reduces a manual velocity. Sets `limit` if another vehicle is the cause. */
+    /* Reduces a manual velocity to what the vehicle's own claim allows, if it needs a claim. Sets
+     * `limit` if another vehicle is the cause. */
     struct velocity (*limit_manual)(struct separation *separation, struct velocity velocity,
                                     const char **limit);
+
+    /* manual/limits.h asks these about each flying neighbour. The first says whether manual control
+     * may take the vehicle to the spot. The second tightens the floor and the ceiling. */
+    bool (*is_manual_spot_clear)(const struct surroundings *around, const struct neighbour *other,
+                                 struct geo_offset spot);
+    void (*bound_manual_height)(const struct surroundings *around, const struct neighbour *other,
+                                struct height_bound *floor, struct height_bound *ceiling);
 
     /* Whether a failsafe should steer the vehicle home, instead of asking the autopilot to return.
      */

@@ -13,18 +13,6 @@ enum { BATTERY_TOO_LOW_FOR_MS = 5000, GROUND_IS_GONE_MS = 15000 };
 /* A climbing vehicle commits to a point when it is this far below its crossing height. */
 static const double COMMITS_BELOW_M = 9;
 
-void swarm_init(struct swarm *swarm, struct orders *orders, const struct ground_contact *ground,
-                struct protocol_fallback *fallback)
-{
-    *swarm = (struct swarm){ .config = orders->config,
-                             .clock = ground->clock,
-                             .autopilot = orders->autopilot,
-                             .geofence = orders->geofence,
-                             .ground = ground,
-                             .fallback = fallback,
-                             .orders = orders };
-}
-
 void swarm_release(struct swarm *swarm)
 {
     bidder_release(&swarm->bidder);
@@ -90,7 +78,7 @@ static int64_t ordered_point_id(const struct swarm *swarm)
 
 static bool is_measuring(const struct swarm *swarm)
 {
-    return protocol_mode(swarm->orders->protocol) == MODE_MEASURING;
+    return protocol_mode(swarm->protocol) == MODE_MEASURING;
 }
 
 /* A new auction may list a point that this vehicle has already measured, or is flying to. */
@@ -99,7 +87,7 @@ static void learn_point(struct swarm *swarm, size_t index, const struct auction_
     struct auction *auction = &swarm->auction;
 
     auction_learn_point(auction, index, point);
-    if (outbox_has_measurement(swarm->orders->outbox, swarm->order.mission_id, point->id)) {
+    if (outbox_has_measurement(swarm->outbox, swarm->order.mission_id, point->id)) {
         auction_close(auction, index);
     } else if (point->id == ordered_point_id(swarm) && auction->route_length == 0 &&
                !auction->entries[index].is_done) {
@@ -130,7 +118,7 @@ void swarm_hear_auction(struct swarm *swarm, const struct mesh_auction_part *par
 
 void swarm_hear_bids(struct swarm *swarm, uint32_t sender_id, const struct mesh_bids *bids)
 {
-    if (swarm->orders->separation->allows_swarm) {
+    if (swarm->separation->allows_swarm) {
         withdraw_bids_if_left(swarm);
         auction_hear_bids(&swarm->auction, sender_id, bids, swarm->clock->now_ms);
     }
@@ -182,7 +170,7 @@ static void close_measured_point(struct swarm *swarm)
     struct auction *auction = &swarm->auction;
 
     if (orders->order.kind != ORDER_MEASURE || !orders->has_result ||
-        protocol_is_running(orders->protocol)) {
+        protocol_is_running(swarm->protocol)) {
         return;
     }
     for (size_t index = 0; index < auction->count; index++) {
@@ -234,7 +222,7 @@ static const char *find_reason_to_go_home(struct swarm *swarm, struct tour *tour
         return "its battery is too low for more points, and it returned by itself";
     }
     /* Another point would need room for its measurement, and then for a failure. */
-    if (swarm->orders->outbox->count + 2 >= OUTBOX_CAPACITY && !ordered_point_id(swarm)) {
+    if (swarm->outbox->count + 2 >= OUTBOX_CAPACITY && !ordered_point_id(swarm)) {
         return "its result store is full, and it returned by itself";
     }
     return is_ground_gone && auction_is_finished(&swarm->auction)
@@ -244,7 +232,7 @@ static const char *find_reason_to_go_home(struct swarm *swarm, struct tour *tour
 
 static bool is_still_climbing(const struct swarm *swarm)
 {
-    const struct separation *separation = swarm->orders->separation;
+    const struct separation *separation = swarm->separation;
 
     return ordered_point_id(swarm) && !is_measuring(swarm) &&
            autopilot_position(swarm->autopilot).height_m <
@@ -296,7 +284,7 @@ static bool may_bid(const struct swarm *swarm)
     const struct orders *orders = swarm->orders;
     const struct auction *auction = &swarm->auction;
     enum fleet_contact contact =
-        orders->separation->fleet_contact(orders->separation, orders_is_only_vehicle(orders));
+        swarm->separation->fleet_contact(swarm->separation, orders_is_only_vehicle(orders));
     /* In a new auction, the point that the vehicle is flying to may not have been announced yet. */
     bool awaits_own_point = ordered_point_id(swarm) && auction->route_length == 0 &&
                             auction->known_count < auction->count;
@@ -325,7 +313,7 @@ static void bid(struct swarm *swarm, struct tour *tour)
 
 void swarm_step(struct swarm *swarm)
 {
-    if (!swarm->orders->separation->allows_swarm) {
+    if (!swarm->separation->allows_swarm) {
         return;
     }
     if (autopilot_is_on_ground(swarm->autopilot)) {

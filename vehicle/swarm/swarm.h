@@ -14,13 +14,17 @@
 #include "vehicle/radio/ground_contact.h"
 #include "vehicle/swarm/bidder.h"
 
+/* The owner sets the pointers in the first group, and zeroes the other fields. */
 struct swarm {
     const struct vehicle_config *config;
     const struct vehicle_clock *clock;
     const struct autopilot *autopilot;
     const struct geofence *geofence;
+    const struct separation *separation;
     const struct ground_contact *ground;
+    const struct outbox *outbox;
     struct protocol_fallback *fallback;
+    const struct protocol *protocol;
     struct orders *orders;
 
     struct mesh_order order; /* the ground's swarm order, without its route */
@@ -32,9 +36,6 @@ struct swarm {
     int64_t launch_ms;
     double launch_battery_pct;
 };
-
-void swarm_init(struct swarm *swarm, struct orders *orders, const struct ground_contact *ground,
-                struct protocol_fallback *fallback);
 
 /* Forgets the auction and frees its memory. Call it when another order replaces the swarm's. */
 void swarm_release(struct swarm *swarm);

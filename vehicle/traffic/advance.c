@@ -22,9 +22,6 @@ static const double SHORT_HOP_M = 3;
 static const double CLAIMS_BELOW_M = 6;
 static const double STARTS_BELOW_M = 2;
 
-/* A climb or descent takes the distance of this many seconds to stop. */
-static const double VERTICAL_STOP_S = 2.5;
-
 static const double DRIFT_M = 1;
 
 void advance_init(struct advance *advance, const struct vehicle_config *config,
@@ -73,8 +70,8 @@ bool advance_is_climbing(const struct advance *advance)
 double advance_highest_m(const struct advance *advance)
 {
     const struct autopilot *autopilot = advance->autopilot;
-    double stops_at_m =
-        present_height_m(advance) - VERTICAL_STOP_S * fmin(autopilot->state.down_m_s, 0);
+    double stops_at_m = present_height_m(advance) - autopilot->dialect->vertical_stopping_s *
+                                                        fmin(autopilot->state.down_m_s, 0);
     double return_m = advance->config->pad_height_m +
                       autopilot->dialect->return_cone_slope *
                           (geo_distance_m(autopilot->state.place, autopilot->home) + DRIFT_M);
@@ -91,8 +88,8 @@ static struct claim needed_heights(const struct advance *advance)
     const struct course *course = advance->course;
     const struct claims *claims = advance->claims;
     enum goal_kind kind = course->goal.kind;
-    double stops_at_m =
-        present_height_m(advance) - VERTICAL_STOP_S * fmax(autopilot->state.down_m_s, 0);
+    double stops_at_m = present_height_m(advance) - autopilot->dialect->vertical_stopping_s *
+                                                        fmax(autopilot->state.down_m_s, 0);
     struct claim claim = { claims->is_holding ? claims->held.head : autopilot->state.place,
                            floor(fmin(stops_at_m, course->setpoint.height_m) - DRIFT_M / 2),
                            INFINITY };

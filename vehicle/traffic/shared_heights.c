@@ -30,6 +30,17 @@ static const struct shared_heights *const_shared_heights_of(const struct separat
     return (const struct shared_heights *)separation;
 }
 
+/* A silent neighbour is never forgotten. obstacles.h decides how much airspace it keeps. */
+static void remember_neighbour(struct neighbours *neighbours, struct mesh_status status)
+{
+    /* Just after a restart in the air, a vehicle does not know where its pad is. */
+    if (!geo_is_fix(status.traffic.pad)) {
+        status.traffic.pad = status.landed ? status.position.point
+                                           : neighbours->by_id[status.vehicle_id].traffic.pad;
+    }
+    neighbours_hear(neighbours, &status, status.traffic.pad, NEIGHBOURS_FOREVER_MS);
+}
+
 static bool hear_status(struct separation *separation, const struct mesh_status *status,
                         int64_t stamp_ms)
 {
@@ -42,14 +53,14 @@ static bool hear_status(struct separation *separation, const struct mesh_status 
     /* If the ground has other settings, a parked vehicle lets its clock lapse and falls silent. A
      * flying vehicle must keep transmitting its claim, so it takes the time from its neighbours. */
     if (!shared->ground->has_other_settings || shared->autopilot->state.armed) {
-        clock_sync_hear_peer(&shared->clock->sync, shared->clock->now_ms, stamp_ms,
-                             status->has_ground_time, status->vehicle_id < shared->config->id);
+        vehicle_clock_hear_peer(shared->clock, stamp_ms, status->has_ground_time,
+                                status->vehicle_id < shared->config->id);
     }
     /* A neighbour that has lost its autopilot does not know where it is, and counts as silent. */
     if (!geo_is_fix(status->position.point) || status->hindrance == HINDRANCE_AUTOPILOT) {
         return false;
     }
-    neighbours_hear(shared->neighbours, status);
+    remember_neighbour(shared->neighbours, *status);
     acknowledgements_hear_status(&shared->acks, status);
     return true;
 }
@@ -113,6 +124,25 @@ static struct velocity limit_manual(struct separation *separation, struct veloci
     return steering_limit_manual(&shared_heights_of(separation)->steering, velocity, limit);
 }
 
+/* Claims keep the flying vehicles apart, so these two add no limit to that of limit_manual. */
+static bool allow_any_spot(const struct surroundings *around, const struct neighbour *other,
+                           struct geo_offset spot)
+{
+    (void)around;
+    (void)other;
+    (void)spot;
+    return true;
+}
+
+static void allow_any_height(const struct surroundings *around, const struct neighbour *other,
+                             struct height_bound *floor, struct height_bound *ceiling)
+{
+    (void)around;
+    (void)other;
+    (void)floor;
+    (void)ceiling;
+}
+
 static bool can_steer_home(const struct separation *separation)
 {
     const struct autopilot *autopilot = const_shared_heights_of(separation)->autopilot;
@@ -148,6 +178,8 @@ static const struct separation SHARED_HEIGHTS = {
     .may_launch = may_launch,
     .take_off = take_off,
     .limit_manual = limit_manual,
+    .is_manual_spot_clear = allow_any_spot,
+    .bound_manual_height = allow_any_height,
     .can_steer_home = can_steer_home,
     .fleet_contact = fleet_contact,
 };
@@ -162,6 +194,6 @@ shared_heights_new_on_board(const struct vehicle_config *config, struct vehicle_
     *shared = (struct shared_heights){ SHARED_HEIGHTS, config,     clock,
                                        autopilot,      neighbours, .ground = ground };
     acknowledgements_init(&shared->acks, config, clock, neighbours);
-    steering_init(&shared->steering, autopilot, geofence, &shared->acks);
+    steering_init(&shared->steering, config, clock, autopilot, neighbours, geofence, &shared->acks);
     return &shared->separation;
 }

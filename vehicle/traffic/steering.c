@@ -15,28 +15,26 @@ static const double SAME_PLACE_M = 0.1;
 /* A landing is urgent when the battery is less than this far above the reserve. */
 static const double LOW_BATTERY_MARGIN_PCT = 35;
 
-/* The autopilot stops in 23 m from 10 m/s, which is less than the distance of this many seconds. */
-static const double STOPPING_S = 3;
-
 /* Under manual control the vehicle flies claimed legs too, so it must stop to change direction. */
 static const double MANUAL_LEG_M = 2000;
 static const double MANUAL_SAME_DIRECTION_RAD = 0.26;
-static const double MANUAL_BRAKING_M_S2 = 2;
 static const double MANUAL_SHORT_OF_HEAD_M = 1;
 
-/* If this program dies, the autopilot keeps flying the last velocity for 3 s. */
-static const double MANUAL_DELAY_S = 3.5;
+/* This is added to the time for which the autopilot keeps flying the last velocity. */
+static const double MANUAL_SPARE_S = 0.5;
 
-void steering_init(struct steering *steering, struct autopilot *autopilot,
-                   const struct geofence *geofence, const struct acknowledgements *acks)
+void steering_init(struct steering *steering, const struct vehicle_config *config,
+                   const struct vehicle_clock *clock, struct autopilot *autopilot,
+                   const struct neighbours *neighbours, const struct geofence *geofence,
+                   const struct acknowledgements *acks)
 {
-    *steering = (struct steering){ .config = acks->config,
-                                   .clock = acks->clock,
+    *steering = (struct steering){ .config = config,
+                                   .clock = clock,
                                    .autopilot = autopilot,
+                                   .neighbours = neighbours,
                                    .geofence = geofence,
                                    .acks = acks };
-    advance_init(&steering->advance, steering->config, autopilot, &steering->course,
-                 &steering->claims);
+    advance_init(&steering->advance, config, autopilot, &steering->course, &steering->claims);
 }
 
 static bool is_at_rest_over(const struct steering *steering, struct geo_point place)
@@ -271,7 +269,7 @@ static enum steering_outcome claim_and_fly(struct steering *steering, struct ste
     bool is_flying = !autopilot_is_on_ground(steering->autopilot);
     struct obstacles obstacles;
 
-    obstacles_gather(&obstacles, steering->acks->neighbours, steering->autopilot->state.place,
+    obstacles_gather(&obstacles, steering->neighbours, steering->autopilot->state.place,
                      steering->geofence->router != NULL);
     steering->must_stop |= claims_are_contested(claims, &obstacles);
     if (steering->must_stop && !stop(steering)) {
@@ -322,11 +320,11 @@ enum steering_outcome steering_step(struct steering *steering, struct steering_t
 }
 
 /* The highest speed from which the vehicle stops within `room_m`, even if this program dies. */
-static double stoppable_speed_m_s(double room_m)
+static double stoppable_speed_m_s(const struct dialect *dialect, double room_m)
 {
-    double delay_m_s = MANUAL_BRAKING_M_S2 * MANUAL_DELAY_S;
+    double delay_m_s = dialect->braking_m_s2 * (dialect->velocity_timeout_s + MANUAL_SPARE_S);
 
-    return sqrt(delay_m_s * delay_m_s + 2 * MANUAL_BRAKING_M_S2 * fmax(room_m, 0)) - delay_m_s;
+    return sqrt(delay_m_s * delay_m_s + 2 * dialect->braking_m_s2 * fmax(room_m, 0)) - delay_m_s;
 }
 
 struct velocity steering_limit_manual(struct steering *steering, struct velocity velocity,
@@ -351,8 +349,9 @@ struct velocity steering_limit_manual(struct steering *steering, struct velocity
     double room_m =
         leg->is_set ? plane_distance_m(TRAFFIC_HERE, ahead) - MANUAL_SHORT_OF_HEAD_M : 0;
 
-    velocity.level_m_s = plane_moved(TRAFFIC_HERE, plane_bearing_rad(TRAFFIC_HERE, ahead),
-                                     fmin(speed_m_s, stoppable_speed_m_s(room_m)));
+    velocity.level_m_s =
+        plane_moved(TRAFFIC_HERE, plane_bearing_rad(TRAFFIC_HERE, ahead),
+                    fmin(speed_m_s, stoppable_speed_m_s(steering->autopilot->dialect, room_m)));
     return velocity;
 }
 
@@ -360,8 +359,9 @@ struct velocity steering_limit_manual(struct steering *steering, struct velocity
 static struct claim stopping_claim(const struct autopilot *autopilot)
 {
     const struct flight_state *state = &autopilot->state;
-    const struct geo_offset path = { STOPPING_S * state->north_m_s, STOPPING_S * state->east_m_s };
-    double low_m = autopilot_position(autopilot).height_m - STOPPING_S * fmax(state->down_m_s, 0);
+    double stopping_s = autopilot->dialect->stopping_s;
+    const struct geo_offset path = { stopping_s * state->north_m_s, stopping_s * state->east_m_s };
+    double low_m = autopilot_position(autopilot).height_m - stopping_s * fmax(state->down_m_s, 0);
 
     return (struct claim){ geo_moved(state->place, path), low_m, INFINITY };
 }

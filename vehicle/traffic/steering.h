@@ -18,6 +18,7 @@ struct steering {
     const struct vehicle_config *config;
     const struct vehicle_clock *clock;
     struct autopilot *autopilot;
+    const struct neighbours *neighbours;
     const struct geofence *geofence;
     const struct acknowledgements *acks;
 
@@ -32,8 +33,10 @@ struct steering {
 };
 
 /* The struct holds pointers into itself, so it must not be moved afterwards. */
-void steering_init(struct steering *steering, struct autopilot *autopilot,
-                   const struct geofence *geofence, const struct acknowledgements *acks);
+void steering_init(struct steering *steering, const struct vehicle_config *config,
+                   const struct vehicle_clock *clock, struct autopilot *autopilot,
+                   const struct neighbours *neighbours, const struct geofence *geofence,
+                   const struct acknowledgements *acks);
 
 /* The functions below implement the members of struct separation that have similar names. */
 

@@ -70,6 +70,13 @@ const struct dialect ARDUPILOT_DIALECT = {
     .read_home = read_home,
     .first_item_seq = FIRST_ITEM_SEQ,
     .return_cone_slope = COPTER_RETURN_CONE_SLOPE,
+    /* ArduCopter stops in 23 m from 10 m/s. These three figures leave room to spare. */
+    .stopping_s = 3,
+    .vertical_stopping_s = 2.5,
+    .braking_m_s2 = 2,
+    .velocity_timeout_s = 3,
+    .fence_margin_m = 2,
+    .fence_least_room_m = 0.5,
     .parameter_rules = COPTER_PARAMETER_RULES,
     .parameter_count = COPTER_PARAMETER_COUNT,
     .battery_capacity_parameter = "BATT_CAPACITY",

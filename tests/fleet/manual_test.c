@@ -38,6 +38,24 @@ TEST(a_driven_vehicle_stops_at_the_ceiling_and_the_fence)
     fleet_free(fleet);
 }
 
+TEST(a_sleep_that_failed_does_not_delay_the_next_event)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    scratch_write(&fleet->scripts, "protocols/manual.lua",
+                  "return function()\n"
+                  "  pcall(table.sort, { 1, 2 }, function() vehicle.sleep(3600) end)\n"
+                  "  repeat until manual.next_event().key == 'T'\n"
+                  "  manual.take_off()\n"
+                  "  while true do manual.next_event() end\n"
+                  "end\n");
+    fleet_run_for(fleet, 5);
+    drive(fleet, 1, (struct teleop_move){ .keys = "W" }, 2);
+    drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
+    fleet_free(fleet);
+}
+
 TEST(keys_released_during_a_measurement_are_not_lost)
 {
     struct fleet *fleet = fleet_of(1);
@@ -210,6 +228,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_driven_vehicle_stops_at_the_ceiling_and_the_fence),
+        cmocka_unit_test(a_sleep_that_failed_does_not_delay_the_next_event),
         cmocka_unit_test(keys_released_during_a_measurement_are_not_lost),
         cmocka_unit_test(
             a_manual_mission_has_the_time_of_its_latest_measurement_and_no_other_vehicles),

@@ -100,7 +100,7 @@ static void run(struct station *station)
         if (watched[RADIO].revents) {
             radio_receive(&station->radio, hear_radio, station);
         }
-        radio_tend(&station->radio);
+        radio_maintain(&station->radio);
         if (watched[BROKER].revents) {
             hear_broker(station);
         }
@@ -170,17 +170,17 @@ static bool join_mesh(struct station *station, struct error *err)
     struct mesh_config *mesh = &station->config.mesh;
 
     mesh->schedule = settings->schedule;
-    mesh->admits_plain = settings->admit_plain;
+    mesh->admits_original_schema = settings->admit_plain;
     return secret_file_ensure(MESH_KEY_FILE, err) &&
            mesh_key_read(MESH_KEY_FILE, &mesh->key, err) &&
            channel_open(&station->radio.channel, settings->radio, err) &&
-           tdma_settle(&mesh->schedule, station->radio.channel.baud, err) &&
+           tdma_prepare(&mesh->schedule, station->radio.channel.baud, err) &&
            heights_check(&settings->limits, &mesh->schedule, err);
 }
 
 int main(int argc, char **argv)
 {
-    struct station station = { .settings = settings_defaults(), .planner = PLANNER_IDLE };
+    struct station station = { .settings = settings_defaults(), .planner = POLICY_PROCESS_IDLE };
     struct settings *settings = &station.settings;
     const char *clock = NULL;
     const struct option_row rows[] = {

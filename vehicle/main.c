@@ -119,9 +119,9 @@ static void run_once(struct program *program)
         program->review_ms = monotonic_ms() + REVIEW_PERIOD_MS;
         vehicle_review_scripts(program->vehicle);
     }
-    radio_tend(&program->radio);
-    channel_tend(&program->autopilot);
-    channel_tend(&program->instrument);
+    radio_maintain(&program->radio);
+    channel_maintain(&program->autopilot);
+    channel_maintain(&program->instrument);
 }
 
 static bool check(struct program *program, int64_t wait_s, struct error *err)
@@ -227,7 +227,7 @@ int main(int argc, char **argv)
               data_folder_enter(options.data, &err) && data_folder_claim("bandada-vehicle", &err) &&
               read_key(options.key, &mesh->key, &err) && read_sky(&options, &err) &&
               channel_open(&program.radio.channel, options.radio, &err) &&
-              tdma_settle(&mesh->schedule, program.radio.channel.baud, &err) &&
+              tdma_prepare(&mesh->schedule, program.radio.channel.baud, &err) &&
               heights_check(&options.config.limits, &mesh->schedule, &err) &&
               channel_open(&program.autopilot, options.autopilot, &err) &&
               channel_open(&program.instrument, options.instrument, &err) &&

@@ -176,7 +176,7 @@ static void hear_controller(struct teleop *teleop, struct vehicle *vehicle, int6
         enum teleop_arrival arrival =
             teleop_receive(teleop->sockets[PAIR], &message, &connection, &err);
         teleop->has_more = arrival != TELEOP_NOTHING;
-        if (arrival == TELEOP_SOUND) {
+        if (arrival == TELEOP_VALID) {
             take_message(teleop, &message, connection, vehicle, now_ms);
         } else if (arrival == TELEOP_FAULTY && teleop->fault_count++ < FAULTS_LOGGED_PER_BEAT) {
             log_warning("a controller's message is dropped: %s", err.message);

@@ -27,7 +27,7 @@ static bool is_listed(const char *key, const char *path)
     bool found = false;
 
     if (file_read(path, MAX_FILE_BYTES, &text, &err)) {
-        char *rest = text.data + text_mark_length(text.data, text.length);
+        char *rest = text.data + text_bom_length(text.data, text.length);
         for (char *line; !found && (line = strsep(&rest, "\r\n"));) {
             found = strncmp(line + strspn(line, " \t"), key, TELEOP_KEY_LENGTH) == 0;
         }

@@ -16,7 +16,7 @@ void error_set(struct error *err, enum error_kind kind, const char *code, const 
     va_start(arguments, format);
     vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
     va_end(arguments);
-    text_mend(fresh.message, strlen(fresh.message));
+    text_repair_utf8(fresh.message, strlen(fresh.message));
     text_copy(fresh.code, sizeof fresh.code, code);
     *err = fresh;
 }

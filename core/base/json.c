@@ -10,7 +10,7 @@
 json_t *json_from_text(const char *text, size_t length, struct error *err)
 {
     json_error_t problem;
-    size_t skipped = text_mark_length(text, length);
+    size_t skipped = text_bom_length(text, length);
     json_t *value = json_loadb(text ? text + skipped : "", length - skipped,
                                JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
 

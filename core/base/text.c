@@ -15,14 +15,14 @@ bool text_is_utf8(const char *text, size_t length)
     return u8_check((const uint8_t *)text, length) == NULL;
 }
 
-size_t text_mark_length(const char *text, size_t length)
+size_t text_bom_length(const char *text, size_t length)
 {
     static const char mark[] = "\xEF\xBB\xBF";
 
     return length >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
 }
 
-void text_mend(char *text, size_t length)
+void text_repair_utf8(char *text, size_t length)
 {
     uint8_t *end = (uint8_t *)text + length;
     uint8_t *next = (uint8_t *)text;
@@ -38,7 +38,7 @@ void text_copy(char *target, size_t size, const char *source)
 
     memcpy(target, source, length);
     target[length] = '\0';
-    text_mend(target, length);
+    text_repair_utf8(target, length);
 }
 
 char *text_format_list(const char *format, va_list arguments)

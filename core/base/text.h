@@ -10,10 +10,10 @@ bool text_is_utf8(const char *text, size_t length);
 
 /* Returns 3 if the text begins with the byte-order mark that some editors write, and otherwise
  * 0. */
-size_t text_mark_length(const char *text, size_t length);
+size_t text_bom_length(const char *text, size_t length);
 
 /* Replaces each byte that is not part of a UTF-8 character with '?'. */
-void text_mend(char *text, size_t length);
+void text_repair_utf8(char *text, size_t length);
 
 /* Copies as much of `source` as fits, as valid UTF-8 with a terminator. */
 void text_copy(char *target, size_t size, const char *source);
@@ -32,3 +32,7 @@ bool text_is_listed(const char *word, const char *list);
 
 /* Whether the item is in a list that is separated by any of `separators`. A NULL list is empty. */
 bool text_is_item(const char *item, const char *list, const char *separators);
+
+/* A macro's value as a string literal. */
+#define TEXT_OF(macro) TEXT_QUOTED(macro)
+#define TEXT_QUOTED(value) #value

@@ -36,6 +36,10 @@ struct flight_limits {
 #define FLEET_SWARM_POLICY "swarm"
 
 /* How long a swarm carries on without the ground, by default. */
+/* A vehicle that has lost the link hovers for this long, and then returns. Other vehicles rely on
+ * this time to keep clear of it, so the whole fleet must be built with the same value. */
+#define FLEET_RETURN_AFTER_S 30
+
 enum { FLEET_AUTONOMY_S = 10 * 60 };
 
 enum { FLEET_ENDURANCE_S = 25 * 60, FLEET_LONGEST_LINGER_S = 3600 };

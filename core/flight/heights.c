@@ -2,9 +2,9 @@
 
 static const double SMALLEST_STEP_M = 6;
 
-/* A vehicle that has lost the link hovers for 30 s, and for up to 30 s more if its program restarts
+/* A vehicle that has lost the link hovers, and starts that wait again if its program restarts
  * meanwhile. */
-static const double LONGEST_HOLD_S = 60;
+static const double LONGEST_HOLD_S = 2 * FLEET_RETURN_AFTER_S;
 
 static const double SLOWEST_CLIMB_M_S = 2;
 static const double SLOWEST_CROSSING_M_S = 5;
@@ -49,7 +49,7 @@ double heights_return_m(const struct flight_limits *limits, const struct tdma_sc
     return heights_top_m(limits) + FLEET_HEIGHT_STEP_M + step_m * fmod(id - 1, count);
 }
 
-double heights_leaving_s(const struct flight_limits *limits, double low_m)
+double heights_climb_out_s(const struct flight_limits *limits, double low_m)
 {
     return LONGEST_HOLD_S +
            (heights_top_m(limits) + FLEET_HEIGHT_STEP_M - fmax(low_m, 0)) / SLOWEST_CLIMB_M_S;

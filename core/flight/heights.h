@@ -23,12 +23,12 @@ int heights_count_returns(const struct flight_limits *limits, const struct tdma_
 /* Upper bounds for a vehicle that has gone silent, where heights are shared. The first is the time
  * until the vehicle has climbed from `low_m` out of the shared heights. The second is the time
  * until it has landed, if its route home is `route_m` long. */
-double heights_leaving_s(const struct flight_limits *limits, double low_m);
+double heights_climb_out_s(const struct flight_limits *limits, double low_m);
 double heights_returning_s(const struct flight_limits *limits, const struct tdma_schedule *schedule,
                            uint32_t id, double route_m);
 
 /* A route round the zones is assumed to be at most this many times the straight distance. */
-enum { HEIGHTS_ROUND_ZONES = 2 };
+enum { HEIGHTS_DETOUR_FACTOR = 2 };
 
 /* The height settings as one number, or 0 for layers. The beacon carries this number, and a vehicle
  * whose own number differs stays silent. */

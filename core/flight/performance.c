@@ -55,7 +55,7 @@ double flight_level_s(const struct flight_model *model, double distance_m)
                                        : cruising_s + LEG_OVERHEAD_S;
 }
 
-double flight_way_s(const struct flight_model *model, struct way route)
+double flight_route_s(const struct flight_model *model, struct route_size route)
 {
     return route.turn_count > MAX_TURNS
                ? INFINITY
@@ -64,7 +64,7 @@ double flight_way_s(const struct flight_model *model, struct way route)
 
 static double across_s(const struct flight_model *model, struct geo_point from, struct geo_point to)
 {
-    return flight_way_s(model, router_measure(model->router, from, to));
+    return flight_route_s(model, router_measure(model->router, from, to));
 }
 
 static double crossing_height_m(const struct flight_model *model, struct flight_place from,
@@ -114,7 +114,7 @@ double flight_drain_pct_s(double endurance_s, double used_pct, double flown_s)
     return fmax(100 / endurance_s, used_pct >= MEANINGFUL_USE_PCT ? used_pct / flown_s : 0);
 }
 
-double flight_staying_pct(const struct flight_model *model, struct flight_place here)
+double flight_battery_to_stay_pct(const struct flight_model *model, struct flight_place here)
 {
     double delay_s = HEADWIND_DELAY * across_s(model, here.point, model->pad) +
                      (model->shared_return_m ? TRAFFIC_SLACK_S : 0);
@@ -122,16 +122,16 @@ double flight_staying_pct(const struct flight_model *model, struct flight_place 
     return model->drain_pct_s * (flight_home_s(model, here) + delay_s + STAYING_SLACK_S);
 }
 
-double flight_leaving_pct(const struct flight_model *model, struct flight_place there)
+double flight_battery_to_leave_pct(const struct flight_model *model, struct flight_place there)
 {
-    return flight_staying_pct(model, there) + model->drain_pct_s * SETTING_OUT_SLACK_S;
+    return flight_battery_to_stay_pct(model, there) + model->drain_pct_s * SETTING_OUT_SLACK_S;
 }
 
-double flight_visiting_pct(const struct flight_model *model, struct flight_place from,
-                           struct flight_place to, double dwell_s)
+double flight_battery_to_visit_pct(const struct flight_model *model, struct flight_place from,
+                                   struct flight_place to, double dwell_s)
 {
     return model->drain_pct_s * (flight_leg_s(model, from, to) + dwell_s) +
-           flight_leaving_pct(model, to);
+           flight_battery_to_leave_pct(model, to);
 }
 
 bool flight_may_cross_low(const struct zones *zones, double cruise_height_m)

@@ -31,7 +31,7 @@ double flight_vertical_s(const struct flight_model *model, double from_height_m,
 double flight_level_s(const struct flight_model *model, double distance_m);
 
 /* The time for a level route with turns; INFINITY if the route cannot be flown. */
-double flight_way_s(const struct flight_model *model, struct way route);
+double flight_route_s(const struct flight_model *model, struct route_size route);
 
 /* The time to climb, cross, and reach the height of `to`; INFINITY if that cannot be flown. */
 double flight_leg_s(const struct flight_model *model, struct flight_place from,
@@ -49,10 +49,10 @@ double flight_drain_pct_s(double endurance_s, double used_pct, double flown_s);
  * The first is what a vehicle needs in order to stay at `here` and not be sent home. The second is
  * what it must expect to have left on leaving `there`, which is a little more. The third is what it
  * needs in order to fly to `to`, dwell there and leave. */
-double flight_staying_pct(const struct flight_model *model, struct flight_place here);
-double flight_leaving_pct(const struct flight_model *model, struct flight_place there);
-double flight_visiting_pct(const struct flight_model *model, struct flight_place from,
-                           struct flight_place to, double dwell_s);
+double flight_battery_to_stay_pct(const struct flight_model *model, struct flight_place here);
+double flight_battery_to_leave_pct(const struct flight_model *model, struct flight_place there);
+double flight_battery_to_visit_pct(const struct flight_model *model, struct flight_place from,
+                                   struct flight_place to, double dwell_s);
 
 /* Whether a vehicle that shares heights may cross the site below the cruise height. Its routes and
  * its autopilot's fence include only the zones that reach the cruise height, so this is false if

@@ -83,7 +83,7 @@ bool csv_read_rows(const char *text, size_t length, char separator, csv_row_hand
     csv_init(&parser, 0);
     csv_set_delim(&parser, (unsigned char)separator);
     csv_set_blk_size(&parser, 1 << 16);
-    for (text += text_mark_length(text, length); reading.ok && text < end; text += length) {
+    for (text += text_bom_length(text, length); reading.ok && text < end; text += length) {
         length = line_length(text, end);
         reading.row.line++;
         csv_parse(&parser, text, length, end_cell, end_row, &reading);

@@ -155,7 +155,7 @@ bool recording_read_export(struct recording *recording, struct recording_sink si
 {
     struct scanner scanner = {
         .recording = recording,
-        .next = recording->bytes + text_mark_length(recording->bytes, recording->length),
+        .next = recording->bytes + text_bom_length(recording->bytes, recording->length),
         .end = recording->bytes + recording->length,
         .sink = sink,
     };

@@ -105,7 +105,7 @@ bool xml_read(const char *text, size_t length, xml_handler *handle, void *contex
     const char *end = text + length;
 
     /* White space before the declaration is invalid XML, but common, so it is skipped. */
-    for (text += text_mark_length(text, length); text < end && *text && strchr(" \t\r\n", *text);
+    for (text += text_bom_length(text, length); text < end && *text && strchr(" \t\r\n", *text);
          text++) {
         reading.lines_before += *text == '\n';
     }

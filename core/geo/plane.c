@@ -116,7 +116,7 @@ bool plane_ring_touches_itself(const struct geo_offset *corners, size_t count)
     return false;
 }
 
-double geo_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3])
+double plane_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3])
 {
     const struct geo_offset here = { 0 };
     struct geo_offset ring[3];

@@ -38,4 +38,4 @@ bool plane_ring_contains(const struct geo_offset *corners, size_t count, struct 
 bool plane_ring_touches_itself(const struct geo_offset *corners, size_t count);
 
 /* The distance from a point to a triangle, or 0 inside it. The corners may lie in a line. */
-double geo_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3]);
+double plane_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3]);

@@ -16,23 +16,23 @@ struct obstacle {
 
 static double extent_along(struct geo_offset spot, int side)
 {
-    double bearing_rad = 2 * M_PI * side / OUTLINE_SIDES;
+    double bearing_rad = 2 * M_PI * side / ROUTE_HULL_SIDES;
 
     return spot.north_m * cos(bearing_rad) + spot.east_m * sin(bearing_rad);
 }
 
-static void enclose(struct outline *outline, struct geo_offset spot, double radius_m)
+static void enclose(struct route_hull *outline, struct geo_offset spot, double radius_m)
 {
-    for (int side = 0; side < OUTLINE_SIDES; side++) {
+    for (int side = 0; side < ROUTE_HULL_SIDES; side++) {
         outline->reach_m[side] =
             fmax(outline->reach_m[side], ceil(extent_along(spot, side) + radius_m));
     }
 }
 
-bool outline_is_within(const struct outline *outline, struct geo_offset from_origin,
-                       double distance_m)
+bool route_hull_is_within(const struct route_hull *outline, struct geo_offset from_origin,
+                          double distance_m)
 {
-    for (int side = 0; side < OUTLINE_SIDES; side++) {
+    for (int side = 0; side < ROUTE_HULL_SIDES; side++) {
         if (!outline->is_drawn ||
             !(extent_along(from_origin, side) < outline->reach_m[side] + distance_m)) {
             return false;
@@ -43,12 +43,12 @@ bool outline_is_within(const struct outline *outline, struct geo_offset from_ori
 
 /* Clips the edge against each side of the hull, plus the margin, and returns whether any of the
  * edge is left. */
-static bool meets_edge(const struct outline *outline, struct geo_offset a, struct geo_offset b)
+static bool meets_edge(const struct route_hull *outline, struct geo_offset a, struct geo_offset b)
 {
     double first = 0;
     double last = 1;
 
-    for (int side = 0; side < OUTLINE_SIDES && first <= last; side++) {
+    for (int side = 0; side < ROUTE_HULL_SIDES && first <= last; side++) {
         double a_beyond_m = extent_along(a, side) - outline->reach_m[side] - ZONE_MARGIN_M;
         double b_beyond_m = extent_along(b, side) - outline->reach_m[side] - ZONE_MARGIN_M;
         if (a_beyond_m > 0 && b_beyond_m > 0) {
@@ -119,11 +119,11 @@ static size_t list_obstacles(const struct zones *zones, double height_m, struct 
 }
 
 /* If the hull touches the obstacle, grows the hull to enclose it and returns true. */
-static bool enclose_if_touching(struct outline *outline, struct geo_offset origin,
+static bool enclose_if_touching(struct route_hull *outline, struct geo_offset origin,
                                 const struct zones *zones, const struct obstacle *obstacle)
 {
     const struct zone *zone = obstacle->zone;
-    struct geo_offset corners[ZONES_MOST_CORNERS + 1] = { 0 };
+    struct geo_offset corners[ZONES_MAX_CORNERS + 1] = { 0 };
     size_t mouth = zone->is_fence ? 1 : 0; /* no route turns at the corners of a bay's mouth */
     bool touches = false;
 
@@ -131,20 +131,21 @@ static bool enclose_if_touching(struct outline *outline, struct geo_offset origi
         corners[i] = plane_between(origin, corner_of(zones, zone, obstacle->first + i));
         touches = touches || (i > 0 && meets_edge(outline, corners[i - 1], corners[i]));
     }
-    touches = touches || (zone->radius_m > 0 &&
-                          outline_is_within(outline, corners[0], zone->radius_m + ZONE_MARGIN_M));
+    touches =
+        touches || (zone->radius_m > 0 &&
+                    route_hull_is_within(outline, corners[0], zone->radius_m + ZONE_MARGIN_M));
     for (size_t i = mouth; touches && i < obstacle->count - mouth; i++) {
         enclose(outline, corners[i], HEXAGON_RADIUS_RATIO * zone->radius_m + TURN_OFFSET_M);
     }
     return touches;
 }
 
-struct outline outline_draw(const struct zones *zones, double height_m,
-                            const struct geo_point *places, size_t count)
+struct route_hull route_hull_build(const struct zones *zones, double height_m,
+                                   const struct geo_point *places, size_t count)
 {
     struct geo_offset origin = plane_project(&zones->plane, places[0]);
-    struct outline outline = { .is_drawn = true };
-    struct obstacle obstacles[ZONES_MOST_CORNERS];
+    struct route_hull outline = { .is_drawn = true };
+    struct obstacle obstacles[ZONES_MAX_CORNERS];
     size_t left = list_obstacles(zones, height_m, obstacles);
 
     for (size_t i = 1; i < count; i++) {
@@ -165,7 +166,7 @@ static bool is_in_the_way(const struct zones *zones, const struct zone *zone,
                           const struct geo_offset triangle[3])
 {
     for (size_t side = 0; side < 3; side++) {
-        if (zone_room_m(zones, zone, triangle[side]) < ZONE_MARGIN_M) {
+        if (zone_edge_distance_m(zones, zone, triangle[side]) < ZONE_MARGIN_M) {
             return true;
         }
         for (size_t i = 0; i < zone->corner_count && !(zone->is_fence && zone->radius_m > 0); i++) {
@@ -178,8 +179,8 @@ static bool is_in_the_way(const struct zones *zones, const struct zone *zone,
     return !zone->is_fence && plane_ring_contains(triangle, 3, zones->corners[zone->first_corner]);
 }
 
-bool outline_is_needless(const struct zones *zones, double height_m,
-                         const struct geo_point places[3])
+bool route_hull_is_unneeded(const struct zones *zones, double height_m,
+                            const struct geo_point places[3])
 {
     struct geo_offset triangle[3];
 
@@ -194,11 +195,11 @@ bool outline_is_needless(const struct zones *zones, double height_m,
     return true;
 }
 
-struct outline outline_union(const struct outline *a, const struct outline *b)
+struct route_hull route_hull_union(const struct route_hull *a, const struct route_hull *b)
 {
-    struct outline both = { .is_drawn = a->is_drawn || b->is_drawn };
+    struct route_hull both = { .is_drawn = a->is_drawn || b->is_drawn };
 
-    for (int side = 0; side < OUTLINE_SIDES; side++) {
+    for (int side = 0; side < ROUTE_HULL_SIDES; side++) {
         both.reach_m[side] = fmax(a->reach_m[side], b->reach_m[side]);
     }
     return both;

@@ -5,24 +5,24 @@
 
 #include "core/geo/zones.h"
 
-enum { OUTLINE_SIDES = 32 };
+enum { ROUTE_HULL_SIDES = 32 };
 
 /* How far the hull extends from its origin along each of its evenly spaced bearings. A zeroed hull
  * is empty. */
-struct outline {
+struct route_hull {
     bool is_drawn;
-    double reach_m[OUTLINE_SIDES];
+    double reach_m[ROUTE_HULL_SIDES];
 };
 
 /* The hull's origin is the first of the places. */
-struct outline outline_draw(const struct zones *zones, double height_m,
-                            const struct geo_point *places, size_t count);
+struct route_hull route_hull_build(const struct zones *zones, double height_m,
+                                   const struct geo_point *places, size_t count);
 
 /* Whether straight lines are enough: the triangle between the three places keeps clear of every
  * zone and encloses no keep-out area. The places may coincide. */
-bool outline_is_needless(const struct zones *zones, double height_m,
-                         const struct geo_point places[3]);
+bool route_hull_is_unneeded(const struct zones *zones, double height_m,
+                            const struct geo_point places[3]);
 
-struct outline outline_union(const struct outline *a, const struct outline *b);
-bool outline_is_within(const struct outline *outline, struct geo_offset from_origin,
-                       double distance_m);
+struct route_hull route_hull_union(const struct route_hull *a, const struct route_hull *b);
+bool route_hull_is_within(const struct route_hull *outline, struct geo_offset from_origin,
+                          double distance_m);

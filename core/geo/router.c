@@ -9,7 +9,7 @@
  * wherever we do. */
 enum { CIRCLE_NODES = 6 };
 
-enum { MAX_NODES = 2 * ZONES_MOST_CORNERS + CIRCLE_NODES * ZONES_MOST };
+enum { MAX_NODES = 2 * ZONES_MAX_CORNERS + CIRCLE_NODES * ZONES_MAX };
 enum {
     VIEW_CACHE_SLOTS = 1 << 14,
     ROUTE_CACHE_SLOTS = 1 << 16,
@@ -31,7 +31,7 @@ struct view {
 
 struct cached_route {
     struct geo_point ends[2];
-    struct way route;
+    struct route_size route;
 };
 
 /* The length of the shortest path from one node to another, and the next node on that path. */
@@ -55,7 +55,7 @@ static double edge_distance_m(const struct router *router, struct geo_offset spo
     double least_m = INFINITY;
 
     FOR_EACH_ZONE (zone, &router->zones) {
-        least_m = fmin(least_m, zone_room_m(&router->zones, zone, spot));
+        least_m = fmin(least_m, zone_edge_distance_m(&router->zones, zone, spot));
     }
     return least_m;
 }
@@ -283,7 +283,7 @@ static struct node_path shortest_node_path(const struct router *router, const st
 
 /* `turns` may be NULL. */
 static void add_turn(const struct router *router, struct geo_offset spot, struct geo_point *turns,
-                     struct way *route)
+                     struct route_size *route)
 {
     if (turns) {
         turns[route->turn_count] = plane_place(&router->zones.plane, spot);
@@ -291,11 +291,11 @@ static void add_turn(const struct router *router, struct geo_offset spot, struct
     route->turn_count++;
 }
 
-static struct way find_route(struct router *router, struct geo_point from, struct geo_point to,
-                             struct geo_point *turns)
+static struct route_size find_route(struct router *router, struct geo_point from,
+                                    struct geo_point to, struct geo_point *turns)
 {
     struct geo_offset origin = plane_project(&router->zones.plane, from);
-    struct way route = { INFINITY, 0 };
+    struct route_size route = { INFINITY, 0 };
 
     if (!(edge_distance_m(router, plane_project(&router->zones.plane, to)) >=
           router->margins.edge_m)) {
@@ -326,10 +326,10 @@ static struct way find_route(struct router *router, struct geo_point from, struc
     return route;
 }
 
-struct way router_measure(struct router *router, struct geo_point from, struct geo_point to)
+struct route_size router_measure(struct router *router, struct geo_point from, struct geo_point to)
 {
     if (!router || !geo_is_fix(from) || !geo_is_fix(to)) {
-        return (struct way){ geo_distance_m(from, to), 0 };
+        return (struct route_size){ geo_distance_m(from, to), 0 };
     }
     struct cached_route *cached_route =
         &router->cached_routes[slot_of(from, to, ROUTE_CACHE_SLOTS)];
@@ -347,7 +347,7 @@ void router_list_turns(struct router *router, struct geo_point from, struct geo_
     }
 }
 
-struct geo_point router_way_out(struct router *router, struct geo_point from)
+struct geo_point router_nearest_allowed(struct router *router, struct geo_point from)
 {
     const struct view *view = router && geo_is_fix(from) ? view_from(router, from) : NULL;
 

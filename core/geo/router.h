@@ -10,7 +10,7 @@
 
 struct router;
 
-struct way {
+struct route_size {
     double length_m; /* INFINITY if there is no route */
     size_t turn_count;
 };
@@ -29,7 +29,7 @@ struct router *router_with_margins(const struct zones *zones, double height_m,
 void router_free(struct router *router);
 
 /* Caches its results, and allocates no memory. */
-struct way router_measure(struct router *router, struct geo_point from, struct geo_point to);
+struct route_size router_measure(struct router *router, struct geo_point from, struct geo_point to);
 
 /* `turns` needs space for the turn_count that router_measure returns. */
 void router_list_turns(struct router *router, struct geo_point from, struct geo_point to,
@@ -37,4 +37,4 @@ void router_list_turns(struct router *router, struct geo_point from, struct geo_
 
 /* Returns `from` if it is allowed, and otherwise the nearest allowed place, or NAN if there is
  * none. */
-struct geo_point router_way_out(struct router *router, struct geo_point from);
+struct geo_point router_nearest_allowed(struct router *router, struct geo_point from);

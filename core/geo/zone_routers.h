@@ -6,7 +6,7 @@
 /* A zeroed struct is empty. It owns its routers. */
 struct zone_routers {
     struct zones zones;
-    struct router *routers[ZONES_MOST + 1]; /* indexed by how many zones reach the height */
+    struct router *routers[ZONES_MAX + 1]; /* indexed by how many zones reach the height */
 };
 
 /* Replaces the zones, and prepares routers for all heights from `lowest_m` up. */

@@ -25,11 +25,11 @@ static bool check_capacity(const struct zones *zones, const struct zone *zone, s
     FOR_EACH_ZONE (other, zones) {
         corner_count += other->radius_m > 0;
     }
-    return (zones->count < ZONES_MOST && corner_count <= ZONES_MOST_CORNERS) ||
+    return (zones->count < ZONES_MAX && corner_count <= ZONES_MAX_CORNERS) ||
            FAIL(err, ERROR_TOO_LARGE, "too_many_corners",
                 "with %s, the fence and keep-out areas have %zu corners; an autopilot holds %d "
                 "corners in up to %d shapes, so draw them more simply",
-                zone->label, corner_count, ZONES_MOST_CORNERS, ZONES_MOST);
+                zone->label, corner_count, ZONES_MAX_CORNERS, ZONES_MAX);
 }
 
 static bool check_corners(const struct zones *zones, const struct zone *zone, struct error *err)
@@ -40,7 +40,7 @@ static bool check_corners(const struct zones *zones, const struct zone *zone, st
             plane_moved(zones->corners[zone->first_corner + i],
                         corner.facing_rad + corner.turn_rad / 2, AUTOPILOT_MARGIN_M);
         struct geo_point place = zones->places[zone->first_corner + i];
-        if (zone_room_m(zones, zone, off) < COLLINEAR_M) {
+        if (zone_edge_distance_m(zones, zone, off) < COLLINEAR_M) {
             return FAIL(err, ERROR_INVALID, "bad_area",
                         "%s leaves a sliver at %.7f, %.7f that is too narrow for an autopilot; "
                         "redraw it without the sliver",
@@ -134,7 +134,7 @@ struct zone_corner zone_corner_at(const struct zones *zones, const struct zone *
 struct zones zone_widened(const struct zones *zones, const struct zone *zone, double by_m)
 {
     const struct geo_point *places = zones->places + zone->first_corner;
-    struct geo_point moved[ZONES_MOST_CORNERS] = { places[0] };
+    struct geo_point moved[ZONES_MAX_CORNERS] = { places[0] };
     struct zone wider = *zone;
     struct zones alone = { 0 };
     struct error err;
@@ -160,7 +160,8 @@ bool zone_reaches(const struct zone *zone, double height_m)
     return height_m < zone->top_m + ZONE_MARGIN_M;
 }
 
-double zone_room_m(const struct zones *zones, const struct zone *zone, struct geo_offset spot)
+double zone_edge_distance_m(const struct zones *zones, const struct zone *zone,
+                            struct geo_offset spot)
 {
     const struct geo_offset *corners = zones->corners + zone->first_corner;
     double nearest_m = INFINITY;
@@ -183,9 +184,10 @@ static double least_edge_distance_m(const struct zones *zones, struct geo_point 
     double least_m = INFINITY;
 
     FOR_EACH_ZONE (zone, zones) {
-        double distance_m = zone_reaches(zone, height_m)
-                                ? zone_room_m(zones, zone, plane_project(&zones->plane, place))
-                                : INFINITY;
+        double distance_m =
+            zone_reaches(zone, height_m)
+                ? zone_edge_distance_m(zones, zone, plane_project(&zones->plane, place))
+                : INFINITY;
         if (distance_m < least_m) {
             least_m = distance_m;
             *tightest = zone;
@@ -194,7 +196,7 @@ static double least_edge_distance_m(const struct zones *zones, struct geo_point 
     return least_m;
 }
 
-double zones_room_m(const struct zones *zones, struct geo_point place, double height_m)
+double zones_edge_distance_m(const struct zones *zones, struct geo_point place, double height_m)
 {
     const struct zone *tightest;
 

@@ -8,7 +8,7 @@
 #include "core/geo/plane.h"
 
 /* The most that the smallest autopilots can store. A circle counts as two corners. */
-enum { ZONES_MOST = 16, ZONES_MOST_CORNERS = 70 };
+enum { ZONES_MAX = 16, ZONES_MAX_CORNERS = 70 };
 
 /* Routes and points keep this far from the edge and the top of every zone. */
 enum { ZONE_MARGIN_M = 5 };
@@ -24,11 +24,11 @@ struct zone {
 
 /* A zeroed struct forbids nothing. */
 struct zones {
-    struct zone list[ZONES_MOST];
+    struct zone list[ZONES_MAX];
     size_t count;
     struct plane plane;
-    struct geo_point places[ZONES_MOST_CORNERS];
-    struct geo_offset corners[ZONES_MOST_CORNERS]; /* `places`, projected on the plane */
+    struct geo_point places[ZONES_MAX_CORNERS];
+    struct geo_offset corners[ZONES_MAX_CORNERS]; /* `places`, projected on the plane */
     size_t corner_count;
 };
 
@@ -60,10 +60,11 @@ struct zone_corner {
 struct zone_corner zone_corner_at(const struct zones *zones, const struct zone *zone, size_t index);
 
 /* The distance to the zone's edge, which is negative on the forbidden side. */
-double zone_room_m(const struct zones *zones, const struct zone *zone, struct geo_offset spot);
+double zone_edge_distance_m(const struct zones *zones, const struct zone *zone,
+                            struct geo_offset spot);
 
 /* The least such distance among the zones that reach this height. */
-double zones_room_m(const struct zones *zones, struct geo_point place, double height_m);
+double zones_edge_distance_m(const struct zones *zones, struct geo_point place, double height_m);
 
 /* Fails for a place that is forbidden or within the margin. The message has no subject, as in "is
  * outside the fence", so that the caller can supply one. */

@@ -141,7 +141,7 @@ static void close_after_error(struct channel *channel)
     channel->reopen_ms = monotonic_ms() + REOPEN_MS;
 }
 
-void channel_tend(struct channel *channel)
+void channel_maintain(struct channel *channel)
 {
     if (channel->kind != CHANNEL_NONE && channel->fd < 0 && monotonic_ms() >= channel->reopen_ms &&
         !(channel->kind == CHANNEL_SERIAL ? open_serial(channel) : open_socket(channel))) {
@@ -155,7 +155,7 @@ bool channel_open(struct channel *channel, const char *name, struct error *err)
     if (name && !parse(channel, name, err)) {
         return false;
     }
-    channel_tend(channel);
+    channel_maintain(channel);
     *err = channel->problem;
     return !name || channel->fd >= 0 || channel_is_stream(channel);
 }

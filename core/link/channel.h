@@ -43,7 +43,7 @@ bool channel_open(struct channel *channel, const char *name, struct error *err);
 void channel_close(struct channel *channel);
 
 /* Reopens the channel if it is broken. Call it regularly. */
-void channel_tend(struct channel *channel);
+void channel_maintain(struct channel *channel);
 
 /* Reads one datagram, or the bytes that have arrived on a stream. Returns a negative number if
  * nothing is waiting. */

@@ -39,7 +39,7 @@ struct fence_items fence_items_of(const struct zones *zones)
 
 bool fence_items_to_zones(const struct fence_items *items, struct zones *zones)
 {
-    struct geo_point corners[ZONES_MOST_CORNERS];
+    struct geo_point corners[ZONES_MAX_CORNERS];
     struct error err;
 
     *zones = (struct zones){ 0 };

@@ -5,7 +5,7 @@
 #include "core/mavlink/frame.h"
 
 struct fence_items {
-    struct mavlink_mission_item_int list[ZONES_MOST_CORNERS];
+    struct mavlink_mission_item_int list[ZONES_MAX_CORNERS];
     size_t count;
 };
 

@@ -234,14 +234,14 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beac
     return true;
 }
 
-static bool decode_piece(const OCONTSOLAR__Piece *wire, struct mesh_piece *piece)
+static bool decode_piece(const OCONTSOLAR__Piece *wire, struct mesh_fragment *piece)
 {
     if (wire->content.len == 0 || wire->content.len > MESH_MAX_FRAGMENT ||
         wire->wholelength > MESH_MAX_DATAGRAM) {
         return false;
     }
-    *piece = (struct mesh_piece){ wire->wholeid, wire->offset, wire->wholelength,
-                                  .length = wire->content.len };
+    *piece = (struct mesh_fragment){ wire->wholeid, wire->offset, wire->wholelength,
+                                     .length = wire->content.len };
     memcpy(piece->bytes, wire->content.data, piece->length);
     return true;
 }

@@ -243,7 +243,7 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
 
 static size_t encode_piece(const struct mesh_message *message, uint8_t *datagram)
 {
-    struct mesh_piece piece = message->piece;
+    struct mesh_fragment piece = message->piece;
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
     OCONTSOLAR__Piece wire = OCONTSOLAR__PIECE__INIT;
 

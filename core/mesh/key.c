@@ -10,7 +10,7 @@ bool mesh_key_read(const char *path, struct mesh_key *key, struct error *err)
     struct buffer text = { 0 };
     size_t length = 0;
     bool ok = sodium_init() >= 0 && file_read(path, 1024, &text, err);
-    size_t mark = text_mark_length(text.data, text.length);
+    size_t mark = text_bom_length(text.data, text.length);
 
     if (ok && (sodium_hex2bin(key->bytes, sizeof key->bytes, text.data + mark, text.length - mark,
                               " \r\n", &length, NULL) != 0 ||

@@ -207,7 +207,7 @@ struct mesh_zones_part {
 };
 
 /* One fragment of a message that is too long for a slot. */
-struct mesh_piece {
+struct mesh_fragment {
     uint32_t whole_id;
     size_t offset;
     size_t whole_length;
@@ -236,7 +236,7 @@ struct mesh_message {
         struct mesh_measurement measurement;
         struct mesh_failure failure;
         struct mesh_beacon beacon;
-        struct mesh_piece piece;
+        struct mesh_fragment piece;
         struct mesh_zones_part zones;
         struct mesh_backfill_request backfill_request;
         struct mesh_last_known last_known;

@@ -85,7 +85,7 @@ static bool sign_and_send(struct mesh_node *node, uint8_t *datagram, size_t leng
 
 static bool send_fragment(struct mesh_node *node)
 {
-    struct mesh_pieces *whole = &node->outgoing;
+    struct mesh_fragments *whole = &node->outgoing;
     struct mesh_message message = { MESH_FRAGMENT, .piece = { node->outgoing_id, whole->done,
                                                               .whole_length = whole->length } };
     uint8_t datagram[MESH_MAX_DATAGRAM];
@@ -102,7 +102,7 @@ static bool send_fragment(struct mesh_node *node)
     return sign_and_send(node, datagram, encode_from_this_node(node, message, datagram));
 }
 
-int64_t mesh_room_after(const struct mesh_node *node, const struct mesh_message *message)
+int64_t mesh_bytes_left_after(const struct mesh_node *node, const struct mesh_message *message)
 {
     uint8_t datagram[MESH_MAX_DATAGRAM];
     size_t space = node->bytes_left < sizeof datagram ? node->bytes_left : sizeof datagram;
@@ -113,7 +113,7 @@ int64_t mesh_room_after(const struct mesh_node *node, const struct mesh_message 
 
 bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message)
 {
-    return mesh_room_after(node, message) >= 0;
+    return mesh_bytes_left_after(node, message) >= 0;
 }
 
 bool mesh_send(struct mesh_node *node, const struct mesh_message *message)
@@ -125,7 +125,7 @@ bool mesh_send(struct mesh_node *node, const struct mesh_message *message)
         return sign_and_send(node, datagram, length);
     }
     if (node->outgoing.done == node->outgoing.length) {
-        node->outgoing = (struct mesh_pieces){ .length = length };
+        node->outgoing = (struct mesh_fragments){ .length = length };
         node->outgoing_id = (uint32_t)node->stamp_ms;
         memcpy(node->outgoing.bytes, datagram, length);
     }
@@ -147,13 +147,13 @@ static bool has_valid_tag(const struct mesh_node *node, const uint8_t *datagram,
  * it would repeat any lost message. */
 static bool reassemble(struct mesh_peer *peer, struct mesh_message *message)
 {
-    const struct mesh_piece *piece = &message->piece;
-    struct mesh_pieces *whole = peer->pieces =
+    const struct mesh_fragment *piece = &message->piece;
+    struct mesh_fragments *whole = peer->pieces =
         peer->pieces ? peer->pieces : memory_new(1, sizeof *whole);
     uint32_t sender_id = message->sender_id;
 
     if (piece->offset == 0) {
-        *whole = (struct mesh_pieces){ .length = piece->whole_length };
+        *whole = (struct mesh_fragments){ .length = piece->whole_length };
         peer->whole_id = piece->whole_id;
     }
     if (piece->whole_id != peer->whole_id || piece->offset != whole->done ||
@@ -174,8 +174,8 @@ static bool is_fresh(const struct mesh_message *message, int64_t now_ms)
 static bool receive_original_schema(struct mesh_node *node, const uint8_t *datagram, size_t length,
                                     struct mesh_message *message)
 {
-    bool admitted =
-        node->config.admits_plain && mesh_decode(datagram, length, message) && !message->sender_id;
+    bool admitted = node->config.admits_original_schema && mesh_decode(datagram, length, message) &&
+                    !message->sender_id;
 
     node->counts.accepted += admitted;
     node->counts.garbage += !admitted;

@@ -17,7 +17,8 @@ struct mesh_config {
     struct tdma_schedule schedule;
     struct mesh_key key;
     struct mesh_air air;
-    bool admits_plain; /* accept original-schema messages, which have no sender and no tag */
+    bool admits_original_schema; /* accept original-schema messages, which have no sender and no tag
+                                  */
 };
 
 struct mesh_counts {
@@ -27,7 +28,7 @@ struct mesh_counts {
 };
 
 /* A long message that is being sent or received in fragments. */
-struct mesh_pieces {
+struct mesh_fragments {
     uint8_t bytes[MESH_MAX_DATAGRAM];
     size_t length;
     size_t done;
@@ -35,7 +36,7 @@ struct mesh_pieces {
 
 struct mesh_peer {
     int64_t stamp_ms; /* of the latest message accepted from this peer */
-    struct mesh_pieces *pieces;
+    struct mesh_fragments *pieces;
     uint32_t whole_id;
 };
 
@@ -46,7 +47,7 @@ struct mesh_node {
     int64_t stamp_ms;
     size_t bytes_left;
     size_t whole_bytes; /* the size of the largest message that needs no fragments */
-    struct mesh_pieces outgoing;
+    struct mesh_fragments outgoing;
     uint32_t outgoing_id;
     struct mesh_peer peers[MESH_GROUND_ID + 1];
     struct mesh_counts counts;
@@ -64,7 +65,7 @@ bool mesh_begin_turn(struct mesh_node *node, int64_t now_ms);
 /* The first function returns how many bytes would be left after the message, in this turn or in one
  * datagram, whichever is less. The second returns whether the message can be sent now,
  * unfragmented. */
-int64_t mesh_room_after(const struct mesh_node *node, const struct mesh_message *message);
+int64_t mesh_bytes_left_after(const struct mesh_node *node, const struct mesh_message *message);
 bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message);
 
 /* Returns false, and sends nothing, if the message must wait for another turn. A message that is

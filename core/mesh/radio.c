@@ -8,9 +8,9 @@ enum { GREETING_PERIOD_MS = 50 };
 /* The relay forwards only to addresses that it has heard from, but a vehicle stays silent until it
  * has heard the ground. An empty datagram registers our address, and the relay does not forward
  * it. */
-void radio_tend(struct radio *radio)
+void radio_maintain(struct radio *radio)
 {
-    channel_tend(&radio->channel);
+    channel_maintain(&radio->channel);
     if (radio->channel.kind == CHANNEL_RELAY &&
         monotonic_ms() - radio->sent_ms >= GREETING_PERIOD_MS) {
         radio_send(radio, (const uint8_t *)"", 0);

@@ -14,7 +14,7 @@ struct radio {
 };
 
 /* Reopens a broken link, and keeps us registered with a relay. Call it often. */
-void radio_tend(struct radio *radio);
+void radio_maintain(struct radio *radio);
 
 /* `context` is the radio. */
 void radio_send(void *context, const uint8_t *datagram, size_t length);

@@ -74,7 +74,7 @@ struct mesh_auction_part {
 
 /* The lowest price wins a point. A vehicle that is measuring the point, or flying to it, outbids
  * every other vehicle. */
-enum { PRICE_MEASURING, PRICE_FLYING, PRICE_LEAST_BID, PRICE_MOST = 16383 };
+enum { PRICE_MEASURING, PRICE_FLYING, PRICE_LEAST_BID, PRICE_MAX = 16383 };
 
 struct mesh_bid {
     uint16_t index;

@@ -142,7 +142,7 @@ bool bids_decode(const OCONTSOLAR__Bids *wire, struct mesh_bids *bids)
     }
     for (size_t i = 0; i < bids->held_count; i++) {
         index += wire->holdings[2 * i];
-        if (index >= end || wire->holdings[2 * i + 1] > PRICE_MOST) {
+        if (index >= end || wire->holdings[2 * i + 1] > PRICE_MAX) {
             return false;
         }
         bids->held[i] = (struct mesh_bid){ index, wire->holdings[2 * i + 1] };

@@ -2,7 +2,7 @@
 
 enum { SERIAL_BITS_PER_BYTE = 10, LONGEST_CYCLE_MS = 1000 };
 
-bool tdma_settle(struct tdma_schedule *schedule, int64_t baud, struct error *err)
+bool tdma_prepare(struct tdma_schedule *schedule, int64_t baud, struct error *err)
 {
     int64_t open_ms = schedule->slot_ms - schedule->guard_ms;
     int64_t line_bytes = baud * open_ms / 1000 / SERIAL_BITS_PER_BYTE;

@@ -36,7 +36,7 @@ struct tdma_schedule {
 
 /* Checks the schedule and sets is_slow. `baud` is the speed of a serial modem, or 0 for any other
  * link. */
-bool tdma_settle(struct tdma_schedule *schedule, int64_t baud, struct error *err);
+bool tdma_prepare(struct tdma_schedule *schedule, int64_t baud, struct error *err);
 
 int64_t tdma_cycle_ms(const struct tdma_schedule *schedule);
 bool tdma_has_slot(const struct tdma_schedule *schedule, uint32_t node_id);

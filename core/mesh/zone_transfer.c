@@ -22,9 +22,9 @@ static uint32_t hash_of(const struct zone_transfer *transfer)
 struct zone_transfer zone_transfer_pack(const struct zones *zones)
 {
     OCONTSOLAR__ZoneSet set = OCONTSOLAR__ZONE_SET__INIT;
-    OCONTSOLAR__ZoneSet__Zone wires[ZONES_MOST];
-    OCONTSOLAR__ZoneSet__Zone *wire_list[ZONES_MOST];
-    int32_t numbers[2 * ZONES_MOST_CORNERS];
+    OCONTSOLAR__ZoneSet__Zone wires[ZONES_MAX];
+    OCONTSOLAR__ZoneSet__Zone *wire_list[ZONES_MAX];
+    int32_t numbers[2 * ZONES_MAX_CORNERS];
     struct zone_transfer transfer = { 0 };
 
     for (size_t i = 0; i < zones->corner_count; i++) {
@@ -65,10 +65,10 @@ static bool unpack_zone(const OCONTSOLAR__ZoneSet__Zone *wire, struct zones *zon
     const struct zone zone = { wire->isfence, wire->radiuscm / CM_PER_M,
                                wire->hastop ? wire->topcm / CM_PER_M : INFINITY,
                                .corner_count = wire->n_cornerse7 / 2 };
-    struct geo_point corners[ZONES_MOST_CORNERS];
+    struct geo_point corners[ZONES_MAX_CORNERS];
     struct error err;
 
-    if (zone.corner_count > ZONES_MOST_CORNERS) {
+    if (zone.corner_count > ZONES_MAX_CORNERS) {
         return false;
     }
     for (size_t i = 0; i < zone.corner_count; i++) {

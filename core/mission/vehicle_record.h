@@ -10,11 +10,11 @@
 struct clearance {
     struct geo_point from;
     struct geo_point to;
-    bool via_pad;           /* The leg passes over the vehicle's own pad. */
-    struct geo_point spot;  /* Where the vehicle is low, or may land, away from its pad; or NAN. */
-    bool descends;          /* The vehicle goes below its cruise height, in a column over `to`. */
-    bool is_above;          /* The vehicle may be above its cruise height anywhere on the leg. */
-    struct outline detours; /* Encloses the detours round zones. It is centred on the pad. */
+    bool via_pad;          /* The leg passes over the vehicle's own pad. */
+    struct geo_point spot; /* Where the vehicle is low, or may land, away from its pad; or NAN. */
+    bool descends;         /* The vehicle goes below its cruise height, in a column over `to`. */
+    bool is_above;         /* The vehicle may be above its cruise height anywhere on the leg. */
+    struct route_hull detours; /* Encloses the detours round zones. It is centred on the pad. */
 };
 
 /* What a vehicle has reported about the battery pack that is fitted. */

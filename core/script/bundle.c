@@ -37,8 +37,8 @@ static void add_libraries_named_in(json_t *bundle, const struct script_folders *
     }
 }
 
-json_t *bundle_around(const struct script_folders *folders, const char *kind, const char *name,
-                      const char *text)
+json_t *bundle_from_text(const struct script_folders *folders, const char *kind, const char *name,
+                         const char *text)
 {
     json_t *bundle = json_object();
 
@@ -55,7 +55,7 @@ json_t *bundle_read(const struct script_folders *folders, const char *kind, cons
 {
     struct buffer text = { 0 };
     json_t *bundle = script_read(folders, kind, name, &text, err)
-                         ? bundle_around(folders, kind, name, text.data)
+                         ? bundle_from_text(folders, kind, name, text.data)
                          : NULL;
 
     buffer_free(&text);

@@ -11,8 +11,8 @@
  * the script's text from the caller. */
 json_t *bundle_read(const struct script_folders *folders, const char *kind, const char *name,
                     struct error *err);
-json_t *bundle_around(const struct script_folders *folders, const char *kind, const char *name,
-                      const char *text);
+json_t *bundle_from_text(const struct script_folders *folders, const char *kind, const char *name,
+                         const char *text);
 
 /* Adds a bundle, which may be NULL, to a running hash that starts at 0. */
 uint32_t bundle_hash(uint32_t hash, const json_t *bundle);

@@ -19,14 +19,14 @@ bool script_check_name(const char *name, struct error *err)
                 SCRIPT_MAX_NAME);
 }
 
-bool script_settle_text(struct buffer *text, const char *name, struct error *err)
+bool script_clean_text(struct buffer *text, const char *name, struct error *err)
 {
     buffer_append_text(text, "");
     if (strlen(text->data) != text->length) {
         return FAIL(err, ERROR_INVALID, "script_error",
                     "%s.lua has zero bytes, as UTF-16 does: save it as UTF-8", name);
     }
-    text_mend(text->data, text->length);
+    text_repair_utf8(text->data, text->length);
     return true;
 }
 
@@ -46,7 +46,7 @@ bool script_read(const struct script_folders *folders, const char *kind, const c
         bool found = file_read(path, SCRIPT_MAX_BYTES, text, err);
         free(path);
         if (found || err->kind != ERROR_NOT_FOUND) {
-            return found && script_settle_text(text, name, err);
+            return found && script_clean_text(text, name, err);
         }
     }
     return FAIL(err, ERROR_NOT_FOUND, "unknown_script",

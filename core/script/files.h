@@ -25,7 +25,7 @@ bool script_check_name(const char *name, struct error *err);
 
 /* Fails if the text contains zero bytes. Replaces bytes that are not UTF-8, such as those of a
  * comment in Latin-1. */
-bool script_settle_text(struct buffer *text, const char *name, struct error *err);
+bool script_clean_text(struct buffer *text, const char *name, struct error *err);
 
 /* Appends the script's text. A script that is in no folder is ERROR_NOT_FOUND. */
 bool script_read(const struct script_folders *folders, const char *kind, const char *name,

@@ -204,7 +204,7 @@ void script_compile(lua_State *lua, const char *name, const char *text)
 {
     const char *chunk_name = lua_pushfstring(lua, "=%s.lua", name);
 
-    text += text_mark_length(text, strlen(text));
+    text += text_bom_length(text, strlen(text));
     if (luaL_loadbufferx(lua, text, strlen(text), chunk_name, "t") != LUA_OK) {
         lua_error(lua);
     }

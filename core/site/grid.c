@@ -98,7 +98,7 @@ static bool add_point(struct layout *layout, struct geo_offset spot, int row, lo
                                            round(place.longitude_deg * 1e7) / 1e7 },
                                 .height_m = grid->height_m };
 
-    if (zones_room_m(layout->zones, point.place, grid->height_m) < ZONE_MARGIN_M) {
+    if (zones_edge_distance_m(layout->zones, point.place, grid->height_m) < ZONE_MARGIN_M) {
         return ++layout->forbidden_count <= 10 * (size_t)SITE_MAX_POINTS ||
                FAIL(err, ERROR_TOO_LARGE, "too_many_points",
                     "the spacing is too fine for this area");

@@ -13,8 +13,8 @@
 enum { MAX_REMARKS = 1000 };
 
 static const char *const KIND_NAMES[] = {
-    [KIND_UNSAID] = "area", [KIND_POINT] = "point", [KIND_PAD] = "pad",
-    [KIND_AREA] = "area",   [KIND_FENCE] = "fence", [KIND_KEEP_OUT] = "keep-out",
+    [KIND_UNSPECIFIED] = "area", [KIND_POINT] = "point", [KIND_PAD] = "pad",
+    [KIND_AREA] = "area",        [KIND_FENCE] = "fence", [KIND_KEEP_OUT] = "keep-out",
 };
 
 const char *site_kind_name(enum site_kind kind)
@@ -29,7 +29,7 @@ enum site_kind site_kind_named(const char *name)
             return kind;
         }
     }
-    return KIND_UNSAID;
+    return KIND_UNSPECIFIED;
 }
 
 void site_error(struct error *err, size_t line, const char *format, ...)
@@ -54,7 +54,7 @@ static void add_remark(struct site_remarks *remarks, size_t line, char *text)
         free(text);
         return;
     }
-    text_mend(text, strlen(text));
+    text_repair_utf8(text, strlen(text));
     remarks->items =
         memory_grow(remarks->items, &remarks->capacity, remarks->count + 1, sizeof *remarks->items);
     remarks->items[remarks->count++] = (struct site_remark){ line, text };
@@ -329,7 +329,7 @@ void site_free(struct site *site)
 
 bool site_parse_area_kind(const char *word, enum site_kind *kind, struct error *err)
 {
-    *kind = word ? site_kind_named(word) : KIND_UNSAID;
+    *kind = word ? site_kind_named(word) : KIND_UNSPECIFIED;
     return !word || *kind >= KIND_AREA ||
            FAIL(err, ERROR_INVALID, "bad_field",
                 "an area's kind is area, fence or keep-out, not '%.40s'", word);

@@ -15,7 +15,7 @@ enum { SITE_MAX_HEIGHT_M = 10000, SITE_MAX_RADIUS_M = 50000, SITE_LOWEST_ELEVATI
 /* Points that are further apart than this are probably a mistake. */
 enum { SITE_WIDEST_M = 200000 };
 
-enum site_kind { KIND_UNSAID, KIND_POINT, KIND_PAD, KIND_AREA, KIND_FENCE, KIND_KEEP_OUT };
+enum site_kind { KIND_UNSPECIFIED, KIND_POINT, KIND_PAD, KIND_AREA, KIND_FENCE, KIND_KEEP_OUT };
 
 /* A field that was not given is 0 or NULL. A pad uses this struct too, with its vehicle's id. */
 struct site_point {
@@ -73,11 +73,11 @@ struct site {
 };
 
 /* These convert between a kind and its name, such as "keep-out". An unknown name gives
- * KIND_UNSAID. */
+ * KIND_UNSPECIFIED. */
 const char *site_kind_name(enum site_kind kind);
 enum site_kind site_kind_named(const char *name);
 
-/* Parses the kind of area that a user has named. NULL gives KIND_UNSAID. */
+/* Parses the kind of area that a user has named. NULL gives KIND_UNSPECIFIED. */
 bool site_parse_area_kind(const char *word, enum site_kind *kind, struct error *err);
 
 /* These validate their input and copy the name. site_add_area takes ownership of the area's shape,

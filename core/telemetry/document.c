@@ -333,7 +333,7 @@ bool document_read(struct document *document, const char *text, size_t length, s
     struct reader reader = {
         .document = document,
         .start = text,
-        .next = text + text_mark_length(text, length),
+        .next = text + text_bom_length(text, length),
         .end = text + length,
         .written = buffer_reserve(&document->text, 2 * length + 2),
         .err = err,

@@ -16,7 +16,7 @@ static bool read_text(msgpack_object value, char *text, size_t size)
 
     snprintf(text, size, "%.*s", is_text ? (int)value.via.str.size : 0,
              is_text ? value.via.str.ptr : "");
-    text_mend(text, strlen(text));
+    text_repair_utf8(text, strlen(text));
     return is_text || value.type == MSGPACK_OBJECT_NIL;
 }
 

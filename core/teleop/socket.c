@@ -84,7 +84,7 @@ enum teleop_arrival teleop_receive(void *socket, struct teleop_message *message,
     enum teleop_arrival arrival = TELEOP_NOTHING;
     if (count > 0) {
         *connection = zmq_msg_get(&parts[0], ZMQ_SRCFD);
-        arrival = teleop_decode(frames, count, message, err) ? TELEOP_SOUND : TELEOP_FAULTY;
+        arrival = teleop_decode(frames, count, message, err) ? TELEOP_VALID : TELEOP_FAULTY;
     }
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         zmq_msg_close(&parts[i]);

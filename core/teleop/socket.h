@@ -17,7 +17,7 @@ void *teleop_connect(void *context, const char *address, const struct teleop_key
 /* Returns false if no peer can take the message. */
 bool teleop_send(void *socket, const struct teleop_message *message);
 
-enum teleop_arrival { TELEOP_NOTHING, TELEOP_SOUND, TELEOP_FAULTY };
+enum teleop_arrival { TELEOP_NOTHING, TELEOP_VALID, TELEOP_FAULTY };
 
 /* `connection` is set to the descriptor on which the message arrived. */
 enum teleop_arrival teleop_receive(void *socket, struct teleop_message *message, int *connection,

@@ -149,7 +149,7 @@ static bool check_syntax(const char *name, const char *text, struct error *err)
     lua_State *lua = memory_require(luaL_newstate());
     char *chunk_name = text_format("=%s" EXTENSION, name);
 
-    text += text_mark_length(text, strlen(text));
+    text += text_bom_length(text, strlen(text));
     bool ok = luaL_loadbufferx(lua, text, strlen(text), chunk_name, "t") == LUA_OK ||
               FAIL(err, ERROR_INVALID, "script_error", "%s", lua_tostring(lua, -1));
     lua_close(lua);
@@ -178,7 +178,7 @@ static bool check_body(struct request *request, const struct script_name *script
 {
     const struct buffer *text = &request->body;
 
-    return script_settle_text(&request->body, script->name, err) &&
+    return script_clean_text(&request->body, script->name, err) &&
            (text->length > 0 ||
             FAIL(err, ERROR_INVALID, "empty_body", "the body must be the script's text")) &&
            check_syntax(script->name, text->data, err) &&

@@ -119,8 +119,8 @@ void airspace_widen(const struct airspace *airspace, struct fleet_vehicle *vehic
     struct clearance wider = vehicle->airspace.clearance;
 
     if (vehicle->work.duty != DUTY_PARKED) {
-        struct outline detours = airspace->separation->detours(airspace->zones, vehicle, &wider);
-        wider.detours = outline_union(&wider.detours, &detours);
+        struct route_hull detours = airspace->separation->detours(airspace->zones, vehicle, &wider);
+        wider.detours = route_hull_union(&wider.detours, &detours);
         grant(vehicle, wider);
     }
 }

@@ -9,7 +9,7 @@ static bool is_near_triangle(struct geo_point column, struct geo_point a, struct
                              struct geo_point c)
 {
     return geo_is_fix(column) &&
-           geo_distance_to_triangle_m(column, (struct geo_point[]){ a, b, c }) < COLUMN_RADIUS_M;
+           plane_distance_to_triangle_m(column, (struct geo_point[]){ a, b, c }) < COLUMN_RADIUS_M;
 }
 
 /* The routes home from all the places on a leg sweep out a triangle. */
@@ -17,7 +17,7 @@ static bool touches(const struct clearance *clearance, struct geo_point pad,
                     struct geo_point column)
 {
     if (clearance->detours.is_drawn &&
-        outline_is_within(&clearance->detours, geo_between(pad, column), COLUMN_RADIUS_M)) {
+        route_hull_is_within(&clearance->detours, geo_between(pad, column), COLUMN_RADIUS_M)) {
         return true;
     }
     if (clearance->via_pad) {
@@ -65,8 +65,8 @@ static struct fleet_vehicle *find_crossing(const struct fleet_state *fleet,
     return NULL;
 }
 
-static struct outline detours(const struct site_zones *site, const struct fleet_vehicle *vehicle,
-                              const struct clearance *clearance)
+static struct route_hull detours(const struct site_zones *site, const struct fleet_vehicle *vehicle,
+                                 const struct clearance *clearance)
 {
     const struct zones *zones = &site->routers.zones;
     double height_m = vehicle->cruise_height_m;
@@ -74,16 +74,17 @@ static struct outline detours(const struct site_zones *site, const struct fleet_
     struct geo_point pad = vehicle->pad;
     struct geo_point here = vehicle->status.position.point;
     const struct geo_point places[] = { pad, clearance->from, clearance->to,
-                                        router_way_out(router, geo_is_fix(here) ? here : pad) };
+                                        router_nearest_allowed(router,
+                                                               geo_is_fix(here) ? here : pad) };
     const struct geo_point inbound[] = { pad, pad, clearance->from };
     const struct geo_point outbound[] = { pad, pad, clearance->to };
 
-    if (!router || (clearance->via_pad ? outline_is_needless(zones, height_m, inbound) &&
-                                             outline_is_needless(zones, height_m, outbound)
-                                       : outline_is_needless(zones, height_m, places))) {
-        return (struct outline){ 0 };
+    if (!router || (clearance->via_pad ? route_hull_is_unneeded(zones, height_m, inbound) &&
+                                             route_hull_is_unneeded(zones, height_m, outbound)
+                                       : route_hull_is_unneeded(zones, height_m, places))) {
+        return (struct route_hull){ 0 };
     }
-    return outline_draw(zones, height_m, places, COUNT_OF(places));
+    return route_hull_build(zones, height_m, places, COUNT_OF(places));
 }
 
 /* If the direct leg is blocked, the leg is tried by way of the vehicle's own pad. */

@@ -22,8 +22,9 @@ struct separation {
                                            struct geo_point column);
 
     /* The airspace to reserve, on top of the clearance, for flying round zones. */
-    struct outline (*detours)(const struct site_zones *zones, const struct fleet_vehicle *vehicle,
-                              const struct clearance *clearance);
+    struct route_hull (*detours)(const struct site_zones *zones,
+                                 const struct fleet_vehicle *vehicle,
+                                 const struct clearance *clearance);
 
     /* Whether other vehicles must keep from landing near the spot in the vehicle's clearance. */
     bool (*reserves_spot)(const struct fleet_vehicle *vehicle);

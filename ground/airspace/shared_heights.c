@@ -23,13 +23,14 @@ static struct fleet_vehicle *find_crossing(const struct fleet_state *fleet,
     return NULL;
 }
 
-static struct outline detours(const struct site_zones *zones, const struct fleet_vehicle *vehicle,
-                              const struct clearance *clearance)
+static struct route_hull detours(const struct site_zones *zones,
+                                 const struct fleet_vehicle *vehicle,
+                                 const struct clearance *clearance)
 {
     (void)zones;
     (void)vehicle;
     (void)clearance;
-    return (struct outline){ 0 };
+    return (struct route_hull){ 0 };
 }
 
 /* Being low away from the pad is normal here, so only a landing reserves the spot. */

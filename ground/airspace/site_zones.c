@@ -57,7 +57,7 @@ struct router *site_zones_router(const struct site_zones *zones,
 
 double site_zones_margin_m(const struct site_zones *zones, struct geo_point place, double height_m)
 {
-    return zones_room_m(&zones->routers.zones, place, height_m);
+    return zones_edge_distance_m(&zones->routers.zones, place, height_m);
 }
 
 bool site_zones_forbid_landing(const struct site_zones *zones, struct geo_point place)

@@ -75,7 +75,7 @@ bool battery_allows_staying_out(const struct battery *battery, const struct flee
     const struct flight_model model = battery_flight_model(battery, vehicle);
 
     return vehicle->status.battery_pct >=
-           reserve_pct(battery) + flight_staying_pct(&model, fleet_vehicle_place(vehicle));
+           reserve_pct(battery) + flight_battery_to_stay_pct(&model, fleet_vehicle_place(vehicle));
 }
 
 static double needed_pct(const struct battery *battery, const struct flight_model *model,
@@ -84,7 +84,7 @@ static double needed_pct(const struct battery *battery, const struct flight_mode
     const struct flight_place to = { point->place, point->height_m };
 
     return reserve_pct(battery) +
-           flight_visiting_pct(model, from, to, battery->mission->terms.dwell_s);
+           flight_battery_to_visit_pct(model, from, to, battery->mission->terms.dwell_s);
 }
 
 bool battery_allows_point(const struct battery *battery, const struct fleet_vehicle *vehicle,

@@ -47,7 +47,7 @@ static bool check_zones(const struct reachability *reachability,
     }
     /* A pad that is out of bounds says nothing about the point: the vehicle will be moved. */
     return !model.router ||
-           !isinf(flight_way_s(&model, router_measure(model.router, model.pad, point->place))) ||
+           !isinf(flight_route_s(&model, router_measure(model.router, model.pad, point->place))) ||
            site_zones_forbid_landing(zones, vehicle->pad) ||
            FAIL(why, ERROR_INVALID, "unreachable_point",
                 "is cut off from the pads: no route 12 m wide leads round the fence and keep-out "

@@ -50,7 +50,7 @@ static json_t *gather_alerts(struct teleop_client_link *link)
     int connection;
 
     for (int i = 0; i < MAX_ALERTS &&
-                    teleop_receive(link->socket, &message, &connection, &err) == TELEOP_SOUND;
+                    teleop_receive(link->socket, &message, &connection, &err) == TELEOP_VALID;
          i++) {
         link->is_answered = true;
         for (size_t k = 0; message.type == TELEOP_ALERT && k < message.count; k++) {

@@ -46,7 +46,7 @@ static json_t *describe_route(const struct vehicle_report *report,
     if (vehicle->contact.is_online && vehicle->work.point_id) {
         const struct geo_point inbound[] = { leg->from, vehicle->pad, vehicle->pad };
         if (leg->via_pad && geo_distance_m(here, vehicle->pad) > ON_THE_LINE_M &&
-            geo_distance_to_triangle_m(here, inbound) < ON_THE_LINE_M) {
+            plane_distance_to_triangle_m(here, inbound) < ON_THE_LINE_M) {
             append_leg(route, router, here, vehicle->pad);
             here = vehicle->pad;
         }

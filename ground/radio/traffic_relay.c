@@ -32,7 +32,7 @@ void traffic_relay_hear(const struct traffic_relay *relay, struct fleet_vehicle 
 static double longest_return_s(const struct ground_config *config,
                                const struct fleet_vehicle *vehicle)
 {
-    double route_m = HEIGHTS_ROUND_ZONES *
+    double route_m = HEIGHTS_DETOUR_FACTOR *
                      geo_distance_m(vehicle->traffic.last_traffic.claim.head, vehicle->pad);
 
     return heights_returning_s(&config->limits, &config->mesh.schedule, vehicle->id, route_m);

@@ -19,7 +19,7 @@ static void append(struct event_list *list, struct mission_event event)
 {
     char *message = text_format("%s", event.message);
 
-    text_mend(message, strlen(message));
+    text_repair_utf8(message, strlen(message));
     event.message = message;
     list->events =
         memory_grow(list->events, &list->capacity, list->count + 1, sizeof *list->events);

@@ -12,12 +12,12 @@ static struct geo_point place_at(const struct db_rows *rows, int column)
     return (struct geo_point){ db_real_at(rows, column), db_real_at(rows, column + 1) };
 }
 
-static struct outline outline_at(const struct db_rows *rows, int column)
+static struct route_hull outline_at(const struct db_rows *rows, int column)
 {
     json_t *list = json_loads(db_text_at(rows, column), 0, NULL);
-    struct outline outline = { .is_drawn = list };
+    struct route_hull outline = { .is_drawn = list };
 
-    for (size_t side = 0; side < OUTLINE_SIDES; side++) {
+    for (size_t side = 0; side < ROUTE_HULL_SIDES; side++) {
         outline.reach_m[side] = json_number_value(json_array_get(list, side));
     }
     json_decref(list);
@@ -25,13 +25,13 @@ static struct outline outline_at(const struct db_rows *rows, int column)
 }
 
 /* Returns JSON text for the caller to free, or NULL if the outline is not drawn. */
-static char *describe_outline(const struct outline *outline)
+static char *describe_outline(const struct route_hull *outline)
 {
     struct buffer list = { 0 };
 
-    for (size_t side = 0; outline->is_drawn && side < OUTLINE_SIDES; side++) {
+    for (size_t side = 0; outline->is_drawn && side < ROUTE_HULL_SIDES; side++) {
         buffer_append_format(&list, "%s%.0f%s", side ? "" : "[", outline->reach_m[side],
-                             side + 1 < OUTLINE_SIDES ? "," : "]");
+                             side + 1 < ROUTE_HULL_SIDES ? "," : "]");
     }
     return list.data;
 }

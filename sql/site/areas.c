@@ -38,7 +38,7 @@ static bool find_area(struct db *db, struct site_area *area, const char *shape, 
 
     bool ok = true;
 
-    *stored_kind = KIND_UNSAID;
+    *stored_kind = KIND_UNSPECIFIED;
     if (db_next(&rows)) {
         *stored_kind = site_kind_named(db_text_at(&rows, 2));
         ok = is_exact || *stored_kind < KIND_FENCE || !area->name ||

@@ -43,8 +43,9 @@ static void note_unreachable(struct site *with_notes, const struct site *site,
 
     for (size_t i = 0; i < site->point_count; i++) {
         double height_m = site->points[i].height_m;
-        forbidden_count += zones_room_m(zones, site->points[i].place,
-                                        height_m ? height_m : FLEET_CEILING_M) < ZONE_MARGIN_M;
+        forbidden_count +=
+            zones_edge_distance_m(zones, site->points[i].place,
+                                  height_m ? height_m : FLEET_CEILING_M) < ZONE_MARGIN_M;
         bad_height_count +=
             height_m && (height_m < FLEET_LOWEST_MEASURING_M || height_m > FLEET_CEILING_M);
     }

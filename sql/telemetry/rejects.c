@@ -41,7 +41,7 @@ static json_t *payload_to_json(const struct db_rows *rows, int column)
     const void *bytes = db_blob_at(rows, column, &length);
 
     buffer_append(&text, bytes, length < SHOWN_BYTES ? length : SHOWN_BYTES);
-    text_mend(text.data, text.length);
+    text_repair_utf8(text.data, text.length);
     for (char *nul; (nul = memchr(text.data, '\0', text.length));) {
         *nul = '?';
     }

@@ -26,7 +26,7 @@ static void receive(struct mesh_node *node, const uint8_t *datagram, size_t leng
  * reassembled. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    const struct mesh_config config = { TDMA_DEFAULT_SCHEDULE, .admits_plain = true };
+    const struct mesh_config config = { TDMA_DEFAULT_SCHEDULE, .admits_original_schema = true };
     struct mesh_node node;
     uint8_t tagged[MESH_MAX_DATAGRAM];
 

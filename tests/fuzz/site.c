@@ -12,7 +12,7 @@ static void check_reads_back(const struct site *site, const char *format)
     struct error err;
 
     site_format_named(format, &err)->write(site, &text);
-    if (!site_read(text.data, text.length, KIND_UNSAID, &again, &err) ||
+    if (!site_read(text.data, text.length, KIND_UNSPECIFIED, &again, &err) ||
         again.point_count != site->point_count || again.area_count != site->area_count) {
         abort();
     }
@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     struct zones zones;
     struct error err;
 
-    if (site_read((const char *)bytes, length, KIND_UNSAID, &site, &err)) {
+    if (site_read((const char *)bytes, length, KIND_UNSPECIFIED, &site, &err)) {
         for (size_t i = 0; i < site.point_count; i++) {
             site.points[i].id = (int64_t)i + 1;
         }

@@ -93,7 +93,7 @@ void chaos_change_zones(struct chaos *chaos)
 
     (chaos_one_in(chaos, 3) ? draw_fence : draw_keep_out)(chaos);
     FOR_EACH_AIRCRAFT (aircraft, fleet) {
-        covers_a_pad |= zones_room_m(&fleet->zones, aircraft->pad, 0) < 2 * ZONE_MARGIN_M;
+        covers_a_pad |= zones_edge_distance_m(&fleet->zones, aircraft->pad, 0) < 2 * ZONE_MARGIN_M;
     }
     if (covers_a_pad || chaos_one_in(chaos, 10)) {
         fleet_remove_areas(fleet);
@@ -176,7 +176,7 @@ void chaos_request_mission(struct chaos *chaos)
     for (uint32_t left = 1 + random_below(&chaos->random, chaos->point_count * 4 / 5), count = 0;
          left > 0; left--) {
         uint32_t id = 1 + random_below(&chaos->random, chaos->point_count);
-        if (zones_room_m(&fleet->zones, fleet_point(fleet, id), 60) >= ZONE_MARGIN_M) {
+        if (zones_edge_distance_m(&fleet->zones, fleet_point(fleet, id), 60) >= ZONE_MARGIN_M) {
             buffer_append_format(&json, "%s%u", count++ ? "," : "", id);
         }
     }

@@ -92,7 +92,7 @@ static void make_strict(const char *text, size_t length, struct buffer *strict)
 
 const char *document_oracle_judge(const char *text, size_t length, bool *accepted)
 {
-    size_t mark = text_mark_length(text, length);
+    size_t mark = text_bom_length(text, length);
     struct document document = { 0 };
     struct buffer strict = { 0 };
     struct error err;

@@ -73,8 +73,8 @@ static void check_zones(struct fleet *fleet, struct aircraft *aircraft)
 {
     enum { NOTICED_WITHIN_MS = 2000, LOOK_PERIOD_MS = 500 };
     const struct flight_state *truth = &aircraft->truth;
-    double margin_m = zones_room_m(&fleet->zones, truth->place,
-                                   truth->altitude_m - FLEET_DATUM_M + ZONE_MARGIN_M);
+    double margin_m = zones_edge_distance_m(&fleet->zones, truth->place,
+                                            truth->altitude_m - FLEET_DATUM_M + ZONE_MARGIN_M);
     bool is_at_rest = hypot(truth->north_m_s, truth->east_m_s) < 0.5;
 
     if (aircraft->may_be_out_of_bounds && fleet->ground && fleet->now_ms % LOOK_PERIOD_MS == 0 &&

@@ -173,9 +173,9 @@ TEST(the_default_slot_fits_a_57600_modem_and_a_late_turn_is_shorter)
     struct tdma_schedule schedule = TDMA_DEFAULT_SCHEDULE;
     struct error err;
 
-    assert_false(tdma_settle(&schedule, 38400, &err));
+    assert_false(tdma_prepare(&schedule, 38400, &err));
     assert_contains(err.message, "carries only 134 bytes");
-    assert_succeeds(tdma_settle(&schedule, 57600, &err), err);
+    assert_succeeds(tdma_prepare(&schedule, 57600, &err), err);
 
     struct tdma_turns turns = tdma_join(&schedule, 1, 0);
     assert_int_equal(tdma_begin_turn(&turns, 1000), 200);
@@ -188,7 +188,7 @@ static const int64_t NOW_MS = 1798218995000;
 struct pair {
     struct mesh_node vehicle;
     struct mesh_node ground;
-    struct mesh_pieces sent[16];
+    struct mesh_fragments sent[16];
     size_t sent_count;
     struct mesh_message heard;
 };

@@ -34,7 +34,7 @@ static const struct plan STANDING = { .steps = (struct plan_step[]){ { 2, 7 }, {
 static struct plan_request request_for(const char *text)
 {
     return (struct plan_request){ "mine",
-                                  bundle_around(&SHIPPED, SCRIPT_POLICIES, "mine", text),
+                                  bundle_from_text(&SHIPPED, SCRIPT_POLICIES, "mine", text),
                                   1798218995500,
                                   20,
                                   false,
@@ -159,7 +159,7 @@ TEST(the_data_folder_comes_before_the_shipped_scripts_and_libraries_come_along)
 static struct policy_process start(const char *text)
 {
     struct plan_request request = request_for(text);
-    struct policy_process planner = PLANNER_IDLE;
+    struct policy_process planner = POLICY_PROCESS_IDLE;
     struct error err;
 
     assert_succeeds(policy_process_start(&planner, &request, 0, &err), err);

@@ -24,7 +24,7 @@ static void add_star(struct zones *zones, struct random *random, bool is_fence, 
 {
     struct geo_point middle = is_fence ? ORIGIN : anywhere(random);
     double turn_rad = (random_below(random, 2) ? 2 : -2) * M_PI / (double)count;
-    struct geo_point corners[ZONES_MOST_CORNERS];
+    struct geo_point corners[ZONES_MAX_CORNERS];
     struct error err;
 
     do {
@@ -53,7 +53,7 @@ static struct zones seeded_zones(struct random *random)
     return zones;
 }
 
-static double check_leg(const struct zones *zones, const struct outline *outline,
+static double check_leg(const struct zones *zones, const struct route_hull *outline,
                         struct geo_point origin, struct geo_point from, struct geo_point to)
 {
     struct geo_offset leg = geo_between(from, to);
@@ -61,8 +61,8 @@ static double check_leg(const struct zones *zones, const struct outline *outline
     for (int step = 0; step <= 50; step++) {
         struct geo_point place =
             geo_moved(from, (struct geo_offset){ leg.north_m * step / 50, leg.east_m * step / 50 });
-        assert_true(zones_room_m(zones, place, 40) > ZONE_MARGIN_M - 0.1);
-        assert_true(outline_is_within(outline, geo_between(origin, place), 1));
+        assert_true(zones_edge_distance_m(zones, place, 40) > ZONE_MARGIN_M - 0.1);
+        assert_true(route_hull_is_within(outline, geo_between(origin, place), 1));
     }
     return geo_distance_m(from, to);
 }
@@ -78,11 +78,12 @@ TEST(a_route_keeps_its_margin_and_stays_within_the_outline)
         for (int i = 0; i < 60; i++) {
             struct geo_point way[256] = { anywhere(&random) };
             const struct geo_point ends[] = { way[0], anywhere(&random), way[0] };
-            struct way found = router_measure(router, ends[0], ends[1]);
-            if (zones_room_m(&zones, ends[0], 40) < ZONE_MARGIN_M || isinf(found.length_m)) {
+            struct route_size found = router_measure(router, ends[0], ends[1]);
+            if (zones_edge_distance_m(&zones, ends[0], 40) < ZONE_MARGIN_M ||
+                isinf(found.length_m)) {
                 continue;
             }
-            const struct outline outline = outline_draw(&zones, 40, ends, 2);
+            const struct route_hull outline = route_hull_build(&zones, 40, ends, 2);
             double length_m = 0;
             router_list_turns(router, ends[0], ends[1], way + 1);
             way[found.turn_count + 1] = ends[1];
@@ -90,7 +91,7 @@ TEST(a_route_keeps_its_margin_and_stays_within_the_outline)
                 length_m += check_leg(&zones, &outline, ends[0], way[leg], way[leg + 1]);
             }
             assert_near(length_m, found.length_m, 0.2);
-            assert_int_equal(outline_is_needless(&zones, 40, ends), found.turn_count == 0);
+            assert_int_equal(route_hull_is_unneeded(&zones, 40, ends), found.turn_count == 0);
             detour_count += found.turn_count > 0;
         }
         router_free(router);
@@ -112,7 +113,7 @@ TEST(a_route_is_the_shortest_and_leaves_a_zone_by_its_nearest_edge)
     assert_near(router_measure(router, at(0, 0), at(300, 0)).length_m, 2 * hypot(93, 27) + 114,
                 0.1);
     assert_true(isinf(router_measure(router, at(0, 0), at(150, 0)).length_m));
-    assert_near(geo_distance_m(router_way_out(router, at(150, -10)), at(150, -26)), 0, 2.5);
+    assert_near(geo_distance_m(router_nearest_allowed(router, at(150, -10)), at(150, -26)), 0, 2.5);
     router_free(router);
 }
 
@@ -153,7 +154,7 @@ TEST(the_largest_zones_cross_the_radio_whole_in_any_order)
     uint8_t datagram[MESH_MAX_DATAGRAM];
     struct error err;
 
-    for (size_t i = 0; i < ZONES_MOST; i++) {
+    for (size_t i = 0; i < ZONES_MAX; i++) {
         add_star(&zones, &random, i == 0, i == 0 ? 10 : 4);
         zones.list[i].top_m = 9999.99;
     }

@@ -20,7 +20,7 @@ static bool read_text(const char *text, struct site *site, struct error *err)
     for (char *quote; *copy == '{' && (quote = strchr(copy, '\''));) {
         *quote = '"';
     }
-    bool ok = site_read(copy, strlen(copy), KIND_UNSAID, site, err);
+    bool ok = site_read(copy, strlen(copy), KIND_UNSPECIFIED, site, err);
     free(copy);
     return ok;
 }

@@ -237,7 +237,7 @@ void blackbox_note(struct blackbox *box, const char *kind, int64_t time_ms, cons
     pthread_mutex_lock(&box->lock);
     if (box->filling->count < MOST_WAITING) {
         char *copy = text_format("%s", text);
-        text_mend(copy, strlen(copy));
+        text_repair_utf8(copy, strlen(copy));
         box->filling->entries[box->filling->count++] =
             (struct entry){ kind, time_ms, monotonic_ms() - box->opened_ms, copy };
     }

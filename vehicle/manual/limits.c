@@ -32,8 +32,8 @@ static bool is_clear_of(const struct separation *separation, const struct surrou
 /* The autopilot enforces the zones of the cruise height, however high the vehicle climbs. */
 static double room_m(const struct surroundings *around, struct geo_offset spot, double height_m)
 {
-    return zones_room_m(around->zones, geo_moved(around->here.point, spot),
-                        fmin(height_m, config_cruise_height_m(around->config)));
+    return zones_edge_distance_m(around->zones, geo_moved(around->here.point, spot),
+                                 fmin(height_m, config_cruise_height_m(around->config)));
 }
 
 static const char *find_obstacle_at(const struct separation *separation,

@@ -3,9 +3,10 @@
 #include <stdio.h>
 
 #include "core/base/log.h"
+#include "core/base/text.h"
 
 /* Long enough for the ground to be restarted. */
-enum { RETURN_AFTER_MS = 30000 };
+enum { RETURN_AFTER_MS = FLEET_RETURN_AFTER_S * 1000 };
 
 enum { BEGIN_LANDING_WITHIN_MS = 30000 };
 
@@ -75,7 +76,7 @@ static const char *describe_lost_link(const struct failsafe *failsafe)
     }
     return failsafe->orders->is_in_swarm
                ? "the swarm's time without the ground ran out, and it returned by itself"
-               : "it lost the link for 30 s, and returned by itself";
+               : "it lost the link for " TEXT_OF(FLEET_RETURN_AFTER_S) " s, and returned by itself";
 }
 
 static void handle_lost_link(const struct failsafe *failsafe)

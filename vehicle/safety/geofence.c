@@ -79,7 +79,8 @@ static void add_to_upload(struct geofence *geofence, const struct zone *zone)
 
     for (int margin_m = dialect->fence_margin_m; margin_m >= MOST_RELAXED_MARGIN_M; margin_m--) {
         const struct zones wider = zone_widened(&geofence->zones, zone, margin_m);
-        if (!state->armed || zones_room_m(&wider, state->place, 0) >= dialect->fence_least_room_m) {
+        if (!state->armed ||
+            zones_edge_distance_m(&wider, state->place, 0) >= dialect->fence_least_room_m) {
             zones_add(&geofence->uploaded, wider.list[0], wider.places, &err);
             return;
         }
@@ -108,11 +109,12 @@ static bool is_upload_due(const struct geofence *geofence, enum control control)
     if (geofence->needs_upload) {
         return control != CONTROL_OURS || autopilot_has_stopped(geofence->autopilot);
     }
-    if (state->armed && zones_room_m(&geofence->uploaded, state->place, 0) < 0) {
+    if (state->armed && zones_edge_distance_m(&geofence->uploaded, state->place, 0) < 0) {
         return true;
     }
     return geofence->is_upload_relaxed &&
-           zones_room_m(&geofence->zones, state->place, config_cruise_height_m(geofence->config)) >
+           zones_edge_distance_m(&geofence->zones, state->place,
+                                 config_cruise_height_m(geofence->config)) >
                geofence->autopilot->dialect->fence_margin_m + WELL_CLEAR_M;
 }
 
@@ -141,7 +143,7 @@ bool geofence_is_enforced(const struct geofence *geofence)
 static bool add_leg(struct router *router, struct geo_point from, const struct mesh_waypoint *to,
                     struct route *route, struct error *err)
 {
-    struct way path = router_measure(router, from, to->point);
+    struct route_size path = router_measure(router, from, to->point);
     struct geo_point turns[COUNT_OF(route->waypoints)];
 
     if (isinf(path.length_m) || route->length + path.turn_count >= COUNT_OF(route->waypoints)) {

@@ -27,7 +27,7 @@ static double distance_to_flight_area_m(const struct surroundings *around,
 
     return around->zones->count
                ? 0
-               : geo_distance_to_triangle_m(geo_moved(around->here.point, spot), corners);
+               : plane_distance_to_triangle_m(geo_moved(around->here.point, spot), corners);
 }
 
 static double distance_to_route_home_m(const struct surroundings *around, struct geo_offset from,

@@ -77,7 +77,7 @@ static uint16_t ask_price(const struct turn *turn, struct offer offer)
     lua_pop(lua, 1);
     return passes ? NO_BID
                   : (uint16_t)fmin(PRICE_LEAST_BID + round(STEPS_PER_DOUBLING * log2(1 + bid)),
-                                   PRICE_MOST);
+                                   PRICE_MAX);
 }
 
 static const struct auction_entry *last_of(const struct tour *tour)
@@ -140,7 +140,7 @@ static int gain_of(const struct turn *turn, const struct auction_entry *entry, i
         return 0;
     }
     if (!auction_has_winner(turn->tour->auction, entry, turn->now_ms)) {
-        return 3 * PRICE_MOST - price;
+        return 3 * PRICE_MAX - price;
     }
     return entry->price - price >= LEAST_GAIN ? entry->price - price : 0;
 }

@@ -218,7 +218,7 @@ static const char *find_reason_to_go_home(struct swarm *swarm, struct tour *tour
     /* While the link is good, the ground recalls a vehicle whose battery is low. */
     if (now_ms - swarm->useful_ms >= BATTERY_TOO_LOW_FOR_MS ||
         (ground_contact_is_lost(swarm->ground) &&
-         !(tour->usable_pct >= flight_staying_pct(&tour->model, tour->start)))) {
+         !(tour->usable_pct >= flight_battery_to_stay_pct(&tour->model, tour->start)))) {
         return "its battery is too low for more points, and it returned by itself";
     }
     /* Another point would need room for its measurement, and then for a failure. */
@@ -347,7 +347,7 @@ void swarm_describe(struct swarm *swarm, const struct mesh_node *node, struct me
     /* The bids are first described with an empty range, to find how much room is left for a range.
      */
     *bids = auction_describe(&swarm->auction, 0);
-    *bids = auction_describe(&swarm->auction, mesh_room_after(node, status));
+    *bids = auction_describe(&swarm->auction, mesh_bytes_left_after(node, status));
     if (mesh_fits(node, status)) {
         auction_note_announced(&swarm->auction, bids);
     } else {

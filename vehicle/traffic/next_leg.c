@@ -70,14 +70,15 @@ static double leg_cost_m(const struct leg_search *search, struct geo_offset from
 
 static bool is_straight(const struct leg_search *search, struct geo_point from, struct geo_point to)
 {
-    struct way path = router_measure(search->router, router_way_out(search->router, from), to);
+    struct route_size path =
+        router_measure(search->router, router_nearest_allowed(search->router, from), to);
 
     return isfinite(path.length_m) && path.turn_count == 0;
 }
 
 static struct geo_point next_turn(const struct leg_search *search, struct geo_point goal)
 {
-    struct way path = router_measure(search->router, search->start, goal);
+    struct route_size path = router_measure(search->router, search->start, goal);
     struct geo_point turns[AUTOPILOT_MAX_ITEMS];
 
     if (isinf(path.length_m) || path.turn_count > COUNT_OF(turns)) {

@@ -41,7 +41,7 @@ static double longest_return_s(const struct vehicle_config *config, const struct
                                bool has_zones)
 {
     double length_m = geo_distance_m(other->traffic.claim.head, other->traffic.pad) *
-                      (has_zones ? HEIGHTS_ROUND_ZONES : 1);
+                      (has_zones ? HEIGHTS_DETOUR_FACTOR : 1);
 
     return heights_returning_s(&config->limits, &config->mesh.schedule, other->id, length_m);
 }
@@ -56,7 +56,7 @@ static void add_uncontrolled(struct obstacles *obstacles, const struct neighbour
     double silent_s = (double)(neighbours->clock->now_ms - other->heard_ms) / 1000;
     struct geo_offset pad = plane_project(&obstacles->plane, other->traffic.pad);
 
-    if (silent_s < heights_leaving_s(&config->limits, claimed.low_m) &&
+    if (silent_s < heights_climb_out_s(&config->limits, claimed.low_m) &&
         claimed.low_m < heights_top_m(&config->limits) + VERTICAL_CLEARANCE_M) {
         add(obstacles, other, OBSTACLE_UNCONTROLLED, claimed);
     }

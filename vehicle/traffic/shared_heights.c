@@ -6,7 +6,10 @@
 /* A vehicle that nobody hears cannot claim a route home. Its autopilot must return, and the other
  * vehicles keep clear of that return. The limit is shorter if nobody has heard this program since
  * it started, because the vehicle may already have been unheard for a while before a restart. */
-enum { CONTACT_LOST_MS = 30000, CONTACT_LOST_SINCE_START_MS = 15000 };
+enum {
+    CONTACT_LOST_MS = FLEET_RETURN_AFTER_S * 1000,
+    CONTACT_LOST_SINCE_START_MS = CONTACT_LOST_MS / 2
+};
 
 struct shared_heights {
     struct separation separation; /* first, so that a pointer to it also points to the whole */

@@ -106,7 +106,7 @@ static struct site_area area_of(const struct feature *feature, int64_t id)
     bool is_ours = feature->kind >= KIND_AREA;
 
     return (struct site_area){ is_ours ? id : 0, feature->name,
-                               is_ours ? feature->kind : KIND_UNSAID,
+                               is_ours ? feature->kind : KIND_UNSPECIFIED,
                                .top_m = is_ours ? feature->top_m : 0, .line = feature->line };
 }
 

@@ -70,7 +70,7 @@ static bool begins_with(const char *text, size_t length, const char *start)
 
 static bool read_by_content(const char *bytes, size_t length, struct site *site, struct error *err)
 {
-    size_t mark = text_mark_length(bytes, length);
+    size_t mark = text_bom_length(bytes, length);
     size_t first = mark;
 
     while (first < length && bytes[first] && strchr(" \t\r\n", bytes[first])) {
@@ -134,7 +134,7 @@ static bool assign_area_kinds(struct site *site, enum site_kind areas_as, struct
     }
 
     for (struct site_area *area = site->areas; area < site->areas + site->area_count; area++) {
-        if (area->kind == KIND_UNSAID) {
+        if (area->kind == KIND_UNSPECIFIED) {
             area->kind = areas_as;
             area->top_m = areas_as == KIND_FENCE ? 0 : area->top_m;
             unsaid_count++;
@@ -146,7 +146,7 @@ static bool assign_area_kinds(struct site *site, enum site_kind areas_as, struct
             "the file has %zu polygons; import them as areas, and then make one of them the fence",
             unsaid_count);
     }
-    return unsaid_count > 0 || areas_as == KIND_UNSAID ||
+    return unsaid_count > 0 || areas_as == KIND_UNSPECIFIED ||
            SITE_FAIL(err, 0, "the file has no unlabelled polygon to use as a %s",
                      site_kind_name(areas_as));
 }

@@ -93,7 +93,7 @@ static int world_energy(lua_State *lua)
 static int world_reserve(lua_State *lua)
 {
     struct flight_model model = lua_input_model(lua, 1);
-    double leaving_pct = flight_leaving_pct(&model, lua_input_place(lua, 2));
+    double leaving_pct = flight_battery_to_leave_pct(&model, lua_input_place(lua, 2));
 
     lua_pushnumber(lua, lua_input_request(lua)->reserve_pct + leaving_pct);
     return 1;

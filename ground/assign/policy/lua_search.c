@@ -45,7 +45,8 @@ static struct search_stop check_stop(lua_State *lua, int index)
     return (struct search_stop){
         .point = place.point,
         .free_radius_m =
-            routers ? zones_room_m(&routers->zones, place.point, 0) - ZONE_MARGIN_M : INFINITY,
+            routers ? zones_edge_distance_m(&routers->zones, place.point, 0) - ZONE_MARGIN_M
+                    : INFINITY,
         .place = geo_between(lua_input_request(lua)->vehicles[0].place.point, place.point),
         .height_m = place.height_m,
     };

@@ -70,7 +70,7 @@ void policy_process_cancel(struct policy_process *process)
     }
     free(process->policy);
     buffer_free(&process->answer);
-    *process = PLANNER_IDLE;
+    *process = POLICY_PROCESS_IDLE;
 }
 
 static bool read_until_end(struct policy_process *process)

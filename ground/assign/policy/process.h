@@ -15,7 +15,7 @@ struct policy_process {
     struct buffer answer;
 };
 
-#define PLANNER_IDLE ((struct policy_process){ .fd = -1 })
+#define POLICY_PROCESS_IDLE ((struct policy_process){ .fd = -1 })
 
 /* On failure, no plan is under way. */
 bool policy_process_start(struct policy_process *process, const struct plan_request *request,

@@ -50,7 +50,7 @@ static double across_s(const struct flight_model *model, const struct search_sto
                            b->free_radius_m > 0)) {
         return flight_level_s(model, apart_m);
     }
-    return fmin(flight_way_s(model, router_measure(model->router, a->point, b->point)),
+    return fmin(flight_route_s(model, router_measure(model->router, a->point, b->point)),
                 UNREACHABLE_S);
 }
 

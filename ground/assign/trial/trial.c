@@ -163,8 +163,9 @@ static bool can_visit(const struct trial *trial, const struct flight_model *mode
                       struct flight_place from, double battery_pct, const struct plan_point *point)
 {
     return !trial->scenario->has_batteries ||
-           battery_pct >= trial->scenario->reserve_pct +
-                              flight_visiting_pct(model, from, point->place, point->dwell_s);
+           battery_pct >=
+               trial->scenario->reserve_pct +
+                   flight_battery_to_visit_pct(model, from, point->place, point->dwell_s);
 }
 
 static void send_for_new_pack(struct trial *trial, struct trial_vehicle *vehicle)
@@ -186,7 +187,7 @@ static double recall_s(const struct trial *trial, const struct trial_vehicle *ve
         return INFINITY;
     }
     double spare_pct = state->battery_pct - trial->scenario->reserve_pct -
-                       flight_staying_pct(&state->model, state->place);
+                       flight_battery_to_stay_pct(&state->model, state->place);
     return vehicle->since_s + spare_pct / state->model.drain_pct_s;
 }
 

@@ -48,7 +48,7 @@ static bool read_password(struct secret_hash *hash, struct error *err)
     } else if (fgets(line, sizeof line, stdin)) {
         line[strcspn(line, "\r\n")] = '\0';
     }
-    return password_hash(line + text_mark_length(line, strlen(line)), hash, err);
+    return password_hash(line + text_bom_length(line, strlen(line)), hash, err);
 }
 
 static bool find_user(const struct invocation *invocation, int64_t *id, struct error *err)

@@ -162,7 +162,7 @@ static json_t *bundle_of(const struct comparison *comparison, json_t *entry, con
                   "a swarm needs a radio, which a trial does not simulate; use `bandada sim`");
         return NULL;
     }
-    return text ? bundle_around(&comparison->folders, SCRIPT_POLICIES, *name, text)
+    return text ? bundle_from_text(&comparison->folders, SCRIPT_POLICIES, *name, text)
                 : bundle_read(&comparison->folders, SCRIPT_POLICIES, *name, err);
 }
 
@@ -172,9 +172,9 @@ static json_t *read_draft(const char *path, struct error *err)
     char *name = text_format("%.*s", (int)(strlen(file) - (ends_with(file, ".lua") ? 4 : 0)), file);
     struct buffer text = { 0 };
 
-    text_mend(name, strlen(name));
+    text_repair_utf8(name, strlen(name));
     json_t *draft =
-        file_read(path, SCRIPT_MAX_BYTES, &text, err) && script_settle_text(&text, name, err)
+        file_read(path, SCRIPT_MAX_BYTES, &text, err) && script_clean_text(&text, name, err)
             ? json_pack("{s:s, s:s}", "name", name, "text", text.data)
             : NULL;
     buffer_free(&text);

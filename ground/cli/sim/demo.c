@@ -17,7 +17,7 @@ static json_t *pick_points(struct demo *demo)
         size_t picked = json_array_size(ids);
         if (random_below(&demo->random, (uint32_t)(site->point_count - i)) + picked <
                 demo->points_per_request &&
-            zones_room_m(&demo->site->zones, site->points[i].place, 0) >= ZONE_MARGIN_M) {
+            zones_edge_distance_m(&demo->site->zones, site->points[i].place, 0) >= ZONE_MARGIN_M) {
             json_array_insert_new(ids, random_below(&demo->random, (uint32_t)picked + 1),
                                   json_integer(site->points[i].id));
         }

@@ -120,7 +120,7 @@ static bool suits_a_pad(const struct pad_search *search, struct geo_point place)
             return false;
         }
     }
-    return zones_room_m(&search->site->zones, place, 0) >= 2 * ZONE_MARGIN_M &&
+    return zones_edge_distance_m(&search->site->zones, place, 0) >= 2 * ZONE_MARGIN_M &&
            !isinf(router_measure(search->router, place, search->target).length_m);
 }
 
@@ -163,7 +163,7 @@ static bool place_pads(struct sim_site *site, const struct site *stored, size_t 
     for (size_t i = site->given.point_count; i-- > 0;) {
         struct geo_point place = site->given.points[i].place;
         search.target =
-            zones_room_m(&site->zones, place, 0) >= ZONE_MARGIN_M ? place : search.target;
+            zones_edge_distance_m(&site->zones, place, 0) >= ZONE_MARGIN_M ? place : search.target;
     }
     if (!geo_is_fix(search.target) && site->zones.count > 0) {
         search.start = site->zones.places[0];

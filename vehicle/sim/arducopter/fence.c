@@ -57,7 +57,7 @@ bool copter_fence_receive(struct copter *copter, const struct mavlink_message *m
     } else {
         return false;
     }
-    if (*expected > ZONES_MOST_CORNERS) {
+    if (*expected > ZONES_MAX_CORNERS) {
         acknowledge(copter, sender, MAV_MISSION_NO_SPACE);
     } else if (arriving->count == *expected) {
         enum mav_mission_result result = store(copter);
@@ -75,7 +75,8 @@ bool copter_fence_receive(struct copter *copter, const struct mavlink_message *m
 bool copter_fence_is_breached(const struct copter *copter)
 {
     return is_enabled(copter) &&
-           zones_room_m(&copter->fence.zones, place_of(copter, copter->airframe.position_m), 0) < 0;
+           zones_edge_distance_m(&copter->fence.zones,
+                                 place_of(copter, copter->airframe.position_m), 0) < 0;
 }
 
 bool copter_fence_plan_return(struct copter *copter)
@@ -84,7 +85,7 @@ bool copter_fence_plan_return(struct copter *copter)
     struct router *router = avoids ? copter->fence.router : NULL;
     struct geo_point here = place_of(copter, copter->airframe.position_m);
     struct geo_point home = place_of(copter, copter->home_m);
-    struct way route = router_measure(router, here, home);
+    struct route_size route = router_measure(router, here, home);
 
     copter->turns_flown = 0;
     copter->turn_count = route.turn_count;

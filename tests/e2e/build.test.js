@@ -53,7 +53,7 @@ test("warnings are errors in the tests' build, and not in a user's", (t) => {
 });
 
 const SOUND_TREE = {
-  "tests/lint/layers.txt": [
+  "tests/lint/include-order.txt": [
     "core uses",
     "app uses core",
     "core/",
@@ -86,9 +86,9 @@ const crowd = Object.fromEntries(Array.from({ length: 30 }, (_, i) => [`core/${i
 for (const [fault, changes, complaint] of [
   ["an include cycle", { "app/b.c": '#include "app/a.h"' }, /app\/a -> app\/b -> app\/a/],
   ["a use of a forbidden folder", { "core/x.c": '#include "app/b.h"' }, /core\/ may not use app/],
-  ["a use of a higher layer", { "app/low/x.c": '#include "app/b.h"' }, /in a higher layer/],
+  ["a use of a higher level", { "app/low/x.c": '#include "app/b.h"' }, /in a higher level/],
   ["a confined header", { "app/x.c": "#include <sqlite3.h>" }, /only for app\/low\//],
-  ["a folder with no layer", { "app/new/x.c": "" }, /app\/new\/ is not in/],
+  ["a folder with no level", { "app/new/x.c": "" }, /app\/new\/ is not in/],
   ["a relative include", { "app/x.c": '#include "b.h"' }, /from the top of the tree/],
   ["a rule that has lapsed", { "app/low/store.h": "" }, /sqlite3\.h, which nothing includes/],
   ["a crowded folder", crowd, /core\/ has 31 source files/],

@@ -1,4 +1,4 @@
-// Checks the shape of the C sources against tests/lint/layers.txt, which explains the rules.
+// Checks the shape of the C sources against tests/lint/include-order.txt, which explains the rules.
 // Usage: node tests/lint/structure.js [ROOT]
 import fs from "node:fs";
 import path from "node:path";
@@ -12,7 +12,7 @@ const MOST_FILES_IN_A_FOLDER = 30;
  *
  * @typedef {object} Rules
  * @property {Map<string, string[]>} uses the top folders that each top folder may include
- * @property {string[]} layers folders and modules, each of which may include those before it
+ * @property {string[]} levels folders and modules, each of which may include those before it
  * @property {Map<string, string[]>} only the places that may include a header or a folder
  */
 
@@ -28,7 +28,7 @@ const isWithin = (file, place) => (place.endsWith("/") ? file.startsWith(place) 
 /** @param {string} text @returns {Rules} */
 function parseRules(text) {
   /** @type {Rules} */
-  const rules = { uses: new Map(), layers: [], only: new Map() };
+  const rules = { uses: new Map(), levels: [], only: new Map() };
   for (const line of text.split("\n")) {
     const [first, second, ...rest] = line.replace(/#.*/, "").trim().split(/\s+/);
     if (second === "uses") {
@@ -36,9 +36,9 @@ function parseRules(text) {
     } else if (second === "only-in") {
       rules.only.set(first, rest);
     } else if (second) {
-      throw new Error(`tests/lint/layers.txt: this line is not a rule: ${line}`);
+      throw new Error(`tests/lint/include-order.txt: this line is not a rule: ${line}`);
     } else if (first) {
-      rules.layers.push(first);
+      rules.levels.push(first);
     }
   }
   return rules;
@@ -90,10 +90,10 @@ function checkCycles(includes) {
   return problems;
 }
 
-/** @param {Rules} rules @param {string} file @returns {number} -1 if the file has no layer */
-function layerOf(rules, file) {
-  const own = rules.layers.indexOf(moduleOf(file));
-  return own >= 0 ? own : rules.layers.indexOf(`${path.dirname(file)}/`);
+/** @param {Rules} rules @param {string} file @returns {number} -1 if the file has no level */
+function levelOf(rules, file) {
+  const own = rules.levels.indexOf(moduleOf(file));
+  return own >= 0 ? own : rules.levels.indexOf(`${path.dirname(file)}/`);
 }
 
 /** @param {Rules} rules @param {Include} include @returns {string[]} */
@@ -102,8 +102,8 @@ function checkDirection(rules, { from, to }) {
   if (top !== includedTop && !rules.uses.get(top)?.includes(includedTop)) {
     return [`${from} includes ${to}, but ${top}/ may not use ${includedTop}/`];
   }
-  return top === includedTop && layerOf(rules, to) > layerOf(rules, from)
-    ? [`${from} includes ${to}, which is in a higher layer`]
+  return top === includedTop && levelOf(rules, to) > levelOf(rules, from)
+    ? [`${from} includes ${to}, which is in a higher level`]
     : [];
 }
 
@@ -117,7 +117,9 @@ function checkConfinement(rules, { from, to }) {
 
 /** @param {string} root @returns {string[]} */
 function check(root) {
-  const rules = parseRules(fs.readFileSync(path.join(root, "tests/lint/layers.txt"), "utf8"));
+  const rules = parseRules(
+    fs.readFileSync(path.join(root, "tests/lint/include-order.txt"), "utf8"),
+  );
   const files = [...rules.uses.keys()]
     .flatMap((top) =>
       fs.readdirSync(path.join(root, top), { recursive: true }).map((name) => `${top}/${name}`),
@@ -127,17 +129,20 @@ function check(root) {
   const known = new Set(files);
   const includes = files.flatMap((file) => readIncludes(root, file));
   const ours = includes.filter(({ to }) => known.has(to));
-  const unplaced = files.filter((file) => layerOf(rules, file) < 0);
+  const unplaced = files.filter((file) => levelOf(rules, file) < 0);
 
   return [
     ...[...rules.only.keys()]
       .filter((confined) => !includes.some(({ to }) => isWithin(to, confined)))
       .map(
-        (confined) => `tests/lint/layers.txt has a rule for ${confined}, which nothing includes`,
+        (confined) =>
+          `tests/lint/include-order.txt has a rule for ${confined}, which nothing includes`,
       ),
     ...checkFolderSizes(files),
     ...checkCycles(ours),
-    ...new Set(unplaced.map((file) => `${path.dirname(file)}/ is not in tests/lint/layers.txt`)),
+    ...new Set(
+      unplaced.map((file) => `${path.dirname(file)}/ is not in tests/lint/include-order.txt`),
+    ),
     ...includes
       .filter(({ from, to }) => to.startsWith(".") || known.has(path.join(path.dirname(from), to)))
       .map(({ from, to }) => `${from} includes ${to}: give its path from the top of the tree`),

@@ -15,7 +15,7 @@ function writeFiles(root, files) {
 }
 
 function make(folder, args, env = {}) {
-  return spawnSync("make", [`BUILD=${folder}/build`, ...args], {
+  return spawnSync("make", ["--no-print-directory", `BUILD=${folder}/build`, ...args], {
     cwd: checkout,
     encoding: "utf8",
     env: { ...process.env, MAKEFLAGS: "", ...env },

@@ -48,7 +48,7 @@ void aircraft_boot(struct aircraft *aircraft)
         .autopilot = { queue_bytes, &aircraft->to_copter },
         .store = { write_disk, &aircraft->disk, aircraft->disk.data },
         .scripts = world->scripts,
-        .limits = world->limits,
+        .limits = *world->limits,
         .pad_height_m = aircraft->config.pad_height_m,
         .sets_parameters = !aircraft->config.keeps_parameters,
         .sensor = aircraft->config.has_no_sensor ? NULL : "sky",

@@ -20,7 +20,7 @@ struct aircraft_world {
     void (*transmit)(void *context, uint32_t antenna, const uint8_t *bytes, size_t length);
     void *context;
     struct script_folders scripts;
-    struct flight_limits limits;
+    const struct flight_limits *limits;
     double endurance_s;
     struct geo_offset wind_m_s;
 };

@@ -128,7 +128,7 @@ struct fleet *fleet_new(struct fleet_config config)
         .transmit = transmit,
         .context = fleet,
         .scripts = { .own = fleet->scripts.folder, .shipped = "lua" },
-        .limits = config.limits,
+        .limits = &fleet->config.limits,
         .endurance_s = config.endurance_s,
         .wind_m_s = config.wind_m_s,
     };

@@ -62,7 +62,8 @@ PROGRAMS   := $(addprefix $(BUILD)/bin/,bandada bandada-ingest bandada-fcgi band
                                         bandada-vehicle bandada-simulator)
 SHARED     := $(addprefix $(BUILD)/share/bandada/,lua nginx www)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(SOURCES)))
-TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(filter tests/tools/%,$(SOURCES)))
+SLOW_DISK  := $(BUILD)/tests/tools/slow_disk.so
+TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(filter-out %/slow_disk.c,$(filter tests/tools/%,$(SOURCES))))
 BENCH_TOOLS := $(patsubst %.c,$(BUILD)/%,$(filter tests/bench/%,$(SOURCES)))
 FUZZERS    := $(patsubst %.c,$(BUILD)/%,$(filter tests/fuzz/%,$(SOURCES)))
 
@@ -94,6 +95,12 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/flags/server.libs \
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
 	@$(LINK) $(shell $(PKG_CONFIG) --libs cmocka)
+
+# It is also loaded into programs that have no sanitizers, such as nginx, so it takes no CFLAGS.
+$(SLOW_DISK): tests/tools/slow_disk.c
+	@mkdir -p $(@D)
+	@echo "  LINK  $@"
+	@$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) -O2 -shared -fPIC -o $@ $<
 
 $(BUILD)/flags/%: debian/libraries debian/find-libraries
 	@mkdir -p $(@D)
@@ -135,7 +142,7 @@ run:
 	@$(MAKE) -j$(JOBS) all
 	@exec $(BUILD)/bin/bandada sim --demo --speed 5 --no-auth
 
-test-programs: all $(UNIT_TESTS) $(TEST_TOOLS)
+test-programs: all $(UNIT_TESTS) $(TEST_TOOLS) $(SLOW_DISK)
 
 test:
 	@debian/install-missing test
@@ -145,7 +152,7 @@ test:
 
 bench:
 	@debian/install-missing bench
-	@$(MAKE) -j$(JOBS) all $(BENCH_TOOLS) $(addsuffix /node_modules/.package-lock.json,tests tests/bench)
+	@$(MAKE) -j$(JOBS) all $(BENCH_TOOLS) $(SLOW_DISK) $(addsuffix /node_modules/.package-lock.json,tests tests/bench)
 	@node tests/bench/run.js $(ONLY)
 
 fuzz:

@@ -100,7 +100,7 @@ class Stack {
   constructor(
     command,
     args,
-    { data, owned = !data, locked, command: bandada = program("bandada") },
+    { data, owned = !data, locked, env, command: bandada = program("bandada") },
   ) {
     this.ownsData = owned;
     // At twenty times real time, a sync that waits for other tests' writes would be a lost link.
@@ -110,7 +110,8 @@ class Stack {
     if (!fs.existsSync(settings) || !/^mqtt-port/m.test(fs.readFileSync(settings, "utf8"))) {
       places.push("--mqtt-port", "0");
     }
-    this.process = spawn(bandada, [command, ...(locked ? [] : ["--no-auth"]), ...places, ...args]);
+    const flags = [...(locked ? [] : ["--no-auth"]), ...places, ...args];
+    this.process = spawn(bandada, [command, ...flags], { env });
     this.closed = once(this.process, "close").finally(() => stacks.delete(this));
     stacks.add(this);
     this.process.stdout.on("data", (text) => (this.output += text));

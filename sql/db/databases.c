@@ -9,13 +9,23 @@ static const char FLEET_1[] = {
     , '\0'
 };
 
+static const char FLEET_2[] = {
+#include "sql/schema/fleet/002.sql.inc"
+    , '\0'
+};
+
 static const char TELEMETRY_1[] = {
 #include "sql/schema/telemetry/001.sql.inc"
     , '\0'
 };
 
-static const char *const FLEET_MIGRATIONS[] = { FLEET_1 };
-static const char *const TELEMETRY_MIGRATIONS[] = { TELEMETRY_1 };
+static const char TELEMETRY_2[] = {
+#include "sql/schema/telemetry/002.sql.inc"
+    , '\0'
+};
+
+static const char *const FLEET_MIGRATIONS[] = { FLEET_1, FLEET_2 };
+static const char *const TELEMETRY_MIGRATIONS[] = { TELEMETRY_1, TELEMETRY_2 };
 
 /* fleet.db uses a rollback journal instead of a write-ahead log. Several programs write it, and
  * SQLite before 3.51.3 can lose a commit when a checkpoint of the log races with another writer. */

@@ -1,6 +1,10 @@
 #include "sql/db/open.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include "core/base/text.h"
 #include "sql/db/internal.h"
@@ -42,6 +46,48 @@ static bool migrate(struct db *db, const struct db_format *format, struct error 
     return db_end(db, ok, err);
 }
 
+/* Migrating a large database takes longer than other programs wait for SQLite's lock. A program
+ * that migrates therefore also locks a file beside the database, and the others wait for that lock
+ * without a limit. Returns the locked descriptor, or -1. */
+static int lock_migration(const char *lock_path, int flags)
+{
+    int fd = open(lock_path, O_RDONLY | O_CLOEXEC | flags, 0644);
+
+    if (fd >= 0) {
+        flock(fd, LOCK_EX);
+    }
+    return fd;
+}
+
+static char *lock_path_of(const struct db *db)
+{
+    return text_format("%s-migration", db_path(db));
+}
+
+static bool upgrade(struct db *db, const struct db_format *format, struct error *err)
+{
+    char *lock_path = lock_path_of(db);
+    int lock = lock_migration(lock_path, O_CREAT);
+    bool ok = migrate(db, format, err);
+
+    if (lock >= 0) {
+        unlink(lock_path);
+        close(lock);
+    }
+    free(lock_path);
+    return ok;
+}
+
+/* Returns false at once if no program is migrating the database. */
+static bool wait_for_migration(const struct db *db)
+{
+    char *lock_path = lock_path_of(db);
+    int lock = lock_migration(lock_path, 0);
+
+    free(lock_path);
+    return lock >= 0 && close(lock) == 0;
+}
+
 static bool prepare_connection(struct db *db, const struct db_format *format, struct error *err)
 {
     int64_t version = 0;
@@ -55,14 +101,22 @@ static bool prepare_connection(struct db *db, const struct db_format *format, st
                     "%s has an older format; bandada-ingest updates it when it starts",
                     db_path(db));
     }
-    return version == format->migration_count || migrate(db, format, err);
+    return version == format->migration_count ||
+           (version == 0 ? migrate(db, format, err) : upgrade(db, format, err));
+}
+
+static bool prepare_patiently(struct db *db, const struct db_format *format, struct error *err)
+{
+    return prepare_connection(db, format, err) ||
+           (strcmp(err->code, "database_busy") == 0 && wait_for_migration(db) &&
+            prepare_connection(db, format, err));
 }
 
 struct db *db_open(const char *path, const struct db_format *format, struct error *err)
 {
     struct db *db = db_connect(path, format->read_only, err);
 
-    if (db && !prepare_connection(db, format, err)) {
+    if (db && !prepare_patiently(db, format, err)) {
         db_close(db);
         return NULL;
     }

@@ -1,0 +1,21 @@
+-- telemetry.db, format 2.
+
+-- A stream that overlaps a window ends no later than its own length after the window. Streams are
+-- therefore indexed by the number of digits in their length, and each such class is searched apart.
+CREATE INDEX stream_by_length ON stream (kind, source_id, max(5, length(not_after - not_before)), not_after);
+
+CREATE TABLE length_class (
+    digits  INTEGER PRIMARY KEY,
+    longest INTEGER NOT NULL
+) STRICT;
+
+WITH RECURSIVE class (digits, longest) AS (
+    VALUES (5, 99999) UNION ALL SELECT digits + 1, 10 * longest + 9 FROM class WHERE digits < 16
+)
+INSERT INTO length_class SELECT * FROM class;
+
+-- 0 until fleet.db has been asked; then 2 if reserved_stream lists the stream, and otherwise 1.
+ALTER TABLE stream ADD COLUMN access INTEGER NOT NULL DEFAULT 0;
+
+-- Whether the message had the mark of this server's ground, which a replay must know.
+ALTER TABLE reject ADD COLUMN from_ground INTEGER NOT NULL DEFAULT FALSE;

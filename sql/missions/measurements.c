@@ -1,4 +1,6 @@
 /* Stores the vehicles' measurements, and tracks whether each has reached the broker. */
+#include <assert.h>
+
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/mission/request.h"
@@ -124,11 +126,13 @@ bool missions_has_manual_measurement(struct db *db, const struct mesh_measuremen
 {
     int64_t found = 0;
     bool ok = db_select_integer(
-        db, "SELECT 1 FROM measurement WHERE point_id > ? AND time = ? AND drone_id = ?",
-        DB_VALUES(db_integer(MISSION_COORDINATE_POINT_IDS), db_integer(measurement->time_ms),
-                  db_integer(measurement->vehicle_id)),
-        &found, err);
+        db,
+        "SELECT 1 FROM measurement INDEXED BY measurement_off_site"
+        " WHERE point_id > 1000000000 AND time = ? AND drone_id = ?",
+        DB_VALUES(db_integer(measurement->time_ms), db_integer(measurement->vehicle_id)), &found,
+        err);
 
+    static_assert(MISSION_COORDINATE_POINT_IDS == 1000000000, "the index has this number");
     *is_stored = found;
     return ok;
 }

@@ -150,8 +150,8 @@ bool queue_load(struct db *db, int64_t now_ms, struct queued_mission **missions,
     return db_finish(&rows, err);
 }
 
-/* All requests use the same ids for points given by coordinates. To keep the search short, the last
- * value of such a point is looked for in the last day only. */
+/* All requests use the same ids for points given by coordinates. Such a point has a last value only
+ * if it was measured in the last day. */
 static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *mission,
                             struct error *err)
 {

@@ -86,20 +86,41 @@ static void complete_summary(json_t *summary)
     }
 }
 
+/* Parameters: 1 and 2 the time and the id to start before, 3 search, 4 state, 5 drone, 6 limit. */
+#define LIST_WHERE(condition)                                                                      \
+    SELECT_SUMMARY " WHERE " condition " AND (requested_at, id) < (coalesce(?1, 1e18), ?2)"        \
+    " AND (?3 IS NULL OR instr(lower(name), lower(?3)) OR CAST(id AS TEXT) = ?3)"                  \
+    " AND (?5 IS NULL OR EXISTS (SELECT 1 FROM task WHERE mission_id = mission.id"                 \
+    "   AND +drone_id = ?5)) ORDER BY requested_at DESC, id DESC LIMIT ?6"
+
+/* A list walks back from the newest mission until the page is full. That walk would be long for a
+ * drone that has seldom flown, so such a drone's missions are found from its tasks, and sorted. */
+static const char *choose_list_query(struct db *db, const struct list_filter *filter,
+                                     struct error *err)
+{
+    enum { FEW_TASKS = 500 };
+    int64_t has_many = true;
+
+    if (filter->drone_id &&
+        !db_select_integer(db, "SELECT 1 FROM task WHERE drone_id = ? LIMIT 1 OFFSET ?",
+                           DB_VALUES(db_integer(filter->drone_id), db_integer(FEW_TASKS)),
+                           &has_many, err)) {
+        return NULL;
+    }
+    if (!has_many) {
+        return LIST_WHERE("id IN (SELECT mission_id FROM task WHERE drone_id = ?5)"
+                          " AND (?4 IS NULL OR state = ?4)");
+    }
+    return filter->state ? LIST_WHERE("state = ?4") : LIST_WHERE("TRUE");
+}
+
 json_t *missions_list(struct db *db, const struct list_filter *filter, struct error *err)
 {
-    json_t *list = db_select_json(
-        db,
-        SELECT_SUMMARY
-        " WHERE (requested_at, id) < (coalesce(?1, 1e18), ?2)"
-        "   AND (?3 IS NULL OR instr(lower(name), lower(?3)) OR CAST(id AS TEXT) = ?3)"
-        "   AND (?4 IS NULL OR state = ?4)"
-        "   AND (?5 IS NULL OR id IN (SELECT mission_id FROM task WHERE drone_id = ?5))"
-        " ORDER BY requested_at DESC, id DESC LIMIT ?6",
-        DB_VALUES(db_optional(filter->after_time_ms), db_integer(filter->after_id),
-                  db_text(filter->search), db_text(filter->state), db_optional(filter->drone_id),
-                  db_integer(filter->limit)),
-        err);
+    const char *sql = choose_list_query(db, filter, err);
+    const struct db_value *values = DB_VALUES(
+        db_optional(filter->after_time_ms), db_integer(filter->after_id), db_text(filter->search),
+        db_text(filter->state), db_optional(filter->drone_id), db_integer(filter->limit));
+    json_t *list = sql ? db_select_json(db, sql, values, err) : NULL;
 
     for (size_t i = 0; i < json_array_size(list); i++) {
         complete_summary(json_array_get(list, i));

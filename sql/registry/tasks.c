@@ -10,10 +10,11 @@
     " drone.name AS 'drone.name' FROM task LEFT JOIN drone ON drone.id = drone_id"
 
 /* Parameters: 1 the id to start after, 2 mission, 3 drone, 4 sensor, 5 limit. */
-#define MATCHING                                                                                   \
-    " task.id > ?1 AND (?3 IS NULL OR drone_id = ?3)"                                              \
-    " AND (?4 IS NULL OR task.id IN (SELECT task_id FROM task_sensor WHERE sensor_id = ?4))"       \
-    " ORDER BY task.id LIMIT ?5"
+#define OF_DRONE " AND (?3 IS NULL OR drone_id = ?3)"
+#define OF_SENSOR                                                                                  \
+    " AND (?4 IS NULL OR EXISTS (SELECT 1 FROM task_sensor"                                        \
+    "   WHERE task_id = task.id AND sensor_id = ?4))"
+#define PAGE_BY(id) " AND " id " > ?1 ORDER BY " id " LIMIT ?5"
 
 static bool attach_devices(struct db *db, int64_t task_id, enum device_kind kind,
                            const struct id_list *devices, struct error *err)
@@ -154,10 +155,23 @@ json_t *tasks_get(struct db *db, int64_t id, struct error *err)
     return json_keep_if(task && add_device_lists(db, task, err), task);
 }
 
+/* Each query follows the index of the narrowest filter, in the order of the page. */
+static const char *choose_list_query(const struct list_filter *filter)
+{
+    if (filter->mission_id) {
+        return SELECT_TASK " WHERE mission_id = ?2" OF_DRONE OF_SENSOR PAGE_BY("task.id");
+    }
+    if (filter->sensor_id) {
+        return SELECT_TASK " JOIN task_sensor ON task_id = task.id"
+                           " WHERE sensor_id = ?4" OF_DRONE PAGE_BY("task_id");
+    }
+    return filter->drone_id ? SELECT_TASK " WHERE drone_id = ?3" PAGE_BY("task.id")
+                            : SELECT_TASK " WHERE TRUE" PAGE_BY("task.id");
+}
+
 json_t *tasks_list(struct db *db, const struct list_filter *filter, struct error *err)
 {
-    const char *sql = filter->mission_id ? SELECT_TASK " WHERE mission_id = ?2 AND" MATCHING
-                                         : SELECT_TASK " WHERE" MATCHING;
+    const char *sql = choose_list_query(filter);
 
     if (!db_begin_reading(db, err)) {
         return NULL;

@@ -20,6 +20,12 @@ enum { READ_AHEAD_BYTES = 2 << 20, LARGEST_CHUNK_BYTES = 64 << 10, SMALLEST_CHUN
 
 #define SELECT_STREAMS "SELECT id, mission_id, task_id, source_id, not_before FROM stream"
 
+/* A source has streams from its whole life. Those that end long after the window are not read. */
+#define SELECT_STREAMS_BY_LENGTH                                                                   \
+    "SELECT id, mission_id, task_id, source_id, not_before"                                        \
+    " FROM length_class CROSS JOIN stream INDEXED BY stream_by_length" OF_SOURCE                   \
+    " AND max(5, length(not_after - not_before)) = +digits AND not_after <= ?6 + longest"
+
 #define SELECT_LAST                                                                                \
     "SELECT id, mission_id, task_id, source_id, time, rank, members FROM stream CROSS JOIN sample" \
     " ON stream_id = id AND (time, rank) = (SELECT time, rank FROM sample WHERE stream_id = id"    \
@@ -34,7 +40,7 @@ struct stream_queries {
 static const struct stream_queries STREAMS_IN_WINDOW = {
     SELECT_STREAMS OF_MISSION IN_WINDOW " ORDER BY +not_before, id",
     SELECT_STREAMS OF_TASK IN_WINDOW " ORDER BY +not_before, id",
-    SELECT_STREAMS OF_SOURCE IN_WINDOW " ORDER BY +not_before, id",
+    SELECT_STREAMS_BY_LENGTH IN_WINDOW " ORDER BY +not_before, id",
 };
 
 /* In a chunk, this header comes before each sample's packed JSON. */

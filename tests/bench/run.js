@@ -3,6 +3,7 @@ const ALL = [
   "ingest",
   "history",
   "lookups",
+  "season",
   "latency",
   "flight",
   "manual",

@@ -144,8 +144,10 @@ bool missions_load_undelivered(struct db *db, struct mission_reading **readings,
     struct db_rows rows = db_query(
         db,
         "SELECT min(task.id), sensor_id, mission_id, measurement.point_id, time, value, latitude,"
-        " longitude, height, altitude, magnitude, unit, samples, spread, tilt FROM measurement"
-        " JOIN task USING (mission_id, drone_id) JOIN vehicle USING (drone_id)"
+        " longitude, height, altitude, magnitude, unit, samples, spread, tilt"
+        " FROM measurement INDEXED BY measurement_undelivered"
+        " CROSS JOIN task INDEXED BY task_by_mission USING (mission_id, drone_id)"
+        " JOIN vehicle USING (drone_id)"
         " WHERE NOT delivered GROUP BY mission_id, measurement.point_id, time",
         NULL);
 

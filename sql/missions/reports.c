@@ -89,9 +89,9 @@ static void complete_summary(json_t *summary)
 /* Parameters: 1 and 2 the time and the id to start before, 3 search, 4 state, 5 drone, 6 limit. */
 #define LIST_WHERE(condition)                                                                      \
     SELECT_SUMMARY " WHERE " condition " AND (requested_at, id) < (coalesce(?1, 1e18), ?2)"        \
-    " AND (?3 IS NULL OR instr(lower(name), lower(?3)) OR CAST(id AS TEXT) = ?3)"                  \
-    " AND (?5 IS NULL OR EXISTS (SELECT 1 FROM task WHERE mission_id = mission.id"                 \
-    "   AND +drone_id = ?5)) ORDER BY requested_at DESC, id DESC LIMIT ?6"
+                   " AND (?3 IS NULL OR instr(lower(name), lower(?3)) OR CAST(id AS TEXT) = ?3)"   \
+                   " AND (?5 IS NULL OR EXISTS (SELECT 1 FROM task WHERE mission_id = mission.id"  \
+                   "   AND +drone_id = ?5)) ORDER BY requested_at DESC, id DESC LIMIT ?6"
 
 /* A list walks back from the newest mission until the page is full. That walk would be long for a
  * drone that has seldom flown, so such a drone's missions are found from its tasks, and sorted. */

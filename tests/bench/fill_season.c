@@ -1,5 +1,5 @@
-/* fill_season DIR MISSIONS: makes the data folder that tests/support/season.h describes. MISSIONS is
- * a multiple of 10, and 100000 is a season. */
+/* fill_season DIR MISSIONS: makes the data folder that tests/support/season.h describes. MISSIONS
+ * is a multiple of 10, and 100000 is a season. */
 #include <stdlib.h>
 
 #include "core/config/data_folder.h"

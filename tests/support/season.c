@@ -10,7 +10,8 @@
 /* In the statements below, ?1 is the number of finished missions, and ?2 is when the season began.
  * The standing request measures every 6 s. */
 #define COUNT_TO(last)                                                                             \
-    "WITH RECURSIVE counted (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < " last ")"
+    "WITH RECURSIVE counted (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < " last  \
+    ")"
 #define START_OF(mission) "(?2 + 60000 * (" mission " - 1))"
 #define VEHICLE_OF(n) "(1 + (" n " - 1) % 4)"
 

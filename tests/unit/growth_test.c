@@ -148,7 +148,8 @@ static bool count_sample(void *count, const struct sample *sample)
     return ++*(int *)count;
 }
 
-/* Vehicle 1 has two samples in its own mission of that minute, and three in the standing request. */
+/* Vehicle 1 has two samples in its own mission of that minute, and three in the standing request.
+ */
 static bool read_minute(const struct season *season, int64_t minute)
 {
     struct history_filter filter = history_of((struct stream_name){ .source_id = 1 });

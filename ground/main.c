@@ -142,8 +142,8 @@ static bool serve(struct station *station, struct error *err)
         (struct mqtt_requests){ &station->settings, &station->clock, station->mqtt,
                                 station->config.db, station->ground };
     station->socket_commands =
-        (struct socket_commands){ &station->clock, &station->radio, station->mqtt, station->ground,
-                                  &station->teleop };
+        (struct socket_commands){ &station->clock, &station->radio,  station->mqtt,
+                                  station->ground, &station->teleop, station->config.db };
     station->socket =
         station->ground ? socket_commands_listen(&station->socket_commands, DATA_GROUND_SOCKET, err)
                         : NULL;

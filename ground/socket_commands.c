@@ -1,5 +1,7 @@
 #include "ground/socket_commands.h"
 
+#include "sql/access/audit.h"
+
 static const char *find_problem(const struct socket_commands *commands)
 {
     const struct channel *radio = &commands->radio->channel;
@@ -44,10 +46,20 @@ static json_t *answer_request(void *context, json_t *arguments, struct error *er
 static json_t *answer_command(void *context, json_t *arguments, struct error *err)
 {
     const struct socket_commands *commands = context;
+    json_t *audit = json_incref(json_object_get(arguments, "audit"));
+
+    json_object_del(arguments, "audit");
     json_t *answer =
         ground_command(commands->ground, clock_now_ms(commands->clock), arguments, err);
-
     ground_decide(commands->ground, clock_now_ms(commands->clock));
+    if (answer && audit) {
+        audit_add(commands->db,
+                  &(struct audit_entry){ json_text_at(audit, "actor"),
+                                         json_string_value(json_object_get(audit, "address")),
+                                         json_text_at(audit, "action"),
+                                         .detail = json_text_at(audit, "detail") });
+    }
+    json_decref(audit);
     return answer;
 }
 

@@ -15,6 +15,7 @@ struct socket_commands {
     struct mqtt *mqtt;
     struct ground *ground;
     struct teleop_client *teleop;
+    struct db *db; /* For the audit log. */
 };
 
 /* `commands` must outlive the server. Returns NULL after a failure. */

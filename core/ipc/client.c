@@ -79,14 +79,34 @@ json_t *ipc_call(const struct ipc_peer *peer, const char *command, json_t *argum
     return result;
 }
 
+/* JSON can carry only UTF-8. Returns NULL for NULL. */
+static json_t *repaired_string(const char *text)
+{
+    if (!text) {
+        return NULL;
+    }
+    char *copy = text_format("%s", text);
+    text_repair_utf8(copy, strlen(copy));
+    json_t *string = json_string(copy);
+    free(copy);
+    return string;
+}
+
+static json_t *describe_audit(const struct ipc_audit *audit)
+{
+    return json_pack("{s:o*, s:o*, s:o*, s:o*}", "actor", repaired_string(audit->actor), "address",
+                     repaired_string(audit->address), "action", repaired_string(audit->action),
+                     "detail", repaired_string(audit->detail));
+}
+
 json_t *ipc_command_flight(const char *command, int64_t mission_id, int64_t drone_id,
-                           struct error *err)
+                           const struct ipc_audit *audit, struct error *err)
 {
     enum { TIMEOUT_MS = 5000 };
-    json_t *arguments =
-        json_pack("{s:s, s:o*, s:o*, s:b}", "command", command, "missionId",
-                  json_integer_unless_zero(mission_id), "droneId",
-                  json_integer_unless_zero(drone_id), "all", !mission_id && !drone_id);
+    json_t *arguments = json_pack(
+        "{s:s, s:o*, s:o*, s:b, s:o*}", "command", command, "missionId",
+        json_integer_unless_zero(mission_id), "droneId", json_integer_unless_zero(drone_id), "all",
+        !mission_id && !drone_id, "audit", audit ? describe_audit(audit) : NULL);
     json_t *answer = ipc_call(&IPC_GROUND, "command", arguments, TIMEOUT_MS, err);
 
     json_decref(arguments);

@@ -20,10 +20,19 @@ extern const struct ipc_peer IPC_UP; /* `bandada up` or `sim`, which runs the br
 json_t *ipc_call(const struct ipc_peer *peer, const char *command, json_t *arguments,
                  int timeout_ms, struct error *err);
 
+/* A command's entry in the audit log. The texts may hold any bytes. */
+struct ipc_audit {
+    const char *actor;
+    const char *address; /* `address` and `detail` may be NULL */
+    const char *action;
+    const char *detail;
+};
+
 /* Asks the ground to carry out an operator's command for a mission, for a vehicle or, if both ids
- * are 0, for every vehicle. */
+ * are 0, for every vehicle. If the ground accepts the command, it writes `audit` to the audit log,
+ * unless that is NULL. Recording a refusal is left to the caller. */
 json_t *ipc_command_flight(const char *command, int64_t mission_id, int64_t drone_id,
-                           struct error *err);
+                           const struct ipc_audit *audit, struct error *err);
 
 /* Makes the private broker reload the tokens. Succeeds if no private broker is running. */
 bool ipc_reload_broker(struct error *err);

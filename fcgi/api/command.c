@@ -16,7 +16,7 @@ json_t *command_send(struct request *request, struct error *err)
         return NULL;
     }
     text_copy(name, sizeof name, request_text(request, mission_id ? "missionCommand" : "command"));
-    return ipc_command_flight(name, mission_id, drone_id, err);
+    return ipc_command_flight(name, mission_id, drone_id, NULL, err);
 }
 
 /* The body's `driver` distinguishes the browser tabs of one user. Only the first move of a manual

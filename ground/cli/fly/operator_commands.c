@@ -89,15 +89,27 @@ static int64_t read_id(const char *text, const char *wanted)
     return id;
 }
 
+/* The ground records a command that it accepts, so a stop never waits for fleet.db here. */
+static json_t *send_command(const char *command, int64_t mission_id, int64_t drone_id,
+                            struct error *err)
+{
+    const struct ipc_audit audit = cli_audit_entry();
+    json_t *answer = ipc_command_flight(command, mission_id, drone_id, &audit, err);
+
+    if (!answer) {
+        cli_audit_record(false, err);
+    }
+    return answer;
+}
+
 int command_for_mission(int argc, char **argv)
 {
     const char *command = argv[0];
     const char *target = parse_and_enter(
         argc, argv, "Pauses, resumes or aborts a mission that is queued or running.", "MISSION");
     struct error err;
-    bool ok = print_answer(ipc_command_flight(command, read_id(target, "a mission's id"), 0, &err));
+    bool ok = print_answer(send_command(command, read_id(target, "a mission's id"), 0, &err));
 
-    cli_audit_record(ok, &err);
     return program_status(ok, &err);
 }
 
@@ -110,9 +122,8 @@ int command_for_vehicles(int argc, char **argv)
         "VEHICLE|all");
     int64_t id = strcmp(target, "all") == 0 ? 0 : read_id(target, "a vehicle's id or 'all'");
     struct error err;
-    json_t *answer = ipc_command_flight(command, 0, id, &err);
+    json_t *answer = send_command(command, 0, id, &err);
 
-    cli_audit_record(answer, &err);
     if (answer) {
         printf("The ground has taken the command to %s.\n", command);
     }

@@ -37,3 +37,8 @@ void cli_audit_record(bool ok, const struct error *err)
     }
     db_close(fleet);
 }
+
+struct ipc_audit cli_audit_entry(void)
+{
+    return (struct ipc_audit){ actor, .action = command_line.data };
+}

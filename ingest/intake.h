@@ -21,6 +21,7 @@ struct intake {
     struct db *telemetry;
     struct recorder *recorder;
     bool is_registering; /* fleet.db has a transaction open for this batch */
+    bool is_swept;       /* no deleted mission has rows left in fleet.db */
     struct payload payload;
     struct presence presence;
     struct intake_counts total; /* messages from the broker, since the program started */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "sql/missions/deletion.h"
 #include "sql/missions/missions.h"
 #include "sql/registry/tasks.h"
 #include "sql/telemetry/history.h"
@@ -180,6 +181,23 @@ json_t *jobs_delete_mission(void *context, json_t *arguments, struct error *err)
     if (!db_begin_exclusive(intake->fleet, err)) {
         return NULL;
     }
-    bool ok = missions_delete(intake->fleet, id, clock_now_ms(&intake->clock), err);
+    bool is_done = false;
+    bool ok = deletion_begin(intake->fleet, id, clock_now_ms(&intake->clock), err) &&
+              deletion_sweep_slice(intake->fleet, id, &is_done, err);
+
+    intake->is_swept &= is_done;
     return finish_deleting(intake, ok, id, 0, err);
+}
+
+void jobs_sweep_deleted_missions(struct intake *intake)
+{
+    bool is_unfinished = true;
+    bool is_done = false;
+    struct error err;
+
+    /* After a failure, such as a lock that another program holds, the next call tries again. */
+    if (!intake->is_swept && deletion_is_unfinished(intake->fleet, 0, &is_unfinished, &err)) {
+        intake->is_swept =
+            !is_unfinished || (deletion_sweep_slice(intake->fleet, 0, &is_done, &err) && is_done);
+    }
 }

@@ -17,3 +17,7 @@ json_t *jobs_delete_rejects(void *context, json_t *arguments, struct error *err)
 json_t *jobs_change_task(void *context, json_t *arguments, struct error *err);
 json_t *jobs_delete_task(void *context, json_t *arguments, struct error *err);
 json_t *jobs_delete_mission(void *context, json_t *arguments, struct error *err);
+
+/* The job above hides a big mission, and leaves most of its rows for the caller to sweep away. In
+ * case that caller was stopped, ingest calls this from time to time, to sweep one slice. */
+void jobs_sweep_deleted_missions(struct intake *intake);

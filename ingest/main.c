@@ -133,6 +133,9 @@ static void prune(struct ingest *ingest)
     } else if (monotonic_us() - ingest->commit_us >= QUIET_US) {
         db_truncate_log(intake->telemetry, &err);
     }
+    if (!more) {
+        jobs_sweep_deleted_missions(intake);
+    }
 }
 
 static void wait_for_work(struct ingest *ingest)

@@ -26,7 +26,7 @@ static bool lock(const char *program, int kind, struct error *err)
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666); /* stays open, to hold the lock */
 
     free(path);
-    if (fd >= 0 && flock(fd, kind | LOCK_NB) == 0) {
+    if (fd >= 0 && flock(fd, kind) == 0) {
         return true;
     }
     if (errno == EWOULDBLOCK) {
@@ -38,10 +38,15 @@ static bool lock(const char *program, int kind, struct error *err)
 
 bool data_folder_claim(const char *program, struct error *err)
 {
+    return lock(program, LOCK_EX | LOCK_NB, err);
+}
+
+bool data_folder_await(const char *program, struct error *err)
+{
     return lock(program, LOCK_EX, err);
 }
 
 bool data_folder_share(const char *program, struct error *err)
 {
-    return lock(program, LOCK_SH, err);
+    return lock(program, LOCK_SH | LOCK_NB, err);
 }

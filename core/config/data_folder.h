@@ -25,6 +25,9 @@ bool data_folder_enter(const char *path, struct error *err);
 /* Takes an exclusive lock on the data folder for this program name, until the program exits. */
 bool data_folder_claim(const char *program, struct error *err);
 
+/* Like data_folder_claim, but waits until the other copy of the program has ended. */
+bool data_folder_await(const char *program, struct error *err);
+
 /* Takes a shared lock, for a program of which several copies may run. It conflicts only with the
  * exclusive lock. */
 bool data_folder_share(const char *program, struct error *err);

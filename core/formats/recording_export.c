@@ -3,10 +3,17 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/formats/recording.h"
 
-enum { KNOWN_VERSION = 1 };
+enum { KNOWN_VERSION = 1, COUNTED_BYTES = 64 << 10 };
+
+static const char *const LIST_KEYS[] = {
+    [MISSION_POINTS] = "points",
+    [MISSION_MEASUREMENTS] = "measurements",
+    [MISSION_EVENTS] = "events",
+};
 
 struct scanner {
     struct recording *recording;
@@ -14,6 +21,8 @@ struct scanner {
     const char *end;
     struct recording_sink sink;
     struct payload payload;
+    const char *counted; /* the recording knows that the bytes up to here have been read */
+    json_t *mission;
     bool has_samples;
 };
 
@@ -36,8 +45,11 @@ static bool fail_here(const struct scanner *scanner, const char *reason, struct 
 {
     size_t line = 1;
 
-    for (const char *byte = scanner->recording->bytes; byte < scanner->next; byte++) {
-        line += *byte == '\n';
+    for (size_t at = 0, end = (size_t)(scanner->next - scanner->recording->bytes); at < end;) {
+        size_t piece_end = at + recording_piece_at(scanner->recording, at);
+        for (; at < piece_end && at < end; at++) {
+            line += scanner->recording->bytes[at] == '\n';
+        }
     }
     return FAIL(err, ERROR_INVALID, "bad_export", "line %zu: %s", line,
                 scanner->next < scanner->end ? reason : "the file ends too soon");
@@ -51,6 +63,10 @@ static struct span scan_value(struct scanner *scanner)
 
     for (int depth = 0; scanner->next < scanner->end; scanner->next++) {
         char c = *scanner->next;
+        if (scanner->next - scanner->counted >= COUNTED_BYTES) {
+            recording_count_read(scanner->recording, (size_t)(scanner->next - scanner->counted));
+            scanner->counted = scanner->next;
+        }
         if (in_text) {
             scanner->next += c == '\\' && scanner->next + 1 < scanner->end;
             in_text = c != '"';
@@ -72,9 +88,9 @@ static bool read_id(const struct token *row, const char *key, int64_t *id, struc
     return *id || FAIL(err, ERROR_INVALID, "bad_export", "a sample has no %s", key);
 }
 
-static bool read_row(struct scanner *scanner, enum stream_kind kind, struct error *err)
+static bool read_sample(struct scanner *scanner, struct span row, size_t which, struct error *err)
 {
-    struct span row = scan_value(scanner);
+    enum stream_kind kind = (enum stream_kind)which;
     struct document *document = &scanner->payload.document;
     struct stream_name stream = { .kind = kind };
     struct error why;
@@ -97,41 +113,42 @@ static bool read_row(struct scanner *scanner, enum stream_kind kind, struct erro
            scanner->sink.take(scanner->sink.context, &stream, &scanner->payload, err);
 }
 
-static bool read_rows(struct scanner *scanner, enum stream_kind kind, struct error *err)
+static bool read_mission_item(struct scanner *scanner, struct span item, size_t which,
+                              struct error *err)
 {
-    scanner->has_samples = true;
+    const struct recording_sink *sink = &scanner->sink;
+
+    if (!sink->take_item ||
+        sink->take_item(sink->context, (enum mission_list)which, item.text, item.length, err)) {
+        return true;
+    }
+    const struct error why = *err;
+    return why.kind == ERROR_INVALID && fail_here(scanner, why.message, err);
+}
+
+/* `which` tells `read_item` which list this is. */
+static bool read_list(struct scanner *scanner,
+                      bool (*read_item)(struct scanner *, struct span, size_t, struct error *),
+                      size_t which, struct error *err)
+{
     if (!take(scanner, '[')) {
-        return fail_here(scanner, "expected a list of samples", err);
+        return fail_here(scanner, "expected a list", err);
     }
     if (take(scanner, ']')) {
         return true;
     }
     do {
-        if (!read_row(scanner, kind, err)) {
+        if (!read_item(scanner, scan_value(scanner), which, err)) {
             return false;
         }
     } while (take(scanner, ','));
     return take(scanner, ']') || fail_here(scanner, "expected ',' or ']'", err);
 }
 
-static bool read_other(struct scanner *scanner, const char *key, struct error *err)
-{
-    struct span text = scan_value(scanner);
-    struct error why;
-    json_t *value = json_from_text(text.text, text.length, &why);
-    bool ok = value || fail_here(scanner, why.message, err);
+typedef bool member_reader(struct scanner *scanner, const char *key, struct error *err);
 
-    if (ok && strcmp(key, "version") == 0 && json_number_value(value) > KNOWN_VERSION) {
-        ok = fail_here(scanner, "this export is from a newer version of Bandada", err);
-    }
-    if (ok && strcmp(key, "mission") == 0 && !scanner->recording->mission) {
-        scanner->recording->mission = json_incref(value);
-    }
-    json_decref(value);
-    return ok;
-}
-
-static bool read_member(struct scanner *scanner, struct error *err)
+static bool read_member(struct scanner *scanner, json_t *seen, member_reader *read,
+                        struct error *err)
 {
     struct span text = scan_value(scanner);
     json_t *name = json_loadb(text.text, text.length, JSON_DECODE_ANY, NULL);
@@ -139,15 +156,67 @@ static bool read_member(struct scanner *scanner, struct error *err)
     bool ok = (json_is_string(name) && take(scanner, ':')) ||
               fail_here(scanner, "expected a key in quotes", err);
 
-    if (ok && strcmp(key, "telemetry") == 0) {
-        ok = read_rows(scanner, STREAM_DRONE, err);
-    } else if (ok && strcmp(key, "readings") == 0) {
-        ok = read_rows(scanner, STREAM_SENSOR, err);
-    } else if (ok) {
-        ok = read_other(scanner, key, err);
+    if (ok && json_object_get(seen, key)) {
+        struct error why;
+        error_set(&why, ERROR_INVALID, "bad_export", "\"%.40s\" appears twice", key);
+        ok = fail_here(scanner, why.message, err);
     }
+    ok = ok && json_attach(seen, key, json_true()) && read(scanner, key, err);
     json_decref(name);
     return ok;
+}
+
+static bool read_object(struct scanner *scanner, member_reader *read, struct error *err)
+{
+    json_t *seen = json_object();
+    bool ok = take(scanner, '{') || fail_here(scanner, "expected a JSON object in UTF-8", err);
+
+    for (bool more = ok; more;) {
+        ok = read_member(scanner, seen, read, err);
+        more = ok && take(scanner, ',');
+    }
+    json_decref(seen);
+    return ok && (take(scanner, '}') || fail_here(scanner, "expected ',' or '}'", err));
+}
+
+static json_t *read_value(struct scanner *scanner, struct error *err)
+{
+    struct span text = scan_value(scanner);
+    struct error why;
+    json_t *value = json_from_text(text.text, text.length, &why);
+
+    if (!value) {
+        fail_here(scanner, why.message, err);
+    }
+    return value;
+}
+
+static bool read_mission_member(struct scanner *scanner, const char *key, struct error *err)
+{
+    for (size_t list = 0; list < COUNT_OF(LIST_KEYS); list++) {
+        if (strcmp(key, LIST_KEYS[list]) == 0) {
+            return read_list(scanner, read_mission_item, list, err);
+        }
+    }
+    return json_attach(scanner->mission, key, read_value(scanner, err));
+}
+
+static bool read_export_member(struct scanner *scanner, const char *key, struct error *err)
+{
+    bool is_telemetry = strcmp(key, "telemetry") == 0;
+
+    if (is_telemetry || strcmp(key, "readings") == 0) {
+        scanner->has_samples = true;
+        return read_list(scanner, read_sample, is_telemetry ? STREAM_DRONE : STREAM_SENSOR, err);
+    }
+    if (strcmp(key, "mission") == 0) {
+        scanner->mission = json_object();
+        return read_object(scanner, read_mission_member, err);
+    }
+    json_t *value = read_value(scanner, err);
+    bool is_newer = strcmp(key, "version") == 0 && json_number_value(value) > KNOWN_VERSION;
+    return json_discard(value) &&
+           (!is_newer || fail_here(scanner, "this export is from a newer version of Bandada", err));
 }
 
 bool recording_read_export(struct recording *recording, struct recording_sink sink,
@@ -158,17 +227,17 @@ bool recording_read_export(struct recording *recording, struct recording_sink si
         .next = recording->bytes + text_bom_length(recording->bytes, recording->length),
         .end = recording->bytes + recording->length,
         .sink = sink,
+        .counted = recording->bytes,
     };
-    bool ok = take(&scanner, '{') || fail_here(&scanner, "expected a JSON object in UTF-8", err);
+    bool ok = read_object(&scanner, read_export_member, err);
 
-    for (bool more = ok; more;) {
-        ok = read_member(&scanner, err);
-        more = ok && take(&scanner, ',');
-    }
-    ok = ok && (take(&scanner, '}') || fail_here(&scanner, "expected ',' or '}'", err));
     if (ok && !take(&scanner, '\0') && scanner.next < scanner.end) {
         ok = fail_here(&scanner, "there is more text after the end of the export", err);
     }
+    if (!recording->mission) {
+        recording->mission = json_incref(scanner.mission);
+    }
+    json_decref(scanner.mission);
     payload_free(&scanner.payload);
     return ok &&
            (scanner.has_samples ||

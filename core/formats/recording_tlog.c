@@ -97,6 +97,7 @@ static void read_records(struct recording *recording, struct log *log, mavlink_h
         uint64_t stamp_us;
         memcpy(&stamp_us, next, sizeof stamp_us);
         stamp_us = be64toh(stamp_us);
+        recording_count_read(recording, STAMP_BYTES + length);
         if (length == 0 || stamp_us > LATEST_STAMP_US) {
             next++;
             continue;
@@ -108,8 +109,9 @@ static void read_records(struct recording *recording, struct log *log, mavlink_h
     }
 }
 
-static json_t *describe_mission(const struct recording *recording, const struct log *log)
+static json_t *describe_mission(struct recording *recording, const struct log *log)
 {
+    crypto_generichash_state hash;
     uint8_t digest[16];
     char uid[2 * sizeof digest + 1];
     json_t *tasks = json_array();
@@ -121,8 +123,11 @@ static json_t *describe_mission(const struct recording *recording, const struct 
         }
     }
     /* The uid is a hash of the content, so that a renamed file is still the same flight. */
-    crypto_generichash(digest, sizeof digest, (const uint8_t *)recording->bytes, recording->length,
-                       NULL, 0);
+    crypto_generichash_init(&hash, NULL, 0, sizeof digest);
+    for (size_t at = 0, length; (length = recording_piece_at(recording, at)) > 0; at += length) {
+        crypto_generichash_update(&hash, (const uint8_t *)recording->bytes + at, length);
+    }
+    crypto_generichash_final(&hash, digest, sizeof digest);
     sodium_bin2hex(uid, sizeof uid, digest, sizeof digest);
     return json_pack("{s:s, s:s, s:I, s:o}", "uid", uid, "state", "external", "requestedAt",
                      (json_int_t)log->first_ms, "tasks", tasks);

@@ -10,16 +10,16 @@ json_t *device_read(struct request *request, struct error *err);
 json_t *device_change(struct request *request, struct error *err);
 json_t *device_delete(struct request *request, struct error *err);
 
-json_t *task_list(struct request *request, struct error *err);
+bool task_list(struct request *request, struct error *err);
 json_t *task_create(struct request *request, struct error *err);
 json_t *task_read(struct request *request, struct error *err);
 json_t *task_change(struct request *request, struct error *err);
 json_t *task_delete(struct request *request, struct error *err);
 
-json_t *mission_list(struct request *request, struct error *err);
+bool mission_list(struct request *request, struct error *err);
 json_t *mission_create(struct request *request, struct error *err);
-json_t *mission_read(struct request *request, struct error *err);
-json_t *mission_change(struct request *request, struct error *err);
+bool mission_read(struct request *request, struct error *err);
+bool mission_change(struct request *request, struct error *err);
 json_t *mission_delete(struct request *request, struct error *err);
 
 json_t *command_send(struct request *request, struct error *err);
@@ -60,7 +60,7 @@ bool measurement_list(struct request *request, struct error *err);
 
 bool events_open(struct request *request, struct error *err);
 
-json_t *reject_list(struct request *request, struct error *err);
+bool reject_list(struct request *request, struct error *err);
 json_t *reject_replay(struct request *request, struct error *err);
 json_t *reject_delete(struct request *request, struct error *err);
 
@@ -80,4 +80,4 @@ json_t *token_list(struct request *request, struct error *err);
 json_t *token_create(struct request *request, struct error *err);
 json_t *token_revoke(struct request *request, struct error *err);
 
-json_t *audit_read(struct request *request, struct error *err);
+bool audit_read(struct request *request, struct error *err);

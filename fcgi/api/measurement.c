@@ -6,11 +6,8 @@
 #include "core/formats/csv_cells.h"
 #include "fcgi/api/handlers.h"
 #include "fcgi/http/reply.h"
+#include "sql/missions/measurement_pages.h"
 #include "sql/missions/missions.h"
-
-/* Rows are read in batches, so that no lock on fleet.db is held while a slow client receives
- * them. */
-enum { ROWS_PER_QUERY = 500 };
 
 static const char *const CSV_COLUMNS[][2] = {
     { "missionId", "missionId" },
@@ -59,26 +56,24 @@ static void write_csv_row(struct buffer *output, const json_t *row)
 static bool write_rows(struct request *request, const struct measurement_filter *filter,
                        bool as_csv, struct buffer *output, struct error *err)
 {
-    json_t *last = NULL;
-    json_t *rows;
+    struct measurement_cursor cursor = { 0 };
+    const char *separator = "\n";
+    bool ok = true;
 
-    while (
-        (rows = missions_measurements(request->worker->fleet, filter, last, ROWS_PER_QUERY, err)) &&
-        json_array_size(rows) > 0 && reply_flush(request)) {
+    while (ok && !cursor.is_at_end && reply_flush(request)) {
+        json_t *rows = measurement_pages_next(request->worker->fleet, filter, &cursor, err);
         for (size_t i = 0; i < json_array_size(rows); i++) {
             if (as_csv) {
                 write_csv_row(output, json_array_get(rows, i));
             } else {
-                buffer_append_text(output, last || i ? ",\n" : "\n");
+                buffer_append_text(output, separator);
                 json_append_text(output, json_array_get(rows, i));
+                separator = ",\n";
             }
         }
-        json_decref(last);
-        last = json_incref(json_array_get(rows, json_array_size(rows) - 1));
-        json_decref(rows);
+        ok = json_discard(rows);
     }
-    json_decref(last);
-    return json_discard(rows);
+    return ok;
 }
 
 bool measurement_list(struct request *request, struct error *err)

@@ -5,21 +5,20 @@
 #include "fcgi/access/audit_trail.h"
 #include "fcgi/api/handlers.h"
 #include "fcgi/http/pool.h"
+#include "fcgi/http/reply.h"
 #include "fcgi/shared/ingest_job.h"
+#include "fcgi/shared/mission_reply.h"
 #include "fcgi/shared/paging.h"
+#include "sql/missions/deletion.h"
 #include "sql/missions/missions.h"
 
 enum { GROUND_TIMEOUT_MS = 5000, MAX_WAIT_S = 3600, POLL_PERIOD_MS = 50 };
 
-json_t *mission_list(struct request *request, struct error *err)
+bool mission_list(struct request *request, struct error *err)
 {
     struct db *fleet = request_fleet_db(request, err);
-    struct list_filter filter;
 
-    if (!fleet || !paging_read_filter(request, &filter, err)) {
-        return NULL;
-    }
-    return paging_build_page("mission", missions_list(fleet, &filter, err), &filter);
+    return fleet && paging_write_page(request, "mission", fleet, missions_list, err);
 }
 
 static json_t *register_external(struct request *request, json_t *body, struct error *err)
@@ -43,9 +42,9 @@ static json_t *register_external(struct request *request, json_t *body, struct e
 }
 
 /* Waits until every point has a result, the time is up, the client has gone, or the server is
- * stopping. Then returns the mission's report. */
-static json_t *report_when_settled(struct request *request, int64_t id, int64_t wait_s,
-                                   struct error *err)
+ * stopping. */
+static bool wait_until_settled(struct request *request, int64_t id, int64_t wait_s,
+                               struct error *err)
 {
     struct db *fleet = request_fleet_db(request, err);
 
@@ -58,7 +57,7 @@ static json_t *report_when_settled(struct request *request, int64_t id, int64_t 
             break;
         }
     }
-    return fleet ? missions_report(fleet, id, err) : NULL;
+    return fleet;
 }
 
 static bool read_wait(struct request *request, int64_t *wait_s, struct error *err)
@@ -83,10 +82,10 @@ static json_t *request_flight(struct request *request, json_t *body, struct erro
         /* Record the request before the wait, which may last an hour. */
         audit_trail_record(request, NULL);
     }
-    json_t *report =
-        mission && wait_s
-            ? report_when_settled(request, json_integer_at(mission, "missionId"), wait_s, err)
-            : NULL;
+    int64_t id = json_integer_at(mission, "missionId");
+    json_t *report = mission && wait_s && wait_until_settled(request, id, wait_s, err)
+                         ? missions_report(request->worker->fleet, id, err)
+                         : NULL;
 
     json_decref(object);
     if (report) {
@@ -111,17 +110,25 @@ json_t *mission_create(struct request *request, struct error *err)
     return mission;
 }
 
-json_t *mission_read(struct request *request, struct error *err)
+static bool reply_with_report(struct request *request, int64_t id, struct error *err)
+{
+    struct buffer *output = reply_begin(request, HTTP_OK, REPLY_JSON, "");
+    bool ok = mission_reply_append(request, id, REPORT_LATEST, err);
+
+    buffer_append_text(output, "\n");
+    return ok;
+}
+
+bool mission_read(struct request *request, struct error *err)
 {
     int64_t id;
     int64_t wait_s;
 
-    return request_fleet_db_and_id(request, &id, err) && read_wait(request, &wait_s, err)
-               ? report_when_settled(request, id, wait_s, err)
-               : NULL;
+    return request_fleet_db_and_id(request, &id, err) && read_wait(request, &wait_s, err) &&
+           wait_until_settled(request, id, wait_s, err) && reply_with_report(request, id, err);
 }
 
-json_t *mission_change(struct request *request, struct error *err)
+bool mission_change(struct request *request, struct error *err)
 {
     int64_t id;
     struct db *fleet = request_fleet_db_and_id(request, &id, err);
@@ -134,10 +141,22 @@ json_t *mission_change(struct request *request, struct error *err)
 
     json_decref(body);
     json_decref(stored);
-    return ok ? missions_report(fleet, id, err) : NULL;
+    return ok && reply_with_report(request, id, err);
 }
 
+/* Once ingest has hidden the mission, the mission counts as deleted. The reply still waits for its
+ * rows to go, so that the client can use the id again or delete the drones. If that fails, ingest
+ * sweeps the rows away by itself. */
 json_t *mission_delete(struct request *request, struct error *err)
 {
-    return ingest_job_run_for_id(request, "delete_mission", err);
+    int64_t id;
+    struct db *fleet = request_fleet_db_and_id(request, &id, err);
+    json_t *deleted = fleet ? ingest_job_run_for_id(request, "delete_mission", err) : NULL;
+    bool is_unfinished = false;
+
+    if (deleted && deletion_is_unfinished(fleet, id, &is_unfinished, err) && is_unfinished &&
+        worker_leave_pool(request->worker, err)) {
+        deletion_sweep(fleet, id, err);
+    }
+    return deleted;
 }

@@ -6,15 +6,11 @@
 #include "fcgi/shared/paging.h"
 #include "sql/telemetry/rejects.h"
 
-json_t *reject_list(struct request *request, struct error *err)
+bool reject_list(struct request *request, struct error *err)
 {
     struct db *telemetry = request_telemetry_db(request, err);
-    struct list_filter filter;
 
-    if (!telemetry || !paging_read_filter(request, &filter, err)) {
-        return NULL;
-    }
-    return paging_build_page("reject", rejects_list(telemetry, &filter, err), &filter);
+    return telemetry && paging_write_page(request, "reject", telemetry, rejects_list, err);
 }
 
 /* Returns {"first", "last"}: the id in the path, or else the ids of all current rejects. The range

@@ -5,15 +5,11 @@
 #include "fcgi/shared/paging.h"
 #include "sql/registry/tasks.h"
 
-json_t *task_list(struct request *request, struct error *err)
+bool task_list(struct request *request, struct error *err)
 {
     struct db *fleet = request_fleet_db(request, err);
-    struct list_filter filter;
 
-    if (!fleet || !paging_read_filter(request, &filter, err)) {
-        return NULL;
-    }
-    return paging_build_page("task", tasks_list(fleet, &filter, err), &filter);
+    return fleet && paging_write_page(request, "task", fleet, tasks_list, err);
 }
 
 static bool check_complete(const struct task *task, struct error *err)

@@ -93,5 +93,6 @@ bool telemetry_export_mission(struct request *request, struct error *err)
     struct selection selection;
 
     return selection_read(request, false, &selection, err) &&
+           selection_check_registered(request, &selection, err) &&
            send_selection(request, &selection, true, err);
 }

@@ -149,6 +149,17 @@ struct db *db_connect(const char *path, bool read_only, struct error *err)
     return db;
 }
 
+struct db *db_open_temporary(struct error *err)
+{
+    struct db *db = db_connect("", false, err);
+
+    if (db) {
+        free(db->path);
+        db->path = text_format("a temporary file (in $TMPDIR, or else /var/tmp)");
+    }
+    return db;
+}
+
 void db_close(struct db *db)
 {
     if (!db) {

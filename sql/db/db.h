@@ -19,6 +19,9 @@ struct db *db_open_fleet(const char *path, struct error *err);
 struct db *db_open_telemetry_to_write(const char *path, struct error *err);
 struct db *db_open_telemetry_to_read(const char *path, struct error *err);
 
+/* Opens an empty database in a nameless file, which goes when the connection is closed. */
+struct db *db_open_temporary(struct error *err);
+
 /* Moves the write-ahead log into the database, and truncates the log. The writer calls this when it
  * is idle. */
 bool db_truncate_log(struct db *db, struct error *err);

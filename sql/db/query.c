@@ -145,6 +145,64 @@ json_t *db_row_to_json(const struct db_rows *rows)
     return object;
 }
 
+static void append_key(struct buffer *output, const char *key, size_t length)
+{
+    buffer_append_text(output, output->data[output->length - 1] == '{' ? "\"" : ",\"");
+    buffer_append(output, key, length);
+    buffer_append_text(output, "\":");
+}
+
+void db_row_append_json(const struct db_rows *rows, int first, struct buffer *output)
+{
+    const char *open_path = ""; /* begins with the name of the nested object that is open */
+    size_t open_length = 0;     /* of that name, with its dot */
+
+    buffer_append_text(output, "{");
+    for (int column = first; column < sqlite3_column_count(rows->statement); column++) {
+        json_t *value = column_to_json(rows, column);
+        if (!value) {
+            continue;
+        }
+        const char *path = sqlite3_column_name(rows->statement, column);
+        const char *dot = strchr(path, '.');
+        if (open_length && strncmp(path, open_path, open_length) != 0) {
+            buffer_append_text(output, "}");
+            open_length = 0;
+        }
+        if (dot && !open_length) {
+            open_path = path;
+            open_length = (size_t)(dot + 1 - path);
+            append_key(output, path, open_length - 1);
+            buffer_append_text(output, "{");
+        }
+        append_key(output, path + open_length, strlen(path + open_length));
+        if (json_is_integer(value)) {
+            buffer_append_integer(output, json_integer_value(value));
+        } else {
+            json_append_text(output, value);
+        }
+        json_decref(value);
+    }
+    buffer_append_text(output, open_length ? "}}" : "}");
+}
+
+void db_row_to_values(const struct db_rows *rows, struct db_value *values, int limit)
+{
+    for (int column = 0; column < sqlite3_column_count(rows->statement) && column < limit;
+         column++) {
+        switch (sqlite3_column_type(rows->statement, column)) {
+        case SQLITE_INTEGER:
+            values[column] = db_integer(db_integer_at(rows, column));
+            break;
+        case SQLITE_FLOAT:
+            values[column] = db_real(db_real_at(rows, column));
+            break;
+        default:
+            values[column] = db_text((const char *)sqlite3_column_text(rows->statement, column));
+        }
+    }
+}
+
 bool db_execute(struct db *db, const char *sql, const struct db_value *values, struct error *err)
 {
     struct db_rows rows = db_query(db, sql, values);

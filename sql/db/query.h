@@ -54,6 +54,14 @@ const void *db_blob_at(const struct db_rows *rows, int column, size_t *length);
  * named "a.b" becomes the member b of a nested object a. */
 json_t *db_row_to_json(const struct db_rows *rows);
 
+/* Appends the text of that object without building it, from the column `first` on. Objects nest one
+ * level deep at most, and the columns of a nested object must be neighbours. */
+void db_row_append_json(const struct db_rows *rows, int first, struct buffer *output);
+
+/* Gives up to `limit` columns of the current row as parameters for another statement. They are
+ * valid until the next row. */
+void db_row_to_values(const struct db_rows *rows, struct db_value *values, int limit);
+
 /* These run a statement to its end. db_execute expects no result. db_select_integer gives the first
  * column of the first row, or 0 without a row. db_select_json returns the rows as a new array of
  * objects. */

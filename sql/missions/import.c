@@ -6,49 +6,25 @@
 
 #include "core/base/memory.h"
 #include "sql/db/query.h"
+#include "sql/missions/deletion.h"
+#include "sql/missions/import_lists.h"
 #include "sql/registry/devices.h"
 #include "sql/registry/tasks.h"
 
 /* In the statements below, ?1 is the mission's id in this database, and ?2 is the report. */
-#define EACH(list) " FROM json_each(?2, '$." list "')"
 
-/* Matches a mission that was imported before it had ended. A mission that was really aborted has a
- * finishing time. */
-#define IS_CUT_SHORT "id = ?1 AND state = 'aborted' AND finished_at ISNULL"
+/* A mission that was still queued or running is stored as aborted, so that it is not flown here. */
+#define STATE_AT_REST "iif(?2 ->> 'state' IN ('queued', 'running'), 'aborted', ?2 ->> 'state')"
 
-/* Each statement adds only what is missing, because a later export of the same mission may be
- * imported after an earlier export. */
-static const char *const RESTORE_DETAILS[] = {
-    "INSERT INTO mission_point (mission_id, point_id, ordinal, name, latitude, longitude, height,"
-    " failure_code, failure)"
-    " SELECT ?1, value ->> 'pointId', key, value ->> 'name', value ->> 'latitude',"
-    " value ->> 'longitude', value ->> 'height', value ->> 'code',"
-    " value ->> 'reason'" EACH(
-        "points") " WHERE TRUE ON CONFLICT DO UPDATE SET failure_code = excluded.failure_code,"
-                  "   failure = excluded.failure"
-                  " WHERE excluded.failure NOTNULL AND EXISTS (SELECT 1 FROM mission "
-                  "WHERE " IS_CUT_SHORT ")",
-
-    "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
-    " latitude, longitude, altitude, height, samples, spread, tilt)"
-    " SELECT ?1, value ->> 'pointId', value ->> 'droneId', value ->> 'time', value ->> 'magnitude',"
-    " value ->> 'value', value ->> 'unit', value ->> '$.position.latitude',"
-    " value ->> '$.position.longitude', value ->> '$.position.altitude',"
-    " value ->> '$.position.height', value ->> 'sampleCount', value ->> 'spread',"
-    " value ->> 'tilt'" EACH("measurements") " WHERE TRUE ON CONFLICT DO NOTHING",
-
-    "INSERT INTO mission_event (mission_id, time, drone_id, point_id, code, message)"
-    " SELECT ?1, value ->> 'time', value ->> 'droneId', value ->> 'pointId',"
-    " value ->> 'code', value ->> 'message'" EACH(
-        "events") " WHERE (value ->> 'time') || (value ->> 'message') NOT IN ("
-                  "   SELECT time || message FROM mission_event WHERE mission_id = ?1)",
-
+static const char RESTORE_SCRIPTS[] =
     "INSERT INTO mission_script (mission_id, time, policy, files, conditions, imported)"
     " SELECT ?1, value ->> 'time', value ->> 'policy', value -> 'files', value -> 'conditions',"
-    " TRUE" EACH("scripts") " WHERE value ->> 'time' NOT IN (SELECT time FROM mission_script WHERE "
-                            "mission_id = ?1)",
+    " TRUE FROM json_each(?2, '$.scripts')"
+    " WHERE value ->> 'time' NOT IN (SELECT time FROM mission_script WHERE mission_id = ?1)";
 
-    "UPDATE mission SET state = ?2 ->> 'state', started_at = ?2 ->> 'startedAt',"
+/* A later export of the same mission may be imported after an earlier export. */
+static const char *const RESTORE_PROGRESS[] = {
+    "UPDATE mission SET state = " STATE_AT_REST ", started_at = ?2 ->> 'startedAt',"
     " finished_at = ?2 ->> 'finishedAt', stood_in = coalesce(?2 ->> 'policyFailed', FALSE)"
     " WHERE " IS_CUT_SHORT " AND ?2 ->> 'finishedAt' NOTNULL",
 
@@ -56,17 +32,19 @@ static const char *const RESTORE_DETAILS[] = {
     " WHERE id = ?1 AND ?2 ->> 'measuredAt' > coalesce(measured_at, 0)",
 };
 
-/* A mission that was still queued or running is stored as aborted, so that it is not flown here. */
+/* A mission is first stored without its end, which comes last. If this import is interrupted and an
+ * earlier export is imported instead, the mission is then not taken for complete. */
 static const char RESTORE_MISSION[] =
     "INSERT INTO mission (id, uid, name, state, policy, requested_at, started_at, measured_at,"
     " finished_at, priority, deadline, dwell_s, height, every_s, linger_s, vehicles, stood_in,"
-    " by_hand)"
+    " by_hand, hidden)"
     " VALUES ((SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM mission)), ?2 ->> 'uid',"
-    " ?2 ->> 'name', iif(?2 ->> 'state' IN ('queued', 'running'), 'aborted', ?2 ->> 'state'),"
-    " ?2 ->> 'policy', ?2 ->> 'requestedAt', ?2 ->> 'startedAt', ?2 ->> 'measuredAt',"
-    " ?2 ->> 'finishedAt', ?2 ->> 'priority', ?2 ->> 'deadline', ?2 ->> 'dwell', ?2 ->> 'height',"
+    " ?2 ->> 'name', "
+    " iif(?2 ->> 'finishedAt' NOTNULL, 'aborted', " STATE_AT_REST "),"
+    " ?2 ->> 'policy', ?2 ->> 'requestedAt', ?2 ->> 'startedAt', NULL,"
+    " NULL, ?2 ->> 'priority', ?2 ->> 'deadline', ?2 ->> 'dwell', ?2 ->> 'height',"
     " ?2 ->> 'every', ?2 ->> 'linger', ?2 -> 'vehicles',"
-    " coalesce(?2 ->> 'policyFailed', FALSE), coalesce(?2 ->> 'byHand', FALSE))"
+    " coalesce(?2 ->> 'policyFailed', FALSE), coalesce(?2 ->> 'byHand', FALSE), 'importing')"
     " RETURNING id";
 
 static const char FIND_MISSION[] = "SELECT id FROM mission WHERE uid = ?2 ->> 'uid'";
@@ -153,7 +131,47 @@ static bool restore_task(struct db *db, const json_t *tasks, size_t index, int64
     return ok;
 }
 
-bool missions_import(struct db *db, json_t *report, struct error *err)
+static bool restore_progress(struct db *db, int64_t mission_id, const char *report,
+                             struct error *err)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < COUNT_OF(RESTORE_PROGRESS); i++) {
+        ok = db_execute(db, RESTORE_PROGRESS[i], DB_VALUES(db_integer(mission_id), db_text(report)),
+                        err);
+    }
+    return ok;
+}
+
+/* Tries the import's last step and undoes it, so that a wrong field is found before anything has
+ * been committed. */
+static bool check_progress(struct db *db, int64_t mission_id, const char *report, struct error *err)
+{
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok = restore_progress(db, mission_id, report, err);
+    db_end(db, false, err);
+    return ok;
+}
+
+static bool check_drones(struct db *db, const json_t *drones, struct error *err)
+{
+    for (size_t i = 0; i < json_array_size(drones); i++) {
+        int64_t id = json_integer_at(json_array_get(drones, i), "drone_id");
+        if (!devices_check(db, DEVICE_DRONE, id, err)) {
+            return err->kind == ERROR_NOT_FOUND &&
+                   FAIL(err, ERROR_INVALID, "bad_export",
+                        "it has measurements by drone %" PRId64 ", which its mission does not list",
+                        id);
+        }
+    }
+    return true;
+}
+
+/* Stores all but the long lists, and makes every check that needs fleet.db. `drones` are the drones
+ * that have taken measurements. */
+static bool restore_outline(struct db *db, json_t *report, const json_t *drones, struct error *err)
 {
     const json_t *tasks = json_object_get(report, "tasks");
     int64_t mission_id = 0;
@@ -173,10 +191,9 @@ bool missions_import(struct db *db, json_t *report, struct error *err)
         ok = restore_task(db, tasks, i, mission_id, is_new || json_integer_at(report, "missionId"),
                           err);
     }
-    for (size_t i = 0; ok && i < COUNT_OF(RESTORE_DETAILS); i++) {
-        ok =
-            db_execute(db, RESTORE_DETAILS[i], DB_VALUES(db_integer(mission_id), original[1]), err);
-    }
+    ok = ok &&
+         db_execute(db, RESTORE_SCRIPTS, DB_VALUES(db_integer(mission_id), original[1]), err) &&
+         check_drones(db, drones, err) && check_progress(db, mission_id, text, err);
     if (!ok && strcmp(err->code, "constraint") == 0) {
         const struct error cause = *err;
         error_set(err, ERROR_INVALID, "bad_export",
@@ -184,5 +201,42 @@ bool missions_import(struct db *db, json_t *report, struct error *err)
     }
     free(text);
     json_attach(report, "storedId", json_integer(mission_id));
+    return db_end(db, ok, err);
+}
+
+static struct import_target target_of(struct db *db, const json_t *report)
+{
+    return (struct import_target){ db, json_integer_at(report, "storedId"),
+                                   json_text_at(report, "uid") };
+}
+
+bool import_store(struct db *db, json_t *report, struct staging *lists, struct error *err)
+{
+    json_t *drones =
+        db_select_json(staging_db(lists), "SELECT DISTINCT drone_id FROM measurement", NULL, err);
+    bool is_sweep_due = false;
+    /* An unfinished deletion may still hold the id that the mission wants. */
+    bool ok = drones && deletion_is_unfinished(db, 0, &is_sweep_due, err) &&
+              (!is_sweep_due || deletion_sweep(db, 0, err)) &&
+              restore_outline(db, report, drones, err);
+    const struct import_target target = target_of(db, report);
+
+    json_decref(drones);
+    return ok && import_lists_copy(&target, lists, err);
+}
+
+bool import_finish(struct db *db, const json_t *report, struct staging *lists, struct error *err)
+{
+    const struct import_target target = target_of(db, report);
+
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    char *text = json_to_text(report);
+    bool ok = import_lists_finish(&target, lists, err) &&
+              restore_progress(db, target.mission_id, text, err) &&
+              db_execute(db, "UPDATE mission SET hidden = NULL WHERE id = ? AND hidden NOTNULL",
+                         DB_VALUES(db_integer(target.mission_id)), err);
+    free(text);
     return db_end(db, ok, err);
 }

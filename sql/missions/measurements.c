@@ -17,10 +17,10 @@ static bool insert_measurement(struct db *db, const struct mesh_measurement *tak
     return db_select_integer(
         db,
         "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
-        "   latitude, longitude, altitude, height, samples, spread, tilt, delivered)"
-        " SELECT mission_id, point_id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE"
+        "   latitude, longitude, altitude, height, samples, spread, tilt, delivered, serial)"
+        " SELECT mission_id, point_id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE, last_serial + 1"
         " FROM mission_point JOIN mission ON id = mission_id WHERE mission_id = ? AND point_id = ?"
-        "   AND (due_at NOTNULL OR ((failure NOTNULL OR every_s NOTNULL)"
+        "   AND hidden ISNULL AND (due_at NOTNULL OR ((failure NOTNULL OR every_s NOTNULL)"
         "     AND ?2 <= coalesce(deadline, ?2) AND ?2 <= coalesce(finished_at, ?2)))"
         " ON CONFLICT DO NOTHING RETURNING 1",
         DB_VALUES(db_integer(taken->vehicle_id), db_integer(taken->time_ms),

@@ -116,7 +116,7 @@ bool missions_add_event(struct db *db, const struct mission_event *event, struct
     return db_execute(
         db,
         "INSERT INTO mission_event (mission_id, time, drone_id, point_id, code, message)"
-        " SELECT id, ?, ?, ?, ?, ? FROM mission WHERE id = ?",
+        " SELECT id, ?, ?, ?, ?, ? FROM mission WHERE id = ? AND hidden ISNULL",
         DB_VALUES(db_integer(event->time_ms), db_optional(event->drone_id),
                   db_optional(event->point_id), db_text(event->code), db_text(event->message),
                   db_integer(event->mission_id)),

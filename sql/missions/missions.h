@@ -29,10 +29,6 @@ bool missions_is_manual(struct db *db, int64_t mission_id, bool *is_manual, stru
  * for it. */
 bool missions_check_at_rest(struct db *db, int64_t mission_id, struct error *err);
 
-/* Deletes the mission and its tasks. Only ingest may call this, because ingest also deletes the
- * tasks' samples. */
-bool missions_delete(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
-
 bool missions_start(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
 /* These fail as "mission_over" unless the mission is queued or running. An abort gives up the
@@ -119,8 +115,8 @@ json_t *missions_results(struct db *db, int64_t mission_id, struct error *err);
  * its latest measurements and events. */
 json_t *missions_report(struct db *db, int64_t mission_id, struct error *err);
 
-/* The report, with nothing left out. */
-json_t *missions_whole(struct db *db, int64_t mission_id, struct error *err);
+/* {"tasks", "scripts"}, as the report has them. */
+json_t *missions_tasks_and_scripts(struct db *db, int64_t mission_id, struct error *err);
 
 /* The events of all missions are numbered in the order in which they were stored. These two give
  * the newest number, and the number before a mission's first event. */
@@ -131,15 +127,3 @@ bool missions_event_before(struct db *db, int64_t mission_id, int64_t *number, s
  * and "number" added. */
 json_t *missions_changes(struct db *db, int64_t after, int64_t through, int64_t limit,
                          struct error *err);
-
-struct measurement_filter {
-    int64_t mission_id; /* 0 for any mission. */
-    int64_t point_id;   /* 0 for any point. */
-    int64_t start_ms;
-    int64_t end_ms;
-};
-
-/* Up to `limit` measurements of any missions, ordered by mission, point and time. `after` is the
- * last measurement of the previous page, or NULL for the first page. */
-json_t *missions_measurements(struct db *db, const struct measurement_filter *filter,
-                              const json_t *after, int64_t limit, struct error *err);

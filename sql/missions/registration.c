@@ -1,4 +1,4 @@
-/* Registers, renames and deletes missions. Each change is stored as a mission event, so that
+/* Registers and renames missions. Each change is stored as a mission event, so that
  * /events reports the change. */
 #include <inttypes.h>
 #include <string.h>
@@ -73,18 +73,4 @@ bool missions_check_at_rest(struct db *db, int64_t mission_id, struct error *err
                mission_id));
     json_decref(summary);
     return ok;
-}
-
-bool missions_delete(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
-{
-    const struct db_value *id = DB_VALUES(db_integer(mission_id));
-
-    if (!db_begin(db, err)) {
-        return false;
-    }
-    bool ok = missions_check_at_rest(db, mission_id, err) &&
-              db_execute(db, "DELETE FROM mission_event WHERE mission_id = ?", id, err) &&
-              add_event(db, mission_id, now_ms, "deleted", "Deleted.", err) &&
-              db_execute(db, "DELETE FROM mission WHERE id = ?", id, err);
-    return db_end(db, ok, err);
 }

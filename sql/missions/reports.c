@@ -2,6 +2,7 @@
 #include "core/base/memory.h"
 #include "sql/db/query.h"
 #include "sql/missions/missions.h"
+#include "sql/missions/report_columns.h"
 #include "sql/registry/tasks.h"
 
 #define SELECT_SUMMARY                                                                             \
@@ -12,38 +13,26 @@
     " started_at AS startedAt, measured_at AS measuredAt, finished_at AS finishedAt,"              \
     " (SELECT count(*) FROM mission_point WHERE mission_id = mission.id) AS pointCount,"           \
     " (SELECT count(measured_at) FROM mission_point_state WHERE mission_id = mission.id)"          \
-    "   AS measuredCount FROM mission"
+    "   AS measuredCount FROM mission WHERE hidden ISNULL"
 
 static const char SELECT_MEASUREMENTS[] =
-    "SELECT point_id AS pointId, drone_id AS droneId, time, magnitude, value, unit,"
-    " samples AS sampleCount, spread, tilt,"
-    " latitude AS 'position.latitude', longitude AS 'position.longitude',"
-    " altitude AS 'position.altitude', height AS 'position.height'"
+    "SELECT " MEASUREMENT_COLUMNS
     " FROM (SELECT * FROM measurement WHERE mission_id = ? ORDER BY time DESC LIMIT ?)"
     " ORDER BY time, point_id";
 
 /* Results are published at every change. If each message had all the measurements, the cost would
  * grow with the square of the mission's length. A standing request's measurements never end. */
-enum { RESULTS_UNDER_WAY = 100, STANDING_ROWS = 1000 };
+enum { RESULTS_UNDER_WAY = 100 };
 
-enum detail { DETAIL_RESULTS, DETAIL_REPORT, DETAIL_WHOLE };
+enum detail { DETAIL_RESULTS, DETAIL_REPORT };
 
 static const char SELECT_POINTS[] =
-    "SELECT wanted.point_id AS pointId, wanted.name, wanted.latitude, wanted.longitude,"
-    " wanted.height,"
-    " CASE WHEN failure NOTNULL THEN 'failed' WHEN vehicle.drone_id AND due_at NOTNULL THEN "
-    "'assigned'"
-    "      WHEN time THEN 'measured' ELSE 'waiting' END AS state,"
-    " coalesce(iif(due_at NOTNULL, vehicle.drone_id, NULL), latest.drone_id) AS droneId,"
-    " failure_code AS code, failure AS reason, time, value, unit"
-    " FROM mission_point_state AS wanted LEFT JOIN measurement AS latest"
-    "   ON (latest.mission_id, latest.point_id, time) = (?1, wanted.point_id, measured_at)"
-    " LEFT JOIN vehicle ON vehicle.point_id = wanted.point_id"
-    "   AND vehicle.task_id IN (SELECT id FROM task WHERE mission_id = ?1)"
-    " WHERE wanted.mission_id = ?1 ORDER BY ordinal";
+    "SELECT " POINT_COLUMNS " FROM mission_point_state AS wanted LEFT JOIN measurement AS latest"
+    "   ON (latest.mission_id, latest.point_id, time) = (?1, wanted.point_id, "
+    "measured_at)" JOIN_ASSIGNED_VEHICLE " WHERE wanted.mission_id = ?1 ORDER BY ordinal";
 
 static const char SELECT_EVENTS[] =
-    "SELECT time, code, message, drone_id AS droneId, point_id AS pointId"
+    "SELECT " EVENT_COLUMNS
     " FROM (SELECT * FROM mission_event WHERE mission_id = ? ORDER BY id DESC LIMIT ?) ORDER BY id";
 
 static const char SELECT_SCRIPTS[] =
@@ -56,6 +45,13 @@ static void parse_column(json_t *row, const char *key)
     if (text) {
         json_attach(row, key, json_loads(text, JSON_DECODE_ANY, NULL));
     }
+}
+
+static json_t *load_tasks(struct db *db, int64_t mission_id, struct error *err)
+{
+    const struct list_filter filter = { .mission_id = mission_id, .limit = INT64_MAX };
+
+    return tasks_list(db, &filter, err);
 }
 
 static json_t *load_scripts(struct db *db, const struct db_value *id, struct error *err)
@@ -88,7 +84,7 @@ static void complete_summary(json_t *summary)
 
 /* Parameters: 1 and 2 the time and the id to start before, 3 search, 4 state, 5 drone, 6 limit. */
 #define LIST_WHERE(condition)                                                                      \
-    SELECT_SUMMARY " WHERE " condition " AND (requested_at, id) < (coalesce(?1, 1e18), ?2)"        \
+    SELECT_SUMMARY " AND " condition " AND (requested_at, id) < (coalesce(?1, 1e18), ?2)"          \
                    " AND (?3 IS NULL OR instr(lower(name), lower(?3)) OR CAST(id AS TEXT) = ?3)"   \
                    " AND (?5 IS NULL OR EXISTS (SELECT 1 FROM task WHERE mission_id = mission.id"  \
                    "   AND +drone_id = ?5)) ORDER BY requested_at DESC, id DESC LIMIT ?6"
@@ -130,8 +126,7 @@ json_t *missions_list(struct db *db, const struct list_filter *filter, struct er
 
 json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err)
 {
-    json_t *summary =
-        db_select_by_id(db, SELECT_SUMMARY " WHERE id = ?", "mission", mission_id, err);
+    json_t *summary = db_select_by_id(db, SELECT_SUMMARY " AND id = ?", "mission", mission_id, err);
 
     if (summary) {
         complete_summary(summary);
@@ -159,7 +154,6 @@ static json_t *load_mission(struct db *db, int64_t mission_id, enum detail detai
                             struct error *err)
 {
     const struct db_value *id = DB_VALUES(db_integer(mission_id));
-    const struct list_filter its_tasks = { .mission_id = mission_id, .limit = INT64_MAX };
 
     if (!db_begin_reading(db, err)) {
         return NULL;
@@ -172,7 +166,7 @@ static json_t *load_mission(struct db *db, int64_t mission_id, enum detail detai
         ok = json_attach(mission, "points", db_select_json(db, SELECT_POINTS, id, err));
     }
     if (ok && detail != DETAIL_RESULTS) {
-        ok = json_attach(mission, "tasks", tasks_list(db, &its_tasks, err)) &&
+        ok = json_attach(mission, "tasks", load_tasks(db, mission_id, err)) &&
              json_attach(mission, "events", db_select_json(db, SELECT_EVENTS, latest, err)) &&
              json_attach(mission, "scripts", load_scripts(db, id, err));
     }
@@ -189,9 +183,14 @@ json_t *missions_report(struct db *db, int64_t mission_id, struct error *err)
     return load_mission(db, mission_id, DETAIL_REPORT, err);
 }
 
-json_t *missions_whole(struct db *db, int64_t mission_id, struct error *err)
+json_t *missions_tasks_and_scripts(struct db *db, int64_t mission_id, struct error *err)
 {
-    return load_mission(db, mission_id, DETAIL_WHOLE, err);
+    json_t *lists = json_object();
+    bool ok =
+        json_attach(lists, "tasks", load_tasks(db, mission_id, err)) &&
+        json_attach(lists, "scripts", load_scripts(db, DB_VALUES(db_integer(mission_id)), err));
+
+    return json_keep_if(ok, lists);
 }
 
 bool missions_is_settled(struct db *db, int64_t mission_id, bool *is_settled, struct error *err)
@@ -229,13 +228,14 @@ static json_t *summary_even_if_deleted(struct db *db, int64_t mission_id, struct
 json_t *missions_changes(struct db *db, int64_t after, int64_t through, int64_t limit,
                          struct error *err)
 {
-    json_t *changes =
-        db_select_json(db,
-                       "SELECT id AS number, mission_id AS missionId, time AS 'event.time',"
-                       " code AS 'event.code', message AS 'event.message',"
-                       " drone_id AS 'event.droneId', point_id AS 'event.pointId'"
-                       " FROM mission_event WHERE id > ? AND id <= ? ORDER BY id LIMIT ?",
-                       DB_VALUES(db_integer(after), db_integer(through), db_integer(limit)), err);
+    json_t *changes = db_select_json(
+        db,
+        "SELECT id AS number, mission_id AS missionId, time AS 'event.time',"
+        " code AS 'event.code', message AS 'event.message',"
+        " drone_id AS 'event.droneId', point_id AS 'event.pointId'"
+        " FROM mission_event WHERE id > ? AND id <= ?"
+        " AND (mission_id NOT IN hidden_mission OR code = 'deleted') ORDER BY id LIMIT ?",
+        DB_VALUES(db_integer(after), db_integer(through), db_integer(limit)), err);
     /* A summary counts every point, so it is reused for a run of events of the same mission. */
     json_t *summary = NULL;
     bool ok = changes;
@@ -251,28 +251,4 @@ json_t *missions_changes(struct db *db, int64_t after, int64_t through, int64_t 
     }
     json_decref(summary);
     return json_keep_if(ok, changes);
-}
-
-json_t *missions_measurements(struct db *db, const struct measurement_filter *filter,
-                              const json_t *after, int64_t limit, struct error *err)
-{
-    return db_select_json(
-        db,
-        "SELECT mission_id AS missionId, mission.name AS missionName, point_id AS pointId,"
-        " mission_point.name AS pointName, drone_id AS droneId, time, magnitude, value, unit,"
-        " samples AS sampleCount, spread, tilt,"
-        " taken.latitude AS 'position.latitude', taken.longitude AS 'position.longitude',"
-        " altitude AS 'position.altitude', taken.height AS 'position.height'"
-        " FROM measurement AS taken"
-        " CROSS JOIN mission_point USING (mission_id, point_id) "
-        " CROSS JOIN mission ON id = mission_id"
-        " WHERE (mission_id, point_id, time) > (?1, ?2, ?8) AND mission_id <= coalesce(?3, 1e18)"
-        "   AND (?4 IS NULL OR point_id = ?4) AND time BETWEEN ?5 AND ?6"
-        " ORDER BY mission_id, point_id, time LIMIT ?7",
-        DB_VALUES(db_integer(after ? json_integer_at(after, "missionId") : filter->mission_id),
-                  db_integer(json_integer_at(after, "pointId")), db_optional(filter->mission_id),
-                  db_optional(filter->point_id), db_integer(filter->start_ms),
-                  db_integer(filter->end_ms), db_integer(limit),
-                  db_integer(json_integer_at(after, "time"))),
-        err);
 }

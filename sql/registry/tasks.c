@@ -14,7 +14,7 @@
 #define OF_SENSOR                                                                                  \
     " AND (?4 IS NULL OR EXISTS (SELECT 1 FROM task_sensor"                                        \
     "   WHERE task_id = task.id AND sensor_id = ?4))"
-#define PAGE_BY(id) " AND " id " > ?1 ORDER BY " id " LIMIT ?5"
+#define PAGE_BY(id) " AND mission_id NOT IN hidden_mission AND " id " > ?1 ORDER BY " id " LIMIT ?5"
 
 static bool attach_devices(struct db *db, int64_t task_id, enum device_kind kind,
                            const struct id_list *devices, struct error *err)
@@ -38,8 +38,9 @@ bool tasks_attach_devices(struct db *db, const struct task *task, struct error *
 
 static bool check_mission_and_drone(struct db *db, const struct task *task, struct error *err)
 {
-    return json_discard(db_select_by_id(db, "SELECT id FROM mission WHERE id = ?", "mission",
-                                        task->mission_id, err)) &&
+    return json_discard(db_select_by_id(
+               db, "SELECT id FROM mission WHERE id = ? AND hidden IS NOT 'deleted'", "mission",
+               task->mission_id, err)) &&
            (!task->drone_id || devices_check(db, DEVICE_DRONE, task->drone_id, err));
 }
 

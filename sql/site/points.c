@@ -4,6 +4,8 @@
 
 #include "core/base/text.h"
 #include "sql/db/query.h"
+#include "sql/db/slices.h"
+#include "sql/site/editions.h"
 
 #define VALUES_OF(point)                                                                           \
     db_optional((point)->id), db_text((point)->name), db_real((point)->place.latitude_deg),        \
@@ -14,22 +16,36 @@
  * limited. */
 enum { MAX_POINTS_AT_ONE_PLACE = 100 };
 
-static const char FIND[] =
-    "SELECT id, name, TRUE FROM point WHERE id = ?1 UNION ALL"
-    " SELECT id, name, name = coalesce(?2, name) AND height IS coalesce(?5, height) FROM point"
-    " WHERE ?1 ISNULL AND latitude = ?3 AND longitude = ?4";
-static const char CHANGE[] = "UPDATE point SET (name, latitude, longitude, height)"
-                             "   = (?2, ?3, ?4, iif(?6, ?5, coalesce(?5, height)))"
-                             " WHERE id = ?1 AND (name, latitude, longitude, height)"
-                             "   IS NOT (?2, ?3, ?4, iif(?6, ?5, coalesce(?5, height)))";
+/* In these, ?6 is the edition. */
+static const char FIND_BY_ID[] =
+    "SELECT id, name, TRUE FROM edition_point WHERE edition = ?6 AND id = ?1";
+static const char FIND_BY_PLACE[] =
+    "SELECT id, name, name = coalesce(?2, name) AND height IS coalesce(?5, height)"
+    " FROM edition_point INDEXED BY point_by_place"
+    " WHERE edition = ?6 AND latitude = ?3 AND longitude = ?4";
+static const char CHANGE[] =
+    "UPDATE edition_point SET (name, latitude, longitude, height)"
+    "   = (?2, ?3, ?4, iif(?7, ?5, coalesce(?5, height)))"
+    " WHERE edition = ?6 AND id = ?1 AND (name, latitude, longitude, height)"
+    "   IS NOT (?2, ?3, ?4, iif(?7, ?5, coalesce(?5, height)))";
 static const char ADD[] =
-    "INSERT INTO point (id, name, latitude, longitude, height) VALUES (?1, ?2, ?3, ?4, ?5)";
+    "INSERT INTO edition_point (id, name, latitude, longitude, height, edition)"
+    " VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+
+struct storing {
+    struct db *db;
+    struct site *site;
+    struct points_draft *into; /* a draft, or the current edition */
+    size_t steps;
+};
 
 /* Looks for the stored point that matches, and copies its id. A point without a name gets the
  * stored name. */
-static bool find_point(struct db *db, struct site_point *point, bool *is_found, struct error *err)
+static bool find_point(struct db *db, int64_t edition, struct site_point *point, bool *is_found,
+                       struct error *err)
 {
-    struct db_rows rows = db_query(db, FIND, DB_VALUES(VALUES_OF(point)));
+    struct db_rows rows = db_query(db, point->id ? FIND_BY_ID : FIND_BY_PLACE,
+                                   DB_VALUES(VALUES_OF(point), db_integer(edition)));
     int seen = 0;
 
     for (*is_found = false; !*is_found && db_next(&rows); seen++) {
@@ -47,30 +63,33 @@ static bool find_point(struct db *db, struct site_point *point, bool *is_found, 
 
 /* The id is chosen here instead of by SQLite, so that one INSERT can also use the id as the default
  * name. */
-static bool store_point(struct db *db, struct site_point *point, int64_t *last_id,
-                        struct site_changes *changes, struct error *err)
+static bool store_point(struct db *db, struct site_point *point, struct points_draft *into,
+                        struct error *err)
 {
+    const struct db_value edition = db_integer(into->edition);
+    struct site_changes *changes = &into->changes;
     bool has_id = point->id;
     bool is_found;
 
-    if (!find_point(db, point, &is_found, err)) {
+    if (!find_point(db, into->edition, point, &is_found, err)) {
         return false;
     }
     if (is_found) {
         bool ok =
             !has_id ||
-            db_execute(db, CHANGE, DB_VALUES(VALUES_OF(point), db_integer(changes->is_exact)), err);
+            db_execute(db, CHANGE,
+                       DB_VALUES(VALUES_OF(point), edition, db_integer(changes->is_exact)), err);
         changes->changed += has_id ? db_changes(db) : 0;
         return ok;
     }
-    point->id = has_id ? point->id : *last_id + 1;
+    point->id = has_id ? point->id : into->last_id + 1;
     point->name = point->name ? point->name : text_format("%" PRId64, point->id);
-    *last_id = point->id > *last_id ? point->id : *last_id;
+    into->last_id = point->id > into->last_id ? point->id : into->last_id;
     changes->added++;
     return (point->id <= ID_MAX ||
             FAIL(err, ERROR_CONFLICT, "no_free_id",
                  "the highest possible id has been used; give the point an id")) &&
-           db_execute(db, ADD, DB_VALUES(VALUES_OF(point)), err);
+           db_execute(db, ADD, DB_VALUES(VALUES_OF(point), edition), err);
 }
 
 static bool warn_if_far_from_stored(struct db *db, struct site *site, struct error *err)
@@ -90,31 +109,102 @@ static bool warn_if_far_from_stored(struct db *db, struct site *site, struct err
     return db_finish(&rows, err);
 }
 
-bool points_store(struct db *db, struct site *site, struct site_changes *changes, struct error *err)
+static bool load_last_id(struct db *db, int64_t *last_id, struct error *err)
 {
-    int64_t changed_before = changes->changed;
-    int64_t last_id;
-    int64_t count;
-    bool ok = warn_if_far_from_stored(db, site, err) &&
-              db_select_integer(db, "SELECT seq FROM sqlite_sequence WHERE name = 'point'", NULL,
-                                &last_id, err);
+    return db_select_integer(db, "SELECT last_point_id FROM site", NULL, last_id, err);
+}
 
-    /* Points that have ids are stored first, so that their ids are not given to other points. */
-    for (size_t i = 0; ok && i < site->point_count; i++) {
-        ok = !site->points[i].id || store_point(db, &site->points[i], &last_id, changes, err);
-    }
-    for (size_t i = 0; ok && i < site->point_count; i++) {
-        ok = site->points[i].id || store_point(db, &site->points[i], &last_id, changes, err);
-    }
-    if (changes->changed > changed_before && !changes->is_exact) {
+/* The points are gone through twice. Points that have ids are stored first, so that their ids are
+ * not given to other points. */
+static bool store_next(void *context, bool *is_done, struct error *err)
+{
+    struct storing *storing = context;
+    size_t count = storing->site->point_count;
+    struct site_point *point = &storing->site->points[storing->steps % count];
+    bool is_its_turn = (storing->steps < count) == (point->id != 0);
+
+    *is_done = ++storing->steps == 2 * count;
+    return !is_its_turn || store_point(storing->db, point, storing->into, err);
+}
+
+static bool finish_storing(struct db *db, struct site *site, const struct points_draft *stored,
+                           struct site_changes *changes, struct error *err)
+{
+    int64_t count;
+
+    changes->added += stored->changes.added;
+    changes->changed += stored->changes.changed;
+    if (stored->changes.changed > 0 && !changes->is_exact) {
         site_note(site, "%" PRId64 " points replace stored points with the same ids",
-                  changes->changed - changed_before);
+                  stored->changes.changed);
     }
-    return ok && db_select_integer(db, "SELECT count(*) FROM point", NULL, &count, err) &&
+    return db_execute(db, "UPDATE site SET last_point_id = ?",
+                      DB_VALUES(db_integer(stored->last_id)), err) &&
+           db_select_integer(db, "SELECT count(*) FROM point", NULL, &count, err) &&
            (count <= SITE_MAX_POINTS ||
             FAIL(err, ERROR_TOO_LARGE, "too_many_points",
                  "the site would have %" PRId64 " points, and the limit is %d", count,
                  SITE_MAX_POINTS));
+}
+
+bool points_store(struct db *db, struct site *site, struct site_changes *changes, struct error *err)
+{
+    struct points_draft current = { .changes.is_exact = changes->is_exact };
+    struct storing storing = { db, site, .into = &current };
+
+    if (site->point_count == 0) {
+        return true;
+    }
+    bool ok = warn_if_far_from_stored(db, site, err) &&
+              editions_edit_current(db, &current.edition, err) &&
+              load_last_id(db, &current.last_id, err);
+    for (bool is_done = false; ok && !is_done;) {
+        ok = store_next(&storing, &is_done, err);
+    }
+    return ok && finish_storing(db, site, &current, changes, err);
+}
+
+static bool check_draft(void *context, struct error *err)
+{
+    const struct storing *storing = context;
+
+    return editions_check_draft(storing->db, storing->into->edition, err);
+}
+
+bool points_prepare(struct db *db, struct site *site, struct points_draft *draft, struct error *err)
+{
+    struct storing storing = { db, site, .into = draft };
+
+    return editions_begin_draft(db, &draft->edition, err) &&
+           load_last_id(db, &draft->last_id, err) && editions_fill_draft(db, draft->edition, err) &&
+           (site->point_count == 0 ||
+            db_write_in_slices(db, &(struct sliced_job){ check_draft, store_next, &storing }, err));
+}
+
+bool points_publish(struct db *db, struct site *site, const struct points_draft *draft,
+                    struct site_changes *changes, struct error *err)
+{
+    return warn_if_far_from_stored(db, site, err) && editions_publish(db, draft->edition, err) &&
+           finish_storing(db, site, draft, changes, err);
+}
+
+bool points_remove(struct db *db, int64_t id, bool *is_found, struct error *err)
+{
+    int64_t edition = 0;
+
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok = id ? editions_edit_current(db, &edition, err) &&
+                       db_execute(db, "DELETE FROM edition_point WHERE edition = ? AND id = ?",
+                                  DB_VALUES(db_integer(edition), db_integer(id)), err)
+                 : editions_begin_draft(db, &edition, err) && editions_publish(db, edition, err);
+    *is_found = !id || db_changes(db) > 0;
+    ok = db_end(db, ok, err);
+    if (ok && !id) {
+        editions_sweep(db, edition);
+    }
+    return ok;
 }
 
 bool points_load(struct db *db, int64_t id, struct site *site, struct error *err)
@@ -168,17 +258,19 @@ json_t *points_get(struct db *db, int64_t id, int64_t now_ms, struct error *err)
 
 bool points_remove_unchanged(struct db *db, const struct site *site, struct error *err)
 {
-    bool ok = true;
+    int64_t edition = 0;
 
     if (!db_begin(db, err)) {
         return false;
     }
+    bool ok = editions_edit_current(db, &edition, err);
     for (const struct site_point *point = site->points;
          ok && point < site->points + site->point_count; point++) {
         ok = db_execute(
             db,
-            "DELETE FROM point WHERE (id, name, latitude, longitude, height) IS (?, ?, ?, ?, ?)",
-            DB_VALUES(VALUES_OF(point)), err);
+            "DELETE FROM edition_point"
+            " WHERE (id, name, latitude, longitude, height, edition) IS (?, ?, ?, ?, ?, ?)",
+            DB_VALUES(VALUES_OF(point), db_integer(edition)), err);
     }
     return db_end(db, ok, err);
 }

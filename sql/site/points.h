@@ -19,6 +19,24 @@ struct site_changes {
 bool points_store(struct db *db, struct site *site, struct site_changes *changes,
                   struct error *err);
 
+/* For more points than one short transaction can store, points_store has two halves. */
+struct points_draft {
+    int64_t edition; /* see editions.h; the caller sweeps afterwards */
+    int64_t last_id;
+    struct site_changes changes;
+};
+
+/* Stores the points in a draft, in slices. Set `draft->changes.is_exact` first. */
+bool points_prepare(struct db *db, struct site *site, struct points_draft *draft,
+                    struct error *err);
+
+/* Makes the draft's points the site's. Call this in a transaction, after editions_check_draft. */
+bool points_publish(struct db *db, struct site *site, const struct points_draft *draft,
+                    struct site_changes *changes, struct error *err);
+
+/* Removes point `id`, or every point if `id` is 0. *is_found is false if there is no point `id`. */
+bool points_remove(struct db *db, int64_t id, bool *is_found, struct error *err);
+
 /* Appends point `id` to `site`, or every point in order of id if `id` is 0. */
 bool points_load(struct db *db, int64_t id, struct site *site, struct error *err);
 

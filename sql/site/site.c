@@ -1,6 +1,8 @@
 #include "sql/site/site.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "core/base/fields.h"
 #include "core/base/memory.h"
@@ -8,6 +10,10 @@
 #include "core/site/grid.h"
 #include "core/site/site_json.h"
 #include "sql/db/query.h"
+#include "sql/site/editions.h"
+
+/* More points than this go through a draft, which is begun again if the site changes meanwhile. */
+enum { MAX_POINTS_AT_ONCE = 2000, DRAFT_ATTEMPTS = 3 };
 
 static bool store_elevation(struct db *db, double elevation_m, struct error *err)
 {
@@ -60,43 +66,74 @@ static void note_unreachable(struct site *with_notes, const struct site *site,
     }
 }
 
-static bool note_for_all_points(struct db *db, struct site *with_notes, const struct zones *zones,
-                                struct error *err)
+/* `draft` is NULL unless the points have been prepared in a draft. */
+static bool store_parts(struct db *db, struct site *site, const struct points_draft *draft,
+                        bool is_dry_run, struct site_changes *changes, struct error *err)
 {
-    struct site stored = { 0 };
-    bool ok = points_load(db, 0, &stored, err);
-
-    note_unreachable(with_notes, &stored, zones);
-    site_free(&stored);
-    return ok;
-}
-
-static bool store_parts(struct db *db, struct site *site, struct site_changes *changes,
-                        struct error *err)
-{
-    int64_t before;
-    int64_t after;
+    int64_t before = 0;
+    int64_t after = 0;
     struct zones zones;
-    bool ok = areas_revision(db, &before, err) && areas_store(db, site, changes, err) &&
+    struct site all_points = { 0 };
+
+    if (!db_begin(db, err)) {
+        return false;
+    }
+    bool ok = (!draft || editions_check_draft(db, draft->edition, err)) &&
+              areas_revision(db, &before, err) && areas_store(db, site, changes, err) &&
               areas_revision(db, &after, err) && areas_load_zones(db, &zones, err) &&
               (before == after || check_flying_vehicles(db, &zones, err)) &&
               (!site->has_elevation || store_elevation(db, site->elevation_m, err)) &&
-              points_store(db, site, changes, err) && pads_store(db, site, changes, err);
+              (draft ? points_publish(db, site, draft, changes, err)
+                     : points_store(db, site, changes, err)) &&
+              pads_store(db, site, changes, err) &&
+              (before == after || points_load(db, 0, &all_points, err));
 
-    if (ok && before == after) {
-        note_unreachable(site, site, &zones);
+    ok = db_end(db, ok && !is_dry_run, err) || (ok && is_dry_run);
+    if (ok) {
+        note_unreachable(site, before == after ? site : &all_points, &zones);
     }
-    return ok && (before == after || note_for_all_points(db, site, &zones, err));
+    site_free(&all_points);
+    return ok;
+}
+
+/* Takes back the ids and names that a failed attempt has filled in. */
+static void restore_points(struct site *site, const struct site_point *given)
+{
+    for (size_t i = 0; i < site->point_count; i++) {
+        if (!given[i].name) {
+            free(site->points[i].name);
+        }
+        site->points[i] = given[i];
+    }
+}
+
+static bool store_through_draft(struct db *db, struct site *site, bool is_dry_run,
+                                struct site_changes *changes, struct error *err)
+{
+    struct site_point *given = memory_new(site->point_count, sizeof *given);
+    bool ok = false;
+
+    memcpy(given, site->points, site->point_count * sizeof *given);
+    for (int attempt = 0; attempt < DRAFT_ATTEMPTS; attempt++) {
+        struct points_draft draft = { .changes.is_exact = changes->is_exact };
+        ok = points_prepare(db, site, &draft, err) &&
+             store_parts(db, site, &draft, is_dry_run, changes, err);
+        editions_sweep(db, draft.edition);
+        if (ok || strcmp(err->code, "site_changed") != 0) {
+            break;
+        }
+        restore_points(site, given);
+    }
+    free(given);
+    return ok;
 }
 
 bool site_store(struct db *db, struct site *site, bool is_dry_run, struct site_changes *changes,
                 struct error *err)
 {
-    if (!db_begin(db, err)) {
-        return false;
-    }
-    bool ok = store_parts(db, site, changes, err);
-    return db_end(db, ok && !is_dry_run, err) || (ok && is_dry_run);
+    return site->point_count > MAX_POINTS_AT_ONCE
+               ? store_through_draft(db, site, is_dry_run, changes, err)
+               : store_parts(db, site, NULL, is_dry_run, changes, err);
 }
 
 static bool load_elevation(struct db *db, struct site *site, struct error *err)
@@ -149,10 +186,9 @@ json_t *site_change(struct db *db, json_t *changes, struct error *err)
 static const struct part_table {
     const char *unknown;
     bool (*load)(struct db *db, int64_t id, struct site *site, struct error *err);
-    const char *removal;
+    const char *removal; /* points_remove removes points */
 } TABLES[] = {
-    [KIND_POINT] = { "unknown_point", points_load,
-                     "DELETE FROM point WHERE id BETWEEN ?1 AND iif(?1, ?1, 1 << 62)" },
+    [KIND_POINT] = { "unknown_point", points_load, NULL },
     [KIND_PAD] = { "unknown_pad", pads_load, "DELETE FROM pad WHERE ?1 IN (0, id)" },
     [KIND_AREA] = { "unknown_area", areas_load, "DELETE FROM area WHERE ?1 IN (0, id)" },
 };
@@ -263,6 +299,12 @@ json_t *site_part_change(struct db *db, enum site_kind kind, int64_t id, json_t 
 
 bool site_part_remove(struct db *db, enum site_kind kind, int64_t id, struct error *err)
 {
+    bool is_found = false;
+
+    if (kind == KIND_POINT) {
+        return points_remove(db, id, &is_found, err) &&
+               (is_found || refuse_as_unknown(kind, id, err));
+    }
     return db_execute(db, TABLES[kind].removal, DB_VALUES(db_integer(id)), err) &&
            (!id || db_changes(db) || refuse_as_unknown(kind, id, err));
 }

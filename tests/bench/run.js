@@ -11,6 +11,7 @@ const ALL = [
   "swarm",
   "fifty",
   "site",
+  "bulk",
   "console",
   "idle",
 ];

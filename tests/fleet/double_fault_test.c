@@ -76,7 +76,7 @@ TEST(a_vehicle_that_blocks_a_point_and_cannot_measure_it_moves_away)
     static const struct geo_offset points[] = { { 100, 0 }, { 50, 0 } };
     struct fleet *fleet = fleet_new((struct fleet_config){ 2, .point_count = 2, .points = points });
 
-    execute(fleet, "UPDATE point SET height = 45 WHERE id = 2");
+    execute(fleet, "UPDATE edition_point SET height = 45 WHERE id = 2");
     assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1, 2]")), 2);
     assert_int_equal(count_events(fleet, "not_cleared"), 1);
     assert_int_equal(count_events(fleet, "low_battery"), 0);

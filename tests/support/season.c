@@ -17,7 +17,7 @@
 
 /* clang-format off */
 static const char *const FLEET[] = {
-    COUNT_TO("100") " INSERT INTO point SELECT n, 'H' || n, 37.09 + n / 10 * 2e-4,"
+    COUNT_TO("100") " INSERT INTO edition_point SELECT 0, n, 'H' || n, 37.09 + n / 10 * 2e-4,"
                     " -2.36 + n % 10 * 2e-4, NULL FROM counted",
     COUNT_TO("4") " INSERT INTO drone SELECT n, 'Vehicle ' || n FROM counted"
                   " UNION ALL VALUES (25, 'Visitor')",
@@ -62,7 +62,7 @@ static const char *const FLEET[] = {
     " ORDER BY time",
     "INSERT INTO mission_script (mission_id, time, policy, files, conditions)"
     " SELECT id, requested_at, policy, '{}', '{}' FROM mission",
-    "UPDATE point SET latitude = latitude + 1e-4 WHERE id = 100",
+    "UPDATE edition_point SET latitude = latitude + 1e-4 WHERE id = 100",
 };
 
 /* Here ?3 and ?4 are a drone's sample and a sensor's. */

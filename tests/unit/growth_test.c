@@ -2,6 +2,7 @@
  * in a season of ten times the size. */
 #include "sql/db/internal.h"
 #include "sql/db/query.h"
+#include "sql/missions/deletion.h"
 #include "sql/missions/missions.h"
 #include "sql/missions/queue.h"
 #include "sql/missions/vehicles.h"
@@ -137,7 +138,7 @@ TEST(a_point_has_the_last_measurement_that_is_left_at_its_place)
     assert_succeeds(db_begin(db, &err), err);
     assert_true(db_execute(db, "DELETE FROM measurement WHERE mission_id = 221", NULL, &err));
     assert_int_equal(last_mission_at(db, 1), 200);
-    assert_succeeds(missions_delete(db, 200, SEASON_END_MS, &err), err);
+    assert_succeeds(deletion_begin(db, 200, SEASON_END_MS, &err), err);
     assert_int_equal(last_mission_at(db, 1), 150);
     db_end(db, false, &err);
 }

@@ -1,6 +1,6 @@
 /* Writes samples as JSON, which is also the format of a mission's export. */
 #include "fcgi/history/export/export.h"
-#include "sql/missions/missions.h"
+#include "fcgi/shared/mission_reply.h"
 
 struct list {
     struct export *export;
@@ -41,15 +41,9 @@ static void write_id(struct buffer *output, const char *key, int64_t id)
 /* The mission is read after the samples, so that it lists the task of every sample. */
 static bool write_mission(struct export *export, struct error *err)
 {
-    struct db *fleet = request_fleet_db(export->request, err);
-    json_t *mission =
-        fleet ? missions_whole(fleet, export->selection->filter.streams.mission_id, err) : NULL;
-
-    if (mission) {
-        buffer_append_text(export->output, ",\n\"mission\":");
-        json_append_text(export->output, mission);
-    }
-    return json_discard(mission);
+    buffer_append_text(export->output, ",\n\"mission\":");
+    return mission_reply_append(export->request, export->selection->filter.streams.mission_id,
+                                REPORT_WHOLE, err);
 }
 
 bool export_json(struct export *export, struct error *err)

@@ -149,7 +149,7 @@ static bool import(const char *path, const char *data, struct error *err)
         server_folder_enter(data, PROGRAM);
         ok = write_export(&samples, summary.vehicle_id, &text, err) &&
              importer_load(&(struct recording){ text.data, .length = text.length },
-                           recording_read_export, err);
+                           recording_read_export, NULL, err);
         cli_audit_record(ok, err);
     }
     buffer_free(&text);

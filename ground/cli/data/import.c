@@ -18,14 +18,22 @@
 #include "ground/cli/shared/commands.h"
 #include "ground/cli/shared/server_folder.h"
 
-static bool mentions(const struct recording *file, const char *word)
+static bool mentions(struct recording *file, const char *word)
 {
-    return file->length > 0 && memmem(file->bytes, file->length, word, strlen(word));
+    size_t word_length = strlen(word);
+
+    for (size_t at = 0, length; (length = recording_piece_at(file, at)) > 0; at += length) {
+        size_t overlap = at > word_length ? word_length : 0;
+        if (memmem(file->bytes + at - overlap, length + overlap, word, word_length)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Returns NULL if the file is a site. A .json file may be a site or an export, so its contents
  * decide. */
-static recording_reader *reader_for(const char *path, const struct recording *file)
+static recording_reader *reader_for(const char *path, struct recording *file)
 {
     const char *ending = strrchr(path, '.');
 
@@ -69,10 +77,15 @@ static bool import_recording(struct server *server, const char *path, struct rec
     struct error why;
 
     text_copy(name, sizeof name, basename(path));
-    return (importer_check(recording, read, &options, &why) ||
-            FAIL(err, why.kind, why.code, "%s: %s", path, why.message)) &&
-           enter(server->settings.data, err) && ensure_ingest(server, err) &&
-           importer_load(recording, read, err);
+
+    struct staging *lists = staging_open(err);
+    bool ok = lists &&
+              (importer_check(recording, read, &options, lists, &why) ||
+               FAIL(err, why.kind, why.code, "%s: %s", path, why.message)) &&
+              enter(server->settings.data, err) && data_folder_await("import", err) &&
+              ensure_ingest(server, err) && importer_load(recording, read, lists, err);
+    staging_close(lists);
+    return ok;
 }
 
 static bool import_site(const char *data, const char *path, enum site_kind areas_as,
@@ -111,7 +124,7 @@ int command_import(int argc, char **argv)
         .operand_name = "FILE",
         .operand = &path,
     };
-    struct recording recording = { 0 };
+    struct recording recording = { .is_mapped = true };
     enum site_kind areas_as;
     struct error err;
 

@@ -24,14 +24,37 @@ struct importer {
     int64_t duplicates;
 };
 
-static bool ignore_sample(void *context, const struct stream_name *stream,
-                          const struct payload *payload, struct error *err)
+/* What the first reading of a recording gathers. The mission may come last in the file, so the
+ * streams are compared with its tasks afterwards. */
+struct survey {
+    struct staging *lists;
+    json_t *streams; /* {"taskId", "kind", "sourceId"}, each under a key of its own */
+};
+
+static bool note_stream(void *context, const struct stream_name *stream,
+                        const struct payload *payload, struct error *err)
 {
-    (void)context;
-    (void)stream;
+    struct survey *survey = context;
+    char key[64];
+
     (void)payload;
     (void)err;
+    snprintf(key, sizeof key, "%" PRId64 " %d %" PRId64, stream->task_id, (int)stream->kind,
+             stream->source_id);
+    if (!json_object_get(survey->streams, key)) {
+        json_attach(survey->streams, key,
+                    json_pack("{s:I, s:i, s:I}", "taskId", (json_int_t)stream->task_id, "kind",
+                              stream->kind, "sourceId", (json_int_t)stream->source_id));
+    }
     return true;
+}
+
+static bool stage_item(void *context, enum mission_list list, const char *text, size_t length,
+                       struct error *err)
+{
+    const struct survey *survey = context;
+
+    return staging_add(survey->lists, list, text, length, err);
 }
 
 static const json_t *find_task(const json_t *mission, int64_t task_id, struct error *err)
@@ -48,17 +71,59 @@ static const json_t *find_task(const json_t *mission, int64_t task_id, struct er
     return NULL;
 }
 
-static bool check_listed(void *mission, const struct stream_name *stream,
-                         const struct payload *payload, struct error *err)
+static bool task_uses(const json_t *task, enum stream_kind kind, int64_t source_id)
 {
-    (void)payload;
-    return find_task(mission, stream->task_id, err);
+    const json_t *sensors = json_object_get(task, "sensors");
+
+    if (kind == STREAM_DRONE) {
+        return json_integer_at(json_object_get(task, "drone"), "droneId") == source_id;
+    }
+    for (size_t i = 0; i < json_array_size(sensors); i++) {
+        if (json_integer_at(json_array_get(sensors, i), "sensorId") == source_id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_listed(const json_t *mission, json_t *streams, struct error *err)
+{
+    const char *key;
+    json_t *stream;
+
+    json_object_foreach (streams, key, stream) {
+        int64_t task_id = json_integer_at(stream, "taskId");
+        int64_t source_id = json_integer_at(stream, "sourceId");
+        enum stream_kind kind = (enum stream_kind)json_integer_at(stream, "kind");
+        const json_t *task = find_task(mission, task_id, err);
+        if (!task) {
+            return false;
+        }
+        if (!task_uses(task, kind, source_id)) {
+            return FAIL(err, ERROR_INVALID, "bad_export",
+                        "it has samples of %s %" PRId64 ", which task %" PRId64 " does not list",
+                        stream_kind_name(kind), source_id, task_id);
+        }
+    }
+    return true;
+}
+
+static bool survey_recording(struct recording *recording, recording_reader *read,
+                             struct staging *lists, struct error *err)
+{
+    struct survey survey = { lists, json_object() };
+    bool ok = read(recording, (struct recording_sink){ note_stream, &survey, stage_item }, err) &&
+              staging_check(lists, err) &&
+              (!recording->mission || check_listed(recording->mission, survey.streams, err));
+
+    json_decref(survey.streams);
+    return ok;
 }
 
 bool importer_check(struct recording *recording, recording_reader *read,
-                    const struct import_options *options, struct error *err)
+                    const struct import_options *options, struct staging *lists, struct error *err)
 {
-    if (!read(recording, (struct recording_sink){ ignore_sample, NULL }, err)) {
+    if (!survey_recording(recording, read, lists, err)) {
         return false;
     }
     json_t *mission = recording->mission;
@@ -67,8 +132,8 @@ bool importer_check(struct recording *recording, recording_reader *read,
     if (!json_object_get(mission, "missionId") && !json_object_get(mission, "name")) {
         json_attach(mission, "name", json_string(options->name));
     }
-    if (mission && !read(recording, (struct recording_sink){ check_listed, mission }, err)) {
-        return false;
+    if (mission && !*json_text_at(mission, "uid")) {
+        return FAIL(err, ERROR_INVALID, "bad_export", "its mission has no uid");
     }
     if (options->drone_id &&
         (json_array_size(tasks) != 1 || json_object_get(mission, "missionId"))) {
@@ -96,11 +161,11 @@ static bool register_stream(void *context, const struct stream_name *stream,
 }
 
 static bool register_all(struct importer *importer, struct recording *recording,
-                         recording_reader *read, struct error *err)
+                         recording_reader *read, struct staging *lists, struct error *err)
 {
     return recording->mission
-               ? missions_import(importer->fleet, recording->mission, err)
-               : read(recording, (struct recording_sink){ register_stream, importer }, err);
+               ? import_store(importer->fleet, recording->mission, lists, err)
+               : read(recording, (struct recording_sink){ register_stream, importer, NULL }, err);
 }
 
 /* Replaces the recording's ids with the ids that the mission and its task have on this server. */
@@ -169,16 +234,18 @@ static void report(const struct importer *importer, const struct recording *reco
     }
 }
 
-bool importer_load(struct recording *recording, recording_reader *read, struct error *err)
+bool importer_load(struct recording *recording, recording_reader *read, struct staging *lists,
+                   struct error *err)
 {
     struct importer importer = {
         .mission = recording->mission,
         .fleet = db_open_fleet(DATA_FLEET_DB, err),
         .batch = json_array(),
     };
-    bool ok = importer.fleet && register_all(&importer, recording, read, err) &&
-              read(recording, (struct recording_sink){ add_sample, &importer }, err) &&
-              send_batch(&importer, err);
+    bool ok = importer.fleet && register_all(&importer, recording, read, lists, err) &&
+              read(recording, (struct recording_sink){ add_sample, &importer, NULL }, err) &&
+              send_batch(&importer, err) &&
+              (!importer.mission || import_finish(importer.fleet, importer.mission, lists, err));
 
     if (ok) {
         report(&importer, recording);

@@ -28,16 +28,61 @@ CREATE TRIGGER measurement_deleted AFTER DELETE ON measurement BEGIN
     ) WHERE mission_id = old.mission_id AND point_id = old.point_id AND last_time = old.time;
 END;
 
+-- A big mission is imported and deleted in many short transactions, and is hidden meanwhile.
+ALTER TABLE mission ADD COLUMN hidden TEXT CHECK (hidden IN ('importing', 'deleted'));
+
+CREATE INDEX mission_hidden ON mission (hidden) WHERE hidden IS NOT NULL;
+CREATE VIEW hidden_mission AS SELECT id FROM mission WHERE hidden IS NOT NULL;
+
 -- When each mission last measured a point, with the place that the point had then.
 DROP VIEW visit;
 CREATE VIEW visit AS
-SELECT point_id, last_time AS time, latitude, longitude FROM mission_point WHERE last_time IS NOT NULL;
+SELECT point_id, last_time AS time, latitude, longitude FROM mission_point
+WHERE last_time IS NOT NULL AND mission_id NOT IN hidden_mission;
 
 DROP VIEW mission_point_state;
 CREATE VIEW mission_point_state AS SELECT *, last_time AS measured_at FROM mission_point;
 
 -- Points that were given by coordinates or measured by hand have ids above 1,000,000,000.
 CREATE INDEX measurement_off_site ON measurement (time) WHERE point_id > 1000000000;
+
+-- A long report is read in pages. It leaves out the measurements that were stored after it began,
+-- which it tells by their serial numbers, because a measurement may arrive long after its time.
+ALTER TABLE measurement ADD COLUMN serial INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE mission ADD COLUMN last_serial INTEGER NOT NULL DEFAULT 0;
+
+CREATE TRIGGER measurement_numbered AFTER INSERT ON measurement WHEN new.serial > 0 BEGIN
+    UPDATE mission SET last_serial = new.serial WHERE id = new.mission_id;
+END;
+
+CREATE INDEX mission_point_in_order ON mission_point (mission_id, ordinal);
+
+-- The site's points are kept in editions. See sql/site/editions.h.
+ALTER TABLE site ADD COLUMN edition INTEGER NOT NULL DEFAULT 0;      -- the current one
+ALTER TABLE site ADD COLUMN last_edition INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE site ADD COLUMN oldest_draft INTEGER NOT NULL DEFAULT 1; -- that is not out of date
+ALTER TABLE site ADD COLUMN last_point_id INTEGER NOT NULL DEFAULT 0;
+
+UPDATE site SET last_point_id = coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'point'), 0);
+
+CREATE TABLE edition_point (
+    edition   INTEGER NOT NULL,
+    id        INTEGER NOT NULL,
+    name      TEXT NOT NULL,
+    latitude  REAL NOT NULL,
+    longitude REAL NOT NULL,
+    height    REAL,
+    PRIMARY KEY (edition, id)
+) STRICT, WITHOUT ROWID;
+
+INSERT INTO edition_point SELECT 0, * FROM point;
+DROP TABLE point;
+
+CREATE INDEX point_by_place ON edition_point (edition, latitude, longitude);
+
+CREATE VIEW point AS
+SELECT id, name, latitude, longitude, height FROM edition_point
+WHERE edition = (SELECT edition FROM site WHERE site.id = 1);
 
 -- Ids that the server has picked, which an outside program may pick too. See sql/missions/reserved.h.
 

@@ -1,0 +1,23 @@
+/* Writes a mission's report as JSON text, a page at a time, for a mission of any size. The text
+ * shows the mission as it was when the writing began, however long the writing takes. */
+#pragma once
+
+#include "core/base/json.h"
+#include "sql/db/db.h"
+
+enum report_extent {
+    REPORT_LATEST, /* as missions_report gives it */
+    REPORT_WHOLE,  /* with all the measurements and events of a standing request */
+};
+
+struct report_sink {
+    struct buffer *output;
+    /* Is called after each page, while no lock is held, and so may wait. Returning false ends the
+     * writing early, which is not a failure. */
+    bool (*flush)(void *context);
+    void *context;
+};
+
+/* Fails as "unknown_mission" if there is no such mission, or if it is deleted meanwhile. */
+bool report_write(struct db *db, int64_t mission_id, enum report_extent extent,
+                  struct report_sink sink, struct error *err);

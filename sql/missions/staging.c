@@ -1,0 +1,194 @@
+#include "sql/missions/staging.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/base/memory.h"
+#include "core/telemetry/document.h"
+#include "sql/db/query.h"
+
+enum { MAX_COLUMNS = 13, MAX_ITEM_BYTES = 1 << 20 };
+
+struct staging {
+    struct db *db;
+    struct document document;
+    struct buffer texts[MAX_COLUMNS];
+};
+
+enum column_type { COLUMN_ID, COLUMN_WHOLE, COLUMN_REAL, COLUMN_TEXT };
+
+static const char *const TYPE_NAMES[] = {
+    [COLUMN_ID] = "a whole number above 0",
+    [COLUMN_WHOLE] = "a whole number",
+    [COLUMN_REAL] = "a number",
+    [COLUMN_TEXT] = "text",
+};
+
+struct column {
+    const char *key;
+    enum column_type type;
+    bool is_optional;
+    bool is_in_position; /* a member of the item's "position" */
+};
+
+static const char *const CREATE_TABLES[] = {
+    "CREATE TABLE point (point_id INTEGER UNIQUE, name, latitude, longitude, height, failure_code,"
+    " failure)",
+    "CREATE TABLE measurement (point_id INTEGER, drone_id, time, magnitude, value, unit, latitude,"
+    " longitude, altitude, height, samples, spread, tilt)",
+    "CREATE TABLE event (time, drone_id, point_id, code, message)",
+};
+
+static const struct table {
+    const char *item;
+    const char *insert;
+    struct column columns[MAX_COLUMNS];
+} TABLES[] = {
+    [MISSION_POINTS] = { "a point",
+                         "INSERT OR IGNORE INTO point VALUES (?, ?, ?, ?, ?, ?, ?)",
+                         {
+                             { "pointId", .type = COLUMN_ID },
+                             { "name", .type = COLUMN_TEXT },
+                             { "latitude", .type = COLUMN_REAL },
+                             { "longitude", .type = COLUMN_REAL },
+                             { "height", COLUMN_REAL, .is_optional = true },
+                             { "code", COLUMN_TEXT, .is_optional = true },
+                             { "reason", COLUMN_TEXT, .is_optional = true },
+                         } },
+    [MISSION_MEASUREMENTS] = { "a measurement",
+                               "INSERT INTO measurement VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                               {
+                                   { "pointId", .type = COLUMN_ID },
+                                   { "droneId", .type = COLUMN_ID },
+                                   { "time", .type = COLUMN_WHOLE },
+                                   { "magnitude", .type = COLUMN_TEXT },
+                                   { "value", .type = COLUMN_REAL },
+                                   { "unit", .type = COLUMN_TEXT },
+                                   { "latitude", COLUMN_REAL, .is_in_position = true },
+                                   { "longitude", COLUMN_REAL, .is_in_position = true },
+                                   { "altitude", COLUMN_REAL, true, .is_in_position = true },
+                                   { "height", COLUMN_REAL, .is_in_position = true },
+                                   { "sampleCount", COLUMN_WHOLE, .is_optional = true },
+                                   { "spread", COLUMN_REAL, .is_optional = true },
+                                   { "tilt", COLUMN_REAL, .is_optional = true },
+                               } },
+    [MISSION_EVENTS] = { "an event",
+                         "INSERT INTO event VALUES (?, ?, ?, ?, ?)",
+                         {
+                             { "time", .type = COLUMN_WHOLE },
+                             { "droneId", COLUMN_WHOLE, .is_optional = true },
+                             { "pointId", COLUMN_WHOLE, .is_optional = true },
+                             { "code", .type = COLUMN_TEXT },
+                             { "message", .type = COLUMN_TEXT },
+                         } },
+};
+
+struct staging *staging_open(struct error *err)
+{
+    struct staging *staging = memory_new(1, sizeof *staging);
+
+    /* The transaction is never committed, because nothing in it outlasts the import. */
+    staging->db = db_open_temporary(err);
+    bool ok = staging->db && db_begin(staging->db, err);
+    for (size_t i = 0; ok && i < COUNT_OF(CREATE_TABLES); i++) {
+        ok = db_execute(staging->db, CREATE_TABLES[i], NULL, err);
+    }
+    if (!ok) {
+        staging_close(staging);
+        return NULL;
+    }
+    return staging;
+}
+
+void staging_close(struct staging *staging)
+{
+    if (!staging) {
+        return;
+    }
+    for (size_t i = 0; i < MAX_COLUMNS; i++) {
+        buffer_free(&staging->texts[i]);
+    }
+    document_free(&staging->document);
+    db_close(staging->db);
+    free(staging);
+}
+
+struct db *staging_db(const struct staging *staging)
+{
+    return staging->db;
+}
+
+/* Returns false if the token is not of that type. A text value borrows `text`. */
+static bool convert(const struct token *token, enum column_type type, struct buffer *text,
+                    struct db_value *value)
+{
+    if (type == COLUMN_TEXT) {
+        text->length = 0;
+        buffer_append_text(text, "");
+        token_append_plain(token, text);
+        *value = db_text(text->data);
+        return token->kind == TOKEN_TEXT;
+    }
+    double number = token_number(token);
+    bool is_whole = number == floor(number) && fabs(number) <= (double)ID_MAX;
+
+    *value = type != COLUMN_REAL && is_whole ? db_integer((int64_t)number) : db_real(number);
+    return type == COLUMN_REAL ? isfinite(number) : is_whole && (type != COLUMN_ID || number > 0);
+}
+
+static bool read_values(struct staging *staging, const struct table *table, struct db_value *values,
+                        struct error *err)
+{
+    const struct token *item = staging->document.tokens;
+    const struct token *position = token_member(item, "position");
+
+    for (size_t i = 0; i < MAX_COLUMNS && table->columns[i].key; i++) {
+        const struct column *column = &table->columns[i];
+        const struct token *token =
+            token_member(column->is_in_position ? position : item, column->key);
+        const char *prefix = column->is_in_position ? "position." : "";
+
+        values[i] = db_text(NULL);
+        if (!token && !column->is_optional) {
+            return FAIL(err, ERROR_INVALID, "bad_export", "%s has no %s%s", table->item, prefix,
+                        column->key);
+        }
+        if (token && !convert(token, column->type, &staging->texts[i], &values[i])) {
+            return FAIL(err, ERROR_INVALID, "bad_export", "the %s%s of %s must be %s, not %.*s",
+                        prefix, column->key, table->item, TYPE_NAMES[column->type],
+                        token->length < 40 ? (int)token->length : 40, token->text);
+        }
+    }
+    return true;
+}
+
+bool staging_add(struct staging *staging, enum mission_list list, const char *text, size_t length,
+                 struct error *err)
+{
+    const struct table *table = &TABLES[list];
+    struct db_value values[MAX_COLUMNS + 1] = { 0 };
+
+    return (length <= MAX_ITEM_BYTES ||
+            FAIL(err, ERROR_INVALID, "bad_export", "%s is too large", table->item)) &&
+           document_read(&staging->document, text, length, err) &&
+           read_values(staging, table, values, err) &&
+           db_execute(staging->db, table->insert, values, err) &&
+           (db_changes(staging->db) > 0 ||
+            FAIL(err, ERROR_INVALID, "bad_export", "point %" PRId64 " is listed twice",
+                 values[0].integer));
+}
+
+bool staging_check(struct staging *staging, struct error *err)
+{
+    int64_t point_id = 0;
+
+    return db_select_integer(staging->db,
+                             "SELECT point_id FROM measurement"
+                             " WHERE point_id NOT IN (SELECT point_id FROM point)",
+                             NULL, &point_id, err) &&
+           (!point_id ||
+            FAIL(err, ERROR_INVALID, "bad_export",
+                 "it has measurements of point %" PRId64 ", which its mission does not list",
+                 point_id));
+}

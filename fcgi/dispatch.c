@@ -13,9 +13,17 @@
 #include "fcgi/http/reply.h"
 #include "fcgi/routes.h"
 
-static bool refuse_route(struct request *request, const char *method, const char *path,
-                         struct error *err)
+static const char *method_of(const struct request *request)
 {
+    const char *method = request_variable(request, "REQUEST_METHOD");
+
+    return strcmp(method, "HEAD") == 0 ? "GET" : method; /* nginx drops the body */
+}
+
+static bool refuse_route(struct request *request, struct error *err)
+{
+    const char *path = request_variable(request, "PATH_INFO");
+    const char *method = method_of(request);
     struct buffer allowed = { 0 };
 
     for (const struct route *route = ROUTES; route->path; route++) {
@@ -33,19 +41,21 @@ static bool refuse_route(struct request *request, const char *method, const char
     return false;
 }
 
-static bool find_route(struct request *request, struct error *err)
+enum lane dispatch_prepare(struct request *request)
 {
     const char *path = request_variable(request, "PATH_INFO");
-    const char *method = request_variable(request, "REQUEST_METHOD");
+    const char *method = method_of(request);
 
-    method = strcmp(method, "HEAD") == 0 ? "GET" : method; /* nginx drops the body */
+    request->arrived_ms = monotonic_ms();
+    request->check_caller = identity_check_again;
     for (const struct route *route = ROUTES; route->path; route++) {
         if (strcmp(route->method, method) == 0 && request_match_path(request, route->path, path)) {
             request->route = route;
-            return true;
+            return route->lane == LANE_STOP && command_is_release(request) ? LANE_RELEASE
+                                                                           : route->lane;
         }
     }
-    return refuse_route(request, method, path, err);
+    return LANE_ORDINARY;
 }
 
 /* The answer to POST /drone has the new id as "droneId", and likewise for the other resources. */
@@ -69,6 +79,11 @@ static bool call_handler(struct request *request, struct error *err)
         return ok && !*request->reply.refusal.code;
     }
     json_t *answer = route->answer(request, err);
+    if (*request->reply.refusal.code) {
+        *err = request->reply.refusal;
+        json_decref(answer);
+        return false;
+    }
     if (answer && route->gives) {
         reply_json(request, route_status(route), answer);
     } else if (answer) {
@@ -84,7 +99,7 @@ static bool call_handler(struct request *request, struct error *err)
  * command is never limited, so that a runaway script with the same token cannot block a recall. */
 static bool check_access(struct request *request, struct error *err)
 {
-    bool ok = identity_find(request, err) && find_route(request, err) &&
+    bool ok = identity_find(request, err) && (request->route || refuse_route(request, err)) &&
               identity_check_role(request, err);
 
     if ((ok && request->route->answer == command_send) || rate_limit_check(request, err)) {
@@ -110,18 +125,37 @@ static bool serve(struct request *request, struct error *err)
            call_handler(request, err);
 }
 
-void dispatch(struct request *request)
+/* `err` is NULL for a success. */
+static void conclude(struct request *request, const struct error *err)
 {
-    struct error err;
-    bool ok = serve(request, &err);
-
-    metrics_count(ok ? NULL : &err);
-    if (!ok) {
-        reply_error(request, &err);
+    metrics_count(err);
+    if (err) {
+        reply_error(request, err);
     }
     if (!request->transport.is_handed_over) {
-        audit_trail_record(request, ok ? NULL : &err);
+        audit_trail_record(request, err);
         reply_finish(request);
     }
     request_release(request);
+}
+
+void dispatch(struct request *request, struct worker *worker)
+{
+    struct error err;
+
+    request->worker = worker;
+    conclude(request, serve(request, &err) ? NULL : &err);
+}
+
+void dispatch_refuse_as_busy(struct request *request, struct worker *worker)
+{
+    struct error err;
+
+    request->worker = worker;
+    /* The check adds the headers without which another site's page could not read the refusal. */
+    if (origin_check_request(request, &err)) {
+        error_set(&err, ERROR_UNAVAILABLE, "server_busy",
+                  "too many requests of this kind are waiting; try again later");
+    }
+    conclude(request, &err);
 }

@@ -1,4 +1,5 @@
-/* Accepts FastCGI requests on a socket with a pool of threads, and dispatches each request. */
+/* Accepts FastCGI requests on a socket with a pool of threads, and dispatches each request when
+ * its lane has room. */
 #pragma once
 
 #include "core/base/clock.h"

@@ -2,6 +2,7 @@
 #include <grp.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -11,6 +12,7 @@
 #include "core/base/net.h"
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
+#include "fcgi/access/audit_queue.h"
 #include "fcgi/dispatch.h"
 #include "fcgi/events/streams.h"
 #include "fcgi/listener.h"
@@ -53,6 +55,7 @@ static bool serve(struct service *service, struct listener_socket socket, struct
         listener_stop(listener);
     }
     streams_stop();
+    audit_queue_flush();
     return started;
 }
 
@@ -84,9 +87,13 @@ static bool serve_on_own_socket(struct service *service, struct error *err)
 static bool serve_cgi_request(struct service *service)
 {
     struct worker worker = { .clock = &service->clock, .settings = &service->settings };
+    struct request request = { 0 };
 
-    dispatch(&(struct request){ .worker = &worker });
+    dispatch_prepare(&request);
+    dispatch(&request, &worker);
     worker_release(&worker);
+    fflush(stdout); /* the reply need not wait for the audit log */
+    audit_queue_flush();
     return true;
 }
 

@@ -61,7 +61,7 @@ static void audit(struct db *db, const char *topic, const json_t *body, const ch
 {
     char *text = json_to_text(body);
 
-    audit_add(db, &(struct audit_entry){ "MQTT", NULL, topic, text, refusal });
+    audit_add(db, &(struct audit_entry){ "MQTT", NULL, topic, text, .refusal = refusal });
     free(text);
 }
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "sql/access/audit.h"
+#include "fcgi/access/audit_queue.h"
 
 void audit_trail_set_created_id(struct request *request, int64_t id)
 {
@@ -58,30 +58,43 @@ static void append_detail(const struct request *request, struct buffer *detail)
     }
 }
 
+char *audit_trail_actor(const struct request *request)
+{
+    const struct caller *caller = &request->caller;
+
+    return text_format("%s%s%s", caller->kind, *caller->name ? " " : "", caller->name);
+}
+
+/* The query of a refused request is left out, because it may hold a token sent by mistake. */
+char *audit_trail_action(const struct request *request, bool is_refused)
+{
+    const char *query = is_refused ? "" : request_variable(request, "QUERY_STRING");
+
+    return text_format("%s %s%s%s", request->route->method, request_variable(request, "PATH_INFO"),
+                       *query ? "?" : "", query);
+}
+
 void audit_trail_record(struct request *request, const struct error *refusal)
 {
-    const char *query = request_variable(request, "QUERY_STRING");
-    const struct caller *caller = &request->caller;
     struct buffer detail = { 0 };
-    struct error err;
 
     if (!should_record(request)) {
         return;
     }
-    /* The query of a refused request is left out, because it may hold a token sent by mistake. */
-    bool shows_query = *query && !refusal;
-    char *actor = text_format("%s%s%s", caller->kind, *caller->name ? " " : "", caller->name);
-    char *action =
-        text_format("%s %s%s%s", request->route->method, request_variable(request, "PATH_INFO"),
-                    shows_query ? "?" : "", shows_query ? query : "");
+    char *actor = audit_trail_actor(request);
+    char *action = audit_trail_action(request, refusal);
     const char *why = NULL;
     if (refusal) {
         why = request->route->audit == AUDIT_SECRET ? refusal->code : refusal->message;
     }
     append_detail(request, &detail);
-    audit_add(request_fleet_db(request, &err),
-              &(struct audit_entry){ actor, request_variable(request, "REMOTE_ADDR"), action,
-                                     detail.data, why });
+    audit_queue_add(&(struct audit_entry){ actor, request_variable(request, "REMOTE_ADDR"), action,
+                                           detail.data, .refusal = why });
+    /* As a rule, a change is in the log by the time it is answered. A flight command cannot wait.
+     */
+    if (request->route->lane != LANE_STOP && request->route->lane != LANE_MOVE) {
+        audit_queue_wait();
+    }
     request->audit.is_done = true;
     buffer_free(&detail);
     free(action);

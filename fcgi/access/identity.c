@@ -80,22 +80,44 @@ static void identify_nginx_user(struct request *request)
     }
 }
 
-static bool find_token(struct request *request, const char *token, struct error *err)
-{
-    struct db *fleet = request_fleet_db(request, err);
+struct credential {
+    const char *secret;
+    bool is_token; /* otherwise the key of a session */
+    struct caller *caller;
+};
 
-    return fleet && tokens_identify(fleet, token + strspn(token, " "), &request->caller, err) &&
-           (request->caller.kind ||
-            FAIL(err, ERROR_UNIDENTIFIED, "bad_token", "the token is wrong, or has been revoked"));
+static bool look_up(struct db *fleet, void *context, struct error *err)
+{
+    const struct credential *credential = context;
+    struct caller caller = { 0 };
+    bool ok = credential->is_token ? tokens_identify(fleet, credential->secret, &caller, err)
+                                   : sessions_identify(fleet, credential->secret, &caller, err);
+
+    if (ok && !caller.kind) {
+        return FAIL(err, ERROR_UNIDENTIFIED, "bad_token",
+                    "the token is wrong, or has been revoked");
+    }
+    if (ok) {
+        *credential->caller = caller;
+    }
+    return ok;
 }
 
+static bool find_token(struct request *request, const char *token, struct error *err)
+{
+    struct credential credential = { token + strspn(token, " "), true, &request->caller };
+
+    return worker_read_fleet_at_once(request->worker, look_up, &credential, err);
+}
+
+/* With an unknown or expired key, the caller is anonymous. */
 static bool find_session(struct request *request, struct error *err)
 {
     const struct secret key = identity_cookie(request);
+    struct credential credential = { key.text, false, &request->caller };
 
-    return !*key.text ||
-           (request_fleet_db(request, err) &&
-            sessions_identify(request->worker->fleet, key.text, &request->caller, err));
+    return !*key.text || worker_read_fleet_at_once(request->worker, look_up, &credential, err) ||
+           err->kind == ERROR_UNIDENTIFIED;
 }
 
 bool identity_find(struct request *request, struct error *err)
@@ -121,6 +143,16 @@ bool identity_find(struct request *request, struct error *err)
         return true;
     }
     return find_session(request, err);
+}
+
+bool identity_check_again(struct request *request, struct error *err)
+{
+    const struct caller first = request->caller;
+
+    identity_clear(request);
+    bool is_allowed = identity_find(request, err) && identity_check_role(request, err);
+    request->caller = first; /* for the audit log */
+    return is_allowed || (err->kind != ERROR_UNIDENTIFIED && err->kind != ERROR_FORBIDDEN);
 }
 
 bool identity_open_session(struct request *request, const struct user *user, struct error *err)

@@ -7,11 +7,15 @@
 #include "sql/access/users.h"
 
 /* Fills in request->caller. An anonymous request succeeds, but a request with a wrong token
- * fails. */
+ * fails. This never waits for a lock on fleet.db. */
 bool identity_find(struct request *request, struct error *err);
 
 /* Fails as "sign_in_needed" or "role_needed" unless the caller may use request->route. */
 bool identity_check_role(const struct request *request, struct error *err);
+
+/* For a request that lasts: fails if its token has been revoked, its session has ended, or its
+ * role has been lowered too far. A database that cannot be read ends no request. */
+bool identity_check_again(struct request *request, struct error *err);
 
 /* Opens a session for the user, sets its cookie, and makes the user the request's caller. */
 bool identity_open_session(struct request *request, const struct user *user, struct error *err);

@@ -1,10 +1,45 @@
 /* The routes that command a mission, a vehicle or the fleet. They only pass the command on: the
  * ground checks it. */
+#include <stdlib.h>
+
 #include "core/base/text.h"
 #include "core/ipc/client.h"
 #include "fcgi/access/audit_trail.h"
 #include "fcgi/api/handlers.h"
 
+/* Requests that arrive this close together have no order, because different threads accept them. */
+enum { SIMULTANEOUS_MS = 20 };
+
+/* When the latest stop that was passed to the ground had arrived. */
+static _Atomic int64_t stop_arrived_ms;
+
+static const char *name_of(const struct request *request)
+{
+    return request_text(request, request_text(request, "missionId") ? "missionCommand" : "command");
+}
+
+bool command_is_release(const struct request *request)
+{
+    return text_is_listed(name_of(request), "release resume");
+}
+
+/* A stop has its own lane, so it can overtake a release that is still waiting. That release must
+ * not undo the stop afterwards. */
+static bool keep_order(const struct request *request, struct error *err)
+{
+    if (command_is_release(request)) {
+        return stop_arrived_ms <= request->arrived_ms + SIMULTANEOUS_MS ||
+               FAIL(err, ERROR_CONFLICT, "overtaken",
+                    "a later command stopped a vehicle or a mission while this one was waiting; "
+                    "send this command again if you still want it");
+    }
+    if (stop_arrived_ms < request->arrived_ms) {
+        stop_arrived_ms = request->arrived_ms;
+    }
+    return true;
+}
+
+/* The ground records a command that it accepts, together with the command's effect. */
 json_t *command_send(struct request *request, struct error *err)
 {
     int64_t mission_id = 0;
@@ -12,11 +47,22 @@ json_t *command_send(struct request *request, struct error *err)
     char name[16];
 
     if (!request_id(request, "missionId", &mission_id, err) ||
-        !request_id(request, "droneId", &drone_id, err)) {
+        !request_id(request, "droneId", &drone_id, err) || !keep_order(request, err)) {
         return NULL;
     }
-    text_copy(name, sizeof name, request_text(request, mission_id ? "missionCommand" : "command"));
-    return ipc_command_flight(name, mission_id, drone_id, NULL, err);
+    text_copy(name, sizeof name, name_of(request));
+    char *actor = audit_trail_actor(request);
+    char *action = audit_trail_action(request, false);
+    const struct ipc_audit audit = { actor, request_variable(request, "REMOTE_ADDR"), action,
+                                     NULL };
+    json_t *answer = ipc_command_flight(name, mission_id, drone_id, &audit, err);
+
+    if (answer) {
+        audit_trail_skip(request);
+    }
+    free(action);
+    free(actor);
+    return answer;
 }
 
 /* The body's `driver` distinguishes the browser tabs of one user. Only the first move of a manual
@@ -26,8 +72,12 @@ json_t *command_move(struct request *request, struct error *err)
     enum { TIMEOUT_MS = 400 };
     const struct caller *caller = &request->caller;
     int64_t drone_id = 0;
-    json_t *move =
-        request_id(request, "droneId", &drone_id, err) ? request_json(request, err) : NULL;
+    bool is_fresh = monotonic_ms() - request->arrived_ms < TIMEOUT_MS ||
+                    FAIL(err, ERROR_UNAVAILABLE, "server_busy",
+                         "the move has waited too long to be flown; send the next move");
+    json_t *move = is_fresh && request_id(request, "droneId", &drone_id, err)
+                       ? request_json(request, err)
+                       : NULL;
 
     json_attach(
         move, "driver",

@@ -5,17 +5,33 @@
 #include "fcgi/shared/paging.h"
 #include "sql/registry/devices.h"
 
+/* An operator must see the fleet even while fleet.db is locked, so devices are read at once. */
+struct device_query {
+    enum device_kind kind;
+    int64_t id; /* 0 for the list */
+    struct list_filter filter;
+    json_t *result;
+};
+
+static bool run_query(struct db *fleet, void *context, struct error *err)
+{
+    struct device_query *query = context;
+
+    query->result = query->id ? devices_get(fleet, query->kind, query->id, err)
+                              : devices_list(fleet, query->kind, &query->filter, err);
+    return query->result;
+}
+
 json_t *device_list(struct request *request, struct error *err)
 {
     enum device_kind kind = request->route->variant;
-    struct db *fleet = request_fleet_db(request, err);
-    struct list_filter filter;
+    struct device_query query = { .kind = kind };
 
-    if (!fleet || !paging_read_filter(request, &filter, err)) {
+    if (!paging_read_filter(request, &query.filter, err) ||
+        !worker_read_fleet_at_once(request->worker, run_query, &query, err)) {
         return NULL;
     }
-    json_t *page =
-        paging_build_page(device_kind_name(kind), devices_list(fleet, kind, &filter, err), &filter);
+    json_t *page = paging_build_page(device_kind_name(kind), query.result, &query.filter);
     if (page && kind == DEVICE_DRONE) {
         drone_state_add(request, page);
         json_attach(page, "time", json_integer(clock_now_ms(request->worker->clock)));
@@ -37,17 +53,18 @@ json_t *device_create(struct request *request, struct error *err)
 
 json_t *device_read(struct request *request, struct error *err)
 {
-    enum device_kind kind = request->route->variant;
-    int64_t id;
-    struct db *fleet = request_fleet_db_and_id(request, &id, err);
-    json_t *device = fleet ? devices_get(fleet, kind, id, err) : NULL;
+    struct device_query query = { .kind = request->route->variant };
 
-    if (device && kind == DEVICE_DRONE) {
-        json_t *page = json_pack("{s:[O]}", "drones", device);
+    if (!request_id(request, "id", &query.id, err) ||
+        !worker_read_fleet_at_once(request->worker, run_query, &query, err)) {
+        return NULL;
+    }
+    if (query.kind == DEVICE_DRONE) {
+        json_t *page = json_pack("{s:[O]}", "drones", query.result);
         drone_state_add(request, page);
         json_decref(page);
     }
-    return device;
+    return query.result;
 }
 
 json_t *device_change(struct request *request, struct error *err)

@@ -51,14 +51,6 @@ static bool append_backlog(struct request *request, const struct feed_filter *fi
     return ok;
 }
 
-/* The streams thread notices only the revocations that come after the count was read. So the caller
- * is checked again after that read, to catch a revocation just before it. */
-static bool is_still_allowed(struct request *request, struct error *err)
-{
-    identity_clear(request);
-    return identity_find(request, err) && identity_check_role(request, err);
-}
-
 bool events_open(struct request *request, struct error *err)
 {
     /* A browser that reconnects sends Last-Event-ID along with its original query, so the header
@@ -89,8 +81,13 @@ bool events_open(struct request *request, struct error *err)
     if (!streams_are_running()) {
         return append_backlog(request, &filter, cursor, newest, opening, err);
     }
-    struct subscription subscription = { filter, cursor, 0 };
+    struct subscription subscription = { .filter = filter, .cursor = cursor };
+    if (request->caller.user_id) {
+        subscription.session_key = identity_cookie(request);
+    }
+    /* The streams thread notices only the revocations that come after the count was read. So the
+     * caller is checked again after that read, to catch a revocation just before it. */
     return sessions_count_revocations(fleet, &subscription.revocations, err) &&
-           is_still_allowed(request, err) &&
+           identity_check_again(request, err) &&
            streams_adopt(&request->transport, &subscription, opening, err);
 }

@@ -22,6 +22,7 @@ bool mission_read(struct request *request, struct error *err);
 bool mission_change(struct request *request, struct error *err);
 json_t *mission_delete(struct request *request, struct error *err);
 
+bool command_is_release(const struct request *request); /* or resume, as opposed to a stop */
 json_t *command_send(struct request *request, struct error *err);
 json_t *command_move(struct request *request, struct error *err);
 

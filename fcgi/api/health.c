@@ -14,10 +14,19 @@ static json_t *ask_status(const struct ipc_peer *peer)
     return status ? status : json_pack("{s:b, s:s}", "ready", false, "problem", err.message);
 }
 
+static bool read_nothing(struct db *fleet, void *context, struct error *err)
+{
+    (void)fleet;
+    (void)context;
+    (void)err;
+    return true;
+}
+
+/* The program is ready if it can open fleet.db. A writer's lock is no problem. */
 static json_t *describe_fcgi(struct request *request)
 {
     struct error err;
-    bool is_ready = request_fleet_db(request, &err);
+    bool is_ready = worker_read_fleet_at_once(request->worker, read_nothing, NULL, &err);
 
     return json_pack("{s:b, s:s*}", "ready", is_ready, "problem", is_ready ? NULL : err.message);
 }

@@ -3,6 +3,7 @@
 #include "core/formats/registry.h"
 #include "core/ipc/client.h"
 #include "fcgi/access/audit_trail.h"
+#include "fcgi/access/identity.h"
 #include "fcgi/api/handlers.h"
 #include "fcgi/http/pool.h"
 #include "fcgi/http/reply.h"
@@ -42,7 +43,7 @@ static json_t *register_external(struct request *request, json_t *body, struct e
 }
 
 /* Waits until every point has a result, the time is up, the client has gone, or the server is
- * stopping. */
+ * stopping. Fails if the caller has lost the right to the mission meanwhile. */
 static bool wait_until_settled(struct request *request, int64_t id, int64_t wait_s,
                                struct error *err)
 {
@@ -53,18 +54,18 @@ static bool wait_until_settled(struct request *request, int64_t id, int64_t wait
 
     while (fleet && monotonic_ms() < until_ms && !pool_is_stopping(request->worker->pool)) {
         if (!missions_is_settled(fleet, id, &is_settled, err) || is_settled ||
-            !transport_wait_while_connected(&request->transport, POLL_PERIOD_MS)) {
+            !reply_wait(request, POLL_PERIOD_MS)) {
             break;
         }
     }
-    return fleet;
+    return fleet && (wait_s == 0 || identity_check_again(request, err));
 }
 
 static bool read_wait(struct request *request, int64_t *wait_s, struct error *err)
 {
     *wait_s = 0;
     return request_integer(request, "wait", 0, MAX_WAIT_S, wait_s, err) &&
-           (*wait_s == 0 || worker_leave_pool(request->worker, err));
+           (*wait_s == 0 || worker_change_lane(request->worker, LANE_LONG, err));
 }
 
 static json_t *request_flight(struct request *request, json_t *body, struct error *err)
@@ -92,6 +93,7 @@ static json_t *request_flight(struct request *request, json_t *body, struct erro
         json_decref(mission);
     }
     /* The mission has been queued, so the request succeeds even if the wait has failed. */
+    reply_resume(request);
     return report ? report : mission;
 }
 
@@ -155,7 +157,7 @@ json_t *mission_delete(struct request *request, struct error *err)
     bool is_unfinished = false;
 
     if (deleted && deletion_is_unfinished(fleet, id, &is_unfinished, err) && is_unfinished &&
-        worker_leave_pool(request->worker, err)) {
+        worker_change_lane(request->worker, LANE_LONG, err)) {
         deletion_sweep(fleet, id, err);
     }
     return deleted;

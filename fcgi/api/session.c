@@ -26,13 +26,10 @@ json_t *session_read(struct request *request, struct error *err)
                      admin_count > 0);
 }
 
-/* Passwords queue to be hashed. The worker leaves the pool first, so that many sign-ins at once
- * cannot delay an operator's command. */
 static bool check_password(struct request *request, struct user *user, const char *password,
                            struct error *err)
 {
-    bool ok = worker_leave_pool_to_hash(request->worker, err) &&
-              sessions_check_password(request->worker->fleet, user, password ? password : "",
+    bool ok = sessions_check_password(request->worker->fleet, user, password ? password : "",
                                       request_variable(request, "REMOTE_ADDR"), err);
 
     if (!ok && err->kind == ERROR_TOO_OFTEN) {
@@ -90,10 +87,11 @@ json_t *session_open(struct request *request, struct error *err)
 json_t *session_close(struct request *request, struct error *err)
 {
     identity_set_cookie(request, "");
-    return !request->caller.user_id ||
-                   sessions_close(request->worker->fleet, identity_cookie(request).text, err)
-               ? json_true()
-               : NULL;
+    if (!request->caller.user_id) {
+        return json_true();
+    }
+    struct db *fleet = request_fleet_db(request, err);
+    return fleet && sessions_close(fleet, identity_cookie(request).text, err) ? json_true() : NULL;
 }
 
 json_t *session_change_password(struct request *request, struct error *err)
@@ -110,7 +108,7 @@ json_t *session_change_password(struct request *request, struct error *err)
         user.id ||
         FAIL(err, ERROR_INVALID, "no_password",
              "only a user who signed in with a Bandada password can change that password");
-    json_t *body = is_user ? request_json(request, err) : NULL;
+    json_t *body = is_user && request_fleet_db(request, err) ? request_json(request, err) : NULL;
     bool ok = body && fields_read(body, "change", fields, COUNT_OF(fields), err) &&
               check_password(request, &user, current_password, err) &&
               password_hash(new_password ? new_password : "", &hash, err) &&

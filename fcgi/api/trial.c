@@ -15,6 +15,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "fcgi/api/handlers.h"
+#include "fcgi/http/reply.h"
 #include "sql/missions/missions.h"
 
 enum { TIME_LIMIT_S = 60, POLL_PERIOD_MS = 10, MAX_ANSWER_BYTES = 64 << 20, MAX_RUNNING = 4 };
@@ -44,15 +45,14 @@ static pid_t start_child(const int files[3])
     return errno ? -1 : child;
 }
 
-/* Returns false if the child was killed, because it ran too long or the client has gone. */
-static bool wait_for_child(const struct request *request, pid_t child)
+/* Returns false if the child was killed, because it ran too long or reply_wait failed. */
+static bool wait_for_child(struct request *request, pid_t child)
 {
     int64_t until_ms = monotonic_ms() + INT64_C(1000) * TIME_LIMIT_S;
 
     setpriority(PRIO_PROCESS, (id_t)child, NICENESS);
     while (waitpid(child, NULL, WNOHANG) == 0) {
-        if (monotonic_ms() >= until_ms ||
-            !transport_wait_while_connected(&request->transport, POLL_PERIOD_MS)) {
+        if (monotonic_ms() >= until_ms || !reply_wait(request, POLL_PERIOD_MS)) {
             kill(child, SIGKILL);
             waitpid(child, NULL, 0);
             return false;

@@ -12,12 +12,13 @@
 #include "sql/missions/missions.h"
 #include "sql/telemetry/arrivals.h"
 
-/* Keeps descriptors well below 1,024, which is the limit of the select() in libfcgi. */
+/* Each stream keeps a descriptor open, and two of nginx's connections. */
 enum { MAX_STREAMS = 500 };
 
 enum {
     SAMPLES_PERIOD_MS = 5,
     CHANGES_PERIOD_MS = 50, /* each poll locks fleet.db, and delays its writers */
+    SESSIONS_PERIOD_MS = 1000,
     FLEET_LOCK_TIMEOUT_MS = 20,
     WRITE_TIMEOUT_MS = 50,
     HEARTBEAT_MS = 15000, /* nginx ends a stream that is silent for a minute */
@@ -29,6 +30,8 @@ struct subscriber {
     struct feed_filter filter;
     struct feed_cursor cursor;
     int64_t revocations;
+    struct secret session_key;
+    bool has_expired;
     int64_t opened_ms;
     int64_t written_ms;
     struct subscriber *next_pending;
@@ -51,6 +54,7 @@ struct streams {
     struct feed_cursor newest;
     int64_t revocations;
     int64_t changes_due_ms;
+    int64_t sessions_due_ms;
     struct feed_page page;
     bool has_page;
 };
@@ -93,6 +97,26 @@ static bool add_pending(struct streams *streams)
     return keeps_running;
 }
 
+/* An expiry changes no row, so the count of revocations does not show it. */
+static void find_expired_sessions(struct streams *streams)
+{
+    struct error err;
+
+    for (size_t i = 0; i < streams->count; i++) {
+        struct subscriber *subscriber = streams->subscribers[i];
+        struct caller caller = { 0 };
+        if (!*subscriber->session_key.text) {
+            continue;
+        }
+        if (!sessions_identify(streams->worker.fleet, subscriber->session_key.text, &caller,
+                               &err)) {
+            return;
+        }
+        subscriber->has_expired = !caller.kind;
+    }
+    streams->sessions_due_ms = monotonic_ms() + SESSIONS_PERIOD_MS;
+}
+
 /* If a database is busy, its newest position stays as it was until the next poll. */
 static void poll_databases(struct streams *streams)
 {
@@ -112,6 +136,9 @@ static void poll_databases(struct streams *streams)
         }
         if (sessions_count_revocations(streams->worker.fleet, &newest, &err)) {
             streams->revocations = newest;
+            if (monotonic_ms() >= streams->sessions_due_ms) {
+                find_expired_sessions(streams);
+            }
         }
     }
     streams->has_page = false;
@@ -152,7 +179,7 @@ static bool serve_subscriber(struct streams *streams, struct subscriber *subscri
     int64_t now_ms = monotonic_ms();
 
     if ((events & ~POLLOUT) || now_ms - subscriber->opened_ms >= LIFETIME_MS ||
-        subscriber->revocations < streams->revocations) {
+        subscriber->revocations < streams->revocations || subscriber->has_expired) {
         return false;
     }
     if (!(events & POLLOUT)) {
@@ -255,8 +282,12 @@ bool streams_adopt(struct transport *transport, const struct subscription *subsc
     }
     FCGX_Request *fcgi = transport_hand_over(transport);
     struct subscriber *subscriber = memory_new(1, sizeof *subscriber);
-    *subscriber = (struct subscriber){ fcgi, subscription->filter, subscription->cursor,
-                                       subscription->revocations, .opened_ms = monotonic_ms() };
+    *subscriber = (struct subscriber){ fcgi,
+                                       subscription->filter,
+                                       subscription->cursor,
+                                       subscription->revocations,
+                                       subscription->session_key,
+                                       .opened_ms = monotonic_ms() };
     net_set_timeout(fcgi->ipcFd, WRITE_TIMEOUT_MS);
     write_now(subscriber, opening); /* the thread notices if the client has gone */
 

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "core/base/secret.h"
 #include "fcgi/events/feed.h"
 #include "fcgi/http/transport.h"
 
@@ -11,6 +12,7 @@ struct subscription {
     /* The count of revoked sessions and tokens when the caller was checked. When the count rises,
      * the stream ends, so that its client is checked again as it reconnects. */
     int64_t revocations;
+    struct secret session_key; /* "" unless the caller has a session, which can also expire */
 };
 
 /* Starts the thread. Call this before the first worker starts. */

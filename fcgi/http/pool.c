@@ -5,21 +5,32 @@
 
 #include "core/base/memory.h"
 
+/* The gap between the two limits keeps a steady load from starting and ending threads. */
+enum { MIN_FREE_THREADS = 2, MAX_FREE_THREADS = 18 };
+
 struct pool {
-    int size;
+    struct lanes *lanes;
     pool_function *function;
     void *context;
-    pthread_mutex_t lock;
+    pthread_mutex_t lock; /* guards `thread_count` */
     pthread_cond_t thread_ended;
     int thread_count;
+    _Atomic int free_count;
     _Atomic bool is_stopping;
+};
+
+struct thread_start {
+    struct pool *pool;
+    struct lane_entry *first;
 };
 
 static void *run_thread(void *argument)
 {
-    struct pool *pool = argument;
+    const struct thread_start start = *(struct thread_start *)argument;
+    struct pool *pool = start.pool;
 
-    pool->function(pool, pool->context);
+    free(argument);
+    pool->function(pool, start.first, pool->context);
 
     pthread_mutex_lock(&pool->lock);
     pool->thread_count--;
@@ -28,29 +39,34 @@ static void *run_thread(void *argument)
     return NULL;
 }
 
-bool pool_add_thread(struct pool *pool, int max_extra)
+static bool add_thread(struct pool *pool, struct lane_entry *first)
 {
+    struct thread_start *start = memory_new(1, sizeof *start);
     pthread_t thread;
 
+    *start = (struct thread_start){ pool, first };
     pthread_mutex_lock(&pool->lock);
-    bool started = pool->thread_count < pool->size + max_extra &&
-                   pthread_create(&thread, NULL, run_thread, pool) == 0;
+    bool started = pthread_create(&thread, NULL, run_thread, start) == 0;
     if (started) {
         pthread_detach(thread);
         pool->thread_count++;
+        pool->free_count += !first;
+    } else {
+        free(start);
     }
     pthread_mutex_unlock(&pool->lock);
     return started;
 }
 
-struct pool *pool_start(int size, pool_function *function, void *context, struct error *err)
+struct pool *pool_start(struct lanes *lanes, pool_function *function, void *context,
+                        struct error *err)
 {
     struct pool *pool = memory_new(1, sizeof *pool);
     int started = 0;
 
-    *pool = (struct pool){ size, function, context, .lock = PTHREAD_MUTEX_INITIALIZER,
+    *pool = (struct pool){ lanes, function, context, .lock = PTHREAD_MUTEX_INITIALIZER,
                            .thread_ended = PTHREAD_COND_INITIALIZER };
-    while (started < size && pool_add_thread(pool, 0)) {
+    while (started < MIN_FREE_THREADS && add_thread(pool, NULL)) {
         started++;
     }
     if (started == 0) {
@@ -59,6 +75,36 @@ struct pool *pool_start(int size, pool_function *function, void *context, struct
         return NULL;
     }
     return pool;
+}
+
+void pool_become_busy(struct pool *pool)
+{
+    if (--pool->free_count < MIN_FREE_THREADS) {
+        add_thread(pool, NULL);
+    }
+}
+
+bool pool_become_free(struct pool *pool)
+{
+    if (++pool->free_count <= MAX_FREE_THREADS) {
+        return true;
+    }
+    pool->free_count--;
+    return false;
+}
+
+bool pool_change_lane(struct pool *pool, enum lane from, enum lane to)
+{
+    if (!lanes_try_enter(pool->lanes, to, from == LANE_ORDINARY && to == LANE_SENDING)) {
+        return false;
+    }
+    struct lane_entry *next = lanes_leave(pool->lanes, from);
+    if (next && !add_thread(pool, next)) {
+        lanes_put_back(pool->lanes, next);
+        lanes_leave(pool->lanes, to);
+        return false;
+    }
+    return true;
 }
 
 void pool_request_stop(struct pool *pool)

@@ -2,11 +2,16 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/log.h"
 #include "core/base/text.h"
 
-enum { FLUSH_BYTES = 64 << 10, SHORT_REPLY_BYTES = 256 << 10, KEPT_BYTES = 256 << 10 };
+enum { FLUSH_BYTES = 64 << 10, KEPT_BYTES = 256 << 10 };
+
+/* A shorter reply fits in nginx's buffers, so a slow client cannot block the worker that sends it.
+ */
+enum { SHORT_REPLY_BYTES = 256 << 10 };
 
 void reply_add_headers(struct request *request, const char *format, ...)
 {
@@ -37,34 +42,80 @@ struct buffer *reply_begin(struct request *request, int status, const char *type
     return output;
 }
 
-static bool send_output(struct request *request)
+static bool is_still_allowed(struct request *request)
+{
+    struct error err;
+
+    if (!request->check_caller || request->check_caller(request, &err)) {
+        return true;
+    }
+    request->reply.refusal = err;
+    return false;
+}
+
+static bool send_bytes(struct request *request, const char *bytes, size_t length)
+{
+    request->reply.has_started = true;
+    return transport_write(&request->transport, bytes, length);
+}
+
+/* A slow reader can make the output last for hours, so the caller is checked before each piece.
+ * Only a GET can be refused, because any other request has already taken effect. */
+static bool send_long_output(struct request *request)
 {
     struct buffer *output = &request->worker->output;
-    size_t length = output->length;
+    bool can_refuse = strcmp(request->route->method, "GET") == 0;
+    bool ok = true;
+    struct error err;
 
+    if (!worker_change_lane(request->worker, LANE_SENDING, &err) && can_refuse) {
+        request->reply.refusal = err;
+        ok = false;
+    }
+    for (size_t sent = 0; ok && sent < output->length;) {
+        size_t left = output->length - sent;
+        size_t length = left < SHORT_REPLY_BYTES ? left : SHORT_REPLY_BYTES;
+        ok = (!can_refuse || is_still_allowed(request)) &&
+             send_bytes(request, output->data + sent, length);
+        sent += length;
+    }
     output->length = 0;
-    request->reply.has_started = true;
-    return transport_write(&request->transport, output->data, length);
+    return ok;
 }
 
 bool reply_flush(struct request *request)
 {
-    /* A reply below SHORT_REPLY_BYTES fits in nginx's buffers, so a slow client cannot block the
-     * worker and the worker need not leave the pool. */
     size_t worth_sending = request->reply.has_started ? FLUSH_BYTES : SHORT_REPLY_BYTES;
 
     if (!request->reply.is_cut_off && request->worker->output.length >= worth_sending) {
-        request->reply.is_cut_off =
-            !worker_leave_pool(request->worker, &request->reply.refusal) || !send_output(request);
+        request->reply.is_cut_off = !send_long_output(request);
     }
     return !request->reply.is_cut_off;
 }
 
+bool reply_wait(struct request *request, int wait_ms)
+{
+    return transport_wait_while_connected(&request->transport, wait_ms) &&
+           is_still_allowed(request);
+}
+
+void reply_resume(struct request *request)
+{
+    request->reply.refusal = (struct error){ 0 };
+}
+
 void reply_finish(struct request *request)
 {
-    send_output(request);
-    if (request->worker->output.capacity > KEPT_BYTES) {
-        buffer_free(&request->worker->output);
+    struct buffer *output = &request->worker->output;
+
+    if (output->length >= SHORT_REPLY_BYTES && !request->reply.is_cut_off &&
+        !send_long_output(request) && *request->reply.refusal.code) {
+        reply_error(request, &request->reply.refusal);
+    }
+    send_bytes(request, output->data, output->length);
+    output->length = 0;
+    if (output->capacity > KEPT_BYTES) {
+        buffer_free(output);
     }
 }
 
@@ -77,6 +128,14 @@ static void append_json(struct buffer *output, const json_t *value)
 void reply_json(struct request *request, int status, const json_t *value)
 {
     append_json(reply_begin(request, status, REPLY_JSON, ""), value);
+}
+
+static const char *headers_for(enum error_kind kind)
+{
+    if (kind == ERROR_UNIDENTIFIED) {
+        return "WWW-Authenticate: Bearer\r\n";
+    }
+    return kind == ERROR_UNAVAILABLE ? "Retry-After: 1\r\n" : "";
 }
 
 void reply_error(struct request *request, const struct error *err)
@@ -98,8 +157,7 @@ void reply_error(struct request *request, const struct error *err)
     if (request->reply.has_started) {
         buffer_append_text(output, "\n");
     } else {
-        reply_begin(request, statuses[err->kind], REPLY_JSON,
-                    err->kind == ERROR_UNIDENTIFIED ? "WWW-Authenticate: Bearer\r\n" : "");
+        reply_begin(request, statuses[err->kind], REPLY_JSON, headers_for(err->kind));
     }
     append_json(output, body);
     json_decref(body);

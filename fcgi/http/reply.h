@@ -18,8 +18,17 @@ struct buffer *reply_begin(struct request *request, int status, const char *type
                            const char *headers);
 
 /* Sends the output so far, if there is enough to be worth a write. Returns false if the client has
- * gone, or if too many long replies are in progress. */
+ * gone, if the caller has lost the right to the reply, or if too many long replies are in progress.
+ */
 bool reply_flush(struct request *request);
+
+/* Waits for `wait_ms`, for a reply that is not ready yet. Returns false if the client has gone, or
+ * if the caller has lost the right to the reply. The request then fails, unless reply_resume is
+ * called. */
+bool reply_wait(struct request *request, int wait_ms);
+void reply_resume(struct request *request);
+
+/* Sends the rest of the reply. */
 void reply_finish(struct request *request);
 
 /* Borrows `value`. */

@@ -34,9 +34,12 @@ struct audit_state {
 struct request {
     struct transport transport;
     struct worker *worker;
-    const struct route *route; /* set by dispatch.c */
-    struct caller caller;      /* set by access/identity.c */
-    bool is_cross_origin;      /* set by access/origin.c, for a page of a site in allow-origins */
+    const struct route *route; /* set by dispatch.c, as are the next two */
+    int64_t arrived_ms;        /* by the monotonic clock */
+    /* Fails if the caller has lost the right to this request since it began. */
+    bool (*check_caller)(struct request *request, struct error *err);
+    struct caller caller; /* set by access/identity.c */
+    bool is_cross_origin; /* set by access/origin.c, for a page of a site in allow-origins */
     struct path_parameter parameters[REQUEST_MAX_PARAMETERS];
     size_t parameter_count;
     UriQueryListA *query;

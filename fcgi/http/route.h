@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/json.h"
+#include "fcgi/http/lanes.h"
 #include "sql/access/roles.h"
 
 enum { HTTP_OK = 200, HTTP_CREATED = 201, HTTP_NO_CONTENT = 204 };
@@ -32,6 +33,7 @@ struct route {
     size_t max_body;   /* 0 for the default */
     int status;        /* on success; 0 for 200, or for 204 if the reply has no body */
     enum audit_detail audit;
+    enum lane lane;
     bool is_public_read; /* the public-read setting opens this route to anybody */
 };
 

@@ -11,9 +11,9 @@
 struct worker {
     const struct clock *clock;
     const struct settings *settings;
-    struct pool *pool;  /* NULL in a CGI program */
-    bool has_left_pool; /* its thread ends after the current request */
-    struct db *fleet;   /* both connections are opened on first use */
+    struct pool *pool; /* NULL in a CGI program */
+    enum lane lane;    /* where the current request has its place */
+    struct db *fleet;  /* both connections are opened on first use */
     struct db *telemetry;
     struct buffer output;
 };
@@ -22,11 +22,15 @@ struct worker {
 struct db *worker_fleet_db(struct worker *worker, struct error *err);
 struct db *worker_telemetry_db(struct worker *worker, struct error *err);
 
-/* Call before a slow reply: a new thread takes this worker's place, so that short requests do not
- * wait. Fails as "too_many_downloads" if too many slow replies are in progress. */
-bool worker_leave_pool(struct worker *worker, struct error *err);
+/* Calls `read` with a connection to fleet.db, and never waits for a lock. While a writer has the
+ * file locked, `read` gets a connection from db_open_fleet_past_locks, so it must read only small
+ * tables that seldom change. If `read` fails, it may be called again. */
+typedef bool worker_read_function(struct db *fleet, void *context, struct error *err);
+bool worker_read_fleet_at_once(struct worker *worker, worker_read_function *read, void *context,
+                               struct error *err);
 
-/* The same, for hashing a password. Its limit is higher, so that downloads cannot block sign-in. */
-bool worker_leave_pool_to_hash(struct worker *worker, struct error *err);
+/* Call before a slow reply, with LANE_LONG or LANE_SENDING, so that short requests do not wait for
+ * it. Fails as "too_many_downloads" if too many slow replies are in progress. */
+bool worker_change_lane(struct worker *worker, enum lane lane, struct error *err);
 
 void worker_release(struct worker *worker);

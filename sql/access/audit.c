@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/clock.h"
 #include "core/base/log.h"
 #include "core/base/secret.h"
 #include "core/base/text.h"
@@ -43,19 +44,27 @@ static struct excerpt excerpt_of(const char *text)
     return excerpt;
 }
 
-static bool store(struct db *db, const struct db_value *values, struct error *err)
+bool audit_store(struct db *db, const struct audit_entry *entry, struct error *err)
 {
+    const struct excerpt actor = excerpt_of(entry->actor);
+    const struct excerpt action = excerpt_of(entry->action);
+    const struct excerpt detail = excerpt_of(entry->detail);
+    const struct excerpt refusal = excerpt_of(entry->refusal);
+    int64_t time_ms = entry->time_ms ? entry->time_ms : clock_now_ms(&(struct clock){ .rate = 1 });
+
     if (!db_begin(db, err)) {
         return false;
     }
     bool ok =
-        db_execute(
-            db,
-            "INSERT INTO audit (actor, address, action, detail, refusal)"
-            " SELECT ?1, ?2, ?3, nullif(?4, ''), nullif(?5, '') WHERE ?5 = '' OR ?6 > ("
-            "  SELECT total(actor = ?1 AND refusal NOT NULL AND time > 1000 * (unixepoch() - 60))"
-            "  FROM (SELECT * FROM audit ORDER BY id DESC LIMIT 1000))",
-            values, err) &&
+        db_execute(db,
+                   "INSERT INTO audit (actor, address, action, detail, refusal, time)"
+                   " SELECT ?1, ?2, ?3, nullif(?4, ''), nullif(?5, ''), ?7 WHERE ?5 = '' OR ?6 > ("
+                   "  SELECT total(actor = ?1 AND refusal NOT NULL AND time > ?7 - 60000)"
+                   "  FROM (SELECT * FROM audit ORDER BY id DESC LIMIT 1000))",
+                   DB_VALUES(db_text(actor.text), db_text(entry->address), db_text(action.text),
+                             db_text(detail.text), db_text(refusal.text),
+                             db_integer(MAX_REFUSALS_PER_MINUTE), db_integer(time_ms)),
+                   err) &&
         db_execute(db, "DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?",
                    DB_VALUES(db_integer(MAX_ENTRIES)), err);
     return db_end(db, ok, err);
@@ -63,19 +72,12 @@ static bool store(struct db *db, const struct db_value *values, struct error *er
 
 void audit_add(struct db *db, const struct audit_entry *entry)
 {
-    const struct excerpt actor = excerpt_of(entry->actor);
-    const struct excerpt action = excerpt_of(entry->action);
-    const struct excerpt detail = excerpt_of(entry->detail);
-    const struct excerpt refusal = excerpt_of(entry->refusal);
     struct error err;
 
-    if (!db || !store(db,
-                      DB_VALUES(db_text(actor.text), db_text(entry->address), db_text(action.text),
-                                db_text(detail.text), db_text(refusal.text),
-                                db_integer(MAX_REFUSALS_PER_MINUTE)),
-                      &err)) {
+    if (!db || !audit_store(db, entry, &err)) {
         log_warning("the audit log cannot be written, so this entry is logged here: %s: %s %s %s",
-                    actor.text, action.text, detail.text, refusal.text);
+                    excerpt_of(entry->actor).text, excerpt_of(entry->action).text,
+                    excerpt_of(entry->detail).text, excerpt_of(entry->refusal).text);
     }
 }
 

@@ -12,12 +12,16 @@ struct audit_entry {
     const char *action;
     const char *detail;
     const char *refusal;
+    int64_t time_ms; /* when it happened, by the system's clock; 0 for the present */
 };
 
 /* Call this after the action, so that a full disk cannot block a recall. An entry that cannot be
  * stored goes to the program's log instead, as it does if `db` is NULL. Only 60 refusals a minute
  * are kept for each actor. */
 void audit_add(struct db *db, const struct audit_entry *entry);
+
+/* Like audit_add, for a caller that tries again: an entry that cannot be stored is not logged. */
+bool audit_store(struct db *db, const struct audit_entry *entry, struct error *err);
 
 /* Returns the entries, newest first, as a new reference. */
 json_t *audit_list(struct db *db, const struct list_filter *filter, struct error *err);

@@ -29,16 +29,32 @@ static const char *const TELEMETRY_MIGRATIONS[] = { TELEMETRY_1, TELEMETRY_2 };
 
 /* fleet.db uses a rollback journal instead of a write-ahead log. Several programs write it, and
  * SQLite before 3.51.3 can lose a commit when a checkpoint of the log races with another writer. */
-struct db *db_open_fleet(const char *path, struct error *err)
+static struct db *open_fleet(const char *path, bool never_waits, struct error *err)
 {
-    static const struct db_format format = {
+    const struct db_format format = {
         .pragmas = "PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL;"
                    "PRAGMA foreign_keys = ON",
         .migrations = FLEET_MIGRATIONS,
         .migration_count = COUNT_OF(FLEET_MIGRATIONS),
+        .never_waits = never_waits,
     };
 
     return db_open(path, &format, err);
+}
+
+struct db *db_open_fleet(const char *path, struct error *err)
+{
+    return open_fleet(path, false, err);
+}
+
+struct db *db_open_fleet_unless_locked(const char *path, struct error *err)
+{
+    return open_fleet(path, true, err);
+}
+
+struct db *db_open_fleet_past_locks(const char *path, struct error *err)
+{
+    return db_connect_past_locks(path, err);
 }
 
 /* A passive checkpoint gives way to readers, so with constant readers the log would grow without

@@ -7,8 +7,6 @@
 #include "core/base/text.h"
 #include "sql/db/internal.h"
 
-enum { DEFAULT_LOCK_TIMEOUT_MS = 5000 };
-
 struct compiled {
     const char *sql;
     sqlite3_stmt *statement;
@@ -134,18 +132,41 @@ void db_set_lock_timeout(struct db *db, int timeout_ms)
     sqlite3_busy_timeout(db->handle, timeout_ms);
 }
 
-struct db *db_connect(const char *path, bool read_only, struct error *err)
+static struct db *connect_to(const char *path, const char *name, int access, struct error *err)
 {
-    int access = read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
     struct db *db = memory_new(1, sizeof *db);
 
     db->path = text_format("%s", path);
-    if (sqlite3_open_v2(db->path, &db->handle, access | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+    if (sqlite3_open_v2(name, &db->handle, access | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
         db_fail(db, err);
         db_close(db);
         return NULL;
     }
-    db_set_lock_timeout(db, DEFAULT_LOCK_TIMEOUT_MS);
+    db_set_lock_timeout(db, DB_LOCK_TIMEOUT_MS);
+    return db;
+}
+
+struct db *db_connect(const char *path, bool read_only, struct error *err)
+{
+    int access = read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+
+    return connect_to(path, path, access, err);
+}
+
+/* With "immutable", SQLite takes no lock and looks for no journal. Unlike a descriptor of our own,
+ * such a connection can be closed without dropping the locks of this process's other connections.
+ *
+ * A commit writes the file's new size into the header before it writes the new pages. SQLite calls
+ * such a file corrupt, except with writable_schema. The connection still cannot write. */
+struct db *db_connect_past_locks(const char *path, struct error *err)
+{
+    char *uri = text_format("file:%s?immutable=1", path);
+    struct db *db = connect_to(path, uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, err);
+
+    if (db) {
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
+    }
+    free(uri);
     return db;
 }
 

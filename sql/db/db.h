@@ -6,6 +6,8 @@
 
 struct db;
 
+enum { DB_LOCK_TIMEOUT_MS = 5000 }; /* unless db_set_lock_timeout changes it */
+
 /* Call this in a multithreaded program before the first connection is opened. It turns off SQLite's
  * memory statistics, whose one lock would make all the threads wait for each other. */
 void db_expect_many_threads(void);
@@ -13,6 +15,16 @@ void db_expect_many_threads(void);
 /* Opens fleet.db, and creates or migrates it if necessary. Each db_open function returns NULL on
  * failure, and otherwise a connection for the caller to close. */
 struct db *db_open_fleet(const char *path, struct error *err);
+
+/* The same, but fails at once as "database_busy" if a writer has the file locked. The connection
+ * does not wait for locks either, until db_set_lock_timeout is called. */
+struct db *db_open_fleet_unless_locked(const char *path, struct error *err);
+
+/* Opens fleet.db for one short read that ignores a writer's lock. The read sees every transaction
+ * that has committed, because with a rollback journal a commit is in the file itself. It may also
+ * see part of the writer's transaction: in a table that the writer is changing, it can see the new
+ * rows, miss a row, or fail. */
+struct db *db_open_fleet_past_locks(const char *path, struct error *err);
 
 /* Only one connection, ingest's, may write telemetry.db. That connection also creates and migrates
  * the file. */

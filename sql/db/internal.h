@@ -10,6 +10,9 @@ struct db;
 /* Only opens the file: db_open also applies pragmas and migrations. Returns NULL on failure. */
 struct db *db_connect(const char *path, bool read_only, struct error *err);
 
+/* A read-only connection that takes no locks. `path` must not contain ?, # or %. */
+struct db *db_connect_past_locks(const char *path, struct error *err);
+
 sqlite3 *db_handle(struct db *db);
 const char *db_path(const struct db *db);
 

@@ -116,7 +116,10 @@ struct db *db_open(const char *path, const struct db_format *format, struct erro
 {
     struct db *db = db_connect(path, format->read_only, err);
 
-    if (db && !prepare_patiently(db, format, err)) {
+    if (db && format->never_waits) {
+        db_set_lock_timeout(db, 0);
+    }
+    if (db && !(format->never_waits ? prepare_connection : prepare_patiently)(db, format, err)) {
         db_close(db);
         return NULL;
     }

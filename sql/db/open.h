@@ -9,6 +9,7 @@ struct db_format {
     int migration_count;
     bool read_only;       /* a read-only connection cannot create or migrate the file */
     bool ignores_version; /* for another program's file, or for a file that is only copied */
+    bool never_waits;     /* for another connection's lock */
 };
 
 /* The caller closes the connection with db_close. Returns NULL on failure. */

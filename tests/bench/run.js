@@ -7,6 +7,7 @@ const ALL = [
   "latency",
   "flight",
   "manual",
+  "recall",
   "assignment",
   "swarm",
   "fifty",

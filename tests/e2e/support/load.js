@@ -44,7 +44,12 @@ export function stall(stack, line, options = {}) {
   const { port } = new URL(stack.url);
   const socket = net.connect(port, "127.0.0.1").on("error", () => {});
   const client = { socket };
-  const all = { host: `127.0.0.1:${port}`, connection: "close", "content-length": length, ...headers };
+  const all = {
+    host: `127.0.0.1:${port}`,
+    connection: "close",
+    "content-length": length,
+    ...headers,
+  };
   const lines = Object.entries(all).map(([name, value]) => `${name}: ${value}\r\n`);
   socket.write(`${line} HTTP/1.1\r\n${lines.join("")}\r\n${body}`);
   socket.once("data", (bytes) => {

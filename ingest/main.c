@@ -14,6 +14,7 @@
 #include "core/config/options.h"
 #include "core/ipc/server.h"
 #include "ingest/jobs.h"
+#include "ingest/session.h"
 #include "sql/telemetry/pruning.h"
 
 /* A commit writes at least one page for each stream in it, however few messages the stream has. So
@@ -25,14 +26,11 @@ enum { RETRY_US = 500000, IDLE_US = 200000, PRUNING_PERIOD_US = 1000000, QUIET_U
 
 enum { MS_PER_DAY = 24 * 60 * 60 * 1000 };
 
-/* Holds the topic filter that our session at the broker is subscribed to. The broker keeps that
- * subscription after topic-prefix changes, so we need the old filter to cancel it. */
-#define SUBSCRIPTION_FILE "subscription"
-
 struct ingest {
     struct intake intake; /* must be first: the jobs cast their context to struct intake */
     struct inbox inbox;
     struct mqtt *mqtt; /* NULL when offline */
+    struct session session;
     struct ipc_server *control;
     int64_t commit_us; /* when the next commit is due; these times are monotonic */
     int64_t prune_us;
@@ -53,6 +51,7 @@ static json_t *answer_status(void *context, json_t *arguments, struct error *err
     (void)err;
     problem = ingest->failing ? ingest->failure.message : problem;
     json_object_update_new(status, json_pack("{s:b, s:s*}", "ready", !problem, "problem", problem));
+    session_describe(&ingest->session, clock_now_ms(&ingest->intake.clock), status);
     return status;
 }
 
@@ -84,6 +83,13 @@ static void receive(void *context, const struct mqtt_message *message)
     inbox_add(&ingest->inbox, message, ingest->is_caught_up ? AGE_FRESH : AGE_QUEUED);
 }
 
+static void note_connection(void *context, bool is_resumed)
+{
+    struct ingest *ingest = context;
+
+    session_note_connection(&ingest->session, is_resumed, clock_now_ms(&ingest->intake.clock));
+}
+
 static void commit(struct ingest *ingest)
 {
     bool was_failing = ingest->failing;
@@ -96,6 +102,7 @@ static void commit(struct ingest *ingest)
         ingest->commit_us = monotonic_us() + RETRY_US;
     } else {
         inbox_clear(&ingest->inbox);
+        session_note_messages(&ingest->session);
     }
     if (ingest->failing && !was_failing) {
         log_error("%s; nothing is acknowledged until it can be stored", ingest->failure.message);
@@ -199,16 +206,17 @@ static void run(struct ingest *ingest)
     }
 }
 
-/* Stores the subscription in SUBSCRIPTION_FILE. If it has changed, the old subscription is left in
- * `former`; otherwise `former` is empty. */
+/* Stores our topic filter in DATA_SUBSCRIPTION. The broker keeps a subscription after topic-prefix
+ * changes, so a different old filter is left in `former` to be cancelled. Otherwise `former` is
+ * empty. */
 static void note_subscription(const char *subscription, struct buffer *former)
 {
     struct error err;
 
-    if (file_read(SUBSCRIPTION_FILE, BUFSIZ, former, &err) &&
+    if (file_read(DATA_SUBSCRIPTION, BUFSIZ, former, &err) &&
         strcmp(former->data, subscription) == 0) {
         former->length = 0;
-    } else if (!file_replace(SUBSCRIPTION_FILE, subscription, &err)) {
+    } else if (!file_replace(DATA_SUBSCRIPTION, subscription, &err)) {
         log_warning("%s", err.message);
     }
 }
@@ -223,6 +231,7 @@ static bool serve(struct ingest *ingest, bool offline, struct error *err)
     struct buffer former = { 0 };
     if (!offline) {
         note_subscription(subscription, &former);
+        session_open(&ingest->session, &ingest->intake.settings);
     }
     const struct mqtt_config config = {
         .settings = &ingest->intake.settings,
@@ -230,6 +239,7 @@ static bool serve(struct ingest *ingest, bool offline, struct error *err)
         .former_subscription = former.length ? former.data : NULL,
         .keep_session = true,
         .receive = receive,
+        .connected = note_connection,
         .context = ingest,
     };
 
@@ -239,6 +249,7 @@ static bool serve(struct ingest *ingest, bool offline, struct error *err)
         run(ingest);
     }
     mqtt_close(ingest->mqtt);
+    session_close(&ingest->session);
     ipc_close(ingest->control);
     inbox_free(&ingest->inbox);
     buffer_free(&former);

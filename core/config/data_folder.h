@@ -9,6 +9,7 @@
 #define DATA_BROKER_KEY "broker.key" /* our programs' password for the private broker */
 #define DATA_FLEET_DB "fleet.db"
 #define DATA_TELEMETRY_DB "telemetry.db"
+#define DATA_SUBSCRIPTION "subscription"
 #define DATA_CLOCK "clock.json"
 #define DATA_LUA "lua"
 #define DATA_LOG "log"

@@ -60,14 +60,18 @@ static void note_result(struct mqtt *mqtt, int result)
     }
 }
 
-static void on_connect(struct mosquitto *client, void *context, int reason)
+static void on_connect(struct mosquitto *client, void *context, int reason, int flags)
 {
+    enum { SESSION_PRESENT = 1 };
     struct mqtt *mqtt = context;
 
     mqtt->refused = reason != MQTT_RC_SUCCESS;
     if (mqtt->refused) {
         note_problem(mqtt, "refused the connection", mosquitto_reason_string(reason));
         return;
+    }
+    if (mqtt->config.connected) {
+        mqtt->config.connected(mqtt->config.context, flags & SESSION_PRESENT);
     }
     if (mqtt->config.former_subscription) {
         mosquitto_unsubscribe(client, NULL, mqtt->config.former_subscription);
@@ -177,7 +181,7 @@ struct mqtt *mqtt_open(const struct mqtt_config *config, struct error *err)
 
     mosquitto_int_option(mqtt->client, MOSQ_OPT_RECEIVE_MAXIMUM, RECEIVE_MAXIMUM);
     mosquitto_int_option(mqtt->client, MOSQ_OPT_TCP_NODELAY, true);
-    mosquitto_connect_callback_set(mqtt->client, on_connect);
+    mosquitto_connect_with_flags_callback_set(mqtt->client, on_connect);
     mosquitto_subscribe_callback_set(mqtt->client, on_subscribe);
     mosquitto_disconnect_callback_set(mqtt->client, on_disconnect);
     mosquitto_message_callback_set(mqtt->client, on_message);

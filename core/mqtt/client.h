@@ -22,6 +22,8 @@ struct mqtt_config {
     const char *former_subscription; /* a subscription to cancel; may be NULL */
     bool keep_session; /* the broker queues messages for our client id while we are away */
     void (*receive)(void *context, const struct mqtt_message *message);
+    /* Told whether the broker still had our session, at each connection. May be NULL. */
+    void (*connected)(void *context, bool is_resumed);
     void *context;
 };
 

@@ -1,8 +1,10 @@
-/* /health: whether each of the server's programs is working. */
+/* /health: whether each of the server's programs is working, and whether its data is sound. */
 #include <unistd.h>
 
+#include "core/config/data_folder.h"
 #include "core/ipc/client.h"
 #include "fcgi/api/handlers.h"
+#include "sql/db/condition.h"
 
 enum { CALL_TIMEOUT_MS = 1000 };
 
@@ -51,6 +53,28 @@ static void add_children(json_t *parts)
     json_decref(children);
 }
 
+static void add_problem(json_t *parts, const char *name, const char *problem)
+{
+    json_attach(parts, name, json_pack("{s:b, s:s}", "ready", false, "problem", problem));
+}
+
+/* The databases and the user's own broker are listed only while something is wrong with them. */
+static void add_data_problems(json_t *parts)
+{
+    const char *session_problem = json_text_at(json_object_get(parts, "ingest"), "sessionProblem");
+    struct error err;
+
+    if (!condition_check(DATA_FLEET_DB, &err)) {
+        add_problem(parts, DATA_FLEET_DB, err.message);
+    }
+    if (!condition_check(DATA_TELEMETRY_DB, &err)) {
+        add_problem(parts, DATA_TELEMETRY_DB, err.message);
+    }
+    if (*session_problem) {
+        add_problem(parts, "broker", session_problem);
+    }
+}
+
 json_t *health_read(struct request *request, struct error *err)
 {
     const struct clock *clock = request->worker->clock;
@@ -65,6 +89,7 @@ json_t *health_read(struct request *request, struct error *err)
     json_t *part;
 
     (void)err;
+    add_data_problems(parts);
     add_children(parts);
     json_object_foreach (parts, name, part) {
         all_ready &= json_is_true(json_object_get(part, "ready"));

@@ -80,6 +80,15 @@ static void write_programs(struct buffer *text, json_t *parts)
                            "duplicate", json_object_get(ingest, "duplicates"), "rejected",
                            json_object_get(ingest, "rejected")));
     write_family(text,
+                 (struct family){ "lost_sessions_total", "counter", "program",
+                                  "How often the broker has dropped the program's session." },
+                 json_pack("{s:O*}", "ingest", json_object_get(ingest, "lostSessions")));
+    write_family(text,
+                 (struct family){ "database_sound", "gauge", "database",
+                                  "Whether the database is present and has shown no damage." },
+                 json_pack("{s:b, s:b}", "fleet", !json_object_get(parts, DATA_FLEET_DB),
+                           "telemetry", !json_object_get(parts, DATA_TELEMETRY_DB)));
+    write_family(text,
                  (struct family){ "datagrams_total", "counter", "outcome",
                                   "Radio datagrams counted by the ground." },
                  json_incref(json_object_get(json_object_get(parts, "ground"), "radio")));

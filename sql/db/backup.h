@@ -4,7 +4,8 @@
 #include "core/base/error.h"
 
 /* Copies the databases from the working directory into `folder`. The copies are consistent with
- * each other, even while the server is writing. */
+ * each other, even while the server is writing. Fails unless the copies pass the checks of a
+ * restore. */
 bool backup_copy_databases(const char *folder, struct error *err);
 
 /* Checks the copies in `folder`, and makes them safe to use. Their flight state is out of date, so

@@ -5,6 +5,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "sql/db/condition.h"
 #include "sql/db/internal.h"
 
 struct compiled {
@@ -36,16 +37,39 @@ const char *db_path(const struct db *db)
     return db->path;
 }
 
+/* SQLite goes on using a file that has been deleted or replaced, and what it writes is then lost.
+ */
+static bool check_in_place(struct db *db, struct error *err)
+{
+    int has_moved = 0;
+
+    if (!condition_check_present(db->path, err)) {
+        return false;
+    }
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+    return !has_moved ||
+           FAIL(err, ERROR_UNAVAILABLE, "database_missing",
+                "%s was moved or replaced while it was open; restart the server", db->path);
+}
+
 bool db_fail(struct db *db, struct error *err)
 {
-    switch (sqlite3_errcode(db->handle)) {
+    int code = sqlite3_errcode(db->handle);
+
+    /* A file that has vanished or been emptied causes all sorts of misleading errors. */
+    if (code != SQLITE_CANTOPEN && code != SQLITE_NOMEM && !check_in_place(db, err)) {
+        return false;
+    }
+    switch (code) {
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+        return condition_fail_as_damaged(db->path, sqlite3_errmsg(db->handle), err);
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
         return FAIL(err, ERROR_UNAVAILABLE, "database_busy", "%s is locked by another program",
                     db->path);
     case SQLITE_FULL:
-        return FAIL(err, ERROR_UNAVAILABLE, "disk_full",
-                    "the disk that holds %s is full; make room before stopping the server",
+        return FAIL(err, ERROR_UNAVAILABLE, "disk_full", "the disk that holds %s is full",
                     db->path);
     case SQLITE_IOERR:
         return FAIL(err, ERROR_UNAVAILABLE, "disk_error", "the disk failed to read or write %s: %s",
@@ -118,6 +142,8 @@ bool db_end(struct db *db, bool ok, struct error *err)
 {
     bool nested = --db->depth > 0;
 
+    ok = ok && (nested || sqlite3_txn_state(db->handle, NULL) != SQLITE_TXN_WRITE ||
+                check_in_place(db, err));
     if (ok && run_transaction_command(db, nested ? "RELEASE nested" : "COMMIT", err)) {
         return true;
     }

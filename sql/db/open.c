@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
+#include "sql/db/condition.h"
 #include "sql/db/internal.h"
 #include "sql/db/query.h"
 
@@ -92,8 +93,17 @@ static bool prepare_connection(struct db *db, const struct db_format *format, st
 {
     int64_t version = 0;
 
-    if ((!format->ignores_version && !read_version(db, format, &version, err)) ||
-        !run_script(db, format->pragmas, err)) {
+    if (format->ignores_version) {
+        return run_script(db, format->pragmas, err);
+    }
+    bool was_created = condition_was_created(db_path(db));
+    if (!read_version(db, format, &version, err)) {
+        return false;
+    }
+    if (was_created && version == 0) {
+        return condition_fail_as_missing(db_path(db), "is not Bandada's database", err);
+    }
+    if (!run_script(db, format->pragmas, err)) {
         return false;
     }
     if (version < format->migration_count && format->read_only) {
@@ -114,7 +124,8 @@ static bool prepare_patiently(struct db *db, const struct db_format *format, str
 
 struct db *db_open(const char *path, const struct db_format *format, struct error *err)
 {
-    struct db *db = db_connect(path, format->read_only, err);
+    struct db *db =
+        condition_check_present(path, err) ? db_connect(path, format->read_only, err) : NULL;
 
     if (db && format->never_waits) {
         db_set_lock_timeout(db, 0);
@@ -123,5 +134,15 @@ struct db *db_open(const char *path, const struct db_format *format, struct erro
         db_close(db);
         return NULL;
     }
+    if (db && !format->ignores_version) {
+        condition_note_created(path);
+    }
     return db;
+}
+
+struct db *db_open_as_it_is(const char *path, bool read_only, struct error *err)
+{
+    return db_open(
+        path, &(struct db_format){ .pragmas = "", .read_only = read_only, .ignores_version = true },
+        err);
 }

@@ -14,3 +14,6 @@ struct db_format {
 
 /* The caller closes the connection with db_close. Returns NULL on failure. */
 struct db *db_open(const char *path, const struct db_format *format, struct error *err);
+
+/* Opens a database of any format, and does not migrate it. */
+struct db *db_open_as_it_is(const char *path, bool read_only, struct error *err);

@@ -2,6 +2,8 @@
  * and gzip's checksum shows whether it is damaged. */
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +24,7 @@
 #include "ground/cli/shared/run_program.h"
 #include "ground/cli/shared/server_folder.h"
 #include "sql/db/backup.h"
+#include "sql/db/condition.h"
 
 #define STAGING DATA_RUN "/stage"
 
@@ -31,7 +34,8 @@
         DATA_FLEET_DB "-journal"
 
 static const char *const COPIED[] = { SETTINGS_FILE, DATA_BROKER_KEY, PLAIN_FILES };
-static const char *const REPLACED[] = { PLAIN_FILES, DATABASES };
+static const char *const REPLACED[] = { PLAIN_FILES, DATABASES, DATA_FLEET_DB CONDITION_DAMAGED,
+                                        DATA_TELEMETRY_DB CONDITION_DAMAGED };
 
 static bool exists(const char *path)
 {
@@ -74,6 +78,27 @@ static bool pack(int output, struct error *err)
            (fsync(output) == 0 || errno == EINVAL || FAIL_ERRNO(err, "cannot write the backup"));
 }
 
+/* Reads the archive back from the disk, and compares its databases with the checked copies. gzip's
+ * checksum covers the other files. */
+static bool check_archive(int archive, struct error *err)
+{
+    const char *const arguments[] = {
+        "tar",
+        "--compare",
+        "--gzip",
+        "--file=-",
+        ("--directory=" STAGING),
+        DATA_FLEET_DB,
+        exists(STAGING "/" DATA_TELEMETRY_DB) ? DATA_TELEMETRY_DB : NULL,
+        NULL,
+    };
+
+    posix_fadvise(archive, 0, 0, POSIX_FADV_DONTNEED);
+    return (lseek(archive, 0, SEEK_SET) == 0 && run_program(arguments, archive, -1, err)) ||
+           FAIL(err, ERROR_UNAVAILABLE, "disk_error",
+                "the file does not read back as it was written");
+}
+
 /* Refuses a backup that would fill the server's disk. */
 static bool check_disk_space(struct error *err)
 {
@@ -93,15 +118,21 @@ static bool check_disk_space(struct error *err)
 
 static bool back_up(int output, struct error *err)
 {
+    struct error why;
+
+    if (!condition_check_present(DATA_FLEET_DB, err)) {
+        return false;
+    }
     if (!exists(DATA_FLEET_DB)) {
         return FAIL(err, ERROR_NOT_FOUND, "no_data", "that data folder has no " DATA_FLEET_DB);
     }
     if (!create_staging(err)) {
         return false;
     }
-    bool ok = check_disk_space(err) && backup_copy_databases(STAGING, err) && pack(output, err);
+    bool ok = check_disk_space(&why) && backup_copy_databases(STAGING, &why) &&
+              pack(output, &why) && (output == STDOUT_FILENO || check_archive(output, &why));
     remove_staging();
-    return ok;
+    return ok || FAIL(err, why.kind, why.code, "no backup was made: %s", why.message);
 }
 
 /* The backup runs in a child process, which becomes the data folder's owner. The parent keeps its
@@ -119,6 +150,45 @@ static bool back_up_as_owner(const char *data, const char *program, int output)
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
     return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+/* Never replaces a file. NFS cannot promise that of a rename, but can of a link. */
+static bool give_final_name(const char *draft, const char *path, struct error *err)
+{
+    if (renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) != 0 &&
+        (errno != EINVAL || link(draft, path) != 0)) {
+        return FAIL_ERRNO(err, "cannot create %s", path);
+    }
+    char *copy = text_format("%s", path);
+    int folder = open(dirname(copy), O_RDONLY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+    free(copy);
+    return true;
+}
+
+/* The file gets its name only once it has been checked, so not even a backup that is killed leaves
+ * something that looks whole. Returns the exit status. */
+static int back_up_to_file(const char *data, const char *program, const char *path)
+{
+    char draft[PATH_MAX + sizeof ".unfinished-XXXXXX"];
+    struct stat existing;
+    struct error err;
+
+    snprintf(draft, sizeof draft, "%s.unfinished-XXXXXX", path);
+    errno = EEXIST;
+    int output = lstat(path, &existing) == 0 ? -1 : mkostemp(draft, O_CLOEXEC);
+    if (output < 0) {
+        return program_status(FAIL_ERRNO(&err, "cannot create %s", path), &err);
+    }
+    int status = back_up_as_owner(data, program, output)
+                     ? program_status(give_final_name(draft, path, &err), &err)
+                     : EXIT_FAILURE;
+    close(output);
+    unlink(draft);
+    return status;
 }
 
 int command_backup(int argc, char **argv)
@@ -141,21 +211,13 @@ int command_backup(int argc, char **argv)
 
     options_parse(&usage, argc, argv);
     data = server_folder_find(data, usage.name);
-
-    bool is_piped = strcmp(path, "-") == 0;
-
-    int output = is_piped ? STDOUT_FILENO : -1;
-    bool ok =
-        (access(data, X_OK) == 0 || FAIL_ERRNO(&err, "cannot enter %s", data)) &&
-        (is_piped || (output = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) >= 0 ||
-         FAIL_ERRNO(&err, "cannot create %s", path));
-    if (ok && !back_up_as_owner(data, usage.name, output)) {
-        if (!is_piped) {
-            unlink(path);
-        }
-        return EXIT_FAILURE;
+    if (access(data, X_OK) != 0) {
+        return program_status(FAIL_ERRNO(&err, "cannot enter %s", data), &err);
     }
-    return program_status(ok, &err);
+    if (strcmp(path, "-") != 0) {
+        return back_up_to_file(data, usage.name, path);
+    }
+    return back_up_as_owner(data, usage.name, STDOUT_FILENO) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 /* Does nothing if `from` has no file of that name. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "core/base/memory.h"
@@ -12,6 +13,7 @@
 #include "core/ipc/client.h"
 #include "core/mesh/key.h"
 #include "ground/cli/doctor/broker_check.h"
+#include "ground/cli/doctor/database_check.h"
 #include "ground/cli/doctor/findings.h"
 #include "ground/cli/doctor/nginx_check.h"
 #include "ground/cli/shared/commands.h"
@@ -94,14 +96,33 @@ static void check_users(const struct settings *settings)
     int64_t count;
 
     if (!fleet || !users_count_admins(fleet, &count, &err)) {
-        findings_fault(
-            "Use the version of Bandada that wrote the database, or `bandada restore` a backup.",
-            "%s", err.message);
+        /* The check of the databases reports these two. */
+        if (!text_is_listed(err.code, "database_damaged database_missing")) {
+            findings_fault("Use the version of Bandada that wrote the database, or `bandada "
+                           "restore` a backup.",
+                           "%s", err.message);
+        }
     } else if (count == 0 && !settings->nginx_users) {
         findings_warning("`bandada user invite` prints a link that creates an admin.",
                          "there is no admin");
     }
     db_close(fleet);
+}
+
+static void check_session(const json_t *status)
+{
+    static const char remedy[] =
+        "The broker must keep sessions across its restarts, and must not let them expire. For "
+        "mosquitto, add `bandada broker-conf settings` to its configuration.";
+    time_t lost_at = (time_t)(json_integer_at(status, "sessionLostAt") / 1000);
+    char when[32];
+
+    strftime(when, sizeof when, "%Y-%m-%d %H:%M UTC", gmtime(&lost_at));
+    if (*json_text_at(status, "sessionProblem")) {
+        findings_fault(remedy, "%s: %s", when, json_text_at(status, "sessionProblem"));
+    } else if (lost_at) {
+        findings_warning(remedy, "the broker last dropped ingest's session on %s", when);
+    }
 }
 
 static void check_program(const struct ipc_peer *peer)
@@ -119,6 +140,7 @@ static void check_program(const struct ipc_peer *peer)
     } else {
         findings_ok("bandada-%s is working", peer->name);
     }
+    check_session(status);
     json_decref(status);
 }
 
@@ -135,10 +157,13 @@ int command_doctor(int argc, char **argv)
 {
     struct settings settings = settings_defaults();
     const char *configuration = NULL;
+    bool is_background = false;
     const struct option_row rows[] = {
         SERVER_FOLDER_OPTION(settings.data),
         { "nginx-conf", OPTION_TEXT, &configuration, "FILE",
           .help = "nginx's main configuration file, if it is not the default" },
+        { "background", OPTION_SWITCH, &is_background,
+          .help = "only check the databases, gently, as the server does every day" },
     };
     const struct program_usage usage = {
         "bandada doctor",
@@ -149,6 +174,11 @@ int command_doctor(int argc, char **argv)
 
     options_parse(&usage, argc, argv);
     settings.data = server_folder_find(settings.data, usage.name);
+    if (is_background) {
+        server_folder_enter(settings.data, usage.name);
+        database_check_run(true);
+        return findings_fault_count() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
     settings_load(&settings);
     if (configuration || !has_private_nginx(settings.data)) {
         nginx_check_run(&settings, configuration);
@@ -156,7 +186,6 @@ int command_doctor(int argc, char **argv)
     server_folder_enter(settings.data, usage.name);
     check_settings(&settings);
     check_permissions(&settings);
-    check_users(&settings);
     check_program(&IPC_INGEST);
     if (!settings.no_ground) {
         check_program(&IPC_GROUND);
@@ -166,5 +195,7 @@ int command_doctor(int argc, char **argv)
     if (settings.mqtt_host) {
         broker_check_run(&settings);
     }
+    check_users(&settings);
+    database_check_run(false); /* last, because it can take long and lowers our priority */
     return findings_fault_count() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -11,7 +11,6 @@
 #include "core/mqtt/login.h"
 #include "sql/access/tokens.h"
 
-#define QUEUE_FOLDER "broker"
 #define PASSWORDS DATA_RUN "/mosquitto.passwords"
 #define RULES DATA_RUN "/mosquitto.acl"
 
@@ -138,7 +137,7 @@ bool broker_files_write_all(const struct settings *settings, struct error *err)
                          "set_tcp_nodelay true\n"
                          "connection_messages false\n"
                          "max_packet_size 8388608\n"
-                         "persistence_location " QUEUE_FOLDER "/\n"
+                         "persistence_location " BROKER_QUEUE_FOLDER "/\n"
                          "%s"
                          "listener %d 127.0.0.1\n",
                          BROKER_QUEUE_SETTINGS, mqtt_port(settings));
@@ -146,7 +145,8 @@ bool broker_files_write_all(const struct settings *settings, struct error *err)
     bool ok = !settings->broker_listen || append_public_listener(&text, settings, err);
     buffer_append_text(&text,
                        access(BROKER_EXTRAS, F_OK) == 0 ? "include_dir " BROKER_EXTRAS "\n" : "");
-    ok = ok && file_make_folder(QUEUE_FOLDER, err) && secret_file_ensure(DATA_BROKER_KEY, err) &&
+    ok = ok && file_make_folder(BROKER_QUEUE_FOLDER, err) &&
+         secret_file_ensure(DATA_BROKER_KEY, err) &&
          (settings->no_auth || broker_files_write_access(settings, err)) &&
          file_replace(BROKER_CONF, text.data, err);
     buffer_free(&text);

@@ -7,6 +7,7 @@
 #include "core/settings/settings.h"
 
 #define BROKER_CONF DATA_RUN "/mosquitto.conf"
+#define BROKER_QUEUE_FOLDER "broker"
 #define BROKER_EXTRAS "broker.d" /* the user's own additions, such as a bridge */
 
 /* The lines that make the broker queue messages while ingest is disconnected. */

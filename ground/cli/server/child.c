@@ -57,6 +57,7 @@ struct child *child_new(const char *name, const char *program, bool shares_outpu
 
     child->name = text_format("%s", name);
     child->shares_output = shares_output;
+    child->stop_grace_ms = STOP_GRACE_MS;
     child_argument(child, program);
     return child;
 }
@@ -156,6 +157,13 @@ static bool reap(struct child *child, char how[static 64])
     return true;
 }
 
+bool child_has_ended(struct child *child)
+{
+    char how[64];
+
+    return !child->pid || reap(child, how);
+}
+
 static void print_latest_log(const struct child *child)
 {
     char *path = log_path(child);
@@ -212,7 +220,7 @@ void child_restart_if_ended(struct child *child, int64_t now_ms)
 
 void child_stop(struct child *child)
 {
-    int64_t deadline_ms = monotonic_ms() + STOP_GRACE_MS;
+    int64_t deadline_ms = monotonic_ms() + child->stop_grace_ms;
     char how[64];
 
     if (child->pid) {

@@ -15,7 +15,8 @@ struct child {
     size_t argv_capacity;
     /* If set, the output goes to our standard error instead of log/NAME.log. */
     bool shares_output;
-    bool has_own_folder; /* it runs in NAME/ */
+    bool has_own_folder;   /* it runs in NAME/ */
+    int64_t stop_grace_ms; /* how long it may take to stop before it is killed */
 
     pid_t pid; /* 0 while it is not running */
     off_t log_start;
@@ -36,6 +37,9 @@ void child_option(struct child *child, const char *option, const char *format, .
 void child_use_own_folder(struct child *child);
 
 bool child_start(struct child *child, struct error *err);
+
+/* For a child that is meant to end. */
+bool child_has_ended(struct child *child);
 
 /* Fails if the child has just ended, and then copies the log of that run to standard error. */
 bool child_check_running(struct child *child, struct error *err);

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
@@ -17,10 +16,11 @@
 #include "ground/cli/server/broker_files.h"
 #include "ground/cli/server/first_admin.h"
 #include "ground/cli/server/nginx_files.h"
+#include "ground/cli/server/orphans.h"
 #include "ground/cli/server/ports.h"
 #include "ground/cli/server/probe.h"
 
-enum { STATUS_TIMEOUT_MS = 1000, FULL_BELOW_BYTES = 1 << 20 };
+enum { STATUS_TIMEOUT_MS = 1000, BROKER_SAVE_LIMIT_MS = 25000 };
 enum { START_LIMIT_MS = 60000, START_POLL_US = 20000, SUPERVISE_PERIOD_US = 100000 };
 
 enum { DEFAULT_HTTP_PORT = 8080 };
@@ -100,14 +100,28 @@ static void wait_and_answer(struct server *server, int64_t wait_us)
     }
 }
 
+static bool check_ports(struct server *server, struct error *err)
+{
+    return (server->no_ui || ports_check_or_pick_tcp(&server->http_port, "--http-port", err)) &&
+           (!has_private_broker(server) ||
+            ports_check_or_pick_tcp(&server->settings.mqtt_port, "--mqtt-port", err));
+}
+
+static bool take_folder(const struct server *server, struct error *err)
+{
+    return data_folder_enter(server->settings.data, err) && data_folder_claim("bandada", err) &&
+           orphans_end_all(err) && file_make_folder(DATA_LOG, err);
+}
+
 bool server_prepare(struct server *server, struct error *err)
 {
     loop_catch_signals();
-    return (server->no_ui || ports_check_or_pick_tcp(&server->http_port, "--http-port", err)) &&
-           (!has_private_broker(server) ||
-            ports_check_or_pick_tcp(&server->settings.mqtt_port, "--mqtt-port", err)) &&
-           data_folder_enter(server->settings.data, err) && data_folder_claim("bandada", err) &&
-           file_make_folder(DATA_LOG, err);
+    /* An orphan of an existing folder may hold a port. A new folder is created only if the ports
+     * are free. */
+    if (access(server->settings.data, F_OK) == 0) {
+        return take_folder(server, err) && check_ports(server, err);
+    }
+    return check_ports(server, err) && take_folder(server, err);
 }
 
 bool server_keep_waiting(struct server *server, const char *what, int64_t since_ms,
@@ -142,7 +156,14 @@ static bool start_broker(struct server *server, struct error *err)
     struct child *broker = supervisor_add(&server->supervisor, "broker", "mosquitto");
 
     child_option(broker, "-c", BROKER_CONF);
-    return broker_files_write_all(&server->settings, err) && child_start(broker, err);
+    broker->stop_grace_ms = BROKER_SAVE_LIMIT_MS;
+    if (!broker_files_write_all(&server->settings, err)) {
+        return false;
+    }
+    server->broker = broker;
+    queue_room_mend_save();
+    queue_room_reserve(&server->queue_room);
+    return child_start(broker, err);
 }
 
 /* The child reads the settings file itself, so it is passed only the settings that our own flags
@@ -340,7 +361,6 @@ void server_announce(struct server *server)
         printf("ready: http://127.0.0.1:%" PRId64 "/\n", server->http_port);
     }
     fflush(stdout);
-    server->is_announced = true;
 }
 
 bool server_supervise(struct server *server)
@@ -354,30 +374,37 @@ bool server_supervise(struct server *server)
     if (server->is_access_stale) {
         reload_broker(server, &err);
     }
+    if (server->broker) {
+        queue_room_reserve(&server->queue_room);
+    }
+    background_check_step(&server->check, server->supervisor.shares_output);
     supervisor_restart_ended(&server->supervisor);
     return true;
 }
 
-/* The private broker saves its queue as it stops, and does not tell us if the disk is too full for
- * that. */
-static bool has_room_for_queue(const struct server *server)
+/* Fails if the broker could not save its queue. */
+static bool stop_broker(struct server *server, struct error *err)
 {
-    struct statvfs disk;
+    supervisor_stop_after(&server->supervisor, server->broker);
 
-    return !server->is_announced || !has_private_broker(server) || statvfs(".", &disk) != 0 ||
-           disk.f_bavail * disk.f_frsize >= FULL_BELOW_BYTES;
+    bool is_running = !child_has_ended(server->broker);
+    queue_room_release(&server->queue_room, server->broker->pid);
+    child_stop(server->broker);
+    return !is_running || queue_room_check_saved(err);
 }
 
 int server_finish(struct server *server, bool ok, const struct error *err)
 {
-    bool had_room = has_room_for_queue(server);
+    struct error loss;
 
     ipc_close(server->control);
+    background_check_stop(&server->check);
+
+    bool is_saved = !server->broker || stop_broker(server, &loss);
     supervisor_stop(&server->supervisor);
-    if (!had_room) {
-        log_error("the disk is full, so messages that were waiting at the broker may be lost; "
-                  "see " DATA_LOG "/broker.log");
-        return EXIT_FAILURE;
+    if (!is_saved) {
+        log_error("%s", loss.message);
     }
-    return program_status(ok || loop_stopping(), err);
+    int status = program_status(ok || loop_stopping(), err);
+    return is_saved ? status : EXIT_FAILURE;
 }

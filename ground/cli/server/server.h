@@ -4,6 +4,8 @@
 
 #include "core/ipc/server.h"
 #include "core/settings/settings.h"
+#include "ground/cli/server/background_check.h"
+#include "ground/cli/server/queue_room.h"
 #include "ground/cli/server/supervisor.h"
 
 struct server {
@@ -15,7 +17,9 @@ struct server {
 
     struct supervisor supervisor;
     struct ipc_server *control;
-    bool is_announced;
+    struct child *broker; /* NULL until a private broker is started */
+    struct queue_room queue_room;
+    struct background_check check;
     bool is_access_stale; /* the broker's access files must be written again */
 };
 
@@ -44,7 +48,7 @@ void server_pass_fleet_settings(const struct server *server, struct child *child
 void server_check_options(struct server *server, const char *command);
 
 /* Checks or picks the ports, enters the data folder, and locks the folder against another
- * server. */
+ * server. Ends any process that an earlier server has left there. */
 bool server_prepare(struct server *server, struct error *err);
 
 /* Starts the programs, and waits until each answers. */

@@ -70,6 +70,13 @@ json_t *supervisor_describe(const struct supervisor *supervisor)
     return children;
 }
 
+void supervisor_stop_after(struct supervisor *supervisor, const struct child *last)
+{
+    for (size_t i = supervisor->count; i-- > 0 && supervisor->children[i] != last;) {
+        child_stop(supervisor->children[i]);
+    }
+}
+
 void supervisor_stop(struct supervisor *supervisor)
 {
     for (size_t i = supervisor->count; i-- > 0;) {

@@ -31,5 +31,8 @@ void supervisor_restart_ended(struct supervisor *supervisor);
  * "problem". */
 json_t *supervisor_describe(const struct supervisor *supervisor);
 
+/* Stops the children that were added after `last`, in reverse order. */
+void supervisor_stop_after(struct supervisor *supervisor, const struct child *last);
+
 /* Stops the children in reverse order, and frees them. */
 void supervisor_stop(struct supervisor *supervisor);

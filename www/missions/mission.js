@@ -22,6 +22,8 @@ const ROWS = 100;
 const MAX_CHARTED = 8;
 const REFRESH_MS = 2000;
 const DETAIL_PERIOD_MS = 30_000;
+const LONG_MISSION_MS = 3_600_000;
+const DETAIL_GROWTH = 1.1;
 
 /** Once a mission has had no new data for this long, the slower, detailed history is loaded. */
 const SETTLED_MS = 4000;
@@ -169,9 +171,20 @@ export default async function show({ root, path: [id], signal }) {
   signal.throwIfAborted();
 
   const page = new MissionPage(root, mission, flights, signal);
-  const loadDetailOnceSettled = debounced(() => signal.aborted || page.loadDetail(), SETTLED_MS);
+  let detailedMs = 0;
+  // The detail costs the server a reading of every sample. While a long mission is under way, it is
+  // therefore loaded again only after the mission has grown, and the overview shows the rest.
+  const loadDetailIfGrown = () => {
+    const { start, end } = flights.spanWith(page.mission);
+    const isLong = isUnderWay(page.mission) && end - start > LONG_MISSION_MS;
+    if (!isLong || end - start > DETAIL_GROWTH * detailedMs) {
+      detailedMs = end - start;
+      page.loadDetail();
+    }
+  };
+  const loadDetailOnceSettled = debounced(() => signal.aborted || loadDetailIfGrown(), SETTLED_MS);
   const loadDetailNowAndThen = throttled(
-    () => signal.aborted || page.loadDetail(),
+    () => signal.aborted || loadDetailIfGrown(),
     DETAIL_PERIOD_MS,
   );
   const refresh = throttled(() => signal.aborted || page.refresh(), REFRESH_MS);

@@ -124,7 +124,8 @@ function showList({ root, query, signal }) {
   }, 200);
   root.classList.add("page");
   replace(root, h("h1", {}, t("Missions")), filters, results);
-  watch(["missions"], load, signal);
+  // A search reads the name of every mission, so it is not repeated each time that a mission changes.
+  watch(["missions"], () => (generation > 0 && ui.valuesOf(filters).q) || load(), signal);
 }
 
 /** @param {import("../main.js").ViewContext} context */

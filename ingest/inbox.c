@@ -17,6 +17,7 @@ void inbox_add(struct inbox *inbox, const struct mqtt_message *message, enum mes
         .length = message->length > PAYLOAD_MAX_BYTES ? KEPT_OF_OVERSIZE : message->length,
         .whole_length = message->length,
         .age = message->retained ? AGE_UNKNOWN : age,
+        .is_from_ground = message->is_marked,
     };
 
     buffer_append(&inbox->bytes, message->topic, strlen(message->topic) + 1);
@@ -42,6 +43,7 @@ struct message inbox_message(const struct inbox *inbox, size_t index, int64_t no
         .length = entry->length,
         .whole_length = entry->whole_length,
         .age = entry->age,
+        .is_from_ground = entry->is_from_ground,
     };
 }
 

@@ -11,6 +11,7 @@ struct inbox_entry {
     size_t length;
     size_t whole_length;
     enum message_age age;
+    bool is_from_ground;
 };
 
 /* A zeroed inbox is empty. */

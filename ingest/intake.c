@@ -2,6 +2,7 @@
 
 #include "core/config/data_folder.h"
 #include "sql/missions/auto_register.h"
+#include "sql/missions/reserved.h"
 #include "sql/registry/tasks.h"
 #include "sql/telemetry/arrivals.h"
 
@@ -70,7 +71,9 @@ static bool check_registry(struct intake *intake, const struct stream_name *name
         return true;
     }
     if (!intake->settings.auto_register || !intake_is_bad_message(err) ||
-        !can_auto_register(intake, name)) {
+        !can_auto_register(intake, name) ||
+        !reserved_check_mission(intake->fleet, name->mission_id, err) ||
+        !reserved_check_sensor(intake->fleet, name, err)) {
         return false;
     }
     /* All the registrations of a batch share one commit, because a whole fleet may be switched on
@@ -101,11 +104,27 @@ static bool find_stream(struct intake *intake, const struct stream_name *name,
            (*stream || add_stream(intake, name, stream, err));
 }
 
-static bool record_payload(struct intake *intake, const struct stream_name *name, struct error *err)
+static bool check_open(struct intake *intake, const struct stream_name *name,
+                       struct recorded_stream *stream, struct error *err)
+{
+    bool is_reserved = recorder_access(stream) == ACCESS_RESERVED;
+
+    if (recorder_access(stream) == ACCESS_UNKNOWN &&
+        !(reserved_has_stream(intake->fleet, name, &is_reserved, err) &&
+          recorder_set_access(intake->recorder, stream, is_reserved ? ACCESS_RESERVED : ACCESS_OPEN,
+                              err))) {
+        return false;
+    }
+    return !is_reserved || reserved_refuse_stream(name, err);
+}
+
+static bool record_payload(struct intake *intake, const struct stream_name *name,
+                           bool is_from_outside, struct error *err)
 {
     struct recorded_stream *stream;
 
     return find_stream(intake, name, &stream, err) &&
+           (!is_from_outside || check_open(intake, name, stream, err)) &&
            recorder_add_sample(intake->recorder, stream, &intake->payload, err);
 }
 
@@ -113,7 +132,7 @@ bool intake_record_import(struct intake *intake, const struct stream_name *name,
                           size_t length, struct error *err)
 {
     return payload_read(&intake->payload, name, text, length, &PAYLOAD_IMPORT_LIMITS, err) &&
-           record_payload(intake, name, err);
+           record_payload(intake, name, false, err);
 }
 
 bool intake_record_message(struct intake *intake, const struct message *message, struct error *err)
@@ -128,7 +147,7 @@ bool intake_record_message(struct intake *intake, const struct message *message,
     }
     if (!topic_read(intake->settings.topic_prefix, message->topic, &name, err) ||
         !payload_read(&intake->payload, &name, message->payload, message->length, &limits, err) ||
-        !record_payload(intake, &name, err)) {
+        !record_payload(intake, &name, !message->is_from_ground, err)) {
         return false;
     }
     if (message->age != AGE_UNKNOWN && name.kind == STREAM_DRONE) {

@@ -10,6 +10,7 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/mqtt/login.h"
+#include "core/mqtt/mark.h"
 
 enum {
 
@@ -109,7 +110,8 @@ static void on_disconnect(struct mosquitto *client, void *context, int reason)
 }
 
 static void on_message(struct mosquitto *client, void *context,
-                       const struct mosquitto_message *received)
+                       const struct mosquitto_message *received,
+                       const mosquitto_property *properties)
 {
     struct mqtt *mqtt = context;
     const struct mqtt_message message = {
@@ -117,6 +119,7 @@ static void on_message(struct mosquitto *client, void *context,
         .payload = received->payload ? received->payload : "",
         .length = (size_t)received->payloadlen,
         .retained = received->retain,
+        .is_marked = mqtt_mark_is_in(properties),
     };
 
     (void)client;
@@ -184,7 +187,7 @@ struct mqtt *mqtt_open(const struct mqtt_config *config, struct error *err)
     mosquitto_connect_with_flags_callback_set(mqtt->client, on_connect);
     mosquitto_subscribe_callback_set(mqtt->client, on_subscribe);
     mosquitto_disconnect_callback_set(mqtt->client, on_disconnect);
-    mosquitto_message_callback_set(mqtt->client, on_message);
+    mosquitto_message_v5_callback_set(mqtt->client, on_message);
     mosquitto_publish_v5_callback_set(mqtt->client, on_publish);
     connect_first(mqtt);
     return mqtt;
@@ -262,8 +265,7 @@ void mqtt_publish(struct mqtt *mqtt, const char *topic, const char *payload)
         mqtt->dropped++;
         return;
     }
-    int result =
-        mosquitto_publish(mqtt->client, NULL, topic, (int)strlen(payload), payload, QOS, false);
+    int result = mqtt_mark_publish(mqtt->client, topic, payload, QOS);
     /* The library queues the message even without a connection. */
     if (result == MOSQ_ERR_SUCCESS || result == MOSQ_ERR_NO_CONN) {
         mqtt->unconfirmed++;

@@ -13,7 +13,8 @@ struct mqtt_message {
     const char *topic;
     const char *payload;
     size_t length;
-    bool retained; /* kept by the broker from before we subscribed */
+    bool retained;  /* kept by the broker from before we subscribed */
+    bool is_marked; /* published by Bandada: see mark.h */
 };
 
 struct mqtt_config {

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/telemetry/topic.h"
 #include "sql/db/internal.h"
 
 struct db_value db_integer(int64_t value)
@@ -247,35 +248,53 @@ json_t *db_select_by_id(struct db *db, const char *sql, const char *what, int64_
     return row;
 }
 
-/* If SQLite chooses an id above ID_MAX, the insertion is rolled back, and this returns true with
- * that id in *id. */
+/* A site that has a token picks the ids of its own range, so the server must not pick one of them.
+ */
+static bool may_pick(struct db *db, int64_t id, bool *is_allowed, struct error *err)
+{
+    int64_t is_of_site = false;
+    bool ok = id < TOPIC_SITE_STEP ||
+              db_select_integer(db, "SELECT 1 FROM token WHERE site_id = ?",
+                                DB_VALUES(db_integer(id / TOPIC_SITE_STEP)), &is_of_site, err);
+
+    *is_allowed = id <= ID_MAX && !is_of_site;
+    return ok;
+}
+
+/* If SQLite chooses an id that may not be picked, the insertion is rolled back, and this returns
+ * true without setting *is_usable. */
 static bool try_insert(struct db *db, const char *sql, const struct db_value *values, int64_t *id,
-                       struct error *err)
+                       bool *is_usable, struct error *err)
 {
     if (!db_begin(db, err)) {
         return false;
     }
     bool ok = db_select_integer(db, sql, values, id, err);
-    bool is_usable = ok && *id <= ID_MAX;
-    return db_end(db, is_usable, err) || (ok && !is_usable);
+    *is_usable = *id == values[0].integer && *id <= ID_MAX;
+    ok = ok && (*is_usable || may_pick(db, *id, is_usable, err));
+    return db_end(db, ok && *is_usable, err) || (ok && !*is_usable);
 }
 
 bool db_insert_with_id(struct db *db, const char *sql, const struct db_value *values,
                        const char *what, int64_t *id, struct error *err)
 {
-    enum { MAX_VALUES = 8 };
+    enum { MAX_VALUES = 16, MAX_TRIES = 8, LOWEST_RANDOM_ID = TOPIC_SITE_STEP / 2 };
     struct db_value again[MAX_VALUES + 1] = { 0 };
-    bool ok = try_insert(db, sql, values, id, err);
+    bool is_usable = false;
+    bool ok = try_insert(db, sql, values, id, &is_usable, err);
+    bool needs_random_id = !is_usable;
 
-    /* SQLite chooses one more than the highest id. If a user has taken ID_MAX, a random id is tried
-     * instead. */
-    if (ok && *id > ID_MAX) {
-        for (size_t i = 1; i < MAX_VALUES && values[i].type != DB_END; i++) {
-            again[i] = values[i];
-        }
-        again[0] = db_integer(((int64_t)arc4random() << 16) + arc4random_uniform(1 << 16) + 1);
-        ok = try_insert(db, sql, again, id, err);
+    for (size_t i = 1; i < MAX_VALUES && values[i].type != DB_END; i++) {
+        again[i] = values[i];
     }
+    /* SQLite chooses one more than the highest id. If that is too high or belongs to a site, a
+     * random id below all the sites' ranges is tried instead. */
+    for (int tries = 0; ok && needs_random_id && tries < MAX_TRIES; tries++) {
+        again[0] = db_integer(LOWEST_RANDOM_ID + (int64_t)arc4random_uniform(LOWEST_RANDOM_ID));
+        ok = try_insert(db, sql, again, id, &is_usable, err);
+        needs_random_id = !is_usable || !*id;
+    }
+    *id = needs_random_id ? 0 : *id;
     return ok && (*id || FAIL(err, ERROR_CONFLICT, "id_taken", "%s %" PRId64 " already exists",
                               what, values[0].integer));
 }

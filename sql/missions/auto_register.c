@@ -1,32 +1,20 @@
 #include "sql/missions/auto_register.h"
 
-#include <inttypes.h>
-#include <string.h>
-
 #include "sql/db/query.h"
 #include "sql/missions/missions.h"
+#include "sql/missions/reserved.h"
 #include "sql/registry/devices.h"
 #include "sql/registry/tasks.h"
 
-/* Another operator's drone may happen to use the id of a mission that Bandada flies. Its samples
- * must not become part of that mission's record. */
 static bool ensure_mission(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
 {
     const struct mission_label label = { .id = mission_id };
-    json_t *summary = missions_summary(db, mission_id, err);
+    int64_t exists = 0;
 
-    if (!summary) {
-        return err->kind == ERROR_NOT_FOUND &&
-               missions_register(db, &label, now_ms, &mission_id, err);
-    }
-    bool is_external = strcmp(json_text_at(summary, "state"), "external") == 0 &&
-                       !json_is_true(json_object_get(summary, "byHand"));
-    json_decref(summary);
-    return is_external ||
-           FAIL(err, ERROR_CONFLICT, "id_taken",
-                "mission %" PRId64
-                " is flown by Bandada, so nothing can be auto-registered in it; use another id",
-                mission_id);
+    return db_select_integer(db, "SELECT 1 FROM mission WHERE id = ?",
+                             DB_VALUES(db_integer(mission_id)), &exists, err) &&
+           (exists ? reserved_check_mission(db, mission_id, err)
+                   : missions_register(db, &label, now_ms, &mission_id, err));
 }
 
 bool auto_register_stream(struct db *db, const struct stream_name *stream, int64_t now_ms,

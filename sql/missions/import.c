@@ -8,6 +8,7 @@
 #include "sql/db/query.h"
 #include "sql/missions/deletion.h"
 #include "sql/missions/import_lists.h"
+#include "sql/missions/reserved.h"
 #include "sql/registry/devices.h"
 #include "sql/registry/tasks.h"
 
@@ -125,7 +126,8 @@ static bool restore_task(struct db *db, const json_t *tasks, size_t index, int64
                   mission_id);
     } else if (ok) {
         task.id = task.id < 0 || json_discard(tasks_get(db, task.id, err)) ? 0 : task.id;
-        ok = tasks_add(db, &task, err);
+        ok = tasks_add(db, &task, err) &&
+             reserved_add_imported_task(db, &task, json_integer_at(described, "taskId"), err);
     }
     json_attach(described, "storedId", json_integer(task.id));
     return ok;
@@ -186,7 +188,9 @@ static bool restore_outline(struct db *db, json_t *report, const json_t *drones,
     bool is_new = !mission_id;
 
     ok = ok &&
-         (!is_new || db_insert_with_id(db, RESTORE_MISSION, original, "mission", &mission_id, err));
+         (!is_new ||
+          db_insert_with_id(db, RESTORE_MISSION, original, "mission", &mission_id, err)) &&
+         (!is_new || mission_id == original->integer || reserved_add_mission(db, mission_id, err));
     for (size_t i = 0; ok && i < json_array_size(tasks); i++) {
         ok = restore_task(db, tasks, i, mission_id, is_new || json_integer_at(report, "missionId"),
                           err);

@@ -5,6 +5,7 @@
 
 #include "sql/db/query.h"
 #include "sql/missions/missions.h"
+#include "sql/missions/reserved.h"
 
 static bool add_event(struct db *db, int64_t mission_id, int64_t now_ms, const char *code,
                       const char *message, struct error *err)
@@ -17,6 +18,8 @@ static bool add_event(struct db *db, int64_t mission_id, int64_t now_ms, const c
 bool missions_register(struct db *db, const struct mission_label *label, int64_t now_ms,
                        int64_t *mission_id, struct error *err)
 {
+    bool picks_id = !label->id;
+
     if (!db_begin(db, err)) {
         return false;
     }
@@ -27,6 +30,7 @@ bool missions_register(struct db *db, const struct mission_label *label, int64_t
                           DB_VALUES(db_optional(label->id), db_text(label->name),
                                     db_integer(label->is_manual), db_integer(now_ms)),
                           "mission", mission_id, err) &&
+        (!picks_id || reserved_add_mission(db, *mission_id, err)) &&
         add_event(db, *mission_id, now_ms, "registered", "Registered.", err);
     return db_end(db, ok, err);
 }

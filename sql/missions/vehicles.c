@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "sql/db/query.h"
+#include "sql/missions/reserved.h"
 #include "sql/registry/tasks.h"
 
 static struct geo_point place_at(const struct db_rows *rows, int column)
@@ -84,11 +85,11 @@ bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error
     /* The sensor gets the vehicle's id too, unless another sensor has that id. */
     bool ok = db_execute(db, "INSERT OR IGNORE INTO drone (id, name) VALUES (?1, 'Vehicle ' || ?1)",
                          drone, err) &&
-              db_select_integer(db,
+              db_insert_with_id(db,
                                 "INSERT INTO sensor (id, name) VALUES ("
                                 " (SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM sensor)),"
-                                " 'Sensor of vehicle ' || ?1) RETURNING id",
-                                drone, sensor_id, err) &&
+                                " 'Sensor of vehicle ' || ?2) RETURNING id",
+                                DB_VALUES(drone[0], drone[0]), "sensor", sensor_id, err) &&
               db_execute(db, "INSERT INTO vehicle (drone_id, sensor_id) VALUES (?, ?)",
                          DB_VALUES(drone[0], db_integer(*sensor_id)), err);
     return db_end(db, ok, err);
@@ -164,6 +165,12 @@ bool vehicles_find_task(struct db *db, uint32_t id, int64_t sensor_id, int64_t m
         DB_VALUES(db_integer(mission_id), db_integer(id), db_integer(sensor_id)), task_id, err);
 }
 
+static bool add_reserved_task(struct db *db, struct task *task, struct error *err)
+{
+    return db_begin(db, err) &&
+           db_end(db, tasks_add(db, task, err) && reserved_add_streams(db, task->id, err), err);
+}
+
 bool vehicles_ensure_task(struct db *db, uint32_t id, int64_t sensor_id, int64_t mission_id,
                           int64_t *task_id, struct error *err)
 {
@@ -173,7 +180,7 @@ bool vehicles_ensure_task(struct db *db, uint32_t id, int64_t sensor_id, int64_t
         .sensors = { { sensor_id }, 1 },
     };
     bool ok = vehicles_find_task(db, id, sensor_id, mission_id, &task.id, err) &&
-              (task.id || tasks_add(db, &task, err));
+              (task.id || add_reserved_task(db, &task, err));
 
     *task_id = task.id;
     return ok;

@@ -16,6 +16,7 @@ struct recorded_stream {
     int64_t id;
     int64_t not_before_ms;
     int64_t not_after_ms;
+    enum stream_access access;
 };
 
 struct pending_sample {
@@ -102,7 +103,8 @@ static bool cache_stream(struct recorder *recorder, const char *sql, const struc
     if (db_next(&rows)) {
         *stream = memory_new(1, sizeof **stream);
         **stream = (struct recorded_stream){ *name, db_integer_at(&rows, 0),
-                                             db_integer_at(&rows, 1), db_integer_at(&rows, 2) };
+                                             db_integer_at(&rows, 1), db_integer_at(&rows, 2),
+                                             (enum stream_access)db_integer_at(&rows, 3) };
         memory_require(tsearch(*stream, &recorder->streams, compare_names));
         recorder->stream_count++;
     }
@@ -119,7 +121,7 @@ bool recorder_find_stream(struct recorder *recorder, const struct stream_name *n
         return true;
     }
     return cache_stream(recorder,
-                        "SELECT id, not_before, not_after FROM stream"
+                        "SELECT id, not_before, not_after, access FROM stream"
                         " WHERE +mission_id = ? AND task_id = ? AND kind = ? AND source_id = ?",
                         name, stream, err);
 }
@@ -131,8 +133,21 @@ bool recorder_add_stream(struct recorder *recorder, const struct stream_name *na
     return cache_stream(
         recorder,
         "INSERT INTO stream (mission_id, task_id, kind, source_id, not_before, not_after)"
-        " VALUES (?, ?, ?, ?, 1 << 62, -1) RETURNING id, not_before, not_after",
+        " VALUES (?, ?, ?, ?, 1 << 62, -1) RETURNING id, not_before, not_after, access",
         name, stream, err);
+}
+
+enum stream_access recorder_access(const struct recorded_stream *stream)
+{
+    return stream->access;
+}
+
+bool recorder_set_access(struct recorder *recorder, struct recorded_stream *stream,
+                         enum stream_access access, struct error *err)
+{
+    stream->access = access;
+    return db_execute(recorder->db, "UPDATE stream SET access = ? WHERE id = ?",
+                      DB_VALUES(db_integer(access), db_integer(stream->id)), err);
 }
 
 static bool widen_bounds(struct recorder *recorder, struct recorded_stream *stream, int64_t time_ms,

@@ -40,3 +40,11 @@ bool recorder_write_samples(struct recorder *recorder, enum sample_origin origin
 /* Stores the task's drone in each of the task's streams. */
 bool recorder_set_drone(struct recorder *recorder, int64_t task_id, int64_t drone_id,
                         struct error *err);
+
+/* Whether an outside program may publish to a stream. The registry decides that, and the stream
+ * keeps the answer, so that ingest asks only once. These values are stored in the database. */
+enum stream_access { ACCESS_UNKNOWN = 0, ACCESS_OPEN = 1, ACCESS_RESERVED = 2 };
+
+enum stream_access recorder_access(const struct recorded_stream *stream);
+bool recorder_set_access(struct recorder *recorder, struct recorded_stream *stream,
+                         enum stream_access access, struct error *err);

@@ -10,14 +10,14 @@ enum { SHOWN_BYTES = 4096 };
 bool rejects_add(struct db *db, const struct message *message, const struct error *reason,
                  struct error *err)
 {
-    return db_execute(
-        db,
-        "INSERT INTO reject (time, topic, payload, size, code, reason) VALUES (?, ?, ?, ?, ?, ?)",
-        DB_VALUES(db_integer(message->time_ms), db_text(message->topic),
-                  db_blob(message->payload, message->length),
-                  db_integer((int64_t)message->whole_length), db_text(reason->code),
-                  db_text(reason->message)),
-        err);
+    return db_execute(db,
+                      "INSERT INTO reject (time, topic, payload, size, code, reason, from_ground)"
+                      " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                      DB_VALUES(db_integer(message->time_ms), db_text(message->topic),
+                                db_blob(message->payload, message->length),
+                                db_integer((int64_t)message->whole_length), db_text(reason->code),
+                                db_text(reason->message), db_integer(message->is_from_ground)),
+                      err);
 }
 
 bool rejects_trim(struct db *db, int64_t max_bytes, struct error *err)
@@ -73,10 +73,10 @@ json_t *rejects_list(struct db *db, const struct list_filter *filter, struct err
 bool rejects_load(struct db *db, int64_t first_id, int64_t last_id, struct stored_reject *reject,
                   struct error *err)
 {
-    struct db_rows rows = db_query(
-        db,
-        "SELECT id, topic, payload, size FROM reject WHERE id BETWEEN ? AND ? ORDER BY id LIMIT 1",
-        DB_VALUES(db_integer(first_id), db_integer(last_id)));
+    struct db_rows rows = db_query(db,
+                                   "SELECT id, topic, payload, size, from_ground FROM reject"
+                                   " WHERE id BETWEEN ? AND ? ORDER BY id LIMIT 1",
+                                   DB_VALUES(db_integer(first_id), db_integer(last_id)));
 
     reject->id = db_next(&rows) ? db_integer_at(&rows, 0) : 0;
     if (reject->id) {
@@ -89,6 +89,7 @@ bool rejects_load(struct db *db, int64_t first_id, int64_t last_id, struct store
         message->payload = reject->bytes.data;
         message->topic = reject->bytes.data + message->length;
         message->whole_length = (size_t)db_integer_at(&rows, 3);
+        message->is_from_ground = db_integer_at(&rows, 4);
     }
     return db_finish(&rows, err);
 }

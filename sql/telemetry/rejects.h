@@ -21,6 +21,7 @@ struct message {
     size_t length;
     size_t whole_length; /* more than `length` if only its start was kept */
     enum message_age age;
+    bool is_from_ground;
 };
 
 bool rejects_add(struct db *db, const struct message *message, const struct error *reason,

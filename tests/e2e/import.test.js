@@ -45,7 +45,11 @@ describe("a flown mission's export", () => {
       await stack.post("/mission", { points: [1, 2, 3], name: '@home, "south"' });
       early = (await stack.request("GET", "/mission/1/export")).text;
       await stack.waitForMission(1, "done");
-      await stack.publish("d112/telemetry/mission/1/task/1/drone/1", '{time:5,x:1.50,taskId:"t"}');
+      await stack.publish(
+        "d112/telemetry/mission/1/task/1/drone/1",
+        '{time:5,x:1.50,taskId:"t"}',
+        ...["-V", "5", "-D", "publish", "user-property", "sender", "bandada"], // as the ground does
+      );
       exported = await waitFor("all to be stored", async () => {
         const { text, json } = await stack.request("GET", "/mission/1/export");
         return json.telemetry[0].time === 5 && text;

@@ -7,6 +7,7 @@
 #include "core/ipc/client.h"
 #include "sql/missions/auto_register.h"
 #include "sql/missions/import.h"
+#include "sql/missions/reserved.h"
 #include "sql/registry/tasks.h"
 
 /* Batches are small, so that ingest soon gets back to the broker's messages. */
@@ -156,8 +157,12 @@ static bool register_stream(void *context, const struct stream_name *stream,
                     stream->kind == known->kind && stream->source_id == known->source_id;
 
     importer->last_registered = *stream;
-    return is_known || tasks_check_stream(importer->fleet, stream, err) ||
-           auto_register_stream(importer->fleet, stream, payload->time_ms, err);
+    if (is_known) {
+        return true;
+    }
+    return tasks_check_stream(importer->fleet, stream, err)
+               ? reserved_check_saved_sample(importer->fleet, stream, payload->time_ms, err)
+               : auto_register_stream(importer->fleet, stream, payload->time_ms, err);
 }
 
 static bool register_all(struct importer *importer, struct recording *recording,

@@ -11,7 +11,7 @@ static bool ensure_mission(struct db *db, int64_t mission_id, int64_t now_ms, st
     const struct mission_label label = { .id = mission_id };
     int64_t exists = 0;
 
-    return db_select_integer(db, "SELECT 1 FROM mission WHERE id = ?",
+    return db_select_integer(db, "SELECT 1 FROM mission WHERE id = ? AND hidden ISNULL",
                              DB_VALUES(db_integer(mission_id)), &exists, err) &&
            (exists ? reserved_check_mission(db, mission_id, err)
                    : missions_register(db, &label, now_ms, &mission_id, err));

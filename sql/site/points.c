@@ -231,14 +231,14 @@ bool points_load(struct db *db, int64_t id, struct site *site, struct error *err
     " max(?2 - time, 0) / 1000.0 AS 'last.age', magnitude AS 'last.magnitude',"                    \
     " value AS 'last.value', unit AS 'last.unit', mission_id AS 'last.missionId',"                 \
     " drone_id AS 'last.droneId'"                                                                  \
-    " FROM point LEFT JOIN measurement ON point_id = id AND time = ("                              \
-    "   SELECT time FROM visit WHERE (point_id, latitude, longitude)"                              \
+    " FROM point LEFT JOIN measurement ON (mission_id, point_id, time) = ("                        \
+    "   SELECT mission_id, point_id, time FROM visit WHERE (point_id, latitude, longitude)"        \
     "     = (point.id, point.latitude, point.longitude) ORDER BY time DESC LIMIT 1)"
 
 json_t *points_list(struct db *db, int64_t after_id, int64_t limit, int64_t now_ms,
                     struct error *err)
 {
-    return db_select_json(db, SELECT_POINTS " WHERE id > ?1 GROUP BY id ORDER BY id LIMIT ?3",
+    return db_select_json(db, SELECT_POINTS " WHERE id > ?1 ORDER BY id LIMIT ?3",
                           DB_VALUES(db_integer(after_id), db_integer(now_ms), db_integer(limit)),
                           err);
 }

@@ -1,7 +1,8 @@
 // Each route that the console polls, at a season's size and at a tenth of it.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import fs from "node:fs";
+import { once } from "node:events";
+import http from "node:http";
 import { promisify } from "node:util";
 
 import { startStack, temporaryFolder } from "../e2e/support/stack.js";
@@ -9,8 +10,9 @@ import * as bench from "./support.js";
 
 const MISSIONS = 100_000;
 const END_MS = 1_700_000_040_000; // as in tests/support/season.h
-const ROUNDS = 5;
-const ROUND_MS = 60;
+const ROUTE_MS = 800;
+
+const agent = new http.Agent({ keepAlive: true });
 
 async function startSeason(missions) {
   const data = temporaryFolder();
@@ -40,31 +42,25 @@ async function readEvents(url, count) {
   return { cursor: /id: (\d+)_(\d+)/.exec(text).slice(1).map(Number) };
 }
 
+/** Node's fetch would itself cost more than most of the routes. */
 async function read(url) {
   if (url.includes("/events")) {
     return readEvents(url, 1000);
   }
-  const reply = await fetch(url);
-  assert.equal(reply.status, 200, url);
-  return reply.arrayBuffer();
+  const [reply] = await once(http.get(url, { agent }), "response");
+  assert.equal(reply.statusCode, 200, url);
+  return once(reply.resume(), "end");
 }
 
-/** The CPU time of all the threads of the programs that answer a request. */
-function serverMilliseconds(stack) {
-  const threads = ["fcgi", "ground", "ingest"].flatMap((name) => {
-    const folder = `/proc/${stack.pid(name)}/task`;
-    return fs.readdirSync(folder).map((thread) => `${folder}/${thread}/schedstat`);
-  });
-  return threads.reduce((sum, file) => sum + parseInt(fs.readFileSync(file, "utf8")) / 1e6, 0);
-}
-
-async function cost({ stack, urlOf }, route) {
-  const before = serverMilliseconds(stack);
-  let count = 0;
-  for (const until = performance.now() + ROUND_MS; performance.now() < until; count++) {
-    await read(urlOf(route));
+/** Asks the two servers in turn, so that noise affects both alike. Gives each one's median. */
+async function milliseconds(seasons, route) {
+  const times = seasons.map(() => []);
+  for (const until = performance.now() + ROUTE_MS; performance.now() < until; ) {
+    for (const [index, { urlOf }] of seasons.entries()) {
+      times[index].push(1000 * (await bench.seconds(() => read(urlOf(route)))));
+    }
   }
-  return (serverMilliseconds(stack) - before) / count;
+  return times.map(bench.median);
 }
 
 const ROUTES = [
@@ -94,13 +90,10 @@ const ROUTES = [
 export default async function () {
   const seasons = await Promise.all([MISSIONS / 10, MISSIONS].map(startSeason));
   for (const route of ROUTES) {
-    const rounds = [];
-    for (let round = 0; round < ROUNDS; round++) {
-      rounds.push([await cost(seasons[0], route), await cost(seasons[1], route)]);
-    }
-    const [tenth, whole] = [0, 1].map((size) => bench.median(rounds.map((costs) => costs[size])));
-    const figures = `${whole.toFixed(2)} ms of CPU, and ${tenth.toFixed(2)} at a tenth of the size`;
+    const [tenth, whole] = await milliseconds(seasons, route);
+    const figures = `${whole.toFixed(2)} ms, and ${tenth.toFixed(2)} ms at a tenth of the size`;
     bench.report(`/${route}`, figures, whole / tenth, "<= 1.5");
   }
+  agent.destroy();
   await Promise.all(seasons.map(({ stack }) => stack.stop()));
 }

@@ -37,8 +37,10 @@ CREATE VIEW hidden_mission AS SELECT id FROM mission WHERE hidden IS NOT NULL;
 -- When each mission last measured a point, with the place that the point had then.
 DROP VIEW visit;
 CREATE VIEW visit AS
-SELECT point_id, last_time AS time, latitude, longitude FROM mission_point
+SELECT mission_id, point_id, last_time AS time, latitude, longitude FROM mission_point
 WHERE last_time IS NOT NULL AND mission_id NOT IN hidden_mission;
+
+DROP INDEX measurement_by_point;
 
 DROP VIEW mission_point_state;
 CREATE VIEW mission_point_state AS SELECT *, last_time AS measured_at FROM mission_point;

@@ -6,6 +6,7 @@
 #include "core/settings/settings.h"
 #include "ingest/inbox.h"
 #include "ingest/presence.h"
+#include "sql/missions/deletion.h"
 #include "sql/telemetry/recorder.h"
 
 struct intake_counts {
@@ -22,6 +23,7 @@ struct intake {
     struct recorder *recorder;
     bool is_registering; /* fleet.db has a transaction open for this batch */
     bool is_swept;       /* no deleted mission has rows left in fleet.db */
+    struct sweep_position sweep;
     struct payload payload;
     struct presence presence;
     struct intake_counts total; /* messages from the broker, since the program started */

@@ -183,7 +183,7 @@ json_t *jobs_delete_mission(void *context, json_t *arguments, struct error *err)
     }
     bool is_done = false;
     bool ok = deletion_begin(intake->fleet, id, clock_now_ms(&intake->clock), err) &&
-              deletion_sweep_slice(intake->fleet, id, &is_done, err);
+              deletion_sweep_slice(intake->fleet, id, &intake->sweep, &is_done, err);
 
     intake->is_swept &= is_done;
     return finish_deleting(intake, ok, id, 0, err);
@@ -198,6 +198,7 @@ void jobs_sweep_deleted_missions(struct intake *intake)
     /* After a failure, such as a lock that another program holds, the next call tries again. */
     if (!intake->is_swept && deletion_is_unfinished(intake->fleet, 0, &is_unfinished, &err)) {
         intake->is_swept =
-            !is_unfinished || (deletion_sweep_slice(intake->fleet, 0, &is_done, &err) && is_done);
+            !is_unfinished ||
+            (deletion_sweep_slice(intake->fleet, 0, &intake->sweep, &is_done, &err) && is_done);
     }
 }

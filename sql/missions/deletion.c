@@ -14,11 +14,8 @@ enum { BLOCK_ROWS = 50000 };
 
 struct sweep {
     struct db *db;
-    int64_t wanted_id;  /* 0 for any deleted mission */
-    int64_t mission_id; /* the mission that is being swept; 0 if none is left */
-    bool has_block;
-    int64_t block_end_ms;
-    int64_t point_id; /* the block's measurements of lower points have gone */
+    int64_t wanted_id; /* 0 for any deleted mission */
+    struct sweep_position *at;
 };
 
 /* Once the measurements have gone, each statement is repeated until it deletes nothing. */
@@ -63,38 +60,39 @@ static bool find_deleted(struct db *db, int64_t wanted_id, int64_t *found_id, st
 static bool choose_mission(void *context, struct error *err)
 {
     struct sweep *sweep = context;
-    int64_t former_id = sweep->mission_id;
-    bool ok = find_deleted(sweep->db, sweep->wanted_id, &sweep->mission_id, err);
+    int64_t former_id = sweep->at->mission_id;
+    bool ok = find_deleted(sweep->db, sweep->wanted_id, &sweep->at->mission_id, err);
 
-    sweep->has_block &= sweep->mission_id == former_id;
+    sweep->at->has_block &= sweep->at->mission_id == former_id;
     return ok;
 }
 
 static bool begin_block(struct sweep *sweep, struct error *err)
 {
-    struct db_rows rows = db_query(
-        sweep->db,
-        "SELECT coalesce((SELECT time FROM measurement WHERE mission_id = ?1"
-        "                 ORDER BY time LIMIT 1 OFFSET ?2), ?3)"
-        " WHERE EXISTS (SELECT 1 FROM measurement WHERE mission_id = ?1)",
-        DB_VALUES(db_integer(sweep->mission_id), db_integer(BLOCK_ROWS), db_integer(INT64_MAX)));
+    struct db_rows rows =
+        db_query(sweep->db,
+                 "SELECT coalesce((SELECT time FROM measurement WHERE mission_id = ?1"
+                 "                 ORDER BY time LIMIT 1 OFFSET ?2), ?3)"
+                 " WHERE EXISTS (SELECT 1 FROM measurement WHERE mission_id = ?1)",
+                 DB_VALUES(db_integer(sweep->at->mission_id), db_integer(BLOCK_ROWS),
+                           db_integer(INT64_MAX)));
 
-    sweep->has_block = db_next(&rows);
-    sweep->block_end_ms = sweep->has_block ? db_integer_at(&rows, 0) : 0;
-    sweep->point_id = 0;
+    sweep->at->has_block = db_next(&rows);
+    sweep->at->block_end_ms = sweep->at->has_block ? db_integer_at(&rows, 0) : 0;
+    sweep->at->point_id = 0;
     return db_finish(&rows, err);
 }
 
 static bool sweep_block(struct sweep *sweep, struct error *err)
 {
-    const struct db_value mission = db_integer(sweep->mission_id);
+    const struct db_value mission = db_integer(sweep->at->mission_id);
 
     if (!db_execute(sweep->db,
                     "DELETE FROM measurement WHERE mission_id = ?1 AND point_id = ?2 AND time <= "
                     " min(?3, coalesce((SELECT time FROM measurement WHERE mission_id = ?1"
                     "   AND point_id = ?2 ORDER BY time LIMIT 1 OFFSET ?4 - 1), ?3))",
-                    DB_VALUES(mission, db_integer(sweep->point_id), db_integer(sweep->block_end_ms),
-                              db_integer(STEP_ROWS)),
+                    DB_VALUES(mission, db_integer(sweep->at->point_id),
+                              db_integer(sweep->at->block_end_ms), db_integer(STEP_ROWS)),
                     err)) {
         return false;
     }
@@ -103,14 +101,14 @@ static bool sweep_block(struct sweep *sweep, struct error *err)
     }
     bool ok = db_select_integer(
         sweep->db, "SELECT min(point_id) FROM measurement WHERE mission_id = ? AND point_id > ?",
-        DB_VALUES(mission, db_integer(sweep->point_id)), &sweep->point_id, err);
-    sweep->has_block = sweep->point_id != 0;
+        DB_VALUES(mission, db_integer(sweep->at->point_id)), &sweep->at->point_id, err);
+    sweep->at->has_block = sweep->at->point_id != 0;
     return ok;
 }
 
 static bool sweep_the_rest(struct sweep *sweep, struct error *err)
 {
-    const struct db_value mission = db_integer(sweep->mission_id);
+    const struct db_value mission = db_integer(sweep->at->mission_id);
 
     for (size_t i = 0; i < COUNT_OF(DELETE_THE_REST); i++) {
         if (!db_execute(sweep->db, DELETE_THE_REST[i], DB_VALUES(mission, db_integer(STEP_ROWS)),
@@ -128,17 +126,18 @@ static bool sweep_the_rest(struct sweep *sweep, struct error *err)
 static bool sweep_step(void *context, bool *is_done, struct error *err)
 {
     struct sweep *sweep = context;
-    bool ok = !sweep->mission_id ||
-              ((sweep->has_block || begin_block(sweep, err)) &&
-               (sweep->has_block ? sweep_block(sweep, err) : sweep_the_rest(sweep, err)));
+    bool ok = !sweep->at->mission_id ||
+              ((sweep->at->has_block || begin_block(sweep, err)) &&
+               (sweep->at->has_block ? sweep_block(sweep, err) : sweep_the_rest(sweep, err)));
 
-    *is_done = !sweep->mission_id;
+    *is_done = !sweep->at->mission_id;
     return ok;
 }
 
-bool deletion_sweep_slice(struct db *db, int64_t mission_id, bool *is_done, struct error *err)
+bool deletion_sweep_slice(struct db *db, int64_t mission_id, struct sweep_position *position,
+                          bool *is_done, struct error *err)
 {
-    struct sweep sweep = { .db = db, .wanted_id = mission_id };
+    struct sweep sweep = { db, mission_id, position };
 
     return db_write_slice(db, &(struct sliced_job){ choose_mission, sweep_step, &sweep }, is_done,
                           err);
@@ -146,7 +145,8 @@ bool deletion_sweep_slice(struct db *db, int64_t mission_id, bool *is_done, stru
 
 bool deletion_sweep(struct db *db, int64_t mission_id, struct error *err)
 {
-    struct sweep sweep = { .db = db, .wanted_id = mission_id };
+    struct sweep_position position = { 0 };
+    struct sweep sweep = { db, mission_id, &position };
 
     return db_write_in_slices(db, &(struct sliced_job){ choose_mission, sweep_step, &sweep }, err);
 }

@@ -131,6 +131,7 @@ test("a fault anywhere in an export is named, and nothing is stored", async (t) 
     [(mission) => (mission.points.at(-1).pointId = 1), /point 1 is listed twice/],
     [(mission) => delete mission.events.at(-1).code, /an event has no code/],
     [(mission) => (mission.tasks[0].sensors = []), /sensor 5, which task 3 does not list/],
+    [(mission) => (mission.missionId = "7"), /missionId.* must be a whole number/],
     [(mission) => (mission.state = "over"), /missing or wrong/],
   ]) {
     const damaged = JSON.parse(TEXT);

@@ -8,6 +8,7 @@
 #include "core/site/site_json.h"
 #include "sql/db/query.h"
 #include "sql/db/slices.h"
+#include "sql/missions/auto_register.h"
 #include "sql/missions/deletion.h"
 #include "sql/missions/measurement_pages.h"
 #include "sql/missions/missions.h"
@@ -199,6 +200,20 @@ TEST(a_deleted_mission_is_gone_at_once_and_its_rows_go_later)
     close_store(&store);
 }
 
+TEST(nothing_is_registered_in_a_mission_that_is_being_swept_away)
+{
+    struct store store = open_store();
+    const struct stream_name stream = { 1, 1, STREAM_DRONE, 1 };
+    struct error err;
+
+    ask(store.db, "UPDATE mission SET state = 'external'");
+    assert_succeeds(deletion_begin(store.db, 1, 9000, &err), err);
+    assert_false(auto_register_stream(store.db, &stream, 9001, &err));
+    assert_succeeds(deletion_sweep(store.db, 1, &err), err);
+    assert_succeeds(auto_register_stream(store.db, &stream, 9002, &err), err);
+    close_store(&store);
+}
+
 /* Each step outlasts a slice. */
 static bool add_drone_slowly(void *context, bool *is_done, struct error *err)
 {
@@ -250,6 +265,7 @@ int main(void)
         cmocka_unit_test(an_export_fails_if_its_mission_is_deleted_meanwhile),
         cmocka_unit_test(a_search_for_few_measurements_looks_at_a_part_at_a_time),
         cmocka_unit_test(a_deleted_mission_is_gone_at_once_and_its_rows_go_later),
+        cmocka_unit_test(nothing_is_registered_in_a_mission_that_is_being_swept_away),
         cmocka_unit_test(a_long_job_commits_after_each_slice),
         cmocka_unit_test(a_draft_of_the_site_is_unseen_and_cannot_undo_a_later_change),
     };

@@ -87,6 +87,25 @@ static bool task_uses(const json_t *task, enum stream_kind kind, int64_t source_
     return false;
 }
 
+/* An id of another type would read as 0, and the server would silently pick another. */
+static bool check_ids(const json_t *mission, struct error *err)
+{
+    const json_t *own_id = json_object_get(mission, "missionId");
+    const json_t *tasks = json_object_get(mission, "tasks");
+    int64_t id;
+    bool ok = (*json_text_at(mission, "uid") ||
+               FAIL(err, ERROR_INVALID, "bad_export", "its mission has no uid")) &&
+              (!tasks || json_is_array(tasks) ||
+               FAIL(err, ERROR_INVALID, "bad_export", "its mission's tasks must be a list")) &&
+              (!own_id || json_to_id(own_id, "its missionId, with no point or quotes,", &id, err));
+
+    for (size_t i = 0; ok && i < json_array_size(tasks); i++) {
+        ok = json_to_id(json_object_get(json_array_get(tasks, i), "taskId"),
+                        "each taskId, with no point or quotes,", &id, err);
+    }
+    return ok;
+}
+
 static bool check_listed(const json_t *mission, json_t *streams, struct error *err)
 {
     const char *key;
@@ -115,7 +134,8 @@ static bool survey_recording(struct recording *recording, recording_reader *read
     struct survey survey = { lists, json_object() };
     bool ok = read(recording, (struct recording_sink){ note_stream, &survey, stage_item }, err) &&
               staging_check(lists, err) &&
-              (!recording->mission || check_listed(recording->mission, survey.streams, err));
+              (!recording->mission || (check_ids(recording->mission, err) &&
+                                       check_listed(recording->mission, survey.streams, err)));
 
     json_decref(survey.streams);
     return ok;
@@ -132,9 +152,6 @@ bool importer_check(struct recording *recording, recording_reader *read,
 
     if (!json_object_get(mission, "missionId") && !json_object_get(mission, "name")) {
         json_attach(mission, "name", json_string(options->name));
-    }
-    if (mission && !*json_text_at(mission, "uid")) {
-        return FAIL(err, ERROR_INVALID, "bad_export", "its mission has no uid");
     }
     if (options->drone_id &&
         (json_array_size(tasks) != 1 || json_object_get(mission, "missionId"))) {

@@ -10,7 +10,7 @@ const place = (point) => ({
 });
 const value = (index) => (8001 + 10 * (index % 100)) / 10;
 
-/** The text in pieces. `count` is a multiple of `points`. There is a sample for every 5 of `count`. */
+/** The text in pieces. `count` is a multiple of `points`. It has `count / 5` samples. */
 export function* exportPieces(count, points) {
   const pointOf = (index) => (index % points) + 1;
   const timeOf = (index) => START + 1000 * index;

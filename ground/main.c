@@ -12,6 +12,7 @@
 #include "core/config/options.h"
 #include "core/flight/heights.h"
 #include "core/ipc/server.h"
+#include "core/log/log_thread.h"
 #include "core/mesh/radio.h"
 #include "core/mqtt/client.h"
 #include "ground/assign/policy/process.h"
@@ -96,7 +97,7 @@ static void run(struct station *station)
         loop_wait(watched, COUNT_OF(watched),
                   clock_wait_us(&station->clock, ground_wake_ms(station->ground, now_ms(station))));
         /* Transmitting comes first: the slot is short, and what follows can block on the disk. */
-        ground_transmit(station->ground, now_ms(station));
+        ground_transmit(station->ground, radio_read_clock(&station->radio, &station->clock));
         if (watched[RADIO].revents) {
             radio_receive(&station->radio, hear_radio, station);
         }
@@ -127,7 +128,7 @@ static bool serve(struct station *station, struct error *err)
     char *subscription = text_format("%s/+", station->config.topic_prefix);
 
     station->config.scripts = (struct script_folders){ .own = DATA_LUA, .shipped = shipped };
-    station->config.mesh.air = (struct mesh_air){ radio_send, &station->radio };
+    station->config.mesh.air = radio_air(&station->radio);
     station->teleop.fleet_key = station->config.mesh.key;
     station->config.publisher = (struct ground_publisher){ publish, station };
     station->mqtt = mqtt_open(&(struct mqtt_config){ .settings = &station->settings,
@@ -216,8 +217,8 @@ int main(int argc, char **argv)
     station.config.autonomy_s = settings->autonomy_s;
     station.config.limits = settings->limits;
     loop_catch_signals();
-    bool ok = clock_open(&station.clock, clock, &err) && data_folder_enter(settings->data, &err) &&
-              data_folder_claim(usage.name, &err) && join_mesh(&station, &err) &&
-              serve(&station, &err);
+    bool ok = log_thread_start(&err) && clock_open(&station.clock, clock, &err) &&
+              data_folder_enter(settings->data, &err) && data_folder_claim(usage.name, &err) &&
+              join_mesh(&station, &err) && serve(&station, &err);
     return program_status(ok, &err);
 }

@@ -6,12 +6,14 @@
 
 #include "core/base/clock.h"
 #include "core/base/file.h"
+#include "core/base/job_thread.h"
 #include "core/base/log.h"
 #include "core/base/loop.h"
 #include "core/base/memory.h"
 #include "core/config/data_folder.h"
 #include "core/config/options.h"
 #include "core/flight/heights.h"
+#include "core/log/log_thread.h"
 #include "core/mesh/radio.h"
 #include "vehicle/blackbox/writer.h"
 #include "vehicle/options.h"
@@ -26,6 +28,9 @@ struct program {
     struct radio radio;
     struct channel autopilot;
     struct channel instrument;
+    struct job_thread *saving; /* there are two threads, so that no read waits for a sync */
+    struct job_thread *reading;
+    bool is_saving_failing; /* only the saving thread uses this */
     struct vehicle *vehicle;
     struct teleop *teleop; /* this and the black box are NULL in a preflight check */
     struct blackbox *blackbox;
@@ -70,14 +75,17 @@ static const struct backfill *earlier_runs(void *context)
 }
 
 /* A failing SD card must not end a flight. The results are still in memory. */
-static void save_outbox(void *context, const char *text)
+static bool save_outbox(void *context, const char *text)
 {
+    struct program *program = context;
     struct error err;
+    bool ok = file_replace_durably(OUTBOX_FILE, text, &err);
 
-    (void)context;
-    if (!file_replace_durably(OUTBOX_FILE, text, &err)) {
-        log_warning("%s", err.message);
+    if (!ok && !program->is_saving_failing) {
+        log_warning("%s; trying again", err.message);
     }
+    program->is_saving_failing = !ok;
+    return ok;
 }
 
 static void hear_radio(void *context, const uint8_t *datagram, size_t length)
@@ -89,31 +97,40 @@ static void hear_radio(void *context, const uint8_t *datagram, size_t length)
 
 static void run_once(struct program *program)
 {
+    enum { RADIO, AUTOPILOT, INSTRUMENT, SAVING, READING, TELEOP };
     const struct clock *clock = &program->clock;
-    struct pollfd watched[3 + TELEOP_WATCHED_COUNT] = {
-        { program->radio.channel.fd, POLLIN, 0 },
-        { program->autopilot.fd, POLLIN, 0 },
-        { program->instrument.fd, POLLIN, 0 },
+    struct pollfd watched[TELEOP + TELEOP_WATCHED_COUNT] = {
+        [RADIO] = { program->radio.channel.fd, POLLIN, 0 },
+        [AUTOPILOT] = { program->autopilot.fd, POLLIN, 0 },
+        [INSTRUMENT] = { program->instrument.fd, POLLIN, 0 },
+        [SAVING] = { job_thread_fd(program->saving), POLLIN, 0 },
+        [READING] = { job_thread_fd(program->reading), POLLIN, 0 },
     };
     uint8_t bytes[READ_BYTES];
     ssize_t length;
 
-    teleop_watch(program->teleop, watched + 3);
+    teleop_watch(program->teleop, watched + TELEOP);
     loop_wait(watched, COUNT_OF(watched),
               clock_wait_us(clock, vehicle_wake_ms(program->vehicle, clock_now_ms(clock))));
-    if (watched[0].revents) {
+    if (watched[RADIO].revents) {
         radio_receive(&program->radio, hear_radio, program);
     }
-    while (watched[1].revents &&
+    while (watched[AUTOPILOT].revents &&
            (length = channel_read(&program->autopilot, bytes, sizeof bytes)) >= 0) {
         vehicle_hear_autopilot(program->vehicle, clock_now_ms(clock), bytes, (size_t)length);
     }
-    while (watched[2].revents &&
+    while (watched[INSTRUMENT].revents &&
            (length = channel_read(&program->instrument, bytes, sizeof bytes)) >= 0) {
         vehicle_hear_instrument(program->vehicle, clock_now_ms(clock), bytes, (size_t)length);
     }
-    teleop_serve(program->teleop, watched + 3, program->vehicle, clock_now_ms(clock));
-    vehicle_step(program->vehicle, clock_now_ms(clock));
+    if (watched[SAVING].revents) {
+        job_thread_collect(program->saving);
+    }
+    if (watched[READING].revents) {
+        job_thread_collect(program->reading);
+    }
+    teleop_serve(program->teleop, watched + TELEOP, program->vehicle, clock_now_ms(clock));
+    vehicle_step(program->vehicle, radio_read_clock(&program->radio, clock));
 
     if (monotonic_ms() >= program->review_ms) {
         program->review_ms = monotonic_ms() + REVIEW_PERIOD_MS;
@@ -147,7 +164,8 @@ static void open_blackbox_and_teleop(struct program *program, struct vehicle_opt
     struct vehicle_config *config = &options->config;
     const struct teleop_config teleop = { config->id,          options->name,
                                           options->teleop,     options->controllers,
-                                          options->is_keyless, config->mesh.key };
+                                          options->is_keyless, config->mesh.key,
+                                          config->reading };
     struct error err;
 
     program->fleet_offset_ms = VEHICLE_NO_OFFSET;
@@ -171,9 +189,11 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     /* A failure is ignored, because the file does not exist before the first result. */
     file_read(OUTBOX_FILE, MAX_OUTBOX_BYTES, &saved, err);
     config->boot_id = 1 + arc4random_uniform(UINT32_MAX);
-    config->mesh.air = (struct mesh_air){ radio_send, &program->radio };
+    config->mesh.air = radio_air(&program->radio);
     config->autopilot = (struct mavlink_wire){ channel_write, &program->autopilot };
-    config->store = (struct outbox_store){ save_outbox, NULL, saved.data };
+    config->store = (struct outbox_store){ job_thread_runner(program->saving), save_outbox, program,
+                                           saved.data };
+    config->reading = job_thread_runner(program->reading);
     config->scripts = (struct script_folders){ DATA_LUA, options->lua, shipped };
     if (!config->is_preflight_check) {
         open_blackbox_and_teleop(program, options);
@@ -184,6 +204,8 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     while (!config->is_preflight_check && !loop_stopping()) {
         run_once(program);
     }
+    job_thread_stop(program->saving);
+    job_thread_stop(program->reading);
     vehicle_free(program->vehicle);
     teleop_close(program->teleop);
     if (program->blackbox) {
@@ -223,7 +245,7 @@ int main(int argc, char **argv)
 
     vehicle_options_parse(&options, argc, argv);
     loop_catch_signals();
-    bool ok = clock_open_steady(&program.clock, options.clock, &err) &&
+    bool ok = log_thread_start(&err) && clock_open_steady(&program.clock, options.clock, &err) &&
               data_folder_enter(options.data, &err) && data_folder_claim("bandada-vehicle", &err) &&
               read_key(options.key, &mesh->key, &err) && read_sky(&options, &err) &&
               channel_open(&program.radio.channel, options.radio, &err) &&
@@ -231,6 +253,7 @@ int main(int argc, char **argv)
               heights_check(&options.config.limits, &mesh->schedule, &err) &&
               channel_open(&program.autopilot, options.autopilot, &err) &&
               channel_open(&program.instrument, options.instrument, &err) &&
-              run(&program, &options, &err);
+              (program.saving = job_thread_start(&err)) &&
+              (program.reading = job_thread_start(&err)) && run(&program, &options, &err);
     return program_status(ok, &err);
 }

@@ -17,11 +17,12 @@
 #include "core/base/net.h"
 #include "core/base/text.h"
 #include "core/teleop/discovery.h"
+#include "vehicle/common/repeated_job.h"
 #include "vehicle/teleop_auth.h"
 
 #define MONITOR "inproc://monitor"
 
-enum { PAIR, AUTH, DEPARTURES, DISCOVERY };
+enum { PAIR, DEPARTURES, DISCOVERY, AUTH };
 enum {
     EXPIRY_MS = 500,
     BEAT_PERIOD_MS = 1000,
@@ -41,7 +42,11 @@ struct teleop {
     struct sockaddr_in address;
     void *context;
     void *sockets[DISCOVERY];
+    struct teleop_auth *auth;
     int discovery_fd;
+    uint32_t own_address;
+    struct repeated_job address_search;
+    uint32_t found_address; /* belongs to the job while the job runs */
 
     int connection;   /* the controller's connection; -1 for none */
     int64_t moved_ms; /* of the latest move; 0 once it has expired */
@@ -78,6 +83,35 @@ static bool bind_pair(struct teleop *teleop, struct error *err)
     return true;
 }
 
+/* If the socket is bound to every address, this finds the address of the first network that is
+ * up. It is asked repeatedly, because a network may come up late. The kernel can keep the
+ * caller waiting while a network driver is busy, so this is a job. */
+static void find_own_address(void *context)
+{
+    struct teleop *teleop = context;
+    uint32_t address = ntohl(teleop->address.sin_addr.s_addr);
+    struct ifaddrs *all;
+
+    if (address == INADDR_ANY && getifaddrs(&all) == 0) {
+        for (const struct ifaddrs *each = all; each && address == INADDR_ANY;
+             each = each->ifa_next) {
+            if (each->ifa_addr && each->ifa_addr->sa_family == AF_INET &&
+                (each->ifa_flags & IFF_RUNNING) && !(each->ifa_flags & IFF_LOOPBACK)) {
+                address = ntohl(((const struct sockaddr_in *)each->ifa_addr)->sin_addr.s_addr);
+            }
+        }
+        freeifaddrs(all);
+    }
+    teleop->found_address = address;
+}
+
+static void take_own_address(void *context)
+{
+    struct teleop *teleop = context;
+
+    teleop->own_address = teleop->found_address;
+}
+
 struct teleop *teleop_open(const struct teleop_config *config, struct error *err)
 {
     struct teleop *teleop = memory_new(1, sizeof *teleop);
@@ -90,7 +124,8 @@ struct teleop *teleop_open(const struct teleop_config *config, struct error *err
                                .connection = -1 };
     teleop->identity = teleop_identity_of(&teleop->keys, config->name);
     zmq_ctx_set(teleop->context, ZMQ_BLOCKY, false);
-    teleop->sockets[AUTH] = teleop_auth_open(teleop->context);
+    teleop->auth = teleop_auth_open(teleop->context, teleop->ground_keys.public_key,
+                                    config->controllers, config->runner);
     if (!net_parse_listener(config->address, &teleop->address, err) || !bind_pair(teleop, err)) {
         teleop_close(teleop);
         return NULL;
@@ -98,6 +133,11 @@ struct teleop *teleop_open(const struct teleop_config *config, struct error *err
     if ((teleop->discovery_fd = net_udp_bind(&teleop->address, err)) < 0) {
         log_warning("controllers cannot discover this vehicle: %s", err->message);
     }
+    repeated_job_init(
+        &teleop->address_search, config->runner,
+        (struct repeated_job_steps){ NULL, find_own_address, take_own_address, teleop });
+    find_own_address(teleop);
+    take_own_address(teleop);
     return teleop;
 }
 
@@ -109,6 +149,7 @@ void teleop_close(struct teleop *teleop)
     for (size_t i = 0; i < COUNT_OF(teleop->sockets); i++) {
         zmq_close(teleop->sockets[i]);
     }
+    teleop_auth_close(teleop->auth);
     zmq_ctx_term(teleop->context);
     if (teleop->discovery_fd >= 0) {
         close(teleop->discovery_fd);
@@ -121,6 +162,7 @@ void teleop_watch(const struct teleop *teleop, struct pollfd watched[TELEOP_WATC
     for (size_t i = 0; i < DISCOVERY; i++) {
         watched[i] = teleop_pollfd(teleop ? teleop->sockets[i] : NULL);
     }
+    watched[AUTH] = teleop_auth_pollfd(teleop ? teleop->auth : NULL);
     watched[DISCOVERY] = (struct pollfd){ teleop ? teleop->discovery_fd : -1, POLLIN, 0 };
 }
 
@@ -232,26 +274,6 @@ static void answer_discovery(const struct teleop *teleop, const struct vehicle *
     json_decref(answer);
 }
 
-/* If the socket is bound to every address, this returns the address of the first network that is
- * up. It is asked repeatedly, because a network may come up late. */
-static uint32_t find_own_address(const struct teleop *teleop)
-{
-    uint32_t address = ntohl(teleop->address.sin_addr.s_addr);
-    struct ifaddrs *all;
-
-    if (address == INADDR_ANY && getifaddrs(&all) == 0) {
-        for (const struct ifaddrs *each = all; each && address == INADDR_ANY;
-             each = each->ifa_next) {
-            if (each->ifa_addr && each->ifa_addr->sa_family == AF_INET &&
-                (each->ifa_flags & IFF_RUNNING) && !(each->ifa_flags & IFF_LOOPBACK)) {
-                address = ntohl(((const struct sockaddr_in *)each->ifa_addr)->sin_addr.s_addr);
-            }
-        }
-        freeifaddrs(all);
-    }
-    return address;
-}
-
 static void beat(struct teleop *teleop, struct vehicle *vehicle)
 {
     if (teleop->fault_count > FAULTS_LOGGED_PER_BEAT) {
@@ -260,9 +282,10 @@ static void beat(struct teleop *teleop, struct vehicle *vehicle)
     teleop->fault_count = 0;
     teleop->beat_ms = monotonic_ms() + BEAT_PERIOD_MS;
     send_to_controller(teleop, NULL);
-    vehicle_set_teleop(vehicle, (struct mesh_teleop){ find_own_address(teleop),
-                                                      ntohs(teleop->address.sin_port),
-                                                      teleop->config.is_keyless });
+    repeated_job_request(&teleop->address_search);
+    vehicle_set_teleop(vehicle,
+                       (struct mesh_teleop){ teleop->own_address, ntohs(teleop->address.sin_port),
+                                             teleop->config.is_keyless });
 }
 
 void teleop_serve(struct teleop *teleop, const struct pollfd watched[TELEOP_WATCHED_COUNT],
@@ -288,10 +311,7 @@ void teleop_serve(struct teleop *teleop, const struct pollfd watched[TELEOP_WATC
     if (is_due) {
         beat(teleop, vehicle);
     }
-    if (watched[AUTH].revents || is_due) {
-        teleop_auth_serve(teleop->sockets[AUTH], teleop->ground_keys.public_key,
-                          teleop->config.controllers);
-    }
+    teleop_auth_serve(teleop->auth, watched[AUTH].revents || is_due);
     if (watched[DEPARTURES].revents || is_due) {
         hear_departures(teleop, vehicle, now_ms);
     }

@@ -15,6 +15,7 @@ struct teleop_config {
     const char *controllers; /* a file of public keys */
     bool is_keyless;
     struct mesh_key fleet_key;
+    struct job_runner runner; /* it must have stopped before teleop_close */
 };
 
 struct teleop;

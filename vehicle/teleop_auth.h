@@ -1,12 +1,22 @@
-/* Decides which controllers' CURVE keys may connect. Without this, ZeroMQ would admit any key. */
+/* Decides which manual controllers may connect, as ZeroMQ's authentication handler. */
 #pragma once
 
-#include "core/teleop/keys.h"
+#include <poll.h>
+#include <stdbool.h>
 
-/* Call before binding the socket that it guards. Returns a ZeroMQ socket for the caller to close.
- */
-void *teleop_auth_open(void *context);
+#include "core/base/job.h"
 
-/* Admits the ground's key, and any key that begins a line of the file. The file is read each time,
- * so a key can be added or withdrawn without a restart. */
-void teleop_auth_serve(void *teleop_auth, const char *ground_key, const char *path);
+struct teleop_auth;
+
+/* Admits the ground's key, and the keys in the file at `path`. `runner` reads that file again for
+ * each connection. The strings must outlive the handler, and the runner must have stopped before
+ * teleop_auth_close. */
+struct teleop_auth *teleop_auth_open(void *zmq_context, const char *ground_key, const char *path,
+                                     struct job_runner runner);
+void teleop_auth_close(struct teleop_auth *auth);
+
+/* `auth` may be NULL. */
+struct pollfd teleop_auth_pollfd(const struct teleop_auth *auth);
+
+/* Call at every turn of the loop. `may_have_request` says whether to look at the socket. */
+void teleop_auth_serve(struct teleop_auth *auth, bool may_have_request);

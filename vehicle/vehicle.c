@@ -5,6 +5,7 @@
 #include "core/base/memory.h"
 #include "vehicle/autopilot/ardupilot/ardupilot.h"
 #include "vehicle/orders/failsafe.h"
+#include "vehicle/orders/held_order.h"
 #include "vehicle/orders/manual_session.h"
 #include "vehicle/preflight_check.h"
 #include "vehicle/separation/layers.h"
@@ -36,9 +37,11 @@ struct vehicle {
 
     struct sensor_port sensor_port;
     struct protocol_fallback fallback;
+    struct script_reader script_reader;
     struct protocol protocol;
 
     struct orders orders;
+    struct held_order held_order;
     struct failsafe failsafe;
     struct manual_session manual_session;
     struct swarm swarm;
@@ -108,8 +111,8 @@ static void init_scripts(struct vehicle *vehicle)
         .outputs = &vehicle->outputs,
     };
 
-    vehicle->fallback =
-        (struct protocol_fallback){ vehicle->config.scripts, .sensor = vehicle->config.sensor };
+    protocol_fallback_open(&vehicle->fallback, &vehicle->config.scripts, vehicle->config.sensor);
+    script_reader_init(&vehicle->script_reader, &vehicle->config, &vehicle->fallback);
     protocol_init(&vehicle->protocol, &vehicle->fallback, &bindings);
 }
 
@@ -119,6 +122,8 @@ static void init_orders(struct vehicle *vehicle)
 
     orders_init(orders, &vehicle->config, &vehicle->autopilot, &vehicle->geofence,
                 vehicle->separation, &vehicle->outbox, &vehicle->protocol);
+    vehicle->held_order =
+        (struct held_order){ &vehicle->clock, orders, .reader = &vehicle->script_reader };
     vehicle->failsafe = (struct failsafe){
         .config = &vehicle->config,
         .clock = &vehicle->clock,
@@ -187,7 +192,9 @@ void vehicle_free(struct vehicle *vehicle)
     if (vehicle) {
         swarm_release(&vehicle->swarm);
         protocol_stop(&vehicle->protocol);
+        script_reader_release(&vehicle->script_reader);
         protocol_fallback_release(&vehicle->fallback);
+        outbox_release(&vehicle->outbox);
         free(vehicle->separation);
         geofence_release(&vehicle->geofence);
         mesh_leave(&vehicle->node);
@@ -201,7 +208,7 @@ static void set_time(struct vehicle *vehicle, int64_t now_ms)
     autopilot_set_time(&vehicle->autopilot, now_ms);
 }
 
-static void hear_order(struct vehicle *vehicle, const struct mesh_order *order)
+static void start_order(struct vehicle *vehicle, const struct mesh_order *order)
 {
     if (vehicle->config.is_preflight_check || vehicle->ground.has_other_settings ||
         !orders_accept(&vehicle->orders, order)) {
@@ -243,7 +250,9 @@ static void hear_ground(struct vehicle *vehicle, const struct mesh_message *mess
         hear_beacon(vehicle, &message->beacon, stamp_ms);
         break;
     case MESH_ORDER:
-        hear_order(vehicle, &message->order);
+        if (!held_order_keep(&vehicle->held_order, &message->order, stamp_ms)) {
+            start_order(vehicle, &message->order);
+        }
         break;
     case MESH_ZONES:
         if (geofence_hear_part(&vehicle->geofence, &message->zones)) {
@@ -327,6 +336,9 @@ void vehicle_hear_move(struct vehicle *vehicle, int64_t now_ms, const struct tel
 void vehicle_hear_controller(struct vehicle *vehicle, int64_t now_ms, const char *name)
 {
     set_time(vehicle, now_ms);
+    if (name) {
+        script_reader_request(&vehicle->script_reader);
+    }
     manual_session_hear_controller(&vehicle->manual_session, name);
 }
 
@@ -359,13 +371,22 @@ static bool begin_slot(struct vehicle *vehicle)
 static void step_flight(struct vehicle *vehicle)
 {
     int64_t overdue_ms = 3 * config_cycle_ms(&vehicle->config) / 2;
+    bool has_overrun = vehicle->node.has_overrun;
+    const struct mesh_order *held = held_order_take(&vehicle->held_order);
 
+    if (held) {
+        start_order(vehicle, held);
+    }
     geofence_tend(&vehicle->geofence, vehicle->orders.control);
     failsafe_tend(&vehicle->failsafe, swarm_is_autonomous(&vehicle->swarm));
     /* Bidding and steering run just before the status is sent, so that the status carries their
-     * latest decisions. If the vehicle misses its slot or cannot transmit, they run anyway. */
+     * latest decisions. If the vehicle misses its slot or cannot transmit, they run anyway.
+     * After a slot that ended too soon, they are left out of the next slot, so that a slow computer
+     * is still heard. */
     if (begin_slot(vehicle)) {
-        bid_and_steer(vehicle, true);
+        if (!has_overrun) {
+            bid_and_steer(vehicle, true);
+        }
         transmitter_send(&vehicle->transmitter);
     } else if (vehicle->clock.now_ms - vehicle->decided_ms >= overdue_ms) {
         bid_and_steer(vehicle, false);
@@ -392,6 +413,10 @@ void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
         step_flight(vehicle);
     }
     autopilot_tend(&vehicle->autopilot);
+    outbox_tend(&vehicle->outbox, now_ms);
+    if (script_reader_take_news(&vehicle->script_reader)) {
+        status_set_scripts_hash(&vehicle->status, protocol_fallback_hash(&vehicle->fallback));
+    }
 }
 
 int64_t vehicle_wake_ms(const struct vehicle *vehicle, int64_t now_ms)
@@ -411,7 +436,7 @@ void vehicle_set_teleop(struct vehicle *vehicle, struct mesh_teleop teleop)
 
 void vehicle_review_scripts(struct vehicle *vehicle)
 {
-    status_set_scripts_hash(&vehicle->status, protocol_fallback_hash(&vehicle->fallback));
+    script_reader_request(&vehicle->script_reader);
 }
 
 struct mesh_status vehicle_status(const struct vehicle *vehicle)

@@ -9,7 +9,9 @@
 
 struct vehicle;
 
-/* Copies the config. The caller releases the vehicle with vehicle_free, which also takes NULL. */
+/* Copies the config, and reads the scripts. From then on, only the config's runners touch the disk.
+ * The caller releases the vehicle with vehicle_free, which also takes NULL. By then, the runners
+ * must have finished or forgotten the vehicle's jobs. */
 struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms);
 void vehicle_free(struct vehicle *vehicle);
 
@@ -27,14 +29,14 @@ void vehicle_hear_move(struct vehicle *vehicle, int64_t now_ms, const struct tel
 /* A NULL name means that the controller has gone. */
 void vehicle_hear_controller(struct vehicle *vehicle, int64_t now_ms, const char *name);
 
-/* Call after any input, and at the time that vehicle_wake_ms returns. */
+/* Call after any input, after a job has finished, and at the time that vehicle_wake_ms returns. */
 void vehicle_step(struct vehicle *vehicle, int64_t now_ms);
 int64_t vehicle_wake_ms(const struct vehicle *vehicle, int64_t now_ms);
 
 /* Sets the address at which manual controllers can reach the vehicle, for its status. */
 void vehicle_set_teleop(struct vehicle *vehicle, struct mesh_teleop teleop);
 
-/* Reads the protocols from disk, to update the hash in the status. Call it now and then. */
+/* Has the scripts read again, for later orders and for the status. Call it every second. */
 void vehicle_review_scripts(struct vehicle *vehicle);
 
 /* The status without the parts that are only for the radio. */

@@ -7,6 +7,12 @@
 #include <stdio.h>
 #include <time.h>
 
+static void write_directly(const char *line)
+{
+    fputs(line, stderr);
+}
+
+static void (*writer)(const char *line) = write_directly;
 static bool silenced;
 static log_listener *listener;
 static void *listener_context;
@@ -14,6 +20,11 @@ static void *listener_context;
 void log_silence(void)
 {
     silenced = true;
+}
+
+void log_redirect(void (*write_line)(const char *line))
+{
+    writer = write_line;
 }
 
 void log_listen(log_listener *listen, void *context)
@@ -45,9 +56,12 @@ void log_line(const char *level, const char *format, ...)
         listener(listener_context, level, message);
     }
 
+    char line[sizeof message + 128];
     char stamp[32];
     struct tm calendar;
     time_t now = time(NULL);
     strftime(stamp, sizeof stamp, "%FT%TZ", gmtime_r(&now, &calendar));
-    fprintf(stderr, "%s %s %s: %s\n", stamp, program_invocation_short_name, level, message);
+    snprintf(line, sizeof line, "%s %.64s %s: %s\n", stamp, program_invocation_short_name, level,
+             message);
+    writer(line);
 }

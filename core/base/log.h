@@ -12,6 +12,9 @@ void log_line(const char *level, const char *format, ...) __attribute__((format(
  * log lines. */
 void log_silence(void);
 
+/* Gives each finished line to `write_line` instead of standard error. See core/log/log_thread.h. */
+void log_redirect(void (*write_line)(const char *line));
+
 /* log_listen passes each line to `listen` as well, in whichever thread logs the line. NULL removes
  * the listener. */
 typedef void log_listener(void *context, const char *level, const char *message);

@@ -27,15 +27,16 @@ static bool resolve(const char *host, struct in_addr *address, struct error *err
     int problem = getaddrinfo(host, NULL, &wanted, &found);
 
     if (problem) {
-        return FAIL(err, ERROR_INVALID, "bad_address", "cannot find the host '%s': %s", host,
-                    gai_strerror(problem));
+        return FAIL(err, problem == EAI_AGAIN ? ERROR_UNAVAILABLE : ERROR_INVALID, "bad_address",
+                    "cannot find the host '%s': %s", host, gai_strerror(problem));
     }
     *address = ((const struct sockaddr_in *)found->ai_addr)->sin_addr;
     freeaddrinfo(found);
     return true;
 }
 
-static bool parse(const char *text, int lowest_port, struct sockaddr_in *address, struct error *err)
+static bool parse_port(const char *text, int lowest_port, struct sockaddr_in *address,
+                       struct error *err)
 {
     const char *colon = strrchr(text, ':');
     int64_t port;
@@ -46,6 +47,21 @@ static bool parse(const char *text, int lowest_port, struct sockaddr_in *address
                     "'%s' is not HOST:PORT with a port from 1 to 65535", text);
     }
     *address = net_loopback((uint16_t)port);
+    return true;
+}
+
+bool net_check_address(const char *text, struct error *err)
+{
+    return parse_port(text, 1, &(struct sockaddr_in){ 0 }, err);
+}
+
+static bool parse(const char *text, int lowest_port, struct sockaddr_in *address, struct error *err)
+{
+    const char *colon = strrchr(text, ':');
+
+    if (!parse_port(text, lowest_port, address, err)) {
+        return false;
+    }
     if (!colon) {
         return true;
     }

@@ -7,7 +7,11 @@
 
 #include "core/base/error.h"
 
-/* Reads "HOST:PORT", or a bare port on loopback. */
+/* Checks the form of "HOST:PORT" or of a bare port, and does not look the host up. */
+bool net_check_address(const char *text, struct error *err);
+
+/* Reads "HOST:PORT", or a bare port on loopback. It waits for the resolver, and a resolver that
+ * does not answer is ERROR_UNAVAILABLE. */
 bool net_parse_address(const char *text, struct sockaddr_in *address, struct error *err);
 
 /* Like net_parse_address, but also accepts port 0, which means any free port. */

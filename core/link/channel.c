@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
+#include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <termios.h>
@@ -13,7 +15,19 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
-enum { REOPEN_MS = 500, DEFAULT_BAUD = 57600 };
+enum { REOPEN_MS = 500, FIRST_ATTEMPT_MS = 1000, DEFAULT_BAUD = 57600 };
+
+/* One attempt to open a channel. The job works on a copy of the channel. */
+struct opening {
+    struct job job;
+    struct channel *channel;
+    struct channel copy;
+};
+
+struct closing {
+    struct job job;
+    int fd;
+};
 
 static const char *const PREFIXES[] = {
     [CHANNEL_UDP] = "udp:", [CHANNEL_RELAY] = "relay:",   [CHANNEL_BROADCAST] = "broadcast:",
@@ -40,17 +54,15 @@ static speed_t speed_code(int64_t baud)
 }
 
 /* Names under /dev/serial contain colons, so only a number after the last colon is a baud rate. */
-static bool parse_serial(struct channel *channel, const char *text, struct error *err)
+static bool parse_serial(struct channel *channel, struct error *err)
 {
-    text_copy(channel->device, sizeof channel->device, text);
-
-    char *colon = strrchr(channel->device, ':');
+    char *colon = strrchr(channel->target, ':');
     if (colon && text_to_integer(colon + 1, &channel->baud)) {
         *colon = '\0';
     } else {
         channel->baud = DEFAULT_BAUD;
     }
-    return (channel->device[0] == '/' && speed_code(channel->baud) != B0) ||
+    return (channel->target[0] == '/' && speed_code(channel->baud) != B0) ||
            FAIL(err, ERROR_INVALID, "bad_address",
                 "needs a device's full path and a standard baud rate, as in "
                 "serial:/dev/ttyUSB0:57600");
@@ -62,9 +74,9 @@ static bool parse(struct channel *channel, const char *name, struct error *err)
         size_t length = strlen(PREFIXES[kind]);
         if (strncmp(name, PREFIXES[kind], length) == 0) {
             channel->kind = kind;
-            return kind == CHANNEL_SERIAL
-                       ? parse_serial(channel, name + length, err)
-                       : net_parse_address(name + length, &channel->address, err);
+            text_copy(channel->target, sizeof channel->target, name + length);
+            return kind == CHANNEL_SERIAL ? parse_serial(channel, err)
+                                          : net_check_address(channel->target, err);
         }
     }
     return FAIL(err, ERROR_INVALID, "bad_address",
@@ -85,7 +97,7 @@ static bool open_serial(struct channel *channel)
 {
     struct termios line;
 
-    channel->fd = open(channel->device, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    channel->fd = open(channel->target, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     if (channel->fd < 0 || tcgetattr(channel->fd, &line) != 0) {
         return false;
     }
@@ -95,9 +107,9 @@ static bool open_serial(struct channel *channel)
     return tcsetattr(channel->fd, TCSAFLUSH, &line) == 0;
 }
 
-static bool open_socket(struct channel *channel)
+static bool open_socket(struct channel *channel, const struct sockaddr_in *found)
 {
-    const struct sockaddr *address = (const struct sockaddr *)&channel->address;
+    const struct sockaddr *address = (const struct sockaddr *)found;
     int type = channel->kind == CHANNEL_TCP ? SOCK_STREAM : SOCK_DGRAM;
     int fd = channel->fd = socket(AF_INET, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 
@@ -107,57 +119,142 @@ static bool open_socket(struct channel *channel)
     if (channel->kind == CHANNEL_BROADCAST) {
         switch_on(fd, SOL_SOCKET, SO_BROADCAST);
         switch_on(fd, SOL_SOCKET, SO_REUSEADDR);
-        channel->last_speaker = channel->address;
+        channel->last_speaker = *found;
     }
     if (channel->kind == CHANNEL_UDP || channel->kind == CHANNEL_BROADCAST) {
-        return bind(fd, address, sizeof channel->address) == 0;
+        return bind(fd, address, sizeof *found) == 0;
     }
     switch_on(fd, IPPROTO_TCP, TCP_NODELAY);
-    return connect(fd, address, sizeof channel->address) == 0 || errno == EINPROGRESS;
-}
-
-void channel_close(struct channel *channel)
-{
-    if (channel->fd >= 0) {
-        close(channel->fd);
-    }
-    channel->fd = -1;
+    return connect(fd, address, sizeof *found) == 0 || errno == EINPROGRESS;
 }
 
 /* errno must hold the cause. */
-static void close_after_error(struct channel *channel)
+static void describe_error(const struct channel *channel, struct error *problem)
 {
-    struct error before = channel->problem;
+    const char *colon = strrchr(channel->target, ':');
 
     if (channel->kind == CHANNEL_SERIAL) {
-        error_set_errno(&channel->problem, "cannot use %s", channel->device);
+        error_set_errno(problem, "cannot use %s", channel->target);
     } else {
-        error_set_errno(&channel->problem, "cannot use port %d", ntohs(channel->address.sin_port));
+        error_set_errno(problem, "cannot use port %s", colon ? colon + 1 : channel->target);
     }
-    if (channel_is_stream(channel) && strcmp(before.message, channel->problem.message) != 0) {
-        log_warning("%s; trying again", channel->problem.message);
-    }
-    channel_close(channel);
+}
+
+/* Whether the problem may pass, and is not a mistake in the settings. */
+static bool may_pass(const struct channel *channel)
+{
+    return channel->problem.kind == ERROR_UNAVAILABLE ||
+           (channel_is_stream(channel) && channel->problem.kind != ERROR_INVALID);
+}
+
+static void note_problem(struct channel *channel, const struct error *problem)
+{
+    bool has_been_tried = channel->reopen_ms != 0; /* or else channel_open reports a mistake */
+    bool is_new = strcmp(problem->message, channel->problem.message) != 0;
+
+    channel->problem = *problem;
     channel->reopen_ms = monotonic_ms() + REOPEN_MS;
+    if (is_new && (may_pass(channel) || has_been_tried)) {
+        log_warning("%s; trying again", problem->message);
+    }
+}
+
+static void run_opening(struct job *job)
+{
+    struct channel *copy = &((struct opening *)job)->copy;
+    bool is_serial = copy->kind == CHANNEL_SERIAL;
+    struct sockaddr_in address;
+
+    if (!is_serial && !net_parse_address(copy->target, &address, &copy->problem)) {
+        return;
+    }
+    if (!(is_serial ? open_serial(copy) : open_socket(copy, &address))) {
+        describe_error(copy, &copy->problem);
+        if (copy->fd >= 0) {
+            close(copy->fd);
+        }
+        copy->fd = -1;
+    }
+}
+
+static void finish_opening(struct job *job)
+{
+    struct opening *opening = (struct opening *)job;
+    struct channel *channel = opening->channel;
+
+    channel->is_opening = false;
+    channel->fd = opening->copy.fd;
+    channel->last_speaker = opening->copy.last_speaker;
+    if (channel->fd < 0) {
+        note_problem(channel, &opening->copy.problem);
+    }
+    free(opening);
+}
+
+static void start_opening(struct channel *channel)
+{
+    const struct job_runner runner = job_thread_runner(channel->thread);
+    struct opening *opening = memory_new(1, sizeof *opening);
+
+    *opening =
+        (struct opening){ { .run = run_opening, .finish = finish_opening }, channel, *channel };
+    channel->is_opening = true;
+    job_submit(&runner, &opening->job);
+}
+
+static void run_closing(struct job *job)
+{
+    close(((struct closing *)job)->fd);
+}
+
+static void finish_closing(struct job *job)
+{
+    free(job);
+}
+
+/* errno must hold the cause. Closing a serial port waits for the bytes that it has not sent. */
+static void close_after_error(struct channel *channel)
+{
+    struct error problem;
+
+    describe_error(channel, &problem);
+    note_problem(channel, &problem);
+
+    const struct job_runner runner = job_thread_runner(channel->thread);
+    struct closing *closing = memory_new(1, sizeof *closing);
+    *closing = (struct closing){ { .run = run_closing, .finish = finish_closing }, channel->fd };
+    channel->fd = -1;
+    job_submit(&runner, &closing->job);
 }
 
 void channel_maintain(struct channel *channel)
 {
-    if (channel->kind != CHANNEL_NONE && channel->fd < 0 && monotonic_ms() >= channel->reopen_ms &&
-        !(channel->kind == CHANNEL_SERIAL ? open_serial(channel) : open_socket(channel))) {
-        close_after_error(channel);
+    if (channel->is_opening) {
+        job_thread_collect(channel->thread);
+    } else if (channel->kind != CHANNEL_NONE && channel->fd < 0 &&
+               monotonic_ms() >= channel->reopen_ms) {
+        start_opening(channel);
     }
 }
 
 bool channel_open(struct channel *channel, const char *name, struct error *err)
 {
     *channel = (struct channel){ .fd = -1 };
-    if (name && !parse(channel, name, err)) {
+    if (!name) {
+        return true;
+    }
+    if (!parse(channel, name, err) || !(channel->thread = job_thread_start(err))) {
         return false;
     }
-    channel_maintain(channel);
+    start_opening(channel);
+    poll(&(struct pollfd){ job_thread_fd(channel->thread), POLLIN, 0 }, 1, FIRST_ATTEMPT_MS);
+    job_thread_collect(channel->thread);
+    if (channel->is_opening) {
+        error_set(err, ERROR_UNAVAILABLE, "slow_link", "%s has not opened yet", name);
+        note_problem(channel, err);
+    }
     *err = channel->problem;
-    return !name || channel->fd >= 0 || channel_is_stream(channel);
+    return channel->fd >= 0 || may_pass(channel);
 }
 
 bool channel_is_stream(const struct channel *channel)

@@ -1,5 +1,6 @@
-/* A link to another device over UDP, TCP or a serial port. Nothing here blocks, and a broken link
- * is reopened. A setting names the link in one of these forms:
+/* A link to another device over UDP, TCP or a serial port. A broken link is reopened. Looking up a
+ * host, and opening or closing a device, can take long, so a thread does that and the caller never
+ * waits. A setting names the link in one of these forms:
  *
  *     udp:[HOST:]PORT          listen, and reply to the latest sender
  *     relay:HOST:PORT          UDP to that address and back
@@ -12,6 +13,7 @@
 #include <limits.h>
 #include <sys/types.h>
 
+#include "core/base/job_thread.h"
 #include "core/base/net.h"
 
 enum channel_kind {
@@ -26,10 +28,11 @@ enum channel_kind {
 struct channel {
     enum channel_kind kind;
     int fd; /* -1 while it is closed */
-    struct sockaddr_in address;
     struct sockaddr_in last_speaker;
-    char device[PATH_MAX];
+    char target[PATH_MAX]; /* a device, or [HOST:]PORT */
     int64_t baud;
+    struct job_thread *thread;
+    bool is_opening;
     int64_t reopen_ms;
     struct error problem; /* why the channel is closed */
 };
@@ -37,10 +40,10 @@ struct channel {
 /* Checks a channel's name without opening it, for use as an option's `check`. */
 bool channel_check_name(const char *name, struct error *err);
 
-/* A NULL name gives a channel that does nothing. A serial device or TCP peer that is not there yet
- * is not a failure. */
+/* A NULL name gives a channel that does nothing. This waits a moment for the first attempt. A
+ * serial device, TCP peer or resolver that is not there yet is not a failure. The channel must not
+ * move, and lasts until the program ends. */
 bool channel_open(struct channel *channel, const char *name, struct error *err);
-void channel_close(struct channel *channel);
 
 /* Reopens the channel if it is broken. Call it regularly. */
 void channel_maintain(struct channel *channel);

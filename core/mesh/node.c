@@ -55,6 +55,8 @@ bool mesh_begin_turn(struct mesh_node *node, int64_t now_ms)
 
     if (budget > 0) {
         node->bytes_left = (size_t)budget;
+        node->turn_began_ms = now_ms;
+        node->has_overrun = false;
         /* Timestamps only increase, unless the clock has been set back by more than FRESH_MS. */
         node->stamp_ms =
             node->stamp_ms < now_ms || node->stamp_ms > now_ms + FRESH_MS ? now_ms : node->stamp_ms;
@@ -70,6 +72,17 @@ static size_t encode_from_this_node(const struct mesh_node *node, struct mesh_me
     return mesh_encode(&message, datagram);
 }
 
+/* The program may have stalled since the turn began, so this reads the clock again. */
+static size_t room_now(const struct mesh_node *node, int64_t grace_ms)
+{
+    const struct mesh_air *air = &node->config.air;
+    int64_t elapsed_ms = air->elapsed_ms ? air->elapsed_ms(air->context) : 0;
+    size_t room =
+        (size_t)tdma_bytes_left(&node->turns, node->turn_began_ms + elapsed_ms - grace_ms);
+
+    return room < node->bytes_left ? room : node->bytes_left;
+}
+
 static bool sign_and_send(struct mesh_node *node, uint8_t *datagram, size_t length)
 {
     if (length + TAG_FIELD_BYTES > node->bytes_left) {
@@ -77,6 +90,11 @@ static bool sign_and_send(struct mesh_node *node, uint8_t *datagram, size_t leng
     }
     datagram[length] = TAG_FIELD_HEADER;
     make_tag(&node->config.key, datagram, length, datagram + length + 1);
+    /* A message that was made to fit a moment ago may use the first half of the guard time. */
+    if (length + TAG_FIELD_BYTES > room_now(node, node->config.schedule.guard_ms / 2)) {
+        node->has_overrun = true;
+        return false;
+    }
     node->bytes_left -= length + TAG_FIELD_BYTES;
     node->stamp_ms++;
     node->config.air.send(node->config.air.context, datagram, length + TAG_FIELD_BYTES);
@@ -89,11 +107,13 @@ static bool send_fragment(struct mesh_node *node)
     struct mesh_message message = { MESH_FRAGMENT, .piece = { node->outgoing_id, whole->done,
                                                               .whole_length = whole->length } };
     uint8_t datagram[MESH_MAX_DATAGRAM];
+    size_t room = room_now(node, 0);
 
-    if (node->bytes_left < FRAGMENT_OVERHEAD + SMALLEST_FRAGMENT) {
+    if (room < FRAGMENT_OVERHEAD + SMALLEST_FRAGMENT) {
+        node->has_overrun |= node->bytes_left >= FRAGMENT_OVERHEAD + SMALLEST_FRAGMENT;
         return false;
     }
-    size_t space = node->bytes_left - FRAGMENT_OVERHEAD;
+    size_t space = room - FRAGMENT_OVERHEAD;
     space = space < MESH_MAX_FRAGMENT ? space : MESH_MAX_FRAGMENT;
     message.piece.length =
         whole->length - whole->done < space ? whole->length - whole->done : space;
@@ -105,7 +125,8 @@ static bool send_fragment(struct mesh_node *node)
 int64_t mesh_bytes_left_after(const struct mesh_node *node, const struct mesh_message *message)
 {
     uint8_t datagram[MESH_MAX_DATAGRAM];
-    size_t space = node->bytes_left < sizeof datagram ? node->bytes_left : sizeof datagram;
+    size_t room = room_now(node, 0);
+    size_t space = room < sizeof datagram ? room : sizeof datagram;
 
     return (int64_t)space -
            (int64_t)(encode_from_this_node(node, *message, datagram) + TAG_FIELD_BYTES);

@@ -11,6 +11,10 @@
 struct mesh_air {
     void (*send)(void *context, const uint8_t *datagram, size_t length);
     void *context;
+
+    /* How long ago the caller read the time that it gave to mesh_begin_turn. NULL if no time passes
+     * during a turn, as on a virtual clock. */
+    int64_t (*elapsed_ms)(void *context);
 };
 
 struct mesh_config {
@@ -45,6 +49,8 @@ struct mesh_node {
     uint32_t id;
     struct tdma_turns turns;
     int64_t stamp_ms;
+    int64_t turn_began_ms;
+    bool has_overrun; /* in the latest turn, the slot ended before a message could be sent */
     size_t bytes_left;
     size_t whole_bytes; /* the size of the largest message that needs no fragments */
     struct mesh_fragments outgoing;
@@ -68,7 +74,8 @@ bool mesh_begin_turn(struct mesh_node *node, int64_t now_ms);
 int64_t mesh_bytes_left_after(const struct mesh_node *node, const struct mesh_message *message);
 bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message);
 
-/* Returns false, and sends nothing, if the message must wait for another turn. A message that is
+/* Returns false, and sends nothing, if the message must wait for another turn, because this
+ * turn has run out of bytes or of time. A message that is
  * too long for any turn is fragmented, and each call sends one fragment. While fragments remain, a
  * call with any long message sends the next of those fragments instead. */
 bool mesh_send(struct mesh_node *node, const struct mesh_message *message);

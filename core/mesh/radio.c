@@ -1,23 +1,9 @@
 #include "core/mesh/radio.h"
 
-#include "core/base/clock.h"
-
 enum { SLIP_END = 0xC0, SLIP_ESCAPE = 0xDB, SLIP_ESCAPED_END = 0xDC, SLIP_ESCAPED_ESCAPE = 0xDD };
 enum { GREETING_PERIOD_MS = 50 };
 
-/* The relay forwards only to addresses that it has heard from, but a vehicle stays silent until it
- * has heard the ground. An empty datagram registers our address, and the relay does not forward
- * it. */
-void radio_maintain(struct radio *radio)
-{
-    channel_maintain(&radio->channel);
-    if (radio->channel.kind == CHANNEL_RELAY &&
-        monotonic_ms() - radio->sent_ms >= GREETING_PERIOD_MS) {
-        radio_send(radio, (const uint8_t *)"", 0);
-    }
-}
-
-void radio_send(void *context, const uint8_t *datagram, size_t length)
+static void radio_send(void *context, const uint8_t *datagram, size_t length)
 {
     struct radio *radio = context;
     /* A leading END discards line noise. */
@@ -39,6 +25,34 @@ void radio_send(void *context, const uint8_t *datagram, size_t length)
     }
     framed[framed_length++] = SLIP_END;
     channel_write(&radio->channel, framed, framed_length);
+}
+
+static int64_t elapsed_ms(void *context)
+{
+    return (monotonic_us() - ((const struct radio *)context)->clock_read_us) / 1000;
+}
+
+struct mesh_air radio_air(struct radio *radio)
+{
+    return (struct mesh_air){ radio_send, radio, elapsed_ms };
+}
+
+int64_t radio_read_clock(struct radio *radio, const struct clock *clock)
+{
+    radio->clock_read_us = monotonic_us();
+    return clock_now_ms(clock);
+}
+
+/* The relay forwards only to addresses that it has heard from, but a vehicle stays silent until it
+ * has heard the ground. An empty datagram registers our address, and the relay does not forward
+ * it. */
+void radio_maintain(struct radio *radio)
+{
+    channel_maintain(&radio->channel);
+    if (radio->channel.kind == CHANNEL_RELAY &&
+        monotonic_ms() - radio->sent_ms >= GREETING_PERIOD_MS) {
+        radio_send(radio, (const uint8_t *)"", 0);
+    }
 }
 
 /* A damaged or overlong frame needs no check here, because it fails authentication later. */

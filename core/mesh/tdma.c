@@ -54,18 +54,29 @@ int64_t tdma_next_turn_ms(const struct tdma_turns *turns, int64_t now_ms)
     return now_ms > opens_ms ? now_ms : opens_ms;
 }
 
-int64_t tdma_begin_turn(struct tdma_turns *turns, int64_t now_ms)
+int64_t tdma_bytes_left(const struct tdma_turns *turns, int64_t now_ms)
 {
     const struct tdma_schedule *schedule = &turns->schedule;
     int64_t open_ms = schedule->slot_ms - schedule->guard_ms;
-    int64_t late_ms = schedule->is_slow ? now_ms % schedule->slot_ms : 0;
+    int64_t late_ms =
+        now_ms - turns->used_cycle * tdma_cycle_ms(schedule) - turns->slot * schedule->slot_ms;
 
+    if (late_ms >= open_ms) {
+        return 0;
+    }
+    /* Every wake-up is about a millisecond late. The guard time absorbs that millisecond. */
+    return schedule->is_slow && late_ms > 1
+               ? schedule->slot_bytes * (open_ms - (late_ms - 1)) / open_ms
+               : schedule->slot_bytes;
+}
+
+int64_t tdma_begin_turn(struct tdma_turns *turns, int64_t now_ms)
+{
     if (tdma_next_turn_ms(turns, now_ms) != now_ms) {
         return 0;
     }
     turns->used_cycle = now_ms / tdma_cycle_ms(&turns->schedule);
-    /* Every wake-up is about a millisecond late. The guard time absorbs that millisecond. */
-    return schedule->slot_bytes * (open_ms - (late_ms > 1 ? late_ms - 1 : 0)) / open_ms;
+    return tdma_bytes_left(turns, now_ms);
 }
 
 int64_t tdma_airtime_ms(const struct tdma_schedule *schedule, size_t length)

@@ -55,6 +55,9 @@ struct tdma_turns tdma_join(const struct tdma_schedule *schedule, uint32_t node_
  * node's slot. */
 int64_t tdma_begin_turn(struct tdma_turns *turns, int64_t now_ms);
 
+/* How many bytes fit between `now_ms` and the end of the turn that began last. */
+int64_t tdma_bytes_left(const struct tdma_turns *turns, int64_t now_ms);
+
 /* The first time, from `now_ms` on, at which a turn can begin. */
 int64_t tdma_next_turn_ms(const struct tdma_turns *turns, int64_t now_ms);
 

@@ -7,24 +7,36 @@
 #include <string.h>
 
 #include "core/base/clock.h"
+#include "core/base/job_thread.h"
 #include "core/base/log.h"
 #include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/mqtt/backlog.h"
 #include "core/mqtt/login.h"
 #include "core/mqtt/mark.h"
 
 enum {
-
     QOS = 1,
     KEEPALIVE_S = 30,
     RECONNECT_MS = 200,
     /* The broker sends up to this many messages ahead of our acknowledgements. Its default of 20
      * would keep every database commit small. */
     RECEIVE_MAXIMUM = 16384,
-    /* Packet ids have 16 bits. */
-    MAX_UNCONFIRMED = 60000,
+    /* The library has no limit of its own, so further messages wait in our backlog. */
+    MAX_UNCONFIRMED = 256,
+    CLOSING_WAIT_MS = 1000,
 };
 
 struct mqtt {
+    /* To connect, the library looks up the host and reads certificates, so connecting is a job.
+     * While `is_connecting`, only the job may use `client` and the three fields that follow. */
+    struct job connecting;
+    bool has_tried;
+    int connect_result;
+    char connect_failure[100];
+    bool is_connecting;
+    struct job_thread *thread;
+
     struct mqtt_config config;
     const char *host;
     int port;
@@ -36,6 +48,7 @@ struct mqtt {
     bool refused;
     char problem[200];
     int64_t reconnect_ms;
+    struct mqtt_backlog backlog;
     int unconfirmed;
     int publish_result; /* the latest refusal, which is logged once */
     long dropped;
@@ -148,18 +161,58 @@ static void on_publish(struct mosquitto *client, void *context, int packet_id, i
     }
 }
 
-/* Only this first attempt can block. The library keeps the properties for the later ones. */
-static void connect_first(struct mqtt *mqtt)
+/* The library keeps the properties for the later attempts. */
+static int connect_first(struct mqtt *mqtt)
 {
     mosquitto_property *properties = NULL;
 
     if (mqtt->config.keep_session) {
         mosquitto_property_add_int32(&properties, MQTT_PROP_SESSION_EXPIRY_INTERVAL, UINT32_MAX);
     }
-    snprintf(mqtt->problem, sizeof mqtt->problem, "the broker has not answered yet");
-    note_result(mqtt, mosquitto_connect_bind_v5(mqtt->client, mqtt->host, mqtt->port, KEEPALIVE_S,
-                                                NULL, properties));
+    int result = mosquitto_connect_bind_v5(mqtt->client, mqtt->host, mqtt->port, KEEPALIVE_S, NULL,
+                                           properties);
     mosquitto_property_free_all(&properties);
+    return result;
+}
+
+static void run_connecting(struct job *job)
+{
+    struct mqtt *mqtt = (struct mqtt *)job;
+
+    mqtt->connect_result =
+        mqtt->has_tried ? mosquitto_reconnect_async(mqtt->client) : connect_first(mqtt);
+    mqtt->has_tried = true;
+    /* The text may depend on this thread's errno. */
+    text_copy(mqtt->connect_failure, sizeof mqtt->connect_failure,
+              mosquitto_strerror(mqtt->connect_result));
+}
+
+static void finish_connecting(struct job *job)
+{
+    struct mqtt *mqtt = (struct mqtt *)job;
+
+    mqtt->is_connecting = false;
+    mqtt->is_broken = mqtt->connect_result != MOSQ_ERR_SUCCESS;
+    if (mqtt->is_broken && !mqtt->refused) {
+        note_problem(mqtt, "cannot be reached", mqtt->connect_failure);
+    }
+}
+
+static void start_connecting(struct mqtt *mqtt)
+{
+    const struct job_runner runner = job_thread_runner(mqtt->thread);
+
+    mqtt->is_connecting = true;
+    mqtt->reconnect_ms = monotonic_ms() + RECONNECT_MS;
+    mqtt->connecting = (struct job){ .run = run_connecting, .finish = finish_connecting };
+    job_submit(&runner, &mqtt->connecting);
+}
+
+static void collect_connection(struct mqtt *mqtt)
+{
+    if (mqtt->is_connecting) {
+        job_thread_collect(mqtt->thread);
+    }
 }
 
 struct mqtt *mqtt_open(const struct mqtt_config *config, struct error *err)
@@ -174,7 +227,8 @@ struct mqtt *mqtt_open(const struct mqtt_config *config, struct error *err)
     mqtt->port = mqtt_port(settings);
     mqtt->client = memory_require(mosquitto_new(id, !id, mqtt));
     free(id);
-    if (!mqtt_prepare_login(mqtt->client, settings, err)) {
+    if (!mqtt_prepare_login(mqtt->client, settings, err) ||
+        !(mqtt->thread = job_thread_start(err))) {
         mqtt_close(mqtt);
         return NULL;
     }
@@ -189,7 +243,8 @@ struct mqtt *mqtt_open(const struct mqtt_config *config, struct error *err)
     mosquitto_disconnect_callback_set(mqtt->client, on_disconnect);
     mosquitto_message_v5_callback_set(mqtt->client, on_message);
     mosquitto_publish_v5_callback_set(mqtt->client, on_publish);
-    connect_first(mqtt);
+    snprintf(mqtt->problem, sizeof mqtt->problem, "the broker has not answered yet");
+    start_connecting(mqtt);
     return mqtt;
 }
 
@@ -197,7 +252,16 @@ struct mqtt *mqtt_open(const struct mqtt_config *config, struct error *err)
  * back. */
 void mqtt_close(struct mqtt *mqtt)
 {
-    if (mqtt) {
+    if (mqtt && mqtt->is_connecting) {
+        poll(&(struct pollfd){ job_thread_fd(mqtt->thread), POLLIN, 0 }, 1, CLOSING_WAIT_MS);
+        collect_connection(mqtt);
+    }
+    /* A lookup cannot be interrupted, so a client that is stuck in one is left to its thread. */
+    if (mqtt && !mqtt->is_connecting) {
+        job_thread_stop(mqtt->thread);
+        while (mqtt->backlog.first) {
+            mqtt_backlog_remove_first(&mqtt->backlog);
+        }
         mosquitto_destroy(mqtt->client);
         mosquitto_lib_cleanup();
         free(mqtt);
@@ -211,11 +275,14 @@ const char *mqtt_problem(const struct mqtt *mqtt)
 
 static bool is_open(const struct mqtt *mqtt)
 {
-    return !mqtt->is_broken && mosquitto_socket(mqtt->client) >= 0;
+    return !mqtt->is_connecting && !mqtt->is_broken && mosquitto_socket(mqtt->client) >= 0;
 }
 
 struct pollfd mqtt_pollfd(const struct mqtt *mqtt)
 {
+    if (mqtt->is_connecting) {
+        return (struct pollfd){ job_thread_fd(mqtt->thread), POLLIN, 0 };
+    }
     return (struct pollfd){
         .fd = is_open(mqtt) ? mosquitto_socket(mqtt->client) : -1,
         .events = (short)(POLLIN | (mosquitto_want_write(mqtt->client) ? POLLOUT : 0)),
@@ -225,6 +292,7 @@ struct pollfd mqtt_pollfd(const struct mqtt *mqtt)
 bool mqtt_read(struct mqtt *mqtt)
 {
     mqtt->has_heard = false;
+    collect_connection(mqtt);
     if (is_open(mqtt)) {
         int result = mosquitto_loop_read(mqtt->client, 1);
         mqtt->is_broken = result != MOSQ_ERR_SUCCESS && mosquitto_socket(mqtt->client) >= 0;
@@ -240,17 +308,31 @@ static void cork(const struct mqtt *mqtt, int corked)
     setsockopt(mosquitto_socket(mqtt->client), IPPROTO_TCP, TCP_CORK, &corked, sizeof corked);
 }
 
+static void hand_over_backlog(struct mqtt *mqtt)
+{
+    while (mqtt->backlog.first && mqtt->unconfirmed < MAX_UNCONFIRMED) {
+        const struct mqtt_waiting *message = mqtt->backlog.first;
+        int result = mqtt_mark_publish(mqtt->client, message->topic, message->payload, QOS);
+        /* The library queues the message even without a connection. */
+        if (result == MOSQ_ERR_SUCCESS || result == MOSQ_ERR_NO_CONN) {
+            mqtt->unconfirmed++;
+        } else {
+            log_warning("cannot publish on %s: %s", message->topic, mosquitto_strerror(result));
+        }
+        mqtt_backlog_remove_first(&mqtt->backlog);
+    }
+}
+
 void mqtt_write(struct mqtt *mqtt)
 {
+    collect_connection(mqtt);
     if (!is_open(mqtt)) {
-        if (monotonic_ms() >= mqtt->reconnect_ms) {
-            mqtt->reconnect_ms = monotonic_ms() + RECONNECT_MS;
-            int result = mosquitto_reconnect_async(mqtt->client);
-            mqtt->is_broken = result != MOSQ_ERR_SUCCESS;
-            note_result(mqtt, result);
+        if (!mqtt->is_connecting && monotonic_ms() >= mqtt->reconnect_ms) {
+            start_connecting(mqtt);
         }
         return;
     }
+    hand_over_backlog(mqtt);
     mosquitto_loop_misc(mqtt->client);
     if (mosquitto_want_write(mqtt->client)) {
         cork(mqtt, true);
@@ -261,20 +343,10 @@ void mqtt_write(struct mqtt *mqtt)
 
 void mqtt_publish(struct mqtt *mqtt, const char *topic, const char *payload)
 {
-    if (mqtt->unconfirmed >= MAX_UNCONFIRMED) {
-        mqtt->dropped++;
-        return;
-    }
-    int result = mqtt_mark_publish(mqtt->client, topic, payload, QOS);
-    /* The library queues the message even without a connection. */
-    if (result == MOSQ_ERR_SUCCESS || result == MOSQ_ERR_NO_CONN) {
-        mqtt->unconfirmed++;
-    } else {
-        log_warning("cannot publish on %s: %s", topic, mosquitto_strerror(result));
-    }
+    mqtt->dropped += !mqtt_backlog_add(&mqtt->backlog, topic, payload);
 }
 
 bool mqtt_is_drained(const struct mqtt *mqtt)
 {
-    return mqtt->unconfirmed == 0;
+    return mqtt->unconfirmed == 0 && !mqtt->backlog.first;
 }

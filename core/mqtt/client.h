@@ -1,5 +1,6 @@
-/* An MQTT 5 client for a program's own poll loop. It reconnects by itself. Nothing is sent to the
- * broker except in mqtt_write, so the caller decides when received messages are acknowledged. */
+/* An MQTT 5 client for a program's own poll loop. It connects and reconnects on a thread of its
+ * own, so no call waits for the network. Nothing is sent to the broker except in mqtt_write, so the
+ * caller decides when received messages are acknowledged. */
 #pragma once
 
 #include <poll.h>
@@ -38,7 +39,7 @@ void mqtt_close(struct mqtt *mqtt);
 /* Why we are not connected and subscribed, or NULL. */
 const char *mqtt_problem(const struct mqtt *mqtt);
 
-/* The socket and what to wait for on it; its descriptor is -1 without a connection. */
+/* What to wait for before the next mqtt_read. The descriptor changes, and may be -1. */
 struct pollfd mqtt_pollfd(const struct mqtt *mqtt);
 
 /* Reads one packet, and returns whether another may be waiting. */
@@ -48,8 +49,8 @@ bool mqtt_read(struct mqtt *mqtt);
  * once a second, except while messages that were read must not be acknowledged yet. */
 void mqtt_write(struct mqtt *mqtt);
 
-/* Publishes at QoS 1. While the broker is unreachable, a limited number of messages wait in
- * memory. */
+/* Publishes at QoS 1. While the broker is unreachable, messages wait in memory, up to
+ * MQTT_BACKLOG_BYTES. Later messages are dropped, and counted in the log. */
 void mqtt_publish(struct mqtt *mqtt, const char *topic, const char *payload);
 
 /* Whether the broker has confirmed every published message. */

@@ -7,53 +7,63 @@ static void replace(json_t **kept, json_t *bundle)
     *kept = bundle;
 }
 
+void protocol_fallback_open(struct protocol_fallback *fallback,
+                            const struct script_folders *folders, const char *sensor)
+{
+    *fallback = (struct protocol_fallback){ 0 };
+    protocol_files_read(&fallback->current, folders, sensor);
+    protocol_files_read(&fallback->shipped, &(struct script_folders){ .shipped = folders->shipped },
+                        sensor);
+}
+
 void protocol_fallback_release(struct protocol_fallback *fallback)
 {
+    protocol_files_release(&fallback->current);
+    protocol_files_release(&fallback->shipped);
     for (size_t kind = 0; kind < ORDER_KIND_COUNT; kind++) {
         replace(&fallback->proven[kind], NULL);
         replace(&fallback->faulty[kind], NULL);
     }
 }
 
-/* A missing driver is not an error here. The protocol gets the error if it uses the sensor. */
-json_t *protocol_fallback_read(const struct protocol_fallback *fallback, const char *protocol,
-                               bool has_driver, struct error *err)
+/* A failing disk must not take away the scripts that stop and land the vehicle. */
+void protocol_fallback_update(struct protocol_fallback *fallback,
+                              const struct protocol_files *files)
 {
-    const struct script_folders *folders = &fallback->folders;
-    json_t *driver = has_driver && fallback->sensor
-                         ? bundle_read(folders, SCRIPT_SENSORS, fallback->sensor, err)
-                         : NULL;
-
-    return json_pack("{s:o*, s:o}", "driver", driver, "protocol",
-                     bundle_read(folders, SCRIPT_PROTOCOLS, protocol, err));
+    for (size_t kind = 0; kind < ORDER_KIND_COUNT; kind++) {
+        bool is_disk_failing = !files->choices[kind] && files->errors[kind].kind == ERROR_INTERNAL;
+        if (!is_disk_failing || (kind != ORDER_WAIT && kind != ORDER_LAND)) {
+            replace(&fallback->current.choices[kind], files->choices[kind]);
+            fallback->current.errors[kind] = files->errors[kind];
+        }
+    }
 }
 
-static json_t *read_for_order(const struct protocol_fallback *fallback, enum order_kind kind,
-                              struct error *err)
+static json_t *choice_in(const struct protocol_files *files, enum order_kind kind,
+                         struct error *err)
 {
-    return protocol_fallback_read(fallback, order_kind_name(kind),
-                                  kind == ORDER_MEASURE || kind == ORDER_MANUAL, err);
+    if (!files->choices[kind]) {
+        *err = files->errors[kind];
+    }
+    return json_copy(files->choices[kind]);
 }
 
 static json_t *fall_back(const struct protocol_fallback *fallback, enum order_kind kind,
                          struct error *err)
 {
-    const struct protocol_fallback shipped = { { .shipped = fallback->folders.shipped },
-                                               .sensor = fallback->sensor };
-
     if (fallback->proven[kind]) {
         return json_incref(fallback->proven[kind]);
     }
-    json_t *choice = read_for_order(&shipped, kind, err);
+    json_t *choice = choice_in(&fallback->shipped, kind, err);
     /* A user's own sensor has no shipped driver, so the user's driver is kept. */
-    json_object_update_missing_new(choice, read_for_order(fallback, kind, &(struct error){ 0 }));
+    json_object_update_missing(choice, fallback->current.choices[kind]);
     return choice;
 }
 
 json_t *protocol_fallback_choose(const struct protocol_fallback *fallback, enum order_kind kind,
                                  struct error *err)
 {
-    json_t *choice = read_for_order(fallback, kind, err);
+    json_t *choice = choice_in(&fallback->current, kind, err);
 
     if (!json_equal(choice ? choice : json_null(), fallback->faulty[kind])) {
         return choice;

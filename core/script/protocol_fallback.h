@@ -3,24 +3,26 @@
  * scripts. */
 #pragma once
 
-#include "core/mesh/message.h"
-#include "core/script/bundle.h"
+#include "core/script/protocol_files.h"
 
-/* A choice is a JSON object of bundles: "protocol", and also "driver" if the protocol may need the
- * sensor. */
 struct protocol_fallback {
-    struct script_folders folders;
-    const char *sensor; /* may be NULL */
+    struct protocol_files current;
+    struct protocol_files shipped;
     json_t *proven[ORDER_KIND_COUNT];
     json_t *faulty[ORDER_KIND_COUNT]; /* a JSON null if the file could not be read */
 };
 
+/* Reads the files for the first time. No other function here touches the disk. `sensor` may be
+ * NULL. */
+void protocol_fallback_open(struct protocol_fallback *fallback,
+                            const struct script_folders *folders, const char *sensor);
 void protocol_fallback_release(struct protocol_fallback *fallback);
 
-/* These return a new reference to a choice, or NULL. The first reads the current files. The second
- * returns the choice to fly, which may be a fallback. */
-json_t *protocol_fallback_read(const struct protocol_fallback *fallback, const char *protocol,
-                               bool has_driver, struct error *err);
+/* Makes a newer copy the current files. */
+void protocol_fallback_update(struct protocol_fallback *fallback,
+                              const struct protocol_files *files);
+
+/* Returns a new reference to the choice to fly, which may be a fallback, or NULL. */
 json_t *protocol_fallback_choose(const struct protocol_fallback *fallback, enum order_kind kind,
                                  struct error *err);
 

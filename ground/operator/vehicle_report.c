@@ -7,7 +7,7 @@
 
 #include "core/base/memory.h"
 #include "core/mesh/sample.h"
-#include "core/script/protocol_fallback.h"
+#include "core/script/protocol_files.h"
 #include "core/teleop/keys.h"
 
 enum { MAX_PLANNED_POINTS = 30 };
@@ -16,8 +16,7 @@ static const double ON_THE_LINE_M = 3;
 
 void vehicle_report_hash_protocols(struct vehicle_report *report)
 {
-    report->protocols_hash = protocol_fallback_hash(
-        &(struct protocol_fallback){ .folders = report->fleet->config->scripts });
+    report->protocols_hash = protocol_files_hash(&report->fleet->config->scripts);
 }
 
 static void append_leg(json_t *route, struct router *router, struct geo_point from,

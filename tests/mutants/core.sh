@@ -5,3 +5,5 @@ mutant layers "ceiling" core/config/fleet_defaults.h "((double)(id)-1))" "((doub
 mutant layers "weak packs" core/flight/performance.c "used_pct >= MEANINGFUL_USE_PCT" "false"
 mutant layers "keep to the budget" core/mesh/node.c "node->bytes_left -= length + TAG_FIELD_BYTES" ""
 mutant layers "no replays" core/mesh/node.c "message->stamp_ms <= peer->stamp_ms ||" ""
+mutant layers "no sending after a stall" core/mesh/node.c "node->turn_began_ms + elapsed_ms" "node->turn_began_ms"
+mutant layers "a failing disk leaves land.lua" core/script/protocol_fallback.c "!is_disk_failing ||" "true ||"

@@ -1,5 +1,6 @@
 #include "tests/support/aircraft.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "tests/support/fingerprint.h"
@@ -13,15 +14,80 @@ static void transmit_for_vehicle(void *context, const uint8_t *bytes, size_t len
     aircraft->world->transmit(aircraft->world->context, aircraft->id, bytes, length);
 }
 
+/* A computer with a bad disk also stalls now and then, for longer than a slot. */
+static int64_t stall_ms(void *context)
+{
+    const struct aircraft *aircraft = context;
+    struct random random =
+        random_seeded(aircraft->config.bad_disk_seed + (uint64_t)*aircraft->world->now_ms);
+
+    return aircraft->config.bad_disk_seed && random_below(&random, 20) == 0 ? 250 : 0;
+}
+
 static void queue_bytes(void *queue, const uint8_t *bytes, size_t length)
 {
     buffer_append(queue, bytes, length);
 }
 
-static void write_disk(void *disk, const char *text)
+static bool write_disk(void *context, const char *text)
 {
-    ((struct buffer *)disk)->length = 0;
-    buffer_append_text(disk, text);
+    struct aircraft *aircraft = context;
+
+    if (*aircraft->world->now_ms < aircraft->disk_fails_until_ms) {
+        return false;
+    }
+    aircraft->disk.length = 0;
+    buffer_append_text(&aircraft->disk, text);
+    return true;
+}
+
+/* Returns how long the next job takes. Now and then the disk also sticks or fails for a while. */
+static int64_t disturb_disk(struct aircraft *aircraft)
+{
+    struct random *random = &aircraft->disk_random;
+    int64_t until_ms = *aircraft->world->now_ms + random_below(random, 120000);
+
+    if (random_below(random, 10) == 0) {
+        *(random_below(random, 2) ? &aircraft->disk_stuck_until_ms
+                                  : &aircraft->disk_fails_until_ms) = until_ms;
+    }
+    return random_below(random, 1500);
+}
+
+static void wake_for_job(const struct disk_runner *runner)
+{
+    if (runner->job && runner->due_ms < runner->aircraft->wake_ms) {
+        runner->aircraft->wake_ms = runner->due_ms;
+    }
+}
+
+static void submit_job(void *context, struct job *job)
+{
+    struct disk_runner *runner = context;
+    struct aircraft *aircraft = runner->aircraft;
+
+    assert(!runner->job);
+    runner->job = job;
+    runner->due_ms =
+        *aircraft->world->now_ms + (aircraft->config.bad_disk_seed ? disturb_disk(aircraft) : 0);
+    wake_for_job(runner);
+}
+
+static void run_due_job(struct disk_runner *runner)
+{
+    const struct aircraft *aircraft = runner->aircraft;
+    struct job *job = runner->job;
+
+    if (!job || *aircraft->world->now_ms < runner->due_ms) {
+        return;
+    }
+    if (*aircraft->world->now_ms < aircraft->disk_stuck_until_ms) {
+        runner->due_ms = *aircraft->world->now_ms + 1000;
+        return;
+    }
+    runner->job = NULL;
+    job->run(job);
+    job->finish(job);
 }
 
 static int64_t own_time_ms(const struct aircraft *aircraft)
@@ -35,6 +101,7 @@ void aircraft_kill(struct aircraft *aircraft)
 {
     vehicle_free(aircraft->vehicle);
     aircraft->vehicle = NULL;
+    aircraft->saving = aircraft->reading = (struct disk_runner){ .aircraft = aircraft };
     aircraft->wake_ms = INT64_MAX;
 }
 
@@ -44,9 +111,11 @@ void aircraft_boot(struct aircraft *aircraft)
     const struct vehicle_config config = {
         .id = aircraft->config.claimed_id ? aircraft->config.claimed_id : aircraft->id,
         .boot_id = 1 + random_below(world->random, INT32_MAX),
-        .mesh = { world->channel->schedule, FLEET_KEY, .air = { transmit_for_vehicle, aircraft } },
+        .mesh = { world->channel->schedule, FLEET_KEY,
+                  .air = { transmit_for_vehicle, aircraft, stall_ms } },
         .autopilot = { queue_bytes, &aircraft->to_copter },
-        .store = { write_disk, &aircraft->disk, aircraft->disk.data },
+        .store = { { submit_job, &aircraft->saving }, write_disk, aircraft, aircraft->disk.data },
+        .reading = { submit_job, &aircraft->reading },
         .scripts = world->scripts,
         .limits = *world->limits,
         .pad_height_m = aircraft->config.pad_height_m,
@@ -65,7 +134,11 @@ void aircraft_boot(struct aircraft *aircraft)
 void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *world, uint32_t id,
                     struct aircraft_config config)
 {
-    *aircraft = (struct aircraft){ world, id, config, geo_moved(FLEET_ORIGIN, config.pad),
+    *aircraft = (struct aircraft){ world,
+                                   id,
+                                   config,
+                                   geo_moved(FLEET_ORIGIN, config.pad),
+                                   .disk_random = random_seeded(config.bad_disk_seed),
                                    .lowest_battery_pct = 100 };
     aircraft->copter = copter_new(
         &(struct copter_config){ .system_id = (uint8_t)id,
@@ -106,9 +179,13 @@ void aircraft_step_program(struct aircraft *aircraft)
 {
     int64_t own_ms = own_time_ms(aircraft);
 
+    run_due_job(&aircraft->saving);
+    run_due_job(&aircraft->reading);
     vehicle_step(aircraft->vehicle, own_ms);
     aircraft->wake_ms =
         *aircraft->world->now_ms + vehicle_wake_ms(aircraft->vehicle, own_ms) - own_ms;
+    wake_for_job(&aircraft->saving);
+    wake_for_job(&aircraft->reading);
 }
 
 void aircraft_hear(struct aircraft *aircraft, const uint8_t *datagram, size_t length)

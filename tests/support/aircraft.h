@@ -30,9 +30,17 @@ struct aircraft_config {
     double pad_height_m;
     double capacity_loss; /* the fraction of the usual endurance that its batteries lack */
     double clock_drift;
-    uint32_t claimed_id; /* the id that it transmits, or 0 for its true id */
+    uint32_t claimed_id;    /* the id that it transmits, or 0 for its true id */
+    uint64_t bad_disk_seed; /* unless it is 0, the disk is often slow, stuck or failing */
     bool has_no_sensor;
     bool keeps_parameters; /* keeps a new autopilot's defaults, with the failsafes off */
+};
+
+/* A runner on the virtual clock. The vehicle gives each runner only one job at a time. */
+struct disk_runner {
+    struct aircraft *aircraft;
+    struct job *job;
+    int64_t due_ms;
 };
 
 struct aircraft {
@@ -48,6 +56,11 @@ struct aircraft {
     int64_t boot_date_ms; /* what its own clock said then */
     int64_t wake_ms;
     struct buffer disk;
+    struct disk_runner saving;
+    struct disk_runner reading;
+    struct random disk_random;
+    int64_t disk_stuck_until_ms;
+    int64_t disk_fails_until_ms;
     struct buffer to_copter;
     struct buffer to_vehicle;
     bool autopilot_cut_off;

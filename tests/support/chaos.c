@@ -115,6 +115,9 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
     chaos->point_count = vehicle_count > USUAL_VEHICLES ? 2 * vehicle_count : FLEET_POINT_COUNT;
 
     choose_site(chaos, vehicle_count);
+    for (size_t i = seed % 3; i < vehicle_count; i += 3) {
+        chaos->aircraft[i].bad_disk_seed = 1 + seed + i;
+    }
     chaos->aircraft[vehicle_count - 1].keeps_parameters =
         vehicle_count > 1 && chaos_one_in(chaos, 10);
     chaos->fleet = fleet_new((struct fleet_config){

@@ -2,6 +2,7 @@
 
 #include <glob.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -185,7 +186,11 @@ static bool await_batch(struct blackbox *box)
 static void *run(void *context)
 {
     struct blackbox *box = context;
+    sigset_t all;
 
+    /* The timer that stops a runaway script must interrupt the script's thread. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
     box->earlier_runs = earlier_runs_read();
     for (bool goes_on = true; goes_on;) {
         goes_on = await_batch(box);

@@ -2,6 +2,7 @@
  * changes while the vehicle runs. */
 #pragma once
 
+#include "core/base/job.h"
 #include "core/config/fleet_defaults.h"
 #include "core/mavlink/frame.h"
 #include "core/mesh/node.h"
@@ -11,7 +12,8 @@
 
 /* Where the outbox is saved as text, so that its results survive a restart. */
 struct outbox_store {
-    void (*save)(void *context, const char *text);
+    struct job_runner runner;
+    bool (*save)(void *context, const char *text); /* called by the runner */
     void *context;
     const char *saved; /* what an earlier run saved, or NULL; only outbox_open reads it */
 };
@@ -25,6 +27,7 @@ struct vehicle_config {
     struct outbox_store store;
     struct vehicle_observer observer;
     struct script_folders scripts;
+    struct job_runner reading; /* reads the scripts */
     struct flight_limits limits;
     double pad_height_m;     /* above the site's datum */
     bool sets_parameters;    /* it may correct the autopilot's parameters */

@@ -26,9 +26,12 @@ void orders_init(struct orders *orders, const struct vehicle_config *config,
     };
 }
 
+/* If a vehicle took off while its disk said that a pilot was flying, a restart in the air would
+ * leave it to a pilot who is not there. */
 bool orders_is_available(const struct orders *orders)
 {
-    return orders->control == CONTROL_OURS && !orders->is_homing;
+    return orders->control == CONTROL_OURS && !orders->is_homing &&
+           !outbox_has_stale_pilot(orders->outbox);
 }
 
 bool orders_is_only_vehicle(const struct orders *orders)
@@ -207,19 +210,25 @@ static void note_order(const struct orders *orders, const struct mesh_order *ord
     buffer_free(&route);
 }
 
+bool orders_is_new(const struct orders *orders, const struct mesh_order *order)
+{
+    return order->vehicle_id == orders->config->id && order->boot_id == orders->config->boot_id &&
+           order->order_id > orders->order.order_id;
+}
+
+bool orders_is_work(const struct mesh_order *order)
+{
+    return order->kind == ORDER_MEASURE || order->kind == ORDER_SWARM;
+}
+
 bool orders_accept(struct orders *orders, const struct mesh_order *order)
 {
-    bool is_new = order->vehicle_id == orders->config->id &&
-                  order->boot_id == orders->config->boot_id &&
-                  order->order_id > orders->order.order_id;
-    bool is_work = order->kind == ORDER_MEASURE || order->kind == ORDER_SWARM;
-
-    if (!is_new || !orders_is_available(orders) || !autopilot_is_ready(orders->autopilot) ||
-        outbox_is_full(orders->outbox)) {
+    if (!orders_is_new(orders, order) || !orders_is_available(orders) ||
+        !autopilot_is_ready(orders->autopilot) || outbox_is_full(orders->outbox)) {
         return false;
     }
     /* The ground may have cleared this work from where the vehicle was before manual control. */
-    if (orders->order.kind == ORDER_MANUAL || (orders->was_manual && is_work)) {
+    if (orders->order.kind == ORDER_MANUAL || (orders->was_manual && orders_is_work(order))) {
         return false;
     }
     note_order(orders, order);

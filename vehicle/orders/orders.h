@@ -39,6 +39,12 @@ bool orders_is_only_vehicle(const struct orders *orders);
 
 /* Starting an order. */
 
+/* Whether an order from the ground is for this vehicle, and is later than the present order. */
+bool orders_is_new(const struct orders *orders, const struct mesh_order *order);
+
+/* Whether the order is to measure or to join a swarm. */
+bool orders_is_work(const struct mesh_order *order);
+
 /* Returns true if an order from the ground is new, is for this vehicle, and can be carried out now.
  * The caller must then start it. A refused order is not acknowledged, so the ground repeats it. */
 bool orders_accept(struct orders *orders, const struct mesh_order *order);

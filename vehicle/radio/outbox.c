@@ -4,14 +4,62 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "core/base/buffer.h"
+enum { RETRY_MS = 1000 };
 
 static const char PILOTED_LINE[] = "piloted\n";
+
+/* Failures are not saved. A restarted program is given its order again, and may then succeed. */
+static void compose_text(void *context)
+{
+    struct outbox *outbox = context;
+    uint8_t bytes[MESH_MAX_DATAGRAM];
+    char digits[2 * MESH_MAX_DATAGRAM + 1];
+
+    outbox->text_says_piloted = outbox->is_piloted;
+    outbox->disk_may_say_piloted |= outbox->is_piloted;
+    outbox->text.length = 0;
+    buffer_append_text(&outbox->text, outbox->is_piloted ? PILOTED_LINE : "");
+    for (const struct mesh_message *result = outbox->results;
+         result < outbox->results + outbox->count; result++) {
+        if (result->kind == MESH_MEASUREMENT) {
+            buffer_append_format(
+                &outbox->text, "%s\n",
+                sodium_bin2hex(digits, sizeof digits, bytes, mesh_encode(result, bytes)));
+        }
+    }
+}
+
+static void write_text(void *context)
+{
+    struct outbox *outbox = context;
+
+    outbox->is_saved = outbox->store.save(outbox->store.context, outbox->text.data);
+}
+
+static void note_outcome(void *context)
+{
+    struct outbox *outbox = context;
+
+    outbox->needs_retry = !outbox->is_saved;
+    if (outbox->is_saved) {
+        outbox->disk_may_say_piloted = outbox->text_says_piloted;
+    }
+}
+
+static void save(struct outbox *outbox)
+{
+    outbox->needs_retry = false;
+    repeated_job_request(&outbox->saving);
+}
 
 void outbox_open(struct outbox *outbox, struct outbox_store store)
 {
     *outbox =
         (struct outbox){ store, .is_piloted = store.saved && strstr(store.saved, PILOTED_LINE) };
+    outbox->disk_may_say_piloted = outbox->is_piloted;
+    repeated_job_init(
+        &outbox->saving, store.runner,
+        (struct repeated_job_steps){ compose_text, write_text, note_outcome, outbox });
     for (const char *line = store.saved; line && *line && !outbox_is_full(outbox);) {
         struct mesh_message *result = &outbox->results[outbox->count];
         uint8_t bytes[MESH_MAX_DATAGRAM];
@@ -24,24 +72,17 @@ void outbox_open(struct outbox *outbox, struct outbox_store store)
     }
 }
 
-/* Failures are not saved. A restarted program is given its order again, and may then succeed. */
-static void save(const struct outbox *outbox)
+void outbox_release(struct outbox *outbox)
 {
-    struct buffer text = { 0 };
-    uint8_t bytes[MESH_MAX_DATAGRAM];
-    char digits[2 * MESH_MAX_DATAGRAM + 1];
+    buffer_free(&outbox->text);
+}
 
-    buffer_append_text(&text, outbox->is_piloted ? PILOTED_LINE : "");
-    for (const struct mesh_message *result = outbox->results;
-         result < outbox->results + outbox->count; result++) {
-        if (result->kind == MESH_MEASUREMENT) {
-            buffer_append_format(
-                &text, "%s\n",
-                sodium_bin2hex(digits, sizeof digits, bytes, mesh_encode(result, bytes)));
-        }
+void outbox_tend(struct outbox *outbox, int64_t now_ms)
+{
+    if (outbox->needs_retry && now_ms >= outbox->retry_ms) {
+        outbox->retry_ms = now_ms + RETRY_MS;
+        save(outbox);
     }
-    outbox->store.save(outbox->store.context, text.data);
-    buffer_free(&text);
 }
 
 bool outbox_is_full(const struct outbox *outbox)
@@ -88,6 +129,11 @@ void outbox_note_pilot(struct outbox *outbox, bool is_piloted)
         outbox->is_piloted = is_piloted;
         save(outbox);
     }
+}
+
+bool outbox_has_stale_pilot(const struct outbox *outbox)
+{
+    return outbox->disk_may_say_piloted && !outbox->is_piloted;
 }
 
 void outbox_add(struct outbox *outbox, const struct mesh_message *result)

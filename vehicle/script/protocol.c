@@ -230,7 +230,8 @@ void protocol_start_sensor_check(struct protocol *protocol)
 {
     const struct protocol_run run = { .name = "check", .flight.order.kind = ORDER_WAIT };
     struct error err;
-    json_t *choice = protocol_fallback_read(protocol->fallback, run.name, true, &err);
+    const struct vehicle_config *config = protocol->bindings.config;
+    json_t *choice = protocol_files_read_one(&config->scripts, run.name, config->sensor, &err);
 
     if (!choice || !load(protocol, choice, &run, &err)) {
         fail_sensor_check(protocol, err.message);

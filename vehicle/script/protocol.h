@@ -1,5 +1,5 @@
-/* Runs one protocol script at a time, in short slices. The script is read afresh for each order.
- * orders/orders.h decides when a protocol starts and stops. */
+/* Runs one protocol script at a time, in short slices. Each order gets the newest copy of the
+ * script. orders/orders.h decides when a protocol starts and stops. */
 #pragma once
 
 #include "core/script/protocol_fallback.h"

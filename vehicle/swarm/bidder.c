@@ -11,7 +11,6 @@ static const char BID[] = "bid";
  * 30% of the bid. That stops two vehicles from passing a point back and forth. */
 enum { STEPS_PER_DOUBLING = 256, LEAST_GAIN = 130 };
 
-enum { READ_PERIOD_MS = 5000 };
 enum { POINTS_PER_TURN = 96, IMPROVEMENTS_PER_TURN = 4, NO_BID = UINT16_MAX };
 
 /* A point is added only if the spare battery stays at 0 or more, but it is kept down to this. The
@@ -201,7 +200,7 @@ static void bid(lua_State *lua, void *context)
     price_route(turn);
 }
 
-static bool read_script_if_changed(struct bidder *bidder, const struct protocol_fallback *fallback,
+static bool load_script_if_changed(struct bidder *bidder, const struct protocol_fallback *fallback,
                                    int64_t now_ms, struct error *err)
 {
     json_t *choice = protocol_fallback_choose(fallback, ORDER_SWARM, err);
@@ -223,11 +222,6 @@ static bool read_script_if_changed(struct bidder *bidder, const struct protocol_
 bool bidder_take_turn(struct bidder *bidder, const struct protocol_fallback *fallback,
                       struct tour *tour, int64_t now_ms, struct error *err)
 {
-    if (now_ms >= bidder->read_again_ms) {
-        if (!read_script_if_changed(bidder, fallback, now_ms, err)) {
-            return false;
-        }
-        bidder->read_again_ms = now_ms + READ_PERIOD_MS;
-    }
-    return script_run(bidder->host, bid, &(struct turn){ bidder, tour, .now_ms = now_ms }, err);
+    return load_script_if_changed(bidder, fallback, now_ms, err) &&
+           script_run(bidder->host, bid, &(struct turn){ bidder, tour, .now_ms = now_ms }, err);
 }

@@ -9,7 +9,6 @@ struct bidder {
     struct script_host *host;
     json_t *choice; /* the version of the script that the fallback chose */
     json_t *bundle;
-    int64_t read_again_ms;
     size_t next_to_try;
     size_t next_to_improve;
 };

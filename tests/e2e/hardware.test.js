@@ -141,7 +141,7 @@ test("a serial instrument's readings are averaged and calibrated in flight", asy
   fs.mkdirSync(path.join(data, "lua/sensors"), { recursive: true });
   fs.writeFileSync(
     path.join(data, "lua/sensors/sky.lua"),
-    driver.replace("PATIENCE_SECONDS = 3", "PATIENCE_SECONDS = 60"), // our instrument keeps real time
+    driver.replace("TIMEOUT_SECONDS = 3", "TIMEOUT_SECONDS = 60"), // our instrument keeps real time
   );
   fs.mkdirSync(path.join(data, "vehicle-1"));
   fs.writeFileSync(

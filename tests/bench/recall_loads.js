@@ -8,12 +8,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
 import { addOldMissions, stall } from "../e2e/support/load.js";
-import { startMosquitto } from "../e2e/support/servers.js";
 import { MADE_UP_HOST, SlowDisk } from "../e2e/support/slow_disk.js";
-import { bearer, freePort, program, startStack, temporaryFolder } from "../e2e/support/stack.js";
+import { bearer, program, startStack, temporaryFolder } from "../e2e/support/stack.js";
 
 const MEASUREMENTS = 300_000;
 const QUEUED_MISSIONS = 1000;
+const SETTINGS = "rate-limit = 0\n";
 const POINTS = 5000;
 const SHORT_MS = 6000;
 const TOGETHER_MS = 15_000;
@@ -43,7 +43,7 @@ function writeExport(file, missionId) {
     requestedAt: 1_700_000_000_000,
     finishedAt: 1_701_000_000_000,
     tasks: [],
-    points: [{ pointId: 1, ...place }],
+    points: [{ pointId: 1, name: "1", ...place }],
     measurements,
   };
   fs.writeFileSync(file, JSON.stringify({ version: 1, mission, telemetry: [], readings: [] }));
@@ -62,14 +62,23 @@ export class LoadedServer {
     if (this.canFill) {
       this.#scope.after(() => execute("umount", ["--lazy", data]));
     }
-    this.brokerPort = await freePort();
-    await this.#startBroker();
-    const settings = `mqtt-host = ${MADE_UP_HOST}\nmqtt-port = ${this.brokerPort}\nrate-limit = 0\n`;
-    fs.writeFileSync(path.join(data, "settings.ini"), settings, { mode: 0o600 });
+    fs.writeFileSync(path.join(data, "settings.ini"), SETTINGS, { mode: 0o600 });
     this.disk = new SlowDisk(this.#scope);
     this.stack = await startStack("sim", [], { data, locked: true, env: this.disk.env });
     this.#scope.after(() => this.stack.stop());
     this.stack.headers = bearer(await this.stack.token("admin", "bench"));
+    await this.#giveBrokerAName();
+  }
+
+  /** A simulation takes no mqtt-host, but a ground that restarts reads the settings again. */
+  async #giveBrokerAName() {
+    const file = path.join(this.stack.data, "settings.ini");
+    const key = fs.readFileSync(path.join(this.stack.data, "broker.key"), "utf8");
+    const login = `mqtt-username = bandada\nmqtt-password = ${key}\n`;
+    fs.appendFileSync(file, `mqtt-host = ${MADE_UP_HOST}\n${login}`);
+    await this.stack.crash("ground", "SIGTERM");
+    await this.stack.waitUntilHealthy();
+    fs.writeFileSync(file, SETTINGS);
   }
 
   /** Call this before anything is timed, because it keeps this process busy. */
@@ -93,15 +102,10 @@ export class LoadedServer {
     return reply.status;
   }
 
-  async #startBroker() {
-    const open = "allow_anonymous true";
-    this.broker = await startMosquitto(this.#scope, this.folder, this.brokerPort, open);
-  }
-
   #run(command, ...args) {
     return execute(command, args, { env: this.disk.env }).then(
       () => undefined,
-      ({ stderr }) => `failed: ${stderr.trim().split("\n").at(-1)}`,
+      ({ stderr }) => assert.fail(stderr.trim().split("\n").at(-1)),
     );
   }
 
@@ -119,11 +123,10 @@ export class LoadedServer {
   async hangingResolver(ms = SHORT_MS) {
     const before = this.disk.hits("bandada-ground", "lookup");
     this.disk.set("bandada-ground", "lookup", "block");
-    await this.broker.stop();
-    await this.#startBroker();
+    await this.stack.crash("broker", "SIGTERM");
     await sleep(ms);
     this.disk.mend();
-    assert.ok(this.disk.hits("bandada-ground", "lookup") > before, "no lookup has hung");
+    return this.disk.hits("bandada-ground", "lookup") > before ? undefined : "NO lookup has hung";
   }
 
   async stalledReaders(ms = SHORT_MS) {
@@ -138,9 +141,8 @@ export class LoadedServer {
 
   async backup() {
     const file = path.join(this.folder, "backup.tar.gz");
-    const remark = await this.#bandada("backup", file);
-    fs.rmSync(file, { force: true });
-    return remark;
+    await this.#bandada("backup", file);
+    fs.rmSync(file);
   }
 
   export(missionId = BIG_MISSIONS[0]) {
@@ -151,7 +153,7 @@ export class LoadedServer {
 
   async delete(missionId = BIG_MISSIONS[1]) {
     const status = await this.send("DELETE", `/mission/${missionId}`);
-    return status === 204 ? undefined : `the delete got ${status}`;
+    assert.ok(status === 204, `the delete got ${status}`);
   }
 
   async fullDisk(ms = SHORT_MS) {
@@ -196,7 +198,7 @@ export class LoadedServer {
 
   /** Each of these sets a load up, and returns the load itself, which is then timed. */
   async prepareDelete() {
-    assert.equal(await this.import(BIG_MISSIONS[1]), undefined);
+    await this.import(BIG_MISSIONS[1]);
     return () => this.delete();
   }
 
@@ -207,10 +209,11 @@ export class LoadedServer {
   }
 
   async prepareEverything() {
-    assert.equal(await this.import(BIG_MISSIONS[1]), undefined);
+    await this.import(BIG_MISSIONS[1]);
     const deadline = await this.prepareDeadline();
     return async () => {
-      const remarks = await Promise.all([
+      // The full disk may make the other loads fail.
+      const outcomes = await Promise.allSettled([
         deadline(),
         this.slowSyncs(TOGETHER_MS),
         this.hangingResolver(TOGETHER_MS),
@@ -222,6 +225,7 @@ export class LoadedServer {
         // The disk fills late, or the other loads would fail before they had begun.
         sleep(TOGETHER_MS - SHORT_MS).then(() => this.fullDisk()),
       ]);
+      const remarks = outcomes.map(({ value, reason }) => value ?? reason?.message);
       return remarks.filter(Boolean).join("; ");
     };
   }

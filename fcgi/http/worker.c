@@ -67,7 +67,7 @@ bool worker_read_fleet_at_once(struct worker *worker, worker_read_function *read
         }
     }
     if (err->kind == ERROR_INTERNAL) {
-        *err = locked; /* a half-written file is not a damaged file */
+        *err = locked; /* such as a table that a half-written schema lacks */
     }
     return false;
 }

@@ -17,6 +17,7 @@ struct db {
     sqlite3 *handle;
     char *path;
     int depth; /* how many transactions are open */
+    bool ignores_locks;
     struct compiled *compiled;
     size_t compiled_count;
     size_t compiled_capacity;
@@ -59,6 +60,10 @@ bool db_fail(struct db *db, struct error *err)
     /* A file that has vanished or been emptied causes all sorts of misleading errors. */
     if (code != SQLITE_CANTOPEN && code != SQLITE_NOMEM && !check_in_place(db, err)) {
         return false;
+    }
+    /* What looks like damage to such a connection may be a page that a writer has half written. */
+    if (db->ignores_locks && (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)) {
+        code = SQLITE_BUSY;
     }
     switch (code) {
     case SQLITE_CORRUPT:
@@ -190,6 +195,7 @@ struct db *db_connect_past_locks(const char *path, struct error *err)
     struct db *db = connect_to(path, uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, err);
 
     if (db) {
+        db->ignores_locks = true;
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
     }
     free(uri);

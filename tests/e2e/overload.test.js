@@ -192,6 +192,30 @@ test("while fleet.db is locked, new credentials work and revoked ones do not", a
   await unlock();
 });
 
+test("a half-written commit stops no recall, and is never taken for damage", async (t) => {
+  const pageBytes = Number(runSql(stack, "PRAGMA page_size"));
+  const tokenPage = runSql(stack, "SELECT rootpage FROM sqlite_schema WHERE name = 'token'");
+  const unlock = await lockFleet(t, stack);
+  const file = fs.openSync(path.join(stack.data, "fleet.db"), "r+");
+  t.after(() => fs.closeSync(file));
+  const recallWith = async (bytes, offset) => {
+    const original = Buffer.alloc(bytes.length);
+    fs.readSync(file, original, 0, bytes.length, offset);
+    fs.writeSync(file, bytes, 0, bytes.length, offset);
+    const reply = await call("POST", "/fleet/recall");
+    fs.writeSync(file, original, 0, bytes.length, offset);
+    return reply;
+  };
+
+  // A commit first raises the header's count of pages, and only then writes those pages.
+  const PAGE_COUNT_AT = 28;
+  assert.equal((await recallWith(Buffer.from([0, 1, 0, 0]), PAGE_COUNT_AT)).status, 200);
+  const torn = await recallWith(Buffer.alloc(8), (tokenPage - 1) * pageBytes);
+  assert.equal(torn.json.error.code, "database_busy");
+  await unlock();
+  assert.equal((await call("GET", "/health")).json.parts["fleet.db"], undefined);
+});
+
 test("a CGI program passes a recall on while fleet.db is locked", async (t) => {
   const unlock = await lockFleet(t, stack);
   const env = {

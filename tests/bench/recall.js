@@ -17,12 +17,15 @@ const AUDIT_PATIENCE_MS = 5000;
 /** This vehicle gets the holds, recalls and lands. The others fly the missions that are aborted. */
 const HELD = 2;
 
-/** Each command changes the type of the vehicle's order, and a round leaves the vehicle hovering. */
+/**
+ * Each command gives the vehicle a new order, of one of these types. A vehicle that is told to land
+ * must first stop, unless it is still. A round leaves the vehicle hovering.
+ */
 const ROUND = [
-  ["recall", "land"],
-  ["land", "wait"],
-  ["recall", "land"],
-  ["hold", "wait"],
+  ["recall", ["land"]],
+  ["land", ["wait", "land"]],
+  ["recall", ["land"]],
+  ["hold", ["wait"]],
 ];
 
 // An order can just miss the ground's slot, and then waits a whole cycle. The clock starts when the
@@ -85,10 +88,12 @@ class Watch {
   }
 
   async #round() {
-    for (const [name, type] of ROUND) {
-      const fits = (order) => order.vehicleId === HELD && order.type === type;
-      const isNew = this.radio.orders.get(HELD).type !== type;
-      await this.#command(`/drone/${HELD}/${name}`, isNew ? fits : undefined);
+    let isInStep = true; // after a refusal, the next command may repeat the vehicle's order
+    for (const [name, types] of ROUND) {
+      const fits = (order) => order.vehicleId === HELD && types.includes(order.type);
+      const refusals = this.figures.refusals;
+      await this.#command(`/drone/${HELD}/${name}`, isInStep ? fits : undefined);
+      isInStep = this.figures.refusals === refusals;
     }
   }
 

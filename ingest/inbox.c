@@ -8,7 +8,7 @@
 
 /* MAX_MESSAGES is half of what the broker may send unacknowledged, so that the broker can keep
  * sending while we commit. */
-enum { MAX_MESSAGES = 8192, MAX_BYTES = 2 << 20, KEPT_OF_OVERSIZE = 1024 };
+enum { MAX_MESSAGES = 16384, MAX_BYTES = 4 << 20, KEPT_OF_OVERSIZE = 1024 };
 
 void inbox_add(struct inbox *inbox, const struct mqtt_message *message, enum message_age age)
 {

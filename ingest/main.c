@@ -19,8 +19,10 @@
 
 /* A commit writes at least one page for each stream in it, however few messages the stream has. So
  * commits are spaced out: by MIN_SPACING_US, plus SPACING_PER_MESSAGE_US for each message in the
- * last batch. Under heavy load the spacing grows until the inbox fills. */
+ * last batch. Under heavy load the spacing grows until the inbox fills. A pause of LULL_US in the
+ * messages ends the wait, because nothing more would share the commit. */
 enum { MIN_SPACING_US = 5000, SPACING_PER_MESSAGE_US = 60, MAX_SPACING_US = 250000 };
+enum { LULL_US = 25000 };
 
 enum { RETRY_US = 500000, IDLE_US = 200000, PRUNING_PERIOD_US = 1000000, QUIET_US = 1000000 };
 
@@ -35,6 +37,7 @@ struct ingest {
     int64_t commit_us; /* when the next commit is due; these times are monotonic */
     int64_t prune_us;
     int64_t read_us;
+    int64_t heard_us;
     bool is_trimmed;   /* done once after starting, in case the limits were lowered */
     bool is_caught_up; /* the broker has no backlog, so a message that arrives was just sent */
     bool failing;
@@ -113,7 +116,8 @@ static void commit(struct ingest *ingest)
 
 static bool is_commit_due(const struct ingest *ingest)
 {
-    bool is_urgent = inbox_is_full(&ingest->inbox) && !ingest->failing;
+    bool is_lull = ingest->read_us - ingest->heard_us >= LULL_US;
+    bool is_urgent = (inbox_is_full(&ingest->inbox) || is_lull) && !ingest->failing;
 
     return ingest->inbox.count > 0 && (is_urgent || monotonic_us() >= ingest->commit_us);
 }
@@ -166,6 +170,7 @@ static void wait_for_work(struct ingest *ingest)
 static void exchange_with_broker(struct ingest *ingest)
 {
     struct inbox *inbox = &ingest->inbox;
+    size_t count_before = inbox->count;
     bool is_keeping_up = !mqtt_problem(ingest->mqtt) && !ingest->failing &&
                          monotonic_us() - ingest->read_us < QUIET_US;
 
@@ -178,6 +183,7 @@ static void exchange_with_broker(struct ingest *ingest)
     ingest->is_caught_up |=
         !mqtt_problem(ingest->mqtt) && !ingest->failing && !inbox_is_full(inbox);
     ingest->read_us = monotonic_us();
+    ingest->heard_us = inbox->count > count_before ? ingest->read_us : ingest->heard_us;
     if (is_commit_due(ingest)) {
         commit(ingest);
     }
@@ -238,6 +244,7 @@ static bool serve(struct ingest *ingest, bool offline, struct error *err)
         .subscription = subscription,
         .former_subscription = former.length ? former.data : NULL,
         .keep_session = true,
+        .only_receives = true,
         .receive = receive,
         .connected = note_connection,
         .context = ingest,

@@ -85,7 +85,7 @@ struct db *db_open_telemetry_to_write(const char *path, struct error *err)
     static const struct db_format format = {
         .pragmas = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
                    "PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
-                   "PRAGMA cache_size = -3000;"
+                   "PRAGMA cache_size = -1000;"
                    "PRAGMA journal_size_limit = 33554432",
         .migrations = TELEMETRY_MIGRATIONS,
         .migration_count = COUNT_OF(TELEMETRY_MIGRATIONS),

@@ -79,13 +79,13 @@ async function compare(drones) {
     `ingest rate / limit, ${drones} drones`,
     `${rates.join(", ")} msg/s`,
     of("ours", "rate") / of("limit", "rate"),
-    ">= 0.9",
+    ">= 0.95",
   );
   bench.report(
     "  CPU a message / peer's",
     `${both("microseconds")} µs`,
     of("ours", "microseconds") / of("peer", "microseconds"),
-    "<= 0.7",
+    "<= 0.45",
   );
   bench.report("  peak memory, MB", both("megabytes"), of("ours", "megabytes"), "<= 16");
   bench.report("  bytes on disk a sample", "", of("ours", "bytes"), "<= 128");

@@ -73,7 +73,7 @@ async function sendHistory(task, reply) {
 
 const client = await mqtt.connectAsync(`mqtt://127.0.0.1:${mqttPort}`, {
   protocolVersion: 5,
-  properties: { receiveMaximum: 16384 },
+  properties: { receiveMaximum: 32768 },
 });
 client.on("message", receive);
 await client.subscribeAsync("d112/telemetry/#", { qos: 1 });

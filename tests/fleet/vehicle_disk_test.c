@@ -12,10 +12,19 @@ static bool disk_says_piloted(const struct aircraft *aircraft)
 TEST(a_mission_is_flown_with_a_stuck_disk)
 {
     struct fleet *fleet = fleet_of(1);
+    struct aircraft *aircraft = &fleet->aircraft[0];
 
-    fleet->aircraft[0].disk_stuck_until_ms = INT64_MAX;
-    assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1, 2]")), 2);
+    aircraft->disk_stuck_until_ms = INT64_MAX;
+    int64_t mission_id = fleet_request(fleet, "[1, 2]");
+    fleet_run_for(fleet, 20);
+    assert_int_equal(aircraft->takeoff_count, 1);
+    assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 2);
     rules_check_all_on_their_pads(fleet);
+
+    /* The stuck save holds the first result, which has had its receipt since. */
+    aircraft->disk_stuck_until_ms = 0;
+    fleet_run_for(fleet, 3);
+    assert_string_equal(aircraft->disk.data, "");
     fleet_free(fleet);
 }
 

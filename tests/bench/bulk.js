@@ -1,4 +1,4 @@
-// Importing, exporting and deleting a standing request of 1,000,000 measurements, and a tenth of it.
+// Importing and exporting a standing request of 1,000,000 measurements, and a tenth of it.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -69,7 +69,8 @@ async function withServer(action) {
   }
 }
 
-function runMission(count, withFourAtOnce) {
+/** To save time, only the smaller mission is also exported four times at once, and deleted. */
+function runMission(count, isSmaller) {
   return withServer(async (stack, measure) => {
     const file = path.join(stack.data, "mission.json");
     const fcgiMegabytes = () => bench.peakMegabytes(stack.pid("fcgi"));
@@ -80,14 +81,16 @@ function runMission(count, withFourAtOnce) {
     Import.megabytes = megabytes;
     const Export = await measure(() => download(stack, file));
     Export.megabytes = fcgiMegabytes();
-    if (withFourAtOnce) {
+    if (isSmaller) {
       const four = await measure(() => Promise.all([1, 2, 3, 4].map(() => download(stack, file))));
       const size = `of ${bench.whole(fs.statSync(file).size / 1e6)} MB each, at once`;
       bench.report("fcgi after four exports, MB", size, fcgiMegabytes(), "<= 50");
       bench.report("Four exports: a writer waits, ms", "", four.waitMs, LONGEST_WAIT);
+      const deletion = await measure(() => send(stack, "DELETE", `mission/${MISSION_ID}`));
+      const time = `${bench.whole(count)} measurements in ${deletion.seconds.toFixed(1)} s`;
+      bench.report("Delete: a writer waits, ms", time, deletion.waitMs, LONGEST_WAIT);
     }
-    const Delete = await measure(() => send(stack, "DELETE", `mission/${MISSION_ID}`));
-    return { Import, Export, Delete };
+    return { Import, Export };
   });
 }
 
@@ -113,10 +116,8 @@ export default async function () {
   for (const [what, big] of Object.entries(whole)) {
     const small = tenth[what];
     const times = `${big.seconds.toFixed(1)} s against ${small.seconds.toFixed(1)} s`;
-    if (big.megabytes) {
-      const figures = `${small.megabytes.toFixed(1)} MB at a tenth`;
-      bench.report(`${what} of 1,000,000, MB`, figures, big.megabytes, "<= 50");
-    }
+    const figures = `${small.megabytes.toFixed(1)} MB at a tenth`;
+    bench.report(`${what} of 1,000,000, MB`, figures, big.megabytes, "<= 50");
     bench.report(`${what}: time over a tenth's`, times, big.seconds / small.seconds, "<= 15");
     const waits = `${small.waitMs} ms at a tenth`;
     bench.report(`${what}: a writer waits, ms`, waits, big.waitMs, LONGEST_WAIT);

@@ -150,29 +150,34 @@ test("damage that is repaired in place stops being reported", async (t) => {
   await withServer(data, (stack) => stack.waitUntilHealthy());
 });
 
-test("a backup is consistent although fleet.db is written all the time", async (t) => {
+test("a backup is consistent although fleet.db changes while it is copied", async (t) => {
   const data = usedFolder(t);
   const file = path.join(data, "fleet.db");
   sqlite(
     file,
     `CREATE TABLE filler (id INTEGER PRIMARY KEY, turn, bytes);
-     INSERT INTO filler SELECT value, 0, zeroblob(2000) FROM generate_series(1, 5000)`,
+     INSERT INTO filler SELECT value, 0, zeroblob(2000) FROM generate_series(1, 500)`,
   );
-  // Each transaction changes pages all over the file.
-  const writer = spawn("sqlite3", ["-cmd", ".timeout 60000", file]);
-  const turn = "UPDATE filler SET turn = turn + 1 WHERE id % 50 = 0; SELECT 1;\n";
-  const ended = once(writer, "exit");
-  writer.stdin.on("error", () => {}).write(`PRAGMA synchronous = OFF; ${turn}`);
-  writer.stdout.on("data", () => writer.stdin.write(turn));
+  // With so small a cache, only a part of the change reaches the file before the commit.
+  const writer = spawn("sqlite3", [file]);
+  t.after(() => writer.kill());
+  writer.stdin.write(
+    "PRAGMA cache_size = 20; BEGIN EXCLUSIVE; UPDATE filler SET turn = 1; SELECT 'changed';\n",
+  );
   await once(writer.stdout, "data");
-  const { code, stderr } = await bandada(data, "backup", path.join(data, "busy.tar.gz"));
-  writer.kill();
-  await ended;
+  const backup = bandada(data, "backup", path.join(data, "busy.tar.gz"));
+  const sizeOf = (name) => fs.statSync(name, { throwIfNoEntry: false })?.size;
+  await waitFor(
+    "a copy to be made without the lock",
+    () => sizeOf(path.join(data, "run/stage/fleet.db")) === sizeOf(file),
+  );
+  writer.stdin.end("COMMIT;\n");
+  const { code, stderr } = await backup;
   assert.equal(code, 0, stderr);
 
   const copy = temporaryFolder(t);
   assert.equal((await bandada(copy, "restore", path.join(data, "busy.tar.gz"))).code, 0);
-  const turns = "SELECT count(DISTINCT turn), min(turn) > 0 FROM filler WHERE id % 50 = 0";
+  const turns = "SELECT count(DISTINCT turn), min(turn) > 0 FROM filler";
   assert.equal(sqlite(path.join(copy, "fleet.db"), turns), "1|1");
 });
 

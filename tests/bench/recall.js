@@ -163,7 +163,10 @@ async function patrol(stack, radio, points, vehicles) {
 /** Leaves the held vehicle hovering far enough from its pad that a recall does not land it. */
 async function stationHeldVehicle(stack, radio, points) {
   const isAway = async (metres) => {
-    const { position, pad, landed } = await insist(stack, "GET", `/drone/${HELD}`);
+    const { position, pad, landed } = await waitFor("the ground to answer", async () => {
+      const { json } = await stack.request("GET", `/drone/${HELD}`);
+      return json.pad && json;
+    });
     return !landed && position.height > 20 && metresBetween(position, pad) > metres;
   };
   if (!(await isAway(15))) {

@@ -55,7 +55,7 @@ async function read(url) {
 /** Asks the two servers in turn, so that noise affects both alike. Gives each one's median. */
 async function milliseconds(seasons, route) {
   const times = seasons.map(() => []);
-  for (const until = performance.now() + ROUTE_MS; performance.now() < until; ) {
+  for (const until = performance.now() + ROUTE_MS; performance.now() < until;) {
     for (const [index, { urlOf }] of seasons.entries()) {
       times[index].push(1000 * (await bench.seconds(() => read(urlOf(route)))));
     }

@@ -5,6 +5,7 @@
 #include "sql/missions/deletion.h"
 #include "sql/missions/missions.h"
 #include "sql/missions/queue.h"
+#include "sql/missions/report_writer.h"
 #include "sql/missions/vehicles.h"
 #include "sql/registry/tasks.h"
 #include "sql/site/points.h"
@@ -102,6 +103,22 @@ TEST(lists_of_tasks_do_not_grow)
     assert_flat(has_rows(tasks_list(db, FILTER(.mission_id = 2, .drone_id = 2), &err), 1));
 }
 
+static bool discard_page(void *output)
+{
+    ((struct buffer *)output)->length = 0;
+    return true;
+}
+
+static bool write_report(struct db *db, int64_t mission_id)
+{
+    struct buffer output = { 0 };
+    bool ok = report_write(db, mission_id, REPORT_LATEST,
+                           (struct report_sink){ &output, discard_page, &output }, &err);
+
+    buffer_free(&output);
+    return ok;
+}
+
 TEST(a_standing_request_does_not_grow)
 {
     int64_t newest = 0;
@@ -109,6 +126,8 @@ TEST(a_standing_request_does_not_grow)
     assert_flat(json_discard(missions_summary(db, season->missions + 1, &err)));
     assert_flat(json_discard(missions_results(db, season->missions + 1, &err)));
     assert_flat(json_discard(missions_report(db, season->missions + 1, &err)));
+    assert_flat(write_report(db, season->missions + 1));
+    assert_flat(write_report(db, 1));
     assert_flat(missions_newest_event(db, &newest, &err) &&
                 has_rows(missions_changes(db, newest - 32, newest, 32, &err), 32));
 }

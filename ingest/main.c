@@ -244,7 +244,6 @@ static bool serve(struct ingest *ingest, bool offline, struct error *err)
         .subscription = subscription,
         .former_subscription = former.length ? former.data : NULL,
         .keep_session = true,
-        .only_receives = true,
         .receive = receive,
         .connected = note_connection,
         .context = ingest,

@@ -12,7 +12,6 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/mqtt/backlog.h"
-#include "core/mqtt/batch.h"
 #include "core/mqtt/login.h"
 #include "core/mqtt/mark.h"
 
@@ -53,9 +52,6 @@ struct mqtt {
     int unconfirmed;
     int publish_result; /* the latest refusal, which is logged once */
     long dropped;
-    struct mqtt_batch batch;
-    bool reads_in_batches;
-    bool is_mid_packet; /* the library may have written only the start of a packet */
 };
 
 static void note_problem(struct mqtt *mqtt, const char *what, const char *why)
@@ -88,7 +84,6 @@ static void on_connect(struct mosquitto *client, void *context, int reason, int 
         note_problem(mqtt, "refused the connection", mosquitto_reason_string(reason));
         return;
     }
-    mqtt->reads_in_batches = mqtt->config.only_receives && mqtt_batch_suits(client);
     if (mqtt->config.connected) {
         mqtt->config.connected(mqtt->config.context, flags & SESSION_PRESENT);
     }
@@ -267,7 +262,6 @@ void mqtt_close(struct mqtt *mqtt)
         while (mqtt->backlog.first) {
             mqtt_backlog_remove_first(&mqtt->backlog);
         }
-        mqtt_batch_reset(&mqtt->batch);
         mosquitto_destroy(mqtt->client);
         mosquitto_lib_cleanup();
         free(mqtt);
@@ -289,34 +283,17 @@ struct pollfd mqtt_pollfd(const struct mqtt *mqtt)
     if (mqtt->is_connecting) {
         return (struct pollfd){ job_thread_fd(mqtt->thread), POLLIN, 0 };
     }
-    bool wants_write = mosquitto_want_write(mqtt->client) || mqtt_batch_wants_write(&mqtt->batch);
-
     return (struct pollfd){
         .fd = is_open(mqtt) ? mosquitto_socket(mqtt->client) : -1,
-        .events = (short)(POLLIN | (wants_write ? POLLOUT : 0)),
+        .events = (short)(POLLIN | (mosquitto_want_write(mqtt->client) ? POLLOUT : 0)),
     };
-}
-
-/* Returns false if the library must read the next packet. */
-static bool read_batch(struct mqtt *mqtt)
-{
-    enum mqtt_batch_result result = mqtt_batch_read(&mqtt->batch, mosquitto_socket(mqtt->client),
-                                                    mqtt->config.receive, mqtt->config.context);
-
-    mqtt->has_heard = result == BATCH_READ;
-    mqtt->reads_in_batches = result != BATCH_UNUSUAL;
-    if (result == BATCH_MALFORMED) {
-        mqtt->is_broken = true;
-        note_result(mqtt, MOSQ_ERR_PROTOCOL);
-    }
-    return result != BATCH_OTHER && result != BATCH_UNUSUAL;
 }
 
 bool mqtt_read(struct mqtt *mqtt)
 {
     mqtt->has_heard = false;
     collect_connection(mqtt);
-    if (is_open(mqtt) && !(mqtt->reads_in_batches && read_batch(mqtt))) {
+    if (is_open(mqtt)) {
         int result = mosquitto_loop_read(mqtt->client, 1);
         mqtt->is_broken = result != MOSQ_ERR_SUCCESS && mosquitto_socket(mqtt->client) >= 0;
         note_result(mqtt, mqtt->is_broken ? result : MOSQ_ERR_SUCCESS);
@@ -350,8 +327,6 @@ void mqtt_write(struct mqtt *mqtt)
 {
     collect_connection(mqtt);
     if (!is_open(mqtt)) {
-        mqtt_batch_reset(&mqtt->batch);
-        mqtt->reads_in_batches = mqtt->is_mid_packet = false;
         if (!mqtt->is_connecting && monotonic_ms() >= mqtt->reconnect_ms) {
             start_connecting(mqtt);
         }
@@ -359,14 +334,10 @@ void mqtt_write(struct mqtt *mqtt)
     }
     hand_over_backlog(mqtt);
     mosquitto_loop_misc(mqtt->client);
-    bool is_library_turn =
-        is_open(mqtt) && (mqtt->is_mid_packet ||
-                          mqtt_batch_acknowledge(&mqtt->batch, mosquitto_socket(mqtt->client)));
-    if (is_library_turn && mosquitto_want_write(mqtt->client)) {
+    if (mosquitto_want_write(mqtt->client)) {
         cork(mqtt, true);
         mosquitto_loop_write(mqtt->client, 1);
         cork(mqtt, false);
-        mqtt->is_mid_packet = mosquitto_want_write(mqtt->client);
     }
 }
 

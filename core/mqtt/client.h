@@ -8,16 +8,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/mqtt/message.h"
 #include "core/settings/settings.h"
+
+struct mqtt_message {
+    const char *topic;
+    const char *payload;
+    size_t length;
+    bool retained;  /* kept by the broker from before we subscribed */
+    bool is_marked; /* published by Bandada: see mark.h */
+};
 
 struct mqtt_config {
     const struct settings *settings; /* these say where the broker is */
     const char *subscription;
     const char *former_subscription; /* a subscription to cancel; may be NULL */
-    bool keep_session;  /* the broker queues messages for our client id while we are away */
-    bool only_receives; /* mqtt_publish is never called, so messages can be read in batches */
-    mqtt_receiver *receive;
+    bool keep_session; /* the broker queues messages for our client id while we are away */
+    void (*receive)(void *context, const struct mqtt_message *message);
     /* Told whether the broker still had our session, at each connection. May be NULL. */
     void (*connected)(void *context, bool is_resumed);
     void *context;
@@ -36,7 +42,7 @@ const char *mqtt_problem(const struct mqtt *mqtt);
 /* What to wait for before the next mqtt_read. The descriptor changes, and may be -1. */
 struct pollfd mqtt_pollfd(const struct mqtt *mqtt);
 
-/* Reads a packet or a batch of messages, and returns whether more may be waiting. */
+/* Reads one packet, and returns whether another may be waiting. */
 bool mqtt_read(struct mqtt *mqtt);
 
 /* Sends acknowledgements and published messages, and keeps the connection alive. Call it at least

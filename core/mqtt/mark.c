@@ -34,11 +34,3 @@ bool mqtt_mark_is_in(const mosquitto_property *properties)
     }
     return is_found;
 }
-
-bool mqtt_mark_is_in_bytes(const void *properties, size_t length)
-{
-    /* The property's id, and then each string after its length in two bytes. */
-    static const char encoded[] = "\x26\0\6" NAME "\0\7" VALUE;
-
-    return memmem(properties, length, encoded, sizeof encoded - 1);
-}

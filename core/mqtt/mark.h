@@ -12,6 +12,3 @@
 int mqtt_mark_publish(struct mosquitto *client, const char *topic, const char *payload, int qos);
 
 bool mqtt_mark_is_in(const mosquitto_property *properties);
-
-/* The same for a packet's properties as they are on the wire. */
-bool mqtt_mark_is_in_bytes(const void *properties, size_t length);

@@ -24,24 +24,23 @@ int main(int argc, char **argv)
     }
     long left = strtol(argv[2], NULL, 10);
     settings.mqtt_port = strtol(argv[1], NULL, 10);
-    struct mqtt *mqtt =
-        mqtt_open(&(struct mqtt_config){ &settings, "d112/telemetry/#", .only_receives = true,
-                                         .receive = count_down, .context = &left },
-                  &err);
+    struct mqtt *mqtt = mqtt_open(&(struct mqtt_config){ &settings, "d112/telemetry/#",
+                                                         .receive = count_down, .context = &left },
+                                  &err);
     if (!mqtt) {
         return program_status(false, &err);
     }
 
     for (bool said_ready = false; left > 0;) {
-        long left_before = left;
-        while (left_before - left < BATCH && mqtt_read(mqtt)) {
-            /* each message goes to count_down() */
+        int count = 0;
+        while (count < BATCH && mqtt_read(mqtt)) {
+            count++;
         }
         mqtt_write(mqtt);
         if (!said_ready && !mqtt_problem(mqtt)) {
             said_ready = puts("ready") >= 0 && fflush(stdout) == 0;
         }
-        loop_wait(NULL, 0, left_before - left < BATCH ? GATHERING_US : 0);
+        loop_wait(NULL, 0, count < BATCH ? GATHERING_US : 0);
     }
     mqtt_close(mqtt);
     return EXIT_SUCCESS;

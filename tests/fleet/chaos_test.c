@@ -39,6 +39,18 @@ static bool has_needless_failure(const json_t *mission)
     return false;
 }
 
+/* A vehicle that an operator has landed beside the edge of a zone must not take off again. */
+static bool has_vehicle_landed_by_an_edge(struct fleet *fleet, struct fault_excuses excuses)
+{
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        if (excuses.may_land_off_pad && !aircraft->truth.armed &&
+            zones_edge_distance_m(&fleet->zones, aircraft->truth.place, 0) < ZONE_MARGIN_M) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void check_outcome(const struct chaos *chaos, struct fault_excuses excuses)
 {
     struct fleet *fleet = chaos->fleet;
@@ -51,7 +63,8 @@ static void check_outcome(const struct chaos *chaos, struct fault_excuses excuse
         fingerprint_add_json(&fleet->message_fingerprint, fleet->now_ms, report);
         free(report);
         measured += (int)rules_check_report(fleet, mission);
-        if (!excuses.may_fail_points && has_needless_failure(mission)) {
+        if (!excuses.may_fail_points && has_needless_failure(mission) &&
+            !has_vehicle_landed_by_an_edge(fleet, excuses)) {
             fleet_fail(fleet, "mission %d has given up a point that could be measured", (int)id);
         }
         json_decref(mission);

@@ -9,6 +9,7 @@ import { after, before, test } from "node:test";
 import { damagePage, sqlite } from "./support/damage.js";
 import { flood } from "./support/flood.js";
 import { DRONE_TOPIC, registerExample } from "./support/registry.js";
+import { SlowDisk } from "./support/slow_disk.js";
 import { checkout, program, run, startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
 const SAMPLES = 24_000; // the background check needs two reads to reach the middle
@@ -194,6 +195,25 @@ test("a backup that is killed leaves nothing under its name", async (t) => {
   process.kill(-backup.pid, "SIGKILL");
   await once(backup, "close");
   assert.match(String(fs.readdirSync(target)), /^backup\.tar\.gz\.unfinished-\w+$/);
+});
+
+test("a backup can be written to a disk that has no hard links", (t) => {
+  const [data, target, disk] = [usedFolder(t), temporaryFolder(t), new SlowDisk(t)];
+  disk.set("bandada", "link", "fail");
+  const args = ["backup", path.join(target, "backup.tar.gz"), "--data", data];
+  execFileSync(program("bandada"), args, { env: disk.env });
+  assert.ok(disk.hits("bandada", "link") > 0);
+  assert.deepEqual(fs.readdirSync(target), ["backup.tar.gz"]);
+});
+
+test("salvaging twice keeps the damaged original", (t) => {
+  const data = usedFolder(t);
+  damagePage(path.join(data, "fleet.db"), "camera");
+  const original = fs.readFileSync(path.join(data, "fleet.db"));
+  salvage(data, "fleet.db");
+  salvage(data, "fleet.db");
+  const kept = fs.readdirSync(data).filter((name) => name.startsWith("damaged-"));
+  assert.ok(kept.some((name) => original.equals(fs.readFileSync(`${data}/${name}/fleet.db`))));
 });
 
 function removeNotes(data) {

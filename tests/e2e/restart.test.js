@@ -9,6 +9,7 @@ import { test } from "node:test";
 import { prepareFlood, sendFlood } from "./support/flood.js";
 import { DRONE_TOPIC, registerExample } from "./support/registry.js";
 import { startMosquitto } from "./support/servers.js";
+import { SlowDisk } from "./support/slow_disk.js";
 import {
   freePort,
   isRunning,
@@ -106,6 +107,34 @@ test("a saved queue that was cut short does not keep the broker from starting", 
     await next.stop();
     assert.equal(/was cut short/.test(next.output), isReported);
   }
+});
+
+test("a broker that crashes after a save was cut short is started again", async (t) => {
+  const stack = await startStack("up", ["--no-ui", "--no-ground"]);
+  t.after(() => stack.stop());
+  const file = path.join(stack.data, "broker/mosquitto.db");
+  await waitFor("the broker's first save", () => fs.existsSync(file));
+  fs.truncateSync(file, fs.statSync(file).size - 5);
+  await stack.crash("broker");
+  await waitFor("the broker to answer", () =>
+    stack.publish(DRONE_TOPIC, "{}").then(
+      () => true,
+      () => false,
+    ),
+  );
+  assert.match(stack.output, /was cut short/);
+});
+
+test("a reserve that exceeds the user's quota takes none of the quota", async (t) => {
+  const disk = new SlowDisk(t);
+  disk.set("bandada", "allocate", "fail");
+  const stack = await startStack("up", ["--no-ui", "--no-ground"], { env: disk.env });
+  t.after(() => stack.stop());
+  assert.match(stack.output, /cannot reserve room.*quota/);
+  const folder = `/proc/${stack.process.pid}/fd`;
+  const files = fs.readdirSync(folder).map((fd) => path.join(folder, fd));
+  const reserve = files.find((file) => /reserve-/.test(fs.readlinkSync(file)));
+  assert.equal(fs.statSync(reserve).blocks, 0);
 });
 
 function childrenOf(pid) {

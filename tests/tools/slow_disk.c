@@ -4,7 +4,8 @@
  * SLOW_DISK_RULES names a file that is read at each call. Each line is "PROGRAM CALL EFFECT":
  *
  *     PROGRAM  a program's name, such as bandada-ground
- *     CALL     sync (fsync and fdatasync), open, or lookup (getaddrinfo)
+ *     CALL     sync (fsync and fdatasync), open, allocate (fallocate), link (link and renameat2),
+ *              or lookup (getaddrinfo)
  *     EFFECT   a delay in milliseconds, "fail", or "block", which lasts until the line is removed
  *
  * Only host names that end in ".invalid" are affected. They stand for 127.0.0.1, and no query is
@@ -118,6 +119,38 @@ int open(const char *path, int flags, ...)
 }
 
 int open64(const char *path, int flags, ...) __attribute__((alias("open")));
+
+/* A failure is that of a disk quota: the part that fitted stays allocated. */
+int fallocate(int fd, int mode, off_t offset, off_t length)
+{
+    __typeof__(fallocate) *real = dlsym(RTLD_NEXT, "fallocate");
+
+    if (may_proceed("allocate")) {
+        return real(fd, mode, offset, length);
+    }
+    real(fd, mode, offset, BUFSIZ);
+    errno = EDQUOT;
+    return -1;
+}
+
+/* These two fail as on a file system that has no hard links, and no flags for a rename. */
+int link(const char *from, const char *to)
+{
+    if (may_proceed("link")) {
+        return linkat(AT_FDCWD, from, AT_FDCWD, to, 0);
+    }
+    errno = EPERM;
+    return -1;
+}
+
+int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags)
+{
+    if (may_proceed("link")) {
+        return (int)syscall(SYS_renameat2, from_folder, from, to_folder, to, flags);
+    }
+    errno = EINVAL;
+    return -1;
+}
 
 int getaddrinfo(const char *host, const char *service, const struct addrinfo *wanted,
                 struct addrinfo **found)

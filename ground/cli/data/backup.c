@@ -152,11 +152,21 @@ static bool back_up_as_owner(const char *data, const char *program, int output)
     return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
-/* Never replaces a file. NFS cannot promise that of a rename, but can of a link. */
+/* Sets errno if it returns false. */
+static bool is_unused(const char *path)
+{
+    struct stat existing;
+
+    errno = EEXIST;
+    return lstat(path, &existing) != 0;
+}
+
+/* Never replaces a file. NFS and many FUSE file systems refuse the flag for that, so there the name
+ * is checked just before the rename. */
 static bool give_final_name(const char *draft, const char *path, struct error *err)
 {
     if (renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) != 0 &&
-        (errno != EINVAL || link(draft, path) != 0)) {
+        (errno != EINVAL || !is_unused(path) || rename(draft, path) != 0)) {
         return FAIL_ERRNO(err, "cannot create %s", path);
     }
     char *copy = text_format("%s", path);
@@ -174,12 +184,10 @@ static bool give_final_name(const char *draft, const char *path, struct error *e
 static int back_up_to_file(const char *data, const char *program, const char *path)
 {
     char draft[PATH_MAX + sizeof ".unfinished-XXXXXX"];
-    struct stat existing;
     struct error err;
 
     snprintf(draft, sizeof draft, "%s.unfinished-XXXXXX", path);
-    errno = EEXIST;
-    int output = lstat(path, &existing) == 0 ? -1 : mkostemp(draft, O_CLOEXEC);
+    int output = is_unused(path) ? mkostemp(draft, O_CLOEXEC) : -1;
     if (output < 0) {
         return program_status(FAIL_ERRNO(&err, "cannot create %s", path), &err);
     }

@@ -119,12 +119,18 @@ void queue_room_reserve(struct queue_room *room)
     }
     if (room->is_open && fallocate(room->fd, 0, 0, wanted) == 0) {
         room->bytes = wanted;
-    } else if (!room->has_warned) {
-        struct error err;
-        error_set_errno(&err, "cannot reserve room on the disk for the broker's queue");
-        log_warning("%s", err.message);
-        room->has_warned = true;
+        return;
     }
+    struct error err;
+    error_set_errno(&err, "cannot reserve room on the disk for the broker's queue");
+    log_warning("%s", err.message);
+
+    /* A failed attempt keeps the part that fitted, which under a disk quota is all that the user
+     * had left. So that part is given back, and there is no further attempt. */
+    if (room->is_open && ftruncate(room->fd, room->bytes) != 0) {
+        queue_room_release(room, 0);
+    }
+    room->grow_ms = INT64_MAX;
 }
 
 static int64_t kilobytes_after(const char *text, const char *label)

@@ -15,7 +15,6 @@ struct queue_room {
     int fd; /* a file without a name, so its room is also given back if we are killed */
     int64_t bytes;
     int64_t grow_ms;
-    bool has_warned;
 };
 
 /* Call it before the broker starts. A save that a full disk has cut short would keep mosquitto from

@@ -377,6 +377,9 @@ bool server_supervise(struct server *server)
     if (server->broker) {
         queue_room_reserve(&server->queue_room);
     }
+    if (server->broker && !server->broker->pid) {
+        queue_room_mend_save(); /* the broker has ended, and is about to be restarted */
+    }
     background_check_step(&server->check, server->supervisor.shares_output);
     supervisor_restart_ended(&server->supervisor);
     return true;

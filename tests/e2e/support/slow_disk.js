@@ -36,7 +36,7 @@ export class SlowDisk {
     fs.writeFileSync(this.env.SLOW_DISK_HITS, "");
   }
 
-  /** `call` is "sync", "open" or "lookup". `effect` is milliseconds, "block" or "fail". */
+  /** slow_disk.c lists the names for `call`. `effect` is milliseconds, "block" or "fail". */
   set(program, call, effect) {
     this.#rules.set(`${program} ${call}`, effect);
     this.#save();

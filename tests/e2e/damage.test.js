@@ -7,7 +7,6 @@ import path from "node:path";
 import { after, before, test } from "node:test";
 
 import { damagePage, sqlite } from "./support/damage.js";
-import { flood } from "./support/flood.js";
 import { DRONE_TOPIC, registerExample } from "./support/registry.js";
 import { SlowDisk } from "./support/slow_disk.js";
 import { checkout, program, run, startStack, temporaryFolder, waitFor } from "./support/stack.js";
@@ -21,13 +20,19 @@ before(async () => {
   const stack = await startStack("up", ["--no-ground"], { data: path.join(model, "data") });
   try {
     await registerExample(stack);
-    await flood(stack, SAMPLES, (index) => [DRONE_TOPIC, `{"time":${T + index}}`]);
-    const cameras = "SELECT value, 'Camera ' || value FROM generate_series(1, 2000)";
-    sqlite(path.join(stack.data, "fleet.db"), `INSERT INTO camera (id, name) ${cameras}`);
-    await stack.cli("backup", goodBackup);
+    await stack.publishAndWait(DRONE_TOPIC, `{"time":${T}}`);
+    await stack.publishAndWait(DRONE_TOPIC, `{"time":${T + SAMPLES - 1}}`);
   } finally {
     await stack.stop();
   }
+  sqlite(
+    path.join(stack.data, "telemetry.db"),
+    `INSERT INTO sample SELECT stream_id, time + value, rank, members
+     FROM sample, generate_series(1, ${SAMPLES - 2}) WHERE time = ${T}`,
+  );
+  const cameras = "SELECT value, 'Camera ' || value FROM generate_series(1, 2000)";
+  sqlite(path.join(stack.data, "fleet.db"), `INSERT INTO camera (id, name) ${cameras}`);
+  await stack.cli("backup", goodBackup);
 });
 after(() => fs.rmSync(model, { recursive: true }));
 

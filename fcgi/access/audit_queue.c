@@ -15,9 +15,11 @@
 enum { MAX_ENTRIES = 10000, MAX_BATCH = 200, MAX_TEXT_BYTES = 600 };
 
 /* The flush must end well within the ten seconds that `bandada up` gives a program to stop. */
-enum { LOCK_TIMEOUT_MS = 1000, WAIT_S = 1, FLUSH_MS = 5000 };
+enum { WAIT_S = 1, FLUSH_MS = 5000 };
 
-enum { RETRY_AFTER_LOCK_MS = 20, RETRY_AFTER_FAULT_MS = 500 };
+/* A commit that waits for a long read keeps new readers out meanwhile. So it gives up soon, and the
+ * pause after it is as long again, which outlasts the 100 ms between a waiting reader's tries. */
+enum { LOCK_TIMEOUT_MS = 150, RETRY_AFTER_LOCK_MS = 20, RETRY_AFTER_FAULT_MS = 500 };
 
 struct queued {
     struct audit_entry entry; /* owns its texts */
@@ -92,7 +94,9 @@ static void write_batch(void)
     }
     bool was_failing = queue.is_failing;
     pthread_mutex_unlock(&queue.lock);
+    int64_t started_ms = monotonic_ms();
     bool ok = store(batch, count, &err);
+    bool has_waited = monotonic_ms() - started_ms >= LOCK_TIMEOUT_MS;
     /* A lock is brief as a rule, so those who wait for their entry go on waiting. */
     bool is_failing = !ok && strcmp(err.code, "database_busy") != 0;
     if (is_failing && !was_failing) {
@@ -106,8 +110,9 @@ static void write_batch(void)
     queue.is_failing = is_failing;
     pthread_cond_broadcast(&queue.has_news);
     if (!ok) {
+        int pause_ms = has_waited ? LOCK_TIMEOUT_MS : RETRY_AFTER_LOCK_MS;
         pthread_mutex_unlock(&queue.lock);
-        poll(NULL, 0, is_failing ? RETRY_AFTER_FAULT_MS : RETRY_AFTER_LOCK_MS);
+        poll(NULL, 0, is_failing ? RETRY_AFTER_FAULT_MS : pause_ms);
         pthread_mutex_lock(&queue.lock);
     }
 }

@@ -90,8 +90,7 @@ void audit_trail_record(struct request *request, const struct error *refusal)
     append_detail(request, &detail);
     audit_queue_add(&(struct audit_entry){ actor, request_variable(request, "REMOTE_ADDR"), action,
                                            detail.data, .refusal = why });
-    /* As a rule, a change is in the log by the time it is answered. A flight command cannot wait.
-     */
+    /* A change is usually in the log by the time it is answered. A flight command cannot wait. */
     if (request->route->lane != LANE_STOP && request->route->lane != LANE_MOVE) {
         audit_queue_wait();
     }

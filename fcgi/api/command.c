@@ -1,5 +1,6 @@
 /* The routes that command a mission, a vehicle or the fleet. They only pass the command on: the
  * ground checks it. */
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "core/base/text.h"
@@ -7,8 +8,8 @@
 #include "fcgi/access/audit_trail.h"
 #include "fcgi/api/handlers.h"
 
-/* Requests that arrive this close together have no order, because different threads accept them. */
-enum { SIMULTANEOUS_MS = 20 };
+/* A release that reaches the ground this soon after it arrived has not been kept waiting. */
+enum { PROMPT_MS = 20 };
 
 /* When the latest stop that was passed to the ground had arrived. */
 static _Atomic int64_t stop_arrived_ms;
@@ -27,14 +28,18 @@ bool command_is_release(const struct request *request)
  * not undo the stop afterwards. */
 static bool keep_order(const struct request *request, struct error *err)
 {
+    int64_t latest_ms = stop_arrived_ms;
+
     if (command_is_release(request)) {
-        return stop_arrived_ms <= request->arrived_ms + SIMULTANEOUS_MS ||
+        return latest_ms <= request->arrived_ms ||
+               monotonic_ms() - request->arrived_ms <= PROMPT_MS ||
                FAIL(err, ERROR_CONFLICT, "overtaken",
                     "a later command stopped a vehicle or a mission while this one was waiting; "
                     "send this command again if you still want it");
     }
-    if (stop_arrived_ms < request->arrived_ms) {
-        stop_arrived_ms = request->arrived_ms;
+    while (latest_ms < request->arrived_ms &&
+           !atomic_compare_exchange_weak(&stop_arrived_ms, &latest_ms, request->arrived_ms)) {
+        /* Another stop has just stored its time, which `latest_ms` now holds. */
     }
     return true;
 }

@@ -9,7 +9,9 @@
 /* A full lane in which no request has begun for this long is stalled. */
 enum { STALLED_AFTER_MS = 5000 };
 
-/* The places bound the program's threads. A waiting request costs about 20 KB. */
+/* The places bound the program's threads, and its calls to a daemon. All the places but those of
+ * LANE_SENDING, which calls nobody, must add up to less than MAX_CLIENTS in core/ipc/server.c, or
+ * the ground could drop a command's connection. A waiting request costs about 20 KB. */
 static const struct {
     size_t places;
     size_t max_waiting;

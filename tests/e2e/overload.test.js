@@ -11,7 +11,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
 import { openEvents } from "./support/events.js";
-import { addOldMissions, lockFleet, runSql, stall } from "./support/load.js";
+import { addOldMissions, lockFleet, readFleetSlowly, runSql, stall } from "./support/load.js";
 import { bearer, program, startLocked, waitFor } from "./support/stack.js";
 
 const PASSWORD = "correct horse battery";
@@ -163,6 +163,23 @@ test("a stop overtakes releases that wait for the ground, and they do not undo i
   assert.equal((await call("POST", "/fleet/release")).status, 200);
 });
 
+test("a waiting release does not undo a stop that came right after it", async (t) => {
+  t.after(letGroundAnswer);
+  // On a busy machine the two can arrive in the other order, and the release then rightly counts.
+  await waitFor("an overtaken release", async () => {
+    ground.holds = (each) => each.arguments?.command === "release";
+    const earlier = Array.from({ length: 4 }, () => call("POST", "/fleet/release"));
+    await waitFor("a full lane", () => ground.held.length === 4);
+    const release = call("POST", "/fleet/release");
+    await sleep(3);
+    await call("POST", "/fleet/recall");
+    await sleep(50);
+    letGroundAnswer();
+    await Promise.all(earlier);
+    return (await release).json.error?.code === "overtaken";
+  });
+});
+
 test("while fleet.db is locked, new credentials work and revoked ones do not", async (t) => {
   const revoked = bearer(await stack.token("operator", "revoked"));
   const viewer = bearer(await stack.token("viewer"));
@@ -247,6 +264,17 @@ test("the ground audits an accepted command, and a refusal outlasts a lock", asy
   );
   assert.ok(audits[0].time >= sentAt && audits[0].time <= answeredAt);
   assert.deepEqual((await stack.get("/audit?q=/drone/7/land")).audits, []);
+});
+
+test("an entry that waits behind a long read lets other programs read", async (t) => {
+  const endRead = await readFleetSlowly(t, stack);
+  assert.equal((await call("POST", "/drone/404/hold")).status, 404);
+  for (let i = 0; i < 6; i++) {
+    await sleep(130);
+    assert.equal(runSql(stack, "SELECT count(*) FROM revocation", 800), "1");
+  }
+  await endRead();
+  await waitFor("the entry", async () => (await stack.get("/audit?q=/404/hold")).audits.length);
 });
 
 test("entries that the database refuses are kept, and stored as the API stops", async () => {

@@ -4,12 +4,13 @@ import { once } from "node:events";
 import net from "node:net";
 import path from "node:path";
 
-const PATIENT = ".timeout 60000";
+const PATIENT_MS = 60_000;
 
 /** Runs SQL on the server's fleet.db, and returns what the sqlite3 shell prints. */
-export function runSql(stack, sql) {
+export function runSql(stack, sql, lockTimeoutMs = PATIENT_MS) {
   const file = path.join(stack.data, "fleet.db");
-  return execFileSync("sqlite3", ["-cmd", PATIENT, file, sql], { encoding: "utf8" }).trim();
+  const timeout = `.timeout ${lockTimeoutMs}`;
+  return execFileSync("sqlite3", ["-cmd", timeout, file, sql], { encoding: "utf8" }).trim();
 }
 
 /** Adds finished missions with long names, so that a list of them is megabytes long. */
@@ -21,17 +22,26 @@ export function addOldMissions(stack, count) {
   );
 }
 
-/** Locks fleet.db against readers and writers, and runs `sql`. The returned function undoes both. */
-export async function lockFleet(t, stack, sql = "") {
+async function holdTransaction(t, stack, sql) {
   const holder = spawn("sqlite3", [path.join(stack.data, "fleet.db")]);
   const ended = once(holder, "exit");
   t.after(() => holder.kill());
-  holder.stdin.write(`${PATIENT}\nBEGIN EXCLUSIVE; ${sql}; SELECT 'locked';\n`);
+  holder.stdin.write(`.timeout ${PATIENT_MS}\n${sql};\n`);
   await once(holder.stdout, "data");
   return async () => {
     holder.stdin.end("ROLLBACK;\n");
     await ended;
   };
+}
+
+/** Locks fleet.db against readers and writers, and runs `sql`. The returned function undoes both. */
+export function lockFleet(t, stack, sql = "") {
+  return holdTransaction(t, stack, `BEGIN EXCLUSIVE; ${sql}; SELECT 'locked'`);
+}
+
+/** Begins a read of fleet.db, which keeps writers from committing. The returned function ends it. */
+export function readFleetSlowly(t, stack) {
+  return holdTransaction(t, stack, "BEGIN; SELECT count(*) FROM revocation");
 }
 
 /**

@@ -153,8 +153,10 @@ void reply_error(struct request *request, const struct error *err)
         log_error("%s", err->message);
     }
     /* Once the status has been sent, the error is appended to the body, so that the client cannot
-     * mistake the partial reply for a whole one. */
+     * mistake the partial reply for a whole one. What is still unsent is dropped, because it may
+     * hold the brackets that would make the partial reply a valid document. */
     if (request->reply.has_started) {
+        output->length = 0;
         buffer_append_text(output, "\n");
     } else {
         reply_begin(request, statuses[err->kind], REPLY_JSON, headers_for(err->kind));

@@ -22,6 +22,10 @@ bool missions_register(struct db *db, const struct mission_label *label, int64_t
 bool missions_rename(struct db *db, const struct mission_label *label, int64_t now_ms,
                      struct error *err);
 
+/* Call this after a failure that concerns a mission's id. If a hidden mission has the id, and is
+ * the cause, this adds to the message why the mission is hidden. Always returns false. */
+bool missions_explain_hidden(struct db *db, int64_t mission_id, struct error *err);
+
 /* Whether the mission records a manual control session. False if there is no such mission. */
 bool missions_is_manual(struct db *db, int64_t mission_id, bool *is_manual, struct error *err);
 

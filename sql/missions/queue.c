@@ -7,6 +7,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "sql/db/query.h"
+#include "sql/missions/missions.h"
 
 #define IS_LIVE "state IN ('queued', 'running')"
 #define VEHICLE_BITS                                                                               \
@@ -48,7 +49,7 @@ static bool insert_mission(struct db *db, const struct mission_request *request,
         "mission", mission_id, err);
 
     free(vehicles);
-    return ok;
+    return ok || missions_explain_hidden(db, request->mission_id, err);
 }
 
 static bool copy_point(struct db *db, int64_t mission_id, const struct requested_point *point,

@@ -15,10 +15,38 @@ static bool add_event(struct db *db, int64_t mission_id, int64_t now_ms, const c
     return missions_add_event(db, &event, err);
 }
 
+bool missions_explain_hidden(struct db *db, int64_t mission_id, struct error *err)
+{
+    const struct error cause = *err;
+    struct error ignored;
+
+    if (strcmp(cause.code, "id_taken") != 0 && strcmp(cause.code, "unknown_mission") != 0) {
+        return false;
+    }
+    struct db_rows rows =
+        db_query(db, "SELECT hidden = 'importing' FROM mission WHERE id = ? AND hidden NOTNULL",
+                 DB_VALUES(db_integer(mission_id)));
+    bool is_hidden = db_next(&rows);
+    bool is_importing = is_hidden && db_integer_at(&rows, 0);
+
+    db_finish(&rows, &ignored);
+    if (is_importing) {
+        error_set(err, cause.kind, cause.code,
+                  "%s: its import has not finished; if the import was interrupted, run it again,"
+                  " or remove the mission with DELETE /mission/%" PRId64,
+                  cause.message, mission_id);
+    } else if (is_hidden) {
+        error_set(err, cause.kind, cause.code,
+                  "%s: it has been deleted, and its id is free once its rows have been removed",
+                  cause.message);
+    }
+    return false;
+}
+
 bool missions_register(struct db *db, const struct mission_label *label, int64_t now_ms,
                        int64_t *mission_id, struct error *err)
 {
-    bool picks_id = !label->id;
+    int64_t wanted_id = label->id; /* mission_id may point into the label */
 
     if (!db_begin(db, err)) {
         return false;
@@ -30,9 +58,9 @@ bool missions_register(struct db *db, const struct mission_label *label, int64_t
                           DB_VALUES(db_optional(label->id), db_text(label->name),
                                     db_integer(label->is_manual), db_integer(now_ms)),
                           "mission", mission_id, err) &&
-        (!picks_id || reserved_add_mission(db, *mission_id, err)) &&
+        (wanted_id || reserved_add_mission(db, *mission_id, err)) &&
         add_event(db, *mission_id, now_ms, "registered", "Registered.", err);
-    return db_end(db, ok, err);
+    return db_end(db, ok, err) || missions_explain_hidden(db, wanted_id, err);
 }
 
 bool missions_rename(struct db *db, const struct mission_label *label, int64_t now_ms,

@@ -130,6 +130,8 @@ json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err)
 
     if (summary) {
         complete_summary(summary);
+    } else {
+        missions_explain_hidden(db, mission_id, err);
     }
     return summary;
 }

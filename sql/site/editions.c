@@ -19,9 +19,13 @@ bool editions_edit_current(struct db *db, int64_t *edition, struct error *err)
 
 bool editions_begin_draft(struct db *db, int64_t *draft, struct error *err)
 {
-    return db_select_integer(
+    bool ok = db_select_integer(
         db, "UPDATE site SET last_edition = last_edition + 1 RETURNING last_edition", NULL, draft,
         err);
+
+    /* If the commit has failed, the number will go to somebody else's draft. */
+    *draft = ok ? *draft : 0;
+    return ok;
 }
 
 bool editions_check_draft(struct db *db, int64_t draft, struct error *err)

@@ -11,7 +11,7 @@
  * date from then on. */
 bool editions_edit_current(struct db *db, int64_t *edition, struct error *err);
 
-/* Starts a draft that has no points. */
+/* Starts a draft that has no points. *draft is 0 after a failure. */
 bool editions_begin_draft(struct db *db, int64_t *draft, struct error *err);
 
 /* Copies the current points into the draft, in slices. */

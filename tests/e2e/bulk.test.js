@@ -102,6 +102,9 @@ test("what a killed import has left can be deleted", async (t) => {
   const stack = await start(t);
 
   await killImport(stack, fileWith(t, TEXT));
+  const advice = /import has not finished.*DELETE \/mission\/7/;
+  await stack.assertRefused("GET", "/mission/7", undefined, 404, advice);
+  await stack.assertRefused("POST", "/mission", { missionId: 7 }, 409, advice);
   assert.equal((await stack.request("DELETE", "/mission/7")).status, 204);
   assert.equal(sql(stack, ROWS_LEFT), "0");
   assert.equal((await stack.request("DELETE", "/drone/4")).status, 204);
@@ -116,6 +119,24 @@ test("a deletion that was interrupted shows nothing, and ingest completes it", a
   await assertHidden(stack);
   await stack.crash("ingest");
   await waitFor("the rows to go", () => sql(stack, ROWS_LEFT) === "0");
+});
+
+test("a list that fails half-way is left open, and ends with the error", async (t) => {
+  const stack = await start(t);
+  await stack.cli("import", fileWith(t, TEXT));
+  // The view fails at a row that is read after the first part of the reply has been sent.
+  sql(
+    stack,
+    `ALTER TABLE mission_point RENAME TO stored;
+     CREATE VIEW mission_point AS SELECT mission_id, point_id,
+       iif(point_id = ${POINTS}, json(name), name) AS name FROM stored`,
+  );
+  const reply = await fetch(`${stack.url}measurement`);
+  const lines = (await reply.text()).trim().split("\n");
+
+  assert.equal(reply.status, 200);
+  assert.ok(JSON.parse(lines.pop()).error);
+  assert.throws(() => JSON.parse(lines.join("")), SyntaxError);
 });
 
 test("a fault anywhere in an export is named, and nothing is stored", async (t) => {

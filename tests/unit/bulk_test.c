@@ -209,6 +209,7 @@ TEST(nothing_is_registered_in_a_mission_that_is_being_swept_away)
     ask(store.db, "UPDATE mission SET state = 'external'");
     assert_succeeds(deletion_begin(store.db, 1, 9000, &err), err);
     assert_false(auto_register_stream(store.db, &stream, 9001, &err));
+    assert_contains(err.message, "it has been deleted");
     assert_succeeds(deletion_sweep(store.db, 1, &err), err);
     assert_succeeds(auto_register_stream(store.db, &stream, 9002, &err), err);
     close_store(&store);
@@ -257,6 +258,29 @@ TEST(a_draft_of_the_site_is_unseen_and_cannot_undo_a_later_change)
     close_store(&store);
 }
 
+TEST(a_draft_that_could_not_begin_does_not_sweep_away_another)
+{
+    struct store store = open_store();
+    struct site site = { 0 };
+    struct points_draft failed = { 0 };
+    struct points_draft draft = { 0 };
+    json_t *point = json_pack("{s:f, s:f}", "latitude", 37.0, "longitude", -2.0);
+    struct error err;
+
+    assert_succeeds(site_add_json(&site, KIND_POINT, point, &err), err);
+    assert_succeeds(db_begin_reading(store.db, &err), err);
+    ask(store.db, "SELECT count(*) FROM site");
+    assert_false(points_prepare(store.other, &site, &failed, &err));
+    assert_succeeds(db_end(store.db, true, &err), err);
+
+    assert_succeeds(points_prepare(store.db, &site, &draft, &err), err);
+    editions_sweep(store.other, failed.edition);
+    assert_int_equal(ask(store.db, "SELECT count(*) FROM edition_point"), 1);
+    json_decref(point);
+    site_free(&site);
+    close_store(&store);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -268,6 +292,7 @@ int main(void)
         cmocka_unit_test(nothing_is_registered_in_a_mission_that_is_being_swept_away),
         cmocka_unit_test(a_long_job_commits_after_each_slice),
         cmocka_unit_test(a_draft_of_the_site_is_unseen_and_cannot_undo_a_later_change),
+        cmocka_unit_test(a_draft_that_could_not_begin_does_not_sweep_away_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,7 +15,9 @@
 #include "ground/operator/operator_commands.h"
 #include "ground/operator/request_reader.h"
 #include "ground/radio/downlink.h"
+#include "ground/radio/track_check.h"
 #include "ground/radio/uplink.h"
+#include "ground/record/audit_writer.h"
 
 /* The modules, by folder, from the lowest layer to the highest. Each module's struct begins with
  * pointers to the lower modules that it uses, which the connect functions fill in. The rest of the
@@ -26,9 +28,13 @@ struct ground {
     int64_t decided_ms;
 
     struct fleet_state fleet;
+    struct receipts receipts;
 
+    struct live_missions live_missions;
     struct store store;
+    struct command_log command_log;
     struct publisher publisher;
+    struct delivery delivery;
     struct journal journal;
 
     struct site_zones zones;
@@ -41,6 +47,7 @@ struct ground {
 
     struct scheduler scheduler;
     struct progress progress;
+    struct expiry expiry;
 
     struct fleet_snapshot_sources snapshot;
     struct policy_fallback fallback;
@@ -56,9 +63,12 @@ struct ground {
 
     struct vehicle_report report;
     struct mission_requests requests;
+    struct mission_commands mission_commands;
+    struct command_answers answers;
     struct operator_commands commands;
 
     struct backfill_gaps backfill;
+    struct track_check track_check;
     struct traffic_relay traffic;
     struct downlink downlink;
     struct uplink uplink;
@@ -66,18 +76,23 @@ struct ground {
 
 static void connect_record(struct ground *ground)
 {
-    ground->store = (struct store){ .db = ground->config.db, .fleet = &ground->fleet };
-    ground->publisher = (struct publisher){ .config = &ground->config, .store = &ground->store };
-    ground->journal = (struct journal){
-        .fleet = &ground->fleet,
+    ground->store =
+        (struct store){ .fleet = &ground->fleet, .live_missions = &ground->live_missions };
+    ground->command_log = (struct command_log){ .fleet = &ground->fleet, .store = &ground->store };
+    ground->publisher = (struct publisher){
+        .config = &ground->config,
         .store = &ground->store,
-        .publisher = &ground->publisher,
+        .live_missions = &ground->live_missions,
     };
+    ground->delivery = (struct delivery){ .fleet = &ground->fleet,
+                                          .store = &ground->store,
+                                          .publisher = &ground->publisher };
+    ground->journal = (struct journal){ .fleet = &ground->fleet, .store = &ground->store };
 }
 
 static void connect_airspace(struct ground *ground)
 {
-    ground->zones = (struct site_zones){ .fleet = &ground->fleet, .store = &ground->store };
+    ground->zones = (struct site_zones){ .fleet = &ground->fleet };
     ground->airspace = (struct airspace){
         .fleet = &ground->fleet,
         .zones = &ground->zones,
@@ -109,6 +124,7 @@ static void connect_checks(struct ground *ground)
 static void connect_missions(struct ground *ground)
 {
     ground->progress = (struct progress){
+        .live_missions = &ground->live_missions,
         .fleet = &ground->fleet,
         .store = &ground->store,
         .journal = &ground->journal,
@@ -116,6 +132,7 @@ static void connect_missions(struct ground *ground)
         .reachability = &ground->reachability,
         .scheduler = &ground->scheduler,
     };
+    ground->expiry = (struct expiry){ .fleet = &ground->fleet, .store = &ground->store };
 }
 
 static void connect_assign(struct ground *ground)
@@ -154,6 +171,8 @@ static void connect_assign(struct ground *ground)
 static void connect_dispatch(struct ground *ground)
 {
     ground->mission_switch = (struct mission_switch){
+        .live_missions = &ground->live_missions,
+        .expiry = &ground->expiry,
         .fleet = &ground->fleet,
         .store = &ground->store,
         .journal = &ground->journal,
@@ -171,8 +190,10 @@ static void connect_dispatch(struct ground *ground)
         .replanning = &ground->replanning,
     };
     ground->manual = (struct manual_control){
+        .fleet = &ground->fleet,
         .store = &ground->store,
-        .publisher = &ground->publisher,
+        .receipts = &ground->receipts,
+        .delivery = &ground->delivery,
         .journal = &ground->journal,
         .airspace = &ground->airspace,
         .availability = &ground->availability,
@@ -181,7 +202,8 @@ static void connect_dispatch(struct ground *ground)
     ground->results = (struct order_results){
         .fleet = &ground->fleet,
         .store = &ground->store,
-        .publisher = &ground->publisher,
+        .receipts = &ground->receipts,
+        .delivery = &ground->delivery,
         .journal = &ground->journal,
         .progress = &ground->progress,
         .replanning = &ground->replanning,
@@ -215,6 +237,7 @@ static void connect_operator(struct ground *ground)
 {
     ground->report = (struct vehicle_report){
         .fleet = &ground->fleet,
+        .store = &ground->store,
         .publisher = &ground->publisher,
         .zones = &ground->zones,
         .separation = ground->separation,
@@ -224,23 +247,37 @@ static void connect_operator(struct ground *ground)
         .auction = &ground->auction,
     };
     ground->requests = (struct mission_requests){
-        .db = ground->config.db,
-        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .live_missions = &ground->live_missions,
         .publisher = &ground->publisher,
-        .separation = ground->separation,
         .reachability = &ground->reachability,
         .scheduler = &ground->scheduler,
         .progress = &ground->progress,
         .zone_watch = &ground->zone_watch,
     };
-    ground->commands = (struct operator_commands){
-        .db = ground->config.db,
+    ground->mission_commands = (struct mission_commands){
         .fleet = &ground->fleet,
+        .store = &ground->store,
+        .live_missions = &ground->live_missions,
         .journal = &ground->journal,
         .scheduler = &ground->scheduler,
         .progress = &ground->progress,
         .replanning = &ground->replanning,
+    };
+    ground->answers = (struct command_answers){
+        .fleet = &ground->fleet,
+        .live_missions = &ground->live_missions,
+        .log = &ground->command_log,
+    };
+    ground->commands = (struct operator_commands){
+        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .live_missions = &ground->live_missions,
+        .log = &ground->command_log,
+        .journal = &ground->journal,
         .report = &ground->report,
+        .missions = &ground->mission_commands,
+        .answers = &ground->answers,
     };
 }
 
@@ -251,10 +288,14 @@ static void connect_radio(struct ground *ground)
         .store = &ground->store,
         .publisher = &ground->publisher,
     };
+    ground->track_check = (struct track_check){ .fleet = &ground->fleet,
+                                                .store = &ground->store,
+                                                .backfill = &ground->backfill };
     ground->traffic =
         (struct traffic_relay){ .fleet = &ground->fleet, .journal = &ground->journal };
     ground->downlink = (struct downlink){
         .node = &ground->node,
+        .receipts = &ground->receipts,
         .fleet = &ground->fleet,
         .zones = &ground->zones,
         .availability = &ground->availability,
@@ -275,7 +316,7 @@ static void connect_radio(struct ground *ground)
         .report = &ground->report,
         .backfill = &ground->backfill,
         .traffic = &ground->traffic,
-        .downlink = &ground->downlink,
+        .receipts = &ground->receipts,
     };
 }
 
@@ -283,12 +324,17 @@ static bool load(struct ground *ground, struct error *err)
 {
     const struct ground_config *config = &ground->config;
 
-    return (!config->policy ||
-            request_reader_check_policy(config, ground->separation, config->policy, err)) &&
-           store_load_vehicles(&ground->store, err) &&
-           zone_watch_reload(&ground->zone_watch, err) &&
-           mission_switch_reschedule(&ground->mission_switch, err) &&
-           publisher_send_undelivered(&ground->publisher, err);
+    if ((config->policy &&
+         !request_reader_check_policy(config, ground->separation, config->policy, err)) ||
+        !store_open(&ground->store, err)) {
+        return false;
+    }
+    zone_watch_reload(&ground->zone_watch);
+    mission_switch_reschedule(&ground->mission_switch);
+    delivery_open(&ground->delivery);
+    ground_hash_protocols(ground);
+    return store_run_tasks_now(&ground->store, err) &&
+           operator_commands_replay(&ground->commands, err);
 }
 
 struct ground *ground_open(const struct ground_config *config, int64_t now_ms, struct error *err)
@@ -315,7 +361,6 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
         ground_close(ground);
         return NULL;
     }
-    ground_hash_protocols(ground);
     if (ground->progress.mission.is_started) {
         journal_mission(&ground->journal, ground->progress.mission.id, "restarted",
                         "The ground has been restarted, and carries on.");
@@ -323,19 +368,38 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
     return ground;
 }
 
+bool ground_flush(struct ground *ground, int64_t now_ms)
+{
+    fleet_state_set_time(&ground->fleet, now_ms);
+    operator_commands_close(&ground->commands);
+
+    bool is_logging = command_log_step(&ground->command_log);
+    return store_flush(&ground->store) && !is_logging;
+}
+
 void ground_close(struct ground *ground)
 {
     if (ground) {
+        operator_commands_close(&ground->commands);
+        mission_requests_release(&ground->requests);
+        store_release(&ground->store);
         swarm_auction_close(&ground->auction);
         replanning_release(&ground->replanning);
         policy_fallback_release(&ground->fallback);
         progress_release(&ground->progress);
         site_zones_release(&ground->zones);
-        journal_release(&ground->journal);
+        delivery_release(&ground->delivery);
+        command_log_release(&ground->command_log);
+        live_missions_release(&ground->live_missions);
         fleet_state_release(&ground->fleet);
         mesh_leave(&ground->node);
         free(ground);
     }
+}
+
+void ground_set_time(struct ground *ground, int64_t now_ms)
+{
+    fleet_state_set_time(&ground->fleet, now_ms);
 }
 
 void ground_hear(struct ground *ground, int64_t now_ms, const uint8_t *datagram, size_t length)
@@ -367,15 +431,18 @@ void ground_decide(struct ground *ground, int64_t now_ms)
     fleet_state_set_time(&ground->fleet, now_ms);
     contact_discount_stall(&ground->fleet, ground->decided_ms);
     ground->decided_ms = now_ms;
-    if (store_is_ready(&ground->store)) {
-        zone_watch_reload_when_due(&ground->zone_watch);
-        mission_switch_step(&ground->mission_switch);
-        swarm_auction_review(&ground->auction);
-    }
+    zone_watch_reload_when_due(&ground->zone_watch);
+    mission_switch_step(&ground->mission_switch);
+    swarm_auction_review(&ground->auction);
     FOR_EACH_VEHICLE (vehicle, &ground->fleet) {
         decide_for_vehicle(ground, vehicle);
     }
-    journal_flush(&ground->journal);
+    operator_commands_answer(&ground->commands);
+    publisher_step(&ground->publisher);
+    delivery_step(&ground->delivery);
+    track_check_step(&ground->track_check);
+    command_log_step(&ground->command_log);
+    store_step(&ground->store);
 }
 
 void ground_transmit(struct ground *ground, int64_t now_ms)
@@ -388,7 +455,11 @@ void ground_transmit(struct ground *ground, int64_t now_ms)
 
 int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms)
 {
-    return tdma_next_turn_ms(&ground->node.turns, now_ms);
+    int64_t turn_ms = tdma_next_turn_ms(&ground->node.turns, now_ms);
+    int64_t answer_ms = operator_commands_wake_ms(&ground->commands);
+
+    answer_ms = answer_ms > now_ms ? answer_ms : now_ms + 1;
+    return answer_ms < turn_ms ? answer_ms : turn_ms;
 }
 
 bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_request *request)
@@ -403,16 +474,25 @@ void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *
     replanning_take_plan(&ground->replanning, plan);
 }
 
-json_t *ground_request(struct ground *ground, int64_t now_ms, json_t *body, struct error *err)
+void ground_request(struct ground *ground, int64_t now_ms, json_t *body,
+                    struct ground_caller caller)
 {
     fleet_state_set_time(&ground->fleet, now_ms);
-    return mission_requests_submit(&ground->requests, body, err);
+    mission_requests_submit(&ground->requests, body, caller);
 }
 
-json_t *ground_command(struct ground *ground, int64_t now_ms, json_t *body, struct error *err)
+void ground_command(struct ground *ground, int64_t now_ms, json_t *body,
+                    const struct audit_entry *audit, struct ground_caller caller)
 {
     fleet_state_set_time(&ground->fleet, now_ms);
-    return operator_commands_run(&ground->commands, body, err);
+    operator_commands_run(&ground->commands, body, audit, caller);
+    /* The next transmission must not carry an order that the command has cancelled. */
+    ground_decide(ground, now_ms);
+}
+
+void ground_audit(struct ground *ground, const struct audit_entry *entry)
+{
+    audit_writer_add(&ground->store, entry);
 }
 
 json_t *ground_fleet(struct ground *ground)
@@ -432,7 +512,7 @@ void ground_hash_protocols(struct ground *ground)
 
 void ground_all_delivered(struct ground *ground)
 {
-    publisher_note_delivery(&ground->publisher);
+    delivery_note_acknowledged(&ground->delivery);
 }
 
 const char *ground_problem(const struct ground *ground)

@@ -4,6 +4,8 @@
 
 #include "core/base/clock.h"
 #include "core/base/file.h"
+#include "core/base/job_thread.h"
+#include "core/base/log.h"
 #include "core/base/loop.h"
 #include "core/base/memory.h"
 #include "core/base/secret.h"
@@ -16,18 +18,24 @@
 #include "core/mesh/radio.h"
 #include "core/mqtt/client.h"
 #include "ground/assign/policy/process.h"
+#include "ground/command_file.h"
 #include "ground/ground.h"
 #include "ground/mqtt_requests.h"
 #include "ground/socket_commands.h"
 
-enum { LOCK_TIMEOUT_MS = 250, MAX_PACKETS_PER_LOOP = 64 };
-enum { SCRIPT_REVIEW_PERIOD_MS = 1000 };
+/* A commit that waits for a reader keeps new readers out, so it gives up soon and tries again. */
+enum { LOCK_TIMEOUT_MS = 250 };
+
+enum { MAX_PACKETS_PER_LOOP = 64, SCRIPT_REVIEW_PERIOD_MS = 1000, LONGEST_FLUSH_MS = 3000 };
 
 struct station {
     struct ground_config config;
     struct settings settings;
     struct clock clock;
     struct radio radio;
+    struct job_thread *store_thread;
+    struct job_thread *log_thread;
+    struct command_file command_file;
     struct ground *ground;
     struct mqtt *mqtt;
     struct mqtt_requests mqtt_requests;
@@ -83,9 +91,16 @@ static void run_policy(struct station *station)
     }
 }
 
+static void finish_jobs(struct station *station)
+{
+    ground_set_time(station->ground, now_ms(station));
+    job_thread_collect(station->log_thread);
+    job_thread_collect(station->store_thread);
+}
+
 static void run(struct station *station)
 {
-    enum { RADIO, BROKER, SOCKET, PLANNER };
+    enum { RADIO, BROKER, SOCKET, PLANNER, STORE, LOG };
 
     while (!loop_stopping()) {
         struct pollfd watched[] = {
@@ -93,10 +108,12 @@ static void run(struct station *station)
             [BROKER] = mqtt_pollfd(station->mqtt),
             [SOCKET] = { ipc_fd(station->socket), POLLIN, 0 },
             [PLANNER] = { station->planner.fd, POLLIN, 0 },
+            [STORE] = { job_thread_fd(station->store_thread), POLLIN, 0 },
+            [LOG] = { job_thread_fd(station->log_thread), POLLIN, 0 },
         };
         loop_wait(watched, COUNT_OF(watched),
                   clock_wait_us(&station->clock, ground_wake_ms(station->ground, now_ms(station))));
-        /* Transmitting comes first: the slot is short, and what follows can block on the disk. */
+        /* Transmitting comes first: the slot is short. */
         ground_transmit(station->ground, radio_read_clock(&station->radio, &station->clock));
         if (watched[RADIO].revents) {
             radio_receive(&station->radio, hear_radio, station);
@@ -116,10 +133,62 @@ static void run(struct station *station)
             ground_hash_protocols(station->ground);
         }
         teleop_client_drop_idle(&station->teleop);
+        if (watched[STORE].revents || watched[LOG].revents) {
+            finish_jobs(station);
+        }
         run_policy(station);
         ground_decide(station->ground, now_ms(station));
         mqtt_write(station->mqtt);
     }
+}
+
+/* Returns false if a thread is still waiting for the disk. */
+static bool flush(struct station *station)
+{
+    int64_t deadline_ms = monotonic_ms() + LONGEST_FLUSH_MS;
+
+    while (!ground_flush(station->ground, now_ms(station))) {
+        struct pollfd watched[] = { { job_thread_fd(station->store_thread), POLLIN, 0 },
+                                    { job_thread_fd(station->log_thread), POLLIN, 0 } };
+        int64_t left_ms = deadline_ms - monotonic_ms();
+        if (left_ms <= 0) {
+            return false;
+        }
+        poll(watched, COUNT_OF(watched), (int)left_ms);
+        finish_jobs(station);
+    }
+    return true;
+}
+
+static struct ground *open_ground(struct station *station, struct error *err)
+{
+    struct ground_config *config = &station->config;
+
+    if (!(config->db = db_open_fleet(DATA_FLEET_DB, err)) ||
+        !(station->store_thread = job_thread_start(err)) ||
+        !(station->log_thread = job_thread_start(err))) {
+        return NULL;
+    }
+    config->history_path = DATA_TELEMETRY_DB;
+    config->store_runner = job_thread_runner(station->store_thread);
+    config->command_log = command_file_open(&station->command_file);
+    config->command_log_runner = job_thread_runner(station->log_thread);
+    config->clock_rate = station->clock.simulated ? station->clock.rate : 1;
+    return ground_open(config, now_ms(station), err);
+}
+
+static void close_ground(struct station *station)
+{
+    if (station->ground && !flush(station)) {
+        /* The thread still uses the ground, so nothing can be freed. SQLite rolls its work back. */
+        log_error("the disk is stuck, so the ground stops without storing its latest decisions");
+        exit(EXIT_FAILURE);
+    }
+    ground_close(station->ground);
+    job_thread_stop(station->log_thread);
+    job_thread_stop(station->store_thread);
+    command_file_close(&station->command_file);
+    db_close(station->config.db);
 }
 
 static bool serve(struct station *station, struct error *err)
@@ -136,15 +205,12 @@ static bool serve(struct station *station, struct error *err)
                                                      .receive = mqtt_requests_receive,
                                                      .context = &station->mqtt_requests },
                               err);
-    station->config.db = station->mqtt ? db_open_fleet(DATA_FLEET_DB, err) : NULL;
-    station->ground =
-        station->config.db ? ground_open(&station->config, now_ms(station), err) : NULL;
-    station->mqtt_requests =
-        (struct mqtt_requests){ &station->settings, &station->clock, station->mqtt,
-                                station->config.db, station->ground };
+    station->ground = station->mqtt ? open_ground(station, err) : NULL;
+    station->mqtt_requests = (struct mqtt_requests){ &station->settings, &station->clock,
+                                                     station->mqtt, station->ground };
     station->socket_commands =
         (struct socket_commands){ &station->clock, &station->radio,  station->mqtt,
-                                  station->ground, &station->teleop, station->config.db };
+                                  station->ground, &station->teleop, station->store_thread };
     station->socket =
         station->ground ? socket_commands_listen(&station->socket_commands, DATA_GROUND_SOCKET, err)
                         : NULL;
@@ -156,10 +222,9 @@ static bool serve(struct station *station, struct error *err)
     }
     policy_process_cancel(&station->planner);
     teleop_client_close(&station->teleop);
+    close_ground(station);
     mqtt_close(station->mqtt);
     ipc_close(station->socket);
-    ground_close(station->ground);
-    db_close(station->config.db);
     free(subscription);
     free(shipped);
     return ok;
@@ -181,7 +246,9 @@ static bool join_mesh(struct station *station, struct error *err)
 
 int main(int argc, char **argv)
 {
-    struct station station = { .settings = settings_defaults(), .planner = POLICY_PROCESS_IDLE };
+    struct station station = { .settings = settings_defaults(),
+                               .command_file.fd = -1,
+                               .planner = POLICY_PROCESS_IDLE };
     struct settings *settings = &station.settings;
     const char *clock = NULL;
     const struct option_row rows[] = {

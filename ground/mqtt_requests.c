@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "core/base/log.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
-#include "sql/access/audit.h"
 
 enum { MAX_REQUEST_BYTES = 1 << 20 };
 
@@ -29,19 +29,6 @@ static json_t *read_body(const struct settings *settings, const struct mqtt_mess
     return NULL;
 }
 
-static bool carry_out(const struct mqtt_requests *requests, bool is_command, json_t *body,
-                      struct error *err)
-{
-    struct ground *ground = requests->ground;
-
-    if (!is_command) {
-        return json_discard(ground_request(ground, clock_now_ms(requests->clock), body, err));
-    }
-    bool ok = json_discard(ground_command(ground, clock_now_ms(requests->clock), body, err));
-    ground_decide(ground, clock_now_ms(requests->clock));
-    return ok;
-}
-
 static void publish_refusal(struct mqtt *mqtt, const char *request_topic, json_t *body,
                             const struct error *err)
 {
@@ -56,13 +43,31 @@ static void publish_refusal(struct mqtt *mqtt, const char *request_topic, json_t
     json_decref(refusal);
 }
 
-/* The broker does not say who published a message, so the audit log names "MQTT" as the user. */
-static void audit(struct db *db, const char *topic, const json_t *body, const char *refusal)
-{
-    char *text = json_to_text(body);
+/* A request or a command that waits for the ground's answer. */
+struct call {
+    const struct mqtt_requests *requests;
+    char *topic;
+    json_t *body;
+    bool is_command;
+    struct audit_entry audit;
+    char detail[512];
+};
 
-    audit_add(db, &(struct audit_entry){ "MQTT", NULL, topic, text, .refusal = refusal });
-    free(text);
+/* The ground itself records a command that it accepts. */
+static void take_answer(void *context, const char *json, const struct error *refusal)
+{
+    struct call *call = context;
+
+    if (!json) {
+        publish_refusal(call->requests->mqtt, call->topic, call->body, refusal);
+        call->audit.refusal = refusal->message;
+    }
+    if (!json || !call->is_command) {
+        ground_audit(call->requests->ground, &call->audit);
+    }
+    json_decref(call->body);
+    free(call->topic);
+    free(call);
 }
 
 void mqtt_requests_receive(void *context, const struct mqtt_message *message)
@@ -76,12 +81,29 @@ void mqtt_requests_receive(void *context, const struct mqtt_message *message)
         return;
     }
     json_t *body = read_body(requests->settings, message, &err);
-    bool ok = body && carry_out(requests, is_command, body, &err);
-    if (!ok) {
-        publish_refusal(requests->mqtt, message->topic, body, &err);
+    if (!body) {
+        publish_refusal(requests->mqtt, message->topic, NULL, &err);
+        return;
     }
-    if (body) {
-        audit(requests->db, message->topic, body, ok ? NULL : err.message);
+    struct call *call = memory_new(1, sizeof *call);
+    char *text = json_to_text(body);
+    *call = (struct call){
+        .requests = requests,
+        .topic = text_format("%s", message->topic),
+        .body = body,
+        .is_command = is_command,
+    };
+    text_copy(call->detail, sizeof call->detail, text);
+    free(text);
+    /* The broker does not say who published a message, so the audit log names "MQTT" as the user.
+     */
+    call->audit = (struct audit_entry){ "MQTT", NULL, call->topic, call->detail,
+                                        .time_ms = clock_now_ms(&(struct clock){ 0 }) };
+
+    const struct ground_caller caller = { take_answer, .context = call };
+    if (is_command) {
+        ground_command(requests->ground, clock_now_ms(requests->clock), body, &call->audit, caller);
+    } else {
+        ground_request(requests->ground, clock_now_ms(requests->clock), body, caller);
     }
-    json_decref(body);
 }

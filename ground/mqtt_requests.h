@@ -11,7 +11,6 @@ struct mqtt_requests {
     const struct settings *settings;
     const struct clock *clock;
     struct mqtt *mqtt;
-    struct db *db; /* For the audit log. */
     struct ground *ground;
 };
 

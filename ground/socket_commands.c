@@ -1,12 +1,19 @@
 #include "ground/socket_commands.h"
 
-#include "sql/access/audit.h"
+#include <stdlib.h>
+
+#include "core/base/memory.h"
+
+enum { STUCK_AFTER_MS = 5000 };
 
 static const char *find_problem(const struct socket_commands *commands)
 {
     const struct channel *radio = &commands->radio->channel;
     const char *problem = ground_problem(commands->ground);
 
+    if (job_thread_busy_ms(commands->store_thread) >= STUCK_AFTER_MS) {
+        return "the disk that holds fleet.db is stuck, so vehicles can be stopped but get no work";
+    }
     problem = problem ? problem : mqtt_problem(commands->mqtt);
     if (!problem && radio->kind != CHANNEL_NONE && radio->fd < 0) {
         return radio->problem.message;
@@ -36,31 +43,49 @@ static json_t *answer_fleet(void *context, json_t *arguments, struct error *err)
     return ground_fleet(commands->ground);
 }
 
-static json_t *answer_request(void *context, json_t *arguments, struct error *err)
+static void send_answer(void *context, const char *json, const struct error *refusal)
+{
+    ipc_reply(*(struct ipc_ticket *)context, json, refusal);
+    free(context);
+}
+
+static bool is_waiting(void *context)
+{
+    return ipc_is_waiting(*(struct ipc_ticket *)context);
+}
+
+static struct ground_caller caller_of(struct ipc_ticket ticket)
+{
+    struct ipc_ticket *kept = memory_new(1, sizeof *kept);
+
+    *kept = ticket;
+    return (struct ground_caller){ send_answer, is_waiting, kept };
+}
+
+static void begin_request(void *context, json_t *arguments, struct ipc_ticket ticket)
 {
     const struct socket_commands *commands = context;
 
-    return ground_request(commands->ground, clock_now_ms(commands->clock), arguments, err);
+    ground_request(commands->ground, clock_now_ms(commands->clock), arguments, caller_of(ticket));
 }
 
-static json_t *answer_command(void *context, json_t *arguments, struct error *err)
+/* Only the socket takes "audit" out of a command. Over MQTT it is refused as an unknown field. */
+static void begin_command(void *context, json_t *arguments, struct ipc_ticket ticket)
 {
     const struct socket_commands *commands = context;
     json_t *audit = json_incref(json_object_get(arguments, "audit"));
+    const struct audit_entry entry = {
+        .actor = json_text_at(audit, "actor"),
+        .address = json_text_at(audit, "address"),
+        .action = json_text_at(audit, "action"),
+        .detail = json_text_at(audit, "detail"),
+        .time_ms = clock_now_ms(&(struct clock){ 0 }),
+    };
 
     json_object_del(arguments, "audit");
-    json_t *answer =
-        ground_command(commands->ground, clock_now_ms(commands->clock), arguments, err);
-    ground_decide(commands->ground, clock_now_ms(commands->clock));
-    if (answer && audit) {
-        audit_add(commands->db,
-                  &(struct audit_entry){ json_text_at(audit, "actor"),
-                                         json_string_value(json_object_get(audit, "address")),
-                                         json_text_at(audit, "action"),
-                                         .detail = json_text_at(audit, "detail") });
-    }
+    ground_command(commands->ground, clock_now_ms(commands->clock), arguments,
+                   json_is_object(audit) ? &entry : NULL, caller_of(ticket));
     json_decref(audit);
-    return answer;
 }
 
 static json_t *answer_move(void *context, json_t *arguments, struct error *err)
@@ -74,8 +99,9 @@ static json_t *answer_move(void *context, json_t *arguments, struct error *err)
 }
 
 static const struct ipc_command COMMANDS[] = {
-    { "move", answer_move },       { "status", answer_status },   { "fleet", answer_fleet },
-    { "request", answer_request }, { "command", answer_command }, { 0 },
+    { "move", .answer = answer_move },     { "status", .answer = answer_status },
+    { "fleet", .answer = answer_fleet },   { "request", .begin = begin_request },
+    { "command", .begin = begin_command }, { 0 },
 };
 
 struct ipc_server *socket_commands_listen(struct socket_commands *commands, const char *path,

@@ -1,8 +1,10 @@
 /* Answers what bandada-fcgi and the command line ask over the ground's local socket. The asking
- * program writes the audit record, because it knows who the user is. */
+ * program knows who the user is. It sends that with a command, for the audit log, and records
+ * everything else itself. */
 #pragma once
 
 #include "core/base/clock.h"
+#include "core/base/job_thread.h"
 #include "core/ipc/server.h"
 #include "core/mesh/radio.h"
 #include "core/mqtt/client.h"
@@ -15,7 +17,7 @@ struct socket_commands {
     struct mqtt *mqtt;
     struct ground *ground;
     struct teleop_client *teleop;
-    struct db *db; /* For the audit log. */
+    struct job_thread *store_thread;
 };
 
 /* `commands` must outlive the server. Returns NULL after a failure. */

@@ -68,14 +68,14 @@ static json_t *answer_online(void *context, json_t *arguments, struct error *err
 }
 
 static const struct ipc_command COMMANDS[] = {
-    { "status", answer_status },
-    { "online", answer_online },
-    { "import", jobs_import },
-    { "replay_rejects", jobs_replay_rejects },
-    { "delete_rejects", jobs_delete_rejects },
-    { "change_task", jobs_change_task },
-    { "delete_task", jobs_delete_task },
-    { "delete_mission", jobs_delete_mission },
+    { "status", .answer = answer_status },
+    { "online", .answer = answer_online },
+    { "import", .answer = jobs_import },
+    { "replay_rejects", .answer = jobs_replay_rejects },
+    { "delete_rejects", .answer = jobs_delete_rejects },
+    { "change_task", .answer = jobs_change_task },
+    { "delete_task", .answer = jobs_delete_task },
+    { "delete_mission", .answer = jobs_delete_mission },
     { 0 },
 };
 

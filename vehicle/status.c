@@ -20,6 +20,15 @@ void status_set_teleop(struct status *status, struct mesh_teleop teleop)
     status->teleop = teleop;
 }
 
+/* A ground that has not heard the vehicle may have just restarted, and forgotten the hold. */
+void status_hear_beacon(struct status *status, const struct mesh_beacon *beacon)
+{
+    uint32_t id = status->orders->config->id;
+    bool is_heard = beacon->heard_vehicles >> id & 1;
+
+    status->is_held = beacon->held_vehicles >> id & 1 || (status->is_held && !is_heard);
+}
+
 /* The ground narrows the airspace that it reserves for a still vehicle. So the vehicle is still
  * only if it is at rest, and nothing that it has been told will move it. */
 static bool is_still(const struct orders *orders)
@@ -72,6 +81,7 @@ struct mesh_status status_build(const struct status *status)
         .is_fenced = geofence_is_enforced(orders->geofence),
         .time_ms = vehicle_clock_fleet_ms(status->clock),
         .was_driven = orders->was_manual,
+        .is_held = status->is_held,
         .teleop = status->teleop,
     };
 }

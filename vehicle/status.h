@@ -11,6 +11,7 @@ struct status {
     const struct orders *orders;
 
     uint32_t scripts_hash;
+    bool is_held;
     struct mesh_teleop teleop; /* where manual controllers can reach the vehicle */
 };
 
@@ -19,5 +20,8 @@ void status_init(struct status *status, const struct vehicle_clock *clock,
 
 void status_set_scripts_hash(struct status *status, uint32_t scripts_hash);
 void status_set_teleop(struct status *status, struct mesh_teleop teleop);
+
+/* Remembers whether an operator has stopped the vehicle, in case the ground forgets it. */
+void status_hear_beacon(struct status *status, const struct mesh_beacon *beacon);
 
 struct mesh_status status_build(const struct status *status);

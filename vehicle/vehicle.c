@@ -235,6 +235,7 @@ static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
     if (geofence_hear_beacon(&vehicle->geofence, beacon)) {
         separation->note_new_zones(separation);
     }
+    status_hear_beacon(&vehicle->status, beacon);
     manual_session_permit(&vehicle->manual_session, beacon->drivable_vehicles >> id & 1);
     if (beacon->heard_vehicles >> id & 1) {
         ground_contact_note_heard(&vehicle->ground, geofence_is_current(&vehicle->geofence));

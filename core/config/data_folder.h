@@ -10,6 +10,7 @@
 #define DATA_FLEET_DB "fleet.db"
 #define DATA_TELEMETRY_DB "telemetry.db"
 #define DATA_SUBSCRIPTION "subscription"
+#define DATA_COMMAND_LOG "commands.bin"
 #define DATA_CLOCK "clock.json"
 #define DATA_LUA "lua"
 #define DATA_LOG "log"

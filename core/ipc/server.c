@@ -13,12 +13,13 @@
 #include "core/base/net.h"
 #include "core/base/text.h"
 
-enum { MAX_CLIENTS = 64, MAX_REQUEST_BYTES = 4 << 20, READ_CHUNK = 65536 };
+enum { MAX_CLIENTS = 256, MAX_REQUEST_BYTES = 4 << 20, READ_CHUNK = 65536 };
 
 struct client {
     int fd;           /* -1 while this entry is free */
     uint64_t arrival; /* 0 while this entry is free */
     struct buffer request;
+    bool is_waiting; /* for ipc_reply */
     struct buffer reply;
     size_t sent;
 };
@@ -120,70 +121,118 @@ static void accept_client(struct ipc_server *server)
     watch(server, EPOLL_CTL_ADD, fd, EPOLLIN, entry);
 }
 
-static json_t *dispatch(struct ipc_server *server, json_t *request, struct error *err)
+static struct client *find_waiting_client(struct ipc_ticket ticket)
 {
-    const char *name = json_string_value(json_object_get(request, "command"));
-
-    for (const struct ipc_command *row = server->commands; name && row->name; row++) {
-        if (strcmp(row->name, name) == 0) {
-            return row->answer(server->context, json_object_get(request, "arguments"), err);
+    for (size_t i = 0; i < MAX_CLIENTS; i++) {
+        struct client *client = &ticket.server->clients[i];
+        if (client->arrival == ticket.arrival && client->is_waiting) {
+            return client;
         }
     }
-    error_set(err, ERROR_INVALID, "unknown_command", "there is no command '%s'", name ? name : "");
     return NULL;
 }
 
-static void compose_reply(struct ipc_server *server, struct client *client)
+static bool has_hung_up(const struct client *client)
 {
-    struct error err = { 0 };
-    json_t *request = json_from_text(client->request.data, client->request.length, &err);
-    json_t *result = request ? dispatch(server, request, &err) : NULL;
-    json_t *reply =
-        result ? json_pack("{s:o}", "result", result)
-               : json_pack("{s:o, s:i}", "error", json_from_error(&err), "kind", (int)err.kind);
-    char *text = json_to_text(reply);
-
-    buffer_append_text(&client->reply, text);
-    buffer_append_text(&client->reply, "\n");
-    free(text);
-    json_decref(reply);
-    json_decref(request);
-}
-
-/* read_request and write_reply return whether the connection stays open. */
-static bool read_request(struct ipc_server *server, struct client *client)
-{
-    char *space = buffer_reserve(&client->request, READ_CHUNK);
-    ssize_t count = recv(client->fd, space, READ_CHUNK, 0);
-
-    if (count <= 0) {
-        return count < 0 && errno == EAGAIN;
-    }
-    buffer_advance(&client->request, (size_t)count);
-    if (!memchr(space, '\n', (size_t)count)) {
-        return client->request.length < MAX_REQUEST_BYTES;
-    }
-    /* A caller that has hung up has told its user that the command failed, so the command must not
-     * run. */
     char byte;
-    if (recv(client->fd, &byte, 1, MSG_PEEK) == 0) {
-        return false;
-    }
-    compose_reply(server, client);
-    watch(server, EPOLL_CTL_MOD, client->fd, EPOLLOUT, client);
-    return true;
+
+    return recv(client->fd, &byte, 1, MSG_PEEK) == 0;
 }
 
-static bool write_reply(struct client *client)
+bool ipc_is_waiting(struct ipc_ticket ticket)
+{
+    const struct client *client = find_waiting_client(ticket);
+
+    return client && !has_hung_up(client);
+}
+
+static void write_reply(struct ipc_server *server, struct client *client)
 {
     ssize_t count = send(client->fd, client->reply.data + client->sent,
                          client->reply.length - client->sent, MSG_NOSIGNAL);
 
-    if (count < 0) {
-        return errno == EAGAIN;
+    client->sent += count > 0 ? (size_t)count : 0;
+    if (count < 0 ? errno != EAGAIN : client->sent == client->reply.length) {
+        drop_client(server, client);
     }
-    client->sent += (size_t)count;
-    return client->sent < client->reply.length;
+}
+
+void ipc_reply(struct ipc_ticket ticket, const char *result, const struct error *err)
+{
+    struct client *client = find_waiting_client(ticket);
+
+    if (!client) {
+        return;
+    }
+    if (result) {
+        buffer_append_format(&client->reply, "{\"result\":%s}", result);
+    } else {
+        json_t *reply =
+            json_pack("{s:o, s:i}", "error", json_from_error(err), "kind", (int)err->kind);
+        json_append_text(&client->reply, reply);
+        json_decref(reply);
+    }
+    buffer_append_text(&client->reply, "\n");
+    client->is_waiting = false;
+    watch(ticket.server, EPOLL_CTL_MOD, client->fd, EPOLLOUT, client);
+    write_reply(ticket.server, client);
+}
+
+static const struct ipc_command *find_command(const struct ipc_server *server,
+                                              const json_t *request, struct error *err)
+{
+    const char *name = json_text_at(request, "command");
+
+    for (const struct ipc_command *row = server->commands; row->name; row++) {
+        if (strcmp(row->name, name) == 0) {
+            return row;
+        }
+    }
+    error_set(err, ERROR_INVALID, "unknown_command", "there is no command '%s'", name);
+    return NULL;
+}
+
+static void dispatch(struct ipc_server *server, struct client *client)
+{
+    const struct ipc_ticket ticket = { server, client->arrival };
+    struct error err = { 0 };
+    json_t *request = json_from_text(client->request.data, client->request.length, &err);
+    json_t *arguments = json_object_get(request, "arguments");
+    const struct ipc_command *command = request ? find_command(server, request, &err) : NULL;
+
+    buffer_free(&client->request);
+    client->is_waiting = true;
+    watch(server, EPOLL_CTL_MOD, client->fd, EPOLLRDHUP, client);
+    if (command && command->begin) {
+        command->begin(server->context, arguments, ticket);
+    } else {
+        json_t *result = command ? command->answer(server->context, arguments, &err) : NULL;
+        char *text = result ? json_to_text(result) : NULL;
+        ipc_reply(ticket, text, &err);
+        free(text);
+        json_decref(result);
+    }
+    json_decref(request);
+}
+
+static void read_request(struct ipc_server *server, struct client *client)
+{
+    char *space = buffer_reserve(&client->request, READ_CHUNK);
+    ssize_t count = recv(client->fd, space, READ_CHUNK, 0);
+
+    if (count < 0 && errno == EAGAIN) {
+        return;
+    }
+    buffer_advance(&client->request, count > 0 ? (size_t)count : 0);
+
+    bool is_whole = count > 0 && memchr(space, '\n', (size_t)count);
+    /* A caller that has hung up has told its user that the command failed, so the command must not
+     * run. */
+    if (is_whole && !has_hung_up(client)) {
+        dispatch(server, client);
+    } else if (is_whole || count <= 0 || client->request.length >= MAX_REQUEST_BYTES) {
+        drop_client(server, client);
+    }
 }
 
 void ipc_serve(struct ipc_server *server)
@@ -195,14 +244,12 @@ void ipc_serve(struct ipc_server *server)
         struct client *client = events[i].data.ptr;
         if (!client) {
             accept_client(server);
-            continue;
-        }
-        bool stays_open = client->reply.length > 0 || read_request(server, client);
-        if (stays_open && client->reply.length > 0) {
-            stays_open = write_reply(client);
-        }
-        if (!stays_open) {
-            drop_client(server, client);
+        } else if (client->is_waiting) {
+            drop_client(server, client); /* It is watched only for hanging up. */
+        } else if (client->reply.length > 0) {
+            write_reply(server, client);
+        } else if (client->fd >= 0) {
+            read_request(server, client);
         }
     }
 }

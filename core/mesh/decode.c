@@ -92,6 +92,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
     *status = (struct mesh_status){
         .vehicle_id = wire->vehicleid,
         .time_ms = stamp_ms,
+        .is_held = wire->isheld,
         .was_driven = wire->flags & FLAG_DRIVEN,
         .has_ground_time = wire->flags & FLAG_HAS_GROUND_TIME,
         .teleop = { wire->teleopaddress, (uint16_t)wire->teleopport, wire->flags & FLAG_KEYLESS },
@@ -222,6 +223,7 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beac
     }
     *beacon = (struct mesh_beacon){ .heard_vehicles = wire->heardvehicles,
                                     .drivable_vehicles = wire->drivablevehicles,
+                                    .held_vehicles = wire->heldvehicles,
                                     .receipt_count = wire->n_receipts,
                                     .slot_count = wire->slotcount,
                                     .slot_ms = wire->slotms,

@@ -93,6 +93,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.scriptshash = status->scripts_hash;
     wire.zoneshash = status->zones_hash;
     wire.orderid = status->order_id;
+    wire.isheld = status->is_held;
     wire.flags = (status->landed ? FLAG_LANDED : 0) | (status->ready ? FLAG_READY : 0) |
                  (status->mode == MODE_RETURNING ? FLAG_RETURNING : 0) |
                  (status->mode == MODE_MANUAL ? FLAG_MANUAL : 0) |
@@ -229,6 +230,7 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     }
     wire.heardvehicles = beacon->heard_vehicles;
     wire.drivablevehicles = beacon->drivable_vehicles;
+    wire.heldvehicles = beacon->held_vehicles;
     wire.n_receipts = beacon->receipt_count;
     wire.receipts = receipt_list;
     wire.slotcount = beacon->slot_count;

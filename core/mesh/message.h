@@ -118,6 +118,7 @@ struct mesh_status {
     bool is_fenced;       /* the autopilot also holds those zones, and enforces them */
     bool was_driven;      /* flown manually since its last order, so it needs a new order */
     bool has_ground_time; /* the clock was recently set from the ground's own beacon */
+    bool is_held;         /* a beacon has said so; this reminds a ground that has restarted */
     struct mesh_intent intent;
     struct mesh_traffic traffic;
     struct mesh_bids bids;
@@ -190,6 +191,7 @@ struct mesh_receipt {
 struct mesh_beacon {
     uint64_t heard_vehicles; /* bit N is set while the ground hears vehicle N */
     uint64_t drivable_vehicles;
+    uint64_t held_vehicles; /* by an operator's hold, recall or land */
     struct mesh_receipt receipts[MESH_MAX_RECEIPTS];
     size_t receipt_count;
     uint32_t slot_count;

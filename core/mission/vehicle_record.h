@@ -33,9 +33,11 @@ struct vehicle_record {
     struct geo_point pad;
     double pad_height_m;
     int64_t mission_id;
-    int64_t task_id;
-    int64_t task_since_ms;
-    int64_t history_ms; /* Its history has no gap up to this time. */
+    int64_t task_id;       /* 0 with a mission means that the task has yet to be made. */
+    int64_t stint_task_id; /* Its statuses belong to this task, or to none, ... */
+    int64_t task_since_ms; /* ... from this time. 0 if that is stored already. */
+    bool lacks_stint;      /* Only when loaded: its task was stored without such a time. */
+    int64_t history_ms;    /* Its history has no gap up to this time. */
     uint32_t order_id;
     char duty[VEHICLE_RECORD_NAME_BYTES]; /* Empty unless the vehicle is enrolled. */
     int64_t point_id;

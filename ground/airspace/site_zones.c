@@ -1,6 +1,7 @@
 #include "ground/airspace/site_zones.h"
 
 #include "core/flight/heights.h"
+#include "sql/site/site.h"
 
 static void assign_pads(const struct fleet_state *fleet, const struct site *site)
 {
@@ -15,33 +16,51 @@ static void assign_pads(const struct fleet_state *fleet, const struct site *site
     }
 }
 
-bool site_zones_reload(struct site_zones *zones, bool *has_changed, struct error *err)
+struct site_zones_update site_zones_begin_update(const struct site_zones *zones)
 {
-    struct site site = { 0 };
-    struct zones loaded;
-    int64_t revision;
+    return (struct site_zones_update){ .revision = zones->revision,
+                                       .transfer = zones->transfer,
+                                       .routers.zones = zones->routers.zones };
+}
 
-    *has_changed = false;
-    if (!store_load_pads(zones->store, &site, &revision, err)) {
+bool site_zones_read(struct site_zones_update *update, const struct ground_config *config,
+                     struct db *db, struct error *err)
+{
+    int64_t known_revision = update->revision;
+    uint32_t known_hash = update->transfer.hash;
+    struct zones loaded;
+
+    if (!areas_revision(db, &update->revision, err) || !pads_load(db, 0, &update->site, err)) {
         return false;
     }
-    assign_pads(zones->fleet, &site);
-    if (revision == zones->revision) {
+    if (update->revision == known_revision) {
         return true;
     }
-    if (!store_load_zones(zones->store, &loaded, err)) {
+    if (!areas_load_zones(db, &loaded, err)) {
         return false;
     }
-    const struct zone_transfer transfer = zone_transfer_pack(&loaded);
-    *has_changed = transfer.hash != zones->transfer.hash;
-    if (*has_changed) {
-        zone_routers_build(&zones->routers, &loaded,
-                           heights_cruise_m(&zones->fleet->config->limits, 1));
-        zones->transfer = transfer;
+    update->transfer = zone_transfer_pack(&loaded);
+    if (update->transfer.hash != known_hash) {
+        zone_routers_build(&update->routers, &loaded, heights_cruise_m(&config->limits, 1));
     }
-    zones->routers.zones = loaded; /* A zone's name can change without its shape. */
-    zones->revision = revision;
+    update->routers.zones = loaded; /* A zone's name can change without its shape. */
     return true;
+}
+
+bool site_zones_apply(struct site_zones *zones, struct site_zones_update *update)
+{
+    bool has_changed = update->transfer.hash != zones->transfer.hash;
+
+    assign_pads(zones->fleet, &update->site);
+    zones->routers.zones = update->routers.zones;
+    zones->revision = update->revision;
+    if (has_changed) {
+        zone_routers_release(&zones->routers);
+        zones->routers = update->routers;
+        zones->transfer = update->transfer;
+        update->routers = (struct zone_routers){ 0 };
+    }
+    return has_changed;
 }
 
 void site_zones_release(struct site_zones *zones)

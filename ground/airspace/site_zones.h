@@ -4,19 +4,35 @@
 
 #include "core/geo/zone_routers.h"
 #include "core/mesh/zone_transfer.h"
-#include "ground/record/store.h"
+#include "core/site/site.h"
+#include "ground/fleet/fleet_state.h"
 
 struct site_zones {
     const struct fleet_state *fleet;
-    struct store *store;
 
     int64_t revision;
     struct zone_routers routers;
     struct zone_transfer transfer; /* Its hash is 0 if the site has never had a zone. */
 };
 
-/* Reads the pads and zones from the database. *has_changed says whether a zone's shape changed. */
-bool site_zones_reload(struct site_zones *zones, bool *has_changed, struct error *err);
+/* What a reading of the database has found. */
+struct site_zones_update {
+    struct site site; /* Only its pads. */
+    int64_t revision;
+    struct zone_transfer transfer;
+    struct zone_routers routers; /* With routers only if a zone's shape has changed. */
+};
+
+/* Returns an update that changes no zone. The caller releases its routers in the end. */
+struct site_zones_update site_zones_begin_update(const struct site_zones *zones);
+
+/* Reads the pads and zones, and prepares their routers. This is for a task of the store. */
+bool site_zones_read(struct site_zones_update *update, const struct ground_config *config,
+                     struct db *db, struct error *err);
+
+/* Takes over the update's routers. Returns whether a zone's shape has changed. */
+bool site_zones_apply(struct site_zones *zones, struct site_zones_update *update);
+
 void site_zones_release(struct site_zones *zones);
 
 /* The router for the vehicle's cruise height. NULL means that routes are straight. */

@@ -1,14 +1,17 @@
 #include "ground/assign/policy_fallback.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "core/base/memory.h"
+#include "core/base/text.h"
 #include "core/script/bundle.h"
 #include "ground/assign/trial/scenario.h"
 
-static bool has_failed(const struct policy_fallback *fallback, const json_t *bundle)
+static bool is_listed(const json_t *list, const json_t *bundle)
 {
-    for (size_t i = 0; i < json_array_size(fallback->failed); i++) {
-        if (json_equal(json_array_get(fallback->failed, i), bundle)) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (json_equal(json_array_get(list, i), bundle)) {
             return true;
         }
     }
@@ -21,44 +24,115 @@ static void mark_as_failed(struct policy_fallback *fallback, json_t *bundle)
     json_array_append(fallback->failed, bundle);
 }
 
-/* Takes over the bundle. Returns false if the bundle is NULL or has failed before. */
-static bool try_bundle(struct policy_fallback *fallback, json_t *bundle, enum policy_source source)
-{
-    json_decref(fallback->chosen);
-    fallback->chosen = bundle;
-    fallback->source = source;
-    return bundle && !has_failed(fallback, bundle);
-}
-
-/* In the list of failures, null stands for a file that cannot be read, so that it is reported once.
- */
-static json_t *read_current_file(struct policy_fallback *fallback)
-{
-    const struct open_mission *mission = fallback->mission;
-    struct error err;
-    json_t *bundle =
-        bundle_read(&fallback->fleet->config->scripts, SCRIPT_POLICIES, mission->policy, &err);
-
-    if (!bundle && !has_failed(fallback, json_null())) {
-        mark_as_failed(fallback, json_null());
-        bool is_swarm = strcmp(mission->policy, FLEET_SWARM_POLICY) == 0;
-        journal_mission(fallback->journal, mission->id, "policy_failed", "The policy failed: %s",
-                        is_swarm ? "a swarm needs share-heights." : err.message);
-    }
-    return bundle;
-}
-
 static const char *default_policy(const struct open_mission *mission)
 {
     return open_mission_is_standing(mission) ? PLAN_STANDING_POLICY : PLAN_DEFAULT_POLICY;
 }
 
-static json_t *read_shipped_default(const struct policy_fallback *fallback)
-{
-    const struct script_folders shipped = { .shipped = fallback->fleet->config->scripts.shipped };
-    struct error err;
+struct read_task {
+    struct store_work work;
+    struct policy_fallback *fallback;
+    struct script_folders folders;
+    int64_t mission_id;
+    char *policy;
+    const char *default_policy;
+    json_t *failed;
 
-    return bundle_read(&shipped, SCRIPT_POLICIES, default_policy(fallback->mission), &err);
+    bool is_file_unreadable;
+    struct error why;
+    json_t *bundle;
+    enum policy_source source;
+};
+
+/* Takes over the bundle. Returns false if the bundle is NULL or has failed before. */
+static bool try_bundle(struct read_task *task, json_t *bundle, enum policy_source source)
+{
+    json_decref(task->bundle);
+    task->bundle = bundle;
+    task->source = source;
+    return bundle && !is_listed(task->failed, bundle);
+}
+
+static bool read_scripts(struct store_work *work, struct db *db, struct error *err)
+{
+    struct read_task *task = (struct read_task *)work;
+    const struct script_folders shipped = { .shipped = task->folders.shipped };
+    json_t *current = bundle_read(&task->folders, SCRIPT_POLICIES, task->policy, &task->why);
+
+    task->is_file_unreadable = !current;
+    if (!try_bundle(task, current, POLICY_CURRENT_FILE) &&
+        !try_bundle(task, missions_last_script(db, task->policy, task->bundle),
+                    POLICY_EARLIER_VERSION)) {
+        try_bundle(task, bundle_read(&shipped, SCRIPT_POLICIES, task->default_policy, err),
+                   POLICY_SHIPPED_DEFAULT);
+    }
+    return true;
+}
+
+/* In the list of failures, null stands for a file that cannot be read, so that it is reported once.
+ */
+static void take_scripts(struct store_work *work, const struct error *failure)
+{
+    struct read_task *task = (struct read_task *)work;
+    struct policy_fallback *fallback = task->fallback;
+
+    if (failure || task->mission_id != fallback->mission_id ||
+        task->mission_id != fallback->mission->id) {
+        return;
+    }
+    if (task->is_file_unreadable && !is_listed(fallback->failed, json_null())) {
+        mark_as_failed(fallback, json_null());
+        bool is_swarm = strcmp(task->policy, FLEET_SWARM_POLICY) == 0;
+        journal_mission(fallback->journal, task->mission_id, "policy_failed",
+                        "The policy failed: %s",
+                        is_swarm ? "a swarm needs share-heights." : task->why.message);
+    }
+    json_decref(fallback->chosen);
+    fallback->chosen = json_incref(task->bundle);
+    fallback->source = task->source;
+    fallback->is_ready = true;
+}
+
+static void release_scripts(struct store_work *work)
+{
+    struct read_task *task = (struct read_task *)work;
+
+    free(task->policy);
+    json_decref(task->failed);
+    json_decref(task->bundle);
+}
+
+bool policy_fallback_prepare(struct policy_fallback *fallback)
+{
+    const struct open_mission *mission = fallback->mission;
+
+    if (fallback->mission_id != mission->id) {
+        policy_fallback_release(fallback);
+        fallback->mission_id = mission->id;
+        fallback->is_ready = false;
+    }
+    if (!fallback->is_ready && !fallback->is_reading) {
+        struct read_task *task = memory_new(1, sizeof *task);
+        *task = (struct read_task){
+            .work = { .run = read_scripts,
+                      .finish = take_scripts,
+                      .release = release_scripts,
+                      .is_pending = &fallback->is_reading },
+            .fallback = fallback,
+            .folders = fallback->fleet->config->scripts,
+            .mission_id = mission->id,
+            .policy = text_format("%s", mission->policy),
+            .default_policy = default_policy(mission),
+            .failed = json_deep_copy(fallback->failed),
+        };
+        store_add_task(fallback->store, &task->work);
+    }
+    return fallback->is_ready;
+}
+
+void policy_fallback_discard(struct policy_fallback *fallback)
+{
+    fallback->is_ready = false;
 }
 
 const char *policy_fallback_name(const struct policy_fallback *fallback)
@@ -69,24 +143,58 @@ const char *policy_fallback_name(const struct policy_fallback *fallback)
 
 void policy_fallback_choose(struct policy_fallback *fallback, struct plan_request *request)
 {
-    const struct open_mission *mission = fallback->mission;
-
-    if (fallback->mission_id != mission->id) {
-        policy_fallback_release(fallback);
-        fallback->mission_id = mission->id;
-    }
-    if (!try_bundle(fallback, read_current_file(fallback), POLICY_CURRENT_FILE) &&
-        !try_bundle(fallback,
-                    store_load_last_script(fallback->store, mission->policy, fallback->chosen),
-                    POLICY_EARLIER_VERSION)) {
-        try_bundle(fallback, read_shipped_default(fallback), POLICY_SHIPPED_DEFAULT);
-    }
+    fallback->is_ready = false;
     request->policy = policy_fallback_name(fallback);
     request->bundle = fallback->chosen;
     if (!json_equal(fallback->chosen, fallback->recorded)) {
         json_decref(fallback->conditions);
         fallback->conditions = scenario_describe_conditions(request);
     }
+}
+
+struct script_write {
+    struct store_work work;
+    struct mission_script script;
+    char *policy; /* These three are what the script borrows. */
+    json_t *files;
+    json_t *conditions;
+    char *message; /* For the event, if the script is news. */
+    bool is_news;
+};
+
+static bool store_script(struct store_work *work, struct db *db, struct error *err)
+{
+    struct script_write *write = (struct script_write *)work;
+    const struct mission_script *script = &write->script;
+    const struct mission_event event = { script->mission_id, script->time_ms,
+                                         .code = "policy_changed", .message = write->message };
+    int64_t count;
+
+    if (!missions_add_script(db, script, &count, err)) {
+        return false;
+    }
+    write->is_news = count > 1 || script->is_fallback;
+    work->mission_id = write->is_news ? script->mission_id : 0;
+    return !write->is_news || missions_add_event(db, &event, err);
+}
+
+static void log_script(struct store_work *work, const struct error *failure)
+{
+    const struct script_write *write = (struct script_write *)work;
+
+    if (!failure && write->is_news) {
+        journal_log(write->script.mission_id, write->message);
+    }
+}
+
+static void release_script(struct store_work *work)
+{
+    struct script_write *write = (struct script_write *)work;
+
+    free(write->policy);
+    json_decref(write->files);
+    json_decref(write->conditions);
+    free(write->message);
 }
 
 void policy_fallback_note_success(struct policy_fallback *fallback)
@@ -96,25 +204,30 @@ void policy_fallback_note_success(struct policy_fallback *fallback)
         [POLICY_EARLIER_VERSION] = "in the last version that worked",
         [POLICY_SHIPPED_DEFAULT] = "in the shipped version",
     };
-    const struct mission_script script = {
-        .mission_id = fallback->mission->id,
-        .time_ms = fallback->fleet->now_ms,
-        .policy = policy_fallback_name(fallback),
-        .files = fallback->chosen,
-        .conditions = fallback->conditions,
-        .is_fallback = fallback->source != POLICY_CURRENT_FILE,
-    };
-    int64_t count;
+    const char *policy = policy_fallback_name(fallback);
 
     if (!fallback->chosen || json_equal(fallback->chosen, fallback->recorded) ||
-        !store_is_ready(fallback->store) || !store_add_script(fallback->store, &script, &count)) {
+        !store_is_ready(fallback->store)) {
         return;
     }
-    if (count > 1 || script.is_fallback) {
-        journal_mission(fallback->journal, script.mission_id, "policy_changed",
-                        "Continues with %s.lua, %s.", script.policy,
-                        descriptions[fallback->source]);
-    }
+    struct script_write *write = memory_new(1, sizeof *write);
+    *write = (struct script_write){
+        { .run = store_script, .finish = log_script, .release = release_script },
+        .policy = text_format("%s", policy),
+        .files = json_deep_copy(fallback->chosen),
+        .conditions = json_deep_copy(fallback->conditions),
+        .message =
+            text_format("Continues with %s.lua, %s.", policy, descriptions[fallback->source]),
+    };
+    write->script = (struct mission_script){
+        .mission_id = fallback->mission->id,
+        .time_ms = fallback->fleet->now_ms,
+        .policy = write->policy,
+        .files = write->files,
+        .conditions = write->conditions,
+        .is_fallback = fallback->source != POLICY_CURRENT_FILE,
+    };
+    store_write(fallback->store, &write->work);
     json_decref(fallback->recorded);
     fallback->recorded = json_incref(fallback->chosen);
 }
@@ -124,7 +237,7 @@ bool policy_fallback_note_failure(struct policy_fallback *fallback, const char *
     /* In the list of failures, false stands for a shipped default that cannot be read. */
     json_t *bundle = fallback->chosen ? fallback->chosen : json_false();
 
-    if (has_failed(fallback, bundle)) {
+    if (is_listed(fallback->failed, bundle)) {
         return false;
     }
     mark_as_failed(fallback, bundle);

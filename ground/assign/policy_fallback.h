@@ -15,6 +15,8 @@ struct policy_fallback {
     struct journal *journal;
     const struct open_mission *mission;
 
+    bool is_reading;
+    bool is_ready;             /* A script has just been read, and has not been put in a request. */
     int64_t mission_id;        /* The mission that the rest is about. */
     json_t *chosen;            /* The bundle of the latest request. */
     enum policy_source source; /* Where that bundle came from. */
@@ -23,7 +25,15 @@ struct policy_fallback {
     json_t *failed;            /* A list of the bundles that have failed. */
 };
 
-/* Fills in the request's policy and bundle, which stay valid until the next call. */
+/* Returns true if a script has just been read for the open mission. Otherwise it has the store read
+ * one, so call it again later. */
+bool policy_fallback_prepare(struct policy_fallback *fallback);
+
+/* Call this when the script that was read is not needed. A later request reads the files again. */
+void policy_fallback_discard(struct policy_fallback *fallback);
+
+/* Fills in the request's policy and bundle, once policy_fallback_prepare has returned true. They
+ * stay valid until the store next finishes a job. */
 void policy_fallback_choose(struct policy_fallback *fallback, struct plan_request *request);
 
 /* The name of the policy that was chosen last. */

@@ -203,17 +203,21 @@ bool replanning_make_request(struct replanning *replanning, struct plan_request 
 
     if (!mission->is_started || mission->is_paused || progress_is_swarm(replanning->progress) ||
         replanning->is_answer_owed || !is_due(replanning)) {
+        policy_fallback_discard(replanning->fallback);
         return false;
     }
-    if (store_is_ready(replanning->store)) {
-        progress_give_up_unreachable(replanning->progress);
+    /* The caller forks. A store that is at work could hold a lock that the child then needs. */
+    if (!policy_fallback_prepare(replanning->fallback) || !store_is_idle(replanning->store)) {
+        return false;
     }
+    progress_give_up_unreachable(replanning->progress);
     if (!mission->is_started) {
         return false; /* Its last point has just been given up. */
     }
     *request = fleet_snapshot_take(replanning->snapshot, &replanning->latest);
     if (request->vehicle_count == 0 || request->point_count == 0) {
         plan_request_release(request);
+        policy_fallback_discard(replanning->fallback);
         replanning_wait_for_vehicles(replanning);
         return false;
     }
@@ -260,7 +264,8 @@ static void watch_for_idle_policy(struct replanning *replanning)
 {
     const struct fleet_state *fleet = replanning->fleet;
 
-    if (is_any_vehicle_measuring(fleet) || is_any_vehicle_coming_back(replanning)) {
+    if (is_any_vehicle_measuring(fleet) || is_any_vehicle_coming_back(replanning) ||
+        !store_is_ready(replanning->store)) {
         replanning->idle_since_ms = MISSION_NEVER_MS;
     } else if (replanning->idle_since_ms == MISSION_NEVER_MS) {
         replanning->idle_since_ms = fleet->now_ms;

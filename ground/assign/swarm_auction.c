@@ -113,7 +113,7 @@ void swarm_auction_review(struct swarm_auction *auction)
     const struct open_mission *mission = &progress->mission;
     int64_t now_ms = auction->fleet->now_ms;
 
-    if (auction->mission_id &&
+    if (auction->mission_id && !progress_is_between_loads(progress) &&
         (!progress_is_swarm(progress) || auction->mission_id != mission->id)) {
         swarm_auction_close(auction);
     }

@@ -31,24 +31,18 @@ static void park_if_landed(const struct dispatch *dispatch, struct fleet_vehicle
     }
 }
 
-/* Returns false if the vehicle's task could not be stored. */
-static bool join_mission(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+static void join_mission(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
 {
     int64_t mission_id = dispatch->progress->mission.id;
-    int64_t task_id;
 
     if (vehicle->work.mission_id == mission_id) {
-        return true;
-    }
-    if (!store_ensure_task(dispatch->store, vehicle, mission_id, &task_id)) {
-        return false;
+        return;
     }
     if (vehicle->work.mission_id) {
         journal_vehicle(dispatch->journal, vehicle, "moved_on",
                         "goes on to mission %" PRId64 " without landing.", mission_id);
     }
-    fleet_vehicle_set_mission(vehicle, mission_id, task_id);
-    return true;
+    fleet_vehicle_join_mission(vehicle, mission_id);
 }
 
 static void report_refusal(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle,
@@ -138,9 +132,7 @@ static bool send_to_point(const struct dispatch *dispatch, struct fleet_vehicle 
         hand_over(dispatch, vehicle, blocker, point);
         return false;
     }
-    if (!join_mission(dispatch, vehicle)) {
-        return false;
-    }
+    join_mission(dispatch, vehicle);
     if (vehicle->airspace.clearance.via_pad &&
         !battery_allows_point_via_pad(dispatch->battery, vehicle, point)) {
         safety_recall_for_battery(dispatch->safety, vehicle);
@@ -196,19 +188,21 @@ static void wait_for_work(const struct dispatch *dispatch, struct fleet_vehicle 
 /* A vehicle in the air joins the mission at once. Any other joins when it is sent to a point. */
 static void follow_plan(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
 {
-    bool can_take_part =
-        store_is_ready(dispatch->store) &&
-        (!fleet_vehicle_duty(vehicle)->is_between_points || join_mission(dispatch, vehicle));
-
-    if (can_take_part && !find_work(dispatch, vehicle)) {
+    if (!store_is_ready(dispatch->store)) {
+        return;
+    }
+    if (fleet_vehicle_duty(vehicle)->is_between_points) {
+        join_mission(dispatch, vehicle);
+    }
+    if (!find_work(dispatch, vehicle)) {
         wait_for_work(dispatch, vehicle);
     }
 }
 
 static void join_swarm(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
 {
-    if (store_is_ready(dispatch->store) && fleet_snapshot_includes(dispatch->snapshot, vehicle) &&
-        join_mission(dispatch, vehicle)) {
+    if (store_is_ready(dispatch->store) && fleet_snapshot_includes(dispatch->snapshot, vehicle)) {
+        join_mission(dispatch, vehicle);
         fleet_vehicle_set_duty(vehicle, DUTY_SWARM);
     } else if (vehicle->work.duty == DUTY_IDLE) {
         fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
@@ -218,8 +212,10 @@ static void join_swarm(const struct dispatch *dispatch, struct fleet_vehicle *ve
 /* A vehicle that cannot be heard stays in the swarm for as long as its mission lasts. */
 static bool must_leave_swarm(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle)
 {
-    bool is_mission_open = progress_is_swarm(dispatch->progress) &&
-                           vehicle->work.mission_id == dispatch->progress->mission.id;
+    const struct progress *progress = dispatch->progress;
+    bool is_mission_open =
+        progress_is_between_loads(progress) ||
+        (progress_is_swarm(progress) && vehicle->work.mission_id == progress->mission.id);
 
     return !is_mission_open || (vehicle->contact.is_online && vehicle->status.ready &&
                                 !availability_allows_work(dispatch->availability, vehicle));
@@ -307,7 +303,8 @@ static void give_work(const struct dispatch *dispatch, struct fleet_vehicle *veh
         join_swarm(dispatch, vehicle);
     } else if (is_wanted) {
         follow_plan(dispatch, vehicle);
-    } else if (fleet_vehicle_duty(vehicle)->is_between_points && !dispatch->scheduler->is_stale) {
+    } else if (fleet_vehicle_duty(vehicle)->is_between_points &&
+               !scheduler_is_choosing(dispatch->scheduler, dispatch->fleet->now_ms)) {
         return_or_linger(dispatch, vehicle);
     }
 }

@@ -4,10 +4,13 @@
 
 #include "ground/airspace/airspace.h"
 #include "ground/assign/replanning.h"
+#include "ground/dispatch/reading_write.h"
 
 struct manual_control {
+    const struct fleet_state *fleet;
     struct store *store;
-    struct publisher *publisher;
+    struct receipts *receipts;
+    struct delivery *delivery;
     struct journal *journal;
     const struct airspace *airspace;
     const struct availability *availability;
@@ -17,8 +20,8 @@ struct manual_control {
 /* Notices when a session begins and ends, and reserves the vehicle's airspace in between. */
 void manual_control_check(const struct manual_control *manual, struct fleet_vehicle *vehicle);
 
-/* Stores and publishes a measurement that no order asked for. Returns false if it could not be
- * stored, so that the vehicle must send it again. */
-bool manual_control_take_measurement(const struct manual_control *manual,
+/* Stores and publishes a measurement that no order asked for. The vehicle gets its receipt once
+ * the measurement has been stored. */
+void manual_control_take_measurement(const struct manual_control *manual,
                                      struct fleet_vehicle *vehicle,
                                      const struct mesh_measurement *measurement);

@@ -3,6 +3,34 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "core/base/memory.h"
+#include "sql/missions/queue.h"
+
+/* A summary counts the mission's points, so a long queue's summaries are read a few at a time. */
+enum { SUMMARIES_PER_TASK = 25 };
+
+struct choice_task {
+    struct store_work work;
+    struct mission_switch *switcher;
+
+    /* How things stood when the task began. */
+    int64_t now_ms;
+    struct scheduler scheduler;
+    int64_t current_id;
+    bool is_current_standing;
+    uint64_t available;
+    bool had_unstored_changes;
+    int64_t change_count;
+    int64_t *known_ids; /* Of the live missions, in order. */
+    size_t known_count;
+
+    struct queued_mission *queue;
+    size_t queue_count;
+    json_t *summaries;
+    bool is_unchanged;
+    struct open_mission loaded;
+};
+
 /* A swarm vehicle counts even when it cannot be heard, because it is still at work. */
 static uint64_t available_vehicles(const struct mission_switch *switcher)
 {
@@ -16,99 +44,166 @@ static uint64_t available_vehicles(const struct mission_switch *switcher)
     return vehicles;
 }
 
-static bool expire_missions(const struct mission_switch *switcher, struct error *err)
+static void prepare_choice(struct store_work *work)
 {
-    const struct open_mission *mission = &switcher->progress->mission;
-    int64_t expired_id;
+    struct choice_task *task = (struct choice_task *)work;
+    const struct mission_switch *switcher = task->switcher;
+    const struct live_missions *live = switcher->live_missions;
 
-    while (store_expire_mission(switcher->store, &expired_id, err)) {
-        if (!expired_id) {
-            return true;
-        }
-        journal_mission(switcher->journal, expired_id, "deadline_passed",
-                        "The mission's deadline has passed.");
-        if (expired_id == mission->id) {
-            double linger_s = mission->terms.linger_s;
-            progress_drop_mission(switcher->progress);
-            scheduler_linger(switcher->scheduler, switcher->fleet->now_ms, linger_s);
-        }
+    task->now_ms = switcher->fleet->now_ms;
+    task->scheduler = scheduler_begin_choice(switcher->scheduler);
+    task->current_id = switcher->progress->mission.id;
+    task->is_current_standing = open_mission_is_standing(&switcher->progress->mission);
+    task->available = available_vehicles(switcher);
+    task->had_unstored_changes = switcher->store->unstored_mission_changes > 0;
+    task->change_count = switcher->store->mission_change_count;
+    task->known_ids = memory_new(live->count, sizeof *task->known_ids);
+    for (; task->known_count < live->count; task->known_count++) {
+        task->known_ids[task->known_count] = live->list[task->known_count].id;
     }
-    return false;
 }
 
-static bool choose_mission(const struct mission_switch *switcher, int64_t *mission_id,
-                           struct error *err)
+static int compare_ids(const void *a, const void *b)
 {
-    struct queued_mission *queue;
-    size_t count;
-    bool ok = store_load_queue(switcher->store, &queue, &count, err);
+    int64_t first = *(const int64_t *)a;
+    int64_t second = *(const int64_t *)b;
 
-    if (ok) {
-        *mission_id =
-            scheduler_choose(switcher->scheduler, queue, count, switcher->fleet->now_ms,
-                             switcher->progress->mission.id, available_vehicles(switcher));
-    }
-    free(queue);
-    return ok;
+    return (first > second) - (first < second);
 }
 
-/* An id of 0 leaves no mission open. */
-static bool switch_to(const struct mission_switch *switcher, int64_t mission_id, struct error *err)
+static bool load_summary_if_unknown(struct choice_task *task, struct db *db, int64_t id,
+                                    struct error *err)
 {
-    const struct open_mission *current = &switcher->progress->mission;
-    struct open_mission loaded;
+    return !id || bsearch(&id, task->known_ids, task->known_count, sizeof id, compare_ids) ||
+           json_array_append_new(task->summaries, missions_summary(db, id, err)) == 0;
+}
 
-    if (!store_load_mission(switcher->store, mission_id, &loaded, err)) {
+static bool choose_and_load(struct store_work *work, struct db *db, struct error *err)
+{
+    struct choice_task *task = (struct choice_task *)work;
+
+    if (!queue_load(db, task->now_ms, &task->queue, &task->queue_count, err)) {
         return false;
     }
-    if (mission_id != current->id) {
-        if (current->is_started && mission_id) {
-            journal_mission(switcher->journal, current->id, "preempted",
-                            "Preempted by mission %" PRId64 ", and will continue afterwards.",
-                            mission_id);
-        }
-        replanning_restart(switcher->replanning);
-    } else if (loaded.point_count != current->point_count) {
-        replanning_ask_now(switcher->replanning);
-    }
-    progress_open(switcher->progress, loaded);
-    return true;
-}
-
-bool mission_switch_reschedule(const struct mission_switch *switcher, struct error *err)
-{
-    const struct open_mission *current = &switcher->progress->mission;
-    int64_t chosen_id;
-
-    if (!expire_missions(switcher, err) || !choose_mission(switcher, &chosen_id, err)) {
-        return false;
+    int64_t chosen_id = scheduler_choose(&task->scheduler, task->queue, task->queue_count,
+                                         task->now_ms, task->current_id, task->available);
+    bool ok = load_summary_if_unknown(task, db, chosen_id, err);
+    for (size_t i = 0;
+         ok && i < task->queue_count && json_array_size(task->summaries) < SUMMARIES_PER_TASK;
+         i++) {
+        ok = load_summary_if_unknown(task, db, task->queue[i].id, err);
     }
     /* A standing request is loaded again even if it keeps the fleet: more points may be due. */
-    bool is_unchanged =
-        current->id && current->id == chosen_id && !open_mission_is_standing(current);
-    if (!is_unchanged && !switch_to(switcher, chosen_id, err)) {
-        return false;
-    }
-    scheduler_confirm(switcher->scheduler);
-    return true;
+    task->is_unchanged = chosen_id && chosen_id == task->current_id && !task->is_current_standing;
+    return ok &&
+           (task->is_unchanged || queue_open(db, chosen_id, task->now_ms, &task->loaded, err));
 }
 
-void mission_switch_step(const struct mission_switch *switcher)
+/* Takes over the loaded mission. If its id is 0, no mission is left open. */
+static void switch_to(const struct mission_switch *switcher, struct open_mission *loaded)
 {
-    const struct open_mission *mission = &switcher->progress->mission;
-    struct error err;
+    const struct open_mission *current = &switcher->progress->mission;
 
-    if (scheduler_poll(switcher->scheduler, switcher->fleet->now_ms) &&
-        !mission_switch_reschedule(switcher, &err)) {
-        store_note_failure(switcher->store, &err);
+    if (loaded->id != current->id) {
+        if (current->is_started && loaded->id) {
+            journal_mission(switcher->journal, current->id, "preempted",
+                            "Preempted by mission %" PRId64 ", and will continue afterwards.",
+                            loaded->id);
+        }
+        replanning_restart(switcher->replanning);
+    } else if (loaded->point_count != current->point_count) {
+        replanning_ask_now(switcher->replanning);
+    }
+    progress_open(switcher->progress, *loaded);
+    *loaded = (struct open_mission){ 0 };
+}
+
+static void drop_if_overdue(const struct mission_switch *switcher)
+{
+    const struct mission_terms terms = switcher->progress->mission.terms;
+
+    if (terms.deadline_ms && terms.deadline_ms <= switcher->fleet->now_ms) {
+        progress_drop_mission(switcher->progress);
+        scheduler_linger(switcher->scheduler, switcher->fleet->now_ms, terms.linger_s);
+    }
+}
+
+/* Whether memory was ahead of what the task read, as after a pause or an abort. To act on such a
+ * reading would undo the change. */
+static bool is_out_of_date(const struct choice_task *task)
+{
+    const struct mission_switch *switcher = task->switcher;
+
+    return task->had_unstored_changes ||
+           task->change_count != switcher->store->mission_change_count ||
+           task->current_id != switcher->progress->mission.id;
+}
+
+static void act_on_choice(struct store_work *work, const struct error *failure)
+{
+    struct choice_task *task = (struct choice_task *)work;
+    struct mission_switch *switcher = task->switcher;
+
+    if (failure) {
+        store_note_failure(switcher->store, failure);
         return;
     }
-    if (!mission->id || mission->is_started || mission->is_paused) {
+    drop_if_overdue(switcher);
+    if (is_out_of_date(task)) {
+        return;
+    }
+    live_missions_keep_queued(switcher->live_missions, task->queue, task->queue_count);
+    for (size_t i = 0; i < json_array_size(task->summaries); i++) {
+        live_missions_take_summary(switcher->live_missions, json_array_get(task->summaries, i));
+    }
+    switcher->lacks_summaries = json_array_size(task->summaries) >= SUMMARIES_PER_TASK;
+    if (task->scheduler.has_overdue) {
+        expiry_start(switcher->expiry);
+    }
+    if (!task->is_unchanged) {
+        switch_to(switcher, &task->loaded);
+    }
+    scheduler_confirm(switcher->scheduler, &task->scheduler);
+}
+
+static void release_choice(struct store_work *work)
+{
+    struct choice_task *task = (struct choice_task *)work;
+
+    free(task->known_ids);
+    free(task->queue);
+    json_decref(task->summaries);
+    open_mission_release(&task->loaded);
+}
+
+void mission_switch_reschedule(struct mission_switch *switcher)
+{
+    struct choice_task *task = memory_new(1, sizeof *task);
+
+    *task = (struct choice_task){ .work = { .prepare = prepare_choice, .run = choose_and_load, .finish = act_on_choice, .release = release_choice, .is_pending = &switcher->is_loading, }, .switcher = switcher, .summaries = json_array(), };
+    store_add_task(switcher->store, &task->work);
+}
+
+void mission_switch_step(struct mission_switch *switcher)
+{
+    const struct open_mission *mission = &switcher->progress->mission;
+    const struct store *store = switcher->store;
+
+    drop_if_overdue(switcher);
+
+    bool is_stale = scheduler_poll(switcher->scheduler, switcher->fleet->now_ms);
+    if ((is_stale || switcher->lacks_summaries) && !switcher->is_loading &&
+        store->unstored_mission_changes == 0 && store_may_retry(store)) {
+        mission_switch_reschedule(switcher);
+    }
+    if (is_stale || !store_is_ready(store) || !mission->id || mission->is_started ||
+        mission->is_paused) {
         return;
     }
     if (!(available_vehicles(switcher) & mission->terms.vehicles)) {
         replanning_wait_for_vehicles(switcher->replanning);
-    } else if (progress_start(switcher->progress)) {
+    } else {
+        progress_start(switcher->progress);
         replanning_restart(switcher->replanning);
     }
 }

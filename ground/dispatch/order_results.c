@@ -2,40 +2,74 @@
 
 #include <inttypes.h>
 
+#include "core/base/memory.h"
 #include "ground/dispatch/service.h"
+#include "sql/missions/vehicles.h"
 
 /* After a measurement, the latest status still says "measuring" for up to this long. */
 enum { NEXT_STATUS_MS = 2000 };
 
 enum { REST_AFTER_FAILURE_MS = 30000 };
 
-bool order_results_take_measurement(const struct order_results *results,
-                                    struct fleet_vehicle *vehicle,
-                                    const struct mesh_measurement *measurement)
-{
-    struct mission_reading reading = { *measurement, .sensor_id = vehicle->sensor_id };
-    bool is_new;
+struct measurement_write {
+    struct reading_write base;
+    const struct order_results *results;
+};
 
-    if (!store_add_reading(results->store, &reading, &is_new)) {
-        return false;
+/* Nothing is stored if the vehicle has no task in the mission, because it never flew the mission.
+ */
+static bool store_measurement(struct store_work *work, struct db *db, struct error *err)
+{
+    struct reading_write *write = (struct reading_write *)work;
+    struct mission_reading *reading = &write->reading;
+    const struct mesh_measurement *measurement = &reading->measurement;
+    bool is_added = false;
+
+    return vehicles_find_task(db, measurement->vehicle_id, reading->sensor_id,
+                              measurement->mission_id, &reading->task_id, err) &&
+           (!reading->task_id || missions_add_measurement(db, measurement, &is_added, err)) &&
+           (!is_added || reading_write_add_event(write, false, db, err));
+}
+
+static void act_on_measurement(struct store_work *work, const struct error *failure)
+{
+    const struct order_results *results = ((struct measurement_write *)work)->results;
+    const struct reading_write *write = (struct reading_write *)work;
+    const struct mesh_measurement *measurement = &write->reading.measurement;
+    struct fleet_vehicle *vehicle = write->vehicle;
+
+    if (failure) {
+        return;
     }
-    if (!reading.task_id) {
+    reading_write_acknowledge(write, false, results->receipts, results->delivery);
+    if (!write->reading.task_id) {
         journal_vehicle(results->journal, vehicle, "stray_report",
                         "sent a measurement for mission %" PRId64 ", which it never flew.",
                         measurement->mission_id);
     }
-    if (is_new) {
+    if (write->is_new) {
         vehicle->failures.streak = 0;
         swarm_auction_note_result(results->auction);
         battery_count_measurement(vehicle);
-        publisher_send_reading(results->publisher, &reading);
-        journal_measurement(results->journal, measurement, false);
         progress_note_measured(results->progress, measurement->mission_id, measurement->point_id);
         if (vehicle->work.duty == DUTY_IDLE) {
             fleet_vehicle_let_finish(vehicle, results->fleet->now_ms + NEXT_STATUS_MS);
         }
     }
-    return true;
+}
+
+void order_results_take_measurement(const struct order_results *results,
+                                    struct fleet_vehicle *vehicle,
+                                    const struct mesh_measurement *measurement)
+{
+    const struct store_work work = { .run = store_measurement, .finish = act_on_measurement };
+    struct measurement_write *write = memory_new(1, sizeof *write);
+
+    *write = (struct measurement_write){
+        .base = reading_write_of(work, vehicle, measurement, results->fleet->now_ms),
+        .results = results,
+    };
+    store_write(results->store, &write->base.work);
 }
 
 /* A vehicle that keeps failing says nothing about a point, as long as another vehicle works. */

@@ -3,19 +3,21 @@
 #pragma once
 
 #include "ground/assign/swarm_auction.h"
+#include "ground/dispatch/reading_write.h"
 
 struct order_results {
     const struct fleet_state *fleet;
     struct store *store;
-    struct publisher *publisher;
+    struct receipts *receipts;
+    struct delivery *delivery;
     struct journal *journal;
     struct progress *progress;
     struct replanning *replanning;
     struct swarm_auction *auction;
 };
 
-/* Returns false if the measurement could not be stored, so that the vehicle must send it again. */
-bool order_results_take_measurement(const struct order_results *results,
+/* The measurement takes effect, and gets its receipt, once it has been stored. */
+void order_results_take_measurement(const struct order_results *results,
                                     struct fleet_vehicle *vehicle,
                                     const struct mesh_measurement *measurement);
 

@@ -45,7 +45,8 @@ static bool can_be_recalled(const struct fleet_vehicle *vehicle)
     enum duty duty = vehicle->work.duty;
 
     if (duty == DUTY_LANDING_IN_PLACE) {
-        return vehicle->is_unsaved && !fleet_vehicle_has_acknowledged_order(vehicle);
+        return !fleet_vehicle_is_order_stored(vehicle) &&
+               !fleet_vehicle_has_acknowledged_order(vehicle);
     }
     return duty != DUTY_PARKED && duty != DUTY_RECALLED;
 }

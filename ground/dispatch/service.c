@@ -5,7 +5,7 @@
 static void set_state(struct fleet_vehicle *vehicle, enum service_state state)
 {
     vehicle->service.state = state;
-    fleet_vehicle_mark_unsaved(vehicle);
+    fleet_vehicle_save_now(vehicle);
 }
 
 void service_withdraw(struct fleet_vehicle *vehicle)
@@ -22,6 +22,7 @@ void service_hold(struct fleet_vehicle *vehicle)
 
 void service_release(struct fleet_vehicle *vehicle)
 {
+    vehicle->service.has_had_release = true;
     set_state(vehicle, SERVICE_RELEASED);
 }
 
@@ -37,9 +38,27 @@ static void note_handling(struct journal *journal, struct fleet_vehicle *vehicle
     }
 }
 
+/* A vehicle repeats what the beacons told it. Until an operator releases the vehicle, that can only
+ * be news from an earlier run of the ground, whose disk has lost it. */
+static void restore_lost_hold(struct journal *journal, struct fleet_vehicle *vehicle,
+                              const struct mesh_status *status)
+{
+    if (!status->is_held || vehicle->service.state == SERVICE_HELD ||
+        vehicle->service.has_had_release) {
+        return;
+    }
+    journal_vehicle(journal, vehicle, "held",
+                    "was stopped by an operator before the ground restarted, and stays held.");
+    service_hold(vehicle);
+    if (fleet_vehicle_duty(vehicle)->stays_airborne || vehicle->work.duty == DUTY_RETURNING) {
+        fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
+    }
+}
+
 void service_hear(struct journal *journal, struct fleet_vehicle *vehicle,
                   const struct mesh_status *status)
 {
+    restore_lost_hold(journal, vehicle, status);
     /* Until it has heard its autopilot, a vehicle cannot say whether it restarted in the air. */
     if (!status->ready && !status->landed) {
         return;
@@ -64,6 +83,6 @@ void service_auto_release(const struct ground_config *config, struct fleet_vehic
 {
     if (config->releases_by_itself && vehicle->service.state == SERVICE_UNRELEASED &&
         vehicle->work.duty == DUTY_PARKED && vehicle->contact.is_online && vehicle->status.landed) {
-        service_release(vehicle);
+        set_state(vehicle, SERVICE_RELEASED);
     }
 }

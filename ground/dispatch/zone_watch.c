@@ -1,5 +1,7 @@
 #include "ground/dispatch/zone_watch.h"
 
+#include "core/base/memory.h"
+
 enum { RELOAD_PERIOD_MS = 500, REPORT_AFTER_MS = 10000, RECALL_AFTER_MS = 30000 };
 
 static bool is_flying_a_leg(const struct fleet_vehicle *vehicle)
@@ -14,14 +16,28 @@ static void stop_for_new_zones(const struct zone_watch *watch, struct fleet_vehi
     fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
 }
 
-bool zone_watch_reload(struct zone_watch *watch, struct error *err)
-{
-    bool has_changed;
+struct reload_task {
+    struct store_work work;
+    struct zone_watch *watch;
+    const struct ground_config *config;
+    struct site_zones_update update;
+};
 
-    if (!site_zones_reload(watch->zones, &has_changed, err)) {
-        return false;
-    }
-    if (has_changed) {
+static bool read_zones(struct store_work *work, struct db *db, struct error *err)
+{
+    struct reload_task *task = (struct reload_task *)work;
+
+    return site_zones_read(&task->update, task->config, db, err);
+}
+
+static void apply_zones(struct store_work *work, const struct error *failure)
+{
+    struct reload_task *task = (struct reload_task *)work;
+    struct zone_watch *watch = task->watch;
+
+    if (failure) {
+        store_note_failure(watch->store, failure);
+    } else if (site_zones_apply(watch->zones, &task->update)) {
         FOR_EACH_VEHICLE (vehicle, watch->fleet) {
             airspace_widen(watch->airspace, vehicle);
             if (is_flying_a_leg(vehicle)) {
@@ -30,18 +46,38 @@ bool zone_watch_reload(struct zone_watch *watch, struct error *err)
         }
         replanning_restart(watch->replanning);
     }
-    return true;
+}
+
+static void release_zones(struct store_work *work)
+{
+    zone_routers_release(&((struct reload_task *)work)->update.routers);
+}
+
+void zone_watch_reload(struct zone_watch *watch)
+{
+    if (watch->is_reloading) {
+        watch->reload_ms = 0; /* That reading may be from before the caller's change. */
+        return;
+    }
+    struct reload_task *task = memory_new(1, sizeof *task);
+    *task = (struct reload_task){
+        .work = { .run = read_zones,
+                  .finish = apply_zones,
+                  .release = release_zones,
+                  .is_pending = &watch->is_reloading },
+        .watch = watch,
+        .config = watch->fleet->config,
+        .update = site_zones_begin_update(watch->zones),
+    };
+    watch->reload_ms = watch->fleet->now_ms + RELOAD_PERIOD_MS;
+    store_add_task(watch->store, &task->work);
 }
 
 void zone_watch_reload_when_due(struct zone_watch *watch)
 {
-    struct error err;
-
-    if (watch->fleet->now_ms >= watch->reload_ms) {
-        watch->reload_ms = watch->fleet->now_ms + RELOAD_PERIOD_MS;
-        if (!zone_watch_reload(watch, &err)) {
-            store_note_failure(watch->store, &err);
-        }
+    if (watch->fleet->now_ms >= watch->reload_ms && !watch->is_reloading &&
+        store_may_retry(watch->store)) {
+        zone_watch_reload(watch);
     }
 }
 

@@ -13,11 +13,12 @@ struct zone_watch {
     const struct airspace *airspace;
     struct replanning *replanning;
 
+    bool is_reloading;
     int64_t reload_ms;
 };
 
-/* Reloads the site's pads and zones, and applies any change. */
-bool zone_watch_reload(struct zone_watch *watch, struct error *err);
+/* Has the store read the site's pads and zones, and then applies any change. */
+void zone_watch_reload(struct zone_watch *watch);
 void zone_watch_reload_when_due(struct zone_watch *watch);
 
 void zone_watch_check(const struct zone_watch *watch, struct fleet_vehicle *vehicle);

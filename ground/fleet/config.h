@@ -1,6 +1,7 @@
 /* The ground's settings. They do not change while the ground is open. */
 #pragma once
 
+#include "core/base/job.h"
 #include "core/config/fleet_defaults.h"
 #include "core/mesh/node.h"
 #include "core/script/files.h"
@@ -12,9 +13,23 @@ struct ground_publisher {
     void *context;
 };
 
+/* The bytes of the command log: a file in the program, and memory in a test. Bytes that have never
+ * been written read as zeros. A write returns once its bytes would survive a power cut. */
+struct ground_log_file {
+    bool (*read)(void *context, void *bytes, size_t length, struct error *err);
+    bool (*write)(void *context, size_t offset, const void *bytes, size_t length,
+                  struct error *err);
+    void *context;
+};
+
 /* The database and the strings must outlive the ground. */
 struct ground_config {
-    struct db *db;           /* fleet.db */
+    struct db *db;                  /* fleet.db */
+    const char *history_path;       /* telemetry.db. NULL, or no such file, if it is elsewhere. */
+    struct job_runner store_runner; /* For all work on the databases and the script files. */
+    struct ground_log_file command_log;
+    struct job_runner command_log_runner;
+    double clock_rate;       /* Milliseconds of the ground's time in one real millisecond. */
     struct mesh_config mesh; /* Each slot but the last belongs to a vehicle. */
     struct ground_publisher publisher;
     const char *topic_prefix;
@@ -26,3 +41,9 @@ struct ground_config {
     struct flight_limits limits;
     bool releases_by_itself; /* For simulated vehicles, which have no crew to release them. */
 };
+
+/* How far the ground's time advances in a real duration, such as a person's or a disk's wait. */
+static inline int64_t ground_config_real_ms(const struct ground_config *config, int64_t real_ms)
+{
+    return (int64_t)(config->clock_rate * (double)real_ms);
+}

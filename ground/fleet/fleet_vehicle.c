@@ -43,9 +43,13 @@ void fleet_vehicle_restore(struct fleet_vehicle *vehicle, const struct vehicle_r
         .pad_height_m = record->pad_height_m,
         .work = { .duty = duty,
                   .order_id = record->order_id,
+                  .stored_order_id = record->order_id,
                   .point_id = record->point_id,
                   .mission_id = record->mission_id,
-                  .task_id = record->task_id },
+                  .task_id = record->task_id,
+                  .task_mission_id = record->mission_id,
+                  .task_since_ms = record->lacks_stint ? now_ms : 0 },
+        .is_unsaved = record->lacks_stint,
         .site_pad = GEO_NOWHERE,
         .contact = { .heard_ms = now_ms, .located_ms = now_ms, .obedient_ms = now_ms },
         .airspace.clearance = record->clearance,
@@ -55,10 +59,11 @@ void fleet_vehicle_restore(struct fleet_vehicle *vehicle, const struct vehicle_r
         .dispatch.has_flown = duty != DUTY_PARKED,
         .zones.synced_ms = now_ms,
         .backfill.complete_until_ms = record->history_ms,
+        .track.checked_until_ms = record->history_ms,
     };
 }
 
-struct vehicle_record fleet_vehicle_record(const struct fleet_vehicle *vehicle)
+struct vehicle_record fleet_vehicle_begin_save(struct fleet_vehicle *vehicle)
 {
     struct vehicle_record record = {
         .id = vehicle->id,
@@ -66,9 +71,10 @@ struct vehicle_record fleet_vehicle_record(const struct fleet_vehicle *vehicle)
         .pad = vehicle->pad,
         .pad_height_m = vehicle->pad_height_m,
         .mission_id = vehicle->work.mission_id,
-        .task_id = vehicle->work.task_id,
+        .task_id = fleet_vehicle_task_id(vehicle),
+        .stint_task_id = vehicle->work.task_id,
         .task_since_ms = vehicle->work.task_since_ms,
-        .history_ms = vehicle->backfill.complete_until_ms,
+        .history_ms = vehicle->track.checked_until_ms,
         .order_id = vehicle->work.order_id,
         .point_id = vehicle->work.point_id,
         .boot_id = vehicle->service.boot_id,
@@ -78,6 +84,8 @@ struct vehicle_record fleet_vehicle_record(const struct fleet_vehicle *vehicle)
 
     text_copy(record.duty, sizeof record.duty, fleet_vehicle_duty(vehicle)->stored_name);
     text_copy(record.service, sizeof record.service, fleet_vehicle_service_name(vehicle));
+    vehicle->is_unsaved = false;
+    vehicle->needs_save_now = false;
     return record;
 }
 
@@ -86,10 +94,36 @@ void fleet_vehicle_mark_unsaved(struct fleet_vehicle *vehicle)
     vehicle->is_unsaved = true;
 }
 
-void fleet_vehicle_mark_saved(struct fleet_vehicle *vehicle)
+void fleet_vehicle_save_now(struct fleet_vehicle *vehicle)
 {
-    vehicle->is_unsaved = false;
-    vehicle->work.task_since_ms = 0;
+    vehicle->is_unsaved = true;
+    vehicle->needs_save_now = true;
+}
+
+void fleet_vehicle_confirm_save(struct fleet_vehicle *vehicle, const struct vehicle_record *saved)
+{
+    struct fleet_vehicle_work *work = &vehicle->work;
+
+    work->stored_order_id = saved->order_id;
+    if (work->task_since_ms == saved->task_since_ms && work->task_id == saved->stint_task_id) {
+        work->task_since_ms = 0;
+    }
+    /* The record has no task if its mission has been deleted. */
+    if (work->mission_id == saved->mission_id && work->task_mission_id != work->mission_id) {
+        fleet_vehicle_set_mission(vehicle, saved->task_id ? saved->mission_id : 0, saved->task_id);
+    }
+}
+
+bool fleet_vehicle_is_order_stored(const struct fleet_vehicle *vehicle)
+{
+    return vehicle->work.stored_order_id == vehicle->work.order_id;
+}
+
+int64_t fleet_vehicle_task_id(const struct fleet_vehicle *vehicle)
+{
+    const struct fleet_vehicle_work *work = &vehicle->work;
+
+    return work->task_mission_id == work->mission_id ? work->task_id : 0;
 }
 
 const struct duty_row *fleet_vehicle_duty(const struct fleet_vehicle *vehicle)
@@ -173,6 +207,7 @@ void fleet_vehicle_set_duty(struct fleet_vehicle *vehicle, enum duty duty)
     work->finishing_until_ms = 0;
     if (duty_row(duty)->has_order) {
         work->order_id++;
+        vehicle->needs_save_now = true;
     }
     vehicle->is_unsaved = true;
 }
@@ -194,6 +229,12 @@ void fleet_vehicle_let_finish(struct fleet_vehicle *vehicle, int64_t until_ms)
     vehicle->work.finishing_until_ms = until_ms;
 }
 
+void fleet_vehicle_join_mission(struct fleet_vehicle *vehicle, int64_t mission_id)
+{
+    vehicle->work.mission_id = mission_id;
+    fleet_vehicle_save_now(vehicle);
+}
+
 void fleet_vehicle_set_mission(struct fleet_vehicle *vehicle, int64_t mission_id, int64_t task_id)
 {
     struct fleet_vehicle_work *work = &vehicle->work;
@@ -204,7 +245,8 @@ void fleet_vehicle_set_mission(struct fleet_vehicle *vehicle, int64_t mission_id
     }
     work->mission_id = mission_id;
     work->task_id = task_id;
-    vehicle->is_unsaved = true;
+    work->task_mission_id = mission_id;
+    fleet_vehicle_save_now(vehicle);
 }
 
 bool fleet_vehicle_adopt_order_id(struct fleet_vehicle *vehicle)
@@ -213,7 +255,7 @@ bool fleet_vehicle_adopt_order_id(struct fleet_vehicle *vehicle)
         return false;
     }
     vehicle->work.order_id = vehicle->status.order_id;
-    vehicle->is_unsaved = true;
+    fleet_vehicle_save_now(vehicle);
     return true;
 }
 

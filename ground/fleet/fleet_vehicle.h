@@ -7,14 +7,19 @@
 #include "core/mesh/message.h"
 #include "core/mission/vehicle_record.h"
 #include "ground/fleet/duty.h"
+#include "ground/fleet/resend_timer.h"
 
 /* Written by fleet/fleet_vehicle.c. */
 struct fleet_vehicle_work {
     enum duty duty;
     uint32_t order_id;
-    int64_t point_id;   /* The point that it is flying to. 0 unless it is at work. */
-    int64_t mission_id; /* The mission and task ids are 0 outside a mission. */
+    uint32_t stored_order_id; /* The latest order that a restarted ground would know of. */
+    int64_t point_id;         /* The point that it is flying to. 0 unless it is at work. */
+    int64_t mission_id;       /* 0 outside a mission. */
+    /* Its statuses belong to this task of this mission. Both are 0 outside a mission. A task is
+     * made when the record is stored, so these lag behind `mission_id` until then. */
     int64_t task_id;
+    int64_t task_mission_id;
     int64_t task_since_ms;      /* When its statuses began to belong to the task. 0 once stored. */
     int64_t finishing_until_ms; /* Until then it is left to finish a measurement. */
     bool has_unlisted_change;   /* A change was made that the duty table does not allow. */
@@ -66,7 +71,8 @@ enum service_state {
 /* Written by dispatch/service.c. */
 struct fleet_vehicle_service {
     enum service_state state;
-    uint32_t boot_id; /* The latest that was heard. 0 for an original-schema vehicle. */
+    uint32_t boot_id;     /* The latest that was heard. 0 for an original-schema vehicle. */
+    bool has_had_release; /* From an operator, since the ground started. */
 };
 
 /* Written by dispatch/safety.c. */
@@ -94,6 +100,7 @@ struct fleet_vehicle_zones {
 /* Written by dispatch/manual_control.c. */
 struct fleet_vehicle_manual {
     int64_t mission_id; /* The mission that records its latest manual control session. */
+    bool is_adding_session;
 };
 
 /* Written by dispatch/order_results.c. */
@@ -117,6 +124,14 @@ struct fleet_vehicle_backfill {
     size_t gap_count;
     int64_t progress_ms;       /* When the first gap opened, or a reply last came. */
     int64_t complete_until_ms; /* Its history has no gap before this time. */
+    bool is_placing_reply;     /* The streams of a reply's samples are being looked up. */
+};
+
+/* Written by radio/track_check.c. */
+struct fleet_vehicle_track {
+    int64_t checked_until_ms; /* Its statuses up to this time need never be asked for again. */
+    bool has_hole;            /* The history lacks the statuses that follow that time. */
+    struct resend_timer timer;
 };
 
 /* Written by radio/traffic_relay.c. */
@@ -140,14 +155,17 @@ struct fleet_vehicle {
     int64_t sensor_id;    /* 0 until it is enrolled, which happens when it is first heard. */
     struct geo_point pad; /* NAN until it has been seen on the ground. */
     double pad_height_m;
-    bool is_unsaved; /* Its record has changed since it was stored. */
+    bool is_unsaved;     /* Its record has changed since it was last handed to the store. */
+    bool needs_save_now; /* That change should not wait for other changes to share its commit. */
     struct fleet_vehicle_work work;
 
     struct mesh_status status; /* The latest; written by fleet/contact.c. Zeroed at first. */
     struct geo_point
-        site_pad;        /* The site's pad for it, or NAN; written by airspace/site_zones.c. */
-    bool was_available;  /* At the latest decision; written by checks/availability.c. */
-    int64_t reported_ms; /* When a status last went to the fleet topic; by radio/uplink.c. */
+        site_pad;            /* The site's pad for it, or NAN; written by airspace/site_zones.c. */
+    bool was_available;      /* At the latest decision; written by checks/availability.c. */
+    int64_t reported_ms;     /* When a status last went to the fleet topic; by radio/uplink.c. */
+    bool is_storing_reading; /* Written by dispatch/reading_write.c. */
+    bool is_enrolling;       /* Its enrolment is being stored; by radio/uplink.c. */
 
     struct fleet_vehicle_contact contact;
     struct fleet_vehicle_airspace airspace;
@@ -161,17 +179,29 @@ struct fleet_vehicle {
     struct fleet_vehicle_manual manual;
     struct fleet_vehicle_failures failures;
     struct fleet_vehicle_backfill backfill;
+    struct fleet_vehicle_track track;
     struct fleet_vehicle_traffic traffic;
     struct fleet_vehicle_downlink downlink;
 };
 
 void fleet_vehicle_restore(struct fleet_vehicle *vehicle, const struct vehicle_record *record,
                            const struct flight_limits *limits, int64_t now_ms);
-struct vehicle_record fleet_vehicle_record(const struct fleet_vehicle *vehicle);
 
-/* Call this after changing a field that the record holds, to have the record stored. */
+/* Call one of these after changing a field that the record holds. The first has the record stored
+ * within a second, and the second as soon as possible. */
 void fleet_vehicle_mark_unsaved(struct fleet_vehicle *vehicle);
-void fleet_vehicle_mark_saved(struct fleet_vehicle *vehicle);
+void fleet_vehicle_save_now(struct fleet_vehicle *vehicle);
+
+/* The store takes the record with the first, and later gives it back to the second, with its task
+ * filled in. The vehicle may have changed again in between. */
+struct vehicle_record fleet_vehicle_begin_save(struct fleet_vehicle *vehicle);
+void fleet_vehicle_confirm_save(struct fleet_vehicle *vehicle, const struct vehicle_record *saved);
+
+/* Whether a restarted ground would know of the vehicle's order, and of the clearance for it. */
+bool fleet_vehicle_is_order_stored(const struct fleet_vehicle *vehicle);
+
+/* 0 outside a mission, and until the vehicle's task in its mission has been stored. */
+int64_t fleet_vehicle_task_id(const struct fleet_vehicle *vehicle);
 
 const struct duty_row *fleet_vehicle_duty(const struct fleet_vehicle *vehicle);
 const char *fleet_vehicle_service_name(const struct fleet_vehicle *vehicle);
@@ -204,7 +234,10 @@ void fleet_vehicle_set_swarm_point(struct fleet_vehicle *vehicle, int64_t point_
 /* Keeps new work from the vehicle while it measures, until that time or its next duty. */
 void fleet_vehicle_let_finish(struct fleet_vehicle *vehicle, int64_t until_ms);
 
-/* Pass 0 for both ids to take the vehicle out of its mission. */
+/* The vehicle gets its task in the mission when its record is stored. */
+void fleet_vehicle_join_mission(struct fleet_vehicle *vehicle, int64_t mission_id);
+
+/* For a task that is stored already. Pass 0 for both ids to take the vehicle out of its mission. */
 void fleet_vehicle_set_mission(struct fleet_vehicle *vehicle, int64_t mission_id, int64_t task_id);
 
 /* A vehicle ignores order ids below its latest, which is what a restored database would give it.

@@ -61,22 +61,41 @@ void progress_release(struct progress *progress)
     open_mission_release(&progress->mission);
 }
 
-bool progress_start(struct progress *progress)
+struct start_write {
+    struct store_work work;
+    int64_t time_ms;
+};
+
+static bool store_start(struct store_work *work, struct db *db, struct error *err)
+{
+    return missions_start(db, work->mission_id, ((struct start_write *)work)->time_ms, err);
+}
+
+void progress_start(struct progress *progress)
 {
     struct open_mission *mission = &progress->mission;
+    struct start_write *write = memory_new(1, sizeof *write);
 
-    if (!store_start_mission(progress->store, mission->id)) {
-        return false;
-    }
+    *write = (struct start_write){
+        .work = { .run = store_start, .mission_id = mission->id, .is_mission_change = true },
+        .time_ms = progress->fleet->now_ms,
+    };
+    store_write(progress->store, &write->work);
     mission->is_started = true;
+    live_missions_note_start(progress->live_missions, mission->id, progress->fleet->now_ms);
     journal_mission(progress->journal, mission->id, "started", "Started, with the policy %s.",
                     mission->policy);
-    return true;
 }
 
 void progress_set_paused(struct progress *progress, bool is_paused)
 {
     progress->mission.is_paused = is_paused;
+}
+
+bool progress_is_between_loads(const struct progress *progress)
+{
+    return !progress->mission.id &&
+           scheduler_is_choosing(progress->scheduler, progress->fleet->now_ms);
 }
 
 bool progress_is_swarm(const struct progress *progress)
@@ -141,34 +160,42 @@ void progress_drop_mission(struct progress *progress)
     }
 }
 
-/* Returns a list with an entry for each open point, all NULL. */
-static char **new_reasons(const struct progress *progress)
+struct give_up_write {
+    struct store_work work;
+    int64_t point_id;
+    const char *code;
+    char reason[];
+};
+
+static bool store_giving_up(struct store_work *work, struct db *db, struct error *err)
 {
-    return (char **)memory_new(progress->mission.point_count, sizeof(char *));
+    const struct give_up_write *write = (struct give_up_write *)work;
+
+    return missions_give_up_points(db, work->mission_id, write->point_id,
+                                   (struct point_failure){ write->code, write->reason }, err);
 }
 
-/* Gives up each point that has a reason, and frees the reasons. If that cannot be stored, the
- * points stay open. */
-static void give_up(struct progress *progress, const char *code, char **reasons)
+/* `code` must be a literal. Points before this point keep their places in the list. */
+static void give_up(struct progress *progress, struct open_point *point, const char *code,
+                    const char *reason)
 {
-    struct open_mission *mission = &progress->mission;
-    size_t count = mission->point_count;
-    bool has_any = false;
+    int64_t mission_id = progress->mission.id;
+    size_t size = strlen(reason) + 1;
+    struct give_up_write *write = memory_new(1, sizeof *write + size);
 
-    for (size_t i = 0; i < count; i++) {
-        has_any = has_any || reasons[i];
-    }
-    bool is_stored = has_any && store_give_up_points(progress->store, mission, code, reasons);
-    for (size_t i = count; i-- > 0;) {
-        if (is_stored && reasons[i]) {
-            struct open_point *point = &mission->points[i];
-            journal_point(progress->journal, mission->id, point->id, "given_up",
-                          "Point %" PRId64 " is given up: %s", point->id, reasons[i]);
-            close_point(progress, point);
-        }
-        free(reasons[i]);
-    }
-    free((void *)reasons);
+    *write = (struct give_up_write){
+        .work = { .run = store_giving_up,
+                  .mission_id = mission_id,
+                  .is_small = true,
+                  .is_mission_change = true },
+        .point_id = point->id,
+        .code = code,
+    };
+    memcpy(write->reason, reason, size);
+    store_write(progress->store, &write->work);
+    journal_point(progress->journal, mission_id, point->id, "given_up",
+                  "Point %" PRId64 " is given up: %s", point->id, reason);
+    close_point(progress, point);
 }
 
 static double distance_to_pads_m(const struct fleet_state *fleet, const struct open_point *point)
@@ -201,39 +228,30 @@ static char *explain_unreachable(const struct progress *progress, const struct o
 
 void progress_give_up_unreachable(struct progress *progress)
 {
-    char **reasons = new_reasons(progress);
-
-    for (size_t i = 0; i < progress->mission.point_count; i++) {
-        reasons[i] = explain_unreachable(progress, &progress->mission.points[i]);
+    for (size_t i = progress->mission.point_count; i-- > 0;) {
+        struct open_point *point = &progress->mission.points[i];
+        char *reason = explain_unreachable(progress, point);
+        if (reason) {
+            give_up(progress, point, "unreachable", reason);
+        }
+        free(reason);
     }
-    give_up(progress, "unreachable", reasons);
 }
 
 void progress_give_up_all(struct progress *progress, const char *code, const char *reason)
 {
-    char **reasons = new_reasons(progress);
-
-    for (size_t i = 0; i < progress->mission.point_count; i++) {
-        reasons[i] = text_format("%s", reason);
+    for (size_t i = progress->mission.point_count; i-- > 0;) {
+        give_up(progress, &progress->mission.points[i], code, reason);
     }
-    give_up(progress, code, reasons);
 }
 
 void progress_note_failed_attempt(struct progress *progress, int64_t point_id, const char *reason)
 {
-    struct open_mission *mission = &progress->mission;
-    struct open_point *point = open_mission_find_point(mission, point_id);
+    struct open_point *point = open_mission_find_point(&progress->mission, point_id);
 
-    if (!point || ++point->failed_attempts < MAX_ATTEMPTS) {
-        return;
+    if (point && ++point->failed_attempts >= MAX_ATTEMPTS) {
+        char *why = text_format("%d attempts failed. The last failure: %s", MAX_ATTEMPTS, reason);
+        give_up(progress, point, "attempts_failed", why);
+        free(why);
     }
-    /* Other points can be at the limit too, if giving them up could not be stored earlier. */
-    char **reasons = new_reasons(progress);
-    for (size_t i = 0; i < mission->point_count; i++) {
-        if (mission->points[i].failed_attempts >= MAX_ATTEMPTS) {
-            reasons[i] =
-                text_format("%d attempts failed. The last failure: %s", MAX_ATTEMPTS, reason);
-        }
-    }
-    give_up(progress, "attempts_failed", reasons);
 }

@@ -10,6 +10,7 @@
 struct progress {
     const struct fleet_state *fleet;
     struct store *store;
+    struct live_missions *live_missions;
     struct journal *journal;
     const struct separation *separation;
     const struct reachability *reachability;
@@ -23,11 +24,14 @@ struct progress {
 void progress_open(struct progress *progress, struct open_mission loaded);
 void progress_release(struct progress *progress);
 
-/* Starts the open mission. Returns false if that could not be stored. */
-bool progress_start(struct progress *progress);
+void progress_start(struct progress *progress);
 
-/* The caller has stored the change. */
+/* The caller stores the change. */
 void progress_set_paused(struct progress *progress, bool is_paused);
+
+/* Whether no mission is open only because the next choice is still being read. That may be the same
+ * standing request again, with more points. */
+bool progress_is_between_loads(const struct progress *progress);
 
 /* Whether the open mission is being flown by a swarm, and not by a policy. */
 bool progress_is_swarm(const struct progress *progress);
@@ -44,5 +48,5 @@ void progress_note_failed_attempt(struct progress *progress, int64_t point_id, c
 void progress_give_up_unreachable(struct progress *progress);
 void progress_give_up_all(struct progress *progress, const char *code, const char *reason);
 
-/* Closes a mission whose points the database has closed already, as an abort or a deadline does. */
+/* Closes the mission in memory, as for an abort or a deadline. The caller stores the change. */
 void progress_drop_mission(struct progress *progress);

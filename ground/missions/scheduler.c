@@ -8,6 +8,8 @@ enum { WORTH_HOVERING_MS = 90000 };
 /* A standing request keeps the fleet until another standing request is this much more overdue. */
 enum { STANDING_HEAD_START_MS = 60000 };
 
+enum { LONGEST_CHOICE_MS = 20000 };
+
 /* Missions are compared by these keys, from the first to the last. The lower key wins. The manual
  * gives the same order in words. */
 enum sort_key {
@@ -86,7 +88,12 @@ int64_t scheduler_choose(struct scheduler *scheduler, const struct queued_missio
 
     scheduler->next_due_ms = MISSION_NEVER_MS;
     scheduler->next_deadline_ms = MISSION_NEVER_MS;
+    scheduler->has_overdue = false;
     for (size_t i = 0; i < count; i++) {
+        if (missions[i].deadline_ms <= now_ms) {
+            scheduler->has_overdue |= missions[i].first_due_ms != MISSION_NEVER_MS;
+            continue;
+        }
         note_wake_times(scheduler, &missions[i]);
         if (!is_candidate(&missions[i], now_ms, current_id)) {
             continue;
@@ -103,18 +110,37 @@ int64_t scheduler_choose(struct scheduler *scheduler, const struct queued_missio
 void scheduler_invalidate(struct scheduler *scheduler)
 {
     scheduler->is_stale = true;
+    scheduler->has_changed_again = true;
 }
 
 bool scheduler_poll(struct scheduler *scheduler, int64_t now_ms)
 {
     scheduler->is_stale |=
         now_ms >= scheduler->next_due_ms || now_ms >= scheduler->next_deadline_ms;
+    if (scheduler->is_stale && !scheduler->stale_since_ms) {
+        scheduler->stale_since_ms = now_ms;
+    }
     return scheduler->is_stale;
 }
 
-void scheduler_confirm(struct scheduler *scheduler)
+struct scheduler scheduler_begin_choice(struct scheduler *scheduler)
 {
-    scheduler->is_stale = false;
+    scheduler->has_changed_again = false;
+    return *scheduler;
+}
+
+void scheduler_confirm(struct scheduler *scheduler, const struct scheduler *chosen_with)
+{
+    scheduler->is_stale = scheduler->has_changed_again;
+    scheduler->stale_since_ms = 0;
+    scheduler->next_due_ms = chosen_with->next_due_ms;
+    scheduler->next_deadline_ms = chosen_with->next_deadline_ms;
+}
+
+bool scheduler_is_choosing(const struct scheduler *scheduler, int64_t now_ms)
+{
+    return scheduler->is_stale &&
+           (!scheduler->stale_since_ms || now_ms - scheduler->stale_since_ms < LONGEST_CHOICE_MS);
 }
 
 void scheduler_linger(struct scheduler *scheduler, int64_t now_ms, double linger_s)
@@ -130,5 +156,5 @@ void scheduler_stop_lingering(struct scheduler *scheduler)
 bool scheduler_expects_work(const struct scheduler *scheduler, int64_t now_ms)
 {
     return now_ms < scheduler->linger_until_ms ||
-           scheduler->next_due_ms - now_ms < WORTH_HOVERING_MS;
+           (!scheduler->is_stale && scheduler->next_due_ms - now_ms < WORTH_HOVERING_MS);
 }

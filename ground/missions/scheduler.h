@@ -8,9 +8,12 @@
 #include "core/mission/queued_mission.h"
 
 struct scheduler {
-    bool is_stale;       /* Something has changed that may give the fleet to another mission. */
-    int64_t next_due_ms; /* When a point of a standing request next falls due. */
+    bool is_stale; /* Something has changed that may give the fleet to another mission. */
+    int64_t stale_since_ms;
+    bool has_changed_again;   /* Since the queue was last read. */
+    int64_t next_due_ms;      /* When a point of a standing request next falls due. */
     int64_t next_deadline_ms; /* The earliest deadline of a mission that has an open point. */
+    bool has_overdue;         /* Such a deadline has passed. That mission is never chosen. */
     int64_t linger_until_ms;
 };
 
@@ -25,8 +28,14 @@ void scheduler_invalidate(struct scheduler *scheduler);
 /* Whether to choose again. Once true, it stays true until scheduler_confirm is called. */
 bool scheduler_poll(struct scheduler *scheduler, int64_t now_ms);
 
-/* Call this once the chosen mission is open. */
-void scheduler_confirm(struct scheduler *scheduler);
+/* The choice is made away from the loop, with the copy that the first function returns. Give that
+ * copy to the second once the chosen mission is open. The scheduler stays stale if it has been
+ * invalidated in between. */
+struct scheduler scheduler_begin_choice(struct scheduler *scheduler);
+void scheduler_confirm(struct scheduler *scheduler, const struct scheduler *chosen_with);
+
+/* Whether a choice is expected in a moment. A disk that keeps it for long is not waited for. */
+bool scheduler_is_choosing(const struct scheduler *scheduler, int64_t now_ms);
 
 /* Keeps the vehicles airborne for this long, in case another request comes. */
 void scheduler_linger(struct scheduler *scheduler, int64_t now_ms, double linger_s);

@@ -1,130 +1,155 @@
 #include "ground/operator/mission_requests.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/memory.h"
-#include "core/base/text.h"
-#include "ground/operator/request_reader.h"
-#include "sql/missions/missions.h"
-#include "sql/missions/queue.h"
+#include "ground/operator/request_task.h"
 
-enum { MAX_QUEUED = 1000 };
+/* The size of a request is the number of values in its JSON, and one for every 100 bytes of a text.
+ * Each takes about 100 bytes of memory. */
+enum { MAX_WAITING_SIZE = 500000, BYTES_PER_VALUE = 100 };
 
-static bool check_queue_has_room(struct db *db, struct error *err)
+struct waiting_request {
+    json_t *body;
+    size_t size;
+    struct ground_caller caller;
+    struct waiting_request *next;
+};
+
+/* Deals with the first waiting request. */
+struct submit_task {
+    struct store_work work;
+    struct mission_requests *requests;
+    struct request_task *request;
+    bool is_abandoned;
+};
+
+static void answer_first(struct mission_requests *requests, const char *json,
+                         const struct error *refusal)
 {
-    int64_t queued;
+    struct waiting_request *first = requests->first;
 
-    return queue_count(db, &queued, err) &&
-           (queued < MAX_QUEUED || FAIL(err, ERROR_UNAVAILABLE, "queue_full",
-                                        "%d missions are already waiting to be flown", MAX_QUEUED));
+    requests->first = first->next;
+    requests->waiting_size -= first->size;
+    first->caller.answer(first->caller.context, json, refusal);
+    json_decref(first->body);
+    free(first);
 }
 
-/* If the old mission has ended in the meantime, the new mission is still accepted. */
-static bool abort_replaced(const struct mission_requests *requests, int64_t old_id, int64_t new_id,
-                           struct error *err)
+static void prepare_step(struct store_work *work)
 {
-    int64_t now_ms = requests->fleet->now_ms;
+    struct submit_task *task = (struct submit_task *)work;
+    const struct waiting_request *first = task->requests->first;
 
-    if (old_id == new_id) {
-        return FAIL(err, ERROR_NOT_FOUND, "unknown_mission", "there is no mission %" PRId64,
-                    old_id);
+    task->is_abandoned =
+        first->caller.is_waiting && !first->caller.is_waiting(first->caller.context);
+    if (!task->request) {
+        task->request = request_task_new(task->requests->reachability, first->body);
     }
-    if (!missions_abort(requests->db, old_id, now_ms, err)) {
-        return strcmp(err->code, "mission_over") == 0;
-    }
-    char *message = text_format("Replaced by mission %" PRId64 ".", new_id);
-    const struct mission_event event = { old_id, now_ms, .code = "aborted", .message = message };
-    bool ok = missions_add_event(requests->db, &event, err);
-    free(message);
-    return ok;
 }
 
-static bool check_points_are_reachable(const struct mission_requests *requests, int64_t mission_id,
-                                       struct error *err)
+static bool run_step(struct store_work *work, struct db *db, struct error *err)
 {
-    struct open_mission mission;
-    struct error why;
-    bool ok = queue_open(requests->db, mission_id, requests->fleet->now_ms, &mission, err);
+    const struct submit_task *task = (struct submit_task *)work;
 
-    for (size_t i = 0; ok && i < mission.point_count; i++) {
-        const struct open_point *point = &mission.points[i];
-        ok = reachability_check_site(requests->reachability, point, mission.terms.vehicles, &why) ||
-             FAIL(err, why.kind, why.code, "point %" PRId64 " (%.60s) %s", point->id, point->name,
-                  why.message);
+    if (task->is_abandoned) {
+        return FAIL(err, ERROR_UNAVAILABLE, "ground_unavailable", "the caller has hung up");
     }
-    open_mission_release(&mission);
-    return ok;
+    return request_task_step(task->request, db, &work->has_more, err);
 }
 
-/* The reply is read inside the transaction, so a caller that gets an error has queued nothing. */
-static json_t *enqueue(const struct mission_requests *requests,
-                       const struct mission_request *request, struct error *err)
+static void take_outcome(struct mission_requests *requests, const struct request_outcome *outcome)
 {
-    struct db *db = requests->db;
-    struct mission_event event = { .time_ms = requests->fleet->now_ms,
-                                   .code = "requested",
-                                   .message = "Requested." };
-    json_t *mission = NULL;
-
-    if (!db_begin(db, err)) {
-        return NULL;
-    }
-    if (check_queue_has_room(db, err) &&
-        queue_add(db, request, event.time_ms, &event.mission_id, err) &&
-        check_points_are_reachable(requests, event.mission_id, err) &&
-        missions_add_event(db, &event, err) &&
-        (!request->replaces ||
-         abort_replaced(requests, request->replaces, event.mission_id, err))) {
-        mission = missions_report(db, event.mission_id, err);
-    }
-    return json_keep_if(db_end(db, mission != NULL, err), mission);
-}
-
-static json_t *submit_new(const struct mission_requests *requests, json_t *body, const char *hash,
-                          struct error *err)
-{
-    struct mission_request request = { .hash = hash };
-    json_t *mission = NULL;
-
-    request.points = memory_new(PLAN_MAX_POINTS, sizeof *request.points);
-    /* The zones are reloaded first, because the caller may have changed them a moment ago. */
-    if (zone_watch_reload(requests->zone_watch, err) &&
-        request_reader_read(requests->fleet, requests->separation, body, &request, err)) {
-        mission = enqueue(requests, &request, err);
-    }
-    if (mission && request.replaces) {
-        if (request.replaces == requests->progress->mission.id) {
+    if (outcome->replaced_id) {
+        if (outcome->replaced_id == requests->progress->mission.id) {
             progress_drop_mission(requests->progress);
         }
-        publisher_send_mission(requests->publisher, request.replaces);
+        live_missions_remove(requests->live_missions, outcome->replaced_id);
+        store_note_changed_mission(requests->store, outcome->replaced_id);
     }
-    if (mission) {
-        scheduler_invalidate(requests->scheduler);
-    }
-    free(request.points);
-    return mission;
+    live_missions_take_summary(requests->live_missions, outcome->summary);
+    scheduler_invalidate(requests->scheduler);
+    publisher_send_results(requests->publisher, json_integer_at(outcome->summary, "missionId"),
+                           outcome->results);
 }
 
-/* A retry is recognised before the request is checked, because its deadline may have passed. */
-json_t *mission_requests_submit(const struct mission_requests *requests, json_t *body,
-                                struct error *err)
-{
-    json_t *object = json_is_object(body) ? json_incref(body) : json_pack("{s:O?}", "points", body);
-    const char *key = json_string_value(json_object_get(object, "idempotencyKey"));
-    char hash[REQUEST_READER_HASH_BYTES];
-    int64_t retried_id;
-    json_t *mission = NULL;
+static void start_first(struct mission_requests *requests);
 
-    request_reader_hash(object, hash);
-    if (queue_find_retried(requests->db, key, hash, &retried_id, err)) {
-        mission = retried_id ? missions_report(requests->db, retried_id, err)
-                             : submit_new(requests, object, hash, err);
+static void finish_request(struct store_work *work, const struct error *failure)
+{
+    const struct submit_task *task = (struct submit_task *)work;
+    const struct request_outcome *outcome = request_task_outcome(task->request);
+
+    if (!failure) {
+        take_outcome(task->requests, outcome);
     }
-    if (mission) {
-        publisher_send_mission(requests->publisher, json_integer_at(mission, "missionId"));
+    answer_first(task->requests, failure ? NULL : outcome->report, failure);
+    if (task->requests->first) {
+        start_first(task->requests);
     }
-    json_decref(object);
-    return mission;
+}
+
+static void release_request(struct store_work *work)
+{
+    request_task_free(((struct submit_task *)work)->request);
+}
+
+static void start_first(struct mission_requests *requests)
+{
+    struct submit_task *task = memory_new(1, sizeof *task);
+
+    *task = (struct submit_task){ .work = { .prepare = prepare_step, .run = run_step, .finish = finish_request, .release = release_request, }, .requests = requests, };
+    /* The zones are reloaded first, because the caller may have changed them a moment ago. */
+    zone_watch_reload(requests->zone_watch);
+    store_add_task(requests->store, &task->work);
+}
+
+/* jansson's parser limits the depth. */
+static size_t size_of(json_t *value) /* NOLINT(misc-no-recursion) */
+{
+    size_t size = 1 + json_string_length(value) / BYTES_PER_VALUE;
+    const char *key;
+    json_t *member;
+
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        size += size_of(json_array_get(value, i));
+    }
+    json_object_foreach (value, key, member) {
+        size += size_of(member) + strlen(key) / BYTES_PER_VALUE;
+    }
+    return size;
+}
+
+void mission_requests_submit(struct mission_requests *requests, json_t *body,
+                             struct ground_caller caller)
+{
+    struct error err;
+
+    if (requests->waiting_size >= MAX_WAITING_SIZE) {
+        error_set(&err, ERROR_UNAVAILABLE, "database_busy",
+                  "too many requests are waiting to be stored");
+        ground_caller_refuse(&caller, &err);
+        return;
+    }
+    struct waiting_request *request = memory_new(1, sizeof *request);
+    request->body = json_is_object(body) ? json_incref(body) : json_pack("{s:O?}", "points", body);
+    request->size = size_of(request->body);
+    request->caller = caller;
+    requests->waiting_size += request->size;
+    *(requests->first ? &requests->last->next : &requests->first) = request;
+    requests->last = request;
+    if (requests->first == request) {
+        start_first(requests);
+    }
+}
+
+void mission_requests_release(struct mission_requests *requests)
+{
+    struct error err;
+
+    error_set(&err, ERROR_UNAVAILABLE, "ground_unavailable", "bandada-ground is stopping");
+    while (requests->first) {
+        answer_first(requests, NULL, &err);
+    }
 }

@@ -1,19 +1,29 @@
-/* Takes mission requests into the queue. */
+/* Takes mission requests into the queue, one at a time and in the order of their arrival. */
 #pragma once
 
 #include "ground/dispatch/zone_watch.h"
+#include "ground/operator/caller.h"
+#include "ground/record/publisher.h"
+
+struct waiting_request;
 
 struct mission_requests {
-    struct db *db;
-    const struct fleet_state *fleet;
+    struct store *store;
+    struct live_missions *live_missions;
     const struct publisher *publisher;
-    const struct separation *separation;
     const struct reachability *reachability;
     struct scheduler *scheduler;
     struct progress *progress;
     struct zone_watch *zone_watch;
+
+    struct waiting_request *first;
+    struct waiting_request *last;
+    size_t waiting_size;
 };
 
-/* Returns a new reference to the mission's report. After a failure, nothing has been queued. */
-json_t *mission_requests_submit(const struct mission_requests *requests, json_t *body,
-                                struct error *err);
+/* This is ground_request: see ground.h. */
+void mission_requests_submit(struct mission_requests *requests, json_t *body,
+                             struct ground_caller caller);
+
+/* Refuses the requests that are still waiting. Call this just before the store is released. */
+void mission_requests_release(struct mission_requests *requests);

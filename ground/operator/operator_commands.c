@@ -1,79 +1,16 @@
 #include "ground/operator/operator_commands.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/fields.h"
+#include "core/base/log.h"
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "ground/dispatch/service.h"
-#include "sql/missions/missions.h"
 
-static bool is_paused(struct db *db, int64_t mission_id)
-{
-    struct error err;
-    json_t *summary = missions_summary(db, mission_id, &err);
-    bool paused = json_is_true(json_object_get(summary, "paused"));
-
-    json_decref(summary);
-    return paused;
-}
-
-static bool pause_mission(const struct operator_commands *commands, int64_t mission_id,
-                          struct error *err)
-{
-    const struct open_mission *open = &commands->progress->mission;
-    bool has_fleet = mission_id == open->id && open->is_started;
-    bool was_paused = is_paused(commands->db, mission_id);
-
-    if (!missions_pause(commands->db, mission_id, has_fleet, err)) {
-        return false;
-    }
-    if (!was_paused) {
-        journal_mission(commands->journal, mission_id, "paused", "Paused by an operator.");
-    }
-    scheduler_invalidate(commands->scheduler);
-    if (mission_id == open->id) {
-        progress_set_paused(commands->progress, true);
-    }
-    return true;
-}
-
-static bool resume_mission(const struct operator_commands *commands, int64_t mission_id,
-                           struct error *err)
-{
-    const struct open_mission *open = &commands->progress->mission;
-    bool was_paused = is_paused(commands->db, mission_id);
-
-    if (!missions_resume(commands->db, mission_id, err)) {
-        return false;
-    }
-    if (was_paused) {
-        journal_mission(commands->journal, mission_id, "resumed", "Resumed by an operator.");
-    }
-    scheduler_invalidate(commands->scheduler);
-    if (mission_id == open->id && open->is_paused) {
-        progress_set_paused(commands->progress, false);
-        replanning_restart(commands->replanning);
-    }
-    return true;
-}
-
-static bool abort_mission(const struct operator_commands *commands, int64_t mission_id,
-                          struct error *err)
-{
-    const struct open_mission *open = &commands->progress->mission;
-
-    if (!missions_abort(commands->db, mission_id, commands->fleet->now_ms, err)) {
-        return false;
-    }
-    journal_mission(commands->journal, mission_id, "aborted", "Aborted by an operator.");
-    scheduler_invalidate(commands->scheduler);
-    /* If no mission is open, this still ends the vehicles' linger. */
-    if (mission_id == open->id || !open->id) {
-        progress_drop_mission(commands->progress);
-    }
-    return true;
-}
+enum { LONGEST_LOOKUP_MS = 200, MAX_LOOKUPS = 256 };
 
 /* A vehicle in the air gets the duty. A parked vehicle is only taken out of service. */
 static void hold_with_duty(struct fleet_vehicle *vehicle, enum duty duty)
@@ -116,19 +53,20 @@ static void release_vehicle(struct journal *journal, struct fleet_vehicle *vehic
 /* A command for a single vehicle is refused if the vehicle lacks what the command needs. */
 static const struct command {
     const char *name;
-    bool (*for_mission)(const struct operator_commands *commands, int64_t mission_id,
-                        struct error *err);
+    void (*for_mission)(const struct mission_commands *commands,
+                        const struct live_mission *mission);
     void (*for_vehicle)(struct journal *journal, struct fleet_vehicle *vehicle);
     bool needs_contact;
-    bool needs_control; /* Neither a pilot nor a failsafe is flying the vehicle. */
+    bool needs_control;  /* Neither a pilot nor a failsafe is flying the vehicle. */
+    bool starts_flights; /* It is never replayed: when in doubt, a vehicle stays down. */
 } COMMANDS[] = {
-    { "pause", .for_mission = pause_mission },
-    { "resume", .for_mission = resume_mission },
-    { "abort", .for_mission = abort_mission },
+    { "pause", .for_mission = mission_commands_pause },
+    { "resume", .for_mission = mission_commands_resume, .starts_flights = true },
+    { "abort", .for_mission = mission_commands_abort },
     { "hold", .for_vehicle = hold_vehicle, .needs_control = true },
     { "recall", .for_vehicle = recall_vehicle },
     { "land", .for_vehicle = land_vehicle, .needs_control = true },
-    { "release", .for_vehicle = release_vehicle, .needs_contact = true },
+    { "release", .for_vehicle = release_vehicle, .needs_contact = true, .starts_flights = true },
 };
 
 static json_t *command_vehicle(const struct operator_commands *commands,
@@ -156,15 +94,15 @@ static json_t *command_vehicle(const struct operator_commands *commands,
     return vehicle_report_describe(commands->report, vehicle);
 }
 
-static json_t *command_fleet(const struct operator_commands *commands,
-                             const struct command *command)
+/* An id of 0 stands for every vehicle. */
+static void command_vehicles(const struct operator_commands *commands,
+                             const struct command *command, int64_t id)
 {
     FOR_EACH_VEHICLE (vehicle, commands->fleet) {
-        if (fleet_vehicle_is_enrolled(vehicle)) {
+        if (fleet_vehicle_is_enrolled(vehicle) && (!id || id == vehicle->id)) {
             command->for_vehicle(commands->journal, vehicle);
         }
     }
-    return vehicle_report_describe_fleet(commands->report);
 }
 
 static const struct command *find_command(const char *name, bool is_for_mission, struct error *err)
@@ -189,33 +127,295 @@ static bool check_one_target(int64_t mission_id, int64_t drone_id, bool is_for_a
                 "a command needs exactly one of missionId, droneId and \"all\":true");
 }
 
-json_t *operator_commands_run(const struct operator_commands *commands, json_t *body,
-                              struct error *err)
+/* A command that has been read, and whose caller waits for an answer. */
+struct call {
+    const struct command *command;
+    int64_t mission_id;
+    int64_t drone_id;
+    const struct audit_entry *audit;
+    struct ground_caller caller;
+    int64_t since_ms;
+};
+
+/* Takes over the answer, which is NULL if the command was refused. */
+static void conclude(const struct operator_commands *commands, const struct call *call,
+                     json_t *answer, const struct error *refusal)
+{
+    if (!answer) {
+        ground_caller_refuse(&call->caller, refusal);
+        return;
+    }
+    int64_t number = command_log_add(commands->log, call->command->name, call->mission_id,
+                                     call->drone_id, call->audit);
+    command_answers_hold(commands->answers, call->caller, answer, number, call->mission_id,
+                         call->since_ms);
+}
+
+static void refuse_ended_mission(int64_t mission_id, const char *state, struct error *err)
+{
+    error_set(err, ERROR_CONFLICT, "mission_over",
+              "mission %" PRId64 " is %s, not queued or running", mission_id, state);
+}
+
+static json_t *command_mission(const struct operator_commands *commands,
+                               const struct command *command, const struct live_mission *mission,
+                               struct error *err)
+{
+    if (mission->aborted_ms) {
+        refuse_ended_mission(mission->id, "aborted", err);
+        return NULL;
+    }
+    /* A stop is never refused. Without resumes, only so many stops can wait to be stored. */
+    if (command->starts_flights && store_is_full(commands->store)) {
+        error_set(err, ERROR_UNAVAILABLE, "database_busy",
+                  "too many changes are waiting to be stored");
+        return NULL;
+    }
+    command->for_mission(commands->missions, mission);
+    return live_missions_describe(mission);
+}
+
+/* A mission that is not among the live missions has no vehicles. It has ended or never was, unless
+ * the ground has only just started. The database says which. */
+struct mission_lookup {
+    struct store_work work;
+    struct operator_commands *commands;
+    struct call call;
+    struct audit_entry audit;
+    char *audit_texts[4];
+    bool is_answered;
+    json_t *summary;
+    struct mission_lookup *next;
+};
+
+static void remove_lookup(struct mission_lookup *lookup)
+{
+    struct mission_lookup **link = &lookup->commands->lookups;
+
+    while (*link != lookup) {
+        link = &(*link)->next;
+    }
+    *link = lookup->next;
+    lookup->is_answered = true;
+}
+
+static bool look_up_mission(struct store_work *work, struct db *db, struct error *err)
+{
+    struct mission_lookup *lookup = (struct mission_lookup *)work;
+
+    lookup->summary = missions_summary(db, lookup->call.mission_id, err);
+    return lookup->summary;
+}
+
+static void act_on_lookup(struct store_work *work, const struct error *failure)
+{
+    struct mission_lookup *lookup = (struct mission_lookup *)work;
+    struct operator_commands *commands = lookup->commands;
+    const struct call *call = &lookup->call;
+    struct error err;
+
+    commands->lookup_count--;
+    if (lookup->is_answered) {
+        return;
+    }
+    remove_lookup(lookup);
+    if (failure) {
+        ground_caller_refuse(&call->caller, failure);
+        return;
+    }
+    live_missions_take_summary(commands->live_missions, lookup->summary);
+    refuse_ended_mission(call->mission_id, json_text_at(lookup->summary, "state"), &err);
+
+    const struct live_mission *mission =
+        live_missions_find(commands->live_missions, call->mission_id);
+    conclude(commands, call,
+             mission ? command_mission(commands, call->command, mission, &err) : NULL, &err);
+}
+
+static void release_lookup(struct store_work *work)
+{
+    struct mission_lookup *lookup = (struct mission_lookup *)work;
+
+    json_decref(lookup->summary);
+    for (size_t i = 0; i < COUNT_OF(lookup->audit_texts); i++) {
+        free(lookup->audit_texts[i]);
+    }
+}
+
+static void refuse_for_slow_lookup(const struct call *call)
+{
+    struct error err;
+
+    error_set(&err, ERROR_UNAVAILABLE, "database_busy",
+              "no vehicle is flying mission %" PRId64 ", and fleet.db is too busy to say more",
+              call->mission_id);
+    ground_caller_refuse(&call->caller, &err);
+}
+
+static char *copy_text(const char *text)
+{
+    return text ? text_format("%s", text) : NULL;
+}
+
+static void start_lookup(struct operator_commands *commands, const struct call *call)
+{
+    if (commands->lookup_count == MAX_LOOKUPS) {
+        refuse_for_slow_lookup(call);
+        return;
+    }
+    struct mission_lookup *lookup = memory_new(1, sizeof *lookup);
+    *lookup = (struct mission_lookup){
+        .work = { .run = look_up_mission, .finish = act_on_lookup, .release = release_lookup },
+        .commands = commands,
+        .call = *call,
+        .next = commands->lookups,
+    };
+    if (call->audit) {
+        char **texts = lookup->audit_texts;
+        lookup->audit = *call->audit;
+        lookup->audit.actor = texts[0] = copy_text(call->audit->actor);
+        lookup->audit.address = texts[1] = copy_text(call->audit->address);
+        lookup->audit.action = texts[2] = copy_text(call->audit->action);
+        lookup->audit.detail = texts[3] = copy_text(call->audit->detail);
+        lookup->call.audit = &lookup->audit;
+    }
+    commands->lookups = lookup;
+    commands->lookup_count++;
+    store_add_task(commands->store, &lookup->work);
+}
+
+static bool read_call(json_t *body, struct call *call, struct error *err)
 {
     const char *name = NULL;
-    int64_t mission_id = 0;
-    int64_t drone_id = 0;
     bool is_for_all = false;
     const struct field fields[] = {
         { "command", .text = &name, .limit = FIELD_NAME_BYTES },
-        { "missionId", .id = &mission_id },
-        { "droneId", .id = &drone_id },
+        { "missionId", .id = &call->mission_id },
+        { "droneId", .id = &call->drone_id },
         { "all", .flag = &is_for_all },
     };
 
     if (!fields_read(body, "command", fields, COUNT_OF(fields), err) ||
-        !check_one_target(mission_id, drone_id, is_for_all, err)) {
-        return NULL;
+        !check_one_target(call->mission_id, call->drone_id, is_for_all, err)) {
+        return false;
     }
-    const struct command *command = find_command(name, mission_id, err);
-    if (!command) {
-        return NULL;
+    call->command = find_command(name, call->mission_id, err);
+    return call->command;
+}
+
+void operator_commands_run(struct operator_commands *commands, json_t *body,
+                           const struct audit_entry *audit, struct ground_caller caller)
+{
+    struct call call = { .audit = audit, .caller = caller, .since_ms = commands->fleet->now_ms };
+    struct error err;
+
+    if (!read_call(body, &call, &err)) {
+        ground_caller_refuse(&caller, &err);
+        return;
     }
-    if (command->for_vehicle) {
-        return is_for_all ? command_fleet(commands, command)
-                          : command_vehicle(commands, command, drone_id, err);
+    const struct live_mission *mission =
+        live_missions_find(commands->live_missions, call.mission_id);
+    if (mission) {
+        conclude(commands, &call, command_mission(commands, call.command, mission, &err), &err);
+    } else if (call.mission_id) {
+        start_lookup(commands, &call);
+    } else if (call.drone_id) {
+        conclude(commands, &call, command_vehicle(commands, call.command, call.drone_id, &err),
+                 &err);
+    } else {
+        command_vehicles(commands, call.command, 0);
+        conclude(commands, &call, vehicle_report_describe_fleet(commands->report), NULL);
     }
-    return command->for_mission(commands, mission_id, err)
-               ? missions_summary(commands->db, mission_id, err)
-               : NULL;
+}
+
+static void replay_for_mission(const struct operator_commands *commands,
+                               const struct command *command, int64_t mission_id)
+{
+    struct error err;
+    json_t *summary = missions_summary(commands->fleet->config->db, mission_id, &err);
+
+    live_missions_take_summary(commands->live_missions, summary);
+    json_decref(summary);
+
+    const struct live_mission *mission = live_missions_find(commands->live_missions, mission_id);
+    if (mission) {
+        json_decref(command_mission(commands, command, mission, &err));
+    }
+}
+
+static void replay(const struct operator_commands *commands, const struct logged_command *logged)
+{
+    struct error err;
+    const struct command *command = find_command(logged->name, logged->mission_id, &err);
+
+    if (!command || command->starts_flights) {
+        return;
+    }
+    if (logged->mission_id) {
+        replay_for_mission(commands, command, logged->mission_id);
+    } else {
+        command_vehicles(commands, command, logged->drone_id);
+    }
+}
+
+bool operator_commands_replay(struct operator_commands *commands, struct error *err)
+{
+    struct command_log *log = commands->log;
+    bool has_lost_commands;
+
+    if (!command_log_open(log, &has_lost_commands, err)) {
+        return false;
+    }
+    for (int64_t number = log->mark.stored_through + 1; number <= log->last_number; number++) {
+        const struct logged_command *logged = command_log_find(log, number);
+        if (logged) {
+            replay(commands, logged);
+            command_log_store(log, logged);
+        }
+    }
+    if (has_lost_commands) {
+        log_error(
+            "some commands may be missing from the command log, so every vehicle is recalled");
+        command_vehicles(commands, find_command("recall", false, err), 0);
+        command_log_add(log, "recall", 0, 0, NULL);
+    }
+    return true;
+}
+
+static int64_t lookup_due_ms(const struct mission_lookup *lookup)
+{
+    return lookup->call.since_ms +
+           ground_config_real_ms(lookup->commands->fleet->config, LONGEST_LOOKUP_MS);
+}
+
+static void refuse_lookups_due_by(const struct operator_commands *commands, int64_t time_ms)
+{
+    for (struct mission_lookup *lookup = commands->lookups; lookup; lookup = lookup->next) {
+        if (lookup_due_ms(lookup) <= time_ms) {
+            remove_lookup(lookup);
+            refuse_for_slow_lookup(&lookup->call);
+        }
+    }
+}
+
+void operator_commands_answer(struct operator_commands *commands)
+{
+    refuse_lookups_due_by(commands, commands->fleet->now_ms);
+    command_answers_send_due(commands->answers);
+}
+
+int64_t operator_commands_wake_ms(const struct operator_commands *commands)
+{
+    int64_t wake_ms = command_answers_wake_ms(commands->answers);
+
+    for (const struct mission_lookup *lookup = commands->lookups; lookup; lookup = lookup->next) {
+        wake_ms = lookup_due_ms(lookup) < wake_ms ? lookup_due_ms(lookup) : wake_ms;
+    }
+    return wake_ms;
+}
+
+void operator_commands_close(struct operator_commands *commands)
+{
+    refuse_lookups_due_by(commands, MISSION_NEVER_MS);
+    command_answers_send_all(commands->answers);
 }

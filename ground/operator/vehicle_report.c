@@ -14,9 +14,44 @@ enum { MAX_PLANNED_POINTS = 30 };
 
 static const double ON_THE_LINE_M = 3;
 
+struct hash_task {
+    struct store_work work;
+    struct vehicle_report *report;
+    struct script_folders folders;
+    uint32_t hash;
+};
+
+static bool hash_protocols(struct store_work *work, struct db *db, struct error *err)
+{
+    struct hash_task *task = (struct hash_task *)work;
+
+    (void)db;
+    (void)err;
+    task->hash = protocol_files_hash(&task->folders);
+    return true;
+}
+
+static void take_hash(struct store_work *work, const struct error *failure)
+{
+    const struct hash_task *task = (struct hash_task *)work;
+
+    (void)failure;
+    task->report->protocols_hash = task->hash;
+}
+
 void vehicle_report_hash_protocols(struct vehicle_report *report)
 {
-    report->protocols_hash = protocol_files_hash(&report->fleet->config->scripts);
+    if (!report->is_hashing) {
+        struct hash_task *task = memory_new(1, sizeof *task);
+        *task = (struct hash_task){
+            .work = { .run = hash_protocols,
+                      .finish = take_hash,
+                      .is_pending = &report->is_hashing },
+            .report = report,
+            .folders = report->fleet->config->scripts,
+        };
+        store_add_task(report->store, &task->work);
+    }
 }
 
 static void append_leg(json_t *route, struct router *router, struct geo_point from,
@@ -117,7 +152,7 @@ json_t *vehicle_report_describe(const struct vehicle_report *report,
                 json_string(availability_hindrance(report->availability, vehicle)));
     json_attach(described, "pad", sample_describe_place(vehicle->pad));
     json_attach(described, "missionId", json_integer_unless_zero(vehicle->work.mission_id));
-    json_attach(described, "taskId", json_integer_unless_zero(vehicle->work.task_id));
+    json_attach(described, "taskId", json_integer_unless_zero(fleet_vehicle_task_id(vehicle)));
     json_attach(described, "pointId", json_integer_unless_zero(vehicle->work.point_id));
     json_attach(described, "sharedHeight",
                 json_real_unless_nan(report->separation->shared_height_m(vehicle)));

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "ground/assign/swarm_auction.h"
+#include "ground/record/publisher.h"
 
 struct vehicle_report {
     const struct fleet_state *fleet;
+    struct store *store;
     const struct publisher *publisher;
     const struct site_zones *zones;
     const struct separation *separation;
@@ -14,9 +16,11 @@ struct vehicle_report {
     const struct swarm_auction *auction;
 
     uint32_t protocols_hash; /* Of the protocols that the vehicles should have. */
+    bool is_hashing;
 };
 
-/* Reads the protocols in the ground's script folders, to compare the vehicles' protocols with. */
+/* Has the store read the protocols in the ground's script folders, to compare the vehicles'
+ * protocols with. */
 void vehicle_report_hash_protocols(struct vehicle_report *report);
 
 /* Returns a new reference. */

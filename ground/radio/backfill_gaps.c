@@ -2,17 +2,19 @@
 
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "core/mesh/sample.h"
-
-/* One or two lost statuses are not worth the air time of a backfill. */
-enum { SHORTEST_GAP_MS = 1000 };
+#include "sql/missions/vehicles.h"
 
 enum { GIVE_UP_AFTER_MS = 15 * 60000, STORE_PERIOD_MS = 10000 };
 
-static void add_gap(struct fleet_vehicle_backfill *history, struct history_gap gap, int64_t now_ms)
+void backfill_gaps_add(const struct backfill_gaps *backfill, struct fleet_vehicle *vehicle,
+                       struct history_gap gap)
 {
+    struct fleet_vehicle_backfill *history = &vehicle->backfill;
+
     if (history->gap_count == 0) {
-        history->progress_ms = now_ms;
+        history->progress_ms = backfill->fleet->now_ms;
     }
     if (history->gap_count == FLEET_VEHICLE_MAX_GAPS) {
         /* Stretching the last gap does no harm: a sample that arrives twice is stored once. */
@@ -27,23 +29,68 @@ static void close_first_gap(struct fleet_vehicle_backfill *history)
     memmove(history->gaps, history->gaps + 1, --history->gap_count * sizeof *history->gaps);
 }
 
+/* Looks up the stream in which each sample of a reply belongs. */
+struct reply_task {
+    struct store_work work;
+    const struct publisher *publisher;
+    struct fleet_vehicle *vehicle; /* Only for the loop. */
+    uint32_t vehicle_id;
+    struct mesh_backfill reply;
+    struct stream_name streams[MESH_MAX_BACKFILL];
+};
+
+static bool find_streams(struct store_work *work, struct db *db, struct error *err)
+{
+    struct reply_task *task = (struct reply_task *)work;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < task->reply.count; i++) {
+        ok = vehicles_find_stream(db, task->vehicle_id,
+                                  task->reply.samples[i].numbers[SAMPLE_TIME_MS], &task->streams[i],
+                                  err);
+    }
+    return ok;
+}
+
+/* After a failure the gap stays as it is, so the vehicle sends the same samples again. */
+static void publish_reply(struct store_work *work, const struct error *failure)
+{
+    const struct reply_task *task = (struct reply_task *)work;
+    const struct mesh_backfill *reply = &task->reply;
+    struct fleet_vehicle_backfill *history = &task->vehicle->backfill;
+    struct mesh_status past;
+
+    if (failure || history->gap_count == 0 || history->gaps[0].after_ms != reply->after_ms) {
+        return;
+    }
+    for (size_t i = 0; i < reply->count && sample_to_status(&reply->samples[i], &past); i++) {
+        publisher_send_sample(task->publisher, &task->streams[i], &past);
+        history->gaps[0].after_ms = past.time_ms;
+    }
+}
+
 /* An empty reply means that the vehicle has nothing more for the gap. */
 static void take_reply(const struct backfill_gaps *backfill, struct fleet_vehicle *vehicle,
                        const struct mesh_backfill *reply)
 {
-    struct stream_name stream;
-    struct mesh_status past;
+    struct fleet_vehicle_backfill *history = &vehicle->backfill;
+    bool is_task_stored = !vehicle->work.task_since_ms;
 
-    vehicle->backfill.progress_ms = backfill->fleet->now_ms;
+    history->progress_ms = backfill->fleet->now_ms;
     if (reply->count == 0) {
-        close_first_gap(&vehicle->backfill);
-    }
-    for (size_t i = 0; i < reply->count && sample_to_status(&reply->samples[i], &past); i++) {
-        if (!store_find_stream(backfill->store, vehicle, past.time_ms, &stream)) {
-            return;
-        }
-        publisher_send_sample(backfill->publisher, &stream, &past);
-        vehicle->backfill.gaps[0].after_ms = past.time_ms;
+        close_first_gap(history);
+    } else if (is_task_stored && !history->is_placing_reply) {
+        struct reply_task *task = memory_new(1, sizeof *task);
+        *task = (struct reply_task){
+            .work = { .run = find_streams,
+                      .finish = publish_reply,
+                      .is_pending = &history->is_placing_reply },
+            .publisher = backfill->publisher,
+            .vehicle = vehicle,
+            .vehicle_id = vehicle->id,
+            .reply = *reply,
+        };
+        store_add_task(backfill->store, &task->work);
     }
 }
 
@@ -57,15 +104,14 @@ void backfill_gaps_hear(const struct backfill_gaps *backfill, struct fleet_vehic
     bool has_history =
         (vehicle->work.task_id || vehicle->safety.is_presumed_down) && last_ms && status->boot_id;
 
-    if (history->gap_count > 0 && status->backfill.after_ms == history->gaps[0].after_ms &&
-        store_is_ready(backfill->store)) {
+    if (history->gap_count > 0 && status->backfill.after_ms == history->gaps[0].after_ms) {
         take_reply(backfill, vehicle, &status->backfill);
     }
     if (history->gap_count > 0 && now_ms - history->progress_ms > GIVE_UP_AFTER_MS) {
         close_first_gap(history);
     }
-    if (has_history && status->time_ms - last_ms >= SHORTEST_GAP_MS) {
-        add_gap(history, (struct history_gap){ last_ms, status->time_ms }, now_ms);
+    if (has_history && status->time_ms - last_ms >= BACKFILL_SHORTEST_GAP_MS) {
+        backfill_gaps_add(backfill, vehicle, (struct history_gap){ last_ms, status->time_ms });
     }
     history->complete_until_ms =
         history->gap_count > 0 ? history->gaps[0].after_ms : status->time_ms;

@@ -5,15 +5,6 @@
 /* The beacon tells a vehicle that it has not been heard for this long, and the vehicle stops. */
 enum { HEARD_WITHIN_MS = 3000 };
 
-void downlink_add_receipt(struct downlink *downlink, uint32_t vehicle_id, uint32_t order_id)
-{
-    struct mesh_beacon *beacon = &downlink->beacon;
-
-    if (beacon->receipt_count < MESH_MAX_RECEIPTS) {
-        beacon->receipts[beacon->receipt_count++] = (struct mesh_receipt){ vehicle_id, order_id };
-    }
-}
-
 static void add_waypoint(struct mesh_order *order, struct geo_point place, double height_m)
 {
     order->route[order->route_length++] = (struct mesh_waypoint){ place, height_m };
@@ -86,7 +77,7 @@ static bool is_owed_order(const struct fleet_vehicle *vehicle)
 {
     const struct duty_row *duty = fleet_vehicle_duty(vehicle);
     /* An order that takes new airspace is sent only once a restarted ground would know of it. */
-    bool awaits_storage = duty->takes_new_airspace && vehicle->is_unsaved;
+    bool awaits_storage = duty->takes_new_airspace && !fleet_vehicle_is_order_stored(vehicle);
 
     return duty->has_order && !awaits_storage && !fleet_vehicle_has_acknowledged_order(vehicle) &&
            !vehicle->safety.is_presumed_down && !vehicle->status.is_overridden;
@@ -133,21 +124,23 @@ static bool send_orders(struct downlink *downlink, enum downlink_round round)
 static void send_beacon(struct downlink *downlink)
 {
     const struct fleet_state *fleet = downlink->fleet;
-    struct mesh_beacon *beacon = &downlink->beacon;
+    struct mesh_message message = { MESH_BEACON, .beacon = { 0 } };
+    struct mesh_beacon *beacon = &message.beacon;
 
+    receipts_move_to_beacon(downlink->receipts, beacon);
     FOR_EACH_VEHICLE (vehicle, fleet) {
         bool is_heard = vehicle->contact.is_online &&
                         fleet->now_ms - vehicle->contact.heard_ms < HEARD_WITHIN_MS;
         bool is_drivable = availability_allows_manual_control(downlink->availability, vehicle);
         beacon->heard_vehicles |= (uint64_t)is_heard << vehicle->id;
         beacon->drivable_vehicles |= (uint64_t)is_drivable << vehicle->id;
+        beacon->held_vehicles |= (uint64_t)(vehicle->service.state == SERVICE_HELD) << vehicle->id;
     }
     beacon->slot_count = (uint32_t)fleet->config->mesh.schedule.slot_count;
     beacon->slot_ms = (uint32_t)fleet->config->mesh.schedule.slot_ms;
     beacon->heights_code = heights_code(&fleet->config->limits);
     beacon->zones_hash = downlink->zones->transfer.hash;
-    mesh_send(downlink->node, &(struct mesh_message){ MESH_BEACON, .beacon = *beacon });
-    *beacon = (struct mesh_beacon){ 0 };
+    mesh_send(downlink->node, &message);
 }
 
 static bool does_any_vehicle_lack_zones(const struct downlink *downlink)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ground/assign/swarm_auction.h"
+#include "ground/fleet/receipts.h"
 #include "ground/radio/backfill_gaps.h"
 #include "ground/radio/traffic_relay.h"
 
@@ -17,6 +18,7 @@ enum downlink_round {
 struct downlink {
     struct mesh_node *node;
     const struct fleet_state *fleet;
+    struct receipts *receipts;
     const struct site_zones *zones;
     const struct availability *availability;
     const struct battery *battery;
@@ -25,15 +27,10 @@ struct downlink {
     struct backfill_gaps *backfill;
     struct traffic_relay *traffic;
 
-    struct mesh_beacon beacon;                  /* Collects receipts until the next slot. */
     size_t next_to_order[DOWNLINK_ROUND_COUNT]; /* Indexes into the fleet's vehicles. */
     size_t zone_parts_sent;
     bool zones_go_first;
 };
-
-/* Acknowledges a result in the next beacon. If the beacon is full, the vehicle repeats its result
- * and gets the receipt then. */
-void downlink_add_receipt(struct downlink *downlink, uint32_t vehicle_id, uint32_t order_id);
 
 /* Call this once in each of the ground's slots. */
 void downlink_fill_slot(struct downlink *downlink);

@@ -1,8 +1,10 @@
 #include "ground/radio/uplink.h"
 
+#include "core/base/memory.h"
 #include "ground/dispatch/service.h"
 #include "ground/fleet/contact.h"
 #include "ground/radio/original_schema.h"
+#include "sql/missions/vehicles.h"
 
 /* The fleet topic gets a vehicle's status this often, and at once when its mode changes. */
 enum { REPORT_PERIOD_MS = 1000 };
@@ -21,13 +23,58 @@ static void recall_if_order_is_unknown(const struct uplink *uplink, struct fleet
 
 static void publish_status(const struct uplink *uplink, struct fleet_vehicle *vehicle, bool is_news)
 {
-    const struct stream_name stream = { vehicle->work.mission_id, vehicle->work.task_id,
+    const struct stream_name stream = { vehicle->work.task_mission_id, vehicle->work.task_id,
                                         STREAM_DRONE, vehicle->id };
 
     publisher_send_sample(uplink->publisher, &stream, &vehicle->status);
     if (is_news || uplink->fleet->now_ms - vehicle->reported_ms >= REPORT_PERIOD_MS) {
         vehicle->reported_ms = uplink->fleet->now_ms;
         vehicle_report_publish(uplink->report, vehicle);
+    }
+}
+
+struct enrolment_write {
+    struct store_work work;
+    struct fleet_vehicle *vehicle; /* Only for the loop. */
+    uint32_t vehicle_id;
+    int64_t sensor_id;
+};
+
+static bool store_enrolment(struct store_work *work, struct db *db, struct error *err)
+{
+    struct enrolment_write *write = (struct enrolment_write *)work;
+    struct vehicle_record record;
+
+    /* A commit that has failed may have reached the disk all the same. */
+    if (!vehicles_load(db, write->vehicle_id, &record, err)) {
+        return false;
+    }
+    write->sensor_id = record.sensor_id;
+    return record.sensor_id || vehicles_enrol(db, write->vehicle_id, &write->sensor_id, err);
+}
+
+static void act_on_enrolment(struct store_work *work, const struct error *failure)
+{
+    const struct enrolment_write *write = (struct enrolment_write *)work;
+
+    if (!failure) {
+        fleet_vehicle_enrol(write->vehicle, write->sensor_id);
+    }
+}
+
+/* The vehicle's statuses are ignored until this has been stored. */
+static void enrol(const struct uplink *uplink, struct fleet_vehicle *vehicle)
+{
+    if (!vehicle->is_enrolling) {
+        struct enrolment_write *write = memory_new(1, sizeof *write);
+        *write = (struct enrolment_write){
+            .work = { .run = store_enrolment,
+                      .finish = act_on_enrolment,
+                      .is_pending = &vehicle->is_enrolling },
+            .vehicle = vehicle,
+            .vehicle_id = vehicle->id,
+        };
+        store_write(uplink->store, &write->work);
     }
 }
 
@@ -38,8 +85,8 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
     if (!vehicle || (vehicle->contact.is_online && status->time_ms <= vehicle->status.time_ms)) {
         return;
     }
-    if (!fleet_vehicle_is_enrolled(vehicle) &&
-        !(store_is_ready(uplink->store) && store_enrol_vehicle(uplink->store, vehicle))) {
+    if (!fleet_vehicle_is_enrolled(vehicle)) {
+        enrol(uplink, vehicle);
         return;
     }
     bool is_news = !vehicle->contact.is_online || status->mode != vehicle->status.mode ||
@@ -68,15 +115,16 @@ static void hear_measurement(const struct uplink *uplink,
 {
     struct fleet_vehicle *vehicle = fleet_state_find(uplink->fleet, measurement->vehicle_id);
 
-    if (!vehicle || !store_is_ready(uplink->store)) {
+    if (!vehicle || vehicle->is_storing_reading) {
         return;
     }
     /* An original-schema vehicle cannot name a mission, so it never measures under manual control.
      */
     bool is_ordered = measurement->mission_id || fleet_vehicle_has_original_schema(vehicle);
-    if (is_ordered ? order_results_take_measurement(uplink->results, vehicle, measurement)
-                   : manual_control_take_measurement(uplink->manual, vehicle, measurement)) {
-        downlink_add_receipt(uplink->downlink, measurement->vehicle_id, measurement->order_id);
+    if (is_ordered) {
+        order_results_take_measurement(uplink->results, vehicle, measurement);
+    } else {
+        manual_control_take_measurement(uplink->manual, vehicle, measurement);
     }
 }
 
@@ -85,7 +133,7 @@ static void hear_failure(const struct uplink *uplink, const struct mesh_failure 
     struct fleet_vehicle *vehicle = fleet_state_find(uplink->fleet, failure->vehicle_id);
 
     if (vehicle) {
-        downlink_add_receipt(uplink->downlink, failure->vehicle_id, failure->order_id);
+        receipts_add(uplink->receipts, failure->vehicle_id, failure->order_id);
         order_results_take_failure(uplink->results, vehicle, failure);
     }
 }

@@ -4,10 +4,12 @@
 #include "ground/dispatch/manual_control.h"
 #include "ground/dispatch/order_results.h"
 #include "ground/operator/vehicle_report.h"
-#include "ground/radio/downlink.h"
+#include "ground/radio/backfill_gaps.h"
+#include "ground/radio/traffic_relay.h"
 
 struct uplink {
     const struct fleet_state *fleet;
+    struct receipts *receipts;
     struct store *store;
     const struct publisher *publisher;
     struct journal *journal;
@@ -17,7 +19,6 @@ struct uplink {
     const struct vehicle_report *report;
     const struct backfill_gaps *backfill;
     const struct traffic_relay *traffic;
-    struct downlink *downlink;
 };
 
 /* A message of the original schema is completed in place. */

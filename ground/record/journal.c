@@ -3,47 +3,50 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
-/* While the database is failing, events beyond this many are only logged. */
-enum { MAX_UNSTORED_EVENTS = 10000 };
-
 enum { MAX_MESSAGE_BYTES = 1024 };
 
-static void append(struct event_list *list, struct mission_event event)
-{
-    char *message = text_format("%s", event.message);
+struct event_write {
+    struct store_work work;
+    struct mission_event event;
+    char message[];
+};
 
-    text_repair_utf8(message, strlen(message));
-    event.message = message;
-    list->events =
-        memory_grow(list->events, &list->capacity, list->count + 1, sizeof *list->events);
-    list->events[list->count++] = event;
+static bool store_event(struct store_work *work, struct db *db, struct error *err)
+{
+    return missions_add_event(db, &((struct event_write *)work)->event, err);
 }
 
-static void clear(struct event_list *list)
+void journal_log(int64_t mission_id, const char *message)
 {
-    while (list->count > 0) {
-        free((char *)list->events[--list->count].message);
+    if (mission_id) {
+        log_info("mission %" PRId64 ": %s", mission_id, message);
+    } else {
+        log_info("%s", message);
     }
 }
 
 void journal_add(struct journal *journal, struct mission_event event)
 {
-    if (!event.mission_id) {
-        log_info("%s", event.message);
+    size_t size = strlen(event.message) + 1;
+
+    journal_log(event.mission_id, event.message);
+    if (!event.mission_id || store_is_full(journal->store)) {
         return;
     }
-    log_info("mission %" PRId64 ": %s", event.mission_id, event.message);
-    event.time_ms = journal->fleet->now_ms;
-    if (journal->unstored.count < MAX_UNSTORED_EVENTS) {
-        append(&journal->unstored, event);
-    }
+    struct event_write *write = memory_new(1, sizeof *write + size);
+    write->work =
+        (struct store_work){ .run = store_event, .mission_id = event.mission_id, .is_small = true };
+    text_copy(write->message, size, event.message);
+    write->event = event;
+    write->event.time_ms = journal->fleet->now_ms;
+    write->event.message = write->message;
+    store_write(journal->store, &write->work);
 }
 
 /* If the event is about a vehicle, the message begins with the words "Vehicle N". */
@@ -98,68 +101,4 @@ void journal_vehicle(struct journal *journal, const struct fleet_vehicle *vehicl
     va_start(arguments, format);
     add_formatted(journal, event, format, arguments);
     va_end(arguments);
-}
-
-void journal_measurement(struct journal *journal, const struct mesh_measurement *measurement,
-                         bool is_manual)
-{
-    char *what =
-        is_manual ? text_format("by hand") : text_format("point %" PRId64, measurement->point_id);
-    char *message =
-        text_format("Vehicle %" PRIu32 " measured %s: %s %.4g %s.", measurement->vehicle_id, what,
-                    measurement->magnitude, measurement->value, measurement->unit);
-
-    journal_add(journal,
-                (struct mission_event){ .mission_id = measurement->mission_id,
-                                        .drone_id = measurement->vehicle_id,
-                                        .point_id = measurement->point_id,
-                                        .code = is_manual ? "measured_by_hand" : "measured",
-                                        .message = message });
-    free(message);
-    free(what);
-}
-
-/* The first commit is always needed: the previous run may have left a mission ready to finish. */
-static bool needs_commit(const struct journal *journal)
-{
-    FOR_EACH_VEHICLE (vehicle, journal->fleet) {
-        if (vehicle->is_unsaved) {
-            return true;
-        }
-    }
-    return journal->unstored.count > 0 || !journal->has_committed ||
-           store_problem(journal->store) || publisher_has_deliveries_to_mark(journal->publisher);
-}
-
-static void publish_missions(const struct journal *journal, const struct event_list *list)
-{
-    for (size_t i = 0; i < list->count; i++) {
-        if (i == 0 || list->events[i].mission_id != list->events[i - 1].mission_id) {
-            publisher_send_mission(journal->publisher, list->events[i].mission_id);
-        }
-    }
-}
-
-void journal_flush(struct journal *journal)
-{
-    struct event_list endings = { 0 };
-
-    if (needs_commit(journal) && store_is_ready(journal->store) &&
-        store_commit(journal->store, &journal->unstored,
-                     publisher_has_deliveries_to_mark(journal->publisher), &endings)) {
-        journal->has_committed = true;
-        publisher_note_commit(journal->publisher);
-        for (size_t i = 0; i < endings.count; i++) {
-            append(&journal->unstored, endings.events[i]);
-        }
-        publish_missions(journal, &journal->unstored);
-        clear(&journal->unstored);
-    }
-    free(endings.events);
-}
-
-void journal_release(struct journal *journal)
-{
-    clear(&journal->unstored);
-    free(journal->unstored.events);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/log.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/mesh/sample.h"
 
@@ -34,7 +35,8 @@ void publisher_send_vehicle(const struct publisher *publisher, uint32_t vehicle_
             text_format("%s/fleet/%" PRIu32, publisher->config->topic_prefix, vehicle_id), report);
 }
 
-void publisher_send_reading(struct publisher *publisher, const struct mission_reading *reading)
+void publisher_send_reading(const struct publisher *publisher,
+                            const struct mission_reading *reading)
 {
     const struct mesh_measurement *measurement = &reading->measurement;
     const struct stream_name stream = { measurement->mission_id, reading->task_id, STREAM_SENSOR,
@@ -45,52 +47,82 @@ void publisher_send_reading(struct publisher *publisher, const struct mission_re
     json_attach(value, "sampleCount", json_integer_unless_zero(measurement->sample_count));
     json_attach(value, "spread", json_real_unless_nan(measurement->spread));
     json_attach(value, "tilt", json_real_unless_nan(measurement->tilt_deg));
-    publisher->has_readings_in_transit = true;
     publish(publisher, topic_write(publisher->config->topic_prefix, &stream),
             json_pack("{s:I, s:[o], s:o*, s:o*}", "time", (json_int_t)measurement->time_ms,
                       "values", value, "pointId", json_integer_unless_zero(measurement->point_id),
                       "position", sample_describe_position(&measurement->position)));
 }
 
-bool publisher_send_undelivered(struct publisher *publisher, struct error *err)
+void publisher_send_results(const struct publisher *publisher, int64_t mission_id,
+                            const char *results)
 {
-    struct mission_reading *readings;
-    size_t count;
-    bool ok = store_load_undelivered(publisher->store, &readings, &count, err);
+    const struct ground_publisher *broker = &publisher->config->publisher;
+    char *topic = text_format("%s/mission/%" PRId64, publisher->config->topic_prefix, mission_id);
 
-    for (size_t i = 0; i < count; i++) {
-        publisher_send_reading(publisher, &readings[i]);
+    broker->publish(broker->context, topic, results);
+    free(topic);
+}
+
+struct results_task {
+    struct store_work work;
+    const struct publisher *publisher;
+    int64_t mission_id;
+    char *text;
+    json_t *summary;
+};
+
+static bool load_results(struct store_work *work, struct db *db, struct error *err)
+{
+    struct results_task *task = (struct results_task *)work;
+
+    task->summary = missions_results(db, task->mission_id, err);
+    if (!task->summary) {
+        return false;
     }
-    free(readings);
-    return ok;
+    task->text = json_to_text(task->summary);
+    live_missions_trim_report(task->summary);
+    return true;
 }
 
-void publisher_send_mission(const struct publisher *publisher, int64_t mission_id)
+static void publish_results(struct store_work *work, const struct error *failure)
 {
-    struct error err;
-    json_t *results = store_load_results(publisher->store, mission_id, &err);
+    struct results_task *task = (struct results_task *)work;
+    const struct publisher *publisher = task->publisher;
 
-    if (!results) {
-        log_warning("mission %" PRId64 " is not published: %s", mission_id, err.message);
-        return;
+    if (!failure) {
+        live_missions_take_summary(publisher->live_missions, task->summary);
+        publisher_send_results(publisher, task->mission_id, task->text);
+    } else if (failure->kind == ERROR_UNAVAILABLE) {
+        store_note_changed_mission(publisher->store, task->mission_id);
+        store_note_failure(publisher->store, failure);
+    } else {
+        log_warning("mission %" PRId64 " is not published: %s", task->mission_id, failure->message);
     }
-    publish(publisher,
-            text_format("%s/mission/%" PRId64, publisher->config->topic_prefix, mission_id),
-            results);
 }
 
-void publisher_note_delivery(struct publisher *publisher)
+static void release_results(struct store_work *work)
 {
-    publisher->has_unmarked_deliveries |= publisher->has_readings_in_transit;
-    publisher->has_readings_in_transit = false;
+    struct results_task *task = (struct results_task *)work;
+
+    free(task->text);
+    json_decref(task->summary);
 }
 
-bool publisher_has_deliveries_to_mark(const struct publisher *publisher)
+void publisher_step(struct publisher *publisher)
 {
-    return publisher->has_unmarked_deliveries && !publisher->has_readings_in_transit;
-}
+    bool is_free = !publisher->is_loading_results && !store_problem(publisher->store);
+    int64_t mission_id = is_free ? store_take_changed_mission(publisher->store) : 0;
 
-void publisher_note_commit(struct publisher *publisher)
-{
-    publisher->has_unmarked_deliveries = false;
+    if (mission_id) {
+        struct results_task *task = memory_new(1, sizeof *task);
+        *task = (struct results_task){
+            .work = { .run = load_results,
+                      .finish = publish_results,
+                      .release = release_results,
+                      .is_pending = &publisher->is_loading_results },
+            .publisher = publisher,
+            .mission_id = mission_id,
+        };
+        store_add_task(publisher->store, &task->work);
+    }
 }

@@ -1,15 +1,16 @@
-/* Publishes on MQTT. Our vehicles' data goes out in the public format, as any drone's does. The
- * publisher also tracks whether the broker has received the readings. */
+/* Publishes on MQTT. Our vehicles' data goes out in the public format, as any drone's does. */
 #pragma once
 
+#include "core/telemetry/topic.h"
 #include "ground/record/store.h"
+#include "sql/missions/missions.h"
 
 struct publisher {
     const struct ground_config *config;
     struct store *store;
+    struct live_missions *live_missions;
 
-    bool has_readings_in_transit;
-    bool has_unmarked_deliveries; /* The broker has readings that fleet.db counts as undelivered. */
+    bool is_loading_results;
 };
 
 /* Publishes a status as a sample of the stream, unless the stream has no task. */
@@ -19,19 +20,12 @@ void publisher_send_sample(const struct publisher *publisher, const struct strea
 /* Publishes on the vehicle's fleet topic, and takes over the reference to the report. */
 void publisher_send_vehicle(const struct publisher *publisher, uint32_t vehicle_id, json_t *report);
 
-void publisher_send_reading(struct publisher *publisher, const struct mission_reading *reading);
+void publisher_send_reading(const struct publisher *publisher,
+                            const struct mission_reading *reading);
 
-/* Publishes again every reading that may not have reached the broker before a restart. */
-bool publisher_send_undelivered(struct publisher *publisher, struct error *err);
+/* `results` is the JSON text of what missions_results returns. */
+void publisher_send_results(const struct publisher *publisher, int64_t mission_id,
+                            const char *results);
 
-/* Publishes the mission's results as they are stored. A failure is only logged. */
-void publisher_send_mission(const struct publisher *publisher, int64_t mission_id);
-
-/* Call this when the broker has everything that was published. */
-void publisher_note_delivery(struct publisher *publisher);
-
-/* Whether fleet.db should now mark all its readings as delivered. */
-bool publisher_has_deliveries_to_mark(const struct publisher *publisher);
-
-/* Call this after each successful commit. */
-void publisher_note_commit(struct publisher *publisher);
+/* Has the results of the next changed mission read and published. A failure is only logged. */
+void publisher_step(struct publisher *publisher);

@@ -1,58 +1,82 @@
 #include "ground/record/store.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/log.h"
 #include "core/base/memory.h"
-#include "core/base/text.h"
-#include "sql/missions/queue.h"
+#include "ground/record/commit.h"
 #include "sql/missions/vehicles.h"
-#include "sql/site/site.h"
 
-enum { RETRY_PERIOD_MS = 2000 };
+enum { RETRY_PERIOD_MS = 500, LOG_PERIOD_MS = 60000, STUCK_AFTER_MS = 20000 };
+enum { VEHICLE_DELAY_MS = 1000 };
+enum { MAX_WAITING_WRITES = 20000, MAX_LARGE_WRITES_PER_COMMIT = 64 };
 
-void store_note_failure(struct store *store, const struct error *err)
+/* Either a task or a commit. */
+struct store_job {
+    struct job job;
+    struct store *store;
+    struct db *db;
+    struct store_work *task;
+    struct commit commit;
+    bool ok;
+    struct error err;
+};
+
+static void push(struct store_queue *queue, struct store_work *work)
 {
-    if (!store->is_failing) {
-        log_error("%s; trying again", err->message);
+    work->next = NULL;
+    *(queue->first ? &queue->last->next : &queue->first) = work;
+    queue->last = work;
+}
+
+static struct store_work *pop(struct store_queue *queue)
+{
+    struct store_work *work = queue->first;
+
+    queue->first = work ? work->next : NULL;
+    return work;
+}
+
+static void free_work(struct store_work *work)
+{
+    if (work && work->release) {
+        work->release(work);
     }
-    store->is_failing = true;
-    store->failure = *err;
-    store->retry_ms = store->fleet->now_ms + RETRY_PERIOD_MS;
+    free(work);
 }
 
-/* Returns `ok`, after noting the failure if it is false. */
-static bool checked(struct store *store, bool ok, const struct error *err)
+static void free_queue(struct store_queue *queue)
 {
-    if (!ok) {
-        store_note_failure(store, err);
+    while (queue->first) {
+        free_work(pop(queue));
     }
-    return ok;
 }
 
-bool store_is_ready(const struct store *store)
+static void free_job(struct store_job *job)
 {
-    return store->fleet->now_ms >= store->retry_ms;
+    free_work(job->task);
+    free_queue(&job->commit.writes);
+    free(job->commit.records);
+    free(job->commit.ended_mission_ids);
+    free(job);
 }
 
-const char *store_problem(const struct store *store)
-{
-    return store->is_failing ? store->failure.message : NULL;
-}
-
-bool store_load_vehicles(struct store *store, struct error *err)
+bool store_open(struct store *store, struct error *err)
 {
     const struct fleet_state *fleet = store->fleet;
+    struct db *db = fleet->config->db;
     struct vehicle_record record;
 
+    /* The first commit is always needed: the last run may have left a mission ready to end. */
+    store->commit_due_ms = fleet->now_ms;
     /* A mission would wait for ever for a vehicle that has lost its slot. */
-    if (!vehicles_dismiss_above(store->db, (uint32_t)fleet->vehicle_count,
+    if (!vehicles_dismiss_above(db, (uint32_t)fleet->vehicle_count,
                                 duty_row(DUTY_PARKED)->stored_name, err)) {
         return false;
     }
     for (size_t i = 0; i < fleet->vehicle_count; i++) {
-        if (!vehicles_load(store->db, (uint32_t)i + 1, &record, err)) {
+        if (!vehicles_load(db, (uint32_t)i + 1, &record, err)) {
             return false;
         }
         fleet_vehicle_restore(&fleet->vehicles[i], &record, &fleet->config->limits, fleet->now_ms);
@@ -60,234 +84,287 @@ bool store_load_vehicles(struct store *store, struct error *err)
     return true;
 }
 
-bool store_enrol_vehicle(struct store *store, struct fleet_vehicle *vehicle)
+void store_release(struct store *store)
 {
-    int64_t sensor_id;
-    struct error err;
-
-    if (!checked(store, vehicles_enrol(store->db, vehicle->id, &sensor_id, &err), &err)) {
-        return false;
+    if (store->job) {
+        free_job(store->job);
     }
-    fleet_vehicle_enrol(vehicle, sensor_id);
-    return true;
+    free_queue(&store->writes);
+    free_queue(&store->tasks);
+    free(store->changed_mission_ids);
 }
 
-bool store_ensure_task(struct store *store, const struct fleet_vehicle *vehicle, int64_t mission_id,
-                       int64_t *task_id)
+static void commit_within(struct store *store, int64_t delay_ms)
 {
-    struct error err;
-    bool ok =
-        vehicles_ensure_task(store->db, vehicle->id, vehicle->sensor_id, mission_id, task_id, &err);
-
-    return checked(store, ok, &err);
-}
-
-bool store_find_stream(struct store *store, const struct fleet_vehicle *vehicle, int64_t time_ms,
-                       struct stream_name *stream)
-{
-    struct error err;
-
-    return checked(store, vehicles_find_stream(store->db, vehicle->id, time_ms, stream, &err),
-                   &err);
-}
-
-bool store_load_pads(struct store *store, struct site *site, int64_t *zones_revision,
-                     struct error *err)
-{
-    return areas_revision(store->db, zones_revision, err) && pads_load(store->db, 0, site, err);
-}
-
-bool store_load_zones(struct store *store, struct zones *zones, struct error *err)
-{
-    return areas_load_zones(store->db, zones, err);
-}
-
-bool store_load_queue(struct store *store, struct queued_mission **missions, size_t *count,
-                      struct error *err)
-{
-    return queue_load(store->db, store->fleet->now_ms, missions, count, err);
-}
-
-bool store_load_mission(struct store *store, int64_t mission_id, struct open_mission *mission,
-                        struct error *err)
-{
-    if (!queue_open(store->db, mission_id, store->fleet->now_ms, mission, err)) {
-        open_mission_release(mission);
-        return false;
+    if (store->fleet->now_ms + delay_ms < store->commit_due_ms) {
+        store->commit_due_ms = store->fleet->now_ms + delay_ms;
     }
-    return true;
 }
 
-bool store_expire_mission(struct store *store, int64_t *mission_id, struct error *err)
+static void set_pending(const struct store_work *work, bool is_pending)
 {
-    return missions_expire_one(store->db, store->fleet->now_ms, mission_id, err);
-}
-
-bool store_start_mission(struct store *store, int64_t mission_id)
-{
-    struct error err;
-
-    return checked(store, missions_start(store->db, mission_id, store->fleet->now_ms, &err), &err);
-}
-
-bool store_give_up_points(struct store *store, const struct open_mission *mission, const char *code,
-                          char *const *reasons)
-{
-    struct error err;
-    bool ok = true;
-
-    if (!checked(store, db_begin(store->db, &err), &err)) {
-        return false;
+    if (work->is_pending) {
+        *work->is_pending = is_pending;
     }
-    for (size_t i = 0; ok && i < mission->point_count; i++) {
-        const struct point_failure failure = { code, reasons[i] };
-        ok = !reasons[i] ||
-             missions_give_up_points(store->db, mission->id, mission->points[i].id, failure, &err);
+}
+
+void store_write(struct store *store, struct store_work *write)
+{
+    set_pending(write, true);
+    push(&store->writes, write);
+    store->write_count++;
+    store->unstored_mission_changes += write->is_mission_change;
+    store->mission_change_count += write->is_mission_change;
+    commit_within(store, write->delay_ms);
+}
+
+void store_add_task(struct store *store, struct store_work *task)
+{
+    set_pending(task, true);
+    push(&store->tasks, task);
+}
+
+void store_note_failure(struct store *store, const struct error *err)
+{
+    const struct fleet_state *fleet = store->fleet;
+
+    if (!store->is_failing && fleet->now_ms >= store->quiet_until_ms) {
+        store->quiet_until_ms = fleet->now_ms + LOG_PERIOD_MS;
+        log_error("%s; trying again", err->message);
     }
-    return checked(store, db_end(store->db, ok, &err), &err);
+    store->is_failing = true;
+    store->failure = *err;
+    store->retry_ms = fleet->now_ms + ground_config_real_ms(fleet->config, RETRY_PERIOD_MS);
+    commit_within(store, 0);
 }
 
-json_t *store_load_results(struct store *store, int64_t mission_id, struct error *err)
+void store_note_changed_mission(struct store *store, int64_t mission_id)
 {
-    return missions_results(store->db, mission_id, err);
-}
-
-bool store_add_script(struct store *store, const struct mission_script *script, int64_t *count)
-{
-    struct error err;
-
-    return checked(store, missions_add_script(store->db, script, count, &err), &err);
-}
-
-json_t *store_load_last_script(struct store *store, const char *policy, const json_t *other_than)
-{
-    return missions_last_script(store->db, policy, other_than);
-}
-
-bool store_add_reading(struct store *store, struct mission_reading *reading, bool *is_new)
-{
-    const struct mesh_measurement *measurement = &reading->measurement;
-    struct error err;
-
-    *is_new = false;
-    bool ok = vehicles_find_task(store->db, measurement->vehicle_id, reading->sensor_id,
-                                 measurement->mission_id, &reading->task_id, &err) &&
-              (!reading->task_id || missions_add_measurement(store->db, measurement, is_new, &err));
-    return checked(store, ok, &err);
-}
-
-bool store_load_undelivered(struct store *store, struct mission_reading **readings, size_t *count,
-                            struct error *err)
-{
-    return missions_load_undelivered(store->db, readings, count, err);
-}
-
-bool store_add_manual_session(struct store *store, const struct fleet_vehicle *vehicle,
-                              struct stream_name *session)
-{
-    struct error err;
-
-    if (!checked(store, db_begin(store->db, &err), &err)) {
-        return false;
-    }
-    char *name = text_format("Vehicle %" PRIu32 ", by hand", vehicle->id);
-    const struct mission_label label = { .name = name, .is_manual = true };
-    bool ok =
-        missions_register(store->db, &label, store->fleet->now_ms, &session->mission_id, &err) &&
-        vehicles_ensure_task(store->db, vehicle->id, vehicle->sensor_id, session->mission_id,
-                             &session->task_id, &err);
-    free(name);
-    return checked(store, db_end(store->db, ok, &err), &err);
-}
-
-bool store_ensure_manual_session(struct store *store, const struct fleet_vehicle *vehicle,
-                                 int64_t time_ms, struct stream_name *session)
-{
-    bool is_manual = false;
-    struct error err;
-
-    return store_find_stream(store, vehicle, time_ms, session) &&
-           checked(store, missions_is_manual(store->db, session->mission_id, &is_manual, &err),
-                   &err) &&
-           (is_manual || store_add_manual_session(store, vehicle, session));
-}
-
-bool store_has_manual_measurement(struct store *store, const struct mesh_measurement *measurement,
-                                  bool *is_stored)
-{
-    struct error err;
-    bool ok = missions_has_manual_measurement(store->db, measurement, is_stored, &err);
-
-    return checked(store, ok, &err);
-}
-
-bool store_add_manual_measurement(struct store *store, struct mesh_measurement *measurement)
-{
-    struct error err;
-
-    return checked(store, missions_add_manual_measurement(store->db, measurement, &err), &err);
-}
-
-static bool save_vehicles(struct store *store, struct error *err)
-{
-    FOR_EACH_VEHICLE (vehicle, store->fleet) {
-        if (!vehicle->is_unsaved) {
-            continue;
-        }
-        const struct vehicle_record record = fleet_vehicle_record(vehicle);
-        if (!vehicles_save(store->db, &record, err)) {
-            return false;
+    for (size_t i = store->changed_count; i-- > 0;) {
+        if (store->changed_mission_ids[i] == mission_id) {
+            return;
         }
     }
-    return true;
+    store->changed_mission_ids =
+        memory_grow(store->changed_mission_ids, &store->changed_capacity, store->changed_count + 1,
+                    sizeof *store->changed_mission_ids);
+    store->changed_mission_ids[store->changed_count++] = mission_id;
 }
 
-static bool finish_missions(struct store *store, struct event_list *endings, struct error *err)
+int64_t store_take_changed_mission(struct store *store)
 {
-    struct mission_event event = { .time_ms = store->fleet->now_ms };
-    bool has_failed;
+    int64_t *ids = store->changed_mission_ids;
 
-    while (missions_finish_one(store->db, event.time_ms, &event.mission_id, &has_failed, err)) {
-        if (!event.mission_id) {
-            return true;
-        }
-        event.code = has_failed ? "failed" : "done";
-        event.message = has_failed ? "Failed: some points were not measured." : "Done.";
-        endings->events = memory_grow(endings->events, &endings->capacity, endings->count + 1,
-                                      sizeof *endings->events);
-        endings->events[endings->count++] = event;
+    if (store->changed_count == 0) {
+        return 0;
     }
-    return false;
+    int64_t first_id = ids[0];
+    memmove(ids, ids + 1, --store->changed_count * sizeof *ids);
+    return first_id;
 }
 
-static bool save_events(struct store *store, const struct event_list *list, struct error *err)
+static void finish_work(struct store_work *work)
 {
-    bool ok = true;
-
-    for (size_t i = 0; ok && i < list->count; i++) {
-        ok = missions_add_event(store->db, &list->events[i], err);
+    set_pending(work, false);
+    if (work->finish) {
+        work->finish(work, work->has_failed ? &work->failure : NULL);
     }
-    return ok;
+    free_work(work);
 }
 
-bool store_commit(struct store *store, const struct event_list *events, bool marks_delivered,
-                  struct event_list *endings)
+static void run_task(struct store_work *task, struct db *db)
 {
-    struct error err;
+    task->has_more = false;
+    task->has_failed = !task->run(task, db, &task->failure);
+}
 
-    if (!checked(store, db_begin(store->db, &err), &err)) {
-        return false;
+static void finish_task(struct store *store, struct store_work *task)
+{
+    if (task->has_more && !task->has_failed) {
+        push(&store->tasks, task);
+    } else {
+        finish_work(task);
     }
-    bool ok = save_vehicles(store, &err) &&
-              (!marks_delivered || missions_mark_delivered(store->db, &err)) &&
-              finish_missions(store, endings, &err) && save_events(store, events, &err) &&
-              save_events(store, endings, &err);
-    if (!checked(store, db_end(store->db, ok, &err), &err)) {
-        return false;
-    }
-    FOR_EACH_VEHICLE (vehicle, store->fleet) {
-        fleet_vehicle_mark_saved(vehicle);
-    }
+}
+
+static void finish_commit(struct store *store, struct commit *commit)
+{
     store->is_failing = false;
-    return true;
+    for (size_t i = 0; i < commit->record_count; i++) {
+        const struct vehicle_record *record = &commit->records[i];
+        fleet_vehicle_confirm_save(fleet_state_find(store->fleet, record->id), record);
+    }
+    for (struct store_work *write; (write = pop(&commit->writes));) {
+        store->write_count--;
+        store->unstored_mission_changes -= write->is_mission_change;
+        if (write->mission_id && !write->has_failed) {
+            store_note_changed_mission(store, write->mission_id);
+        }
+        finish_work(write);
+    }
+    for (size_t i = 0; i < commit->ended_count; i++) {
+        live_missions_remove(store->live_missions, commit->ended_mission_ids[i]);
+        store_note_changed_mission(store, commit->ended_mission_ids[i]);
+    }
+}
+
+/* The commit's writes go back in front of the writes that have been added since. */
+static void take_back_commit(struct store *store, struct commit *commit)
+{
+    for (size_t i = 0; i < commit->record_count; i++) {
+        fleet_vehicle_mark_unsaved(fleet_state_find(store->fleet, commit->records[i].id));
+    }
+    while (store->writes.first) {
+        push(&commit->writes, pop(&store->writes));
+    }
+    store->writes = commit->writes;
+    commit->writes = (struct store_queue){ 0 };
+}
+
+static void run_job(struct job *base)
+{
+    struct store_job *job = (struct store_job *)base;
+
+    if (job->task) {
+        run_task(job->task, job->db);
+    } else {
+        job->ok = commit_run(&job->commit, job->db, &job->err);
+    }
+}
+
+static void finish_job(struct job *base)
+{
+    struct store_job *job = (struct store_job *)base;
+    struct store *store = job->store;
+
+    store->job = NULL;
+    if (job->task) {
+        finish_task(store, job->task);
+        job->task = NULL;
+    } else if (job->ok) {
+        finish_commit(store, &job->commit);
+    } else {
+        take_back_commit(store, &job->commit);
+        store_note_failure(store, &job->err);
+    }
+    free_job(job);
+}
+
+/* All changed vehicles go in one commit, so that the stored clearances never conflict. */
+static struct commit gather_commit(struct store *store)
+{
+    const struct fleet_state *fleet = store->fleet;
+    struct commit commit = { fleet->now_ms,
+                             .records = memory_new(fleet->vehicle_count, sizeof *commit.records) };
+
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        if (vehicle->is_unsaved) {
+            commit.records[commit.record_count++] = fleet_vehicle_begin_save(vehicle);
+        }
+    }
+    for (int large = 0; store->writes.first && large < MAX_LARGE_WRITES_PER_COMMIT;) {
+        large += !store->writes.first->is_small;
+        push(&commit.writes, pop(&store->writes));
+    }
+    store->commit_due_ms = store->writes.first ? fleet->now_ms : MISSION_NEVER_MS;
+    return commit;
+}
+
+static struct store_work *take_task(struct store *store)
+{
+    struct store_work *task = pop(&store->tasks);
+
+    if (task->prepare) {
+        task->prepare(task);
+    }
+    return task;
+}
+
+static void start_job(struct store *store, bool is_task)
+{
+    const struct ground_config *config = store->fleet->config;
+    struct store_job *job = memory_new(1, sizeof *job);
+
+    *job = (struct store_job){ .job = { .run = run_job, .finish = finish_job },
+                               .store = store,
+                               .db = config->db };
+    if (is_task) {
+        job->task = take_task(store);
+    } else {
+        job->commit = gather_commit(store);
+    }
+    store->is_turn_of_tasks = !is_task;
+    store->job = job;
+    store->job_since_ms = store->fleet->now_ms;
+    job_submit(&config->store_runner, &job->job);
+}
+
+static void note_changed_vehicles(struct store *store)
+{
+    FOR_EACH_VEHICLE (vehicle, store->fleet) {
+        if (vehicle->is_unsaved) {
+            commit_within(store, vehicle->needs_save_now ? 0 : VEHICLE_DELAY_MS);
+        }
+    }
+}
+
+void store_step(struct store *store)
+{
+    note_changed_vehicles(store);
+
+    bool is_commit_due = store->fleet->now_ms >= store->commit_due_ms && store_may_retry(store);
+    bool is_task_due = store->tasks.first && (store->is_turn_of_tasks || !is_commit_due);
+    if (!store->job && (is_commit_due || is_task_due)) {
+        start_job(store, is_task_due);
+    }
+}
+
+bool store_run_tasks_now(struct store *store, struct error *err)
+{
+    while (store->tasks.first && !store->is_failing) {
+        struct store_work *task = take_task(store);
+        run_task(task, store->fleet->config->db);
+        finish_task(store, task);
+    }
+    *err = store->failure;
+    return !store->is_failing;
+}
+
+bool store_flush(struct store *store)
+{
+    bool has_given_up = store->is_flushing && store->is_failing;
+
+    note_changed_vehicles(store);
+    if (!store->job && store->commit_due_ms != MISSION_NEVER_MS && !has_given_up) {
+        store->is_flushing = true;
+        start_job(store, false);
+    }
+    return !store->job;
+}
+
+bool store_is_idle(const struct store *store)
+{
+    return !store->job;
+}
+
+bool store_is_full(const struct store *store)
+{
+    return store->write_count >= MAX_WAITING_WRITES;
+}
+
+bool store_is_ready(const struct store *store)
+{
+    bool is_stuck = store->job && store->fleet->now_ms - store->job_since_ms >= STUCK_AFTER_MS;
+
+    return !store->is_failing && !is_stuck;
+}
+
+const char *store_problem(const struct store *store)
+{
+    return store->is_failing ? store->failure.message : NULL;
+}
+
+bool store_may_retry(const struct store *store)
+{
+    return store->fleet->now_ms >= store->retry_ms;
 }

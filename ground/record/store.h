@@ -1,117 +1,118 @@
-/* The ground's access to fleet.db. Every database call that the ground makes while it hears,
- * decides and transmits is in this module. Only the handlers in ground/operator/, which answer a
- * waiting caller, also use the database directly.
+/* The ground's way to the disk. The loop hands the store a piece of work, goes on, and is told
+ * later how the work ended. The store runs one job at a time on its runner, so results come back in
+ * the order in which the database saw the work.
  *
- * A function that takes `err` leaves a failure to its caller. Every other function notes its own
- * failure, as store_note_failure does, and returns false. */
+ * A write is retried until it is stored. Writes are stored in order, many in each commit, together
+ * with the vehicles that have changed. A task is tried once. Commits and tasks take turns, so that
+ * neither can keep the other waiting. */
 #pragma once
 
-#include "core/mission/open_mission.h"
-#include "core/mission/queued_mission.h"
-#include "core/site/site.h"
-#include "core/telemetry/topic.h"
 #include "ground/fleet/fleet_state.h"
-#include "sql/missions/missions.h"
+#include "ground/record/live_missions.h"
+
+/* Make this the first member of an allocated struct that holds the work's input and output. The
+ * store frees the struct. Only `run` is required. */
+struct store_work {
+    /* For a task. Runs on the loop just before `run`, when all earlier work has finished. */
+    void (*prepare)(struct store_work *work);
+
+    /* Runs away from the loop, so it may touch only the work's struct, the database and the
+     * ground's settings. A write runs again after each failed commit. */
+    bool (*run)(struct store_work *work, struct db *db, struct error *err);
+
+    /* Runs on the loop. `failure` is NULL after a success. A write fails only if it can never be
+     * stored, as when its mission has ended. */
+    void (*finish)(struct store_work *work, const struct error *failure);
+
+    /* Frees what the struct owns. If the ground closes first, it is called without `finish`. */
+    void (*release)(struct store_work *work);
+
+    bool *is_pending; /* The store keeps this flag of the caller's true until `finish`. */
+
+    int64_t mission_id;     /* Once the write is stored, this mission counts as changed. */
+    int64_t delay_ms;       /* For how long the write may wait to share another write's commit. */
+    bool is_small;          /* A commit takes any number of such writes. */
+    bool is_mission_change; /* The write follows a change that has been made in memory already. */
+    bool has_more;          /* A task's `run` sets this to run again after other work. */
+
+    /* The store's own. */
+    struct store_work *next;
+    bool has_failed;
+    struct error failure;
+};
+
+struct store_queue {
+    struct store_work *first;
+    struct store_work *last;
+};
+
+struct store_job;
 
 struct store {
-    struct db *db;
     const struct fleet_state *fleet;
+    struct live_missions *live_missions;
+
+    struct store_queue writes;
+    struct store_queue tasks;
+    struct store_job *job; /* NULL while the store is idle. */
+    int64_t job_since_ms;
+    bool is_turn_of_tasks;
+    bool is_flushing;
+    int64_t commit_due_ms;
+    size_t write_count; /* Including those of the job. */
+
+    size_t unstored_mission_changes;
+    int64_t mission_change_count;
+    int64_t *changed_mission_ids;
+    size_t changed_count;
+    size_t changed_capacity;
 
     bool is_failing; /* From a failure until the next successful commit. */
     struct error failure;
     int64_t retry_ms;
+    int64_t quiet_until_ms; /* No other failure is logged until then. */
 };
 
-/* Notes that the database refused something that will be tried again. */
-void store_note_failure(struct store *store, const struct error *err);
+/* Restores every vehicle of the fleet from its record. This waits, so it is only for start-up. */
+bool store_open(struct store *store, struct error *err);
 
-/* False for a while after a failure: waiting for a lock in every round would cost the ground its
- * radio slot. Callers skip work that needs the database until this is true again. */
+/* Drops all unfinished work. The runner must not be running the store's job, or finish it later. */
+void store_release(struct store *store);
+
+void store_write(struct store *store, struct store_work *write);
+void store_add_task(struct store *store, struct store_work *task);
+
+/* Starts the next job, if the store is idle and has work. Call this after each round of decisions.
+ */
+void store_step(struct store *store);
+
+/* Runs the waiting tasks on the caller's thread, for start-up. Fails if one of them calls
+ * store_note_failure. */
+bool store_run_tasks_now(struct store *store, struct error *err);
+
+/* For a ground that is about to close: commits without delay, and starts no task. Returns true once
+ * everything is stored, or a commit has failed. */
+bool store_flush(struct store *store);
+
+bool store_is_idle(const struct store *store);
+
+/* Whether so many writes are waiting that a write that the ground can do without must be dropped.
+ */
+bool store_is_full(const struct store *store);
+
+/* False while the database is failing or stuck. No vehicle is given work meanwhile. */
 bool store_is_ready(const struct store *store);
 
 /* Why the latest decisions are not on disk yet, or NULL. */
 const char *store_problem(const struct store *store);
 
-/* Vehicles. */
+/* Notes the failure of a task that the ground cannot do without, and will add again. */
+void store_note_failure(struct store *store, const struct error *err);
 
-/* Restores every vehicle of the fleet from its record. */
-bool store_load_vehicles(struct store *store, struct error *err);
-bool store_enrol_vehicle(struct store *store, struct fleet_vehicle *vehicle);
-bool store_ensure_task(struct store *store, const struct fleet_vehicle *vehicle, int64_t mission_id,
-                       int64_t *task_id);
-bool store_find_stream(struct store *store, const struct fleet_vehicle *vehicle, int64_t time_ms,
-                       struct stream_name *stream);
+/* False for a moment after a failure, so that such a task is not added again at once. */
+bool store_may_retry(const struct store *store);
 
-/* The site. */
-
-/* Loads the pads into a zeroed `site`, and the number that counts changes to the zones. */
-bool store_load_pads(struct store *store, struct site *site, int64_t *zones_revision,
-                     struct error *err);
-bool store_load_zones(struct store *store, struct zones *zones, struct error *err);
-
-/* Missions. */
-
-/* The caller frees the list, even after a failure. */
-bool store_load_queue(struct store *store, struct queued_mission **missions, size_t *count,
-                      struct error *err);
-
-/* After a failure there is nothing to release. */
-bool store_load_mission(struct store *store, int64_t mission_id, struct open_mission *mission,
-                        struct error *err);
-
-/* Gives up the open points of one mission whose deadline has passed. *mission_id is 0 if there is
- * no such mission. */
-bool store_expire_mission(struct store *store, int64_t *mission_id, struct error *err);
-bool store_start_mission(struct store *store, int64_t mission_id);
-
-/* `reasons` has an entry for each of the mission's points: NULL for a point that stays open. */
-bool store_give_up_points(struct store *store, const struct open_mission *mission, const char *code,
-                          char *const *reasons);
-
-/* Returns a new reference, or NULL. */
-json_t *store_load_results(struct store *store, int64_t mission_id, struct error *err);
-
-/* Policy scripts: see missions_add_script and missions_last_script. */
-
-bool store_add_script(struct store *store, const struct mission_script *script, int64_t *count);
-json_t *store_load_last_script(struct store *store, const char *policy, const json_t *other_than);
-
-/* Measurements. */
-
-/* Stores the measurement of an ordered point, and fills in the reading's task. The task id is 0,
- * and nothing is stored, if the vehicle never flew that mission. *is_new is false for a repeat, and
- * for a point that the mission does not want any more. */
-bool store_add_reading(struct store *store, struct mission_reading *reading, bool *is_new);
-
-/* Loads the readings that may not have reached the broker. The caller frees the list, even after a
- * failure. */
-bool store_load_undelivered(struct store *store, struct mission_reading **readings, size_t *count,
-                            struct error *err);
-
-/* Manual control. Each session is recorded as a mission of its own. */
-
-bool store_add_manual_session(struct store *store, const struct fleet_vehicle *vehicle,
-                              struct stream_name *session);
-
-/* Finds the session that the vehicle was in at that time, and adds a session if there was none. */
-bool store_ensure_manual_session(struct store *store, const struct fleet_vehicle *vehicle,
-                                 int64_t time_ms, struct stream_name *session);
-bool store_has_manual_measurement(struct store *store, const struct mesh_measurement *measurement,
-                                  bool *is_stored);
-
-/* Gives the measurement a new point, and fills in the point's id. */
-bool store_add_manual_measurement(struct store *store, struct mesh_measurement *measurement);
-
-/* The commit at the end of each round of decisions. */
-
-struct event_list {
-    struct mission_event *events;
-    size_t count;
-    size_t capacity;
-};
-
-/* In one transaction, saves the unsaved vehicles and the events, finishes the missions that are
- * complete, and if asked marks all readings as delivered. Adds an event to `endings` for each
- * mission that finished; the caller frees that list's array, even after a failure. */
-bool store_commit(struct store *store, const struct event_list *events, bool marks_delivered,
-                  struct event_list *endings);
+/* The missions that have changed in the database, for the publisher. The second function returns
+ * each mission once, and 0 if there is none left. */
+void store_note_changed_mission(struct store *store, int64_t mission_id);
+int64_t store_take_changed_mission(struct store *store);

@@ -44,6 +44,11 @@ static struct excerpt excerpt_of(const char *text)
     return excerpt;
 }
 
+void audit_copy_text(char *target, size_t size, const char *text)
+{
+    text_copy(target, size, excerpt_of(text).text);
+}
+
 bool audit_store(struct db *db, const struct audit_entry *entry, struct error *err)
 {
     const struct excerpt actor = excerpt_of(entry->actor);

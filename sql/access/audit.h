@@ -23,5 +23,8 @@ void audit_add(struct db *db, const struct audit_entry *entry);
 /* Like audit_add, for a caller that tries again: an entry that cannot be stored is not logged. */
 bool audit_store(struct db *db, const struct audit_entry *entry, struct error *err);
 
+/* Copies one of an entry's texts, which may be NULL, as it would be stored: without secrets. */
+void audit_copy_text(char *target, size_t size, const char *text);
+
 /* Returns the entries, newest first, as a new reference. */
 json_t *audit_list(struct db *db, const struct list_filter *filter, struct error *err);

@@ -1,4 +1,4 @@
-/* Stores the vehicles' measurements, and tracks whether each has reached the broker. */
+/* Stores the vehicles' measurements, and tracks whether each has reached the history. */
 #include <assert.h>
 
 #include "core/base/memory.h"
@@ -137,8 +137,8 @@ bool missions_has_manual_measurement(struct db *db, const struct mesh_measuremen
     return ok;
 }
 
-bool missions_load_undelivered(struct db *db, struct mission_reading **readings, size_t *count,
-                               struct error *err)
+bool missions_load_undelivered(struct db *db, size_t limit, struct mission_reading **readings,
+                               size_t *count, struct error *err)
 {
     size_t capacity = 0;
     struct db_rows rows = db_query(
@@ -148,8 +148,8 @@ bool missions_load_undelivered(struct db *db, struct mission_reading **readings,
         " FROM measurement INDEXED BY measurement_undelivered"
         " CROSS JOIN task INDEXED BY task_by_mission USING (mission_id, drone_id)"
         " JOIN vehicle USING (drone_id)"
-        " WHERE NOT delivered GROUP BY mission_id, measurement.point_id, time",
-        NULL);
+        " WHERE NOT delivered GROUP BY mission_id, measurement.point_id, time LIMIT ?",
+        DB_VALUES(db_integer((int64_t)limit)));
 
     *readings = NULL;
     for (*count = 0; db_next(&rows); ++*count) {
@@ -174,7 +174,14 @@ bool missions_load_undelivered(struct db *db, struct mission_reading **readings,
     return db_finish(&rows, err);
 }
 
-bool missions_mark_delivered(struct db *db, struct error *err)
+bool missions_mark_delivered(struct db *db, const struct mesh_measurement *measurement,
+                             struct error *err)
 {
-    return db_execute(db, "UPDATE measurement SET delivered = TRUE WHERE NOT delivered", NULL, err);
+    return db_execute(db,
+                      "UPDATE measurement SET delivered = TRUE WHERE mission_id = ? AND point_id = "
+                      "? AND time = ?",
+                      DB_VALUES(db_integer(measurement->mission_id),
+                                db_integer(measurement->point_id),
+                                db_integer(measurement->time_ms)),
+                      err);
 }

@@ -9,7 +9,9 @@
 
 bool missions_start(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
 {
-    return db_execute(db, "UPDATE mission SET state = 'running', started_at = ? WHERE id = ?",
+    return db_execute(db,
+                      "UPDATE mission SET state = 'running', started_at = ?"
+                      " WHERE id = ? AND state = 'queued'",
                       DB_VALUES(db_integer(now_ms), db_integer(mission_id)), err);
 }
 

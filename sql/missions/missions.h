@@ -58,10 +58,12 @@ struct mission_reading {
     int64_t sensor_id;
 };
 
-/* Loads the measurements that may not have reached the broker. The caller frees the list. */
-bool missions_load_undelivered(struct db *db, struct mission_reading **readings, size_t *count,
-                               struct error *err);
-bool missions_mark_delivered(struct db *db, struct error *err);
+/* Loads up to `limit` of the measurements that may not have reached the history as readings. The
+ * caller frees the list. */
+bool missions_load_undelivered(struct db *db, size_t limit, struct mission_reading **readings,
+                               size_t *count, struct error *err);
+bool missions_mark_delivered(struct db *db, const struct mesh_measurement *measurement,
+                             struct error *err);
 
 struct point_failure {
     const char *code;

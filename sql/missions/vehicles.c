@@ -45,8 +45,10 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
                  "SELECT sensor_id, pad_latitude, pad_longitude, mission_id, task_id, order_id,"
                  " duty, point_id, service, boot_id, pack_lowest, from_latitude, from_longitude,"
                  " to_latitude, to_longitude, via_pad, spot_latitude, spot_longitude,"
-                 " pack_used, pack_flown_s, dips, is_above, pad_height, detours, history_until"
-                 " FROM vehicle LEFT JOIN task ON task.id = task_id WHERE vehicle.drone_id = ?",
+                 " pack_used, pack_flown_s, dips, is_above, pad_height, detours, history_until,"
+                 " task_id IS NOT (SELECT task_id FROM vehicle_stint WHERE drone_id = ?1"
+                 "                 ORDER BY since DESC LIMIT 1) AND task_id NOTNULL"
+                 " FROM vehicle LEFT JOIN task ON task.id = task_id WHERE vehicle.drone_id = ?1",
                  DB_VALUES(db_integer(id)));
 
     *record = (struct vehicle_record){ .id = id,
@@ -60,6 +62,8 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
         record->history_ms = db_integer_at(&rows, 24);
         record->mission_id = db_integer_at(&rows, 3);
         record->task_id = db_integer_at(&rows, 4);
+        /* The ground may have stopped between storing a task and storing its stint. */
+        record->lacks_stint = db_integer_at(&rows, 25);
         record->order_id = (uint32_t)db_integer_at(&rows, 5);
         text_copy(record->duty, sizeof record->duty, db_text_at(&rows, 6));
         record->point_id = db_integer_at(&rows, 7);
@@ -103,7 +107,8 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
     char *detours = describe_outline(&clearance->detours);
     bool ok =
         db_execute(db,
-                   "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?, task_id = ?,"
+                   "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?,"
+                   " task_id = (SELECT id FROM task WHERE id = ?),"
                    " order_id = ?, duty = ?, point_id = ?, service = ?, boot_id = ?,"
                    " pack_lowest = ?, pack_used = ?, pack_flown_s = ?,"
                    " from_latitude = ?, from_longitude = ?, to_latitude = ?,"
@@ -122,9 +127,11 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
                              db_integer(record->history_ms), db_integer(record->id)),
                    err) &&
         (!record->task_since_ms ||
-         db_execute(db, "INSERT OR REPLACE INTO vehicle_stint VALUES (?, ?, ?)",
+         db_execute(db,
+                    "INSERT OR REPLACE INTO vehicle_stint"
+                    " VALUES (?, ?, (SELECT id FROM task WHERE id = ?))",
                     DB_VALUES(db_integer(record->id), db_integer(record->task_since_ms),
-                              db_optional(record->task_id)),
+                              db_optional(record->stint_task_id)),
                     err));
 
     free(detours);
@@ -146,6 +153,15 @@ bool vehicles_find_stream(struct db *db, uint32_t id, int64_t time_ms, struct st
         stream->task_id = db_integer_at(&rows, 1);
     }
     return db_finish(&rows, err);
+}
+
+bool vehicles_find_stint_end(struct db *db, uint32_t id, int64_t time_ms, int64_t *end_ms,
+                             struct error *err)
+{
+    return db_select_integer(
+        db,
+        "SELECT coalesce(min(since) - 1, ?3) FROM vehicle_stint WHERE drone_id = ?1 AND since > ?2",
+        DB_VALUES(db_integer(id), db_integer(time_ms), db_integer(INT64_MAX)), end_ms, err);
 }
 
 bool vehicles_dismiss_above(struct db *db, uint32_t last_id, const char *duty, struct error *err)

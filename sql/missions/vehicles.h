@@ -18,6 +18,11 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
 bool vehicles_find_stream(struct db *db, uint32_t id, int64_t time_ms, struct stream_name *stream,
                           struct error *err);
 
+/* The last time at which the vehicle's telemetry belongs where that of `time_ms` does. INT64_MAX if
+ * it still belongs there. */
+bool vehicles_find_stint_end(struct db *db, uint32_t id, int64_t time_ms, int64_t *end_ms,
+                             struct error *err);
+
 /* Takes the vehicles whose ids are above `last_id` out of their missions, and gives them `duty`. */
 bool vehicles_dismiss_above(struct db *db, uint32_t last_id, const char *duty, struct error *err);
 

@@ -51,6 +51,19 @@ static bool has_vehicle_landed_by_an_edge(struct fleet *fleet, struct fault_excu
     return false;
 }
 
+static void check_audit_log(struct fleet *fleet)
+{
+    struct error err;
+    json_t *entries = audit_list(fleet->db, &(struct list_filter){ .limit = INT64_MAX }, &err);
+    int missing = fleet->accepted_command_count - (int)json_array_size(entries);
+
+    json_decref(entries);
+    if (missing < 0 || missing > fleet->lost_command_count) {
+        fleet_fail(fleet, "the audit log lacks %d of %d commands", missing,
+                   fleet->accepted_command_count);
+    }
+}
+
 static void check_outcome(const struct chaos *chaos, struct fault_excuses excuses)
 {
     struct fleet *fleet = chaos->fleet;
@@ -72,10 +85,12 @@ static void check_outcome(const struct chaos *chaos, struct fault_excuses excuse
     while (fleet_has_any_armed(fleet)) {
         fleet_run_for(fleet, 1);
     }
-    if (fleet->reading_count != measured) {
-        fleet_fail(fleet, "%d readings were published for %d points", fleet->reading_count,
-                   measured);
+    /* A restarted ground publishes a reading again unless it has stored that it was delivered. */
+    if ((int)json_object_size(fleet->readings) != measured) {
+        fleet_fail(fleet, "%zu readings were published for %d points",
+                   json_object_size(fleet->readings), measured);
     }
+    check_audit_log(fleet);
     if (!excuses.may_land_off_pad) {
         rules_check_all_on_their_pads(fleet);
     }

@@ -141,7 +141,7 @@ TEST(every_vehicle_measures_at_a_low_height_and_only_the_highest_above_them_all)
         double height_m;
         int fliers;
     } cases[] = {
-        { "'points': " TEN_POINTS ", 'height': 20, 'dwell': 3", 20, 3 },
+        { "'points': " TEN_POINTS ", 'height': 20, 'dwell': 3, 'policy': 'first-free'", 20, 3 },
         { "'points': " TEN_POINTS ", 'height': 45, 'dwell': 3", 45, 2 },
         { "'points': " TEN_POINTS ", 'height': 100, 'dwell': 3", 100, 1 },
     };
@@ -336,13 +336,11 @@ TEST(no_vehicle_descends_towards_a_vehicle_on_a_high_pad)
                                                 { .pad = { 0, 40 }, .pad_height_m = 13 } };
     struct fleet *fleet =
         fleet_new((struct fleet_config){ .vehicle_count = 2, .aircraft = aircraft });
-    json_t *body = json_pack("{s:[i], s:i}", "points", 1, "height", 15);
     struct error err;
 
     fleet_restart_ground(fleet);
-    assert_null(ground_request(fleet->ground, fleet->now_ms, body, &err));
+    assert_false(fleet_try_request(fleet, "{\"points\": [1], \"height\": 15}", &err));
     assert_contains(err.message, "from 23");
-    json_decref(body);
     fleet_free(fleet);
 }
 

@@ -94,12 +94,12 @@ TEST(a_vehicle_falls_back_on_its_own_last_protocol_and_the_ground_sees_the_misma
                   "  vehicle.report({ magnitude = 'mine', unit = 'u', value = 500 })\n"
                   "end\n");
     assert_false(scripts_match(fleet));
-    ground_hash_protocols(fleet->ground);
+    fleet_hash_protocols(fleet);
     assert_true(scripts_match(fleet));
     assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1]")), 1);
 
     scratch_write(&fleet->scripts, "protocols/measure.lua", "return function(");
-    ground_hash_protocols(fleet->ground);
+    fleet_hash_protocols(fleet);
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[2]"));
     assert_mentions(mission, "measured point 2: mine 500 u");
     assert_each_measured_once(fleet, mission, 1);

@@ -11,10 +11,26 @@ mutant layers "a silent one keeps its airspace" ground/fleet/fleet_vehicle.c \
     "!vehicle->safety.is_presumed_down" "vehicle->contact.is_online"
 mutant layers "clearances outlast a restart" sql/missions/vehicles.c "place_at(&rows, 13)" "place_at(&rows, 1)"
 mutant layers "reserve" ground/checks/battery.c "reserve_pct(battery) +" ""
-mutant layers "a point counts once" ground/dispatch/order_results.c "if (is_new)" "if (reading.task_id)"
+mutant layers "a point counts once" ground/dispatch/order_results.c "!is_added ||" "!reading->task_id ||"
 mutant layers "release after a battery" ground/checks/battery.c "status->battery_pct >=" "false &&"
 mutant layers "no mission hangs" ground/assign/replanning.c "taker->assignment.handed_point_id = point_id" ""
 mutant layers "a clearance has the detours" ground/airspace/layers.c "clearance->detours.is_drawn &&" "false &&"
 mutant layers "no driven take-off under a leg" ground/checks/availability.c "vehicle->status.landed && airspace" "false && airspace"
 mutant layers "every change of duty is listed" ground/fleet/duty.c "TO_SAFETY | TO(IDLE) |" "TO_SAFETY |"
 mutant swarm "a newcomer is told of it" ground/radio/downlink.c "traffic_relay_send(downlink->traffic, downlink->node);" ""
+mutant layers "disk: an order waits to be stored" ground/radio/downlink.c "!awaits_storage &&" ""
+mutant layers "disk: a stop does not wait" ground/radio/downlink.c "duty->takes_new_airspace &&" ""
+mutant layers "disk: an abort stops at once" ground/operator/mission_commands.c \
+    "stop_vehicles(commands->fleet, mission->id);" ""
+mutant layers "disk: beacons never pause" ground/ground.c "if (mesh_begin_turn(&ground->node, now_ms))" \
+    "if (mesh_begin_turn(&ground->node, now_ms) && store_is_idle(&ground->store))"
+mutant layers "disk: an answer does not wait" ground/operator/command_answers.c "LONGEST_WAIT_MS = 100" \
+    "LONGEST_WAIT_MS = 1000"
+mutant layers "disk: a stop is replayed" ground/operator/operator_commands.c "replay(commands, logged);" ""
+mutant layers "disk: a resume is not replayed" ground/operator/operator_commands.c \
+    "!command || command->starts_flights" "!command"
+mutant layers "disk: doubt recalls the fleet" ground/operator/operator_commands.c "if (has_lost_commands)" "if (false)"
+mutant layers "disk: vehicles witness a hold" ground/dispatch/service.c "restore_lost_hold(journal, vehicle, status);" ""
+mutant layers "disk: a witness waits to be heard" vehicle/status.c "(status->is_held && !is_heard)" "false"
+mutant layers "disk: a stale mission is not opened" ground/dispatch/mission_switch.c "if (is_out_of_date(task))" "if (false)"
+mutant layers "disk: commands reach the audit log" ground/operator/operator_commands.c "command_log_store(log, logged);" ""

@@ -175,6 +175,7 @@ void chaos_request_mission(struct chaos *chaos)
     if (chaos->mission_count == CHAOS_MOST_MISSIONS || !fleet->ground) {
         return;
     }
+    bool is_disk_sound = ground_disk_fault(&fleet->disk) == DISK_SOUND;
     buffer_append_text(&json, "{\"points\": [");
     for (uint32_t left = 1 + random_below(&chaos->random, chaos->point_count * 4 / 5), count = 0;
          left > 0; left--) {
@@ -188,7 +189,7 @@ void chaos_request_mission(struct chaos *chaos)
     buffer_append_text(&json, "}");
     if ((chaos->mission_ids[chaos->mission_count] = fleet_try_request(fleet, json.data, &err))) {
         chaos->mission_count++;
-    } else if (fleet->zones.count == 0 && !strstr(err.message, "height must be")) {
+    } else if (is_disk_sound && fleet->zones.count == 0 && !strstr(err.message, "height must be")) {
         fleet_fail(fleet, "%s", err.message);
     }
     buffer_free(&json);

@@ -179,6 +179,24 @@ static void (*const DISTURBANCES[])(struct faults *faults) = {
     shorten_range,
 };
 
+/* A bad disk matters most when a command and a restart meet it, so they often follow. */
+static void disturb_disk(struct faults *faults)
+{
+    struct ground_disk *disk = &faults->fleet->disk;
+
+    if (ground_disk_fault(disk) == DISK_SOUND) {
+        if (chaos_one_in(faults->chaos, 150)) {
+            enum disk_fault fault = 1 + random_below(&faults->chaos->random, DISK_FAULT_COUNT - 1);
+            double seconds = chaos_between(faults->chaos, 1, fault == DISK_SLOW ? 200 : 60);
+            ground_disk_break(disk, fault, (int64_t)(1000 * seconds));
+        }
+    } else if (chaos_one_in(faults->chaos, 25)) {
+        (chaos_one_in(faults->chaos, 3) ? command_mission : command_vehicles)(faults);
+    } else if (chaos_one_in(faults->chaos, 50)) {
+        restart_ground(faults);
+    }
+}
+
 /* Returns whether anything is still broken. */
 static bool repair_what_is_due(struct faults *faults)
 {
@@ -201,7 +219,7 @@ static bool repair_what_is_due(struct faults *faults)
             aircraft_boot(aircraft);
         }
     }
-    return is_broken || !fleet->ground;
+    return is_broken || !fleet->ground || ground_disk_fault(&fleet->disk) != DISK_SOUND;
 }
 
 struct fault_excuses faults_inject(struct chaos *chaos)
@@ -212,6 +230,7 @@ struct fault_excuses faults_inject(struct chaos *chaos)
     /* Layers need the ground to hear every vehicle, so shorten_range is left out there. */
     uint32_t kinds = COUNT_OF(DISTURBANCES) - !chaos->kind.shares_heights;
     uint32_t rarity = 10 + random_below(&chaos->random, 100);
+    bool has_bad_disk = !chaos_one_in(chaos, 3);
 
     chaos_request_mission(chaos);
     while (repair_what_is_due(&faults) || fleet->now_ms < last_fault_ms || faults.driven) {
@@ -221,6 +240,9 @@ struct fault_excuses faults_inject(struct chaos *chaos)
         }
         if (fleet->now_ms < last_fault_ms && chaos_one_in(chaos, rarity)) {
             DISTURBANCES[random_below(&chaos->random, kinds)](&faults);
+        }
+        if (fleet->now_ms < last_fault_ms && has_bad_disk) {
+            disturb_disk(&faults);
         }
     }
     fleet_run_for(fleet, 15);

@@ -1,5 +1,5 @@
 /* Disturbs a seeded fleet in flight: lost links, dead programs, cut cables, pilots, manual control,
- * operators' commands, new missions and new zones. */
+ * operators' commands, new missions, new zones and a bad disk on the ground. */
 #pragma once
 
 #include "tests/support/chaos.h"

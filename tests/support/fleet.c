@@ -5,9 +5,12 @@
 
 #include "core/base/log.h"
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "ground/assign/policy/run.h"
+#include "sql/db/internal.h"
 #include "sql/missions/missions.h"
 #include "sql/site/site.h"
+#include "tests/support/command_rules.h"
 #include "tests/support/rules.h"
 #include "tests/support/unit.h"
 
@@ -31,6 +34,7 @@ static void transmit(void *context, uint32_t antenna, const uint8_t *bytes, size
 
 static void transmit_for_ground(void *fleet, const uint8_t *bytes, size_t length)
 {
+    command_rules_hear_ground(fleet, bytes, length);
     transmit(fleet, 0, bytes, length);
 }
 
@@ -40,19 +44,43 @@ static void count_readings(void *context, const char *topic, const char *payload
 
     fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, topic, strlen(topic));
     fingerprint_add_json(&fleet->message_fingerprint, fleet->now_ms, payload);
-    fleet->reading_count += !fleet->broker_is_down && strstr(topic, "/sensor/");
+    if (!fleet->broker_is_down && strstr(topic, "/sensor/")) {
+        json_t *reading = json_loads(payload, 0, NULL);
+        char *key = text_format("%s %" PRId64, topic, json_integer_at(reading, "time"));
+        fleet->reading_count++;
+        json_object_set_new(fleet->readings, key, reading);
+        free(key);
+    }
+}
+
+static int forbid_waiting(unsigned event, void *context, void *statement, void *sql)
+{
+    struct fleet *fleet = context;
+
+    (void)event;
+    (void)statement;
+    if (fleet->is_in_ground_loop && !fleet->disk.is_job_running) {
+        fleet->is_in_ground_loop = false;
+        fail_msg("the ground's loop uses the database: %s", (const char *)sql);
+    }
+    return 0;
 }
 
 void fleet_kill_ground(struct fleet *fleet)
 {
+    bool is_log_behind = ground_disk_lose_jobs(&fleet->disk);
+
+    fleet->lost_command_count +=
+        is_log_behind ? fleet->accepted_command_count - fleet->logged_command_count : 0;
+    fleet->logged_command_count = fleet->accepted_command_count;
+    command_rules_note_kill(fleet, is_log_behind);
     ground_close(fleet->ground);
     fleet->ground = NULL;
 }
 
 void fleet_restart_ground(struct fleet *fleet)
 {
-    const struct ground_config config = {
-        .db = fleet->db,
+    struct ground_config config = {
         .mesh = { fleet->channel.schedule, FLEET_KEY, .air = { transmit_for_ground, fleet } },
         .publisher = { count_readings, fleet },
         .topic_prefix = "d112",
@@ -65,6 +93,9 @@ void fleet_restart_ground(struct fleet *fleet)
     struct error err;
 
     fleet_kill_ground(fleet);
+    ground_disk_connect(&fleet->disk, &config);
+    /* A new ground sits out its first cycle. */
+    fleet->beacon_ms = fleet->now_ms + tdma_cycle_ms(&fleet->channel.schedule);
     assert_succeeds(fleet->ground = ground_open(&config, fleet->now_ms, &err), err);
 }
 
@@ -119,6 +150,7 @@ struct fleet *fleet_new(struct fleet_config config)
                              random_seeded(config.seed),
                              FLEET_START_MS,
                              .channel = make_channel(&config),
+                             .readings = json_object(),
                              .closest_m = INFINITY };
     fleet->world = (struct aircraft_world){
         .now_ms = &fleet->now_ms,
@@ -133,6 +165,8 @@ struct fleet *fleet_new(struct fleet_config config)
         .wind_m_s = config.wind_m_s,
     };
     store_site(fleet);
+    sqlite3_trace_v2(db_handle(fleet->db), SQLITE_TRACE_STMT, forbid_waiting, fleet);
+    ground_disk_init(&fleet->disk, &fleet->now_ms, fleet->db, config.seed + 1);
     fleet_restart_ground(fleet);
     for (uint32_t i = 0; i < config.vehicle_count; i++) {
         const struct aircraft_config usual = { .pad = { 0, 20.0 * i } };
@@ -145,38 +179,62 @@ struct fleet *fleet_new(struct fleet_config config)
 
 void fleet_free(struct fleet *fleet)
 {
+    fleet_kill_ground(fleet);
     FOR_EACH_AIRCRAFT (aircraft, fleet) {
         aircraft_release(aircraft);
     }
-    fleet_kill_ground(fleet);
+    ground_disk_release(&fleet->disk);
+    json_decref(fleet->readings);
     db_close(fleet->db);
     radio_channel_release(&fleet->channel);
     scratch_remove(&fleet->scripts);
     free(fleet);
 }
 
-static void step_ground(struct fleet *fleet)
+static void run_policy(struct fleet *fleet)
 {
     struct plan_request request;
-    struct error err;
 
-    ground_transmit(fleet->ground, fleet->now_ms);
     if (ground_wants_plan(fleet->ground, fleet->now_ms, &request)) {
         struct plan plan = policy_run(&request);
         ground_take_plan(fleet->ground, fleet->now_ms, &plan);
         plan_release(&plan);
         plan_request_release(&request);
     }
+}
+
+/* Finishes the jobs that are due. On a sound disk, that includes the jobs that they lead to. */
+static void run_jobs(struct fleet *fleet)
+{
+    enum { MOST_JOBS_AT_ONCE = 100000 };
+
+    ground_set_time(fleet->ground, fleet->now_ms);
+    for (int count = 0; ground_disk_step(&fleet->disk); count++) {
+        assert_true(count < MOST_JOBS_AT_ONCE);
+        run_policy(fleet);
+        ground_decide(fleet->ground, fleet->now_ms);
+    }
+}
+
+static void step_ground(struct fleet *fleet)
+{
+    struct error err;
+
+    fleet->is_in_ground_loop = true;
+    ground_transmit(fleet->ground, fleet->now_ms);
+    run_policy(fleet);
     if (!fleet->broker_is_down) {
         ground_all_delivered(fleet->ground);
     }
     /* In a large fleet the ground hears several vehicles between decisions, as a busy ground does.
      */
-    if (fleet->now_ms - fleet->decided_ms >= DECISION_PERIOD_MS ||
+    if (fleet->now_ms - fleet->decided_ms >= DECISION_PERIOD_MS || fleet->is_answer_owed ||
         fleet->config.vehicle_count <= SLOW_RADIO_VEHICLES) {
         fleet->decided_ms = fleet->now_ms;
         ground_decide(fleet->ground, fleet->now_ms);
     }
+    run_jobs(fleet);
+    fleet->is_in_ground_loop = false;
     if (!ground_check_duty_changes(fleet->ground, &err)) {
         fleet_fail(fleet, "%s", err.message);
     }
@@ -193,7 +251,9 @@ static bool deliver_datagrams(struct fleet *fleet)
             aircraft_hear(&fleet->aircraft[datagram->listener - 1], datagram->bytes,
                           datagram->length);
         } else if (fleet->ground) {
+            fleet->is_in_ground_loop = true;
             ground_hear(fleet->ground, fleet->now_ms, datagram->bytes, datagram->length);
+            fleet->is_in_ground_loop = false;
             ground_heard = true;
         }
     }
@@ -211,6 +271,7 @@ static void step(struct fleet *fleet, int64_t until_ms)
     int64_t ground_ms = fleet->ground ? ground_wake_ms(fleet->ground, fleet->now_ms) : INT64_MAX;
     int64_t copters_ms = copter_wake_ms(fleet->aircraft[0].copter);
 
+    ground_ms = earlier(ground_ms, ground_disk_wake_ms(&fleet->disk));
     fleet->now_ms = earlier(earlier(until_ms, radio_channel_wake_ms(&fleet->channel)),
                             earlier(ground_ms, copters_ms));
     FOR_EACH_AIRCRAFT (aircraft, fleet) {
@@ -229,6 +290,7 @@ static void step(struct fleet *fleet, int64_t until_ms)
     }
     if (fleet->now_ms == copters_ms) {
         rules_check(fleet);
+        command_rules_check(fleet);
         if (!fleet->ground || fleet->channel.antennas[0].is_mute || fleet->channel.range_m > 0) {
             fleet->drift_until_ms = fleet->now_ms + CLOCK_RESYNC_MS;
         }
@@ -288,14 +350,60 @@ void fleet_remove_areas(struct fleet *fleet)
     note_new_zones(fleet);
 }
 
+struct answer {
+    struct fleet *fleet;
+    json_t *json;
+    struct error *refusal;
+};
+
+static void take_answer(void *context, const char *json, const struct error *refusal)
+{
+    struct answer *answer = context;
+
+    assert_true(answer->fleet->is_answer_owed);
+    answer->fleet->is_answer_owed = false;
+    if (json) {
+        answer->json = json_loads(json, 0, NULL);
+    } else {
+        *answer->refusal = *refusal;
+    }
+}
+
+static struct ground_caller begin_call(struct answer *answer)
+{
+    answer->fleet->is_answer_owed = true;
+    answer->fleet->is_in_ground_loop = true;
+    return (struct ground_caller){ take_answer, .context = answer };
+}
+
+/* On a sound disk, this takes no time. */
+static void wait_for_answer(struct fleet *fleet)
+{
+    ground_decide(fleet->ground, fleet->now_ms);
+    run_jobs(fleet);
+    fleet->is_in_ground_loop = false;
+    while (fleet->is_answer_owed) {
+        fleet_run_until(fleet, fleet->now_ms + 10);
+    }
+}
+
+void fleet_hash_protocols(struct fleet *fleet)
+{
+    ground_hash_protocols(fleet->ground);
+    wait_for_answer(fleet);
+}
+
 int64_t fleet_try_request(struct fleet *fleet, const char *json, struct error *err)
 {
     json_t *body = json_loads(json, 0, NULL);
-    json_t *mission = ground_request(fleet->ground, fleet->now_ms, body, err);
-    int64_t mission_id = json_integer_at(mission, "missionId");
+    struct answer answer = { fleet, .refusal = err };
 
     fleet->has_had_swarm |= strstr(json, FLEET_SWARM_POLICY) != NULL;
-    json_decref(mission);
+    ground_request(fleet->ground, fleet->now_ms, body, begin_call(&answer));
+    wait_for_answer(fleet);
+
+    int64_t mission_id = json_integer_at(answer.json, "missionId");
+    json_decref(answer.json);
     json_decref(body);
     return mission_id;
 }
@@ -309,17 +417,40 @@ int64_t fleet_request(struct fleet *fleet, const char *json)
     return mission_id;
 }
 
-bool fleet_command(struct fleet *fleet, const char *command, int64_t mission_id, int64_t drone_id)
+json_t *fleet_try_command(struct fleet *fleet, const char *command, int64_t mission_id,
+                          int64_t drone_id, struct error *err)
 {
+    enum { ANSWERED_WITHIN_MS = 250 };
     json_t *body = json_pack("{s:s, s:o*, s:o*, s:b}", "command", command, "missionId",
                              json_integer_unless_zero(mission_id), "droneId",
                              json_integer_unless_zero(drone_id), "all", !mission_id && !drone_id);
-    struct error err;
-    bool accepted = json_discard(ground_command(fleet->ground, fleet->now_ms, body, &err));
+    const struct audit_entry audit = { "test", .action = command, .time_ms = fleet->now_ms };
+    json_t *before = ground_fleet(fleet->ground);
+    struct answer answer = { fleet, .refusal = err };
 
-    ground_decide(fleet->ground, fleet->now_ms);
+    if (!fleet->disk.log.job && !fleet->disk.has_log_failed) {
+        fleet->logged_command_count = fleet->accepted_command_count;
+    }
+    ground_command(fleet->ground, fleet->now_ms, body, &audit, begin_call(&answer));
+    /* A command that has vehicles to stop is either refused at once, or accepted. */
+    if (fleet->is_answer_owed || answer.json) {
+        command_rules_note_command(fleet, command, mission_id, drone_id, before);
+    }
+    wait_for_answer(fleet);
+    if (fleet->now_ms - audit.time_ms > ANSWERED_WITHIN_MS) {
+        fleet_fail(fleet, "the command to %s is answered late", command);
+    }
+    fleet->accepted_command_count += answer.json != NULL;
+    json_decref(before);
     json_decref(body);
-    return accepted;
+    return answer.json;
+}
+
+bool fleet_command(struct fleet *fleet, const char *command, int64_t mission_id, int64_t drone_id)
+{
+    struct error err;
+
+    return json_discard(fleet_try_command(fleet, command, mission_id, drone_id, &err));
 }
 
 bool fleet_has_any_armed(struct fleet *fleet)

@@ -43,6 +43,13 @@ int64_t fleet_try_request(struct fleet *fleet, const char *json, struct error *e
 /* With both ids 0, the command is for every vehicle. Returns false if it is refused. */
 bool fleet_command(struct fleet *fleet, const char *command, int64_t mission_id, int64_t drone_id);
 
+/* The same, but returns the answer, a new reference, or NULL. */
+json_t *fleet_try_command(struct fleet *fleet, const char *command, int64_t mission_id,
+                          int64_t drone_id, struct error *err);
+
+/* Makes the ground read the protocols again, as the program does every second. */
+void fleet_hash_protocols(struct fleet *fleet);
+
 bool fleet_has_any_armed(struct fleet *fleet);
 bool fleet_has_finished(struct fleet *fleet, int64_t mission_id);
 

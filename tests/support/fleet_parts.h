@@ -4,6 +4,7 @@
 #include "ground/ground.h"
 #include "tests/support/aircraft.h"
 #include "tests/support/fingerprint.h"
+#include "tests/support/ground_disk.h"
 #include "tests/support/scratch.h"
 
 enum { FLEET_POINT_COUNT = 20, FLEET_MOST_POINTS = 250 };
@@ -27,6 +28,14 @@ struct fleet_config {
     const struct geo_offset *points; /* by default in rows of five 60 m apart, to the north */
 };
 
+/* What command_rules.c expects of one vehicle. */
+struct command_watch {
+    bool is_held;
+    bool is_known_only_on_board; /* the ground was killed before the hold reached its disk */
+    int64_t down_since_ms;       /* since when it has been held and disarmed, or 0 */
+    int64_t stop_due_ms;         /* when its stop must be on the air, or 0 */
+};
+
 struct fleet {
     struct fleet_config config;
     struct scratch scripts; /* lua/ of every data folder */
@@ -34,7 +43,15 @@ struct fleet {
     int64_t now_ms;
     struct db *db;
     struct ground *ground; /* NULL while the ground is down */
+    struct ground_disk disk;
+    bool is_in_ground_loop; /* where the database must not be used */
+    bool is_answer_owed;
     int64_t decided_ms;
+    int64_t beacon_ms;                                            /* of the latest beacon */
+    struct command_watch command_watches[FLEET_MAX_VEHICLES + 1]; /* by id */
+    int accepted_command_count;
+    int lost_command_count; /* at most so many were on no disk when the ground was killed */
+    int logged_command_count;
     int64_t drift_until_ms; /* until then, the vehicles' clocks may differ from the ground's */
     struct aircraft_world world;
     struct aircraft aircraft[FLEET_MAX_VEHICLES];
@@ -44,6 +61,7 @@ struct fleet {
     bool has_had_swarm;
     bool broker_is_down;
     int reading_count; /* published on sensor topics */
+    json_t *readings;  /* has a key for each different reading among them */
     double closest_m;  /* the least distance between two vehicles so far */
 
     uint64_t flight_fingerprint;  /* of all that the autopilots were told */

@@ -78,7 +78,8 @@ static void check_zones(struct fleet *fleet, struct aircraft *aircraft)
     bool is_at_rest = hypot(truth->north_m_s, truth->east_m_s) < 0.5;
 
     if (aircraft->may_be_out_of_bounds && fleet->ground && fleet->now_ms % LOOK_PERIOD_MS == 0 &&
-        fleet->now_ms - fleet->zones_changed_ms >= NOTICED_WITHIN_MS && is_at_rest &&
+        fleet->now_ms - fleet->zones_changed_ms >= NOTICED_WITHIN_MS &&
+        fleet->now_ms - fleet->disk.troubled_until_ms >= NOTICED_WITHIN_MS && is_at_rest &&
         margin_m >= ZONE_MARGIN_M) {
         aircraft->may_be_out_of_bounds = !fleet_has_acknowledged_zones(fleet, aircraft->id);
     }

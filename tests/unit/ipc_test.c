@@ -23,7 +23,7 @@ static json_t *answer_count(void *context, json_t *arguments, struct error *err)
     return json_integer(++*(int *)context);
 }
 
-static const struct ipc_command COMMANDS[] = { { "count", answer_count }, { 0 } };
+static const struct ipc_command COMMANDS[] = { { "count", .answer = answer_count }, { 0 } };
 
 static int set_up(void **state)
 {

@@ -102,7 +102,8 @@ TEST(the_choice_is_made_again_when_a_point_falls_due_or_a_deadline_passes)
     missions[0].is_paused = true;
     scheduler_choose(&scheduler, missions, 3, NOW_MS, 0, VEHICLE_1);
     assert_true(scheduler_poll(&scheduler, NOW_MS));
-    scheduler_confirm(&scheduler);
+    const struct scheduler copy = scheduler_begin_choice(&scheduler);
+    scheduler_confirm(&scheduler, &copy);
     assert_false(scheduler_poll(&scheduler, NOW_MS + 19));
     assert_true(scheduler_poll(&scheduler, NOW_MS + 20));
 }

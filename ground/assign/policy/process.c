@@ -1,8 +1,8 @@
 #include "ground/assign/policy/process.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -15,7 +15,21 @@
 
 enum { TIME_LIMIT_MS = 15000, READ_CHUNK = 65536 };
 
-/* The child writes the raw bytes of the struct plan, followed by its steps. */
+static bool write_all(const void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t count = write(STDOUT_FILENO, (const char *)bytes + done, length - done);
+        if (count < 0 && errno != EINTR) {
+            return false;
+        }
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return true;
+}
+
+/* The child writes the raw bytes of the struct plan, followed by its steps. Only the thread that
+ * forked lives on in the child, so the child must not use what another thread may have locked, such
+ * as SQLite. glibc makes an exception for malloc. */
 static _Noreturn void plan_in_child(int fd, const struct plan_request *request)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -24,13 +38,9 @@ static _Noreturn void plan_in_child(int fd, const struct plan_request *request)
     closefrom(STDERR_FILENO + 1);
 
     struct plan plan = policy_run(request);
-    FILE *answer = fdopen(STDOUT_FILENO, "w");
-    if (answer) {
-        fwrite(&plan, sizeof plan, 1, answer);
-        fwrite(plan.steps, sizeof *plan.steps, plan.step_count, answer);
-        fclose(answer);
-    }
-    _exit(EXIT_SUCCESS);
+    bool ok = write_all(&plan, sizeof plan) &&
+              write_all(plan.steps, plan.step_count * sizeof *plan.steps);
+    _exit(ok ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 bool policy_process_start(struct policy_process *process, const struct plan_request *request,

@@ -34,7 +34,8 @@
         DATA_FLEET_DB "-journal"
 
 static const char *const COPIED[] = { SETTINGS_FILE, DATA_BROKER_KEY, PLAIN_FILES };
-static const char *const REPLACED[] = { PLAIN_FILES, DATABASES, DATA_FLEET_DB CONDITION_DAMAGED,
+static const char *const REPLACED[] = { PLAIN_FILES, DATA_COMMAND_LOG, DATABASES,
+                                        DATA_FLEET_DB CONDITION_DAMAGED,
                                         DATA_TELEMETRY_DB CONDITION_DAMAGED };
 
 static bool exists(const char *path)

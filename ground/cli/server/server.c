@@ -85,8 +85,8 @@ static json_t *answer_reload_broker(void *context, json_t *arguments, struct err
 }
 
 static const struct ipc_command COMMANDS[] = {
-    { "children", answer_children },
-    { "reload_broker", answer_reload_broker },
+    { "children", .answer = answer_children },
+    { "reload_broker", .answer = answer_reload_broker },
     { 0 },
 };
 

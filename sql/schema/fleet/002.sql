@@ -106,3 +106,11 @@ WITH flown AS (
     WHERE iif(by_hand, requested_at, finished_at) < 1000 * unixepoch('now', '-1 day')
 )
 INSERT INTO reserved_stream SELECT id, 0, drone_id FROM flown UNION ALL SELECT id, 1, sensor_id FROM flown;
+
+-- One row: how much of the ground's command log, the file commands.bin, has reached this database.
+CREATE TABLE command_mark (
+    database_id    INTEGER NOT NULL, -- tells this database's commands from another's
+    stored_through INTEGER NOT NULL
+) STRICT;
+
+INSERT INTO command_mark VALUES (random(), 0);

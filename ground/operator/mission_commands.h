@@ -1,0 +1,22 @@
+/* Pauses, resumes and aborts missions. Each takes effect in memory, and is stored afterwards. */
+#pragma once
+
+#include "ground/assign/replanning.h"
+
+struct mission_commands {
+    const struct fleet_state *fleet;
+    struct store *store;
+    struct live_missions *live_missions;
+    struct journal *journal;
+    struct scheduler *scheduler;
+    struct progress *progress;
+    struct replanning *replanning;
+};
+
+/* The mission must be live, and not aborted. */
+void mission_commands_pause(const struct mission_commands *commands,
+                            const struct live_mission *mission);
+void mission_commands_resume(const struct mission_commands *commands,
+                             const struct live_mission *mission);
+void mission_commands_abort(const struct mission_commands *commands,
+                            const struct live_mission *mission);

@@ -1,0 +1,26 @@
+/* Checks one mission request, and stores it in the queue. This runs away from the loop, with its
+ * own copy of the fleet. A request that is slow to check takes several steps, and holds no lock
+ * between them. */
+#pragma once
+
+#include "core/base/json.h"
+#include "ground/checks/reachability.h"
+
+struct request_task;
+
+struct request_outcome {
+    json_t *summary;
+    char *report;        /* JSON text, for the caller. */
+    char *results;       /* JSON text, for MQTT. */
+    int64_t replaced_id; /* The mission that the request has replaced, or 0. */
+};
+
+/* Borrows `body`, an object, which nothing may change meanwhile. Call this on the loop. */
+struct request_task *request_task_new(const struct reachability *reachability, json_t *body);
+void request_task_free(struct request_task *task);
+
+/* Call this again for as long as it sets *has_more. After a failure, nothing has been queued. */
+bool request_task_step(struct request_task *task, struct db *db, bool *has_more, struct error *err);
+
+/* Valid after the last step, until the task is freed. */
+const struct request_outcome *request_task_outcome(const struct request_task *task);

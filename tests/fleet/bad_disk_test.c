@@ -1,0 +1,327 @@
+/* Commands, restarts and growing work, while the ground's disk is slow, locked, full or dead. The
+ * fleet itself checks the rules of tests/support/command_rules.h throughout. */
+#include "core/base/text.h"
+#include "ground/record/command_log.h"
+#include "sql/db/query.h"
+#include "sql/missions/missions.h"
+#include "tests/support/flights.h"
+
+enum { FOR_GOOD_MS = 4 * 3600 * 1000 };
+
+/* Both vehicles are on their way to the points of mission 1. */
+static struct fleet *fleet_in_flight(enum disk_fault fault)
+{
+    struct fleet *fleet = fleet_of(2);
+
+    fleet_request(fleet, TEN_POINTS);
+    fleet_run_for(fleet, 30);
+    assert_true(fleet_truth(fleet, 1).armed && fleet_truth(fleet, 2).armed);
+    ground_disk_break(&fleet->disk, fault, FOR_GOOD_MS);
+    fleet_run_for(fleet, 1);
+    return fleet;
+}
+
+static void mend_disk(struct fleet *fleet)
+{
+    ground_disk_break(&fleet->disk, DISK_SOUND, 0);
+    fleet_run_for(fleet, 2);
+}
+
+static void assert_stays_down(struct fleet *fleet)
+{
+    fleet_run_for(fleet, 300);
+    rules_check_all_on_their_pads(fleet);
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        assert_int_equal(aircraft->takeoff_count, 1);
+    }
+}
+
+/* A vehicle whose program has restarted cannot remind the ground of anything. */
+static void restart_everything(struct fleet *fleet)
+{
+    fleet_kill_ground(fleet);
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        aircraft_boot(aircraft);
+    }
+    fleet_restart_ground(fleet);
+}
+
+static void assert_answer(struct fleet *fleet, const char *command, const char *state,
+                          bool is_paused)
+{
+    struct error err;
+    json_t *answer = fleet_try_command(fleet, command, 1, 0, &err);
+
+    assert_succeeds(answer, err);
+    assert_state(answer, state);
+    assert_int_equal(json_is_true(json_object_get(answer, "paused")), is_paused);
+    assert_int_equal(json_integer_at(answer, "pointCount"), 10);
+    json_decref(answer);
+}
+
+TEST(a_recall_on_a_full_disk_outlasts_a_restart_and_reaches_the_audit_log)
+{
+    struct fleet *fleet = fleet_in_flight(DISK_FULL);
+    char *entry =
+        text_format("audit WHERE action = 'recall' AND time = %lld", (long long)fleet->now_ms);
+
+    assert_true(fleet_command(fleet, "recall", 0, 0));
+    fleet_run_for(fleet, 120);
+    restart_everything(fleet);
+    mend_disk(fleet);
+    assert_stays_down(fleet);
+    restart_everything(fleet);
+    fleet_run_for(fleet, 10);
+    assert_int_equal(fleet_count(fleet, entry), 1);
+
+    assert_true(fleet_command(fleet, "release", 0, 0));
+    assert_each_measured_once(fleet, fleet_finish(fleet, 1), 10);
+    free(entry);
+    fleet_free(fleet);
+}
+
+TEST(the_vehicles_remember_a_recall_that_a_dead_disk_has_lost)
+{
+    struct fleet *fleet = fleet_in_flight(DISK_DEAD);
+
+    assert_true(fleet_command(fleet, "recall", 0, 0));
+    fleet_run_for(fleet, 120);
+    /* The new ground's first beacons know of no hold, and must not make the vehicles forget it. */
+    fleet->channel.antennas[1].is_mute = fleet->channel.antennas[2].is_mute = true;
+    fleet_restart_ground(fleet);
+    mend_disk(fleet);
+    fleet->channel.antennas[1].is_mute = fleet->channel.antennas[2].is_mute = false;
+    assert_stays_down(fleet);
+
+    assert_true(fleet_command(fleet, "release", 0, 0));
+    assert_each_measured_once(fleet, fleet_finish(fleet, 1), 10);
+    fleet_free(fleet);
+}
+
+TEST(a_release_that_was_not_stored_is_not_replayed)
+{
+    struct fleet *fleet = fleet_in_flight(DISK_LOCKED);
+
+    assert_true(fleet_command(fleet, "pause", 1, 0));
+    assert_true(fleet_command(fleet, "resume", 1, 0));
+    assert_true(fleet_command(fleet, "release", 0, 0));
+    assert_true(fleet_command(fleet, "recall", 0, 0));
+    fleet_run_for(fleet, 120);
+    restart_everything(fleet);
+    mend_disk(fleet);
+    assert_stays_down(fleet);
+    assert_int_equal(fleet_count(fleet, "mission WHERE paused"), 1);
+    assert_int_equal(fleet_count(fleet, "audit"), 4);
+    fleet_free(fleet);
+}
+
+TEST(a_mission_is_paused_and_aborted_while_the_database_is_locked)
+{
+    struct fleet *fleet = fleet_in_flight(DISK_LOCKED);
+    struct error err;
+
+    assert_answer(fleet, "pause", "running", true);
+    assert_answer(fleet, "resume", "running", false);
+    assert_answer(fleet, "abort", "aborted", false);
+    assert_null(fleet_try_command(fleet, "abort", 1, 0, &err));
+    assert_string_equal(err.code, "mission_over");
+    assert_null(fleet_try_command(fleet, "abort", 2, 0, &err));
+    assert_string_equal(err.code, "database_busy");
+    assert_stays_down(fleet);
+
+    restart_everything(fleet);
+    mend_disk(fleet);
+    assert_stays_down(fleet);
+    assert_int_equal(fleet_count(fleet, "mission WHERE state = 'aborted'"), 1);
+    assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'aborted'"), 1);
+    fleet_free(fleet);
+}
+
+TEST(an_abort_stops_the_vehicles_without_the_disk)
+{
+    struct fleet *fleet = fleet_in_flight(DISK_STUCK);
+
+    assert_answer(fleet, "abort", "aborted", false);
+    assert_stays_down(fleet);
+    fleet_free(fleet);
+}
+
+TEST(a_mission_that_is_aborted_while_it_is_being_loaded_is_not_flown)
+{
+    for (int64_t delay_ms = 0; delay_ms < 9000; delay_ms += 500) {
+        struct fleet *fleet = fleet_of(1);
+        ground_disk_break(&fleet->disk, DISK_SLOW, FOR_GOOD_MS);
+        fleet_request(fleet, "[1]");
+        fleet_run_until(fleet, fleet->now_ms + delay_ms);
+        assert_true(fleet_command(fleet, "abort", 1, 0));
+        fleet_run_for(fleet, 30);
+        assert_int_equal(fleet_count(fleet,
+                                     "mission_event WHERE code = 'started' AND id > "
+                                     "(SELECT id FROM mission_event WHERE code = 'aborted')"),
+                         0);
+        assert_int_equal(fleet_count(fleet, "mission WHERE state = 'aborted'"), 1);
+        fleet_free(fleet);
+    }
+}
+
+TEST(an_order_that_takes_airspace_and_a_receipt_wait_for_the_disk)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    fleet_request(fleet, "[1]");
+    fleet_run_for(fleet, 20);
+    ground_disk_break(&fleet->disk, DISK_LOCKED, FOR_GOOD_MS);
+    fleet_run_for(fleet, 60);
+    assert_int_equal(fleet_count(fleet, "measurement"), 0);
+    fleet_restart_ground(fleet);
+    mend_disk(fleet);
+    fleet_run_for(fleet, 5);
+    assert_int_equal(fleet_count(fleet, "measurement"), 1);
+    fleet_free(fleet);
+
+    fleet = fleet_in_flight(DISK_SOUND);
+    fleet_command(fleet, "hold", 0, 2);
+    fleet_command(fleet, "recall", 0, 1);
+    fleet_run_for(fleet, 100);
+    ground_disk_break(&fleet->disk, DISK_LOCKED, FOR_GOOD_MS);
+    fleet_command(fleet, "land", 0, 2);
+    fleet_run_for(fleet, 15);
+    assert_true(fleet_reports(fleet, 2, "mode", "WAITING"));
+    fleet_free(fleet);
+}
+
+TEST(a_mission_is_flown_on_a_slow_disk_and_a_flaky_disk)
+{
+    static const enum disk_fault faults[] = { DISK_SLOW, DISK_FLAKY };
+
+    for (size_t i = 0; i < 2; i++) {
+        struct fleet *fleet = fleet_in_flight(faults[i]);
+        assert_each_measured_once(fleet, fleet_finish(fleet, 1), 10);
+        assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'measured'"), 10);
+        assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'in_contact'"), 0);
+        fleet_free(fleet);
+    }
+}
+
+TEST(a_command_log_that_has_overflowed_recalls_every_vehicle)
+{
+    struct fleet *fleet = fleet_of(2);
+
+    ground_disk_break(&fleet->disk, DISK_FULL, FOR_GOOD_MS);
+    fleet_command(fleet, "hold", 0, 1);
+    for (int i = 0; i < COMMAND_LOG_ENTRIES; i++) {
+        fleet_command(fleet, "release", 0, 2);
+    }
+    restart_everything(fleet);
+    mend_disk(fleet);
+    fleet_run_for(fleet, 10);
+    assert_true(fleet_reports(fleet, 1, "service", "held"));
+    assert_true(fleet_reports(fleet, 2, "service", "held"));
+    assert_int_equal(fleet_count(fleet, "audit"), COMMAND_LOG_ENTRIES);
+    fleet_free(fleet);
+}
+
+TEST(a_torn_command_recalls_every_vehicle_once)
+{
+    struct fleet *fleet = fleet_in_flight(DISK_FULL);
+
+    fleet_command(fleet, "hold", 0, 1);
+    fleet->disk.log_bytes[COMMAND_LOG_ENTRY_BYTES + 100] ^= 1;
+    restart_everything(fleet);
+    mend_disk(fleet);
+    assert_stays_down(fleet);
+
+    fleet_command(fleet, "release", 0, 0);
+    fleet_run_for(fleet, 1);
+    fleet_restart_ground(fleet);
+    assert_each_measured_once(fleet, fleet_finish(fleet, 1), 10);
+    fleet_free(fleet);
+}
+
+TEST(the_commands_of_another_database_are_not_replayed)
+{
+    struct fleet *fleet = fleet_in_flight(DISK_FULL);
+    struct error err;
+
+    fleet_command(fleet, "abort", 1, 0);
+    assert_succeeds(
+        db_execute(fleet->db, "UPDATE command_mark SET database_id = ~database_id", NULL, &err),
+        err);
+    fleet_restart_ground(fleet);
+    mend_disk(fleet);
+    assert_each_measured_once(fleet, fleet_finish(fleet, 1), 10);
+    fleet_free(fleet);
+}
+
+TEST(a_mission_flies_while_a_long_queue_expires)
+{
+    enum { QUEUED = 200 };
+    struct fleet *fleet = fleet_of(2);
+
+    fleet_command(fleet, "hold", 0, 2);
+    for (int i = 0; i < QUEUED; i++) {
+        fleet_request(fleet, "{\"points\": [20], \"vehicles\": [2], \"deadline\": 10}");
+    }
+    fleet_restart_ground(fleet);
+    ground_disk_break(&fleet->disk, DISK_SLOW, FOR_GOOD_MS);
+    fleet_run_for(fleet, 15);
+    assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1]")), 1);
+    assert_in_range(fleet_count(fleet, "mission WHERE state = 'failed'"), 1, QUEUED - 1);
+    mend_disk(fleet);
+    assert_int_equal(fleet_count(fleet, "mission WHERE state = 'failed'"), QUEUED);
+    assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'deadline_passed'"), QUEUED);
+    fleet_free(fleet);
+}
+
+/* The last point is the one given. */
+static int64_t request_many_points(struct fleet *fleet, double last_north_m, struct error *err)
+{
+    struct buffer json = { 0 };
+
+    for (int i = 1; i <= 350; i++) {
+        struct geo_point place =
+            geo_moved(FLEET_ORIGIN, (struct geo_offset){ i < 350 ? 100 : last_north_m, 0.1 * i });
+        buffer_append_format(&json, "%c{\"latitude\": %.7f, \"longitude\": %.7f}",
+                             i > 1 ? ',' : '[', place.latitude_deg, place.longitude_deg);
+    }
+    buffer_append_text(&json, "]");
+
+    int64_t mission_id = fleet_try_request(fleet, json.data, err);
+    buffer_free(&json);
+    return mission_id;
+}
+
+TEST(a_request_that_is_checked_in_steps_is_queued_whole_or_not_at_all)
+{
+    struct fleet *fleet = fleet_of(1);
+    struct error err;
+
+    fleet_command(fleet, "hold", 0, 1);
+    fleet_add_area(fleet, (struct fleet_area){ KIND_FENCE, CORNERS({ 0, 0 }), .radius_m = 300 });
+    assert_int_equal(request_many_points(fleet, 400, &err), 0);
+    assert_contains(err.message, "point 1000000350");
+    assert_int_equal(fleet_count(fleet, "mission_point"), 0);
+    assert_int_equal(request_many_points(fleet, 200, &err), 1);
+    assert_int_equal(fleet_count(fleet, "mission_point"), 350);
+    fleet_free(fleet);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_recall_on_a_full_disk_outlasts_a_restart_and_reaches_the_audit_log),
+        cmocka_unit_test(the_vehicles_remember_a_recall_that_a_dead_disk_has_lost),
+        cmocka_unit_test(a_release_that_was_not_stored_is_not_replayed),
+        cmocka_unit_test(a_mission_is_paused_and_aborted_while_the_database_is_locked),
+        cmocka_unit_test(an_abort_stops_the_vehicles_without_the_disk),
+        cmocka_unit_test(a_mission_that_is_aborted_while_it_is_being_loaded_is_not_flown),
+        cmocka_unit_test(an_order_that_takes_airspace_and_a_receipt_wait_for_the_disk),
+        cmocka_unit_test(a_mission_is_flown_on_a_slow_disk_and_a_flaky_disk),
+        cmocka_unit_test(a_command_log_that_has_overflowed_recalls_every_vehicle),
+        cmocka_unit_test(a_torn_command_recalls_every_vehicle_once),
+        cmocka_unit_test(the_commands_of_another_database_are_not_replayed),
+        cmocka_unit_test(a_mission_flies_while_a_long_queue_expires),
+        cmocka_unit_test(a_request_that_is_checked_in_steps_is_queued_whole_or_not_at_all),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

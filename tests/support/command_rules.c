@@ -1,0 +1,146 @@
+#include "tests/support/command_rules.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/base/text.h"
+
+/* A vehicle may still take off on an order from before its hold, until the radio gets through. */
+enum { STOP_HEARD_WITHIN_MS = 30000 };
+
+static int64_t cycle_ms(const struct fleet *fleet)
+{
+    return tdma_cycle_ms(&fleet->channel.schedule);
+}
+
+static bool knows_its_hold(const struct aircraft *aircraft)
+{
+    return aircraft->vehicle && vehicle_status(aircraft->vehicle).is_held;
+}
+
+static void check_hold(struct fleet *fleet, const struct aircraft *aircraft)
+{
+    struct command_watch *watch = &fleet->command_watches[aircraft->id];
+
+    if (!watch->is_held) {
+        return;
+    }
+    bool is_known_on_board = knows_its_hold(aircraft);
+    if (watch->is_known_only_on_board && !is_known_on_board) {
+        *watch = (struct command_watch){ 0 }; /* Nothing is left that could remember the hold. */
+    } else if (aircraft->truth.armed && watch->down_since_ms &&
+               fleet->now_ms - watch->down_since_ms >= STOP_HEARD_WITHIN_MS) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " takes off without a release", aircraft->id);
+    } else if (aircraft->truth.armed) {
+        watch->down_since_ms = 0;
+    } else if (is_known_on_board && !watch->down_since_ms) {
+        watch->down_since_ms = fleet->now_ms;
+    }
+}
+
+/* A vehicle that is silent, or that a pilot or a failsafe is flying, is not sent its stop first. */
+static void check_stop(struct fleet *fleet, uint32_t id)
+{
+    struct command_watch *watch = &fleet->command_watches[id];
+
+    if (!watch->stop_due_ms || fleet->now_ms <= watch->stop_due_ms) {
+        return;
+    }
+    if (!fleet_reports(fleet, id, "hindrance", "not in contact") &&
+        !fleet_reports(fleet, id, "hindrance", "autopilot") &&
+        !fleet_reports(fleet, id, "hindrance", "pilot or a failsafe")) {
+        fleet_fail(fleet, "the stop for vehicle %" PRIu32 " is not on the air within a cycle", id);
+    }
+    watch->stop_due_ms = 0;
+}
+
+void command_rules_check(struct fleet *fleet)
+{
+    if (fleet->ground &&
+        fleet->now_ms - fleet->beacon_ms > cycle_ms(fleet) + fleet->channel.schedule.slot_ms) {
+        fleet_fail(fleet, "the ground has missed a beacon");
+    }
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        check_hold(fleet, aircraft);
+        check_stop(fleet, aircraft->id);
+    }
+}
+
+/* A slot holds only so much, so a stop may wait a cycle behind other stops or the zones. */
+static void allow_another_cycle(struct fleet *fleet)
+{
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        struct command_watch *watch = &fleet->command_watches[aircraft->id];
+        if (watch->stop_due_ms) {
+            watch->stop_due_ms = fleet->now_ms + cycle_ms(fleet) + fleet->channel.schedule.slot_ms;
+        }
+    }
+}
+
+static void hear_order(struct fleet *fleet, const struct mesh_order *order)
+{
+    struct command_watch *watch = &fleet->command_watches[order->vehicle_id];
+
+    if (order->kind == ORDER_WAIT || order->kind == ORDER_LAND) {
+        watch->stop_due_ms = 0;
+        allow_another_cycle(fleet);
+    } else if (watch->is_held) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " is given work without a release", order->vehicle_id);
+    }
+}
+
+void command_rules_hear_ground(struct fleet *fleet, const uint8_t *datagram, size_t length)
+{
+    struct mesh_message message;
+
+    if (!mesh_decode(datagram, length, &message)) {
+        fleet_fail(fleet, "the ground has sent a datagram that cannot be read");
+    } else if (message.kind == MESH_BEACON) {
+        fleet->beacon_ms = fleet->now_ms;
+    } else if (message.kind == MESH_ORDER) {
+        hear_order(fleet, &message.order);
+    } else if (message.kind == MESH_ZONES) {
+        allow_another_cycle(fleet);
+    }
+}
+
+static bool is_at_work(const json_t *drone)
+{
+    return json_is_true(json_object_get(drone, "online")) &&
+           (json_object_get(drone, "pointId") || json_object_get(drone, "inSwarm"));
+}
+
+void command_rules_note_command(struct fleet *fleet, const char *command, int64_t mission_id,
+                                int64_t drone_id, const json_t *before)
+{
+    const json_t *drones = json_object_get(before, "drones");
+    bool is_stop = !text_is_listed(command, "release resume");
+    int64_t since_ms = fleet->beacon_ms > fleet->now_ms ? fleet->beacon_ms : fleet->now_ms;
+
+    for (size_t i = 0; i < json_array_size(drones); i++) {
+        const json_t *drone = json_array_get(drones, i);
+        int64_t id = json_integer_at(drone, "droneId");
+        struct command_watch *watch = &fleet->command_watches[id];
+        if (mission_id ? mission_id != json_integer_at(drone, "missionId")
+                       : drone_id && drone_id != id) {
+            continue;
+        }
+        if (!is_stop) {
+            *watch = mission_id ? *watch : (struct command_watch){ 0 };
+            watch->stop_due_ms = 0;
+        } else if (is_at_work(drone)) {
+            watch->stop_due_ms = since_ms + cycle_ms(fleet);
+        }
+        watch->is_held |= is_stop && !mission_id;
+    }
+}
+
+void command_rules_note_kill(struct fleet *fleet, bool is_log_behind)
+{
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        struct command_watch *watch = &fleet->command_watches[aircraft->id];
+        watch->stop_due_ms = 0;
+        watch->is_known_only_on_board |= watch->is_held && is_log_behind;
+        check_hold(fleet, aircraft);
+    }
+}

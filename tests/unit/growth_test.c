@@ -219,7 +219,7 @@ static bool measure_and_roll_back(const struct season *season)
     bool stored = false;
     bool ok = db_begin(season->fleet, &err) &&
               missions_add_measurement(season->fleet, &taken, &stored, &err) &&
-              missions_load_undelivered(season->fleet, &readings, &count, &err);
+              missions_load_undelivered(season->fleet, 100, &readings, &count, &err);
 
     free(readings);
     db_end(season->fleet, false, &err);

@@ -5,7 +5,7 @@
 
 #include "ground/record/store.h"
 #include "sql/access/audit.h"
-#include "sql/missions/command_mark.h"
+#include "sql/access/command_mark.h"
 
 enum { COMMAND_LOG_ENTRIES = 512, COMMAND_LOG_ENTRY_BYTES = 1024 };
 enum { COMMAND_LOG_BYTES = COMMAND_LOG_ENTRIES * COMMAND_LOG_ENTRY_BYTES };

@@ -2,7 +2,10 @@
  * that is complete. It runs away from the loop. */
 #pragma once
 
-#include "ground/record/store.h"
+#include <stddef.h>
+
+#include "core/mission/vehicle_record.h"
+#include "ground/record/store_work.h"
 
 struct commit {
     int64_t time_ms;

@@ -3,8 +3,8 @@
 
 #include "ground/ground.h"
 #include "tests/support/aircraft.h"
+#include "tests/support/disk/ground_disk.h"
 #include "tests/support/fingerprint.h"
-#include "tests/support/ground_disk.h"
 #include "tests/support/scratch.h"
 
 enum { FLEET_POINT_COUNT = 20, FLEET_MOST_POINTS = 250 };

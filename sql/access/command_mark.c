@@ -1,4 +1,4 @@
-#include "sql/missions/command_mark.h"
+#include "sql/access/command_mark.h"
 
 #include "sql/db/query.h"
 

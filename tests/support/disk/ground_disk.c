@@ -1,11 +1,12 @@
-#include "tests/support/ground_disk.h"
+#include "tests/support/disk/ground_disk.h"
 
+#include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/memory.h"
 #include "ground/record/command_log.h"
 #include "sql/db/internal.h"
-#include "tests/support/unit.h"
 
 enum { SLOWEST_STEP_MS = 1500 };
 
@@ -52,7 +53,7 @@ static void submit(void *context, struct job *job)
 {
     struct disk_lane *lane = context;
 
-    assert_null(lane->job);
+    assert(!lane->job);
     *lane = (struct disk_lane){ lane->disk, job, .due_ms = next_step_ms(lane) };
 }
 
@@ -75,7 +76,7 @@ static bool write_log(void *context, size_t offset, const void *bytes, size_t le
 {
     struct ground_disk *disk = context;
 
-    assert_true(offset + length <= COMMAND_LOG_BYTES);
+    assert(offset + length <= COMMAND_LOG_BYTES);
     disk->has_log_failed = fails_now(disk);
     if (disk->has_log_failed) {
         return FAIL(err, ERROR_INTERNAL, "disk_error", "the disk has failed");

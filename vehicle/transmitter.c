@@ -108,5 +108,8 @@ void transmitter_send(struct transmitter *transmitter)
         send_results(transmitter);
         send_status(transmitter);
     }
-    transmitter->turn_count++;
+    /* A slow computer overruns every other slot. If those turns counted, the same kind of message
+     * would go first in all the turns that are heard. */
+    transmitter->repeats_turn = transmitter->node->has_overrun && !transmitter->repeats_turn;
+    transmitter->turn_count += !transmitter->repeats_turn;
 }

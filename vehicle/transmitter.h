@@ -20,6 +20,7 @@ struct transmitter {
     struct backfill *backfill;
 
     unsigned turn_count;
+    bool repeats_turn;
 };
 
 /* Call after mesh_begin_turn has returned true. */

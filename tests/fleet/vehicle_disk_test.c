@@ -124,6 +124,20 @@ TEST(a_vehicle_stays_down_while_its_disk_says_that_a_pilot_is_flying)
     fleet_free(fleet);
 }
 
+/* A computer that is too slow to bid within its slot loses every other turn. */
+TEST(a_vehicle_that_loses_every_other_turn_sends_both_statuses_and_results)
+{
+    for (size_t parity = 0; parity < 2; parity++) {
+        struct fleet *fleet =
+            fleet_new((struct fleet_config){ .vehicle_count = 1, .slot_bytes = 140 });
+
+        fleet->aircraft[0].overruns_slot[parity] = true;
+        assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1, 2]")), 2);
+        assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
+        fleet_free(fleet);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -133,6 +147,7 @@ int main(void)
         cmocka_unit_test(an_unreadable_landing_script_is_flown_from_memory),
         cmocka_unit_test(a_result_is_saved_once_a_failing_disk_works_again),
         cmocka_unit_test(a_vehicle_stays_down_while_its_disk_says_that_a_pilot_is_flying),
+        cmocka_unit_test(a_vehicle_that_loses_every_other_turn_sends_both_statuses_and_results),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -20,8 +20,11 @@ static int64_t stall_ms(void *context)
     const struct aircraft *aircraft = context;
     struct random random =
         random_seeded(aircraft->config.bad_disk_seed + (uint64_t)*aircraft->world->now_ms);
+    const struct tdma_schedule *schedule = &aircraft->world->channel->schedule;
+    int64_t cycle = (*aircraft->world->now_ms + schedule->guard_ms) / tdma_cycle_ms(schedule);
+    bool stalls = aircraft->config.bad_disk_seed && random_below(&random, 20) == 0;
 
-    return aircraft->config.bad_disk_seed && random_below(&random, 20) == 0 ? 250 : 0;
+    return stalls || aircraft->overruns_slot[cycle % 2] ? 250 : 0;
 }
 
 static void queue_bytes(void *queue, const uint8_t *bytes, size_t length)

@@ -61,6 +61,7 @@ struct aircraft {
     struct random disk_random;
     int64_t disk_stuck_until_ms;
     int64_t disk_fails_until_ms;
+    bool overruns_slot[2]; /* in the even cycles, and in the odd cycles */
     struct buffer to_copter;
     struct buffer to_vehicle;
     bool autopilot_cut_off;

@@ -14,8 +14,11 @@
 #include <unistd.h>
 
 #include "core/base/log.h"
+#include "core/base/memory.h"
 
-enum { QUEUE_BYTES = 256 << 10, FLUSH_S = 2 };
+enum { QUEUE_BYTES = 256 << 10, FLUSH_S = 2, CRASH_FLUSH_MS = 500 };
+
+static const int CRASHES[] = { SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV };
 
 /* The queue is a pipe. A pipe is bounded, takes a line whole or not at all, and has no lock that a
  * fork could leave held. */
@@ -24,6 +27,8 @@ static int writing_end;
 static atomic_long *dropped_count; /* shared with forked children */
 static pthread_t thread;
 static pid_t owner;
+static atomic_bool has_ended;
+static struct sigaction former_actions[NSIG];
 
 static void queue_line(const char *line)
 {
@@ -77,6 +82,7 @@ static void *copy_lines(void *unused)
                         atomic_exchange(dropped_count, 0));
         }
     }
+    has_ended = true;
     return unused;
 }
 
@@ -97,6 +103,34 @@ static void flush(void)
         clock_gettime(CLOCK_REALTIME, &deadline);
         deadline.tv_sec += FLUSH_S;
         pthread_timedjoin_np(thread, NULL, &deadline);
+    }
+}
+
+/* The last lines before a crash usually say why it happened. */
+static void flush_at_crash(int number, siginfo_t *cause, void *context)
+{
+    (void)context;
+    if (getpid() == owner) {
+        dup2(STDERR_FILENO, writing_end);
+        for (int waited_ms = 0; !has_ended && waited_ms < CRASH_FLUSH_MS; waited_ms++) {
+            poll(NULL, 0, 1);
+        }
+    }
+    sigaction(number, &former_actions[number], NULL);
+    /* A fault happens again when this returns. A signal that was sent must be sent again. */
+    if (cause->si_code <= 0) {
+        raise(number);
+    }
+}
+
+static void catch_crashes(void)
+{
+    struct sigaction action = { .sa_sigaction = flush_at_crash,
+                                .sa_flags = SA_SIGINFO | SA_ONSTACK };
+
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < COUNT_OF(CRASHES); i++) {
+        sigaction(CRASHES[i], &action, &former_actions[CRASHES[i]]);
     }
 }
 
@@ -133,6 +167,7 @@ bool log_thread_start(struct error *err)
     owner = getpid();
     pthread_atfork(NULL, NULL, redirect_child);
     atexit(flush);
+    catch_crashes();
     log_redirect(queue_line);
     return true;
 }

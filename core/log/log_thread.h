@@ -5,6 +5,6 @@
 #include "core/base/error.h"
 
 /* Call once, before any other thread starts. Lines that find the queue full are dropped, and the
- * log later says how many. At exit, the queued lines get a moment to be written. A forked child's
- * standard error leads into the same queue. */
+ * log later says how many. At an exit or a crash, the queued lines get a moment to be written. A
+ * forked child's standard error leads into the same queue. */
 bool log_thread_start(struct error *err);

@@ -1,6 +1,6 @@
 /* Limits processor time. It catches loops inside Lua's library that the instruction count cannot
- * see, such as a pattern that backtracks. It uses SIGVTALRM, so only single-threaded programs may
- * use it. */
+ * see, such as a pattern that backtracks. It uses SIGVTALRM, so every other thread of the program
+ * must block that signal. The time of those threads counts too. */
 #pragma once
 
 #include <stdbool.h>

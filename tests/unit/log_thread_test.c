@@ -1,7 +1,9 @@
 /* The log that never waits. Each test runs it in a child process, because it lasts until exit. */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -90,11 +92,37 @@ TEST(a_forked_child_logs_without_waiting_too)
     buffer_free(&text);
 }
 
+TEST(the_last_lines_before_a_crash_are_written)
+{
+    FILE *log = tmpfile();
+    char text[BUFSIZ] = "";
+    struct error err;
+    int status;
+
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_DUMPABLE, 0);
+        signal(SIGABRT, SIG_DFL);
+        dup2(fileno(log), STDERR_FILENO);
+        if (log_thread_start(&err)) {
+            log_error("last words");
+        }
+        abort();
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
+    assert_true(pread(fileno(log), text, sizeof text - 1, 0) > 0);
+    assert_non_null(strstr(text, "last words"));
+    fclose(log);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_line_is_written_or_counted_as_dropped),
         cmocka_unit_test(a_forked_child_logs_without_waiting_too),
+        cmocka_unit_test(the_last_lines_before_a_crash_are_written),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

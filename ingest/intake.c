@@ -72,8 +72,7 @@ static bool check_registry(struct intake *intake, const struct stream_name *name
     }
     if (!intake->settings.auto_register || !intake_is_bad_message(err) ||
         !can_auto_register(intake, name) ||
-        !reserved_check_mission(intake->fleet, name->mission_id, err) ||
-        !reserved_check_sensor(intake->fleet, name, err)) {
+        !reserved_check_mission(intake->fleet, name->mission_id, err)) {
         return false;
     }
     /* All the registrations of a batch share one commit, because a whole fleet may be switched on
@@ -115,7 +114,8 @@ static bool check_open(struct intake *intake, const struct stream_name *name,
                               err))) {
         return false;
     }
-    return !is_reserved || reserved_refuse_stream(name, err);
+    return !is_reserved ||
+           reserved_check_unmarked_sample(intake->fleet, name, intake->payload.time_ms, err);
 }
 
 static bool record_payload(struct intake *intake, const struct stream_name *name,

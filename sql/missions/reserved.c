@@ -37,7 +37,7 @@ bool reserved_add_streams(struct db *db, int64_t task_id, struct error *err)
 {
     return db_execute(
         db,
-        "INSERT OR IGNORE INTO reserved_stream"
+        "INSERT OR IGNORE INTO reserved_stream (task_id, kind, source_id)"
         " SELECT id, ?2, drone_id FROM task WHERE id = ?1 AND drone_id NOTNULL"
         " UNION ALL SELECT task_id, ?3, sensor_id FROM task_sensor WHERE task_id = ?1",
         DB_VALUES(db_integer(task_id), db_integer(STREAM_DRONE), db_integer(STREAM_SENSOR)), err);
@@ -65,14 +65,23 @@ bool reserved_has_stream(struct db *db, const struct stream_name *stream, bool *
     return ok;
 }
 
-bool reserved_refuse_stream(const struct stream_name *stream, struct error *err)
+bool reserved_check_unmarked_sample(struct db *db, const struct stream_name *stream,
+                                    int64_t time_ms, struct error *err)
 {
-    return FAIL(err, ERROR_CONFLICT, "id_taken",
-                "task %" PRId64 " of mission %" PRId64 " holds %s %" PRId64
-                "'s part in a flight that this server flew or imported; use other ids, or join"
-                " that mission with POST /task",
-                stream->task_id, stream->mission_id, stream_kind_name(stream->kind),
-                stream->source_id);
+    int64_t is_ours = 0;
+
+    return db_select_integer(db,
+                             "SELECT 1 FROM reserved_stream"
+                             " WHERE (task_id, kind, source_id) = (?, ?, ?)"
+                             " AND ? BETWEEN unmarked_from AND unmarked_until",
+                             DB_VALUES(KEY_OF(stream), db_integer(time_ms)), &is_ours, err) &&
+           (is_ours ||
+            FAIL(err, ERROR_CONFLICT, "id_taken",
+                 "task %" PRId64 " of mission %" PRId64 " holds %s %" PRId64
+                 "'s part in a flight that this server flew or imported; use other ids, or join"
+                 " that mission with POST /task",
+                 stream->task_id, stream->mission_id, stream_kind_name(stream->kind),
+                 stream->source_id));
 }
 
 bool reserved_check_saved_sample(struct db *db, const struct stream_name *stream, int64_t time_ms,
@@ -83,6 +92,8 @@ bool reserved_check_saved_sample(struct db *db, const struct stream_name *stream
     return db_select_integer(
                db,
                "SELECT ?4 NOT BETWEEN requested_at - ?5 AND coalesce(finished_at + ?5, ?4)"
+               " AND ?1 IS NOT (SELECT stint.task_id FROM vehicle_stint AS stint"
+               "  WHERE stint.drone_id = task.drone_id AND since <= ?4 ORDER BY since DESC LIMIT 1)"
                " FROM reserved_stream JOIN task ON task.id = task_id"
                " JOIN mission ON mission.id = mission_id"
                " WHERE (task_id, kind, source_id) = (?1, ?2, ?3)",
@@ -93,17 +104,4 @@ bool reserved_check_saved_sample(struct db *db, const struct stream_name *stream
                  "its samples are not from the time of this server's mission %" PRId64
                  ", which has the same ids; import the export of their mission instead",
                  stream->mission_id));
-}
-
-bool reserved_check_sensor(struct db *db, const struct stream_name *stream, struct error *err)
-{
-    int64_t vehicle_id = 0;
-
-    return stream->kind != STREAM_SENSOR ||
-           (db_select_integer(db, "SELECT drone_id FROM vehicle WHERE sensor_id = ?",
-                              DB_VALUES(db_integer(stream->source_id)), &vehicle_id, err) &&
-            (!vehicle_id || FAIL(err, ERROR_CONFLICT, "id_taken",
-                                 "sensor %" PRId64 " is the sensor of Bandada's vehicle %" PRId64
-                                 "; use another id, or name the sensor in POST /task",
-                                 stream->source_id, vehicle_id)));
 }

@@ -26,13 +26,13 @@ bool reserved_add_imported_task(struct db *db, const struct task *task, int64_t 
 bool reserved_has_stream(struct db *db, const struct stream_name *stream, bool *is_reserved,
                          struct error *err);
 
-/* Fills in *err as "id_taken" for a reserved stream, and returns false. */
-bool reserved_refuse_stream(const struct stream_name *stream, struct error *err);
+/* For a message without the ground's mark, in a reserved stream. Fails as "id_taken" unless the
+ * stream was flown before the ground marked its messages, and the sample is from that time. */
+bool reserved_check_unmarked_sample(struct db *db, const struct stream_name *stream,
+                                    int64_t time_ms, struct error *err);
 
-/* For a saved sample that names only ids. Fails as "id_taken" if its stream is reserved and its
- * time is far outside the mission's, because the sample then comes from another mission. */
+/* For a saved sample that names only ids. Fails as "id_taken" if its stream is reserved and the
+ * sample comes from another mission: its time is far outside the mission's, and our vehicle did not
+ * have the task at that time. */
 bool reserved_check_saved_sample(struct db *db, const struct stream_name *stream, int64_t time_ms,
                                  struct error *err);
-
-/* Fails as "id_taken" if the stream's source is the sensor of one of our vehicles. */
-bool reserved_check_sensor(struct db *db, const struct stream_name *stream, struct error *err);

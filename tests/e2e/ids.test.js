@@ -1,11 +1,12 @@
 // An outside program that picks the same ids as the server is refused, and never merged.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { after, before, describe, it, test } from "node:test";
 
 import { startOwn } from "./support/fixtures.js";
-import { run, startStack, temporaryFolder, waitFor } from "./support/stack.js";
+import { checkout, run, startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
 const T = 1_700_000_000_000;
 const SAMPLE = `{"time":${T},"stranger":true}`;
@@ -54,9 +55,10 @@ describe("after our vehicle has flown mission 1", () => {
     assert.equal((await stack.get("/telemetry/mission/1")).readings.length, 1);
   });
 
-  it("does not lend the vehicle's sensor to a stranger", async () => {
-    await assertTaken(stack, 200, 50, "sensor/1", /sensor of Bandada's vehicle 1/);
-    assert.equal(await offer(stack, 200, 50, "sensor/7"), undefined);
+  it("lets a stranger use the id of the vehicle's sensor in a mission of its own", async () => {
+    assert.equal(await offer(stack, 200, 50, "sensor/1"), undefined);
+    assert.equal(await strangersIn(stack, 200), 1);
+    assert.equal(await strangersIn(stack, 1), 0);
   });
 
   it("lets a program join the mission when it asks to", async () => {
@@ -90,6 +92,41 @@ describe("after our vehicle has flown mission 1", () => {
     fs.writeFileSync(file, (await stack.request("GET", "/mission/1/export")).text);
     await other.cli("import", file);
     await assertTaken(other, 1, 1, "drone/1", /flew or imported/);
+  });
+});
+
+describe("after an upgrade from format 1, whose ground did not mark its messages", () => {
+  const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
+  let stack;
+  before(async () => {
+    const data = temporaryFolder();
+    // Task 2 of mission 1 was flown at T. Its vehicle was switched off before it was seen to land.
+    const input = `${fs.readFileSync(path.join(checkout, "tests/formats/1/fleet.sql"))}
+      UPDATE mission SET requested_at = ${T}, finished_at = ${T + 60_000} WHERE id = 1;
+      DELETE FROM vehicle_stint WHERE task_id ISNULL;
+      UPDATE vehicle_stint SET since = ${T};`;
+    execFileSync("sqlite3", [path.join(data, "fleet.db")], { input });
+    stack = await startStack("up", ["--no-ground"], { data, owned: true });
+  });
+  after(() => stack.stop());
+
+  it("stores a message that waited in the broker, and rejects a later stranger", async () => {
+    assert.equal(await offer(stack, 1, 2, "drone/1"), undefined);
+    assert.equal(await offer(stack, 1, 2, "sensor/1"), undefined);
+    const later = `{"time":${T + WEEK_MS}}`;
+    await stack.publishAndWait("d112/telemetry/mission/1/task/2/drone/1", later);
+    const { rejects } = await stack.get("/reject");
+    assert.deepEqual(
+      rejects.map(({ code, payload }) => [code, payload]),
+      [["id_taken", later]],
+    );
+  });
+
+  it("imports samples from long after the mission, if the vehicle still had the task", async (t) => {
+    const file = path.join(temporaryFolder(t), "box.json");
+    const sample = { missionId: 1, taskId: 2, droneId: 1, time: T + WEEK_MS };
+    fs.writeFileSync(file, JSON.stringify({ telemetry: [sample] }));
+    assert.match(await stack.cli("import", file), /^1 samples stored/);
   });
 });
 

@@ -94,18 +94,23 @@ CREATE TABLE reserved_stream (
     task_id   INTEGER NOT NULL REFERENCES task ON DELETE CASCADE,
     kind      INTEGER NOT NULL, -- 0 a drone, 1 a sensor
     source_id INTEGER NOT NULL,
+    -- Samples from between these times need no mark. Both are NULL if every sample needs it.
+    unmarked_from  INTEGER,
+    unmarked_until INTEGER,
     PRIMARY KEY (task_id, kind, source_id)
 ) STRICT, WITHOUT ROWID;
 
--- The flights of the last day are left out. The broker may still hold messages of theirs, which the
--- ground sent without its mark.
+-- The ground of format 1 sent no mark, and the broker or the rejects may still hold its messages.
+-- They are known by their times: from an hour before the mission until a day after it.
 WITH flown AS (
-    SELECT DISTINCT task.id, vehicle.drone_id, vehicle.sensor_id
+    SELECT DISTINCT task.id, vehicle.drone_id, vehicle.sensor_id, requested_at - 3600000 AS began,
+        86400000 + coalesce(iif(by_hand, requested_at, finished_at),
+                            max(requested_at, 1000 * unixepoch())) AS ended
     FROM vehicle_stint JOIN vehicle USING (drone_id) JOIN task ON task.id = vehicle_stint.task_id
     JOIN mission ON mission.id = task.mission_id
-    WHERE iif(by_hand, requested_at, finished_at) < 1000 * unixepoch('now', '-1 day')
 )
-INSERT INTO reserved_stream SELECT id, 0, drone_id FROM flown UNION ALL SELECT id, 1, sensor_id FROM flown;
+INSERT INTO reserved_stream SELECT id, 0, drone_id, began, ended FROM flown
+UNION ALL SELECT id, 1, sensor_id, began, ended FROM flown;
 
 -- One row: how much of the ground's command log, the file commands.bin, has reached this database.
 CREATE TABLE command_mark (

@@ -49,6 +49,7 @@ struct ground {
     struct progress progress;
     struct expiry expiry;
 
+    struct point_survey survey;
     struct fleet_snapshot_sources snapshot;
     struct policy_fallback fallback;
     struct replanning replanning;
@@ -137,10 +138,16 @@ static void connect_missions(struct ground *ground)
 
 static void connect_assign(struct ground *ground)
 {
+    ground->survey = (struct point_survey){
+        .fleet = &ground->fleet,
+        .availability = &ground->availability,
+        .battery = &ground->battery,
+        .progress = &ground->progress,
+    };
     ground->snapshot = (struct fleet_snapshot_sources){
         .fleet = &ground->fleet,
         .zones = &ground->zones,
-        .availability = &ground->availability,
+        .survey = &ground->survey,
         .battery = &ground->battery,
         .progress = &ground->progress,
     };
@@ -157,6 +164,7 @@ static void connect_assign(struct ground *ground)
         .availability = &ground->availability,
         .battery = &ground->battery,
         .progress = &ground->progress,
+        .survey = &ground->survey,
         .snapshot = &ground->snapshot,
         .fallback = &ground->fallback,
     };
@@ -164,6 +172,7 @@ static void connect_assign(struct ground *ground)
         .fleet = &ground->fleet,
         .journal = &ground->journal,
         .progress = &ground->progress,
+        .survey = &ground->survey,
         .replanning = &ground->replanning,
     };
 }
@@ -227,7 +236,7 @@ static void connect_dispatch(struct ground *ground)
         .battery = &ground->battery,
         .scheduler = &ground->scheduler,
         .progress = &ground->progress,
-        .snapshot = &ground->snapshot,
+        .survey = &ground->survey,
         .replanning = &ground->replanning,
         .safety = &ground->safety,
     };
@@ -456,10 +465,12 @@ void ground_transmit(struct ground *ground, int64_t now_ms)
 int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms)
 {
     int64_t turn_ms = tdma_next_turn_ms(&ground->node.turns, now_ms);
-    int64_t answer_ms = operator_commands_wake_ms(&ground->commands);
+    bool is_surveying = point_survey_is_under_way(&ground->survey) &&
+                        !ground->progress.mission.is_paused && store_is_idle(&ground->store);
+    int64_t work_ms = is_surveying ? now_ms : operator_commands_wake_ms(&ground->commands);
 
-    answer_ms = answer_ms > now_ms ? answer_ms : now_ms + 1;
-    return answer_ms < turn_ms ? answer_ms : turn_ms;
+    work_ms = work_ms > now_ms ? work_ms : now_ms + 1;
+    return work_ms < turn_ms ? work_ms : turn_ms;
 }
 
 bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_request *request)

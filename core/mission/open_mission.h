@@ -13,7 +13,8 @@ struct open_point {
     double height_m;   /* The request's height, else the point's own. NAN for the cruise height. */
     double last_value; /* From any mission. NAN if the point has never been measured. */
     int64_t last_time_ms;
-    int failed_attempts; /* Counted in memory only. */
+    int failed_attempts;  /* Counted in memory only. */
+    bool is_beyond_reach; /* Of the vehicles that were on offer at the latest survey. */
 };
 
 /* The mission owns its policy's name, its points and their names. */

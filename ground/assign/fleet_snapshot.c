@@ -2,34 +2,6 @@
 
 #include "core/base/memory.h"
 
-/* Taking off for a near point, and coming straight back to change packs for a far point, wastes
- * more time than waiting for a fresh pack does. */
-static bool needs_fresh_pack(const struct fleet_snapshot_sources *sources,
-                             const struct fleet_vehicle *vehicle)
-{
-    const struct open_mission *mission = &sources->progress->mission;
-    bool allows_any = false;
-
-    for (size_t i = 0; i < mission->point_count; i++) {
-        const struct open_point *point = &mission->points[i];
-        bool is_allowed = battery_allows_point(sources->battery, vehicle, point);
-        if (!is_allowed && battery_allows_point_when_fresh(sources->battery, vehicle, point)) {
-            return true;
-        }
-        allows_any = allows_any || is_allowed;
-    }
-    return !allows_any;
-}
-
-bool fleet_snapshot_includes(const struct fleet_snapshot_sources *sources,
-                             const struct fleet_vehicle *vehicle)
-{
-    return availability_allows_work(sources->availability, vehicle) &&
-           progress_can_use_vehicle(sources->progress, vehicle) &&
-           !(fleet_vehicle_duty(vehicle)->is_at_or_bound_for_pad &&
-             needs_fresh_pack(sources, vehicle));
-}
-
 static struct plan_point describe_point(const struct mission_terms *terms,
                                         const struct open_point *point, int64_t now_ms)
 {
@@ -73,21 +45,6 @@ static struct plan_vehicle describe_vehicle(const struct fleet_snapshot_sources 
     return described;
 }
 
-/* A point that no offered vehicle can reach is left out. It waits for a vehicle that is away, and
- * the policy is not blamed for ignoring it. */
-static bool can_any_reach(const struct fleet_snapshot_sources *sources,
-                          const struct plan_request *request, const struct open_point *point)
-{
-    for (size_t i = request->vehicle_count; i-- > 0;) {
-        const struct fleet_vehicle *vehicle =
-            fleet_state_find(sources->fleet, request->vehicles[i].id);
-        if (battery_allows_point_when_fresh(sources->battery, vehicle, point)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 struct plan_request fleet_snapshot_take(const struct fleet_snapshot_sources *sources,
                                         const struct plan *latest_plan)
 {
@@ -101,16 +58,20 @@ struct plan_request fleet_snapshot_take(const struct fleet_snapshot_sources *sou
         .routers = &sources->zones->routers,
         .standing = latest_plan,
     };
+    bool has_new_vehicle = false; /* Since the survey, which then says nothing about reach. */
 
     FOR_EACH_VEHICLE (vehicle, fleet) {
-        if (fleet_snapshot_includes(sources, vehicle)) {
+        if (point_survey_offers_vehicle(sources->survey, vehicle)) {
+            has_new_vehicle |= !(sources->survey->offered >> vehicle->id & 1);
             request.vehicles[request.vehicle_count++] = describe_vehicle(sources, vehicle);
         }
     }
+    /* A point that no offered vehicle can reach is left out. It waits for a vehicle that is away,
+     * and the policy is not blamed for ignoring it. */
     for (size_t i = 0; i < mission->point_count; i++) {
         const struct open_point *point = &mission->points[i];
         if (!fleet_state_is_point_taken(fleet, point->id) &&
-            can_any_reach(sources, &request, point)) {
+            (!point->is_beyond_reach || has_new_vehicle)) {
             request.points[request.point_count++] =
                 describe_point(&mission->terms, point, fleet->now_ms);
         }

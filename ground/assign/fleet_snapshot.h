@@ -1,6 +1,7 @@
 /* Builds the snapshot of the fleet and the open mission that a policy is given. */
 #pragma once
 
+#include "ground/assign/point_survey.h"
 #include "ground/assign/policy/plan.h"
 #include "ground/checks/availability.h"
 #include "ground/checks/battery.h"
@@ -9,7 +10,7 @@
 struct fleet_snapshot_sources {
     const struct fleet_state *fleet;
     const struct site_zones *zones;
-    const struct availability *availability;
+    const struct point_survey *survey;
     const struct battery *battery;
     const struct progress *progress;
 };
@@ -17,7 +18,3 @@ struct fleet_snapshot_sources {
 /* Fills in everything but the policy and its bundle. The caller releases the request. */
 struct plan_request fleet_snapshot_take(const struct fleet_snapshot_sources *sources,
                                         const struct plan *latest_plan);
-
-/* Whether a policy would be offered the vehicle. */
-bool fleet_snapshot_includes(const struct fleet_snapshot_sources *sources,
-                             const struct fleet_vehicle *vehicle);

@@ -16,6 +16,7 @@ void replanning_restart(struct replanning *replanning)
     replanning->latest = (struct plan){ 0 };
     replanning->due_ms = replanning->fleet->now_ms;
     replanning->asked_mission_id = 0;
+    point_survey_cancel(replanning->survey);
     replanning->has_unplanned_points = false;
     replanning->idle_since_ms = MISSION_NEVER_MS;
     replanning->is_waiting = false;
@@ -210,9 +211,8 @@ bool replanning_make_request(struct replanning *replanning, struct plan_request 
     if (!policy_fallback_prepare(replanning->fallback) || !store_is_idle(replanning->store)) {
         return false;
     }
-    progress_give_up_unreachable(replanning->progress);
-    if (!mission->is_started) {
-        return false; /* Its last point has just been given up. */
+    if (!point_survey_step(replanning->survey) || !mission->is_started) {
+        return false; /* The survey goes on, or has given up the mission's last point. */
     }
     *request = fleet_snapshot_take(replanning->snapshot, &replanning->latest);
     if (request->vehicle_count == 0 || request->point_count == 0) {
@@ -250,7 +250,7 @@ static bool is_any_vehicle_coming_back(const struct replanning *replanning)
     FOR_EACH_VEHICLE (vehicle, replanning->fleet) {
         bool is_ready = vehicle->contact.is_online && vehicle->status.ready;
         bool awaits_pack = vehicle->work.duty == DUTY_PARKED &&
-                           !fleet_snapshot_includes(replanning->snapshot, vehicle) &&
+                           !point_survey_offers_vehicle(replanning->survey, vehicle) &&
                            battery_is_partly_used(vehicle);
         if (is_ready && open_mission_allows_vehicle(&replanning->progress->mission, vehicle->id) &&
             (vehicle->work.duty == DUTY_RECALLED || awaits_pack)) {

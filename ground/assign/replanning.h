@@ -13,6 +13,7 @@ struct replanning {
     const struct availability *availability;
     const struct battery *battery;
     struct progress *progress;
+    struct point_survey *survey;
     const struct fleet_snapshot_sources *snapshot;
     struct policy_fallback *fallback;
 

@@ -120,8 +120,9 @@ void swarm_auction_review(struct swarm_auction *auction)
     if (!progress_is_swarm(progress) || now_ms < auction->review_ms) {
         return;
     }
-    if (replanning_take_due(auction->replanning)) {
-        progress_give_up_unreachable(progress);
+    if ((point_survey_is_under_way(auction->survey) || replanning_take_due(auction->replanning)) &&
+        !point_survey_step(auction->survey)) {
+        return;
     }
     if (!progress_is_swarm(progress)) {
         return; /* The mission's last point has just been given up. */

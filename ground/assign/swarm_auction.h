@@ -15,6 +15,7 @@ struct swarm_auction {
     const struct fleet_state *fleet;
     struct journal *journal;
     struct progress *progress;
+    struct point_survey *survey;
     struct replanning *replanning;
 
     uint32_t id;

@@ -201,7 +201,7 @@ static void follow_plan(const struct dispatch *dispatch, struct fleet_vehicle *v
 
 static void join_swarm(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
 {
-    if (store_is_ready(dispatch->store) && fleet_snapshot_includes(dispatch->snapshot, vehicle)) {
+    if (store_is_ready(dispatch->store) && point_survey_offers_vehicle(dispatch->survey, vehicle)) {
         join_mission(dispatch, vehicle);
         fleet_vehicle_set_duty(vehicle, DUTY_SWARM);
     } else if (vehicle->work.duty == DUTY_IDLE) {

@@ -16,7 +16,7 @@ struct dispatch {
     const struct battery *battery;
     struct scheduler *scheduler;
     const struct progress *progress;
-    const struct fleet_snapshot_sources *snapshot;
+    const struct point_survey *survey;
     struct replanning *replanning;
     const struct safety *safety;
 };

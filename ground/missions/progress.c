@@ -226,16 +226,16 @@ static char *explain_unreachable(const struct progress *progress, const struct o
     return NULL;
 }
 
-void progress_give_up_unreachable(struct progress *progress)
+bool progress_give_up_if_unreachable(struct progress *progress, struct open_point *point)
 {
-    for (size_t i = progress->mission.point_count; i-- > 0;) {
-        struct open_point *point = &progress->mission.points[i];
-        char *reason = explain_unreachable(progress, point);
-        if (reason) {
-            give_up(progress, point, "unreachable", reason);
-        }
-        free(reason);
+    char *reason = explain_unreachable(progress, point);
+
+    if (!reason) {
+        return false;
     }
+    give_up(progress, point, "unreachable", reason);
+    free(reason);
+    return true;
 }
 
 void progress_give_up_all(struct progress *progress, const char *code, const char *reason)

@@ -45,7 +45,7 @@ void progress_note_measured(struct progress *progress, int64_t mission_id, int64
 
 /* Gives the point up if this was its last attempt. */
 void progress_note_failed_attempt(struct progress *progress, int64_t point_id, const char *reason);
-void progress_give_up_unreachable(struct progress *progress);
+bool progress_give_up_if_unreachable(struct progress *progress, struct open_point *point);
 void progress_give_up_all(struct progress *progress, const char *code, const char *reason);
 
 /* Closes the mission in memory, as for an abort or a deadline. The caller stores the change. */

@@ -6,7 +6,7 @@
 #include "sql/missions/missions.h"
 #include "tests/support/flights.h"
 
-enum { FOR_GOOD_MS = 4 * 3600 * 1000 };
+enum { FOR_GOOD_MS = 4 * 3600 * 1000, MANY_POINTS = 850 };
 
 /* Both vehicles are on their way to the points of mission 1. */
 static struct fleet *fleet_in_flight(enum disk_fault fault)
@@ -278,9 +278,9 @@ static int64_t request_many_points(struct fleet *fleet, double last_north_m, str
 {
     struct buffer json = { 0 };
 
-    for (int i = 1; i <= 350; i++) {
-        struct geo_point place =
-            geo_moved(FLEET_ORIGIN, (struct geo_offset){ i < 350 ? 100 : last_north_m, 0.1 * i });
+    for (int i = 1; i <= MANY_POINTS; i++) {
+        struct geo_point place = geo_moved(
+            FLEET_ORIGIN, (struct geo_offset){ i < MANY_POINTS ? 100 : last_north_m, 0.1 * i });
         buffer_append_format(&json, "%c{\"latitude\": %.7f, \"longitude\": %.7f}",
                              i > 1 ? ',' : '[', place.latitude_deg, place.longitude_deg);
     }
@@ -299,10 +299,24 @@ TEST(a_request_that_is_checked_in_steps_is_queued_whole_or_not_at_all)
     fleet_command(fleet, "hold", 0, 1);
     fleet_add_area(fleet, (struct fleet_area){ KIND_FENCE, CORNERS({ 0, 0 }), .radius_m = 300 });
     assert_int_equal(request_many_points(fleet, 400, &err), 0);
-    assert_contains(err.message, "point 1000000350");
+    assert_contains(err.message, "point 1000000850");
     assert_int_equal(fleet_count(fleet, "mission_point"), 0);
     assert_int_equal(request_many_points(fleet, 200, &err), 1);
-    assert_int_equal(fleet_count(fleet, "mission_point"), 350);
+    assert_int_equal(fleet_count(fleet, "mission_point"), MANY_POINTS);
+    fleet_free(fleet);
+}
+
+TEST(a_large_mission_is_surveyed_in_slices_and_then_flown)
+{
+    struct fleet *fleet = fleet_of(2);
+    struct error err;
+
+    assert_int_equal(request_many_points(fleet, 30000, &err), 1);
+    assert_int_equal(ground_wake_ms(fleet->ground, fleet->now_ms), fleet->now_ms + 1);
+    assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'assigned'"), 0);
+    fleet_run_for(fleet, 1);
+    assert_int_equal(fleet_count(fleet, "mission_point WHERE failure_code = 'unreachable'"), 1);
+    assert_int_not_equal(fleet_count(fleet, "mission_event WHERE code = 'assigned'"), 0);
     fleet_free(fleet);
 }
 
@@ -322,6 +336,7 @@ int main(void)
         cmocka_unit_test(the_commands_of_another_database_are_not_replayed),
         cmocka_unit_test(a_mission_flies_while_a_long_queue_expires),
         cmocka_unit_test(a_request_that_is_checked_in_steps_is_queued_whole_or_not_at_all),
+        cmocka_unit_test(a_large_mission_is_surveyed_in_slices_and_then_flown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

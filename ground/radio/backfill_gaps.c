@@ -6,7 +6,7 @@
 #include "core/mesh/sample.h"
 #include "sql/missions/vehicles.h"
 
-enum { GIVE_UP_AFTER_MS = 15 * 60000, STORE_PERIOD_MS = 10000 };
+enum { GIVE_UP_AFTER_MS = 15 * 60000, STORE_PERIOD_MS = 30000 };
 
 void backfill_gaps_add(const struct backfill_gaps *backfill, struct fleet_vehicle *vehicle,
                        struct history_gap gap)

@@ -108,7 +108,7 @@ static void take_track(const struct look_task *look, const struct track *track)
     struct fleet_vehicle_track *state = &vehicle->track;
     bool has_advanced = track->checked_until_ms != state->checked_until_ms;
 
-    /* In flight, the record is stored every few seconds anyway. */
+    /* In flight, the record is stored regularly anyway. */
     if (has_advanced && track->has_flight && !vehicle->work.task_id) {
         fleet_vehicle_mark_unsaved(vehicle);
     }

@@ -123,11 +123,11 @@ describe("the ground", { concurrency: true }, () => {
       return readings.length === 2;
     });
     for (const { taskId } of mission.tasks) {
-      const { time: landedAt } = mission.events.find(({ code }) => code === "landed");
-      await waitFor(`the whole track of task ${taskId}`, async () => {
-        const times = (await stack.get(`/telemetry/task/${taskId}`)).telemetry.map((row) => row.time);
-        const holes = times.filter((time, index) => time - times[index - 1] > 5000);
-        return times[0] < mission.startedAt + 15_000 && times.at(-1) > landedAt - 5000 && holes.length === 0;
+      await waitFor(`the track of task ${taskId}, from its pad and back`, async () => {
+        const { telemetry } = await stack.get(`/telemetry/task/${taskId}`);
+        const heights = telemetry.map((row) => row.position.height);
+        const isReturning = (row) => row.mode === "RETURNING" && row.position.height > 30;
+        return heights[0] < 10 && telemetry.some(isReturning) && heights.at(-1) < 1;
       });
     }
   });

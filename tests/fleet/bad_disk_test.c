@@ -164,6 +164,21 @@ TEST(a_mission_that_is_aborted_while_it_is_being_loaded_is_not_flown)
     }
 }
 
+TEST(a_mission_that_is_read_before_its_pause_is_stored_stays_paused)
+{
+    struct fleet *fleet = fleet_of(2);
+
+    fleet_request(fleet, "{\"points\": " TEN_POINTS ", \"every\": 600}");
+    fleet_run_for(fleet, 30);
+    ground_disk_break(&fleet->disk, DISK_LOCKED, FOR_GOOD_MS);
+    fleet_command(fleet, "hold", 0, 2); /* This has the standing request read again. */
+    fleet_command(fleet, "pause", 1, 0);
+    ground_disk_break(&fleet->disk, DISK_FULL, 5000);
+    fleet_run_for(fleet, 120);
+    assert_int_equal(fleet_count(fleet, "measurement"), 0);
+    fleet_free(fleet);
+}
+
 TEST(an_order_that_takes_airspace_and_a_receipt_wait_for_the_disk)
 {
     struct fleet *fleet = fleet_of(1);
@@ -329,6 +344,7 @@ int main(void)
         cmocka_unit_test(a_mission_is_paused_and_aborted_while_the_database_is_locked),
         cmocka_unit_test(an_abort_stops_the_vehicles_without_the_disk),
         cmocka_unit_test(a_mission_that_is_aborted_while_it_is_being_loaded_is_not_flown),
+        cmocka_unit_test(a_mission_that_is_read_before_its_pause_is_stored_stays_paused),
         cmocka_unit_test(an_order_that_takes_airspace_and_a_receipt_wait_for_the_disk),
         cmocka_unit_test(a_mission_is_flown_on_a_slow_disk_and_a_flaky_disk),
         cmocka_unit_test(a_command_log_that_has_overflowed_recalls_every_vehicle),

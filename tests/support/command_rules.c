@@ -86,6 +86,8 @@ static void hear_order(struct fleet *fleet, const struct mesh_order *order)
         allow_another_cycle(fleet);
     } else if (watch->is_held) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is given work without a release", order->vehicle_id);
+    } else if (watch->aborted_mission_id && watch->aborted_mission_id != order->mission_id) {
+        watch->stop_due_ms = 0; /* After an abort, a vehicle may go straight to the next mission. */
     }
 }
 
@@ -130,6 +132,7 @@ void command_rules_note_command(struct fleet *fleet, const char *command, int64_
             watch->stop_due_ms = 0;
         } else if (is_at_work(drone)) {
             watch->stop_due_ms = since_ms + cycle_ms(fleet);
+            watch->aborted_mission_id = strcmp(command, "abort") == 0 ? mission_id : 0;
         }
         watch->is_held |= is_stop && !mission_id;
     }

@@ -34,6 +34,7 @@ struct command_watch {
     bool is_known_only_on_board; /* the ground was killed before the hold reached its disk */
     int64_t down_since_ms;       /* since when it has been held and disarmed, or 0 */
     int64_t stop_due_ms;         /* when its stop must be on the air, or 0 */
+    int64_t aborted_mission_id;  /* if that stop is an abort */
 };
 
 struct fleet {

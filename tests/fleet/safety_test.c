@@ -309,6 +309,38 @@ TEST(a_point_behind_a_higher_vehicles_pad_goes_to_that_vehicle)
     fleet_free(fleet);
 }
 
+/* Vehicle 1's way home keeps well off vehicle 2's pad, so only its height can be in the way. */
+static void hold_first_and_call_second(struct fleet *fleet, const char *first_request)
+{
+    fleet_request(fleet, first_request);
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet_command(fleet, "hold", 0, 1);
+    fleet_request(fleet, "{\"points\": [2], \"vehicles\": [2], \"priority\": 1}");
+    fleet_run_for(fleet, 40);
+}
+
+TEST(a_vehicle_stays_down_while_a_lower_vehicle_is_above_its_layer)
+{
+    const struct aircraft_config aircraft[] = { { .pad = { 0, 0 } }, { .pad = { 0, 60 } } };
+    struct geo_offset points[FLEET_POINT_COUNT] = { { 100, 0 }, { 100, 60 } };
+    const struct fleet_config config = { 2, .aircraft = aircraft, .points = points };
+    struct fleet *fleet = fleet_new(config);
+
+    hold_first_and_call_second(fleet, "{\"points\": [1], \"vehicles\": [1], \"height\": 40}");
+    assert_int_equal(fleet->aircraft[1].takeoff_count, 1);
+    fleet_free(fleet);
+
+    fleet = fleet_new(config);
+    hold_first_and_call_second(fleet, "{\"points\": [1], \"vehicles\": [1], \"height\": 50}");
+    assert_near(fleet_truth(fleet, 1).height_m, 50, 0.5);
+    assert_int_equal(fleet->aircraft[1].takeoff_count, 0);
+
+    fleet_command(fleet, "recall", 0, 1);
+    fleet_run_for(fleet, 120);
+    assert_int_equal(fleet->aircraft[1].takeoff_count, 1);
+    fleet_free(fleet);
+}
+
 TEST(a_mission_that_has_lost_every_vehicle_ends_and_says_why)
 {
     struct fleet *fleet = fleet_of(1);
@@ -430,6 +462,7 @@ int main(void)
         cmocka_unit_test(a_vehicle_whose_height_is_above_the_ceiling_stays_down),
         cmocka_unit_test(vehicles_that_stand_too_close_are_not_launched),
         cmocka_unit_test(a_point_behind_a_higher_vehicles_pad_goes_to_that_vehicle),
+        cmocka_unit_test(a_vehicle_stays_down_while_a_lower_vehicle_is_above_its_layer),
         cmocka_unit_test(a_mission_that_has_lost_every_vehicle_ends_and_says_why),
         cmocka_unit_test(a_pause_holds_across_a_restart_until_it_is_resumed),
         cmocka_unit_test(an_abort_brings_the_vehicles_home_and_cannot_be_resumed),

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/flight/heights.h"
 #include "tests/support/flights.h"
+#include "vehicle/traffic/acknowledgements.h"
 
 enum { RING = 8 };
 
@@ -326,6 +327,93 @@ TEST(a_script_cannot_fly_a_mission_or_a_request_go_above_the_top)
     fleet_free(fleet);
 }
 
+/* The parts of vehicle 1 that decide whether its claim has been heard. */
+struct claimant {
+    struct vehicle_config config;
+    struct vehicle_clock clock;
+    struct neighbours neighbours;
+    struct acknowledgements acks;
+};
+
+static void claimant_init(struct claimant *claimant)
+{
+    *claimant = (struct claimant){ .config = { .id = 1, .mesh.schedule = TDMA_DEFAULT_SCHEDULE } };
+    vehicle_clock_set(&claimant->clock, 1000);
+    neighbours_init(&claimant->neighbours, &claimant->config, &claimant->clock);
+    acknowledgements_init(&claimant->acks, &claimant->config, &claimant->clock,
+                          &claimant->neighbours);
+}
+
+static int64_t present_cycle(const struct claimant *claimant)
+{
+    return claimant->clock.now_ms / config_cycle_ms(&claimant->config);
+}
+
+static void pass_cycles(struct claimant *claimant, int count)
+{
+    vehicle_clock_set(&claimant->clock,
+                      claimant->clock.now_ms + count * config_cycle_ms(&claimant->config));
+}
+
+/* Vehicle `id` says that its latest status from the claimant is `age` cycles old. */
+static void hear_neighbour(struct claimant *claimant, uint32_t id, int age)
+{
+    struct mesh_status status = { .vehicle_id = id, .time_ms = claimant->clock.now_ms };
+
+    status.traffic.status_ages[claimant->config.id] = age;
+    neighbours_hear(&claimant->neighbours, &status, FLEET_ORIGIN, NEIGHBOURS_FOREVER_MS);
+    acknowledgements_hear_status(&claimant->acks, &status);
+}
+
+static void be_heard_by_two_neighbours(struct claimant *claimant, int cycles)
+{
+    for (int i = 0; i < cycles; i++) {
+        pass_cycles(claimant, 1);
+        hear_neighbour(claimant, 2, 0);
+        hear_neighbour(claimant, 3, 0);
+    }
+}
+
+TEST(a_claim_waits_until_every_neighbour_has_heard_it)
+{
+    struct claimant claimant;
+
+    claimant_init(&claimant);
+    be_heard_by_two_neighbours(&claimant, 20);
+    pass_cycles(&claimant, 1);
+    int64_t claim_cycle = present_cycle(&claimant);
+    assert_true(acknowledgements_are_steady(&claimant.acks, false));
+    assert_false(acknowledgements_cover(&claimant.acks, claim_cycle, false));
+
+    hear_neighbour(&claimant, 2, 0);
+    hear_neighbour(&claimant, 3, 1); /* it has only the status before the claim */
+    assert_false(acknowledgements_cover(&claimant.acks, claim_cycle, false));
+
+    pass_cycles(&claimant, 1);
+    hear_neighbour(&claimant, 3, 1);
+    assert_true(acknowledgements_cover(&claimant.acks, claim_cycle, false));
+}
+
+TEST(a_vehicle_gets_no_claim_unless_it_is_steadily_heard)
+{
+    struct claimant claimant;
+
+    /* With a dead radio, it knows of no neighbour to wait for. */
+    claimant_init(&claimant);
+    pass_cycles(&claimant, 20);
+    assert_false(acknowledgements_cover(&claimant.acks, present_cycle(&claimant), false));
+
+    /* At first, there may be more neighbours than it has heard. */
+    be_heard_by_two_neighbours(&claimant, 5);
+    assert_false(acknowledgements_cover(&claimant.acks, present_cycle(&claimant), false));
+    be_heard_by_two_neighbours(&claimant, 15);
+    assert_true(acknowledgements_cover(&claimant.acks, present_cycle(&claimant), false));
+
+    /* After half a minute of silence, it has given up waiting for each neighbour. */
+    pass_cycles(&claimant, 150);
+    assert_false(acknowledgements_cover(&claimant.acks, present_cycle(&claimant), false));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -345,6 +433,8 @@ int main(void)
         cmocka_unit_test(shared_heights_finish_a_fifth_sooner_than_layers),
         cmocka_unit_test(returns_are_above_the_work_and_under_the_ceiling),
         cmocka_unit_test(a_script_cannot_fly_a_mission_or_a_request_go_above_the_top),
+        cmocka_unit_test(a_claim_waits_until_every_neighbour_has_heard_it),
+        cmocka_unit_test(a_vehicle_gets_no_claim_unless_it_is_steadily_heard),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -82,7 +82,9 @@ class Watch {
     this.accepted++;
     if (heard) {
       const timer = setTimeout(() => patience.abort(), RADIO_PATIENCE_MS);
-      this.#noteWorst("radioCycles", ((await heard) - sent) / CYCLE_MS);
+      const cycles = ((await heard) - sent) / CYCLE_MS;
+      this.slowestRoute = cycles > this.figures.radioCycles ? route : this.slowestRoute;
+      this.#noteWorst("radioCycles", cycles);
       clearTimeout(timer);
     }
   }
@@ -180,12 +182,16 @@ async function stationHeldVehicle(stack, radio, points) {
 
 function report(name, watch, unloaded) {
   const remarks = [`${watch.accepted} accepted in ${watch.seconds.toFixed(0)} s`, ...watch.remarks];
+  remarks.push(`slowest to the radio was ${watch.slowestRoute}`);
   console.log(`${name}: ${remarks.filter(Boolean).join("; ")}`);
   for (const [key, what, target] of FIGURES) {
     const beside = `unloaded ${unloaded.figures[key].toFixed(2)}`;
     bench.report(`  ${what}`, beside, watch.figures[key], target);
   }
 }
+
+/** LOADS=REGEX chooses loads by name. The first is always run, for comparison. */
+const isChosen = ([name], index) => index === 0 || name.match(process.env.LOADS ?? "");
 
 async function measure(server, radio) {
   const { stack } = server;
@@ -208,7 +214,7 @@ async function measure(server, radio) {
     ["all together", () => server.prepareEverything(), 10_000],
   ];
   let unloaded;
-  for (const [name, prepare, abortAfterMs] of loads) {
+  for (const [name, prepare, abortAfterMs] of loads.filter(isChosen)) {
     await stationHeldVehicle(stack, radio, points);
     const missionId = await patrol(stack, radio, points, others);
     const load = await prepare();

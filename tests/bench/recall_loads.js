@@ -16,6 +16,8 @@ const QUEUED_MISSIONS = 1000;
 const SETTINGS = "rate-limit = 0\n";
 const POINTS = 5000;
 const SHORT_MS = 6000;
+const DAY_MS = 24 * 3600_000;
+const DEADLINE_AFTER_MS = 5000;
 const TOGETHER_MS = 15_000;
 const WRITERS = ["", "-ground", "-fcgi", "-ingest", "-vehicle"].map((end) => `bandada${end}`);
 
@@ -174,7 +176,7 @@ export class LoadedServer {
     return undefined;
   }
 
-  /** Queues the missions. Their deadline comes soon after the last, going by the speed of a few. */
+  /** Queues the missions. Nobody knows how long that takes, so their deadline is then brought forward. */
   async #queueMissions() {
     const points = Array.from({ length: POINTS }, (_, index) => ({
       latitude: Number((this.centre.latitude + 1e-5 * (index % 70)).toFixed(6)),
@@ -189,11 +191,13 @@ export class LoadedServer {
       }
       return count;
     };
-    const start = Date.now();
-    assert.equal(await queue(10, 1), 10);
-    const deadline = Date.now() + 1.1 * QUEUED_MISSIONS * ((Date.now() - start) / 10) + 2000;
-    const count = await queue(QUEUED_MISSIONS, new Date(deadline).toISOString());
-    return { deadline, remark: `${count} were queued` };
+    const distant = Date.now() + DAY_MS;
+    const count = await queue(QUEUED_MISSIONS - 1, distant);
+    const deadline = Date.now() + DEADLINE_AFTER_MS;
+    const change = `UPDATE mission SET deadline = ${deadline} WHERE deadline = ${distant}`;
+    await execute("sqlite3", [path.join(this.stack.data, "fleet.db"), ".timeout 5000", change]);
+    // The last request makes the ground read the queue again.
+    return { deadline, remark: `${count + (await queue(1, deadline))} were queued` };
   }
 
   /** Each of these sets a load up, and returns the load itself, which is then timed. */

@@ -34,9 +34,15 @@ static bool write_log(void *context, size_t offset, const void *bytes, size_t le
         return false;
     }
     errno = ENOSPC; /* A short write sets no error. */
-    return (pwrite(file->fd, bytes, length, (off_t)offset) == (ssize_t)length &&
-            fdatasync(file->fd) == 0) ||
+    return pwrite(file->fd, bytes, length, (off_t)offset) == (ssize_t)length ||
            FAIL_ERRNO(err, "cannot write " DATA_COMMAND_LOG);
+}
+
+static bool sync_log(void *context, struct error *err)
+{
+    const struct command_file *file = context;
+
+    return fdatasync(file->fd) == 0 || FAIL_ERRNO(err, "cannot write " DATA_COMMAND_LOG);
 }
 
 static bool sync_folder(struct error *err)
@@ -64,7 +70,8 @@ static bool allocate(struct command_file *file, struct error *err)
     }
     size_t length = COMMAND_LOG_BYTES - (size_t)size;
     void *zeros = memory_new(1, length);
-    bool ok = write_log(file, (size_t)size, zeros, length, err) && sync_folder(err);
+    bool ok = write_log(file, (size_t)size, zeros, length, err) && sync_log(file, err) &&
+              sync_folder(err);
     free(zeros);
     return ok;
 }
@@ -76,7 +83,7 @@ struct ground_log_file command_file_open(struct command_file *file)
                      : !allocate(file, &file->problem)) {
         log_error("%s", file->problem.message);
     }
-    return (struct ground_log_file){ read_log, write_log, file };
+    return (struct ground_log_file){ read_log, write_log, sync_log, file };
 }
 
 void command_file_close(const struct command_file *file)

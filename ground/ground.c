@@ -325,7 +325,6 @@ static void connect_radio(struct ground *ground)
         .report = &ground->report,
         .backfill = &ground->backfill,
         .traffic = &ground->traffic,
-        .receipts = &ground->receipts,
     };
 }
 
@@ -335,15 +334,14 @@ static bool load(struct ground *ground, struct error *err)
 
     if ((config->policy &&
          !request_reader_check_policy(config, ground->separation, config->policy, err)) ||
-        !store_open(&ground->store, err)) {
+        !store_open(&ground->store, err) || !operator_commands_replay(&ground->commands, err)) {
         return false;
     }
     zone_watch_reload(&ground->zone_watch);
-    mission_switch_reschedule(&ground->mission_switch);
+    mission_switch_open(&ground->mission_switch);
     delivery_open(&ground->delivery);
     ground_hash_protocols(ground);
-    return store_run_tasks_now(&ground->store, err) &&
-           operator_commands_replay(&ground->commands, err);
+    return store_run_tasks_now(&ground->store, err);
 }
 
 struct ground *ground_open(const struct ground_config *config, int64_t now_ms, struct error *err)

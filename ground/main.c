@@ -35,6 +35,7 @@ struct station {
     struct radio radio;
     struct job_thread *store_thread;
     struct job_thread *log_thread;
+    struct job_thread *sync_thread;
     struct command_file command_file;
     struct ground *ground;
     struct mqtt *mqtt;
@@ -95,12 +96,13 @@ static void finish_jobs(struct station *station)
 {
     ground_set_time(station->ground, now_ms(station));
     job_thread_collect(station->log_thread);
+    job_thread_collect(station->sync_thread);
     job_thread_collect(station->store_thread);
 }
 
 static void run(struct station *station)
 {
-    enum { RADIO, BROKER, SOCKET, PLANNER, STORE, LOG };
+    enum { RADIO, BROKER, SOCKET, PLANNER, STORE, LOG, SYNC };
 
     while (!loop_stopping()) {
         struct pollfd watched[] = {
@@ -110,6 +112,7 @@ static void run(struct station *station)
             [PLANNER] = { station->planner.fd, POLLIN, 0 },
             [STORE] = { job_thread_fd(station->store_thread), POLLIN, 0 },
             [LOG] = { job_thread_fd(station->log_thread), POLLIN, 0 },
+            [SYNC] = { job_thread_fd(station->sync_thread), POLLIN, 0 },
         };
         loop_wait(watched, COUNT_OF(watched),
                   clock_wait_us(&station->clock, ground_wake_ms(station->ground, now_ms(station))));
@@ -133,7 +136,7 @@ static void run(struct station *station)
             ground_hash_protocols(station->ground);
         }
         teleop_client_drop_idle(&station->teleop);
-        if (watched[STORE].revents || watched[LOG].revents) {
+        if (watched[STORE].revents || watched[LOG].revents || watched[SYNC].revents) {
             finish_jobs(station);
         }
         run_policy(station);
@@ -149,7 +152,8 @@ static bool flush(struct station *station)
 
     while (!ground_flush(station->ground, now_ms(station))) {
         struct pollfd watched[] = { { job_thread_fd(station->store_thread), POLLIN, 0 },
-                                    { job_thread_fd(station->log_thread), POLLIN, 0 } };
+                                    { job_thread_fd(station->log_thread), POLLIN, 0 },
+                                    { job_thread_fd(station->sync_thread), POLLIN, 0 } };
         int64_t left_ms = deadline_ms - monotonic_ms();
         if (left_ms <= 0) {
             return false;
@@ -166,13 +170,15 @@ static struct ground *open_ground(struct station *station, struct error *err)
 
     if (!(config->db = db_open_fleet(DATA_FLEET_DB, err)) ||
         !(station->store_thread = job_thread_start(err)) ||
-        !(station->log_thread = job_thread_start(err))) {
+        !(station->log_thread = job_thread_start(err)) ||
+        !(station->sync_thread = job_thread_start(err))) {
         return NULL;
     }
     config->history_path = DATA_TELEMETRY_DB;
     config->store_runner = job_thread_runner(station->store_thread);
     config->command_log = command_file_open(&station->command_file);
     config->command_log_runner = job_thread_runner(station->log_thread);
+    config->command_sync_runner = job_thread_runner(station->sync_thread);
     config->clock_rate = station->clock.simulated ? station->clock.rate : 1;
     return ground_open(config, now_ms(station), err);
 }
@@ -186,6 +192,7 @@ static void close_ground(struct station *station)
     }
     ground_close(station->ground);
     job_thread_stop(station->log_thread);
+    job_thread_stop(station->sync_thread);
     job_thread_stop(station->store_thread);
     command_file_close(&station->command_file);
     db_close(station->config.db);

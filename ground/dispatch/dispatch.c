@@ -311,8 +311,6 @@ static void give_work(const struct dispatch *dispatch, struct fleet_vehicle *veh
 
 void dispatch_vehicle(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
 {
-    const struct open_mission *mission = &dispatch->progress->mission;
-
     park_if_landed(dispatch, vehicle);
     replan_if_changed(dispatch, vehicle);
     if (vehicle->work.duty == DUTY_SWARM && must_leave_swarm(dispatch, vehicle)) {
@@ -323,7 +321,7 @@ void dispatch_vehicle(const struct dispatch *dispatch, struct fleet_vehicle *veh
     }
 
     bool is_held =
-        vehicle->service.state == SERVICE_HELD || (mission->is_started && mission->is_paused);
+        vehicle->service.state == SERVICE_HELD || progress_is_fleet_paused(dispatch->progress);
     if (is_held && fleet_vehicle_duty(vehicle)->stops_when_held) {
         journal_vehicle(dispatch->journal, vehicle, "holding", "holds where it is.");
         fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);

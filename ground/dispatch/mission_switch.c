@@ -6,12 +6,10 @@
 #include "core/base/memory.h"
 #include "sql/missions/queue.h"
 
-/* A summary counts the mission's points, so a long queue's summaries are read a few at a time. */
-enum { SUMMARIES_PER_TASK = 25 };
-
 struct choice_task {
     struct store_work work;
     struct mission_switch *switcher;
+    bool is_first; /* It runs at start-up, on the loop's thread. */
 
     /* How things stood when the task began. */
     int64_t now_ms;
@@ -74,8 +72,24 @@ static int compare_ids(const void *a, const void *b)
 static bool load_summary_if_unknown(struct choice_task *task, struct db *db, int64_t id,
                                     struct error *err)
 {
-    return !id || bsearch(&id, task->known_ids, task->known_count, sizeof id, compare_ids) ||
+    return bsearch(&id, task->known_ids, task->known_count, sizeof id, compare_ids) ||
            json_array_append_new(task->summaries, missions_summary(db, id, err)) == 0;
+}
+
+/* The stops that have been replayed are only in memory, and the disk may be too full for them. */
+static void apply_replayed_stops(struct choice_task *task)
+{
+    for (size_t i = 0; i < task->queue_count; i++) {
+        struct queued_mission *queued = &task->queue[i];
+        const struct live_mission *live =
+            live_missions_find(task->switcher->live_missions, queued->id);
+        if (live && live->aborted_ms) {
+            queued->first_due_ms = queued->next_due_ms = MISSION_NEVER_MS;
+        } else if (live && live->is_paused && !queued->is_paused) {
+            queued->is_paused = true;
+            queued->holds_fleet = live->holds_fleet;
+        }
+    }
 }
 
 static bool choose_and_load(struct store_work *work, struct db *db, struct error *err)
@@ -85,12 +99,14 @@ static bool choose_and_load(struct store_work *work, struct db *db, struct error
     if (!queue_load(db, task->now_ms, &task->queue, &task->queue_count, err)) {
         return false;
     }
+    if (task->is_first) {
+        apply_replayed_stops(task);
+    }
     int64_t chosen_id = scheduler_choose(&task->scheduler, task->queue, task->queue_count,
                                          task->now_ms, task->current_id, task->available);
-    bool ok = load_summary_if_unknown(task, db, chosen_id, err);
-    for (size_t i = 0;
-         ok && i < task->queue_count && json_array_size(task->summaries) < SUMMARIES_PER_TASK;
-         i++) {
+    /* Every queued mission is made live, so that no stop has to wait for the database. */
+    bool ok = true;
+    for (size_t i = 0; ok && i < task->queue_count; i++) {
         ok = load_summary_if_unknown(task, db, task->queue[i].id, err);
     }
     /* A standing request is loaded again even if it keeps the fleet: more points may be due. */
@@ -149,14 +165,16 @@ static void act_on_choice(struct store_work *work, const struct error *failure)
         return;
     }
     drop_if_overdue(switcher);
-    if (is_out_of_date(task)) {
+    if (!task->is_first && is_out_of_date(task)) {
         return;
     }
     live_missions_keep_queued(switcher->live_missions, task->queue, task->queue_count);
     for (size_t i = 0; i < json_array_size(task->summaries); i++) {
         live_missions_take_summary(switcher->live_missions, json_array_get(task->summaries, i));
     }
-    switcher->lacks_summaries = json_array_size(task->summaries) >= SUMMARIES_PER_TASK;
+    const struct live_mission *chosen =
+        live_missions_find(switcher->live_missions, task->loaded.id);
+    task->loaded.is_paused |= chosen && chosen->is_paused;
     if (task->scheduler.has_overdue) {
         expiry_start(switcher->expiry);
     }
@@ -176,12 +194,17 @@ static void release_choice(struct store_work *work)
     open_mission_release(&task->loaded);
 }
 
-void mission_switch_reschedule(struct mission_switch *switcher)
+static void reschedule(struct mission_switch *switcher, bool is_first)
 {
     struct choice_task *task = memory_new(1, sizeof *task);
 
-    *task = (struct choice_task){ .work = { .prepare = prepare_choice, .run = choose_and_load, .finish = act_on_choice, .release = release_choice, .is_pending = &switcher->is_loading, }, .switcher = switcher, .summaries = json_array(), };
+    *task = (struct choice_task){ .work = { .prepare = prepare_choice, .run = choose_and_load, .finish = act_on_choice, .release = release_choice, .is_pending = &switcher->is_loading, }, .switcher = switcher, .is_first = is_first, .summaries = json_array(), };
     store_add_task(switcher->store, &task->work);
+}
+
+void mission_switch_open(struct mission_switch *switcher)
+{
+    reschedule(switcher, true);
 }
 
 void mission_switch_step(struct mission_switch *switcher)
@@ -192,9 +215,9 @@ void mission_switch_step(struct mission_switch *switcher)
     drop_if_overdue(switcher);
 
     bool is_stale = scheduler_poll(switcher->scheduler, switcher->fleet->now_ms);
-    if ((is_stale || switcher->lacks_summaries) && !switcher->is_loading &&
-        store->unstored_mission_changes == 0 && store_may_retry(store)) {
-        mission_switch_reschedule(switcher);
+    if (is_stale && !switcher->is_loading && store->unstored_mission_changes == 0 &&
+        store_may_retry(store)) {
+        reschedule(switcher, false);
     }
     if (is_stale || !store_is_ready(store) || !mission->id || mission->is_started ||
         mission->is_paused) {

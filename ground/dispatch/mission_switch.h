@@ -17,11 +17,11 @@ struct mission_switch {
     struct replanning *replanning;
 
     bool is_loading;
-    bool lacks_summaries; /* Some queued missions are not among the live missions yet. */
 };
 
-/* Adds a task that opens the mission that the scheduler chooses, in place of any other mission. */
-void mission_switch_reschedule(struct mission_switch *switcher);
+/* Adds the task that opens the first mission. Call this after the command log has been replayed,
+ * and run the task with store_run_tasks_now. */
+void mission_switch_open(struct mission_switch *switcher);
 
 /* Reschedules if the choice may have changed, and starts the open mission if it can. */
 void mission_switch_step(struct mission_switch *switcher);

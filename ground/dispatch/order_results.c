@@ -118,8 +118,8 @@ static void report_failure(struct journal *journal, const struct fleet_vehicle *
     }
 }
 
-void order_results_take_failure(const struct order_results *results, struct fleet_vehicle *vehicle,
-                                const struct mesh_failure *failure)
+static void act_on_failure(const struct order_results *results, struct fleet_vehicle *vehicle,
+                           const struct mesh_failure *failure)
 {
     const struct duty_row *duty = fleet_vehicle_duty(vehicle);
 
@@ -140,4 +140,48 @@ void order_results_take_failure(const struct order_results *results, struct flee
         fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
         replanning_ask_now(results->replanning);
     }
+}
+
+/* Stores nothing itself: it finishes once the earlier writes and the vehicle's record are stored.
+ */
+struct receipt_write {
+    struct store_work work;
+    struct receipts *receipts;
+    struct mesh_receipt receipt;
+};
+
+static bool store_nothing(struct store_work *work, struct db *db, struct error *err)
+{
+    (void)work;
+    (void)db;
+    (void)err;
+    return true;
+}
+
+static void give_receipt(struct store_work *work, const struct error *failure)
+{
+    const struct receipt_write *write = (struct receipt_write *)work;
+
+    if (!failure) {
+        receipts_add(write->receipts, write->receipt.vehicle_id, write->receipt.order_id);
+    }
+}
+
+void order_results_take_failure(const struct order_results *results, struct fleet_vehicle *vehicle,
+                                const struct mesh_failure *failure)
+{
+    act_on_failure(results, vehicle, failure);
+    if (vehicle->failures.is_storing) {
+        return;
+    }
+    struct receipt_write *write = memory_new(1, sizeof *write);
+    *write = (struct receipt_write){
+        .work = { .run = store_nothing,
+                  .finish = give_receipt,
+                  .is_pending = &vehicle->failures.is_storing,
+                  .is_small = true },
+        .receipts = results->receipts,
+        .receipt = { vehicle->id, failure->order_id },
+    };
+    store_write(results->store, &write->work);
 }

@@ -21,5 +21,6 @@ void order_results_take_measurement(const struct order_results *results,
                                     struct fleet_vehicle *vehicle,
                                     const struct mesh_measurement *measurement);
 
+/* The failure takes effect at once, and gets its receipt once its effects have been stored. */
 void order_results_take_failure(const struct order_results *results, struct fleet_vehicle *vehicle,
                                 const struct mesh_failure *failure);

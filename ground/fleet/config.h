@@ -14,11 +14,13 @@ struct ground_publisher {
 };
 
 /* The bytes of the command log: a file in the program, and memory in a test. Bytes that have never
- * been written read as zeros. A write returns once its bytes would survive a power cut. */
+ * been written read as zeros. Written bytes survive the end of the program, and after a sync they
+ * survive a power cut too. One thread may write while another syncs. */
 struct ground_log_file {
     bool (*read)(void *context, void *bytes, size_t length, struct error *err);
     bool (*write)(void *context, size_t offset, const void *bytes, size_t length,
                   struct error *err);
+    bool (*sync)(void *context, struct error *err);
     void *context;
 };
 
@@ -29,6 +31,7 @@ struct ground_config {
     struct job_runner store_runner; /* For all work on the databases and the script files. */
     struct ground_log_file command_log;
     struct job_runner command_log_runner;
+    struct job_runner command_sync_runner;
     double clock_rate;       /* Milliseconds of the ground's time in one real millisecond. */
     struct mesh_config mesh; /* Each slot but the last belongs to a vehicle. */
     struct ground_publisher publisher;

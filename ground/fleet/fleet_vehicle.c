@@ -44,6 +44,7 @@ void fleet_vehicle_restore(struct fleet_vehicle *vehicle, const struct vehicle_r
         .work = { .duty = duty,
                   .order_id = record->order_id,
                   .stored_order_id = record->order_id,
+                  .restored_order_id = record->order_id,
                   .point_id = record->point_id,
                   .mission_id = record->mission_id,
                   .task_id = record->task_id,
@@ -255,6 +256,18 @@ bool fleet_vehicle_adopt_order_id(struct fleet_vehicle *vehicle)
         return false;
     }
     vehicle->work.order_id = vehicle->status.order_id;
+    fleet_vehicle_save_now(vehicle);
+    return true;
+}
+
+bool fleet_vehicle_renew_reused_order_id(struct fleet_vehicle *vehicle)
+{
+    struct fleet_vehicle_work *work = &vehicle->work;
+
+    if (vehicle->status.order_id <= work->restored_order_id) {
+        return false;
+    }
+    work->order_id++;
     fleet_vehicle_save_now(vehicle);
     return true;
 }

@@ -13,9 +13,10 @@
 struct fleet_vehicle_work {
     enum duty duty;
     uint32_t order_id;
-    uint32_t stored_order_id; /* The latest order that a restarted ground would know of. */
-    int64_t point_id;         /* The point that it is flying to. 0 unless it is at work. */
-    int64_t mission_id;       /* 0 outside a mission. */
+    uint32_t stored_order_id;   /* The latest order that a restarted ground would know of. */
+    uint32_t restored_order_id; /* The stored order when the ground started. */
+    int64_t point_id;           /* The point that it is flying to. 0 unless it is at work. */
+    int64_t mission_id;         /* 0 outside a mission. */
     /* Its statuses belong to this task of this mission. Both are 0 outside a mission. A task is
      * made when the record is stored, so these lag behind `mission_id` until then. */
     int64_t task_id;
@@ -108,6 +109,7 @@ struct fleet_vehicle_failures {
     int streak;               /* Failures since its last measurement. */
     uint32_t latest_order_id; /* To recognise a repeated report of the same failure. */
     int64_t rest_until_ms;    /* It gets no work until then. */
+    bool is_storing;          /* A receipt waits until the effects of a failure are stored. */
 };
 
 enum { FLEET_VEHICLE_MAX_GAPS = 8 };
@@ -243,6 +245,11 @@ void fleet_vehicle_set_mission(struct fleet_vehicle *vehicle, int64_t mission_id
 /* A vehicle ignores order ids below its latest, which is what a restored database would give it.
  * Returns true if the vehicle's status has a higher id than the ground's, which is then adopted. */
 bool fleet_vehicle_adopt_order_id(struct fleet_vehicle *vehicle);
+
+/* For the first status since the ground started. A stop is sent before its id is stored, so the
+ * last run may have used the present id for another order. If the vehicle may have such an order,
+ * this gives the present order a fresh id and returns true. The clearance stays as it is. */
+bool fleet_vehicle_renew_reused_order_id(struct fleet_vehicle *vehicle);
 
 /* The autopilot returns to where it was armed, so a parked vehicle's pad is wherever it stands. */
 void fleet_vehicle_learn_pad(struct fleet_vehicle *vehicle);

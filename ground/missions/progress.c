@@ -47,6 +47,8 @@ void progress_open(struct progress *progress, struct open_mission loaded)
     }
     open_mission_release(mission);
     *mission = loaded;
+    progress->closed_id = 0;
+    progress->is_closed_paused = false;
     FOR_EACH_VEHICLE (vehicle, progress->fleet) {
         bool has_open_point = vehicle->work.mission_id == mission->id &&
                               open_mission_find_point(mission, vehicle->work.point_id);
@@ -87,9 +89,24 @@ void progress_start(struct progress *progress)
                     mission->policy);
 }
 
-void progress_set_paused(struct progress *progress, bool is_paused)
+void progress_set_paused(struct progress *progress, int64_t mission_id, bool is_paused)
 {
-    progress->mission.is_paused = is_paused;
+    if (mission_id == progress->mission.id) {
+        progress->mission.is_paused = is_paused;
+    } else if (mission_id == progress->closed_id) {
+        progress->is_closed_paused = is_paused;
+    }
+}
+
+bool progress_has_fleet(const struct progress *progress, int64_t mission_id)
+{
+    return mission_id ==
+           (progress->mission.is_started ? progress->mission.id : progress->closed_id);
+}
+
+bool progress_is_fleet_paused(const struct progress *progress)
+{
+    return progress->mission.is_started ? progress->mission.is_paused : progress->is_closed_paused;
 }
 
 bool progress_is_between_loads(const struct progress *progress)
@@ -132,6 +149,7 @@ static void close_point(struct progress *progress, struct open_point *point)
         scheduler_invalidate(progress->scheduler);
     }
     if (mission->point_count == 0) {
+        progress->closed_id = mission->is_started ? mission->id : 0;
         open_mission_release(mission);
     }
 }

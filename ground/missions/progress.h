@@ -17,6 +17,9 @@ struct progress {
     struct scheduler *scheduler;
 
     struct open_mission mission;
+    /* A started mission that has closed still has the fleet until the next choice is made. */
+    int64_t closed_id;
+    bool is_closed_paused;
 };
 
 /* Takes over a freshly loaded mission in place of the open mission. If it is the same mission, its
@@ -26,8 +29,13 @@ void progress_release(struct progress *progress);
 
 void progress_start(struct progress *progress);
 
-/* The caller stores the change. */
-void progress_set_paused(struct progress *progress, bool is_paused);
+/* Ignores a mission that is neither open nor has the fleet. The caller stores the change. */
+void progress_set_paused(struct progress *progress, int64_t mission_id, bool is_paused);
+
+bool progress_has_fleet(const struct progress *progress, int64_t mission_id);
+
+/* Whether the mission that has the fleet is paused. */
+bool progress_is_fleet_paused(const struct progress *progress);
 
 /* Whether no mission is open only because the next choice is still being read. That may be the same
  * standing request again, with more points. */

@@ -59,9 +59,9 @@ static void release_change(struct store_work *work)
     json_decref(((struct change_write *)work)->summary);
 }
 
-static void record(const struct mission_commands *commands, int64_t mission_id, enum change change)
+static void record(const struct mission_commands *commands, int64_t mission_id, enum change change,
+                   bool has_fleet)
 {
-    const struct open_mission *open = &commands->progress->mission;
     struct change_write *write = memory_new(1, sizeof *write);
 
     *write = (struct change_write){
@@ -73,63 +73,75 @@ static void record(const struct mission_commands *commands, int64_t mission_id, 
         .live_missions = commands->live_missions,
         .change = change,
         .time_ms = commands->fleet->now_ms,
-        .has_fleet = mission_id == open->id && open->is_started,
+        .has_fleet = has_fleet,
     };
     store_write(commands->store, &write->work);
     journal_log(mission_id, EVENTS[change].message);
     scheduler_invalidate(commands->scheduler);
 }
 
-static void set_paused(const struct mission_commands *commands, int64_t mission_id, bool is_paused)
+static void set_paused(const struct mission_commands *commands, int64_t mission_id, bool is_paused,
+                       bool has_fleet)
 {
-    record(commands, mission_id, is_paused ? CHANGE_PAUSE : CHANGE_RESUME);
-    live_missions_set_paused(commands->live_missions, mission_id, is_paused);
-    if (mission_id == commands->progress->mission.id) {
-        progress_set_paused(commands->progress, is_paused);
-    }
+    record(commands, mission_id, is_paused ? CHANGE_PAUSE : CHANGE_RESUME, has_fleet);
+    live_missions_set_paused(commands->live_missions, mission_id, is_paused, has_fleet);
+    progress_set_paused(commands->progress, mission_id, is_paused);
 }
 
-void mission_commands_pause(const struct mission_commands *commands,
-                            const struct live_mission *mission)
+/* Such a vehicle flies on under its last order until it is given the next mission's work. */
+static bool has_leftover_work(const struct progress *progress, const struct fleet_vehicle *vehicle)
 {
-    if (!mission->is_paused) {
-        set_paused(commands, mission->id, true);
-    }
+    return vehicle->work.mission_id != progress->mission.id &&
+           (vehicle->work.duty == DUTY_IDLE || vehicle->work.mission_id == progress->closed_id);
 }
 
-void mission_commands_resume(const struct mission_commands *commands,
-                             const struct live_mission *mission)
+/* The vehicles stop at once, because choosing their next work needs the disk. A vehicle that is
+ * being left to finish a measurement is at rest already. */
+static void stop_vehicles(const struct mission_commands *commands, int64_t mission_id)
 {
-    if (!mission->is_paused) {
-        return;
-    }
-    set_paused(commands, mission->id, false);
-    if (mission->id == commands->progress->mission.id) {
-        replanning_restart(commands->replanning);
-    }
-}
-
-/* The mission's vehicles stop at once, because choosing their next work needs the disk. A vehicle
- * that is being left to finish a measurement is at rest already. */
-static void stop_vehicles(const struct fleet_state *fleet, int64_t mission_id)
-{
-    FOR_EACH_VEHICLE (vehicle, fleet) {
-        if (vehicle->work.mission_id == mission_id &&
+    FOR_EACH_VEHICLE (vehicle, commands->fleet) {
+        if ((vehicle->work.mission_id == mission_id ||
+             has_leftover_work(commands->progress, vehicle)) &&
             fleet_vehicle_duty(vehicle)->stops_when_held &&
-            !fleet_vehicle_is_finishing(vehicle, fleet->now_ms)) {
+            !fleet_vehicle_is_finishing(vehicle, commands->fleet->now_ms)) {
             fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
         }
     }
 }
 
+void mission_commands_pause(const struct mission_commands *commands,
+                            const struct live_mission *mission, bool has_fleet)
+{
+    if (!mission->is_paused) {
+        set_paused(commands, mission->id, true, has_fleet);
+    }
+    /* The dispatcher stops a paused fleet by itself. */
+    if (!progress_is_fleet_paused(commands->progress)) {
+        stop_vehicles(commands, mission->id);
+    }
+}
+
+void mission_commands_resume(const struct mission_commands *commands,
+                             const struct live_mission *mission, bool has_fleet)
+{
+    if (!mission->is_paused) {
+        return;
+    }
+    set_paused(commands, mission->id, false, has_fleet);
+    if (mission->id == commands->progress->mission.id) {
+        replanning_restart(commands->replanning);
+    }
+}
+
 void mission_commands_abort(const struct mission_commands *commands,
-                            const struct live_mission *mission)
+                            const struct live_mission *mission, bool has_fleet)
 {
     const struct open_mission *open = &commands->progress->mission;
 
-    record(commands, mission->id, CHANGE_ABORT);
+    record(commands, mission->id, CHANGE_ABORT, has_fleet);
+    progress_set_paused(commands->progress, mission->id, false);
     live_missions_note_abort(commands->live_missions, mission->id, commands->fleet->now_ms);
-    stop_vehicles(commands->fleet, mission->id);
+    stop_vehicles(commands, mission->id);
     /* If no mission is open, this still ends the vehicles' linger. */
     if (mission->id == open->id || !open->id) {
         progress_drop_mission(commands->progress);

@@ -13,10 +13,11 @@ struct mission_commands {
     struct replanning *replanning;
 };
 
-/* The mission must be live, and not aborted. */
+/* The mission must be live, and not aborted. `has_fleet` says whether it had the fleet when the
+ * command was first given. */
 void mission_commands_pause(const struct mission_commands *commands,
-                            const struct live_mission *mission);
+                            const struct live_mission *mission, bool has_fleet);
 void mission_commands_resume(const struct mission_commands *commands,
-                             const struct live_mission *mission);
+                             const struct live_mission *mission, bool has_fleet);
 void mission_commands_abort(const struct mission_commands *commands,
-                            const struct live_mission *mission);
+                            const struct live_mission *mission, bool has_fleet);

@@ -53,8 +53,8 @@ static void release_vehicle(struct journal *journal, struct fleet_vehicle *vehic
 /* A command for a single vehicle is refused if the vehicle lacks what the command needs. */
 static const struct command {
     const char *name;
-    void (*for_mission)(const struct mission_commands *commands,
-                        const struct live_mission *mission);
+    void (*for_mission)(const struct mission_commands *commands, const struct live_mission *mission,
+                        bool has_fleet);
     void (*for_vehicle)(struct journal *journal, struct fleet_vehicle *vehicle);
     bool needs_contact;
     bool needs_control;  /* Neither a pilot nor a failsafe is flying the vehicle. */
@@ -132,6 +132,7 @@ struct call {
     const struct command *command;
     int64_t mission_id;
     int64_t drone_id;
+    bool has_fleet; /* Whether the mission had the fleet when the command came. */
     const struct audit_entry *audit;
     struct ground_caller caller;
     int64_t since_ms;
@@ -146,7 +147,7 @@ static void conclude(const struct operator_commands *commands, const struct call
         return;
     }
     int64_t number = command_log_add(commands->log, call->command->name, call->mission_id,
-                                     call->drone_id, call->audit);
+                                     call->drone_id, call->has_fleet, call->audit);
     command_answers_hold(commands->answers, call->caller, answer, number, call->mission_id,
                          call->since_ms);
 }
@@ -159,7 +160,7 @@ static void refuse_ended_mission(int64_t mission_id, const char *state, struct e
 
 static json_t *command_mission(const struct operator_commands *commands,
                                const struct command *command, const struct live_mission *mission,
-                               struct error *err)
+                               bool has_fleet, struct error *err)
 {
     if (mission->aborted_ms) {
         refuse_ended_mission(mission->id, "aborted", err);
@@ -171,12 +172,12 @@ static json_t *command_mission(const struct operator_commands *commands,
                   "too many changes are waiting to be stored");
         return NULL;
     }
-    command->for_mission(commands->missions, mission);
+    command->for_mission(commands->missions, mission, has_fleet);
     return live_missions_describe(mission);
 }
 
-/* A mission that is not among the live missions has no vehicles. It has ended or never was, unless
- * the ground has only just started. The database says which. */
+/* A mission that is not among the live missions has no vehicles. It has ended or never was.
+ * The database says which. */
 struct mission_lookup {
     struct store_work work;
     struct operator_commands *commands;
@@ -229,7 +230,9 @@ static void act_on_lookup(struct store_work *work, const struct error *failure)
     const struct live_mission *mission =
         live_missions_find(commands->live_missions, call->mission_id);
     conclude(commands, call,
-             mission ? command_mission(commands, call->command, mission, &err) : NULL, &err);
+             mission ? command_mission(commands, call->command, mission, call->has_fleet, &err)
+                     : NULL,
+             &err);
 }
 
 static void release_lookup(struct store_work *work)
@@ -316,7 +319,9 @@ void operator_commands_run(struct operator_commands *commands, json_t *body,
     const struct live_mission *mission =
         live_missions_find(commands->live_missions, call.mission_id);
     if (mission) {
-        conclude(commands, &call, command_mission(commands, call.command, mission, &err), &err);
+        call.has_fleet = progress_has_fleet(commands->missions->progress, mission->id);
+        conclude(commands, &call,
+                 command_mission(commands, call.command, mission, call.has_fleet, &err), &err);
     } else if (call.mission_id) {
         start_lookup(commands, &call);
     } else if (call.drone_id) {
@@ -328,34 +333,40 @@ void operator_commands_run(struct operator_commands *commands, json_t *body,
     }
 }
 
-static void replay_for_mission(const struct operator_commands *commands,
-                               const struct command *command, int64_t mission_id)
+/* A mission that has been deleted needs no stop. */
+static bool replay_for_mission(const struct operator_commands *commands,
+                               const struct command *command, const struct logged_command *logged,
+                               struct error *err)
 {
-    struct error err;
-    json_t *summary = missions_summary(commands->fleet->config->db, mission_id, &err);
+    json_t *summary = missions_summary(commands->fleet->config->db, logged->mission_id, err);
 
+    if (!summary) {
+        return err->kind == ERROR_NOT_FOUND;
+    }
     live_missions_take_summary(commands->live_missions, summary);
     json_decref(summary);
 
-    const struct live_mission *mission = live_missions_find(commands->live_missions, mission_id);
+    const struct live_mission *mission =
+        live_missions_find(commands->live_missions, logged->mission_id);
     if (mission) {
-        json_decref(command_mission(commands, command, mission, &err));
+        json_decref(command_mission(commands, command, mission, logged->has_fleet, err));
     }
+    return true;
 }
 
-static void replay(const struct operator_commands *commands, const struct logged_command *logged)
+static bool replay(const struct operator_commands *commands, const struct logged_command *logged,
+                   struct error *err)
 {
-    struct error err;
-    const struct command *command = find_command(logged->name, logged->mission_id, &err);
+    const struct command *command = find_command(logged->name, logged->mission_id, err);
 
     if (!command || command->starts_flights) {
-        return;
+        return true;
     }
     if (logged->mission_id) {
-        replay_for_mission(commands, command, logged->mission_id);
-    } else {
-        command_vehicles(commands, command, logged->drone_id);
+        return replay_for_mission(commands, command, logged, err);
     }
+    command_vehicles(commands, command, logged->drone_id);
+    return true;
 }
 
 bool operator_commands_replay(struct operator_commands *commands, struct error *err)
@@ -369,7 +380,9 @@ bool operator_commands_replay(struct operator_commands *commands, struct error *
     for (int64_t number = log->mark.stored_through + 1; number <= log->last_number; number++) {
         const struct logged_command *logged = command_log_find(log, number);
         if (logged) {
-            replay(commands, logged);
+            if (!replay(commands, logged, err)) {
+                return false;
+            }
             command_log_store(log, logged);
         }
     }
@@ -377,7 +390,7 @@ bool operator_commands_replay(struct operator_commands *commands, struct error *
         log_error(
             "some commands may be missing from the command log, so every vehicle is recalled");
         command_vehicles(commands, find_command("recall", false, err), 0);
-        command_log_add(log, "recall", 0, 0, NULL);
+        command_log_add(log, "recall", 0, 0, false, NULL);
     }
     return true;
 }

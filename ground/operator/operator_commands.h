@@ -27,7 +27,7 @@ void operator_commands_run(struct operator_commands *commands, json_t *body,
                            const struct audit_entry *audit, struct ground_caller caller);
 
 /* Opens the command log, and carries out again the stops that fleet.db lacks. This waits, so it is
- * only for start-up, once the chosen mission is open. */
+ * only for start-up, before a mission is chosen. */
 bool operator_commands_replay(struct operator_commands *commands, struct error *err);
 
 /* Sends the answers that are due. Call this in each round of decisions, and at the wake time. */

@@ -9,15 +9,27 @@
 /* The fleet topic gets a vehicle's status this often, and at once when its mode changes. */
 enum { REPORT_PERIOD_MS = 1000 };
 
-/* A vehicle is ahead of the ground's order ids after the database has been restored from a backup.
- * Such a database may not know that the vehicle is flying. */
-static void recall_if_order_is_unknown(const struct uplink *uplink, struct fleet_vehicle *vehicle)
+/* A vehicle is ahead of the ground's order ids after a restart that has lost a stop, and after the
+ * database has been restored from a backup. The ground then does not know why the vehicle was
+ * stopped, as for a fresh battery, and may not even know that it is flying. */
+static void recall_for_unknown_order(const struct uplink *uplink, struct fleet_vehicle *vehicle)
 {
-    if (fleet_vehicle_adopt_order_id(vehicle) &&
-        (fleet_vehicle_duty(vehicle)->has_order || !vehicle->status.landed)) {
+    service_withdraw(vehicle);
+    if (fleet_vehicle_duty(vehicle)->has_order || !vehicle->status.landed) {
         journal_vehicle(uplink->journal, vehicle, "sent_home",
                         "has an order that the ground has no record of, and is ordered home.");
         fleet_vehicle_set_duty(vehicle, geo_is_fix(vehicle->pad) ? DUTY_RECALLED : DUTY_PARKED);
+    }
+}
+
+static void check_order_id(const struct uplink *uplink, struct fleet_vehicle *vehicle,
+                           bool is_first_status)
+{
+    if (fleet_vehicle_adopt_order_id(vehicle)) {
+        recall_for_unknown_order(uplink, vehicle);
+    } else if (is_first_status && fleet_vehicle_renew_reused_order_id(vehicle) &&
+               vehicle->status.landed) {
+        service_withdraw(vehicle); /* It may have been called home for a fresh battery. */
     }
 }
 
@@ -89,6 +101,7 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
         enrol(uplink, vehicle);
         return;
     }
+    bool is_first_status = !vehicle->status.vehicle_id;
     bool is_news = !vehicle->contact.is_online || status->mode != vehicle->status.mode ||
                    status->landed != vehicle->status.landed;
     if (!vehicle->contact.is_online) {
@@ -102,7 +115,7 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
 
     contact_take_status(uplink->fleet, vehicle, status);
     fleet_vehicle_learn_pad(vehicle);
-    recall_if_order_is_unknown(uplink, vehicle);
+    check_order_id(uplink, vehicle, is_first_status);
     swarm_auction_hear(uplink->auction, vehicle);
     traffic_relay_hear(uplink->traffic, vehicle);
     contact_note_obedience(uplink->fleet, vehicle);
@@ -133,7 +146,6 @@ static void hear_failure(const struct uplink *uplink, const struct mesh_failure 
     struct fleet_vehicle *vehicle = fleet_state_find(uplink->fleet, failure->vehicle_id);
 
     if (vehicle) {
-        receipts_add(uplink->receipts, failure->vehicle_id, failure->order_id);
         order_results_take_failure(uplink->results, vehicle, failure);
     }
 }

@@ -9,7 +9,6 @@
 
 struct uplink {
     const struct fleet_state *fleet;
-    struct receipts *receipts;
     struct store *store;
     const struct publisher *publisher;
     struct journal *journal;

@@ -119,6 +119,8 @@ bool command_log_open(struct command_log *log, bool *has_lost_commands, struct e
         }
     }
     log->written_through = log->last_number;
+    /* The last run may have ended between a write and its sync. */
+    log->synced_through = log->mark.stored_through;
     /* A power cut can tear the entry that was being written. */
     *has_lost_commands |= is_damaged(&log->ring[slot_of(log->last_number + 1)]);
     for (int64_t number = log->mark.stored_through + 1; number <= log->last_number; number++) {
@@ -128,7 +130,7 @@ bool command_log_open(struct command_log *log, bool *has_lost_commands, struct e
 }
 
 int64_t command_log_add(struct command_log *log, const char *name, int64_t mission_id,
-                        int64_t drone_id, const struct audit_entry *audit)
+                        int64_t drone_id, bool has_fleet, const struct audit_entry *audit)
 {
     struct logged_command *command = &log->ring[slot_of(++log->last_number)];
 
@@ -137,6 +139,7 @@ int64_t command_log_add(struct command_log *log, const char *name, int64_t missi
         .number = log->last_number,
         .mission_id = mission_id,
         .drone_id = drone_id,
+        .has_fleet = has_fleet,
     };
     text_copy(command->name, sizeof command->name, name);
     if (audit) {
@@ -151,13 +154,14 @@ int64_t command_log_add(struct command_log *log, const char *name, int64_t missi
     return command->number;
 }
 
-/* Writes commands that are next to each other in the file. */
+/* Either syncs the file, or writes commands that are next to each other in it. */
 struct command_log_job {
     struct job job;
     struct command_log *log;
     struct ground_log_file file;
     bool ok;
     struct error err;
+    int64_t last_number;
     size_t count;
     struct logged_command commands[];
 };
@@ -167,8 +171,25 @@ static void write_commands(struct job *base)
     struct command_log_job *job = (struct command_log_job *)base;
 
     job->ok =
-        job->file.write(job->file.context, slot_of(job->commands[0].number) * sizeof *job->commands,
+        job->file.write(job->file.context,
+                        slot_of(job->last_number - (int64_t)job->count + 1) * sizeof *job->commands,
                         job->commands, job->count * sizeof *job->commands, &job->err);
+}
+
+static void sync_commands(struct job *base)
+{
+    struct command_log_job *job = (struct command_log_job *)base;
+
+    job->ok = job->file.sync(job->file.context, &job->err);
+}
+
+static void note_failure(struct command_log *log, const struct error *err)
+{
+    if (!log->is_failing) {
+        log_error("%s; trying again", err->message);
+    }
+    log->is_failing = true;
+    log->retry_ms = log->fleet->now_ms + ground_config_real_ms(log->fleet->config, RETRY_PERIOD_MS);
 }
 
 static void finish_writing(struct job *base)
@@ -177,27 +198,49 @@ static void finish_writing(struct job *base)
     struct command_log *log = job->log;
 
     if (job->ok) {
-        log->written_through = job->commands[job->count - 1].number;
+        log->written_through = job->last_number;
     } else {
-        log->retry_ms =
-            log->fleet->now_ms + ground_config_real_ms(log->fleet->config, RETRY_PERIOD_MS);
+        note_failure(log, &job->err);
     }
-    if (!job->ok && !log->is_failing) {
-        log_error("%s; trying again", job->err.message);
-    }
-    log->is_failing = !job->ok;
     log->job = NULL;
     free(job);
 }
 
-bool command_log_step(struct command_log *log)
+static void finish_syncing(struct job *base)
+{
+    struct command_log_job *job = (struct command_log_job *)base;
+    struct command_log *log = job->log;
+
+    if (job->ok) {
+        log->synced_through = job->last_number;
+        log->is_failing = false;
+    } else {
+        log->must_rewrite = true;
+        note_failure(log, &job->err);
+    }
+    log->sync_job = NULL;
+    free(job);
+}
+
+static void start_sync(struct command_log *log)
+{
+    const struct ground_config *config = log->fleet->config;
+
+    log->sync_job = memory_new(1, sizeof *log->sync_job);
+    *log->sync_job = (struct command_log_job){
+        .job = { .run = sync_commands, .finish = finish_syncing },
+        .log = log,
+        .file = config->command_log,
+        .last_number = log->written_through,
+    };
+    job_submit(&config->command_sync_runner, &log->sync_job->job);
+}
+
+static void start_write(struct command_log *log)
 {
     const struct ground_config *config = log->fleet->config;
     int64_t first = log->written_through + 1;
 
-    if (log->job || first > log->last_number || log->fleet->now_ms < log->retry_ms) {
-        return log->job;
-    }
     if (first <= log->last_number - COMMAND_LOG_ENTRIES) {
         first = log->last_number - COMMAND_LOG_ENTRIES + 1;
     }
@@ -210,21 +253,38 @@ bool command_log_step(struct command_log *log)
         .job = { .run = write_commands, .finish = finish_writing },
         .log = log,
         .file = config->command_log,
+        .last_number = first + (int64_t)count - 1,
         .count = count,
     };
     memcpy(log->job->commands, &log->ring[slot_of(first)], count * sizeof *log->ring);
     job_submit(&config->command_log_runner, &log->job->job);
-    return true;
+}
+
+bool command_log_step(struct command_log *log)
+{
+    if (log->must_rewrite && !log->job) {
+        log->must_rewrite = false;
+        log->written_through = log->synced_through;
+    }
+    if (!log->sync_job && !log->must_rewrite && log->synced_through < log->written_through) {
+        start_sync(log);
+    }
+    if (!log->job && log->written_through < log->last_number &&
+        log->fleet->now_ms >= log->retry_ms) {
+        start_write(log);
+    }
+    return log->job || log->sync_job;
 }
 
 bool command_log_is_settled(const struct command_log *log, int64_t number)
 {
     return number <= log->mark.stored_through ||
-           (number <= log->written_through && store_problem(log->store));
+           (number <= log->synced_through && store_problem(log->store));
 }
 
 void command_log_release(struct command_log *log)
 {
     free(log->job);
+    free(log->sync_job);
     free(log->ring);
 }

@@ -106,12 +106,14 @@ void live_missions_keep_queued(struct live_missions *missions, const struct queu
     free(is_queued);
 }
 
-void live_missions_set_paused(struct live_missions *missions, int64_t id, bool is_paused)
+void live_missions_set_paused(struct live_missions *missions, int64_t id, bool is_paused,
+                              bool has_fleet)
 {
     struct live_mission *mission = find(missions, id);
 
     if (mission) {
         mission->is_paused = is_paused;
+        mission->holds_fleet = is_paused && has_fleet;
     }
 }
 

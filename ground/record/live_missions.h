@@ -9,6 +9,7 @@ struct live_mission {
     int64_t id;
     json_t *summary; /* As it was last read. The fields below may be ahead of it. */
     bool is_paused;
+    bool holds_fleet;   /* This run of the ground has paused it while it had the fleet. */
     int64_t started_ms; /* 0 unless this run of the ground has started the mission. */
     int64_t aborted_ms; /* 0 unless the mission has just been aborted. */
 };
@@ -37,7 +38,8 @@ void live_missions_keep_queued(struct live_missions *missions, const struct queu
                                size_t count);
 
 /* These ignore a mission that is not known. */
-void live_missions_set_paused(struct live_missions *missions, int64_t id, bool is_paused);
+void live_missions_set_paused(struct live_missions *missions, int64_t id, bool is_paused,
+                              bool has_fleet);
 void live_missions_note_start(struct live_missions *missions, int64_t id, int64_t now_ms);
 void live_missions_note_abort(struct live_missions *missions, int64_t id, int64_t now_ms);
 

@@ -268,6 +268,122 @@ TEST(the_commands_of_another_database_are_not_replayed)
     fleet_free(fleet);
 }
 
+TEST(an_order_id_that_was_never_stored_is_not_taken_for_a_new_order)
+{
+    struct fleet *fleet = fleet_in_flight(DISK_DEAD);
+
+    /* The vehicles get an order to wait, and the disk loses both the order and the command. */
+    fleet_command(fleet, "pause", 1, 0);
+    fleet_run_for(fleet, 5);
+    fleet_restart_ground(fleet);
+    fleet_command(fleet, "recall", 0, 0);
+    fleet_run_for(fleet, 5);
+    assert_false(fleet_reports(fleet, 1, "mode", "WAITING"));
+    assert_false(fleet_reports(fleet, 2, "mode", "WAITING"));
+    assert_stays_down(fleet);
+    fleet_free(fleet);
+}
+
+TEST(a_replayed_pause_keeps_the_fleet_from_a_more_urgent_mission)
+{
+    struct fleet *fleet = fleet_in_flight(DISK_SOUND);
+    struct error err;
+
+    fleet_command(fleet, "pause", fleet_request(fleet, "{\"points\": [3], \"priority\": 0}"), 0);
+    ground_disk_break(&fleet->disk, DISK_FULL, FOR_GOOD_MS);
+    fleet_command(fleet, "pause", 1, 0);
+    /* As if that mission had been queued just before the pause, and not been chosen yet. */
+    assert_succeeds(db_execute(fleet->db,
+                               "UPDATE mission SET paused = 0, priority = 9 WHERE id = 2", NULL,
+                               &err),
+                    err);
+    fleet_restart_ground(fleet);
+    mend_disk(fleet);
+    fleet_run_for(fleet, 20);
+    assert_int_equal(fleet_count(fleet, "mission WHERE id = 1 AND holds_fleet"), 1);
+    assert_int_equal(fleet_count(fleet, "mission WHERE id = 2 AND state = 'queued'"), 1);
+    fleet_free(fleet);
+}
+
+TEST(a_command_is_logged_while_the_previous_command_is_being_synced)
+{
+    struct fleet *fleet = fleet_in_flight(DISK_LOCKED);
+
+    ground_disk_break(&fleet->disk, DISK_SLOW, FOR_GOOD_MS);
+    fleet_command(fleet, "hold", 0, 1);
+    assert_non_null(fleet->disk.sync.job);
+    fleet->disk.sync.due_ms = fleet->disk.store.due_ms = fleet->disk.fault_until_ms;
+    fleet_command(fleet, "abort", 1, 0);
+    fleet_restart_ground(fleet);
+    mend_disk(fleet);
+    assert_int_equal(fleet_count(fleet, "mission WHERE state = 'aborted'"), 1);
+    assert_int_equal(fleet_count(fleet, "audit"), 2);
+    fleet_free(fleet);
+}
+
+TEST(a_pause_stops_the_vehicles_while_the_next_mission_is_being_chosen)
+{
+    for (int64_t paused_id = 1; paused_id <= 2; paused_id++) {
+        struct fleet *fleet = fleet_of(1);
+        fleet_request(fleet, "{\"points\": [20], \"deadline\": 25}");
+        fleet_request(fleet, "[1]");
+        fleet_run_for(fleet, 23);
+        ground_disk_break(&fleet->disk, DISK_LOCKED, FOR_GOOD_MS);
+        fleet_run_for(fleet, 3);
+        assert_false(fleet_reports(fleet, 1, "mode", "WAITING"));
+        assert_true(fleet_command(fleet, "pause", paused_id, 0));
+        fleet_run_for(fleet, 3);
+        assert_true(fleet_reports(fleet, 1, "mode", "WAITING"));
+        fleet_free(fleet);
+    }
+}
+
+TEST(a_vehicle_with_an_order_that_the_disk_has_lost_is_out_of_service)
+{
+    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 1, .has_crew = true });
+
+    fleet_command(fleet, "release", 0, 0);
+    fleet_request(fleet, TEN_POINTS);
+    fleet_run_for(fleet, 30);
+    ground_disk_break(&fleet->disk, DISK_STUCK, FOR_GOOD_MS);
+    fleet_command(fleet, "abort", 1, 0);
+    assert_stays_down(fleet);
+    fleet_restart_ground(fleet);
+    mend_disk(fleet);
+    assert_stays_down(fleet);
+    assert_true(fleet_reports(fleet, 1, "service", "unreleased"));
+    fleet_free(fleet);
+}
+
+TEST(a_failure_is_reported_again_until_it_has_been_stored)
+{
+    struct fleet *fleet = fleet_in_flight(DISK_STUCK);
+
+    aircraft_pilot_selects(&fleet->aircraft[0], COPTER_BRAKE);
+    fleet_run_for(fleet, 10);
+    fleet_restart_ground(fleet);
+    mend_disk(fleet);
+    fleet_run_for(fleet, 10);
+    assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'order_failed'"), 1);
+    fleet_free(fleet);
+}
+
+TEST(the_last_mission_of_a_long_queue_is_aborted_just_after_a_restart)
+{
+    enum { QUEUED = 60 };
+    struct fleet *fleet = fleet_of(1);
+
+    fleet_command(fleet, "hold", 0, 1);
+    for (int i = 0; i < QUEUED; i++) {
+        fleet_request(fleet, "[1]");
+    }
+    ground_disk_break(&fleet->disk, DISK_LOCKED, FOR_GOOD_MS);
+    fleet_restart_ground(fleet);
+    assert_true(fleet_command(fleet, "abort", 1, 0));
+    assert_true(fleet_command(fleet, "abort", QUEUED, 0));
+    fleet_free(fleet);
+}
+
 TEST(a_mission_flies_while_a_long_queue_expires)
 {
     enum { QUEUED = 200 };
@@ -350,6 +466,13 @@ int main(void)
         cmocka_unit_test(a_command_log_that_has_overflowed_recalls_every_vehicle),
         cmocka_unit_test(a_torn_command_recalls_every_vehicle_once),
         cmocka_unit_test(the_commands_of_another_database_are_not_replayed),
+        cmocka_unit_test(an_order_id_that_was_never_stored_is_not_taken_for_a_new_order),
+        cmocka_unit_test(a_replayed_pause_keeps_the_fleet_from_a_more_urgent_mission),
+        cmocka_unit_test(a_command_is_logged_while_the_previous_command_is_being_synced),
+        cmocka_unit_test(a_pause_stops_the_vehicles_while_the_next_mission_is_being_chosen),
+        cmocka_unit_test(a_vehicle_with_an_order_that_the_disk_has_lost_is_out_of_service),
+        cmocka_unit_test(a_failure_is_reported_again_until_it_has_been_stored),
+        cmocka_unit_test(the_last_mission_of_a_long_queue_is_aborted_just_after_a_restart),
         cmocka_unit_test(a_mission_flies_while_a_long_queue_expires),
         cmocka_unit_test(a_request_that_is_checked_in_steps_is_queued_whole_or_not_at_all),
         cmocka_unit_test(a_large_mission_is_surveyed_in_slices_and_then_flown),

@@ -21,16 +21,21 @@ mutant swarm "a newcomer is told of it" ground/radio/downlink.c "traffic_relay_s
 mutant layers "disk: an order waits to be stored" ground/radio/downlink.c "!awaits_storage &&" ""
 mutant layers "disk: a stop does not wait" ground/radio/downlink.c "duty->takes_new_airspace &&" ""
 mutant layers "disk: an abort stops at once" ground/operator/mission_commands.c \
-    "stop_vehicles(commands->fleet, mission->id);" ""
+    "vehicle->work.mission_id == mission_id ||" ""
 mutant layers "disk: beacons never pause" ground/ground.c "if (mesh_begin_turn(&ground->node, now_ms))" \
     "if (mesh_begin_turn(&ground->node, now_ms) && store_is_idle(&ground->store))"
 mutant layers "disk: an answer does not wait" ground/operator/command_answers.c "LONGEST_WAIT_MS = 100" \
     "LONGEST_WAIT_MS = 1000"
-mutant layers "disk: a stop is replayed" ground/operator/operator_commands.c "replay(commands, logged);" ""
+mutant layers "disk: a stop is replayed" ground/operator/operator_commands.c \
+    "!replay(commands, logged, err)" "false"
 mutant layers "disk: a resume is not replayed" ground/operator/operator_commands.c \
     "!command || command->starts_flights" "!command"
 mutant layers "disk: doubt recalls the fleet" ground/operator/operator_commands.c "if (has_lost_commands)" "if (false)"
 mutant layers "disk: vehicles witness a hold" ground/dispatch/service.c "restore_lost_hold(journal, vehicle, status);" ""
 mutant layers "disk: a witness waits to be heard" vehicle/status.c "(status->is_held && !is_heard)" "false"
-mutant layers "disk: a stale mission is not opened" ground/dispatch/mission_switch.c "if (is_out_of_date(task))" "if (false)"
+mutant layers "disk: a stale mission is not opened" ground/dispatch/mission_switch.c "is_out_of_date(task))" "false)"
 mutant layers "disk: commands reach the audit log" ground/operator/operator_commands.c "command_log_store(log, logged);" ""
+mutant layers "disk: an order id is not reused" ground/radio/uplink.c "is_first_status &&" "false &&"
+mutant layers "disk: a replayed pause holds the fleet" ground/operator/operator_commands.c "logged->has_fleet" "false"
+mutant layers "disk: a write does not wait for a sync" ground/record/command_log.c "if (!log->job && log->written" \
+    "if (!log->job && !log->sync_job && log->written"

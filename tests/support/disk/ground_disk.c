@@ -17,6 +17,7 @@ void ground_disk_init(struct ground_disk *disk, const int64_t *now_ms, struct db
                                   random_seeded(seed),
                                   .store.disk = disk,
                                   .log.disk = disk,
+                                  .sync.disk = disk,
                                   .log_bytes = memory_new(1, COMMAND_LOG_BYTES) };
 }
 
@@ -38,7 +39,8 @@ static int64_t next_step_ms(const struct disk_lane *lane)
     if (fault == DISK_STUCK || (fault == DISK_LOCKED && lane == &disk->store)) {
         return disk->fault_until_ms;
     }
-    return *disk->now_ms + (fault == DISK_SLOW ? random_below(&disk->random, SLOWEST_STEP_MS) : 0);
+    bool is_slow = fault == DISK_SLOW && lane != &disk->log;
+    return *disk->now_ms + (is_slow ? random_below(&disk->random, SLOWEST_STEP_MS) : 0);
 }
 
 void ground_disk_break(struct ground_disk *disk, enum disk_fault fault, int64_t duration_ms)
@@ -47,6 +49,7 @@ void ground_disk_break(struct ground_disk *disk, enum disk_fault fault, int64_t 
     disk->fault_until_ms = *disk->now_ms + duration_ms;
     disk->store.due_ms = next_step_ms(&disk->store);
     disk->log.due_ms = next_step_ms(&disk->log);
+    disk->sync.due_ms = next_step_ms(&disk->sync);
 }
 
 static void submit(void *context, struct job *job)
@@ -85,12 +88,24 @@ static bool write_log(void *context, size_t offset, const void *bytes, size_t le
     return true;
 }
 
+static bool sync_log(void *context, struct error *err)
+{
+    struct ground_disk *disk = context;
+
+    if (fails_now(disk)) {
+        disk->has_log_failed = true;
+        return FAIL(err, ERROR_INTERNAL, "disk_error", "the disk has failed");
+    }
+    return true;
+}
+
 void ground_disk_connect(struct ground_disk *disk, struct ground_config *config)
 {
     config->db = disk->db;
     config->store_runner = (struct job_runner){ submit, &disk->store };
-    config->command_log = (struct ground_log_file){ read_log, write_log, disk };
+    config->command_log = (struct ground_log_file){ read_log, write_log, sync_log, disk };
     config->command_log_runner = (struct job_runner){ submit, &disk->log };
+    config->command_sync_runner = (struct job_runner){ submit, &disk->sync };
     config->clock_rate = 1;
 }
 
@@ -142,12 +157,13 @@ static bool step_lane(struct disk_lane *lane)
 bool ground_disk_step(struct ground_disk *disk)
 {
     bool has_logged = step_lane(&disk->log);
+    bool has_synced = step_lane(&disk->sync);
     bool has_stored = step_lane(&disk->store);
 
     if (ground_disk_fault(disk) != DISK_SOUND || disk->store.job) {
         disk->troubled_until_ms = *disk->now_ms;
     }
-    return has_logged || has_stored;
+    return has_logged || has_synced || has_stored;
 }
 
 int64_t ground_disk_wake_ms(const struct ground_disk *disk)
@@ -155,6 +171,9 @@ int64_t ground_disk_wake_ms(const struct ground_disk *disk)
     int64_t store_ms = disk->store.job ? disk->store.due_ms : INT64_MAX;
     int64_t log_ms = disk->log.job ? disk->log.due_ms : INT64_MAX;
 
+    if (disk->sync.job && disk->sync.due_ms < log_ms) {
+        log_ms = disk->sync.due_ms;
+    }
     return store_ms < log_ms ? store_ms : log_ms;
 }
 
@@ -162,7 +181,7 @@ bool ground_disk_lose_jobs(struct ground_disk *disk)
 {
     bool is_log_behind = disk->log.job || disk->has_log_failed;
 
-    disk->store.job = disk->log.job = NULL;
+    disk->store.job = disk->log.job = disk->sync.job = NULL;
     disk->has_log_failed = false;
     return is_log_behind;
 }

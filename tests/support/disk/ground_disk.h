@@ -7,7 +7,7 @@
 
 enum disk_fault {
     DISK_SOUND,
-    DISK_SLOW,   /* Each job takes up to a few seconds. */
+    DISK_SLOW,   /* Each job takes up to a few seconds, but a write to the log is cached. */
     DISK_STUCK,  /* No job ends, and none reaches the disk. */
     DISK_LOCKED, /* Like DISK_STUCK, but the command log works. */
     DISK_FULL,   /* Commits fail. The command log works. */
@@ -32,6 +32,7 @@ struct ground_disk {
     int64_t fault_until_ms;
     struct disk_lane store;
     struct disk_lane log;
+    struct disk_lane sync;
     uint8_t *log_bytes;
     bool has_log_failed; /* At its latest write. */
     bool is_job_running;

@@ -93,12 +93,12 @@ describe("the ground", { concurrency: true }, () => {
     assert.equal((await waitForAudit(stack, "/fleet/recall")).length, 1);
   });
 
-  test("names a stuck disk, and learns from the vehicles what that disk has lost", async (t) => {
+  test("names a stuck disk, and keeps a recall that came behind a stuck sync", async (t) => {
     const disk = new SlowDisk(t);
     const stack = await startSim(t, { env: disk.env });
     await takeOff(stack);
     disk.set("bandada-ground", "sync", "block");
-    // The command log's thread is left in this command's sync, so the next never reaches the file.
+    // The command log's sync is left waiting, and the next command must still reach the file.
     await stack.cli("release", "1");
     await waitFor("both threads to be stuck", () => disk.hits("bandada-ground", "sync") === 2);
     await stack.cli("recall", "all");
@@ -109,6 +109,7 @@ describe("the ground", { concurrency: true }, () => {
     disk.mend();
     await stack.crash("ground");
     await waitForFleet(stack, HELD_AND_DOWN);
+    assert.equal((await waitForAudit(stack, "bandada recall")).length, 1);
   });
 
   test("makes good the readings and tracks that die with ingest and the broker", async (t) => {

@@ -2,6 +2,7 @@
  * fleet itself checks the rules of tests/support/command_rules.h throughout. */
 #include "core/base/text.h"
 #include "ground/record/command_log.h"
+#include "sql/db/internal.h"
 #include "sql/db/query.h"
 #include "sql/missions/missions.h"
 #include "tests/support/flights.h"
@@ -384,6 +385,37 @@ TEST(the_last_mission_of_a_long_queue_is_aborted_just_after_a_restart)
     fleet_free(fleet);
 }
 
+static int fail_one_read_of_points(void *context, int action, const char *table, const char *column,
+                                   const char *database, const char *trigger)
+{
+    bool *has_failed = context;
+
+    (void)column;
+    (void)database;
+    (void)trigger;
+    if (*has_failed || action != SQLITE_READ || !text_is_listed(table, "mission_point")) {
+        return SQLITE_OK;
+    }
+    *has_failed = true;
+    return SQLITE_DENY;
+}
+
+TEST(the_ground_does_not_start_without_a_stop_that_it_cannot_replay)
+{
+    struct fleet *fleet = fleet_in_flight(DISK_LOCKED);
+    bool has_failed = false;
+    struct error err;
+
+    fleet_command(fleet, "abort", 1, 0);
+    sqlite3_set_authorizer(db_handle(fleet->db), fail_one_read_of_points, &has_failed);
+    assert_false(fleet_try_restart_ground(fleet, &err));
+    sqlite3_set_authorizer(db_handle(fleet->db), NULL, NULL);
+    fleet_restart_ground(fleet);
+    mend_disk(fleet);
+    assert_int_equal(fleet_count(fleet, "mission WHERE state = 'aborted'"), 1);
+    fleet_free(fleet);
+}
+
 TEST(a_mission_flies_while_a_long_queue_expires)
 {
     enum { QUEUED = 200 };
@@ -473,6 +505,7 @@ int main(void)
         cmocka_unit_test(a_vehicle_with_an_order_that_the_disk_has_lost_is_out_of_service),
         cmocka_unit_test(a_failure_is_reported_again_until_it_has_been_stored),
         cmocka_unit_test(the_last_mission_of_a_long_queue_is_aborted_just_after_a_restart),
+        cmocka_unit_test(the_ground_does_not_start_without_a_stop_that_it_cannot_replay),
         cmocka_unit_test(a_mission_flies_while_a_long_queue_expires),
         cmocka_unit_test(a_request_that_is_checked_in_steps_is_queued_whole_or_not_at_all),
         cmocka_unit_test(a_large_mission_is_surveyed_in_slices_and_then_flown),

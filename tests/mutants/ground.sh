@@ -39,3 +39,4 @@ mutant layers "disk: an order id is not reused" ground/radio/uplink.c "is_first_
 mutant layers "disk: a replayed pause holds the fleet" ground/operator/operator_commands.c "logged->has_fleet" "false"
 mutant layers "disk: a write does not wait for a sync" ground/record/command_log.c "if (!log->job && log->written" \
     "if (!log->job && !log->sync_job && log->written"
+mutant layers "disk: a failed read skips no stop" ground/operator/operator_commands.c "err->kind == ERROR_NOT_FOUND" "true"

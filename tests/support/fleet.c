@@ -78,7 +78,7 @@ void fleet_kill_ground(struct fleet *fleet)
     fleet->ground = NULL;
 }
 
-void fleet_restart_ground(struct fleet *fleet)
+bool fleet_try_restart_ground(struct fleet *fleet, struct error *err)
 {
     struct ground_config config = {
         .mesh = { fleet->channel.schedule, FLEET_KEY, .air = { transmit_for_ground, fleet } },
@@ -90,13 +90,20 @@ void fleet_restart_ground(struct fleet *fleet)
         .autonomy_s = fleet->config.autonomy_s,
         .releases_by_itself = !fleet->config.has_crew,
     };
-    struct error err;
 
     fleet_kill_ground(fleet);
     ground_disk_connect(&fleet->disk, &config);
     /* A new ground sits out its first cycle. */
     fleet->beacon_ms = fleet->now_ms + tdma_cycle_ms(&fleet->channel.schedule);
-    assert_succeeds(fleet->ground = ground_open(&config, fleet->now_ms, &err), err);
+    fleet->ground = ground_open(&config, fleet->now_ms, err);
+    return fleet->ground;
+}
+
+void fleet_restart_ground(struct fleet *fleet)
+{
+    struct error err;
+
+    assert_succeeds(fleet_try_restart_ground(fleet, &err), err);
 }
 
 void fleet_cut_off(struct fleet *fleet, uint32_t id, bool is_cut_off)

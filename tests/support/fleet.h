@@ -14,6 +14,7 @@ void fleet_run_for(struct fleet *fleet, int seconds);
 
 void fleet_kill_ground(struct fleet *fleet);
 void fleet_restart_ground(struct fleet *fleet);
+bool fleet_try_restart_ground(struct fleet *fleet, struct error *err);
 
 /* Cuts a vehicle's radio both ways, or restores it. */
 void fleet_cut_off(struct fleet *fleet, uint32_t id, bool is_cut_off);

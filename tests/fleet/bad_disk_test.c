@@ -149,7 +149,7 @@ TEST(an_abort_stops_the_vehicles_without_the_disk)
 
 TEST(a_mission_that_is_aborted_while_it_is_being_loaded_is_not_flown)
 {
-    for (int64_t delay_ms = 0; delay_ms < 9000; delay_ms += 500) {
+    for (int64_t delay_ms = 0; delay_ms < 9000; delay_ms += 150) {
         struct fleet *fleet = fleet_of(1);
         ground_disk_break(&fleet->disk, DISK_SLOW, FOR_GOOD_MS);
         fleet_request(fleet, "[1]");
@@ -178,6 +178,23 @@ TEST(a_mission_that_is_read_before_its_pause_is_stored_stays_paused)
     fleet_run_for(fleet, 120);
     assert_int_equal(fleet_count(fleet, "measurement"), 0);
     fleet_free(fleet);
+}
+
+TEST(a_mission_that_is_aborted_while_it_is_being_loaded_preempts_nothing)
+{
+    for (int64_t delay_ms = 0; delay_ms < 5000; delay_ms += 500) {
+        struct fleet *fleet = fleet_in_flight(DISK_SLOW);
+        int64_t urgent_id = fleet_request(fleet, "{\"points\": [3], \"priority\": 9}");
+        fleet_run_until(fleet, fleet->now_ms + delay_ms);
+        assert_true(fleet_command(fleet, "abort", urgent_id, 0));
+        fleet_run_for(fleet, 15);
+        assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'aborted'"), 1);
+        assert_int_equal(fleet_count(fleet,
+                                     "mission_event WHERE code = 'preempted' AND id > "
+                                     "(SELECT id FROM mission_event WHERE code = 'aborted')"),
+                         0);
+        fleet_free(fleet);
+    }
 }
 
 TEST(an_order_that_takes_airspace_and_a_receipt_wait_for_the_disk)
@@ -493,6 +510,7 @@ int main(void)
         cmocka_unit_test(an_abort_stops_the_vehicles_without_the_disk),
         cmocka_unit_test(a_mission_that_is_aborted_while_it_is_being_loaded_is_not_flown),
         cmocka_unit_test(a_mission_that_is_read_before_its_pause_is_stored_stays_paused),
+        cmocka_unit_test(a_mission_that_is_aborted_while_it_is_being_loaded_preempts_nothing),
         cmocka_unit_test(an_order_that_takes_airspace_and_a_receipt_wait_for_the_disk),
         cmocka_unit_test(a_mission_is_flown_on_a_slow_disk_and_a_flaky_disk),
         cmocka_unit_test(a_command_log_that_has_overflowed_recalls_every_vehicle),

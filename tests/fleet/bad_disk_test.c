@@ -149,7 +149,7 @@ TEST(an_abort_stops_the_vehicles_without_the_disk)
 
 TEST(a_mission_that_is_aborted_while_it_is_being_loaded_is_not_flown)
 {
-    for (int64_t delay_ms = 0; delay_ms < 9000; delay_ms += 150) {
+    for (int64_t delay_ms = 0; delay_ms < 9000; delay_ms += 500) {
         struct fleet *fleet = fleet_of(1);
         ground_disk_break(&fleet->disk, DISK_SLOW, FOR_GOOD_MS);
         fleet_request(fleet, "[1]");

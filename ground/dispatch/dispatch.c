@@ -299,6 +299,12 @@ static void give_work(const struct dispatch *dispatch, struct fleet_vehicle *veh
     const struct progress *progress = dispatch->progress;
     bool is_wanted = progress->mission.is_started && progress_can_use_vehicle(progress, vehicle);
 
+    /* An order for work may wait for the disk, so it must not replace a stop that has not arrived.
+     */
+    if (is_wanted && vehicle->work.duty == DUTY_HOLDING &&
+        !fleet_vehicle_has_acknowledged_order(vehicle)) {
+        return;
+    }
     if (is_wanted && progress_is_swarm(progress)) {
         join_swarm(dispatch, vehicle);
     } else if (is_wanted) {

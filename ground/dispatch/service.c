@@ -82,7 +82,8 @@ void service_hear(struct journal *journal, struct fleet_vehicle *vehicle,
 void service_auto_release(const struct ground_config *config, struct fleet_vehicle *vehicle)
 {
     if (config->releases_by_itself && vehicle->service.state == SERVICE_UNRELEASED &&
-        vehicle->work.duty == DUTY_PARKED && vehicle->contact.is_online && vehicle->status.landed) {
+        vehicle->work.duty == DUTY_PARKED && vehicle->contact.is_online && vehicle->status.landed &&
+        !vehicle->status.is_overridden) {
         set_state(vehicle, SERVICE_RELEASED);
     }
 }

@@ -18,9 +18,14 @@ static const struct {
     uint64_t first;
     uint64_t last;
 } SEED_LIST[] = {
-    { "layers", 1, 12 }, { "shared", 1, 12 }, { "swarm", 1, 12 }, { "fifty", 1, 2 },
+    { "layers", 1, 12 },
+    { "shared", 1, 12 },
+    { "swarm", 1, 12 },
+    { "fifty", 1, 2 },
     /* When another seed finds a fault, add a row for it here, with a comment that names the fault.
      */
+    { "layers", 400116, 400116 }, /* a vehicle was released and withdrawn in every round */
+    { "shared", 400034, 400034 }, /* the next mission's order replaced an abort's stop */
 };
 
 /* A battery is a valid reason too: a weak pack may really be too small for a far point. */

@@ -9,7 +9,7 @@
 # make lint     run the formatters, linters and type checkers
 # make format   rewrite the sources in the project's format
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD   := build
 JOBS    := $(shell nproc)
 

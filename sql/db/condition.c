@@ -75,8 +75,8 @@ void condition_note_created(const char *path)
 bool condition_fail_as_missing(const char *path, const char *state, struct error *err)
 {
     return FAIL(err, ERROR_UNAVAILABLE, "database_missing",
-                "%s %s, but this data folder has been used. Stop the server, and put the file back "
-                "or `bandada restore` a backup. To start again %s",
+                "%s %s, but this data folder has been used. With the server stopped, put the file "
+                "back or `bandada restore` a backup. To start again %s",
                 path, state,
                 is_named(path, DATA_FLEET_DB) ? "with nothing, use a new data folder"
                                               : "with an empty history, delete " DATA_TELEMETRY_DB

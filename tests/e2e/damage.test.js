@@ -70,11 +70,12 @@ async function countSamples(stack) {
   return (await stack.get("/telemetry/task/1")).telemetry.length;
 }
 
-/** Runs the manual's own commands. */
+/** Runs the manual's own commands. As in a terminal, an error does not stop them. */
 function salvage(data, database) {
   const page = fs.readFileSync(path.join(checkout, "docs/hosting.md"), "utf8");
   const [, commands] = /```sh\n(db=fleet\.db\n[^`]*)```/.exec(page);
-  execFileSync("sh", ["-ec", commands.replace("fleet.db", database)], { cwd: data });
+  const script = commands.replace("fleet.db", database);
+  return execFileSync("sh", ["-c", script], { cwd: data, encoding: "utf8", stdio: "pipe" });
 }
 
 for (const [database, name] of [
@@ -104,7 +105,7 @@ for (const [database, name] of [
       assert.match(stdout, new RegExp(`FAIL +${database} is damaged`));
     });
 
-    salvage(data, database);
+    assert.equal(salvage(data, database), "ok\n");
     await withServer(data, async (stack) => {
       assert.equal((await stack.get("/health")).status, "ok");
       assert.equal((await stack.get("/drone/25")).name, "Lark");
@@ -219,6 +220,30 @@ test("salvaging twice keeps the damaged original", (t) => {
   salvage(data, "fleet.db");
   const kept = fs.readdirSync(data).filter((name) => name.startsWith("damaged-"));
   assert.ok(kept.some((name) => original.equals(fs.readFileSync(`${data}/${name}/fleet.db`))));
+});
+
+test("salvaging nothing is not reported as a success", (t) => {
+  const data = usedFolder(t);
+  fs.writeFileSync(path.join(data, "fleet.db"), Buffer.alloc(100, 0x55), { flag: "r+" });
+  assert.throws(() => salvage(data, "fleet.db"), { stdout: "", stderr: /Nothing was salvaged/ });
+});
+
+test("doctor blames a lock on its holder, and sees that the server is running", async (t) => {
+  const data = usedFolder(t);
+  await withServer(data, async () => {
+    const holder = spawn("sqlite3", ["-cmd", ".timeout 10000", path.join(data, "fleet.db")]);
+    try {
+      holder.stdin.write("BEGIN EXCLUSIVE; SELECT 'locked';\n");
+      await once(holder.stdout, "data");
+      const { code, stdout } = await bandada(data, "doctor");
+      assert.equal(code, 1);
+      assert.match(stdout, /fleet\.db is locked.*\s+Close the program that holds the lock/);
+      assert.match(stdout, /ground.*\s+The server is running/);
+      assert.doesNotMatch(stdout, /restore|Start the server/);
+    } finally {
+      holder.kill();
+    }
+  });
 });
 
 function removeNotes(data) {

@@ -44,7 +44,7 @@ function waitForProblem(stack, pattern) {
   });
 }
 
-const HELD_AND_DOWN = /is held by an operator\. Landed/;
+const HELD_AND_DOWN = /is held by an operator\. Last report: Landed/;
 
 describe("the ground", { concurrency: true }, () => {
   test("stops the fleet while fleet.db is locked, and stores that afterwards", async (t) => {

@@ -97,7 +97,7 @@ test("over serial cables, check finds the failsafes off and sets them", async (t
     /waits for an operator/.test((await stack.get("/drone/1")).hindrance),
   );
   const { stdout } = await run("bandada", ["release", "all", "--data", stack.data]);
-  assert.match(stdout, /^Vehicle 1 is in service. Landed at 0 m, battery 100%.$/m);
+  assert.match(stdout, /^Vehicle 1 is in service. Last report: Landed at 0 m, battery 100%.$/m);
 });
 
 test("over TCP and broadcast, check passes, and names a wrong key", async (t) => {

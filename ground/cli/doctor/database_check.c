@@ -20,7 +20,16 @@ static const char *remedy_for(const struct error *err)
     if (strcmp(err->code, "database_damaged") == 0) {
         return "Stop the server. Then `bandada restore` a backup, or salvage the database.";
     }
+    if (strcmp(err->code, "database_busy") == 0) {
+        return "Close the program that holds the lock, such as an sqlite3 shell. Then run "
+               "`bandada doctor` again.";
+    }
     return "The database could not be checked. Fix the cause, and run `bandada doctor` again.";
+}
+
+void database_check_report_failure(const struct error *err)
+{
+    findings_fault(remedy_for(err), "%s", err->message);
 }
 
 static void report(const char *name, bool is_sound, const struct error *err)
@@ -28,7 +37,7 @@ static void report(const char *name, bool is_sound, const struct error *err)
     if (is_sound) {
         findings_ok("%s shows no damage", name);
     } else {
-        findings_fault(remedy_for(err), "%s", err->message);
+        database_check_report_failure(err);
     }
 }
 

@@ -89,15 +89,20 @@ static void check_permissions(const struct settings *settings)
     }
 }
 
-static void check_users(const struct settings *settings)
+/* Returns false if another program has fleet.db locked. */
+static bool check_users(const struct settings *settings)
 {
     struct error err;
     struct db *fleet = db_open_fleet(DATA_FLEET_DB, &err);
+    bool is_locked = false;
     int64_t count;
 
     if (!fleet || !users_count_admins(fleet, &count, &err)) {
-        /* The check of the databases reports these two. */
-        if (!text_is_listed(err.code, "database_damaged database_missing")) {
+        is_locked = text_is_listed(err.code, "database_busy");
+        if (is_locked) {
+            database_check_report_failure(&err);
+        } else if (!text_is_listed(err.code, "database_damaged database_missing")) {
+            /* The check of the databases reports those two. */
             findings_fault("Use the version of Bandada that wrote the database, or `bandada "
                            "restore` a backup.",
                            "%s", err.message);
@@ -107,6 +112,7 @@ static void check_users(const struct settings *settings)
                          "there is no admin");
     }
     db_close(fleet);
+    return !is_locked;
 }
 
 static void check_session(const json_t *status)
@@ -125,12 +131,26 @@ static void check_session(const json_t *status)
     }
 }
 
+static bool answers(const struct ipc_peer *peer)
+{
+    struct error err;
+    json_t *status = ipc_call(peer, "status", NULL, CALL_TIMEOUT_MS, &err);
+    bool has_answered = status != NULL;
+
+    json_decref(status);
+    return has_answered;
+}
+
 static void check_program(const struct ipc_peer *peer)
 {
     struct error err;
     json_t *status = ipc_call(peer, "status", NULL, CALL_TIMEOUT_MS, &err);
 
-    if (!status) {
+    if (!status && answers(peer == &IPC_GROUND ? &IPC_INGEST : &IPC_GROUND)) {
+        findings_fault("The server is running, but this program does not answer. Fix any other "
+                       "fault first. The server's log says more: `journalctl -u bandada`.",
+                       "%s", err.message);
+    } else if (!status) {
         findings_fault("Start the server: systemctl start bandada, or `bandada up`. If it will not "
                        "start, `journalctl -u bandada` says why.",
                        "%s", err.message);
@@ -195,7 +215,10 @@ int command_doctor(int argc, char **argv)
     if (settings.mqtt_host) {
         broker_check_run(&settings);
     }
-    check_users(&settings);
-    database_check_run(false); /* last, because it can take long and lowers our priority */
+    /* The databases come last, because their check can take long and lowers our priority. It would
+     * wait another minute for a lock that has already been reported. */
+    if (check_users(&settings)) {
+        database_check_run(false);
+    }
     return findings_fault_count() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

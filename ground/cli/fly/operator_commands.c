@@ -31,7 +31,8 @@ static void print_vehicle(const json_t *drone)
     printf("Vehicle %" PRId64 " %s.", json_integer_at(drone, "droneId"),
            text_at(drone, "hindrance", "is in service"));
     if (json_is_true(json_object_get(drone, "online")) && battery) {
-        printf(" %s at %.0f m, battery %.0f%%.", is_landed ? "Landed" : text_at(drone, "mode", ""),
+        printf(" Last report: %s at %.0f m, battery %.0f%%.",
+               is_landed ? "Landed" : text_at(drone, "mode", ""),
                json_number_value(json_object_get(json_object_get(drone, "position"), "height")),
                json_number_value(battery));
     }

@@ -119,7 +119,8 @@ $(BUILD)/lib/%.a: $$(call objects,$$*)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/obj/%.o: %.c | $(CFLAGS_FILE) $(GENERATED)
+# The Makefile has the version and the flags.
+$(BUILD)/obj/%.o: %.c Makefile | $(CFLAGS_FILE) $(GENERATED)
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<

@@ -194,6 +194,7 @@ describe("the console without a ground runtime", () => {
     await page.mouse.up();
     await screenshot(page, "drawing");
     await press(task, "Save");
+    await task.locator("form").waitFor({ state: "detached" });
     await waitFor(
       "the move",
       async () => (await stack.get("/point/3")).longitude > first.longitude,

@@ -20,6 +20,7 @@ static bool check_teleop(const char *text, struct error *err)
 static void check_options(struct vehicle_options *options, const char *program)
 {
     const struct vehicle_config *config = &options->config;
+    struct error err;
 
     if (!config->id || !options->radio) {
         options_refuse(program, "give --id and --radio, or set them in DIR/" SETTINGS_FILE);
@@ -27,10 +28,8 @@ static void check_options(struct vehicle_options *options, const char *program)
     if (!tdma_has_slot(&config->mesh.schedule, config->id)) {
         options_refuse(program, "vehicle %u needs --slots %u or more", config->id, config->id + 1);
     }
-    if (heights_cruise_m(&config->limits, config->id) > config->limits.ceiling_m) {
-        options_refuse(
-            program, "vehicle %u flies at %.0f m, which is above the ceiling; see --share-heights",
-            config->id, FLEET_HEIGHT_M(config->id));
+    if (!heights_check_layer(&config->limits, config->id, &err)) {
+        options_refuse(program, "%s", err.message);
     }
     snprintf(options->default_autopilot, sizeof options->default_autopilot, "udp:%u",
              FLEET_AUTOPILOT_PORT + FLEET_PORT_STEP * config->id);

@@ -75,6 +75,10 @@ static void check_radio(const struct preflight_check *check, struct findings *fi
              "ceiling");
         return;
     }
+    if (check->ground->has_other_spacing) {
+        note(findings, false, "radio", "the ground has a different layer-spacing");
+        return;
+    }
     if (readiness_has_duplicate_id(check->readiness)) {
         note(findings, false, "radio", "another vehicle has this id");
         return;

@@ -82,6 +82,7 @@ struct mesh_status status_build(const struct status *status)
         .time_ms = vehicle_clock_fleet_ms(status->clock),
         .was_driven = orders->was_manual,
         .is_held = status->is_held,
+        .layer_spacing_m = (uint32_t)orders->config->limits.layer_spacing_m,
         .teleop = status->teleop,
     };
 }

@@ -211,7 +211,7 @@ static void set_time(struct vehicle *vehicle, int64_t now_ms)
 static void start_order(struct vehicle *vehicle, const struct mesh_order *order)
 {
     if (vehicle->config.is_preflight_check || vehicle->ground.has_other_settings ||
-        !orders_accept(&vehicle->orders, order)) {
+        vehicle->ground.has_other_spacing || !orders_accept(&vehicle->orders, order)) {
         return;
     }
     if (order->kind == ORDER_SWARM) {
@@ -227,7 +227,7 @@ static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
     struct separation *separation = vehicle->separation;
     uint32_t id = vehicle->config.id;
 
-    if (!ground_contact_check_settings(&vehicle->ground, beacon) ||
+    if (!ground_contact_check_settings(&vehicle->ground, beacon, vehicle->autopilot.state.armed) ||
         !vehicle_clock_hear_ground(&vehicle->clock, stamp_ms)) {
         return;
     }
@@ -236,7 +236,8 @@ static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
         separation->note_new_zones(separation);
     }
     status_hear_beacon(&vehicle->status, beacon);
-    manual_session_permit(&vehicle->manual_session, beacon->drivable_vehicles >> id & 1);
+    manual_session_permit(&vehicle->manual_session, beacon->drivable_vehicles >> id & 1 &&
+                                                        !vehicle->ground.has_other_spacing);
     if (beacon->heard_vehicles >> id & 1) {
         ground_contact_note_heard(&vehicle->ground, geofence_is_current(&vehicle->geofence));
         separation->note_heard_by_ground(separation);

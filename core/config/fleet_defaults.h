@@ -2,12 +2,12 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
-/* In layers, vehicle N flies at LOWEST + (N - 1) * STEP. */
-enum { FLEET_LOWEST_HEIGHT_M = 40, FLEET_HEIGHT_STEP_M = 10, FLEET_CEILING_M = 120 };
+/* In layers, vehicle N flies N - 1 layer spacings above the lowest height. */
+enum { FLEET_LOWEST_HEIGHT_M = 40, FLEET_CEILING_M = 120 };
+enum { FLEET_NARROWEST_SPACING_M = 10, FLEET_LAYER_SPACING_M = 15, FLEET_WIDEST_SPACING_M = 30 };
 enum { FLEET_MAX_VEHICLES = 63, FLEET_SHARED_TOP_M = 50 };
-
-#define FLEET_HEIGHT_M(id) (FLEET_LOWEST_HEIGHT_M + FLEET_HEIGHT_STEP_M * ((double)(id)-1))
 
 /* The ground plans within these limits, and each vehicle enforces its own copy of them. */
 struct flight_limits {
@@ -15,10 +15,12 @@ struct flight_limits {
     double reserve_pct;
     double shared_top_m;
     bool shares_heights;
+    int64_t layer_spacing_m; /* between layers, and between RTL heights where heights are shared */
 };
 
 #define FLEET_DEFAULT_LIMITS                                                                       \
-    ((struct flight_limits){ FLEET_CEILING_M, 20, FLEET_SHARED_TOP_M, false })
+    ((struct flight_limits){ FLEET_CEILING_M, 20, FLEET_SHARED_TOP_M, false,                       \
+                             FLEET_LAYER_SPACING_M })
 
 // clang-format off
 #define FLEET_LIMIT_OPTIONS(limits)                                                                \
@@ -26,6 +28,9 @@ struct flight_limits {
       .min = FLEET_LOWEST_HEIGHT_M, .max = 500 },                                                  \
     { "reserve", OPTION_REAL, &(limits).reserve_pct, "PERCENT", "of a battery, to land with",      \
       .min = 5, .max = 60 },                                                                       \
+    { "layer-spacing", OPTION_INTEGER, &(limits).layer_spacing_m, "METRES",                        \
+      "between one vehicle's height and the next",                                                 \
+      .min = FLEET_NARROWEST_SPACING_M, .max = FLEET_WIDEST_SPACING_M },                           \
     { "share-heights", OPTION_SWITCH, &(limits).shares_heights,                                    \
       .help = "vehicles avoid each other, and have no heights of their own" },                     \
     { "shared-top", OPTION_REAL, &(limits).shared_top_m, "METRES", "the top of shared heights",      \

@@ -1,6 +1,7 @@
 #include "core/flight/heights.h"
 
-static const double SMALLEST_STEP_M = 6;
+/* Below this, the working band would not clear a pad that stands on a rise. */
+static const double LOWEST_SHARED_TOP_M = 25;
 
 /* A vehicle that has lost the link hovers, and starts that wait again if its program restarts
  * meanwhile. */
@@ -13,46 +14,55 @@ static const double LANDING_S = 20;
 
 enum { STATUS_BYTES = 190, STATUS_AGES_PER_BYTE = 2, CODE_RADIX = 512 };
 
+static double spacing_m(const struct flight_limits *limits)
+{
+    return (double)limits->layer_spacing_m;
+}
+
+double heights_layer_m(const struct flight_limits *limits, uint32_t id)
+{
+    return FLEET_LOWEST_HEIGHT_M + spacing_m(limits) * ((double)id - 1);
+}
+
 double heights_top_m(const struct flight_limits *limits)
 {
     return limits->shares_heights
-               ? floor(fmin(limits->shared_top_m, limits->ceiling_m - FLEET_HEIGHT_STEP_M))
+               ? floor(fmin(limits->shared_top_m, limits->ceiling_m - spacing_m(limits)))
                : limits->ceiling_m;
 }
 
 double heights_cruise_m(const struct flight_limits *limits, uint32_t id)
 {
     return limits->shares_heights ? fmin(FLEET_LOWEST_HEIGHT_M, heights_top_m(limits))
-                                  : FLEET_HEIGHT_M(id);
+                                  : heights_layer_m(limits, id);
 }
 
 static double return_span_m(const struct flight_limits *limits)
 {
-    return floor(limits->ceiling_m) - heights_top_m(limits) - FLEET_HEIGHT_STEP_M;
+    return floor(limits->ceiling_m) - heights_top_m(limits) - spacing_m(limits);
 }
 
 int heights_count_returns(const struct flight_limits *limits, const struct tdma_schedule *schedule)
 {
     return (int)fmin((double)schedule->slot_count - 1,
-                     floor(return_span_m(limits) / SMALLEST_STEP_M) + 1);
+                     floor(return_span_m(limits) / spacing_m(limits)) + 1);
 }
 
 double heights_return_m(const struct flight_limits *limits, const struct tdma_schedule *schedule,
                         uint32_t id)
 {
     if (!limits->shares_heights) {
-        return FLEET_HEIGHT_M(id);
+        return heights_layer_m(limits, id);
     }
     double count = heights_count_returns(limits, schedule);
-    double step_m = fmin(FLEET_HEIGHT_STEP_M, floor(return_span_m(limits) / fmax(count - 1, 1)));
 
-    return heights_top_m(limits) + FLEET_HEIGHT_STEP_M + step_m * fmod(id - 1, count);
+    return heights_top_m(limits) + spacing_m(limits) * (1 + fmod(id - 1, count));
 }
 
 double heights_climb_out_s(const struct flight_limits *limits, double low_m)
 {
     return LONGEST_HOLD_S +
-           (heights_top_m(limits) + FLEET_HEIGHT_STEP_M - fmax(low_m, 0)) / SLOWEST_CLIMB_M_S;
+           (heights_top_m(limits) + spacing_m(limits) - fmax(low_m, 0)) / SLOWEST_CLIMB_M_S;
 }
 
 double heights_returning_s(const struct flight_limits *limits, const struct tdma_schedule *schedule,
@@ -64,11 +74,40 @@ double heights_returning_s(const struct flight_limits *limits, const struct tdma
            height_m / DESCENT_M_S + LANDING_S;
 }
 
+/* The spacing is left out, so that a vehicle with a wrong spacing is heard, and can be named. */
 uint32_t heights_code(const struct flight_limits *limits)
 {
+    struct flight_limits narrowest = *limits;
+
+    narrowest.layer_spacing_m = FLEET_NARROWEST_SPACING_M;
     return limits->shares_heights
-               ? (uint32_t)limits->ceiling_m * CODE_RADIX + (uint32_t)heights_top_m(limits)
+               ? (uint32_t)limits->ceiling_m * CODE_RADIX + (uint32_t)heights_top_m(&narrowest)
                : 0;
+}
+
+bool heights_suit_spacing(const struct flight_limits *limits, uint32_t id, uint32_t other_spacing_m)
+{
+    return other_spacing_m == limits->layer_spacing_m || (id == 1 && !limits->shares_heights);
+}
+
+bool heights_check_layer(const struct flight_limits *limits, uint32_t id, struct error *err)
+{
+    double height_m = heights_cruise_m(limits, id);
+
+    if (height_m <= limits->ceiling_m) {
+        return true;
+    }
+    double widest_m = floor((limits->ceiling_m - FLEET_LOWEST_HEIGHT_M) / (id - 1));
+    if (widest_m < FLEET_NARROWEST_SPACING_M) {
+        return FAIL(err, ERROR_INVALID, "bad_option",
+                    "vehicle %u would fly at %.0f m, which is above the ceiling; see share-heights",
+                    id, height_m);
+    }
+    return FAIL(err, ERROR_INVALID, "bad_option",
+                "vehicle %u would fly at %.0f m, which is above the ceiling; on the ground and on "
+                "every vehicle, set layer-spacing = %.0f (which needs better GPS receivers), raise "
+                "the ceiling, or set share-heights",
+                id, height_m, widest_m);
 }
 
 bool heights_check(const struct flight_limits *limits, const struct tdma_schedule *schedule,
@@ -76,6 +115,11 @@ bool heights_check(const struct flight_limits *limits, const struct tdma_schedul
 {
     int64_t needed = STATUS_BYTES + schedule->slot_count / STATUS_AGES_PER_BYTE;
 
+    if (limits->shares_heights && heights_top_m(limits) < LOWEST_SHARED_TOP_M) {
+        return FAIL(err, ERROR_INVALID, "bad_option",
+                    "to share heights with layer-spacing = %.0f, ceiling must be %.0f or more",
+                    spacing_m(limits), LOWEST_SHARED_TOP_M + spacing_m(limits));
+    }
     return !limits->shares_heights || schedule->slot_bytes >= needed ||
            FAIL(err, ERROR_INVALID, "bad_option",
                 "to share heights with %d slots, slot-bytes must be %d or more",

@@ -6,6 +6,9 @@
 #include "core/config/fleet_defaults.h"
 #include "core/mesh/tdma.h"
 
+/* The vehicle's own height in layers. */
+double heights_layer_m(const struct flight_limits *limits, uint32_t id);
+
 /* The height for flying home, and for measuring a point that has no height. */
 double heights_cruise_m(const struct flight_limits *limits, uint32_t id);
 
@@ -34,7 +37,14 @@ enum { HEIGHTS_DETOUR_FACTOR = 2 };
  * whose own number differs stays silent. */
 uint32_t heights_code(const struct flight_limits *limits);
 
-/* Fails if heights are shared and a radio slot is too small for the larger status that this
- * needs. */
+/* Whether the vehicle would have the same heights with the other layer spacing. */
+bool heights_suit_spacing(const struct flight_limits *limits, uint32_t id,
+                          uint32_t other_spacing_m);
+
+/* Fails, and says what to set, if the vehicle's layer is above the ceiling. */
+bool heights_check_layer(const struct flight_limits *limits, uint32_t id, struct error *err);
+
+/* Fails if heights are shared, and either the ceiling leaves no room for that or a radio slot is
+ * too small for the larger status. */
 bool heights_check(const struct flight_limits *limits, const struct tdma_schedule *schedule,
                    struct error *err);

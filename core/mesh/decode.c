@@ -5,6 +5,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/config/fleet_defaults.h"
 #include "core/mesh/sample.h"
 #include "core/mesh/swarm_wire.h"
 
@@ -16,6 +17,11 @@ static bool read_id_or_time(uint64_t wire, int64_t *value)
 {
     *value = (int64_t)wire;
     return wire <= ID_MAX;
+}
+
+static uint32_t decode_spacing(uint32_t wire)
+{
+    return wire ? wire : FLEET_NARROWEST_SPACING_M;
 }
 
 static bool decode_mode(const OCONTSOLAR__VehicleStatus *wire, enum vehicle_mode *mode)
@@ -92,6 +98,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
     *status = (struct mesh_status){
         .vehicle_id = wire->vehicleid,
         .time_ms = stamp_ms,
+        .layer_spacing_m = decode_spacing(wire->layerspacingm),
         .is_held = wire->isheld,
         .was_driven = wire->flags & FLAG_DRIVEN,
         .has_ground_time = wire->flags & FLAG_HAS_GROUND_TIME,
@@ -228,6 +235,7 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beac
                                     .slot_count = wire->slotcount,
                                     .slot_ms = wire->slotms,
                                     .heights_code = wire->heightscode,
+                                    .layer_spacing_m = decode_spacing(wire->layerspacingm),
                                     .zones_hash = wire->zoneshash };
     for (size_t i = 0; i < wire->n_receipts; i++) {
         beacon->receipts[i].vehicle_id = wire->receipts[i]->vehicleid;

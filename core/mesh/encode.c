@@ -93,6 +93,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.scriptshash = status->scripts_hash;
     wire.zoneshash = status->zones_hash;
     wire.orderid = status->order_id;
+    wire.layerspacingm = status->landed ? status->layer_spacing_m : 0;
     wire.isheld = status->is_held;
     wire.flags = (status->landed ? FLAG_LANDED : 0) | (status->ready ? FLAG_READY : 0) |
                  (status->mode == MODE_RETURNING ? FLAG_RETURNING : 0) |
@@ -235,6 +236,7 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     wire.receipts = receipt_list;
     wire.slotcount = beacon->slot_count;
     wire.slotms = beacon->slot_ms;
+    wire.layerspacingm = beacon->layer_spacing_m;
     wire.heightscode = beacon->heights_code;
     wire.zoneshash = beacon->zones_hash;
 

@@ -114,11 +114,12 @@ struct mesh_status {
     double north_m_s, east_m_s, down_m_s;
     double battery_pct; /* NAN when unknown */
     uint32_t scripts_hash;
-    uint32_t zones_hash;  /* of the zones that the vehicle holds */
-    bool is_fenced;       /* the autopilot also holds those zones, and enforces them */
-    bool was_driven;      /* flown manually since its last order, so it needs a new order */
-    bool has_ground_time; /* the clock was recently set from the ground's own beacon */
-    bool is_held;         /* a beacon has said so; this reminds a ground that has restarted */
+    uint32_t zones_hash;      /* of the zones that the vehicle holds */
+    bool is_fenced;           /* the autopilot also holds those zones, and enforces them */
+    bool was_driven;          /* flown manually since its last order, so it needs a new order */
+    bool has_ground_time;     /* the clock was recently set from the ground's own beacon */
+    bool is_held;             /* a beacon has said so; this reminds a ground that has restarted */
+    uint32_t layer_spacing_m; /* sent only while landed */
     struct mesh_intent intent;
     struct mesh_traffic traffic;
     struct mesh_bids bids;
@@ -197,6 +198,7 @@ struct mesh_beacon {
     uint32_t slot_count;
     uint32_t slot_ms;
     uint32_t heights_code;
+    uint32_t layer_spacing_m;
     uint32_t zones_hash;
 };
 

@@ -9,7 +9,7 @@
 #include "core/config/data_folder.h"
 #include "core/link/channel.h"
 
-enum { SETTING_COUNT = 42, MAX_PREFIX = 100 };
+enum { SETTING_COUNT = 43, MAX_PREFIX = 100 };
 
 struct setting_rows {
     struct option_row rows[SETTING_COUNT];

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "core/flight/heights.h"
+
 static const double OFF_THE_SITE_PAD_M = 10;
 
 static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
@@ -53,11 +55,19 @@ static const char *site_hindrance(const struct availability *availability,
 static const char *separation_hindrance(const struct availability *availability,
                                         const struct fleet_vehicle *vehicle)
 {
+    const struct flight_limits *limits = &availability->fleet->config->limits;
+
+    if (vehicle->status.landed && !fleet_vehicle_has_original_schema(vehicle) &&
+        !heights_suit_spacing(limits, vehicle->id, vehicle->status.layer_spacing_m)) {
+        return "has a different layer-spacing from the ground: give both the same (it is 10 on a "
+               "vehicle that runs 0.1.0)";
+    }
     if (availability->separation->needs_traffic_state != vehicle->status.traffic.is_present) {
         return "has a different share-heights setting from the ground";
     }
-    if (vehicle->cruise_height_m > availability->fleet->config->limits.ceiling_m) {
-        return "has a cruise height above the ceiling";
+    if (vehicle->cruise_height_m > limits->ceiling_m) {
+        return "has a cruise height above the ceiling: raise ceiling, narrow layer-spacing, or set "
+               "share-heights";
     }
     if (vehicle->work.duty == DUTY_PARKED &&
         airspace_is_near_other_pad(availability->airspace, vehicle, vehicle->pad)) {

@@ -13,6 +13,8 @@ struct way_to_fly {
     bool shares_heights;
 };
 
+enum { MOST_LAYERS = 1 + (FLEET_CEILING_M - FLEET_LOWEST_HEIGHT_M) / FLEET_NARROWEST_SPACING_M };
+
 static const struct way_to_fly WAYS[] = {
     { "layers", "fastest", false },
     { "shared", "fastest", true },
@@ -75,7 +77,7 @@ int main(int argc, char **argv)
     }
     for (const struct way_to_fly *way = WAYS; way < WAYS + COUNT_OF(WAYS); way++) {
 
-        if (way->shares_heights || FLEET_HEIGHT_M(config.vehicle_count) <= FLEET_CEILING_M) {
+        if (way->shares_heights || config.vehicle_count <= MOST_LAYERS) {
             printf("%s\"%s\": %.1f", separator, way->name, fly(config, way, strtod(argv[4], NULL)));
             separator = ", ";
         }

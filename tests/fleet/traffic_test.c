@@ -294,15 +294,15 @@ TEST(shared_heights_finish_a_fifth_sooner_than_layers)
 
 TEST(returns_are_above_the_work_and_under_the_ceiling)
 {
-    struct flight_limits limits = { 120, 20, 50, true };
+    struct flight_limits limits = { 120, 20, 50, true, 10 };
     struct tdma_schedule schedule = { .slot_count = 5, .slot_bytes = 200 };
     struct error err;
 
     assert_near(heights_return_m(&limits, &schedule, 4), 90, 0);
     assert_true(heights_check(&limits, &schedule, &err));
     schedule.slot_count = 51;
-    assert_near(heights_return_m(&limits, &schedule, 11), 120, 0);
-    assert_near(heights_return_m(&limits, &schedule, 12), 60, 0);
+    assert_near(heights_return_m(&limits, &schedule, 7), 120, 0);
+    assert_near(heights_return_m(&limits, &schedule, 8), 60, 0);
     assert_false(heights_check(&limits, &schedule, &err));
     assert_contains(err.message, "slot-bytes must be 215");
     limits.ceiling_m = 45;

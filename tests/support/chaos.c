@@ -133,6 +133,7 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
         .points = chaos->points,
         .point_count = chaos->point_count,
         .shares_heights = is_shared,
+        .layer_spacing_m = seed % 4 ? FLEET_LAYER_SPACING_M : FLEET_NARROWEST_SPACING_M,
     });
     for (uint32_t left = chaos_one_in(chaos, 2) ? random_below(&chaos->random, 6) : 0; left > 0;
          left--) {

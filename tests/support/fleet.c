@@ -149,6 +149,8 @@ struct fleet *fleet_new(struct fleet_config config)
     config.endurance_s = config.endurance_s > 0 ? config.endurance_s : FLEET_ENDURANCE_S;
     config.limits = config.limits.ceiling_m > 0 ? config.limits : FLEET_DEFAULT_LIMITS;
     config.limits.shared_top_m = FLEET_SHARED_TOP_M;
+    config.limits.layer_spacing_m =
+        config.layer_spacing_m ? config.layer_spacing_m : FLEET_NARROWEST_SPACING_M;
     config.limits.shares_heights = config.shares_heights;
     config.autonomy_s = config.autonomy_s > 0 ? config.autonomy_s : FLEET_AUTONOMY_S;
     config.point_count = config.point_count ? config.point_count : FLEET_POINT_COUNT;

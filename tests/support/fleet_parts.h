@@ -19,6 +19,7 @@ struct fleet_config {
     int64_t slot_bytes;
     double endurance_s;
     struct flight_limits limits;
+    int64_t layer_spacing_m; /* 10 by default */
     bool shares_heights;
     double autonomy_s;
     struct geo_offset wind_m_s;

@@ -10,13 +10,18 @@ void ground_contact_init(struct ground_contact *contact, const struct vehicle_co
     *contact = (struct ground_contact){ config, clock, .linked_ms = clock->now_ms };
 }
 
-bool ground_contact_check_settings(struct ground_contact *contact, const struct mesh_beacon *beacon)
+/* A landed vehicle with another spacing keeps talking, so that the ground can name the fault. */
+bool ground_contact_check_settings(struct ground_contact *contact, const struct mesh_beacon *beacon,
+                                   bool is_armed)
 {
     const struct vehicle_config *config = contact->config;
 
+    contact->has_other_spacing =
+        !heights_suit_spacing(&config->limits, config->id, beacon->layer_spacing_m);
     contact->has_other_settings = beacon->slot_count != config->mesh.schedule.slot_count ||
                                   beacon->slot_ms != config->mesh.schedule.slot_ms ||
-                                  beacon->heights_code != heights_code(&config->limits);
+                                  beacon->heights_code != heights_code(&config->limits) ||
+                                  (contact->has_other_spacing && is_armed);
     return !contact->has_other_settings;
 }
 

@@ -11,14 +11,15 @@ struct ground_contact {
     int64_t linked_ms;       /* when the link was last good; at first, when this program started */
     bool was_heard;          /* the ground has heard this vehicle at least once */
     bool has_other_settings; /* the ground's slots or heights differ from this vehicle's */
+    bool has_other_spacing;  /* the ground's layer spacing gives this vehicle other heights */
 };
 
 void ground_contact_init(struct ground_contact *contact, const struct vehicle_config *config,
                          const struct vehicle_clock *clock);
 
 /* Returns false if the beacon comes from a ground with other settings, and must be ignored. */
-bool ground_contact_check_settings(struct ground_contact *contact,
-                                   const struct mesh_beacon *beacon);
+bool ground_contact_check_settings(struct ground_contact *contact, const struct mesh_beacon *beacon,
+                                   bool is_armed);
 
 /* Call when a beacon says that the ground hears this vehicle. The link counts as good only if the
  * vehicle also has the ground's present zones. */

@@ -1,6 +1,7 @@
 #include "vehicle/separation/layers.h"
 
 #include "core/base/memory.h"
+#include "core/flight/heights.h"
 #include "vehicle/separation/layers_manual.h"
 
 /* No return takes this long, so a vehicle that has been silent for longer has landed. */
@@ -13,7 +14,8 @@ struct layers {
     struct neighbours *neighbours;
 };
 
-static struct mesh_intent intent_in(const struct mesh_status *status, const struct neighbour *known)
+static struct mesh_intent intent_in(const struct flight_limits *limits,
+                                    const struct mesh_status *status, const struct neighbour *known)
 {
     struct mesh_intent intent = status->intent;
 
@@ -23,9 +25,9 @@ static struct mesh_intent intent_in(const struct mesh_status *status, const stru
         intent.state = INTENT_UNCONTROLLED;
     }
     if (intent.state == INTENT_NONE || !geo_is_fix(intent.pad)) {
-        intent =
-            (struct mesh_intent){ intent.state, status->position.point, status->position.point,
-                                  status->position.height_m, FLEET_HEIGHT_M(status->vehicle_id) };
+        intent = (struct mesh_intent){ intent.state, status->position.point, status->position.point,
+                                       status->position.height_m,
+                                       heights_layer_m(limits, status->vehicle_id) };
     }
     return intent;
 }
@@ -41,7 +43,8 @@ static bool hear_status(struct separation *separation, const struct mesh_status 
     if (status->traffic.is_present || !geo_is_fix(status->position.point)) {
         return false;
     }
-    repaired.intent = intent_in(status, &neighbours->by_id[status->vehicle_id]);
+    repaired.intent =
+        intent_in(&neighbours->config->limits, status, &neighbours->by_id[status->vehicle_id]);
     neighbours_hear(neighbours, &repaired, repaired.intent.pad, FORGOTTEN_AFTER_MS);
     return true;
 }

@@ -6,7 +6,7 @@
 #include "core/base/fields.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/config/fleet_defaults.h"
+#include "core/flight/heights.h"
 #include "core/mesh/sample.h"
 
 enum { MAX_VEHICLES = 200, MAX_HEIGHT_M = 10000, DAY_S = 86400, PATROL_S = 1800 };
@@ -109,7 +109,7 @@ static bool read_vehicle(json_t *json, struct scenario *scenario, const struct d
     }
     if (isnan(model->cruise_height_m)) {
         model->cruise_height_m = defaults->is_realistic
-                                     ? FLEET_HEIGHT_M(id)
+                                     ? heights_layer_m(&FLEET_DEFAULT_LIMITS, vehicle.id)
                                      : fmax(vehicle.place.height_m, defaults->highest_m);
     }
     scenario->has_batteries |= !isnan(vehicle.battery_pct) || json_object_get(json, "endurance");

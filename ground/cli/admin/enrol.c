@@ -29,6 +29,7 @@ struct enrolment {
 static void check_fits_fleet(const struct enrolment *vehicle)
 {
     const struct settings *ground = &vehicle->ground;
+    struct error err;
 
     if (!tdma_has_slot(&ground->schedule, (uint32_t)vehicle->id)) {
         options_refuse(PROGRAM,
@@ -36,10 +37,8 @@ static void check_fits_fleet(const struct enrolment *vehicle)
                        " or more, on the ground and on every vehicle",
                        vehicle->id, vehicle->id + 1);
     }
-    if (heights_cruise_m(&ground->limits, (uint32_t)vehicle->id) > ground->limits.ceiling_m) {
-        options_refuse(PROGRAM,
-                       "vehicle %" PRId64 " would fly above the ceiling; see share-heights",
-                       vehicle->id);
+    if (!heights_check_layer(&ground->limits, (uint32_t)vehicle->id, &err)) {
+        options_refuse(PROGRAM, "%s", err.message);
     }
     if (!vehicle->radio && !ground->radio) {
         options_refuse(PROGRAM, "give --radio, or set radio in the ground's " SETTINGS_FILE);
@@ -65,12 +64,14 @@ static char *format_settings(const struct enrolment *vehicle)
         "slot-bytes = %" PRId64 "\n"
         "ceiling = %g\n"
         "reserve = %g\n"
+        "layer-spacing = %" PRId64 "\n"
         "share-heights = %s\n"
         "shared-top = %g\n",
         vehicle->id, vehicle->autopilot, vehicle->radio ? vehicle->radio : ground->radio,
         vehicle->instrument, schedule->slot_count, schedule->slot_ms, schedule->guard_ms,
         schedule->slot_bytes, ground->limits.ceiling_m, ground->limits.reserve_pct,
-        ground->limits.shares_heights ? "true" : "false", ground->limits.shared_top_m);
+        ground->limits.layer_spacing_m, ground->limits.shares_heights ? "true" : "false",
+        ground->limits.shared_top_m);
 }
 
 static bool write_into(const char *folder, const char *name, const char *text, struct error *err)

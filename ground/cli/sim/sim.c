@@ -46,6 +46,25 @@ struct sim {
     char *temporary_data;
 };
 
+static bool has_height_for_each(const struct flight_limits *limits, uint32_t vehicles)
+{
+    const struct tdma_schedule schedule = { .slot_count = vehicles + 1 };
+
+    return limits->shares_heights ? heights_count_returns(limits, &schedule) >= (int)vehicles
+                                  : heights_layer_m(limits, vehicles) <= limits->ceiling_m;
+}
+
+/* Simulated sensors are good enough for the narrowest spacing. A fleet that is too large even for
+ * that shares heights. */
+static void fit_under_ceiling(struct flight_limits *limits, uint32_t vehicles)
+{
+    while (!has_height_for_each(limits, vehicles) &&
+           limits->layer_spacing_m > FLEET_NARROWEST_SPACING_M) {
+        limits->layer_spacing_m--;
+    }
+    limits->shares_heights |= !has_height_for_each(limits, vehicles);
+}
+
 static void read_options(struct sim *sim, int argc, char **argv)
 {
     const struct option_row rows[] = {
@@ -89,8 +108,7 @@ static void read_options(struct sim *sim, int argc, char **argv)
                        " names a radio; use another folder",
                        sim->server.settings.data);
     }
-    sim->server.settings.limits.shares_heights |=
-        FLEET_HEIGHT_M(sim->vehicles) > sim->server.settings.limits.ceiling_m;
+    fit_under_ceiling(&sim->server.settings.limits, (uint32_t)sim->vehicles);
     if (sim->arducopter && (!realpath(sim->arducopter, sim->arducopter_path) ||
                             access(sim->arducopter_path, X_OK) != 0)) {
         options_refuse(usage.name, "--arducopter: %s is not a program", sim->arducopter);
@@ -233,6 +251,8 @@ static void announce(struct sim *sim)
                settings->assign && strcmp(settings->assign, FLEET_SWARM_POLICY) == 0
                    ? ", as a swarm"
                    : "");
+    } else if (sim->vehicles > 1) {
+        printf("          in layers %" PRId64 " m apart\n", settings->limits.layer_spacing_m);
     }
     printf("relay:    udp://127.0.0.1:%" PRId64 ", %" PRId64 " slots of %" PRId64 " ms\n",
            sim->relay_port, settings->schedule.slot_count, settings->schedule.slot_ms);

@@ -21,7 +21,8 @@ bool mavlink_is_autopilot_heartbeat(const struct mavlink_message *message)
 
 struct flight_state flight_state_unknown(void)
 {
-    return (struct flight_state){ .battery_pct = NAN };
+    return (struct flight_state){ .battery_pct = NAN,
+                                  .gps = { false, NAN, NAN, NAN, NAN, GEO_NOWHERE, NAN } };
 }
 
 static void take_position(struct flight_state *state,
@@ -30,11 +31,43 @@ static void take_position(struct flight_state *state,
     struct geo_point place = mavlink_to_place(position->lat, position->lon);
 
     state->place = geo_is_valid(place) ? place : (struct geo_point){ 0 };
+    state->uptime_ms = position->time_boot_ms;
     state->altitude_m = position->alt / MAVLINK_MM_PER_M;
     state->height_m = position->relative_alt / MAVLINK_MM_PER_M;
     state->north_m_s = position->vx / MAVLINK_CM_PER_M;
     state->east_m_s = position->vy / MAVLINK_CM_PER_M;
     state->down_m_s = position->vz / MAVLINK_CM_PER_M;
+}
+
+static void take_gps(struct flight_state *state, const struct mavlink_gps_raw_int *gps)
+{
+    struct geo_point place = mavlink_to_place(gps->lat, gps->lon);
+    bool has_fix = gps->fix_type >= GPS_FIX_TYPE_3D_FIX && geo_is_valid(place);
+
+    state->gps = (struct gps_state){
+        .has_fix = has_fix,
+        .satellites = gps->satellites_visible == UINT8_MAX ? NAN : (double)gps->satellites_visible,
+        .hdop = gps->eph == UINT16_MAX ? NAN : gps->eph / 100.0,
+        .horizontal_accuracy_m = gps->h_acc ? gps->h_acc / MAVLINK_MM_PER_M : NAN,
+        .vertical_accuracy_m = gps->v_acc ? gps->v_acc / MAVLINK_MM_PER_M : NAN,
+        .place = has_fix ? place : GEO_NOWHERE,
+        .altitude_m = has_fix ? gps->alt / MAVLINK_MM_PER_M : NAN,
+    };
+}
+
+static void take_estimator(struct flight_state *state,
+                           const struct mavlink_ekf_status_report *report)
+{
+    state->estimator = (struct estimator_state){
+        .has_position =
+            (report->flags & EKF_POS_HORIZ_ABS) && !(report->flags & EKF_CONST_POS_MODE),
+        .has_height = report->flags & EKF_POS_VERT_ABS,
+        .sees_gps_glitch = report->flags & EKF_GPS_GLITCHING,
+        .velocity_variance = report->velocity_variance,
+        .position_variance = report->pos_horiz_variance,
+        .height_variance = report->pos_vert_variance,
+        .compass_variance = report->compass_variance,
+    };
 }
 
 static void take_attitude(struct flight_state *state, const struct mavlink_attitude *attitude)
@@ -68,6 +101,12 @@ void flight_state_update(struct flight_state *state, const struct mavlink_messag
         break;
     case MAVLINK_GLOBAL_POSITION_INT:
         take_position(state, &message->as.global_position_int);
+        break;
+    case MAVLINK_GPS_RAW_INT:
+        take_gps(state, &message->as.gps_raw_int);
+        break;
+    case MAVLINK_EKF_STATUS_REPORT:
+        take_estimator(state, &message->as.ekf_status_report);
         break;
     case MAVLINK_EXTENDED_SYS_STATE:
         state->landed_state = message->as.extended_sys_state.landed_state;

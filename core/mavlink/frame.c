@@ -34,6 +34,7 @@ static const struct definition {
     { MAVLINK_COMMAND_ACK, 143, sizeof(struct mavlink_command_ack) },
     { MAVLINK_SET_POSITION_TARGET_LOCAL_NED, 143, sizeof(struct mavlink_position_target) },
     { MAVLINK_SET_POSITION_TARGET_GLOBAL_INT, 5, sizeof(struct mavlink_global_target) },
+    { MAVLINK_EKF_STATUS_REPORT, 71, sizeof(struct mavlink_ekf_status_report) },
     { MAVLINK_EXTENDED_SYS_STATE, 130, sizeof(struct mavlink_extended_sys_state) },
     { MAVLINK_STATUSTEXT, 83, sizeof(struct mavlink_statustext) },
 };

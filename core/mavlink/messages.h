@@ -1,5 +1,6 @@
-/* The MAVLink messages that we use, from the public definitions (common.xml). Each struct is its
- * payload: fields in wire order, widest first, then the MAVLink 2 extensions. */
+/* The MAVLink messages that we use, from the public definitions (common.xml, and
+ * ardupilotmega.xml for EKF_STATUS_REPORT). Each struct is its payload: fields in wire order,
+ * widest first, then the MAVLink 2 extensions. */
 #pragma once
 
 #include <stdint.h>
@@ -28,6 +29,7 @@ enum mavlink_id {
     MAVLINK_COMMAND_ACK = 77,
     MAVLINK_SET_POSITION_TARGET_LOCAL_NED = 84,
     MAVLINK_SET_POSITION_TARGET_GLOBAL_INT = 86,
+    MAVLINK_EKF_STATUS_REPORT = 193,
     MAVLINK_EXTENDED_SYS_STATE = 245,
     MAVLINK_STATUSTEXT = 253,
 };
@@ -82,8 +84,11 @@ struct mavlink_param_set {
 struct mavlink_gps_raw_int {
     uint64_t time_usec;
     int32_t lat, lon, alt;
-    uint16_t eph, epv, vel, cog;
+    uint16_t eph, epv; /* dilutions of precision, in hundredths; UINT16_MAX when unknown */
+    uint16_t vel, cog;
     uint8_t fix_type, satellites_visible;
+    int32_t alt_ellipsoid;
+    uint32_t h_acc, v_acc; /* mm; 0 when unknown */
 };
 
 struct mavlink_attitude {
@@ -169,6 +174,12 @@ struct mavlink_global_target {
     uint8_t target_system, target_component, coordinate_frame;
 };
 
+struct mavlink_ekf_status_report {
+    float velocity_variance, pos_horiz_variance, pos_vert_variance;
+    float compass_variance, terrain_alt_variance;
+    uint16_t flags;
+};
+
 struct mavlink_extended_sys_state {
     uint8_t vtol_state, landed_state;
 };
@@ -208,6 +219,7 @@ struct mavlink_message {
         struct mavlink_command_ack command_ack;
         struct mavlink_position_target position_target;
         struct mavlink_global_target global_target;
+        struct mavlink_ekf_status_report ekf_status_report;
         struct mavlink_extended_sys_state extended_sys_state;
         struct mavlink_statustext statustext;
     } as;

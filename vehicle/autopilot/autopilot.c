@@ -17,6 +17,8 @@ static const struct {
     [POSITION_STREAM] = { MAVLINK_GLOBAL_POSITION_INT, 200000 },
     { MAVLINK_ATTITUDE, 200000 },
     { MAVLINK_EXTENDED_SYS_STATE, 500000 },
+    { MAVLINK_GPS_RAW_INT, 500000 },
+    { MAVLINK_EKF_STATUS_REPORT, 500000 },
     { MAVLINK_SYS_STATUS, 1000000 },
 };
 
@@ -306,6 +308,16 @@ struct mesh_position autopilot_position(const struct autopilot *autopilot)
 
     return (struct mesh_position){ state->place, state->height_m + autopilot->pad_height_m,
                                    state->altitude_m };
+}
+
+int64_t autopilot_message_age_ms(const struct autopilot *autopilot, enum mavlink_id id)
+{
+    for (size_t i = 0; i < COUNT_OF(STREAMS); i++) {
+        if (STREAMS[i].id == id) {
+            return stream_age_ms(autopilot, i);
+        }
+    }
+    return INT64_MAX;
 }
 
 bool autopilot_is_ready(const struct autopilot *autopilot)

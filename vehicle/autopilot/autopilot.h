@@ -9,7 +9,7 @@
 #include "vehicle/autopilot/request.h"
 #include "vehicle/common/config.h"
 
-enum { AUTOPILOT_STREAM_COUNT = 4 };
+enum { AUTOPILOT_STREAM_COUNT = 6 };
 
 struct velocity {
     struct geo_offset level_m_s;
@@ -80,6 +80,9 @@ void autopilot_send_command(struct autopilot *autopilot, enum mav_command comman
                             float param2);
 
 struct mesh_position autopilot_position(const struct autopilot *autopilot);
+
+/* How long ago a message of this stream last arrived; INT64_MAX for a message that is no stream. */
+int64_t autopilot_message_age_ms(const struct autopilot *autopilot, enum mavlink_id id);
 
 /* Every stream is fresh, and the autopilot has a position fix. */
 bool autopilot_is_ready(const struct autopilot *autopilot);

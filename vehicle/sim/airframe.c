@@ -8,6 +8,7 @@ static const double AIRSPEED_M_S = 15;
 static const double DRAG_PER_S = 0.2;
 static const double GUST_SHARE = 0.03; /* the share of the wind that moves the aircraft */
 static const double GUST_PERIOD_S = 7;
+static const double PAD_RADIUS_M = 10;
 static const double TURN_RAD_S = 1;
 static const double TURN_ABOVE_M_S = 0.5;
 
@@ -125,13 +126,36 @@ void airframe_fly(struct airframe *airframe, struct vector wanted_m_s, double st
     advance(&airframe->position_m, airframe->wind_m_s,
             step_s * GUST_SHARE * sin(2 * M_PI * airframe->age_s / GUST_PERIOD_S));
     if (airframe_is_grounded(airframe)) {
-        airframe->position_m.up = 0;
-        airframe->velocity_m_s = (struct vector){ 0 };
-        airframe->roll_rad = airframe->pitch_rad = 0;
+        airframe_set_down(airframe);
     }
+}
+
+struct vector airframe_drifting_velocity(const struct airframe *airframe, double up_m_s)
+{
+    const struct vector *velocity = &airframe->velocity_m_s;
+    double share = DRAG_PER_S * LEVEL.lag_s;
+
+    return (struct vector){ velocity->north + share * (airframe->wind_m_s.north - velocity->north),
+                            velocity->east + share * (airframe->wind_m_s.east - velocity->east),
+                            up_m_s };
+}
+
+static double ground_height_m(const struct airframe *airframe)
+{
+    const struct vector *at = &airframe->position_m;
+    bool is_over_pad = at->north * at->north + at->east * at->east <= PAD_RADIUS_M * PAD_RADIUS_M;
+
+    return is_over_pad ? 0 : airframe->field_height_m;
+}
+
+void airframe_set_down(struct airframe *airframe)
+{
+    airframe->position_m.up = ground_height_m(airframe);
+    airframe->velocity_m_s = (struct vector){ 0 };
+    airframe->roll_rad = airframe->pitch_rad = 0;
 }
 
 bool airframe_is_grounded(const struct airframe *airframe)
 {
-    return airframe->position_m.up <= 0;
+    return airframe->position_m.up <= ground_height_m(airframe);
 }

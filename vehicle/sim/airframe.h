@@ -13,8 +13,9 @@ struct airframe {
     struct vector velocity_m_s;
     double roll_rad, pitch_rad, yaw_rad;
     struct vector wind_m_s;
-    double age_s;  /* time in the air, which drives the gusts */
-    double charge; /* from 0 to 1 */
+    double field_height_m; /* of the ground away from the pad, above the pad */
+    double age_s;          /* time in the air, which drives the gusts */
+    double charge;         /* from 0 to 1 */
 };
 
 #define AIRFRAME_CLIMB_M_S 2.5
@@ -29,5 +30,12 @@ struct vector airframe_velocity_towards(const struct airframe *airframe, struct 
 /* Accelerates towards the wanted velocity and moves for one step. The aircraft stops at ground
  * level. */
 void airframe_fly(struct airframe *airframe, struct vector wanted_m_s, double step_s);
+
+/* The velocity to ask of airframe_fly for an aircraft that is held level, so that only drag slows
+ * it and the wind carries it off. */
+struct vector airframe_drifting_velocity(const struct airframe *airframe, double up_m_s);
+
+/* Puts the aircraft at rest on the ground beneath it. */
+void airframe_set_down(struct airframe *airframe);
 
 bool airframe_is_grounded(const struct airframe *airframe);

@@ -42,6 +42,10 @@ static enum mav_result arm_or_disarm(struct copter *copter,
         copter->mode != COPTER_LOITER) {
         return refuse(copter, "Arm: Mode not armable");
     }
+    if (arm && copter_modes_need_position(copter->mode) &&
+        (copter->sensors.faults.gps_is_out || !copter_state_has_position(copter))) {
+        return refuse(copter, "Arm: Need Position Estimate");
+    }
     copter_modes_set_armed(copter, arm);
     return MAV_RESULT_ACCEPTED;
 }

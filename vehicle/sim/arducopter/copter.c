@@ -5,6 +5,7 @@
 
 #include "core/base/memory.h"
 #include "vehicle/sim/arducopter/commands.h"
+#include "vehicle/sim/arducopter/ekf_check.h"
 #include "vehicle/sim/arducopter/failsafes.h"
 #include "vehicle/sim/arducopter/fence.h"
 #include "vehicle/sim/arducopter/mission.h"
@@ -33,6 +34,7 @@ struct copter *copter_new(const struct copter_config *config, int64_t now_ms)
     copter->airframe.charge = 1;
     copter->airframe.wind_m_s =
         (struct vector){ config->wind_m_s.north_m, config->wind_m_s.east_m, 0 };
+    sensors_update(&copter->sensors, &copter->airframe, 0);
     copter_parameters_reset(copter);
     copter_reports_set_period(copter, MAVLINK_HEARTBEAT, HEARTBEAT_PERIOD_MS);
     return copter;
@@ -125,6 +127,8 @@ void copter_advance(struct copter *copter, int64_t now_ms)
         } else {
             step_on_the_ground(copter);
         }
+        sensors_update(&copter->sensors, &copter->airframe, STEP_MS);
+        copter_ekf_check(copter, STEP_MS);
     }
     copter_failsafes_check(copter);
     copter_mission_check_timeouts(copter);
@@ -139,4 +143,20 @@ int64_t copter_wake_ms(const struct copter *copter)
 struct flight_state copter_truth(const struct copter *copter)
 {
     return copter_state_truth(copter);
+}
+
+struct sensor_faults *copter_sensor_faults(struct copter *copter)
+{
+    return &copter->sensors.faults;
+}
+
+void copter_set_field_height(struct copter *copter, double above_pad_m)
+{
+    copter->airframe.field_height_m = above_pad_m;
+}
+
+void copter_carry(struct copter *copter, struct geo_offset from_pad)
+{
+    copter->airframe.position_m = (struct vector){ from_pad.north_m, from_pad.east_m, 0 };
+    airframe_set_down(&copter->airframe);
 }

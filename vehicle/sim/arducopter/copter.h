@@ -5,6 +5,7 @@
 #include "core/mavlink/flight_state.h"
 #include "vehicle/autopilot/ardupilot/copter_mode.h"
 #include "vehicle/sim/arducopter/config.h"
+#include "vehicle/sim/sensors.h"
 
 struct copter;
 
@@ -22,3 +23,12 @@ int64_t copter_wake_ms(const struct copter *copter);
 
 /* The aircraft's true state, whatever its telemetry has said. */
 struct flight_state copter_truth(const struct copter *copter);
+
+/* The caller may change the faults at any time. A new copter has none. */
+struct sensor_faults *copter_sensor_faults(struct copter *copter);
+
+/* Sets the true height of all the ground that is more than 10 m from the pad. */
+void copter_set_field_height(struct copter *copter, double above_pad_m);
+
+/* A crew picks up the landed aircraft, and puts it down on the ground at this place. */
+void copter_carry(struct copter *copter, struct geo_offset from_pad);

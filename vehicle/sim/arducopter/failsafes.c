@@ -15,7 +15,10 @@ static void fire_once(struct copter *copter, bool *fired, bool is_due, const cha
 {
     if (is_due && !*fired) {
         copter_reports_send_text(copter, MAV_SEVERITY_WARNING, text);
-        copter_modes_enter(copter, copter->flying ? COPTER_RTL : COPTER_LAND);
+        if (copter_modes_enter(copter, copter->flying ? COPTER_RTL : COPTER_LAND) !=
+            MAV_RESULT_ACCEPTED) {
+            copter_modes_land_after_pause(copter);
+        }
     }
     *fired = is_due;
 }

@@ -76,14 +76,14 @@ bool copter_fence_is_breached(const struct copter *copter)
 {
     return is_enabled(copter) &&
            zones_edge_distance_m(&copter->fence.zones,
-                                 place_of(copter, copter->airframe.position_m), 0) < 0;
+                                 place_of(copter, copter->sensors.estimate.position_m), 0) < 0;
 }
 
 bool copter_fence_plan_return(struct copter *copter)
 {
     bool avoids = is_enabled(copter) && copter->parameters[OA_TYPE] == PLANNER_DIJKSTRA;
     struct router *router = avoids ? copter->fence.router : NULL;
-    struct geo_point here = place_of(copter, copter->airframe.position_m);
+    struct geo_point here = place_of(copter, copter->sensors.estimate.position_m);
     struct geo_point home = place_of(copter, copter->home_m);
     struct route_size route = router_measure(router, here, home);
 

@@ -3,6 +3,13 @@
 #include "vehicle/sim/arducopter/navigation.h"
 #include "vehicle/sim/arducopter/reports.h"
 
+enum { LAND_PAUSE_MS = 4000 };
+
+bool copter_modes_need_position(enum copter_mode mode)
+{
+    return mode != COPTER_STABILIZE && mode != COPTER_LAND;
+}
+
 enum mav_result copter_modes_enter(struct copter *copter, enum copter_mode mode)
 {
     bool begins_with_takeoff =
@@ -15,7 +22,14 @@ enum mav_result copter_modes_enter(struct copter *copter, enum copter_mode mode)
         copter_reports_send_text(copter, MAV_SEVERITY_CRITICAL, "Auto: Missing Takeoff Cmd");
         return MAV_RESULT_FAILED;
     }
+    if (copter->armed && copter_modes_need_position(mode) && !copter_state_has_position(copter)) {
+        copter_reports_send_text(copter, MAV_SEVERITY_WARNING,
+                                 "Mode change failed: requires position");
+        return MAV_RESULT_FAILED;
+    }
     copter->mode = mode;
+    copter->lands_adrift = mode == COPTER_LAND && !copter_state_has_position(copter);
+    copter->land_pause_until_ms = 0;
     copter->guidance = (struct guidance){ 0 };
     if (mode == COPTER_AUTO) {
         copter_navigation_begin_leg(copter); /* the mission resumes at its current item */
@@ -27,13 +41,22 @@ enum mav_result copter_modes_enter(struct copter *copter, enum copter_mode mode)
     return MAV_RESULT_ACCEPTED;
 }
 
+void copter_modes_land_after_pause(struct copter *copter)
+{
+    if (copter->mode != COPTER_LAND) {
+        copter_modes_enter(copter, COPTER_LAND);
+        copter->land_pause_until_ms = copter->now_ms + LAND_PAUSE_MS;
+    }
+}
+
 void copter_modes_set_armed(struct copter *copter, bool armed)
 {
     copter->armed = armed;
     copter->started = false;
     copter->rested_ms = copter->now_ms;
     if (armed) {
-        copter->home_m = copter->airframe.position_m;
+        copter->home_m = copter->sensors.estimate.position_m;
+        copter->armed_up_m = copter->airframe.position_m.up;
     } else {
         /* The mode stays as it was, and the mission goes back to its start. */
         copter->current_item = 1;

@@ -18,7 +18,7 @@ static const struct vector HOLD = { 0 };
 static struct vector target_of(const struct copter *copter,
                                const struct mavlink_mission_item_int *item)
 {
-    struct vector target = copter->airframe.position_m;
+    struct vector target = copter->sensors.estimate.position_m;
 
     if ((item->x || item->y) && item->command != MAV_CMD_NAV_TAKEOFF) {
         struct geo_offset offset =
@@ -47,11 +47,12 @@ void copter_navigation_begin_leg(struct copter *copter)
  * aircraft was armed. */
 void copter_navigation_begin_return(struct copter *copter)
 {
-    double distance_m = airframe_level_distance_m(&copter->airframe, copter->home_m);
+    double distance_m = airframe_level_distance_m(&copter->sensors.estimate, copter->home_m);
     double height_m = fmin(copter->parameters[RTL_ALT] / MAVLINK_CM_PER_M,
                            copter->parameters[RTL_CONE_SLOPE] * distance_m);
 
-    copter->leg = (struct leg){ MAV_CMD_NAV_TAKEOFF, .target = copter->airframe.position_m };
+    copter->leg =
+        (struct leg){ MAV_CMD_NAV_TAKEOFF, .target = copter->sensors.estimate.position_m };
     copter->leg.target.up = fmax(copter->leg.target.up, copter->home_m.up + height_m);
 }
 
@@ -73,7 +74,7 @@ static void head_home(struct copter *copter)
         continue_return(copter);
     } else {
         copter->leg =
-            (struct leg){ MAV_CMD_NAV_LOITER_UNLIM, .target = copter->airframe.position_m };
+            (struct leg){ MAV_CMD_NAV_LOITER_UNLIM, .target = copter->sensors.estimate.position_m };
     }
 }
 
@@ -108,24 +109,36 @@ static bool leg_is_flown(const struct copter *copter)
     const struct leg *leg = &copter->leg;
 
     if (leg->command == MAV_CMD_NAV_TAKEOFF) {
-        return copter->airframe.position_m.up >= leg->target.up - TAKEOFF_TOLERANCE_M;
+        return copter->sensors.estimate.position_m.up >= leg->target.up - TAKEOFF_TOLERANCE_M;
     }
     return leg->command == MAV_CMD_NAV_WAYPOINT &&
-           airframe_distance_m(&copter->airframe, leg->target) <= WAYPOINT_RADIUS_M;
+           airframe_distance_m(&copter->sensors.estimate, leg->target) <= WAYPOINT_RADIUS_M;
 }
 
-static struct vector descend_over(const struct airframe *airframe, struct vector spot)
+static struct vector descend_over(const struct copter *copter, struct vector spot)
 {
+    const struct airframe *airframe = &copter->sensors.estimate;
+
     spot.up = airframe->position_m.up;
 
     struct vector velocity = airframe_velocity_towards(airframe, spot);
-    velocity.up = spot.up > FINAL_DESCENT_FROM_M ? -AIRFRAME_DESCENT_M_S : -FINAL_DESCENT_M_S;
+    velocity.up = spot.up - copter->home_m.up > FINAL_DESCENT_FROM_M ? -AIRFRAME_DESCENT_M_S
+                                                                     : -FINAL_DESCENT_M_S;
     return velocity;
+}
+
+static struct vector land(const struct copter *copter)
+{
+    struct vector velocity = descend_over(copter, copter->sensors.estimate.position_m);
+
+    velocity.up = copter->now_ms < copter->land_pause_until_ms ? 0 : velocity.up;
+    return copter->lands_adrift ? airframe_drifting_velocity(&copter->airframe, velocity.up)
+                                : velocity;
 }
 
 static struct vector fly_mission(struct copter *copter)
 {
-    const struct airframe *airframe = &copter->airframe;
+    const struct airframe *airframe = &copter->sensors.estimate;
     struct leg *leg = &copter->leg;
 
     if (leg_is_flown(copter)) {
@@ -138,7 +151,7 @@ static struct vector fly_mission(struct copter *copter)
         leg->descending = copter->now_ms >= leg->descend_ms;
     }
     if (leg->descending) {
-        return descend_over(airframe, leg->target);
+        return descend_over(copter, leg->target);
     }
     return leg->command ? airframe_velocity_towards(airframe, leg->target) : HOLD;
 }
@@ -146,14 +159,14 @@ static struct vector fly_mission(struct copter *copter)
 static struct vector follow_guidance(const struct copter *copter)
 {
     const struct guidance *guidance = &copter->guidance;
-    struct vector above = copter->airframe.position_m;
+    struct vector above = copter->sensors.estimate.position_m;
 
     if (guidance->takeoff_to_m > 0) {
         above.up = guidance->takeoff_to_m;
-        return airframe_velocity_towards(&copter->airframe, above);
+        return airframe_velocity_towards(&copter->sensors.estimate, above);
     }
     if (guidance->has_position) {
-        return airframe_velocity_towards(&copter->airframe, guidance->position_m);
+        return airframe_velocity_towards(&copter->sensors.estimate, guidance->position_m);
     }
     return copter->now_ms < guidance->until_ms ? guidance->velocity_m_s : HOLD;
 }
@@ -167,7 +180,7 @@ struct vector copter_navigation_wanted_velocity(struct copter *copter)
     case COPTER_GUIDED:
         return follow_guidance(copter);
     case COPTER_LAND:
-        return descend_over(&copter->airframe, copter->airframe.position_m);
+        return land(copter);
     case COPTER_STABILIZE:
     case COPTER_LOITER:
         /* These modes follow the throttle stick, and the simulator has no pilot to hold it up. */

@@ -6,7 +6,9 @@
 #include "core/base/memory.h"
 
 /* ArduCopter's SITL reports these values. */
-enum { DISARMED_BASE_MODE = 89, PACK_MV = 12600, FIX_TYPE = 6, SATELLITES = 10 };
+enum { DISARMED_BASE_MODE = 89, PACK_MV = 12600, SATELLITES = 10 };
+static const double HDOP = 1.21;
+static const double ACCURACY_M = 0.3;
 
 static uint32_t uptime_ms(const struct copter *copter)
 {
@@ -39,33 +41,61 @@ static void write_status(const struct copter *copter, struct mavlink_message *me
 
 static void write_position(const struct copter *copter, struct mavlink_message *message)
 {
-    struct flight_state truth = copter_state_truth(copter);
+    struct flight_state estimate = copter_state_estimate(copter);
 
     message->as.global_position_int = (struct mavlink_global_position_int){
         .time_boot_ms = uptime_ms(copter),
-        .lat = mavlink_from_degrees(truth.place.latitude_deg),
-        .lon = mavlink_from_degrees(truth.place.longitude_deg),
-        .alt = (int32_t)lround(truth.altitude_m * MAVLINK_MM_PER_M),
-        .relative_alt = (int32_t)lround(truth.height_m * MAVLINK_MM_PER_M),
-        .vx = (int16_t)lround(truth.north_m_s * MAVLINK_CM_PER_M),
-        .vy = (int16_t)lround(truth.east_m_s * MAVLINK_CM_PER_M),
-        .vz = (int16_t)lround(truth.down_m_s * MAVLINK_CM_PER_M),
-        .hdg = (uint16_t)(100 * fmod(geo_degrees(truth.yaw_rad) + 360, 360)),
+        .lat = mavlink_from_degrees(estimate.place.latitude_deg),
+        .lon = mavlink_from_degrees(estimate.place.longitude_deg),
+        .alt = (int32_t)lround(estimate.altitude_m * MAVLINK_MM_PER_M),
+        .relative_alt = (int32_t)lround(estimate.height_m * MAVLINK_MM_PER_M),
+        .vx = (int16_t)lround(estimate.north_m_s * MAVLINK_CM_PER_M),
+        .vy = (int16_t)lround(estimate.east_m_s * MAVLINK_CM_PER_M),
+        .vz = (int16_t)lround(estimate.down_m_s * MAVLINK_CM_PER_M),
+        .hdg = (uint16_t)(100 * fmod(geo_degrees(estimate.yaw_rad) + 360, 360)),
     };
+}
+
+static double or_else(double value, double usual)
+{
+    return value > 0 ? value : usual;
 }
 
 static void write_gps(const struct copter *copter, struct mavlink_message *message)
 {
-    write_position(copter, message);
+    const struct sensor_faults *faults = &copter->sensors.faults;
+    struct vector at = sensors_gps_position(&copter->sensors, &copter->airframe);
+    struct geo_point place =
+        geo_moved(copter->config.pad, (struct geo_offset){ at.north, at.east });
 
-    struct mavlink_global_position_int position = message->as.global_position_int;
+    if (faults->gps_is_out) {
+        message->as.gps_raw_int =
+            (struct mavlink_gps_raw_int){ .eph = UINT16_MAX, .fix_type = GPS_FIX_TYPE_NO_FIX };
+        return;
+    }
     message->as.gps_raw_int = (struct mavlink_gps_raw_int){
-        .time_usec = UINT64_C(1000) * position.time_boot_ms,
-        .lat = position.lat,
-        .lon = position.lon,
-        .alt = position.alt,
-        .fix_type = FIX_TYPE,
-        .satellites_visible = SATELLITES,
+        .time_usec = UINT64_C(1000) * uptime_ms(copter),
+        .lat = mavlink_from_degrees(place.latitude_deg),
+        .lon = mavlink_from_degrees(place.longitude_deg),
+        .alt = (int32_t)lround((copter->config.pad_altitude_m + at.up) * MAVLINK_MM_PER_M),
+        .eph = (uint16_t)(100 * or_else(faults->hdop, HDOP)),
+        .fix_type = GPS_FIX_TYPE_RTK_FIXED,
+        .satellites_visible = (uint8_t)or_else(faults->satellites, SATELLITES),
+        .h_acc = (uint32_t)(MAVLINK_MM_PER_M * or_else(faults->horizontal_accuracy_m, ACCURACY_M)),
+        .v_acc = (uint32_t)(MAVLINK_MM_PER_M * or_else(faults->vertical_accuracy_m, ACCURACY_M)),
+    };
+}
+
+static void write_estimator(const struct copter *copter, struct mavlink_message *message)
+{
+    enum { LEVEL = EKF_VELOCITY_HORIZ | EKF_POS_HORIZ_REL | EKF_POS_HORIZ_ABS };
+    float variance = copter->sensors.faults.estimator_has_failed ? 2 : 0.02F;
+
+    message->as.ekf_status_report = (struct mavlink_ekf_status_report){
+        .velocity_variance = variance,
+        .pos_horiz_variance = variance,
+        .flags = EKF_ATTITUDE | EKF_VELOCITY_VERT | EKF_POS_VERT_ABS |
+                 (sensors_have_timed_out(&copter->sensors) ? EKF_CONST_POS_MODE : LEVEL),
     };
 }
 
@@ -101,13 +131,10 @@ static const struct report {
     enum mavlink_id id;
     void (*write)(const struct copter *copter, struct mavlink_message *message);
 } REPORTS[COPTER_STREAM_COUNT] = {
-    { MAVLINK_HEARTBEAT, write_heartbeat },
-    { MAVLINK_SYS_STATUS, write_status },
-    { MAVLINK_GPS_RAW_INT, write_gps },
-    { MAVLINK_ATTITUDE, write_attitude },
-    { MAVLINK_GLOBAL_POSITION_INT, write_position },
-    { MAVLINK_MISSION_CURRENT, write_progress },
-    { MAVLINK_EXTENDED_SYS_STATE, write_landed_state },
+    { MAVLINK_HEARTBEAT, write_heartbeat },      { MAVLINK_SYS_STATUS, write_status },
+    { MAVLINK_GPS_RAW_INT, write_gps },          { MAVLINK_EKF_STATUS_REPORT, write_estimator },
+    { MAVLINK_ATTITUDE, write_attitude },        { MAVLINK_GLOBAL_POSITION_INT, write_position },
+    { MAVLINK_MISSION_CURRENT, write_progress }, { MAVLINK_EXTENDED_SYS_STATE, write_landed_state },
 };
 
 static const struct report *find_report(uint32_t message_id)

@@ -15,9 +15,9 @@ enum mav_landed_state copter_state_landed(const struct copter *copter)
                                                                  : MAV_LANDED_STATE_IN_AIR;
 }
 
-struct flight_state copter_state_truth(const struct copter *copter)
+static struct flight_state describe(const struct copter *copter, const struct airframe *airframe,
+                                    double home_up_m)
 {
-    const struct airframe *airframe = &copter->airframe;
     struct geo_offset from_pad = { airframe->position_m.north, airframe->position_m.east };
 
     return (struct flight_state){
@@ -26,7 +26,7 @@ struct flight_state copter_state_truth(const struct copter *copter)
         .landed_state = copter_state_landed(copter),
         .place = geo_moved(copter->config.pad, from_pad),
         .altitude_m = copter->config.pad_altitude_m + airframe->position_m.up,
-        .height_m = airframe->position_m.up - copter->home_m.up,
+        .height_m = airframe->position_m.up - home_up_m,
         .north_m_s = airframe->velocity_m_s.north,
         .east_m_s = airframe->velocity_m_s.east,
         .down_m_s = -airframe->velocity_m_s.up,
@@ -35,4 +35,19 @@ struct flight_state copter_state_truth(const struct copter *copter)
         .yaw_rad = airframe->yaw_rad,
         .battery_pct = 100 * airframe->charge,
     };
+}
+
+struct flight_state copter_state_truth(const struct copter *copter)
+{
+    return describe(copter, &copter->airframe, copter->armed_up_m);
+}
+
+struct flight_state copter_state_estimate(const struct copter *copter)
+{
+    return describe(copter, &copter->sensors.estimate, copter->home_m.up);
+}
+
+bool copter_state_has_position(const struct copter *copter)
+{
+    return !copter->ekf_failsafe && !sensors_have_timed_out(&copter->sensors);
 }

@@ -7,8 +7,9 @@
 #include "vehicle/autopilot/ardupilot/copter_mode.h"
 #include "vehicle/sim/airframe.h"
 #include "vehicle/sim/arducopter/config.h"
+#include "vehicle/sim/sensors.h"
 
-enum { COPTER_MAX_ITEMS = 650, COPTER_MAX_TURNS = 255, COPTER_STREAM_COUNT = 7 };
+enum { COPTER_MAX_ITEMS = 650, COPTER_MAX_TURNS = 255, COPTER_STREAM_COUNT = 8 };
 
 enum copter_parameter {
     FS_GCS_ENABLE,
@@ -85,13 +86,17 @@ struct copter {
     int64_t boot_ms;
     int64_t now_ms;
 
-    struct airframe airframe;
+    struct airframe airframe; /* the truth; the autopilot knows only sensors.estimate */
+    struct sensors sensors;
     enum copter_mode mode;
     bool armed;
-    bool started;      /* by MISSION_START, without which AUTO stays on the ground */
-    bool flying;       /* from take-off until the landing is detected */
-    int64_t rested_ms; /* when the aircraft was last armed, disarmed, started or airborne */
-    struct vector home_m;
+    bool started;         /* by MISSION_START, without which AUTO stays on the ground */
+    bool flying;          /* from take-off until the landing is detected */
+    int64_t rested_ms;    /* when the aircraft was last armed, disarmed, started or airborne */
+    struct vector home_m; /* as estimated at the last arming */
+    double armed_up_m;    /* the true height at the last arming */
+    bool lands_adrift;    /* LAND does not hold its position */
+    int64_t land_pause_until_ms;
 
     struct mavlink_mission_item_int items[COPTER_MAX_ITEMS]; /* item 0 stands for home */
     uint16_t item_count;
@@ -109,9 +114,17 @@ struct copter {
     bool station_failsafe;
     bool battery_failsafe;
     bool fence_failsafe;
+    bool ekf_failsafe;
+    int64_t ekf_bad_ms; /* counts up while the estimate is bad, and down while it is good */
 };
 
 enum mav_landed_state copter_state_landed(const struct copter *copter);
 
 /* The true position, attitude and battery level, in the form that MAVLink reports them. */
 struct flight_state copter_state_truth(const struct copter *copter);
+
+/* The same, as the autopilot believes them to be. */
+struct flight_state copter_state_estimate(const struct copter *copter);
+
+/* The autopilot has a position that it is willing to navigate by. */
+bool copter_state_has_position(const struct copter *copter);

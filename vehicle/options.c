@@ -44,6 +44,8 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
     bool is_check = argc > 1 && strcmp(argv[1], "check") == 0;
     int64_t id = 0;
     int64_t seed = 0;
+    const char *pack = NULL;
+    struct error err;
 
     *options = (struct vehicle_options){ .key = MESH_KEY_FILE,
                                          .teleop = "0.0.0.0:31253",
@@ -73,6 +75,7 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
         FLEET_LIMIT_OPTIONS(config->limits),
         { "pad-height", OPTION_REAL, &config->pad_height_m, "METRES",
           "the pad's height above the site's datum", .min = -100, .max = 25 },
+        PACK_OPTION(pack),
         { "sensor", OPTION_TEXT, &config->sensor, "NAME", .help = "the driver in lua/sensors" },
         { "instrument", OPTION_TEXT, &options->instrument, "LINK",
           "serial:DEVICE:BAUD, for a driver that reads lines", .check = channel_check_name },
@@ -111,5 +114,8 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
                         argv + is_check);
     config->id = (uint32_t)id;
     config->sky_seed = (uint64_t)seed;
+    if (pack && !pack_parse(pack, &config->pack, &err)) {
+        options_refuse(usage.name, "battery-pack %s", err.message);
+    }
     check_options(options, usage.name);
 }

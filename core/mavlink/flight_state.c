@@ -22,6 +22,7 @@ bool mavlink_is_autopilot_heartbeat(const struct mavlink_message *message)
 struct flight_state flight_state_unknown(void)
 {
     return (struct flight_state){ .battery_pct = NAN,
+                                  .battery_v = NAN,
                                   .gps = { false, NAN, NAN, NAN, NAN, GEO_NOWHERE, NAN } };
 }
 
@@ -72,6 +73,7 @@ static void take_estimator(struct flight_state *state,
 
 static void take_attitude(struct flight_state *state, const struct mavlink_attitude *attitude)
 {
+    state->uptime_ms = attitude->time_boot_ms;
     if (isfinite(attitude->roll + attitude->pitch + attitude->yaw)) {
         state->roll_rad = remainder(attitude->roll, 2 * M_PI);
         state->pitch_rad = remainder(attitude->pitch, 2 * M_PI);
@@ -84,6 +86,9 @@ static void take_battery(struct flight_state *state, const struct mavlink_sys_st
     bool known = status->battery_remaining >= 0 && status->battery_remaining <= 100;
 
     state->battery_pct = known ? (double)status->battery_remaining : NAN;
+    state->battery_v = status->voltage_battery > 0 && status->voltage_battery < UINT16_MAX
+                           ? status->voltage_battery / 1000.0
+                           : NAN;
 }
 
 void flight_state_update(struct flight_state *state, const struct mavlink_message *message)

@@ -32,7 +32,9 @@ struct flight_state {
     double height_m; /* above where it was last armed */
     double north_m_s, east_m_s, down_m_s;
     double roll_rad, pitch_rad, yaw_rad;
-    double battery_pct; /* NAN when unknown */
+    double battery_pct; /* counted down from 100 since the autopilot booted; NAN when unknown */
+    double battery_v;   /* NAN when unknown */
+    int64_t uptime_ms;  /* since the autopilot booted; 0 until it is known */
     struct gps_state gps;
     struct estimator_state estimator;
     int64_t uptime_ms; /* of the autopilot, at its last position; 0 until then */

@@ -1,0 +1,53 @@
+/* Describes a battery pack: its cells, its chemistry, and the voltage that goes with a charge. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "core/base/error.h"
+
+enum pack_chemistry { PACK_LIPO, PACK_LIHV, PACK_LI_ION, PACK_CHEMISTRY_COUNT };
+
+struct pack {
+    int cell_count; /* in series; 0 if the pack is unknown */
+    enum pack_chemistry chemistry;
+};
+
+/* How far an autopilot's voltage monitor may be wrong, as a fraction. */
+#define PACK_MONITOR_ERROR 0.02
+
+struct pack_name {
+    char text[24];
+};
+
+/* A name is the count of cells and the chemistry, such as 6S-LiPo, 4S-LiHV or 12S-Li-ion. */
+bool pack_parse(const char *text, struct pack *pack, struct error *err);
+bool pack_check_name(const char *text, struct error *err);
+struct pack_name pack_name(struct pack pack);
+
+/* The pack that a resting voltage suggests: a LiPo or LiHV pack of 3, 4, 6, 8 or 12 cells. A full
+ * pack of 5, 7, 9, 10 or 11 cells cannot be told from a used pack of the next of those sizes, so it
+ * is taken for the used pack. The result is unknown if the voltage is too high for 12 cells. */
+struct pack pack_guess(double resting_v);
+
+/* Whether the voltage is also that of a full pack with fewer cells than `pack` has. */
+bool pack_could_be_smaller(struct pack pack, double resting_v);
+
+/* Whether the pack could have this voltage at all. */
+bool pack_can_reach(struct pack pack, double resting_v);
+
+/* These two convert between the charge and the voltage of the whole pack, with no load on it. */
+double pack_resting_v(struct pack pack, double charge_pct);
+double pack_charge_pct(struct pack pack, double resting_v);
+
+/* The voltages under load for an autopilot's low and critical battery failsafes. A healthy pack
+ * stays above both until it is into its reserve. */
+double pack_low_v(struct pack pack);
+double pack_critical_v(struct pack pack);
+
+/* A row for an option table. The target is the name, or NULL. */
+#define PACK_OPTION(name)                                                                          \
+    {                                                                                              \
+        "battery-pack", OPTION_TEXT, &(name), "PACK",                                              \
+            "such as 6S-LiPo, 4S-LiHV or 6S-Li-ion (default guessed from the voltage)",            \
+            .check = pack_check_name                                                               \
+    }

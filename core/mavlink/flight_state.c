@@ -73,7 +73,6 @@ static void take_estimator(struct flight_state *state,
 
 static void take_attitude(struct flight_state *state, const struct mavlink_attitude *attitude)
 {
-    state->uptime_ms = attitude->time_boot_ms;
     if (isfinite(attitude->roll + attitude->pitch + attitude->yaw)) {
         state->roll_rad = remainder(attitude->roll, 2 * M_PI);
         state->pitch_rad = remainder(attitude->pitch, 2 * M_PI);

@@ -34,7 +34,6 @@ struct flight_state {
     double roll_rad, pitch_rad, yaw_rad;
     double battery_pct; /* counted down from 100 since the autopilot booted; NAN when unknown */
     double battery_v;   /* NAN when unknown */
-    int64_t uptime_ms;  /* since the autopilot booted; 0 until it is known */
     struct gps_state gps;
     struct estimator_state estimator;
     int64_t uptime_ms; /* of the autopilot, at its last position; 0 until then */

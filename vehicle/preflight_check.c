@@ -27,11 +27,27 @@ __attribute__((format(printf, 4, 5))) static void note(struct findings *findings
     free(text);
 }
 
+static void check_parameters(const struct preflight_check *check, struct findings *findings)
+{
+    const struct parameters *parameters = &check->autopilot->parameters;
+
+    for (size_t i = 0; i < parameters->facts.rule_count; i++) {
+        struct buffer text = { 0 };
+        bool is_safe = parameters_describe(parameters, i, &text);
+        if (text.length > 0) {
+            note(findings, is_safe, "parameter", "%s", text.data);
+        }
+        buffer_free(&text);
+    }
+    if (!check->config->sets_parameters && parameters_could_be_corrected(parameters)) {
+        note(findings, false, "parameter", "--set-parameters corrects most of these parameters");
+    }
+}
+
 static void check_autopilot(const struct preflight_check *check, struct findings *findings)
 {
     const struct autopilot *autopilot = check->autopilot;
     const struct flight_state *state = &autopilot->state;
-    char text[160];
 
     if (!autopilot->link.peer.system) {
         note(findings, false, "autopilot",
@@ -54,13 +70,7 @@ static void check_autopilot(const struct preflight_check *check, struct findings
         note(findings, state->battery_pct > check->config->limits.reserve_pct, "battery", "%.0f%%",
              state->battery_pct);
     }
-    for (size_t i = 0; i < autopilot->dialect->parameter_count; i++) {
-        bool is_safe = parameters_describe(&autopilot->parameters, i, text, sizeof text);
-        note(findings, is_safe, "parameter", "%s", text);
-    }
-    if (!check->config->sets_parameters && !parameters_are_safe(&autopilot->parameters)) {
-        note(findings, false, "parameter", "--set-parameters corrects most of these parameters");
-    }
+    check_parameters(check, findings);
 }
 
 static void check_radio(const struct preflight_check *check, struct findings *findings)

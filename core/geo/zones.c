@@ -203,6 +203,20 @@ double zones_edge_distance_m(const struct zones *zones, struct geo_point place, 
     return least_edge_distance_m(zones, place, height_m, &tightest);
 }
 
+double zones_reach_m(const struct zones *zones, struct geo_point place)
+{
+    double least_m = INFINITY;
+
+    FOR_EACH_ZONE (zone, zones) {
+        double reach_m = zone->is_fence ? 0 : INFINITY;
+        for (size_t i = 0; zone->is_fence && i < zone->corner_count; i++) {
+            reach_m = fmax(reach_m, geo_distance_m(place, zones->places[zone->first_corner + i]));
+        }
+        least_m = fmin(least_m, reach_m + zone->radius_m);
+    }
+    return least_m;
+}
+
 bool zones_allow(const struct zones *zones, struct geo_point place, double height_m,
                  struct error *why)
 {

@@ -66,6 +66,9 @@ double zone_edge_distance_m(const struct zones *zones, const struct zone *zone,
 /* The least such distance among the zones that reach this height. */
 double zones_edge_distance_m(const struct zones *zones, struct geo_point place, double height_m);
 
+/* No place that the zones allow is farther than this from `place`. INFINITY without a fence. */
+double zones_reach_m(const struct zones *zones, struct geo_point place);
+
 /* Fails for a place that is forbidden or within the margin. The message has no subject, as in "is
  * outside the fence", so that the caller can supply one. */
 bool zones_allow(const struct zones *zones, struct geo_point place, double height_m,

@@ -4,15 +4,15 @@
 mutant layers "one datum" vehicle/autopilot/autopilot.c "0 : autopilot->pad_height_m" "0 : 0"
 mutant layers "return on a lost link" vehicle/orders/failsafe.c \
     "ground_contact_outage_ms(failsafe->ground) >= RETURN_AFTER_MS" "false"
-mutant layers "the autopilot's failsafes" vehicle/autopilot/parameters.c "if (!is_safe(parameters, i))" \
-    "if (!is_safe(parameters, i) && parameters->facts.may_set)"
-mutant layers "return from a hover" vehicle/autopilot/ardupilot/copter_parameters.c " | OPTION_CONTINUE_IF_PILOTED" ""
+mutant layers "the autopilot's failsafes" vehicle/autopilot/parameters.c "return parameters->are_safe;" \
+    "return parameters->are_safe || !parameters->facts.may_set;"
+mutant layers "return from a hover" vehicle/autopilot/ardupilot/copter_parameters.c "(int)value & harmless" "(int)value & (harmless | 16)"
 mutant layers "return at its own height" vehicle/autopilot/ardupilot/copter_parameters.c "facts->return_height_m *" "70 *"
 mutant layers "give way to a pilot" vehicle/orders/failsafe.c "autopilot->mode_is_ours ||" "true ||"
 mutant layers "keep to the slot" vehicle/vehicle.c "vehicle_clock_is_locked(&vehicle->clock)" "true"
 mutant layers "results outlast a restart" vehicle/radio/outbox.c "const char *line = store.saved" "const char *line = NULL"
 mutant layers "legs go round zones" vehicle/safety/geofence.c "is_straight_down ? NULL : geofence->router" "NULL"
-mutant layers "returns go round zones" vehicle/autopilot/ardupilot/copter_parameters.c "return PLANNER_DIJKSTRA" "return 0"
+mutant layers "returns go round zones" vehicle/autopilot/ardupilot/copter_parameters.c "EXACTLY(PLANNER_DIJKSTRA)" "EXACTLY(0)"
 mutant layers "a changed fence stops a flight" vehicle/orders/failsafe.c "watch_zones(failsafe);" ""
 mutant layers "manual control keeps off the others" vehicle/manual/limits.c "!is_clear_of(separation, around, other, spot)" "false"
 mutant swarm "claims keep off each other" vehicle/traffic/obstacles.c "return gap_m < clearance_m" "return false"

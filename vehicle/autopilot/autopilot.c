@@ -25,14 +25,19 @@ static const struct {
 void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
                     const struct vehicle_config *config)
 {
+    const struct parameter_facts facts = {
+        .return_height_m = config_return_height_m(config) - config->pad_height_m,
+        .ceiling_m = config->limits.ceiling_m - config->pad_height_m,
+        .may_set = config->sets_parameters,
+        .heartbeat_id = link_heartbeat_id(config->id),
+    };
+
     *autopilot = (struct autopilot){ .dialect = dialect,
                                      .pad_height_m = config->pad_height_m,
-                                     .link.writer.wire = config->autopilot,
                                      .state = flight_state_unknown(),
                                      .home = GEO_NOWHERE };
-    parameters_init(&autopilot->parameters, dialect,
-                    config_return_height_m(config) - config->pad_height_m,
-                    config->limits.ceiling_m - config->pad_height_m, config->sets_parameters);
+    link_init(&autopilot->link, config->autopilot, config->id);
+    parameters_init(&autopilot->parameters, dialect, facts);
 }
 
 void autopilot_set_time(struct autopilot *autopilot, int64_t now_ms)
@@ -98,9 +103,6 @@ static void handle(void *context, const struct mavlink_message *message)
     if (!link_admit(link, message)) {
         return;
     }
-    if (is_first) {
-        parameters_set_system_id(&autopilot->parameters, link->writer.self.system);
-    }
     for (size_t i = 0; i < COUNT_OF(STREAMS); i++) {
         if (STREAMS[i].id == message->id) {
             autopilot->stream_heard_ms[i] = link->now_ms;
@@ -123,19 +125,6 @@ static void handle(void *context, const struct mavlink_message *message)
 void autopilot_hear(struct autopilot *autopilot, const uint8_t *bytes, size_t length)
 {
     mavlink_read(&autopilot->reader, bytes, length, handle, autopilot);
-}
-
-static void send_heartbeat(struct autopilot *autopilot)
-{
-    const struct mavlink_heartbeat heartbeat = {
-        .type = MAV_TYPE_ONBOARD_CONTROLLER,
-        .autopilot = MAV_AUTOPILOT_INVALID,
-        .system_status = MAV_STATE_ACTIVE,
-        .mavlink_version = MAVLINK_HEARTBEAT_VERSION,
-    };
-
-    link_send(&autopilot->link,
-              (struct mavlink_message){ MAVLINK_HEARTBEAT, .as.heartbeat = heartbeat });
 }
 
 static int64_t stream_age_ms(const struct autopilot *autopilot, size_t stream)
@@ -168,7 +157,7 @@ void autopilot_tend(struct autopilot *autopilot)
     if (link->peer.system && link->now_ms >= autopilot->next_heartbeat_ms) {
         autopilot->next_heartbeat_ms = link->now_ms + HEARTBEAT_PERIOD_MS;
         if (link_is_heard(link)) {
-            send_heartbeat(autopilot);
+            link_send_heartbeat(link);
         }
         ask_for_what_is_missing(autopilot);
     }
@@ -250,9 +239,9 @@ bool autopilot_has_pending_request(const struct autopilot *autopilot)
     return autopilot->request.state == REQUEST_PENDING;
 }
 
-void autopilot_require_fence(struct autopilot *autopilot, bool needs_fence)
+void autopilot_set_site(struct autopilot *autopilot, bool has_zones, double reach_m)
 {
-    parameters_require_fence(&autopilot->parameters, needs_fence);
+    parameters_set_site(&autopilot->parameters, has_zones, reach_m);
 }
 
 void autopilot_upload_fence(struct autopilot *autopilot, const struct zones *zones)

@@ -61,8 +61,9 @@ void autopilot_request_mode_if_idle(struct autopilot *autopilot, enum flight_mod
 void autopilot_cancel_request(struct autopilot *autopilot);
 bool autopilot_has_pending_request(const struct autopilot *autopilot);
 
-/* Says whether the site has zones. If it has, the fence's parameters must be safe too. */
-void autopilot_require_fence(struct autopilot *autopilot, bool needs_fence);
+/* If the site has zones, the fence's parameters must be safe too. The reach is the distance from
+ * home to the farthest place that the site allows. */
+void autopilot_set_site(struct autopilot *autopilot, bool has_zones, double reach_m);
 
 /* Replaces any fence upload that is pending, and leaves the pending request alone. */
 void autopilot_upload_fence(struct autopilot *autopilot, const struct zones *zones);

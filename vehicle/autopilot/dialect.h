@@ -4,6 +4,7 @@
 
 #include "core/geo/geo.h"
 #include "core/mavlink/frame.h"
+#include "vehicle/autopilot/parameter_rule.h"
 
 enum flight_mode {
     FLIGHT_MODE_OTHER,   /* any mode that is not listed below; this program never asks for it */
@@ -14,24 +15,6 @@ enum flight_mode {
     FLIGHT_MODE_LAND,    /* lands in place; on the ground, it disarms */
 };
 enum { FLIGHT_MODE_COUNT = FLIGHT_MODE_LAND + 1 };
-
-enum { DIALECT_MAX_PARAMETERS = 32 };
-
-/* An autopilot parameter that must have a safe value before the vehicle flies. */
-struct parameter_rule {
-    const char *name;
-    const char *purpose; /* shown by `bandada-vehicle check` */
-    bool is_for_fence;   /* it matters only on a site that has zones */
-};
-
-/* Everything that a parameter's safe value may depend on. */
-struct parameter_facts {
-    double return_height_m; /* above the pad */
-    double ceiling_m;       /* above the pad */
-    bool may_set;           /* this program may change parameters */
-    uint8_t own_system_id;
-    float values[DIALECT_MAX_PARAMETERS]; /* in the order of the rules; NAN until read */
-};
 
 struct dialect {
     /* Both take a heartbeat's custom_mode. The name is the one that pilots know, or NULL. */
@@ -71,11 +54,6 @@ struct dialect {
     /* The autopilot's path planner needs the aircraft to be at least this far from every edge. */
     double fence_least_room_m;
 
-    const struct parameter_rule *parameter_rules;
-    size_t parameter_count;
+    const struct parameter_rule *(*parameter_rules)(size_t *count);
     const char *battery_capacity_parameter;
-
-    /* Returns the parameter's present value if that is safe, or else the value to set. Returns NAN
-     * if the present value is unsafe and only the user can choose a better one. */
-    float (*wanted_parameter)(const struct parameter_facts *facts, size_t index);
 };

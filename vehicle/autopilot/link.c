@@ -2,6 +2,22 @@
 
 #include "core/mavlink/flight_state.h"
 
+enum { HEARTBEAT_ID_BASE = 160 };
+
+uint8_t link_heartbeat_id(uint32_t vehicle_id)
+{
+    return (uint8_t)(HEARTBEAT_ID_BASE + vehicle_id);
+}
+
+void link_init(struct autopilot_link *link, struct mavlink_wire wire, uint32_t vehicle_id)
+{
+    const struct mavlink_address self = { link_heartbeat_id(vehicle_id),
+                                          MAV_COMP_ID_ONBOARD_COMPUTER };
+
+    *link = (struct autopilot_link){ .writer.wire = wire,
+                                     .heartbeat_writer = { .wire = wire, .self = self } };
+}
+
 void link_set_time(struct autopilot_link *link, int64_t now_ms)
 {
     link->now_ms = now_ms;
@@ -42,6 +58,19 @@ struct mavlink_message link_address_command(const struct autopilot_link *link,
     command.target_system = link->peer.system;
     command.target_component = link->peer.component;
     return (struct mavlink_message){ MAVLINK_COMMAND_LONG, .as.command_long = command };
+}
+
+void link_send_heartbeat(struct autopilot_link *link)
+{
+    const struct mavlink_heartbeat heartbeat = {
+        .type = MAV_TYPE_ONBOARD_CONTROLLER,
+        .autopilot = MAV_AUTOPILOT_INVALID,
+        .system_status = MAV_STATE_ACTIVE,
+        .mavlink_version = MAVLINK_HEARTBEAT_VERSION,
+    };
+
+    mavlink_send(&link->heartbeat_writer,
+                 &(struct mavlink_message){ MAVLINK_HEARTBEAT, .as.heartbeat = heartbeat });
 }
 
 void link_send(struct autopilot_link *link, struct mavlink_message message)

@@ -9,16 +9,25 @@ enum { LINK_STALE_MS = 5000 };
 
 struct autopilot_link {
     struct mavlink_writer writer;
+    struct mavlink_writer heartbeat_writer;
     struct mavlink_address peer; /* the autopilot; its system is 0 until it has been heard */
     int64_t now_ms;
     int64_t first_heartbeat_ms;
     int64_t last_heartbeat_ms;
 };
 
+/* The system id of this computer's heartbeats, by which the autopilot knows that it is alive. The
+ * autopilot counts any heartbeat with that id, so nothing else may have it. Gimbals and Remote ID
+ * modules take the aircraft's id, SiK radios use 51, and ground stations use 240 to 255. Each
+ * vehicle has its own id, because autopilots pass heartbeats on, perhaps to another aircraft. */
+uint8_t link_heartbeat_id(uint32_t vehicle_id);
+
+void link_init(struct autopilot_link *link, struct mavlink_wire wire, uint32_t vehicle_id);
 void link_set_time(struct autopilot_link *link, int64_t now_ms);
 
 /* Returns whether the message is from the autopilot. The first autopilot to send a heartbeat
- * becomes the peer, and this computer takes that autopilot's system id. */
+ * becomes the peer, and this computer takes that autopilot's system id for everything but its
+ * heartbeats. An autopilot always obeys that id, even when it is set to ignore strangers. */
 bool link_admit(struct autopilot_link *link, const struct mavlink_message *message);
 
 void link_note_heartbeat(struct autopilot_link *link);
@@ -36,4 +45,5 @@ bool link_is_for_us(const struct autopilot_link *link, uint8_t system, uint8_t c
 struct mavlink_message link_address_command(const struct autopilot_link *link,
                                             struct mavlink_command_long command);
 
+void link_send_heartbeat(struct autopilot_link *link);
 void link_send(struct autopilot_link *link, struct mavlink_message message);

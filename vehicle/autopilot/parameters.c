@@ -1,68 +1,114 @@
 #include "vehicle/autopilot/parameters.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-enum { PERIOD_WHILE_UNSAFE_MS = 100, PERIOD_WHILE_SAFE_MS = 1000 };
+/* These rates fill about a fifth of a link at 57,600 baud while the parameters are first read. */
+enum { BURST_PERIOD_MS = 100, BURST_SIZE = 3, RETRY_MS = 200, REFRESH_PERIOD_MS = 500 };
 
-void parameters_init(struct parameters *parameters, const struct dialect *dialect,
-                     double return_height_m, double ceiling_m, bool may_set)
+/* A parameter that only the user can correct is read again this often. */
+enum { WATCH_PERIOD_MS = 2000 };
+
+/* An autopilot need not answer a request for a name that it does not have. So a parameter counts as
+ * absent once this many requests have been passed over. It is still asked for, slowly. */
+enum { MISSES_UNTIL_ABSENT = 5 };
+
+static bool is_resolved(const struct parameter *parameter)
 {
-    *parameters =
-        (struct parameters){ dialect, .facts = { return_height_m, ceiling_m, .may_set = may_set } };
-    for (size_t i = 0; i < DIALECT_MAX_PARAMETERS; i++) {
-        parameters->facts.values[i] = NAN;
-    }
+    return parameter->name || parameter->miss_count >= MISSES_UNTIL_ABSENT;
 }
 
-void parameters_set_system_id(struct parameters *parameters, uint8_t own_system_id)
+static bool is_as_wanted(const struct parameter *parameter)
 {
-    parameters->facts.own_system_id = own_system_id;
-}
-
-void parameters_require_fence(struct parameters *parameters, bool needs_fence)
-{
-    parameters->needs_fence = needs_fence;
-}
-
-static const struct parameter_rule *rule_at(const struct parameters *parameters, size_t index)
-{
-    return &parameters->dialect->parameter_rules[index];
-}
-
-static float wanted_value(const struct parameters *parameters, size_t index)
-{
-    return parameters->dialect->wanted_parameter(&parameters->facts, index);
+    return parameter->name && parameter->value == parameter->wanted;
 }
 
 /* A site with no zones does not need the fence's parameters. If this program may set them, it does
  * so anyway, so that the site's first fence can arrive during a flight. */
 static bool is_safe(const struct parameters *parameters, size_t index)
 {
-    float value = parameters->facts.values[index];
-    bool is_exempt = rule_at(parameters, index)->is_for_fence && !parameters->needs_fence &&
-                     (!parameters->facts.may_set || isnan(value));
+    const struct parameter_facts *facts = &parameters->facts;
+    const struct parameter *parameter = &parameters->list[index];
+    enum parameter_need need = facts->rules[index].need;
+    bool is_spare = need == PARAMETER_FOR_ZONES && !facts->has_zones;
 
-    return is_exempt || value == wanted_value(parameters, index);
-}
-
-static bool are_known(const struct parameters *parameters, bool includes_fence)
-{
-    for (size_t i = 0; i < parameters->dialect->parameter_count; i++) {
-        if (isnan(parameters->facts.values[i]) &&
-            (includes_fence || !rule_at(parameters, i)->is_for_fence)) {
-            return false;
-        }
+    if (!parameter->name) {
+        return is_resolved(parameter) && (is_spare || need == PARAMETER_IF_PRESENT);
     }
-    return true;
+    return is_as_wanted(parameter) || (is_spare && !facts->may_set);
 }
+
+static bool is_correctable(const struct parameter *parameter)
+{
+    return parameter->name && !parameter->is_left_to_user &&
+           islessgreater(parameter->value, parameter->wanted);
+}
+
+/* A rule may depend on any fact, so all the rules are judged again whenever a fact changes. */
+static void judge_all(struct parameters *parameters)
+{
+    const struct parameter_facts *facts = &parameters->facts;
+
+    parameters->are_known = parameters->are_safe = true;
+    for (size_t i = 0; i < facts->rule_count; i++) {
+        const struct parameter_judge *judge = &facts->rules[i].judge;
+        struct parameter *parameter = &parameters->list[i];
+
+        if (parameter->name) {
+            struct parameter_verdict verdict = judge->judge(facts, judge, facts->values[i]);
+            parameter->wanted = (float)(verdict.wanted * parameter->name->per_unit);
+            parameter->is_left_to_user = verdict.is_left_to_user;
+        }
+        parameters->are_known &= is_resolved(parameter);
+        parameters->are_safe &= is_safe(parameters, i);
+    }
+}
+
+void parameters_init(struct parameters *parameters, const struct dialect *dialect,
+                     struct parameter_facts facts)
+{
+    *parameters = (struct parameters){ .facts = facts };
+    parameters->facts.site_reach_m = INFINITY;
+    parameters->facts.rules = dialect->parameter_rules(&parameters->facts.rule_count);
+    parameters_forget(parameters);
+}
+
+void parameters_forget(struct parameters *parameters)
+{
+    for (size_t i = 0; i < parameters->facts.rule_count; i++) {
+        parameters->facts.values[i] = NAN;
+        parameters->list[i] = (struct parameter){ .answers_when_due = UINT32_MAX };
+    }
+    judge_all(parameters);
+}
+
+void parameters_set_site(struct parameters *parameters, bool has_zones, double reach_m)
+{
+    if (has_zones != parameters->facts.has_zones || reach_m != parameters->facts.site_reach_m) {
+        parameters->facts.has_zones = has_zones;
+        parameters->facts.site_reach_m = reach_m;
+        judge_all(parameters);
+    }
+}
+
+#define FOR_EACH_NAME(each, rule)                                                                  \
+    for (const struct parameter_name *(each) = (rule)->names;                                      \
+         (each) < (rule)->names + PARAMETER_MAX_NAMES && (each)->text; (each)++)
 
 void parameters_hear(struct parameters *parameters, const struct mavlink_param_value *value)
 {
-    for (size_t i = 0; i < parameters->dialect->parameter_count; i++) {
-        if (strncmp(value->param_id, rule_at(parameters, i)->name, sizeof value->param_id) == 0) {
-            parameters->facts.values[i] = value->param_value;
+    parameters->answer_count++;
+    for (size_t i = 0; i < parameters->facts.rule_count; i++) {
+        struct parameter *parameter = &parameters->list[i];
+
+        FOR_EACH_NAME (name, &parameters->facts.rules[i]) {
+            if (strncmp(value->param_id, name->text, sizeof value->param_id) == 0 &&
+                (parameter->name != name || parameter->value != value->param_value)) {
+                parameter->name = name;
+                parameter->value = value->param_value;
+                parameters->facts.values[i] = value->param_value / name->per_unit;
+                judge_all(parameters);
+            }
         }
     }
 }
@@ -76,76 +122,123 @@ static void send_set(struct autopilot_link *link, const char *name, float value)
     link_send(link, (struct mavlink_message){ MAVLINK_PARAM_SET, .as.param_set = set });
 }
 
-static void send_read(struct autopilot_link *link, const char *name)
+/* Asks by every name until the autopilot has answered to one. */
+static void send_read(const struct parameters *parameters, struct autopilot_link *link,
+                      size_t index)
 {
-    struct mavlink_param_request_read read = { -1, link->peer.system,
-                                               .target_component = link->peer.component };
+    const struct parameter_name *known = parameters->list[index].name;
 
-    memcpy(read.param_id, name, strlen(name));
-    link_send(link, (struct mavlink_message){ MAVLINK_PARAM_REQUEST_READ,
-                                              .as.param_request_read = read });
+    FOR_EACH_NAME (name, &parameters->facts.rules[index]) {
+        struct mavlink_param_request_read read = { -1, link->peer.system,
+                                                   .target_component = link->peer.component };
+        if (!known || known == name) {
+            memcpy(read.param_id, name->text, strlen(name->text));
+            link_send(link, (struct mavlink_message){ MAVLINK_PARAM_REQUEST_READ,
+                                                      .as.param_request_read = read });
+        }
+    }
+}
+
+/* Reads or corrects a parameter that is not safe yet. Returns false if nothing is due. Nothing is
+ * corrected until every value is known, because one rule may depend on another's value. */
+static bool attend_to(struct parameters *parameters, struct autopilot_link *link, size_t index,
+                      bool is_armed)
+{
+    struct parameter *parameter = &parameters->list[index];
+    bool corrects = parameters->facts.may_set && parameters->are_known && !is_armed &&
+                    is_correctable(parameter);
+    int64_t period_ms = corrects || !is_resolved(parameter) ? RETRY_MS : WATCH_PERIOD_MS;
+
+    if (is_safe(parameters, index) || link->now_ms - parameter->asked_ms < period_ms) {
+        return false;
+    }
+    if (!is_resolved(parameter) && parameters->answer_count >= parameter->answers_when_due) {
+        parameter->miss_count++;
+        judge_all(parameters);
+    }
+    parameter->asked_ms = link->now_ms;
+    parameter->answers_when_due = parameters->answer_count + 1;
+    if (corrects) {
+        send_set(link, parameter->name->text, parameter->wanted);
+    } else {
+        send_read(parameters, link, index);
+    }
+    return true;
 }
 
 void parameters_tend(struct parameters *parameters, struct autopilot_link *link, bool is_armed)
 {
-    if (link->now_ms < parameters->next_request_ms || (is_armed && are_known(parameters, true))) {
+    size_t count = parameters->facts.rule_count;
+
+    if (link->now_ms < parameters->next_request_ms || (is_armed && parameters->are_known)) {
         return;
     }
-    size_t index = parameters->next_index++ % parameters->dialect->parameter_count;
-    const char *name = rule_at(parameters, index)->name;
-    float wanted = wanted_value(parameters, index);
-
-    parameters->next_request_ms =
-        link->now_ms +
-        (parameters_are_safe(parameters) ? PERIOD_WHILE_SAFE_MS : PERIOD_WHILE_UNSAFE_MS);
-    if (parameters->facts.may_set && !is_armed &&
-        islessgreater(parameters->facts.values[index], wanted)) {
-        send_set(link, name, wanted);
-    } else {
-        send_read(link, name);
+    parameters->next_request_ms = link->now_ms + BURST_PERIOD_MS;
+    for (size_t tried = 0, sent = 0; !parameters->are_safe && tried < count && sent < BURST_SIZE;
+         tried++) {
+        sent += attend_to(parameters, link, parameters->next_urgent++ % count, is_armed);
+    }
+    /* These answers also show that the link works, without which no request counts as missed. */
+    if (!parameters->are_known || link->now_ms >= parameters->next_refresh_ms) {
+        parameters->next_refresh_ms = link->now_ms + REFRESH_PERIOD_MS;
+        send_read(parameters, link, parameters->next_refresh++ % count);
     }
 }
 
 bool parameters_are_known(const struct parameters *parameters)
 {
-    return are_known(parameters, false);
-}
-
-bool parameters_enforce_fence(const struct parameters *parameters)
-{
-    for (size_t i = 0; i < parameters->dialect->parameter_count; i++) {
-        if (rule_at(parameters, i)->is_for_fence &&
-            parameters->facts.values[i] != wanted_value(parameters, i)) {
-            return false;
-        }
-    }
-    return true;
+    return parameters->are_known;
 }
 
 bool parameters_are_safe(const struct parameters *parameters)
 {
-    for (size_t i = 0; i < parameters->dialect->parameter_count; i++) {
-        if (!is_safe(parameters, i)) {
+    return parameters->are_safe;
+}
+
+bool parameters_enforce_fence(const struct parameters *parameters)
+{
+    for (size_t i = 0; i < parameters->facts.rule_count; i++) {
+        if (parameters->facts.rules[i].need == PARAMETER_FOR_ZONES &&
+            !is_as_wanted(&parameters->list[i])) {
             return false;
         }
     }
     return true;
 }
 
-bool parameters_describe(const struct parameters *parameters, size_t index, char *text, size_t size)
+bool parameters_could_be_corrected(const struct parameters *parameters)
 {
-    const struct parameter_rule *rule = rule_at(parameters, index);
-    float value = parameters->facts.values[index];
-    float wanted = wanted_value(parameters, index);
-
-    if (isnan(value)) {
-        snprintf(text, size, "%s was not reported by the autopilot (%s)", rule->name,
-                 rule->purpose);
-    } else if (islessgreater(value, wanted) && !is_safe(parameters, index)) {
-        snprintf(text, size, "%s is %g and must be %g (%s)", rule->name, value, wanted,
-                 rule->purpose);
-    } else {
-        snprintf(text, size, "%s is %g (%s)", rule->name, value, rule->purpose);
+    for (size_t i = 0; i < parameters->facts.rule_count; i++) {
+        if (!is_safe(parameters, i) && is_correctable(&parameters->list[i])) {
+            return true;
+        }
     }
-    return is_safe(parameters, index);
+    return false;
+}
+
+bool parameters_describe(const struct parameters *parameters, size_t index, struct buffer *text)
+{
+    const struct parameter_rule *rule = &parameters->facts.rules[index];
+    const struct parameter *parameter = &parameters->list[index];
+    bool ok = is_safe(parameters, index);
+
+    if (!parameter->name && ok) {
+        return true;
+    }
+    if (parameter->name) {
+        buffer_append_format(text, "%s is %g", parameter->name->text, parameter->value);
+    } else {
+        FOR_EACH_NAME (name, rule) {
+            buffer_append_format(text, "%s%s", name == rule->names ? "" : " or ", name->text);
+        }
+        buffer_append_text(text, " was not reported by the autopilot");
+    }
+    if (!ok && is_correctable(parameter)) {
+        buffer_append_format(text, " and must be %g", parameter->wanted);
+    } else if (!ok && parameter->name && isfinite(parameter->wanted)) {
+        buffer_append_format(text, " and must be %g or %s; set it yourself", parameter->wanted,
+                             parameter->wanted > parameter->value ? "more" : "less");
+    }
+    buffer_append_format(text, " (%s)", rule->purpose);
+    return ok;
 }

@@ -3,32 +3,48 @@
  * dialect says which parameters matter, and which values are safe. */
 #pragma once
 
+#include "core/base/buffer.h"
 #include "vehicle/autopilot/dialect.h"
 #include "vehicle/autopilot/link.h"
 
-struct parameters {
-    const struct dialect *dialect;
-    struct parameter_facts facts;
-    bool needs_fence; /* the site has zones */
-    size_t next_index;
-    int64_t next_request_ms;
+/* What is known of one rule's parameter. */
+struct parameter {
+    const struct parameter_name *name; /* the one that the autopilot has; NULL until it answers */
+    float value;                       /* in that name's unit, as is `wanted` */
+    float wanted;
+    bool is_left_to_user;
+    int miss_count;            /* requests that were ignored while others were answered */
+    uint32_t answers_when_due; /* the answer count after which the last request is a miss */
+    int64_t asked_ms;
 };
 
-/* The heights are above the pad. */
+struct parameters {
+    struct parameter_facts facts;
+    struct parameter list[PARAMETER_MAX_RULES];
+    bool are_known;
+    bool are_safe;
+    uint32_t answer_count;
+    size_t next_urgent;
+    size_t next_refresh;
+    int64_t next_request_ms;
+    int64_t next_refresh_ms;
+};
+
+/* The caller fills in the facts about the vehicle. The rules are the dialect's. */
 void parameters_init(struct parameters *parameters, const struct dialect *dialect,
-                     double return_height_m, double ceiling_m, bool may_set);
+                     struct parameter_facts facts);
 
-/* Call when the link has found its autopilot, and so has a system id. */
-void parameters_set_system_id(struct parameters *parameters, uint8_t own_system_id);
+/* Call when the autopilot may have been replaced or given other firmware. */
+void parameters_forget(struct parameters *parameters);
 
-void parameters_require_fence(struct parameters *parameters, bool needs_fence);
+void parameters_set_site(struct parameters *parameters, bool has_zones, double reach_m);
 void parameters_hear(struct parameters *parameters, const struct mavlink_param_value *value);
 
-/* Reads the next parameter, or corrects it. While the aircraft is armed nothing is corrected, and
- * reading stops once every value is known. */
+/* Reads the next parameters, or corrects them. While the aircraft is armed nothing is corrected,
+ * and reading stops once every value is known. */
 void parameters_tend(struct parameters *parameters, struct autopilot_link *link, bool is_armed);
 
-/* Whether every value has been read, not counting the fence's. */
+/* Whether each parameter has been read, or is known not to exist. */
 bool parameters_are_known(const struct parameters *parameters);
 
 bool parameters_are_safe(const struct parameters *parameters);
@@ -36,6 +52,9 @@ bool parameters_are_safe(const struct parameters *parameters);
 /* Whether the autopilot would keep to a fence, and would return home round its zones. */
 bool parameters_enforce_fence(const struct parameters *parameters);
 
-/* Writes one parameter's name, value and purpose. Returns false if its value is not safe. */
-bool parameters_describe(const struct parameters *parameters, size_t index, char *text,
-                         size_t size);
+/* Whether some parameter is wrong that this program would correct if it were allowed to. */
+bool parameters_could_be_corrected(const struct parameters *parameters);
+
+/* Appends one parameter's name, value and purpose, and returns false if it is not safe. Appends
+ * nothing for a parameter that the autopilot does not have and does not need. */
+bool parameters_describe(const struct parameters *parameters, size_t index, struct buffer *text);

@@ -23,6 +23,15 @@ void geofence_release(struct geofence *geofence)
     router_free(geofence->router);
 }
 
+/* A landed vehicle may be carried to another pad, so this is repeated. */
+static void describe_site(const struct geofence *geofence)
+{
+    struct geo_point home = geofence->autopilot->home;
+
+    autopilot_set_site(geofence->autopilot, geofence->router != NULL,
+                       geo_is_fix(home) ? ceil(zones_reach_m(&geofence->zones, home)) : INFINITY);
+}
+
 /* A vehicle in flight refuses zones that leave no route home, because its autopilot would hover
  * until it fell. The link then counts as lost, so the vehicle holds and returns under the old
  * zones.
@@ -48,7 +57,7 @@ static bool adopt(struct geofence *geofence, const struct zones *zones, uint32_t
     geofence->hash = hash;
     geofence->revision++;
     geofence->needs_upload = true;
-    autopilot_require_fence(geofence->autopilot, router != NULL);
+    describe_site(geofence);
     return true;
 }
 
@@ -121,6 +130,7 @@ static bool is_upload_due(const struct geofence *geofence, enum control control)
 /* Nothing is uploaded while a pilot flies, because a breach would take the aircraft from them. */
 void geofence_tend(struct geofence *geofence, enum control control)
 {
+    describe_site(geofence);
     if (autopilot_is_ready(geofence->autopilot) && control != CONTROL_PILOT &&
         is_upload_due(geofence, control)) {
         upload(geofence);

@@ -77,8 +77,6 @@ const struct dialect ARDUPILOT_DIALECT = {
     .velocity_timeout_s = 3,
     .fence_margin_m = 2,
     .fence_least_room_m = 0.5,
-    .parameter_rules = COPTER_PARAMETER_RULES,
-    .parameter_count = COPTER_PARAMETER_COUNT,
+    .parameter_rules = copter_parameter_rules,
     .battery_capacity_parameter = "BATT_CAPACITY",
-    .wanted_parameter = copter_parameters_wanted,
 };

@@ -2,151 +2,219 @@
 
 #include <math.h>
 
-enum { ACTION_LAND = 1, ACTION_RTL = 2, LEAST_SPEED_CM_S = 900 };
+#include "core/base/memory.h"
+#include "core/mavlink/values.h"
+#include "vehicle/autopilot/ardupilot/copter_fence_judges.h"
 
-/* ArduCopter counts BRAKE, in which the vehicle hovers, as a pilot's mode. */
-enum { OPTION_CONTINUE_IN_AUTO = 1 << 1, OPTION_CONTINUE_IF_PILOTED = 1 << 4 };
+/* The actions of the battery and dead-reckoning failsafes. */
+enum { ACTION_LAND = 1, ACTION_RTL = 2 };
 
-enum { FENCE_OF_HEIGHT = 1 << 0, FENCE_OF_SHAPES = 1 << 2, FENCE_RETURNS = 1 };
-enum { OVER_THE_CEILING_M = 10, PLANNER_DIJKSTRA = 2, PLANNER_MARGIN_M = 5 };
+enum { PLANNER_DIJKSTRA = 2, PLANNER_MARGIN_M = 5, FRAME_ABOVE_HOME = 1 };
 
-/* Parameters are read in this order. The fence's come first, so that they have all been asked for
- * by the time that the others are known. */
-enum parameter {
-    FENCE_KINDS,
-    FENCE_HEIGHT,
-    FENCE_ACTION,
-    FENCE_ENABLE,
-    PLANNER_KIND,
-    PLANNER_MARGIN,
-    CRITICAL_LEVEL,
-    CRITICAL_ACTION,
-    GCS_ENABLE,
-    GCS_TIMEOUT,
-    GCS_SYSTEM,
-    FAILSAFE_OPTIONS,
-    BATTERY_MONITOR,
-    BATTERY_CAPACITY,
-    BATTERY_LOW,
-    BATTERY_ACTION,
-    RETURN_HEIGHT,
-    RETURN_FINAL_HEIGHT,
-    RETURN_CLIMB,
-    RETURN_CONE,
-    RETURN_HEIGHT_TYPE,
-    RETURN_SPEED,
-    RALLY_POINTS,
-    CRUISE_SPEED,
+/* The bits of FS_OPTIONS that may stay set. The other bits ignore a dead computer in AUTO (bit 1)
+ * or in BRAKE (bit 4), or drop the payload through the lower vehicles' heights (bit 5). */
+enum {
+    OPTION_AUTO_WITHOUT_PILOT = 1 << 0,
+    OPTION_GUIDED_WITHOUT_PILOT = 1 << 2,
+    OPTION_FINISH_LANDING = 1 << 3,
 };
 
-_Static_assert(COPTER_PARAMETER_COUNT <= (int)DIALECT_MAX_PARAMETERS, "their values must fit");
+static struct parameter_verdict judge_heartbeat_id(const struct parameter_facts *facts,
+                                                   const struct parameter_judge *self, double value)
+{
+    (void)self;
+    (void)value;
+    return parameter_should_be(facts->heartbeat_id);
+}
 
-const struct parameter_rule COPTER_PARAMETER_RULES[COPTER_PARAMETER_COUNT] = {
-    [FENCE_KINDS] = { "FENCE_TYPE", "with a fence: enable polygons and circles", true },
-    [FENCE_HEIGHT] = { "FENCE_ALT_MAX", "with a fence: allow this vehicle's heights", true },
-    [FENCE_ACTION] = { "FENCE_ACTION", "with a fence: return after a breach", true },
-    [FENCE_ENABLE] = { "FENCE_ENABLE", "with a fence: enforce it", true },
-    [PLANNER_KIND] = { "OA_TYPE",
-                       "with a fence: plan the return round the zones; reboot after a change",
-                       true },
-    [PLANNER_MARGIN] = { "OA_MARGIN_MAX", "with a fence: keep the margin that the ground plans for",
-                         true },
-    [CRITICAL_LEVEL] = { "BATT_CRT_MAH",
-                         "with a fence: notice a critical battery if the return is blocked", true },
-    [CRITICAL_ACTION] = { "BATT_FS_CRT_ACT", "with a fence: land when the battery is critical",
-                          true },
-    [GCS_ENABLE] = { "FS_GCS_ENABLE", "return when this computer falls silent", false },
-    [GCS_TIMEOUT] = { "FS_GCS_TIMEOUT", "notice this computer's silence within 15 s", false },
-    [GCS_SYSTEM] = { "SYSID_MYGCS", "listen for this computer, not for a ground station", false },
-    [FAILSAFE_OPTIONS] = { "FS_OPTIONS", "apply that failsafe in AUTO and BRAKE too", false },
-    [BATTERY_MONITOR] = { "BATT_MONITOR", "measure the battery; set this for your hardware",
-                          false },
-    [BATTERY_CAPACITY] = { "BATT_CAPACITY", "know the battery's capacity; set this for your pack",
-                           false },
-    [BATTERY_LOW] = { "BATT_LOW_MAH", "treat the battery as low with a tenth or more left", false },
-    [BATTERY_ACTION] = { "BATT_FS_LOW_ACT", "return when the battery is low", false },
-    [RETURN_HEIGHT] = { "RTL_ALT", "return at this vehicle's own height", false },
-    [RETURN_FINAL_HEIGHT] = { "RTL_ALT_FINAL", "land at the end of a return", false },
-    [RETURN_CLIMB] = { "RTL_CLIMB_MIN", "never climb into the next vehicle's height", false },
-    [RETURN_CONE] = { "RTL_CONE_SLOPE", "climb to the return height unless it is over its pad",
-                      false },
-    [RETURN_HEIGHT_TYPE] = { "RTL_ALT_TYPE", "return at a constant height, whatever the terrain",
-                             false },
-    [RETURN_SPEED] = { "RTL_SPEED", "return at its cruising speed", false },
-    [RALLY_POINTS] = { "RALLY_TOTAL", "return to the pad, not to a rally point", false },
-    [CRUISE_SPEED] = { "WPNAV_SPEED",
-                       "cruise at 900 cm/s or more; set this if the aircraft can fly that fast",
-                       false },
+/* A value above the first id would make it a range of ids, any of which resets the timer. */
+static struct parameter_verdict judge_last_id(const struct parameter_facts *facts,
+                                              const struct parameter_judge *self, double value)
+{
+    (void)self;
+    return parameter_should_be(value <= facts->heartbeat_id ? value : 0);
+}
+
+static struct parameter_verdict judge_timeout(const struct parameter_facts *facts,
+                                              const struct parameter_judge *self, double value)
+{
+    return facts->may_set ? parameter_should_be(self->usual)
+                          : parameter_judge_range(facts, self, value);
+}
+
+static struct parameter_verdict judge_options(const struct parameter_facts *facts,
+                                              const struct parameter_judge *self, double value)
+{
+    int harmless = OPTION_AUTO_WITHOUT_PILOT | OPTION_GUIDED_WITHOUT_PILOT | OPTION_FINISH_LANDING;
+
+    (void)facts;
+    (void)self;
+    return parameter_should_be(value >= 0 && value <= UINT16_MAX ? (int)value & harmless : 0);
+}
+
+static struct parameter_verdict judge_low_charge(const struct parameter_facts *facts,
+                                                 const struct parameter_judge *self, double value)
+{
+    double capacity = parameter_value(facts, "BATT_CAPACITY");
+
+    (void)self;
+    return parameter_should_be(value >= capacity / 10 ? value : ceil(capacity / 8));
+}
+
+static struct parameter_verdict judge_critical_charge(const struct parameter_facts *facts,
+                                                      const struct parameter_judge *self,
+                                                      double value)
+{
+    double capacity = parameter_value(facts, "BATT_CAPACITY");
+
+    (void)self;
+    return parameter_should_be(value > 0 && value < capacity / 10 ? value : ceil(capacity / 16));
+}
+
+static struct parameter_verdict judge_return_height(const struct parameter_facts *facts,
+                                                    const struct parameter_judge *self,
+                                                    double value)
+{
+    (void)self;
+    (void)value;
+    return parameter_should_be(round(facts->return_height_m * MAVLINK_CM_PER_M) / MAVLINK_CM_PER_M);
+}
+
+/* 0 stands for the speed of any other descent. */
+static struct parameter_verdict judge_zero_or_range(const struct parameter_facts *facts,
+                                                    const struct parameter_judge *self,
+                                                    double value)
+{
+    return value == 0 ? parameter_should_be(0) : parameter_judge_range(facts, self, value);
+}
+
+/* clang-format off */
+
+/* ArduCopter 4.7 renames some parameters, and changes their centimetres to metres. Its development
+ * builds have some of the new names and not others, so the version does not say which to use. */
+#define NAMED(name)          { { name, 1 } }
+#define RENAMED(old, new)    { { old, 1 }, { new, 1 } }
+#define RESCALED(old, new)   { { old, MAVLINK_CM_PER_M }, { new, 1 } }
+
+#define EXACTLY(value)              { parameter_judge_range, value, value, value }
+#define BETWEEN(least, most, usual) { parameter_judge_range, least, most, usual }
+#define EITHER(one, other, usual)   { parameter_judge_either, one, other, usual }
+#define AT_LEAST(least)             { parameter_judge_least, least, 0, 0 }
+#define JUDGED_BY(function)         { function, 0, 0, 0 }
+
+static const struct parameter_rule RULES[] = {
+    /* The return when this computer dies */
+    { NAMED("FS_GCS_ENABLE"), PARAMETER_ALWAYS, EXACTLY(1),
+      "return when this computer falls silent" },
+    { NAMED("FS_GCS_TIMEOUT"), PARAMETER_ALWAYS, { judge_timeout, 3, 15, 10 },
+      "notice this computer's silence within 15 s" },
+    { RENAMED("SYSID_MYGCS", "MAV_GCS_SYSID"), PARAMETER_ALWAYS, JUDGED_BY(judge_heartbeat_id),
+      "listen for this computer's own system id" },
+    { NAMED("MAV_GCS_SYSID_HI"), PARAMETER_IF_PRESENT, JUDGED_BY(judge_last_id),
+      "listen for no other system id" },
+    { NAMED("FS_OPTIONS"), PARAMETER_ALWAYS, JUDGED_BY(judge_options),
+      "apply that failsafe in AUTO and BRAKE too, and drop no payload" },
+    { NAMED("GUID_TIMEOUT"), PARAMETER_ALWAYS, BETWEEN(1, 3, 3),
+      "stop within 3 s if this computer dies under manual control" },
+
+    /* The other failsafes */
+    { NAMED("FS_THR_ENABLE"), PARAMETER_ALWAYS, EITHER(0, 1, 1),
+      "return straight home, or carry on, when the pilot's transmitter is lost" },
+    { NAMED("FS_EKF_ACTION"), PARAMETER_ALWAYS, EITHER(1, 3, 1),
+      "land when the position is lost, rather than drift" },
+    { NAMED("FS_EKF_THRESH"), PARAMETER_ALWAYS, BETWEEN(0.6F, 1, 0.8F),
+      "notice a lost position, without false alarms" },
+    { NAMED("FS_DR_ENABLE"), PARAMETER_ALWAYS, EXACTLY(ACTION_RTL),
+      "return straight home when it flies by dead reckoning" },
+    { NAMED("FS_VIBE_ENABLE"), PARAMETER_ALWAYS, EXACTLY(1),
+      "do not climb away when vibration upsets the height" },
+
+    /* The battery */
+    { NAMED("BATT_MONITOR"), PARAMETER_ALWAYS, AT_LEAST(1),
+      "measure the battery, with the monitor that is fitted" },
+    { NAMED("BATT_CAPACITY"), PARAMETER_ALWAYS, AT_LEAST(1),
+      "know the capacity of the pack that is fitted" },
+    { NAMED("BATT_LOW_MAH"), PARAMETER_ALWAYS, JUDGED_BY(judge_low_charge),
+      "treat the battery as low with a tenth or more left" },
+    { NAMED("BATT_FS_LOW_ACT"), PARAMETER_ALWAYS, EXACTLY(ACTION_RTL),
+      "return when the battery is low" },
+    { NAMED("BATT_CRT_MAH"), PARAMETER_ALWAYS, JUDGED_BY(judge_critical_charge),
+      "treat the battery as critical only when it is nearly empty" },
+    { NAMED("BATT_FS_CRT_ACT"), PARAMETER_ALWAYS, EXACTLY(ACTION_LAND),
+      "land, rather than fall, when the battery is critical" },
+
+    /* The return */
+    { RESCALED("RTL_ALT", "RTL_ALT_M"), PARAMETER_ALWAYS, JUDGED_BY(judge_return_height),
+      "return at this vehicle's own height" },
+    { RESCALED("RTL_ALT_FINAL", "RTL_ALT_FINAL_M"), PARAMETER_ALWAYS, EXACTLY(0),
+      "land at the end of a return" },
+    { RESCALED("RTL_CLIMB_MIN", "RTL_CLIMB_MIN_M"), PARAMETER_ALWAYS, EXACTLY(0),
+      "never climb into the next vehicle's height" },
+    { NAMED("RTL_CONE_SLOPE"), PARAMETER_ALWAYS, EXACTLY(COPTER_RETURN_CONE_SLOPE),
+      "climb to the return height unless it is over its pad" },
+    { NAMED("RTL_ALT_TYPE"), PARAMETER_ALWAYS, EXACTLY(0),
+      "return at a constant height, whatever the terrain" },
+    { RESCALED("RTL_SPEED", "RTL_SPEED_MS"), PARAMETER_ALWAYS, EXACTLY(0),
+      "return at its cruising speed" },
+    { NAMED("RTL_LOIT_TIME"), PARAMETER_ALWAYS, BETWEEN(0, 5000, 5000),
+      "pause over the pad for 5 s at most" },
+    { NAMED("RALLY_TOTAL"), PARAMETER_ALWAYS, EXACTLY(0),
+      "return to the pad, not to a rally point" },
+
+    /* The speeds that core/flight/performance.c assumes, give or take a tenth */
+    { RESCALED("WPNAV_SPEED", "WP_SPD"), PARAMETER_ALWAYS, AT_LEAST(9),
+      "cruise at 9 m/s or more, if the aircraft can fly that fast" },
+    { RESCALED("WPNAV_ACCEL", "WP_ACC"), PARAMETER_ALWAYS, AT_LEAST(2),
+      "brake at 2 m/s/s or more, if the aircraft can brake that hard" },
+    { RESCALED("WPNAV_SPEED_UP", "WP_SPD_UP"), PARAMETER_ALWAYS, BETWEEN(2.25F, 2.75F, 2.5F),
+      "climb at about 2.5 m/s" },
+    { RESCALED("WPNAV_SPEED_DN", "WP_SPD_DN"), PARAMETER_ALWAYS, BETWEEN(1.35F, 1.65F, 1.5F),
+      "descend at about 1.5 m/s" },
+    { RESCALED("LAND_SPEED_HIGH", "LAND_SPD_HIGH_MS"), PARAMETER_ALWAYS,
+      { judge_zero_or_range, 1.35F, 1.65F, 0 }, "begin a landing at that same speed" },
+    { RESCALED("LAND_ALT_LOW", "LAND_ALT_LOW_M"), PARAMETER_ALWAYS, BETWEEN(9, 11, 10),
+      "slow down for about the last 10 m of a landing" },
+    { RESCALED("LAND_SPEED", "LAND_SPD_MS"), PARAMETER_ALWAYS, BETWEEN(0.45F, 0.55F, 0.5F),
+      "end a landing at about 0.5 m/s" },
+
+    /* Any fence that is on, whether the user's own or the site's */
+    { NAMED("FENCE_AUTOENABLE"), PARAMETER_IF_PRESENT, EITHER(0, 3, 0),
+      "never switch the fence on or off in the air" },
+    { NAMED("FENCE_ACTION"), PARAMETER_IF_PRESENT, { copter_judge_range_if_fenced, 1, 1, 1 },
+      "with a fence: return straight home after a breach" },
+    { NAMED("FENCE_MARGIN"), PARAMETER_IF_PRESENT, { copter_judge_range_if_fenced, 1, 10, 2 },
+      "with a fence: keep 1 to 10 m inside its limits" },
+    { NAMED("FENCE_ALT_MAX"), PARAMETER_IF_PRESENT, JUDGED_BY(copter_judge_fence_ceiling),
+      "with a fence: allow every height up to the ceiling setting, or lower that setting" },
+    { NAMED("FENCE_ALT_MIN"), PARAMETER_IF_PRESENT, JUDGED_BY(copter_judge_fence_floor),
+      "with a floor: allow the take-off and the landing" },
+    { NAMED("FENCE_ALT_MAX_TP"), PARAMETER_IF_PRESENT,
+      { copter_judge_range_if_fenced, FRAME_ABOVE_HOME, FRAME_ABOVE_HOME, FRAME_ABOVE_HOME },
+      "with a fence: count its ceiling from the pad" },
+    { NAMED("FENCE_ALT_MIN_TP"), PARAMETER_IF_PRESENT,
+      { copter_judge_range_if_fenced, FRAME_ABOVE_HOME, FRAME_ABOVE_HOME, FRAME_ABOVE_HOME },
+      "with a fence: count its floor from the pad" },
+    { NAMED("FENCE_RADIUS"), PARAMETER_IF_PRESENT, JUDGED_BY(copter_judge_fence_radius),
+      "with a circular fence: the site needs a fence that lies inside the circle; "
+      "or remove the circle by taking 2 from FENCE_TYPE" },
+
+    /* The site's zones */
+    { NAMED("FENCE_TYPE"), PARAMETER_FOR_ZONES, JUDGED_BY(copter_judge_fence_kinds),
+      "with a fence: enable polygons and circles" },
+    { NAMED("FENCE_ENABLE"), PARAMETER_FOR_ZONES, JUDGED_BY(copter_judge_fence_switch),
+      "with a fence: enforce it" },
+    { NAMED("OA_TYPE"), PARAMETER_FOR_ZONES, EXACTLY(PLANNER_DIJKSTRA),
+      "with a fence: plan the return round the zones; reboot after a change" },
+    { NAMED("OA_MARGIN_MAX"), PARAMETER_FOR_ZONES, EXACTLY(PLANNER_MARGIN_M),
+      "with a fence: keep the margin that the ground plans for" },
 };
 
-/* If the fence is already on, the user set it up, so its limits are kept where they are safe. If
- * this program switches it on, it must not inherit the factory limits of 100 m up and 300 m out. */
-static float wanted_fence_limit(const struct parameter_facts *facts, enum parameter which)
+/* clang-format on */
+
+_Static_assert(COUNT_OF(RULES) <= PARAMETER_MAX_RULES, "their values must fit");
+
+const struct parameter_rule *copter_parameter_rules(size_t *count)
 {
-    float value = facts->values[which];
-    bool is_on = facts->values[FENCE_ENABLE] == 1;
-
-    if (which == FENCE_HEIGHT) {
-        return is_on && value > facts->return_height_m + 2
-                   ? value
-                   : (float)round(facts->ceiling_m + OVER_THE_CEILING_M);
-    }
-    return is_on && value >= 0 && value <= UINT8_MAX ? (float)((int)value | FENCE_OF_SHAPES)
-                                                     : FENCE_OF_HEIGHT | FENCE_OF_SHAPES;
-}
-
-static bool has_fence_limits(const struct parameter_facts *facts)
-{
-    return facts->values[FENCE_KINDS] == wanted_fence_limit(facts, FENCE_KINDS) &&
-           facts->values[FENCE_HEIGHT] == wanted_fence_limit(facts, FENCE_HEIGHT);
-}
-
-float copter_parameters_wanted(const struct parameter_facts *facts, size_t index)
-{
-    enum parameter which = (enum parameter)index;
-    float value = facts->values[which];
-    float capacity = facts->values[BATTERY_CAPACITY];
-
-    switch (which) {
-    case FENCE_KINDS:
-    case FENCE_HEIGHT:
-        return wanted_fence_limit(facts, which);
-    case FENCE_ACTION:
-        return FENCE_RETURNS;
-    case FENCE_ENABLE:
-        return value == 1 || has_fence_limits(facts) || !facts->may_set ? 1 : NAN;
-    case PLANNER_KIND:
-        return PLANNER_DIJKSTRA;
-    case PLANNER_MARGIN:
-        return PLANNER_MARGIN_M;
-    case CRITICAL_LEVEL:
-        return value > 0 && value < capacity / 10 ? value : ceilf(capacity / 16);
-    case CRITICAL_ACTION:
-        return ACTION_LAND;
-    case GCS_ENABLE:
-        return 1;
-    case GCS_TIMEOUT:
-        return value >= 3 && value <= 15 && !facts->may_set ? value : 10;
-    case GCS_SYSTEM:
-        return facts->own_system_id;
-    case FAILSAFE_OPTIONS:
-        return value >= 0 && value <= UINT16_MAX
-                   ? (float)((int)value & ~(OPTION_CONTINUE_IN_AUTO | OPTION_CONTINUE_IF_PILOTED))
-                   : 0;
-    case BATTERY_MONITOR:
-    case BATTERY_CAPACITY:
-        return value > 0 ? value : NAN;
-    case BATTERY_LOW:
-        return value >= capacity / 10 ? value : ceilf(capacity / 8);
-    case BATTERY_ACTION:
-        return ACTION_RTL;
-    case RETURN_HEIGHT:
-        return (float)round(facts->return_height_m * MAVLINK_CM_PER_M);
-    case RETURN_CONE:
-        return COPTER_RETURN_CONE_SLOPE;
-    case CRUISE_SPEED:
-        return value >= LEAST_SPEED_CM_S ? value : NAN;
-    default:
-        return 0;
-    }
+    *count = COUNT_OF(RULES);
+    return RULES;
 }

@@ -3,6 +3,9 @@
 
 #include "core/mavlink/flight_state.h"
 
+/* In order of age. The development build has the first of 4.7's new names, and not the rest. */
+enum copter_firmware { COPTER_4_4 = -2, COPTER_4_5, COPTER_4_6, COPTER_4_7_DEV, COPTER_4_7 };
+
 struct copter_config {
     uint8_t system_id;
     struct geo_point pad;
@@ -10,4 +13,5 @@ struct copter_config {
     double endurance_s; /* of a full battery */
     struct mavlink_wire wire;
     struct geo_offset wind_m_s; /* the direction in which the air moves */
+    enum copter_firmware firmware;
 };

@@ -1,0 +1,104 @@
+#include "vehicle/autopilot/ardupilot/copter_fence_judges.h"
+
+#include <math.h>
+
+/* The bits of FENCE_TYPE. */
+enum { CEILING = 1 << 0, CIRCLE = 1 << 1, SHAPES = 1 << 2, FLOOR = 1 << 3 };
+
+/* How far a ceiling that this program sets is above the lowest that it would accept. */
+enum { SPARE_HEIGHT_M = 8 };
+
+/* FENCE_AUTOENABLE switches the fence on for each flight, whatever FENCE_ENABLE says. */
+static bool is_on(const struct parameter_facts *facts)
+{
+    return parameter_value(facts, "FENCE_ENABLE") != 0 ||
+           parameter_value(facts, "FENCE_AUTOENABLE") > 0;
+}
+
+static bool is_to_be_switched_on(const struct parameter_facts *facts)
+{
+    return !is_on(facts) && (facts->may_set || facts->has_zones);
+}
+
+static int kinds_of(double value)
+{
+    return value >= 0 && value <= UINT8_MAX ? (int)value : CEILING | CIRCLE | SHAPES | FLOOR;
+}
+
+static bool enforces(const struct parameter_facts *facts, int kind)
+{
+    return is_on(facts) && (kinds_of(parameter_value(facts, "FENCE_TYPE")) & kind);
+}
+
+/* The autopilot keeps FENCE_MARGIN inside each limit, and lowers its return height to do so. */
+static double margin_m(const struct parameter_facts *facts)
+{
+    return parameter_value(facts, "FENCE_MARGIN");
+}
+
+static double least_ceiling_m(const struct parameter_facts *facts)
+{
+    return ceil(fmax(facts->ceiling_m, facts->return_height_m) + margin_m(facts));
+}
+
+/* The fence is switched on last, once its limits are safe. */
+struct parameter_verdict copter_judge_fence_switch(const struct parameter_facts *facts,
+                                                   const struct parameter_judge *self, double value)
+{
+    bool has_limits =
+        parameter_value(facts, "FENCE_TYPE") == (CEILING | SHAPES) &&
+        parameter_value(facts, "FENCE_ALT_MAX") == least_ceiling_m(facts) + SPARE_HEIGHT_M;
+
+    (void)self;
+    (void)value;
+    return parameter_should_be(is_on(facts) || has_limits || !facts->may_set ? 1 : NAN);
+}
+
+struct parameter_verdict copter_judge_fence_kinds(const struct parameter_facts *facts,
+                                                  const struct parameter_judge *self, double value)
+{
+    (void)self;
+    return parameter_should_be(is_on(facts) ? kinds_of(value) | SHAPES : CEILING | SHAPES);
+}
+
+struct parameter_verdict copter_judge_fence_ceiling(const struct parameter_facts *facts,
+                                                    const struct parameter_judge *self,
+                                                    double value)
+{
+    double least_m = least_ceiling_m(facts);
+
+    (void)self;
+    if (is_to_be_switched_on(facts)) {
+        return parameter_should_be(least_m + SPARE_HEIGHT_M);
+    }
+    return parameter_user_must_set(!enforces(facts, CEILING) || value >= least_m ? value : least_m);
+}
+
+/* Every flight begins and ends at the height of the pad. */
+struct parameter_verdict copter_judge_fence_floor(const struct parameter_facts *facts,
+                                                  const struct parameter_judge *self, double value)
+{
+    double most_m = -margin_m(facts);
+
+    (void)self;
+    return parameter_user_must_set(!enforces(facts, FLOOR) || value <= most_m ? value : most_m);
+}
+
+/* Every order, route, bid and manual flight keeps inside the site's fence. So a circle that holds
+ * that whole fence is never breached, and nothing else needs to know about the circle. */
+struct parameter_verdict copter_judge_fence_radius(const struct parameter_facts *facts,
+                                                   const struct parameter_judge *self, double value)
+{
+    double least_m = ceil(facts->site_reach_m + margin_m(facts));
+
+    (void)self;
+    return parameter_user_must_set(!enforces(facts, CIRCLE) || value >= least_m ? value : least_m);
+}
+
+struct parameter_verdict copter_judge_range_if_fenced(const struct parameter_facts *facts,
+                                                      const struct parameter_judge *self,
+                                                      double value)
+{
+    return is_on(facts) || is_to_be_switched_on(facts) ? parameter_judge_range(facts, self, value)
+                                                       : parameter_should_be(value);
+}

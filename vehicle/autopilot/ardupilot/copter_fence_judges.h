@@ -1,0 +1,15 @@
+/* Judges the parameters of ArduCopter's fence. A fence that is already on was set up by the user,
+ * so its limits are never widened: they must leave room for every flight. A fence that this program
+ * switches on must not inherit the factory limits of 100 m up and 300 m out. */
+#pragma once
+
+#include "vehicle/autopilot/parameter_rule.h"
+
+parameter_judge_function copter_judge_fence_switch;
+parameter_judge_function copter_judge_fence_kinds;
+parameter_judge_function copter_judge_fence_ceiling;
+parameter_judge_function copter_judge_fence_floor;
+parameter_judge_function copter_judge_fence_radius;
+
+/* Like parameter_judge_range, but accepts anything while no fence is on or about to be. */
+parameter_judge_function copter_judge_range_if_fenced;

@@ -44,6 +44,34 @@ static void check_parameters(const struct preflight_check *check, struct finding
     }
 }
 
+static void check_position(const struct autopilot *autopilot, struct findings *findings)
+{
+    const struct flight_state *state = &autopilot->state;
+    const struct gps_state *gps = &state->gps;
+    struct buffer quality = { 0 };
+
+    buffer_append_text(&quality, "");
+    if (!isnan(gps->satellites)) {
+        buffer_append_format(&quality, "; %.0f satellites", gps->satellites);
+    }
+    if (gps->has_fix && !isnan(gps->hdop)) {
+        buffer_append_format(&quality, "; HDOP %.2f", gps->hdop);
+    }
+    if (gps->has_fix && !isnan(gps->horizontal_accuracy_m)) {
+        buffer_append_format(&quality, "; accuracy %.1f m", gps->horizontal_accuracy_m);
+    }
+    if (autopilot_doubts_position(autopilot)) {
+        note(findings, false, "position", "%s%s", autopilot->trust.cause, quality.data);
+    } else if (autopilot_is_ready(autopilot)) {
+        note(findings, true, "position", "%.7f, %.7f%s", state->place.latitude_deg,
+             state->place.longitude_deg, quality.data);
+    } else {
+        note(findings, false, "position",
+             "the autopilot does not report its state: check the cable in both directions");
+    }
+    buffer_free(&quality);
+}
+
 static void check_autopilot(const struct preflight_check *check, struct findings *findings)
 {
     const struct autopilot *autopilot = check->autopilot;
@@ -56,13 +84,7 @@ static void check_autopilot(const struct preflight_check *check, struct findings
     }
     note(findings, !state->armed, "autopilot", "system %d, %s", autopilot->link.peer.system,
          state->armed ? "ARMED" : "disarmed");
-    if (autopilot_is_ready(autopilot)) {
-        note(findings, true, "position", "%.7f, %.7f", state->place.latitude_deg,
-             state->place.longitude_deg);
-    } else {
-        note(findings, false, "position",
-             "no fix yet: the GPS needs open sky, and a minute after power-up");
-    }
+    check_position(autopilot, findings);
     if (isnan(state->battery_pct)) {
         note(findings, false, "battery", "unknown: set up the autopilot's battery monitor and %s",
              autopilot->dialect->battery_capacity_parameter);

@@ -40,7 +40,7 @@ static bool is_still(const struct orders *orders)
                                                          : !protocol_is_running(orders->protocol);
 
     return orders->control == CONTROL_OURS && !orders->is_interrupted && has_finished &&
-           autopilot_is_ready(autopilot) &&
+           autopilot_is_ready(autopilot) && !autopilot_doubts_position(autopilot) &&
            hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s) < STILL_M_S;
 }
 
@@ -69,6 +69,7 @@ struct mesh_status status_build(const struct status *status)
         .is_overridden = !orders_is_available(orders),
         .still = is_still(orders),
         .position = autopilot_position(orders->autopilot),
+        .has_lost_position = autopilot_has_lost_position(orders->autopilot),
         .roll_rad = state->roll_rad,
         .pitch_rad = state->pitch_rad,
         .yaw_rad = state->yaw_rad,

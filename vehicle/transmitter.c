@@ -10,7 +10,8 @@ enum { TURNS_PER_TELEOP_ADDRESS = 16, RESULTS_PER_TURN = 3 };
 static void record(struct transmitter *transmitter, const struct mesh_status *status)
 {
     const struct vehicle_observer *observer = &transmitter->config->observer;
-    const struct mesh_sample sample = sample_of_status(status);
+    const struct mesh_status kept = sample_status_for_history(status);
+    const struct mesh_sample sample = sample_of_status(&kept);
     struct mesh_status as_heard;
 
     if (backfill_keep(transmitter->backfill, &sample) && observer->note &&

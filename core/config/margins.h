@@ -9,6 +9,7 @@
  * moves the whole fleet, so it counts against a fence, but not between two aircraft. */
 #define MARGIN_OWN_POSITION_ERROR_M 1.5
 #define MARGIN_SHARED_POSITION_ERROR_M 2.0
+#define MARGIN_POSITION_ERROR_M (MARGIN_OWN_POSITION_ERROR_M + MARGIN_SHARED_POSITION_ERROR_M)
 
 /* How far gusts and overshoot may take an aircraft from the line that it was told to fly. */
 #define MARGIN_TRACKING_ERROR_M 1.0

@@ -101,6 +101,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
                  (status->is_overridden ? FLAG_OVERRIDDEN : 0) | (status->still ? FLAG_STILL : 0) |
                  (status->is_fenced ? FLAG_FENCED : 0) | (status->was_driven ? FLAG_DRIVEN : 0) |
                  (status->teleop.is_keyless ? FLAG_KEYLESS : 0) |
+                 (status->has_lost_position ? FLAG_POSITION_LOST : 0) |
                  (status->has_ground_time ? FLAG_HAS_GROUND_TIME : 0);
     wire.sealevelaltitudecm = scaled(status->position.altitude_m, CM_PER_M);
     wire.rollmrad = scaled(status->roll_rad, MRAD_PER_RAD);

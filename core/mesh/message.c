@@ -19,3 +19,9 @@ const char *order_kind_name(enum order_kind kind)
 
     return names[kind];
 }
+
+bool mesh_status_is_located(const struct mesh_status *status)
+{
+    return geo_is_fix(status->position.point) && status->hindrance != HINDRANCE_AUTOPILOT &&
+           !status->has_lost_position;
+}

@@ -27,6 +27,8 @@ enum hindrance {
     HINDRANCE_FAILSAFES,
     HINDRANCE_PREFLIGHT_CHECK,
     HINDRANCE_DUPLICATE_ID,
+    HINDRANCE_POOR_FIX,
+    HINDRANCE_ESTIMATOR,
 };
 
 struct mesh_position {
@@ -110,6 +112,9 @@ struct mesh_status {
     bool is_overridden;
     bool still; /* at rest, with no command pending that would move the vehicle */
     struct mesh_position position; /* latitude and longitude 0 without a fix */
+    /* The autopilot is heard, so the height is good, but the place is stale or a guess. The
+     * hindrance is then HINDRANCE_AUTOPILOT. */
+    bool has_lost_position;
     double roll_rad, pitch_rad, yaw_rad;
     double north_m_s, east_m_s, down_m_s;
     double battery_pct; /* NAN when unknown */
@@ -256,6 +261,9 @@ size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX
 
 /* Returns false unless the datagram is a complete message with every value in range. */
 bool mesh_decode(const uint8_t *datagram, size_t length, struct mesh_message *message);
+
+/* Whether the status says where the vehicle is, and not merely where it was last thought to be. */
+bool mesh_status_is_located(const struct mesh_status *status);
 
 /* Returns "WAITING", and so on, as the HTTP API spells the modes. */
 const char *vehicle_mode_name(enum vehicle_mode mode);

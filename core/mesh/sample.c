@@ -23,6 +23,16 @@ struct mesh_sample sample_of_status(const struct mesh_status *status)
     } };
 }
 
+struct mesh_status sample_status_for_history(const struct mesh_status *status)
+{
+    struct mesh_status kept = *status;
+
+    if (!mesh_status_is_located(status)) {
+        kept.position.point = (struct geo_point){ 0 };
+    }
+    return kept;
+}
+
 bool sample_to_status(const struct mesh_sample *sample, struct mesh_status *status)
 {
     double numbers[SAMPLE_NUMBER_COUNT];

@@ -18,3 +18,6 @@ json_t *sample_describe(const struct mesh_status *status);
 
 /* The reverse of sample_describe, for a status that is not from an original-schema vehicle. */
 struct mesh_sample sample_of_description(const json_t *described);
+
+/* The status as the history keeps it: without its place, unless the vehicle is located. */
+struct mesh_status sample_status_for_history(const struct mesh_status *status);

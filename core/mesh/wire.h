@@ -14,6 +14,7 @@ enum {
     FLAG_DRIVEN = 128,
     FLAG_KEYLESS = 256,
     FLAG_HAS_GROUND_TIME = 512,
+    FLAG_POSITION_LOST = 1024,
 };
 
 enum { INTENT_NUMBERS = 7 };

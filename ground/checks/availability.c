@@ -13,6 +13,16 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
     if (!vehicle->contact.is_online) {
         return "is not in contact";
     }
+    if (status->has_lost_position) {
+        return "has no position that its autopilot trusts: give its GPS open sky, and run "
+               "bandada-vehicle check";
+    }
+    if (status->hindrance == HINDRANCE_POOR_FIX) {
+        return "has a poor GPS fix: wait for more satellites, or give it more open sky";
+    }
+    if (status->hindrance == HINDRANCE_ESTIMATOR) {
+        return "has an estimator that has not settled: leave it still, away from metal";
+    }
     if (status->hindrance == HINDRANCE_AUTOPILOT) {
         return "gets no messages from its autopilot, or has no position";
     }

@@ -31,6 +31,10 @@ static const char *describe_trouble(const struct fleet_vehicle *vehicle)
     if (!vehicle->contact.is_online) {
         return "has been silent";
     }
+    if (vehicle->status.has_lost_position || vehicle->status.hindrance == HINDRANCE_POOR_FIX ||
+        vehicle->status.hindrance == HINDRANCE_ESTIMATOR) {
+        return "has had no good position";
+    }
     if (!vehicle->status.ready) {
         return "has had no messages from its autopilot";
     }

@@ -167,8 +167,10 @@ bool fleet_vehicle_is_still(const struct fleet_vehicle *vehicle)
 
 bool fleet_vehicle_may_be_airborne(const struct fleet_vehicle *vehicle)
 {
-    bool is_seen_flying =
-        vehicle->contact.is_online && vehicle->status.ready && !vehicle->status.landed;
+    const struct mesh_status *status = &vehicle->status;
+    bool hears_autopilot =
+        status->ready || status->has_lost_position || status->hindrance == HINDRANCE_POOR_FIX;
+    bool is_seen_flying = vehicle->contact.is_online && hears_autopilot && !status->landed;
 
     return is_seen_flying ||
            (vehicle->work.duty != DUTY_PARKED && !vehicle->safety.is_presumed_down);

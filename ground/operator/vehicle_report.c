@@ -131,6 +131,9 @@ json_t *vehicle_report_describe(const struct vehicle_report *report,
 
     if (status->vehicle_id) {
         json_object_update_new(described, sample_describe(status));
+        if (geo_is_fix(status->position.point) && !mesh_status_is_located(status)) {
+            json_attach(described, "positionIsStale", json_true());
+        }
         json_attach(described, "landed", json_boolean(status->landed));
         json_attach(described, "link",
                     json_integer(is_online ? lround(100 * vehicle->contact.link_quality) : 0));

@@ -1,6 +1,8 @@
 #include "ground/radio/uplink.h"
 
 #include "core/base/memory.h"
+#include "core/mesh/sample.h"
+#include "ground/dispatch/position_events.h"
 #include "ground/dispatch/service.h"
 #include "ground/fleet/contact.h"
 #include "ground/radio/original_schema.h"
@@ -37,8 +39,9 @@ static void publish_status(const struct uplink *uplink, struct fleet_vehicle *ve
 {
     const struct stream_name stream = { vehicle->work.task_mission_id, vehicle->work.task_id,
                                         STREAM_DRONE, vehicle->id };
+    const struct mesh_status kept = sample_status_for_history(&vehicle->status);
 
-    publisher_send_sample(uplink->publisher, &stream, &vehicle->status);
+    publisher_send_sample(uplink->publisher, &stream, &kept);
     if (is_news || uplink->fleet->now_ms - vehicle->reported_ms >= REPORT_PERIOD_MS) {
         vehicle->reported_ms = uplink->fleet->now_ms;
         vehicle_report_publish(uplink->report, vehicle);
@@ -111,6 +114,7 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
     /* These compare the new status with the previous status. */
     backfill_gaps_hear(uplink->backfill, vehicle, status);
     battery_learn_drain(vehicle, status);
+    position_events_hear(uplink->journal, vehicle, status);
     service_hear(uplink->journal, vehicle, status);
 
     contact_take_status(uplink->fleet, vehicle, status);

@@ -21,6 +21,7 @@
 ---@class VehicleState: Waypoint
 ---@field speed number metres a second, in three dimensions
 ---@field battery? number percent; absent when unknown
+---@field located boolean false while the latitude and longitude are stale or a guess
 ---@field armed boolean
 ---@field landed boolean
 
@@ -36,7 +37,7 @@ function vehicle.time() end
 
 ---The horizontal distance from the vehicle to a place.
 ---@param place Place
----@return number metres
+---@return number metres `math.huge` while the vehicle is not located
 function vehicle.distance_to(place) end
 
 ---@param seconds number from 0 to 3600

@@ -44,6 +44,9 @@ static void count_readings(void *context, const char *topic, const char *payload
 
     fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, topic, strlen(topic));
     fingerprint_add_json(&fleet->message_fingerprint, fleet->now_ms, payload);
+    if (strstr(topic, "/drone/")) {
+        text_copy(fleet->last_sample, sizeof fleet->last_sample, payload);
+    }
     if (!fleet->broker_is_down && strstr(topic, "/sensor/")) {
         json_t *reading = json_loads(payload, 0, NULL);
         char *key = text_format("%s %" PRId64, topic, json_integer_at(reading, "time"));

@@ -62,9 +62,10 @@ struct fleet {
     int64_t zones_changed_ms;
     bool has_had_swarm;
     bool broker_is_down;
-    int reading_count; /* published on sensor topics */
-    json_t *readings;  /* has a key for each different reading among them */
-    double closest_m;  /* the least distance between two vehicles so far */
+    int reading_count;     /* published on sensor topics */
+    json_t *readings;      /* has a key for each different reading among them */
+    char last_sample[512]; /* the latest that was published for a vehicle's history */
+    double closest_m;      /* the least distance between two vehicles so far */
 
     uint64_t flight_fingerprint;  /* of all that the autopilots were told */
     uint64_t message_fingerprint; /* of every datagram, MQTT message and mission report */

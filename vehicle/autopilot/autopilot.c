@@ -122,9 +122,18 @@ static void handle(void *context, const struct mavlink_message *message)
     pass_to_uploads_and_requests(autopilot, message);
 }
 
+static bool is_position_current(const struct autopilot *autopilot)
+{
+    return autopilot_message_age_ms(autopilot, MAVLINK_GLOBAL_POSITION_INT) < FRESH_POSITION_MS &&
+           autopilot_message_age_ms(autopilot, MAVLINK_GPS_RAW_INT) < STREAM_MISSING_MS &&
+           autopilot_message_age_ms(autopilot, MAVLINK_EKF_STATUS_REPORT) < STREAM_MISSING_MS;
+}
+
 void autopilot_hear(struct autopilot *autopilot, const uint8_t *bytes, size_t length)
 {
     mavlink_read(&autopilot->reader, bytes, length, handle, autopilot);
+    position_trust_update(&autopilot->trust, &autopilot->state, is_position_current(autopilot),
+                          autopilot->link.now_ms);
 }
 
 static int64_t stream_age_ms(const struct autopilot *autopilot, size_t stream)
@@ -316,7 +325,18 @@ bool autopilot_is_ready(const struct autopilot *autopilot)
             return false;
         }
     }
-    return geo_is_fix(autopilot->state.place);
+    return autopilot->trust.has_judged && autopilot->trust.grade != POSITION_LOST &&
+           geo_is_fix(autopilot->state.place);
+}
+
+bool autopilot_doubts_position(const struct autopilot *autopilot)
+{
+    return link_is_heard(&autopilot->link) && autopilot->trust.grade != POSITION_GOOD;
+}
+
+bool autopilot_has_lost_position(const struct autopilot *autopilot)
+{
+    return link_is_heard(&autopilot->link) && autopilot->trust.grade == POSITION_LOST;
 }
 
 bool autopilot_has_fresh_position(const struct autopilot *autopilot)

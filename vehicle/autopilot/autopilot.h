@@ -6,6 +6,7 @@
 #include "core/mavlink/flight_state.h"
 #include "vehicle/autopilot/fence_upload.h"
 #include "vehicle/autopilot/parameters.h"
+#include "vehicle/autopilot/position_trust.h"
 #include "vehicle/autopilot/request.h"
 #include "vehicle/common/config.h"
 
@@ -28,6 +29,7 @@ struct autopilot {
     struct flight_state state; /* its height_m is above the pad */
     struct geo_point home;     /* where the autopilot would return to; NAN until that is known */
     int64_t gps_offset_ms;     /* UNIX time minus this computer's time; 0 until it is known */
+    struct position_trust trust;
     int64_t stream_heard_ms[AUTOPILOT_STREAM_COUNT];
     int64_t next_heartbeat_ms;
 
@@ -85,8 +87,14 @@ struct mesh_position autopilot_position(const struct autopilot *autopilot);
 /* How long ago a message of this stream last arrived; INT64_MAX for a message that is no stream. */
 int64_t autopilot_message_age_ms(const struct autopilot *autopilot, enum mavlink_id id);
 
-/* Every stream is fresh, and the autopilot has a position fix. */
+/* Every stream is fresh, and the autopilot has a position that can be used, if only to fly home. */
 bool autopilot_is_ready(const struct autopilot *autopilot);
+
+/* The autopilot is heard, and says that its position is lost, or is too poor to work by. */
+bool autopilot_doubts_position(const struct autopilot *autopilot);
+
+/* The autopilot is heard, so its mode and its height are known, but its place is a guess. */
+bool autopilot_has_lost_position(const struct autopilot *autopilot);
 
 /* The autopilot is ready, and its position is recent enough to steer by. */
 bool autopilot_has_fresh_position(const struct autopilot *autopilot);

@@ -10,6 +10,9 @@ enum { RETURN_AFTER_MS = FLEET_RETURN_AFTER_S * 1000 };
 
 enum { BEGIN_LANDING_WITHIN_MS = 30000 };
 
+/* Longer than the estimator bridges a GPS outage, and shorter than the ground's patience. */
+#define DOUBTFUL_POSITION_S 15
+
 static void give_way_if_overruled(const struct failsafe *failsafe)
 {
     const struct autopilot *autopilot = failsafe->autopilot;
@@ -66,6 +69,40 @@ static void watch_fleet_contact(const struct failsafe *failsafe)
         separation->fleet_contact(separation, is_only_vehicle) == FLEET_CONTACT_LOST) {
         orders_return_by_autopilot(failsafe->orders,
                                    "nobody could hear it, and it returned by itself");
+    }
+}
+
+/* A vehicle that has stopped also drifts least, if the autopilot goes on to land it. */
+static void hold_for_position(struct orders *orders)
+{
+    enum order_kind kind = orders->order.kind;
+
+    if (kind == ORDER_MANUAL) {
+        observer_alert(&orders->config->observer,
+                       "Manual control has ended, because the vehicle's position is doubtful.");
+    }
+    if ((kind == ORDER_MANUAL || (kind == ORDER_MEASURE && !orders->has_result)) &&
+        protocol_is_running(orders->protocol)) {
+        log_warning("the position is doubtful: holding");
+        orders_interrupt(orders);
+    }
+}
+
+/* An autopilot that still flies after so long without our trust may have a second receiver. */
+static void watch_position(const struct failsafe *failsafe)
+{
+    static const char reason[] = "it had no good position for " TEXT_OF(
+        DOUBTFUL_POSITION_S) " s, and returned by itself: check its GPS";
+    struct orders *orders = failsafe->orders;
+    const struct autopilot *autopilot = failsafe->autopilot;
+    int64_t doubt_ms = position_trust_doubt_ms(&autopilot->trust, failsafe->clock->now_ms);
+
+    if (doubt_ms < INT64_C(1000) * DOUBTFUL_POSITION_S || !autopilot->state.armed) {
+        hold_for_position(orders);
+    } else if (autopilot_has_lost_position(autopilot)) {
+        orders_return_by_autopilot(orders, reason);
+    } else if (orders->order.kind != ORDER_LAND) {
+        orders_go_home(orders, reason);
     }
 }
 
@@ -185,6 +222,9 @@ void failsafe_tend(const struct failsafe *failsafe, bool is_autonomous)
     }
     if (may_intervene(failsafe)) {
         watch_fleet_contact(failsafe);
+    }
+    if (may_intervene(failsafe) && autopilot_doubts_position(autopilot)) {
+        watch_position(failsafe);
     }
     if (may_intervene(failsafe) && !is_steering_home(failsafe) && !orders->is_homing) {
         if (!is_autonomous && ground_contact_is_lost(failsafe->ground)) {

@@ -3,6 +3,7 @@
  * - It gives way to a pilot, and to the autopilot's own failsafes.
  * - It stops when the zones change, and plans its route again.
  * - It holds when the link to the ground is lost, and goes home if the link stays lost.
+ * - It holds while its position is doubtful, and goes home if the position stays doubtful.
  * - It returns when no other node hears it, when its battery is down to the reserve, or when a land
  *   order does not lead to a landing. */
 #pragma once

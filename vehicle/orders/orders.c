@@ -157,6 +157,10 @@ bool orders_can_run_protocol(const struct orders *orders)
     if (orders->order.kind == ORDER_WAIT || orders->is_homing) {
         return true;
     }
+    if (orders->order.kind == ORDER_LAND ? autopilot_has_lost_position(orders->autopilot)
+                                         : autopilot_doubts_position(orders->autopilot)) {
+        return false;
+    }
     return geofence_is_current(orders->geofence) &&
            (!orders->geofence->hash || autopilot_has_stopped(orders->autopilot));
 }

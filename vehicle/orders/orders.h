@@ -17,7 +17,7 @@ struct orders {
     enum control control;
     struct mesh_order order; /* the latest that was accepted; it stays here after it has ended */
     bool has_result;         /* the order has its measurement or its failure */
-    bool is_interrupted;     /* by a lost link or changed zones; the order will be started again */
+    bool is_interrupted;     /* by a lost link, a doubtful position or new zones; it starts again */
     bool is_homing;   /* a failsafe is steering it home, and it takes no order until it lands */
     bool is_in_swarm; /* the vehicle gives itself its orders, under a swarm order */
     bool was_manual;  /* it has been under manual control since the ground's last order */
@@ -63,7 +63,7 @@ bool orders_start_manual(struct orders *orders);
 void orders_interrupt(struct orders *orders);
 
 /* A route is planned from where the vehicle is. So it needs the ground's present zones, and if
- * there are any zones, the vehicle must have stopped. */
+ * there are any zones, the vehicle must have stopped. Work also needs a good position. */
 bool orders_can_run_protocol(const struct orders *orders);
 
 /* Runs the present order's protocol from the beginning, for a new order or after an interruption.

@@ -18,6 +18,18 @@ bool readiness_has_duplicate_id(const struct readiness *readiness)
     return readiness->clock->now_ms < readiness->duplicate_id_until_ms;
 }
 
+static enum hindrance position_hindrance(const struct autopilot *autopilot)
+{
+    static const enum hindrance by_grade[] = {
+        [POSITION_GOOD] = HINDRANCE_NONE,
+        [POSITION_POOR_FIX] = HINDRANCE_POOR_FIX,
+        [POSITION_UNSETTLED] = HINDRANCE_ESTIMATOR,
+        [POSITION_LOST] = HINDRANCE_AUTOPILOT,
+    };
+
+    return autopilot_is_ready(autopilot) ? by_grade[autopilot->trust.grade] : HINDRANCE_AUTOPILOT;
+}
+
 enum hindrance readiness_hindrance(const struct readiness *readiness)
 {
     const struct autopilot *autopilot = readiness->autopilot;
@@ -27,13 +39,16 @@ enum hindrance readiness_hindrance(const struct readiness *readiness)
     }
     /* A vehicle in the air must be able to take a land order, whatever its id or parameters. */
     if (autopilot->state.armed) {
-        return autopilot_is_ready(autopilot) ? HINDRANCE_NONE : HINDRANCE_AUTOPILOT;
+        return position_hindrance(autopilot);
     }
     if (readiness_has_duplicate_id(readiness)) {
         return HINDRANCE_DUPLICATE_ID;
     }
     if (!autopilot_is_ready(autopilot) || !parameters_are_known(&autopilot->parameters)) {
         return HINDRANCE_AUTOPILOT;
+    }
+    if (autopilot_doubts_position(autopilot)) {
+        return position_hindrance(autopilot);
     }
     return parameters_are_safe(&autopilot->parameters) ? HINDRANCE_NONE : HINDRANCE_FAILSAFES;
 }

@@ -22,6 +22,7 @@ static int vehicle_state(lua_State *lua)
 
     lua_newtable(lua);
     script_set_place(lua, state->place);
+    script_set_boolean(lua, "located", autopilot_is_ready(bindings->autopilot));
     script_set_number(lua, "height", autopilot_position(bindings->autopilot).height_m);
     script_set_number(lua, "speed",
                       hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s));
@@ -39,9 +40,10 @@ static int vehicle_time(lua_State *lua)
 
 static int vehicle_distance_to(lua_State *lua)
 {
-    struct geo_point here = bindings_of(lua)->autopilot->state.place;
+    const struct autopilot *autopilot = bindings_of(lua)->autopilot;
+    double distance_m = geo_distance_m(autopilot->state.place, script_check_place(lua, 1));
 
-    lua_pushnumber(lua, geo_distance_m(here, script_check_place(lua, 1)));
+    lua_pushnumber(lua, autopilot_is_ready(autopilot) ? distance_m : INFINITY);
     return 1;
 }
 
@@ -111,7 +113,9 @@ static void check_may_report(lua_State *lua, const struct bindings *bindings)
         luaL_error(lua, "only a measure order may report, and only once");
     }
     if (!autopilot_is_ready(bindings->autopilot)) {
-        luaL_error(lua, "cannot report: the autopilot is silent, so the place is unknown");
+        luaL_error(
+            lua,
+            "cannot report: the autopilot is silent or has no position, so the place is unknown");
     }
     if (order->kind == ORDER_MANUAL) {
         return;

@@ -40,7 +40,7 @@ static bool hear_status(struct separation *separation, const struct mesh_status 
     struct mesh_status repaired = *status;
 
     (void)stamp_ms;
-    if (status->traffic.is_present || !geo_is_fix(status->position.point)) {
+    if (status->traffic.is_present || !mesh_status_is_located(status)) {
         return false;
     }
     repaired.intent =

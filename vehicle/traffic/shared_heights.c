@@ -59,8 +59,8 @@ static bool hear_status(struct separation *separation, const struct mesh_status 
         vehicle_clock_hear_peer(shared->clock, stamp_ms, status->has_ground_time,
                                 status->vehicle_id < shared->config->id);
     }
-    /* A neighbour that has lost its autopilot does not know where it is, and counts as silent. */
-    if (!geo_is_fix(status->position.point) || status->hindrance == HINDRANCE_AUTOPILOT) {
+    /* A neighbour that does not know where it is counts as silent. */
+    if (!mesh_status_is_located(status)) {
         return false;
     }
     remember_neighbour(shared->neighbours, *status);

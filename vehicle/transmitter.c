@@ -64,6 +64,14 @@ static void add_backfill(const struct transmitter *transmitter, struct mesh_mess
     }
 }
 
+/* Stops go in every other status, which leaves the bids their room in the rest. */
+static void add_stops(const struct transmitter *transmitter, struct mesh_message *message)
+{
+    if (transmitter->turn_count % 2 == 0) {
+        message->status.stops = stop_relay_take_list(transmitter->stop_relay);
+    }
+}
+
 /* When the slot is short of room, the teleop address is left out first, and then the intent. Bids
  * and backfill take whatever room is left. */
 static void send_status(struct transmitter *transmitter)
@@ -74,6 +82,7 @@ static void send_status(struct transmitter *transmitter)
     status->time_ms = transmitter->node->stamp_ms;
     record(transmitter, status);
     add_separation(transmitter, status);
+    add_stops(transmitter, &message);
 
     bool is_address_due = transmitter->turn_count % TURNS_PER_TELEOP_ADDRESS == 0 || status->landed;
     if (!is_address_due || !mesh_fits(transmitter->node, &message)) {
@@ -81,6 +90,9 @@ static void send_status(struct transmitter *transmitter)
     }
     if (!mesh_fits(transmitter->node, &message)) {
         status->intent.state = INTENT_NONE;
+    }
+    if (status->stops.beacon_ms && !mesh_fits(transmitter->node, &message)) {
+        status->stops = (struct mesh_stops){ 0 };
     }
     swarm_describe(transmitter->swarm, transmitter->node, &message);
     add_backfill(transmitter, &message);

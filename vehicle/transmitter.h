@@ -2,6 +2,7 @@
  * cycle, for the black box and for backfill. It makes no decisions about the flight. */
 #pragma once
 
+#include "vehicle/radio/stop_relay.h"
 #include "vehicle/status.h"
 #include "vehicle/swarm/swarm.h"
 
@@ -18,6 +19,7 @@ struct transmitter {
     const struct manual *manual;
     struct swarm *swarm;
     struct backfill *backfill;
+    struct stop_relay *stop_relay;
 
     unsigned turn_count;
     bool repeats_turn;

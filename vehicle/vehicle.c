@@ -7,6 +7,7 @@
 #include "vehicle/orders/failsafe.h"
 #include "vehicle/orders/held_order.h"
 #include "vehicle/orders/manual_session.h"
+#include "vehicle/orders/relayed_stop.h"
 #include "vehicle/preflight_check.h"
 #include "vehicle/separation/layers.h"
 #include "vehicle/traffic/shared_heights.h"
@@ -24,6 +25,7 @@ struct vehicle {
     struct mesh_node node;
     struct ground_contact ground;
     struct neighbours neighbours;
+    struct stop_relay stop_relay;
     struct outbox outbox;
 
     struct geofence geofence;
@@ -43,6 +45,7 @@ struct vehicle {
     struct orders orders;
     struct held_order held_order;
     struct failsafe failsafe;
+    struct relayed_stop relayed_stop;
     struct manual_session manual_session;
     struct swarm swarm;
 
@@ -59,6 +62,7 @@ static void init_radio(struct vehicle *vehicle)
     mesh_join(&vehicle->node, &config->mesh, config->id, 0);
     ground_contact_init(&vehicle->ground, config, &vehicle->clock);
     neighbours_init(&vehicle->neighbours, config, &vehicle->clock);
+    stop_relay_init(&vehicle->stop_relay, config, &vehicle->clock);
     outbox_open(&vehicle->outbox, config->store);
 }
 
@@ -134,6 +138,8 @@ static void init_orders(struct vehicle *vehicle)
         .outbox = &vehicle->outbox,
         .orders = orders,
     };
+    vehicle->relayed_stop = (struct relayed_stop){ &vehicle->stop_relay, &vehicle->ground,
+                                                   &vehicle->neighbours, .orders = orders };
     manual_session_init(&vehicle->manual_session, orders, &vehicle->readiness, &vehicle->ground,
                         &vehicle->input, &vehicle->manual, &vehicle->outputs);
     vehicle->swarm = (struct swarm){
@@ -165,6 +171,7 @@ static void init_reporting(struct vehicle *vehicle)
         .manual = &vehicle->manual,
         .swarm = &vehicle->swarm,
         .backfill = &vehicle->backfill,
+        .stop_relay = &vehicle->stop_relay,
     };
 }
 
@@ -231,6 +238,7 @@ static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
         !vehicle_clock_hear_ground(&vehicle->clock, stamp_ms)) {
         return;
     }
+    stop_relay_hear(&vehicle->stop_relay, &beacon->stops);
     outbox_take_receipts(&vehicle->outbox, beacon, id);
     if (geofence_hear_beacon(&vehicle->geofence, beacon)) {
         separation->note_new_zones(separation);
@@ -252,6 +260,7 @@ static void hear_ground(struct vehicle *vehicle, const struct mesh_message *mess
         hear_beacon(vehicle, &message->beacon, stamp_ms);
         break;
     case MESH_ORDER:
+        stop_relay_hear_order(&vehicle->stop_relay, &message->order, message->stamp_ms);
         if (!held_order_keep(&vehicle->held_order, &message->order, stamp_ms)) {
             start_order(vehicle, &message->order);
         }
@@ -277,6 +286,15 @@ static void hear_ground(struct vehicle *vehicle, const struct mesh_message *mess
     }
 }
 
+static void hear_neighbour(struct vehicle *vehicle, const struct mesh_status *status,
+                           int64_t stamp_ms)
+{
+    stop_relay_hear(&vehicle->stop_relay, &status->stops);
+    if (vehicle->separation->hear_status(vehicle->separation, status, stamp_ms)) {
+        swarm_hear_bids(&vehicle->swarm, status->vehicle_id, &status->bids);
+    }
+}
+
 static void hear_vehicle(struct vehicle *vehicle, const struct mesh_message *message,
                          int64_t stamp_ms)
 {
@@ -289,9 +307,8 @@ static void hear_vehicle(struct vehicle *vehicle, const struct mesh_message *mes
             readiness_note_duplicate_id(&vehicle->readiness);
         }
     } else if (message->kind == MESH_STATUS && status->vehicle_id == id &&
-               tdma_has_slot(&vehicle->config.mesh.schedule, id) &&
-               vehicle->separation->hear_status(vehicle->separation, status, stamp_ms)) {
-        swarm_hear_bids(&vehicle->swarm, id, &status->bids);
+               tdma_has_slot(&vehicle->config.mesh.schedule, id)) {
+        hear_neighbour(vehicle, status, stamp_ms);
     }
 }
 
@@ -380,7 +397,9 @@ static void step_flight(struct vehicle *vehicle)
         start_order(vehicle, held);
     }
     geofence_tend(&vehicle->geofence, vehicle->orders.control);
-    failsafe_tend(&vehicle->failsafe, swarm_is_autonomous(&vehicle->swarm));
+    relayed_stop_tend(&vehicle->relayed_stop);
+    failsafe_tend(&vehicle->failsafe, swarm_is_autonomous(&vehicle->swarm) ||
+                                          relayed_stop_is_hovering(&vehicle->relayed_stop));
     /* Bidding and steering run just before the status is sent, so that the status carries their
      * latest decisions. If the vehicle misses its slot or cannot transmit, they run anyway.
      * After a slot that ended too soon, they are left out of the next slot, so that a slow computer

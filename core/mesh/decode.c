@@ -11,6 +11,7 @@
 
 static const double MAX_HEIGHT_M = 100000;
 static const double MAX_REACH_M = 100000;
+static const int64_t MAX_CLOCK_ERROR_MS = 10000;
 
 /* Ids and times are limited to ID_MAX, because they end up in JSON and in signed arithmetic. */
 static bool read_id_or_time(uint64_t wire, int64_t *value)
@@ -90,6 +91,18 @@ static bool decode_backfill(const OCONTSOLAR__Recap *wire, struct mesh_status *s
     return backfill->count <= MESH_MAX_BACKFILL;
 }
 
+static bool decode_stops(const OCONTSOLAR__Stops *wire, int64_t stamp_ms, struct mesh_stops *stops)
+{
+    if (wire->agems < -MAX_CLOCK_ERROR_MS || wire->agems > stamp_ms) {
+        return false;
+    }
+    *stops = (struct mesh_stops){
+        stamp_ms - wire->agems,
+        { [STOP_HOLD] = wire->hold, [STOP_RECALL] = wire->recall, [STOP_LAND] = wire->land },
+    };
+    return true;
+}
+
 static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_ms,
                           struct mesh_status *status)
 {
@@ -133,6 +146,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
     return ok &&
            (!wire->sharedtraffic ||
             traffic_decode(wire->sharedtraffic, status->position.point, &status->traffic)) &&
+           (!wire->relayedstops || decode_stops(wire->relayedstops, stamp_ms, &status->stops)) &&
            (!wire->swarmbids || bids_decode(wire->swarmbids, &status->bids)) &&
            (!wire->paststatuses || decode_backfill(wire->paststatuses, status));
 }
@@ -224,7 +238,8 @@ static bool decode_failure(const OCONTSOLAR__OrderFailure *wire, struct mesh_fai
     return read_id_or_time(wire->pointid, &failure->point_id);
 }
 
-static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beacon *beacon)
+static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, int64_t stamp_ms,
+                          struct mesh_beacon *beacon)
 {
     if (wire->n_receipts > MESH_MAX_RECEIPTS) {
         return false;
@@ -242,7 +257,8 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, struct mesh_beac
         beacon->receipts[i].vehicle_id = wire->receipts[i]->vehicleid;
         beacon->receipts[i].order_id = wire->receipts[i]->orderid;
     }
-    return true;
+    beacon->stops.beacon_ms = stamp_ms;
+    return !wire->pendingstops || decode_stops(wire->pendingstops, stamp_ms, &beacon->stops);
 }
 
 static bool decode_piece(const OCONTSOLAR__Piece *wire, struct mesh_fragment *piece)
@@ -305,7 +321,7 @@ static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_me
         return decode_failure(envelope->orderfailure, &message->failure);
     case OCONTSOLAR__M_MESSAGE__U_GROUND_BEACON:
         message->kind = MESH_BEACON;
-        return decode_beacon(envelope->groundbeacon, &message->beacon);
+        return decode_beacon(envelope->groundbeacon, message->stamp_ms, &message->beacon);
     case OCONTSOLAR__M_MESSAGE__U_MESSAGE_PIECE:
         message->kind = MESH_FRAGMENT;
         return decode_piece(envelope->messagepiece, &message->piece);

@@ -62,6 +62,17 @@ static size_t list_backfill(const struct mesh_status *status, int64_t *numbers)
     return count;
 }
 
+static OCONTSOLAR__Stops encode_stops(const struct mesh_stops *stops, int64_t age_ms)
+{
+    OCONTSOLAR__Stops wire = OCONTSOLAR__STOPS__INIT;
+
+    wire.agems = age_ms;
+    wire.hold = stops->vehicles[STOP_HOLD];
+    wire.recall = stops->vehicles[STOP_RECALL];
+    wire.land = stops->vehicles[STOP_LAND];
+    return wire;
+}
+
 static size_t encode_status(const struct mesh_message *message, uint8_t *datagram)
 {
     const struct mesh_status *status = &message->status;
@@ -76,6 +87,8 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
     OCONTSOLAR__VehicleStatus wire = OCONTSOLAR__VEHICLE_STATUS__INIT;
     OCONTSOLAR__Recap backfill = OCONTSOLAR__RECAP__INIT;
+    OCONTSOLAR__Stops stops =
+        encode_stops(&status->stops, message->stamp_ms - status->stops.beacon_ms);
     struct traffic_wire traffic;
     struct bids_wire bids;
     int32_t intent[INTENT_NUMBERS];
@@ -113,6 +126,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.n_intent = list_intent(status, intent);
     wire.teleopaddress = status->teleop.address;
     wire.teleopport = status->teleop.port;
+    wire.relayedstops = status->stops.beacon_ms ? &stops : NULL;
     if (status->traffic.is_present) {
         wire.sharedtraffic = traffic_encode(&status->traffic, status->position.point, &traffic);
     }
@@ -223,6 +237,7 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     OCONTSOLAR__GroundBeacon wire = OCONTSOLAR__GROUND_BEACON__INIT;
     OCONTSOLAR__GroundBeacon__Receipt receipts[MESH_MAX_RECEIPTS];
     OCONTSOLAR__GroundBeacon__Receipt *receipt_list[MESH_MAX_RECEIPTS];
+    OCONTSOLAR__Stops stops = encode_stops(&beacon->stops, 0);
 
     for (size_t i = 0; i < beacon->receipt_count; i++) {
         ocontsolar__ground_beacon__receipt__init(&receipts[i]);
@@ -233,6 +248,7 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     wire.heardvehicles = beacon->heard_vehicles;
     wire.drivablevehicles = beacon->drivable_vehicles;
     wire.heldvehicles = beacon->held_vehicles;
+    wire.pendingstops = stops_are_empty(&beacon->stops) ? NULL : &stops;
     wire.n_receipts = beacon->receipt_count;
     wire.receipts = receipt_list;
     wire.slotcount = beacon->slot_count;

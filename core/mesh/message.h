@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "core/mesh/stops.h"
 #include "core/mesh/swarm.h"
 
 enum {
@@ -128,6 +129,7 @@ struct mesh_status {
     struct mesh_intent intent;
     struct mesh_traffic traffic;
     struct mesh_bids bids;
+    struct mesh_stops stops;
     struct mesh_teleop teleop;
     struct mesh_backfill backfill;
 };
@@ -198,6 +200,7 @@ struct mesh_beacon {
     uint64_t heard_vehicles; /* bit N is set while the ground hears vehicle N */
     uint64_t drivable_vehicles;
     uint64_t held_vehicles; /* by an operator's hold, recall or land */
+    struct mesh_stops stops;
     struct mesh_receipt receipts[MESH_MAX_RECEIPTS];
     size_t receipt_count;
     uint32_t slot_count;

@@ -101,12 +101,21 @@ static bool is_autonomous(const struct fleet_state *fleet, const struct fleet_ve
            (double)(fleet->now_ms - vehicle->contact.heard_ms) < 1000 * fleet->config->autonomy_s;
 }
 
+/* The swarm passes on an operator's hold, pause or land, so a recall must not take its place. */
+static bool is_stop_being_relayed(const struct safety *safety, const struct fleet_vehicle *vehicle)
+{
+    return fleet_vehicle_duty(vehicle)->hovers && !vehicle->contact.is_online &&
+           safety->fleet->now_ms < vehicle->safety.swarm_until_ms &&
+           (vehicle->service.state == SERVICE_HELD || progress_is_fleet_paused(safety->progress));
+}
+
 static void check_obedience(const struct safety *safety, struct fleet_vehicle *vehicle)
 {
     const struct fleet_state *fleet = safety->fleet;
     int64_t trouble_ms = fleet->now_ms - vehicle->contact.obedient_ms;
 
     if (can_be_recalled(vehicle) && !is_autonomous(fleet, vehicle) &&
+        !is_stop_being_relayed(safety, vehicle) &&
         (contact_is_silent(fleet, vehicle) || trouble_ms >= DISOBEDIENT_MS)) {
         journal_vehicle(safety->journal, vehicle, "sent_home", "%s for %d s and is ordered home.",
                         describe_trouble(vehicle), (int)(trouble_ms / 1000));

@@ -5,6 +5,10 @@
 /* The beacon tells a vehicle that it has not been heard for this long, and the vehicle stops. */
 enum { HEARD_WITHIN_MS = 3000 };
 
+/* The other vehicles are asked to pass on a stop once its vehicle has not answered for this long.
+ */
+enum { RELAY_AFTER_MS = 2000 };
+
 static void add_waypoint(struct mesh_order *order, struct geo_point place, double height_m)
 {
     order->route[order->route_length++] = (struct mesh_waypoint){ place, height_m };
@@ -121,6 +125,30 @@ static bool send_orders(struct downlink *downlink, enum downlink_round round)
     return true;
 }
 
+/* A vehicle that is not in a swarm stops by itself when it loses the link, so only an operator's
+ * command is passed on to it. A restarted ground cannot tell which vehicles are still in a swarm.
+ */
+static bool needs_relay(const struct fleet_state *fleet, const struct fleet_vehicle *vehicle)
+{
+    bool may_be_in_swarm =
+        fleet->now_ms < vehicle->safety.swarm_until_ms || !vehicle->status.vehicle_id;
+    bool is_unanswered = fleet->now_ms - vehicle->contact.obedient_ms >= RELAY_AFTER_MS;
+
+    return fleet->config->limits.shares_heights && is_owed_order(vehicle) && is_unanswered &&
+           !fleet_vehicle_duty(vehicle)->flies_mission &&
+           (may_be_in_swarm || vehicle->service.state == SERVICE_HELD);
+}
+
+static enum stop_kind stop_of(const struct fleet_vehicle *vehicle)
+{
+    const struct duty_row *duty = fleet_vehicle_duty(vehicle);
+
+    if (duty->is_going_home) {
+        return STOP_RECALL;
+    }
+    return duty->must_land ? STOP_LAND : STOP_HOLD;
+}
+
 static void send_beacon(struct downlink *downlink)
 {
     const struct fleet_state *fleet = downlink->fleet;
@@ -135,6 +163,8 @@ static void send_beacon(struct downlink *downlink)
         beacon->heard_vehicles |= (uint64_t)is_heard << vehicle->id;
         beacon->drivable_vehicles |= (uint64_t)is_drivable << vehicle->id;
         beacon->held_vehicles |= (uint64_t)(vehicle->service.state == SERVICE_HELD) << vehicle->id;
+        beacon->stops.vehicles[stop_of(vehicle)] |= (uint64_t)needs_relay(fleet, vehicle)
+                                                    << vehicle->id;
     }
     beacon->slot_count = (uint32_t)fleet->config->mesh.schedule.slot_count;
     beacon->slot_ms = (uint32_t)fleet->config->mesh.schedule.slot_ms;

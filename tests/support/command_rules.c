@@ -8,6 +8,8 @@
 /* A vehicle may still take off on an order from before its hold, until the radio gets through. */
 enum { STOP_HEARD_WITHIN_MS = 30000 };
 
+enum { STOP_RELAYED_WITHIN_MS = 15000, PATH_CHECK_PERIOD_MS = 500 };
+
 static int64_t cycle_ms(const struct fleet *fleet)
 {
     return tdma_cycle_ms(&fleet->channel.schedule);
@@ -54,6 +56,59 @@ static void check_stop(struct fleet *fleet, uint32_t id)
     watch->stop_due_ms = 0;
 }
 
+/* A program that has never heard the ground has no clock, so it cannot use the radio. */
+static bool can_listen(const struct fleet *fleet, const struct aircraft *aircraft)
+{
+    return aircraft->vehicle && !fleet->channel.antennas[aircraft->id].is_deaf &&
+           vehicle_fleet_offset_ms(aircraft->vehicle) != VEHICLE_NO_OFFSET;
+}
+
+/* Returns a bit for each antenna that the ground reaches, directly or through other vehicles. */
+static uint64_t find_reachable(struct fleet *fleet)
+{
+    uint32_t queue[MESH_MAX_SLOTS] = { 0 };
+    size_t count = fleet->ground != NULL;
+    uint64_t reached = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        FOR_EACH_AIRCRAFT (aircraft, fleet) {
+            if (!(reached >> aircraft->id & 1) && !fleet->channel.antennas[queue[i]].is_mute &&
+                can_listen(fleet, aircraft) &&
+                radio_channel_reaches(&fleet->channel, queue[i], aircraft->id)) {
+                reached |= UINT64_C(1) << aircraft->id;
+                queue[count++] = aircraft->id;
+            }
+        }
+    }
+    return reached;
+}
+
+static bool is_flying_a_mission(const struct aircraft *aircraft)
+{
+    enum vehicle_mode mode = vehicle_status(aircraft->vehicle).mode;
+
+    return aircraft->truth.armed && (mode == MODE_ONROUTE || mode == MODE_MEASURING);
+}
+
+/* A hold that the ground's disk has lost cannot be passed on. */
+static void check_stops_arrive(struct fleet *fleet)
+{
+    uint64_t reachable = find_reachable(fleet);
+
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        struct command_watch *watch = &fleet->command_watches[aircraft->id];
+        if (!watch->is_held || watch->is_known_only_on_board || !(reachable >> aircraft->id & 1)) {
+            watch->reachable_since_ms = 0;
+        } else if (!watch->reachable_since_ms) {
+            watch->reachable_since_ms = fleet->now_ms;
+        } else if (fleet->now_ms - watch->reachable_since_ms >= STOP_RELAYED_WITHIN_MS &&
+                   is_flying_a_mission(aircraft)) {
+            fleet_fail(fleet, "vehicle %" PRIu32 " has a radio path, and works on after its stop",
+                       aircraft->id);
+        }
+    }
+}
+
 void command_rules_check(struct fleet *fleet)
 {
     if (fleet->ground &&
@@ -63,6 +118,9 @@ void command_rules_check(struct fleet *fleet)
     FOR_EACH_AIRCRAFT (aircraft, fleet) {
         check_hold(fleet, aircraft);
         check_stop(fleet, aircraft->id);
+    }
+    if (fleet->now_ms % PATH_CHECK_PERIOD_MS == 0) {
+        check_stops_arrive(fleet);
     }
 }
 

@@ -303,7 +303,8 @@ static void step(struct fleet *fleet, int64_t until_ms)
     if (fleet->now_ms == copters_ms) {
         rules_check(fleet);
         command_rules_check(fleet);
-        if (!fleet->ground || fleet->channel.antennas[0].is_mute || fleet->channel.range_m > 0) {
+        if (!fleet->ground || fleet->channel.antennas[0].is_mute ||
+            radio_channel_is_split(&fleet->channel)) {
             fleet->drift_until_ms = fleet->now_ms + CLOCK_RESYNC_MS;
         }
     }

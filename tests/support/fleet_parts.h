@@ -36,6 +36,7 @@ struct command_watch {
     int64_t down_since_ms;       /* since when it has been held and disarmed, or 0 */
     int64_t stop_due_ms;         /* when its stop must be on the air, or 0 */
     int64_t aborted_mission_id;  /* if that stop is an abort */
+    int64_t reachable_since_ms;  /* since when it has been held and had a radio path, or 0 */
 };
 
 struct fleet {

@@ -15,8 +15,16 @@ static bool happens(struct radio_channel *channel, double chance)
 
 bool radio_channel_reaches(const struct radio_channel *channel, uint32_t a, uint32_t b)
 {
+    if (channel->antennas[a].hidden_from >> b & 1 || channel->antennas[b].hidden_from >> a & 1) {
+        return false;
+    }
     return channel->range_m == 0 || plane_distance_m(channel->antennas[a].place,
                                                      channel->antennas[b].place) < channel->range_m;
+}
+
+bool radio_channel_is_split(const struct radio_channel *channel)
+{
+    return channel->range_m > 0 || channel->antennas[0].hidden_from;
 }
 
 static void enqueue(struct radio_channel *channel, uint32_t listener, int64_t due_ms,
@@ -52,7 +60,7 @@ static const char *check_slot_spacing(struct radio_channel *channel, int64_t now
     /* When the ground comes back, each vehicle corrects its clock at a different moment. */
     channel->ground_ms = sender || antenna->is_mute ? channel->ground_ms : now_ms;
     if (!sender || now_ms - channel->ground_ms < LONGEST_DELAY_MS * INT64_C(3) ||
-        antenna->is_deaf || antenna->is_mute || channel->range_m > 0) {
+        antenna->is_deaf || antenna->is_mute || radio_channel_is_split(channel)) {
         channel->last_sender = 0;
         return NULL;
     }

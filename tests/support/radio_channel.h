@@ -23,6 +23,7 @@ struct datagram {
 struct antenna {
     bool is_deaf;
     bool is_mute;
+    uint64_t hidden_from; /* bit N is set if no signal passes between this antenna and antenna N */
     struct geo_offset place;
     int64_t cycle;
     int64_t bytes_sent; /* in that cycle */
@@ -46,6 +47,9 @@ struct radio_channel {
 };
 
 bool radio_channel_reaches(const struct radio_channel *channel, uint32_t a, uint32_t b);
+
+/* Whether some vehicles may get the time only through other vehicles. */
+bool radio_channel_is_split(const struct radio_channel *channel);
 
 /* Returns the rule that the sender has broken, or NULL. */
 const char *radio_channel_send(struct radio_channel *channel, int64_t now_ms, uint32_t sender,

@@ -272,8 +272,20 @@ bool orders_start_manual(struct orders *orders)
     return start_protocol(orders, &(struct route){ 0 });
 }
 
-/* The land order keeps the id of the order that it ends, and that order's result. */
+void orders_halt(struct orders *orders, const char *reason)
+{
+    orders_overrule(orders, reason, CONTROL_OURS);
+    orders->order = (struct mesh_order){ .order_id = orders->order.order_id, .kind = ORDER_WAIT };
+    orders_run_protocol(orders);
+}
+
 void orders_go_home(struct orders *orders, const char *reason)
+{
+    orders_steer_to_land(orders, reason, orders->autopilot->home);
+}
+
+/* The land order keeps the id of the order that it ends, and that order's result. */
+void orders_steer_to_land(struct orders *orders, const char *reason, struct geo_point place)
 {
     if (!orders->separation->can_steer_home(orders->separation)) {
         orders_return_by_autopilot(orders, reason);
@@ -284,7 +296,7 @@ void orders_go_home(struct orders *orders, const char *reason)
     orders->order = (struct mesh_order){
         .order_id = orders->order.order_id,
         .kind = ORDER_LAND,
-        .route = { { orders->autopilot->home, config_cruise_height_m(orders->config) } },
+        .route = { { place, config_cruise_height_m(orders->config) } },
         .route_length = 1,
     };
     orders_run_protocol(orders);

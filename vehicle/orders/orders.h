@@ -92,6 +92,12 @@ void orders_return_by_autopilot(struct orders *orders, const char *reason);
 /* Steers home if the separation can do that. Otherwise the autopilot returns. */
 void orders_go_home(struct orders *orders, const char *reason);
 
+/* The same, but the vehicle steers to this place instead of its pad. */
+void orders_steer_to_land(struct orders *orders, const char *reason, struct geo_point place);
+
+/* The vehicle hovers until its next order, as it does under a wait order. */
+void orders_halt(struct orders *orders, const char *reason);
+
 /* Ends manual control without a failure. `alert` tells the person at the controller why. */
 void orders_end_manual(struct orders *orders, const char *alert);
 

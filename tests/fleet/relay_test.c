@@ -54,6 +54,7 @@ TEST(a_recall_reaches_its_vehicle_over_three_hops_and_no_other_vehicle)
 
     end_chain(fleet);
     fleet_command(fleet, "abort", mission_id, 0);
+    fleet_run_for(fleet, 100);
 
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_mentions(mission, "another vehicle passed on the ground's recall");
@@ -126,6 +127,22 @@ TEST(a_relayed_land_lands_a_vehicle_where_it_is)
     fleet_free(fleet);
 }
 
+TEST(a_relayed_land_over_another_pad_sends_a_vehicle_to_its_own_pad)
+{
+    const struct geo_offset over_pad_1 = { 0, 1 };
+    struct fleet *fleet = fleet_new((struct fleet_config){
+        2, .shares_heights = true, .point_count = 1, .points = &over_pad_1 });
+
+    fleet_request(fleet,
+                  "{\"policy\": \"swarm\", \"dwell\": 200, \"points\": [1], \"vehicles\": [2]}");
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    form_chain(fleet);
+    fleet_command(fleet, "land", 0, 2);
+    fleet_run_for(fleet, 70);
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
 /* Vehicle 3 hears the hold for vehicle 1, and is then cut off until after the release. */
 TEST(a_stale_stop_does_not_undo_a_later_release)
 {
@@ -161,6 +178,7 @@ int main(void)
         cmocka_unit_test(a_relayed_hold_or_pause_makes_a_vehicle_hover_for_30_s_and_then_go_home),
         cmocka_unit_test(a_relayed_abort_sends_a_vehicle_home),
         cmocka_unit_test(a_relayed_land_lands_a_vehicle_where_it_is),
+        cmocka_unit_test(a_relayed_land_over_another_pad_sends_a_vehicle_to_its_own_pad),
         cmocka_unit_test(a_stale_stop_does_not_undo_a_later_release),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

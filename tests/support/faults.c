@@ -4,6 +4,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "tests/support/hazards/hills.h"
 
 struct faults {
     struct chaos *chaos;
@@ -15,6 +16,7 @@ struct faults {
     int64_t driven_until_ms;
     struct teleop_move move;
     struct fault_excuses excuses;
+    struct hills hills;
 };
 
 static struct aircraft *any_aircraft(struct faults *faults)
@@ -232,9 +234,11 @@ struct fault_excuses faults_inject(struct chaos *chaos)
     uint32_t rarity = 10 + random_below(&chaos->random, 100);
     bool has_bad_disk = !chaos_one_in(chaos, 3);
 
+    faults.hills = hills_start(fleet);
     chaos_request_mission(chaos);
     while (repair_what_is_due(&faults) || fleet->now_ms < last_fault_ms || faults.driven) {
         fleet_run_until(fleet, fleet->now_ms + 1 + random_below(&chaos->random, 1000));
+        hills_tend(&faults.hills, last_fault_ms);
         if (faults.driven) {
             continue_manual_control(&faults);
         }

@@ -41,6 +41,7 @@ struct ground {
     const struct separation *separation;
     struct airspace airspace;
 
+    struct height_watch heights;
     struct availability availability;
     struct battery battery;
     struct reachability reachability;
@@ -93,7 +94,7 @@ static void connect_record(struct ground *ground)
 
 static void connect_airspace(struct ground *ground)
 {
-    ground->zones = (struct site_zones){ .fleet = &ground->fleet };
+    ground->zones = (struct site_zones){ .fleet = &ground->fleet, .elevation_m = NAN };
     ground->airspace = (struct airspace){
         .fleet = &ground->fleet,
         .zones = &ground->zones,
@@ -103,6 +104,7 @@ static void connect_airspace(struct ground *ground)
 
 static void connect_checks(struct ground *ground)
 {
+    ground->heights = (struct height_watch){ .fleet = &ground->fleet, .zones = &ground->zones };
     ground->availability = (struct availability){
         .fleet = &ground->fleet,
         .zones = &ground->zones,
@@ -303,6 +305,7 @@ static void connect_radio(struct ground *ground)
     ground->traffic =
         (struct traffic_relay){ .fleet = &ground->fleet, .journal = &ground->journal };
     ground->downlink = (struct downlink){
+        .heights = &ground->heights,
         .node = &ground->node,
         .receipts = &ground->receipts,
         .fleet = &ground->fleet,
@@ -315,6 +318,7 @@ static void connect_radio(struct ground *ground)
         .traffic = &ground->traffic,
     };
     ground->uplink = (struct uplink){
+        .heights = &ground->heights,
         .fleet = &ground->fleet,
         .store = &ground->store,
         .publisher = &ground->publisher,

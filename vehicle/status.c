@@ -58,7 +58,7 @@ struct mesh_status status_build(const struct status *status)
     const struct flight_state *state = &orders->autopilot->state;
     enum hindrance hindrance = readiness_hindrance(status->readiness);
 
-    return (struct mesh_status){
+    struct mesh_status built = {
         .vehicle_id = orders->config->id,
         .boot_id = orders->config->boot_id,
         .order_id = orders->order.order_id,
@@ -86,4 +86,7 @@ struct mesh_status status_build(const struct status *status)
         .layer_spacing_m = (uint32_t)orders->config->limits.layer_spacing_m,
         .teleop = status->teleop,
     };
+
+    height_check_describe(status->readiness->heights, &built);
+    return built;
 }

@@ -29,6 +29,7 @@ struct vehicle {
     struct outbox outbox;
 
     struct geofence geofence;
+    struct height_check heights;
     struct readiness readiness;
     struct separation *separation;
     struct envelope envelope;
@@ -72,7 +73,8 @@ static void init_safety(struct vehicle *vehicle)
     struct autopilot *autopilot = &vehicle->autopilot;
 
     geofence_init(&vehicle->geofence, config, autopilot);
-    readiness_init(&vehicle->readiness, config, &vehicle->clock, autopilot);
+    height_check_init(&vehicle->heights, config, &vehicle->clock, autopilot);
+    readiness_init(&vehicle->readiness, config, &vehicle->clock, autopilot, &vehicle->heights);
     if (config->limits.shares_heights) {
         vehicle->separation =
             shared_heights_new_on_board(config, &vehicle->clock, autopilot, &vehicle->neighbours,
@@ -135,6 +137,7 @@ static void init_orders(struct vehicle *vehicle)
         .ground = &vehicle->ground,
         .geofence = &vehicle->geofence,
         .separation = vehicle->separation,
+        .heights = &vehicle->heights,
         .outbox = &vehicle->outbox,
         .orders = orders,
     };
@@ -243,6 +246,7 @@ static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
     if (geofence_hear_beacon(&vehicle->geofence, beacon)) {
         separation->note_new_zones(separation);
     }
+    height_check_hear_beacon(&vehicle->heights, beacon);
     status_hear_beacon(&vehicle->status, beacon);
     manual_session_permit(&vehicle->manual_session, beacon->drivable_vehicles >> id & 1 &&
                                                         !vehicle->ground.has_other_spacing);
@@ -308,6 +312,7 @@ static void hear_vehicle(struct vehicle *vehicle, const struct mesh_message *mes
         }
     } else if (message->kind == MESH_STATUS && status->vehicle_id == id &&
                tdma_has_slot(&vehicle->config.mesh.schedule, id)) {
+        height_check_hear_status(&vehicle->heights, status);
         hear_neighbour(vehicle, status, stamp_ms);
     }
 }
@@ -397,6 +402,7 @@ static void step_flight(struct vehicle *vehicle)
         start_order(vehicle, held);
     }
     geofence_tend(&vehicle->geofence, vehicle->orders.control);
+    height_check_tend(&vehicle->heights, vehicle->orders.control);
     relayed_stop_tend(&vehicle->relayed_stop);
     failsafe_tend(&vehicle->failsafe, swarm_is_autonomous(&vehicle->swarm) ||
                                           relayed_stop_is_hovering(&vehicle->relayed_stop));

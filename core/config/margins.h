@@ -17,3 +17,34 @@
 /* Two aircraft at one height must be told to stay this far apart. */
 #define MARGIN_BESIDE_M                                                                            \
     (MARGIN_SEPARATION_M + 2 * (MARGIN_OWN_POSITION_ERROR_M + MARGIN_TRACKING_ERROR_M))
+
+/* Vertical errors. Each bound is for a pair of aircraft, unless it says otherwise. */
+
+/* How far the two may be, together, from the heights that they are told to hold. */
+#define MARGIN_HEIGHT_HOLDING_M 0.5
+
+/* How far a barometer drifts between a disagreement and its correction. That takes 10 s, so a
+ * barometer must not drift faster than 0.1 m/s. */
+#define MARGIN_REACTION_DRIFT_M 1.0
+
+/* What is left of the layer spacing is shared between the disagreement at which the cross-check
+ * acts, and the two receivers' own altitude errors, which can hide a disagreement. The first share
+ * is the larger, so that receivers within their bound do not trip the check by themselves. */
+#define MARGIN_HEIGHT_BUDGET_M(spacing_m)                                                          \
+    ((double)(spacing_m) -                                                                         \
+     (MARGIN_SEPARATION_M + MARGIN_HEIGHT_HOLDING_M + MARGIN_REACTION_DRIFT_M))
+#define MARGIN_OWN_ALTITUDE_ERROR_M(spacing_m) (MARGIN_HEIGHT_BUDGET_M(spacing_m) * 4 / 17)
+#define MARGIN_DISAGREEMENT_M(spacing_m)                                                           \
+    (MARGIN_HEIGHT_BUDGET_M(spacing_m) - 2 * MARGIN_OWN_ALTITUDE_ERROR_M(spacing_m))
+
+/* For one aircraft: how far its receiver's whole altitude error may change during a flight, and
+ * how far its barometer may part from its receiver before it goes home. */
+#define MARGIN_ALTITUDE_WANDER_M 5.0
+#define MARGIN_LONE_DRIFT_M 8.0
+
+/* The most by which one aircraft's height can go wrong during a flight. */
+#define MARGIN_HEIGHT_ERROR_M                                                                      \
+    (MARGIN_LONE_DRIFT_M + MARGIN_ALTITUDE_WANDER_M + MARGIN_REACTION_DRIFT_M)
+
+/* How far a receiver's altitude may be from a map's, since each has its own model of sea level. */
+#define MARGIN_ELEVATION_ERROR_M 15.0

@@ -112,6 +112,10 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
         .vehicle_id = wire->vehicleid,
         .time_ms = stamp_ms,
         .layer_spacing_m = decode_spacing(wire->layerspacingm),
+        .has_pad_height = wire->layerspacingm != 0,
+        .pad_height_m = wire->padheightdm / DM_PER_M,
+        .has_datum = wire->datumaltitudedm != 0,
+        .datum_altitude_m = wire->datumaltitudedm / DM_PER_M,
         .is_held = wire->isheld,
         .was_driven = wire->flags & FLAG_DRIVEN,
         .has_ground_time = wire->flags & FLAG_HAS_GROUND_TIME,
@@ -121,7 +125,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
         .scripts_hash = wire->scriptshash,
         .zones_hash = wire->zoneshash,
         .is_fenced = wire->flags & FLAG_FENCED,
-        .hindrance = wire->hindrance <= HINDRANCE_ESTIMATOR ? wire->hindrance : HINDRANCE_NONE,
+        .hindrance = wire->hindrance <= HINDRANCE_OTHER_HEIGHTS ? wire->hindrance : HINDRANCE_NONE,
         .has_lost_position = wire->flags & FLAG_POSITION_LOST,
         .is_overridden = wire->flags & FLAG_OVERRIDDEN,
         .still = wire->flags & FLAG_STILL,
@@ -238,6 +242,17 @@ static bool decode_failure(const OCONTSOLAR__OrderFailure *wire, struct mesh_fai
     return read_id_or_time(wire->pointid, &failure->point_id);
 }
 
+static struct datum_band decode_datum_band(const OCONTSOLAR__GroundBeacon *wire)
+{
+    const int32_t *numbers = wire->datumband;
+
+    if (wire->n_datumband < DATUM_BAND_NUMBERS || numbers[1] < 0 || numbers[2] < 0) {
+        return (struct datum_band){ 0 };
+    }
+    return (struct datum_band){ (size_t)numbers[2], numbers[0] / DM_PER_M,
+                                ((double)numbers[0] + numbers[1]) / DM_PER_M, false };
+}
+
 static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, int64_t stamp_ms,
                           struct mesh_beacon *beacon)
 {
@@ -251,6 +266,7 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, int64_t stamp_ms
                                     .slot_count = wire->slotcount,
                                     .slot_ms = wire->slotms,
                                     .heights_code = wire->heightscode,
+                                    .datum_band = decode_datum_band(wire),
                                     .layer_spacing_m = decode_spacing(wire->layerspacingm),
                                     .zones_hash = wire->zoneshash };
     for (size_t i = 0; i < wire->n_receipts; i++) {

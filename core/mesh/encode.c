@@ -73,6 +73,14 @@ static OCONTSOLAR__Stops encode_stops(const struct mesh_stops *stops, int64_t ag
     return wire;
 }
 
+/* 0 stands for unknown, so a datum at sea level is sent as a decimetre above it. */
+static int32_t encode_datum(const struct mesh_status *status)
+{
+    int32_t altitude_dm = scaled(status->datum_altitude_m, DM_PER_M);
+
+    return status->has_datum ? altitude_dm + (altitude_dm == 0) : 0;
+}
+
 static size_t encode_status(const struct mesh_message *message, uint8_t *datagram)
 {
     const struct mesh_status *status = &message->status;
@@ -107,6 +115,8 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.zoneshash = status->zones_hash;
     wire.orderid = status->order_id;
     wire.layerspacingm = status->landed ? status->layer_spacing_m : 0;
+    wire.padheightdm = wire.layerspacingm ? scaled(status->pad_height_m, DM_PER_M) : 0;
+    wire.datumaltitudedm = encode_datum(status);
     wire.isheld = status->is_held;
     wire.flags = (status->landed ? FLAG_LANDED : 0) | (status->ready ? FLAG_READY : 0) |
                  (status->mode == MODE_RETURNING ? FLAG_RETURNING : 0) |
@@ -238,6 +248,10 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     OCONTSOLAR__GroundBeacon__Receipt receipts[MESH_MAX_RECEIPTS];
     OCONTSOLAR__GroundBeacon__Receipt *receipt_list[MESH_MAX_RECEIPTS];
     OCONTSOLAR__Stops stops = encode_stops(&beacon->stops, 0);
+    int32_t low_dm = scaled(beacon->datum_band.low_m, DM_PER_M);
+    int32_t band[DATUM_BAND_NUMBERS] = { low_dm,
+                                         scaled(beacon->datum_band.high_m, DM_PER_M) - low_dm,
+                                         (int32_t)beacon->datum_band.vote_count };
 
     for (size_t i = 0; i < beacon->receipt_count; i++) {
         ocontsolar__ground_beacon__receipt__init(&receipts[i]);
@@ -254,6 +268,8 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     wire.slotcount = beacon->slot_count;
     wire.slotms = beacon->slot_ms;
     wire.layerspacingm = beacon->layer_spacing_m;
+    wire.datumband = band;
+    wire.n_datumband = beacon->datum_band.vote_count ? DATUM_BAND_NUMBERS : 0;
     wire.heightscode = beacon->heights_code;
     wire.zoneshash = beacon->zones_hash;
 

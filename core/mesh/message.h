@@ -30,6 +30,9 @@ enum hindrance {
     HINDRANCE_DUPLICATE_ID,
     HINDRANCE_POOR_FIX,
     HINDRANCE_ESTIMATOR,
+    HINDRANCE_POOR_ALTITUDE,
+    HINDRANCE_WARMING_UP,
+    HINDRANCE_OTHER_HEIGHTS,
 };
 
 struct mesh_position {
@@ -126,6 +129,10 @@ struct mesh_status {
     bool has_ground_time;     /* the clock was recently set from the ground's own beacon */
     bool is_held;             /* a beacon has said so; this reminds a ground that has restarted */
     uint32_t layer_spacing_m; /* sent only while landed */
+    bool has_pad_height;      /* only while landed */
+    double pad_height_m;
+    bool has_datum;
+    double datum_altitude_m; /* as this vehicle estimates it; see core/flight/datum.h */
     struct mesh_intent intent;
     struct mesh_traffic traffic;
     struct mesh_bids bids;
@@ -195,6 +202,14 @@ struct mesh_receipt {
     uint32_t order_id;
 };
 
+/* Where a vehicle's estimate of the datum's altitude must lie. See core/flight/datum.h. */
+struct datum_band {
+    size_t vote_count; /* the estimates that it was found from; with none, there is no band */
+    double low_m;
+    double high_m;
+    bool lacks_majority; /* not sent by radio */
+};
+
 /* The ground broadcasts a beacon in every radio cycle. */
 struct mesh_beacon {
     uint64_t heard_vehicles; /* bit N is set while the ground hears vehicle N */
@@ -206,6 +221,7 @@ struct mesh_beacon {
     uint32_t slot_count;
     uint32_t slot_ms;
     uint32_t heights_code;
+    struct datum_band datum_band;
     uint32_t layer_spacing_m;
     uint32_t zones_hash;
 };

@@ -17,7 +17,7 @@ enum {
     FLAG_POSITION_LOST = 1024,
 };
 
-enum { INTENT_NUMBERS = 7 };
+enum { INTENT_NUMBERS = 7, DATUM_BAND_NUMBERS = 3 };
 
 /* Scale factors from our units to the integer units on the wire. */
 #define DM_PER_M 10.0

@@ -1,6 +1,7 @@
 /* What the ground must remember about a vehicle in order to carry on after a restart. */
 #pragma once
 
+#include <math.h>
 #include <stdint.h>
 
 #include "core/geo/route_hull.h"
@@ -24,6 +25,16 @@ struct battery_usage {
     double flown_s;
 };
 
+/* Where a vehicle has landed away from its pad. See ground/checks/landing_site.h. */
+struct landing_site {
+    struct geo_point place; /* NAN if there is none. */
+    struct geo_point former_pad;
+    double rise_m;       /* Above the former pad. NAN if it is not known. */
+    double pad_height_m; /* The vehicle's setting when it landed. */
+};
+
+#define LANDING_SITE_NONE ((struct landing_site){ GEO_NOWHERE, GEO_NOWHERE, NAN, NAN })
+
 enum { VEHICLE_RECORD_NAME_BYTES = 16 };
 
 /* ground/fleet/fleet_vehicle.h explains the fields. */
@@ -45,4 +56,5 @@ struct vehicle_record {
     uint32_t boot_id;
     struct battery_usage battery;
     struct clearance clearance;
+    struct landing_site landing_site;
 };

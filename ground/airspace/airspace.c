@@ -1,5 +1,6 @@
 #include "ground/airspace/airspace.h"
 
+#include "core/config/margins.h"
 #include "ground/fleet/contact.h"
 
 /* Pads that were paced out 15 m apart must pass. */
@@ -8,9 +9,8 @@ static const double PADS_APART_M = 14;
 /* A clearance that is right to within this distance is not worth storing again. */
 static const double SAME_PLACE_M = 1;
 
-static const double AT_CRUISE_HEIGHT_M = 2;
+static const double AT_CRUISE_HEIGHT_M = MARGIN_HEIGHT_HOLDING_M;
 static const double OVER_ITS_PAD_M = 3;
-static const double ABOVE_PARKED_VEHICLES_M = 10;
 
 static void grant(struct fleet_vehicle *vehicle, struct clearance clearance)
 {
@@ -177,7 +177,8 @@ double airspace_floor_m(const struct fleet_state *fleet)
     double floor_m = FLEET_LOWEST_MEASURING_M;
 
     FOR_EACH_VEHICLE (vehicle, fleet) {
-        floor_m = fmax(floor_m, round(vehicle->pad_height_m) + ABOVE_PARKED_VEHICLES_M);
+        floor_m = fmax(floor_m, round(vehicle->pad_height_m) +
+                                    (double)fleet->config->limits.layer_spacing_m);
     }
     return floor_m;
 }

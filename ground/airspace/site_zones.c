@@ -30,7 +30,8 @@ bool site_zones_read(struct site_zones_update *update, const struct ground_confi
     uint32_t known_hash = update->transfer.hash;
     struct zones loaded;
 
-    if (!areas_revision(db, &update->revision, err) || !pads_load(db, 0, &update->site, err)) {
+    if (!areas_revision(db, &update->revision, err) || !pads_load(db, 0, &update->site, err) ||
+        !site_load_elevation(db, &update->site, err)) {
         return false;
     }
     if (update->revision == known_revision) {
@@ -53,6 +54,7 @@ bool site_zones_apply(struct site_zones *zones, struct site_zones_update *update
 
     assign_pads(zones->fleet, &update->site);
     zones->routers.zones = update->routers.zones;
+    zones->elevation_m = update->site.has_elevation ? update->site.elevation_m : NAN;
     zones->revision = update->revision;
     if (has_changed) {
         zone_routers_release(&zones->routers);

@@ -10,6 +10,7 @@
 struct site_zones {
     const struct fleet_state *fleet;
 
+    double elevation_m; /* Of the datum, or NAN. */
     int64_t revision;
     struct zone_routers routers;
     struct zone_transfer transfer; /* Its hash is 0 if the site has never had a zone. */
@@ -17,7 +18,7 @@ struct site_zones {
 
 /* What a reading of the database has found. */
 struct site_zones_update {
-    struct site site; /* Only its pads. */
+    struct site site; /* Only its pads and its elevation. */
     int64_t revision;
     struct zone_transfer transfer;
     struct zone_routers routers; /* With routers only if a zone's shape has changed. */

@@ -35,6 +35,19 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
     if (status->hindrance == HINDRANCE_FAILSAFES) {
         return "has wrong failsafe settings in its autopilot: run bandada-vehicle check";
     }
+    if (status->hindrance == HINDRANCE_POOR_ALTITUDE) {
+        return "has a GPS altitude that is too poor for this layer-spacing: wait for a better "
+               "fix, or widen the spacing";
+    }
+    if (status->hindrance == HINDRANCE_WARMING_UP) {
+        return "waits for its barometer to warm up: leave it switched on, and do not move it";
+    }
+    if (vehicle->height_hindrance[0]) {
+        return vehicle->height_hindrance;
+    }
+    if (status->hindrance == HINDRANCE_OTHER_HEIGHTS) {
+        return "disagrees about heights with a vehicle that is in the air: check its pad-height";
+    }
     if (status->is_overridden ||
         (vehicle->work.duty == DUTY_PARKED && !status->landed && !status->was_driven)) {
         return "is flown by a pilot or a failsafe";

@@ -54,6 +54,7 @@ void fleet_vehicle_restore(struct fleet_vehicle *vehicle, const struct vehicle_r
         .site_pad = GEO_NOWHERE,
         .contact = { .heard_ms = now_ms, .located_ms = now_ms, .obedient_ms = now_ms },
         .airspace.clearance = record->clearance,
+        .landing = { record->landing_site, .is_due = duty != DUTY_PARKED, .height_m = NAN },
         .battery.usage = record->battery,
         .service = { is_enrolled ? service_from_name(record->service) : SERVICE_UNRELEASED,
                      record->boot_id },
@@ -81,6 +82,7 @@ struct vehicle_record fleet_vehicle_begin_save(struct fleet_vehicle *vehicle)
         .boot_id = vehicle->service.boot_id,
         .battery = vehicle->battery.usage,
         .clearance = vehicle->airspace.clearance,
+        .landing_site = vehicle->landing.site,
     };
 
     text_copy(record.duty, sizeof record.duty, fleet_vehicle_duty(vehicle)->stored_name);
@@ -274,16 +276,22 @@ bool fleet_vehicle_renew_reused_order_id(struct fleet_vehicle *vehicle)
     return true;
 }
 
+bool fleet_vehicle_has_position(const struct fleet_vehicle *vehicle)
+{
+    enum hindrance hindrance = vehicle->status.hindrance;
+
+    return hindrance == HINDRANCE_NONE || hindrance == HINDRANCE_FAILSAFES ||
+           hindrance == HINDRANCE_WARMING_UP || hindrance == HINDRANCE_OTHER_HEIGHTS;
+}
+
 void fleet_vehicle_learn_pad(struct fleet_vehicle *vehicle)
 {
     const struct mesh_status *status = &vehicle->status;
     bool is_on_its_pad = geo_distance_m(vehicle->pad, status->position.point) <= PAD_MOVED_M &&
                          fabs(vehicle->pad_height_m - status->position.height_m) <= PAD_MOVED_M;
-    bool has_position =
-        status->hindrance == HINDRANCE_NONE || status->hindrance == HINDRANCE_FAILSAFES;
 
-    if (fleet_vehicle_duty(vehicle)->learns_pad && status->landed && has_position &&
-        !is_on_its_pad) {
+    if (fleet_vehicle_duty(vehicle)->learns_pad && status->landed &&
+        fleet_vehicle_has_position(vehicle) && !is_on_its_pad) {
         vehicle->pad = status->position.point;
         vehicle->pad_height_m = status->position.height_m;
         vehicle->is_unsaved = true;

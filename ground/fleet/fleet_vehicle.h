@@ -45,6 +45,14 @@ struct fleet_vehicle_airspace {
     bool is_narrowed; /* The clearance is that of a vehicle at rest, under the current zones. */
 };
 
+/* Written by checks/landing_site.c. */
+struct fleet_vehicle_landing {
+    struct landing_site site;
+    bool is_due;         /* It may have flown, and the place where it landed is not yet known. */
+    double height_m;     /* At touchdown, as far as that has been heard; or NAN. */
+    int64_t airborne_ms; /* When that height was reported. 0 once it has been heard to be landed. */
+};
+
 /* Written by checks/battery.c. */
 struct fleet_vehicle_battery {
     struct battery_usage usage;
@@ -168,9 +176,11 @@ struct fleet_vehicle {
     int64_t reported_ms;     /* When a status last went to the fleet topic; by radio/uplink.c. */
     bool is_storing_reading; /* Written by dispatch/reading_write.c. */
     bool is_enrolling;       /* Its enrolment is being stored; by radio/uplink.c. */
+    char height_hindrance[160]; /* Empty if there is none; by checks/height_watch.c. */
 
     struct fleet_vehicle_contact contact;
     struct fleet_vehicle_airspace airspace;
+    struct fleet_vehicle_landing landing;
     struct fleet_vehicle_battery battery;
     struct fleet_vehicle_assignment assignment;
     struct fleet_vehicle_auction auction;
@@ -250,6 +260,9 @@ bool fleet_vehicle_adopt_order_id(struct fleet_vehicle *vehicle);
  * last run may have used the present id for another order. If the vehicle may have such an order,
  * this gives the present order a fresh id and returns true. The clearance stays as it is. */
 bool fleet_vehicle_renew_reused_order_id(struct fleet_vehicle *vehicle);
+
+/* Whether the position in the vehicle's status can be relied on. */
+bool fleet_vehicle_has_position(const struct fleet_vehicle *vehicle);
 
 /* The autopilot returns to where it was armed, so a parked vehicle's pad is wherever it stands. */
 void fleet_vehicle_learn_pad(struct fleet_vehicle *vehicle);

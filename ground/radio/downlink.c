@@ -170,6 +170,7 @@ static void send_beacon(struct downlink *downlink)
     beacon->slot_ms = (uint32_t)fleet->config->mesh.schedule.slot_ms;
     beacon->heights_code = heights_code(&fleet->config->limits);
     beacon->layer_spacing_m = (uint32_t)fleet->config->limits.layer_spacing_m;
+    beacon->datum_band = height_watch_band(downlink->heights);
     beacon->zones_hash = downlink->zones->transfer.hash;
     mesh_send(downlink->node, &message);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ground/assign/swarm_auction.h"
+#include "ground/checks/height_watch.h"
 #include "ground/fleet/receipts.h"
 #include "ground/radio/backfill_gaps.h"
 #include "ground/radio/traffic_relay.h"
@@ -20,6 +21,7 @@ struct downlink {
     const struct fleet_state *fleet;
     struct receipts *receipts;
     const struct site_zones *zones;
+    const struct height_watch *heights;
     const struct availability *availability;
     const struct battery *battery;
     const struct open_mission *mission;

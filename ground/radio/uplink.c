@@ -118,6 +118,7 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
     service_hear(uplink->journal, vehicle, status);
 
     contact_take_status(uplink->fleet, vehicle, status);
+    height_watch_hear(uplink->heights, vehicle);
     fleet_vehicle_learn_pad(vehicle);
     check_order_id(uplink, vehicle, is_first_status);
     swarm_auction_hear(uplink->auction, vehicle);

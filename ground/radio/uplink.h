@@ -1,6 +1,7 @@
 /* Hands each message from a vehicle to the modules that deal with it. */
 #pragma once
 
+#include "ground/checks/height_watch.h"
 #include "ground/dispatch/manual_control.h"
 #include "ground/dispatch/order_results.h"
 #include "ground/operator/vehicle_report.h"
@@ -12,6 +13,7 @@ struct uplink {
     struct store *store;
     const struct publisher *publisher;
     struct journal *journal;
+    struct height_watch *heights;
     struct swarm_auction *auction;
     const struct manual_control *manual;
     const struct order_results *results;

@@ -37,6 +37,21 @@ static char *describe_outline(const struct route_hull *outline)
     return list.data;
 }
 
+static bool load_landing_site(struct db *db, struct vehicle_record *record, struct error *err)
+{
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT latitude, longitude, former_pad_latitude, former_pad_longitude, rise,"
+                 " pad_height FROM landing_site WHERE drone_id = ?",
+                 DB_VALUES(db_integer(record->id)));
+
+    record->landing_site = db_next(&rows)
+                               ? (struct landing_site){ place_at(&rows, 0), place_at(&rows, 2),
+                                                        db_real_at(&rows, 4), db_real_at(&rows, 5) }
+                               : LANDING_SITE_NONE;
+    return db_finish(&rows, err);
+}
+
 bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, struct error *err)
 {
     const struct geo_point nowhere = GEO_NOWHERE;
@@ -76,7 +91,7 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
                                                 db_integer_at(&rows, 20), db_integer_at(&rows, 21),
                                                 outline_at(&rows, 23) };
     }
-    return db_finish(&rows, err);
+    return db_finish(&rows, err) && load_landing_site(db, record, err);
 }
 
 bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error *err)
@@ -100,6 +115,22 @@ bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error
 }
 
 #define PLACE(place) db_real((place).latitude_deg), db_real((place).longitude_deg)
+
+static bool save_landing_site(struct db *db, const struct vehicle_record *record, struct error *err)
+{
+    const struct landing_site *site = &record->landing_site;
+
+    if (!geo_is_fix(site->place)) {
+        return db_execute(db, "DELETE FROM landing_site WHERE drone_id = ?",
+                          DB_VALUES(db_integer(record->id)), err);
+    }
+    return db_execute(db,
+                      "INSERT OR REPLACE INTO landing_site"
+                      " SELECT drone_id, ?, ?, ?, ?, ?, ? FROM vehicle WHERE drone_id = ?",
+                      DB_VALUES(PLACE(site->place), PLACE(site->former_pad), db_real(site->rise_m),
+                                db_real(site->pad_height_m), db_integer(record->id)),
+                      err);
+}
 
 bool vehicles_save(struct db *db, const struct vehicle_record *record, struct error *err)
 {
@@ -126,6 +157,7 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
                              db_real(record->pad_height_m), db_text(detours),
                              db_integer(record->history_ms), db_integer(record->id)),
                    err) &&
+        save_landing_site(db, record, err) &&
         (!record->task_since_ms ||
          db_execute(db,
                     "INSERT OR REPLACE INTO vehicle_stint"

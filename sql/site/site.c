@@ -136,7 +136,7 @@ bool site_store(struct db *db, struct site *site, bool is_dry_run, struct site_c
                : store_parts(db, site, NULL, is_dry_run, changes, err);
 }
 
-static bool load_elevation(struct db *db, struct site *site, struct error *err)
+bool site_load_elevation(struct db *db, struct site *site, struct error *err)
 {
     struct db_rows rows = db_query(db, "SELECT elevation FROM site WHERE elevation NOTNULL", NULL);
 
@@ -149,7 +149,7 @@ bool site_load(struct db *db, bool with_points, struct site *site, struct error 
 {
     return db_begin_reading(db, err) &&
            db_end(db,
-                  load_elevation(db, site, err) && pads_load(db, 0, site, err) &&
+                  site_load_elevation(db, site, err) && pads_load(db, 0, site, err) &&
                       areas_load(db, 0, site, err) &&
                       (!with_points || points_load(db, 0, site, err)),
                   err);

@@ -13,6 +13,8 @@ bool site_store(struct db *db, struct site *site, bool is_dry_run, struct site_c
 /* Loads the areas, pads and elevation, and the points too if `with_points`. */
 bool site_load(struct db *db, bool with_points, struct site *site, struct error *err);
 
+bool site_load_elevation(struct db *db, struct site *site, struct error *err);
+
 /* These return {"elevation", "pointCount", "pads", "areas"} as a new reference. */
 json_t *site_summary(struct db *db, struct error *err);
 json_t *site_change(struct db *db, json_t *changes, struct error *err);

@@ -37,6 +37,7 @@ void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
                                      .state = flight_state_unknown(),
                                      .home = GEO_NOWHERE };
     link_init(&autopilot->link, config->autopilot, config->id);
+    height_trim_init(&autopilot->trim, dialect->height_trim_parameter);
     parameters_init(&autopilot->parameters, dialect, facts);
 }
 
@@ -112,6 +113,7 @@ static void handle(void *context, const struct mavlink_message *message)
         watch_mode(autopilot, message->as.heartbeat.custom_mode, is_first);
         link_note_heartbeat(link);
     } else if (message->id == MAVLINK_PARAM_VALUE) {
+        height_trim_hear(&autopilot->trim, &message->as.param_value);
         parameters_hear(&autopilot->parameters, &message->as.param_value);
     } else if (message->id == MAVLINK_SYSTEM_TIME && message->as.system_time.time_unix_usec) {
         autopilot->gps_offset_ms =
@@ -172,6 +174,9 @@ void autopilot_tend(struct autopilot *autopilot)
     }
     if (link->peer.system) {
         parameters_tend(&autopilot->parameters, link, autopilot->state.armed);
+    }
+    if (!autopilot->state.armed) {
+        height_trim_forget(&autopilot->trim);
     }
     fence_upload_tend(&autopilot->fence_upload, link);
     if (request_tend(&autopilot->request, link) && autopilot->request.changes_mode) {
@@ -290,6 +295,11 @@ void autopilot_send_position(struct autopilot *autopilot, struct geo_point place
 
     link_send(&autopilot->link, (struct mavlink_message){ MAVLINK_SET_POSITION_TARGET_GLOBAL_INT,
                                                           .as.global_target = target });
+}
+
+void autopilot_trim_height(struct autopilot *autopilot, double step_m)
+{
+    height_trim_add(&autopilot->trim, &autopilot->link, step_m);
 }
 
 void autopilot_send_command(struct autopilot *autopilot, enum mav_command command, float param1,

@@ -5,6 +5,7 @@
 
 #include "core/mavlink/flight_state.h"
 #include "vehicle/autopilot/fence_upload.h"
+#include "vehicle/autopilot/height_trim.h"
 #include "vehicle/autopilot/parameters.h"
 #include "vehicle/autopilot/position_trust.h"
 #include "vehicle/autopilot/request.h"
@@ -25,6 +26,7 @@ struct autopilot {
     struct request request;
     struct fence_upload fence_upload;
     struct parameters parameters;
+    struct height_trim trim;
 
     struct flight_state state; /* its height_m is above the pad */
     struct geo_point home;     /* where the autopilot would return to; NAN until that is known */
@@ -77,6 +79,9 @@ void autopilot_send_velocity(struct autopilot *autopilot, struct velocity veloci
 
 /* For guided mode. The autopilot flies straight there and stays, even if this computer dies. */
 void autopilot_send_position(struct autopilot *autopilot, struct geo_point place, double height_m);
+
+/* Corrects the barometer by one step. See height_trim_add. */
+void autopilot_trim_height(struct autopilot *autopilot, double step_m);
 
 /* Sends a command once, without waiting for an acknowledgement. */
 void autopilot_send_command(struct autopilot *autopilot, enum mav_command command, float param1,

@@ -56,4 +56,5 @@ struct dialect {
 
     const struct parameter_rule *(*parameter_rules)(size_t *count);
     const char *battery_capacity_parameter;
+    const char *height_trim_parameter; /* metres that are added to the barometer's altitude */
 };

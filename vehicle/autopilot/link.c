@@ -1,5 +1,7 @@
 #include "vehicle/autopilot/link.h"
 
+#include <string.h>
+
 #include "core/mavlink/flight_state.h"
 
 enum { HEARTBEAT_ID_BASE = 160 };
@@ -76,4 +78,23 @@ void link_send_heartbeat(struct autopilot_link *link)
 void link_send(struct autopilot_link *link, struct mavlink_message message)
 {
     mavlink_send(&link->writer, &message);
+}
+
+void link_read_parameter(struct autopilot_link *link, const char *name)
+{
+    struct mavlink_param_request_read read = { -1, link->peer.system,
+                                               .target_component = link->peer.component };
+
+    memcpy(read.param_id, name, strlen(name));
+    link_send(link, (struct mavlink_message){ MAVLINK_PARAM_REQUEST_READ,
+                                              .as.param_request_read = read });
+}
+
+void link_set_parameter(struct autopilot_link *link, const char *name, float value)
+{
+    struct mavlink_param_set set = { value, link->peer.system, link->peer.component,
+                                     .param_type = MAV_PARAM_TYPE_REAL32 };
+
+    memcpy(set.param_id, name, strlen(name));
+    link_send(link, (struct mavlink_message){ MAVLINK_PARAM_SET, .as.param_set = set });
 }

@@ -47,3 +47,7 @@ struct mavlink_message link_address_command(const struct autopilot_link *link,
 
 void link_send_heartbeat(struct autopilot_link *link);
 void link_send(struct autopilot_link *link, struct mavlink_message message);
+
+/* The autopilot answers both with the parameter's value. */
+void link_read_parameter(struct autopilot_link *link, const char *name);
+void link_set_parameter(struct autopilot_link *link, const char *name, float value);

@@ -113,15 +113,6 @@ void parameters_hear(struct parameters *parameters, const struct mavlink_param_v
     }
 }
 
-static void send_set(struct autopilot_link *link, const char *name, float value)
-{
-    struct mavlink_param_set set = { value, link->peer.system, link->peer.component,
-                                     .param_type = MAV_PARAM_TYPE_REAL32 };
-
-    memcpy(set.param_id, name, strlen(name));
-    link_send(link, (struct mavlink_message){ MAVLINK_PARAM_SET, .as.param_set = set });
-}
-
 /* Asks by every name until the autopilot has answered to one. */
 static void send_read(const struct parameters *parameters, struct autopilot_link *link,
                       size_t index)
@@ -129,12 +120,8 @@ static void send_read(const struct parameters *parameters, struct autopilot_link
     const struct parameter_name *known = parameters->list[index].name;
 
     FOR_EACH_NAME (name, &parameters->facts.rules[index]) {
-        struct mavlink_param_request_read read = { -1, link->peer.system,
-                                                   .target_component = link->peer.component };
         if (!known || known == name) {
-            memcpy(read.param_id, name->text, strlen(name->text));
-            link_send(link, (struct mavlink_message){ MAVLINK_PARAM_REQUEST_READ,
-                                                      .as.param_request_read = read });
+            link_read_parameter(link, name->text);
         }
     }
 }
@@ -159,7 +146,7 @@ static bool attend_to(struct parameters *parameters, struct autopilot_link *link
     parameter->asked_ms = link->now_ms;
     parameter->answers_when_due = parameters->answer_count + 1;
     if (corrects) {
-        send_set(link, parameter->name->text, parameter->wanted);
+        link_set_parameter(link, parameter->name->text, parameter->wanted);
     } else {
         send_read(parameters, link, index);
     }

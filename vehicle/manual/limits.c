@@ -24,7 +24,9 @@ static bool is_clear_of(const struct separation *separation, const struct surrou
         return separation->is_manual_spot_clear(around, other, spot);
     }
     struct geo_offset parked = surroundings_offset_of(around, other->position.point);
-    return around->here.height_m >= other->position.height_m + MANUAL_OVER_OR_UNDER_M - 0.5 ||
+    return around->here.height_m >= other->position.height_m +
+                                        surroundings_over_or_under_m(around) -
+                                        MARGIN_HEIGHT_HOLDING_M ||
            surroundings_keeps_clear(plane_distance_m(parked, spot),
                                     plane_distance_m(parked, MANUAL_HERE), MANUAL_BESIDE_M);
 }
@@ -116,7 +118,8 @@ static void bound_by(const struct separation *separation, const struct surroundi
 {
     if (!other->is_flying &&
         surroundings_is_over(around, other->position.point, MANUAL_BESIDE_M - 1)) {
-        surroundings_raise_bound(floor, other->position.height_m + MANUAL_OVER_OR_UNDER_M,
+        surroundings_raise_bound(floor,
+                                 other->position.height_m + surroundings_over_or_under_m(around),
                                  MANUAL_BY_A_VEHICLE);
     }
     if (geo_distance_m(around->here.point, other->pad) < PADS_APART_M - 1) {

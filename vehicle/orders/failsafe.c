@@ -106,6 +106,16 @@ static void watch_position(const struct failsafe *failsafe)
     }
 }
 
+static void watch_height(const struct failsafe *failsafe)
+{
+    struct orders *orders = failsafe->orders;
+    bool has_land_order = orders->order.kind == ORDER_LAND && protocol_is_running(orders->protocol);
+
+    if (failsafe->heights->fault && !has_land_order && !orders->is_homing) {
+        orders_go_home(orders, failsafe->heights->fault);
+    }
+}
+
 static const char *describe_lost_link(const struct failsafe *failsafe)
 {
     if (!geofence_is_current(failsafe->geofence)) {
@@ -225,6 +235,9 @@ void failsafe_tend(const struct failsafe *failsafe, bool is_autonomous)
     }
     if (may_intervene(failsafe) && autopilot_doubts_position(autopilot)) {
         watch_position(failsafe);
+    }
+    if (may_intervene(failsafe)) {
+        watch_height(failsafe);
     }
     if (may_intervene(failsafe) && !is_steering_home(failsafe) && !orders->is_homing) {
         if (!is_autonomous && ground_contact_is_lost(failsafe->ground)) {

@@ -2,11 +2,12 @@
 
 #include <math.h>
 
+#include "core/config/margins.h"
 #include "core/flight/heights.h"
 
 /* How far a mission item may be from the waypoint that it stands for. */
 static const double SIDEWAYS_M = 2;
-static const double UP_OR_DOWN_M = 1;
+static const double UP_OR_DOWN_M = MARGIN_HEIGHT_HOLDING_M / 2;
 
 static const double LEAST_ABOVE_PAD_M = 5;
 

@@ -3,9 +3,12 @@
 enum { DUPLICATE_ID_REMEMBERED_MS = 5000 };
 
 void readiness_init(struct readiness *readiness, const struct vehicle_config *config,
-                    const struct vehicle_clock *clock, const struct autopilot *autopilot)
+                    const struct vehicle_clock *clock, const struct autopilot *autopilot,
+                    const struct height_check *heights)
 {
-    *readiness = (struct readiness){ .config = config, .clock = clock, .autopilot = autopilot };
+    *readiness = (struct readiness){
+        .config = config, .clock = clock, .autopilot = autopilot, .heights = heights
+    };
 }
 
 void readiness_note_duplicate_id(struct readiness *readiness)
@@ -50,5 +53,6 @@ enum hindrance readiness_hindrance(const struct readiness *readiness)
     if (autopilot_doubts_position(autopilot)) {
         return position_hindrance(autopilot);
     }
-    return parameters_are_safe(&autopilot->parameters) ? HINDRANCE_NONE : HINDRANCE_FAILSAFES;
+    return parameters_are_safe(&autopilot->parameters) ? height_check_hindrance(readiness->heights)
+                                                       : HINDRANCE_FAILSAFES;
 }

@@ -2,18 +2,20 @@
 #pragma once
 
 #include "vehicle/autopilot/autopilot.h"
-#include "vehicle/radio/vehicle_clock.h"
+#include "vehicle/safety/height_check.h"
 
 struct readiness {
     const struct vehicle_config *config;
     const struct vehicle_clock *clock;
     const struct autopilot *autopilot;
+    const struct height_check *heights;
 
     int64_t duplicate_id_until_ms;
 };
 
 void readiness_init(struct readiness *readiness, const struct vehicle_config *config,
-                    const struct vehicle_clock *clock, const struct autopilot *autopilot);
+                    const struct vehicle_clock *clock, const struct autopilot *autopilot,
+                    const struct height_check *heights);
 
 /* Call when another vehicle is heard using this vehicle's id. That is remembered for 5 s. */
 void readiness_note_duplicate_id(struct readiness *readiness);

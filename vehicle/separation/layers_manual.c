@@ -2,7 +2,7 @@
 
 #include "core/base/memory.h"
 
-static const double AT_ITS_HEIGHT_M = 2;
+static const double AT_ITS_HEIGHT_M = MARGIN_HEIGHT_HOLDING_M;
 
 /* A ground that is set up for shared heights passes on last known states that have no intent. */
 static bool has_layer(const struct neighbour *other)
@@ -81,7 +81,8 @@ bool layers_manual_is_spot_clear(const struct surroundings *around, const struct
     }
     if (other->id < around->config->id) {
         double now_m = distance_to_flight_area_m(around, other, MANUAL_HERE);
-        return height_m >= top_of(other) + MANUAL_OVER_OR_UNDER_M - 0.5 ||
+        return height_m >=
+                   top_of(other) + surroundings_over_or_under_m(around) - MARGIN_HEIGHT_HOLDING_M ||
                (now_m > 0 &&
                 surroundings_keeps_clear(distance_to_flight_area_m(around, other, spot), now_m,
                                          MANUAL_BESIDE_M));
@@ -113,13 +114,13 @@ void layers_manual_bound_height(const struct surroundings *around, const struct 
     } else if (is_over_flight_area(around, other)) {
         bool descends_here = surroundings_is_over(around, other->intent.target, MANUAL_BESIDE_M);
         if (around->here.height_m > top_of(other)) {
-            surroundings_raise_bound(floor, top_of(other) + MANUAL_OVER_OR_UNDER_M,
+            surroundings_raise_bound(floor, top_of(other) + surroundings_over_or_under_m(around),
                                      MANUAL_BY_A_VEHICLE);
         } else {
             surroundings_lower_bound(
                 ceiling,
                 (descends_here ? other->intent.target_height_m : other->intent.return_height_m) -
-                    MANUAL_OVER_OR_UNDER_M,
+                    surroundings_over_or_under_m(around),
                 MANUAL_BY_A_VEHICLE);
         }
     }

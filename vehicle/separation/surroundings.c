@@ -2,6 +2,11 @@
 
 const char MANUAL_BY_A_VEHICLE[] = "another vehicle";
 
+double surroundings_over_or_under_m(const struct surroundings *around)
+{
+    return (double)around->config->limits.layer_spacing_m;
+}
+
 struct geo_offset surroundings_offset_of(const struct surroundings *around, struct geo_point place)
 {
     return geo_between(around->here.point, place);

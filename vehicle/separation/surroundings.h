@@ -3,13 +3,13 @@
  * from the vehicle's position. */
 #pragma once
 
+#include "core/config/margins.h"
 #include "core/geo/router.h"
 #include "vehicle/autopilot/autopilot.h"
 #include "vehicle/radio/neighbours.h"
 
-/* The distances to keep from another vehicle. */
+/* The level distance to keep from another vehicle. */
 static const double MANUAL_BESIDE_M = 12;
-static const double MANUAL_OVER_OR_UNDER_M = 8;
 
 /* Braking may start this late, because of the autopilot's delay and this program's. */
 static const double MANUAL_DELAY_S = 2;
@@ -35,6 +35,9 @@ struct height_bound {
     double height_m;
     const char *cause;
 };
+
+/* The vertical distance to keep from another vehicle. */
+double surroundings_over_or_under_m(const struct surroundings *around);
 
 struct geo_offset surroundings_offset_of(const struct surroundings *around, struct geo_point place);
 

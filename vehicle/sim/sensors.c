@@ -6,6 +6,14 @@ enum { DEAD_RECKONING_MS = 7000 };
 /* The acceleration error of a tilt that is wrong by a third of a degree. */
 static const double INERTIAL_ERROR_M_S2 = 0.06;
 
+/* ArduPilot closes 2% of the gap in every 100 ms. */
+static const double TRIM_LAG_MS = 5000;
+
+void sensors_follow_trim(struct sensors *sensors, double wanted_m, int64_t step_ms)
+{
+    sensors->trim_m += (wanted_m - sensors->trim_m) * (double)step_ms / TRIM_LAG_MS;
+}
+
 struct vector sensors_gps_position(const struct sensors *sensors, const struct airframe *truth)
 {
     const struct vector *own = &sensors->faults.own_gps_error_m;
@@ -40,6 +48,6 @@ void sensors_update(struct sensors *sensors, const struct airframe *truth, int64
     } else {
         estimate->velocity_m_s.north = estimate->velocity_m_s.east = 0;
     }
-    place.up = truth->position_m.up + sensors->faults.barometer_error_m;
+    place.up = truth->position_m.up + sensors->faults.barometer_error_m + sensors->trim_m;
     estimate->position_m = place;
 }

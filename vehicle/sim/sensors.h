@@ -25,10 +25,14 @@ struct sensor_faults {
 struct sensors {
     struct sensor_faults faults;
     struct airframe estimate;
+    double trim_m;     /* what is added to the barometer's reading at present */
     int64_t outage_ms; /* how long the GPS has been out */
 };
 
 void sensors_update(struct sensors *sensors, const struct airframe *truth, int64_t step_ms);
+
+/* A change to the barometer's trim takes effect gradually. */
+void sensors_follow_trim(struct sensors *sensors, double wanted_m, int64_t step_ms);
 
 /* Where the receiver says that the aircraft is. */
 struct vector sensors_gps_position(const struct sensors *sensors, const struct airframe *truth);

@@ -136,7 +136,7 @@ static bool must_be_respected(const struct obstacle *obstacle, const void *conte
 
     return obstacle->kind != OBSTACLE_REQUESTED ||
            (claimant->respects_requests && obstacle->priority > claimant->priority &&
-            obstacles_gap_m(&obstacle->span, &claimant->held) >= TRAFFIC_CLEARANCE_M);
+            obstacles_gap_m(obstacle, &claimant->held) >= TRAFFIC_CLEARANCE_M);
 }
 
 static bool will_not_step_aside(const struct obstacle *obstacle, const void *context)

@@ -155,7 +155,7 @@ const struct obstacle *next_leg_find_threat(const struct leg_search *search,
 
     FOR_EACH_OBSTACLE (obstacle, search->obstacles) {
         double gap_m =
-            must_be_avoided(search, obstacle) ? obstacles_gap_m(&obstacle->span, &here) : INFINITY;
+            must_be_avoided(search, obstacle) ? obstacles_gap_m(obstacle, &here) : INFINITY;
         if (obstacle->kind == OBSTACLE_UNCONTROLLED && gap_m < NEAR_UNCONTROLLED_M) {
             return obstacle;
         }
@@ -178,7 +178,7 @@ static double in_the_way_cost_m(const struct leg_search *search, const struct ob
 
     FOR_EACH_OBSTACLE (obstacle, search->obstacles) {
         if (must_be_avoided(search, obstacle) &&
-            obstacles_gap_m(&obstacle->span, &there) < REFUGE_CLEARANCE_M) {
+            obstacles_gap_m(obstacle, &there) < REFUGE_CLEARANCE_M) {
             cost_m += obstacle == threat
                           ? STILL_IN_THE_WAY_COST_M - 2 * plane_distance_m(spot, threat->span.from)
                           : WAITING_COST_M;

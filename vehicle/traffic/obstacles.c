@@ -1,27 +1,36 @@
 #include "vehicle/traffic/obstacles.h"
 
+#include "core/config/margins.h"
 #include "core/flight/heights.h"
 #include "vehicle/traffic/acknowledgements.h"
 
-static const double VERTICAL_CLEARANCE_M = 7;
 static const double GAP_TOLERANCE_M = 0.05;
 
-double obstacles_gap_m(const struct span *a, const struct span *b)
+/* A claim reaches beyond its vehicle by at least the height-holding error, upwards and downwards.
+ */
+static double vertical_clearance_m(const struct vehicle_config *config)
 {
-    if (a->low_m >= b->high_m + VERTICAL_CLEARANCE_M ||
-        b->low_m >= a->high_m + VERTICAL_CLEARANCE_M) {
+    return (double)config->limits.layer_spacing_m - 2 * MARGIN_HEIGHT_HOLDING_M;
+}
+
+double obstacles_gap_m(const struct obstacle *obstacle, const struct span *span)
+{
+    const struct span *other = &obstacle->span;
+
+    if (other->low_m >= span->high_m + obstacle->vertical_clearance_m ||
+        span->low_m >= other->high_m + obstacle->vertical_clearance_m) {
         return INFINITY;
     }
-    return plane_gap_m(a->from, a->to, b->from, b->to);
+    return plane_gap_m(other->from, other->to, span->from, span->to);
 }
 
 bool obstacles_block(const struct obstacle *obstacle, const struct span *path,
                      const struct span *start, double clearance_m)
 {
-    double gap_m = obstacles_gap_m(&obstacle->span, path);
+    double gap_m = obstacles_gap_m(obstacle, path);
 
     return gap_m < clearance_m &&
-           (!start || gap_m < obstacles_gap_m(&obstacle->span, start) - GAP_TOLERANCE_M);
+           (!start || gap_m < obstacles_gap_m(obstacle, start) - GAP_TOLERANCE_M);
 }
 
 struct span obstacles_span_of(const struct obstacles *obstacles, const struct claim *claim)
@@ -34,7 +43,8 @@ static void add(struct obstacles *obstacles, const struct neighbour *other, enum
                 struct span span)
 {
     obstacles->list[obstacles->count++] =
-        (struct obstacle){ other->id, kind, other->traffic.priority, span };
+        (struct obstacle){ other->id, kind, other->traffic.priority, span,
+                           obstacles->vertical_clearance_m };
 }
 
 static double longest_return_s(const struct vehicle_config *config, const struct neighbour *other,
@@ -57,7 +67,7 @@ static void add_uncontrolled(struct obstacles *obstacles, const struct neighbour
     struct geo_offset pad = plane_project(&obstacles->plane, other->traffic.pad);
 
     if (silent_s < heights_climb_out_s(&config->limits, claimed.low_m) &&
-        claimed.low_m < heights_top_m(&config->limits) + VERTICAL_CLEARANCE_M) {
+        claimed.low_m < heights_top_m(&config->limits) + obstacles->vertical_clearance_m) {
         add(obstacles, other, OBSTACLE_UNCONTROLLED, claimed);
     }
     if (geo_is_fix(other->traffic.pad) && silent_s < longest_return_s(config, other, has_zones)) {
@@ -97,6 +107,7 @@ void obstacles_gather(struct obstacles *obstacles, const struct neighbours *neig
                       struct geo_point here, bool has_zones)
 {
     obstacles->plane = plane_at(here);
+    obstacles->vertical_clearance_m = vertical_clearance_m(neighbours->config);
     obstacles->count = 0;
     FOR_EACH_NEIGHBOUR (other, neighbours) {
         add_neighbour(obstacles, neighbours, other, has_zones);

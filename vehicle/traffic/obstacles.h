@@ -36,10 +36,12 @@ struct obstacle {
     enum obstacle_kind kind;
     uint32_t priority; /* of the vehicle's requested claim; 0 if it has none */
     struct span span;
+    double vertical_clearance_m;
 };
 
 struct obstacles {
     struct plane plane;
+    double vertical_clearance_m;
     struct obstacle list[2 * MESH_MAX_SLOTS];
     size_t count;
 };
@@ -55,8 +57,9 @@ void obstacles_gather(struct obstacles *obstacles, const struct neighbours *neig
 /* The span of one of this vehicle's claims, from its position to the claim's head. */
 struct span obstacles_span_of(const struct obstacles *obstacles, const struct claim *claim);
 
-/* The horizontal gap between two spans, or INFINITY if one is safely above the other. */
-double obstacles_gap_m(const struct span *a, const struct span *b);
+/* The horizontal gap between the obstacle and a span, or INFINITY if one is safely above the other.
+ */
+double obstacles_gap_m(const struct obstacle *obstacle, const struct span *span);
 
 /* Whether `path` comes within `clearance_m` of the obstacle. A vehicle that is already too near
  * must be able to leave. So a path is not blocked if it comes no nearer than `start`, which is the

@@ -119,3 +119,14 @@ CREATE TABLE command_mark (
 ) STRICT;
 
 INSERT INTO command_mark VALUES (random(), 0);
+
+-- Where a vehicle has landed away from its pad. See struct landing_site.
+CREATE TABLE landing_site (
+    drone_id             INTEGER PRIMARY KEY REFERENCES vehicle ON DELETE CASCADE,
+    latitude             REAL NOT NULL,
+    longitude            REAL NOT NULL,
+    former_pad_latitude  REAL,
+    former_pad_longitude REAL,
+    rise                 REAL,
+    pad_height           REAL
+) STRICT;

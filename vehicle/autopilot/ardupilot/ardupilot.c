@@ -75,6 +75,7 @@ const struct dialect ARDUPILOT_DIALECT = {
     .vertical_stopping_s = 2.5,
     .braking_m_s2 = 2,
     .velocity_timeout_s = 3,
+    .height_trim_parameter = "BARO_ALT_OFFSET",
     .fence_margin_m = 2,
     .fence_least_room_m = 0.5,
     .parameter_rules = copter_parameter_rules,

@@ -11,6 +11,7 @@ struct copter_config {
     struct geo_point pad;
     double pad_altitude_m;
     double endurance_s; /* of a full battery */
+    bool is_cold;       /* it has just been switched on, and not 10 minutes ago */
     struct mavlink_wire wire;
     struct geo_offset wind_m_s; /* the direction in which the air moves */
     enum copter_firmware firmware;

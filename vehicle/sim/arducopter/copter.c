@@ -23,6 +23,8 @@ enum {
     PACK_SWAP_MS = 30000,
 };
 
+enum { WARMED_UP_MS = 10 * 60000 };
+
 struct copter *copter_new(const struct copter_config *config, int64_t now_ms)
 {
     struct copter *copter = memory_new(1, sizeof *copter);
@@ -30,7 +32,8 @@ struct copter *copter_new(const struct copter_config *config, int64_t now_ms)
     copter->config = *config;
     copter->writer.wire = config->wire;
     copter->writer.self = (struct mavlink_address){ config->system_id, MAV_COMP_ID_AUTOPILOT };
-    copter->boot_ms = copter->now_ms = copter->rested_ms = now_ms;
+    copter->now_ms = copter->rested_ms = now_ms;
+    copter->boot_ms = now_ms - (config->is_cold ? 0 : WARMED_UP_MS);
     copter->airframe.charge = 1;
     copter->airframe.wind_m_s =
         (struct vector){ config->wind_m_s.north_m, config->wind_m_s.east_m, 0 };
@@ -127,6 +130,7 @@ void copter_advance(struct copter *copter, int64_t now_ms)
         } else {
             step_on_the_ground(copter);
         }
+        sensors_follow_trim(&copter->sensors, copter->parameters[BARO_ALT_OFFSET], STEP_MS);
         sensors_update(&copter->sensors, &copter->airframe, STEP_MS);
         copter_ekf_check(copter, STEP_MS);
     }

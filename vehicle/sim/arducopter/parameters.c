@@ -46,6 +46,7 @@ static const struct definition {
     [LAND_SPEED_HIGH] = { "LAND_SPEED_HIGH", 0, "LAND_SPD_HIGH_MS", COPTER_4_7, true },
     [LAND_ALT_LOW] = { "LAND_ALT_LOW", 1000, "LAND_ALT_LOW_M", COPTER_4_7, true },
     [LAND_SPEED] = { "LAND_SPEED", 50, "LAND_SPD_MS", COPTER_4_7, true },
+    [BARO_ALT_OFFSET] = { "BARO_ALT_OFFSET", .value = 0 },
     [FENCE_ENABLE] = { "FENCE_ENABLE", .value = 0 },
     [FENCE_AUTOENABLE] = { NULL, 0, "FENCE_AUTOENABLE", COPTER_4_6, false },
     [FENCE_TYPE] = { "FENCE_TYPE", .value = 7 },

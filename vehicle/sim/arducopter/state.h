@@ -44,6 +44,7 @@ enum copter_parameter {
     LAND_SPEED_HIGH,
     LAND_ALT_LOW,
     LAND_SPEED,
+    BARO_ALT_OFFSET,
     FENCE_ENABLE,
     FENCE_AUTOENABLE,
     FENCE_TYPE,

@@ -432,6 +432,7 @@ static void decide_for_vehicle(struct ground *ground, struct fleet_vehicle *vehi
         vehicle_report_publish(&ground->report, vehicle);
     }
     safety_check_flight(&ground->safety, vehicle);
+    airspace_review_pad_centre(&ground->airspace, vehicle);
     airspace_narrow(&ground->airspace, vehicle);
     dispatch_vehicle(&ground->dispatch, vehicle);
     service_auto_release(&ground->config, vehicle);

@@ -18,6 +18,34 @@
 #define MARGIN_BESIDE_M                                                                            \
     (MARGIN_SEPARATION_M + 2 * (MARGIN_OWN_POSITION_ERROR_M + MARGIN_TRACKING_ERROR_M))
 
+/* The ground's record of a pad may be this far from where the autopilot was armed. */
+#define MARGIN_PAD_SLACK_M 0.5
+
+/* In layers, lower vehicles keep this far from a climb or a descent. Each may be at a pad. */
+#define MARGIN_COLUMN_RADIUS_M (MARGIN_BESIDE_M + 2 * MARGIN_PAD_SLACK_M)
+
+/* A landing is aimed up to this far from where the vehicle took off, towards its pad's centre. */
+#define MARGIN_PAD_CORRECTION_M 2.0
+
+/* Manual control knows only where the others took off. */
+#define MARGIN_MANUAL_BESIDE_M (MARGIN_BESIDE_M + MARGIN_PAD_CORRECTION_M)
+
+/* Two vehicles land at different times, so the shared error may have changed in between. Pads are
+ * paced out further apart, because each receiver's own error may make them seem nearer. */
+#define MARGIN_PAD_CENTRES_APART_M (MARGIN_SEPARATION_M + 2 * MARGIN_POSITION_ERROR_M)
+#define MARGIN_PADS_PACED_M (MARGIN_PAD_CENTRES_APART_M + 2 * MARGIN_OWN_POSITION_ERROR_M)
+
+/* How far from its pad's centre a parked vehicle may seem to be, when nobody has moved it. */
+#define MARGIN_PAD_WANDER_M (2 * MARGIN_POSITION_ERROR_M + MARGIN_TRACKING_ERROR_M)
+
+/* The autopilot's copy of each zone is stricter by the first margin. Routes keep the second from
+ * the zone's true edge, so that a gust does not carry the aircraft over the autopilot's edge. */
+#define MARGIN_AUTOPILOT_FENCE_M MARGIN_POSITION_ERROR_M
+#define MARGIN_ZONE_M (MARGIN_AUTOPILOT_FENCE_M + MARGIN_TRACKING_ERROR_M + MARGIN_PAD_SLACK_M)
+
+/* Routes turn this far from a zone's corner, because an autopilot cuts each turn by up to 2 m. */
+#define MARGIN_ZONE_TURN_M (MARGIN_ZONE_M + 2)
+
 /* Vertical errors. Each bound is for a pair of aircraft, unless it says otherwise. */
 
 /* How far the two may be, together, from the heights that they are told to hold. */

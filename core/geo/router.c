@@ -162,7 +162,7 @@ struct router *router_new(const struct zones *zones, double height_m)
     /* Turns are further from the zones than straight legs are, so that a vehicle can cut the
      * corner. */
     return router_with_margins(zones, height_m,
-                               (struct margins){ ZONE_MARGIN_M, ZONE_MARGIN_M + 2 });
+                               (struct margins){ ZONE_MARGIN_M, MARGIN_ZONE_TURN_M });
 }
 
 struct router *router_with_margins(const struct zones *zones, double height_m,

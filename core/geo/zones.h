@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "core/base/error.h"
+#include "core/config/margins.h"
 #include "core/geo/plane.h"
 
 /* The most that the smallest autopilots can store. A circle counts as two corners. */
@@ -12,6 +13,7 @@ enum { ZONES_MAX = 16, ZONES_MAX_CORNERS = 70 };
 
 /* Routes and points keep this far from the edge and the top of every zone. */
 enum { ZONE_MARGIN_M = 5 };
+_Static_assert(ZONE_MARGIN_M >= MARGIN_ZONE_M, "it must cover the error bounds");
 
 struct zone {
     bool is_fence;

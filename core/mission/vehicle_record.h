@@ -42,6 +42,7 @@ struct vehicle_record {
     uint32_t id;
     int64_t sensor_id;
     struct geo_point pad;
+    struct geo_point pad_centre;
     double pad_height_m;
     int64_t mission_id;
     int64_t task_id;       /* 0 with a mission means that the task has yet to be made. */

@@ -2,9 +2,9 @@
 
 #include "core/config/margins.h"
 #include "ground/fleet/contact.h"
+#include "ground/fleet/pad_centre.h"
 
-/* Pads that were paced out 15 m apart must pass. */
-static const double PADS_APART_M = 14;
+_Static_assert(MARGIN_PADS_PACED_M <= 15, "the manual and the hindrance say 15 m");
 
 /* A clearance that is right to within this distance is not worth storing again. */
 static const double SAME_PLACE_M = 1;
@@ -23,8 +23,8 @@ static struct clearance needed_at_rest(const struct fleet_vehicle *vehicle)
 {
     const struct mesh_position *here = &vehicle->status.position;
     double rise_m = here->height_m - vehicle->cruise_height_m;
-    bool is_low =
-        rise_m < -AT_CRUISE_HEIGHT_M && geo_distance_m(here->point, vehicle->pad) > OVER_ITS_PAD_M;
+    bool is_low = rise_m < -AT_CRUISE_HEIGHT_M && geo_distance_m(here->point, vehicle->pad) >
+                                                      MARGIN_TRACKING_ERROR_M + MARGIN_PAD_SLACK_M;
 
     if (vehicle->work.duty == DUTY_PARKED) {
         return (struct clearance){ vehicle->pad, vehicle->pad, .spot = GEO_NOWHERE };
@@ -109,6 +109,9 @@ void airspace_narrow(const struct airspace *airspace, struct fleet_vehicle *vehi
     }
     if (vehicle->work.duty != DUTY_PARKED) {
         needed.detours = airspace->separation->detours(airspace->zones, vehicle, &needed);
+    } else if (vehicle->airspace.is_narrowed) {
+        vehicle->airspace.clearance = needed; /* GPS wander is not worth a write to the disk. */
+        return;
     }
     grant(vehicle, needed);
     vehicle->airspace.is_narrowed = true;
@@ -147,29 +150,72 @@ void airspace_follow_swarm(struct fleet_vehicle *vehicle, struct geo_point to)
 
 bool airspace_is_pad_crossed(const struct airspace *airspace, const struct fleet_vehicle *vehicle)
 {
-    return airspace->separation->find_crossing(airspace->fleet, vehicle, vehicle->pad);
+    return airspace->separation->find_crossing(airspace->fleet, vehicle, vehicle->pad) ||
+           airspace->separation->find_crossing(airspace->fleet, vehicle,
+                                               pad_centre_landing_place(vehicle));
+}
+
+/* The distance to the nearest of the places where other vehicles stand or may land. With
+ * `to_centres`, each pad counts as its centre. */
+static double room_m(const struct airspace *airspace, const struct fleet_vehicle *vehicle,
+                     struct geo_point place, bool to_centres)
+{
+    const struct plane plane = plane_at(place);
+    const struct geo_offset here = { 0 };
+    double least_m = INFINITY;
+
+    FOR_EACH_VEHICLE (other, airspace->fleet) {
+        bool is_there =
+            airspace->fleet->now_ms - other->contact.heard_ms < CONTACT_STILL_THERE_MS ||
+            fleet_vehicle_may_be_airborne(other);
+        if (other == vehicle || !is_there) {
+            continue;
+        }
+        double distance_m = plane_distance_m(here, plane_project(&plane, other->pad));
+        /* The test only saves time: the centre of a pad so far away cannot matter. */
+        if (distance_m < MARGIN_PADS_PACED_M + MARGIN_PAD_WANDER_M) {
+            distance_m = to_centres ? geo_distance_m(place, pad_centre_of(other))
+                                    : fmin(distance_m,
+                                           geo_distance_m(place, pad_centre_landing_place(other)));
+        }
+        if (airspace->separation->reserves_spot(other)) {
+            struct geo_offset spot = plane_project(&plane, other->airspace.clearance.spot);
+            distance_m = fmin(distance_m, plane_distance_m(here, spot));
+        }
+        least_m = fmin(least_m, distance_m);
+    }
+    return least_m;
 }
 
 bool airspace_is_near_other_pad(const struct airspace *airspace,
                                 const struct fleet_vehicle *vehicle, struct geo_point place)
 {
-    const struct plane plane = plane_at(place);
-    const struct geo_offset here = { 0 };
+    return room_m(airspace, vehicle, place, false) < MARGIN_PADS_PACED_M;
+}
 
-    FOR_EACH_VEHICLE (other, airspace->fleet) {
-        double distance_m = plane_distance_m(here, plane_project(&plane, other->pad));
-        if (airspace->separation->reserves_spot(other)) {
-            struct geo_offset spot = plane_project(&plane, other->airspace.clearance.spot);
-            distance_m = fmin(distance_m, plane_distance_m(here, spot));
-        }
-        bool is_there =
-            airspace->fleet->now_ms - other->contact.heard_ms < CONTACT_STILL_THERE_MS ||
-            fleet_vehicle_may_be_airborne(other);
-        if (other != vehicle && is_there && distance_m < PADS_APART_M) {
-            return true;
-        }
+static bool is_centre_crowded(const struct airspace *airspace, const struct fleet_vehicle *vehicle)
+{
+    return room_m(airspace, vehicle, pad_centre_of(vehicle), true) < MARGIN_PAD_CENTRES_APART_M;
+}
+
+bool airspace_is_pad_crowded(const struct airspace *airspace, const struct fleet_vehicle *vehicle)
+{
+    double pad_room_m = room_m(airspace, vehicle, vehicle->pad, false);
+
+    return pad_room_m < MARGIN_BESIDE_M || is_centre_crowded(airspace, vehicle) ||
+           (pad_room_m < MARGIN_BESIDE_M + MARGIN_PAD_CORRECTION_M &&
+            room_m(airspace, vehicle, pad_centre_landing_place(vehicle), false) < MARGIN_BESIDE_M);
+}
+
+/* The first fix after power-up is often the worst, so a centre that will not do is taken again. */
+void airspace_review_pad_centre(const struct airspace *airspace, struct fleet_vehicle *vehicle)
+{
+    if (vehicle->work.duty == DUTY_PARKED && geo_is_fix(vehicle->pad_centre) &&
+        !geo_is_same(vehicle->pad_centre, vehicle->pad) &&
+        (is_centre_crowded(airspace, vehicle) ||
+         site_zones_forbid_landing(airspace->zones, vehicle->pad_centre))) {
+        pad_centre_reset(vehicle);
     }
-    return false;
 }
 
 double airspace_floor_m(const struct fleet_state *fleet)

@@ -35,9 +35,15 @@ void airspace_follow_swarm(struct fleet_vehicle *vehicle, struct geo_point to);
 /* Whether another vehicle could pass through the column over this vehicle's pad. */
 bool airspace_is_pad_crossed(const struct airspace *airspace, const struct fleet_vehicle *vehicle);
 
-/* Whether another vehicle's pad or spot is too near for this vehicle to land or take off here. */
+/* Whether another vehicle's pad or spot is too near for this vehicle to land here. */
 bool airspace_is_near_other_pad(const struct airspace *airspace,
                                 const struct fleet_vehicle *vehicle, struct geo_point place);
+
+/* Whether the vehicle's pad is too near another vehicle's pad or spot for it to take off. */
+bool airspace_is_pad_crowded(const struct airspace *airspace, const struct fleet_vehicle *vehicle);
+
+/* Moves a parked vehicle's pad centre to where the vehicle stands, if it may not land there. */
+void airspace_review_pad_centre(const struct airspace *airspace, struct fleet_vehicle *vehicle);
 
 /* The lowest height at which a vehicle may measure. It could be over a vehicle that stands on the
  * highest pad. */

@@ -93,7 +93,7 @@ static const char *separation_hindrance(const struct availability *availability,
                "share-heights";
     }
     if (vehicle->work.duty == DUTY_PARKED &&
-        airspace_is_near_other_pad(availability->airspace, vehicle, vehicle->pad)) {
+        airspace_is_pad_crowded(availability->airspace, vehicle)) {
         return "stands less than 15 m from where another vehicle has stood in the last 10 minutes";
     }
     return NULL;

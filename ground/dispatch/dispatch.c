@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
+#include "core/config/margins.h"
 
-static const double NEAR_ITS_PAD_M = 15;
 static const double OVER_ITS_SPOT_M = 2;
 
 /* A vehicle is late after this many times its expected time, plus these seconds. */
@@ -227,7 +227,7 @@ static void land_when_clear(const struct dispatch *dispatch, struct fleet_vehicl
     struct geo_point here = vehicle->status.position.point;
     bool has_spot = geo_distance_m(here, vehicle->airspace.clearance.spot) < OVER_ITS_SPOT_M;
 
-    if (geo_distance_m(here, vehicle->pad) < NEAR_ITS_PAD_M ||
+    if (geo_distance_m(here, vehicle->pad) < MARGIN_PADS_PACED_M ||
         airspace_is_near_other_pad(dispatch->airspace, vehicle, here)) {
         journal_vehicle(journal, vehicle, "landing",
                         "is near the pads, so it lands on its own pad.");

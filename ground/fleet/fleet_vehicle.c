@@ -7,6 +7,7 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/config/margins.h"
 #include "core/flight/heights.h"
 
 static const double PAD_MOVED_M = 1;
@@ -40,6 +41,7 @@ void fleet_vehicle_restore(struct fleet_vehicle *vehicle, const struct vehicle_r
         .cruise_height_m = heights_cruise_m(limits, record->id),
         .sensor_id = record->sensor_id,
         .pad = record->pad,
+        .pad_centre = record->pad_centre,
         .pad_height_m = record->pad_height_m,
         .work = { .duty = duty,
                   .order_id = record->order_id,
@@ -71,6 +73,7 @@ struct vehicle_record fleet_vehicle_begin_save(struct fleet_vehicle *vehicle)
         .id = vehicle->id,
         .sensor_id = vehicle->sensor_id,
         .pad = vehicle->pad,
+        .pad_centre = vehicle->pad_centre,
         .pad_height_m = vehicle->pad_height_m,
         .mission_id = vehicle->work.mission_id,
         .task_id = fleet_vehicle_task_id(vehicle),
@@ -287,13 +290,15 @@ bool fleet_vehicle_has_position(const struct fleet_vehicle *vehicle)
 void fleet_vehicle_learn_pad(struct fleet_vehicle *vehicle)
 {
     const struct mesh_status *status = &vehicle->status;
-    bool is_on_its_pad = geo_distance_m(vehicle->pad, status->position.point) <= PAD_MOVED_M &&
-                         fabs(vehicle->pad_height_m - status->position.height_m) <= PAD_MOVED_M;
+    bool has_new_height = fabs(vehicle->pad_height_m - status->position.height_m) > PAD_MOVED_M;
+    bool is_on_its_pad =
+        geo_distance_m(vehicle->pad, status->position.point) <= MARGIN_PAD_SLACK_M &&
+        !has_new_height;
 
     if (fleet_vehicle_duty(vehicle)->learns_pad && status->landed &&
         fleet_vehicle_has_position(vehicle) && !is_on_its_pad) {
         vehicle->pad = status->position.point;
         vehicle->pad_height_m = status->position.height_m;
-        vehicle->is_unsaved = true;
+        vehicle->is_unsaved |= has_new_height;
     }
 }

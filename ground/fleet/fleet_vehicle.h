@@ -162,8 +162,9 @@ struct fleet_vehicle {
     /* Written by fleet/fleet_vehicle.c. */
     uint32_t id;
     double cruise_height_m;
-    int64_t sensor_id;    /* 0 until it is enrolled, which happens when it is first heard. */
-    struct geo_point pad; /* NAN until it has been seen on the ground. */
+    int64_t sensor_id;           /* 0 until it is enrolled, which happens when it is first heard. */
+    struct geo_point pad;        /* NAN until it has been seen on the ground. */
+    struct geo_point pad_centre; /* Or NAN; written by fleet/pad_centre.c. */
     double pad_height_m;
     bool is_unsaved;     /* Its record has changed since it was last handed to the store. */
     bool needs_save_now; /* That change should not wait for other changes to share its commit. */
@@ -264,5 +265,6 @@ bool fleet_vehicle_renew_reused_order_id(struct fleet_vehicle *vehicle);
 /* Whether the position in the vehicle's status can be relied on. */
 bool fleet_vehicle_has_position(const struct fleet_vehicle *vehicle);
 
-/* The autopilot returns to where it was armed, so a parked vehicle's pad is wherever it stands. */
+/* The autopilot returns to where it was armed, so a parked vehicle's pad is wherever it stands.
+ * That place wanders with the GPS error, so it is stored only along with the next change. */
 void fleet_vehicle_learn_pad(struct fleet_vehicle *vehicle);

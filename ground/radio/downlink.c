@@ -1,6 +1,7 @@
 #include "ground/radio/downlink.h"
 
 #include "core/flight/heights.h"
+#include "ground/fleet/pad_centre.h"
 
 /* The beacon tells a vehicle that it has not been heard for this long, and the vehicle stops. */
 enum { HEARD_WITHIN_MS = 3000 };
@@ -55,6 +56,15 @@ static void compose_swarm_order(const struct downlink *downlink,
     order->endurance_s = (uint32_t)(100 / model.drain_pct_s);
 }
 
+/* A vehicle that is still over its pad comes straight down, and does not climb to move sideways. */
+static struct geo_point home_target(const struct fleet_vehicle *vehicle)
+{
+    return geo_distance_m(vehicle->status.position.point, vehicle->pad) <
+                   MARGIN_TRACKING_ERROR_M + MARGIN_PAD_SLACK_M
+               ? vehicle->pad
+               : pad_centre_landing_place(vehicle);
+}
+
 static struct mesh_order compose_order(const struct downlink *downlink,
                                        const struct fleet_vehicle *vehicle)
 {
@@ -71,7 +81,8 @@ static struct mesh_order compose_order(const struct downlink *downlink,
     } else if (order.kind == ORDER_SWARM) {
         compose_swarm_order(downlink, vehicle, &order);
     } else if (order.kind == ORDER_LAND) {
-        add_waypoint(&order, duty->is_going_home ? vehicle->pad : vehicle->airspace.clearance.spot,
+        add_waypoint(&order,
+                     duty->is_going_home ? home_target(vehicle) : vehicle->airspace.clearance.spot,
                      vehicle->cruise_height_m);
     }
     return order;

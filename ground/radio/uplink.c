@@ -5,6 +5,7 @@
 #include "ground/dispatch/position_events.h"
 #include "ground/dispatch/service.h"
 #include "ground/fleet/contact.h"
+#include "ground/fleet/pad_centre.h"
 #include "ground/radio/original_schema.h"
 #include "sql/missions/vehicles.h"
 
@@ -115,11 +116,13 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
     backfill_gaps_hear(uplink->backfill, vehicle, status);
     battery_learn_drain(vehicle, status);
     position_events_hear(uplink->journal, vehicle, status);
+    pad_centre_hear(vehicle, status);
     service_hear(uplink->journal, vehicle, status);
 
     contact_take_status(uplink->fleet, vehicle, status);
     height_watch_hear(uplink->heights, vehicle);
     fleet_vehicle_learn_pad(vehicle);
+    pad_centre_tend(vehicle);
     check_order_id(uplink, vehicle, is_first_status);
     swarm_auction_hear(uplink->auction, vehicle);
     traffic_relay_hear(uplink->traffic, vehicle);

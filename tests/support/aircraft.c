@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <math.h>
+#include <string.h>
 
 #include "tests/support/fingerprint.h"
 
@@ -142,6 +143,7 @@ void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *worl
                                    config,
                                    geo_moved(FLEET_ORIGIN, config.pad),
                                    .disk_random = random_seeded(config.bad_disk_seed),
+                                   .built_ms = *world->now_ms,
                                    .lowest_battery_pct = 100 };
     aircraft->copter = copter_new(
         &(struct copter_config){ .system_id = (uint8_t)id,
@@ -160,6 +162,7 @@ void aircraft_release(struct aircraft *aircraft)
     aircraft_kill(aircraft);
     copter_free(aircraft->copter);
     buffer_free(&aircraft->disk);
+    buffer_free(&aircraft->track);
     buffer_free(&aircraft->to_copter);
     buffer_free(&aircraft->to_vehicle);
 }
@@ -225,8 +228,37 @@ static void observe(struct aircraft *aircraft)
     }
 }
 
+static void begin_second(struct aircraft *aircraft)
+{
+    const struct aircraft_world *world = aircraft->world;
+
+    buffer_append(&aircraft->track, &aircraft->truth.place, sizeof aircraft->truth.place);
+    if (world->gps_wander.share > 0) {
+        gps_wander_apply(world->gps_wander, aircraft->id, *world->now_ms,
+                         copter_sensor_faults(aircraft->copter));
+    }
+}
+
+static size_t track_offset(const struct aircraft *aircraft, int64_t time_ms)
+{
+    return (size_t)(time_ms - aircraft->built_ms) / 1000 * sizeof(struct geo_point);
+}
+
+struct geo_point aircraft_place_at(const struct aircraft *aircraft, int64_t time_ms)
+{
+    struct geo_point place = aircraft->truth.place;
+
+    if (track_offset(aircraft, time_ms) < aircraft->track.length) {
+        memcpy(&place, aircraft->track.data + track_offset(aircraft, time_ms), sizeof place);
+    }
+    return place;
+}
+
 void aircraft_fly(struct aircraft *aircraft)
 {
+    if (track_offset(aircraft, *aircraft->world->now_ms) >= aircraft->track.length) {
+        begin_second(aircraft);
+    }
     copter_advance(aircraft->copter, *aircraft->world->now_ms);
     fingerprint_add(aircraft->world->fingerprint, *aircraft->world->now_ms,
                     aircraft->to_copter.data, aircraft->to_copter.length);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "tests/support/hazards/gps_wander.h"
 #include "tests/support/radio_channel.h"
 #include "vehicle/sim/arducopter/copter.h"
 #include "vehicle/vehicle.h"
@@ -23,6 +24,7 @@ struct aircraft_world {
     const struct flight_limits *limits;
     double endurance_s;
     struct geo_offset wind_m_s;
+    struct gps_wander gps_wander;
 };
 
 struct aircraft_config {
@@ -50,6 +52,8 @@ struct aircraft {
     struct geo_point pad;
     struct copter *copter;
     struct flight_state truth;
+    struct buffer track; /* of struct geo_point: its true place in each second since it was built */
+    int64_t built_ms;
 
     struct vehicle *vehicle; /* NULL while its computer is dead */
     int64_t booted_ms;
@@ -91,6 +95,9 @@ void aircraft_pilot_selects(struct aircraft *aircraft, enum copter_mode mode);
 
 /* Passes on a controller's input. A NULL move means that the input has expired. */
 void aircraft_drive(struct aircraft *aircraft, const struct teleop_move *move);
+
+/* Where the aircraft truly was, within a second before that time. */
+struct geo_point aircraft_place_at(const struct aircraft *aircraft, int64_t time_ms);
 
 void aircraft_hear(struct aircraft *aircraft, const uint8_t *datagram, size_t length);
 void aircraft_fly(struct aircraft *aircraft);

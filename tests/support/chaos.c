@@ -129,6 +129,7 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
         .endurance_s = chaos_one_in(chaos, 2) ? chaos_between(chaos, 550, 800) : FLEET_ENDURANCE_S,
         .limits = { chaos_one_in(chaos, 5) ? chaos_between(chaos, 40, 120) : FLEET_CEILING_M, 20 },
         .wind_m_s = chaos_offset_within(chaos, 8),
+        .gps_error_share = seed % 5 ? 1 : 0,
         .aircraft = chaos->aircraft,
         .points = chaos->points,
         .point_count = chaos->point_count,

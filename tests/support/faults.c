@@ -4,6 +4,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "tests/support/hazards/gps_faults.h"
 #include "tests/support/hazards/hills.h"
 
 struct faults {
@@ -15,6 +16,7 @@ struct faults {
     struct aircraft *driven; /* the aircraft under manual control, or NULL */
     int64_t driven_until_ms;
     struct teleop_move move;
+    struct gps_faults gps;
     struct fault_excuses excuses;
     struct hills hills;
 };
@@ -206,6 +208,7 @@ static bool repair_what_is_due(struct faults *faults)
     bool is_broken = fleet->now_ms < faults->short_range_until_ms;
 
     fleet->channel.range_m = is_broken ? fleet->channel.range_m : 0;
+    is_broken |= gps_faults_repair(&faults->gps, fleet);
 
     if (!fleet->ground && fleet->now_ms >= faults->repair_ms[0]) {
         fleet_restart_ground(fleet);
@@ -235,6 +238,7 @@ struct fault_excuses faults_inject(struct chaos *chaos)
     bool has_bad_disk = !chaos_one_in(chaos, 3);
 
     faults.hills = hills_start(fleet);
+    faults.gps = gps_faults_seeded(fleet->config.seed);
     chaos_request_mission(chaos);
     while (repair_what_is_due(&faults) || fleet->now_ms < last_fault_ms || faults.driven) {
         fleet_run_until(fleet, fleet->now_ms + 1 + random_below(&chaos->random, 1000));
@@ -244,6 +248,9 @@ struct fault_excuses faults_inject(struct chaos *chaos)
         }
         if (fleet->now_ms < last_fault_ms && chaos_one_in(chaos, rarity)) {
             DISTURBANCES[random_below(&chaos->random, kinds)](&faults);
+        }
+        if (fleet->now_ms < last_fault_ms) {
+            gps_faults_disturb(&faults.gps, fleet);
         }
         if (fleet->now_ms < last_fault_ms && has_bad_disk) {
             disturb_disk(&faults);

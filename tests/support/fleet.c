@@ -175,6 +175,7 @@ struct fleet *fleet_new(struct fleet_config config)
         .limits = &fleet->config.limits,
         .endurance_s = config.endurance_s,
         .wind_m_s = config.wind_m_s,
+        .gps_wander = { config.seed, config.gps_error_share },
     };
     store_site(fleet);
     sqlite3_trace_v2(db_handle(fleet->db), SQLITE_TRACE_STMT, forbid_waiting, fleet);

@@ -99,6 +99,15 @@ void rules_check(struct fleet *fleet)
     }
 }
 
+static bool was_truly_at_point(const struct fleet *fleet, const json_t *measurement)
+{
+    const struct aircraft *aircraft = &fleet->aircraft[json_integer_at(measurement, "droneId") - 1];
+    struct geo_point place = aircraft_place_at(aircraft, json_integer_at(measurement, "time"));
+
+    return geo_distance_m(place, fleet_point(fleet, json_integer_at(measurement, "pointId"))) <=
+           FLEET_MEASURING_RADIUS_M + gps_wander_bound_m(fleet->world.gps_wander);
+}
+
 size_t rules_check_report(struct fleet *fleet, const json_t *mission)
 {
     const json_t *measurements = json_object_get(mission, "measurements");
@@ -110,7 +119,8 @@ size_t rules_check_report(struct fleet *fleet, const json_t *mission)
         struct geo_point place = GEO_NOWHERE;
         json_unpack(json_array_get(measurements, i), "{s:I, s:{s:F, s:F}}", "pointId", &id,
                     "position", "latitude", &place.latitude_deg, "longitude", &place.longitude_deg);
-        if (!(geo_distance_m(place, fleet_point(fleet, id)) <= FLEET_MEASURING_RADIUS_M)) {
+        if (!(geo_distance_m(place, fleet_point(fleet, id)) <= FLEET_MEASURING_RADIUS_M) ||
+            !was_truly_at_point(fleet, json_array_get(measurements, i))) {
             fleet_fail(fleet, "point %d was measured somewhere else", (int)id);
         }
         results[id]++;
@@ -127,7 +137,11 @@ size_t rules_check_report(struct fleet *fleet, const json_t *mission)
 
 void rules_check_on_its_pad(struct fleet *fleet, const struct aircraft *aircraft)
 {
-    if (aircraft->truth.armed || geo_distance_m(aircraft->truth.place, aircraft->pad) > 2) {
+    /* A return by the autopilot ends where the GPS says that the flight began. */
+    double allowed_m =
+        2 + 2 * gps_wander_bound_m(fleet->world.gps_wander) * fmin(aircraft->takeoff_count, 2);
+
+    if (aircraft->truth.armed || geo_distance_m(aircraft->truth.place, aircraft->pad) > allowed_m) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is not at rest on its pad", aircraft->id);
     }
 }

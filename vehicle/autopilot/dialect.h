@@ -49,7 +49,7 @@ struct dialect {
 
     /* The autopilot's own return grazes the edges of its zones, so they are widened by this margin.
      */
-    int fence_margin_m;
+    double fence_margin_m;
 
     /* The autopilot's path planner needs the aircraft to be at least this far from every edge. */
     double fence_least_room_m;

@@ -7,7 +7,6 @@ static const double FASTEST_M_S = 10;
 static const double CLIMB_M_S = 2.5;
 static const double DESCENT_M_S = 1.5;
 
-static const double PADS_APART_M = 15;
 static const double SAMPLE_STEP_M = 2;
 
 static const char BY_THE_FENCE[] = "the fence or a keep-out area";
@@ -44,7 +43,7 @@ static const char *find_obstacle_at(const struct separation *separation,
     double height_m = around->here.height_m;
 
     if (!surroundings_keeps_clear(room_m(around, spot, height_m),
-                                  room_m(around, MANUAL_HERE, height_m), ZONE_MARGIN_M + 2)) {
+                                  room_m(around, MANUAL_HERE, height_m), MARGIN_ZONE_TURN_M)) {
         return BY_THE_FENCE;
     }
     FOR_EACH_NEIGHBOUR (other, around->neighbours) {
@@ -122,7 +121,8 @@ static void bound_by(const struct separation *separation, const struct surroundi
                                  other->position.height_m + surroundings_over_or_under_m(around),
                                  MANUAL_BY_A_VEHICLE);
     }
-    if (geo_distance_m(around->here.point, other->pad) < PADS_APART_M - 1) {
+    if (geo_distance_m(around->here.point, other->pad) <
+        MARGIN_PADS_PACED_M - MARGIN_TRACKING_ERROR_M) {
         surroundings_raise_bound(floor, around->config->pad_height_m + LIMITS_LOWEST_M,
                                  "another vehicle's pad");
     }

@@ -7,7 +7,7 @@
 enum { MOST_RELAXED_MARGIN_M = -5 };
 
 /* Relaxed zones are uploaded again in full once the vehicle is this far beyond the usual margin. */
-enum { WELL_CLEAR_M = 2 };
+enum { WELL_CLEAR_M = 1 };
 
 /* A landing from nearer than this is straight down, and needs no route. */
 static const double OVER_THE_TARGET_M = 2;
@@ -86,8 +86,10 @@ static void add_to_upload(struct geofence *geofence, const struct zone *zone)
     const struct dialect *dialect = geofence->autopilot->dialect;
     struct error err;
 
-    for (int margin_m = dialect->fence_margin_m; margin_m >= MOST_RELAXED_MARGIN_M; margin_m--) {
-        const struct zones wider = zone_widened(&geofence->zones, zone, margin_m);
+    for (int relaxed_m = 0; dialect->fence_margin_m - relaxed_m >= MOST_RELAXED_MARGIN_M;
+         relaxed_m++) {
+        const struct zones wider =
+            zone_widened(&geofence->zones, zone, dialect->fence_margin_m - relaxed_m);
         if (!state->armed ||
             zones_edge_distance_m(&wider, state->place, 0) >= dialect->fence_least_room_m) {
             zones_add(&geofence->uploaded, wider.list[0], wider.places, &err);

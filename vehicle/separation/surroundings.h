@@ -9,7 +9,7 @@
 #include "vehicle/radio/neighbours.h"
 
 /* The level distance to keep from another vehicle. */
-static const double MANUAL_BESIDE_M = 12;
+static const double MANUAL_BESIDE_M = MARGIN_MANUAL_BESIDE_M;
 
 /* Braking may start this late, because of the autopilot's delay and this program's. */
 static const double MANUAL_DELAY_S = 2;

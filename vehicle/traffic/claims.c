@@ -2,8 +2,8 @@
 
 /* These gaps are smaller than the clearance that a new claim needs. A neighbour that drifts a
  * little as it hovers then does not cancel a claim that was valid when it was announced. */
-static const double PENDING_CLEARANCE_M = 10.5;
-static const double HELD_CLEARANCE_M = 8;
+static const double PENDING_CLEARANCE_M = TRAFFIC_CLEARANCE_M - MARGIN_TRACKING_ERROR_M;
+static const double HELD_CLEARANCE_M = MARGIN_BESIDE_M;
 
 static const double PRECISION_M = 0.25;
 

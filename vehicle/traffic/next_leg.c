@@ -21,7 +21,7 @@ static const double FORESIGHT_M = 70;
 
 /* The vehicle must move if it is nearer than this to an uncontrolled vehicle or a requested claim.
  */
-static const double NEAR_UNCONTROLLED_M = 10;
+static const double NEAR_UNCONTROLLED_M = MARGIN_BESIDE_M;
 static const double NEAR_REQUESTED_M = TRAFFIC_CLEARANCE_M + 0.5;
 
 static const double REFUGE_CLEARANCE_M = TRAFFIC_CLEARANCE_M + 1.5;

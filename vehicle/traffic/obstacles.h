@@ -2,12 +2,13 @@
  * metres from this vehicle's position. */
 #pragma once
 
+#include "core/config/margins.h"
 #include "core/geo/plane.h"
 #include "vehicle/radio/neighbours.h"
 
-/* How far a new claim keeps from every obstacle. It is 5 m between aircraft, plus an allowance for
- * overshoot, gusts and both vehicles' GPS errors. */
-#define TRAFFIC_CLEARANCE_M 11.5
+/* How far a new claim keeps from every obstacle. Beyond what safety needs, it leaves room for a
+ * neighbour to drift, and for the rounding of the places in a status. */
+#define TRAFFIC_CLEARANCE_M (MARGIN_BESIDE_M + MARGIN_TRACKING_ERROR_M + 0.5)
 
 /* A height that is below every pad. A claim from this height reaches down to the ground. */
 #define TRAFFIC_BOTTOM_M (-128.0)

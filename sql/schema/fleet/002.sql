@@ -130,3 +130,7 @@ CREATE TABLE landing_site (
     rise                 REAL,
     pad_height           REAL
 ) STRICT;
+
+-- Where the crew put the vehicle. Landings are aimed back towards it, so that pads do not wander.
+ALTER TABLE vehicle ADD COLUMN centre_latitude REAL;
+ALTER TABLE vehicle ADD COLUMN centre_longitude REAL;

@@ -1,5 +1,6 @@
 #include "vehicle/autopilot/ardupilot/ardupilot.h"
 
+#include "core/config/margins.h"
 #include "core/mavlink/flight_state.h"
 #include "vehicle/autopilot/ardupilot/copter_mode.h"
 #include "vehicle/autopilot/ardupilot/copter_parameters.h"
@@ -76,7 +77,7 @@ const struct dialect ARDUPILOT_DIALECT = {
     .braking_m_s2 = 2,
     .velocity_timeout_s = 3,
     .height_trim_parameter = "BARO_ALT_OFFSET",
-    .fence_margin_m = 2,
+    .fence_margin_m = MARGIN_AUTOPILOT_FENCE_M,
     .fence_least_room_m = 0.5,
     .parameter_rules = copter_parameter_rules,
     .battery_capacity_parameter = "BATT_CAPACITY",

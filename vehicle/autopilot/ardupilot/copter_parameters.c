@@ -3,13 +3,17 @@
 #include <math.h>
 
 #include "core/base/memory.h"
+#include "core/config/margins.h"
 #include "core/mavlink/values.h"
 #include "vehicle/autopilot/ardupilot/copter_fence_judges.h"
 
 /* The actions of the battery and dead-reckoning failsafes. */
 enum { ACTION_LAND = 1, ACTION_RTL = 2 };
 
-enum { PLANNER_DIJKSTRA = 2, PLANNER_MARGIN_M = 5, FRAME_ABOVE_HOME = 1 };
+enum { PLANNER_DIJKSTRA = 2, FRAME_ABOVE_HOME = 1 };
+
+/* The autopilot then turns where our routes turn, so it fits through every gap that they use. */
+#define PLANNER_MARGIN_M (MARGIN_ZONE_TURN_M - MARGIN_AUTOPILOT_FENCE_M)
 
 /* The bits of FS_OPTIONS that may stay set. The other bits ignore a dead computer in AUTO (bit 1)
  * or in BRAKE (bit 4), or drop the payload through the lower vehicles' heights (bit 5). */

@@ -92,6 +92,21 @@ describe("the packages", () => {
     assert.equal(shipped.match(/^#[a-z]/gm).length, Number(count));
   });
 
+  it("have units that allow a serial port whose driver is loaded late", () => {
+    for (const name of ["bandada", "bandada-vehicle"]) {
+      const unit = read(`lib/systemd/system/${name}.service`);
+      assert.match(unit, /^DevicePolicy=closed$/m);
+      for (const [driver, major] of [
+        ["usbserial", 188],
+        ["cdc_acm", 166],
+      ]) {
+        assert.match(unit, new RegExp(`^Wants=.*modprobe@${driver}.service`, "m"));
+        assert.match(unit, new RegExp(`^After=.*modprobe@${driver}.service`, "m"));
+        assert.match(unit, new RegExp(`^DeviceAllow=char-${major} rw$`, "m"));
+      }
+    }
+  });
+
   it("have units that systemd finds hardened", () => {
     for (const name of ["bandada", "bandada-fcgi", "bandada-vehicle"]) {
       const unit = path.join(root, `lib/systemd/system/${name}.service`);

@@ -15,6 +15,7 @@
 #include "ground/operator/operator_commands.h"
 #include "ground/operator/request_reader.h"
 #include "ground/radio/downlink.h"
+#include "ground/radio/status_repeater.h"
 #include "ground/radio/track_check.h"
 #include "ground/radio/uplink.h"
 #include "ground/record/audit_writer.h"
@@ -42,6 +43,7 @@ struct ground {
     struct airspace airspace;
 
     struct height_watch heights;
+    struct radio_watch radio_watch;
     struct availability availability;
     struct battery battery;
     struct reachability reachability;
@@ -73,6 +75,7 @@ struct ground {
     struct track_check track_check;
     struct traffic_relay traffic;
     struct downlink downlink;
+    struct status_repeater repeater;
     struct uplink uplink;
 };
 
@@ -105,7 +108,9 @@ static void connect_airspace(struct ground *ground)
 static void connect_checks(struct ground *ground)
 {
     ground->heights = (struct height_watch){ .fleet = &ground->fleet, .zones = &ground->zones };
+    ground->radio_watch = (struct radio_watch){ .fleet = &ground->fleet };
     ground->availability = (struct availability){
+        .radios = &ground->radio_watch,
         .fleet = &ground->fleet,
         .zones = &ground->zones,
         .separation = ground->separation,
@@ -317,6 +322,8 @@ static void connect_radio(struct ground *ground)
         .backfill = &ground->backfill,
         .traffic = &ground->traffic,
     };
+    ground->repeater.fleet = &ground->fleet;
+    ground->repeater.watch = &ground->radio_watch;
     ground->uplink = (struct uplink){
         .heights = &ground->heights,
         .fleet = &ground->fleet,
@@ -413,14 +420,21 @@ void ground_set_time(struct ground *ground, int64_t now_ms)
     fleet_state_set_time(&ground->fleet, now_ms);
 }
 
-void ground_hear(struct ground *ground, int64_t now_ms, const uint8_t *datagram, size_t length)
+void ground_hear(struct ground *ground, int64_t now_ms, size_t radio, const uint8_t *datagram,
+                 size_t length)
 {
     struct mesh_message message;
 
     fleet_state_set_time(&ground->fleet, now_ms);
-    if (mesh_receive(&ground->node, now_ms, datagram, length, &message)) {
-        uplink_hear(&ground->uplink, &message);
+    if (!mesh_receive(&ground->node, now_ms, datagram, length, &message)) {
+        return;
     }
+    if (message.kind == MESH_STATUS && fleet_state_find(&ground->fleet, message.sender_id)) {
+        radio_watch_hear(&ground->radio_watch, radio, &message);
+        status_repeater_hear(&ground->repeater, radio, &message, datagram, length);
+        status_repeater_send(&ground->repeater);
+    }
+    uplink_hear(&ground->uplink, &message);
 }
 
 static void decide_for_vehicle(struct ground *ground, struct fleet_vehicle *vehicle)
@@ -461,8 +475,11 @@ void ground_transmit(struct ground *ground, int64_t now_ms)
 {
     fleet_state_set_time(&ground->fleet, now_ms);
     if (mesh_begin_turn(&ground->node, now_ms)) {
+        size_t room = ground->node.bytes_left;
         downlink_fill_slot(&ground->downlink);
+        status_repeater_count_sent(&ground->repeater, room - ground->node.bytes_left);
     }
+    status_repeater_send(&ground->repeater);
 }
 
 int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms)
@@ -517,6 +534,12 @@ json_t *ground_fleet(struct ground *ground)
 struct mesh_counts ground_radio_counts(const struct ground *ground)
 {
     return ground->node.counts;
+}
+
+struct ground_radio_state ground_radio_state(const struct ground *ground, size_t radio)
+{
+    return (struct ground_radio_state){ radio_watch_vehicle_id(&ground->radio_watch, radio),
+                                        radio_watch_is_late(&ground->radio_watch, radio) };
 }
 
 void ground_hash_protocols(struct ground *ground)

@@ -24,7 +24,9 @@ void ground_close(struct ground *ground);
 /* Call this before finishing the ground's jobs, so that their results get the right time. */
 void ground_set_time(struct ground *ground, int64_t now_ms);
 
-void ground_hear(struct ground *ground, int64_t now_ms, const uint8_t *datagram, size_t length);
+/* `radio` is the index of the radio that has received the datagram. */
+void ground_hear(struct ground *ground, int64_t now_ms, size_t radio, const uint8_t *datagram,
+                 size_t length);
 
 /* Call these two after any input or finished job, and at ground_wake_ms. */
 void ground_decide(struct ground *ground, int64_t now_ms);
@@ -58,6 +60,13 @@ void ground_audit(struct ground *ground, const struct audit_entry *entry);
 json_t *ground_fleet(struct ground *ground);
 
 struct mesh_counts ground_radio_counts(const struct ground *ground);
+
+struct ground_radio_state {
+    uint32_t vehicle_id; /* The vehicle that the radio hears, or 0. */
+    bool is_late;
+};
+
+struct ground_radio_state ground_radio_state(const struct ground *ground, size_t radio);
 
 /* Has the protocols read that the vehicles should have. Call this periodically. */
 void ground_hash_protocols(struct ground *ground);

@@ -15,12 +15,12 @@
 #include "core/flight/heights.h"
 #include "core/ipc/server.h"
 #include "core/log/log_thread.h"
-#include "core/mesh/radio.h"
 #include "core/mqtt/client.h"
 #include "ground/assign/policy/process.h"
 #include "ground/command_file.h"
 #include "ground/ground.h"
 #include "ground/mqtt_requests.h"
+#include "ground/radio_set.h"
 #include "ground/socket_commands.h"
 
 /* A commit that waits for a reader keeps new readers out, so it gives up soon and tries again. */
@@ -32,7 +32,7 @@ struct station {
     struct ground_config config;
     struct settings settings;
     struct clock clock;
-    struct radio radio;
+    struct radio_set radios;
     struct job_thread *store_thread;
     struct job_thread *log_thread;
     struct job_thread *sync_thread;
@@ -57,13 +57,6 @@ static void publish(void *context, const char *topic, const char *payload)
     const struct station *station = context;
 
     mqtt_publish(station->mqtt, topic, payload);
-}
-
-static void hear_radio(void *context, const uint8_t *datagram, size_t length)
-{
-    struct station *station = context;
-
-    ground_hear(station->ground, now_ms(station), datagram, length);
 }
 
 static void hear_broker(struct station *station)
@@ -102,11 +95,10 @@ static void finish_jobs(struct station *station)
 
 static void run(struct station *station)
 {
-    enum { RADIO, BROKER, SOCKET, PLANNER, STORE, LOG, SYNC };
+    enum { BROKER, SOCKET, PLANNER, STORE, LOG, SYNC, RADIOS };
 
     while (!loop_stopping()) {
-        struct pollfd watched[] = {
-            [RADIO] = { station->radio.channel.fd, POLLIN, 0 },
+        struct pollfd watched[RADIOS + PAIRS_MOST] = {
             [BROKER] = mqtt_pollfd(station->mqtt),
             [SOCKET] = { ipc_fd(station->socket), POLLIN, 0 },
             [PLANNER] = { station->planner.fd, POLLIN, 0 },
@@ -114,14 +106,12 @@ static void run(struct station *station)
             [LOG] = { job_thread_fd(station->log_thread), POLLIN, 0 },
             [SYNC] = { job_thread_fd(station->sync_thread), POLLIN, 0 },
         };
+        radio_set_watch(&station->radios, watched + RADIOS);
         loop_wait(watched, COUNT_OF(watched),
                   clock_wait_us(&station->clock, ground_wake_ms(station->ground, now_ms(station))));
         /* Transmitting comes first: the slot is short. */
-        ground_transmit(station->ground, radio_read_clock(&station->radio, &station->clock));
-        if (watched[RADIO].revents) {
-            radio_receive(&station->radio, hear_radio, station);
-        }
-        radio_maintain(&station->radio);
+        ground_transmit(station->ground, radio_set_read_clock(&station->radios, &station->clock));
+        radio_set_serve(&station->radios, watched + RADIOS, station->ground, &station->clock);
         if (watched[BROKER].revents) {
             hear_broker(station);
         }
@@ -204,7 +194,6 @@ static bool serve(struct station *station, struct error *err)
     char *subscription = text_format("%s/+", station->config.topic_prefix);
 
     station->config.scripts = (struct script_folders){ .own = DATA_LUA, .shipped = shipped };
-    station->config.mesh.air = radio_air(&station->radio);
     station->teleop.fleet_key = station->config.mesh.key;
     station->config.publisher = (struct ground_publisher){ publish, station };
     station->mqtt = mqtt_open(&(struct mqtt_config){ .settings = &station->settings,
@@ -216,7 +205,7 @@ static bool serve(struct station *station, struct error *err)
     station->mqtt_requests = (struct mqtt_requests){ &station->settings, &station->clock,
                                                      station->mqtt, station->ground };
     station->socket_commands =
-        (struct socket_commands){ &station->clock, &station->radio,  station->mqtt,
+        (struct socket_commands){ &station->clock, &station->radios, station->mqtt,
                                   station->ground, &station->teleop, station->store_thread };
     station->socket =
         station->ground ? socket_commands_listen(&station->socket_commands, DATA_GROUND_SOCKET, err)
@@ -246,8 +235,7 @@ static bool join_mesh(struct station *station, struct error *err)
     mesh->admits_original_schema = settings->admit_plain;
     return secret_file_ensure(MESH_KEY_FILE, err) &&
            mesh_key_read(MESH_KEY_FILE, &mesh->key, err) &&
-           channel_open(&station->radio.channel, settings->radio, err) &&
-           tdma_prepare(&mesh->schedule, station->radio.channel.baud, err) &&
+           radio_set_open(&station->radios, settings->radio, &station->config, err) &&
            heights_check(&settings->limits, &mesh->schedule, err);
 }
 

@@ -2,36 +2,47 @@
 
 #include <stdlib.h>
 
+#include "core/base/buffer.h"
 #include "core/base/memory.h"
 
 enum { STUCK_AFTER_MS = 5000 };
 
 static const char *find_problem(const struct socket_commands *commands)
 {
-    const struct channel *radio = &commands->radio->channel;
     const char *problem = ground_problem(commands->ground);
 
     if (job_thread_busy_ms(commands->store_thread) >= STUCK_AFTER_MS) {
         return "the disk that holds fleet.db is stuck, so vehicles can be stopped but get no work";
     }
-    problem = problem ? problem : mqtt_problem(commands->mqtt);
-    if (!problem && radio->kind != CHANNEL_NONE && radio->fd < 0) {
-        return radio->problem.message;
+    return problem ? problem : mqtt_problem(commands->mqtt);
+}
+
+static void add_problem(struct buffer *problems, const char *problem)
+{
+    if (problem && *problem) {
+        buffer_append_format(problems, "%s%s", problems->length ? "; " : "", problem);
     }
-    return problem;
 }
 
 static json_t *answer_status(void *context, json_t *arguments, struct error *err)
 {
     const struct socket_commands *commands = context;
-    const char *problem = find_problem(commands);
     struct mesh_counts counts = ground_radio_counts(commands->ground);
+    json_t *radios = radio_set_describe(commands->radios, commands->ground);
+    struct buffer problems = { 0 };
 
     (void)arguments;
     (void)err;
-    return json_pack("{s:b, s:s*, s:{s:I, s:I, s:I}}", "ready", !problem, "problem", problem,
-                     "radio", "accepted", (json_int_t)counts.accepted, "garbage",
-                     (json_int_t)counts.garbage, "stale", (json_int_t)counts.stale);
+    add_problem(&problems, find_problem(commands));
+    for (size_t i = 0; i < json_array_size(radios); i++) {
+        add_problem(&problems, json_text_at(json_array_get(radios, i), "problem"));
+    }
+    json_t *status =
+        json_pack("{s:b, s:s*, s:{s:I, s:I, s:I}, s:o}", "ready", !problems.length, "problem",
+                  problems.data, "radio", "accepted", (json_int_t)counts.accepted, "garbage",
+                  (json_int_t)counts.garbage, "stale", (json_int_t)counts.stale, "radios", radios);
+    buffer_free(&problems);
+    return status;
 }
 
 static json_t *answer_fleet(void *context, json_t *arguments, struct error *err)

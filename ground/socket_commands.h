@@ -6,14 +6,14 @@
 #include "core/base/clock.h"
 #include "core/base/job_thread.h"
 #include "core/ipc/server.h"
-#include "core/mesh/radio.h"
 #include "core/mqtt/client.h"
 #include "ground/ground.h"
 #include "ground/operator/teleop_client.h"
+#include "ground/radio_set.h"
 
 struct socket_commands {
     const struct clock *clock;
-    const struct radio *radio;
+    const struct radio_set *radios;
     struct mqtt *mqtt;
     struct ground *ground;
     struct teleop_client *teleop;

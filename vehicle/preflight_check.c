@@ -120,6 +120,11 @@ static void check_radio(const struct preflight_check *check, struct findings *fi
              counts->garbage
                  ? "datagrams arrive, but fail authentication with this " MESH_KEY_FILE
                  : "the ground is not heard: is it running, on the same radio setting?");
+        if (check->config->mesh.schedule.is_slow) {
+            note(findings, false, "radio",
+                 "both radios of a pair need the same NETID and air speed, and each radio's serial "
+                 "speed must match the baud rate in its radio setting");
+        }
         note(findings, false, "clock", "unknown until the ground is heard");
         return;
     }
@@ -127,6 +132,12 @@ static void check_radio(const struct preflight_check *check, struct findings *fi
          check->ground->was_heard
              ? "the ground and this vehicle hear each other"
              : "the ground does not hear this vehicle: does it have a slot for this id?");
+    if (check->ground->has_bad_radio) {
+        note(findings, false, "radio",
+             "it is late, or shared wrongly: each vehicle needs a pair of radios with its own "
+             "NETID, "
+             "or a channel that all hear; `bandada fleet` on the ground names the cause");
+    }
     int64_t apart_ms = gps_offset_ms ? fleet_ms - check->clock->now_ms - gps_offset_ms : 0;
     if (llabs(apart_ms) > CLOCKS_AGREE_MS) {
         note(findings, false, "clock",

@@ -72,6 +72,16 @@ static void add_stops(const struct transmitter *transmitter, struct mesh_message
     }
 }
 
+/* Pairs of radios that have the same NETID overhear a datagram now and then, which proves nothing.
+ * Once a channel has proved to be shared, a silence means only that the others are out of range. */
+static bool hears_no_vehicle(const struct transmitter *transmitter)
+{
+    enum { DATAGRAMS_TO_PROVE = 8 };
+    const struct mesh_node *node = transmitter->node;
+
+    return node->config.schedule.is_slow && node->counts.from_vehicles < DATAGRAMS_TO_PROVE;
+}
+
 /* When the slot is short of room, the teleop address is left out first, and then the intent. Bids
  * and backfill take whatever room is left. */
 static void send_status(struct transmitter *transmitter)
@@ -80,6 +90,7 @@ static void send_status(struct transmitter *transmitter)
     struct mesh_status *status = &message.status;
 
     status->time_ms = transmitter->node->stamp_ms;
+    status->hears_no_vehicle = hears_no_vehicle(transmitter);
     record(transmitter, status);
     add_separation(transmitter, status);
     add_stops(transmitter, &message);

@@ -98,6 +98,7 @@ static void init_manual(struct vehicle *vehicle)
         .separation = vehicle->separation,
         .envelope = &vehicle->envelope,
         .neighbours = &vehicle->neighbours,
+        .ground = &vehicle->ground,
         .input = &vehicle->input,
     };
 }
@@ -242,6 +243,7 @@ static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
         return;
     }
     stop_relay_hear(&vehicle->stop_relay, &beacon->stops);
+    ground_contact_hear_beacon(&vehicle->ground, beacon);
     outbox_take_receipts(&vehicle->outbox, beacon, id);
     if (geofence_hear_beacon(&vehicle->geofence, beacon)) {
         separation->note_new_zones(separation);
@@ -389,7 +391,9 @@ static bool begin_slot(struct vehicle *vehicle)
         transmitter_record_unsent(&vehicle->transmitter);
         return false;
     }
-    return mesh_begin_turn(&vehicle->node, vehicle_clock_fleet_ms(&vehicle->clock));
+    /* A late radio gets only every second turn, so that its queue drains. */
+    return mesh_begin_turn(&vehicle->node, vehicle_clock_fleet_ms(&vehicle->clock)) &&
+           !(vehicle->ground.has_late_radio && vehicle->node.turns.used_cycle % 2);
 }
 
 static void step_flight(struct vehicle *vehicle)

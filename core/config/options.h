@@ -33,6 +33,7 @@ struct option_row {
     double max;
     bool required;
     bool (*check)(const char *text, struct error *err); /* optional, for OPTION_TEXT */
+    bool is_list; /* a settings file may set it again, which adds to the text after a space */
 };
 
 struct program_usage {

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <termios.h>
 #include <unistd.h>
@@ -16,6 +17,7 @@
 #include "core/base/text.h"
 
 enum { REOPEN_MS = 500, FIRST_ATTEMPT_MS = 1000, DEFAULT_BAUD = 57600 };
+enum { BITS_PER_BYTE = 10, LONGEST_QUEUE_MS = 250 };
 
 /* One attempt to open a channel. The job works on a copy of the channel. */
 struct opening {
@@ -68,24 +70,33 @@ static bool parse_serial(struct channel *channel, struct error *err)
                 "serial:/dev/ttyUSB0:57600");
 }
 
-static bool parse(struct channel *channel, const char *name, struct error *err)
+enum channel_kind channel_kind_of(const char *name)
 {
     for (enum channel_kind kind = CHANNEL_UDP; kind < COUNT_OF(PREFIXES); kind++) {
-        size_t length = strlen(PREFIXES[kind]);
-        if (strncmp(name, PREFIXES[kind], length) == 0) {
-            channel->kind = kind;
-            text_copy(channel->target, sizeof channel->target, name + length);
-            return kind == CHANNEL_SERIAL ? parse_serial(channel, err)
-                                          : net_check_address(channel->target, err);
+        if (strncmp(name, PREFIXES[kind], strlen(PREFIXES[kind])) == 0) {
+            return kind;
         }
     }
-    return FAIL(err, ERROR_INVALID, "bad_address",
-                "must start with udp:, relay:, broadcast:, tcp: or serial:, but is '%s'", name);
+    return CHANNEL_NONE;
+}
+
+bool channel_parse(struct channel *channel, const char *name, struct error *err)
+{
+    *channel = (struct channel){ channel_kind_of(name), .fd = -1 };
+    if (channel->kind == CHANNEL_NONE) {
+        return FAIL(err, ERROR_INVALID, "bad_address",
+                    "must start with udp:, relay:, broadcast:, tcp: or serial:, but is '%s'", name);
+    }
+    text_copy(channel->target, sizeof channel->target, name + strlen(PREFIXES[channel->kind]));
+    return channel->kind == CHANNEL_SERIAL ? parse_serial(channel, err)
+                                           : net_check_address(channel->target, err);
 }
 
 bool channel_check_name(const char *name, struct error *err)
 {
-    return parse(&(struct channel){ .fd = -1 }, name, err);
+    struct channel channel;
+
+    return channel_parse(&channel, name, err);
 }
 
 static void switch_on(int fd, int level, int option)
@@ -202,8 +213,10 @@ static void start_opening(struct channel *channel)
     job_submit(&runner, &opening->job);
 }
 
+/* Closing a serial port would wait for the bytes that it has not sent. */
 static void run_closing(struct job *job)
 {
+    tcflush(((struct closing *)job)->fd, TCOFLUSH);
     close(((struct closing *)job)->fd);
 }
 
@@ -212,19 +225,24 @@ static void finish_closing(struct job *job)
     free(job);
 }
 
-/* errno must hold the cause. Closing a serial port waits for the bytes that it has not sent. */
-static void close_after_error(struct channel *channel)
+void channel_break(struct channel *channel, const struct error *problem)
 {
-    struct error problem;
-
-    describe_error(channel, &problem);
-    note_problem(channel, &problem);
+    note_problem(channel, problem);
 
     const struct job_runner runner = job_thread_runner(channel->thread);
     struct closing *closing = memory_new(1, sizeof *closing);
     *closing = (struct closing){ { .run = run_closing, .finish = finish_closing }, channel->fd };
     channel->fd = -1;
     job_submit(&runner, &closing->job);
+}
+
+/* errno must hold the cause. */
+static void close_after_error(struct channel *channel)
+{
+    struct error problem;
+
+    describe_error(channel, &problem);
+    channel_break(channel, &problem);
 }
 
 void channel_maintain(struct channel *channel)
@@ -237,21 +255,30 @@ void channel_maintain(struct channel *channel)
     }
 }
 
+bool channel_start(struct channel *channel, const char *name, struct error *err)
+{
+    if (!channel_parse(channel, name, err) || !(channel->thread = job_thread_start(err))) {
+        return false;
+    }
+    error_set(&channel->problem, ERROR_UNAVAILABLE, "slow_link", "%s has not opened yet", name);
+    start_opening(channel);
+    return true;
+}
+
 bool channel_open(struct channel *channel, const char *name, struct error *err)
 {
     *channel = (struct channel){ .fd = -1 };
     if (!name) {
         return true;
     }
-    if (!parse(channel, name, err) || !(channel->thread = job_thread_start(err))) {
+    if (!channel_start(channel, name, err)) {
         return false;
     }
-    start_opening(channel);
     poll(&(struct pollfd){ job_thread_fd(channel->thread), POLLIN, 0 }, 1, FIRST_ATTEMPT_MS);
     job_thread_collect(channel->thread);
     if (channel->is_opening) {
-        error_set(err, ERROR_UNAVAILABLE, "slow_link", "%s has not opened yet", name);
-        note_problem(channel, err);
+        log_warning("%s; trying again", channel->problem.message);
+        channel->reopen_ms = monotonic_ms() + REOPEN_MS;
     }
     *err = channel->problem;
     return channel->fd >= 0 || may_pass(channel);
@@ -276,6 +303,18 @@ ssize_t channel_read(struct channel *channel, uint8_t *bytes, size_t size)
         return -1;
     }
     return length;
+}
+
+bool channel_write_promptly(const struct channel *channel, const uint8_t *bytes, size_t length)
+{
+    int64_t most_unsent = channel->baud / BITS_PER_BYTE * LONGEST_QUEUE_MS / 1000;
+    int unsent = 0;
+
+    if (channel->kind == CHANNEL_SERIAL && ioctl(channel->fd, TIOCOUTQ, &unsent) == 0 &&
+        unsent > most_unsent) {
+        return false;
+    }
+    return write(channel->fd, bytes, length) == (ssize_t)length;
 }
 
 void channel_write(void *context, const uint8_t *bytes, size_t length)

@@ -40,10 +40,22 @@ struct channel {
 /* Checks a channel's name without opening it, for use as an option's `check`. */
 bool channel_check_name(const char *name, struct error *err);
 
+/* Goes only by the start of the name. Returns CHANNEL_NONE if it is no link. */
+enum channel_kind channel_kind_of(const char *name);
+
+/* Fills in a closed channel's kind, target and baud rate. */
+bool channel_parse(struct channel *channel, const char *name, struct error *err);
+
 /* A NULL name gives a channel that does nothing. This waits a moment for the first attempt. A
  * serial device, TCP peer or resolver that is not there yet is not a failure. The channel must not
  * move, and lasts until the program ends. */
 bool channel_open(struct channel *channel, const char *name, struct error *err);
+
+/* The same, but does not wait for the first attempt. The name must not be NULL. */
+bool channel_start(struct channel *channel, const char *name, struct error *err);
+
+/* Closes an open channel, and discards what it has not sent. channel_maintain reopens it. */
+void channel_break(struct channel *channel, const struct error *problem);
 
 /* Reopens the channel if it is broken. Call it regularly. */
 void channel_maintain(struct channel *channel);
@@ -55,5 +67,9 @@ ssize_t channel_read(struct channel *channel, uint8_t *bytes, size_t size);
 /* `context` is the channel. Bytes that cannot be sent at once are dropped, as they would be on a
  * radio. */
 void channel_write(void *context, const uint8_t *bytes, size_t length);
+
+/* For an open stream. Returns false if the bytes were dropped, because the stream is full or a
+ * serial port still holds a quarter of a second of earlier bytes. */
+bool channel_write_promptly(const struct channel *channel, const uint8_t *bytes, size_t length);
 
 bool channel_is_stream(const struct channel *channel);

@@ -126,6 +126,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
                  (status->teleop.is_keyless ? FLAG_KEYLESS : 0) |
                  (status->has_lost_position ? FLAG_POSITION_LOST : 0) |
                  (status->has_ground_time ? FLAG_HAS_GROUND_TIME : 0);
+    wire.flags |= status->hears_no_vehicle ? FLAG_HEARS_NO_VEHICLE : 0;
     wire.sealevelaltitudecm = scaled(status->position.altitude_m, CM_PER_M);
     wire.rollmrad = scaled(status->roll_rad, MRAD_PER_RAD);
     wire.pitchmrad = scaled(status->pitch_rad, MRAD_PER_RAD);
@@ -261,6 +262,9 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     }
     wire.heardvehicles = beacon->heard_vehicles;
     wire.drivablevehicles = beacon->drivable_vehicles;
+    wire.badradiovehicles = beacon->bad_radio_vehicles;
+    wire.lateradiovehicles = beacon->late_radio_vehicles;
+    wire.haspairs = beacon->has_pairs;
     wire.heldvehicles = beacon->held_vehicles;
     wire.pendingstops = stops_are_empty(&beacon->stops) ? NULL : &stops;
     wire.n_receipts = beacon->receipt_count;

@@ -133,6 +133,7 @@ struct mesh_status {
     double pad_height_m;
     bool has_datum;
     double datum_altitude_m; /* as this vehicle estimates it; see core/flight/datum.h */
+    bool hears_no_vehicle;   /* its serial radio has yet to prove that it is a shared channel */
     struct mesh_intent intent;
     struct mesh_traffic traffic;
     struct mesh_bids bids;
@@ -216,6 +217,9 @@ struct mesh_beacon {
     uint64_t drivable_vehicles;
     uint64_t held_vehicles; /* by an operator's hold, recall or land */
     struct mesh_stops stops;
+    uint64_t bad_radio_vehicles;  /* their radios keep them from work */
+    uint64_t late_radio_vehicles; /* they leave out every second turn, so that the queue drains */
+    bool has_pairs; /* the ground has a radio for each vehicle, and repeats the statuses */
     struct mesh_receipt receipts[MESH_MAX_RECEIPTS];
     size_t receipt_count;
     uint32_t slot_count;

@@ -224,6 +224,7 @@ bool mesh_receive(struct mesh_node *node, int64_t now_ms, const uint8_t *datagra
     }
     peer->stamp_ms = message->stamp_ms;
     node->counts.accepted++;
+    node->counts.from_vehicles += message->sender_id != MESH_GROUND_ID;
     return message->kind != MESH_FRAGMENT ||
            (reassemble(peer, message) && is_fresh(message, now_ms));
 }

@@ -27,8 +27,9 @@ struct mesh_config {
 
 struct mesh_counts {
     int64_t accepted;
-    int64_t garbage; /* unreadable, or not authenticated with our key */
-    int64_t stale;   /* repeated, replayed or too late */
+    int64_t garbage;       /* unreadable, or not authenticated with our key */
+    int64_t from_vehicles; /* those of the accepted datagrams that vehicles have sent */
+    int64_t stale;         /* repeated, replayed or too late */
 };
 
 /* A long message that is being sent or received in fragments. */

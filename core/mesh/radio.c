@@ -1,40 +1,64 @@
 #include "core/mesh/radio.h"
 
-enum { SLIP_END = 0xC0, SLIP_ESCAPE = 0xDB, SLIP_ESCAPED_END = 0xDC, SLIP_ESCAPED_ESCAPE = 0xDD };
-enum { GREETING_PERIOD_MS = 50 };
+enum { GREETING_PERIOD_MS = 50, STUCK_AFTER_MS = 2000, STUCK_REMEMBERED_MS = 30000 };
 
-static void radio_send(void *context, const uint8_t *datagram, size_t length)
+/* Reopening discards the queue of old datagrams, and may revive a USB adapter. */
+static void note_refusal(struct radio *radio)
 {
-    struct radio *radio = context;
-    /* A leading END discards line noise. */
-    uint8_t framed[2 * MESH_MAX_DATAGRAM + 2] = { SLIP_END };
-    size_t framed_length = 1;
+    if (!radio->refusing_since_ms) {
+        radio->refusing_since_ms = radio->sent_ms;
+    } else if (radio->sent_ms - radio->refusing_since_ms >= STUCK_AFTER_MS) {
+        struct error problem;
+        error_set(&problem, ERROR_UNAVAILABLE, "stuck_radio",
+                  "the radio at %s takes no data: check its cable and its power",
+                  radio->channel.target);
+        channel_break(&radio->channel, &problem);
+        radio->refusing_since_ms = 0;
+        radio->stuck_until_ms = radio->sent_ms + STUCK_REMEMBERED_MS;
+    }
+}
+
+void radio_send(struct radio *radio, const uint8_t *datagram, size_t length)
+{
+    uint8_t frame[SLIP_MAX_FRAME];
 
     radio->sent_ms = monotonic_ms();
     if (!channel_is_stream(&radio->channel)) {
         channel_write(&radio->channel, datagram, length);
-        return;
+    } else if (radio->channel.fd < 0 ||
+               channel_write_promptly(&radio->channel, frame,
+                                      slip_frame(datagram, length, frame))) {
+        radio->refusing_since_ms = 0;
+    } else {
+        note_refusal(radio);
     }
-    for (const uint8_t *byte = datagram; byte < datagram + length; byte++) {
-        if (*byte == SLIP_END || *byte == SLIP_ESCAPE) {
-            framed[framed_length++] = SLIP_ESCAPE;
-            framed[framed_length++] = *byte == SLIP_END ? SLIP_ESCAPED_END : SLIP_ESCAPED_ESCAPE;
-        } else {
-            framed[framed_length++] = *byte;
-        }
-    }
-    framed[framed_length++] = SLIP_END;
-    channel_write(&radio->channel, framed, framed_length);
 }
 
-static int64_t elapsed_ms(void *context)
+const char *radio_problem(const struct radio *radio)
 {
-    return (monotonic_us() - ((const struct radio *)context)->clock_read_us) / 1000;
+    bool has_problem = radio->channel.fd < 0 || monotonic_ms() < radio->stuck_until_ms;
+
+    return has_problem ? radio->channel.problem.message : NULL;
+}
+
+int64_t radio_elapsed_ms(const struct radio *radio)
+{
+    return (monotonic_us() - radio->clock_read_us) / 1000;
+}
+
+static void send_for_node(void *radio, const uint8_t *datagram, size_t length)
+{
+    radio_send(radio, datagram, length);
+}
+
+static int64_t elapsed_for_node(void *radio)
+{
+    return radio_elapsed_ms(radio);
 }
 
 struct mesh_air radio_air(struct radio *radio)
 {
-    return (struct mesh_air){ radio_send, radio, elapsed_ms };
+    return (struct mesh_air){ send_for_node, radio, elapsed_for_node };
 }
 
 int64_t radio_read_clock(struct radio *radio, const struct clock *clock)
@@ -55,20 +79,6 @@ void radio_maintain(struct radio *radio)
     }
 }
 
-/* A damaged or overlong frame needs no check here, because it fails authentication later. */
-static void unframe(struct radio *radio, uint8_t byte, radio_handler *handle, void *context)
-{
-    if (byte == SLIP_END && radio->frame_length > 0) {
-        handle(context, radio->frame, radio->frame_length);
-        radio->frame_length = 0;
-    } else if (byte != SLIP_END && byte != SLIP_ESCAPE &&
-               radio->frame_length < sizeof radio->frame) {
-        uint8_t unescaped = byte == SLIP_ESCAPED_END ? SLIP_END : SLIP_ESCAPE;
-        radio->frame[radio->frame_length++] = radio->escaped ? unescaped : byte;
-    }
-    radio->escaped = byte == SLIP_ESCAPE;
-}
-
 void radio_receive(struct radio *radio, radio_handler *handle, void *context)
 {
     uint8_t bytes[MESH_MAX_DATAGRAM];
@@ -80,7 +90,10 @@ void radio_receive(struct radio *radio, radio_handler *handle, void *context)
             continue;
         }
         for (ssize_t i = 0; i < length; i++) {
-            unframe(radio, bytes[i], handle, context);
+            size_t completed = slip_read(&radio->reader, bytes[i]);
+            if (completed) {
+                handle(context, radio->reader.datagram, completed);
+            }
         }
     }
 }

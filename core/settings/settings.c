@@ -7,7 +7,7 @@
 #include "core/base/net.h"
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
-#include "core/link/channel.h"
+#include "core/mesh/pairs.h"
 
 enum { SETTING_COUNT = 43, MAX_PREFIX = 100 };
 
@@ -166,8 +166,9 @@ static struct setting_rows describe(struct settings *settings)
         { "retention-mb", OPTION_INTEGER, &settings->retention_mb, "MB",
           "delete the oldest samples beyond this size; 0 keeps all", .max = 1e9 },
         { "radio", OPTION_TEXT, &settings->radio, "LINK",
-          "relay:HOST:PORT, broadcast:ADDRESS:PORT or serial:DEVICE:BAUD",
-          .check = channel_check_name },
+          "relay:HOST:PORT, broadcast:ADDRESS:PORT or serial:DEVICE:BAUD; for pairs of radios, "
+          "one link for each vehicle, separated by commas",
+          .check = radio_list_check, .is_list = true },
         TDMA_OPTIONS(settings->schedule),
         { "admit-plain", OPTION_SWITCH, &settings->admit_plain,
           .help = "also fly vehicles that have only the original schema, and no key" },

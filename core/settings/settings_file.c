@@ -42,6 +42,18 @@ static char *copy_value(const char *text)
     return text_format("%.*s", (int)length, text);
 }
 
+/* Takes over both strings. `earlier` may be NULL. */
+static char *add_value(char *earlier, char *value)
+{
+    if (!earlier) {
+        return value;
+    }
+    char *both = text_format("%s %s", earlier, value);
+    free(earlier);
+    free(value);
+    return both;
+}
+
 static bool apply(struct reading *reading, const char *key, const char *value, struct error *err)
 {
     size_t index = option_find(reading->known, reading->known_count, key);
@@ -50,10 +62,10 @@ static bool apply(struct reading *reading, const char *key, const char *value, s
     if (index == reading->known_count) {
         return FAIL(err, ERROR_INVALID, "bad_setting", "there is no setting '%s'", key);
     }
-    if (kept_values[index]) {
+    if (kept_values[index] && !reading->known[index].is_list) {
         return FAIL(err, ERROR_INVALID, "bad_setting", "%s is set twice", key);
     }
-    kept_values[index] = copy_value(value);
+    kept_values[index] = add_value(kept_values[index], copy_value(value));
     return option_assign(&reading->known[index], kept_values[index], &why) ||
            FAIL(err, ERROR_INVALID, "bad_setting", "%s %s", key, why.message);
 }

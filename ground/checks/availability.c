@@ -116,6 +116,7 @@ static const char *flight_hindrance(const struct availability *availability,
 {
     const char *hindrance = on_board_hindrance(vehicle);
 
+    hindrance = hindrance ? hindrance : radio_watch_hindrance(availability->radios, vehicle);
     hindrance = hindrance ? hindrance : site_hindrance(availability, vehicle);
     hindrance = hindrance ? hindrance : separation_hindrance(availability, vehicle);
     return hindrance ? hindrance : service_hindrance(vehicle);

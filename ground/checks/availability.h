@@ -3,9 +3,11 @@
 #pragma once
 
 #include "ground/airspace/airspace.h"
+#include "ground/fleet/radio_watch.h"
 
 struct availability {
     const struct fleet_state *fleet;
+    const struct radio_watch *radios;
     const struct site_zones *zones;
     const struct separation *separation;
     const struct airspace *airspace;

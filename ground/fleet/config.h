@@ -24,6 +24,14 @@ struct ground_log_file {
     void *context;
 };
 
+/* With two or more radios, each is one end of a vehicle's pair. The mesh's air sends on them all.
+ */
+struct ground_pairs {
+    size_t count;
+    void (*send)(void *context, size_t radio, const uint8_t *datagram, size_t length);
+    void *context;
+};
+
 /* The database and the strings must outlive the ground. */
 struct ground_config {
     struct db *db;                  /* fleet.db */
@@ -34,6 +42,7 @@ struct ground_config {
     struct job_runner command_sync_runner;
     double clock_rate;       /* Milliseconds of the ground's time in one real millisecond. */
     struct mesh_config mesh; /* Each slot but the last belongs to a vehicle. */
+    struct ground_pairs pairs;
     struct ground_publisher publisher;
     const char *topic_prefix;
     struct script_folders scripts;

@@ -171,6 +171,10 @@ static void send_beacon(struct downlink *downlink)
         bool is_heard = vehicle->contact.is_online &&
                         fleet->now_ms - vehicle->contact.heard_ms < HEARD_WITHIN_MS;
         bool is_drivable = availability_allows_manual_control(downlink->availability, vehicle);
+        bool has_bad_radio = radio_watch_hindrance(downlink->availability->radios, vehicle);
+        beacon->bad_radio_vehicles |= (uint64_t)has_bad_radio << vehicle->id;
+        bool is_late = radio_watch_is_vehicle_late(downlink->availability->radios, vehicle->id);
+        beacon->late_radio_vehicles |= (uint64_t)is_late << vehicle->id;
         beacon->heard_vehicles |= (uint64_t)is_heard << vehicle->id;
         beacon->drivable_vehicles |= (uint64_t)is_drivable << vehicle->id;
         beacon->held_vehicles |= (uint64_t)(vehicle->service.state == SERVICE_HELD) << vehicle->id;
@@ -182,6 +186,7 @@ static void send_beacon(struct downlink *downlink)
     beacon->heights_code = heights_code(&fleet->config->limits);
     beacon->layer_spacing_m = (uint32_t)fleet->config->limits.layer_spacing_m;
     beacon->datum_band = height_watch_band(downlink->heights);
+    beacon->has_pairs = fleet->config->pairs.count > 1;
     beacon->zones_hash = downlink->zones->transfer.hash;
     mesh_send(downlink->node, &message);
 }

@@ -8,6 +8,9 @@
 
 enum { USUAL_VEHICLES = 8, MANY_VEHICLES = 20 };
 
+/* One seed in so many flies in layers on pairs of radios. */
+enum { PAIRS_EVERY = 6 };
+
 double chaos_between(struct chaos *chaos, double least, double most)
 {
     return least + (most - least) * random_fraction(&chaos->random);
@@ -120,12 +123,15 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
     }
     chaos->aircraft[vehicle_count - 1].keeps_parameters =
         vehicle_count > 1 && chaos_one_in(chaos, 10);
+
+    bool has_pairs = seed % PAIRS_EVERY == 2 && !is_shared;
     chaos->fleet = fleet_new((struct fleet_config){
         .vehicle_count = vehicle_count,
         .seed = seed,
         .faults = { chaos_between(chaos, 0, 0.3), chaos_between(chaos, 0, 0.05),
                     chaos_between(chaos, 0, 0.05) },
-        .slot_bytes = chaos_one_in(chaos, 5) && !is_shared ? 140 : 0,
+        .slot_bytes = chaos_one_in(chaos, 5) && !is_shared && !has_pairs ? 140 : 0,
+        .radios = has_pairs ? RADIOS_PAIRS : RADIOS_SHARED,
         .endurance_s = chaos_one_in(chaos, 2) ? chaos_between(chaos, 550, 800) : FLEET_ENDURANCE_S,
         .limits = { chaos_one_in(chaos, 5) ? chaos_between(chaos, 40, 120) : FLEET_CEILING_M, 20 },
         .wind_m_s = chaos_offset_within(chaos, 8),

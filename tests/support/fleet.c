@@ -17,11 +17,50 @@
 enum { LONGEST_RUN_MS = 4 * 3600 * 1000 };
 enum { SLOW_RADIO_VEHICLES = 9, DECISION_PERIOD_MS = 40, CLOCK_RESYNC_MS = 15000 };
 
+static void transmit_on_pairs(struct fleet *fleet, uint32_t antenna, const uint8_t *bytes,
+                              size_t length)
+{
+    for (size_t i = 0; i < fleet->pairs->count; i++) {
+        if (!antenna || antenna == i + 1) {
+            pair_links_send(fleet->pairs, i, antenna ? SIK_AIR : SIK_GROUND, fleet->now_ms, bytes,
+                            length);
+        }
+    }
+}
+
+static void repeat_on_pair(void *context, size_t radio, const uint8_t *bytes, size_t length)
+{
+    struct fleet *fleet = context;
+
+    pair_links_send(fleet->pairs, radio, SIK_GROUND, fleet->now_ms, bytes, length);
+}
+
+static void leave_pair(void *context, uint32_t sender, uint32_t listener, const uint8_t *bytes,
+                       size_t length)
+{
+    struct fleet *fleet = context;
+    const char *fault = pair_links_check(fleet->pairs);
+
+    if (fault) {
+        fleet_fail(fleet, "%s", fault);
+    }
+    radio_channel_carry(&fleet->channel, fleet->now_ms, sender, listener, bytes, length);
+    FOR_EACH_AIRCRAFT (other, fleet) {
+        if (fleet->config.radios == RADIOS_MANY_TO_MANY && sender && sender != other->id) {
+            radio_channel_carry(&fleet->channel, fleet->now_ms, sender, other->id, bytes, length);
+        }
+    }
+}
+
 static void transmit(void *context, uint32_t antenna, const uint8_t *bytes, size_t length)
 {
     struct fleet *fleet = context;
 
     fingerprint_add(&fleet->message_fingerprint, fleet->now_ms, bytes, length);
+    if (fleet->pairs) {
+        transmit_on_pairs(fleet, antenna, bytes, length);
+        return;
+    }
     fleet->channel.clocks_may_drift =
         fleet->config.shares_heights && fleet->now_ms < fleet->drift_until_ms;
 
@@ -85,6 +124,8 @@ bool fleet_try_restart_ground(struct fleet *fleet, struct error *err)
 {
     struct ground_config config = {
         .mesh = { fleet->channel.schedule, FLEET_KEY, .air = { transmit_for_ground, fleet } },
+        .pairs = { fleet->config.radios == RADIOS_PAIRS ? fleet->pairs->count : 1, repeat_on_pair,
+                   fleet },
         .publisher = { count_readings, fleet },
         .topic_prefix = "d112",
         .scripts = fleet->world.scripts,
@@ -141,6 +182,7 @@ static struct radio_channel make_channel(const struct fleet_config *config)
     }
     channel.schedule.slot_bytes =
         config->slot_bytes ? config->slot_bytes : channel.schedule.slot_bytes;
+    channel.schedule.is_slow = config->radios != RADIOS_SHARED;
     return channel;
 }
 
@@ -177,6 +219,9 @@ struct fleet *fleet_new(struct fleet_config config)
         .wind_m_s = config.wind_m_s,
         .gps_wander = { config.seed, config.gps_error_share },
     };
+    if (config.radios != RADIOS_SHARED) {
+        fleet->pairs = pair_links_new(config.vehicle_count, config.sik, config.seed, fleet->now_ms);
+    }
     store_site(fleet);
     sqlite3_trace_v2(db_handle(fleet->db), SQLITE_TRACE_STMT, forbid_waiting, fleet);
     ground_disk_init(&fleet->disk, &fleet->now_ms, fleet->db, config.seed + 1);
@@ -199,6 +244,7 @@ void fleet_free(struct fleet *fleet)
     ground_disk_release(&fleet->disk);
     json_decref(fleet->readings);
     db_close(fleet->db);
+    free(fleet->pairs);
     radio_channel_release(&fleet->channel);
     scratch_remove(&fleet->scripts);
     free(fleet);
@@ -258,6 +304,9 @@ static bool deliver_datagrams(struct fleet *fleet)
 {
     bool ground_heard = false;
 
+    if (fleet->pairs) {
+        pair_links_receive(fleet->pairs, fleet->now_ms, leave_pair, fleet);
+    }
     for (struct datagram *datagram;
          (datagram = radio_channel_receive(&fleet->channel, fleet->now_ms)); free(datagram)) {
         if (datagram->listener) {
@@ -265,7 +314,9 @@ static bool deliver_datagrams(struct fleet *fleet)
                           datagram->length);
         } else if (fleet->ground) {
             fleet->is_in_ground_loop = true;
-            ground_hear(fleet->ground, fleet->now_ms, datagram->bytes, datagram->length);
+            bool has_own_radio = fleet->config.radios == RADIOS_PAIRS && !fleet->pairs->are_crossed;
+            size_t radio = has_own_radio ? datagram->sender - 1 : 0;
+            ground_hear(fleet->ground, fleet->now_ms, radio, datagram->bytes, datagram->length);
             fleet->is_in_ground_loop = false;
             ground_heard = true;
         }
@@ -284,6 +335,7 @@ static void step(struct fleet *fleet, int64_t until_ms)
     int64_t ground_ms = fleet->ground ? ground_wake_ms(fleet->ground, fleet->now_ms) : INT64_MAX;
     int64_t copters_ms = copter_wake_ms(fleet->aircraft[0].copter);
 
+    until_ms = fleet->pairs ? earlier(until_ms, pair_links_wake_ms(fleet->now_ms)) : until_ms;
     ground_ms = earlier(ground_ms, ground_disk_wake_ms(&fleet->disk));
     fleet->now_ms = earlier(earlier(until_ms, radio_channel_wake_ms(&fleet->channel)),
                             earlier(ground_ms, copters_ms));

@@ -6,10 +6,18 @@
 #include "tests/support/disk/ground_disk.h"
 #include "tests/support/fingerprint.h"
 #include "tests/support/scratch.h"
+#include "tests/support/sik/pair_links.h"
 
 enum { FLEET_POINT_COUNT = 20, FLEET_MOST_POINTS = 250 };
 
 #define FLEET_START_MS INT64_C(1750000000000)
+
+enum fleet_radios {
+    RADIOS_SHARED,
+    RADIOS_PAIRS,        /* the ground has a radio for each vehicle */
+    RADIOS_ONE_TO_MANY,  /* the ground has one radio, and the vehicles hear only the ground */
+    RADIOS_MANY_TO_MANY, /* one serial radio each, all hearing each other with a pair's delay */
+};
 
 /* A field that is left 0 gets its default. */
 struct fleet_config {
@@ -17,6 +25,8 @@ struct fleet_config {
     uint64_t seed;
     struct radio_channel_faults faults;
     int64_t slot_bytes;
+    enum fleet_radios radios;
+    struct sik_settings sik; /* unless the radios are shared */
     double endurance_s;
     struct flight_limits limits;
     int64_t layer_spacing_m; /* 10 by default */
@@ -60,7 +70,8 @@ struct fleet {
     struct aircraft_world world;
     struct aircraft aircraft[FLEET_MAX_VEHICLES];
     struct radio_channel channel;
-    struct zones zones; /* as they are stored */
+    struct pair_links *pairs; /* NULL on a shared channel; else they come before its faults */
+    struct zones zones;       /* as they are stored */
     int64_t zones_changed_ms;
     bool has_had_swarm;
     bool broker_is_down;

@@ -27,12 +27,13 @@ bool radio_channel_is_split(const struct radio_channel *channel)
     return channel->range_m > 0 || channel->antennas[0].hidden_from;
 }
 
-static void enqueue(struct radio_channel *channel, uint32_t listener, int64_t due_ms,
-                    const uint8_t *bytes, size_t length)
+static void enqueue(struct radio_channel *channel, uint32_t sender, uint32_t listener,
+                    int64_t due_ms, const uint8_t *bytes, size_t length)
 {
     struct datagram *datagram = memory_require(malloc(sizeof *datagram));
     size_t at = channel->pending_count++;
 
+    datagram->sender = sender;
     datagram->listener = listener;
     datagram->due_ms = due_ms;
     datagram->length = length;
@@ -92,26 +93,33 @@ static const char *check_slot(struct radio_channel *channel, int64_t now_ms, uin
     return antenna->bytes_sent > schedule->slot_bytes ? "a node said more than a slot holds" : NULL;
 }
 
+void radio_channel_carry(struct radio_channel *channel, int64_t now_ms, uint32_t sender,
+                         uint32_t listener, const uint8_t *bytes, size_t length)
+{
+    if (channel->antennas[sender].is_mute || channel->antennas[listener].is_deaf ||
+        !radio_channel_reaches(channel, sender, listener) ||
+        happens(channel, channel->faults.loss)) {
+        return;
+    }
+    int64_t delay_ms = happens(channel, channel->faults.delay)
+                           ? random_below(&channel->random, LONGEST_DELAY_MS)
+                           : 0;
+    enqueue(channel, sender, listener, now_ms + USUAL_DELAY_MS + delay_ms, bytes, length);
+    /* Among many vehicles, copies of all their statuses would only cost time. */
+    if ((!sender || !listener || listener == sender + 1) &&
+        happens(channel, channel->faults.duplicate)) {
+        enqueue(channel, sender, listener,
+                now_ms + USUAL_DELAY_MS + random_below(&channel->random, LATEST_COPY_MS), bytes,
+                length);
+    }
+}
+
 const char *radio_channel_send(struct radio_channel *channel, int64_t now_ms, uint32_t sender,
                                const uint8_t *bytes, size_t length)
 {
-    for (uint32_t listener = 0;
-         listener < channel->antenna_count && !channel->antennas[sender].is_mute; listener++) {
-        if (listener == sender || channel->antennas[listener].is_deaf ||
-            !radio_channel_reaches(channel, sender, listener) ||
-            happens(channel, channel->faults.loss)) {
-            continue;
-        }
-        int64_t delay_ms = happens(channel, channel->faults.delay)
-                               ? random_below(&channel->random, LONGEST_DELAY_MS)
-                               : 0;
-        enqueue(channel, listener, now_ms + USUAL_DELAY_MS + delay_ms, bytes, length);
-        /* Among many vehicles, copies of all their statuses would only cost time. */
-        if ((!sender || !listener || listener == sender + 1) &&
-            happens(channel, channel->faults.duplicate)) {
-            enqueue(channel, listener,
-                    now_ms + USUAL_DELAY_MS + random_below(&channel->random, LATEST_COPY_MS), bytes,
-                    length);
+    for (uint32_t listener = 0; listener < channel->antenna_count; listener++) {
+        if (listener != sender) {
+            radio_channel_carry(channel, now_ms, sender, listener, bytes, length);
         }
     }
     return check_slot(channel, now_ms, sender, length);

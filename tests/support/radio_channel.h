@@ -13,6 +13,7 @@ struct radio_channel_faults {
 };
 
 struct datagram {
+    uint32_t sender;
     uint32_t listener;
     int64_t due_ms;
     size_t length;
@@ -51,7 +52,11 @@ bool radio_channel_reaches(const struct radio_channel *channel, uint32_t a, uint
 /* Whether some vehicles may get the time only through other vehicles. */
 bool radio_channel_is_split(const struct radio_channel *channel);
 
-/* Returns the rule that the sender has broken, or NULL. */
+/* Carries a datagram to one listener, with the channel's faults. */
+void radio_channel_carry(struct radio_channel *channel, int64_t now_ms, uint32_t sender,
+                         uint32_t listener, const uint8_t *bytes, size_t length);
+
+/* Carries a datagram to every listener. Returns the rule that the sender has broken, or NULL. */
 const char *radio_channel_send(struct radio_channel *channel, int64_t now_ms, uint32_t sender,
                                const uint8_t *bytes, size_t length);
 

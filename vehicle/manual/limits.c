@@ -167,15 +167,16 @@ struct velocity limits_apply(const struct separation *separation, const struct s
     return (struct velocity){ level_m_s, limit_climb(separation, around, demanded.up_m_s, limit) };
 }
 
-struct geo_point limits_reach(const struct autopilot *autopilot, struct velocity velocity)
+struct geo_point limits_reach(const struct autopilot *autopilot, struct velocity velocity,
+                              double radio_delay_s)
 {
     const struct flight_state *state = &autopilot->state;
     const struct geo_offset now_m_s = { state->north_m_s, state->east_m_s };
     bool is_slowing =
         plane_distance_m(MANUAL_HERE, now_m_s) > plane_distance_m(MANUAL_HERE, velocity.level_m_s);
 
-    return geo_moved(state->place, is_slowing
-                                       ? surroundings_stopping_path(autopilot, now_m_s, 1)
-                                       : surroundings_stopping_path(autopilot, velocity.level_m_s,
-                                                                    MANUAL_DELAY_S + 2));
+    return geo_moved(state->place,
+                     is_slowing ? surroundings_stopping_path(autopilot, now_m_s, 1)
+                                : surroundings_stopping_path(autopilot, velocity.level_m_s,
+                                                             MANUAL_DELAY_S + 2 + radio_delay_s));
 }

@@ -12,5 +12,7 @@ enum { LIMITS_LOWEST_M = 3 };
 struct velocity limits_apply(const struct separation *separation, const struct surroundings *around,
                              struct velocity demanded, const char **limit);
 
-/* Where the vehicle would stop if it kept this velocity for two more seconds. */
-struct geo_point limits_reach(const struct autopilot *autopilot, struct velocity velocity);
+/* Where the vehicle would stop if it kept this velocity for two more seconds, and for the
+ * radio's delay. The ground keeps the other vehicles away from there. */
+struct geo_point limits_reach(const struct autopilot *autopilot, struct velocity velocity,
+                              double radio_delay_s);

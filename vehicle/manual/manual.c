@@ -146,7 +146,8 @@ static void send_velocity(struct manual *manual)
         observer_alert(&manual->config->observer, "Held back by %s.", limit);
     }
     manual->limit = limit;
-    manual->reach = limits_reach(manual->autopilot, velocity);
+    manual->reach =
+        limits_reach(manual->autopilot, velocity, ground_contact_neighbour_delay_s(manual->ground));
     manual->next_send_ms = manual->clock->now_ms + SEND_PERIOD_MS;
     autopilot_send_velocity(manual->autopilot, velocity, geo_radians(manual->demand.turn));
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "vehicle/manual/input.h"
+#include "vehicle/radio/ground_contact.h"
 #include "vehicle/radio/neighbours.h"
 #include "vehicle/safety/envelope.h"
 
@@ -30,6 +31,7 @@ struct manual {
     struct separation *separation;
     const struct envelope *envelope;
     const struct neighbours *neighbours;
+    const struct ground_contact *ground;
     const struct manual_input *input;
 
     struct manual_demand demand;

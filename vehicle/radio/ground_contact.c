@@ -1,6 +1,7 @@
 #include "vehicle/radio/ground_contact.h"
 
 #include "core/flight/heights.h"
+#include "core/mesh/pairs.h"
 
 enum { LOST_AFTER_MS = 5000 };
 
@@ -31,6 +32,18 @@ void ground_contact_note_heard(struct ground_contact *contact, bool has_current_
     if (has_current_zones) {
         contact->linked_ms = contact->clock->now_ms;
     }
+}
+
+void ground_contact_hear_beacon(struct ground_contact *contact, const struct mesh_beacon *beacon)
+{
+    contact->has_pairs = beacon->has_pairs;
+    contact->has_late_radio = beacon->late_radio_vehicles >> contact->config->id & 1;
+    contact->has_bad_radio = beacon->bad_radio_vehicles >> contact->config->id & 1;
+}
+
+double ground_contact_neighbour_delay_s(const struct ground_contact *contact)
+{
+    return contact->has_pairs ? PAIRS_NEIGHBOUR_DELAY_MS / 1000.0 : 0;
 }
 
 int64_t ground_contact_outage_ms(const struct ground_contact *contact)

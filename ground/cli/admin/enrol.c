@@ -11,6 +11,7 @@
 #include "core/flight/heights.h"
 #include "core/link/channel.h"
 #include "core/mesh/key.h"
+#include "core/mesh/pairs.h"
 #include "core/settings/settings.h"
 #include "ground/cli/shared/cli_audit.h"
 #include "ground/cli/shared/commands.h"
@@ -42,6 +43,36 @@ static void check_fits_fleet(const struct enrolment *vehicle)
     }
     if (!vehicle->radio && !ground->radio) {
         options_refuse(PROGRAM, "give --radio, or set radio in the ground's " SETTINGS_FILE);
+    }
+}
+
+/* The name of a ground's radio means nothing on board, where the pair's other end is plugged in. */
+static void choose_pair(struct enrolment *vehicle, size_t radio_count)
+{
+    struct error err;
+
+    if (!pairs_check(radio_count, &vehicle->ground.schedule, vehicle->ground.limits.shares_heights,
+                     &err)) {
+        options_refuse(PROGRAM, "%s", err.message);
+    }
+    if (!vehicle->radio) {
+        vehicle->radio = "serial:/dev/ttyUSB0:57600";
+    }
+}
+
+static void advise_on_radio(const struct enrolment *vehicle, const struct radio_list *radios)
+{
+    enum { NETID_OF_VEHICLE_0 = 100 }; /* clear of the factory's NETID, which is 25 */
+
+    if (radios->count > 1) {
+        printf("Each pair of radios needs its own NETID. Set both radios of this vehicle's pair to "
+               "the same NETID, such as %" PRId64 ". The vehicle expects its radio at %s.\n",
+               NETID_OF_VEHICLE_0 + vehicle->id, vehicle->radio);
+    } else if (vehicle->id > 1 && radios->count == 1 &&
+               channel_kind_of(radios->names[0]) == CHANNEL_SERIAL) {
+        printf("The ground has one radio, which every vehicle must share. SiK and RFD900 radios "
+               "work in pairs: give each vehicle a pair with its own NETID, and add a radio line "
+               "for each pair to the ground's " SETTINGS_FILE ".\n");
     }
 }
 
@@ -108,7 +139,7 @@ int command_enrol(int argc, char **argv)
           "the vehicle's id, which sets its radio slot and its height", .min = 1,
           .max = MESH_MAX_SLOTS - 1, .required = true },
         { "radio", OPTION_TEXT, &vehicle.radio, "LINK",
-          "the vehicle's radio (default the same link as the ground's)",
+          "the vehicle's radio (default the ground's link, or with pairs /dev/ttyUSB0)",
           .check = channel_check_name },
         { "autopilot", OPTION_TEXT, &vehicle.autopilot, "LINK", "the vehicle's autopilot",
           .check = channel_check_name },
@@ -124,6 +155,7 @@ int command_enrol(int argc, char **argv)
         "FOLDER",
         .operand = &folder,
     };
+    struct radio_list radios;
     struct secret key;
     struct error err;
 
@@ -131,6 +163,12 @@ int command_enrol(int argc, char **argv)
     vehicle.ground.data = server_folder_find(vehicle.ground.data, PROGRAM);
     settings_load(&vehicle.ground);
     check_fits_fleet(&vehicle);
+    if (!radio_list_parse(&radios, vehicle.ground.radio, &err)) {
+        return program_status(false, &err);
+    }
+    if (radios.count > 1) {
+        choose_pair(&vehicle, radios.count);
+    }
 
     char *settings = format_settings(&vehicle);
     bool ok = read_fleet_key(vehicle.ground.data, &key, &err) &&
@@ -143,6 +181,7 @@ int command_enrol(int argc, char **argv)
         cli_audit_record(ok, &err);
         printf("Copy %s to the vehicle, and run `bandada-vehicle check --data FOLDER` there.\n",
                folder);
+        advise_on_radio(&vehicle, &radios);
     }
     return program_status(ok, &err);
 }

@@ -135,6 +135,19 @@ int command_for_vehicles(int argc, char **argv)
     return program_status(print_answer(answer), &err);
 }
 
+static void print_pairs(const json_t *radios)
+{
+    for (size_t i = 0; json_array_size(radios) > 1 && i < json_array_size(radios); i++) {
+        const json_t *radio = json_array_get(radios, i);
+        int64_t id = json_integer_at(radio, "droneId");
+        if (id) {
+            printf("Radio %s hears vehicle %" PRId64 ".\n", json_text_at(radio, "link"), id);
+        } else {
+            printf("Radio %s hears no vehicle.\n", json_text_at(radio, "link"));
+        }
+    }
+}
+
 int command_fleet(int argc, char **argv)
 {
     struct error err;
@@ -145,6 +158,7 @@ int command_fleet(int argc, char **argv)
     if (text_at(status, "problem", NULL)) {
         printf("The ground has a problem: %s\n", text_at(status, "problem", NULL));
     }
+    print_pairs(json_object_get(status, "radios"));
     json_decref(status);
     return program_status(print_answer(ipc_call(&IPC_GROUND, "fleet", NULL, TIMEOUT_MS, &err)),
                           &err);

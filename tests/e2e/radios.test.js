@@ -1,0 +1,98 @@
+// A ground with several radios, on pseudo-terminals that are joined by modelled SiK pairs.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import {
+  build,
+  freePort,
+  program,
+  run,
+  startStack,
+  temporaryFolder,
+  waitFor,
+} from "./support/stack.js";
+
+/** Returns a function that ends the program. */
+function background(t, command, args) {
+  const child = spawn(command, args.map(String), { stdio: "ignore" });
+  const ended = once(child, "exit");
+  const end = () => {
+    child.kill();
+    return ended;
+  };
+  t.after(end);
+  return end;
+}
+
+test("pairs that are plugged in late or pulled out are named, and hold up no other", async (t) => {
+  const devices = temporaryFolder(t);
+  const radio = (id) => `serial:${devices}/ground${id}:57600`;
+  const plugIn = (id) =>
+    background(t, path.join(build, "tests/tools/sik_pair"), [
+      `${devices}/ground${id}`,
+      `${devices}/air${id}`,
+    ]);
+  const data = temporaryFolder();
+  fs.writeFileSync(path.join(data, "settings.ini"), `radio = ${radio(1)}\nradio = ${radio(2)}\n`);
+  const pullOutFirst = plugIn(1);
+  const stack = await startStack("up", [], { data, owned: true });
+  t.after(() => stack.stop());
+  const bandada = async (...args) => (await run("bandada", [...args, "--data", data])).stdout;
+  const ground = async () => (await stack.get("/health")).parts.ground;
+
+  const port = await freePort();
+  const boards = [1, 2].map((id) => path.join(devices, `vehicle${id}`));
+  for (const id of [1, 2]) {
+    const links = [
+      "--radio",
+      `serial:${devices}/air${id}`,
+      "--autopilot",
+      `udp:127.0.0.1:${port + 10 * id}`,
+    ];
+    assert.match(await bandada("enrol", "--id", `${id}`, ...links, boards[id - 1]), /own NETID/);
+  }
+  const pads = ["--pad", "37.0947,-2.3584", "--pad", "37.0944,-2.3584"];
+  background(t, program("bandada-simulator"), [
+    ...pads,
+    "--autopilot-port",
+    port,
+    "--relay-port",
+    port,
+  ]);
+  const bench = ["--sensor", "sky", "--instrument", `serial:${devices}/none`, "--set-parameters"];
+  background(t, program("bandada-vehicle"), ["--data", boards[0], ...bench, "--teleop", "off"]);
+
+  await waitFor("the first pair", async () => (await ground()).radios[0].droneId === 1);
+  assert.match((await ground()).problem, /^cannot use .*ground2/);
+  assert.match(await bandada("fleet"), /ground1:57600 hears vehicle 1.\n.*ground2:57600 hears no/);
+  assert.match(await bandada("doctor"), /bandada-ground: cannot use .*ground2/);
+
+  plugIn(2);
+  await waitFor("the second radio", async () => (await ground()).ready);
+  await pullOutFirst();
+  const checked = await run("bandada-vehicle", [
+    "check",
+    "--data",
+    boards[1],
+    ...bench,
+    "--wait",
+    "60",
+  ]);
+  assert.equal(checked.code, 0, checked.stdout + checked.stderr);
+  const { radios } = await ground();
+  assert.match(radios[0].problem, /ground1/);
+  assert.deepEqual(radios[1], { link: radio(2), droneId: 2 });
+});
+
+test("a ground with several radios refuses to share heights", async (t) => {
+  const { code, stderr } = await run("bandada-ground", [
+    ...["--data", temporaryFolder(t), "--share-heights"],
+    ...["--radio", "serial:/no/first,serial:/no/second"],
+  ]);
+  assert.equal(code, 1);
+  assert.match(stderr, /need vehicles that hear each other/);
+});

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "tests/support/hazards/gps_wander.h"
 #include "tests/support/radio_channel.h"
 #include "vehicle/sim/arducopter/copter.h"
+#include "vehicle/sim/gps_wander.h"
 #include "vehicle/vehicle.h"
 
 enum { FLEET_DATUM_M = 500 };

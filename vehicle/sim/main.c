@@ -9,6 +9,7 @@
 #include "core/config/options.h"
 #include "core/link/channel.h"
 #include "vehicle/sim/arducopter/copter.h"
+#include "vehicle/sim/gps_wander.h"
 #include "vehicle/sim/relay.h"
 
 enum { MAX_VEHICLES = 63 };
@@ -21,6 +22,7 @@ struct settings {
     int64_t relay_port;
     int64_t autopilot_port;
     double loss;
+    double gps_error;
     int64_t seed;
 };
 
@@ -31,6 +33,7 @@ struct world {
     struct channel links[MAX_VEHICLES];
     struct pollfd sockets[MAX_VEHICLES + 1]; /* each copter's, then the relay's */
     size_t copter_count;
+    struct gps_wander gps_wander;
 };
 
 static struct settings read_settings(int argc, char **argv)
@@ -53,7 +56,10 @@ static struct settings read_settings(int argc, char **argv)
           .min = 60, .max = 86400 },
         { "loss", OPTION_REAL, &settings.loss, "FRACTION", "of datagrams that a listener misses",
           .max = 1 },
-        { "seed", OPTION_INTEGER, &settings.seed, "N", "for the losses", .max = UINT32_MAX },
+        { "gps-error", OPTION_REAL, &settings.gps_error, "FRACTION",
+          "of the error bounds, by which the positions wander", .max = 1 },
+        { "seed", OPTION_INTEGER, &settings.seed, "N", "for the losses and the errors",
+          .max = UINT32_MAX },
         CLOCK_OPTION(settings.clock),
     };
     const struct program_usage usage = {
@@ -114,6 +120,7 @@ static bool create(struct world *world, const struct settings *settings, struct 
     while (ok && world->copter_count < settings->pads.count) {
         ok = add_copter(world, settings, err);
     }
+    world->gps_wander = (struct gps_wander){ (uint64_t)settings->seed, settings->gps_error };
     world->relay.loss = settings->loss;
     world->relay.random = random_seeded((uint64_t)settings->seed);
     world->relay.fd = ok ? net_udp_bind(&address, err) : -1;
@@ -136,6 +143,10 @@ static void run(struct world *world)
         int64_t now_ms = clock_now_ms(&world->clock);
         for (size_t i = 0; i < world->copter_count; i++) {
             const struct pollfd *socket = &world->sockets[i];
+            if (world->gps_wander.share > 0) {
+                gps_wander_apply(world->gps_wander, (uint32_t)i + 1, now_ms,
+                                 copter_sensor_faults(world->copters[i]));
+            }
             copter_advance(world->copters[i], now_ms);
             while (socket->revents &&
                    (length = channel_read(&world->links[i], bytes, sizeof bytes)) >= 0) {

@@ -33,6 +33,7 @@ struct sim {
     double speed;
     const char *site_file;
     double loss;
+    double gps_error;
     int64_t seed;
     bool demo;
     const char *arducopter; /* NULL for Bandada's simulated autopilots */
@@ -83,6 +84,8 @@ static void read_options(struct sim *sim, int argc, char **argv)
           .help = "recorded values for the sensors to read (default drifting clouds)" },
         { "loss", OPTION_REAL, &sim->loss, "FRACTION", "the share of radio datagrams that are lost",
           .max = 0.9 },
+        { "gps-error", OPTION_REAL, &sim->gps_error, "FRACTION",
+          "the share of the GPS error bounds by which positions wander", .max = 1 },
         { "seed", OPTION_INTEGER, &sim->seed, "N",
           "the random seed for clouds, losses and the demo's requests", .max = UINT32_MAX },
         { "demo", OPTION_SWITCH, &sim->demo, .help = "keep requesting measurements" },
@@ -144,6 +147,7 @@ static bool start_simulator(struct sim *sim, struct error *err)
     child_option(child, "--endurance", "%g", sim->server.settings.endurance_s);
     child_option(child, "--relay-port", "%" PRId64, sim->relay_port);
     child_option(child, "--autopilot-port", "%" PRId64, autopilot_port(sim, 0));
+    child_option(child, "--gps-error", "%g", sim->gps_error);
     child_option(child, "--loss", "%g", sim->loss);
     child_option(child, "--seed", "%" PRId64, sim->seed);
     return child_start(child, err);

@@ -1,4 +1,4 @@
-#include "tests/support/hazards/gps_wander.h"
+#include "vehicle/sim/gps_wander.h"
 
 #include <math.h>
 

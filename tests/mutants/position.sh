@@ -1,0 +1,20 @@
+# shellcheck shell=bash
+# The rules on a poor or lost position and on the horizontal margins. See ./run.
+
+mutant layers "position: a poor fix stops a launch" vehicle/autopilot/position_trust.c \
+    "state->armed ? &TO_FLY_ON : &TO_LAUNCH" "&TO_FLY_ON"
+mutant layers "position: a settled estimator" vehicle/autopilot/position_trust.c \
+    "!state->armed && !is_fit_to_launch(&state->estimator)" "false"
+mutant layers "position: a frozen estimate" vehicle/autopilot/position_trust.c "!follows_fix(state)" "false"
+mutant layers "position: no work while in doubt" vehicle/orders/orders.c \
+    "autopilot_doubts_position(orders->autopilot)" "false"
+mutant layers "position: hold while in doubt" vehicle/orders/failsafe.c "hold_for_position(orders);" ""
+mutant layers "position: home after 15 s of doubt" vehicle/orders/failsafe.c "orders_go_home(orders, reason);" ""
+mutant layers "position: lost is not history" core/mesh/sample.c "!mesh_status_is_located(status)" "false"
+mutant layers "position: pads do not creep" ground/radio/downlink.c \
+    "pad_centre_landing_place(vehicle)" "vehicle->pad"
+mutant layers "position: a column over the landing" ground/airspace/layers.c \
+    "find_crossing(fleet, vehicle, pad_centre_landing_place(vehicle))" "NULL"
+mutant layers "position: pad centres apart" ground/airspace/airspace.c "< MARGIN_PAD_CENTRES_APART_M" "< 0"
+mutant layers "position: the autopilot's fence" vehicle/autopilot/ardupilot/ardupilot.c \
+    "= MARGIN_AUTOPILOT_FENCE_M" "= 2"

@@ -20,6 +20,7 @@
 #include "vehicle/teleop.h"
 
 #define OUTBOX_FILE "outbox"
+#define PACK_FILE "battery"
 
 enum { READ_BYTES = 4096, MAX_OUTBOX_BYTES = 1 << 20, REVIEW_PERIOD_MS = 1000 };
 
@@ -86,6 +87,15 @@ static bool save_outbox(void *context, const char *text)
     }
     program->is_saving_failing = !ok;
     return ok;
+}
+
+/* The gauge tries again after a failure, and does without the file if it must. */
+static bool save_pack(void *context, const char *text)
+{
+    struct error err;
+
+    (void)context;
+    return file_replace_durably(PACK_FILE, text, &err);
 }
 
 static void hear_radio(void *context, const uint8_t *datagram, size_t length)
@@ -185,14 +195,19 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     struct vehicle_config *config = &options->config;
     char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
     struct buffer saved = { 0 };
+    struct buffer saved_pack = { 0 };
 
-    /* A failure is ignored, because the file does not exist before the first result. */
+    /* A failure is ignored, because a new vehicle has neither file. */
+    file_read(PACK_FILE, READ_BYTES, &saved_pack, err);
     file_read(OUTBOX_FILE, MAX_OUTBOX_BYTES, &saved, err);
     config->boot_id = 1 + arc4random_uniform(UINT32_MAX);
     config->mesh.air = radio_air(&program->radio);
     config->autopilot = (struct mavlink_wire){ channel_write, &program->autopilot };
-    config->store = (struct outbox_store){ job_thread_runner(program->saving), save_outbox, program,
-                                           saved.data };
+    config->store =
+        (struct text_store){ job_thread_runner(program->saving), save_outbox, program, saved.data };
+    config->pack_store =
+        (struct text_store){ config->store.runner, config->is_preflight_check ? NULL : save_pack,
+                             .saved = saved_pack.data };
     config->reading = job_thread_runner(program->reading);
     config->scripts = (struct script_folders){ DATA_LUA, options->lua, shipped };
     if (!config->is_preflight_check) {
@@ -213,6 +228,7 @@ static bool run(struct program *program, struct vehicle_options *options, struct
         log_listen(NULL, NULL);
     }
     buffer_free(&saved);
+    buffer_free(&saved_pack);
     free(shipped);
     return ok;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
+#include "core/flight/battery_warning.h"
 #include "core/telemetry/times.h"
 
 enum { CLOCKS_AGREE_MS = 2000 };
@@ -72,6 +73,27 @@ static void check_position(const struct autopilot *autopilot, struct findings *f
     buffer_free(&quality);
 }
 
+static void check_battery(const struct preflight_check *check, struct findings *findings)
+{
+    const struct autopilot *autopilot = check->autopilot;
+    const struct gauge *gauge = &autopilot->gauge;
+    const char *warning = battery_warning_text(gauge_warning(gauge));
+    double level_pct = gauge_level_pct(gauge);
+
+    if (isnan(level_pct) && warning) {
+        note(findings, false, "battery", "unknown, because %s", warning);
+    } else if (isnan(level_pct)) {
+        note(findings, false, "battery", "unknown: set up the autopilot's battery monitor and %s",
+             autopilot->dialect->battery_capacity_parameter);
+    } else {
+        note(findings, level_pct > check->config->limits.reserve_pct, "battery",
+             "%.0f%% at %.1f V, as a %s%s; a full pack flies %.0f s%s%s", level_pct,
+             autopilot->state.battery_v, pack_name(gauge_pack(gauge)).text,
+             gauge->setting.cell_count ? "" : " (a guess: set battery-pack)",
+             gauge->record.endurance_s, warning ? "; " : "", warning ? warning : "");
+    }
+}
+
 static void check_autopilot(const struct preflight_check *check, struct findings *findings)
 {
     const struct autopilot *autopilot = check->autopilot;
@@ -85,13 +107,7 @@ static void check_autopilot(const struct preflight_check *check, struct findings
     note(findings, !state->armed, "autopilot", "system %d, %s", autopilot->link.peer.system,
          state->armed ? "ARMED" : "disarmed");
     check_position(autopilot, findings);
-    if (isnan(state->battery_pct)) {
-        note(findings, false, "battery", "unknown: set up the autopilot's battery monitor and %s",
-             autopilot->dialect->battery_capacity_parameter);
-    } else {
-        note(findings, state->battery_pct > check->config->limits.reserve_pct, "battery", "%.0f%%",
-             state->battery_pct);
-    }
+    check_battery(check, findings);
     check_parameters(check, findings);
 }
 

@@ -244,6 +244,7 @@ static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
     }
     stop_relay_hear(&vehicle->stop_relay, &beacon->stops);
     ground_contact_hear_beacon(&vehicle->ground, beacon);
+    autopilot_set_endurance(&vehicle->autopilot, beacon->endurance_s);
     outbox_take_receipts(&vehicle->outbox, beacon, id);
     if (geofence_hear_beacon(&vehicle->geofence, beacon)) {
         separation->note_new_zones(separation);

@@ -32,6 +32,7 @@
  * @property {boolean} [landed]
  * @property {string} [service] set only for the ground's own vehicles
  * @property {string} [hindrance]
+ * @property {string} [batteryWarning]
  * @property {string} [teleop] the address for manual control
  * @property {boolean} [scriptsMatch]
  * @property {number} [link]

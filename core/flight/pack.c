@@ -9,6 +9,9 @@
 /* MAVLink's SYS_STATUS cannot report the voltage of more cells. */
 enum { FEWEST_CELLS = 2, MOST_CELLS = 14 };
 
+/* A full LiHV cell reads more than this, even on a monitor that reads low. */
+static const double LIHV_ABOVE_V = 4.25;
+
 enum { CURVE_POINTS = 12 };
 
 static const double CURVE_PCT[CURVE_POINTS] = { 0, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100 };
@@ -75,11 +78,10 @@ struct pack pack_guess(double resting_v)
     static const int usual_cell_counts[] = { 3, 4, 6, 8, 12 };
 
     for (size_t i = 0; i < COUNT_OF(usual_cell_counts); i++) {
-        for (int chemistry = PACK_LIPO; chemistry <= PACK_LIHV; chemistry++) {
-            const struct pack pack = { usual_cell_counts[i], (enum pack_chemistry)chemistry };
-            if (pack_can_reach(pack, resting_v)) {
-                return pack;
-            }
+        int cell_count = usual_cell_counts[i];
+        if (pack_can_reach((struct pack){ cell_count, PACK_LIHV }, resting_v)) {
+            return (struct pack){ cell_count,
+                                  resting_v / cell_count > LIHV_ABOVE_V ? PACK_LIHV : PACK_LIPO };
         }
     }
     return (struct pack){ 0 };

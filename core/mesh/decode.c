@@ -142,6 +142,8 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
         .east_m_s = wire->eastcms / CM_PER_M,
         .down_m_s = wire->downcms / CM_PER_M,
         .battery_pct = battery_known ? wire->batteryperc : NAN,
+        .battery_warning = wire->batterywarning < BATTERY_WARNING_COUNT ? wire->batterywarning
+                                                                        : BATTERY_WARNING_NONE,
     };
     bool ok = decode_mode(wire, &status->mode) && geo_is_valid(status->position.point) &&
               fabs(wire->altitude) < MAX_HEIGHT_M && fabs(wire->yaw) <= 360;
@@ -271,6 +273,8 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, int64_t stamp_ms
                                     .slot_ms = wire->slotms,
                                     .heights_code = wire->heightscode,
                                     .datum_band = decode_datum_band(wire),
+                                    .endurance_s =
+                                        wire->endurances ? wire->endurances : FLEET_ENDURANCE_S,
                                     .layer_spacing_m = decode_spacing(wire->layerspacingm),
                                     .zones_hash = wire->zoneshash };
     for (size_t i = 0; i < wire->n_receipts; i++) {

@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <math.h>
 
+#include "core/config/fleet_defaults.h"
 #include "core/mesh/sample.h"
 #include "core/mesh/swarm_wire.h"
 
@@ -108,6 +109,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.altitude = status->position.height_m;
     wire.yaw = status->yaw_rad;
     wire.batteryperc = isnan(status->battery_pct) ? WIRE_UNKNOWN_BATTERY : status->battery_pct;
+    wire.batterywarning = status->battery_warning;
     wire.mode = modes[status->mode];
     wire.bootid = status->boot_id;
     wire.hindrance = status->hindrance;
@@ -274,6 +276,7 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     wire.layerspacingm = beacon->layer_spacing_m;
     wire.datumband = band;
     wire.n_datumband = beacon->datum_band.vote_count ? DATUM_BAND_NUMBERS : 0;
+    wire.endurances = beacon->endurance_s == FLEET_ENDURANCE_S ? 0 : beacon->endurance_s;
     wire.heightscode = beacon->heights_code;
     wire.zoneshash = beacon->zones_hash;
 

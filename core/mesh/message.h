@@ -35,6 +35,20 @@ enum hindrance {
     HINDRANCE_OTHER_HEIGHTS,
 };
 
+/* Why a battery's level is unknown, or lower than the autopilot's own percentage. */
+enum battery_warning {
+    BATTERY_WARNING_NONE,
+    BATTERY_WARNING_NO_VOLTAGE,
+    BATTERY_WARNING_WRONG_PACK,
+    BATTERY_WARNING_UNCLEAR_CELLS,
+    BATTERY_WARNING_NOT_FULL,
+    BATTERY_WARNING_NO_CURRENT,
+    BATTERY_WARNING_LITTLE_CURRENT,
+    BATTERY_WARNING_LOW_VOLTAGE,
+    BATTERY_WARNING_NO_RECORD,
+    BATTERY_WARNING_COUNT
+};
+
 struct mesh_position {
     struct geo_point point;
     double height_m;
@@ -122,6 +136,7 @@ struct mesh_status {
     double roll_rad, pitch_rad, yaw_rad;
     double north_m_s, east_m_s, down_m_s;
     double battery_pct; /* NAN when unknown */
+    enum battery_warning battery_warning;
     uint32_t scripts_hash;
     uint32_t zones_hash;      /* of the zones that the vehicle holds */
     bool is_fenced;           /* the autopilot also holds those zones, and enforces them */
@@ -226,6 +241,7 @@ struct mesh_beacon {
     uint32_t slot_ms;
     uint32_t heights_code;
     struct datum_band datum_band;
+    uint32_t endurance_s;
     uint32_t layer_spacing_m;
     uint32_t zones_hash;
 };

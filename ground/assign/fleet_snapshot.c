@@ -28,7 +28,7 @@ static struct plan_vehicle describe_vehicle(const struct fleet_snapshot_sources 
         .id = vehicle->id,
         .model = battery_flight_model(sources->battery, vehicle),
         .place = fleet_vehicle_place(vehicle),
-        .battery_pct = vehicle->status.battery_pct,
+        .battery_pct = battery_level_pct(sources->fleet->config, vehicle),
     };
 
     if (!point) {

@@ -164,6 +164,10 @@ static void report_waiting(const struct replanning *replanning)
             const char *hindrance = availability_hindrance(replanning->availability, vehicle);
             buffer_append_format(&message, " Vehicle %" PRIu32 " %s.", vehicle->id,
                                  hindrance ? hindrance : explain_idleness(replanning, vehicle));
+            const char *warning = battery_warning(replanning->fleet->config, vehicle);
+            if (warning) {
+                buffer_append_format(&message, " Battery warning: %s.", warning);
+            }
         }
     }
     journal_mission(replanning->journal, mission->id, "waiting", "%s", message.data);
@@ -251,7 +255,7 @@ static bool is_any_vehicle_coming_back(const struct replanning *replanning)
         bool is_ready = vehicle->contact.is_online && vehicle->status.ready;
         bool awaits_pack = vehicle->work.duty == DUTY_PARKED &&
                            !point_survey_offers_vehicle(replanning->survey, vehicle) &&
-                           battery_is_partly_used(vehicle);
+                           battery_is_partly_used(replanning->battery, vehicle);
         if (is_ready && open_mission_allows_vehicle(&replanning->progress->mission, vehicle->id) &&
             (vehicle->work.duty == DUTY_RECALLED || awaits_pack)) {
             return true;

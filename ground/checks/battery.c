@@ -1,22 +1,126 @@
 #include "ground/checks/battery.h"
 
+#include "core/flight/battery_warning.h"
 #include "core/flight/performance.h"
 
 /* The level that a fresh pack can be trusted to have. */
 static const double FRESH_PCT = 95;
 
-/* The autopilot only counts charge down, so a rise in the level means a new pack. */
+/* A vehicle's level only falls while a pack is fitted, so a rise means a new pack. */
 static const double NEW_PACK_RISE_PCT = 5;
 
-void battery_learn_drain(struct fleet_vehicle *vehicle, const struct mesh_status *status)
+/* A vehicle reports whole percents, so its level may be this far behind the time flown. */
+static const double ROUNDING_PCT = 1.5;
+
+/* A pack with less than this says nothing about whether a point is too far. */
+static const double NEARLY_FULL_PCT = 85;
+
+/* A vehicle that has lost the link, and is not in a swarm, is down within about this time. */
+static const double UNHEARD_FLIGHT_S = 180;
+
+/* How much less the reported level has fallen than the time flown should have taken. */
+static double uncounted_pct(const struct ground_config *config, const struct fleet_vehicle *vehicle)
+{
+    const struct battery_usage *usage = &vehicle->battery.usage;
+
+    return fmax(0, 100 * usage->flown_s / config->endurance_s - usage->used_pct - ROUNDING_PCT);
+}
+
+/* Such a vehicle's level cannot rise either, so it cannot show a new pack. */
+static bool never_counts(const struct ground_config *config, const struct fleet_vehicle *vehicle)
+{
+    return uncounted_pct(config, vehicle) > 0 &&
+           vehicle->battery.usage.used_pct < NEW_PACK_RISE_PCT;
+}
+
+double battery_level_pct(const struct ground_config *config, const struct fleet_vehicle *vehicle)
+{
+    double level_pct = vehicle->status.battery_pct - floor(uncounted_pct(config, vehicle));
+
+    return level_pct < 0 ? 0 : level_pct;
+}
+
+const char *battery_warning(const struct ground_config *config, const struct fleet_vehicle *vehicle)
+{
+    if (vehicle->status.battery_warning || uncounted_pct(config, vehicle) < NEW_PACK_RISE_PCT) {
+        return battery_warning_text(vehicle->status.battery_warning);
+    }
+    return never_counts(config, vehicle)
+               ? "the level that it reports does not fall, so the ground goes by its time flown: "
+                 "repair its current sensor, and release it only with a full pack"
+               : battery_warning_text(BATTERY_WARNING_LITTLE_CURRENT);
+}
+
+/* The time that a vehicle may have flown while it was silent, or while the ground was down. */
+static double unheard_flight_s(const struct ground_config *config,
+                               const struct fleet_vehicle *vehicle,
+                               const struct mesh_status *status)
 {
     const struct mesh_status *last = &vehicle->status;
+    bool was_flying = last->vehicle_id ? !last->landed : vehicle->work.duty != DUTY_PARKED;
+    int64_t since_ms = last->vehicle_id ? last->time_ms : vehicle->backfill.complete_until_ms;
+    double longest_s = UNHEARD_FLIGHT_S + (status->traffic.is_present ? config->autonomy_s : 0);
+
+    return was_flying ? fmin(fmax(0, (double)(status->time_ms - since_ms) / 1000), longest_s) : 0;
+}
+
+static void follow_usage(const struct ground_config *config, struct fleet_vehicle *vehicle,
+                         const struct mesh_status *status)
+{
+    struct battery_usage *usage = &vehicle->battery.usage;
+    const struct mesh_status *last = &vehicle->status;
     double used_pct = last->battery_pct - status->battery_pct;
+    double was_uncounted_pct = floor(uncounted_pct(config, vehicle));
 
     if (vehicle->contact.is_online && !last->landed && !status->landed && last->ready &&
         status->ready && !isnan(used_pct)) {
-        vehicle->battery.usage.used_pct += used_pct;
-        vehicle->battery.usage.flown_s += (double)(status->time_ms - last->time_ms) / 1000;
+        usage->used_pct += used_pct;
+        usage->flown_s += (double)(status->time_ms - last->time_ms) / 1000;
+    } else if (never_counts(config, vehicle) && !status->battery_warning &&
+               !(status->battery_pct < usage->lowest_pct)) {
+        usage->flown_s += unheard_flight_s(config, vehicle, status);
+    }
+    if (floor(uncounted_pct(config, vehicle)) > was_uncounted_pct) {
+        fleet_vehicle_mark_unsaved(vehicle);
+    }
+}
+
+void battery_hear(const struct ground_config *config, struct fleet_vehicle *vehicle,
+                  const struct mesh_status *status)
+{
+    struct fleet_vehicle_battery *pack = &vehicle->battery;
+    bool was_switched_off = fleet_vehicle_has_original_schema(vehicle)
+                                ? vehicle->status.vehicle_id && !vehicle->contact.is_online
+                                : status->boot_id != vehicle->service.boot_id;
+
+    follow_usage(config, vehicle, status);
+    if (status->landed) {
+        pack->may_be_changed |= was_switched_off;
+        pack->is_spent_on_one_attempt =
+            pack->usage.flown_s == 0 && status->battery_pct >= NEARLY_FULL_PCT;
+    } else if (status->is_overridden || status->was_driven || vehicle->work.duty == DUTY_HOLDING) {
+        pack->is_spent_on_one_attempt = false;
+    }
+    pack->may_be_changed &=
+        vehicle->work.duty != DUTY_MEASURING && vehicle->work.duty != DUTY_SWARM;
+}
+
+static void forget_pack(struct fleet_vehicle *vehicle)
+{
+    vehicle->battery = (struct fleet_vehicle_battery){ .usage.lowest_pct = NAN };
+    fleet_vehicle_mark_unsaved(vehicle);
+}
+
+void battery_note_recall(struct fleet_vehicle *vehicle)
+{
+    vehicle->battery.may_be_changed = true;
+}
+
+void battery_note_release(const struct ground_config *config, struct fleet_vehicle *vehicle)
+{
+    if (vehicle->status.landed && vehicle->battery.may_be_changed &&
+        never_counts(config, vehicle)) {
+        forget_pack(vehicle);
     }
 }
 
@@ -27,21 +131,20 @@ bool battery_detect_new_pack(struct fleet_vehicle *vehicle, const struct mesh_st
         status->battery_pct >= pack->usage.lowest_pct + NEW_PACK_RISE_PCT && status->landed;
 
     if (is_new) {
-        *pack = (struct fleet_vehicle_battery){ .usage.lowest_pct = NAN };
-        fleet_vehicle_mark_unsaved(vehicle);
+        forget_pack(vehicle);
     }
     pack->usage.lowest_pct = fmin(pack->usage.lowest_pct, status->battery_pct);
     return is_new;
 }
 
-void battery_count_measurement(struct fleet_vehicle *vehicle)
+void battery_note_measurement(struct fleet_vehicle *vehicle)
 {
-    vehicle->battery.measurement_count++;
+    vehicle->battery.is_spent_on_one_attempt = false;
 }
 
-bool battery_is_partly_used(const struct fleet_vehicle *vehicle)
+bool battery_is_partly_used(const struct battery *battery, const struct fleet_vehicle *vehicle)
 {
-    return vehicle->status.battery_pct < FRESH_PCT;
+    return battery_level_pct(battery->fleet->config, vehicle) < FRESH_PCT;
 }
 
 struct flight_model battery_flight_model(const struct battery *battery,
@@ -74,7 +177,7 @@ bool battery_allows_staying_out(const struct battery *battery, const struct flee
 {
     const struct flight_model model = battery_flight_model(battery, vehicle);
 
-    return vehicle->status.battery_pct >=
+    return battery_level_pct(battery->fleet->config, vehicle) >=
            reserve_pct(battery) + flight_battery_to_stay_pct(&model, fleet_vehicle_place(vehicle));
 }
 
@@ -92,7 +195,7 @@ bool battery_allows_point(const struct battery *battery, const struct fleet_vehi
 {
     const struct flight_model model = battery_flight_model(battery, vehicle);
 
-    return vehicle->status.battery_pct >=
+    return battery_level_pct(battery->fleet->config, vehicle) >=
            needed_pct(battery, &model, fleet_vehicle_place(vehicle), point);
 }
 
@@ -105,7 +208,8 @@ bool battery_allows_point_via_pad(const struct battery *battery,
     double to_pad_pct =
         model.drain_pct_s * flight_leg_s(&model, fleet_vehicle_place(vehicle), over_pad);
 
-    return vehicle->status.battery_pct >= to_pad_pct + needed_pct(battery, &model, over_pad, point);
+    return battery_level_pct(battery->fleet->config, vehicle) >=
+           to_pad_pct + needed_pct(battery, &model, over_pad, point);
 }
 
 bool battery_allows_point_when_fresh(const struct battery *battery,

@@ -12,16 +12,30 @@ struct battery {
     const struct open_mission *mission;
 };
 
-/* Learns how fast the pack drains. Call this before the status becomes the vehicle's latest. */
-void battery_learn_drain(struct fleet_vehicle *vehicle, const struct mesh_status *status);
+/* Follows how the pack is used. Call this before the status becomes the vehicle's latest. */
+void battery_hear(const struct ground_config *config, struct fleet_vehicle *vehicle,
+                  const struct mesh_status *status);
+
+/* The reported level, or less if that has fallen more slowly than the time flown allows. Not every
+ * vehicle has a gauge that sees to this on board. NAN when unknown. */
+double battery_level_pct(const struct ground_config *config, const struct fleet_vehicle *vehicle);
+
+/* Why the level is unknown or is not the autopilot's percentage, and the cure; or NULL. */
+const char *battery_warning(const struct ground_config *config,
+                            const struct fleet_vehicle *vehicle);
+
+/* A vehicle whose level never falls cannot show a new pack. If it has been called home for one, or
+ * has been switched off, an operator's release vouches for the pack. */
+void battery_note_recall(struct fleet_vehicle *vehicle);
+void battery_note_release(const struct ground_config *config, struct fleet_vehicle *vehicle);
 
 /* Follows the pack's level. Returns true if the status shows that a new pack has been fitted. */
 bool battery_detect_new_pack(struct fleet_vehicle *vehicle, const struct mesh_status *status);
 
-void battery_count_measurement(struct fleet_vehicle *vehicle);
+void battery_note_measurement(struct fleet_vehicle *vehicle);
 
 /* Whether a fresh pack would be any better. */
-bool battery_is_partly_used(const struct fleet_vehicle *vehicle);
+bool battery_is_partly_used(const struct battery *battery, const struct fleet_vehicle *vehicle);
 
 /* How the vehicle flies, with the drain of its own pack. */
 struct flight_model battery_flight_model(const struct battery *battery,

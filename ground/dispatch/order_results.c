@@ -50,7 +50,7 @@ static void act_on_measurement(struct store_work *work, const struct error *fail
     if (write->is_new) {
         vehicle->failures.streak = 0;
         swarm_auction_note_result(results->auction);
-        battery_count_measurement(vehicle);
+        battery_note_measurement(vehicle);
         progress_note_measured(results->progress, measurement->mission_id, measurement->point_id);
         if (vehicle->work.duty == DUTY_IDLE) {
             fleet_vehicle_let_finish(vehicle, results->fleet->now_ms + NEXT_STATUS_MS);
@@ -89,7 +89,9 @@ static void recall_after_failure(const struct order_results *results, struct fle
                                  const struct mesh_failure *failure)
 {
     int64_t point_id = failure->point_id ? failure->point_id : vehicle->work.point_id;
-    bool counts_against_point = vehicle->work.mission_id == results->progress->mission.id &&
+    /* A pilot or a failsafe that takes over says nothing about the point. */
+    bool counts_against_point = !failure->overruled &&
+                                vehicle->work.mission_id == results->progress->mission.id &&
                                 may_be_the_points_fault(results->fleet, vehicle);
 
     vehicle->failures.rest_until_ms = results->fleet->now_ms + REST_AFTER_FAILURE_MS;

@@ -9,18 +9,19 @@ enum { DISOBEDIENT_MS = 20000, LANDING_RETRY_MS = 10000 };
 void safety_recall_for_battery(const struct safety *safety, struct fleet_vehicle *vehicle)
 {
     int64_t point_id = vehicle->work.point_id;
+    double level_pct = battery_level_pct(safety->fleet->config, vehicle);
 
-    if (isnan(vehicle->status.battery_pct)) {
+    if (isnan(level_pct)) {
         journal_vehicle(safety->journal, vehicle, "low_battery",
                         "goes home: its battery level is unknown.");
     } else {
         journal_vehicle(safety->journal, vehicle, "low_battery",
-                        "goes home for a fresh battery, with %.0f%% left.",
-                        vehicle->status.battery_pct);
+                        "goes home for a fresh battery, with %.0f%% left.", level_pct);
     }
     fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
     service_withdraw(vehicle); /* Somebody will walk up to it with a pack. */
-    if (vehicle->battery.measurement_count == 0) {
+    battery_note_recall(vehicle);
+    if (vehicle->battery.is_spent_on_one_attempt) {
         progress_note_failed_attempt(safety->progress, point_id,
                                      "the vehicle used a whole battery without measuring a point.");
     }

@@ -56,7 +56,16 @@ struct fleet_vehicle_landing {
 /* Written by checks/battery.c. */
 struct fleet_vehicle_battery {
     struct battery_usage usage;
-    int measurement_count; /* On this pack. */
+    /* This run of the ground saw the pack take off full. Since then the vehicle has measured
+     * nothing, and nobody has held it or flown it. */
+    bool is_spent_on_one_attempt;
+    bool may_be_changed; /* The vehicle was called home for a pack, or was switched off. */
+};
+
+/* Written by radio/uplink.c. */
+struct fleet_vehicle_warning {
+    const char *text; /* As of the latest status; or NULL. */
+    int64_t mission_id;
 };
 
 /* Written by assign/replanning.c. */
@@ -183,6 +192,7 @@ struct fleet_vehicle {
     struct fleet_vehicle_airspace airspace;
     struct fleet_vehicle_landing landing;
     struct fleet_vehicle_battery battery;
+    struct fleet_vehicle_warning battery_warning;
     struct fleet_vehicle_assignment assignment;
     struct fleet_vehicle_auction auction;
     struct fleet_vehicle_service service;

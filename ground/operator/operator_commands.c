@@ -8,6 +8,7 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "ground/checks/battery.h"
 #include "ground/dispatch/service.h"
 
 enum { LONGEST_LOOKUP_MS = 200, MAX_LOOKUPS = 256 };
@@ -46,6 +47,7 @@ static void release_vehicle(struct journal *journal, struct fleet_vehicle *vehic
 {
     if (vehicle->contact.is_online) {
         journal_vehicle(journal, vehicle, "released", "is released by an operator.");
+        battery_note_release(journal->fleet->config, vehicle);
         service_release(vehicle);
     }
 }

@@ -9,6 +9,7 @@
 #include "core/mesh/sample.h"
 #include "core/script/protocol_files.h"
 #include "core/teleop/keys.h"
+#include "ground/checks/battery.h"
 
 enum { MAX_PLANNED_POINTS = 30 };
 
@@ -134,6 +135,10 @@ json_t *vehicle_report_describe(const struct vehicle_report *report,
         if (geo_is_fix(status->position.point) && !mesh_status_is_located(status)) {
             json_attach(described, "positionIsStale", json_true());
         }
+        json_attach(described, "battery",
+                    json_real_unless_nan(battery_level_pct(report->fleet->config, vehicle)));
+        json_attach(described, "batteryWarning",
+                    json_string(battery_warning(report->fleet->config, vehicle)));
         json_attach(described, "landed", json_boolean(status->landed));
         json_attach(described, "link",
                     json_integer(is_online ? lround(100 * vehicle->contact.link_quality) : 0));

@@ -187,6 +187,7 @@ static void send_beacon(struct downlink *downlink)
     beacon->layer_spacing_m = (uint32_t)fleet->config->limits.layer_spacing_m;
     beacon->datum_band = height_watch_band(downlink->heights);
     beacon->has_pairs = fleet->config->pairs.count > 1;
+    beacon->endurance_s = (uint32_t)fleet->config->endurance_s;
     beacon->zones_hash = downlink->zones->transfer.hash;
     mesh_send(downlink->node, &message);
 }

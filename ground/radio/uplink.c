@@ -36,6 +36,20 @@ static void check_order_id(const struct uplink *uplink, struct fleet_vehicle *ve
     }
 }
 
+/* A warning is repeated in each mission, so that the mission's events explain a short flight. */
+static void report_battery_warning(const struct uplink *uplink, struct fleet_vehicle *vehicle)
+{
+    struct fleet_vehicle_warning *told = &vehicle->battery_warning;
+    const char *warning = battery_warning(uplink->fleet->config, vehicle);
+    int64_t mission_id = vehicle->work.mission_id;
+
+    if (warning && (warning != told->text || (mission_id && mission_id != told->mission_id))) {
+        journal_vehicle(uplink->journal, vehicle, "battery_warning", "has a battery warning: %s.",
+                        warning);
+    }
+    *told = (struct fleet_vehicle_warning){ warning, mission_id };
+}
+
 static void publish_status(const struct uplink *uplink, struct fleet_vehicle *vehicle, bool is_news)
 {
     const struct stream_name stream = { vehicle->work.task_mission_id, vehicle->work.task_id,
@@ -114,7 +128,7 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
 
     /* These compare the new status with the previous status. */
     backfill_gaps_hear(uplink->backfill, vehicle, status);
-    battery_learn_drain(vehicle, status);
+    battery_hear(uplink->fleet->config, vehicle, status);
     position_events_hear(uplink->journal, vehicle, status);
     pad_centre_hear(vehicle, status);
     service_hear(uplink->journal, vehicle, status);
@@ -127,6 +141,7 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
     swarm_auction_hear(uplink->auction, vehicle);
     traffic_relay_hear(uplink->traffic, vehicle);
     contact_note_obedience(uplink->fleet, vehicle);
+    report_battery_warning(uplink, vehicle);
     publish_status(uplink, vehicle, is_news);
 }
 

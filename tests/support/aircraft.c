@@ -33,16 +33,24 @@ static void queue_bytes(void *queue, const uint8_t *bytes, size_t length)
     buffer_append(queue, bytes, length);
 }
 
-static bool write_disk(void *context, const char *text)
+static bool write_file(const struct aircraft *aircraft, struct buffer *file, const char *text)
 {
-    struct aircraft *aircraft = context;
-
     if (*aircraft->world->now_ms < aircraft->disk_fails_until_ms) {
         return false;
     }
-    aircraft->disk.length = 0;
-    buffer_append_text(&aircraft->disk, text);
+    file->length = 0;
+    buffer_append_text(file, text);
     return true;
+}
+
+static bool write_disk(void *aircraft, const char *text)
+{
+    return write_file(aircraft, &((struct aircraft *)aircraft)->disk, text);
+}
+
+static bool write_pack_file(void *aircraft, const char *text)
+{
+    return write_file(aircraft, &((struct aircraft *)aircraft)->pack_file, text);
 }
 
 /* Returns how long the next job takes. Now and then the disk also sticks or fails for a while. */
@@ -105,7 +113,8 @@ void aircraft_kill(struct aircraft *aircraft)
 {
     vehicle_free(aircraft->vehicle);
     aircraft->vehicle = NULL;
-    aircraft->saving = aircraft->reading = (struct disk_runner){ .aircraft = aircraft };
+    aircraft->saving = aircraft->saving_pack = aircraft->reading =
+        (struct disk_runner){ .aircraft = aircraft };
     aircraft->wake_ms = INT64_MAX;
 }
 
@@ -119,6 +128,12 @@ void aircraft_boot(struct aircraft *aircraft)
                   .air = { transmit_for_vehicle, aircraft, stall_ms } },
         .autopilot = { queue_bytes, &aircraft->to_copter },
         .store = { { submit_job, &aircraft->saving }, write_disk, aircraft, aircraft->disk.data },
+        .pack_store = { { submit_job, &aircraft->saving_pack },
+                        write_pack_file,
+                        aircraft,
+                        aircraft->pack_file.data },
+        .pack =
+            aircraft->config.has_pack_setting ? aircraft->config.battery.pack : (struct pack){ 0 },
         .reading = { submit_job, &aircraft->reading },
         .scripts = world->scripts,
         .limits = *world->limits,
@@ -150,6 +165,7 @@ void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *worl
                                  .pad = aircraft->pad,
                                  .pad_altitude_m = FLEET_DATUM_M + config.pad_height_m,
                                  .endurance_s = world->endurance_s * (1 - config.capacity_loss),
+                                 .battery = config.battery,
                                  .wire = { queue_bytes, &aircraft->to_vehicle },
                                  .wind_m_s = world->wind_m_s },
         *world->now_ms);
@@ -163,6 +179,7 @@ void aircraft_release(struct aircraft *aircraft)
     copter_free(aircraft->copter);
     buffer_free(&aircraft->disk);
     buffer_free(&aircraft->track);
+    buffer_free(&aircraft->pack_file);
     buffer_free(&aircraft->to_copter);
     buffer_free(&aircraft->to_vehicle);
 }
@@ -186,11 +203,13 @@ void aircraft_step_program(struct aircraft *aircraft)
     int64_t own_ms = own_time_ms(aircraft);
 
     run_due_job(&aircraft->saving);
+    run_due_job(&aircraft->saving_pack);
     run_due_job(&aircraft->reading);
     vehicle_step(aircraft->vehicle, own_ms);
     aircraft->wake_ms =
         *aircraft->world->now_ms + vehicle_wake_ms(aircraft->vehicle, own_ms) - own_ms;
     wake_for_job(&aircraft->saving);
+    wake_for_job(&aircraft->saving_pack);
     wake_for_job(&aircraft->reading);
 }
 
@@ -220,7 +239,10 @@ static void observe(struct aircraft *aircraft)
     aircraft->has_lost_computer |=
         !aircraft->vehicle || aircraft->autopilot_cut_off || aircraft->autopilot_unheard;
     aircraft->is_piloted |= aircraft->truth.custom_mode == aircraft->pilots_mode && was_flying;
-    aircraft->lowest_battery_pct = fmin(aircraft->lowest_battery_pct, aircraft->truth.battery_pct);
+    if (was_flying) {
+        aircraft->lowest_battery_pct =
+            fmin(aircraft->lowest_battery_pct, aircraft->truth.battery_pct);
+    }
     if (aircraft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND && !was_flying) {
         aircraft->takeoff_count++;
         aircraft->is_piloted = aircraft->has_lost_computer = false;

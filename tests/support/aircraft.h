@@ -31,6 +31,8 @@ struct aircraft_config {
     struct geo_offset pad; /* from FLEET_ORIGIN */
     double pad_height_m;
     double capacity_loss; /* the fraction of the usual endurance that its batteries lack */
+    struct pack_model_config battery;
+    bool has_pack_setting;
     double clock_drift;
     uint32_t claimed_id;    /* the id that it transmits, or 0 for its true id */
     uint64_t bad_disk_seed; /* unless it is 0, the disk is often slow, stuck or failing */
@@ -60,7 +62,9 @@ struct aircraft {
     int64_t boot_date_ms; /* what its own clock said then */
     int64_t wake_ms;
     struct buffer disk;
+    struct buffer pack_file;
     struct disk_runner saving;
+    struct disk_runner saving_pack;
     struct disk_runner reading;
     struct random disk_random;
     int64_t disk_stuck_until_ms;

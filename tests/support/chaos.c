@@ -5,6 +5,7 @@
 
 #include "core/base/memory.h"
 #include "core/flight/heights.h"
+#include "tests/support/hazards/batteries.h"
 
 enum { USUAL_VEHICLES = 8, MANY_VEHICLES = 20 };
 
@@ -118,6 +119,7 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
     chaos->point_count = vehicle_count > USUAL_VEHICLES ? 2 * vehicle_count : FLEET_POINT_COUNT;
 
     choose_site(chaos, vehicle_count);
+    batteries_choose(chaos->aircraft, vehicle_count, seed);
     for (size_t i = seed % 3; i < vehicle_count; i += 3) {
         chaos->aircraft[i].bad_disk_seed = 1 + seed + i;
     }

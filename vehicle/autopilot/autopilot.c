@@ -38,12 +38,18 @@ void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
                                      .home = GEO_NOWHERE };
     link_init(&autopilot->link, config->autopilot, config->id);
     height_trim_init(&autopilot->trim, dialect->height_trim_parameter);
+    gauge_init(&autopilot->gauge, config->pack, config->pack_store);
     parameters_init(&autopilot->parameters, dialect, facts);
 }
 
 void autopilot_set_time(struct autopilot *autopilot, int64_t now_ms)
 {
     link_set_time(&autopilot->link, now_ms);
+}
+
+void autopilot_set_endurance(struct autopilot *autopilot, double endurance_s)
+{
+    gauge_set_endurance(&autopilot->gauge, endurance_s);
 }
 
 /* A mode that this program did not ask for recently was chosen by a pilot or a failsafe. "Recently"
@@ -79,6 +85,20 @@ static void watch_home(struct autopilot *autopilot, const struct mavlink_message
         autopilot->home = autopilot->state.place;
     } else {
         autopilot->dialect->read_home(message, &autopilot->home);
+    }
+}
+
+/* A reading waits until it is known whether the aircraft is flying. It also waits for a position,
+ * whose uptime shows whether the autopilot has rebooted. */
+static void pass_to_gauge(struct autopilot *autopilot, const struct mavlink_message *message)
+{
+    int64_t now_ms = autopilot->link.now_ms;
+
+    autopilot->has_new_battery_reading |= message->id == MAVLINK_SYS_STATUS;
+    if (autopilot->has_new_battery_reading && autopilot->state.landed_state &&
+        now_ms - autopilot->stream_heard_ms[POSITION_STREAM] < LINK_STALE_MS) {
+        autopilot->has_new_battery_reading = false;
+        gauge_hear(&autopilot->gauge, now_ms, &autopilot->state);
     }
 }
 
@@ -121,6 +141,7 @@ static void handle(void *context, const struct mavlink_message *message)
     }
     flight_state_update(&autopilot->state, message);
     watch_home(autopilot, message);
+    pass_to_gauge(autopilot, message);
     pass_to_uploads_and_requests(autopilot, message);
 }
 
@@ -178,6 +199,7 @@ void autopilot_tend(struct autopilot *autopilot)
     if (!autopilot->state.armed) {
         height_trim_forget(&autopilot->trim);
     }
+    gauge_tend(&autopilot->gauge, link->now_ms);
     fence_upload_tend(&autopilot->fence_upload, link);
     if (request_tend(&autopilot->request, link) && autopilot->request.changes_mode) {
         autopilot->mode_requested_ms[autopilot->request.new_mode] = link->now_ms;

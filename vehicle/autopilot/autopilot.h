@@ -9,6 +9,7 @@
 #include "vehicle/autopilot/parameters.h"
 #include "vehicle/autopilot/position_trust.h"
 #include "vehicle/autopilot/request.h"
+#include "vehicle/battery/gauge.h"
 #include "vehicle/common/config.h"
 
 enum { AUTOPILOT_STREAM_COUNT = 6 };
@@ -35,6 +36,9 @@ struct autopilot {
     int64_t stream_heard_ms[AUTOPILOT_STREAM_COUNT];
     int64_t next_heartbeat_ms;
 
+    struct gauge gauge; /* go by its level, and not by the percentage in `state` */
+    bool has_new_battery_reading;
+
     enum flight_mode mode;
     bool mode_is_ours;          /* this program asked for the mode, or may have before a restart */
     int64_t mode_overridden_ms; /* when a pilot or a failsafe last changed the mode */
@@ -44,6 +48,7 @@ struct autopilot {
 void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
                     const struct vehicle_config *config);
 void autopilot_set_time(struct autopilot *autopilot, int64_t now_ms);
+void autopilot_set_endurance(struct autopilot *autopilot, double endurance_s);
 void autopilot_hear(struct autopilot *autopilot, const uint8_t *bytes, size_t length);
 
 /* Sends heartbeats, asks for whatever is missing, and repeats the request and the fence upload.

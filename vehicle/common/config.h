@@ -11,12 +11,12 @@
 #include "core/site/files/sky_record.h"
 #include "vehicle/common/observer.h"
 
-/* Where the outbox is saved as text, so that its results survive a restart. */
-struct outbox_store {
+/* Where a text is saved, so that it survives a restart. */
+struct text_store {
     struct job_runner runner;
     bool (*save)(void *context, const char *text); /* called by the runner */
     void *context;
-    const char *saved; /* what an earlier run saved, or NULL; only outbox_open reads it */
+    const char *saved; /* what an earlier run saved, or NULL; only vehicle_new reads it */
 };
 
 /* The strings must outlive the vehicle. */
@@ -25,7 +25,8 @@ struct vehicle_config {
     uint32_t boot_id; /* random, and not 0 */
     struct mesh_config mesh;
     struct mavlink_wire autopilot;
-    struct outbox_store store;
+    struct text_store store;      /* for the outbox */
+    struct text_store pack_store; /* for the battery gauge; `save` may be NULL */
     struct vehicle_observer observer;
     struct script_folders scripts;
     struct job_runner reading; /* reads the scripts */

@@ -121,9 +121,16 @@ static const char *describe_lost_link(const struct failsafe *failsafe)
     if (!geofence_is_current(failsafe->geofence)) {
         return "it could not load the new fence, and returned by itself";
     }
-    return failsafe->orders->is_in_swarm
+    if (!failsafe->autopilot->state.armed) {
+        return "it lost the link for " TEXT_OF(FLEET_RETURN_AFTER_S) " s, and stayed on the ground";
+    }
+    if (!failsafe->orders->is_in_swarm) {
+        return "it lost the link for " TEXT_OF(FLEET_RETURN_AFTER_S) " s, and returned by itself";
+    }
+    return ground_contact_outage_ms(failsafe->ground) >=
+                   INT64_C(1000) * failsafe->orders->order.autonomy_s
                ? "the swarm's time without the ground ran out, and it returned by itself"
-               : "it lost the link for " TEXT_OF(FLEET_RETURN_AFTER_S) " s, and returned by itself";
+               : "it lost the link before the ground saw it take off, and returned by itself";
 }
 
 static void handle_lost_link(const struct failsafe *failsafe)
@@ -196,7 +203,7 @@ static void watch_battery_and_landing(const struct failsafe *failsafe)
 {
     struct orders *orders = failsafe->orders;
 
-    if (failsafe->autopilot->state.battery_pct < failsafe->config->limits.reserve_pct) {
+    if (gauge_level_pct(&failsafe->autopilot->gauge) < failsafe->config->limits.reserve_pct) {
         orders_return_by_autopilot(orders,
                                    "its battery is down to the reserve, and it returned by itself");
     } else if (is_landing_overdue(failsafe)) {

@@ -52,7 +52,7 @@ static void save(struct outbox *outbox)
     repeated_job_request(&outbox->saving);
 }
 
-void outbox_open(struct outbox *outbox, struct outbox_store store)
+void outbox_open(struct outbox *outbox, struct text_store store)
 {
     *outbox =
         (struct outbox){ store, .is_piloted = store.saved && strstr(store.saved, PILOTED_LINE) };

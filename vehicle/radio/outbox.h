@@ -11,7 +11,7 @@
 enum { OUTBOX_CAPACITY = 96 };
 
 struct outbox {
-    struct outbox_store store;
+    struct text_store store;
     struct mesh_message results[OUTBOX_CAPACITY]; /* oldest first */
     size_t count;
     bool is_piloted;
@@ -25,7 +25,7 @@ struct outbox {
     int64_t retry_ms;
 };
 
-void outbox_open(struct outbox *outbox, struct outbox_store store);
+void outbox_open(struct outbox *outbox, struct text_store store);
 void outbox_release(struct outbox *outbox);
 
 /* Tries a failed save again. Call it regularly. */

@@ -156,7 +156,7 @@ const char *envelope_judge_arming(const struct envelope *envelope, enum order_ki
     if (kind == ORDER_MEASURE && !envelope->separation->may_launch(envelope->separation)) {
         return "arming must wait for traffic.steer and traffic.is_clear";
     }
-    if (!(autopilot->state.battery_pct > envelope->config->limits.reserve_pct)) {
+    if (!(gauge_level_pct(&autopilot->gauge) > envelope->config->limits.reserve_pct)) {
         return "its battery is unknown, or down to the reserve";
     }
     if (envelope->geofence->hash && !geofence_is_enforced(envelope->geofence)) {

@@ -1,4 +1,4 @@
-/* A quadcopter's motion and battery, fitted to ArduCopter 4.6.3 at its stock settings. */
+/* A quadcopter's motion, fitted to ArduCopter 4.6.3 at its stock settings. */
 #pragma once
 
 #include <stdbool.h>
@@ -15,7 +15,6 @@ struct airframe {
     struct vector wind_m_s;
     double field_height_m; /* of the ground away from the pad, above the pad */
     double age_s;          /* time in the air, which drives the gusts */
-    double charge;         /* from 0 to 1 */
 };
 
 #define AIRFRAME_CLIMB_M_S 2.5

@@ -128,14 +128,14 @@ void swarm_hear_bids(struct swarm *swarm, uint32_t sender_id, const struct mesh_
  */
 static double measure_drain_pct_s(struct swarm *swarm)
 {
-    const struct flight_state *state = &swarm->autopilot->state;
+    double level_pct = gauge_level_pct(&swarm->autopilot->gauge);
     int64_t now_ms = swarm->clock->now_ms;
 
-    if (!state->armed || !swarm->launch_ms) {
+    if (!swarm->autopilot->state.armed || !swarm->launch_ms) {
         swarm->launch_ms = now_ms;
-        swarm->launch_battery_pct = state->battery_pct;
+        swarm->launch_battery_pct = level_pct;
     }
-    double used_pct = swarm->launch_battery_pct - state->battery_pct;
+    double used_pct = swarm->launch_battery_pct - level_pct;
     double flown_s = (double)(now_ms - swarm->launch_ms) / 1000;
     return flight_drain_pct_s(swarm->order.endurance_s, used_pct, flown_s);
 }
@@ -159,7 +159,7 @@ static struct tour make_tour(struct swarm *swarm)
         .start = { here.point, here.height_m },
         .dwell_s = dwell_s,
         .dwelt_s = fmin(dwell_s, (double)(swarm->clock->now_ms - swarm->arrived_ms) / 1000),
-        .usable_pct = swarm->autopilot->state.battery_pct - swarm->config->limits.reserve_pct,
+        .usable_pct = gauge_level_pct(&swarm->autopilot->gauge) - swarm->config->limits.reserve_pct,
         .legs_left = geofence->router ? LEGS_PER_TURN_AMONG_ZONES : LEGS_PER_TURN,
     };
 }

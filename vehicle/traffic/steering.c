@@ -115,7 +115,7 @@ void steering_take_off(struct steering *steering)
 static uint32_t present_priority(const struct steering *steering)
 {
     const struct goal *goal = &steering->course.goal;
-    bool is_battery_low = steering->autopilot->state.battery_pct <
+    bool is_battery_low = gauge_level_pct(&steering->autopilot->gauge) <
                           steering->config->limits.reserve_pct + LOW_BATTERY_MARGIN_PCT;
     enum urgency urgency = URGENCY_WORK;
 

@@ -98,6 +98,9 @@ function card(drone, map, drive) {
     ...interactionsOf(drone).map((text) => h("p", { className: "hint" }, text)),
     service && vehicleCommands(drone, () => drive(drone)),
     hindrance && online && h("p", { className: "worrying" }, serverText(`It ${hindrance}.`)),
+    drone.batteryWarning &&
+      online &&
+      h("p", { className: "worrying" }, `${t("Battery")}: `, serverText(`${drone.batteryWarning}.`)),
     drone.scriptsMatch === false &&
       h("p", { className: "worrying" }, t("Its protocols are not the ground's.")),
   );

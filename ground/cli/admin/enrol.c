@@ -9,6 +9,7 @@
 #include "core/base/secret.h"
 #include "core/base/text.h"
 #include "core/flight/heights.h"
+#include "core/flight/pack.h"
 #include "core/link/channel.h"
 #include "core/mesh/key.h"
 #include "core/mesh/pairs.h"
@@ -25,6 +26,7 @@ struct enrolment {
     const char *radio;
     const char *autopilot;
     const char *instrument;
+    const char *pack;
 };
 
 static void check_fits_fleet(const struct enrolment *vehicle)
@@ -88,6 +90,9 @@ static char *format_settings(const struct enrolment *vehicle)
         "sensor = serial\n"
         "instrument = %s\n"
         "\n"
+        "# The cells and the chemistry: LiPo, LiHV or Li-ion. Without this, they are guessed.\n"
+        "%sbattery-pack = %s\n"
+        "\n"
         "# As on the ground.\n"
         "slots = %" PRId64 "\n"
         "slot-ms = %" PRId64 "\n"
@@ -99,10 +104,10 @@ static char *format_settings(const struct enrolment *vehicle)
         "share-heights = %s\n"
         "shared-top = %g\n",
         vehicle->id, vehicle->autopilot, vehicle->radio ? vehicle->radio : ground->radio,
-        vehicle->instrument, schedule->slot_count, schedule->slot_ms, schedule->guard_ms,
-        schedule->slot_bytes, ground->limits.ceiling_m, ground->limits.reserve_pct,
-        ground->limits.layer_spacing_m, ground->limits.shares_heights ? "true" : "false",
-        ground->limits.shared_top_m);
+        vehicle->instrument, vehicle->pack ? "" : "#", vehicle->pack ? vehicle->pack : "6S-LiPo",
+        schedule->slot_count, schedule->slot_ms, schedule->guard_ms, schedule->slot_bytes,
+        ground->limits.ceiling_m, ground->limits.reserve_pct, ground->limits.layer_spacing_m,
+        ground->limits.shares_heights ? "true" : "false", ground->limits.shared_top_m);
 }
 
 static bool write_into(const char *folder, const char *name, const char *text, struct error *err)
@@ -145,6 +150,7 @@ int command_enrol(int argc, char **argv)
           .check = channel_check_name },
         { "instrument", OPTION_TEXT, &vehicle.instrument, "LINK", "the vehicle's sensor",
           .check = channel_check_name },
+        PACK_OPTION(vehicle.pack),
     };
     const struct program_usage usage = {
         PROGRAM,

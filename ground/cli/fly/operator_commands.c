@@ -36,6 +36,9 @@ static void print_vehicle(const json_t *drone)
                json_number_value(json_object_get(json_object_get(drone, "position"), "height")),
                json_number_value(battery));
     }
+    if (json_object_get(drone, "batteryWarning")) {
+        printf(" Battery warning: %s.", text_at(drone, "batteryWarning", ""));
+    }
     if (json_is_false(json_object_get(drone, "scriptsMatch"))) {
         printf(" Its protocols are not the ground's.");
     }

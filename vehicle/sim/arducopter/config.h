@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/mavlink/flight_state.h"
+#include "vehicle/sim/pack_model.h"
 
 /* In order of age. The development build has the first of 4.7's new names, and not the rest. */
 enum copter_firmware { COPTER_4_4 = -2, COPTER_4_5, COPTER_4_6, COPTER_4_7_DEV, COPTER_4_7 };
@@ -14,5 +15,6 @@ struct copter_config {
     bool is_cold;       /* it has just been switched on, and not 10 minutes ago */
     struct mavlink_wire wire;
     struct geo_offset wind_m_s; /* the direction in which the air moves */
+    struct pack_model_config battery;
     enum copter_firmware firmware;
 };

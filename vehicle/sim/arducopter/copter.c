@@ -20,7 +20,6 @@ enum {
     SPIN_UP_MS = 3500,
     LANDING_DETECTED_MS = 2000,
     IDLE_DISARM_MS = 10000,
-    PACK_SWAP_MS = 30000,
 };
 
 enum { WARMED_UP_MS = 10 * 60000 };
@@ -33,8 +32,8 @@ struct copter *copter_new(const struct copter_config *config, int64_t now_ms)
     copter->writer.wire = config->wire;
     copter->writer.self = (struct mavlink_address){ config->system_id, MAV_COMP_ID_AUTOPILOT };
     copter->now_ms = copter->rested_ms = now_ms;
-    copter->boot_ms = now_ms - (config->is_cold ? 0 : WARMED_UP_MS);
-    copter->airframe.charge = 1;
+    copter->battery = pack_model_new(config->battery, config->endurance_s);
+    copter_restart_counters(copter);
     copter->airframe.wind_m_s =
         (struct vector){ config->wind_m_s.north_m, config->wind_m_s.east_m, 0 };
     sensors_update(&copter->sensors, &copter->airframe, 0);
@@ -87,7 +86,9 @@ static void step_on_the_ground(struct copter *copter)
                                                         : copter->guidance.takeoff_to_m > 0);
 
     if (!copter->armed) {
-        copter->airframe.charge = resting_ms >= PACK_SWAP_MS ? 1 : copter->airframe.charge;
+        if (pack_model_attend(&copter->battery, resting_ms)) {
+            copter_restart_counters(copter);
+        }
     } else if (launching) {
         copter->flying = resting_ms >= SPIN_UP_MS;
     } else if (resting_ms >= IDLE_DISARM_MS || copter->mode == COPTER_LAND ||
@@ -106,8 +107,6 @@ static void step_in_the_air(struct copter *copter)
     if (copter->now_ms < copter->guidance.until_ms) {
         airframe->yaw_rad = remainder(yaw_rad + copter->guidance.turn_rad_s * step_s, 2 * M_PI);
     }
-    /* Like ArduCopter's SITL, the aircraft keeps flying at 0%. */
-    airframe->charge = fmax(0, airframe->charge - step_s / copter->config.endurance_s);
     if (!airframe_is_grounded(airframe)) {
         copter->rested_ms = copter->now_ms;
     } else if (copter->now_ms - copter->rested_ms >= LANDING_DETECTED_MS) {
@@ -121,6 +120,15 @@ static void step_in_the_air(struct copter *copter)
     }
 }
 
+/* 1 in a hover. A full climb draws 30% more, and cruising 10% more. */
+static double motor_load(const struct copter *copter)
+{
+    const struct vector *velocity = &copter->airframe.velocity_m_s;
+    double speed_squared = velocity->north * velocity->north + velocity->east * velocity->east;
+
+    return copter->flying ? fmax(0.5, 1 + 0.12 * velocity->up + 0.001 * speed_squared) : 0;
+}
+
 void copter_advance(struct copter *copter, int64_t now_ms)
 {
     while (copter_wake_ms(copter) <= now_ms) {
@@ -131,6 +139,7 @@ void copter_advance(struct copter *copter, int64_t now_ms)
             step_on_the_ground(copter);
         }
         sensors_follow_trim(&copter->sensors, copter->parameters[BARO_ALT_OFFSET], STEP_MS);
+        pack_model_step(&copter->battery, motor_load(copter), STEP_MS / 1000.0);
         sensors_update(&copter->sensors, &copter->airframe, STEP_MS);
         copter_ekf_check(copter, STEP_MS);
     }
@@ -163,4 +172,15 @@ void copter_carry(struct copter *copter, struct geo_offset from_pad)
 {
     copter->airframe.position_m = (struct vector){ from_pad.north_m, from_pad.east_m, 0 };
     airframe_set_down(&copter->airframe);
+}
+
+void copter_restart_counters(struct copter *copter)
+{
+    copter->boot_ms = copter->now_ms - (copter->config.is_cold ? 0 : WARMED_UP_MS);
+    pack_model_restart_count(&copter->battery);
+}
+
+void copter_drain_battery(struct copter *copter, double fraction)
+{
+    pack_model_draw(&copter->battery, fraction);
 }

@@ -9,7 +9,7 @@
 
 struct copter;
 
-/* The copter starts ready to arm, with a full battery. */
+/* The copter starts ready to arm. */
 struct copter *copter_new(const struct copter_config *config, int64_t now_ms);
 void copter_free(struct copter *copter);
 
@@ -32,3 +32,9 @@ void copter_set_field_height(struct copter *copter, double above_pad_m);
 
 /* A crew picks up the landed aircraft, and puts it down on the ground at this place. */
 void copter_carry(struct copter *copter, struct geo_offset from_pad);
+
+/* Starts the uptime and the battery's percentage afresh, as a reboot does. */
+void copter_restart_counters(struct copter *copter);
+
+/* Takes this fraction of a full pack at once. The current sensor sees it go. */
+void copter_drain_battery(struct copter *copter, double fraction);

@@ -39,10 +39,25 @@ static bool continues_without_station(const struct copter *copter)
     }
 }
 
+/* The voltage must stay below the limit for BATT_LOW_TIMER seconds. */
+static bool has_stayed_below(const struct copter *copter, double volts, float limit_v,
+                             int64_t *above_ms)
+{
+    *above_ms = volts < limit_v && *above_ms ? *above_ms : copter->now_ms;
+    return (double)(copter->now_ms - *above_ms) > 1000 * copter->parameters[BATT_LOW_TIMER];
+}
+
 void copter_failsafes_check(struct copter *copter)
 {
     const float *parameters = copter->parameters;
-    double left_mah = copter->airframe.charge * parameters[BATT_CAPACITY];
+    double left_mah = copter->battery.counted * parameters[BATT_CAPACITY];
+    double volts = pack_model_reading_v(&copter->battery);
+    bool is_low =
+        has_stayed_below(copter, volts, parameters[BATT_LOW_VOLT], &copter->above_low_volt_ms) ||
+        left_mah < parameters[BATT_LOW_MAH];
+    bool is_critical = has_stayed_below(copter, volts, parameters[BATT_CRT_VOLT],
+                                        &copter->above_critical_volt_ms) ||
+                       left_mah < parameters[BATT_CRT_MAH];
     /* The ground-station failsafe cannot fire until the station has been heard once. */
     bool has_lost_station =
         copter->station_heard_ms &&
@@ -52,14 +67,12 @@ void copter_failsafes_check(struct copter *copter)
     fire_once(copter, &copter->station_failsafe,
               copter->armed && parameters[FS_GCS_ENABLE] == 1 && has_lost_station, "GCS Failsafe");
     fire_once(copter, &copter->battery_failsafe,
-              copter->armed && parameters[BATT_FS_LOW_ACT] == ACTION_RTL &&
-                  left_mah < parameters[BATT_LOW_MAH],
+              copter->armed && parameters[BATT_FS_LOW_ACT] == ACTION_RTL && is_low,
               "Battery Failsafe");
     fire_once(copter, &copter->fence_failsafe,
               copter->armed && parameters[FENCE_ACTION] == 1 && copter_fence_is_breached(copter),
               "Polygon fence breached");
-    if (copter->armed && parameters[BATT_FS_CRT_ACT] == ACTION_LAND &&
-        left_mah < parameters[BATT_CRT_MAH]) {
+    if (copter->armed && parameters[BATT_FS_CRT_ACT] == ACTION_LAND && is_critical) {
         copter_modes_enter(copter, COPTER_LAND);
     }
 }

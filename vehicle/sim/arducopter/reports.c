@@ -6,7 +6,7 @@
 #include "core/base/memory.h"
 
 /* ArduCopter's SITL reports these values. */
-enum { DISARMED_BASE_MODE = 89, PACK_MV = 12600, SATELLITES = 10 };
+enum { DISARMED_BASE_MODE = 89, SATELLITES = 10 };
 static const double HDOP = 1.21;
 static const double ACCURACY_M = 0.3;
 
@@ -33,9 +33,9 @@ static void write_status(const struct copter *copter, struct mavlink_message *me
         .onboard_control_sensors_present = MAV_SYS_STATUS_PREARM_CHECK,
         .onboard_control_sensors_enabled = MAV_SYS_STATUS_PREARM_CHECK,
         .onboard_control_sensors_health = MAV_SYS_STATUS_PREARM_CHECK,
-        .voltage_battery = PACK_MV,
+        .voltage_battery = (uint16_t)lround(1000 * pack_model_reading_v(&copter->battery)),
         .current_battery = -1,
-        .battery_remaining = (int8_t)(100 * copter->airframe.charge),
+        .battery_remaining = (int8_t)(100 * copter->battery.counted),
     };
 }
 

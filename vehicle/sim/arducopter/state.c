@@ -33,7 +33,7 @@ static struct flight_state describe(const struct copter *copter, const struct ai
         .roll_rad = airframe->roll_rad,
         .pitch_rad = airframe->pitch_rad,
         .yaw_rad = airframe->yaw_rad,
-        .battery_pct = 100 * airframe->charge,
+        .battery_pct = 100 * copter->battery.charge,
     };
 }
 

@@ -26,6 +26,9 @@ enum copter_parameter {
     BATT_MONITOR,
     BATT_CAPACITY,
     BATT_LOW_MAH,
+    BATT_LOW_VOLT,
+    BATT_CRT_VOLT,
+    BATT_LOW_TIMER,
     BATT_FS_LOW_ACT,
     BATT_CRT_MAH,
     BATT_FS_CRT_ACT,
@@ -108,6 +111,7 @@ struct copter {
     int64_t now_ms;
 
     struct airframe airframe; /* the truth; the autopilot knows only sensors.estimate */
+    struct pack_model battery;
     struct sensors sensors;
     enum copter_mode mode;
     bool armed;
@@ -133,6 +137,8 @@ struct copter {
     float parameters[COPTER_PARAMETER_COUNT];
     int64_t station_heard_ms;
     bool station_failsafe;
+    int64_t above_low_volt_ms; /* when the voltage was last above each failsafe's limit */
+    int64_t above_critical_volt_ms;
     bool battery_failsafe;
     bool fence_failsafe;
     bool ekf_failsafe;

@@ -13,6 +13,9 @@ enum { REVIEW_PERIOD_MS = 1000, AUCTION_ID_COUNT = 16383 };
 /* Long enough for a swarm to deliver the results that it kept while the ground was away. */
 enum { STALLED_AFTER_MS = 20000 };
 
+/* A review that is this late means that the program was stopped, or its computer suspended. */
+enum { STOOD_STILL_MS = 5000 };
+
 _Static_assert((int)PLAN_MAX_POINTS <= (int)MESH_MAX_AUCTION_POINTS,
                "an auction has all of a mission's points");
 
@@ -127,7 +130,10 @@ void swarm_auction_review(struct swarm_auction *auction)
     if (!progress_is_swarm(progress)) {
         return; /* The mission's last point has just been given up. */
     }
-    if (may_be_at_work(auction->fleet) || mission->is_paused) {
+    /* A ground that has stood still has not been listening, so the silence shows no stall. */
+    bool has_stood_still = now_ms - auction->review_ms >= STOOD_STILL_MS;
+    if (may_be_at_work(auction->fleet) || mission->is_paused ||
+        (auction->mission_id && has_stood_still)) {
         auction->activity_ms = now_ms;
         replanning_stop_waiting(auction->replanning);
     }

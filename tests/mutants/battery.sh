@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# The rules of the battery level, each with a change that breaks it. See ./run.
+
+gauge=vehicle/battery/gauge.c
+mutant layers "battery: the time flown" "$gauge" "fmax(record->counted_pct, record->timed_pct)" "record->counted_pct"
+mutant layers "battery: the count" "$gauge" "fmax(record->counted_pct, record->timed_pct)" "record->timed_pct"
+mutant layers "battery: the voltage" "$gauge" "fmin(budget_pct(record), record->voltage_pct)" "budget_pct(record)"
+mutant layers "battery: a used pack" "$gauge" ".start_pct = start_pct" ".start_pct = 100"
+mutant layers "battery: a monitor may read high" "$gauge" "resting_v / (1 + PACK_MONITOR_ERROR)" "resting_v"
+mutant layers "battery: sag is no alarm" "$gauge" "HEAVY_LOAD * record->sag_v" "0"
+mutant layers "battery: a restart keeps the time" "$gauge" "store.saved &&" "false &&"
+mutant layers "battery: a reboot is no new pack" "$gauge" "(gauge->is_restored || record->timed_pct == 0)" "true"
+mutant layers "battery: an old record is doubted" "$gauge" "!is_same_boot || unseen_s > RECENT_RECORD_S" "false"
+mutant layers "battery: unclear cells stay down" core/flight/pack.c "{ 3, 4, 6, 8, 12 }" "{ 3, 4, 5, 6, 8, 12 }"
+mutant layers "battery: endurance is sent" ground/radio/downlink.c "(uint32_t)fleet->config->endurance_s" "0"
+mutant layers "battery: a swarm uses the gauge" vehicle/swarm/swarm.c \
+    "gauge_level_pct(&swarm->autopilot->gauge)" "swarm->autopilot->state.battery_pct"
+mutant layers "battery: the ground times a pack" ground/checks/battery.c \
+    "status.battery_pct - floor(uncounted_pct(config, vehicle))" "status.battery_pct"
+mutant layers "blame: not for a takeover" ground/dispatch/order_results.c "= !failure->overruled &&" "="
+mutant layers "blame: not for a part of a pack" ground/dispatch/safety.c "vehicle->battery.is_spent_on_one_attempt" "true"
+mutant layers "blame: not for a ground's stop" ground/assign/swarm_auction.c "&& has_stood_still" "&& false"

@@ -1,5 +1,6 @@
 /* bandada-vehicle: opens the radio, the autopilot and the instrument, and feeds the state machine.
  */
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@
 #include "core/flight/heights.h"
 #include "core/log/log_thread.h"
 #include "core/mesh/radio.h"
+#include "vehicle/baud_search.h"
 #include "vehicle/blackbox/writer.h"
 #include "vehicle/options.h"
 #include "vehicle/teleop.h"
@@ -151,6 +153,18 @@ static void run_once(struct program *program)
     channel_maintain(&program->instrument);
 }
 
+static void suggest_baud_rate(struct program *program)
+{
+    struct channel *port = &program->autopilot;
+
+    if (port->kind == CHANNEL_SERIAL && vehicle_hears_only_noise(program->vehicle) &&
+        baud_search(port)) {
+        printf("The autopilot answers at %" PRId64 " baud: set autopilot = serial:%s:%" PRId64 "\n",
+               port->baud, port->target, port->baud);
+        fflush(stdout);
+    }
+}
+
 static bool check(struct program *program, int64_t wait_s, struct error *err)
 {
     int64_t deadline_ms = monotonic_ms() + 1000 * wait_s;
@@ -164,6 +178,7 @@ static bool check(struct program *program, int64_t wait_s, struct error *err)
     } while (!all_ok && monotonic_ms() < deadline_ms && !loop_stopping());
     fputs(report.data, stdout);
     fflush(stdout);
+    suggest_baud_rate(program);
     buffer_free(&report);
     return all_ok || FAIL(err, ERROR_UNAVAILABLE, "not_ready", "not ready to fly");
 }

@@ -28,6 +28,77 @@ __attribute__((format(printf, 4, 5))) static void note(struct findings *findings
     free(text);
 }
 
+static const char *explain_silence(const struct autopilot_link *link)
+{
+    if (link_hears_only_noise(link)) {
+        return "bytes arrive, but they are not MAVLink: the baud rate or the protocol of the "
+               "autopilot's port does not match";
+    }
+    return link->has_heard_mavlink
+               ? "MAVLink arrives, but no autopilot's heartbeat: is the autopilot switched on?"
+               : "no heartbeat: check the autopilot setting, the cable and its speed";
+}
+
+/* Returns false if there is no autopilot that the other checks could make sense of. */
+static bool check_identity(const struct autopilot *autopilot, struct findings *findings)
+{
+    const struct firmware *firmware = &autopilot->identity.firmware;
+
+    if (!autopilot->link.peer.system) {
+        note(findings, false, "autopilot", "%s", explain_silence(&autopilot->link));
+    } else if (firmware->support == FIRMWARE_REFUSED) {
+        note(findings, false, "autopilot", "this is %s, and only %s is supported", firmware->name,
+             autopilot->dialect->supported_firmware);
+    } else if (identity_needs_signing(&autopilot->identity)) {
+        note(findings, false, "autopilot",
+             "the link is signed, and the autopilot ignores this program's unsigned messages: "
+             "switch MAVLink signing off, or connect by USB");
+    } else if (firmware->support == FIRMWARE_UNKNOWN) {
+        note(findings, false, "autopilot",
+             "it is heard, but has not answered a request for its version: check the wire that "
+             "transmits to it");
+    } else {
+        note(findings, !autopilot->state.armed, "autopilot", "%s, system %d, %s", firmware->name,
+             autopilot->link.peer.system, autopilot->state.armed ? "ARMED" : "disarmed");
+        return true;
+    }
+    return false;
+}
+
+static void check_system_id(const struct autopilot_link *link, struct findings *findings)
+{
+    int own_id = link->heartbeat_writer.self.system;
+
+    if (link_has_id_clash(link)) {
+        note(findings, false, "system id",
+             "component %d also uses %d, so the autopilot would not notice a dead computer: give "
+             "that device another system id",
+             link->clash.component, own_id);
+    } else {
+        note(findings, true, "system id", "%d, which nothing else is heard to use", own_id);
+    }
+}
+
+static void check_prearm(const struct autopilot *autopilot, struct findings *findings)
+{
+    const struct prearm *prearm = &autopilot->prearm;
+
+    if (autopilot_message_age_ms(autopilot, MAVLINK_SYS_STATUS) >= LINK_STALE_MS) {
+        note(findings, false, "pre-arm", "the autopilot has not reported its checks");
+    } else if (!prearm->is_enabled) {
+        note(findings, false, "pre-arm", "the autopilot's checks are switched off: %s",
+             autopilot->dialect->prearm_advice);
+    } else if (!prearm->passes) {
+        note(findings, false, "pre-arm", "the autopilot will not arm: %s",
+             *prearm->reasons ? prearm->reasons : "it has given no reason yet");
+    } else if (autopilot->mode != FLIGHT_MODE_GUIDED || !prearm->is_settled) {
+        note(findings, false, "pre-arm",
+             "the checks have not yet run in guided mode, in which the vehicle arms");
+    } else {
+        note(findings, true, "pre-arm", "the autopilot would arm in guided mode");
+    }
+}
+
 static void check_parameters(const struct preflight_check *check, struct findings *findings)
 {
     const struct parameters *parameters = &check->autopilot->parameters;
@@ -99,13 +170,11 @@ static void check_autopilot(const struct preflight_check *check, struct findings
     const struct autopilot *autopilot = check->autopilot;
     const struct flight_state *state = &autopilot->state;
 
-    if (!autopilot->link.peer.system) {
-        note(findings, false, "autopilot",
-             "no heartbeat: check the autopilot setting, the cable and its speed");
+    if (!check_identity(autopilot, findings)) {
         return;
     }
-    note(findings, !state->armed, "autopilot", "system %d, %s", autopilot->link.peer.system,
-         state->armed ? "ARMED" : "disarmed");
+    check_system_id(&autopilot->link, findings);
+    check_prearm(autopilot, findings);
     check_position(autopilot, findings);
     check_battery(check, findings);
     check_parameters(check, findings);
@@ -162,6 +231,17 @@ static void check_radio(const struct preflight_check *check, struct findings *fi
     } else {
         note(findings, true, "clock", "%s, from the ground%s", time_to_text(fleet_ms).text,
              gps_offset_ms ? "; the GPS agrees" : "");
+    }
+}
+
+/* The mode is asked for only once, so that a pilot can change it back. */
+void preflight_check_prepare(struct autopilot *autopilot)
+{
+    if (autopilot->state.armed) {
+        autopilot_cancel_request(autopilot);
+    } else if (parameters_are_complete(&autopilot->parameters) &&
+               autopilot->request.state == REQUEST_NONE) {
+        autopilot_request_mode(autopilot, FLIGHT_MODE_GUIDED);
     }
 }
 

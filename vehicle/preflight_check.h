@@ -17,5 +17,9 @@ struct preflight_check {
     const struct sensor_check *sensor;
 };
 
+/* Puts a disarmed autopilot in guided mode, because its pre-arm checks ask less of some other
+ * modes. Call it at every step. */
+void preflight_check_prepare(struct autopilot *autopilot);
+
 /* Appends a line for each finding, which starts "ok" or "FAIL". Returns true if none has failed. */
 bool preflight_check_report(const struct preflight_check *check, struct buffer *report);

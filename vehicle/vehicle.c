@@ -427,13 +427,14 @@ static void step_flight(struct vehicle *vehicle)
     manual_session_tend(&vehicle->manual_session);
 }
 
-/* A preflight check only tries the radio and the sensor. */
+/* A preflight check only tries the radio, the sensor and the pre-arm checks. */
 static void step_preflight_check(struct vehicle *vehicle)
 {
     if (begin_slot(vehicle)) {
         transmitter_send(&vehicle->transmitter);
     }
     protocol_step_sensor_check(&vehicle->protocol);
+    preflight_check_prepare(&vehicle->autopilot);
 }
 
 void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
@@ -481,6 +482,11 @@ int64_t vehicle_fleet_offset_ms(const struct vehicle *vehicle)
     const struct vehicle_clock *clock = &vehicle->clock;
 
     return clock->sync.heard_ms ? vehicle_clock_fleet_ms(clock) - clock->now_ms : VEHICLE_NO_OFFSET;
+}
+
+bool vehicle_hears_only_noise(const struct vehicle *vehicle)
+{
+    return link_hears_only_noise(&vehicle->autopilot.link);
 }
 
 bool vehicle_report_check(const struct vehicle *vehicle, struct buffer *report)

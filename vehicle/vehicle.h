@@ -48,3 +48,6 @@ int64_t vehicle_fleet_offset_ms(const struct vehicle *vehicle);
 
 /* For a vehicle whose config has `is_preflight_check`. See preflight_check_report. */
 bool vehicle_report_check(const struct vehicle *vehicle, struct buffer *report);
+
+/* Bytes have come from the autopilot's port, but never a MAVLink message. */
+bool vehicle_hears_only_noise(const struct vehicle *vehicle);

@@ -284,6 +284,15 @@ bool channel_open(struct channel *channel, const char *name, struct error *err)
     return channel->fd >= 0 || may_pass(channel);
 }
 
+bool channel_set_baud(struct channel *channel, int64_t baud)
+{
+    struct termios line;
+
+    channel->baud = baud;
+    return tcgetattr(channel->fd, &line) == 0 && cfsetspeed(&line, speed_code(baud)) == 0 &&
+           tcsetattr(channel->fd, TCSAFLUSH, &line) == 0;
+}
+
 bool channel_is_stream(const struct channel *channel)
 {
     return channel->kind == CHANNEL_TCP || channel->kind == CHANNEL_SERIAL;

@@ -72,4 +72,7 @@ void channel_write(void *context, const uint8_t *bytes, size_t length);
  * serial port still holds a quarter of a second of earlier bytes. */
 bool channel_write_promptly(const struct channel *channel, const uint8_t *bytes, size_t length);
 
+/* Changes the speed of an open serial port, and drops the bytes that are waiting. */
+bool channel_set_baud(struct channel *channel, int64_t baud);
+
 bool channel_is_stream(const struct channel *channel);

@@ -34,6 +34,7 @@ static const struct definition {
     { MAVLINK_COMMAND_ACK, 143, sizeof(struct mavlink_command_ack) },
     { MAVLINK_SET_POSITION_TARGET_LOCAL_NED, 143, sizeof(struct mavlink_position_target) },
     { MAVLINK_SET_POSITION_TARGET_GLOBAL_INT, 5, sizeof(struct mavlink_global_target) },
+    { MAVLINK_AUTOPILOT_VERSION, 178, sizeof(struct mavlink_autopilot_version) },
     { MAVLINK_EKF_STATUS_REPORT, 71, sizeof(struct mavlink_ekf_status_report) },
     { MAVLINK_EXTENDED_SYS_STATE, 130, sizeof(struct mavlink_extended_sys_state) },
     { MAVLINK_STATUSTEXT, 83, sizeof(struct mavlink_statustext) },
@@ -140,6 +141,7 @@ static struct mavlink_message unpack(const uint8_t *frame, const struct header *
     message.id = header->definition->id;
     message.sequence = header->origin[0];
     message.sender = (struct mavlink_address){ header->origin[1], header->origin[2] };
+    message.is_signed = frame[0] == MARK_V2 && (frame[2] & FLAG_SIGNED);
     memcpy(&message.as, frame + header->length,
            header->payload_length < known ? header->payload_length : known);
     return message;

@@ -3,6 +3,7 @@
  * widest first, then the MAVLink 2 extensions. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "payloads are copied as they are");
@@ -29,6 +30,7 @@ enum mavlink_id {
     MAVLINK_COMMAND_ACK = 77,
     MAVLINK_SET_POSITION_TARGET_LOCAL_NED = 84,
     MAVLINK_SET_POSITION_TARGET_GLOBAL_INT = 86,
+    MAVLINK_AUTOPILOT_VERSION = 148,
     MAVLINK_EKF_STATUS_REPORT = 193,
     MAVLINK_EXTENDED_SYS_STATE = 245,
     MAVLINK_STATUSTEXT = 253,
@@ -174,6 +176,15 @@ struct mavlink_global_target {
     uint8_t target_system, target_component, coordinate_frame;
 };
 
+struct mavlink_autopilot_version {
+    uint64_t capabilities, uid;
+    uint32_t flight_sw_version; /* from the top byte down: major, minor, patch, stage of release */
+    uint32_t middleware_sw_version, os_sw_version, board_version;
+    uint16_t vendor_id, product_id;
+    uint8_t flight_custom_version[8]; /* the start of the firmware's commit hash */
+    uint8_t middleware_custom_version[8], os_custom_version[8];
+};
+
 struct mavlink_ekf_status_report {
     float velocity_variance, pos_horiz_variance, pos_vert_variance;
     float compass_variance, terrain_alt_variance;
@@ -219,10 +230,12 @@ struct mavlink_message {
         struct mavlink_command_ack command_ack;
         struct mavlink_position_target position_target;
         struct mavlink_global_target global_target;
+        struct mavlink_autopilot_version autopilot_version;
         struct mavlink_ekf_status_report ekf_status_report;
         struct mavlink_extended_sys_state extended_sys_state;
         struct mavlink_statustext statustext;
     } as;
     struct mavlink_address sender;
     uint8_t sequence;
+    bool is_signed; /* the signature is not verified */
 };

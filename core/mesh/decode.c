@@ -126,7 +126,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
         .zones_hash = wire->zoneshash,
         .hears_no_vehicle = wire->flags & FLAG_HEARS_NO_VEHICLE,
         .is_fenced = wire->flags & FLAG_FENCED,
-        .hindrance = wire->hindrance <= HINDRANCE_OTHER_HEIGHTS ? wire->hindrance : HINDRANCE_NONE,
+        .hindrance = wire->hindrance < HINDRANCE_COUNT ? wire->hindrance : HINDRANCE_NONE,
         .has_lost_position = wire->flags & FLAG_POSITION_LOST,
         .is_overridden = wire->flags & FLAG_OVERRIDDEN,
         .still = wire->flags & FLAG_STILL,

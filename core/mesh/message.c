@@ -20,8 +20,14 @@ const char *order_kind_name(enum order_kind kind)
     return names[kind];
 }
 
+bool hindrance_hides_position(enum hindrance hindrance)
+{
+    return hindrance == HINDRANCE_AUTOPILOT || hindrance == HINDRANCE_FIRMWARE ||
+           hindrance == HINDRANCE_SIGNED_LINK;
+}
+
 bool mesh_status_is_located(const struct mesh_status *status)
 {
-    return geo_is_fix(status->position.point) && status->hindrance != HINDRANCE_AUTOPILOT &&
+    return geo_is_fix(status->position.point) && !hindrance_hides_position(status->hindrance) &&
            !status->has_lost_position;
 }

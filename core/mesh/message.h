@@ -33,7 +33,15 @@ enum hindrance {
     HINDRANCE_POOR_ALTITUDE,
     HINDRANCE_WARMING_UP,
     HINDRANCE_OTHER_HEIGHTS,
+    HINDRANCE_FIRMWARE,
+    HINDRANCE_SIGNED_LINK,
+    HINDRANCE_SYSTEM_ID,
+    HINDRANCE_PREARM,
+    HINDRANCE_COUNT
 };
+
+/* With these hindrances the autopilot's messages do not arrive, so the position is not current. */
+bool hindrance_hides_position(enum hindrance hindrance);
 
 /* Why a battery's level is unknown, or lower than the autopilot's own percentage. */
 enum battery_warning {

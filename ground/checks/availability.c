@@ -35,6 +35,22 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
     if (status->hindrance == HINDRANCE_FAILSAFES) {
         return "has wrong failsafe settings in its autopilot: run bandada-vehicle check";
     }
+    if (status->hindrance == HINDRANCE_FIRMWARE) {
+        return "has an autopilot or a firmware version that is not supported: bandada-vehicle "
+               "check names it";
+    }
+    if (status->hindrance == HINDRANCE_SIGNED_LINK) {
+        return "is ignored by its autopilot, which requires signed messages: switch MAVLink "
+               "signing off";
+    }
+    if (status->hindrance == HINDRANCE_SYSTEM_ID) {
+        return "has another device with its computer's MAVLink system id: give that device another "
+               "id, as bandada-vehicle check explains";
+    }
+    if (status->hindrance == HINDRANCE_PREARM) {
+        return "does not pass its autopilot's pre-arm checks: bandada-vehicle check gives the "
+               "autopilot's reason";
+    }
     if (status->hindrance == HINDRANCE_POOR_ALTITUDE) {
         return "has a GPS altitude that is too poor for this layer-spacing: wait for a better "
                "fix, or widen the spacing";

@@ -32,7 +32,7 @@ void contact_take_status(const struct fleet_state *fleet, struct fleet_vehicle *
     if (status->teleop.port) {
         contact->teleop = status->teleop;
     }
-    if (status->hindrance != HINDRANCE_AUTOPILOT) {
+    if (!hindrance_hides_position(status->hindrance)) {
         contact->located_ms = fleet->now_ms;
     }
     contact->link_quality = rate_link(fleet, vehicle, status->time_ms);

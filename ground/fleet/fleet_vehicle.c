@@ -284,7 +284,8 @@ bool fleet_vehicle_has_position(const struct fleet_vehicle *vehicle)
     enum hindrance hindrance = vehicle->status.hindrance;
 
     return hindrance == HINDRANCE_NONE || hindrance == HINDRANCE_FAILSAFES ||
-           hindrance == HINDRANCE_WARMING_UP || hindrance == HINDRANCE_OTHER_HEIGHTS;
+           hindrance == HINDRANCE_WARMING_UP || hindrance == HINDRANCE_OTHER_HEIGHTS ||
+           hindrance == HINDRANCE_SYSTEM_ID || hindrance == HINDRANCE_PREARM;
 }
 
 void fleet_vehicle_learn_pad(struct fleet_vehicle *vehicle)

@@ -12,7 +12,7 @@ void traffic_relay_hear(const struct traffic_relay *relay, struct fleet_vehicle 
     struct fleet_vehicle_traffic *known = &vehicle->traffic;
     uint32_t other_id = status->traffic.gives_way_to;
 
-    if (!status->traffic.is_present || status->hindrance == HINDRANCE_AUTOPILOT) {
+    if (!status->traffic.is_present || hindrance_hides_position(status->hindrance)) {
         return;
     }
     known->last_place = status->position.point;

@@ -139,6 +139,7 @@ void aircraft_boot(struct aircraft *aircraft)
         .limits = *world->limits,
         .pad_height_m = aircraft->config.pad_height_m,
         .sets_parameters = !aircraft->config.keeps_parameters,
+        .is_preflight_check = aircraft->config.runs_check,
         .sensor = aircraft->config.has_no_sensor ? NULL : "sky",
         .sensor_gain = 1,
     };
@@ -163,12 +164,14 @@ void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *worl
     aircraft->copter = copter_new(
         &(struct copter_config){ .system_id = (uint8_t)id,
                                  .pad = aircraft->pad,
+                                 .firmware = config.equipment.firmware,
                                  .pad_altitude_m = FLEET_DATUM_M + config.pad_height_m,
                                  .endurance_s = world->endurance_s * (1 - config.capacity_loss),
                                  .battery = config.battery,
                                  .wire = { queue_bytes, &aircraft->to_vehicle },
                                  .wind_m_s = world->wind_m_s },
         *world->now_ms);
+    equipment_connect(config.equipment, aircraft->copter, (uint8_t)id);
     aircraft->truth = copter_truth(aircraft->copter);
     aircraft_boot(aircraft);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "tests/support/hazards/equipment.h"
 #include "tests/support/radio_channel.h"
 #include "vehicle/sim/arducopter/copter.h"
 #include "vehicle/sim/gps_wander.h"
@@ -36,6 +37,8 @@ struct aircraft_config {
     double clock_drift;
     uint32_t claimed_id;    /* the id that it transmits, or 0 for its true id */
     uint64_t bad_disk_seed; /* unless it is 0, the disk is often slow, stuck or failing */
+    struct equipment equipment;
+    bool runs_check; /* its program is `bandada-vehicle check` */
     bool has_no_sensor;
     bool keeps_parameters; /* keeps a new autopilot's defaults, with the failsafes off */
 };

@@ -125,6 +125,9 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
     }
     chaos->aircraft[vehicle_count - 1].keeps_parameters =
         vehicle_count > 1 && chaos_one_in(chaos, 10);
+    for (size_t i = 0; i < vehicle_count; i++) {
+        chaos->aircraft[i].equipment = equipment_choose(seed, i);
+    }
 
     bool has_pairs = seed % PAIRS_EVERY == 2 && !is_shared;
     chaos->fleet = fleet_new((struct fleet_config){

@@ -33,6 +33,8 @@ void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
     };
 
     *autopilot = (struct autopilot){ .dialect = dialect,
+                                     .identity.dialect = dialect,
+                                     .prearm.dialect = dialect,
                                      .pad_height_m = config->pad_height_m,
                                      .state = flight_state_unknown(),
                                      .home = GEO_NOWHERE };
@@ -67,6 +69,9 @@ static void watch_mode(struct autopilot *autopilot, uint32_t custom_mode, bool i
 
     /* A command from just before this program restarted may still be on its way. */
     was_requested |= could_be_ours && link->now_ms - link->first_heartbeat_ms < HEARTBEAT_PERIOD_MS;
+    if (has_changed) {
+        prearm_note_change(&autopilot->prearm, link->now_ms);
+    }
     if (!is_first_heartbeat && has_changed && !was_requested) {
         autopilot->mode_overridden_ms = link->now_ms;
     }
@@ -115,6 +120,19 @@ static void pass_to_uploads_and_requests(struct autopilot *autopilot,
     }
 }
 
+static void watch_set_up(struct autopilot *autopilot, const struct mavlink_message *message)
+{
+    if (identity_hear(&autopilot->identity, &autopilot->link, message)) {
+        parameters_forget(&autopilot->parameters);
+        autopilot->next_heartbeat_ms = 0; /* the streams can be asked for at once */
+    }
+    if (message->id == MAVLINK_PARAM_VALUE &&
+        parameters_hear(&autopilot->parameters, &message->as.param_value)) {
+        prearm_note_change(&autopilot->prearm, autopilot->link.now_ms);
+    }
+    prearm_hear(&autopilot->prearm, message, autopilot->link.now_ms);
+}
+
 static void handle(void *context, const struct mavlink_message *message)
 {
     struct autopilot *autopilot = context;
@@ -134,11 +152,11 @@ static void handle(void *context, const struct mavlink_message *message)
         link_note_heartbeat(link);
     } else if (message->id == MAVLINK_PARAM_VALUE) {
         height_trim_hear(&autopilot->trim, &message->as.param_value);
-        parameters_hear(&autopilot->parameters, &message->as.param_value);
     } else if (message->id == MAVLINK_SYSTEM_TIME && message->as.system_time.time_unix_usec) {
         autopilot->gps_offset_ms =
             (int64_t)(message->as.system_time.time_unix_usec / 1000) - link->now_ms;
     }
+    watch_set_up(autopilot, message);
     flight_state_update(&autopilot->state, message);
     watch_home(autopilot, message);
     pass_to_gauge(autopilot, message);
@@ -154,6 +172,9 @@ static bool is_position_current(const struct autopilot *autopilot)
 
 void autopilot_hear(struct autopilot *autopilot, const uint8_t *bytes, size_t length)
 {
+    if (length > 0) {
+        link_note_bytes(&autopilot->link);
+    }
     mavlink_read(&autopilot->reader, bytes, length, handle, autopilot);
     position_trust_update(&autopilot->trust, &autopilot->state, is_position_current(autopilot),
                           autopilot->link.now_ms);
@@ -193,11 +214,13 @@ void autopilot_tend(struct autopilot *autopilot)
         }
         ask_for_what_is_missing(autopilot);
     }
-    if (link->peer.system) {
+    identity_tend(&autopilot->identity, link, autopilot->state.armed);
+    if (link->allows_commands) {
         parameters_tend(&autopilot->parameters, link, autopilot->state.armed);
     }
     if (!autopilot->state.armed) {
         height_trim_forget(&autopilot->trim);
+        prearm_tend(&autopilot->prearm, link);
     }
     gauge_tend(&autopilot->gauge, link->now_ms);
     fence_upload_tend(&autopilot->fence_upload, link);
@@ -375,6 +398,11 @@ bool autopilot_has_fresh_position(const struct autopilot *autopilot)
 {
     return autopilot_is_ready(autopilot) &&
            stream_age_ms(autopilot, POSITION_STREAM) < FRESH_POSITION_MS;
+}
+
+bool autopilot_could_miss_dead_computer(const struct autopilot *autopilot)
+{
+    return link_has_id_clash(&autopilot->link) || autopilot->parameters.watches_other_id;
 }
 
 bool autopilot_is_on_ground(const struct autopilot *autopilot)

@@ -6,8 +6,10 @@
 #include "core/mavlink/flight_state.h"
 #include "vehicle/autopilot/fence_upload.h"
 #include "vehicle/autopilot/height_trim.h"
+#include "vehicle/autopilot/identity.h"
 #include "vehicle/autopilot/parameters.h"
 #include "vehicle/autopilot/position_trust.h"
+#include "vehicle/autopilot/prearm.h"
 #include "vehicle/autopilot/request.h"
 #include "vehicle/battery/gauge.h"
 #include "vehicle/common/config.h"
@@ -26,8 +28,10 @@ struct autopilot {
     struct autopilot_link link;
     struct request request;
     struct fence_upload fence_upload;
+    struct identity identity;
     struct parameters parameters;
     struct height_trim trim;
+    struct prearm prearm;
 
     struct flight_state state; /* its height_m is above the pad */
     struct geo_point home;     /* where the autopilot would return to; NAN until that is known */
@@ -108,6 +112,9 @@ bool autopilot_has_lost_position(const struct autopilot *autopilot);
 
 /* The autopilot is ready, and its position is recent enough to steer by. */
 bool autopilot_has_fresh_position(const struct autopilot *autopilot);
+
+/* Another component's heartbeats could keep the autopilot from noticing that this computer died. */
+bool autopilot_could_miss_dead_computer(const struct autopilot *autopilot);
 
 /* On the ground, armed or not. */
 bool autopilot_is_on_ground(const struct autopilot *autopilot);

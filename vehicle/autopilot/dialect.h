@@ -16,7 +16,22 @@ enum flight_mode {
 };
 enum { FLIGHT_MODE_COUNT = FLIGHT_MODE_LAND + 1 };
 
+struct firmware {
+    enum { FIRMWARE_UNKNOWN, FIRMWARE_SUPPORTED, FIRMWARE_REFUSED } support;
+    char name[48]; /* such as "ArduCopter 4.6.3" or "PX4" */
+};
+
 struct dialect {
+    /* `version` is AUTOPILOT_VERSION's flight_sw_version, or 0 until the autopilot has given it. */
+    struct firmware (*identify)(const struct mavlink_heartbeat *heartbeat, uint32_t version);
+    const char *supported_firmware;
+
+    /* What a status text begins with if it gives a reason for a failed pre-arm check. */
+    const char *prearm_prefix;
+
+    /* What the user must do if the pre-arm checks are switched off. */
+    const char *prearm_advice;
+
     /* Both take a heartbeat's custom_mode. The name is the one that pilots know, or NULL. */
     enum flight_mode (*mode_of)(uint32_t custom_mode);
     const char *(*mode_name)(uint32_t custom_mode);
@@ -57,4 +72,11 @@ struct dialect {
     const struct parameter_rule *(*parameter_rules)(size_t *count);
     const char *battery_capacity_parameter;
     const char *height_trim_parameter; /* metres that are added to the barometer's altitude */
+
+    /* Whether the parameters say that some other system id's heartbeats count as this computer's.
+     */
+    bool (*watches_other_id)(const struct parameter_facts *facts);
+
+    /* Whether they say that the autopilot has a circular fence which does not hold the site. */
+    bool (*is_circle_too_small)(const struct parameter_facts *facts);
 };

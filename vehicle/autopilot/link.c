@@ -4,7 +4,7 @@
 
 #include "core/mavlink/flight_state.h"
 
-enum { HEARTBEAT_ID_BASE = 160 };
+enum { HEARTBEAT_ID_BASE = 160, CLASH_REMEMBERED_MS = 10000 };
 
 uint8_t link_heartbeat_id(uint32_t vehicle_id)
 {
@@ -27,7 +27,14 @@ void link_set_time(struct autopilot_link *link, int64_t now_ms)
 
 bool link_admit(struct autopilot_link *link, const struct mavlink_message *message)
 {
-    if (!link->peer.system && mavlink_is_autopilot_heartbeat(message)) {
+    link->has_heard_mavlink = true;
+    if (message->sender.system == link->heartbeat_writer.self.system) {
+        link->clash = message->sender;
+        link->clash_until_ms = link->now_ms + CLASH_REMEMBERED_MS;
+    }
+    /* Some gimbals claim to be an autopilot, but they keep their own component id. */
+    if (!link->peer.system && mavlink_is_autopilot_heartbeat(message) &&
+        message->sender.component == MAV_COMP_ID_AUTOPILOT) {
         link->peer = message->sender;
         link->first_heartbeat_ms = link->now_ms;
         link->writer.self =
@@ -35,6 +42,21 @@ bool link_admit(struct autopilot_link *link, const struct mavlink_message *messa
     }
     return link->peer.system && message->sender.system == link->peer.system &&
            message->sender.component == link->peer.component;
+}
+
+void link_note_bytes(struct autopilot_link *link)
+{
+    link->has_heard_bytes = true;
+}
+
+bool link_hears_only_noise(const struct autopilot_link *link)
+{
+    return link->has_heard_bytes && !link->has_heard_mavlink;
+}
+
+bool link_has_id_clash(const struct autopilot_link *link)
+{
+    return link->now_ms < link->clash_until_ms;
 }
 
 void link_note_heartbeat(struct autopilot_link *link)
@@ -75,9 +97,25 @@ void link_send_heartbeat(struct autopilot_link *link)
                  &(struct mavlink_message){ MAVLINK_HEARTBEAT, .as.heartbeat = heartbeat });
 }
 
+void link_ask_for_version(struct autopilot_link *link)
+{
+    const struct mavlink_command_long command = { .command = MAV_CMD_REQUEST_MESSAGE,
+                                                  .param1 = MAVLINK_AUTOPILOT_VERSION };
+    const struct mavlink_message message = link_address_command(link, command);
+
+    mavlink_send(&link->writer, &message);
+}
+
+void link_allow_commands(struct autopilot_link *link, bool allows_commands)
+{
+    link->allows_commands = allows_commands;
+}
+
 void link_send(struct autopilot_link *link, struct mavlink_message message)
 {
-    mavlink_send(&link->writer, &message);
+    if (link->allows_commands) {
+        mavlink_send(&link->writer, &message);
+    }
 }
 
 void link_read_parameter(struct autopilot_link *link, const char *name)

@@ -14,6 +14,11 @@ struct autopilot_link {
     int64_t now_ms;
     int64_t first_heartbeat_ms;
     int64_t last_heartbeat_ms;
+    bool allows_commands;
+    bool has_heard_bytes;
+    bool has_heard_mavlink;
+    struct mavlink_address clash; /* the last other sender that had the heartbeats' system id */
+    int64_t clash_until_ms;
 };
 
 /* The system id of this computer's heartbeats, by which the autopilot knows that it is alive. The
@@ -30,7 +35,15 @@ void link_set_time(struct autopilot_link *link, int64_t now_ms);
  * heartbeats. An autopilot always obeys that id, even when it is set to ignore strangers. */
 bool link_admit(struct autopilot_link *link, const struct mavlink_message *message);
 
+void link_note_bytes(struct autopilot_link *link);
 void link_note_heartbeat(struct autopilot_link *link);
+
+/* Bytes have arrived, but never a MAVLink message, as happens at a wrong baud rate. */
+bool link_hears_only_noise(const struct autopilot_link *link);
+
+/* Something else has used the heartbeats' system id in the last 10 s. The autopilot would take its
+ * heartbeats for this computer's, and would not return if this computer died. */
+bool link_has_id_clash(const struct autopilot_link *link);
 
 /* While the autopilot is not heard, this program sends it no heartbeats and no requests. The
  * autopilot then misses this computer and returns by itself. That is the safe outcome, because this
@@ -45,7 +58,12 @@ bool link_is_for_us(const struct autopilot_link *link, uint8_t system, uint8_t c
 struct mavlink_message link_address_command(const struct autopilot_link *link,
                                             struct mavlink_command_long command);
 
+/* These two mean the same to every autopilot, so they are always sent. */
 void link_send_heartbeat(struct autopilot_link *link);
+void link_ask_for_version(struct autopilot_link *link);
+
+/* link_send drops every message until commands are allowed. */
+void link_allow_commands(struct autopilot_link *link, bool allows_commands);
 void link_send(struct autopilot_link *link, struct mavlink_message message);
 
 /* The autopilot answers both with the parameter's value. */

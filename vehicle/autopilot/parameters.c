@@ -49,7 +49,7 @@ static void judge_all(struct parameters *parameters)
 {
     const struct parameter_facts *facts = &parameters->facts;
 
-    parameters->are_known = parameters->are_safe = true;
+    parameters->are_known = parameters->are_complete = parameters->are_safe = true;
     for (size_t i = 0; i < facts->rule_count; i++) {
         const struct parameter_judge *judge = &facts->rules[i].judge;
         struct parameter *parameter = &parameters->list[i];
@@ -60,14 +60,19 @@ static void judge_all(struct parameters *parameters)
             parameter->is_left_to_user = verdict.is_left_to_user;
         }
         parameters->are_known &= is_resolved(parameter);
+        parameters->are_complete &=
+            parameter->name || (is_resolved(parameter) && facts->rules[i].need != PARAMETER_ALWAYS);
         parameters->are_safe &= is_safe(parameters, i);
     }
+    parameters->watches_other_id = parameters->dialect->watches_other_id(facts);
+    parameters->is_circle_too_small =
+        parameters->are_known && parameters->dialect->is_circle_too_small(facts);
 }
 
 void parameters_init(struct parameters *parameters, const struct dialect *dialect,
                      struct parameter_facts facts)
 {
-    *parameters = (struct parameters){ .facts = facts };
+    *parameters = (struct parameters){ dialect, .facts = facts };
     parameters->facts.site_reach_m = INFINITY;
     parameters->facts.rules = dialect->parameter_rules(&parameters->facts.rule_count);
     parameters_forget(parameters);
@@ -95,7 +100,7 @@ void parameters_set_site(struct parameters *parameters, bool has_zones, double r
     for (const struct parameter_name *(each) = (rule)->names;                                      \
          (each) < (rule)->names + PARAMETER_MAX_NAMES && (each)->text; (each)++)
 
-void parameters_hear(struct parameters *parameters, const struct mavlink_param_value *value)
+bool parameters_hear(struct parameters *parameters, const struct mavlink_param_value *value)
 {
     parameters->answer_count++;
     for (size_t i = 0; i < parameters->facts.rule_count; i++) {
@@ -108,9 +113,11 @@ void parameters_hear(struct parameters *parameters, const struct mavlink_param_v
                 parameter->value = value->param_value;
                 parameters->facts.values[i] = value->param_value / name->per_unit;
                 judge_all(parameters);
+                return true;
             }
         }
     }
+    return false;
 }
 
 /* Asks by every name until the autopilot has answered to one. */
@@ -132,7 +139,7 @@ static bool attend_to(struct parameters *parameters, struct autopilot_link *link
                       bool is_armed)
 {
     struct parameter *parameter = &parameters->list[index];
-    bool corrects = parameters->facts.may_set && parameters->are_known && !is_armed &&
+    bool corrects = parameters->facts.may_set && parameters->are_complete && !is_armed &&
                     is_correctable(parameter);
     int64_t period_ms = corrects || !is_resolved(parameter) ? RETRY_MS : WATCH_PERIOD_MS;
 
@@ -175,6 +182,11 @@ void parameters_tend(struct parameters *parameters, struct autopilot_link *link,
 bool parameters_are_known(const struct parameters *parameters)
 {
     return parameters->are_known;
+}
+
+bool parameters_are_complete(const struct parameters *parameters)
+{
+    return parameters->are_complete;
 }
 
 bool parameters_are_safe(const struct parameters *parameters)

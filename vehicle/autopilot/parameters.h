@@ -19,10 +19,14 @@ struct parameter {
 };
 
 struct parameters {
+    const struct dialect *dialect;
     struct parameter_facts facts;
     struct parameter list[PARAMETER_MAX_RULES];
     bool are_known;
+    bool are_complete; /* known, and none that is always needed is absent */
     bool are_safe;
+    bool watches_other_id; /* see struct dialect for this and the next */
+    bool is_circle_too_small;
     uint32_t answer_count;
     size_t next_urgent;
     size_t next_refresh;
@@ -38,7 +42,9 @@ void parameters_init(struct parameters *parameters, const struct dialect *dialec
 void parameters_forget(struct parameters *parameters);
 
 void parameters_set_site(struct parameters *parameters, bool has_zones, double reach_m);
-void parameters_hear(struct parameters *parameters, const struct mavlink_param_value *value);
+
+/* Returns true if the value is new. */
+bool parameters_hear(struct parameters *parameters, const struct mavlink_param_value *value);
 
 /* Reads the next parameters, or corrects them. While the aircraft is armed nothing is corrected,
  * and reading stops once every value is known. */
@@ -46,6 +52,10 @@ void parameters_tend(struct parameters *parameters, struct autopilot_link *link,
 
 /* Whether each parameter has been read, or is known not to exist. */
 bool parameters_are_known(const struct parameters *parameters);
+
+/* Whether they are known, and the autopilot has all that are always needed. An autopilot that lacks
+ * some may not be what its heartbeat says, so nothing is written to it. */
+bool parameters_are_complete(const struct parameters *parameters);
 
 bool parameters_are_safe(const struct parameters *parameters);
 

@@ -213,6 +213,31 @@ static void watch_battery_and_landing(const struct failsafe *failsafe)
     }
 }
 
+/* The autopilot's own return is used, because it goes on even if this computer then dies. */
+static void watch_dead_computer_failsafe(const struct failsafe *failsafe)
+{
+    if (failsafe->autopilot->state.armed &&
+        autopilot_could_miss_dead_computer(failsafe->autopilot)) {
+        orders_return_by_autopilot(failsafe->orders,
+                                   "it returned, as its autopilot might not notice a dead "
+                                   "computer: run bandada-vehicle check");
+    }
+}
+
+/* After a restart in the air, the site's reach is unknown until the zones and home have arrived. */
+static void watch_circular_fence(const struct failsafe *failsafe)
+{
+    const struct autopilot *autopilot = failsafe->autopilot;
+
+    if (autopilot->state.armed && failsafe->ground->was_heard &&
+        geofence_is_current(failsafe->geofence) && geo_is_fix(autopilot->home) &&
+        autopilot->parameters.is_circle_too_small) {
+        orders_return_by_autopilot(
+            failsafe->orders,
+            "it returned, as the site has outgrown its circular fence: run bandada-vehicle check");
+    }
+}
+
 /* A landing that is under way is left alone, because landing is all that a failsafe would do. */
 static bool may_intervene(const struct failsafe *failsafe)
 {
@@ -236,6 +261,12 @@ void failsafe_tend(const struct failsafe *failsafe, bool is_autonomous)
     if (orders->control == CONTROL_OURS) {
         orders_drop_passed_waypoint(orders);
         watch_zones(failsafe);
+    }
+    if (may_intervene(failsafe)) {
+        watch_dead_computer_failsafe(failsafe);
+    }
+    if (may_intervene(failsafe)) {
+        watch_circular_fence(failsafe);
     }
     if (may_intervene(failsafe)) {
         watch_fleet_contact(failsafe);

@@ -162,6 +162,9 @@ const char *envelope_judge_arming(const struct envelope *envelope, enum order_ki
     if (envelope->geofence->hash && !geofence_is_enforced(envelope->geofence)) {
         return "the autopilot does not have the fence";
     }
+    if (link_has_id_clash(&autopilot->link)) {
+        return "another device has this computer's MAVLink system id: run bandada-vehicle check";
+    }
     return parameters_are_safe(&autopilot->parameters)
                ? NULL
                : "the autopilot's failsafes are not set: run bandada-vehicle check";

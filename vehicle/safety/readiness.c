@@ -47,12 +47,23 @@ enum hindrance readiness_hindrance(const struct readiness *readiness)
     if (readiness_has_duplicate_id(readiness)) {
         return HINDRANCE_DUPLICATE_ID;
     }
+    if (autopilot->identity.firmware.support == FIRMWARE_REFUSED) {
+        return HINDRANCE_FIRMWARE;
+    }
+    if (identity_needs_signing(&autopilot->identity)) {
+        return HINDRANCE_SIGNED_LINK;
+    }
     if (!autopilot_is_ready(autopilot) || !parameters_are_known(&autopilot->parameters)) {
         return HINDRANCE_AUTOPILOT;
     }
     if (autopilot_doubts_position(autopilot)) {
         return position_hindrance(autopilot);
     }
-    return parameters_are_safe(&autopilot->parameters) ? height_check_hindrance(readiness->heights)
-                                                       : HINDRANCE_FAILSAFES;
+    if (!parameters_are_safe(&autopilot->parameters)) {
+        return HINDRANCE_FAILSAFES;
+    }
+    if (link_has_id_clash(&autopilot->link)) {
+        return HINDRANCE_SYSTEM_ID;
+    }
+    return autopilot->prearm.passes ? height_check_hindrance(readiness->heights) : HINDRANCE_PREARM;
 }

@@ -2,6 +2,8 @@
 
 #include "core/config/margins.h"
 #include "core/mavlink/flight_state.h"
+#include "vehicle/autopilot/ardupilot/copter_fence_judges.h"
+#include "vehicle/autopilot/ardupilot/copter_firmware.h"
 #include "vehicle/autopilot/ardupilot/copter_mode.h"
 #include "vehicle/autopilot/ardupilot/copter_parameters.h"
 
@@ -62,6 +64,10 @@ static void read_home(const struct mavlink_message *message, struct geo_point *h
 }
 
 const struct dialect ARDUPILOT_DIALECT = {
+    .identify = copter_identify,
+    .supported_firmware = COPTER_SUPPORTED_FIRMWARE,
+    .prearm_prefix = "PreArm: ",
+    .prearm_advice = "set ARMING_CHECK to 1, or ARMING_SKIPCHK to 0",
     .mode_of = mode_of,
     .mode_name = copter_mode_name,
     .mode_command = mode_command,
@@ -81,4 +87,6 @@ const struct dialect ARDUPILOT_DIALECT = {
     .fence_least_room_m = 0.5,
     .parameter_rules = copter_parameter_rules,
     .battery_capacity_parameter = "BATT_CAPACITY",
+    .watches_other_id = copter_watches_other_id,
+    .is_circle_too_small = copter_is_circle_too_small,
 };

@@ -41,6 +41,11 @@ static double least_ceiling_m(const struct parameter_facts *facts)
     return ceil(fmax(facts->ceiling_m, facts->return_height_m) + margin_m(facts));
 }
 
+static double least_radius_m(const struct parameter_facts *facts)
+{
+    return ceil(facts->site_reach_m + margin_m(facts));
+}
+
 /* The fence is switched on last, once its limits are safe. */
 struct parameter_verdict copter_judge_fence_switch(const struct parameter_facts *facts,
                                                    const struct parameter_judge *self, double value)
@@ -89,7 +94,7 @@ struct parameter_verdict copter_judge_fence_floor(const struct parameter_facts *
 struct parameter_verdict copter_judge_fence_radius(const struct parameter_facts *facts,
                                                    const struct parameter_judge *self, double value)
 {
-    double least_m = ceil(facts->site_reach_m + margin_m(facts));
+    double least_m = least_radius_m(facts);
 
     (void)self;
     return parameter_user_must_set(!enforces(facts, CIRCLE) || value >= least_m ? value : least_m);
@@ -101,4 +106,10 @@ struct parameter_verdict copter_judge_range_if_fenced(const struct parameter_fac
 {
     return is_on(facts) || is_to_be_switched_on(facts) ? parameter_judge_range(facts, self, value)
                                                        : parameter_should_be(value);
+}
+
+bool copter_is_circle_too_small(const struct parameter_facts *facts)
+{
+    return enforces(facts, CIRCLE) &&
+           parameter_value(facts, "FENCE_RADIUS") < least_radius_m(facts);
 }

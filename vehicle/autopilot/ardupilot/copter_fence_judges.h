@@ -13,3 +13,6 @@ parameter_judge_function copter_judge_fence_radius;
 
 /* Like parameter_judge_range, but accepts anything while no fence is on or about to be. */
 parameter_judge_function copter_judge_range_if_fenced;
+
+/* See `is_circle_too_small` in struct dialect. */
+bool copter_is_circle_too_small(const struct parameter_facts *facts);

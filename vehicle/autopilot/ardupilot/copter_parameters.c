@@ -222,3 +222,11 @@ const struct parameter_rule *copter_parameter_rules(size_t *count)
     *count = COUNT_OF(RULES);
     return RULES;
 }
+
+bool copter_watches_other_id(const struct parameter_facts *facts)
+{
+    double own_id = facts->heartbeat_id;
+
+    return islessgreater(parameter_value(facts, "SYSID_MYGCS"), own_id) ||
+           parameter_value(facts, "MAV_GCS_SYSID_HI") > own_id;
+}

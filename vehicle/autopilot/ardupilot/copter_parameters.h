@@ -8,3 +8,6 @@
 enum { COPTER_RETURN_CONE_SLOPE = 10 };
 
 const struct parameter_rule *copter_parameter_rules(size_t *count);
+
+/* See `watches_other_id` in struct dialect. */
+bool copter_watches_other_id(const struct parameter_facts *facts);

@@ -1,5 +1,7 @@
 #include "vehicle/sim/arducopter/commands.h"
 
+#include <stdio.h>
+
 #include "core/base/memory.h"
 #include "vehicle/sim/arducopter/modes.h"
 #include "vehicle/sim/arducopter/navigation.h"
@@ -27,6 +29,27 @@ static enum mav_result set_mode(struct copter *copter, const struct mavlink_comm
     return copter_modes_enter(copter, mode);
 }
 
+/* Returns true if the checks pass. */
+static bool report_prearm(struct copter *copter, const char *prefix)
+{
+    const char *failure = copter_modes_prearm_failure(copter);
+    char text[64];
+
+    if (failure) {
+        snprintf(text, sizeof text, "%s: %s", prefix, failure);
+        copter_reports_send_text(copter, MAV_SEVERITY_CRITICAL, text);
+    }
+    return !failure;
+}
+
+static enum mav_result run_prearm_checks(struct copter *copter,
+                                         const struct mavlink_command_long *command)
+{
+    (void)command;
+    report_prearm(copter, "PreArm");
+    return MAV_RESULT_ACCEPTED;
+}
+
 static enum mav_result arm_or_disarm(struct copter *copter,
                                      const struct mavlink_command_long *command)
 {
@@ -42,9 +65,8 @@ static enum mav_result arm_or_disarm(struct copter *copter,
         copter->mode != COPTER_LOITER) {
         return refuse(copter, "Arm: Mode not armable");
     }
-    if (arm && copter_modes_need_position(copter->mode) &&
-        (copter->sensors.faults.gps_is_out || !copter_state_has_position(copter))) {
-        return refuse(copter, "Arm: Need Position Estimate");
+    if (arm && !report_prearm(copter, "Arm")) {
+        return MAV_RESULT_FAILED;
     }
     copter_modes_set_armed(copter, arm);
     return MAV_RESULT_ACCEPTED;
@@ -155,6 +177,7 @@ static const struct {
     { MAV_CMD_DO_SET_MISSION_CURRENT, set_current_item },
     { MAV_CMD_MISSION_START, start_mission },
     { MAV_CMD_COMPONENT_ARM_DISARM, arm_or_disarm },
+    { MAV_CMD_RUN_PREARM_CHECKS, run_prearm_checks },
     { MAV_CMD_SET_MESSAGE_INTERVAL, set_interval },
     { MAV_CMD_REQUEST_MESSAGE, request_message },
 };

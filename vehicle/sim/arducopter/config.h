@@ -4,8 +4,25 @@
 #include "core/mavlink/flight_state.h"
 #include "vehicle/sim/pack_model.h"
 
-/* In order of age. The development build has the first of 4.7's new names, and not the rest. */
-enum copter_firmware { COPTER_4_4 = -2, COPTER_4_5, COPTER_4_6, COPTER_4_7_DEV, COPTER_4_7 };
+/* In order of age. The development build has the first of 4.7's new names, and not the rest. The
+ * first two only say that they are another autopilot. */
+enum copter_firmware {
+    COPTER_AS_PX4 = -4,
+    COPTER_AS_PLANE,
+    COPTER_4_4,
+    COPTER_4_5,
+    COPTER_4_6,
+    COPTER_4_7_DEV,
+    COPTER_4_7,
+};
+
+enum copter_socket { COPTER_REMOTE_ID, COPTER_GIMBAL, COPTER_GROUND_STATION };
+enum { COPTER_COMPONENT_COUNT = COPTER_GROUND_STATION + 1 };
+
+struct copter_component {
+    struct mavlink_address address; /* its system is 0 while it is not connected */
+    uint8_t type, autopilot;
+};
 
 struct copter_config {
     uint8_t system_id;

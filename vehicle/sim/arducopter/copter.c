@@ -5,6 +5,7 @@
 
 #include "core/base/memory.h"
 #include "vehicle/sim/arducopter/commands.h"
+#include "vehicle/sim/arducopter/components.h"
 #include "vehicle/sim/arducopter/ekf_check.h"
 #include "vehicle/sim/arducopter/failsafes.h"
 #include "vehicle/sim/arducopter/fence.h"
@@ -68,8 +69,8 @@ static void handle(void *context, const struct mavlink_message *message)
         }
     } else if (message->id != MAVLINK_HEARTBEAT) {
         copter_mission_receive(copter, message);
-    } else if ((float)message->sender.system == copter->parameters[SYSID_MYGCS]) {
-        copter->station_heard_ms = copter->now_ms;
+    } else {
+        copter_components_note_heartbeat(copter, message->sender);
     }
 }
 
@@ -143,6 +144,8 @@ void copter_advance(struct copter *copter, int64_t now_ms)
         sensors_update(&copter->sensors, &copter->airframe, STEP_MS);
         copter_ekf_check(copter, STEP_MS);
     }
+    copter->fails_prearm = copter_modes_prearm_failure(copter);
+    copter_components_beat(copter);
     copter_failsafes_check(copter);
     copter_mission_check_timeouts(copter);
     copter_reports_send_due(copter);
@@ -183,4 +186,32 @@ void copter_restart_counters(struct copter *copter)
 void copter_drain_battery(struct copter *copter, double fraction)
 {
     pack_model_draw(&copter->battery, fraction);
+}
+
+void copter_connect(struct copter *copter, enum copter_socket socket, uint8_t system_id)
+{
+    /* The ids and types are MAVLink's. Some gimbals claim to be a generic autopilot, which is 0. */
+    static const struct copter_component KINDS[COPTER_COMPONENT_COUNT] = {
+        [COPTER_REMOTE_ID] = { { 0, 236 }, 34, MAV_AUTOPILOT_INVALID },
+        [COPTER_GIMBAL] = { { 0, 154 }, 26, 0 },
+        [COPTER_GROUND_STATION] = { { 0, 190 }, 6, MAV_AUTOPILOT_INVALID },
+    };
+
+    copter->components[socket] = KINDS[socket];
+    copter->components[socket].address.system = system_id;
+}
+
+void copter_fail_prearm(struct copter *copter, const char *reason)
+{
+    copter->prearm_failure = reason;
+}
+
+float copter_parameter(const struct copter *copter, const char *name)
+{
+    return copter_parameters_get(copter, name);
+}
+
+bool copter_set_parameter(struct copter *copter, const char *name, float value)
+{
+    return copter_parameters_set(copter, name, value);
 }

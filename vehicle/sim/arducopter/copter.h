@@ -38,3 +38,15 @@ void copter_restart_counters(struct copter *copter);
 
 /* Takes this fraction of a full pack at once. The current sensor sees it go. */
 void copter_drain_battery(struct copter *copter, double fraction);
+
+/* Connects another MAVLink component with this system id, or disconnects it if the id is 0. A real
+ * Remote ID module or gimbal takes the aircraft's id, and a ground station usually has 255. */
+void copter_connect(struct copter *copter, enum copter_socket socket, uint8_t system_id);
+
+/* Makes the pre-arm checks fail for this reason, which must outlive the copter. NULL mends it. */
+void copter_fail_prearm(struct copter *copter, const char *reason);
+
+/* What a user does with a ground station, by the name and in the unit that the firmware has. For
+ * any other name, the first returns NAN and the second returns false. */
+float copter_parameter(const struct copter *copter, const char *name);
+bool copter_set_parameter(struct copter *copter, const char *name, float value);

@@ -65,3 +65,15 @@ void copter_modes_set_armed(struct copter *copter, bool armed)
     copter_reports_send_text(copter, MAV_SEVERITY_INFO,
                              armed ? "Arming motors" : "Disarming motors");
 }
+
+const char *copter_modes_prearm_failure(const struct copter *copter)
+{
+    if (copter->armed) {
+        return NULL;
+    }
+    if (copter_modes_need_position(copter->mode) &&
+        (copter->sensors.faults.gps_is_out || !copter_state_has_position(copter))) {
+        return "Need Position Estimate";
+    }
+    return copter->prearm_failure;
+}

@@ -19,8 +19,10 @@ static void write_heartbeat(const struct copter *copter, struct mavlink_message 
 {
     message->as.heartbeat = (struct mavlink_heartbeat){
         .custom_mode = copter->mode,
-        .type = MAV_TYPE_QUADROTOR,
-        .autopilot = MAV_AUTOPILOT_ARDUPILOTMEGA,
+        .type =
+            copter->config.firmware == COPTER_AS_PLANE ? MAV_TYPE_FIXED_WING : MAV_TYPE_QUADROTOR,
+        .autopilot = copter->config.firmware == COPTER_AS_PX4 ? MAV_AUTOPILOT_PX4
+                                                              : MAV_AUTOPILOT_ARDUPILOTMEGA,
         .base_mode = DISARMED_BASE_MODE | (copter->armed ? MAV_MODE_FLAG_SAFETY_ARMED : 0),
         .system_status = copter->flying ? MAV_STATE_ACTIVE : MAV_STATE_STANDBY,
         .mavlink_version = MAVLINK_HEARTBEAT_VERSION,
@@ -32,7 +34,7 @@ static void write_status(const struct copter *copter, struct mavlink_message *me
     message->as.sys_status = (struct mavlink_sys_status){
         .onboard_control_sensors_present = MAV_SYS_STATUS_PREARM_CHECK,
         .onboard_control_sensors_enabled = MAV_SYS_STATUS_PREARM_CHECK,
-        .onboard_control_sensors_health = MAV_SYS_STATUS_PREARM_CHECK,
+        .onboard_control_sensors_health = copter->fails_prearm ? 0 : MAV_SYS_STATUS_PREARM_CHECK,
         .voltage_battery = (uint16_t)lround(1000 * pack_model_reading_v(&copter->battery)),
         .current_battery = -1,
         .battery_remaining = (int8_t)(100 * copter->battery.counted),
@@ -127,14 +129,42 @@ static void write_landed_state(const struct copter *copter, struct mavlink_messa
         (struct mavlink_extended_sys_state){ .landed_state = copter_state_landed(copter) };
 }
 
+static uint32_t version_of(enum copter_firmware firmware)
+{
+    switch (firmware) {
+    case COPTER_4_4:
+        return 0x040404FF;
+    case COPTER_4_5:
+        return 0x040507FF;
+    case COPTER_4_7_DEV:
+        return 0x04070000;
+    case COPTER_4_7:
+        return 0x040700FF;
+    default:
+        return 0x040603FF;
+    }
+}
+
+static void write_version(const struct copter *copter, struct mavlink_message *message)
+{
+    message->as.autopilot_version =
+        (struct mavlink_autopilot_version){ .flight_sw_version =
+                                                version_of(copter->config.firmware) };
+}
+
 static const struct report {
     enum mavlink_id id;
     void (*write)(const struct copter *copter, struct mavlink_message *message);
 } REPORTS[COPTER_STREAM_COUNT] = {
-    { MAVLINK_HEARTBEAT, write_heartbeat },      { MAVLINK_SYS_STATUS, write_status },
-    { MAVLINK_GPS_RAW_INT, write_gps },          { MAVLINK_EKF_STATUS_REPORT, write_estimator },
-    { MAVLINK_ATTITUDE, write_attitude },        { MAVLINK_GLOBAL_POSITION_INT, write_position },
-    { MAVLINK_MISSION_CURRENT, write_progress }, { MAVLINK_EXTENDED_SYS_STATE, write_landed_state },
+    { MAVLINK_HEARTBEAT, write_heartbeat },
+    { MAVLINK_AUTOPILOT_VERSION, write_version },
+    { MAVLINK_SYS_STATUS, write_status },
+    { MAVLINK_GPS_RAW_INT, write_gps },
+    { MAVLINK_EKF_STATUS_REPORT, write_estimator },
+    { MAVLINK_ATTITUDE, write_attitude },
+    { MAVLINK_GLOBAL_POSITION_INT, write_position },
+    { MAVLINK_MISSION_CURRENT, write_progress },
+    { MAVLINK_EXTENDED_SYS_STATE, write_landed_state },
 };
 
 static const struct report *find_report(uint32_t message_id)

@@ -9,7 +9,7 @@
 #include "vehicle/sim/arducopter/config.h"
 #include "vehicle/sim/sensors.h"
 
-enum { COPTER_MAX_ITEMS = 650, COPTER_MAX_TURNS = 255, COPTER_STREAM_COUNT = 8 };
+enum { COPTER_MAX_ITEMS = 650, COPTER_MAX_TURNS = 255, COPTER_STREAM_COUNT = 9 };
 
 enum copter_parameter {
     FS_GCS_ENABLE,
@@ -135,6 +135,10 @@ struct copter {
     size_t turns_flown;
 
     float parameters[COPTER_PARAMETER_COUNT];
+    const char *prearm_failure; /* NULL unless a test has given one */
+    bool fails_prearm;          /* for that reason or any other */
+    struct copter_component components[COPTER_COMPONENT_COUNT];
+    int64_t components_due_ms;
     int64_t station_heard_ms;
     bool station_failsafe;
     int64_t above_low_volt_ms; /* when the voltage was last above each failsafe's limit */

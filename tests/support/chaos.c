@@ -58,6 +58,16 @@ static void choose_site(struct chaos *chaos, size_t vehicle_count)
     }
 }
 
+static void choose_batteries(struct chaos *chaos, size_t vehicle_count, uint64_t seed)
+{
+    for (size_t i = 0; i < vehicle_count; i++) {
+        struct aircraft_config *aircraft = &chaos->aircraft[i];
+        struct battery_choice choice = batteries_choose(seed, i, aircraft->capacity_loss > 0);
+        aircraft->battery = choice.battery;
+        aircraft->has_pack_setting = choice.has_pack_setting;
+    }
+}
+
 /* The fence is a star around the pads, so that it has concave corners. */
 static void draw_fence(struct chaos *chaos)
 {
@@ -119,7 +129,7 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
     chaos->point_count = vehicle_count > USUAL_VEHICLES ? 2 * vehicle_count : FLEET_POINT_COUNT;
 
     choose_site(chaos, vehicle_count);
-    batteries_choose(chaos->aircraft, vehicle_count, seed);
+    choose_batteries(chaos, vehicle_count, seed);
     for (size_t i = seed % 3; i < vehicle_count; i += 3) {
         chaos->aircraft[i].bad_disk_seed = 1 + seed + i;
     }

@@ -87,7 +87,10 @@ static struct votes gather_votes(const struct datum_table *table, double limit_m
     return votes;
 }
 
-/* The agreeing group grows outwards from the median, nearest first, for as long as it can. */
+/* The agreeing group grows outwards from the median, nearest first, for as long as it can. An
+ * estimate within half the limit of the median is never the one at fault, so the band always
+ * reaches that far. A sound vehicle then has room to spare when another drifts to the opposite
+ * edge. */
 struct datum_band datum_find_band(const struct datum_table *table,
                                   const struct flight_limits *limits, enum datum_purpose purpose,
                                   int64_t now_ms)
@@ -102,11 +105,10 @@ struct datum_band datum_find_band(const struct datum_table *table,
     size_t low = (votes.count - 1) / 2;
     size_t high = votes.count / 2;
     double median_m = (sorted_m[low] + sorted_m[high]) / 2;
-    if (sorted_m[high] - sorted_m[low] > limit_m) {
-        return (struct datum_band){ votes.count, median_m - limit_m / 2, median_m + limit_m / 2,
-                                    .lacks_majority = true };
-    }
-    for (;;) {
+    struct datum_band band = { votes.count, median_m - limit_m / 2, median_m + limit_m / 2,
+                               .lacks_majority = sorted_m[high] - sorted_m[low] > limit_m };
+
+    for (bool grows = true; grows;) {
         bool fits_below = low > 0 && sorted_m[high] - sorted_m[low - 1] <= limit_m;
         bool fits_above = high + 1 < votes.count && sorted_m[high + 1] - sorted_m[low] <= limit_m;
         if (fits_below &&
@@ -114,11 +116,12 @@ struct datum_band datum_find_band(const struct datum_table *table,
             low--;
         } else if (fits_above) {
             high++;
-        } else {
-            return (struct datum_band){ votes.count, sorted_m[high] - limit_m,
-                                        sorted_m[low] + limit_m, .lacks_majority = false };
         }
+        grows = fits_below || fits_above;
     }
+    band.low_m = fmin(band.low_m, sorted_m[high] - limit_m);
+    band.high_m = fmax(band.high_m, sorted_m[low] + limit_m);
+    return band;
 }
 
 double datum_excess_m(const struct datum_band *band, double altitude_m)

@@ -30,8 +30,8 @@ void datum_forget(struct datum_table *table, uint32_t id);
 uint64_t datum_flying_vehicles(const struct datum_table *table, enum datum_purpose purpose,
                                int64_t now_ms);
 
-/* All the estimates in the band agree with each other. Where two disagree, the band leaves out the
- * estimate that is further from the median, or both if there is no majority. */
+/* Where two estimates disagree, the band leaves out the estimate that is further from the median,
+ * or both if there is no majority. */
 struct datum_band datum_find_band(const struct datum_table *table,
                                   const struct flight_limits *limits, enum datum_purpose purpose,
                                   int64_t now_ms);

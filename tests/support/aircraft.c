@@ -109,6 +109,17 @@ static int64_t own_time_ms(const struct aircraft *aircraft)
                    (1 + aircraft->config.clock_drift));
 }
 
+static double pad_height_setting_m(const struct aircraft *aircraft)
+{
+    return aircraft->config.pad_height_m + aircraft->config.pad_height_error_m;
+}
+
+double aircraft_height_error_m(const struct aircraft *aircraft)
+{
+    return aircraft->truth.altitude_m - FLEET_DATUM_M - pad_height_setting_m(aircraft) -
+           copter_believed_height_m(aircraft->copter);
+}
+
 void aircraft_kill(struct aircraft *aircraft)
 {
     vehicle_free(aircraft->vehicle);
@@ -121,7 +132,7 @@ void aircraft_kill(struct aircraft *aircraft)
 void aircraft_boot(struct aircraft *aircraft)
 {
     const struct aircraft_world *world = aircraft->world;
-    const struct vehicle_config config = {
+    struct vehicle_config config = {
         .id = aircraft->config.claimed_id ? aircraft->config.claimed_id : aircraft->id,
         .boot_id = 1 + random_below(world->random, INT32_MAX),
         .mesh = { world->channel->schedule, FLEET_KEY,
@@ -137,13 +148,16 @@ void aircraft_boot(struct aircraft *aircraft)
         .reading = { submit_job, &aircraft->reading },
         .scripts = world->scripts,
         .limits = *world->limits,
-        .pad_height_m = aircraft->config.pad_height_m,
+        .pad_height_m = pad_height_setting_m(aircraft),
         .sets_parameters = !aircraft->config.keeps_parameters,
         .is_preflight_check = aircraft->config.runs_check,
         .sensor = aircraft->config.has_no_sensor ? NULL : "sky",
         .sensor_gain = 1,
     };
 
+    if (aircraft->config.layer_spacing_m) {
+        config.limits.layer_spacing_m = aircraft->config.layer_spacing_m;
+    }
     aircraft_kill(aircraft);
     aircraft->booted_ms = aircraft->wake_ms = aircraft->linked_ms = *world->now_ms;
     aircraft->boot_date_ms =
@@ -168,6 +182,7 @@ void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *worl
                                  .pad_altitude_m = FLEET_DATUM_M + config.pad_height_m,
                                  .endurance_s = world->endurance_s * (1 - config.capacity_loss),
                                  .battery = config.battery,
+                                 .is_cold = config.is_cold,
                                  .wire = { queue_bytes, &aircraft->to_vehicle },
                                  .wind_m_s = world->wind_m_s },
         *world->now_ms);

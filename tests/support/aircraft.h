@@ -34,6 +34,9 @@ struct aircraft_config {
     double capacity_loss; /* the fraction of the usual endurance that its batteries lack */
     struct pack_model_config battery;
     bool has_pack_setting;
+    double pad_height_error_m; /* what its pad-height setting has too much */
+    int64_t layer_spacing_m;   /* its own setting, or 0 for the fleet's */
+    bool is_cold;              /* its autopilot has only just been switched on */
     double clock_drift;
     uint32_t claimed_id;    /* the id that it transmits, or 0 for its true id */
     uint64_t bad_disk_seed; /* unless it is 0, the disk is often slow, stuck or failing */
@@ -105,6 +108,9 @@ void aircraft_drive(struct aircraft *aircraft, const struct teleop_move *move);
 
 /* Where the aircraft truly was, within a second before that time. */
 struct geo_point aircraft_place_at(const struct aircraft *aircraft, int64_t time_ms);
+
+/* How much higher the aircraft truly is than it believes. */
+double aircraft_height_error_m(const struct aircraft *aircraft);
 
 void aircraft_hear(struct aircraft *aircraft, const uint8_t *datagram, size_t length);
 void aircraft_fly(struct aircraft *aircraft);

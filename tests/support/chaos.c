@@ -6,6 +6,7 @@
 #include "core/base/memory.h"
 #include "core/flight/heights.h"
 #include "tests/support/hazards/batteries.h"
+#include "tests/support/hazards/crew.h"
 
 enum { USUAL_VEHICLES = 8, MANY_VEHICLES = 20 };
 
@@ -114,6 +115,14 @@ void chaos_change_zones(struct chaos *chaos)
     }
 }
 
+static void tend_each_second(void *context)
+{
+    struct chaos *chaos = context;
+
+    altimeters_tend(&chaos->altimeters);
+    crew_tend(chaos->fleet);
+}
+
 void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t seed)
 {
     *chaos = (struct chaos){ .random = random_seeded(seed), .kind = kind };
@@ -138,6 +147,7 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
     for (size_t i = 0; i < vehicle_count; i++) {
         chaos->aircraft[i].equipment = equipment_choose(seed, i);
     }
+    chaos->altimeters = altimeters_choose(seed, chaos->aircraft, vehicle_count);
 
     bool has_pairs = seed % PAIRS_EVERY == 2 && !is_shared;
     chaos->fleet = fleet_new((struct fleet_config){
@@ -157,6 +167,9 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
         .shares_heights = is_shared,
         .layer_spacing_m = seed % 4 ? FLEET_LAYER_SPACING_M : FLEET_NARROWEST_SPACING_M,
     });
+    altimeters_start(&chaos->altimeters, chaos->fleet);
+    chaos->fleet->each_second = tend_each_second;
+    chaos->fleet->each_second_context = chaos;
     for (uint32_t left = chaos_one_in(chaos, 2) ? random_below(&chaos->random, 6) : 0; left > 0;
          left--) {
         chaos_change_zones(chaos);

@@ -4,7 +4,7 @@
  * a choice therefore changes what every seed does. */
 #pragma once
 
-#include "tests/support/fleet.h"
+#include "tests/support/hazards/altimeters.h"
 
 enum { CHAOS_MOST_VEHICLES = 50, CHAOS_MOST_POINTS = 100, CHAOS_MOST_MISSIONS = 3 };
 
@@ -22,6 +22,7 @@ struct chaos {
     struct aircraft_config aircraft[CHAOS_MOST_VEHICLES];
     struct geo_offset points[CHAOS_MOST_POINTS];
     struct fleet *fleet;
+    struct altimeters altimeters;
     int64_t mission_ids[CHAOS_MOST_MISSIONS];
     int64_t mission_count;
 };

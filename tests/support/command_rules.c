@@ -87,7 +87,9 @@ static bool is_flying_a_mission(const struct aircraft *aircraft)
 {
     enum vehicle_mode mode = vehicle_status(aircraft->vehicle).mode;
 
-    return aircraft->truth.armed && (mode == MODE_ONROUTE || mode == MODE_MEASURING);
+    /* A program that has lost its autopilot does not know that the autopilot is returning. */
+    return aircraft->truth.armed && aircraft->truth.custom_mode != COPTER_RTL &&
+           (mode == MODE_ONROUTE || mode == MODE_MEASURING);
 }
 
 /* A hold that the ground's disk has lost cannot be passed on. */

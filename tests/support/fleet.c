@@ -353,6 +353,11 @@ static void step(struct fleet *fleet, int64_t until_ms)
             aircraft_step_program(aircraft);
         }
     }
+    if (fleet->now_ms == copters_ms && fleet->each_second &&
+        fleet->now_ms >= fleet->next_second_ms) {
+        fleet->next_second_ms = fleet->now_ms + 1000;
+        fleet->each_second(fleet->each_second_context);
+    }
     if (fleet->now_ms == copters_ms) {
         rules_check(fleet);
         command_rules_check(fleet);

@@ -80,6 +80,10 @@ struct fleet {
     char last_sample[512]; /* the latest that was published for a vehicle's history */
     double closest_m;      /* the least distance between two vehicles so far */
 
+    void (*each_second)(void *context); /* or NULL; for faults that change all the time */
+    void *each_second_context;
+    int64_t next_second_ms;
+
     uint64_t flight_fingerprint;  /* of all that the autopilots were told */
     uint64_t message_fingerprint; /* of every datagram, MQTT message and mission report */
 };

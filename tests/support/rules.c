@@ -53,7 +53,10 @@ static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
         }
         return;
     }
-    if (aircraft->truth.altitude_m - FLEET_DATUM_M > limits->ceiling_m + HEIGHT_ERROR_M) {
+    /* No aircraft can keep a ceiling better than it knows its height. That error has its own rule,
+     * in hazards/altimeters.c. */
+    if (aircraft->truth.altitude_m - FLEET_DATUM_M >
+        limits->ceiling_m + HEIGHT_ERROR_M + fmax(aircraft_height_error_m(aircraft), 0)) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is above the ceiling", aircraft->id);
     }
     if (aircraft->truth.battery_pct < limits->reserve_pct) {
@@ -73,8 +76,11 @@ static void check_zones(struct fleet *fleet, struct aircraft *aircraft)
 {
     enum { NOTICED_WITHIN_MS = 2000, LOOK_PERIOD_MS = 500 };
     const struct flight_state *truth = &aircraft->truth;
-    double margin_m = zones_edge_distance_m(&fleet->zones, truth->place,
-                                            truth->altitude_m - FLEET_DATUM_M + ZONE_MARGIN_M);
+    /* The margin above a keep-out area's top covers an ordinary error of height, and no more. */
+    double excused_m =
+        fmax(-aircraft_height_error_m(aircraft) - (ZONE_MARGIN_M - HEIGHT_ERROR_M), 0);
+    double margin_m = zones_edge_distance_m(
+        &fleet->zones, truth->place, truth->altitude_m - FLEET_DATUM_M + ZONE_MARGIN_M + excused_m);
     bool is_at_rest = hypot(truth->north_m_s, truth->east_m_s) < 0.5;
 
     if (aircraft->may_be_out_of_bounds && fleet->ground && fleet->now_ms % LOOK_PERIOD_MS == 0 &&

@@ -161,6 +161,11 @@ struct flight_state copter_truth(const struct copter *copter)
     return copter_state_truth(copter);
 }
 
+double copter_believed_height_m(const struct copter *copter)
+{
+    return copter->sensors.estimate.position_m.up - copter->home_m.up;
+}
+
 struct sensor_faults *copter_sensor_faults(struct copter *copter)
 {
     return &copter->sensors.faults;

@@ -24,6 +24,9 @@ int64_t copter_wake_ms(const struct copter *copter);
 /* The aircraft's true state, whatever its telemetry has said. */
 struct flight_state copter_truth(const struct copter *copter);
 
+/* Its height above the place where it was armed, as its barometer has it. */
+double copter_believed_height_m(const struct copter *copter);
+
 /* The caller may change the faults at any time. A new copter has none. */
 struct sensor_faults *copter_sensor_faults(struct copter *copter);
 

@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# The rules on heights, each with a change that breaks it. See ./run.
+
+mutant layers "heights: the same spacing" core/flight/heights.c \
+    "other_spacing_m == limits->layer_spacing_m" "other_spacing_m > 0"
+mutant layers "heights: a stranger has no vote" core/flight/datum.c "limit_m + 2 * MARGIN_REACTION_DRIFT_M" "1000"
+mutant layers "heights: disagreeing stays down" ground/checks/height_watch.c \
+    "datum_excess_m(&band, altitude_m) != 0" "false"
+mutant layers "heights: the site's elevation" ground/checks/height_watch.c "> MARGIN_ELEVATION_ERROR_M" "> 1000"
+mutant layers "heights: listen after a restart" ground/checks/height_watch.c "LISTEN_MS = 3000" "LISTEN_MS = 0"
+mutant layers "heights: the ground sends its band" ground/radio/downlink.c \
+    "beacon->datum_band = height_watch_band(downlink->heights);" ""
+mutant layers "heights: landed on other ground" ground/checks/landing_site.c "LEVEL_M = 2" "LEVEL_M = 200"
+mutant layers "heights: a touchdown is recent" ground/checks/landing_site.c "landing->height_m = NAN;" ""
+mutant layers "heights: a landing site is stored" sql/missions/vehicles.c "save_landing_site(db, record, err) &&" ""
+mutant layers "heights: warm up first" vehicle/safety/height_check.c "!check->warm_up.is_over" "false"
+mutant layers "heights: a good enough receiver" vehicle/safety/height_check.c "> needed_m" "> 1000 * needed_m"
+mutant layers "heights: join no other heights" vehicle/safety/height_check.c "        check_pad(check);" ""
+mutant layers "heights: report the parked height" vehicle/safety/height_check.c "(is_far_out ?" "(false ?"
+mutant layers "heights: a drift goes home" vehicle/orders/failsafe.c "        watch_height(failsafe);" ""
+mutant layers "heights: a drift is corrected" vehicle/safety/height_check.c "TRIM_M_S = 0.3" "TRIM_M_S = 0"
+mutant layers "heights: a lone drift" vehicle/safety/height_check.c "check->fault = DRIFTED;" ""
+mutant layers "heights: a jump is not corrected" vehicle/safety/own_datum.c "JUMP_M = 5" "JUMP_M = 500"
+mutant swarm "heights: compare without the ground" vehicle/vehicle.c "height_check_hear_status(&vehicle->heights, status);" ""

@@ -1,53 +1,18 @@
 // A poor fix and GPS outages on ArduCopter's own simulator. It needs ARDUCOPTER=PATH.
 import assert from "node:assert/strict";
-import dgram from "node:dgram";
-import { once } from "node:events";
-import fs from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
-import mavlink from "node-mavlink";
 
 import { waitForVehicle } from "./support/controller.js";
 import { eventsOf, metresBetween } from "./support/flight.js";
-import { startStack, temporaryFolder, waitFor } from "./support/stack.js";
+import { startSitl } from "./support/sitl.js";
+import { waitFor } from "./support/stack.js";
 
 const { ARDUCOPTER } = process.env;
 
-/** Starts one SITL with a second MAVLink port, through which `set` changes its parameters. */
-async function startSitl(t) {
-  const socket = dgram.createSocket("udp4").bind(0, "127.0.0.1");
-  t.after(() => socket.close());
-  await once(socket, "listening");
-  const heard = once(socket, "message");
-
-  const wrapper = path.join(temporaryFolder(t), "arducopter");
-  const port = `udpclient:127.0.0.1:${socket.address().port}`;
-  fs.writeFileSync(wrapper, `#!/bin/sh\nexec "$ARDUCOPTER" "$@" --serial1 ${port}\n`, {
-    mode: 0o755,
-  });
-  const stack = await startStack("sim", [
-    "--vehicles",
-    "1",
-    "--speed",
-    "3",
-    "--arducopter",
-    wrapper,
-  ]);
-  t.after(() => stack.stop());
-  const [, sitl] = await heard;
+async function startWithGps(t) {
+  const { stack, set } = await startSitl(t, { vehicles: 1, speed: 3 });
 
   // ArduCopter 4.7 renames these parameters, and ignores a name that it does not have.
-  function set(parameters) {
-    for (const [paramId, paramValue] of Object.entries(parameters)) {
-      const fields = { targetSystem: 1, targetComponent: 1, paramId, paramValue, paramType: 9 };
-      const message = Object.assign(new mavlink.common.ParamSet(), fields);
-      socket.send(
-        new mavlink.MavLinkProtocolV2(250, 1).serialize(message, 0),
-        sitl.port,
-        "127.0.0.1",
-      );
-    }
-  }
   return {
     stack,
     setAccuracy: (metres) => set({ SIM_GPS_ACC: metres, SIM_GPS1_ACC: metres }),
@@ -59,7 +24,7 @@ test(
   "on ArduCopter, a poor fix stops a launch, and short and long outages are noticed",
   { skip: !ARDUCOPTER && "ARDUCOPTER is not set" },
   async (t) => {
-    const { stack, setAccuracy, setOutage } = await startSitl(t);
+    const { stack, setAccuracy, setOutage } = await startWithGps(t);
     const waitUntil = (what, holds) => waitForVehicle(stack, 1, what, holds);
 
     await waitUntil("to be ready", ({ ready, hindrance }) => ready && !hindrance);

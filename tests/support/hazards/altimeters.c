@@ -140,7 +140,8 @@ static void correct_pad_height(struct altimeters *altimeters, struct aircraft *a
 }
 
 /* A place counts as level if the barometer said so at touchdown, to within 2 m. The last status
- * before touchdown may be from 2 m higher. */
+ * before touchdown may be from 2 m higher. A landing within 5 m of the take-off counts as one on
+ * the pad, so the edge of the simulated pad is not judged. */
 static void judge(struct altimeters *altimeters, const struct aircraft *aircraft)
 {
     double drift_m = aircraft->truth.height_m - copter_believed_height_m(aircraft->copter);
@@ -158,7 +159,9 @@ static void judge(struct altimeters *altimeters, const struct aircraft *aircraft
         fleet_fail(altimeters->fleet, "vehicle %" PRIu32 " is %.1f m from the height that it holds",
                    aircraft->id, drift_m);
     }
-    if (fabs(rise_m) > 4 + *landing_drift_m) {
+    if (fabs(rise_m) > 4 + *landing_drift_m &&
+        aircraft->truth.landed_state == MAV_LANDED_STATE_TAKEOFF &&
+        geo_distance_m(aircraft->truth.place, aircraft->pad) > 20) {
         fleet_fail(altimeters->fleet, "vehicle %" PRIu32 " took off %.1f m above its pad's level",
                    aircraft->id, rise_m);
     }

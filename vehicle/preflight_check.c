@@ -168,7 +168,6 @@ static void check_battery(const struct preflight_check *check, struct findings *
 static void check_autopilot(const struct preflight_check *check, struct findings *findings)
 {
     const struct autopilot *autopilot = check->autopilot;
-    const struct flight_state *state = &autopilot->state;
 
     if (!check_identity(autopilot, findings)) {
         return;

@@ -191,15 +191,17 @@ TEST(each_unsafe_parameter_is_named_and_corrected)
         const char *name;
         float wrong, right;
     } cases[] = {
-        { "FS_THR_ENABLE", 3, 1 },     { "FS_THR_ENABLE", 7, 1 },
-        { "FS_EKF_ACTION", 2, 1 },     { "FS_EKF_THRESH", 0, 0.8F },
-        { "FS_DR_ENABLE", 1, 2 },      { "FS_VIBE_ENABLE", 0, 1 },
-        { "FS_OPTIONS", 32 + 8, 8 },   { "BATT_FS_CRT_ACT", 5, 1 },
-        { "FENCE_ACTION", 2, 1 },      { "RTL_LOIT_TIME", 60000, 5000 },
-        { "GUID_TIMEOUT", 5, 3 },      { "WP_SPD_UP", 1, 2.5F },
-        { "WP_SPD_DN", 4, 1.5F },      { "LAND_SPD_HIGH_MS", 3, 0 },
-        { "LAND_SPD_MS", 0.3F, 0.5F }, { "LAND_ALT_LOW_M", 30, 10 },
-        { "FENCE_ALT_MAX_TP", 0, 1 },  { "FENCE_AUTOENABLE", 1, 0 },
+        { "FS_THR_ENABLE", 3, 1 },    { "FS_THR_ENABLE", 7, 1 },
+        { "FS_EKF_ACTION", 2, 1 },    { "FS_EKF_THRESH", 0, 0.8F },
+        { "FS_DR_ENABLE", 1, 2 },     { "FS_VIBE_ENABLE", 0, 1 },
+        { "FS_OPTIONS", 32 + 8, 8 },  { "BATT_FS_CRT_ACT", 5, 1 },
+        { "FENCE_ACTION", 2, 1 },     { "RTL_LOIT_TIME", 60000, 5000 },
+        { "GUID_TIMEOUT", 5, 3 },     { "BATT_LOW_TIMER", 0, 10 },
+        { "BATT_FS_VOLTSRC", 1, 0 },  { "BATT_CRT_VOLT", 11, 9.6F },
+        { "WP_SPD_UP", 1, 2.5F },     { "WP_SPD_DN", 4, 1.5F },
+        { "LAND_SPD_HIGH_MS", 3, 0 }, { "LAND_SPD_MS", 0.3F, 0.5F },
+        { "LAND_ALT_LOW_M", 30, 10 }, { "FENCE_ALT_MAX_TP", 0, 1 },
+        { "FENCE_AUTOENABLE", 1, 0 },
     };
     struct fleet *fleet = fleet_with((struct aircraft_config){ .equipment.firmware = COPTER_4_7 });
 
@@ -216,6 +218,30 @@ TEST(each_unsafe_parameter_is_named_and_corrected)
         assert_check(fleet, true, cases[i].name);
         assert_true(copter_parameter(copter_of(fleet), cases[i].name) == cases[i].right);
     }
+    fleet_free(fleet);
+}
+
+TEST(the_autopilots_voltage_failsafes_fit_the_pack_that_is_fitted)
+{
+    struct fleet *fleet = fleet_with((struct aircraft_config){ .battery.pack = { 6, PACK_LIPO } });
+
+    assert_check(fleet, true, "BATT_LOW_VOLT is 20.4 ");
+    assert_check(fleet, true, "BATT_CRT_VOLT is 19.2 ");
+    set(fleet, "BATT_LOW_VOLT", 21.6F);
+    assert_check(fleet, true, "BATT_LOW_VOLT is 21.6 ");
+    fleet->aircraft[0].config.keeps_parameters = true;
+    aircraft_boot(&fleet->aircraft[0]);
+    set(fleet, "BATT_LOW_VOLT", 10.5F);
+    assert_check(fleet, false, "BATT_LOW_VOLT is 10.5 and must be 20.4 ");
+    fleet_free(fleet);
+}
+
+TEST(no_voltage_is_set_for_a_pack_that_may_have_fewer_cells)
+{
+    struct fleet *fleet = fleet_with((struct aircraft_config){ .battery.pack = { 5, PACK_LIPO } });
+
+    assert_check(fleet, false, "FAIL  parameter  BATT_LOW_VOLT is 10.5 (");
+    assert_true(copter_parameter(copter_of(fleet), "BATT_CRT_VOLT") == 0);
     fleet_free(fleet);
 }
 
@@ -303,6 +329,8 @@ int main(void)
         cmocka_unit_test(
             an_autopilot_that_watches_the_aircrafts_own_id_is_brought_home_and_kept_down),
         cmocka_unit_test(each_unsafe_parameter_is_named_and_corrected),
+        cmocka_unit_test(the_autopilots_voltage_failsafes_fit_the_pack_that_is_fitted),
+        cmocka_unit_test(no_voltage_is_set_for_a_pack_that_may_have_fewer_cells),
         cmocka_unit_test(
             failing_prearm_checks_keep_the_vehicle_down_and_the_check_gives_the_reason),
         cmocka_unit_test(the_check_judges_the_prearm_checks_in_the_mode_that_arms),

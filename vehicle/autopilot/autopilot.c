@@ -104,6 +104,9 @@ static void pass_to_gauge(struct autopilot *autopilot, const struct mavlink_mess
         now_ms - autopilot->stream_heard_ms[POSITION_STREAM] < LINK_STALE_MS) {
         autopilot->has_new_battery_reading = false;
         gauge_hear(&autopilot->gauge, now_ms, &autopilot->state);
+        parameters_set_pack(&autopilot->parameters, gauge_pack(&autopilot->gauge),
+                            gauge_warning(&autopilot->gauge) == BATTERY_WARNING_UNCLEAR_CELLS ||
+                                gauge_warning(&autopilot->gauge) == BATTERY_WARNING_WRONG_PACK);
     }
 }
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "core/flight/pack.h"
+
 enum { PARAMETER_MAX_RULES = 64, PARAMETER_MAX_NAMES = 2 };
 
 struct parameter_rule;
@@ -14,8 +16,10 @@ struct parameter_rule;
 struct parameter_facts {
     double return_height_m;
     double ceiling_m;
-    bool may_set;         /* this program may change parameters */
-    uint8_t heartbeat_id; /* the system id of this computer's heartbeats */
+    bool may_set;          /* this program may change parameters */
+    uint8_t heartbeat_id;  /* the system id of this computer's heartbeats */
+    struct pack pack;      /* the one that is fitted, as far as it is known */
+    bool is_pack_in_doubt; /* the voltage suggests that another pack may be fitted */
     bool has_zones;
     double site_reach_m; /* from the pad to the far edge of the site's fence; INFINITY for none */
 

@@ -87,6 +87,18 @@ void parameters_forget(struct parameters *parameters)
     judge_all(parameters);
 }
 
+void parameters_set_pack(struct parameters *parameters, struct pack pack, bool is_in_doubt)
+{
+    struct parameter_facts *facts = &parameters->facts;
+
+    if (pack.cell_count != facts->pack.cell_count || pack.chemistry != facts->pack.chemistry ||
+        is_in_doubt != facts->is_pack_in_doubt) {
+        facts->pack = pack;
+        facts->is_pack_in_doubt = is_in_doubt;
+        judge_all(parameters);
+    }
+}
+
 void parameters_set_site(struct parameters *parameters, bool has_zones, double reach_m)
 {
     if (has_zones != parameters->facts.has_zones || reach_m != parameters->facts.site_reach_m) {

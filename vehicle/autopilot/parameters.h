@@ -41,6 +41,7 @@ void parameters_init(struct parameters *parameters, const struct dialect *dialec
 /* Call when the autopilot may have been replaced or given other firmware. */
 void parameters_forget(struct parameters *parameters);
 
+void parameters_set_pack(struct parameters *parameters, struct pack pack, bool is_in_doubt);
 void parameters_set_site(struct parameters *parameters, bool has_zones, double reach_m);
 
 /* Returns true if the value is new. */

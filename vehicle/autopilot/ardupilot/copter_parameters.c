@@ -75,6 +75,39 @@ static struct parameter_verdict judge_critical_charge(const struct parameter_fac
     return parameter_should_be(value > 0 && value < capacity / 10 ? value : ceil(capacity / 16));
 }
 
+/* The judge's limits are volts for each cell, from the pack's usual figure. A limit for the wrong
+ * pack could land the aircraft on a good battery, so nothing is set while the pack is in doubt. */
+static struct parameter_verdict judge_voltage(const struct parameter_facts *facts,
+                                              const struct parameter_judge *self, double value,
+                                              double usual_v)
+{
+    if (!facts->pack.cell_count) {
+        return parameter_user_must_set(NAN);
+    }
+    double off_v = round(100 * (value - usual_v) / facts->pack.cell_count) / 100;
+    bool fits = (float)off_v >= self->least && (float)off_v <= self->most;
+
+    if (facts->is_pack_in_doubt) {
+        return parameter_user_must_set(fits ? value : NAN);
+    }
+    return parameter_should_be(fits ? value : usual_v);
+}
+
+static struct parameter_verdict judge_low_voltage(const struct parameter_facts *facts,
+                                                  const struct parameter_judge *self, double value)
+{
+    return judge_voltage(facts, self, value, pack_low_v(facts->pack));
+}
+
+/* ArduCopter will not arm unless the critical voltage is below the low voltage. */
+static struct parameter_verdict judge_critical_voltage(const struct parameter_facts *facts,
+                                                       const struct parameter_judge *self,
+                                                       double value)
+{
+    return judge_voltage(facts, self, value < parameter_value(facts, "BATT_LOW_VOLT") ? value : 0,
+                         pack_critical_v(facts->pack));
+}
+
 static struct parameter_verdict judge_return_height(const struct parameter_facts *facts,
                                                     const struct parameter_judge *self,
                                                     double value)
@@ -140,6 +173,14 @@ static const struct parameter_rule RULES[] = {
       "know the capacity of the pack that is fitted" },
     { NAMED("BATT_LOW_MAH"), PARAMETER_ALWAYS, JUDGED_BY(judge_low_charge),
       "treat the battery as low with a tenth or more left" },
+    { NAMED("BATT_LOW_VOLT"), PARAMETER_ALWAYS, { judge_low_voltage, -0.1F, 0.2F, 0 },
+      "notice a low battery by its voltage too, for the pack that battery-pack names" },
+    { NAMED("BATT_CRT_VOLT"), PARAMETER_ALWAYS, { judge_critical_voltage, -0.2F, 0.1F, 0 },
+      "notice a critical battery by its voltage too, for the pack that battery-pack names" },
+    { NAMED("BATT_LOW_TIMER"), PARAMETER_ALWAYS, BETWEEN(5, 20, 10),
+      "act on those voltages within 20 s, but not on a brief sag" },
+    { NAMED("BATT_FS_VOLTSRC"), PARAMETER_ALWAYS, EXACTLY(0),
+      "compare them with the voltage under load" },
     { NAMED("BATT_FS_LOW_ACT"), PARAMETER_ALWAYS, EXACTLY(ACTION_RTL),
       "return when the battery is low" },
     { NAMED("BATT_CRT_MAH"), PARAMETER_ALWAYS, JUDGED_BY(judge_critical_charge),

@@ -29,6 +29,7 @@ enum copter_parameter {
     BATT_LOW_VOLT,
     BATT_CRT_VOLT,
     BATT_LOW_TIMER,
+    BATT_FS_VOLTSRC,
     BATT_FS_LOW_ACT,
     BATT_CRT_MAH,
     BATT_FS_CRT_ACT,

@@ -255,6 +255,7 @@ int main(int argc, char **argv)
         TDMA_OPTIONS(settings->schedule),
         settings_flag(settings, "admit-plain"),
         FLEET_LIMIT_OPTIONS(settings->limits),
+        settings_flag(settings, "emergency-landings"),
         settings_flag(settings, "endurance"),
         settings_flag(settings, "linger"),
         settings_flag(settings, "assign"),

@@ -16,11 +16,12 @@ struct flight_limits {
     double shared_top_m;
     bool shares_heights;
     int64_t layer_spacing_m; /* between layers, and between RTL heights where heights are shared */
+    bool allows_emergency_landings; /* vehicles with no RTL height may fly; only the ground asks */
 };
 
 #define FLEET_DEFAULT_LIMITS                                                                       \
     ((struct flight_limits){ FLEET_CEILING_M, 20, FLEET_SHARED_TOP_M, false,                       \
-                             FLEET_LAYER_SPACING_M })
+                             FLEET_LAYER_SPACING_M, false })
 
 // clang-format off
 #define FLEET_LIMIT_OPTIONS(limits)                                                                \
@@ -40,11 +41,15 @@ struct flight_limits {
 /* This name stands in place of a policy's: the vehicles divide the points among themselves. */
 #define FLEET_SWARM_POLICY "swarm"
 
-/* How long a swarm carries on without the ground, by default. */
 /* A vehicle that has lost the link hovers for this long, and then returns. Other vehicles rely on
  * this time to keep clear of it, so the whole fleet must be built with the same value. */
 #define FLEET_RETURN_AFTER_S 30
 
+/* With shared heights, a vehicle that would land in place waits longer for the radio. A program
+ * that restarts in the air, and is not heard, waits again for a shorter time. */
+enum { FLEET_LAND_AFTER_S = 60, FLEET_RESTARTED_WAIT_S = 15 };
+
+/* How long a swarm carries on without the ground, by default. */
 enum { FLEET_AUTONOMY_S = 10 * 60 };
 
 enum { FLEET_ENDURANCE_S = 25 * 60, FLEET_LONGEST_LINGER_S = 3600 };

@@ -3,10 +3,6 @@
 /* Below this, the working band would not clear a pad that stands on a rise. */
 static const double LOWEST_SHARED_TOP_M = 25;
 
-/* A vehicle that has lost the link hovers, and starts that wait again if its program restarts
- * meanwhile. */
-static const double LONGEST_HOLD_S = 2 * FLEET_RETURN_AFTER_S;
-
 static const double SLOWEST_CLIMB_M_S = 2;
 static const double SLOWEST_CROSSING_M_S = 5;
 static const double DESCENT_M_S = 1.5;
@@ -42,47 +38,73 @@ static double return_span_m(const struct flight_limits *limits)
     return floor(limits->ceiling_m) - heights_top_m(limits) - spacing_m(limits);
 }
 
-int heights_count_returns(const struct flight_limits *limits, const struct tdma_schedule *schedule)
+int heights_count_returns(const struct flight_limits *limits)
 {
-    return (int)fmin((double)schedule->slot_count - 1,
-                     floor(return_span_m(limits) / spacing_m(limits)) + 1);
+    return (int)floor(return_span_m(limits) / spacing_m(limits)) + 1;
 }
 
-double heights_return_m(const struct flight_limits *limits, const struct tdma_schedule *schedule,
-                        uint32_t id)
+bool heights_has_return(const struct flight_limits *limits, uint32_t id)
+{
+    return !limits->shares_heights || (int)id <= heights_count_returns(limits);
+}
+
+bool heights_expects_landings(const struct flight_limits *limits)
+{
+    return limits->shares_heights && limits->allows_emergency_landings;
+}
+
+double heights_return_m(const struct flight_limits *limits, uint32_t id)
 {
     if (!limits->shares_heights) {
         return heights_layer_m(limits, id);
     }
-    double count = heights_count_returns(limits, schedule);
-
-    return heights_top_m(limits) + spacing_m(limits) * (1 + fmod(id - 1, count));
+    return heights_top_m(limits) + (heights_has_return(limits, id) ? spacing_m(limits) * id : 0);
 }
 
-double heights_climb_out_s(const struct flight_limits *limits, double low_m)
+double heights_cross_after_s(const struct flight_limits *limits, double height_m, double low_m)
 {
-    return LONGEST_HOLD_S +
-           (heights_top_m(limits) + spacing_m(limits) - fmax(low_m, 0)) / SLOWEST_CLIMB_M_S;
+    return FLEET_RETURN_AFTER_S + HEIGHTS_TIMETABLE_SKEW_S +
+           (height_m + spacing_m(limits) - low_m) / SLOWEST_CLIMB_M_S;
 }
 
-double heights_returning_s(const struct flight_limits *limits, const struct tdma_schedule *schedule,
-                           uint32_t id, double route_m)
+double heights_descend_after_s(const struct flight_limits *limits, double height_m, double route_m)
 {
-    double height_m = heights_return_m(limits, schedule, id);
-
-    return LONGEST_HOLD_S + height_m / SLOWEST_CLIMB_M_S + route_m / SLOWEST_CROSSING_M_S +
-           height_m / DESCENT_M_S + LANDING_S;
+    return HEIGHTS_TIMETABLE_SKEW_S + heights_cross_after_s(limits, height_m, 0) +
+           route_m / SLOWEST_CROSSING_M_S;
 }
 
-/* The spacing is left out, so that a vehicle with a wrong spacing is heard, and can be named. */
-uint32_t heights_code(const struct flight_limits *limits)
+/* A landing in place starts later than a climb does, and is slower. */
+double heights_claim_vacated_s(const struct flight_limits *limits)
+{
+    return FLEET_LAND_AFTER_S + FLEET_RESTARTED_WAIT_S + heights_top_m(limits) / DESCENT_M_S +
+           LANDING_S;
+}
+
+double heights_returning_s(const struct flight_limits *limits, uint32_t id, double route_m)
+{
+    double height_m = heights_return_m(limits, id);
+
+    if (!heights_has_return(limits, id)) {
+        return heights_claim_vacated_s(limits);
+    }
+    return heights_descend_after_s(limits, height_m, route_m) + height_m / DESCENT_M_S + LANDING_S;
+}
+
+/* The spacing is left out, so that a vehicle with a wrong spacing is heard, and can be named. In a
+ * fleet with more slots than RTL heights, version 0.1.0 packed those heights closer and then reused
+ * them. The highest bit keeps such a vehicle silent. */
+uint32_t heights_code(const struct flight_limits *limits, const struct tdma_schedule *schedule)
 {
     struct flight_limits narrowest = *limits;
 
     narrowest.layer_spacing_m = FLEET_NARROWEST_SPACING_M;
-    return limits->shares_heights
-               ? (uint32_t)limits->ceiling_m * CODE_RADIX + (uint32_t)heights_top_m(&narrowest)
-               : 0;
+    if (!limits->shares_heights) {
+        return 0;
+    }
+    uint32_t lacks_returns = schedule->slot_count - 1 > heights_count_returns(&narrowest);
+
+    return (lacks_returns * CODE_RADIX + (uint32_t)limits->ceiling_m) * CODE_RADIX +
+           (uint32_t)heights_top_m(&narrowest);
 }
 
 bool heights_suit_spacing(const struct flight_limits *limits, uint32_t id, uint32_t other_spacing_m)

@@ -15,27 +15,40 @@ double heights_cruise_m(const struct flight_limits *limits, uint32_t id);
 /* The greatest height at which a point can be measured. */
 double heights_top_m(const struct flight_limits *limits);
 
-/* The height at which the vehicle's autopilot returns to launch. With shared heights, vehicles have
- * different return heights until those run out, and then the heights are reused. */
-double heights_return_m(const struct flight_limits *limits, const struct tdma_schedule *schedule,
-                        uint32_t id);
+/* The number of RTL heights, where heights are shared. No two vehicles have the same one, so a
+ * vehicle with a higher id has none, and its last resort is to land in place. */
+int heights_count_returns(const struct flight_limits *limits);
+bool heights_has_return(const struct flight_limits *limits, uint32_t id);
 
-/* The number of different return heights, where heights are shared. */
-int heights_count_returns(const struct flight_limits *limits, const struct tdma_schedule *schedule);
+/* Whether the ground lets such vehicles fly. */
+bool heights_expects_landings(const struct flight_limits *limits);
+
+/* The height at which the vehicle's autopilot returns to launch. If the vehicle has no RTL height,
+ * only a pilot can start a return, which is then flown at the top of the shared heights. */
+double heights_return_m(const struct flight_limits *limits, uint32_t id);
+
+/* The timetable of vehicles that lose contact together, in seconds from that loss. Each knows the
+ * moment of the others' loss only to within the skew.
+ *
+ * The first is the time by which a vehicle has climbed from `low_m` to well above `height_m`. The
+ * second is the time by which a vehicle has crossed `route_m` at `height_m`. */
+enum { HEIGHTS_TIMETABLE_SKEW_S = 10 };
+double heights_cross_after_s(const struct flight_limits *limits, double height_m, double low_m);
+double heights_descend_after_s(const struct flight_limits *limits, double height_m, double route_m);
 
 /* Upper bounds for a vehicle that has gone silent, where heights are shared. The first is the time
- * until the vehicle has climbed from `low_m` out of the shared heights. The second is the time
- * until it has landed, if its route home is `route_m` long. */
-double heights_climb_out_s(const struct flight_limits *limits, double low_m);
-double heights_returning_s(const struct flight_limits *limits, const struct tdma_schedule *schedule,
-                           uint32_t id, double route_m);
+ * until it has climbed out of its claim, or has landed there. The second is the time until it is
+ * down. It may wait over its pad for the lower vehicles, so `route_m` is the longest route home of
+ * the vehicle itself and of those that have a lower RTL height. */
+double heights_claim_vacated_s(const struct flight_limits *limits);
+double heights_returning_s(const struct flight_limits *limits, uint32_t id, double route_m);
 
 /* A route round the zones is assumed to be at most this many times the straight distance. */
 enum { HEIGHTS_DETOUR_FACTOR = 2 };
 
 /* The height settings as one number, or 0 for layers. The beacon carries this number, and a vehicle
  * whose own number differs stays silent. */
-uint32_t heights_code(const struct flight_limits *limits);
+uint32_t heights_code(const struct flight_limits *limits, const struct tdma_schedule *schedule);
 
 /* Whether the vehicle would have the same heights with the other layer spacing. */
 bool heights_suit_spacing(const struct flight_limits *limits, uint32_t id,

@@ -22,8 +22,8 @@ static const double STAYING_SLACK_S = 55;
 static const double SETTING_OUT_SLACK_S = 20;
 
 /* Time for giving way to other vehicles, and for waiting while a silent vehicle hovers over the
- * pad. */
-static const double TRAFFIC_SLACK_S = 45;
+ * pad. A vehicle that returns by the timetable (heights.h) spends it on those waits instead. */
+static const double TRAFFIC_SLACK_S = 75;
 
 /* A headwind may cut the speed home to two thirds, which adds half to the time. */
 static const double HEADWIND_DELAY = 0.5;

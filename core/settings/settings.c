@@ -9,7 +9,7 @@
 #include "core/config/data_folder.h"
 #include "core/mesh/pairs.h"
 
-enum { SETTING_COUNT = 43, MAX_PREFIX = 100 };
+enum { SETTING_COUNT = 44, MAX_PREFIX = 100 };
 
 struct setting_rows {
     struct option_row rows[SETTING_COUNT];
@@ -173,6 +173,8 @@ static struct setting_rows describe(struct settings *settings)
         { "admit-plain", OPTION_SWITCH, &settings->admit_plain,
           .help = "also fly vehicles that have only the original schema, and no key" },
         FLEET_LIMIT_OPTIONS(settings->limits),
+        { "emergency-landings", OPTION_SWITCH, &settings->limits.allows_emergency_landings,
+          .help = "vehicles may land anywhere on the site, so those with no RTL height may fly" },
         { "endurance", OPTION_REAL, &settings->endurance_s, "SECONDS",
           "how long a full battery flies", .min = 60, .max = 86400 },
         { "linger", OPTION_REAL, &settings->linger_s, "SECONDS",

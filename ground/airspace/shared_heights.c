@@ -51,7 +51,7 @@ static bool may_climb(const struct fleet_state *fleet, const struct fleet_vehicl
 static double return_height_m(const struct ground_config *config,
                               const struct fleet_vehicle *vehicle)
 {
-    return heights_return_m(&config->limits, &config->mesh.schedule, vehicle->id);
+    return heights_return_m(&config->limits, vehicle->id);
 }
 
 static double shared_height_m(const struct fleet_vehicle *vehicle)

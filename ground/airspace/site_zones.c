@@ -40,6 +40,10 @@ bool site_zones_read(struct site_zones_update *update, const struct ground_confi
     if (!areas_load_zones(db, &loaded, err)) {
         return false;
     }
+    /* A vehicle that may land anywhere must not fly over a keep-out area, however low it is. */
+    for (size_t i = 0; i < loaded.count && heights_expects_landings(&config->limits); i++) {
+        loaded.list[i].top_m = INFINITY;
+    }
     update->transfer = zone_transfer_pack(&loaded);
     if (update->transfer.hash != known_hash) {
         zone_routers_build(&update->routers, &loaded, heights_cruise_m(&config->limits, 1));

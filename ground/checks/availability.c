@@ -104,6 +104,11 @@ static const char *separation_hindrance(const struct availability *availability,
     if (availability->separation->needs_traffic_state != vehicle->status.traffic.is_present) {
         return "has a different share-heights setting from the ground";
     }
+    if (!heights_has_return(&availability->fleet->config->limits, vehicle->id) &&
+        !availability->fleet->config->limits.allows_emergency_landings) {
+        return "has no RTL height of its own: raise the ceiling, lower shared-top or "
+               "layer-spacing, or set emergency-landings if it may land anywhere on the site";
+    }
     if (vehicle->cruise_height_m > limits->ceiling_m) {
         return "has a cruise height above the ceiling: raise ceiling, narrow layer-spacing, or set "
                "share-heights";

@@ -1,8 +1,12 @@
 #include "ground/checks/reachability.h"
 
+#include "core/config/margins.h"
 #include "core/flight/heights.h"
 #include "ground/airspace/airspace.h"
 #include "ground/fleet/contact.h"
+
+/* A little more than the vehicles require, because their knowledge of a pad may differ. */
+static const double CLEAR_OF_PADS_M = MARGIN_BESIDE_M + 2;
 
 /* Such a vehicle has a pad and a cruise height within bounds, and has obeyed recently. A point that
  * it could reach is worth waiting for. */
@@ -15,6 +19,8 @@ static bool is_expected_to_fly(const struct reachability *reachability,
 
     return fleet->now_ms - vehicle->contact.obedient_ms < patience_ms && geo_is_fix(vehicle->pad) &&
            !site_zones_forbid_landing(reachability->zones, vehicle->pad) &&
+           (heights_has_return(&fleet->config->limits, vehicle->id) ||
+            fleet->config->limits.allows_emergency_landings) &&
            vehicle->cruise_height_m <= fleet->config->limits.ceiling_m;
 }
 
@@ -28,6 +34,37 @@ static bool check_height(const struct fleet_state *fleet, double height_m, struc
                 "has a height of %g m, and vehicles measure from %g to %g m; change that, or ask "
                 "for another height",
                 height_m, floor_m, ceiling_m);
+}
+
+/* Where the vehicle stands or will land. A silent vehicle with no RTL height lands in its claim. */
+static bool may_stand_near(const struct fleet_state *fleet, const struct fleet_vehicle *vehicle,
+                           struct geo_point place)
+{
+    const struct flight_limits *limits = &fleet->config->limits;
+    const struct mesh_traffic *last = &vehicle->traffic.last_traffic;
+    double silent_s = (double)(fleet->now_ms - vehicle->contact.located_ms) / 1000;
+
+    return geo_distance_m(vehicle->pad, place) < CLEAR_OF_PADS_M ||
+           (last->state != TRAFFIC_PARKED && !heights_has_return(limits, vehicle->id) &&
+            silent_s >= heights_claim_vacated_s(limits) &&
+            geo_distance_m(last->claim.head, place) < CLEAR_OF_PADS_M);
+}
+
+/* A vehicle with no RTL height never stops over another vehicle's pad, and it may get any point. */
+static bool check_pads(const struct fleet_state *fleet, struct geo_point place, struct error *why)
+{
+    if (!heights_expects_landings(&fleet->config->limits)) {
+        return true;
+    }
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        if (may_stand_near(fleet, vehicle, place)) {
+            return FAIL(why, ERROR_INVALID, "unreachable_point",
+                        "is over the place where vehicle %u stands or lands, which an emergency "
+                        "landing could hit; move that vehicle %.0f m away",
+                        vehicle->id, CLEAR_OF_PADS_M);
+        }
+    }
+    return true;
 }
 
 static bool check_zones(const struct reachability *reachability,
@@ -76,7 +113,8 @@ bool reachability_check_site(const struct reachability *reachability,
 {
     uint64_t chosen = choose_vehicles(reachability, vehicles);
 
-    if (!check_height(reachability->fleet, point->height_m, why)) {
+    if (!check_height(reachability->fleet, point->height_m, why) ||
+        !check_pads(reachability->fleet, point->place, why)) {
         return false;
     }
     FOR_EACH_VEHICLE (vehicle, reachability->fleet) {

@@ -125,7 +125,7 @@ static void check_obedience(const struct safety *safety, struct fleet_vehicle *v
 }
 
 /* Allows twice the time that the vehicle's own failsafes should need to bring it down from the far
- * end of its clearance. */
+ * end of its clearance. With shared heights, it may also wait for other vehicles' returns. */
 static int64_t longest_return_ms(const struct safety *safety, const struct fleet_vehicle *vehicle)
 {
     const struct ground_config *config = safety->fleet->config;
@@ -135,7 +135,8 @@ static int64_t longest_return_ms(const struct safety *safety, const struct fleet
     double seconds = flight_level_s(&model, geo_distance_m(clearance->from, model.pad)) +
                      flight_home_s(&model, (struct flight_place){ clearance->to, height_m });
 
-    return CONTACT_LOST_MS + (int64_t)(2000 * fmin(fmax(seconds, 0), config->endurance_s));
+    return (int64_t)fmax(CONTACT_LOST_MS + 2000 * fmin(fmax(seconds, 0), config->endurance_s),
+                         1000 * vehicle->traffic.longest_return_s);
 }
 
 static void check_if_lost(const struct safety *safety, struct fleet_vehicle *vehicle)

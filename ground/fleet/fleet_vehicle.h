@@ -157,6 +157,7 @@ struct fleet_vehicle_track {
 struct fleet_vehicle_traffic {
     struct geo_point last_place; /* Its last known state, as of contact.located_ms. */
     struct mesh_traffic last_traffic;
+    double longest_return_s;   /* How long after that it may be in the air, if it is silent. */
     uint64_t gave_way_to;      /* A bit for each vehicle that an event has named on this leg. */
     int64_t gave_way_point_id; /* The point to which that leg leads. */
 };

@@ -183,7 +183,7 @@ static void send_beacon(struct downlink *downlink)
     }
     beacon->slot_count = (uint32_t)fleet->config->mesh.schedule.slot_count;
     beacon->slot_ms = (uint32_t)fleet->config->mesh.schedule.slot_ms;
-    beacon->heights_code = heights_code(&fleet->config->limits);
+    beacon->heights_code = heights_code(&fleet->config->limits, &fleet->config->mesh.schedule);
     beacon->layer_spacing_m = (uint32_t)fleet->config->limits.layer_spacing_m;
     beacon->datum_band = height_watch_band(downlink->heights);
     beacon->has_pairs = fleet->config->pairs.count > 1;

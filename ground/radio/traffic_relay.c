@@ -6,6 +6,21 @@
 
 enum { SILENT_AFTER_MS = 4000, SEND_PERIOD_MS = 400 };
 
+static double longest_return_s(const struct fleet_state *fleet, const struct fleet_vehicle *vehicle)
+{
+    const struct flight_limits *limits = &fleet->config->limits;
+    double route_m = 0;
+
+    FOR_EACH_VEHICLE (other, fleet) {
+        const struct mesh_traffic *traffic = &other->traffic.last_traffic;
+        if (other->id <= vehicle->id && traffic->state != TRAFFIC_PARKED &&
+            heights_has_return(limits, other->id)) {
+            route_m = fmax(route_m, geo_distance_m(traffic->claim.head, other->pad));
+        }
+    }
+    return heights_returning_s(limits, vehicle->id, HEIGHTS_DETOUR_FACTOR * route_m);
+}
+
 void traffic_relay_hear(const struct traffic_relay *relay, struct fleet_vehicle *vehicle)
 {
     const struct mesh_status *status = &vehicle->status;
@@ -18,6 +33,7 @@ void traffic_relay_hear(const struct traffic_relay *relay, struct fleet_vehicle 
     known->last_place = status->position.point;
     known->last_traffic = status->traffic;
     known->last_traffic.vehicle_count = 0;
+    known->longest_return_s = status->landed ? 0 : longest_return_s(relay->fleet, vehicle);
     if (known->gave_way_point_id != vehicle->work.point_id || status->landed) {
         known->gave_way_point_id = vehicle->work.point_id;
         known->gave_way_to = 0;
@@ -29,15 +45,6 @@ void traffic_relay_hear(const struct traffic_relay *relay, struct fleet_vehicle 
     }
 }
 
-static double longest_return_s(const struct ground_config *config,
-                               const struct fleet_vehicle *vehicle)
-{
-    double route_m = HEIGHTS_DETOUR_FACTOR *
-                     geo_distance_m(vehicle->traffic.last_traffic.claim.head, vehicle->pad);
-
-    return heights_returning_s(&config->limits, &config->mesh.schedule, vehicle->id, route_m);
-}
-
 void traffic_relay_send(struct traffic_relay *relay, struct mesh_node *node)
 {
     const struct fleet_state *fleet = relay->fleet;
@@ -47,7 +54,7 @@ void traffic_relay_send(struct traffic_relay *relay, struct mesh_node *node)
         const struct fleet_vehicle_traffic *known = &vehicle->traffic;
         int64_t silent_ms = fleet->now_ms - vehicle->contact.located_ms;
         if (known->last_traffic.state != TRAFFIC_PARKED && silent_ms >= SILENT_AFTER_MS &&
-            (double)silent_ms < 1000 * longest_return_s(fleet->config, vehicle)) {
+            (double)silent_ms < 1000 * known->longest_return_s) {
             const struct mesh_message message = {
                 MESH_LAST_KNOWN,
                 .last_known = { vehicle->id, silent_ms, known->last_place, known->last_traffic },

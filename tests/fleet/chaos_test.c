@@ -37,7 +37,8 @@ static bool has_needless_failure(const json_t *mission)
         const char *reason =
             json_string_value(json_object_get(json_array_get(points, i), "reason"));
         if (reason && !strstr(reason, "aborted") && !strstr(reason, "battery") &&
-            !strstr(reason, "fence") && !strstr(reason, "keep-out")) {
+            !strstr(reason, "fence") && !strstr(reason, "keep-out") &&
+            !strstr(reason, "emergency landing")) {
             return true;
         }
     }

@@ -32,9 +32,10 @@ static struct fleet *fleet_on(size_t count, const struct geo_offset *pads,
     for (size_t i = 0; i < count; i++) {
         aircraft[i].pad = pads[i];
     }
-    struct fleet *fleet = fleet_new(
-        (struct fleet_config){ count, .faults.loss = loss, .shares_heights = true,
-                               .aircraft = aircraft, .point_count = count, .points = points });
+    struct fleet *fleet = fleet_new((struct fleet_config){
+        count, .faults.loss = loss, .shares_heights = true,
+        .limits = { .ceiling_m = count < RING ? FLEET_CEILING_M : 130, .reserve_pct = 20 },
+        .aircraft = aircraft, .point_count = count, .points = points });
     char *policy = text_format(IN_TURN, count);
     scratch_write(&fleet->scripts, "assign/in-turn.lua", policy);
     free(policy);
@@ -163,18 +164,18 @@ TEST(a_restarted_vehicle_is_told_where_a_silent_vehicle_is)
 
 TEST(a_vehicle_that_restarts_without_a_radio_returns_above_the_others)
 {
-    const struct geo_offset pads[] = { { 0, 0 }, { 100, 60 } };
-    struct fleet *fleet = fleet_on(2, pads, (struct geo_offset[]){ { 200, 0 }, { 100, 0 } }, 0);
+    const struct geo_offset pads[] = { { 100, 60 }, { 0, 0 } };
+    struct fleet *fleet = fleet_on(2, pads, (struct geo_offset[]){ { 100, 0 }, { 200, 0 } }, 0);
 
     send_each_to_its_point(fleet, "\"dwell\": 300, ");
-    fleet_run_until_mode(fleet, 1, "MEASURING");
-    fleet_cut_off(fleet, 1, true);
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    fleet_cut_off(fleet, 2, true);
     fleet_run_for(fleet, 25);
-    aircraft_boot(&fleet->aircraft[0]);
+    aircraft_boot(&fleet->aircraft[1]);
     fleet_run_for(fleet, 20);
-    assert_int_equal(fleet_truth(fleet, 1).custom_mode, COPTER_RTL);
+    assert_int_equal(fleet_truth(fleet, 2).custom_mode, COPTER_RTL);
     fleet_run_for(fleet, 120);
-    rules_check_on_its_pad(fleet, &fleet->aircraft[0]);
+    rules_check_on_its_pad(fleet, &fleet->aircraft[1]);
     fleet_free(fleet);
 }
 
@@ -294,20 +295,20 @@ TEST(shared_heights_finish_a_fifth_sooner_than_layers)
 
 TEST(returns_are_above_the_work_and_under_the_ceiling)
 {
-    struct flight_limits limits = { 120, 20, 50, true, 10 };
+    struct flight_limits limits = { 120, 20, 50, true, 10, false };
     struct tdma_schedule schedule = { .slot_count = 5, .slot_bytes = 200 };
     struct error err;
 
-    assert_near(heights_return_m(&limits, &schedule, 4), 90, 0);
+    assert_near(heights_return_m(&limits, 4), 90, 0);
     assert_true(heights_check(&limits, &schedule, &err));
     schedule.slot_count = 51;
-    assert_near(heights_return_m(&limits, &schedule, 7), 120, 0);
-    assert_near(heights_return_m(&limits, &schedule, 8), 60, 0);
+    assert_near(heights_return_m(&limits, 7), 120, 0);
+    assert_false(heights_has_return(&limits, 8));
     assert_false(heights_check(&limits, &schedule, &err));
     assert_contains(err.message, "slot-bytes must be 215");
     limits.ceiling_m = 45;
     assert_near(heights_cruise_m(&limits, 7), 35, 0);
-    assert_near(heights_return_m(&limits, &schedule, 7), 45, 0);
+    assert_near(heights_return_m(&limits, 1), 45, 0);
 }
 
 TEST(a_script_cannot_fly_a_mission_or_a_request_go_above_the_top)

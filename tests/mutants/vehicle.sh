@@ -21,10 +21,10 @@ mutant swarm "no claims while unheard" vehicle/traffic/acknowledgements.c \
     "return acknowledgements_are_steady(acks, is_only_vehicle)" "return true || 0"
 mutant swarm "no further than the claim" vehicle/traffic/advance.c "setpoint.place = held->head" \
     "setpoint.place = course->leg.is_set ? course->leg.end : held->head"
-mutant swarm "a silent vehicle keeps its claim" vehicle/traffic/obstacles.c "silent_s < heights_climb_out_s" \
-    "false && heights_climb_out_s"
+mutant swarm "a silent vehicle keeps its claim" vehicle/traffic/obstacles.c "silent_s < heights_claim_vacated_s" \
+    "false && heights_claim_vacated_s"
 mutant swarm "a silent vehicle keeps its pad" vehicle/traffic/obstacles.c \
-    "silent_s < longest_return_s(config, other, has_zones)" "false"
+    "silent_s < obstacles_longest_return_s(config, other, has_zones)" "false"
 mutant swarm "step aside" vehicle/traffic/advance.c "advance->request_priority = claimant->priority" ""
 mutant swarm "return when nobody hears" vehicle/orders/failsafe.c "watch_fleet_contact(failsafe);" ""
 mutant swarm "a swarm's time runs out" vehicle/swarm/swarm.c "swarm->order.autonomy_s" "100000"

@@ -201,6 +201,17 @@ static void choose_options(struct chaos *chaos, struct buffer *json)
     }
 }
 
+static bool is_over_a_needed_pad(struct fleet *fleet, struct geo_point place)
+{
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        if (heights_expects_landings(&fleet->config.limits) &&
+            geo_distance_m(aircraft->pad, place) < 15) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Most points that the zones forbid are left out, because one such point fails the request. */
 void chaos_request_mission(struct chaos *chaos)
 {
@@ -216,7 +227,8 @@ void chaos_request_mission(struct chaos *chaos)
     for (uint32_t left = 1 + random_below(&chaos->random, chaos->point_count * 4 / 5), count = 0;
          left > 0; left--) {
         uint32_t id = 1 + random_below(&chaos->random, chaos->point_count);
-        if (zones_edge_distance_m(&fleet->zones, fleet_point(fleet, id), 60) >= ZONE_MARGIN_M) {
+        if (zones_edge_distance_m(&fleet->zones, fleet_point(fleet, id), 60) >= ZONE_MARGIN_M &&
+            !is_over_a_needed_pad(fleet, fleet_point(fleet, id))) {
             buffer_append_format(&json, "%s%u", count++ ? "," : "", id);
         }
     }
@@ -225,7 +237,8 @@ void chaos_request_mission(struct chaos *chaos)
     buffer_append_text(&json, "}");
     if ((chaos->mission_ids[chaos->mission_count] = fleet_try_request(fleet, json.data, &err))) {
         chaos->mission_count++;
-    } else if (is_disk_sound && fleet->zones.count == 0 && !strstr(err.message, "height must be")) {
+    } else if (is_disk_sound && fleet->zones.count == 0 && !strstr(err.message, "height must be") &&
+               !strstr(err.message, "emergency landing") && !strstr(json.data, "[]")) {
         fleet_fail(fleet, "%s", err.message);
     }
     buffer_free(&json);

@@ -4,6 +4,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "tests/support/hazards/double_failures.h"
 #include "tests/support/hazards/gps_faults.h"
 #include "tests/support/hazards/hills.h"
 
@@ -239,6 +240,8 @@ struct fault_excuses faults_inject(struct chaos *chaos)
 
     faults.hills = hills_start(fleet);
     faults.gps = gps_faults_seeded(fleet->config.seed);
+    struct double_failures doubles = double_failures_start(fleet);
+
     chaos_request_mission(chaos);
     while (repair_what_is_due(&faults) || fleet->now_ms < last_fault_ms || faults.driven) {
         fleet_run_until(fleet, fleet->now_ms + 1 + random_below(&chaos->random, 1000));
@@ -251,7 +254,9 @@ struct fault_excuses faults_inject(struct chaos *chaos)
         }
         if (fleet->now_ms < last_fault_ms) {
             gps_faults_disturb(&faults.gps, fleet);
+            double_failures_inject(&doubles, faults.repair_ms);
         }
+        faults.excuses.may_land_off_pad |= double_failures_force_landing(&doubles);
         if (fleet->now_ms < last_fault_ms && has_bad_disk) {
             disturb_disk(&faults);
         }

@@ -6,6 +6,7 @@
 #include "core/base/log.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/flight/heights.h"
 #include "ground/assign/policy/run.h"
 #include "sql/db/internal.h"
 #include "sql/missions/missions.h"
@@ -197,6 +198,9 @@ struct fleet *fleet_new(struct fleet_config config)
     config.limits.layer_spacing_m =
         config.layer_spacing_m ? config.layer_spacing_m : FLEET_NARROWEST_SPACING_M;
     config.limits.shares_heights = config.shares_heights;
+    config.limits.allows_emergency_landings =
+        !config.forbids_emergency_landings &&
+        !heights_has_return(&config.limits, (uint32_t)config.vehicle_count);
     config.autonomy_s = config.autonomy_s > 0 ? config.autonomy_s : FLEET_AUTONOMY_S;
     config.point_count = config.point_count ? config.point_count : FLEET_POINT_COUNT;
     *fleet = (struct fleet){ config,

@@ -31,6 +31,7 @@ struct fleet_config {
     struct flight_limits limits;
     int64_t layer_spacing_m; /* 10 by default */
     bool shares_heights;
+    bool forbids_emergency_landings; /* otherwise they are allowed if the fleet needs them */
     double autonomy_s;
     struct geo_offset wind_m_s;
     double gps_error_share; /* of the stated bounds, by which the positions wander */

@@ -10,6 +10,9 @@ static const double LEAST_METRES_PER_DEGREE = 110000;
 /* This covers the 30 s hold, and the slowest return across any site of the tests. */
 enum { DOWN_WITHOUT_LINK_MS = 300000 };
 
+/* With shared heights, a return may also wait while a lower vehicle crosses such a site. */
+enum { WAIT_FOR_LOWER_RETURN_MS = 120000 };
+
 static void check_separation(struct fleet *fleet, const struct aircraft *a,
                              const struct aircraft *b)
 {
@@ -63,6 +66,7 @@ static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
         fleet_fail(fleet, "vehicle %" PRIu32 " is flying on its reserve", aircraft->id);
     }
     int64_t allowed_ms = DOWN_WITHOUT_LINK_MS +
+                         (limits->shares_heights ? WAIT_FOR_LOWER_RETURN_MS : 0) +
                          (fleet->has_had_swarm ? llround(1000 * fleet->config.autonomy_s) : 0);
     if (fleet->now_ms - aircraft->linked_ms > allowed_ms) {
         fleet_fail(fleet, "vehicle %" PRIu32 " stays up with nobody to command it", aircraft->id);

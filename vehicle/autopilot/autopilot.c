@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/base/memory.h"
+#include "core/flight/heights.h"
 
 enum { HEARTBEAT_PERIOD_MS = 1000, STREAM_MISSING_MS = 2000, FRESH_POSITION_MS = 700 };
 
@@ -28,6 +29,7 @@ void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
     const struct parameter_facts facts = {
         .return_height_m = config_return_height_m(config) - config->pad_height_m,
         .ceiling_m = config->limits.ceiling_m - config->pad_height_m,
+        .lands_in_place = !heights_has_return(&config->limits, config->id),
         .may_set = config->sets_parameters,
         .heartbeat_id = link_heartbeat_id(config->id),
     };
@@ -304,6 +306,16 @@ bool autopilot_has_pending_request(const struct autopilot *autopilot)
 void autopilot_set_site(struct autopilot *autopilot, bool has_zones, double reach_m)
 {
     parameters_set_site(&autopilot->parameters, has_zones, reach_m);
+}
+
+void autopilot_choose_failsafes(struct autopilot *autopilot, bool lands_in_place)
+{
+    parameters_choose_actions(&autopilot->parameters, lands_in_place);
+}
+
+bool autopilot_failsafes_land(const struct autopilot *autopilot)
+{
+    return parameters_have_landing_action(&autopilot->parameters);
 }
 
 void autopilot_upload_fence(struct autopilot *autopilot, const struct zones *zones)

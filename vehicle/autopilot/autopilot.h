@@ -78,6 +78,10 @@ bool autopilot_has_pending_request(const struct autopilot *autopilot);
  * home to the farthest place that the site allows. */
 void autopilot_set_site(struct autopilot *autopilot, bool has_zones, double reach_m);
 
+/* Makes the autopilot's failsafes land in place, or return. The second says what they would do. */
+void autopilot_choose_failsafes(struct autopilot *autopilot, bool lands_in_place);
+bool autopilot_failsafes_land(const struct autopilot *autopilot);
+
 /* Replaces any fence upload that is pending, and leaves the pending request alone. */
 void autopilot_upload_fence(struct autopilot *autopilot, const struct zones *zones);
 

@@ -70,6 +70,8 @@ struct dialect {
     double fence_least_room_m;
 
     const struct parameter_rule *(*parameter_rules)(size_t *count);
+    /* The first is the action for a dead computer, and the last has no name. */
+    const struct failsafe_action *failsafe_actions;
     const char *battery_capacity_parameter;
     const char *height_trim_parameter; /* metres that are added to the barometer's altitude */
 

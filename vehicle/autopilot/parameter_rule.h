@@ -21,6 +21,7 @@ struct parameter_facts {
     struct pack pack;      /* the one that is fitted, as far as it is known */
     bool is_pack_in_doubt; /* the voltage suggests that another pack may be fitted */
     bool has_zones;
+    bool lands_in_place; /* the failsafes must land the aircraft, because it has no safe return */
     double site_reach_m; /* from the pad to the far edge of the site's fence; INFINITY for none */
 
     const struct parameter_rule *rules;
@@ -60,6 +61,14 @@ struct parameter_rule {
     enum parameter_need need;
     struct parameter_judge judge;
     const char *purpose; /* shown by `bandada-vehicle check` */
+};
+
+/* A parameter that says whether a failsafe returns or lands in place. Its rule asks for the value
+ * that returns, and the other value is put in its place while no return is safe. */
+struct failsafe_action {
+    const char *name;
+    float returns;
+    float lands;
 };
 
 /* The value of the rule with this first name, or NAN if the autopilot has not given it. The rule

@@ -44,6 +44,21 @@ static bool is_correctable(const struct parameter *parameter)
            islessgreater(parameter->value, parameter->wanted);
 }
 
+static struct parameter_verdict judge_one(const struct parameters *parameters, size_t index)
+{
+    const struct parameter_facts *facts = &parameters->facts;
+    const struct parameter_judge *judge = &facts->rules[index].judge;
+    const struct failsafe_action *action = parameters->list[index].action;
+    double value = facts->values[index];
+    struct parameter_verdict verdict =
+        judge->judge(facts, judge, action && value == action->lands ? action->returns : value);
+
+    if (action && facts->lands_in_place && verdict.wanted == action->returns) {
+        verdict.wanted = action->lands;
+    }
+    return verdict;
+}
+
 /* A rule may depend on any fact, so all the rules are judged again whenever a fact changes. */
 static void judge_all(struct parameters *parameters)
 {
@@ -51,11 +66,10 @@ static void judge_all(struct parameters *parameters)
 
     parameters->are_known = parameters->are_complete = parameters->are_safe = true;
     for (size_t i = 0; i < facts->rule_count; i++) {
-        const struct parameter_judge *judge = &facts->rules[i].judge;
         struct parameter *parameter = &parameters->list[i];
 
         if (parameter->name) {
-            struct parameter_verdict verdict = judge->judge(facts, judge, facts->values[i]);
+            struct parameter_verdict verdict = judge_one(parameters, i);
             parameter->wanted = (float)(verdict.wanted * parameter->name->per_unit);
             parameter->is_left_to_user = verdict.is_left_to_user;
         }
@@ -83,6 +97,12 @@ void parameters_forget(struct parameters *parameters)
     for (size_t i = 0; i < parameters->facts.rule_count; i++) {
         parameters->facts.values[i] = NAN;
         parameters->list[i] = (struct parameter){ .answers_when_due = UINT32_MAX };
+        for (const struct failsafe_action *action = parameters->dialect->failsafe_actions;
+             action->name; action++) {
+            if (strcmp(action->name, parameters->facts.rules[i].names[0].text) == 0) {
+                parameters->list[i].action = action;
+            }
+        }
     }
     judge_all(parameters);
 }
@@ -108,6 +128,21 @@ void parameters_set_site(struct parameters *parameters, bool has_zones, double r
     }
 }
 
+void parameters_choose_actions(struct parameters *parameters, bool lands_in_place)
+{
+    parameters->has_chosen_actions = true;
+    if (lands_in_place != parameters->facts.lands_in_place) {
+        parameters->facts.lands_in_place = lands_in_place;
+        judge_all(parameters);
+    }
+}
+
+bool parameters_have_landing_action(const struct parameters *parameters)
+{
+    return parameter_value(&parameters->facts, parameters->dialect->failsafe_actions->name) ==
+           parameters->dialect->failsafe_actions->lands;
+}
+
 #define FOR_EACH_NAME(each, rule)                                                                  \
     for (const struct parameter_name *(each) = (rule)->names;                                      \
          (each) < (rule)->names + PARAMETER_MAX_NAMES && (each)->text; (each)++)
@@ -118,6 +153,10 @@ bool parameters_hear(struct parameters *parameters, const struct mavlink_param_v
     for (size_t i = 0; i < parameters->facts.rule_count; i++) {
         struct parameter *parameter = &parameters->list[i];
 
+        if (parameter->is_switching &&
+            strncmp(value->param_id, parameter->name->text, sizeof value->param_id) == 0) {
+            parameter->is_switching = false;
+        }
         FOR_EACH_NAME (name, &parameters->facts.rules[i]) {
             if (strncmp(value->param_id, name->text, sizeof value->param_id) == 0 &&
                 (parameter->name != name || parameter->value != value->param_value)) {
@@ -172,10 +211,31 @@ static bool attend_to(struct parameters *parameters, struct autopilot_link *link
     return true;
 }
 
+/* An answer may be lost, so a value is sent again until the autopilot has answered. */
+static void switch_actions(struct parameters *parameters, struct autopilot_link *link)
+{
+    for (size_t i = 0; i < parameters->facts.rule_count; i++) {
+        struct parameter *parameter = &parameters->list[i];
+        const struct failsafe_action *action = parameter->action;
+
+        if (action && parameter->name && link->now_ms - parameter->asked_ms >= RETRY_MS &&
+            (parameter->is_switching ||
+             (parameter->value == action->lands && parameter->wanted == action->returns) ||
+             (parameter->value == action->returns && parameter->wanted == action->lands))) {
+            parameter->asked_ms = link->now_ms;
+            parameter->is_switching = true;
+            link_set_parameter(link, parameter->name->text, parameter->wanted);
+        }
+    }
+}
+
 void parameters_tend(struct parameters *parameters, struct autopilot_link *link, bool is_armed)
 {
     size_t count = parameters->facts.rule_count;
 
+    if (parameters->has_chosen_actions) {
+        switch_actions(parameters, link);
+    }
     if (link->now_ms < parameters->next_request_ms || (is_armed && parameters->are_known)) {
         return;
     }

@@ -13,6 +13,8 @@ struct parameter {
     float value;                       /* in that name's unit, as is `wanted` */
     float wanted;
     bool is_left_to_user;
+    const struct failsafe_action *action; /* NULL for most parameters */
+    bool is_switching;                    /* another action has been sent, and not yet answered */
     int miss_count;            /* requests that were ignored while others were answered */
     uint32_t answers_when_due; /* the answer count after which the last request is a miss */
     int64_t asked_ms;
@@ -22,6 +24,7 @@ struct parameters {
     const struct dialect *dialect;
     struct parameter_facts facts;
     struct parameter list[PARAMETER_MAX_RULES];
+    bool has_chosen_actions; /* until then, a restarted program leaves the actions as they are */
     bool are_known;
     bool are_complete; /* known, and none that is always needed is absent */
     bool are_safe;
@@ -47,8 +50,15 @@ void parameters_set_site(struct parameters *parameters, bool has_zones, double r
 /* Returns true if the value is new. */
 bool parameters_hear(struct parameters *parameters, const struct mavlink_param_value *value);
 
-/* Reads the next parameters, or corrects them. While the aircraft is armed nothing is corrected,
- * and reading stops once every value is known. */
+/* Chooses between failsafes that return and failsafes that land in place. The choice is written to
+ * the autopilot even in flight, and even if this program may change no other parameter. */
+void parameters_choose_actions(struct parameters *parameters, bool lands_in_place);
+
+/* Whether the autopilot has said that it lands in place if this computer dies. */
+bool parameters_have_landing_action(const struct parameters *parameters);
+
+/* Reads the next parameters, or corrects them. While the aircraft is armed nothing else is
+ * corrected, and reading stops once every value is known. */
 void parameters_tend(struct parameters *parameters, struct autopilot_link *link, bool is_armed);
 
 /* Whether each parameter has been read, or is known not to exist. */

@@ -9,7 +9,7 @@ double config_cruise_height_m(const struct vehicle_config *config)
 
 double config_return_height_m(const struct vehicle_config *config)
 {
-    return heights_return_m(&config->limits, &config->mesh.schedule, config->id);
+    return heights_return_m(&config->limits, config->id);
 }
 
 int64_t config_cycle_ms(const struct vehicle_config *config)

@@ -1,6 +1,7 @@
 #include "vehicle/orders/failsafe.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "core/base/log.h"
 #include "core/base/text.h"
@@ -60,6 +61,16 @@ static void watch_zones(const struct failsafe *failsafe)
     }
 }
 
+static void use_last_resort(const struct failsafe *failsafe, const char *cause)
+{
+    bool lands = failsafe->separation->would_land_in_place(failsafe->separation);
+    char *reason = text_format("%s, and it %s", cause,
+                               lands ? "had no safe return, so it landed" : "returned by itself");
+
+    orders_return_by_autopilot(failsafe->orders, reason);
+    free(reason);
+}
+
 static void watch_fleet_contact(const struct failsafe *failsafe)
 {
     const struct separation *separation = failsafe->separation;
@@ -67,8 +78,7 @@ static void watch_fleet_contact(const struct failsafe *failsafe)
 
     if (failsafe->autopilot->state.armed &&
         separation->fleet_contact(separation, is_only_vehicle) == FLEET_CONTACT_LOST) {
-        orders_return_by_autopilot(failsafe->orders,
-                                   "nobody could hear it, and it returned by itself");
+        use_last_resort(failsafe, "nobody could hear it");
     }
 }
 
@@ -204,12 +214,10 @@ static void watch_battery_and_landing(const struct failsafe *failsafe)
     struct orders *orders = failsafe->orders;
 
     if (gauge_level_pct(&failsafe->autopilot->gauge) < failsafe->config->limits.reserve_pct) {
-        orders_return_by_autopilot(orders,
-                                   "its battery is down to the reserve, and it returned by itself");
+        use_last_resort(failsafe, "its battery is down to the reserve");
     } else if (is_landing_overdue(failsafe)) {
         protocol_blame_script(orders->protocol, ORDER_LAND);
-        orders_return_by_autopilot(
-            orders, "land.lua was not landing after 30 s, and it returned by itself");
+        use_last_resort(failsafe, "land.lua was not landing after 30 s");
     }
 }
 
@@ -289,6 +297,6 @@ void failsafe_tend(const struct failsafe *failsafe, bool is_autonomous)
         watch_battery_and_landing(failsafe);
     }
     if (orders->control == CONTROL_RETURNING) {
-        autopilot_request_mode_if_idle(autopilot, FLIGHT_MODE_RETURN);
+        failsafe->separation->fly_last_resort(failsafe->separation, autopilot);
     }
 }

@@ -20,7 +20,7 @@ struct failsafe {
     struct autopilot *autopilot;
     const struct ground_contact *ground;
     const struct geofence *geofence;
-    const struct separation *separation;
+    struct separation *separation;
     const struct height_check *heights;
     struct outbox *outbox;
     struct orders *orders;

@@ -19,10 +19,11 @@ bool ground_contact_check_settings(struct ground_contact *contact, const struct 
 
     contact->has_other_spacing =
         !heights_suit_spacing(&config->limits, config->id, beacon->layer_spacing_m);
-    contact->has_other_settings = beacon->slot_count != config->mesh.schedule.slot_count ||
-                                  beacon->slot_ms != config->mesh.schedule.slot_ms ||
-                                  beacon->heights_code != heights_code(&config->limits) ||
-                                  (contact->has_other_spacing && is_armed);
+    contact->has_other_settings =
+        beacon->slot_count != config->mesh.schedule.slot_count ||
+        beacon->slot_ms != config->mesh.schedule.slot_ms ||
+        beacon->heights_code != heights_code(&config->limits, &config->mesh.schedule) ||
+        (contact->has_other_spacing && is_armed);
     return !contact->has_other_settings;
 }
 

@@ -1,5 +1,9 @@
 #include "vehicle/radio/neighbours.h"
 
+#include <math.h>
+
+#include "core/flight/heights.h"
+
 /* A last known state that is newer by less than this is a status that was already heard. */
 enum { SAME_STATUS_MS = 1500 };
 
@@ -7,6 +11,30 @@ void neighbours_init(struct neighbours *neighbours, const struct vehicle_config 
                      const struct vehicle_clock *clock)
 {
     *neighbours = (struct neighbours){ .config = config, .clock = clock };
+}
+
+static void note_longest_route(const struct neighbours *neighbours, struct neighbour *neighbour)
+{
+    if (neighbour->traffic.state == TRAFFIC_PARKED ||
+        !heights_has_return(&neighbours->config->limits, neighbour->id)) {
+        return;
+    }
+    for (const struct neighbour *other = neighbours->by_id; other <= neighbour; other++) {
+        if (other->traffic.state != TRAFFIC_PARKED) {
+            neighbour->longest_route_m =
+                fmax(neighbour->longest_route_m,
+                     fmax(geo_distance_m(other->position.point, other->pad),
+                          geo_distance_m(other->traffic.claim.head, other->pad)));
+        }
+    }
+    if (neighbours->config->id < neighbour->id) {
+        neighbour->longest_route_m = fmax(neighbour->longest_route_m, neighbours->own_route_m);
+    }
+}
+
+void neighbours_note_own_route(struct neighbours *neighbours, double route_m)
+{
+    neighbours->own_route_m = route_m;
 }
 
 void neighbours_hear(struct neighbours *neighbours, const struct mesh_status *status,
@@ -22,6 +50,7 @@ void neighbours_hear(struct neighbours *neighbours, const struct mesh_status *st
         .intent = status->intent,
         .traffic = status->traffic,
     };
+    note_longest_route(neighbours, &neighbours->by_id[status->vehicle_id]);
 }
 
 void neighbours_hear_last_known(struct neighbours *neighbours,
@@ -42,6 +71,7 @@ void neighbours_hear_last_known(struct neighbours *neighbours,
                                          .position.point = last_known->place,
                                          .pad = last_known->traffic.pad,
                                          .traffic = last_known->traffic };
+        note_longest_route(neighbours, neighbour);
     }
 }
 

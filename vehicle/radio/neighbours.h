@@ -15,6 +15,7 @@ struct neighbour {
     struct geo_point pad;
     struct mesh_intent intent;   /* in layers */
     struct mesh_traffic traffic; /* where heights are shared */
+    double longest_route_m;      /* for heights_returning_s, as things stood at heard_ms */
 };
 
 struct neighbours {
@@ -22,10 +23,14 @@ struct neighbours {
     const struct vehicle_clock *clock;
 
     struct neighbour by_id[MESH_MAX_SLOTS];
+    double own_route_m;
 };
 
 void neighbours_init(struct neighbours *neighbours, const struct vehicle_config *config,
                      const struct vehicle_clock *clock);
+
+/* A neighbour may wait for this vehicle's return, so its own return depends on this length. */
+void neighbours_note_own_route(struct neighbours *neighbours, double route_m);
 
 /* The status must be from another vehicle that has a slot. The separation fills in what the status
  * lacks, finds the pad, and decides for how long the neighbour is remembered if it falls silent. */

@@ -129,6 +129,12 @@ static enum fleet_contact needs_no_contact(const struct separation *separation,
     return FLEET_CONTACT_GOOD;
 }
 
+static void return_at_once(struct separation *separation, struct autopilot *autopilot)
+{
+    (void)separation;
+    autopilot_request_mode_if_idle(autopilot, FLIGHT_MODE_RETURN);
+}
+
 static const struct separation LAYERS = {
     .goal_refusal = "traffic.steer works only where heights are shared",
     .hear_status = hear_status,
@@ -146,6 +152,8 @@ static const struct separation LAYERS = {
     .bound_manual_height = layers_manual_bound_height,
     .can_steer_home = never,
     .fleet_contact = needs_no_contact,
+    .would_land_in_place = never,
+    .fly_last_resort = return_at_once,
 };
 
 struct separation *layers_new_on_board(const struct vehicle_config *config,

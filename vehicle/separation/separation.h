@@ -107,4 +107,9 @@ struct separation {
     bool (*can_steer_home)(const struct separation *separation);
 
     enum fleet_contact (*fleet_contact)(const struct separation *separation, bool is_only_vehicle);
+
+    /* The last resort is to return to launch, or to land in place where no return is safe. Call the
+     * second function at every step under CONTROL_RETURNING. */
+    bool (*would_land_in_place)(const struct separation *separation);
+    void (*fly_last_resort)(struct separation *separation, struct autopilot *autopilot);
 };

@@ -6,6 +6,10 @@
 /* A claim this long lets the vehicle keep full speed while the next claim is being acknowledged. */
 static const double LOOKAHEAD_M = 100;
 
+/* A vehicle with no RTL height must reach the head of its claim, even from rest, in the 10 s before
+ * its autopilot lands it for a dead computer. */
+static const double LANDER_LOOKAHEAD_M = 80;
+
 static const double SMALLEST_EXTENSION_M = 2;
 
 /* The vehicle counts as blocked when the opening ahead is shorter than this. */
@@ -76,7 +80,8 @@ double advance_highest_m(const struct advance *advance)
                       autopilot->dialect->return_cone_slope *
                           (geo_distance_m(autopilot->state.place, autopilot->home) + DRIFT_M);
 
-    return return_m < heights_top_m(&advance->config->limits)
+    return geo_distance_m(autopilot->state.place, autopilot->home) < TRAFFIC_OVER_PAD_M &&
+                   return_m < heights_top_m(&advance->config->limits)
                ? fmax(fmax(stops_at_m, return_m), advance->course->setpoint.height_m) + DRIFT_M
                : INFINITY;
 }
@@ -186,6 +191,40 @@ static void claim_heights(struct advance *advance, const struct obstacles *obsta
     }
 }
 
+/* Over a large field of pads, the first place to stop may be beyond the usual lookahead. */
+static double lookahead_m(const struct advance *advance, const struct obstacles *obstacles,
+                          double bearing_rad, double held_m, double remaining_m)
+{
+    if (heights_has_return(&advance->config->limits, advance->config->id)) {
+        return LOOKAHEAD_M;
+    }
+    double next_stop_m =
+        landing_spots_find(&obstacles->stops, bearing_rad,
+                           fmin(held_m + 2 * SMALLEST_EXTENSION_M, remaining_m), remaining_m);
+    bool is_at_head = held_m < SMALLEST_EXTENSION_M;
+
+    return is_at_head ? fmax(LANDER_LOOKAHEAD_M, next_stop_m) : LANDER_LOOKAHEAD_M;
+}
+
+/* Manual control can stop the vehicle anywhere in its claim. */
+static double stoppable_m(const struct advance *advance, const struct obstacles *obstacles,
+                          double bearing_rad, double held_m, double open_m)
+{
+    if (open_m <= held_m || obstacles->stops.count == 0) {
+        return open_m;
+    }
+    if (advance->course->goal.kind != GOAL_MANUAL) {
+        return fmax(landing_spots_find(&obstacles->stops, bearing_rad, open_m, held_m), held_m);
+    }
+    double free_m = held_m;
+    while (free_m < open_m &&
+           landing_spots_is_free(&obstacles->stops,
+                                 plane_moved(TRAFFIC_HERE, bearing_rad, free_m + 1))) {
+        free_m++;
+    }
+    return fmin(free_m, open_m);
+}
+
 static void claim_more_of_leg(struct advance *advance, const struct obstacles *obstacles,
                               int64_t cycle)
 {
@@ -198,8 +237,9 @@ static void claim_more_of_leg(struct advance *advance, const struct obstacles *o
     double held_m = plane_distance_m(TRAFFIC_HERE, line.to);
     double remaining_m = plane_distance_m(TRAFFIC_HERE, end);
     double bearing_rad = plane_bearing_rad(TRAFFIC_HERE, end);
+    double ahead_m = lookahead_m(advance, obstacles, bearing_rad, held_m, remaining_m);
 
-    line.to = plane_moved(TRAFFIC_HERE, bearing_rad, fmin(remaining_m, LOOKAHEAD_M));
+    line.to = plane_moved(TRAFFIC_HERE, bearing_rad, fmin(remaining_m, ahead_m));
 
     struct opening opening =
         claims_find_opening(claims, obstacles, line, must_be_respected, &claimant);
@@ -209,7 +249,9 @@ static void claim_more_of_leg(struct advance *advance, const struct obstacles *o
             opening.length_m -= QUEUE_GAP_M;
         }
     }
-    if (!opening.obstacle && remaining_m <= LOOKAHEAD_M) {
+    opening.length_m = stoppable_m(advance, obstacles, bearing_rad, held_m, opening.length_m);
+    if (!opening.obstacle && remaining_m <= ahead_m &&
+        opening.length_m > remaining_m - DRIFT_M / 2) {
         claim.head = leg->end;
     } else if (opening.length_m >= held_m + SMALLEST_EXTENSION_M) {
         claim.head = plane_place(&obstacles->plane,

@@ -129,6 +129,7 @@ struct geo_point next_leg_towards(const struct leg_search *search, struct geo_po
         double cost_m = TURN_COST_M + (turn_rad > M_PI ? LEFT_TURN_COST_M : 0);
         cost_m += leg_cost_m(search, TRAFFIC_HERE, via);
         if (cost_m + plane_distance_m(via, end) >= least_m ||
+            !landing_spots_is_free(&search->obstacles->stops, via) ||
             !is_straight(search, search->start, place_of(search, via))) {
             continue;
         }
@@ -223,7 +224,8 @@ struct geo_point next_leg_find_refuge(const struct leg_search *search,
         double cost_m =
             in_the_way_cost_m(search, threat, spot) + leg_cost_m(&aside, TRAFFIC_HERE, spot) +
             (geo_is_fix(goal) ? plane_distance_m(spot, offset_of(search, goal)) / 2 : 0);
-        if (cost_m < least_m && !is_blocked(search, threat, spot) &&
+        if (cost_m < least_m && landing_spots_is_free(&search->obstacles->stops, spot) &&
+            !is_blocked(search, threat, spot) &&
             is_straight(search, search->start, place_of(search, spot))) {
             least_m = cost_m;
             best = place_of(search, spot);

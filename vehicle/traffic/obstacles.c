@@ -47,30 +47,32 @@ static void add(struct obstacles *obstacles, const struct neighbour *other, enum
                            obstacles->vertical_clearance_m };
 }
 
-static double longest_return_s(const struct vehicle_config *config, const struct neighbour *other,
-                               bool has_zones)
+double obstacles_longest_return_s(const struct vehicle_config *config,
+                                  const struct neighbour *other, bool has_zones)
 {
-    double length_m = geo_distance_m(other->traffic.claim.head, other->traffic.pad) *
-                      (has_zones ? HEIGHTS_DETOUR_FACTOR : 1);
+    double length_m = other->longest_route_m * (has_zones ? HEIGHTS_DETOUR_FACTOR : 1);
 
-    return heights_returning_s(&config->limits, &config->mesh.schedule, other->id, length_m);
+    return heights_returning_s(&config->limits, other->id, length_m);
 }
 
 /* The autopilot of an uncontrolled vehicle will return by itself. It crosses the site above the
- * shared heights, so only two places must be kept clear: its last claim, where it climbs, and the
- * column over its pad, where it descends. Each is kept clear for as long as it could be in use. */
+ * shared heights, so only two places must be kept clear: its last claim, where it climbs or lands,
+ * and the column over its pad, where it descends. Each is kept clear for as long as it could be in
+ * use. */
 static void add_uncontrolled(struct obstacles *obstacles, const struct neighbours *neighbours,
                              const struct neighbour *other, struct span claimed, bool has_zones)
 {
     const struct vehicle_config *config = neighbours->config;
     double silent_s = (double)(neighbours->clock->now_ms - other->heard_ms) / 1000;
     struct geo_offset pad = plane_project(&obstacles->plane, other->traffic.pad);
+    bool may_return = heights_has_return(&config->limits, other->id);
 
-    if (silent_s < heights_climb_out_s(&config->limits, claimed.low_m) &&
+    if (silent_s < heights_claim_vacated_s(&config->limits) &&
         claimed.low_m < heights_top_m(&config->limits) + obstacles->vertical_clearance_m) {
         add(obstacles, other, OBSTACLE_UNCONTROLLED, claimed);
     }
-    if (geo_is_fix(other->traffic.pad) && silent_s < longest_return_s(config, other, has_zones)) {
+    if (geo_is_fix(other->traffic.pad) && may_return &&
+        silent_s < obstacles_longest_return_s(config, other, has_zones)) {
         add(obstacles, other, OBSTACLE_UNCONTROLLED,
             (struct span){ pad, pad, TRAFFIC_BOTTOM_M, INFINITY });
     }
@@ -108,7 +110,10 @@ void obstacles_gather(struct obstacles *obstacles, const struct neighbours *neig
 {
     obstacles->plane = plane_at(here);
     obstacles->vertical_clearance_m = vertical_clearance_m(neighbours->config);
-    obstacles->count = 0;
+    obstacles->count = obstacles->stops.count = 0;
+    if (!heights_has_return(&neighbours->config->limits, neighbours->config->id)) {
+        landing_spots_gather(&obstacles->stops, neighbours, &obstacles->plane);
+    }
     FOR_EACH_NEIGHBOUR (other, neighbours) {
         add_neighbour(obstacles, neighbours, other, has_zones);
     }

@@ -4,7 +4,7 @@
 
 #include "core/config/margins.h"
 #include "core/geo/plane.h"
-#include "vehicle/radio/neighbours.h"
+#include "vehicle/traffic/landing_spots.h"
 
 /* How far a new claim keeps from every obstacle. Beyond what safety needs, it leaves room for a
  * neighbour to drift, and for the rounding of the places in a status. */
@@ -12,6 +12,9 @@
 
 /* A height that is below every pad. A claim from this height reaches down to the ground. */
 #define TRAFFIC_BOTTOM_M (-128.0)
+
+/* A vehicle that is this near its pad lands on it without crossing anything. */
+#define TRAFFIC_OVER_PAD_M 4.0
 
 /* This vehicle's position in the snapshot. */
 #define TRAFFIC_HERE ((struct geo_offset){ 0 })
@@ -45,6 +48,7 @@ struct obstacles {
     double vertical_clearance_m;
     struct obstacle list[2 * MESH_MAX_SLOTS];
     size_t count;
+    struct landing_spots stops; /* where this vehicle may stop; anywhere if it has an RTL height */
 };
 
 #define FOR_EACH_OBSTACLE(each, obstacles)                                                         \
@@ -54,6 +58,10 @@ struct obstacles {
 /* Takes the snapshot from `here`. A return takes longer on a site that `has_zones`. */
 void obstacles_gather(struct obstacles *obstacles, const struct neighbours *neighbours,
                       struct geo_point here, bool has_zones);
+
+/* How long after it was last heard a neighbour may still be coming down by itself. */
+double obstacles_longest_return_s(const struct vehicle_config *config,
+                                  const struct neighbour *other, bool has_zones);
 
 /* The span of one of this vehicle's claims, from its position to the claim's head. */
 struct span obstacles_span_of(const struct obstacles *obstacles, const struct claim *claim);

@@ -1,15 +1,8 @@
 #include "vehicle/traffic/shared_heights.h"
 
 #include "core/base/memory.h"
+#include "vehicle/traffic/last_resort.h"
 #include "vehicle/traffic/steering.h"
-
-/* A vehicle that nobody hears cannot claim a route home. Its autopilot must return, and the other
- * vehicles keep clear of that return. The limit is shorter if nobody has heard this program since
- * it started, because the vehicle may already have been unheard for a while before a restart. */
-enum {
-    CONTACT_LOST_MS = FLEET_RETURN_AFTER_S * 1000,
-    CONTACT_LOST_SINCE_START_MS = CONTACT_LOST_MS / 2
-};
 
 struct shared_heights {
     struct separation separation; /* first, so that a pointer to it also points to the whole */
@@ -21,6 +14,7 @@ struct shared_heights {
 
     struct acknowledgements acks;
     struct steering steering;
+    struct last_resort last_resort;
 };
 
 static struct shared_heights *shared_heights_of(struct separation *separation)
@@ -78,6 +72,17 @@ static void note_new_zones(struct separation *separation)
     steering_note_new_zones(&shared_heights_of(separation)->steering);
 }
 
+/* A vehicle that is deaf, or whose cable is cut, is still heard. It says that it gives way to
+ * nobody as soon as it can, because the others must know which failure came first. */
+static bool is_cut_off(const struct shared_heights *shared)
+{
+    enum { TWO_HEARTBEATS_MS = 2500 };
+    const struct autopilot_link *link = &shared->autopilot->link;
+
+    return acknowledgements_missing_ms(&shared->acks, false) >= ACKNOWLEDGEMENTS_TIMEOUT_MS ||
+           link->now_ms - link->last_heartbeat_ms >= TWO_HEARTBEATS_MS;
+}
+
 static void describe(const struct separation *separation, const struct activity *activity,
                      struct mesh_status *status)
 {
@@ -86,6 +91,9 @@ static void describe(const struct separation *separation, const struct activity 
     (void)activity; /* the claim says all that the neighbours need */
     status->has_ground_time = vehicle_clock_has_ground_time(shared->clock);
     status->traffic = steering_describe(&shared->steering);
+    if (shared->autopilot->state.armed && is_cut_off(shared)) {
+        status->traffic.state = TRAFFIC_UNCONTROLLED;
+    }
     acknowledgements_describe(&shared->acks, status);
 }
 
@@ -108,7 +116,14 @@ static struct goal_progress progress(const struct separation *separation)
 
 static enum steering_outcome steer(struct separation *separation, struct steering_turn turn)
 {
-    return steering_step(&shared_heights_of(separation)->steering, turn);
+    struct shared_heights *shared = shared_heights_of(separation);
+    const struct autopilot *autopilot = shared->autopilot;
+    enum steering_outcome outcome = steering_step(&shared->steering, turn);
+
+    last_resort_review(&shared->last_resort, &shared->steering.claims, turn.control);
+    neighbours_note_own_route(shared->neighbours,
+                              geo_distance_m(shared->last_resort.claim.head, autopilot->home));
+    return outcome;
 }
 
 static bool may_launch(const struct separation *separation)
@@ -155,14 +170,25 @@ static bool can_steer_home(const struct separation *separation)
 
 static enum fleet_contact fleet_contact(const struct separation *separation, bool is_only_vehicle)
 {
-    const struct acknowledgements *acks = &const_shared_heights_of(separation)->acks;
-    int64_t limit_ms = acks->unbroken_since_ms ? CONTACT_LOST_MS : CONTACT_LOST_SINCE_START_MS;
+    const struct shared_heights *shared = const_shared_heights_of(separation);
+    const struct acknowledgements *acks = &shared->acks;
 
-    if (acknowledgements_missing_ms(acks, is_only_vehicle) >= limit_ms) {
+    if (last_resort_is_due(&shared->last_resort, is_only_vehicle)) {
         return FLEET_CONTACT_LOST;
     }
     return acknowledgements_are_steady(acks, is_only_vehicle) ? FLEET_CONTACT_GOOD
                                                               : FLEET_CONTACT_DOUBTFUL;
+}
+
+static bool would_land_in_place(const struct separation *separation)
+{
+    return const_shared_heights_of(separation)->last_resort.must_land;
+}
+
+static void fly_last_resort(struct separation *separation, struct autopilot *autopilot)
+{
+    (void)autopilot;
+    last_resort_fly(&shared_heights_of(separation)->last_resort);
 }
 
 static const struct separation SHARED_HEIGHTS = {
@@ -185,6 +211,8 @@ static const struct separation SHARED_HEIGHTS = {
     .bound_manual_height = allow_any_height,
     .can_steer_home = can_steer_home,
     .fleet_contact = fleet_contact,
+    .would_land_in_place = would_land_in_place,
+    .fly_last_resort = fly_last_resort,
 };
 
 struct separation *
@@ -198,5 +226,6 @@ shared_heights_new_on_board(const struct vehicle_config *config, struct vehicle_
                                        autopilot,      neighbours, .ground = ground };
     acknowledgements_init(&shared->acks, config, clock, neighbours);
     steering_init(&shared->steering, config, clock, autopilot, neighbours, geofence, &shared->acks);
+    last_resort_init(&shared->last_resort, autopilot, geofence, neighbours, &shared->acks);
     return &shared->separation;
 }

@@ -142,15 +142,32 @@ static void recover_claim(struct steering *steering)
     }
 }
 
+/* Where it is, unless it must not stop there. The head of its claim is always a place to stop. */
+static struct geo_point first_stop(const struct steering *steering,
+                                   const struct obstacles *obstacles)
+{
+    struct geo_offset head = plane_project(&obstacles->plane, steering->claims.held.head);
+    double bearing_rad = plane_bearing_rad(TRAFFIC_HERE, head);
+    double stop_m =
+        landing_spots_find(&obstacles->stops, bearing_rad, 0, plane_distance_m(TRAFFIC_HERE, head));
+
+    if (!steering->claims.is_holding || stop_m == 0) {
+        return steering->course.setpoint.place;
+    }
+    return isnan(stop_m)
+               ? steering->claims.held.head
+               : plane_place(&obstacles->plane, plane_moved(TRAFFIC_HERE, bearing_rad, stop_m));
+}
+
 /* Abandons the leg and brakes. Returns true once the vehicle is at rest. */
-static bool stop(struct steering *steering)
+static bool stop(struct steering *steering, const struct obstacles *obstacles)
 {
     struct course *course = &steering->course;
 
     claims_withdraw_pending(&steering->claims);
     course->leg.is_set = false;
     if (is_at_rest_over(steering, course->setpoint.place)) {
-        claims_shorten(&steering->claims, course->setpoint.place);
+        claims_shorten(&steering->claims, first_stop(steering, obstacles));
         steering->must_stop = false;
     } else if (!is_manual(steering)) {
         autopilot_request_mode_if_idle(steering->autopilot, FLIGHT_MODE_HOLD);
@@ -229,8 +246,11 @@ static void send_setpoint(struct steering *steering)
     struct autopilot *autopilot = steering->autopilot;
     bool is_lifting = steering->clock->now_ms < steering->lifting_until_ms &&
                       autopilot->state.height_m < LIFTED_M && autopilot->mode == FLIGHT_MODE_GUIDED;
-    bool has_nowhere_to_go = !course->leg.is_set &&
-                             (is_in_land_mode_for_goal(steering) || course->goal.kind == GOAL_NONE);
+    bool has_nowhere_to_go =
+        !course->leg.is_set &&
+        (is_in_land_mode_for_goal(steering) ||
+         (course->goal.kind == GOAL_NONE &&
+          geo_distance_m(autopilot->state.place, steering->claims.held.head) < ARRIVED_M));
 
     if (is_lifting || is_manual(steering) || has_nowhere_to_go) {
         return;
@@ -272,7 +292,7 @@ static enum steering_outcome claim_and_fly(struct steering *steering, struct ste
     obstacles_gather(&obstacles, steering->neighbours, steering->autopilot->state.place,
                      steering->geofence->router != NULL);
     steering->must_stop |= claims_are_contested(claims, &obstacles);
-    if (steering->must_stop && !stop(steering)) {
+    if (steering->must_stop && !stop(steering, &obstacles)) {
         return STEERING_CONTINUES;
     }
     claims_review(

@@ -11,7 +11,6 @@
 #include "core/base/log.h"
 #include "core/base/loop.h"
 #include "core/base/text.h"
-#include "core/flight/heights.h"
 #include "core/mqtt/login.h"
 #include "ground/cli/server/broker_files.h"
 #include "ground/cli/server/first_admin.h"
@@ -217,6 +216,9 @@ static bool start_ground(struct server *server, struct error *err)
         child_option(ground, "--radio", "%s", server->settings.radio);
     }
     server_pass_fleet_settings(server, ground);
+    if (server->settings.limits.allows_emergency_landings) {
+        child_argument(ground, "--emergency-landings");
+    }
     if (server->settings.assign) {
         child_option(ground, "--assign", "%s", server->settings.assign);
     }
@@ -331,21 +333,8 @@ static void warn_of_ingest_trouble(const char *consequence)
     json_decref(status);
 }
 
-static void warn_of_shared_returns(const struct settings *settings)
-{
-    int count = heights_count_returns(&settings->limits, &settings->schedule);
-
-    if (settings->limits.shares_heights && count < settings->schedule.slot_count - 1) {
-        log_warning(
-            "between shared-top and the ceiling, %d vehicles have only %d heights for their "
-            "autopilots' failsafe returns; two vehicles that return at the same time could collide",
-            (int)settings->schedule.slot_count - 1, count);
-    }
-}
-
 void server_announce(struct server *server)
 {
-    warn_of_shared_returns(&server->settings);
     printf("broker:   mqtt://%s:%" PRId64 "\n", mqtt_host(&server->settings),
            server->settings.mqtt_port);
     warn_of_ingest_trouble("nothing is being recorded yet");

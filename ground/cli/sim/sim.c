@@ -49,9 +49,7 @@ struct sim {
 
 static bool has_height_for_each(const struct flight_limits *limits, uint32_t vehicles)
 {
-    const struct tdma_schedule schedule = { .slot_count = vehicles + 1 };
-
-    return limits->shares_heights ? heights_count_returns(limits, &schedule) >= (int)vehicles
+    return limits->shares_heights ? heights_has_return(limits, vehicles)
                                   : heights_layer_m(limits, vehicles) <= limits->ceiling_m;
 }
 
@@ -64,6 +62,7 @@ static void fit_under_ceiling(struct flight_limits *limits, uint32_t vehicles)
         limits->layer_spacing_m--;
     }
     limits->shares_heights |= !has_height_for_each(limits, vehicles);
+    limits->allows_emergency_landings |= !heights_has_return(limits, vehicles);
 }
 
 static void read_options(struct sim *sim, int argc, char **argv)

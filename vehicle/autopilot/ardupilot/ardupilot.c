@@ -86,6 +86,7 @@ const struct dialect ARDUPILOT_DIALECT = {
     .fence_margin_m = MARGIN_AUTOPILOT_FENCE_M,
     .fence_least_room_m = 0.5,
     .parameter_rules = copter_parameter_rules,
+    .failsafe_actions = COPTER_FAILSAFE_ACTIONS,
     .battery_capacity_parameter = "BATT_CAPACITY",
     .watches_other_id = copter_watches_other_id,
     .is_circle_too_small = copter_is_circle_too_small,

@@ -271,3 +271,12 @@ bool copter_watches_other_id(const struct parameter_facts *facts)
     return islessgreater(parameter_value(facts, "SYSID_MYGCS"), own_id) ||
            parameter_value(facts, "MAV_GCS_SYSID_HI") > own_id;
 }
+
+const struct failsafe_action COPTER_FAILSAFE_ACTIONS[] = {
+    { "FS_GCS_ENABLE", .returns = 1, .lands = 5 },
+    { "BATT_FS_LOW_ACT", .returns = ACTION_RTL, .lands = ACTION_LAND },
+    { "FS_THR_ENABLE", .returns = 1, .lands = 3 },
+    { "FENCE_ACTION", .returns = 1, .lands = 2 },
+    { "FS_DR_ENABLE", .returns = ACTION_RTL, .lands = ACTION_LAND },
+    { .name = NULL },
+};

@@ -11,3 +11,5 @@ const struct parameter_rule *copter_parameter_rules(size_t *count);
 
 /* See `watches_other_id` in struct dialect. */
 bool copter_watches_other_id(const struct parameter_facts *facts);
+
+extern const struct failsafe_action COPTER_FAILSAFE_ACTIONS[];

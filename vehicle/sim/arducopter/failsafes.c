@@ -4,18 +4,15 @@
 #include "vehicle/sim/arducopter/modes.h"
 #include "vehicle/sim/arducopter/reports.h"
 
-enum {
-    ACTION_LAND = 1,
-    ACTION_RTL = 2,
-    OPTION_CONTINUE_IN_AUTO = 1 << 1,
-    OPTION_CONTINUE_IF_PILOTED = 1 << 4
-};
+enum { ACTION_LAND = 1, OPTION_CONTINUE_IN_AUTO = 1 << 1, OPTION_CONTINUE_IF_PILOTED = 1 << 4 };
 
-static void fire_once(struct copter *copter, bool *fired, bool is_due, const char *text)
+enum { STATION_RTL = 1, STATION_LAND = 5, FENCE_RTL = 1, FENCE_LAND = 2 };
+
+static void fire_once(struct copter *copter, bool *fired, bool is_due, bool lands, const char *text)
 {
     if (is_due && !*fired) {
         copter_reports_send_text(copter, MAV_SEVERITY_WARNING, text);
-        if (copter_modes_enter(copter, copter->flying ? COPTER_RTL : COPTER_LAND) !=
+        if (copter_modes_enter(copter, copter->flying && !lands ? COPTER_RTL : COPTER_LAND) !=
             MAV_RESULT_ACCEPTED) {
             copter_modes_land_after_pause(copter);
         }
@@ -65,13 +62,15 @@ void copter_failsafes_check(struct copter *copter)
 
     copter->station_failsafe |= continues_without_station(copter);
     fire_once(copter, &copter->station_failsafe,
-              copter->armed && parameters[FS_GCS_ENABLE] == 1 && has_lost_station, "GCS Failsafe");
+              copter->armed && parameters[FS_GCS_ENABLE] >= STATION_RTL && has_lost_station,
+              parameters[FS_GCS_ENABLE] == STATION_LAND, "GCS Failsafe");
     fire_once(copter, &copter->battery_failsafe,
-              copter->armed && parameters[BATT_FS_LOW_ACT] == ACTION_RTL && is_low,
-              "Battery Failsafe");
+              copter->armed && parameters[BATT_FS_LOW_ACT] >= ACTION_LAND && is_low,
+              parameters[BATT_FS_LOW_ACT] == ACTION_LAND, "Battery Failsafe");
     fire_once(copter, &copter->fence_failsafe,
-              copter->armed && parameters[FENCE_ACTION] == 1 && copter_fence_is_breached(copter),
-              "Polygon fence breached");
+              copter->armed && parameters[FENCE_ACTION] >= FENCE_RTL &&
+                  copter_fence_is_breached(copter),
+              parameters[FENCE_ACTION] == FENCE_LAND, "Polygon fence breached");
     if (copter->armed && parameters[BATT_FS_CRT_ACT] == ACTION_LAND && is_critical) {
         copter_modes_enter(copter, COPTER_LAND);
     }

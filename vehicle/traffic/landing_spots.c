@@ -1,0 +1,56 @@
+#include "vehicle/traffic/landing_spots.h"
+
+#include "core/config/margins.h"
+#include "core/flight/heights.h"
+
+static const double SEARCH_STEP_M = 1;
+
+/* A vehicle with no RTL height lands at the head of its claim when it has been silent for long. */
+static bool has_landed_in_place(const struct neighbours *neighbours, const struct neighbour *other)
+{
+    const struct flight_limits *limits = &neighbours->config->limits;
+    double silent_s = (double)(neighbours->clock->now_ms - other->heard_ms) / 1000;
+
+    return other->traffic.state != TRAFFIC_PARKED && !heights_has_return(limits, other->id) &&
+           silent_s >= heights_claim_vacated_s(limits);
+}
+
+void landing_spots_gather(struct landing_spots *spots, const struct neighbours *neighbours,
+                          const struct plane *plane)
+{
+    spots->count = 0;
+    FOR_EACH_NEIGHBOUR (other, neighbours) {
+        if (geo_is_fix(other->traffic.pad)) {
+            spots->taken[spots->count++] = plane_project(plane, other->traffic.pad);
+        }
+        if (has_landed_in_place(neighbours, other)) {
+            spots->taken[spots->count++] = plane_project(plane, other->traffic.claim.head);
+        }
+    }
+}
+
+bool landing_spots_is_free(const struct landing_spots *spots, struct geo_offset spot)
+{
+    for (size_t i = 0; i < spots->count; i++) {
+        if (fabs(spots->taken[i].north_m - spot.north_m) < MARGIN_BESIDE_M &&
+            plane_distance_m(spots->taken[i], spot) < MARGIN_BESIDE_M) {
+            return false;
+        }
+    }
+    return true;
+}
+
+double landing_spots_find(const struct landing_spots *spots, double bearing_rad, double first_m,
+                          double last_m)
+{
+    int steps = (int)ceil(fabs(last_m - first_m) / SEARCH_STEP_M);
+
+    for (int step = 0; step <= steps; step++) {
+        double distance_m = steps ? first_m + (last_m - first_m) * step / steps : first_m;
+        if (landing_spots_is_free(spots,
+                                  plane_moved((struct geo_offset){ 0 }, bearing_rad, distance_m))) {
+            return distance_m;
+        }
+    }
+    return NAN;
+}

@@ -1,0 +1,263 @@
+#include "vehicle/traffic/last_resort.h"
+
+#include "core/base/log.h"
+#include "core/flight/heights.h"
+
+enum {
+    RETURN_AFTER_MS = FLEET_RETURN_AFTER_S * 1000,
+    LAND_AFTER_MS = FLEET_LAND_AFTER_S * 1000,
+    RESTARTED_AFTER_MS = FLEET_RESTARTED_WAIT_S * 1000,
+    REVIEW_PERIOD_MS = 500,
+};
+
+/* A vehicle that the others still hear may wait out a whole return. */
+enum { LONGEST_HEARD_WAIT_MS = 240000 };
+
+static const double ARRIVED_M = 1.5;
+
+void last_resort_init(struct last_resort *resort, struct autopilot *autopilot,
+                      const struct geofence *geofence, const struct neighbours *neighbours,
+                      const struct acknowledgements *acks)
+{
+    *resort =
+        (struct last_resort){ autopilot, geofence, neighbours, acks, .claim.head = GEO_NOWHERE };
+}
+
+static int64_t now_of(const struct last_resort *resort)
+{
+    return resort->neighbours->clock->now_ms;
+}
+
+static const struct vehicle_config *config_of(const struct last_resort *resort)
+{
+    return resort->neighbours->config;
+}
+
+static bool has_return(const struct last_resort *resort)
+{
+    return heights_has_return(&config_of(resort)->limits, config_of(resort)->id);
+}
+
+static bool is_heard(const struct last_resort *resort)
+{
+    return acknowledgements_missing_ms(resort->acks, false) < ACKNOWLEDGEMENTS_TIMEOUT_MS;
+}
+
+/* After a restart in the air, the vehicle knows nothing of the others until it has been heard. */
+static bool knows_fleet(const struct last_resort *resort)
+{
+    return resort->acks->unbroken_since_ms && geo_is_fix(resort->claim.head) &&
+           geo_is_fix(resort->autopilot->home);
+}
+
+static bool is_above_shared_heights(const struct last_resort *resort)
+{
+    const struct flight_limits *limits = &config_of(resort)->limits;
+
+    return autopilot_position(resort->autopilot).height_m >
+           heights_top_m(limits) + (double)limits->layer_spacing_m / 2;
+}
+
+/* Separation matters more than the reserve, so the vehicle waits until only the reserve is left. */
+static bool can_wait(const struct last_resort *resort)
+{
+    return gauge_level_pct(&resort->autopilot->gauge) >= config_of(resort)->limits.reserve_pct;
+}
+
+static bool can_land_at_head(const struct last_resort *resort)
+{
+    const struct plane plane = plane_at(resort->claim.head);
+    struct landing_spots spots;
+
+    landing_spots_gather(&spots, resort->neighbours, &plane);
+    return landing_spots_is_free(&spots, TRAFFIC_HERE) &&
+           zones_edge_distance_m(&resort->geofence->zones, resort->claim.head, 0) >=
+               ZONE_MARGIN_M / 2.0;
+}
+
+static struct return_plan make_plan(const struct last_resort *resort)
+{
+    const struct autopilot *autopilot = resort->autopilot;
+    const struct mesh_traffic traffic = { .claim = resort->claim, .pad = autopilot->home };
+    const struct return_path own =
+        return_path_of(resort->geofence, config_of(resort)->id, autopilot->state.place, &traffic);
+    struct return_plan plan =
+        return_plan_make(resort->geofence, resort->neighbours, &own, resort->acks->latest_ms);
+
+    plan.needs_timetable &= !own.is_over_pad;
+    return plan;
+}
+
+static void choose_failsafes(struct last_resort *resort)
+{
+    struct return_plan plan = { 0 };
+
+    if (return_plan_is_needed(resort->geofence, resort->neighbours)) {
+        plan = make_plan(resort);
+    }
+    bool lands = plan.meets_silent && can_land_at_head(resort);
+
+    resort->must_land = lands && plan.is_blocked;
+    autopilot_choose_failsafes(resort->autopilot, lands);
+}
+
+void last_resort_review(struct last_resort *resort, const struct claims *claims,
+                        enum control control)
+{
+    struct autopilot *autopilot = resort->autopilot;
+
+    if (control != CONTROL_RETURNING) {
+        resort->stage = LAST_RESORT_UNUSED;
+    }
+    if (claims->is_holding || !autopilot->state.armed) {
+        resort->claim = claims->is_holding ? claims->held : (struct claim){ .head = GEO_NOWHERE };
+    }
+    if (!has_return(resort)) {
+        resort->must_land = true;
+    } else if (autopilot_is_landed(autopilot) || control == CONTROL_PILOT ||
+               autopilot->mode == FLIGHT_MODE_RETURN) {
+        resort->must_land = false;
+        autopilot_choose_failsafes(autopilot, false);
+    } else if (control == CONTROL_OURS && !knows_fleet(resort)) {
+        resort->must_land = autopilot_failsafes_land(autopilot); /* as the last run chose */
+    } else if (control == CONTROL_OURS &&
+               now_of(resort) - resort->reviewed_ms >= REVIEW_PERIOD_MS) {
+        resort->reviewed_ms = now_of(resort);
+        choose_failsafes(resort);
+    }
+}
+
+/* A program that starts above the shared heights was restarted in the middle of a return. */
+bool last_resort_is_due(const struct last_resort *resort, bool is_only_vehicle)
+{
+    int64_t limit_ms = resort->must_land ? LAND_AFTER_MS : RETURN_AFTER_MS;
+
+    return acknowledgements_missing_ms(resort->acks, is_only_vehicle) >=
+               (resort->acks->unbroken_since_ms ? limit_ms : RESTARTED_AFTER_MS) ||
+           (!geo_is_fix(resort->claim.head) && is_above_shared_heights(resort) &&
+            geo_is_fix(resort->autopilot->state.place));
+}
+
+static void enter(struct last_resort *resort, enum last_resort_stage stage)
+{
+    resort->stage = stage;
+    if (stage != LAST_RESORT_WAITING) {
+        autopilot_choose_failsafes(resort->autopilot, stage == LAST_RESORT_LANDING_IN_PLACE);
+    }
+    if (stage == LAST_RESORT_LANDING_IN_PLACE) {
+        log_warning("it has no safe return: landing in place");
+    }
+}
+
+/* The others keep to the timetable only with a vehicle that starts on time. So a vehicle that
+ * nobody hears cannot start late, when an earlier return has ended. */
+static void decide(struct last_resort *resort)
+{
+    bool is_late = acknowledgements_missing_ms(resort->acks, false) >=
+                   RETURN_AFTER_MS + HEIGHTS_TIMETABLE_SKEW_S * 1000 / 2;
+
+    resort->plan = make_plan(resort);
+    resort->lost_ms = now_of(resort) - RETURN_AFTER_MS;
+
+    bool is_blocked = resort->plan.is_blocked || (is_late && resort->must_land);
+    if (is_blocked && is_heard(resort) && can_wait(resort) &&
+        now_of(resort) < resort->waits_until_ms) {
+        enter(resort, LAST_RESORT_WAITING);
+        autopilot_choose_failsafes(resort->autopilot, can_land_at_head(resort));
+    } else if (is_blocked && can_land_at_head(resort)) {
+        enter(resort, LAST_RESORT_LANDING_IN_PLACE);
+    } else {
+        enter(resort,
+              resort->plan.needs_timetable ? LAST_RESORT_CLIMBING : LAST_RESORT_LEFT_TO_AUTOPILOT);
+    }
+}
+
+static void begin(struct last_resort *resort)
+{
+    resort->height_m = autopilot_position(resort->autopilot).height_m;
+    resort->waits_until_ms = now_of(resort) + LONGEST_HEARD_WAIT_MS;
+    if (has_return(resort) && knows_fleet(resort)) {
+        decide(resort);
+    } else {
+        enter(resort,
+              resort->must_land ? LAST_RESORT_LANDING_IN_PLACE : LAST_RESORT_LEFT_TO_AUTOPILOT);
+    }
+}
+
+static void fly_to(struct last_resort *resort, struct geo_point place, double height_m)
+{
+    autopilot_request_mode_if_idle(resort->autopilot, FLIGHT_MODE_GUIDED);
+    autopilot_send_position(resort->autopilot, place, height_m);
+}
+
+static bool is_time_for(const struct last_resort *resort, double after_s)
+{
+    return (double)(now_of(resort) - resort->lost_ms) >= 1000 * after_s || !can_wait(resort);
+}
+
+/* The head of the claim is the place that was checked, and that the others know. */
+static void land_in_place(struct last_resort *resort)
+{
+    struct autopilot *autopilot = resort->autopilot;
+    struct mesh_position here = autopilot_position(autopilot);
+
+    if (autopilot->mode != FLIGHT_MODE_LAND && !autopilot_is_on_ground(autopilot) &&
+        autopilot_has_fresh_position(autopilot) &&
+        geo_distance_m(here.point, resort->claim.head) > ARRIVED_M) {
+        fly_to(resort, resort->claim.head, resort->height_m);
+    } else {
+        autopilot_request_mode_if_idle(autopilot, FLIGHT_MODE_LAND);
+    }
+}
+
+static void advance_stage(struct last_resort *resort)
+{
+    const struct autopilot *autopilot = resort->autopilot;
+    struct mesh_position here = autopilot_position(autopilot);
+    double return_m = config_return_height_m(config_of(resort));
+    bool is_in_timetable =
+        resort->stage >= LAST_RESORT_CLIMBING && resort->stage <= LAST_RESORT_OVER_PAD;
+
+    if (resort->stage == LAST_RESORT_UNUSED) {
+        begin(resort);
+    } else if (resort->stage == LAST_RESORT_WAITING &&
+               now_of(resort) - resort->reviewed_ms >= REVIEW_PERIOD_MS) {
+        resort->reviewed_ms = now_of(resort);
+        decide(resort);
+    } else if ((autopilot->mode == FLIGHT_MODE_RETURN && !autopilot->mode_is_ours) ||
+               (is_in_timetable && !autopilot_is_ready(autopilot)) ||
+               (resort->stage > LAST_RESORT_CLIMBING && is_in_timetable &&
+                is_time_for(resort, resort->plan.descend_after_s))) {
+        enter(resort, LAST_RESORT_LEFT_TO_AUTOPILOT);
+    } else if (resort->stage == LAST_RESORT_CLIMBING && here.height_m > return_m - 1 &&
+               is_time_for(resort, resort->plan.cross_after_s)) {
+        enter(resort, LAST_RESORT_CROSSING);
+    } else if (resort->stage == LAST_RESORT_CROSSING &&
+               geo_distance_m(here.point, autopilot->home) < TRAFFIC_OVER_PAD_M) {
+        enter(resort, LAST_RESORT_OVER_PAD);
+    }
+}
+
+void last_resort_fly(struct last_resort *resort)
+{
+    struct autopilot *autopilot = resort->autopilot;
+    double return_m = config_return_height_m(config_of(resort));
+
+    advance_stage(resort);
+    switch (resort->stage) {
+    case LAST_RESORT_WAITING:
+        fly_to(resort, resort->claim.head, resort->height_m);
+        break;
+    case LAST_RESORT_CLIMBING:
+        fly_to(resort, resort->claim.head, return_m);
+        break;
+    case LAST_RESORT_OVER_PAD:
+        fly_to(resort, autopilot->home, return_m);
+        break;
+    case LAST_RESORT_LANDING_IN_PLACE:
+        land_in_place(resort);
+        break;
+    default:
+        autopilot_request_mode_if_idle(autopilot, FLIGHT_MODE_RETURN);
+    }
+}

@@ -100,7 +100,12 @@ function card(drone, map, drive) {
     hindrance && online && h("p", { className: "worrying" }, serverText(`It ${hindrance}.`)),
     drone.batteryWarning &&
       online &&
-      h("p", { className: "worrying" }, `${t("Battery")}: `, serverText(`${drone.batteryWarning}.`)),
+      h(
+        "p",
+        { className: "worrying" },
+        `${t("Battery")}: `,
+        serverText(`${drone.batteryWarning}.`),
+      ),
     drone.scriptsMatch === false &&
       h("p", { className: "worrying" }, t("Its protocols are not the ground's.")),
   );

@@ -2,6 +2,7 @@
 #include "core/config/margins.h"
 #include "sql/db/internal.h"
 #include "tests/support/flights.h"
+#include "vehicle/traffic/claims.h"
 
 static const struct aircraft_config PACED_PADS[] = { { .pad = { 0, 0 } }, { .pad = { 0, 15 } } };
 
@@ -154,6 +155,25 @@ TEST(the_autopilots_own_return_stays_out_of_an_area_despite_the_gps_error)
     fleet_free(fleet);
 }
 
+/* A neighbour that was out of range turns out to hover beside the line that is held. */
+static bool is_contested_from(double beside_m)
+{
+    const struct geo_offset other = { 50, beside_m };
+    struct obstacles obstacles = { .plane = plane_at(FLEET_ORIGIN), .count = 1 };
+    struct claims claims;
+
+    obstacles.list[0] = (struct obstacle){ 2, OBSTACLE_HOVERING, .span = { other, other, 30, 50 } };
+    claims_assume(&claims,
+                  (struct claim){ geo_moved(FLEET_ORIGIN, (struct geo_offset){ 100, 0 }), 30, 50 });
+    return claims_are_contested(&claims, &obstacles);
+}
+
+TEST(a_held_claim_is_given_up_unless_it_leaves_room_for_the_errors)
+{
+    assert_true(is_contested_from(MARGIN_BESIDE_M - 0.1));
+    assert_false(is_contested_from(MARGIN_BESIDE_M + 0.1));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -165,6 +185,7 @@ int main(void)
         cmocka_unit_test(parked_vehicles_whose_positions_wander_cause_no_writes),
         cmocka_unit_test(a_leg_keeps_clear_of_where_a_higher_vehicle_will_land),
         cmocka_unit_test(the_autopilots_own_return_stays_out_of_an_area_despite_the_gps_error),
+        cmocka_unit_test(a_held_claim_is_given_up_unless_it_leaves_room_for_the_errors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

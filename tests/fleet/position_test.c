@@ -57,6 +57,28 @@ TEST(a_vehicle_stays_down_until_its_position_is_good)
     }
 }
 
+static void assert_check_says(const struct fleet *fleet, const char *line)
+{
+    struct buffer report = { 0 };
+
+    vehicle_report_check(fleet->aircraft[0].vehicle, &report);
+    assert_contains(report.data, line);
+    buffer_free(&report);
+}
+
+TEST(the_check_gives_the_quality_of_the_fix)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    fleet_run_for(fleet, 3);
+    assert_check_says(fleet, "ok    position   37.0947000, -2.3584000; 10 satellites; HDOP 1.21");
+    sensors_of(fleet, 1)->satellites = 5;
+    fleet_run_for(fleet, 3);
+    assert_check_says(fleet, "FAIL  position   the fix is too poor to launch on");
+    assert_check_says(fleet, "; 5 satellites");
+    fleet_free(fleet);
+}
+
 TEST(an_order_that_was_given_before_the_fix_turned_poor_launches_nothing)
 {
     struct fleet *fleet = fleet_of(1);
@@ -189,6 +211,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_vehicle_stays_down_until_its_position_is_good),
+        cmocka_unit_test(the_check_gives_the_quality_of_the_fix),
         cmocka_unit_test(an_order_that_was_given_before_the_fix_turned_poor_launches_nothing),
         cmocka_unit_test(a_fix_that_is_too_poor_to_launch_on_is_good_enough_to_fly_on),
         cmocka_unit_test(a_brief_outage_stops_the_vehicle_and_then_it_carries_on),

@@ -18,3 +18,4 @@ mutant layers "position: a column over the landing" ground/airspace/layers.c \
 mutant layers "position: pad centres apart" ground/airspace/airspace.c "< MARGIN_PAD_CENTRES_APART_M" "< 0"
 mutant layers "position: the autopilot's fence" vehicle/autopilot/ardupilot/ardupilot.c \
     "= MARGIN_AUTOPILOT_FENCE_M" "= 2"
+mutant layers "position: room beside a held claim" vehicle/traffic/claims.c "= MARGIN_BESIDE_M" "= 8"

@@ -135,7 +135,8 @@ void airspace_follow_manual(const struct airspace *airspace, struct fleet_vehicl
 
     needed.to = intent->state == INTENT_NONE ? needed.to : intent->target;
     needed.descends = geo_is_fix(needed.spot);
-    if (!is_same_leg(&vehicle->airspace.clearance, &needed)) {
+    if (mesh_status_is_located(&vehicle->status) &&
+        !is_same_leg(&vehicle->airspace.clearance, &needed)) {
         needed.detours = airspace->separation->detours(airspace->zones, vehicle, &needed);
         grant(vehicle, needed);
     }

@@ -90,7 +90,10 @@ TEST(an_order_that_was_given_before_the_fix_turned_poor_launches_nothing)
     fleet_request(fleet, "[1]");
     fleet_run_for(fleet, 1);
     fleet->channel.antennas[1].is_mute = false;
-    fleet_run_for(fleet, 40);
+    for (int step = 0; step < 800; step++) {
+        fleet_run_until(fleet, fleet->now_ms + 50);
+        assert_int_not_equal(fleet_truth(fleet, 1).custom_mode, COPTER_GUIDED);
+    }
     assert_int_equal(fleet_count(fleet, "vehicle WHERE order_id > 0"), 1);
     assert_int_equal(fleet->aircraft[0].takeoff_count, 0);
     fleet_free(fleet);

@@ -324,6 +324,37 @@ TEST(a_faulty_upload_gets_the_real_answers)
     assert_int_equal(mission_ack(), MAV_MISSION_INVALID_PARAM7);
 }
 
+TEST(without_gps_the_copter_lands_after_8_s_and_reports_its_last_position)
+{
+    hover();
+    retask((struct item){ MAV_CMD_NAV_LOITER_UNLIM, 1000, 40 });
+    run_for(10);
+    copter_sensor_faults(bench.copter)->gps_is_out = true;
+    assert_int_equal(run_for(7.5).custom_mode, COPTER_AUTO);
+    assert_int_equal(run_for(1).custom_mode, COPTER_LAND);
+    assert_int_equal(set_mode(COPTER_RTL), MAV_RESULT_FAILED);
+    assert_near(run_for(3).height_m, 40, 0.5);
+
+    const struct mavlink_global_position_int *said =
+        &bench.latest[MAVLINK_GLOBAL_POSITION_INT].as.global_position_int;
+    command(MAV_CMD_REQUEST_MESSAGE, MAVLINK_GLOBAL_POSITION_INT);
+    assert_true(north_of_pad_m() >
+                geo_between(PAD, mavlink_to_place(said->lat, said->lon)).north_m + 20);
+    copter_sensor_faults(bench.copter)->gps_is_out = false;
+    assert_int_equal(run_for(5).custom_mode, COPTER_LAND);
+    assert_int_equal(set_mode(COPTER_RTL), MAV_RESULT_ACCEPTED);
+}
+
+TEST(the_copter_flies_by_its_barometer_which_is_zeroed_at_arming)
+{
+    copter_sensor_faults(bench.copter)->barometer_error_m = 5;
+    run_for(1);
+    hover();
+    assert_near(run_for(1).height_m, 40, 0.2);
+    copter_sensor_faults(bench.copter)->barometer_error_m = 8;
+    assert_near(run_for(10).height_m, 37, 0.2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -346,6 +377,11 @@ int main(void)
         cmocka_unit_test_setup_teardown(arrival_is_announced_for_a_waypoint_and_never_for_a_hover,
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(the_copter_sinks_in_loiter, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(
+            without_gps_the_copter_lands_after_8_s_and_reports_its_last_position, set_up,
+            tear_down),
+        cmocka_unit_test_setup_teardown(the_copter_flies_by_its_barometer_which_is_zeroed_at_arming,
+                                        set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_faulty_upload_gets_the_real_answers, set_up, tear_down),
     };
 

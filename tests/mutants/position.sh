@@ -6,8 +6,8 @@ mutant layers "position: a poor fix stops a launch" vehicle/autopilot/position_t
 mutant layers "position: a settled estimator" vehicle/autopilot/position_trust.c \
     "!state->armed && !is_fit_to_launch(&state->estimator)" "false"
 mutant layers "position: a frozen estimate" vehicle/autopilot/position_trust.c "!follows_fix(state)" "false"
-mutant layers "position: no work while in doubt" vehicle/orders/orders.c \
-    "autopilot_doubts_position(orders->autopilot)" "false"
+mutant layers "position: no launch while in doubt" vehicle/autopilot/autopilot.c \
+    "trust.grade != POSITION_GOOD" "trust.grade != POSITION_GOOD && autopilot->state.armed"
 mutant layers "position: hold while in doubt" vehicle/orders/failsafe.c "hold_for_position(orders);" ""
 mutant layers "position: home after 15 s of doubt" vehicle/orders/failsafe.c "orders_go_home(orders, reason);" ""
 mutant layers "position: lost is not history" core/mesh/sample.c "!mesh_status_is_located(status)" "false"

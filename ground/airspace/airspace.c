@@ -208,13 +208,20 @@ bool airspace_is_pad_crowded(const struct airspace *airspace, const struct fleet
             room_m(airspace, vehicle, pad_centre_landing_place(vehicle), false) < MARGIN_BESIDE_M);
 }
 
-/* The first fix after power-up is often the worst, so a centre that will not do is taken again. */
+/* The first fix after power-up is often the worst, so a centre that will not do is taken again.
+ * Only a better place is taken, or the centre would wander along with the pad. */
 void airspace_review_pad_centre(const struct airspace *airspace, struct fleet_vehicle *vehicle)
 {
-    if (vehicle->work.duty == DUTY_PARKED && geo_is_fix(vehicle->pad_centre) &&
-        !geo_is_same(vehicle->pad_centre, vehicle->pad) &&
-        (is_centre_crowded(airspace, vehicle) ||
-         site_zones_forbid_landing(airspace->zones, vehicle->pad_centre))) {
+    if (vehicle->work.duty != DUTY_PARKED || !geo_is_fix(vehicle->pad_centre) ||
+        geo_is_same(vehicle->pad_centre, vehicle->pad)) {
+        return;
+    }
+    bool will_not_do = is_centre_crowded(airspace, vehicle) ||
+                       site_zones_forbid_landing(airspace->zones, vehicle->pad_centre);
+
+    if (will_not_do &&
+        room_m(airspace, vehicle, vehicle->pad, true) >= MARGIN_PAD_CENTRES_APART_M &&
+        !site_zones_forbid_landing(airspace->zones, vehicle->pad)) {
         pad_centre_reset(vehicle);
     }
 }

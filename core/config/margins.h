@@ -2,6 +2,9 @@
  * docs/margins.md explains each bound, and what checks that an aircraft stays within it. */
 #pragma once
 
+/* A margin in whole metres, for an enum. */
+#define MARGIN_ROUNDED_UP(margin_m) ((int)((margin_m) + 0.999))
+
 /* The least true distance between two aircraft. */
 #define MARGIN_SEPARATION_M 5.0
 

@@ -12,8 +12,7 @@
 enum { ZONES_MAX = 16, ZONES_MAX_CORNERS = 70 };
 
 /* Routes and points keep this far from the edge and the top of every zone. */
-enum { ZONE_MARGIN_M = 5 };
-_Static_assert(ZONE_MARGIN_M >= MARGIN_ZONE_M, "it must cover the error bounds");
+enum { ZONE_MARGIN_M = MARGIN_ROUNDED_UP(MARGIN_ZONE_M) };
 
 struct zone {
     bool is_fence;

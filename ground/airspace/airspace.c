@@ -4,7 +4,8 @@
 #include "ground/fleet/contact.h"
 #include "ground/fleet/pad_centre.h"
 
-_Static_assert(MARGIN_PADS_PACED_M <= 15, "the manual and the hindrance say 15 m");
+enum { PADS_PACED_M = MARGIN_ROUNDED_UP(MARGIN_PADS_PACED_M) };
+_Static_assert(PADS_PACED_M == 15, "the manual and the hindrance say 15 m");
 
 /* A clearance that is right to within this distance is not worth storing again. */
 static const double SAME_PLACE_M = 1;

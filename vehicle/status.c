@@ -39,8 +39,8 @@ static bool is_still(const struct orders *orders)
     bool has_finished = orders->order.kind == ORDER_WAIT ? is_holding || !state->armed
                                                          : !protocol_is_running(orders->protocol);
 
-    return orders->control == CONTROL_OURS && !orders->is_interrupted && has_finished &&
-           autopilot_is_ready(autopilot) && !autopilot_doubts_position(autopilot) &&
+    return orders->control == CONTROL_OURS && !orders->is_interrupted && !orders->is_suspended &&
+           has_finished && autopilot_is_ready(autopilot) && !autopilot_doubts_position(autopilot) &&
            hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s) < STILL_M_S;
 }
 
@@ -84,6 +84,7 @@ struct mesh_status status_build(const struct status *status)
         .time_ms = vehicle_clock_fleet_ms(status->clock),
         .was_driven = orders->was_manual,
         .is_held = status->is_held,
+        .is_aside = orders->is_suspended && state->armed,
         .layer_spacing_m = (uint32_t)orders->config->limits.layer_spacing_m,
         .teleop = status->teleop,
     };

@@ -64,6 +64,15 @@ static void add_backfill(const struct transmitter *transmitter, struct mesh_mess
     }
 }
 
+/* The descent's place is sent as an offset from the status's position. */
+static void add_descent(const struct transmitter *transmitter, struct mesh_status *status)
+{
+    status->descent = transmitter->descent_watch->descent;
+    if (status->descent.cause != DESCENT_NONE && !geo_is_fix(status->position.point)) {
+        status->position.point = status->descent.place;
+    }
+}
+
 /* Stops go in every other status, which leaves the bids their room in the rest. */
 static void add_stops(const struct transmitter *transmitter, struct mesh_message *message)
 {
@@ -92,6 +101,7 @@ static void send_status(struct transmitter *transmitter)
     status->time_ms = transmitter->node->stamp_ms;
     status->hears_no_vehicle = hears_no_vehicle(transmitter);
     record(transmitter, status);
+    add_descent(transmitter, status);
     add_separation(transmitter, status);
     add_stops(transmitter, &message);
 

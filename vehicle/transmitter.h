@@ -2,6 +2,7 @@
  * cycle, for the black box and for backfill. It makes no decisions about the flight. */
 #pragma once
 
+#include "vehicle/orders/descent_watch.h"
 #include "vehicle/radio/stop_relay.h"
 #include "vehicle/status.h"
 #include "vehicle/swarm/swarm.h"
@@ -16,6 +17,7 @@ struct transmitter {
     const struct protocol *protocol;
     const struct status *status;
     const struct orders *orders;
+    const struct descent_watch *descent_watch;
     const struct manual *manual;
     struct swarm *swarm;
     struct backfill *backfill;

@@ -4,6 +4,7 @@
 
 #include "core/base/memory.h"
 #include "vehicle/autopilot/ardupilot/ardupilot.h"
+#include "vehicle/orders/evasion.h"
 #include "vehicle/orders/failsafe.h"
 #include "vehicle/orders/held_order.h"
 #include "vehicle/orders/manual_session.h"
@@ -47,6 +48,8 @@ struct vehicle {
     struct held_order held_order;
     struct failsafe failsafe;
     struct relayed_stop relayed_stop;
+    struct descent_watch descent_watch;
+    struct evasion evasion;
     struct manual_session manual_session;
     struct swarm swarm;
 
@@ -144,6 +147,8 @@ static void init_orders(struct vehicle *vehicle)
     };
     vehicle->relayed_stop = (struct relayed_stop){ &vehicle->stop_relay, &vehicle->ground,
                                                    &vehicle->neighbours, .orders = orders };
+    vehicle->descent_watch = (struct descent_watch){ &vehicle->clock, .orders = orders };
+    vehicle->evasion = (struct evasion){ &vehicle->neighbours, .orders = orders };
     manual_session_init(&vehicle->manual_session, orders, &vehicle->readiness, &vehicle->ground,
                         &vehicle->input, &vehicle->manual, &vehicle->outputs);
     vehicle->swarm = (struct swarm){
@@ -176,6 +181,7 @@ static void init_reporting(struct vehicle *vehicle)
         .swarm = &vehicle->swarm,
         .backfill = &vehicle->backfill,
         .stop_relay = &vehicle->stop_relay,
+        .descent_watch = &vehicle->descent_watch,
     };
 }
 
@@ -297,6 +303,7 @@ static void hear_neighbour(struct vehicle *vehicle, const struct mesh_status *st
                            int64_t stamp_ms)
 {
     stop_relay_hear(&vehicle->stop_relay, &status->stops);
+    neighbours_hear_descent(&vehicle->neighbours, status);
     if (vehicle->separation->hear_status(vehicle->separation, status, stamp_ms)) {
         swarm_hear_bids(&vehicle->swarm, status->vehicle_id, &status->bids);
     }
@@ -411,6 +418,8 @@ static void step_flight(struct vehicle *vehicle)
     relayed_stop_tend(&vehicle->relayed_stop);
     failsafe_tend(&vehicle->failsafe, swarm_is_autonomous(&vehicle->swarm) ||
                                           relayed_stop_is_hovering(&vehicle->relayed_stop));
+    descent_watch_tend(&vehicle->descent_watch);
+    evasion_tend(&vehicle->evasion);
     /* Bidding and steering run just before the status is sent, so that the status carries their
      * latest decisions. If the vehicle misses its slot or cannot transmit, they run anyway.
      * After a slot that ended too soon, they are left out of the next slot, so that a slow computer

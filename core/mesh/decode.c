@@ -117,6 +117,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
         .has_datum = wire->datumaltitudedm != 0,
         .datum_altitude_m = wire->datumaltitudedm / DM_PER_M,
         .is_held = wire->isheld,
+        .is_aside = wire->isaside,
         .was_driven = wire->flags & FLAG_DRIVEN,
         .has_ground_time = wire->flags & FLAG_HAS_GROUND_TIME,
         .teleop = { wire->teleopaddress, (uint16_t)wire->teleopport, wire->flags & FLAG_KEYLESS },
@@ -153,6 +154,8 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
     return ok &&
            (!wire->sharedtraffic ||
             traffic_decode(wire->sharedtraffic, status->position.point, &status->traffic)) &&
+           descent_decode(wire->descent, wire->n_descent, status->position.point,
+                          &status->descent) &&
            (!wire->relayedstops || decode_stops(wire->relayedstops, stamp_ms, &status->stops)) &&
            (!wire->swarmbids || bids_decode(wire->swarmbids, &status->bids)) &&
            (!wire->paststatuses || decode_backfill(wire->paststatuses, status));

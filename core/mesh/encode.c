@@ -101,6 +101,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     struct traffic_wire traffic;
     struct bids_wire bids;
     int32_t intent[INTENT_NUMBERS];
+    int32_t descent[DESCENT_NUMBERS];
     int64_t past[MESH_MAX_BACKFILL * SAMPLE_NUMBER_COUNT];
 
     wire.vehicleid = status->vehicle_id;
@@ -137,6 +138,9 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.downcms = scaled(status->down_m_s, CM_PER_M);
     wire.intent = intent;
     wire.n_intent = list_intent(status, intent);
+    wire.descent = descent;
+    wire.n_descent = descent_encode(&status->descent, status->position.point, descent);
+    wire.isaside = status->is_aside;
     wire.teleopaddress = status->teleop.address;
     wire.teleopport = status->teleop.port;
     wire.relayedstops = status->stops.beacon_ms ? &stops : NULL;

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "core/mesh/descent.h"
 #include "core/mesh/stops.h"
 #include "core/mesh/swarm.h"
 
@@ -157,6 +158,8 @@ struct mesh_status {
     bool has_datum;
     double datum_altitude_m; /* as this vehicle estimates it; see core/flight/datum.h */
     bool hears_no_vehicle;   /* its serial radio has yet to prove that it is a shared channel */
+    bool is_aside; /* in layers, it has suspended its order for a vehicle that comes down */
+    struct mesh_descent descent;
     struct mesh_intent intent;
     struct mesh_traffic traffic;
     struct mesh_bids bids;

@@ -13,6 +13,9 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
     if (!vehicle->contact.is_online) {
         return "is not in contact";
     }
+    if (status->descent.cause != DESCENT_NONE) {
+        return "is coming down away from its pad, by a failsafe or a pilot: keep people away";
+    }
     if (status->has_lost_position) {
         return "has no position that its autopilot trusts: give its GPS open sky, and run "
                "bandada-vehicle check";

@@ -149,6 +149,18 @@ static bool send_to_point(const struct dispatch *dispatch, struct fleet_vehicle 
     return true;
 }
 
+/* A vehicle that evades a descending vehicle may be outside its clearance, so nobody gets new
+ * airspace meanwhile. */
+static bool is_any_vehicle_aside(const struct fleet_state *fleet)
+{
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        if (vehicle->contact.is_online && vehicle->status.is_aside) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Returns false if the vehicle is left without work. */
 static bool find_work(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
 {
@@ -171,7 +183,7 @@ static bool find_work(const struct dispatch *dispatch, struct fleet_vehicle *veh
         }
         return true;
     }
-    return send_to_point(dispatch, vehicle, point);
+    return is_any_vehicle_aside(dispatch->fleet) || send_to_point(dispatch, vehicle, point);
 }
 
 /* A vehicle that has just finished a point becomes a spare only after the policy has answered. */
@@ -322,7 +334,8 @@ void dispatch_vehicle(const struct dispatch *dispatch, struct fleet_vehicle *veh
     if (vehicle->work.duty == DUTY_SWARM && must_leave_swarm(dispatch, vehicle)) {
         fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
     }
-    if (vehicle->work.duty == DUTY_WAITING_TO_LAND && fleet_vehicle_is_still(vehicle)) {
+    if (vehicle->work.duty == DUTY_WAITING_TO_LAND && fleet_vehicle_is_still(vehicle) &&
+        !is_any_vehicle_aside(dispatch->fleet)) {
         land_when_clear(dispatch, vehicle);
     }
 

@@ -1,6 +1,7 @@
 #include "ground/dispatch/safety.h"
 
 #include "core/flight/performance.h"
+#include "ground/dispatch/descent_reports.h"
 #include "ground/dispatch/service.h"
 #include "ground/fleet/contact.h"
 
@@ -86,6 +87,7 @@ bool safety_detect_lost_contact(const struct safety *safety, struct fleet_vehicl
     if (!contact_drop_if_silent(safety->fleet, vehicle)) {
         return false;
     }
+    descent_reports_note_silence(safety->journal, vehicle);
     if (vehicle->work.duty == DUTY_SWARM) {
         journal_vehicle(safety->journal, vehicle, "out_of_contact",
                         "is out of contact. If the swarm cannot hear it either, other vehicles "

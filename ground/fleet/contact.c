@@ -48,7 +48,7 @@ static bool is_obeying(const struct fleet_vehicle *vehicle)
     /* A holding vehicle that avoids traffic by itself may have to move out of the way. */
     if ((duty == DUTY_HOLDING && !vehicle->status.traffic.is_present) ||
         duty == DUTY_WAITING_TO_LAND) {
-        return fleet_vehicle_is_still(vehicle);
+        return fleet_vehicle_is_still(vehicle) || vehicle->status.is_aside;
     }
     return vehicle->status.ready &&
            (!duty_row(duty)->has_order || fleet_vehicle_has_acknowledged_order(vehicle));

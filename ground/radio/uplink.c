@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/mesh/sample.h"
+#include "ground/dispatch/descent_reports.h"
 #include "ground/dispatch/position_events.h"
 #include "ground/dispatch/service.h"
 #include "ground/fleet/contact.h"
@@ -131,6 +132,7 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
     battery_hear(uplink->fleet->config, vehicle, status);
     position_events_hear(uplink->journal, vehicle, status);
     pad_centre_hear(vehicle, status);
+    descent_reports_hear(uplink->journal, vehicle, status);
     service_hear(uplink->journal, vehicle, status);
 
     contact_take_status(uplink->fleet, vehicle, status);

@@ -296,7 +296,7 @@ void failsafe_tend(const struct failsafe *failsafe, bool is_autonomous)
     if (may_intervene(failsafe) && autopilot->state.armed) {
         watch_battery_and_landing(failsafe);
     }
-    if (orders->control == CONTROL_RETURNING) {
+    if (orders->control == CONTROL_RETURNING && !orders->is_suspended) {
         failsafe->separation->fly_last_resort(failsafe->separation, autopilot);
     }
 }

@@ -39,6 +39,9 @@ static const char *find_refusal(const struct manual_session *session)
     if (!orders_is_available(session->orders)) {
         return "a pilot or a failsafe is flying it";
     }
+    if (session->orders->is_suspended) {
+        return "another vehicle is coming down nearby";
+    }
     if (readiness_hindrance(session->readiness) != HINDRANCE_NONE) {
         return "it is not ready to fly";
     }

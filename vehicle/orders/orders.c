@@ -149,11 +149,33 @@ void orders_interrupt(struct orders *orders)
 {
     stop_protocol(orders);
     orders->is_interrupted = true;
-    autopilot_request_mode(orders->autopilot, FLIGHT_MODE_HOLD);
+    if (!orders->is_suspended) {
+        autopilot_request_mode(orders->autopilot, FLIGHT_MODE_HOLD);
+    }
+}
+
+void orders_suspend(struct orders *orders)
+{
+    orders->is_suspended = true;
+    if (orders->order.kind == ORDER_MANUAL) {
+        orders_end_manual(orders,
+                          "Manual control has ended, because another vehicle is coming down.");
+    } else if (protocol_is_running(orders->protocol)) {
+        orders->is_interrupted = !orders->has_result;
+        stop_protocol(orders);
+    }
+}
+
+void orders_end_suspension(struct orders *orders)
+{
+    orders->is_suspended = false;
 }
 
 bool orders_can_run_protocol(const struct orders *orders)
 {
+    if (orders->is_suspended) {
+        return false;
+    }
     if (orders->order.kind == ORDER_WAIT || orders->is_homing) {
         return true;
     }

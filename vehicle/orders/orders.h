@@ -18,6 +18,7 @@ struct orders {
     struct mesh_order order; /* the latest that was accepted; it stays here after it has ended */
     bool has_result;         /* the order has its measurement or its failure */
     bool is_interrupted;     /* by a lost link, a doubtful position or new zones; it starts again */
+    bool is_suspended;       /* no order runs, because the vehicle is evading another (evasion.h) */
     bool is_homing;   /* a failsafe is steering it home, and it takes no order until it lands */
     bool is_in_swarm; /* the vehicle gives itself its orders, under a swarm order */
     bool was_manual;  /* it has been under manual control since the ground's last order */
@@ -61,6 +62,11 @@ bool orders_start_manual(struct orders *orders);
 
 /* Stops the protocol and holds position, until orders_run_protocol. */
 void orders_interrupt(struct orders *orders);
+
+/* Between these two calls the caller flies the aircraft. An unfinished order is interrupted, and so
+ * is any new order. Manual control ends. */
+void orders_suspend(struct orders *orders);
+void orders_end_suspension(struct orders *orders);
 
 /* A route is planned from where the vehicle is. So it needs the ground's present zones, and if
  * there are any zones, the vehicle must have stopped. Work also needs a good position. */

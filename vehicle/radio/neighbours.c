@@ -53,6 +53,11 @@ void neighbours_hear(struct neighbours *neighbours, const struct mesh_status *st
     note_longest_route(neighbours, &neighbours->by_id[status->vehicle_id]);
 }
 
+void neighbours_hear_descent(struct neighbours *neighbours, const struct mesh_status *status)
+{
+    descents_hear(&neighbours->descents[status->vehicle_id], status, neighbours->clock->now_ms);
+}
+
 void neighbours_hear_last_known(struct neighbours *neighbours,
                                 const struct mesh_last_known *last_known)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vehicle/common/config.h"
+#include "vehicle/radio/descents.h"
 #include "vehicle/radio/vehicle_clock.h"
 
 static const int64_t NEIGHBOURS_FOREVER_MS = INT64_MAX;
@@ -24,6 +25,7 @@ struct neighbours {
 
     struct neighbour by_id[MESH_MAX_SLOTS];
     double own_route_m;
+    struct heard_descent descents[MESH_MAX_SLOTS]; /* by id */
 };
 
 void neighbours_init(struct neighbours *neighbours, const struct vehicle_config *config,
@@ -36,6 +38,9 @@ void neighbours_note_own_route(struct neighbours *neighbours, double route_m);
  * lacks, finds the pad, and decides for how long the neighbour is remembered if it falls silent. */
 void neighbours_hear(struct neighbours *neighbours, const struct mesh_status *status,
                      struct geo_point pad, int64_t remember_ms);
+
+/* Call for every status of another vehicle, even if the status has no good position. */
+void neighbours_hear_descent(struct neighbours *neighbours, const struct mesh_status *status);
 
 /* The ground passes on the last known state of a silent vehicle, because this vehicle may not have
  * been listening when that vehicle last transmitted. */

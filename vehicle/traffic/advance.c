@@ -51,6 +51,11 @@ static double present_height_m(const struct advance *advance)
 /* A vehicle that is already above its crossing height does not descend to cross. */
 static double crossing_m(const struct advance *advance)
 {
+    const struct leg *leg = &advance->course->leg;
+
+    if (leg->is_set && leg->escape_height_m > 0) {
+        return leg->escape_height_m;
+    }
     return fmin(fmax(advance->course->crossing_m, advance->course->setpoint.height_m),
                 heights_top_m(&advance->config->limits));
 }

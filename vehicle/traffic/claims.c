@@ -11,7 +11,7 @@ static bool blocks(const struct claims *claims, const struct obstacle *obstacle,
                    const struct span *path, double clearance_m)
 {
     const struct span start = { TRAFFIC_HERE, TRAFFIC_HERE, claims->held.low_m,
-                                claims->held.high_m };
+                                .high_m = claims->held.high_m };
 
     return obstacles_block(obstacle, path, claims->is_holding ? &start : NULL, clearance_m);
 }

@@ -55,8 +55,8 @@ static double cost_of_meeting(const struct leg_search *search, const struct obst
 static double leg_cost_m(const struct leg_search *search, struct geo_offset from,
                          struct geo_offset to)
 {
-    const struct span path = { from, to, search->low_m, INFINITY };
-    const struct span start = { TRAFFIC_HERE, TRAFFIC_HERE, search->low_m, INFINITY };
+    const struct span path = { from, to, search->low_m, .high_m = INFINITY };
+    const struct span start = { TRAFFIC_HERE, TRAFFIC_HERE, search->low_m, .high_m = INFINITY };
     double cost_m = plane_distance_m(from, to);
 
     FOR_EACH_OBSTACLE (obstacle, search->obstacles) {
@@ -151,7 +151,7 @@ static bool must_be_avoided(const struct leg_search *search, const struct obstac
 const struct obstacle *next_leg_find_threat(const struct leg_search *search,
                                             const struct claim *held)
 {
-    const struct span here = { TRAFFIC_HERE, TRAFFIC_HERE, held->low_m, held->high_m };
+    const struct span here = { TRAFFIC_HERE, TRAFFIC_HERE, held->low_m, .high_m = held->high_m };
     const struct obstacle *worst = NULL;
 
     FOR_EACH_OBSTACLE (obstacle, search->obstacles) {
@@ -174,7 +174,7 @@ const struct obstacle *next_leg_find_threat(const struct leg_search *search,
 static double in_the_way_cost_m(const struct leg_search *search, const struct obstacle *threat,
                                 struct geo_offset spot)
 {
-    const struct span there = { spot, spot, search->low_m, INFINITY };
+    const struct span there = { spot, spot, search->low_m, .high_m = INFINITY };
     double cost_m = 0;
 
     FOR_EACH_OBSTACLE (obstacle, search->obstacles) {
@@ -193,8 +193,8 @@ static double in_the_way_cost_m(const struct leg_search *search, const struct ob
 static bool is_blocked(const struct leg_search *search, const struct obstacle *threat,
                        struct geo_offset spot)
 {
-    const struct span path = { TRAFFIC_HERE, spot, search->low_m, INFINITY };
-    const struct span start = { TRAFFIC_HERE, TRAFFIC_HERE, search->low_m, INFINITY };
+    const struct span path = { TRAFFIC_HERE, spot, search->low_m, .high_m = INFINITY };
+    const struct span start = { TRAFFIC_HERE, TRAFFIC_HERE, search->low_m, .high_m = INFINITY };
 
     FOR_EACH_OBSTACLE (obstacle, search->obstacles) {
         bool stays =

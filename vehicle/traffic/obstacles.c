@@ -21,7 +21,7 @@ double obstacles_gap_m(const struct obstacle *obstacle, const struct span *span)
         span->low_m >= other->high_m + obstacle->vertical_clearance_m) {
         return INFINITY;
     }
-    return plane_gap_m(other->from, other->to, span->from, span->to);
+    return plane_gap_m(other->from, other->to, span->from, span->to) - other->radius_m;
 }
 
 bool obstacles_block(const struct obstacle *obstacle, const struct span *path,
@@ -36,7 +36,7 @@ bool obstacles_block(const struct obstacle *obstacle, const struct span *path,
 struct span obstacles_span_of(const struct obstacles *obstacles, const struct claim *claim)
 {
     return (struct span){ TRAFFIC_HERE, plane_project(&obstacles->plane, claim->head), claim->low_m,
-                          claim->high_m };
+                          .high_m = claim->high_m };
 }
 
 static void add(struct obstacles *obstacles, const struct neighbour *other, enum obstacle_kind kind,
@@ -44,7 +44,7 @@ static void add(struct obstacles *obstacles, const struct neighbour *other, enum
 {
     obstacles->list[obstacles->count++] =
         (struct obstacle){ other->id, kind, other->traffic.priority, span,
-                           obstacles->vertical_clearance_m };
+                           .vertical_clearance_m = obstacles->vertical_clearance_m };
 }
 
 double obstacles_longest_return_s(const struct vehicle_config *config,
@@ -74,7 +74,7 @@ static void add_uncontrolled(struct obstacles *obstacles, const struct neighbour
     if (geo_is_fix(other->traffic.pad) && may_return &&
         silent_s < obstacles_longest_return_s(config, other, has_zones)) {
         add(obstacles, other, OBSTACLE_UNCONTROLLED,
-            (struct span){ pad, pad, TRAFFIC_BOTTOM_M, INFINITY });
+            (struct span){ pad, pad, TRAFFIC_BOTTOM_M, .high_m = INFINITY });
     }
 }
 
@@ -105,6 +105,22 @@ static void add_neighbour(struct obstacles *obstacles, const struct neighbours *
     }
 }
 
+static void add_descents(struct obstacles *obstacles, const struct neighbours *neighbours)
+{
+    struct descent_column columns[DESCENT_MAX_COLUMNS];
+
+    for (uint32_t id = 1; id < neighbours->config->mesh.schedule.slot_count; id++) {
+        size_t count = descents_list_columns(&neighbours->descents[id], neighbours->clock->now_ms,
+                                             &obstacles->plane, columns);
+        for (size_t i = 0; i < count && obstacles->count < OBSTACLES_MAX_COLUMNS; i++) {
+            const struct span span = { columns[i].from, columns[i].to, TRAFFIC_BOTTOM_M,
+                                       columns[i].top_m, columns[i].radius_m };
+            obstacles->list[obstacles->count++] =
+                (struct obstacle){ id, OBSTACLE_UNCONTROLLED, .span = span, .vertical_clearance_m = obstacles->vertical_clearance_m, .is_descent = true };
+        }
+    }
+}
+
 void obstacles_gather(struct obstacles *obstacles, const struct neighbours *neighbours,
                       struct geo_point here, bool has_zones)
 {
@@ -114,7 +130,11 @@ void obstacles_gather(struct obstacles *obstacles, const struct neighbours *neig
     if (!heights_has_return(&neighbours->config->limits, neighbours->config->id)) {
         landing_spots_gather(&obstacles->stops, neighbours, &obstacles->plane);
     }
+    add_descents(obstacles, neighbours);
     FOR_EACH_NEIGHBOUR (other, neighbours) {
-        add_neighbour(obstacles, neighbours, other, has_zones);
+        if (!descents_rule_out_return(&neighbours->descents[other->id],
+                                      neighbours->clock->now_ms)) {
+            add_neighbour(obstacles, neighbours, other, has_zones);
+        }
     }
 }

@@ -25,6 +25,7 @@ struct span {
     struct geo_offset to;
     double low_m;
     double high_m;
+    double radius_m; /* how far the airspace reaches from the line, usually 0 */
 };
 
 enum obstacle_kind {
@@ -41,12 +42,16 @@ struct obstacle {
     uint32_t priority; /* of the vehicle's requested claim; 0 if it has none */
     struct span span;
     double vertical_clearance_m;
+    bool is_descent; /* an uncontrolled vehicle is coming down here unbidden */
 };
+
+/* If more columns than this are ever needed at once, the rest are left out. */
+enum { OBSTACLES_MAX_COLUMNS = 8 * DESCENT_MAX_COLUMNS };
 
 struct obstacles {
     struct plane plane;
     double vertical_clearance_m;
-    struct obstacle list[2 * MESH_MAX_SLOTS];
+    struct obstacle list[2 * MESH_MAX_SLOTS + OBSTACLES_MAX_COLUMNS];
     size_t count;
     struct landing_spots stops; /* where this vehicle may stop; anywhere if it has an RTL height */
 };

@@ -1,6 +1,7 @@
 #include "vehicle/traffic/steering.h"
 
 #include "core/flight/performance.h"
+#include "vehicle/traffic/descent_escape.h"
 #include "vehicle/traffic/next_leg.h"
 #include "vehicle/traffic/priority.h"
 
@@ -8,6 +9,7 @@ enum { LIFT_WITHIN_MS = 15000, SETTLE_BEFORE_LANDING_MS = 2000 };
 
 static const double TAKE_OFF_TO_M = 10;
 static const double LIFTED_M = 3;
+static const double LOWEST_ESCAPE_M = 5; /* above the pad */
 static const double AT_REST_M_S = 0.8;
 static const double ARRIVED_M = 1.5;
 static const double SAME_PLACE_M = 0.1;
@@ -69,6 +71,7 @@ void steering_set_goal(struct steering *steering, struct goal goal)
     double cruise_m = config_cruise_height_m(steering->config);
 
     course->goal = goal;
+    steering->has_left_landing = false;
     steering->must_stop = true;
     steering->last_en_route_ms = steering->clock->now_ms;
     steering->goal_set_ms = vehicle_clock_fleet_ms(steering->clock);
@@ -202,7 +205,20 @@ static struct leg leg_aside(const struct steering *steering, const struct leg_se
                             ? priority_inherited(threat->priority)
                             : priority_of(URGENCY_ESCAPE, 0, steering->config->id);
 
-    return (struct leg){ geo_is_fix(refuge), refuge, priority, threat->vehicle_id };
+    return (struct leg){ geo_is_fix(refuge), refuge, priority,
+                         .makes_way_for = threat->vehicle_id };
+}
+
+static struct leg leg_from_under(const struct steering *steering, const struct obstacles *obstacles,
+                                 const struct obstacle *threat)
+{
+    double lowest_m =
+        fmax(FLEET_LOWEST_MEASURING_M, steering->config->pad_height_m + LOWEST_ESCAPE_M);
+    double height_m = fmax(steering->course.setpoint.height_m, lowest_m);
+    struct geo_point end = descent_escape_find(obstacles, &steering->geofence->zones, height_m);
+
+    return (struct leg){ geo_is_fix(end), end, priority_of(URGENCY_ESCAPE, 0, steering->config->id),
+                         threat->vehicle_id, height_m };
 }
 
 static struct leg manual_leg(const struct steering *steering)
@@ -231,6 +247,10 @@ static bool choose_leg(struct steering *steering, const struct obstacles *obstac
     }
     if (is_manual(steering)) {
         course->leg = manual_leg(steering);
+    } else if (threat && threat->is_descent &&
+               !(is_descending_to_land && steering->autopilot->state.height_m < LOWEST_ESCAPE_M)) {
+        course->leg = leg_from_under(steering, obstacles, threat);
+        steering->has_left_landing |= is_descending_to_land;
     } else if (threat && !is_descending_to_land) {
         course->leg = leg_aside(steering, &search, threat);
     } else if (has_place(&course->goal) && !has_claimed_goal(steering)) {
@@ -253,6 +273,10 @@ static void send_setpoint(struct steering *steering)
           geo_distance_m(autopilot->state.place, steering->claims.held.head) < ARRIVED_M));
 
     if (is_lifting || is_manual(steering) || has_nowhere_to_go) {
+        return;
+    }
+    if (steering->has_left_landing && !course->leg.is_set && holds_column(steering)) {
+        autopilot_request_mode_if_idle(autopilot, FLIGHT_MODE_LAND);
         return;
     }
     autopilot_request_mode_if_idle(autopilot, FLIGHT_MODE_GUIDED);

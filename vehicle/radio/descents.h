@@ -1,0 +1,39 @@
+/* Remembers the neighbours that are coming down unbidden, and works out the columns of air that
+ * each of them may still pass through. A neighbour that drifts has a chain of columns, which get
+ * lower and wider downwind. */
+#pragma once
+
+#include "core/geo/plane.h"
+#include "core/mesh/message.h"
+
+enum { DESCENT_MAX_COLUMNS = 8 };
+
+/* All the air below `top_m` that is within `radius_m` of a line. The radius covers only the doubt
+ * about the aircraft's path, so a vehicle must add its usual distance from another aircraft. */
+struct descent_column {
+    struct geo_offset from;
+    struct geo_offset to;
+    double radius_m;
+    double top_m;
+};
+
+/* Zeroed, the neighbour is not coming down. */
+struct heard_descent {
+    struct mesh_descent descent;
+    double height_m;
+    int64_t heard_ms;
+    bool is_overridden; /* its own program has stopped flying it */
+    bool has_landed;    /* its latest status was from the ground, after a descent */
+};
+
+void descents_hear(struct heard_descent *heard, const struct mesh_status *status, int64_t now_ms);
+
+/* Returns how many columns there are. A neighbour that has fallen silent keeps its columns until it
+ * must be down. */
+size_t descents_list_columns(const struct heard_descent *heard, int64_t now_ms,
+                             const struct plane *plane,
+                             struct descent_column columns[DESCENT_MAX_COLUMNS]);
+
+/* Whether the neighbour is known to be landing where it is, or to have done so. It will then
+ * neither climb nor fly home. */
+bool descents_rule_out_return(const struct heard_descent *heard, int64_t now_ms);

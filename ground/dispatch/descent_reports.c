@@ -36,7 +36,7 @@ void descent_reports_hear(struct journal *journal, const struct fleet_vehicle *v
     }
     if (status->is_aside && !vehicle->status.is_aside) {
         journal_vehicle(journal, vehicle, "gave_way",
-                        "moves aside for a vehicle that is coming down.");
+                        "keeps out of the way of a vehicle that is coming down.");
     }
 }
 

@@ -12,6 +12,7 @@ static void transmit_for_vehicle(void *context, const uint8_t *bytes, size_t len
 {
     struct aircraft *aircraft = context;
 
+    aircraft->sent_count++;
     aircraft->world->transmit(aircraft->world->context, aircraft->id, bytes, length);
 }
 
@@ -263,7 +264,7 @@ static void observe(struct aircraft *aircraft)
     }
     if (aircraft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND && !was_flying) {
         aircraft->takeoff_count++;
-        aircraft->is_piloted = aircraft->has_lost_computer = false;
+        aircraft->is_piloted = aircraft->is_forced_down = aircraft->has_lost_computer = false;
         aircraft->pilots_mode = COPTER_STABILIZE;
     }
 }

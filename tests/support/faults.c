@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "tests/support/hazards/double_failures.h"
 #include "tests/support/hazards/gps_faults.h"
+#include "tests/support/hazards/forced_landings.h"
 #include "tests/support/hazards/hills.h"
 
 struct faults {
@@ -20,6 +21,7 @@ struct faults {
     struct gps_faults gps;
     struct fault_excuses excuses;
     struct hills hills;
+    struct forced_landings landings;
 };
 
 static struct aircraft *any_aircraft(struct faults *faults)
@@ -91,7 +93,8 @@ static void let_pilot_take_over(struct faults *faults)
 {
     struct aircraft *aircraft = any_aircraft(faults);
 
-    if (aircraft->truth.height_m > 5 && !aircraft->is_piloted && chaos_one_in(faults->chaos, 3)) {
+    if (aircraft->truth.height_m > 5 && !aircraft->is_piloted && !aircraft->is_forced_down &&
+        chaos_one_in(faults->chaos, 3)) {
         /* The vehicle cannot notice a switch to the mode that is already active. */
         aircraft_pilot_selects(aircraft, chaos_one_in(faults->chaos, 2) ||
                                                  aircraft->truth.custom_mode == COPTER_LAND
@@ -238,12 +241,15 @@ struct fault_excuses faults_inject(struct chaos *chaos)
     uint32_t rarity = 10 + random_below(&chaos->random, 100);
     bool has_bad_disk = !chaos_one_in(chaos, 3);
 
+    faults.landings = forced_landings_seeded(fleet->config.seed);
     faults.hills = hills_start(fleet);
     faults.gps = gps_faults_seeded(fleet->config.seed);
     struct double_failures doubles = double_failures_start(fleet);
 
     chaos_request_mission(chaos);
-    while (repair_what_is_due(&faults) || fleet->now_ms < last_fault_ms || faults.driven) {
+    while (repair_what_is_due(&faults) || fleet->now_ms < last_fault_ms || faults.driven ||
+           faults.landings.aircraft) {
+        forced_landings_tend(&faults.landings, fleet, fleet->now_ms < last_fault_ms);
         fleet_run_until(fleet, fleet->now_ms + 1 + random_below(&chaos->random, 1000));
         hills_tend(&faults.hills, last_fault_ms);
         if (faults.driven) {
@@ -266,5 +272,7 @@ struct fault_excuses faults_inject(struct chaos *chaos)
     for (int64_t i = 0; i < chaos->mission_count; i++) {
         fleet_command(fleet, "resume", chaos->mission_ids[i], 0);
     }
+    faults.excuses.may_land_off_pad |= faults.landings.has_happened;
+    faults.excuses.may_fail_points |= faults.landings.has_happened;
     return faults.excuses;
 }

@@ -51,6 +51,15 @@ struct command_watch {
     int64_t reachable_since_ms;  /* since when it has been held and had a radio path, or 0 */
 };
 
+/* What descent_rules.c knows of one aircraft that comes down unbidden, and one neighbour. */
+struct descent_warning {
+    int64_t since_ms;  /* since when the neighbour has been able to give way */
+    int takeoff_count; /* of the descending aircraft, to tell one descent from the next */
+    unsigned sent_count;
+    int heard_count;
+    int64_t warned_ms; /* 0 until the neighbour must have heard of the descent */
+};
+
 struct fleet {
     struct fleet_config config;
     struct scratch scripts; /* lua/ of every data folder */
@@ -64,6 +73,7 @@ struct fleet {
     int64_t decided_ms;
     int64_t beacon_ms;                                            /* of the latest beacon */
     struct command_watch command_watches[FLEET_MAX_VEHICLES + 1]; /* by id */
+    struct descent_warning descent_warnings[FLEET_MAX_VEHICLES + 1][FLEET_MAX_VEHICLES + 1];
     int accepted_command_count;
     int lost_command_count; /* at most so many were on no disk when the ground was killed */
     int logged_command_count;

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "tests/support/descent_rules.h"
+
 static const double SEPARATION_M = 5;
 static const double HEIGHT_ERROR_M = 0.5;
 static const double LEAST_METRES_PER_DEGREE = 110000;
@@ -18,7 +20,7 @@ static void check_separation(struct fleet *fleet, const struct aircraft *a,
 {
     double rise_m = a->truth.altitude_m - b->truth.altitude_m;
 
-    if (a->is_piloted || b->is_piloted || !(a->truth.armed || b->truth.armed) ||
+    if (descent_rules_excuse(fleet, a, b) || !(a->truth.armed || b->truth.armed) ||
         fabs(rise_m) >= fleet->closest_m ||
         fabs(a->truth.place.latitude_deg - b->truth.place.latitude_deg) * LEAST_METRES_PER_DEGREE >=
             fleet->closest_m) {
@@ -46,6 +48,9 @@ static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
 
     aircraft->linked_ms = is_linked ? fleet->now_ms : aircraft->linked_ms;
     if (aircraft->truth.landed_state == MAV_LANDED_STATE_ON_GROUND) {
+        return;
+    }
+    if (aircraft->is_forced_down) {
         return;
     }
     if (aircraft->is_piloted) {
@@ -93,13 +98,15 @@ static void check_zones(struct fleet *fleet, struct aircraft *aircraft)
         margin_m >= ZONE_MARGIN_M) {
         aircraft->may_be_out_of_bounds = !fleet_has_acknowledged_zones(fleet, aircraft->id);
     }
-    if (margin_m < 0 && truth->armed && !aircraft->may_be_out_of_bounds && !aircraft->is_piloted) {
+    if (margin_m < 0 && truth->armed && !aircraft->may_be_out_of_bounds && !aircraft->is_piloted &&
+        !aircraft->is_forced_down) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is out of bounds", aircraft->id);
     }
 }
 
 void rules_check(struct fleet *fleet)
 {
+    descent_rules_watch(fleet);
     FOR_EACH_AIRCRAFT (aircraft, fleet) {
         check_flight(fleet, aircraft);
         check_zones(fleet, aircraft);

@@ -46,8 +46,7 @@ static int count_high_variances(const struct estimator_state *estimator)
            !(estimator->compass_variance < HIGH_VARIANCE);
 }
 
-/* The autopilot's own failsafe fires when this has been so for a second. */
-static bool has_failed(const struct estimator_state *estimator)
+bool position_trust_has_failed(const struct estimator_state *estimator)
 {
     return count_high_variances(estimator) >= 2 ||
            estimator->velocity_variance >= 2 * HIGH_VARIANCE;
@@ -88,11 +87,11 @@ static struct verdict judge(const struct flight_state *state, bool is_current)
             "the estimator has no position yet: leave the aircraft still for a minute", true
         };
     }
-    if (has_failed(&state->estimator) || !follows_fix(state)) {
+    if (position_trust_has_failed(&state->estimator) || !follows_fix(state)) {
         return (struct verdict){
             POSITION_LOST,
             "the estimator disagrees with its sensors: check the compass and the GPS",
-            has_failed(&state->estimator)
+            position_trust_has_failed(&state->estimator)
         };
     }
     if (!state->armed && !is_fit_to_launch(&state->estimator)) {

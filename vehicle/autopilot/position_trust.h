@@ -28,5 +28,8 @@ struct position_trust {
 void position_trust_update(struct position_trust *trust, const struct flight_state *state,
                            bool is_current, int64_t now_ms);
 
+/* The autopilot's own failsafe fires when this has been so for a second. */
+bool position_trust_has_failed(const struct estimator_state *estimator);
+
 /* For how long the grade has not been good. */
 int64_t position_trust_doubt_ms(const struct position_trust *trust, int64_t now_ms);

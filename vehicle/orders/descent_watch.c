@@ -6,12 +6,12 @@
 static const double SINKING_M_S = 0.3;
 static const double SUNK_M = 2.5;
 
+/* A pilot can descend at 2.5 m/s, which leaves no time to make sure. */
+static const double SUNK_BY_PILOT_M = 0.3;
+
 /* A descent is expected this near to the pad, or to the order's target. */
 static const double OVER_PAD_M = 2.5;
 static const double OVER_TARGET_M = 5;
-
-/* ArduCopter's default FS_EKF_THRESH. */
-static const double BAD_VARIANCE = 0.8;
 
 /* A pilot may turn at any moment, so a pilot's column is wider. */
 static const double PILOT_ERROR_M = 5;
@@ -19,15 +19,13 @@ static const double PILOT_ERROR_M = 5;
 /* An aircraft takes a few seconds to stop descending. A descent that has paused may go on. */
 enum { BRAKING_MS = 3000, LEVEL_FOR_MS = 10000 };
 
-static bool has_lost_position(const struct estimator_state *estimator)
+/* While the estimator bridges a fault, the aircraft still holds its place. */
+static bool is_adrift(const struct autopilot *autopilot)
 {
-    int bad_count = (estimator->velocity_variance >= BAD_VARIANCE) +
-                    (estimator->position_variance >= BAD_VARIANCE) +
-                    (estimator->compass_variance >= BAD_VARIANCE);
+    const struct estimator_state *estimator = &autopilot->state.estimator;
 
-    /* Until the first report, there is no height either. */
-    return (estimator->has_height && !estimator->has_position) || bad_count >= 2 ||
-           estimator->velocity_variance >= 2 * BAD_VARIANCE;
+    return autopilot_has_lost_position(autopilot) &&
+           (!estimator->has_position || position_trust_has_failed(estimator));
 }
 
 /* The other vehicles keep out of the column over a pad in any case. */
@@ -63,6 +61,7 @@ static bool is_sinking(struct descent_watch *watch)
 {
     const struct autopilot *autopilot = watch->orders->autopilot;
     double height_m = autopilot_position(autopilot).height_m;
+    double sunk_m = watch->orders->control == CONTROL_PILOT ? SUNK_BY_PILOT_M : SUNK_M;
     int64_t now_ms = watch->clock->now_ms;
 
     if (is_descent_expected(watch->orders) || !watch->bidden_ms) {
@@ -71,7 +70,7 @@ static bool is_sinking(struct descent_watch *watch)
     bool is_braking = now_ms - watch->bidden_ms < BRAKING_MS;
     if (is_braking || autopilot->state.down_m_s < SINKING_M_S) {
         watch->level_m = height_m;
-    } else if (height_m < watch->level_m - SUNK_M || now_ms - watch->sinking_ms < LEVEL_FOR_MS) {
+    } else if (height_m < watch->level_m - sunk_m || now_ms - watch->sinking_ms < LEVEL_FOR_MS) {
         watch->sinking_ms = now_ms;
     }
     return watch->sinking_ms && now_ms - watch->sinking_ms < LEVEL_FOR_MS;
@@ -89,8 +88,7 @@ static enum descent_cause find_cause(struct descent_watch *watch)
         return DESCENT_NONE;
     }
     bool has_sunk = is_sinking(watch);
-    if (has_lost_position(&autopilot->state.estimator) ||
-        (is_land_mode && watch->descent.cause == DESCENT_ADRIFT)) {
+    if (is_adrift(autopilot) || (is_land_mode && watch->descent.cause == DESCENT_ADRIFT)) {
         return DESCENT_ADRIFT;
     }
     if (is_land_mode && orders->control != CONTROL_OURS && !is_over_its_pad(autopilot)) {

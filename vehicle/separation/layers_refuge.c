@@ -13,12 +13,13 @@ enum { BEARINGS = 16 };
 static const double DISTANCES_M[] = { 5, 10, 15, 22, 32, 48, 70 };
 
 static const double SPARE_ROOM_M = 3;
+static const double LIKELY_SHARE = 0.25; /* of a column's radius */
 static const double SAMPLE_STEP_M = 2;
 
 /* A cost is in metres of flight. */
 static const double COST_PER_METRE_SHORT = 6;
 static const double COST_PER_METRE_DEEPER = 12;
-static const double OUTSIDE_LAYER_RULES_COST_M = 25;
+static const double BREACH_COST_M = 30;
 static const double CHANGE_OF_MIND_COST_M = 15;
 
 static double vertical_gap_m(const struct vehicle_config *config)
@@ -96,7 +97,7 @@ static bool is_descending(const struct surroundings *around, const struct neighb
 /* Whether the neighbour is at this vehicle's height, or is on its way through that height. */
 static bool may_be_level(const struct surroundings *around, const struct neighbour *other)
 {
-    double gap_m = other->is_flying ? vertical_gap_m(around->config) : MANUAL_OVER_OR_UNDER_M;
+    double gap_m = vertical_gap_m(around->config);
     double low_m = other->position.height_m;
     double high_m = low_m;
 
@@ -110,20 +111,35 @@ static bool may_be_level(const struct surroundings *around, const struct neighbo
     return around->here.height_m > low_m - gap_m && around->here.height_m < high_m + gap_m;
 }
 
+static bool keeps_from_line(struct geo_offset from, struct geo_offset to, struct geo_offset a,
+                            struct geo_offset b)
+{
+    return surroundings_keeps_clear(plane_gap_m(from, to, a, b),
+                                    plane_distance_to_segment_m(from, a, b), MARGIN_BESIDE_M);
+}
+
+/* A neighbour whose layer is at this height may also fly its leg, or fly home from either end. */
+static bool keeps_from_neighbour(const struct surroundings *around, const struct neighbour *other,
+                                 struct geo_offset from, struct geo_offset to)
+{
+    struct geo_offset at = surroundings_offset_of(around, other->position.point);
+    struct geo_offset target = surroundings_offset_of(around, other->intent.target);
+    struct geo_offset pad = surroundings_offset_of(around, other->intent.pad);
+
+    if (!other->is_flying || fabs(other->intent.return_height_m - around->here.height_m) >=
+                                 vertical_gap_m(around->config)) {
+        return keeps_from_line(from, to, at, at);
+    }
+    return keeps_from_line(from, to, at, target) && keeps_from_line(from, to, at, pad) &&
+           keeps_from_line(from, to, target, pad);
+}
+
 static bool keeps_from_neighbours(const struct surroundings *around, struct geo_offset from,
                                   struct geo_offset to)
 {
     FOR_EACH_NEIGHBOUR (other, around->neighbours) {
-        struct geo_offset at = surroundings_offset_of(around, other->position.point);
-        bool is_crossing_level =
-            other->is_flying && fabs(other->intent.return_height_m - around->here.height_m) <
-                                    vertical_gap_m(around->config);
-        struct geo_offset next =
-            is_crossing_level ? surroundings_offset_of(around, other->intent.target) : at;
         if (!is_descending(around, other) && may_be_level(around, other) &&
-            !surroundings_keeps_clear(plane_gap_m(from, to, at, next),
-                                      plane_distance_to_segment_m(from, at, next),
-                                      MARGIN_BESIDE_M)) {
+            !keeps_from_neighbour(around, other, from, to)) {
             return false;
         }
     }
@@ -159,6 +175,9 @@ struct geo_offset layers_refuge_find(const struct surroundings *around,
 {
     struct geo_offset best = stop;
     double least_m = cost_m(threats, stop, stop);
+    /* Breaking the layers' rules has a risk of its own, which only a likely collision outweighs. */
+    double breach_cost_m =
+        distance_m(threats, stop, stop, LIKELY_SHARE) < MARGIN_BESIDE_M ? BREACH_COST_M : INFINITY;
 
     for (size_t i = 0; i <= BEARINGS * COUNT_OF(DISTANCES_M); i++) {
         struct geo_offset spot =
@@ -170,7 +189,7 @@ struct geo_offset layers_refuge_find(const struct surroundings *around,
             !keeps_to_zones(around, stop, spot) || !keeps_to_zones(around, MANUAL_HERE, spot)) {
             continue;
         }
-        spot_m += keeps_layer_rules(around, spot) ? 0 : OUTSIDE_LAYER_RULES_COST_M;
+        spot_m += keeps_layer_rules(around, spot) ? 0 : breach_cost_m;
         if (spot_m < least_m) {
             least_m = spot_m;
             best = spot;

@@ -116,7 +116,9 @@ static void add_descents(struct obstacles *obstacles, const struct neighbours *n
             const struct span span = { columns[i].from, columns[i].to, TRAFFIC_BOTTOM_M,
                                        columns[i].top_m, columns[i].radius_m };
             obstacles->list[obstacles->count++] =
-                (struct obstacle){ id, OBSTACLE_UNCONTROLLED, .span = span, .vertical_clearance_m = obstacles->vertical_clearance_m, .is_descent = true };
+                (struct obstacle){ id, OBSTACLE_UNCONTROLLED, .span = span,
+                                   .vertical_clearance_m = obstacles->vertical_clearance_m,
+                                   .is_descent = true };
         }
     }
 }

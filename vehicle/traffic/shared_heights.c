@@ -55,6 +55,10 @@ static bool hear_status(struct separation *separation, const struct mesh_status 
     }
     /* A neighbour that does not know where it is counts as silent. */
     if (!mesh_status_is_located(status)) {
+        /* One that is landing adrift claims nothing, and a claim to escape it must not wait. */
+        if (status->is_overridden && status->descent.cause != DESCENT_NONE) {
+            acknowledgements_hear_status(&shared->acks, status);
+        }
         return false;
     }
     remember_neighbour(shared->neighbours, *status);

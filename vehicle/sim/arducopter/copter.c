@@ -171,6 +171,12 @@ struct sensor_faults *copter_sensor_faults(struct copter *copter)
     return &copter->sensors.faults;
 }
 
+void copter_land_by_failsafe(struct copter *copter, const char *text)
+{
+    copter_reports_send_text(copter, MAV_SEVERITY_WARNING, text);
+    copter_modes_land_after_pause(copter);
+}
+
 void copter_set_field_height(struct copter *copter, double above_pad_m)
 {
     copter->airframe.field_height_m = above_pad_m;

@@ -30,6 +30,10 @@ double copter_believed_height_m(const struct copter *copter);
 /* The caller may change the faults at any time. A new copter has none. */
 struct sensor_faults *copter_sensor_faults(struct copter *copter);
 
+/* Lands in place, as the failsafe for a critical battery does, and as the failsafe for a lost
+ * transmitter can. `text` is what the autopilot says. */
+void copter_land_by_failsafe(struct copter *copter, const char *text);
+
 /* Sets the true height of all the ground that is more than 10 m from the pad. */
 void copter_set_field_height(struct copter *copter, double above_pad_m);
 

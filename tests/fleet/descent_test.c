@@ -1,0 +1,279 @@
+/* Vehicles that come down unbidden, and the vehicles beneath them, on the in-process fleet. The
+ * distances are checked here without any of the seeded fleet's excuses. */
+#include <stdio.h>
+
+#include "core/base/memory.h"
+#include "tests/support/flights.h"
+#include "tests/support/hazards/forced_landings.h"
+
+static const double SEPARATION_M = 5;
+
+/* Pad 1 is at the origin, and pad 2 is 20 m east of it. */
+struct scene {
+    struct geo_offset points[2]; /* for vehicle 1 and for vehicle 2 */
+    struct geo_offset wind_m_s;
+    bool shares_heights;
+};
+
+static struct fleet *fleet_for(const struct scene *scene)
+{
+    return fleet_new((struct fleet_config){ 2, .faults.loss = 0.1, .wind_m_s = scene->wind_m_s,
+                                            .shares_heights = scene->shares_heights,
+                                            .point_count = 2, .points = scene->points });
+}
+
+static int64_t request_both(struct fleet *fleet, const char *terms)
+{
+    char json[120];
+
+    snprintf(json, sizeof json, "{\"points\": [1, 2], %s}", terms);
+    return fleet_request(fleet, json);
+}
+
+/* Returns the mission's id once each vehicle is measuring at its own point. */
+static int64_t send_both(struct fleet *fleet, const char *terms)
+{
+    int64_t mission_id = request_both(fleet, terms);
+
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    fleet_run_for(fleet, 8);
+    return mission_id;
+}
+
+#define IN_ORDER "\"policy\": \"first-free\", \"dwell\": 100"
+
+static double level_gap_m(const struct fleet *fleet)
+{
+    return geo_distance_m(fleet_truth(fleet, 1).place, fleet_truth(fleet, 2).place);
+}
+
+static void assert_apart_until_down(struct fleet *fleet, uint32_t id)
+{
+    while (fleet_truth(fleet, id).armed) {
+        double rise_m = fleet_truth(fleet, 1).altitude_m - fleet_truth(fleet, 2).altitude_m;
+        if (hypot(level_gap_m(fleet), rise_m) < SEPARATION_M) {
+            fleet_fail(fleet, "the vehicles are less than 5 m apart");
+        }
+        fleet_run_until(fleet, fleet->now_ms + 100);
+    }
+}
+
+static void assert_event(struct fleet *fleet, int64_t mission_id, const char *words)
+{
+    json_t *mission = fleet_finish(fleet, mission_id);
+
+    assert_mentions(mission, words);
+    json_decref(mission);
+}
+
+static const struct scene STACKED = { .points = { { 100, 0 }, { 100, 1 } } };
+
+TEST(in_layers_a_vehicle_leaves_the_column_and_then_measures_its_point)
+{
+    struct fleet *fleet = fleet_for(&STACKED);
+    int64_t mission_id = send_both(fleet, IN_ORDER);
+
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+    assert_apart_until_down(fleet, 2);
+
+    json_t *mission = fleet_finish(fleet, mission_id);
+    assert_mentions(mission, "Vehicle 2 is being landed in place");
+    assert_mentions(mission, "Vehicle 1 keeps out of the way");
+    assert_mentions(mission, "Vehicle 2 has come down within 5 m of 37.0956");
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
+    assert_each_measured_once(fleet, mission, 2);
+    fleet_free(fleet);
+}
+
+TEST(a_vehicle_leaves_the_column_under_a_pilot_who_lets_the_aircraft_sink)
+{
+    struct fleet *fleet = fleet_new((struct fleet_config){
+        2, .layer_spacing_m = 15, .point_count = 2, .points = STACKED.points });
+    int64_t mission_id = send_both(fleet, IN_ORDER);
+
+    aircraft_pilot_selects(&fleet->aircraft[1], COPTER_LOITER);
+    assert_apart_until_down(fleet, 2);
+    assert_event(fleet, mission_id, "Vehicle 2 is being brought down by a pilot");
+    fleet_free(fleet);
+}
+
+TEST(the_column_stays_clear_when_the_descending_vehicle_falls_silent)
+{
+    struct fleet *fleet = fleet_for(&STACKED);
+    int64_t mission_id = send_both(fleet, IN_ORDER);
+
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_TRANSMITTER);
+    fleet_run_for(fleet, 1);
+    fleet_cut_off(fleet, 2, true);
+    assert_apart_until_down(fleet, 2);
+    assert_event(fleet, mission_id, "Vehicle 2 fell silent on its way down. Look for it within");
+    fleet_free(fleet);
+}
+
+TEST(a_way_out_of_the_column_avoids_a_keep_out_area)
+{
+    struct fleet *fleet = fleet_for(&STACKED);
+
+    assert_true(fleet_add_area(
+        fleet, (struct fleet_area){ KIND_KEEP_OUT,
+                                    CORNERS({ 60, -7 }, { 140, -7 }, { 140, -60 }, { 60, -60 }),
+                                    .radius_m = 0 }));
+    fleet_run_for(fleet, 8);
+    send_both(fleet, IN_ORDER);
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+    assert_apart_until_down(fleet, 2);
+    assert_int_not_equal(fleet_truth(fleet, 1).custom_mode, COPTER_RTL);
+    fleet_free(fleet);
+}
+
+/* Vehicle 1 would pass under vehicle 2 just as vehicle 2 reaches its layer. */
+static const struct scene ON_THE_WAY_HOME = { .points = { { 200, 0 }, { 120, 0 } } };
+
+TEST(a_route_home_through_the_column_waits)
+{
+    struct fleet *fleet = fleet_for(&ON_THE_WAY_HOME);
+
+    send_both(fleet, IN_ORDER);
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+    fleet_command(fleet, "recall", 0, 1);
+    assert_apart_until_down(fleet, 2);
+    fleet_run_for(fleet, 70);
+    rules_check_on_its_pad(fleet, &fleet->aircraft[0]);
+    fleet_free(fleet);
+}
+
+TEST(a_return_that_the_program_began_waits_too)
+{
+    struct fleet *fleet = fleet_for(&ON_THE_WAY_HOME);
+
+    send_both(fleet, IN_ORDER);
+    fleet->channel.antennas[1].is_mute = true;
+    while (fleet_truth(fleet, 1).custom_mode != COPTER_RTL) {
+        fleet_run_until(fleet, fleet->now_ms + 100);
+        if (vehicle_status(fleet->aircraft[0].vehicle).mode == MODE_WAITING) {
+            fleet->channel.antennas[0].hidden_from = 1 << 1;
+        }
+    }
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+    assert_apart_until_down(fleet, 2);
+    fleet_run_for(fleet, 70);
+    rules_check_on_its_pad(fleet, &fleet->aircraft[0]);
+    fleet_free(fleet);
+}
+
+TEST(nobody_takes_off_into_the_column)
+{
+    for (int shares_heights = 0; shares_heights <= 1; shares_heights++) {
+        const struct scene scene = { { { 100, 0 }, { 0, 8 } }, .shares_heights = shares_heights };
+        struct fleet *fleet = fleet_for(&scene);
+
+        fleet_command(fleet, "hold", 0, 1);
+        request_both(fleet, IN_ORDER);
+        while (geo_distance_m(fleet_truth(fleet, 2).place, fleet_point(fleet, 2)) > 1) {
+            fleet_run_for(fleet, 1);
+        }
+        fleet_request(fleet, FIRST_FREE("[1]"));
+        forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+        fleet_run_for(fleet, 1);
+        fleet_command(fleet, "release", 0, 1);
+        while (fleet_truth(fleet, 2).armed) {
+            assert_int_equal(fleet->aircraft[0].takeoff_count, 0);
+            fleet_run_for(fleet, 1);
+        }
+        fleet_free(fleet);
+    }
+}
+
+TEST(manual_control_ends_under_a_descending_vehicle)
+{
+    struct fleet *fleet = fleet_for(&STACKED);
+    const struct teleop_move nudge = { .y = 0.05F };
+
+    send_both(fleet, IN_ORDER);
+    aircraft_drive(&fleet->aircraft[0], &nudge);
+    fleet_run_for(fleet, 1);
+    assert_int_equal(vehicle_status(fleet->aircraft[0].vehicle).mode, MODE_MANUAL);
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+    assert_apart_until_down(fleet, 2);
+    fleet_free(fleet);
+}
+
+/* The wind would carry vehicle 2 into vehicle 1, far from the place that it reports. */
+TEST(in_layers_a_vehicle_downwind_avoids_a_vehicle_adrift)
+{
+    for (enum forced_landing cause = FORCED_BY_ESTIMATOR; cause <= FORCED_BY_LOST_GPS; cause++) {
+        const struct scene scene = { { { 100, 0 }, { 100, 45 } }, .wind_m_s = { 0, -7 } };
+        struct fleet *fleet = fleet_for(&scene);
+        int64_t mission_id = send_both(fleet, IN_ORDER);
+
+        forced_landing_begin(&fleet->aircraft[1], cause);
+        assert_apart_until_down(fleet, 2);
+        assert_event(fleet, mission_id, "drifts with the wind");
+        fleet_free(fleet);
+    }
+}
+
+TEST(a_swarm_without_the_ground_avoids_a_vehicle_adrift)
+{
+    for (enum forced_landing cause = FORCED_BY_ESTIMATOR; cause <= FORCED_BY_LOST_GPS; cause++) {
+        const struct scene scene = { { { 100, 0 }, { 100, 18 } }, { 0, -6 }, true };
+        struct fleet *fleet = fleet_for(&scene);
+
+        send_both(fleet, "\"policy\": \"swarm\", \"dwell\": 100");
+        fleet_kill_ground(fleet);
+        fleet_run_for(fleet, 15);
+
+        uint32_t upwind =
+            fleet_truth(fleet, 1).place.longitude_deg > fleet_truth(fleet, 2).place.longitude_deg
+                ? 1
+                : 2;
+        forced_landing_begin(&fleet->aircraft[upwind - 1], cause);
+        assert_apart_until_down(fleet, upwind);
+        fleet_free(fleet);
+    }
+}
+
+TEST(with_shared_heights_the_space_is_free_once_the_vehicle_is_down)
+{
+    const struct scene scene = { { { 100, 0 }, { 100, 40 } }, .shares_heights = true };
+    struct fleet *fleet = fleet_for(&scene);
+
+    send_both(fleet, "\"policy\": \"first-free\", \"dwell\": 30");
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_ESTIMATOR);
+    assert_apart_until_down(fleet, 2);
+    fleet_run_for(fleet, 12);
+    assert_true(level_gap_m(fleet) < 3);
+    fleet_free(fleet);
+}
+
+TEST(an_ordinary_flight_reports_no_descent)
+{
+    for (int shares_heights = 0; shares_heights <= 1; shares_heights++) {
+        const struct scene scene = { { { 60, 0 }, { 60, 60 } }, { 5, 5 }, shares_heights };
+        struct fleet *fleet = fleet_for(&scene);
+
+        json_decref(fleet_finish(fleet, request_both(fleet, "\"height\": 15")));
+        assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'descending'"), 0);
+        fleet_free(fleet);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(in_layers_a_vehicle_leaves_the_column_and_then_measures_its_point),
+        cmocka_unit_test(a_vehicle_leaves_the_column_under_a_pilot_who_lets_the_aircraft_sink),
+        cmocka_unit_test(the_column_stays_clear_when_the_descending_vehicle_falls_silent),
+        cmocka_unit_test(a_way_out_of_the_column_avoids_a_keep_out_area),
+        cmocka_unit_test(a_route_home_through_the_column_waits),
+        cmocka_unit_test(a_return_that_the_program_began_waits_too),
+        cmocka_unit_test(nobody_takes_off_into_the_column),
+        cmocka_unit_test(manual_control_ends_under_a_descending_vehicle),
+        cmocka_unit_test(in_layers_a_vehicle_downwind_avoids_a_vehicle_adrift),
+        cmocka_unit_test(a_swarm_without_the_ground_avoids_a_vehicle_adrift),
+        cmocka_unit_test(with_shared_heights_the_space_is_free_once_the_vehicle_is_down),
+        cmocka_unit_test(an_ordinary_flight_reports_no_descent),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -18,7 +18,7 @@ void status_repeater_hear(struct status_repeater *repeater, size_t radio,
         return;
     }
     kept->is_news |= status->order_id != kept->order_id || status->mode != kept->mode ||
-                     status->intent.state != kept->intent;
+                     status->intent.state != kept->intent || status->descent.cause != DESCENT_NONE;
     kept->order_id = status->order_id;
     kept->mode = status->mode;
     kept->intent = status->intent.state;

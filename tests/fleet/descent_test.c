@@ -98,6 +98,19 @@ TEST(a_vehicle_leaves_the_column_under_a_pilot_who_lets_the_aircraft_sink)
     fleet_free(fleet);
 }
 
+TEST(a_vehicle_leaves_the_column_under_a_vehicle_that_sinks_out_of_its_layer)
+{
+    struct fleet *fleet = fleet_new((struct fleet_config){
+        2, .layer_spacing_m = 15, .point_count = 2, .points = STACKED.points });
+
+    send_both(fleet, IN_ORDER);
+    copter_weaken_motors(fleet->aircraft[1].copter, 1);
+    fleet_run_for(fleet, 25);
+    assert_true(fleet_truth(fleet, 2).altitude_m < fleet_truth(fleet, 1).altitude_m - 5);
+    assert_true(fleet_reports(fleet, 2, "hindrance", "is coming down"));
+    fleet_free(fleet);
+}
+
 TEST(the_column_stays_clear_when_the_descending_vehicle_falls_silent)
 {
     struct fleet *fleet = fleet_for(&STACKED);
@@ -247,6 +260,26 @@ TEST(with_shared_heights_the_space_is_free_once_the_vehicle_is_down)
     fleet_free(fleet);
 }
 
+TEST(with_shared_heights_a_landing_is_broken_off_for_a_vehicle_adrift_and_then_finished)
+{
+    const struct scene scene = { { { 60, 0 }, { 0, 45 } }, { 0, -4 }, true };
+    struct fleet *fleet = fleet_for(&scene);
+
+    send_both(fleet, IN_ORDER);
+    fleet_command(fleet, "recall", 0, 1);
+    while (fleet_truth(fleet, 1).custom_mode != COPTER_LAND) {
+        fleet_run_for(fleet, 1);
+    }
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_ESTIMATOR);
+    assert_apart_until_down(fleet, 2);
+    while (fleet_truth(fleet, 1).armed) {
+        assert_int_not_equal(fleet_truth(fleet, 1).custom_mode, COPTER_RTL);
+        fleet_run_for(fleet, 1);
+    }
+    rules_check_on_its_pad(fleet, &fleet->aircraft[0]);
+    fleet_free(fleet);
+}
+
 TEST(an_ordinary_flight_reports_no_descent)
 {
     for (int shares_heights = 0; shares_heights <= 1; shares_heights++) {
@@ -264,6 +297,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(in_layers_a_vehicle_leaves_the_column_and_then_measures_its_point),
         cmocka_unit_test(a_vehicle_leaves_the_column_under_a_pilot_who_lets_the_aircraft_sink),
+        cmocka_unit_test(a_vehicle_leaves_the_column_under_a_vehicle_that_sinks_out_of_its_layer),
         cmocka_unit_test(the_column_stays_clear_when_the_descending_vehicle_falls_silent),
         cmocka_unit_test(a_way_out_of_the_column_avoids_a_keep_out_area),
         cmocka_unit_test(a_route_home_through_the_column_waits),
@@ -273,6 +307,8 @@ int main(void)
         cmocka_unit_test(in_layers_a_vehicle_downwind_avoids_a_vehicle_adrift),
         cmocka_unit_test(a_swarm_without_the_ground_avoids_a_vehicle_adrift),
         cmocka_unit_test(with_shared_heights_the_space_is_free_once_the_vehicle_is_down),
+        cmocka_unit_test(
+            with_shared_heights_a_landing_is_broken_off_for_a_vehicle_adrift_and_then_finished),
         cmocka_unit_test(an_ordinary_flight_reports_no_descent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

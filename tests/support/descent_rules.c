@@ -1,5 +1,7 @@
 #include "tests/support/descent_rules.h"
 
+#include "core/mesh/pairs.h"
+
 /* A neighbour counts as warned once so many datagrams could have reached it, because some are lost.
  * It then needs this long to brake from cruising speed and to move out of the way. */
 enum { DATAGRAMS_TO_WARN = 5, REACTION_MS = 6000 };
@@ -34,7 +36,8 @@ static void watch_pair(struct fleet *fleet, const struct aircraft *descending,
     const struct radio_channel *channel = &fleet->channel;
     bool could_hear = has_working_computer(descending) && !channel->antennas[other->id].is_deaf &&
                       !channel->antennas[descending->id].is_mute &&
-                      radio_channel_reaches(channel, descending->id, other->id);
+                      radio_channel_reaches(channel, descending->id, other->id) &&
+                      (!fleet->pairs || fleet->ground);
 
     /* With shared heights, a vehicle that nobody hears cannot claim a way out. */
     if (!can_give_way(fleet, other) || other->booted_ms > warning->since_ms ||
@@ -47,7 +50,7 @@ static void watch_pair(struct fleet *fleet, const struct aircraft *descending,
     warning->heard_count += could_hear && descending->sent_count != warning->sent_count;
     warning->sent_count = descending->sent_count;
     if (warning->heard_count >= DATAGRAMS_TO_WARN && !warning->warned_ms) {
-        warning->warned_ms = fleet->now_ms;
+        warning->warned_ms = fleet->now_ms + (fleet->pairs ? PAIRS_NEIGHBOUR_DELAY_MS : 0);
     }
 }
 

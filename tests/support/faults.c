@@ -5,8 +5,8 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "tests/support/hazards/double_failures.h"
-#include "tests/support/hazards/gps_faults.h"
 #include "tests/support/hazards/forced_landings.h"
+#include "tests/support/hazards/gps_faults.h"
 #include "tests/support/hazards/hills.h"
 
 struct faults {

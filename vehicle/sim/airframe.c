@@ -117,6 +117,9 @@ static void advance(struct vector *value, struct vector rate, double step_s)
 
 void airframe_fly(struct airframe *airframe, struct vector wanted_m_s, double step_s)
 {
+    if (airframe->least_sink_m_s > 0) {
+        wanted_m_s.up = fmin(wanted_m_s.up, -airframe->least_sink_m_s);
+    }
     struct vector acceleration = acceleration_towards(airframe, wanted_m_s);
 
     lean_and_turn(airframe, wanted_m_s, acceleration, step_s);

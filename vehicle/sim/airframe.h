@@ -14,6 +14,7 @@ struct airframe {
     double roll_rad, pitch_rad, yaw_rad;
     struct vector wind_m_s;
     double field_height_m; /* of the ground away from the pad, above the pad */
+    double least_sink_m_s; /* above 0 if the motors are too weak to hold the height */
     double age_s;          /* time in the air, which drives the gusts */
 };
 

@@ -177,6 +177,11 @@ void copter_land_by_failsafe(struct copter *copter, const char *text)
     copter_modes_land_after_pause(copter);
 }
 
+void copter_weaken_motors(struct copter *copter, double sink_m_s)
+{
+    copter->airframe.least_sink_m_s = sink_m_s;
+}
+
 void copter_set_field_height(struct copter *copter, double above_pad_m)
 {
     copter->airframe.field_height_m = above_pad_m;

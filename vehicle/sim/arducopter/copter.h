@@ -34,6 +34,9 @@ struct sensor_faults *copter_sensor_faults(struct copter *copter);
  * transmitter can. `text` is what the autopilot says. */
 void copter_land_by_failsafe(struct copter *copter, const char *text);
 
+/* From now on the motors cannot hold the height, so the aircraft sinks at least this fast. */
+void copter_weaken_motors(struct copter *copter, double sink_m_s);
+
 /* Sets the true height of all the ground that is more than 10 m from the pad. */
 void copter_set_field_height(struct copter *copter, double above_pad_m);
 

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# The rules for a vehicle that comes down unbidden, each with a change that breaks it. See ./run.
+
+mutant layers "descent: a landing is announced" vehicle/orders/descent_watch.c \
+    "return DESCENT_LANDING;" "return DESCENT_NONE;"
+mutant layers "descent: sinking is announced" vehicle/orders/descent_watch.c \
+    "DESCENT_PILOT : DESCENT_SINKING" "DESCENT_PILOT : DESCENT_NONE"
+mutant layers "descent: a pilot's is announced" vehicle/orders/descent_watch.c \
+    "? DESCENT_PILOT :" "? DESCENT_NONE :"
+mutant layers "descent: none without cause" vehicle/orders/descent_watch.c \
+    "is_descent_expected(watch->orders) ||" ""
+mutant layers "descent: wind from the lean" vehicle/safety/drift.c \
+    "plus(wind_from_lean(state), drift->wind_m_s, -1)" "drift->wind_m_s"
+mutant layers "descent: silence keeps the column" vehicle/radio/descents.c "age_s >= down_s" "age_s >= 1"
+mutant layers "descent: leave the column" vehicle/orders/evasion.c "if (can_move &&" "if (false &&"
+mutant layers "descent: no take-off into it" vehicle/orders/evasion.c "!(would_fly &&" "!(false &&"
+mutant layers "descent: a return waits" vehicle/orders/evasion.c \
+    "|| orders->control == CONTROL_RETURNING" ""
+mutant layers "descent: refuge within the zones" vehicle/separation/layers_refuge.c \
+    "int steps = around->zones->count ?" "int steps = false ?"
+mutant layers "descent: manual control ends" vehicle/orders/evasion.c \
+    "&& !is_touching_down;" "&& !is_touching_down && orders->order.kind != ORDER_MANUAL;"
+mutant layers "descent: shared heights keep out" vehicle/traffic/obstacles.c \
+    "add_descents(obstacles, neighbours);" ""
+mutant layers "descent: a landing is no return" vehicle/radio/descents.c "return heard->has_landed ||" "return"
+mutant layers "descent: a landing is finished" vehicle/traffic/steering.c \
+    "steering->has_left_landing |= is_descending_to_land;" ""

@@ -273,8 +273,11 @@ TEST(with_shared_heights_a_landing_is_broken_off_for_a_vehicle_adrift_and_then_f
     forced_landing_begin(&fleet->aircraft[1], FORCED_BY_ESTIMATOR);
     assert_apart_until_down(fleet, 2);
     while (fleet_truth(fleet, 1).armed) {
-        assert_int_not_equal(fleet_truth(fleet, 1).custom_mode, COPTER_RTL);
         fleet_run_for(fleet, 1);
+        if (fleet_truth(fleet, 1).custom_mode == COPTER_RTL) {
+            fleet_run_for(fleet, 1);
+            fleet_fail(fleet, "vehicle 1 has given up its landing");
+        }
     }
     rules_check_on_its_pad(fleet, &fleet->aircraft[0]);
     fleet_free(fleet);

@@ -24,4 +24,4 @@ mutant layers "descent: shared heights keep out" vehicle/traffic/obstacles.c \
     "add_descents(obstacles, neighbours);" ""
 mutant layers "descent: a landing is no return" vehicle/radio/descents.c "return heard->has_landed ||" "return"
 mutant layers "descent: a landing is finished" vehicle/traffic/steering.c \
-    "steering->has_left_landing |= is_descending_to_land;" ""
+    "steering->has_begun_landing |= is_in_land_mode_for_goal(steering);" ""

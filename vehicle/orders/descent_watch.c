@@ -111,6 +111,10 @@ void descent_watch_tend(struct descent_watch *watch)
         watch->descent.cause = DESCENT_NONE;
         return;
     }
+    /* The description lasts until the motors stop, so that the ground learns where it ended. */
+    if (watch->descent.cause != DESCENT_NONE && state->armed && autopilot_is_on_ground(autopilot)) {
+        return;
+    }
     enum descent_cause cause = find_cause(watch);
     if (cause == DESCENT_ADRIFT) {
         drift_follow(&watch->drift, state, watch->clock->now_ms);

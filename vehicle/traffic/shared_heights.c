@@ -55,8 +55,9 @@ static bool hear_status(struct separation *separation, const struct mesh_status 
     }
     /* A neighbour that does not know where it is counts as silent. */
     if (!mesh_status_is_located(status)) {
-        /* One that is landing adrift claims nothing, and a claim to escape it must not wait. */
-        if (status->is_overridden && status->descent.cause != DESCENT_NONE) {
+        /* One that is landing adrift, or is down, claims nothing. No claim need wait for it. */
+        if (status->traffic.state == TRAFFIC_PARKED ||
+            (status->is_overridden && status->descent.cause != DESCENT_NONE)) {
             acknowledgements_hear_status(&shared->acks, status);
         }
         return false;

@@ -71,7 +71,7 @@ void steering_set_goal(struct steering *steering, struct goal goal)
     double cruise_m = config_cruise_height_m(steering->config);
 
     course->goal = goal;
-    steering->has_left_landing = false;
+    steering->has_begun_landing = false;
     steering->must_stop = true;
     steering->last_en_route_ms = steering->clock->now_ms;
     steering->goal_set_ms = vehicle_clock_fleet_ms(steering->clock);
@@ -250,7 +250,6 @@ static bool choose_leg(struct steering *steering, const struct obstacles *obstac
     } else if (threat && threat->is_descent &&
                !(is_descending_to_land && steering->autopilot->state.height_m < LOWEST_ESCAPE_M)) {
         course->leg = leg_from_under(steering, obstacles, threat);
-        steering->has_left_landing |= is_descending_to_land;
     } else if (threat && !is_descending_to_land) {
         course->leg = leg_aside(steering, &search, threat);
     } else if (has_place(&course->goal) && !has_claimed_goal(steering)) {
@@ -275,7 +274,7 @@ static void send_setpoint(struct steering *steering)
     if (is_lifting || is_manual(steering) || has_nowhere_to_go) {
         return;
     }
-    if (steering->has_left_landing && !course->leg.is_set && holds_column(steering)) {
+    if (steering->has_begun_landing && !course->leg.is_set && holds_column(steering)) {
         autopilot_request_mode_if_idle(autopilot, FLIGHT_MODE_LAND);
         return;
     }
@@ -329,6 +328,11 @@ static enum steering_outcome claim_and_fly(struct steering *steering, struct ste
         return STEERING_MUST_END_MANUAL;
     }
     advance_claim(&steering->advance, &obstacles, next_status_cycle(steering, turn.is_in_slot));
+    /* The time allowed for starting a landing must not run out while the column is unsafe. */
+    if (steering->neighbours->descents[steering->advance.gives_way_to].descent.cause !=
+        DESCENT_NONE) {
+        steering->last_en_route_ms = steering->clock->now_ms;
+    }
     if (is_flying) {
         send_setpoint(steering);
     }
@@ -352,6 +356,7 @@ enum steering_outcome steering_step(struct steering *steering, struct steering_t
         steering->last_en_route_ms = steering->clock->now_ms;
         return STEERING_CONTINUES;
     }
+    steering->has_begun_landing |= is_in_land_mode_for_goal(steering);
     reset_unused_setpoint(steering);
     if (!has_claimed_goal(steering) || !is_at_rest_over(steering, goal->place)) {
         steering->last_en_route_ms = steering->clock->now_ms;

@@ -26,7 +26,7 @@ struct steering {
     struct claims claims;
     struct advance advance;
     bool must_stop;               /* it brakes to rest before it chooses another leg */
-    bool has_left_landing;        /* it broke off its landing for a descending vehicle */
+    bool has_begun_landing;       /* so it lands again after it has given way */
     int64_t goal_set_ms;          /* in the fleet's time */
     int64_t last_en_route_ms;     /* the last moment at which it was not at rest over its goal */
     int64_t lifting_until_ms;     /* how long a take-off is left undisturbed */

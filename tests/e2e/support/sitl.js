@@ -1,4 +1,4 @@
-// A simulation on ArduCopter's SITL, in which a test can reach vehicle 1's autopilot directly.
+// A simulation on ArduCopter's SITL, in which a test can reach one vehicle's autopilot directly.
 import dgram from "node:dgram";
 import { once } from "node:events";
 import fs from "node:fs";
@@ -8,7 +8,7 @@ import mavlink from "node-mavlink";
 import { startStack, temporaryFolder } from "./stack.js";
 
 /** `set` changes parameters. `watch` asks for a kind of message, and passes on each that comes. */
-export async function startSitl(t, { vehicles, speed }) {
+export async function startSitl(t, { vehicles, speed, id = 1 }) {
   const socket = dgram.createSocket("udp4").bind(0, "127.0.0.1");
   t.after(() => socket.close());
   await once(socket, "listening");
@@ -17,7 +17,7 @@ export async function startSitl(t, { vehicles, speed }) {
   const wrapper = path.join(temporaryFolder(t), "arducopter");
   const port = `udpclient:127.0.0.1:${socket.address().port}`;
   const script = `#!/bin/sh
-case $PWD in */arducopter-1) exec "$ARDUCOPTER" "$@" --serial1 ${port} ;; esac
+case $PWD in */arducopter-${id}) exec "$ARDUCOPTER" "$@" --serial1 ${port} ;; esac
 exec "$ARDUCOPTER" "$@"
 `;
   fs.writeFileSync(wrapper, script, { mode: 0o755 });
@@ -27,7 +27,7 @@ exec "$ARDUCOPTER" "$@"
   const [, sitl] = await heard;
 
   function send(Kind, fields) {
-    const message = Object.assign(new Kind(), { targetSystem: 1, targetComponent: 1 }, fields);
+    const message = Object.assign(new Kind(), { targetSystem: id, targetComponent: 1 }, fields);
     const frame = new mavlink.MavLinkProtocolV2(250, 1).serialize(message, 0);
     socket.send(frame, sitl.port, "127.0.0.1");
   }

@@ -10,6 +10,7 @@
 #include "vehicle/orders/manual_session.h"
 #include "vehicle/orders/relayed_stop.h"
 #include "vehicle/preflight_check.h"
+#include "vehicle/radio/radio_range.h"
 #include "vehicle/separation/layers.h"
 #include "vehicle/traffic/shared_heights.h"
 #include "vehicle/transmitter.h"
@@ -26,6 +27,7 @@ struct vehicle {
     struct mesh_node node;
     struct ground_contact ground;
     struct neighbours neighbours;
+    struct radio_range range;
     struct stop_relay stop_relay;
     struct outbox outbox;
 
@@ -67,6 +69,7 @@ static void init_radio(struct vehicle *vehicle)
     ground_contact_init(&vehicle->ground, config, &vehicle->clock);
     neighbours_init(&vehicle->neighbours, config, &vehicle->clock);
     stop_relay_init(&vehicle->stop_relay, config, &vehicle->clock);
+    vehicle->range = (struct radio_range){ &vehicle->neighbours, .ground = &vehicle->ground };
     outbox_open(&vehicle->outbox, config->store);
 }
 
@@ -257,6 +260,9 @@ static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
     }
     height_check_hear_beacon(&vehicle->heights, beacon);
     status_hear_beacon(&vehicle->status, beacon);
+    radio_range_hear_beacon(&vehicle->range, beacon);
+    manual_session_note_coverage(&vehicle->manual_session,
+                                 radio_range_covers_fleet(&vehicle->range));
     manual_session_permit(&vehicle->manual_session, beacon->drivable_vehicles >> id & 1 &&
                                                         !vehicle->ground.has_other_spacing);
     if (beacon->heard_vehicles >> id & 1) {
@@ -322,6 +328,7 @@ static void hear_vehicle(struct vehicle *vehicle, const struct mesh_message *mes
         }
     } else if (message->kind == MESH_STATUS && status->vehicle_id == id &&
                tdma_has_slot(&vehicle->config.mesh.schedule, id)) {
+        radio_range_hear_status(&vehicle->range, id);
         height_check_hear_status(&vehicle->heights, status);
         hear_neighbour(vehicle, status, stamp_ms);
     }
@@ -383,8 +390,9 @@ static void bid_and_steer(struct vehicle *vehicle, bool is_in_slot)
     vehicle->decided_ms = vehicle->clock.now_ms;
     swarm_step(&vehicle->swarm);
 
-    const struct steering_turn turn = { orders->control, is_in_slot,
-                                        orders_is_only_vehicle(orders) };
+    const struct steering_turn turn = { orders->control, is_in_slot, orders_is_only_vehicle(orders),
+                                        radio_range_longest_claim_m(
+                                            &vehicle->range, vehicle->autopilot.state.place) };
     if (vehicle->separation->steer(vehicle->separation, turn) == STEERING_MUST_END_MANUAL) {
         orders_end_manual(
             orders,

@@ -268,6 +268,7 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, int64_t stamp_ms
     *beacon = (struct mesh_beacon){ .heard_vehicles = wire->heardvehicles,
                                     .drivable_vehicles = wire->drivablevehicles,
                                     .held_vehicles = wire->heldvehicles,
+                                    .airborne_vehicles = wire->airbornevehicles,
                                     .bad_radio_vehicles = wire->badradiovehicles,
                                     .late_radio_vehicles = wire->lateradiovehicles,
                                     .has_pairs = wire->haspairs,

@@ -268,6 +268,7 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     }
     wire.heardvehicles = beacon->heard_vehicles;
     wire.drivablevehicles = beacon->drivable_vehicles;
+    wire.airbornevehicles = beacon->airborne_vehicles;
     wire.badradiovehicles = beacon->bad_radio_vehicles;
     wire.lateradiovehicles = beacon->late_radio_vehicles;
     wire.haspairs = beacon->has_pairs;

@@ -243,6 +243,7 @@ struct mesh_beacon {
     uint64_t drivable_vehicles;
     uint64_t held_vehicles; /* by an operator's hold, recall or land */
     struct mesh_stops stops;
+    uint64_t airborne_vehicles;
     uint64_t bad_radio_vehicles;  /* their radios keep them from work */
     uint64_t late_radio_vehicles; /* they leave out every second turn, so that the queue drains */
     bool has_pairs; /* the ground has a radio for each vehicle, and repeats the statuses */

@@ -172,6 +172,8 @@ static void send_beacon(struct downlink *downlink)
                         fleet->now_ms - vehicle->contact.heard_ms < HEARD_WITHIN_MS;
         bool is_drivable = availability_allows_manual_control(downlink->availability, vehicle);
         bool has_bad_radio = radio_watch_hindrance(downlink->availability->radios, vehicle);
+        beacon->airborne_vehicles |= (uint64_t)fleet_vehicle_may_be_airborne(vehicle)
+                                     << vehicle->id;
         beacon->bad_radio_vehicles |= (uint64_t)has_bad_radio << vehicle->id;
         bool is_late = radio_watch_is_vehicle_late(downlink->availability->radios, vehicle->id);
         beacon->late_radio_vehicles |= (uint64_t)is_late << vehicle->id;

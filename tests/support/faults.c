@@ -51,7 +51,7 @@ static void cut_radio(struct faults *faults)
 /* The fleet splits into groups that hear only their neighbours. */
 static void shorten_range(struct faults *faults)
 {
-    faults->fleet->channel.range_m = chaos_between(faults->chaos, 250, 400);
+    faults->fleet->channel.range_m = chaos_between(faults->chaos, 80, 400);
     faults->short_range_until_ms =
         faults->fleet->now_ms + (int64_t)chaos_between(faults->chaos, 0, 120000);
 }

@@ -34,6 +34,15 @@ void manual_session_permit(struct manual_session *session, bool is_permitted)
     }
 }
 
+void manual_session_note_coverage(struct manual_session *session, bool hears_fleet)
+{
+    session->hears_fleet = hears_fleet;
+    if (!hears_fleet && is_active(session)) {
+        orders_end_manual(session->orders, "Manual control has ended, because this vehicle cannot "
+                                           "hear another that is in the air.");
+    }
+}
+
 static const char *find_refusal(const struct manual_session *session)
 {
     if (!orders_is_available(session->orders)) {
@@ -47,6 +56,9 @@ static const char *find_refusal(const struct manual_session *session)
     }
     if (!session->ground->was_heard || ground_contact_is_lost(session->ground)) {
         return "it has no link to the ground";
+    }
+    if (!session->hears_fleet) {
+        return "it cannot hear another vehicle that is in the air; wait until that one has landed";
     }
     return session->is_permitted
                ? NULL

@@ -15,6 +15,7 @@ struct manual_session {
     struct manual_outputs *outputs;
 
     bool is_permitted;   /* by the ground's latest beacon */
+    bool hears_fleet;    /* it knows where every airborne vehicle is */
     bool needs_clean_up; /* a session has begun, and has not been cleaned up after */
     bool needs_release;  /* the stick and keys must be released before they can begin a session */
 };
@@ -26,6 +27,10 @@ void manual_session_init(struct manual_session *session, struct orders *orders,
 
 /* Ends a session that the ground does not permit. */
 void manual_session_permit(struct manual_session *session, bool is_permitted);
+
+/* Ends a session if another vehicle is flying that this vehicle cannot hear, and so cannot avoid.
+ */
+void manual_session_note_coverage(struct manual_session *session, bool hears_fleet);
 
 /* A NULL move means that the input has expired. Returns true if the move has replaced the vehicle's
  * order with manual control. */

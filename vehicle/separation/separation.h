@@ -37,8 +37,9 @@ struct activity {
 /* The circumstances of one steering step. */
 struct steering_turn {
     enum control control;
-    bool is_in_slot;      /* the status will be sent straight after this step */
-    bool is_only_vehicle; /* the ground has said that the swarm has no other vehicle */
+    bool is_in_slot;        /* the status will be sent straight after this step */
+    bool is_only_vehicle;   /* the ground has said that the swarm has no other vehicle */
+    double longest_claim_m; /* that the radio's range allows */
 };
 
 enum steering_outcome {

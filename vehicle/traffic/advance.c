@@ -201,14 +201,15 @@ static double lookahead_m(const struct advance *advance, const struct obstacles 
                           double bearing_rad, double held_m, double remaining_m)
 {
     if (heights_has_return(&advance->config->limits, advance->config->id)) {
-        return LOOKAHEAD_M;
+        return fmin(LOOKAHEAD_M, advance->course->longest_claim_m);
     }
     double next_stop_m =
         landing_spots_find(&obstacles->stops, bearing_rad,
                            fmin(held_m + 2 * SMALLEST_EXTENSION_M, remaining_m), remaining_m);
     bool is_at_head = held_m < SMALLEST_EXTENSION_M;
+    double usual_m = fmin(LANDER_LOOKAHEAD_M, advance->course->longest_claim_m);
 
-    return is_at_head ? fmax(LANDER_LOOKAHEAD_M, next_stop_m) : LANDER_LOOKAHEAD_M;
+    return is_at_head ? fmax(usual_m, next_stop_m) : usual_m;
 }
 
 /* Manual control can stop the vehicle anywhere in its claim. */

@@ -22,7 +22,8 @@ struct setpoint {
 struct course {
     struct goal goal;
     uint32_t priority;
-    double crossing_m; /* the height at which to cross the site */
+    double crossing_m;      /* the height at which to cross the site */
+    double longest_claim_m; /* that the radio's range allows */
     struct leg leg;
     struct setpoint setpoint;
 };

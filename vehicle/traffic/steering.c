@@ -346,6 +346,7 @@ enum steering_outcome steering_step(struct steering *steering, struct steering_t
     bool would_take_off = goal->kind == GOAL_POINT || goal->kind == GOAL_MANUAL;
 
     steering->course.priority = present_priority(steering);
+    steering->course.longest_claim_m = turn.longest_claim_m;
     advance_begin_step(&steering->advance);
     if (turn.control != CONTROL_OURS || (autopilot_is_landed(autopilot) && !would_take_off)) {
         claims_give_up_all(&steering->claims);

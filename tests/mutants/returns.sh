@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# The rules for vehicles that come down by themselves, and for a short radio range. See ./run.
+
+mutant swarm "returns: cross after the climbs" vehicle/traffic/last_resort.c \
+    "is_time_for(resort, resort->plan.cross_after_s)" "true"
+mutant swarm "returns: descend after the crossings" vehicle/traffic/last_resort.c \
+    "is_time_for(resort, resort->plan.descend_after_s)" "true"
+mutant swarm "returns: the later one gives way" vehicle/traffic/return_plan.c \
+    "|= failed_first(other, lost_ms)" "|= false"
+mutant swarm "returns: failsafes land in a conflict" vehicle/traffic/last_resort.c \
+    "autopilot_choose_failsafes(resort->autopilot, lands);" ""
+mutant swarm "returns: no stale landing action" vehicle/traffic/last_resort.c \
+    "autopilot_choose_failsafes(autopilot, false);" ""
+mutant swarm "returns: a restart keeps the choice" vehicle/traffic/last_resort.c \
+    "= autopilot_failsafes_land(autopilot)" "= false"
+mutant swarm "returns: a cut-off vehicle says so" vehicle/traffic/shared_heights.c \
+    "&& is_cut_off(shared)" "&& false"
+mutant swarm "returns: no RTL height, no flight" ground/checks/availability.c \
+    "!availability->fleet->config->limits.allows_emergency_landings" "false"
+mutant swarm "returns: no stop over a pad" vehicle/traffic/landing_spots.c "return false;" "return true;"
+mutant swarm "returns: no point over a pad" ground/checks/reachability.c \
+    "if (may_stand_near(fleet, vehicle, place))" "if (false)"
+mutant swarm "returns: low areas are flown round" ground/airspace/site_zones.c \
+    "loaded.list[i].top_m = INFINITY;" ""
+mutant swarm "returns: claims fit the range" vehicle/radio/radio_range.c "if (!may_miss_flier(range))" "if (true)"
+mutant swarm "returns: no driving among the unheard" vehicle/radio/radio_range.c \
+    "return !range->misses_flier && !range->has_unknown_flier;" "return true;"

@@ -7,6 +7,9 @@ enum { SAVED_ROOM_MS = 200 };
 
 enum { PARKED_PERIOD_MS = 2000, NEWS_HEAD_START_MS = 1000, FRAMING_BYTES = 4 };
 
+/* The first news of an unbidden descent is repeated at once, and again in case it is lost. */
+enum { DESCENT_WARNINGS = 3 };
+
 void status_repeater_hear(struct status_repeater *repeater, size_t radio,
                           const struct mesh_message *message, const uint8_t *datagram,
                           size_t length)
@@ -19,6 +22,10 @@ void status_repeater_hear(struct status_repeater *repeater, size_t radio,
     }
     kept->is_news |= status->order_id != kept->order_id || status->mode != kept->mode ||
                      status->intent.state != kept->intent || status->descent.cause != DESCENT_NONE;
+    if (status->descent.cause != DESCENT_NONE && !kept->is_descending) {
+        kept->warnings_left = DESCENT_WARNINGS;
+    }
+    kept->is_descending = status->descent.cause != DESCENT_NONE;
     kept->order_id = status->order_id;
     kept->mode = status->mode;
     kept->intent = status->intent.state;
@@ -40,6 +47,9 @@ void status_repeater_count_sent(struct status_repeater *repeater, size_t length)
 
 static int64_t due_ms(const struct kept_status *kept)
 {
+    if (kept->warnings_left > 0) {
+        return 0;
+    }
     if (kept->is_news) {
         return kept->repeated_ms - NEWS_HEAD_START_MS;
     }
@@ -79,5 +89,6 @@ void status_repeater_send(struct status_repeater *repeater)
         kept->length = 0;
         kept->repeated_ms = now_ms;
         kept->is_news = false;
+        kept->warnings_left -= kept->warnings_left > 0;
     }
 }

@@ -12,6 +12,8 @@ struct kept_status {
     int64_t repeated_ms; /* When a status of this vehicle was last repeated. */
     bool is_news;        /* The vehicle has changed what it does since then. */
     bool is_parked;
+    bool is_descending;
+    int warnings_left; /* So many more statuses go before all others. */
     uint32_t order_id;
     enum vehicle_mode mode;
     enum intent_state intent;

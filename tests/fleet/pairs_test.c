@@ -1,6 +1,9 @@
 /* Fleets on modelled pairs of SiK radios. */
-#include "core/geo/plane.h"
+#include <math.h>
+
+#include "core/config/margins.h"
 #include "tests/support/flights.h"
+#include "tests/support/hazards/forced_landings.h"
 
 static struct fleet *fleet_on_pairs(size_t vehicle_count, struct sik_settings sik)
 {
@@ -98,6 +101,49 @@ TEST(a_driven_vehicle_reserves_airspace_for_the_delay_of_the_pairs)
         geo_distance_m(status->position.point, status->intent.target) / status->north_m_s;
     assert_true(status->north_m_s > 3);
     assert_true(ahead_s > 4 + PAIRS_NEIGHBOUR_DELAY_MS / 1000.0);
+    fleet_free(fleet);
+}
+
+TEST(a_vehicle_leaves_the_column_under_a_vehicle_on_another_pair)
+{
+    static const struct geo_offset stacked[] = { { 100, 0 }, { 100, 1 } };
+    struct fleet *fleet = fleet_new(
+        (struct fleet_config){ 2, .radios = RADIOS_PAIRS, .point_count = 2, .points = stacked });
+
+    fleet_request(fleet, "{\"points\": [1, 2], \"policy\": \"first-free\", \"dwell\": 100}");
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+    while (fleet_truth(fleet, 2).armed) {
+        const struct flight_state lower = fleet_truth(fleet, 1);
+        const struct flight_state upper = fleet_truth(fleet, 2);
+        assert_true(hypot(geo_distance_m(lower.place, upper.place),
+                          lower.altitude_m - upper.altitude_m) >= MARGIN_SEPARATION_M);
+        fleet_run_until(fleet, fleet->now_ms + 100);
+    }
+    fleet_free(fleet);
+}
+
+TEST(the_news_of_a_descent_overtakes_the_other_statuses)
+{
+    struct fleet *fleet = fleet_on_pairs(PAIRS_MOST, (struct sik_settings){ 0 });
+    const struct mesh_status *heard = repeated(fleet, 1, 2);
+    int repeat_count = 0;
+
+    fleet_request(fleet,
+                  "{\"points\": " TEN_POINTS ", \"policy\": \"first-free\", \"dwell\": 300}");
+    fleet_run_for(fleet, 60);
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+    while (heard->descent.cause == DESCENT_NONE) {
+        fleet_run_until(fleet, fleet->now_ms + 20);
+    }
+    /* The vehicle sends a status every 400 ms. */
+    for (int64_t first_ms = heard->time_ms, seen_ms = 0; heard->time_ms < first_ms + 1000;) {
+        repeat_count += heard->time_ms != seen_ms;
+        seen_ms = heard->time_ms;
+        fleet_run_until(fleet, fleet->now_ms + 20);
+    }
+    assert_int_equal(repeat_count, 3);
     fleet_free(fleet);
 }
 
@@ -229,6 +275,8 @@ int main(void)
         cmocka_unit_test(vehicles_on_pairs_hear_each_other_through_the_ground_in_time),
         cmocka_unit_test(a_driven_vehicle_keeps_clear_of_a_vehicle_on_another_pair),
         cmocka_unit_test(a_driven_vehicle_reserves_airspace_for_the_delay_of_the_pairs),
+        cmocka_unit_test(a_vehicle_leaves_the_column_under_a_vehicle_on_another_pair),
+        cmocka_unit_test(the_news_of_a_descent_overtakes_the_other_statuses),
         cmocka_unit_test(vehicles_that_hear_only_the_grounds_one_radio_stay_down),
         cmocka_unit_test(vehicles_that_hear_each_other_fly_with_one_serial_radio_on_the_ground),
         cmocka_unit_test(a_pair_that_is_too_slow_keeps_its_vehicle_down),

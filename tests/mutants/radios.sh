@@ -11,3 +11,4 @@ mutant layers "pairs: one NETID each" ground/fleet/radio_watch.c "has_two_vehicl
 mutant layers "pairs: one radio must be shared" ground/fleet/radio_watch.c "if (is_cut_off_from_others(watch, vehicle))" "if (false)"
 mutant layers "pairs: manual control allows for the delay" vehicle/radio/ground_contact.c "contact->has_pairs ?" "false ?"
 mutant layers "pairs: no shared heights" core/mesh/pairs.c "if (shares_heights)" "if (false)"
+mutant layers "pairs: a descent goes first" ground/radio/status_repeater.c "DESCENT_WARNINGS = 3" "DESCENT_WARNINGS = 0"

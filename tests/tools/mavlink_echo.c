@@ -26,6 +26,9 @@ static void add_status_fields(json_t *fields, const struct mavlink_message *mess
         const struct mavlink_gps_raw_int *m = &message->as.gps_raw_int;
         FIELD(time_usec), FIELD(lat), FIELD(lon), FIELD(alt), FIELD(eph), FIELD(epv), FIELD(vel);
         FIELD(cog), FIELD(fix_type), FIELD(satellites_visible), FIELD(h_acc), FIELD(v_acc);
+    } else if (message->id == MAVLINK_AUTOPILOT_VERSION) {
+        const struct mavlink_autopilot_version *m = &message->as.autopilot_version;
+        FIELD(flight_sw_version), FIELD(board_version), FIELD(product_id);
     } else if (message->id == MAVLINK_EKF_STATUS_REPORT) {
         const struct mavlink_ekf_status_report *m = &message->as.ekf_status_report;
         FIELD(velocity_variance), FIELD(pos_horiz_variance), FIELD(pos_vert_variance);

@@ -229,6 +229,14 @@ static void switch_actions(struct parameters *parameters, struct autopilot_link 
     }
 }
 
+static size_t take_turn(size_t *next, size_t count)
+{
+    size_t index = *next;
+
+    *next = index + 1 < count ? index + 1 : 0;
+    return index;
+}
+
 void parameters_tend(struct parameters *parameters, struct autopilot_link *link, bool is_armed)
 {
     size_t count = parameters->facts.rule_count;
@@ -242,12 +250,12 @@ void parameters_tend(struct parameters *parameters, struct autopilot_link *link,
     parameters->next_request_ms = link->now_ms + BURST_PERIOD_MS;
     for (size_t tried = 0, sent = 0; !parameters->are_safe && tried < count && sent < BURST_SIZE;
          tried++) {
-        sent += attend_to(parameters, link, parameters->next_urgent++ % count, is_armed);
+        sent += attend_to(parameters, link, take_turn(&parameters->next_urgent, count), is_armed);
     }
     /* These answers also show that the link works, without which no request counts as missed. */
     if (!parameters->are_known || link->now_ms >= parameters->next_refresh_ms) {
         parameters->next_refresh_ms = link->now_ms + REFRESH_PERIOD_MS;
-        send_read(parameters, link, parameters->next_refresh++ % count);
+        send_read(parameters, link, take_turn(&parameters->next_refresh, count));
     }
 }
 

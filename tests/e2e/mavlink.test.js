@@ -11,11 +11,13 @@ import { build, needsTestData, testData } from "./support/stack.js";
 
 const REGISTRY = {
   ...mavlink.minimal.REGISTRY,
+  ...mavlink.standard.REGISTRY,
   ...mavlink.common.REGISTRY,
   ...mavlink.ardupilotmega.REGISTRY,
 };
 const OUR_IDS = [
-  0, 1, 2, 20, 22, 23, 24, 30, 33, 40, 42, 43, 44, 46, 47, 51, 73, 76, 77, 84, 86, 148, 193, 245, 253,
+  0, 1, 2, 20, 22, 23, 24, 30, 33, 40, 42, 43, 44, 46, 47, 51, 73, 76, 77, 84, 86, 148, 193, 245,
+  253,
 ];
 
 function parseLines(text) {

@@ -161,7 +161,7 @@ TEST(a_lost_position_is_marked_as_stale_and_stays_out_of_the_history)
     assert_true(status.has_lost_position);
     assert_false(mesh_status_is_located(&status));
     assert_null(strstr(fleet->last_sample, "latitude"));
-    assert_true(fleet_reports(fleet, 1, "hindrance", "has no position"));
+    assert_true(fleet_reports(fleet, 1, "hindrance", "is coming down"));
     fleet_free(fleet);
 }
 

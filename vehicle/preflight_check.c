@@ -111,6 +111,10 @@ static void check_parameters(const struct preflight_check *check, struct finding
         }
         buffer_free(&text);
     }
+    if (!geofence_is_current(check->geofence)) {
+        note(findings, false, "parameter",
+             "the fence cannot be judged, as the site's zones have not arrived from the ground");
+    }
     if (!check->config->sets_parameters && parameters_could_be_corrected(parameters)) {
         note(findings, false, "parameter", "--set-parameters corrects most of these parameters");
     }

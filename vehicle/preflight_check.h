@@ -3,6 +3,7 @@
 
 #include "core/base/buffer.h"
 #include "vehicle/radio/ground_contact.h"
+#include "vehicle/safety/geofence.h"
 #include "vehicle/safety/readiness.h"
 #include "vehicle/script/bindings.h"
 
@@ -13,6 +14,7 @@ struct preflight_check {
     const struct autopilot *autopilot;
     const struct mesh_counts *radio_counts;
     const struct ground_contact *ground;
+    const struct geofence *geofence;
     const struct readiness *readiness;
     const struct sensor_check *sensor;
 };

@@ -451,6 +451,7 @@ static void step_preflight_check(struct vehicle *vehicle)
         transmitter_send(&vehicle->transmitter);
     }
     protocol_step_sensor_check(&vehicle->protocol);
+    geofence_describe_site(&vehicle->geofence);
     preflight_check_prepare(&vehicle->autopilot);
 }
 
@@ -514,6 +515,7 @@ bool vehicle_report_check(const struct vehicle *vehicle, struct buffer *report)
         .autopilot = &vehicle->autopilot,
         .radio_counts = &vehicle->node.counts,
         .ground = &vehicle->ground,
+        .geofence = &vehicle->geofence,
         .readiness = &vehicle->readiness,
         .sensor = &vehicle->protocol.bindings.sensor_check,
     };

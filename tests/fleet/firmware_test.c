@@ -245,6 +245,55 @@ TEST(no_voltage_is_set_for_a_pack_that_may_have_fewer_cells)
     fleet_free(fleet);
 }
 
+/* The program restarts before the crew comes to change the pack. */
+TEST(an_empty_pack_does_not_fly_as_a_full_pack_of_fewer_cells)
+{
+    struct fleet *fleet = fleet_with((struct aircraft_config){ .battery.pack = { 4, PACK_LIPO } });
+
+    assert_check(fleet, true, "BATT_LOW_VOLT is 13.6 ");
+    copter_drain_battery(copter_of(fleet), 1);
+    copter_restart_counters(copter_of(fleet));
+    assert_check(fleet, false, "FAIL  parameter  BATT_LOW_VOLT is 13.6 (");
+
+    int64_t mission_id = fleet_request(fleet, "[1]");
+    assert_stays_down(fleet, "wrong failsafe settings");
+    assert_true(copter_parameter(copter_of(fleet), "BATT_CRT_VOLT") == 12.8F);
+    assert_finishes(fleet, mission_id);
+}
+
+TEST(a_pack_that_the_user_names_may_lower_the_voltages)
+{
+    struct fleet *fleet = fleet_with(
+        (struct aircraft_config){ .battery.pack = { 4, PACK_LIPO }, .has_pack_setting = true });
+
+    set(fleet, "BATT_LOW_VOLT", 20.4F);
+    assert_check(fleet, true, "BATT_LOW_VOLT is 13.6 ");
+    fleet_free(fleet);
+}
+
+static void send_to_copter(void *copter, const uint8_t *bytes, size_t length)
+{
+    copter_hear(copter, bytes, length);
+}
+
+/* At one position a second, the position is never fresh for long enough to be trusted again. */
+TEST(a_position_that_comes_too_slowly_is_asked_for_again)
+{
+    struct fleet *fleet = fleet_of(1);
+    struct mavlink_writer station = { { send_to_copter, copter_of(fleet) }, .self = { 255, 190 } };
+    const struct mavlink_command_long slow = { MAVLINK_GLOBAL_POSITION_INT, 1000000,
+                                               .command = MAV_CMD_SET_MESSAGE_INTERVAL,
+                                               .target_system = 1,
+                                               .target_component = MAV_COMP_ID_AUTOPILOT };
+
+    copter_sensor_faults(copter_of(fleet))->gps_is_out = true;
+    mavlink_send(&station,
+                 &(struct mavlink_message){ MAVLINK_COMMAND_LONG, .as.command_long = slow });
+    fleet_run_for(fleet, 10);
+    copter_sensor_faults(copter_of(fleet))->gps_is_out = false;
+    assert_finishes(fleet, fleet_request(fleet, "[1]"));
+}
+
 TEST(failing_prearm_checks_keep_the_vehicle_down_and_the_check_gives_the_reason)
 {
     struct fleet *fleet = fleet_of(1);
@@ -284,6 +333,51 @@ TEST(a_vehicle_with_a_circular_fence_flies_only_on_a_site_that_the_circle_holds)
     assert_check(fleet, false, "FENCE_RADIUS is 300 and must be 503 or more; set it yourself");
     set(fleet, "FENCE_RADIUS", 503);
     assert_finishes(fleet, mission_id);
+}
+
+/* The zones arrive while the autopilot is still silent, so the check does not know its pad yet. */
+TEST(the_check_measures_the_site_from_a_pad_that_it_learns_late)
+{
+    struct fleet *fleet = fleet_of(1);
+    struct aircraft *aircraft = &fleet->aircraft[0];
+    struct buffer report = { 0 };
+
+    set(fleet, "FENCE_TYPE", 7);
+    assert_true(fleet_add_area(
+        fleet, (struct fleet_area){ KIND_FENCE, CORNERS({ 0, 0 }), .radius_m = 200 }));
+    aircraft->config.runs_check = aircraft->autopilot_cut_off = true;
+    aircraft_boot(aircraft);
+    fleet_run_for(fleet, 10);
+    aircraft->autopilot_cut_off = false;
+    fleet_run_for(fleet, 15);
+    if (!vehicle_report_check(aircraft->vehicle, &report)) {
+        fail_msg("%s", report.data);
+    }
+    buffer_free(&report);
+    fleet_free(fleet);
+}
+
+/* The ground announces the zones, but sends them only to vehicles that it hears. */
+TEST(the_check_waits_for_the_sites_zones)
+{
+    struct fleet *fleet = fleet_of(1);
+    struct buffer report = { 0 };
+
+    fleet->aircraft[0].config.runs_check = true;
+    aircraft_boot(&fleet->aircraft[0]);
+    fleet_run_for(fleet, 10);
+    fleet->channel.antennas[1].is_mute = true;
+    fleet_run_for(fleet, 20);
+    assert_true(fleet_add_area(
+        fleet, (struct fleet_area){ KIND_FENCE, CORNERS({ 0, 0 }), .radius_m = 200 }));
+    fleet_run_for(fleet, 3);
+    assert_false(vehicle_report_check(fleet->aircraft[0].vehicle, &report));
+    assert_non_null(strstr(report.data, "zones have not arrived"));
+    fleet->channel.antennas[1].is_mute = false;
+    fleet_run_for(fleet, 5);
+    assert_true(vehicle_report_check(fleet->aircraft[0].vehicle, &report));
+    buffer_free(&report);
+    fleet_free(fleet);
 }
 
 TEST(a_vehicle_returns_when_the_sites_fence_outgrows_its_circle)
@@ -331,6 +425,11 @@ int main(void)
         cmocka_unit_test(each_unsafe_parameter_is_named_and_corrected),
         cmocka_unit_test(the_autopilots_voltage_failsafes_fit_the_pack_that_is_fitted),
         cmocka_unit_test(no_voltage_is_set_for_a_pack_that_may_have_fewer_cells),
+        cmocka_unit_test(an_empty_pack_does_not_fly_as_a_full_pack_of_fewer_cells),
+        cmocka_unit_test(a_pack_that_the_user_names_may_lower_the_voltages),
+        cmocka_unit_test(a_position_that_comes_too_slowly_is_asked_for_again),
+        cmocka_unit_test(the_check_waits_for_the_sites_zones),
+        cmocka_unit_test(the_check_measures_the_site_from_a_pad_that_it_learns_late),
         cmocka_unit_test(
             failing_prearm_checks_keep_the_vehicle_down_and_the_check_gives_the_reason),
         cmocka_unit_test(the_check_judges_the_prearm_checks_in_the_mode_that_arms),

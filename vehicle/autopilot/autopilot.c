@@ -9,7 +9,8 @@ enum { HEARTBEAT_PERIOD_MS = 1000, STREAM_MISSING_MS = 2000, FRESH_POSITION_MS =
 
 static const double STOPPED_M_S = 0.5;
 
-/* An autopilot may send none of these unless it is asked, and it forgets them when it reboots. */
+/* Unless it is asked, an autopilot sends these too slowly or not at all. It forgets the request
+ * when it reboots, and a ground station that shares the port can ask for other rates. */
 enum { POSITION_STREAM };
 static const struct {
     enum mavlink_id id;
@@ -31,6 +32,7 @@ void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
         .ceiling_m = config->limits.ceiling_m - config->pad_height_m,
         .lands_in_place = !heights_has_return(&config->limits, config->id),
         .may_set = config->sets_parameters,
+        .is_pack_guessed = !config->pack.cell_count,
         .heartbeat_id = link_heartbeat_id(config->id),
     };
 
@@ -138,6 +140,18 @@ static void watch_set_up(struct autopilot *autopilot, const struct mavlink_messa
     prearm_hear(&autopilot->prearm, message, autopilot->link.now_ms);
 }
 
+static int64_t stream_age_ms(const struct autopilot *autopilot, size_t stream)
+{
+    return autopilot->link.now_ms - autopilot->stream_heard_ms[stream];
+}
+
+static void note_stream(struct autopilot *autopilot, size_t stream)
+{
+    autopilot->is_stream_slow[stream] =
+        1000 * (double)stream_age_ms(autopilot, stream) > 2 * STREAMS[stream].period_us;
+    autopilot->stream_heard_ms[stream] = autopilot->link.now_ms;
+}
+
 static void handle(void *context, const struct mavlink_message *message)
 {
     struct autopilot *autopilot = context;
@@ -149,7 +163,7 @@ static void handle(void *context, const struct mavlink_message *message)
     }
     for (size_t i = 0; i < COUNT_OF(STREAMS); i++) {
         if (STREAMS[i].id == message->id) {
-            autopilot->stream_heard_ms[i] = link->now_ms;
+            note_stream(autopilot, i);
         }
     }
     if (message->id == MAVLINK_HEARTBEAT) {
@@ -185,15 +199,10 @@ void autopilot_hear(struct autopilot *autopilot, const uint8_t *bytes, size_t le
                           autopilot->link.now_ms);
 }
 
-static int64_t stream_age_ms(const struct autopilot *autopilot, size_t stream)
-{
-    return autopilot->link.now_ms - autopilot->stream_heard_ms[stream];
-}
-
 static void ask_for_what_is_missing(struct autopilot *autopilot)
 {
     for (size_t i = 0; i < COUNT_OF(STREAMS); i++) {
-        if (stream_age_ms(autopilot, i) >= STREAM_MISSING_MS) {
+        if (autopilot->is_stream_slow[i] || stream_age_ms(autopilot, i) >= STREAM_MISSING_MS) {
             autopilot_send_command(autopilot, MAV_CMD_SET_MESSAGE_INTERVAL, STREAMS[i].id,
                                    STREAMS[i].period_us);
         }

@@ -38,6 +38,7 @@ struct autopilot {
     int64_t gps_offset_ms;     /* UNIX time minus this computer's time; 0 until it is known */
     struct position_trust trust;
     int64_t stream_heard_ms[AUTOPILOT_STREAM_COUNT];
+    bool is_stream_slow[AUTOPILOT_STREAM_COUNT]; /* its latest message came late */
     int64_t next_heartbeat_ms;
 
     struct gauge gauge; /* go by its level, and not by the percentage in `state` */

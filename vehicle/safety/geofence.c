@@ -24,7 +24,7 @@ void geofence_release(struct geofence *geofence)
 }
 
 /* A landed vehicle may be carried to another pad, so this is repeated. */
-static void describe_site(const struct geofence *geofence)
+void geofence_describe_site(const struct geofence *geofence)
 {
     struct geo_point home = geofence->autopilot->home;
 
@@ -57,7 +57,7 @@ static bool adopt(struct geofence *geofence, const struct zones *zones, uint32_t
     geofence->hash = hash;
     geofence->revision++;
     geofence->needs_upload = true;
-    describe_site(geofence);
+    geofence_describe_site(geofence);
     return true;
 }
 
@@ -132,7 +132,7 @@ static bool is_upload_due(const struct geofence *geofence, enum control control)
 /* Nothing is uploaded while a pilot flies, because a breach would take the aircraft from them. */
 void geofence_tend(struct geofence *geofence, enum control control)
 {
-    describe_site(geofence);
+    geofence_describe_site(geofence);
     if (autopilot_is_ready(geofence->autopilot) && control != CONTROL_PILOT &&
         is_upload_due(geofence, control)) {
         upload(geofence);

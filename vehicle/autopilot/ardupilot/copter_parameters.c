@@ -75,6 +75,14 @@ static struct parameter_verdict judge_critical_charge(const struct parameter_fac
     return parameter_should_be(value > 0 && value < capacity / 10 ? value : ceil(capacity / 16));
 }
 
+/* An empty 4S pack has the voltage of a full 3S pack, and so on. The limit that was set for the
+ * larger pack is then all that keeps the aircraft down, so a guess must never lower that limit. */
+static bool is_set_for_more_cells(const struct parameter_facts *facts)
+{
+    return facts->is_pack_guessed &&
+           parameter_value(facts, "BATT_LOW_VOLT") > pack_resting_v(facts->pack, 50);
+}
+
 /* The judge's limits are volts for each cell, from the pack's usual figure. A limit for the wrong
  * pack could land the aircraft on a good battery, so nothing is set while the pack is in doubt. */
 static struct parameter_verdict judge_voltage(const struct parameter_facts *facts,
@@ -87,7 +95,7 @@ static struct parameter_verdict judge_voltage(const struct parameter_facts *fact
     double off_v = round(100 * (value - usual_v) / facts->pack.cell_count) / 100;
     bool fits = (float)off_v >= self->least && (float)off_v <= self->most;
 
-    if (facts->is_pack_in_doubt) {
+    if (facts->is_pack_in_doubt || is_set_for_more_cells(facts)) {
         return parameter_user_must_set(fits ? value : NAN);
     }
     return parameter_should_be(fits ? value : usual_v);
@@ -174,7 +182,7 @@ static const struct parameter_rule RULES[] = {
     { NAMED("BATT_LOW_MAH"), PARAMETER_ALWAYS, JUDGED_BY(judge_low_charge),
       "treat the battery as low with a tenth or more left" },
     { NAMED("BATT_LOW_VOLT"), PARAMETER_ALWAYS, { judge_low_voltage, -0.1F, 0.2F, 0 },
-      "notice a low battery by its voltage too, for the pack that battery-pack names" },
+      "notice a low battery by its voltage too; fit a full pack, and name it in battery-pack" },
     { NAMED("BATT_CRT_VOLT"), PARAMETER_ALWAYS, { judge_critical_voltage, -0.2F, 0.1F, 0 },
       "notice a critical battery by its voltage too, for the pack that battery-pack names" },
     { NAMED("BATT_LOW_TIMER"), PARAMETER_ALWAYS, BETWEEN(5, 20, 10),

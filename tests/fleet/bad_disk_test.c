@@ -1,5 +1,5 @@
 /* Commands, restarts and growing work, while the ground's disk is slow, locked, full or dead. The
- * fleet itself checks the rules of tests/support/command_rules.h throughout. */
+ * fleet itself checks the rules of tests/support/rules/command_rules.h throughout. */
 #include "core/base/text.h"
 #include "ground/record/command_log.h"
 #include "sql/db/internal.h"

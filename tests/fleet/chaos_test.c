@@ -9,7 +9,7 @@
 
 #include "core/base/memory.h"
 #include "tests/support/faults.h"
-#include "tests/support/rules.h"
+#include "tests/support/rules/rules.h"
 #include "tests/support/unit.h"
 
 /* The seeds that run unless SEEDS is set. "fifty" is slow, and runs only if FLEET names it. */

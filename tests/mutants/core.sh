@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The safety rules in code that the ground and the vehicle share, each with a change that breaks it. See ./run.
 
-mutant layers "ceiling" core/config/fleet_defaults.h "((double)(id)-1))" "((double)(id)-1) * 1.2)"
+mutant layers "ceiling" core/flight/heights.c "((double)id - 1);" "((double)id - 1) * 1.2;"
 mutant layers "weak packs" core/flight/performance.c "used_pct >= MEANINGFUL_USE_PCT" "false"
 mutant layers "keep to the budget" core/mesh/node.c "node->bytes_left -= length + TAG_FIELD_BYTES" ""
 mutant layers "no replays" core/mesh/node.c "message->stamp_ms <= peer->stamp_ms ||" ""

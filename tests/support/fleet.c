@@ -11,8 +11,8 @@
 #include "sql/db/internal.h"
 #include "sql/missions/missions.h"
 #include "sql/site/site.h"
-#include "tests/support/command_rules.h"
-#include "tests/support/rules.h"
+#include "tests/support/rules/command_rules.h"
+#include "tests/support/rules/rules.h"
 #include "tests/support/unit.h"
 
 enum { LONGEST_RUN_MS = 4 * 3600 * 1000 };

@@ -1,5 +1,5 @@
 /* A whole fleet in one process, on a virtual clock: the real ground, vehicles, mesh and Lua, with
- * simulated autopilots and radio. Every step is checked against tests/support/rules.c. */
+ * simulated autopilots and radio. Every step is checked against tests/support/rules/rules.c. */
 #pragma once
 
 #include "core/site/site.h"

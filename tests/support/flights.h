@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tests/support/fleet.h"
-#include "tests/support/rules.h"
+#include "tests/support/rules/rules.h"
 #include "tests/support/unit.h"
 
 #define TEN_POINTS "[20, 1, 7, 13, 5, 16, 2, 9, 18, 11]"

@@ -1,4 +1,4 @@
-#include "tests/support/descent_rules.h"
+#include "tests/support/rules/descent_rules.h"
 
 #include "core/mesh/pairs.h"
 

@@ -1,9 +1,9 @@
-#include "tests/support/rules.h"
+#include "tests/support/rules/rules.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-#include "tests/support/descent_rules.h"
+#include "tests/support/rules/descent_rules.h"
 
 static const double SEPARATION_M = 5;
 static const double HEIGHT_ERROR_M = 0.5;

@@ -1,4 +1,4 @@
-#include "tests/support/command_rules.h"
+#include "tests/support/rules/command_rules.h"
 
 #include <inttypes.h>
 #include <string.h>

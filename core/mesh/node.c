@@ -137,12 +137,26 @@ bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message)
     return mesh_bytes_left_after(node, message) >= 0;
 }
 
+/* A message that cannot fit beside the beacon must go in fragments, or it would never go. Receipts
+ * do not count, because they come and go. */
+static void note_beacon(struct mesh_node *node, const struct mesh_beacon *beacon, size_t length)
+{
+    if (beacon->receipt_count == 0) {
+        int64_t room = node->config.schedule.slot_bytes - (int64_t)length;
+        int64_t usual_room = node->config.schedule.slot_bytes - BEACON_BYTES;
+        node->whole_bytes = (size_t)(room < usual_room ? room : usual_room);
+    }
+}
+
 bool mesh_send(struct mesh_node *node, const struct mesh_message *message)
 {
     uint8_t datagram[MESH_MAX_DATAGRAM];
     size_t length = encode_from_this_node(node, *message, datagram);
 
-    if (length + TAG_FIELD_BYTES <= node->whole_bytes) {
+    if (message->kind == MESH_BEACON) {
+        note_beacon(node, &message->beacon, length + TAG_FIELD_BYTES);
+    }
+    if (length + TAG_FIELD_BYTES <= node->whole_bytes || message->kind == MESH_BEACON) {
         return sign_and_send(node, datagram, length);
     }
     if (node->outgoing.done == node->outgoing.length) {

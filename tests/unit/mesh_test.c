@@ -2,6 +2,7 @@
 #include "core/base/json.h"
 #include "core/base/memory.h"
 #include "core/base/random.h"
+#include "core/config/fleet_defaults.h"
 #include "core/mesh/node.h"
 #include "tests/support/unit.h"
 
@@ -285,6 +286,107 @@ TEST(a_message_longer_than_a_slot_comes_whole_or_not_at_all)
     mesh_leave(&pair.ground);
 }
 
+static struct mesh_message busy_beacon(uint32_t vehicles)
+{
+    uint64_t all = UINT64_MAX >> (63 - vehicles) & ~UINT64_C(1);
+
+    return (struct mesh_message){ MESH_BEACON, .beacon = { .heard_vehicles = all,
+                                                           .drivable_vehicles = all,
+                                                           .held_vehicles = all,
+                                                           .airborne_vehicles = all,
+                                                           .bad_radio_vehicles = all,
+                                                           .late_radio_vehicles = all,
+                                                           .has_pairs = true,
+                                                           .slot_count = vehicles + 1,
+                                                           .slot_ms = 40,
+                                                           .datum_band = { vehicles, 2500, 2505 },
+                                                           .endurance_s = 1800,
+                                                           .layer_spacing_m = 15,
+                                                           .zones_hash = 0xfedcba98 } };
+}
+
+TEST(the_longest_beacon_goes_whole_and_shuts_out_no_message)
+{
+    struct mesh_message beacon = busy_beacon(9);
+    struct pair pair;
+
+    for (size_t bits = 1; bits <= 40; bits++) {
+        for (int64_t slot_bytes = 140; slot_bytes <= 200; slot_bytes++) {
+            struct mesh_message order = ORDER;
+            order.order.route_length = 1 + bits % 3;
+            order.order.point_id = INT64_C(1) << bits;
+            join(&pair, slot_bytes);
+            assert_true(mesh_begin_turn(&pair.ground, NOW_MS + 160));
+            assert_true(mesh_send(&pair.ground, &beacon));
+            assert_true(mesh_send(&pair.ground, &order));
+        }
+    }
+    for (; beacon.beacon.receipt_count < MESH_MAX_RECEIPTS; beacon.beacon.receipt_count++) {
+        beacon.beacon.receipts[beacon.beacon.receipt_count] = (struct mesh_receipt){ 9, 70000 };
+    }
+    join(&pair, 140);
+    assert_true(mesh_begin_turn(&pair.ground, NOW_MS + 160));
+    assert_true(mesh_send(&pair.ground, &beacon));
+    assert_true(
+        mesh_receive(&pair.vehicle, NOW_MS, pair.sent[0].bytes, pair.sent[0].length, &pair.heard));
+    assert_int_equal(pair.heard.beacon.receipt_count, MESH_MAX_RECEIPTS);
+}
+
+/* Far from its pad, and with every field that a flying vehicle cannot leave out. */
+static struct mesh_message busy_status(void)
+{
+    struct mesh_message message = STATUS;
+    struct mesh_status *status = &message.status;
+
+    status->boot_id = status->scripts_hash = status->zones_hash = 0xfedcba98;
+    status->position.altitude_m = 2560;
+    status->hindrance = HINDRANCE_POOR_FIX;
+    status->battery_warning = BATTERY_WARNING_NOT_FULL;
+    status->is_held = status->has_datum = status->has_ground_time = true;
+    status->datum_altitude_m = 2500;
+    status->descent =
+        (struct mesh_descent){ DESCENT_ADRIFT,
+                               geo_moved(status->position.point, (struct geo_offset){ 200, 200 }),
+                               { 70, 70 },
+                               { 7, 7 },
+                               100,
+                               10 };
+    return message;
+}
+
+static int64_t bytes_of(const struct mesh_message *message)
+{
+    struct pair pair;
+
+    join(&pair, 700);
+    return 700 - mesh_bytes_left_after(&pair.vehicle, message);
+}
+
+TEST(the_longest_status_fits_in_the_slots_that_the_manual_asks_for)
+{
+    struct mesh_message message = busy_status();
+    struct geo_point far =
+        geo_moved(message.status.position.point, (struct geo_offset){ 2000, 2000 });
+
+    assert_in_range(bytes_of(&message), 0, 150);
+    message.status.intent = (struct mesh_intent){ INTENT_UNCONTROLLED, far, far, 115, 115 };
+    assert_in_range(bytes_of(&message), 0, 170);
+
+    /* A vehicle that is coming down requests no claim. */
+    message.status.intent.state = INTENT_NONE;
+    for (uint32_t count = 1; count <= FLEET_MAX_VEHICLES; count++) {
+        struct mesh_message requesting = message;
+        message.status.traffic =
+            (struct mesh_traffic){ true,  TRAFFIC_UNCONTROLLED,  { far, 70, 110 }, far, far, 0,
+                                   count, .vehicle_count = count };
+        requesting.status.traffic = message.status.traffic;
+        requesting.status.traffic.priority = 60000;
+        requesting.status.descent.cause = DESCENT_NONE;
+        assert_in_range(bytes_of(&message), 0, 190 + (count + 1) / 2);
+        assert_in_range(bytes_of(&requesting), 0, 190 + (count + 1) / 2);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -301,6 +403,8 @@ int main(void)
         cmocka_unit_test(any_changed_bit_or_another_key_is_garbage),
         cmocka_unit_test(a_datagram_is_taken_once_while_it_is_fresh_and_never_after_a_restart),
         cmocka_unit_test(a_message_longer_than_a_slot_comes_whole_or_not_at_all),
+        cmocka_unit_test(the_longest_beacon_goes_whole_and_shuts_out_no_message),
+        cmocka_unit_test(the_longest_status_fits_in_the_slots_that_the_manual_asks_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

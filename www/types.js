@@ -33,6 +33,7 @@
  * @property {string} [service] set only for the ground's own vehicles
  * @property {string} [hindrance]
  * @property {string} [batteryWarning]
+ * @property {boolean} [positionIsStale]
  * @property {string} [teleop] the address for manual control
  * @property {boolean} [scriptsMatch]
  * @property {number} [link]

@@ -88,7 +88,7 @@ export function droneMarkers() {
             place,
             status,
             heading: toDegrees(attitude?.yaw, inDegrees.has(droneId)),
-            isStale: isStale(drone),
+            isStale: isStale(drone) || drone.positionIsStale,
           },
         ]
       : [];

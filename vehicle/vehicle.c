@@ -80,7 +80,8 @@ static void init_safety(struct vehicle *vehicle)
 
     geofence_init(&vehicle->geofence, config, autopilot);
     height_check_init(&vehicle->heights, config, &vehicle->clock, autopilot);
-    readiness_init(&vehicle->readiness, config, &vehicle->clock, autopilot, &vehicle->heights);
+    readiness_init(&vehicle->readiness, config, &vehicle->clock, autopilot, &vehicle->heights,
+                   &vehicle->ground);
     if (config->limits.shares_heights) {
         vehicle->separation =
             shared_heights_new_on_board(config, &vehicle->clock, autopilot, &vehicle->neighbours,

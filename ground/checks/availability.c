@@ -6,6 +6,9 @@
 
 static const double OFF_THE_SITE_PAD_M = 10;
 
+static const char OTHER_SPACING[] = "has a different layer-spacing from the ground: give both the "
+                                    "same (it is 10 on a vehicle that runs 0.1.0)";
+
 static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
 {
     const struct mesh_status *status = &vehicle->status;
@@ -54,6 +57,9 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
         return "does not pass its autopilot's pre-arm checks: bandada-vehicle check gives the "
                "autopilot's reason";
     }
+    if (status->hindrance == HINDRANCE_OTHER_SPACING) {
+        return OTHER_SPACING;
+    }
     if (status->hindrance == HINDRANCE_POOR_ALTITUDE) {
         return "has a GPS altitude that is too poor for this layer-spacing: wait for a better "
                "fix, or widen the spacing";
@@ -101,8 +107,7 @@ static const char *separation_hindrance(const struct availability *availability,
 
     if (vehicle->status.landed && !fleet_vehicle_has_original_schema(vehicle) &&
         !heights_suit_spacing(limits, vehicle->id, vehicle->status.layer_spacing_m)) {
-        return "has a different layer-spacing from the ground: give both the same (it is 10 on a "
-               "vehicle that runs 0.1.0)";
+        return OTHER_SPACING;
     }
     if (availability->separation->needs_traffic_state != vehicle->status.traffic.is_present) {
         return "has a different share-heights setting from the ground";

@@ -52,12 +52,21 @@ static void note_landing(struct fleet_vehicle *vehicle)
     fleet_vehicle_save_now(vehicle);
 }
 
+/* A vehicle that gets no reports from its autopilot does not say that it is landed. The last two
+ * hindrances can hide that lack. */
+static bool knows_if_landed(const struct mesh_status *status)
+{
+    return !hindrance_hides_position(status->hindrance) &&
+           status->hindrance != HINDRANCE_PREFLIGHT_CHECK &&
+           status->hindrance != HINDRANCE_DUPLICATE_ID;
+}
+
 void landing_site_hear(struct fleet_vehicle *vehicle)
 {
     const struct mesh_status *status = &vehicle->status;
     struct fleet_vehicle_landing *landing = &vehicle->landing;
 
-    if (fleet_vehicle_has_original_schema(vehicle) || status->hindrance == HINDRANCE_AUTOPILOT) {
+    if (fleet_vehicle_has_original_schema(vehicle) || !knows_if_landed(status)) {
         return;
     }
     if (!status->landed) {

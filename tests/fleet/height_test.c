@@ -63,6 +63,10 @@ TEST(a_vehicle_with_another_layer_spacing_stays_down_unless_its_height_is_the_sa
     assert_near(fleet_truth(fleet, 1).height_m, 40, 0.5);
     assert_int_equal(fleet->aircraft[1].takeoff_count, 0);
     assert_true(is_hindered(fleet, 2, "different layer-spacing"));
+    json_t *known = ground_fleet(fleet->ground);
+    json_t *second = json_array_get(json_object_get(known, "drones"), 1);
+    assert_true(json_is_false(json_object_get(second, "ready"))); /* an older ground needs this */
+    json_decref(known);
     assert_near(fleet_truth(fleet, 3).height_m, 70, 0.5);
     fleet_free(fleet);
 }
@@ -296,6 +300,69 @@ TEST(a_jump_of_the_gps_altitude_does_not_move_a_vehicle_out_of_its_layer)
     fleet_free(fleet);
 }
 
+/* The true height is `scale` times the barometer's, as in air that is hot or cold. */
+static void fly_in_air(struct fleet *fleet, double scale, int seconds)
+{
+    for (int step = 0; step < 5 * seconds; step++) {
+        FOR_EACH_AIRCRAFT (aircraft, fleet) {
+            sensors_of(fleet, aircraft->id)->barometer_error_m =
+                aircraft->truth.height_m * (1 / scale - 1);
+        }
+        fleet_run_until(fleet, fleet->now_ms + 200);
+    }
+}
+
+TEST(a_sound_fleet_works_at_its_true_heights_in_hot_air_and_in_cold_air)
+{
+    const struct geo_offset points[] = { { 100, 0 },  { 100, 20 }, { 100, 40 },
+                                         { 100, 60 }, { 100, 80 }, { 100, 100 } };
+
+    for (int percent = 90; percent <= 110; percent += 20) {
+        struct fleet *fleet =
+            fleet_with((struct fleet_config){ 6, .point_count = 6, .points = points });
+
+        fleet_request(fleet, LONG_DWELL("[1, 2, 3, 4, 5, 6]"));
+        fly_in_air(fleet, percent / 100.0, 200);
+        for (uint32_t id = 1; id <= 6; id++) {
+            assert_true(fleet_reports(fleet, id, "mode", "MEASURING"));
+            assert_near(error_of(fleet, id), 0, 1.1);
+        }
+        fleet_command(fleet, "recall", 0, 6);
+        for (int second = 0; fleet_truth(fleet, 6).armed; second++) {
+            assert_true(second < 250);
+            assert_near(error_of(fleet, 6), 0, 3);
+            fly_in_air(fleet, percent / 100.0, 1);
+        }
+        assert_int_equal(fleet_count(fleet, "mission_event WHERE message LIKE '%barometer%'"), 0);
+        fleet_free(fleet);
+    }
+}
+
+TEST(a_poor_gps_altitude_sends_a_vehicle_home_in_its_layer_and_disturbs_no_other)
+{
+    struct fleet *fleet = fleet_with((struct fleet_config){ .vehicle_count = 2 });
+
+    fleet_request(fleet, LONG_DWELL("[1, 2]"));
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    sensors_of(fleet, 2)->vertical_accuracy_m = 12;
+    for (int second = 0; fleet_truth(fleet, 2).armed; second++) {
+        assert_true(second < 200);
+        sensors_of(fleet, 2)->own_gps_error_m.up = fmin(0.3 * second, 15);
+        fleet_run_for(fleet, 1);
+        assert_near(error_of(fleet, 2), 0, 0.01);
+    }
+    assert_event(fleet, "too poor to check its height");
+
+    /* On the pad, the error passes through every size, as it does after a receiver's first fix. */
+    for (int second = 50; second >= 0; second--) {
+        sensors_of(fleet, 2)->own_gps_error_m.up = 0.3 * second;
+        fleet_run_for(fleet, 1);
+    }
+    assert_true(fleet_reports(fleet, 1, "mode", "MEASURING"));
+    assert_near(error_of(fleet, 1), 0, 0.01);
+    fleet_free(fleet);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -317,6 +384,9 @@ int main(void)
         cmocka_unit_test(a_drift_ends_manual_control),
         cmocka_unit_test(a_lone_vehicle_goes_home_before_its_barometer_flies_it_into_the_ground),
         cmocka_unit_test(a_jump_of_the_gps_altitude_does_not_move_a_vehicle_out_of_its_layer),
+        cmocka_unit_test(a_sound_fleet_works_at_its_true_heights_in_hot_air_and_in_cold_air),
+        cmocka_unit_test(
+            a_poor_gps_altitude_sends_a_vehicle_home_in_its_layer_and_disturbs_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -114,6 +114,27 @@ TEST(a_status_from_long_before_touchdown_does_not_show_level_ground)
     fleet_free(fleet);
 }
 
+/* A check that has not reached the autopilot does not say that the vehicle is landed. */
+TEST(a_check_on_a_new_pad_is_not_taken_for_a_flight)
+{
+    struct fleet *fleet = fleet_of(1);
+    struct aircraft *aircraft = &fleet->aircraft[0];
+
+    aircraft->config.runs_check = true;
+    aircraft_boot(aircraft);
+    aircraft->autopilot_unheard = true;
+    copter_carry(aircraft->copter, (struct geo_offset){ -50, 30 });
+    fleet_run_for(fleet, 10);
+    aircraft->config.runs_check = aircraft->autopilot_unheard = false;
+    aircraft_kill(aircraft);
+    fleet_run_for(fleet, 10);
+    aircraft_boot(aircraft);
+    fleet_run_for(fleet, 15);
+    assert_true(fleet_reports(fleet, 1, "mode", "WAITING"));
+    assert_false(fleet_reports(fleet, 1, "hindrance", ""));
+    fleet_free(fleet);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -123,6 +144,7 @@ int main(void)
         cmocka_unit_test(it_may_be_set_down_on_a_new_pad),
         cmocka_unit_test(a_landing_that_the_ground_has_missed_is_at_an_unknown_height),
         cmocka_unit_test(a_status_from_long_before_touchdown_does_not_show_level_ground),
+        cmocka_unit_test(a_check_on_a_new_pad_is_not_taken_for_a_flight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,12 +15,18 @@ static const double TRIM_M_S = 0.3;
 /* A receiver's stated accuracy includes the error that it shares with the other receivers. */
 static const double STATED_PER_OWN_ERROR = 1.5;
 
+/* In flight it may be this much worse than at the launch, and worse still for a short time. */
+static const double IN_FLIGHT_PER_LAUNCH = 1.5;
+enum { POOR_ALTITUDE_MS = 20000 };
+
 static const char DISAGREES[] =
     "its height disagreed with the other vehicles', and it returned: check its barometer and GPS";
 static const char DRIFTED[] =
     "its barometer drifted from its GPS altitude, and it returned: check its barometer and GPS";
 static const char JUMPED[] =
     "its barometer or its GPS altitude jumped, and it returned: check its barometer and GPS";
+static const char UNCHECKED[] =
+    "its GPS altitude became too poor to check its height, and it returned: check its GPS";
 
 void height_check_init(struct height_check *check, const struct vehicle_config *config,
                        const struct vehicle_clock *clock, struct autopilot *autopilot)
@@ -91,20 +97,47 @@ static double trim_direction(const struct height_check *check, double excess_m, 
     return fabs(drift_m) > MARGIN_LONE_DRIFT_M && nears_others ? direction : 0;
 }
 
+static struct climb_sample sample_climb(const struct height_check *check)
+{
+    const struct flight_state *state = &check->autopilot->state;
+
+    return (struct climb_sample){ check->own.altitude_m, state->height_m, state->down_m_s,
+                                  check->clock->now_ms };
+}
+
 static void check_flight(struct height_check *check, enum control control)
 {
+    const double step_m = TRIM_M_S * CHECK_PERIOD_MS / 1000;
+    bool may_trim = control != CONTROL_PILOT && !autopilot_is_on_ground(check->autopilot);
     double excess_m = datum_excess_m(&check->band, check->own.altitude_m);
     double drift_m = check->own.altitude_m - check->own.take_off_m;
-    double direction = trim_direction(check, excess_m, drift_m);
+    double trim_m = step_m * trim_direction(check, excess_m, drift_m);
 
     if (excess_m) {
         check->fault = DISAGREES;
     } else if (fabs(drift_m) > MARGIN_LONE_DRIFT_M) {
         check->fault = DRIFTED;
     }
-    if (direction && control != CONTROL_PILOT && !autopilot_is_on_ground(check->autopilot)) {
-        autopilot_trim_height(check->autopilot, direction * TRIM_M_S * CHECK_PERIOD_MS / 1000);
+    if (may_trim && !check->fault) {
+        trim_m = climb_trim_step(&check->climb, sample_climb(check), step_m);
+    } else {
+        climb_trim_rest(&check->climb, sample_climb(check));
     }
+    if (may_trim && trim_m) {
+        autopilot_trim_height(check->autopilot, trim_m);
+    }
+}
+
+/* A poor altitude would move this vehicle out of its layer, or send a sound neighbour home. A
+ * receiver that states no accuracy is judged by the rest of its fix. */
+static bool is_altitude_poor(const struct height_check *check)
+{
+    const struct autopilot *autopilot = check->autopilot;
+    double stated_m = autopilot->state.gps.vertical_accuracy_m;
+    double needed_m = (autopilot->state.armed ? IN_FLIGHT_PER_LAUNCH : 1) * STATED_PER_OWN_ERROR *
+                      MARGIN_OWN_ALTITUDE_ERROR_M(check->config->limits.layer_spacing_m);
+
+    return isnan(stated_m) ? autopilot_doubts_position(autopilot) : stated_m > needed_m;
 }
 
 /* The ground checks the parked vehicles against each other. This check is for a ground that has
@@ -131,9 +164,15 @@ void height_check_tend(struct height_check *check, enum control control)
     }
     check->next_check_ms = now_ms + CHECK_PERIOD_MS;
     warm_up_sample(&check->warm_up, &autopilot->state);
-    own_datum_sample(&check->own, autopilot, now_ms);
+    bool is_poor = is_altitude_poor(check);
+    own_datum_sample(&check->own, autopilot, is_poor, now_ms);
+    if (!is_poor || is_landed || !check->accurate_ms) {
+        check->accurate_ms = now_ms;
+    }
     if (own_datum_has_jumped(&check->own, now_ms)) {
         check->fault = JUMPED;
+    } else if (!check->fault && now_ms - check->accurate_ms >= POOR_ALTITUDE_MS) {
+        check->fault = UNCHECKED;
     }
     if (!own_datum_is_known(&check->own, now_ms)) {
         return;
@@ -146,18 +185,17 @@ void height_check_tend(struct height_check *check, enum control control)
     choose_band(check);
     if (is_landed) {
         check_pad(check);
-    } else if (check->own.has_lifted) {
+    }
+    if (check->own.has_lifted) {
         check_flight(check, control);
+    } else {
+        climb_trim_rest(&check->climb, sample_climb(check));
     }
 }
 
 enum hindrance height_check_hindrance(const struct height_check *check)
 {
-    double needed_m =
-        STATED_PER_OWN_ERROR * MARGIN_OWN_ALTITUDE_ERROR_M(check->config->limits.layer_spacing_m);
-
-    if (!own_datum_is_known(&check->own, check->clock->now_ms) ||
-        check->autopilot->state.gps.vertical_accuracy_m > needed_m) {
+    if (!own_datum_is_known(&check->own, check->clock->now_ms) || is_altitude_poor(check)) {
         return HINDRANCE_POOR_ALTITUDE;
     }
     if (!check->warm_up.is_over) {

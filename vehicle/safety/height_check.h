@@ -6,6 +6,7 @@
 #include "core/flight/datum.h"
 #include "vehicle/common/control.h"
 #include "vehicle/radio/vehicle_clock.h"
+#include "vehicle/safety/climb_trim.h"
 #include "vehicle/safety/own_datum.h"
 #include "vehicle/safety/warm_up.h"
 
@@ -16,6 +17,7 @@ struct height_check {
 
     struct warm_up warm_up;
     struct own_datum own;
+    struct climb_trim climb;
     struct datum_table table; /* what this vehicle has heard, and its own estimate */
 
     struct datum_band ground_band; /* these three are from the latest beacon */
@@ -26,6 +28,7 @@ struct height_check {
     int64_t band_ms;
     bool disagrees_with_flying; /* on the pad */
     const char *fault;          /* why the vehicle must go home; NULL again once it has landed */
+    int64_t accurate_ms;        /* when the receiver last stated a good enough altitude */
     int64_t next_check_ms;
 };
 

@@ -32,7 +32,8 @@ static double measure_m(const struct own_datum *datum, const struct autopilot *a
            state->down_m_s * (double)(gps_age_ms - height_age_ms) / 1000;
 }
 
-void own_datum_sample(struct own_datum *datum, const struct autopilot *autopilot, int64_t now_ms)
+void own_datum_sample(struct own_datum *datum, const struct autopilot *autopilot, bool is_poor,
+                      int64_t now_ms)
 {
     if (!autopilot_is_ready(autopilot)) {
         return;
@@ -43,7 +44,7 @@ void own_datum_sample(struct own_datum *datum, const struct autopilot *autopilot
     datum->has_lifted |= autopilot->state.armed && !autopilot_is_on_ground(autopilot);
 
     double sample_m = measure_m(datum, autopilot);
-    if (isnan(sample_m)) {
+    if (is_poor || isnan(sample_m)) {
         return;
     }
     bool is_near = fabs(sample_m - datum->altitude_m) <= JUMP_M;

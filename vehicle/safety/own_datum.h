@@ -14,8 +14,9 @@ struct own_datum {
 
 void own_datum_init(struct own_datum *datum);
 
-/* Call twice a second. */
-void own_datum_sample(struct own_datum *datum, const struct autopilot *autopilot, int64_t now_ms);
+/* Call twice a second. A poor GPS altitude is left out. */
+void own_datum_sample(struct own_datum *datum, const struct autopilot *autopilot, bool is_poor,
+                      int64_t now_ms);
 
 bool own_datum_is_known(const struct own_datum *datum, int64_t now_ms);
 

@@ -4,11 +4,13 @@ enum { DUPLICATE_ID_REMEMBERED_MS = 5000 };
 
 void readiness_init(struct readiness *readiness, const struct vehicle_config *config,
                     const struct vehicle_clock *clock, const struct autopilot *autopilot,
-                    const struct height_check *heights)
+                    const struct height_check *heights, const struct ground_contact *ground)
 {
-    *readiness = (struct readiness){
-        .config = config, .clock = clock, .autopilot = autopilot, .heights = heights
-    };
+    *readiness = (struct readiness){ .config = config,
+                                     .clock = clock,
+                                     .autopilot = autopilot,
+                                     .heights = heights,
+                                     .ground = ground };
 }
 
 void readiness_note_duplicate_id(struct readiness *readiness)
@@ -64,6 +66,9 @@ enum hindrance readiness_hindrance(const struct readiness *readiness)
     }
     if (link_has_id_clash(&autopilot->link)) {
         return HINDRANCE_SYSTEM_ID;
+    }
+    if (readiness->ground->has_other_spacing) {
+        return HINDRANCE_OTHER_SPACING;
     }
     return autopilot->prearm.passes ? height_check_hindrance(readiness->heights) : HINDRANCE_PREARM;
 }

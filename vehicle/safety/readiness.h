@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vehicle/autopilot/autopilot.h"
+#include "vehicle/radio/ground_contact.h"
 #include "vehicle/safety/height_check.h"
 
 struct readiness {
@@ -9,13 +10,14 @@ struct readiness {
     const struct vehicle_clock *clock;
     const struct autopilot *autopilot;
     const struct height_check *heights;
+    const struct ground_contact *ground;
 
     int64_t duplicate_id_until_ms;
 };
 
 void readiness_init(struct readiness *readiness, const struct vehicle_config *config,
                     const struct vehicle_clock *clock, const struct autopilot *autopilot,
-                    const struct height_check *heights);
+                    const struct height_check *heights, const struct ground_contact *ground);
 
 /* Call when another vehicle is heard using this vehicle's id. That is remembered for 5 s. */
 void readiness_note_duplicate_id(struct readiness *readiness);

@@ -1,0 +1,50 @@
+#include "vehicle/safety/climb_trim.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+/* The estimate and the trim both lag, so a climb lasts this long after the aircraft levels off. */
+enum { SETTLING_MS = 10000 };
+
+/* Allowing for a third of that lag stops an overshoot, and keeps the error small in the climb. */
+static const double PENDING_MS = 2500;
+
+static const double CLIMBING_M_S = 0.3;
+
+/* A receiver's altitude may wander this much during a climb. */
+static const double IGNORED_M = 1;
+
+/* Air that is 40 degrees from the standard temperature gives this error. */
+static const double LARGEST_SCALE_ERROR = 0.15;
+
+void climb_trim_rest(struct climb_trim *trim, struct climb_sample sample)
+{
+    *trim = (struct climb_trim){ sample.datum_m, sample.height_m, .stepped_ms = sample.time_ms,
+                                 .ends_ms = sample.time_ms };
+}
+
+double climb_trim_step(struct climb_trim *trim, struct climb_sample sample, double step_m)
+{
+    bool is_climbing = fabs(sample.down_m_s) > CLIMBING_M_S;
+
+    if (!trim->ends_ms || (!is_climbing && sample.time_ms >= trim->ends_ms)) {
+        climb_trim_rest(trim, sample);
+    }
+    if (is_climbing) {
+        trim->ends_ms = sample.time_ms + SETTLING_MS;
+    }
+    trim->pending_m *= exp((double)(trim->stepped_ms - sample.time_ms) / PENDING_MS);
+    trim->stepped_ms = sample.time_ms;
+
+    double error_m = sample.datum_m - trim->datum_m - trim->pending_m;
+    double wanted_m = copysign(step_m, error_m);
+    double most_m = LARGEST_SCALE_ERROR * fabs(sample.height_m - trim->height_m);
+
+    if (fabs(error_m) <= IGNORED_M ||
+        fabs(trim->trimmed_m + wanted_m) > fmax(most_m, fabs(trim->trimmed_m))) {
+        return 0;
+    }
+    trim->trimmed_m += wanted_m;
+    trim->pending_m += wanted_m;
+    return wanted_m;
+}

@@ -220,6 +220,19 @@ TEST(the_autopilots_failsafes_land_only_while_a_return_is_in_the_way)
     fleet_free(fleet);
 }
 
+/* With bits 2 and 3 of FS_OPTIONS, ArduCopter ignores a lost transmitter in GUIDED and in LAND. */
+TEST(a_lost_transmitter_would_not_start_the_returns_of_hovering_vehicles)
+{
+    struct fleet *fleet = fleet_on_collision_course(AT_ITS_PAD, 0);
+
+    fleet_run_for(fleet, 3);
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        assert_near(copter_parameter(aircraft->copter, "FS_OPTIONS"), 4 + 8, 0);
+        assert_int_equal(fleet_truth(fleet, aircraft->id).custom_mode, COPTER_GUIDED);
+    }
+    fleet_free(fleet);
+}
+
 TEST(vehicles_whose_landing_scripts_fail_together_come_home_in_turn)
 {
     for (enum meeting meeting = AT_ITS_CLIMB; meeting <= AT_ITS_PAD; meeting++) {
@@ -352,6 +365,7 @@ int main(void)
         cmocka_unit_test(a_computer_that_dies_on_a_jammed_channel_does_not_start_a_return),
         cmocka_unit_test(a_restarted_program_keeps_the_choice_to_land),
         cmocka_unit_test(the_autopilots_failsafes_land_only_while_a_return_is_in_the_way),
+        cmocka_unit_test(a_lost_transmitter_would_not_start_the_returns_of_hovering_vehicles),
         cmocka_unit_test(vehicles_whose_landing_scripts_fail_together_come_home_in_turn),
         cmocka_unit_test(no_two_vehicles_have_one_rtl_height),
         cmocka_unit_test(a_vehicle_with_no_rtl_height_waits_for_the_radio_and_then_lands_in_place),

@@ -25,3 +25,7 @@ mutant swarm "returns: low areas are flown round" ground/airspace/site_zones.c \
 mutant swarm "returns: claims fit the range" vehicle/radio/radio_range.c "if (!may_miss_flier(range))" "if (true)"
 mutant swarm "returns: no driving among the unheard" vehicle/radio/radio_range.c \
     "return !range->misses_flier && !range->has_unknown_flier;" "return true;"
+mutant swarm "returns: none for a lost transmitter" vehicle/autopilot/ardupilot/copter_parameters.c \
+    "facts->shares_heights ?" "false ?"
+mutant swarm "returns: no hovering in BRAKE" vehicle/traffic/steering.c \
+    "&& autopilot->mode != FLIGHT_MODE_HOLD" ""

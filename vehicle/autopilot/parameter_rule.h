@@ -22,6 +22,7 @@ struct parameter_facts {
     bool is_pack_guessed;  /* from its voltage, because the user has not named it */
     bool is_pack_in_doubt; /* the voltage suggests that another pack may be fitted */
     bool has_zones;
+    bool shares_heights;
     bool lands_in_place; /* the failsafes must land the aircraft, because it has no safe return */
     double site_reach_m; /* from the pad to the far edge of the site's fence; INFINITY for none */
 

@@ -265,10 +265,11 @@ static void send_setpoint(struct steering *steering)
     struct autopilot *autopilot = steering->autopilot;
     bool is_lifting = steering->clock->now_ms < steering->lifting_until_ms &&
                       autopilot->state.height_m < LIFTED_M && autopilot->mode == FLIGHT_MODE_GUIDED;
+    /* It does not hover in the braking mode, in which a lost transmitter starts a return. */
     bool has_nowhere_to_go =
         !course->leg.is_set &&
         (is_in_land_mode_for_goal(steering) ||
-         (course->goal.kind == GOAL_NONE &&
+         (course->goal.kind == GOAL_NONE && autopilot->mode != FLIGHT_MODE_HOLD &&
           geo_distance_m(autopilot->state.place, steering->claims.held.head) < ARRIVED_M));
 
     if (is_lifting || is_manual(steering) || has_nowhere_to_go) {

@@ -46,14 +46,17 @@ static struct parameter_verdict judge_timeout(const struct parameter_facts *fact
                           : parameter_judge_range(facts, self, value);
 }
 
+/* One transmitter may serve several aircraft. With shared heights, its loss must not start all
+ * their returns at once. */
 static struct parameter_verdict judge_options(const struct parameter_facts *facts,
                                               const struct parameter_judge *self, double value)
 {
     int harmless = OPTION_AUTO_WITHOUT_PILOT | OPTION_GUIDED_WITHOUT_PILOT | OPTION_FINISH_LANDING;
+    int needed = facts->shares_heights ? OPTION_GUIDED_WITHOUT_PILOT | OPTION_FINISH_LANDING : 0;
 
-    (void)facts;
     (void)self;
-    return parameter_should_be(value >= 0 && value <= UINT16_MAX ? (int)value & harmless : 0);
+    return parameter_should_be(needed |
+                               (value >= 0 && value <= UINT16_MAX ? (int)value & harmless : 0));
 }
 
 static struct parameter_verdict judge_low_charge(const struct parameter_facts *facts,
@@ -158,7 +161,8 @@ static const struct parameter_rule RULES[] = {
     { NAMED("MAV_GCS_SYSID_HI"), PARAMETER_IF_PRESENT, JUDGED_BY(judge_last_id),
       "listen for no other system id" },
     { NAMED("FS_OPTIONS"), PARAMETER_ALWAYS, JUDGED_BY(judge_options),
-      "apply that failsafe in AUTO and BRAKE too, and drop no payload" },
+      "apply that failsafe in AUTO and BRAKE too, and drop no payload; "
+      "with shared heights, fly on if the pilot's transmitter is lost" },
     { NAMED("GUID_TIMEOUT"), PARAMETER_ALWAYS, BETWEEN(1, 3, 3),
       "stop within 3 s if this computer dies under manual control" },
 

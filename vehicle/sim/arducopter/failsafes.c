@@ -4,7 +4,12 @@
 #include "vehicle/sim/arducopter/modes.h"
 #include "vehicle/sim/arducopter/reports.h"
 
-enum { ACTION_LAND = 1, OPTION_CONTINUE_IN_AUTO = 1 << 1, OPTION_CONTINUE_IF_PILOTED = 1 << 4 };
+enum {
+    ACTION_LAND = 1,
+    OPTION_CONTINUE_IN_AUTO = 1 << 1,
+    OPTION_FINISH_LANDING = 1 << 3,
+    OPTION_CONTINUE_IF_PILOTED = 1 << 4
+};
 
 enum { STATION_RTL = 1, STATION_LAND = 5, FENCE_RTL = 1, FENCE_LAND = 2 };
 
@@ -27,6 +32,8 @@ static bool continues_without_station(const struct copter *copter)
     switch (copter->mode) {
     case COPTER_AUTO:
         return options & OPTION_CONTINUE_IN_AUTO;
+    case COPTER_LAND:
+        return options & OPTION_FINISH_LANDING;
     case COPTER_STABILIZE:
     case COPTER_LOITER:
     case COPTER_BRAKE:

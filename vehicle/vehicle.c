@@ -9,6 +9,7 @@
 #include "vehicle/orders/held_order.h"
 #include "vehicle/orders/manual_session.h"
 #include "vehicle/orders/relayed_stop.h"
+#include "vehicle/orders/taken_pad.h"
 #include "vehicle/preflight_check.h"
 #include "vehicle/radio/radio_range.h"
 #include "vehicle/separation/layers.h"
@@ -51,6 +52,7 @@ struct vehicle {
     struct failsafe failsafe;
     struct relayed_stop relayed_stop;
     struct descent_watch descent_watch;
+    struct taken_pad taken_pad;
     struct evasion evasion;
     struct manual_session manual_session;
     struct swarm swarm;
@@ -152,6 +154,7 @@ static void init_orders(struct vehicle *vehicle)
     vehicle->relayed_stop = (struct relayed_stop){ &vehicle->stop_relay, &vehicle->ground,
                                                    &vehicle->neighbours, .orders = orders };
     vehicle->descent_watch = (struct descent_watch){ &vehicle->clock, .orders = orders };
+    vehicle->taken_pad = (struct taken_pad){ &vehicle->neighbours, .orders = orders };
     vehicle->evasion = (struct evasion){ &vehicle->neighbours, .orders = orders };
     manual_session_init(&vehicle->manual_session, orders, &vehicle->readiness, &vehicle->ground,
                         &vehicle->input, &vehicle->manual, &vehicle->outputs);
@@ -428,7 +431,10 @@ static void step_flight(struct vehicle *vehicle)
     failsafe_tend(&vehicle->failsafe, swarm_is_autonomous(&vehicle->swarm) ||
                                           relayed_stop_is_hovering(&vehicle->relayed_stop));
     descent_watch_tend(&vehicle->descent_watch);
-    evasion_tend(&vehicle->evasion);
+    taken_pad_tend(&vehicle->taken_pad);
+    if (!vehicle->taken_pad.is_moving_aside) {
+        evasion_tend(&vehicle->evasion);
+    }
     /* Bidding and steering run just before the status is sent, so that the status carries their
      * latest decisions. If the vehicle misses its slot or cannot transmit, they run anyway.
      * After a slot that ended too soon, they are left out of the next slot, so that a slow computer

@@ -156,7 +156,7 @@ TEST(a_route_home_through_the_column_waits)
     fleet_free(fleet);
 }
 
-TEST(a_return_that_the_program_began_waits_too)
+static struct fleet *fleet_with_a_return_in_the_way(void)
 {
     struct fleet *fleet = fleet_for(&ON_THE_WAY_HOME);
 
@@ -169,9 +169,107 @@ TEST(a_return_that_the_program_began_waits_too)
         }
     }
     forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+    return fleet;
+}
+
+TEST(a_return_that_the_program_began_waits_too)
+{
+    struct fleet *fleet = fleet_with_a_return_in_the_way();
+
     assert_apart_until_down(fleet, 2);
     fleet_run_for(fleet, 70);
     rules_check_on_its_pad(fleet, &fleet->aircraft[0]);
+    fleet_free(fleet);
+}
+
+TEST(a_return_that_a_pilot_selects_meanwhile_is_not_put_off)
+{
+    struct fleet *fleet = fleet_with_a_return_in_the_way();
+
+    while (fleet_truth(fleet, 1).custom_mode == COPTER_RTL && fleet_truth(fleet, 2).armed) {
+        fleet_run_for(fleet, 1);
+    }
+    fleet_run_for(fleet, 6);
+    assert_true(vehicle_status(fleet->aircraft[0].vehicle).is_aside);
+    aircraft_pilot_selects(&fleet->aircraft[0], COPTER_RTL);
+    fleet_run_for(fleet, 2);
+    assert_int_equal(fleet_truth(fleet, 1).custom_mode, COPTER_RTL);
+    fleet_free(fleet);
+}
+
+/* Vehicle 2 is forced down on pad 1, while vehicle 1 is away. */
+static struct fleet *fleet_with_pad_taken(bool shares_heights, enum forced_landing cause,
+                                          int64_t *mission_id)
+{
+    const struct scene scene = { { { 100, 0 }, { 0, 1 } }, .shares_heights = shares_heights };
+    struct fleet *fleet = fleet_for(&scene);
+
+    *mission_id = send_both(fleet, IN_ORDER);
+    forced_landing_begin(&fleet->aircraft[1], cause);
+    return fleet;
+}
+
+static void assert_lands_beside_its_pad(struct fleet *fleet)
+{
+    assert_apart_until_down(fleet, 1);
+    assert_true(level_gap_m(fleet) > 8);
+    assert_true(geo_distance_m(fleet_truth(fleet, 1).place, fleet->aircraft[0].pad) < 20);
+}
+
+TEST(a_vehicle_does_not_land_on_an_aircraft_that_lies_on_its_pad)
+{
+    for (int i = 0; i < 4; i++) {
+        int64_t mission_id;
+        struct fleet *fleet = fleet_with_pad_taken(
+            i & 1, i & 2 ? FORCED_BY_LOST_GPS : FORCED_BY_BATTERY, &mission_id);
+
+        fleet_command(fleet, "recall", 0, 1);
+        assert_lands_beside_its_pad(fleet);
+        fleet_run_for(fleet, 3);
+        fleet_command(fleet, "abort", mission_id, 0);
+        assert_event(fleet, mission_id, "another vehicle lies where it was to land");
+        fleet_free(fleet);
+    }
+}
+
+TEST(nor_on_one_that_fell_silent_on_its_way_down_with_no_ground_to_help)
+{
+    int64_t mission_id;
+    struct fleet *fleet = fleet_with_pad_taken(false, FORCED_BY_BATTERY, &mission_id);
+
+    fleet_run_for(fleet, 2);
+    fleet_cut_off(fleet, 2, true);
+    fleet_kill_ground(fleet);
+    assert_lands_beside_its_pad(fleet);
+    fleet_free(fleet);
+}
+
+TEST(a_pad_is_free_again_once_the_aircraft_has_been_carried_off)
+{
+    int64_t mission_id;
+    struct fleet *fleet = fleet_with_pad_taken(false, FORCED_BY_BATTERY, &mission_id);
+
+    assert_apart_until_down(fleet, 2);
+    fleet_run_for(fleet, 2);
+    copter_carry(fleet->aircraft[1].copter, (struct geo_offset){ 0 });
+    fleet_command(fleet, "recall", 0, 1);
+    assert_apart_until_down(fleet, 1);
+    rules_check_on_its_pad(fleet, &fleet->aircraft[0]);
+    fleet_free(fleet);
+}
+
+TEST(manual_control_is_not_given_to_a_vehicle_that_is_keeping_out_of_the_way)
+{
+    struct fleet *fleet = fleet_for(&STACKED);
+    const struct teleop_move nudge = { .y = 0.05F };
+
+    send_both(fleet, IN_ORDER);
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+    fleet_run_for(fleet, 3);
+    aircraft_drive(&fleet->aircraft[0], &nudge);
+    fleet_run_for(fleet, 1);
+    assert_int_not_equal(vehicle_status(fleet->aircraft[0].vehicle).mode, MODE_MANUAL);
+    assert_apart_until_down(fleet, 2);
     fleet_free(fleet);
 }
 
@@ -305,6 +403,11 @@ int main(void)
         cmocka_unit_test(a_way_out_of_the_column_avoids_a_keep_out_area),
         cmocka_unit_test(a_route_home_through_the_column_waits),
         cmocka_unit_test(a_return_that_the_program_began_waits_too),
+        cmocka_unit_test(a_return_that_a_pilot_selects_meanwhile_is_not_put_off),
+        cmocka_unit_test(a_vehicle_does_not_land_on_an_aircraft_that_lies_on_its_pad),
+        cmocka_unit_test(nor_on_one_that_fell_silent_on_its_way_down_with_no_ground_to_help),
+        cmocka_unit_test(a_pad_is_free_again_once_the_aircraft_has_been_carried_off),
+        cmocka_unit_test(manual_control_is_not_given_to_a_vehicle_that_is_keeping_out_of_the_way),
         cmocka_unit_test(nobody_takes_off_into_the_column),
         cmocka_unit_test(manual_control_ends_under_a_descending_vehicle),
         cmocka_unit_test(in_layers_a_vehicle_downwind_avoids_a_vehicle_adrift),

@@ -14,8 +14,13 @@ mutant layers "descent: wind from the lean" vehicle/safety/drift.c \
 mutant layers "descent: silence keeps the column" vehicle/radio/descents.c "age_s >= down_s" "age_s >= 1"
 mutant layers "descent: leave the column" vehicle/orders/evasion.c "if (can_move &&" "if (false &&"
 mutant layers "descent: no take-off into it" vehicle/orders/evasion.c "!(would_fly &&" "!(false &&"
-mutant layers "descent: a return waits" vehicle/orders/evasion.c \
-    "|| orders->control == CONTROL_RETURNING" ""
+mutant layers "descent: a return waits" vehicle/orders/orders.c \
+    "orders->control == CONTROL_RETURNING &&" "false &&"
+mutant layers "descent: a pilot's return does not wait" vehicle/orders/orders.c "&& autopilot->mode_is_ours" ""
+mutant layers "descent: no landing on a taken pad" vehicle/orders/taken_pad.c \
+    "grounded.is_in_the_way ?" "false ?"
+mutant layers "descent: a silent landing takes a pad" vehicle/radio/descents.c \
+    "if (has_landed_unheard)" "if (false)"
 mutant layers "descent: refuge within the zones" vehicle/separation/layers_refuge.c \
     "int steps = around->zones->count ?" "int steps = false ?"
 mutant layers "descent: manual control ends" vehicle/orders/evasion.c \

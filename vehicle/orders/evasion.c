@@ -8,21 +8,17 @@ enum { PERIOD_MS = 200 };
 /* The vehicle looks this far ahead, which is about twice what it needs to stop. */
 static const double LOOKAHEAD_S = 4.5;
 
-/* Below this height above its pad, a vehicle cannot safely move sideways. */
-static const double LOWEST_MOVE_M = 4;
-
 static const double BACK_WITHIN_M = 1.5;
 static const double RESUME_ROOM_M = 1;
 
-/* The program's own return can be put off, but not a pilot's or the autopilot's. */
 static bool may_command(const struct orders *orders)
 {
     const struct autopilot *autopilot = orders->autopilot;
-    bool is_touching_down = autopilot->state.armed && autopilot->state.height_m < LOWEST_MOVE_M &&
+    bool is_touching_down = autopilot->state.armed &&
+                            autopilot->state.height_m < ORDERS_LOWEST_MOVE_M &&
                             (orders->order.kind == ORDER_LAND || orders->control != CONTROL_OURS);
 
-    return (orders->control == CONTROL_OURS || orders->control == CONTROL_RETURNING) &&
-           autopilot_is_ready(autopilot) && !is_touching_down;
+    return orders_may_divert(orders) && !is_touching_down;
 }
 
 static struct geo_offset velocity_of(const struct flight_state *state)
@@ -108,7 +104,7 @@ static void evade(struct evasion *evasion)
     const struct flight_state *state = &autopilot->state;
     struct geo_offset stop = surroundings_stopping_path(autopilot, velocity_of(state), 0.3);
     struct geo_offset origin = geo_between(state->place, evasion->origin);
-    bool can_move = state->armed && state->height_m >= LOWEST_MOVE_M;
+    bool can_move = state->armed && state->height_m >= ORDERS_LOWEST_MOVE_M;
     struct threats threats;
 
     layers_refuge_find_threats(evasion->neighbours, state->place,

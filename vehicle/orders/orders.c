@@ -154,6 +154,15 @@ void orders_interrupt(struct orders *orders)
     }
 }
 
+bool orders_may_divert(const struct orders *orders)
+{
+    const struct autopilot *autopilot = orders->autopilot;
+
+    return autopilot_is_ready(autopilot) &&
+           (orders->control == CONTROL_OURS ||
+            (orders->control == CONTROL_RETURNING && autopilot->mode_is_ours));
+}
+
 void orders_suspend(struct orders *orders)
 {
     orders->is_suspended = true;

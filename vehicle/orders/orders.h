@@ -6,6 +6,9 @@
 
 #include "vehicle/script/protocol.h"
 
+/* Below this height above its pad, a vehicle cannot safely move sideways. */
+#define ORDERS_LOWEST_MOVE_M 4.0
+
 struct orders {
     const struct vehicle_config *config;
     struct autopilot *autopilot;
@@ -62,6 +65,10 @@ bool orders_start_manual(struct orders *orders);
 
 /* Stops the protocol and holds position, until orders_run_protocol. */
 void orders_interrupt(struct orders *orders);
+
+/* Whether this program may take the aircraft off its way. It can put off a return that it began
+ * itself, but not a pilot's or the autopilot's. */
+bool orders_may_divert(const struct orders *orders);
 
 /* Between these two calls the caller flies the aircraft. An unfinished order is interrupted, and so
  * is any new order. Manual control ends. */

@@ -14,14 +14,28 @@ static const double LINK_GROWTH = 1.3;
 
 enum { SILENT_AFTER_MS = 5000 };
 
+/* An aircraft that has no position still lies where its descent ended. */
+static void hear_from_ground(struct heard_descent *heard, const struct mesh_status *status,
+                             int64_t now_ms)
+{
+    bool was_descending = heard->descent.cause != DESCENT_NONE;
+
+    heard->is_down |= was_descending;
+    heard->has_landed = (was_descending || heard->has_landed) && !status->ready;
+    heard->descent.cause = DESCENT_NONE;
+    heard->heard_ms = now_ms;
+    if (mesh_status_is_located(status)) {
+        heard->descent = (struct mesh_descent){ .place = status->position.point };
+    }
+}
+
 void descents_hear(struct heard_descent *heard, const struct mesh_status *status, int64_t now_ms)
 {
     if (status->descent.cause != DESCENT_NONE) {
         *heard = (struct heard_descent){ status->descent, status->position.height_m, now_ms,
-                                         status->is_overridden, false };
+                                         .is_overridden = status->is_overridden };
     } else if (status->landed) {
-        bool has_descended = heard->descent.cause != DESCENT_NONE || heard->has_landed;
-        *heard = (struct heard_descent){ .has_landed = has_descended && !status->ready };
+        hear_from_ground(heard, status, now_ms);
     } else if (status->hindrance != HINDRANCE_AUTOPILOT) {
         /* A vehicle that cannot hear its autopilot does not know whether its descent has ended. */
         *heard = (struct heard_descent){ 0 };
@@ -58,6 +72,12 @@ static struct descent_column column_between(const struct heard_descent *heard,
     };
 }
 
+/* How long after its last status the neighbour must be down. */
+static double longest_descent_s(const struct heard_descent *heard)
+{
+    return fmax(heard->height_m, 0) / SLOWEST_DESCENT_M_S + FINAL_DESCENT_S;
+}
+
 size_t descents_list_columns(const struct heard_descent *heard, int64_t now_ms,
                              const struct plane *plane,
                              struct descent_column columns[DESCENT_MAX_COLUMNS])
@@ -68,7 +88,7 @@ size_t descents_list_columns(const struct heard_descent *heard, int64_t now_ms,
         return 0;
     }
     double age_s = (double)(now_ms - heard->heard_ms) / 1000;
-    double down_s = fmax(heard->height_m, 0) / SLOWEST_DESCENT_M_S + FINAL_DESCENT_S;
+    double down_s = longest_descent_s(heard);
     struct geo_offset place = plane_project(plane, descent->place);
     if (age_s >= down_s) {
         return 0;
@@ -89,6 +109,17 @@ size_t descents_list_columns(const struct heard_descent *heard, int64_t now_ms,
         link_s *= LINK_GROWTH;
     }
     return count;
+}
+
+struct geo_point descents_resting_place(const struct heard_descent *heard, int64_t now_ms)
+{
+    bool has_landed_unheard = heard->descent.cause == DESCENT_LANDING &&
+                              (double)(now_ms - heard->heard_ms) / 1000 >= longest_descent_s(heard);
+
+    if (has_landed_unheard) {
+        return geo_moved(heard->descent.place, heard->descent.coast);
+    }
+    return heard->is_down ? heard->descent.place : GEO_NOWHERE;
 }
 
 bool descents_rule_out_return(const struct heard_descent *heard, int64_t now_ms)

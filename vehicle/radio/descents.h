@@ -23,7 +23,8 @@ struct heard_descent {
     double height_m;
     int64_t heard_ms;
     bool is_overridden; /* its own program has stopped flying it */
-    bool has_landed;    /* its latest status was from the ground, after a descent */
+    bool has_landed;    /* its latest status was from the ground after a descent, and not ready */
+    bool is_down;       /* it has not flown since a descent, and lies at the descent's place */
 };
 
 void descents_hear(struct heard_descent *heard, const struct mesh_status *status, int64_t now_ms);
@@ -33,6 +34,9 @@ void descents_hear(struct heard_descent *heard, const struct mesh_status *status
 size_t descents_list_columns(const struct heard_descent *heard, int64_t now_ms,
                              const struct plane *plane,
                              struct descent_column columns[DESCENT_MAX_COLUMNS]);
+
+/* Where the neighbour lies after a descent, or GEO_NOWHERE if it does not or that is unknown. */
+struct geo_point descents_resting_place(const struct heard_descent *heard, int64_t now_ms);
 
 /* Whether the neighbour is known to be landing where it is, or to have done so. It will then
  * neither climb nor fly home. */

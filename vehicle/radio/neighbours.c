@@ -78,6 +78,11 @@ void neighbours_hear_last_known(struct neighbours *neighbours,
                                          .traffic = last_known->traffic };
         note_longest_route(neighbours, neighbour);
     }
+    /* It has flown again since it came down. */
+    if (neighbours->descents[id].is_down &&
+        heard_ms > neighbours->descents[id].heard_ms + SAME_STATUS_MS) {
+        neighbours->descents[id] = (struct heard_descent){ 0 };
+    }
 }
 
 const struct neighbour *neighbours_next(const struct neighbours *neighbours,

@@ -70,7 +70,8 @@ struct geo_point descent_escape_find(const struct obstacles *obstacles, const st
         path.to = plane_moved(TRAFFIC_HERE, 2 * M_PI * (double)(i % BEARINGS) / BEARINGS,
                               DISTANCES_M[i / BEARINGS]);
         double path_m = cost_m(obstacles, &path);
-        if (path_m < least_m && keeps_to_zones(obstacles, zones, &path)) {
+        if (path_m < least_m && landing_spots_is_free(&obstacles->stops, path.to) &&
+            keeps_to_zones(obstacles, zones, &path)) {
             least_m = path_m;
             best = plane_place(&obstacles->plane, path.to);
         }

@@ -23,7 +23,11 @@ void landing_spots_gather(struct landing_spots *spots, const struct neighbours *
         if (geo_is_fix(other->traffic.pad)) {
             spots->taken[spots->count++] = plane_project(plane, other->traffic.pad);
         }
-        if (has_landed_in_place(neighbours, other)) {
+        struct geo_point rest =
+            descents_resting_place(&neighbours->descents[other->id], neighbours->clock->now_ms);
+        if (geo_is_fix(rest)) {
+            spots->taken[spots->count++] = plane_project(plane, rest);
+        } else if (has_landed_in_place(neighbours, other)) {
             spots->taken[spots->count++] = plane_project(plane, other->traffic.claim.head);
         }
     }

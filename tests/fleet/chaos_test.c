@@ -2,6 +2,7 @@
  *
  *   SEEDS=7 or SEEDS=1-3000  runs these seeds, in place of the list below
  *   FLEET=swarm              runs one kind of fleet: layers, shared, swarm or fifty
+ *   TRACE=1,3                prints the true state of these vehicles every second
  *   FINGERPRINTS=1           prints a hash of all that each seed did, to compare two builds */
 #include <inttypes.h>
 #include <stdio.h>

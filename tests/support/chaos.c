@@ -7,6 +7,7 @@
 #include "core/flight/heights.h"
 #include "tests/support/hazards/batteries.h"
 #include "tests/support/hazards/crew.h"
+#include "tests/support/trace.h"
 
 enum { USUAL_VEHICLES = 8, MANY_VEHICLES = 20 };
 
@@ -121,6 +122,7 @@ static void tend_each_second(void *context)
 
     altimeters_tend(&chaos->altimeters);
     crew_tend(chaos->fleet);
+    trace_print(chaos->fleet);
 }
 
 void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t seed)

@@ -29,8 +29,9 @@ static const struct {
     { "shared", 400034, 400034 }, /* the next mission's order replaced an abort's stop */
 };
 
-/* A battery is a valid reason too: a weak pack may really be too small for a far point. */
-static bool has_needless_failure(const json_t *mission)
+/* A battery is a valid reason too: a weak pack may really be too small for a far point. And a pad
+ * that turns out to be higher than its setting raises the lowest height for measuring. */
+static bool has_needless_failure(const struct chaos *chaos, const json_t *mission)
 {
     const json_t *points = json_object_get(mission, "points");
 
@@ -39,7 +40,8 @@ static bool has_needless_failure(const json_t *mission)
             json_string_value(json_object_get(json_array_get(points, i), "reason"));
         if (reason && !strstr(reason, "aborted") && !strstr(reason, "battery") &&
             !strstr(reason, "fence") && !strstr(reason, "keep-out") &&
-            !strstr(reason, "emergency landing")) {
+            !strstr(reason, "emergency landing") &&
+            !(chaos->altimeters.misplaced_id && strstr(reason, "vehicles measure from"))) {
             return true;
         }
     }
@@ -83,7 +85,7 @@ static void check_outcome(const struct chaos *chaos, struct fault_excuses excuse
         fingerprint_add_json(&fleet->message_fingerprint, fleet->now_ms, report);
         free(report);
         measured += (int)rules_check_report(fleet, mission);
-        if (!excuses.may_fail_points && has_needless_failure(mission) &&
+        if (!excuses.may_fail_points && has_needless_failure(chaos, mission) &&
             !has_vehicle_landed_by_an_edge(fleet, excuses)) {
             fleet_fail(fleet, "mission %d has given up a point that could be measured", (int)id);
         }

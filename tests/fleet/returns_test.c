@@ -123,6 +123,39 @@ TEST(on_a_jammed_channel_the_higher_vehicle_lets_the_lower_one_pass_its_pad)
     assert_int_equal(fail_both(AT_ITS_PAD, DEAF, DEAF, 0), BOTH_ARE_HOME);
 }
 
+/* Vehicle 1 is far away, so the timetable keeps vehicle 2 over its pad for minutes. */
+TEST(a_wait_over_the_pad_ends_when_the_lower_vehicle_is_heard_to_be_down)
+{
+    struct fleet *fleet = fleet_on_collision_course(AT_ITS_PAD, 60);
+
+    inflict(fleet, 1, NO_RADIO);
+    inflict(fleet, 2, NO_RADIO);
+    run_until_down(fleet, 1);
+    assert_true(fleet_truth(fleet, 2).height_m > 69);
+    fleet_cut_off(fleet, 1, false);
+    fleet_cut_off(fleet, 2, false);
+    fleet_run_for(fleet, 15);
+    assert_true(fleet_truth(fleet, 2).height_m < 65);
+    fleet_free(fleet);
+}
+
+TEST(a_wait_over_the_pad_leaves_charge_for_the_descent)
+{
+    const struct aircraft_config aircraft[] = { { .pad = { 0, 0 } },
+                                                { .pad = { 60, 0 }, .capacity_loss = 0.75 } };
+    const struct geo_offset points[] = { { 900, 0 }, { 60, 30 } };
+    struct fleet *fleet = fleet_new((struct fleet_config){
+        2, .shares_heights = true, .aircraft = aircraft, .point_count = 2, .points = points });
+
+    station(fleet, 1, 40);
+    station(fleet, 2, 40);
+    inflict(fleet, 1, NO_RADIO);
+    inflict(fleet, 2, NO_RADIO);
+    run_until_down(fleet, 2);
+    assert_in_range(fleet->aircraft[1].lowest_battery_pct, 10, 19);
+    fleet_free(fleet);
+}
+
 TEST(a_vehicle_does_not_climb_into_an_earlier_return)
 {
     for (enum failure first = DEAD; first <= NO_RADIO; first++) {
@@ -358,6 +391,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_a_jammed_channel_the_lower_vehicle_lets_the_higher_one_climb),
         cmocka_unit_test(on_a_jammed_channel_the_higher_vehicle_lets_the_lower_one_pass_its_pad),
+        cmocka_unit_test(a_wait_over_the_pad_ends_when_the_lower_vehicle_is_heard_to_be_down),
+        cmocka_unit_test(a_wait_over_the_pad_leaves_charge_for_the_descent),
         cmocka_unit_test(a_vehicle_does_not_climb_into_an_earlier_return),
         cmocka_unit_test(a_vehicle_does_not_cross_the_pad_of_an_earlier_return),
         cmocka_unit_test(a_later_vehicle_still_comes_home_if_waiting_is_enough),

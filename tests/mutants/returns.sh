@@ -5,6 +5,7 @@ mutant swarm "returns: cross after the climbs" vehicle/traffic/last_resort.c \
     "is_time_for(resort, resort->plan.cross_after_s)" "true"
 mutant swarm "returns: descend after the crossings" vehicle/traffic/last_resort.c \
     "is_time_for(resort, resort->plan.descend_after_s)" "true"
+mutant swarm "returns: charge for the descent" vehicle/traffic/last_resort.c "reserve_pct / 2 + home_pct" "0"
 mutant swarm "returns: the later one gives way" vehicle/traffic/return_plan.c \
     "|= failed_first(other, lost_ms)" "|= false"
 mutant swarm "returns: failsafes land in a conflict" vehicle/traffic/last_resort.c \

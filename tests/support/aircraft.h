@@ -82,9 +82,10 @@ struct aircraft {
     bool autopilot_unheard; /* only the wire from the autopilot is cut */
     bool has_lost_computer; /* in this flight, the program died or a cable was cut */
     enum copter_mode pilots_mode;
-    bool is_piloted;     /* until it next takes off */
-    bool is_forced_down; /* by a failsafe that lands in place; until it next takes off */
-    unsigned sent_count; /* of datagrams */
+    bool is_piloted;           /* until it next takes off */
+    bool is_forced_down;       /* by a failsafe that lands in place; until it next takes off */
+    bool has_waited_to_return; /* in this flight, for another vehicle's return */
+    unsigned sent_count;       /* of datagrams */
 
     /* The zones have changed, and the aircraft has not been at rest within them since. */
     bool may_be_out_of_bounds;

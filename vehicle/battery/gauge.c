@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "core/flight/performance.h"
+
 /* A flight controller that runs on USB power alone reads up to about this much. */
 static const double NO_PACK_V = 5.5;
 
@@ -281,6 +283,10 @@ void gauge_hear(struct gauge *gauge, int64_t now_ms, const struct flight_state *
     } else if (was_flying) {
         gauge->landed_ms = now_ms;
     }
+    if (!is_flying || !gauge->launch_ms) {
+        gauge->launch_ms = is_flying ? now_ms : 0;
+        gauge->launch_pct = level_pct(record);
+    }
     record->reported_pct = takes_count ? state->battery_pct : record->reported_pct;
     record->uptime_s = (double)state->uptime_ms / 1000;
     record->is_flying = is_flying;
@@ -308,6 +314,14 @@ double gauge_level_pct(const struct gauge *gauge)
         gauge->read_ms && gauge->has_count && (!gauge->fault || gauge->record.is_flying);
 
     return is_known ? floor(level_pct(&gauge->record) + 1e-6) : NAN;
+}
+
+double gauge_drain_pct_s(const struct gauge *gauge)
+{
+    double used_pct = gauge->launch_ms ? gauge->launch_pct - level_pct(&gauge->record) : 0;
+
+    return flight_drain_pct_s(gauge->record.endurance_s, used_pct,
+                              (double)(gauge->timed_ms - gauge->launch_ms) / 1000);
 }
 
 struct pack gauge_pack(const struct gauge *gauge)

@@ -22,6 +22,8 @@ struct gauge {
     double caution_pct;         /* as of the take-off */
     double learned_s;           /* for how long the sag has been watched in this flight */
     int64_t landed_ms;
+    int64_t launch_ms; /* of the first reading in this flight; 0 on the ground */
+    double launch_pct;
 };
 
 /* The gauge must not move afterwards. */
@@ -38,6 +40,9 @@ void gauge_tend(struct gauge *gauge, int64_t now_ms);
 
 /* In whole percents; NAN when unknown. */
 double gauge_level_pct(const struct gauge *gauge);
+
+/* The nominal rate, or the rate of this flight if the pack drains faster than that. */
+double gauge_drain_pct_s(const struct gauge *gauge);
 
 /* The setting, or else the guess from the voltage. It is unknown until there is one of them. */
 struct pack gauge_pack(const struct gauge *gauge);

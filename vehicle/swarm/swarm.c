@@ -54,7 +54,7 @@ void swarm_join(struct swarm *swarm, const struct mesh_order *order)
     swarm->order = *order;
     swarm->order.route_length = 0;
     swarm->useful_ms = swarm->clock->now_ms;
-    swarm->arrived_ms = swarm->launch_ms = 0;
+    swarm->arrived_ms = 0;
     give_own_order(swarm, NULL);
 }
 
@@ -124,22 +124,6 @@ void swarm_hear_bids(struct swarm *swarm, uint32_t sender_id, const struct mesh_
     }
 }
 
-/* A pack that drains faster than expected is judged by its own rate. A better pack gets no credit.
- */
-static double measure_drain_pct_s(struct swarm *swarm)
-{
-    double level_pct = gauge_level_pct(&swarm->autopilot->gauge);
-    int64_t now_ms = swarm->clock->now_ms;
-
-    if (!swarm->autopilot->state.armed || !swarm->launch_ms) {
-        swarm->launch_ms = now_ms;
-        swarm->launch_battery_pct = level_pct;
-    }
-    double used_pct = swarm->launch_battery_pct - level_pct;
-    double flown_s = (double)(now_ms - swarm->launch_ms) / 1000;
-    return flight_drain_pct_s(swarm->order.endurance_s, used_pct, flown_s);
-}
-
 static struct tour make_tour(struct swarm *swarm)
 {
     const struct geofence *geofence = swarm->geofence;
@@ -152,8 +136,8 @@ static struct tour make_tour(struct swarm *swarm)
     }
     return (struct tour){
         .auction = &swarm->auction,
-        .model = { FLIGHT_CRUISE_M_S, cruise_m, swarm->autopilot->home, measure_drain_pct_s(swarm),
-                   .router = geofence->router,
+        .model = { FLIGHT_CRUISE_M_S, cruise_m, swarm->autopilot->home,
+                   gauge_drain_pct_s(&swarm->autopilot->gauge), .router = geofence->router,
                    .shared_return_m = config_return_height_m(swarm->config),
                    .crosses_low = flight_may_cross_low(&geofence->zones, cruise_m) },
         .start = { here.point, here.height_m },

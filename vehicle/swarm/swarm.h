@@ -33,8 +33,6 @@ struct swarm {
     int64_t useful_ms;    /* the last moment at which the battery was no reason to go home */
     int64_t arrived_ms;   /* at the point that is being measured */
     int64_t on_ground_ms; /* when the aircraft was last on the ground */
-    int64_t launch_ms;
-    double launch_battery_pct;
 };
 
 /* Forgets the auction and frees its memory. Call it when another order replaces the swarm's. */

@@ -2,6 +2,7 @@
 
 #include "core/base/log.h"
 #include "core/flight/heights.h"
+#include "core/flight/performance.h"
 
 enum {
     RETURN_AFTER_MS = FLEET_RETURN_AFTER_S * 1000,
@@ -58,10 +59,21 @@ static bool is_above_shared_heights(const struct last_resort *resort)
            heights_top_m(limits) + (double)limits->layer_spacing_m / 2;
 }
 
-/* Separation matters more than the reserve, so the vehicle waits until only the reserve is left. */
+/* Separation matters more than the reserve, so a wait may cost half of the reserve. */
 static bool can_wait(const struct last_resort *resort)
 {
-    return gauge_level_pct(&resort->autopilot->gauge) >= config_of(resort)->limits.reserve_pct;
+    const struct autopilot *autopilot = resort->autopilot;
+    const struct flight_model model = { FLIGHT_CRUISE_M_S,
+                                        config_return_height_m(config_of(resort)), autopilot->home,
+                                        .router = resort->geofence->router };
+    struct mesh_position here = autopilot_position(autopilot);
+    double home_pct = gauge_drain_pct_s(&autopilot->gauge) *
+                      flight_home_s(&model, (struct flight_place){ here.point, here.height_m });
+    double reserve_pct = config_of(resort)->limits.reserve_pct;
+
+    /* With no route home, the autopilot finds its own way, at a cost that is unknown. */
+    return gauge_level_pct(&autopilot->gauge) >=
+           (isfinite(home_pct) ? fmax(reserve_pct, reserve_pct / 2 + home_pct) : reserve_pct);
 }
 
 static bool can_land_at_head(const struct last_resort *resort)
@@ -75,12 +87,12 @@ static bool can_land_at_head(const struct last_resort *resort)
                ZONE_MARGIN_M / 2.0;
 }
 
-static struct return_plan make_plan(const struct last_resort *resort)
+static struct return_plan make_plan(const struct last_resort *resort, struct geo_point from)
 {
     const struct autopilot *autopilot = resort->autopilot;
     const struct mesh_traffic traffic = { .claim = resort->claim, .pad = autopilot->home };
     const struct return_path own =
-        return_path_of(resort->geofence, config_of(resort)->id, autopilot->state.place, &traffic);
+        return_path_of(resort->geofence, config_of(resort)->id, from, &traffic);
     struct return_plan plan =
         return_plan_make(resort->geofence, resort->neighbours, &own, resort->acks->latest_ms);
 
@@ -93,7 +105,7 @@ static void choose_failsafes(struct last_resort *resort)
     struct return_plan plan = { 0 };
 
     if (return_plan_is_needed(resort->geofence, resort->neighbours)) {
-        plan = make_plan(resort);
+        plan = make_plan(resort, resort->autopilot->state.place);
     }
     bool lands = plan.meets_silent && can_land_at_head(resort);
 
@@ -156,7 +168,8 @@ static void decide(struct last_resort *resort)
     bool is_late = acknowledgements_missing_ms(resort->acks, false) >=
                    RETURN_AFTER_MS + HEIGHTS_TIMETABLE_SKEW_S * 1000 / 2;
 
-    resort->plan = make_plan(resort);
+    resort->place = resort->autopilot->state.place;
+    resort->plan = make_plan(resort, resort->place);
     resort->lost_ms = now_of(resort) - RETURN_AFTER_MS;
 
     bool is_blocked = resort->plan.is_blocked || (is_late && resort->must_land);
@@ -210,6 +223,18 @@ static void land_in_place(struct last_resort *resort)
     }
 }
 
+/* The timetable allows for the slowest crossing. If the others are heard again, they may show that
+ * nobody can pass the pad any more. */
+static bool is_pad_known_to_be_clear(struct last_resort *resort)
+{
+    if (resort->stage != LAST_RESORT_OVER_PAD ||
+        now_of(resort) - resort->reviewed_ms < REVIEW_PERIOD_MS) {
+        return false;
+    }
+    resort->reviewed_ms = now_of(resort);
+    return make_plan(resort, resort->place).descend_after_s == 0;
+}
+
 static void advance_stage(struct last_resort *resort)
 {
     const struct autopilot *autopilot = resort->autopilot;
@@ -227,7 +252,8 @@ static void advance_stage(struct last_resort *resort)
     } else if ((autopilot->mode == FLIGHT_MODE_RETURN && !autopilot->mode_is_ours) ||
                (is_in_timetable && !autopilot_is_ready(autopilot)) ||
                (resort->stage > LAST_RESORT_CLIMBING && is_in_timetable &&
-                is_time_for(resort, resort->plan.descend_after_s))) {
+                is_time_for(resort, resort->plan.descend_after_s)) ||
+               is_pad_known_to_be_clear(resort)) {
         enter(resort, LAST_RESORT_LEFT_TO_AUTOPILOT);
     } else if (resort->stage == LAST_RESORT_CLIMBING && here.height_m > return_m - 1 &&
                is_time_for(resort, resort->plan.cross_after_s)) {

@@ -32,7 +32,8 @@ struct last_resort {
     int64_t reviewed_ms;
     int64_t lost_ms; /* from which the plan's times count */
     int64_t waits_until_ms;
-    double height_m; /* at which it gave up */
+    struct geo_point place; /* where it gave up */
+    double height_m;
     struct return_plan plan;
 };
 

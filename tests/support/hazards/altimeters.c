@@ -128,14 +128,13 @@ static void set_errors(const struct altimeters *altimeters, const struct aircraf
         (id == altimeters->runaway_id ? altimeters->runaway_m : 0);
 }
 
-static void correct_pad_height(struct altimeters *altimeters, struct aircraft *aircraft)
+static void correct_pad_height(const struct altimeters *altimeters, struct aircraft *aircraft)
 {
     if (!aircraft->truth.armed && aircraft->vehicle &&
         seconds_in(altimeters->fleet) >
             between(altimeters, aircraft->id, CORRECTED_AFTER, 100, 400)) {
         aircraft->config.pad_height_error_m = 0;
         aircraft_boot(aircraft);
-        altimeters->misplaced_id = 0;
     }
 }
 
@@ -176,7 +175,7 @@ void altimeters_tend(struct altimeters *altimeters)
         if (aircraft->id == altimeters->runaway_id) {
             run_away(altimeters, aircraft);
         }
-        if (aircraft->id == altimeters->misplaced_id) {
+        if (aircraft->config.pad_height_error_m != 0) {
             correct_pad_height(altimeters, aircraft);
         }
         set_errors(altimeters, aircraft);

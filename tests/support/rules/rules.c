@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "core/flight/heights.h"
 #include "tests/support/rules/descent_rules.h"
 
 static const double SEPARATION_M = 5;
@@ -37,6 +38,16 @@ static void check_separation(struct fleet *fleet, const struct aircraft *a,
     }
 }
 
+/* Only the timetable for returns takes a vehicle above the shared heights in GUIDED. */
+static bool is_waiting_to_return(const struct fleet *fleet, const struct aircraft *aircraft)
+{
+    const struct flight_limits *limits = &fleet->config.limits;
+
+    return limits->shares_heights && aircraft->truth.custom_mode == COPTER_GUIDED &&
+           aircraft->truth.altitude_m - FLEET_DATUM_M - aircraft_height_error_m(aircraft) >
+               heights_top_m(limits) + SEPARATION_M;
+}
+
 static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
 {
     const struct antenna *antenna = &fleet->channel.antennas[aircraft->id];
@@ -67,7 +78,9 @@ static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
         limits->ceiling_m + HEIGHT_ERROR_M + fmax(aircraft_height_error_m(aircraft), 0)) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is above the ceiling", aircraft->id);
     }
-    if (aircraft->truth.battery_pct < limits->reserve_pct) {
+    aircraft->has_waited_to_return |= is_waiting_to_return(fleet, aircraft);
+    if (aircraft->truth.battery_pct <
+        limits->reserve_pct / (aircraft->has_waited_to_return ? 2 : 1)) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is flying on its reserve", aircraft->id);
     }
     int64_t allowed_ms = DOWN_WITHOUT_LINK_MS +

@@ -87,6 +87,19 @@ TEST(a_vehicle_with_a_wrong_pad_height_stays_down_and_the_others_keep_above_it)
     fleet_free(fleet);
 }
 
+TEST(a_glitch_in_a_parked_vehicles_altitude_costs_no_low_point)
+{
+    struct fleet *fleet = fleet_with((struct fleet_config){ .vehicle_count = 3 });
+    int64_t mission_id =
+        fleet_request(fleet, "{\"points\": [1, 2], \"vehicles\": [1], \"height\": 15}");
+
+    sensors_of(fleet, 3)->own_gps_error_m.up = 12;
+    fleet_run_for(fleet, 3);
+    sensors_of(fleet, 3)->own_gps_error_m.up = 0;
+    assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 2);
+    fleet_free(fleet);
+}
+
 TEST(two_vehicles_that_disagree_both_stay_down_even_when_the_ground_restarts)
 {
     const struct aircraft_config aircraft[] = { { .pad = { 0, 0 } },
@@ -369,6 +382,7 @@ int main(void)
         cmocka_unit_test(
             a_vehicle_with_another_layer_spacing_stays_down_unless_its_height_is_the_same),
         cmocka_unit_test(a_vehicle_with_a_wrong_pad_height_stays_down_and_the_others_keep_above_it),
+        cmocka_unit_test(a_glitch_in_a_parked_vehicles_altitude_costs_no_low_point),
         cmocka_unit_test(two_vehicles_that_disagree_both_stay_down_even_when_the_ground_restarts),
         cmocka_unit_test(
             a_vehicle_switched_on_at_a_wrong_height_neither_disturbs_nor_joins_one_that_flies),

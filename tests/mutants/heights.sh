@@ -27,3 +27,4 @@ mutant layers "heights: a poor altitude is left out" vehicle/safety/own_datum.c 
 mutant layers "heights: a poor altitude goes home" vehicle/safety/height_check.c "POOR_ALTITUDE_MS = 20000" "POOR_ALTITUDE_MS = 2000000"
 mutant layers "heights: another spacing is not ready" vehicle/safety/readiness.c "readiness->ground->has_other_spacing" "false"
 mutant layers "heights: a check is no flight" ground/checks/landing_site.c "status->hindrance != HINDRANCE_PREFLIGHT_CHECK" "true"
+mutant layers "heights: a glitch raises no floor" vehicle/safety/height_check.c ">= LASTING_DISAGREEMENT_MS" ">= 0"

@@ -4,7 +4,7 @@
 
 #include "core/config/margins.h"
 
-enum { CHECK_PERIOD_MS = 500, FRESH_BEACON_MS = 5000 };
+enum { CHECK_PERIOD_MS = 500, FRESH_BEACON_MS = 5000, LASTING_DISAGREEMENT_MS = 5000 };
 
 /* A vehicle that hears nobody keeps its last band for long enough to get home. */
 enum { BAND_KEPT_MS = 120000 };
@@ -183,6 +183,10 @@ void height_check_tend(struct height_check *check, enum control control)
                                .datum_altitude_m = check->own.altitude_m };
     datum_hear(&check->table, &own, now_ms);
     choose_band(check);
+    if (!check->near_band_ms ||
+        fabs(datum_excess_m(&check->band, check->own.altitude_m)) <= MARGIN_REACTION_DRIFT_M) {
+        check->near_band_ms = now_ms;
+    }
     if (is_landed) {
         check_pad(check);
     }
@@ -205,14 +209,15 @@ enum hindrance height_check_hindrance(const struct height_check *check)
 }
 
 /* The others keep a margin above a parked vehicle that covers an ordinary disagreement. Beyond
- * that, the vehicle reports the height at which they would find it. */
+ * that, the vehicle reports the height at which they would find it. A passing glitch must not do
+ * so, because the ground gives up every point that is too low for that height. */
 static double parked_height_m(const struct height_check *check)
 {
-    double altitude_m = check->own.altitude_m;
-    bool is_far_out = fabs(datum_excess_m(&check->band, altitude_m)) > MARGIN_REACTION_DRIFT_M;
+    double rise_m = check->own.altitude_m - datum_middle_m(&check->band);
+    bool is_far_out = check->clock->now_ms - check->near_band_ms >= LASTING_DISAGREEMENT_MS &&
+                      datum_excess_m(&check->band, check->own.altitude_m) != 0;
 
-    return check->config->pad_height_m +
-           (is_far_out ? altitude_m - datum_middle_m(&check->band) : 0);
+    return check->config->pad_height_m + (is_far_out ? rise_m : 0);
 }
 
 void height_check_describe(const struct height_check *check, struct mesh_status *status)

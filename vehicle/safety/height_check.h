@@ -27,6 +27,7 @@ struct height_check {
     struct datum_band band; /* in force */
     int64_t band_ms;
     bool disagrees_with_flying; /* on the pad */
+    int64_t near_band_ms;       /* when its estimate was last in or near the band */
     const char *fault;          /* why the vehicle must go home; NULL again once it has landed */
     int64_t accurate_ms;        /* when the receiver last stated a good enough altitude */
     int64_t next_check_ms;

@@ -5,6 +5,7 @@
 #include "core/base/memory.h"
 #include "tests/support/flights.h"
 #include "tests/support/hazards/forced_landings.h"
+#include "vehicle/sim/arducopter/state.h"
 
 static const double SEPARATION_M = 5;
 
@@ -83,6 +84,29 @@ TEST(in_layers_a_vehicle_leaves_the_column_and_then_measures_its_point)
     assert_mentions(mission, "Vehicle 2 has come down within 5 m of 37.0956");
     assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
     assert_each_measured_once(fleet, mission, 2);
+    fleet_free(fleet);
+}
+
+TEST(a_landing_adrift_does_not_turn_into_a_return_at_the_fence)
+{
+    const struct geo_offset corners[] = { { -50, -50 }, { 150, -50 }, { 150, 70 }, { -50, 70 } };
+    struct fleet *fleet =
+        fleet_for(&(struct scene){ { { 100, -30 }, { 100, 30 } }, .wind_m_s = { 0, 4 } });
+    struct aircraft *aircraft = &fleet->aircraft[1];
+
+    fleet_add_area(fleet, (struct fleet_area){ KIND_FENCE, corners, .corner_count = 4 });
+    fleet_run_for(fleet, 5);
+    send_both(fleet, IN_ORDER);
+    copter_sensor_faults(aircraft->copter)->gps_is_out = true;
+    fleet_run_for(fleet, 10);
+    copter_sensor_faults(aircraft->copter)->gps_is_out = false;
+    while (aircraft->truth.armed) {
+        assert_int_equal(aircraft->truth.custom_mode, COPTER_LAND);
+        fleet_run_for(fleet, 1);
+    }
+    assert_true(zones_edge_distance_m(&fleet->zones, aircraft->truth.place, 0) < -20);
+    fleet_run_for(fleet, 5);
+    assert_true(aircraft->copter->parameters[FENCE_ACTION] == 1);
     fleet_free(fleet);
 }
 
@@ -397,6 +421,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(in_layers_a_vehicle_leaves_the_column_and_then_measures_its_point),
+        cmocka_unit_test(a_landing_adrift_does_not_turn_into_a_return_at_the_fence),
         cmocka_unit_test(a_vehicle_leaves_the_column_under_a_pilot_who_lets_the_aircraft_sink),
         cmocka_unit_test(a_vehicle_leaves_the_column_under_a_vehicle_that_sinks_out_of_its_layer),
         cmocka_unit_test(the_column_stays_clear_when_the_descending_vehicle_falls_silent),

@@ -30,3 +30,4 @@ mutant layers "descent: shared heights keep out" vehicle/traffic/obstacles.c \
 mutant layers "descent: a landing is no return" vehicle/radio/descents.c "return heard->has_landed ||" "return"
 mutant layers "descent: a landing is finished" vehicle/traffic/steering.c \
     "steering->has_begun_landing |= is_in_land_mode_for_goal(steering);" ""
+mutant layers "descent: no return from adrift" vehicle/autopilot/parameters.c " || parameters->forbids_return" ""

@@ -258,6 +258,8 @@ static void observe(struct aircraft *aircraft)
     aircraft->has_lost_computer |=
         !aircraft->vehicle || aircraft->autopilot_cut_off || aircraft->autopilot_unheard;
     aircraft->is_piloted |= aircraft->truth.custom_mode == aircraft->pilots_mode && was_flying;
+    aircraft->is_forced_down |= copter_is_adrift(aircraft->copter);
+    aircraft->was_ever_forced_down |= aircraft->is_forced_down;
     if (was_flying) {
         aircraft->lowest_battery_pct =
             fmin(aircraft->lowest_battery_pct, aircraft->truth.battery_pct);

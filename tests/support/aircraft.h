@@ -82,8 +82,9 @@ struct aircraft {
     bool autopilot_unheard; /* only the wire from the autopilot is cut */
     bool has_lost_computer; /* in this flight, the program died or a cable was cut */
     enum copter_mode pilots_mode;
-    bool is_piloted;           /* until it next takes off */
-    bool is_forced_down;       /* by a failsafe that lands in place; until it next takes off */
+    bool is_piloted;     /* until it next takes off */
+    bool is_forced_down; /* by a failsafe that lands in place; until it next takes off */
+    bool was_ever_forced_down;
     bool has_waited_to_return; /* in this flight, for another vehicle's return */
     unsigned sent_count;       /* of datagrams */
 

@@ -272,7 +272,9 @@ struct fault_excuses faults_inject(struct chaos *chaos)
     for (int64_t i = 0; i < chaos->mission_count; i++) {
         fleet_command(fleet, "resume", chaos->mission_ids[i], 0);
     }
-    faults.excuses.may_land_off_pad |= faults.landings.has_happened;
-    faults.excuses.may_fail_points |= faults.landings.has_happened;
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        faults.excuses.may_land_off_pad |= aircraft->was_ever_forced_down;
+        faults.excuses.may_fail_points |= aircraft->was_ever_forced_down;
+    }
     return faults.excuses;
 }

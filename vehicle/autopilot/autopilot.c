@@ -323,6 +323,11 @@ void autopilot_choose_failsafes(struct autopilot *autopilot, bool lands_in_place
     parameters_choose_actions(&autopilot->parameters, lands_in_place);
 }
 
+void autopilot_forbid_return(struct autopilot *autopilot, bool is_forbidden)
+{
+    parameters_forbid_return(&autopilot->parameters, is_forbidden);
+}
+
 bool autopilot_failsafes_land(const struct autopilot *autopilot)
 {
     return parameters_have_landing_action(&autopilot->parameters);

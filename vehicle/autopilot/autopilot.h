@@ -83,6 +83,9 @@ void autopilot_set_site(struct autopilot *autopilot, bool has_zones, double reac
 void autopilot_choose_failsafes(struct autopilot *autopilot, bool lands_in_place);
 bool autopilot_failsafes_land(const struct autopilot *autopilot);
 
+/* While a return is forbidden, the failsafes land in place whatever has been chosen. */
+void autopilot_forbid_return(struct autopilot *autopilot, bool is_forbidden);
+
 /* Replaces any fence upload that is pending, and leaves the pending request alone. */
 void autopilot_upload_fence(struct autopilot *autopilot, const struct zones *zones);
 

@@ -86,7 +86,8 @@ static void judge_all(struct parameters *parameters)
 void parameters_init(struct parameters *parameters, const struct dialect *dialect,
                      struct parameter_facts facts)
 {
-    *parameters = (struct parameters){ dialect, .facts = facts };
+    *parameters =
+        (struct parameters){ dialect, .facts = facts, .has_chosen_landing = facts.lands_in_place };
     parameters->facts.site_reach_m = INFINITY;
     parameters->facts.rules = dialect->parameter_rules(&parameters->facts.rule_count);
     parameters_forget(parameters);
@@ -128,12 +129,28 @@ void parameters_set_site(struct parameters *parameters, bool has_zones, double r
     }
 }
 
-void parameters_choose_actions(struct parameters *parameters, bool lands_in_place)
+static void update_actions(struct parameters *parameters)
 {
+    bool lands_in_place = parameters->has_chosen_landing || parameters->forbids_return;
+
     parameters->has_chosen_actions = true;
     if (lands_in_place != parameters->facts.lands_in_place) {
         parameters->facts.lands_in_place = lands_in_place;
         judge_all(parameters);
+    }
+}
+
+void parameters_choose_actions(struct parameters *parameters, bool lands_in_place)
+{
+    parameters->has_chosen_landing = lands_in_place;
+    update_actions(parameters);
+}
+
+void parameters_forbid_return(struct parameters *parameters, bool is_forbidden)
+{
+    if (is_forbidden != parameters->forbids_return) {
+        parameters->forbids_return = is_forbidden;
+        update_actions(parameters);
     }
 }
 

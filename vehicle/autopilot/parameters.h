@@ -25,6 +25,8 @@ struct parameters {
     struct parameter_facts facts;
     struct parameter list[PARAMETER_MAX_RULES];
     bool has_chosen_actions; /* until then, a restarted program leaves the actions as they are */
+    bool has_chosen_landing;
+    bool forbids_return;
     bool are_known;
     bool are_complete; /* known, and none that is always needed is absent */
     bool are_safe;
@@ -53,6 +55,9 @@ bool parameters_hear(struct parameters *parameters, const struct mavlink_param_v
 /* Chooses between failsafes that return and failsafes that land in place. The choice is written to
  * the autopilot even in flight, and even if this program may change no other parameter. */
 void parameters_choose_actions(struct parameters *parameters, bool lands_in_place);
+
+/* While a return is forbidden, the failsafes land in place whatever has been chosen. */
+void parameters_forbid_return(struct parameters *parameters, bool is_forbidden);
 
 /* Whether the autopilot has said that it lands in place if this computer dies. */
 bool parameters_have_landing_action(const struct parameters *parameters);

@@ -100,7 +100,7 @@ static enum descent_cause find_cause(struct descent_watch *watch)
     return orders->control == CONTROL_PILOT ? DESCENT_PILOT : DESCENT_SINKING;
 }
 
-void descent_watch_tend(struct descent_watch *watch)
+static void describe(struct descent_watch *watch)
 {
     const struct autopilot *autopilot = watch->orders->autopilot;
     const struct flight_state *state = &autopilot->state;
@@ -131,4 +131,15 @@ void descent_watch_tend(struct descent_watch *watch)
     if (!geo_is_fix(watch->descent.place)) {
         watch->descent.cause = DESCENT_NONE;
     }
+}
+
+/* If the position comes back, a failsafe such as the fence's could turn the landing into a return.
+ * That return would start wherever the wind has taken the aircraft, and nobody would expect it. */
+void descent_watch_tend(struct descent_watch *watch)
+{
+    struct autopilot *autopilot = watch->orders->autopilot;
+
+    describe(watch);
+    autopilot_forbid_return(autopilot, watch->descent.cause == DESCENT_ADRIFT &&
+                                           autopilot->mode == FLIGHT_MODE_LAND);
 }

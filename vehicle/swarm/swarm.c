@@ -130,14 +130,17 @@ static struct tour make_tour(struct swarm *swarm)
     struct mesh_position here = autopilot_position(swarm->autopilot);
     double cruise_m = config_cruise_height_m(swarm->config);
     double dwell_s = (double)swarm->order.dwell_ms / 1000;
+    /* The order's endurance also reflects this pack's earlier flights. */
+    double drain_pct_s =
+        fmax(gauge_drain_pct_s(&swarm->autopilot->gauge), 100.0 / swarm->order.endurance_s);
 
     if (!is_measuring(swarm)) {
         swarm->arrived_ms = swarm->clock->now_ms;
     }
     return (struct tour){
         .auction = &swarm->auction,
-        .model = { FLIGHT_CRUISE_M_S, cruise_m, swarm->autopilot->home,
-                   gauge_drain_pct_s(&swarm->autopilot->gauge), .router = geofence->router,
+        .model = { FLIGHT_CRUISE_M_S, cruise_m, swarm->autopilot->home, drain_pct_s,
+                   .router = geofence->router,
                    .shared_return_m = config_return_height_m(swarm->config),
                    .crosses_low = flight_may_cross_low(&geofence->zones, cruise_m) },
         .start = { here.point, here.height_m },

@@ -47,7 +47,6 @@ void forced_landings_tend(struct forced_landings *landings, struct fleet *fleet,
         aircraft->truth.height_m > AIRBORNE_M && !aircraft->is_piloted) {
         landings->aircraft = aircraft;
         landings->cause = (enum forced_landing)random_below(random, FORCED_LANDING_COUNT);
-        landings->has_happened = true;
         forced_landing_begin(aircraft, landings->cause);
     }
 }

@@ -18,7 +18,6 @@ struct forced_landings {
     uint32_t rarity;
     struct aircraft *aircraft; /* that is on its way down, or NULL */
     enum forced_landing cause;
-    bool has_happened;
 };
 
 struct forced_landings forced_landings_seeded(uint64_t seed);

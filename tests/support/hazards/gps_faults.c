@@ -1,7 +1,8 @@
 #include "tests/support/hazards/gps_faults.h"
 
-/* The estimator bridges 7 s, and a repair may come a second late. */
-enum { SHORT_OUTAGE_MS = 5500, POOR_FIX_MS = 40000, BETWEEN_FAULTS_MS = 3000 };
+/* The estimator bridges 7 s. After a longer outage, the position comes back during a landing. */
+enum { SHORT_OUTAGE_MS = 5500, LONG_OUTAGE_MS = 25000 };
+enum { POOR_FIX_MS = 40000, BETWEEN_FAULTS_MS = 3000 };
 
 struct gps_faults gps_faults_seeded(uint64_t seed)
 {
@@ -25,7 +26,8 @@ void gps_faults_disturb(struct gps_faults *faults, struct fleet *fleet)
     }
     if (random_below(random, 2)) {
         sensors->gps_is_out = true;
-        *repair_ms = fleet->now_ms + random_below(random, SHORT_OUTAGE_MS);
+        *repair_ms = fleet->now_ms + random_below(random, random_below(random, 6) ? SHORT_OUTAGE_MS
+                                                                                  : LONG_OUTAGE_MS);
     } else {
         sensors->hdop = 1.2 + 3 * random_fraction(random);
         *repair_ms = fleet->now_ms + random_below(random, POOR_FIX_MS);

@@ -177,6 +177,11 @@ void copter_land_by_failsafe(struct copter *copter, const char *text)
     copter_modes_land_after_pause(copter);
 }
 
+bool copter_is_adrift(const struct copter *copter)
+{
+    return copter->armed && copter->mode == COPTER_LAND && copter->lands_adrift;
+}
+
 void copter_weaken_motors(struct copter *copter, double sink_m_s)
 {
     copter->airframe.least_sink_m_s = sink_m_s;

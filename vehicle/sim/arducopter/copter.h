@@ -34,6 +34,9 @@ struct sensor_faults *copter_sensor_faults(struct copter *copter);
  * transmitter can. `text` is what the autopilot says. */
 void copter_land_by_failsafe(struct copter *copter, const char *text);
 
+/* Whether its EKF failsafe is landing it. */
+bool copter_is_adrift(const struct copter *copter);
+
 /* From now on the motors cannot hold the height, so the aircraft sinks at least this fast. */
 void copter_weaken_motors(struct copter *copter, double sink_m_s);
 

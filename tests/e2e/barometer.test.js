@@ -44,3 +44,35 @@ test(
     assert.ok(worst > 4 && worst < ALLOWED_ERROR + 0.75, `the height was ${worst} m out`);
   },
 );
+
+test(
+  "on ArduCopter, a vehicle in hot air reaches its true height, and stays at work",
+  { skip: !ARDUCOPTER && "ARDUCOPTER is not set" },
+  async (t) => {
+    const { stack, set, watch } = await startSitl(t, { vehicles: 2, speed: 5 });
+    const waitUntil = (id, what, holds) => waitForVehicle(stack, id, what, holds);
+
+    let pad, height;
+    await waitUntil(1, "to be ready", ({ ready, hindrance }) => ready && !hindrance);
+    watch(mavlink.common.GpsRawInt, ({ alt }) => {
+      pad ??= alt / 1000;
+      height = alt / 1000 - pad;
+      set({ SIM_BARO_GLITCH: -0.08 * height });
+    });
+    const request = { points: [30], height: 100, dwell: 40, vehicles: [1] };
+    const { missionId } = await stack.post("/mission", request);
+    const errors = [];
+    await waitUntil(1, "to be in the air", ({ position }) => position?.height > 30);
+    await waitUntil(1, "to measure", ({ mode }) => mode === "MEASURING");
+    await waitUntil(1, "to finish", ({ mode }) => {
+      if (mode === "MEASURING") errors.push(height - 100);
+      return mode !== "MEASURING";
+    });
+    await waitUntil(1, "to descend", ({ position }) => position.height < 20);
+    await waitUntil(1, "to land", ({ landed }) => landed);
+
+    t.diagnostic(`the error of height went from ${errors[0]} m to ${errors.at(-1)} m`);
+    assert.ok(Math.abs(errors.at(-1)) < 1.5, `the height was ${errors.at(-1)} m out`);
+    assert.doesNotMatch(eventsOf(await stack.get(`/mission/${missionId}`)), /barometer and GPS/);
+  },
+);

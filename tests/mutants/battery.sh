@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The rules of the battery level, each with a change that breaks it. See ./run.
 
+tested_by unit/gauge fleet/{battery,blame,firmware}
+
 gauge=vehicle/battery/gauge.c
 mutant layers "battery: the time flown" "$gauge" "fmax(record->counted_pct, record->timed_pct)" "record->counted_pct"
 mutant layers "battery: the count" "$gauge" "fmax(record->counted_pct, record->timed_pct)" "record->timed_pct"

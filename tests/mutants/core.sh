@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The safety rules in code that the ground and the vehicle share, each with a change that breaks it. See ./run.
 
+tested_by unit/{mesh,slot} fleet/{safety,vehicle_disk,battery,height}
+
 mutant layers "ceiling" core/flight/heights.c "((double)id - 1);" "((double)id - 1) * 1.2;"
 mutant layers "weak packs" core/flight/performance.c "used_pct >= MEANINGFUL_USE_PCT" "false"
 mutant layers "keep to the budget" core/mesh/node.c "node->bytes_left -= length + TAG_FIELD_BYTES" ""

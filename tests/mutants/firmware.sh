@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The rules about the autopilot's firmware, parameters and system id. See ./run.
 
+tested_by fleet/firmware unit/parameters
+
 copter=vehicle/autopilot/ardupilot
 
 mutant layers "firmware: old versions are refused" $copter/copter_firmware.c "minor >= OLDEST_MINOR" "true"

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The ground's safety rules, each with a change that breaks it. See ./run.
 
+tested_by fleet/{safety,bad_disk,mission,fence,manual,double_fault,traffic,battery}
+
 mutant layers "keep off higher columns" ground/airspace/layers.c "other->id > vehicle->id" "false"
 mutant layers "climb only when clear" ground/airspace/layers.c "other->id < vehicle->id" "false"
 mutant layers "keep off a low measurement" ground/airspace/layers.c "held->descends &&" "false &&"

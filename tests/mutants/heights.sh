@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The rules on heights, each with a change that breaks it. See ./run.
 
+tested_by fleet/{height,landing_site}
+
 mutant layers "heights: the same spacing" core/flight/heights.c \
     "other_spacing_m == limits->layer_spacing_m" "other_spacing_m > 0"
 mutant layers "heights: a stranger has no vote" core/flight/datum.c "limit_m + 2 * MARGIN_REACTION_DRIFT_M" "1000"

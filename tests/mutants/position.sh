@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The rules on a poor or lost position and on the horizontal margins. See ./run.
 
+tested_by unit/position_trust fleet/{position,margins}
+
 mutant layers "position: a poor fix stops a launch" vehicle/autopilot/position_trust.c \
     "state->armed ? &TO_FLY_ON : &TO_LAUNCH" "&TO_FLY_ON"
 mutant layers "position: a settled estimator" vehicle/autopilot/position_trust.c \

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The safety rules for pairs of radios, each with a change that breaks it. See ./run.
 
+tested_by {unit,fleet}/pairs
+
 mutant layers "pairs: statuses are repeated" ground/radio/status_repeater.c "radio != kept->radio &&" "radio == kept->radio &&"
 mutant layers "pairs: repeats keep to the budget" ground/radio/status_repeater.c "status_repeater_count_sent(repeater, kept->length);" ""
 mutant layers "pairs: a late radio is spared" ground/radio/status_repeater.c "!radio_watch_is_late(repeater->watch, radio)" "true"

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The rules for stops that pass through a swarm, each with a change that breaks it. See ./run.
 
+tested_by unit/stop_relay fleet/relay
+
 mutant swarm "relay: the beacon lists stops" ground/radio/downlink.c \
     "fleet->config->limits.shares_heights && is_owed_order(vehicle)" "false"
 mutant swarm "relay: a hold stays a hold" ground/dispatch/safety.c \

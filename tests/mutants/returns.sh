@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The rules for vehicles that come down by themselves, and for a short radio range. See ./run.
 
+tested_by fleet/{returns,range}
+
 mutant swarm "returns: cross after the climbs" vehicle/traffic/last_resort.c \
     "is_time_for(resort, resort->plan.cross_after_s)" "true"
 mutant swarm "returns: descend after the crossings" vehicle/traffic/last_resort.c \

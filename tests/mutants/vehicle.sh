@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The vehicle's safety rules, each with a change that breaks it. See ./run.
 
+tested_by fleet/{safety,vehicle_disk,fence,manual,traffic,swarm,double_fault,returns,firmware} unit/{mesh,slot}
+
 mutant layers "one datum" vehicle/autopilot/autopilot.c "0 : autopilot->pad_height_m" "0 : 0"
 mutant layers "return on a lost link" vehicle/orders/failsafe.c \
     "ground_contact_outage_ms(failsafe->ground) >= RETURN_AFTER_MS" "false"

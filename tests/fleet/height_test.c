@@ -313,18 +313,6 @@ TEST(a_jump_of_the_gps_altitude_does_not_move_a_vehicle_out_of_its_layer)
     fleet_free(fleet);
 }
 
-/* The true height is `scale` times the barometer's, as in air that is hot or cold. */
-static void fly_in_air(struct fleet *fleet, double scale, int seconds)
-{
-    for (int step = 0; step < 5 * seconds; step++) {
-        FOR_EACH_AIRCRAFT (aircraft, fleet) {
-            sensors_of(fleet, aircraft->id)->barometer_error_m =
-                aircraft->truth.height_m * (1 / scale - 1);
-        }
-        fleet_run_until(fleet, fleet->now_ms + 200);
-    }
-}
-
 TEST(a_sound_fleet_works_at_its_true_heights_in_hot_air_and_in_cold_air)
 {
     const struct geo_offset points[] = { { 100, 0 },  { 100, 20 }, { 100, 40 },
@@ -334,8 +322,11 @@ TEST(a_sound_fleet_works_at_its_true_heights_in_hot_air_and_in_cold_air)
         struct fleet *fleet =
             fleet_with((struct fleet_config){ 6, .point_count = 6, .points = points });
 
+        for (uint32_t id = 1; id <= 6; id++) {
+            sensors_of(fleet, id)->barometer_scale_error = 100.0 / percent - 1;
+        }
         fleet_request(fleet, LONG_DWELL("[1, 2, 3, 4, 5, 6]"));
-        fly_in_air(fleet, percent / 100.0, 200);
+        fleet_run_for(fleet, 200);
         for (uint32_t id = 1; id <= 6; id++) {
             assert_true(fleet_reports(fleet, id, "mode", "MEASURING"));
             assert_near(error_of(fleet, id), 0, 1.1);
@@ -344,7 +335,7 @@ TEST(a_sound_fleet_works_at_its_true_heights_in_hot_air_and_in_cold_air)
         for (int second = 0; fleet_truth(fleet, 6).armed; second++) {
             assert_true(second < 250);
             assert_near(error_of(fleet, 6), 0, 3);
-            fly_in_air(fleet, percent / 100.0, 1);
+            fleet_run_for(fleet, 1);
         }
         assert_int_equal(fleet_count(fleet, "mission_event WHERE message LIKE '%barometer%'"), 0);
         fleet_free(fleet);

@@ -48,6 +48,7 @@ void sensors_update(struct sensors *sensors, const struct airframe *truth, int64
     } else {
         estimate->velocity_m_s.north = estimate->velocity_m_s.east = 0;
     }
-    place.up = truth->position_m.up + sensors->faults.barometer_error_m + sensors->trim_m;
+    place.up = truth->position_m.up * (1 + sensors->faults.barometer_scale_error) +
+               sensors->faults.barometer_error_m + sensors->trim_m;
     estimate->position_m = place;
 }

@@ -18,8 +18,9 @@ struct sensor_faults {
     double horizontal_accuracy_m, vertical_accuracy_m;
 
     bool gps_is_out;
-    bool estimator_has_failed; /* it disagrees with its sensors, and its position goes stale */
-    double barometer_error_m;  /* positive when it reads too high */
+    bool estimator_has_failed;    /* it disagrees with its sensors, and its position goes stale */
+    double barometer_error_m;     /* positive when it reads too high */
+    double barometer_scale_error; /* the share by which it overrates a climb, as in cold air */
 };
 
 struct sensors {

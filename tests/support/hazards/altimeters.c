@@ -23,6 +23,8 @@ enum choice {
     GPS_BIAS,
     GPS_WAVE,
     BAROMETER_WAVE = GPS_WAVE + 3,
+    UNUSUAL_AIR = BAROMETER_WAVE + 3,
+    AIR_SCALE,
 };
 
 static double between(const struct altimeters *altimeters, uint32_t id, int choice, double least,
@@ -121,6 +123,9 @@ static void set_errors(const struct altimeters *altimeters, const struct aircraf
     faults->shared_gps_error_m.up =
         between(altimeters, WHOLE_FLEET, GPS_BIAS, -6, 6) +
         wave_m(altimeters, WHOLE_FLEET, GPS_WAVE, MARGIN_ALTITUDE_WANDER_M / 2 - own_m, 600);
+    faults->barometer_scale_error = between(altimeters, WHOLE_FLEET, UNUSUAL_AIR, 0, 4) < 1
+                                        ? between(altimeters, WHOLE_FLEET, AIR_SCALE, -0.08, 0.08)
+                                        : 0;
     faults->barometer_error_m =
         wave_m(altimeters, WHOLE_FLEET, BAROMETER_WAVE, 3, 7200) +
         wave_m(altimeters, id, BAROMETER_WAVE, own_m * 3 / 4, 1200) +

@@ -1,5 +1,6 @@
-/* Seeded errors of height: barometers that drift, warm up or run away, GPS altitudes that wander
- * within their bounds, a wrong pad-height, and ground that is not level with the pads. */
+/* Seeded errors of height: hot or cold air, barometers that drift, warm up or run away, GPS
+ * altitudes that wander within their bounds, a wrong pad-height, and ground that is not level with
+ * the pads. */
 #pragma once
 
 #include "tests/support/fleet.h"

@@ -30,6 +30,7 @@ void gps_faults_disturb(struct gps_faults *faults, struct fleet *fleet)
                                                                                   : LONG_OUTAGE_MS);
     } else {
         sensors->hdop = 1.2 + 3 * random_fraction(random);
+        sensors->vertical_accuracy_m = sensors->hdop > 3 ? 2 * sensors->hdop : 0;
         *repair_ms = fleet->now_ms + random_below(random, POOR_FIX_MS);
     }
 }
@@ -44,7 +45,7 @@ bool gps_faults_repair(struct gps_faults *faults, struct fleet *fleet)
             goes_on = true;
         } else {
             sensors->gps_is_out = false;
-            sensors->hdop = 0;
+            sensors->hdop = sensors->vertical_accuracy_m = 0;
         }
     }
     return goes_on;

@@ -55,7 +55,7 @@ function fly(simArguments) {
     );
     assert.ok(away.length > 20);
     for (const { position } of away) {
-      assert.ok(Math.abs(position.height - (30 + 10 * droneId)) < 2, JSON.stringify(position));
+      assert.ok(Math.abs(position.height - (25 + 15 * droneId)) < 2, JSON.stringify(position));
     }
   }
 

@@ -26,6 +26,10 @@ struct mesh_descent {
     double spread_m_s;
 };
 
+/* The wind is weaker near the ground, and an airframe with much drag overrates it. So a path that
+ * is only reckoned falls short of the wind by this share, and is as much more doubtful. */
+#define DESCENT_WIND_SHORTFALL 0.15
+
 enum { DESCENT_NUMBERS = 9 };
 
 /* `origin` is the status's position. Returns how many numbers to send, without trailing zeros. */

@@ -48,11 +48,15 @@ void descent_reports_note_silence(struct journal *journal, const struct fleet_ve
         return;
     }
     double down_s = SLOW_PART_S + fmax(vehicle->status.position.height_m, 0) / DESCENT_M_S;
-    const struct geo_offset path = { descent->coast.north_m + down_s * descent->wind_m_s.north_m,
-                                     descent->coast.east_m + down_s * descent->wind_m_s.east_m };
+    double short_s = DESCENT_WIND_SHORTFALL * down_s;
+    double short_m = short_s * hypot(descent->wind_m_s.north_m, descent->wind_m_s.east_m);
+    const struct geo_offset path = {
+        descent->coast.north_m + (down_s - short_s) * descent->wind_m_s.north_m,
+        descent->coast.east_m + (down_s - short_s) * descent->wind_m_s.east_m
+    };
     struct geo_point place = geo_moved(descent->place, path);
     journal_vehicle(journal, vehicle, "came_down",
                     "fell silent on its way down. Look for it within %.0f m of %.6f, %.6f.",
-                    descent->error_m + down_s * descent->spread_m_s + LEAST_ERROR_M,
+                    descent->error_m + down_s * descent->spread_m_s + short_m + LEAST_ERROR_M,
                     place.latitude_deg, place.longitude_deg);
 }

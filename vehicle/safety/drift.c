@@ -97,8 +97,10 @@ static void reckon(struct drift *drift, int64_t now_ms)
     double share = 1 - exp(-step_s / COASTING_S);
     struct geo_offset coast = coast_of(drift);
     struct geo_offset coasted = plus((struct geo_offset){ 0 }, coast, share);
+    double short_s = now_ms - drift->fixed_ms < FIX_LASTS_MS ? 0 : DESCENT_WIND_SHORTFALL * step_s;
 
-    path->place = geo_moved(path->place, plus(coasted, drift->wind_m_s, step_s));
+    path->place = geo_moved(path->place, plus(coasted, drift->wind_m_s, step_s - short_s));
+    drift->error_m += short_s * length_of(drift->wind_m_s);
     path->velocity_m_s = plus(path->velocity_m_s, coast, -share / COASTING_S);
     path->time_ms = now_ms;
     drift->error_m += spread_m_s(drift) * step_s + SPREAD_SHARE * length_of(coasted);

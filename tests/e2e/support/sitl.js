@@ -8,7 +8,7 @@ import mavlink from "node-mavlink";
 import { startStack, temporaryFolder } from "./stack.js";
 
 /** `set` changes parameters. `watch` asks for a kind of message, and passes on each that comes. */
-export async function startSitl(t, { vehicles, speed, id = 1 }) {
+export async function startSitl(t, { vehicles, speed, id = 1, moreFlags = [] }) {
   const socket = dgram.createSocket("udp4").bind(0, "127.0.0.1");
   t.after(() => socket.close());
   await once(socket, "listening");
@@ -22,7 +22,7 @@ exec "$ARDUCOPTER" "$@"
 `;
   fs.writeFileSync(wrapper, script, { mode: 0o755 });
   const flags = ["--vehicles", `${vehicles}`, "--speed", `${speed}`, "--arducopter", wrapper];
-  const stack = await startStack("sim", flags);
+  const stack = await startStack("sim", [...flags, ...moreFlags]);
   t.after(() => stack.stop());
   const [, sitl] = await heard;
 

@@ -194,6 +194,20 @@ TEST(a_cold_barometer_must_settle_before_the_launch)
     fleet_free(fleet);
 }
 
+TEST(a_barometer_that_has_drifted_far_on_the_pad_is_zeroed_at_the_launch)
+{
+    for (int shares_heights = 0; shares_heights <= 1; shares_heights++) {
+        struct fleet *fleet =
+            fleet_with((struct fleet_config){ 1, .shares_heights = shares_heights });
+
+        sensors_of(fleet, 1)->barometer_error_m = -12;
+        fleet_request(fleet, LONG_DWELL("[1]"));
+        fleet_run_for(fleet, 60);
+        assert_near(fleet_truth(fleet, 1).height_m, 40, 0.5);
+        fleet_free(fleet);
+    }
+}
+
 TEST(errors_within_the_bounds_send_nobody_home)
 {
     struct fleet *fleet = fleet_with((struct fleet_config){ .vehicle_count = 2 });
@@ -380,6 +394,7 @@ int main(void)
         cmocka_unit_test(a_lone_vehicle_is_checked_against_the_sites_elevation),
         cmocka_unit_test(the_narrowest_spacing_needs_a_better_receiver),
         cmocka_unit_test(a_cold_barometer_must_settle_before_the_launch),
+        cmocka_unit_test(a_barometer_that_has_drifted_far_on_the_pad_is_zeroed_at_the_launch),
         cmocka_unit_test(errors_within_the_bounds_send_nobody_home),
         cmocka_unit_test(
             a_drifting_vehicle_is_held_in_its_layer_all_the_way_home_and_can_fly_again),

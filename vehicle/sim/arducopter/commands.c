@@ -92,7 +92,8 @@ static enum mav_result take_off(struct copter *copter, const struct mavlink_comm
         !(command->param7 > 0)) {
         return MAV_RESULT_FAILED;
     }
-    copter->guidance = (struct guidance){ .takeoff_to_m = copter->home_m.up + command->param7 };
+    copter->guidance = (struct guidance){ .is_taking_off = true,
+                                          .takeoff_to_m = copter->home_m.up + command->param7 };
     copter->rested_ms = copter->started ? copter->rested_ms : copter->now_ms;
     copter->started = true;
     return MAV_RESULT_ACCEPTED;

@@ -84,7 +84,7 @@ static void step_on_the_ground(struct copter *copter)
     int64_t resting_ms = copter->now_ms - copter->rested_ms;
     bool launching =
         copter->started && (copter->mode == COPTER_AUTO ? copter->leg.command == MAV_CMD_NAV_TAKEOFF
-                                                        : copter->guidance.takeoff_to_m > 0);
+                                                        : copter->guidance.is_taking_off);
 
     if (!copter->armed) {
         if (pack_model_attend(&copter->battery, resting_ms)) {

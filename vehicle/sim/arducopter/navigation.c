@@ -161,7 +161,7 @@ static struct vector follow_guidance(const struct copter *copter)
     const struct guidance *guidance = &copter->guidance;
     struct vector above = copter->sensors.estimate.position_m;
 
-    if (guidance->takeoff_to_m > 0) {
+    if (guidance->is_taking_off) {
         above.up = guidance->takeoff_to_m;
         return airframe_velocity_towards(&copter->sensors.estimate, above);
     }

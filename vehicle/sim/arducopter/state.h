@@ -90,7 +90,8 @@ struct copter_fence {
 
 /* The current setpoint of GUIDED mode. */
 struct guidance {
-    double takeoff_to_m; /* 0 unless the aircraft is taking off */
+    bool is_taking_off;
+    double takeoff_to_m; /* as the barometer reads, so it may be negative */
     struct vector velocity_m_s;
     double turn_rad_s;
     int64_t until_ms;  /* when the velocity setpoint expires */

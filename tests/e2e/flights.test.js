@@ -186,6 +186,7 @@ function fly(simArguments) {
   });
 
   test("a keep-out area drawn in flight is gone round, by a dead computer's autopilot too", async () => {
+    stack = await server.getUnused(); // for full batteries, which ArduCopter's simulator cannot swap
     const target = await stack.get("/point/28");
     const tower = { latitude: target.latitude - 0.0006, longitude: target.longitude - 0.0001 };
     const { missionId, areaId } = await drawAheadOfVehicle(28, { ...tower, radius: 35 });

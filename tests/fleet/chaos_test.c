@@ -29,8 +29,31 @@ static const struct {
     { "shared", 400034, 400034 }, /* the next mission's order replaced an abort's stop */
 };
 
+/* A swarm vehicle whose packs are too weak for the points turns back before it commits to one. */
+static bool has_turned_back_often(const json_t *mission)
+{
+    enum { OFTEN = 10 };
+    const json_t *events = json_object_get(mission, "events");
+    int count = 0;
+
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const char *message =
+            json_string_value(json_object_get(json_array_get(events, i), "message"));
+        count += strstr(message, "too low for more points") != NULL;
+    }
+    return count >= OFTEN;
+}
+
 /* A battery is a valid reason too: a weak pack may really be too small for a far point. And a pad
  * that turns out to be higher than its setting raises the lowest height for measuring. */
+static bool is_valid_reason(const struct chaos *chaos, const json_t *mission, const char *reason)
+{
+    return strstr(reason, "aborted") || strstr(reason, "battery") || strstr(reason, "fence") ||
+           strstr(reason, "keep-out") || strstr(reason, "emergency landing") ||
+           (strstr(reason, "vehicles measure from") && chaos->altimeters.misplaced_id) ||
+           (strstr(reason, "no vehicle could be used") && has_turned_back_often(mission));
+}
+
 static bool has_needless_failure(const struct chaos *chaos, const json_t *mission)
 {
     const json_t *points = json_object_get(mission, "points");
@@ -38,10 +61,7 @@ static bool has_needless_failure(const struct chaos *chaos, const json_t *missio
     for (size_t i = 0; i < json_array_size(points); i++) {
         const char *reason =
             json_string_value(json_object_get(json_array_get(points, i), "reason"));
-        if (reason && !strstr(reason, "aborted") && !strstr(reason, "battery") &&
-            !strstr(reason, "fence") && !strstr(reason, "keep-out") &&
-            !strstr(reason, "emergency landing") &&
-            !(chaos->altimeters.misplaced_id && strstr(reason, "vehicles measure from"))) {
+        if (reason && !is_valid_reason(chaos, mission, reason)) {
             return true;
         }
     }

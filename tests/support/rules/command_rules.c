@@ -87,8 +87,9 @@ static bool is_flying_a_mission(const struct aircraft *aircraft)
 {
     enum vehicle_mode mode = vehicle_status(aircraft->vehicle).mode;
 
-    /* A program that has lost its autopilot does not know that the autopilot is returning. */
+    /* A program that has lost its autopilot does not know that the autopilot is coming down. */
     return aircraft->truth.armed && aircraft->truth.custom_mode != COPTER_RTL &&
+           aircraft->truth.custom_mode != COPTER_LAND &&
            (mode == MODE_ONROUTE || mode == MODE_MEASURING);
 }
 

@@ -148,6 +148,27 @@ static void check_position(const struct autopilot *autopilot, struct findings *f
     buffer_free(&quality);
 }
 
+static void check_height(const struct preflight_check *check, struct findings *findings)
+{
+    const struct gps_state *gps = &check->autopilot->state.gps;
+    double needed_m = height_check_launch_accuracy_m(check->readiness->heights);
+
+    if (!gps->has_fix) {
+        note(findings, false, "height", "unknown until the GPS has a fix");
+    } else if (isnan(gps->vertical_accuracy_m)) {
+        note(findings, true, "height",
+             "the GPS states no vertical accuracy, so only its fix is judged");
+    } else {
+        bool is_ok = gps->vertical_accuracy_m <= needed_m;
+        note(findings, is_ok, "height",
+             "the GPS altitude is accurate to %.1f m, and this layer-spacing needs %.1f m%s",
+             gps->vertical_accuracy_m, needed_m,
+             is_ok ? ""
+                   : ": give the GPS more open sky, or widen layer-spacing on the ground and on "
+                     "every vehicle");
+    }
+}
+
 static void check_battery(const struct preflight_check *check, struct findings *findings)
 {
     const struct autopilot *autopilot = check->autopilot;
@@ -179,6 +200,7 @@ static void check_autopilot(const struct preflight_check *check, struct findings
     check_system_id(&autopilot->link, findings);
     check_prearm(autopilot, findings);
     check_position(autopilot, findings);
+    check_height(check, findings);
     check_battery(check, findings);
     check_parameters(check, findings);
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -145,7 +146,14 @@ static void describe_error(const struct channel *channel, struct error *problem)
     const char *colon = strrchr(channel->target, ':');
 
     if (channel->kind == CHANNEL_SERIAL) {
+        int cause = errno;
         error_set_errno(problem, "cannot use %s", channel->target);
+        size_t length = strlen(problem->message);
+        const char *cure = cause == ENOENT ? "; plug it in, or correct its name in the settings"
+                           : cause == EACCES
+                               ? "; add this user to the device's group, which is usually dialout"
+                               : "";
+        snprintf(problem->message + length, sizeof problem->message - length, "%s", cure);
     } else {
         error_set_errno(problem, "cannot use port %s", colon ? colon + 1 : channel->target);
     }

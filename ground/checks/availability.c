@@ -30,7 +30,8 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
         return "has an estimator that has not settled: leave it still, away from metal";
     }
     if (status->hindrance == HINDRANCE_AUTOPILOT) {
-        return "gets no messages from its autopilot, or has no position";
+        return "gets no messages from its autopilot, or has no position: if that lasts a minute, "
+               "check the cable and run bandada-vehicle check";
     }
     if (status->hindrance == HINDRANCE_PREFLIGHT_CHECK) {
         return "is running its preflight check";
@@ -78,7 +79,7 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
         return "is flown by a pilot or a failsafe";
     }
     if (isnan(status->battery_pct)) {
-        return "does not know its battery's level";
+        return "does not know its battery's level: bandada-vehicle check gives the reason";
     }
     return status->ready && geo_is_fix(vehicle->pad) ? NULL : "is not ready";
 }

@@ -67,8 +67,8 @@ test("pairs that are plugged in late or pulled out are named, and hold up no oth
   background(t, program("bandada-vehicle"), ["--data", boards[0], ...bench, "--teleop", "off"]);
 
   await waitFor("the first pair", async () => (await ground()).radios[0].droneId === 1);
-  assert.match((await ground()).problem, /^cannot use .*ground2/);
-  assert.match(await bandada("fleet"), /ground1:57600 hears vehicle 1.\n.*ground2:57600 hears no/);
+  assert.match((await ground()).problem, /^cannot use .*ground2.*; plug it in/);
+  assert.match(await bandada("fleet"), /ground1:57600 hears vehicle 1.\n.*ground2:57600 is out of/);
   assert.match(await bandada("doctor"), /bandada-ground: cannot use .*ground2/);
 
   plugIn(2);

@@ -75,7 +75,21 @@ TEST(the_check_gives_the_quality_of_the_fix)
     sensors_of(fleet, 1)->satellites = 5;
     fleet_run_for(fleet, 3);
     assert_check_says(fleet, "FAIL  position   the fix is too poor to launch on");
+    assert_check_says(fleet, "8 satellites, an HDOP of 1.4 and an accuracy of 2.5 m");
     assert_check_says(fleet, "; 5 satellites");
+    fleet_free(fleet);
+}
+
+TEST(the_check_fails_a_gps_altitude_that_is_too_poor_for_the_spacing)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    fleet_run_for(fleet, 10);
+    assert_check_says(fleet, "ok    height     the GPS altitude is accurate to");
+    sensors_of(fleet, 1)->vertical_accuracy_m = 3.4;
+    fleet_run_for(fleet, 3);
+    assert_check_says(fleet, "FAIL  height     the GPS altitude is accurate to 3.4 m, and this "
+                             "layer-spacing needs 1.2 m");
     fleet_free(fleet);
 }
 
@@ -215,6 +229,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_vehicle_stays_down_until_its_position_is_good),
         cmocka_unit_test(the_check_gives_the_quality_of_the_fix),
+        cmocka_unit_test(the_check_fails_a_gps_altitude_that_is_too_poor_for_the_spacing),
         cmocka_unit_test(an_order_that_was_given_before_the_fix_turned_poor_launches_nothing),
         cmocka_unit_test(a_fix_that_is_too_poor_to_launch_on_is_good_enough_to_fly_on),
         cmocka_unit_test(a_brief_outage_stops_the_vehicle_and_then_it_carries_on),

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/log.h"
+
 /* These rates fill about a fifth of a link at 57,600 baud while the parameters are first read. */
 enum { BURST_PERIOD_MS = 100, BURST_SIZE = 3, RETRY_MS = 200, REFRESH_PERIOD_MS = 500 };
 
@@ -177,6 +179,11 @@ bool parameters_hear(struct parameters *parameters, const struct mavlink_param_v
         FOR_EACH_NAME (name, &parameters->facts.rules[i]) {
             if (strncmp(value->param_id, name->text, sizeof value->param_id) == 0 &&
                 (parameter->name != name || parameter->value != value->param_value)) {
+                if (parameters->facts.may_set && is_correctable(parameter) &&
+                    value->param_value == parameter->wanted) {
+                    log_info("changed the autopilot's %s from %g to %g", name->text,
+                             parameter->value, parameter->wanted);
+                }
                 parameter->name = name;
                 parameter->value = value->param_value;
                 parameters->facts.values[i] = value->param_value / name->per_unit;

@@ -103,7 +103,8 @@ static struct verdict judge(const struct flight_state *state, bool is_current)
     if (!is_within(&state->gps, state->armed ? &TO_FLY_ON : &TO_LAUNCH)) {
         return (struct verdict){
             POSITION_POOR_FIX,
-            .cause = "the fix is too poor to launch on: wait, or give the GPS more open sky"
+            .cause = "the fix is too poor to launch on, which needs 8 satellites, an HDOP of 1.4 "
+                     "and an accuracy of 2.5 m: wait, or give the GPS more open sky"
         };
     }
     return (struct verdict){ .grade = POSITION_GOOD };

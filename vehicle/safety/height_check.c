@@ -128,14 +128,20 @@ static void check_flight(struct height_check *check, enum control control)
     }
 }
 
+double height_check_launch_accuracy_m(const struct height_check *check)
+{
+    return STATED_PER_OWN_ERROR *
+           MARGIN_OWN_ALTITUDE_ERROR_M(check->config->limits.layer_spacing_m);
+}
+
 /* A poor altitude would move this vehicle out of its layer, or send a sound neighbour home. A
  * receiver that states no accuracy is judged by the rest of its fix. */
 static bool is_altitude_poor(const struct height_check *check)
 {
     const struct autopilot *autopilot = check->autopilot;
     double stated_m = autopilot->state.gps.vertical_accuracy_m;
-    double needed_m = (autopilot->state.armed ? IN_FLIGHT_PER_LAUNCH : 1) * STATED_PER_OWN_ERROR *
-                      MARGIN_OWN_ALTITUDE_ERROR_M(check->config->limits.layer_spacing_m);
+    double needed_m =
+        (autopilot->state.armed ? IN_FLIGHT_PER_LAUNCH : 1) * height_check_launch_accuracy_m(check);
 
     return isnan(stated_m) ? autopilot_doubts_position(autopilot) : stated_m > needed_m;
 }

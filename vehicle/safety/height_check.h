@@ -43,6 +43,9 @@ void height_check_hear_beacon(struct height_check *check, const struct mesh_beac
 /* Call at every step. */
 void height_check_tend(struct height_check *check, enum control control);
 
+/* The worst vertical accuracy that a receiver may state for a take-off. */
+double height_check_launch_accuracy_m(const struct height_check *check);
+
 /* What keeps a landed vehicle from taking off, as far as its height goes. */
 enum hindrance height_check_hindrance(const struct height_check *check);
 

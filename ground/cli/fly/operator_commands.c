@@ -1,6 +1,7 @@
 /* `bandada fleet`, and the commands for vehicles and missions. They reach the ground through the
  * same call as the API's commands. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,14 +27,14 @@ static const char *text_at(const json_t *object, const char *key, const char *ot
 static void print_vehicle(const json_t *drone)
 {
     const json_t *battery = json_object_get(drone, "battery");
+    const json_t *height = json_object_get(json_object_get(drone, "position"), "height");
     bool is_landed = json_is_true(json_object_get(drone, "landed"));
 
     printf("Vehicle %" PRId64 " %s.", json_integer_at(drone, "droneId"),
            text_at(drone, "hindrance", "is in service"));
     if (json_is_true(json_object_get(drone, "online")) && battery) {
-        printf(" Last report: %s at %.0f m, battery %.0f%%.",
-               is_landed ? "Landed" : text_at(drone, "mode", ""),
-               json_number_value(json_object_get(json_object_get(drone, "position"), "height")),
+        printf(" Last report: %s at %ld m, battery %.0f%%.",
+               is_landed ? "Landed" : text_at(drone, "mode", ""), lround(json_number_value(height)),
                json_number_value(battery));
     }
     if (json_object_get(drone, "batteryWarning")) {
@@ -145,6 +146,8 @@ static void print_pairs(const json_t *radios)
         int64_t id = json_integer_at(radio, "droneId");
         if (id) {
             printf("Radio %s hears vehicle %" PRId64 ".\n", json_text_at(radio, "link"), id);
+        } else if (json_object_get(radio, "problem")) {
+            printf("Radio %s is out of action.\n", json_text_at(radio, "link"));
         } else {
             printf("Radio %s hears no vehicle.\n", json_text_at(radio, "link"));
         }

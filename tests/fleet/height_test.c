@@ -1,4 +1,5 @@
 /* Wrong heights: the layer spacing, a wrong pad-height, and barometers that drift. */
+#include "core/base/text.h"
 #include "core/config/margins.h"
 #include "sql/site/site.h"
 #include "tests/support/flights.h"
@@ -356,6 +357,29 @@ TEST(a_sound_fleet_works_at_its_true_heights_in_hot_air_and_in_cold_air)
     }
 }
 
+TEST(the_correction_for_hot_or_cold_air_does_not_overshoot)
+{
+    for (int percent = -10; percent <= 10; percent += 20) {
+        for (int height_m = 40; height_m <= 100; height_m += 30) {
+            struct fleet *fleet = fleet_with((struct fleet_config){ .vehicle_count = 1 });
+            char *json = text_format("{\"points\": [1], \"height\": %d, \"dwell\": 600}", height_m);
+            double overshoot_m = 0;
+
+            sensors_of(fleet, 1)->barometer_scale_error = -percent / 100.0;
+            fleet_request(fleet, json);
+            for (int second = 0; second < 150; second++) {
+                fleet_run_for(fleet, 1);
+                overshoot_m = fmax(overshoot_m, -copysign(1, percent) * error_of(fleet, 1));
+            }
+            assert_true(fleet_reports(fleet, 1, "mode", "MEASURING"));
+            assert_near(overshoot_m, 0, 1);
+            assert_near(error_of(fleet, 1), 0, 1.1);
+            free(json);
+            fleet_free(fleet);
+        }
+    }
+}
+
 TEST(a_poor_gps_altitude_sends_a_vehicle_home_in_its_layer_and_disturbs_no_other)
 {
     struct fleet *fleet = fleet_with((struct fleet_config){ .vehicle_count = 2 });
@@ -405,6 +429,7 @@ int main(void)
         cmocka_unit_test(a_lone_vehicle_goes_home_before_its_barometer_flies_it_into_the_ground),
         cmocka_unit_test(a_jump_of_the_gps_altitude_does_not_move_a_vehicle_out_of_its_layer),
         cmocka_unit_test(a_sound_fleet_works_at_its_true_heights_in_hot_air_and_in_cold_air),
+        cmocka_unit_test(the_correction_for_hot_or_cold_air_does_not_overshoot),
         cmocka_unit_test(
             a_poor_gps_altitude_sends_a_vehicle_home_in_its_layer_and_disturbs_no_other),
     };

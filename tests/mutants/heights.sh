@@ -25,6 +25,7 @@ mutant layers "heights: a lone drift" vehicle/safety/height_check.c "check->faul
 mutant layers "heights: a jump is not corrected" vehicle/safety/own_datum.c "JUMP_M = 5" "JUMP_M = 500"
 mutant swarm "heights: compare without the ground" vehicle/vehicle.c "height_check_hear_status(&vehicle->heights, status);" ""
 mutant layers "heights: hot air is corrected" vehicle/safety/climb_trim.c "LARGEST_SCALE_ERROR = 0.15" "LARGEST_SCALE_ERROR = 0"
+mutant layers "heights: the correction allows for its lag" vehicle/safety/climb_trim.c "LEVEL_LAG_MS = 10000" "LEVEL_LAG_MS = 2500"
 mutant layers "heights: a poor altitude is left out" vehicle/safety/own_datum.c "is_poor || isnan" "(is_poor && false) || isnan"
 mutant layers "heights: a poor altitude goes home" vehicle/safety/height_check.c "POOR_ALTITUDE_MS = 20000" "POOR_ALTITUDE_MS = 2000000"
 mutant layers "heights: another spacing is not ready" vehicle/safety/readiness.c "readiness->ground->has_other_spacing" "false"

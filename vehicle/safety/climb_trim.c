@@ -4,10 +4,13 @@
 #include <stdbool.h>
 
 /* The estimate and the trim both lag, so a climb lasts this long after the aircraft levels off. */
-enum { SETTLING_MS = 10000 };
+enum { SETTLING_MS = 15000 };
 
-/* Allowing for a third of that lag stops an overshoot, and keeps the error small in the climb. */
-static const double PENDING_MS = 2500;
+/* A step of trim shows in the estimate after about the first of these. Level flight allows for all
+ * of that lag, or the trim would overshoot. A climb allows for less, because its error still grows.
+ */
+static const double LEVEL_LAG_MS = 10000;
+static const double CLIMB_LAG_MS = 2500;
 
 static const double CLIMBING_M_S = 0.3;
 
@@ -33,10 +36,12 @@ double climb_trim_step(struct climb_trim *trim, struct climb_sample sample, doub
     if (is_climbing) {
         trim->ends_ms = sample.time_ms + SETTLING_MS;
     }
-    trim->pending_m *= exp((double)(trim->stepped_ms - sample.time_ms) / PENDING_MS);
+    trim->level_pending_m *= exp((double)(trim->stepped_ms - sample.time_ms) / LEVEL_LAG_MS);
+    trim->climb_pending_m *= exp((double)(trim->stepped_ms - sample.time_ms) / CLIMB_LAG_MS);
     trim->stepped_ms = sample.time_ms;
 
-    double error_m = sample.datum_m - trim->datum_m - trim->pending_m;
+    double pending_m = is_climbing ? trim->climb_pending_m : trim->level_pending_m;
+    double error_m = sample.datum_m - trim->datum_m - pending_m;
     double wanted_m = copysign(step_m, error_m);
     double most_m = LARGEST_SCALE_ERROR * fabs(sample.height_m - trim->height_m);
 
@@ -45,6 +50,7 @@ double climb_trim_step(struct climb_trim *trim, struct climb_sample sample, doub
         return 0;
     }
     trim->trimmed_m += wanted_m;
-    trim->pending_m += wanted_m;
+    trim->level_pending_m += wanted_m;
+    trim->climb_pending_m += wanted_m;
     return wanted_m;
 }

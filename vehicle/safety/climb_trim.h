@@ -8,8 +8,9 @@
 struct climb_trim {
     double datum_m; /* the estimate of the datum's altitude, and the height, before this climb */
     double height_m;
-    double trimmed_m; /* during this climb */
-    double pending_m; /* the part of that which the estimate does not show yet */
+    double trimmed_m;       /* during this climb */
+    double level_pending_m; /* the part of that which the estimate does not show yet */
+    double climb_pending_m; /* the share of that part which a climb allows for */
     int64_t stepped_ms;
     int64_t ends_ms;
 };

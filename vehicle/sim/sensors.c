@@ -6,12 +6,14 @@ enum { DEAD_RECKONING_MS = 7000 };
 /* The acceleration error of a tilt that is wrong by a third of a degree. */
 static const double INERTIAL_ERROR_M_S2 = 0.06;
 
-/* ArduPilot closes 2% of the gap in every 100 ms. */
+/* ArduPilot closes 2% of the gap in every 100 ms, and its estimator then follows the barometer. */
 static const double TRIM_LAG_MS = 5000;
+static const double ESTIMATOR_LAG_MS = 3000;
 
 void sensors_follow_trim(struct sensors *sensors, double wanted_m, int64_t step_ms)
 {
-    sensors->trim_m += (wanted_m - sensors->trim_m) * (double)step_ms / TRIM_LAG_MS;
+    sensors->offset_m += (wanted_m - sensors->offset_m) * (double)step_ms / TRIM_LAG_MS;
+    sensors->trim_m += (sensors->offset_m - sensors->trim_m) * (double)step_ms / ESTIMATOR_LAG_MS;
 }
 
 struct vector sensors_gps_position(const struct sensors *sensors, const struct airframe *truth)

@@ -26,7 +26,8 @@ struct sensor_faults {
 struct sensors {
     struct sensor_faults faults;
     struct airframe estimate;
-    double trim_m;     /* what is added to the barometer's reading at present */
+    double offset_m;   /* what is added to the barometer's reading at present */
+    double trim_m;     /* the part of that which has reached the estimate of height */
     int64_t outage_ms; /* how long the GPS has been out */
 };
 

@@ -211,6 +211,21 @@ TEST(the_time_flown_survives_a_restart_and_a_reboot)
     assert_near(run(&bench, 5, 0), 50, 1);
 }
 
+/* The new boot has lasted longer than the old one, so nothing shows the reboot. */
+TEST(a_used_pack_with_more_cells_does_not_inherit_the_level)
+{
+    struct bench bench;
+
+    power_up(&bench, NO_SETTING, (struct pack_model_config){ LIPO(3), .missed_current = 1 });
+    run(&bench, 50, 1);
+    assert_near(run(&bench, 20, 0), 95, 1);
+    bench.pack.config.pack = LIPO(6);
+    bench.pack.charge = 0.5;
+    restart_program(&bench);
+    assert_true(run(&bench, 5, 0) <= 50);
+    assert_int_equal(gauge_pack(&bench.gauge).cell_count, 6);
+}
+
 TEST(a_power_cycle_resets_the_level_only_with_another_pack)
 {
     struct bench bench;
@@ -296,6 +311,7 @@ int main(void)
         cmocka_unit_test(an_unusual_count_of_cells_stays_down_until_it_is_set),
         cmocka_unit_test(a_voltage_that_cannot_be_judged_makes_the_level_unknown),
         cmocka_unit_test(the_time_flown_survives_a_restart_and_a_reboot),
+        cmocka_unit_test(a_used_pack_with_more_cells_does_not_inherit_the_level),
         cmocka_unit_test(a_power_cycle_resets_the_level_only_with_another_pack),
         cmocka_unit_test(a_failing_disk_never_makes_the_level_too_high),
         cmocka_unit_test(a_damaged_record_is_ignored),

@@ -147,7 +147,7 @@ static bool is_new_pack(const struct gauge *gauge, const struct flight_state *st
         resting_charge_pct(identify(gauge, state->battery_v), state->battery_v) >= FULL_PCT;
 
     if (!is_full) {
-        return is_rebooted && rise_v >= RISE_V;
+        return (is_rebooted && rise_v >= RISE_V) || !pack_can_reach(record->pack, state->battery_v);
     }
     return rise_v >= (was_interrupted ? NOISE_V : RISE_V) ||
            (is_rebooted && (gauge->is_restored || record->timed_pct == 0));

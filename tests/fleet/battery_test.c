@@ -79,6 +79,27 @@ TEST(the_level_on_board_survives_a_restart_in_the_air_and_a_reboot_on_the_pad)
     fleet_free(fleet);
 }
 
+/* The autopilot's messages come back in an order that depends on the moment of the repair. */
+TEST(a_pack_that_is_changed_while_the_cable_is_cut_is_noticed)
+{
+    for (int64_t later_ms = 0; later_ms < 1000; later_ms += 200) {
+        struct fleet *fleet = fleet_with((struct pack_model_config){ .missed_current = 1 },
+                                         (struct fleet_config){ 0 });
+        struct aircraft *aircraft = &fleet->aircraft[0];
+
+        fleet_request(fleet, LONG_MISSION);
+        fleet_run_for(fleet, 20);
+        aircraft->autopilot_cut_off = aircraft->autopilot_unheard = true;
+        run_until_down(fleet);
+        fleet_command(fleet, "hold", 0, 1);
+        fleet_run_until(fleet, fleet->now_ms + 150000 + later_ms);
+        aircraft->autopilot_cut_off = aircraft->autopilot_unheard = false;
+        fleet_run_for(fleet, 15);
+        assert_true(level_on_board_pct(fleet) >= 99);
+        fleet_free(fleet);
+    }
+}
+
 TEST(a_used_pack_is_flown_for_the_charge_that_it_has)
 {
     struct fleet *fleet =
@@ -181,6 +202,7 @@ int main(void)
         cmocka_unit_test(a_dead_current_sensor_is_named_and_the_mission_is_finished_on_fresh_packs),
         cmocka_unit_test(a_swarm_without_the_ground_goes_by_its_time_flown),
         cmocka_unit_test(the_level_on_board_survives_a_restart_in_the_air_and_a_reboot_on_the_pad),
+        cmocka_unit_test(a_pack_that_is_changed_while_the_cable_is_cut_is_noticed),
         cmocka_unit_test(a_used_pack_is_flown_for_the_charge_that_it_has),
         cmocka_unit_test(a_vehicle_with_a_nearly_empty_pack_says_why_it_stays_down),
         cmocka_unit_test(the_ground_times_a_vehicle_whose_level_never_falls),

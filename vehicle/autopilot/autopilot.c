@@ -99,13 +99,15 @@ static void watch_home(struct autopilot *autopilot, const struct mavlink_message
 }
 
 /* A reading waits until it is known whether the aircraft is flying. It also waits for a position,
- * whose uptime shows whether the autopilot has rebooted. */
+ * whose uptime shows whether the autopilot has rebooted. After a silence, all that must be new. */
 static void pass_to_gauge(struct autopilot *autopilot, const struct mavlink_message *message)
 {
     int64_t now_ms = autopilot->link.now_ms;
 
     autopilot->has_new_battery_reading |= message->id == MAVLINK_SYS_STATUS;
     if (autopilot->has_new_battery_reading && autopilot->state.landed_state &&
+        link_is_heard(&autopilot->link) &&
+        autopilot_message_age_ms(autopilot, MAVLINK_EXTENDED_SYS_STATE) < LINK_STALE_MS &&
         now_ms - autopilot->stream_heard_ms[POSITION_STREAM] < LINK_STALE_MS) {
         autopilot->has_new_battery_reading = false;
         gauge_hear(&autopilot->gauge, now_ms, &autopilot->state);

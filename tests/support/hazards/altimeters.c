@@ -111,6 +111,17 @@ static void run_away(struct altimeters *altimeters, const struct aircraft *aircr
     }
 }
 
+/* The correction lags in a climb, for which the narrowest spacing has little room. */
+static double scale_error(const struct altimeters *altimeters)
+{
+    double most =
+        altimeters->fleet->config.limits.layer_spacing_m < FLEET_LAYER_SPACING_M ? 0.02 : 0.08;
+
+    return between(altimeters, WHOLE_FLEET, UNUSUAL_AIR, 0, 4) < 1
+               ? between(altimeters, WHOLE_FLEET, AIR_SCALE, -most, most)
+               : 0;
+}
+
 static void set_errors(const struct altimeters *altimeters, const struct aircraft *aircraft)
 {
     const struct fleet *fleet = altimeters->fleet;
@@ -123,9 +134,7 @@ static void set_errors(const struct altimeters *altimeters, const struct aircraf
     faults->shared_gps_error_m.up =
         between(altimeters, WHOLE_FLEET, GPS_BIAS, -6, 6) +
         wave_m(altimeters, WHOLE_FLEET, GPS_WAVE, MARGIN_ALTITUDE_WANDER_M / 2 - own_m, 600);
-    faults->barometer_scale_error = between(altimeters, WHOLE_FLEET, UNUSUAL_AIR, 0, 4) < 1
-                                        ? between(altimeters, WHOLE_FLEET, AIR_SCALE, -0.08, 0.08)
-                                        : 0;
+    faults->barometer_scale_error = scale_error(altimeters);
     faults->barometer_error_m =
         wave_m(altimeters, WHOLE_FLEET, BAROMETER_WAVE, 3, 7200) +
         wave_m(altimeters, id, BAROMETER_WAVE, own_m * 3 / 4, 1200) +

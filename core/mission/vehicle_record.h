@@ -58,4 +58,5 @@ struct vehicle_record {
     struct battery_usage battery;
     struct clearance clearance;
     struct landing_site landing_site;
+    bool is_landing_due;
 };

@@ -81,6 +81,7 @@ void landing_site_hear(struct fleet_vehicle *vehicle)
     landing->airborne_ms = 0;
     if (landing->is_due && fleet_vehicle_has_position(vehicle)) {
         landing->is_due = false;
+        fleet_vehicle_mark_unsaved(vehicle);
         note_landing(vehicle);
     }
 }

@@ -101,6 +101,14 @@ static void follow(const struct manual_control *manual, struct fleet_vehicle *ve
     }
 }
 
+/* Only manual control takes off without an order. If both the ground and the vehicle's program have
+ * restarted since, neither may remember it. */
+static bool is_left_hovering(const struct fleet_vehicle *vehicle)
+{
+    return vehicle->work.duty == DUTY_PARKED && !vehicle->status.landed && vehicle->status.still &&
+           !fleet_vehicle_has_original_schema(vehicle);
+}
+
 void manual_control_check(const struct manual_control *manual, struct fleet_vehicle *vehicle)
 {
     const struct mesh_status *status = &vehicle->status;
@@ -109,7 +117,7 @@ void manual_control_check(const struct manual_control *manual, struct fleet_vehi
         duty->has_order && !duty->flies_mission && !fleet_vehicle_has_acknowledged_order(vehicle);
 
     if (!vehicle->contact.is_online || status->is_overridden ||
-        !(status->was_driven || vehicle->work.duty == DUTY_MANUAL)) {
+        !(status->was_driven || vehicle->work.duty == DUTY_MANUAL || is_left_hovering(vehicle))) {
         return;
     }
     if (status->mode == MODE_MANUAL &&

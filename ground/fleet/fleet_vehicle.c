@@ -56,7 +56,8 @@ void fleet_vehicle_restore(struct fleet_vehicle *vehicle, const struct vehicle_r
         .site_pad = GEO_NOWHERE,
         .contact = { .heard_ms = now_ms, .located_ms = now_ms, .obedient_ms = now_ms },
         .airspace.clearance = record->clearance,
-        .landing = { record->landing_site, .is_due = duty != DUTY_PARKED, .height_m = NAN },
+        .landing = { record->landing_site, .is_due = duty != DUTY_PARKED || record->is_landing_due,
+                     .height_m = NAN },
         .battery.usage = record->battery,
         .service = { is_enrolled ? service_from_name(record->service) : SERVICE_UNRELEASED,
                      record->boot_id },
@@ -86,6 +87,7 @@ struct vehicle_record fleet_vehicle_begin_save(struct fleet_vehicle *vehicle)
         .battery = vehicle->battery.usage,
         .clearance = vehicle->airspace.clearance,
         .landing_site = vehicle->landing.site,
+        .is_landing_due = vehicle->landing.is_due,
     };
 
     text_copy(record.duty, sizeof record.duty, fleet_vehicle_duty(vehicle)->stored_name);

@@ -63,7 +63,7 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
                  " pack_used, pack_flown_s, dips, is_above, pad_height, detours, history_until,"
                  " task_id IS NOT (SELECT task_id FROM vehicle_stint WHERE drone_id = ?1"
                  "                 ORDER BY since DESC LIMIT 1) AND task_id NOTNULL,"
-                 " centre_latitude, centre_longitude"
+                 " centre_latitude, centre_longitude, is_landing_due"
                  " FROM vehicle LEFT JOIN task ON task.id = task_id WHERE vehicle.drone_id = ?1",
                  DB_VALUES(db_integer(id)));
 
@@ -76,6 +76,7 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
         record->sensor_id = db_integer_at(&rows, 0);
         record->pad = place_at(&rows, 1);
         record->pad_centre = place_at(&rows, 26);
+        record->is_landing_due = db_integer_at(&rows, 28);
         record->pad_height_m = db_real_at(&rows, 22);
         record->history_ms = db_integer_at(&rows, 24);
         record->mission_id = db_integer_at(&rows, 3);
@@ -140,27 +141,28 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
     const struct clearance *clearance = &record->clearance;
     char *detours = describe_outline(&clearance->detours);
     bool ok =
-        db_execute(
-            db,
-            "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?,"
-            " centre_latitude = ?, centre_longitude = ?,"
-            " task_id = (SELECT id FROM task WHERE id = ?),"
-            " order_id = ?, duty = ?, point_id = ?, service = ?, boot_id = ?,"
-            " pack_lowest = ?, pack_used = ?, pack_flown_s = ?,"
-            " from_latitude = ?, from_longitude = ?, to_latitude = ?,"
-            " to_longitude = ?, via_pad = ?, spot_latitude = ?, spot_longitude = ?,"
-            " dips = ?, is_above = ?, pad_height = ?, detours = ?, history_until = ?"
-            " WHERE drone_id = ?",
-            DB_VALUES(PLACE(record->pad), PLACE(record->pad_centre), db_optional(record->task_id),
-                      db_integer(record->order_id), db_text(record->duty),
-                      db_optional(record->point_id), db_text(record->service),
-                      db_optional(record->boot_id), db_real(record->battery.lowest_pct),
-                      db_real(record->battery.used_pct), db_real(record->battery.flown_s),
-                      PLACE(clearance->from), PLACE(clearance->to), db_integer(clearance->via_pad),
-                      PLACE(clearance->spot), db_integer(clearance->descends),
-                      db_integer(clearance->is_above), db_real(record->pad_height_m),
-                      db_text(detours), db_integer(record->history_ms), db_integer(record->id)),
-            err) &&
+        db_execute(db,
+                   "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?,"
+                   " centre_latitude = ?, centre_longitude = ?,"
+                   " task_id = (SELECT id FROM task WHERE id = ?),"
+                   " order_id = ?, duty = ?, point_id = ?, service = ?, boot_id = ?,"
+                   " pack_lowest = ?, pack_used = ?, pack_flown_s = ?,"
+                   " from_latitude = ?, from_longitude = ?, to_latitude = ?,"
+                   " to_longitude = ?, via_pad = ?, spot_latitude = ?, spot_longitude = ?,"
+                   " dips = ?, is_above = ?, pad_height = ?, detours = ?, history_until = ?,"
+                   " is_landing_due = ? WHERE drone_id = ?",
+                   DB_VALUES(PLACE(record->pad), PLACE(record->pad_centre),
+                             db_optional(record->task_id), db_integer(record->order_id),
+                             db_text(record->duty), db_optional(record->point_id),
+                             db_text(record->service), db_optional(record->boot_id),
+                             db_real(record->battery.lowest_pct), db_real(record->battery.used_pct),
+                             db_real(record->battery.flown_s), PLACE(clearance->from),
+                             PLACE(clearance->to), db_integer(clearance->via_pad),
+                             PLACE(clearance->spot), db_integer(clearance->descends),
+                             db_integer(clearance->is_above), db_real(record->pad_height_m),
+                             db_text(detours), db_integer(record->history_ms),
+                             db_integer(record->is_landing_due), db_integer(record->id)),
+                   err) &&
         save_landing_site(db, record, err) &&
         (!record->task_since_ms ||
          db_execute(db,

@@ -53,6 +53,24 @@ TEST(it_stays_down_on_other_ground_through_restarts_until_it_is_carried_back)
     fleet_free(fleet);
 }
 
+TEST(it_stays_down_if_the_ground_restarts_before_the_place_is_known)
+{
+    struct fleet *fleet = hover_over_field(9);
+    struct sensor_faults *sensors = copter_sensor_faults(fleet->aircraft[0].copter);
+
+    fleet_command(fleet, "land", 0, 1);
+    while (fleet_truth(fleet, 1).height_m > 12) {
+        fleet_run_for(fleet, 1);
+    }
+    sensors->hdop = 4;
+    wait_until_landed(fleet);
+    fleet_restart_ground(fleet);
+    sensors->hdop = 0;
+    assert_false(takes_off_when_released(fleet));
+    assert_true(fleet_reports(fleet, 1, "hindrance", "at an unknown height: carry it back"));
+    fleet_free(fleet);
+}
+
 TEST(it_flies_on_from_level_ground)
 {
     struct fleet *fleet = land_in_field(-1);
@@ -139,6 +157,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_stays_down_on_other_ground_through_restarts_until_it_is_carried_back),
+        cmocka_unit_test(it_stays_down_if_the_ground_restarts_before_the_place_is_known),
         cmocka_unit_test(it_flies_on_from_level_ground),
         cmocka_unit_test(it_flies_at_its_true_height_once_pad_height_is_set_for_the_new_place),
         cmocka_unit_test(it_may_be_set_down_on_a_new_pad),

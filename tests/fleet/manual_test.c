@@ -38,6 +38,20 @@ TEST(a_driven_vehicle_stops_at_the_ceiling_and_the_fence)
     fleet_free(fleet);
 }
 
+TEST(a_driven_vehicle_that_everybody_has_forgotten_is_brought_home)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    ground_disk_break(&fleet->disk, DISK_FULL, 25000);
+    take_off(fleet, 1, 5);
+    aircraft_boot(&fleet->aircraft[0]);
+    fleet_restart_ground(fleet);
+    fleet_run_for(fleet, 90);
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
 TEST(a_sleep_that_failed_does_not_delay_the_next_event)
 {
     struct fleet *fleet = fleet_of(1);
@@ -228,6 +242,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_driven_vehicle_stops_at_the_ceiling_and_the_fence),
+        cmocka_unit_test(a_driven_vehicle_that_everybody_has_forgotten_is_brought_home),
         cmocka_unit_test(a_sleep_that_failed_does_not_delay_the_next_event),
         cmocka_unit_test(keys_released_during_a_measurement_are_not_lost),
         cmocka_unit_test(

@@ -42,3 +42,4 @@ mutant layers "disk: a replayed pause holds the fleet" ground/operator/operator_
 mutant layers "disk: a write does not wait for a sync" ground/record/command_log.c "if (!log->job && log->written" \
     "if (!log->job && !log->sync_job && log->written"
 mutant layers "disk: a failed read skips no stop" ground/operator/operator_commands.c "err->kind == ERROR_NOT_FOUND" "true"
+mutant layers "no vehicle is left hovering" ground/dispatch/manual_control.c "vehicle->status.still &&" "false &&"

@@ -31,3 +31,4 @@ mutant layers "heights: a poor altitude goes home" vehicle/safety/height_check.c
 mutant layers "heights: another spacing is not ready" vehicle/safety/readiness.c "readiness->ground->has_other_spacing" "false"
 mutant layers "heights: a check is no flight" ground/checks/landing_site.c "status->hindrance != HINDRANCE_PREFLIGHT_CHECK" "true"
 mutant layers "heights: a glitch raises no floor" vehicle/safety/height_check.c ">= LASTING_DISAGREEMENT_MS" ">= 0"
+mutant layers "heights: a landing outlasts a restart" ground/fleet/fleet_vehicle.c "|| record->is_landing_due" ""

@@ -134,3 +134,6 @@ CREATE TABLE landing_site (
 -- Where the crew put the vehicle. Landings are aimed back towards it, so that pads do not wander.
 ALTER TABLE vehicle ADD COLUMN centre_latitude REAL;
 ALTER TABLE vehicle ADD COLUMN centre_longitude REAL;
+
+-- The vehicle has flown, and the ground has yet to learn where it came down.
+ALTER TABLE vehicle ADD COLUMN is_landing_due INTEGER NOT NULL DEFAULT 0;

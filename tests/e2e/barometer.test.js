@@ -65,7 +65,9 @@ test(
     await waitUntil(1, "to be in the air", ({ position }) => position?.height > 30);
     await waitUntil(1, "to measure", ({ mode }) => mode === "MEASURING");
     await waitUntil(1, "to finish", ({ mode }) => {
-      if (mode === "MEASURING") errors.push(height - 100);
+      if (mode === "MEASURING") {
+        errors.push(height - 100);
+      }
       return mode !== "MEASURING";
     });
     await waitUntil(1, "to descend", ({ position }) => position.height < 20);

@@ -29,7 +29,7 @@ async function assertFlightIsReadable(stack, mission) {
     assert.deepEqual(times, ascending(times));
     assert.deepEqual([...modes].sort(), ["MEASURING", "ONROUTE", "RETURNING", "WAITING"]);
     assert.ok(heights[0] < 1);
-    assert.ok(Math.abs(Math.max(...heights) - (30 + 10 * drone.droneId)) < 1);
+    assert.ok(Math.abs(Math.max(...heights) - (25 + 15 * drone.droneId)) < 1);
 
     const range = `start/${mission.requestedAt - 1000}/end/${mission.finishedAt}`;
     const ofDrone = await stack.get(`/telemetry/drone/${drone.droneId}/${range}`);

@@ -52,6 +52,19 @@ TEST(a_driven_vehicle_that_everybody_has_forgotten_is_brought_home)
     fleet_free(fleet);
 }
 
+TEST(a_driven_vehicle_stops_when_its_autopilot_is_no_longer_heard)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    take_off(fleet, 1, 10);
+
+    double height_m = fleet_truth(fleet, 1).height_m;
+    fleet->aircraft[0].autopilot_unheard = true;
+    drive(fleet, 1, (struct teleop_move){ .keys = "SPACE" }, 6);
+    assert_true(fleet_truth(fleet, 1).height_m < height_m + 3);
+    fleet_free(fleet);
+}
+
 TEST(a_sleep_that_failed_does_not_delay_the_next_event)
 {
     struct fleet *fleet = fleet_of(1);
@@ -243,6 +256,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_driven_vehicle_stops_at_the_ceiling_and_the_fence),
         cmocka_unit_test(a_driven_vehicle_that_everybody_has_forgotten_is_brought_home),
+        cmocka_unit_test(a_driven_vehicle_stops_when_its_autopilot_is_no_longer_heard),
         cmocka_unit_test(a_sleep_that_failed_does_not_delay_the_next_event),
         cmocka_unit_test(keys_released_during_a_measurement_are_not_lost),
         cmocka_unit_test(

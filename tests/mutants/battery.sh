@@ -23,3 +23,4 @@ mutant layers "blame: not for a takeover" ground/dispatch/order_results.c "= !fa
 mutant layers "blame: not for a part of a pack" ground/dispatch/safety.c "vehicle->battery.is_spent_on_one_attempt" "true"
 mutant layers "blame: not for a ground's stop" ground/assign/swarm_auction.c "&& has_stood_still" "&& false"
 mutant layers "battery: more cells, another pack" vehicle/battery/gauge.c "!pack_can_reach(record->pack, state->battery_v)" "false"
+mutant layers "battery: a barely flown pack is replaced" vehicle/battery/gauge.c "timed_pct < BARELY_FLOWN_PCT" "timed_pct == 0"

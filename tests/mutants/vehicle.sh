@@ -37,3 +37,4 @@ mutant layers "work outwaits no stuck disk" vehicle/orders/held_order.c "overrun
 mutant layers "a failed save is retried" vehicle/radio/outbox.c "needs_retry = !outbox->is_saved" "needs_retry = false"
 mutant layers "a change during a save is saved" vehicle/common/repeated_job.c "if (repeated->is_wanted_again)" "if (false)"
 mutant layers "no flight with a stale pilot" vehicle/orders/orders.c "!outbox_has_stale_pilot(orders->outbox)" "true"
+mutant layers "no driving by an old position" vehicle/manual/manual.c "autopilot_has_fresh_position(manual->autopilot)" "true"

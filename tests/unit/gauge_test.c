@@ -226,6 +226,20 @@ TEST(a_used_pack_with_more_cells_does_not_inherit_the_level)
     assert_int_equal(gauge_pack(&bench.gauge).cell_count, 6);
 }
 
+TEST(a_full_pack_ends_a_cautious_guess_about_a_pack_that_had_barely_flown)
+{
+    struct bench bench;
+
+    power_up(&bench, NO_SETTING, (struct pack_model_config){ LIPO(4), .sag_v = 0.2 });
+    run(&bench, 8, 1.3);
+    bench.disk[0] = '\0';
+    restart_program(&bench);
+    run(&bench, 2, 1.3);
+    assert_true(run(&bench, 120, 0) < 90);
+    fit_pack(&bench, 0);
+    assert_near(run(&bench, 5, 0), 100, 1);
+}
+
 TEST(a_power_cycle_resets_the_level_only_with_another_pack)
 {
     struct bench bench;
@@ -312,6 +326,7 @@ int main(void)
         cmocka_unit_test(a_voltage_that_cannot_be_judged_makes_the_level_unknown),
         cmocka_unit_test(the_time_flown_survives_a_restart_and_a_reboot),
         cmocka_unit_test(a_used_pack_with_more_cells_does_not_inherit_the_level),
+        cmocka_unit_test(a_full_pack_ends_a_cautious_guess_about_a_pack_that_had_barely_flown),
         cmocka_unit_test(a_power_cycle_resets_the_level_only_with_another_pack),
         cmocka_unit_test(a_failing_disk_never_makes_the_level_too_high),
         cmocka_unit_test(a_damaged_record_is_ignored),

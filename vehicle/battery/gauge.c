@@ -38,6 +38,9 @@ static const double DISAGREEMENT_PCT = 10;
 /* A sensor is dead if it has counted under a tenth of the time's figure, from this figure on. */
 static const double ENOUGH_TO_COUNT_PCT = 5;
 
+/* Such a pack is as good as full, so a full pack in its place shows no rise of voltage. */
+static const double BARELY_FLOWN_PCT = 3;
+
 static const double SMOOTHING_S = 8;
 static const double LEARN_SAG_S = 30;
 static const double LEVEL_M_S = 0.7;
@@ -150,7 +153,7 @@ static bool is_new_pack(const struct gauge *gauge, const struct flight_state *st
         return (is_rebooted && rise_v >= RISE_V) || !pack_can_reach(record->pack, state->battery_v);
     }
     return rise_v >= (was_interrupted ? NOISE_V : RISE_V) ||
-           (is_rebooted && (gauge->is_restored || record->timed_pct == 0));
+           (is_rebooted && (gauge->is_restored || record->timed_pct < BARELY_FLOWN_PCT));
 }
 
 static void hear_at_rest(struct gauge *gauge, int64_t now_ms, const struct flight_state *state)

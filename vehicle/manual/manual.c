@@ -152,6 +152,13 @@ static void send_velocity(struct manual *manual)
     autopilot_send_velocity(manual->autopilot, velocity, geo_radians(manual->demand.turn));
 }
 
+/* The limits cannot be judged from an old position, and the autopilot may still be listening. */
+static void stop(struct manual *manual)
+{
+    manual->next_send_ms = manual->clock->now_ms + SEND_PERIOD_MS;
+    autopilot_send_velocity(manual->autopilot, (struct velocity){ 0 }, 0);
+}
+
 static void fly(struct manual *manual)
 {
     if (!manual->input->is_fresh) {
@@ -159,8 +166,13 @@ static void fly(struct manual *manual)
         manual->manoeuvre = MANOEUVRE_NONE;
     }
     autopilot_request_mode_if_idle(manual->autopilot, FLIGHT_MODE_GUIDED);
-    if (manual->clock->now_ms >= manual->next_send_ms && autopilot_is_ready(manual->autopilot)) {
+    if (manual->clock->now_ms < manual->next_send_ms || !autopilot_is_ready(manual->autopilot)) {
+        return;
+    }
+    if (autopilot_has_fresh_position(manual->autopilot)) {
         send_velocity(manual);
+    } else {
+        stop(manual);
     }
 }
 

@@ -9,6 +9,7 @@ static const double TAKEOFF_TOLERANCE_M = 0.3;
 static const double FINAL_DESCENT_FROM_M = 10;
 static const double FINAL_DESCENT_M_S = 0.5;
 static const double LOW_THROTTLE_SINK_M_S = 2.5;
+static const double BRAKING_M_S2 = 2.5;
 enum { RETURN_PAUSE_MS = 5000 };
 
 static const struct vector HOLD = { 0 };
@@ -43,16 +44,20 @@ void copter_navigation_begin_leg(struct copter *copter)
     }
 }
 
-/* RTL climbs if the aircraft is low and far from home, crosses at that height, and lands where the
- * aircraft was armed. */
+/* RTL climbs from its stopping point if the aircraft is low and far from home, crosses at that
+ * height, and lands where the aircraft was armed. */
 void copter_navigation_begin_return(struct copter *copter)
 {
+    const struct vector velocity = copter->sensors.estimate.velocity_m_s;
+    double stopping_s = hypot(velocity.north, velocity.east) / (2 * BRAKING_M_S2);
     double distance_m = airframe_level_distance_m(&copter->sensors.estimate, copter->home_m);
     double height_m = fmin(copter->parameters[RTL_ALT] / MAVLINK_CM_PER_M,
                            copter->parameters[RTL_CONE_SLOPE] * distance_m);
 
     copter->leg =
         (struct leg){ MAV_CMD_NAV_TAKEOFF, .target = copter->sensors.estimate.position_m };
+    copter->leg.target.north += stopping_s * velocity.north;
+    copter->leg.target.east += stopping_s * velocity.east;
     copter->leg.target.up = fmax(copter->leg.target.up, copter->home_m.up + height_m);
 }
 
@@ -109,7 +114,10 @@ static bool leg_is_flown(const struct copter *copter)
     const struct leg *leg = &copter->leg;
 
     if (leg->command == MAV_CMD_NAV_TAKEOFF) {
-        return copter->sensors.estimate.position_m.up >= leg->target.up - TAKEOFF_TOLERANCE_M;
+        return copter->sensors.estimate.position_m.up >= leg->target.up - TAKEOFF_TOLERANCE_M &&
+               (copter->mode != COPTER_RTL ||
+                airframe_level_distance_m(&copter->sensors.estimate, leg->target) <=
+                    WAYPOINT_RADIUS_M);
     }
     return leg->command == MAV_CMD_NAV_WAYPOINT &&
            airframe_distance_m(&copter->sensors.estimate, leg->target) <= WAYPOINT_RADIUS_M;

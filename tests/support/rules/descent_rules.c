@@ -65,6 +65,22 @@ void descent_rules_watch(struct fleet *fleet)
     }
 }
 
+/* With shared heights, the claim and the pad of a failed vehicle are closed to everybody. They may
+ * lie across the only way out. */
+static bool has_third_vehicle_failed(const struct fleet *fleet, const struct aircraft *a,
+                                     const struct aircraft *b)
+{
+    for (size_t i = 0; fleet->config.shares_heights && i < fleet->config.vehicle_count; i++) {
+        const struct aircraft *third = &fleet->aircraft[i];
+        const struct antenna *antenna = &fleet->channel.antennas[third->id];
+        if (third != a && third != b && third->truth.armed &&
+            (!can_give_way(fleet, third) || antenna->is_deaf || antenna->is_mute)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_beyond_reach(const struct fleet *fleet, const struct aircraft *descending,
                             const struct aircraft *other)
 {
@@ -73,7 +89,8 @@ static bool is_beyond_reach(const struct fleet *fleet, const struct aircraft *de
     return is_brought_down(descending) &&
            (descending->truth.landed_state == MAV_LANDED_STATE_ON_GROUND || !other->truth.armed ||
             other->truth.height_m < LOWEST_MOVE_M || !warning->warned_ms ||
-            fleet->now_ms - warning->warned_ms < REACTION_MS);
+            fleet->now_ms - warning->warned_ms < REACTION_MS ||
+            has_third_vehicle_failed(fleet, descending, other));
 }
 
 bool descent_rules_excuse(const struct fleet *fleet, const struct aircraft *a,

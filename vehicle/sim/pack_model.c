@@ -57,7 +57,9 @@ bool pack_model_attend(struct pack_model *model, int64_t resting_ms)
         (model->has_flown || (model->charge < 1 && model->fitted_s >= SWAP_UNFLOWN_AFTER_S));
 
     if (is_due) {
-        fit(model, model->has_flown && model->config.are_spares_used ? 1 - model->config.used : 1);
+        bool is_used = model->has_flown && model->config.used_spares > 0;
+        model->config.used_spares -= is_used;
+        fit(model, is_used ? 1 - model->config.used : 1);
     }
     return is_due;
 }

@@ -14,7 +14,7 @@ struct pack_model_config {
     double voltage_error;  /* the fraction by which the monitor reads high */
     bool is_voltage_stuck; /* at the full voltage, as in ArduCopter's SITL */
     double used;           /* the fraction that is missing from the first pack */
-    bool are_spares_used;  /* and from each pack that is fitted after a flight */
+    int used_spares;       /* and from so many of the packs that are fitted after flights */
 };
 
 struct pack_model {

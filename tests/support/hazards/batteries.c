@@ -36,7 +36,7 @@ static void choose_faults(struct random *random, bool is_heavy, struct battery_c
 
     if (random_below(random, 5) == 0) {
         battery->used = between(random, 0.28, 0.9);
-        battery->are_spares_used = random_below(random, 3) == 0;
+        battery->used_spares = random_below(random, 3) == 0 ? 6 : 0;
         choice->has_pack_setting |= battery->pack.chemistry == PACK_LIHV;
     }
     if (random_below(random, 4) == 0 && !is_heavy) {

@@ -196,6 +196,69 @@ static struct fleet *fleet_with_a_return_in_the_way(void)
     return fleet;
 }
 
+/* Vehicle 2 hovers at its point, and vehicle 1 is still on its pad. */
+static struct fleet *fleet_with_one_parked(const struct scene *scene)
+{
+    struct fleet *fleet = fleet_for(scene);
+    int64_t mission_id =
+        fleet_request(fleet, "{\"points\": [2], \"vehicles\": [2], \"dwell\": 100}");
+
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    fleet_command(fleet, "hold", 0, 2);
+    fleet_command(fleet, "abort", mission_id, 0);
+    fleet_run_for(fleet, 8);
+    return fleet;
+}
+
+TEST(in_layers_no_motors_start_under_a_descent)
+{
+    struct fleet *fleet =
+        fleet_with_one_parked(&(struct scene){ .points = { { 100, 0 }, { 0, 6 } } });
+
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+    fleet_run_for(fleet, 2);
+    fleet_request(fleet, "[1]");
+    while (fleet_truth(fleet, 2).height_m > 5) {
+        assert_false(fleet_truth(fleet, 1).armed);
+        fleet_run_until(fleet, fleet->now_ms + 200);
+    }
+    fleet_free(fleet);
+}
+
+TEST(with_shared_heights_a_take_off_into_a_drift_is_abandoned)
+{
+    struct fleet *fleet = fleet_with_one_parked(&(struct scene){
+        { { 100, 0 }, { -30, 0 } }, .wind_m_s = { 3, 0 }, .shares_heights = true });
+
+    fleet_request(fleet, "[1]");
+    while (!fleet_truth(fleet, 1).armed) {
+        fleet_run_until(fleet, fleet->now_ms + 100);
+    }
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_ESTIMATOR);
+    for (int second = 0; second < 20; second++) {
+        assert_true(fleet_truth(fleet, 1).height_m < 5);
+        fleet_run_for(fleet, 1);
+    }
+    assert_false(fleet_truth(fleet, 1).armed);
+    fleet_free(fleet);
+}
+
+TEST(with_shared_heights_a_vehicle_that_has_nearly_landed_does_not_climb_into_a_drift)
+{
+    struct fleet *fleet = fleet_for(&(struct scene){
+        { { 100, 0 }, { -30, 0 } }, .wind_m_s = { 3, 0 }, .shares_heights = true });
+
+    send_both(fleet, "\"policy\": \"first-free\", \"dwell\": 300");
+    fleet_command(fleet, "recall", 0, 1);
+    while (fleet_truth(fleet, 1).height_m > 4) {
+        fleet_run_until(fleet, fleet->now_ms + 200);
+    }
+    forced_landing_begin(&fleet->aircraft[1], FORCED_BY_ESTIMATOR);
+    fleet_run_for(fleet, 15);
+    assert_false(fleet_truth(fleet, 1).armed);
+    fleet_free(fleet);
+}
+
 TEST(a_return_that_the_program_began_waits_too)
 {
     struct fleet *fleet = fleet_with_a_return_in_the_way();
@@ -427,6 +490,10 @@ int main(void)
         cmocka_unit_test(the_column_stays_clear_when_the_descending_vehicle_falls_silent),
         cmocka_unit_test(a_way_out_of_the_column_avoids_a_keep_out_area),
         cmocka_unit_test(a_route_home_through_the_column_waits),
+        cmocka_unit_test(in_layers_no_motors_start_under_a_descent),
+        cmocka_unit_test(with_shared_heights_a_take_off_into_a_drift_is_abandoned),
+        cmocka_unit_test(
+            with_shared_heights_a_vehicle_that_has_nearly_landed_does_not_climb_into_a_drift),
         cmocka_unit_test(a_return_that_the_program_began_waits_too),
         cmocka_unit_test(a_return_that_a_pilot_selects_meanwhile_is_not_put_off),
         cmocka_unit_test(a_vehicle_does_not_land_on_an_aircraft_that_lies_on_its_pad),

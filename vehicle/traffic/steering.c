@@ -247,8 +247,7 @@ static bool choose_leg(struct steering *steering, const struct obstacles *obstac
     }
     if (is_manual(steering)) {
         course->leg = manual_leg(steering);
-    } else if (threat && threat->is_descent &&
-               !(is_descending_to_land && steering->autopilot->state.height_m < LOWEST_ESCAPE_M)) {
+    } else if (threat && threat->is_descent) {
         course->leg = leg_from_under(steering, obstacles, threat);
     } else if (threat && !is_descending_to_land) {
         course->leg = leg_aside(steering, &search, threat);
@@ -307,6 +306,25 @@ static int64_t next_status_cycle(const struct steering *steering, bool is_in_slo
     return is_in_slot ? cycle : cycle + 1;
 }
 
+/* A vehicle that has only just taken off, or has nearly landed, would have to climb into a descent
+ * before it could move aside. */
+static bool must_stay_down(struct steering *steering, const struct obstacles *obstacles)
+{
+    const struct span column = { TRAFFIC_HERE, TRAFFIC_HERE, TRAFFIC_BOTTOM_M, .high_m = INFINITY };
+    const struct flight_state *state = &steering->autopilot->state;
+    bool is_lifting =
+        steering->clock->now_ms < steering->lifting_until_ms && state->height_m < LIFTED_M;
+    bool is_nearly_down = is_in_land_mode_for_goal(steering) && state->height_m < LOWEST_ESCAPE_M;
+
+    if (state->armed && (is_lifting || is_nearly_down)) {
+        FOR_EACH_OBSTACLE (obstacle, obstacles) {
+            steering->stays_down |=
+                obstacle->is_descent && obstacles_gap_m(obstacle, &column) < TRAFFIC_CLEARANCE_M;
+        }
+    }
+    return steering->stays_down;
+}
+
 static enum steering_outcome claim_and_fly(struct steering *steering, struct steering_turn turn)
 {
     struct claims *claims = &steering->claims;
@@ -315,6 +333,10 @@ static enum steering_outcome claim_and_fly(struct steering *steering, struct ste
 
     obstacles_gather(&obstacles, steering->neighbours, steering->autopilot->state.place,
                      steering->geofence->router != NULL);
+    if (must_stay_down(steering, &obstacles)) {
+        autopilot_request_mode_if_idle(steering->autopilot, FLIGHT_MODE_LAND);
+        return STEERING_CONTINUES;
+    }
     steering->must_stop |= claims_are_contested(claims, &obstacles);
     if (steering->must_stop && !stop(steering, &obstacles)) {
         return STEERING_CONTINUES;
@@ -348,6 +370,7 @@ enum steering_outcome steering_step(struct steering *steering, struct steering_t
 
     steering->course.priority = present_priority(steering);
     steering->course.longest_claim_m = turn.longest_claim_m;
+    steering->stays_down &= autopilot->state.armed;
     advance_begin_step(&steering->advance);
     if (turn.control != CONTROL_OURS || (autopilot_is_landed(autopilot) && !would_take_off)) {
         claims_give_up_all(&steering->claims);

@@ -25,11 +25,12 @@ struct steering {
     struct course course;
     struct claims claims;
     struct advance advance;
-    bool must_stop;               /* it brakes to rest before it chooses another leg */
-    bool has_begun_landing;       /* so it lands again after it has given way */
-    int64_t goal_set_ms;          /* in the fleet's time */
-    int64_t last_en_route_ms;     /* the last moment at which it was not at rest over its goal */
-    int64_t lifting_until_ms;     /* how long a take-off is left undisturbed */
+    bool must_stop;           /* it brakes to rest before it chooses another leg */
+    bool has_begun_landing;   /* so it lands again after it has given way */
+    int64_t goal_set_ms;      /* in the fleet's time */
+    int64_t last_en_route_ms; /* the last moment at which it was not at rest over its goal */
+    int64_t lifting_until_ms; /* how long a take-off is left undisturbed */
+    bool stays_down;          /* another vehicle is coming down over it, so it lands and disarms */
     struct geo_offset manual_m_s; /* the level velocity that the manual controller asks for */
 };
 

@@ -11,7 +11,7 @@ mutant layers "battery: a used pack" "$gauge" ".start_pct = start_pct" ".start_p
 mutant layers "battery: a monitor may read high" "$gauge" "resting_v / (1 + PACK_MONITOR_ERROR)" "resting_v"
 mutant layers "battery: sag is no alarm" "$gauge" "HEAVY_LOAD * record->sag_v" "0"
 mutant layers "battery: a restart keeps the time" "$gauge" "store.saved &&" "false &&"
-mutant layers "battery: a reboot is no new pack" "$gauge" "(gauge->is_restored || record->timed_pct < BARELY_FLOWN_PCT)" "true"
+mutant layers "battery: a reboot is no new pack" "$gauge" "is_rebooted && gauge->is_restored" "is_rebooted"
 mutant layers "battery: an old record is doubted" "$gauge" "!is_same_boot || unseen_s > RECENT_RECORD_S" "false"
 mutant layers "battery: unclear cells stay down" core/flight/pack.c "{ 3, 4, 6, 8, 12 }" "{ 3, 4, 5, 6, 8, 12 }"
 mutant layers "battery: endurance is sent" ground/radio/downlink.c "(uint32_t)fleet->config->endurance_s" "0"

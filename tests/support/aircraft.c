@@ -267,7 +267,7 @@ static void observe(struct aircraft *aircraft)
     if (aircraft->truth.landed_state != MAV_LANDED_STATE_ON_GROUND && !was_flying) {
         aircraft->takeoff_count++;
         aircraft->is_piloted = aircraft->is_forced_down = aircraft->has_lost_computer = false;
-        aircraft->has_waited_to_return = false;
+        aircraft->may_use_half_reserve = aircraft->was_told_to_land = false;
         aircraft->pilots_mode = COPTER_STABILIZE;
     }
 }

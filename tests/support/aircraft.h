@@ -85,7 +85,8 @@ struct aircraft {
     bool is_piloted;     /* until it next takes off */
     bool is_forced_down; /* by a failsafe that lands in place; until it next takes off */
     bool was_ever_forced_down;
-    bool has_waited_to_return; /* in this flight, for another vehicle's return */
+    bool was_told_to_land;     /* in this flight */
+    bool may_use_half_reserve; /* in this flight; docs/safety.md lists the cases */
     unsigned sent_count;       /* of datagrams */
 
     /* The zones have changed, and the aircraft has not been at rest within them since. */

@@ -152,8 +152,8 @@ static bool is_new_pack(const struct gauge *gauge, const struct flight_state *st
     if (!is_full) {
         return (is_rebooted && rise_v >= RISE_V) || !pack_can_reach(record->pack, state->battery_v);
     }
-    return rise_v >= (was_interrupted ? NOISE_V : RISE_V) ||
-           (is_rebooted && (gauge->is_restored || record->timed_pct < BARELY_FLOWN_PCT));
+    return rise_v >= (was_interrupted ? NOISE_V : RISE_V) || (is_rebooted && gauge->is_restored) ||
+           (was_interrupted && record->timed_pct < BARELY_FLOWN_PCT);
 }
 
 static void hear_at_rest(struct gauge *gauge, int64_t now_ms, const struct flight_state *state)

@@ -162,8 +162,10 @@ static void judge(struct altimeters *altimeters, const struct aircraft *aircraft
     double rise_m = aircraft->truth.altitude_m - aircraft->truth.height_m - FLEET_DATUM_M -
                     aircraft->config.pad_height_m;
 
-    if (aircraft->truth.armed && aircraft->truth.landed_state == MAV_LANDED_STATE_ON_GROUND) {
-        *landing_drift_m = fmax(*landing_drift_m, fabs(drift_m));
+    if (!aircraft->truth.armed) {
+        *landing_drift_m = fmax(*landing_drift_m, altimeters->flight_drift_m[aircraft->id]);
+    } else {
+        altimeters->flight_drift_m[aircraft->id] = fabs(drift_m);
     }
     if (!aircraft->truth.armed || aircraft->is_piloted) {
         return;

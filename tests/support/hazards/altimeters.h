@@ -16,7 +16,9 @@ struct altimeters {
     int64_t runaway_began_ms;
     double runaway_m;
 
-    /* By id: the greatest drift with which the aircraft has landed. */
+    /* By id: the latest drift in flight, and the greatest drift with which the aircraft has landed.
+     */
+    double flight_drift_m[FLEET_MAX_VEHICLES + 1];
     double landing_drift_m[FLEET_MAX_VEHICLES + 1];
 };
 

@@ -50,6 +50,7 @@ static void check_stop(struct fleet *fleet, uint32_t id)
     }
     if (!fleet_reports(fleet, id, "hindrance", "not in contact") &&
         !fleet_reports(fleet, id, "hindrance", "autopilot") &&
+        !fleet_reports(fleet, id, "hindrance", "coming down") &&
         !fleet_reports(fleet, id, "hindrance", "pilot or a failsafe")) {
         fleet_fail(fleet, "the stop for vehicle %" PRIu32 " is not on the air within a cycle", id);
     }
@@ -173,6 +174,19 @@ static bool is_at_work(const json_t *drone)
            (json_object_get(drone, "pointId") || json_object_get(drone, "inSwarm"));
 }
 
+/* A landing in place is not planned to leave charge for the flight home. */
+static void note_interrupted_landings(struct fleet *fleet, const char *command, int64_t drone_id)
+{
+    bool is_stop = strcmp(command, "hold") == 0 || strcmp(command, "recall") == 0;
+
+    FOR_EACH_AIRCRAFT (aircraft, fleet) {
+        if (!drone_id || drone_id == aircraft->id) {
+            aircraft->may_use_half_reserve |= is_stop && aircraft->was_told_to_land;
+            aircraft->was_told_to_land |= strcmp(command, "land") == 0;
+        }
+    }
+}
+
 void command_rules_note_command(struct fleet *fleet, const char *command, int64_t mission_id,
                                 int64_t drone_id, const json_t *before)
 {
@@ -197,6 +211,7 @@ void command_rules_note_command(struct fleet *fleet, const char *command, int64_
         }
         watch->is_held |= is_stop && !mission_id;
     }
+    note_interrupted_landings(fleet, command, drone_id);
 }
 
 void command_rules_note_kill(struct fleet *fleet, bool is_log_behind)

@@ -65,9 +65,11 @@ static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
         return;
     }
     if (aircraft->is_piloted) {
-        /* Two cases are excused: the autopilot returns when it loses the program, and a program
-         * that cannot hear the autopilot cannot notice the pilot. */
-        if (aircraft->truth.custom_mode != aircraft->pilots_mode && !aircraft->has_lost_computer) {
+        /* The autopilot returns when it loses the program or breaches its fence, and a program that
+         * cannot hear the autopilot cannot notice the pilot. */
+        aircraft->is_forced_down = copter_has_breached_fence(aircraft->copter);
+        if (aircraft->truth.custom_mode != aircraft->pilots_mode && !aircraft->has_lost_computer &&
+            !aircraft->is_forced_down) {
             fleet_fail(fleet, "vehicle %" PRIu32 " was taken from its pilot", aircraft->id);
         }
         return;
@@ -78,9 +80,9 @@ static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
         limits->ceiling_m + HEIGHT_ERROR_M + fmax(aircraft_height_error_m(aircraft), 0)) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is above the ceiling", aircraft->id);
     }
-    aircraft->has_waited_to_return |= is_waiting_to_return(fleet, aircraft);
+    aircraft->may_use_half_reserve |= is_waiting_to_return(fleet, aircraft);
     if (aircraft->truth.battery_pct <
-        limits->reserve_pct / (aircraft->has_waited_to_return ? 2 : 1)) {
+        limits->reserve_pct / (aircraft->may_use_half_reserve ? 2 : 1)) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is flying on its reserve", aircraft->id);
     }
     int64_t allowed_ms = DOWN_WITHOUT_LINK_MS +

@@ -182,6 +182,11 @@ bool copter_is_adrift(const struct copter *copter)
     return copter->armed && copter->mode == COPTER_LAND && copter->lands_adrift;
 }
 
+bool copter_has_breached_fence(const struct copter *copter)
+{
+    return copter->fence_failsafe;
+}
+
 void copter_weaken_motors(struct copter *copter, double sink_m_s)
 {
     copter->airframe.least_sink_m_s = sink_m_s;

@@ -37,6 +37,8 @@ void copter_land_by_failsafe(struct copter *copter, const char *text);
 /* Whether its EKF failsafe is landing it. */
 bool copter_is_adrift(const struct copter *copter);
 
+bool copter_has_breached_fence(const struct copter *copter);
+
 /* From now on the motors cannot hold the height, so the aircraft sinks at least this fast. */
 void copter_weaken_motors(struct copter *copter, double sink_m_s);
 

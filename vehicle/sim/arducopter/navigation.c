@@ -10,6 +10,7 @@ static const double FINAL_DESCENT_FROM_M = 10;
 static const double FINAL_DESCENT_M_S = 0.5;
 static const double LOW_THROTTLE_SINK_M_S = 2.5;
 static const double BRAKING_M_S2 = 2.5;
+static const double BACK_ON_LINE_S = 3;
 enum { RETURN_PAUSE_MS = 5000 };
 
 static const struct vector HOLD = { 0 };
@@ -87,6 +88,7 @@ void copter_navigation_replan_return(struct copter *copter)
 {
     if (copter->mode == COPTER_RTL && copter->leg.command != MAV_CMD_NAV_TAKEOFF &&
         !copter->leg.descending) {
+        copter->leg.has_line = false;
         head_home(copter);
     }
 }
@@ -144,13 +146,35 @@ static struct vector land(const struct copter *copter)
                                 : velocity;
 }
 
+/* A turn carries the aircraft off the next leg's line, and ArduCopter steers back onto that line.
+ */
+static struct vector follow_leg(const struct airframe *airframe, const struct leg *leg)
+{
+    struct vector velocity = airframe_velocity_towards(airframe, leg->target);
+    double north_m = leg->target.north - leg->from.north;
+    double east_m = leg->target.east - leg->from.east;
+    double length_m = hypot(north_m, east_m);
+
+    if (leg->has_line && length_m > WAYPOINT_RADIUS_M) {
+        double right_m = ((airframe->position_m.east - leg->from.east) * north_m -
+                          (airframe->position_m.north - leg->from.north) * east_m) /
+                         length_m;
+        velocity.north += right_m / BACK_ON_LINE_S * east_m / length_m;
+        velocity.east -= right_m / BACK_ON_LINE_S * north_m / length_m;
+    }
+    return velocity;
+}
+
 static struct vector fly_mission(struct copter *copter)
 {
     const struct airframe *airframe = &copter->sensors.estimate;
     struct leg *leg = &copter->leg;
 
     if (leg_is_flown(copter)) {
+        const struct leg flown = *leg;
         finish_leg(copter);
+        leg->has_line = flown.command == MAV_CMD_NAV_WAYPOINT;
+        leg->from = flown.target;
     }
     if (leg->command == MAV_CMD_NAV_LAND &&
         airframe_level_distance_m(airframe, leg->target) <= WAYPOINT_RADIUS_M) {
@@ -161,7 +185,7 @@ static struct vector fly_mission(struct copter *copter)
     if (leg->descending) {
         return descend_over(copter, leg->target);
     }
-    return leg->command ? airframe_velocity_towards(airframe, leg->target) : HOLD;
+    return leg->command ? follow_leg(airframe, leg) : HOLD;
 }
 
 static struct vector follow_guidance(const struct copter *copter)

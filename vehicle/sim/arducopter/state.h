@@ -70,6 +70,8 @@ struct leg {
     struct vector target;
     bool descending;
     int64_t descend_ms; /* when RTL's pause over home ends; 0 until the aircraft is there */
+    bool has_line;      /* it follows a waypoint, and keeps to the line from that waypoint */
+    struct vector from;
 };
 
 struct upload {

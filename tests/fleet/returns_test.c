@@ -247,6 +247,7 @@ TEST(the_autopilots_failsafes_land_only_while_a_return_is_in_the_way)
     inflict(fleet, 1, DEAD);
     run_until_down(fleet, 1);
     assert_true(do_failsafes_land(fleet, 1));
+    fleet->aircraft[0].config.keeps_parameters = true;
     aircraft_boot(&fleet->aircraft[0]);
     fleet_run_for(fleet, 10);
     assert_false(do_failsafes_land(fleet, 1));

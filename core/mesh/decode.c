@@ -327,7 +327,8 @@ static bool decode_last_known(const OCONTSOLAR__Absence *wire, struct mesh_last_
 {
     *last_known = (struct mesh_last_known){ wire->vehicleid, wire->silentms,
                                             .place = { wire->latitudee7 / E7_PER_DEGREE,
-                                                       wire->longitudee7 / E7_PER_DEGREE } };
+                                                       wire->longitudee7 / E7_PER_DEGREE },
+                                            .is_guess = wire->isguess };
     return geo_is_valid(last_known->place) && wire->lasttraffic &&
            traffic_decode(wire->lasttraffic, last_known->place, &last_known->traffic);
 }

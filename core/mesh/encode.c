@@ -344,6 +344,7 @@ static size_t encode_last_known(const struct mesh_message *message, uint8_t *dat
     struct traffic_wire traffic;
 
     wire.vehicleid = last_known->vehicle_id;
+    wire.isguess = last_known->is_guess;
     wire.silentms = (uint32_t)last_known->silent_ms;
     wire.latitudee7 = scaled(last_known->place.latitude_deg, E7_PER_DEGREE);
     wire.longitudee7 = scaled(last_known->place.longitude_deg, E7_PER_DEGREE);

@@ -53,6 +53,7 @@ struct mesh_last_known {
     int64_t silent_ms;
     struct geo_point place;
     struct mesh_traffic traffic;
+    bool is_guess; /* the ground has restarted since, and knows only the vehicle's pad */
 };
 
 struct auction_point {

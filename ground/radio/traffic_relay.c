@@ -45,20 +45,41 @@ void traffic_relay_hear(const struct traffic_relay *relay, struct fleet_vehicle 
     }
 }
 
+/* Returns false if the vehicle cannot be in the air. A restarted ground has lost the last claims,
+ * but it still knows who was flying, and the pad on which each will come down. */
+static bool describe(const struct fleet_state *fleet, const struct fleet_vehicle *vehicle,
+                     struct mesh_last_known *last_known)
+{
+    const struct fleet_vehicle_traffic *known = &vehicle->traffic;
+    int64_t silent_ms = fleet->now_ms - vehicle->contact.located_ms;
+
+    if (known->last_traffic.is_present) {
+        *last_known = (struct mesh_last_known){ vehicle->id, silent_ms, known->last_place,
+                                                .traffic = known->last_traffic };
+        return known->last_traffic.state != TRAFFIC_PARKED &&
+               (double)silent_ms < 1000 * known->longest_return_s;
+    }
+    const struct mesh_traffic at_its_pad = { true,
+                                             TRAFFIC_UNCONTROLLED,
+                                             { vehicle->pad, .high_m = INFINITY },
+                                             vehicle->pad,
+                                             .requested = GEO_NOWHERE };
+    *last_known =
+        (struct mesh_last_known){ vehicle->id, silent_ms, vehicle->pad, at_its_pad, true };
+    return fleet->config->limits.shares_heights && fleet_vehicle_may_be_airborne(vehicle) &&
+           geo_is_fix(vehicle->pad);
+}
+
 void traffic_relay_send(struct traffic_relay *relay, struct mesh_node *node)
 {
     const struct fleet_state *fleet = relay->fleet;
 
     for (size_t i = 0; i < fleet->vehicle_count && fleet->now_ms >= relay->send_ms; i++) {
         const struct fleet_vehicle *vehicle = &fleet->vehicles[relay->next_to_send];
-        const struct fleet_vehicle_traffic *known = &vehicle->traffic;
-        int64_t silent_ms = fleet->now_ms - vehicle->contact.located_ms;
-        if (known->last_traffic.state != TRAFFIC_PARKED && silent_ms >= SILENT_AFTER_MS &&
-            (double)silent_ms < 1000 * known->longest_return_s) {
-            const struct mesh_message message = {
-                MESH_LAST_KNOWN,
-                .last_known = { vehicle->id, silent_ms, known->last_place, known->last_traffic },
-            };
+        struct mesh_last_known last_known;
+        if (fleet->now_ms - vehicle->contact.located_ms >= SILENT_AFTER_MS &&
+            describe(fleet, vehicle, &last_known)) {
+            const struct mesh_message message = { MESH_LAST_KNOWN, .last_known = last_known };
             if (!mesh_send(node, &message)) {
                 return;
             }

@@ -162,6 +162,27 @@ TEST(a_restarted_vehicle_is_told_where_a_silent_vehicle_is)
     fleet_free(fleet);
 }
 
+TEST(a_restarted_ground_still_tells_a_restarted_vehicle_of_a_silent_vehicles_pad)
+{
+    const struct geo_offset points[] = { { 30, 0 }, { 100, 0 } };
+    struct fleet *fleet = fleet_on(2, (struct geo_offset[]){ { 0, 0 }, points[0] }, points, 0);
+    int64_t mission_id =
+        fleet_request(fleet, "{\"points\": [2], \"vehicles\": [2], \"dwell\": 200}");
+
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    aircraft_kill(&fleet->aircraft[1]);
+    fleet_command(fleet, "abort", mission_id, 0);
+    fleet_restart_ground(fleet);
+    aircraft_boot(&fleet->aircraft[0]);
+    fleet_run_for(fleet, 10);
+    fleet_request(fleet, "{\"points\": [1], \"vehicles\": [1], \"dwell\": 200}");
+    while (fleet_truth(fleet, 2).armed) {
+        fleet_run_for(fleet, 1);
+    }
+    assert_true(fleet_truth(fleet, 1).armed && fleet->closest_m > 9);
+    fleet_free(fleet);
+}
+
 TEST(a_vehicle_that_restarts_without_a_radio_returns_above_the_others)
 {
     const struct geo_offset pads[] = { { 100, 60 }, { 0, 0 } };
@@ -424,6 +445,8 @@ int main(void)
         cmocka_unit_test(in_a_corridor_too_narrow_for_two_one_vehicle_backs_out),
         cmocka_unit_test(a_vehicle_that_measures_over_a_dead_vehicles_pad_moves_away),
         cmocka_unit_test(a_restarted_vehicle_is_told_where_a_silent_vehicle_is),
+        cmocka_unit_test(
+            a_restarted_ground_still_tells_a_restarted_vehicle_of_a_silent_vehicles_pad),
         cmocka_unit_test(a_vehicle_that_restarts_without_a_radio_returns_above_the_others),
         cmocka_unit_test(a_vehicle_carries_on_after_a_slow_restart_in_the_air),
         cmocka_unit_test(a_pad_is_kept_clear_for_a_vehicle_that_returns_from_far_away),

@@ -43,3 +43,7 @@ mutant layers "disk: a write does not wait for a sync" ground/record/command_log
     "if (!log->job && !log->sync_job && log->written"
 mutant layers "disk: a failed read skips no stop" ground/operator/operator_commands.c "err->kind == ERROR_NOT_FOUND" "true"
 mutant layers "no vehicle is left hovering" ground/dispatch/manual_control.c "vehicle->status.still &&" "false &&"
+
+tested_by fleet/traffic
+
+mutant swarm "a silent vehicle's pad outlasts a restart" ground/radio/traffic_relay.c "geo_is_fix(vehicle->pad);" "false;"

@@ -68,6 +68,9 @@ void neighbours_hear_last_known(struct neighbours *neighbours,
         return;
     }
     struct neighbour *neighbour = &neighbours->by_id[id];
+    if (last_known->is_guess && neighbour->id) {
+        return;
+    }
     if (!neighbour->id || heard_ms > neighbour->heard_ms + SAME_STATUS_MS) {
         *neighbour = (struct neighbour){ .id = id,
                                          .heard_ms = heard_ms,

@@ -3,7 +3,7 @@
 NPM_TOOLS    := tests/node_modules/.package-lock.json
 NPM_BIN      := tests/node_modules/.bin
 WEB_FILES    := www 'tests/**/*.js' fcgi/schemas.json
-SHELL_FILES  := .ci/run debian/install-missing debian/find-libraries debian/bandada.postinst tests/run \
+SHELL_FILES  := .ci/run debian/install-missing debian/find-libraries debian/bandada.postinst tests/run tests/seeds \
                 $(wildcard tests/mutants/*)
 LUALS_PREFIX := build/tools/luals
 LUALS        := $(or $(shell command -v lua-language-server),$(LUALS_PREFIX)/bin/lua-language-server)

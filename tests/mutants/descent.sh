@@ -34,4 +34,4 @@ mutant layers "descent: a landing is finished" vehicle/traffic/steering.c \
     "steering->has_begun_landing |= is_in_land_mode_for_goal(steering);" ""
 mutant layers "descent: no return from adrift" vehicle/autopilot/parameters.c " || parameters->forbids_return" ""
 mutant swarm "descent: a take-off is abandoned" vehicle/traffic/steering.c "is_lifting || is_nearly_down" "is_nearly_down"
-mutant swarm "descent: a landing is finished" vehicle/traffic/steering.c "is_lifting || is_nearly_down" "is_lifting"
+mutant swarm "descent: no climb from near the pad" vehicle/traffic/steering.c "is_lifting || is_nearly_down" "is_lifting"

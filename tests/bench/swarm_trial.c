@@ -36,6 +36,8 @@ static double fly(struct fleet_config config, const struct way_to_fly *way, doub
     }
     config.aircraft = aircraft;
     config.shares_heights = way->shares_heights;
+    config.layer_spacing_m =
+        config.vehicle_count <= 4 ? FLEET_LAYER_SPACING_M : FLEET_NARROWEST_SPACING_M;
     buffer_append_format(&json, "{\"policy\": \"%s\", \"points\": [1", way->policy);
     for (size_t id = 2; id <= config.point_count; id++) {
         buffer_append_format(&json, ", %zu", id);

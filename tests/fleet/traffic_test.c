@@ -162,25 +162,30 @@ TEST(a_restarted_vehicle_is_told_where_a_silent_vehicle_is)
     fleet_free(fleet);
 }
 
-TEST(a_restarted_ground_still_tells_a_restarted_vehicle_of_a_silent_vehicles_pad)
+/* Vehicle 1 is sent to vehicle 2's pad, and then to the place where vehicle 2 has fallen silent. */
+TEST(a_silent_vehicle_is_avoided_after_both_the_ground_and_a_vehicle_restart)
 {
-    const struct geo_offset points[] = { { 30, 0 }, { 100, 0 } };
-    struct fleet *fleet = fleet_on(2, (struct geo_offset[]){ { 0, 0 }, points[0] }, points, 0);
-    int64_t mission_id =
-        fleet_request(fleet, "{\"points\": [2], \"vehicles\": [2], \"dwell\": 200}");
+    const struct geo_offset pads[] = { { 0, 0 }, { 30, 0 } };
 
-    fleet_run_until_mode(fleet, 2, "MEASURING");
-    aircraft_kill(&fleet->aircraft[1]);
-    fleet_command(fleet, "abort", mission_id, 0);
-    fleet_restart_ground(fleet);
-    aircraft_boot(&fleet->aircraft[0]);
-    fleet_run_for(fleet, 10);
-    fleet_request(fleet, "{\"points\": [1], \"vehicles\": [1], \"dwell\": 200}");
-    while (fleet_truth(fleet, 2).armed) {
-        fleet_run_for(fleet, 1);
+    for (size_t goal = 0; goal < 2; goal++) {
+        const struct geo_offset points[] = { goal ? (struct geo_offset){ 0, 31 } : pads[1],
+                                             { 0, 30 } };
+        struct fleet *fleet = fleet_on(2, pads, points, 0);
+        int64_t mission_id = fleet_request(
+            fleet, "{\"points\": [2], \"vehicles\": [2], \"dwell\": 200, \"height\": 15}");
+
+        fleet_run_until_mode(fleet, 2, "MEASURING");
+        fleet_cut_off(fleet, 2, true);
+        fleet_command(fleet, "abort", mission_id, 0);
+        fleet_restart_ground(fleet);
+        aircraft_boot(&fleet->aircraft[0]);
+        fleet_request(fleet,
+                      "{\"points\": [1], \"vehicles\": [1], \"dwell\": 200, \"height\": 15}");
+        fleet_run_until_mode(fleet, 1, "MEASURING");
+        assert_false(fleet_truth(fleet, 2).armed);
+        assert_true(fleet->closest_m > 9);
+        fleet_free(fleet);
     }
-    assert_true(fleet_truth(fleet, 1).armed && fleet->closest_m > 9);
-    fleet_free(fleet);
 }
 
 TEST(a_vehicle_that_restarts_without_a_radio_returns_above_the_others)
@@ -445,8 +450,7 @@ int main(void)
         cmocka_unit_test(in_a_corridor_too_narrow_for_two_one_vehicle_backs_out),
         cmocka_unit_test(a_vehicle_that_measures_over_a_dead_vehicles_pad_moves_away),
         cmocka_unit_test(a_restarted_vehicle_is_told_where_a_silent_vehicle_is),
-        cmocka_unit_test(
-            a_restarted_ground_still_tells_a_restarted_vehicle_of_a_silent_vehicles_pad),
+        cmocka_unit_test(a_silent_vehicle_is_avoided_after_both_the_ground_and_a_vehicle_restart),
         cmocka_unit_test(a_vehicle_that_restarts_without_a_radio_returns_above_the_others),
         cmocka_unit_test(a_vehicle_carries_on_after_a_slow_restart_in_the_air),
         cmocka_unit_test(a_pad_is_kept_clear_for_a_vehicle_that_returns_from_far_away),

@@ -47,3 +47,4 @@ mutant layers "no vehicle is left hovering" ground/dispatch/manual_control.c "ve
 tested_by fleet/traffic
 
 mutant swarm "a silent vehicle's pad outlasts a restart" ground/radio/traffic_relay.c "geo_is_fix(vehicle->pad);" "false;"
+mutant swarm "no claim beside a forgotten claim" vehicle/radio/neighbours.c "other->is_guess &&" "false &&"

@@ -78,7 +78,8 @@ void neighbours_hear_last_known(struct neighbours *neighbours,
                                          .is_flying = true,
                                          .position.point = last_known->place,
                                          .pad = last_known->traffic.pad,
-                                         .traffic = last_known->traffic };
+                                         .traffic = last_known->traffic,
+                                         .is_guess = last_known->is_guess };
         note_longest_route(neighbours, neighbour);
     }
     /* It has flown again since it came down. */
@@ -86,6 +87,17 @@ void neighbours_hear_last_known(struct neighbours *neighbours,
         heard_ms > neighbours->descents[id].heard_ms + SAME_STATUS_MS) {
         neighbours->descents[id] = (struct heard_descent){ 0 };
     }
+}
+
+bool neighbours_may_be_anywhere(const struct neighbours *neighbours)
+{
+    FOR_EACH_NEIGHBOUR (other, neighbours) {
+        if (other->is_guess && (double)(neighbours->clock->now_ms - other->heard_ms) <
+                                   1000 * heights_claim_vacated_s(&neighbours->config->limits)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 const struct neighbour *neighbours_next(const struct neighbours *neighbours,

@@ -17,6 +17,7 @@ struct neighbour {
     struct mesh_intent intent;   /* in layers */
     struct mesh_traffic traffic; /* where heights are shared */
     double longest_route_m;      /* for heights_returning_s, as things stood at heard_ms */
+    bool is_guess;               /* only its pad is known, from a ground that has restarted */
 };
 
 struct neighbours {
@@ -46,6 +47,9 @@ void neighbours_hear_descent(struct neighbours *neighbours, const struct mesh_st
  * been listening when that vehicle last transmitted. */
 void neighbours_hear_last_known(struct neighbours *neighbours,
                                 const struct mesh_last_known *last_known);
+
+/* Whether a silent vehicle may still be in the shared heights, at a place that nobody remembers. */
+bool neighbours_may_be_anywhere(const struct neighbours *neighbours);
 
 /* Returns the first neighbour if `previous` is NULL, and NULL after the last. It skips a
  * neighbour that has been silent for its remember_ms. */

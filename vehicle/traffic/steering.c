@@ -337,7 +337,10 @@ static enum steering_outcome claim_and_fly(struct steering *steering, struct ste
         autopilot_request_mode_if_idle(steering->autopilot, FLIGHT_MODE_LAND);
         return STEERING_CONTINUES;
     }
-    steering->must_stop |= claims_are_contested(claims, &obstacles);
+    bool may_claim = !neighbours_may_be_anywhere(steering->neighbours);
+
+    steering->must_stop |= claims_are_contested(claims, &obstacles) ||
+                           (!may_claim && (claims->is_pending || steering->course.leg.is_set));
     if (steering->must_stop && !stop(steering, &obstacles)) {
         return STEERING_CONTINUES;
     }
@@ -345,15 +348,18 @@ static enum steering_outcome claim_and_fly(struct steering *steering, struct ste
         claims, &obstacles,
         acknowledgements_cover(steering->acks, claims->pending_cycle, turn.is_only_vehicle));
 
-    bool needs_leg =
-        is_flying && !claims->is_pending && is_at_rest_over(steering, claims->held.head);
+    bool needs_leg = may_claim && is_flying && !claims->is_pending &&
+                     is_at_rest_over(steering, claims->held.head);
     if (needs_leg && !choose_leg(steering, &obstacles)) {
         return STEERING_MUST_END_MANUAL;
     }
-    advance_claim(&steering->advance, &obstacles, next_status_cycle(steering, turn.is_in_slot));
+    if (may_claim) {
+        advance_claim(&steering->advance, &obstacles, next_status_cycle(steering, turn.is_in_slot));
+    }
     /* The time allowed for starting a landing must not run out while the column is unsafe. */
-    if (steering->neighbours->descents[steering->advance.gives_way_to].descent.cause !=
-        DESCENT_NONE) {
+    if (!may_claim ||
+        steering->neighbours->descents[steering->advance.gives_way_to].descent.cause !=
+            DESCENT_NONE) {
         steering->last_en_route_ms = steering->clock->now_ms;
     }
     if (is_flying) {

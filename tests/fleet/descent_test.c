@@ -468,6 +468,72 @@ TEST(with_shared_heights_a_landing_is_broken_off_for_a_vehicle_adrift_and_then_f
     fleet_free(fleet);
 }
 
+/* Vehicle 2 is upwind of vehicle 1, and vehicle 3 is far from both. */
+static struct fleet *three_hovering_with_shared_heights(void)
+{
+    static const struct geo_offset points[] = { { 100, 0 }, { 100, 14 }, { 200, 60 } };
+    struct fleet *fleet = fleet_new((struct fleet_config){
+        3, .wind_m_s = { 0, -4 }, .shares_heights = true, .point_count = 3, .points = points });
+
+    fleet_request(fleet, "{\"points\": [1, 2, 3], " IN_ORDER "}");
+    for (uint32_t id = 1; id <= 3; id++) {
+        fleet_run_until_mode(fleet, id, "MEASURING");
+    }
+    fleet_run_for(fleet, 8);
+    return fleet;
+}
+
+/* Sets vehicle 2 adrift, and calls `hinder` every tenth of a second while vehicle 1 escapes. */
+static void assert_prompt_escape(void (*hinder)(struct fleet *, int step))
+{
+    struct fleet *fleet = three_hovering_with_shared_heights();
+    struct geo_point start = fleet_truth(fleet, 1).place;
+
+    for (int step = -20; step < 50; step++) {
+        if (step == 0) {
+            forced_landing_begin(&fleet->aircraft[1], FORCED_BY_ESTIMATOR);
+        }
+        hinder(fleet, step);
+        fleet_run_until(fleet, fleet->now_ms + 100);
+    }
+    assert_true(geo_distance_m(start, fleet_truth(fleet, 1).place) > 10);
+    assert_apart_until_down(fleet, 2);
+    fleet_free(fleet);
+}
+
+static void push_off_the_spot(struct fleet *fleet, int step)
+{
+    (void)step;
+    copter_sensor_faults(fleet->aircraft[0].copter)->own_gps_error_m.east -= 0.03;
+}
+
+static void hide_the_far_vehicle(struct fleet *fleet, int step)
+{
+    fleet->channel.antennas[3].is_mute = step >= -5;
+}
+
+static void hold_and_recall(struct fleet *fleet, int step)
+{
+    if (step > 0 && step % 10 == 0) {
+        fleet_command(fleet, step % 20 ? "recall" : "hold", 0, 1);
+    }
+}
+
+TEST(a_vehicle_that_hovers_slightly_off_its_spot_escapes_at_once)
+{
+    assert_prompt_escape(push_off_the_spot);
+}
+
+TEST(an_escape_does_not_wait_for_a_far_vehicle_that_has_fallen_silent)
+{
+    assert_prompt_escape(hide_the_far_vehicle);
+}
+
+TEST(a_new_order_does_not_interrupt_an_escape)
+{
+    assert_prompt_escape(hold_and_recall);
+}
+
 TEST(an_ordinary_flight_reports_no_descent)
 {
     for (int shares_heights = 0; shares_heights <= 1; shares_heights++) {
@@ -507,6 +573,9 @@ int main(void)
         cmocka_unit_test(with_shared_heights_the_space_is_free_once_the_vehicle_is_down),
         cmocka_unit_test(
             with_shared_heights_a_landing_is_broken_off_for_a_vehicle_adrift_and_then_finished),
+        cmocka_unit_test(a_vehicle_that_hovers_slightly_off_its_spot_escapes_at_once),
+        cmocka_unit_test(an_escape_does_not_wait_for_a_far_vehicle_that_has_fallen_silent),
+        cmocka_unit_test(a_new_order_does_not_interrupt_an_escape),
         cmocka_unit_test(an_ordinary_flight_reports_no_descent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,6 +7,7 @@
 #include "core/flight/heights.h"
 #include "tests/support/flights.h"
 #include "vehicle/traffic/acknowledgements.h"
+#include "vehicle/traffic/descent_escape.h"
 
 enum { RING = 8 };
 
@@ -401,6 +402,11 @@ static void be_heard_by_two_neighbours(struct claimant *claimant, int cycles)
     }
 }
 
+static bool is_covered(const struct claimant *claimant, int64_t cycle)
+{
+    return acknowledgements_cover(&claimant->acks, cycle, ACKNOWLEDGEMENTS_FROM_ALL, false);
+}
+
 TEST(a_claim_waits_until_every_neighbour_has_heard_it)
 {
     struct claimant claimant;
@@ -410,15 +416,37 @@ TEST(a_claim_waits_until_every_neighbour_has_heard_it)
     pass_cycles(&claimant, 1);
     int64_t claim_cycle = present_cycle(&claimant);
     assert_true(acknowledgements_are_steady(&claimant.acks, false));
-    assert_false(acknowledgements_cover(&claimant.acks, claim_cycle, false));
+    assert_false(is_covered(&claimant, claim_cycle));
 
     hear_neighbour(&claimant, 2, 0);
     hear_neighbour(&claimant, 3, 1); /* it has only the status before the claim */
-    assert_false(acknowledgements_cover(&claimant.acks, claim_cycle, false));
+    assert_false(is_covered(&claimant, claim_cycle));
 
     pass_cycles(&claimant, 1);
     hear_neighbour(&claimant, 3, 1);
-    assert_true(acknowledgements_cover(&claimant.acks, claim_cycle, false));
+    assert_true(is_covered(&claimant, claim_cycle));
+}
+
+TEST(an_escape_waits_for_a_neighbour_that_may_be_escaping_too)
+{
+    struct obstacles obstacles = {
+        .list = { { 4, OBSTACLE_UNCONTROLLED, .span = { .high_m = 50 }, .is_descent = true },
+                  { 2, OBSTACLE_HOVERING, .span = { { 15, 0 }, { 15, 0 }, .high_m = 50 } },
+                  { 3, OBSTACLE_HOVERING, .span = { { 60, 0 }, { 60, 0 }, .high_m = 50 } } },
+        .count = 3
+    };
+    uint64_t awaited = descent_escape_others(&obstacles);
+    struct claimant claimant;
+
+    claimant_init(&claimant);
+    be_heard_by_two_neighbours(&claimant, 20);
+    pass_cycles(&claimant, 1);
+    hear_neighbour(&claimant, 3, 0);
+    assert_false(acknowledgements_cover(&claimant.acks, present_cycle(&claimant), awaited, false));
+
+    pass_cycles(&claimant, 1);
+    hear_neighbour(&claimant, 2, 0);
+    assert_true(acknowledgements_cover(&claimant.acks, present_cycle(&claimant), awaited, false));
 }
 
 TEST(a_vehicle_gets_no_claim_unless_it_is_steadily_heard)
@@ -428,17 +456,17 @@ TEST(a_vehicle_gets_no_claim_unless_it_is_steadily_heard)
     /* With a dead radio, it knows of no neighbour to wait for. */
     claimant_init(&claimant);
     pass_cycles(&claimant, 20);
-    assert_false(acknowledgements_cover(&claimant.acks, present_cycle(&claimant), false));
+    assert_false(is_covered(&claimant, present_cycle(&claimant)));
 
     /* At first, there may be more neighbours than it has heard. */
     be_heard_by_two_neighbours(&claimant, 5);
-    assert_false(acknowledgements_cover(&claimant.acks, present_cycle(&claimant), false));
+    assert_false(is_covered(&claimant, present_cycle(&claimant)));
     be_heard_by_two_neighbours(&claimant, 15);
-    assert_true(acknowledgements_cover(&claimant.acks, present_cycle(&claimant), false));
+    assert_true(is_covered(&claimant, present_cycle(&claimant)));
 
     /* After half a minute of silence, it has given up waiting for each neighbour. */
     pass_cycles(&claimant, 150);
-    assert_false(acknowledgements_cover(&claimant.acks, present_cycle(&claimant), false));
+    assert_false(is_covered(&claimant, present_cycle(&claimant)));
 }
 
 int main(void)
@@ -462,6 +490,7 @@ int main(void)
         cmocka_unit_test(returns_are_above_the_work_and_under_the_ceiling),
         cmocka_unit_test(a_script_cannot_fly_a_mission_or_a_request_go_above_the_top),
         cmocka_unit_test(a_claim_waits_until_every_neighbour_has_heard_it),
+        cmocka_unit_test(an_escape_waits_for_a_neighbour_that_may_be_escaping_too),
         cmocka_unit_test(a_vehicle_gets_no_claim_unless_it_is_steadily_heard),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -82,9 +82,10 @@ bool acknowledgements_are_steady(const struct acknowledgements *acks, bool is_on
            acks->unbroken_since_ms && acks->clock->now_ms - acks->unbroken_since_ms >= SETTLING_MS;
 }
 
-/* A neighbour that has recently timed out is skipped only if another node has acknowledged the
- * cycle. That shows that the fault is in the neighbour's radio, and not in this vehicle's. */
-bool acknowledgements_cover(const struct acknowledgements *acks, int64_t cycle,
+/* A neighbour that is not awaited, or has recently timed out, is skipped only if another node has
+ * acknowledged the cycle. That shows that the fault is in the neighbour's radio, and not in this
+ * vehicle's. */
+bool acknowledgements_cover(const struct acknowledgements *acks, int64_t cycle, uint64_t awaited,
                             bool is_only_vehicle)
 {
     int64_t now_ms = acks->clock->now_ms;
@@ -95,7 +96,8 @@ bool acknowledgements_cover(const struct acknowledgements *acks, int64_t cycle,
         const struct acknowledgement *ack = &acks->by_id[other->id];
         if (ack->acked_cycle >= cycle) {
             has_proof = true;
-        } else if (now_ms - ack->waiting_since_ms < ACKNOWLEDGEMENTS_TIMEOUT_MS) {
+        } else if ((awaited >> other->id & 1) &&
+                   now_ms - ack->waiting_since_ms < ACKNOWLEDGEMENTS_TIMEOUT_MS) {
             return false;
         } else {
             needs_proof |= now_ms - ack->heard_ms < LONG_SILENT_MS;

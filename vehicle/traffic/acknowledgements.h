@@ -47,6 +47,9 @@ int64_t acknowledgements_missing_ms(const struct acknowledgements *acks, bool is
  * doing. If not, a neighbour's silence may be a fault of this vehicle's own radio. */
 bool acknowledgements_are_steady(const struct acknowledgements *acks, bool is_only_vehicle);
 
-/* Whether every neighbour that is waited for has seen a status from `cycle` or a later cycle. */
-bool acknowledgements_cover(const struct acknowledgements *acks, int64_t cycle,
+#define ACKNOWLEDGEMENTS_FROM_ALL UINT64_MAX
+
+/* Whether every neighbour that is waited for has seen a status from `cycle` or a later cycle. Bit N
+ * of `awaited` is for vehicle N. */
+bool acknowledgements_cover(const struct acknowledgements *acks, int64_t cycle, uint64_t awaited,
                             bool is_only_vehicle);

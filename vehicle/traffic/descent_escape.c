@@ -9,6 +9,9 @@ static const double DISTANCES_M[] = { 5, 10, 15, 22, 32, 48, 70 };
 static const double WANTED_GAP_M = TRAFFIC_CLEARANCE_M + 2;
 static const double SAMPLE_STEP_M = 2;
 
+/* Generous, because a neighbour may have newer word of the descent than this vehicle has. */
+static const double MAY_ESCAPE_WITHIN_M = 2 * TRAFFIC_CLEARANCE_M;
+
 /* A cost is in metres of flight. */
 static const double COST_PER_METRE_SHORT = 6;
 static const double BLOCKED_COST_M = 150; /* the leg must wait for another vehicle to move */
@@ -77,4 +80,26 @@ struct geo_point descent_escape_find(const struct obstacles *obstacles, const st
         }
     }
     return best;
+}
+
+static bool is_near_a_descent(const struct obstacles *obstacles, const struct span *claim)
+{
+    FOR_EACH_OBSTACLE (obstacle, obstacles) {
+        if (obstacle->is_descent && obstacles_gap_m(obstacle, claim) < MAY_ESCAPE_WITHIN_M) {
+            return true;
+        }
+    }
+    return false;
+}
+
+uint64_t descent_escape_others(const struct obstacles *obstacles)
+{
+    uint64_t ids = 0;
+
+    FOR_EACH_OBSTACLE (obstacle, obstacles) {
+        if (!obstacle->is_descent && is_near_a_descent(obstacles, &obstacle->span)) {
+            ids |= UINT64_C(1) << obstacle->vehicle_id;
+        }
+    }
+    return ids;
 }

@@ -9,3 +9,8 @@
 /* Returns the end of a straight leg at `height_m`, or GEO_NOWHERE if no leg improves matters. */
 struct geo_point descent_escape_find(const struct obstacles *obstacles, const struct zones *zones,
                                      double height_m);
+
+/* The neighbours that may be escaping too, with bit N for vehicle N. An escape waits only for their
+ * acknowledgements. That is safe because any other neighbour waits for this vehicle's
+ * acknowledgement before it takes a claim, and the same status tells it of the escape. */
+uint64_t descent_escape_others(const struct obstacles *obstacles);

@@ -65,6 +65,11 @@ static bool has_claimed_goal(const struct steering *steering)
            geo_distance_m(steering->claims.held.head, goal->place) < SAME_PLACE_M;
 }
 
+static bool is_escaping(const struct steering *steering)
+{
+    return steering->course.leg.is_set && steering->course.leg.escape_height_m > 0;
+}
+
 void steering_set_goal(struct steering *steering, struct goal goal)
 {
     struct course *course = &steering->course;
@@ -72,7 +77,7 @@ void steering_set_goal(struct steering *steering, struct goal goal)
 
     course->goal = goal;
     steering->has_begun_landing = false;
-    steering->must_stop = true;
+    steering->must_stop |= !is_escaping(steering) || goal.kind == GOAL_MANUAL;
     steering->last_en_route_ms = steering->clock->now_ms;
     steering->goal_set_ms = vehicle_clock_fleet_ms(steering->clock);
     if (goal.kind == GOAL_POINT) {
@@ -339,14 +344,21 @@ static enum steering_outcome claim_and_fly(struct steering *steering, struct ste
     }
     bool may_claim = !neighbours_may_be_anywhere(steering->neighbours);
 
-    steering->must_stop |= claims_are_contested(claims, &obstacles) ||
+    /* A vehicle at rest has nothing to give up, and a stop would withdraw its claim to a way out.
+     */
+    bool is_under_way = !is_at_rest_over(steering, claims->held.head);
+
+    steering->must_stop |= (is_under_way && claims_are_contested(claims, &obstacles)) ||
                            (!may_claim && (claims->is_pending || steering->course.leg.is_set));
     if (steering->must_stop && !stop(steering, &obstacles)) {
         return STEERING_CONTINUES;
     }
-    claims_review(
-        claims, &obstacles,
-        acknowledgements_cover(steering->acks, claims->pending_cycle, turn.is_only_vehicle));
+    uint64_t awaited =
+        is_escaping(steering) ? descent_escape_others(&obstacles) : ACKNOWLEDGEMENTS_FROM_ALL;
+
+    claims_review(claims, &obstacles,
+                  acknowledgements_cover(steering->acks, claims->pending_cycle, awaited,
+                                         turn.is_only_vehicle));
 
     bool needs_leg = may_claim && is_flying && !claims->is_pending &&
                      is_at_rest_over(steering, claims->held.head);

@@ -183,10 +183,9 @@ static void check_battery(const struct preflight_check *check, struct findings *
              autopilot->dialect->battery_capacity_parameter);
     } else {
         note(findings, level_pct > check->config->limits.reserve_pct, "battery",
-             "%.0f%% at %.1f V, as a %s%s; a full pack flies %.0f s%s%s", level_pct,
-             autopilot->state.battery_v, pack_name(gauge_pack(gauge)).text,
-             gauge->setting.cell_count ? "" : " (a guess: set battery-pack)",
-             gauge->record.endurance_s, warning ? "; " : "", warning ? warning : "");
+             "%.0f%% at %.1f V, as a %s; a full pack flies %.0f s%s%s", level_pct,
+             autopilot->state.battery_v, pack_name(gauge->setting).text, gauge->record.endurance_s,
+             warning ? "; " : "", warning ? warning : "");
     }
 }
 

@@ -7,9 +7,9 @@ const char *battery_warning_text(enum battery_warning warning)
             "its autopilot reports no battery voltage: connect the pack, and check the monitor",
         [BATTERY_WARNING_WRONG_PACK] =
             "its voltage is too high for its pack: correct its battery-pack setting",
-        [BATTERY_WARNING_UNCLEAR_CELLS] =
-            "its voltage suits both a used pack and a full pack of fewer cells, so the pack counts "
-            "as used: fit a full pack, or give the vehicle a battery-pack setting",
+        [BATTERY_WARNING_UNNAMED_PACK] =
+            "its voltage cannot tell a full pack from an empty pack of more cells: set "
+            "battery-pack in its settings.ini, such as 6S-LiPo",
         [BATTERY_WARNING_NOT_FULL] =
             "its pack was not full: fit a full pack, or calibrate the voltage monitor",
         [BATTERY_WARNING_NO_CURRENT] =
@@ -19,8 +19,8 @@ const char *battery_warning_text(enum battery_warning warning)
             "it counts less charge than its time flown should take, so its level goes by the time: "
             "calibrate the current sensor, or correct the endurance setting",
         [BATTERY_WARNING_LOW_VOLTAGE] =
-            "its voltage shows less charge than it has counted: replace a worn pack, or give a "
-            "Li-ion pack a battery-pack setting",
+            "its voltage shows less charge than it has counted: replace a worn pack, or correct "
+            "its battery-pack setting",
         [BATTERY_WARNING_NO_RECORD] =
             "it restarted in the air with no recent record of its pack, so its level is a cautious "
             "guess: check its disk",

@@ -1,11 +1,12 @@
 #include "core/flight/heights.h"
 
+#include "core/flight/performance.h"
+
 /* Below this, the working band would not clear a pad that stands on a rise. */
 static const double LOWEST_SHARED_TOP_M = 25;
 
 static const double SLOWEST_CLIMB_M_S = 2;
 static const double SLOWEST_CROSSING_M_S = 5;
-static const double DESCENT_M_S = 1.5;
 static const double LANDING_S = 20;
 
 enum { STATUS_BYTES = 190, STATUS_AGES_PER_BYTE = 2, CODE_RADIX = 512 };
@@ -76,8 +77,8 @@ double heights_descend_after_s(const struct flight_limits *limits, double height
 /* A landing in place starts later than a climb does, and is slower. */
 double heights_claim_vacated_s(const struct flight_limits *limits)
 {
-    return FLEET_LAND_AFTER_S + FLEET_RESTARTED_WAIT_S + heights_top_m(limits) / DESCENT_M_S +
-           LANDING_S;
+    return FLEET_LAND_AFTER_S + FLEET_RESTARTED_WAIT_S +
+           heights_top_m(limits) / FLIGHT_DESCENT_M_S + LANDING_S;
 }
 
 double heights_returning_s(const struct flight_limits *limits, uint32_t id, double route_m)
@@ -87,7 +88,16 @@ double heights_returning_s(const struct flight_limits *limits, uint32_t id, doub
     if (!heights_has_return(limits, id)) {
         return heights_claim_vacated_s(limits);
     }
-    return heights_descend_after_s(limits, height_m, route_m) + height_m / DESCENT_M_S + LANDING_S;
+    return heights_descend_after_s(limits, height_m, route_m) + height_m / FLIGHT_DESCENT_M_S +
+           LANDING_S;
+}
+
+double heights_route_home_m(const struct mesh_traffic *traffic, struct geo_point place,
+                            struct geo_point pad)
+{
+    return traffic->state == TRAFFIC_PARKED
+               ? 0
+               : fmax(geo_distance_m(place, pad), geo_distance_m(traffic->claim.head, pad));
 }
 
 /* The spacing is left out, so that a vehicle with a wrong spacing is heard, and can be named. In a

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/config/fleet_defaults.h"
+#include "core/mesh/message.h"
 #include "core/mesh/tdma.h"
 
 /* The vehicle's own height in layers. */
@@ -42,6 +43,11 @@ double heights_descend_after_s(const struct flight_limits *limits, double height
  * the vehicle itself and of those that have a lower RTL height. */
 double heights_claim_vacated_s(const struct flight_limits *limits);
 double heights_returning_s(const struct flight_limits *limits, uint32_t id, double route_m);
+
+/* One vehicle's part in that `route_m`, in a straight line; 0 if it is parked. It may begin its
+ * return at its last known place, or fly on to the head of its claim first. */
+double heights_route_home_m(const struct mesh_traffic *traffic, struct geo_point place,
+                            struct geo_point pad);
 
 /* A route round the zones is assumed to be at most this many times the straight distance. */
 enum { HEIGHTS_DETOUR_FACTOR = 2 };

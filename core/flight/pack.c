@@ -4,13 +4,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "core/base/memory.h"
-
 /* MAVLink's SYS_STATUS cannot report the voltage of more cells. */
 enum { FEWEST_CELLS = 2, MOST_CELLS = 14 };
-
-/* A full LiHV cell reads more than this, even on a monitor that reads low. */
-static const double LIHV_ABOVE_V = 4.25;
 
 enum { CURVE_POINTS = 12 };
 
@@ -71,31 +66,6 @@ bool pack_can_reach(struct pack pack, double resting_v)
 {
     /* A charger may overshoot a little, on top of the monitor's error. */
     return resting_v <= pack_resting_v(pack, 100) * (1.005 + PACK_MONITOR_ERROR);
-}
-
-struct pack pack_guess(double resting_v)
-{
-    static const int usual_cell_counts[] = { 3, 4, 6, 8, 12 };
-
-    for (size_t i = 0; i < COUNT_OF(usual_cell_counts); i++) {
-        int cell_count = usual_cell_counts[i];
-        if (pack_can_reach((struct pack){ cell_count, PACK_LIHV }, resting_v)) {
-            return (struct pack){ cell_count,
-                                  resting_v / cell_count > LIHV_ABOVE_V ? PACK_LIHV : PACK_LIPO };
-        }
-    }
-    return (struct pack){ 0 };
-}
-
-bool pack_could_be_smaller(struct pack pack, double resting_v)
-{
-    for (int cell_count = FEWEST_CELLS; cell_count < pack.cell_count; cell_count++) {
-        if (pack_charge_pct((struct pack){ cell_count, PACK_LIPO }, resting_v) >= 90 &&
-            pack_can_reach((struct pack){ cell_count, PACK_LIHV }, resting_v)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Beyond either end of the curve, the result is that of the end. */

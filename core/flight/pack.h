@@ -24,14 +24,6 @@ bool pack_parse(const char *text, struct pack *pack, struct error *err);
 bool pack_check_name(const char *text, struct error *err);
 struct pack_name pack_name(struct pack pack);
 
-/* The pack that a resting voltage suggests: a LiPo or LiHV pack of 3, 4, 6, 8 or 12 cells. A full
- * pack of 5, 7, 9, 10 or 11 cells cannot be told from a used pack of the next of those sizes, so it
- * is taken for the used pack. The result is unknown if the voltage is too high for 12 cells. */
-struct pack pack_guess(double resting_v);
-
-/* Whether the voltage is also that of a full pack with fewer cells than `pack` has. */
-bool pack_could_be_smaller(struct pack pack, double resting_v);
-
 /* Whether the pack could have this voltage at all. */
 bool pack_can_reach(struct pack pack, double resting_v);
 
@@ -48,6 +40,5 @@ double pack_critical_v(struct pack pack);
 #define PACK_OPTION(name)                                                                          \
     {                                                                                              \
         "battery-pack", OPTION_TEXT, &(name), "PACK",                                              \
-            "such as 6S-LiPo, 4S-LiHV or 6S-Li-ion (default guessed from the voltage)",            \
-            .check = pack_check_name                                                               \
+            "such as 6S-LiPo, 4S-LiHV or 6S-Li-ion (needed to fly)", .check = pack_check_name      \
     }

@@ -1,7 +1,6 @@
 #include "core/flight/performance.h"
 
 static const double CLIMB_M_S = 2.5;
-static const double DESCENT_M_S = 1.5;
 static const double FINAL_DESCENT_M_S = 0.5;
 static const double FINAL_DESCENT_FROM_M = 10;
 static const double ON_THE_GROUND_M = 0.5;
@@ -37,7 +36,7 @@ double flight_vertical_s(const struct flight_model *model, double from_height_m,
     double to_m = isnan(to_height_m) ? model->cruise_height_m : to_height_m;
 
     if (to_m <= from_m) {
-        return (from_m - to_m) / DESCENT_M_S;
+        return (from_m - to_m) / FLIGHT_DESCENT_M_S;
     }
     bool takes_off = from_m < ON_THE_GROUND_M && !model->is_ideal;
     return (to_m - from_m) / CLIMB_M_S + (takes_off ? TAKE_OFF_OVERHEAD_S : 0);

@@ -4,6 +4,7 @@
 #include "core/geo/router.h"
 
 #define FLIGHT_CRUISE_M_S 10.0
+#define FLIGHT_DESCENT_M_S 1.5
 
 struct flight_model {
     double speed_m_s;

@@ -2,9 +2,10 @@
 
 #include <math.h>
 
-/* The descent takes this long, plus the time for the height at 1.5 m/s. */
+#include "core/flight/performance.h"
+
+/* The descent takes this long, plus the time for the height at the usual speed. */
 static const double SLOW_PART_S = 15;
-static const double DESCENT_M_S = 1.5;
 
 /* Even a good fix leaves a searcher this much doubt. */
 static const double LEAST_ERROR_M = 5;
@@ -47,7 +48,7 @@ void descent_reports_note_silence(struct journal *journal, const struct fleet_ve
     if (descent->cause == DESCENT_NONE) {
         return;
     }
-    double down_s = SLOW_PART_S + fmax(vehicle->status.position.height_m, 0) / DESCENT_M_S;
+    double down_s = SLOW_PART_S + fmax(vehicle->status.position.height_m, 0) / FLIGHT_DESCENT_M_S;
     double short_s = DESCENT_WIND_SHORTFALL * down_s;
     double short_m = short_s * hypot(descent->wind_m_s.north_m, descent->wind_m_s.east_m);
     const struct geo_offset path = {

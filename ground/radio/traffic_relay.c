@@ -12,10 +12,10 @@ static double longest_return_s(const struct fleet_state *fleet, const struct fle
     double route_m = 0;
 
     FOR_EACH_VEHICLE (other, fleet) {
-        const struct mesh_traffic *traffic = &other->traffic.last_traffic;
-        if (other->id <= vehicle->id && traffic->state != TRAFFIC_PARKED &&
-            heights_has_return(limits, other->id)) {
-            route_m = fmax(route_m, geo_distance_m(traffic->claim.head, other->pad));
+        const struct fleet_vehicle_traffic *known = &other->traffic;
+        if (other->id <= vehicle->id) {
+            route_m = fmax(
+                route_m, heights_route_home_m(&known->last_traffic, known->last_place, other->pad));
         }
     }
     return heights_returning_s(limits, vehicle->id, HEIGHTS_DETOUR_FACTOR * route_m);

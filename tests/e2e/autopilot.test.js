@@ -43,7 +43,8 @@ async function check(t, autopilot, { flags, radio, key = "AB".repeat(32) }) {
   fs.writeFileSync(path.join(board, "fleet.key"), key);
   radio ??= `relay:127.0.0.1:${await freePort()}`;
   const settings = ["--id", "1", "--sensor", "sky", "--radio", radio, "--autopilot", autopilot];
-  return run("bandada-vehicle", ["check", "--data", board, ...settings, ...flags]);
+  const pack = ["--battery-pack", "3S-LiPo"];
+  return run("bandada-vehicle", ["check", "--data", board, ...settings, ...pack, ...flags]);
 }
 
 /** Checks an autopilot that sends only this heartbeat, and returns what it was sent too. */

@@ -57,7 +57,7 @@ async function setUp(t, { groundRadio, settings }) {
   t.after(() => stack.stop());
   const board = temporaryFolder(t);
   fs.copyFileSync(path.join(stack.data, "fleet.key"), path.join(board, "fleet.key"));
-  fs.writeFileSync(path.join(board, "settings.ini"), `id = 1\n${settings.join("\n")}\n`);
+  fs.writeFileSync(path.join(board, "settings.ini"), `id = 1\nbattery-pack = 3S-LiPo\n${settings.join("\n")}\n`);
   return {
     stack,
     board,
@@ -93,7 +93,7 @@ test("over serial cables, check finds the failsafes off and sets them", async (t
   assert.match(passed.stdout, /ok +sensor +irradiance 812.4 W\/m2/);
   assert.match(
     passed.stdout,
-    /ok +battery +100% at 12.6 V, as a 3S-LiPo \(a guess: set battery-pack/,
+    /ok +battery +100% at 12.6 V, as a 3S-LiPo;/,
   );
 
   background(t, program("bandada-vehicle"), ["--data", board, "--teleop", "127.0.0.1:0"]);

@@ -52,6 +52,8 @@ test("pairs that are plugged in late or pulled out are named, and hold up no oth
       `serial:${devices}/air${id}`,
       "--autopilot",
       `udp:127.0.0.1:${port + 10 * id}`,
+      "--battery-pack",
+      "3S-LiPo",
     ];
     assert.match(await bandada("enrol", "--id", `${id}`, ...links, boards[id - 1]), /own NETID/);
   }

@@ -201,7 +201,8 @@ TEST(each_unsafe_parameter_is_named_and_corrected)
         { "WP_SPD_UP", 1, 2.5F },     { "WP_SPD_DN", 4, 1.5F },
         { "LAND_SPD_HIGH_MS", 3, 0 }, { "LAND_SPD_MS", 0.3F, 0.5F },
         { "LAND_ALT_LOW_M", 30, 10 }, { "FENCE_ALT_MAX_TP", 0, 1 },
-        { "FENCE_AUTOENABLE", 1, 0 },
+        { "FENCE_AUTOENABLE", 1, 0 }, { "FENCE_MARGIN_XY", 30, 0 },
+        { "WP_SPD", 12, 10 },
     };
     struct fleet *fleet = fleet_with((struct aircraft_config){ .equipment.firmware = COPTER_4_7 });
 
@@ -236,35 +237,38 @@ TEST(the_autopilots_voltage_failsafes_fit_the_pack_that_is_fitted)
     fleet_free(fleet);
 }
 
-TEST(no_voltage_is_set_for_a_pack_that_may_have_fewer_cells)
+TEST(no_voltage_is_set_for_a_pack_that_is_not_the_one_named)
 {
-    struct fleet *fleet = fleet_with((struct aircraft_config){ .battery.pack = { 5, PACK_LIPO } });
+    struct fleet *fleet = fleet_with((struct aircraft_config){ .battery.pack = { 6, PACK_LIPO } });
 
-    assert_check(fleet, false, "FAIL  parameter  BATT_LOW_VOLT is 10.5 (");
-    assert_true(copter_parameter(copter_of(fleet), "BATT_CRT_VOLT") == 0);
+    fleet->aircraft[0].config.battery.pack.cell_count = 4;
+    aircraft_boot(&fleet->aircraft[0]);
+    set(fleet, "BATT_LOW_VOLT", 20.4F);
+    assert_check(fleet, false, "FAIL  parameter  BATT_LOW_VOLT is 20.4 (");
     fleet_free(fleet);
 }
 
-/* The program restarts before the crew comes to change the pack. */
+/* The pack reads 13.1 V, and the autopilot has its factory limit, which suits 3 cells. */
 TEST(an_empty_pack_does_not_fly_as_a_full_pack_of_fewer_cells)
 {
-    struct fleet *fleet = fleet_with((struct aircraft_config){ .battery.pack = { 4, PACK_LIPO } });
-
-    assert_check(fleet, true, "BATT_LOW_VOLT is 13.6 ");
-    copter_drain_battery(copter_of(fleet), 1);
-    copter_restart_counters(copter_of(fleet));
-    assert_check(fleet, false, "FAIL  parameter  BATT_LOW_VOLT is 13.6 (");
-
+    struct fleet *fleet = fleet_with((struct aircraft_config){
+        .battery = { { 4, PACK_LIPO }, .used = 1 }, .lacks_pack_setting = true });
     int64_t mission_id = fleet_request(fleet, "[1]");
-    assert_stays_down(fleet, "wrong failsafe settings");
-    assert_true(copter_parameter(copter_of(fleet), "BATT_CRT_VOLT") == 12.8F);
+
+    assert_stays_down(fleet, "run bandada-vehicle check");
+    assert_true(fleet_reports(fleet, 1, "batteryWarning", "set battery-pack"));
+    assert_check(fleet, false, "empty pack of more cells: set battery-pack");
+    assert_true(copter_parameter(copter_of(fleet), "BATT_CRT_VOLT") == 0);
+
+    fleet->aircraft[0].config.lacks_pack_setting = false;
+    assert_check(fleet, false, "FAIL  battery    0% at 13.1 V");
+    assert_int_equal(fleet->aircraft[0].takeoff_count, 0);
     assert_finishes(fleet, mission_id);
 }
 
 TEST(a_pack_that_the_user_names_may_lower_the_voltages)
 {
-    struct fleet *fleet = fleet_with(
-        (struct aircraft_config){ .battery.pack = { 4, PACK_LIPO }, .has_pack_setting = true });
+    struct fleet *fleet = fleet_with((struct aircraft_config){ .battery.pack = { 4, PACK_LIPO } });
 
     set(fleet, "BATT_LOW_VOLT", 20.4F);
     assert_check(fleet, true, "BATT_LOW_VOLT is 13.6 ");
@@ -333,6 +337,18 @@ TEST(a_vehicle_with_a_circular_fence_flies_only_on_a_site_that_the_circle_holds)
     assert_check(fleet, false, "FENCE_RADIUS is 300 and must be 503 or more; set it yourself");
     set(fleet, "FENCE_RADIUS", 503);
     assert_finishes(fleet, mission_id);
+}
+
+TEST(the_circle_must_allow_for_a_margin_of_its_own)
+{
+    struct fleet *fleet = fleet_with((struct aircraft_config){ .equipment.firmware = COPTER_4_7 });
+
+    set(fleet, "FENCE_TYPE", 7);
+    set(fleet, "FENCE_MARGIN_XY", 10);
+    assert_true(fleet_add_area(
+        fleet, (struct fleet_area){ KIND_FENCE, CORNERS({ 100, 0 }), .radius_m = 400.5 }));
+    assert_check(fleet, false, "FENCE_RADIUS is 300 and must be 511 or more");
+    fleet_free(fleet);
 }
 
 /* The zones arrive while the autopilot is still silent, so the check does not know its pad yet. */
@@ -424,11 +440,12 @@ int main(void)
             an_autopilot_that_watches_the_aircrafts_own_id_is_brought_home_and_kept_down),
         cmocka_unit_test(each_unsafe_parameter_is_named_and_corrected),
         cmocka_unit_test(the_autopilots_voltage_failsafes_fit_the_pack_that_is_fitted),
-        cmocka_unit_test(no_voltage_is_set_for_a_pack_that_may_have_fewer_cells),
+        cmocka_unit_test(no_voltage_is_set_for_a_pack_that_is_not_the_one_named),
         cmocka_unit_test(an_empty_pack_does_not_fly_as_a_full_pack_of_fewer_cells),
         cmocka_unit_test(a_pack_that_the_user_names_may_lower_the_voltages),
         cmocka_unit_test(a_position_that_comes_too_slowly_is_asked_for_again),
         cmocka_unit_test(the_check_waits_for_the_sites_zones),
+        cmocka_unit_test(the_circle_must_allow_for_a_margin_of_its_own),
         cmocka_unit_test(the_check_measures_the_site_from_a_pad_that_it_learns_late),
         cmocka_unit_test(
             failing_prearm_checks_keep_the_vehicle_down_and_the_check_gives_the_reason),

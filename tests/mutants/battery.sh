@@ -13,7 +13,10 @@ mutant layers "battery: sag is no alarm" "$gauge" "HEAVY_LOAD * record->sag_v" "
 mutant layers "battery: a restart keeps the time" "$gauge" "store.saved &&" "false &&"
 mutant layers "battery: a reboot is no new pack" "$gauge" "is_rebooted && gauge->is_restored" "is_rebooted"
 mutant layers "battery: an old record is doubted" "$gauge" "!is_same_boot || unseen_s > RECENT_RECORD_S" "false"
-mutant layers "battery: unclear cells stay down" core/flight/pack.c "{ 3, 4, 6, 8, 12 }" "{ 3, 4, 5, 6, 8, 12 }"
+mutant layers "battery: no pack is guessed" "$gauge" "*gauge = (struct gauge){ setting," \
+    "setting.cell_count += 3 * !setting.cell_count; *gauge = (struct gauge){ setting,"
+mutant layers "battery: the voltage after a landing" "$gauge" "level_pct(record) - most_pct >= 1" "false"
+mutant layers "battery: a landed pack recovers" "$gauge" "LANDED_RECOVERY_V * unsettled" "0 * unsettled"
 mutant layers "battery: endurance is sent" ground/radio/downlink.c "(uint32_t)fleet->config->endurance_s" "0"
 mutant layers "battery: a swarm uses the gauge" vehicle/swarm/swarm.c \
     "gauge_level_pct(&swarm->autopilot->gauge)" "swarm->autopilot->state.battery_pct"
@@ -22,5 +25,4 @@ mutant layers "battery: the ground times a pack" ground/checks/battery.c \
 mutant layers "blame: not for a takeover" ground/dispatch/order_results.c "= !failure->overruled &&" "="
 mutant layers "blame: not for a part of a pack" ground/dispatch/safety.c "vehicle->battery.is_spent_on_one_attempt" "true"
 mutant layers "blame: not for a ground's stop" ground/assign/swarm_auction.c "&& has_stood_still" "&& false"
-mutant layers "battery: more cells, another pack" vehicle/battery/gauge.c "!pack_can_reach(record->pack, state->battery_v)" "false"
 mutant layers "battery: a barely flown pack is replaced" vehicle/battery/gauge.c "timed_pct < BARELY_FLOWN_PCT" "timed_pct == 0"

@@ -24,7 +24,9 @@ mutant layers "firmware: the circle holds the site" $copter/copter_fence_judges.
 mutant layers "firmware: an outgrown circle sends it home" vehicle/orders/failsafe.c \
     "autopilot->parameters.is_circle_too_small" "false"
 mutant layers "firmware: the fence's ceiling leaves room" $copter/copter_fence_judges.c "!enforces(facts, CEILING)" "true"
-mutant layers "firmware: a guess lowers no voltage" $copter/copter_parameters.c "facts->is_pack_guessed" "false"
+mutant layers "firmware: no faster than the margins assume" $copter/copter_parameters.c "value > self->most" "false"
+mutant layers "firmware: the side margin is limited" $copter/copter_fence_judges.c "value == 0 ?" "true ?"
+mutant layers "firmware: the circle allows for the side margin" $copter/copter_fence_judges.c "own_m > 0" "false"
 mutant layers "firmware: a slow stream is asked for" vehicle/autopilot/autopilot.c "autopilot->is_stream_slow[i]" "false"
 mutant layers "firmware: the check measures the site" vehicle/vehicle.c "geofence_describe_site(&vehicle->geofence);" ""
 mutant layers "firmware: the check waits for the zones" vehicle/preflight_check.c "!geofence_is_current(check->geofence)" "false"

@@ -14,4 +14,4 @@ mutant swarm "relay: the newest list counts" vehicle/radio/stop_relay.c \
 mutant swarm "relay: work overrides old stops" vehicle/radio/stop_relay.c \
     "relay->newest.beacon_ms > relay->ordered_ms" "true"
 mutant swarm "relay: no landing by a pad" vehicle/orders/relayed_stop.c \
-    "geo_distance_m(place, other->pad) < NEAR_A_PAD_M" "false"
+    "geo_distance_m(place, other->pad) < MARGIN_PADS_PACED_M" "false"

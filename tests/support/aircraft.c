@@ -144,8 +144,8 @@ void aircraft_boot(struct aircraft *aircraft)
                         write_pack_file,
                         aircraft,
                         aircraft->pack_file.data },
-        .pack =
-            aircraft->config.has_pack_setting ? aircraft->config.battery.pack : (struct pack){ 0 },
+        .pack = aircraft->config.lacks_pack_setting ? (struct pack){ 0 }
+                                                    : pack_model_pack(aircraft->config.battery),
         .reading = { submit_job, &aircraft->reading },
         .scripts = world->scripts,
         .limits = *world->limits,

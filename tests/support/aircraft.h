@@ -33,7 +33,7 @@ struct aircraft_config {
     double pad_height_m;
     double capacity_loss; /* the fraction of the usual endurance that its batteries lack */
     struct pack_model_config battery;
-    bool has_pack_setting;
+    bool lacks_pack_setting;
     double pad_height_error_m; /* what its pad-height setting has too much */
     int64_t layer_spacing_m;   /* its own setting, or 0 for the fleet's */
     bool is_cold;              /* its autopilot has only just been switched on */

@@ -64,9 +64,7 @@ static void choose_batteries(struct chaos *chaos, size_t vehicle_count, uint64_t
 {
     for (size_t i = 0; i < vehicle_count; i++) {
         struct aircraft_config *aircraft = &chaos->aircraft[i];
-        struct battery_choice choice = batteries_choose(seed, i, aircraft->capacity_loss > 0);
-        aircraft->battery = choice.battery;
-        aircraft->has_pack_setting = choice.has_pack_setting;
+        aircraft->battery = batteries_choose(seed, i, aircraft->capacity_loss > 0);
     }
 }
 

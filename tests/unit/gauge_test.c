@@ -103,17 +103,19 @@ TEST(a_healthy_pack_keeps_its_level_under_load)
         double error = 0.02 * (i % 3 - 1);
         struct bench bench;
         double start_pct = power_up(
-            &bench, is_li_ion ? pack : NO_SETTING,
+            &bench, pack,
             (struct pack_model_config){ pack, is_li_ion ? 0.4 : 0.25, .voltage_error = error });
 
         assert_true(start_pct >= (i % 3 == 1 ? 100 : 90));
-        assert_int_equal(gauge_pack(&bench.gauge).cell_count, pack.cell_count);
         for (int flown_pct = 10; flown_pct <= 70; flown_pct += 10) {
             run(&bench, 20, 1.3);
             run(&bench, 40, 1);
             assert_true(run(&bench, 40, 1.1) >= start_pct - flown_pct - 3);
             assert_warning(&bench, BATTERY_WARNING_NONE);
         }
+        double landed_pct = run(&bench, 1, 1);
+        assert_near(run(&bench, 60, 0), landed_pct, 1);
+        assert_warning(&bench, BATTERY_WARNING_NONE);
     }
 }
 
@@ -121,10 +123,10 @@ TEST(a_dead_or_weak_current_sensor_leaves_the_time_flown)
 {
     struct bench bench;
 
-    power_up(&bench, NO_SETTING, BLIND);
+    power_up(&bench, LIPO(3), BLIND);
     assert_near(run(&bench, 600, 1), 40, 1);
     assert_warning(&bench, BATTERY_WARNING_NO_CURRENT);
-    power_up(&bench, NO_SETTING, (struct pack_model_config){ .missed_current = 0.4 });
+    power_up(&bench, LIPO(3), (struct pack_model_config){ .missed_current = 0.4 });
     assert_near(run(&bench, 600, 1), 40, 1);
     assert_warning(&bench, BATTERY_WARNING_LITTLE_CURRENT);
 }
@@ -133,7 +135,7 @@ TEST(the_count_is_believed_when_it_is_the_worst)
 {
     struct bench bench;
 
-    power_up(&bench, NO_SETTING, (struct pack_model_config){ .is_voltage_stuck = true });
+    power_up(&bench, LIPO(3), (struct pack_model_config){ .is_voltage_stuck = true });
     gauge_set_endurance(&bench.gauge, 2 * ENDURANCE_S);
     assert_near(run(&bench, 600, 1), 40, 1);
     run(&bench, 20, 0);
@@ -146,7 +148,7 @@ TEST(the_voltage_shows_a_worn_pack_before_it_is_empty)
 {
     struct bench bench;
 
-    power_up(&bench, NO_SETTING, (struct pack_model_config){ LIPO(6), .wear = 0.4 });
+    power_up(&bench, LIPO(6), (struct pack_model_config){ LIPO(6), .wear = 0.4 });
     while (run(&bench, 1, 1) > 30) {
     }
     assert_true(bench.pack.charge > 0.17);
@@ -159,27 +161,41 @@ TEST(a_used_pack_is_never_overrated_by_a_monitor_that_reads_high)
         struct bench bench;
         struct pack_model_config config = { LIPO(6), .used = 1 - charge_pct / 100.0 };
 
-        assert_true(power_up(&bench, NO_SETTING, config) >= charge_pct - 28);
+        assert_true(power_up(&bench, LIPO(6), config) >= charge_pct - 28);
         config.voltage_error = 0.02;
         assert_near(power_up(&bench, LIPO(6), config), charge_pct, 4);
         assert_warning(&bench, BATTERY_WARNING_NOT_FULL);
     }
 }
 
-TEST(an_unusual_count_of_cells_stays_down_until_it_is_set)
+TEST(no_pack_has_a_level_until_it_is_named)
 {
-    static const int unusual[] = { 5, 7, 10 };
-
-    for (size_t i = 0; i < COUNT_OF(unusual); i++) {
-        const struct pack_model_config config = { .pack = LIPO(unusual[i]) };
+    for (int i = 0; i < PACK_CHEMISTRY_COUNT * 12 * 2; i++) {
+        const struct pack_model_config config = { { 3 + i / 2 % 12, i / 24 }, .used = i % 2 };
         struct bench bench;
 
-        assert_true(power_up(&bench, NO_SETTING, config) < 20);
-        assert_warning(&bench, BATTERY_WARNING_UNCLEAR_CELLS);
+        assert_true(isnan(power_up(&bench, NO_SETTING, config)));
+        assert_warning(&bench, BATTERY_WARNING_UNNAMED_PACK);
         bench.setting = config.pack;
         restart_program(&bench);
-        assert_near(run(&bench, 1, 0), 100, 0);
+        assert_near(run(&bench, 1, 0), 100 * bench.pack.charge, 0);
     }
+}
+
+/* The charge is gone while the sag is still being measured, so the flight does not show it. */
+TEST(a_pack_that_lands_empty_loses_its_level_at_rest)
+{
+    struct bench bench;
+
+    power_up(&bench, LIPO(6), (struct pack_model_config){ LIPO(6), .sag_v = 0.1 });
+    run(&bench, 20, 1.3);
+    bench.pack.charge = 0.08;
+    assert_true(run(&bench, 15, 1) > 60);
+    assert_true(run(&bench, 1, 0) < 60);
+    assert_true(run(&bench, 10, 0) < 20);
+    assert_warning(&bench, BATTERY_WARNING_LOW_VOLTAGE);
+    restart_program(&bench);
+    assert_true(run(&bench, 60, 0) < 20);
 }
 
 TEST(a_voltage_that_cannot_be_judged_makes_the_level_unknown)
@@ -187,9 +203,6 @@ TEST(a_voltage_that_cannot_be_judged_makes_the_level_unknown)
     struct bench bench;
 
     assert_true(isnan(power_up(&bench, LIPO(4), (struct pack_model_config){ .pack = LIPO(6) })));
-    assert_warning(&bench, BATTERY_WARNING_WRONG_PACK);
-    assert_true(
-        isnan(power_up(&bench, NO_SETTING, (struct pack_model_config){ .pack = LIPO(14) })));
     assert_warning(&bench, BATTERY_WARNING_WRONG_PACK);
     assert_true(
         isnan(power_up(&bench, LIPO(4), (struct pack_model_config){ .voltage_error = -1 })));
@@ -200,7 +213,7 @@ TEST(the_time_flown_survives_a_restart_and_a_reboot)
 {
     struct bench bench;
 
-    power_up(&bench, NO_SETTING, BLIND);
+    power_up(&bench, LIPO(3), BLIND);
     run(&bench, 320, 1);
     restart_program(&bench);
     assert_near(run(&bench, 180, 1), 50, 1);
@@ -211,26 +224,11 @@ TEST(the_time_flown_survives_a_restart_and_a_reboot)
     assert_near(run(&bench, 5, 0), 50, 1);
 }
 
-/* The new boot has lasted longer than the old one, so nothing shows the reboot. */
-TEST(a_used_pack_with_more_cells_does_not_inherit_the_level)
-{
-    struct bench bench;
-
-    power_up(&bench, NO_SETTING, (struct pack_model_config){ LIPO(3), .missed_current = 1 });
-    run(&bench, 50, 1);
-    assert_near(run(&bench, 20, 0), 95, 1);
-    bench.pack.config.pack = LIPO(6);
-    bench.pack.charge = 0.5;
-    restart_program(&bench);
-    assert_true(run(&bench, 5, 0) <= 50);
-    assert_int_equal(gauge_pack(&bench.gauge).cell_count, 6);
-}
-
 TEST(a_full_pack_ends_a_cautious_guess_about_a_pack_that_had_barely_flown)
 {
     struct bench bench;
 
-    power_up(&bench, NO_SETTING, (struct pack_model_config){ LIPO(4), .sag_v = 0.2 });
+    power_up(&bench, LIPO(4), (struct pack_model_config){ LIPO(4), .sag_v = 0.2 });
     run(&bench, 8, 1.3);
     bench.disk[0] = '\0';
     restart_program(&bench);
@@ -244,7 +242,7 @@ TEST(a_power_cycle_resets_the_level_only_with_another_pack)
 {
     struct bench bench;
 
-    power_up(&bench, NO_SETTING, (struct pack_model_config){ LIPO(4), .missed_current = 1 });
+    power_up(&bench, LIPO(4), (struct pack_model_config){ LIPO(4), .missed_current = 1 });
     run(&bench, 500, 1);
     assert_near(run(&bench, 300, 0), 50, 1);
     reboot_autopilot(&bench);
@@ -270,7 +268,7 @@ TEST(a_failing_disk_never_makes_the_level_too_high)
     for (int is_in_the_air = 0; is_in_the_air <= 1; is_in_the_air++) {
         struct bench bench;
 
-        power_up(&bench, NO_SETTING, (struct pack_model_config){ LIPO(6), .missed_current = 1 });
+        power_up(&bench, LIPO(6), (struct pack_model_config){ LIPO(6), .missed_current = 1 });
         run(&bench, 60, 1);
         run(&bench, 60, 0);
         bench.is_disk_failing = true;
@@ -322,10 +320,10 @@ int main(void)
         cmocka_unit_test(the_count_is_believed_when_it_is_the_worst),
         cmocka_unit_test(the_voltage_shows_a_worn_pack_before_it_is_empty),
         cmocka_unit_test(a_used_pack_is_never_overrated_by_a_monitor_that_reads_high),
-        cmocka_unit_test(an_unusual_count_of_cells_stays_down_until_it_is_set),
+        cmocka_unit_test(no_pack_has_a_level_until_it_is_named),
+        cmocka_unit_test(a_pack_that_lands_empty_loses_its_level_at_rest),
         cmocka_unit_test(a_voltage_that_cannot_be_judged_makes_the_level_unknown),
         cmocka_unit_test(the_time_flown_survives_a_restart_and_a_reboot),
-        cmocka_unit_test(a_used_pack_with_more_cells_does_not_inherit_the_level),
         cmocka_unit_test(a_full_pack_ends_a_cautious_guess_about_a_pack_that_had_barely_flown),
         cmocka_unit_test(a_power_cycle_resets_the_level_only_with_another_pack),
         cmocka_unit_test(a_failing_disk_never_makes_the_level_too_high),

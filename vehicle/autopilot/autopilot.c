@@ -33,7 +33,6 @@ void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
         .lands_in_place = !heights_has_return(&config->limits, config->id),
         .shares_heights = config->limits.shares_heights,
         .may_set = config->sets_parameters,
-        .is_pack_guessed = !config->pack.cell_count,
         .heartbeat_id = link_heartbeat_id(config->id),
     };
 
@@ -111,9 +110,8 @@ static void pass_to_gauge(struct autopilot *autopilot, const struct mavlink_mess
         now_ms - autopilot->stream_heard_ms[POSITION_STREAM] < LINK_STALE_MS) {
         autopilot->has_new_battery_reading = false;
         gauge_hear(&autopilot->gauge, now_ms, &autopilot->state);
-        parameters_set_pack(&autopilot->parameters, gauge_pack(&autopilot->gauge),
-                            gauge_warning(&autopilot->gauge) == BATTERY_WARNING_UNCLEAR_CELLS ||
-                                gauge_warning(&autopilot->gauge) == BATTERY_WARNING_WRONG_PACK);
+        parameters_set_pack(&autopilot->parameters, autopilot->gauge.setting,
+                            gauge_warning(&autopilot->gauge) == BATTERY_WARNING_WRONG_PACK);
     }
 }
 

@@ -19,7 +19,6 @@ struct parameter_facts {
     bool may_set;          /* this program may change parameters */
     uint8_t heartbeat_id;  /* the system id of this computer's heartbeats */
     struct pack pack;      /* the one that is fitted, as far as it is known */
-    bool is_pack_guessed;  /* from its voltage, because the user has not named it */
     bool is_pack_in_doubt; /* the voltage suggests that another pack may be fitted */
     bool has_zones;
     bool shares_heights;

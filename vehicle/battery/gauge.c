@@ -29,6 +29,10 @@ static const double MOST_SAG_V = 0.5;
 static const double CURVE_ERROR_V = 0.04;
 static const double HEAVY_LOAD = 1.15;
 
+/* How much a pack may yet recover: at touchdown, and once it has settled. */
+static const double LANDED_RECOVERY_V = 0.2;
+static const double SETTLED_RECOVERY_V = 0.03;
+
 /* A full pack shows at least this much on a monitor that reads low. */
 static const double FULL_PCT = 85;
 
@@ -54,10 +58,11 @@ void gauge_init(struct gauge *gauge, struct pack setting, struct text_store stor
 {
     struct pack_record saved;
 
-    *gauge = (struct gauge){ setting, .record.endurance_s = FLEET_ENDURANCE_S };
+    *gauge = (struct gauge){ setting, .record.endurance_s = FLEET_ENDURANCE_S,
+                             .reads_low_v = PACK_MONITOR_ERROR * pack_resting_v(setting, 100) };
     if (store.saved && pack_record_parse(store.saved, &saved)) {
-        bool suits_setting = !setting.cell_count || (setting.cell_count == saved.pack.cell_count &&
-                                                     setting.chemistry == saved.pack.chemistry);
+        bool suits_setting = setting.cell_count == saved.pack.cell_count &&
+                             setting.chemistry == saved.pack.chemistry;
         /* A pack that has not flown is better judged afresh, in case a setting has changed. */
         gauge->is_restored = suits_setting && (saved.timed_pct > 0 || saved.is_flying);
         gauge->record = gauge->is_restored ? saved : gauge->record;
@@ -94,22 +99,15 @@ static double resting_charge_pct(struct pack pack, double resting_v)
     return cautious_pct + (100 - cautious_pct) * fmin(fmax(fullness, 0), 1);
 }
 
-static struct pack identify(const struct gauge *gauge, double resting_v)
-{
-    return gauge->setting.cell_count ? gauge->setting : pack_guess(resting_v);
-}
-
 static void begin_pack(struct gauge *gauge, const struct flight_state *state)
 {
-    struct pack pack = identify(gauge, state->battery_v);
-    double start_pct = resting_charge_pct(pack, state->battery_v);
-    bool is_unclear = !gauge->setting.cell_count && pack_could_be_smaller(pack, state->battery_v);
+    double start_pct = resting_charge_pct(gauge->setting, state->battery_v);
+    double full_v = pack_resting_v(gauge->setting, 100);
 
+    gauge->reads_low_v = fmin(fmax(full_v - state->battery_v, 0), PACK_MONITOR_ERROR * full_v);
     gauge->record = (struct pack_record){
-        .pack = pack,
-        .start_warning = start_pct >= FULL_PCT ? BATTERY_WARNING_NONE
-                         : is_unclear          ? BATTERY_WARNING_UNCLEAR_CELLS
-                                               : BATTERY_WARNING_NOT_FULL,
+        .pack = gauge->setting,
+        .start_warning = start_pct >= FULL_PCT ? BATTERY_WARNING_NONE : BATTERY_WARNING_NOT_FULL,
         .start_pct = start_pct,
         .counted_pct = fmax(0, start_pct - state->battery_pct),
         .voltage_pct = 100,
@@ -146,14 +144,28 @@ static bool is_new_pack(const struct gauge *gauge, const struct flight_state *st
     const struct pack_record *record = &gauge->record;
     double rise_v = (state->battery_v - record->resting_v) / record->pack.cell_count;
     bool is_rebooted = has_rebooted(record, state);
-    bool is_full =
-        resting_charge_pct(identify(gauge, state->battery_v), state->battery_v) >= FULL_PCT;
+    bool is_full = resting_charge_pct(record->pack, state->battery_v) >= FULL_PCT;
 
     if (!is_full) {
-        return (is_rebooted && rise_v >= RISE_V) || !pack_can_reach(record->pack, state->battery_v);
+        return is_rebooted && rise_v >= RISE_V;
     }
     return rise_v >= (was_interrupted ? NOISE_V : RISE_V) || (is_rebooted && gauge->is_restored) ||
            (was_interrupted && record->timed_pct < BARELY_FLOWN_PCT);
+}
+
+/* In flight, a pack that fails early seems only to sag. With the load gone, the loss shows. */
+static void limit_by_resting_voltage(struct gauge *gauge, int64_t now_ms, double resting_v)
+{
+    struct pack_record *record = &gauge->record;
+    double unsettled = 1 - (double)(now_ms - gauge->landed_ms) / SETTLE_MS;
+    double doubt_v = CURVE_ERROR_V + fmax(SETTLED_RECOVERY_V, LANDED_RECOVERY_V * unsettled);
+    double most_pct = pack_charge_pct(record->pack, resting_v + gauge->reads_low_v +
+                                                        doubt_v * record->pack.cell_count);
+
+    if (level_pct(record) - most_pct >= 1) {
+        record->start_warning = BATTERY_WARNING_LOW_VOLTAGE;
+        lower_level(gauge, most_pct, BATTERY_WARNING_LOW_VOLTAGE);
+    }
 }
 
 static void hear_at_rest(struct gauge *gauge, int64_t now_ms, const struct flight_state *state)
@@ -173,8 +185,6 @@ static void hear_at_rest(struct gauge *gauge, int64_t now_ms, const struct fligh
         begin_pack(gauge, state);
     } else if (record->is_flying || drop_v >= (is_rebooted ? NOISE_V : DROP_V)) {
         /* This may be another pack, or the same pack after a flight that went unseen. */
-        struct pack pack = identify(gauge, state->battery_v);
-        record->pack = pack.cell_count != record->pack.cell_count ? pack : record->pack;
         record->resting_v = state->battery_v;
         lower_level(gauge, resting_charge_pct(record->pack, state->battery_v),
                     record->is_flying ? record->start_warning : BATTERY_WARNING_NOT_FULL);
@@ -182,6 +192,7 @@ static void hear_at_rest(struct gauge *gauge, int64_t now_ms, const struct fligh
         record->resting_v = fmax(record->resting_v, state->battery_v);
         gauge->has_news |= gauge->read_ms - gauge->landed_ms < SETTLE_MS;
     }
+    limit_by_resting_voltage(gauge, now_ms, state->battery_v);
 }
 
 /* How far the level of a pack at rest lies below its likely charge. */
@@ -248,8 +259,13 @@ static enum battery_warning find_fault(const struct gauge *gauge, double volts)
     if (!(volts > NO_PACK_V)) {
         return BATTERY_WARNING_NO_VOLTAGE;
     }
-    return pack_can_reach(identify(gauge, volts), volts) ? BATTERY_WARNING_NONE
-                                                         : BATTERY_WARNING_WRONG_PACK;
+    /* No guess is safe. A full 3S pack reads like an empty 4S pack, a full 4S pack like an empty 5S
+     * pack, and so on for every size. */
+    if (!gauge->setting.cell_count) {
+        return BATTERY_WARNING_UNNAMED_PACK;
+    }
+    return pack_can_reach(gauge->setting, volts) ? BATTERY_WARNING_NONE
+                                                 : BATTERY_WARNING_WRONG_PACK;
 }
 
 void gauge_hear(struct gauge *gauge, int64_t now_ms, const struct flight_state *state)
@@ -325,11 +341,6 @@ double gauge_drain_pct_s(const struct gauge *gauge)
 
     return flight_drain_pct_s(gauge->record.endurance_s, used_pct,
                               (double)(gauge->timed_ms - gauge->launch_ms) / 1000);
-}
-
-struct pack gauge_pack(const struct gauge *gauge)
-{
-    return gauge->read_ms ? gauge->record.pack : gauge->setting;
 }
 
 enum battery_warning gauge_warning(const struct gauge *gauge)

@@ -8,7 +8,7 @@
 #include "vehicle/battery/record.h"
 
 struct gauge {
-    struct pack setting; /* unknown unless the user has given it */
+    struct pack setting; /* if the user has not given it, the level is unknown */
     struct pack_record record;
     struct pack_record_file file;
     bool has_news; /* the record should be saved now */
@@ -17,6 +17,7 @@ struct gauge {
     enum battery_warning fault; /* why the latest voltage is of no use */
     bool has_count;             /* the latest reading had a percentage */
     double smooth_v;            /* in flight, with the brief surges of load smoothed out */
+    double reads_low_v;         /* the most by which the monitor may read low */
     int64_t read_ms;            /* of the latest reading that could be used; 0 before the first */
     int64_t timed_ms;           /* the time flown is counted up to here */
     double caution_pct;         /* as of the take-off */
@@ -43,9 +44,6 @@ double gauge_level_pct(const struct gauge *gauge);
 
 /* The nominal rate, or the rate of this flight if the pack drains faster than that. */
 double gauge_drain_pct_s(const struct gauge *gauge);
-
-/* The setting, or else the guess from the voltage. It is unknown until there is one of them. */
-struct pack gauge_pack(const struct gauge *gauge);
 
 /* Says how the sources disagree, or why the level is unknown. */
 enum battery_warning gauge_warning(const struct gauge *gauge);

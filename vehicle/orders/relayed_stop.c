@@ -1,18 +1,18 @@
 #include "vehicle/orders/relayed_stop.h"
 
-/* The ground uses the same distance for a vehicle that it can hear. */
-static const double NEAR_A_PAD_M = 15;
+#include "core/config/margins.h"
 
+/* The ground keeps the same distance from the pads for a vehicle that it can hear. */
 static bool may_land_at(const struct relayed_stop *stop, struct geo_point place)
 {
     const struct orders *orders = stop->orders;
 
     FOR_EACH_NEIGHBOUR (other, stop->neighbours) {
-        if (geo_distance_m(place, other->pad) < NEAR_A_PAD_M) {
+        if (geo_distance_m(place, other->pad) < MARGIN_PADS_PACED_M) {
             return false;
         }
     }
-    return geo_distance_m(place, orders->autopilot->home) >= NEAR_A_PAD_M &&
+    return geo_distance_m(place, orders->autopilot->home) >= MARGIN_PADS_PACED_M &&
            geofence_is_current(orders->geofence) &&
            zones_edge_distance_m(&orders->geofence->zones, place, 0) >= ZONE_MARGIN_M;
 }

@@ -20,12 +20,8 @@ static void note_longest_route(const struct neighbours *neighbours, struct neigh
         return;
     }
     for (const struct neighbour *other = neighbours->by_id; other <= neighbour; other++) {
-        if (other->traffic.state != TRAFFIC_PARKED) {
-            neighbour->longest_route_m =
-                fmax(neighbour->longest_route_m,
-                     fmax(geo_distance_m(other->position.point, other->pad),
-                          geo_distance_m(other->traffic.claim.head, other->pad)));
-        }
+        double route_m = heights_route_home_m(&other->traffic, other->position.point, other->pad);
+        neighbour->longest_route_m = fmax(neighbour->longest_route_m, route_m);
     }
     if (neighbours->config->id < neighbour->id) {
         neighbour->longest_route_m = fmax(neighbour->longest_route_m, neighbours->own_route_m);

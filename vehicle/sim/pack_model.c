@@ -22,13 +22,16 @@ static void fit(struct pack_model *model, double charge)
     *model = (struct pack_model){ model->config, model->endurance_s, charge, .counted = 1 };
 }
 
+struct pack pack_model_pack(struct pack_model_config config)
+{
+    return config.pack.cell_count ? config.pack : (struct pack){ 3, PACK_LIPO };
+}
+
 struct pack_model pack_model_new(struct pack_model_config config, double endurance_s)
 {
     struct pack_model model = { config, .endurance_s = endurance_s };
 
-    if (!config.pack.cell_count) {
-        model.config.pack = (struct pack){ 3, PACK_LIPO };
-    }
+    model.config.pack = pack_model_pack(config);
     model.config.sag_v = config.sag_v > 0 ? config.sag_v : USUAL_SAG_V;
     fit(&model, 1 - config.used);
     return model;

@@ -28,6 +28,7 @@ struct pack_model {
     double fitted_s; /* for how long */
 };
 
+struct pack pack_model_pack(struct pack_model_config config);
 struct pack_model pack_model_new(struct pack_model_config config, double endurance_s);
 
 /* `load` is 0 on the ground. Like ArduCopter's SITL, the aircraft keeps flying on an empty pack. */

@@ -90,7 +90,7 @@ static char *format_settings(const struct enrolment *vehicle)
         "sensor = serial\n"
         "instrument = %s\n"
         "\n"
-        "# The cells and the chemistry: LiPo, LiHV or Li-ion. Without this, they are guessed.\n"
+        "# The cells and the chemistry: LiPo, LiHV or Li-ion. The vehicle needs this to fly.\n"
         "%sbattery-pack = %s\n"
         "\n"
         "# As on the ground.\n"

@@ -181,6 +181,7 @@ static bool start_vehicle(struct sim *sim, int64_t id, struct error *err)
     server_pass_fleet_settings(&sim->server, child);
     child_option(child, "--autopilot", "udp:%" PRId64, autopilot_port(sim, id));
     child_argument(child, "--set-parameters");
+    child_option(child, "--battery-pack", "3S-LiPo"); /* in our simulator and in SITL alike */
     child_option(child, "--teleop", "127.0.0.1:0");
     child_option(child, "--controllers", "../controllers.txt");
     if (settings->no_auth) {

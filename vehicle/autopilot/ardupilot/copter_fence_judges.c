@@ -36,6 +36,14 @@ static double margin_m(const struct parameter_facts *facts)
     return parameter_value(facts, "FENCE_MARGIN");
 }
 
+/* From 4.7, a FENCE_MARGIN_XY above 0 takes its place at the circle and at the zones. */
+static double side_margin_m(const struct parameter_facts *facts)
+{
+    double own_m = parameter_value(facts, "FENCE_MARGIN_XY");
+
+    return own_m > 0 ? own_m : margin_m(facts);
+}
+
 static double least_ceiling_m(const struct parameter_facts *facts)
 {
     return ceil(fmax(facts->ceiling_m, facts->return_height_m) + margin_m(facts));
@@ -43,7 +51,7 @@ static double least_ceiling_m(const struct parameter_facts *facts)
 
 static double least_radius_m(const struct parameter_facts *facts)
 {
-    return ceil(facts->site_reach_m + margin_m(facts));
+    return ceil(facts->site_reach_m + side_margin_m(facts));
 }
 
 /* The fence is switched on last, once its limits are safe. */
@@ -106,6 +114,12 @@ struct parameter_verdict copter_judge_range_if_fenced(const struct parameter_fac
 {
     return is_on(facts) || is_to_be_switched_on(facts) ? parameter_judge_range(facts, self, value)
                                                        : parameter_should_be(value);
+}
+
+struct parameter_verdict copter_judge_side_margin(const struct parameter_facts *facts,
+                                                  const struct parameter_judge *self, double value)
+{
+    return value == 0 ? parameter_should_be(0) : copter_judge_range_if_fenced(facts, self, value);
 }
 
 bool copter_is_circle_too_small(const struct parameter_facts *facts)

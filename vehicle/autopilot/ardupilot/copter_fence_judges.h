@@ -14,5 +14,8 @@ parameter_judge_function copter_judge_fence_radius;
 /* Like parameter_judge_range, but accepts anything while no fence is on or about to be. */
 parameter_judge_function copter_judge_range_if_fenced;
 
+/* The same, but it also accepts 0, which stands for FENCE_MARGIN. */
+parameter_judge_function copter_judge_side_margin;
+
 /* See `is_circle_too_small` in struct dialect. */
 bool copter_is_circle_too_small(const struct parameter_facts *facts);

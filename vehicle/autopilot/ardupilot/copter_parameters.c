@@ -78,14 +78,6 @@ static struct parameter_verdict judge_critical_charge(const struct parameter_fac
     return parameter_should_be(value > 0 && value < capacity / 10 ? value : ceil(capacity / 16));
 }
 
-/* An empty 4S pack has the voltage of a full 3S pack, and so on. The limit that was set for the
- * larger pack is then all that keeps the aircraft down, so a guess must never lower that limit. */
-static bool is_set_for_more_cells(const struct parameter_facts *facts)
-{
-    return facts->is_pack_guessed &&
-           parameter_value(facts, "BATT_LOW_VOLT") > pack_resting_v(facts->pack, 50);
-}
-
 /* The judge's limits are volts for each cell, from the pack's usual figure. A limit for the wrong
  * pack could land the aircraft on a good battery, so nothing is set while the pack is in doubt. */
 static struct parameter_verdict judge_voltage(const struct parameter_facts *facts,
@@ -98,7 +90,7 @@ static struct parameter_verdict judge_voltage(const struct parameter_facts *fact
     double off_v = round(100 * (value - usual_v) / facts->pack.cell_count) / 100;
     bool fits = (float)off_v >= self->least && (float)off_v <= self->most;
 
-    if (facts->is_pack_in_doubt || is_set_for_more_cells(facts)) {
+    if (facts->is_pack_in_doubt) {
         return parameter_user_must_set(fits ? value : NAN);
     }
     return parameter_should_be(fits ? value : usual_v);
@@ -134,6 +126,14 @@ static struct parameter_verdict judge_zero_or_range(const struct parameter_facts
                                                     double value)
 {
     return value == 0 ? parameter_should_be(0) : parameter_judge_range(facts, self, value);
+}
+
+/* Any aircraft can fly slower, but only the user knows whether it can fly faster. */
+static struct parameter_verdict judge_cruise_speed(const struct parameter_facts *facts,
+                                                   const struct parameter_judge *self, double value)
+{
+    return value > self->most ? parameter_should_be(self->usual)
+                              : parameter_judge_least(facts, self, value);
 }
 
 /* clang-format off */
@@ -186,7 +186,7 @@ static const struct parameter_rule RULES[] = {
     { NAMED("BATT_LOW_MAH"), PARAMETER_ALWAYS, JUDGED_BY(judge_low_charge),
       "treat the battery as low with a tenth or more left" },
     { NAMED("BATT_LOW_VOLT"), PARAMETER_ALWAYS, { judge_low_voltage, -0.1F, 0.2F, 0 },
-      "notice a low battery by its voltage too; fit a full pack, and name it in battery-pack" },
+      "notice a low battery by its voltage too, for the pack that battery-pack names" },
     { NAMED("BATT_CRT_VOLT"), PARAMETER_ALWAYS, { judge_critical_voltage, -0.2F, 0.1F, 0 },
       "notice a critical battery by its voltage too, for the pack that battery-pack names" },
     { NAMED("BATT_LOW_TIMER"), PARAMETER_ALWAYS, BETWEEN(5, 20, 10),
@@ -219,8 +219,8 @@ static const struct parameter_rule RULES[] = {
       "return to the pad, not to a rally point" },
 
     /* The speeds that core/flight/performance.c assumes, give or take a tenth */
-    { RESCALED("WPNAV_SPEED", "WP_SPD"), PARAMETER_ALWAYS, AT_LEAST(9),
-      "cruise at 9 m/s or more, if the aircraft can fly that fast" },
+    { RESCALED("WPNAV_SPEED", "WP_SPD"), PARAMETER_ALWAYS, { judge_cruise_speed, 9, 11, 10 },
+      "cruise at 9 to 11 m/s, if the aircraft can fly that fast" },
     { RESCALED("WPNAV_ACCEL", "WP_ACC"), PARAMETER_ALWAYS, AT_LEAST(2),
       "brake at 2 m/s/s or more, if the aircraft can brake that hard" },
     { RESCALED("WPNAV_SPEED_UP", "WP_SPD_UP"), PARAMETER_ALWAYS, BETWEEN(2.25F, 2.75F, 2.5F),
@@ -241,6 +241,8 @@ static const struct parameter_rule RULES[] = {
       "with a fence: return straight home after a breach" },
     { NAMED("FENCE_MARGIN"), PARAMETER_IF_PRESENT, { copter_judge_range_if_fenced, 1, 10, 2 },
       "with a fence: keep 1 to 10 m inside its limits" },
+    { NAMED("FENCE_MARGIN_XY"), PARAMETER_IF_PRESENT, { copter_judge_side_margin, 1, 10, 0 },
+      "with a fence: keep that margin from its sides too, or another of 1 to 10 m" },
     { NAMED("FENCE_ALT_MAX"), PARAMETER_IF_PRESENT, JUDGED_BY(copter_judge_fence_ceiling),
       "with a fence: allow every height up to the ceiling setting, or lower that setting" },
     { NAMED("FENCE_ALT_MIN"), PARAMETER_IF_PRESENT, JUDGED_BY(copter_judge_fence_floor),

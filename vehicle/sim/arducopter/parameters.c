@@ -56,6 +56,7 @@ static const struct definition {
     [FENCE_TYPE] = { "FENCE_TYPE", .value = 7 },
     [FENCE_ACTION] = { "FENCE_ACTION", .value = 1 },
     [FENCE_MARGIN] = { "FENCE_MARGIN", .value = 2 },
+    [FENCE_MARGIN_XY] = { NULL, 0, "FENCE_MARGIN_XY", COPTER_4_7, false },
     [FENCE_ALT_MAX] = { "FENCE_ALT_MAX", .value = 100 },
     [FENCE_ALT_MIN] = { "FENCE_ALT_MIN", .value = -10 },
     [FENCE_ALT_MAX_TP] = { NULL, 1, "FENCE_ALT_MAX_TP", COPTER_4_7, false },

@@ -54,6 +54,7 @@ enum copter_parameter {
     FENCE_TYPE,
     FENCE_ACTION,
     FENCE_MARGIN,
+    FENCE_MARGIN_XY,
     FENCE_ALT_MAX,
     FENCE_ALT_MIN,
     FENCE_ALT_MAX_TP,

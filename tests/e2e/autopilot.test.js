@@ -1,13 +1,14 @@
 // What the vehicle's program makes of other autopilots and bad links and, with ARDUCOPTER=PATH, of
 // the real ArduCopter's parameters, pre-arm checks and dead-computer failsafe.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import dgram from "node:dgram";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 
+import { background } from "./support/background.js";
 import { waitForVehicle } from "./support/controller.js";
 import { assertEachMeasuredOnce, eventsOf, metresBetween } from "./support/flight.js";
 import { framesIn, heartbeat } from "./support/mavlink.js";
@@ -15,16 +16,6 @@ import { freePort, run, startStack, temporaryFolder, waitFor } from "./support/s
 
 const { ARDUCOPTER } = process.env;
 const [HEARTBEAT, COMMAND_LONG, REQUEST_MESSAGE, AUTOPILOT_VERSION, RTL] = [0, 76, 512, 148, 6];
-
-/** The result's `stop` ends the program sooner than the end of the test does. */
-function background(t, command, args, cwd) {
-  const child = spawn(command, args.map(String), { cwd, stdio: ["pipe", "ignore", "ignore"] });
-  const ended = once(child, "exit");
-  const stop = () => child.kill("SIGKILL") && ended;
-  child.stdin.on("error", () => {});
-  t.after(stop);
-  return { stdin: child.stdin, stop };
-}
 
 function repeat(t, periodMs, action) {
   const timer = setInterval(action, periodMs);
@@ -114,7 +105,11 @@ describe("on ArduCopter", { skip: !ARDUCOPTER && "ARDUCOPTER is not set" }, () =
     fs.writeFileSync(path.join(folder, "defaults.parm"), `${defaults.join("\n")}\n`);
     const flags = `--model quad --defaults defaults.parm --home 37.0947,-2.3584,500,0 --rc-in-port 0
       --serial0 udpclient:127.0.0.1:${port} --serial1 none --serial2 none`;
-    const boot = () => background(t, path.resolve(ARDUCOPTER), flags.split(/\s+/), folder);
+    const boot = () =>
+      background(t, path.resolve(ARDUCOPTER), flags.split(/\s+/), {
+        cwd: folder,
+        signal: "SIGKILL",
+      });
 
     const firstBoot = boot();
     const refused = (await checkFor("15")).stdout;

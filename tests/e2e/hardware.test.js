@@ -1,12 +1,12 @@
 // A vehicle set up as a real one is, with pseudo-terminals for its cables.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import dgram from "node:dgram";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
+import { background } from "./support/background.js";
 import {
   build,
   freePort,
@@ -16,16 +16,6 @@ import {
   temporaryFolder,
   waitFor,
 } from "./support/stack.js";
-
-function background(t, command, args) {
-  const child = spawn(command, args.map(String), { stdio: ["pipe", "ignore", "ignore"] });
-  const ended = once(child, "exit");
-  t.after(() => {
-    child.kill();
-    return ended;
-  });
-  return child;
-}
 
 const terminal = (link) => `pty,rawer,link=${link}`;
 
@@ -57,7 +47,10 @@ async function setUp(t, { groundRadio, settings }) {
   t.after(() => stack.stop());
   const board = temporaryFolder(t);
   fs.copyFileSync(path.join(stack.data, "fleet.key"), path.join(board, "fleet.key"));
-  fs.writeFileSync(path.join(board, "settings.ini"), `id = 1\nbattery-pack = 3S-LiPo\n${settings.join("\n")}\n`);
+  fs.writeFileSync(
+    path.join(board, "settings.ini"),
+    `id = 1\nbattery-pack = 3S-LiPo\n${settings.join("\n")}\n`,
+  );
   return {
     stack,
     board,
@@ -91,10 +84,7 @@ test("over serial cables, check finds the failsafes off and sets them", async (t
   assert.equal(passed.code, 0, passed.stdout + passed.stderr);
   assert.match(passed.stdout, /RTL_ALT is 4000/);
   assert.match(passed.stdout, /ok +sensor +irradiance 812.4 W\/m2/);
-  assert.match(
-    passed.stdout,
-    /ok +battery +100% at 12.6 V, as a 3S-LiPo;/,
-  );
+  assert.match(passed.stdout, /ok +battery +100% at 12.6 V, as a 3S-LiPo;/);
 
   background(t, program("bandada-vehicle"), ["--data", board, "--teleop", "127.0.0.1:0"]);
   await waitFor("the vehicle", async () =>

@@ -1,11 +1,10 @@
 // A ground with several radios, on pseudo-terminals that are joined by modelled SiK pairs.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
+import { background } from "./support/background.js";
 import {
   build,
   freePort,
@@ -15,18 +14,6 @@ import {
   temporaryFolder,
   waitFor,
 } from "./support/stack.js";
-
-/** Returns a function that ends the program. */
-function background(t, command, args) {
-  const child = spawn(command, args.map(String), { stdio: "ignore" });
-  const ended = once(child, "exit");
-  const end = () => {
-    child.kill();
-    return ended;
-  };
-  t.after(end);
-  return end;
-}
 
 test("pairs that are plugged in late or pulled out are named, and hold up no other", async (t) => {
   const devices = temporaryFolder(t);
@@ -38,7 +25,7 @@ test("pairs that are plugged in late or pulled out are named, and hold up no oth
     ]);
   const data = temporaryFolder();
   fs.writeFileSync(path.join(data, "settings.ini"), `radio = ${radio(1)}\nradio = ${radio(2)}\n`);
-  const pullOutFirst = plugIn(1);
+  const pullOutFirst = plugIn(1).stop;
   const stack = await startStack("up", [], { data, owned: true });
   t.after(() => stack.stop());
   const bandada = async (...args) => (await run("bandada", [...args, "--data", data])).stdout;

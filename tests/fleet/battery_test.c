@@ -26,13 +26,6 @@ static double level_on_board_pct(const struct fleet *fleet)
     return vehicle_status(fleet->aircraft[0].vehicle).battery_pct;
 }
 
-static void run_until_down(struct fleet *fleet)
-{
-    while (fleet_has_any_armed(fleet)) {
-        fleet_run_for(fleet, 1);
-    }
-}
-
 TEST(a_dead_current_sensor_is_named_and_the_mission_is_finished_on_fresh_packs)
 {
     struct fleet *fleet =
@@ -56,7 +49,7 @@ TEST(a_swarm_without_the_ground_goes_by_its_time_flown)
     fleet_request(fleet, "{\"policy\": \"swarm\", \"dwell\": 60, \"points\": " TEN_POINTS "}");
     fleet_run_for(fleet, 40);
     fleet_kill_ground(fleet);
-    run_until_down(fleet);
+    fleet_run_until_all_down(fleet);
     assert_in_range(fleet_truth(fleet, 1).battery_pct, 20, 60);
     fleet_free(fleet);
 }
@@ -71,7 +64,7 @@ TEST(the_level_on_board_survives_a_restart_in_the_air_and_a_reboot_on_the_pad)
     fleet_run_for(fleet, 20);
     assert_near(level_on_board_pct(fleet), fleet_truth(fleet, 1).battery_pct, 2);
     assert_true(fleet_command(fleet, "recall", 0, 1));
-    run_until_down(fleet);
+    fleet_run_until_all_down(fleet);
     fleet_run_for(fleet, 15);
     copter_restart_counters(fleet->aircraft[0].copter);
     fleet_run_for(fleet, 5);
@@ -90,7 +83,7 @@ TEST(a_pack_that_is_changed_while_the_cable_is_cut_is_noticed)
         fleet_request(fleet, LONG_MISSION);
         fleet_run_for(fleet, 20);
         aircraft->autopilot_cut_off = aircraft->autopilot_unheard = true;
-        run_until_down(fleet);
+        fleet_run_until_all_down(fleet);
         fleet_command(fleet, "hold", 0, 1);
         fleet_run_until(fleet, fleet->now_ms + 150000 + later_ms);
         aircraft->autopilot_cut_off = aircraft->autopilot_unheard = false;
@@ -169,7 +162,7 @@ TEST(the_ground_times_a_vehicle_whose_level_never_falls)
     fleet_kill_ground(fleet);
     fleet_run_for(fleet, 8);
     fleet_restart_ground(fleet);
-    run_until_down(fleet);
+    fleet_run_until_all_down(fleet);
     fleet_run_for(fleet, 5);
     assert_true(fleet_reports(fleet, 1, "batteryWarning", "does not fall"));
     assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'low_battery'"), 1);

@@ -14,20 +14,12 @@ static struct fleet *hover_over_field(double field_height_m)
     return fleet;
 }
 
-static void wait_until_landed(struct fleet *fleet)
-{
-    while (fleet_has_any_armed(fleet)) {
-        fleet_run_for(fleet, 1);
-    }
-    fleet_run_for(fleet, 3);
-}
-
 static struct fleet *land_in_field(double field_height_m)
 {
     struct fleet *fleet = hover_over_field(field_height_m);
 
     fleet_command(fleet, "land", 0, 1);
-    wait_until_landed(fleet);
+    fleet_run_until_all_parked(fleet);
     return fleet;
 }
 
@@ -63,7 +55,7 @@ TEST(it_stays_down_if_the_ground_restarts_before_the_place_is_known)
         fleet_run_for(fleet, 1);
     }
     sensors->hdop = 4;
-    wait_until_landed(fleet);
+    fleet_run_until_all_parked(fleet);
     fleet_restart_ground(fleet);
     sensors->hdop = 0;
     assert_false(takes_off_when_released(fleet));
@@ -108,7 +100,7 @@ TEST(a_landing_that_the_ground_has_missed_is_at_an_unknown_height)
 
     fleet_kill_ground(fleet);
     aircraft_pilot_selects(&fleet->aircraft[0], COPTER_LAND);
-    wait_until_landed(fleet);
+    fleet_run_until_all_parked(fleet);
     aircraft_boot(&fleet->aircraft[0]);
     fleet_restart_ground(fleet);
     assert_false(takes_off_when_released(fleet));
@@ -126,7 +118,7 @@ TEST(a_status_from_long_before_touchdown_does_not_show_level_ground)
         fleet_run_for(fleet, 1);
     }
     fleet->channel.antennas[1].is_mute = true;
-    wait_until_landed(fleet);
+    fleet_run_until_all_parked(fleet);
     fleet_cut_off(fleet, 1, false);
     assert_false(takes_off_when_released(fleet));
     fleet_free(fleet);

@@ -3,20 +3,11 @@
 #include "sql/missions/auto_register.h"
 #include "tests/support/flights.h"
 
-/* The vehicle faces north, so the stick's y is northwards and its x eastwards. */
-static void drive(struct fleet *fleet, uint32_t id, struct teleop_move move, int seconds)
-{
-    for (int step = 0; step < 10 * seconds; step++) {
-        aircraft_drive(&fleet->aircraft[id - 1], &move);
-        fleet_run_until(fleet, fleet->now_ms + 100);
-    }
-}
-
 static void take_off(struct fleet *fleet, uint32_t id, int climbing_s)
 {
     fleet_run_for(fleet, 5);
-    drive(fleet, id, (struct teleop_move){ .keys = "T" }, 10);
-    drive(fleet, id, (struct teleop_move){ .keys = "SPACE" }, climbing_s);
+    fleet_drive(fleet, id, (struct teleop_move){ .keys = "T" }, 10);
+    fleet_drive(fleet, id, (struct teleop_move){ .keys = "SPACE" }, climbing_s);
 }
 
 static struct geo_offset offset_of(const struct fleet *fleet, uint32_t id)
@@ -31,9 +22,9 @@ TEST(a_driven_vehicle_stops_at_the_ceiling_and_the_fence)
     fleet_add_area(fleet, (struct fleet_area){ KIND_FENCE, CORNERS({ 0, 0 }), .radius_m = 100 });
     take_off(fleet, 1, 50);
     assert_near(fleet_truth(fleet, 1).height_m, 49, 0.5);
-    drive(fleet, 1, (struct teleop_move){ .y = 1 }, 50);
+    fleet_drive(fleet, 1, (struct teleop_move){ .y = 1 }, 50);
     assert_near(offset_of(fleet, 1).north_m, 90, 5);
-    drive(fleet, 1, (struct teleop_move){ .y = -1 }, 10);
+    fleet_drive(fleet, 1, (struct teleop_move){ .y = -1 }, 10);
     assert_true(offset_of(fleet, 1).north_m < 60);
     fleet_free(fleet);
 }
@@ -60,7 +51,7 @@ TEST(a_driven_vehicle_stops_when_its_autopilot_is_no_longer_heard)
 
     double height_m = fleet_truth(fleet, 1).height_m;
     fleet->aircraft[0].autopilot_unheard = true;
-    drive(fleet, 1, (struct teleop_move){ .keys = "SPACE" }, 6);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "SPACE" }, 6);
     assert_true(fleet_truth(fleet, 1).height_m < height_m + 3);
     fleet_free(fleet);
 }
@@ -77,8 +68,8 @@ TEST(a_sleep_that_failed_does_not_delay_the_next_event)
                   "  while true do manual.next_event() end\n"
                   "end\n");
     fleet_run_for(fleet, 5);
-    drive(fleet, 1, (struct teleop_move){ .keys = "W" }, 2);
-    drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "W" }, 2);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
     assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
     fleet_free(fleet);
 }
@@ -88,13 +79,13 @@ TEST(keys_released_during_a_measurement_are_not_lost)
     struct fleet *fleet = fleet_of(1);
 
     take_off(fleet, 1, 5);
-    drive(fleet, 1, (struct teleop_move){ .keys = "W" }, 2);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "W" }, 2);
     aircraft_drive(&fleet->aircraft[0], &(struct teleop_move){ .keys = "W|M" });
     fleet_run_for(fleet, 1);
     for (int i = 1; i <= 100; i++) {
         aircraft_drive(&fleet->aircraft[0], &(struct teleop_move){ .x = i / 100.0 });
     }
-    drive(fleet, 1, (struct teleop_move){ 0 }, 10);
+    fleet_drive(fleet, 1, (struct teleop_move){ 0 }, 10);
     assert_true(fleet_reports(fleet, 1, "mode", "MANUAL"));
     assert_near(fleet_truth(fleet, 1).north_m_s, 0, 0.1);
     assert_int_equal(fleet->reading_count, 1);
@@ -109,8 +100,8 @@ TEST(a_manual_mission_has_the_time_of_its_latest_measurement_and_no_other_vehicl
 
     take_off(fleet, 1, 5);
     for (int i = 0; i < 2; i++) {
-        drive(fleet, 1, (struct teleop_move){ .keys = "M" }, 1);
-        drive(fleet, 1, (struct teleop_move){ 0 }, 10);
+        fleet_drive(fleet, 1, (struct teleop_move){ .keys = "M" }, 1);
+        fleet_drive(fleet, 1, (struct teleop_move){ 0 }, 10);
     }
     assert_int_equal(fleet->reading_count, 2);
     assert_int_equal(
@@ -126,7 +117,7 @@ TEST(a_measurement_outlasts_a_lost_link_a_lost_broker_and_a_restart)
 
     take_off(fleet, 1, 5);
     fleet_cut_off(fleet, 1, true);
-    drive(fleet, 1, (struct teleop_move){ .keys = "M" }, 3);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "M" }, 3);
     fleet_run_for(fleet, 300);
     fleet->broker_is_down = true;
     fleet_cut_off(fleet, 1, false);
@@ -149,7 +140,7 @@ TEST(a_measurement_whose_receipt_dies_with_the_ground_is_stored_once)
         fleet_run_until(fleet, fleet->now_ms + 5);
     }
     fleet_restart_ground(fleet);
-    drive(fleet, 1, (struct teleop_move){ 0 }, 10);
+    fleet_drive(fleet, 1, (struct teleop_move){ 0 }, 10);
     assert_int_equal(fleet_count(fleet, "measurement"), 1);
     fleet_free(fleet);
 }
@@ -161,7 +152,7 @@ TEST(a_measurement_from_a_session_that_the_ground_missed_is_not_added_to_a_fleet
     fleet_request(fleet, "{\"points\": [1, 20], \"every\": 200}");
     fleet_run_for(fleet, 30);
     fleet_cut_off(fleet, 1, true);
-    drive(fleet, 1, (struct teleop_move){ .keys = "M" }, 4);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "M" }, 4);
     fleet_run_for(fleet, 12);
     fleet_cut_off(fleet, 1, false);
     fleet_run_for(fleet, 10);
@@ -175,9 +166,9 @@ TEST(a_silent_controller_does_not_count_as_releasing_its_keys)
     struct fleet *fleet = fleet_of(1);
 
     take_off(fleet, 1, 5);
-    drive(fleet, 1, (struct teleop_move){ .keys = "R" }, 1);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "R" }, 1);
     aircraft_drive(&fleet->aircraft[0], NULL);
-    drive(fleet, 1, (struct teleop_move){ .keys = "W" }, 2);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "W" }, 2);
     assert_false(fleet_reports(fleet, 1, "mode", "MANUAL"));
     fleet_free(fleet);
 }
@@ -192,7 +183,7 @@ TEST(a_take_off_that_is_called_off_can_be_tried_again_at_once)
     aircraft_step_program(aircraft);
     aircraft_drive(aircraft, NULL); /* silence calls it off */
     aircraft_step_program(aircraft);
-    drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
     assert_int_equal(aircraft->takeoff_count, 1);
     fleet_free(fleet);
 }
@@ -202,7 +193,7 @@ TEST(a_driven_vehicle_stops_short_of_a_parked_vehicle)
     struct fleet *fleet = fleet_of(2);
 
     take_off(fleet, 1, 0);
-    drive(fleet, 1, (struct teleop_move){ .x = 1 }, 30);
+    fleet_drive(fleet, 1, (struct teleop_move){ .x = 1 }, 30);
     assert_near(offset_of(fleet, 1).east_m, 7, 2);
     fleet_free(fleet);
 }
@@ -214,9 +205,9 @@ TEST(a_low_battery_takes_the_vehicle_from_the_driver)
 
     fleet_command(fleet, "release", 0, 0);
     take_off(fleet, 1, 10);
-    drive(fleet, 1, (struct teleop_move){ .y = 0.2 }, 60);
+    fleet_drive(fleet, 1, (struct teleop_move){ .y = 0.2 }, 60);
     assert_true(fleet_reports(fleet, 1, "mode", "MANUAL"));
-    drive(fleet, 1, (struct teleop_move){ .y = 0.2, .keys = "T" }, 400);
+    fleet_drive(fleet, 1, (struct teleop_move){ .y = 0.2, .keys = "T" }, 400);
     rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
@@ -226,7 +217,7 @@ TEST(a_vehicle_whose_driver_vanishes_holds_and_then_goes_home)
     struct fleet *fleet = fleet_of(1);
 
     take_off(fleet, 1, 5);
-    drive(fleet, 1, (struct teleop_move){ .y = 1 }, 10);
+    fleet_drive(fleet, 1, (struct teleop_move){ .y = 1 }, 10);
     aircraft_drive(&fleet->aircraft[0], NULL);
     fleet_run_for(fleet, 8);
 

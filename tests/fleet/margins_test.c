@@ -25,18 +25,10 @@ static double east_m(const struct fleet *fleet, uint32_t id)
     return geo_between(FLEET_ORIGIN, fleet_truth(fleet, id).place).east_m;
 }
 
-static void run_until_down(struct fleet *fleet)
-{
-    while (fleet_has_any_armed(fleet)) {
-        fleet_run_for(fleet, 1);
-    }
-    fleet_run_for(fleet, 3);
-}
-
 static void finish_and_land(struct fleet *fleet, int64_t mission_id, size_t count)
 {
     assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), count);
-    run_until_down(fleet);
+    fleet_run_until_all_parked(fleet);
 }
 
 TEST(pads_paced_15_m_apart_pass_when_both_errors_bring_them_nearer)
@@ -150,7 +142,7 @@ TEST(the_autopilots_own_return_stays_out_of_an_area_despite_the_gps_error)
     change_error(fleet, 1, 0, -MARGIN_POSITION_ERROR_M + 0.1);
     assert_false(fleet->aircraft[0].may_be_out_of_bounds);
     aircraft_kill(&fleet->aircraft[0]);
-    run_until_down(fleet);
+    fleet_run_until_all_parked(fleet);
     assert_near(geo_distance_m(fleet_truth(fleet, 1).place, FLEET_ORIGIN), 3.4, 0.5);
     fleet_free(fleet);
 }

@@ -20,14 +20,6 @@ static int count_takeoffs(struct fleet *fleet)
     return count;
 }
 
-static void drive(struct fleet *fleet, uint32_t id, struct teleop_move move, int seconds)
-{
-    for (int step = 0; step < 10 * seconds; step++) {
-        aircraft_drive(&fleet->aircraft[id - 1], &move);
-        fleet_run_until(fleet, fleet->now_ms + 100);
-    }
-}
-
 /* What the listener has last been told about the other vehicle. */
 static const struct mesh_status *repeated(const struct fleet *fleet, uint32_t listener,
                                           uint32_t other)
@@ -78,9 +70,9 @@ TEST(a_driven_vehicle_keeps_clear_of_a_vehicle_on_another_pair)
 
     fleet_request(fleet, "{\"points\": [1], \"vehicles\": [2], \"dwell\": 200}");
     fleet_run_until_mode(fleet, 2, "MEASURING");
-    drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
-    drive(fleet, 1, (struct teleop_move){ .keys = "SPACE" }, 8);
-    drive(fleet, 1, (struct teleop_move){ .x = 1 }, 20);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "SPACE" }, 8);
+    fleet_drive(fleet, 1, (struct teleop_move){ .x = 1 }, 20);
     assert_true(fleet_reports(fleet, 1, "mode", "MANUAL"));
     /* The column of vehicle 2 is over its pad, 20 m to the east. */
     assert_true(geo_between(FLEET_ORIGIN, fleet_truth(fleet, 1).place).east_m < 10);
@@ -92,9 +84,9 @@ TEST(a_driven_vehicle_reserves_airspace_for_the_delay_of_the_pairs)
     struct fleet *fleet = fleet_on_pairs(2, (struct sik_settings){ 0 });
 
     fleet_run_for(fleet, 5);
-    drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
-    drive(fleet, 1, (struct teleop_move){ .keys = "SPACE" }, 8);
-    drive(fleet, 1, (struct teleop_move){ .y = 1 }, 15);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "SPACE" }, 8);
+    fleet_drive(fleet, 1, (struct teleop_move){ .y = 1 }, 15);
 
     const struct mesh_status *status = repeated(fleet, 2, 1);
     double ahead_s =
@@ -155,7 +147,7 @@ TEST(vehicles_that_hear_only_the_grounds_one_radio_stay_down)
                                                                .shares_heights = shares_heights });
         fleet_request(fleet, "[1, 2]");
         fleet_run_for(fleet, 20);
-        drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
+        fleet_drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
         assert_true(fleet_reports(fleet, 1, "hindrance", "not a shared channel"));
         assert_true(fleet_reports(fleet, 2, "hindrance", "not a shared channel"));
         assert_int_equal(count_takeoffs(fleet), 0);

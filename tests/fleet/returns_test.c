@@ -33,13 +33,6 @@ static double from_pad_m(const struct fleet *fleet, uint32_t id)
     return geo_distance_m(fleet_truth(fleet, id).place, fleet->aircraft[id - 1].pad);
 }
 
-static void run_until_down(struct fleet *fleet, uint32_t id)
-{
-    while (fleet_truth(fleet, id).armed) {
-        fleet_run_for(fleet, 1);
-    }
-}
-
 /* The vehicle flies to the point of its own number, and hovers there. */
 static void station(struct fleet *fleet, uint32_t id, int height_m)
 {
@@ -92,8 +85,8 @@ static int fail_both(enum meeting meeting, enum failure lower, enum failure high
     inflict(fleet, later_s >= 0 ? 1 : 2, later_s >= 0 ? lower : higher);
     fleet_run_for(fleet, abs(later_s));
     inflict(fleet, later_s >= 0 ? 2 : 1, later_s >= 0 ? higher : lower);
-    run_until_down(fleet, 1);
-    run_until_down(fleet, 2);
+    fleet_run_until_down(fleet, 1);
+    fleet_run_until_down(fleet, 2);
     if (fleet->closest_m < 9) {
         fleet_fail(fleet, "%s, then %s after %d s: %.1f m apart", FAILURE_NAMES[lower],
                    FAILURE_NAMES[higher], later_s, fleet->closest_m);
@@ -130,7 +123,7 @@ TEST(a_wait_over_the_pad_ends_when_the_lower_vehicle_is_heard_to_be_down)
 
     inflict(fleet, 1, NO_RADIO);
     inflict(fleet, 2, NO_RADIO);
-    run_until_down(fleet, 1);
+    fleet_run_until_down(fleet, 1);
     assert_true(fleet_truth(fleet, 2).height_m > 69);
     fleet_cut_off(fleet, 1, false);
     fleet_cut_off(fleet, 2, false);
@@ -151,7 +144,7 @@ TEST(a_wait_over_the_pad_leaves_charge_for_the_descent)
     station(fleet, 2, 40);
     inflict(fleet, 1, NO_RADIO);
     inflict(fleet, 2, NO_RADIO);
-    run_until_down(fleet, 2);
+    fleet_run_until_down(fleet, 2);
     assert_in_range(fleet->aircraft[1].lowest_battery_pct, 10, 19);
     fleet_free(fleet);
 }
@@ -185,7 +178,7 @@ TEST(a_single_failure_brings_a_vehicle_home_past_any_other)
         for (uint32_t id = 1; id <= 2; id++) {
             struct fleet *fleet = fleet_on_collision_course(id == 1 ? AT_ITS_PAD : AT_ITS_CLIMB, 0);
             inflict(fleet, id, failure);
-            run_until_down(fleet, id);
+            fleet_run_until_down(fleet, id);
             rules_check_on_its_pad(fleet, &fleet->aircraft[id - 1]);
             fleet_free(fleet);
         }
@@ -245,7 +238,7 @@ TEST(the_autopilots_failsafes_land_only_while_a_return_is_in_the_way)
     inflict(fleet, 2, DEAD);
     fleet_run_for(fleet, 4);
     inflict(fleet, 1, DEAD);
-    run_until_down(fleet, 1);
+    fleet_run_until_down(fleet, 1);
     assert_true(do_failsafes_land(fleet, 1));
     fleet->aircraft[0].config.keeps_parameters = true;
     aircraft_boot(&fleet->aircraft[0]);
@@ -279,8 +272,8 @@ TEST(vehicles_whose_landing_scripts_fail_together_come_home_in_turn)
         fleet_command(fleet, "recall", 0, 0);
         fleet_run_for(fleet, 5);
         assert_true(fleet_reports(fleet, 1, "mode", "RETURNING"));
-        run_until_down(fleet, 1);
-        run_until_down(fleet, 2);
+        fleet_run_until_down(fleet, 1);
+        fleet_run_until_down(fleet, 2);
         rules_check_all_on_their_pads(fleet);
         assert_true(fleet->closest_m > 9);
         fleet_free(fleet);
@@ -325,7 +318,7 @@ TEST(a_vehicle_with_no_rtl_height_waits_for_the_radio_and_then_lands_in_place)
     inflict(fleet, 2, NO_RADIO);
     fleet_run_for(fleet, 55);
     assert_near(fleet_truth(fleet, 2).height_m, 40, 2);
-    run_until_down(fleet, 2);
+    fleet_run_until_down(fleet, 2);
     assert_near(from_pad_m(fleet, 2), 230, 3);
     fleet_free(fleet);
 
@@ -334,7 +327,7 @@ TEST(a_vehicle_with_no_rtl_height_waits_for_the_radio_and_then_lands_in_place)
     inflict(fleet, 2, NO_RADIO);
     fleet_run_for(fleet, 50);
     fleet_cut_off(fleet, 2, false);
-    run_until_down(fleet, 2);
+    fleet_run_until_down(fleet, 2);
     rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }
@@ -349,7 +342,7 @@ TEST(a_vehicle_with_no_rtl_height_never_lands_on_another)
         }
         fleet_run_for(fleet, second / 2);
         inflict(fleet, 2, second % 2 ? DEAD : NO_RADIO);
-        run_until_down(fleet, 2);
+        fleet_run_until_down(fleet, 2);
         assert_true(fleet->closest_m > 8);
         fleet_free(fleet);
     }

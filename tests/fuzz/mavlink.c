@@ -57,6 +57,7 @@ static void talk_as_autopilot(const uint8_t *bytes, size_t length)
     struct autopilot autopilot;
     struct mavlink_writer writer = { .wire = { hear, &autopilot }, .self = { 1, 1 } };
     const struct vehicle_config config = { .id = 1,
+                                           .pack = { 3, PACK_LIPO },
                                            .autopilot = { check_address, &autopilot },
                                            .limits = FLEET_DEFAULT_LIMITS,
                                            .sets_parameters = true };

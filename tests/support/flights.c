@@ -10,6 +10,34 @@ struct fleet *fleet_of(size_t vehicle_count)
     return fleet_new((struct fleet_config){ .vehicle_count = vehicle_count });
 }
 
+void fleet_run_until_down(struct fleet *fleet, uint32_t id)
+{
+    while (fleet_truth(fleet, id).armed) {
+        fleet_run_for(fleet, 1);
+    }
+}
+
+void fleet_run_until_all_down(struct fleet *fleet)
+{
+    while (fleet_has_any_armed(fleet)) {
+        fleet_run_for(fleet, 1);
+    }
+}
+
+void fleet_run_until_all_parked(struct fleet *fleet)
+{
+    fleet_run_until_all_down(fleet);
+    fleet_run_for(fleet, 3);
+}
+
+void fleet_drive(struct fleet *fleet, uint32_t id, struct teleop_move move, int seconds)
+{
+    for (int step = 0; step < 10 * seconds; step++) {
+        aircraft_drive(&fleet->aircraft[id - 1], &move);
+        fleet_run_until(fleet, fleet->now_ms + 100);
+    }
+}
+
 int64_t fleet_count(struct fleet *fleet, const char *rows)
 {
     char *sql = text_format("SELECT count(*) FROM %s", rows);

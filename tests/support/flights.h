@@ -11,6 +11,16 @@
 
 struct fleet *fleet_of(size_t vehicle_count);
 
+/* These run until one aircraft has disarmed, or all have. The third runs on until the ground has
+ * heard of it. */
+void fleet_run_until_down(struct fleet *fleet, uint32_t id);
+void fleet_run_until_all_down(struct fleet *fleet);
+void fleet_run_until_all_parked(struct fleet *fleet);
+
+/* Holds a controller's sticks and keys. The vehicle faces north, so the stick's y is northwards and
+ * its x eastwards. */
+void fleet_drive(struct fleet *fleet, uint32_t id, struct teleop_move move, int seconds);
+
 /* Counts rows of fleet.db. `rows` is a table's name, with an optional WHERE clause. */
 int64_t fleet_count(struct fleet *fleet, const char *rows);
 

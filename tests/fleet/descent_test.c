@@ -331,6 +331,38 @@ TEST(nor_on_one_that_fell_silent_on_its_way_down_with_no_ground_to_help)
     fleet_free(fleet);
 }
 
+TEST(nor_in_its_last_resort_with_shared_heights)
+{
+    for (int learns_on_the_way = 0; learns_on_the_way <= 1; learns_on_the_way++) {
+        const struct scene scene = { { { 100, 0 }, { 0, 1 } }, .shares_heights = true };
+        struct fleet *fleet = fleet_for(&scene);
+
+        send_both(fleet, IN_ORDER);
+        fleet->channel.antennas[1].is_mute = learns_on_the_way;
+        forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
+        if (!learns_on_the_way) {
+            assert_apart_until_down(fleet, 2);
+            fleet_run_for(fleet, 2);
+            fleet_cut_off(fleet, 1, true);
+        }
+        assert_lands_beside_its_pad(fleet);
+        fleet_free(fleet);
+    }
+}
+
+TEST(with_shared_heights_a_dead_computer_starts_no_return_to_a_taken_pad)
+{
+    int64_t mission_id;
+    struct fleet *fleet = fleet_with_pad_taken(true, FORCED_BY_BATTERY, &mission_id);
+
+    assert_apart_until_down(fleet, 2);
+    fleet_run_for(fleet, 3);
+    aircraft_kill(&fleet->aircraft[0]);
+    assert_apart_until_down(fleet, 1);
+    assert_true(geo_distance_m(fleet_truth(fleet, 1).place, fleet_point(fleet, 1)) < 3);
+    fleet_free(fleet);
+}
+
 TEST(a_pad_is_free_again_once_the_aircraft_has_been_carried_off)
 {
     int64_t mission_id;
@@ -564,6 +596,8 @@ int main(void)
         cmocka_unit_test(a_return_that_a_pilot_selects_meanwhile_is_not_put_off),
         cmocka_unit_test(a_vehicle_does_not_land_on_an_aircraft_that_lies_on_its_pad),
         cmocka_unit_test(nor_on_one_that_fell_silent_on_its_way_down_with_no_ground_to_help),
+        cmocka_unit_test(nor_in_its_last_resort_with_shared_heights),
+        cmocka_unit_test(with_shared_heights_a_dead_computer_starts_no_return_to_a_taken_pad),
         cmocka_unit_test(a_pad_is_free_again_once_the_aircraft_has_been_carried_off),
         cmocka_unit_test(manual_control_is_not_given_to_a_vehicle_that_is_keeping_out_of_the_way),
         cmocka_unit_test(nobody_takes_off_into_the_column),

@@ -348,6 +348,62 @@ TEST(a_vehicle_with_no_rtl_height_never_lands_on_another)
     }
 }
 
+/* The last vehicle has no RTL height, and the others stand in line between it and its point. */
+static struct fleet *fleet_behind_a_line_of_pads(uint32_t count, int64_t *mission_id)
+{
+    static const struct geo_offset point = { 220, 0 };
+    struct aircraft_config aircraft[16] = { 0 };
+
+    for (uint32_t i = 0; i + 1 < count; i++) {
+        aircraft[i].pad.north_m = 16.0 * (i + 1);
+    }
+    struct fleet *fleet = fleet_new((struct fleet_config){
+        count, .shares_heights = true, .aircraft = aircraft, .point_count = 1, .points = &point });
+    char *json = text_format("{\"points\": [1], \"vehicles\": [%u]}", count);
+
+    *mission_id = fleet_request(fleet, json);
+    free(json);
+    return fleet;
+}
+
+TEST(a_vehicle_with_no_rtl_height_flies_round_more_pads_than_it_could_cross_with_a_dead_computer)
+{
+    enum { ID = 10 };
+    int64_t mission_id;
+    struct fleet *fleet = fleet_behind_a_line_of_pads(ID, &mission_id);
+
+    while (from_pad_m(fleet, ID) < 3) {
+        fleet_run_until(fleet, fleet->now_ms + 100);
+    }
+    inflict(fleet, ID, DEAD);
+    run_until_down(fleet, ID);
+    assert_true(fleet->closest_m > 9);
+    fleet_free(fleet);
+
+    fleet = fleet_behind_a_line_of_pads(ID, &mission_id);
+    assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 1);
+    run_until_down(fleet, ID);
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
+/* The fence leaves no room beside the pads. */
+TEST(and_does_not_cross_them_if_there_is_no_way_round)
+{
+    enum { ID = 10 };
+    const struct geo_offset corners[] = { { -12, -12 }, { 250, -12 }, { 250, 12 }, { -12, 12 } };
+    int64_t mission_id;
+    struct fleet *fleet = fleet_behind_a_line_of_pads(ID, &mission_id);
+
+    fleet_add_area(fleet, (struct fleet_area){ KIND_FENCE, corners, .corner_count = 4 });
+    for (int second = 0; second < 90; second++) {
+        fleet_run_for(fleet, 1);
+        assert_true(from_pad_m(fleet, ID) < 10);
+    }
+    assert_int_equal(fleet->aircraft[ID - 1].takeoff_count, 1);
+    fleet_free(fleet);
+}
+
 TEST(a_vehicle_with_no_rtl_height_is_not_held_over_a_pad)
 {
     struct fleet *fleet = fleet_with_a_lander(BEYOND_THE_PAD, false);
@@ -399,6 +455,9 @@ int main(void)
         cmocka_unit_test(no_two_vehicles_have_one_rtl_height),
         cmocka_unit_test(a_vehicle_with_no_rtl_height_waits_for_the_radio_and_then_lands_in_place),
         cmocka_unit_test(a_vehicle_with_no_rtl_height_never_lands_on_another),
+        cmocka_unit_test(
+            a_vehicle_with_no_rtl_height_flies_round_more_pads_than_it_could_cross_with_a_dead_computer),
+        cmocka_unit_test(and_does_not_cross_them_if_there_is_no_way_round),
         cmocka_unit_test(a_vehicle_with_no_rtl_height_is_not_held_over_a_pad),
         cmocka_unit_test(
             with_emergency_landings_nothing_is_measured_over_a_pad_or_flown_over_a_low_area),

@@ -21,6 +21,10 @@ mutant layers "descent: a return waits" vehicle/orders/orders.c \
 mutant layers "descent: a pilot's return does not wait" vehicle/orders/orders.c "&& autopilot->mode_is_ours" ""
 mutant layers "descent: no landing on a taken pad" vehicle/orders/taken_pad.c \
     "grounded.is_in_the_way ?" "false ?"
+mutant swarm "descent: a last resort avoids a taken pad" vehicle/orders/taken_pad.c \
+    "return autopilot->home;" "return is_shared ? GEO_NOWHERE : autopilot->home;"
+mutant swarm "descent: no failsafe return to a taken pad" vehicle/traffic/last_resort.c \
+    "is_taken(resort, resort->autopilot->home)" "false"
 mutant layers "descent: a silent landing takes a pad" vehicle/radio/descents.c \
     "if (has_landed_unheard)" "if (false)"
 mutant layers "descent: refuge within the zones" vehicle/separation/layers_refuge.c \

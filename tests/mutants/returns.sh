@@ -21,6 +21,10 @@ mutant swarm "returns: a cut-off vehicle says so" vehicle/traffic/shared_heights
 mutant swarm "returns: no RTL height, no flight" ground/checks/availability.c \
     "!availability->fleet->config->limits.allows_emergency_landings" "false"
 mutant swarm "returns: no stop over a pad" vehicle/traffic/landing_spots.c "return false;" "return true;"
+mutant swarm "returns: too many pads are flown round" vehicle/traffic/next_leg.c \
+    "cost_m += TOO_MANY_PADS_COST_M;" "cost_m += 0 * TOO_MANY_PADS_COST_M;"
+mutant swarm "returns: too many pads are not crossed" vehicle/traffic/advance.c \
+    "fmin(remaining_m, LANDING_SPOTS_REACH_M)" "remaining_m"
 mutant swarm "returns: no point over a pad" ground/checks/reachability.c \
     "if (may_stand_near(fleet, vehicle, place))" "if (false)"
 mutant swarm "returns: low areas are flown round" ground/airspace/site_zones.c \

@@ -58,6 +58,8 @@ struct descent_warning {
     unsigned sent_count;
     int heard_count;
     int64_t warned_ms; /* 0 until the neighbour must have heard of the descent */
+    unsigned lying_sent_count;
+    int lying_heard_count; /* datagrams since it came down, in the neighbour's present flight */
 };
 
 struct fleet {

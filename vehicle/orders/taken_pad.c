@@ -1,15 +1,9 @@
 #include "vehicle/orders/taken_pad.h"
 
 #include "core/base/log.h"
+#include "vehicle/radio/grounded.h"
 
 enum { PERIOD_MS = 500, SEARCH_RADIUS_M = 40 };
-
-/* A parked vehicle's GPS wanders, so it counts as in the way only when it surely is. */
-static const double NEAR_PARKED_M = MARGIN_SEPARATION_M;
-static const double NEAR_FALLEN_M = MARGIN_SEPARATION_M + 2 * MARGIN_OWN_POSITION_ERROR_M;
-
-/* Where an aircraft's place is more doubtful than this, one spot is as good as the next. */
-static const double MOST_DOUBT_M = 5;
 
 static const double DECIDES_WITHIN_M = 30;
 static const double MOVES_ASIDE_BELOW_M = FLEET_LOWEST_MEASURING_M;
@@ -18,56 +12,27 @@ static const double ARRIVED_M = 1;
 
 static const char REASON[] = "another vehicle lies where it was to land, so it landed nearby";
 
-/* The aircraft on the ground, as offsets from the place where this vehicle was to land. */
-struct grounded {
-    struct plane plane;
-    struct {
-        struct geo_offset at;
-        double doubt_m;
-    } list[MESH_MAX_SLOTS];
-    size_t count;
-    bool is_in_the_way;
-};
-
-static void add(struct grounded *grounded, struct geo_point place, double doubt_m, double near_m)
+/* A vehicle that is in its last resort can get no claim, so it moves aside as one in layers does.
+ */
+static bool can_claim(const struct orders *orders)
 {
-    struct geo_offset at = plane_project(&grounded->plane, place);
-
-    grounded->list[grounded->count].at = at;
-    grounded->list[grounded->count++].doubt_m = doubt_m;
-    grounded->is_in_the_way |= plane_distance_m(MANUAL_HERE, at) < near_m + doubt_m;
+    return orders->separation->is_shared && orders->control == CONTROL_OURS;
 }
 
-static void gather(const struct taken_pad *pad, struct geo_point target, struct grounded *grounded)
-{
-    const struct neighbours *neighbours = pad->neighbours;
-
-    *grounded = (struct grounded){ .plane = plane_at(target) };
-    for (int64_t id = 1; id < neighbours->config->mesh.schedule.slot_count; id++) {
-        const struct neighbour *other = &neighbours->by_id[id];
-        const struct heard_descent *heard = &neighbours->descents[id];
-        struct geo_point rest = descents_resting_place(heard, neighbours->clock->now_ms);
-
-        if (geo_is_fix(rest) && heard->heard_ms >= pad->landed_ms) {
-            add(grounded, rest, fmin(heard->descent.error_m, MOST_DOUBT_M), NEAR_FALLEN_M);
-        } else if (other->id && !other->is_flying && other->heard_ms >= pad->landed_ms) {
-            add(grounded, other->position.point, 0, NEAR_PARKED_M);
-        }
-    }
-}
-
-/* In layers no claim guards the move, so its line avoids the places where others descend. */
+/* If no claim guards the move, its line avoids the places where others descend. */
 static bool keeps_from_flier(const struct taken_pad *pad, const struct plane *plane,
                              const struct neighbour *other, struct geo_offset here,
                              struct geo_offset spot)
 {
-    const struct geo_point places[] = { other->pad, other->intent.target };
-    bool is_shared = pad->orders->separation->is_shared;
+    const struct geo_point places[] = { other->pad, pad->orders->separation->is_shared
+                                                        ? other->traffic.claim.head
+                                                        : other->intent.target };
+    bool is_claimed = can_claim(pad->orders);
 
-    for (size_t i = 0; i < (is_shared ? 1 : 2); i++) {
+    for (size_t i = 0; i < (is_claimed ? 1 : 2); i++) {
         struct geo_offset at = plane_project(plane, places[i]);
-        if (plane_distance_to_segment_m(at, is_shared ? spot : here, spot) <
-            fmin(MARGIN_BESIDE_M, is_shared ? INFINITY : plane_distance_m(at, here))) {
+        if (plane_distance_to_segment_m(at, is_claimed ? spot : here, spot) <
+            fmin(MARGIN_BESIDE_M, is_claimed ? INFINITY : plane_distance_m(at, here))) {
             return false;
         }
     }
@@ -111,7 +76,7 @@ static bool keeps_to_zones(const struct zones *zones, const struct plane *plane,
 static struct geo_point find_spot(const struct taken_pad *pad, const struct grounded *grounded)
 {
     const struct orders *orders = pad->orders;
-    struct geo_offset here = orders->separation->is_shared
+    struct geo_offset here = can_claim(orders)
                                  ? MANUAL_HERE
                                  : plane_project(&grounded->plane, orders->autopilot->state.place);
     struct geo_point best = GEO_NOWHERE;
@@ -135,14 +100,20 @@ static struct geo_point find_spot(const struct taken_pad *pad, const struct grou
 static struct geo_point landing_place(const struct orders *orders)
 {
     const struct mesh_order *order = &orders->order;
-    double height_m = orders->autopilot->state.height_m;
+    const struct autopilot *autopilot = orders->autopilot;
+    double height_m = autopilot->state.height_m;
     bool is_shared = orders->separation->is_shared;
+    /* With shared heights, others may cross as low as they measure. */
+    double below_m = is_shared ? MOVES_ASIDE_AT_M : MOVES_ASIDE_BELOW_M;
 
-    if (height_m < ORDERS_LOWEST_MOVE_M || (!is_shared && height_m >= MOVES_ASIDE_BELOW_M)) {
+    if (height_m < ORDERS_LOWEST_MOVE_M || (!can_claim(orders) && height_m >= below_m)) {
         return GEO_NOWHERE;
     }
     if (orders->control == CONTROL_RETURNING) {
-        return is_shared ? GEO_NOWHERE : orders->autopilot->home;
+        if (is_shared && autopilot->mode != FLIGHT_MODE_RETURN) {
+            return autopilot->mode == FLIGHT_MODE_LAND ? autopilot->state.place : GEO_NOWHERE;
+        }
+        return autopilot->home;
     }
     return order->kind == ORDER_LAND && order->route_length > 0
                ? order->route[order->route_length - 1].point
@@ -159,13 +130,13 @@ static void watch_landing(struct taken_pad *pad)
     if (!geo_is_fix(target) || geo_distance_m(autopilot->state.place, target) > DECIDES_WITHIN_M) {
         return;
     }
-    gather(pad, target, &grounded);
+    grounded_gather(&grounded, pad->neighbours, target, pad->landed_ms);
     pad->spot = grounded.is_in_the_way ? find_spot(pad, &grounded) : GEO_NOWHERE;
     if (!geo_is_fix(pad->spot)) {
         return;
     }
     log_warning("another vehicle lies where this vehicle was to land: landing nearby");
-    if (orders->separation->is_shared) {
+    if (can_claim(orders)) {
         orders_steer_to_land(orders, REASON, pad->spot);
     } else {
         pad->is_moving_aside = true;

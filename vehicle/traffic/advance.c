@@ -6,10 +6,6 @@
 /* A claim this long lets the vehicle keep full speed while the next claim is being acknowledged. */
 static const double LOOKAHEAD_M = 100;
 
-/* A vehicle with no RTL height must reach the head of its claim, even from rest, in the 10 s before
- * its autopilot lands it for a dead computer. */
-static const double LANDER_LOOKAHEAD_M = 80;
-
 static const double SMALLEST_EXTENSION_M = 2;
 
 /* The vehicle counts as blocked when the opening ahead is shorter than this. */
@@ -196,18 +192,18 @@ static void claim_heights(struct advance *advance, const struct obstacles *obsta
     }
 }
 
-/* Over a large field of pads, the first place to stop may be beyond the usual lookahead. */
+/* Over the pads, the first place to stop may be beyond the short claim that a weak radio allows. */
 static double lookahead_m(const struct advance *advance, const struct obstacles *obstacles,
                           double bearing_rad, double held_m, double remaining_m)
 {
     if (heights_has_return(&advance->config->limits, advance->config->id)) {
         return fmin(LOOKAHEAD_M, advance->course->longest_claim_m);
     }
-    double next_stop_m =
-        landing_spots_find(&obstacles->stops, bearing_rad,
-                           fmin(held_m + 2 * SMALLEST_EXTENSION_M, remaining_m), remaining_m);
+    double next_stop_m = landing_spots_find(&obstacles->stops, bearing_rad,
+                                            fmin(held_m + 2 * SMALLEST_EXTENSION_M, remaining_m),
+                                            fmin(remaining_m, LANDING_SPOTS_REACH_M));
     bool is_at_head = held_m < SMALLEST_EXTENSION_M;
-    double usual_m = fmin(LANDER_LOOKAHEAD_M, advance->course->longest_claim_m);
+    double usual_m = fmin(LANDING_SPOTS_REACH_M, advance->course->longest_claim_m);
 
     return is_at_head ? fmax(usual_m, next_stop_m) : usual_m;
 }

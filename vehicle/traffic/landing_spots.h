@@ -5,6 +5,10 @@
 #include "core/geo/plane.h"
 #include "vehicle/radio/neighbours.h"
 
+/* A vehicle with no RTL height must reach the head of its claim, even from rest, in the 10 s before
+ * its autopilot lands it for a dead computer. So it claims no further than this. */
+#define LANDING_SPOTS_REACH_M 80.0
+
 /* The places that are taken, as offsets on one plane. Zeroed, every spot is free. */
 struct landing_spots {
     struct geo_offset taken[2 * MESH_MAX_SLOTS];
@@ -15,6 +19,10 @@ void landing_spots_gather(struct landing_spots *spots, const struct neighbours *
                           const struct plane *plane);
 
 bool landing_spots_is_free(const struct landing_spots *spots, struct geo_offset spot);
+
+/* Whether a vehicle can fly the line from one free spot to the next, each within its reach. */
+bool landing_spots_can_cross(const struct landing_spots *spots, struct geo_offset from,
+                             struct geo_offset to);
 
 /* Searches the line from the plane's origin along a bearing, from `first_m` towards `last_m`.
  * Returns the distance of the first free spot, or NAN if there is none. */

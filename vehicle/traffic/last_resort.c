@@ -3,6 +3,7 @@
 #include "core/base/log.h"
 #include "core/flight/heights.h"
 #include "core/flight/performance.h"
+#include "vehicle/radio/grounded.h"
 
 enum {
     RETURN_AFTER_MS = FLEET_RETURN_AFTER_S * 1000,
@@ -76,13 +77,21 @@ static bool can_wait(const struct last_resort *resort)
            (isfinite(home_pct) ? fmax(reserve_pct, reserve_pct / 2 + home_pct) : reserve_pct);
 }
 
+static bool is_taken(const struct last_resort *resort, struct geo_point place)
+{
+    struct grounded grounded;
+
+    grounded_gather(&grounded, resort->neighbours, place, resort->landed_ms);
+    return grounded.is_in_the_way;
+}
+
 static bool can_land_at_head(const struct last_resort *resort)
 {
     const struct plane plane = plane_at(resort->claim.head);
     struct landing_spots spots;
 
     landing_spots_gather(&spots, resort->neighbours, &plane);
-    return landing_spots_is_free(&spots, TRAFFIC_HERE) &&
+    return landing_spots_is_free(&spots, TRAFFIC_HERE) && !is_taken(resort, resort->claim.head) &&
            zones_edge_distance_m(&resort->geofence->zones, resort->claim.head, 0) >=
                ZONE_MARGIN_M / 2.0;
 }
@@ -100,6 +109,7 @@ static struct return_plan make_plan(const struct last_resort *resort, struct geo
     return plan;
 }
 
+/* Only this program can move aside from a taken pad, so the autopilot must not return to one. */
 static void choose_failsafes(struct last_resort *resort)
 {
     struct return_plan plan = { 0 };
@@ -107,7 +117,8 @@ static void choose_failsafes(struct last_resort *resort)
     if (return_plan_is_needed(resort->geofence, resort->neighbours)) {
         plan = make_plan(resort, resort->autopilot->state.place);
     }
-    bool lands = plan.meets_silent && can_land_at_head(resort);
+    bool lands = (plan.meets_silent || is_taken(resort, resort->autopilot->home)) &&
+                 can_land_at_head(resort);
 
     resort->must_land = lands && plan.is_blocked;
     autopilot_choose_failsafes(resort->autopilot, lands);
@@ -120,6 +131,9 @@ void last_resort_review(struct last_resort *resort, const struct claims *claims,
 
     if (control != CONTROL_RETURNING) {
         resort->stage = LAST_RESORT_UNUSED;
+    }
+    if (autopilot_is_landed(autopilot)) {
+        resort->landed_ms = now_of(resort);
     }
     if (claims->is_holding || !autopilot->state.armed) {
         resort->claim = claims->is_holding ? claims->held : (struct claim){ .head = GEO_NOWHERE };

@@ -30,7 +30,8 @@ struct last_resort {
     struct claim claim; /* the latest that it held; the head is NAN if it has held none */
     bool must_land;     /* if it gave up now, it would land in place */
     int64_t reviewed_ms;
-    int64_t lost_ms; /* from which the plan's times count */
+    int64_t landed_ms; /* when it was last on the ground */
+    int64_t lost_ms;   /* from which the plan's times count */
     int64_t waits_until_ms;
     struct geo_point place; /* where it gave up */
     double height_m;

@@ -13,6 +13,7 @@ static const double TURN_COST_M = 60;
 static const double STEP_ASIDE_COST_M = 40; /* for another vehicle to step aside */
 static const double WAITING_COST_M = 130;
 static const double UNCONTROLLED_COST_M = 2000;
+static const double TOO_MANY_PADS_COST_M = 4000; /* no wait would open such a leg */
 static const double LEFT_TURN_COST_M = 5; /* so that two vehicles that meet both turn right */
 static const double STILL_IN_THE_WAY_COST_M = 600;
 
@@ -59,6 +60,9 @@ static double leg_cost_m(const struct leg_search *search, struct geo_offset from
     const struct span start = { TRAFFIC_HERE, TRAFFIC_HERE, search->low_m, .high_m = INFINITY };
     double cost_m = plane_distance_m(from, to);
 
+    if (!landing_spots_can_cross(&search->obstacles->stops, from, to)) {
+        cost_m += TOO_MANY_PADS_COST_M;
+    }
     FOR_EACH_OBSTACLE (obstacle, search->obstacles) {
         double meeting_m = cost_of_meeting(search, obstacle);
         cost_m += meeting_m > 0 && obstacles_block(obstacle, &path, &start, TRAFFIC_CLEARANCE_M)

@@ -29,15 +29,40 @@ static bool can_give_way(const struct fleet *fleet, const struct aircraft *aircr
            vehicle_status(aircraft->vehicle).ready;
 }
 
+static bool could_hear(const struct fleet *fleet, const struct aircraft *descending,
+                       const struct aircraft *other)
+{
+    const struct radio_channel *channel = &fleet->channel;
+
+    return has_working_computer(descending) && !channel->antennas[other->id].is_deaf &&
+           !channel->antennas[descending->id].is_mute &&
+           radio_channel_reaches(channel, descending->id, other->id) &&
+           (!fleet->pairs || fleet->ground);
+}
+
+/* A vehicle whose program flies it must keep off an aircraft that has said in time where it lies.
+ */
+static void watch_lying(struct fleet *fleet, const struct aircraft *lying,
+                        const struct aircraft *other)
+{
+    struct descent_warning *warning = &fleet->descent_warnings[lying->id][other->id];
+
+    if (lying->truth.armed || !other->truth.armed || !has_working_computer(other) ||
+        other->has_lost_computer || is_brought_down(other)) {
+        warning->lying_heard_count = 0;
+    } else if (lying->sent_count != warning->lying_sent_count &&
+               other->truth.height_m > 2 * LOWEST_MOVE_M && could_hear(fleet, lying, other)) {
+        const struct mesh_status status = vehicle_status(lying->vehicle);
+        warning->lying_heard_count += mesh_status_is_located(&status);
+    }
+    warning->lying_sent_count = lying->sent_count;
+}
+
 static void watch_pair(struct fleet *fleet, const struct aircraft *descending,
                        const struct aircraft *other)
 {
     struct descent_warning *warning = &fleet->descent_warnings[descending->id][other->id];
     const struct radio_channel *channel = &fleet->channel;
-    bool could_hear = has_working_computer(descending) && !channel->antennas[other->id].is_deaf &&
-                      !channel->antennas[descending->id].is_mute &&
-                      radio_channel_reaches(channel, descending->id, other->id) &&
-                      (!fleet->pairs || fleet->ground);
 
     /* With shared heights, a vehicle that nobody hears cannot claim a way out. */
     if (!can_give_way(fleet, other) || other->booted_ms > warning->since_ms ||
@@ -47,7 +72,8 @@ static void watch_pair(struct fleet *fleet, const struct aircraft *descending,
         *warning = (struct descent_warning){ fleet->now_ms, descending->takeoff_count,
                                              .sent_count = descending->sent_count };
     }
-    warning->heard_count += could_hear && descending->sent_count != warning->sent_count;
+    warning->heard_count +=
+        could_hear(fleet, descending, other) && descending->sent_count != warning->sent_count;
     warning->sent_count = descending->sent_count;
     if (warning->heard_count >= DATAGRAMS_TO_WARN && !warning->warned_ms) {
         warning->warned_ms = fleet->now_ms + (fleet->pairs ? PAIRS_NEIGHBOUR_DELAY_MS : 0);
@@ -57,9 +83,12 @@ static void watch_pair(struct fleet *fleet, const struct aircraft *descending,
 void descent_rules_watch(struct fleet *fleet)
 {
     FOR_EACH_AIRCRAFT (descending, fleet) {
-        if (is_brought_down(descending) && descending->truth.armed) {
+        if (is_brought_down(descending)) {
             FOR_EACH_AIRCRAFT (other, fleet) {
-                watch_pair(fleet, descending, other);
+                watch_lying(fleet, descending, other);
+                if (descending->truth.armed) {
+                    watch_pair(fleet, descending, other);
+                }
             }
         }
     }
@@ -86,7 +115,7 @@ static bool is_beyond_reach(const struct fleet *fleet, const struct aircraft *de
 {
     const struct descent_warning *warning = &fleet->descent_warnings[descending->id][other->id];
 
-    return is_brought_down(descending) &&
+    return is_brought_down(descending) && warning->lying_heard_count < 2 * DATAGRAMS_TO_WARN &&
            (descending->truth.landed_state == MAV_LANDED_STATE_ON_GROUND || !other->truth.armed ||
             other->truth.height_m < LOWEST_MOVE_M || !warning->warned_ms ||
             fleet->now_ms - warning->warned_ms < REACTION_MS ||

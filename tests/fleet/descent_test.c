@@ -359,7 +359,7 @@ TEST(with_shared_heights_a_dead_computer_starts_no_return_to_a_taken_pad)
     fleet_run_for(fleet, 3);
     aircraft_kill(&fleet->aircraft[0]);
     assert_apart_until_down(fleet, 1);
-    assert_true(geo_distance_m(fleet_truth(fleet, 1).place, fleet_point(fleet, 1)) < 3);
+    assert_near(level_gap_m(fleet), 100, 3);
     fleet_free(fleet);
 }
 

@@ -39,7 +39,7 @@ mutant layers "descent: a landing is finished" vehicle/traffic/steering.c \
 mutant layers "descent: no return from adrift" vehicle/autopilot/parameters.c " || parameters->forbids_return" ""
 mutant swarm "descent: a take-off is abandoned" vehicle/traffic/steering.c "is_lifting || is_nearly_down" "is_nearly_down"
 mutant swarm "descent: no climb from near the pad" vehicle/traffic/steering.c "is_lifting || is_nearly_down" "is_lifting"
-mutant swarm "descent: a hovering vehicle keeps its way out" vehicle/traffic/steering.c "is_under_way && " ""
+mutant swarm "descent: a hovering vehicle keeps its way out" vehicle/traffic/claims.c ">= TRAFFIC_ARRIVED_M" ">= 0"
 mutant swarm "descent: an escape awaits no far vehicle" vehicle/traffic/steering.c \
     "is_escaping(steering) ? descent_escape_others" "false ? descent_escape_others"
 mutant swarm "descent: an escape outlasts a new order" vehicle/traffic/steering.c \

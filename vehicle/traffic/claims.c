@@ -7,33 +7,42 @@ static const double HELD_CLEARANCE_M = MARGIN_BESIDE_M;
 
 static const double PRECISION_M = 0.25;
 
-static bool blocks(const struct claims *claims, const struct obstacle *obstacle,
-                   const struct span *path, double clearance_m)
+/* Returns `start`, filled with the space that the vehicle occupies, or NULL if it holds no claim. A
+ * hovering vehicle wanders round the head of its claim. If the head did not count as occupied, it
+ * would often be the nearer to an obstacle, and would block every claim to a way out. */
+static const struct span *occupied(const struct claims *claims, const struct obstacles *obstacles,
+                                   struct span *start)
 {
-    const struct span start = { TRAFFIC_HERE, TRAFFIC_HERE, claims->held.low_m,
-                                .high_m = claims->held.high_m };
-
-    return obstacles_block(obstacle, path, claims->is_holding ? &start : NULL, clearance_m);
+    if (!claims->is_holding) {
+        return NULL;
+    }
+    *start = obstacles_span_of(obstacles, &claims->held);
+    if (plane_distance_m(TRAFFIC_HERE, start->to) >= TRAFFIC_ARRIVED_M) {
+        start->to = TRAFFIC_HERE;
+    }
+    return start;
 }
 
 static bool is_blocked(const struct claims *claims, const struct obstacles *obstacles,
                        const struct claim *claim, double clearance_m)
 {
     const struct span path = obstacles_span_of(obstacles, claim);
+    const struct span *start = occupied(claims, obstacles, &(struct span){ 0 });
 
     FOR_EACH_OBSTACLE (obstacle, obstacles) {
-        if (obstacle->kind != OBSTACLE_REQUESTED && blocks(claims, obstacle, &path, clearance_m)) {
+        if (obstacle->kind != OBSTACLE_REQUESTED &&
+            obstacles_block(obstacle, &path, start, clearance_m)) {
             return true;
         }
     }
     return false;
 }
 
-static bool blocks_within(const struct claims *claims, const struct obstacle *obstacle,
+static bool blocks_within(const struct span *start, const struct obstacle *obstacle,
                           struct span line, double bearing_rad, double length_m)
 {
     line.to = plane_moved(TRAFFIC_HERE, bearing_rad, length_m);
-    return blocks(claims, obstacle, &line, TRAFFIC_CLEARANCE_M);
+    return obstacles_block(obstacle, &line, start, TRAFFIC_CLEARANCE_M);
 }
 
 /* Each obstacle that blocks the line shortens it, to a length that is found by bisection. */
@@ -42,18 +51,20 @@ struct opening claims_find_opening(const struct claims *claims, const struct obs
 {
     struct opening opening = { plane_distance_m(TRAFFIC_HERE, line.to), NULL };
     double bearing_rad = plane_bearing_rad(TRAFFIC_HERE, line.to);
+    const struct span *start = occupied(claims, obstacles, &(struct span){ 0 });
 
     FOR_EACH_OBSTACLE (obstacle, obstacles) {
-        if (!blocks(claims, obstacle, &line, TRAFFIC_CLEARANCE_M) || !counts(obstacle, context)) {
+        if (!obstacles_block(obstacle, &line, start, TRAFFIC_CLEARANCE_M) ||
+            !counts(obstacle, context)) {
             continue;
         }
-        if (blocks_within(claims, obstacle, line, bearing_rad, 0)) {
+        if (blocks_within(start, obstacle, line, bearing_rad, 0)) {
             return (struct opening){ -1, obstacle };
         }
         double open_m = 0;
         for (double blocked_m = opening.length_m; blocked_m - open_m > PRECISION_M;) {
             double middle_m = (open_m + blocked_m) / 2;
-            if (blocks_within(claims, obstacle, line, bearing_rad, middle_m)) {
+            if (blocks_within(start, obstacle, line, bearing_rad, middle_m)) {
                 blocked_m = middle_m;
             } else {
                 open_m = middle_m;

@@ -16,6 +16,9 @@
 /* A vehicle that is this near its pad lands on it without crossing anything. */
 #define TRAFFIC_OVER_PAD_M 4.0
 
+/* A vehicle that is this near a place has arrived there. */
+#define TRAFFIC_ARRIVED_M 1.5
+
 /* This vehicle's position in the snapshot. */
 #define TRAFFIC_HERE ((struct geo_offset){ 0 })
 

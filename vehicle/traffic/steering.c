@@ -11,7 +11,6 @@ static const double TAKE_OFF_TO_M = 10;
 static const double LIFTED_M = 3;
 static const double LOWEST_ESCAPE_M = 5; /* above the pad */
 static const double AT_REST_M_S = 0.8;
-static const double ARRIVED_M = 1.5;
 static const double SAME_PLACE_M = 0.1;
 
 /* A landing is urgent when the battery is less than this far above the reserve. */
@@ -44,7 +43,7 @@ static bool is_at_rest_over(const struct steering *steering, struct geo_point pl
     const struct flight_state *state = &steering->autopilot->state;
 
     return hypot(state->north_m_s, state->east_m_s) < AT_REST_M_S &&
-           geo_distance_m(state->place, place) < ARRIVED_M;
+           geo_distance_m(state->place, place) < TRAFFIC_ARRIVED_M;
 }
 
 static bool has_place(const struct goal *goal)
@@ -274,7 +273,7 @@ static void send_setpoint(struct steering *steering)
         !course->leg.is_set &&
         (is_in_land_mode_for_goal(steering) ||
          (course->goal.kind == GOAL_NONE && autopilot->mode != FLIGHT_MODE_HOLD &&
-          geo_distance_m(autopilot->state.place, steering->claims.held.head) < ARRIVED_M));
+          geo_distance_m(autopilot->state.place, steering->claims.held.head) < TRAFFIC_ARRIVED_M));
 
     if (is_lifting || is_manual(steering) || has_nowhere_to_go) {
         return;
@@ -344,11 +343,7 @@ static enum steering_outcome claim_and_fly(struct steering *steering, struct ste
     }
     bool may_claim = !neighbours_may_be_anywhere(steering->neighbours);
 
-    /* A vehicle at rest has nothing to give up, and a stop would withdraw its claim to a way out.
-     */
-    bool is_under_way = !is_at_rest_over(steering, claims->held.head);
-
-    steering->must_stop |= (is_under_way && claims_are_contested(claims, &obstacles)) ||
+    steering->must_stop |= claims_are_contested(claims, &obstacles) ||
                            (!may_claim && (claims->is_pending || steering->course.leg.is_set));
     if (steering->must_stop && !stop(steering, &obstacles)) {
         return STEERING_CONTINUES;

@@ -449,6 +449,24 @@ TEST(an_escape_waits_for_a_neighbour_that_may_be_escaping_too)
     assert_true(acknowledgements_cover(&claimant.acks, present_cycle(&claimant), awaited, false));
 }
 
+TEST(the_ground_under_a_neighbour_that_has_nearly_landed_is_no_place_to_stop)
+{
+    const struct plane plane = plane_at(FLEET_ORIGIN);
+    const struct geo_offset spot = { 50, 0 };
+    const struct mesh_status status = {
+        .position.height_m = 2, .descent = { DESCENT_LANDING, .place = plane_place(&plane, spot) }
+    };
+    struct landing_spots spots;
+    struct claimant claimant;
+
+    claimant_init(&claimant);
+    hear_neighbour(&claimant, 2, 0);
+    descents_hear(&claimant.neighbours.descents[2], &status, claimant.clock.now_ms);
+    landing_spots_gather(&spots, &claimant.neighbours, &plane);
+    assert_false(landing_spots_is_free(&spots, spot));
+    assert_true(landing_spots_is_free(&spots, (struct geo_offset){ 65, 0 }));
+}
+
 TEST(a_vehicle_gets_no_claim_unless_it_is_steadily_heard)
 {
     struct claimant claimant;
@@ -491,6 +509,7 @@ int main(void)
         cmocka_unit_test(a_script_cannot_fly_a_mission_or_a_request_go_above_the_top),
         cmocka_unit_test(a_claim_waits_until_every_neighbour_has_heard_it),
         cmocka_unit_test(an_escape_waits_for_a_neighbour_that_may_be_escaping_too),
+        cmocka_unit_test(the_ground_under_a_neighbour_that_has_nearly_landed_is_no_place_to_stop),
         cmocka_unit_test(a_vehicle_gets_no_claim_unless_it_is_steadily_heard),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

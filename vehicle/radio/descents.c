@@ -111,15 +111,19 @@ size_t descents_list_columns(const struct heard_descent *heard, int64_t now_ms,
     return count;
 }
 
-struct geo_point descents_resting_place(const struct heard_descent *heard, int64_t now_ms)
+struct geo_point descents_landing_place(const struct heard_descent *heard)
 {
-    bool has_landed_unheard = heard->descent.cause == DESCENT_LANDING &&
-                              (double)(now_ms - heard->heard_ms) / 1000 >= longest_descent_s(heard);
-
-    if (has_landed_unheard) {
+    if (heard->descent.cause == DESCENT_LANDING) {
         return geo_moved(heard->descent.place, heard->descent.coast);
     }
     return heard->is_down ? heard->descent.place : GEO_NOWHERE;
+}
+
+struct geo_point descents_resting_place(const struct heard_descent *heard, int64_t now_ms)
+{
+    bool must_be_down = (double)(now_ms - heard->heard_ms) / 1000 >= longest_descent_s(heard);
+
+    return heard->is_down || must_be_down ? descents_landing_place(heard) : GEO_NOWHERE;
 }
 
 bool descents_rule_out_return(const struct heard_descent *heard, int64_t now_ms)

@@ -35,7 +35,10 @@ size_t descents_list_columns(const struct heard_descent *heard, int64_t now_ms,
                              const struct plane *plane,
                              struct descent_column columns[DESCENT_MAX_COLUMNS]);
 
-/* Where the neighbour lies after a descent, or GEO_NOWHERE if it does not or that is unknown. */
+/* Where the neighbour lies after a descent, or is coming straight down. Otherwise GEO_NOWHERE. */
+struct geo_point descents_landing_place(const struct heard_descent *heard);
+
+/* The same, but only once the neighbour must be down. */
 struct geo_point descents_resting_place(const struct heard_descent *heard, int64_t now_ms);
 
 /* Whether the neighbour is known to be landing where it is, or to have done so. It will then

@@ -27,8 +27,7 @@ void landing_spots_gather(struct landing_spots *spots, const struct neighbours *
         if (geo_is_fix(other->traffic.pad)) {
             spots->taken[spots->count++] = plane_project(plane, other->traffic.pad);
         }
-        struct geo_point rest =
-            descents_resting_place(&neighbours->descents[other->id], neighbours->clock->now_ms);
+        struct geo_point rest = descents_landing_place(&neighbours->descents[other->id]);
         if (geo_is_fix(rest)) {
             spots->taken[spots->count++] = plane_project(plane, rest);
         } else if (has_landed_in_place(neighbours, other)) {

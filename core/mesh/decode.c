@@ -8,6 +8,7 @@
 #include "core/config/fleet_defaults.h"
 #include "core/mesh/sample.h"
 #include "core/mesh/swarm_wire.h"
+#include "core/mesh/work_wire.h"
 
 static const double MAX_HEIGHT_M = 100000;
 static const double MAX_REACH_M = 100000;
@@ -211,7 +212,7 @@ static bool decode_order(const OCONTSOLAR__VehicleMission *wire, struct mesh_ord
         .is_only_vehicle = wire->issole,
     };
     return decode_order_kind(wire, &order->kind) && decode_route(wire, order) &&
-           read_id_or_time(wire->missionid, &order->mission_id) &&
+           work_decode(wire, order) && read_id_or_time(wire->missionid, &order->mission_id) &&
            read_id_or_time(wire->pointid, &order->point_id);
 }
 

@@ -5,6 +5,7 @@
 #include "core/config/fleet_defaults.h"
 #include "core/mesh/sample.h"
 #include "core/mesh/swarm_wire.h"
+#include "core/mesh/work_wire.h"
 
 static int32_t scaled(double value, double wire_units)
 {
@@ -176,6 +177,7 @@ static size_t encode_order(const struct mesh_message *message, uint8_t *datagram
     double latitudes[MESH_MAX_ROUTE];
     double longitudes[MESH_MAX_ROUTE];
     double heights[MESH_MAX_ROUTE];
+    struct work_wire work;
 
     for (size_t i = 0; i < order->route_length; i++) {
         latitudes[i] = order->route[i].point.latitude_deg;
@@ -196,6 +198,7 @@ static size_t encode_order(const struct mesh_message *message, uint8_t *datagram
     wire.autonomys = order->autonomy_s;
     wire.endurances = order->endurance_s;
     wire.issole = order->is_only_vehicle;
+    work_encode(order, &wire, &work);
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_VEHICLE_MISSION;
     envelope.vehiclemission = &wire;

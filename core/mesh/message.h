@@ -8,6 +8,7 @@
 #include "core/mesh/descent.h"
 #include "core/mesh/stops.h"
 #include "core/mesh/swarm.h"
+#include "core/mesh/work.h"
 
 enum {
     MESH_GROUND_ID = 200,
@@ -194,7 +195,8 @@ struct mesh_order {
     int64_t dwell_ms;
     uint32_t autonomy_s; /* this field and the next two are for ORDER_SWARM */
     uint32_t endurance_s;
-    bool is_only_vehicle; /* the ground has never heard another vehicle */
+    bool is_only_vehicle;  /* the ground has never heard another vehicle */
+    struct mesh_work work; /* for ORDER_MEASURE; in ORDER_SWARM, for every point of the mission */
 };
 
 /* An order ends in a measurement or in a failure. The vehicle repeats that result until a beacon

@@ -22,6 +22,27 @@ void open_mission_remove_point(struct open_mission *mission, struct open_point *
             (size_t)(mission->points + mission->point_count - point) * sizeof *point);
 }
 
+struct mesh_work open_mission_work(const struct open_mission *mission,
+                                   const struct open_point *point)
+{
+    struct mesh_work work = mission->terms.work;
+
+    memcpy(work.space.path, point->path.places, sizeof work.space.path);
+    work.space.path_length = point->path.count;
+    work.seconds = point->seconds;
+    return work;
+}
+
+double open_mission_seconds(const struct open_mission *mission, const struct open_point *point)
+{
+    return point->seconds > 0 ? point->seconds : mission->terms.dwell_s;
+}
+
+struct geo_point open_point_finish(const struct open_point *point)
+{
+    return item_path_finish(&point->path, point->place);
+}
+
 bool open_mission_allows_vehicle(const struct open_mission *mission, uint32_t vehicle_id)
 {
     return mission->terms.vehicles >> vehicle_id & 1;
@@ -39,5 +60,6 @@ void open_mission_release(struct open_mission *mission)
     }
     free(mission->points);
     free(mission->policy);
+    free(mission->params);
     *mission = (struct open_mission){ 0 };
 }

@@ -11,16 +11,19 @@ struct open_point {
     char *name;
     struct geo_point place;
     double height_m;   /* The request's height, else the point's own. NAN for the cruise height. */
+    struct item_path path;
+    double seconds;    /* 0 for the mission's dwell. Use open_mission_seconds. */
     double last_value; /* From any mission. NAN if the point has never been measured. */
     int64_t last_time_ms;
     int failed_attempts;  /* Counted in memory only. */
     bool is_beyond_reach; /* Of the vehicles that were on offer at the latest survey. */
 };
 
-/* The mission owns its policy's name, its points and their names. */
+/* The mission owns its policy's name, its params, its points and their names. */
 struct open_mission {
     int64_t id;
     char *policy;
+    char *params; /* For the policy: a JSON object, or NULL. The orders' params are in the terms. */
     struct mission_terms terms;
     bool is_started;
     bool is_paused;
@@ -33,6 +36,16 @@ struct open_point *open_mission_find_point(const struct open_mission *mission, i
 
 /* Invalidates pointers to the points that follow the removed point. */
 void open_mission_remove_point(struct open_mission *mission, struct open_point *point);
+
+/* What an order for this point asks of its vehicle. */
+struct mesh_work open_mission_work(const struct open_mission *mission,
+                                   const struct open_point *point);
+
+/* The time on the job, from the arrival at the point until the protocol returns. */
+double open_mission_seconds(const struct open_mission *mission, const struct open_point *point);
+
+/* Where the job ends: the end of the point's path, or else the point. */
+struct geo_point open_point_finish(const struct open_point *point);
 
 bool open_mission_allows_vehicle(const struct open_mission *mission, uint32_t vehicle_id);
 bool open_mission_is_standing(const struct open_mission *mission);

@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/geo/geo.h"
+#include "core/equipment/equipment.h"
+#include "core/mission/item_path.h"
 
 /* A point that a request gives by its coordinates gets this id plus its position in the request's
  * list, counted from 1. */
@@ -22,6 +23,10 @@ struct mission_terms {
     double every_s; /* Only a standing request has a period. */
     double linger_s;
     uint64_t vehicles; /* A bit for each vehicle id that may fly the mission. */
+
+    /* What all the mission's orders share. The path and the seconds belong to each point. */
+    struct mesh_work work;
+    struct protocol_needs needs;
 };
 
 /* A point of the site has only its id: the name is NULL, and the numbers are NAN. */
@@ -30,12 +35,15 @@ struct requested_point {
     const char *name;
     struct geo_point place;
     double height_m;
+    struct item_path path;
+    double seconds; /* On the job, after arriving. 0 for the request's dwell. */
 };
 
 struct mission_request {
     int64_t mission_id; /* 0 lets the database pick an id. */
     const char *name;   /* May be NULL. */
     const char *policy;
+    const char *params; /* A JSON object, with the protocol's defaults filled in, or NULL. */
     struct mission_terms terms;
     int64_t replaces; /* The mission whose place in the queue this request takes, or 0. */
     const char *key;  /* The idempotency key, or NULL. */

@@ -185,7 +185,8 @@ bool request_reader_read(const struct fleet_state *fleet, const struct separatio
     *terms = (struct mission_terms){ .dwell_s = PLAN_DWELL_S,
                                      .height_m = NAN,
                                      .every_s = NAN,
-                                     .linger_s = fleet->config->linger_s };
+                                     .linger_s = fleet->config->linger_s,
+                                     .needs.sensor = true };
     if (!fields_read(body, "request", fields, COUNT_OF(fields), err)) {
         return false;
     }

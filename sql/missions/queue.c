@@ -1,11 +1,13 @@
 #include "sql/missions/queue.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/mission/needs_json.h"
 #include "sql/db/query.h"
 #include "sql/missions/missions.h"
 
@@ -28,26 +30,42 @@ static char *list_vehicles(uint64_t vehicles)
     return list.data;
 }
 
+/* Takes over the reference. NULL gives NULL. */
+static char *to_column(json_t *json)
+{
+    char *text = json ? json_to_text(json) : NULL;
+
+    json_decref(json);
+    return text;
+}
+
 static bool insert_mission(struct db *db, const struct mission_request *request, int64_t now_ms,
                            int64_t *mission_id, struct error *err)
 {
     const struct mission_terms *terms = &request->terms;
     char *vehicles = list_vehicles(terms->vehicles);
+    const struct mesh_work *work = &terms->work;
+    char *needs = to_column(needs_to_json(&terms->needs));
     bool ok = db_insert_with_id(
         db,
         "INSERT INTO mission (id, name, state, requested_at, queued_at, policy, priority, deadline,"
-        "   dwell_s, height, every_s, linger_s, vehicles, request_key, request_hash)"
+        "   dwell_s, height, every_s, linger_s, vehicles, request_key, request_hash,"
+        "   protocol, params, order_params, needs, space_radius, space_low, space_high)"
         " VALUES (?1, ?2, 'queued', ?3,"
         "   coalesce((SELECT queued_at FROM mission WHERE id = ?4 AND " IS_LIVE "), ?3),"
-        "   ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
+        "   ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT DO NOTHING RETURNING id",
         DB_VALUES(db_optional(request->mission_id), db_text(request->name), db_integer(now_ms),
                   db_integer(request->replaces), db_text(request->policy),
                   db_integer(terms->priority), db_optional(terms->deadline_ms),
                   db_real(terms->dwell_s), db_real(terms->height_m), db_real(terms->every_s),
                   db_real(terms->linger_s), db_text(vehicles), db_text(request->key),
-                  db_text(request->hash)),
+                  db_text(request->hash), db_text(work_protocol(work)), db_text(request->params),
+                  db_text(work->params), db_text(needs), db_real(work->space.radius_m),
+                  db_real(work->space.low_m), db_real(work->space.high_m)),
         "mission", mission_id, err);
 
+    free(needs);
     free(vehicles);
     return ok || missions_explain_hidden(db, request->mission_id, err);
 }
@@ -55,26 +73,28 @@ static bool insert_mission(struct db *db, const struct mission_request *request,
 static bool copy_point(struct db *db, int64_t mission_id, const struct requested_point *point,
                        size_t ordinal, struct error *err)
 {
+    char *path = to_column(item_path_to_json(&point->path));
     int64_t copied;
 
     /* The update changes nothing; it makes a repeated point return its row. */
-    if (!db_select_integer(
-            db,
-            "INSERT INTO mission_point"
-            "   (mission_id, ordinal, due_at, point_id, name, latitude, longitude, height)"
-            " SELECT ?1, ?2, 0, id, name, latitude, longitude, height FROM point"
-            "   WHERE id = ?3 AND ?5 ISNULL"
-            " UNION ALL SELECT ?1, ?2, 0, ?3, coalesce(?4, ?5 || ', ' || ?6), ?5, ?6, ?7"
-            "   WHERE ?5 NOTNULL"
-            " ON CONFLICT DO UPDATE SET ordinal = ordinal RETURNING point_id",
-            DB_VALUES(db_integer(mission_id), db_integer((int64_t)ordinal), db_integer(point->id),
-                      db_text(point->name), db_real(point->place.latitude_deg),
-                      db_real(point->place.longitude_deg), db_real(point->height_m)),
-            &copied, err)) {
-        return false;
-    }
-    return copied ||
-           FAIL(err, ERROR_NOT_FOUND, "unknown_point", "the site has no point %" PRId64, point->id);
+    bool ok = db_select_integer(
+        db,
+        "INSERT INTO mission_point (mission_id, ordinal, due_at, point_id, name,"
+        "   latitude, longitude, height, path, seconds)"
+        " SELECT ?1, ?2, 0, id, name, latitude, longitude, height, NULL, nullif(?9, 0) FROM point"
+        "   WHERE id = ?3 AND ?5 ISNULL"
+        " UNION ALL SELECT ?1, ?2, 0, ?3, coalesce(?4, ?5 || ', ' || ?6), ?5, ?6, ?7, ?8,"
+        "   nullif(?9, 0) WHERE ?5 NOTNULL"
+        " ON CONFLICT DO UPDATE SET ordinal = ordinal RETURNING point_id",
+        DB_VALUES(db_integer(mission_id), db_integer((int64_t)ordinal), db_integer(point->id),
+                  db_text(point->name), db_real(point->place.latitude_deg),
+                  db_real(point->place.longitude_deg), db_real(point->height_m), db_text(path),
+                  db_real(point->seconds)),
+        &copied, err);
+
+    free(path);
+    return ok && (copied || FAIL(err, ERROR_NOT_FOUND, "unknown_point",
+                                 "the site has no point %" PRId64, point->id));
 }
 
 bool queue_add(struct db *db, const struct mission_request *request, int64_t now_ms,
@@ -151,16 +171,28 @@ bool queue_load(struct db *db, int64_t now_ms, struct queued_mission **missions,
     return db_finish(&rows, err);
 }
 
+static bool read_path(const struct db_rows *rows, int column, struct item_path *path,
+                      struct error *err)
+{
+    const char *text = db_text_at(rows, column);
+    json_t *list = *text ? json_from_text(text, strlen(text), err) : NULL;
+    bool ok = !*text || (list && item_path_from_json(list, path, err));
+
+    json_decref(list);
+    return ok;
+}
+
 /* All requests use the same ids for points given by coordinates. Such a point has a last value only
  * if it was measured in the last day. */
 static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *mission,
                             struct error *err)
 {
     size_t capacity = 0;
+    bool ok = true;
     struct db_rows rows = db_query(
         db,
         "SELECT wanted.point_id, name, wanted.latitude, wanted.longitude, value, time,"
-        " wanted.height"
+        " wanted.height, coalesce(wanted.seconds, 0), wanted.path"
         " FROM mission_point AS wanted LEFT JOIN measurement AS latest"
         "   ON (latest.mission_id, latest.point_id, time) = ("
         "     SELECT mission_id, point_id, time FROM visit WHERE (point_id, latitude, longitude)"
@@ -170,7 +202,7 @@ static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *
         DB_VALUES(db_integer(mission->id), db_integer(now_ms),
                   db_integer(MISSION_COORDINATE_POINT_IDS)));
 
-    while (db_next(&rows)) {
+    while (ok && db_next(&rows)) {
         mission->points = memory_grow(mission->points, &capacity, mission->point_count + 1,
                                       sizeof *mission->points);
         mission->points[mission->point_count++] = (struct open_point){
@@ -181,9 +213,37 @@ static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *
                 isnan(mission->terms.height_m) ? db_real_at(&rows, 6) : mission->terms.height_m,
             .last_value = db_real_at(&rows, 4),
             .last_time_ms = db_integer_at(&rows, 5),
+            .seconds = db_real_at(&rows, 7),
         };
+        ok = read_path(&rows, 8, &mission->points[mission->point_count - 1].path, err);
     }
-    return db_finish(&rows, err);
+    return db_finish(&rows, err) && ok;
+}
+
+static bool load_protocol(struct db *db, struct open_mission *mission, struct error *err)
+{
+    struct mesh_work *work = &mission->terms.work;
+    bool ok = true;
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT nullif(protocol, '" WORK_DEFAULT_PROTOCOL "'), order_params, params,"
+                 " space_radius, space_low, space_high, needs FROM mission WHERE id = ?",
+                 DB_VALUES(db_integer(mission->id)));
+
+    if (db_next(&rows)) {
+        const char *needs_text = db_text_at(&rows, 6);
+        json_t *needs = json_from_text(needs_text, strlen(needs_text), err);
+
+        snprintf(work->protocol, sizeof work->protocol, "%s", db_text_at(&rows, 0));
+        snprintf(work->params, sizeof work->params, "%s", db_text_at(&rows, 1));
+        mission->params = *db_text_at(&rows, 2) ? text_format("%s", db_text_at(&rows, 2)) : NULL;
+        work->space.radius_m = db_real_at(&rows, 3);
+        work->space.low_m = db_real_at(&rows, 4);
+        work->space.high_m = db_real_at(&rows, 5);
+        ok = needs && needs_from_json(needs, &mission->terms.needs, err);
+        json_decref(needs);
+    }
+    return db_finish(&rows, err) && ok;
 }
 
 bool queue_open(struct db *db, int64_t mission_id, int64_t now_ms, struct open_mission *mission,
@@ -204,8 +264,9 @@ bool queue_open(struct db *db, int64_t mission_id, int64_t now_ms, struct open_m
             .is_paused = db_integer_at(&rows, 2),
             .terms = { db_integer_at(&rows, 3), db_integer_at(&rows, 4), db_real_at(&rows, 5),
                        db_real_at(&rows, 6), db_real_at(&rows, 7), db_real_at(&rows, 8),
-                       (uint64_t)db_integer_at(&rows, 9) },
+                       .vehicles = (uint64_t)db_integer_at(&rows, 9) },
         };
     }
-    return db_finish(&rows, err) && load_due_points(db, now_ms, mission, err);
+    return db_finish(&rows, err) && load_protocol(db, mission, err) &&
+           load_due_points(db, now_ms, mission, err);
 }

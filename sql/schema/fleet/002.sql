@@ -59,6 +59,21 @@ END;
 
 CREATE INDEX mission_point_in_order ON mission_point (mission_id, ordinal);
 
+-- What a mission's vehicles do at its points. The protocol is NULL unless the mission was requested.
+ALTER TABLE mission ADD COLUMN protocol TEXT;
+ALTER TABLE mission ADD COLUMN params TEXT CHECK (params ISNULL OR json_type(params) = 'object');
+ALTER TABLE mission ADD COLUMN order_params TEXT; -- the part of params that is sent to the vehicles
+ALTER TABLE mission ADD COLUMN needs TEXT NOT NULL DEFAULT '{"sensor":true}';
+ALTER TABLE mission ADD COLUMN space_radius REAL NOT NULL DEFAULT 0; -- see struct work_space
+ALTER TABLE mission ADD COLUMN space_low REAL NOT NULL DEFAULT 0;
+ALTER TABLE mission ADD COLUMN space_high REAL NOT NULL DEFAULT 0;
+
+UPDATE mission SET protocol = 'measure' WHERE policy IS NOT NULL;
+
+-- A piece of a path or an area has a JSON list of places, which begins at the point.
+ALTER TABLE mission_point ADD COLUMN path TEXT CHECK (path ISNULL OR json_type(path) = 'array');
+ALTER TABLE mission_point ADD COLUMN seconds REAL; -- on the job; NULL for the mission's dwell
+
 -- The site's points are kept in editions. See sql/site/editions.h.
 ALTER TABLE site ADD COLUMN edition INTEGER NOT NULL DEFAULT 0;      -- the current one
 ALTER TABLE site ADD COLUMN last_edition INTEGER NOT NULL DEFAULT 0;

@@ -127,7 +127,6 @@ static void init_scripts(struct vehicle *vehicle)
         .outputs = &vehicle->outputs,
     };
 
-    protocol_fallback_open(&vehicle->fallback, &vehicle->config.scripts, vehicle->config.sensor);
     script_reader_init(&vehicle->script_reader, &vehicle->config, &vehicle->fallback);
     protocol_init(&vehicle->protocol, &vehicle->fallback, &bindings);
 }
@@ -473,7 +472,7 @@ void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
     autopilot_tend(&vehicle->autopilot);
     outbox_tend(&vehicle->outbox, now_ms);
     if (script_reader_take_news(&vehicle->script_reader)) {
-        status_set_scripts_hash(&vehicle->status, protocol_fallback_hash(&vehicle->fallback));
+        status_set_scripts_hash(&vehicle->status, bundle_hash(0, vehicle->fallback.current));
     }
 }
 

@@ -18,22 +18,30 @@ static void add(json_t *bundle, const char *kind, const char *name, const char *
     free(path);
 }
 
-/* A name that matches no library is ignored, because it may be in a comment. If the script really
- * needs that library, require reports the error. */
+/* Returns the next library's name in the text, which the caller frees, or NULL. A name that matches
+ * no library must be ignored, because it may be in a comment. If the script really needs that
+ * library, require reports the error. */
+static char *next_library_name(const char **text)
+{
+    const char *found = strstr(*text, LIBRARY_PREFIX);
+
+    if (!found) {
+        return NULL;
+    }
+    *text = found + strlen(LIBRARY_PREFIX);
+    return text_format("%.*s", (int)strspn(*text, SCRIPT_NAME_ALPHABET), *text);
+}
+
 static void add_libraries_named_in(json_t *bundle, const struct script_folders *folders,
                                    const char *text)
 {
-    while ((text = strstr(text, LIBRARY_PREFIX))) {
-        text += strlen(LIBRARY_PREFIX);
-
-        char *name = text_format("%.*s", (int)strspn(text, SCRIPT_NAME_ALPHABET), text);
+    for (char *name; (name = next_library_name(&text)); free(name)) {
         struct buffer library = { 0 };
         struct error err;
         if (script_read(folders, SCRIPT_LIBRARIES, name, &library, &err)) {
             add(bundle, SCRIPT_LIBRARIES, name, library.data);
         }
         buffer_free(&library);
-        free(name);
     }
 }
 
@@ -59,6 +67,21 @@ json_t *bundle_read(const struct script_folders *folders, const char *kind, cons
                          : NULL;
 
     buffer_free(&text);
+    return bundle;
+}
+
+json_t *bundle_from_set(const json_t *set, const char *path)
+{
+    json_t *bundle = json_pack("{s:O}", path, json_object_get(set, path));
+
+    for (void *at = json_object_iter(bundle); at; at = json_object_iter_next(bundle, at)) {
+        const char *text = json_string_value(json_object_iter_value(at));
+        for (char *name; (name = next_library_name(&text)); free(name)) {
+            char *library = text_format(SCRIPT_LIBRARIES "/%s.lua", name);
+            json_attach(bundle, library, json_incref(json_object_get(set, library)));
+            free(library);
+        }
+    }
     return bundle;
 }
 

@@ -14,6 +14,10 @@ json_t *bundle_read(const struct script_folders *folders, const char *kind, cons
 json_t *bundle_from_text(const struct script_folders *folders, const char *kind, const char *name,
                          const char *text);
 
+/* Takes the script and its libraries from a script set or a larger bundle. Returns a new reference,
+ * whose first key is `path`, or NULL if there is no such script. */
+json_t *bundle_from_set(const json_t *set, const char *path);
+
 /* Adds a bundle, which may be NULL, to a running hash that starts at 0. */
 uint32_t bundle_hash(uint32_t hash, const json_t *bundle);
 

@@ -19,6 +19,13 @@ bool script_check_name(const char *name, struct error *err)
                 SCRIPT_MAX_NAME);
 }
 
+bool script_is_file_name(const char *file_name)
+{
+    size_t length = strspn(file_name, SCRIPT_NAME_ALPHABET);
+
+    return length > 0 && length <= SCRIPT_MAX_NAME && strcmp(file_name + length, ".lua") == 0;
+}
+
 bool script_clean_text(struct buffer *text, const char *name, struct error *err)
 {
     buffer_append_text(text, "");

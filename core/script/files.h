@@ -23,6 +23,9 @@ struct script_folders {
 
 bool script_check_name(const char *name, struct error *err);
 
+/* Whether a file's name is a valid script name followed by ".lua". */
+bool script_is_file_name(const char *file_name);
+
 /* Fails if the text contains zero bytes. Replaces bytes that are not UTF-8, such as those of a
  * comment in Latin-1. */
 bool script_clean_text(struct buffer *text, const char *name, struct error *err);

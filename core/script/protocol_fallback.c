@@ -1,75 +1,106 @@
 #include "core/script/protocol_fallback.h"
 
-static void replace(json_t **kept, json_t *bundle)
-{
-    json_incref(bundle);
-    json_decref(*kept);
-    *kept = bundle;
-}
+#include <stdlib.h>
+#include <string.h>
 
-void protocol_fallback_open(struct protocol_fallback *fallback,
-                            const struct script_folders *folders, const char *sensor)
+#include "core/base/text.h"
+
+#define PROTOCOLS_WITHOUT_SENSORS "wait land bid"
+
+void protocol_fallback_open(struct protocol_fallback *fallback, json_t *shipped,
+                            const char *drivers)
 {
-    *fallback = (struct protocol_fallback){ 0 };
-    protocol_files_read(&fallback->current, folders, sensor);
-    protocol_files_read(&fallback->shipped, &(struct script_folders){ .shipped = folders->shipped },
-                        sensor);
+    *fallback = (struct protocol_fallback){
+        .drivers = drivers ? drivers : "",
+        .current = json_incref(shipped),
+        .shipped = json_incref(shipped),
+        .proven = json_object(),
+        .faulty = json_object(),
+    };
 }
 
 void protocol_fallback_release(struct protocol_fallback *fallback)
 {
-    protocol_files_release(&fallback->current);
-    protocol_files_release(&fallback->shipped);
-    for (size_t kind = 0; kind < ORDER_KIND_COUNT; kind++) {
-        replace(&fallback->proven[kind], NULL);
-        replace(&fallback->faulty[kind], NULL);
-    }
+    json_decref(fallback->current);
+    json_decref(fallback->shipped);
+    json_decref(fallback->proven);
+    json_decref(fallback->faulty);
+    *fallback = (struct protocol_fallback){ 0 };
 }
 
-/* A failing disk must not take away the scripts that stop and land the vehicle. */
-void protocol_fallback_update(struct protocol_fallback *fallback,
-                              const struct protocol_files *files)
+void protocol_fallback_update(struct protocol_fallback *fallback, json_t *current)
 {
-    for (size_t kind = 0; kind < ORDER_KIND_COUNT; kind++) {
-        bool is_disk_failing = !files->choices[kind] && files->errors[kind].kind == ERROR_INTERNAL;
-        if (!is_disk_failing || (kind != ORDER_WAIT && kind != ORDER_LAND)) {
-            replace(&fallback->current.choices[kind], files->choices[kind]);
-            fallback->current.errors[kind] = files->errors[kind];
-        }
-    }
+    json_incref(current);
+    json_decref(fallback->current);
+    fallback->current = current;
 }
 
-static json_t *choice_in(const struct protocol_files *files, enum order_kind kind,
-                         struct error *err)
+static json_t *bundle_named(const json_t *set, const char *kind, const char *name, size_t length)
 {
-    if (!files->choices[kind]) {
-        *err = files->errors[kind];
-    }
-    return json_copy(files->choices[kind]);
+    char *path = text_format("%s/%.*s.lua", kind, (int)length, name);
+    json_t *bundle = bundle_from_set(set, path);
+
+    free(path);
+    return bundle;
 }
 
-static json_t *fall_back(const struct protocol_fallback *fallback, enum order_kind kind,
-                         struct error *err)
+/* A user's own sensor has no shipped driver, so the user's driver is kept. A missing driver is not
+ * an error here. The protocol gets the error if it uses the sensor. */
+static json_t *drivers_in(const struct protocol_fallback *fallback, const json_t *set)
 {
-    if (fallback->proven[kind]) {
-        return json_incref(fallback->proven[kind]);
+    json_t *drivers = json_object();
+
+    for (const char *name = fallback->drivers; *name; name += strspn(name, " ")) {
+        size_t length = strcspn(name, " ");
+        json_t *driver = bundle_named(set, SCRIPT_SENSORS, name, length);
+        driver = driver ? driver : bundle_named(fallback->current, SCRIPT_SENSORS, name, length);
+        json_object_update_missing(drivers, driver);
+        json_decref(driver);
+        name += length;
     }
-    json_t *choice = choice_in(&fallback->shipped, kind, err);
-    /* A user's own sensor has no shipped driver, so the user's driver is kept. */
-    json_object_update_missing(choice, fallback->current.choices[kind]);
-    return choice;
+    return drivers;
 }
 
-json_t *protocol_fallback_choose(const struct protocol_fallback *fallback, enum order_kind kind,
+static json_t *choice_in(const struct protocol_fallback *fallback, const json_t *set,
+                         const char *name)
+{
+    json_t *protocol = bundle_named(set, SCRIPT_PROTOCOLS, name, strlen(name));
+    bool has_drivers = !text_is_listed(name, PROTOCOLS_WITHOUT_SENSORS);
+
+    return protocol ? json_pack("{s:o, s:o*}", "protocol", protocol, "driver",
+                                has_drivers ? drivers_in(fallback, set) : NULL)
+                    : NULL;
+}
+
+static json_t *fall_back(const struct protocol_fallback *fallback, const char *name)
+{
+    json_t *proven = json_object_get(fallback->proven, name);
+
+    return proven ? json_incref(proven) : choice_in(fallback, fallback->shipped, name);
+}
+
+bool protocol_fallback_is_in_use(const struct protocol_fallback *fallback, const char *name)
+{
+    const json_t *faulty = json_object_get(fallback->faulty, name);
+    json_t *current = faulty ? choice_in(fallback, fallback->current, name) : NULL;
+    bool is_faulty = json_equal(current, faulty);
+
+    json_decref(current);
+    return is_faulty;
+}
+
+json_t *protocol_fallback_choose(const struct protocol_fallback *fallback, const char *name,
                                  struct error *err)
 {
-    json_t *choice = choice_in(&fallback->current, kind, err);
+    json_t *choice = protocol_fallback_is_in_use(fallback, name)
+                         ? fall_back(fallback, name)
+                         : choice_in(fallback, fallback->current, name);
 
-    if (!json_equal(choice ? choice : json_null(), fallback->faulty[kind])) {
-        return choice;
+    if (!choice) {
+        (void)FAIL(err, ERROR_NOT_FOUND, "unknown_script",
+                   "the vehicle has no lua/" SCRIPT_PROTOCOLS "/%s.lua", name);
     }
-    json_decref(choice);
-    return fall_back(fallback, kind, err);
+    return choice;
 }
 
 json_t *protocol_fallback_bundle(json_t *choice)
@@ -80,42 +111,27 @@ json_t *protocol_fallback_bundle(json_t *choice)
     return bundle;
 }
 
-void protocol_fallback_note_success(struct protocol_fallback *fallback, enum order_kind kind,
+void protocol_fallback_note_success(struct protocol_fallback *fallback, const char *name,
                                     json_t *choice)
 {
-    replace(&fallback->proven[kind], choice);
+    json_object_set(fallback->proven, name, choice);
 }
 
 /* If the shipped scripts fail too, the scripts are not the cause, so the user's scripts get another
  * chance. */
-bool protocol_fallback_note_failure(struct protocol_fallback *fallback, enum order_kind kind,
+bool protocol_fallback_note_failure(struct protocol_fallback *fallback, const char *name,
                                     json_t *choice)
 {
-    struct error err;
-
-    if (json_equal(fallback->proven[kind], choice)) {
-        replace(&fallback->proven[kind], NULL);
+    if (json_equal(json_object_get(fallback->proven, name), choice)) {
+        json_object_del(fallback->proven, name);
     }
-    json_t *substitute = fall_back(fallback, kind, &err);
-    bool is_blamed = substitute && !json_equal(substitute, choice);
+    json_t *substitute = fall_back(fallback, name);
+    bool is_blamed = choice && substitute && !json_equal(substitute, choice);
 
-    replace(&fallback->faulty[kind], NULL);
+    json_object_del(fallback->faulty, name);
     if (is_blamed) {
-        replace(&fallback->faulty[kind], choice ? choice : json_null());
+        json_object_set(fallback->faulty, name, choice);
     }
     json_decref(substitute);
     return is_blamed;
-}
-
-uint32_t protocol_fallback_hash(const struct protocol_fallback *fallback)
-{
-    uint32_t hash = 0;
-    struct error err;
-
-    for (enum order_kind kind = 0; kind < (enum order_kind)ORDER_KIND_COUNT; kind++) {
-        json_t *choice = protocol_fallback_choose(fallback, kind, &err);
-        hash = bundle_hash(hash, json_object_get(choice, "protocol"));
-        json_decref(choice);
-    }
-    return hash;
 }

@@ -1,40 +1,43 @@
-/* Chooses the scripts that fly an order. The first choice is the current files. If those have
- * failed, it is the scripts that last completed an order of that kind, or else the shipped
- * scripts. */
+/* Chooses the scripts that fly a protocol, by the protocol's name. The first choice is the current
+ * files. If those have failed, it is the scripts with which that protocol last completed an order,
+ * or else the shipped scripts. Nothing here touches the disk.
+ *
+ * A choice is a JSON object of bundles: "protocol", and also "driver" if the protocol may read a
+ * sensor. */
 #pragma once
 
-#include "core/script/protocol_files.h"
+#include "core/script/script_set.h"
 
 struct protocol_fallback {
-    struct protocol_files current;
-    struct protocol_files shipped;
-    json_t *proven[ORDER_KIND_COUNT];
-    json_t *faulty[ORDER_KIND_COUNT]; /* a JSON null if the file could not be read */
+    const char *drivers;
+    json_t *current; /* these two are script sets */
+    json_t *shipped;
+    json_t *proven; /* these two map a protocol's name to a choice */
+    json_t *faulty;
 };
 
-/* Reads the files for the first time. No other function here touches the disk. `sensor` may be
- * NULL. */
-void protocol_fallback_open(struct protocol_fallback *fallback,
-                            const struct script_folders *folders, const char *sensor);
+/* `drivers` has the names of the vehicle's sensor drivers, separated by spaces. It may be NULL, and
+ * must outlive the fallback. The shipped set is the current set until the first update. */
+void protocol_fallback_open(struct protocol_fallback *fallback, json_t *shipped,
+                            const char *drivers);
 void protocol_fallback_release(struct protocol_fallback *fallback);
 
-/* Makes a newer copy the current files. */
-void protocol_fallback_update(struct protocol_fallback *fallback,
-                              const struct protocol_files *files);
+void protocol_fallback_update(struct protocol_fallback *fallback, json_t *current);
 
-/* Returns a new reference to the choice to fly, which may be a fallback, or NULL. */
-json_t *protocol_fallback_choose(const struct protocol_fallback *fallback, enum order_kind kind,
+/* Returns a new reference to the choice to fly, which may be a fallback. Returns NULL if there is
+ * no protocol of that name. */
+json_t *protocol_fallback_choose(const struct protocol_fallback *fallback, const char *name,
                                  struct error *err);
+
+/* Whether the protocol's current files have been set aside. */
+bool protocol_fallback_is_in_use(const struct protocol_fallback *fallback, const char *name);
 
 /* Merges a choice's bundles into the one bundle to run, and returns a new reference. */
 json_t *protocol_fallback_bundle(json_t *choice);
 
-void protocol_fallback_note_success(struct protocol_fallback *fallback, enum order_kind kind,
+void protocol_fallback_note_success(struct protocol_fallback *fallback, const char *name,
                                     json_t *choice);
 
-/* Returns whether the next order of this kind will run different scripts. `choice` may be NULL. */
-bool protocol_fallback_note_failure(struct protocol_fallback *fallback, enum order_kind kind,
+/* Returns whether the protocol's next order will run different scripts. `choice` may be NULL. */
+bool protocol_fallback_note_failure(struct protocol_fallback *fallback, const char *name,
                                     json_t *choice);
-
-/* A hash of the protocols that would be chosen now for every kind of order. */
-uint32_t protocol_fallback_hash(const struct protocol_fallback *fallback);

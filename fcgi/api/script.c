@@ -85,10 +85,7 @@ static json_t *describe(const char *shipped, const struct script_name *script)
 
 static int is_script_file(const struct dirent *entry)
 {
-    size_t length = strspn(entry->d_name, SCRIPT_NAME_ALPHABET);
-
-    return length > 0 && length <= SCRIPT_MAX_NAME &&
-           strcmp(entry->d_name + length, EXTENSION) == 0;
+    return script_is_file_name(entry->d_name);
 }
 
 /* A script that is in both folders is listed once, with the shipped scripts. */

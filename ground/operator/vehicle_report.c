@@ -7,7 +7,7 @@
 
 #include "core/base/memory.h"
 #include "core/mesh/sample.h"
-#include "core/script/protocol_files.h"
+#include "core/script/script_set.h"
 #include "core/teleop/keys.h"
 #include "ground/checks/battery.h"
 
@@ -28,7 +28,13 @@ static bool hash_protocols(struct store_work *work, struct db *db, struct error 
 
     (void)db;
     (void)err;
-    task->hash = protocol_files_hash(&task->folders);
+    json_t *shipped = script_set_read(task->folders.shipped, NULL);
+    json_t *saved = script_set_read(task->folders.own, NULL);
+    json_t *set = script_set_overlay(shipped, saved);
+    task->hash = bundle_hash(0, set);
+    json_decref(set);
+    json_decref(saved);
+    json_decref(shipped);
     return true;
 }
 

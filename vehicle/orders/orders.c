@@ -115,7 +115,7 @@ static void collect_result(struct orders *orders)
 
 static void fail_for_script(struct orders *orders, const char *reason)
 {
-    orders_fail(orders, reason, protocol_blame_script(orders->protocol, orders->order.kind));
+    orders_fail(orders, reason, protocol_blame_script(orders->protocol));
 }
 
 static bool start_protocol(struct orders *orders, const struct route *route)

@@ -112,7 +112,7 @@ bool protocol_start(struct protocol *protocol, const struct cleared_flight *flig
                                       .flight = *flight,
                                       .is_swarm_order = is_swarm_order,
                                       .mode = first_modes[kind] };
-    json_t *choice = protocol_fallback_choose(protocol->fallback, kind, err);
+    json_t *choice = protocol_fallback_choose(protocol->fallback, run.name, err);
 
     return choice && load(protocol, choice, &run, err);
 }
@@ -192,14 +192,15 @@ enum protocol_outcome protocol_step(struct protocol *protocol, struct error *err
     if (protocol->thread) {
         return PROTOCOL_CONTINUES;
     }
-    protocol_fallback_note_success(protocol->fallback, kind, protocol->choice);
+    protocol_fallback_note_success(protocol->fallback, bindings->run.name, protocol->choice);
     return PROTOCOL_FINISHED;
 }
 
-bool protocol_blame_script(struct protocol *protocol, enum order_kind kind)
+bool protocol_blame_script(struct protocol *protocol)
 {
-    return protocol->bindings.autopilot->request.state != REQUEST_FAILED &&
-           protocol_fallback_note_failure(protocol->fallback, kind, protocol->choice);
+    return protocol->choice && protocol->bindings.autopilot->request.state != REQUEST_FAILED &&
+           protocol_fallback_note_failure(protocol->fallback, protocol->bindings.run.name,
+                                          protocol->choice);
 }
 
 void protocol_stop(struct protocol *protocol)
@@ -230,8 +231,7 @@ void protocol_start_sensor_check(struct protocol *protocol)
 {
     const struct protocol_run run = { .name = "check", .flight.order.kind = ORDER_WAIT };
     struct error err;
-    const struct vehicle_config *config = protocol->bindings.config;
-    json_t *choice = protocol_files_read_one(&config->scripts, run.name, config->sensor, &err);
+    json_t *choice = protocol_fallback_choose(protocol->fallback, run.name, &err);
 
     if (!choice || !load(protocol, choice, &run, &err)) {
         fail_sensor_check(protocol, err.message);

@@ -36,9 +36,9 @@ bool protocol_start(struct protocol *protocol, const struct cleared_flight *flig
 enum protocol_outcome protocol_step(struct protocol *protocol, struct error *err);
 
 /* Blames a failure on the script, unless the autopilot refused or ignored a request. Returns true
- * if the next order of this kind will run another version of the script. Call before protocol_stop.
+ * if the protocol's next order will run another version of the script. Call before protocol_stop.
  */
-bool protocol_blame_script(struct protocol *protocol, enum order_kind kind);
+bool protocol_blame_script(struct protocol *protocol);
 
 /* Also clears the separation's goal and cancels any request. The autopilot carries on with whatever
  * it has already accepted. It is safe to call this while no protocol is running. */

@@ -165,7 +165,8 @@ static void close_measured_point(struct swarm *swarm)
             auction_close(auction, index);
         }
     }
-    protocol_fallback_note_success(swarm->fallback, ORDER_SWARM, swarm->bidder.choice);
+    protocol_fallback_note_success(swarm->fallback, order_kind_name(ORDER_SWARM),
+                                   swarm->bidder.choice);
     give_own_order(swarm, NULL);
 }
 
@@ -292,8 +293,8 @@ static void bid(struct swarm *swarm, struct tour *tour)
     if (bidder_take_turn(&swarm->bidder, swarm->fallback, tour, swarm->clock->now_ms, &err)) {
         follow_route(swarm);
     } else {
-        bool falls_back =
-            protocol_fallback_note_failure(swarm->fallback, ORDER_SWARM, swarm->bidder.choice);
+        bool falls_back = protocol_fallback_note_failure(
+            swarm->fallback, order_kind_name(ORDER_SWARM), swarm->bidder.choice);
         orders_fail(swarm->orders, err.message, falls_back);
     }
 }

@@ -203,7 +203,7 @@ static void bid(lua_State *lua, void *context)
 static bool load_script_if_changed(struct bidder *bidder, const struct protocol_fallback *fallback,
                                    int64_t now_ms, struct error *err)
 {
-    json_t *choice = protocol_fallback_choose(fallback, order_kind_name(ORDER_SWARM), err);
+    json_t *choice = protocol_fallback_choose(fallback, "bid", err);
 
     if (bidder->host && json_equal(choice, bidder->choice)) {
         json_decref(choice);

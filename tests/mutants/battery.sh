@@ -26,3 +26,7 @@ mutant layers "blame: not for a takeover" ground/dispatch/order_results.c "= !fa
 mutant layers "blame: not for a part of a pack" ground/dispatch/safety.c "vehicle->battery.is_spent_on_one_attempt" "true"
 mutant layers "blame: not for a ground's stop" ground/assign/swarm_auction.c "&& has_stood_still" "&& false"
 mutant layers "battery: a barely flown pack is replaced" vehicle/battery/gauge.c "timed_pct < BARELY_FLOWN_PCT" "timed_pct == 0"
+mutant layers "battery: a record is checked while armed" "$gauge" \
+    "!state->armed || gauge->is_restored || has_rebooted(record, state)" "!state->armed"
+mutant layers "battery: a full voltage ends a low level" "$gauge" "return record->has_voltage_moved &&" "return false &&"
+mutant layers "battery: a stuck voltage ends no low level" "$gauge" "return record->has_voltage_moved &&" "return"

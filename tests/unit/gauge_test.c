@@ -18,6 +18,7 @@ struct bench {
     struct gauge gauge;
     char disk[256];
     bool is_disk_failing;
+    bool is_idling; /* armed on the ground */
     int64_t now_ms;
     int64_t boot_ms;
 };
@@ -47,7 +48,7 @@ static double run(struct bench *bench, int seconds, double load)
         pack_model_step(&bench->pack, load, 1);
 
         const struct flight_state state = {
-            .armed = load > 0,
+            .armed = load > 0 || bench->is_idling,
             .landed_state = load > 0 ? MAV_LANDED_STATE_IN_AIR : MAV_LANDED_STATE_ON_GROUND,
             .down_m_s = load > 1.25 ? -2.5 : 0,
             .battery_pct = floor(100 * bench->pack.counted),
@@ -238,6 +239,59 @@ TEST(a_full_pack_ends_a_cautious_guess_about_a_pack_that_had_barely_flown)
     assert_near(run(&bench, 5, 0), 100, 1);
 }
 
+TEST(an_old_record_is_checked_even_if_the_motors_are_already_armed)
+{
+    for (int is_full = 0; is_full <= 1; is_full++) {
+        struct bench bench;
+
+        power_up(&bench, LIPO(6), (struct pack_model_config){ .pack = LIPO(6) });
+        run(&bench, 300, 1);
+        bench.is_disk_failing = true;
+        run(&bench, 60, 0);
+        fit_pack(&bench, is_full ? 0 : 0.7);
+        run(&bench, 5, 0);
+        bench.is_idling = true;
+        restart_program(&bench);
+        assert_near(run(&bench, 1, 0), is_full ? 100 : 15, is_full ? 0 : 15);
+    }
+}
+
+/* The disk keeps a record from the air, so all the time since that record counts as flown. */
+TEST(a_full_pack_ends_a_low_level_although_the_voltage_does_not_rise)
+{
+    for (int chemistry = 0; chemistry < PACK_CHEMISTRY_COUNT; chemistry++) {
+        const struct pack pack = { 6, chemistry };
+        struct bench bench;
+
+        power_up(&bench, pack, (struct pack_model_config){ .pack = pack });
+        run(&bench, 3, 1);
+        bench.is_disk_failing = true;
+        run(&bench, 400, 0);
+        run(&bench, 1, 1);
+        bench.is_disk_failing = false;
+        restart_program(&bench);
+        run(&bench, 3, 1);
+        assert_true(run(&bench, 60, 0) < 65);
+        fit_pack(&bench, 0);
+        assert_near(run(&bench, 5, 0), 100, 0);
+        assert_warning(&bench, BATTERY_WARNING_NONE);
+    }
+}
+
+TEST(a_reboot_never_raises_the_level_of_a_used_pack)
+{
+    for (int i = 0; i < PACK_CHEMISTRY_COUNT * 20; i++) {
+        const struct pack pack = { 6, i / 20 };
+        struct bench bench;
+
+        power_up(&bench, pack, (struct pack_model_config){ pack, .voltage_error = 0.02 });
+        run(&bench, 40 + 20 * (i % 20), 1);
+        double landed_pct = run(&bench, 120, 0);
+        reboot_autopilot(&bench);
+        assert_true(run(&bench, 5, 0) <= landed_pct);
+    }
+}
+
 TEST(a_power_cycle_resets_the_level_only_with_another_pack)
 {
     struct bench bench;
@@ -285,15 +339,15 @@ TEST(a_damaged_record_is_ignored)
 {
     static const char *const damaged[] = {
         "6S-LiPo 0 100 50 50 100 1 23 1000 50 600",
-        "6S-LiPo 0 nan 50 50 100 1 23 1000 50 600 0\n",
-        "6S-LiPo 99 100 50 50 100 1 23 1000 50 600 0\n",
-        "6S-LiPo 0 100 50 50 100 1 23 0 50 600 0\n",
-        "0S-LiPo 0 100 50 50 100 1 23 1000 50 600 0\n",
+        "6S-LiPo 0 nan 50 50 100 1 23 1000 50 600 0 1\n",
+        "6S-LiPo 99 100 50 50 100 1 23 1000 50 600 0 1\n",
+        "6S-LiPo 0 100 50 50 100 1 23 0 50 600 0 1\n",
+        "0S-LiPo 0 100 50 50 100 1 23 1000 50 600 0 1\n",
         "",
     };
     struct pack_record record;
 
-    assert_true(pack_record_parse("6S-LiPo 0 100 50 50 100 1 23 1000 50 600 0\n", &record));
+    assert_true(pack_record_parse("6S-LiPo 0 100 50 50 100 1 23 1000 50 600 0 1\n", &record));
     for (size_t i = 0; i < COUNT_OF(damaged); i++) {
         assert_false(pack_record_parse(damaged[i], &record));
     }
@@ -325,6 +379,9 @@ int main(void)
         cmocka_unit_test(a_voltage_that_cannot_be_judged_makes_the_level_unknown),
         cmocka_unit_test(the_time_flown_survives_a_restart_and_a_reboot),
         cmocka_unit_test(a_full_pack_ends_a_cautious_guess_about_a_pack_that_had_barely_flown),
+        cmocka_unit_test(an_old_record_is_checked_even_if_the_motors_are_already_armed),
+        cmocka_unit_test(a_full_pack_ends_a_low_level_although_the_voltage_does_not_rise),
+        cmocka_unit_test(a_reboot_never_raises_the_level_of_a_used_pack),
         cmocka_unit_test(a_power_cycle_resets_the_level_only_with_another_pack),
         cmocka_unit_test(a_failing_disk_never_makes_the_level_too_high),
         cmocka_unit_test(a_damaged_record_is_ignored),

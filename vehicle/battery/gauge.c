@@ -45,6 +45,9 @@ static const double ENOUGH_TO_COUNT_PCT = 5;
 /* Such a pack is as good as full, so a full pack in its place shows no rise of voltage. */
 static const double BARELY_FLOWN_PCT = 3;
 
+/* A pack with less than this cannot read as full, even on a monitor that reads high. */
+static const double NEVER_READS_FULL_PCT = 75;
+
 static const double SMOOTHING_S = 8;
 static const double LEARN_SAG_S = 30;
 static const double LEVEL_M_S = 0.7;
@@ -136,6 +139,14 @@ static bool has_rebooted(const struct pack_record *record, const struct flight_s
            state->battery_pct > record->reported_pct + 1;
 }
 
+/* A level can be far too low for a pack that is nearly full. A full pack in its place then shows no
+ * rise of voltage, so a monitor that is known to work is believed instead of the record. */
+static bool yields_to_full_voltage(const struct pack_record *record)
+{
+    return record->has_voltage_moved && (level_pct(record) < NEVER_READS_FULL_PCT ||
+                                         record->start_warning == BATTERY_WARNING_NO_RECORD);
+}
+
 /* A reboot alone does not show a new pack, and neither does a full voltage alone, which may come
  * from a monitor that is stuck. */
 static bool is_new_pack(const struct gauge *gauge, const struct flight_state *state,
@@ -150,7 +161,8 @@ static bool is_new_pack(const struct gauge *gauge, const struct flight_state *st
         return is_rebooted && rise_v >= RISE_V;
     }
     return rise_v >= (was_interrupted ? NOISE_V : RISE_V) || (is_rebooted && gauge->is_restored) ||
-           (was_interrupted && record->timed_pct < BARELY_FLOWN_PCT);
+           (was_interrupted &&
+            (record->timed_pct < BARELY_FLOWN_PCT || yields_to_full_voltage(record)));
 }
 
 /* In flight, a pack that fails early seems only to sag. With the load gone, the loss shows. */
@@ -291,13 +303,18 @@ void gauge_hear(struct gauge *gauge, int64_t now_ms, const struct flight_state *
     bool takes_count = !record->pack.cell_count || has_rebooted(record, state);
     bool was_flying = record->is_flying;
 
+    if (gauge->read_ms && is_flying != was_flying) {
+        record->has_voltage_moved |=
+            fabs(state->battery_v - record->resting_v) >= DROP_V * record->pack.cell_count;
+    }
     if (is_flying && !gauge->read_ms) {
         resume_flight(gauge, state);
     } else if (is_flying) {
         hear_in_flight(gauge, now_ms, state);
     } else if (!record->pack.cell_count) {
         begin_pack(gauge, state);
-    } else if (!state->armed) {
+    } else if (!state->armed || gauge->is_restored || has_rebooted(record, state)) {
+        /* Idling motors spoil the reading a little, but the record may be that of another pack. */
         hear_at_rest(gauge, now_ms, state);
     } else if (was_flying) {
         gauge->landed_ms = now_ms;

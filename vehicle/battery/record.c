@@ -20,6 +20,7 @@ enum {
     REPORTED,
     UPTIME,
     FLYING,
+    VOLTAGE_MOVED,
     NUMBER_COUNT
 };
 
@@ -64,6 +65,7 @@ bool pack_record_parse(const char *text, struct pack_record *record)
         .reported_pct = numbers[REPORTED],
         .uptime_s = numbers[UPTIME],
         .is_flying = numbers[FLYING] > 0,
+        .has_voltage_moved = numbers[VOLTAGE_MOVED] > 0,
     };
     return true;
 }
@@ -73,11 +75,11 @@ static void compose_text(void *context)
     struct pack_record_file *file = context;
     const struct pack_record *record = file->record;
 
-    snprintf(file->text, sizeof file->text, "%s %d %g %g %g %g %g %g %g %g %.1f %d\n",
+    snprintf(file->text, sizeof file->text, "%s %d %g %g %g %g %g %g %g %g %.1f %d %d\n",
              pack_name(record->pack).text, (int)record->start_warning, record->start_pct,
              record->counted_pct, record->timed_pct, record->voltage_pct, record->sag_v,
              record->resting_v, record->endurance_s, record->reported_pct, record->uptime_s,
-             record->is_flying);
+             record->is_flying, record->has_voltage_moved);
 }
 
 static void write_text(void *context)

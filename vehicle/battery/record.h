@@ -14,6 +14,7 @@ struct pack_record {
     double sag_v;       /* how far the load of flight pulls the voltage down */
     double resting_v;   /* the highest since the landing; in flight, the latest voltage */
     double endurance_s;
+    bool has_voltage_moved; /* at a take-off or a landing, so the monitor is not stuck */
 
     /* As of the latest reading. */
     double reported_pct;

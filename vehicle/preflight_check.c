@@ -175,17 +175,22 @@ static void check_battery(const struct preflight_check *check, struct findings *
     const struct gauge *gauge = &autopilot->gauge;
     const char *warning = battery_warning_text(gauge_warning(gauge));
     double level_pct = gauge_level_pct(gauge);
+    const char *source = autopilot->has_pack_setting ? "the battery-pack setting"
+                                                     : autopilot->dialect->pack_parameters;
 
-    if (isnan(level_pct) && warning) {
+    if (gauge_warning(gauge) == BATTERY_WARNING_WRONG_PACK) {
+        note(findings, false, "battery", "unknown as a %s (from %s), because %s",
+             pack_name(gauge->pack).text, source, warning);
+    } else if (isnan(level_pct) && warning) {
         note(findings, false, "battery", "unknown, because %s", warning);
     } else if (isnan(level_pct)) {
         note(findings, false, "battery", "unknown: set up the autopilot's battery monitor and %s",
              autopilot->dialect->battery_capacity_parameter);
     } else {
         note(findings, level_pct > check->config->limits.reserve_pct, "battery",
-             "%.0f%% at %.1f V, as a %s; a full pack flies %.0f s%s%s", level_pct,
-             autopilot->state.battery_v, pack_name(gauge->setting).text, gauge->record.endurance_s,
-             warning ? "; " : "", warning ? warning : "");
+             "%.0f%% at %.1f V, as a %s (from %s); a full pack flies %.0f s%s%s", level_pct,
+             autopilot->state.battery_v, pack_name(gauge->pack).text, source,
+             gauge->record.endurance_s, warning ? "; " : "", warning ? warning : "");
     }
 }
 

@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* MAVLink's SYS_STATUS cannot report the voltage of more cells. */
-enum { FEWEST_CELLS = 2, MOST_CELLS = 14 };
-
 enum { CURVE_POINTS = 12 };
 
 static const double CURVE_PCT[CURVE_POINTS] = { 0, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100 };
@@ -33,7 +30,8 @@ bool pack_parse(const char *text, struct pack *pack, struct error *err)
     char *rest;
     long cell_count = strtol(text, &rest, 10);
 
-    if (cell_count >= FEWEST_CELLS && cell_count <= MOST_CELLS && strncasecmp(rest, "S-", 2) == 0) {
+    if (cell_count >= PACK_FEWEST_CELLS && cell_count <= PACK_MOST_CELLS &&
+        strncasecmp(rest, "S-", 2) == 0) {
         for (int chemistry = 0; chemistry < PACK_CHEMISTRY_COUNT; chemistry++) {
             if (strcasecmp(rest + 2, CHEMISTRIES[chemistry].name) == 0) {
                 *pack = (struct pack){ (int)cell_count, (enum pack_chemistry)chemistry };
@@ -43,7 +41,7 @@ bool pack_parse(const char *text, struct pack *pack, struct error *err)
     }
     return FAIL(err, ERROR_INVALID, "bad_option",
                 "must be %d to %d cells and LiPo, LiHV or Li-ion, written as in 6S-LiPo",
-                FEWEST_CELLS, MOST_CELLS);
+                PACK_FEWEST_CELLS, PACK_MOST_CELLS);
 }
 
 bool pack_check_name(const char *text, struct error *err)
@@ -60,6 +58,11 @@ struct pack_name pack_name(struct pack pack)
     snprintf(name.text, sizeof name.text, "%dS-%s", pack.cell_count,
              CHEMISTRIES[pack.chemistry].name);
     return name;
+}
+
+bool pack_equals(struct pack one, struct pack other)
+{
+    return one.cell_count == other.cell_count && one.chemistry == other.chemistry;
 }
 
 bool pack_can_reach(struct pack pack, double resting_v)

@@ -5,6 +5,9 @@
 
 #include "core/base/error.h"
 
+/* MAVLink's SYS_STATUS cannot report the voltage of more cells. */
+enum { PACK_FEWEST_CELLS = 2, PACK_MOST_CELLS = 14 };
+
 enum pack_chemistry { PACK_LIPO, PACK_LIHV, PACK_LI_ION, PACK_CHEMISTRY_COUNT };
 
 struct pack {
@@ -24,6 +27,8 @@ bool pack_parse(const char *text, struct pack *pack, struct error *err);
 bool pack_check_name(const char *text, struct error *err);
 struct pack_name pack_name(struct pack pack);
 
+bool pack_equals(struct pack one, struct pack other);
+
 /* Whether the pack could have this voltage at all. */
 bool pack_can_reach(struct pack pack, double resting_v);
 
@@ -40,5 +45,6 @@ double pack_critical_v(struct pack pack);
 #define PACK_OPTION(name)                                                                          \
     {                                                                                              \
         "battery-pack", OPTION_TEXT, &(name), "PACK",                                              \
-            "such as 6S-LiPo, 4S-LiHV or 6S-Li-ion (needed to fly)", .check = pack_check_name      \
+            "such as 6S-LiPo, 4S-LiHV or 6S-Li-ion (default from the autopilot)",                  \
+            .check = pack_check_name                                                               \
     }

@@ -84,7 +84,7 @@ test("over serial cables, check finds the failsafes off and sets them", async (t
   assert.equal(passed.code, 0, passed.stdout + passed.stderr);
   assert.match(passed.stdout, /RTL_ALT is 4000/);
   assert.match(passed.stdout, /ok +sensor +irradiance 812.4 W\/m2/);
-  assert.match(passed.stdout, /ok +battery +100% at 12.6 V, as a 3S-LiPo;/);
+  assert.match(passed.stdout, /ok +battery +100% at 12.6 V, as a 3S-LiPo \(from the battery-pack setting\);/);
 
   background(t, program("bandada-vehicle"), ["--data", board, "--teleop", "127.0.0.1:0"]);
   await waitFor("the vehicle", async () =>

@@ -275,6 +275,70 @@ TEST(a_pack_that_the_user_names_may_lower_the_voltages)
     fleet_free(fleet);
 }
 
+static void set_pack_voltages(struct fleet *fleet, float full_v, float empty_v)
+{
+    set(fleet, "MOT_BAT_VOLT_MAX", full_v);
+    set(fleet, "MOT_BAT_VOLT_MIN", empty_v);
+}
+
+TEST(the_defaults_of_sitl_fly_without_a_pack_setting)
+{
+    struct fleet *fleet = fleet_with((struct aircraft_config){ .lacks_pack_setting = true });
+
+    assert_check(fleet, true, "as a 3S-LiPo (from MOT_BAT_VOLT_MAX and MOT_BAT_VOLT_MIN)");
+    assert_finishes(fleet, fleet_request(fleet, "[1]"));
+}
+
+TEST(the_autopilot_names_the_pack_only_if_there_is_no_doubt)
+{
+    static const struct {
+        struct pack fitted;
+        float full_v, empty_v;
+        bool passes;
+        const char *words;
+    } cases[] = {
+        { { 6, PACK_LIPO }, 25.2F, 19.8F, true, "as a 6S-LiPo (from MOT" },
+        { { 4, PACK_LIHV }, 17.4F, 13.2F, true, "as a 4S-LiHV (from MOT" },
+        { { 14, PACK_LI_ION }, 57.4F, 39.2F, true, "as a 14S-Li-ion (from MOT" },
+        { { 6, PACK_LIPO }, 16.8F, 13.2F, false, "unknown as a 4S-LiPo (from MOT" },
+        { { 6, PACK_LIPO }, 25.2F, 0, false, "set battery-pack" },
+        { { 6, PACK_LIPO }, 25.2F, 18, false, "set battery-pack" },    /* or Li-ion */
+        { { 6, PACK_LIPO }, 26.4F, 21, false, "set battery-pack" },    /* or LiHV */
+        { { 4, PACK_LIPO }, 25.2F, 13.2F, false, "set battery-pack" }, /* for 4 to 6 cells */
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct fleet *fleet = fleet_with((struct aircraft_config){ .battery.pack = cases[i].fitted,
+                                                                   .lacks_pack_setting = true });
+
+        set_pack_voltages(fleet, cases[i].full_v, cases[i].empty_v);
+        assert_check(fleet, cases[i].passes, cases[i].words);
+        fleet_free(fleet);
+    }
+}
+
+TEST(the_pack_setting_wins_over_the_autopilot)
+{
+    struct fleet *fleet = fleet_with((struct aircraft_config){ .battery.pack = { 6, PACK_LIPO } });
+
+    set_pack_voltages(fleet, 16.8F, 13.2F);
+    assert_check(fleet, true, "as a 6S-LiPo (from the battery-pack setting)");
+    fleet_free(fleet);
+}
+
+TEST(a_vehicle_without_a_pack_setting_finishes_after_a_restart_in_the_air)
+{
+    struct fleet *fleet = fleet_with((struct aircraft_config){ .lacks_pack_setting = true });
+    int64_t mission_id = send_far(fleet);
+
+    aircraft_boot(&fleet->aircraft[0]);
+    for (int second = 0; second < 10; second++) {
+        fleet_run_for(fleet, 1);
+        assert_false(fleet_reports(fleet, 1, "batteryWarning", "battery-pack"));
+    }
+    assert_finishes(fleet, mission_id);
+}
+
 static void send_to_copter(void *copter, const uint8_t *bytes, size_t length)
 {
     copter_hear(copter, bytes, length);
@@ -443,6 +507,10 @@ int main(void)
         cmocka_unit_test(no_voltage_is_set_for_a_pack_that_is_not_the_one_named),
         cmocka_unit_test(an_empty_pack_does_not_fly_as_a_full_pack_of_fewer_cells),
         cmocka_unit_test(a_pack_that_the_user_names_may_lower_the_voltages),
+        cmocka_unit_test(the_defaults_of_sitl_fly_without_a_pack_setting),
+        cmocka_unit_test(the_autopilot_names_the_pack_only_if_there_is_no_doubt),
+        cmocka_unit_test(the_pack_setting_wins_over_the_autopilot),
+        cmocka_unit_test(a_vehicle_without_a_pack_setting_finishes_after_a_restart_in_the_air),
         cmocka_unit_test(a_position_that_comes_too_slowly_is_asked_for_again),
         cmocka_unit_test(the_check_waits_for_the_sites_zones),
         cmocka_unit_test(the_circle_must_allow_for_a_margin_of_its_own),

@@ -13,8 +13,11 @@ mutant layers "battery: sag is no alarm" "$gauge" "HEAVY_LOAD * record->sag_v" "
 mutant layers "battery: a restart keeps the time" "$gauge" "store.saved &&" "false &&"
 mutant layers "battery: a reboot is no new pack" "$gauge" "is_rebooted && gauge->is_restored" "is_rebooted"
 mutant layers "battery: an old record is doubted" "$gauge" "!is_same_boot || unseen_s > RECENT_RECORD_S" "false"
-mutant layers "battery: no pack is guessed" "$gauge" "*gauge = (struct gauge){ setting," \
-    "setting.cell_count += 3 * !setting.cell_count; *gauge = (struct gauge){ setting,"
+mutant layers "battery: no pack is guessed" "$gauge" "gauge_set_pack(gauge, pack);" \
+    "pack.cell_count += 3 * !pack.cell_count; gauge_set_pack(gauge, pack);"
+mutant layers "battery: the setting wins" vehicle/autopilot/autopilot.c "autopilot->has_pack_setting ||" "false ||"
+mutant layers "battery: both voltages name the pack" vehicle/autopilot/ardupilot/copter_parameters.c \
+    "is_in_cell_range(empty_v, cell_count, CELL_VOLTAGES[chemistry].empty)" "empty_v >= 0"
 mutant layers "battery: the voltage after a landing" "$gauge" "level_pct(record) - most_pct >= 1" "false"
 mutant layers "battery: a landed pack recovers" "$gauge" "LANDED_RECOVERY_V * unsettled" "0 * unsettled"
 mutant layers "battery: endurance is sent" ground/radio/downlink.c "(uint32_t)fleet->config->endurance_s" "0"

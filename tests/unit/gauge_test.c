@@ -183,6 +183,23 @@ TEST(no_pack_has_a_level_until_it_is_named)
     }
 }
 
+TEST(a_pack_that_is_named_late_keeps_only_its_own_record)
+{
+    struct bench bench;
+
+    power_up(&bench, LIPO(3), BLIND);
+    run(&bench, 500, 1);
+    run(&bench, 20, 0);
+    bench.setting = NO_SETTING;
+    restart_program(&bench);
+    assert_true(isnan(run(&bench, 5, 0)));
+    gauge_set_pack(&bench.gauge, LIPO(3));
+    assert_near(run(&bench, 5, 0), 50, 1);
+    gauge_set_pack(&bench.gauge, LIPO(4));
+    assert_near(run(&bench, 1, 0), 0, 0);
+    assert_warning(&bench, BATTERY_WARNING_NOT_FULL);
+}
+
 /* The charge is gone while the sag is still being measured, so the flight does not show it. */
 TEST(a_pack_that_lands_empty_loses_its_level_at_rest)
 {
@@ -375,6 +392,7 @@ int main(void)
         cmocka_unit_test(the_voltage_shows_a_worn_pack_before_it_is_empty),
         cmocka_unit_test(a_used_pack_is_never_overrated_by_a_monitor_that_reads_high),
         cmocka_unit_test(no_pack_has_a_level_until_it_is_named),
+        cmocka_unit_test(a_pack_that_is_named_late_keeps_only_its_own_record),
         cmocka_unit_test(a_pack_that_lands_empty_loses_its_level_at_rest),
         cmocka_unit_test(a_voltage_that_cannot_be_judged_makes_the_level_unknown),
         cmocka_unit_test(the_time_flown_survives_a_restart_and_a_reboot),

@@ -40,6 +40,7 @@ void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
                                      .identity.dialect = dialect,
                                      .prearm.dialect = dialect,
                                      .pad_height_m = config->pad_height_m,
+                                     .has_pack_setting = config->pack.cell_count > 0,
                                      .state = flight_state_unknown(),
                                      .home = GEO_NOWHERE };
     link_init(&autopilot->link, config->autopilot, config->id);
@@ -97,6 +98,25 @@ static void watch_home(struct autopilot *autopilot, const struct mavlink_message
     }
 }
 
+/* Without a setting, the autopilot's parameters say which pack is fitted. Returns false until they
+ * have been read, so that a vehicle that is starting up does not ask for the setting. */
+static bool learn_pack(struct autopilot *autopilot)
+{
+    bool has_pack = autopilot->gauge.pack.cell_count > 0;
+
+    /* Nobody changes a pack in flight, whatever happens to the parameters. */
+    if (autopilot->has_pack_setting || (has_pack && autopilot->state.armed)) {
+        return true;
+    }
+    struct pack pack = autopilot->dialect->identify_pack(&autopilot->parameters.facts);
+
+    if (!pack.cell_count && !parameters_are_known(&autopilot->parameters)) {
+        return has_pack;
+    }
+    gauge_set_pack(&autopilot->gauge, pack);
+    return true;
+}
+
 /* A reading waits until it is known whether the aircraft is flying. It also waits for a position,
  * whose uptime shows whether the autopilot has rebooted. After a silence, all that must be new. */
 static void pass_to_gauge(struct autopilot *autopilot, const struct mavlink_message *message)
@@ -107,10 +127,11 @@ static void pass_to_gauge(struct autopilot *autopilot, const struct mavlink_mess
     if (autopilot->has_new_battery_reading && autopilot->state.landed_state &&
         link_is_heard(&autopilot->link) &&
         autopilot_message_age_ms(autopilot, MAVLINK_EXTENDED_SYS_STATE) < LINK_STALE_MS &&
-        now_ms - autopilot->stream_heard_ms[POSITION_STREAM] < LINK_STALE_MS) {
+        now_ms - autopilot->stream_heard_ms[POSITION_STREAM] < LINK_STALE_MS &&
+        learn_pack(autopilot)) {
         autopilot->has_new_battery_reading = false;
         gauge_hear(&autopilot->gauge, now_ms, &autopilot->state);
-        parameters_set_pack(&autopilot->parameters, autopilot->gauge.setting,
+        parameters_set_pack(&autopilot->parameters, autopilot->gauge.pack,
                             gauge_warning(&autopilot->gauge) == BATTERY_WARNING_WRONG_PACK);
     }
 }

@@ -41,7 +41,8 @@ struct autopilot {
     bool is_stream_slow[AUTOPILOT_STREAM_COUNT]; /* its latest message came late */
     int64_t next_heartbeat_ms;
 
-    struct gauge gauge; /* go by its level, and not by the percentage in `state` */
+    bool has_pack_setting; /* if not, the gauge's pack comes from the parameters */
+    struct gauge gauge;    /* go by its level, and not by the percentage in `state` */
     bool has_new_battery_reading;
 
     enum flight_mode mode;

@@ -75,6 +75,11 @@ struct dialect {
     const char *battery_capacity_parameter;
     const char *height_trim_parameter; /* metres that are added to the barometer's altitude */
 
+    /* The pack that the parameters identify without doubt, or else an unknown pack. The text names
+     * those parameters for the user. */
+    struct pack (*identify_pack)(const struct parameter_facts *facts);
+    const char *pack_parameters;
+
     /* Whether the parameters say that some other system id's heartbeats count as this computer's.
      */
     bool (*watches_other_id)(const struct parameter_facts *facts);

@@ -114,8 +114,7 @@ void parameters_set_pack(struct parameters *parameters, struct pack pack, bool i
 {
     struct parameter_facts *facts = &parameters->facts;
 
-    if (pack.cell_count != facts->pack.cell_count || pack.chemistry != facts->pack.chemistry ||
-        is_in_doubt != facts->is_pack_in_doubt) {
+    if (!pack_equals(pack, facts->pack) || is_in_doubt != facts->is_pack_in_doubt) {
         facts->pack = pack;
         facts->is_pack_in_doubt = is_in_doubt;
         judge_all(parameters);

@@ -57,21 +57,34 @@ static const double RECENT_RECORD_S = 90;
 
 enum { SETTLE_MS = 10000, READINGS_MISSED_MS = 5000 };
 
-void gauge_init(struct gauge *gauge, struct pack setting, struct text_store store)
+void gauge_init(struct gauge *gauge, struct pack pack, struct text_store store)
 {
     struct pack_record saved;
 
-    *gauge = (struct gauge){ setting, .record.endurance_s = FLEET_ENDURANCE_S,
-                             .reads_low_v = PACK_MONITOR_ERROR * pack_resting_v(setting, 100) };
+    *gauge = (struct gauge){ .record.endurance_s = FLEET_ENDURANCE_S };
     if (store.saved && pack_record_parse(store.saved, &saved)) {
-        bool suits_setting = setting.cell_count == saved.pack.cell_count &&
-                             setting.chemistry == saved.pack.chemistry;
         /* A pack that has not flown is better judged afresh, in case a setting has changed. */
-        gauge->is_restored = suits_setting && (saved.timed_pct > 0 || saved.is_flying);
+        gauge->is_restored = saved.timed_pct > 0 || saved.is_flying;
         gauge->record = gauge->is_restored ? saved : gauge->record;
         gauge->record.endurance_s = saved.endurance_s;
     }
     pack_record_file_open(&gauge->file, store, &gauge->record);
+    gauge_set_pack(gauge, pack);
+}
+
+void gauge_set_pack(struct gauge *gauge, struct pack pack)
+{
+    if (pack_equals(pack, gauge->pack)) {
+        return;
+    }
+    gauge->pack = pack;
+    gauge->reads_low_v = PACK_MONITOR_ERROR * pack_resting_v(pack, 100);
+    /* The record is kept while the pack is unknown, because it may prove to be the same pack. */
+    if (pack.cell_count && !pack_equals(pack, gauge->record.pack)) {
+        gauge->record = (struct pack_record){ .endurance_s = gauge->record.endurance_s };
+        gauge->is_restored = false;
+        gauge->read_ms = 0;
+    }
 }
 
 void gauge_set_endurance(struct gauge *gauge, double endurance_s)
@@ -104,12 +117,12 @@ static double resting_charge_pct(struct pack pack, double resting_v)
 
 static void begin_pack(struct gauge *gauge, const struct flight_state *state)
 {
-    double start_pct = resting_charge_pct(gauge->setting, state->battery_v);
-    double full_v = pack_resting_v(gauge->setting, 100);
+    double start_pct = resting_charge_pct(gauge->pack, state->battery_v);
+    double full_v = pack_resting_v(gauge->pack, 100);
 
     gauge->reads_low_v = fmin(fmax(full_v - state->battery_v, 0), PACK_MONITOR_ERROR * full_v);
     gauge->record = (struct pack_record){
-        .pack = gauge->setting,
+        .pack = gauge->pack,
         .start_warning = start_pct >= FULL_PCT ? BATTERY_WARNING_NONE : BATTERY_WARNING_NOT_FULL,
         .start_pct = start_pct,
         .counted_pct = fmax(0, start_pct - state->battery_pct),
@@ -273,11 +286,10 @@ static enum battery_warning find_fault(const struct gauge *gauge, double volts)
     }
     /* No guess is safe. A full 3S pack reads like an empty 4S pack, a full 4S pack like an empty 5S
      * pack, and so on for every size. */
-    if (!gauge->setting.cell_count) {
+    if (!gauge->pack.cell_count) {
         return BATTERY_WARNING_UNNAMED_PACK;
     }
-    return pack_can_reach(gauge->setting, volts) ? BATTERY_WARNING_NONE
-                                                 : BATTERY_WARNING_WRONG_PACK;
+    return pack_can_reach(gauge->pack, volts) ? BATTERY_WARNING_NONE : BATTERY_WARNING_WRONG_PACK;
 }
 
 void gauge_hear(struct gauge *gauge, int64_t now_ms, const struct flight_state *state)

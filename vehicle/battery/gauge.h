@@ -8,7 +8,7 @@
 #include "vehicle/battery/record.h"
 
 struct gauge {
-    struct pack setting; /* if the user has not given it, the level is unknown */
+    struct pack pack; /* while it is unknown, so is the level */
     struct pack_record record;
     struct pack_record_file file;
     bool has_news; /* the record should be saved now */
@@ -28,7 +28,10 @@ struct gauge {
 };
 
 /* The gauge must not move afterwards. */
-void gauge_init(struct gauge *gauge, struct pack setting, struct text_store store);
+void gauge_init(struct gauge *gauge, struct pack pack, struct text_store store);
+
+/* For a pack that is learned later. A record of another kind of pack is dropped. */
+void gauge_set_pack(struct gauge *gauge, struct pack pack);
 
 /* The flying time of a full pack. It applies to the time that is flown from now on. */
 void gauge_set_endurance(struct gauge *gauge, double endurance_s);

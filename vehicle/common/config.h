@@ -31,7 +31,7 @@ struct vehicle_config {
     struct script_folders scripts;
     struct job_runner reading; /* reads the scripts */
     struct flight_limits limits;
-    struct pack pack;        /* while it is unknown, the vehicle stays down */
+    struct pack pack;        /* if unknown, the autopilot must identify it */
     double pad_height_m;     /* above the site's datum */
     bool sets_parameters;    /* it may correct the autopilot's parameters */
     bool is_preflight_check; /* it tries its sensor, reports "not ready" and takes no orders */

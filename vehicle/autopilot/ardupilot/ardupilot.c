@@ -88,6 +88,8 @@ const struct dialect ARDUPILOT_DIALECT = {
     .parameter_rules = copter_parameter_rules,
     .failsafe_actions = COPTER_FAILSAFE_ACTIONS,
     .battery_capacity_parameter = "BATT_CAPACITY",
+    .identify_pack = copter_identify_pack,
+    .pack_parameters = "MOT_BAT_VOLT_MAX and MOT_BAT_VOLT_MIN",
     .watches_other_id = copter_watches_other_id,
     .is_circle_too_small = copter_is_circle_too_small,
 };

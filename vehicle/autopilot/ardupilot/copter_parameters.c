@@ -136,6 +136,15 @@ static struct parameter_verdict judge_cruise_speed(const struct parameter_facts 
                               : parameter_judge_least(facts, self, value);
 }
 
+/* For a parameter that is only read. */
+static struct parameter_verdict judge_any(const struct parameter_facts *facts,
+                                          const struct parameter_judge *self, double value)
+{
+    (void)facts;
+    (void)self;
+    return parameter_user_must_set(value);
+}
+
 /* clang-format off */
 
 /* ArduCopter 4.7 renames some parameters, and changes their centimetres to metres. Its development
@@ -183,12 +192,16 @@ static const struct parameter_rule RULES[] = {
       "measure the battery, with the monitor that is fitted" },
     { NAMED("BATT_CAPACITY"), PARAMETER_ALWAYS, AT_LEAST(1),
       "know the capacity of the pack that is fitted" },
+    { NAMED("MOT_BAT_VOLT_MAX"), PARAMETER_IF_PRESENT, JUDGED_BY(judge_any),
+      "without a battery-pack setting: give the voltage of a full pack" },
+    { NAMED("MOT_BAT_VOLT_MIN"), PARAMETER_IF_PRESENT, JUDGED_BY(judge_any),
+      "without a battery-pack setting: give the voltage of an empty pack" },
     { NAMED("BATT_LOW_MAH"), PARAMETER_ALWAYS, JUDGED_BY(judge_low_charge),
       "treat the battery as low with a tenth or more left" },
     { NAMED("BATT_LOW_VOLT"), PARAMETER_ALWAYS, { judge_low_voltage, -0.1F, 0.2F, 0 },
-      "notice a low battery by its voltage too, for the pack that battery-pack names" },
+      "notice a low battery by its voltage too, for the pack that is fitted" },
     { NAMED("BATT_CRT_VOLT"), PARAMETER_ALWAYS, { judge_critical_voltage, -0.2F, 0.1F, 0 },
-      "notice a critical battery by its voltage too, for the pack that battery-pack names" },
+      "notice a critical battery by its voltage too, for the pack that is fitted" },
     { NAMED("BATT_LOW_TIMER"), PARAMETER_ALWAYS, BETWEEN(5, 20, 10),
       "act on those voltages within 20 s, but not on a brief sag" },
     { NAMED("BATT_FS_VOLTSRC"), PARAMETER_ALWAYS, EXACTLY(0),
@@ -276,6 +289,44 @@ const struct parameter_rule *copter_parameter_rules(size_t *count)
 {
     *count = COUNT_OF(RULES);
     return RULES;
+}
+
+struct cell_range {
+    int least_mv, most_mv;
+};
+
+/* What users give a cell of each chemistry. The gaps are values that are used for two chemistries:
+ * 4.4 V for a full LiPo or LiHV cell, and 3.0 V for an empty LiPo or Li-ion cell. No two packs,
+ * whatever their sizes, fit the same pair of voltages. */
+static const struct {
+    struct cell_range full, empty;
+} CELL_VOLTAGES[PACK_CHEMISTRY_COUNT] = {
+    [PACK_LIPO] = { { 4150, 4280 }, { 3200, 3600 } },
+    [PACK_LIHV] = { { 4330, 4370 }, { 3200, 3600 } },
+    [PACK_LI_ION] = { { 4080, 4250 }, { 2500, 2900 } },
+};
+
+static bool is_in_cell_range(double pack_v, int cell_count, struct cell_range range)
+{
+    double cell_mv = round(1000 * pack_v / cell_count);
+
+    return cell_mv >= range.least_mv && cell_mv <= range.most_mv;
+}
+
+struct pack copter_identify_pack(const struct parameter_facts *facts)
+{
+    double full_v = parameter_value(facts, "MOT_BAT_VOLT_MAX");
+    double empty_v = parameter_value(facts, "MOT_BAT_VOLT_MIN");
+
+    for (int cell_count = PACK_FEWEST_CELLS; cell_count <= PACK_MOST_CELLS; cell_count++) {
+        for (int chemistry = 0; chemistry < PACK_CHEMISTRY_COUNT; chemistry++) {
+            if (is_in_cell_range(full_v, cell_count, CELL_VOLTAGES[chemistry].full) &&
+                is_in_cell_range(empty_v, cell_count, CELL_VOLTAGES[chemistry].empty)) {
+                return (struct pack){ cell_count, (enum pack_chemistry)chemistry };
+            }
+        }
+    }
+    return (struct pack){ 0 };
 }
 
 bool copter_watches_other_id(const struct parameter_facts *facts)

@@ -9,6 +9,9 @@ enum { COPTER_RETURN_CONE_SLOPE = 10 };
 
 const struct parameter_rule *copter_parameter_rules(size_t *count);
 
+/* See `identify_pack` in struct dialect. */
+struct pack copter_identify_pack(const struct parameter_facts *facts);
+
 /* See `watches_other_id` in struct dialect. */
 bool copter_watches_other_id(const struct parameter_facts *facts);
 

@@ -35,6 +35,8 @@ static const struct definition {
     [BATT_FS_LOW_ACT] = { "BATT_FS_LOW_ACT", .value = 0 },
     [BATT_CRT_MAH] = { "BATT_CRT_MAH", .value = 0 },
     [BATT_FS_CRT_ACT] = { "BATT_FS_CRT_ACT", .value = 0 },
+    [MOT_BAT_VOLT_MAX] = { "MOT_BAT_VOLT_MAX", .value = 0 },
+    [MOT_BAT_VOLT_MIN] = { "MOT_BAT_VOLT_MIN", .value = 0 },
     [RTL_ALT] = { "RTL_ALT", 1500, "RTL_ALT_M", COPTER_4_7, true },
     [RTL_ALT_FINAL] = { "RTL_ALT_FINAL", 0, "RTL_ALT_FINAL_M", COPTER_4_7, true },
     [RTL_CLIMB_MIN] = { "RTL_CLIMB_MIN", 0, "RTL_CLIMB_MIN_M", COPTER_4_7, true },
@@ -70,6 +72,11 @@ void copter_parameters_reset(struct copter *copter)
 {
     for (size_t i = 0; i < COUNT_OF(DEFINITIONS); i++) {
         copter->parameters[i] = DEFINITIONS[i].value;
+    }
+    /* The default pack is that of ArduCopter's SITL, which comes with these two set. */
+    if (!copter->config.battery.pack.cell_count) {
+        copter->parameters[MOT_BAT_VOLT_MAX] = 12.8F;
+        copter->parameters[MOT_BAT_VOLT_MIN] = 9.6F;
     }
 }
 

@@ -33,6 +33,8 @@ enum copter_parameter {
     BATT_FS_LOW_ACT,
     BATT_CRT_MAH,
     BATT_FS_CRT_ACT,
+    MOT_BAT_VOLT_MAX,
+    MOT_BAT_VOLT_MIN,
     RTL_ALT,
     RTL_ALT_FINAL,
     RTL_CLIMB_MIN,

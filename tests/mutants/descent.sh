@@ -26,7 +26,7 @@ mutant swarm "descent: a last resort avoids a taken pad" vehicle/orders/taken_pa
 mutant swarm "descent: no failsafe return to a taken pad" vehicle/traffic/last_resort.c \
     "is_taken(resort, resort->autopilot->home)" "false"
 mutant layers "descent: a silent landing takes a pad" vehicle/radio/descents.c \
-    "if (has_landed_unheard)" "if (false)"
+    "heard->is_down || must_be_down ?" "heard->is_down ?"
 mutant layers "descent: refuge within the zones" vehicle/separation/layers_refuge.c \
     "int steps = around->zones->count ?" "int steps = false ?"
 mutant layers "descent: manual control ends" vehicle/orders/evasion.c \

@@ -45,17 +45,14 @@ struct ground {
     struct height_watch heights;
     struct radio_watch radio_watch;
     struct availability availability;
-    struct battery battery;
+    struct open_mission no_mission;
+    struct battery battery; /* For what does not depend on a mission. */
     struct reachability reachability;
 
     struct scheduler scheduler;
-    struct progress progress;
     struct expiry expiry;
 
-    struct point_survey survey;
-    struct fleet_snapshot_sources snapshot;
-    struct policy_fallback fallback;
-    struct replanning replanning;
+    struct active_missions missions;
     struct swarm_auction auction;
 
     struct mission_switch mission_switch;
@@ -120,7 +117,7 @@ static void connect_checks(struct ground *ground)
         .fleet = &ground->fleet,
         .zones = &ground->zones,
         .separation = ground->separation,
-        .mission = &ground->progress.mission,
+        .mission = &ground->no_mission,
     };
     ground->reachability = (struct reachability){
         .fleet = &ground->fleet,
@@ -131,56 +128,28 @@ static void connect_checks(struct ground *ground)
 
 static void connect_missions(struct ground *ground)
 {
-    ground->progress = (struct progress){
-        .live_missions = &ground->live_missions,
-        .fleet = &ground->fleet,
-        .store = &ground->store,
-        .journal = &ground->journal,
-        .separation = ground->separation,
-        .reachability = &ground->reachability,
-        .scheduler = &ground->scheduler,
-    };
     ground->expiry = (struct expiry){ .fleet = &ground->fleet, .store = &ground->store };
 }
 
 static void connect_assign(struct ground *ground)
 {
-    ground->survey = (struct point_survey){
+    ground->missions = (struct active_missions){
         .fleet = &ground->fleet,
-        .availability = &ground->availability,
-        .battery = &ground->battery,
-        .progress = &ground->progress,
-    };
-    ground->snapshot = (struct fleet_snapshot_sources){
-        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .live_missions = &ground->live_missions,
+        .journal = &ground->journal,
         .zones = &ground->zones,
-        .survey = &ground->survey,
-        .battery = &ground->battery,
-        .progress = &ground->progress,
-    };
-    ground->fallback = (struct policy_fallback){
-        .fleet = &ground->fleet,
-        .store = &ground->store,
-        .journal = &ground->journal,
-        .mission = &ground->progress.mission,
-    };
-    ground->replanning = (struct replanning){
-        .fleet = &ground->fleet,
-        .store = &ground->store,
-        .journal = &ground->journal,
+        .separation = ground->separation,
         .availability = &ground->availability,
-        .battery = &ground->battery,
-        .progress = &ground->progress,
-        .survey = &ground->survey,
-        .snapshot = &ground->snapshot,
-        .fallback = &ground->fallback,
+        .scheduler = &ground->scheduler,
     };
+    active_missions_init(&ground->missions);
     ground->auction = (struct swarm_auction){
         .fleet = &ground->fleet,
         .journal = &ground->journal,
-        .progress = &ground->progress,
-        .survey = &ground->survey,
-        .replanning = &ground->replanning,
+        .progress = &ground->missions.slots->progress,
+        .survey = &ground->missions.slots->survey,
+        .replanning = &ground->missions.slots->replanning,
     };
 }
 
@@ -194,8 +163,8 @@ static void connect_dispatch(struct ground *ground)
         .journal = &ground->journal,
         .availability = &ground->availability,
         .scheduler = &ground->scheduler,
-        .progress = &ground->progress,
-        .replanning = &ground->replanning,
+        .progress = &ground->missions.slots->progress,
+        .replanning = &ground->missions.slots->replanning,
     };
     ground->zone_watch = (struct zone_watch){
         .fleet = &ground->fleet,
@@ -203,7 +172,7 @@ static void connect_dispatch(struct ground *ground)
         .journal = &ground->journal,
         .zones = &ground->zones,
         .airspace = &ground->airspace,
-        .replanning = &ground->replanning,
+        .missions = &ground->missions,
     };
     ground->manual = (struct manual_control){
         .fleet = &ground->fleet,
@@ -213,7 +182,7 @@ static void connect_dispatch(struct ground *ground)
         .journal = &ground->journal,
         .airspace = &ground->airspace,
         .availability = &ground->availability,
-        .replanning = &ground->replanning,
+        .missions = &ground->missions,
     };
     ground->results = (struct order_results){
         .fleet = &ground->fleet,
@@ -221,16 +190,14 @@ static void connect_dispatch(struct ground *ground)
         .receipts = &ground->receipts,
         .delivery = &ground->delivery,
         .journal = &ground->journal,
-        .progress = &ground->progress,
-        .replanning = &ground->replanning,
+        .missions = &ground->missions,
         .auction = &ground->auction,
     };
     ground->safety = (struct safety){
         .fleet = &ground->fleet,
         .journal = &ground->journal,
         .battery = &ground->battery,
-        .progress = &ground->progress,
-        .replanning = &ground->replanning,
+        .missions = &ground->missions,
     };
     ground->dispatch = (struct dispatch){
         .fleet = &ground->fleet,
@@ -242,9 +209,9 @@ static void connect_dispatch(struct ground *ground)
         .availability = &ground->availability,
         .battery = &ground->battery,
         .scheduler = &ground->scheduler,
-        .progress = &ground->progress,
-        .survey = &ground->survey,
-        .replanning = &ground->replanning,
+        .progress = &ground->missions.slots->progress,
+        .survey = &ground->missions.slots->survey,
+        .replanning = &ground->missions.slots->replanning,
         .safety = &ground->safety,
     };
 }
@@ -258,8 +225,7 @@ static void connect_operator(struct ground *ground)
         .zones = &ground->zones,
         .separation = ground->separation,
         .availability = &ground->availability,
-        .mission = &ground->progress.mission,
-        .plan = &ground->replanning.latest,
+        .missions = &ground->missions,
         .auction = &ground->auction,
     };
     ground->requests = (struct mission_requests){
@@ -268,7 +234,7 @@ static void connect_operator(struct ground *ground)
         .publisher = &ground->publisher,
         .reachability = &ground->reachability,
         .scheduler = &ground->scheduler,
-        .progress = &ground->progress,
+        .progress = &ground->missions.slots->progress,
         .zone_watch = &ground->zone_watch,
     };
     ground->mission_commands = (struct mission_commands){
@@ -277,8 +243,8 @@ static void connect_operator(struct ground *ground)
         .live_missions = &ground->live_missions,
         .journal = &ground->journal,
         .scheduler = &ground->scheduler,
-        .progress = &ground->progress,
-        .replanning = &ground->replanning,
+        .progress = &ground->missions.slots->progress,
+        .replanning = &ground->missions.slots->replanning,
     };
     ground->answers = (struct command_answers){
         .fleet = &ground->fleet,
@@ -317,7 +283,7 @@ static void connect_radio(struct ground *ground)
         .zones = &ground->zones,
         .availability = &ground->availability,
         .battery = &ground->battery,
-        .mission = &ground->progress.mission,
+        .missions = &ground->missions,
         .auction = &ground->auction,
         .backfill = &ground->backfill,
         .traffic = &ground->traffic,
@@ -373,14 +339,13 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
     connect_dispatch(ground);
     connect_operator(ground);
     connect_radio(ground);
-    replanning_restart(&ground->replanning);
 
     if (!load(ground, err)) {
         ground_close(ground);
         return NULL;
     }
-    if (ground->progress.mission.is_started) {
-        journal_mission(&ground->journal, ground->progress.mission.id, "restarted",
+    if (ground->missions.slots->progress.mission.is_started) {
+        journal_mission(&ground->journal, ground->missions.slots->progress.mission.id, "restarted",
                         "The ground has been restarted, and carries on.");
     }
     return ground;
@@ -402,9 +367,7 @@ void ground_close(struct ground *ground)
         mission_requests_release(&ground->requests);
         store_release(&ground->store);
         swarm_auction_close(&ground->auction);
-        replanning_release(&ground->replanning);
-        policy_fallback_release(&ground->fallback);
-        progress_release(&ground->progress);
+        active_missions_release(&ground->missions);
         site_zones_release(&ground->zones);
         delivery_release(&ground->delivery);
         command_log_release(&ground->command_log);
@@ -485,8 +448,9 @@ void ground_transmit(struct ground *ground, int64_t now_ms)
 int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms)
 {
     int64_t turn_ms = tdma_next_turn_ms(&ground->node.turns, now_ms);
-    bool is_surveying = point_survey_is_under_way(&ground->survey) &&
-                        !ground->progress.mission.is_paused && store_is_idle(&ground->store);
+    bool is_surveying = point_survey_is_under_way(&ground->missions.slots->survey) &&
+                        !ground->missions.slots->progress.mission.is_paused &&
+                        store_is_idle(&ground->store);
     int64_t work_ms = is_surveying ? now_ms : operator_commands_wake_ms(&ground->commands);
 
     work_ms = work_ms > now_ms ? work_ms : now_ms + 1;
@@ -496,13 +460,13 @@ int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms)
 bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_request *request)
 {
     fleet_state_set_time(&ground->fleet, now_ms);
-    return replanning_make_request(&ground->replanning, request);
+    return replanning_make_request(&ground->missions.slots->replanning, request);
 }
 
 void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *plan)
 {
     fleet_state_set_time(&ground->fleet, now_ms);
-    replanning_take_plan(&ground->replanning, plan);
+    replanning_take_plan(&ground->missions.slots->replanning, plan);
 }
 
 void ground_request(struct ground *ground, int64_t now_ms, json_t *body,

@@ -70,7 +70,7 @@ struct plan_request fleet_snapshot_take(const struct fleet_snapshot_sources *sou
      * and the policy is not blamed for ignoring it. */
     for (size_t i = 0; i < mission->point_count; i++) {
         const struct open_point *point = &mission->points[i];
-        if (!fleet_state_is_point_taken(fleet, point->id) &&
+        if (!fleet_state_is_point_taken(fleet, mission->id, point->id) &&
             (!point->is_beyond_reach || has_new_vehicle)) {
             request.points[request.point_count++] =
                 describe_point(&mission->terms, point, fleet->now_ms);

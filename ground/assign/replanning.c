@@ -91,7 +91,10 @@ static const struct open_point *find_free_point(const struct replanning *replann
     const struct open_point *point =
         open_mission_find_point(&replanning->progress->mission, point_id);
 
-    return point && !fleet_state_is_point_taken(replanning->fleet, point_id) ? point : NULL;
+    return point && !fleet_state_is_point_taken(replanning->fleet, replanning->progress->mission.id,
+                                                point_id)
+               ? point
+               : NULL;
 }
 
 const struct open_point *replanning_next_point(struct replanning *replanning,

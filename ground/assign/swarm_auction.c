@@ -88,7 +88,7 @@ static struct tally close_finished_points(struct swarm_auction *auction)
             at = found + 1;
             tally.open++;
             tally.unflown += !auction->entries[i].is_reported_measured &&
-                             !fleet_state_is_point_taken(auction->fleet, point->id);
+                             !fleet_state_is_point_taken(auction->fleet, mission->id, point->id);
         }
     }
     return tally;

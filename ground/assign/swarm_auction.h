@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/mesh/node.h"
-#include "ground/assign/replanning.h"
+#include "ground/assign/active_missions.h"
 
 /* What the vehicles have said about an auction point. */
 struct swarm_auction_entry {

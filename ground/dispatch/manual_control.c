@@ -92,7 +92,7 @@ static void follow(const struct manual_control *manual, struct fleet_vehicle *ve
     if (vehicle->work.duty != DUTY_MANUAL) {
         journal_vehicle(manual->journal, vehicle, "taken_over", "is taken over by hand.");
         fleet_vehicle_set_duty(vehicle, DUTY_MANUAL);
-        replanning_ask_now(manual->replanning);
+        active_missions_replan(manual->missions, vehicle);
     }
     airspace_follow_manual(manual->airspace, vehicle);
     if (!vehicle->status.landed && !is_in_session(vehicle) && !vehicle->manual.is_adding_session &&

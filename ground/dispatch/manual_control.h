@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ground/airspace/airspace.h"
-#include "ground/assign/replanning.h"
+#include "ground/assign/active_missions.h"
 #include "ground/dispatch/reading_write.h"
 
 struct manual_control {
@@ -14,7 +14,7 @@ struct manual_control {
     struct journal *journal;
     const struct airspace *airspace;
     const struct availability *availability;
-    struct replanning *replanning;
+    struct active_missions *missions;
 };
 
 /* Notices when a session begins and ends, and reserves the vehicle's airspace in between. */

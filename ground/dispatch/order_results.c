@@ -51,7 +51,8 @@ static void act_on_measurement(struct store_work *work, const struct error *fail
         vehicle->failures.streak = 0;
         swarm_auction_note_result(results->auction);
         battery_note_measurement(vehicle);
-        progress_note_measured(results->progress, measurement->mission_id, measurement->point_id);
+        active_missions_note_measured(results->missions, measurement->mission_id,
+                                      measurement->point_id);
         if (vehicle->work.duty == DUTY_IDLE) {
             fleet_vehicle_let_finish(vehicle, results->fleet->now_ms + NEXT_STATUS_MS);
         }
@@ -90,9 +91,8 @@ static void recall_after_failure(const struct order_results *results, struct fle
 {
     int64_t point_id = failure->point_id ? failure->point_id : vehicle->work.point_id;
     /* A pilot or a failsafe that takes over says nothing about the point. */
-    bool counts_against_point = !failure->overruled &&
-                                vehicle->work.mission_id == results->progress->mission.id &&
-                                may_be_the_points_fault(results->fleet, vehicle);
+    bool counts_against_point =
+        !failure->overruled && may_be_the_points_fault(results->fleet, vehicle);
 
     vehicle->failures.rest_until_ms = results->fleet->now_ms + REST_AFTER_FAILURE_MS;
     vehicle->failures.streak += !failure->overruled;
@@ -101,7 +101,8 @@ static void recall_after_failure(const struct order_results *results, struct fle
         fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
     }
     if (counts_against_point) {
-        progress_note_failed_attempt(results->progress, point_id, failure->reason);
+        active_missions_note_failed_attempt(results->missions, vehicle->work.mission_id, point_id,
+                                            failure->reason);
     }
 }
 
@@ -140,7 +141,7 @@ static void act_on_failure(const struct order_results *results, struct fleet_veh
         recall_after_failure(results, vehicle, failure);
     } else if (duty->flies_mission) {
         fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
-        replanning_ask_now(results->replanning);
+        active_missions_replan(results->missions, vehicle);
     }
 }
 

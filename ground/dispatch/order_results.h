@@ -11,8 +11,7 @@ struct order_results {
     struct receipts *receipts;
     struct delivery *delivery;
     struct journal *journal;
-    struct progress *progress;
-    struct replanning *replanning;
+    struct active_missions *missions;
     struct swarm_auction *auction;
 };
 

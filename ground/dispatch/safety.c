@@ -23,8 +23,9 @@ void safety_recall_for_battery(const struct safety *safety, struct fleet_vehicle
     service_withdraw(vehicle); /* Somebody will walk up to it with a pack. */
     battery_note_recall(vehicle);
     if (vehicle->battery.is_spent_on_one_attempt) {
-        progress_note_failed_attempt(safety->progress, point_id,
-                                     "the vehicle used a whole battery without measuring a point.");
+        active_missions_note_failed_attempt(
+            safety->missions, vehicle->work.mission_id, point_id,
+            "the vehicle used a whole battery without measuring a point.");
     }
 }
 
@@ -109,7 +110,8 @@ static bool is_stop_being_relayed(const struct safety *safety, const struct flee
 {
     return fleet_vehicle_duty(vehicle)->hovers && !vehicle->contact.is_online &&
            safety->fleet->now_ms < vehicle->safety.swarm_until_ms &&
-           (vehicle->service.state == SERVICE_HELD || progress_is_fleet_paused(safety->progress));
+           (vehicle->service.state == SERVICE_HELD ||
+            active_missions_is_paused_for(safety->missions, vehicle));
 }
 
 static void check_obedience(const struct safety *safety, struct fleet_vehicle *vehicle)
@@ -163,8 +165,8 @@ static void check_if_lost(const struct safety *safety, struct fleet_vehicle *veh
                         "%s for %d s, and is presumed to be down. Look for it.",
                         describe_trouble(vehicle), (int)(unseen_ms / 1000));
         state->is_presumed_down = true;
+        active_missions_replan(safety->missions, vehicle);
         fleet_vehicle_set_mission(vehicle, 0, 0);
-        replanning_ask_now(safety->replanning);
     }
 }
 

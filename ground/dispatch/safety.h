@@ -2,14 +2,13 @@
  * three checks for each vehicle, in this order. */
 #pragma once
 
-#include "ground/assign/replanning.h"
+#include "ground/assign/active_missions.h"
 
 struct safety {
     const struct fleet_state *fleet;
     struct journal *journal;
     const struct battery *battery;
-    struct progress *progress;
-    struct replanning *replanning;
+    struct active_missions *missions;
 };
 
 /* Takes a vehicle out of the mission if a pilot or a failsafe has taken it over. */

@@ -44,7 +44,7 @@ static void apply_zones(struct store_work *work, const struct error *failure)
                 stop_for_new_zones(watch, vehicle);
             }
         }
-        replanning_restart(watch->replanning);
+        active_missions_restart_plans(watch->missions);
     }
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ground/airspace/airspace.h"
-#include "ground/assign/replanning.h"
+#include "ground/assign/active_missions.h"
 
 struct zone_watch {
     const struct fleet_state *fleet;
@@ -11,7 +11,7 @@ struct zone_watch {
     struct journal *journal;
     struct site_zones *zones;
     const struct airspace *airspace;
-    struct replanning *replanning;
+    struct active_missions *missions;
 
     bool is_reloading;
     int64_t reload_ms;

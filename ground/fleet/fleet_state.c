@@ -41,10 +41,11 @@ struct fleet_vehicle *fleet_state_find_enrolled(const struct fleet_state *fleet,
     return vehicle;
 }
 
-bool fleet_state_is_point_taken(const struct fleet_state *fleet, int64_t point_id)
+bool fleet_state_is_point_taken(const struct fleet_state *fleet, int64_t mission_id,
+                                int64_t point_id)
 {
     FOR_EACH_VEHICLE (vehicle, fleet) {
-        if (vehicle->work.point_id == point_id) {
+        if (vehicle->work.point_id == point_id && vehicle->work.mission_id == mission_id) {
             return true;
         }
     }

@@ -31,5 +31,6 @@ struct fleet_vehicle *fleet_state_find(const struct fleet_state *fleet, int64_t 
 struct fleet_vehicle *fleet_state_find_enrolled(const struct fleet_state *fleet, int64_t id,
                                                 struct error *err);
 
-/* Whether any vehicle is flying to the point. */
-bool fleet_state_is_point_taken(const struct fleet_state *fleet, int64_t point_id);
+/* Whether any vehicle is flying to that point of that mission. */
+bool fleet_state_is_point_taken(const struct fleet_state *fleet, int64_t mission_id,
+                                int64_t point_id);

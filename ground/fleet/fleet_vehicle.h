@@ -227,6 +227,12 @@ bool fleet_vehicle_is_order_stored(const struct fleet_vehicle *vehicle);
 /* 0 outside a mission, and until the vehicle's task in its mission has been stored. */
 int64_t fleet_vehicle_task_id(const struct fleet_vehicle *vehicle);
 
+/* A set of vehicles has this bit for the vehicle. */
+static inline uint64_t fleet_vehicle_bit(const struct fleet_vehicle *vehicle)
+{
+    return UINT64_C(1) << vehicle->id;
+}
+
 const struct duty_row *fleet_vehicle_duty(const struct fleet_vehicle *vehicle);
 const char *fleet_vehicle_service_name(const struct fleet_vehicle *vehicle);
 struct flight_place fleet_vehicle_place(const struct fleet_vehicle *vehicle);

@@ -7,6 +7,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "ground/missions/eligibility.h"
 
 enum { MAX_ATTEMPTS = 3 };
 
@@ -125,12 +126,9 @@ bool progress_is_swarm(const struct progress *progress)
 
 bool progress_can_use_vehicle(const struct progress *progress, const struct fleet_vehicle *vehicle)
 {
-    const struct open_mission *mission = &progress->mission;
-    bool must_climb = vehicle->cruise_height_m < mission->terms.height_m;
-
-    return open_mission_allows_vehicle(mission, vehicle->id) &&
-           (!must_climb ||
-            progress->separation->may_climb(progress->fleet, vehicle, mission->terms.vehicles));
+    return !eligibility_hindrance(progress->fleet, progress->separation, &progress->mission,
+                                  vehicle)
+                .text[0];
 }
 
 static void close_point(struct progress *progress, struct open_point *point)
@@ -236,7 +234,7 @@ static char *explain_unreachable(const struct progress *progress, const struct o
         return text_format("it %s.", why.message);
     }
     if (reachability_is_out_of_range(progress->reachability, point, vehicles) &&
-        !fleet_state_is_point_taken(progress->fleet, point->id)) {
+        !fleet_state_is_point_taken(progress->fleet, progress->mission.id, point->id)) {
         return text_format("no vehicle can get there and back on one battery with its reserve; "
                            "it is %.1f km from the pads.",
                            distance_to_pads_m(progress->fleet, point) / 1000);

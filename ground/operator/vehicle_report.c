@@ -102,13 +102,15 @@ static json_t *describe_route(const struct vehicle_report *report,
 static json_t *describe_plan(const struct vehicle_report *report,
                              const struct fleet_vehicle *vehicle)
 {
-    const struct plan *plan = report->plan;
+    const struct active_mission *active =
+        active_missions_find(report->missions, vehicle->work.mission_id);
+    const struct plan *plan = active ? &active->replanning.latest : &(struct plan){ 0 };
     json_t *ids = swarm_auction_won_points(report->auction, vehicle, MAX_PLANNED_POINTS);
 
     for (size_t i = 0; i < plan->step_count && json_array_size(ids) < MAX_PLANNED_POINTS; i++) {
         const struct plan_step *step = &plan->steps[i];
         if (step->vehicle_id == vehicle->id && step->point_id != vehicle->work.point_id &&
-            open_mission_find_point(report->mission, step->point_id)) {
+            open_mission_find_point(&active->progress.mission, step->point_id)) {
             json_array_append_new(ids, json_integer(step->point_id));
         }
     }

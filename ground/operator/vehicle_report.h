@@ -11,8 +11,7 @@ struct vehicle_report {
     const struct site_zones *zones;
     const struct separation *separation;
     const struct availability *availability;
-    const struct open_mission *mission;
-    const struct plan *plan;
+    const struct active_missions *missions;
     const struct swarm_auction *auction;
 
     uint32_t protocols_hash; /* Of the protocols that the vehicles should have. */

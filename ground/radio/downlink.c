@@ -15,16 +15,23 @@ static void add_waypoint(struct mesh_order *order, struct geo_point place, doubl
     order->route[order->route_length++] = (struct mesh_waypoint){ place, height_m };
 }
 
+static int64_t dwell_ms(const struct downlink *downlink, const struct fleet_vehicle *vehicle)
+{
+    const struct open_mission *mission =
+        active_missions_mission(downlink->missions, vehicle->work.mission_id);
+
+    return mission ? llround(1000 * mission->terms.dwell_s) : 0;
+}
+
 static void compose_measure_order(const struct downlink *downlink,
                                   const struct fleet_vehicle *vehicle, struct mesh_order *order)
 {
     const struct clearance *clearance = &vehicle->airspace.clearance;
-    const struct open_point *point =
-        open_mission_find_point(downlink->mission, vehicle->work.point_id);
+    const struct open_point *point = active_missions_point_of(downlink->missions, vehicle);
 
     order->mission_id = vehicle->work.mission_id;
     order->point_id = vehicle->work.point_id;
-    order->dwell_ms = llround(1000 * downlink->mission->terms.dwell_s);
+    order->dwell_ms = dwell_ms(downlink, vehicle);
     if (clearance->via_pad) {
         add_waypoint(order, vehicle->pad, vehicle->cruise_height_m);
     }
@@ -50,7 +57,7 @@ static void compose_swarm_order(const struct downlink *downlink,
     const struct flight_model model = battery_flight_model(downlink->battery, vehicle);
 
     order->mission_id = vehicle->work.mission_id;
-    order->dwell_ms = llround(1000 * downlink->mission->terms.dwell_s);
+    order->dwell_ms = dwell_ms(downlink, vehicle);
     order->is_only_vehicle = count_enrolled(downlink->fleet) == 1;
     order->autonomy_s = (uint32_t)downlink->fleet->config->autonomy_s;
     order->endurance_s = (uint32_t)(100 / model.drain_pct_s);

@@ -24,7 +24,7 @@ struct downlink {
     const struct height_watch *heights;
     const struct availability *availability;
     const struct battery *battery;
-    const struct open_mission *mission;
+    const struct active_missions *missions;
     struct swarm_auction *auction;
     struct backfill_gaps *backfill;
     struct traffic_relay *traffic;

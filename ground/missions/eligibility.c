@@ -1,0 +1,67 @@
+#include "ground/missions/eligibility.h"
+
+#include "core/base/text.h"
+
+static struct ineligibility because(const char *text)
+{
+    struct ineligibility why;
+
+    text_copy(why.text, sizeof why.text, text);
+    return why;
+}
+
+/* Everything but the height, which depends on which other vehicles are fit. */
+static struct ineligibility unfit_for_work(const struct open_mission *mission,
+                                           const struct fleet_vehicle *vehicle)
+{
+    if (!open_mission_allows_vehicle(mission, vehicle->id)) {
+        return because("is not among the request's vehicles");
+    }
+    return because("");
+}
+
+static uint64_t fit_vehicles(const struct fleet_state *fleet, const struct open_mission *mission)
+{
+    uint64_t fit = 0;
+
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        fit |= unfit_for_work(mission, vehicle).text[0] ? 0 : fleet_vehicle_bit(vehicle);
+    }
+    return fit;
+}
+
+static bool reaches_height(const struct fleet_state *fleet, const struct separation *separation,
+                           const struct open_mission *mission, const struct fleet_vehicle *vehicle,
+                           uint64_t fit)
+{
+    bool must_climb = vehicle->cruise_height_m < mission->terms.height_m;
+
+    return !must_climb || separation->may_climb(fleet, vehicle, fit);
+}
+
+struct ineligibility eligibility_hindrance(const struct fleet_state *fleet,
+                                           const struct separation *separation,
+                                           const struct open_mission *mission,
+                                           const struct fleet_vehicle *vehicle)
+{
+    const struct ineligibility why = unfit_for_work(mission, vehicle);
+
+    return why.text[0] ||
+                   reaches_height(fleet, separation, mission, vehicle, fit_vehicles(fleet, mission))
+               ? why
+               : because("cruises below the request's height");
+}
+
+uint64_t eligibility_vehicles(const struct fleet_state *fleet, const struct separation *separation,
+                              const struct open_mission *mission)
+{
+    uint64_t fit = fit_vehicles(fleet, mission);
+    uint64_t eligible = 0;
+
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        if (reaches_height(fleet, separation, mission, vehicle, fit)) {
+            eligible |= fleet_vehicle_bit(vehicle);
+        }
+    }
+    return eligible & fit;
+}

@@ -2,14 +2,17 @@
 
 #include "core/base/memory.h"
 
-static struct plan_point describe_point(const struct mission_terms *terms,
+static struct plan_point describe_point(const struct open_mission *mission,
                                         const struct open_point *point, int64_t now_ms)
 {
+    const struct mission_terms *terms = &mission->terms;
+
     return (struct plan_point){
         .id = point->id,
         .name = point->name,
         .place = { point->place, point->height_m },
-        .dwell_s = terms->dwell_s,
+        .path = point->path,
+        .dwell_s = open_mission_seconds(mission, point),
         .priority = terms->priority,
         .deadline_s = terms->deadline_ms ? (double)terms->deadline_ms / 1000 : NAN,
         .every_s = terms->every_s,
@@ -34,7 +37,7 @@ static struct plan_vehicle describe_vehicle(const struct fleet_snapshot_sources 
     if (!point) {
         return described;
     }
-    described.point = describe_point(&mission->terms, point, now_ms);
+    described.point = describe_point(mission, point, now_ms);
     described.busy_s = described.point.dwell_s;
     if (fleet_vehicle_has_acknowledged_order(vehicle) && vehicle->status.mode == MODE_MEASURING) {
         double measured_s = (double)(now_ms - vehicle->contact.measuring_since_ms) / 1000;
@@ -72,8 +75,7 @@ struct plan_request fleet_snapshot_take(const struct fleet_snapshot_sources *sou
         const struct open_point *point = &mission->points[i];
         if (!fleet_state_is_point_taken(fleet, mission->id, point->id) &&
             (!point->is_beyond_reach || has_new_vehicle)) {
-            request.points[request.point_count++] =
-                describe_point(&mission->terms, point, fleet->now_ms);
+            request.points[request.point_count++] = describe_point(mission, point, fleet->now_ms);
         }
     }
     return request;

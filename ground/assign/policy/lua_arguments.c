@@ -9,12 +9,29 @@ static void set_place(lua_State *lua, struct flight_place place)
     script_set_number(lua, "height", place.height_m);
 }
 
+static void set_path(lua_State *lua, const struct plan_point *point)
+{
+    if (point->path.count == 0) {
+        return;
+    }
+    lua_createtable(lua, (int)point->path.count, 0);
+    for (size_t i = 0; i < point->path.count; i++) {
+        lua_createtable(lua, 0, 3);
+        set_place(lua, (struct flight_place){ point->path.places[i], point->place.height_m });
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    lua_rawgeti(lua, -1, (lua_Integer)point->path.count);
+    lua_setfield(lua, -3, "finish");
+    lua_setfield(lua, -2, "path");
+}
+
 static void push_point(lua_State *lua, const struct plan_point *point)
 {
     lua_createtable(lua, 0, 8);
     script_set_integer(lua, "id", point->id);
     script_set_text(lua, "name", point->name);
     set_place(lua, point->place);
+    set_path(lua, point);
     script_set_number(lua, "dwell", point->dwell_s);
     script_set_integer(lua, "priority", point->priority);
     script_set_number(lua, "deadline", point->deadline_s);
@@ -73,7 +90,7 @@ static int world_distance(lua_State *lua)
 static int world_flight_time(lua_State *lua)
 {
     struct flight_model model = lua_input_model(lua, 1);
-    struct flight_place from = lua_input_place(lua, 2);
+    struct flight_place from = lua_input_finish(lua, 2);
 
     lua_pushnumber(lua, flight_leg_s(&model, from, lua_input_place(lua, 3)));
     return 1;
@@ -82,7 +99,7 @@ static int world_flight_time(lua_State *lua)
 static int world_energy(lua_State *lua)
 {
     struct flight_model model = lua_input_model(lua, 1);
-    struct flight_place from = lua_input_place(lua, 2);
+    struct flight_place from = lua_input_finish(lua, 2);
     struct flight_place to = lua_input_place(lua, 3);
     double flight_s = flight_leg_s(&model, from, to) + script_optional_field(lua, 3, "dwell", 0);
 
@@ -93,7 +110,7 @@ static int world_energy(lua_State *lua)
 static int world_reserve(lua_State *lua)
 {
     struct flight_model model = lua_input_model(lua, 1);
-    double leaving_pct = flight_battery_to_leave_pct(&model, lua_input_place(lua, 2));
+    double leaving_pct = flight_battery_to_leave_pct(&model, lua_input_finish(lua, 2));
 
     lua_pushnumber(lua, lua_input_request(lua)->reserve_pct + leaving_pct);
     return 1;

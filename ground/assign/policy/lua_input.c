@@ -32,3 +32,14 @@ struct flight_place lua_input_place(lua_State *lua, int index)
 
     return (struct flight_place){ point, script_optional_field(lua, index, "height", NAN) };
 }
+
+struct flight_place lua_input_finish(lua_State *lua, int index)
+{
+    struct flight_place place = lua_input_place(lua, index);
+
+    if (lua_getfield(lua, index, "finish") != LUA_TNIL) {
+        place.point = script_check_place(lua, lua_gettop(lua));
+    }
+    lua_pop(lua, 1);
+    return place;
+}

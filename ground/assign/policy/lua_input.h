@@ -10,3 +10,6 @@ const struct plan_request *lua_input_request(lua_State *lua);
 /* These read a vehicle or a place from the table at `index`, or raise a Lua error. */
 struct flight_model lua_input_model(lua_State *lua, int index);
 struct flight_place lua_input_place(lua_State *lua, int index);
+
+/* The place from which a vehicle leaves: the `finish` of a point with a path, or else the place. */
+struct flight_place lua_input_finish(lua_State *lua, int index);

@@ -37,17 +37,25 @@ static void fetch_entry(lua_State *lua, int list, int position, int stop)
     lua_rawseti(lua, IDS, stop);
 }
 
+static struct search_place locate(const struct plan_request *request, struct geo_point point)
+{
+    const struct zone_routers *routers = request->routers;
+
+    return (struct search_place){
+        .point = point,
+        .offset = geo_between(request->vehicles[0].place.point, point),
+        .free_radius_m =
+            routers ? zones_edge_distance_m(&routers->zones, point, 0) - ZONE_MARGIN_M : INFINITY,
+    };
+}
+
 static struct search_stop check_stop(lua_State *lua, int index)
 {
-    const struct zone_routers *routers = lua_input_request(lua)->routers;
     struct flight_place place = lua_input_place(lua, index);
 
     return (struct search_stop){
-        .point = place.point,
-        .free_radius_m =
-            routers ? zones_edge_distance_m(&routers->zones, place.point, 0) - ZONE_MARGIN_M
-                    : INFINITY,
-        .place = geo_between(lua_input_request(lua)->vehicles[0].place.point, place.point),
+        .start = locate(lua_input_request(lua), place.point),
+        .finish = locate(lua_input_request(lua), lua_input_finish(lua, index).point),
         .height_m = place.height_m,
     };
 }

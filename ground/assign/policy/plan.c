@@ -4,6 +4,12 @@
 
 #include "core/base/memory.h"
 
+struct flight_place plan_point_finish(const struct plan_point *point)
+{
+    return (struct flight_place){ item_path_finish(&point->path, point->place.point),
+                                  point->place.height_m };
+}
+
 void plan_request_release(struct plan_request *request)
 {
     free(request->vehicles);

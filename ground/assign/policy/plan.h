@@ -5,6 +5,7 @@
 #include "core/base/json.h"
 #include "core/flight/performance.h"
 #include "core/geo/zone_routers.h"
+#include "core/mission/item_path.h"
 
 #define PLAN_DEFAULT_POLICY "fastest"
 #define PLAN_STANDING_POLICY "freshest"
@@ -20,7 +21,8 @@ struct plan_point {
     int64_t id;
     const char *name;
     struct flight_place place;
-    double dwell_s;
+    struct item_path path;
+    double dwell_s; /* the time on the job, which includes flying the path */
     int64_t priority;
     double deadline_s; /* UNIX time */
     double every_s;
@@ -65,6 +67,9 @@ struct plan_request {
     const struct plan *standing;        /* the previous plan; may be NULL */
     const struct zone_routers *routers; /* may be NULL */
 };
+
+/* Where a vehicle is when it has done the point. */
+struct flight_place plan_point_finish(const struct plan_point *point);
 
 void plan_request_release(struct plan_request *request);
 

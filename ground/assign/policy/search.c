@@ -41,10 +41,10 @@ static double distance_m(struct geo_offset a, struct geo_offset b)
 }
 
 /* Most legs are short and in the open, and need no router. */
-static double across_s(const struct flight_model *model, const struct search_stop *a,
-                       const struct search_stop *b)
+static double across_s(const struct flight_model *model, const struct search_place *a,
+                       const struct search_place *b)
 {
-    double apart_m = distance_m(a->place, b->place);
+    double apart_m = distance_m(a->offset, b->offset);
 
     if (!model->router || (apart_m < a->free_radius_m + b->free_radius_m && a->free_radius_m > 0 &&
                            b->free_radius_m > 0)) {
@@ -69,8 +69,8 @@ static double edge_s(const struct search *search, const struct search_vehicle *v
     if (model->stays_low && !is_last && b->height_m > model->cruise_height_m) {
         return UNREACHABLE_S;
     }
-    double seconds =
-        is_last ? flight_level_s(model, distance_m(a->place, vehicle->pad)) : across_s(model, a, b);
+    double seconds = is_last ? flight_level_s(model, distance_m(a->finish.offset, vehicle->pad))
+                             : across_s(model, &a->finish, &b->start);
     if (!isnan(a->height_m)) {
         seconds += flight_vertical_s(model, a->height_m, NAN);
     }
@@ -346,6 +346,15 @@ void search_anneal(struct search *search, long steps, double tolerance_s, double
     }
 }
 
+/* The distance between two points, in whichever order is shorter. */
+static double gap_m(const struct search_stop *a, const struct search_stop *b)
+{
+    double onward_m = distance_m(a->finish.offset, b->start.offset);
+    double back_m = distance_m(b->finish.offset, a->start.offset);
+
+    return onward_m < back_m ? onward_m : back_m;
+}
+
 static void find_neighbours(struct search *search, int point)
 {
     struct search_stop *stop = &search->stops[point];
@@ -353,7 +362,7 @@ static void find_neighbours(struct search *search, int point)
     int count = 0;
 
     for (int other = 0; other < search->point_count; other++) {
-        double apart_m = distance_m(stop->place, search->stops[other].place);
+        double apart_m = gap_m(stop, &search->stops[other]);
         if (other == point || (count == SEARCH_NEIGHBOURS && apart_m >= distances_m[count - 1])) {
             continue;
         }

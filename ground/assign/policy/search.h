@@ -9,13 +9,18 @@
 
 enum { SEARCH_NEIGHBOURS = 24 };
 
+struct search_place {
+    struct geo_point point;
+    struct geo_offset offset;
+    double free_radius_m; /* no zone is in the way within this distance */
+};
+
 /* A point, or a vehicle's start. A route is a circular list of stops through its vehicle's
  * start. */
 struct search_stop {
-    struct geo_point point;
-    struct geo_offset place;
-    double free_radius_m; /* no zone is in the way within this distance */
-    double height_m;      /* NAN for the cruise height */
+    struct search_place start;
+    struct search_place finish; /* differs from the start if the point has a path */
+    double height_m;            /* NAN for the cruise height */
     double dwell_s;
     int vehicle; /* -1 while the stop is in no route */
     int previous;

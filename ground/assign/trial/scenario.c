@@ -44,11 +44,13 @@ static bool read_point(json_t *json, struct scenario *scenario, struct defaults 
     struct plan_point point = defaults->point;
     double priority = (double)point.priority;
     bool is_repeated = false;
+    json_t *path = NULL;
     const struct field fields[] = {
         { "id", .id = &point.id },
         { "name", .text = &point.name, .limit = FIELD_NAME_BYTES },
         FIELD_PLACE(point.place.point),
         { "height", .real = &point.place.height_m, .max = MAX_HEIGHT_M },
+        { "path", .json = &path },
         { "dwell", .real = &point.dwell_s, .max = DAY_S },
         { "priority", .real = &priority, .min = -1000, .max = 1000 },
         { "deadline", .real = &point.deadline_s, .max = 1e9 },
@@ -56,8 +58,15 @@ static bool read_point(json_t *json, struct scenario *scenario, struct defaults 
         { "age", .real = &point.age_s, .max = 1e9 },
     };
 
-    if (!fields_read(json, "point", fields, COUNT_OF(fields), err)) {
+    if (!fields_read(json, "point", fields, COUNT_OF(fields), err) ||
+        !item_path_from_json(path, &point.path, err)) {
         return false;
+    }
+    if (path) {
+        point.place.point = point.path.places[0];
+        point.dwell_s += json_object_get(json, "dwell")
+                             ? 0
+                             : item_path_length_m(&point.path) / FLIGHT_CRUISE_M_S;
     }
     for (size_t i = 0; i < scenario->point_count; i++) {
         is_repeated |= scenario->points[i].id == point.id;
@@ -256,6 +265,8 @@ static json_t *describe_point(const json_t *report, const json_t *point, const j
                   json_object_get(point, "name"), "latitude", json_object_get(point, "latitude"),
                   "longitude", json_object_get(point, "longitude"), "height", height);
 
+    json_attach(described, "path", json_incref(json_object_get(point, "path")));
+    json_attach(described, "dwell", json_incref(json_object_get(point, "seconds")));
     json_object_update(described, json_object_get(readings, id));
     free(id);
     return described;

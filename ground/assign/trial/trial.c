@@ -162,10 +162,13 @@ static void start_flight(struct trial *trial, struct trial_vehicle *vehicle, str
 static bool can_visit(const struct trial *trial, const struct flight_model *model,
                       struct flight_place from, double battery_pct, const struct plan_point *point)
 {
-    return !trial->scenario->has_batteries ||
-           battery_pct >=
-               trial->scenario->reserve_pct +
-                   flight_battery_to_visit_pct(model, from, point->place, point->dwell_s);
+    if (!trial->scenario->has_batteries) {
+        return true;
+    }
+    double job_s = flight_leg_s(model, from, point->place) + point->dwell_s;
+    double leaving_pct = flight_battery_to_leave_pct(model, plan_point_finish(point));
+
+    return battery_pct >= trial->scenario->reserve_pct + model->drain_pct_s * job_s + leaving_pct;
 }
 
 static void send_for_new_pack(struct trial *trial, struct trial_vehicle *vehicle)
@@ -225,6 +228,7 @@ static bool send(struct trial *trial, struct trial_vehicle *vehicle, struct tria
     if (can_visit(trial, model, vehicle->state.place, battery_now_pct(trial, vehicle), point)) {
         double leg_s = flight_leg_s(model, vehicle->state.place, point->place);
         start_flight(trial, vehicle, point->place.point, leg_s + point->dwell_s);
+        trial->distance_m += item_path_length_m(&point->path);
         vehicle->arrives_s = trial->now_s + leg_s;
         vehicle->target = target;
         vehicle->is_airborne = target->is_taken = true;
@@ -274,7 +278,7 @@ static void finish_measuring(struct trial *trial, struct trial_vehicle *vehicle)
     struct plan_vehicle *state = &vehicle->state;
 
     state->battery_pct = battery_now_pct(trial, vehicle);
-    state->place = target->point.place;
+    state->place = plan_point_finish(&target->point);
     state->place.height_m =
         isnan(state->place.height_m) ? state->model.cruise_height_m : state->place.height_m;
     json_array_append_new(vehicle->route, json_integer(target->point.id));

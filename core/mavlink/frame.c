@@ -38,6 +38,12 @@ static const struct definition {
     { MAVLINK_EKF_STATUS_REPORT, 71, sizeof(struct mavlink_ekf_status_report) },
     { MAVLINK_EXTENDED_SYS_STATE, 130, sizeof(struct mavlink_extended_sys_state) },
     { MAVLINK_STATUSTEXT, 83, sizeof(struct mavlink_statustext) },
+    { MAVLINK_CAMERA_FEEDBACK, 52, sizeof(struct mavlink_camera_feedback) },
+    { MAVLINK_CAMERA_INFORMATION, 92, sizeof(struct mavlink_camera_information) },
+    { MAVLINK_CAMERA_IMAGE_CAPTURED, 133, sizeof(struct mavlink_camera_image_captured) },
+    { MAVLINK_GIMBAL_MANAGER_INFORMATION, 70, sizeof(struct mavlink_gimbal_manager_information) },
+    { MAVLINK_GIMBAL_DEVICE_ATTITUDE_STATUS, 137,
+      sizeof(struct mavlink_gimbal_device_attitude_status) },
 };
 
 static const struct definition *find_definition(uint32_t id)

@@ -1,6 +1,6 @@
 /* The MAVLink messages that we use, from the public definitions (common.xml, and
- * ardupilotmega.xml for EKF_STATUS_REPORT). Each struct is its payload: fields in wire order,
- * widest first, then the MAVLink 2 extensions. */
+ * ardupilotmega.xml for EKF_STATUS_REPORT and CAMERA_FEEDBACK). Each struct is its payload: fields
+ * in wire order, widest first, then the MAVLink 2 extensions. */
 #pragma once
 
 #include <stdbool.h>
@@ -31,9 +31,14 @@ enum mavlink_id {
     MAVLINK_SET_POSITION_TARGET_LOCAL_NED = 84,
     MAVLINK_SET_POSITION_TARGET_GLOBAL_INT = 86,
     MAVLINK_AUTOPILOT_VERSION = 148,
+    MAVLINK_CAMERA_FEEDBACK = 180,
     MAVLINK_EKF_STATUS_REPORT = 193,
     MAVLINK_EXTENDED_SYS_STATE = 245,
     MAVLINK_STATUSTEXT = 253,
+    MAVLINK_CAMERA_INFORMATION = 259,
+    MAVLINK_CAMERA_IMAGE_CAPTURED = 263,
+    MAVLINK_GIMBAL_MANAGER_INFORMATION = 280,
+    MAVLINK_GIMBAL_DEVICE_ATTITUDE_STATUS = 285,
 };
 
 #pragma pack(push, 1)
@@ -200,6 +205,49 @@ struct mavlink_statustext {
     char text[50]; /* without a terminator when full */
 };
 
+struct mavlink_camera_feedback {
+    uint64_t time_usec;
+    int32_t lat, lng;
+    float alt_msl, alt_rel; /* metres above sea level, and above home */
+    float roll, pitch, yaw; /* degrees */
+    float foc_len;
+    uint16_t img_idx;
+    uint8_t target_system, cam_idx, flags;
+    uint16_t completed_captures;
+};
+
+/* This struct and the next end before their messages' long texts, which nothing reads. */
+struct mavlink_camera_information {
+    uint32_t time_boot_ms, firmware_version;
+};
+
+struct mavlink_camera_image_captured {
+    uint64_t time_utc;
+    uint32_t time_boot_ms;
+    int32_t lat, lon, alt, relative_alt;
+    float q[4];
+    int32_t image_index;
+    uint8_t camera_id;
+    int8_t capture_result; /* 1 for success */
+};
+
+struct mavlink_gimbal_manager_information {
+    uint32_t time_boot_ms, cap_flags;
+    float roll_min, roll_max, pitch_min, pitch_max, yaw_min, yaw_max; /* radians */
+    uint8_t gimbal_device_id;
+};
+
+struct mavlink_gimbal_device_attitude_status {
+    uint32_t time_boot_ms;
+    float q[4]; /* w, x, y, z */
+    float angular_velocity_x, angular_velocity_y, angular_velocity_z;
+    uint32_t failure_flags;
+    uint16_t flags;
+    uint8_t target_system, target_component;
+    float delta_yaw, delta_yaw_velocity;
+    uint8_t gimbal_device_id;
+};
+
 #pragma pack(pop)
 
 struct mavlink_address {
@@ -234,6 +282,11 @@ struct mavlink_message {
         struct mavlink_ekf_status_report ekf_status_report;
         struct mavlink_extended_sys_state extended_sys_state;
         struct mavlink_statustext statustext;
+        struct mavlink_camera_feedback camera_feedback;
+        struct mavlink_camera_information camera_information;
+        struct mavlink_camera_image_captured camera_image_captured;
+        struct mavlink_gimbal_manager_information gimbal_information;
+        struct mavlink_gimbal_device_attitude_status gimbal_attitude;
     } as;
     struct mavlink_address sender;
     uint8_t sequence;

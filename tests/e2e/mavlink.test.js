@@ -16,8 +16,8 @@ const REGISTRY = {
   ...mavlink.ardupilotmega.REGISTRY,
 };
 const OUR_IDS = [
-  0, 1, 2, 20, 22, 23, 24, 30, 33, 40, 42, 43, 44, 46, 47, 51, 73, 76, 77, 84, 86, 148, 193, 245,
-  253,
+  0, 1, 2, 20, 22, 23, 24, 30, 33, 40, 42, 43, 44, 46, 47, 51, 73, 76, 77, 84, 86, 148, 180, 193,
+  245, 253, 259, 263, 280, 285,
 ];
 
 function parseLines(text) {
@@ -58,7 +58,7 @@ function assertAgree(ours, theirs) {
     }
     assert.notDeepEqual(message.fields, {});
     for (const [name, value] of Object.entries(message.fields)) {
-      assert.equal(value, theirs[index].fields[name], `${name} of message ${index}`);
+      assert.deepEqual(value, theirs[index].fields[name], `${name} of message ${index}`);
     }
   });
 }
@@ -68,7 +68,12 @@ function sampleOf(id) {
   const message = new REGISTRY[id]();
   REGISTRY[id].FIELDS.forEach((field, index) => {
     const number = /^(int|float)/.test(field.type) ? -index - 1 : index + 1;
-    const special = { "char[]": "Arming motors", uint64_t: BigInt(index + 1) };
+    const special = {
+      "char[]": "Arming motors",
+      "uint8_t[]": [1, 2, 3],
+      "float[]": [0.5, 0.25, -0.75, -0.125],
+      uint64_t: BigInt(index + 1),
+    };
     message[field.name] = special[field.type] ?? number;
   });
   return message;

@@ -126,6 +126,34 @@ static void add_setup_fields(json_t *fields, const struct mavlink_message *messa
     }
 }
 
+static json_t *quaternion(float w, float x, float y, float z)
+{
+    return json_pack("[f,f,f,f]", (double)w, (double)x, (double)y, (double)z);
+}
+
+static void add_camera_fields(json_t *fields, const struct mavlink_message *message)
+{
+    if (message->id == MAVLINK_CAMERA_FEEDBACK) {
+        const struct mavlink_camera_feedback *m = &message->as.camera_feedback;
+        FIELD(time_usec), FIELD(lat), FIELD(lng), FIELD(alt_msl), FIELD(alt_rel), FIELD(roll);
+        FIELD(pitch), FIELD(yaw), FIELD(img_idx), FIELD(cam_idx), FIELD(completed_captures);
+    } else if (message->id == MAVLINK_CAMERA_INFORMATION) {
+        const struct mavlink_camera_information *m = &message->as.camera_information;
+        FIELD(time_boot_ms), FIELD(firmware_version);
+    } else if (message->id == MAVLINK_CAMERA_IMAGE_CAPTURED) {
+        const struct mavlink_camera_image_captured *m = &message->as.camera_image_captured;
+        FIELD(time_utc), FIELD(lat), FIELD(image_index), FIELD(capture_result);
+    } else if (message->id == MAVLINK_GIMBAL_MANAGER_INFORMATION) {
+        const struct mavlink_gimbal_manager_information *m = &message->as.gimbal_information;
+        FIELD(cap_flags), FIELD(pitch_min), FIELD(pitch_max), FIELD(yaw_min), FIELD(yaw_max);
+        FIELD(gimbal_device_id);
+    } else if (message->id == MAVLINK_GIMBAL_DEVICE_ATTITUDE_STATUS) {
+        const struct mavlink_gimbal_device_attitude_status *m = &message->as.gimbal_attitude;
+        FIELD(flags), FIELD(failure_flags), FIELD(gimbal_device_id);
+        json_attach(fields, "q", quaternion(m->q[0], m->q[1], m->q[2], m->q[3]));
+    }
+}
+
 static void write_hex(void *hex, const uint8_t *frame, size_t length)
 {
     for (size_t i = 0; i < length; i++) {
@@ -144,6 +172,7 @@ static void echo(void *context, const struct mavlink_message *message)
     add_mission_fields(fields, message);
     add_command_fields(fields, message);
     add_setup_fields(fields, message);
+    add_camera_fields(fields, message);
     mavlink_send(&writer, message);
 
     json_t *line = json_pack("{s:i, s:i, s:i, s:i, s:o, s:s}", "msgid", message->id, "seq",

@@ -47,6 +47,8 @@ void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
     height_trim_init(&autopilot->trim, dialect->height_trim_parameter);
     gauge_init(&autopilot->gauge, config->pack, config->pack_store);
     parameters_init(&autopilot->parameters, dialect, facts);
+    gimbal_init(&autopilot->gimbal, dialect->camera);
+    camera_init(&autopilot->camera, dialect->camera, &autopilot->gimbal);
 }
 
 void autopilot_set_time(struct autopilot *autopilot, int64_t now_ms)
@@ -181,6 +183,7 @@ static void handle(void *context, const struct mavlink_message *message)
     bool is_first = !link->peer.system;
 
     if (!link_admit(link, message)) {
+        camera_overhear(&autopilot->camera, link, message);
         return;
     }
     for (size_t i = 0; i < COUNT_OF(STREAMS); i++) {
@@ -202,6 +205,8 @@ static void handle(void *context, const struct mavlink_message *message)
     watch_home(autopilot, message);
     pass_to_gauge(autopilot, message);
     pass_to_uploads_and_requests(autopilot, message);
+    gimbal_hear(&autopilot->gimbal, link, message, &autopilot->state);
+    camera_hear(&autopilot->camera, link, message);
 }
 
 static bool is_position_current(const struct autopilot *autopilot)
@@ -260,6 +265,8 @@ void autopilot_tend(struct autopilot *autopilot)
     }
     gauge_tend(&autopilot->gauge, link->now_ms);
     fence_upload_tend(&autopilot->fence_upload, link);
+    gimbal_tend(&autopilot->gimbal, link, &autopilot->state);
+    camera_tend(&autopilot->camera, link, autopilot->state.armed);
     if (request_tend(&autopilot->request, link) && autopilot->request.changes_mode) {
         autopilot->mode_requested_ms[autopilot->request.new_mode] = link->now_ms;
     }
@@ -404,6 +411,43 @@ void autopilot_send_command(struct autopilot *autopilot, enum mav_command comman
     const struct mavlink_command_long body = { param1, param2, .command = command };
 
     link_send(&autopilot->link, link_address_command(&autopilot->link, body));
+}
+
+bool autopilot_has_camera(const struct autopilot *autopilot)
+{
+    return camera_is_fitted(&autopilot->camera);
+}
+
+bool autopilot_has_gimbal(const struct autopilot *autopilot)
+{
+    return gimbal_is_fitted(&autopilot->gimbal);
+}
+
+bool autopilot_knows_payload(const struct autopilot *autopilot)
+{
+    return device_search_has_result(&autopilot->camera.search) &&
+           device_search_has_result(&autopilot->gimbal.search);
+}
+
+void autopilot_shoot(struct autopilot *autopilot)
+{
+    camera_shoot(&autopilot->camera, &autopilot->link);
+}
+
+void autopilot_point_gimbal(struct autopilot *autopilot, double pitch_deg, double heading_deg)
+{
+    gimbal_point(&autopilot->gimbal, &autopilot->link, pitch_deg, heading_deg);
+}
+
+bool autopilot_collect_picture(struct autopilot *autopilot, struct picture *picture)
+{
+    return camera_collect(&autopilot->camera, picture);
+}
+
+void autopilot_cancel_camera(struct autopilot *autopilot)
+{
+    camera_cancel(&autopilot->camera);
+    gimbal_cancel(&autopilot->gimbal);
 }
 
 struct mesh_position autopilot_position(const struct autopilot *autopilot)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/mavlink/flight_state.h"
+#include "vehicle/autopilot/camera.h"
 #include "vehicle/autopilot/fence_upload.h"
 #include "vehicle/autopilot/height_trim.h"
 #include "vehicle/autopilot/identity.h"
@@ -32,6 +33,8 @@ struct autopilot {
     struct parameters parameters;
     struct height_trim trim;
     struct prearm prearm;
+    struct gimbal gimbal;
+    struct camera camera;
 
     struct flight_state state; /* its height_m is above the pad */
     struct geo_point home;     /* where the autopilot would return to; NAN until that is known */
@@ -104,6 +107,18 @@ void autopilot_trim_height(struct autopilot *autopilot, double step_m);
 /* Sends a command once, without waiting for an acknowledgement. */
 void autopilot_send_command(struct autopilot *autopilot, enum mav_command command, float param1,
                             float param2);
+
+/* Whether the aircraft has a camera, and a gimbal that can pitch. Both are false for the first
+ * seconds of the link, until autopilot_knows_payload. */
+bool autopilot_has_camera(const struct autopilot *autopilot);
+bool autopilot_has_gimbal(const struct autopilot *autopilot);
+bool autopilot_knows_payload(const struct autopilot *autopilot);
+
+/* See camera_shoot, gimbal_point and camera_collect. These leave the pending request alone. */
+void autopilot_shoot(struct autopilot *autopilot);
+void autopilot_point_gimbal(struct autopilot *autopilot, double pitch_deg, double heading_deg);
+bool autopilot_collect_picture(struct autopilot *autopilot, struct picture *picture);
+void autopilot_cancel_camera(struct autopilot *autopilot); /* and the gimbal's request */
 
 struct mesh_position autopilot_position(const struct autopilot *autopilot);
 

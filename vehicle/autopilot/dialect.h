@@ -4,6 +4,7 @@
 
 #include "core/geo/geo.h"
 #include "core/mavlink/frame.h"
+#include "vehicle/autopilot/camera_dialect.h"
 #include "vehicle/autopilot/parameter_rule.h"
 
 enum flight_mode {
@@ -86,4 +87,6 @@ struct dialect {
 
     /* Whether they say that the autopilot has a circular fence which does not hold the site. */
     bool (*is_circle_too_small)(const struct parameter_facts *facts);
+
+    const struct camera_dialect *camera;
 };

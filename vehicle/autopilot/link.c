@@ -118,6 +118,14 @@ void link_send(struct autopilot_link *link, struct mavlink_message message)
     }
 }
 
+void link_request_message(struct autopilot_link *link, enum mavlink_id id)
+{
+    const struct mavlink_command_long command = { .command = MAV_CMD_REQUEST_MESSAGE,
+                                                  .param1 = (float)id };
+
+    link_send(link, link_address_command(link, command));
+}
+
 void link_read_parameter(struct autopilot_link *link, const char *name)
 {
     struct mavlink_param_request_read read = { -1, link->peer.system,

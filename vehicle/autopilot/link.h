@@ -66,6 +66,9 @@ void link_ask_for_version(struct autopilot_link *link);
 void link_allow_commands(struct autopilot_link *link, bool allows_commands);
 void link_send(struct autopilot_link *link, struct mavlink_message message);
 
+/* Asks for one message of this kind. */
+void link_request_message(struct autopilot_link *link, enum mavlink_id id);
+
 /* The autopilot answers both with the parameter's value. */
 void link_read_parameter(struct autopilot_link *link, const char *name);
 void link_set_parameter(struct autopilot_link *link, const char *name, float value);

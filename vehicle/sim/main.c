@@ -101,6 +101,7 @@ static bool add_copter(struct world *world, const struct settings *settings, str
         .pad_altitude_m = settings->pad_altitude_m,
         .endurance_s = settings->endurance_s,
         .wire = { channel_write, link },
+        .has_camera = true,
     };
 
     free(companion);

@@ -20,13 +20,22 @@ static const char PARAMETERS[] = "FRAME_CLASS 1\n"
                                  "OA_TYPE 2\n"
                                  "MOT_THST_HOVER 0.39\n";
 
+/* A camera on a servo output, in a gimbal that steadies itself and is aimed by two more outputs. */
+static const char CAMERA_PARAMETERS[] = "CAM1_TYPE 1\n"
+                                        "CAM1_HFOV 74\n"
+                                        "CAM1_VFOV 53\n"
+                                        "MNT1_TYPE 7\n"
+                                        "SERVO9_FUNCTION 10\n"
+                                        "SERVO10_FUNCTION 7\n"
+                                        "SERVO11_FUNCTION 6\n";
+
 static bool write_parameters(const char *folder, double endurance_s, struct error *err)
 {
     static const char *const accelerometers[] = { "INS_ACC", "INS_ACC2" };
     struct buffer text = { 0 };
     char *path = text_format("%s/" PARAMETER_FILE, folder);
 
-    buffer_append_format(&text, "%sBATT_CAPACITY %.0f\n", PARAMETERS,
+    buffer_append_format(&text, "%s%sBATT_CAPACITY %.0f\n", PARAMETERS, CAMERA_PARAMETERS,
                          CURRENT_MA * endurance_s / 3600);
     /* ArduCopter treats accelerometers with exactly neutral values as never calibrated. */
     for (size_t i = 0; i < 2; i++) {

@@ -2,6 +2,7 @@
 
 #include "core/config/margins.h"
 #include "core/mavlink/flight_state.h"
+#include "vehicle/autopilot/ardupilot/copter_camera.h"
 #include "vehicle/autopilot/ardupilot/copter_fence_judges.h"
 #include "vehicle/autopilot/ardupilot/copter_firmware.h"
 #include "vehicle/autopilot/ardupilot/copter_mode.h"
@@ -92,4 +93,5 @@ const struct dialect ARDUPILOT_DIALECT = {
     .pack_parameters = "MOT_BAT_VOLT_MAX and MOT_BAT_VOLT_MIN",
     .watches_other_id = copter_watches_other_id,
     .is_circle_too_small = copter_is_circle_too_small,
+    .camera = &COPTER_CAMERA_DIALECT,
 };

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "core/base/memory.h"
+#include "vehicle/sim/arducopter/camera.h"
 #include "vehicle/sim/arducopter/modes.h"
 #include "vehicle/sim/arducopter/navigation.h"
 #include "vehicle/sim/arducopter/reports.h"
@@ -181,6 +182,8 @@ static const struct {
     { MAV_CMD_RUN_PREARM_CHECKS, run_prearm_checks },
     { MAV_CMD_SET_MESSAGE_INTERVAL, set_interval },
     { MAV_CMD_REQUEST_MESSAGE, request_message },
+    { MAV_CMD_DO_GIMBAL_MANAGER_PITCHYAW, copter_camera_point },
+    { MAV_CMD_IMAGE_START_CAPTURE, copter_camera_trigger },
 };
 
 void copter_commands_run(struct copter *copter, const struct mavlink_message *message)

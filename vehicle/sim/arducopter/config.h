@@ -1,6 +1,7 @@
 /* What a simulated ArduCopter is created with. */
 #pragma once
 
+#include "core/geo/rotation.h"
 #include "core/mavlink/flight_state.h"
 #include "vehicle/sim/pack_model.h"
 
@@ -24,6 +25,13 @@ struct copter_component {
     uint8_t type, autopilot;
 };
 
+/* What is truly on the camera's memory card. The place and the attitude are the last picture's. */
+struct copter_card {
+    uint32_t picture_count;
+    struct geo_point place;
+    struct angles attitude;
+};
+
 struct copter_config {
     uint8_t system_id;
     struct geo_point pad;
@@ -34,4 +42,5 @@ struct copter_config {
     struct geo_offset wind_m_s; /* the direction in which the air moves */
     struct pack_model_config battery;
     enum copter_firmware firmware;
+    bool has_camera; /* in a gimbal */
 };

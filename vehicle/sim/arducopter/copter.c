@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "vehicle/sim/arducopter/camera.h"
 #include "vehicle/sim/arducopter/commands.h"
 #include "vehicle/sim/arducopter/components.h"
 #include "vehicle/sim/arducopter/ekf_check.h"
@@ -39,6 +40,9 @@ struct copter *copter_new(const struct copter_config *config, int64_t now_ms)
         (struct vector){ config->wind_m_s.north_m, config->wind_m_s.east_m, 0 };
     sensors_update(&copter->sensors, &copter->airframe, 0);
     copter_parameters_reset(copter);
+    if (config->has_camera) {
+        copter_camera_fit(copter);
+    }
     copter_reports_set_period(copter, MAVLINK_HEARTBEAT, HEARTBEAT_PERIOD_MS);
     return copter;
 }
@@ -143,6 +147,7 @@ void copter_advance(struct copter *copter, int64_t now_ms)
         pack_model_step(&copter->battery, motor_load(copter), STEP_MS / 1000.0);
         sensors_update(&copter->sensors, &copter->airframe, STEP_MS);
         copter_ekf_check(copter, STEP_MS);
+        copter_camera_step(copter, STEP_MS / 1000.0);
     }
     copter->fails_prearm = copter_modes_prearm_failure(copter);
     copter_components_beat(copter);
@@ -225,6 +230,16 @@ void copter_connect(struct copter *copter, enum copter_socket socket, uint8_t sy
 
     copter->components[socket] = KINDS[socket];
     copter->components[socket].address.system = system_id;
+}
+
+struct copter_card copter_card(const struct copter *copter)
+{
+    return copter->camera.card;
+}
+
+void copter_jam_camera(struct copter *copter, bool is_jammed)
+{
+    copter->camera.is_jammed = is_jammed;
 }
 
 void copter_fail_prearm(struct copter *copter, const char *reason)

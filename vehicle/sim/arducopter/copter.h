@@ -58,6 +58,11 @@ void copter_drain_battery(struct copter *copter, double fraction);
  * Remote ID module or gimbal takes the aircraft's id, and a ground station usually has 255. */
 void copter_connect(struct copter *copter, enum copter_socket socket, uint8_t system_id);
 
+struct copter_card copter_card(const struct copter *copter);
+
+/* A jammed camera takes no picture when it is triggered, as if its card were full. */
+void copter_jam_camera(struct copter *copter, bool is_jammed);
+
 /* Makes the pre-arm checks fail for this reason, which must outlive the copter. NULL mends it. */
 void copter_fail_prearm(struct copter *copter, const char *reason);
 

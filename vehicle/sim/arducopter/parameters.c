@@ -66,6 +66,17 @@ static const struct definition {
     [FENCE_RADIUS] = { "FENCE_RADIUS", .value = 300 },
     [OA_TYPE] = { "OA_TYPE", .value = 0 },
     [OA_MARGIN_MAX] = { "OA_MARGIN_MAX", .value = 5 },
+    [CAM1_TYPE] = { "CAM1_TYPE", .value = 0 },
+    [CAM1_DURATION] = { "CAM1_DURATION", .value = 0.1F },
+    [CAM1_INTRVAL_MIN] = { "CAM1_INTRVAL_MIN", .value = 0 },
+    [CAM1_FEEDBAK_PIN] = { "CAM1_FEEDBAK_PIN", .value = -1 },
+    [CAM1_HFOV] = { "CAM1_HFOV", .value = 0 },
+    [CAM1_VFOV] = { "CAM1_VFOV", .value = 0 },
+    [MNT1_TYPE] = { "MNT1_TYPE", .value = 0 },
+    [MNT1_PITCH_MIN] = { "MNT1_PITCH_MIN", .value = -90 },
+    [MNT1_PITCH_MAX] = { "MNT1_PITCH_MAX", .value = 20 },
+    [MNT1_YAW_MIN] = { "MNT1_YAW_MIN", .value = -180 },
+    [MNT1_YAW_MAX] = { "MNT1_YAW_MAX", .value = 180 },
 };
 
 void copter_parameters_reset(struct copter *copter)

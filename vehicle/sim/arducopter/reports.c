@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "vehicle/sim/arducopter/camera.h"
 
 /* ArduCopter's SITL reports these values. */
 enum { DISARMED_BASE_MODE = 89, SATELLITES = 10 };
@@ -165,6 +166,10 @@ static const struct report {
     { MAVLINK_GLOBAL_POSITION_INT, write_position },
     { MAVLINK_MISSION_CURRENT, write_progress },
     { MAVLINK_EXTENDED_SYS_STATE, write_landed_state },
+    { MAVLINK_CAMERA_FEEDBACK, copter_camera_report },
+    { MAVLINK_CAMERA_INFORMATION, copter_camera_report },
+    { MAVLINK_GIMBAL_MANAGER_INFORMATION, copter_camera_report },
+    { MAVLINK_GIMBAL_DEVICE_ATTITUDE_STATUS, copter_camera_report },
 };
 
 static const struct report *find_report(uint32_t message_id)
@@ -181,7 +186,7 @@ bool copter_reports_send(struct copter *copter, uint32_t message_id)
 {
     const struct report *report = find_report(message_id);
 
-    if (report) {
+    if (report && copter_camera_can_report(copter, report->id)) {
         struct mavlink_message message = { .id = report->id };
         report->write(copter, &message);
         mavlink_send(&copter->writer, &message);

@@ -9,7 +9,7 @@
 #include "vehicle/sim/arducopter/config.h"
 #include "vehicle/sim/sensors.h"
 
-enum { COPTER_MAX_ITEMS = 650, COPTER_MAX_TURNS = 255, COPTER_STREAM_COUNT = 9 };
+enum { COPTER_MAX_ITEMS = 650, COPTER_MAX_TURNS = 255, COPTER_STREAM_COUNT = 13 };
 
 enum copter_parameter {
     FS_GCS_ENABLE,
@@ -64,6 +64,17 @@ enum copter_parameter {
     FENCE_RADIUS,
     OA_TYPE,
     OA_MARGIN_MAX,
+    CAM1_TYPE,
+    CAM1_DURATION,
+    CAM1_INTRVAL_MIN,
+    CAM1_FEEDBAK_PIN,
+    CAM1_HFOV,
+    CAM1_VFOV,
+    MNT1_TYPE,
+    MNT1_PITCH_MIN,
+    MNT1_PITCH_MAX,
+    MNT1_YAW_MIN,
+    MNT1_YAW_MAX,
     COPTER_PARAMETER_COUNT
 };
 
@@ -104,6 +115,21 @@ struct guidance {
     struct vector position_m;
 };
 
+struct copter_camera {
+    struct angles target; /* the yaw is from north if it holds a heading, and else from the nose */
+    bool holds_heading;
+    struct angles axes; /* where the gimbal's motors truly are */
+    struct mavlink_camera_feedback record;
+    uint16_t trigger_count;
+    uint16_t pulse_count; /* on the feedback pin */
+    int64_t triggered_ms;
+    bool is_trigger_postponed;
+    bool owes_pulse;
+    bool owes_result;
+    bool is_jammed;
+    struct copter_card card;
+};
+
 struct stream {
     int64_t period_ms; /* 0 until the stream is requested */
     int64_t due_ms;
@@ -120,6 +146,7 @@ struct copter {
     struct airframe airframe; /* the truth; the autopilot knows only sensors.estimate */
     struct pack_model battery;
     struct sensors sensors;
+    struct copter_camera camera;
     enum copter_mode mode;
     bool armed;
     bool started;         /* by MISSION_START, without which AUTO stays on the ground */

@@ -129,6 +129,8 @@ const struct route ROUTES[] = {
     { "GET", "/map", ROLE_VIEWER, "Describe the map's tiles", NULL, "Map", .answer = map_read },
     { "GET", "/tile/:z/:x/:y", ROLE_VIEWER, "Read a map tile", NULL, "image/*", .write = map_tile },
 
+    { "GET", "/protocol", ROLE_VIEWER, "List the protocols that a request may name", NULL,
+      "ProtocolList", .answer = protocol_list },
     { "GET", "/script", ROLE_VIEWER, "List scripts", NULL, "ScriptList", .answer = script_list },
     { "GET", "/script/:kind/:name", ROLE_VIEWER, "Read a script", NULL, "Script",
       .answer = script_get },

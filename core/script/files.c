@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/base/file.h"
 #include "core/base/memory.h"
@@ -58,4 +59,13 @@ bool script_read(const struct script_folders *folders, const char *kind, const c
     }
     return FAIL(err, ERROR_NOT_FOUND, "unknown_script",
                 "lua/%s/%s.lua is neither in the data folder nor shipped", kind, name);
+}
+
+bool script_is_own(const struct script_folders *folders, const char *kind, const char *name)
+{
+    char *path = folders->own ? text_format("%s/%s/%s.lua", folders->own, kind, name) : NULL;
+    bool exists = path && access(path, F_OK) == 0;
+
+    free(path);
+    return exists;
 }

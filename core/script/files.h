@@ -33,3 +33,6 @@ bool script_clean_text(struct buffer *text, const char *name, struct error *err)
 /* Appends the script's text. A script that is in no folder is ERROR_NOT_FOUND. */
 bool script_read(const struct script_folders *folders, const char *kind, const char *name,
                  struct buffer *text, struct error *err);
+
+/* Whether the user has a file of that name, which hides any shipped file. */
+bool script_is_own(const struct script_folders *folders, const char *kind, const char *name);

@@ -44,6 +44,8 @@ json_t *part_delete(struct request *request, struct error *err);
 json_t *map_read(struct request *request, struct error *err);
 bool map_tile(struct request *request, struct error *err);
 
+json_t *protocol_list(struct request *request, struct error *err);
+
 json_t *script_list(struct request *request, struct error *err);
 json_t *script_get(struct request *request, struct error *err);
 json_t *script_versions(struct request *request, struct error *err);

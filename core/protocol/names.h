@@ -1,0 +1,13 @@
+/* Which protocols a request may name. */
+#pragma once
+
+#include "core/base/json.h"
+#include "core/script/files.h"
+
+/* Returns a new list. The default protocol comes first, and the rest are in alphabetical order. */
+json_t *protocol_list_names(const struct script_folders *folders);
+
+/* Returns the protocol's bundle as a new reference. Fails as "unknown_protocol" unless a request may
+ * name it. */
+json_t *protocol_read_named(const struct script_folders *folders, const char *name,
+                            struct error *err);

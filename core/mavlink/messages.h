@@ -216,7 +216,7 @@ struct mavlink_camera_feedback {
     uint16_t completed_captures;
 };
 
-/* This struct and the next end before their messages' long texts, which nothing reads. */
+/* Only the start of the message, which is read to learn that there is a camera. */
 struct mavlink_camera_information {
     uint32_t time_boot_ms, firmware_version;
 };
@@ -229,6 +229,7 @@ struct mavlink_camera_image_captured {
     int32_t image_index;
     uint8_t camera_id;
     int8_t capture_result; /* 1 for success */
+    char file_url[205];    /* without a terminator when full */
 };
 
 struct mavlink_gimbal_manager_information {

@@ -184,6 +184,7 @@ void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *worl
                                  .endurance_s = world->endurance_s * (1 - config.capacity_loss),
                                  .battery = config.battery,
                                  .is_cold = config.is_cold,
+                                 .has_camera = config.has_camera,
                                  .wire = { queue_bytes, &aircraft->to_vehicle },
                                  .wind_m_s = world->wind_m_s },
         *world->now_ms);

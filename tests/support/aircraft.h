@@ -43,6 +43,7 @@ struct aircraft_config {
     struct equipment equipment;
     bool runs_check; /* its program is `bandada-vehicle check` */
     bool has_no_sensor;
+    bool has_camera;       /* in a gimbal */
     bool keeps_parameters; /* keeps a new autopilot's defaults, with the failsafes off */
 };
 

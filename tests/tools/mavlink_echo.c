@@ -143,6 +143,8 @@ static void add_camera_fields(json_t *fields, const struct mavlink_message *mess
     } else if (message->id == MAVLINK_CAMERA_IMAGE_CAPTURED) {
         const struct mavlink_camera_image_captured *m = &message->as.camera_image_captured;
         FIELD(time_utc), FIELD(lat), FIELD(image_index), FIELD(capture_result);
+        json_attach(fields, "file_url",
+                    json_stringn(m->file_url, strnlen(m->file_url, sizeof m->file_url)));
     } else if (message->id == MAVLINK_GIMBAL_MANAGER_INFORMATION) {
         const struct mavlink_gimbal_manager_information *m = &message->as.gimbal_information;
         FIELD(cap_flags), FIELD(pitch_min), FIELD(pitch_max), FIELD(yaw_min), FIELD(yaw_max);

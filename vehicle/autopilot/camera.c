@@ -1,6 +1,9 @@
 #include "vehicle/autopilot/camera.h"
 
+#include <stdio.h>
 #include <string.h>
+
+#include "core/base/text.h"
 
 enum { REPEAT_MS = 500, TIMEOUT_MS = 8000, STORING_MS = 3000, LONGEST_INTERVAL_S = 60 };
 
@@ -30,6 +33,8 @@ static void confirm(struct camera *camera, struct picture picture)
 
 static void succeed(struct camera *camera)
 {
+    text_copy(camera->picture.file, sizeof camera->picture.file,
+              camera->is_stored ? camera->stored_file : "");
     confirm(camera, camera->picture);
     camera->step = CAMERA_IDLE;
     camera->state = REQUEST_DONE;
@@ -129,6 +134,19 @@ void camera_hear(struct camera *camera, struct autopilot_link *link,
     }
 }
 
+/* Keeps the last part of the path, unless it would have to be cut short. */
+static void take_file_name(struct camera *camera, const struct mavlink_camera_image_captured *image)
+{
+    char url[sizeof image->file_url + 1];
+
+    snprintf(url, sizeof url, "%.*s", (int)sizeof image->file_url, image->file_url);
+
+    const char *slash = strrchr(url, '/');
+    const char *name = slash ? slash + 1 : url;
+    text_copy(camera->stored_file, sizeof camera->stored_file,
+              strlen(name) < sizeof camera->stored_file ? name : "");
+}
+
 void camera_overhear(struct camera *camera, const struct autopilot_link *link,
                      const struct mavlink_message *message)
 {
@@ -139,6 +157,7 @@ void camera_overhear(struct camera *camera, const struct autopilot_link *link,
     }
     camera->is_camera_mute = false;
     camera->is_stored = message->as.camera_image_captured.capture_result == 1;
+    take_file_name(camera, &message->as.camera_image_captured);
     camera->failed_count += !camera->is_stored && camera->has_record;
     if (camera->is_stored && camera->step == CAMERA_STORING) {
         succeed(camera);

@@ -17,6 +17,7 @@ struct picture {
     double altitude_m;
     double above_home_m;
     struct angles attitude; /* of the camera, as rotation_of_camera takes them */
+    char file[64];          /* the name that a MAVLink camera gave it, or "" */
 };
 
 enum camera_step {
@@ -45,6 +46,7 @@ struct camera {
     bool is_refused; /* the last trigger was */
     bool is_stored;  /* the camera has said so */
     int64_t triggered_ms, repeat_ms, deadline_ms;
+    char stored_file[64];
     struct picture picture; /* the requested one, from CAMERA_STORING on */
 
     struct picture confirmed[CAMERA_MAX_PICTURES];

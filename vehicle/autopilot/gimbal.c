@@ -2,8 +2,9 @@
 
 enum { REPEAT_MS = 1000, TIMEOUT_MS = 10000, STREAM_MISSING_MS = 500, ATTITUDE_STALE_MS = 2000 };
 
-/* A gimbal on PWM outputs reports its target at once, and needs this long to get there. */
-enum { SETTLING_MS = 1000 };
+/* A gimbal on PWM outputs reports its target at once, so it is given time to get there. */
+static const double SLOWEST_DEG_S = 60;
+enum { SETTLING_MS = 500 };
 
 /* The same as the aircraft's attitude, so that the autopilot sends the two together. */
 static const float STREAM_PERIOD_US = 200000;
@@ -132,8 +133,20 @@ static void send_target(struct gimbal *gimbal, struct autopilot_link *link)
         .param5 = has_heading ? GIMBAL_MANAGER_FLAGS_YAW_LOCK : 0,
     };
 
-    gimbal->repeat_ms = link->now_ms + REPEAT_MS;
+    gimbal->sent_ms = link->now_ms;
     link_send(link, link_address_command(link, command));
+}
+
+/* A gimbal does not pan through its tail, so the yaw may take the long way round. */
+static int64_t travel_ms(const struct gimbal *gimbal)
+{
+    double yaw_deg = isnan(gimbal->heading_deg)
+                         ? 0
+                         : remainder(gimbal->heading_deg - geo_degrees(gimbal->nose_rad), 360);
+    double travel_deg = fmax(fabs(gimbal->pitch_deg - geo_degrees(gimbal->attitude.pitch_rad)),
+                             fabs(yaw_deg - geo_degrees(gimbal->attitude.yaw_rad)));
+
+    return (int64_t)(1000 * travel_deg / SLOWEST_DEG_S);
 }
 
 void gimbal_point(struct gimbal *gimbal, struct autopilot_link *link, double pitch_deg,
@@ -143,6 +156,7 @@ void gimbal_point(struct gimbal *gimbal, struct autopilot_link *link, double pit
     gimbal->pitch_deg = pitch_deg;
     gimbal->heading_deg = heading_deg;
     gimbal->is_accepted = gimbal->is_refused = false;
+    gimbal->travel_ms = travel_ms(gimbal);
     gimbal->off_target_ms = link->now_ms;
     gimbal->deadline_ms = link->now_ms + TIMEOUT_MS;
     send_target(gimbal, link);
@@ -181,7 +195,8 @@ static void tend_request(struct gimbal *gimbal, struct autopilot_link *link,
 {
     if (gimbal->is_accepted && gimbal_knows_attitude(gimbal, link->now_ms) &&
         is_on_target(gimbal, aircraft)) {
-        if (link->now_ms - gimbal->off_target_ms >= SETTLING_MS) {
+        if (link->now_ms - gimbal->off_target_ms >= SETTLING_MS &&
+            link->now_ms - gimbal->sent_ms >= gimbal->travel_ms + SETTLING_MS) {
             gimbal->state = REQUEST_DONE;
         }
         return;
@@ -190,7 +205,7 @@ static void tend_request(struct gimbal *gimbal, struct autopilot_link *link,
     if (link->now_ms >= gimbal->deadline_ms) {
         gimbal->state = REQUEST_FAILED;
         gimbal->failure = reason_for_failure(gimbal, link->now_ms);
-    } else if (!gimbal->is_accepted && link->now_ms >= gimbal->repeat_ms) {
+    } else if (!gimbal->is_accepted && link->now_ms - gimbal->sent_ms >= REPEAT_MS) {
         send_target(gimbal, link);
     }
 }

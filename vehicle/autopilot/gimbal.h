@@ -20,7 +20,7 @@ struct gimbal {
     double pitch_deg;
     double heading_deg; /* NAN to follow the nose */
     bool is_accepted, is_refused;
-    int64_t repeat_ms, deadline_ms;
+    int64_t sent_ms, travel_ms, deadline_ms;
     int64_t off_target_ms; /* when it was last seen away from the target */
 };
 

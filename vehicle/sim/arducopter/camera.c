@@ -1,5 +1,7 @@
 #include "vehicle/sim/arducopter/camera.h"
 
+#include <stdio.h>
+
 enum { CAMERA_RELAY = 2, CAMERA_MAVLINK_V2 = 6, MOUNT_SERVO = 1, MOUNT_SELF_STEADYING = 7 };
 enum { EXPOSURE_MS = 100, STORING_MS = 400 };
 
@@ -112,12 +114,14 @@ static void send_result(struct copter *copter)
 {
     struct mavlink_writer relay = { .wire = copter->config.wire,
                                     .self = { copter->config.system_id, MAV_COMP_ID_CAMERA } };
-    const struct mavlink_camera_image_captured result = {
+    struct mavlink_camera_image_captured result = {
         .time_boot_ms = uptime_ms(copter),
         .image_index = (int32_t)copter->camera.card.picture_count - 1,
         .capture_result = (int8_t)!copter->camera.is_jammed,
     };
 
+    snprintf(result.file_url, sizeof result.file_url, "/DCIM/100MEDIA/IMG_%04u.JPG",
+             (unsigned)copter->camera.card.picture_count);
     mavlink_send(&relay, &(struct mavlink_message){ MAVLINK_CAMERA_IMAGE_CAPTURED,
                                                     .as.camera_image_captured = result });
 }

@@ -143,6 +143,8 @@ const struct route ROUTES[] = {
       script_check, .max_body = SCRIPT_MAX_BYTES, .audit = AUDIT_NONE },
     { "POST", "/trial", ROLE_OPERATOR, "Compare policies without flying; a draft needs an admin",
       "Scenario", "Trials", trial_post, .max_body = TRIAL_BODY, .audit = AUDIT_NONE },
+    { "POST", "/dry-run", ROLE_OPERATOR, "Fly a protocol on the simulator; a draft needs an admin",
+      "DryRunRequest", "DryRun", dry_run_post, .max_body = REQUEST_BODY, .audit = AUDIT_NONE },
 
     { "GET", "/reject", ROLE_VIEWER, "List the messages that were not stored", NULL, "RejectList",
       .write = reject_list, .query = LIST "q" },

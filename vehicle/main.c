@@ -196,7 +196,8 @@ static void open_blackbox_and_teleop(struct program *program, struct vehicle_opt
     program->fleet_offset_ms = VEHICLE_NO_OFFSET;
     program->blackbox = blackbox_open((struct blackbox_config){
         config->id, options->blackbox_mb << 20, program->clock.simulated });
-    config->observer = (struct vehicle_observer){ note_from_vehicle, alert, earlier_runs, program };
+    config->observer =
+        (struct vehicle_observer){ note_from_vehicle, alert, earlier_runs, .context = program };
     log_listen(note_log, program);
     log_info("vehicle %u starts", config->id);
     if (strcmp(options->teleop, TELEOP_OFF) != 0 &&

@@ -12,6 +12,11 @@
 /* The vehicles run these by themselves. */
 static const char NOT_FOR_REQUESTS[] = "wait land manual bid check";
 
+bool protocol_may_be_named(const char *name)
+{
+    return !text_is_listed(name, NOT_FOR_REQUESTS);
+}
+
 static void add_in_order(json_t *names, const char *name)
 {
     size_t at = 1;

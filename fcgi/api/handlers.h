@@ -54,6 +54,7 @@ json_t *script_delete(struct request *request, struct error *err);
 json_t *script_check(struct request *request, struct error *err);
 
 json_t *trial_post(struct request *request, struct error *err);
+json_t *dry_run_post(struct request *request, struct error *err);
 
 enum { TELEMETRY_LAST = 1 }; /* the variant of the /last routes */
 bool telemetry_read(struct request *request, struct error *err);

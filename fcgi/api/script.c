@@ -12,7 +12,9 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
-#include "core/script/files.h"
+#include "core/protocol/description.h"
+#include "core/protocol/names.h"
+#include "core/script/bundle.h"
 #include "fcgi/api/handlers.h"
 #include "fcgi/api/trial.h"
 #include "sql/missions/script_versions.h"
@@ -194,6 +196,23 @@ static int64_t line_of(const char *name, const char *message)
     return line;
 }
 
+/* *description stays NULL unless the script is a protocol that a request may name. */
+static bool describe_draft(const struct script_name *script, const char *text, json_t **description,
+                           struct error *err)
+{
+    if (strcmp(script->kind, SCRIPT_PROTOCOLS) != 0 || !protocol_may_be_named(script->name)) {
+        return true;
+    }
+    char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
+    const struct script_folders folders = { .own = DATA_LUA, .shipped = shipped };
+    json_t *bundle = bundle_from_text(&folders, SCRIPT_PROTOCOLS, script->name, text);
+
+    *description = protocol_describe(bundle, script->name, err);
+    json_decref(bundle);
+    free(shipped);
+    return *description;
+}
+
 json_t *script_check(struct request *request, struct error *err)
 {
     struct script_name script;
@@ -201,10 +220,12 @@ json_t *script_check(struct request *request, struct error *err)
     if (!read_name(request, &script, err)) {
         return NULL;
     }
-    if (check_body(request, &script, true, err)) {
-        return json_pack("{s:b}", "ok", true);
+    json_t *description = NULL;
+    if (check_body(request, &script, true, err) &&
+        describe_draft(&script, request->body.data, &description, err)) {
+        return json_pack("{s:b, s:o*}", "ok", true, "description", description);
     }
-    return strcmp(err->code, "script_error") != 0
+    return !text_is_listed(err->code, "script_error bad_protocol")
                ? NULL
                : json_pack("{s:b, s:s, s:o*}", "ok", false, "message", err->message, "line",
                            json_integer_unless_zero(line_of(script.name, err->message)));

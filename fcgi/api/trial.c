@@ -1,115 +1,26 @@
 /* /trial: compares policies on a scenario. */
 #include "fcgi/api/trial.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "core/base/file.h"
-#include "core/base/memory.h"
-#include "core/base/text.h"
 #include "fcgi/api/handlers.h"
-#include "fcgi/http/reply.h"
+#include "fcgi/shared/child_job.h"
 #include "sql/missions/missions.h"
 
-enum { TIME_LIMIT_S = 60, POLL_PERIOD_MS = 10, MAX_ANSWER_BYTES = 64 << 20, MAX_RUNNING = 4 };
-
-/* A trial runs at low priority, so that a runaway script cannot take the CPU from the ground. */
-enum { NICENESS = 10 };
+enum { MAX_RUNNING = 4 };
 
 static _Atomic int running_count;
 
-/* The child's standard input, output and error are in-memory files. With pipes, either process
- * could block on the other. */
-static pid_t start_child(const int files[3])
-{
-    char *program = file_beside_program("bandada");
-    char *const arguments[] = { program, "trial", "-", "--json", "--data", ".", NULL };
-    posix_spawn_file_actions_t actions;
-    pid_t child;
-
-    posix_spawn_file_actions_init(&actions);
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-        posix_spawn_file_actions_adddup2(&actions, files[fd], fd);
-    }
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    errno = posix_spawn(&child, program, &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    free(program);
-    return errno ? -1 : child;
-}
-
-/* Returns false if the child was killed, because it ran too long or reply_wait failed. */
-static bool wait_for_child(struct request *request, pid_t child)
-{
-    int64_t until_ms = monotonic_ms() + INT64_C(1000) * TIME_LIMIT_S;
-
-    setpriority(PRIO_PROCESS, (id_t)child, NICENESS);
-    while (waitpid(child, NULL, WNOHANG) == 0) {
-        if (monotonic_ms() >= until_ms || !reply_wait(request, POLL_PERIOD_MS)) {
-            kill(child, SIGKILL);
-            waitpid(child, NULL, 0);
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool read_back(int fd, struct buffer *text, struct error *err)
-{
-    char *path = text_format("/proc/self/fd/%d", fd);
-    bool ok = file_read(path, MAX_ANSWER_BYTES, text, err);
-
-    free(path);
-    return ok;
-}
-
-/* If the child printed no JSON, its standard error says why. */
-static json_t *read_answer(const int files[3], struct error *err)
-{
-    static const char prefix[] = "bandada: ";
-    struct buffer text = { 0 };
-    json_t *answer = read_back(files[STDOUT_FILENO], &text, err)
-                         ? json_from_text(text.data, text.length, err)
-                         : NULL;
-
-    text.length = 0;
-    if (!answer && read_back(files[STDERR_FILENO], &text, err)) {
-        const char *cause = text.length ? strstr(text.data, prefix) : NULL;
-        cause = cause ? cause + strlen(prefix) : "the trial's process died";
-        error_set(err, ERROR_INVALID, "bad_trial", "%.*s", (int)strcspn(cause, "\n"), cause);
-    }
-    buffer_free(&text);
-    return answer;
-}
-
 static json_t *run(struct request *request, const json_t *scenario, struct error *err)
 {
-    int files[3];
-    json_t *answer = NULL;
+    static const char *const arguments[] = {
+        "bandada", "trial", "-", "--json", "--data", ".", NULL
+    };
+    json_t *answer = child_job_run(request, arguments, "bad_trial", scenario, err);
 
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        files[i] = memfd_create("trial", MFD_CLOEXEC);
-    }
-    pid_t child = json_dumpfd(scenario, files[STDIN_FILENO], JSON_COMPACT | JSON_ENCODE_ANY) == 0
-                      ? start_child(files)
-                      : -1;
-    if (child < 0) {
-        error_set_errno(err, "cannot start a trial");
-    } else if (wait_for_child(request, child)) {
-        answer = read_answer(files, err);
-    } else {
+    if (!answer && strcmp(err->code, "child_stopped") == 0) {
         error_set(err, ERROR_TOO_LARGE, "trial_too_long",
-                  "the trial took over %d s; `bandada trial` has no limit", TIME_LIMIT_S);
-    }
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        close(files[i]);
+                  "the trial took over %d s; `bandada trial` has no limit", CHILD_JOB_TIME_LIMIT_S);
     }
     return answer;
 }

@@ -18,6 +18,7 @@ static const struct command {
     { "sim", "run the whole server with a simulated fleet", command_sim },
     { "request", "ask for measurements at some points", command_request },
     { "trial", "compare assignment policies, with no servers", command_trial },
+    { "dry-run", "fly a protocol on the simulator, with no servers", command_dry_run },
     { "import", "load a site, a recorded flight or an export", command_import },
     { "site", "show or change the points, pads, fence and keep-out areas", command_site },
     { "fleet", "list the vehicles, and what keeps each from flying", command_fleet },

@@ -32,3 +32,10 @@ void observer_alert(const struct vehicle_observer *observer, const char *format,
     }
     free(text);
 }
+
+void observer_fail(const struct vehicle_observer *observer, const char *reason, int line)
+{
+    if (observer->failure) {
+        observer->failure(observer->context, reason, line);
+    }
+}

@@ -10,6 +10,9 @@ struct vehicle_observer {
     void (*alert)(void *context, const char *text);
     const struct backfill *(*earlier_runs)(void *context); /* for backfill_answer */
     void *context;
+
+    /* An order has failed. `line` is where the protocol's own file had got to, or 0. */
+    void (*failure)(void *context, const char *reason, int line);
 };
 
 /* `kind` must be a string literal. */
@@ -19,3 +22,5 @@ void observer_note(const struct vehicle_observer *observer, const char *kind, co
 /* The alert is also noted in the black box. */
 void observer_alert(const struct vehicle_observer *observer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+void observer_fail(const struct vehicle_observer *observer, const char *reason, int line);

@@ -59,6 +59,7 @@ static void end_order(struct orders *orders, const char *reason, struct mesh_fai
     failure.point_id = orders->is_in_swarm && !orders->has_result ? order->point_id : 0;
     text_copy(failure.reason, sizeof failure.reason, reason);
     log_warning("order %" PRIu32 " ends: %s", order->order_id, reason);
+    observer_fail(&orders->config->observer, reason, protocol_line(orders->protocol));
     if (order->kind == ORDER_MANUAL) {
         observer_alert(&orders->config->observer, "Manual control has ended: %s.", reason);
     }

@@ -1,6 +1,8 @@
 #include "vehicle/script/protocol.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "core/base/text.h"
 #include "vehicle/script/lua_autopilot.h"
@@ -16,6 +18,9 @@ static const struct script_limits LIMITS = { .instructions = 1000000,
 /* The time limit allows for a flight against a gale, with time left to arm, climb and land. */
 static const double SLOWEST_M_S = 2;
 static const double SPARE_S = 400;
+
+/* Each level of a Lua stack takes longer to find than the last, so a search gives up here. */
+enum { DEEPEST_CALL = 100 };
 
 void protocol_init(struct protocol *protocol, struct protocol_fallback *fallback,
                    const struct bindings *bindings)
@@ -253,6 +258,25 @@ void protocol_step_sensor_check(struct protocol *protocol)
 bool protocol_is_running(const struct protocol *protocol)
 {
     return protocol->host != NULL;
+}
+
+/* Like the host's own search for an error's line, this neither allocates nor changes the state. */
+int protocol_line(const struct protocol *protocol)
+{
+    char chunk_name[SCRIPT_MAX_NAME + sizeof "=.lua"];
+    lua_Debug frame;
+
+    if (!protocol->thread) {
+        return 0;
+    }
+    snprintf(chunk_name, sizeof chunk_name, "=%s.lua", protocol->bindings.run.name);
+    for (int level = 0; level < DEEPEST_CALL && lua_getstack(protocol->thread, level, &frame);
+         level++) {
+        if (lua_getinfo(protocol->thread, "Sl", &frame) && strcmp(frame.source, chunk_name) == 0) {
+            return frame.currentline;
+        }
+    }
+    return 0;
 }
 
 bool protocol_owns_mission(const struct protocol *protocol)

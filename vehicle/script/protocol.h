@@ -51,6 +51,10 @@ void protocol_step_sensor_check(struct protocol *protocol);
 
 bool protocol_is_running(const struct protocol *protocol);
 
+/* The line that the protocol's own file has got to, even while a library runs; 0 if there is none.
+ * After a failure, call it before protocol_stop. */
+int protocol_line(const struct protocol *protocol);
+
 /* Whether the script has uploaded and rewound a mission, so that the autopilot's mission is its
  * own. */
 bool protocol_owns_mission(const struct protocol *protocol);

@@ -8,6 +8,7 @@ int command_import(int argc, char **argv);
 int command_site(int argc, char **argv);
 int command_request(int argc, char **argv);
 int command_trial(int argc, char **argv);
+int command_dry_run(int argc, char **argv);
 int command_fleet(int argc, char **argv);
 int command_for_mission(int argc, char **argv);
 int command_for_vehicles(int argc, char **argv);

@@ -1,0 +1,22 @@
+/* Calls one of our programs as a child process: JSON goes to its standard input, and JSON comes
+ * back on its standard output. This keeps users' scripts out of the caller's own process. */
+#pragma once
+
+#include "core/base/json.h"
+
+struct program_call {
+    const char *const *arguments; /* the first names a program beside the caller's own */
+    const char *failure_code;     /* for a child that prints no JSON */
+
+    /* Waits for about `wait_ms`, and returns false to have the child ended. If it is NULL, the call
+     * waits for as long as the child runs. */
+    bool (*keep_waiting)(void *context, int wait_ms);
+    void *context;
+};
+
+/* Returns the child's reply as a new reference. Fails as "child_stopped" if `keep_waiting` has
+ * ended the child, and with the child's own error if the reply is a program_refusal. */
+json_t *program_call(const struct program_call *call, const json_t *input, struct error *err);
+
+/* The reply with which a child refuses its input, as a new reference. */
+json_t *program_refusal(const struct error *err);

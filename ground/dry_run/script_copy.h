@@ -1,0 +1,18 @@
+/* The scripts that a dry run flies: a temporary copy of the server's own scripts, with the draft in
+ * place of the saved protocol. A save during the run therefore changes nothing. */
+#pragma once
+
+#include "core/script/files.h"
+#include "ground/dry_run/spec.h"
+
+struct script_copy {
+    char *own; /* the temporary folder */
+    char *shipped;
+};
+
+/* `data` is the server's data folder, or NULL. Remove the copy even after a failure. */
+bool script_copy_make(struct script_copy *copy, const struct dry_run_spec *spec, const char *data,
+                      struct error *err);
+void script_copy_remove(struct script_copy *copy);
+
+struct script_folders script_copy_folders(const struct script_copy *copy);

@@ -208,6 +208,7 @@ static bool describe_draft(const struct script_name *script, const char *text, j
     json_t *bundle = bundle_from_text(&folders, SCRIPT_PROTOCOLS, script->name, text);
 
     *description = protocol_describe(bundle, script->name, err);
+    json_attach(*description, "shipped", json_false());
     json_decref(bundle);
     free(shipped);
     return *description;

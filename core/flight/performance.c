@@ -1,5 +1,7 @@
 #include "core/flight/performance.h"
 
+#include "core/flight/space.h"
+
 static const double CLIMB_M_S = 2.5;
 static const double FINAL_DESCENT_M_S = 0.5;
 static const double FINAL_DESCENT_FROM_M = 10;
@@ -126,11 +128,51 @@ double flight_battery_to_leave_pct(const struct flight_model *model, struct flig
     return flight_battery_to_stay_pct(model, there) + model->drain_pct_s * SETTING_OUT_SLACK_S;
 }
 
-double flight_battery_to_visit_pct(const struct flight_model *model, struct flight_place from,
-                                   struct flight_place to, double dwell_s)
+static double working_height_m(const struct flight_model *model, struct flight_place point)
 {
-    return model->drain_pct_s * (flight_leg_s(model, from, to) + dwell_s) +
-           flight_battery_to_leave_pct(model, to);
+    return isnan(point.height_m) ? model->cruise_height_m : point.height_m;
+}
+
+double flight_work_s(const struct flight_model *model, struct flight_place point,
+                     const struct work_space *space, double stated_s)
+{
+    double height_m = working_height_m(model, point);
+    const struct cleared_space cleared = space_around(space, point.point, height_m);
+    double least_s = flight_vertical_s(model, height_m, cleared.high_m) +
+                     flight_vertical_s(model, height_m, cleared.low_m);
+
+    if (model->stays_low && cleared.high_m > model->cruise_height_m) {
+        return INFINITY;
+    }
+    for (size_t i = 1; i < cleared.count; i++) {
+        least_s += flight_level_s(model, geo_distance_m(cleared.places[i - 1], cleared.places[i]));
+    }
+    return fmax(stated_s, least_s);
+}
+
+double flight_battery_to_work_pct(const struct flight_model *model, struct flight_place point,
+                                  const struct work_space *space, double work_s)
+{
+    const struct cleared_space cleared =
+        space_around(space, point.point, working_height_m(model, point));
+    double length_m = work_path_length_m(space);
+    double from_edge_s = (1 + HEADWIND_DELAY) * cleared.radius_m / model->speed_m_s;
+    double along_m = 0;
+    double most_pct = 0;
+
+    for (size_t i = 0; i < cleared.count; i++) {
+        struct flight_place there = { cleared.places[i], cleared.low_m };
+        double leave_pct = flight_battery_to_leave_pct(model, there);
+        if (cleared.high_m > cleared.low_m) {
+            there.height_m = cleared.high_m;
+            leave_pct = fmax(leave_pct, flight_battery_to_leave_pct(model, there));
+        }
+        along_m += i > 0 ? geo_distance_m(cleared.places[i - 1], there.point) : 0;
+        double worked_s = along_m < length_m ? work_s * fmax(along_m, 1) / length_m : work_s;
+        double needed_pct = model->drain_pct_s * (worked_s + from_edge_s) + leave_pct;
+        most_pct = needed_pct <= most_pct ? most_pct : needed_pct; /* fmax would hide a NAN */
+    }
+    return most_pct;
 }
 
 bool flight_may_cross_low(const struct zones *zones, double cruise_height_m)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/geo/router.h"
+#include "core/mesh/work.h"
 
 #define FLIGHT_CRUISE_M_S 10.0
 #define FLIGHT_DESCENT_M_S 1.5
@@ -48,12 +49,19 @@ double flight_drain_pct_s(double endurance_s, double used_pct, double flown_s);
  * time to spare.
  *
  * The first is what a vehicle needs in order to stay at `here` and not be sent home. The second is
- * what it must expect to have left on leaving `there`, which is a little more. The third is what it
- * needs in order to fly to `to`, dwell there and leave. */
+ * what it must expect to have left on leaving `there`, which is a little more. */
 double flight_battery_to_stay_pct(const struct flight_model *model, struct flight_place here);
 double flight_battery_to_leave_pct(const struct flight_model *model, struct flight_place there);
-double flight_battery_to_visit_pct(const struct flight_model *model, struct flight_place from,
-                                   struct flight_place to, double dwell_s);
+
+/* The time on the job at `point`. It is the stated time, or else the time to fly the path and to
+ * pass through the space's heights, if that is longer. INFINITY if the space is too high. */
+double flight_work_s(const struct flight_model *model, struct flight_place point,
+                     const struct work_space *space, double stated_s);
+
+/* The battery that a vehicle needs above the reserve when it arrives at `point`, in order to work
+ * for `work_s`. That is enough to leave from wherever the work may have taken it by any moment. */
+double flight_battery_to_work_pct(const struct flight_model *model, struct flight_place point,
+                                  const struct work_space *space, double work_s);
 
 /* Whether a vehicle that shares heights may cross the site below the cruise height. Its routes and
  * its autopilot's fence include only the zones that reach the cruise height, so this is false if

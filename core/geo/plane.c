@@ -1,5 +1,7 @@
 #include "core/geo/plane.h"
 
+#include <stdlib.h>
+
 static const double TOUCHING_M = 0.001;
 
 struct plane plane_at(struct geo_point origin)
@@ -68,6 +70,19 @@ double plane_distance_to_segment_m(struct geo_offset spot, struct geo_offset a, 
                              : fabs(plane_turn(a, b, spot)) / sqrt(square);
 }
 
+struct geo_offset plane_nearest_on_segment(struct geo_offset spot, struct geo_offset a,
+                                           struct geo_offset b)
+{
+    struct geo_offset along = plane_between(a, b);
+    struct geo_offset out = plane_between(a, spot);
+    double square = along.north_m * along.north_m + along.east_m * along.east_m;
+    double reached = out.north_m * along.north_m + out.east_m * along.east_m;
+    double share = reached <= 0 ? 0 : fmin(reached / square, 1);
+
+    return (struct geo_offset){ a.north_m + share * along.north_m,
+                                a.east_m + share * along.east_m };
+}
+
 double plane_gap_m(struct geo_offset a, struct geo_offset b, struct geo_offset c,
                    struct geo_offset d)
 {
@@ -114,6 +129,60 @@ bool plane_ring_touches_itself(const struct geo_offset *corners, size_t count)
         }
     }
     return false;
+}
+
+double plane_gap_to_ring_m(struct geo_offset a, struct geo_offset b,
+                           const struct geo_offset *corners, size_t count)
+{
+    double least_m = INFINITY;
+
+    for (size_t i = 0; i < count; i++) {
+        least_m = fmin(least_m, plane_gap_m(a, b, corners[i], corners[(i + 1) % count]));
+    }
+    return isfinite(least_m) && plane_ring_contains(corners, count, a) ? 0 : least_m;
+}
+
+static int compare_spots(const void *first, const void *second)
+{
+    const struct geo_offset *a = first;
+    const struct geo_offset *b = second;
+
+    if (a->north_m != b->north_m) {
+        return a->north_m < b->north_m ? -1 : 1;
+    }
+    return (a->east_m > b->east_m) - (a->east_m < b->east_m);
+}
+
+/* Adds a spot to a chain of corners that begins at `first`, and returns the new count. */
+static size_t extend_chain(struct geo_offset *corners, size_t first, size_t count,
+                           struct geo_offset spot)
+{
+    while (count >= first + 2 && plane_turn(corners[count - 2], corners[count - 1], spot) <= 0) {
+        count--;
+    }
+    corners[count] = spot;
+    return count + 1;
+}
+
+/* Andrew's monotone chain. A corner of the first chain is left out of the second, so that rounding
+ * cannot put it in the ring twice. */
+size_t plane_convex_hull(struct geo_offset *spots, size_t count, struct geo_offset *corners)
+{
+    size_t used = 0;
+
+    qsort(spots, count, sizeof *spots, compare_spots);
+    for (size_t i = 0; i < count; i++) {
+        if (plane_turn(spots[0], spots[count - 1], spots[i]) <= 0 || i + 1 == count) {
+            used = extend_chain(corners, 0, used, spots[i]);
+        }
+    }
+    size_t turning = used - 1;
+    for (size_t i = count - 1; i-- > 0;) {
+        if (plane_turn(spots[0], spots[count - 1], spots[i]) > 0 || i == 0) {
+            used = extend_chain(corners, turning, used, spots[i]);
+        }
+    }
+    return used > 1 ? used - 1 : used;
 }
 
 double plane_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3])

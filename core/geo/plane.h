@@ -27,6 +27,9 @@ double plane_turn(struct geo_offset a, struct geo_offset b, struct geo_offset c)
 double plane_distance_to_segment_m(struct geo_offset spot, struct geo_offset a,
                                    struct geo_offset b);
 
+struct geo_offset plane_nearest_on_segment(struct geo_offset spot, struct geo_offset a,
+                                           struct geo_offset b);
+
 /* The least distance between the segment from `a` to `b` and the segment from `c` to `d`. */
 double plane_gap_m(struct geo_offset a, struct geo_offset b, struct geo_offset c,
                    struct geo_offset d);
@@ -36,6 +39,14 @@ double plane_gap_m(struct geo_offset a, struct geo_offset b, struct geo_offset c
 double plane_ring_area_m2(const struct geo_offset *corners, size_t count);
 bool plane_ring_contains(const struct geo_offset *corners, size_t count, struct geo_offset spot);
 bool plane_ring_touches_itself(const struct geo_offset *corners, size_t count);
+
+/* The distance from a segment to the area inside a ring; 0 if they overlap. */
+double plane_gap_to_ring_m(struct geo_offset a, struct geo_offset b,
+                           const struct geo_offset *corners, size_t count);
+
+/* Writes the ring that encloses the spots, and returns how many corners it has. The spots are
+ * sorted. There must be at least one, and `corners` needs room for one more than `count`. */
+size_t plane_convex_hull(struct geo_offset *spots, size_t count, struct geo_offset *corners);
 
 /* The distance from a point to a triangle, or 0 inside it. The corners may lie in a line. */
 double plane_distance_to_triangle_m(struct geo_point point, const struct geo_point corners[3]);

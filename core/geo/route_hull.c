@@ -41,16 +41,16 @@ bool route_hull_is_within(const struct route_hull *outline, struct geo_offset fr
     return true;
 }
 
-/* Clips the edge against each side of the hull, plus the margin, and returns whether any of the
- * edge is left. */
-static bool meets_edge(const struct route_hull *outline, struct geo_offset a, struct geo_offset b)
+/* Clips the line against each side of the hull, moved outwards, and sees whether any is left. */
+bool route_hull_meets_line(const struct route_hull *outline, struct geo_offset a,
+                           struct geo_offset b, double distance_m)
 {
     double first = 0;
     double last = 1;
 
     for (int side = 0; side < ROUTE_HULL_SIDES && first <= last; side++) {
-        double a_beyond_m = extent_along(a, side) - outline->reach_m[side] - ZONE_MARGIN_M;
-        double b_beyond_m = extent_along(b, side) - outline->reach_m[side] - ZONE_MARGIN_M;
+        double a_beyond_m = extent_along(a, side) - outline->reach_m[side] - distance_m;
+        double b_beyond_m = extent_along(b, side) - outline->reach_m[side] - distance_m;
         if (a_beyond_m > 0 && b_beyond_m > 0) {
             return false;
         }
@@ -129,7 +129,8 @@ static bool enclose_if_touching(struct route_hull *outline, struct geo_offset or
 
     for (size_t i = 0; i < obstacle->count; i++) {
         corners[i] = plane_between(origin, corner_of(zones, zone, obstacle->first + i));
-        touches = touches || (i > 0 && meets_edge(outline, corners[i - 1], corners[i]));
+        touches = touches || (i > 0 && route_hull_meets_line(outline, corners[i - 1], corners[i],
+                                                             ZONE_MARGIN_M));
     }
     touches =
         touches || (zone->radius_m > 0 &&

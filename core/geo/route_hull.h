@@ -26,3 +26,7 @@ bool route_hull_is_unneeded(const struct zones *zones, double height_m,
 struct route_hull route_hull_union(const struct route_hull *a, const struct route_hull *b);
 bool route_hull_is_within(const struct route_hull *outline, struct geo_offset from_origin,
                           double distance_m);
+
+/* The same for a straight line between two places. The hull must be drawn. */
+bool route_hull_meets_line(const struct route_hull *outline, struct geo_offset a,
+                           struct geo_offset b, double distance_m);

@@ -203,6 +203,34 @@ double zones_edge_distance_m(const struct zones *zones, struct geo_point place, 
     return least_edge_distance_m(zones, place, height_m, &tightest);
 }
 
+static bool is_near_line(const struct zones *zones, const struct zone *zone, struct geo_offset a,
+                         struct geo_offset b, double distance_m)
+{
+    const struct geo_offset *corners = zones->corners + zone->first_corner;
+    bool is_near = fmin(zone_edge_distance_m(zones, zone, a),
+                        zone_edge_distance_m(zones, zone, b)) < distance_m;
+
+    /* A circular fence holds any line whose ends it holds. */
+    for (size_t i = 0; i < zone->corner_count && !(zone->is_fence && zone->radius_m > 0); i++) {
+        is_near |= plane_gap_m(a, b, corners[i], corners[(i + 1) % zone->corner_count]) <
+                   zone->radius_m + distance_m;
+    }
+    return is_near;
+}
+
+const struct zone *zones_find_near_line(const struct zones *zones, struct geo_point from,
+                                        struct geo_point to, double height_m, double distance_m)
+{
+    FOR_EACH_ZONE (zone, zones) {
+        if (zone_reaches(zone, height_m) &&
+            is_near_line(zones, zone, plane_project(&zones->plane, from),
+                         plane_project(&zones->plane, to), distance_m)) {
+            return zone;
+        }
+    }
+    return NULL;
+}
+
 double zones_reach_m(const struct zones *zones, struct geo_point place)
 {
     double least_m = INFINITY;

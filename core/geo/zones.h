@@ -67,6 +67,11 @@ double zone_edge_distance_m(const struct zones *zones, const struct zone *zone,
 /* The least such distance among the zones that reach this height. */
 double zones_edge_distance_m(const struct zones *zones, struct geo_point place, double height_m);
 
+/* Returns a zone that reaches this height, and that forbids a place within `distance_m` of the
+ * straight line; or NULL. */
+const struct zone *zones_find_near_line(const struct zones *zones, struct geo_point from,
+                                        struct geo_point to, double height_m, double distance_m);
+
 /* No place that the zones allow is farther than this from `place`. INFINITY without a fence. */
 double zones_reach_m(const struct zones *zones, struct geo_point place);
 

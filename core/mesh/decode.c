@@ -53,12 +53,12 @@ static struct mesh_intent decode_intent(const OCONTSOLAR__VehicleStatus *wire,
     if (wire->n_intent < INTENT_NUMBERS || numbers[6] < 0 || numbers[6] >= INTENT_STATE_COUNT) {
         return (struct mesh_intent){ .state = INTENT_NONE };
     }
-    for (size_t i = 0; i < INTENT_NUMBERS; i++) {
+    for (size_t i = 0; i < wire->n_intent && i < INTENT_NUMBERS_WITH_SPACE; i++) {
         if (fabs((double)numbers[i]) > MAX_REACH_M * DM_PER_M) {
             return (struct mesh_intent){ .state = INTENT_NONE };
         }
     }
-    return (struct mesh_intent){
+    struct mesh_intent intent = {
         .target =
             geo_moved(here, (struct geo_offset){ numbers[0] / DM_PER_M, numbers[1] / DM_PER_M }),
         .pad = geo_moved(here, (struct geo_offset){ numbers[2] / DM_PER_M, numbers[3] / DM_PER_M }),
@@ -66,6 +66,12 @@ static struct mesh_intent decode_intent(const OCONTSOLAR__VehicleStatus *wire,
         .return_height_m = numbers[5],
         .state = (enum intent_state)numbers[6],
     };
+    if (wire->n_intent >= INTENT_NUMBERS_WITH_SPACE && numbers[9] > 0) {
+        intent.space_end = geo_moved(intent.target, (struct geo_offset){ numbers[7], numbers[8] });
+        intent.space_radius_m = numbers[9];
+        intent.space_top_m = numbers[10];
+    }
+    return intent;
 }
 
 static bool decode_backfill(const OCONTSOLAR__Recap *wire, struct mesh_status *status)

@@ -27,7 +27,8 @@ static size_t pack(OCONTSOLAR__MMessage *envelope, const struct mesh_message *me
     return ocontsolar__m_message__pack(&headed, datagram);
 }
 
-static size_t list_intent(const struct mesh_status *status, int32_t numbers[INTENT_NUMBERS])
+static size_t list_intent(const struct mesh_status *status,
+                          int32_t numbers[INTENT_NUMBERS_WITH_SPACE])
 {
     const struct mesh_intent *intent = &status->intent;
     const struct geo_point places[] = { intent->target, intent->pad };
@@ -46,6 +47,13 @@ static size_t list_intent(const struct mesh_status *status, int32_t numbers[INTE
     numbers[count++] = scaled(intent->target_height_m, 1);
     numbers[count++] = scaled(intent->return_height_m, 1);
     numbers[count++] = (int32_t)intent->state;
+    if (intent->space_radius_m > 0) {
+        struct geo_offset end = geo_between(intent->target, intent->space_end);
+        numbers[count++] = scaled(end.north_m, 1);
+        numbers[count++] = scaled(end.east_m, 1);
+        numbers[count++] = scaled(intent->space_radius_m, 1);
+        numbers[count++] = scaled(intent->space_top_m, 1);
+    }
     return count;
 }
 
@@ -101,7 +109,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
         encode_stops(&status->stops, message->stamp_ms - status->stops.beacon_ms);
     struct traffic_wire traffic;
     struct bids_wire bids;
-    int32_t intent[INTENT_NUMBERS];
+    int32_t intent[INTENT_NUMBERS_WITH_SPACE];
     int32_t descent[DESCENT_NUMBERS];
     int64_t past[MESH_MAX_BACKFILL * SAMPLE_NUMBER_COUNT];
 

@@ -20,6 +20,12 @@ const char *order_kind_name(enum order_kind kind)
     return names[kind];
 }
 
+const char *order_script_name(const struct mesh_order *order)
+{
+    return order->kind == ORDER_MEASURE ? work_protocol(&order->work)
+                                        : order_kind_name(order->kind);
+}
+
 bool hindrance_hides_position(enum hindrance hindrance)
 {
     return hindrance == HINDRANCE_AUTOPILOT || hindrance == HINDRANCE_FIRMWARE ||

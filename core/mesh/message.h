@@ -83,6 +83,11 @@ struct mesh_intent {
     struct geo_point pad;
     double target_height_m;
     double return_height_m;
+    /* For work that moves: the vehicle stays within the radius of the line from `target` to
+     * `space_end`, between target_height_m and the top. The radius is 0 for any other order. */
+    double space_radius_m;
+    struct geo_point space_end;
+    double space_top_m;
 };
 
 /* A sample is a status reduced to the integers that the history stores. A status therefore gives
@@ -322,5 +327,8 @@ bool mesh_status_is_located(const struct mesh_status *status);
 /* Returns "WAITING", and so on, as the HTTP API spells the modes. */
 const char *vehicle_mode_name(enum vehicle_mode mode);
 
-/* Returns "measure", and so on, which is also the name of the order's protocol script. */
+/* Returns "measure", and so on, which is the name of the usual script for such an order. */
 const char *order_kind_name(enum order_kind kind);
+
+/* The name of the protocol that flies the order. It may point into the order. */
+const char *order_script_name(const struct mesh_order *order);

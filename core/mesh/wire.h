@@ -18,7 +18,7 @@ enum {
     FLAG_HEARS_NO_VEHICLE = 2048,
 };
 
-enum { INTENT_NUMBERS = 7, DATUM_BAND_NUMBERS = 3 };
+enum { INTENT_NUMBERS = 7, INTENT_NUMBERS_WITH_SPACE = 11, DATUM_BAND_NUMBERS = 3 };
 
 /* Scale factors from our units to the integer units on the wire. */
 #define DM_PER_M 10.0

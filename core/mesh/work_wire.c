@@ -35,7 +35,7 @@ void work_encode(const struct mesh_order *order, OCONTSOLAR__VehicleMission *wir
         wire->params = work->params;
     }
     if (llround(1000 * work->seconds) != order->dwell_ms) {
-        wire->seconds = (uint32_t)ceil(work->seconds);
+        wire->seconds = (uint32_t)ceil(fmin(work->seconds, WORK_MAX_SECONDS));
     }
     wire->radiuscm = (uint32_t)lround(work->space.radius_m * CM_PER_M);
     wire->lowcm = (uint32_t)lround(work->space.low_m * CM_PER_M);

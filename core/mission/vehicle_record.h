@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "core/geo/route_hull.h"
+#include "core/mesh/work.h"
 
 /* The airspace that is reserved for a vehicle: its leg, its route home from any part of the leg,
  * and the columns over its pad and over its spot. */
@@ -16,6 +17,9 @@ struct clearance {
     bool descends;         /* The vehicle goes below its cruise height, in a column over `to`. */
     bool is_above;         /* The vehicle may be above its cruise height anywhere on the leg. */
     struct route_hull detours; /* Encloses the detours round zones. It is centred on the pad. */
+    /* The order's space round `to`, which has its routes home too. If the vehicle descends, the
+     * whole space is a column. The two flags above stand for its heights. */
+    struct work_space space;
 };
 
 /* What a vehicle has reported about the battery pack that is fitted. */

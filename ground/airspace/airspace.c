@@ -1,6 +1,7 @@
 #include "ground/airspace/airspace.h"
 
 #include "core/config/margins.h"
+#include "core/flight/space.h"
 #include "ground/fleet/contact.h"
 #include "ground/fleet/pad_centre.h"
 
@@ -42,13 +43,17 @@ static bool is_same_leg(const struct clearance *a, const struct clearance *b)
 }
 
 struct fleet_vehicle *airspace_grant_leg(const struct airspace *airspace,
-                                         struct fleet_vehicle *vehicle, struct flight_place to)
+                                         struct fleet_vehicle *vehicle, struct flight_place to,
+                                         const struct work_space *space)
 {
     struct clearance wanted = needed_at_rest(vehicle);
+    const struct cleared_space work =
+        space_around(space, to.point, isnan(to.height_m) ? vehicle->cruise_height_m : to.height_m);
 
     wanted.to = to.point;
-    wanted.descends = to.height_m < vehicle->cruise_height_m;
-    wanted.is_above |= to.height_m > vehicle->cruise_height_m;
+    wanted.space = *space;
+    wanted.descends = work.low_m < vehicle->cruise_height_m;
+    wanted.is_above |= work.high_m > vehicle->cruise_height_m;
 
     struct fleet_vehicle *blocker =
         airspace->separation->plan_leg(airspace->fleet, airspace->zones, vehicle, &wanted);

@@ -11,10 +11,12 @@ struct airspace {
 };
 
 /* A grant returns the vehicle that is in the way, or NULL once the vehicle has the clearance. A leg
- * starts where the vehicle is now. A spot is for landing in place, and the vehicle must be still.
+ * starts where the vehicle is now, and ends in the space round `to`. A spot is for landing in
+ * place, and the vehicle must be still.
  */
 struct fleet_vehicle *airspace_grant_leg(const struct airspace *airspace,
-                                         struct fleet_vehicle *vehicle, struct flight_place to);
+                                         struct fleet_vehicle *vehicle, struct flight_place to,
+                                         const struct work_space *space);
 struct fleet_vehicle *airspace_grant_spot(const struct airspace *airspace,
                                           struct fleet_vehicle *vehicle);
 

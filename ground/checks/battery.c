@@ -181,13 +181,24 @@ bool battery_allows_staying_out(const struct battery *battery, const struct flee
            reserve_pct(battery) + flight_battery_to_stay_pct(&model, fleet_vehicle_place(vehicle));
 }
 
+double battery_work_s(const struct battery *battery, const struct flight_model *model,
+                      const struct open_point *point)
+{
+    const struct mesh_work work = open_mission_work(battery->mission, point);
+
+    return flight_work_s(model, (struct flight_place){ point->place, point->height_m }, &work.space,
+                         open_mission_seconds(battery->mission, point));
+}
+
 static double needed_pct(const struct battery *battery, const struct flight_model *model,
                          struct flight_place from, const struct open_point *point)
 {
     const struct flight_place to = { point->place, point->height_m };
+    const struct mesh_work work = open_mission_work(battery->mission, point);
 
-    return reserve_pct(battery) +
-           flight_battery_to_visit_pct(model, from, to, battery->mission->terms.dwell_s);
+    return reserve_pct(battery) + model->drain_pct_s * flight_leg_s(model, from, to) +
+           flight_battery_to_work_pct(model, to, &work.space,
+                                      battery_work_s(battery, model, point));
 }
 
 bool battery_allows_point(const struct battery *battery, const struct fleet_vehicle *vehicle,

@@ -41,6 +41,10 @@ bool battery_is_partly_used(const struct battery *battery, const struct fleet_ve
 struct flight_model battery_flight_model(const struct battery *battery,
                                          const struct fleet_vehicle *vehicle);
 
+/* The time on the job at a point of the mission, with its path and its climbs. */
+double battery_work_s(const struct battery *battery, const struct flight_model *model,
+                      const struct open_point *point);
+
 bool battery_allows_staying_out(const struct battery *battery, const struct fleet_vehicle *vehicle);
 bool battery_allows_point(const struct battery *battery, const struct fleet_vehicle *vehicle,
                           const struct open_point *point);

@@ -1,7 +1,9 @@
 #include "ground/checks/reachability.h"
 
+#include "core/base/memory.h"
 #include "core/config/margins.h"
 #include "core/flight/heights.h"
+#include "core/flight/space.h"
 #include "ground/airspace/airspace.h"
 #include "ground/fleet/contact.h"
 
@@ -36,28 +38,47 @@ static bool check_height(const struct fleet_state *fleet, double height_m, struc
                 height_m, floor_m, ceiling_m);
 }
 
+static bool check_space_heights(const struct fleet_state *fleet, const struct work_space *space,
+                                struct error *why)
+{
+    const double heights_m[] = { space->low_m, space->high_m };
+    double ceiling_m = heights_top_m(&fleet->config->limits);
+
+    for (size_t i = 0; i < COUNT_OF(heights_m); i++) {
+        if (heights_m[i] > 0 &&
+            (heights_m[i] < airspace_floor_m(fleet) || heights_m[i] > ceiling_m)) {
+            return FAIL(why, ERROR_INVALID, "unreachable_point",
+                        "would be flown at a height of %g m by this protocol, and vehicles work "
+                        "from %g to %g m; change the protocol's params",
+                        heights_m[i], airspace_floor_m(fleet), ceiling_m);
+        }
+    }
+    return true;
+}
+
 /* Where the vehicle stands or will land. A silent vehicle with no RTL height lands in its claim. */
 static bool may_stand_near(const struct fleet_state *fleet, const struct fleet_vehicle *vehicle,
-                           struct geo_point place)
+                           const struct cleared_space *space)
 {
     const struct flight_limits *limits = &fleet->config->limits;
     const struct mesh_traffic *last = &vehicle->traffic.last_traffic;
     double silent_s = (double)(fleet->now_ms - vehicle->contact.located_ms) / 1000;
 
-    return geo_distance_m(vehicle->pad, place) < CLEAR_OF_PADS_M ||
+    return space_distance_m(space, vehicle->pad) < CLEAR_OF_PADS_M ||
            (last->state != TRAFFIC_PARKED && !heights_has_return(limits, vehicle->id) &&
             silent_s >= heights_claim_vacated_s(limits) &&
-            geo_distance_m(last->claim.head, place) < CLEAR_OF_PADS_M);
+            space_distance_m(space, last->claim.head) < CLEAR_OF_PADS_M);
 }
 
 /* A vehicle with no RTL height never stops over another vehicle's pad, and it may get any point. */
-static bool check_pads(const struct fleet_state *fleet, struct geo_point place, struct error *why)
+static bool check_pads(const struct fleet_state *fleet, const struct cleared_space *space,
+                       struct error *why)
 {
     if (!heights_expects_landings(&fleet->config->limits)) {
         return true;
     }
     FOR_EACH_VEHICLE (vehicle, fleet) {
-        if (may_stand_near(fleet, vehicle, place)) {
+        if (may_stand_near(fleet, vehicle, space)) {
             return FAIL(why, ERROR_INVALID, "unreachable_point",
                         "is over the place where vehicle %u stands or lands, which an emergency "
                         "landing could hit; move that vehicle %.0f m away",
@@ -65,6 +86,26 @@ static bool check_pads(const struct fleet_state *fleet, struct geo_point place, 
         }
     }
     return true;
+}
+
+static struct work_space space_of(const struct reachability *reachability,
+                                  const struct open_point *point)
+{
+    return open_mission_work(reachability->battery->mission, point).space;
+}
+
+/* A vehicle must be able to go home at its cruise height from anywhere in the space. */
+static bool check_space_in_zones(const struct reachability *reachability,
+                                 const struct open_point *point, double height_m, double cruise_m,
+                                 struct error *why)
+{
+    const struct zones *zones = &reachability->zones->routers.zones;
+    const struct work_space work = space_of(reachability, point);
+    const struct cleared_space space = space_with_margin(&work, point->place, height_m);
+
+    return zones_allow(zones, point->place, space.low_m, why) &&
+           (space.radius_m == 0 ||
+            space_check_zones(&space, zones, fmin(space.low_m, cruise_m), why));
 }
 
 static bool check_zones(const struct reachability *reachability,
@@ -75,7 +116,7 @@ static bool check_zones(const struct reachability *reachability,
     const struct flight_model model = battery_flight_model(reachability->battery, vehicle);
     double height_m = isnan(point->height_m) ? model.cruise_height_m : point->height_m;
 
-    if (!zones_allow(&zones->routers.zones, point->place, height_m, why)) {
+    if (!check_space_in_zones(reachability, point, height_m, model.cruise_height_m, why)) {
         return false;
     }
     if (!(site_zones_margin_m(zones, point->place, model.cruise_height_m) >= ZONE_MARGIN_M)) {
@@ -112,9 +153,12 @@ bool reachability_check_site(const struct reachability *reachability,
                              const struct open_point *point, uint64_t vehicles, struct error *why)
 {
     uint64_t chosen = choose_vehicles(reachability, vehicles);
+    const struct work_space work = space_of(reachability, point);
+    const struct cleared_space space = space_with_margin(&work, point->place, point->height_m);
 
     if (!check_height(reachability->fleet, point->height_m, why) ||
-        !check_pads(reachability->fleet, point->place, why)) {
+        !check_space_heights(reachability->fleet, &work, why) ||
+        !check_pads(reachability->fleet, &space, why)) {
         return false;
     }
     FOR_EACH_VEHICLE (vehicle, reachability->fleet) {

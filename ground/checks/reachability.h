@@ -10,7 +10,8 @@ struct reachability {
     const struct battery *battery;
 };
 
-/* Checks the point against the height limits and the zones, whatever the batteries. */
+/* Checks the point, its path and its space against the height limits and the zones, whatever the
+ * batteries. */
 bool reachability_check_site(const struct reachability *reachability,
                              const struct open_point *point, uint64_t vehicles, struct error *why);
 

@@ -126,7 +126,9 @@ static bool send_to_point(const struct dispatch *dispatch, struct fleet_vehicle 
                           const struct open_point *point)
 {
     const struct flight_place target = { point->place, point->height_m };
-    struct fleet_vehicle *blocker = airspace_grant_leg(dispatch->airspace, vehicle, target);
+    const struct mesh_work work = open_mission_work(dispatch->battery->mission, point);
+    struct fleet_vehicle *blocker =
+        airspace_grant_leg(dispatch->airspace, vehicle, target, &work.space);
 
     if (blocker) {
         hand_over(dispatch, vehicle, blocker, point);
@@ -138,8 +140,9 @@ static bool send_to_point(const struct dispatch *dispatch, struct fleet_vehicle 
         safety_recall_for_battery(dispatch->safety, vehicle);
         return false;
     }
+    const struct flight_model model = battery_flight_model(dispatch->battery, vehicle);
     double expected_s =
-        cleared_leg_s(dispatch, vehicle, target) + dispatch->progress->mission.terms.dwell_s;
+        cleared_leg_s(dispatch, vehicle, target) + battery_work_s(dispatch->battery, &model, point);
     fleet_vehicle_send_to_point(vehicle, point->id);
     vehicle->dispatch.timed_order_id = vehicle->work.order_id;
     vehicle->dispatch.late_ms =

@@ -136,7 +136,8 @@ static int64_t longest_return_ms(const struct safety *safety, const struct fleet
     const struct clearance *clearance = &vehicle->airspace.clearance;
     const struct flight_model model = battery_flight_model(safety->battery, vehicle);
     double height_m = clearance->is_above ? config->limits.ceiling_m : 0;
-    double seconds = flight_level_s(&model, geo_distance_m(clearance->from, model.pad)) +
+    double beyond_m = work_path_length_m(&clearance->space) + clearance->space.radius_m;
+    double seconds = flight_level_s(&model, geo_distance_m(clearance->from, model.pad) + beyond_m) +
                      flight_home_s(&model, (struct flight_place){ clearance->to, height_m });
 
     return (int64_t)fmax(CONTACT_LOST_MS + 2000 * fmin(fmax(seconds, 0), config->endurance_s),

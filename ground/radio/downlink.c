@@ -32,11 +32,14 @@ static void compose_measure_order(const struct downlink *downlink,
     order->mission_id = vehicle->work.mission_id;
     order->point_id = vehicle->work.point_id;
     order->dwell_ms = dwell_ms(downlink, vehicle);
+    order->work =
+        open_mission_work(active_missions_mission(downlink->missions, order->mission_id), point);
+    order->work.space = clearance->space;
     if (clearance->via_pad) {
         add_waypoint(order, vehicle->pad, vehicle->cruise_height_m);
     }
     add_waypoint(order, clearance->to, vehicle->cruise_height_m);
-    if (point && islessgreater(point->height_m, vehicle->cruise_height_m)) {
+    if (islessgreater(point->height_m, vehicle->cruise_height_m)) {
         add_waypoint(order, clearance->to, point->height_m);
     }
 }
@@ -51,6 +54,21 @@ static size_t count_enrolled(const struct fleet_state *fleet)
     return count;
 }
 
+/* One order stands for all the points, so it has the seconds of the point that takes longest. */
+static struct mesh_work swarm_work(const struct open_mission *mission,
+                                   const struct flight_model *model)
+{
+    struct mesh_work work = mission->terms.work;
+
+    for (size_t i = 0; i < mission->point_count; i++) {
+        const struct open_point *point = &mission->points[i];
+        const struct flight_place place = { point->place, point->height_m };
+        work.seconds = fmax(work.seconds, flight_work_s(model, place, &work.space,
+                                                        open_mission_seconds(mission, point)));
+    }
+    return work;
+}
+
 static void compose_swarm_order(const struct downlink *downlink,
                                 const struct fleet_vehicle *vehicle, struct mesh_order *order)
 {
@@ -58,6 +76,8 @@ static void compose_swarm_order(const struct downlink *downlink,
 
     order->mission_id = vehicle->work.mission_id;
     order->dwell_ms = dwell_ms(downlink, vehicle);
+    order->work =
+        swarm_work(active_missions_mission(downlink->missions, order->mission_id), &model);
     order->is_only_vehicle = count_enrolled(downlink->fleet) == 1;
     order->autonomy_s = (uint32_t)downlink->fleet->config->autonomy_s;
     order->endurance_s = (uint32_t)(100 / model.drain_pct_s);
@@ -105,6 +125,17 @@ static bool is_owed_order(const struct fleet_vehicle *vehicle)
            !vehicle->safety.is_presumed_down && !vehicle->status.is_overridden;
 }
 
+/* An order for work cannot be made while its mission is being loaded, as after a restart. */
+static bool knows_work(const struct downlink *downlink, const struct fleet_vehicle *vehicle)
+{
+    enum order_kind kind = fleet_vehicle_duty(vehicle)->order_kind;
+
+    if (kind == ORDER_SWARM) {
+        return active_missions_mission(downlink->missions, vehicle->work.mission_id) != NULL;
+    }
+    return kind != ORDER_MEASURE || active_missions_point_of(downlink->missions, vehicle);
+}
+
 static bool is_in_round(const struct fleet_vehicle *vehicle, enum downlink_round round)
 {
     return vehicle->contact.is_online == (round != DOWNLINK_SILENT_VEHICLES) &&
@@ -130,7 +161,8 @@ static bool send_orders(struct downlink *downlink, enum downlink_round round)
 
     for (size_t i = 0; i < fleet->vehicle_count; i++) {
         struct fleet_vehicle *vehicle = &fleet->vehicles[*next];
-        if (is_in_round(vehicle, round) && is_owed_order(vehicle)) {
+        if (is_in_round(vehicle, round) && is_owed_order(vehicle) &&
+            knows_work(downlink, vehicle)) {
             const struct mesh_message message = { MESH_ORDER,
                                                   .order = compose_order(downlink, vehicle) };
             if (!mesh_send(downlink->node, &message)) {

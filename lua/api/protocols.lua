@@ -9,6 +9,17 @@
 ---@field route Waypoint[] from the vehicle, round the fence and keep-out areas; empty if waiting
 ---@field target Waypoint the end of the route, over the point or the pad; absent if waiting
 ---@field dwell number how long to measure
+---@field protocol string the name of this script
+---@field params table<string, any> from the request, with the protocol's defaults filled in
+---@field seconds number how long the work should take, after the vehicle has arrived
+---@field path? Waypoint[] 2 to 6 places that begin at the target; absent for work at a point
+---@field space Space absent unless the order is for work
+
+---Everything within the radius of the target, or of the path, between two heights.
+---@class Space
+---@field radius number
+---@field low number
+---@field high number
 
 ---@alias Protocol fun(order: Order)
 
@@ -39,6 +50,11 @@ function vehicle.time() end
 ---@param place Place
 ---@return number metres `math.huge` while the vehicle is not located
 function vehicle.distance_to(place) end
+
+---Whether the vehicle is still, and within 1.5 m of the place and of its height.
+---@param place Waypoint
+---@return boolean
+function vehicle.is_hovering_at(place) end
 
 ---@param seconds number from 0 to 3600
 function vehicle.sleep(seconds) end
@@ -102,6 +118,35 @@ function autopilot.start_mission() end
 ---Takes off without an autopilot mission, for shared heights. The vehicle must be armed and in
 ---GUIDED, and `traffic.is_clear` must return true.
 function autopilot.take_off() end
+
+---Moving inside the order's space. `flight.fly_along` and `flight.fly_to` are built on these.
+space = {}
+
+---Starts flying through the places, and returns at once. It raises an error if a leg would leave
+---the space. A place with no height keeps the height of the place before it.
+---@param places Place[] up to 200
+---@param speed? number metres a second, from 0.2 to 10; 10 by default
+---@return boolean started false unless the vehicle is at rest inside its space
+function space.follow(places, speed) end
+
+---@class Progress
+---@field moving boolean false once the vehicle is at rest at the end
+---@field on_line boolean false while it is away from the line, as when it makes way for another
+---@field flown number along the line, including climbs and descents
+---@field length number of the whole line
+---@field towards integer the index of the place that it is flying to
+
+---How far the vehicle has got since the latest `space.follow`.
+---@return Progress? progress nil if the protocol has not moved in its space
+function space.progress() end
+
+---Ends the line early, as soon as the vehicle can stop on it. This returns at once.
+function space.stop() end
+
+---Whether a place is in the order's space. A place with no height is judged as seen from above.
+---@param place Place
+---@return boolean
+function space.contains(place) end
 
 ---With shared heights, vehicles fly no autopilot missions. The C code steers them round each other.
 traffic = {}

@@ -1,4 +1,4 @@
--- Steps that the protocols share.
+-- Steps that the protocols share. docs/protocols.md shows how to use them.
 
 local flight = {}
 
@@ -9,6 +9,10 @@ local GIVING_WAY_SECONDS = 280 -- long enough for a silent vehicle to land
 local STOPPING_SECONDS = 30
 local STOPPED_SPEED = 1
 local SAMPLE_SECONDS = 0.5
+local MOVING_POLL_SECONDS = 0.05
+local CIRCLE_PLACES = 12
+local EQUATOR_METRES = 6378137 -- the radius and the squared eccentricity of WGS 84
+local ECCENTRICITY_SQUARED = 0.00669437999014
 
 ---Returns once `condition` holds, or fails the order.
 ---@param what string completes "did not ..."
@@ -110,6 +114,177 @@ function flight.set_off(order)
   local items = flight.items_along(order.route)
   table.insert(items, flight.item("hover", order.target))
   flight.start(items)
+end
+
+---Flies to the order's target, from the ground or from the air, and returns once still over it.
+---@param order Order
+function flight.go_to(order)
+  if space.progress() then -- the vehicle has been there already, and has moved in its space
+    return flight.fly_to(order.target)
+  end
+  vehicle.set_mode("ONROUTE")
+  flight.set_off(order)
+  flight.wait_until("reach the point", flight.time_limit(order.route), function()
+    assert(vehicle.state().armed, "the autopilot has disarmed")
+    return vehicle.is_hovering_at(order.target)
+  end)
+  vehicle.set_mode("MEASURING")
+end
+
+---@class FlyOptions
+---@field speed? number metres a second, from 0.2 to 10; 10 by default
+---@field each? fun(flown: number, towards: integer): boolean? returns false to stop the vehicle
+---@field every? number seconds between the calls of `each`; 1 by default
+---@field spacing? number metres between the calls, in place of `every`
+
+---@param places Place[]
+---@param speed? number
+local function start_along(places, speed)
+  local seconds = STOPPING_SECONDS + (traffic.is_shared() and GIVING_WAY_SECONDS or 0)
+  flight.wait_until("hover in its space (call flight.go_to first)", seconds, function()
+    local is_allowed, has_started = pcall(space.follow, places, speed)
+    if not is_allowed then
+      error(has_started, 0) -- without this library's line number, which would not help
+    end
+    return has_started
+  end)
+end
+
+---Returns a function that says whether `each` is due. A call that is late does not delay the next.
+---@param options FlyOptions
+---@return fun(progress: Progress): boolean
+local function schedule(options)
+  local step = options.spacing or options.every or 1
+  local due
+  return function(progress)
+    local now = options.spacing and progress.flown or vehicle.time()
+    if not progress.on_line or (due and now < due) then
+      return false
+    end
+    due = (due and now < due + step and due or now) + step
+    return true
+  end
+end
+
+---Flies through the places, which must be in the order's space, and returns at rest at the last.
+---@param places Place[] a place with no height keeps the height of the place before it
+---@param options? FlyOptions
+function flight.fly_along(places, options)
+  options = options or {}
+  local each, is_due = options.each, schedule(options)
+  start_along(places, options.speed)
+  repeat
+    local progress = assert(space.progress())
+    if each and is_due(progress) and each(progress.flown, progress.towards) == false then
+      each = nil
+      space.stop()
+    end
+    vehicle.sleep(MOVING_POLL_SECONDS)
+  until not progress.moving
+end
+
+---Flies to one place in the order's space, and returns at rest there.
+---@param place Place
+---@param options? FlyOptions
+function flight.fly_to(place, options)
+  flight.fly_along({ place }, options)
+end
+
+---@param latitude number
+---@return number north, number east the metres in one degree
+local function degree_at(latitude)
+  local w = 1 - ECCENTRICITY_SQUARED * math.sin(math.rad(latitude)) ^ 2
+  local across = math.rad(EQUATOR_METRES) / math.sqrt(w)
+  return across * (1 - ECCENTRICITY_SQUARED) / w, across * math.cos(math.rad(latitude))
+end
+
+---@param degrees number
+---@return number degrees from -180 to 180
+local function wrapped(degrees)
+  return (degrees + 180) % 360 - 180
+end
+
+---The place that is so many metres north and east of another.
+---@param place Place|Waypoint
+---@param north number
+---@param east number
+---@param height? number the other place's height by default
+---@return Waypoint
+function flight.offset(place, north, east, height)
+  local north_degree, east_degree = degree_at(place.latitude)
+  return {
+    latitude = place.latitude + north / north_degree,
+    longitude = wrapped(place.longitude + east / east_degree),
+    height = height or place.height,
+  }
+end
+
+---@param from Place
+---@param to Place
+---@return number north, number east in metres
+local function between(from, to)
+  local north_degree, east_degree = degree_at(from.latitude)
+  return (to.latitude - from.latitude) * north_degree,
+    wrapped(to.longitude - from.longitude) * east_degree
+end
+
+---@param from Place
+---@param to Place
+---@return number metres horizontally
+function flight.distance(from, to)
+  local north, east = between(from, to)
+  return math.sqrt(north * north + east * east)
+end
+
+---@param from Place
+---@param to Place
+---@return number degrees clockwise from true north, from 0 to 360
+function flight.bearing(from, to)
+  local north, east = between(from, to)
+  return math.deg(math.atan(east, north)) % 360
+end
+
+---Places round a circle, at its centre's height. They run clockwise from north, and back to north.
+---@param centre Place
+---@param radius number
+---@param sides? integer 12 by default
+---@return Waypoint[]
+function flight.circle(centre, radius, sides)
+  sides = sides or CIRCLE_PLACES
+  local places = {}
+  for side = 0, sides do
+    local angle = 2 * math.pi * side / sides
+    places[side + 1] = flight.offset(centre, radius * math.cos(angle), radius * math.sin(angle))
+  end
+  return places
+end
+
+---The `magnitude` parameter of the shipped protocols that read while they move.
+flight.MAGNITUDE_PARAM = {
+  name = "magnitude",
+  type = "string",
+  optional = true,
+  summary = "What to read, or all. By default, the vehicle's main magnitude.",
+}
+
+---What a protocol with that parameter needs.
+---@param params { magnitude: string? }
+---@return Needs
+function flight.sensor_needs(params)
+  return { sensor = true, magnitudes = { params.magnitude ~= "all" and params.magnitude or nil } }
+end
+
+---Returns a function that takes a reading of the magnitude, ready for `vehicle.report`.
+---@param magnitude? string a magnitude's name, or "all"; the main magnitude by default
+---@return fun(): Measurement[]
+function flight.reader(magnitude)
+  local what = magnitude ~= "all" and vehicle.sensor(magnitude).magnitude or nil
+  if vehicle.state().landed then
+    vehicle.read(what) -- so that a dead sensor fails the order before take-off
+  end
+  return function()
+    return vehicle.read(what)
+  end
 end
 
 ---Samples the sensor for `seconds`, and returns the mean and the standard deviation.

@@ -1,48 +1,58 @@
--- Follows the order's route to the point, hovers there, measures, and reports.
+-- Hovers over the point, and reports the mean of the sensor's readings during the dwell.
+--
+-- This script does not call flight.go_to, so that it also runs with a copy of lib/flight.lua from
+-- Bandada 0.1.0. A protocol of your own can be shorter: see docs/protocols.md.
 
 local flight = require("lib.flight")
 
-local ARRIVED_METRES = 1.5
 local DISPLACED_METRES = 2.5 -- further off than this, the vehicle has moved aside for traffic
-local STILL_SPEED = 0.5
-
----The autopilot does not report arriving at a hover item, so the script checks for itself.
----@param target Waypoint
----@return boolean
-local function is_hovering_at(target)
-  local state = vehicle.state()
-  return vehicle.distance_to(target) < ARRIVED_METRES
-    and math.abs(state.height - target.height) < ARRIVED_METRES
-    and state.speed < STILL_SPEED
-end
 
 ---@param order Order
-local function wait_to_arrive(order)
-  vehicle.set_mode("ONROUTE")
-  flight.wait_until("reach the point", flight.time_limit(order.route), function()
-    assert(vehicle.state().armed, "the autopilot has disarmed")
-    return is_hovering_at(order.target)
-  end)
-end
-
----@type Protocol
-return function(order)
-  local sensor = vehicle.sensor()
-  if vehicle.state().landed then
-    sensor.read() -- so that a dead sensor fails the order before take-off
-  end
-
-  local function is_still_in_place()
-    return not traffic.is_shared() or vehicle.distance_to(order.target) < DISPLACED_METRES
-  end
-
-  flight.set_off(order)
-  while true do
-    wait_to_arrive(order)
+---@param sensor Sensor
+---@param seconds number
+---@return Measurement
+local function measure_at_target(order, sensor, seconds)
+  local measurement
+  repeat
+    vehicle.set_mode(vehicle.is_hovering_at(order.target) and "MEASURING" or "ONROUTE")
+    flight.wait_until("reach the point", flight.time_limit(order.route), function()
+      assert(vehicle.state().armed, "the autopilot has disarmed")
+      return vehicle.is_hovering_at(order.target)
+    end)
     vehicle.set_mode("MEASURING")
-    local measurement = flight.measure(sensor, order.dwell, is_still_in_place)
-    if measurement then
-      return vehicle.report(measurement)
-    end
-  end
+    measurement = flight.measure(sensor, seconds, function()
+      return not traffic.is_shared() or vehicle.distance_to(order.target) < DISPLACED_METRES
+    end)
+  until measurement
+  return measurement
 end
+
+return {
+  summary = "Hovers over each point, and reports the mean of the sensor's readings.",
+  -- stylua: ignore
+  params = {
+    { name = "magnitude", type = "string", optional = true,
+      summary = "What to read, or all, which share the dwell. By default, the main magnitude." },
+  },
+  needs = function(params)
+    return { sensor = true, magnitudes = { params.magnitude ~= "all" and params.magnitude or nil } }
+  end,
+
+  ---@param order Order
+  fly = function(order)
+    local magnitude = order.params.magnitude
+    local wanted = magnitude == "all" and vehicle.magnitudes() or { { magnitude = magnitude } }
+    local sensors, measurements = {}, {}
+    for i, each in ipairs(wanted) do
+      sensors[i] = vehicle.sensor(each.magnitude)
+      if vehicle.state().landed then
+        sensors[i].read() -- so that a dead sensor fails the order before take-off
+      end
+    end
+    flight.set_off(order)
+    for i, sensor in ipairs(sensors) do
+      measurements[i] = measure_at_target(order, sensor, order.dwell / #sensors)
+    end
+    vehicle.report(#measurements == 1 and measurements[1] or measurements)
+  end,
+}

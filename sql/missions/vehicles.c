@@ -37,6 +37,45 @@ static char *describe_outline(const struct route_hull *outline)
     return list.data;
 }
 
+enum { NUMBERS_BEFORE_PATH = 3 };
+
+static double number_in(const json_t *list, size_t index)
+{
+    return json_number_value(json_array_get(list, index));
+}
+
+static struct work_space space_at(const struct db_rows *rows, int column)
+{
+    json_t *list = json_loads(db_text_at(rows, column), 0, NULL);
+    struct work_space space = { number_in(list, 0), number_in(list, 1),
+                                .high_m = number_in(list, 2) };
+
+    for (size_t at = NUMBERS_BEFORE_PATH;
+         at < json_array_size(list) && space.path_length < WORK_MAX_PATH; at += 2) {
+        space.path[space.path_length++] =
+            (struct geo_point){ number_in(list, at), number_in(list, at + 1) };
+    }
+    json_decref(list);
+    return space;
+}
+
+/* Returns JSON text for the caller to free, or NULL if the space is only a point. */
+static char *describe_space(const struct work_space *space)
+{
+    struct buffer list = { 0 };
+
+    if (work_space_is_point(space)) {
+        return NULL;
+    }
+    buffer_append_format(&list, "[%.2f,%.2f,%.2f", space->radius_m, space->low_m, space->high_m);
+    for (size_t i = 0; i < space->path_length; i++) {
+        buffer_append_format(&list, ",%.9f,%.9f", space->path[i].latitude_deg,
+                             space->path[i].longitude_deg);
+    }
+    buffer_append_text(&list, "]");
+    return list.data;
+}
+
 static bool load_landing_site(struct db *db, struct vehicle_record *record, struct error *err)
 {
     struct db_rows rows =
@@ -63,7 +102,7 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
                  " pack_used, pack_flown_s, dips, is_above, pad_height, detours, history_until,"
                  " task_id IS NOT (SELECT task_id FROM vehicle_stint WHERE drone_id = ?1"
                  "                 ORDER BY since DESC LIMIT 1) AND task_id NOTNULL,"
-                 " centre_latitude, centre_longitude, is_landing_due"
+                 " centre_latitude, centre_longitude, is_landing_due, space"
                  " FROM vehicle LEFT JOIN task ON task.id = task_id WHERE vehicle.drone_id = ?1",
                  DB_VALUES(db_integer(id)));
 
@@ -93,7 +132,7 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
         record->clearance = (struct clearance){ place_at(&rows, 11),      place_at(&rows, 13),
                                                 db_integer_at(&rows, 15), place_at(&rows, 16),
                                                 db_integer_at(&rows, 20), db_integer_at(&rows, 21),
-                                                outline_at(&rows, 23) };
+                                                outline_at(&rows, 23),    space_at(&rows, 29) };
     }
     return db_finish(&rows, err) && load_landing_site(db, record, err);
 }
@@ -140,29 +179,30 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
 {
     const struct clearance *clearance = &record->clearance;
     char *detours = describe_outline(&clearance->detours);
+    char *space = describe_space(&clearance->space);
     bool ok =
-        db_execute(db,
-                   "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?,"
-                   " centre_latitude = ?, centre_longitude = ?,"
-                   " task_id = (SELECT id FROM task WHERE id = ?),"
-                   " order_id = ?, duty = ?, point_id = ?, service = ?, boot_id = ?,"
-                   " pack_lowest = ?, pack_used = ?, pack_flown_s = ?,"
-                   " from_latitude = ?, from_longitude = ?, to_latitude = ?,"
-                   " to_longitude = ?, via_pad = ?, spot_latitude = ?, spot_longitude = ?,"
-                   " dips = ?, is_above = ?, pad_height = ?, detours = ?, history_until = ?,"
-                   " is_landing_due = ? WHERE drone_id = ?",
-                   DB_VALUES(PLACE(record->pad), PLACE(record->pad_centre),
-                             db_optional(record->task_id), db_integer(record->order_id),
-                             db_text(record->duty), db_optional(record->point_id),
-                             db_text(record->service), db_optional(record->boot_id),
-                             db_real(record->battery.lowest_pct), db_real(record->battery.used_pct),
-                             db_real(record->battery.flown_s), PLACE(clearance->from),
-                             PLACE(clearance->to), db_integer(clearance->via_pad),
-                             PLACE(clearance->spot), db_integer(clearance->descends),
-                             db_integer(clearance->is_above), db_real(record->pad_height_m),
-                             db_text(detours), db_integer(record->history_ms),
-                             db_integer(record->is_landing_due), db_integer(record->id)),
-                   err) &&
+        db_execute(
+            db,
+            "UPDATE vehicle SET pad_latitude = ?, pad_longitude = ?,"
+            " centre_latitude = ?, centre_longitude = ?,"
+            " task_id = (SELECT id FROM task WHERE id = ?),"
+            " order_id = ?, duty = ?, point_id = ?, service = ?, boot_id = ?,"
+            " pack_lowest = ?, pack_used = ?, pack_flown_s = ?,"
+            " from_latitude = ?, from_longitude = ?, to_latitude = ?,"
+            " to_longitude = ?, via_pad = ?, spot_latitude = ?, spot_longitude = ?,"
+            " dips = ?, is_above = ?, pad_height = ?, detours = ?, history_until = ?,"
+            " is_landing_due = ?, space = ? WHERE drone_id = ?",
+            DB_VALUES(PLACE(record->pad), PLACE(record->pad_centre), db_optional(record->task_id),
+                      db_integer(record->order_id), db_text(record->duty),
+                      db_optional(record->point_id), db_text(record->service),
+                      db_optional(record->boot_id), db_real(record->battery.lowest_pct),
+                      db_real(record->battery.used_pct), db_real(record->battery.flown_s),
+                      PLACE(clearance->from), PLACE(clearance->to), db_integer(clearance->via_pad),
+                      PLACE(clearance->spot), db_integer(clearance->descends),
+                      db_integer(clearance->is_above), db_real(record->pad_height_m),
+                      db_text(detours), db_integer(record->history_ms),
+                      db_integer(record->is_landing_due), db_text(space), db_integer(record->id)),
+            err) &&
         save_landing_site(db, record, err) &&
         (!record->task_since_ms ||
          db_execute(db,
@@ -173,6 +213,7 @@ bool vehicles_save(struct db *db, const struct vehicle_record *record, struct er
                     err));
 
     free(detours);
+    free(space);
     return ok;
 }
 

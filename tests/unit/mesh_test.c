@@ -369,7 +369,7 @@ TEST(the_longest_status_fits_in_the_slots_that_the_manual_asks_for)
         geo_moved(message.status.position.point, (struct geo_offset){ 2000, 2000 });
 
     assert_in_range(bytes_of(&message), 0, 150);
-    message.status.intent = (struct mesh_intent){ INTENT_UNCONTROLLED, far, far, 115, 115 };
+    message.status.intent = (struct mesh_intent){ INTENT_UNCONTROLLED, far, far, 115, .return_height_m = 115 };
     assert_in_range(bytes_of(&message), 0, 170);
 
     /* A vehicle that is coming down requests no claim. */

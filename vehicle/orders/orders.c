@@ -122,7 +122,7 @@ static void fail_for_script(struct orders *orders, const char *reason)
 static bool start_protocol(struct orders *orders, const struct route *route)
 {
     const struct cleared_flight flight = { orders->order, *route, orders->has_result,
-                                           STAGE_NO_MISSION };
+                                           .stage = STAGE_NO_MISSION };
     struct error err;
     bool has_started = protocol_start(orders->protocol, &flight, orders->is_in_swarm, &err);
 
@@ -142,7 +142,12 @@ void orders_step(struct orders *orders)
     if (outcome == PROTOCOL_FAILED) {
         fail_for_script(orders, err.message);
     } else if (outcome == PROTOCOL_FINISHED) {
+        /* The ground takes back the airspace of a vehicle that is slow and has no protocol. */
+        bool must_brake = protocol_is_under_way(orders->protocol);
         stop_protocol(orders);
+        if (must_brake) {
+            autopilot_request_mode(orders->autopilot, FLIGHT_MODE_HOLD);
+        }
     }
 }
 
@@ -239,10 +244,10 @@ static void note_order(const struct orders *orders, const struct mesh_order *ord
         buffer_append_format(&route, "; %.7f, %.7f at %g m", order->route[i].point.latitude_deg,
                              order->route[i].point.longitude_deg, order->route[i].height_m);
     }
-    log_info("order %" PRIu32 ": %s", order->order_id, order_kind_name(order->kind));
+    log_info("order %" PRIu32 ": %s", order->order_id, order_script_name(order));
     observer_note(&orders->config->observer, "order",
                   "%" PRIu32 ": %s, mission %" PRId64 ", point %" PRId64 "%s", order->order_id,
-                  order_kind_name(order->kind), order->mission_id, order->point_id, route.data);
+                  order_script_name(order), order->mission_id, order->point_id, route.data);
     buffer_free(&route);
 }
 
@@ -300,7 +305,7 @@ bool orders_start_manual(struct orders *orders)
     orders->was_manual = true;
     orders->zones_revision = orders->geofence->revision;
     orders->separation->set_goal(orders->separation,
-                                 (struct goal){ GOAL_MANUAL, GEO_NOWHERE, NAN });
+                                 (struct goal){ GOAL_MANUAL, GEO_NOWHERE, .height_m = NAN });
     return start_protocol(orders, &(struct route){ 0 });
 }
 

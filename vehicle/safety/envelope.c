@@ -4,6 +4,7 @@
 
 #include "core/config/margins.h"
 #include "core/flight/heights.h"
+#include "core/flight/space.h"
 
 /* How far a mission item may be from the waypoint that it stands for. */
 static const double SIDEWAYS_M = 2;
@@ -11,7 +12,12 @@ static const double UP_OR_DOWN_M = MARGIN_HEIGHT_HOLDING_M / 2;
 
 static const double LEAST_ABOVE_PAD_M = 5;
 
+/* The radio rounds a space's heights to centimetres. */
+static const double ROUNDING_M = 0.01;
+
 static const char MUST_STAY[] = "a vehicle that is waiting or has reported must not move";
+
+static const char HAS_LEFT_ROUTE[] = "a vehicle that has moved in its space cannot fly a mission";
 
 static bool is_at(const struct mission_item *item, const struct mesh_waypoint *waypoint)
 {
@@ -72,6 +78,9 @@ const char *envelope_judge_mission(const struct envelope *envelope,
     if (flight->has_result || kind == ORDER_WAIT) {
         return MUST_STAY;
     }
+    if (flight->has_moved_in_space) {
+        return HAS_LEFT_ROUTE;
+    }
     if (autopilot->state.armed && autopilot->mode == FLIGHT_MODE_MISSION) {
         return "leave AUTO before an upload, or each item is flown as it arrives";
     }
@@ -114,6 +123,9 @@ const char *envelope_judge_mode(const struct envelope *envelope,
         if (flight->has_result) {
             return "a vehicle that has reported must not move";
         }
+        if (flight->has_moved_in_space) {
+            return HAS_LEFT_ROUTE;
+        }
         return flight->stage == STAGE_REWOUND
                    ? NULL
                    : "upload and rewind before AUTO, or an old item is flown";
@@ -144,6 +156,48 @@ const char *envelope_judge_goal(const struct envelope *envelope,
                    height_m < config->pad_height_m + LEAST_ABOVE_PAD_M
                ? "the point is above shared-top, or less than 5 m above the pad"
                : NULL;
+}
+
+const char *envelope_judge_work(const struct cleared_flight *flight)
+{
+    return flight->order.kind == ORDER_MEASURE && !flight->has_result
+               ? NULL
+               : "only an order for work has a space";
+}
+
+/* The autopilot's own return climbs to the cruise height, or stays above it. */
+static bool keeps_to_zones(const struct envelope *envelope, const struct mesh_waypoint *from,
+                           const struct mesh_waypoint *to)
+{
+    double height_m =
+        fmin(fmin(from->height_m, to->height_m), config_cruise_height_m(envelope->config));
+
+    return !zones_find_near_line(&envelope->geofence->zones, from->point, to->point, height_m,
+                                 ZONE_MARGIN_M - SPACE_SLACK_M);
+}
+
+const char *envelope_judge_move(const struct envelope *envelope,
+                                const struct cleared_flight *flight,
+                                const struct mesh_waypoint *from, const struct mesh_waypoint *to)
+{
+    const struct vehicle_config *config = envelope->config;
+    const struct cleared_space space = space_of_order(&flight->order);
+
+    if (space_distance_m(&space, to->point) > SPACE_SLACK_M) {
+        return "is outside the order's space: see space.radius";
+    }
+    if (to->height_m < space.low_m - ROUNDING_M || to->height_m > space.high_m + ROUNDING_M) {
+        return "is above or below the order's space: see space.low and high";
+    }
+    if (!space_contains_line(&space, from->point, to->point)) {
+        return "is not in a straight line through the order's space";
+    }
+    if (to->height_m > heights_top_m(&config->limits) + ROUNDING_M ||
+        to->height_m < config->pad_height_m + LEAST_ABOVE_PAD_M) {
+        return "is above this vehicle's limit, or less than 5 m above its pad";
+    }
+    return keeps_to_zones(envelope, from, to) ? NULL
+                                              : "leads too near the fence or a keep-out area";
 }
 
 const char *envelope_judge_arming(const struct envelope *envelope, enum order_kind kind)

@@ -17,6 +17,7 @@
 struct protocol_run {
     const char *name; /* of the script, without ".lua" */
     json_t *bundle;   /* the script and everything that it requires */
+    json_t *params;   /* an object */
     struct cleared_flight flight;
     bool is_swarm_order;    /* the vehicle chose the point itself */
     enum vehicle_mode mode; /* what the vehicle reports that it is doing */
@@ -44,6 +45,7 @@ struct bindings {
     struct manual_outputs *outputs;
 
     struct protocol_run run;
+    struct guided_path path; /* the running protocol's latest */
     struct sensor_check sensor_check;
 };
 

@@ -88,6 +88,7 @@ static int set_mode(lua_State *lua)
 
     check_mode(lua, mode);
     autopilot_request_mode(check_autopilot(lua), mode);
+    guided_path_end(&bindings_of(lua)->path);
     return await_answer(lua);
 }
 

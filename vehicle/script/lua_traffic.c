@@ -15,7 +15,8 @@ static int steer(lua_State *lua)
 
     const struct mesh_waypoint *target = &order->route[order->route_length - 1];
     const struct goal goal = { order->kind == ORDER_LAND ? GOAL_LANDING : GOAL_POINT, target->point,
-                               target->height_m };
+                               .height_m = target->height_m };
+    guided_path_end(&bindings->path);
     bindings->separation->set_goal(bindings->separation, goal);
     return 0;
 }

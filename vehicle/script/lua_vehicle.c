@@ -47,6 +47,23 @@ static int vehicle_distance_to(lua_State *lua)
     return 1;
 }
 
+/* The autopilot does not report arriving at a hover item, so it is judged from position and speed.
+ */
+static int vehicle_is_hovering_at(lua_State *lua)
+{
+    static const double arrived_m = 1.5;
+    static const double still_m_s = 0.5;
+    const struct autopilot *autopilot = bindings_of(lua)->autopilot;
+    const struct flight_state *state = &autopilot->state;
+    double distance_m = geo_distance_m(state->place, script_check_place(lua, 1));
+    double rise_m = autopilot_position(autopilot).height_m - script_check_field(lua, 1, "height");
+
+    lua_pushboolean(
+        lua, autopilot_is_ready(autopilot) && distance_m < arrived_m && fabs(rise_m) < arrived_m &&
+                 hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s) < still_m_s);
+    return 1;
+}
+
 static int vehicle_sleep(lua_State *lua)
 {
     struct bindings *bindings = bindings_of(lua);
@@ -225,6 +242,7 @@ static const luaL_Reg VEHICLE_API[] = {
     { "state", vehicle_state },
     { "time", vehicle_time },
     { "distance_to", vehicle_distance_to },
+    { "is_hovering_at", vehicle_is_hovering_at },
     { "sleep", vehicle_sleep },
     { "set_mode", vehicle_set_mode },
     { "sensor", vehicle_sensor },

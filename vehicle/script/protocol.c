@@ -5,8 +5,11 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/flight/space.h"
 #include "vehicle/script/lua_autopilot.h"
 #include "vehicle/script/lua_manual.h"
+#include "vehicle/script/lua_order.h"
+#include "vehicle/script/lua_space.h"
 #include "vehicle/script/lua_traffic.h"
 #include "vehicle/script/lua_vehicle.h"
 
@@ -22,6 +25,9 @@ static const double SPARE_S = 400;
 /* Each level of a Lua stack takes longer to find than the last, so a search gives up here. */
 enum { DEEPEST_CALL = 100 };
 
+/* Work may take this many times as long as its protocol has said. */
+static const double WORK_OVERRUN = 3;
+
 void protocol_init(struct protocol *protocol, struct protocol_fallback *fallback,
                    const struct bindings *bindings)
 {
@@ -33,35 +39,26 @@ static int64_t time_allowed_ms(const struct bindings *bindings)
     const struct cleared_flight *flight = &bindings->run.flight;
     struct geo_point from = bindings->autopilot->state.place;
     double spare_s = SPARE_S + bindings->separation->giving_way_s;
-    double length_m = 0;
+    double work_s = WORK_OVERRUN * flight->order.work.seconds;
+    double length_m = work_path_length_m(&flight->order.work.space);
 
     for (size_t i = 0; i < flight->route.length; from = flight->route.waypoints[i++].point) {
         length_m += geo_distance_m(from, flight->route.waypoints[i].point);
     }
-    return (int64_t)(1000 * (length_m / SLOWEST_M_S + spare_s)) + flight->order.dwell_ms;
+    return (int64_t)(1000 * (length_m / SLOWEST_M_S + work_s + spare_s)) + flight->order.dwell_ms;
 }
 
-static void push_waypoint(lua_State *lua, const struct mesh_waypoint *waypoint)
+/* A script returns its function, or a table that describes the protocol and holds that function. */
+static void push_function(lua_State *lua, const struct protocol_run *run)
 {
-    lua_newtable(lua);
-    script_set_place(lua, waypoint->point);
-    script_set_number(lua, "height", waypoint->height_m);
-}
-
-static void push_order(lua_State *lua, const struct cleared_flight *flight)
-{
-    const struct route *route = &flight->route;
-
-    lua_newtable(lua);
-    script_set_number(lua, "dwell", (double)flight->order.dwell_ms / 1000);
-    lua_newtable(lua);
-    for (size_t i = 0; i < route->length; i++) {
-        push_waypoint(lua, &route->waypoints[i]);
-        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    bundle_run(lua, run->bundle, SCRIPT_PROTOCOLS, run->name);
+    if (lua_istable(lua, -1)) {
+        lua_getfield(lua, -1, "fly");
     }
-    lua_rawgeti(lua, -1, (lua_Integer)route->length);
-    lua_setfield(lua, -3, "target");
-    lua_setfield(lua, -2, "route");
+    if (!lua_isfunction(lua, -1)) {
+        luaL_error(lua, "%s.lua must end with `return function(order)`, or a table with `fly`",
+                   run->name);
+    }
 }
 
 /* Leaves the script's function and its argument on a new coroutine. */
@@ -78,13 +75,18 @@ static void prepare(lua_State *lua, void *context)
     lua_autopilot_open(lua, bindings);
     lua_traffic_open(lua, bindings);
     lua_manual_open(lua, bindings);
-    bundle_run(lua, run->bundle, SCRIPT_PROTOCOLS, run->name);
-    if (!lua_isfunction(lua, -1)) {
-        luaL_error(lua, "%s.lua must end with `return function(order)`", run->name);
-    }
-    push_order(lua, &run->flight);
+    lua_space_open(lua, bindings);
+    push_function(lua, run);
+    lua_order_push(lua, run);
     lua_xmove(lua, thread, 2);
     protocol->thread = thread;
+}
+
+static json_t *read_params(const struct mesh_work *work)
+{
+    json_t *params = json_loads(work->params, 0, NULL);
+
+    return params ? params : json_object();
 }
 
 /* Takes ownership of `choice`. */
@@ -97,7 +99,11 @@ static bool load(struct protocol *protocol, json_t *choice, const struct protoco
     observer_note(&bindings->config->observer, "decision", "%s.lua starts, with %zu waypoints",
                   run->name, run->flight.route.length);
     bindings->run = *run;
+    bindings->run.name = bindings->run.flight.order.kind == ORDER_MEASURE
+                             ? work_protocol(&bindings->run.flight.order.work)
+                             : run->name; /* the caller's copy of the order will not last */
     bindings->run.bundle = protocol_fallback_bundle(choice);
+    bindings->run.params = read_params(&run->flight.order.work);
     protocol->host = script_host_new(LIMITS, now_ms);
     protocol->choice = choice;
     protocol->started_ms = now_ms;
@@ -113,7 +119,7 @@ bool protocol_start(struct protocol *protocol, const struct cleared_flight *flig
         [ORDER_SWARM] = MODE_WAITING,   [ORDER_MANUAL] = MODE_MANUAL,
     };
     enum order_kind kind = flight->order.kind;
-    const struct protocol_run run = { .name = order_kind_name(kind),
+    const struct protocol_run run = { .name = order_script_name(&flight->order),
                                       .flight = *flight,
                                       .is_swarm_order = is_swarm_order,
                                       .mode = first_modes[kind] };
@@ -188,6 +194,10 @@ enum protocol_outcome protocol_step(struct protocol *protocol, struct error *err
                    bindings->run.name);
         return PROTOCOL_FAILED;
     }
+    if (bindings->path.is_flying && autopilot_has_fresh_position(bindings->autopilot)) {
+        bindings->separation->follow_path(bindings->separation, &bindings->path,
+                                          bindings->autopilot);
+    }
     if (is_waiting(bindings)) {
         return PROTOCOL_CONTINUES;
     }
@@ -214,13 +224,15 @@ void protocol_stop(struct protocol *protocol)
 
     script_host_free(protocol->host);
     json_decref(bindings->run.bundle);
+    json_decref(bindings->run.params);
     json_decref(protocol->choice);
     protocol->host = NULL;
     protocol->thread = NULL;
     protocol->choice = NULL;
     bindings->run = (struct protocol_run){ .mode = MODE_WAITING };
+    guided_path_forget(&bindings->path);
     bindings->separation->set_goal(bindings->separation,
-                                   (struct goal){ GOAL_NONE, GEO_NOWHERE, NAN });
+                                   (struct goal){ GOAL_NONE, GEO_NOWHERE, .height_m = NAN });
     autopilot_cancel_request(bindings->autopilot);
 }
 
@@ -282,6 +294,37 @@ int protocol_line(const struct protocol *protocol)
 bool protocol_owns_mission(const struct protocol *protocol)
 {
     return protocol->bindings.run.flight.stage == STAGE_REWOUND;
+}
+
+bool protocol_is_under_way(const struct protocol *protocol)
+{
+    const struct bindings *bindings = &protocol->bindings;
+    const struct mesh_order *order = &bindings->run.flight.order;
+    const struct autopilot *autopilot = bindings->autopilot;
+
+    if (order->kind != ORDER_MEASURE || !autopilot->state.armed) {
+        return false;
+    }
+    const struct mesh_waypoint *target = &order->route[order->route_length - 1];
+    const struct mesh_position here = autopilot_position(autopilot);
+    bool is_at_target = fmax(geo_distance_m(here.point, target->point),
+                             fabs(here.height_m - target->height_m)) <= FLEET_MEASURING_RADIUS_M;
+
+    return bindings->path.is_flying || (autopilot->mode == FLIGHT_MODE_MISSION && !is_at_target);
+}
+
+bool protocol_is_descending_in_space(const struct protocol *protocol)
+{
+    const struct guided_path *path = &protocol->bindings.path;
+    const struct mesh_position here = autopilot_position(protocol->bindings.autopilot);
+
+    if (path->count == 0) {
+        return false;
+    }
+    const struct cleared_space space = space_of_order(&protocol->bindings.run.flight.order);
+    return space_distance_m(&space, here.point) < FLEET_MEASURING_RADIUS_M &&
+           here.height_m > fmin(guided_path_corner_after(path, path->flown_m)->waypoint.height_m,
+                                guided_path_place_at(path, path->lead_m).height_m);
 }
 
 bool protocol_has_result(const struct protocol *protocol)

@@ -59,6 +59,12 @@ int protocol_line(const struct protocol *protocol);
  * own. */
 bool protocol_owns_mission(const struct protocol *protocol);
 
+/* Whether the autopilot would carry on with a flight of the protocol's, if that ended now. */
+bool protocol_is_under_way(const struct protocol *protocol);
+
+/* Whether the protocol has sent the vehicle to a height in its space that is below it. */
+bool protocol_is_descending_in_space(const struct protocol *protocol);
+
 /* Whether the order has a result, from before the protocol started or from vehicle.report. */
 bool protocol_has_result(const struct protocol *protocol);
 

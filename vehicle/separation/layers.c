@@ -2,7 +2,9 @@
 
 #include "core/base/memory.h"
 #include "core/flight/heights.h"
+#include "core/flight/space.h"
 #include "vehicle/separation/layers_manual.h"
+#include "vehicle/separation/layers_path.h"
 
 /* No return takes this long, so a vehicle that has been silent for longer has landed. */
 enum { FORGOTTEN_AFTER_MS = 6 * 60000 };
@@ -25,9 +27,10 @@ static struct mesh_intent intent_in(const struct flight_limits *limits,
         intent.state = INTENT_UNCONTROLLED;
     }
     if (intent.state == INTENT_NONE || !geo_is_fix(intent.pad)) {
-        intent = (struct mesh_intent){ intent.state, status->position.point, status->position.point,
-                                       status->position.height_m,
-                                       heights_layer_m(limits, status->vehicle_id) };
+        intent =
+            (struct mesh_intent){ intent.state, status->position.point, status->position.point,
+                                  status->position.height_m,
+                                  .return_height_m = heights_layer_m(limits, status->vehicle_id) };
     }
     return intent;
 }
@@ -49,6 +52,30 @@ static bool hear_status(struct separation *separation, const struct mesh_status 
     return true;
 }
 
+/* A status has no room for a whole path, so one line with a wider radius stands for it. The extra
+ * metre is for the rounding on the radio. */
+static void describe_space(const struct mesh_order *order, struct mesh_intent *intent)
+{
+    const struct cleared_space space =
+        space_with_margin(&order->work.space, intent->target, intent->target_height_m);
+    struct cleared_space line = { { intent->target, intent->target }, .count = 2 };
+    double aside_m = 0;
+
+    for (size_t i = 0; i < space.count; i++) {
+        if (geo_distance_m(intent->target, space.places[i]) >
+            geo_distance_m(intent->target, line.places[1])) {
+            line.places[1] = space.places[i];
+        }
+    }
+    for (size_t i = 0; i < space.count; i++) {
+        aside_m = fmax(aside_m, space_distance_m(&line, space.places[i]));
+    }
+    intent->space_end = line.places[1];
+    intent->space_radius_m = ceil(space.radius_m + aside_m) + 1;
+    intent->space_top_m = ceil(space.high_m);
+    intent->target_height_m = floor(space.low_m);
+}
+
 static void describe(const struct separation *separation, const struct activity *activity,
                      struct mesh_status *status)
 {
@@ -57,7 +84,7 @@ static void describe(const struct separation *separation, const struct activity 
     bool has_route = activity->is_protocol_running && order->route_length > 0;
     struct mesh_intent intent = { INTENT_GOING, status->position.point, layers->autopilot->home,
                                   status->position.height_m,
-                                  config_cruise_height_m(layers->config) };
+                                  .return_height_m = config_cruise_height_m(layers->config) };
 
     if (order->kind == ORDER_MANUAL) {
         intent.target = activity->manual_reach;
@@ -65,6 +92,9 @@ static void describe(const struct separation *separation, const struct activity 
         const struct mesh_waypoint *last = &order->route[order->route_length - 1];
         intent.target = last->point;
         intent.target_height_m = order->kind == ORDER_LAND ? 0 : last->height_m;
+        if (!work_space_is_point(&order->work.space)) {
+            describe_space(order, &intent);
+        }
     } else {
         intent.state = status->still ? INTENT_HOLDING : INTENT_UNCONTROLLED;
     }
@@ -144,6 +174,7 @@ static const struct separation LAYERS = {
     .may_send_results = always,
     .set_goal = ignore_goal,
     .progress = no_progress,
+    .follow_path = layers_path_follow,
     .steer = leave_to_autopilot,
     .may_launch = always,
     .take_off = do_nothing,

@@ -103,11 +103,14 @@ static bool may_be_level(const struct surroundings *around, const struct neighbo
 
     if (other->is_flying) {
         high_m = fmax(high_m, other->intent.return_height_m);
-        if (geo_distance_m(other->position.point, other->intent.target) < MANUAL_BESIDE_M ||
+        struct geo_offset at = surroundings_offset_of(around, other->position.point);
+        if (surroundings_work_gap_m(surroundings_work_area(around, &other->intent), at, at) <
+                MANUAL_BESIDE_M ||
             geo_distance_m(other->position.point, other->intent.pad) < MANUAL_BESIDE_M) {
             low_m = -INFINITY;
         }
     }
+    high_m = fmax(high_m, other->intent.space_top_m);
     return around->here.height_m > low_m - gap_m && around->here.height_m < high_m + gap_m;
 }
 
@@ -116,6 +119,19 @@ static bool keeps_from_line(struct geo_offset from, struct geo_offset to, struct
 {
     return surroundings_keeps_clear(plane_gap_m(from, to, a, b),
                                     plane_distance_to_segment_m(from, a, b), MARGIN_BESIDE_M);
+}
+
+/* The neighbour may be anywhere in the space of its order, at any of the space's heights. */
+static bool keeps_from_space(const struct surroundings *around, const struct mesh_intent *intent,
+                             struct geo_offset from, struct geo_offset to)
+{
+    const struct work_area area = surroundings_work_area(around, intent);
+    double gap_m = vertical_gap_m(around->config);
+
+    return area.radius_m == 0 || around->here.height_m <= intent->target_height_m - gap_m ||
+           around->here.height_m >= intent->space_top_m + gap_m ||
+           surroundings_keeps_clear(surroundings_work_gap_m(area, from, to),
+                                    surroundings_work_gap_m(area, from, from), MARGIN_BESIDE_M);
 }
 
 /* A neighbour whose layer is at this height may also fly its leg, or fly home from either end. */
@@ -139,7 +155,8 @@ static bool keeps_from_neighbours(const struct surroundings *around, struct geo_
 {
     FOR_EACH_NEIGHBOUR (other, around->neighbours) {
         if (!is_descending(around, other) && may_be_level(around, other) &&
-            !keeps_from_neighbour(around, other, from, to)) {
+            !(keeps_from_neighbour(around, other, from, to) &&
+              keeps_from_space(around, &other->intent, from, to))) {
             return false;
         }
     }

@@ -8,6 +8,7 @@
 
 #include "vehicle/autopilot/autopilot.h"
 #include "vehicle/common/control.h"
+#include "vehicle/separation/guided_path.h"
 #include "vehicle/separation/surroundings.h"
 
 enum goal_kind { GOAL_NONE, GOAL_POINT, GOAL_LANDING, GOAL_MANUAL };
@@ -17,6 +18,10 @@ struct goal {
     enum goal_kind kind;
     struct geo_point place;
     double height_m;
+    /* For a corner of a guided path. A straight leg is flown at the goal's height, with no detour.
+     */
+    double speed_m_s; /* 0 for any other goal */
+    bool is_straight;
 };
 
 /* In layers nothing is steered, so every field is zero. */
@@ -81,6 +86,10 @@ struct separation {
 
     void (*set_goal)(struct separation *separation, struct goal goal);
     struct goal_progress (*progress)(const struct separation *separation);
+
+    /* Call at every step while the path is being flown and the position is fresh. */
+    void (*follow_path)(struct separation *separation, struct guided_path *path,
+                        struct autopilot *autopilot);
 
     /* Call once a radio cycle. */
     enum steering_outcome (*steer)(struct separation *separation, struct steering_turn turn);

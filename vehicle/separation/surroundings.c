@@ -12,6 +12,20 @@ struct geo_offset surroundings_offset_of(const struct surroundings *around, stru
     return geo_between(around->here.point, place);
 }
 
+struct work_area surroundings_work_area(const struct surroundings *around,
+                                        const struct mesh_intent *intent)
+{
+    struct geo_point end = intent->space_radius_m > 0 ? intent->space_end : intent->target;
+
+    return (struct work_area){ surroundings_offset_of(around, intent->target),
+                               surroundings_offset_of(around, end), intent->space_radius_m };
+}
+
+double surroundings_work_gap_m(struct work_area area, struct geo_offset from, struct geo_offset to)
+{
+    return plane_gap_m(area.from, area.to, from, to) - area.radius_m;
+}
+
 struct geo_offset surroundings_stopping_path(const struct autopilot *autopilot,
                                              struct geo_offset velocity_m_s, double delay_s)
 {

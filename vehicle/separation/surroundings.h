@@ -41,6 +41,20 @@ double surroundings_over_or_under_m(const struct surroundings *around);
 
 struct geo_offset surroundings_offset_of(const struct surroundings *around, struct geo_point place);
 
+/* Where another vehicle works: the area within a radius of a line. */
+struct work_area {
+    struct geo_offset from;
+    struct geo_offset to;
+    double radius_m;
+};
+
+/* The space of a neighbour's order, which may be only its target. */
+struct work_area surroundings_work_area(const struct surroundings *around,
+                                        const struct mesh_intent *intent);
+
+/* The distance from the area to a straight line. It is negative inside the area. */
+double surroundings_work_gap_m(struct work_area area, struct geo_offset from, struct geo_offset to);
+
 /* Where the aircraft comes to rest, if it starts to brake after `delay_s`. */
 struct geo_offset surroundings_stopping_path(const struct autopilot *autopilot,
                                              struct geo_offset velocity_m_s, double delay_s);

@@ -129,7 +129,8 @@ static struct tour make_tour(struct swarm *swarm)
     const struct geofence *geofence = swarm->geofence;
     struct mesh_position here = autopilot_position(swarm->autopilot);
     double cruise_m = config_cruise_height_m(swarm->config);
-    double dwell_s = (double)swarm->order.dwell_ms / 1000;
+    const struct mesh_work *work = &swarm->order.work;
+    double dwell_s = work->seconds > 0 ? work->seconds : (double)swarm->order.dwell_ms / 1000;
     /* The order's endurance also reflects this pack's earlier flights. */
     double drain_pct_s =
         fmax(gauge_drain_pct_s(&swarm->autopilot->gauge), 100.0 / swarm->order.endurance_s);
@@ -144,6 +145,7 @@ static struct tour make_tour(struct swarm *swarm)
                    .shared_return_m = config_return_height_m(swarm->config),
                    .crosses_low = flight_may_cross_low(&geofence->zones, cruise_m) },
         .start = { here.point, here.height_m },
+        .space = &work->space,
         .dwell_s = dwell_s,
         .dwelt_s = fmin(dwell_s, (double)(swarm->clock->now_ms - swarm->arrived_ms) / 1000),
         .usable_pct = gauge_level_pct(&swarm->autopilot->gauge) - swarm->config->limits.reserve_pct,

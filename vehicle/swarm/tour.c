@@ -62,7 +62,7 @@ struct insertion tour_find_insertion(struct tour *tour, const struct auction_ent
 double tour_spare_pct(const struct tour *tour, double seconds, const struct auction_entry *last)
 {
     return tour->usable_pct - tour->model.drain_pct_s * seconds -
-           flight_battery_to_leave_pct(&tour->model, place_of(last));
+           flight_battery_to_work_pct(&tour->model, place_of(last), tour->space, 0);
 }
 
 static void move_to_its_best_place(struct tour *tour, size_t stop)

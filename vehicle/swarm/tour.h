@@ -9,10 +9,11 @@ struct tour {
     struct auction *auction; /* which has the route */
     struct flight_model model;
     struct flight_place start;
-    double dwell_s;
-    double dwelt_s;    /* how long the vehicle has been measuring the first point */
-    double usable_pct; /* of the battery, above the reserve */
-    long legs_left;    /* how many more legs may be timed in this turn, which bounds its work */
+    const struct work_space *space; /* round each point */
+    double dwell_s;                 /* on the job at each point */
+    double dwelt_s;                 /* how long the vehicle has been measuring the first point */
+    double usable_pct;              /* of the battery, above the reserve */
+    long legs_left; /* how many more legs may be timed in this turn, which bounds its work */
 };
 
 struct insertion {

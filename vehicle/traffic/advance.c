@@ -24,6 +24,9 @@ static const double STARTS_BELOW_M = 2;
 
 static const double DRIFT_M = 1;
 
+/* A leg of work makes up for a wait of up to this long, as for a claim's acknowledgements. */
+static const double PACE_BANKED_S = 2;
+
 void advance_init(struct advance *advance, const struct vehicle_config *config,
                   const struct autopilot *autopilot, const struct course *course,
                   struct claims *claims)
@@ -51,6 +54,9 @@ static double crossing_m(const struct advance *advance)
 
     if (leg->is_set && leg->escape_height_m > 0) {
         return leg->escape_height_m;
+    }
+    if (leg->is_set && leg->is_work) {
+        return fmax(advance->course->goal.height_m, advance->course->setpoint.height_m);
     }
     return fmin(fmax(advance->course->crossing_m, advance->course->setpoint.height_m),
                 heights_top_m(&advance->config->limits));
@@ -227,6 +233,33 @@ static double stoppable_m(const struct advance *advance, const struct obstacles 
     return fmin(free_m, open_m);
 }
 
+/* How far the vehicle goes in one radio cycle, at the speed of its work. */
+static double pace_step_m(const struct advance *advance)
+{
+    return advance->course->goal.speed_m_s * (double)config_cycle_ms(advance->config) / 1000;
+}
+
+static double longest_pace_m(const struct advance *advance)
+{
+    return 2 * SMALLEST_EXTENSION_M + PACE_BANKED_S * advance->course->goal.speed_m_s;
+}
+
+/* The autopilot stops at the head of the claim, so the claim's growth sets the speed. The vehicle
+ * hurries over ground on which it must not stop. */
+static double paced_m(const struct advance *advance, const struct obstacles *obstacles,
+                      double bearing_rad, double held_m, double open_m)
+{
+    double wanted_m = held_m + advance->pace_m;
+
+    if (!advance->course->leg.is_work || open_m <= wanted_m + SMALLEST_EXTENSION_M) {
+        return open_m;
+    }
+    double stop_m = stoppable_m(advance, obstacles, bearing_rad, held_m, wanted_m);
+    return stop_m < held_m + SMALLEST_EXTENSION_M && advance->pace_m >= longest_pace_m(advance)
+               ? open_m
+               : stop_m;
+}
+
 static void claim_more_of_leg(struct advance *advance, const struct obstacles *obstacles,
                               int64_t cycle)
 {
@@ -252,6 +285,7 @@ static void claim_more_of_leg(struct advance *advance, const struct obstacles *o
         }
     }
     opening.length_m = stoppable_m(advance, obstacles, bearing_rad, held_m, opening.length_m);
+    opening.length_m = paced_m(advance, obstacles, bearing_rad, held_m, opening.length_m);
     if (!opening.obstacle && remaining_m <= ahead_m &&
         opening.length_m > remaining_m - DRIFT_M / 2) {
         claim.head = leg->end;
@@ -260,6 +294,7 @@ static void claim_more_of_leg(struct advance *advance, const struct obstacles *o
                                  plane_moved(TRAFFIC_HERE, bearing_rad, opening.length_m));
     }
     if (!claims->is_pending && !geo_is_same(claim.head, claims->held.head)) {
+        advance->pace_m = fmax(0, advance->pace_m - geo_distance_m(claims->held.head, claim.head));
         claims_announce(claims, claim, cycle);
     }
 }
@@ -272,6 +307,9 @@ void advance_claim(struct advance *advance, const struct obstacles *obstacles, i
     bool lacks_heights = !advance->claims->is_holding || needed.low_m < held->low_m - DRIFT_M ||
                          (isinf(needed.high_m) && !isinf(held->high_m));
 
+    advance->pace_m = leg->is_set && leg->is_work
+                          ? fmin(advance->pace_m + pace_step_m(advance), longest_pace_m(advance))
+                          : SMALLEST_EXTENSION_M;
     claims_narrow(advance->claims, needed.low_m, needed.high_m);
     advance->gives_way_to = leg->is_set ? leg->makes_way_for : 0;
     if (lacks_heights) {
@@ -292,7 +330,9 @@ struct setpoint advance_setpoint(const struct advance *advance)
         setpoint.height_m = crossing_m(advance);
     } else if (goal->kind == GOAL_POINT && !course->leg.is_set && isinf(held->high_m) &&
                held->low_m <= goal->height_m && geo_distance_m(held->head, goal->place) < DRIFT_M) {
-        setpoint.height_m = goal->height_m;
+        double step_m = goal->speed_m_s > 0 ? pace_step_m(advance) : INFINITY;
+        setpoint.height_m =
+            fmax(setpoint.height_m - step_m, fmin(goal->height_m, setpoint.height_m + step_m));
     }
     if (!needs_crossing_height(advance) ||
         present_height_m(advance) >= crossing_m(advance) - STARTS_BELOW_M) {

@@ -16,6 +16,7 @@ struct advance {
     uint32_t request_priority;  /* 0 if there is no requested claim */
     bool was_requesting;        /* in the previous step */
     uint32_t gives_way_to;      /* the id of the vehicle that this vehicle waits for, or 0 */
+    double pace_m; /* how much more of a leg of work may be claimed, at the work's speed */
 };
 
 void advance_init(struct advance *advance, const struct vehicle_config *config,

@@ -11,6 +11,7 @@ struct leg {
     uint32_t priority;
     uint32_t makes_way_for; /* the id of the vehicle that this leg steps aside for, or 0 */
     double escape_height_m; /* of a leg from under a descending vehicle; 0 for any other leg */
+    bool is_work;           /* it is a leg of a guided path, at the goal's height and speed */
 };
 
 /* The position that the autopilot flies to in guided mode. It is always inside the held claim. */

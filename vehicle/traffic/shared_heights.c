@@ -2,7 +2,7 @@
 
 #include "core/base/memory.h"
 #include "vehicle/traffic/last_resort.h"
-#include "vehicle/traffic/steering.h"
+#include "vehicle/traffic/path_legs.h"
 
 struct shared_heights {
     struct separation separation; /* first, so that a pointer to it also points to the whole */
@@ -119,6 +119,13 @@ static struct goal_progress progress(const struct separation *separation)
     return steering_progress(&const_shared_heights_of(separation)->steering);
 }
 
+static void follow_path(struct separation *separation, struct guided_path *path,
+                        struct autopilot *autopilot)
+{
+    (void)autopilot;
+    path_legs_follow(&shared_heights_of(separation)->steering, path);
+}
+
 static enum steering_outcome steer(struct separation *separation, struct steering_turn turn)
 {
     struct shared_heights *shared = shared_heights_of(separation);
@@ -208,6 +215,7 @@ static const struct separation SHARED_HEIGHTS = {
     .may_send_results = may_send_results,
     .set_goal = set_goal,
     .progress = progress,
+    .follow_path = follow_path,
     .steer = steer,
     .may_launch = may_launch,
     .take_off = take_off,

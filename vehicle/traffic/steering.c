@@ -78,7 +78,11 @@ void steering_set_goal(struct steering *steering, struct goal goal)
     steering->has_begun_landing = false;
     steering->must_stop |= !is_escaping(steering) || goal.kind == GOAL_MANUAL;
     steering->last_en_route_ms = steering->clock->now_ms;
-    steering->goal_set_ms = vehicle_clock_fleet_ms(steering->clock);
+    steering->left_line_at = GEO_NOWHERE;
+    /* Priority rises with the age of the whole order, not with that of a corner of its path. */
+    if (goal.speed_m_s == 0 || !steering->goal_set_ms) {
+        steering->goal_set_ms = vehicle_clock_fleet_ms(steering->clock);
+    }
     if (goal.kind == GOAL_POINT) {
         course->crossing_m = flight_may_cross_low(&steering->geofence->zones, cruise_m)
                                  ? goal.height_m
@@ -86,6 +90,19 @@ void steering_set_goal(struct steering *steering, struct goal goal)
     } else if (goal.kind != GOAL_NONE || course->crossing_m == 0) {
         course->crossing_m = cruise_m;
     }
+}
+
+bool steering_has_arrived(const struct steering *steering)
+{
+    const struct goal *goal = &steering->course.goal;
+    const struct leg *leg = &steering->course.leg;
+    const struct autopilot *autopilot = steering->autopilot;
+
+    return !steering->must_stop && !(leg->is_set && leg->makes_way_for) &&
+           has_claimed_goal(steering) && is_at_rest_over(steering, goal->place) &&
+           fabs(autopilot_position(autopilot).height_m - goal->height_m) <
+               GUIDED_PATH_ARRIVED_HEIGHT_M &&
+           fabs(autopilot->state.down_m_s) < AT_REST_M_S;
 }
 
 void steering_note_new_zones(struct steering *steering)
@@ -222,7 +239,7 @@ static struct leg leg_from_under(const struct steering *steering, const struct o
     struct geo_point end = descent_escape_find(obstacles, &steering->geofence->zones, height_m);
 
     return (struct leg){ geo_is_fix(end), end, priority_of(URGENCY_ESCAPE, 0, steering->config->id),
-                         threat->vehicle_id, height_m };
+                         threat->vehicle_id, .escape_height_m = height_m };
 }
 
 static struct leg manual_leg(const struct steering *steering)
@@ -232,6 +249,32 @@ static struct leg manual_leg(const struct steering *steering)
 
     return (struct leg){ .is_set = plane_distance_m(TRAFFIC_HERE, steering->manual_m_s) > 0,
                          .end = geo_moved(steering->claims.held.head, far) };
+}
+
+/* A vehicle that has stepped aside from a straight leg goes back to where it left the line. That
+ * place becomes an ordinary goal, which may be approached round the zones and the other vehicles.
+ */
+static void return_to_line(struct steering *steering)
+{
+    struct course *course = &steering->course;
+    bool has_left = geo_distance_m(steering->claims.held.head, steering->left_line_at) > 1 ||
+                    course->setpoint.height_m > course->goal.height_m + TRAFFIC_ARRIVED_M;
+
+    if (course->goal.is_straight && geo_is_fix(steering->left_line_at) && has_left) {
+        course->goal =
+            (struct goal){ GOAL_POINT, steering->left_line_at, .height_m = course->goal.height_m };
+    }
+    steering->left_line_at = GEO_NOWHERE;
+}
+
+static struct leg leg_to_goal(const struct steering *steering, const struct leg_search *search)
+{
+    const struct course *course = &steering->course;
+    struct geo_point end = course->goal.is_straight ? course->goal.place
+                                                    : next_leg_towards(search, course->goal.place);
+
+    return (struct leg){ geo_is_fix(end), end, .priority = course->priority,
+                         .is_work = course->goal.is_straight };
 }
 
 /* Returns false if the vehicle must step aside but cannot, because it is under manual control. */
@@ -249,6 +292,11 @@ static bool choose_leg(struct steering *steering, const struct obstacles *obstac
     if (is_manual(steering) && threat) {
         return false;
     }
+    if (!threat) {
+        return_to_line(steering);
+    } else if (!geo_is_fix(steering->left_line_at)) {
+        steering->left_line_at = held->head;
+    }
     if (is_manual(steering)) {
         course->leg = manual_leg(steering);
     } else if (threat && threat->is_descent) {
@@ -256,8 +304,7 @@ static bool choose_leg(struct steering *steering, const struct obstacles *obstac
     } else if (threat && !is_descending_to_land) {
         course->leg = leg_aside(steering, &search, threat);
     } else if (has_place(&course->goal) && !has_claimed_goal(steering)) {
-        struct geo_point end = next_leg_towards(&search, course->goal.place);
-        course->leg = (struct leg){ geo_is_fix(end), end, .priority = course->priority };
+        course->leg = leg_to_goal(steering, &search);
     }
     return true;
 }

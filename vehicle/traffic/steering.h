@@ -31,7 +31,8 @@ struct steering {
     int64_t last_en_route_ms; /* the last moment at which it was not at rest over its goal */
     int64_t lifting_until_ms; /* how long a take-off is left undisturbed */
     bool stays_down;          /* another vehicle is coming down over it, so it lands and disarms */
-    struct geo_offset manual_m_s; /* the level velocity that the manual controller asks for */
+    struct geo_point left_line_at; /* where it stepped aside from a straight leg; or NAN */
+    struct geo_offset manual_m_s;  /* the level velocity that the manual controller asks for */
 };
 
 /* The struct holds pointers into itself, so it must not be moved afterwards. */
@@ -39,6 +40,9 @@ void steering_init(struct steering *steering, const struct vehicle_config *confi
                    const struct vehicle_clock *clock, struct autopilot *autopilot,
                    const struct neighbours *neighbours, const struct geofence *geofence,
                    const struct acknowledgements *acks);
+
+/* Whether the vehicle is at rest at its goal, and at the goal's height. */
+bool steering_has_arrived(const struct steering *steering);
 
 /* The functions below implement the members of struct separation that have similar names. */
 

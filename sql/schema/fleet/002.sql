@@ -152,3 +152,7 @@ ALTER TABLE vehicle ADD COLUMN centre_longitude REAL;
 
 -- The vehicle has flown, and the ground has yet to learn where it came down.
 ALTER TABLE vehicle ADD COLUMN is_landing_due INTEGER NOT NULL DEFAULT 0;
+
+-- The space of the vehicle's order, unless that is only a point: a JSON list of the radius, the two
+-- heights, and the latitude and longitude of each place on the path. See struct work_space.
+ALTER TABLE vehicle ADD COLUMN space TEXT;

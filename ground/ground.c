@@ -59,6 +59,7 @@ struct ground {
     struct zone_watch zone_watch;
     struct manual_control manual;
     struct order_results results;
+    struct result_batches batches;
     struct safety safety;
     struct dispatch dispatch;
 
@@ -184,6 +185,7 @@ static void connect_dispatch(struct ground *ground)
         .availability = &ground->availability,
         .missions = &ground->missions,
     };
+    ground->batches.results = &ground->results;
     ground->results = (struct order_results){
         .fleet = &ground->fleet,
         .store = &ground->store,
@@ -276,6 +278,7 @@ static void connect_radio(struct ground *ground)
     ground->traffic =
         (struct traffic_relay){ .fleet = &ground->fleet, .journal = &ground->journal };
     ground->downlink = (struct downlink){
+        .batches = &ground->batches,
         .heights = &ground->heights,
         .node = &ground->node,
         .receipts = &ground->receipts,
@@ -299,6 +302,7 @@ static void connect_radio(struct ground *ground)
         .auction = &ground->auction,
         .manual = &ground->manual,
         .results = &ground->results,
+        .batches = &ground->batches,
         .report = &ground->report,
         .backfill = &ground->backfill,
         .traffic = &ground->traffic,

@@ -22,9 +22,15 @@
 #include "vehicle/teleop.h"
 
 #define OUTBOX_FILE "outbox"
+#define RESULTS_FILE "results"
 #define PACK_FILE "battery"
 
-enum { READ_BYTES = 4096, MAX_OUTBOX_BYTES = 1 << 20, REVIEW_PERIOD_MS = 1000 };
+enum {
+    READ_BYTES = 4096,
+    MAX_OUTBOX_BYTES = 1 << 20,
+    MAX_RESULTS_BYTES = 16 << 20,
+    REVIEW_PERIOD_MS = 1000
+};
 
 struct program {
     struct clock clock;
@@ -78,17 +84,34 @@ static const struct backfill *earlier_runs(void *context)
 }
 
 /* A failing SD card must not end a flight. The results are still in memory. */
-static bool save_outbox(void *context, const char *text)
+static bool note_saving(struct program *program, bool ok, const struct error *err)
 {
-    struct program *program = context;
-    struct error err;
-    bool ok = file_replace_durably(OUTBOX_FILE, text, &err);
-
     if (!ok && !program->is_saving_failing) {
-        log_warning("%s; trying again", err.message);
+        log_warning("%s; trying again", err->message);
     }
     program->is_saving_failing = !ok;
     return ok;
+}
+
+static bool save_outbox(void *program, const char *text)
+{
+    struct error err;
+
+    return note_saving(program, file_replace_durably(OUTBOX_FILE, text, &err), &err);
+}
+
+static bool save_results(void *program, const char *text)
+{
+    struct error err;
+
+    return note_saving(program, file_replace_durably(RESULTS_FILE, text, &err), &err);
+}
+
+static bool append_results(void *program, const char *text)
+{
+    struct error err;
+
+    return note_saving(program, file_append_durably(RESULTS_FILE, text, &err), &err);
 }
 
 /* The gauge tries again after a failure, and does without the file if it must. */
@@ -211,16 +234,20 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     struct vehicle_config *config = &options->config;
     char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
     struct buffer saved = { 0 };
+    struct buffer saved_results = { 0 };
     struct buffer saved_pack = { 0 };
 
-    /* A failure is ignored, because a new vehicle has neither file. */
+    /* A failure is ignored, because a new vehicle has none of these files. */
     file_read(PACK_FILE, READ_BYTES, &saved_pack, err);
     file_read(OUTBOX_FILE, MAX_OUTBOX_BYTES, &saved, err);
+    file_read(RESULTS_FILE, MAX_RESULTS_BYTES, &saved_results, err);
     config->boot_id = 1 + arc4random_uniform(UINT32_MAX);
     config->mesh.air = radio_air(&program->radio);
     config->autopilot = (struct mavlink_wire){ channel_write, &program->autopilot };
-    config->store =
-        (struct text_store){ job_thread_runner(program->saving), save_outbox, program, saved.data };
+    config->store = (struct text_store){ job_thread_runner(program->saving), save_outbox, program,
+                                         .saved = saved.data };
+    config->result_store = (struct text_store){ config->store.runner, save_results, program,
+                                                saved_results.data, append_results };
     config->pack_store =
         (struct text_store){ config->store.runner, config->is_preflight_check ? NULL : save_pack,
                              .saved = saved_pack.data };
@@ -244,6 +271,7 @@ static bool run(struct program *program, struct vehicle_options *options, struct
         log_listen(NULL, NULL);
     }
     buffer_free(&saved);
+    buffer_free(&saved_results);
     buffer_free(&saved_pack);
     free(shipped);
     return ok;

@@ -7,6 +7,13 @@
 
 enum { TURNS_PER_TELEOP_ADDRESS = 16, RESULTS_PER_TURN = 3 };
 
+/* What a piece of a batch adds to a message besides its content, and the least content for which
+ * the room after a status is enough. */
+enum { PIECE_OVERHEAD = 17, USEFUL_PIECE = 16 };
+
+/* A vehicle at rest with more results than this is keeping the ground waiting. */
+enum { BACKLOG_RESULTS = 8 };
+
 static void record(struct transmitter *transmitter, const struct mesh_status *status)
 {
     const struct vehicle_observer *observer = &transmitter->config->observer;
@@ -91,8 +98,46 @@ static bool hears_no_vehicle(const struct transmitter *transmitter)
     return node->config.schedule.is_slow && node->counts.from_vehicles < DATAGRAMS_TO_PROVE;
 }
 
-/* When the slot is short of room, the teleop address is left out first, and then the intent. Bids
- * and backfill take whatever room is left. */
+static bool has_queued_results(const struct transmitter *transmitter)
+{
+    return result_queue_count(transmitter->results) > 0 &&
+           transmitter->separation->may_send_results(transmitter->separation);
+}
+
+static size_t room_for_piece(const struct transmitter *transmitter,
+                             const struct mesh_message *message)
+{
+    int64_t room = mesh_bytes_left_after(transmitter->node, message) - PIECE_OVERHEAD;
+
+    return room > 0 ? (size_t)room : 0;
+}
+
+/* In a big slot, the pieces follow the status as messages of their own. Returns the room that there
+ * was. */
+static size_t add_result_piece(const struct transmitter *transmitter, struct mesh_message *message)
+{
+    size_t room = has_queued_results(transmitter) ? room_for_piece(transmitter, message) : SIZE_MAX;
+
+    if (room <= MESH_MAX_RESULT_PIECE) {
+        message->status.result_piece = result_queue_piece(transmitter->results, room);
+    }
+    return room;
+}
+
+/* Backfill and queued results take turns at having the first use of the room that is left. */
+static void fill_room(struct transmitter *transmitter, struct mesh_message *message)
+{
+    if (transmitter->turn_count % 2 == 0) {
+        transmitter->is_cramped = add_result_piece(transmitter, message) < USEFUL_PIECE;
+        add_backfill(transmitter, message);
+    } else {
+        add_backfill(transmitter, message);
+        add_result_piece(transmitter, message);
+    }
+}
+
+/* When the slot is short of room, the teleop address is left out first, and then the intent. Bids,
+ * backfill and queued results take whatever room is left. */
 static void send_status(struct transmitter *transmitter)
 {
     struct mesh_message message = { MESH_STATUS, .status = status_build(transmitter->status) };
@@ -116,8 +161,33 @@ static void send_status(struct transmitter *transmitter)
         status->stops = (struct mesh_stops){ 0 };
     }
     swarm_describe(transmitter->swarm, transmitter->node, &message);
-    add_backfill(transmitter, &message);
-    mesh_send(transmitter->node, &message);
+    fill_room(transmitter, &message);
+    if (mesh_send(transmitter->node, &message) && status->result_piece.length) {
+        result_queue_note_sent(transmitter->results, &status->result_piece);
+    }
+}
+
+/* Sends pieces until the turn is full, or the whole batch has gone once. */
+static void send_result_pieces(struct transmitter *transmitter)
+{
+    for (bool has_more = has_queued_results(transmitter); has_more;) {
+        struct mesh_message message = { MESH_RESULT_PIECE, .result_piece = { 0 } };
+        size_t room = room_for_piece(transmitter, &message);
+        message.result_piece = result_queue_piece(transmitter->results, room);
+        has_more = message.result_piece.length && mesh_send(transmitter->node, &message) &&
+                   !result_queue_note_sent(transmitter->results, &message.result_piece);
+    }
+}
+
+/* Queued results take a status's turn only if they would otherwise never be sent, or if the vehicle
+ * is at rest and has nothing to do but to send them. */
+static bool do_pieces_go_first(const struct transmitter *transmitter)
+{
+    if (transmitter->is_cramped || result_queue_count(transmitter->results) <= BACKLOG_RESULTS) {
+        return transmitter->is_cramped;
+    }
+    const struct mesh_status status = status_build(transmitter->status);
+    return status.still;
 }
 
 static void send_results(struct transmitter *transmitter)
@@ -132,15 +202,23 @@ static void send_results(struct transmitter *transmitter)
     }
 }
 
-/* A slot seldom has room for both a status and a result, so they take turns at going first. */
+/* A slot seldom has room for both a status and a plain measurement or a failure, so they take turns
+ * at going first. Nothing goes before the warning of a descent. */
 void transmitter_send(struct transmitter *transmitter)
 {
-    if (transmitter->turn_count % 2 == 0) {
+    if (transmitter->turn_count % 2 == 0 ||
+        transmitter->descent_watch->descent.cause != DESCENT_NONE) {
         send_status(transmitter);
         send_results(transmitter);
+        send_result_pieces(transmitter);
+    } else if (do_pieces_go_first(transmitter)) {
+        send_results(transmitter);
+        send_result_pieces(transmitter);
+        send_status(transmitter);
     } else {
         send_results(transmitter);
         send_status(transmitter);
+        send_result_pieces(transmitter);
     }
     /* A slow computer overruns every other slot. If those turns counted, the same kind of message
      * would go first in all the turns that are heard. */

@@ -13,6 +13,7 @@ struct transmitter {
     const struct vehicle_clock *clock;
     struct mesh_node *node;
     const struct outbox *outbox;
+    struct result_queue *results;
     const struct separation *separation;
     const struct protocol *protocol;
     const struct status *status;
@@ -25,6 +26,7 @@ struct transmitter {
 
     unsigned turn_count;
     bool repeats_turn;
+    bool is_cramped; /* the status leaves too little room for the queued results */
 };
 
 /* Call after mesh_begin_turn has returned true. */

@@ -31,6 +31,7 @@ struct vehicle {
     struct radio_range range;
     struct stop_relay stop_relay;
     struct outbox outbox;
+    struct result_queue results;
 
     struct geofence geofence;
     struct height_check heights;
@@ -73,6 +74,7 @@ static void init_radio(struct vehicle *vehicle)
     stop_relay_init(&vehicle->stop_relay, config, &vehicle->clock);
     vehicle->range = (struct radio_range){ &vehicle->neighbours, .ground = &vehicle->ground };
     outbox_open(&vehicle->outbox, config->store);
+    result_queue_open(&vehicle->results, config->result_store);
 }
 
 static void init_safety(struct vehicle *vehicle)
@@ -121,6 +123,7 @@ static void init_scripts(struct vehicle *vehicle)
         .separation = vehicle->separation,
         .envelope = &vehicle->envelope,
         .outbox = &vehicle->outbox,
+        .results = &vehicle->results,
         .sensor_port = &vehicle->sensor_port,
         .manual = &vehicle->manual,
         .input = &vehicle->input,
@@ -165,6 +168,7 @@ static void init_orders(struct vehicle *vehicle)
         .separation = vehicle->separation,
         .ground = &vehicle->ground,
         .outbox = &vehicle->outbox,
+        .results = &vehicle->results,
         .fallback = &vehicle->fallback,
         .protocol = &vehicle->protocol,
         .orders = &vehicle->orders,
@@ -179,6 +183,7 @@ static void init_reporting(struct vehicle *vehicle)
         .clock = &vehicle->clock,
         .node = &vehicle->node,
         .outbox = &vehicle->outbox,
+        .results = &vehicle->results,
         .separation = vehicle->separation,
         .protocol = &vehicle->protocol,
         .status = &vehicle->status,
@@ -218,6 +223,7 @@ void vehicle_free(struct vehicle *vehicle)
         script_reader_release(&vehicle->script_reader);
         protocol_fallback_release(&vehicle->fallback);
         outbox_release(&vehicle->outbox);
+        result_queue_release(&vehicle->results);
         free(vehicle->separation);
         geofence_release(&vehicle->geofence);
         mesh_leave(&vehicle->node);
@@ -286,6 +292,9 @@ static void hear_ground(struct vehicle *vehicle, const struct mesh_message *mess
         if (!held_order_keep(&vehicle->held_order, &message->order, stamp_ms)) {
             start_order(vehicle, &message->order);
         }
+        break;
+    case MESH_BATCH_RECEIPTS:
+        result_queue_take_receipts(&vehicle->results, &message->batch_receipts, vehicle->config.id);
         break;
     case MESH_ZONES:
         if (geofence_hear_part(&vehicle->geofence, &message->zones)) {
@@ -471,6 +480,7 @@ void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
     }
     autopilot_tend(&vehicle->autopilot);
     outbox_tend(&vehicle->outbox, now_ms);
+    result_queue_tend(&vehicle->results, now_ms);
     if (script_reader_take_news(&vehicle->script_reader)) {
         status_set_scripts_hash(&vehicle->status, bundle_hash(0, vehicle->fallback.current));
     }

@@ -95,6 +95,19 @@ bool file_replace_durably(const char *name, const char *text, struct error *err)
     return ok;
 }
 
+bool file_append_durably(const char *path, const char *text, struct error *err)
+{
+    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    size_t length = strlen(text);
+    bool ok = (fd >= 0 && write(fd, text, length) == (ssize_t)length && fdatasync(fd) == 0) ||
+              FAIL_ERRNO(err, "cannot write %s", path);
+
+    if (fd >= 0) {
+        close(fd);
+    }
+    return ok;
+}
+
 bool file_print(const char *text, struct error *err)
 {
     return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||

@@ -23,6 +23,10 @@ bool file_replace_privately(const char *path, const char *text, struct error *er
  * directory. */
 bool file_replace_durably(const char *name, const char *text, struct error *err);
 
+/* Adds text to the end of a file that exists, and syncs the file. After a failure, a part of the
+ * text may have been added. */
+bool file_append_durably(const char *path, const char *text, struct error *err);
+
 /* Writes to standard output, and reports a failure such as a full disk. */
 bool file_print(const char *text, struct error *err);
 

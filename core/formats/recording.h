@@ -6,7 +6,7 @@
 #include "core/telemetry/payload.h"
 
 /* The lists of a mission that can be too long to hold in memory. */
-enum mission_list { MISSION_POINTS, MISSION_MEASUREMENTS, MISSION_EVENTS };
+enum mission_list { MISSION_POINTS, MISSION_MEASUREMENTS, MISSION_SHOTS, MISSION_EVENTS };
 
 struct recording_sink {
     /* Returns false, with *err filled in, to stop the reading. */

@@ -12,6 +12,7 @@ enum { KNOWN_VERSION = 1, COUNTED_BYTES = 64 << 10 };
 static const char *const LIST_KEYS[] = {
     [MISSION_POINTS] = "points",
     [MISSION_MEASUREMENTS] = "measurements",
+    [MISSION_SHOTS] = "shots",
     [MISSION_EVENTS] = "events",
 };
 

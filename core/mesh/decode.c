@@ -110,6 +110,22 @@ static bool decode_stops(const OCONTSOLAR__Stops *wire, int64_t stamp_ms, struct
     return true;
 }
 
+static bool decode_result_piece(const OCONTSOLAR__ResultPiece *wire,
+                                struct mesh_result_piece *piece)
+{
+    uint64_t end = (uint64_t)wire->firstblock * MESH_BATCH_BLOCK + wire->content.len;
+
+    if (wire->content.len == 0 || wire->content.len > MESH_MAX_RESULT_PIECE ||
+        wire->wholelength > MESH_MAX_BATCH || end > wire->wholelength ||
+        (end < wire->wholelength && end % MESH_BATCH_BLOCK != 0)) {
+        return false;
+    }
+    *piece = (struct mesh_result_piece){ wire->batchid, wire->wholelength, wire->firstblock,
+                                         .length = wire->content.len };
+    memcpy(piece->bytes, wire->content.data, piece->length);
+    return true;
+}
+
 static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_ms,
                           struct mesh_status *status)
 {
@@ -164,6 +180,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
            descent_decode(wire->descent, wire->n_descent, status->position.point,
                           &status->descent) &&
            (!wire->relayedstops || decode_stops(wire->relayedstops, stamp_ms, &status->stops)) &&
+           (!wire->resultpiece || decode_result_piece(wire->resultpiece, &status->result_piece)) &&
            (!wire->swarmbids || bids_decode(wire->swarmbids, &status->bids)) &&
            (!wire->paststatuses || decode_backfill(wire->paststatuses, status));
 }
@@ -252,7 +269,22 @@ static bool decode_failure(const OCONTSOLAR__OrderFailure *wire, struct mesh_fai
                                       .overruled = wire->overruled,
                                       .falls_back = wire->fallsback };
     text_copy(failure->reason, sizeof failure->reason, wire->reason);
-    return read_id_or_time(wire->pointid, &failure->point_id);
+    return read_id_or_time(wire->pointid, &failure->point_id) &&
+           read_id_or_time(wire->measuredmissionid, &failure->measured_mission_id);
+}
+
+static bool decode_batch_receipts(const OCONTSOLAR__BatchReceipts *wire,
+                                  struct mesh_batch_receipts *receipts)
+{
+    if (wire->n_receipts > MESH_MAX_BATCH_RECEIPTS) {
+        return false;
+    }
+    for (receipts->count = 0; receipts->count < wire->n_receipts; receipts->count++) {
+        const OCONTSOLAR__BatchReceipts__Receipt *item = wire->receipts[receipts->count];
+        receipts->list[receipts->count] =
+            (struct mesh_batch_receipt){ item->vehicleid, item->batchid, item->missingblocks };
+    }
+    return true;
 }
 
 static struct datum_band decode_datum_band(const OCONTSOLAR__GroundBeacon *wire)
@@ -355,6 +387,12 @@ static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_me
     case OCONTSOLAR__M_MESSAGE__U_ORDER_FAILURE:
         message->kind = MESH_FAILURE;
         return decode_failure(envelope->orderfailure, &message->failure);
+    case OCONTSOLAR__M_MESSAGE__U_RESULT_PIECE:
+        message->kind = MESH_RESULT_PIECE;
+        return decode_result_piece(envelope->resultpiece, &message->result_piece);
+    case OCONTSOLAR__M_MESSAGE__U_BATCH_RECEIPTS:
+        message->kind = MESH_BATCH_RECEIPTS;
+        return decode_batch_receipts(envelope->batchreceipts, &message->batch_receipts);
     case OCONTSOLAR__M_MESSAGE__U_GROUND_BEACON:
         message->kind = MESH_BEACON;
         return decode_beacon(envelope->groundbeacon, message->stamp_ms, &message->beacon);

@@ -91,6 +91,18 @@ static int32_t encode_datum(const struct mesh_status *status)
     return status->has_datum ? altitude_dm + (altitude_dm == 0) : 0;
 }
 
+/* The result borrows the piece's bytes. */
+static OCONTSOLAR__ResultPiece wire_result_piece(const struct mesh_result_piece *piece)
+{
+    OCONTSOLAR__ResultPiece wire = OCONTSOLAR__RESULT_PIECE__INIT;
+
+    wire.batchid = piece->batch_id;
+    wire.wholelength = (uint32_t)piece->whole_length;
+    wire.firstblock = (uint32_t)piece->first_block;
+    wire.content = (ProtobufCBinaryData){ piece->length, (uint8_t *)piece->bytes };
+    return wire;
+}
+
 static size_t encode_status(const struct mesh_message *message, uint8_t *datagram)
 {
     const struct mesh_status *status = &message->status;
@@ -107,6 +119,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     OCONTSOLAR__Recap backfill = OCONTSOLAR__RECAP__INIT;
     OCONTSOLAR__Stops stops =
         encode_stops(&status->stops, message->stamp_ms - status->stops.beacon_ms);
+    OCONTSOLAR__ResultPiece result_piece = wire_result_piece(&status->result_piece);
     struct traffic_wire traffic;
     struct bids_wire bids;
     int32_t intent[INTENT_NUMBERS_WITH_SPACE];
@@ -153,6 +166,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.teleopaddress = status->teleop.address;
     wire.teleopport = status->teleop.port;
     wire.relayedstops = status->stops.beacon_ms ? &stops : NULL;
+    wire.resultpiece = status->result_piece.length ? &result_piece : NULL;
     if (status->traffic.is_present) {
         wire.sharedtraffic = traffic_encode(&status->traffic, status->position.point, &traffic);
     }
@@ -252,9 +266,43 @@ static size_t encode_failure(const struct mesh_message *message, uint8_t *datagr
     wire.overruled = failure.overruled;
     wire.fallsback = failure.falls_back;
     wire.pointid = (uint64_t)failure.point_id;
+    wire.measuredmissionid = (uint64_t)failure.measured_mission_id;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_ORDER_FAILURE;
     envelope.orderfailure = &wire;
+    return pack(&envelope, message, datagram);
+}
+
+static size_t encode_result_piece(const struct mesh_message *message, uint8_t *datagram)
+{
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    OCONTSOLAR__ResultPiece wire = wire_result_piece(&message->result_piece);
+
+    envelope.u_case = OCONTSOLAR__M_MESSAGE__U_RESULT_PIECE;
+    envelope.resultpiece = &wire;
+    return pack(&envelope, message, datagram);
+}
+
+static size_t encode_batch_receipts(const struct mesh_message *message, uint8_t *datagram)
+{
+    const struct mesh_batch_receipts *receipts = &message->batch_receipts;
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    OCONTSOLAR__BatchReceipts wire = OCONTSOLAR__BATCH_RECEIPTS__INIT;
+    OCONTSOLAR__BatchReceipts__Receipt items[MESH_MAX_BATCH_RECEIPTS];
+    OCONTSOLAR__BatchReceipts__Receipt *list[MESH_MAX_BATCH_RECEIPTS];
+
+    for (size_t i = 0; i < receipts->count; i++) {
+        ocontsolar__batch_receipts__receipt__init(&items[i]);
+        items[i].vehicleid = receipts->list[i].vehicle_id;
+        items[i].batchid = receipts->list[i].batch_id;
+        items[i].missingblocks = receipts->list[i].missing_blocks;
+        list[i] = &items[i];
+    }
+    wire.n_receipts = receipts->count;
+    wire.receipts = list;
+
+    envelope.u_case = OCONTSOLAR__M_MESSAGE__U_BATCH_RECEIPTS;
+    envelope.batchreceipts = &wire;
     return pack(&envelope, message, datagram);
 }
 
@@ -387,6 +435,10 @@ size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX
         return encode_measurement(message, datagram);
     case MESH_FAILURE:
         return encode_failure(message, datagram);
+    case MESH_RESULT_PIECE:
+        return encode_result_piece(message, datagram);
+    case MESH_BATCH_RECEIPTS:
+        return encode_batch_receipts(message, datagram);
     case MESH_BEACON:
         return encode_beacon(message, datagram);
     case MESH_FRAGMENT:

@@ -19,6 +19,10 @@ enum {
     MESH_MAX_BACKFILL = 4,
     MESH_ZONES_PART = 40, /* bytes; fits in the smallest slot together with a beacon */
     MESH_MAX_ZONES_BYTES = 1024,
+    MESH_MAX_BATCH = 512, /* bytes of results; see core/results/batch.h */
+    MESH_BATCH_BLOCK = 8,
+    MESH_MAX_RESULT_PIECE = 160,
+    MESH_MAX_BATCH_RECEIPTS = 24,
 };
 
 enum vehicle_mode { MODE_WAITING, MODE_ONROUTE, MODE_MEASURING, MODE_RETURNING, MODE_MANUAL };
@@ -133,6 +137,26 @@ struct mesh_teleop {
     bool is_keyless;
 };
 
+/* Whole blocks of a batch of results. Only a batch's last block may be short. */
+struct mesh_result_piece {
+    uint32_t batch_id;
+    size_t whole_length;
+    size_t first_block;
+    size_t length; /* 0 in a status that carries no piece */
+    uint8_t bytes[MESH_MAX_RESULT_PIECE];
+};
+
+struct mesh_batch_receipt {
+    uint32_t vehicle_id;
+    uint32_t batch_id;
+    uint64_t missing_blocks; /* 0 once the batch is stored */
+};
+
+struct mesh_batch_receipts {
+    struct mesh_batch_receipt list[MESH_MAX_BATCH_RECEIPTS];
+    size_t count;
+};
+
 struct mesh_status {
     uint32_t vehicle_id;
     int64_t time_ms; /* the message's timestamp */
@@ -173,6 +197,7 @@ struct mesh_status {
     struct mesh_stops stops;
     struct mesh_teleop teleop;
     struct mesh_backfill backfill;
+    struct mesh_result_piece result_piece;
 };
 
 /* ORDER_MANUAL is never sent by radio: a vehicle starts that order itself. */
@@ -204,8 +229,8 @@ struct mesh_order {
     struct mesh_work work; /* for ORDER_MEASURE; in ORDER_SWARM, for every point of the mission */
 };
 
-/* An order ends in a measurement or in a failure. The vehicle repeats that result until a beacon
- * carries its receipt. */
+/* A plain measurement is the only reading of its order, and also says that the order is done. The
+ * vehicle repeats a plain measurement or a failure until a beacon carries its receipt. */
 struct mesh_measurement {
     uint32_t vehicle_id;
     uint32_t order_id;
@@ -229,6 +254,9 @@ struct mesh_failure {
     char reason[96];
     bool overruled;  /* A pilot or a failsafe took over, so the order itself may be valid. */
     bool falls_back; /* the next order runs a fallback script, which may succeed */
+    /* 0 unless the point counts as measured all the same. `point_id` is then set, and `order_id` is
+     * only for the receipt. */
+    int64_t measured_mission_id;
 };
 
 /* Tells a vehicle that the ground has stored the result of an order. */
@@ -294,6 +322,8 @@ enum mesh_kind {
     MESH_BACKFILL_REQUEST,
     MESH_LAST_KNOWN,
     MESH_AUCTION,
+    MESH_RESULT_PIECE,
+    MESH_BATCH_RECEIPTS,
 };
 
 struct mesh_message {
@@ -309,6 +339,8 @@ struct mesh_message {
         struct mesh_backfill_request backfill_request;
         struct mesh_last_known last_known;
         struct mesh_auction_part auction;
+        struct mesh_result_piece result_piece;
+        struct mesh_batch_receipts batch_receipts;
     };
     /* The sender and the timestamp are 0 in a message from an original-schema vehicle. */
     uint32_t sender_id;

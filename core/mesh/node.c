@@ -137,6 +137,14 @@ bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message)
     return mesh_bytes_left_after(node, message) >= 0;
 }
 
+bool mesh_fits_unfragmented(const struct mesh_node *node, const struct mesh_message *message)
+{
+    uint8_t datagram[MESH_MAX_DATAGRAM];
+
+    return encode_from_this_node(node, *message, datagram) + TAG_FIELD_BYTES <= node->whole_bytes &&
+           mesh_fits(node, message);
+}
+
 /* A message that cannot fit beside the beacon must go in fragments, or it would never go. Receipts
  * do not count, because they come and go. */
 static void note_beacon(struct mesh_node *node, const struct mesh_beacon *beacon, size_t length)

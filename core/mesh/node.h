@@ -75,6 +75,9 @@ bool mesh_begin_turn(struct mesh_node *node, int64_t now_ms);
 int64_t mesh_bytes_left_after(const struct mesh_node *node, const struct mesh_message *message);
 bool mesh_fits(const struct mesh_node *node, const struct mesh_message *message);
 
+/* Like mesh_fits, but also false for a message so long that the ground always fragments it. */
+bool mesh_fits_unfragmented(const struct mesh_node *node, const struct mesh_message *message);
+
 /* Returns false, and sends nothing, if the message must wait for another turn, because this
  * turn has run out of bytes or of time. A message that is
  * too long for any turn is fragmented, and each call sends one fragment. While fragments remain, a

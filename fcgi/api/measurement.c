@@ -26,6 +26,7 @@ static const char *const CSV_COLUMNS[][2] = {
     { "sampleCount", "sampleCount" },
     { "spread", "spread" },
     { "tilt", "tiltDeg" },
+    { "sensorId", "sensorId" },
 };
 
 static const json_t *find_cell(const json_t *row, const char *key)
@@ -81,7 +82,7 @@ bool measurement_list(struct request *request, struct error *err)
     const char *format = request_text(request, "format");
     bool as_csv = format && strcmp(format, "csv") == 0;
     struct db *fleet = request_fleet_db(request, err);
-    struct measurement_filter filter = { 0 };
+    struct measurement_filter filter = { .magnitude = request_text(request, "magnitude") };
 
     if (!fleet || !request_id(request, "missionId", &filter.mission_id, err) ||
         !request_id(request, "pointId", &filter.point_id, err) ||

@@ -13,7 +13,7 @@
 #include "sql/missions/deletion.h"
 #include "sql/missions/missions.h"
 
-enum { GROUND_TIMEOUT_MS = 5000, MAX_WAIT_S = 3600, POLL_PERIOD_MS = 50 };
+enum { GROUND_TIMEOUT_MS = 5000, MAX_LATEST = 100000, MAX_WAIT_S = 3600, POLL_PERIOD_MS = 50 };
 
 bool mission_list(struct request *request, struct error *err)
 {
@@ -112,10 +112,11 @@ json_t *mission_create(struct request *request, struct error *err)
     return mission;
 }
 
-static bool reply_with_report(struct request *request, int64_t id, struct error *err)
+static bool reply_with_report(struct request *request, int64_t id, struct report_extent extent,
+                              struct error *err)
 {
     struct buffer *output = reply_begin(request, HTTP_OK, REPLY_JSON, "");
-    bool ok = mission_reply_append(request, id, REPORT_LATEST, err);
+    bool ok = mission_reply_append(request, id, extent, err);
 
     buffer_append_text(output, "\n");
     return ok;
@@ -125,9 +126,12 @@ bool mission_read(struct request *request, struct error *err)
 {
     int64_t id;
     int64_t wait_s;
+    struct report_extent extent = REPORT_LATEST;
 
-    return request_fleet_db_and_id(request, &id, err) && read_wait(request, &wait_s, err) &&
-           wait_until_settled(request, id, wait_s, err) && reply_with_report(request, id, err);
+    return request_fleet_db_and_id(request, &id, err) &&
+           request_integer(request, "latest", 1, MAX_LATEST, &extent.latest, err) &&
+           read_wait(request, &wait_s, err) && wait_until_settled(request, id, wait_s, err) &&
+           reply_with_report(request, id, extent, err);
 }
 
 bool mission_change(struct request *request, struct error *err)
@@ -143,7 +147,7 @@ bool mission_change(struct request *request, struct error *err)
 
     json_decref(body);
     json_decref(stored);
-    return ok && reply_with_report(request, id, err);
+    return ok && reply_with_report(request, id, REPORT_LATEST, err);
 }
 
 /* Once ingest has hidden the mission, the mission counts as deleted. The reply still waits for its

@@ -15,11 +15,13 @@ bool point_list(struct request *request, struct error *err)
     struct db *fleet = request_fleet_db(request, err);
     int64_t now_ms = clock_now_ms(request->worker->clock);
     struct buffer *output = reply_begin(request, HTTP_OK, REPLY_JSON, "");
+    const char *magnitude = request_text(request, "magnitude");
     int64_t last_id = 0;
     json_t *points = NULL;
 
     buffer_append_text(output, "{\"points\":[");
-    while (fleet && (points = points_list(fleet, last_id, ROWS_PER_QUERY, now_ms, err)) &&
+    while (fleet &&
+           (points = points_list(fleet, last_id, ROWS_PER_QUERY, magnitude, now_ms, err)) &&
            json_array_size(points) > 0 && reply_flush(request)) {
         for (size_t i = 0; i < json_array_size(points); i++) {
             buffer_append_text(output, last_id ? "," : "");

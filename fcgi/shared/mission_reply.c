@@ -7,7 +7,7 @@ static bool flush(void *request)
     return reply_flush(request);
 }
 
-bool mission_reply_append(struct request *request, int64_t mission_id, enum report_extent extent,
+bool mission_reply_append(struct request *request, int64_t mission_id, struct report_extent extent,
                           struct error *err)
 {
     struct db *fleet = request_fleet_db(request, err);

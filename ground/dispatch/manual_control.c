@@ -19,6 +19,7 @@ struct session_write {
 struct measurement_write {
     struct reading_write base;
     const struct manual_control *manual;
+    int64_t sensor_id;
     bool is_under_manual_control;
     struct stream_name present_session; /* Its ids are 0 if the vehicle is in no session. */
     bool has_begun_session;
@@ -136,7 +137,7 @@ void manual_control_check(const struct manual_control *manual, struct fleet_vehi
 static bool find_session(struct measurement_write *write, struct db *db,
                          struct stream_name *session, struct error *err)
 {
-    const struct mission_reading *reading = &write->base.reading;
+    const struct reading_write *reading = &write->base;
     uint32_t vehicle_id = reading->measurement.vehicle_id;
     bool is_found = write->present_session.mission_id;
 
@@ -148,13 +149,13 @@ static bool find_session(struct measurement_write *write, struct db *db,
     }
     write->has_begun_session = !is_found && write->is_under_manual_control;
     return is_found ||
-           add_session(db, vehicle_id, reading->sensor_id, write->base.heard_ms, session, err);
+           add_session(db, vehicle_id, write->sensor_id, write->base.heard_ms, session, err);
 }
 
 static bool store_measurement(struct store_work *work, struct db *db, struct error *err)
 {
     struct measurement_write *write = (struct measurement_write *)work;
-    struct mission_reading *reading = &write->base.reading;
+    struct reading_write *reading = &write->base;
     struct stream_name session;
     bool is_repeat = false;
 
@@ -176,7 +177,7 @@ static bool store_measurement(struct store_work *work, struct db *db, struct err
 static void act_on_measurement(struct store_work *work, const struct error *failure)
 {
     const struct measurement_write *write = (struct measurement_write *)work;
-    const struct mission_reading *reading = &write->base.reading;
+    const struct reading_write *reading = &write->base;
 
     if (failure) {
         return;
@@ -200,6 +201,7 @@ void manual_control_take_measurement(const struct manual_control *manual,
     *write = (struct measurement_write){
         .base = reading_write_of(work, vehicle, measurement, manual->fleet->now_ms),
         .manual = manual,
+        .sensor_id = vehicle->sensor_id,
         .is_under_manual_control = vehicle->work.duty == DUTY_MANUAL,
     };
     if (is_in_session(vehicle)) {

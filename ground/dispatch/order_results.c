@@ -1,8 +1,10 @@
 #include "ground/dispatch/order_results.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "ground/dispatch/service.h"
 #include "sql/missions/vehicles.h"
 
@@ -21,41 +23,50 @@ struct measurement_write {
 static bool store_measurement(struct store_work *work, struct db *db, struct error *err)
 {
     struct reading_write *write = (struct reading_write *)work;
-    struct mission_reading *reading = &write->reading;
-    const struct mesh_measurement *measurement = &reading->measurement;
+    const struct mesh_measurement *measurement = &write->measurement;
     bool is_added = false;
 
-    return vehicles_find_task(db, measurement->vehicle_id, reading->sensor_id,
-                              measurement->mission_id, &reading->task_id, err) &&
-           (!reading->task_id || missions_add_measurement(db, measurement, &is_added, err)) &&
+    return vehicles_find_any_task(db, measurement->vehicle_id, measurement->mission_id,
+                                  &write->task_id, err) &&
+           (!write->task_id || missions_add_measurement(db, measurement, &is_added, err)) &&
            (!is_added || reading_write_add_event(write, false, db, err));
+}
+
+void order_results_note_stray(const struct order_results *results,
+                              const struct fleet_vehicle *vehicle, int64_t mission_id)
+{
+    journal_vehicle(results->journal, vehicle, "stray_report",
+                    "sent a measurement for mission %" PRId64 ", which it never flew.", mission_id);
+}
+
+void order_results_note_done(const struct order_results *results, struct fleet_vehicle *vehicle,
+                             int64_t mission_id, int64_t point_id)
+{
+    vehicle->failures.streak = 0;
+    swarm_auction_note_result(results->auction);
+    battery_note_measurement(vehicle);
+    active_missions_note_measured(results->missions, mission_id, point_id);
+    if (vehicle->work.duty == DUTY_IDLE) {
+        fleet_vehicle_let_finish(vehicle, results->fleet->now_ms + NEXT_STATUS_MS);
+    }
 }
 
 static void act_on_measurement(struct store_work *work, const struct error *failure)
 {
     const struct order_results *results = ((struct measurement_write *)work)->results;
     const struct reading_write *write = (struct reading_write *)work;
-    const struct mesh_measurement *measurement = &write->reading.measurement;
+    const struct mesh_measurement *measurement = &write->measurement;
     struct fleet_vehicle *vehicle = write->vehicle;
 
     if (failure) {
         return;
     }
     reading_write_acknowledge(write, false, results->receipts, results->delivery);
-    if (!write->reading.task_id) {
-        journal_vehicle(results->journal, vehicle, "stray_report",
-                        "sent a measurement for mission %" PRId64 ", which it never flew.",
-                        measurement->mission_id);
+    if (!write->task_id) {
+        order_results_note_stray(results, vehicle, measurement->mission_id);
     }
     if (write->is_new) {
-        vehicle->failures.streak = 0;
-        swarm_auction_note_result(results->auction);
-        battery_note_measurement(vehicle);
-        active_missions_note_measured(results->missions, measurement->mission_id,
-                                      measurement->point_id);
-        if (vehicle->work.duty == DUTY_IDLE) {
-            fleet_vehicle_let_finish(vehicle, results->fleet->now_ms + NEXT_STATUS_MS);
-        }
+        order_results_note_done(results, vehicle, measurement->mission_id, measurement->point_id);
     }
 }
 
@@ -121,6 +132,27 @@ static void report_failure(struct journal *journal, const struct fleet_vehicle *
     }
 }
 
+/* The point is measured, so the vehicle goes on with its work. */
+static void report_error_after_result(struct journal *journal, struct fleet_vehicle *vehicle,
+                                      const struct mesh_failure *failure)
+{
+    if (failure->order_id <= vehicle->failures.latest_error_id) {
+        return;
+    }
+    char *message = text_format(
+        "Vehicle %" PRIu32 " measured point %" PRId64 ", and then its protocol failed%s: %s",
+        vehicle->id, failure->point_id,
+        failure->falls_back ? ", so it falls back to another version" : "", failure->reason);
+
+    vehicle->failures.latest_error_id = failure->order_id;
+    journal_add(journal, (struct mission_event){ .mission_id = failure->measured_mission_id,
+                                                 .drone_id = vehicle->id,
+                                                 .point_id = failure->point_id,
+                                                 .code = "protocol_failed",
+                                                 .message = message });
+    free(message);
+}
+
 static void act_on_failure(const struct order_results *results, struct fleet_vehicle *vehicle,
                            const struct mesh_failure *failure)
 {
@@ -173,7 +205,11 @@ static void give_receipt(struct store_work *work, const struct error *failure)
 void order_results_take_failure(const struct order_results *results, struct fleet_vehicle *vehicle,
                                 const struct mesh_failure *failure)
 {
-    act_on_failure(results, vehicle, failure);
+    if (failure->measured_mission_id) {
+        report_error_after_result(results->journal, vehicle, failure);
+    } else {
+        act_on_failure(results, vehicle, failure);
+    }
     if (vehicle->failures.is_storing) {
         return;
     }

@@ -26,14 +26,14 @@ struct reading_write reading_write_of(struct store_work work, struct fleet_vehic
         .work = work,
         .vehicle = vehicle,
         .heard_ms = now_ms,
-        .reading = { *measurement, .sensor_id = vehicle->sensor_id },
+        .measurement = *measurement,
     };
 }
 
 bool reading_write_add_event(struct reading_write *write, bool is_manual, struct db *db,
                              struct error *err)
 {
-    const struct mesh_measurement *measurement = &write->reading.measurement;
+    const struct mesh_measurement *measurement = &write->measurement;
 
     /* These outlast a failed commit, which may have reached the disk all the same. */
     write->is_new = true;
@@ -48,7 +48,10 @@ bool reading_write_add_event(struct reading_write *write, bool is_manual, struct
         is_manual ? "measured_by_hand" : "measured",
         message,
     };
-    bool ok = missions_add_event(db, &event, err);
+    const struct reading_key key = { measurement->mission_id, measurement->point_id,
+                                     .time_ms = measurement->time_ms };
+    bool ok =
+        missions_add_event(db, &event, err) && readings_load_message(db, key, &write->message, err);
     free(message);
     return ok;
 }
@@ -56,13 +59,13 @@ bool reading_write_add_event(struct reading_write *write, bool is_manual, struct
 void reading_write_acknowledge(const struct reading_write *write, bool is_manual,
                                struct receipts *receipts, struct delivery *delivery)
 {
-    const struct mesh_measurement *measurement = &write->reading.measurement;
+    const struct mesh_measurement *measurement = &write->measurement;
 
     receipts_add(receipts, measurement->vehicle_id, measurement->order_id);
     if (write->is_new) {
         char *message = describe(measurement, is_manual);
         journal_log(measurement->mission_id, message);
         free(message);
-        delivery_send(delivery, &write->reading);
+        delivery_send(delivery, &write->message);
     }
 }

@@ -1,5 +1,6 @@
-/* Stores a measurement together with its event. Once it is stored, the vehicle gets its receipt and
- * the reading is published. Until then the vehicle keeps the measurement, and repeats it. */
+/* Stores a plain measurement together with its event. Once it is stored, the vehicle gets its
+ * receipt and the reading is published. Until then the vehicle keeps the measurement, and repeats
+ * it. */
 #pragma once
 
 #include "ground/fleet/receipts.h"
@@ -11,7 +12,9 @@ struct reading_write {
     struct store_work work;
     struct fleet_vehicle *vehicle; /* Only for the loop. */
     int64_t heard_ms;
-    struct mission_reading reading;
+    struct mesh_measurement measurement;
+    int64_t task_id;
+    struct reading_message message;
     bool is_new; /* False for a repeat, and for a point that the mission does not want any more. */
 };
 

@@ -33,6 +33,7 @@ void dry_aircraft_open(struct dry_aircraft *aircraft, const struct dry_run_spec 
         .mesh = mesh,
         .autopilot = { queue_bytes, &aircraft->to_copter },
         .store = { runner, .save = save_nowhere },
+        .result_store = { runner, .save = save_nowhere, .append = save_nowhere },
         .observer = observer,
         .scripts = scripts,
         .reading = runner,

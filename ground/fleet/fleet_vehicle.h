@@ -125,6 +125,7 @@ struct fleet_vehicle_manual {
 struct fleet_vehicle_failures {
     int streak;               /* Failures since its last measurement. */
     uint32_t latest_order_id; /* To recognise a repeated report of the same failure. */
+    uint32_t latest_error_id; /* The same for an error that came after the order's measurement. */
     int64_t rest_until_ms;    /* It gets no work until then. */
     bool is_storing;          /* A receipt waits until the effects of a failure are stored. */
 };

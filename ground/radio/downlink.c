@@ -259,7 +259,8 @@ static void send_zone_part(struct downlink *downlink)
 
 /* Silent vehicles come last: they are going home anyway, and their orders would fill every slot.
  * Zones and auction points move up in every second slot, so that orders cannot keep them waiting
- * for ever, nor they the orders. */
+ * for ever, nor they the orders. Receipts for batches move up in the other slots, but never ahead
+ * of an order to stop. */
 void downlink_fill_slot(struct downlink *downlink)
 {
     send_beacon(downlink);
@@ -271,9 +272,13 @@ void downlink_fill_slot(struct downlink *downlink)
         return;
     }
     traffic_relay_send(downlink->traffic, downlink->node);
+    if (!downlink->zones_go_first) {
+        result_batches_send_receipts(downlink->batches, downlink->node);
+    }
     if (!send_orders(downlink, DOWNLINK_WORK_ORDERS)) {
         return;
     }
+    result_batches_send_receipts(downlink->batches, downlink->node);
     if (downlink->zones_go_first) {
         swarm_auction_send(downlink->auction, downlink->node);
     }

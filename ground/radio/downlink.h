@@ -4,6 +4,7 @@
 
 #include "ground/assign/swarm_auction.h"
 #include "ground/checks/height_watch.h"
+#include "ground/dispatch/result_batches.h"
 #include "ground/fleet/receipts.h"
 #include "ground/radio/backfill_gaps.h"
 #include "ground/radio/traffic_relay.h"
@@ -20,6 +21,7 @@ struct downlink {
     struct mesh_node *node;
     const struct fleet_state *fleet;
     struct receipts *receipts;
+    struct result_batches *batches;
     const struct site_zones *zones;
     const struct height_watch *heights;
     const struct availability *availability;

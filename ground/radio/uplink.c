@@ -175,6 +175,16 @@ static void hear_failure(const struct uplink *uplink, const struct mesh_failure 
     }
 }
 
+static void hear_result_piece(const struct uplink *uplink, uint32_t vehicle_id,
+                              const struct mesh_result_piece *piece)
+{
+    struct fleet_vehicle *vehicle = fleet_state_find(uplink->fleet, vehicle_id);
+
+    if (vehicle && piece->length > 0) {
+        result_batches_take_piece(uplink->batches, vehicle, piece);
+    }
+}
+
 void uplink_hear(const struct uplink *uplink, struct mesh_message *message)
 {
     if (!message->sender_id && !original_schema_complete(uplink->fleet, message)) {
@@ -182,6 +192,9 @@ void uplink_hear(const struct uplink *uplink, struct mesh_message *message)
     }
     if (message->kind == MESH_STATUS) {
         hear_status(uplink, &message->status);
+        hear_result_piece(uplink, message->sender_id, &message->status.result_piece);
+    } else if (message->kind == MESH_RESULT_PIECE) {
+        hear_result_piece(uplink, message->sender_id, &message->result_piece);
     } else if (message->kind == MESH_MEASUREMENT) {
         hear_measurement(uplink, &message->measurement);
     } else if (message->kind == MESH_FAILURE) {

@@ -3,7 +3,7 @@
 
 #include "ground/checks/height_watch.h"
 #include "ground/dispatch/manual_control.h"
-#include "ground/dispatch/order_results.h"
+#include "ground/dispatch/result_batches.h"
 #include "ground/operator/vehicle_report.h"
 #include "ground/radio/backfill_gaps.h"
 #include "ground/radio/traffic_relay.h"
@@ -17,6 +17,7 @@ struct uplink {
     struct swarm_auction *auction;
     const struct manual_control *manual;
     const struct order_results *results;
+    struct result_batches *batches;
     const struct vehicle_report *report;
     const struct backfill_gaps *backfill;
     const struct traffic_relay *traffic;

@@ -15,7 +15,7 @@ enum { MARK_DELAY_MS = 10000 };
 struct mark_write {
     struct store_work work;
     size_t count;
-    struct mesh_measurement measurements[BATCH_SIZE];
+    struct reading_key keys[BATCH_SIZE];
 };
 
 struct look_task {
@@ -24,7 +24,7 @@ struct look_task {
     const struct ground_config *config;
     bool has_history;
     int64_t activity;
-    struct mission_reading *readings;
+    struct reading_message *readings;
     size_t count;
     bool is_stored[BATCH_SIZE];
 };
@@ -35,7 +35,7 @@ static bool store_marks(struct store_work *work, struct db *db, struct error *er
     bool ok = true;
 
     for (size_t i = 0; ok && i < write->count; i++) {
-        ok = missions_mark_delivered(db, &write->measurements[i], err);
+        ok = readings_mark_delivered(db, write->keys[i], err);
     }
     return ok;
 }
@@ -50,8 +50,11 @@ static void mark_stored_readings(struct delivery *delivery, const struct look_ta
                                        .delay_ms = can_wait ? MARK_DELAY_MS : 0 };
     for (size_t i = 0; i < look->count; i++) {
         if (look->is_stored[i]) {
-            write->measurements[write->count++] = look->readings[i].measurement;
+            write->keys[write->count++] = look->readings[i].key;
         }
+    }
+    if (write->count == BATCH_SIZE) {
+        delivery->look_ms = 0; /* More may be waiting than one look in each period can take. */
     }
     if (write->count > 0) {
         store_write(delivery->store, &write->work);
@@ -64,15 +67,15 @@ static bool look_up_readings(struct store_work *work, struct db *db, struct erro
 {
     struct look_task *look = (struct look_task *)work;
     struct history_view view = { 0 };
-    bool ok = missions_load_undelivered(db, BATCH_SIZE, &look->readings, &look->count, err) &&
+    bool ok = readings_load_undelivered(db, BATCH_SIZE, &look->readings, &look->count, err) &&
               history_view_open(&view, look->config, err);
 
     for (size_t i = 0; ok && view.db && i < look->count; i++) {
-        const struct mission_reading *reading = &look->readings[i];
-        const struct stream_name stream = { reading->measurement.mission_id, reading->task_id,
+        const struct reading_message *reading = &look->readings[i];
+        const struct stream_name stream = { reading->key.mission_id, reading->task_id,
                                             STREAM_SENSOR, reading->sensor_id };
-        ok = history_view_has_sample(&view, stream, reading->measurement.time_ms,
-                                     &look->is_stored[i], err);
+        ok = history_view_has_reading(&view, stream, reading->key.time_ms, reading->key.sequence,
+                                      &look->is_stored[i], err);
     }
     look->has_history = view.db;
     look->activity = view.activity;
@@ -81,12 +84,13 @@ static bool look_up_readings(struct store_work *work, struct db *db, struct erro
 }
 
 /* Returns BATCH_SIZE unless the look has found that the reading is missing. */
-static size_t find_missing(const struct look_task *look, const struct mission_reading *reading)
+static size_t find_missing(const struct look_task *look, const struct reading_message *reading)
 {
     for (size_t i = 0; i < look->count; i++) {
-        const struct mission_reading *other = &look->readings[i];
+        const struct reading_message *other = &look->readings[i];
         if (!look->is_stored[i] && other->task_id == reading->task_id &&
-            other->measurement.time_ms == reading->measurement.time_ms) {
+            other->key.time_ms == reading->key.time_ms &&
+            other->key.sequence == reading->key.sequence) {
             return i;
         }
     }
@@ -208,8 +212,11 @@ void delivery_release(struct delivery *delivery)
     free(delivery->missing);
 }
 
-void delivery_send(struct delivery *delivery, const struct mission_reading *reading)
+void delivery_send(struct delivery *delivery, const struct reading_message *reading)
 {
+    if (reading->count == 0) {
+        return;
+    }
     delivery->has_work = true;
     delivery->broker_has_all = false;
     publisher_send_reading(delivery->publisher, reading);

@@ -19,7 +19,7 @@ struct delivery {
     bool broker_has_all; /* The broker has acknowledged every reading that was published. */
 
     /* The readings that have been missing since the timer started. */
-    struct mission_reading *missing;
+    struct reading_message *missing;
     size_t missing_count;
     struct resend_timer timer;
 };
@@ -28,8 +28,8 @@ struct delivery {
 void delivery_open(struct delivery *delivery);
 void delivery_release(struct delivery *delivery);
 
-/* Publishes a reading that fleet.db has just stored. */
-void delivery_send(struct delivery *delivery, const struct mission_reading *reading);
+/* Publishes a message whose readings fleet.db has just stored, unless it is empty. */
+void delivery_send(struct delivery *delivery, const struct reading_message *reading);
 
 /* Call this when the broker has everything that was published. */
 void delivery_note_acknowledged(struct delivery *delivery);

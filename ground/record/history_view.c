@@ -1,5 +1,6 @@
 #include "ground/record/history_view.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #include "sql/telemetry/arrivals.h"
@@ -64,13 +65,34 @@ bool history_view_follow(const struct history_view *view, struct stream_name str
     return ok;
 }
 
-bool history_view_has_sample(const struct history_view *view, struct stream_name stream,
-                             int64_t time_ms, bool *has_sample, struct error *err)
-{
-    int64_t reached_ms = time_ms - 1;
-    int64_t next_ms;
-    bool ok = history_view_follow(view, stream, &reached_ms, time_ms, INT64_MAX, &next_ms, err);
+struct search {
+    uint32_t sequence;
+    struct payload payload;
+    bool is_found;
+};
 
-    *has_sample = reached_ms == time_ms;
+static bool compare_sample(void *context, const struct sample *sample)
+{
+    struct search *search = context;
+    const struct token *sequence = token_member(sample_parse(sample, &search->payload), "sequence");
+
+    search->is_found =
+        sequence ? llround(token_number(sequence)) == search->sequence : !search->sequence;
+    return !search->is_found;
+}
+
+bool history_view_has_reading(const struct history_view *view, struct stream_name stream,
+                              int64_t time_ms, uint32_t sequence, bool *has_reading,
+                              struct error *err)
+{
+    struct history_filter filter = history_of(stream);
+    struct search search = { .sequence = sequence };
+
+    filter.streams.mission_id = 0;
+    filter.start_ms = filter.end_ms = time_ms;
+
+    bool ok = history_walk(view->db, &filter, (struct sample_sink){ compare_sample, &search }, err);
+    payload_free(&search.payload);
+    *has_reading = search.is_found;
     return ok;
 }

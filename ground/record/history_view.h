@@ -17,8 +17,10 @@ bool history_view_open(struct history_view *view, const struct ground_config *co
                        struct error *err);
 void history_view_close(struct history_view *view);
 
-bool history_view_has_sample(const struct history_view *view, struct stream_name stream,
-                             int64_t time_ms, bool *has_sample, struct error *err);
+/* A `sequence` of 0 matches a sample that has none. */
+bool history_view_has_reading(const struct history_view *view, struct stream_name stream,
+                              int64_t time_ms, uint32_t sequence, bool *has_reading,
+                              struct error *err);
 
 /* Follows the stream's samples on from *time_ms, up to `end_ms`, until one is `hole_ms` or more
  * after the sample before it. *time_ms becomes the time of the last sample that was followed.

@@ -35,22 +35,34 @@ void publisher_send_vehicle(const struct publisher *publisher, uint32_t vehicle_
             text_format("%s/fleet/%" PRIu32, publisher->config->topic_prefix, vehicle_id), report);
 }
 
-void publisher_send_reading(const struct publisher *publisher,
-                            const struct mission_reading *reading)
+static json_t *describe_value(const struct mesh_reading *reading)
 {
-    const struct mesh_measurement *measurement = &reading->measurement;
-    const struct stream_name stream = { measurement->mission_id, reading->task_id, STREAM_SENSOR,
-                                        reading->sensor_id };
-    json_t *value = json_pack("{s:s, s:f, s:s}", "magnitude", measurement->magnitude, "value",
-                              measurement->value, "unit", measurement->unit);
+    json_t *value = json_pack("{s:s, s:f, s:s}", "magnitude", reading->magnitude, "value",
+                              reading->value, "unit", reading->unit);
 
-    json_attach(value, "sampleCount", json_integer_unless_zero(measurement->sample_count));
-    json_attach(value, "spread", json_real_unless_nan(measurement->spread));
-    json_attach(value, "tilt", json_real_unless_nan(measurement->tilt_deg));
+    json_attach(value, "sampleCount", json_integer_unless_zero(reading->sample_count));
+    json_attach(value, "spread", json_real_unless_nan(reading->spread));
+    json_attach(value, "tilt", json_real_unless_nan(reading->tilt_deg));
+    return value;
+}
+
+/* The sequence tells two messages of one moment apart, even if their values are equal. */
+void publisher_send_reading(const struct publisher *publisher,
+                            const struct reading_message *message)
+{
+    const struct reading_key *key = &message->key;
+    const struct stream_name stream = { key->mission_id, message->task_id, STREAM_SENSOR,
+                                        message->sensor_id };
+    json_t *values = json_array();
+
+    for (size_t i = 0; i < message->count; i++) {
+        json_array_append_new(values, describe_value(&message->readings[i]));
+    }
     publish(publisher, topic_write(publisher->config->topic_prefix, &stream),
-            json_pack("{s:I, s:[o], s:o*, s:o*}", "time", (json_int_t)measurement->time_ms,
-                      "values", value, "pointId", json_integer_unless_zero(measurement->point_id),
-                      "position", sample_describe_position(&measurement->position)));
+            json_pack("{s:I, s:o, s:o*, s:o*, s:o*}", "time", (json_int_t)key->time_ms, "values",
+                      values, "pointId", json_integer_unless_zero(key->point_id), "sequence",
+                      json_integer_unless_zero(key->sequence), "position",
+                      sample_describe_position(&message->readings[0].position)));
 }
 
 void publisher_send_results(const struct publisher *publisher, int64_t mission_id,

@@ -4,6 +4,7 @@
 #include "core/telemetry/topic.h"
 #include "ground/record/store.h"
 #include "sql/missions/missions.h"
+#include "sql/results/readings.h"
 
 struct publisher {
     const struct ground_config *config;
@@ -21,7 +22,7 @@ void publisher_send_sample(const struct publisher *publisher, const struct strea
 void publisher_send_vehicle(const struct publisher *publisher, uint32_t vehicle_id, json_t *report);
 
 void publisher_send_reading(const struct publisher *publisher,
-                            const struct mission_reading *reading);
+                            const struct reading_message *message);
 
 /* `results` is the JSON text of what missions_results returns. */
 void publisher_send_results(const struct publisher *publisher, int64_t mission_id,

@@ -20,6 +20,8 @@ struct sweep {
 
 /* Once the measurements have gone, each statement is repeated until it deletes nothing. */
 static const char *const DELETE_THE_REST[] = {
+    "DELETE FROM shot WHERE mission_id = ?1 AND time IN ("
+    " SELECT time FROM shot WHERE mission_id = ?1 LIMIT ?2)",
     "DELETE FROM mission_event WHERE id IN ("
     " SELECT id FROM mission_event WHERE mission_id = ?1 AND code <> 'deleted' LIMIT ?2)",
     "DELETE FROM mission_point WHERE mission_id = ?1 AND point_id IN ("
@@ -96,7 +98,7 @@ static bool sweep_block(struct sweep *sweep, struct error *err)
                     err)) {
         return false;
     }
-    if (db_changes(sweep->db) == STEP_ROWS) {
+    if (db_changes(sweep->db) >= STEP_ROWS) {
         return true;
     }
     bool ok = db_select_integer(

@@ -216,8 +216,9 @@ static struct import_target target_of(struct db *db, const json_t *report)
 
 bool import_store(struct db *db, json_t *report, struct staging *lists, struct error *err)
 {
-    json_t *drones =
-        db_select_json(staging_db(lists), "SELECT DISTINCT drone_id FROM measurement", NULL, err);
+    json_t *drones = db_select_json(
+        staging_db(lists), "SELECT drone_id FROM measurement UNION SELECT drone_id FROM shot", NULL,
+        err);
     bool is_sweep_due = false;
     /* An unfinished deletion may still hold the id that the mission wants. */
     bool ok = drones && deletion_is_unfinished(db, 0, &is_sweep_due, err) &&

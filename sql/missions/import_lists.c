@@ -6,7 +6,7 @@
 #include "sql/db/query.h"
 #include "sql/db/slices.h"
 
-enum { MAX_COLUMNS = 13, PAGE_ROWS = 1000 };
+enum { MAX_COLUMNS = 15, PAGE_ROWS = 1000 };
 
 /* An insertion's ?1 is the mission, and its other parameters are the selected columns. */
 struct copy_statements {
@@ -14,6 +14,7 @@ struct copy_statements {
     const char *insert;
 };
 
+#define NEXT_SERIAL "(SELECT iif(hidden ISNULL, last_serial + 1, 0) FROM mission WHERE id = ?1)"
 #define BEFORE_LATEST_EVENTS "(SELECT max(rowid) - 500 FROM event)"
 
 static const char INSERT_EVENT[] =
@@ -21,7 +22,8 @@ static const char INSERT_EVENT[] =
     " VALUES (?, ?, ?, ?, ?, ?)";
 
 static const struct copy_statements HIDDEN_COPIES[] = {
-    { "SELECT rowid - 1, * FROM point ORDER BY rowid",
+    { "SELECT rowid - 1, point_id, name, latitude, longitude, height, failure_code, failure"
+      " FROM point ORDER BY rowid",
       "INSERT INTO mission_point (mission_id, ordinal, point_id, name, latitude, longitude, height,"
       " failure_code, failure) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
       " ON CONFLICT DO UPDATE SET failure_code = excluded.failure_code, failure = excluded.failure"
@@ -32,10 +34,19 @@ static const struct copy_statements HIDDEN_COPIES[] = {
      * that of time, and point by point within a block. */
     { "SELECT * FROM measurement ORDER BY rowid / 50000, point_id, rowid",
       "INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit,"
-      " latitude, longitude, altitude, height, samples, spread, tilt, serial)"
-      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-      "   (SELECT iif(hidden ISNULL, last_serial + 1, 0) FROM mission WHERE id = ?1))"
+      " latitude, longitude, altitude, height, samples, spread, tilt, sensor_id, sequence, serial)"
+      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, 0), " NEXT_SERIAL ")"
       " ON CONFLICT DO NOTHING" },
+
+    { "SELECT * FROM shot ORDER BY rowid",
+      "INSERT INTO shot (mission_id, point_id, drone_id, time, camera_id, image_index, file,"
+      " latitude, longitude, altitude, height, roll, pitch, yaw, serial)"
+      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, " NEXT_SERIAL
+      ") ON CONFLICT DO NOTHING" },
+
+    { "SELECT point_id, done_time, done_by FROM point WHERE done_time NOTNULL",
+      "UPDATE mission_point SET last_time = ?3, done_by = ?4"
+      " WHERE mission_id = ?1 AND point_id = ?2 AND coalesce(last_time, 0) < ?3" },
 
     { "SELECT * FROM event WHERE rowid <= " BEFORE_LATEST_EVENTS " ORDER BY rowid", INSERT_EVENT },
 };

@@ -1,4 +1,4 @@
-/* Copies the points, measurements and events of an import from staging.h into fleet.db, in slices.
+/* Copies the points, results and events of an import from staging.h into fleet.db, in slices.
  * Only what is missing is added, because an import may be repeated, and because a later export of a
  * mission may follow an earlier export. */
 #pragma once

@@ -9,6 +9,7 @@ struct measurement_filter {
     int64_t point_id;   /* 0 for any point. */
     int64_t start_ms;
     int64_t end_ms;
+    const char *magnitude; /* NULL for any magnitude. */
 };
 
 /* How far the reading has come. A zeroed cursor is at the start. */
@@ -16,6 +17,7 @@ struct measurement_cursor {
     int64_t mission_id;
     int64_t point_id;
     int64_t time_ms;
+    int64_t sequence;
     bool is_at_end;
 };
 

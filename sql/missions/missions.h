@@ -41,7 +41,16 @@ bool missions_pause(struct db *db, int64_t mission_id, bool has_fleet, struct er
 bool missions_resume(struct db *db, int64_t mission_id, struct error *err);
 bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
-/* *stored is false for a repeat, and for a point that the mission no longer wants. */
+/* The id of the vehicle's sensor that measures this magnitude; 0 if there is none. */
+bool missions_find_sensor(struct db *db, uint32_t drone_id, const char *magnitude,
+                          int64_t *sensor_id, struct error *err);
+
+/* Marks a point as done. *is_new is false for a repeat, and for a point that the mission no longer
+ * wants. */
+bool missions_complete_point(struct db *db, int64_t mission_id, int64_t point_id, uint32_t drone_id,
+                             int64_t time_ms, bool *is_new, struct error *err);
+
+/* Adds a plain measurement, which makes its point done. *stored is false in the same cases. */
 bool missions_add_measurement(struct db *db, const struct mesh_measurement *measurement,
                               bool *stored, struct error *err);
 
@@ -51,19 +60,6 @@ bool missions_add_manual_measurement(struct db *db, struct mesh_measurement *mea
                                      struct error *err);
 bool missions_has_manual_measurement(struct db *db, const struct mesh_measurement *measurement,
                                      bool *is_stored, struct error *err);
-
-struct mission_reading {
-    struct mesh_measurement measurement;
-    int64_t task_id;
-    int64_t sensor_id;
-};
-
-/* Loads up to `limit` of the measurements that may not have reached the history as readings. The
- * caller frees the list. */
-bool missions_load_undelivered(struct db *db, size_t limit, struct mission_reading **readings,
-                               size_t *count, struct error *err);
-bool missions_mark_delivered(struct db *db, const struct mesh_measurement *measurement,
-                             struct error *err);
 
 struct point_failure {
     const char *code;
@@ -113,12 +109,13 @@ bool missions_add_event(struct db *db, const struct mission_event *event, struct
 json_t *missions_list(struct db *db, const struct list_filter *filter, struct error *err);
 json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err);
 
-/* The summary with the latest measurements. Once no more can come, it has all the measurements and
- * the points. */
+/* The summary with the latest measurements. Once no more can come, it has the measurements and
+ * shots of the report, and the points. */
 json_t *missions_results(struct db *db, int64_t mission_id, struct error *err);
 
-/* The summary with the measurements, points, tasks, events and scripts. A standing request has only
- * its latest measurements and events. */
+/* The summary with the measurements, shots, points, tasks, events and scripts. A standing request
+ * has only its latest measurements, shots and events. So has a mission with too many for the
+ * memory; report_writer.h has no such limit. */
 json_t *missions_report(struct db *db, int64_t mission_id, struct error *err);
 
 /* {"tasks", "scripts"}, as the report has them. */

@@ -189,18 +189,20 @@ static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *
 {
     size_t capacity = 0;
     bool ok = true;
-    struct db_rows rows = db_query(
-        db,
-        "SELECT wanted.point_id, name, wanted.latitude, wanted.longitude, value, time,"
-        " wanted.height, coalesce(wanted.seconds, 0), wanted.path"
-        " FROM mission_point AS wanted LEFT JOIN measurement AS latest"
-        "   ON (latest.mission_id, latest.point_id, time) = ("
-        "     SELECT mission_id, point_id, time FROM visit WHERE (point_id, latitude, longitude)"
-        "       = (wanted.point_id, wanted.latitude, wanted.longitude)"
-        "       AND time > iif(wanted.point_id > ?3, ?2 - 86400000, 0) ORDER BY time DESC LIMIT 1)"
-        " WHERE wanted.mission_id = ?1 AND due_at <= ?2 ORDER BY ordinal",
-        DB_VALUES(db_integer(mission->id), db_integer(now_ms),
-                  db_integer(MISSION_COORDINATE_POINT_IDS)));
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT wanted.point_id, name, wanted.latitude, wanted.longitude, value, time,"
+                 " wanted.height, coalesce(wanted.seconds, 0), wanted.path"
+                 " FROM mission_point AS wanted LEFT JOIN measurement AS latest"
+                 "   ON (latest.mission_id, latest.point_id, time, sequence) = ("
+                 "     SELECT mission_id, point_id, time, sequence FROM visit"
+                 "     WHERE (point_id, latitude, longitude)"
+                 "       = (wanted.point_id, wanted.latitude, wanted.longitude)"
+                 "       AND time > iif(wanted.point_id > ?3, ?2 - 86400000, 0)"
+                 "     ORDER BY time DESC, sequence LIMIT 1)"
+                 " WHERE wanted.mission_id = ?1 AND due_at <= ?2 ORDER BY ordinal",
+                 DB_VALUES(db_integer(mission->id), db_integer(now_ms),
+                           db_integer(MISSION_COORDINATE_POINT_IDS)));
 
     while (ok && db_next(&rows)) {
         mission->points = memory_grow(mission->points, &capacity, mission->point_count + 1,

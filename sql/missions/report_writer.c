@@ -7,27 +7,28 @@
 #include "sql/missions/missions.h"
 #include "sql/missions/report_columns.h"
 
-enum { PAGE_ROWS = 500, PAGE_BYTES = 256 << 10, KEY_COLUMNS = 2 };
+enum { PAGE_ROWS = 500, PAGE_BYTES = 256 << 10, KEY_COLUMNS = 3 };
 
-enum list_name { LIST_MEASUREMENTS, LIST_POINTS, LIST_EVENTS, LIST_COUNT };
+enum list_name { LIST_MEASUREMENTS, LIST_SHOTS, LIST_POINTS, LIST_EVENTS, LIST_COUNT };
 
-/* Each query gives a row's key in its first two columns. ?1 is the mission. ?2, ?3 and ?4 are the
- * mission's last serial number, point and event at the start. (?5, ?6) is the key to start after.
- */
+/* Each query gives a row's key in its first three columns. ?1 is the mission. ?2, ?3 and ?4 are the
+ * mission's last serial number, point and event at the start. (?5, ?6, ?7) is the key to start
+ * after. */
 static const char *const SELECT_PAGE[LIST_COUNT] = {
-    [LIST_MEASUREMENTS] = "SELECT time, point_id, " MEASUREMENT_COLUMNS " FROM measurement"
-                          " WHERE mission_id = ?1 AND serial <= ?2 AND (time, point_id) > (?5, ?6)"
-                          " ORDER BY time, point_id",
+    [LIST_MEASUREMENTS] =
+        "SELECT time, point_id, sequence, " MEASUREMENT_COLUMNS
+        " FROM measurement WHERE mission_id = ?1 AND serial <= ?2"
+        " AND (time, point_id, measurement.sequence) > (?5, ?6, ?7) ORDER BY 1, 2, 3",
+    [LIST_SHOTS] = "SELECT time, 0, drone_id, " SHOT_COLUMNS " FROM shot"
+                   " WHERE mission_id = ?1 AND serial <= ?2 AND (time, drone_id) > (?5, ?7)"
+                   " ORDER BY time, drone_id",
     [LIST_POINTS] =
-        "SELECT ordinal, wanted.point_id, " POINT_COLUMNS " FROM mission_point AS wanted"
-        " LEFT JOIN measurement AS latest"
-        "   ON (latest.mission_id, latest.point_id) = (?1, wanted.point_id) AND time = ("
-        "     SELECT time FROM measurement WHERE mission_id = ?1 AND point_id = wanted.point_id"
-        "       AND serial <= ?2 ORDER BY time DESC LIMIT 1)" JOIN_ASSIGNED_VEHICLE
-        " WHERE wanted.mission_id = ?1 AND ordinal <= ?3 AND (ordinal, wanted.point_id) > (?5, ?6)"
+        "SELECT ordinal, 0, wanted.point_id, " POINT_COLUMNS
+        " FROM mission_point AS wanted" JOIN_LATEST_MEASUREMENT JOIN_ASSIGNED_VEHICLE
+        " WHERE wanted.mission_id = ?1 AND ordinal <= ?3 AND (ordinal, wanted.point_id) > (?5, ?7)"
         " ORDER BY ordinal, wanted.point_id",
-    [LIST_EVENTS] = "SELECT 0, id, " EVENT_COLUMNS " FROM mission_event"
-                    " WHERE mission_id = ?1 AND id <= ?4 AND id > ?6 ORDER BY id",
+    [LIST_EVENTS] = "SELECT 0, 0, id, " EVENT_COLUMNS " FROM mission_event"
+                    " WHERE mission_id = ?1 AND id <= ?4 AND id > ?7 ORDER BY id",
 };
 
 struct list {
@@ -50,6 +51,13 @@ struct writer {
     struct list lists[LIST_COUNT];
 };
 
+static void go_past_row(struct list *list, const struct db_rows *rows)
+{
+    for (int column = 0; column < KEY_COLUMNS; column++) {
+        list->after[column] = db_integer_at(rows, column);
+    }
+}
+
 static bool read_page(struct writer *writer, enum list_name name, struct error *err)
 {
     struct list *list = &writer->lists[name];
@@ -57,15 +65,15 @@ static bool read_page(struct writer *writer, enum list_name name, struct error *
         db_query(writer->db, SELECT_PAGE[name],
                  DB_VALUES(db_integer(writer->mission_id), db_integer(writer->last_serial),
                            db_integer(writer->last_ordinal), db_integer(writer->last_event),
-                           db_integer(list->after[0]), db_integer(list->after[1])));
+                           db_integer(list->after[0]), db_integer(list->after[1]),
+                           db_integer(list->after[2])));
 
     list->page.length = 0;
     list->has_more = false;
     for (int count = 1; !list->has_more && db_next(&rows); count++) {
         buffer_append_text(&list->page, list->has_rows ? "," : "");
         db_row_append_json(&rows, KEY_COLUMNS, &list->page);
-        list->after[0] = db_integer_at(&rows, 0);
-        list->after[1] = db_integer_at(&rows, 1);
+        go_past_row(list, &rows);
         list->has_rows = true;
         list->has_more = count == PAGE_ROWS || list->page.length >= PAGE_BYTES;
     }
@@ -88,34 +96,44 @@ static bool find_ends(struct writer *writer, struct error *err)
     return db_finish(&rows, err);
 }
 
+/* Keeps only the list's newest rows, unless `kept` is 0. */
 static bool skip_older_rows(struct writer *writer, enum list_name name, const char *newest_left_out,
-                            struct error *err)
+                            int64_t kept, struct error *err)
 {
-    struct db_rows rows =
-        db_query(writer->db, newest_left_out,
-                 DB_VALUES(db_integer(writer->mission_id), db_integer(STANDING_ROWS)));
+    if (kept == 0) {
+        return true;
+    }
+    struct db_rows rows = db_query(writer->db, newest_left_out,
+                                   DB_VALUES(db_integer(writer->mission_id), db_integer(kept)));
 
     if (db_next(&rows)) {
-        writer->lists[name].after[0] = db_integer_at(&rows, 0);
-        writer->lists[name].after[1] = db_integer_at(&rows, 1);
+        go_past_row(&writer->lists[name], &rows);
     }
     return db_finish(&rows, err);
 }
 
-static bool keep_to_latest(struct writer *writer, struct error *err)
+static bool keep_to_extent(struct writer *writer, struct report_extent extent, struct error *err)
 {
+    int64_t usual =
+        !extent.is_whole && json_object_get(writer->summary, "every") ? STANDING_ROWS : 0;
+    int64_t results = extent.latest ? extent.latest : usual;
+
     return skip_older_rows(writer, LIST_MEASUREMENTS,
-                           "SELECT time, point_id FROM measurement WHERE mission_id = ?"
-                           " ORDER BY time DESC, point_id DESC LIMIT 1 OFFSET ?",
-                           err) &&
+                           "SELECT time, point_id, sequence FROM measurement WHERE mission_id = ?"
+                           " ORDER BY time DESC, point_id DESC, sequence DESC LIMIT 1 OFFSET ?",
+                           results, err) &&
+           skip_older_rows(writer, LIST_SHOTS,
+                           "SELECT time, 0, drone_id FROM shot WHERE mission_id = ?"
+                           " ORDER BY time DESC, drone_id DESC LIMIT 1 OFFSET ?",
+                           results, err) &&
            skip_older_rows(writer, LIST_EVENTS,
-                           "SELECT 0, id FROM mission_event WHERE mission_id = ?"
+                           "SELECT 0, 0, id FROM mission_event WHERE mission_id = ?"
                            " ORDER BY id DESC LIMIT 1 OFFSET ?",
-                           err);
+                           usual, err);
 }
 
 /* The first page of each list is read here too, so most reports need only this transaction. */
-static bool take_snapshot(struct writer *writer, enum report_extent extent, struct error *err)
+static bool take_snapshot(struct writer *writer, struct report_extent extent, struct error *err)
 {
     if (!db_begin_reading(writer->db, err)) {
         return false;
@@ -126,9 +144,8 @@ static bool take_snapshot(struct writer *writer, enum report_extent extent, stru
     for (enum list_name name = 0; name < LIST_COUNT; name++) {
         writer->lists[name].after[0] = INT64_MIN;
     }
-    bool is_whole = extent == REPORT_WHOLE || !json_object_get(writer->summary, "every");
-    bool ok = writer->tasks_and_scripts && find_ends(writer, err) &&
-              (is_whole || keep_to_latest(writer, err));
+    bool ok =
+        writer->tasks_and_scripts && find_ends(writer, err) && keep_to_extent(writer, extent, err);
     for (enum list_name name = 0; ok && name < LIST_COUNT; name++) {
         ok = read_page(writer, name, err);
     }
@@ -184,6 +201,7 @@ static bool write_report(struct writer *writer, struct error *err)
     json_append_text(output, writer->summary);
     output->length--; /* remove the closing brace */
     if (!write_list(writer, "measurements", LIST_MEASUREMENTS, err) ||
+        !write_list(writer, "shots", LIST_SHOTS, err) ||
         !write_list(writer, "points", LIST_POINTS, err)) {
         return false;
     }
@@ -196,7 +214,7 @@ static bool write_report(struct writer *writer, struct error *err)
     return true;
 }
 
-bool report_write(struct db *db, int64_t mission_id, enum report_extent extent,
+bool report_write(struct db *db, int64_t mission_id, struct report_extent extent,
                   struct report_sink sink, struct error *err)
 {
     struct writer writer = { .db = db, .mission_id = mission_id, .sink = sink };

@@ -5,10 +5,13 @@
 #include "core/base/json.h"
 #include "sql/db/db.h"
 
-enum report_extent {
-    REPORT_LATEST, /* as missions_report gives it */
-    REPORT_WHOLE,  /* with all the measurements and events of a standing request */
+struct report_extent {
+    bool is_whole;  /* even a standing request has all its measurements, shots and events */
+    int64_t latest; /* unless it is 0, the most measurements and the most shots */
 };
+
+#define REPORT_LATEST ((struct report_extent){ .is_whole = false })
+#define REPORT_WHOLE ((struct report_extent){ .is_whole = true })
 
 struct report_sink {
     struct buffer *output;
@@ -19,5 +22,5 @@ struct report_sink {
 };
 
 /* Fails as "unknown_mission" if there is no such mission, or if it is deleted meanwhile. */
-bool report_write(struct db *db, int64_t mission_id, enum report_extent extent,
+bool report_write(struct db *db, int64_t mission_id, struct report_extent extent,
                   struct report_sink sink, struct error *err);

@@ -13,23 +13,36 @@
     " started_at AS startedAt, measured_at AS measuredAt, finished_at AS finishedAt,"              \
     " (SELECT count(*) FROM mission_point WHERE mission_id = mission.id) AS pointCount,"           \
     " (SELECT count(measured_at) FROM mission_point_state WHERE mission_id = mission.id)"          \
-    "   AS measuredCount FROM mission WHERE hidden ISNULL"
+    "   AS measuredCount,"                                                                         \
+    " (SELECT coalesce(sum(measurement_count), 0) FROM mission_point WHERE mission_id = "          \
+    "mission.id)"                                                                                  \
+    "   AS measurementCount,"                                                                      \
+    " (SELECT coalesce(sum(shot_count), 0) FROM mission_point WHERE mission_id = mission.id)"      \
+    "   AS shotCount FROM mission WHERE hidden ISNULL"
 
 static const char SELECT_MEASUREMENTS[] =
-    "SELECT " MEASUREMENT_COLUMNS
-    " FROM (SELECT * FROM measurement WHERE mission_id = ? ORDER BY time DESC LIMIT ?)"
-    " ORDER BY time, point_id";
+    "SELECT " MEASUREMENT_COLUMNS " FROM (SELECT * FROM measurement WHERE mission_id = ? "
+    "       ORDER BY time DESC, point_id DESC, sequence DESC LIMIT ?)"
+    " ORDER BY time, point_id, sequence";
+
+static const char SELECT_SHOTS[] =
+    "SELECT " SHOT_COLUMNS
+    " FROM (SELECT * FROM shot WHERE mission_id = ? ORDER BY time DESC LIMIT ?)"
+    " ORDER BY time, drone_id";
 
 /* Results are published at every change. If each message had all the measurements, the cost would
  * grow with the square of the mission's length. A standing request's measurements never end. */
 enum { RESULTS_UNDER_WAY = 100 };
 
+/* A list that is built in memory has at most this many results, or one for each point. */
+enum { MOST_RESULTS = 10000 };
+
 enum detail { DETAIL_RESULTS, DETAIL_REPORT };
 
 static const char SELECT_POINTS[] =
-    "SELECT " POINT_COLUMNS " FROM mission_point_state AS wanted LEFT JOIN measurement AS latest"
-    "   ON (latest.mission_id, latest.point_id, time) = (?1, wanted.point_id, "
-    "measured_at)" JOIN_ASSIGNED_VEHICLE " WHERE wanted.mission_id = ?1 ORDER BY ordinal";
+    "SELECT " POINT_COLUMNS
+    " FROM mission_point AS wanted" JOIN_LATEST_MEASUREMENT JOIN_ASSIGNED_VEHICLE
+    " WHERE wanted.mission_id = ?1 ORDER BY ordinal";
 
 static const char SELECT_EVENTS[] =
     "SELECT " EVENT_COLUMNS
@@ -152,6 +165,15 @@ static int64_t rows_wanted(const json_t *summary, enum detail detail)
     return detail == DETAIL_REPORT && is_standing ? STANDING_ROWS : INT64_MAX;
 }
 
+static int64_t results_wanted(const json_t *summary, enum detail detail)
+{
+    int64_t wanted = rows_wanted(summary, detail);
+    int64_t point_count = json_integer_at(summary, "pointCount");
+    int64_t most = point_count > MOST_RESULTS ? point_count : MOST_RESULTS;
+
+    return wanted < most ? wanted : most;
+}
+
 static json_t *load_mission(struct db *db, int64_t mission_id, enum detail detail,
                             struct error *err)
 {
@@ -162,10 +184,15 @@ static json_t *load_mission(struct db *db, int64_t mission_id, enum detail detai
     }
     json_t *mission = missions_summary(db, mission_id, err);
     const struct db_value *latest = DB_VALUES(id[0], db_integer(rows_wanted(mission, detail)));
-    bool ok = mission && json_attach(mission, "measurements",
-                                     db_select_json(db, SELECT_MEASUREMENTS, latest, err));
+    const struct db_value *results = DB_VALUES(id[0], db_integer(results_wanted(mission, detail)));
+    bool ok = mission &&
+              json_attach(mission, "measurements",
+                          db_select_json(db, SELECT_MEASUREMENTS, results, err)) &&
+              json_attach(mission, "shots", db_select_json(db, SELECT_SHOTS, results, err));
     if (ok && (detail != DETAIL_RESULTS || has_all_results(mission))) {
-        ok = json_attach(mission, "points", db_select_json(db, SELECT_POINTS, id, err));
+        ok = json_attach(
+            mission, "points",
+            db_select_json(db, SELECT_POINTS, DB_VALUES(id[0], db_integer(INT64_MAX)), err));
     }
     if (ok && detail != DETAIL_RESULTS) {
         ok = json_attach(mission, "tasks", load_tasks(db, mission_id, err)) &&

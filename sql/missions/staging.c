@@ -8,7 +8,7 @@
 #include "core/telemetry/document.h"
 #include "sql/db/query.h"
 
-enum { MAX_COLUMNS = 13, MAX_ITEM_BYTES = 1 << 20 };
+enum { MAX_COLUMNS = 15, MAX_ITEM_BYTES = 1 << 20 };
 
 struct staging {
     struct db *db;
@@ -29,14 +29,16 @@ struct column {
     const char *key;
     enum column_type type;
     bool is_optional;
-    bool is_in_position; /* a member of the item's "position" */
+    const char *parent; /* the member of the item that has this key; NULL for the item itself */
 };
 
 static const char *const CREATE_TABLES[] = {
-    "CREATE TABLE point (point_id INTEGER UNIQUE, name, latitude, longitude, height, failure_code,"
-    " failure)",
+    "CREATE TABLE point (point_id INTEGER UNIQUE, done_time, done_by, name, latitude, longitude,"
+    " height, failure_code, failure)",
     "CREATE TABLE measurement (point_id INTEGER, drone_id, time, magnitude, value, unit, latitude,"
-    " longitude, altitude, height, samples, spread, tilt)",
+    " longitude, altitude, height, samples, spread, tilt, sensor_id, sequence)",
+    "CREATE TABLE shot (point_id INTEGER, drone_id, time, camera_id, image_index, file, latitude,"
+    " longitude, altitude, height, roll, pitch, yaw)",
     "CREATE TABLE event (time, drone_id, point_id, code, message)",
 };
 
@@ -46,9 +48,11 @@ static const struct table {
     struct column columns[MAX_COLUMNS];
 } TABLES[] = {
     [MISSION_POINTS] = { "a point",
-                         "INSERT OR IGNORE INTO point VALUES (?, ?, ?, ?, ?, ?, ?)",
+                         "INSERT OR IGNORE INTO point VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                          {
                              { "pointId", .type = COLUMN_ID },
+                             { "time", COLUMN_WHOLE, .is_optional = true },
+                             { "droneId", COLUMN_ID, .is_optional = true },
                              { "name", .type = COLUMN_TEXT },
                              { "latitude", .type = COLUMN_REAL },
                              { "longitude", .type = COLUMN_REAL },
@@ -57,7 +61,7 @@ static const struct table {
                              { "reason", COLUMN_TEXT, .is_optional = true },
                          } },
     [MISSION_MEASUREMENTS] = { "a measurement",
-                               "INSERT INTO measurement VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                               "INSERT INTO measurement VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
                                {
                                    { "pointId", .type = COLUMN_ID },
                                    { "droneId", .type = COLUMN_ID },
@@ -65,14 +69,33 @@ static const struct table {
                                    { "magnitude", .type = COLUMN_TEXT },
                                    { "value", .type = COLUMN_REAL },
                                    { "unit", .type = COLUMN_TEXT },
-                                   { "latitude", COLUMN_REAL, .is_in_position = true },
-                                   { "longitude", COLUMN_REAL, .is_in_position = true },
-                                   { "altitude", COLUMN_REAL, true, .is_in_position = true },
-                                   { "height", COLUMN_REAL, .is_in_position = true },
+                                   { "latitude", COLUMN_REAL, .parent = "position" },
+                                   { "longitude", COLUMN_REAL, .parent = "position" },
+                                   { "altitude", COLUMN_REAL, true, .parent = "position" },
+                                   { "height", COLUMN_REAL, .parent = "position" },
                                    { "sampleCount", COLUMN_WHOLE, .is_optional = true },
                                    { "spread", COLUMN_REAL, .is_optional = true },
                                    { "tilt", COLUMN_REAL, .is_optional = true },
+                                   { "sensorId", COLUMN_ID, .is_optional = true },
+                                   { "sequence", COLUMN_ID, .is_optional = true },
                                } },
+    [MISSION_SHOTS] = { "a shot",
+                        "INSERT INTO shot VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                        {
+                            { "pointId", .type = COLUMN_ID },
+                            { "droneId", .type = COLUMN_ID },
+                            { "time", .type = COLUMN_WHOLE },
+                            { "cameraId", COLUMN_ID, .is_optional = true },
+                            { "imageIndex", .type = COLUMN_WHOLE },
+                            { "file", COLUMN_TEXT, .is_optional = true },
+                            { "latitude", COLUMN_REAL, .parent = "position" },
+                            { "longitude", COLUMN_REAL, .parent = "position" },
+                            { "altitude", COLUMN_REAL, .parent = "position" },
+                            { "height", COLUMN_REAL, .parent = "position" },
+                            { "roll", COLUMN_REAL, .parent = "attitude" },
+                            { "pitch", COLUMN_REAL, .parent = "attitude" },
+                            { "yaw", COLUMN_REAL, .parent = "attitude" },
+                        } },
     [MISSION_EVENTS] = { "an event",
                          "INSERT INTO event VALUES (?, ?, ?, ?, ?)",
                          {
@@ -141,22 +164,22 @@ static bool read_values(struct staging *staging, const struct table *table, stru
                         struct error *err)
 {
     const struct token *item = staging->document.tokens;
-    const struct token *position = token_member(item, "position");
 
     for (size_t i = 0; i < MAX_COLUMNS && table->columns[i].key; i++) {
         const struct column *column = &table->columns[i];
         const struct token *token =
-            token_member(column->is_in_position ? position : item, column->key);
-        const char *prefix = column->is_in_position ? "position." : "";
+            token_member(column->parent ? token_member(item, column->parent) : item, column->key);
+        const char *prefix = column->parent ? column->parent : "";
+        const char *dot = column->parent ? "." : "";
 
         values[i] = db_text(NULL);
         if (!token && !column->is_optional) {
-            return FAIL(err, ERROR_INVALID, "bad_export", "%s has no %s%s", table->item, prefix,
-                        column->key);
+            return FAIL(err, ERROR_INVALID, "bad_export", "%s has no %s%s%s", table->item, prefix,
+                        dot, column->key);
         }
         if (token && !convert(token, column->type, &staging->texts[i], &values[i])) {
-            return FAIL(err, ERROR_INVALID, "bad_export", "the %s%s of %s must be %s, not %.*s",
-                        prefix, column->key, table->item, TYPE_NAMES[column->type],
+            return FAIL(err, ERROR_INVALID, "bad_export", "the %s%s%s of %s must be %s, not %.*s",
+                        prefix, dot, column->key, table->item, TYPE_NAMES[column->type],
                         token->length < 40 ? (int)token->length : 40, token->text);
         }
     }
@@ -184,11 +207,12 @@ bool staging_check(struct staging *staging, struct error *err)
     int64_t point_id = 0;
 
     return db_select_integer(staging->db,
-                             "SELECT point_id FROM measurement"
+                             "SELECT point_id FROM (SELECT point_id FROM measurement"
+                             "   UNION ALL SELECT point_id FROM shot)"
                              " WHERE point_id NOT IN (SELECT point_id FROM point)",
                              NULL, &point_id, err) &&
-           (!point_id ||
-            FAIL(err, ERROR_INVALID, "bad_export",
-                 "it has measurements of point %" PRId64 ", which its mission does not list",
-                 point_id));
+           (!point_id || FAIL(err, ERROR_INVALID, "bad_export",
+                              "it has measurements or shots of point %" PRId64
+                              ", which its mission does not list",
+                              point_id));
 }

@@ -280,3 +280,10 @@ bool vehicles_ensure_task(struct db *db, uint32_t id, int64_t sensor_id, int64_t
     *task_id = task.id;
     return ok;
 }
+
+bool vehicles_find_any_task(struct db *db, uint32_t id, int64_t mission_id, int64_t *task_id,
+                            struct error *err)
+{
+    return db_select_integer(db, "SELECT min(id) FROM task WHERE mission_id = ? AND +drone_id = ?",
+                             DB_VALUES(db_integer(mission_id), db_integer(id)), task_id, err);
+}

@@ -33,3 +33,7 @@ bool vehicles_find_task(struct db *db, uint32_t id, int64_t sensor_id, int64_t m
 /* Finds the vehicle's task in a mission, and adds the task if it is missing. */
 bool vehicles_ensure_task(struct db *db, uint32_t id, int64_t sensor_id, int64_t mission_id,
                           int64_t *task_id, struct error *err);
+
+/* The vehicle's first task in the mission, whatever its sensors; 0 if it never flew the mission. */
+bool vehicles_find_any_task(struct db *db, uint32_t id, int64_t mission_id, int64_t *task_id,
+                            struct error *err);

@@ -225,27 +225,34 @@ bool points_load(struct db *db, int64_t id, struct site *site, struct error *err
     return db_finish(&rows, err) && ok;
 }
 
-#define SELECT_POINTS                                                                              \
+/* Of the readings of one moment, the first that was reported stands for the point. */
+#define SELECT_POINTS(condition)                                                                   \
     "SELECT id AS pointId, name, point.latitude, point.longitude, point.height,"                   \
     " time AS 'last.time',"                                                                        \
     " max(?2 - time, 0) / 1000.0 AS 'last.age', magnitude AS 'last.magnitude',"                    \
     " value AS 'last.value', unit AS 'last.unit', mission_id AS 'last.missionId',"                 \
     " drone_id AS 'last.droneId'"                                                                  \
-    " FROM point LEFT JOIN measurement ON (mission_id, point_id, time) = ("                        \
-    "   SELECT mission_id, point_id, time FROM visit WHERE (point_id, latitude, longitude)"        \
-    "     = (point.id, point.latitude, point.longitude) ORDER BY time DESC LIMIT 1)"
+    " FROM point LEFT JOIN measurement ON (mission_id, point_id, time, sequence) = ("              \
+    "   SELECT mission_id, point_id, time, sequence FROM visit"                                    \
+    "   WHERE (point_id, latitude, longitude) = (point.id, point.latitude, point.longitude)"       \
+    "     AND " condition " ORDER BY time DESC, sequence LIMIT 1)"
 
-json_t *points_list(struct db *db, int64_t after_id, int64_t limit, int64_t now_ms,
-                    struct error *err)
+#define PAGE_OF_POINTS " WHERE id > ?1 ORDER BY id LIMIT ?3"
+
+json_t *points_list(struct db *db, int64_t after_id, int64_t limit, const char *magnitude,
+                    int64_t now_ms, struct error *err)
 {
-    return db_select_json(db, SELECT_POINTS " WHERE id > ?1 ORDER BY id LIMIT ?3",
-                          DB_VALUES(db_integer(after_id), db_integer(now_ms), db_integer(limit)),
-                          err);
+    return db_select_json(
+        db,
+        magnitude ? SELECT_POINTS("magnitude = ?4") PAGE_OF_POINTS
+                  : SELECT_POINTS("?4 ISNULL") PAGE_OF_POINTS,
+        DB_VALUES(db_integer(after_id), db_integer(now_ms), db_integer(limit), db_text(magnitude)),
+        err);
 }
 
 json_t *points_get(struct db *db, int64_t id, int64_t now_ms, struct error *err)
 {
-    json_t *rows = db_select_json(db, SELECT_POINTS " WHERE id = ?1",
+    json_t *rows = db_select_json(db, SELECT_POINTS("TRUE") " WHERE id = ?1",
                                   DB_VALUES(db_integer(id), db_integer(now_ms)), err);
     json_t *point = json_incref(json_array_get(rows, 0));
 

@@ -42,8 +42,8 @@ bool points_load(struct db *db, int64_t id, struct site *site, struct error *err
 
 /* These return a new reference. Each point has its latest measurement as "last", and the list is in
  * order of id. */
-json_t *points_list(struct db *db, int64_t after_id, int64_t limit, int64_t now_ms,
-                    struct error *err);
+json_t *points_list(struct db *db, int64_t after_id, int64_t limit, const char *magnitude,
+                    int64_t now_ms, struct error *err);
 json_t *points_get(struct db *db, int64_t id, int64_t now_ms, struct error *err);
 
 /* Removes each stored point that is still exactly as in `site`. */

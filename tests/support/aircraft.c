@@ -49,6 +49,24 @@ static bool write_disk(void *aircraft, const char *text)
     return write_file(aircraft, &((struct aircraft *)aircraft)->disk, text);
 }
 
+static bool write_results_file(void *context, const char *text)
+{
+    struct aircraft *aircraft = context;
+
+    aircraft->results_rewrite_count++;
+    return write_file(aircraft, &aircraft->results_file, text);
+}
+
+/* A failure leaves a torn line. */
+static bool append_to_results_file(void *context, const char *text)
+{
+    struct aircraft *aircraft = context;
+    bool fails = *aircraft->world->now_ms < aircraft->disk_fails_until_ms;
+
+    buffer_append(&aircraft->results_file, text, strlen(text) / (fails ? 2 : 1));
+    return !fails;
+}
+
 static bool write_pack_file(void *aircraft, const char *text)
 {
     return write_file(aircraft, &((struct aircraft *)aircraft)->pack_file, text);
@@ -125,7 +143,7 @@ void aircraft_kill(struct aircraft *aircraft)
 {
     vehicle_free(aircraft->vehicle);
     aircraft->vehicle = NULL;
-    aircraft->saving = aircraft->saving_pack = aircraft->reading =
+    aircraft->saving = aircraft->saving_results = aircraft->saving_pack = aircraft->reading =
         (struct disk_runner){ .aircraft = aircraft };
     aircraft->wake_ms = INT64_MAX;
 }
@@ -139,11 +157,19 @@ void aircraft_boot(struct aircraft *aircraft)
         .mesh = { world->channel->schedule, FLEET_KEY,
                   .air = { transmit_for_vehicle, aircraft, stall_ms } },
         .autopilot = { queue_bytes, &aircraft->to_copter },
-        .store = { { submit_job, &aircraft->saving }, write_disk, aircraft, aircraft->disk.data },
+        .store = { { submit_job, &aircraft->saving },
+                   write_disk,
+                   aircraft,
+                   .saved = aircraft->disk.data },
+        .result_store = { { submit_job, &aircraft->saving_results },
+                          write_results_file,
+                          aircraft,
+                          aircraft->results_file.data,
+                          append_to_results_file },
         .pack_store = { { submit_job, &aircraft->saving_pack },
                         write_pack_file,
                         aircraft,
-                        aircraft->pack_file.data },
+                        .saved = aircraft->pack_file.data },
         .pack = aircraft->config.lacks_pack_setting ? (struct pack){ 0 }
                                                     : pack_model_pack(aircraft->config.battery),
         .reading = { submit_job, &aircraft->reading },
@@ -198,6 +224,7 @@ void aircraft_release(struct aircraft *aircraft)
     aircraft_kill(aircraft);
     copter_free(aircraft->copter);
     buffer_free(&aircraft->disk);
+    buffer_free(&aircraft->results_file);
     buffer_free(&aircraft->track);
     buffer_free(&aircraft->pack_file);
     buffer_free(&aircraft->to_copter);
@@ -223,12 +250,14 @@ void aircraft_step_program(struct aircraft *aircraft)
     int64_t own_ms = own_time_ms(aircraft);
 
     run_due_job(&aircraft->saving);
+    run_due_job(&aircraft->saving_results);
     run_due_job(&aircraft->saving_pack);
     run_due_job(&aircraft->reading);
     vehicle_step(aircraft->vehicle, own_ms);
     aircraft->wake_ms =
         *aircraft->world->now_ms + vehicle_wake_ms(aircraft->vehicle, own_ms) - own_ms;
     wake_for_job(&aircraft->saving);
+    wake_for_job(&aircraft->saving_results);
     wake_for_job(&aircraft->saving_pack);
     wake_for_job(&aircraft->reading);
 }

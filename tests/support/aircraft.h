@@ -69,8 +69,11 @@ struct aircraft {
     int64_t boot_date_ms; /* what its own clock said then */
     int64_t wake_ms;
     struct buffer disk;
+    struct buffer results_file;
+    int results_rewrite_count;
     struct buffer pack_file;
     struct disk_runner saving;
+    struct disk_runner saving_results;
     struct disk_runner saving_pack;
     struct disk_runner reading;
     struct random disk_random;

@@ -109,7 +109,7 @@ static bool delete_mission(void *context)
     return true;
 }
 
-static bool write_report(struct store *store, enum report_extent extent, bool (*flush)(void *),
+static bool write_report(struct store *store, struct report_extent extent, bool (*flush)(void *),
                          struct buffer *text, struct error *err)
 {
     return report_write(store->db, 1, extent, (struct report_sink){ text, flush, store }, err);

@@ -64,7 +64,7 @@ static double run(struct bench *bench, int seconds, double load)
 static void restart_program(struct bench *bench)
 {
     gauge_init(&bench->gauge, bench->setting,
-               (struct text_store){ { run_at_once, NULL }, save, bench, bench->disk });
+               (struct text_store){ { run_at_once, NULL }, save, bench, .saved = bench->disk });
 }
 
 static void reboot_autopilot(struct bench *bench)

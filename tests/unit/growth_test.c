@@ -8,6 +8,7 @@
 #include "sql/missions/report_writer.h"
 #include "sql/missions/vehicles.h"
 #include "sql/registry/tasks.h"
+#include "sql/results/readings.h"
 #include "sql/site/points.h"
 #include "sql/telemetry/history.h"
 #include "tests/support/season.h"
@@ -134,7 +135,7 @@ TEST(a_standing_request_does_not_grow)
 
 TEST(points_do_not_grow)
 {
-    assert_flat(has_rows(points_list(db, 0, 1000, SEASON_END_MS, &err), SEASON_POINTS));
+    assert_flat(has_rows(points_list(db, 0, 1000, NULL, SEASON_END_MS, &err), SEASON_POINTS));
     assert_flat(json_discard(points_get(db, 1, SEASON_END_MS, &err)));
     assert_flat(json_discard(points_get(db, SEASON_MOVED_POINT, SEASON_END_MS, &err)));
 }
@@ -155,7 +156,7 @@ TEST(a_point_has_the_last_measurement_that_is_left_at_its_place)
     assert_int_equal(last_mission_at(db, SEASON_MOVED_POINT), 0);
     assert_int_equal(last_mission_at(db, 1), 221);
     assert_succeeds(db_begin(db, &err), err);
-    assert_true(db_execute(db, "DELETE FROM measurement WHERE mission_id = 221", NULL, &err));
+    assert_succeeds(deletion_begin(db, 221, SEASON_END_MS, &err), err);
     assert_int_equal(last_mission_at(db, 1), 200);
     assert_succeeds(deletion_begin(db, 200, SEASON_END_MS, &err), err);
     assert_int_equal(last_mission_at(db, 1), 150);
@@ -214,12 +215,12 @@ static bool measure_and_roll_back(const struct season *season)
     const struct mesh_measurement taken = {
         .mission_id = season->missions + 1, .point_id = 1, .vehicle_id = 1, .time_ms = SEASON_END_MS
     };
-    struct mission_reading *readings = NULL;
+    struct reading_message *readings = NULL;
     size_t count = 0;
     bool stored = false;
     bool ok = db_begin(season->fleet, &err) &&
               missions_add_measurement(season->fleet, &taken, &stored, &err) &&
-              missions_load_undelivered(season->fleet, 100, &readings, &count, &err);
+              readings_load_undelivered(season->fleet, 100, &readings, &count, &err);
 
     free(readings);
     db_end(season->fleet, false, &err);

@@ -17,6 +17,7 @@ struct text_store {
     bool (*save)(void *context, const char *text); /* called by the runner */
     void *context;
     const char *saved; /* what an earlier run saved, or NULL; only vehicle_new reads it */
+    bool (*append)(void *context, const char *text); /* like `save`; only for the result queue */
 };
 
 /* The strings must outlive the vehicle. */
@@ -25,8 +26,9 @@ struct vehicle_config {
     uint32_t boot_id; /* random, and not 0 */
     struct mesh_config mesh;
     struct mavlink_wire autopilot;
-    struct text_store store;      /* for the outbox */
-    struct text_store pack_store; /* for the battery gauge; `save` may be NULL */
+    struct text_store store;        /* for the outbox */
+    struct text_store result_store; /* for the result queue */
+    struct text_store pack_store;   /* for the battery gauge; `save` may be NULL */
     struct vehicle_observer observer;
     struct script_folders scripts;
     struct job_runner reading; /* reads the scripts */

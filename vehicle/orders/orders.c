@@ -108,15 +108,35 @@ void orders_note_landed(struct orders *orders)
     orders->is_homing = false;
 }
 
-/* Call after any of the script's code has run, because the script may have reported. */
+/* Call after any of the script's code has run, because its work may be done. */
 static void collect_result(struct orders *orders)
 {
     orders->has_result |= protocol_has_result(orders->protocol);
 }
 
+/* The order's own id belongs to the receipt for its measurement. */
+static void report_error_after_result(struct orders *orders, const char *reason, bool falls_back)
+{
+    struct mesh_failure failure = { .vehicle_id = orders->config->id,
+                                    .order_id = outbox_own_id(orders->order.order_id),
+                                    .point_id = orders->order.point_id,
+                                    .falls_back = falls_back,
+                                    .measured_mission_id = orders->order.mission_id };
+
+    text_copy(failure.reason, sizeof failure.reason, reason);
+    if (outbox_has_room_for(orders->outbox, failure.order_id)) {
+        outbox_add(orders->outbox, &(struct mesh_message){ MESH_FAILURE, .failure = failure });
+    }
+}
+
 static void fail_for_script(struct orders *orders, const char *reason)
 {
-    orders_fail(orders, reason, protocol_blame_script(orders->protocol));
+    bool falls_back = protocol_blame_script(orders->protocol);
+
+    if (orders->order.kind == ORDER_MEASURE && orders->has_result && !orders->is_in_swarm) {
+        report_error_after_result(orders, reason, falls_back);
+    }
+    orders_fail(orders, reason, falls_back);
 }
 
 static bool start_protocol(struct orders *orders, const struct route *route)

@@ -19,7 +19,7 @@ struct orders {
 
     enum control control;
     struct mesh_order order; /* the latest that was accepted; it stays here after it has ended */
-    bool has_result;         /* the order has its measurement or its failure */
+    bool has_result;         /* the order's work is done, or the order has failed */
     bool is_interrupted;     /* by a lost link, a doubtful position or new zones; it starts again */
     bool is_suspended;       /* no order runs, because the vehicle is evading another (evasion.h) */
     bool is_homing;   /* a failsafe is steering it home, and it takes no order until it lands */

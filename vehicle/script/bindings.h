@@ -11,7 +11,18 @@
 #include "vehicle/manual/manual.h"
 #include "vehicle/manual/outputs.h"
 #include "vehicle/radio/outbox.h"
+#include "vehicle/radio/result_queue.h"
 #include "vehicle/script/sensor_port.h"
+
+/* What the running protocol has reported. See reports.h. */
+struct run_reports {
+    uint32_t reading_count;
+    uint32_t shot_count;
+    struct mesh_reading first;
+    bool holds_first;   /* it is not queued yet, because it may turn out to be the only reading */
+    bool is_tilt_spent; /* the greatest tilt has been reported, and starts again after this slice */
+    bool lacks_room;    /* the latest report was refused for that */
+};
 
 /* Zeroed while no protocol is running. */
 struct protocol_run {
@@ -24,6 +35,7 @@ struct protocol_run {
     int64_t sleep_until_ms;
     bool awaits_input; /* it is in manual.next_event */
     double tilt_deg;   /* the greatest tilt while measuring */
+    struct run_reports reports;
 };
 
 /* The outcome of the sensor test in a preflight check. */
@@ -39,6 +51,7 @@ struct bindings {
     struct separation *separation;
     const struct envelope *envelope;
     struct outbox *outbox;
+    struct result_queue *results;
     struct sensor_port *sensor_port;
     struct manual *manual;
     struct manual_input *input;

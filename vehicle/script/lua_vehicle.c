@@ -1,18 +1,11 @@
 #include "vehicle/script/lua_vehicle.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "core/base/text.h"
 #include "core/script/bundle.h"
 #include "vehicle/sim/sky.h"
 
-enum { VALUE_DIGITS = 7, SPREAD_DIGITS = 3 };
-
-static const double LARGEST_VALUE = 1e20;
 static const double LONGEST_SLEEP_S = 3600;
 
 static int vehicle_state(lua_State *lua)
@@ -109,123 +102,6 @@ static int vehicle_sensor(lua_State *lua)
     return 1;
 }
 
-static void copy_label(lua_State *lua, const char *key, char *label, size_t size)
-{
-    size_t length = 0;
-    const char *text =
-        lua_getfield(lua, 1, key) == LUA_TSTRING ? lua_tolstring(lua, -1, &length) : "";
-
-    if (length == 0 || length >= size || strlen(text) != length || !text_is_utf8(text, length)) {
-        luaL_error(lua, "a measurement's %s must be text of 1 to %d bytes", key, (int)size - 1);
-    }
-    text_copy(label, size, text);
-}
-
-static void check_may_report(lua_State *lua, const struct bindings *bindings)
-{
-    const struct mesh_order *order = &bindings->run.flight.order;
-
-    if (order->kind != ORDER_MANUAL &&
-        (order->kind != ORDER_MEASURE || bindings->run.flight.has_result)) {
-        luaL_error(lua, "only a measure order may report, and only once");
-    }
-    if (!autopilot_is_ready(bindings->autopilot)) {
-        luaL_error(
-            lua,
-            "cannot report: the autopilot is silent or has no position, so the place is unknown");
-    }
-    if (order->kind == ORDER_MANUAL) {
-        return;
-    }
-    const struct mesh_waypoint *target = &order->route[order->route_length - 1];
-    struct mesh_position here = autopilot_position(bindings->autopilot);
-    double distance_m =
-        fmax(geo_distance_m(here.point, target->point), fabs(here.height_m - target->height_m));
-    if (distance_m > FLEET_MEASURING_RADIUS_M) {
-        luaL_error(lua, "cannot report from %d m off the point", (int)ceil(distance_m));
-    }
-}
-
-static double optional_field(lua_State *lua, const char *key, double fallback, double most)
-{
-    double value = script_optional_field(lua, 1, key, fallback);
-
-    if (value < 0 || value > most) {
-        luaL_error(lua, "a measurement's %s is out of range", key);
-    }
-    return value;
-}
-
-/* Rounds the value, because further digits would be noise. */
-static double significant(double value, int digits)
-{
-    char text[32];
-
-    snprintf(text, sizeof text, "%.*g", digits, value);
-    return strtod(text, NULL);
-}
-
-static struct mesh_measurement check_measurement(lua_State *lua, const struct bindings *bindings)
-{
-    const struct vehicle_config *config = bindings->config;
-    const struct mesh_order *order = &bindings->run.flight.order;
-    struct mesh_measurement measurement = {
-        .vehicle_id = config->id,
-        .order_id = order->order_id,
-        .mission_id = order->mission_id,
-        .point_id = order->point_id,
-        .time_ms = vehicle_clock_fleet_ms(bindings->clock),
-        .position = autopilot_position(bindings->autopilot),
-        .value = significant(script_check_field(lua, 1, "value") * config->sensor_gain +
-                                 config->sensor_offset,
-                             VALUE_DIGITS),
-        .tilt_deg = bindings->run.tilt_deg,
-    };
-
-    measurement.sample_count = (uint32_t)optional_field(lua, "sample_count", 1, UINT32_MAX);
-    measurement.spread = significant(
-        optional_field(lua, "spread", 0, LARGEST_VALUE) * fabs(config->sensor_gain), SPREAD_DIGITS);
-    luaL_argcheck(lua, fabs(measurement.value) <= LARGEST_VALUE, 1, "its value is out of range");
-    copy_label(lua, "magnitude", measurement.magnitude, sizeof measurement.magnitude);
-    copy_label(lua, "unit", measurement.unit, sizeof measurement.unit);
-    return measurement;
-}
-
-static int vehicle_report(lua_State *lua)
-{
-    struct bindings *bindings = bindings_of(lua);
-    const struct vehicle_observer *observer = &bindings->config->observer;
-    struct mesh_measurement measurement = check_measurement(lua, bindings);
-    bool is_manual = bindings->run.flight.order.kind == ORDER_MANUAL;
-
-    if (bindings->config->is_preflight_check) {
-        struct sensor_check *check = &bindings->sensor_check;
-        check->works = true;
-        snprintf(check->finding, sizeof check->finding, "%s %g %s", measurement.magnitude,
-                 measurement.value, measurement.unit);
-        return 0;
-    }
-    check_may_report(lua, bindings);
-    observer_note(observer, "measurement", "%s %.7g %s, point %" PRId64, measurement.magnitude,
-                  measurement.value, measurement.unit, measurement.point_id);
-    if (is_manual || bindings->run.is_swarm_order) {
-        measurement.order_id = outbox_own_id(measurement.time_ms);
-    }
-    /* The outbox's last place is kept for the failure of an order. */
-    if (is_manual && bindings->outbox->count + 1 >= OUTBOX_CAPACITY) {
-        return luaL_error(lua, "too many earlier measurements are still waiting for the ground");
-    }
-    outbox_add(bindings->outbox,
-               &(struct mesh_message){ MESH_MEASUREMENT, .measurement = measurement });
-    if (is_manual) {
-        observer_alert(observer, "Measured %s: %.4g %s.", measurement.magnitude, measurement.value,
-                       measurement.unit);
-    } else {
-        bindings->run.flight.has_result = true;
-    }
-    return 0;
-}
-
 static int simulator_irradiance(lua_State *lua)
 {
     const struct bindings *bindings = bindings_of(lua);
@@ -247,7 +123,6 @@ static const luaL_Reg VEHICLE_API[] = {
     { "set_mode", vehicle_set_mode },
     { "sensor", vehicle_sensor },
     { "instrument_line", vehicle_instrument_line },
-    { "report", vehicle_report },
     { NULL, NULL },
 };
 

@@ -9,9 +9,11 @@
 #include "vehicle/script/lua_autopilot.h"
 #include "vehicle/script/lua_manual.h"
 #include "vehicle/script/lua_order.h"
+#include "vehicle/script/lua_report.h"
 #include "vehicle/script/lua_space.h"
 #include "vehicle/script/lua_traffic.h"
 #include "vehicle/script/lua_vehicle.h"
+#include "vehicle/script/reports.h"
 
 /* A slice may run for a few milliseconds, so that a runaway script costs at most one radio slot. */
 static const struct script_limits LIMITS = { .instructions = 1000000,
@@ -72,6 +74,7 @@ static void prepare(lua_State *lua, void *context)
     luaL_ref(lua, LUA_REGISTRYINDEX);
     bundle_offer_require(lua, run->bundle);
     lua_vehicle_open(lua, bindings);
+    lua_report_open(lua, bindings);
     lua_autopilot_open(lua, bindings);
     lua_traffic_open(lua, bindings);
     lua_manual_open(lua, bindings);
@@ -128,11 +131,18 @@ bool protocol_start(struct protocol *protocol, const struct cleared_flight *flig
     return choice && load(protocol, choice, &run, err);
 }
 
+/* measure.lua is there for its reading. It fails without a reading, and with a reading its point is
+ * done even if the script then fails. */
+static bool is_measure(const struct protocol_run *run)
+{
+    return run->flight.order.kind == ORDER_MEASURE && strcmp(run->name, WORK_DEFAULT_PROTOCOL) == 0;
+}
+
 static void check_order_is_done(lua_State *lua, const struct bindings *bindings)
 {
     const struct cleared_flight *flight = &bindings->run.flight;
 
-    if (flight->order.kind == ORDER_MEASURE && !flight->has_result) {
+    if (is_measure(&bindings->run) && bindings->run.reports.reading_count == 0) {
         luaL_error(lua, "measure.lua ended without reporting a measurement");
     }
     if (flight->order.kind == ORDER_LAND && !autopilot_is_landed(bindings->autopilot)) {
@@ -162,8 +172,9 @@ static void track_tilt(struct bindings *bindings)
     const struct flight_state *state = &bindings->autopilot->state;
     struct protocol_run *run = &bindings->run;
 
-    if (is_waiting_for_input(bindings)) {
+    if (is_waiting_for_input(bindings) || run->reports.is_tilt_spent) {
         run->tilt_deg = 0;
+        run->reports.is_tilt_spent = false;
     } else if (run->flight.order.kind == ORDER_MANUAL || run->mode == MODE_MEASURING) {
         run->tilt_deg =
             fmax(run->tilt_deg, geo_degrees(acos(cos(state->roll_rad) * cos(state->pitch_rad))));
@@ -179,15 +190,12 @@ static bool is_waiting(const struct bindings *bindings)
             autopilot_has_pending_request(bindings->autopilot));
 }
 
-enum protocol_outcome protocol_step(struct protocol *protocol, struct error *err)
+static enum protocol_outcome run_slice(struct protocol *protocol, struct error *err)
 {
     struct bindings *bindings = &protocol->bindings;
     enum order_kind kind = bindings->run.flight.order.kind;
     bool has_deadline = kind != ORDER_WAIT && kind != ORDER_MANUAL;
 
-    if (!protocol_is_running(protocol)) {
-        return PROTOCOL_CONTINUES;
-    }
     track_tilt(bindings);
     if (has_deadline && bindings->clock->now_ms >= protocol->deadline_ms) {
         (void)FAIL(err, ERROR_INVALID, "script_error", "%s.lua has taken too long",
@@ -211,9 +219,29 @@ enum protocol_outcome protocol_step(struct protocol *protocol, struct error *err
     return PROTOCOL_FINISHED;
 }
 
+enum protocol_outcome protocol_step(struct protocol *protocol, struct error *err)
+{
+    struct bindings *bindings = &protocol->bindings;
+    const struct protocol_run *run = &bindings->run;
+
+    if (!protocol_is_running(protocol)) {
+        return PROTOCOL_CONTINUES;
+    }
+    enum protocol_outcome outcome = run_slice(protocol, err);
+    bool is_done = outcome == PROTOCOL_FINISHED || (outcome == PROTOCOL_FAILED && is_measure(run) &&
+                                                    run->reports.reading_count > 0);
+
+    if (is_done && run->flight.order.kind == ORDER_MEASURE) {
+        reports_finish(bindings);
+    }
+    reports_flush(bindings);
+    return outcome;
+}
+
 bool protocol_blame_script(struct protocol *protocol)
 {
     return protocol->choice && protocol->bindings.autopilot->request.state != REQUEST_FAILED &&
+           !protocol->bindings.run.reports.lacks_room &&
            protocol_fallback_note_failure(protocol->fallback, protocol->bindings.run.name,
                                           protocol->choice);
 }
@@ -222,6 +250,7 @@ void protocol_stop(struct protocol *protocol)
 {
     struct bindings *bindings = &protocol->bindings;
 
+    reports_flush(bindings);
     script_host_free(protocol->host);
     json_decref(bindings->run.bundle);
     json_decref(bindings->run.params);

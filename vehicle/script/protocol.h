@@ -35,9 +35,9 @@ bool protocol_start(struct protocol *protocol, const struct cleared_flight *flig
  * takes too long, or ends without having carried out its order. */
 enum protocol_outcome protocol_step(struct protocol *protocol, struct error *err);
 
-/* Blames a failure on the script, unless the autopilot refused or ignored a request. Returns true
- * if the protocol's next order will run another version of the script. Call before protocol_stop.
- */
+/* Blames a failure on the script, unless the autopilot refused or ignored a request, or there was
+ * no room for a report. Returns true if the protocol's next order will run another version of the
+ * script. Call before protocol_stop. */
 bool protocol_blame_script(struct protocol *protocol);
 
 /* Also clears the separation's goal and cancels any request. The autopilot carries on with whatever
@@ -65,7 +65,7 @@ bool protocol_is_under_way(const struct protocol *protocol);
 /* Whether the protocol has sent the vehicle to a height in its space that is below it. */
 bool protocol_is_descending_in_space(const struct protocol *protocol);
 
-/* Whether the order has a result, from before the protocol started or from vehicle.report. */
+/* Whether the order has a result, from before the protocol started or because its work is done. */
 bool protocol_has_result(const struct protocol *protocol);
 
 /* What the script says that it is doing; MODE_WAITING while no protocol is running. */

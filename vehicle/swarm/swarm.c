@@ -87,7 +87,8 @@ static void learn_point(struct swarm *swarm, size_t index, const struct auction_
     struct auction *auction = &swarm->auction;
 
     auction_learn_point(auction, index, point);
-    if (outbox_has_measurement(swarm->outbox, swarm->order.mission_id, point->id)) {
+    if (outbox_has_measurement(swarm->outbox, swarm->order.mission_id, point->id) ||
+        result_queue_has_done(swarm->results, swarm->order.mission_id, point->id)) {
         auction_close(auction, index);
     } else if (point->id == ordered_point_id(swarm) && auction->route_length == 0 &&
                !auction->entries[index].is_done) {
@@ -212,7 +213,9 @@ static const char *find_reason_to_go_home(struct swarm *swarm, struct tour *tour
         return "its battery is too low for more points, and it returned by itself";
     }
     /* Another point would need room for its measurement, and then for a failure. */
-    if (swarm->outbox->count + 2 >= OUTBOX_CAPACITY && !ordered_point_id(swarm)) {
+    bool is_nearly_full = swarm->outbox->count + 2 >= OUTBOX_CAPACITY ||
+                          !result_queue_has_room(swarm->results, RESULT_QUEUE_CAPACITY / 4);
+    if (is_nearly_full && !ordered_point_id(swarm)) {
         return "its result store is full, and it returned by itself";
     }
     return is_ground_gone && auction_is_finished(&swarm->auction)

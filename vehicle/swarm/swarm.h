@@ -23,6 +23,7 @@ struct swarm {
     const struct separation *separation;
     const struct ground_contact *ground;
     const struct outbox *outbox;
+    const struct result_queue *results;
     struct protocol_fallback *fallback;
     const struct protocol *protocol;
     struct orders *orders;

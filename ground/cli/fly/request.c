@@ -175,6 +175,8 @@ static bool print_values(const json_t *mission, struct error *err)
         if (json_object_get(point, "value")) {
             printf("%.7g\t%s\n", json_number_value(json_object_get(point, "value")),
                    text_at(point, "unit"));
+        } else if (json_object_get(point, "time")) {
+            printf("-\tdone\n");
         } else {
             printf("-\t%s\n", text_at(point, "reason") ? text_at(point, "reason") : "");
             missing++;

@@ -5,57 +5,11 @@
 DROP INDEX mission_by_state;
 CREATE INDEX mission_by_state ON mission (state, requested_at, id);
 
--- The time of the point's latest measurement in this mission.
-ALTER TABLE mission_point ADD COLUMN last_time INTEGER;
-
-UPDATE mission_point SET last_time = (
-    SELECT max(time) FROM measurement
-    WHERE mission_id = mission_point.mission_id AND point_id = mission_point.point_id
-);
-
-CREATE INDEX mission_point_by_place ON mission_point (point_id, latitude, longitude, last_time)
-WHERE last_time IS NOT NULL;
-
-CREATE TRIGGER measurement_added AFTER INSERT ON measurement BEGIN
-    UPDATE mission_point SET last_time = new.time
-    WHERE mission_id = new.mission_id AND point_id = new.point_id
-        AND (last_time IS NULL OR last_time < new.time);
-END;
-
-CREATE TRIGGER measurement_deleted AFTER DELETE ON measurement BEGIN
-    UPDATE mission_point SET last_time = (
-        SELECT max(time) FROM measurement WHERE mission_id = old.mission_id AND point_id = old.point_id
-    ) WHERE mission_id = old.mission_id AND point_id = old.point_id AND last_time = old.time;
-END;
-
 -- A big mission is imported and deleted in many short transactions, and is hidden meanwhile.
 ALTER TABLE mission ADD COLUMN hidden TEXT CHECK (hidden IN ('importing', 'deleted'));
 
 CREATE INDEX mission_hidden ON mission (hidden) WHERE hidden IS NOT NULL;
 CREATE VIEW hidden_mission AS SELECT id FROM mission WHERE hidden IS NOT NULL;
-
--- When each mission last measured a point, with the place that the point had then.
-DROP VIEW visit;
-CREATE VIEW visit AS
-SELECT mission_id, point_id, last_time AS time, latitude, longitude FROM mission_point
-WHERE last_time IS NOT NULL AND mission_id NOT IN hidden_mission;
-
-DROP INDEX measurement_by_point;
-
-DROP VIEW mission_point_state;
-CREATE VIEW mission_point_state AS SELECT *, last_time AS measured_at FROM mission_point;
-
--- Points that were given by coordinates or measured by hand have ids above 1,000,000,000.
-CREATE INDEX measurement_off_site ON measurement (time) WHERE point_id > 1000000000;
-
--- A long report is read in pages. It leaves out the measurements that were stored after it began,
--- which it tells by their serial numbers, because a measurement may arrive long after its time.
-ALTER TABLE measurement ADD COLUMN serial INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE mission ADD COLUMN last_serial INTEGER NOT NULL DEFAULT 0;
-
-CREATE TRIGGER measurement_numbered AFTER INSERT ON measurement WHEN new.serial > 0 BEGIN
-    UPDATE mission SET last_serial = new.serial WHERE id = new.mission_id;
-END;
 
 CREATE INDEX mission_point_in_order ON mission_point (mission_id, ordinal);
 
@@ -73,6 +27,136 @@ UPDATE mission SET protocol = 'measure' WHERE policy IS NOT NULL;
 -- A piece of a path or an area has a JSON list of places, which begins at the point.
 ALTER TABLE mission_point ADD COLUMN path TEXT CHECK (path ISNULL OR json_type(path) = 'array');
 ALTER TABLE mission_point ADD COLUMN seconds REAL; -- on the job; NULL for the mission's dwell
+
+-- Results: a point may have any number of measurements and shots, and is done apart from them.
+
+-- A long report is read in pages. It leaves out the results that were stored after it began, which
+-- it tells by their serial numbers, because a result may arrive long after its time.
+ALTER TABLE mission ADD COLUMN last_serial INTEGER NOT NULL DEFAULT 0;
+
+-- When the point was last done in this mission, by which drone, and under which serial number.
+ALTER TABLE mission_point ADD COLUMN last_time INTEGER;
+ALTER TABLE mission_point ADD COLUMN done_by INTEGER;
+ALTER TABLE mission_point ADD COLUMN done_serial INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE mission_point ADD COLUMN measurement_count INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE mission_point ADD COLUMN shot_count INTEGER NOT NULL DEFAULT 0;
+
+DROP VIEW visit;
+DROP VIEW mission_point_state;
+ALTER TABLE measurement RENAME TO former_measurement;
+
+CREATE TABLE measurement (
+    mission_id   INTEGER NOT NULL,
+    point_id     INTEGER NOT NULL,
+    time         INTEGER NOT NULL,
+    -- Counts an order's readings from 1. 0 is a plain measurement: the one reading of its order,
+    -- which also makes its point done.
+    sequence     INTEGER NOT NULL DEFAULT 0,
+    drone_id     INTEGER NOT NULL REFERENCES drone,
+    sensor_id    INTEGER, -- unknown in the rows of format 1
+    magnitude    TEXT NOT NULL,
+    value        REAL NOT NULL,
+    unit         TEXT NOT NULL,
+    latitude     REAL NOT NULL,
+    longitude    REAL NOT NULL,
+    height       REAL NOT NULL,
+    altitude     REAL, -- these four are unknown from a vehicle of the original schema
+    samples      INTEGER,
+    spread       REAL,
+    tilt         REAL, -- degrees
+    -- These two are about the MQTT message that begins with this reading, if one does.
+    delivered    INTEGER NOT NULL DEFAULT TRUE,
+    message_size INTEGER NOT NULL DEFAULT 1,
+    serial       INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (mission_id, point_id, time, sequence),
+    FOREIGN KEY (mission_id, point_id) REFERENCES mission_point ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+
+INSERT INTO measurement (mission_id, point_id, drone_id, time, magnitude, value, unit, latitude,
+                         longitude, height, altitude, samples, spread, tilt, delivered)
+SELECT * FROM former_measurement;
+
+DROP TABLE former_measurement;
+
+CREATE INDEX measurement_by_mission ON measurement (mission_id, time);
+CREATE INDEX measurement_undelivered ON measurement (delivered) WHERE NOT delivered;
+
+-- Points that were given by coordinates or measured by hand have ids above 1,000,000,000.
+CREATE INDEX measurement_off_site ON measurement (time) WHERE point_id > 1000000000 AND sequence = 0;
+
+UPDATE mission_point SET (last_time, done_by, measurement_count) = (
+    SELECT max(time), drone_id, count(*) FROM measurement
+    WHERE mission_id = mission_point.mission_id AND point_id = mission_point.point_id
+);
+
+CREATE VIEW mission_point_state AS SELECT *, last_time AS measured_at FROM mission_point;
+
+-- Each mission's latest measurement of each magnitude at a point, with the place that the point had
+-- then. A reading along a path is not the value of any point.
+CREATE TABLE point_value (
+    mission_id INTEGER NOT NULL,
+    point_id   INTEGER NOT NULL,
+    magnitude  TEXT NOT NULL,
+    time       INTEGER NOT NULL,
+    sequence   INTEGER NOT NULL,
+    latitude   REAL NOT NULL,
+    longitude  REAL NOT NULL,
+    PRIMARY KEY (mission_id, point_id, magnitude),
+    FOREIGN KEY (mission_id, point_id) REFERENCES mission_point ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+
+INSERT INTO point_value
+SELECT mission_id, point_id, magnitude, max(time), 0, asked.latitude, asked.longitude
+FROM measurement JOIN mission_point AS asked USING (mission_id, point_id)
+GROUP BY mission_id, point_id, magnitude;
+
+CREATE INDEX point_value_by_place ON point_value (point_id, latitude, longitude, time, sequence DESC);
+CREATE INDEX point_value_by_magnitude ON point_value (point_id, latitude, longitude, magnitude, time);
+
+CREATE VIEW visit AS SELECT * FROM point_value WHERE mission_id NOT IN hidden_mission;
+
+CREATE TRIGGER measurement_added AFTER INSERT ON measurement BEGIN
+    UPDATE mission SET last_serial = new.serial WHERE id = new.mission_id AND new.serial > 0;
+
+    UPDATE mission_point SET measurement_count = measurement_count + 1
+    WHERE mission_id = new.mission_id AND point_id = new.point_id;
+
+    UPDATE mission_point SET last_time = new.time, done_by = new.drone_id, done_serial = new.serial
+    WHERE new.sequence = 0 AND mission_id = new.mission_id AND point_id = new.point_id
+        AND (last_time IS NULL OR last_time < new.time);
+
+    INSERT INTO point_value
+    SELECT mission_id, point_id, new.magnitude, new.time, new.sequence, latitude, longitude
+    FROM mission_point WHERE mission_id = new.mission_id AND point_id = new.point_id AND path ISNULL
+    ON CONFLICT DO UPDATE SET time = excluded.time, sequence = excluded.sequence
+    WHERE excluded.time > time;
+END;
+
+CREATE TABLE shot (
+    mission_id  INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
+    time        INTEGER NOT NULL,
+    drone_id    INTEGER NOT NULL,
+    point_id    INTEGER NOT NULL,
+    camera_id   INTEGER,
+    image_index INTEGER NOT NULL,
+    file        TEXT,
+    latitude    REAL NOT NULL,
+    longitude   REAL NOT NULL,
+    altitude    REAL NOT NULL,
+    height      REAL NOT NULL,
+    roll        REAL NOT NULL, -- these three are the camera's, in degrees
+    pitch       REAL NOT NULL,
+    yaw         REAL NOT NULL,
+    serial      INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (mission_id, time, drone_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER shot_added AFTER INSERT ON shot BEGIN
+    UPDATE mission SET last_serial = new.serial WHERE id = new.mission_id AND new.serial > 0;
+
+    UPDATE mission_point SET shot_count = shot_count + 1
+    WHERE mission_id = new.mission_id AND point_id = new.point_id;
+END;
 
 -- The site's points are kept in editions. See sql/site/editions.h.
 ALTER TABLE site ADD COLUMN edition INTEGER NOT NULL DEFAULT 0;      -- the current one

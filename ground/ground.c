@@ -38,6 +38,11 @@ struct ground {
     struct delivery delivery;
     struct journal journal;
 
+    struct script_library scripts;
+    struct script_sender script_sender;
+    struct script_recorder script_recorder;
+    struct upgrade_notices upgrades;
+
     struct site_zones zones;
     const struct separation *separation;
     struct airspace airspace;
@@ -91,6 +96,19 @@ static void connect_record(struct ground *ground)
                                           .store = &ground->store,
                                           .publisher = &ground->publisher };
     ground->journal = (struct journal){ .fleet = &ground->fleet, .store = &ground->store };
+}
+
+static void connect_scripts(struct ground *ground)
+{
+    ground->scripts = (struct script_library){ .fleet = &ground->fleet, .store = &ground->store };
+    ground->script_sender = (struct script_sender){ .fleet = &ground->fleet,
+                                                    .journal = &ground->journal,
+                                                    .library = &ground->scripts };
+    ground->script_recorder = (struct script_recorder){ .fleet = &ground->fleet,
+                                                        .store = &ground->store,
+                                                        .library = &ground->scripts };
+    ground->upgrades =
+        (struct upgrade_notices){ .fleet = &ground->fleet, .journal = &ground->journal };
 }
 
 static void connect_airspace(struct ground *ground)
@@ -202,6 +220,7 @@ static void connect_dispatch(struct ground *ground)
         .missions = &ground->missions,
     };
     ground->dispatch = (struct dispatch){
+        .scripts = &ground->script_sender,
         .fleet = &ground->fleet,
         .store = &ground->store,
         .journal = &ground->journal,
@@ -221,6 +240,7 @@ static void connect_dispatch(struct ground *ground)
 static void connect_operator(struct ground *ground)
 {
     ground->report = (struct vehicle_report){
+        .scripts = &ground->scripts,
         .fleet = &ground->fleet,
         .store = &ground->store,
         .publisher = &ground->publisher,
@@ -279,6 +299,8 @@ static void connect_radio(struct ground *ground)
         (struct traffic_relay){ .fleet = &ground->fleet, .journal = &ground->journal };
     ground->downlink = (struct downlink){
         .batches = &ground->batches,
+        .script_sender = &ground->script_sender,
+        .script_recorder = &ground->script_recorder,
         .heights = &ground->heights,
         .node = &ground->node,
         .receipts = &ground->receipts,
@@ -294,6 +316,9 @@ static void connect_radio(struct ground *ground)
     ground->repeater.fleet = &ground->fleet;
     ground->repeater.watch = &ground->radio_watch;
     ground->uplink = (struct uplink){
+        .script_sender = &ground->script_sender,
+        .script_recorder = &ground->script_recorder,
+        .upgrades = &ground->upgrades,
         .heights = &ground->heights,
         .fleet = &ground->fleet,
         .store = &ground->store,
@@ -321,7 +346,7 @@ static bool load(struct ground *ground, struct error *err)
     zone_watch_reload(&ground->zone_watch);
     mission_switch_open(&ground->mission_switch);
     delivery_open(&ground->delivery);
-    ground_hash_protocols(ground);
+    ground_review_scripts(ground);
     return store_run_tasks_now(&ground->store, err);
 }
 
@@ -336,6 +361,7 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
     mesh_join(&ground->node, &config->mesh, MESH_GROUND_ID, now_ms);
     fleet_state_init(&ground->fleet, &ground->config, now_ms);
     connect_record(ground);
+    connect_scripts(ground);
     connect_airspace(ground);
     connect_checks(ground);
     connect_missions(ground);
@@ -370,6 +396,8 @@ void ground_close(struct ground *ground)
         operator_commands_close(&ground->commands);
         mission_requests_release(&ground->requests);
         store_release(&ground->store);
+        script_recorder_release(&ground->script_recorder);
+        script_library_release(&ground->scripts);
         swarm_auction_close(&ground->auction);
         active_missions_release(&ground->missions);
         site_zones_release(&ground->zones);
@@ -477,6 +505,8 @@ void ground_request(struct ground *ground, int64_t now_ms, json_t *body,
                     struct ground_caller caller)
 {
     fleet_state_set_time(&ground->fleet, now_ms);
+    /* A script that was saved just before the request must be the one that flies it. */
+    script_library_review(&ground->scripts);
     mission_requests_submit(&ground->requests, body, caller);
 }
 
@@ -510,9 +540,9 @@ struct ground_radio_state ground_radio_state(const struct ground *ground, size_t
                                         radio_watch_is_late(&ground->radio_watch, radio) };
 }
 
-void ground_hash_protocols(struct ground *ground)
+void ground_review_scripts(struct ground *ground)
 {
-    vehicle_report_hash_protocols(&ground->report);
+    script_library_review(&ground->scripts);
 }
 
 void ground_all_delivered(struct ground *ground)

@@ -68,8 +68,8 @@ struct ground_radio_state {
 
 struct ground_radio_state ground_radio_state(const struct ground *ground, size_t radio);
 
-/* Has the protocols read that the vehicles should have. Call this periodically. */
-void ground_hash_protocols(struct ground *ground);
+/* Has the scripts read again that the vehicles should have. Call this periodically. */
+void ground_review_scripts(struct ground *ground);
 
 /* Call this whenever the broker has everything that was published. */
 void ground_all_delivered(struct ground *ground);

@@ -123,7 +123,7 @@ static void run(struct station *station)
         }
         if (monotonic_ms() >= station->script_review_ms) {
             station->script_review_ms = monotonic_ms() + SCRIPT_REVIEW_PERIOD_MS;
-            ground_hash_protocols(station->ground);
+            ground_review_scripts(station->ground);
         }
         teleop_client_drop_idle(&station->teleop);
         if (watched[STORE].revents || watched[LOG].revents || watched[SYNC].revents) {

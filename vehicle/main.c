@@ -24,11 +24,13 @@
 #define OUTBOX_FILE "outbox"
 #define RESULTS_FILE "results"
 #define PACK_FILE "battery"
+#define SCRIPTS_FILE "ground-scripts.json"
 
 enum {
     READ_BYTES = 4096,
-    MAX_OUTBOX_BYTES = 1 << 20,
     MAX_RESULTS_BYTES = 16 << 20,
+    MAX_SCRIPTS_BYTES = 64 << 20,
+    MAX_OUTBOX_BYTES = 1 << 20,
     REVIEW_PERIOD_MS = 1000
 };
 
@@ -121,6 +123,19 @@ static bool save_pack(void *context, const char *text)
 
     (void)context;
     return file_replace_durably(PACK_FILE, text, &err);
+}
+
+/* After a failure the vehicle flies the scripts from memory, and tries again. */
+static bool save_scripts(void *context, const char *text)
+{
+    struct error err;
+    bool ok = file_replace_durably(SCRIPTS_FILE, text, &err);
+
+    (void)context;
+    if (!ok) {
+        log_warning("%s; trying again", err.message);
+    }
+    return ok;
 }
 
 static void hear_radio(void *context, const uint8_t *datagram, size_t length)
@@ -236,8 +251,10 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     struct buffer saved = { 0 };
     struct buffer saved_results = { 0 };
     struct buffer saved_pack = { 0 };
+    struct buffer saved_scripts = { 0 };
 
     /* A failure is ignored, because a new vehicle has none of these files. */
+    file_read(SCRIPTS_FILE, MAX_SCRIPTS_BYTES, &saved_scripts, err);
     file_read(PACK_FILE, READ_BYTES, &saved_pack, err);
     file_read(OUTBOX_FILE, MAX_OUTBOX_BYTES, &saved, err);
     file_read(RESULTS_FILE, MAX_RESULTS_BYTES, &saved_results, err);
@@ -251,6 +268,8 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     config->pack_store =
         (struct text_store){ config->store.runner, config->is_preflight_check ? NULL : save_pack,
                              .saved = saved_pack.data };
+    config->script_store =
+        (struct text_store){ config->store.runner, save_scripts, .saved = saved_scripts.data };
     config->reading = job_thread_runner(program->reading);
     config->scripts = (struct script_folders){ DATA_LUA, options->lua, shipped };
     if (!config->is_preflight_check) {
@@ -273,6 +292,7 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     buffer_free(&saved);
     buffer_free(&saved_results);
     buffer_free(&saved_pack);
+    buffer_free(&saved_scripts);
     free(shipped);
     return ok;
 }

@@ -94,8 +94,9 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
         { "blackbox-mb", OPTION_INTEGER, &options->blackbox_mb, "MB", "the size of each black box",
           .min = 1, .max = 100000 },
         { "lua", OPTION_TEXT, &options->lua, "DIR",
-          .help = "a script folder, searched after the data folder's lua/ and before the shipped "
-                  "scripts" },
+          .help = "a second folder of its own scripts, searched after the data folder's lua/" },
+        { "prefer-own-scripts", OPTION_SWITCH, &config->prefers_own_scripts,
+          .help = "fly its own scripts even if others are saved on the ground" },
         { "wait", OPTION_INTEGER, &options->wait_s, "SECONDS",
           "how long a check waits for everything to pass", .min = 1, .max = 600 },
         { "seed", OPTION_INTEGER, &seed, "N", "the seed of the simulated sky", .max = UINT32_MAX },

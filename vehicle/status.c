@@ -10,9 +10,10 @@ void status_init(struct status *status, const struct vehicle_clock *clock,
     *status = (struct status){ .clock = clock, .readiness = readiness, .orders = orders };
 }
 
-void status_set_scripts_hash(struct status *status, uint32_t scripts_hash)
+void status_set_scripts(struct status *status, uint32_t scripts_hash, bool has_other_scripts)
 {
     status->scripts_hash = scripts_hash;
+    status->has_other_scripts = has_other_scripts;
 }
 
 void status_set_teleop(struct status *status, struct mesh_teleop teleop)
@@ -79,6 +80,7 @@ struct mesh_status status_build(const struct status *status)
         .battery_pct = gauge_level_pct(&orders->autopilot->gauge),
         .battery_warning = gauge_warning(&orders->autopilot->gauge),
         .scripts_hash = status->scripts_hash,
+        .has_other_scripts = status->has_other_scripts,
         .zones_hash = orders->geofence->hash,
         .is_fenced = geofence_is_enforced(orders->geofence),
         .time_ms = vehicle_clock_fleet_ms(status->clock),

@@ -11,6 +11,7 @@ struct status {
     const struct orders *orders;
 
     uint32_t scripts_hash;
+    bool has_other_scripts;
     bool is_held;
     struct mesh_teleop teleop; /* where manual controllers can reach the vehicle */
 };
@@ -18,7 +19,7 @@ struct status {
 void status_init(struct status *status, const struct vehicle_clock *clock,
                  const struct readiness *readiness, const struct orders *orders);
 
-void status_set_scripts_hash(struct status *status, uint32_t scripts_hash);
+void status_set_scripts(struct status *status, uint32_t scripts_hash, bool has_other_scripts);
 void status_set_teleop(struct status *status, struct mesh_teleop teleop);
 
 /* Remembers whether an operator has stopped the vehicle, in case the ground forgets it. */

@@ -88,6 +88,57 @@ static void add_stops(const struct transmitter *transmitter, struct mesh_message
     }
 }
 
+/* These may take the place of the teleop address, which a later status will carry. A run goes only
+ * in every fourth turn, and after the results, so that it takes little from the bids and the
+ * readings. */
+static void add_script_notices(const struct transmitter *transmitter, struct mesh_message *message)
+{
+    struct mesh_script_status *scripts = &message->status.scripts;
+    struct mesh_teleop *teleop = &message->status.teleop;
+    const struct mesh_teleop address = *teleop;
+    bool is_odd_turn = transmitter->turn_count % 2;
+
+    scripts->request = download_request(&transmitter->received_scripts->download);
+    if (transmitter->turn_count % 4 == 1) {
+        scripts->run = flown_scripts_next_run(transmitter->flown_scripts);
+    }
+    if ((!scripts->request.is_present && !scripts->run.serial) ||
+        mesh_fits(transmitter->node, message)) {
+        return;
+    }
+    if (is_odd_turn) {
+        teleop->address = teleop->port = 0;
+    }
+    if (!mesh_fits(transmitter->node, message)) {
+        scripts->run.serial = 0;
+    }
+    if (!mesh_fits(transmitter->node, message)) {
+        scripts->request.is_present = false;
+        *teleop = address;
+    }
+}
+
+/* A part takes the place of the run that it belongs to. */
+static void add_script_part(const struct transmitter *transmitter, struct mesh_message *message)
+{
+    enum { PART_OVERHEAD_BYTES = 22, SMALLEST_PART_BYTES = 4 };
+    struct mesh_script_status *scripts = &message->status.scripts;
+    const struct mesh_script_run run = scripts->run;
+
+    if (!flown_scripts_has_part(transmitter->flown_scripts) || transmitter->turn_count % 2 == 0) {
+        return;
+    }
+    scripts->run.serial = 0;
+
+    int64_t room = mesh_bytes_left_after(transmitter->node, message) - PART_OVERHEAD_BYTES;
+    if (room >= SMALLEST_PART_BYTES) {
+        scripts->part = flown_scripts_take_part(transmitter->flown_scripts, (size_t)room);
+    }
+    if (!scripts->part.is_present) {
+        scripts->run = run;
+    }
+}
+
 /* Pairs of radios that have the same NETID overhear a datagram now and then, which proves nothing.
  * Once a channel has proved to be shared, a silence means only that the others are out of range. */
 static bool hears_no_vehicle(const struct transmitter *transmitter)
@@ -160,8 +211,10 @@ static void send_status(struct transmitter *transmitter)
     if (status->stops.beacon_ms && !mesh_fits(transmitter->node, &message)) {
         status->stops = (struct mesh_stops){ 0 };
     }
+    add_script_notices(transmitter, &message);
     swarm_describe(transmitter->swarm, transmitter->node, &message);
     fill_room(transmitter, &message);
+    add_script_part(transmitter, &message);
     if (mesh_send(transmitter->node, &message) && status->result_piece.length) {
         result_queue_note_sent(transmitter->results, &status->result_piece);
     }

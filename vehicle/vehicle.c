@@ -45,6 +45,8 @@ struct vehicle {
 
     struct sensor_port sensor_port;
     struct protocol_fallback fallback;
+    struct received_scripts received_scripts;
+    struct flown_scripts flown_scripts;
     struct script_reader script_reader;
     struct protocol protocol;
 
@@ -130,8 +132,9 @@ static void init_scripts(struct vehicle *vehicle)
         .outputs = &vehicle->outputs,
     };
 
-    script_reader_init(&vehicle->script_reader, &vehicle->config, &vehicle->fallback);
-    protocol_init(&vehicle->protocol, &vehicle->fallback, &bindings);
+    script_reader_init(&vehicle->script_reader, &vehicle->config, &vehicle->fallback,
+                       &vehicle->received_scripts);
+    protocol_init(&vehicle->protocol, &vehicle->fallback, &vehicle->flown_scripts, &bindings);
 }
 
 static void init_orders(struct vehicle *vehicle)
@@ -170,6 +173,7 @@ static void init_orders(struct vehicle *vehicle)
         .outbox = &vehicle->outbox,
         .results = &vehicle->results,
         .fallback = &vehicle->fallback,
+        .flown_scripts = &vehicle->flown_scripts,
         .protocol = &vehicle->protocol,
         .orders = &vehicle->orders,
     };
@@ -193,6 +197,8 @@ static void init_reporting(struct vehicle *vehicle)
         .backfill = &vehicle->backfill,
         .stop_relay = &vehicle->stop_relay,
         .descent_watch = &vehicle->descent_watch,
+        .received_scripts = &vehicle->received_scripts,
+        .flown_scripts = &vehicle->flown_scripts,
     };
 }
 
@@ -219,7 +225,9 @@ void vehicle_free(struct vehicle *vehicle)
 {
     if (vehicle) {
         swarm_release(&vehicle->swarm);
-        protocol_stop(&vehicle->protocol);
+        protocol_release(&vehicle->protocol);
+        flown_scripts_release(&vehicle->flown_scripts);
+        received_scripts_release(&vehicle->received_scripts);
         script_reader_release(&vehicle->script_reader);
         protocol_fallback_release(&vehicle->fallback);
         outbox_release(&vehicle->outbox);
@@ -244,6 +252,7 @@ static void start_order(struct vehicle *vehicle, const struct mesh_order *order)
         return;
     }
     if (order->kind == ORDER_SWARM) {
+        flown_scripts_set_mission(&vehicle->flown_scripts, order->mission_id);
         swarm_join(&vehicle->swarm, order);
     } else {
         swarm_release(&vehicle->swarm);
@@ -280,6 +289,21 @@ static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
     }
 }
 
+static void hear_scripts(struct vehicle *vehicle, const struct mesh_message *message)
+{
+    struct received_scripts *received = &vehicle->received_scripts;
+
+    if (message->kind == MESH_SCRIPT_REPLY) {
+        if (message->script_reply.boot_id == vehicle->config.boot_id) {
+            flown_scripts_hear_reply(&vehicle->flown_scripts, &message->script_reply);
+        }
+    } else if (message->kind == MESH_SCRIPT_OFFER
+                   ? received_scripts_hear_offer(received, &message->script_offer)
+                   : received_scripts_hear_part(received, &message->script_part)) {
+        script_reader_note_received(&vehicle->script_reader);
+    }
+}
+
 static void hear_ground(struct vehicle *vehicle, const struct mesh_message *message,
                         int64_t stamp_ms)
 {
@@ -311,6 +335,11 @@ static void hear_ground(struct vehicle *vehicle, const struct mesh_message *mess
         break;
     case MESH_AUCTION:
         swarm_hear_auction(&vehicle->swarm, &message->auction);
+        break;
+    case MESH_SCRIPT_OFFER:
+    case MESH_SCRIPT_PART:
+    case MESH_SCRIPT_REPLY:
+        hear_scripts(vehicle, message);
         break;
     default:
         break;
@@ -470,9 +499,19 @@ static void step_preflight_check(struct vehicle *vehicle)
     preflight_check_prepare(&vehicle->autopilot);
 }
 
+static void tend_scripts(struct vehicle *vehicle)
+{
+    received_scripts_tend(&vehicle->received_scripts, vehicle->clock.now_ms);
+    if (script_reader_take_news(&vehicle->script_reader)) {
+        status_set_scripts(&vehicle->status, script_hash_label(&vehicle->received_scripts.hash),
+                           script_reader_has_other_scripts(&vehicle->script_reader));
+    }
+}
+
 void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
 {
     set_time(vehicle, now_ms);
+    tend_scripts(vehicle);
     if (vehicle->config.is_preflight_check) {
         step_preflight_check(vehicle);
     } else {
@@ -481,9 +520,6 @@ void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
     autopilot_tend(&vehicle->autopilot);
     outbox_tend(&vehicle->outbox, now_ms);
     result_queue_tend(&vehicle->results, now_ms);
-    if (script_reader_take_news(&vehicle->script_reader)) {
-        status_set_scripts_hash(&vehicle->status, bundle_hash(0, vehicle->fallback.current));
-    }
 }
 
 int64_t vehicle_wake_ms(const struct vehicle *vehicle, int64_t now_ms)

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/config/fleet_defaults.h"
 #include "core/mesh/sample.h"
+#include "core/mesh/scripts/wire.h"
 #include "core/mesh/swarm_wire.h"
 #include "core/mesh/work_wire.h"
 
@@ -147,6 +148,8 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
         .order_id = wire->orderid,
         .boot_id = wire->bootid,
         .scripts_hash = wire->scriptshash,
+        .has_other_scripts = wire->flags & FLAG_OTHER_SCRIPTS,
+        .needs_upgrade = wire->bootid && !(wire->flags & FLAG_UPGRADED),
         .zones_hash = wire->zoneshash,
         .hears_no_vehicle = wire->flags & FLAG_HEARS_NO_VEHICLE,
         .is_fenced = wire->flags & FLAG_FENCED,
@@ -174,7 +177,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
     if (ok) {
         status->intent = decode_intent(wire, status->position.point);
     }
-    return ok &&
+    return ok && script_wire_decode_status(wire, &status->scripts) &&
            (!wire->sharedtraffic ||
             traffic_decode(wire->sharedtraffic, status->position.point, &status->traffic)) &&
            descent_decode(wire->descent, wire->n_descent, status->position.point,
@@ -411,6 +414,16 @@ static bool decode_envelope(const OCONTSOLAR__MMessage *envelope, struct mesh_me
     case OCONTSOLAR__M_MESSAGE__U_CALL_PART:
         message->kind = MESH_AUCTION;
         return auction_decode(envelope->callpart, &message->auction);
+    case OCONTSOLAR__M_MESSAGE__U_SCRIPT_OFFER:
+        message->kind = MESH_SCRIPT_OFFER;
+        return script_wire_decode_offer(envelope->scriptoffer, &message->script_offer);
+    case OCONTSOLAR__M_MESSAGE__U_SCRIPT_PART:
+        message->kind = MESH_SCRIPT_PART;
+        return script_wire_decode_part(envelope->scriptpart, &message->script_part);
+    case OCONTSOLAR__M_MESSAGE__U_SCRIPT_REPLY:
+        message->kind = MESH_SCRIPT_REPLY;
+        message->script_reply = script_wire_decode_reply(envelope->scriptreply);
+        return true;
     default:
         return false;
     }

@@ -4,6 +4,7 @@
 
 #include "core/config/fleet_defaults.h"
 #include "core/mesh/sample.h"
+#include "core/mesh/scripts/wire.h"
 #include "core/mesh/swarm_wire.h"
 #include "core/mesh/work_wire.h"
 
@@ -123,6 +124,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     struct traffic_wire traffic;
     struct bids_wire bids;
     int32_t intent[INTENT_NUMBERS_WITH_SPACE];
+    struct script_wire scripts;
     int32_t descent[DESCENT_NUMBERS];
     int64_t past[MESH_MAX_BACKFILL * SAMPLE_NUMBER_COUNT];
 
@@ -152,6 +154,9 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
                  (status->has_lost_position ? FLAG_POSITION_LOST : 0) |
                  (status->has_ground_time ? FLAG_HAS_GROUND_TIME : 0);
     wire.flags |= status->hears_no_vehicle ? FLAG_HEARS_NO_VEHICLE : 0;
+    wire.flags |= status->needs_upgrade ? 0 : FLAG_UPGRADED;
+    wire.flags |= status->has_other_scripts ? FLAG_OTHER_SCRIPTS : 0;
+    script_wire_encode_status(&status->scripts, &wire, &scripts);
     wire.sealevelaltitudecm = scaled(status->position.altitude_m, CM_PER_M);
     wire.rollmrad = scaled(status->roll_rad, MRAD_PER_RAD);
     wire.pitchmrad = scaled(status->pitch_rad, MRAD_PER_RAD);
@@ -424,6 +429,24 @@ static size_t encode_auction(const struct mesh_message *message, uint8_t *datagr
     return pack(&envelope, message, datagram);
 }
 
+static size_t encode_scripts(const struct mesh_message *message, uint8_t *datagram)
+{
+    OCONTSOLAR__MMessage envelope = OCONTSOLAR__M_MESSAGE__INIT;
+    struct script_wire storage;
+
+    if (message->kind == MESH_SCRIPT_OFFER) {
+        envelope.u_case = OCONTSOLAR__M_MESSAGE__U_SCRIPT_OFFER;
+        envelope.scriptoffer = script_wire_encode_offer(&message->script_offer, &storage);
+    } else if (message->kind == MESH_SCRIPT_PART) {
+        envelope.u_case = OCONTSOLAR__M_MESSAGE__U_SCRIPT_PART;
+        envelope.scriptpart = script_wire_encode_part(&message->script_part, &storage);
+    } else {
+        envelope.u_case = OCONTSOLAR__M_MESSAGE__U_SCRIPT_REPLY;
+        envelope.scriptreply = script_wire_encode_reply(&message->script_reply, &storage);
+    }
+    return pack(&envelope, message, datagram);
+}
+
 size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX_DATAGRAM])
 {
     switch (message->kind) {
@@ -451,6 +474,10 @@ size_t mesh_encode(const struct mesh_message *message, uint8_t datagram[MESH_MAX
         return encode_last_known(message, datagram);
     case MESH_AUCTION:
         return encode_auction(message, datagram);
+    case MESH_SCRIPT_OFFER:
+    case MESH_SCRIPT_PART:
+    case MESH_SCRIPT_REPLY:
+        return encode_scripts(message, datagram);
     }
     return 0;
 }

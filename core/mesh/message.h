@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "core/mesh/descent.h"
+#include "core/mesh/scripts/messages.h"
 #include "core/mesh/stops.h"
 #include "core/mesh/swarm.h"
 #include "core/mesh/work.h"
@@ -177,7 +178,9 @@ struct mesh_status {
     double north_m_s, east_m_s, down_m_s;
     double battery_pct; /* NAN when unknown */
     enum battery_warning battery_warning;
-    uint32_t scripts_hash;
+    bool needs_upgrade;       /* it runs version 0.1.0 */
+    uint32_t scripts_hash;    /* the label of the ground's scripts that it holds */
+    bool has_other_scripts;   /* it would run a script of its own, or a fallback, in their place */
     uint32_t zones_hash;      /* of the zones that the vehicle holds */
     bool is_fenced;           /* the autopilot also holds those zones, and enforces them */
     bool was_driven;          /* flown manually since its last order, so it needs a new order */
@@ -198,6 +201,7 @@ struct mesh_status {
     struct mesh_teleop teleop;
     struct mesh_backfill backfill;
     struct mesh_result_piece result_piece;
+    struct mesh_script_status scripts;
 };
 
 /* ORDER_MANUAL is never sent by radio: a vehicle starts that order itself. */
@@ -324,6 +328,9 @@ enum mesh_kind {
     MESH_AUCTION,
     MESH_RESULT_PIECE,
     MESH_BATCH_RECEIPTS,
+    MESH_SCRIPT_OFFER,
+    MESH_SCRIPT_PART,
+    MESH_SCRIPT_REPLY,
 };
 
 struct mesh_message {
@@ -341,6 +348,9 @@ struct mesh_message {
         struct mesh_auction_part auction;
         struct mesh_result_piece result_piece;
         struct mesh_batch_receipts batch_receipts;
+        struct mesh_script_offer script_offer;
+        struct mesh_script_part script_part;
+        struct mesh_script_reply script_reply;
     };
     /* The sender and the timestamp are 0 in a message from an original-schema vehicle. */
     uint32_t sender_id;

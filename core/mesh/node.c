@@ -175,6 +175,13 @@ bool mesh_send(struct mesh_node *node, const struct mesh_message *message)
     return send_fragment(node);
 }
 
+bool mesh_send_whole(struct mesh_node *node, const struct mesh_message *message)
+{
+    uint8_t datagram[MESH_MAX_DATAGRAM];
+
+    return sign_and_send(node, datagram, encode_from_this_node(node, *message, datagram));
+}
+
 static bool has_valid_tag(const struct mesh_node *node, const uint8_t *datagram, size_t length)
 {
     uint8_t tag[TAG_BYTES];

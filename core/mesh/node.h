@@ -84,6 +84,9 @@ bool mesh_fits_unfragmented(const struct mesh_node *node, const struct mesh_mess
  * call with any long message sends the next of those fragments instead. */
 bool mesh_send(struct mesh_node *node, const struct mesh_message *message);
 
+/* The same, for a message that fills spare bytes. It is never fragmented. */
+bool mesh_send_whole(struct mesh_node *node, const struct mesh_message *message);
+
 /* Returns true, with *message filled in, if the datagram completes a valid message from another
  * node. It also returns true for a status with this node's own id, which is either an echo or comes
  * from a vehicle with a duplicate id.

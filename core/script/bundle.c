@@ -1,6 +1,5 @@
 #include "core/script/bundle.h"
 
-#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,18 +82,6 @@ json_t *bundle_from_set(const json_t *set, const char *path)
         }
     }
     return bundle;
-}
-
-uint32_t bundle_hash(uint32_t hash, const json_t *bundle)
-{
-    struct buffer text = { 0 };
-    uint8_t digest[crypto_generichash_BYTES_MIN];
-
-    buffer_append_integer(&text, hash);
-    json_append_text(&text, bundle ? bundle : json_null());
-    crypto_generichash(digest, sizeof digest, (const uint8_t *)text.data, text.length, NULL, 0);
-    buffer_free(&text);
-    return (uint32_t)digest[0] << 24 | digest[1] << 16 | digest[2] << 8 | digest[3];
 }
 
 void bundle_run(lua_State *lua, const json_t *bundle, const char *kind, const char *name)

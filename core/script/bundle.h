@@ -18,9 +18,6 @@ json_t *bundle_from_text(const struct script_folders *folders, const char *kind,
  * whose first key is `path`, or NULL if there is no such script. */
 json_t *bundle_from_set(const json_t *set, const char *path);
 
-/* Adds a bundle, which may be NULL, to a running hash that starts at 0. */
-uint32_t bundle_hash(uint32_t hash, const json_t *bundle);
-
 /* Call these in a script_body, and keep the bundle alive while the script runs. The first defines
  * require("lib.NAME"). The second runs a script and pushes its result, or raises a Lua error. */
 void bundle_offer_require(lua_State *lua, const json_t *bundle);

@@ -79,7 +79,7 @@ static json_t *fall_back(const struct protocol_fallback *fallback, const char *n
     return proven ? json_incref(proven) : choice_in(fallback, fallback->shipped, name);
 }
 
-bool protocol_fallback_is_in_use(const struct protocol_fallback *fallback, const char *name)
+static bool is_set_aside(const struct protocol_fallback *fallback, const char *name)
 {
     const json_t *faulty = json_object_get(fallback->faulty, name);
     json_t *current = faulty ? choice_in(fallback, fallback->current, name) : NULL;
@@ -89,12 +89,24 @@ bool protocol_fallback_is_in_use(const struct protocol_fallback *fallback, const
     return is_faulty;
 }
 
+bool protocol_fallback_is_any_in_use(const struct protocol_fallback *fallback)
+{
+    const char *name;
+    json_t *choice;
+
+    json_object_foreach (fallback->faulty, name, choice) {
+        if (is_set_aside(fallback, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 json_t *protocol_fallback_choose(const struct protocol_fallback *fallback, const char *name,
                                  struct error *err)
 {
-    json_t *choice = protocol_fallback_is_in_use(fallback, name)
-                         ? fall_back(fallback, name)
-                         : choice_in(fallback, fallback->current, name);
+    json_t *choice = is_set_aside(fallback, name) ? fall_back(fallback, name)
+                                                  : choice_in(fallback, fallback->current, name);
 
     if (!choice) {
         (void)FAIL(err, ERROR_NOT_FOUND, "unknown_script",

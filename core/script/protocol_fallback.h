@@ -29,8 +29,8 @@ void protocol_fallback_update(struct protocol_fallback *fallback, json_t *curren
 json_t *protocol_fallback_choose(const struct protocol_fallback *fallback, const char *name,
                                  struct error *err);
 
-/* Whether the protocol's current files have been set aside. */
-bool protocol_fallback_is_in_use(const struct protocol_fallback *fallback, const char *name);
+/* Whether the current files of any protocol have been set aside. */
+bool protocol_fallback_is_any_in_use(const struct protocol_fallback *fallback);
 
 /* Merges a choice's bundles into the one bundle to run, and returns a new reference. */
 json_t *protocol_fallback_bundle(json_t *choice);

@@ -144,6 +144,9 @@ static const char *explain_idleness(const struct replanning *replanning,
 {
     const struct open_mission *mission = &replanning->progress->mission;
 
+    if (fleet_vehicle_awaits_scripts(vehicle, replanning->fleet->now_ms)) {
+        return FLEET_AWAITS_SCRIPTS;
+    }
     if (vehicle->work.duty == DUTY_SWARM) {
         return "is not bidding for any point";
     }
@@ -267,12 +270,22 @@ static bool is_any_vehicle_coming_back(const struct replanning *replanning)
     return false;
 }
 
+static bool does_any_vehicle_await_scripts(const struct fleet_state *fleet)
+{
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        if (fleet_vehicle_awaits_scripts(vehicle, fleet->now_ms)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void watch_for_idle_policy(struct replanning *replanning)
 {
     const struct fleet_state *fleet = replanning->fleet;
 
     if (is_any_vehicle_measuring(fleet) || is_any_vehicle_coming_back(replanning) ||
-        !store_is_ready(replanning->store)) {
+        does_any_vehicle_await_scripts(fleet) || !store_is_ready(replanning->store)) {
         replanning->idle_since_ms = MISSION_NEVER_MS;
     } else if (replanning->idle_since_ms == MISSION_NEVER_MS) {
         replanning->idle_since_ms = fleet->now_ms;

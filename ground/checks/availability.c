@@ -6,8 +6,8 @@
 
 static const double OFF_THE_SITE_PAD_M = 10;
 
-static const char OTHER_SPACING[] = "has a different layer-spacing from the ground: give both the "
-                                    "same (it is 10 on a vehicle that runs 0.1.0)";
+static const char OTHER_SPACING[] =
+    "has a different layer-spacing from the ground: give both the same";
 
 static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
 {
@@ -157,11 +157,18 @@ const char *availability_hindrance(const struct availability *availability,
 {
     const char *hindrance = flight_hindrance(availability, vehicle);
 
+    if (vehicle->contact.is_online && vehicle->status.needs_upgrade) {
+        return FLEET_NEEDS_UPGRADE;
+    }
     if (hindrance) {
         return hindrance;
     }
     if (vehicle->work.duty == DUTY_MANUAL) {
         return "is driven by hand";
+    }
+    if (vehicle->scripts.is_stalled) {
+        return "has not received its scripts, because the radio is full or loses too much: check "
+               "its link, and slot-bytes";
     }
     if (availability->fleet->now_ms < vehicle->failures.rest_until_ms) {
         return "gets no work for 30 s after a failed order";

@@ -186,6 +186,9 @@ static bool find_work(const struct dispatch *dispatch, struct fleet_vehicle *veh
         }
         return true;
     }
+    if (!script_sender_admit(dispatch->scripts, vehicle, &dispatch->progress->mission, false)) {
+        return true;
+    }
     return is_any_vehicle_aside(dispatch->fleet) || send_to_point(dispatch, vehicle, point);
 }
 
@@ -216,7 +219,8 @@ static void follow_plan(const struct dispatch *dispatch, struct fleet_vehicle *v
 
 static void join_swarm(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
 {
-    if (store_is_ready(dispatch->store) && point_survey_offers_vehicle(dispatch->survey, vehicle)) {
+    if (store_is_ready(dispatch->store) && point_survey_offers_vehicle(dispatch->survey, vehicle) &&
+        script_sender_admit(dispatch->scripts, vehicle, &dispatch->progress->mission, true)) {
         join_mission(dispatch, vehicle);
         fleet_vehicle_set_duty(vehicle, DUTY_SWARM);
     } else if (vehicle->work.duty == DUTY_IDLE) {

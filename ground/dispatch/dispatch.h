@@ -4,11 +4,13 @@
 
 #include "ground/airspace/airspace.h"
 #include "ground/dispatch/safety.h"
+#include "ground/scripts/script_sender.h"
 
 struct dispatch {
     const struct fleet_state *fleet;
     struct store *store;
     struct journal *journal;
+    struct script_sender *scripts;
     const struct site_zones *zones;
     const struct separation *separation;
     const struct airspace *airspace;

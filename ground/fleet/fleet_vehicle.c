@@ -172,6 +172,13 @@ bool fleet_vehicle_is_still(const struct fleet_vehicle *vehicle)
            fleet_vehicle_has_acknowledged_order(vehicle);
 }
 
+bool fleet_vehicle_awaits_scripts(const struct fleet_vehicle *vehicle, int64_t now_ms)
+{
+    enum { OFFERED_AGAIN_WITHIN_MS = 2000 };
+
+    return now_ms - vehicle->scripts.refused_ms < OFFERED_AGAIN_WITHIN_MS;
+}
+
 bool fleet_vehicle_may_be_airborne(const struct fleet_vehicle *vehicle)
 {
     const struct mesh_status *status = &vehicle->status;

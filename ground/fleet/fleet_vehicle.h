@@ -169,6 +169,16 @@ struct fleet_vehicle_downlink {
     int send_count; /* Of that order. */
 };
 
+/* These follow the words "Vehicle N". */
+#define FLEET_NEEDS_UPGRADE "runs version 0.1.0, and needs an upgrade before it gets work"
+#define FLEET_AWAITS_SCRIPTS "waits for its scripts to arrive by radio"
+
+/* Written by scripts/script_sender.c. */
+struct fleet_vehicle_scripts {
+    int64_t refused_ms; /* When it was last refused work for lack of a script; or 0. */
+    bool is_stalled;    /* It has long come no nearer to having that script. */
+};
+
 struct fleet_vehicle {
     /* Written by fleet/fleet_vehicle.c. */
     uint32_t id;
@@ -207,6 +217,7 @@ struct fleet_vehicle {
     struct fleet_vehicle_track track;
     struct fleet_vehicle_traffic traffic;
     struct fleet_vehicle_downlink downlink;
+    struct fleet_vehicle_scripts scripts;
 };
 
 void fleet_vehicle_restore(struct fleet_vehicle *vehicle, const struct vehicle_record *record,
@@ -244,6 +255,9 @@ bool fleet_vehicle_has_acknowledged_order(const struct fleet_vehicle *vehicle);
 
 /* Whether the vehicle is at rest under its latest order, so that its next leg begins here. */
 bool fleet_vehicle_is_still(const struct fleet_vehicle *vehicle);
+
+/* Whether the vehicle has work planned, which it gets as soon as a script has arrived. */
+bool fleet_vehicle_awaits_scripts(const struct fleet_vehicle *vehicle, int64_t now_ms);
 
 /* Whether the vehicle may be off the ground. */
 bool fleet_vehicle_may_be_airborne(const struct fleet_vehicle *vehicle);

@@ -1,5 +1,7 @@
 #include "ground/missions/eligibility.h"
 
+#include <string.h>
+
 #include "core/base/text.h"
 
 static struct ineligibility because(const char *text)
@@ -10,12 +12,22 @@ static struct ineligibility because(const char *text)
     return why;
 }
 
+static bool is_plain_measurement(const struct mesh_work *work)
+{
+    return strcmp(work_protocol(work), WORK_DEFAULT_PROTOCOL) == 0 && !work->params[0] &&
+           work_space_is_point(&work->space);
+}
+
 /* Everything but the height, which depends on which other vehicles are fit. */
 static struct ineligibility unfit_for_work(const struct open_mission *mission,
                                            const struct fleet_vehicle *vehicle)
 {
     if (!open_mission_allows_vehicle(mission, vehicle->id)) {
         return because("is not among the request's vehicles");
+    }
+    if (fleet_vehicle_is_enrolled(vehicle) && fleet_vehicle_has_original_schema(vehicle) &&
+        !is_plain_measurement(&mission->terms.work)) {
+        return because("has the original schema, and can only take a plain measurement");
     }
     return because("");
 }

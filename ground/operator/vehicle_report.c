@@ -7,59 +7,12 @@
 
 #include "core/base/memory.h"
 #include "core/mesh/sample.h"
-#include "core/script/script_set.h"
 #include "core/teleop/keys.h"
 #include "ground/checks/battery.h"
 
 enum { MAX_PLANNED_POINTS = 30 };
 
 static const double ON_THE_LINE_M = 3;
-
-struct hash_task {
-    struct store_work work;
-    struct vehicle_report *report;
-    struct script_folders folders;
-    uint32_t hash;
-};
-
-static bool hash_protocols(struct store_work *work, struct db *db, struct error *err)
-{
-    struct hash_task *task = (struct hash_task *)work;
-
-    (void)db;
-    (void)err;
-    json_t *shipped = script_set_read(task->folders.shipped, NULL);
-    json_t *saved = script_set_read(task->folders.own, NULL);
-    json_t *set = script_set_overlay(shipped, saved);
-    task->hash = bundle_hash(0, set);
-    json_decref(set);
-    json_decref(saved);
-    json_decref(shipped);
-    return true;
-}
-
-static void take_hash(struct store_work *work, const struct error *failure)
-{
-    const struct hash_task *task = (struct hash_task *)work;
-
-    (void)failure;
-    task->report->protocols_hash = task->hash;
-}
-
-void vehicle_report_hash_protocols(struct vehicle_report *report)
-{
-    if (!report->is_hashing) {
-        struct hash_task *task = memory_new(1, sizeof *task);
-        *task = (struct hash_task){
-            .work = { .run = hash_protocols,
-                      .finish = take_hash,
-                      .is_pending = &report->is_hashing },
-            .report = report,
-            .folders = report->fleet->config->scripts,
-        };
-        store_add_task(report->store, &task->work);
-    }
-}
 
 static void append_leg(json_t *route, struct router *router, struct geo_point from,
                        struct geo_point to)
@@ -130,6 +83,16 @@ static void add_teleop(json_t *described, const struct mesh_key *fleet_key,
     }
 }
 
+static const char *describe_hindrance(const struct vehicle_report *report,
+                                      const struct fleet_vehicle *vehicle)
+{
+    const char *hindrance = availability_hindrance(report->availability, vehicle);
+
+    return !hindrance && fleet_vehicle_awaits_scripts(vehicle, report->fleet->now_ms)
+               ? FLEET_AWAITS_SCRIPTS
+               : hindrance;
+}
+
 json_t *vehicle_report_describe(const struct vehicle_report *report,
                                 const struct fleet_vehicle *vehicle)
 {
@@ -154,7 +117,11 @@ json_t *vehicle_report_describe(const struct vehicle_report *report,
     if (status->scripts_hash) {
         json_attach(described, "scriptsHash", json_sprintf("%08" PRIx32, status->scripts_hash));
         json_attach(described, "scriptsMatch",
-                    json_boolean(status->scripts_hash == report->protocols_hash));
+                    json_boolean(status->scripts_hash == script_library_label(report->scripts) &&
+                                 !status->has_other_scripts));
+    }
+    if (status->needs_upgrade) {
+        json_attach(described, "needsUpgrade", json_true());
     }
     if (report->zones->transfer.hash) {
         json_attach(described, "fenceAcknowledged",
@@ -164,8 +131,7 @@ json_t *vehicle_report_describe(const struct vehicle_report *report,
         add_teleop(described, &report->fleet->config->mesh.key, vehicle);
     }
     json_attach(described, "service", json_string(fleet_vehicle_service_name(vehicle)));
-    json_attach(described, "hindrance",
-                json_string(availability_hindrance(report->availability, vehicle)));
+    json_attach(described, "hindrance", json_string(describe_hindrance(report, vehicle)));
     json_attach(described, "pad", sample_describe_place(vehicle->pad));
     json_attach(described, "missionId", json_integer_unless_zero(vehicle->work.mission_id));
     json_attach(described, "taskId", json_integer_unless_zero(fleet_vehicle_task_id(vehicle)));

@@ -3,6 +3,7 @@
 
 #include "ground/assign/swarm_auction.h"
 #include "ground/record/publisher.h"
+#include "ground/scripts/script_library.h"
 
 struct vehicle_report {
     const struct fleet_state *fleet;
@@ -13,14 +14,8 @@ struct vehicle_report {
     const struct availability *availability;
     const struct active_missions *missions;
     const struct swarm_auction *auction;
-
-    uint32_t protocols_hash; /* Of the protocols that the vehicles should have. */
-    bool is_hashing;
+    const struct script_library *scripts;
 };
-
-/* Has the store read the protocols in the ground's script folders, to compare the vehicles'
- * protocols with. */
-void vehicle_report_hash_protocols(struct vehicle_report *report);
 
 /* Returns a new reference. */
 json_t *vehicle_report_describe(const struct vehicle_report *report,

@@ -121,8 +121,12 @@ static bool is_owed_order(const struct fleet_vehicle *vehicle)
     /* An order that takes new airspace is sent only once a restarted ground would know of it. */
     bool awaits_storage = duty->takes_new_airspace && !fleet_vehicle_is_order_stored(vehicle);
 
-    return duty->has_order && !awaits_storage && !fleet_vehicle_has_acknowledged_order(vehicle) &&
-           !vehicle->safety.is_presumed_down && !vehicle->status.is_overridden;
+    /* Version 0.1.0 would take any work for a plain measurement. */
+    bool would_misread = duty->flies_mission && vehicle->status.needs_upgrade;
+
+    return duty->has_order && !awaits_storage && !would_misread &&
+           !fleet_vehicle_has_acknowledged_order(vehicle) && !vehicle->safety.is_presumed_down &&
+           !vehicle->status.is_overridden;
 }
 
 /* An order for work cannot be made while its mission is being loaded, as after a restart. */
@@ -257,6 +261,29 @@ static void send_zone_part(struct downlink *downlink)
     }
 }
 
+static bool is_any_vehicle_airborne(const struct fleet_state *fleet)
+{
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        if (fleet_vehicle_may_be_airborne(vehicle)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Pairs of radios need their spare bytes for repeating the statuses of flying vehicles. */
+static void send_scripts(struct downlink *downlink)
+{
+    enum { SLOTS_PER_PART_WITH_PAIRS = 5 };
+    bool is_rationed =
+        downlink->fleet->config->pairs.count > 1 && is_any_vehicle_airborne(downlink->fleet);
+
+    if (!is_rationed || downlink->spare_slot_count++ % SLOTS_PER_PART_WITH_PAIRS == 0) {
+        script_recorder_send(downlink->script_recorder, downlink->node);
+        script_sender_send(downlink->script_sender, downlink->node);
+    }
+}
+
 /* Silent vehicles come last: they are going home anyway, and their orders would fill every slot.
  * Zones and auction points move up in every second slot, so that orders cannot keep them waiting
  * for ever, nor they the orders. Receipts for batches move up in the other slots, but never ahead
@@ -285,6 +312,7 @@ void downlink_fill_slot(struct downlink *downlink)
     if (send_orders(downlink, DOWNLINK_SILENT_VEHICLES)) {
         send_zone_part(downlink);
         backfill_gaps_send_requests(downlink->backfill, downlink->node);
+        send_scripts(downlink);
     }
     if (!downlink->zones_go_first) {
         swarm_auction_send(downlink->auction, downlink->node);

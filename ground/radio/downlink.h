@@ -1,5 +1,5 @@
-/* Fills the ground's radio slot: the beacon, then orders, zones, auction points and backfill
- * requests, in order of urgency. */
+/* Fills the ground's radio slot: the beacon, then orders, zones, auction points, backfill
+ * requests and scripts, in order of urgency. */
 #pragma once
 
 #include "ground/assign/swarm_auction.h"
@@ -8,6 +8,8 @@
 #include "ground/fleet/receipts.h"
 #include "ground/radio/backfill_gaps.h"
 #include "ground/radio/traffic_relay.h"
+#include "ground/scripts/script_recorder.h"
+#include "ground/scripts/script_sender.h"
 
 /* Orders are sent in these rounds. */
 enum downlink_round {
@@ -30,10 +32,13 @@ struct downlink {
     struct swarm_auction *auction;
     struct backfill_gaps *backfill;
     struct traffic_relay *traffic;
+    struct script_sender *script_sender;
+    struct script_recorder *script_recorder;
 
     size_t next_to_order[DOWNLINK_ROUND_COUNT]; /* Indexes into the fleet's vehicles. */
     size_t zone_parts_sent;
     bool zones_go_first;
+    size_t spare_slot_count; /* The slots that have had bytes to spare for scripts. */
 };
 
 /* Call this once in each of the ground's slots. */

@@ -133,6 +133,8 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
     position_events_hear(uplink->journal, vehicle, status);
     pad_centre_hear(vehicle, status);
     descent_reports_hear(uplink->journal, vehicle, status);
+    script_sender_hear(uplink->script_sender, vehicle, status);
+    upgrade_notices_hear(uplink->upgrades, vehicle, status);
     service_hear(uplink->journal, vehicle, status);
 
     contact_take_status(uplink->fleet, vehicle, status);
@@ -142,6 +144,7 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
     check_order_id(uplink, vehicle, is_first_status);
     swarm_auction_hear(uplink->auction, vehicle);
     traffic_relay_hear(uplink->traffic, vehicle);
+    script_recorder_hear(uplink->script_recorder, vehicle);
     contact_note_obedience(uplink->fleet, vehicle);
     report_battery_warning(uplink, vehicle);
     publish_status(uplink, vehicle, is_news);

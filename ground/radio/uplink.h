@@ -7,6 +7,9 @@
 #include "ground/operator/vehicle_report.h"
 #include "ground/radio/backfill_gaps.h"
 #include "ground/radio/traffic_relay.h"
+#include "ground/scripts/script_recorder.h"
+#include "ground/scripts/script_sender.h"
+#include "ground/scripts/upgrade_notices.h"
 
 struct uplink {
     const struct fleet_state *fleet;
@@ -21,6 +24,9 @@ struct uplink {
     const struct vehicle_report *report;
     const struct backfill_gaps *backfill;
     const struct traffic_relay *traffic;
+    struct script_sender *script_sender;
+    struct script_recorder *script_recorder;
+    struct upgrade_notices *upgrades;
 };
 
 /* A message of the original schema is completed in place. */

@@ -48,7 +48,7 @@ bool deletion_begin(struct db *db, int64_t mission_id, int64_t now_ms, struct er
                          " request_key = NULL WHERE id = ?",
                          id, err) &&
               db_execute(db, "DELETE FROM task WHERE mission_id = ?", id, err) &&
-              db_execute(db, "DELETE FROM mission_script WHERE mission_id = ?", id, err);
+              missions_delete_scripts(db, mission_id, err);
     return db_end(db, ok, err);
 }
 

@@ -98,6 +98,28 @@ bool missions_add_script(struct db *db, const struct mission_script *script, int
  * passing over the version `other_than`. Returns NULL if there is no such version. */
 json_t *missions_last_script(struct db *db, const char *policy, const json_t *other_than);
 
+struct flown_script {
+    int64_t mission_id;
+    int64_t drone_id;
+    int64_t time_ms;
+    json_t *files; /* A bundle, whose first file is the script. */
+    bool is_fallback;
+};
+
+/* Records that a vehicle has run a script for a mission. Does nothing if that is on record, or if
+ * there is no such mission. */
+bool missions_add_flown_script(struct db *db, const struct flown_script *script, struct error *err);
+
+/* Removes a mission's record of the scripts of its policy and its vehicles. */
+bool missions_delete_scripts(struct db *db, int64_t mission_id, struct error *err);
+
+/* Adds the vehicles' scripts among the `scripts` of an exported mission. */
+bool missions_restore_flown_scripts(struct db *db, int64_t mission_id, const json_t *scripts,
+                                    struct error *err);
+
+/* Returns a new list of the vehicles' scripts, as a mission's report has them. */
+json_t *missions_flown_scripts(struct db *db, int64_t mission_id, struct error *err);
+
 /* Whether each point has a result, or the mission has ended. */
 bool missions_is_settled(struct db *db, int64_t mission_id, bool *is_settled, struct error *err);
 

@@ -75,7 +75,9 @@ static json_t *load_scripts(struct db *db, const struct db_value *id, struct err
         parse_column(json_array_get(scripts, i), "files");
         parse_column(json_array_get(scripts, i), "conditions");
     }
-    return scripts;
+    json_t *flown = scripts ? missions_flown_scripts(db, id->integer, err) : NULL;
+    json_array_extend(scripts, flown);
+    return json_keep_if(json_discard(flown), scripts);
 }
 
 /* Clients poll for the times, so the times are present from the start, as null. */

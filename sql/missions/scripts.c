@@ -1,6 +1,8 @@
-/* Records which policy scripts have planned each mission. */
+/* Records which scripts have planned each mission, and which have flown it. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "core/script/catalog.h"
 #include "sql/db/query.h"
 #include "sql/missions/missions.h"
 
@@ -43,4 +45,122 @@ json_t *missions_last_script(struct db *db, const char *policy, const json_t *ot
     db_finish(&rows, &err);
     free(excluded);
     return files;
+}
+
+/* Most missions fly the same bundles, so each bundle is stored once. */
+bool missions_add_flown_script(struct db *db, const struct flown_script *script, struct error *err)
+{
+    const char *path = json_object_iter_key(json_object_iter(script->files));
+    int64_t is_known = 0;
+
+    if (!db_select_integer(db, "SELECT 1 FROM mission WHERE id = ? AND hidden IS NOT 'deleted'",
+                           DB_VALUES(db_integer(script->mission_id)), &is_known, err)) {
+        return false;
+    }
+    if (!is_known || !path) {
+        return true;
+    }
+    char *files = json_to_text(script->files);
+    const struct script_hash hash = script_hash_of(files, strlen(files));
+    const struct db_value key = db_blob(hash.bytes, sizeof hash.bytes);
+    bool ok =
+        db_execute(db,
+                   "INSERT INTO script_bundle (hash, path, files) VALUES (?, ?, ?)"
+                   " ON CONFLICT DO NOTHING",
+                   DB_VALUES(key, db_text(path), db_text(files)), err) &&
+        db_execute(db,
+                   "INSERT INTO flown_script (mission_id, bundle_id, is_fallback, drone_id, time)"
+                   " SELECT ?1, id, ?2, ?3, ?4 FROM script_bundle WHERE hash = ?5"
+                   " ON CONFLICT DO NOTHING",
+                   DB_VALUES(db_integer(script->mission_id), db_integer(script->is_fallback),
+                             db_integer(script->drone_id), db_integer(script->time_ms), key),
+                   err);
+    free(files);
+    return ok;
+}
+
+bool missions_delete_scripts(struct db *db, int64_t mission_id, struct error *err)
+{
+    const struct db_value *id = DB_VALUES(db_integer(mission_id));
+
+    return db_execute(db, "DELETE FROM mission_script WHERE mission_id = ?", id, err) &&
+           db_execute(db, "DELETE FROM flown_script WHERE mission_id = ?", id, err) &&
+           db_execute(db,
+                      "DELETE FROM script_bundle WHERE NOT EXISTS ("
+                      " SELECT 1 FROM flown_script WHERE bundle_id = script_bundle.id)",
+                      NULL, err);
+}
+
+static bool is_bundle(json_t *files)
+{
+    const char *path;
+    json_t *text;
+
+    json_object_foreach (files, path, text) {
+        if (!json_is_string(text)) {
+            return false;
+        }
+    }
+    return json_object_size(files) > 0;
+}
+
+/* A program that has rewritten the export may have sorted the files, so the script is put first. */
+static bool restore_flown_script(struct db *db, int64_t mission_id, const json_t *entry,
+                                 struct error *err)
+{
+    const json_t *drone_ids = json_object_get(entry, "droneIds");
+    const char *path = json_text_at(entry, "script");
+    json_t *files = json_object_get(entry, "files");
+    struct flown_script script = {
+        .mission_id = mission_id,
+        .time_ms = json_integer_at(entry, "time"),
+        .files = json_pack("{s:O}", path, json_object_get(files, path)),
+        .is_fallback = json_is_true(json_object_get(entry, "fallback")),
+    };
+    bool ok = (script.files && is_bundle(files) && json_array_size(drone_ids) > 0) ||
+              FAIL(err, ERROR_INVALID, "bad_export",
+                   "each of its scripts needs a policy, or else a script, droneIds and files");
+
+    json_object_update_missing(script.files, files);
+    for (size_t i = 0; ok && i < json_array_size(drone_ids); i++) {
+        ok = json_to_id(json_array_get(drone_ids, i), "a script's drone", &script.drone_id, err) &&
+             missions_add_flown_script(db, &script, err);
+    }
+    json_decref(script.files);
+    return ok;
+}
+
+bool missions_restore_flown_scripts(struct db *db, int64_t mission_id, const json_t *scripts,
+                                    struct error *err)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < json_array_size(scripts); i++) {
+        const json_t *entry = json_array_get(scripts, i);
+        ok = json_object_get(entry, "policy") || restore_flown_script(db, mission_id, entry, err);
+    }
+    return ok;
+}
+
+json_t *missions_flown_scripts(struct db *db, int64_t mission_id, struct error *err)
+{
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT began, path, drone_ids, is_fallback, files FROM ("
+                 "   SELECT bundle_id, is_fallback, min(time) AS began, json_group_array(drone_id) "
+                 "AS drone_ids"
+                 "   FROM flown_script WHERE mission_id = ? GROUP BY bundle_id, is_fallback)"
+                 " JOIN script_bundle ON id = bundle_id ORDER BY began, path",
+                 DB_VALUES(db_integer(mission_id)));
+    json_t *scripts = json_array();
+
+    while (db_next(&rows)) {
+        json_array_append_new(scripts, json_pack("{s:I, s:s, s:o, s:b, s:o}", "time",
+                                                 (json_int_t)db_integer_at(&rows, 0), "script",
+                                                 db_text_at(&rows, 1), "droneIds",
+                                                 json_loads(db_text_at(&rows, 2), 0, NULL),
+                                                 "fallback", db_integer_at(&rows, 3) != 0, "files",
+                                                 json_loads(db_text_at(&rows, 4), 0, NULL)));
+    }
+    return json_keep_if(db_finish(&rows, err), scripts);
 }

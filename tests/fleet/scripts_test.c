@@ -93,13 +93,16 @@ TEST(a_vehicle_falls_back_on_its_own_last_protocol_and_the_ground_sees_the_misma
                   "  vehicle.sleep(60)\n"
                   "  vehicle.report({ magnitude = 'mine', unit = 'u', value = 500 })\n"
                   "end\n");
+    fleet_cut_off(fleet, 1, true);
+    fleet_review_scripts(fleet);
     assert_false(scripts_match(fleet));
-    fleet_hash_protocols(fleet);
+    fleet_cut_off(fleet, 1, false);
+    fleet_run_for(fleet, 2);
     assert_true(scripts_match(fleet));
     assert_each_measured_once(fleet, fleet_finish(fleet, fleet_request(fleet, "[1]")), 1);
 
     scratch_write(&fleet->scripts, "protocols/measure.lua", "return function(");
-    fleet_hash_protocols(fleet);
+    fleet_review_scripts(fleet);
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[2]"));
     assert_mentions(mission, "measured point 2: mine 500 u");
     assert_each_measured_once(fleet, mission, 1);

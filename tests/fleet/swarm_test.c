@@ -242,9 +242,7 @@ TEST(an_edited_bid_decides_and_a_broken_one_is_replaced)
     scratch_write(
         &fleet->scripts, "protocols/bid.lua",
         "return function(offer) return offer.vehicle_id == 2 and offer.distance or nil end");
-    FOR_EACH_AIRCRAFT (aircraft, fleet) {
-        vehicle_review_scripts(aircraft->vehicle);
-    }
+    fleet_review_scripts(fleet);
 
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_mentions(mission, "Vehicle 1 is not bidding for any point");

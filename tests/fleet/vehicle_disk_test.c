@@ -73,7 +73,7 @@ TEST(an_unreadable_landing_script_is_flown_from_memory)
     scratch_write(&fleet->scripts, "protocols/land.lua/file", "");
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1]"));
     char *report = json_to_text(mission);
-    assert_null(strstr(report, "land.lua"));
+    assert_null(strstr(report, "cannot read"));
     free(report);
     assert_each_measured_once(fleet, mission, 1);
     fleet_free(fleet);

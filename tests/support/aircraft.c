@@ -72,6 +72,11 @@ static bool write_pack_file(void *aircraft, const char *text)
     return write_file(aircraft, &((struct aircraft *)aircraft)->pack_file, text);
 }
 
+static bool write_scripts_file(void *aircraft, const char *text)
+{
+    return write_file(aircraft, &((struct aircraft *)aircraft)->scripts_file, text);
+}
+
 /* Returns how long the next job takes. Now and then the disk also sticks or fails for a while. */
 static int64_t disturb_disk(struct aircraft *aircraft)
 {
@@ -143,8 +148,8 @@ void aircraft_kill(struct aircraft *aircraft)
 {
     vehicle_free(aircraft->vehicle);
     aircraft->vehicle = NULL;
-    aircraft->saving = aircraft->saving_results = aircraft->saving_pack = aircraft->reading =
-        (struct disk_runner){ .aircraft = aircraft };
+    aircraft->saving = aircraft->saving_results = aircraft->saving_pack = aircraft->saving_scripts =
+        aircraft->reading = (struct disk_runner){ .aircraft = aircraft };
     aircraft->wake_ms = INT64_MAX;
 }
 
@@ -173,7 +178,12 @@ void aircraft_boot(struct aircraft *aircraft)
         .pack = aircraft->config.lacks_pack_setting ? (struct pack){ 0 }
                                                     : pack_model_pack(aircraft->config.battery),
         .reading = { submit_job, &aircraft->reading },
-        .scripts = world->scripts,
+        .script_store = { { submit_job, &aircraft->saving_scripts },
+                          write_scripts_file,
+                          aircraft,
+                          aircraft->scripts_file.data },
+        .scripts = { .own = aircraft->config.own_scripts, .shipped = world->scripts.shipped },
+        .prefers_own_scripts = aircraft->config.prefers_own_scripts,
         .limits = *world->limits,
         .pad_height_m = pad_height_setting_m(aircraft),
         .sets_parameters = !aircraft->config.keeps_parameters,
@@ -227,6 +237,7 @@ void aircraft_release(struct aircraft *aircraft)
     buffer_free(&aircraft->results_file);
     buffer_free(&aircraft->track);
     buffer_free(&aircraft->pack_file);
+    buffer_free(&aircraft->scripts_file);
     buffer_free(&aircraft->to_copter);
     buffer_free(&aircraft->to_vehicle);
 }
@@ -252,6 +263,7 @@ void aircraft_step_program(struct aircraft *aircraft)
     run_due_job(&aircraft->saving);
     run_due_job(&aircraft->saving_results);
     run_due_job(&aircraft->saving_pack);
+    run_due_job(&aircraft->saving_scripts);
     run_due_job(&aircraft->reading);
     vehicle_step(aircraft->vehicle, own_ms);
     aircraft->wake_ms =
@@ -259,6 +271,7 @@ void aircraft_step_program(struct aircraft *aircraft)
     wake_for_job(&aircraft->saving);
     wake_for_job(&aircraft->saving_results);
     wake_for_job(&aircraft->saving_pack);
+    wake_for_job(&aircraft->saving_scripts);
     wake_for_job(&aircraft->reading);
 }
 

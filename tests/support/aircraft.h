@@ -43,7 +43,9 @@ struct aircraft_config {
     struct equipment equipment;
     bool runs_check; /* its program is `bandada-vehicle check` */
     bool has_no_sensor;
-    bool has_camera;       /* in a gimbal */
+    bool has_camera;         /* in a gimbal */
+    const char *own_scripts; /* the lua/ of its data folder, or NULL */
+    bool prefers_own_scripts;
     bool keeps_parameters; /* keeps a new autopilot's defaults, with the failsafes off */
 };
 
@@ -72,9 +74,11 @@ struct aircraft {
     struct buffer results_file;
     int results_rewrite_count;
     struct buffer pack_file;
+    struct buffer scripts_file;
     struct disk_runner saving;
     struct disk_runner saving_results;
     struct disk_runner saving_pack;
+    struct disk_runner saving_scripts;
     struct disk_runner reading;
     struct random disk_random;
     int64_t disk_stuck_until_ms;

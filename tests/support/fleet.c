@@ -462,9 +462,9 @@ static void wait_for_answer(struct fleet *fleet)
     }
 }
 
-void fleet_hash_protocols(struct fleet *fleet)
+void fleet_review_scripts(struct fleet *fleet)
 {
-    ground_hash_protocols(fleet->ground);
+    ground_review_scripts(fleet->ground);
     wait_for_answer(fleet);
 }
 

@@ -49,7 +49,7 @@ json_t *fleet_try_command(struct fleet *fleet, const char *command, int64_t miss
                           int64_t drone_id, struct error *err);
 
 /* Makes the ground read the protocols again, as the program does every second. */
-void fleet_hash_protocols(struct fleet *fleet);
+void fleet_review_scripts(struct fleet *fleet);
 
 bool fleet_has_any_armed(struct fleet *fleet);
 bool fleet_has_finished(struct fleet *fleet, int64_t mission_id);

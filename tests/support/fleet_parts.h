@@ -64,7 +64,7 @@ struct descent_warning {
 
 struct fleet {
     struct fleet_config config;
-    struct scratch scripts; /* lua/ of every data folder */
+    struct scratch scripts; /* lua/ of the ground's data folder */
     struct random random;
     int64_t now_ms;
     struct db *db;

@@ -31,9 +31,15 @@ enum { DEEPEST_CALL = 100 };
 static const double WORK_OVERRUN = 3;
 
 void protocol_init(struct protocol *protocol, struct protocol_fallback *fallback,
-                   const struct bindings *bindings)
+                   struct flown_scripts *flown, const struct bindings *bindings)
 {
-    *protocol = (struct protocol){ .fallback = fallback, .bindings = *bindings };
+    *protocol = (struct protocol){ .fallback = fallback, .flown = flown, .bindings = *bindings };
+}
+
+void protocol_release(struct protocol *protocol)
+{
+    protocol_stop(protocol);
+    json_decref(protocol->work_choice);
 }
 
 static int64_t time_allowed_ms(const struct bindings *bindings)
@@ -114,6 +120,32 @@ static bool load(struct protocol *protocol, json_t *choice, const struct protoco
     return script_run(protocol->host, prepare, protocol, err);
 }
 
+/* Returns a new reference, or NULL. */
+static json_t *choose_scripts(struct protocol *protocol, const struct mesh_order *order,
+                              const char *name, struct error *err)
+{
+    bool is_work = order->kind == ORDER_MEASURE;
+
+    if (is_work && protocol->work_choice && order->order_id == protocol->work_order_id &&
+        order->point_id == protocol->work_point_id) {
+        return json_incref(protocol->work_choice);
+    }
+    json_t *choice = protocol_fallback_choose(protocol->fallback, name, err);
+
+    json_decref(protocol->work_choice);
+    protocol->work_choice = is_work ? json_incref(choice) : NULL;
+    protocol->work_order_id = order->order_id;
+    protocol->work_point_id = order->point_id;
+    /* An order to wait or to land names no mission, and belongs to the latest work. */
+    if (is_work || order->kind == ORDER_MANUAL) {
+        flown_scripts_set_mission(protocol->flown, order->mission_id);
+    }
+    if (is_work || order->kind == ORDER_MANUAL || protocol->bindings.autopilot->state.armed) {
+        flown_scripts_note(protocol->flown, protocol->fallback, choice);
+    }
+    return choice;
+}
+
 bool protocol_start(struct protocol *protocol, const struct cleared_flight *flight,
                     bool is_swarm_order, struct error *err)
 {
@@ -126,7 +158,7 @@ bool protocol_start(struct protocol *protocol, const struct cleared_flight *flig
                                       .flight = *flight,
                                       .is_swarm_order = is_swarm_order,
                                       .mode = first_modes[kind] };
-    json_t *choice = protocol_fallback_choose(protocol->fallback, run.name, err);
+    json_t *choice = choose_scripts(protocol, &flight->order, run.name, err);
 
     return choice && load(protocol, choice, &run, err);
 }

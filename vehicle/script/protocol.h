@@ -4,9 +4,11 @@
 
 #include "core/script/protocol_fallback.h"
 #include "vehicle/script/bindings.h"
+#include "vehicle/script/sync/flown_scripts.h"
 
 struct protocol {
     struct protocol_fallback *fallback;
+    struct flown_scripts *flown;
 
     struct bindings bindings;
     struct script_host *host; /* NULL while no protocol is running */
@@ -14,6 +16,11 @@ struct protocol {
     json_t *choice; /* the version of the scripts that the fallback chose */
     int64_t started_ms;
     int64_t deadline_ms;
+
+    /* Work that is interrupted starts again with the same scripts, even if newer ones have come. */
+    json_t *work_choice;
+    uint32_t work_order_id;
+    int64_t work_point_id;
 };
 
 enum protocol_outcome {
@@ -24,7 +31,8 @@ enum protocol_outcome {
 
 /* `bindings` names the modules that scripts may reach. Its other fields must be zero. */
 void protocol_init(struct protocol *protocol, struct protocol_fallback *fallback,
-                   const struct bindings *bindings);
+                   struct flown_scripts *flown, const struct bindings *bindings);
+void protocol_release(struct protocol *protocol);
 
 /* Loads the script for the flight's order. No protocol may be running. After a failure the caller
  * must call protocol_stop, as it must after any outcome but PROTOCOL_CONTINUES. */

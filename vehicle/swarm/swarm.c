@@ -295,7 +295,11 @@ static void bid(struct swarm *swarm, struct tour *tour)
     if (!swarm->autopilot->state.armed && ground_contact_is_lost(swarm->ground)) {
         tour->usable_pct = 0;
     }
-    if (bidder_take_turn(&swarm->bidder, swarm->fallback, tour, swarm->clock->now_ms, &err)) {
+    bool has_bid =
+        bidder_take_turn(&swarm->bidder, swarm->fallback, tour, swarm->clock->now_ms, &err);
+
+    flown_scripts_note(swarm->flown_scripts, swarm->fallback, swarm->bidder.choice);
+    if (has_bid) {
         follow_route(swarm);
     } else {
         bool falls_back = protocol_fallback_note_failure(

@@ -25,6 +25,7 @@ struct swarm {
     const struct outbox *outbox;
     const struct result_queue *results;
     struct protocol_fallback *fallback;
+    struct flown_scripts *flown_scripts;
     const struct protocol *protocol;
     struct orders *orders;
 

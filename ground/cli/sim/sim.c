@@ -176,6 +176,7 @@ static bool start_vehicle(struct sim *sim, int64_t id, struct error *err)
     child_option(child, "--id", "%" PRId64, id);
     child_option(child, "--data", "%s", name);
     child_option(child, "--lua", "../" DATA_LUA);
+    child_argument(child, "--prefer-own-scripts");
     child_option(child, "--key", "../" MESH_KEY_FILE);
     child_option(child, "--radio", "%s", sim->radio);
     server_pass_fleet_settings(&sim->server, child);

@@ -219,6 +219,26 @@ CREATE TABLE command_mark (
 
 INSERT INTO command_mark VALUES (random(), 0);
 
+-- A script that a vehicle has run, with its libraries.
+CREATE TABLE script_bundle (
+    id    INTEGER PRIMARY KEY,
+    hash  BLOB NOT NULL UNIQUE, -- of `files`
+    path  TEXT NOT NULL,        -- the script's, such as protocols/measure.lua
+    files TEXT NOT NULL         -- a JSON object that maps paths to text
+) STRICT;
+
+-- Which vehicle has run which bundle for a mission, and since when.
+CREATE TABLE flown_script (
+    mission_id  INTEGER NOT NULL REFERENCES mission ON DELETE CASCADE,
+    bundle_id   INTEGER NOT NULL REFERENCES script_bundle,
+    is_fallback INTEGER NOT NULL,
+    drone_id    INTEGER NOT NULL,
+    time        INTEGER NOT NULL,
+    PRIMARY KEY (mission_id, bundle_id, is_fallback, drone_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX flown_script_by_bundle ON flown_script (bundle_id);
+
 -- Where a vehicle has landed away from its pad. See struct landing_site.
 CREATE TABLE landing_site (
     drone_id             INTEGER PRIMARY KEY REFERENCES vehicle ON DELETE CASCADE,

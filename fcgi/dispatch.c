@@ -84,6 +84,10 @@ static bool call_handler(struct request *request, struct error *err)
         json_decref(answer);
         return false;
     }
+    if (json_is_true(json_object_get(answer, "dryRun"))) {
+        reply_json(request, HTTP_OK, answer);
+        return json_discard(answer);
+    }
     if (answer && route->gives) {
         reply_json(request, route_status(route), answer);
     } else if (answer) {

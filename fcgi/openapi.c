@@ -66,7 +66,9 @@ static json_t *responses_of(const struct route *route)
                   content, "default", "description", "An error", "content", content_of("Error"));
     if (route->query && text_is_listed("dryRun", route->query)) {
         json_attach(responses, "200",
-                    json_pack("{s:s, s:O}", "description", "A dry run", "content", content));
+                    json_pack("{s:s, s:o}", "description", "A dry run", "content",
+                              route->dry_run_gives ? content_of(route->dry_run_gives)
+                                                   : json_incref(content)));
     }
     free(status);
     return responses;

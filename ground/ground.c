@@ -13,12 +13,12 @@
 #include "ground/fleet/contact.h"
 #include "ground/operator/mission_requests.h"
 #include "ground/operator/operator_commands.h"
-#include "ground/operator/request_reader.h"
 #include "ground/radio/downlink.h"
 #include "ground/radio/status_repeater.h"
 #include "ground/radio/track_check.h"
 #include "ground/radio/uplink.h"
 #include "ground/record/audit_writer.h"
+#include "ground/requests/request_reader.h"
 
 /* The modules, by folder, from the lowest layer to the highest. Each module's struct begins with
  * pointers to the lower modules that it uses, which the connect functions fill in. The rest of the

@@ -29,6 +29,12 @@ static json_t *read_body(const struct settings *settings, const struct mqtt_mess
     return NULL;
 }
 
+static bool check_is_not_dry_run(const json_t *body, struct error *err)
+{
+    return !json_is_true(json_object_get(body, "dryRun")) ||
+           FAIL(err, ERROR_INVALID, "bad_field", "a dry run has no reply over MQTT; use HTTP");
+}
+
 static void publish_refusal(struct mqtt *mqtt, const char *request_topic, json_t *body,
                             const struct error *err)
 {
@@ -81,8 +87,9 @@ void mqtt_requests_receive(void *context, const struct mqtt_message *message)
         return;
     }
     json_t *body = read_body(requests->settings, message, &err);
-    if (!body) {
-        publish_refusal(requests->mqtt, message->topic, NULL, &err);
+    if (!body || !check_is_not_dry_run(body, &err)) {
+        publish_refusal(requests->mqtt, message->topic, body, &err);
+        json_decref(body);
         return;
     }
     struct call *call = memory_new(1, sizeof *call);

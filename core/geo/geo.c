@@ -70,3 +70,9 @@ bool geo_is_fix(struct geo_point point)
 {
     return geo_is_valid(point) && (point.latitude_deg != 0 || point.longitude_deg != 0);
 }
+
+struct geo_point geo_rounded(struct geo_point point)
+{
+    return (struct geo_point){ round(point.latitude_deg * 1e7) / 1e7,
+                               round(point.longitude_deg * 1e7) / 1e7 };
+}

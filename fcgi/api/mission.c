@@ -1,5 +1,6 @@
 /* /mission: requests a flight, or registers a mission that Bandada does not fly. */
 
+#include "core/base/memory.h"
 #include "core/formats/registry.h"
 #include "core/ipc/client.h"
 #include "fcgi/access/audit_trail.h"
@@ -33,7 +34,8 @@ static json_t *register_external(struct request *request, json_t *body, struct e
     }
     if (!label.id && !label.name) {
         error_set(err, ERROR_INVALID, "empty_request",
-                  "give points to request a flight; or give a name or a missionId to register a "
+                  "give points, paths or areas to request a flight; or give a name or a missionId "
+                  "to register a "
                   "mission that Bandada does not fly");
         return NULL;
     }
@@ -68,12 +70,14 @@ static bool read_wait(struct request *request, int64_t *wait_s, struct error *er
            (*wait_s == 0 || worker_change_lane(request->worker, LANE_LONG, err));
 }
 
-static json_t *request_flight(struct request *request, json_t *body, struct error *err)
+static json_t *request_flight(struct request *request, json_t *body, bool is_dry_run,
+                              struct error *err)
 {
     const char *key = request_variable(request, "HTTP_IDEMPOTENCY_KEY");
     json_t *object = json_is_object(body) ? json_incref(body) : json_pack("{s:O}", "points", body);
-    int64_t wait_s;
-    bool ok = read_wait(request, &wait_s, err) &&
+    int64_t wait_s = 0;
+    bool ok = (is_dry_run ? json_attach(object, "dryRun", json_true())
+                          : read_wait(request, &wait_s, err)) &&
               (!*key || json_attach(object, "idempotencyKey", json_string(key)) ||
                FAIL(err, ERROR_INVALID, "bad_header", "Idempotency-Key is not UTF-8"));
     json_t *mission = ok ? ipc_call(&IPC_GROUND, "request", object, GROUND_TIMEOUT_MS, err) : NULL;
@@ -97,16 +101,31 @@ static json_t *request_flight(struct request *request, json_t *body, struct erro
     return report ? report : mission;
 }
 
+static bool asks_for_flight(const json_t *body)
+{
+    static const char *const keys[] = {
+        "points", "paths", "areas", "protocol", "params", "policy"
+    };
+    bool asks = !json_is_object(body);
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        asks |= json_object_get(body, keys[i]) != NULL;
+    }
+    return asks;
+}
+
 json_t *mission_create(struct request *request, struct error *err)
 {
-    json_t *body = request_json(request, err);
+    bool is_dry_run = false;
+    json_t *body =
+        request_switch(request, "dryRun", &is_dry_run, err) ? request_json(request, err) : NULL;
     json_t *mission = NULL;
 
-    if (json_is_object(body) && !json_object_get(body, "points") &&
-        !json_object_get(body, "policy")) {
-        mission = register_external(request, body, err);
+    is_dry_run |= json_is_true(json_object_get(body, "dryRun"));
+    if (body && (is_dry_run || asks_for_flight(body))) {
+        mission = request_flight(request, body, is_dry_run, err);
     } else if (body) {
-        mission = request_flight(request, body, err);
+        mission = register_external(request, body, err);
     }
     json_decref(body);
     return mission;

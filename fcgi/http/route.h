@@ -28,6 +28,8 @@ struct route {
     json_t *(*answer)(struct request *request, struct error *err);
     bool (*write)(struct request *request, struct error *err);
 
+    const char *dry_run_gives; /* NULL if that is the same as `gives` */
+
     int variant;       /* for a handler that serves several routes */
     const char *query; /* the allowed parameters, separated by spaces */
     size_t max_body;   /* 0 for the default */

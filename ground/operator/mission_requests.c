@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
-#include "ground/operator/request_task.h"
+#include "ground/requests/request_task.h"
 
 /* The size of a request is the number of values in its JSON, and one for every 100 bytes of a text.
  * Each takes about 100 bytes of memory. */
@@ -81,7 +81,7 @@ static void finish_request(struct store_work *work, const struct error *failure)
     const struct submit_task *task = (struct submit_task *)work;
     const struct request_outcome *outcome = request_task_outcome(task->request);
 
-    if (!failure) {
+    if (!failure && outcome->summary) {
         take_outcome(task->requests, outcome);
     }
     answer_first(task->requests, failure ? NULL : outcome->report, failure);

@@ -116,6 +116,8 @@ static json_t *column_to_json(const struct db_rows *rows, int column)
         return json_real(db_real_at(rows, column));
     case SQLITE_TEXT:
         return json_string(db_text_at(rows, column));
+    case SQLITE_BLOB:
+        return json_loads(db_text_at(rows, column), 0, NULL);
     default:
         return NULL;
     }

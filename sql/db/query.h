@@ -51,7 +51,8 @@ const char *db_text_at(const struct db_rows *rows, int column);
 const void *db_blob_at(const struct db_rows *rows, int column, size_t *length);
 
 /* Returns the current row as an object keyed by column name, leaving out NULL columns. A column
- * named "a.b" becomes the member b of a nested object a. */
+ * named "a.b" becomes the member b of a nested object a. A blob is parsed as a JSON list or
+ * object, so select stored JSON as CAST(x AS BLOB). */
 json_t *db_row_to_json(const struct db_rows *rows);
 
 /* Appends the text of that object without building it, from the column `first` on. Objects nest one

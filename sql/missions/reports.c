@@ -7,6 +7,8 @@
 
 #define SELECT_SUMMARY                                                                             \
     "SELECT id AS missionId, uid, name, state, paused, policy, stood_in AS policyFailed,"          \
+    " protocol, CAST(params AS BLOB) AS params, nullif(space_radius, 0) AS 'space.radius',"        \
+    " nullif(space_low, 0) AS 'space.low', nullif(space_high, 0) AS 'space.high',"                 \
     " by_hand AS byHand, priority, deadline,"                                                      \
     " dwell_s AS dwell, height, every_s AS every, linger_s AS linger, vehicles,"                   \
     " request_key AS idempotencyKey, requested_at AS requestedAt,"                                 \

@@ -1,22 +1,20 @@
-/* `bandada request`: asks the ground to measure some points, and can wait for the values. */
+/* `bandada request`: asks the ground to fly points, paths or areas, and can wait for the values. */
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "core/base/memory.h"
-#include "core/base/text.h"
 #include "core/config/data_folder.h"
 #include "core/config/options.h"
 #include "core/ipc/client.h"
+#include "core/mesh/work.h"
+#include "ground/cli/fly/request_words.h"
 #include "ground/cli/shared/cli_audit.h"
 #include "ground/cli/shared/commands.h"
 #include "ground/cli/shared/server_folder.h"
 #include "sql/missions/missions.h"
-
-#define PROGRAM "bandada request"
 
 enum { TIMEOUT_MS = 5000, POLL_PERIOD_US = 100000, EVENTS_PER_POLL = 1000 };
 
@@ -28,6 +26,7 @@ static const struct flag {
     const char *help;
     bool is_text;
 } FLAGS[] = {
+    { "protocol", "protocol", "NAME", "what the vehicles do there (default measure)", true },
     { "policy", "policy", "NAME", "the assignment policy, or swarm (default the assign setting)",
       true },
     { "name", "name", "TEXT", "the mission's name", true },
@@ -46,97 +45,77 @@ static const struct flag {
       "a retry with the same key returns the same mission", true },
 };
 
-static json_t *text_value(const char *word)
+/* Each of these options may be repeated, and gives one field of the request. */
+static const struct list_flag {
+    const char *name;
+    const char *field;
+    const char *value_name;
+    const char *help;
+    json_t *(*read)(const struct words *words);
+} LIST_FLAGS[] = {
+    { "path", "paths", "'POINT...'", "work along these places; repeat the option for more paths",
+      request_words_paths },
+    { "area", "areas", "AREA", "work over an area: an id, a name, or 'LATITUDE,LONGITUDE...'",
+      request_words_areas },
+    { "param", "params", "NAME=VALUE", "a parameter for the protocol; repeat the option for more",
+      request_words_params },
+    { "vehicle", "vehicles", "ID", "use only this vehicle; repeat the option for more vehicles",
+      request_words_vehicles },
+};
+
+static json_t *read_options(int argc, char **argv, bool *waits, bool *is_dry_run)
 {
-    json_t *text = json_string(word);
-
-    if (!text) {
-        options_refuse(PROGRAM, "an argument is not UTF-8");
-    }
-    return text;
-}
-
-static json_t *number_or_text(const char *word)
-{
-    int64_t integer;
-    double real;
-
-    if (text_to_integer(word, &integer)) {
-        return json_integer(integer);
-    }
-    return text_to_real(word, &real) ? json_real(real) : text_value(word);
-}
-
-static json_t *read_point(const char *word)
-{
-    char *rest;
-    int64_t id;
-    double latitude = strtod(word, &rest);
-    double longitude;
-
-    if (text_to_integer(word, &id)) {
-        return json_integer(id);
-    }
-    /* "1,2" is refused, because it was probably meant as two point ids. */
-    if (rest == word || *rest != ',' || !strchr(word, '.') || !isfinite(latitude) ||
-        !text_to_real(rest + 1, &longitude)) {
-        options_refuse(
-            PROGRAM,
-            "'%s' is neither a point's id nor LATITUDE,LONGITUDE; put spaces between points", word);
-    }
-    return json_pack("{s:f, s:f}", "latitude", latitude, "longitude", longitude);
-}
-
-static json_t *list_of(struct words *words, json_t *(*read)(const char *word))
-{
-    json_t *list = json_array();
-
-    for (size_t i = 0; i < words->count; i++) {
-        json_array_append_new(list, read(words->items[i]));
-    }
-    free(words->items);
-    return list;
-}
-
-static json_t *read_options(int argc, char **argv, bool *waits)
-{
+    enum { FIRST_LIST = 3, FIRST_FLAG = FIRST_LIST + COUNT_OF(LIST_FLAGS) };
     const char *values[COUNT_OF(FLAGS)] = { NULL };
+    struct words lists[COUNT_OF(LIST_FLAGS)] = { 0 };
     const char *data = NULL;
     struct words points = { 0 };
-    struct words vehicles = { 0 };
-    struct option_row rows[3 + COUNT_OF(FLAGS)] = {
+    struct option_row rows[FIRST_FLAG + COUNT_OF(FLAGS)] = {
         SERVER_FOLDER_OPTION(data),
         { "wait", OPTION_SWITCH, waits, .help = "show progress, and then print the values" },
-        { "vehicle", OPTION_WORDS, &vehicles, "ID",
-          .help = "use only this vehicle; repeat the option for more vehicles" },
+        { "dry-run", OPTION_SWITCH, is_dry_run,
+          .help = "check the request and list its work, but queue nothing" },
     };
     const struct program_usage usage = {
-        PROGRAM,
-        "Asks for measurements. A point is an id, or LATITUDE,LONGITUDE (after -- if negative).",
+        REQUEST_PROGRAM,
+        "Asks for a flight. A point is an id, a range such as 1-10, a name, all, or\n"
+        "LATITUDE,LONGITUDE (after -- if negative).",
         rows,
         COUNT_OF(rows),
-        "POINT...",
+        "[POINT...]",
         .operands = &points,
     };
 
+    for (size_t i = 0; i < COUNT_OF(LIST_FLAGS); i++) {
+        rows[FIRST_LIST + i] =
+            (struct option_row){ LIST_FLAGS[i].name, OPTION_WORDS, &lists[i],
+                                 LIST_FLAGS[i].value_name, .help = LIST_FLAGS[i].help };
+    }
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
-        rows[3 + i] = (struct option_row){ FLAGS[i].name, OPTION_TEXT, &values[i],
-                                           FLAGS[i].value_name, .help = FLAGS[i].help };
+        rows[FIRST_FLAG + i] = (struct option_row){ FLAGS[i].name, OPTION_TEXT, &values[i],
+                                                    FLAGS[i].value_name, .help = FLAGS[i].help };
     }
     options_parse(&usage, argc, argv);
-    if (points.count == 0) {
-        options_refuse(PROGRAM, "name at least one point");
-    }
-    server_folder_enter(data, PROGRAM);
 
-    json_t *request = json_pack("{s:o}", "points", list_of(&points, read_point));
-    json_attach(request, "vehicles", vehicles.count ? list_of(&vehicles, number_or_text) : NULL);
+    json_t *request = json_pack("{s:o*, s:o*}", "points", request_words_points(&points), "dryRun",
+                                *is_dry_run ? json_true() : NULL);
+    free(points.items);
+    for (size_t i = 0; i < COUNT_OF(LIST_FLAGS); i++) {
+        json_attach(request, LIST_FLAGS[i].field, LIST_FLAGS[i].read(&lists[i]));
+        free(lists[i].items);
+    }
+    if (points.count == 0 && !json_object_get(request, "paths") &&
+        !json_object_get(request, "areas")) {
+        options_refuse(REQUEST_PROGRAM, "name at least one point, path or area");
+    }
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
         if (values[i]) {
             json_attach(request, FLAGS[i].field,
-                        FLAGS[i].is_text ? text_value(values[i]) : number_or_text(values[i]));
+                        FLAGS[i].is_text ? request_words_text(values[i])
+                                         : request_words_number_or_text(values[i]));
         }
     }
+    server_folder_enter(data, REQUEST_PROGRAM);
     return request;
 }
 
@@ -164,22 +143,38 @@ static bool show_progress(struct db *fleet, int64_t mission_id, int64_t *shown, 
     return json_discard(changes);
 }
 
+static void print_value(const json_t *row, const char *magnitude)
+{
+    printf("%" PRId64 "\t%.7g\t%s%s%s\n", json_integer_at(row, "pointId"),
+           json_number_value(json_object_get(row, "value")), json_text_at(row, "unit"),
+           *magnitude ? "\t" : "", magnitude);
+}
+
+/* A plain measurement has a line for each point. Any other mission has a line for each reading,
+ * with its magnitude. */
 static bool print_values(const json_t *mission, struct error *err)
 {
     const json_t *points = json_object_get(mission, "points");
+    const json_t *readings = json_object_get(mission, "measurements");
+    bool is_plain = json_object_get(mission, "every") ||
+                    (strcmp(json_text_at(mission, "protocol"), WORK_DEFAULT_PROTOCOL) == 0 &&
+                     json_array_size(readings) <= json_array_size(points));
     size_t missing = 0;
 
+    for (size_t i = 0; !is_plain && i < json_array_size(readings); i++) {
+        const json_t *reading = json_array_get(readings, i);
+        print_value(reading, json_text_at(reading, "magnitude"));
+    }
     for (size_t i = 0; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
-        printf("%" PRId64 "\t", json_integer_at(point, "pointId"));
-        if (json_object_get(point, "value")) {
-            printf("%.7g\t%s\n", json_number_value(json_object_get(point, "value")),
-                   text_at(point, "unit"));
-        } else if (json_object_get(point, "time")) {
-            printf("-\tdone\n");
-        } else {
-            printf("-\t%s\n", text_at(point, "reason") ? text_at(point, "reason") : "");
+        if (!json_object_get(point, "time")) {
+            printf("%" PRId64 "\t-\t%s\n", json_integer_at(point, "pointId"),
+                   json_text_at(point, "reason"));
             missing++;
+        } else if (!json_object_get(point, "value")) {
+            printf("%" PRId64 "\t-\tdone\n", json_integer_at(point, "pointId"));
+        } else if (is_plain) {
+            print_value(point, "");
         }
     }
     return !missing ||
@@ -215,10 +210,32 @@ static bool follow(struct db *fleet, int64_t mission_id, struct error *err)
     return ok;
 }
 
+static int preview(json_t *request)
+{
+    struct error err;
+    json_t *answer = ipc_call(&IPC_GROUND, "request", request, TIMEOUT_MS, &err);
+    const json_t *points = json_object_get(answer, "points");
+
+    for (size_t i = 0; i < json_array_size(points); i++) {
+        const json_t *point = json_array_get(points, i);
+        const json_t *seconds = json_object_get(point, "seconds");
+        printf("%" PRId64 "\t%g s\t%s\n", json_integer_at(point, "pointId"),
+               json_number_value(seconds ? seconds : json_object_get(answer, "dwell")),
+               json_text_at(point, "name"));
+    }
+    json_decref(request);
+    return program_status(json_discard(answer), &err);
+}
+
 int command_request(int argc, char **argv)
 {
     bool waits = false;
-    json_t *request = read_options(argc, argv, &waits);
+    bool is_dry_run = false;
+    json_t *request = read_options(argc, argv, &waits, &is_dry_run);
+
+    if (is_dry_run) {
+        return preview(request);
+    }
     struct error err;
     json_t *mission = ipc_call(&IPC_GROUND, "request", request, TIMEOUT_MS, &err);
     int64_t mission_id = json_integer_at(mission, "missionId");

@@ -1,6 +1,5 @@
-#include "ground/operator/request_reader.h"
+#include "ground/requests/request_reader.h"
 
-#include <inttypes.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,76 +8,14 @@
 #include "core/base/memory.h"
 #include "core/flight/heights.h"
 #include "core/script/files.h"
-#include "core/site/site.h"
 #include "core/telemetry/times.h"
 #include "ground/airspace/airspace.h"
 #include "ground/assign/policy/plan.h"
 
-enum { MAX_PRIORITY = 1000, LONGEST_DWELL_S = 600, DAY_S = 86400 };
+enum { MAX_PRIORITY = 1000, DEEPEST_PARAMS = 8, LONGEST_DWELL_S = 600, DAY_S = 86400 };
 
 /* A deadline below this is in seconds from now. Any larger number is a UNIX time. */
 static const double LONGEST_DEADLINE_S = 1e9;
-
-static bool read_point(json_t *json, size_t ordinal, struct requested_point *point,
-                       struct error *err)
-{
-    const struct field fields[] = {
-        FIELD_PLACE(point->place),
-        { "name", .text = &point->name, .limit = FIELD_NAME_BYTES },
-        { "height", .real = &point->height_m, .max = SITE_MAX_HEIGHT_M },
-    };
-
-    *point = (struct requested_point){ MISSION_COORDINATE_POINT_IDS + 1 + (int64_t)ordinal,
-                                       .place = GEO_NOWHERE, .height_m = NAN };
-    if (!json_is_object(json)) {
-        return json_to_id(json, "each of points", &point->id, err);
-    }
-    return fields_read(json, "point", fields, COUNT_OF(fields), err) &&
-           (geo_is_fix(point->place) ||
-            FAIL(err, ERROR_INVALID, "missing_field",
-                 "points[%zu] needs a latitude and a longitude", ordinal));
-}
-
-/* A site point must not have the id that a point given by coordinates gets in this request. */
-static bool check_id_is_not_reserved(const struct mission_request *request, size_t index,
-                                     struct error *err)
-{
-    const struct requested_point *point = &request->points[index];
-    uint64_t other = (uint64_t)(point->id - MISSION_COORDINATE_POINT_IDS - 1);
-
-    return other == index || other >= request->point_count ||
-           !geo_is_fix(request->points[other].place) ||
-           FAIL(err, ERROR_INVALID, "bad_field",
-                "the id %" PRId64
-                " is reserved for the point given by coordinates in points[%" PRIu64 "]",
-                point->id, other);
-}
-
-static bool read_points(json_t *list, struct mission_request *request, struct error *err)
-{
-    size_t count = json_array_size(list);
-    bool ok = true;
-
-    if (list && !json_is_array(list)) {
-        return FAIL(err, ERROR_INVALID, "bad_field",
-                    "points must be a list of ids, such as [1,2,3]");
-    }
-    if (count == 0) {
-        return FAIL(err, ERROR_INVALID, "empty_request", "the request names no points");
-    }
-    if (count > PLAN_MAX_POINTS) {
-        return FAIL(err, ERROR_TOO_LARGE, "too_many_points",
-                    "points has %zu ids, and the limit is %d", count, PLAN_MAX_POINTS);
-    }
-    request->point_count = count;
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = read_point(json_array_get(list, i), i, &request->points[i], err);
-    }
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = check_id_is_not_reserved(request, i, err);
-    }
-    return ok;
-}
 
 static bool read_deadline(const json_t *json, int64_t now_ms, int64_t *deadline_ms,
                           struct error *err)
@@ -157,16 +94,51 @@ static bool choose_policy(const struct ground_config *config, const struct separ
     return request_reader_check_policy(config, separation, request->policy, err);
 }
 
+static bool is_deeper_than(json_t *value, int depth) /* NOLINT(misc-no-recursion) */
+{
+    bool is_deeper = depth < 0;
+
+    for (size_t i = 0; !is_deeper && i < json_array_size(value); i++) {
+        is_deeper = is_deeper_than(json_array_get(value, i), depth - 1);
+    }
+    for (void *at = json_object_iter(value); !is_deeper && at;
+         at = json_object_iter_next(value, at)) {
+        is_deeper = is_deeper_than(json_object_iter_value(at), depth - 1);
+    }
+    return is_deeper;
+}
+
+static bool check_work(const struct mission_request *request, const struct request_fields *rest,
+                       struct error *err)
+{
+    if (rest->params && !json_is_object(rest->params)) {
+        return FAIL(err, ERROR_INVALID, "bad_field",
+                    "params must be an object, such as {\"interval\":2}");
+    }
+    if (is_deeper_than(rest->params, DEEPEST_PARAMS)) {
+        return FAIL(err, ERROR_TOO_LARGE, "too_large", "params may be nested at most %d deep",
+                    DEEPEST_PARAMS);
+    }
+    return strcmp(request->policy, FLEET_SWARM_POLICY) != 0 ||
+           json_array_size(rest->places.paths) + json_array_size(rest->places.areas) == 0 ||
+           FAIL(err, ERROR_INVALID, "wrong_work",
+                "a swarm flies only points; name another policy for paths and areas");
+}
+
 bool request_reader_read(const struct fleet_state *fleet, const struct separation *separation,
-                         json_t *body, struct mission_request *request, struct error *err)
+                         json_t *body, struct mission_request *request, struct request_fields *rest,
+                         struct error *err)
 {
     struct mission_terms *terms = &request->terms;
     double priority = 0;
-    json_t *points = NULL;
     json_t *deadline = NULL;
     json_t *vehicles = NULL;
     const struct field fields[] = {
-        { "points", .json = &points },
+        { "points", .json = &rest->places.points },
+        { "paths", .json = &rest->places.paths },
+        { "areas", .json = &rest->places.areas },
+        { "protocol", .text = &rest->protocol, .limit = FIELD_NAME_BYTES },
+        { "params", .json = &rest->params },
         { "policy", .text = &request->policy, .limit = FIELD_NAME_BYTES },
         { "name", .text = &request->name, .limit = FIELD_NAME_BYTES },
         { "missionId", .id = &request->mission_id },
@@ -180,23 +152,24 @@ bool request_reader_read(const struct fleet_state *fleet, const struct separatio
         { "linger", .real = &terms->linger_s, .max = FLEET_LONGEST_LINGER_S },
         { "replaces", .id = &request->replaces },
         { "idempotencyKey", .text = &request->key, .limit = FIELD_NAME_BYTES },
+        { "dryRun", .flag = &rest->is_dry_run },
     };
 
+    *rest = (struct request_fields){ 0 };
     *terms = (struct mission_terms){ .dwell_s = PLAN_DWELL_S,
                                      .height_m = NAN,
                                      .every_s = NAN,
-                                     .linger_s = fleet->config->linger_s,
-                                     .needs.sensor = true };
+                                     .linger_s = fleet->config->linger_s };
     if (!fields_read(body, "request", fields, COUNT_OF(fields), err)) {
         return false;
     }
     terms->priority = (int64_t)priority;
+    rest->protocol = rest->protocol ? rest->protocol : WORK_DEFAULT_PROTOCOL;
     return (priority == floor(priority) ||
             FAIL(err, ERROR_INVALID, "bad_field", "priority must be a whole number")) &&
-           read_points(points, request, err) &&
            read_deadline(deadline, fleet->now_ms, &terms->deadline_ms, err) &&
            read_vehicles(fleet, vehicles, &terms->vehicles, err) &&
-           choose_policy(fleet->config, separation, request, err);
+           choose_policy(fleet->config, separation, request, err) && check_work(request, rest, err);
 }
 
 void request_reader_hash(const json_t *body, char hash[REQUEST_READER_HASH_BYTES])

@@ -9,7 +9,7 @@
 struct request_task;
 
 struct request_outcome {
-    json_t *summary;
+    json_t *summary;     /* NULL after a dry run, which has only a report. */
     char *report;        /* JSON text, for the caller. */
     char *results;       /* JSON text, for MQTT. */
     int64_t replaced_id; /* The mission that the request has replaced, or 0. */

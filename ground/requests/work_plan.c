@@ -1,0 +1,286 @@
+#include "ground/requests/work_plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/flight/performance.h"
+#include "core/protocol/description.h"
+#include "core/protocol/params.h"
+#include "ground/assign/policy/plan.h"
+#include "ground/requests/cutting.h"
+
+struct work_plan {
+    const struct work_question *question;
+    struct description *description;
+    json_t *params;
+    struct description_terms terms;
+    struct area_lines *lines; /* For each area. */
+    json_t *items;
+};
+
+static const char *const KINDS[] = { "points", "paths", "areas" };
+
+static bool refuse_kind(const struct work_plan *plan, const char *kind, struct error *err)
+{
+    const char *protocol = plan->question->protocol;
+    struct buffer kinds = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
+        if (description_works_on(plan->description, KINDS[i])) {
+            buffer_append_format(&kinds, "%s%s", kinds.length ? " and " : "", KINDS[i]);
+        }
+    }
+    error_set(err, ERROR_INVALID, "wrong_work", "the protocol %s works on %s, and not on %s%s",
+              protocol, kinds.data, kind,
+              strcmp(protocol, WORK_DEFAULT_PROTOCOL) == 0
+                  ? "; name another protocol, such as transect or survey"
+                  : "");
+    buffer_free(&kinds);
+    return false;
+}
+
+static bool check_kinds(const struct work_plan *plan, struct error *err)
+{
+    const struct request_places *places = plan->question->places;
+    const size_t counts[] = { places->point_count, places->path_count, places->areas.area_count };
+
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
+        if (counts[i] > 0 && !description_works_on(plan->description, KINDS[i])) {
+            return refuse_kind(plan, KINDS[i], err);
+        }
+    }
+    return true;
+}
+
+static bool take_params(struct work_plan *plan, struct error *err)
+{
+    const struct work_question *question = plan->question;
+    const json_t *declared = description_params(plan->description);
+
+    if (!declared) {
+        plan->params = question->params ? json_incref(question->params) : json_object();
+    } else if (question->policy_takes_params ||
+               params_check_names(declared, question->params, question->protocol, err)) {
+        plan->params = params_fill(declared, question->params, question->protocol, err);
+    }
+    return plan->params;
+}
+
+/* The request's height comes first, then that of the point or path, and then the protocol's. */
+static double working_height_m(const struct work_plan *plan, double own_m)
+{
+    if (!isnan(plan->question->height_m)) {
+        return plan->question->height_m;
+    }
+    return isnan(own_m) ? plan->terms.height_m : own_m;
+}
+
+/* Stops at each corner. */
+static double cruising_s(const struct item_path *path)
+{
+    const struct flight_model model = { .speed_m_s = FLIGHT_CRUISE_M_S };
+    double seconds = 0;
+
+    for (size_t i = 1; i < path->count; i++) {
+        seconds += flight_level_s(&model, geo_distance_m(path->places[i - 1], path->places[i]));
+    }
+    return seconds;
+}
+
+/* Gives NAN for a point that simply takes the dwell. Whatever a protocol says, no path is flown
+ * faster than at the cruising speed. */
+static bool find_seconds(const struct work_plan *plan, const struct item_path *path,
+                         double height_m, double *seconds, struct error *err)
+{
+    const struct work_question *question = plan->question;
+    const struct description_item item = { question->dwell_s, height_m, item_path_length_m(path),
+                                           path->count > 0 ? path->count - 1 : 0 };
+
+    if (!description_seconds(plan->description, plan->params, &item, seconds, err)) {
+        return false;
+    }
+    if (path->count == 0 && (isnan(*seconds) || *seconds == question->dwell_s)) {
+        *seconds = NAN;
+        return true;
+    }
+    *seconds = isnan(*seconds) ? question->dwell_s + cruising_s(path) : *seconds;
+    *seconds = ceil(fmax(fmax(*seconds, cruising_s(path)), 1));
+    return *seconds <= question->longest_job_s ||
+           FAIL(err, ERROR_TOO_LARGE, "too_large",
+                "%s would take %.0f s in one go, and a battery allows at most %.0f s",
+                question->protocol, *seconds, question->longest_job_s);
+}
+
+static bool refuse_size(struct error *err)
+{
+    return FAIL(err, ERROR_TOO_LARGE, "too_many_points",
+                "the request would be cut into more than %d items; ask for less at a time",
+                PLAN_MAX_POINTS);
+}
+
+/* `name` is NULL for a point. */
+static bool add_item(const struct work_plan *plan, const char *name, const struct item_path *path,
+                     double own_height_m, struct error *err)
+{
+    double seconds;
+
+    if (json_array_size(plan->items) == PLAN_MAX_POINTS) {
+        return refuse_size(err);
+    }
+    if (!find_seconds(plan, path, working_height_m(plan, own_height_m), &seconds, err)) {
+        return false;
+    }
+    double height_m =
+        isnan(plan->question->height_m) ? working_height_m(plan, own_height_m) : own_height_m;
+    json_array_append_new(plan->items, json_pack("{s:s*, s:o*, s:o*, s:o*}", "name", name, "path",
+                                                 item_path_to_json(path), "height",
+                                                 json_real_unless_nan(height_m), "seconds",
+                                                 json_real_unless_nan(seconds)));
+    return true;
+}
+
+/* Frees the name and the items. */
+static bool add_parts(const struct work_plan *plan, char *name, struct cut_items *items,
+                      double own_height_m, struct error *err)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < items->count; i++) {
+        char *part = text_format("%s, part %zu", name, i + 1);
+        ok = add_item(plan, items->count > 1 ? part : name, &items->paths[i], own_height_m, err);
+        free(part);
+    }
+    free(items->paths);
+    free(name);
+    return ok;
+}
+
+static char *name_area(const struct site *areas, size_t index)
+{
+    const char *name = areas->areas[index].name;
+
+    return name ? text_format("%s", name) : text_format("Area %zu", index + 1);
+}
+
+static bool lay_lines(struct work_plan *plan, struct error *err)
+{
+    const struct work_question *question = plan->question;
+    const struct site *areas = &question->places->areas;
+    const struct work_space *space = &plan->terms.space;
+    const struct description_item item = { question->dwell_s,
+                                           .height_m = working_height_m(plan, NAN) };
+    /* A vehicle comes and goes at its cruise height, so the zones at that height count too. */
+    struct area_sweep sweep = {
+        .zones = question->zones,
+        .height_m =
+            fmin(fmin(item.height_m, question->lowest_cruise_m), space->low_m ? space->low_m : NAN),
+        .radius_m = space->radius_m,
+    };
+    struct error why;
+
+    plan->lines = memory_new(areas->area_count, sizeof *plan->lines);
+    if (areas->area_count > 0 &&
+        !description_spacing(plan->description, plan->params, &item, &sweep.spacing_m, err)) {
+        return false;
+    }
+    for (size_t i = 0; i < areas->area_count; i++) {
+        if (!area_lines_lay(&areas->areas[i], &sweep, &plan->lines[i], &why)) {
+            char *name = name_area(areas, i);
+            error_set(err, why.kind, why.code, "the area '%.60s' %s", name, why.message);
+            free(name);
+            return false;
+        }
+    }
+    return true;
+}
+
+static double total_length_m(const struct work_plan *plan)
+{
+    const struct request_places *places = plan->question->places;
+    double total_m = 0;
+
+    for (size_t i = 0; i < places->path_count; i++) {
+        total_m += cutting_length_m(places->paths[i].places, places->paths[i].count);
+    }
+    for (size_t i = 0; i < places->areas.area_count; i++) {
+        for (size_t j = 0; j < plan->lines[i].count; j++) {
+            total_m += geo_distance_m(plan->lines[i].items[j].from, plan->lines[i].items[j].to);
+        }
+    }
+    return total_m;
+}
+
+/* The protocol's pace is taken from what it says of a short and a long straight path. */
+static bool choose_lengths(const struct work_plan *plan, struct cut_lengths *lengths,
+                           struct error *err)
+{
+    const struct work_question *question = plan->question;
+    const struct request_places *places = question->places;
+    double height_m = working_height_m(plan, places->path_count ? places->paths[0].height_m : NAN);
+    const struct description_item near = { question->dwell_s, height_m, 100, 1 };
+    const struct description_item far = { question->dwell_s, height_m, 1000, 1 };
+    struct cut_work work = { .total_m = total_length_m(plan),
+                             .endurance_s = question->endurance_s,
+                             .vehicle_count = question->vehicle_count };
+    double near_s;
+    double far_s;
+
+    if (!description_seconds(plan->description, plan->params, &near, &near_s, err) ||
+        !description_seconds(plan->description, plan->params, &far, &far_s, err)) {
+        return false;
+    }
+    work.pace_s_m = fmax((far_s - near_s) / (far.length_m - near.length_m), 1 / FLIGHT_CRUISE_M_S);
+    work.fixed_s =
+        isnan(near_s) ? question->dwell_s : fmax(near_s - near.length_m * work.pace_s_m, 0);
+    *lengths = cutting_choose_lengths(&work);
+    return work.total_m <= PLAN_MAX_POINTS * lengths->longest_m || refuse_size(err);
+}
+
+static bool add_paths_and_areas(struct work_plan *plan, struct error *err)
+{
+    const struct request_places *places = plan->question->places;
+    struct cut_lengths lengths;
+    bool ok = lay_lines(plan, err) && choose_lengths(plan, &lengths, err);
+
+    for (size_t i = 0; ok && i < places->path_count; i++) {
+        const struct requested_path *path = &places->paths[i];
+        struct cut_items items = { 0 };
+        cutting_cut_path(path->places, path->count, lengths, &items);
+        ok = add_parts(plan, text_format("Path %zu", i + 1), &items, path->height_m, err);
+    }
+    for (size_t i = 0; i < places->areas.area_count; i++) {
+        if (ok) {
+            struct cut_items items = { 0 };
+            cutting_cut_lines(&plan->lines[i], lengths, &items);
+            ok = add_parts(plan, name_area(&places->areas, i), &items, NAN, err);
+        }
+        free(plan->lines[i].items);
+    }
+    free(plan->lines);
+    return ok;
+}
+
+json_t *work_plan_make(const void *question, struct error *err)
+{
+    struct work_plan plan = { .question = question, .items = json_array() };
+    const struct request_places *places = plan.question->places;
+    const struct work_space *space = &plan.terms.space;
+
+    plan.description = description_open(plan.question->bundle, plan.question->protocol, err);
+
+    bool ok = plan.description && check_kinds(&plan, err) && take_params(&plan, err) &&
+              description_terms(plan.description, plan.params, &plan.terms, err);
+    for (size_t i = 0; ok && i < places->point_count; i++) {
+        ok = add_item(&plan, NULL, &places->points[i].path, places->points[i].height_m, err);
+    }
+    if (!ok ||
+        (places->path_count + places->areas.area_count > 0 && !add_paths_and_areas(&plan, err))) {
+        return NULL;
+    }
+    return json_pack("{s:o, s:o*, s:o, s:[f, f, f], s:o}", "params", plan.params, "defaults",
+                     params_fill(description_params(plan.description), NULL, "", err), "needs",
+                     needs_to_json(&plan.terms.needs), "space", space->radius_m, space->low_m,
+                     space->high_m, "items", plan.items);
+}

@@ -115,8 +115,8 @@ static bool read_space(json_t *value, struct work_space *space, struct error *er
            (check_is_table(value, "space", err) &&
             fields_read(value, "space", fields, COUNT_OF(fields), err) &&
             (!space->high_m || space->low_m <= space->high_m ||
-             FAIL(err, ERROR_INVALID, "bad_field", "the space's low (%g m) is above its high (%g m)",
-                  space->low_m, space->high_m)));
+             FAIL(err, ERROR_INVALID, "bad_field",
+                  "the space's low (%g m) is above its high (%g m)", space->low_m, space->high_m)));
 }
 
 /* A field that is a function is checked when it is called. */
@@ -260,8 +260,7 @@ static bool evaluate_needs(struct description *description, const json_t *params
     struct field_call call = { "needs", .params = params };
     bool ok = evaluate(description, &call, err) && read_needs(call.value, needs, err);
 
-    needs->sensor |= ok && (needs->magnitude_count > 0 ||
-                            (!description->table && is_measure(description)));
+    needs->sensor |= ok && (needs->magnitude_count > 0 || (!call.value && is_measure(description)));
     json_decref(call.value);
     return ok;
 }

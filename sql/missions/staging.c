@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "core/mission/item_path.h"
 #include "core/telemetry/document.h"
 #include "sql/db/query.h"
 
@@ -16,13 +17,14 @@ struct staging {
     struct buffer texts[MAX_COLUMNS];
 };
 
-enum column_type { COLUMN_ID, COLUMN_WHOLE, COLUMN_REAL, COLUMN_TEXT };
+enum column_type { COLUMN_ID, COLUMN_WHOLE, COLUMN_REAL, COLUMN_TEXT, COLUMN_PATH };
 
 static const char *const TYPE_NAMES[] = {
     [COLUMN_ID] = "a whole number above 0",
     [COLUMN_WHOLE] = "a whole number",
     [COLUMN_REAL] = "a number",
     [COLUMN_TEXT] = "text",
+    [COLUMN_PATH] = "a short list of places",
 };
 
 struct column {
@@ -34,7 +36,7 @@ struct column {
 
 static const char *const CREATE_TABLES[] = {
     "CREATE TABLE point (point_id INTEGER UNIQUE, done_time, done_by, name, latitude, longitude,"
-    " height, failure_code, failure)",
+    " height, failure_code, failure, path, seconds)",
     "CREATE TABLE measurement (point_id INTEGER, drone_id, time, magnitude, value, unit, latitude,"
     " longitude, altitude, height, samples, spread, tilt, sensor_id, sequence)",
     "CREATE TABLE shot (point_id INTEGER, drone_id, time, camera_id, image_index, file, latitude,"
@@ -48,7 +50,7 @@ static const struct table {
     struct column columns[MAX_COLUMNS];
 } TABLES[] = {
     [MISSION_POINTS] = { "a point",
-                         "INSERT OR IGNORE INTO point VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                         "INSERT OR IGNORE INTO point VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                          {
                              { "pointId", .type = COLUMN_ID },
                              { "time", COLUMN_WHOLE, .is_optional = true },
@@ -59,6 +61,8 @@ static const struct table {
                              { "height", COLUMN_REAL, .is_optional = true },
                              { "code", COLUMN_TEXT, .is_optional = true },
                              { "reason", COLUMN_TEXT, .is_optional = true },
+                             { "path", COLUMN_PATH, .is_optional = true },
+                             { "seconds", COLUMN_REAL, .is_optional = true },
                          } },
     [MISSION_MEASUREMENTS] = { "a measurement",
                                "INSERT INTO measurement VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
@@ -142,16 +146,26 @@ struct db *staging_db(const struct staging *staging)
     return staging->db;
 }
 
+static bool is_path(const struct token *token)
+{
+    struct error ignored;
+    json_t *list = json_from_text(token->text, token->length, &ignored);
+    bool ok = list && item_path_from_json(list, &(struct item_path){ 0 }, &ignored);
+
+    json_decref(list);
+    return ok;
+}
+
 /* Returns false if the token is not of that type. A text value borrows `text`. */
 static bool convert(const struct token *token, enum column_type type, struct buffer *text,
                     struct db_value *value)
 {
-    if (type == COLUMN_TEXT) {
+    if (type == COLUMN_TEXT || type == COLUMN_PATH) {
         text->length = 0;
         buffer_append_text(text, "");
         token_append_plain(token, text);
         *value = db_text(text->data);
-        return token->kind == TOKEN_TEXT;
+        return type == COLUMN_PATH ? is_path(token) : token->kind == TOKEN_TEXT;
     }
     double number = token_number(token);
     bool is_whole = number == floor(number) && fabs(number) <= (double)ID_MAX;

@@ -127,6 +127,19 @@ static bool decode_result_piece(const OCONTSOLAR__ResultPiece *wire,
     return true;
 }
 
+static bool decode_equipment(const OCONTSOLAR__VehicleStatus *wire, struct equipment_part *part)
+{
+    *part = (struct equipment_part){ wire->equipmenthash, wire->equipmentoffset,
+                                     .length = wire->equipmenttext.len };
+    if (part->length > sizeof part->bytes || part->offset >= EQUIPMENT_REPORT_BYTES) {
+        return false;
+    }
+    if (part->length > 0) {
+        memcpy(part->bytes, wire->equipmenttext.data, part->length);
+    }
+    return true;
+}
+
 static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_ms,
                           struct mesh_status *status)
 {
@@ -182,6 +195,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
             traffic_decode(wire->sharedtraffic, status->position.point, &status->traffic)) &&
            descent_decode(wire->descent, wire->n_descent, status->position.point,
                           &status->descent) &&
+           decode_equipment(wire, &status->equipment) &&
            (!wire->relayedstops || decode_stops(wire->relayedstops, stamp_ms, &status->stops)) &&
            (!wire->resultpiece || decode_result_piece(wire->resultpiece, &status->result_piece)) &&
            (!wire->swarmbids || bids_decode(wire->swarmbids, &status->bids)) &&
@@ -311,6 +325,7 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, int64_t stamp_ms
                                     .drivable_vehicles = wire->drivablevehicles,
                                     .held_vehicles = wire->heldvehicles,
                                     .airborne_vehicles = wire->airbornevehicles,
+                                    .equipment_wanted = wire->equipmentwanted,
                                     .bad_radio_vehicles = wire->badradiovehicles,
                                     .late_radio_vehicles = wire->lateradiovehicles,
                                     .has_pairs = wire->haspairs,

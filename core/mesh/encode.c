@@ -168,6 +168,10 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.descent = descent;
     wire.n_descent = descent_encode(&status->descent, status->position.point, descent);
     wire.isaside = status->is_aside;
+    wire.equipmenthash = status->equipment.hash;
+    wire.equipmentoffset = (uint32_t)status->equipment.offset;
+    wire.equipmenttext =
+        (ProtobufCBinaryData){ status->equipment.length, (uint8_t *)status->equipment.bytes };
     wire.teleopaddress = status->teleop.address;
     wire.teleopport = status->teleop.port;
     wire.relayedstops = status->stops.beacon_ms ? &stops : NULL;
@@ -333,6 +337,7 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     wire.heardvehicles = beacon->heard_vehicles;
     wire.drivablevehicles = beacon->drivable_vehicles;
     wire.airbornevehicles = beacon->airborne_vehicles;
+    wire.equipmentwanted = beacon->equipment_wanted;
     wire.badradiovehicles = beacon->bad_radio_vehicles;
     wire.lateradiovehicles = beacon->late_radio_vehicles;
     wire.haspairs = beacon->has_pairs;

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "core/equipment/report.h"
 #include "core/mesh/descent.h"
 #include "core/mesh/scripts/messages.h"
 #include "core/mesh/stops.h"
@@ -199,6 +200,7 @@ struct mesh_status {
     struct mesh_bids bids;
     struct mesh_stops stops;
     struct mesh_teleop teleop;
+    struct equipment_part equipment;
     struct mesh_backfill backfill;
     struct mesh_result_piece result_piece;
     struct mesh_script_status scripts;
@@ -284,6 +286,7 @@ struct mesh_beacon {
     uint64_t held_vehicles; /* by an operator's hold, recall or land */
     struct mesh_stops stops;
     uint64_t airborne_vehicles;
+    uint64_t equipment_wanted;    /* from these vehicles */
     uint64_t bad_radio_vehicles;  /* their radios keep them from work */
     uint64_t late_radio_vehicles; /* they leave out every second turn, so that the queue drains */
     bool has_pairs; /* the ground has a radio for each vehicle, and repeats the statuses */

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdint.h>
 
+#include "core/equipment/equipment.h"
 #include "core/geo/route_hull.h"
 #include "core/mesh/work.h"
 
@@ -63,4 +64,6 @@ struct vehicle_record {
     struct clearance clearance;
     struct landing_site landing_site;
     bool is_landing_due;
+    bool has_equipment; /* These two are only loaded. */
+    struct equipment equipment;
 };

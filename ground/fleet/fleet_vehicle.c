@@ -59,6 +59,8 @@ void fleet_vehicle_restore(struct fleet_vehicle *vehicle, const struct vehicle_r
         .landing = { record->landing_site, .is_due = duty != DUTY_PARKED || record->is_landing_due,
                      .height_m = NAN },
         .battery.usage = record->battery,
+        .equipment = { record->has_equipment ? equipment_report_write(&record->equipment).hash : 0,
+                       .carried = record->equipment },
         .service = { is_enrolled ? service_from_name(record->service) : SERVICE_UNRELEASED,
                      record->boot_id },
         .dispatch.has_flown = duty != DUTY_PARKED,
@@ -154,6 +156,13 @@ struct flight_place fleet_vehicle_place(const struct fleet_vehicle *vehicle)
 bool fleet_vehicle_is_enrolled(const struct fleet_vehicle *vehicle)
 {
     return vehicle->sensor_id != 0;
+}
+
+bool fleet_vehicle_has_new_equipment(const struct fleet_vehicle *vehicle)
+{
+    const struct fleet_vehicle_equipment *equipment = &vehicle->equipment;
+
+    return equipment->incoming.hash && equipment->incoming.hash != equipment->hash;
 }
 
 bool fleet_vehicle_has_original_schema(const struct fleet_vehicle *vehicle)

@@ -163,6 +163,14 @@ struct fleet_vehicle_traffic {
     int64_t gave_way_point_id; /* The point to which that leg leads. */
 };
 
+/* Written by radio/equipment_reports.c. */
+struct fleet_vehicle_equipment {
+    uint32_t hash; /* Of the stored report; 0 until there is one. */
+    struct equipment carried;
+    struct equipment_report incoming; /* The report that its statuses name, as far as heard. */
+    bool is_storing;
+};
+
 /* Written by radio/downlink.c. */
 struct fleet_vehicle_downlink {
     uint32_t sent_order_id;
@@ -216,6 +224,7 @@ struct fleet_vehicle {
     struct fleet_vehicle_backfill backfill;
     struct fleet_vehicle_track track;
     struct fleet_vehicle_traffic traffic;
+    struct fleet_vehicle_equipment equipment;
     struct fleet_vehicle_downlink downlink;
     struct fleet_vehicle_scripts scripts;
 };
@@ -258,6 +267,9 @@ bool fleet_vehicle_is_still(const struct fleet_vehicle *vehicle);
 
 /* Whether the vehicle has work planned, which it gets as soon as a script has arrived. */
 bool fleet_vehicle_awaits_scripts(const struct fleet_vehicle *vehicle, int64_t now_ms);
+
+/* Whether its statuses name an equipment report that the ground has not stored yet. */
+bool fleet_vehicle_has_new_equipment(const struct fleet_vehicle *vehicle);
 
 /* Whether the vehicle may be off the ground. */
 bool fleet_vehicle_may_be_airborne(const struct fleet_vehicle *vehicle);

@@ -93,6 +93,24 @@ static const char *describe_hindrance(const struct vehicle_report *report,
                : hindrance;
 }
 
+static json_t *describe_equipment(const struct equipment *equipment)
+{
+    json_t *sensors = json_array();
+
+    for (size_t i = 0; i < equipment->sensor_count; i++) {
+        json_array_append_new(
+            sensors, json_pack("{s:s, s:[]}", "name", equipment->sensors[i], "magnitudes"));
+    }
+    for (size_t i = 0; i < equipment->magnitude_count; i++) {
+        const struct equipment_magnitude *magnitude = &equipment->magnitudes[i];
+        json_array_append_new(
+            json_object_get(json_array_get(sensors, magnitude->sensor), "magnitudes"),
+            json_pack("{s:s, s:s}", "magnitude", magnitude->name, "unit", magnitude->unit));
+    }
+    return json_pack("{s:o, s:b, s:b}", "sensors", sensors, "camera", equipment->camera.has_camera,
+                     "gimbal", equipment->camera.has_gimbal);
+}
+
 json_t *vehicle_report_describe(const struct vehicle_report *report,
                                 const struct fleet_vehicle *vehicle)
 {
@@ -126,6 +144,9 @@ json_t *vehicle_report_describe(const struct vehicle_report *report,
     if (report->zones->transfer.hash) {
         json_attach(described, "fenceAcknowledged",
                     json_boolean(site_zones_are_acknowledged(report->zones, vehicle)));
+    }
+    if (vehicle->equipment.hash) {
+        json_attach(described, "equipment", describe_equipment(&vehicle->equipment.carried));
     }
     if (vehicle->contact.teleop.address) {
         add_teleop(described, &report->fleet->config->mesh.key, vehicle);

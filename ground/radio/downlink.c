@@ -2,6 +2,7 @@
 
 #include "core/flight/heights.h"
 #include "ground/fleet/pad_centre.h"
+#include "ground/radio/equipment_reports.h"
 
 /* The beacon tells a vehicle that it has not been heard for this long, and the vehicle stops. */
 enum { HEARD_WITHIN_MS = 3000 };
@@ -220,6 +221,7 @@ static void send_beacon(struct downlink *downlink)
         beacon->bad_radio_vehicles |= (uint64_t)has_bad_radio << vehicle->id;
         bool is_late = radio_watch_is_vehicle_late(downlink->availability->radios, vehicle->id);
         beacon->late_radio_vehicles |= (uint64_t)is_late << vehicle->id;
+        beacon->equipment_wanted |= (uint64_t)equipment_reports_is_wanted(vehicle) << vehicle->id;
         beacon->heard_vehicles |= (uint64_t)is_heard << vehicle->id;
         beacon->drivable_vehicles |= (uint64_t)is_drivable << vehicle->id;
         beacon->held_vehicles |= (uint64_t)(vehicle->service.state == SERVICE_HELD) << vehicle->id;

@@ -7,6 +7,7 @@
 #include "ground/dispatch/service.h"
 #include "ground/fleet/contact.h"
 #include "ground/fleet/pad_centre.h"
+#include "ground/radio/equipment_reports.h"
 #include "ground/radio/original_schema.h"
 #include "sql/missions/vehicles.h"
 
@@ -138,6 +139,7 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
     service_hear(uplink->journal, vehicle, status);
 
     contact_take_status(uplink->fleet, vehicle, status);
+    equipment_reports_hear(uplink->store, vehicle, status);
     height_watch_hear(uplink->heights, vehicle);
     fleet_vehicle_learn_pad(vehicle);
     pad_centre_tend(vehicle);

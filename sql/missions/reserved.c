@@ -43,6 +43,16 @@ bool reserved_add_streams(struct db *db, int64_t task_id, struct error *err)
         DB_VALUES(db_integer(task_id), db_integer(STREAM_DRONE), db_integer(STREAM_SENSOR)), err);
 }
 
+bool reserved_add_vehicle_sensors(struct db *db, int64_t task_id, struct error *err)
+{
+    return db_execute(
+        db,
+        "INSERT OR IGNORE INTO reserved_stream (task_id, kind, source_id)"
+        " SELECT task_id, ?2, sensor_id FROM task JOIN vehicle_sensor USING (drone_id)"
+        " JOIN task_sensor USING (sensor_id) WHERE task.id = ?1 AND task_id = ?1",
+        DB_VALUES(db_integer(task_id), db_integer(STREAM_SENSOR)), err);
+}
+
 bool reserved_add_imported_task(struct db *db, const struct task *task, int64_t exported_id,
                                 struct error *err)
 {

@@ -18,6 +18,9 @@ bool reserved_check_mission(struct db *db, int64_t mission_id, struct error *err
  * server has made for itself. A sensor that somebody adds to the task later is not reserved. */
 bool reserved_add_streams(struct db *db, int64_t task_id, struct error *err);
 
+/* Reserves the streams of those sensors of the task that its vehicle has reported. */
+bool reserved_add_vehicle_sensors(struct db *db, int64_t task_id, struct error *err);
+
 /* Reserves the streams of a task that an import has added, unless an outside program has picked all
  * their ids. Such a program may go on publishing after its history has moved to this server. */
 bool reserved_add_imported_task(struct db *db, const struct task *task, int64_t exported_id,

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "sql/db/query.h"
 #include "sql/missions/reserved.h"
+#include "sql/registry/equipment.h"
 #include "sql/registry/tasks.h"
 
 static struct geo_point place_at(const struct db_rows *rows, int column)
@@ -134,7 +135,8 @@ bool vehicles_load(struct db *db, uint32_t id, struct vehicle_record *record, st
                                                 db_integer_at(&rows, 20), db_integer_at(&rows, 21),
                                                 outline_at(&rows, 23),    space_at(&rows, 29) };
     }
-    return db_finish(&rows, err) && load_landing_site(db, record, err);
+    return db_finish(&rows, err) && load_landing_site(db, record, err) &&
+           equipment_load(db, id, &record->equipment, &record->has_equipment, err);
 }
 
 bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error *err)
@@ -260,6 +262,23 @@ bool vehicles_find_task(struct db *db, uint32_t id, int64_t sensor_id, int64_t m
         DB_VALUES(db_integer(mission_id), db_integer(id), db_integer(sensor_id)), task_id, err);
 }
 
+static bool equip_task(struct db *db, uint32_t id, int64_t task_id, struct error *err)
+{
+    return equipment_add_to_task(db, id, task_id, err) &&
+           reserved_add_vehicle_sensors(db, task_id, err);
+}
+
+bool vehicles_save_equipment(struct db *db, uint32_t id, const struct equipment *equipment,
+                             struct error *err)
+{
+    int64_t task_id = 0;
+
+    return equipment_save(db, id, equipment, err) &&
+           db_select_integer(db, "SELECT task_id FROM vehicle WHERE drone_id = ?",
+                             DB_VALUES(db_integer(id)), &task_id, err) &&
+           (!task_id || equip_task(db, id, task_id, err));
+}
+
 static bool add_reserved_task(struct db *db, struct task *task, struct error *err)
 {
     return db_begin(db, err) &&
@@ -275,7 +294,7 @@ bool vehicles_ensure_task(struct db *db, uint32_t id, int64_t sensor_id, int64_t
         .sensors = { { sensor_id }, 1 },
     };
     bool ok = vehicles_find_task(db, id, sensor_id, mission_id, &task.id, err) &&
-              (task.id || add_reserved_task(db, &task, err));
+              (task.id || add_reserved_task(db, &task, err)) && equip_task(db, id, task.id, err);
 
     *task_id = task.id;
     return ok;

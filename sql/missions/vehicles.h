@@ -13,6 +13,10 @@ bool vehicles_enrol(struct db *db, uint32_t id, int64_t *sensor_id, struct error
 
 bool vehicles_save(struct db *db, const struct vehicle_record *record, struct error *err);
 
+/* Also adds the equipment to the vehicle's present task. Call it in a transaction. */
+bool vehicles_save_equipment(struct db *db, uint32_t id, const struct equipment *equipment,
+                             struct error *err);
+
 /* Finds the stream in which the vehicle's telemetry of that time belongs. The mission and task ids
  * are 0 if the vehicle had no task then. */
 bool vehicles_find_stream(struct db *db, uint32_t id, int64_t time_ms, struct stream_name *stream,

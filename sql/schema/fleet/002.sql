@@ -260,3 +260,16 @@ ALTER TABLE vehicle ADD COLUMN is_landing_due INTEGER NOT NULL DEFAULT 0;
 -- The space of the vehicle's order, unless that is only a point: a JSON list of the radius, the two
 -- heights, and the latitude and longitude of each place on the path. See struct work_space.
 ALTER TABLE vehicle ADD COLUMN space TEXT;
+
+-- What a vehicle carries. The report's format is in docs/mesh.md; it is NULL until the first report.
+ALTER TABLE vehicle ADD COLUMN equipment TEXT;
+ALTER TABLE vehicle ADD COLUMN camera_id INTEGER REFERENCES camera ON DELETE SET NULL;
+
+-- A vehicle's sensors other than its first, which is vehicle.sensor_id.
+CREATE TABLE vehicle_sensor (
+    drone_id  INTEGER NOT NULL REFERENCES vehicle ON DELETE CASCADE,
+    name      TEXT NOT NULL,
+    sensor_id INTEGER NOT NULL REFERENCES sensor ON DELETE CASCADE,
+    is_fitted INTEGER NOT NULL, -- it is in the vehicle's latest report
+    PRIMARY KEY (drone_id, name)
+) STRICT, WITHOUT ROWID;

@@ -1,5 +1,5 @@
-/* bandada-vehicle: opens the radio, the autopilot and the instrument, and feeds the state machine.
- */
+/* bandada-vehicle: opens the radio, the autopilot and the instruments, and feeds the state
+ * machine. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +18,7 @@
 #include "core/mesh/radio.h"
 #include "vehicle/baud_search.h"
 #include "vehicle/blackbox/writer.h"
+#include "vehicle/instruments.h"
 #include "vehicle/options.h"
 #include "vehicle/teleop.h"
 
@@ -38,7 +39,7 @@ struct program {
     struct clock clock;
     struct radio radio;
     struct channel autopilot;
-    struct channel instrument;
+    struct instruments instruments;
     struct job_thread *saving; /* there are two threads, so that no read waits for a sync */
     struct job_thread *reading;
     bool is_saving_failing; /* only the saving thread uses this */
@@ -147,18 +148,25 @@ static void hear_radio(void *context, const uint8_t *datagram, size_t length)
 
 static void run_once(struct program *program)
 {
-    enum { RADIO, AUTOPILOT, INSTRUMENT, SAVING, READING, TELEOP };
+    enum {
+        RADIO,
+        AUTOPILOT,
+        SAVING,
+        READING,
+        INSTRUMENTS,
+        TELEOP = INSTRUMENTS + INSTRUMENTS_WATCHED_COUNT
+    };
     const struct clock *clock = &program->clock;
     struct pollfd watched[TELEOP + TELEOP_WATCHED_COUNT] = {
         [RADIO] = { program->radio.channel.fd, POLLIN, 0 },
         [AUTOPILOT] = { program->autopilot.fd, POLLIN, 0 },
-        [INSTRUMENT] = { program->instrument.fd, POLLIN, 0 },
         [SAVING] = { job_thread_fd(program->saving), POLLIN, 0 },
         [READING] = { job_thread_fd(program->reading), POLLIN, 0 },
     };
     uint8_t bytes[READ_BYTES];
     ssize_t length;
 
+    instruments_watch(&program->instruments, watched + INSTRUMENTS);
     teleop_watch(program->teleop, watched + TELEOP);
     loop_wait(watched, COUNT_OF(watched),
               clock_wait_us(clock, vehicle_wake_ms(program->vehicle, clock_now_ms(clock))));
@@ -169,10 +177,8 @@ static void run_once(struct program *program)
            (length = channel_read(&program->autopilot, bytes, sizeof bytes)) >= 0) {
         vehicle_hear_autopilot(program->vehicle, clock_now_ms(clock), bytes, (size_t)length);
     }
-    while (watched[INSTRUMENT].revents &&
-           (length = channel_read(&program->instrument, bytes, sizeof bytes)) >= 0) {
-        vehicle_hear_instrument(program->vehicle, clock_now_ms(clock), bytes, (size_t)length);
-    }
+    instruments_serve(&program->instruments, watched + INSTRUMENTS, program->vehicle,
+                      clock_now_ms(clock));
     if (watched[SAVING].revents) {
         job_thread_collect(program->saving);
     }
@@ -188,7 +194,6 @@ static void run_once(struct program *program)
     }
     radio_maintain(&program->radio);
     channel_maintain(&program->autopilot);
-    channel_maintain(&program->instrument);
 }
 
 static void suggest_baud_rate(struct program *program)
@@ -283,6 +288,7 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     }
     job_thread_stop(program->saving);
     job_thread_stop(program->reading);
+    instruments_close(&program->instruments);
     vehicle_free(program->vehicle);
     teleop_close(program->teleop);
     if (program->blackbox) {
@@ -332,7 +338,7 @@ int main(int argc, char **argv)
               tdma_prepare(&mesh->schedule, program.radio.channel.baud, &err) &&
               heights_check(&options.config.limits, &mesh->schedule, &err) &&
               channel_open(&program.autopilot, options.autopilot, &err) &&
-              channel_open(&program.instrument, options.instrument, &err) &&
+              instruments_open(&program.instruments, &options.config.sensors, &err) &&
               (program.saving = job_thread_start(&err)) &&
               (program.reading = job_thread_start(&err)) && run(&program, &options, &err);
     return program_status(ok, &err);

@@ -9,6 +9,7 @@
 #include "core/flight/heights.h"
 #include "core/link/channel.h"
 #include "core/settings/settings_file.h"
+#include "vehicle/sensors/sensor_settings.h"
 
 static bool check_teleop(const char *text, struct error *err)
 {
@@ -45,6 +46,8 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
     int64_t id = 0;
     int64_t seed = 0;
     const char *pack = NULL;
+    struct sensor_config main_sensor = { SENSOR_MAIN, .calibration.gain = 1 };
+    const struct settings_sections sections = { sensor_settings_take, &config->sensors };
     struct error err;
 
     *options = (struct vehicle_options){ .key = MESH_KEY_FILE,
@@ -54,7 +57,6 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
                                          .wait_s = 20 };
     *config = (struct vehicle_config){ .mesh.schedule = TDMA_DEFAULT_SCHEDULE,
                                        .limits = FLEET_DEFAULT_LIMITS,
-                                       .sensor_gain = 1,
                                        .is_preflight_check = is_check };
 
     const struct option_row rows[] = {
@@ -76,13 +78,15 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
         { "pad-height", OPTION_REAL, &config->pad_height_m, "METRES",
           "the pad's height above the site's datum", .min = -100, .max = 25 },
         PACK_OPTION(pack),
-        { "sensor", OPTION_TEXT, &config->sensor, "NAME", .help = "the driver in lua/sensors" },
-        { "instrument", OPTION_TEXT, &options->instrument, "LINK",
-          "serial:DEVICE:BAUD, for a driver that reads lines", .check = channel_check_name },
-        { "sensor-gain", OPTION_REAL, &config->sensor_gain, "X", "a reading is multiplied by this",
-          .min = -1e9, .max = 1e9 },
-        { "sensor-offset", OPTION_REAL, &config->sensor_offset, "X",
-          "this is added to a reading, after the gain", .min = -1e9, .max = 1e9 },
+        { "sensor", OPTION_TEXT, &main_sensor.driver, "NAME",
+          "the main sensor's driver in lua/sensors", .check = script_check_name },
+        { "instrument", OPTION_TEXT, &main_sensor.port, "LINK",
+          "its port: serial:DEVICE:BAUD or modbus:DEVICE:BAUD:FORMAT",
+          .check = sensor_settings_check_port },
+        { "sensor-gain", OPTION_REAL, &main_sensor.calibration.gain, "X",
+          "its reading is multiplied by this", .min = -1e9, .max = 1e9 },
+        { "sensor-offset", OPTION_REAL, &main_sensor.calibration.offset, "X",
+          "this is added to its reading, after the gain", .min = -1e9, .max = 1e9 },
         { "name", OPTION_TEXT, &options->name, "TEXT",
           .help = "the name that controllers see (default Vehicle N)" },
         { "teleop", OPTION_TEXT, &options->teleop, "HOST:PORT",
@@ -111,12 +115,15 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
         .row_count = COUNT_OF(rows),
     };
 
-    settings_file_parse(&usage, &options->data, rows + 1, COUNT_OF(rows) - 1, argc - is_check,
-                        argv + is_check);
+    settings_file_parse(&usage, &options->data, rows + 1, COUNT_OF(rows) - 1, &sections,
+                        argc - is_check, argv + is_check);
     config->id = (uint32_t)id;
     config->sky_seed = (uint64_t)seed;
     if (pack && !pack_parse(pack, &config->pack, &err)) {
         options_refuse(usage.name, "battery-pack %s", err.message);
+    }
+    if (!sensor_settings_finish(&config->sensors, &main_sensor, &err)) {
+        options_refuse(usage.name, "%s", err.message);
     }
     check_options(options, usage.name);
 }

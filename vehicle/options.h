@@ -15,7 +15,6 @@ struct vehicle_options {
     const char *clock;
     const char *radio;
     const char *autopilot;
-    const char *instrument;
     const char *name;
     const char *teleop;
     const char *controllers;

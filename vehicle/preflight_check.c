@@ -263,6 +263,31 @@ static void check_radio(const struct preflight_check *check, struct findings *fi
     }
 }
 
+static void check_sensors(const struct sensor_checks *checks, struct findings *findings)
+{
+    const struct equipment *equipment = &checks->inventory->equipment;
+
+    for (size_t i = 0; i < equipment->sensor_count; i++) {
+        if (*checks->inventory->problems[i]) {
+            note(findings, false, "sensor", "%s", checks->inventory->problems[i]);
+        } else if (!checks->inventory->bindings->config->sensors.items[i].driver) {
+            note(findings, false, "sensor", "instrument is set, but sensor names no driver for it");
+        }
+    }
+    for (size_t i = 0; i < equipment->magnitude_count; i++) {
+        const struct sensor_check *outcome = &checks->outcomes[i];
+        if (*outcome->finding) {
+            note(findings, outcome->works, "sensor", "%s", outcome->finding);
+        } else {
+            note(findings, false, "sensor", "no reading of %s yet", equipment->magnitudes[i].name);
+        }
+    }
+    if (equipment->sensor_count == 0) {
+        note(findings, true, "sensor",
+             "none is set, so the vehicle gets only work that needs none");
+    }
+}
+
 /* The mode is asked for only once, so that a pilot can change it back. */
 void preflight_check_prepare(struct autopilot *autopilot)
 {
@@ -280,7 +305,6 @@ bool preflight_check_report(const struct preflight_check *check, struct buffer *
 
     check_autopilot(check, &findings);
     check_radio(check, &findings);
-    note(&findings, check->sensor->works, "sensor", "%s",
-         *check->sensor->finding ? check->sensor->finding : "no reading yet");
+    check_sensors(check->sensors, &findings);
     return findings.all_ok;
 }

@@ -5,7 +5,7 @@
 #include "vehicle/radio/ground_contact.h"
 #include "vehicle/safety/geofence.h"
 #include "vehicle/safety/readiness.h"
-#include "vehicle/script/bindings.h"
+#include "vehicle/script/sensor_checks.h"
 
 /* The parts of the vehicle that are checked. */
 struct preflight_check {
@@ -16,7 +16,7 @@ struct preflight_check {
     const struct ground_contact *ground;
     const struct geofence *geofence;
     const struct readiness *readiness;
-    const struct sensor_check *sensor;
+    const struct sensor_checks *sensors;
 };
 
 /* Puts a disarmed autopilot in guided mode, because its pre-arm checks ask less of some other

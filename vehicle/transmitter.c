@@ -213,6 +213,7 @@ static void send_status(struct transmitter *transmitter)
     }
     add_script_notices(transmitter, &message);
     swarm_describe(transmitter->swarm, transmitter->node, &message);
+    inventory_describe(transmitter->inventory, transmitter->node, is_address_due, &message);
     fill_room(transmitter, &message);
     add_script_part(transmitter, &message);
     if (mesh_send(transmitter->node, &message) && status->result_piece.length) {

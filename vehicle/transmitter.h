@@ -4,6 +4,7 @@
 
 #include "vehicle/orders/descent_watch.h"
 #include "vehicle/radio/stop_relay.h"
+#include "vehicle/script/inventory.h"
 #include "vehicle/script/sync/received_scripts.h"
 #include "vehicle/status.h"
 #include "vehicle/swarm/swarm.h"
@@ -22,6 +23,7 @@ struct transmitter {
     const struct descent_watch *descent_watch;
     const struct manual *manual;
     struct swarm *swarm;
+    struct inventory *inventory;
     struct backfill *backfill;
     const struct received_scripts *received_scripts;
     struct flown_scripts *flown_scripts;

@@ -43,12 +43,14 @@ struct vehicle {
     struct manual_outputs outputs;
     struct manual manual;
 
-    struct sensor_port sensor_port;
+    struct sensor_port sensor_ports[EQUIPMENT_MAX_SENSORS];
     struct protocol_fallback fallback;
     struct received_scripts received_scripts;
     struct flown_scripts flown_scripts;
     struct script_reader script_reader;
     struct protocol protocol;
+    struct inventory inventory;
+    struct sensor_checks sensor_checks;
 
     struct orders orders;
     struct held_order held_order;
@@ -126,7 +128,7 @@ static void init_scripts(struct vehicle *vehicle)
         .envelope = &vehicle->envelope,
         .outbox = &vehicle->outbox,
         .results = &vehicle->results,
-        .sensor_port = &vehicle->sensor_port,
+        .sensor_ports = vehicle->sensor_ports,
         .manual = &vehicle->manual,
         .input = &vehicle->input,
         .outputs = &vehicle->outputs,
@@ -135,6 +137,9 @@ static void init_scripts(struct vehicle *vehicle)
     script_reader_init(&vehicle->script_reader, &vehicle->config, &vehicle->fallback,
                        &vehicle->received_scripts);
     protocol_init(&vehicle->protocol, &vehicle->fallback, &vehicle->flown_scripts, &bindings);
+    inventory_init(&vehicle->inventory, &vehicle->fallback, &vehicle->protocol.bindings);
+    vehicle->sensor_checks =
+        (struct sensor_checks){ &vehicle->protocol, .inventory = &vehicle->inventory };
 }
 
 static void init_orders(struct vehicle *vehicle)
@@ -191,6 +196,7 @@ static void init_reporting(struct vehicle *vehicle)
         .separation = vehicle->separation,
         .protocol = &vehicle->protocol,
         .status = &vehicle->status,
+        .inventory = &vehicle->inventory,
         .orders = &vehicle->orders,
         .manual = &vehicle->manual,
         .swarm = &vehicle->swarm,
@@ -215,9 +221,6 @@ struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
     init_scripts(vehicle);
     init_orders(vehicle);
     init_reporting(vehicle);
-    if (config->is_preflight_check) {
-        protocol_start_sensor_check(&vehicle->protocol);
-    }
     return vehicle;
 }
 
@@ -228,6 +231,7 @@ void vehicle_free(struct vehicle *vehicle)
         protocol_release(&vehicle->protocol);
         flown_scripts_release(&vehicle->flown_scripts);
         received_scripts_release(&vehicle->received_scripts);
+        inventory_release(&vehicle->inventory);
         script_reader_release(&vehicle->script_reader);
         protocol_fallback_release(&vehicle->fallback);
         outbox_release(&vehicle->outbox);
@@ -278,6 +282,7 @@ static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
     }
     height_check_hear_beacon(&vehicle->heights, beacon);
     status_hear_beacon(&vehicle->status, beacon);
+    inventory_hear_beacon(&vehicle->inventory, beacon);
     radio_range_hear_beacon(&vehicle->range, beacon);
     manual_session_note_coverage(&vehicle->manual_session,
                                  radio_range_covers_fleet(&vehicle->range));
@@ -401,10 +406,10 @@ void vehicle_hear_autopilot(struct vehicle *vehicle, int64_t now_ms, const uint8
     autopilot_hear(&vehicle->autopilot, bytes, length);
 }
 
-void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, const uint8_t *bytes,
-                             size_t length)
+void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, size_t sensor,
+                             const uint8_t *bytes, size_t length)
 {
-    sensor_port_hear(&vehicle->sensor_port, now_ms, bytes, length);
+    sensor_port_hear(&vehicle->sensor_ports[sensor], now_ms, bytes, length);
 }
 
 void vehicle_hear_move(struct vehicle *vehicle, int64_t now_ms, const struct teleop_move *move)
@@ -488,13 +493,13 @@ static void step_flight(struct vehicle *vehicle)
     manual_session_tend(&vehicle->manual_session);
 }
 
-/* A preflight check only tries the radio, the sensor and the pre-arm checks. */
+/* A preflight check only tries the radio, the sensors and the pre-arm checks. */
 static void step_preflight_check(struct vehicle *vehicle)
 {
     if (begin_slot(vehicle)) {
         transmitter_send(&vehicle->transmitter);
     }
-    protocol_step_sensor_check(&vehicle->protocol);
+    sensor_checks_step(&vehicle->sensor_checks);
     geofence_describe_site(&vehicle->geofence);
     preflight_check_prepare(&vehicle->autopilot);
 }
@@ -518,6 +523,7 @@ void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
         step_flight(vehicle);
     }
     autopilot_tend(&vehicle->autopilot);
+    inventory_tend(&vehicle->inventory);
     outbox_tend(&vehicle->outbox, now_ms);
     result_queue_tend(&vehicle->results, now_ms);
 }
@@ -569,7 +575,7 @@ bool vehicle_report_check(const struct vehicle *vehicle, struct buffer *report)
         .ground = &vehicle->ground,
         .geofence = &vehicle->geofence,
         .readiness = &vehicle->readiness,
-        .sensor = &vehicle->protocol.bindings.sensor_check,
+        .sensors = &vehicle->sensor_checks,
     };
 
     return preflight_check_report(&check, report);

@@ -19,8 +19,10 @@ void vehicle_hear_radio(struct vehicle *vehicle, int64_t now_ms, const uint8_t *
                         size_t length);
 void vehicle_hear_autopilot(struct vehicle *vehicle, int64_t now_ms, const uint8_t *bytes,
                             size_t length);
-void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, const uint8_t *bytes,
-                             size_t length);
+
+/* `sensor` is an index into the config's sensors. */
+void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, size_t sensor,
+                             const uint8_t *bytes, size_t length);
 
 /* Manual input expires in real time, even in a simulation. So the caller decides when the input has
  * expired, and then passes a NULL move. */

@@ -115,6 +115,11 @@ json_t *protocol_fallback_choose(const struct protocol_fallback *fallback, const
     return choice;
 }
 
+json_t *protocol_fallback_drivers(const struct protocol_fallback *fallback)
+{
+    return drivers_in(fallback, fallback->current);
+}
+
 json_t *protocol_fallback_bundle(json_t *choice)
 {
     json_t *bundle = json_copy(json_object_get(choice, "protocol"));

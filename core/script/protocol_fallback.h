@@ -32,6 +32,9 @@ json_t *protocol_fallback_choose(const struct protocol_fallback *fallback, const
 /* Whether the current files of any protocol have been set aside. */
 bool protocol_fallback_is_any_in_use(const struct protocol_fallback *fallback);
 
+/* Returns a new reference to one bundle of the current drivers. */
+json_t *protocol_fallback_drivers(const struct protocol_fallback *fallback);
+
 /* Merges a choice's bundles into the one bundle to run, and returns a new reference. */
 json_t *protocol_fallback_bundle(json_t *choice);
 

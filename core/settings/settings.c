@@ -219,7 +219,7 @@ void settings_parse(struct settings *settings, const struct program_usage *usage
 {
     struct setting_rows table = describe(settings);
 
-    settings_file_parse(usage, &settings->data, table.rows, SETTING_COUNT, argc, argv);
+    settings_file_parse(usage, &settings->data, table.rows, SETTING_COUNT, NULL, argc, argv);
     apply_implied_settings(settings);
 }
 
@@ -227,6 +227,6 @@ void settings_load(struct settings *settings)
 {
     struct setting_rows table = describe(settings);
 
-    settings_file_load(settings->data, table.rows, SETTING_COUNT);
+    settings_file_load(settings->data, table.rows, SETTING_COUNT, NULL);
     apply_implied_settings(settings);
 }

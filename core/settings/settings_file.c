@@ -17,6 +17,7 @@ static const char NO_BREAK_SPACE[] = "\u00a0";
 struct reading {
     const struct option_row *known;
     size_t known_count;
+    const struct settings_sections *sections; /* without these, headings mean nothing */
     const char *next;
     int line;
     int failed_line; /* 0 while all is well */
@@ -70,12 +71,28 @@ static bool apply(struct reading *reading, const char *key, const char *value, s
            FAIL(err, ERROR_INVALID, "bad_setting", "%s %s", key, why.message);
 }
 
+static bool apply_in_section(struct reading *reading, const char *section, const char *key,
+                             const char *value, struct error *err)
+{
+    const struct settings_sections *sections = reading->sections;
+    bool is_known = option_find(reading->known, reading->known_count, key) < reading->known_count;
+
+    if (!sections) {
+        return apply(reading, key, value, err);
+    }
+    char *text = copy_value(value);
+    bool ok = sections->take(sections->context, section, key, text, is_known, err) &&
+              (!is_known || apply(reading, key, value, err));
+    free(text);
+    return ok;
+}
+
 static int take_setting(void *context, const char *section, const char *key, const char *value)
 {
     struct reading *reading = context;
 
-    (void)section; /* section headings mean nothing to us */
-    if (!reading->failed_line && !apply(reading, key, value, &reading->failure)) {
+    if (!reading->failed_line &&
+        !apply_in_section(reading, section, key, value, &reading->failure)) {
         reading->failed_line = reading->line;
     }
     return !reading->failed_line;
@@ -118,17 +135,18 @@ static bool read_text(struct reading reading, const char *path, const struct buf
                                                 : "expected NAME = VALUE");
 }
 
-void settings_file_load(const char *data, const struct option_row *known, size_t known_count)
+void settings_file_load(const char *data, const struct option_row *known, size_t known_count,
+                        const struct settings_sections *sections)
 {
     char *path = text_format("%s/" SETTINGS_FILE, data);
     struct buffer text = { 0 };
     struct error err;
 
     assert(known_count <= MAX_SETTINGS);
-    bool ok =
-        file_read(path, MAX_FILE_BYTES, &text, &err)
-            ? read_text((struct reading){ known, .known_count = known_count }, path, &text, &err)
-            : err.kind == ERROR_NOT_FOUND || errno == ENOTDIR;
+    bool ok = file_read(path, MAX_FILE_BYTES, &text, &err)
+                  ? read_text((struct reading){ known, known_count, .sections = sections }, path,
+                              &text, &err)
+                  : err.kind == ERROR_NOT_FOUND || errno == ENOTDIR;
     buffer_free(&text);
     free(path);
     if (!ok) {
@@ -137,11 +155,12 @@ void settings_file_load(const char *data, const struct option_row *known, size_t
 }
 
 void settings_file_parse(const struct program_usage *usage, const char *const *data,
-                         const struct option_row *known, size_t known_count, int argc, char **argv)
+                         const struct option_row *known, size_t known_count,
+                         const struct settings_sections *sections, int argc, char **argv)
 {
     options_parse(usage, argc, argv);
     if (*data) {
-        settings_file_load(*data, known, known_count);
+        settings_file_load(*data, known, known_count, sections);
         options_parse(usage, argc, argv); /* again, so that flags override the file */
     }
 }

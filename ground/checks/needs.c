@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/base/buffer.h"
+#include "core/mission/request.h"
 
 enum { MOST_VEHICLES_NAMED = 4 };
 
@@ -39,10 +40,11 @@ bool needs_check_fleet(const struct fleet_state *fleet, const struct protocol_ne
 {
     struct buffer reasons = { 0 };
     size_t count = 0;
+    bool is_named = vehicles != MISSION_ANY_VEHICLE;
     bool is_possible = false;
 
     FOR_EACH_VEHICLE (vehicle, fleet) {
-        if (vehicles ? vehicles >> vehicle->id & 1 : fleet_vehicle_is_enrolled(vehicle)) {
+        if (is_named ? vehicles >> vehicle->id & 1 : fleet_vehicle_is_enrolled(vehicle)) {
             struct equipment_lack lack = certain_lack(vehicle, needs);
             is_possible |= !*lack.text;
             if (++count <= MOST_VEHICLES_NAMED) {
@@ -53,7 +55,7 @@ bool needs_check_fleet(const struct fleet_state *fleet, const struct protocol_ne
     }
     bool ok = is_possible || count == 0 ||
               FAIL(err, ERROR_INVALID, "no_equipment", "no vehicle%s can fly %s: %s%s",
-                   vehicles ? " of this request" : "", protocol, reasons.data,
+                   is_named ? " of this request" : "", protocol, reasons.data,
                    count > MOST_VEHICLES_NAMED ? ", and so on" : "");
     buffer_free(&reasons);
     return ok;

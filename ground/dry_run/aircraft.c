@@ -40,8 +40,7 @@ void dry_aircraft_open(struct dry_aircraft *aircraft, const struct dry_run_spec 
         .limits = spec->limits,
         .pack = pack_model_pack(copter.battery),
         .sets_parameters = true,
-        .sensor = "sky",
-        .sensor_gain = 1,
+        .sensors = SIMULATED_SENSORS,
     };
 
     *aircraft = (struct dry_aircraft){ .vehicle_wake_ms = now_ms };

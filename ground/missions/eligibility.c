@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "ground/checks/needs.h"
 
 static struct ineligibility because(const char *text)
 {
@@ -29,7 +30,7 @@ static struct ineligibility unfit_for_work(const struct open_mission *mission,
         !is_plain_measurement(&mission->terms.work)) {
         return because("has the original schema, and can only take a plain measurement");
     }
-    return because("");
+    return because(needs_lack(vehicle, &mission->terms.needs).text);
 }
 
 static uint64_t fit_vehicles(const struct fleet_state *fleet, const struct open_mission *mission)

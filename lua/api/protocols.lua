@@ -23,11 +23,19 @@
 
 ---@alias Protocol fun(order: Order)
 
----What a sensor driver returns.
+---One magnitude of a sensor. A driver gives one such table for each magnitude, and so does
+---`vehicle.sensor`.
 ---@class Sensor
 ---@field magnitude string the name of the quantity, such as "irradiance"; up to 19 bytes
 ---@field unit string up to 11 bytes
 ---@field read fun(): number takes one reading
+
+---Settings from a `[sensor NAME]` section, each as text. A magnitude's also have its `name`.
+---@alias Settings table<string, string>
+
+---What a driver's file returns if the driver has settings. `magnitudes` has the settings that begin
+---with a magnitude's name and a dot, in the order of the file.
+---@alias Driver fun(settings: Settings, magnitudes: Settings[]): Sensor|Sensor[]
 
 ---@class VehicleState: Waypoint
 ---@field speed number metres a second, in three dimensions
@@ -64,18 +72,50 @@ function vehicle.sleep(seconds) end
 ---@param mode "WAITING"|"ONROUTE"|"MEASURING"|"RETURNING"
 function vehicle.set_mode(mode) end
 
----Runs the sensor driver that the `sensor` setting names, and returns the driver's table.
----@return Sensor
-function vehicle.sensor() end
+---Takes a calibrated reading of every magnitude of every sensor, or only of those that are named.
+---The result can go straight to `vehicle.report`. It waits for the instruments, and raises an error
+---if one of them fails.
+---@param magnitudes? string|string[]
+---@return Measurement[] readings each with the stamp of the moment when it was read
+function vehicle.read(magnitudes) end
 
----The newest line from the `instrument` port. The result is nil if that line has been returned
----before, or is a second old or more.
+---Lists what the vehicle's sensors measure. The first entry is the main magnitude.
+---@return { magnitude: string, unit: string, sensor: string }[]
+function vehicle.magnitudes() end
+
+---Gives one magnitude, whose `read` returns a calibrated number.
+---@param magnitude? string by default, the main magnitude
+---@return Sensor
+function vehicle.sensor(magnitude) end
+
+---For drivers: the newest line from the sensor's port. The result is nil if that line has been
+---returned before, or is a second old or more.
 ---@return string?
 function vehicle.instrument_line() end
 
+---@class InstrumentLine
+---@field text string
+---@field age number seconds since it arrived
+---@field number integer counts the port's lines
+
+---For drivers: the latest 32 lines from the sensor's port, the newest first.
+---@return InstrumentLine[]
+function vehicle.instrument_lines() end
+
+---@alias RegisterKind "holding"|"input"
+
+---For drivers: asks an instrument on the sensor's `modbus:` port for registers, and waits for the
+---reply. Raises an error if there is no valid reply.
+---@param address integer the instrument's, from 1 to 247
+---@param kind RegisterKind
+---@param first integer counted from 0
+---@param count integer from 1 to 125
+---@return integer[] words each from 0 to 65535
+function vehicle.instrument_registers(address, kind, first, count) end
+
 ---@class Measurement
 ---@field magnitude string
----@field value number the value before `sensor-gain` and `sensor-offset` are applied
+---@field value number
 ---@field unit string
 ---@field sample_count? integer the number of readings that the value was made from
 ---@field spread? number the standard deviation of those readings
@@ -231,3 +271,7 @@ simulator = {}
 ---The irradiance of the simulated sky, at the vehicle's present position.
 ---@return number watts a square metre
 function simulator.irradiance() end
+
+---The air's temperature under the simulated sky, where the vehicle is.
+---@return number degrees Celsius
+function simulator.temperature() end

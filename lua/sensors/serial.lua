@@ -1,39 +1,207 @@
--- Reads a pyranometer that prints one reading on each line, such as "812.4" or "E=812,4 W/m2". The
--- `instrument` setting names the port. Copy this file for an instrument with another format.
+-- Reads an instrument that prints lines of text, such as "812.4" or "E=812,4 W/m2". With no settings
+-- it reads irradiance. The manual's page on sensors says how to read other magnitudes and formats.
+--
+-- A wrong number is worse than none. So a line is used only if it fits the magnitude, and only if no
+-- other kind of line from the instrument fits as well.
+
+local driver = require("lib.driver")
+local lines = require("lib.lines")
 
 local TIMEOUT_SECONDS = 3
 local POLL_SECONDS = 0.1
-local LOWEST, HIGHEST = -50, 2500 -- a number outside this range is an error code
+local FRESH_SECONDS = 1 -- an older line may have been measured somewhere else
+local REMEMBERED_SECONDS = 10
 
----Accepts only a line with a single number, which may have a label before it and a unit after it.
----@param line string
----@return number?
-local function reading_in(line)
-  local unlabelled = line:match("^%s*%a[%w%s]*[=:](.*)") or line
-  local digits, unit = unlabelled:match("^%s*([-+]?%d+[.,]?%d*)%s*(%S*)%s*$")
-  if not digits or not (unit == "" or unit:find("^[Ww]")) then
-    return nil
+-- The words that labels use for a magnitude, besides its name, and words that could label anything.
+local SYNONYMS = {
+  irradiance = "e g ghi gti poa irr irrad irradiancia sun sol solar rad radiation global pyranometer",
+  temperature = "t temp",
+}
+local NEUTRAL_WORDS = "ch chan channel sensor value val reading data"
+
+---@class Wanted: Quantity
+---@field name string
+---@field words string that may label it
+---@field label string?
+---@field column integer?
+---@field pattern string?
+---@field decimal ("point"|"comma")?
+---@field has_own_unit boolean no other magnitude of the instrument has its unit
+---@field is_alone boolean the instrument has no other magnitude
+
+---@class Match
+---@field fit integer how surely the line is about the magnitude; the higher, the surer
+---@field kind string the same for each line of one series
+---@field digits string? absent if the line is about the magnitude, but has no usable number
+
+---@param label string
+---@param wanted Wanted
+---@return "named"|"neutral"|"other"
+local function judge_label(label, wanted)
+  if wanted.label then
+    return label == wanted.label and "named" or "other"
   end
-  local reading = tonumber((digits:gsub(",", ".")))
-  return reading and reading >= LOWEST and reading <= HIGHEST and reading or nil
-end
-
----@return number
-local function read()
-  local deadline = vehicle.time() + TIMEOUT_SECONDS
-  local problem = "the instrument is silent"
-  repeat
-    local line = vehicle.instrument_line()
-    local reading = line and reading_in(line)
-    if reading then
-      return reading
-    elseif line then
-      problem = "the instrument's line is not one reading: " .. line
+  local verdict = "neutral"
+  for word in label:gmatch("[%a\128-\255]+") do
+    if string.find(" " .. wanted.words .. " ", " " .. word .. " ", 1, true) then
+      verdict = "named"
+    elseif not string.find(" " .. NEUTRAL_WORDS .. " ", " " .. word .. " ", 1, true) then
+      return "other"
     end
-    vehicle.sleep(POLL_SECONDS)
-  until vehicle.time() > deadline
-  error(problem, 0)
+  end
+  return verdict
 end
 
----@type Sensor
-return { magnitude = "irradiance", unit = "W/m2", read = read }
+---@param text string
+---@param wanted Wanted
+---@return Match?
+local function match_by_label_and_unit(text, wanted)
+  local parts = lines.split(text)
+  local label = judge_label(parts.label, wanted)
+  local has_unit = parts.unit == lines.plain_unit(wanted.unit)
+  local digits = (has_unit or parts.unit == "") and parts.digits or nil
+  local fit
+  if label == "named" then
+    fit = 3
+  elseif wanted.label or not digits then
+    return nil
+  elseif has_unit and wanted.has_own_unit then
+    fit = 2
+  elseif label == "neutral" and wanted.is_alone then
+    fit = 1
+  end
+  return fit and { fit = fit, kind = parts.label, digits = digits }
+end
+
+---@param text string
+---@param wanted Wanted
+---@return Match?
+local function match(text, wanted)
+  if wanted.pattern then
+    local captured = text:match(wanted.pattern)
+    return captured and { fit = 1, kind = "", digits = lines.only_number(tostring(captured)) }
+  elseif wanted.column then
+    local columns = lines.columns(text, wanted.decimal == "comma")
+    local digits = lines.only_number(columns[wanted.column] or "")
+    return digits and { fit = 1, kind = #columns .. " columns", digits = digits }
+  end
+  return match_by_label_and_unit(text, wanted)
+end
+
+---@param digits string?
+---@param wanted Wanted
+---@return number? value
+---@return string? problem
+local function value_of(digits, wanted)
+  local values = {}
+  for _, mark in ipairs(wanted.decimal and { wanted.decimal } or { "point", "comma" }) do
+    local value = digits and lines.number(digits, mark)
+    if driver.is_plausible(wanted, value) and value ~= values[1] then
+      table.insert(values, value)
+    end
+  end
+  if #values == 2 then
+    return nil, string.format("%s is ambiguous: set decimal = point or decimal = comma", digits)
+  end
+  return values[1]
+end
+
+---Finds the newest of the lines that fit best.
+---@param recent InstrumentLine[]
+---@param wanted Wanted
+---@return { line: InstrumentLine, match: Match, count: integer, rival: InstrumentLine? }?
+local function best_of(recent, wanted)
+  local best
+  for _, line in ipairs(recent) do
+    local found = line.age < REMEMBERED_SECONDS and match(line.text, wanted) or nil
+    if found and (not best or found.fit > best.match.fit) then
+      best = { line = line, match = found, count = 1 }
+    elseif found and found.fit == best.match.fit then
+      best.count = best.count + 1
+      best.rival = best.rival or found.kind ~= best.match.kind and line or nil
+    end
+  end
+  return best
+end
+
+---@param wanted Wanted
+---@param timeout number
+---@return fun(): number
+local function reader(wanted, timeout)
+  local used_number = 0
+
+  ---@return number? value
+  ---@return string? problem nil while there is nothing new to judge
+  ---@return boolean? is_first whether it waits only for the instrument to repeat itself
+  local function look()
+    local recent = vehicle.instrument_lines()
+    if not recent[1] or recent[1].age >= FRESH_SECONDS or recent[1].number <= used_number then
+      return nil
+    end
+    local best = best_of(recent, wanted)
+    if not best then
+      return nil, string.format("the instrument's line is not one reading of %s: %s", wanted.name, recent[1].text)
+    elseif best.rival then
+      return nil, string.format("set %s.label to choose between '%s' and '%s'", wanted.name, best.line.text, best.rival.text)
+    end
+    local value, problem = value_of(best.match.digits, wanted)
+    if not value then
+      return nil, problem or "the instrument's line is not one reading: " .. best.line.text
+    elseif best.line.age >= FRESH_SECONDS or best.line.number <= used_number then
+      return nil, "the instrument has stopped printing " .. wanted.name
+    elseif best.count == 1 and used_number == 0 then
+      -- Until a line of this kind comes again, a line that fits better may be on its way.
+      return nil, "the instrument has printed only one reading", true
+    end
+    used_number = best.line.number
+    return value
+  end
+
+  return function()
+    local started, allowed = vehicle.time(), timeout
+    local latest_problem = "the instrument is silent"
+    repeat
+      local value, problem, is_first = look()
+      if value then
+        return value
+      end
+      latest_problem = problem or latest_problem
+      allowed = is_first and 2 * timeout or allowed
+      vehicle.sleep(POLL_SECONDS)
+    until vehicle.time() > started + allowed
+    error(latest_problem, 0)
+  end
+end
+
+---@param settings Settings the magnitude's
+---@return Wanted
+local function wanted_by(settings)
+  driver.allow_only(settings, "unit label column pattern min max")
+  local wanted = driver.quantity(settings) --[[@as Wanted]]
+  wanted.name = settings.name
+  wanted.words = settings.name:lower():gsub("%A", " ") .. " " .. (SYNONYMS[settings.name] or "")
+  wanted.label = settings.label and lines.plain_label(settings.label)
+  wanted.column = driver.integer(settings, "column", 1, 100)
+  wanted.pattern = settings.pattern
+  return wanted
+end
+
+---@type Driver
+return function(settings, magnitudes)
+  driver.allow_only(settings, "decimal timeout")
+  local decimal = driver.choice(settings, "decimal", "point comma")
+  local timeout = driver.integer(settings, "timeout", 1, REMEMBERED_SECONDS) or TIMEOUT_SECONDS
+  local all, users_of_unit, sensors = {}, {}, {}
+  for index, magnitude in ipairs(#magnitudes > 0 and magnitudes or { { name = "irradiance" } }) do
+    all[index] = wanted_by(magnitude)
+    local unit = lines.plain_unit(all[index].unit)
+    users_of_unit[unit] = (users_of_unit[unit] or 0) + 1
+  end
+  for index, wanted in ipairs(all) do
+    wanted.decimal = decimal
+    wanted.is_alone = #all == 1
+    wanted.has_own_unit = users_of_unit[lines.plain_unit(wanted.unit)] == 1
+    sensors[index] = { magnitude = wanted.name, unit = wanted.unit, read = reader(wanted, timeout) }
+  end
+  return sensors
+end

@@ -1,8 +1,7 @@
--- A pyranometer under the simulated sky.
+-- A pyranometer and a thermometer under the simulated sky.
 
----@type Sensor
+---@type Sensor[]
 return {
-  magnitude = "irradiance",
-  unit = "W/m2",
-  read = simulator.irradiance,
+  { magnitude = "irradiance", unit = "W/m2", read = simulator.irradiance },
+  { magnitude = "temperature", unit = "degC", read = simulator.temperature },
 }

@@ -4,6 +4,7 @@
 #include "core/mission/request.h"
 #include "sql/db/query.h"
 #include "sql/missions/missions.h"
+#include "sql/registry/equipment.h"
 
 #define HAS_NO_FAILURE                                                                             \
     "NOT EXISTS (SELECT 1 FROM mission_point WHERE mission_id = ?1 AND failure NOTNULL)"
@@ -14,20 +15,13 @@
     "hidden ISNULL AND (due_at NOTNULL OR ((failure NOTNULL OR every_s NOTNULL)"                   \
     " AND ?2 <= coalesce(deadline, ?2) AND ?2 <= coalesce(finished_at, ?2)))"
 
-bool missions_find_sensor(struct db *db, uint32_t drone_id, const char *magnitude,
-                          int64_t *sensor_id, struct error *err)
-{
-    (void)magnitude;
-    return db_select_integer(db, "SELECT sensor_id FROM vehicle WHERE drone_id = ?",
-                             DB_VALUES(db_integer(drone_id)), sensor_id, err);
-}
-
 static bool insert_measurement(struct db *db, const struct mesh_measurement *taken,
                                int64_t *inserted, struct error *err)
 {
     int64_t sensor_id = 0;
 
-    return missions_find_sensor(db, taken->vehicle_id, taken->magnitude, &sensor_id, err) &&
+    return equipment_find_sensor(db, taken->vehicle_id, taken->mission_id, taken->magnitude,
+                                 &sensor_id, err) &&
            db_select_integer(
                db,
                "INSERT INTO measurement (mission_id, point_id, drone_id, time, sensor_id, "

@@ -41,10 +41,6 @@ bool missions_pause(struct db *db, int64_t mission_id, bool has_fleet, struct er
 bool missions_resume(struct db *db, int64_t mission_id, struct error *err);
 bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
-/* The id of the vehicle's sensor that measures this magnitude; 0 if there is none. */
-bool missions_find_sensor(struct db *db, uint32_t drone_id, const char *magnitude,
-                          int64_t *sensor_id, struct error *err);
-
 /* Marks a point as done. *is_new is false for a repeat, and for a point that the mission no longer
  * wants. */
 bool missions_complete_point(struct db *db, int64_t mission_id, int64_t point_id, uint32_t drone_id,

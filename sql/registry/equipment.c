@@ -91,7 +91,7 @@ bool equipment_add_to_task(struct db *db, uint32_t vehicle_id, int64_t task_id, 
                        ids, err));
 }
 
-bool equipment_find_sensor(struct db *db, uint32_t vehicle_id, int64_t task_id,
+bool equipment_find_sensor(struct db *db, uint32_t vehicle_id, int64_t mission_id,
                            const char *magnitude, int64_t *sensor_id, struct error *err)
 {
     struct equipment equipment;
@@ -104,8 +104,9 @@ bool equipment_find_sensor(struct db *db, uint32_t vehicle_id, int64_t task_id,
     const char *name = found && found->sensor > 0 ? equipment.sensors[found->sensor] : NULL;
     return db_select_integer(
         db,
-        "SELECT coalesce((SELECT sensor_id FROM vehicle_sensor JOIN task_sensor USING (sensor_id)"
-        "                 WHERE drone_id = ?1 AND name = ?2 AND task_id = ?3), sensor_id)"
+        "SELECT coalesce((SELECT sensor_id FROM task CROSS JOIN task_sensor ON task_id = task.id"
+        "                 CROSS JOIN vehicle_sensor USING (drone_id, sensor_id)"
+        "                 WHERE mission_id = ?3 AND +task.drone_id = ?1 AND name = ?2), sensor_id)"
         " FROM vehicle WHERE drone_id = ?1",
-        DB_VALUES(db_integer(vehicle_id), db_text(name), db_integer(task_id)), sensor_id, err);
+        DB_VALUES(db_integer(vehicle_id), db_text(name), db_integer(mission_id)), sensor_id, err);
 }

@@ -16,7 +16,7 @@ bool equipment_save(struct db *db, uint32_t vehicle_id, const struct equipment *
 /* Adds the sensors and the camera that the vehicle now has to one of its tasks. */
 bool equipment_add_to_task(struct db *db, uint32_t vehicle_id, int64_t task_id, struct error *err);
 
-/* Finds the task's sensor that reads the magnitude. Any other magnitude, such as one that a
- * protocol has calculated, belongs to the vehicle's first sensor. */
-bool equipment_find_sensor(struct db *db, uint32_t vehicle_id, int64_t task_id,
+/* Finds the sensor that reads the magnitude in the vehicle's task of that mission. Any other
+ * magnitude, such as one that a protocol has calculated, belongs to the vehicle's first sensor. */
+bool equipment_find_sensor(struct db *db, uint32_t vehicle_id, int64_t mission_id,
                            const char *magnitude, int64_t *sensor_id, struct error *err);

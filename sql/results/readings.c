@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "sql/db/query.h"
 #include "sql/missions/missions.h"
+#include "sql/registry/equipment.h"
 
 #define KEY_VALUES(key)                                                                            \
     db_integer((key).mission_id), db_integer((key).point_id), db_integer((key).time_ms),           \
@@ -64,7 +65,8 @@ bool readings_add(struct db *db, uint32_t drone_id, const struct result *results
         const struct reading_key key = { result->mission_id, result->point_id, reading->time_ms,
                                          reading->sequence };
         int64_t sensor_id = 0;
-        if (!missions_find_sensor(db, drone_id, reading->magnitude, &sensor_id, err)) {
+        if (!equipment_find_sensor(db, drone_id, key.mission_id, reading->magnitude, &sensor_id,
+                                   err)) {
             return false;
         }
         bool joins = may_join(&message, key, sensor_id);

@@ -79,7 +79,7 @@ TEST(each_supported_version_is_set_up_in_its_own_names_and_returns_at_its_height
 
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
         struct fleet *fleet = fleet_with((struct aircraft_config){
-            .equipment.firmware = versions[i].firmware, .pad_height_m = 0.37 });
+            .avionics.firmware = versions[i].firmware, .pad_height_m = 0.37 });
 
         assert_check(fleet, true, versions[i].name);
         assert_check(fleet, true, versions[i].id);
@@ -106,7 +106,7 @@ TEST(any_other_autopilot_is_refused_by_name_and_left_as_it_was)
 
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         struct fleet *fleet =
-            fleet_with((struct aircraft_config){ .equipment.firmware = others[i].firmware });
+            fleet_with((struct aircraft_config){ .avionics.firmware = others[i].firmware });
 
         fleet_request(fleet, "[1]");
         assert_stays_down(fleet, "not supported");
@@ -120,10 +120,10 @@ TEST(any_other_autopilot_is_refused_by_name_and_left_as_it_was)
 TEST(a_dead_computer_returns_despite_remote_id_a_gimbal_and_a_ground_station)
 {
     struct fleet *fleet =
-        fleet_with((struct aircraft_config){ .equipment.firmware = COPTER_4_7,
-                                             .equipment.has_remote_id = true,
-                                             .equipment.has_gimbal = true,
-                                             .equipment.has_ground_station = true });
+        fleet_with((struct aircraft_config){ .avionics.firmware = COPTER_4_7,
+                                             .avionics.has_remote_id = true,
+                                             .avionics.has_gimbal = true,
+                                             .avionics.has_ground_station = true });
 
     set(fleet, "MAV_GCS_SYSID_HI", 255);
     fleet_run_for(fleet, 5);
@@ -169,7 +169,7 @@ TEST(a_device_that_takes_the_computers_system_id_in_flight_sends_the_vehicle_hom
 
 TEST(an_autopilot_that_watches_the_aircrafts_own_id_is_brought_home_and_kept_down)
 {
-    struct fleet *fleet = fleet_with((struct aircraft_config){ .equipment.has_remote_id = true });
+    struct fleet *fleet = fleet_with((struct aircraft_config){ .avionics.has_remote_id = true });
 
     send_far(fleet);
     set(fleet, "SYSID_MYGCS", 1);
@@ -204,7 +204,7 @@ TEST(each_unsafe_parameter_is_named_and_corrected)
         { "FENCE_AUTOENABLE", 1, 0 }, { "FENCE_MARGIN_XY", 30, 0 },
         { "WP_SPD", 12, 10 },
     };
-    struct fleet *fleet = fleet_with((struct aircraft_config){ .equipment.firmware = COPTER_4_7 });
+    struct fleet *fleet = fleet_with((struct aircraft_config){ .avionics.firmware = COPTER_4_7 });
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char words[80];
@@ -405,7 +405,7 @@ TEST(a_vehicle_with_a_circular_fence_flies_only_on_a_site_that_the_circle_holds)
 
 TEST(the_circle_must_allow_for_a_margin_of_its_own)
 {
-    struct fleet *fleet = fleet_with((struct aircraft_config){ .equipment.firmware = COPTER_4_7 });
+    struct fleet *fleet = fleet_with((struct aircraft_config){ .avionics.firmware = COPTER_4_7 });
 
     set(fleet, "FENCE_TYPE", 7);
     set(fleet, "FENCE_MARGIN_XY", 10);

@@ -197,11 +197,11 @@ TEST(a_broken_vehicle_costs_no_point_that_another_can_measure)
 {
     struct fleet *fleet = fleet_of(2);
 
-    fleet->aircraft[0].config.has_no_sensor = true;
+    fleet->aircraft[0].config.sensors = &UNPLUGGED_SENSOR;
     aircraft_boot(&fleet->aircraft[0]);
     fleet_run_for(fleet, 10);
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, TEN_POINTS));
-    assert_mentions(mission, "this vehicle has no sensor");
+    assert_mentions(mission, "the instrument is silent");
     assert_each_measured_once(fleet, mission, 10);
     fleet_free(fleet);
 }

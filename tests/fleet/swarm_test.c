@@ -280,7 +280,7 @@ TEST(a_point_that_fails_in_flight_is_given_up_with_the_reason)
 {
     struct fleet *fleet = swarm_of(1, 0);
 
-    fleet->aircraft[0].config.has_no_sensor = true;
+    fleet->aircraft[0].config.sensors = &UNPLUGGED_SENSOR;
     aircraft_boot(&fleet->aircraft[0]);
     fleet_run_for(fleet, 10);
 

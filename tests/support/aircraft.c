@@ -8,6 +8,10 @@
 
 enum { PILOT_SYSTEM = 255 };
 
+const struct sensor_configs UNPLUGGED_SENSOR = {
+    { { SENSOR_MAIN, "serial", "serial:/dev/ttyUSB1", .calibration.gain = 1 } }, 1, "serial"
+};
+
 static void transmit_for_vehicle(void *context, const uint8_t *bytes, size_t length)
 {
     struct aircraft *aircraft = context;
@@ -188,8 +192,7 @@ void aircraft_boot(struct aircraft *aircraft)
         .pad_height_m = pad_height_setting_m(aircraft),
         .sets_parameters = !aircraft->config.keeps_parameters,
         .is_preflight_check = aircraft->config.runs_check,
-        .sensor = aircraft->config.has_no_sensor ? NULL : "sky",
-        .sensor_gain = 1,
+        .sensors = aircraft->config.sensors ? *aircraft->config.sensors : SIMULATED_SENSORS,
     };
 
     if (aircraft->config.layer_spacing_m) {
@@ -215,7 +218,7 @@ void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *worl
     aircraft->copter = copter_new(
         &(struct copter_config){ .system_id = (uint8_t)id,
                                  .pad = aircraft->pad,
-                                 .firmware = config.equipment.firmware,
+                                 .firmware = config.avionics.firmware,
                                  .pad_altitude_m = FLEET_DATUM_M + config.pad_height_m,
                                  .endurance_s = world->endurance_s * (1 - config.capacity_loss),
                                  .battery = config.battery,
@@ -224,7 +227,7 @@ void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *worl
                                  .wire = { queue_bytes, &aircraft->to_vehicle },
                                  .wind_m_s = world->wind_m_s },
         *world->now_ms);
-    equipment_connect(config.equipment, aircraft->copter, (uint8_t)id);
+    avionics_connect(config.avionics, aircraft->copter, (uint8_t)id);
     aircraft->truth = copter_truth(aircraft->copter);
     aircraft_boot(aircraft);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "tests/support/hazards/equipment.h"
+#include "tests/support/hazards/avionics.h"
 #include "tests/support/radio_channel.h"
 #include "vehicle/sim/arducopter/copter.h"
 #include "vehicle/sim/gps_wander.h"
@@ -12,6 +12,9 @@ enum { FLEET_DATUM_M = 500 };
 
 #define FLEET_ORIGIN ((struct geo_point){ 37.0947, -2.3584 })
 #define FLEET_KEY ((struct mesh_key){ "the key of a simulated fleet" })
+
+/* A serial instrument that never prints a line. */
+extern const struct sensor_configs UNPLUGGED_SENSOR;
 
 /* What all the aircraft of a fleet have in common. */
 struct aircraft_world {
@@ -40,11 +43,11 @@ struct aircraft_config {
     double clock_drift;
     uint32_t claimed_id;    /* the id that it transmits, or 0 for its true id */
     uint64_t bad_disk_seed; /* unless it is 0, the disk is often slow, stuck or failing */
-    struct equipment equipment;
-    bool runs_check; /* its program is `bandada-vehicle check` */
-    bool has_no_sensor;
-    bool has_camera;         /* in a gimbal */
-    const char *own_scripts; /* the lua/ of its data folder, or NULL */
+    struct avionics avionics;
+    bool runs_check;                      /* its program is `bandada-vehicle check` */
+    bool has_camera;                      /* in a gimbal */
+    const struct sensor_configs *sensors; /* NULL for those of a simulated vehicle */
+    const char *own_scripts;              /* the lua/ of its data folder, or NULL */
     bool prefers_own_scripts;
     bool keeps_parameters; /* keeps a new autopilot's defaults, with the failsafes off */
 };

@@ -145,7 +145,7 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
     chaos->aircraft[vehicle_count - 1].keeps_parameters =
         vehicle_count > 1 && chaos_one_in(chaos, 10);
     for (size_t i = 0; i < vehicle_count; i++) {
-        chaos->aircraft[i].equipment = equipment_choose(seed, i);
+        chaos->aircraft[i].avionics = avionics_choose(seed, i);
     }
     chaos->altimeters = altimeters_choose(seed, chaos->aircraft, vehicle_count);
 

@@ -10,6 +10,7 @@
 #include "core/script/files.h"
 #include "core/site/files/sky_record.h"
 #include "vehicle/common/observer.h"
+#include "vehicle/common/sensor_config.h"
 
 /* Where a text is saved, so that it survives a restart. */
 struct text_store {
@@ -38,11 +39,9 @@ struct vehicle_config {
     struct pack pack;        /* if unknown, the autopilot must identify it */
     double pad_height_m;     /* above the site's datum */
     bool sets_parameters;    /* it may correct the autopilot's parameters */
-    bool is_preflight_check; /* it tries its sensor, reports "not ready" and takes no orders */
+    bool is_preflight_check; /* it tries its sensors, reports "not ready" and takes no orders */
 
-    const char *sensor; /* the name of a driver in sensors/ */
-    double sensor_gain;
-    double sensor_offset;
+    struct sensor_configs sensors;
     uint64_t sky_seed;                   /* of the simulated sky */
     const struct sky_record *sky_record; /* replaces the simulated sky, unless it is NULL */
 };

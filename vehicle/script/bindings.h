@@ -12,7 +12,8 @@
 #include "vehicle/manual/outputs.h"
 #include "vehicle/radio/outbox.h"
 #include "vehicle/radio/result_queue.h"
-#include "vehicle/script/sensor_port.h"
+#include "vehicle/script/sensor_drivers.h"
+#include "vehicle/sensors/sensor_port.h"
 
 /* What the running protocol has reported. See reports.h. */
 struct run_reports {
@@ -33,15 +34,18 @@ struct protocol_run {
     bool is_swarm_order;    /* the vehicle chose the point itself */
     enum vehicle_mode mode; /* what the vehicle reports that it is doing */
     int64_t sleep_until_ms;
-    bool awaits_input; /* it is in manual.next_event */
-    double tilt_deg;   /* the greatest tilt while measuring */
+    bool awaits_input;             /* it is in manual.next_event */
+    struct sensor_drivers drivers; /* loaded when the script first uses a sensor */
+    bool has_taken_line;           /* from vehicle.instrument_line */
+    const char *tested_magnitude;  /* in a preflight check, this stands in for the main magnitude */
+    double tilt_deg;               /* the greatest tilt while measuring */
     struct run_reports reports;
 };
 
 /* The outcome of the sensor test in a preflight check. */
 struct sensor_check {
     bool works;
-    char finding[160]; /* the reading or the error; empty until there is either */
+    char finding[320]; /* the reading or the error; empty until there is either */
 };
 
 struct bindings {
@@ -52,7 +56,7 @@ struct bindings {
     const struct envelope *envelope;
     struct outbox *outbox;
     struct result_queue *results;
-    struct sensor_port *sensor_port;
+    struct sensor_port *sensor_ports; /* one for each of the config's sensors */
     struct manual *manual;
     struct manual_input *input;
     struct manual_outputs *outputs;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "vehicle/script/lua_sensors.h"
 #include "vehicle/script/reports.h"
 
 #define STAMP_TYPE "stamp"
@@ -82,16 +83,15 @@ static double significant(double value, int digits)
 static struct mesh_reading check_reading(lua_State *lua, int index, const struct bindings *bindings)
 {
     const double most = READING_LARGEST_VALUE;
+    const struct calibration calibration = lua_sensors_pending_calibration(bindings);
     int top = lua_gettop(lua);
     double value =
         check_range(lua, "value",
-                    script_check_field(lua, index, "value") * bindings->config->sensor_gain +
-                        bindings->config->sensor_offset,
+                    script_check_field(lua, index, "value") * calibration.gain + calibration.offset,
                     -most, most);
-    double spread = check_range(lua, "spread",
-                                script_optional_field(lua, index, "spread", 0) *
-                                    fabs(bindings->config->sensor_gain),
-                                0, most);
+    double spread = check_range(
+        lua, "spread", script_optional_field(lua, index, "spread", 0) * fabs(calibration.gain), 0,
+        most);
     double sample_count = check_range(
         lua, "sample_count", script_optional_field(lua, index, "sample_count", 1), 0, UINT32_MAX);
     struct mesh_reading reading = { .value = significant(value, READING_VALUE_DIGITS),

@@ -3,9 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/script/bundle.h"
-#include "vehicle/sim/sky.h"
-
 static const double LONGEST_SLEEP_S = 3600;
 
 static int vehicle_state(lua_State *lua)
@@ -67,14 +64,6 @@ static int vehicle_sleep(lua_State *lua)
     return lua_yield(lua, 0);
 }
 
-static int vehicle_instrument_line(lua_State *lua)
-{
-    struct bindings *bindings = bindings_of(lua);
-
-    lua_pushstring(lua, sensor_port_take_line(bindings->sensor_port, bindings->clock->now_ms));
-    return 1;
-}
-
 static int vehicle_set_mode(lua_State *lua)
 {
     const char *name = luaL_checkstring(lua, 1);
@@ -91,29 +80,6 @@ static int vehicle_set_mode(lua_State *lua)
     return luaL_argerror(lua, 1, "WAITING, ONROUTE, MEASURING or RETURNING");
 }
 
-static int vehicle_sensor(lua_State *lua)
-{
-    const struct vehicle_config *config = bindings_of(lua)->config;
-
-    if (!config->sensor) {
-        return luaL_error(lua, "this vehicle has no sensor: see --sensor");
-    }
-    bundle_run(lua, bindings_of(lua)->run.bundle, SCRIPT_SENSORS, config->sensor);
-    return 1;
-}
-
-static int simulator_irradiance(lua_State *lua)
-{
-    const struct bindings *bindings = bindings_of(lua);
-    const struct sky_record *record = bindings->config->sky_record;
-    struct geo_point place = bindings->autopilot->state.place;
-    int64_t time_ms = vehicle_clock_fleet_ms(bindings->clock);
-
-    lua_pushnumber(lua, record ? sky_record_value(record, place, time_ms)
-                               : sky_irradiance(bindings->config->sky_seed, place, time_ms));
-    return 1;
-}
-
 static const luaL_Reg VEHICLE_API[] = {
     { "state", vehicle_state },
     { "time", vehicle_time },
@@ -121,18 +87,10 @@ static const luaL_Reg VEHICLE_API[] = {
     { "is_hovering_at", vehicle_is_hovering_at },
     { "sleep", vehicle_sleep },
     { "set_mode", vehicle_set_mode },
-    { "sensor", vehicle_sensor },
-    { "instrument_line", vehicle_instrument_line },
-    { NULL, NULL },
-};
-
-static const luaL_Reg SIMULATOR_API[] = {
-    { "irradiance", simulator_irradiance },
     { NULL, NULL },
 };
 
 void lua_vehicle_open(lua_State *lua, struct bindings *bindings)
 {
     bindings_define(lua, "vehicle", VEHICLE_API, bindings);
-    bindings_define(lua, "simulator", SIMULATOR_API, bindings);
 }

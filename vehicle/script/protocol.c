@@ -10,6 +10,7 @@
 #include "vehicle/script/lua_manual.h"
 #include "vehicle/script/lua_order.h"
 #include "vehicle/script/lua_report.h"
+#include "vehicle/script/lua_sensors.h"
 #include "vehicle/script/lua_space.h"
 #include "vehicle/script/lua_traffic.h"
 #include "vehicle/script/lua_vehicle.h"
@@ -81,6 +82,7 @@ static void prepare(lua_State *lua, void *context)
     bundle_offer_require(lua, run->bundle);
     lua_vehicle_open(lua, bindings);
     lua_report_open(lua, bindings);
+    lua_sensors_open(lua, bindings);
     lua_autopilot_open(lua, bindings);
     lua_traffic_open(lua, bindings);
     lua_manual_open(lua, bindings);
@@ -305,12 +307,15 @@ static void fail_sensor_check(struct protocol *protocol, const char *reason)
     protocol_stop(protocol);
 }
 
-void protocol_start_sensor_check(struct protocol *protocol)
+void protocol_start_sensor_check(struct protocol *protocol, const char *magnitude)
 {
-    const struct protocol_run run = { .name = "check", .flight.order.kind = ORDER_WAIT };
+    const struct protocol_run run = { .name = "check",
+                                      .tested_magnitude = magnitude,
+                                      .flight.order.kind = ORDER_WAIT };
     struct error err;
     json_t *choice = protocol_fallback_choose(protocol->fallback, run.name, &err);
 
+    protocol->bindings.sensor_check = (struct sensor_check){ 0 };
     if (!choice || !load(protocol, choice, &run, &err)) {
         fail_sensor_check(protocol, err.message);
     }

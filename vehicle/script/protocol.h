@@ -54,7 +54,7 @@ void protocol_stop(struct protocol *protocol);
 
 /* In a preflight check, these run check.lua in place of any order. They put its reading or its
  * error in bindings.sensor_check. */
-void protocol_start_sensor_check(struct protocol *protocol);
+void protocol_start_sensor_check(struct protocol *protocol, const char *magnitude);
 void protocol_step_sensor_check(struct protocol *protocol);
 
 bool protocol_is_running(const struct protocol *protocol);

@@ -63,7 +63,7 @@ void script_reader_init(struct script_reader *reader, const struct vehicle_confi
         (struct script_reader){ .config = config, .fallback = fallback, .received = received };
     repeated_job_init(&reader->job, config->reading,
                       (struct repeated_job_steps){ NULL, read_files, take_files, reader });
-    protocol_fallback_open(fallback, shipped, config->sensor);
+    protocol_fallback_open(fallback, shipped, config->sensors.drivers);
     received_scripts_open(received, config, shipped);
     json_decref(shipped);
     read_files(reader);

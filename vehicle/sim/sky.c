@@ -10,6 +10,10 @@ static const double CLOUD_SIZE_M = 260;
 static const struct geo_offset DRIFT_PER_S = { .north_m = 2, .east_m = 6 };
 static const double METRES_PER_DEGREE = 111320;
 
+static const double SUNNY_GROUND_C = 28;
+static const double COOLER_IN_SHADE_C = 1.5;
+static const double DRY_LAPSE_C_PER_M = 0.0098;
+
 /* Noise levels: a cloud's edge begins at the first, and the cloud is opaque from the second. */
 static const double THIN_FROM = 0.48;
 static const double THICK_FROM = 0.8;
@@ -58,4 +62,12 @@ double sky_irradiance(uint64_t seed, struct geo_point place, int64_t time_ms)
     double density = 0.7 * noise(seed, y, x) + 0.3 * noise(seed + 1, 3 * y, 3 * x);
 
     return blend(CLEAR_W_M2, OVERCAST_W_M2, (density - THIN_FROM) / (THICK_FROM - THIN_FROM));
+}
+
+double sky_temperature_c(uint64_t seed, struct geo_point place, double height_m, int64_t time_ms)
+{
+    double shade =
+        (CLEAR_W_M2 - sky_irradiance(seed, place, time_ms)) / (CLEAR_W_M2 - OVERCAST_W_M2);
+
+    return SUNNY_GROUND_C - COOLER_IN_SHADE_C * shade - DRY_LAPSE_C_PER_M * height_m;
 }

@@ -7,3 +7,6 @@
 
 /* In W/m². Every vehicle with the same seed flies under the same clouds. */
 double sky_irradiance(uint64_t seed, struct geo_point place, int64_t time_ms);
+
+/* The air's temperature, which falls with height and is lower under a cloud. */
+double sky_temperature_c(uint64_t seed, struct geo_point place, double height_m, int64_t time_ms);

@@ -26,6 +26,7 @@ struct enrolment {
     const char *radio;
     const char *autopilot;
     const char *instrument;
+    bool has_no_sensor;
     const char *pack;
 };
 
@@ -82,13 +83,14 @@ static char *format_settings(const struct enrolment *vehicle)
 {
     const struct settings *ground = &vehicle->ground;
     const struct tdma_schedule *schedule = &ground->schedule;
+    const char *sensor_mark = vehicle->has_no_sensor ? "#" : "";
 
     return text_format(
         "id = %" PRId64 "\n"
         "autopilot = %s\n"
         "radio = %s\n"
-        "sensor = serial\n"
-        "instrument = %s\n"
+        "%ssensor = serial\n"
+        "%sinstrument = %s\n"
         "\n"
         "# The cells and the chemistry: LiPo, LiHV or Li-ion. Without this, the autopilot must "
         "say.\n"
@@ -105,9 +107,10 @@ static char *format_settings(const struct enrolment *vehicle)
         "share-heights = %s\n"
         "shared-top = %g\n",
         vehicle->id, vehicle->autopilot, vehicle->radio ? vehicle->radio : ground->radio,
-        vehicle->instrument, vehicle->pack ? "" : "#", vehicle->pack ? vehicle->pack : "6S-LiPo",
-        schedule->slot_count, schedule->slot_ms, schedule->guard_ms, schedule->slot_bytes,
-        ground->limits.ceiling_m, ground->limits.reserve_pct, ground->limits.layer_spacing_m,
+        sensor_mark, sensor_mark, vehicle->instrument, vehicle->pack ? "" : "#",
+        vehicle->pack ? vehicle->pack : "6S-LiPo", schedule->slot_count, schedule->slot_ms,
+        schedule->guard_ms, schedule->slot_bytes, ground->limits.ceiling_m,
+        ground->limits.reserve_pct, ground->limits.layer_spacing_m,
         ground->limits.shares_heights ? "true" : "false", ground->limits.shared_top_m);
 }
 
@@ -151,6 +154,8 @@ int command_enrol(int argc, char **argv)
           .check = channel_check_name },
         { "instrument", OPTION_TEXT, &vehicle.instrument, "LINK", "the vehicle's sensor",
           .check = channel_check_name },
+        { "no-sensor", OPTION_SWITCH, &vehicle.has_no_sensor,
+          .help = "set no sensor, as for a vehicle that carries only a camera" },
         PACK_OPTION(vehicle.pack),
     };
     const struct program_usage usage = {

@@ -5,12 +5,12 @@
 #include "vehicle/sim/arducopter/copter.h"
 
 /* Zeroed, it is ArduCopter 4.6 with nothing else connected. */
-struct equipment {
+struct avionics {
     enum copter_firmware firmware;
     bool has_remote_id, has_gimbal, has_ground_station;
 };
 
-struct equipment equipment_choose(uint64_t seed, size_t index);
+struct avionics avionics_choose(uint64_t seed, size_t index);
 
 /* Connects the components, with the system ids that real ones take. */
-void equipment_connect(struct equipment equipment, struct copter *copter, uint8_t aircraft_id);
+void avionics_connect(struct avionics avionics, struct copter *copter, uint8_t aircraft_id);

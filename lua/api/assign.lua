@@ -25,7 +25,9 @@
 ---@field id integer
 ---@field name string
 ---@field height? number the height at which to measure
----@field dwell number how long a measurement takes
+---@field dwell number how long the work takes after arriving, with the flight along `path`
+---@field path? Place[] for a piece of a path or an area, 2 to 6 places that begin at the point
+---@field finish? Place the end of `path`, where `flight_time`, `energy` and `reserve` leave from
 ---@field priority integer the priority of the request that the point belongs to
 ---@field deadline? number the request's deadline, on the same clock as `world.time`
 ---@field every? number in a standing request, the `age` at which the point is due again

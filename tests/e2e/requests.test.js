@@ -9,7 +9,7 @@ import mqtt from "mqtt";
 
 import { shareServer } from "./support/fixtures.js";
 import { eventsOf, metresBetween } from "./support/flight.js";
-import { run, startStack, waitFor } from "./support/stack.js";
+import { run, startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
 describe("a running fleet", () => {
   const server = shareServer(() => startStack("sim", ["--vehicles", "2", "--speed", "20"]));
@@ -34,6 +34,65 @@ describe("a running fleet", () => {
     assert.equal(last.value, mission.points[0].value);
     await waitFor("it to age", async () => (await stack.get("/point/1")).last.age > last.age + 1);
     await stack.assertRefused("GET", "/point/1000000002", undefined, 404, /no point/);
+  });
+
+  test("lists protocols, and refuses a bad parameter in the same words at every door", async (t) => {
+    const { protocols } = await stack.get("/protocol");
+    assert.equal(protocols[0].name, "measure");
+    assert.ok(!protocols.some(({ name, error }) => name === "land" || error));
+    const speed = protocols.find(({ name }) => name === "transect").params[1];
+    assert.deepEqual([speed.name, speed.type, speed.required], ["speed", "number", false]);
+
+    const request = { paths: [[1, 2]], protocol: "transect", params: { speed: 99 } };
+    const cause = /'speed' of transect must be a number from .* not 99/;
+    await stack.assertRefused("POST", "/mission", request, 400, cause);
+    await stack.assertRefused("POST", "/mission?dryRun", request, 400, cause);
+    const typed = await cli("--protocol", "transect", "--path", "1-2", "--param", "speed=99");
+    assert.deepEqual([typed.code, cause.test(typed.stderr)], [1, true]);
+
+    const client = await mqtt.connectAsync(stack.mqttUrl);
+    t.after(() => client.endAsync());
+    await client.subscribeAsync("d112/request/refused");
+    const refusal = once(client, "message");
+    await client.publishAsync("d112/request", JSON.stringify(request));
+    assert.match(JSON.parse((await refusal)[1]).error.message, cause);
+  });
+
+  test("previews ranges, names and all without queueing anything", async () => {
+    const before = (await stack.get("/mission")).missions.length;
+    const { points } = await stack.get("/point");
+    const ids = async (...words) =>
+      (await cli(...words, "--dry-run")).stdout.match(/^\d+/gm).map(Number);
+    assert.deepEqual(await ids("3-5", points[0].name, "4"), [3, 4, 5, points[0].pointId]);
+    assert.equal((await ids("all")).length, points.length);
+    assert.equal((await cli("1-99999")).code, 2);
+    await stack.assertRefused("POST", "/mission?dryRun", { name: "a" }, 400, /no points/);
+    assert.equal((await stack.get("/mission")).missions.length, before);
+  });
+
+  test("keeps a mission's protocol and paths through a trial, an export and an import", async (t) => {
+    const request = { paths: [[1, 6, 30]], protocol: "transect", params: { interval: 5 } };
+    const preview = await stack.request("POST", "/mission?dryRun", request);
+    const { missionId, points } = await stack.post("/mission", { ...request, linger: 300 });
+    const work = (list) => list.map(({ name, path, seconds }) => ({ name, path, seconds }));
+    assert.equal(preview.status, 200);
+    assert.equal(points.length, 2);
+    assert.deepEqual(work(points), work(preview.json.points));
+
+    await stack.waitForMission(missionId, "running");
+    await stack.post(`/mission/${missionId}/abort`);
+    const { trials } = await stack.post("/trial", { missionId, policies: ["fastest"] });
+    assert.ok(trials[0].makespan > points[0].seconds);
+
+    const folder = temporaryFolder(t);
+    const file = path.join(folder, "mission.json");
+    fs.writeFileSync(file, JSON.stringify(await stack.get(`/mission/${missionId}/export`)));
+    await stack.request("DELETE", `/mission/${missionId}`);
+    const imported = await run("bandada", ["import", file, "--data", stack.data]);
+    assert.equal(imported.code, 0, imported.stderr);
+    const mission = await stack.get(`/mission/${missionId}`);
+    assert.deepEqual([mission.protocol, mission.params.interval], ["transect", 5]);
+    assert.deepEqual(work(mission.points), work(points));
   });
 
   test("makes one mission of a retried request, whether it comes by HTTP, MQTT or command", async () => {

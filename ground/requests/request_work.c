@@ -9,6 +9,7 @@
 #include "core/protocol/child.h"
 #include "core/protocol/names.h"
 #include "core/script/bundle.h"
+#include "ground/checks/needs.h"
 #include "ground/requests/work_plan.h"
 
 enum { MAX_PARAMS_BYTES = 4096 };
@@ -161,7 +162,8 @@ bool request_work_apply(struct request_work *work, const struct site_zones *zone
     request->params = work->params;
     json_unpack(work->plan, "{s:[F, F, F]}", "space", &space->radius_m, &space->low_m,
                 &space->high_m);
-    return take_points(work, places, request, err);
+    return needs_check_fleet(fleet, &terms->needs, terms->vehicles, fields->protocol, err) &&
+           take_points(work, places, request, err);
 }
 
 void request_work_release(struct request_work *work)

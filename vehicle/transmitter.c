@@ -125,7 +125,8 @@ static void add_script_part(const struct transmitter *transmitter, struct mesh_m
     struct mesh_script_status *scripts = &message->status.scripts;
     const struct mesh_script_run run = scripts->run;
 
-    if (!flown_scripts_has_part(transmitter->flown_scripts) || transmitter->turn_count % 2 == 0) {
+    if (!flown_scripts_has_part(transmitter->flown_scripts) || transmitter->turn_count % 2 == 0 ||
+        message->status.result_piece.length) {
         return;
     }
     scripts->run.serial = 0;

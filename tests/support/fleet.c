@@ -72,8 +72,13 @@ static void transmit(void *context, uint32_t antenna, const uint8_t *bytes, size
     }
 }
 
-static void transmit_for_ground(void *fleet, const uint8_t *bytes, size_t length)
+static void transmit_for_ground(void *context, const uint8_t *bytes, size_t length)
 {
+    struct fleet *fleet = context;
+
+    if (fleet->overhear_ground) {
+        fleet->overhear_ground(fleet->overhear_context, bytes, length);
+    }
     command_rules_hear_ground(fleet, bytes, length);
     transmit(fleet, 0, bytes, length);
 }

@@ -97,6 +97,9 @@ struct fleet {
     void *each_second_context;
     int64_t next_second_ms;
 
+    void (*overhear_ground)(void *context, const uint8_t *datagram, size_t length); /* or NULL */
+    void *overhear_context;
+
     uint64_t flight_fingerprint;  /* of all that the autopilots were told */
     uint64_t message_fingerprint; /* of every datagram, MQTT message and mission report */
 };

@@ -58,6 +58,7 @@ struct ground {
     struct expiry expiry;
 
     struct active_missions missions;
+    struct sharing sharing;
     struct swarm_auction auction;
 
     struct mission_switch mission_switch;
@@ -163,12 +164,17 @@ static void connect_assign(struct ground *ground)
         .scheduler = &ground->scheduler,
     };
     active_missions_init(&ground->missions);
+    ground->sharing = (struct sharing){
+        .fleet = &ground->fleet,
+        .journal = &ground->journal,
+        .scheduler = &ground->scheduler,
+        .missions = &ground->missions,
+    };
     ground->auction = (struct swarm_auction){
         .fleet = &ground->fleet,
         .journal = &ground->journal,
-        .progress = &ground->missions.slots->progress,
-        .survey = &ground->missions.slots->survey,
-        .replanning = &ground->missions.slots->replanning,
+        .missions = &ground->missions,
+        .sharing = &ground->sharing,
     };
 }
 
@@ -179,11 +185,9 @@ static void connect_dispatch(struct ground *ground)
         .expiry = &ground->expiry,
         .fleet = &ground->fleet,
         .store = &ground->store,
-        .journal = &ground->journal,
-        .availability = &ground->availability,
         .scheduler = &ground->scheduler,
-        .progress = &ground->missions.slots->progress,
-        .replanning = &ground->missions.slots->replanning,
+        .missions = &ground->missions,
+        .sharing = &ground->sharing,
     };
     ground->zone_watch = (struct zone_watch){
         .fleet = &ground->fleet,
@@ -230,9 +234,9 @@ static void connect_dispatch(struct ground *ground)
         .availability = &ground->availability,
         .battery = &ground->battery,
         .scheduler = &ground->scheduler,
-        .progress = &ground->missions.slots->progress,
-        .survey = &ground->missions.slots->survey,
-        .replanning = &ground->missions.slots->replanning,
+        .missions = &ground->missions,
+        .sharing = &ground->sharing,
+        .auction = &ground->auction,
         .safety = &ground->safety,
     };
 }
@@ -256,7 +260,7 @@ static void connect_operator(struct ground *ground)
         .publisher = &ground->publisher,
         .reachability = &ground->reachability,
         .scheduler = &ground->scheduler,
-        .progress = &ground->missions.slots->progress,
+        .missions = &ground->missions,
         .zone_watch = &ground->zone_watch,
     };
     ground->mission_commands = (struct mission_commands){
@@ -265,8 +269,7 @@ static void connect_operator(struct ground *ground)
         .live_missions = &ground->live_missions,
         .journal = &ground->journal,
         .scheduler = &ground->scheduler,
-        .progress = &ground->missions.slots->progress,
-        .replanning = &ground->missions.slots->replanning,
+        .missions = &ground->missions,
     };
     ground->answers = (struct command_answers){
         .fleet = &ground->fleet,
@@ -374,9 +377,11 @@ struct ground *ground_open(const struct ground_config *config, int64_t now_ms, s
         ground_close(ground);
         return NULL;
     }
-    if (ground->missions.slots->progress.mission.is_started) {
-        journal_mission(&ground->journal, ground->missions.slots->progress.mission.id, "restarted",
-                        "The ground has been restarted, and carries on.");
+    FOR_EACH_ACTIVE_MISSION (active, &ground->missions) {
+        if (active->progress.mission.is_started) {
+            journal_mission(&ground->journal, active->progress.mission.id, "restarted",
+                            "The ground has been restarted, and carries on.");
+        }
     }
     return ground;
 }
@@ -480,9 +485,8 @@ void ground_transmit(struct ground *ground, int64_t now_ms)
 int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms)
 {
     int64_t turn_ms = tdma_next_turn_ms(&ground->node.turns, now_ms);
-    bool is_surveying = point_survey_is_under_way(&ground->missions.slots->survey) &&
-                        !ground->missions.slots->progress.mission.is_paused &&
-                        store_is_idle(&ground->store);
+    bool is_surveying =
+        active_missions_is_surveying(&ground->missions) && store_is_idle(&ground->store);
     int64_t work_ms = is_surveying ? now_ms : operator_commands_wake_ms(&ground->commands);
 
     work_ms = work_ms > now_ms ? work_ms : now_ms + 1;
@@ -492,13 +496,14 @@ int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms)
 bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_request *request)
 {
     fleet_state_set_time(&ground->fleet, now_ms);
-    return replanning_make_request(&ground->missions.slots->replanning, request);
+    return active_missions_make_request(&ground->missions, request);
 }
 
-void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *plan)
+void ground_take_plan(struct ground *ground, int64_t now_ms, int64_t mission_id,
+                      const struct plan *plan)
 {
     fleet_state_set_time(&ground->fleet, now_ms);
-    replanning_take_plan(&ground->missions.slots->replanning, plan);
+    active_missions_take_plan(&ground->missions, mission_id, plan);
 }
 
 void ground_request(struct ground *ground, int64_t now_ms, json_t *body,

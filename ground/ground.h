@@ -33,12 +33,14 @@ void ground_decide(struct ground *ground, int64_t now_ms);
 void ground_transmit(struct ground *ground, int64_t now_ms);
 int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms);
 
-/* Returns true if the policy should be asked for a plan. The caller must use the request at once,
- * release it, and call ground_take_plan exactly once when the answer comes. It returns true only
- * while the store's runner is idle, so that the caller can safely fork. Call it between finishing
- * jobs and ground_decide, which starts the next job. */
+/* Returns true if a mission's policy should be asked for a plan. Up to PLAN_MOST_AT_ONCE answers
+ * may be owed, each for a different mission. The caller must use the request at once, release it,
+ * and call ground_take_plan exactly once when the answer comes. It returns true only while the
+ * store's runner is idle, so that the caller can safely fork. Call it between finishing jobs and
+ * ground_decide, which starts the next job. */
 bool ground_wants_plan(struct ground *ground, int64_t now_ms, struct plan_request *request);
-void ground_take_plan(struct ground *ground, int64_t now_ms, const struct plan *plan);
+void ground_take_plan(struct ground *ground, int64_t now_ms, int64_t mission_id,
+                      const struct plan *plan);
 
 /* Checks and queues a mission request, and answers with the mission. After a refusal, nothing has
  * been queued. Nothing may change the body until the answer has come. */

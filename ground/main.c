@@ -42,7 +42,7 @@ struct station {
     struct mqtt_requests mqtt_requests;
     struct socket_commands socket_commands;
     struct ipc_server *socket;
-    struct policy_process planner;
+    struct policy_process planners[PLAN_MOST_AT_ONCE];
     struct teleop_client teleop;
     int64_t script_review_ms;
 };
@@ -66,22 +66,41 @@ static void hear_broker(struct station *station)
     }
 }
 
-static void run_policy(struct station *station)
+static void collect_plan(struct station *station, struct policy_process *planner)
 {
-    struct plan_request request;
-    struct plan plan = { 0 };
+    int64_t mission_id = planner->mission_id;
+    struct plan plan;
 
-    if (policy_process_collect(&station->planner, monotonic_ms(), &plan)) {
-        ground_take_plan(station->ground, now_ms(station), &plan);
+    if (policy_process_collect(planner, monotonic_ms(), &plan)) {
+        ground_take_plan(station->ground, now_ms(station), mission_id, &plan);
         plan_release(&plan);
     }
+}
+
+static void start_plan(struct station *station, struct policy_process *planner)
+{
+    struct plan_request request;
+    struct plan plan = { .failed = true };
+
     if (ground_wants_plan(station->ground, now_ms(station), &request)) {
-        plan.failed =
-            !policy_process_start(&station->planner, &request, monotonic_ms(), &plan.fault);
-        if (plan.failed) {
-            ground_take_plan(station->ground, now_ms(station), &plan);
+        if (!policy_process_start(planner, &request, monotonic_ms(), &plan.fault)) {
+            ground_take_plan(station->ground, now_ms(station), request.mission_id, &plan);
         }
         plan_request_release(&request);
+    }
+}
+
+/* One plan is started at a time, because a fork takes a moment. */
+static void run_policies(struct station *station)
+{
+    struct policy_process *idle = NULL;
+
+    for (size_t i = 0; i < PLAN_MOST_AT_ONCE; i++) {
+        collect_plan(station, &station->planners[i]);
+        idle = station->planners[i].child ? idle : &station->planners[i];
+    }
+    if (idle) {
+        start_plan(station, idle);
     }
 }
 
@@ -95,17 +114,20 @@ static void finish_jobs(struct station *station)
 
 static void run(struct station *station)
 {
-    enum { BROKER, SOCKET, PLANNER, STORE, LOG, SYNC, RADIOS };
+    enum { BROKER, SOCKET, STORE, LOG, SYNC, PLANNERS, RADIOS = PLANNERS + PLAN_MOST_AT_ONCE };
 
     while (!loop_stopping()) {
         struct pollfd watched[RADIOS + PAIRS_MOST] = {
             [BROKER] = mqtt_pollfd(station->mqtt),
             [SOCKET] = { ipc_fd(station->socket), POLLIN, 0 },
-            [PLANNER] = { station->planner.fd, POLLIN, 0 },
             [STORE] = { job_thread_fd(station->store_thread), POLLIN, 0 },
             [LOG] = { job_thread_fd(station->log_thread), POLLIN, 0 },
             [SYNC] = { job_thread_fd(station->sync_thread), POLLIN, 0 },
         };
+        for (size_t i = 0; i < PLAN_MOST_AT_ONCE; i++) {
+            const struct policy_process *planner = &station->planners[i];
+            watched[PLANNERS + i] = (struct pollfd){ planner->child ? planner->fd : -1, POLLIN, 0 };
+        }
         radio_set_watch(&station->radios, watched + RADIOS);
         loop_wait(watched, COUNT_OF(watched),
                   clock_wait_us(&station->clock, ground_wake_ms(station->ground, now_ms(station))));
@@ -129,7 +151,7 @@ static void run(struct station *station)
         if (watched[STORE].revents || watched[LOG].revents || watched[SYNC].revents) {
             finish_jobs(station);
         }
-        run_policy(station);
+        run_policies(station);
         ground_decide(station->ground, now_ms(station));
         mqtt_write(station->mqtt);
     }
@@ -216,7 +238,9 @@ static bool serve(struct station *station, struct error *err)
         db_set_lock_timeout(station->config.db, LOCK_TIMEOUT_MS);
         run(station);
     }
-    policy_process_cancel(&station->planner);
+    for (size_t i = 0; i < PLAN_MOST_AT_ONCE; i++) {
+        policy_process_cancel(&station->planners[i]);
+    }
     teleop_client_close(&station->teleop);
     close_ground(station);
     mqtt_close(station->mqtt);
@@ -241,9 +265,10 @@ static bool join_mesh(struct station *station, struct error *err)
 
 int main(int argc, char **argv)
 {
-    struct station station = { .settings = settings_defaults(),
-                               .command_file.fd = -1,
-                               .planner = POLICY_PROCESS_IDLE };
+    struct station station = {
+        .settings = settings_defaults(),
+        .command_file.fd = -1,
+    };
     struct settings *settings = &station.settings;
     const char *clock = NULL;
     const struct option_row rows[] = {

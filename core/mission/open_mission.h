@@ -1,5 +1,5 @@
-/* A mission in memory, with the points that are due to be measured. The ground has at most one
- * mission open; the others wait in the queue. A zeroed struct means that no mission is open. */
+/* A mission in memory, with the points that are due to be measured. The ground opens only the
+ * missions that can get a vehicle; the others wait in the queue. A zeroed struct is no mission. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,7 +10,7 @@ struct open_point {
     int64_t id;
     char *name;
     struct geo_point place;
-    double height_m;   /* The request's height, else the point's own. NAN for the cruise height. */
+    double height_m; /* The request's height, else the point's own. NAN for the cruise height. */
     struct item_path path;
     double seconds;    /* 0 for the mission's dwell. Use open_mission_seconds. */
     double last_value; /* From any mission. NAN if the point has never been measured. */

@@ -18,5 +18,6 @@ struct queued_mission {
     bool is_standing;
     bool is_started;
     bool is_paused;
-    bool holds_fleet; /* The mission was paused while it had the fleet. */
+    bool holds_fleet;  /* The mission was paused while it was flying, so it keeps its vehicles. */
+    bool has_vehicles; /* At the moment. Only the ground knows this. */
 };

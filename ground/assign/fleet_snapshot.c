@@ -25,7 +25,9 @@ static struct plan_vehicle describe_vehicle(const struct fleet_snapshot_sources 
                                             const struct fleet_vehicle *vehicle)
 {
     const struct open_mission *mission = &sources->progress->mission;
-    const struct open_point *point = open_mission_find_point(mission, vehicle->work.point_id);
+    const struct open_point *point = vehicle->work.mission_id == mission->id
+                                         ? open_mission_find_point(mission, vehicle->work.point_id)
+                                         : NULL;
     int64_t now_ms = sources->fleet->now_ms;
     struct plan_vehicle described = {
         .id = vehicle->id,
@@ -54,6 +56,7 @@ struct plan_request fleet_snapshot_take(const struct fleet_snapshot_sources *sou
     const struct fleet_state *fleet = sources->fleet;
     const struct open_mission *mission = &sources->progress->mission;
     struct plan_request request = {
+        .mission_id = mission->id,
         .time_ms = fleet->now_ms,
         .reserve_pct = fleet->config->limits.reserve_pct,
         .vehicles = memory_new(fleet->vehicle_count, sizeof *request.vehicles),

@@ -6,20 +6,15 @@ enum { CHECKS_PER_SLICE = 500 };
 /* For a mission with more points, the latest survey says who needs a fresh pack. */
 enum { FEW_POINTS = 100 };
 
-static uint64_t bit_of(const struct fleet_vehicle *vehicle)
-{
-    return UINT64_C(1) << vehicle->id;
-}
-
 /* Taking off for a near point, and coming straight back to change packs for a far point, wastes
  * more time than waiting for a fresh pack does. */
 static void try_pack(struct point_survey *survey, const struct fleet_vehicle *vehicle,
                      const struct open_point *point)
 {
     if (battery_allows_point(survey->battery, vehicle, point)) {
-        survey->can_fly_some |= bit_of(vehicle);
+        survey->can_fly_some |= fleet_vehicle_bit(vehicle);
     } else if (battery_allows_point_when_fresh(survey->battery, vehicle, point)) {
-        survey->would_fly_more |= bit_of(vehicle);
+        survey->would_fly_more |= fleet_vehicle_bit(vehicle);
     }
 }
 
@@ -29,7 +24,8 @@ static bool needs_fresh_pack(const struct point_survey *survey, const struct fle
     struct point_survey own = { .battery = survey->battery };
 
     if (mission->point_count > FEW_POINTS) {
-        return survey->mission_id == mission->id && survey->needs_fresh_pack & bit_of(vehicle);
+        return survey->mission_id == mission->id &&
+               survey->needs_fresh_pack & fleet_vehicle_bit(vehicle);
     }
     for (size_t i = 0; i < mission->point_count && !own.would_fly_more; i++) {
         try_pack(&own, vehicle, &mission->points[i]);
@@ -57,7 +53,7 @@ static void begin_packs(struct point_survey *survey)
     survey->on_pads = survey->can_fly_some = survey->would_fly_more = 0;
     FOR_EACH_VEHICLE (vehicle, survey->fleet) {
         if (vehicle->contact.is_online && fleet_vehicle_duty(vehicle)->is_at_or_bound_for_pad) {
-            survey->on_pads |= bit_of(vehicle);
+            survey->on_pads |= fleet_vehicle_bit(vehicle);
         }
     }
 }
@@ -69,7 +65,8 @@ static void begin_reach(struct point_survey *survey)
     survey->points_left = survey->progress->mission.point_count;
     survey->offered = 0;
     FOR_EACH_VEHICLE (vehicle, survey->fleet) {
-        survey->offered |= point_survey_offers_vehicle(survey, vehicle) ? bit_of(vehicle) : 0;
+        survey->offered |=
+            point_survey_offers_vehicle(survey, vehicle) ? fleet_vehicle_bit(vehicle) : 0;
     }
 }
 
@@ -82,7 +79,7 @@ static int check_packs(struct point_survey *survey, struct open_point *point)
         return (int)survey->fleet->vehicle_count;
     }
     FOR_EACH_VEHICLE (vehicle, survey->fleet) {
-        if (survey->on_pads & ~survey->would_fly_more & bit_of(vehicle)) {
+        if (survey->on_pads & ~survey->would_fly_more & fleet_vehicle_bit(vehicle)) {
             try_pack(survey, vehicle, point);
             checks++;
         }
@@ -97,7 +94,7 @@ static int check_reach(const struct point_survey *survey, struct open_point *poi
     point->is_beyond_reach = true;
     for (size_t i = survey->fleet->vehicle_count; point->is_beyond_reach && i-- > 0;) {
         const struct fleet_vehicle *vehicle = &survey->fleet->vehicles[i];
-        if (survey->offered & bit_of(vehicle)) {
+        if (survey->offered & fleet_vehicle_bit(vehicle)) {
             point->is_beyond_reach =
                 !battery_allows_point_when_fresh(survey->battery, vehicle, point);
             checks++;

@@ -1,4 +1,4 @@
-/* Chooses the script that plans the open mission. The first choice is the policy's file as it is
+/* Chooses the script that plans an open mission. The first choice is the policy's file as it is
  * now. If that has failed in this mission, the next is the last version of the policy that worked,
  * and then the shipped default policy. A bundle is a script with the files that it requires. */
 #pragma once

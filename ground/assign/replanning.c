@@ -4,11 +4,19 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
+#include "ground/missions/eligibility.h"
 
 enum { OFFER_PERIOD_MS = 1000 * PLAN_OFFER_PERIOD_S, IDLE_LIMIT_MS = 1000 * PLAN_IDLE_LIMIT_S };
 
 /* Long enough for a crew to change the packs of a whole fleet. */
 enum { WAIT_LIMIT_MIN = 30 };
+
+void replanning_forget_vehicle(struct fleet_vehicle *vehicle)
+{
+    vehicle->assignment.handed_point_id = 0;
+    vehicle->assignment.blocked_point_id = 0;
+    vehicle->assignment.replanned_order_id = 0;
+}
 
 void replanning_restart(struct replanning *replanning)
 {
@@ -20,9 +28,11 @@ void replanning_restart(struct replanning *replanning)
     replanning->has_unplanned_points = false;
     replanning->idle_since_ms = MISSION_NEVER_MS;
     replanning->is_waiting = false;
+    replanning->planned = replanning->declined = replanning->wanted = 0;
     FOR_EACH_VEHICLE (vehicle, replanning->fleet) {
-        vehicle->assignment.handed_point_id = 0;
-        vehicle->assignment.blocked_point_id = 0;
+        if (vehicle->share.mission_id == replanning->progress->mission.id) {
+            replanning_forget_vehicle(vehicle);
+        }
     }
 }
 
@@ -31,11 +41,12 @@ void replanning_release(struct replanning *replanning)
     plan_release(&replanning->latest);
 }
 
-static bool is_any_vehicle_measuring(const struct fleet_state *fleet)
+static bool is_any_vehicle_measuring(const struct replanning *replanning)
 {
-    FOR_EACH_VEHICLE (vehicle, fleet) {
-        if (vehicle->work.duty == DUTY_MEASURING ||
-            fleet_vehicle_is_finishing(vehicle, fleet->now_ms)) {
+    FOR_EACH_VEHICLE (vehicle, replanning->fleet) {
+        if (vehicle->work.mission_id == replanning->progress->mission.id &&
+            (vehicle->work.duty == DUTY_MEASURING ||
+             fleet_vehicle_is_finishing(vehicle, replanning->fleet->now_ms))) {
             return true;
         }
     }
@@ -61,9 +72,35 @@ void replanning_ask_soon(struct replanning *replanning)
 
 void replanning_ask_soon_if_incomplete(struct replanning *replanning)
 {
-    if (replanning->has_unplanned_points || !is_any_vehicle_measuring(replanning->fleet)) {
+    if (replanning->has_unplanned_points || !is_any_vehicle_measuring(replanning)) {
         replanning_ask_soon(replanning);
     }
+}
+
+void replanning_note_new_points(struct replanning *replanning)
+{
+    replanning->declined = 0;
+    replanning_ask_now(replanning);
+}
+
+uint64_t replanning_review_offer(struct replanning *replanning, uint64_t was_offered,
+                                 uint64_t elsewhere, uint64_t candidates)
+{
+    uint64_t available = fleet_state_available(replanning->fleet);
+    uint64_t offered = replanning->progress->vehicles.offered;
+
+    replanning->declined &= available & ~elsewhere;
+
+    uint64_t wanted = candidates & ~replanning->declined;
+    uint64_t newly_wanted = wanted & ~replanning->wanted & ~replanning->planned;
+    if (offered & available & (~was_offered | newly_wanted) || replanning->planned & ~offered) {
+        replanning_ask_now(replanning);
+    } else if (replanning->declined & offered && replanning->has_unplanned_points) {
+        replanning_ask_soon(replanning);
+    }
+    replanning->planned &= offered;
+    replanning->wanted = wanted;
+    return wanted;
 }
 
 bool replanning_ask_after_order(struct replanning *replanning, struct fleet_vehicle *vehicle)
@@ -118,12 +155,18 @@ const struct open_point *replanning_next_point(struct replanning *replanning,
         }
         step->vehicle_id = 0; /* The step is done or impossible, so it is skipped from here on. */
     }
+    /* The policy is asked again for a vehicle that has just finished its last point. */
+    if (replanning->planned & fleet_vehicle_bit(vehicle) && vehicle->work.duty != DUTY_IDLE) {
+        replanning->planned &= ~fleet_vehicle_bit(vehicle);
+        replanning->declined |= fleet_vehicle_bit(vehicle);
+    }
     return NULL;
 }
 
 void replanning_note_departure(struct replanning *replanning, struct fleet_vehicle *vehicle)
 {
     vehicle->assignment.blocked_point_id = 0;
+    replanning->declined &= ~fleet_vehicle_bit(vehicle);
     replanning->idle_since_ms = MISSION_NEVER_MS;
     replanning->is_waiting = false;
 }
@@ -131,6 +174,10 @@ void replanning_note_departure(struct replanning *replanning, struct fleet_vehic
 void replanning_note_refusal(struct replanning *replanning, struct fleet_vehicle *vehicle,
                              int64_t point_id, struct fleet_vehicle *taker)
 {
+    if (!vehicle->assignment.blocked_point_id) {
+        vehicle->assignment.blocked_since_ms = replanning->fleet->now_ms;
+    }
+    vehicle->assignment.refused_ms = replanning->fleet->now_ms;
     vehicle->assignment.blocked_point_id = point_id;
     if (taker) {
         taker->assignment.handed_point_id = point_id;
@@ -167,7 +214,10 @@ static void report_waiting(const struct replanning *replanning)
     FOR_EACH_VEHICLE (vehicle, replanning->fleet) {
         if (fleet_vehicle_is_enrolled(vehicle) &&
             open_mission_allows_vehicle(mission, vehicle->id)) {
+            const struct ineligibility unfit = eligibility_hindrance(
+                replanning->fleet, replanning->progress->separation, mission, vehicle);
             const char *hindrance = availability_hindrance(replanning->availability, vehicle);
+            hindrance = hindrance || !unfit.text[0] ? hindrance : unfit.text;
             buffer_append_format(&message, " Vehicle %" PRIu32 " %s.", vehicle->id,
                                  hindrance ? hindrance : explain_idleness(replanning, vehicle));
             const char *warning = battery_warning(replanning->fleet->config, vehicle);
@@ -186,7 +236,8 @@ void replanning_wait_for_vehicles(struct replanning *replanning)
 
     replanning->due_ms = now_ms + OFFER_PERIOD_MS;
     replanning->idle_since_ms = MISSION_NEVER_MS;
-    if (is_any_vehicle_measuring(replanning->fleet)) {
+    replanning->is_waiting &= !replanning->progress->vehicles.taken;
+    if (is_any_vehicle_measuring(replanning) || replanning->progress->vehicles.taken) {
         return;
     }
     if (!replanning->is_waiting) {
@@ -208,11 +259,49 @@ void replanning_stop_waiting(struct replanning *replanning)
     replanning->is_waiting = false;
 }
 
+static bool waits_for_other_missions(struct replanning *replanning)
+{
+    const struct mission_vehicles *vehicles = &replanning->progress->vehicles;
+
+    if (!vehicles->taken || vehicles->offered & fleet_state_available(replanning->fleet)) {
+        return false;
+    }
+    point_survey_cancel(replanning->survey);
+    replanning_stop_waiting(replanning);
+    return true;
+}
+
+static uint64_t free_vehicles_on_offer(const struct replanning *replanning)
+{
+    uint64_t vehicles =
+        replanning->progress->vehicles.offered & fleet_state_available(replanning->fleet);
+
+    FOR_EACH_VEHICLE (vehicle, replanning->fleet) {
+        if (vehicle->work.point_id &&
+            vehicle->work.mission_id == replanning->progress->mission.id) {
+            vehicles &= ~fleet_vehicle_bit(vehicle);
+        }
+    }
+    return vehicles;
+}
+
+static void note_planned(struct replanning *replanning, const struct plan *plan)
+{
+    replanning->planned = 0;
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const struct fleet_vehicle *vehicle =
+            fleet_state_find(replanning->fleet, plan->steps[i].vehicle_id);
+        replanning->planned |= vehicle ? fleet_vehicle_bit(vehicle) : 0;
+    }
+    replanning->declined = (replanning->declined | replanning->asked_free) & ~replanning->planned;
+}
+
 bool replanning_make_request(struct replanning *replanning, struct plan_request *request)
 {
     const struct open_mission *mission = &replanning->progress->mission;
 
-    if (!mission->is_started || mission->is_paused || progress_is_swarm(replanning->progress) ||
+    if (!progress_is_flying(replanning->progress) || mission->is_paused ||
+        progress_is_swarm(replanning->progress) || waits_for_other_missions(replanning) ||
         replanning->is_answer_owed || !is_due(replanning)) {
         policy_fallback_discard(replanning->fallback);
         return false;
@@ -221,11 +310,13 @@ bool replanning_make_request(struct replanning *replanning, struct plan_request 
     if (!policy_fallback_prepare(replanning->fallback) || !store_is_idle(replanning->store)) {
         return false;
     }
-    if (!point_survey_step(replanning->survey) || !mission->is_started) {
+    if (!point_survey_step(replanning->survey) || mission->point_count == 0) {
         return false; /* The survey goes on, or has given up the mission's last point. */
     }
     *request = fleet_snapshot_take(replanning->snapshot, &replanning->latest);
+    replanning->asked_free = free_vehicles_on_offer(replanning);
     if (request->vehicle_count == 0 || request->point_count == 0) {
+        note_planned(replanning, &(struct plan){ 0 });
         plan_request_release(request);
         policy_fallback_discard(replanning->fallback);
         replanning_wait_for_vehicles(replanning);
@@ -262,7 +353,7 @@ static bool is_any_vehicle_coming_back(const struct replanning *replanning)
         bool awaits_pack = vehicle->work.duty == DUTY_PARKED &&
                            !point_survey_offers_vehicle(replanning->survey, vehicle) &&
                            battery_is_partly_used(replanning->battery, vehicle);
-        if (is_ready && open_mission_allows_vehicle(&replanning->progress->mission, vehicle->id) &&
+        if (is_ready && progress_can_use_vehicle(replanning->progress, vehicle) &&
             (vehicle->work.duty == DUTY_RECALLED || awaits_pack)) {
             return true;
         }
@@ -284,7 +375,8 @@ static void watch_for_idle_policy(struct replanning *replanning)
 {
     const struct fleet_state *fleet = replanning->fleet;
 
-    if (is_any_vehicle_measuring(fleet) || is_any_vehicle_coming_back(replanning) ||
+    /* The policy may also be keeping a point for a vehicle that another mission has. */
+    if (is_any_vehicle_measuring(replanning) || replanning->progress->vehicles.kept_for_a_while || is_any_vehicle_coming_back(replanning) ||
         does_any_vehicle_await_scripts(fleet) || !store_is_ready(replanning->store)) {
         replanning->idle_since_ms = MISSION_NEVER_MS;
     } else if (replanning->idle_since_ms == MISSION_NEVER_MS) {
@@ -298,7 +390,7 @@ void replanning_take_plan(struct replanning *replanning, const struct plan *plan
 {
     const struct open_mission *mission = &replanning->progress->mission;
     bool is_wanted = replanning->asked_mission_id && replanning->asked_mission_id == mission->id &&
-                     !mission->is_paused;
+                     !mission->is_paused && mission->point_count > 0;
 
     replanning->is_answer_owed = false;
     replanning->asked_mission_id = 0;
@@ -313,6 +405,7 @@ void replanning_take_plan(struct replanning *replanning, const struct plan *plan
         plan_release(&replanning->latest);
         replanning->latest = plan_copy(plan);
     }
+    note_planned(replanning, &replanning->latest);
     if (plan->step_count > 0) {
         policy_fallback_note_success(replanning->fallback);
     }

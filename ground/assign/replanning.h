@@ -26,6 +26,14 @@ struct replanning {
     int64_t idle_since_ms;    /* Since when the policy has left every vehicle without a point. */
     bool is_waiting;          /* An event has said that no vehicle can be used. */
     int64_t waiting_since_ms; /* The time of that event. */
+
+    /* Each set of vehicles has a bit for each id. */
+    uint64_t
+        asked_free;   /* On offer and without a point of this mission, when the policy was asked. */
+    uint64_t planned; /* The latest plan has work for these. */
+    uint64_t
+        declined;    /* The policy has left these without work, so other missions may have them. */
+    uint64_t wanted; /* As replanning_review_offer last returned. */
 };
 
 /* Forgets the plan, and asks for a new plan at once. Call this before anything else, and whenever
@@ -36,6 +44,17 @@ void replanning_release(struct replanning *replanning);
 /* These are ground_wants_plan and ground_take_plan: see ground.h. */
 bool replanning_make_request(struct replanning *replanning, struct plan_request *request);
 void replanning_take_plan(struct replanning *replanning, const struct plan *plan);
+
+/* Call this in each round, once the mission's offered vehicles are set. `elsewhere` are finishing a
+ * point of another mission. Returns those of the candidates that the policy has not declined. */
+uint64_t replanning_review_offer(struct replanning *replanning, uint64_t was_offered,
+                                 uint64_t elsewhere, uint64_t candidates);
+
+/* The policy has the first pick of the vehicles again, and is asked at once. */
+void replanning_note_new_points(struct replanning *replanning);
+
+/* For a vehicle that passes from one mission to another. */
+void replanning_forget_vehicle(struct fleet_vehicle *vehicle);
 
 /* Asks the policy at once, or in a few seconds unless something asks sooner. */
 void replanning_ask_now(struct replanning *replanning);

@@ -41,9 +41,8 @@ static uint32_t next_id(const struct swarm_auction *auction)
     return id == auction->id ? id % AUCTION_ID_COUNT + 1 : id;
 }
 
-static void open_auction(struct swarm_auction *auction)
+static void open_auction(struct swarm_auction *auction, const struct open_mission *mission)
 {
-    const struct open_mission *mission = &auction->progress->mission;
     double cruise_height_m = heights_cruise_m(&auction->fleet->config->limits, 1);
 
     swarm_auction_close(auction);
@@ -70,9 +69,9 @@ struct tally {
 };
 
 /* The auction's points and the mission's points are both in request order. */
-static struct tally close_finished_points(struct swarm_auction *auction)
+static struct tally close_finished_points(struct swarm_auction *auction,
+                                          const struct open_mission *mission)
 {
-    const struct open_mission *mission = &auction->progress->mission;
     struct tally tally = { 0 };
     size_t at = 0;
 
@@ -95,13 +94,14 @@ static struct tally close_finished_points(struct swarm_auction *auction)
 }
 
 /* While the ground hears no vehicle, the swarm may be measuring and keeping its results. */
-static bool may_be_at_work(const struct fleet_state *fleet)
+static bool may_be_at_work(const struct fleet_state *fleet, int64_t mission_id)
 {
     bool hears_any = false;
     bool has_swarm_vehicle = false;
 
     FOR_EACH_VEHICLE (vehicle, fleet) {
-        if (vehicle->contact.is_online && vehicle->work.point_id) {
+        if (vehicle->contact.is_online && vehicle->work.point_id &&
+            vehicle->work.mission_id == mission_id) {
             return true;
         }
         hears_any |= vehicle->contact.is_online;
@@ -110,21 +110,49 @@ static bool may_be_at_work(const struct fleet_state *fleet)
     return has_swarm_vehicle && !hears_any;
 }
 
+/* A swarm mission that has no vehicle, or is paused, keeps the auction until another needs it. */
+bool swarm_auction_is_for(const struct swarm_auction *auction, int64_t mission_id)
+{
+    const struct active_mission *active = active_missions_find(auction->missions, mission_id);
+    int64_t swarm_id = auction->sharing->swarm_id;
+
+    return active && mission_id == (swarm_id ? swarm_id : auction->mission_id) &&
+           (progress_is_swarm(&active->progress) || progress_is_between_loads(&active->progress));
+}
+
+/* A swarm mission is not planned, so nothing else notices that it has no vehicle. */
+static void watch_swarms_in_wait(const struct swarm_auction *auction)
+{
+    FOR_EACH_ACTIVE_MISSION (active, auction->missions) {
+        const struct open_mission *mission = &active->progress.mission;
+        if (progress_is_swarm(&active->progress) && !mission->is_paused &&
+            !swarm_auction_is_for(auction, mission->id)) {
+            point_survey_cancel(&active->survey);
+            replanning_wait_for_vehicles(&active->replanning);
+            replanning_ask_now(&active->replanning);
+        }
+    }
+}
+
 void swarm_auction_review(struct swarm_auction *auction)
 {
-    struct progress *progress = auction->progress;
-    const struct open_mission *mission = &progress->mission;
     int64_t now_ms = auction->fleet->now_ms;
+    int64_t swarm_id = auction->sharing->swarm_id;
 
-    if (auction->mission_id && !progress_is_between_loads(progress) &&
-        (!progress_is_swarm(progress) || auction->mission_id != mission->id)) {
+    if (auction->mission_id && !swarm_auction_is_for(auction, auction->mission_id)) {
         swarm_auction_close(auction);
     }
-    if (!progress_is_swarm(progress) || now_ms < auction->review_ms) {
+    watch_swarms_in_wait(auction);
+
+    struct active_mission *active =
+        active_missions_find(auction->missions, swarm_id ? swarm_id : auction->mission_id);
+    if (!active || !progress_is_swarm(&active->progress) || now_ms < auction->review_ms) {
         return;
     }
-    if ((point_survey_is_under_way(auction->survey) || replanning_take_due(auction->replanning)) &&
-        !point_survey_step(auction->survey)) {
+    const struct progress *progress = &active->progress;
+    const struct open_mission *mission = &progress->mission;
+    if ((point_survey_is_under_way(&active->survey) || replanning_take_due(&active->replanning)) &&
+        !point_survey_step(&active->survey)) {
         return;
     }
     if (!progress_is_swarm(progress)) {
@@ -132,20 +160,20 @@ void swarm_auction_review(struct swarm_auction *auction)
     }
     /* A ground that has stood still has not been listening, so the silence shows no stall. */
     bool has_stood_still = now_ms - auction->review_ms >= STOOD_STILL_MS;
-    if (may_be_at_work(auction->fleet) || mission->is_paused ||
+    if (may_be_at_work(auction->fleet, mission->id) || mission->is_paused ||
         (auction->mission_id && has_stood_still)) {
         auction->activity_ms = now_ms;
-        replanning_stop_waiting(auction->replanning);
+        replanning_stop_waiting(&active->replanning);
     }
     /* A new auction waits until every point of this auction has been flown. It then takes in the
      * points that have fallen due since, and the points whose results were lost with a vehicle. */
-    struct tally tally = close_finished_points(auction);
+    struct tally tally = close_finished_points(auction, mission);
     bool is_stalled = now_ms - auction->activity_ms >= STALLED_AFTER_MS;
     if (!auction->mission_id ||
         (tally.unflown == 0 && (tally.open < mission->point_count || is_stalled))) {
-        open_auction(auction);
+        open_auction(auction, mission);
     } else if (is_stalled) {
-        replanning_wait_for_vehicles(auction->replanning);
+        replanning_wait_for_vehicles(&active->replanning);
     }
     auction->review_ms = now_ms + REVIEW_PERIOD_MS;
 }
@@ -154,8 +182,10 @@ static void follow_commitment(const struct swarm_auction *auction, struct fleet_
 {
     const struct mesh_bids *bids = &vehicle->status.bids;
     const struct auction_point *point = &auction->points[bids->commitment.index];
+    const struct open_mission *mission =
+        active_missions_mission(auction->missions, auction->mission_id);
     bool has_open_point =
-        bids->is_committed && open_mission_find_point(&auction->progress->mission, point->id);
+        bids->is_committed && mission && open_mission_find_point(mission, point->id);
     int64_t point_id = has_open_point ? point->id : 0;
 
     if (point_id == vehicle->work.point_id || (!point_id && bids->lacks_points)) {
@@ -192,14 +222,16 @@ void swarm_auction_hear(struct swarm_auction *auction, struct fleet_vehicle *veh
         auction->entries[bids->held[i].index].bidder_id = vehicle->id;
         auction->activity_ms = auction->fleet->now_ms;
     }
-    if (vehicle->work.duty == DUTY_SWARM) {
+    if (vehicle->work.duty == DUTY_SWARM && vehicle->work.mission_id == auction->mission_id) {
         follow_commitment(auction, vehicle);
     }
 }
 
-void swarm_auction_note_result(struct swarm_auction *auction)
+void swarm_auction_note_result(struct swarm_auction *auction, int64_t mission_id)
 {
-    auction->activity_ms = auction->fleet->now_ms;
+    if (mission_id == auction->mission_id) {
+        auction->activity_ms = auction->fleet->now_ms;
+    }
 }
 
 static bool does_any_vehicle_lack_points(const struct fleet_state *fleet)

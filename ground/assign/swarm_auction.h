@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/mesh/node.h"
-#include "ground/assign/active_missions.h"
+#include "ground/assign/sharing.h"
 
 /* What the vehicles have said about an auction point. */
 struct swarm_auction_entry {
@@ -14,9 +14,8 @@ struct swarm_auction_entry {
 struct swarm_auction {
     const struct fleet_state *fleet;
     struct journal *journal;
-    struct progress *progress;
-    struct point_survey *survey;
-    struct replanning *replanning;
+    const struct active_missions *missions;
+    const struct sharing *sharing;
 
     uint32_t id;
     int64_t mission_id;                  /* 0 when no auction is open. */
@@ -28,14 +27,17 @@ struct swarm_auction {
     int64_t activity_ms; /* When a vehicle last had a winning bid, or a result came. */
 };
 
-/* Opens, renews or closes the auction, so that it matches the open mission's points. */
+/* Opens, renews or closes the auction, so that it matches the swarm mission's points. */
 void swarm_auction_review(struct swarm_auction *auction);
+
+/* Whether the mission may have vehicles in the swarm. That holds for one mission at a time. */
+bool swarm_auction_is_for(const struct swarm_auction *auction, int64_t mission_id);
 
 /* Takes in the bids of the vehicle's latest status. */
 void swarm_auction_hear(struct swarm_auction *auction, struct fleet_vehicle *vehicle);
 
 /* Call this for each new measurement. */
-void swarm_auction_note_result(struct swarm_auction *auction);
+void swarm_auction_note_result(struct swarm_auction *auction, int64_t mission_id);
 
 /* Fills the rest of the slot with points while any vehicle lacks some. Otherwise sends one part. */
 void swarm_auction_send(struct swarm_auction *auction, struct mesh_node *node);

@@ -31,9 +31,10 @@ static void park_if_landed(const struct dispatch *dispatch, struct fleet_vehicle
     }
 }
 
-static void join_mission(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+static void join_mission(const struct dispatch *dispatch, struct active_mission *active,
+                         struct fleet_vehicle *vehicle)
 {
-    int64_t mission_id = dispatch->progress->mission.id;
+    int64_t mission_id = active->progress.mission.id;
 
     if (vehicle->work.mission_id == mission_id) {
         return;
@@ -45,15 +46,16 @@ static void join_mission(const struct dispatch *dispatch, struct fleet_vehicle *
     fleet_vehicle_join_mission(vehicle, mission_id);
 }
 
-static void report_refusal(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle,
-                           const struct fleet_vehicle *blocker, int64_t point_id)
+static void report_refusal(const struct dispatch *dispatch, struct active_mission *active,
+                           const struct fleet_vehicle *vehicle, const struct fleet_vehicle *blocker,
+                           int64_t point_id)
 {
     char *message = text_format("Vehicle %" PRIu32 " is not cleared for point %" PRId64
                                 ": it could meet vehicle %" PRIu32 " in a climb or a descent.",
                                 vehicle->id, point_id, blocker->id);
 
     journal_add(dispatch->journal,
-                (struct mission_event){ .mission_id = dispatch->progress->mission.id,
+                (struct mission_event){ .mission_id = active->progress.mission.id,
                                         .drone_id = vehicle->id,
                                         .point_id = point_id,
                                         .code = "not_cleared",
@@ -63,18 +65,26 @@ static void report_refusal(const struct dispatch *dispatch, const struct fleet_v
 
 /* The blocker is in the air already, so it is offered the point, and whichever vehicle is cleared
  * first flies there. Waiting would not be enough, because a holding vehicle stays where it is until
- * every point is measured. A holding blocker that cannot take the point is sent home. */
-static void hand_over(const struct dispatch *dispatch, struct fleet_vehicle *vehicle,
-                      struct fleet_vehicle *blocker, const struct open_point *point)
+ * every point is measured. A holding blocker that cannot take the point is sent home, unless
+ * another mission needs it. */
+static void hand_over(const struct dispatch *dispatch, struct active_mission *active,
+                      struct fleet_vehicle *vehicle, struct fleet_vehicle *blocker,
+                      const struct open_point *point)
 {
-    bool blocker_can_take_point =
-        battery_allows_point_when_fresh(dispatch->battery, blocker, point);
+    bool is_same_mission = sharing_mission_of(dispatch->sharing, blocker) == active;
+    bool blocker_can_take_point = is_same_mission &&
+                                  progress_can_use_vehicle(&active->progress, blocker) &&
+                                  battery_allows_point_when_fresh(&active->battery, blocker, point);
 
     if (vehicle->assignment.blocked_point_id != point->id) {
-        report_refusal(dispatch, vehicle, blocker, point->id);
+        report_refusal(dispatch, active, vehicle, blocker, point->id);
     }
-    replanning_note_refusal(dispatch->replanning, vehicle, point->id,
+    replanning_note_refusal(&active->replanning, vehicle, point->id,
                             blocker_can_take_point ? blocker : NULL);
+    sharing_note_blocked(dispatch->sharing, vehicle, blocker);
+    if (!is_same_mission && !blocker->share.is_spare) {
+        return;
+    }
 
     /* Of two vehicles that block each other, the one with the lower id makes way. */
     bool is_deadlocked = vehicle->assignment.handed_point_id == point->id &&
@@ -122,33 +132,33 @@ static double cleared_leg_s(const struct dispatch *dispatch, const struct fleet_
 }
 
 /* Returns true if the vehicle was sent. */
-static bool send_to_point(const struct dispatch *dispatch, struct fleet_vehicle *vehicle,
-                          const struct open_point *point)
+static bool send_to_point(const struct dispatch *dispatch, struct active_mission *active,
+                          struct fleet_vehicle *vehicle, const struct open_point *point)
 {
     const struct flight_place target = { point->place, point->height_m };
-    const struct mesh_work work = open_mission_work(dispatch->battery->mission, point);
+    const struct mesh_work work = open_mission_work(&active->progress.mission, point);
     struct fleet_vehicle *blocker =
         airspace_grant_leg(dispatch->airspace, vehicle, target, &work.space);
 
     if (blocker) {
-        hand_over(dispatch, vehicle, blocker, point);
+        hand_over(dispatch, active, vehicle, blocker, point);
         return false;
     }
-    join_mission(dispatch, vehicle);
+    join_mission(dispatch, active, vehicle);
     if (vehicle->airspace.clearance.via_pad &&
-        !battery_allows_point_via_pad(dispatch->battery, vehicle, point)) {
+        !battery_allows_point_via_pad(&active->battery, vehicle, point)) {
         safety_recall_for_battery(dispatch->safety, vehicle);
         return false;
     }
     const struct flight_model model = battery_flight_model(dispatch->battery, vehicle);
     double expected_s =
-        cleared_leg_s(dispatch, vehicle, target) + battery_work_s(dispatch->battery, &model, point);
+        cleared_leg_s(dispatch, vehicle, target) + battery_work_s(&active->battery, &model, point);
     fleet_vehicle_send_to_point(vehicle, point->id);
     vehicle->dispatch.timed_order_id = vehicle->work.order_id;
     vehicle->dispatch.late_ms =
         dispatch->fleet->now_ms + llround(1000 * (LATE_FACTOR * expected_s + LATE_S));
     report_departure(dispatch, vehicle, point);
-    replanning_note_departure(dispatch->replanning, vehicle);
+    replanning_note_departure(&active->replanning, vehicle);
     return true;
 }
 
@@ -165,18 +175,19 @@ static bool is_any_vehicle_aside(const struct fleet_state *fleet)
 }
 
 /* Returns false if the vehicle is left without work. */
-static bool find_work(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+static bool find_work(const struct dispatch *dispatch, struct active_mission *active,
+                      struct fleet_vehicle *vehicle)
 {
-    const struct open_point *point = replanning_next_point(dispatch->replanning, vehicle);
+    const struct open_point *point = replanning_next_point(&active->replanning, vehicle);
 
     if (!point || !availability_allows_work(dispatch->availability, vehicle)) {
         return false;
     }
-    if (!battery_allows_point(dispatch->battery, vehicle, point)) {
+    if (!battery_allows_point(&active->battery, vehicle, point)) {
         if (fleet_vehicle_duty(vehicle)->is_between_points) {
             safety_recall_for_battery(dispatch->safety, vehicle);
         }
-        replanning_ask_soon(dispatch->replanning);
+        replanning_ask_soon(&active->replanning);
         return true;
     }
     if (dispatch->separation->needs_stop_before_leg && vehicle->work.duty != DUTY_PARKED &&
@@ -186,42 +197,46 @@ static bool find_work(const struct dispatch *dispatch, struct fleet_vehicle *veh
         }
         return true;
     }
-    if (!script_sender_admit(dispatch->scripts, vehicle, &dispatch->progress->mission, false)) {
+    if (!script_sender_admit(dispatch->scripts, vehicle, &active->progress.mission, false)) {
         return true;
     }
-    return is_any_vehicle_aside(dispatch->fleet) || send_to_point(dispatch, vehicle, point);
+    return is_any_vehicle_aside(dispatch->fleet) || send_to_point(dispatch, active, vehicle, point);
 }
 
 /* A vehicle that has just finished a point becomes a spare only after the policy has answered. */
-static void wait_for_work(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+static void wait_for_work(const struct dispatch *dispatch, struct active_mission *active,
+                          struct fleet_vehicle *vehicle)
 {
     if (vehicle->work.duty != DUTY_IDLE) {
-        replanning_ask_soon_if_incomplete(dispatch->replanning);
-    } else if (!replanning_ask_after_order(dispatch->replanning, vehicle)) {
+        replanning_ask_soon_if_incomplete(&active->replanning);
+    } else if (!replanning_ask_after_order(&active->replanning, vehicle)) {
         journal_vehicle(dispatch->journal, vehicle, "holding", "waits as a spare.");
         fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
     }
 }
 
-/* A vehicle in the air joins the mission at once. Any other joins when it is sent to a point. */
-static void follow_plan(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+/* A spare in the air joins the mission at once. Any other vehicle joins when it is sent to a point.
+ */
+static void follow_plan(const struct dispatch *dispatch, struct active_mission *active,
+                        struct fleet_vehicle *vehicle)
 {
     if (!store_is_ready(dispatch->store)) {
         return;
     }
-    if (fleet_vehicle_duty(vehicle)->is_between_points) {
-        join_mission(dispatch, vehicle);
+    if (fleet_vehicle_duty(vehicle)->is_between_points && vehicle->share.is_spare) {
+        join_mission(dispatch, active, vehicle);
     }
-    if (!find_work(dispatch, vehicle)) {
-        wait_for_work(dispatch, vehicle);
+    if (!find_work(dispatch, active, vehicle)) {
+        wait_for_work(dispatch, active, vehicle);
     }
 }
 
-static void join_swarm(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
+static void join_swarm(const struct dispatch *dispatch, struct active_mission *active,
+                       struct fleet_vehicle *vehicle)
 {
-    if (store_is_ready(dispatch->store) && point_survey_offers_vehicle(dispatch->survey, vehicle) &&
-        script_sender_admit(dispatch->scripts, vehicle, &dispatch->progress->mission, true)) {
-        join_mission(dispatch, vehicle);
+    if (store_is_ready(dispatch->store) && point_survey_offers_vehicle(&active->survey, vehicle) &&
+        script_sender_admit(dispatch->scripts, vehicle, &active->progress.mission, true)) {
+        join_mission(dispatch, active, vehicle);
         fleet_vehicle_set_duty(vehicle, DUTY_SWARM);
     } else if (vehicle->work.duty == DUTY_IDLE) {
         fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
@@ -231,10 +246,7 @@ static void join_swarm(const struct dispatch *dispatch, struct fleet_vehicle *ve
 /* A vehicle that cannot be heard stays in the swarm for as long as its mission lasts. */
 static bool must_leave_swarm(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle)
 {
-    const struct progress *progress = dispatch->progress;
-    bool is_mission_open =
-        progress_is_between_loads(progress) ||
-        (progress_is_swarm(progress) && vehicle->work.mission_id == progress->mission.id);
+    bool is_mission_open = swarm_auction_is_for(dispatch->auction, vehicle->work.mission_id);
 
     return !is_mission_open || (vehicle->contact.is_online && vehicle->status.ready &&
                                 !availability_allows_work(dispatch->availability, vehicle));
@@ -278,21 +290,22 @@ static void replan_if_changed(const struct dispatch *dispatch, struct fleet_vehi
 {
     if (availability_update(dispatch->availability, vehicle)) {
         scheduler_invalidate(dispatch->scheduler);
-        replanning_ask_now(dispatch->replanning);
+        active_missions_replan(dispatch->missions, vehicle);
     }
     if (is_late(dispatch, vehicle)) {
         vehicle->dispatch.timed_order_id = 0;
         journal_vehicle(dispatch->journal, vehicle, "late",
                         "is late, so the remaining points are planned again.");
-        replanning_ask_now(dispatch->replanning);
+        active_missions_replan(dispatch->missions, vehicle);
     }
 }
 
 /* For an airborne vehicle that no mission needs. */
 static void return_or_linger(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
 {
-    bool lingers = !dispatch->progress->mission.is_started &&
-                   scheduler_expects_work(dispatch->scheduler, dispatch->fleet->now_ms);
+    bool lingers =
+        !vehicle->share.makes_way_for &&
+        scheduler_expects_work(dispatch->scheduler, vehicle->id, dispatch->fleet->now_ms);
 
     if (!lingers && !airspace_is_pad_crossed(dispatch->airspace, vehicle)) {
         if (vehicle->dispatch.has_flown) {
@@ -315,8 +328,9 @@ static bool can_take_work(const struct dispatch *dispatch, const struct fleet_ve
 
 static void give_work(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
 {
-    const struct progress *progress = dispatch->progress;
-    bool is_wanted = progress->mission.is_started && progress_can_use_vehicle(progress, vehicle);
+    struct active_mission *active = sharing_mission_of(dispatch->sharing, vehicle);
+    bool is_wanted = active && progress_is_flying(&active->progress) &&
+                     progress_can_use_vehicle(&active->progress, vehicle);
 
     /* An order for work may wait for the disk, so it must not replace a stop that has not arrived.
      */
@@ -324,10 +338,10 @@ static void give_work(const struct dispatch *dispatch, struct fleet_vehicle *veh
         !fleet_vehicle_has_acknowledged_order(vehicle)) {
         return;
     }
-    if (is_wanted && progress_is_swarm(progress)) {
-        join_swarm(dispatch, vehicle);
+    if (is_wanted && progress_is_swarm(&active->progress)) {
+        join_swarm(dispatch, active, vehicle);
     } else if (is_wanted) {
-        follow_plan(dispatch, vehicle);
+        follow_plan(dispatch, active, vehicle);
     } else if (fleet_vehicle_duty(vehicle)->is_between_points &&
                !scheduler_is_choosing(dispatch->scheduler, dispatch->fleet->now_ms)) {
         return_or_linger(dispatch, vehicle);
@@ -346,8 +360,8 @@ void dispatch_vehicle(const struct dispatch *dispatch, struct fleet_vehicle *veh
         land_when_clear(dispatch, vehicle);
     }
 
-    bool is_held =
-        vehicle->service.state == SERVICE_HELD || progress_is_fleet_paused(dispatch->progress);
+    bool is_held = vehicle->service.state == SERVICE_HELD ||
+                   active_missions_is_paused_for(dispatch->missions, vehicle);
     if (is_held && fleet_vehicle_duty(vehicle)->stops_when_held) {
         journal_vehicle(dispatch->journal, vehicle, "holding", "holds where it is.");
         fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);

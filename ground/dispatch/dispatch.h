@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ground/airspace/airspace.h"
+#include "ground/assign/swarm_auction.h"
 #include "ground/dispatch/safety.h"
 #include "ground/scripts/script_sender.h"
 
@@ -15,11 +16,11 @@ struct dispatch {
     const struct separation *separation;
     const struct airspace *airspace;
     const struct availability *availability;
-    const struct battery *battery;
+    const struct battery *battery; /* For what does not depend on a mission. */
     struct scheduler *scheduler;
-    const struct progress *progress;
-    const struct point_survey *survey;
-    struct replanning *replanning;
+    struct active_missions *missions;
+    const struct sharing *sharing;
+    const struct swarm_auction *auction;
     const struct safety *safety;
 };
 

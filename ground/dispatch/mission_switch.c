@@ -1,9 +1,9 @@
 #include "ground/dispatch/mission_switch.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "ground/dispatch/mission_choice.h"
 #include "sql/missions/queue.h"
 
 struct choice_task {
@@ -14,9 +14,6 @@ struct choice_task {
     /* How things stood when the task began. */
     int64_t now_ms;
     struct scheduler scheduler;
-    int64_t current_id;
-    bool is_current_standing;
-    uint64_t available;
     bool had_unstored_changes;
     int64_t change_count;
     int64_t *known_ids; /* Of the live missions, in order. */
@@ -25,22 +22,8 @@ struct choice_task {
     struct queued_mission *queue;
     size_t queue_count;
     json_t *summaries;
-    bool is_unchanged;
-    struct open_mission loaded;
+    struct mission_choice choice;
 };
-
-/* A swarm vehicle counts even when it cannot be heard, because it is still at work. */
-static uint64_t available_vehicles(const struct mission_switch *switcher)
-{
-    uint64_t vehicles = 0;
-
-    FOR_EACH_VEHICLE (vehicle, switcher->fleet) {
-        bool is_available = availability_allows_work(switcher->availability, vehicle) ||
-                            vehicle->work.duty == DUTY_SWARM;
-        vehicles |= (uint64_t)is_available << vehicle->id;
-    }
-    return vehicles;
-}
 
 static void prepare_choice(struct store_work *work)
 {
@@ -50,9 +33,7 @@ static void prepare_choice(struct store_work *work)
 
     task->now_ms = switcher->fleet->now_ms;
     task->scheduler = scheduler_begin_choice(switcher->scheduler);
-    task->current_id = switcher->progress->mission.id;
-    task->is_current_standing = open_mission_is_standing(&switcher->progress->mission);
-    task->available = available_vehicles(switcher);
+    mission_choice_begin(&task->choice, switcher->missions);
     task->had_unstored_changes = switcher->store->unstored_mission_changes > 0;
     task->change_count = switcher->store->mission_change_count;
     task->known_ids = memory_new(live->count, sizeof *task->known_ids);
@@ -102,45 +83,23 @@ static bool choose_and_load(struct store_work *work, struct db *db, struct error
     if (task->is_first) {
         apply_replayed_stops(task);
     }
-    int64_t chosen_id = scheduler_choose(&task->scheduler, task->queue, task->queue_count,
-                                         task->now_ms, task->current_id, task->available);
     /* Every queued mission is made live, so that no stop has to wait for the database. */
     bool ok = true;
     for (size_t i = 0; ok && i < task->queue_count; i++) {
         ok = load_summary_if_unknown(task, db, task->queue[i].id, err);
     }
-    /* A standing request is loaded again even if it keeps the fleet: more points may be due. */
-    task->is_unchanged = chosen_id && chosen_id == task->current_id && !task->is_current_standing;
-    return ok &&
-           (task->is_unchanged || queue_open(db, chosen_id, task->now_ms, &task->loaded, err));
+    return ok && mission_choice_make(&task->choice, &task->scheduler, task->queue,
+                                     task->queue_count, db, err);
 }
 
-/* Takes over the loaded mission. If its id is 0, no mission is left open. */
-static void switch_to(const struct mission_switch *switcher, struct open_mission *loaded)
+static void drop_overdue(const struct mission_switch *switcher)
 {
-    const struct open_mission *current = &switcher->progress->mission;
-
-    if (loaded->id != current->id) {
-        if (current->is_started && loaded->id) {
-            journal_mission(switcher->journal, current->id, "preempted",
-                            "Preempted by mission %" PRId64 ", and will continue afterwards.",
-                            loaded->id);
+    FOR_EACH_ACTIVE_MISSION (active, switcher->missions) {
+        const struct open_mission *mission = &active->progress.mission;
+        if (mission->point_count > 0 && mission->terms.deadline_ms &&
+            mission->terms.deadline_ms <= switcher->fleet->now_ms) {
+            progress_drop_mission(&active->progress, mission->terms.linger_s);
         }
-        replanning_restart(switcher->replanning);
-    } else if (loaded->point_count != current->point_count) {
-        replanning_ask_now(switcher->replanning);
-    }
-    progress_open(switcher->progress, *loaded);
-    *loaded = (struct open_mission){ 0 };
-}
-
-static void drop_if_overdue(const struct mission_switch *switcher)
-{
-    const struct mission_terms terms = switcher->progress->mission.terms;
-
-    if (terms.deadline_ms && terms.deadline_ms <= switcher->fleet->now_ms) {
-        progress_drop_mission(switcher->progress);
-        scheduler_linger(switcher->scheduler, switcher->fleet->now_ms, terms.linger_s);
     }
 }
 
@@ -151,20 +110,19 @@ static bool is_out_of_date(const struct choice_task *task)
     const struct mission_switch *switcher = task->switcher;
 
     return task->had_unstored_changes ||
-           task->change_count != switcher->store->mission_change_count ||
-           task->current_id != switcher->progress->mission.id;
+           task->change_count != switcher->store->mission_change_count;
 }
 
 static void act_on_choice(struct store_work *work, const struct error *failure)
 {
     struct choice_task *task = (struct choice_task *)work;
     struct mission_switch *switcher = task->switcher;
+    struct mission_choice *choice = &task->choice;
 
     if (failure) {
         store_note_failure(switcher->store, failure);
         return;
     }
-    drop_if_overdue(switcher);
     if (!task->is_first && is_out_of_date(task)) {
         return;
     }
@@ -172,15 +130,17 @@ static void act_on_choice(struct store_work *work, const struct error *failure)
     for (size_t i = 0; i < json_array_size(task->summaries); i++) {
         live_missions_take_summary(switcher->live_missions, json_array_get(task->summaries, i));
     }
-    const struct live_mission *chosen =
-        live_missions_find(switcher->live_missions, task->loaded.id);
-    task->loaded.is_paused |= chosen && chosen->is_paused;
+    for (size_t i = 0; i < choice->chosen_count; i++) {
+        struct open_mission *loaded = &choice->chosen[i].loaded;
+        const struct live_mission *live = live_missions_find(switcher->live_missions, loaded->id);
+        loaded->is_paused |= live && live->is_paused;
+    }
     if (task->scheduler.has_overdue) {
         expiry_start(switcher->expiry);
     }
-    if (!task->is_unchanged) {
-        switch_to(switcher, &task->loaded);
-    }
+    drop_overdue(switcher);
+    active_missions_line_up(switcher->missions, choice->chosen, choice->chosen_count,
+                            choice->wanted);
     scheduler_confirm(switcher->scheduler, &task->scheduler);
 }
 
@@ -191,7 +151,7 @@ static void release_choice(struct store_work *work)
     free(task->known_ids);
     free(task->queue);
     json_decref(task->summaries);
-    open_mission_release(&task->loaded);
+    mission_choice_release(&task->choice);
 }
 
 static void reschedule(struct mission_switch *switcher, bool is_first)
@@ -207,26 +167,36 @@ void mission_switch_open(struct mission_switch *switcher)
     reschedule(switcher, true);
 }
 
+static void start_if_possible(const struct mission_switch *switcher, struct active_mission *active)
+{
+    const struct open_mission *mission = &active->progress.mission;
+
+    if (mission->is_started || mission->is_paused || mission->point_count == 0) {
+        return;
+    }
+    if (active->progress.vehicles.offered & fleet_state_available(switcher->fleet)) {
+        progress_start(&active->progress);
+        replanning_restart(&active->replanning);
+    } else {
+        replanning_wait_for_vehicles(&active->replanning);
+    }
+}
+
 void mission_switch_step(struct mission_switch *switcher)
 {
-    const struct open_mission *mission = &switcher->progress->mission;
     const struct store *store = switcher->store;
 
-    drop_if_overdue(switcher);
+    drop_overdue(switcher);
+    sharing_review(switcher->sharing);
 
     bool is_stale = scheduler_poll(switcher->scheduler, switcher->fleet->now_ms);
     if (is_stale && !switcher->is_loading && store->unstored_mission_changes == 0 &&
         store_may_retry(store)) {
         reschedule(switcher, false);
     }
-    if (is_stale || !store_is_ready(store) || !mission->id || mission->is_started ||
-        mission->is_paused) {
-        return;
-    }
-    if (!(available_vehicles(switcher) & mission->terms.vehicles)) {
-        replanning_wait_for_vehicles(switcher->replanning);
-    } else {
-        progress_start(switcher->progress);
-        replanning_restart(switcher->replanning);
+    if (!is_stale && store_is_ready(store)) {
+        FOR_EACH_ACTIVE_MISSION (active, switcher->missions) {
+            start_if_possible(switcher, active);
+        }
     }
 }

@@ -43,7 +43,7 @@ void order_results_note_done(const struct order_results *results, struct fleet_v
                              int64_t mission_id, int64_t point_id)
 {
     vehicle->failures.streak = 0;
-    swarm_auction_note_result(results->auction);
+    swarm_auction_note_result(results->auction, mission_id);
     battery_note_measurement(vehicle);
     active_missions_note_measured(results->missions, mission_id, point_id);
     if (vehicle->work.duty == DUTY_IDLE) {

@@ -81,7 +81,7 @@ static void decide(struct dry_station *station, int64_t now_ms)
 
     if (ground_wants_plan(station->ground, now_ms, &request)) {
         struct plan plan = policy_run(&request);
-        ground_take_plan(station->ground, now_ms, &plan);
+        ground_take_plan(station->ground, now_ms, request.mission_id, &plan);
         plan_release(&plan);
         plan_request_release(&request);
     }

@@ -26,7 +26,7 @@ struct duty_row {
     bool has_order;
     enum order_kind order_kind; /* Only if it has an order. */
     bool takes_new_airspace;    /* Its order is not sent until its clearance has been stored. */
-    bool flies_mission;         /* Flying for the open mission's points. */
+    bool flies_mission;         /* Flying for a mission's points. */
     bool is_between_points;     /* In the air and free to take a point. */
     bool can_take_work;
     bool is_at_or_bound_for_pad; /* It could get a fresh pack before its next point. */

@@ -51,3 +51,25 @@ bool fleet_state_is_point_taken(const struct fleet_state *fleet, int64_t mission
     }
     return false;
 }
+
+uint64_t fleet_state_members(const struct fleet_state *fleet, int64_t mission_id)
+{
+    uint64_t members = 0;
+
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        members |= vehicle->work.mission_id == mission_id ? fleet_vehicle_bit(vehicle) : 0;
+    }
+    return members;
+}
+
+uint64_t fleet_state_available(const struct fleet_state *fleet)
+{
+    uint64_t available = 0;
+
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        if (vehicle->was_available || vehicle->work.duty == DUTY_SWARM) {
+            available |= fleet_vehicle_bit(vehicle);
+        }
+    }
+    return available;
+}

@@ -34,3 +34,9 @@ struct fleet_vehicle *fleet_state_find_enrolled(const struct fleet_state *fleet,
 /* Whether any vehicle is flying to that point of that mission. */
 bool fleet_state_is_point_taken(const struct fleet_state *fleet, int64_t mission_id,
                                 int64_t point_id);
+
+/* These return a bit for each vehicle: those that belong to the mission, and those that were
+ * available at the latest decision. A swarm vehicle counts as available even when it cannot be
+ * heard, because it is still at work. */
+uint64_t fleet_state_members(const struct fleet_state *fleet, int64_t mission_id);
+uint64_t fleet_state_available(const struct fleet_state *fleet);

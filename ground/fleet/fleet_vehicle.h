@@ -70,9 +70,18 @@ struct fleet_vehicle_warning {
 
 /* Written by assign/replanning.c. */
 struct fleet_vehicle_assignment {
-    int64_t handed_point_id;     /* It was handed this point by a vehicle that it was blocking. */
-    int64_t blocked_point_id;    /* It was refused a clearance for this point. */
+    int64_t handed_point_id;  /* It was handed this point by a vehicle that it was blocking. */
+    int64_t blocked_point_id; /* It was refused a clearance for this point. */
+    int64_t blocked_since_ms; /* The times of the first and the latest refusal. */
+    int64_t refused_ms;
     uint32_t replanned_order_id; /* The policy has been asked since this order ended. */
+};
+
+/* Written by assign/sharing.c. */
+struct fleet_vehicle_share {
+    int64_t mission_id;     /* The mission that it is to work for next, or 0. */
+    bool is_spare;          /* No mission has work for it. */
+    uint32_t makes_way_for; /* The vehicle of another mission that it blocks, or 0. */
 };
 
 /* Written by assign/swarm_auction.c. */
@@ -214,6 +223,7 @@ struct fleet_vehicle {
     struct fleet_vehicle_battery battery;
     struct fleet_vehicle_warning battery_warning;
     struct fleet_vehicle_assignment assignment;
+    struct fleet_vehicle_share share;
     struct fleet_vehicle_auction auction;
     struct fleet_vehicle_service service;
     struct fleet_vehicle_safety safety;

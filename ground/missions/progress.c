@@ -11,9 +11,6 @@
 
 enum { MAX_ATTEMPTS = 3 };
 
-/* A vehicle that is this near the end of a measurement is left to finish it. */
-enum { WORTH_FINISHING_MS = 20000, TIME_TO_REPORT_MS = 3000 };
-
 /* Both lists are in request order, and the loaded list only adds points that have fallen due. */
 static void copy_failed_attempts(struct open_mission *loaded, const struct open_mission *previous)
 {
@@ -26,37 +23,16 @@ static void copy_failed_attempts(struct open_mission *loaded, const struct open_
     }
 }
 
-/* The result of a measurement that is finished in this way still counts. */
-static void take_point_away(struct fleet_vehicle *vehicle, double dwell_s, int64_t now_ms)
-{
-    int64_t done_ms = vehicle->contact.measuring_since_ms + llround(1000 * dwell_s);
-
-    fleet_vehicle_set_duty(vehicle, DUTY_IDLE);
-    if (fleet_vehicle_has_acknowledged_order(vehicle) && vehicle->status.mode == MODE_MEASURING &&
-        done_ms - now_ms <= WORTH_FINISHING_MS) {
-        fleet_vehicle_let_finish(vehicle, done_ms + TIME_TO_REPORT_MS);
-    }
-}
-
 void progress_open(struct progress *progress, struct open_mission loaded)
 {
     struct open_mission *mission = &progress->mission;
-    double previous_dwell_s = mission->terms.dwell_s;
 
     if (loaded.id == mission->id) {
         copy_failed_attempts(&loaded, mission);
     }
     open_mission_release(mission);
     *mission = loaded;
-    progress->closed_id = 0;
-    progress->is_closed_paused = false;
-    FOR_EACH_VEHICLE (vehicle, progress->fleet) {
-        bool has_open_point = vehicle->work.mission_id == mission->id &&
-                              open_mission_find_point(mission, vehicle->work.point_id);
-        if (vehicle->work.duty == DUTY_MEASURING && !has_open_point) {
-            take_point_away(vehicle, previous_dwell_s, progress->fleet->now_ms);
-        }
-    }
+    progress->holds_fleet = mission->is_paused; /* No other paused mission is opened. */
 }
 
 void progress_release(struct progress *progress)
@@ -90,45 +66,48 @@ void progress_start(struct progress *progress)
                     mission->policy);
 }
 
-void progress_set_paused(struct progress *progress, int64_t mission_id, bool is_paused)
+bool progress_is_flying(const struct progress *progress)
 {
-    if (mission_id == progress->mission.id) {
-        progress->mission.is_paused = is_paused;
-    } else if (mission_id == progress->closed_id) {
-        progress->is_closed_paused = is_paused;
-    }
+    return progress->mission.is_started && progress->mission.point_count > 0;
 }
 
-bool progress_has_fleet(const struct progress *progress, int64_t mission_id)
+void progress_set_paused(struct progress *progress, bool is_paused, bool holds_fleet)
 {
-    return mission_id ==
-           (progress->mission.is_started ? progress->mission.id : progress->closed_id);
+    progress->mission.is_paused = is_paused;
+    progress->holds_fleet = holds_fleet;
 }
 
 bool progress_is_fleet_paused(const struct progress *progress)
 {
-    return progress->mission.is_started ? progress->mission.is_paused : progress->is_closed_paused;
+    return progress->mission.is_paused && progress->holds_fleet;
 }
 
 bool progress_is_between_loads(const struct progress *progress)
 {
-    return !progress->mission.id &&
+    return progress->mission.point_count == 0 &&
            scheduler_is_choosing(progress->scheduler, progress->fleet->now_ms);
+}
+
+bool progress_would_swarm(const struct separation *separation, const struct open_mission *mission)
+{
+    return separation->allows_swarm && strcmp(mission->policy, FLEET_SWARM_POLICY) == 0;
 }
 
 bool progress_is_swarm(const struct progress *progress)
 {
-    const struct open_mission *mission = &progress->mission;
+    return progress_is_flying(progress) &&
+           progress_would_swarm(progress->separation, &progress->mission);
+}
 
-    return mission->is_started && progress->separation->allows_swarm &&
-           strcmp(mission->policy, FLEET_SWARM_POLICY) == 0;
+void progress_review_eligible(struct progress *progress)
+{
+    progress->vehicles.eligible =
+        eligibility_vehicles(progress->fleet, progress->separation, &progress->mission);
 }
 
 bool progress_can_use_vehicle(const struct progress *progress, const struct fleet_vehicle *vehicle)
 {
-    return !eligibility_hindrance(progress->fleet, progress->separation, &progress->mission,
-                                  vehicle)
-                .text[0];
+    return progress->vehicles.offered & fleet_vehicle_bit(vehicle);
 }
 
 static void close_point(struct progress *progress, struct open_point *point)
@@ -136,41 +115,46 @@ static void close_point(struct progress *progress, struct open_point *point)
     struct open_mission *mission = &progress->mission;
 
     FOR_EACH_VEHICLE (vehicle, progress->fleet) {
-        if (vehicle->work.point_id == point->id && vehicle->work.duty == DUTY_SWARM) {
+        if (vehicle->work.mission_id != mission->id || vehicle->work.point_id != point->id) {
+            continue;
+        }
+        if (vehicle->work.duty == DUTY_SWARM) {
             fleet_vehicle_set_swarm_point(vehicle, 0);
-        } else if (vehicle->work.point_id == point->id) {
+        } else {
             fleet_vehicle_set_duty(vehicle, DUTY_IDLE);
         }
     }
     open_mission_remove_point(mission, point);
+    progress->closed_count++;
     if (mission->point_count == 0 || open_mission_is_standing(mission)) {
         scheduler_invalidate(progress->scheduler);
     }
-    if (mission->point_count == 0) {
-        progress->closed_id = mission->is_started ? mission->id : 0;
-        open_mission_release(mission);
-    }
 }
 
-void progress_note_measured(struct progress *progress, int64_t mission_id, int64_t point_id)
+static void linger(const struct progress *progress, double linger_s)
 {
-    struct open_mission *mission = &progress->mission;
-    struct open_point *point = open_mission_find_point(mission, point_id);
+    scheduler_linger(progress->scheduler,
+                     fleet_state_members(progress->fleet, progress->mission.id),
+                     progress->fleet->now_ms, linger_s);
+}
 
-    if (mission_id != mission->id) {
-        /* If that mission is a standing request, the point has a new due time. */
-        scheduler_invalidate(progress->scheduler);
-    } else if (point) {
-        scheduler_linger(progress->scheduler, progress->fleet->now_ms, mission->terms.linger_s);
+void progress_note_measured(struct progress *progress, int64_t point_id)
+{
+    struct open_point *point = open_mission_find_point(&progress->mission, point_id);
+
+    if (point) {
+        linger(progress, progress->mission.terms.linger_s);
         close_point(progress, point);
+    } else if (open_mission_is_standing(&progress->mission)) {
+        scheduler_invalidate(progress->scheduler); /* The point has a new due time. */
     }
 }
 
-void progress_drop_mission(struct progress *progress)
+void progress_drop_mission(struct progress *progress, double linger_s)
 {
     struct open_mission *mission = &progress->mission;
 
-    scheduler_stop_lingering(progress->scheduler);
+    linger(progress, linger_s);
     while (mission->point_count > 0) {
         close_point(progress, &mission->points[mission->point_count - 1]);
     }

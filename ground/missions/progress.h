@@ -1,11 +1,20 @@
-/* Owns the open mission, and closes its points as they are measured or given up. Closing a point
- * frees the vehicle that was flying to it, and closing the last point closes the mission. */
+/* Owns one open mission, and closes its points as they are measured or given up. Closing a point
+ * frees the vehicle that was flying to it, and a mission with no point left stays
+ * open only until the scheduler has made its next choice. */
 #pragma once
 
 #include "core/mission/open_mission.h"
 #include "ground/checks/reachability.h"
 #include "ground/missions/scheduler.h"
 #include "ground/record/journal.h"
+
+/* Each set of vehicles has a bit for each id. All but the first are written by assign/sharing.c. */
+struct mission_vehicles {
+    uint64_t eligible;
+    uint64_t offered;          /* The eligible vehicles that no other mission keeps from it. */
+    uint64_t taken;            /* The available vehicles that other missions do keep from it. */
+    uint64_t kept_for_a_while; /* By a pause, or by a point of an ordinary request. */
+};
 
 struct progress {
     const struct fleet_state *fleet;
@@ -17,9 +26,9 @@ struct progress {
     struct scheduler *scheduler;
 
     struct open_mission mission;
-    /* A started mission that has closed still has the fleet until the next choice is made. */
-    int64_t closed_id;
-    bool is_closed_paused;
+    struct mission_vehicles vehicles;
+    bool holds_fleet;    /* If it is paused, it keeps its vehicles. */
+    size_t closed_count; /* Rises with each point that closes. */
 };
 
 /* Takes over a freshly loaded mission in place of the open mission. If it is the same mission, its
@@ -29,32 +38,39 @@ void progress_release(struct progress *progress);
 
 void progress_start(struct progress *progress);
 
-/* Ignores a mission that is neither open nor has the fleet. The caller stores the change. */
-void progress_set_paused(struct progress *progress, int64_t mission_id, bool is_paused);
+/* Whether the mission has started, and has an open point. */
+bool progress_is_flying(const struct progress *progress);
 
-bool progress_has_fleet(const struct progress *progress, int64_t mission_id);
+/* The caller stores the change. */
+void progress_set_paused(struct progress *progress, bool is_paused, bool holds_fleet);
 
-/* Whether the mission that has the fleet is paused. */
+/* Whether the mission is paused, and keeps its vehicles. */
 bool progress_is_fleet_paused(const struct progress *progress);
 
-/* Whether no mission is open only because the next choice is still being read. That may be the same
- * standing request again, with more points. */
+/* Whether the mission has no point only because the next choice is still being read. That may bring
+ * more points of a standing request. */
 bool progress_is_between_loads(const struct progress *progress);
 
-/* Whether the open mission is being flown by a swarm, and not by a policy. */
+/* Whether the mission is to be flown by a swarm, and not by a policy; and whether it is flying so.
+ */
+bool progress_would_swarm(const struct separation *separation, const struct open_mission *mission);
 bool progress_is_swarm(const struct progress *progress);
 
-/* Whether the request allows the vehicle, and the vehicle may go to the request's height. */
+/* Updates the set of eligible vehicles. */
+void progress_review_eligible(struct progress *progress);
+
+/* Whether the vehicle is on offer to the mission. */
 bool progress_can_use_vehicle(const struct progress *progress, const struct fleet_vehicle *vehicle);
 
 /* The functions below invalidate pointers to the mission's points. */
 
-void progress_note_measured(struct progress *progress, int64_t mission_id, int64_t point_id);
+void progress_note_measured(struct progress *progress, int64_t point_id);
 
 /* Gives the point up if this was its last attempt. */
 void progress_note_failed_attempt(struct progress *progress, int64_t point_id, const char *reason);
 bool progress_give_up_if_unreachable(struct progress *progress, struct open_point *point);
 void progress_give_up_all(struct progress *progress, const char *code, const char *reason);
 
-/* Closes the mission in memory, as for an abort or a deadline. The caller stores the change. */
-void progress_drop_mission(struct progress *progress);
+/* Closes every point in memory, as for an abort or a deadline, and lets the vehicles linger for so
+ * long. The caller stores the change. */
+void progress_drop_mission(struct progress *progress, double linger_s);

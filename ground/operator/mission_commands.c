@@ -83,16 +83,23 @@ static void record(const struct mission_commands *commands, int64_t mission_id, 
 static void set_paused(const struct mission_commands *commands, int64_t mission_id, bool is_paused,
                        bool has_fleet)
 {
+    struct active_mission *active = active_missions_find(commands->missions, mission_id);
+
     record(commands, mission_id, is_paused ? CHANGE_PAUSE : CHANGE_RESUME, has_fleet);
     live_missions_set_paused(commands->live_missions, mission_id, is_paused, has_fleet);
-    progress_set_paused(commands->progress, mission_id, is_paused);
+    if (active) {
+        progress_set_paused(&active->progress, is_paused, has_fleet);
+        replanning_restart(&active->replanning);
+    }
 }
 
 /* Such a vehicle flies on under its last order until it is given the next mission's work. */
-static bool has_leftover_work(const struct progress *progress, const struct fleet_vehicle *vehicle)
+static bool has_leftover_work(const struct active_missions *missions,
+                              const struct fleet_vehicle *vehicle)
 {
-    return vehicle->work.mission_id != progress->mission.id &&
-           (vehicle->work.duty == DUTY_IDLE || vehicle->work.mission_id == progress->closed_id);
+    const struct open_mission *own = active_missions_mission(missions, vehicle->work.mission_id);
+
+    return own ? own->point_count == 0 : vehicle->work.duty == DUTY_IDLE;
 }
 
 /* The vehicles stop at once, because choosing their next work needs the disk. A vehicle that is
@@ -101,7 +108,7 @@ static void stop_vehicles(const struct mission_commands *commands, int64_t missi
 {
     FOR_EACH_VEHICLE (vehicle, commands->fleet) {
         if ((vehicle->work.mission_id == mission_id ||
-             has_leftover_work(commands->progress, vehicle)) &&
+             has_leftover_work(commands->missions, vehicle)) &&
             fleet_vehicle_duty(vehicle)->stops_when_held &&
             !fleet_vehicle_is_finishing(vehicle, commands->fleet->now_ms)) {
             fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
@@ -112,11 +119,13 @@ static void stop_vehicles(const struct mission_commands *commands, int64_t missi
 void mission_commands_pause(const struct mission_commands *commands,
                             const struct live_mission *mission, bool has_fleet)
 {
+    const struct active_mission *active = active_missions_find(commands->missions, mission->id);
+
     if (!mission->is_paused) {
         set_paused(commands, mission->id, true, has_fleet);
     }
-    /* The dispatcher stops a paused fleet by itself. */
-    if (!progress_is_fleet_paused(commands->progress)) {
+    /* The dispatcher stops the vehicles that a paused mission keeps. */
+    if (!active || !progress_is_fleet_paused(&active->progress)) {
         stop_vehicles(commands, mission->id);
     }
 }
@@ -124,26 +133,24 @@ void mission_commands_pause(const struct mission_commands *commands,
 void mission_commands_resume(const struct mission_commands *commands,
                              const struct live_mission *mission, bool has_fleet)
 {
-    if (!mission->is_paused) {
-        return;
-    }
-    set_paused(commands, mission->id, false, has_fleet);
-    if (mission->id == commands->progress->mission.id) {
-        replanning_restart(commands->replanning);
+    if (mission->is_paused) {
+        set_paused(commands, mission->id, false, has_fleet);
     }
 }
 
 void mission_commands_abort(const struct mission_commands *commands,
                             const struct live_mission *mission, bool has_fleet)
 {
-    const struct open_mission *open = &commands->progress->mission;
+    const struct fleet_state *fleet = commands->fleet;
+    struct active_mission *active = active_missions_find(commands->missions, mission->id);
 
     record(commands, mission->id, CHANGE_ABORT, has_fleet);
-    progress_set_paused(commands->progress, mission->id, false);
-    live_missions_note_abort(commands->live_missions, mission->id, commands->fleet->now_ms);
+    live_missions_note_abort(commands->live_missions, mission->id, fleet->now_ms);
     stop_vehicles(commands, mission->id);
-    /* If no mission is open, this still ends the vehicles' linger. */
-    if (mission->id == open->id || !open->id) {
-        progress_drop_mission(commands->progress);
+    scheduler_linger(commands->scheduler, fleet_state_members(fleet, mission->id), fleet->now_ms,
+                     0);
+    if (active) {
+        progress_set_paused(&active->progress, false, false);
+        progress_drop_mission(&active->progress, 0);
     }
 }

@@ -1,7 +1,7 @@
 /* Pauses, resumes and aborts missions. Each takes effect in memory, and is stored afterwards. */
 #pragma once
 
-#include "ground/assign/replanning.h"
+#include "ground/assign/active_missions.h"
 
 struct mission_commands {
     const struct fleet_state *fleet;
@@ -9,8 +9,7 @@ struct mission_commands {
     struct live_missions *live_missions;
     struct journal *journal;
     struct scheduler *scheduler;
-    struct progress *progress;
-    struct replanning *replanning;
+    struct active_missions *missions;
 };
 
 /* The mission must be live, and not aborted. `has_fleet` says whether it had the fleet when the

@@ -62,8 +62,11 @@ static bool run_step(struct store_work *work, struct db *db, struct error *err)
 static void take_outcome(struct mission_requests *requests, const struct request_outcome *outcome)
 {
     if (outcome->replaced_id) {
-        if (outcome->replaced_id == requests->progress->mission.id) {
-            progress_drop_mission(requests->progress);
+        struct active_mission *replaced =
+            active_missions_find(requests->missions, outcome->replaced_id);
+        if (replaced && replaced->progress.mission.point_count > 0) {
+            progress_set_paused(&replaced->progress, false, false);
+            progress_drop_mission(&replaced->progress, 0);
         }
         live_missions_remove(requests->live_missions, outcome->replaced_id);
         store_note_changed_mission(requests->store, outcome->replaced_id);

@@ -13,7 +13,7 @@ struct mission_requests {
     const struct publisher *publisher;
     const struct reachability *reachability;
     struct scheduler *scheduler;
-    struct progress *progress;
+    struct active_missions *missions;
     struct zone_watch *zone_watch;
 
     struct waiting_request *first;

@@ -321,7 +321,7 @@ void operator_commands_run(struct operator_commands *commands, json_t *body,
     const struct live_mission *mission =
         live_missions_find(commands->live_missions, call.mission_id);
     if (mission) {
-        call.has_fleet = progress_has_fleet(commands->missions->progress, mission->id);
+        call.has_fleet = active_missions_has_fleet(commands->missions->missions, mission->id);
         conclude(commands, &call,
                  command_mission(commands, call.command, mission, call.has_fleet, &err), &err);
     } else if (call.mission_id) {

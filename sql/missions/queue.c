@@ -248,8 +248,8 @@ static bool load_protocol(struct db *db, struct open_mission *mission, struct er
     return db_finish(&rows, err) && ok;
 }
 
-bool queue_open(struct db *db, int64_t mission_id, int64_t now_ms, struct open_mission *mission,
-                struct error *err)
+bool queue_open_terms(struct db *db, int64_t mission_id, struct open_mission *mission,
+                      struct error *err)
 {
     struct db_rows rows =
         db_query(db,
@@ -269,6 +269,12 @@ bool queue_open(struct db *db, int64_t mission_id, int64_t now_ms, struct open_m
                        .vehicles = (uint64_t)db_integer_at(&rows, 9) },
         };
     }
-    return db_finish(&rows, err) && load_protocol(db, mission, err) &&
+    return db_finish(&rows, err) && load_protocol(db, mission, err);
+}
+
+bool queue_open(struct db *db, int64_t mission_id, int64_t now_ms, struct open_mission *mission,
+                struct error *err)
+{
+    return queue_open_terms(db, mission_id, mission, err) &&
            load_due_points(db, now_ms, mission, err);
 }

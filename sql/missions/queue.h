@@ -28,3 +28,7 @@ bool queue_load(struct db *db, int64_t now_ms, struct queued_mission **missions,
  * failure. */
 bool queue_open(struct db *db, int64_t mission_id, int64_t now_ms, struct open_mission *mission,
                 struct error *err);
+
+/* The same, without the points. */
+bool queue_open_terms(struct db *db, int64_t mission_id, struct open_mission *mission,
+                      struct error *err);

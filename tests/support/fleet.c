@@ -263,9 +263,9 @@ static void run_policy(struct fleet *fleet)
 {
     struct plan_request request;
 
-    if (ground_wants_plan(fleet->ground, fleet->now_ms, &request)) {
+    while (ground_wants_plan(fleet->ground, fleet->now_ms, &request)) {
         struct plan plan = policy_run(&request);
-        ground_take_plan(fleet->ground, fleet->now_ms, &plan);
+        ground_take_plan(fleet->ground, fleet->now_ms, request.mission_id, &plan);
         plan_release(&plan);
         plan_request_release(&request);
     }

@@ -1,4 +1,6 @@
-/* The rule that picks the mission that gets the fleet. */
+/* The rule that puts the missions in line. */
+#include <stdlib.h>
+
 #include "ground/missions/scheduler.h"
 #include "tests/support/unit.h"
 
@@ -23,15 +25,26 @@ static struct queued_mission standing_request(int64_t id, int64_t first_due_ms)
     return mission;
 }
 
-/* Only vehicle 1 is available. The choice must not depend on the order of the list. */
-static int64_t choose(struct queued_mission a, struct queued_mission b, int64_t current_id)
+/* Returns the id of the first in line, or 0. */
+static int64_t line_up(struct scheduler *scheduler, const struct queued_mission *missions,
+                       size_t count)
+{
+    size_t length;
+    struct queued_mission *line = scheduler_line_up(scheduler, missions, count, NOW_MS, &length);
+    int64_t id = length > 0 ? line[0].id : 0;
+
+    free(line);
+    return id;
+}
+
+/* The choice must not depend on the order of the list. */
+static int64_t choose(struct queued_mission a, struct queued_mission b)
 {
     const struct queued_mission missions[] = { a, b, a };
     struct scheduler scheduler = { 0 };
-    int64_t id = scheduler_choose(&scheduler, missions, 2, NOW_MS, current_id, VEHICLE_1);
+    int64_t id = line_up(&scheduler, missions, 2);
 
-    assert_int_equal(scheduler_choose(&scheduler, missions + 1, 2, NOW_MS, current_id, VEHICLE_1),
-                     id);
+    assert_int_equal(line_up(&scheduler, missions + 1, 2), id);
     return id;
 }
 
@@ -41,21 +54,27 @@ TEST(each_rule_outweighs_the_rules_after_it)
     struct queued_mission second = request(2);
 
     second.queued_ms = first.queued_ms;
-    assert_int_equal(choose(first, second, 0), 1);
+    assert_int_equal(choose(first, second), 1);
     second.queued_ms = first.queued_ms - 1;
-    assert_int_equal(choose(first, second, 0), 2);
+    assert_int_equal(choose(first, second), 2);
     first.deadline_ms = NOW_MS + 1;
-    assert_int_equal(choose(first, second, 0), 1);
+    assert_int_equal(choose(first, second), 1);
     second.is_started = true;
-    assert_int_equal(choose(first, second, 0), 2);
+    assert_int_equal(choose(first, second), 2);
     second.is_standing = true;
-    assert_int_equal(choose(first, second, 0), 1);
+    assert_int_equal(choose(first, second), 1);
     second.priority = 1;
-    assert_int_equal(choose(first, second, 0), 2);
-    second.vehicles = VEHICLE_2;
-    assert_int_equal(choose(first, second, 0), 1);
-    second.is_paused = second.holds_fleet = true;
-    assert_int_equal(choose(first, second, 0), 2);
+    assert_int_equal(choose(first, second), 2);
+    first.is_paused = first.holds_fleet = true;
+    assert_int_equal(choose(first, second), 1);
+}
+
+TEST(a_later_request_gains_no_place_by_starting_first)
+{
+    struct queued_mission later = request(2);
+
+    later.is_started = true;
+    assert_int_equal(choose(request(1), later), 1);
 }
 
 TEST(a_paused_mission_is_passed_over_unless_it_had_the_fleet)
@@ -63,19 +82,19 @@ TEST(a_paused_mission_is_passed_over_unless_it_had_the_fleet)
     struct queued_mission paused = request(1);
 
     paused.is_paused = true;
-    assert_int_equal(choose(paused, request(2), 1), 2);
+    assert_int_equal(choose(paused, request(2)), 2);
     paused.holds_fleet = true;
-    assert_int_equal(choose(paused, request(2), 1), 1);
-    assert_int_equal(choose(paused, request(2), 2), 2);
+    assert_int_equal(choose(paused, request(2)), 1);
 }
 
 TEST(a_standing_request_keeps_the_fleet_until_another_is_a_minute_more_overdue)
 {
-    const struct queued_mission current = standing_request(1, NOW_MS);
+    struct queued_mission current = standing_request(1, NOW_MS);
 
-    assert_int_equal(choose(current, standing_request(2, NOW_MS - 59000), 1), 1);
-    assert_int_equal(choose(current, standing_request(2, NOW_MS - 61000), 1), 2);
-    assert_int_equal(choose(current, standing_request(2, NOW_MS - 1), 0), 2);
+    assert_int_equal(choose(current, standing_request(2, NOW_MS - 1)), 2);
+    current.has_vehicles = true;
+    assert_int_equal(choose(current, standing_request(2, NOW_MS - 59000)), 1);
+    assert_int_equal(choose(current, standing_request(2, NOW_MS - 61000)), 2);
 }
 
 TEST(a_mission_with_no_point_due_is_not_chosen)
@@ -83,7 +102,7 @@ TEST(a_mission_with_no_point_due_is_not_chosen)
     struct queued_mission measured = request(1);
 
     measured.first_due_ms = MISSION_NEVER_MS;
-    assert_int_equal(choose(measured, standing_request(2, NOW_MS + 1), 0), 0);
+    assert_int_equal(choose(measured, standing_request(2, NOW_MS + 1)), 0);
 }
 
 TEST(the_choice_is_made_again_when_a_point_falls_due_or_a_deadline_passes)
@@ -95,12 +114,12 @@ TEST(the_choice_is_made_again_when_a_point_falls_due_or_a_deadline_passes)
     missions[1].deadline_ms = NOW_MS + 20;
     missions[2].deadline_ms = NOW_MS + 5;
     missions[2].first_due_ms = MISSION_NEVER_MS;
-    scheduler_choose(&scheduler, missions, 3, NOW_MS, 0, VEHICLE_1);
+    line_up(&scheduler, missions, 3);
     assert_false(scheduler_poll(&scheduler, NOW_MS + 9));
     assert_true(scheduler_poll(&scheduler, NOW_MS + 10));
 
     missions[0].is_paused = true;
-    scheduler_choose(&scheduler, missions, 3, NOW_MS, 0, VEHICLE_1);
+    line_up(&scheduler, missions, 3);
     assert_true(scheduler_poll(&scheduler, NOW_MS));
     const struct scheduler copy = scheduler_begin_choice(&scheduler);
     scheduler_confirm(&scheduler, &copy);
@@ -114,17 +133,21 @@ TEST(vehicles_hover_while_they_linger_or_a_round_is_less_than_90_s_away)
     struct scheduler scheduler = { 0 };
 
     mission.next_due_ms = mission.first_due_ms;
-    scheduler_choose(&scheduler, &mission, 1, NOW_MS, 0, VEHICLE_1);
-    scheduler_linger(&scheduler, NOW_MS, 5);
-    assert_true(scheduler_expects_work(&scheduler, NOW_MS + 4999));
-    assert_false(scheduler_expects_work(&scheduler, NOW_MS + 5000));
-    assert_true(scheduler_expects_work(&scheduler, NOW_MS + 10001));
+    mission.vehicles = VEHICLE_1;
+    line_up(&scheduler, &mission, 1);
+    scheduler_linger(&scheduler, VEHICLE_1, NOW_MS, 5);
+    assert_true(scheduler_expects_work(&scheduler, 1, NOW_MS + 4999));
+    assert_false(scheduler_expects_work(&scheduler, 1, NOW_MS + 5000));
+    assert_true(scheduler_expects_work(&scheduler, 1, NOW_MS + 10001));
+    assert_false(scheduler_expects_work(&scheduler, 2, NOW_MS + 4999));
+    assert_false(scheduler_expects_work(&scheduler, 2, NOW_MS + 10001));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_outweighs_the_rules_after_it),
+        cmocka_unit_test(a_later_request_gains_no_place_by_starting_first),
         cmocka_unit_test(a_paused_mission_is_passed_over_unless_it_had_the_fleet),
         cmocka_unit_test(a_standing_request_keeps_the_fleet_until_another_is_a_minute_more_overdue),
         cmocka_unit_test(a_mission_with_no_point_due_is_not_chosen),

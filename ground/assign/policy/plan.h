@@ -16,6 +16,9 @@ enum { PLAN_MAX_POINTS = 5000, PLAN_DWELL_S = 10 };
  * the limit. */
 enum { PLAN_OFFER_PERIOD_S = 5, PLAN_IDLE_LIMIT_S = 30 };
 
+/* The policies of so many missions may be running at once. */
+enum { PLAN_MOST_AT_ONCE = 4 };
+
 /* A number that the point does not have is NAN. */
 struct plan_point {
     int64_t id;
@@ -55,6 +58,7 @@ struct plan {
 /* A request owns its lists of vehicles and points. Everything else is borrowed, so use the request
  * before the originals change. */
 struct plan_request {
+    int64_t mission_id; /* 0 in a trial */
     const char *policy;
     const json_t *bundle;
     int64_t time_ms;

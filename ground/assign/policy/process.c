@@ -63,6 +63,7 @@ bool policy_process_start(struct policy_process *process, const struct plan_requ
         *process = (struct policy_process){
             .child = child,
             .fd = ends[0],
+            .mission_id = request->mission_id,
             .deadline_ms = monotonic_now_ms + TIME_LIMIT_MS,
             .policy = text_format("%s", request->policy),
         };

@@ -10,6 +10,7 @@
 struct policy_process {
     pid_t child; /* 0 when no plan is under way */
     int fd;      /* readable when the child has written; -1 without a child */
+    int64_t mission_id;
     int64_t deadline_ms;
     char *policy;
     struct buffer answer;

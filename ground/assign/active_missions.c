@@ -209,7 +209,9 @@ const struct open_point *active_missions_point_of(const struct active_missions *
 bool active_missions_is_paused_for(const struct active_missions *missions,
                                    const struct fleet_vehicle *vehicle)
 {
-    const struct active_mission *active = active_missions_find(missions, vehicle->share.mission_id);
+    int64_t mission_id = fleet_vehicle_duty(vehicle)->flies_mission ? vehicle->work.mission_id
+                                                                    : vehicle->share.mission_id;
+    const struct active_mission *active = active_missions_find(missions, mission_id);
 
     return active && progress_is_fleet_paused(&active->progress);
 }

@@ -79,7 +79,7 @@ const struct open_mission *active_missions_mission(const struct active_missions 
 const struct open_point *active_missions_point_of(const struct active_missions *missions,
                                                   const struct fleet_vehicle *vehicle);
 
-/* Whether a paused mission keeps the vehicle. */
+/* Whether a paused mission keeps the vehicle, or has it at work. */
 bool active_missions_is_paused_for(const struct active_missions *missions,
                                    const struct fleet_vehicle *vehicle);
 

@@ -152,6 +152,13 @@ static void keep(struct round *round, struct active_mission *active, uint64_t cl
     round->left &= ~active->share.kept;
 }
 
+static bool has_work_for(const struct active_mission *active, const struct fleet_vehicle *vehicle)
+{
+    return active && !vehicle->share.is_spare && progress_is_flying(&active->progress) &&
+           !mission_of(active)->is_paused &&
+           (would_swarm(active) || active->replanning.planned & fleet_vehicle_bit(vehicle));
+}
+
 /* A paused mission keeps its vehicles that are in the air, and a vehicle for each further point. */
 static void keep_for_pause(const struct sharing *sharing, struct round *round,
                            struct active_mission *active)
@@ -161,6 +168,9 @@ static void keep_for_pause(const struct sharing *sharing, struct round *round,
 
     FOR_EACH_VEHICLE (vehicle, sharing->fleet) {
         const struct active_mission *employer = employer_of(sharing, vehicle);
+        if (has_work_for(sharing_mission_of(sharing, vehicle), vehicle)) {
+            continue; /* It has been promised to another mission. */
+        }
         if (employer == active && fleet_vehicle_duty(vehicle)->stays_airborne) {
             members |= fleet_vehicle_bit(vehicle);
         } else if (!employer || employer == active || !progress_is_flying(&employer->progress)) {
@@ -331,13 +341,6 @@ static bool is_worth_finishing(const struct sharing *sharing, const struct fleet
     int64_t left_ms = vehicle->contact.measuring_since_ms +
                       llround(1000 * open_mission_seconds(mission, point)) - sharing->fleet->now_ms;
     return left_ms <= WORTH_FINISHING_MS && left_ms > -TIME_TO_REPORT_MS;
-}
-
-static bool has_work_for(const struct active_mission *active, const struct fleet_vehicle *vehicle)
-{
-    return active && !vehicle->share.is_spare && progress_is_flying(&active->progress) &&
-           !mission_of(active)->is_paused &&
-           (would_swarm(active) || active->replanning.planned & fleet_vehicle_bit(vehicle));
 }
 
 static void take_if_needed(const struct sharing *sharing, const struct round *round,

@@ -183,6 +183,9 @@ static bool find_work(const struct dispatch *dispatch, struct active_mission *ac
     if (!point || !availability_allows_work(dispatch->availability, vehicle)) {
         return false;
     }
+    if (fleet_vehicle_duty(vehicle)->is_between_points) {
+        join_mission(dispatch, active, vehicle);
+    }
     if (!battery_allows_point(&active->battery, vehicle, point)) {
         if (fleet_vehicle_duty(vehicle)->is_between_points) {
             safety_recall_for_battery(dispatch->safety, vehicle);
@@ -215,7 +218,7 @@ static void wait_for_work(const struct dispatch *dispatch, struct active_mission
     }
 }
 
-/* A spare in the air joins the mission at once. Any other vehicle joins when it is sent to a point.
+/* A vehicle in the air joins the mission once it is a spare, or the plan has a point for it. Any other joins when it is sent to a point.
  */
 static void follow_plan(const struct dispatch *dispatch, struct active_mission *active,
                         struct fleet_vehicle *vehicle)

@@ -57,6 +57,12 @@ void live_missions_trim_report(json_t *report)
     }
 }
 
+/* An abort does not end such a mission: see missions_abort. */
+static bool is_all_measured(const json_t *summary)
+{
+    return json_object_get(summary, "measuredAt") && !json_object_get(summary, "every");
+}
+
 void live_missions_take_summary(struct live_missions *missions, json_t *summary)
 {
     int64_t id = json_integer_at(summary, "missionId");
@@ -74,6 +80,9 @@ void live_missions_take_summary(struct live_missions *missions, json_t *summary)
     }
     json_decref(mission->summary);
     mission->summary = json_incref(summary);
+    if (is_live && is_all_measured(summary)) {
+        mission->aborted_ms = 0;
+    }
 }
 
 void live_missions_remove(struct live_missions *missions, int64_t id)
@@ -132,7 +141,7 @@ void live_missions_note_abort(struct live_missions *missions, int64_t id, int64_
     struct live_mission *mission = find(missions, id);
 
     if (mission) {
-        mission->aborted_ms = now_ms;
+        mission->aborted_ms = is_all_measured(mission->summary) ? 0 : now_ms;
         mission->is_paused = false;
     }
 }

@@ -64,14 +64,32 @@ bool missions_give_up_points(struct db *db, int64_t mission_id, int64_t point_id
         err);
 }
 
+static bool is_all_measured(struct db *db, int64_t mission_id, bool *is_measured,
+                              struct error *err)
+{
+    int64_t found = 0;
+    bool ok = db_select_integer(db,
+                                "SELECT 1 FROM mission WHERE id = ? AND state = 'running'"
+                                " AND every_s ISNULL AND measured_at NOTNULL",
+                                DB_VALUES(db_integer(mission_id)), &found, err);
+
+    *is_measured = found;
+    return ok;
+}
+
 bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err)
 {
     const struct point_failure failure = { "aborted", "the mission was aborted." };
+    bool is_measured;
 
     if (!db_begin(db, err)) {
         return false;
     }
-    bool ok = db_execute(db,
+    bool ok = is_all_measured(db, mission_id, &is_measured, err);
+    if (ok && is_measured) {
+        return db_end(db, missions_resume(db, mission_id, err), err);
+    }
+    ok = ok && db_execute(db,
                          "UPDATE mission SET state = 'aborted', paused = FALSE, finished_at = ?"
                          " WHERE id = ? AND state IN ('queued', 'running')",
                          DB_VALUES(db_integer(now_ms), db_integer(mission_id)), err) &&

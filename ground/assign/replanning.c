@@ -376,8 +376,9 @@ static void watch_for_idle_policy(struct replanning *replanning)
     const struct fleet_state *fleet = replanning->fleet;
 
     /* The policy may also be keeping a point for a vehicle that another mission has. */
-    if (is_any_vehicle_measuring(replanning) || replanning->progress->vehicles.kept_for_a_while || is_any_vehicle_coming_back(replanning) ||
-        does_any_vehicle_await_scripts(fleet) || !store_is_ready(replanning->store)) {
+    if (is_any_vehicle_measuring(replanning) || replanning->progress->vehicles.kept_for_a_while ||
+        is_any_vehicle_coming_back(replanning) || does_any_vehicle_await_scripts(fleet) ||
+        !store_is_ready(replanning->store)) {
         replanning->idle_since_ms = MISSION_NEVER_MS;
     } else if (replanning->idle_since_ms == MISSION_NEVER_MS) {
         replanning->idle_since_ms = fleet->now_ms;

@@ -218,7 +218,8 @@ static void wait_for_work(const struct dispatch *dispatch, struct active_mission
     }
 }
 
-/* A vehicle in the air joins the mission once it is a spare, or the plan has a point for it. Any other joins when it is sent to a point.
+/* A vehicle in the air joins the mission once it is a spare, or the plan has a point for it. Any
+ * other joins when it is sent to a point.
  */
 static void follow_plan(const struct dispatch *dispatch, struct active_mission *active,
                         struct fleet_vehicle *vehicle)

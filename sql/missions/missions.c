@@ -64,8 +64,7 @@ bool missions_give_up_points(struct db *db, int64_t mission_id, int64_t point_id
         err);
 }
 
-static bool is_all_measured(struct db *db, int64_t mission_id, bool *is_measured,
-                              struct error *err)
+static bool is_all_measured(struct db *db, int64_t mission_id, bool *is_measured, struct error *err)
 {
     int64_t found = 0;
     bool ok = db_select_integer(db,
@@ -89,12 +88,13 @@ bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct er
     if (ok && is_measured) {
         return db_end(db, missions_resume(db, mission_id, err), err);
     }
-    ok = ok && db_execute(db,
-                         "UPDATE mission SET state = 'aborted', paused = FALSE, finished_at = ?"
-                         " WHERE id = ? AND state IN ('queued', 'running')",
-                         DB_VALUES(db_integer(now_ms), db_integer(mission_id)), err) &&
-              check_changed(db, mission_id, err) &&
-              missions_give_up_points(db, mission_id, 0, failure, err);
+    ok = ok &&
+         db_execute(db,
+                    "UPDATE mission SET state = 'aborted', paused = FALSE, finished_at = ?"
+                    " WHERE id = ? AND state IN ('queued', 'running')",
+                    DB_VALUES(db_integer(now_ms), db_integer(mission_id)), err) &&
+         check_changed(db, mission_id, err) &&
+         missions_give_up_points(db, mission_id, 0, failure, err);
     return db_end(db, ok, err);
 }
 

@@ -36,7 +36,8 @@ bool missions_check_at_rest(struct db *db, int64_t mission_id, struct error *err
 bool missions_start(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
 /* These fail as "mission_over" unless the mission is queued or running. An abort gives up the
- * open points. */
+ * open points. It does not end a mission whose points are all measured, which becomes done when its
+ * vehicles have landed or moved on. */
 bool missions_pause(struct db *db, int64_t mission_id, bool has_fleet, struct error *err);
 bool missions_resume(struct db *db, int64_t mission_id, struct error *err);
 bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);

@@ -3,31 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "sql/missions/missions.h"
 #include "tests/support/flights.h"
-
-/* `fields` is JSON, written with single quotes in place of double quotes. */
-static int64_t request(struct fleet *fleet, const char *fields)
-{
-    char *json = text_format("{%s}", fields);
-
-    for (char *quote; (quote = strchr(json, '\''));) {
-        *quote = '"';
-    }
-    int64_t mission_id = fleet_request(fleet, json);
-    free(json);
-    return mission_id;
-}
-
-static int64_t summary_of(struct fleet *fleet, int64_t mission_id, const char *key)
-{
-    struct error err;
-    json_t *summary = missions_summary(fleet->db, mission_id, &err);
-    int64_t value = json_integer_at(summary, key);
-
-    json_decref(summary);
-    return value;
-}
 
 static const json_t *measurement_at(const json_t *mission, size_t index)
 {
@@ -36,7 +12,7 @@ static const json_t *measurement_at(const json_t *mission, size_t index)
 
 static void run_until_measured(struct fleet *fleet, int64_t mission_id)
 {
-    while (!summary_of(fleet, mission_id, "measuredAt")) {
+    while (!fleet_summary_of(fleet, mission_id, "measuredAt")) {
         fleet_run_for(fleet, 1);
     }
 }
@@ -63,8 +39,8 @@ TEST(a_higher_priority_pre_empts_and_the_other_goes_on_afterwards)
     int64_t routine = fleet_request(fleet, TEN_POINTS);
 
     fleet_run_for(fleet, 50);
-    int64_t equal = request(fleet, "'points': [3]");
-    int64_t urgent = request(fleet, "'points': [20, 4], 'priority': 1");
+    int64_t equal = fleet_ask(fleet, "'points': [3]");
+    int64_t urgent = fleet_ask(fleet, "'points': [20, 4], 'priority': 1");
     fleet_run_for(fleet, 15);
     fleet_restart_ground(fleet);
 
@@ -73,8 +49,10 @@ TEST(a_higher_priority_pre_empts_and_the_other_goes_on_afterwards)
     assert_each_measured_once(fleet, mission, 10);
     assert_each_measured_once(fleet, fleet_finish(fleet, equal), 1);
     assert_each_measured_once(fleet, fleet_finish(fleet, urgent), 2);
-    assert_true(summary_of(fleet, urgent, "measuredAt") < summary_of(fleet, routine, "measuredAt"));
-    assert_true(summary_of(fleet, routine, "measuredAt") < summary_of(fleet, equal, "measuredAt"));
+    assert_true(fleet_summary_of(fleet, urgent, "measuredAt") <
+                fleet_summary_of(fleet, routine, "measuredAt"));
+    assert_true(fleet_summary_of(fleet, routine, "measuredAt") <
+                fleet_summary_of(fleet, equal, "measuredAt"));
     fleet_free(fleet);
 }
 
@@ -85,24 +63,24 @@ TEST(no_request_pre_empts_a_paused_mission)
 
     fleet_run_for(fleet, 30);
     fleet_command(fleet, "pause", routine, 0);
-    int64_t urgent = request(fleet, "'points': [1], 'priority': 9");
+    int64_t urgent = fleet_ask(fleet, "'points': [1], 'priority': 9");
     fleet_run_for(fleet, 100);
-    assert_int_equal(summary_of(fleet, urgent, "startedAt"), 0);
+    assert_int_equal(fleet_summary_of(fleet, urgent, "startedAt"), 0);
     fleet_command(fleet, "resume", routine, 0);
     assert_each_measured_once(fleet, fleet_finish(fleet, urgent), 1);
-    assert_int_equal(summary_of(fleet, routine, "measuredAt"), 0);
+    assert_int_equal(fleet_summary_of(fleet, routine, "measuredAt"), 0);
     fleet_free(fleet);
 }
 
 TEST(the_earliest_deadline_goes_first_and_one_that_passes_gives_up_the_rest)
 {
     struct fleet *fleet = fleet_of(1);
-    int64_t hurried = request(fleet, "'points': " TEN_POINTS ", 'deadline': 100");
+    int64_t hurried = fleet_ask(fleet, "'points': " TEN_POINTS ", 'deadline': 100");
 
     fleet_run_for(fleet, 1);
-    int64_t patient = request(fleet, "'points': [1]");
-    int64_t due = request(fleet, "'points': [2], 'deadline': 600");
-    int64_t hopeless = request(fleet, "'points': [3], 'deadline': 10");
+    int64_t patient = fleet_ask(fleet, "'points': [1]");
+    int64_t due = fleet_ask(fleet, "'points': [2], 'deadline': 600");
+    int64_t hopeless = fleet_ask(fleet, "'points': [3], 'deadline': 10");
 
     json_t *mission = fleet_finish(fleet, hurried);
     assert_state(mission, "failed");
@@ -111,7 +89,7 @@ TEST(the_earliest_deadline_goes_first_and_one_that_passes_gives_up_the_rest)
     json_decref(mission);
     assert_true(fleet_has_finished(fleet, hopeless));
     run_until_measured(fleet, due);
-    assert_int_equal(summary_of(fleet, patient, "measuredAt"), 0);
+    assert_int_equal(fleet_summary_of(fleet, patient, "measuredAt"), 0);
     fleet_free(fleet);
 }
 
@@ -123,14 +101,14 @@ TEST(a_request_takes_the_place_of_the_one_that_it_replaces)
     fleet_run_for(fleet, 10);
     int64_t waiting = fleet_request(fleet, "[3]");
     fleet_run_for(fleet, 10);
-    run_until_measured(fleet, request(fleet, "'points': [4], 'replaces': 1"));
-    assert_int_equal(summary_of(fleet, waiting, "measuredAt"), 0);
+    run_until_measured(fleet, fleet_ask(fleet, "'points': [4], 'replaces': 1"));
+    assert_int_equal(fleet_summary_of(fleet, waiting, "measuredAt"), 0);
 
     json_t *mission = fleet_finish(fleet, stale);
     assert_state(mission, "aborted");
     assert_mentions(mission, "Replaced by mission 3");
     json_decref(mission);
-    request(fleet, "'points': [4], 'replaces': 1");
+    fleet_ask(fleet, "'points': [4], 'replaces': 1");
     fleet_free(fleet);
 }
 
@@ -148,7 +126,7 @@ TEST(every_vehicle_measures_at_a_low_height_and_only_the_highest_above_them_all)
 
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         struct fleet *fleet = fleet_of(3);
-        json_t *mission = fleet_finish(fleet, request(fleet, cases[i].fields));
+        json_t *mission = fleet_finish(fleet, fleet_ask(fleet, cases[i].fields));
         for (size_t at = 0; at < 10; at++) {
             const json_t *position = json_object_get(measurement_at(mission, at), "position");
             assert_near(json_number_value(json_object_get(position, "height")), cases[i].height_m,
@@ -167,10 +145,10 @@ TEST(only_the_chosen_vehicles_fly_and_an_unfit_choice_blocks_no_other_mission)
     struct fleet *fleet = fleet_of(3);
 
     fleet_command(fleet, "hold", 0, 3);
-    int64_t stuck = request(fleet, "'points': [1], 'vehicles': [3]");
+    int64_t stuck = fleet_ask(fleet, "'points': [1], 'vehicles': [3]");
     fleet_run_for(fleet, 5);
     assert_each_measured_once(
-        fleet, fleet_finish(fleet, request(fleet, "'points': [1, 2, 3], 'vehicles': [2]")), 3);
+        fleet, fleet_finish(fleet, fleet_ask(fleet, "'points': [1, 2, 3], 'vehicles': [2]")), 3);
     assert_int_equal(fleet->aircraft[0].takeoff_count, 0);
     fleet_command(fleet, "release", 0, 3);
     assert_each_measured_once(fleet, fleet_finish(fleet, stuck), 1);
@@ -182,12 +160,12 @@ TEST(vehicles_linger_for_the_next_request_and_then_land)
 {
     struct fleet *fleet = fleet_of(1);
 
-    run_until_measured(fleet, request(fleet, "'points': [1], 'linger': 200"));
+    run_until_measured(fleet, fleet_ask(fleet, "'points': [1], 'linger': 200"));
     fleet_run_for(fleet, 190);
     assert_near(fleet_truth(fleet, 1).height_m, 40, 1);
-    int64_t next = request(fleet, "'points': [2], 'linger': 60");
+    int64_t next = fleet_ask(fleet, "'points': [2], 'linger': 60");
     assert_each_measured_once(fleet, fleet_finish(fleet, next), 1);
-    assert_true(fleet->now_ms - summary_of(fleet, next, "measuredAt") > 100000);
+    assert_true(fleet->now_ms - fleet_summary_of(fleet, next, "measuredAt") > 100000);
     assert_int_equal(fleet->aircraft[0].takeoff_count, 1);
     fleet_free(fleet);
 }
@@ -195,7 +173,7 @@ TEST(vehicles_linger_for_the_next_request_and_then_land)
 TEST(a_standing_request_keeps_readings_fresh_and_lets_others_through_until_it_is_aborted)
 {
     struct fleet *fleet = fleet_of(2);
-    int64_t standing = request(fleet, "'points': [1, 2, 6, 7], 'every': 60");
+    int64_t standing = fleet_ask(fleet, "'points': [1, 2, 6, 7], 'every': 60");
     int64_t last_ms[FLEET_POINT_COUNT + 1] = { 0 };
 
     fleet_run_for(fleet, 300);
@@ -225,7 +203,7 @@ TEST(a_slow_standing_request_lands_between_rounds_and_is_done_at_its_deadline)
 {
     struct fleet *fleet = fleet_of(1);
     json_t *mission =
-        fleet_finish(fleet, request(fleet, "'points': [1], 'every': 300, 'deadline': 900"));
+        fleet_finish(fleet, fleet_ask(fleet, "'points': [1], 'every': 300, 'deadline': 900"));
 
     assert_state(mission, "done");
     assert_int_equal(json_array_size(json_object_get(mission, "measurements")), 3);
@@ -237,8 +215,8 @@ TEST(a_slow_standing_request_lands_between_rounds_and_is_done_at_its_deadline)
 TEST(two_standing_requests_that_cannot_keep_up_take_turns)
 {
     struct fleet *fleet = fleet_of(1);
-    const int64_t ids[] = { request(fleet, "'points': [1, 2, 3], 'every': 1, 'deadline': 800"),
-                            request(fleet, "'points': [6, 7, 8], 'every': 1, 'deadline': 800") };
+    const int64_t ids[] = { fleet_ask(fleet, "'points': [1, 2, 3], 'every': 1, 'deadline': 800"),
+                            fleet_ask(fleet, "'points': [6, 7, 8], 'every': 1, 'deadline': 800") };
 
     for (size_t i = 0; i < 2; i++) {
         json_t *mission = fleet_finish(fleet, ids[i]);
@@ -279,10 +257,10 @@ TEST(pre_emption_lets_a_short_measurement_finish_and_breaks_off_a_long_one)
     for (int dwell_s = 15; dwell_s < 300; dwell_s += 200) {
         struct fleet *fleet = fleet_of(2);
         char *fields = text_format("'points': [1], 'vehicles': [1], 'dwell': %d", dwell_s);
-        int64_t routine = request(fleet, fields);
+        int64_t routine = fleet_ask(fleet, fields);
 
         fleet_run_until_mode(fleet, 1, "MEASURING");
-        int64_t urgent = request(fleet, "'points': [20], 'priority': 1");
+        int64_t urgent = fleet_ask(fleet, "'points': [20], 'priority': 1");
         json_t *mission = fleet_finish(fleet, routine);
         assert_int_equal(count_mentions(mission, "flies to point 1"), dwell_s == 15 ? 1 : 2);
         assert_each_measured_once(fleet, mission, 1);
@@ -300,13 +278,13 @@ TEST(pausing_a_mission_that_has_given_way_does_not_halt_the_other)
     int64_t routine = fleet_request(fleet, TEN_POINTS);
 
     fleet_run_for(fleet, 50);
-    int64_t urgent = request(fleet, "'points': [15, 20], 'priority': 5, 'vehicles': [1]");
+    int64_t urgent = fleet_ask(fleet, "'points': [15, 20], 'priority': 5, 'vehicles': [1]");
     fleet_run_for(fleet, 5);
     assert_true(fleet_command(fleet, "pause", routine, 0));
     fleet_run_for(fleet, 5);
     fleet_restart_ground(fleet);
     fleet_run_for(fleet, 150);
-    assert_int_equal(summary_of(fleet, urgent, "measuredCount"), 2);
+    assert_int_equal(fleet_summary_of(fleet, urgent, "measuredCount"), 2);
     fleet_free(fleet);
 }
 
@@ -315,7 +293,7 @@ TEST(a_standing_request_outlasts_a_grounded_fleet_and_remembers_a_broken_policy)
     struct fleet *fleet = fleet_of(1);
 
     scratch_write(&fleet->scripts, "assign/bad.lua", "return function() error('x') end");
-    int64_t standing = request(fleet, "'points': [1], 'every': 200, 'policy': 'bad'");
+    int64_t standing = fleet_ask(fleet, "'points': [1], 'every': 200, 'policy': 'bad'");
     run_until_measured(fleet, standing);
     fleet_command(fleet, "recall", 0, 1);
     fleet_run_for(fleet, 2400);

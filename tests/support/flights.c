@@ -1,13 +1,37 @@
 #include "tests/support/flights.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/text.h"
 #include "sql/db/internal.h"
+#include "sql/missions/missions.h"
 
 struct fleet *fleet_of(size_t vehicle_count)
 {
     return fleet_new((struct fleet_config){ .vehicle_count = vehicle_count });
+}
+
+int64_t fleet_ask(struct fleet *fleet, const char *fields)
+{
+    char *json = text_format("{%s}", fields);
+
+    for (char *quote; (quote = strchr(json, '\''));) {
+        *quote = '"';
+    }
+    int64_t mission_id = fleet_request(fleet, json);
+    free(json);
+    return mission_id;
+}
+
+int64_t fleet_summary_of(struct fleet *fleet, int64_t mission_id, const char *key)
+{
+    struct error err;
+    json_t *summary = missions_summary(fleet->db, mission_id, &err);
+    int64_t value = json_integer_at(summary, key);
+
+    json_decref(summary);
+    return value;
 }
 
 void fleet_run_until_down(struct fleet *fleet, uint32_t id)

@@ -11,6 +11,12 @@
 
 struct fleet *fleet_of(size_t vehicle_count);
 
+/* Requests a mission. `fields` is JSON without its braces, and with single quotes for double. */
+int64_t fleet_ask(struct fleet *fleet, const char *fields);
+
+/* A whole number from the mission's summary, or 0. */
+int64_t fleet_summary_of(struct fleet *fleet, int64_t mission_id, const char *key);
+
 /* These run until one aircraft has disarmed, or all have. The third runs on until the ground has
  * heard of it. */
 void fleet_run_until_down(struct fleet *fleet, uint32_t id);

@@ -22,7 +22,7 @@ static void record(struct transmitter *transmitter, const struct mesh_status *st
     struct mesh_status as_heard;
 
     if (backfill_keep(transmitter->backfill, &sample) && observer->note &&
-        sample_to_status(&sample, &as_heard)) {
+        !observer->omits_telemetry && sample_to_status(&sample, &as_heard)) {
         json_t *telemetry = sample_describe(&as_heard);
         char *text = json_to_text(telemetry);
         observer_note(observer, "telemetry", "%s", text);
@@ -257,8 +257,8 @@ static void send_results(struct transmitter *transmitter)
     }
 }
 
-/* A slot seldom has room for both a status and a plain measurement or a failure, so they take turns
- * at going first. Nothing goes before the warning of a descent. */
+/* A slot seldom has room for both a status and a single measurement or a failure, so they take
+ * turns at going first. Nothing goes before the warning of a descent. */
 void transmitter_send(struct transmitter *transmitter)
 {
     if (transmitter->turn_count % 2 == 0 ||

@@ -235,8 +235,8 @@ struct mesh_order {
     struct mesh_work work; /* for ORDER_MEASURE; in ORDER_SWARM, for every point of the mission */
 };
 
-/* A plain measurement is the only reading of its order, and also says that the order is done. The
- * vehicle repeats a plain measurement or a failure until a beacon carries its receipt. */
+/* A single measurement is the only reading of its order, and also says that the order is done. The
+ * vehicle repeats a single measurement or a failure until a beacon carries its receipt. */
 struct mesh_measurement {
     uint32_t vehicle_id;
     uint32_t order_id;

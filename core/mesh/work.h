@@ -1,5 +1,5 @@
 /* What an order asks a vehicle to do once it has reached its point: a protocol's name, its
- * parameters, and the space that is cleared for it. A zeroed struct is a plain measurement. */
+ * parameters, and the space that is cleared for it. A zeroed struct is a single measurement. */
 #pragma once
 
 #include <stddef.h>

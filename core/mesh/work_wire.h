@@ -10,7 +10,7 @@ struct work_wire {
     int64_t path[2 * WORK_MAX_PATH];
 };
 
-/* Fills in the work's fields of `wire`. A plain measurement leaves them all out. */
+/* Fills in the work's fields of `wire`. A single measurement leaves them all out. */
 void work_encode(const struct mesh_order *order, OCONTSOLAR__VehicleMission *wire,
                  struct work_wire *storage);
 

@@ -1,6 +1,6 @@
-/* Deals with the end of an order: a plain measurement, a failure, or the word from a batch that the
- * work is done. A vehicle repeats a result until it gets a receipt, so the same result can arrive
- * more than once. */
+/* Deals with the end of an order: a single measurement, a failure, or the word from a batch that
+ * the work is done. A vehicle repeats a result until it gets a receipt, so the same result can
+ * arrive more than once. */
 #pragma once
 
 #include "ground/assign/swarm_auction.h"

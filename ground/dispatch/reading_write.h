@@ -1,4 +1,4 @@
-/* Stores a plain measurement together with its event. Once it is stored, the vehicle gets its
+/* Stores a single measurement together with its event. Once it is stored, the vehicle gets its
  * receipt and the reading is published. Until then the vehicle keeps the measurement, and repeats
  * it. */
 #pragma once

@@ -28,7 +28,7 @@ static struct ineligibility unfit_for_work(const struct open_mission *mission,
     }
     if (fleet_vehicle_is_enrolled(vehicle) && fleet_vehicle_has_original_schema(vehicle) &&
         !is_plain_measurement(&mission->terms.work)) {
-        return because("has the original schema, and can only take a plain measurement");
+        return because("has the original schema, and can only take a single measurement");
     }
     return because(needs_lack(vehicle, &mission->terms.needs).text);
 }

@@ -122,7 +122,7 @@ static bool is_owed_order(const struct fleet_vehicle *vehicle)
     /* An order that takes new airspace is sent only once a restarted ground would know of it. */
     bool awaits_storage = duty->takes_new_airspace && !fleet_vehicle_is_order_stored(vehicle);
 
-    /* Version 0.1.0 would take any work for a plain measurement. */
+    /* Version 0.1.0 would take any work for a single measurement. */
     bool would_misread = duty->flies_mission && vehicle->status.needs_upgrade;
 
     return duty->has_order && !awaits_storage && !would_misread &&

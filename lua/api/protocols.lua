@@ -119,11 +119,21 @@ function vehicle.instrument_registers(address, kind, first, count) end
 ---@field unit string
 ---@field sample_count? integer the number of readings that the value was made from
 ---@field spread? number the standard deviation of those readings
+---@field stamp? Stamp when and where the value was read
 
----Sends a measurement to the ground. A measure order may report once, from within 3 m of its point.
----Under manual control, a script may report at any time.
----@param measurement Measurement
-function vehicle.report(measurement) end
+---The time, place and tilt of one moment. A script can pass it on, but cannot look inside.
+---@class Stamp
+
+---Notes the present moment, for a reading that is reported later. The vehicle must be within 3 m of
+---the order's space.
+---@return Stamp
+function vehicle.stamp() end
+
+---Sends one reading, or a list of up to 64, to the ground. It returns at once, and may be called any
+---number of times. A reading without a stamp gets the present time and place, which must be within
+---3 m of the order's space. Under manual control, a script may report from anywhere.
+---@param readings Measurement|Measurement[]
+function vehicle.report(readings) end
 
 ---@alias ItemKind "takeoff"|"waypoint"|"hover"|"land"
 

@@ -1,4 +1,4 @@
-/* Stores plain measurements, and marks points as done. sql/results/ stores the other results. */
+/* Stores single measurements, and marks points as done. sql/results/ stores the other results. */
 #include <assert.h>
 
 #include "core/mission/request.h"

@@ -47,7 +47,7 @@ bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct er
 bool missions_complete_point(struct db *db, int64_t mission_id, int64_t point_id, uint32_t drone_id,
                              int64_t time_ms, bool *is_new, struct error *err);
 
-/* Adds a plain measurement, which makes its point done. *stored is false in the same cases. */
+/* Adds a single measurement, which makes its point done. *stored is false in the same cases. */
 bool missions_add_measurement(struct db *db, const struct mesh_measurement *measurement,
                               bool *stored, struct error *err);
 

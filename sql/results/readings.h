@@ -13,7 +13,7 @@ struct reading_key {
     int64_t mission_id;
     int64_t point_id;
     int64_t time_ms;
-    uint32_t sequence; /* 0 for a plain measurement */
+    uint32_t sequence; /* 0 for a single measurement */
 };
 
 struct reading_message {

@@ -92,7 +92,6 @@ static void check_audit_log(struct fleet *fleet)
 static void check_outcome(const struct chaos *chaos, struct fault_excuses excuses)
 {
     struct fleet *fleet = chaos->fleet;
-    int measured = 0;
 
     for (int64_t i = 0; i < chaos->mission_count; i++) {
         int64_t id = chaos->mission_ids[i];
@@ -100,7 +99,7 @@ static void check_outcome(const struct chaos *chaos, struct fault_excuses excuse
         char *report = json_dumps(mission, 0);
         fingerprint_add_json(&fleet->message_fingerprint, fleet->now_ms, report);
         free(report);
-        measured += (int)rules_check_report(fleet, mission);
+        rules_check_report(fleet, mission);
         if (!excuses.may_fail_points && has_needless_failure(chaos, mission) &&
             !has_vehicle_landed_by_an_edge(fleet, excuses)) {
             fleet_fail(fleet, "mission %d has given up a point that could be measured", (int)id);
@@ -110,11 +109,7 @@ static void check_outcome(const struct chaos *chaos, struct fault_excuses excuse
     while (fleet_has_any_armed(fleet)) {
         fleet_run_for(fleet, 1);
     }
-    /* A restarted ground publishes a reading again unless it has stored that it was delivered. */
-    if ((int)json_object_size(fleet->readings) != measured) {
-        fleet_fail(fleet, "%zu readings were published for %d points",
-                   json_object_size(fleet->readings), measured);
-    }
+    fleet_check_results(fleet);
     check_audit_log(fleet);
     if (!excuses.may_land_off_pad) {
         rules_check_all_on_their_pads(fleet);

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/support/fingerprint.h"
@@ -12,11 +13,15 @@ const struct sensor_configs UNPLUGGED_SENSOR = {
     { { SENSOR_MAIN, "serial", "serial:/dev/ttyUSB1", .calibration.gain = 1 } }, 1, "serial"
 };
 
+/* A datagram begins with its header, which has only the message's type. */
+enum { TYPE_OFFSET = 3, STATUS_TYPE = 2 };
+
 static void transmit_for_vehicle(void *context, const uint8_t *bytes, size_t length)
 {
     struct aircraft *aircraft = context;
 
     aircraft->sent_count++;
+    aircraft->status_count += bytes[TYPE_OFFSET] == STATUS_TYPE;
     aircraft->world->transmit(aircraft->world->context, aircraft->id, bytes, length);
 }
 
@@ -151,6 +156,7 @@ double aircraft_height_error_m(const struct aircraft *aircraft)
 void aircraft_kill(struct aircraft *aircraft)
 {
     vehicle_free(aircraft->vehicle);
+    report_ledger_note_kill(&aircraft->ledger);
     aircraft->vehicle = NULL;
     aircraft->saving = aircraft->saving_results = aircraft->saving_pack = aircraft->saving_scripts =
         aircraft->reading = (struct disk_runner){ .aircraft = aircraft };
@@ -186,6 +192,7 @@ void aircraft_boot(struct aircraft *aircraft)
                           write_scripts_file,
                           aircraft,
                           aircraft->scripts_file.data },
+        .observer = report_ledger_observer(&aircraft->ledger),
         .scripts = { .own = aircraft->config.own_scripts, .shipped = world->scripts.shipped },
         .prefers_own_scripts = aircraft->config.prefers_own_scripts,
         .limits = *world->limits,
@@ -214,6 +221,7 @@ void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *worl
                                    geo_moved(FLEET_ORIGIN, config.pad),
                                    .disk_random = random_seeded(config.bad_disk_seed),
                                    .built_ms = *world->now_ms,
+                                   .ledger.now_ms = world->now_ms,
                                    .lowest_battery_pct = 100 };
     aircraft->copter = copter_new(
         &(struct copter_config){ .system_id = (uint8_t)id,
@@ -238,6 +246,7 @@ void aircraft_release(struct aircraft *aircraft)
     copter_free(aircraft->copter);
     buffer_free(&aircraft->disk);
     buffer_free(&aircraft->results_file);
+    free(aircraft->ledger.entries);
     buffer_free(&aircraft->track);
     buffer_free(&aircraft->pack_file);
     buffer_free(&aircraft->scripts_file);
@@ -261,6 +270,7 @@ void aircraft_pilot_selects(struct aircraft *aircraft, enum copter_mode mode)
 
 void aircraft_step_program(struct aircraft *aircraft)
 {
+    enum { RETRIED_WITHIN_MS = 1200 };
     int64_t own_ms = own_time_ms(aircraft);
 
     run_due_job(&aircraft->saving);
@@ -269,6 +279,10 @@ void aircraft_step_program(struct aircraft *aircraft)
     run_due_job(&aircraft->saving_scripts);
     run_due_job(&aircraft->reading);
     vehicle_step(aircraft->vehicle, own_ms);
+    if (!aircraft->saving.job && !aircraft->saving_results.job &&
+        *aircraft->world->now_ms - RETRIED_WITHIN_MS >= aircraft->disk_fails_until_ms) {
+        report_ledger_note_idle_disk(&aircraft->ledger);
+    }
     aircraft->wake_ms =
         *aircraft->world->now_ms + vehicle_wake_ms(aircraft->vehicle, own_ms) - own_ms;
     wake_for_job(&aircraft->saving);

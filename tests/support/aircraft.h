@@ -4,6 +4,7 @@
 #include "core/base/buffer.h"
 #include "tests/support/hazards/avionics.h"
 #include "tests/support/radio_channel.h"
+#include "tests/support/report_ledger.h"
 #include "vehicle/sim/arducopter/copter.h"
 #include "vehicle/sim/gps_wander.h"
 #include "vehicle/vehicle.h"
@@ -99,6 +100,8 @@ struct aircraft {
     bool was_told_to_land;     /* in this flight */
     bool may_use_half_reserve; /* in this flight; docs/safety.md lists the cases */
     unsigned sent_count;       /* of datagrams */
+    unsigned status_count;
+    struct report_ledger ledger;
 
     /* The zones have changed, and the aircraft has not been at rest within them since. */
     bool may_be_out_of_bounds;

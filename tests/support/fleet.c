@@ -12,6 +12,7 @@
 #include "sql/missions/missions.h"
 #include "sql/site/site.h"
 #include "tests/support/rules/command_rules.h"
+#include "tests/support/rules/result_rules.h"
 #include "tests/support/rules/rules.h"
 #include "tests/support/unit.h"
 
@@ -94,7 +95,12 @@ static void count_readings(void *context, const char *topic, const char *payload
     }
     if (!fleet->broker_is_down && strstr(topic, "/sensor/")) {
         json_t *reading = json_loads(payload, 0, NULL);
-        char *key = text_format("%s %" PRId64, topic, json_integer_at(reading, "time"));
+        char *key = text_format("%s %" PRId64 " %" PRId64, topic, json_integer_at(reading, "time"),
+                                json_integer_at(reading, "sequence"));
+        const json_t *earlier = json_object_get(fleet->readings, key);
+        json_attach(
+            reading, "publishedAt",
+            json_integer(earlier ? json_integer_at(earlier, "publishedAt") : fleet->now_ms));
         fleet->reading_count++;
         json_object_set_new(fleet->readings, key, reading);
         free(key);
@@ -567,5 +573,19 @@ void fleet_run_until_mode(struct fleet *fleet, uint32_t id, const char *mode)
 {
     while (!fleet_reports(fleet, id, "mode", mode)) {
         fleet_run_until(fleet, fleet->now_ms + 200);
+    }
+}
+
+void fleet_check_results(struct fleet *fleet)
+{
+    enum { LOOK_PERIOD_S = 10, LONGEST_WAIT_S = 600 };
+    char *fault;
+
+    for (int waited_s = 0; (fault = result_rules_find_fault(fleet)); waited_s += LOOK_PERIOD_S) {
+        if (waited_s == LONGEST_WAIT_S) {
+            fleet_fail(fleet, "%s", fault);
+        }
+        free(fault);
+        fleet_run_for(fleet, LOOK_PERIOD_S);
     }
 }

@@ -58,3 +58,7 @@ bool fleet_has_finished(struct fleet *fleet, int64_t mission_id);
 json_t *fleet_finish(struct fleet *fleet, int64_t mission_id);
 
 void fleet_run_until_mode(struct fleet *fleet, uint32_t id, const char *mode);
+
+/* Runs until every reading and shot that was reported on board is stored exactly once, and fails
+ * the test if that does not happen. */
+void fleet_check_results(struct fleet *fleet);

@@ -89,7 +89,7 @@ struct fleet {
     bool has_had_swarm;
     bool broker_is_down;
     int reading_count;     /* published on sensor topics */
-    json_t *readings;      /* has a key for each different reading among them */
+    json_t *readings;      /* the different messages among them, each with `publishedAt` added */
     char last_sample[512]; /* the latest that was published for a vehicle's history */
     double closest_m;      /* the least distance between two vehicles so far */
 

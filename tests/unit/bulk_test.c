@@ -13,6 +13,7 @@
 #include "sql/missions/measurement_pages.h"
 #include "sql/missions/missions.h"
 #include "sql/missions/report_writer.h"
+#include "sql/results/shots.h"
 #include "sql/site/editions.h"
 #include "sql/site/site.h"
 #include "tests/support/unit.h"
@@ -177,6 +178,58 @@ TEST(a_search_for_few_measurements_looks_at_a_part_at_a_time)
     close_store(&store);
 }
 
+/* Point 601 is a path, with 4,900 readings in groups of seven, and 1,200 shots. */
+TEST(pages_lose_no_reading_of_one_moment_and_a_path_gives_no_point_a_value)
+{
+    struct store store = open_store();
+    const struct measurement_filter filter = { .point_id = 601, .end_ms = INT64_MAX };
+    struct measurement_cursor cursor = { 0 };
+    struct shot_cursor shot_cursor = { 0 };
+    struct buffer text = { 0 };
+    struct error err;
+    size_t count = 0;
+
+    ask(store.db, "INSERT INTO mission_point (mission_id, point_id, ordinal, name, latitude,"
+                  " longitude, path) VALUES (1, 601, 1, 'Path', 37, -2, '[]')");
+    ask(store.db,
+        UP_TO(4900) "INSERT INTO measurement (mission_id, point_id, drone_id, time, sequence,"
+                    " magnitude, value, unit, latitude, longitude, height)"
+                    " SELECT 1, 601, 1, 70000 + i / 7, i, 'm', i, 'u', 37, -2, 30 FROM n");
+    ask(store.db, UP_TO(1200) "INSERT INTO shot SELECT 1, i / 3, 1 + i % 3, 601, NULL, i, NULL,"
+                              " 37, -2, 530, 30, 0, -90, 0, 0 FROM n");
+    assert_int_equal(ask(store.db, "SELECT count(*) FROM visit WHERE point_id = 601"), 0);
+    while (!cursor.is_at_end) {
+        json_t *page = measurement_pages_next(store.db, &filter, &cursor, &err);
+        count += json_array_size(page);
+        assert_succeeds(json_discard(page), err);
+    }
+    while (!shot_cursor.is_at_end) {
+        json_t *page = shots_next_page(store.db, 1, &shot_cursor, &err);
+        count += json_array_size(page);
+        assert_succeeds(json_discard(page), err);
+    }
+    assert_int_equal(count, 4900 + 1200);
+
+    const struct report_extent extents[] = { REPORT_WHOLE, { .latest = 1003 } };
+    for (size_t i = 0; i < 2; i++) {
+        text.length = 0;
+        assert_succeeds(write_report(&store, extents[i], do_nothing, &text, &err), err);
+        json_t *report = json_loads(text.data, 0, NULL);
+        assert_int_equal(json_array_size(json_object_get(report, "measurements")),
+                         i ? 1003 : 10900);
+        assert_int_equal(json_array_size(json_object_get(report, "shots")), i ? 1003 : 1200);
+        assert_int_equal(json_integer_at(report, "measurementCount"), 10900);
+        assert_int_equal(json_integer_at(report, "measuredCount"), 600);
+        json_decref(report);
+    }
+    delete_mission(&store);
+    assert_succeeds(deletion_sweep(store.db, 1, &err), err);
+    assert_int_equal(
+        ask(store.db, "SELECT (SELECT count(*) FROM shot) + count(*) FROM point_value"), 0);
+    buffer_free(&text);
+    close_store(&store);
+}
+
 TEST(a_deleted_mission_is_gone_at_once_and_its_rows_go_later)
 {
     struct store store = open_store();
@@ -288,6 +341,7 @@ int main(void)
         cmocka_unit_test(an_export_holds_no_lock_while_it_waits_and_shows_one_moment),
         cmocka_unit_test(an_export_fails_if_its_mission_is_deleted_meanwhile),
         cmocka_unit_test(a_search_for_few_measurements_looks_at_a_part_at_a_time),
+        cmocka_unit_test(pages_lose_no_reading_of_one_moment_and_a_path_gives_no_point_a_value),
         cmocka_unit_test(a_deleted_mission_is_gone_at_once_and_its_rows_go_later),
         cmocka_unit_test(nothing_is_registered_in_a_mission_that_is_being_swept_away),
         cmocka_unit_test(a_long_job_commits_after_each_slice),

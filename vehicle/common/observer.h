@@ -10,6 +10,7 @@ struct vehicle_observer {
     void (*alert)(void *context, const char *text);
     const struct backfill *(*earlier_runs)(void *context); /* for backfill_answer */
     void *context;
+    bool omits_telemetry; /* `note` is spared the status of each cycle */
 
     /* An order has failed. `line` is where the protocol's own file had got to, or 0. */
     void (*failure)(void *context, const char *reason, int line);

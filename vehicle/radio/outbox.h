@@ -1,7 +1,7 @@
-/* Keeps plain measurements and failures until the ground has sent a receipt for each; other results
- * are in result_queue.h. It also keeps whether a pilot is flying, because that too must survive a
- * restart of this program. Each change is saved as soon as the disk allows, and nothing waits for
- * that. */
+/* Keeps single measurements and failures until the ground has sent a receipt for each; other
+ * results are in result_queue.h. It also keeps whether a pilot is flying, because that too must
+ * survive a restart of this program. Each change is saved as soon as the disk allows, and nothing
+ * waits for that. */
 #pragma once
 
 #include "core/base/buffer.h"

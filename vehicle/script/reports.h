@@ -1,6 +1,6 @@
 /* Takes what the running protocol reports, and queues it for the ground. An order whose only
- * reading comes just as its protocol returns has a plain measurement, which goes to the outbox. All
- * other results go to the result queue. */
+ * reading comes just as its protocol returns has a single measurement, which goes to the outbox.
+ * All other results go to the result queue. */
 #pragma once
 
 #include "vehicle/script/bindings.h"

@@ -49,7 +49,7 @@ CREATE TABLE measurement (
     mission_id   INTEGER NOT NULL,
     point_id     INTEGER NOT NULL,
     time         INTEGER NOT NULL,
-    -- Counts an order's readings from 1. 0 is a plain measurement: the one reading of its order,
+    -- Counts an order's readings from 1. 0 is a single measurement: the one reading of its order,
     -- which also makes its point done.
     sequence     INTEGER NOT NULL DEFAULT 0,
     drone_id     INTEGER NOT NULL REFERENCES drone,

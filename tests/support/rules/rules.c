@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "core/flight/heights.h"
 #include "tests/support/rules/descent_rules.h"
@@ -131,36 +132,67 @@ void rules_check(struct fleet *fleet)
     }
 }
 
-static bool was_truly_at_point(const struct fleet *fleet, const json_t *measurement)
+static struct geo_point place_of(const json_t *object)
 {
-    const struct aircraft *aircraft = &fleet->aircraft[json_integer_at(measurement, "droneId") - 1];
-    struct geo_point place = aircraft_place_at(aircraft, json_integer_at(measurement, "time"));
+    return (struct geo_point){ json_number_value(json_object_get(object, "latitude")),
+                               json_number_value(json_object_get(object, "longitude")) };
+}
 
-    return geo_distance_m(place, fleet_point(fleet, json_integer_at(measurement, "pointId"))) <=
-           FLEET_MEASURING_RADIUS_M + gps_wander_bound_m(fleet->world.gps_wander);
+/* The true track has one place for each second, and a reading may be taken at cruising speed. */
+static void check_true_place(struct fleet *fleet, const json_t *result, bool is_at_rest)
+{
+    const struct aircraft *aircraft = &fleet->aircraft[json_integer_at(result, "droneId") - 1];
+    struct geo_point truth = aircraft_place_at(aircraft, json_integer_at(result, "time"));
+    struct geo_point claimed = place_of(json_object_get(result, "position"));
+    int64_t id = json_integer_at(result, "pointId");
+    double error_m = gps_wander_bound_m(fleet->world.gps_wander);
+    bool is_right = geo_distance_m(truth, claimed) <= 2 * FLIGHT_CRUISE_M_S + error_m;
+
+    if (is_at_rest) {
+        is_right =
+            geo_distance_m(claimed, fleet_point(fleet, id)) <= FLEET_MEASURING_RADIUS_M &&
+            geo_distance_m(truth, fleet_point(fleet, id)) <= FLEET_MEASURING_RADIUS_M + error_m;
+    }
+    if (!is_right) {
+        fleet_fail(fleet, "point %d was measured somewhere else", (int)id);
+    }
+}
+
+static size_t count_single_measurements(const json_t *measurements, int64_t point_id)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < json_array_size(measurements); i++) {
+        const json_t *measurement = json_array_get(measurements, i);
+        count += json_integer_at(measurement, "pointId") == point_id &&
+                 !json_object_get(measurement, "sequence");
+    }
+    return count;
 }
 
 size_t rules_check_report(struct fleet *fleet, const json_t *mission)
 {
     const json_t *measurements = json_object_get(mission, "measurements");
+    const json_t *shots = json_object_get(mission, "shots");
     const json_t *points = json_object_get(mission, "points");
-    int results[FLEET_MOST_POINTS + 1] = { 0 };
+    const char *protocol = json_string_value(json_object_get(mission, "protocol"));
+    bool is_measure = !protocol || strcmp(protocol, WORK_DEFAULT_PROTOCOL) == 0;
 
     for (size_t i = 0; i < json_array_size(measurements); i++) {
-        json_int_t id = 0;
-        struct geo_point place = GEO_NOWHERE;
-        json_unpack(json_array_get(measurements, i), "{s:I, s:{s:F, s:F}}", "pointId", &id,
-                    "position", "latitude", &place.latitude_deg, "longitude", &place.longitude_deg);
-        if (!(geo_distance_m(place, fleet_point(fleet, id)) <= FLEET_MEASURING_RADIUS_M) ||
-            !was_truly_at_point(fleet, json_array_get(measurements, i))) {
-            fleet_fail(fleet, "point %d was measured somewhere else", (int)id);
-        }
-        results[id]++;
+        const json_t *measurement = json_array_get(measurements, i);
+        check_true_place(fleet, measurement,
+                         is_measure && !json_object_get(measurement, "sequence"));
+    }
+    for (size_t i = 0; i < json_array_size(shots); i++) {
+        check_true_place(fleet, json_array_get(shots, i), false);
     }
     for (size_t i = 0; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
         int64_t id = json_integer_at(point, "pointId");
-        if (results[id] + (json_object_get(point, "reason") != NULL) != 1) {
+        bool is_done = json_object_get(point, "time");
+        if (is_done == (json_object_get(point, "reason") != NULL) ||
+            count_single_measurements(measurements, id) > (size_t)is_done ||
+            (is_done && is_measure && !json_object_get(point, "value"))) {
             fleet_fail(fleet, "point %d is lost, or has two results", (int)id);
         }
     }

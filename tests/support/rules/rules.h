@@ -7,8 +7,8 @@
 /* The fleet calls this at every step. */
 void rules_check(struct fleet *fleet);
 
-/* Checks that each point of an ended mission was measured once, at its place, or was given up with
- * a reason. Returns how many points were measured. */
+/* Checks that each point of an ended mission was done once, or was given up with a reason, and that
+ * each result was taken where it says. Returns the number of measurements. */
 size_t rules_check_report(struct fleet *fleet, const json_t *mission);
 
 void rules_check_on_its_pad(struct fleet *fleet, const struct aircraft *aircraft);

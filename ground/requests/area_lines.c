@@ -77,7 +77,7 @@ static void add_clear_parts(struct layout *layout, struct stretch whole)
         double room_m = clearance_m(layout, (struct geo_offset){ whole.north_m, east_m });
         if (room_m >= 0) {
             part.west_m = fmin(part.west_m, east_m);
-            part.east_m = east_m;
+            part.east_m = fmin(east_m + room_m, whole.east_m);
         } else {
             add_stretch(layout, part);
             part.west_m = part.east_m = NAN;

@@ -48,8 +48,13 @@ static bool read_until_end(int fd, struct buffer *text)
 {
     int64_t deadline_ms = monotonic_ms() + CHILD_TIME_LIMIT_MS;
 
-    for (int64_t left_ms; (left_ms = deadline_ms - monotonic_ms()) > 0;) {
-        if (poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, (int)left_ms) <= 0) {
+    for (;;) {
+        int64_t left_ms = deadline_ms - monotonic_ms();
+        int ready = poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, left_ms > 0 ? (int)left_ms : 0);
+        if (ready == 0 || (ready < 0 && errno != EINTR)) {
+            return false;
+        }
+        if (ready < 0) {
             continue;
         }
         ssize_t count = read(fd, buffer_reserve(text, READ_CHUNK), READ_CHUNK);
@@ -58,7 +63,6 @@ static bool read_until_end(int fd, struct buffer *text)
         }
         buffer_advance(text, count > 0 ? (size_t)count : 0);
     }
-    return false;
 }
 
 static json_t *unpack(const struct buffer *text, const char *what, struct error *err)

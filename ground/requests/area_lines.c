@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "core/flight/space.h"
 #include "core/site/rows.h"
 
 enum { MAX_LINES = 10000, LONGEST_JOIN_SPACINGS = 3 };
@@ -54,7 +55,7 @@ static double clearance_m(const struct layout *layout, struct geo_offset spot)
     const struct area_sweep *sweep = layout->sweep;
 
     return zones_edge_distance_m(sweep->zones, rows_place(&layout->rows, spot), sweep->height_m) -
-           ZONE_MARGIN_M - sweep->radius_m - SLACK_M;
+           ZONE_MARGIN_M - SPACE_MARGIN_M - sweep->radius_m - SLACK_M;
 }
 
 static void add_stretch(struct layout *layout, struct stretch stretch)

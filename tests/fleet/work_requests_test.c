@@ -327,7 +327,7 @@ TEST(lines_cover_a_concave_area_and_keep_out_of_its_notch_and_of_zones)
             double distance_m = distance_to_items_m(&mission, spot);
             if (!plane_ring_contains(corners, COUNT_OF(corners), spot)) {
                 assert_true(distance_m > 5 || east_m < 126 || east_m > 274);
-            } else if (plane_distance_m(spot, tower) > 35 + ZONE_MARGIN_M) {
+            } else if (plane_distance_m(spot, tower) > 40 + ZONE_MARGIN_M) {
                 assert_near(distance_m, 0, 10.1);
             }
         }

@@ -40,9 +40,11 @@ function markFault(editor, line, message) {
  * @param {string} parts.route
  * @param {string} parts.text
  * @param {() => void} parts.save
+ * @param {(description: import("../types.js").Protocol) => void} parts.onDescribed for a protocol
+ * that a request may name, whenever its text has passed the check
  * @param {AbortSignal} parts.signal
  */
-export function createEditor({ place, status, route, text, save, signal }) {
+export function createEditor({ place, status, route, text, save, onDescribed, signal }) {
   const editor = CodeMirror(place, {
     value: text,
     mode: "lua",
@@ -57,30 +59,44 @@ export function createEditor({ place, status, route, text, save, signal }) {
   });
   let unmark = () => {};
 
+  /**
+   * The mark stays until the next check.
+   * @param {number} line from 1; 0 only removes the last mark
+   * @param {string} message
+   */
+  function markLine(line, message) {
+    unmark();
+    unmark = line > 0 ? markFault(editor, line - 1, message) : () => {};
+  }
+
+  /** @param {number} line from 1 */
+  function goToLine(line) {
+    editor.setCursor(line - 1, 0);
+    editor.focus();
+  }
+
   async function check() {
     if (!may("admin")) {
       return;
     }
     const checked = editor.getValue();
-    /** @type {{ ok: boolean, line?: number, message: string }} */
-    const { ok, line, message } = await send("POST", `${route}/check`, checked).catch(
+    /** @type {{ ok: boolean, line?: number, message: string, description?: any }} */
+    const { ok, line, message, description } = await send("POST", `${route}/check`, checked).catch(
       (failure) => ({ message: messageOf(failure) }),
     );
     if (signal.aborted || checked !== editor.getValue()) {
       return;
     }
-    const at = Math.min(line ?? 0, editor.lineCount()) - 1;
-    const goThere = () => {
-      editor.setCursor(at, 0);
-      editor.focus();
-    };
-    unmark();
-    unmark = at >= 0 ? markFault(editor, at, message) : () => {};
+    const at = Math.min(line ?? 0, editor.lineCount());
+    markLine(at, message);
+    if (description) {
+      onDescribed(description);
+    }
     status.className = ok ? "hint" : "problem";
     replace(
       status,
       ok ? `✓ ${t("No errors found.")}` : serverText(`${message} `),
-      at >= 0 && button(t("Go to line {line}", { line: at + 1 }), goThere),
+      at > 0 && button(t("Go to line {line}", { line: at }), () => goToLine(at)),
     );
   }
 
@@ -90,5 +106,5 @@ export function createEditor({ place, status, route, text, save, signal }) {
   );
   editor.getScrollerElement().tabIndex = 0;
   check();
-  return editor;
+  return { editor, markLine, goToLine };
 }

@@ -6,7 +6,9 @@ import { formatDateAndTime } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import * as ui from "../lib/widgets.js";
 import { may } from "../state.js";
+import { dryRunSection } from "./dry-run.js";
 import { createEditor, loadEditor } from "./editor.js";
+import { templateOf } from "./templates.js";
 import { trialSection } from "./trial.js";
 
 /** @typedef {{ kind: string, name: string, own: boolean, shipped: boolean }} Script */
@@ -49,7 +51,11 @@ function scriptList(scripts, route) {
   ]);
 }
 
-function newPolicyForm() {
+/**
+ * @param {string} kind
+ * @param {string} label
+ */
+function newScriptForm(kind, label) {
   const name = h("input", {
     required: true,
     pattern: "[A-Za-z0-9_\\-]+",
@@ -57,9 +63,8 @@ function newPolicyForm() {
     title: t("Letters, digits, - and _"),
   });
   return ui.form(
-    async () => (location.hash = `#/scripts/assign/${name.value}`),
-    ui.row(ui.field(t("New policy"), name), h("button", {}, t("Create"))),
-    ui.hint(name.title),
+    async () => (location.hash = `#/scripts/${kind}/${name.value}`),
+    ui.row(ui.field(label, name), h("button", {}, t("Create"))),
   );
 }
 
@@ -108,7 +113,7 @@ export default async function show({ root, path, signal }) {
   /** @type {[{ scripts: Script[] }, unknown]} */
   let [{ scripts }] = await Promise.all([get("script"), loadEditor()]);
   const stored = () => scripts.find((each) => each.kind === kind && each.name === name);
-  const template = stored() ? "" : (await get("script/assign/nearest/version")).shipped;
+  const template = stored() ? "" : await templateOf(kind);
   let savedText = stored() ? (await get(route)).text : undefined;
   const [list, versions, place] = [
     h("nav", { "aria-label": t("Scripts") }),
@@ -120,12 +125,17 @@ export default async function show({ root, path, signal }) {
   const reach =
     kind === "assign"
       ? t("Once saved, this policy is used from the next plan on.")
-      : t("Simulated vehicles take it at their next order. A real one has its own copy.");
+      : t("Once saved, this script goes to the vehicles, which use it from their next order on.");
+  const creators = [
+    newScriptForm("assign", t("New policy")),
+    newScriptForm("protocols", t("New protocol")),
+    ui.hint(t("Letters, digits, - and _")),
+  ];
 
   signal.throwIfAborted();
   replace(
     root,
-    h("div", { className: "script-list" }, list, may("admin") && newPolicyForm()),
+    h("div", { className: "script-list" }, list, ...(may("admin") ? creators : [])),
     h(
       "div",
       { className: "script" },
@@ -138,13 +148,21 @@ export default async function show({ root, path, signal }) {
       ui.section(t("Versions"), versions),
     ),
   );
-  const editor = createEditor({
+  const dryRun = dryRunSection({
+    name,
+    textOf: () => editor.getValue(),
+    markLine: (line, message) => markLine(line, message),
+    goToLine: (line) => goToLine(line),
+    signal,
+  });
+  const { editor, markLine, goToLine } = createEditor({
     place,
     status,
     route,
     text: drafts.get(route) ?? savedText ?? template,
     signal,
     save: () => change("PUT"),
+    onDescribed: dryRun.offer,
   });
 
   function showState() {
@@ -222,6 +240,8 @@ export default async function show({ root, path, signal }) {
   if (kind === "assign" && may("admin")) {
     const policies = scripts.filter((each) => each.kind === kind).map((each) => each.name);
     trial.append(trialSection({ name, policies, textOf: () => editor.getValue(), signal }));
+  } else if (kind === "protocols") {
+    trial.append(dryRun.element);
   }
   await ui.attempt(problem, () => showVersions(versions, route, load));
 }

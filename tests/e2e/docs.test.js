@@ -32,21 +32,32 @@ class Reader {
       .replaceAll("11883", this.stack.mqttPort);
   }
 
-  async type(commands) {
+  /** Commands that are meant to fail have their complaint counted as printed. */
+  async type(commands, fails) {
     const script = `curl() { command curl --fail-with-body -s "$@"; }\n${this.withOurPorts(commands)}`;
     const options = { cwd: this.folder, timeout: 120_000 };
-    this.printed = (await promisify(execFile)("bash", ["-ec", script], options)).stdout;
+    const running = promisify(execFile)("bash", ["-ec", script], options);
+    if (fails) {
+      const { code, stdout, stderr } = await running.catch((failure) => failure);
+      assert.equal(code, 1, commands);
+      this.printed = stdout + stderr;
+    } else {
+      this.printed = (await running).stdout;
+    }
   }
 
-  async follow(language, file, text) {
+  async follow(language, file, mark, text) {
     if (file) {
       fs.writeFileSync(path.join(this.folder, file), this.withOurPorts(text));
+    } else if (language === "text" && mark === "approximate") {
+      const withoutNumbers = (lines) => lines.replace(/ *\d[\d.]*/g, " N");
+      assert.equal(withoutNumbers(this.printed), withoutNumbers(text));
     } else if (language === "text") {
       assert.equal(this.printed, text);
     } else if (/^build\/bin\/bandada (sim|up) /.test(text)) {
       await this.startServer(text);
     } else if (language === "sh" && !text.startsWith("make ")) {
-      await this.type(text);
+      await this.type(text, mark === "fails");
     } else {
       assert.ok(["sh", ""].includes(language), `nothing runs this:\n${text}`);
     }
@@ -58,10 +69,10 @@ function testPage(page, check) {
     const reader = new Reader(t);
     const markdown = fs.readFileSync(path.join(checkout, page), "utf8");
     try {
-      for (const [, language, file, text] of markdown.matchAll(
-        /^```(\w*)(?: file=(\S+))?\n([^]*?)^```/gm,
+      for (const [, language, file, mark, text] of markdown.matchAll(
+        /^```(\w*)(?: file=(\S+)| (\w+))?\n([^]*?)^```/gm,
       )) {
-        await reader.follow(language, file, text);
+        await reader.follow(language, file, mark, text);
       }
       await check(reader);
     } finally {
@@ -71,6 +82,24 @@ function testPage(page, check) {
 }
 
 testPage("README.md", ({ printed }) => assert.match(printed, /^1\t[\d.]+\tW\/m2$/m));
+
+testPage("docs/tutorial.md", async ({ stack, printed }) => {
+  const { protocol, measuredCount, measurements, events } = await stack.get("/mission/2");
+  assert.deepEqual([protocol, measuredCount], ["crossing", 2]);
+  assert.doesNotMatch(JSON.stringify(events), /order_failed|protocol_failed/);
+  for (const magnitude of ["irradiance", "temperature"]) {
+    const longitudes = measurements
+      .filter((reading) => reading.pointId === 8 && reading.magnitude === magnitude)
+      .map(({ position }) => position.longitude);
+    const metresEast = (longitudes.at(-1) - longitudes[0]) * 88_900;
+    assert.ok(longitudes.length >= 8, `${longitudes.length} readings of ${magnitude}`);
+    assert.ok(metresEast > 30 && metresEast < 44, `the line is ${metresEast} m long`);
+  }
+  assert.equal(printed.trim().split("\n").length, 1 + measurements.length);
+  assert.equal((await stack.get("/mission/3")).measuredCount, 1);
+});
+
+testPage("docs/dry-run.md", ({ printed }) => assert.match(printed, /^irradiance: 4 readings/m));
 
 testPage("docs/policies.md", async ({ stack, printed }) => {
   const { scripts, measuredCount } = await stack.get("/mission/1");

@@ -190,6 +190,30 @@ describe("the console of a fleet", () => {
     await waitFor("the earlier version", async () => (await saved()) === shipped);
   });
 
+  it("starts a protocol from the template, and dry-runs it unsaved", async (t) => {
+    const page = await openPage(t, `${stack.url}#/scripts`);
+    const dryRun = sectionOf(page, "Dry run");
+
+    await page.getByLabel("New protocol").fill("mine");
+    await page.keyboard.press("Enter");
+    await dryRun.getByLabel(/^count/i).fill("3");
+    await press(dryRun, "Fly the draft");
+    await dryRun.getByText("Readings (6)").waitFor();
+    assert.equal(await dryRun.locator(".chart").count(), 3);
+    await dryRun.getByRole("cell", { name: "6 s", exact: true }).first().waitFor();
+    await assertAccessible(page, "a dry run");
+    await screenshot(page, "dry-run");
+
+    const template = await page.locator(".CodeMirror").evaluate((it) => it.CodeMirror.getValue());
+    const straying = "print('<b>') flight.fly_to(flight.offset(order.target, 30, 0))";
+    await typeScript(page, template.replace("flight.go_to(order)", `$& ${straying}`));
+    await press(dryRun, "Fly the draft");
+    await dryRun.getByRole("button", { name: "Go to line 17" }).waitFor();
+    await dryRun.getByRole("cell", { name: "<b>" }).waitFor();
+    await page.locator(".fault", { hasText: "space" }).waitFor();
+    assert.equal((await stack.request("GET", "/script/protocols/mine")).status, 404);
+  });
+
   it("says when the connection is lost, and recovers by itself", async (t) => {
     const page = await openPage(t, stack.url);
     const banner = page.getByText("The connection is lost");

@@ -10,6 +10,7 @@
 #include "core/ipc/program_call.h"
 #include "core/script/files.h"
 #include "ground/cli/fly/dry_run_report.h"
+#include "ground/cli/fly/request_words.h"
 #include "ground/cli/shared/commands.h"
 #include "ground/cli/shared/server_folder.h"
 
@@ -63,11 +64,21 @@ static json_t *read_options(struct dry_run_options *options, int argc, char **ar
     memmove(operands.items, operands.items + 1, --operands.count * sizeof *operands.items);
 
     json_t *body = json_object();
-    json_attach(body, "sample", json_string(sample));
+    request_words_name_program(PROGRAM);
+    json_attach(body, "points", request_words_points(&operands));
+    json_attach(body, "paths", request_words_paths(&paths));
+    json_attach(body, "areas", request_words_areas(&areas));
+    json_attach(body, "params", request_words_params(&params));
+    json_attach(body, "sample", sample ? request_words_text(sample) : NULL);
+    json_attach(body, "pad", pad ? request_words_coordinates(pad) : NULL);
     json_attach(body, "dwell", json_real_unless_nan(dwell_s));
     json_attach(body, "height", json_real_unless_nan(height_m));
     json_attach(body, "wind", json_real_unless_nan(wind_m_s));
     json_attach(body, "shareHeights", shares_heights ? json_true() : NULL);
+    free(operands.items);
+    free(paths.items);
+    free(areas.items);
+    free(params.items);
     return body;
 }
 

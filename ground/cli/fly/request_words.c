@@ -8,12 +8,19 @@
 #include "core/base/text.h"
 #include "ground/assign/policy/plan.h"
 
+static const char *program = REQUEST_PROGRAM;
+
+void request_words_name_program(const char *name)
+{
+    program = name;
+}
+
 json_t *request_words_text(const char *word)
 {
     json_t *text = json_string(word);
 
     if (!text) {
-        options_refuse(REQUEST_PROGRAM, "an argument is not UTF-8");
+        options_refuse(program, "an argument is not UTF-8");
     }
     return text;
 }
@@ -41,7 +48,7 @@ static bool append_range(json_t *list, const char *word)
         return false;
     }
     if (llabs(last - first) >= PLAN_MAX_POINTS) {
-        options_refuse(REQUEST_PROGRAM, "the range %s has more than %d ids", word, PLAN_MAX_POINTS);
+        options_refuse(program, "the range %s has more than %d ids", word, PLAN_MAX_POINTS);
     }
     for (int64_t id = first; id != last; id += last > first ? 1 : -1) {
         json_array_append_new(list, json_integer(id));
@@ -55,7 +62,7 @@ static bool looks_like_coordinates(const char *word)
     return strchr(word, ',') && strspn(word, "0123456789.,+- ") == strlen(word);
 }
 
-static json_t *read_coordinates(const char *word)
+json_t *request_words_coordinates(const char *word)
 {
     char *rest;
     double latitude = strtod(word, &rest);
@@ -65,7 +72,7 @@ static json_t *read_coordinates(const char *word)
     if (rest == word || *rest != ',' || !strchr(word, '.') || !isfinite(latitude) ||
         !text_to_real(rest + 1, &longitude)) {
         options_refuse(
-            REQUEST_PROGRAM,
+            program,
             "'%s' is neither a point's id nor LATITUDE,LONGITUDE; put spaces between points", word);
     }
     return json_pack("{s:f, s:f}", "latitude", latitude, "longitude", longitude);
@@ -81,7 +88,7 @@ static json_t *read_id_or_name(const char *word)
 static void append_places(json_t *list, const char *word)
 {
     if (!append_range(list, word)) {
-        json_array_append_new(list, looks_like_coordinates(word) ? read_coordinates(word)
+        json_array_append_new(list, looks_like_coordinates(word) ? request_words_coordinates(word)
                                                                  : read_id_or_name(word));
     }
 }
@@ -94,7 +101,7 @@ json_t *request_words_points(const struct words *words)
         if (strcmp(words->items[i], "all") != 0) {
             append_places(list, words->items[i]);
         } else if (words->count > 1) {
-            options_refuse(REQUEST_PROGRAM, "'all' stands alone, with no other points");
+            options_refuse(program, "'all' stands alone, with no other points");
         } else {
             json_decref(list);
             return json_string("all");
@@ -133,7 +140,7 @@ json_t *request_words_paths(const struct words *words)
         json_t *places = read_places(words->items[i]);
         if (json_array_size(places) < 2) {
             options_refuse(
-                REQUEST_PROGRAM,
+                program,
                 "a path needs at least two places in one argument, as in --path '1 2 3'");
         }
         json_array_append_new(list, places);
@@ -165,12 +172,12 @@ json_t *request_words_params(const struct words *words)
         const char *word = words->items[i];
         size_t length = strcspn(word, "=");
         if (length == 0 || !word[length]) {
-            options_refuse(REQUEST_PROGRAM, "--param takes NAME=VALUE, not '%s'", word);
+            options_refuse(program, "--param takes NAME=VALUE, not '%s'", word);
         }
         json_t *value = json_loads(word + length + 1, JSON_DECODE_ANY, NULL);
         if (json_object_setn_new(params, word, length,
                                  value ? value : request_words_number_or_text(word + length + 1))) {
-            options_refuse(REQUEST_PROGRAM, "an argument is not UTF-8");
+            options_refuse(program, "an argument is not UTF-8");
         }
     }
     return params;

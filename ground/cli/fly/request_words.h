@@ -7,6 +7,10 @@
 
 #define REQUEST_PROGRAM "bandada request"
 
+/* For another command that takes the same words, so that a usage error names that command. */
+void request_words_name_program(const char *name);
+
+json_t *request_words_coordinates(const char *word);
 json_t *request_words_text(const char *word);
 json_t *request_words_number_or_text(const char *word);
 

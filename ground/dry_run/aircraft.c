@@ -1,5 +1,7 @@
 #include "ground/dry_run/aircraft.h"
 
+#include "ground/dry_run/setup.h"
+
 static void queue_bytes(void *queue, const uint8_t *bytes, size_t length)
 {
     buffer_append(queue, bytes, length);
@@ -40,7 +42,9 @@ void dry_aircraft_open(struct dry_aircraft *aircraft, const struct dry_run_spec 
         .limits = spec->limits,
         .pack = pack_model_pack(copter.battery),
         .sets_parameters = true,
-        .sensors = SIMULATED_SENSORS,
+        .sensors = { { { SENSOR_MAIN, DRY_RUN_DRIVER, .calibration.gain = 1 } },
+                     1,
+                     DRY_RUN_DRIVER },
     };
 
     *aircraft = (struct dry_aircraft){ .vehicle_wake_ms = now_ms };

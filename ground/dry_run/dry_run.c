@@ -5,9 +5,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/protocol/description.h"
-#include "core/protocol/names.h"
-#include "ground/dry_run/script_copy.h"
+#include "ground/dry_run/setup.h"
 #include "ground/dry_run/world.h"
 #include "sql/missions/missions.h"
 
@@ -148,33 +146,6 @@ static json_t *fly_request(struct dry_world *world, const struct dry_run_spec *s
     return result;
 }
 
-static bool lists_work(const json_t *description, const char *kind)
-{
-    const json_t *work = json_object_get(description, "work");
-
-    for (size_t i = 0; i < json_array_size(work); i++) {
-        if (strcmp(json_string_value(json_array_get(work, i)), kind) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A protocol that cannot be described gets a point, and the ground then says what is wrong. */
-static const char *choose_sample(const char *protocol, struct script_folders folders)
-{
-    struct error ignored;
-    json_t *bundle = protocol_read_named(&folders, protocol, &ignored);
-    json_t *description = bundle ? protocol_describe(bundle, protocol, &ignored) : NULL;
-    const char *sample = lists_work(description, "paths")   ? "path"
-                         : lists_work(description, "areas") ? "area"
-                                                            : "point";
-
-    json_decref(description);
-    json_decref(bundle);
-    return sample;
-}
-
 json_t *dry_run_fly(const struct dry_run_spec *spec, const char *data,
                     const volatile sig_atomic_t *must_stop, struct error *err)
 {
@@ -182,15 +153,10 @@ json_t *dry_run_fly(const struct dry_run_spec *spec, const char *data,
     struct scene scene = { 0 };
     json_t *result = NULL;
 
-    if (script_copy_make(&scripts, spec, data, err) && scene_open(&scene, spec, data, err)) {
+    if (script_copy_make(&scripts, spec, data, err) && scene_open(&scene, spec, data, err) &&
+        dry_run_set_up(spec, &scene, &scripts, err)) {
         struct dry_world *world = memory_new(1, sizeof *world);
-        const struct script_folders folders = script_copy_folders(&scripts);
-        if (!spec->is_on_site) {
-            scene_add_sample(&scene,
-                             spec->sample ? spec->sample : choose_sample(spec->protocol, folders),
-                             spec->request);
-        }
-        if (dry_world_open(world, spec, &scene, folders, err)) {
+        if (dry_world_open(world, spec, &scene, &scripts, err)) {
             result = fly_request(world, spec, &scene, must_stop, err);
         }
         dry_world_close(world);

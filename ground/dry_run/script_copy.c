@@ -38,8 +38,8 @@ bool script_copy_add(const struct script_copy *copy, const char *kind, const cha
                      const char *text, struct error *err)
 {
     char *path = text_format("%s/%s.lua", kind, name);
-    bool ok = write_script(copy->own, path, text, err) &&
-              write_script(copy->merged, path, text, err);
+    bool ok =
+        write_script(copy->own, path, text, err) && write_script(copy->merged, path, text, err);
 
     free(path);
     return ok;

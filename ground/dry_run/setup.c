@@ -25,8 +25,8 @@ static json_t *needs_of(struct description *description, const struct dry_run_sp
     json_t *given = json_object_get(spec->request, "params");
     struct description_terms terms;
     struct error ignored;
-    json_t *params = declared ? params_fill(declared, given, spec->protocol, &ignored)
-                              : json_object();
+    json_t *params =
+        declared ? params_fill(declared, given, spec->protocol, &ignored) : json_object();
 
     return params && description_terms(description, params, &terms, &ignored)
                ? needs_to_json(&terms.needs)

@@ -42,7 +42,7 @@ static void hear_failure(void *context, const char *reason, int line)
 }
 
 bool dry_world_open(struct dry_world *world, const struct dry_run_spec *spec,
-                    const struct scene *scene, struct script_folders scripts, struct error *err)
+                    const struct scene *scene, const struct script_copy *scripts, struct error *err)
 {
     const struct mesh_config ground_mesh = { spec->schedule,
                                              .air = { put_on_air, .context = &world->to_vehicle } };
@@ -55,8 +55,10 @@ bool dry_world_open(struct dry_world *world, const struct dry_run_spec *spec,
     log_redirect(discard_line);
     log_listen(hear_log, world);
     mesh_join(&world->listener, &vehicle_mesh, DRY_VEHICLE_ID, 0);
-    dry_aircraft_open(&world->aircraft, spec, scene, scripts, vehicle_mesh, observer, START_MS);
-    return dry_station_open(&world->station, spec, scene, scripts, ground_mesh, START_MS, err);
+    dry_aircraft_open(&world->aircraft, spec, scene, script_copy_for_vehicle(scripts), vehicle_mesh,
+                      observer, START_MS);
+    return dry_station_open(&world->station, spec, scene, script_copy_for_ground(scripts),
+                            ground_mesh, START_MS, err);
 }
 
 void dry_world_close(struct dry_world *world)

@@ -4,6 +4,7 @@
 
 #include "ground/dry_run/aircraft.h"
 #include "ground/dry_run/flight_record.h"
+#include "ground/dry_run/script_copy.h"
 #include "ground/dry_run/station.h"
 
 struct dry_world {
@@ -20,7 +21,8 @@ struct dry_world {
 /* Takes over the process's log. The world must not move in memory. Close it even after a failure.
  */
 bool dry_world_open(struct dry_world *world, const struct dry_run_spec *spec,
-                    const struct scene *scene, struct script_folders scripts, struct error *err);
+                    const struct scene *scene, const struct script_copy *scripts,
+                    struct error *err);
 void dry_world_close(struct dry_world *world);
 
 void dry_world_run_for(struct dry_world *world, int64_t duration_ms);

@@ -140,8 +140,7 @@ json_t *request_words_paths(const struct words *words)
         json_t *places = read_places(words->items[i]);
         if (json_array_size(places) < 2) {
             options_refuse(
-                program,
-                "a path needs at least two places in one argument, as in --path '1 2 3'");
+                program, "a path needs at least two places in one argument, as in --path '1 2 3'");
         }
         json_array_append_new(list, places);
     }

@@ -24,7 +24,7 @@ export const state = {
   /** @type {Api.Health | undefined} */
   health: undefined,
   isSimulated: false,
-  /** @type {{ assign?: string, endurance?: number, reserve?: number }} the ground's */
+  /** @type {{ assign?: string, endurance?: number, reserve?: number, shareHeights?: boolean }} the ground's */
   settings: {},
   isConnected: true,
   problem: "",

@@ -8,6 +8,9 @@
 
 enum { TRACK_PERIOD_MS = 500, MAX_PRINTED_LINES = 2000 };
 
+static const double ARRIVED_M = 1.5;
+static const double STILL_M_S = 0.5;
+
 void flight_record_init(struct flight_record *record, const char *protocol)
 {
     *record = (struct flight_record){ protocol, json_array(), json_array(), json_array(),
@@ -68,6 +71,7 @@ void flight_record_note_order(struct flight_record *record, int64_t now_ms,
     const struct mesh_waypoint *target = &order->route[order->route_length - 1];
     double declared_s = work->seconds > 0 ? work->seconds : (double)order->dwell_ms / 1000;
     record->order_id = order->order_id;
+    record->target = *target;
     json_array_append_new(record->orders,
                           json_pack("{s:I, s:I, s:f, s:o, s:f}", "pointId",
                                     (json_int_t)order->point_id, "orderedAt", (json_int_t)now_ms,
@@ -81,6 +85,14 @@ static json_t *latest_order(const struct flight_record *record)
     return json_array_get(record->orders, json_array_size(record->orders) - 1);
 }
 
+/* For a protocol that never says that it is measuring, or returns as soon as it has said so. */
+static bool is_still_at(const struct mesh_waypoint *target, const struct flight_state *truth)
+{
+    return geo_distance_m(truth->place, target->point) < ARRIVED_M &&
+           fabs(truth->height_m - target->height_m) < ARRIVED_M &&
+           hypot(hypot(truth->north_m_s, truth->east_m_s), truth->down_m_s) < STILL_M_S;
+}
+
 void flight_record_note_state(struct flight_record *record, int64_t now_ms,
                               const struct flight_state *truth, enum vehicle_mode mode)
 {
@@ -91,7 +103,8 @@ void flight_record_note_state(struct flight_record *record, int64_t now_ms,
     }
     record->is_landed = !truth->armed;
     record->airborne_ms = truth->armed ? now_ms : record->airborne_ms;
-    if (mode == MODE_MEASURING && !json_object_get(order, "arrivedAt")) {
+    if ((mode == MODE_MEASURING || is_still_at(&record->target, truth)) &&
+        !json_object_get(order, "arrivedAt")) {
         json_attach(order, "arrivedAt", json_integer(now_ms));
     }
     if (truth->armed && now_ms - record->sampled_ms >= TRACK_PERIOD_MS) {
@@ -190,7 +203,6 @@ static const json_t *find_item(const json_t *items, int64_t point_id)
 /* An item may have had several orders, of which only the one that finished it has an end. */
 static void complete_order(json_t *order, const json_t *next_order, const json_t *item)
 {
-    int64_t arrived_ms = json_integer_at(order, "arrivedAt");
     int64_t done_ms = json_integer_at(item, "time");
 
     json_attach(order, "name", json_incref(json_object_get(item, "name")));
@@ -198,10 +210,10 @@ static void complete_order(json_t *order, const json_t *next_order, const json_t
         return;
     }
     json_attach(order, "doneAt", json_integer(done_ms));
-    if (arrived_ms) {
-        json_attach(order, "seconds",
-                    json_real(rounded(fmax((double)(done_ms - arrived_ms), 0) / 1000, 10)));
-    }
+
+    int64_t arrived_ms = json_integer_at(order, "arrivedAt");
+    int64_t taken_ms = arrived_ms && arrived_ms < done_ms ? done_ms - arrived_ms : 0;
+    json_attach(order, "seconds", json_real(rounded((double)taken_ms / 1000, 10)));
 }
 
 static double change_over_track(const json_t *track, const char *key)

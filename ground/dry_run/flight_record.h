@@ -13,7 +13,8 @@ struct flight_record {
     json_t *printed;
     json_t *error; /* NULL until an order fails */
 
-    uint32_t order_id;
+    uint32_t order_id; /* these two are of the latest order */
+    struct mesh_waypoint target;
     int64_t sampled_ms;
     int64_t airborne_ms; /* the last time that the aircraft was in the air; 0 before take-off */
     bool is_landed;

@@ -179,9 +179,9 @@ json_t *vehicle_report_describe_fleet(const struct vehicle_report *report)
             json_array_append_new(drones, vehicle_report_describe(report, vehicle));
         }
     }
-    return json_pack("{s:o, s:{s:s*, s:f, s:f}}", "drones", drones, "settings", "assign",
+    return json_pack("{s:o, s:{s:s*, s:f, s:f, s:b}}", "drones", drones, "settings", "assign",
                      config->policy, "endurance", config->endurance_s, "reserve",
-                     config->limits.reserve_pct);
+                     config->limits.reserve_pct, "shareHeights", config->limits.shares_heights);
 }
 
 void vehicle_report_publish(const struct vehicle_report *report,

@@ -72,7 +72,10 @@ test("a fault is given with the line of the protocol's own file", async (t) => {
   for (const [body, message, readingCount] of faults) {
     const { outcome, error, measurements } = await dryRunDraft(t, protocolWith("", body));
     assert.match(error.message, message);
-    assert.deepEqual([outcome, error.protocolLine, measurements.length], ["failed", 5, readingCount]);
+    assert.deepEqual(
+      [outcome, error.protocolLine, measurements.length],
+      ["failed", 5, readingCount],
+    );
   }
 });
 

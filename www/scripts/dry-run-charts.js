@@ -58,7 +58,7 @@ function chartsOf(run) {
   }
   return [
     {
-      title: `${t("Height")} (m)`,
+      title: t("Height (m)"),
       rows: run.track.map(({ time, height }) => [secondsAt(run, time), height]),
       options: {
         color: colour("--series-0"),
@@ -87,7 +87,9 @@ export function drawCharts(parent, run, onHover, signal) {
     const readout = h("span", { className: "hint" });
     const heading = h("div", { className: "spread" }, h("h3", {}, title), readout);
 
-    parent.append(h("div", { className: "chart" }, heading, h("div", { className: "plotted" }, plot)));
+    parent.append(
+      h("div", { className: "chart" }, heading, h("div", { className: "plotted" }, plot)),
+    );
     const graph = new Dygraph(plot, rows, {
       labels: ["seconds", "value"],
       dateWindow: [0, secondsAt(run, run.track[run.track.length - 1].time) + 1],

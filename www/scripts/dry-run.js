@@ -14,12 +14,13 @@ import { t } from "../lib/language.js";
 import * as ui from "../lib/widgets.js";
 import { mapElement } from "../map/map.js";
 import { loadCharts } from "../missions/charts.js";
-import { paramFields } from "../protocol-params.js";
 import { state } from "../state.js";
 import { drawCharts } from "./dry-run-charts.js";
 import { drawFlight } from "./dry-run-map.js";
+import { paramFields } from "./params.js";
 
-/** @import { Place, Protocol } from "../types.js" */
+/** @import { Place } from "../types.js" */
+/** @import { Protocol } from "./params.js" */
 
 /**
  * @typedef {object} DryOrder
@@ -292,7 +293,7 @@ export function dryRunSection({ name, textOf, markLine, goToLine, signal }) {
 
   const controls = ui.row(
     ui.field(t("On"), where),
-    ui.field(`${t("Height")} (m)`, height),
+    ui.field(t("Height (m)"), height),
     ui.field(`${t("Wind")} (m/s)`, wind),
     ui.field(t("Separation"), sharing),
     h("button", { className: "primary" }, t("Fly the draft")),

@@ -200,6 +200,7 @@ describe("the console of a fleet", () => {
     await press(dryRun, "Fly the draft");
     await dryRun.getByText("Readings (6)").waitFor();
     assert.equal(await dryRun.locator(".chart").count(), 3);
+    await dryRun.getByRole("cell", { name: "Sample point" }).waitFor();
     await dryRun.getByRole("cell", { name: "6 s", exact: true }).first().waitFor();
     await assertAccessible(page, "a dry run");
     await screenshot(page, "dry-run");

@@ -1,11 +1,12 @@
 // A dry run over time: the height within the cleared heights, and each magnitude's readings.
 
 import { colour, h, replace } from "../lib/dom.js";
-import { formatNumber, formatUnit } from "../lib/format.js";
-import { t } from "../lib/language.js";
+import { formatUnit } from "../lib/format.js";
+import { locale, t } from "../lib/language.js";
 
 /** @import { DryRun } from "./dry-run.js" */
 
+const PRECISE = new Intl.NumberFormat(locale, { maximumSignificantDigits: 6 });
 const MAX_MAGNITUDES = 8;
 const THINNEST_BAND_PX = 4;
 
@@ -102,13 +103,13 @@ export function drawCharts(parent, run, onHover, signal) {
       axes: {
         x: { axisLabelFormatter: (seconds) => `${seconds} s`, pixelsPerLabel: 60 },
         y: {
-          axisLabelFormatter: (value) => formatNumber(Number(value)),
-          axisLabelWidth: 44,
+          axisLabelFormatter: (value) => PRECISE.format(Number(value)),
+          axisLabelWidth: 52,
           pixelsPerLabel: 17,
         },
       },
       highlightCallback(_, seconds, [point]) {
-        replace(readout, `${seconds.toFixed(1)} s: ${formatNumber(point.yval ?? 0)}`);
+        replace(readout, `${seconds.toFixed(1)} s: ${PRECISE.format(point.yval ?? 0)}`);
         onHover(run.requestedAt + 1000 * seconds);
       },
       unhighlightCallback() {

@@ -280,9 +280,8 @@ export function dryRunSection({ name, textOf, markLine, goToLine, signal }) {
     const chosen = where.value;
     const declared = JSON.stringify([description.params, description.anyParams]);
     replace(where, ...ui.select(workChoices(description)).options);
-    if ([...where.options].some(({ value }) => value === chosen)) {
-      where.value = chosen;
-    }
+    where.value = chosen;
+    where.selectedIndex = Math.max(where.selectedIndex, 0);
     if (declared !== offered) {
       offered = declared;
       params = paramFields(description);

@@ -200,6 +200,10 @@ static bool find_work(const struct dispatch *dispatch, struct active_mission *ac
         }
         return true;
     }
+    /* A user's measure.lua may work on paths, which the original schema cannot carry. */
+    if (point->path.count > 0 && fleet_vehicle_has_original_schema(vehicle)) {
+        return false;
+    }
     if (!script_sender_admit(dispatch->scripts, vehicle, &active->progress.mission, false)) {
         return true;
     }

@@ -84,7 +84,10 @@ test("over serial cables, check finds the failsafes off and sets them", async (t
   assert.equal(passed.code, 0, passed.stdout + passed.stderr);
   assert.match(passed.stdout, /RTL_ALT is 4000/);
   assert.match(passed.stdout, /ok +sensor +irradiance 812.4 W\/m2/);
-  assert.match(passed.stdout, /ok +battery +100% at 12.6 V, as a 3S-LiPo \(from the battery-pack setting\);/);
+  assert.match(
+    passed.stdout,
+    /ok +battery +100% at 12.6 V, as a 3S-LiPo \(from the battery-pack setting\);/,
+  );
 
   background(t, program("bandada-vehicle"), ["--data", board, "--teleop", "127.0.0.1:0"]);
   await waitFor("the vehicle", async () =>
@@ -93,6 +96,18 @@ test("over serial cables, check finds the failsafes off and sets them", async (t
   const { stdout } = await run("bandada", ["release", "all", "--data", stack.data]);
   assert.match(stdout, /^Vehicle 1 is in service. Last report: Landed at 0 m, battery 100%.$/m);
   await waitFor("the pack's record", () => fs.existsSync(path.join(board, "battery")));
+
+  const text = "return function(order) end -- by radio";
+  const hasArrived = async (isWanted) => {
+    const file = path.join(board, "ground-scripts.json");
+    const isStored = fs.existsSync(file) && fs.readFileSync(file, "utf8").includes(text);
+    return isStored === isWanted && (await stack.get("/drone/1")).scriptsMatch;
+  };
+  assert.equal((await stack.request("PUT", "/script/protocols/my-mast_2", text)).json.own, true);
+  await waitFor("the protocol to reach the vehicle", () => hasArrived(true));
+  assert.ok(!fs.existsSync(path.join(board, "lua")));
+  assert.equal((await stack.request("DELETE", "/script/protocols/my-mast_2")).status, 204);
+  await waitFor("the protocol to leave the vehicle", () => hasArrived(false));
 });
 
 test("over TCP and broadcast, check passes, and names a wrong key", async (t) => {

@@ -9,10 +9,11 @@
 enum { OLD_ID = 2, BOOT_ID = 77 };
 enum { VARINT, FIXED64, BYTES, FIXED32 = 5 };
 enum { STATUS_FIELD = 2, MEASURE_FIELD = 4 };
-enum { LANDED = 1, READY = 2, STILL = 32, TIMED = 512 };
+enum { LANDED = 1, READY = 2, STILL = 32, TIMED = 512, UPGRADED = 4096 };
 
 struct old_vehicle {
     struct fleet *fleet;
+    uint32_t more_flags;
     int order_counts[ORDER_KIND_COUNT];
     int offer_count;
     uint32_t receipt_order_id;
@@ -78,7 +79,8 @@ static void transmit(struct fleet *fleet, uint8_t field, struct buffer *content)
 
 static void send_status(void *context)
 {
-    struct fleet *fleet = ((struct old_vehicle *)context)->fleet;
+    const struct old_vehicle *old = context;
+    struct fleet *fleet = old->fleet;
     const struct flight_state truth = fleet_truth(fleet, OLD_ID);
     struct buffer status = { 0 };
 
@@ -88,7 +90,7 @@ static void send_status(void *context)
     put_double(&status, 4, truth.altitude_m - FLEET_DATUM_M);
     put_double(&status, 6, 100);
     put_fixed(&status, 8, BOOT_ID, 4);
-    put_number(&status, 10, READY | TIMED | (truth.armed ? 0 : LANDED | STILL));
+    put_number(&status, 10, READY | TIMED | old->more_flags | (truth.armed ? 0 : LANDED | STILL));
     put_number(&status, 11, 2 * (uint64_t)(100 * truth.altitude_m));
     put_fixed(&status, 18, 0x12345678, 4);
     transmit(fleet, STATUS_FIELD, &status);
@@ -202,11 +204,35 @@ TEST(in_the_air_it_is_ordered_home_and_its_measurement_is_kept)
     fleet_free(fleet);
 }
 
+/* Its statuses claim the new version, but it never asks for the scripts that it lacks. */
+TEST(a_vehicle_whose_scripts_never_arrive_loses_its_work_to_another)
+{
+    struct fleet *fleet = fleet_of(2);
+    struct old_vehicle old;
+
+    scratch_write(&fleet->scripts, "assign/last.lua",
+                  "return function(vehicles, points)\n"
+                  "  return { [vehicles[#vehicles].id] = { points[1].id } }\n"
+                  "end\n");
+    start_old_program(&old, fleet);
+    old.more_flags = UPGRADED;
+    fleet_run_for(fleet, 2);
+
+    json_t *mission =
+        fleet_finish(fleet, fleet_request(fleet, "{\"policy\": \"last\", \"points\": [5]}"));
+    assert_mentions(mission, "Vehicle 2 waits for its scripts");
+    assert_true(fleet_reports(fleet, OLD_ID, "hindrance", "has not received its scripts"));
+    assert_int_equal(old.order_counts[ORDER_MEASURE], 0);
+    assert_each_measured_once(fleet, mission, 1);
+    fleet_free(fleet);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_is_shown_as_needing_an_upgrade_and_gets_work_only_after_that),
         cmocka_unit_test(in_the_air_it_is_ordered_home_and_its_measurement_is_kept),
+        cmocka_unit_test(a_vehicle_whose_scripts_never_arrive_loses_its_work_to_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "ground/assign/trial/scenario.h"
+#include "sql/missions/deletion.h"
 #include "tests/support/flights.h"
 #include "vehicle/script/sync/received_scripts.h"
 
@@ -257,7 +259,28 @@ TEST(a_swarm_records_its_bid_and_the_fallback_for_a_broken_protocol)
     assert_flown_by(find_record(mission, "protocols/bid.lua", "nearest"), "[1,2]", false);
     assert_flown_by(find_record(mission, MEASURE, "broken"), "[1,2]", false);
     assert_flown_by(find_record(mission, MEASURE, "flight.measure"), "[1,2]", true);
+
+    struct error err;
+    assert_null(scenario_of_mission(mission, &err));
+    assert_string_equal(err.code, "never_planned");
     assert_each_measured_once(fleet, mission, 4);
+    fleet_free(fleet);
+}
+
+TEST(missions_share_a_recorded_text_until_the_last_of_them_is_deleted)
+{
+    struct fleet *fleet = fleet_of(1);
+    int64_t mission_ids[2];
+    struct error err;
+
+    for (size_t i = 0; i < 2; i++) {
+        json_decref(fleet_finish(fleet, mission_ids[i] = fleet_request(fleet, "[1]")));
+    }
+    for (size_t i = 0; i < 2; i++) {
+        assert_int_equal(fleet_count(fleet, "script_bundle WHERE path = '" MEASURE "'"), 1);
+        assert_succeeds(deletion_begin(fleet->db, mission_ids[i], fleet->now_ms, &err), err);
+    }
+    assert_int_equal(fleet_count(fleet, "script_bundle"), 0);
     fleet_free(fleet);
 }
 
@@ -385,6 +408,7 @@ int main(void)
         cmocka_unit_test(a_swarm_records_its_bid_and_the_fallback_for_a_broken_protocol),
         cmocka_unit_test(
             a_vehicles_own_protocol_flies_until_the_ground_has_one_unless_it_is_preferred),
+        cmocka_unit_test(missions_share_a_recorded_text_until_the_last_of_them_is_deleted),
         cmocka_unit_test(a_driver_from_the_ground_never_replaces_a_vehicles_own),
         cmocka_unit_test(a_replayed_offer_and_a_text_with_the_wrong_hash_are_refused),
     };

@@ -54,29 +54,41 @@ TEST(a_stuck_disk_delays_no_stop_and_no_landing)
     assert_int_equal(time_to_obey_ms("land", true), time_to_obey_ms("land", false));
 }
 
+/* The folder is the lua/ of the vehicle's own data folder. */
+static struct fleet *fleet_with_own_scripts(const struct scratch *own)
+{
+    const struct aircraft_config aircraft = { .own_scripts = own->folder };
+
+    return fleet_new((struct fleet_config){ .vehicle_count = 1, .aircraft = &aircraft });
+}
+
 TEST(a_script_that_is_edited_just_before_an_order_flies_that_order)
 {
-    struct fleet *fleet = fleet_of(1);
+    struct scratch own = scratch_new();
+    struct fleet *fleet = fleet_with_own_scripts(&own);
 
-    scratch_write(&fleet->scripts, "protocols/measure.lua", "error('freshly edited')");
+    scratch_write(&own, "protocols/measure.lua", "error('freshly edited')");
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1]"));
     assert_mentions(mission, "freshly edited");
     assert_each_measured_once(fleet, mission, 1);
     fleet_free(fleet);
+    scratch_remove(&own);
 }
 
 /* A folder in place of the file makes each read fail, as a failing disk does. */
 TEST(an_unreadable_landing_script_is_flown_from_memory)
 {
-    struct fleet *fleet = fleet_of(1);
+    struct scratch own = scratch_new();
+    struct fleet *fleet = fleet_with_own_scripts(&own);
 
-    scratch_write(&fleet->scripts, "protocols/land.lua/file", "");
+    scratch_write(&own, "protocols/land.lua/file", "");
     json_t *mission = fleet_finish(fleet, fleet_request(fleet, "[1]"));
     char *report = json_to_text(mission);
     assert_null(strstr(report, "cannot read"));
     free(report);
     assert_each_measured_once(fleet, mission, 1);
     fleet_free(fleet);
+    scratch_remove(&own);
 }
 
 TEST(a_result_is_saved_once_a_failing_disk_works_again)

@@ -306,7 +306,7 @@ json_t *scenario_of_mission(const json_t *report, struct error *err)
     int64_t mission_id = json_integer_at(report, "missionId");
     int64_t deadline_ms = json_integer_at(report, "deadline");
 
-    if (!first) {
+    if (!conditions) {
         error_set(err, ERROR_CONFLICT, "never_planned",
                   "mission %" PRId64 " cannot be tried again, because no policy has planned it; a "
                   "swarm's mission or an external mission has no plan",

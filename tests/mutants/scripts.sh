@@ -1,0 +1,15 @@
+# shellcheck shell=bash
+# The rules for which text a vehicle flies, each with a change that breaks it. See ./run.
+
+tested_by fleet/{script_transfer,old_vehicle}
+
+mutant layers "scripts: work waits for its text" ground/scripts/script_sender.c \
+    "return is_admitted;" "return true;"
+mutant layers "scripts: no replayed offers" vehicle/script/sync/received_scripts.c \
+    "offer->boot_ids[i] == received->config->boot_id" "true"
+mutant layers "scripts: one text for one order" vehicle/script/protocol.c \
+    "is_work && protocol->work_choice &&" "false &&"
+mutant layers "scripts: a restart loses no text" ground/scripts/script_sender.c \
+    "status->boot_id != vehicle->service.boot_id" "false"
+mutant layers "scripts: no work for 0.1.0" core/mesh/decode.c \
+    "!(wire->flags & FLAG_UPGRADED)" "false"

@@ -18,14 +18,23 @@ static struct plan_vehicle vehicles[] = {
       { 10, 50, { 37, -2.001 }, .drain_pct_s = 0.1 },
       { { 37, -2.001 }, 50 },
       80,
-      { 7, "G", { { 37.002, -2 }, NAN }, 10, 0, NAN, NAN, NAN, NAN },
+      { 7, "G", { { 37.002, -2 }, NAN }, .dwell_s = 10, 0, NAN, NAN, NAN, NAN },
       35 },
 };
 
 static struct plan_point points[] = {
-    { 5, "E", { { 37.0036044, -2 }, 40 }, 10, 3, 1798219000, 60, 812.5, 42 }, /* 400 m north of
-                                                                                 vehicle 1 */
-    { 6, "F", { { 37.001, -2 }, NAN }, 10, 0, NAN, NAN, NAN, NAN },
+    /* 400 m north of vehicle 1, with a path that leads halfway back and then out again. */
+    { 5,
+      "E",
+      { { 37.0036044, -2 }, 40 },
+      { { { 37.0036044, -2 }, { 37.0018, -2 }, { 37.0036044, -2 } }, 3 },
+      10,
+      3,
+      1798219000,
+      60,
+      812.5,
+      42 },
+    { 6, "F", { { 37.001, -2 }, NAN }, .dwell_s = 10, 0, NAN, NAN, NAN, NAN },
 };
 
 static const struct plan STANDING = { .steps = (struct plan_step[]){ { 2, 7 }, { 2, 6 } },
@@ -33,7 +42,7 @@ static const struct plan STANDING = { .steps = (struct plan_step[]){ { 2, 7 }, {
 
 static struct plan_request request_for(const char *text)
 {
-    return (struct plan_request){ "mine",
+    return (struct plan_request){ .policy = "mine",
                                   bundle_from_text(&SHIPPED, SCRIPT_POLICIES, "mine", text),
                                   1798218995500,
                                   20,
@@ -106,6 +115,20 @@ TEST(the_stubs_name_exactly_what_a_policy_is_given)
 
     expect_success(text);
     free(text);
+}
+
+TEST(a_flight_from_a_path_begins_at_its_finish)
+{
+    expect_success("return function(vehicles, points, world)\n"
+                   "  local vehicle, item, other = vehicles[1], points[1], points[2]\n"
+                   "  assert(#item.path == 3 and item.finish == item.path[3] and not other.path)\n"
+                   "  local far = world.flight_time(vehicle, item, other)\n"
+                   "  local reserve = world.reserve(vehicle, item)\n"
+                   "  item.finish = item.path[2]\n"
+                   "  assert(math.abs(far - world.flight_time(vehicle, item, other) - 20) < 0.5)\n"
+                   "  assert(world.reserve(vehicle, item) < reserve)\n"
+                   "  return {}\n"
+                   "end\n");
 }
 
 TEST(nonsense_is_a_fault_that_names_the_cause)
@@ -210,6 +233,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_policy_sees_the_fleet_the_points_and_the_world),
         cmocka_unit_test(the_stubs_name_exactly_what_a_policy_is_given),
+        cmocka_unit_test(a_flight_from_a_path_begins_at_its_finish),
         cmocka_unit_test(nonsense_is_a_fault_that_names_the_cause),
         cmocka_unit_test(the_search_refuses_what_it_cannot_use_and_counts_against_the_budget),
         cmocka_unit_test(the_data_folder_comes_before_the_shipped_scripts_and_libraries_come_along),

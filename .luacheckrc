@@ -1,7 +1,7 @@
 std = "lua54"
 max_line_length = 100
 -- Annotated stubs have parameters and no bodies.
-files["lua/api"] = { unused_args = false, ignore = { "241/world", "241/search" }, globals = { "vehicle", "autopilot", "traffic", "space", "manual", "simulator" } }
+files["lua/api"] = { unused_args = false, ignore = { "241/world", "241/search" }, globals = { "vehicle", "autopilot", "traffic", "space", "manual", "camera", "simulator" } }
 for _, folder in ipairs({ "lib", "protocols", "sensors" }) do
-  files["lua/" .. folder] = { read_globals = { "vehicle", "autopilot", "traffic", "space", "manual", "simulator" } }
+  files["lua/" .. folder] = { read_globals = { "vehicle", "autopilot", "traffic", "space", "manual", "camera", "simulator" } }
 end

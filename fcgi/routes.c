@@ -92,6 +92,8 @@ const struct route ROUTES[] = {
     { "DELETE", "/mission/:id", ROLE_OPERATOR, "Delete a mission", .answer = mission_delete },
     { "GET", "/mission/:missionId/export", ROLE_VIEWER, "Export a mission with its samples",
       NULL, "Export", .write = telemetry_export_mission },
+    { "GET", "/mission/:missionId/shots", ROLE_VIEWER, "List a mission's shots, or export geotags",
+      NULL, "ShotList", .write = shot_list, .query = "format droneId first" },
     { "GET", "/measurement", ROLE_VIEWER, "List measurements", NULL, "MeasurementList",
       .write = measurement_list, .query = "format missionId pointId magnitude " WINDOW },
 

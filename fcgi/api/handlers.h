@@ -61,6 +61,7 @@ bool telemetry_read(struct request *request, struct error *err);
 bool telemetry_export_mission(struct request *request, struct error *err);
 
 bool measurement_list(struct request *request, struct error *err);
+bool shot_list(struct request *request, struct error *err);
 
 bool events_open(struct request *request, struct error *err);
 

@@ -29,6 +29,7 @@ struct camera_dialect {
     const char *camera_parameters[DEVICE_MAX_PARAMETERS];
     const char *gimbal_parameters[DEVICE_MAX_PARAMETERS];
     struct camera_setup (*camera_setup)(const float *values);
+    const char *fov_advice; /* what the user must do if the field of view is unknown */
 
     /* Whether the gimbal's attitude is reported as its servos' angles against the airframe. */
     bool (*reports_servo_angles)(const float *values);

@@ -25,6 +25,11 @@ struct run_reports {
     bool lacks_room;    /* the latest report was refused for that */
 };
 
+struct run_camera {
+    bool has_shot;   /* the protocol has asked for a picture */
+    bool has_failed; /* its latest call failed by the aircraft's fault */
+};
+
 /* Zeroed while no protocol is running. */
 struct protocol_run {
     const char *name; /* of the script, without ".lua" */
@@ -40,6 +45,7 @@ struct protocol_run {
     const char *tested_magnitude;  /* in a preflight check, this stands in for the main magnitude */
     double tilt_deg;               /* the greatest tilt while measuring */
     struct run_reports reports;
+    struct run_camera camera;
 };
 
 /* The outcome of the sensor test in a preflight check. */

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/flight/space.h"
 #include "vehicle/script/lua_autopilot.h"
+#include "vehicle/script/lua_camera.h"
 #include "vehicle/script/lua_manual.h"
 #include "vehicle/script/lua_order.h"
 #include "vehicle/script/lua_report.h"
@@ -87,6 +88,7 @@ static void prepare(lua_State *lua, void *context)
     lua_traffic_open(lua, bindings);
     lua_manual_open(lua, bindings);
     lua_space_open(lua, bindings);
+    lua_camera_open(lua, bindings);
     push_function(lua, run);
     lua_order_push(lua, run);
     lua_xmove(lua, thread, 2);
@@ -231,6 +233,7 @@ static enum protocol_outcome run_slice(struct protocol *protocol, struct error *
     bool has_deadline = kind != ORDER_WAIT && kind != ORDER_MANUAL;
 
     track_tilt(bindings);
+    lua_camera_report_pictures(bindings);
     if (has_deadline && bindings->clock->now_ms >= protocol->deadline_ms) {
         (void)FAIL(err, ERROR_INVALID, "script_error", "%s.lua has taken too long",
                    bindings->run.name);
@@ -276,6 +279,7 @@ bool protocol_blame_script(struct protocol *protocol)
 {
     return protocol->choice && protocol->bindings.autopilot->request.state != REQUEST_FAILED &&
            !protocol->bindings.run.reports.lacks_room &&
+           !protocol->bindings.run.camera.has_failed &&
            protocol_fallback_note_failure(protocol->fallback, protocol->bindings.run.name,
                                           protocol->choice);
 }
@@ -297,6 +301,7 @@ void protocol_stop(struct protocol *protocol)
     bindings->separation->set_goal(bindings->separation,
                                    (struct goal){ GOAL_NONE, GEO_NOWHERE, .height_m = NAN });
     autopilot_cancel_request(bindings->autopilot);
+    autopilot_cancel_camera(bindings->autopilot);
 }
 
 static void fail_sensor_check(struct protocol *protocol, const char *reason)

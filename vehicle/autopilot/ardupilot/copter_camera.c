@@ -65,6 +65,7 @@ const struct camera_dialect COPTER_CAMERA_DIALECT = {
                            [PULSE_LENGTH] = "CAM1_DURATION" },
     .gimbal_parameters = { [TYPE] = "MNT1_TYPE" },
     .camera_setup = camera_setup,
+    .fov_advice = "set CAM1_HFOV and CAM1_VFOV",
     .reports_servo_angles = reports_servo_angles,
     /* DO_DIGICAM_CONTROL is accepted even with no camera. This names camera 1, and one picture. */
     .trigger = { .command = MAV_CMD_IMAGE_START_CAPTURE, .param1 = 1, .param3 = 1 },

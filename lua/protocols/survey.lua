@@ -1,0 +1,66 @@
+-- Photographs an area from above, in lines, with the overlap that photogrammetry needs. The top of
+-- each picture points along the line, so the picture's width lies across the line.
+
+local flight = require("lib.flight")
+
+local LATE_SECONDS = 0.4 -- a picture may be taken this long after its place was passed
+local STRAY_METRES = 1 -- two lines may be flown this much further apart than they were drawn
+local TURN_SECONDS = 6
+
+---The distance between two pictures that overlap by this percentage on level ground.
+local function step(height, field_of_view, overlap)
+  return 2 * height * math.tan(math.rad(field_of_view) / 2) * (1 - overlap / 100)
+end
+
+---The speed along a line, and the distance between pictures. Slow cameras make for slow flights.
+local function pace(params, height)
+  local longest = step(height, params.vertical_fov, params.front_overlap)
+  local speed = math.min(params.speed, longest / (params.interval + LATE_SECONDS))
+  return speed, longest - speed * LATE_SECONDS
+end
+
+return {
+  summary = "Photographs an area at a stated overlap.",
+  work = { "areas", "paths" },
+  needs = { camera = true },
+  height = 40,
+  params = {
+    { name = "front_overlap", type = "number", default = 75, min = 0, max = 90, unit = "%",
+      summary = "Between one picture and the next." },
+    { name = "side_overlap", type = "number", default = 65, min = 0, max = 90, unit = "%",
+      summary = "Between one line and the next." },
+    { name = "horizontal_fov", type = "number", default = 70, min = 5, max = 150, unit = "deg",
+      summary = "The camera's field of view across the picture's width, or less." },
+    { name = "vertical_fov", type = "number", default = 50, min = 5, max = 150, unit = "deg",
+      summary = "The camera's field of view across the picture's height, or less." },
+    { name = "interval", type = "number", default = 1.5, min = 0.5, max = 10, unit = "s",
+      summary = "The least time that the camera needs for a picture." },
+    { name = "speed", type = "number", default = 8, min = 1, max = 10, unit = "m/s",
+      summary = "The greatest speed along a line." },
+  },
+
+  spacing = function(params, item)
+    local widest = step(item.height, params.horizontal_fov, params.side_overlap)
+    return math.max(widest - STRAY_METRES, widest / 2)
+  end,
+
+  seconds = function(params, item)
+    return item.length / pace(params, item.height) + item.legs * TURN_SECONDS
+  end,
+
+  ---@param order Order
+  fly = function(order)
+    local params = order.params
+    camera.check({ pitch = -90, horizontal_fov = params.horizontal_fov,
+                   vertical_fov = params.vertical_fov, interval = params.interval })
+    flight.go_to(order)
+    camera.point({ pitch = -90 })
+
+    local speed, spacing = pace(params, order.target.height)
+    flight.fly_along(order.path, { speed = speed, spacing = spacing, each = function()
+      camera.shoot()
+    end })
+    vehicle.sleep(params.interval)
+    camera.shoot() -- at the very end of the last line
+  end,
+}

@@ -288,6 +288,24 @@ static void check_sensors(const struct sensor_checks *checks, struct findings *f
     }
 }
 
+/* No picture is taken, because it would put a stray file on the camera's card. */
+static void check_camera(const struct autopilot *autopilot, struct findings *findings)
+{
+    struct camera_setup setup = camera_describe(&autopilot->camera);
+    const char *mount = autopilot_has_gimbal(autopilot) ? "in a gimbal" : "with no gimbal";
+
+    if (!autopilot_has_camera(autopilot)) {
+        return;
+    }
+    if (isnan(setup.horizontal_fov_deg + setup.vertical_fov_deg)) {
+        note(findings, true, "camera", "%s; for surveys, %s", mount,
+             autopilot->dialect->camera->fov_advice);
+    } else {
+        note(findings, true, "camera", "%s; it sees %g by %g degrees", mount,
+             setup.horizontal_fov_deg, setup.vertical_fov_deg);
+    }
+}
+
 /* The mode is asked for only once, so that a pilot can change it back. */
 void preflight_check_prepare(struct autopilot *autopilot)
 {
@@ -306,5 +324,6 @@ bool preflight_check_report(const struct preflight_check *check, struct buffer *
     check_autopilot(check, &findings);
     check_radio(check, &findings);
     check_sensors(check->sensors, &findings);
+    check_camera(check->autopilot, &findings);
     return findings.all_ok;
 }

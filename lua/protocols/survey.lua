@@ -5,7 +5,8 @@ local flight = require("lib.flight")
 
 local LATE_SECONDS = 0.4 -- a picture may be taken this long after its place was passed
 local STRAY_METRES = 1 -- two lines may be flown this much further apart than they were drawn
-local TURN_SECONDS = 6
+local TURN_SECONDS = 4 -- for each leg, besides slowing down and speeding up
+local ACCELERATION = 2
 
 ---The distance between two pictures that overlap by this percentage on level ground.
 local function step(height, field_of_view, overlap)
@@ -45,7 +46,8 @@ return {
   end,
 
   seconds = function(params, item)
-    return item.length / pace(params, item.height) + item.legs * TURN_SECONDS
+    local speed = pace(params, item.height)
+    return item.length / speed + item.legs * (TURN_SECONDS + speed / ACCELERATION)
   end,
 
   ---@param order Order
@@ -57,8 +59,12 @@ return {
     camera.point({ pitch = -90 })
 
     local speed, spacing = pace(params, order.target.height)
-    flight.fly_along(order.path, { speed = speed, spacing = spacing, each = function()
+    local longest = step(order.target.height, params.vertical_fov, params.front_overlap)
+    local count = 0
+    flight.fly_along(order.path, { speed = speed, spacing = spacing, each = function(flown)
+      assert(flown <= (count + 1) * longest, "the camera cannot keep up: give a longer interval")
       camera.shoot()
+      count = count + 1
     end })
     vehicle.sleep(params.interval)
     camera.shoot() -- at the very end of the last line

@@ -209,6 +209,25 @@ TEST(a_camera_that_cannot_do_the_job_stays_on_the_ground)
     }
 }
 
+TEST(a_camera_that_cannot_keep_up_fails_the_survey_and_every_picture_is_a_shot)
+{
+    struct fleet *fleet = fleet_new((struct fleet_config){ 1, .aircraft = WITH_CAMERAS });
+    struct copter *copter = fleet->aircraft[0].copter;
+    int64_t mission_id = request_survey(fleet, "");
+
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    copter_set_parameter(copter, "CAM1_INTRVAL_MIN",
+                         3.2F); /* too late for the vehicle to read it */
+    fleet_run_for(fleet, 40);
+    fleet_command(fleet, "abort", mission_id, 0);
+
+    json_t *mission = fleet_finish(fleet, mission_id);
+    assert_mentions(mission, "the camera cannot keep up");
+    assert_int_equal(fleet_count(fleet, "shot"), copter_card(copter).picture_count);
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
 TEST(a_photo_that_the_camera_misses_is_no_shot_and_is_taken_again)
 {
     struct fleet *fleet = fleet_new((struct fleet_config){ 1, .aircraft = WITH_CAMERAS });
@@ -237,6 +256,22 @@ TEST(a_photo_that_the_camera_misses_is_no_shot_and_is_taken_again)
     assert_near(geo_distance_m(copter_card(copter).place, fleet_point(fleet, 3)), 0, 2);
     json_decref(shots);
     json_decref(mission);
+    fleet_free(fleet);
+}
+
+TEST(the_preflight_check_describes_the_camera_and_takes_no_picture)
+{
+    struct fleet *fleet = fleet_new((struct fleet_config){ 1, .aircraft = WITH_CAMERAS });
+    struct aircraft *aircraft = &fleet->aircraft[0];
+    struct buffer report = { 0 };
+
+    aircraft->config.runs_check = true;
+    aircraft_boot(aircraft);
+    fleet_run_for(fleet, 10);
+    assert_true(vehicle_report_check(aircraft->vehicle, &report));
+    assert_contains(report.data, "in a gimbal; it sees 74 by 53 degrees");
+    assert_int_equal(copter_card(aircraft->copter).picture_count, 0);
+    buffer_free(&report);
     fleet_free(fleet);
 }
 
@@ -269,7 +304,9 @@ int main(void)
         cmocka_unit_test(a_survey_has_its_default_overlap_in_layers),
         cmocka_unit_test(a_survey_has_the_stated_overlap_with_shared_heights_in_a_wind),
         cmocka_unit_test(a_camera_that_cannot_do_the_job_stays_on_the_ground),
+        cmocka_unit_test(a_camera_that_cannot_keep_up_fails_the_survey_and_every_picture_is_a_shot),
         cmocka_unit_test(a_photo_that_the_camera_misses_is_no_shot_and_is_taken_again),
+        cmocka_unit_test(the_preflight_check_describes_the_camera_and_takes_no_picture),
         cmocka_unit_test(the_stubs_name_exactly_what_the_camera_offers),
     };
 

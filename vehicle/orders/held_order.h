@@ -4,7 +4,7 @@
 #pragma once
 
 #include "vehicle/orders/orders.h"
-#include "vehicle/script/script_reader.h"
+#include "vehicle/script/sync/script_reader.h"
 
 struct held_order {
     const struct vehicle_clock *clock;

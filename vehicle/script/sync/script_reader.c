@@ -1,4 +1,4 @@
-#include "vehicle/script/script_reader.h"
+#include "vehicle/script/sync/script_reader.h"
 
 #include "core/base/log.h"
 #include "core/base/memory.h"

@@ -2,6 +2,7 @@
  *
  *   SEEDS=7 or SEEDS=1-3000  runs these seeds, in place of the list below
  *   FLEET=swarm              runs one kind of fleet: layers, shared, swarm or fifty
+ *   PROTOCOL=transect        gives every request that protocol, in place of a random one
  *   TRACE=1,3                prints the true state of these vehicles every second
  *   FINGERPRINTS=1           prints a hash of all that each seed did, to compare two builds */
 #include <inttypes.h>
@@ -46,7 +47,8 @@ static bool is_valid_reason(const struct chaos *chaos, const json_t *mission, co
 {
     return strstr(reason, "aborted") || strstr(reason, "battery") || strstr(reason, "fence") ||
            strstr(reason, "keep-out") || strstr(reason, "emergency landing") ||
-           (strstr(reason, "vehicles measure from") && chaos->altimeters.misplaced_id) ||
+           ((strstr(reason, "vehicles measure from") || strstr(reason, "vehicles work from")) &&
+            chaos->altimeters.misplaced_id) ||
            (strstr(reason, "no vehicle could be used") && has_turned_back_often(mission));
 }
 

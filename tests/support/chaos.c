@@ -1,12 +1,14 @@
 #include "tests/support/chaos.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/memory.h"
 #include "core/flight/heights.h"
 #include "tests/support/hazards/batteries.h"
 #include "tests/support/hazards/crew.h"
+#include "tests/support/hazards/jobs.h"
 #include "tests/support/trace.h"
 
 enum { USUAL_VEHICLES = 8, MANY_VEHICLES = 20 };
@@ -167,6 +169,7 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
         .shares_heights = is_shared,
         .layer_spacing_m = seed % 4 ? FLEET_LAYER_SPACING_M : FLEET_NARROWEST_SPACING_M,
     });
+    scratch_write(&chaos->fleet->scripts, "protocols/circle.lua", JOBS_CIRCLE);
     altimeters_start(&chaos->altimeters, chaos->fleet);
     chaos->fleet->each_second = tend_each_second;
     chaos->fleet->each_second_context = chaos;
@@ -212,6 +215,22 @@ static bool is_over_a_needed_pad(struct fleet *fleet, struct geo_point place)
     return false;
 }
 
+/* Work that moves often meets a zone or a pad. If it is refused, the plain request is made. */
+static int64_t request_some_job(struct chaos *chaos, const char *request, struct error *err)
+{
+    char *job = jobs_vary_request(chaos->fleet, request, (uint64_t)chaos->mission_count);
+    bool is_disk_sound = ground_disk_fault(&chaos->fleet->disk) == DISK_SOUND;
+    int64_t id = job ? fleet_try_request(chaos->fleet, job, err) : 0;
+
+    if (job && !id && is_disk_sound && chaos->fleet->zones.count == 0 &&
+        strcmp(err->code, "unreachable_point") != 0 && !strstr(err->message, "height") &&
+        !strstr(job, "[]")) {
+        fleet_fail(chaos->fleet, "%s: %s", job, err->message);
+    }
+    free(job);
+    return id ? id : fleet_try_request(chaos->fleet, request, err);
+}
+
 /* Most points that the zones forbid are left out, because one such point fails the request. */
 void chaos_request_mission(struct chaos *chaos)
 {
@@ -235,7 +254,7 @@ void chaos_request_mission(struct chaos *chaos)
     buffer_append_text(&json, "]");
     choose_options(chaos, &json);
     buffer_append_text(&json, "}");
-    if ((chaos->mission_ids[chaos->mission_count] = fleet_try_request(fleet, json.data, &err))) {
+    if ((chaos->mission_ids[chaos->mission_count] = request_some_job(chaos, json.data, &err))) {
         chaos->mission_count++;
     } else if (is_disk_sound && fleet->zones.count == 0 && !strstr(err.message, "height must be") &&
                !strstr(err.message, "emergency landing") && !strstr(json.data, "[]")) {

@@ -14,6 +14,9 @@ enum { TAG_FIELD_HEADER = 15 << 3 | 1, TAG_BYTES = 8, TAG_FIELD_BYTES = 1 + TAG_
  * a delayed order is never flown. */
 enum { FRESH_MS = 5000 };
 
+/* Fragments are repeated for this long, which leaves time to finish while the message is fresh. */
+enum { REPEAT_FRAGMENTS_MS = 3500 };
+
 enum { FRAGMENT_OVERHEAD = 48, SMALLEST_FRAGMENT = 16, BEACON_BYTES = 56 };
 
 void mesh_join(struct mesh_node *node, const struct mesh_config *config, uint32_t id,
@@ -103,9 +106,10 @@ static bool sign_and_send(struct mesh_node *node, uint8_t *datagram, size_t leng
 
 static bool send_fragment(struct mesh_node *node)
 {
-    struct mesh_fragments *whole = &node->outgoing;
-    struct mesh_message message = { MESH_FRAGMENT, .piece = { node->outgoing_id, whole->done,
-                                                              .whole_length = whole->length } };
+    struct mesh_outgoing *whole = &node->outgoing;
+    struct mesh_message message = { MESH_FRAGMENT,
+                                    .piece = { (uint32_t)whole->stamp_ms, whole->done,
+                                               .whole_length = whole->length } };
     uint8_t datagram[MESH_MAX_DATAGRAM];
     size_t room = room_now(node, 0);
 
@@ -156,6 +160,39 @@ static void note_beacon(struct mesh_node *node, const struct mesh_beacon *beacon
     }
 }
 
+bool mesh_is_filling_gaps(const struct mesh_node *node, const struct mesh_message *message)
+{
+    const struct mesh_outgoing *whole = &node->outgoing;
+    struct mesh_message as_sent = *message;
+    uint8_t datagram[MESH_MAX_DATAGRAM];
+
+    as_sent.sender_id = node->id;
+    as_sent.stamp_ms = whole->stamp_ms;
+    return llabs(node->stamp_ms - whole->stamp_ms) < REPEAT_FRAGMENTS_MS &&
+           mesh_encode(&as_sent, datagram) == whole->length &&
+           memcmp(datagram, whole->bytes, whole->length) == 0;
+}
+
+static void choose_outgoing(struct mesh_node *node, const struct mesh_message *message,
+                            const uint8_t *datagram, size_t length)
+{
+    struct mesh_outgoing *whole = &node->outgoing;
+    bool is_order = message->kind == MESH_ORDER;
+    bool is_work =
+        is_order && (message->order.kind == ORDER_MEASURE || message->order.kind == ORDER_SWARM);
+    bool is_sent = whole->is_repeat || whole->done == whole->length;
+
+    if (mesh_is_filling_gaps(node, message)) {
+        whole->is_repeat = is_sent;
+        whole->done %= whole->length;
+    } else if (is_sent || (whole->is_work && is_order && !is_work)) {
+        *whole = (struct mesh_outgoing){ .length = length,
+                                         .stamp_ms = node->stamp_ms,
+                                         .is_work = is_work };
+        memcpy(whole->bytes, datagram, length);
+    }
+}
+
 bool mesh_send(struct mesh_node *node, const struct mesh_message *message)
 {
     uint8_t datagram[MESH_MAX_DATAGRAM];
@@ -167,11 +204,7 @@ bool mesh_send(struct mesh_node *node, const struct mesh_message *message)
     if (length + TAG_FIELD_BYTES <= node->whole_bytes || message->kind == MESH_BEACON) {
         return sign_and_send(node, datagram, length);
     }
-    if (node->outgoing.done == node->outgoing.length) {
-        node->outgoing = (struct mesh_fragments){ .length = length };
-        node->outgoing_id = (uint32_t)node->stamp_ms;
-        memcpy(node->outgoing.bytes, datagram, length);
-    }
+    choose_outgoing(node, message, datagram, length);
     return send_fragment(node);
 }
 
@@ -193,8 +226,8 @@ static bool has_valid_tag(const struct mesh_node *node, const uint8_t *datagram,
     return sodium_memcmp(tag, datagram + length - TAG_BYTES, TAG_BYTES) == 0;
 }
 
-/* Fragments must arrive in order. If a fragment is lost, the sender repeats the whole message, as
- * it would repeat any lost message. */
+/* A sender repeats its fragments, so a later copy may fill the gap that a lost fragment has left.
+ */
 static bool reassemble(struct mesh_peer *peer, struct mesh_message *message)
 {
     const struct mesh_fragment *piece = &message->piece;
@@ -202,16 +235,19 @@ static bool reassemble(struct mesh_peer *peer, struct mesh_message *message)
         peer->pieces ? peer->pieces : memory_new(1, sizeof *whole);
     uint32_t sender_id = message->sender_id;
 
-    if (piece->offset == 0) {
+    if (piece->whole_id != peer->whole_id || piece->whole_length != whole->length ||
+        whole->done == whole->length) {
         *whole = (struct mesh_fragments){ .length = piece->whole_length };
         peer->whole_id = piece->whole_id;
     }
-    if (piece->whole_id != peer->whole_id || piece->offset != whole->done ||
-        piece->length > whole->length - whole->done) {
+    if (piece->offset > whole->length || piece->length > whole->length - piece->offset) {
         return false;
     }
-    memcpy(whole->bytes + whole->done, piece->bytes, piece->length);
-    whole->done += piece->length;
+    memcpy(whole->bytes + piece->offset, piece->bytes, piece->length);
+    for (size_t i = piece->offset; i < piece->offset + piece->length; i++) {
+        whole->done += !whole->has_byte[i];
+        whole->has_byte[i] = true;
+    }
     return whole->done == whole->length && mesh_decode(whole->bytes, whole->length, message) &&
            message->kind != MESH_FRAGMENT && message->sender_id == sender_id;
 }

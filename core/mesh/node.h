@@ -32,9 +32,20 @@ struct mesh_counts {
     int64_t stale;         /* repeated, replayed or too late */
 };
 
-/* A long message that is being sent or received in fragments. */
+/* A long message that is being sent in fragments. */
+struct mesh_outgoing {
+    uint8_t bytes[MESH_MAX_DATAGRAM];
+    size_t length;
+    size_t done;
+    int64_t stamp_ms; /* the message's own timestamp, which also names it */
+    bool is_repeat;   /* all of it has been sent once */
+    bool is_work;     /* an order that may wait for other messages */
+};
+
+/* A long message that is being received. */
 struct mesh_fragments {
     uint8_t bytes[MESH_MAX_DATAGRAM];
+    bool has_byte[MESH_MAX_DATAGRAM];
     size_t length;
     size_t done;
 };
@@ -54,8 +65,7 @@ struct mesh_node {
     bool has_overrun; /* in the latest turn, the slot ended before a message could be sent */
     size_t bytes_left;
     size_t whole_bytes; /* the size of the largest message that needs no fragments */
-    struct mesh_fragments outgoing;
-    uint32_t outgoing_id;
+    struct mesh_outgoing outgoing;
     struct mesh_peer peers[MESH_GROUND_ID + 1];
     struct mesh_counts counts;
 };
@@ -81,8 +91,13 @@ bool mesh_fits_unfragmented(const struct mesh_node *node, const struct mesh_mess
 /* Returns false, and sends nothing, if the message must wait for another turn, because this
  * turn has run out of bytes or of time. A message that is
  * too long for any turn is fragmented, and each call sends one fragment. While fragments remain, a
- * call with any long message sends the next of those fragments instead. */
+ * call with any long message sends the next of those fragments instead, except that an order for
+ * work gives way to any other order. */
 bool mesh_send(struct mesh_node *node, const struct mesh_message *message);
+
+/* Whether the message is being sent in fragments, and sending it again would fill the gaps that
+ * lost fragments have left. That holds for a few seconds, unless another long message is sent. */
+bool mesh_is_filling_gaps(const struct mesh_node *node, const struct mesh_message *message);
 
 /* The same, for a message that fills spare bytes. It is never fragmented. */
 bool mesh_send_whole(struct mesh_node *node, const struct mesh_message *message);

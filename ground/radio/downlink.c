@@ -174,6 +174,10 @@ static bool send_orders(struct downlink *downlink, enum downlink_round round)
                 return false;
             }
             count_send(vehicle);
+            /* A long order would seldom arrive whole if another's fragments came between. */
+            if (round == DOWNLINK_WORK_ORDERS && mesh_is_filling_gaps(downlink->node, &message)) {
+                return true;
+            }
         }
         *next = (*next + 1) % fleet->vehicle_count;
     }

@@ -53,7 +53,6 @@ static void write_protocol(struct fleet *fleet, const char *description, const c
 
     scratch_write(&fleet->scripts, "protocols/mine.lua", text);
     free(text);
-    fleet_hash_protocols(fleet);
 }
 
 #define MINE "{\"points\": [1], \"protocol\": \"mine\"}"
@@ -304,7 +303,7 @@ TEST(work_that_no_battery_covers_is_given_up_without_a_take_off)
 {
     static const char *const descriptions[] = { "seconds = 400",
                                                 "seconds = 200, space = { radius = 480 }",
-                                                "seconds = 1, space = { low = 15, high = 400 }" };
+                                                "seconds = 1, space = { low = 15, high = 290 }" };
 
     for (size_t i = 0; i < COUNT_OF(descriptions); i++) {
         struct fleet *fleet = fleet_new((struct fleet_config){
@@ -371,6 +370,34 @@ TEST(in_layers_a_low_path_is_a_column_from_end_to_end)
         assert_true(may_pass_under(beside, 2, 25, first));
     }
     assert_true(may_pass_under(across, 2, 50, 2));
+}
+
+TEST(in_layers_a_space_that_reaches_below_the_working_height_is_a_column)
+{
+    struct fleet *fleet = fleet_at(2, false);
+
+    write_protocol(fleet, "space = { low = 30 }", "flight.go_to(order) vehicle.sleep(60)");
+    fleet_command(fleet, "hold", 0, 1);
+    fleet_request(fleet, "{\"points\": [1], \"vehicles\": [2], \"protocol\": \"mine\"}");
+    fleet_request(fleet, "{\"points\": [1], \"vehicles\": [1]}");
+    assert_false(may_fly_beside(fleet, 2));
+    fleet_free(fleet);
+}
+
+TEST(a_descent_at_the_edge_of_the_space_is_not_announced_as_unbidden)
+{
+    struct fleet *fleet = fleet_at(1, false);
+
+    write_protocol(fleet, "space = { radius = 20, low = 20 }",
+                   "flight.go_to(order) flight.fly_to(flight.offset(order.target, 20, 0, 20))\n"
+                   "assert(math.abs(vehicle.state().height - 20) < 1)");
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, MINE));
+    char *events = json_to_text(json_object_get(mission, "events"));
+    assert_state(mission, "done");
+    assert_null(strstr(events, "descending"));
+    free(events);
+    json_decref(mission);
+    fleet_free(fleet);
 }
 
 /* Vehicle 1 works at point 1 or along a path, and vehicle 2 would take off from a pad to the east.
@@ -445,6 +472,26 @@ TEST(with_shared_heights_two_transects_that_meet_head_on_are_both_read_without_a
     fleet_free(fleet);
 }
 
+TEST(the_longest_orders_reach_four_vehicles_in_narrow_slots_at_30_percent_loss)
+{
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ 4, .faults = { 0.3 }, .slot_bytes = 140 });
+    char *request = text_format("{\"points\": [1, 2, 3, 4], \"protocol\": \"mine\", \"policy\":"
+                                " \"first-free\", \"params\": {\"text\": \"%0170d\"}}",
+                                0);
+
+    write_protocol(fleet, "params = { { name = 'text', type = 'string' } }",
+                   "flight.go_to(order) assert(#order.params.text == 170)");
+    json_t *mission = fleet_finish(fleet, fleet_request(fleet, request));
+    char *events = json_to_text(json_object_get(mission, "events"));
+    assert_state(mission, "done");
+    assert_null(strstr(events, "has not acknowledged"));
+    free(events);
+    free(request);
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
 static void copy_old_script(struct fleet *fleet, const char *name)
 {
     char *path = text_format("tests/fleet/scripts-0.1.0/%s", name);
@@ -494,11 +541,14 @@ int main(void)
         cmocka_unit_test(work_that_no_battery_covers_is_given_up_without_a_take_off),
         cmocka_unit_test(work_may_take_its_stated_seconds_beyond_the_usual_time_limit),
         cmocka_unit_test(in_layers_a_low_path_is_a_column_from_end_to_end),
+        cmocka_unit_test(in_layers_a_space_that_reaches_below_the_working_height_is_a_column),
+        cmocka_unit_test(a_descent_at_the_edge_of_the_space_is_not_announced_as_unbidden),
         cmocka_unit_test(in_layers_a_clearance_has_the_routes_home_from_the_whole_space),
         cmocka_unit_test(
             a_driven_vehicle_keeps_out_of_the_space_in_which_a_higher_vehicle_descends),
         cmocka_unit_test(
             with_shared_heights_two_transects_that_meet_head_on_are_both_read_without_a_gap),
+        cmocka_unit_test(the_longest_orders_reach_four_vehicles_in_narrow_slots_at_30_percent_loss),
         cmocka_unit_test(copies_of_the_scripts_of_version_0_1_0_still_fly_alone_or_together),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -97,6 +97,32 @@ TEST(an_order_keeps_its_route)
     assert_int_equal(heard.order.boot_id, ORDER.order.boot_id);
 }
 
+TEST(an_order_keeps_its_work_and_a_plain_measurement_takes_no_more_bytes)
+{
+    struct mesh_message sent = ORDER;
+    struct mesh_message heard;
+    uint8_t datagram[MESH_MAX_DATAGRAM];
+    size_t plain_length = mesh_encode(&ORDER, datagram);
+
+    sent.order.work = (struct mesh_work){ "measure", "{}", .seconds = 10 };
+    assert_int_equal(mesh_encode(&sent, datagram), plain_length);
+
+    sent.order.work = (struct mesh_work){
+        "transect",
+        "{\"speed\":4}",
+        { 2.5, 20, 60.25, { { 37.2, -2.4 }, { 37.2001234, -2.4 }, { 37.1, -2.3999999 } }, 3 },
+        99,
+    };
+    assert_true(round_trip(&sent, &heard));
+    assert_string_equal(heard.order.work.protocol, "transect");
+    assert_string_equal(heard.order.work.params, "{\"speed\":4}");
+    assert_memory_equal(&heard.order.work.space, &sent.order.work.space, sizeof(struct work_space));
+    assert_near(heard.order.work.seconds, 99, 0);
+
+    sent.order.work.space.path[2].latitude_deg = 91;
+    assert_false(round_trip(&sent, &heard));
+}
+
 TEST(a_measurement_keeps_its_quality)
 {
     struct mesh_message heard;
@@ -277,11 +303,11 @@ TEST(a_message_longer_than_a_slot_comes_whole_or_not_at_all)
         assert_true(pair.sent[cycle - 1].length <= 140);
         assert_true(mesh_begin_turn(&pair.vehicle, NOW_MS + 200 * cycle));
     }
-    /* The order is sent twice, in three pieces. The first copy's second piece is lost. */
-    for (size_t i = 0; i < 5; i++) {
-        assert_false(i != 1 && ground_takes(&pair, i, NOW_MS));
-    }
-    assert_true(ground_takes(&pair, 5, NOW_MS));
+    /* The order is sent twice, in three pieces. The first copy's second piece is lost, and the
+     * second copy's first. */
+    assert_false(ground_takes(&pair, 0, NOW_MS));
+    assert_false(ground_takes(&pair, 2, NOW_MS));
+    assert_true(ground_takes(&pair, 4, NOW_MS));
     assert_near(pair.heard.order.route[MESH_MAX_ROUTE - 1].height_m, 70, 0);
     mesh_leave(&pair.ground);
 }
@@ -369,7 +395,8 @@ TEST(the_longest_status_fits_in_the_slots_that_the_manual_asks_for)
         geo_moved(message.status.position.point, (struct geo_offset){ 2000, 2000 });
 
     assert_in_range(bytes_of(&message), 0, 150);
-    message.status.intent = (struct mesh_intent){ INTENT_UNCONTROLLED, far, far, 115, .return_height_m = 115 };
+    message.status.intent =
+        (struct mesh_intent){ INTENT_UNCONTROLLED, far, far, 115, .return_height_m = 115 };
     assert_in_range(bytes_of(&message), 0, 170);
 
     /* A vehicle that is coming down requests no claim. */
@@ -393,6 +420,7 @@ int main(void)
         cmocka_unit_test(a_status_survives_the_wire),
         cmocka_unit_test(an_unknown_battery_stays_unknown),
         cmocka_unit_test(an_order_keeps_its_route),
+        cmocka_unit_test(an_order_keeps_its_work_and_a_plain_measurement_takes_no_more_bytes),
         cmocka_unit_test(a_measurement_keeps_its_quality),
         cmocka_unit_test(an_order_to_nowhere_is_not_read),
         cmocka_unit_test(damaged_datagrams_are_refused_or_still_in_range),

@@ -438,11 +438,10 @@ TEST(a_driven_vehicle_keeps_out_of_the_space_in_which_a_higher_vehicle_descends)
     fleet_command(fleet, "hold", 0, 2);
     fleet_run_for(fleet, 5);
     fleet_drive(fleet, 1, (struct teleop_move){ .keys = "T" }, 10);
+    fleet_drive(fleet, 1, (struct teleop_move){ .keys = "SPACE" }, 8);
     fleet_command(fleet, "release", 0, 2);
     while (!fleet_reports(fleet, 2, "mode", "MEASURING")) {
-        fleet_drive(
-            fleet, 1,
-            (struct teleop_move){ .keys = fleet_truth(fleet, 1).height_m < 10 ? "SPACE" : "" }, 1);
+        fleet_drive(fleet, 1, (struct teleop_move){ 0 }, 1);
     }
     fleet_drive(fleet, 1, (struct teleop_move){ .y = 1 }, 30);
     assert_near(offset_of(fleet, 1).north_m, 38, 8);

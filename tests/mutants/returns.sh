@@ -26,7 +26,7 @@ mutant swarm "returns: too many pads are flown round" vehicle/traffic/next_leg.c
 mutant swarm "returns: too many pads are not crossed" vehicle/traffic/advance.c \
     "fmin(remaining_m, LANDING_SPOTS_REACH_M)" "remaining_m"
 mutant swarm "returns: no point over a pad" ground/checks/reachability.c \
-    "if (may_stand_near(fleet, vehicle, place))" "if (false)"
+    "if (may_stand_near(fleet, vehicle, space))" "if (false)"
 mutant swarm "returns: low areas are flown round" ground/airspace/site_zones.c \
     "loaded.list[i].top_m = INFINITY;" ""
 mutant swarm "returns: claims fit the range" vehicle/radio/radio_range.c "if (!may_miss_flier(range))" "if (true)"

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "core/base/buffer.h"
-#include "core/mission/request.h"
+#include "core/base/text.h"
 
 enum { MOST_VEHICLES_NAMED = 4 };
 
@@ -35,28 +35,52 @@ static struct equipment_lack certain_lack(const struct fleet_vehicle *vehicle,
     return equipment_lack(&hoped, needs);
 }
 
-bool needs_check_fleet(const struct fleet_state *fleet, const struct protocol_needs *needs,
-                       uint64_t vehicles, const char *protocol, struct error *err)
+/* Lists the request's vehicles that certainly lack something. Returns whether any is left. */
+static bool list_lacks(const struct fleet_state *fleet, const struct mission_terms *terms,
+                       struct buffer *list)
 {
-    struct buffer reasons = { 0 };
     size_t count = 0;
-    bool is_named = vehicles != MISSION_ANY_VEHICLE;
-    bool is_possible = false;
+    bool is_any_left = false;
 
     FOR_EACH_VEHICLE (vehicle, fleet) {
-        if (is_named ? vehicles >> vehicle->id & 1 : fleet_vehicle_is_enrolled(vehicle)) {
-            struct equipment_lack lack = certain_lack(vehicle, needs);
-            is_possible |= !*lack.text;
-            if (++count <= MOST_VEHICLES_NAMED) {
-                buffer_append_format(&reasons, "%svehicle %" PRIu32 " %s", count > 1 ? ", " : "",
-                                     vehicle->id, lack.text);
-            }
+        if (terms->vehicles == MISSION_ANY_VEHICLE ? !fleet_vehicle_is_enrolled(vehicle)
+                                                   : !(terms->vehicles >> vehicle->id & 1)) {
+            continue;
+        }
+        struct equipment_lack lack = certain_lack(vehicle, &terms->needs);
+        if (!*lack.text) {
+            is_any_left = true;
+        } else if (++count <= MOST_VEHICLES_NAMED) {
+            buffer_append_format(list, "%svehicle %" PRIu32 " %s", count > 1 ? ", " : "",
+                                 vehicle->id, lack.text);
         }
     }
-    bool ok = is_possible || count == 0 ||
-              FAIL(err, ERROR_INVALID, "no_equipment", "no vehicle%s can fly %s: %s%s",
-                   is_named ? " of this request" : "", protocol, reasons.data,
-                   count > MOST_VEHICLES_NAMED ? ", and so on" : "");
-    buffer_free(&reasons);
+    if (count > MOST_VEHICLES_NAMED) {
+        buffer_append_format(list, ", and %zu more lack something", count - MOST_VEHICLES_NAMED);
+    }
+    return is_any_left;
+}
+
+bool needs_check_fleet(const struct fleet_state *fleet, const struct mission_terms *terms,
+                       struct error *err)
+{
+    struct buffer lacks = { 0 };
+    bool ok = list_lacks(fleet, terms, &lacks) || lacks.length == 0 ||
+              FAIL(err, ERROR_INVALID, "no_equipment", "no vehicle%s can fly %s: %s",
+                   terms->vehicles == MISSION_ANY_VEHICLE ? "" : " of this request",
+                   work_protocol(&terms->work), lacks.data);
+
+    buffer_free(&lacks);
     return ok;
+}
+
+char *needs_describe_passed_over(const struct fleet_state *fleet, const struct mission_terms *terms)
+{
+    struct buffer lacks = { 0 };
+
+    list_lacks(fleet, terms, &lacks);
+
+    char *message = lacks.length ? text_format("Passed over: %s.", lacks.data) : NULL;
+    buffer_free(&lacks);
+    return message;
 }

@@ -1,6 +1,7 @@
 /* Says whether vehicles carry what a protocol needs. */
 #pragma once
 
+#include "core/mission/request.h"
 #include "ground/fleet/fleet_state.h"
 
 /* Why the vehicle must not fly such a protocol now. A vehicle that sends no equipment reports, as
@@ -9,7 +10,12 @@ struct equipment_lack needs_lack(const struct fleet_vehicle *vehicle,
                                  const struct protocol_needs *needs);
 
 /* Fails as "no_equipment" if every vehicle that may fly a request has reported that it lacks
- * something. Bit N of `vehicles` is set if the request names vehicle N; MISSION_ANY_VEHICLE stands
- * for every vehicle that has ever been heard. */
-bool needs_check_fleet(const struct fleet_state *fleet, const struct protocol_needs *needs,
-                       uint64_t vehicles, const char *protocol, struct error *err);
+ * something. Those are the vehicles that the request names, or else all that have ever been heard.
+ */
+bool needs_check_fleet(const struct fleet_state *fleet, const struct mission_terms *terms,
+                       struct error *err);
+
+/* A sentence that names those of the vehicles that lack something, for the caller to free; or NULL.
+ */
+char *needs_describe_passed_over(const struct fleet_state *fleet,
+                                 const struct mission_terms *terms);

@@ -1,4 +1,5 @@
 #include "ground/requests/request_task.h"
+#include "ground/checks/needs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -194,6 +195,18 @@ static char *describe_acceptance(const struct request_task *task)
                        task->left_out_count > 1 ? ", and so on" : "");
 }
 
+static bool note_passed_over(const struct request_task *task, int64_t mission_id, struct db *db,
+                             struct error *err)
+{
+    char *message = needs_describe_passed_over(&task->fleet, &task->request.terms);
+    const struct mission_event event = { mission_id, task->fleet.now_ms, .code = "passed_over",
+                                         .message = message };
+    bool ok = !message || missions_add_event(db, &event, err);
+
+    free(message);
+    return ok;
+}
+
 /* The reply is read inside the transaction, so a caller that gets an error has queued nothing. */
 static bool enqueue(struct request_task *task, struct db *db, struct error *err)
 {
@@ -205,12 +218,12 @@ static bool enqueue(struct request_task *task, struct db *db, struct error *err)
     }
     char *message = describe_acceptance(task);
     struct mission_event event = { .time_ms = now_ms, .code = "requested", .message = message };
-    bool ok = check_queue_has_room(db, err) &&
-              queue_add(db, request, now_ms, &event.mission_id, err) &&
-              missions_add_event(db, &event, err) &&
-              (!request->replaces ||
-               abort_replaced(db, request->replaces, event.mission_id, now_ms, err)) &&
-              read_outcome(&task->outcome, db, event.mission_id, err);
+    bool ok =
+        check_queue_has_room(db, err) && queue_add(db, request, now_ms, &event.mission_id, err) &&
+        missions_add_event(db, &event, err) && note_passed_over(task, event.mission_id, db, err) &&
+        (!request->replaces ||
+         abort_replaced(db, request->replaces, event.mission_id, now_ms, err)) &&
+        read_outcome(&task->outcome, db, event.mission_id, err);
 
     free(message);
     task->outcome.replaced_id = request->replaces;

@@ -110,6 +110,41 @@ test("over serial cables, check finds the failsafes off and sets them", async (t
   await waitFor("the protocol to leave the vehicle", () => hasArrived(false));
 });
 
+test("the manual's sensors are checked, each from its own port", async (t) => {
+  const devices = temporaryFolder(t);
+  const [bus, lines] = [`${devices}/bus`, `${devices}/lines`];
+  const registers = [603, 102, 1, 0, 1, 8124, 0, 0, 253];
+  background(t, path.join(build, "tests/tools/modbus_instrument"), [bus, 1, ...registers]);
+  await plugInInstrument(t, lines, "Air: 21,5 °C\r\nRH: 48 %\r\n");
+  await waitFor("the Modbus instrument", () => fs.existsSync(bus));
+  const manual = fs.readFileSync(new URL("../../docs/sensors.md", import.meta.url), "utf8");
+  const sections = (manual.split("```ini\n")[1] ?? "")
+    .split("```")[0]
+    .replace("/dev/ttyUSB1", bus)
+    .replace("/dev/ttyUSB2", lines);
+  const [port, radioPort] = [await freePort(), await freePort()];
+  const radio = `broadcast:127.255.255.255:${radioPort}`;
+  await plugInAutopilot(t, `tcp-listen:${port},bind=127.0.0.1`);
+  const { board, check } = await setUp(t, {
+    groundRadio: radio,
+    settings: [`radio = ${radio}`, `autopilot = tcp:127.0.0.1:${port}`, sections],
+  });
+
+  const passed = await check("--set-parameters");
+  assert.equal(passed.code, 0, passed.stdout + passed.stderr);
+  assert.deepEqual(passed.stdout.match(/(?<=^ok +sensor +)\S.*/gm), [
+    "irradiance 812.4 W/m2",
+    "body_temperature 25.3 degC",
+    "temperature 21.2 degC",
+    "humidity 48 %",
+  ]);
+
+  fs.appendFileSync(path.join(board, "settings.ini"), "sensor-gain = 2\n");
+  const refused = await check();
+  assert.equal(refused.code, 1);
+  assert.match(refused.stderr, /line \d+: sensor-gain does not belong in \[sensor air\]/);
+});
+
 test("over TCP and broadcast, check passes, and names a wrong key", async (t) => {
   const [port, radioPort] = [await freePort(), await freePort()];
   const radio = `broadcast:127.255.255.255:${radioPort}`;

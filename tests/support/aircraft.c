@@ -299,6 +299,14 @@ void aircraft_hear(struct aircraft *aircraft, const uint8_t *datagram, size_t le
     }
 }
 
+void aircraft_hear_instrument(struct aircraft *aircraft, size_t sensor, const char *text)
+{
+    if (aircraft->vehicle) {
+        vehicle_hear_instrument(aircraft->vehicle, own_time_ms(aircraft), sensor,
+                                (const uint8_t *)text, strlen(text));
+    }
+}
+
 void aircraft_drive(struct aircraft *aircraft, const struct teleop_move *move)
 {
     if (aircraft->vehicle) {

@@ -132,6 +132,7 @@ struct geo_point aircraft_place_at(const struct aircraft *aircraft, int64_t time
 double aircraft_height_error_m(const struct aircraft *aircraft);
 
 void aircraft_hear(struct aircraft *aircraft, const uint8_t *datagram, size_t length);
+void aircraft_hear_instrument(struct aircraft *aircraft, size_t sensor, const char *text);
 void aircraft_fly(struct aircraft *aircraft);
 
 /* Runs one step of the on-board program. Call it at wake_ms. */

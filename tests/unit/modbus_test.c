@@ -40,7 +40,8 @@ static int read_one(int address, int first)
 {
     uint16_t value;
 
-    return modbus_bus_read(bus, &(struct register_request){ address, false, first, 1 }, &value, &err)
+    return modbus_bus_read(bus, &(struct register_request){ address, false, first, 1 }, &value,
+                           &err)
                ? value
                : -1;
 }

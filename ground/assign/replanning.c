@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
+#include "ground/checks/needs.h"
 #include "ground/missions/eligibility.h"
 
 enum { OFFER_PERIOD_MS = 1000 * PLAN_OFFER_PERIOD_S, IDLE_LIMIT_MS = 1000 * PLAN_IDLE_LIMIT_S };
@@ -240,9 +241,12 @@ void replanning_wait_for_vehicles(struct replanning *replanning)
     if (is_any_vehicle_measuring(replanning) || replanning->progress->vehicles.taken) {
         return;
     }
-    if (!replanning->is_waiting) {
+    uint64_t unequipped = needs_unequipped(replanning->fleet, &replanning->progress->mission.terms);
+    if (!replanning->is_waiting || unequipped & ~replanning->unequipped) {
+        replanning->waiting_since_ms =
+            replanning->is_waiting ? replanning->waiting_since_ms : now_ms;
         replanning->is_waiting = true;
-        replanning->waiting_since_ms = now_ms;
+        replanning->unequipped = unequipped;
         report_waiting(replanning);
     }
     if (now_ms - replanning->waiting_since_ms >= WAIT_LIMIT_MIN * INT64_C(60000) &&

@@ -26,6 +26,7 @@ struct replanning {
     int64_t idle_since_ms;    /* Since when the policy has left every vehicle without a point. */
     bool is_waiting;          /* An event has said that no vehicle can be used. */
     int64_t waiting_since_ms; /* The time of that event. */
+    uint64_t unequipped;      /* The vehicles that were then known to lack equipment. */
 
     /* Each set of vehicles has a bit for each id. */
     uint64_t
@@ -83,7 +84,7 @@ void replanning_note_departure(struct replanning *replanning, struct fleet_vehic
 void replanning_note_refusal(struct replanning *replanning, struct fleet_vehicle *vehicle,
                              int64_t point_id, struct fleet_vehicle *taker);
 
-/* Call this while no vehicle can be used. It adds one event that says why, and gives the mission up
- * if the wait goes on for too long. */
+/* Call this while no vehicle can be used. It adds one event that says why, and another if a vehicle
+ * turns out to lack equipment. It gives the mission up if the wait goes on for too long. */
 void replanning_wait_for_vehicles(struct replanning *replanning);
 void replanning_stop_waiting(struct replanning *replanning);

@@ -13,12 +13,14 @@ struct equipment_lack needs_lack(const struct fleet_vehicle *vehicle,
     static const struct equipment one_sensor = { .sensor_count = 1 };
     static const struct equipment nothing;
     const struct fleet_vehicle_equipment *known = &vehicle->equipment;
-    bool is_awaited = !known->hash && known->incoming.hash;
 
-    if (is_awaited && *equipment_lack(&nothing, needs).text) {
-        return (struct equipment_lack){ "has yet to report its equipment" };
+    if (known->hash) {
+        return equipment_lack(&known->carried, needs);
     }
-    return equipment_lack(known->hash ? &known->carried : &one_sensor, needs);
+    const struct equipment *assumed = known->incoming.hash ? &nothing : &one_sensor;
+    return *equipment_lack(assumed, needs).text
+               ? (struct equipment_lack){ "has not reported its equipment" }
+               : (struct equipment_lack){ "" };
 }
 
 /* Empty if the vehicle meets the needs, or may yet turn out to. */
@@ -33,6 +35,16 @@ static struct equipment_lack certain_lack(const struct fleet_vehicle *vehicle,
     hoped.camera.has_camera |= hoped.camera.is_searching;
     hoped.camera.has_gimbal |= hoped.camera.is_searching;
     return equipment_lack(&hoped, needs);
+}
+
+uint64_t needs_unequipped(const struct fleet_state *fleet, const struct mission_terms *terms)
+{
+    uint64_t unequipped = 0;
+
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        unequipped |= *certain_lack(vehicle, &terms->needs).text ? fleet_vehicle_bit(vehicle) : 0;
+    }
+    return unequipped & terms->vehicles;
 }
 
 /* Lists the request's vehicles that certainly lack something. Returns whether any is left. */

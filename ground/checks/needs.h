@@ -9,6 +9,9 @@
 struct equipment_lack needs_lack(const struct fleet_vehicle *vehicle,
                                  const struct protocol_needs *needs);
 
+/* A bit for each of the request's vehicles that has reported that it lacks something. */
+uint64_t needs_unequipped(const struct fleet_state *fleet, const struct mission_terms *terms);
+
 /* Fails as "no_equipment" if every vehicle that may fly a request has reported that it lacks
  * something. Those are the vehicles that the request names, or else all that have ever been heard.
  */

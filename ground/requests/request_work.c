@@ -162,8 +162,7 @@ bool request_work_apply(struct request_work *work, const struct site_zones *zone
     request->params = work->params;
     json_unpack(work->plan, "{s:[F, F, F]}", "space", &space->radius_m, &space->low_m,
                 &space->high_m);
-    return needs_check_fleet(fleet, terms, err) &&
-           take_points(work, places, request, err);
+    return needs_check_fleet(fleet, terms, err) && take_points(work, places, request, err);
 }
 
 void request_work_release(struct request_work *work)

@@ -34,10 +34,10 @@ bool modbus_port_is_named(const char *name)
 bool modbus_port_parse(const char *name, struct modbus_port *port, struct error *err)
 {
     const char *device = name + strcspn(name, ":");
-    int64_t baud = 19200;
+    int64_t baud;
     bool is_standard = true;
 
-    *port = (struct modbus_port){ .parity = 'E', .stop_bits = 1 };
+    *port = (struct modbus_port){ .baud = 19200, .parity = 'E', .stop_bits = 1 };
     text_copy(port->device, sizeof port->device, *device ? device + 1 : "");
 
     char *colon = strrchr(port->device, ':');
@@ -50,9 +50,9 @@ bool modbus_port_parse(const char *name, struct modbus_port *port, struct error 
     }
     if (colon && text_to_integer(colon + 1, &baud)) {
         is_standard = is_standard && text_is_listed(colon + 1, BAUD_RATES);
+        port->baud = (int)baud;
         *colon = '\0';
     }
-    port->baud = (int)baud;
     return (is_standard && port->device[0] == '/') ||
            FAIL(err, ERROR_INVALID, "bad_address",
                 "needs a device's full path, a baud rate from 1200 to 115200 and a format, as in "

@@ -75,6 +75,9 @@ void instruments_serve(struct instruments *instruments,
                (length = channel_read(&instrument->lines, bytes, sizeof bytes)) >= 0) {
             vehicle_hear_instrument(vehicle, now_ms, i, bytes, (size_t)length);
         }
+        if (instrument->lines.fd < 0) {
+            vehicle_lose_instrument(vehicle, i);
+        }
         channel_maintain(&instrument->lines);
     }
 }

@@ -412,6 +412,11 @@ void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, size_t sen
     sensor_port_hear(&vehicle->sensor_ports[sensor], now_ms, bytes, length);
 }
 
+void vehicle_lose_instrument(struct vehicle *vehicle, size_t sensor)
+{
+    sensor_port_lose_step(&vehicle->sensor_ports[sensor]);
+}
+
 void vehicle_hear_move(struct vehicle *vehicle, int64_t now_ms, const struct teleop_move *move)
 {
     set_time(vehicle, now_ms);

@@ -24,6 +24,9 @@ void vehicle_hear_autopilot(struct vehicle *vehicle, int64_t now_ms, const uint8
 void vehicle_hear_instrument(struct vehicle *vehicle, int64_t now_ms, size_t sensor,
                              const uint8_t *bytes, size_t length);
 
+/* Call while the sensor's link is broken. When it is back, its first line may lack its start. */
+void vehicle_lose_instrument(struct vehicle *vehicle, size_t sensor);
+
 /* Manual input expires in real time, even in a simulation. So the caller decides when the input has
  * expired, and then passes a NULL move. */
 void vehicle_hear_move(struct vehicle *vehicle, int64_t now_ms, const struct teleop_move *move);

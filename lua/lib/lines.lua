@@ -64,7 +64,8 @@ end
 ---@param has_decimal_commas boolean
 ---@return string[]
 function lines.columns(text, has_decimal_commas)
-  local separator = text:match(";") or text:match("\t") or not has_decimal_commas and text:match(",")
+  local comma = not has_decimal_commas and text:match(",")
+  local separator = text:match(";") or text:match("\t") or comma
   local columns = {}
   for column in text:gmatch(separator and "[^" .. separator .. "]*" or "%S+") do
     table.insert(columns, column)

@@ -67,10 +67,11 @@ local function sensor_for(instrument, settings)
     local number = decimals_register
         and fetch_with_decimals(instrument, register, format, decimals_register)
       or fetch(instrument, register, format)
-    if not driver.is_plausible(quantity, number * scale) then
-      error(string.format("register %d gives %g, which is out of range", register, number * scale), 0)
+    local value = number * scale
+    if not driver.is_plausible(quantity, value) then
+      error(string.format("register %d gives %g, which is out of range", register, value), 0)
     end
-    return number * scale
+    return value
   end
 
   return { magnitude = settings.name, unit = quantity.unit, read = read }

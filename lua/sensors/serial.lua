@@ -1,8 +1,8 @@
--- Reads an instrument that prints lines of text, such as "812.4" or "E=812,4 W/m2". With no settings
--- it reads irradiance. The manual's page on sensors says how to read other magnitudes and formats.
+-- Reads an instrument that prints lines of text, such as "812.4" or "E=812,4 W/m2". With no
+-- settings it reads irradiance. docs/sensors.md says how to read other magnitudes and formats.
 --
--- A wrong number is worse than none. So a line is used only if it fits the magnitude, and only if no
--- other kind of line from the instrument fits as well.
+-- A wrong number is worse than none. So a line is used only if it fits the magnitude, and only if
+-- no other kind of line from the instrument fits as well.
 
 local driver = require("lib.driver")
 local lines = require("lib.lines")
@@ -14,7 +14,8 @@ local REMEMBERED_SECONDS = 10
 
 -- The words that labels use for a magnitude, besides its name, and words that could label anything.
 local SYNONYMS = {
-  irradiance = "e g ghi gti poa irr irrad irradiancia sun sol solar rad radiation global pyranometer",
+  irradiance = "e g ghi gti poa irr irrad irradiancia sun sol solar rad radiation global"
+    .. " pyranometer",
   temperature = "t temp",
 }
 local NEUTRAL_WORDS = "ch chan channel sensor value val reading data"
@@ -140,9 +141,11 @@ local function reader(wanted, timeout)
     end
     local best = best_of(recent, wanted)
     if not best then
-      return nil, string.format("the instrument's line is not one reading of %s: %s", wanted.name, recent[1].text)
+      local message = "the instrument's line is not one reading of %s: %s"
+      return nil, message:format(wanted.name, recent[1].text)
     elseif best.rival then
-      return nil, string.format("set %s.label to choose between '%s' and '%s'", wanted.name, best.line.text, best.rival.text)
+      local message = "set %s.label to choose between '%s' and '%s'"
+      return nil, message:format(wanted.name, best.line.text, best.rival.text)
     end
     local value, problem = value_of(best.match.digits, wanted)
     if not value then

@@ -3,6 +3,7 @@
 
 #include "sql/db/query.h"
 #include "tests/support/flights.h"
+#include "vehicle/sensors/sensor_port.h"
 #include "vehicle/sensors/sensor_settings.h"
 
 #define REQUEST(protocol, more) "{\"points\": [1], \"protocol\": \"" protocol "\"" more "}"
@@ -338,6 +339,25 @@ TEST(the_longest_report_gets_through_the_smallest_slot_on_a_poor_radio)
     fleet_free(fleet);
 }
 
+static void hear(struct sensor_port *port, const char *bytes, size_t length)
+{
+    sensor_port_hear(port, 1, (const uint8_t *)bytes, length);
+}
+
+TEST(a_line_that_has_lost_some_of_its_digits_is_not_a_shorter_number)
+{
+    static struct sensor_port port;
+
+    hear(&port, "2.4\n", 4);
+    assert_null(sensor_port_take_line(&port, 1));
+    hear(&port, "8", 1);
+    sensor_port_lose_step(&port);
+    hear(&port, "2.4\n", 4);
+    assert_null(sensor_port_take_line(&port, 1));
+    hear(&port, "81\0.4\n", 6);
+    assert_string_equal(sensor_port_take_line(&port, 1), "81?.4");
+}
+
 TEST(wrong_settings_are_refused_by_name)
 {
     static const char *const cases[][2] = {
@@ -374,6 +394,7 @@ int main(void)
         cmocka_unit_test(
             the_ground_remembers_equipment_and_refuses_nothing_for_a_vehicle_that_has_not_reported),
         cmocka_unit_test(the_longest_report_gets_through_the_smallest_slot_on_a_poor_radio),
+        cmocka_unit_test(a_line_that_has_lost_some_of_its_digits_is_not_a_shorter_number),
         cmocka_unit_test(wrong_settings_are_refused_by_name),
     };
 

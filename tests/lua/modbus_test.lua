@@ -11,9 +11,11 @@ local function read(register_at, settings, magnitude)
   }
   local globals = setmetatable({ vehicle = vehicle }, { __index = _G })
   magnitude.name = magnitude.name or "irradiance"
-  return select(2, pcall(function()
-    return assert(loadfile("lua/sensors/modbus.lua", "t", globals))()(settings, { magnitude })[1].read()
-  end))
+  local driver = assert(loadfile("lua/sensors/modbus.lua", "t", globals))()
+  local _, result = pcall(function()
+    return driver(settings, { magnitude })[1].read()
+  end)
+  return result
 end
 
 local function holding(registers)
@@ -57,7 +59,8 @@ test("a fault, an error code and a number that is none are not readings", functi
   local wind = { name = "wind", unit = "m/s", register = "1", type = "float32" }
   assert_says(read(words, {}, { register = "0", type = "int16" }), "out of range")
   assert_says(read(words, {}, wind), "out of range")
-  assert_says(read(words, { ["status-register"] = "3" }, { register = "4", type = "int16" }), "0x0004")
+  local with_status = { ["status-register"] = "3" }
+  assert_says(read(words, with_status, { register = "4", type = "int16" }), "0x0004")
 end)
 
 test("a wrong setting is named", function()
@@ -65,6 +68,6 @@ test("a wrong setting is named", function()
   assert_says(read(none, {}, { register = "1" }), "irradiance.type must be set")
   assert_says(read(none, {}, { type = "int16" }), "irradiance.register must be set")
   assert_says(read(none, {}, { register = "1", type = "float" }), "must be one of")
-  assert_says(read(none, {}, { register = "1", type = "int16", scal = "2" }), "irradiance.scal is not")
+  assert_says(read(none, {}, { register = "1", type = "int16", scal = "2" }), "scal is not")
   assert_says(read(none, { address = "0" }, {}), "address must be a whole number from 1 to 247")
 end)

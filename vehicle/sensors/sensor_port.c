@@ -34,6 +34,11 @@ void sensor_port_hear(struct sensor_port *port, int64_t now_ms, const uint8_t *b
     }
 }
 
+void sensor_port_lose_step(struct sensor_port *port)
+{
+    port->is_in_step = false;
+}
+
 const struct sensor_line *sensor_port_line(const struct sensor_port *port, size_t back)
 {
     int64_t index = port->line_count - 1 - (int64_t)back;

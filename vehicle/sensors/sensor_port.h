@@ -37,6 +37,9 @@ struct sensor_port {
 void sensor_port_hear(struct sensor_port *port, int64_t now_ms, const uint8_t *bytes,
                       size_t length);
 
+/* Bytes may have been lost, so the line that is arriving must not be used. */
+void sensor_port_lose_step(struct sensor_port *port);
+
 /* Returns the newest line, only once. Returns NULL if that line is a second old or more. */
 const char *sensor_port_take_line(struct sensor_port *port, int64_t now_ms);
 

@@ -54,6 +54,9 @@ void dry_aircraft_open(struct dry_aircraft *aircraft, const struct dry_run_spec 
 
 void dry_aircraft_close(struct dry_aircraft *aircraft)
 {
+    while (job_queue_step(&aircraft->jobs)) {
+        /* A job frees itself when it is finished. */
+    }
     vehicle_free(aircraft->vehicle);
     copter_free(aircraft->copter);
     buffer_free(&aircraft->to_copter);

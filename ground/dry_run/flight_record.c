@@ -212,8 +212,10 @@ static void complete_order(json_t *order, const json_t *next_order, const json_t
     json_attach(order, "doneAt", json_integer(done_ms));
 
     int64_t arrived_ms = json_integer_at(order, "arrivedAt");
-    int64_t taken_ms = arrived_ms && arrived_ms < done_ms ? done_ms - arrived_ms : 0;
-    json_attach(order, "seconds", json_real(rounded((double)taken_ms / 1000, 10)));
+    if (arrived_ms) {
+        double taken_s = fmax((double)(done_ms - arrived_ms), 0) / 1000;
+        json_attach(order, "seconds", json_real(rounded(taken_s, 10)));
+    }
 }
 
 static double change_over_track(const json_t *track, const char *key)

@@ -79,6 +79,12 @@ test("a fault is given with the line of the protocol's own file", async (t) => {
   }
 });
 
+test("a protocol that returns without flying is shown never to have arrived", async (t) => {
+  const { orders } = await dryRunDraft(t, "return function() end");
+  assert.ok(orders[0].doneAt);
+  assert.deepEqual([orders[0].arrivedAt, orders[0].seconds], [undefined, undefined]);
+});
+
 test("a survey shoots over the sample area, with shared heights too", async () => {
   const result = await dryRun("survey", "--sample", "area", "--share-heights");
   assert.deepEqual([result.outcome, result.shareHeights], ["done", true]);

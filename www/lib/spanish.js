@@ -210,6 +210,7 @@ export default {
   "None yet. Register one here.": "Aún no hay nada. Regístralo aquí.",
   "None. A message that cannot be stored appears here with its reason.":
     "Ninguno. Un mensaje que no se pueda guardar aparecerá aquí con su motivo.",
+  "never arrived": "no llegó",
   "not working": "no funciona",
   "Nothing has been published for its tasks yet. If something has, look for it among the rejected messages under Fleet.":
     "Aún no se ha publicado nada para sus tareas. Si crees que sí, búscalo entre los mensajes rechazados, en Flota.",

@@ -111,7 +111,7 @@ function verdictOf({ outcome, error, flightSeconds, batteryUsed, measurements, s
 }
 
 /** @param {DryOrder} order */
-function rowOfOrder({ name, space: { radius, low, high }, declaredSeconds, seconds }) {
+function rowOfOrder({ name, space: { radius, low, high }, declaredSeconds, seconds, doneAt }) {
   const heights = high > low ? `${formatNumber(low)}–${formatNumber(high)}` : formatNumber(high);
   const overruns = (seconds ?? 0) > declaredSeconds * (1 + OVERRUN.share) + OVERRUN.seconds;
   return [
@@ -122,8 +122,11 @@ function rowOfOrder({ name, space: { radius, low, high }, declaredSeconds, secon
     h(
       "span",
       {},
-      seconds === undefined ? UNKNOWN : `${formatDuration(1000 * seconds)} `,
+      seconds === undefined ? `${UNKNOWN} ` : `${formatDuration(1000 * seconds)} `,
       overruns && h("span", { className: "badge waiting" }, t("longer than declared")),
+      doneAt &&
+        seconds === undefined &&
+        h("span", { className: "badge failed" }, t("never arrived")),
     ),
   ];
 }

@@ -33,7 +33,8 @@ static void write_order(const json_t *order, struct buffer *text)
     if (json_object_get(order, "seconds")) {
         buffer_append_format(text, "%.0f s on the job", number_at(order, "seconds"));
     } else {
-        buffer_append_text(text, "not done");
+        buffer_append_text(text, json_object_get(order, "doneAt") ? "ended without arriving"
+                                                                  : "not done");
     }
     buffer_append_format(text, ", %.0f s declared; cleared ", number_at(order, "declaredSeconds"));
     if (number_at(space, "radius") > 0) {

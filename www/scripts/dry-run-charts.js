@@ -4,6 +4,7 @@ import { colour, h, replace } from "../lib/dom.js";
 import { formatUnit } from "../lib/format.js";
 import { locale, t } from "../lib/language.js";
 
+/** @import { dygraphs } from "dygraphs" */
 /** @import { DryRun } from "./dry-run.js" */
 
 const PRECISE = new Intl.NumberFormat(locale, { maximumSignificantDigits: 6 });
@@ -22,7 +23,7 @@ function secondsAt({ requestedAt }, time) {
  * Shades each order's cleared heights, for as long as the vehicle was on the job.
  * @param {DryRun} run
  * @param {CanvasRenderingContext2D} context
- * @param {Dygraph} graph
+ * @param {Readonly<InstanceType<typeof Dygraph>>} graph
  */
 function paintClearedHeights(run, context, graph) {
   const lastTime = run.track[run.track.length - 1].time;
@@ -64,8 +65,7 @@ function chartsOf(run) {
       options: {
         color: colour("--series-0"),
         valueRange: [0, 1.1 * highest],
-        underlayCallback: (context, _, graph) =>
-          paintClearedHeights(run, context, /** @type {Dygraph} */ (graph)),
+        underlayCallback: (context, _, graph) => paintClearedHeights(run, context, graph),
       },
     },
     ...[...readings].slice(0, MAX_MAGNITUDES).map(([title, rows]) => ({

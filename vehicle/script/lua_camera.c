@@ -150,7 +150,7 @@ static struct mesh_shot shot_of(const struct bindings *bindings, const struct pi
                       picture->altitude_m },
         .roll_deg = geo_degrees(picture->attitude.roll_rad),
         .pitch_deg = geo_degrees(picture->attitude.pitch_rad),
-        .yaw_deg = fmod(geo_degrees(picture->attitude.yaw_rad) + 360, 360),
+        .yaw_deg = fmod(round(100 * geo_degrees(picture->attitude.yaw_rad)) + 36000, 36000) / 100,
         .image_index = picture->image_index,
     };
 

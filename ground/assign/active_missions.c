@@ -48,6 +48,11 @@ static void connect_slot(const struct active_missions *missions, struct active_m
         .journal = missions->journal,
         .mission = &slot->progress.mission,
     };
+    slot->history = (struct policy_history){
+        .fleet = missions->fleet,
+        .store = missions->store,
+        .mission = &slot->progress.mission,
+    };
     slot->replanning = (struct replanning){
         .fleet = missions->fleet,
         .store = missions->store,
@@ -58,6 +63,7 @@ static void connect_slot(const struct active_missions *missions, struct active_m
         .survey = &slot->survey,
         .snapshot = &slot->snapshot,
         .fallback = &slot->fallback,
+        .history = &slot->history,
     };
     replanning_restart(&slot->replanning);
 }
@@ -87,6 +93,7 @@ void active_missions_release(struct active_missions *missions)
         struct active_mission *slot = &missions->slots[i];
         replanning_release(&slot->replanning);
         policy_fallback_release(&slot->fallback);
+        policy_history_release(&slot->history);
         progress_release(&slot->progress);
     }
     free(missions->slots);

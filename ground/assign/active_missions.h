@@ -27,6 +27,7 @@ struct active_mission {
     struct point_survey survey;
     struct fleet_snapshot_sources snapshot;
     struct policy_fallback fallback;
+    struct policy_history history;
     struct replanning replanning;
 };
 

@@ -63,6 +63,7 @@ struct plan_request fleet_snapshot_take(const struct fleet_snapshot_sources *sou
         .points = memory_new(mission->point_count, sizeof *request.points),
         .routers = &sources->zones->routers,
         .standing = latest_plan,
+        .params = mission->params,
     };
     bool has_new_vehicle = false; /* Since the survey, which then says nothing about reach. */
 

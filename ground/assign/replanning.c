@@ -300,6 +300,12 @@ static void note_planned(struct replanning *replanning, const struct plan *plan)
     replanning->declined = (replanning->declined | replanning->asked_free) & ~replanning->planned;
 }
 
+static void discard_inputs(const struct replanning *replanning)
+{
+    policy_fallback_discard(replanning->fallback);
+    policy_history_discard(replanning->history);
+}
+
 bool replanning_make_request(struct replanning *replanning, struct plan_request *request)
 {
     const struct open_mission *mission = &replanning->progress->mission;
@@ -307,11 +313,13 @@ bool replanning_make_request(struct replanning *replanning, struct plan_request 
     if (!progress_is_flying(replanning->progress) || mission->is_paused ||
         progress_is_swarm(replanning->progress) || waits_for_other_missions(replanning) ||
         replanning->is_answer_owed || !is_due(replanning)) {
-        policy_fallback_discard(replanning->fallback);
+        discard_inputs(replanning);
         return false;
     }
     /* The caller forks. A store that is at work could hold a lock that the child then needs. */
-    if (!policy_fallback_prepare(replanning->fallback) || !store_is_idle(replanning->store)) {
+    if (!policy_fallback_prepare(replanning->fallback) ||
+        !policy_history_prepare(replanning->history, replanning->fallback->chosen) ||
+        !store_is_idle(replanning->store)) {
         return false;
     }
     if (!point_survey_step(replanning->survey) || mission->point_count == 0) {
@@ -322,11 +330,12 @@ bool replanning_make_request(struct replanning *replanning, struct plan_request 
     if (request->vehicle_count == 0 || request->point_count == 0) {
         note_planned(replanning, &(struct plan){ 0 });
         plan_request_release(request);
-        policy_fallback_discard(replanning->fallback);
+        discard_inputs(replanning);
         replanning_wait_for_vehicles(replanning);
         return false;
     }
     policy_fallback_choose(replanning->fallback, request);
+    policy_history_fill(replanning->history, request);
     replanning->is_answer_owed = true;
     replanning->asked_mission_id = mission->id;
     replanning->offered_count = request->point_count;
@@ -409,6 +418,7 @@ void replanning_take_plan(struct replanning *replanning, const struct plan *plan
     if (!plan->failed) {
         plan_release(&replanning->latest);
         replanning->latest = plan_copy(plan);
+        policy_history_remember(replanning->history, plan);
     }
     note_planned(replanning, &replanning->latest);
     if (plan->step_count > 0) {

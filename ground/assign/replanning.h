@@ -5,6 +5,7 @@
 
 #include "ground/assign/fleet_snapshot.h"
 #include "ground/assign/policy_fallback.h"
+#include "ground/assign/policy_history.h"
 
 struct replanning {
     const struct fleet_state *fleet;
@@ -16,6 +17,7 @@ struct replanning {
     struct point_survey *survey;
     const struct fleet_snapshot_sources *snapshot;
     struct policy_fallback *fallback;
+    struct policy_history *history;
 
     int64_t due_ms; /* When to ask the policy next. */
     bool is_answer_owed;

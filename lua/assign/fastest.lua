@@ -1,4 +1,5 @@
--- Plans routes for the whole fleet, so that the last point is measured as early as possible.
+-- Plans routes for the whole fleet, so that the last point is measured as early as possible. If
+-- points have deadlines, it first misses as few of those as it can.
 --
 -- world.search does the steps of a simulated annealing. This script decides how much work each
 -- battery allows, how many steps to take, and how fast to cool.
@@ -6,7 +7,10 @@
 local STEPS_PER_POINT_SQUARED = 12
 local MAX_STEPS = 45000 -- about half a second
 local STAGES = 30
-local PACK_SWAP_SECONDS = 60 -- to land and change the battery
+local REFINING_STEPS_PER_POINT_SQUARED = 240
+local MAX_REFINING_WORK = 10000000 -- in instructions; about a tenth of a second
+local REFINING_TOLERANCE = 0.5 -- a multiple of the mean time for a point
+local PACK_SWAP_SECONDS = 30 -- on the pad, to change the battery
 
 -- Each value moves from `first` to `last` over the stages. The tolerance is a multiple of the mean
 -- leg's time. Search:anneal in api/assign.lua explains both values.
@@ -84,6 +88,14 @@ return function(vehicles, points, world)
     local tolerance = math.max(mean_leg, 0) * interpolate(TOLERANCE, progress)
     search:anneal(math.ceil(steps), tolerance, interpolate(SHARPNESS, progress))
   end
+
+  -- The stages above ignore deadlines, and only estimate what a change of pack costs.
+  local refining_steps = math.min(
+    REFINING_STEPS_PER_POINT_SQUARED * #points * #points,
+    MAX_REFINING_WORK // (#points + #vehicles + 40)
+  )
+  local mean_visit = search:seconds() * math.min(#vehicles / #points, 1)
+  search:refine(refining_steps, REFINING_TOLERANCE * mean_visit, PACK_SWAP_SECONDS)
 
   return search:routes()
 end

@@ -1,7 +1,13 @@
 #include "ground/assign/policy/lua_arguments.h"
 
+#include <string.h>
+
+#include "core/script/json_values.h"
 #include "ground/assign/policy/lua_input.h"
+#include "ground/assign/policy/lua_memory.h"
 #include "ground/assign/policy/lua_search.h"
+
+enum { INSTRUCTIONS_PER_READING = 100 };
 
 static void set_place(lua_State *lua, struct flight_place place)
 {
@@ -116,12 +122,53 @@ static int world_reserve(lua_State *lua)
     return 1;
 }
 
-void lua_arguments_push(lua_State *lua, const struct plan_request *request)
+static void push_reading(lua_State *lua, const struct recent_reading *reading, int64_t now_ms)
+{
+    script_charge(lua, INSTRUCTIONS_PER_READING);
+    lua_createtable(lua, 0, 11);
+    set_place(lua, (struct flight_place){ reading->place, reading->height_m });
+    script_set_text(lua, "magnitude", reading->magnitude);
+    script_set_number(lua, "value", reading->value);
+    script_set_text(lua, "unit", reading->unit);
+    script_set_number(lua, "time", (double)reading->time_ms / 1000);
+    script_set_number(lua, "age", fmax((double)(now_ms - reading->time_ms) / 1000, 0));
+    script_set_integer(lua, "point", reading->point_id);
+    script_set_integer(lua, "vehicle", reading->vehicle_id);
+    script_set_integer(lua, "mission", reading->mission_id);
+}
+
+static int world_readings(lua_State *lua)
+{
+    const struct plan_request *request = lua_input_request(lua);
+    const char *magnitude = luaL_optstring(lua, 1, NULL);
+    double seconds = luaL_optnumber(lua, 2, PLAN_READINGS_S);
+    lua_Integer count = 0;
+
+    luaL_argcheck(lua, seconds >= 0, 2, "the seconds must not be negative");
+    script_charge(lua, (long)request->reading_count);
+    lua_newtable(lua);
+    for (size_t i = 0; i < request->reading_count; i++) {
+        const struct recent_reading *reading = &request->readings[i];
+        if ((double)(request->time_ms - reading->time_ms) <=
+                1000 * fmin(seconds, PLAN_READINGS_S) &&
+            (!magnitude || strcmp(magnitude, reading->magnitude) == 0)) {
+            push_reading(lua, reading, request->time_ms);
+            lua_rawseti(lua, -2, ++count);
+        }
+    }
+    return 1;
+}
+
+void lua_arguments_push(lua_State *lua, const struct plan_request *request, const json_t *params)
 {
     static const luaL_Reg world[] = {
-        { "distance", world_distance }, { "flight_time", world_flight_time },
-        { "energy", world_energy },     { "reserve", world_reserve },
-        { "search", lua_search_new },   { NULL, NULL },
+        { "distance", world_distance },
+        { "flight_time", world_flight_time },
+        { "energy", world_energy },
+        { "reserve", world_reserve },
+        { "search", lua_search_new },
+        { "readings", world_readings },
+        { NULL, NULL },
     };
 
     lua_newtable(lua);
@@ -149,4 +196,9 @@ void lua_arguments_push(lua_State *lua, const struct plan_request *request)
     luaL_setfuncs(lua, world, 1);
     script_set_number(lua, "time", (double)request->time_ms / 1000);
     script_set_boolean(lua, "counts_return", request->counts_return);
+    script_set_integer(lua, "mission", request->mission_id);
+    script_push_json(lua, params);
+    lua_setfield(lua, -2, "params");
+    lua_memory_push(lua, request->memory);
+    lua_setfield(lua, -2, "memory");
 }

@@ -8,4 +8,4 @@
 enum { LUA_ARGUMENTS_COUNT = 3 };
 
 /* Call this in a script_body. The request must outlive the script. */
-void lua_arguments_push(lua_State *lua, const struct plan_request *request);
+void lua_arguments_push(lua_State *lua, const struct plan_request *request, const json_t *params);

@@ -3,12 +3,14 @@
 #include <string.h>
 
 #include "ground/assign/policy/lua_input.h"
-#include "ground/assign/policy/search.h"
+#include "ground/assign/policy/refinement.h"
 
 #define SEARCH_TYPE "Search"
 
 /* What the search's work costs in the script's instruction budget. */
 enum { INSTRUCTIONS_PER_STEP = 400, PAIRS_PER_INSTRUCTION = 2, MAX_STEPS = 1000000 };
+
+enum { INSTRUCTIONS_PER_REFINING_STEP = 40 };
 
 enum { MAX_VEHICLES = 1000 };
 
@@ -65,6 +67,8 @@ static void read_point(lua_State *lua, struct search *search, int point)
     fetch_entry(lua, POINTS, point, point);
     search->stops[point] = check_stop(lua, ENTRY);
     search->stops[point].dwell_s = script_optional_field(lua, ENTRY, "dwell", 0);
+    search->stops[point].deadline_s = script_optional_field(lua, ENTRY, "deadline", NAN) -
+                                      (double)lua_input_request(lua)->time_ms / 1000;
     lua_rawgeti(lua, IDS, point);
     lua_pushinteger(lua, point);
     lua_rawset(lua, INDEX_BY_ID);
@@ -89,6 +93,7 @@ static void read_vehicle(lua_State *lua, struct search *search, int position)
     vehicle->model = lua_input_model(lua, ENTRY);
     vehicle->pad = geo_between(lua_input_request(lua)->vehicles[0].place.point, vehicle->model.pad);
     vehicle->ready_s = script_optional_field(lua, ENTRY, "free_in", 0);
+    vehicle->battery_pct = script_optional_field(lua, ENTRY, "battery", 100);
 
     bool is_busy = lua_getfield(lua, ENTRY, "point") != LUA_TNIL;
     search->stops[start] = check_stop(lua, is_busy ? lua_gettop(lua) : ENTRY);
@@ -120,6 +125,24 @@ static int anneal(lua_State *lua)
     luaL_argcheck(lua, steps >= 0 && steps <= MAX_STEPS, 2, "from 0 to a million steps");
     script_charge(lua, (long)steps * INSTRUCTIONS_PER_STEP);
     search_anneal(search, (long)steps, tolerance_s, sharpness);
+    return 0;
+}
+
+static int refine(lua_State *lua)
+{
+    struct search *search = luaL_checkudata(lua, 1, SEARCH_TYPE);
+    double steps = luaL_checknumber(lua, 2);
+    const struct refinement_terms terms = {
+        .steps = (long)fmax(fmin(steps, MAX_STEPS), 0),
+        .tolerance_s = luaL_checknumber(lua, 3),
+        .swap_s = luaL_checknumber(lua, 4),
+    };
+    long per_step = INSTRUCTIONS_PER_REFINING_STEP + search->point_count + search->vehicle_count;
+    size_t bytes = refinement_bytes(search);
+
+    luaL_argcheck(lua, steps >= 0 && steps <= MAX_STEPS, 2, "from 0 to a million steps");
+    script_charge(lua, terms.steps * per_step);
+    refinement_run(search, &terms, memset(lua_newuserdatauv(lua, bytes, 0), 0, bytes));
     return 0;
 }
 
@@ -156,10 +179,8 @@ static int routes(lua_State *lua)
 static struct search *push_search(lua_State *lua)
 {
     static const luaL_Reg methods[] = {
-        { "anneal", anneal },
-        { "seconds", seconds },
-        { "routes", routes },
-        { NULL, NULL },
+        { "anneal", anneal }, { "refine", refine }, { "seconds", seconds },
+        { "routes", routes }, { NULL, NULL },
     };
     struct search *search = lua_newuserdatauv(lua, sizeof *search, KEPT_IDS);
 
@@ -191,6 +212,7 @@ int lua_search_new(lua_State *lua)
         .vehicles = new_part(lua, KEPT_VEHICLES, vehicle_count * sizeof *search->vehicles),
         .vehicle_count = (int)vehicle_count,
         .counts_return = lua_input_request(lua)->counts_return,
+        .reserve_pct = lua_input_request(lua)->reserve_pct,
         .random = random_seeded((uint64_t)lua_input_request(lua)->time_ms),
     };
     lua_newtable(lua);

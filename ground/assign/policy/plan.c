@@ -21,6 +21,7 @@ struct plan plan_copy(const struct plan *plan)
 {
     struct plan copy = *plan;
 
+    copy.memory = NULL;
     copy.steps = memory_new(plan->step_count, sizeof *copy.steps);
     for (size_t i = 0; i < plan->step_count; i++) {
         copy.steps[i] = plan->steps[i];
@@ -31,5 +32,6 @@ struct plan plan_copy(const struct plan *plan)
 void plan_release(struct plan *plan)
 {
     free(plan->steps);
+    free(plan->memory);
     *plan = (struct plan){ 0 };
 }

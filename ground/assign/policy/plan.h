@@ -6,6 +6,7 @@
 #include "core/flight/performance.h"
 #include "core/geo/zone_routers.h"
 #include "core/mission/item_path.h"
+#include "core/mission/recent_reading.h"
 
 #define PLAN_DEFAULT_POLICY "fastest"
 #define PLAN_STANDING_POLICY "freshest"
@@ -15,6 +16,9 @@ enum { PLAN_MAX_POINTS = 5000, PLAN_DWELL_S = 10 };
 /* Points that a plan leaves out are offered again at this period, until the fleet has been idle for
  * the limit. */
 enum { PLAN_OFFER_PERIOD_S = 5, PLAN_IDLE_LIMIT_S = 30 };
+
+/* The bounds of world.memory and world.readings. */
+enum { PLAN_MAX_MEMORY_BYTES = 256 << 10, PLAN_MAX_READINGS = 10000, PLAN_READINGS_S = 3600 };
 
 /* The policies of so many missions may be running at once. */
 enum { PLAN_MOST_AT_ONCE = 4 };
@@ -53,12 +57,12 @@ struct plan {
     struct error fault;
     struct plan_step *steps;
     size_t step_count;
+    char *memory; /* as lua_memory.h has it; NULL if it is empty, or the plan has failed */
 };
 
 /* A request owns its lists of vehicles and points. Everything else is borrowed, so use the request
  * before the originals change. */
 struct plan_request {
-    int64_t mission_id; /* 0 in a trial */
     const char *policy;
     const json_t *bundle;
     int64_t time_ms;
@@ -68,8 +72,13 @@ struct plan_request {
     size_t vehicle_count;
     struct plan_point *points; /* those that no vehicle is flying to, in the order requested */
     size_t point_count;
-    const struct plan *standing;        /* the previous plan; may be NULL */
-    const struct zone_routers *routers; /* may be NULL */
+    const struct plan *standing;           /* the previous plan; may be NULL */
+    const struct zone_routers *routers;    /* may be NULL */
+    const char *params;                    /* a JSON object; may be NULL */
+    const char *memory;                    /* from the previous plan; may be NULL */
+    const struct recent_reading *readings; /* oldest first */
+    size_t reading_count;
+    int64_t mission_id; /* 0 in a trial */
 };
 
 /* Where a vehicle is when it has done the point. */
@@ -77,5 +86,6 @@ struct flight_place plan_point_finish(const struct plan_point *point);
 
 void plan_request_release(struct plan_request *request);
 
+/* The copy has the steps, and no memory. */
 struct plan plan_copy(const struct plan *plan);
 void plan_release(struct plan *plan);

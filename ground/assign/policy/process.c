@@ -27,9 +27,9 @@ static bool write_all(const void *bytes, size_t length)
     return true;
 }
 
-/* The child writes the raw bytes of the struct plan, followed by its steps. Only the thread that
- * forked lives on in the child, so the child must not use what another thread may have locked, such
- * as SQLite. glibc makes an exception for malloc. */
+/* The child writes the raw bytes of the struct plan, followed by its steps and its memory. Only the
+ * thread that forked lives on in the child, so the child must not use what another thread may have
+ * locked, such as SQLite. glibc makes an exception for malloc. */
 static _Noreturn void plan_in_child(int fd, const struct plan_request *request)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -39,7 +39,8 @@ static _Noreturn void plan_in_child(int fd, const struct plan_request *request)
 
     struct plan plan = policy_run(request);
     bool ok = write_all(&plan, sizeof plan) &&
-              write_all(plan.steps, plan.step_count * sizeof *plan.steps);
+              write_all(plan.steps, plan.step_count * sizeof *plan.steps) &&
+              write_all(plan.memory, plan.memory ? strlen(plan.memory) : 0);
     _exit(ok ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
@@ -102,12 +103,17 @@ static bool unpack(const struct buffer *answer, struct plan *plan)
     }
     memcpy(plan, answer->data, sizeof *plan);
 
-    size_t step_bytes = answer->length - sizeof *plan;
-    if (step_bytes != plan->step_count * sizeof *plan->steps) {
+    size_t step_bytes = plan->step_count * sizeof *plan->steps;
+    if (step_bytes > answer->length - sizeof *plan) {
         return false;
     }
     plan->steps = memory_new(plan->step_count, sizeof *plan->steps);
     memcpy(plan->steps, answer->data + sizeof *plan, step_bytes);
+
+    size_t start = sizeof *plan + step_bytes;
+    int memory_bytes = (int)(answer->length - start);
+    plan->memory =
+        memory_bytes > 0 ? text_format("%.*s", memory_bytes, answer->data + start) : NULL;
     return true;
 }
 

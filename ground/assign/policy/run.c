@@ -4,8 +4,10 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "core/script/bundle.h"
 #include "ground/assign/policy/lua_arguments.h"
+#include "ground/assign/policy/lua_memory.h"
 
 static const struct script_limits LIMITS = {
     .instructions = 200000000,
@@ -17,6 +19,8 @@ struct policy_call {
     const struct plan_request *request;
     int line;       /* where the policy's function begins */
     bool *assigned; /* for each of the request's points */
+    json_t *params;
+    struct buffer memory;
     struct plan *plan;
 };
 
@@ -121,7 +125,10 @@ static void call_policy(lua_State *lua, void *context)
     lua_getinfo(lua, ">S", &function);
     call->line = function.linedefined;
 
-    lua_arguments_push(lua, call->request);
+    lua_arguments_push(lua, call->request, call->params);
+    /* A copy of `world` stays below the function, for its memory. */
+    lua_pushvalue(lua, -1);
+    lua_insert(lua, -2 - LUA_ARGUMENTS_COUNT);
     lua_call(lua, LUA_ARGUMENTS_COUNT, 1);
     if (!lua_istable(lua, -1)) {
         refuse(lua, call, "the policy returned %s, not a table of routes by vehicle id",
@@ -130,6 +137,9 @@ static void call_policy(lua_State *lua, void *context)
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
         read_route(lua, call);
     }
+    const char *where = lua_pushfstring(lua, "%s.lua:%d: ", call->request->policy, call->line);
+    lua_getfield(lua, -3, "memory");
+    lua_memory_write(lua, where, &call->memory);
 }
 
 struct plan policy_run(const struct plan_request *request)
@@ -138,13 +148,17 @@ struct plan policy_run(const struct plan_request *request)
     struct policy_call call = {
         .request = request,
         .assigned = memory_new(request->point_count, sizeof *call.assigned),
+        .params = request->params ? json_loads(request->params, 0, NULL) : json_object(),
         .plan = &plan,
     };
     struct script_host *host = script_host_new(LIMITS, request->time_ms);
 
     plan.failed = !script_run(host, call_policy, &call, &plan.fault);
     plan.step_count = plan.failed ? 0 : plan.step_count;
+    plan.memory = plan.failed || !call.memory.length ? NULL : text_format("%s", call.memory.data);
     script_host_free(host);
+    buffer_free(&call.memory);
+    json_decref(call.params);
     free(call.assigned);
     return plan;
 }

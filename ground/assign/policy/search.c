@@ -12,9 +12,6 @@ static const double IDLE_WEIGHT = 0.002;
 
 static const double SAME_TIME_S = 1e-6;
 
-/* The time of a leg that cannot be flown: large enough to avoid, but finite so that sums work. */
-static const double UNREACHABLE_S = 1e7;
-
 struct removal {
     int point;
     int previous;
@@ -51,7 +48,7 @@ static double across_s(const struct flight_model *model, const struct search_pla
         return flight_level_s(model, apart_m);
     }
     return fmin(flight_route_s(model, router_measure(model->router, a->point, b->point)),
-                UNREACHABLE_S);
+                SEARCH_UNREACHABLE_S);
 }
 
 /* The time from leaving one stop to leaving the next. A route's last edge is the flight home. */
@@ -67,7 +64,7 @@ static double edge_s(const struct search *search, const struct search_vehicle *v
         return 0;
     }
     if (model->stays_low && !is_last && b->height_m > model->cruise_height_m) {
-        return UNREACHABLE_S;
+        return SEARCH_UNREACHABLE_S;
     }
     double seconds = is_last ? flight_level_s(model, distance_m(a->finish.offset, vehicle->pad))
                              : across_s(model, &a->finish, &b->start);
@@ -78,6 +75,12 @@ static double edge_s(const struct search *search, const struct search_vehicle *v
         seconds += flight_vertical_s(model, NAN, is_last ? 0 : b->height_m);
     }
     return seconds + b->dwell_s;
+}
+
+double search_leg_s(const struct search *search, const struct search_vehicle *vehicle, int from,
+                    int point)
+{
+    return edge_s(search, vehicle, from, point);
 }
 
 static double finish_s(const struct search_vehicle *vehicle, double work_s)
@@ -168,7 +171,7 @@ static void consider(const struct search *search, int previous, int point, struc
     if (vehicle == best->vehicle && added_s >= best->added_s) {
         return;
     }
-    double cost = added_s > UNREACHABLE_S / 2
+    double cost = added_s > SEARCH_UNREACHABLE_S / 2
                       ? INFINITY
                       : route_cost(search, vehicle, vehicle->work_s + added_s) - vehicle->cost;
     if (!best->vehicle || cost < best->cost) {
@@ -396,7 +399,7 @@ void search_append(struct search *search, int vehicle, int point)
     int last = search->stops[start_of(search, vehicle)].previous;
 
     if (search->stops[point].vehicle < 0 &&
-        edge_s(search, &search->vehicles[vehicle], last, point) < UNREACHABLE_S) {
+        edge_s(search, &search->vehicles[vehicle], last, point) < SEARCH_UNREACHABLE_S) {
         insert_after(search, last, point);
     }
 }
@@ -419,4 +422,7 @@ void search_complete(struct search *search)
     }
     search->best_s = search->best_total_s = INFINITY;
     keep_if_best(search);
+    for (int i = 0; i < search->point_count + search->vehicle_count; i++) {
+        search->stops[i].first_next = search->stops[i].next;
+    }
 }

@@ -9,6 +9,9 @@
 
 enum { SEARCH_NEIGHBOURS = 24 };
 
+/* The time of a leg that cannot be flown: large enough to avoid, but finite so that sums work. */
+#define SEARCH_UNREACHABLE_S 1e7
+
 struct search_place {
     struct geo_point point;
     struct geo_offset offset;
@@ -22,10 +25,12 @@ struct search_stop {
     struct search_place finish; /* differs from the start if the point has a path */
     double height_m;            /* NAN for the cruise height */
     double dwell_s;
-    int vehicle; /* -1 while the stop is in no route */
+    double deadline_s; /* from now; NAN if there is none */
+    int vehicle;       /* -1 while the stop is in no route */
     int previous;
     int next;
     double to_next_s; /* the time from this stop to the next */
+    int first_next;   /* in the routes with which the search began */
     int best_next;
     int neighbours[SEARCH_NEIGHBOURS]; /* for a point: the nearest other points, nearest first */
 };
@@ -34,6 +39,7 @@ struct search_vehicle {
     struct flight_model model;
     struct geo_offset pad;
     double ready_s;
+    double battery_pct;
     double range_s; /* the working time before the vehicle needs a fresh pack */
     double pack_s;  /* the working time that each fresh pack gives */
     double swap_s;  /* the time that each change of pack takes */
@@ -55,10 +61,15 @@ struct search {
     double scale_s;
     double best_s; /* the finishing time of the best routes so far */
     double best_total_s;
+    double reserve_pct;
 };
 
 /* Call this once the stops and vehicles are filled in. It empties the routes. */
 void search_prepare(struct search *search);
+
+/* The time from leaving one stop to leaving a point. */
+double search_leg_s(const struct search *search, const struct search_vehicle *vehicle, int from,
+                    int point);
 
 /* Does nothing if the point is already in a route, or if the vehicle cannot reach it. */
 void search_append(struct search *search, int vehicle, int point);

@@ -177,12 +177,15 @@ bool scenario_read(json_t *json, struct scenario *scenario, struct error *err)
                                             .age_s = NAN } };
     json_t *vehicles = NULL;
     json_t *points = NULL;
+    json_t *params = NULL;
     const struct field fields[] = {
         { "vehicles", .json = &vehicles },
         { "points", .json = &points },
         { "dwell", .real = &defaults.point.dwell_s, .max = DAY_S },
         { "height", .real = &defaults.point.place.height_m, .max = MAX_HEIGHT_M },
         { "deadline", .real = &defaults.point.deadline_s, .max = 1e9 },
+        { "params", .json = &params },
+        { "magnitude", .text = &scenario->magnitude, .limit = FIELD_NAME_BYTES },
         { "return", .flag = &scenario->counts_return },
         { "fenced", .flag = &scenario->is_fenced },
         { "realistic", .flag = &defaults.is_realistic },
@@ -196,10 +199,14 @@ bool scenario_read(json_t *json, struct scenario *scenario, struct error *err)
                                    .endurance_s = FLEET_ENDURANCE_S,
                                    .reserve_pct = FLEET_DEFAULT_LIMITS.reserve_pct,
                                    .every_s = NAN,
-                                   .duration_s = PATROL_S };
+                                   .duration_s = PATROL_S,
+                                   .magnitude = "irradiance" };
     bool ok = fields_read(json, "scenario", fields, COUNT_OF(fields), err) &&
               check_list(vehicles, "vehicles", MAX_VEHICLES, err) &&
-              check_list(points, "points", PLAN_MAX_POINTS, err);
+              check_list(points, "points", PLAN_MAX_POINTS, err) &&
+              (!params || json_is_object(params) ||
+               FAIL(err, ERROR_INVALID, "bad_field", "params must be an object"));
+    scenario->params = ok && params ? json_to_text(params) : NULL;
     defaults.point.every_s = scenario->every_s;
     ok = ok && read_lists(vehicles, points, scenario, &defaults, err);
     for (size_t i = 0; i < scenario->vehicle_count && !scenario->has_batteries; i++) {
@@ -212,6 +219,7 @@ void scenario_release(struct scenario *scenario)
 {
     free(scenario->vehicles);
     free(scenario->points);
+    free(scenario->params);
 }
 
 static json_t *describe_vehicle(const struct plan_vehicle *vehicle)
@@ -321,6 +329,7 @@ json_t *scenario_of_mission(const json_t *report, struct error *err)
     copy_field(scenario, report, "dwell");
     copy_field(scenario, report, "height");
     copy_field(scenario, report, "every");
+    copy_field(scenario, report, "params");
     if (deadline_ms) {
         set_deadline(scenario, (double)(deadline_ms - json_integer_at(first, "time")) / 1000);
     }

@@ -9,6 +9,8 @@ struct scenario {
     size_t vehicle_count;
     struct plan_point *points; /* their deadlines count from the start */
     size_t point_count;
+    char *params;          /* a JSON object, or NULL */
+    const char *magnitude; /* of the points' values */
     bool counts_return;
     bool is_fenced; /* use a data folder's zones; the caller then sets `routers` */
     const struct zone_routers *routers;
@@ -19,7 +21,8 @@ struct scenario {
     double duration_s; /* the length of a patrol */
 };
 
-/* Borrows the points' names from the JSON. Release the scenario even after a failure. */
+/* Borrows the points' names and the magnitude from the JSON. Release the scenario even after a
+ * failure. */
 bool scenario_read(json_t *json, struct scenario *scenario, struct error *err);
 void scenario_release(struct scenario *scenario);
 

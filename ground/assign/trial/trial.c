@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "core/base/text.h"
 #include "ground/assign/policy/run.h"
 
 enum { SWAP_S = 30 };
@@ -32,6 +33,10 @@ struct trial {
     struct trial_point *targets;
     struct trial_vehicle *vehicles;
     struct plan plan;
+    char *memory;
+    struct recent_reading *readings; /* oldest first */
+    size_t reading_count;
+    size_t reading_capacity;
     double now_s;
     bool has_changed; /* since the policy was last asked */
     double offer_s;   /* when to call the policy again even if nothing has changed */
@@ -90,10 +95,54 @@ static struct plan_vehicle describe_vehicle(const struct trial *trial,
     return described;
 }
 
+/* The model has no sky, so a point reads the value that the scenario gives it, or 0. */
+static void add_reading(struct trial *trial, const struct plan_point *point, int64_t vehicle_id,
+                        double time_s)
+{
+    trial->readings = memory_grow(trial->readings, &trial->reading_capacity,
+                                  trial->reading_count + 1, sizeof *trial->readings);
+
+    struct recent_reading *reading = &trial->readings[trial->reading_count++];
+    *reading = (struct recent_reading){
+        .time_ms = llround(1000 * time_s),
+        .point_id = point->id,
+        .vehicle_id = vehicle_id,
+        .value = isnan(point->last_value) ? 0 : point->last_value,
+        .place = point->place.point,
+        .height_m = point->place.height_m,
+    };
+    text_copy(reading->magnitude, sizeof reading->magnitude, trial->scenario->magnitude);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    const struct recent_reading *first = a;
+    const struct recent_reading *second = b;
+    int64_t lead = first->time_ms != second->time_ms ? first->time_ms - second->time_ms
+                                                     : first->point_id - second->point_id;
+
+    return (lead > 0) - (lead < 0);
+}
+
+static void add_earlier_readings(struct trial *trial)
+{
+    FOR_EACH_TARGET(target, trial)
+    {
+        if (!isnan(target->point.last_value)) {
+            add_reading(trial, &target->point, 0, -fmax(target->point.age_s, 0));
+        }
+    }
+    if (trial->reading_count > 0) {
+        qsort(trial->readings, trial->reading_count, sizeof *trial->readings, compare_times);
+    }
+}
+
 static bool call_policy(struct trial *trial, const char *policy, const json_t *bundle,
                         struct error *err)
 {
     const struct scenario *scenario = trial->scenario;
+    size_t forgotten =
+        trial->reading_count > PLAN_MAX_READINGS ? trial->reading_count - PLAN_MAX_READINGS : 0;
     struct plan_request request = {
         .policy = policy,
         .bundle = bundle,
@@ -104,6 +153,10 @@ static bool call_policy(struct trial *trial, const char *policy, const json_t *b
         .points = memory_new(scenario->point_count, sizeof *request.points),
         .standing = &trial->plan,
         .routers = scenario->routers,
+        .params = scenario->params,
+        .memory = trial->memory,
+        .readings = trial->readings ? trial->readings + forgotten : NULL,
+        .reading_count = trial->reading_count - forgotten,
     };
 
     FOR_EACH_VEHICLE (vehicle, trial) {
@@ -117,8 +170,13 @@ static bool call_policy(struct trial *trial, const char *policy, const json_t *b
             request.points[request.point_count++] = describe_point(trial, target);
         }
     }
-    struct plan plan =
-        request.vehicle_count && request.point_count ? policy_run(&request) : (struct plan){ 0 };
+    struct plan plan = { 0 };
+    if (request.vehicle_count && request.point_count) {
+        plan = policy_run(&request);
+        free(trial->memory);
+        trial->memory = plan.memory;
+        plan.memory = NULL;
+    }
     trial->offer_s =
         plan.step_count < request.point_count ? trial->now_s + PLAN_OFFER_PERIOD_S : INFINITY;
     trial->has_changed = false;
@@ -282,6 +340,7 @@ static void finish_measuring(struct trial *trial, struct trial_vehicle *vehicle)
     state->place.height_m =
         isnan(state->place.height_m) ? state->model.cruise_height_m : state->place.height_m;
     json_array_append_new(vehicle->route, json_integer(target->point.id));
+    add_reading(trial, &target->point, state->id, trial->now_s);
 
     if (isnan(target->measured_s)) {
         trial->makespan_s = trial->now_s;
@@ -438,12 +497,15 @@ json_t *trial_run(const struct scenario *scenario, const char *policy, const jso
         struct flight_model *model = &trial.vehicles[i].state.model;
         model->router = zone_routers_at(scenario->routers, model->cruise_height_m);
     }
+    add_earlier_readings(&trial);
     json_t *result = fly(&trial, policy, bundle, err) ? summarise(&trial) : NULL;
 
     FOR_EACH_VEHICLE (vehicle, &trial) {
         json_decref(vehicle->route);
     }
     plan_release(&trial.plan);
+    free(trial.memory);
+    free(trial.readings);
     free(trial.targets);
     free(trial.vehicles);
     return result;

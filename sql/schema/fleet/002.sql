@@ -273,3 +273,13 @@ CREATE TABLE vehicle_sensor (
     is_fitted INTEGER NOT NULL, -- it is in the vehicle's latest report
     PRIMARY KEY (drone_id, name)
 ) STRICT, WITHOUT ROWID;
+
+-- A policy's world.memory, as the text of a Lua table. It lasts only as long as its mission flies.
+CREATE TABLE policy_memory (
+    mission_id INTEGER PRIMARY KEY REFERENCES mission ON DELETE CASCADE,
+    memory     TEXT NOT NULL
+) STRICT;
+
+CREATE TRIGGER mission_ended AFTER UPDATE OF state ON mission WHEN new.state <> 'running' BEGIN
+    DELETE FROM policy_memory WHERE mission_id = new.id;
+END;

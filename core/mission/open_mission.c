@@ -43,6 +43,11 @@ struct geo_point open_point_finish(const struct open_point *point)
     return item_path_finish(&point->path, point->place);
 }
 
+uint64_t open_mission_vehicles(const struct open_mission *mission)
+{
+    return mission->terms.vehicles & ~mission->unfit_vehicles;
+}
+
 bool open_mission_allows_vehicle(const struct open_mission *mission, uint32_t vehicle_id)
 {
     return mission->terms.vehicles >> vehicle_id & 1;

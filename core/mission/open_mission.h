@@ -25,6 +25,7 @@ struct open_mission {
     char *policy;
     char *params; /* For the policy: a JSON object, or NULL. The orders' params are in the terms. */
     struct mission_terms terms;
+    uint64_t unfit_vehicles; /* Those that lack what the work needs, as far as the ground knows. */
     bool is_started;
     bool is_paused;
     struct open_point *points; /* In request order. */
@@ -46,6 +47,9 @@ double open_mission_seconds(const struct open_mission *mission, const struct ope
 
 /* Where the job ends: the end of the point's path, or else the point. */
 struct geo_point open_point_finish(const struct open_point *point);
+
+/* A bit for each vehicle that the request allows, and that is not known to be unfit. */
+uint64_t open_mission_vehicles(const struct open_mission *mission);
 
 bool open_mission_allows_vehicle(const struct open_mission *mission, uint32_t vehicle_id);
 bool open_mission_is_standing(const struct open_mission *mission);

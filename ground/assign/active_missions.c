@@ -125,6 +125,7 @@ static struct active_mission *clear_oldest_slot(const struct active_missions *mi
     }
     assert(oldest);
     oldest->share = (struct mission_share){ 0 };
+    policy_history_release(&oldest->history);
     return oldest;
 }
 

@@ -156,4 +156,6 @@ void policy_history_release(struct policy_history *history)
 {
     policy_history_discard(history);
     free(history->memory);
+    history->memory = NULL;
+    history->mission_id = 0;
 }

@@ -32,4 +32,5 @@ void policy_history_fill(struct policy_history *history, struct plan_request *re
 /* Takes the memory of a plan that has not failed, and has it stored if it has changed. */
 void policy_history_remember(struct policy_history *history, const struct plan *plan);
 
+/* Forgets everything, so that it is read again if it is needed. */
 void policy_history_release(struct policy_history *history);

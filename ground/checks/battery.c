@@ -159,8 +159,8 @@ struct flight_model battery_flight_model(const struct battery *battery,
         .cruise_height_m = vehicle->cruise_height_m,
         .pad = vehicle->pad,
         .drain_pct_s = flight_drain_pct_s(config->endurance_s, usage->used_pct, usage->flown_s),
-        .stays_low =
-            !separation->may_climb(battery->fleet, vehicle, battery->mission->terms.vehicles),
+        .stays_low = !separation->may_climb(battery->fleet, vehicle,
+                                            open_mission_vehicles(battery->mission)),
         .router = site_zones_router(battery->zones, vehicle),
         .shared_return_m = separation->return_height_m(config, vehicle),
         .crosses_low =

@@ -33,7 +33,8 @@ static struct ineligibility unfit_for_work(const struct open_mission *mission,
     return because(needs_lack(vehicle, &mission->terms.needs).text);
 }
 
-static uint64_t fit_vehicles(const struct fleet_state *fleet, const struct open_mission *mission)
+uint64_t eligibility_fit_vehicles(const struct fleet_state *fleet,
+                                  const struct open_mission *mission)
 {
     uint64_t fit = 0;
 
@@ -60,8 +61,8 @@ struct ineligibility eligibility_hindrance(const struct fleet_state *fleet,
 {
     const struct ineligibility why = unfit_for_work(mission, vehicle);
 
-    return why.text[0] ||
-                   reaches_height(fleet, separation, mission, vehicle, fit_vehicles(fleet, mission))
+    return why.text[0] || reaches_height(fleet, separation, mission, vehicle,
+                                         eligibility_fit_vehicles(fleet, mission))
                ? why
                : because("cruises below the request's height");
 }
@@ -69,7 +70,7 @@ struct ineligibility eligibility_hindrance(const struct fleet_state *fleet,
 uint64_t eligibility_vehicles(const struct fleet_state *fleet, const struct separation *separation,
                               const struct open_mission *mission)
 {
-    uint64_t fit = fit_vehicles(fleet, mission);
+    uint64_t fit = eligibility_fit_vehicles(fleet, mission);
     uint64_t eligible = 0;
 
     FOR_EACH_VEHICLE (vehicle, fleet) {

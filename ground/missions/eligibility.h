@@ -19,3 +19,7 @@ struct ineligibility eligibility_hindrance(const struct fleet_state *fleet,
 /* Returns a bit for each vehicle that has no such hindrance. */
 uint64_t eligibility_vehicles(const struct fleet_state *fleet, const struct separation *separation,
                               const struct open_mission *mission);
+
+/* The same, whatever the height. */
+uint64_t eligibility_fit_vehicles(const struct fleet_state *fleet,
+                                  const struct open_mission *mission);

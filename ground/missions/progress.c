@@ -29,6 +29,7 @@ void progress_open(struct progress *progress, struct open_mission loaded)
 
     if (loaded.id == mission->id) {
         copy_failed_attempts(&loaded, mission);
+        loaded.unfit_vehicles = mission->unfit_vehicles;
     }
     open_mission_release(mission);
     *mission = loaded;
@@ -101,6 +102,8 @@ bool progress_is_swarm(const struct progress *progress)
 
 void progress_review_eligible(struct progress *progress)
 {
+    progress->mission.unfit_vehicles =
+        ~eligibility_fit_vehicles(progress->fleet, &progress->mission);
     progress->vehicles.eligible =
         eligibility_vehicles(progress->fleet, progress->separation, &progress->mission);
 }
@@ -211,7 +214,7 @@ static double distance_to_pads_m(const struct fleet_state *fleet, const struct o
 /* Returns NULL if the point can be reached. The caller frees the reason. */
 static char *explain_unreachable(const struct progress *progress, const struct open_point *point)
 {
-    uint64_t vehicles = progress->mission.terms.vehicles;
+    uint64_t vehicles = open_mission_vehicles(&progress->mission);
     struct error why;
 
     if (!reachability_check_site(progress->reachability, point, vehicles, &why)) {

@@ -37,7 +37,27 @@
 ---@class World
 ---@field time number UNIX seconds; in a trial, seconds from its start
 ---@field counts_return boolean true in a trial that counts the flight back to the pads
+---@field mission integer the id of the mission that is being planned; 0 in a trial
+---@field params table<string, any> the request's `params`; empty if it has none
+---@field memory table kept from one call to the next, for as long as the mission lasts
 local world = {}
+
+---@class PastReading: Place
+---@field magnitude string
+---@field value number
+---@field unit string empty in a trial
+---@field time number on the same clock as `world.time`
+---@field age number seconds since it was taken
+---@field point integer the id of the point at which it was taken, in its own mission
+---@field mission integer the id of that mission; 0 in a trial
+---@field vehicle integer the id of the vehicle that took it; 0 if a trial's scenario gives it
+
+---The readings that the fleet has taken in any mission, oldest first. They come from the latest
+---10,000 readings of the last hour.
+---@param magnitude? string every magnitude by default
+---@param seconds? number how far to look back; an hour by default, and at most
+---@return PastReading[]
+function world.readings(magnitude, seconds) end
 
 ---The horizontal distance between two places, in a straight line.
 ---@param a Place
@@ -91,6 +111,15 @@ local search = {}
 ---@param tolerance number a step that costs this many seconds is kept about one time in three
 ---@param sharpness number from 1 (minimise the routes' total time) to 256 (only the longest route)
 function search:anneal(steps, tolerance, sharpness) end
+
+---Improves the best routes for deadlines and changes of pack, by following each route as the ground
+---would fly it. It first misses as few deadlines as it can. It does nothing if the routes miss no
+---deadline and need no fresh pack. Call it last, because `anneal` ignores deadlines. Each step
+---counts as 40 instructions, plus one for each point and vehicle.
+---@param steps number
+---@param tolerance number as for `anneal`, at the first step; it falls to a hundredth
+---@param swap number seconds on the pad for a change of pack
+function search:refine(steps, tolerance, swap) end
 
 ---How long the best routes found so far take, until the last vehicle has finished.
 ---@return number seconds

@@ -71,8 +71,9 @@ static bool stamp_if_all_measured(struct db *db, int64_t mission_id, struct erro
     const struct db_value *id = DB_VALUES(db_integer(mission_id));
 
     return db_execute(db,
-                      "UPDATE mission SET state = 'done' WHERE id = ?1 AND state = 'failed' "
-                      "AND " HAS_NO_FAILURE,
+                      "UPDATE mission SET state = 'done' WHERE id = ?1"
+                      " AND (state = 'failed' OR (state = 'aborted' AND every_s ISNULL))"
+                      " AND " HAS_NO_FAILURE,
                       id, err) &&
            db_execute(db,
                       "UPDATE mission SET measured_at ="

@@ -73,6 +73,38 @@ test("fastest gains from knowing that a battery is low", async () => {
   assert.ok(gain > 0, `${gain} s`);
 });
 
+test("fastest is not behind nearest when every battery is low", async () => {
+  for (const seed of [1, 2, 3, 4, 5, 6]) {
+    const scenario = randomScenario({ seed, vehicles: 3, points: 12, side: 300, pads: true });
+    scenario.vehicles.forEach((vehicle, index) => (vehicle.battery = 30 + seed + 3 * index));
+    const [fastest, nearest] = await trials(scenario, ["fastest", "nearest"]);
+    assert.ok(fastest.makespan <= nearest.makespan, `seed ${seed}`);
+  }
+});
+
+test("fastest takes a longer way to meet a deadline", async () => {
+  const scenario = structuredClone(LINE);
+  scenario.points[0].deadline = 45;
+  const [fastest] = await trials(scenario, ["fastest"]);
+  assert.equal(fastest.missedDeadlines, 0);
+  assert.deepEqual(fastest.routes[0].points, [1, 3, 2]);
+});
+
+test("a policy has params, a memory and readings in a trial", async () => {
+  const scenario = { ...structuredClone(LINE), params: { order: [3, 1, 2] }, magnitude: "wind" };
+  Object.assign(scenario.points[0], { value: 7, age: 100 });
+  const listed = `return function(vehicles, points, world)
+      local calls = (world.memory.calls or 0) + 1
+      world.memory.calls = calls
+      local readings = world.readings("wind", 600)
+      assert(#readings == calls and readings[1].value == 7 and readings[1].age >= 100)
+      assert(#world.readings("wind", 1) == math.min(calls - 1, 1))
+      return { [1] = { world.params.order[calls] } }
+    end`;
+  const [result] = await trials(scenario, ["listed.lua"], { "listed.lua": listed });
+  assert.deepEqual(result.routes[0].points, [3, 1, 2]);
+});
+
 test("the same input gives the same answer, even if the policy uses math.random and pairs", async () => {
   const dice = `return function(vehicles, points)
       local by_name = {}

@@ -230,6 +230,42 @@ TEST(each_mission_of_a_control_loop_ends_as_done)
     fleet_free(fleet);
 }
 
+TEST(each_mission_has_its_own_params_and_memory_which_outlasts_a_restart)
+{
+    struct fleet *fleet = shared_fleet_of(2);
+
+    scratch_write(&fleet->scripts, "assign/listed.lua",
+                  "return function(vehicles, points, world)\n"
+                  "  local memory, own = world.memory, 0\n"
+                  "  if not vehicles[1].free then return {} end\n"
+                  "  for _, reading in ipairs(world.readings('irradiance', 600)) do\n"
+                  "    assert(reading.value > 0 and reading.age >= 0)\n"
+                  "    own = own + (reading.mission == world.mission and 1 or 0)\n"
+                  "  end\n"
+                  "  assert(#world.readings('wind', 600) == 0)\n"
+                  "  assert(own == 0 or memory[own] == world.params.order[own])\n"
+                  "  memory[own + 1] = world.params.order[own + 1]\n"
+                  "  return { [vehicles[1].id] = { memory[own + 1] } }\n"
+                  "end");
+    const int64_t ids[] = {
+        fleet_ask(fleet, "'points': [1, 2, 6], 'vehicles': [1], 'policy': 'listed',"
+                         "'params': {'order': [6, 1, 2]}"),
+        fleet_ask(fleet, "'points': [1, 2, 6], 'vehicles': [2], 'policy': 'listed',"
+                         "'params': {'order': [2, 6, 1]}"),
+    };
+    fleet_run_for(fleet, 30);
+    fleet_restart_ground(fleet);
+    for (size_t i = 0; i < 2; i++) {
+        json_t *mission = fleet_finish(fleet, ids[i]);
+        const json_t *last = json_array_get(json_object_get(mission, "measurements"), 2);
+        assert_int_equal(count_events(fleet, ids[i], "policy_failed"), 0);
+        assert_int_equal(json_integer_at(last, "pointId"), i == 0 ? 2 : 1);
+        assert_each_measured_once(fleet, mission, 3);
+    }
+    assert_int_equal(fleet_count(fleet, "policy_memory"), 0);
+    fleet_free(fleet);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -247,6 +283,7 @@ int main(void)
         cmocka_unit_test(a_mission_further_down_the_line_makes_way_in_the_air),
         cmocka_unit_test(a_swarm_flies_beside_a_policys_mission_and_a_second_swarm_waits),
         cmocka_unit_test(each_mission_of_a_control_loop_ends_as_done),
+        cmocka_unit_test(each_mission_has_its_own_params_and_memory_which_outlasts_a_restart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

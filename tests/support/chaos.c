@@ -180,12 +180,24 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
     }
 }
 
+/* Vehicle 1 is always among them, because it is the only vehicle that is sure to be able to fly. */
+static void choose_vehicles(struct chaos *chaos, struct buffer *json)
+{
+    buffer_append_text(json, ", \"vehicles\": [1");
+    for (size_t id = 2; id <= chaos->fleet->config.vehicle_count; id++) {
+        if (chaos_one_in(chaos, 2)) {
+            buffer_append_format(json, ",%zu", id);
+        }
+    }
+    buffer_append_text(json, "]");
+}
+
 static void choose_options(struct chaos *chaos, struct buffer *json)
 {
     static const char *const policies[] = { "first-free", "nearest", "fastest", "freshest" };
 
     buffer_append_format(json, ", \"policy\": \"%s\", \"priority\": %u",
-                         chaos->kind.is_swarm && !chaos_one_in(chaos, 8)
+                         chaos->kind.is_swarm && !chaos_one_in(chaos, 4)
                              ? FLEET_SWARM_POLICY
                              : policies[random_below(&chaos->random, COUNT_OF(policies))],
                          random_below(&chaos->random, 2));
@@ -201,6 +213,8 @@ static void choose_options(struct chaos *chaos, struct buffer *json)
     }
     if (chaos_one_in(chaos, 8)) {
         buffer_append_text(json, ", \"vehicles\": [1]");
+    } else if (chaos_one_in(chaos, 3)) {
+        choose_vehicles(chaos, json);
     }
 }
 
@@ -242,9 +256,11 @@ void chaos_request_mission(struct chaos *chaos)
         return;
     }
     bool is_disk_sound = ground_disk_fault(&fleet->disk) == DISK_SOUND;
+    /* A small mission leaves vehicles for other missions. */
+    size_t most_points = chaos_one_in(chaos, 2) ? 3 : chaos->point_count * 4 / 5;
     buffer_append_text(&json, "{\"points\": [");
-    for (uint32_t left = 1 + random_below(&chaos->random, chaos->point_count * 4 / 5), count = 0;
-         left > 0; left--) {
+    for (uint32_t left = 1 + random_below(&chaos->random, most_points), count = 0; left > 0;
+         left--) {
         uint32_t id = 1 + random_below(&chaos->random, chaos->point_count);
         if (zones_edge_distance_m(&fleet->zones, fleet_point(fleet, id), 60) >= ZONE_MARGIN_M &&
             !is_over_a_needed_pad(fleet, fleet_point(fleet, id))) {

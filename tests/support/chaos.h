@@ -6,7 +6,7 @@
 
 #include "tests/support/hazards/altimeters.h"
 
-enum { CHAOS_MOST_VEHICLES = 50, CHAOS_MOST_POINTS = 100, CHAOS_MOST_MISSIONS = 3 };
+enum { CHAOS_MOST_VEHICLES = 50, CHAOS_MOST_POINTS = 100, CHAOS_MOST_MISSIONS = 4 };
 
 struct chaos_fleet_kind {
     const char *name;

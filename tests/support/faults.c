@@ -246,7 +246,10 @@ struct fault_excuses faults_inject(struct chaos *chaos)
     faults.gps = gps_faults_seeded(fleet->config.seed);
     struct double_failures doubles = double_failures_start(fleet);
 
-    chaos_request_mission(chaos);
+    /* Most seeds begin with missions that must share the fleet. */
+    for (uint32_t left = 1 + random_below(&chaos->random, 3); left > 0; left--) {
+        chaos_request_mission(chaos);
+    }
     while (repair_what_is_due(&faults) || fleet->now_ms < last_fault_ms || faults.driven ||
            faults.landings.aircraft) {
         forced_landings_tend(&faults.landings, fleet, fleet->now_ms < last_fault_ms);

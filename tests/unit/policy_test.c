@@ -145,6 +145,16 @@ TEST(nonsense_is_a_fault_that_names_the_cause)
                  "mine.lua:2: distance expected a table whose latitude is a number");
 }
 
+TEST(a_memory_that_cannot_be_kept_is_a_fault)
+{
+    expect_fault("return function(_, _, w) w.memory.f = print return {} end",
+                 "mine.lua:1: world.memory cannot keep a function");
+    expect_fault("return function(_, _, w) w.memory.m = w.memory return {} end", "holds itself");
+    expect_fault("return function(_, _, w) w.memory = 1 return {} end", "must stay a table");
+    expect_fault("return function(_, _, w) w.memory.s = ('x'):rep(300000) return {} end",
+                 "larger than 256 KiB");
+}
+
 TEST(the_search_refuses_what_it_cannot_use_and_counts_against_the_budget)
 {
     expect_fault("return function(_, p, world) world.search({}, p) end",
@@ -212,6 +222,36 @@ TEST(a_child_process_returns_the_plan)
     plan_release(&plan);
 }
 
+TEST(the_memory_keeps_every_plain_value_from_one_call_to_the_next)
+{
+    struct policy_process planner = start(
+        "return function(_, _, world)\n"
+        "  world.memory = { [7] = 0.1, whole = 2.0, least = math.mininteger, far = -math.huge,\n"
+        "    text = 'a\\0\\255\\'\\\\\\n1', [true] = { false, { 3 } }, nan = 0 / 0 }\n"
+        "  return { { 5 } }\n"
+        "end");
+    struct plan first = await(&planner);
+    struct plan_request request = request_for(
+        "return function(_, _, world)\n"
+        "  local kept = world.memory\n"
+        "  assert(kept[7] == 0.1 and math.type(kept.whole) == 'float' and kept.nan ~= kept.nan)\n"
+        "  assert(math.type(kept.least) == 'integer' and kept.far == -math.huge)\n"
+        "  assert(kept.text == 'a\\0\\255\\'\\\\\\n1' and kept[true][1] == false)\n"
+        "  assert(kept[true][2][1] == 3)\n"
+        "  world.memory = {}\n"
+        "  return {}\n"
+        "end");
+
+    assert_succeeds(!first.failed, first.fault);
+    request.memory = first.memory;
+    struct plan second = policy_run(&request);
+    assert_succeeds(!second.failed, second.fault);
+    assert_null(second.memory);
+    json_decref((json_t *)request.bundle);
+    plan_release(&first);
+    plan_release(&second);
+}
+
 TEST(a_child_process_that_dies_or_hangs_is_a_fault)
 {
     static const char endless[] = "table.move({}, 1, 1 << 50, 2)";
@@ -235,9 +275,11 @@ int main(void)
         cmocka_unit_test(the_stubs_name_exactly_what_a_policy_is_given),
         cmocka_unit_test(a_flight_from_a_path_begins_at_its_finish),
         cmocka_unit_test(nonsense_is_a_fault_that_names_the_cause),
+        cmocka_unit_test(a_memory_that_cannot_be_kept_is_a_fault),
         cmocka_unit_test(the_search_refuses_what_it_cannot_use_and_counts_against_the_budget),
         cmocka_unit_test(the_data_folder_comes_before_the_shipped_scripts_and_libraries_come_along),
         cmocka_unit_test(a_child_process_returns_the_plan),
+        cmocka_unit_test(the_memory_keeps_every_plain_value_from_one_call_to_the_next),
         cmocka_unit_test(a_child_process_that_dies_or_hangs_is_a_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -58,14 +58,16 @@ export function createEditor({ place, status, route, text, save, onDescribed, si
     ...{ matchBrackets: true },
   });
   let unmark = () => {};
+  let markedText = "";
 
   /**
-   * The mark stays until the next check.
+   * The mark stays until the text has changed and been checked again.
    * @param {number} line from 1; 0 only removes the last mark
    * @param {string} message
    */
   function markLine(line, message) {
     unmark();
+    markedText = editor.getValue();
     unmark = line > 0 ? markFault(editor, line - 1, message) : () => {};
   }
 
@@ -88,7 +90,9 @@ export function createEditor({ place, status, route, text, save, onDescribed, si
       return;
     }
     const at = Math.min(line ?? 0, editor.lineCount());
-    markLine(at, message);
+    if (!ok || checked !== markedText) {
+      markLine(at, message);
+    }
     if (description) {
       onDescribed(description);
     }

@@ -28,6 +28,16 @@ function driver.allow_only(settings, known)
 end
 
 ---@param settings Settings
+---@param needed string the keys, separated by spaces
+function driver.require_all(settings, needed)
+  for key in needed:gmatch("%S+") do
+    if not settings[key] then
+      driver.refuse(settings, key, "must be set")
+    end
+  end
+end
+
+---@param settings Settings
 ---@param key string
 ---@return number? number nil if it is not set
 function driver.number(settings, key)

@@ -50,10 +50,9 @@ end
 ---@return Sensor
 local function sensor_for(instrument, settings)
   driver.allow_only(settings, "register type scale decimals-register unit min max")
-  local register = driver.integer(settings, "register", 0, LAST_REGISTER)
-    or driver.refuse(settings, "register", "must be set")
+  driver.require_all(settings, "register type")
+  local register = assert(driver.integer(settings, "register", 0, LAST_REGISTER))
   local format = TYPES[driver.choice(settings, "type", "int16 uint16 int32 uint32 float32")]
-    or driver.refuse(settings, "type", "must be set")
   local scale = driver.number(settings, "scale") or 1
   local decimals_register = driver.integer(settings, "decimals-register", 0, LAST_REGISTER)
   local quantity = driver.quantity(settings)

@@ -149,7 +149,7 @@ local function reader(wanted, timeout)
     end
     local value, problem = value_of(best.match.digits, wanted)
     if not value then
-      return nil, problem or "the instrument's line is not one reading: " .. best.line.text
+      return nil, problem or ("the instrument's line is not one reading: " .. best.line.text)
     elseif best.line.age >= FRESH_SECONDS or best.line.number <= used_number then
       return nil, "the instrument has stopped printing " .. wanted.name
     elseif best.count == 1 and used_number == 0 then

@@ -13,7 +13,7 @@ static void end_line(struct sensor_port *port, int64_t now_ms)
     if (port->is_in_step && length > 0 && length < SENSOR_PORT_MAX_LINE) {
         struct sensor_line *line = &port->lines[port->line_count++ % SENSOR_PORT_KEPT_LINES];
         for (size_t i = 0; i < length; i++) {
-            line->text[i] = port->partial[i] ? port->partial[i] : (char)'?';
+            line->text[i] = (char)(port->partial[i] ? port->partial[i] : '?');
         }
         line->text[length] = '\0';
         line->heard_ms = now_ms;

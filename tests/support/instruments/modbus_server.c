@@ -9,7 +9,8 @@
 
 enum { POLL_MS = 20 };
 
-/* libmodbus takes whatever follows a request to another address for that instrument's reply. */
+/* After a request to another address, libmodbus must be left to wait for that instrument's reply.
+ */
 static void *serve(void *context)
 {
     struct modbus_server *server = context;

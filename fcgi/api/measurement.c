@@ -26,7 +26,6 @@ static const char *const CSV_COLUMNS[][2] = {
     { "sampleCount", "sampleCount" },
     { "spread", "spread" },
     { "tilt", "tiltDeg" },
-    { "sensorId", "sensorId" },
 };
 
 static const json_t *find_cell(const json_t *row, const char *key)

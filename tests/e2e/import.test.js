@@ -35,6 +35,42 @@ async function startOn(t, data) {
   return stack;
 }
 
+test("readings of one moment reach the history, and an export carries them and shots", async (t) => {
+  const stack = await startStack("sim", ["--vehicles", "1", "--speed", "30"]);
+  t.after(() => stack.stop());
+  await stack.post("/mission", {
+    paths: [[1, 2]],
+    protocol: "transect",
+    params: { magnitude: "all" },
+  });
+  await stack.waitForMission(1, "done");
+  const exported = await waitFor("every reading to be in the history", async () => {
+    const json = await stack.get("/mission/1/export");
+    const values = json.readings.flatMap((reading) => reading.values);
+    return values.length === json.mission.measurementCount && json;
+  });
+  const { mission } = exported;
+  const [first, second] = mission.measurements;
+  assert.deepEqual([first.sequence, second.sequence, second.time], [1, 2, first.time]);
+  assert.deepEqual(exported.readings[0].position, first.position);
+  assert.equal((await stack.get("/point/1")).last, undefined);
+  assert.deepEqual(
+    (await stack.get("/mission/1?latest=3")).measurements,
+    mission.measurements.slice(-3),
+  );
+
+  const { pointId, droneId, time, position } = first;
+  const attitude = { roll: 0.5, pitch: -89.5, yaw: 12.25 };
+  mission.shots = [{ pointId, droneId, imageIndex: 7, file: "A.JPG", time, position, attitude }];
+  mission.shotCount = 1;
+  const other = await startOn(t, temporaryFolder());
+  const file = fileWith(t, "mission.json", JSON.stringify(exported));
+  for (let round = 0; round < 2; round++) {
+    await importInto(other.data, file);
+    assert.deepEqual(await other.get("/mission/1"), mission);
+  }
+});
+
 describe("a flown mission's export", () => {
   let early;
   let exported;

@@ -111,7 +111,8 @@ FROM measurement JOIN mission_point AS asked USING (mission_id, point_id)
 GROUP BY mission_id, point_id, magnitude;
 
 CREATE INDEX point_value_by_place ON point_value (point_id, latitude, longitude, time, sequence DESC);
-CREATE INDEX point_value_by_magnitude ON point_value (point_id, latitude, longitude, magnitude, time);
+CREATE INDEX point_value_by_magnitude
+ON point_value (point_id, latitude, longitude, magnitude, time, sequence DESC);
 
 CREATE VIEW visit AS SELECT * FROM point_value WHERE mission_id NOT IN hidden_mission;
 

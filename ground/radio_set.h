@@ -4,8 +4,8 @@
 
 #include <poll.h>
 
-#include "core/mesh/pairs.h"
-#include "core/mesh/radio.h"
+#include "core/mesh/radio/pairs.h"
+#include "core/mesh/radio/radio.h"
 #include "ground/ground.h"
 
 struct radio_set {

@@ -15,7 +15,7 @@
 #include "core/config/options.h"
 #include "core/flight/heights.h"
 #include "core/log/log_thread.h"
-#include "core/mesh/radio.h"
+#include "core/mesh/radio/radio.h"
 #include "vehicle/baud_search.h"
 #include "vehicle/blackbox/writer.h"
 #include "vehicle/instruments.h"

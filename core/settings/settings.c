@@ -7,7 +7,7 @@
 #include "core/base/net.h"
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
-#include "core/mesh/pairs.h"
+#include "core/mesh/radio/pairs.h"
 
 enum { SETTING_COUNT = 44, MAX_PREFIX = 100 };
 

@@ -2,7 +2,7 @@
  * assume of it. It judges only serial modems and pairs. */
 #pragma once
 
-#include "core/mesh/pairs.h"
+#include "core/mesh/radio/pairs.h"
 #include "ground/fleet/fleet_state.h"
 
 struct watched_vehicle {

@@ -23,6 +23,13 @@
 
 ---@alias Protocol fun(order: Order)
 
+---What a vehicle must carry in order to fly a protocol.
+---@class Needs
+---@field sensor? boolean
+---@field magnitudes? string[]
+---@field camera? boolean
+---@field gimbal? boolean
+
 ---One magnitude of a sensor. A driver gives one such table for each magnitude, and so does
 ---`vehicle.sensor`.
 ---@class Sensor

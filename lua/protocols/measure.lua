@@ -12,24 +12,24 @@ local DISPLACED_METRES = 2.5 -- further off than this, the vehicle has moved asi
 ---@param seconds number
 ---@return Measurement
 local function measure_at_target(order, sensor, seconds)
-  local measurement
-  repeat
+  while true do
     vehicle.set_mode(vehicle.is_hovering_at(order.target) and "MEASURING" or "ONROUTE")
     flight.wait_until("reach the point", flight.time_limit(order.route), function()
       assert(vehicle.state().armed, "the autopilot has disarmed")
       return vehicle.is_hovering_at(order.target)
     end)
     vehicle.set_mode("MEASURING")
-    measurement = flight.measure(sensor, seconds, function()
+    local measurement = flight.measure(sensor, seconds, function()
       return not traffic.is_shared() or vehicle.distance_to(order.target) < DISPLACED_METRES
     end)
-  until measurement
-  return measurement
+    if measurement then
+      return measurement
+    end
+  end
 end
 
 return {
   summary = "Hovers over each point, and reports the mean of the sensor's readings.",
-  -- stylua: ignore
   params = {
     { name = "magnitude", type = "string", optional = true,
       summary = "What to read, or all, which share the dwell. By default, the main magnitude." },

@@ -19,7 +19,6 @@ end
 return {
   summary = "Reads the sensor at several heights over each point.",
   needs = flight.sensor_needs,
-  -- stylua: ignore
   params = {
     { name = "low", type = "number", default = 20, min = 1, max = 500, unit = "m",
       summary = "The height of the lowest reading." },

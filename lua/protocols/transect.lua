@@ -8,7 +8,6 @@ return {
   summary = "Reads the sensors along a path, or along lines over an area, without stopping.",
   work = { "points", "paths", "areas" },
   needs = flight.sensor_needs,
-  -- stylua: ignore
   params = {
     { name = "interval", type = "number", default = 1, min = 0.5, max = 60, unit = "s",
       summary = "The time between two readings." },

@@ -91,7 +91,19 @@ static void check_audit_log(struct fleet *fleet)
     }
 }
 
-static void check_outcome(const struct chaos *chaos, struct fault_excuses excuses)
+static void count_results(json_t *results_by_protocol, const json_t *mission)
+{
+    const char *protocol = json_string_value(json_object_get(mission, "protocol"));
+    size_t count = json_array_size(json_object_get(mission, "measurements")) +
+                   json_array_size(json_object_get(mission, "shots"));
+
+    json_object_set_new(
+        results_by_protocol, protocol,
+        json_integer(json_integer_at(results_by_protocol, protocol) + (json_int_t)count));
+}
+
+static void check_outcome(const struct chaos *chaos, struct fault_excuses excuses,
+                          json_t *results_by_protocol)
 {
     struct fleet *fleet = chaos->fleet;
 
@@ -102,6 +114,7 @@ static void check_outcome(const struct chaos *chaos, struct fault_excuses excuse
         fingerprint_add_json(&fleet->message_fingerprint, fleet->now_ms, report);
         free(report);
         rules_check_report(fleet, mission);
+        count_results(results_by_protocol, mission);
         if (!excuses.may_fail_points && has_needless_failure(chaos, mission) &&
             !has_vehicle_landed_by_an_edge(fleet, excuses)) {
             fleet_fail(fleet, "mission %d has given up a point that could be measured", (int)id);
@@ -122,12 +135,13 @@ static void run_seeds(struct chaos_fleet_kind kind, uint64_t first, uint64_t las
 {
     double closest_m = INFINITY;
     double lowest_pct = 100;
+    json_t *results_by_protocol = json_object();
 
     assert_true(first <= last);
     for (uint64_t seed = first; seed <= last; seed++) {
         struct chaos chaos;
         chaos_start(&chaos, kind, seed);
-        check_outcome(&chaos, faults_inject(&chaos));
+        check_outcome(&chaos, faults_inject(&chaos), results_by_protocol);
         if (getenv("FINGERPRINTS")) {
             print_message("# %s seed %" PRIu64 ": flight %016" PRIx64 ", messages %016" PRIx64 "\n",
                           kind.name, seed, chaos.fleet->flight_fingerprint,
@@ -141,6 +155,11 @@ static void run_seeds(struct chaos_fleet_kind kind, uint64_t first, uint64_t las
     }
     print_message("# seeds %d to %d: closest %.1f m, lowest battery %.1f%%\n", (int)first,
                   (int)last, closest_m, lowest_pct);
+
+    char *results = json_to_text(results_by_protocol);
+    print_message("# results by protocol: %s\n", results);
+    free(results);
+    json_decref(results_by_protocol);
 }
 
 static bool is_listed(const char *fleet)

@@ -12,5 +12,5 @@ mutant layers "pairs: a radio is timed first" ground/fleet/radio_watch.c "TIMED_
 mutant layers "pairs: one NETID each" ground/fleet/radio_watch.c "has_two_vehicles || has_two_radios" "has_two_radios"
 mutant layers "pairs: one radio must be shared" ground/fleet/radio_watch.c "if (is_cut_off_from_others(watch, vehicle))" "if (false)"
 mutant layers "pairs: manual control allows for the delay" vehicle/radio/ground_contact.c "contact->has_pairs ?" "false ?"
-mutant layers "pairs: no shared heights" core/mesh/pairs.c "if (shares_heights)" "if (false)"
+mutant layers "pairs: no shared heights" core/mesh/radio/pairs.c "if (shares_heights)" "if (false)"
 mutant layers "pairs: a descent goes first" ground/radio/status_repeater.c "DESCENT_WARNINGS = 3" "DESCENT_WARNINGS = 0"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The guards of work that moves inside its space, each with a change that breaks it. See ./run.
 
-tested_by fleet/space
+tested_by fleet/work/space
 
 mutant layers "space: a place is within the radius" vehicle/safety/envelope.c \
     "space_distance_m(&space, to->point) > SPACE_SLACK_M" "false"

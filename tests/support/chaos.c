@@ -51,6 +51,7 @@ static void choose_site(struct chaos *chaos, size_t vehicle_count)
             .pad_height_m = chaos_between(chaos, -6, 6),
             .capacity_loss = chaos_one_in(chaos, 4) ? chaos_between(chaos, 0, 0.4) : 0,
             .clock_drift = chaos_between(chaos, -50e-6, 50e-6),
+            .has_camera = true,
         };
     }
     for (size_t i = 0; i < chaos->point_count; i++) {
@@ -238,7 +239,7 @@ static int64_t request_some_job(struct chaos *chaos, const char *request, struct
 
     if (job && !id && is_disk_sound && chaos->fleet->zones.count == 0 &&
         strcmp(err->code, "unreachable_point") != 0 && !strstr(err->message, "height") &&
-        !strstr(job, "[]")) {
+        !strstr(err->message, "swarm") && !strstr(job, "[]")) {
         fleet_fail(chaos->fleet, "%s: %s", job, err->message);
     }
     free(job);

@@ -1,5 +1,5 @@
 /* The settings for pairs of radios, a stuck radio, and the model of a SiK pair. */
-#include "core/mesh/pairs.h"
+#include "core/mesh/radio/pairs.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "core/base/log.h"
-#include "core/mesh/radio.h"
+#include "core/mesh/radio/radio.h"
 #include "tests/support/sik/sik_pair.h"
 #include "tests/support/unit.h"
 

@@ -1,7 +1,7 @@
 #include "vehicle/radio/ground_contact.h"
 
 #include "core/flight/heights.h"
-#include "core/mesh/pairs.h"
+#include "core/mesh/radio/pairs.h"
 
 enum { LOST_AFTER_MS = 5000 };
 

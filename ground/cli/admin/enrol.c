@@ -12,7 +12,7 @@
 #include "core/flight/pack.h"
 #include "core/link/channel.h"
 #include "core/mesh/key.h"
-#include "core/mesh/pairs.h"
+#include "core/mesh/radio/pairs.h"
 #include "core/settings/settings.h"
 #include "ground/cli/shared/cli_audit.h"
 #include "ground/cli/shared/commands.h"

@@ -119,13 +119,26 @@ static void choose_circle(struct job_choice *choice)
     choose_param(choice, "radius", 5, 25);
 }
 
+static void choose_photo(struct job_choice *choice)
+{
+    json_object_set_new(choice->params, "count", json_integer(llround(between(choice, 1, 3))));
+    choose_param(choice, "pitch", -90, -20);
+}
+
+/* A swarm flies no areas, so its survey is refused, and it gets the plain request. */
+static void choose_survey(struct job_choice *choice)
+{
+    choose_param(choice, "side_overlap", 0, 50);
+    choose_param(choice, "front_overlap", 20, 70);
+    replace_points(choice);
+}
+
 static const struct job_kind {
     const char *protocol;
     void (*choose)(struct job_choice *choice);
 } JOB_KINDS[] = {
-    { "transect", choose_transect },
-    { "profile", choose_profile },
-    { "circle", choose_circle },
+    { "transect", choose_transect }, { "profile", choose_profile }, { "photo", choose_photo },
+    { "survey", choose_survey },     { "circle", choose_circle },
 };
 
 static const struct job_kind *choose_kind(struct random *random)

@@ -1,6 +1,6 @@
 #include "tests/support/rules/descent_rules.h"
 
-#include "core/mesh/pairs.h"
+#include "core/mesh/radio/pairs.h"
 
 /* A neighbour counts as warned once so many datagrams could have reached it, because some are lost.
  * It then needs this long to brake from cruising speed and to move out of the way. */

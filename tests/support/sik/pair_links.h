@@ -2,8 +2,8 @@
  * the ground's radio N - 1. */
 #pragma once
 
-#include "core/mesh/pairs.h"
-#include "core/mesh/slip.h"
+#include "core/mesh/radio/pairs.h"
+#include "core/mesh/radio/slip.h"
 #include "tests/support/sik/sik_pair.h"
 
 struct pair_link {

@@ -5,7 +5,7 @@
 #include "core/base/clock.h"
 #include "core/link/channel.h"
 #include "core/mesh/node.h"
-#include "core/mesh/slip.h"
+#include "core/mesh/radio/slip.h"
 
 struct radio {
     struct channel channel;

@@ -1,4 +1,4 @@
-#include "core/mesh/slip.h"
+#include "core/mesh/radio/slip.h"
 
 enum { SLIP_END = 0xC0, SLIP_ESCAPE = 0xDB, SLIP_ESCAPED_END = 0xDC, SLIP_ESCAPED_ESCAPE = 0xDD };
 

@@ -1,4 +1,4 @@
-#include "core/mesh/radio.h"
+#include "core/mesh/radio/radio.h"
 
 enum { GREETING_PERIOD_MS = 50, STUCK_AFTER_MS = 2000, STUCK_REMEMBERED_MS = 30000 };
 

@@ -1,4 +1,4 @@
-#include "core/mesh/pairs.h"
+#include "core/mesh/radio/pairs.h"
 
 #include <stdio.h>
 #include <string.h>

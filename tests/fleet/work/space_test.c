@@ -493,7 +493,7 @@ TEST(the_longest_orders_reach_four_vehicles_in_narrow_slots_at_30_percent_loss)
 
 static void copy_old_script(struct fleet *fleet, const char *name)
 {
-    char *path = text_format("tests/fleet/scripts-0.1.0/%s", name);
+    char *path = text_format("tests/fleet/work/scripts-0.1.0/%s", name);
     struct buffer text = { 0 };
     struct error err;
 

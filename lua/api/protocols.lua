@@ -136,9 +136,9 @@ function vehicle.instrument_registers(address, kind, first, count) end
 ---@return Stamp
 function vehicle.stamp() end
 
----Sends one reading, or a list of up to 64, to the ground. It returns at once, and may be called any
----number of times. A reading without a stamp gets the present time and place, which must be within
----3 m of the order's space. Under manual control, a script may report from anywhere.
+---Sends one reading, or a list of up to 64, to the ground. It returns at once, and may be called
+---any number of times. A reading without a stamp gets the present time and place, which must be
+---within 3 m of the order's space. Under manual control, a script may report from anywhere.
 ---@param readings Measurement|Measurement[]
 function vehicle.report(readings) end
 

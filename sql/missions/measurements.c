@@ -24,10 +24,9 @@ static bool insert_measurement(struct db *db, const struct mesh_measurement *tak
                                  &sensor_id, err) &&
            db_select_integer(
                db,
-               "INSERT INTO measurement (mission_id, point_id, drone_id, time, sensor_id, "
-               "magnitude,"
-               "   value, unit, latitude, longitude, altitude, height, samples, spread, tilt,"
-               "   delivered, serial)"
+               "INSERT INTO measurement (mission_id, point_id, drone_id, time, sensor_id,"
+               "   magnitude, value, unit, latitude, longitude, altitude, height, samples, spread,"
+               "   tilt, delivered, serial)"
                " SELECT mission_id, point_id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE,"
                "   last_serial + 1 FROM mission_point JOIN mission ON id = mission_id"
                " WHERE mission_id = ? AND point_id = ? AND " IS_WANTED

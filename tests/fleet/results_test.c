@@ -243,6 +243,21 @@ TEST(an_error_after_a_report_is_an_event_and_the_readings_are_kept)
     fleet_free(fleet);
 }
 
+TEST(each_reading_of_a_list_under_manual_control_is_stored)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    scratch_write(&fleet->scripts, "protocols/manual.lua",
+                  "local one = { magnitude = 'a', value = 1, unit = 'u' }\n"
+                  "return function() vehicle.report({ one, one, one }) vehicle.sleep(5) end");
+    fleet_review_scripts(fleet);
+    fleet_run_for(fleet, 20);
+    fleet_drive(fleet, 1, (struct teleop_move){ .y = 1 }, 3);
+    fleet_check_results(fleet);
+    assert_int_equal(fleet_count(fleet, "measurement"), 3);
+    fleet_free(fleet);
+}
+
 TEST(readings_outlast_a_restart_on_board_and_a_torn_file)
 {
     static const char text[] = PROTOCOL(
@@ -327,6 +342,7 @@ int main(void)
         cmocka_unit_test(a_protocol_that_reports_nothing_is_done_when_it_returns),
         cmocka_unit_test(a_stamp_keeps_its_time_and_a_script_cannot_make_one),
         cmocka_unit_test(an_error_after_a_report_is_an_event_and_the_readings_are_kept),
+        cmocka_unit_test(each_reading_of_a_list_under_manual_control_is_stored),
         cmocka_unit_test(readings_outlast_a_restart_on_board_and_a_torn_file),
         cmocka_unit_test(a_full_queue_fails_the_order_and_loses_nothing_that_it_has_taken),
         cmocka_unit_test(a_vehicle_at_rest_sends_its_backlog_quickly),

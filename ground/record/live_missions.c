@@ -60,7 +60,7 @@ void live_missions_trim_report(json_t *report)
 /* An abort does not end such a mission: see missions_abort. */
 static bool is_all_measured(const json_t *summary)
 {
-    return json_object_get(summary, "measuredAt") && !json_object_get(summary, "every");
+    return json_integer_at(summary, "measuredAt") && !json_object_get(summary, "every");
 }
 
 void live_missions_take_summary(struct live_missions *missions, json_t *summary)

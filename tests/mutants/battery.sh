@@ -25,7 +25,7 @@ mutant layers "battery: a swarm uses the gauge" vehicle/swarm/swarm.c \
     "gauge_level_pct(&swarm->autopilot->gauge)" "swarm->autopilot->state.battery_pct"
 mutant layers "battery: the ground times a pack" ground/checks/battery.c \
     "status.battery_pct - floor(uncounted_pct(config, vehicle))" "status.battery_pct"
-mutant layers "blame: not for a takeover" ground/dispatch/order_results.c "= !failure->overruled &&" "="
+mutant layers "blame: not for a takeover" ground/dispatch/order_results.c "!failure->overruled &&" ""
 mutant layers "blame: not for a part of a pack" ground/dispatch/safety.c "vehicle->battery.is_spent_on_one_attempt" "true"
 mutant layers "blame: not for a ground's stop" ground/assign/swarm_auction.c "&& has_stood_still" "&& false"
 mutant layers "battery: a barely flown pack is replaced" vehicle/battery/gauge.c "timed_pct < BARELY_FLOWN_PCT" "timed_pct == 0"

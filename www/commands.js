@@ -6,9 +6,20 @@ import { h, update } from "./lib/dom.js";
 import { isUnderWay, missionLink, nameOfDrone, nameOfMission } from "./lib/format.js";
 import { t } from "./lib/language.js";
 import { alarm, confirmed, notify } from "./lib/widgets.js";
-import { hasGround, may, refreshDrones, refreshMissions, state, vehicles, watch } from "./state.js";
+import {
+  hasGround,
+  may,
+  refreshDrones,
+  refreshMissions,
+  state,
+  vehicles,
+  vehiclesOf,
+  watch,
+} from "./state.js";
 
 /** @import { Drone, MissionSummary } from "./types.js" */
+
+const BAR_PX_PER_MISSION = 340;
 
 /** @type {Record<string, { label: string, risk?: string }>} */
 const COMMANDS = {
@@ -92,6 +103,15 @@ export function missionCommands(mission, where) {
   return isUnderWay(mission) && group(`${where}-commands-${mission.missionId}`, ...buttons);
 }
 
+/** The running missions that have vehicles or work left, as many as fit in the command bar. */
+function missionsInBar() {
+  const running = state.underWay.filter(({ state }) => state === "running");
+  const unfinished = running.filter(({ measuredAt, every }) => every || !measuredAt);
+  const flying = unfinished.filter((mission) => vehiclesOf(mission).length > 0);
+  const shown = flying.length > 0 ? flying : [...unfinished, ...running].slice(0, 1);
+  return shown.slice(0, Math.max(Math.floor(innerWidth / BAR_PX_PER_MISSION) - 1, 1));
+}
+
 /** @param {HTMLElement} bar the command bar, which is on every view */
 export function showFleetCommands(bar) {
   function show() {
@@ -99,10 +119,8 @@ export function showFleetCommands(bar) {
     const buttons = ["hold", "recall", "land", "release"].map((name) =>
       commandButton("fleet", subject, name),
     );
-    const flown = state.underWay.filter(({ state }) => state === "running");
-    const mission = flown.find(({ measuredAt, every }) => every || !measuredAt) ?? flown[0];
-
-    const others = state.underWay.length - 1;
+    const missions = missionsInBar();
+    const others = state.underWay.length - missions.length;
     const held = vehicles().filter(({ service }) => service === "held").length;
 
     bar.hidden = !hasGround() || !may("operator") || vehicles().length === 0;
@@ -115,15 +133,17 @@ export function showFleetCommands(bar) {
         group("fleet-commands", ...buttons),
         held > 0 && h("span", { className: "badge paused" }, t("{count} held", { count: held })),
       ),
-      mission &&
+      ...missions.map((mission) =>
         h(
           "div",
-          {},
+          { id: `bar-mission-${mission.missionId}` },
           missionLink(mission),
           missionCommands(mission, "bar"),
           others > 0 &&
+            mission === missions.at(-1) &&
             h("a", { href: "#/missions", title: t("Other missions under way") }, `+${others}`),
         ),
+      ),
     );
   }
   watch(["server", "missions", "drones"], show);

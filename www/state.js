@@ -34,7 +34,7 @@ export const state = {
   trails: new Map(),
   /** @type {Api.MissionSummary[]} */
   recent: [],
-  /** @type {Api.Mission[]} the first few that are running or queued */
+  /** @type {Api.Mission[]} those that are flying, and the first few that wait */
   underWay: [],
   /** @type {Map<number, Api.Point>} */
   points: new Map(),
@@ -98,6 +98,22 @@ export function hasGround() {
 /** The ground's own vehicles, which can be commanded. */
 export function vehicles() {
   return [...state.drones.values()].filter((drone) => drone.service);
+}
+
+/**
+ * The vehicles that serve a mission. A running mission that has none is waiting.
+ * @param {Api.MissionSummary} mission
+ */
+export function vehiclesOf({ missionId }) {
+  return vehicles().filter((drone) => drone.missionId === missionId);
+}
+
+/**
+ * The mission that a vehicle serves, if it is under way.
+ * @param {Api.Drone} drone
+ */
+export function missionOf({ missionId }) {
+  return state.underWay.find((mission) => mission.missionId === missionId);
 }
 
 /** @param {Api.Drone} drone */
@@ -197,7 +213,10 @@ async function readMissions() {
   const ids = new Set(
     [...running.reverse(), ...queued.reverse()].map(({ missionId }) => missionId),
   );
-  const followed = [...ids].slice(0, MAX_FOLLOWED).map((id) => get(`mission/${id}`));
+  const flying = new Set(vehicles().map(({ missionId }) => missionId));
+  const followed = [...ids]
+    .filter((id, index) => index < MAX_FOLLOWED || flying.has(id))
+    .map((id) => get(`mission/${id}?latest=1`)); // the points carry their own values
   state.underWay = (await Promise.all(followed)).filter(isUnderWay);
   state.recent = recent;
   announce("missions");

@@ -6,8 +6,13 @@
  * @typedef {{ magnitude: string, value: number, unit?: string }} Value
  * @typedef {Value & { time: number }} Reading
  * @typedef {Place & { pointId: number, name: string, height?: number, last?: Reading }} Point
- * @typedef {Reading & { pointId: number, droneId: number, spread?: number }} Measurement
- * @typedef {Point & { state: string, droneId?: number, reason?: string }} MissionPoint
+ * @typedef {{ pointId: number, droneId: number, time: number, position: Position }} Result
+ * @typedef {Result & Value & { sequence?: number, spread?: number }} Measurement
+ * @typedef {{ roll: number, pitch: number, yaw: number }} Aim in degrees
+ * @typedef {Result & { imageIndex: number, file?: string, attitude: Aim }} Shot
+ * @typedef {Point & { path?: Place[], seconds?: number }} Item a point, or a piece of a path
+ * @typedef {{ state: string, droneId?: number, reason?: string }} Progress
+ * @typedef {Item & Progress & Partial<Reading>} MissionPoint `time` is when it was done
  */
 
 /**
@@ -36,6 +41,10 @@
  * @property {boolean} [positionIsStale]
  * @property {string} [teleop] the address for manual control
  * @property {boolean} [scriptsMatch]
+ * @property {boolean} [awaitsScripts]
+ * @property {boolean} [needsUpgrade]
+ * @property {Equipment} [equipment]
+ * @property {number} [missionId] the mission that it serves, to which `pointId` and `plan` belong
  * @property {number} [link]
  * @property {Place} [pad]
  * @property {number} [pointId]
@@ -45,6 +54,21 @@
  * @property {Place[]} [route]
  * @property {number[]} [plan]
  * @typedef {DroneState & Partial<Motion>} Drone
+ */
+
+/**
+ * @typedef {{ name: string, magnitudes: Omit<Value, "value">[] }} FittedSensor
+ * @typedef {{ sensors: FittedSensor[], camera: boolean, gimbal: boolean }} Equipment
+ */
+
+/**
+ * @typedef {object} FlownScript a policy, or a script that vehicles ran
+ * @property {number} time
+ * @property {Record<string, string>} [files] the text of each path
+ * @property {string} [policy]
+ * @property {string} [script]
+ * @property {number[]} [droneIds]
+ * @property {boolean} [fallback]
  */
 
 /**
@@ -70,12 +94,20 @@
  * @property {number | null} finishedAt
  * @property {number} pointCount
  * @property {number} measuredCount
+ * @property {number} measurementCount
+ * @property {number} shotCount
+ * @property {string} [protocol]
+ * @property {Record<string, unknown>} [params]
+ * @property {{ radius?: number, low?: number, high?: number }} [space]
+ * @property {number} [height]
  */
 
 /**
  * @typedef {object} MissionDetails
  * @property {MissionPoint[]} points
  * @property {Measurement[]} measurements
+ * @property {Shot[]} shots
+ * @property {FlownScript[]} scripts
  * @property {Task[]} tasks
  * @property {{ time: number, message: string }[]} events
  * @typedef {MissionSummary & MissionDetails} Mission

@@ -138,6 +138,9 @@ json_t *vehicle_report_describe(const struct vehicle_report *report,
                     json_boolean(status->scripts_hash == script_library_label(report->scripts) &&
                                  !status->has_other_scripts));
     }
+    if (fleet_vehicle_awaits_scripts(vehicle, report->fleet->now_ms)) {
+        json_attach(described, "awaitsScripts", json_true());
+    }
     if (status->needs_upgrade) {
         json_attach(described, "needsUpgrade", json_true());
     }

@@ -165,6 +165,136 @@ describe("the console of a fleet", () => {
     );
   });
 
+  it("requests a drawn path and a profile, and shows their readings and scripts", async (t) => {
+    await waitUntilReady();
+    const page = await openPage(t, stack.url);
+    const protocol = page.getByLabel("Protocol");
+    const problem = page.locator("form > .problem");
+    const send = async () => {
+      const [reply] = await Promise.all([page.waitForResponse(/\/mission$/), press(page, "Send")]);
+      return (await reply.json()).missionId;
+    };
+
+    await protocol.selectOption("transect");
+    await page.getByText("without stopping").waitFor();
+    await press(page, "Paths");
+    await page.getByLabel("Places along").fill("1 2");
+    await browser.clickMap(page, 0.5, 0.5);
+    assert.match(await page.getByLabel("Places along").inputValue(), /^1 2 \S+$/);
+    await page.getByLabel("magnitude").fill("ozone");
+    await press(page, "Preview");
+    await problem.getByText("ozone").waitFor();
+    const refusal = await problem.textContent();
+    await send();
+    await problem.getByText(refusal).waitFor();
+
+    await page.getByLabel("magnitude").fill("all");
+    await page.getByText("Options").click();
+    await page.getByLabel("Vehicle ids").fill("1-2");
+    await press(page, "Preview");
+    await page
+      .locator(".plan li", { hasText: /Vehicle [12]: Path 1/ })
+      .first()
+      .waitFor();
+    await screenshot(page, "preview-path");
+    // Both missions are held back, so that neither can end before its buttons have been tried.
+    await stack.post("/fleet/hold");
+    const track = await send();
+    await protocol.selectOption("profile");
+    await page.getByLabel("magnitude").fill("all");
+    await page.getByLabel("high (m)").fill("30");
+    await page.getByLabel("Point ids").fill("5");
+    await page.getByLabel("Vehicle ids").fill("3");
+    const profile = await send();
+    await press(page.locator(`#live-mission-${profile}`), `Pause: Mission ${profile}`);
+    await page.locator(`#live-mission-${profile} .badge.paused`).waitFor();
+    assert.equal((await stack.get(`/mission/${track}`)).paused, false);
+    await stack.post(`/mission/${profile}/resume`);
+    await stack.post("/fleet/release");
+
+    const { measurementCount } = await stack.waitForMission(track, "done");
+    await page.goto(`${stack.url}#/missions/${track}`);
+    await page.getByText(`Readings: ${measurementCount}`).waitFor();
+    await page.locator(".ramp", { hasText: "irradiance, W/m²" }).waitFor();
+    await screenshot(page, "track");
+    await page.getByLabel("Magnitude").selectOption({ label: "temperature, °C" });
+    await page.locator(".ramp", { hasText: "temperature, °C" }).waitFor();
+    assert.ok(Number(await page.locator(".ramp span").last().textContent()) < 60);
+    await page.locator("summary", { hasText: "protocols/transect" }).click();
+    await page
+      .getByRole("group", { name: "protocols/transect.lua" })
+      .getByText("fly_along")
+      .waitFor();
+    await page.locator(".terms div", { hasText: /^magnitudeall$/ }).waitFor();
+    assert.equal(await page.locator(".profile").count(), 0);
+    await assertAccessible(page, "a track");
+
+    await stack.waitForMission(profile, "done");
+    await page.goto(`${stack.url}#/missions/${profile}`);
+    await page.getByRole("img", { name: "temperature (°C) against height" }).waitFor();
+    assert.equal(await page.locator(".profile polyline").count(), 2);
+    assert.equal(await page.locator(".profile circle").count(), 6);
+    await screenshot(page, "profile");
+  });
+
+  it("surveys an area of the site, lists the shots, and downloads their geotags", async (t) => {
+    await waitUntilReady();
+    const { latitude, longitude } = await stack.get("/point/1");
+    await stack.post("/area", { name: "Roof", latitude, longitude, radius: 20 });
+    const page = await openPage(t, stack.url);
+
+    await page.getByLabel("Protocol").selectOption("survey");
+    await page.getByLabel("Area: Roof").check();
+    await page.getByText("Options").click();
+    await page.getByLabel("Vehicle ids").fill("1");
+    await press(page, "Preview");
+    await page.locator(".plan li", { hasText: "Vehicle 1: Roof" }).waitFor();
+    await assertAccessible(page, "a survey's form");
+    await screenshot(page, "preview-area");
+    await press(page, "Send");
+    await page.locator("#notices a").click();
+
+    const missionId = /\d+$/.exec(page.url())[0];
+    const { shotCount } = await stack.waitForMission(missionId, "done");
+    const shots = sectionOf(page, "Shots");
+    await shots
+      .locator("tbody tr")
+      .nth(shotCount - 1)
+      .waitFor();
+    await shots.getByLabel("First file").fill("no-number");
+    await press(shots, "OpenDroneMap (geo.txt)");
+    await shots.getByRole("alert").waitFor();
+    await shots.getByLabel("First file").fill("DSC00042.JPG");
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      press(shots, "OpenDroneMap (geo.txt)"),
+    ]);
+    const lines = fs
+      .readFileSync(await download.path(), "utf8")
+      .trim()
+      .split("\n");
+    assert.equal(lines.length, 1 + shotCount);
+    assert.match(lines[1], /^DSC00042\.JPG /);
+    await assertAccessible(page, "shots");
+    await screenshot(page, "shots");
+  });
+
+  it("shows each vehicle's equipment, and who needs an upgrade or scripts", async (t) => {
+    const page = await openPage(t, `${stack.url}#/fleet`);
+    await page
+      .locator("#equipment-1", { hasText: /irradiance \(W\/m²\).*Camera on a gimbal/ })
+      .waitFor();
+    await page.route(/\/drone\?/, async (route) => {
+      const json = await stack.get("/drone");
+      json.drones[1].needsUpgrade = true;
+      json.drones[2].awaitsScripts = true;
+      await route.fulfill({ json });
+    });
+    await page.locator("#equipment-2", { hasText: "needs an upgrade" }).waitFor();
+    await page.locator("#equipment-3", { hasText: "waits for scripts" }).waitFor();
+    await page.unrouteAll({ behavior: "wait" });
+  });
+
   it("marks a script's error, tries a draft, saves it and goes back", async (t) => {
     const page = await openPage(t, `${stack.url}#/scripts/assign/nearest`);
     const saved = async () => (await stack.get("/script/assign/nearest")).text;
@@ -268,6 +398,32 @@ describe("the console of a fleet", () => {
       }
     });
   }
+
+  it("offers the commands of each flying mission, which act on that mission alone", async (t) => {
+    await waitUntilReady();
+    const page = await openPage(t, stack.url);
+    const bar = page.locator("#commands");
+    const ask = async (request) =>
+      (await stack.post("/mission", { every: 1, ...request })).missionId;
+    // The first item of each mission has the same id.
+    const first = await ask({ protocol: "transect", paths: [[1, 6]], vehicles: [1] });
+    const second = await ask({ protocol: "transect", paths: [[25, 30]], vehicles: [2] });
+    await page.locator("#card-1", { hasText: `Mission ${first} · Path 1` }).waitFor();
+    await page.locator("#card-2", { hasText: `Mission ${second} · Path 1` }).waitFor();
+    await waitFor(
+      "a reading",
+      async () => (await stack.get(`/mission/${second}`)).measurementCount,
+    );
+    await screenshot(page, "two-missions");
+
+    await press(bar, `Abort: Mission ${second}`);
+    await press(page.getByRole("alertdialog"), "Abort");
+    await stack.waitForMission(second, "aborted");
+    assert.equal((await stack.get(`/mission/${first}`)).state, "running");
+    await press(bar, `Abort: Mission ${first}`);
+    await press(page.getByRole("alertdialog"), "Abort");
+    await stack.waitForMission(first, "aborted");
+  });
 
   it("commands a mission and the fleet from any view, and asks before what is risky", async (t) => {
     await waitUntilReady();

@@ -1,6 +1,7 @@
 // The console of a server with no ground runtime: other people's drones, and the site.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import path from "node:path";
 import { beforeEach, describe, it, test } from "node:test";
 
 import spanish from "../../www/lib/spanish.js";
@@ -13,7 +14,7 @@ import {
   SENSOR_EXAMPLE,
   SENSOR_TOPIC,
 } from "./support/registry.js";
-import { startStack, waitFor } from "./support/stack.js";
+import { startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
 const { assertAccessible, clickMap, openPage, press, pressAndConfirm, screenshot, sectionOf } =
   browser;
@@ -106,6 +107,59 @@ describe("the console without a ground runtime", () => {
     await sectionOf(page, "Tasks").getByRole("link", { name: "Nose" }).waitFor();
     await page.locator(".vehicle-25").waitFor();
     assert.equal(await page.locator("main img").count(), 0);
+  });
+
+  it("shows all of a long track, with a colour scale for each magnitude and unit", async (t) => {
+    const count = Number(process.env.READINGS ?? 1500);
+    const start = 1_700_000_000_000;
+    const kinds = [
+      { magnitude: "wind", unit: "m/s", least: 2 },
+      { magnitude: "wind", unit: "km/h", least: 700 },
+    ];
+    const placeAt = (share) => ({
+      latitude: 37 + share / 200,
+      longitude: -2 + Math.sin(60 * share) / 300,
+    });
+    const measurements = Array.from({ length: count }, (_, index) => {
+      const { least, ...kind } = kinds[index % 2];
+      return {
+        ...kind,
+        value: least * (1 + index / count),
+        pointId: 1_000_000_001,
+        droneId: 4,
+        time: start + 100 * index,
+        sequence: index + 1,
+        position: { ...placeAt(index / count), altitude: 540, height: 30 },
+      };
+    });
+    const item = {
+      pointId: 1_000_000_001,
+      name: "Path 1",
+      ...placeAt(0),
+      path: [0, 1].map(placeAt),
+      state: "measured",
+    };
+    const mission = {
+      missionId: 7,
+      state: "done",
+      requestedAt: start,
+      measurements,
+      points: [{ ...item, droneId: 4, time: start + 100 * count }],
+      tasks: [{ taskId: 3, missionId: 7, drone: { droneId: 4 }, sensors: [], cameras: [] }],
+    };
+    const file = path.join(temporaryFolder(t), "track.json");
+    fs.writeFileSync(
+      file,
+      JSON.stringify({ missionId: 7, version: 1, telemetry: [], readings: [], mission }),
+    );
+    await stack.cli("import", file);
+
+    const page = await openPage(t, `${stack.url}#/missions/7`);
+    await page.getByRole("button", { name: `Show more (${count - 100})` }).waitFor();
+    await page.locator(".ramp", { hasText: /^2wind, m\/s4$/ }).waitFor();
+    await screenshot(page, "long-track");
+    await page.getByLabel("Magnitude").selectOption({ label: "wind, km/h" });
+    await page.locator(".ramp", { hasText: /^700wind, km\/h1,400$/ }).waitFor();
   });
 
   it("searches, filters and pages the missions", async (t) => {

@@ -7,6 +7,7 @@ import { hint, serverText, section } from "../lib/widgets.js";
 import { state, watch } from "../state.js";
 import { registrySections } from "./registry.js";
 import { rejectSection } from "./rejects.js";
+import { vehicleSection } from "./vehicles.js";
 
 /** @import { Part } from "../types.js" */
 
@@ -77,6 +78,7 @@ export default function show({ root, signal }) {
     root,
     h("h1", {}, t("Fleet")),
     section(t("Health"), health),
+    vehicleSection(signal),
     rejectSection(signal),
     h("div", { className: "registry" }, ...registrySections(signal)),
   );

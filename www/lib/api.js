@@ -69,6 +69,21 @@ export function send(method, route, body) {
   });
 }
 
+/**
+ * Saves a file. It is asked for twice, because a browser does not show why a download was refused.
+ * @param {string} route
+ */
+export async function download(route) {
+  const reply = await fetch(route).catch((cause) => {
+    throw new Error(t("The server does not answer."), { cause });
+  });
+  if (!reply.ok) {
+    throw new ApiError((await reply.json()).error.message, reply.status);
+  }
+  await reply.body?.cancel();
+  Object.assign(document.createElement("a"), { href: route, download: "" }).click();
+}
+
 /** @param {unknown} failure */
 export function messageOf(failure) {
   return failure instanceof Error ? failure.message : String(failure);

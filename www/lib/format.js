@@ -8,7 +8,15 @@ import { locale, t } from "./language.js";
 const TIME = new Intl.DateTimeFormat(locale, { timeStyle: "medium" });
 const DATE_AND_TIME = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
 const WHOLE = new Intl.NumberFormat(locale, { maximumFractionDigits: 0 });
+const PRECISE = new Intl.NumberFormat(locale, { maximumSignificantDigits: 6 });
 const SMALL = new Intl.NumberFormat(locale, { maximumSignificantDigits: 3 });
+
+/** @type {Map<string | undefined, string>} */
+const UNITS = new Map([
+  ["W/m2", "W/m²"],
+  ["degC", "°C"],
+  ["deg", "°"],
+]);
 
 export const UNKNOWN = "–";
 
@@ -36,9 +44,30 @@ export function formatNumber(value) {
   return (Math.abs(value) >= 100 ? WHOLE : SMALL).format(value + 0);
 }
 
+/**
+ * For values that may differ only in their last digits.
+ * @param {number} value
+ */
+export function formatPrecisely(value) {
+  return PRECISE.format(value + 0);
+}
+
 /** @param {string | undefined} unit */
 export function formatUnit(unit) {
-  return unit === "W/m2" ? "W/m²" : (unit ?? "");
+  return UNITS.get(unit) ?? unit ?? "";
+}
+
+/**
+ * Values may share a colour scale or a chart only if they have the same key.
+ * @param {Omit<Value, "value">} value
+ */
+export function magnitudeKey({ magnitude, unit }) {
+  return `${magnitude}\n${formatUnit(unit)}`;
+}
+
+/** @param {Omit<Value, "value">} value */
+export function formatMagnitude({ magnitude, unit }) {
+  return unit ? `${magnitude}, ${formatUnit(unit)}` : magnitude;
 }
 
 /** @param {Pick<Value, "value" | "unit">} reading */

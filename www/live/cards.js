@@ -2,12 +2,20 @@
 
 import { vehicleCommands } from "../commands.js";
 import { h, seriesOf, update } from "../lib/dom.js";
-import { formatAge, formatMode, formatWhole, nameOfDrone, UNKNOWN } from "../lib/format.js";
+import {
+  formatAge,
+  formatMode,
+  formatWhole,
+  isSitePoint,
+  missionLink,
+  nameOfDrone,
+  UNKNOWN,
+} from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { every, throttled } from "../lib/timing.js";
 import { hint, serverText } from "../lib/widgets.js";
 import { toLatLng } from "../map/map.js";
-import { fixOf, isStale, now, state, watch } from "../state.js";
+import { fixOf, isStale, missionOf, now, state, watch } from "../state.js";
 
 /** @import { Drone } from "../types.js" */
 
@@ -72,6 +80,8 @@ function card(drone, map, drive) {
   const place = fixOf(drone);
   const onclick = () => place && map.panTo(toLatLng(place));
   const target = pointId && state.points.has(pointId) ? ` → ${pointId}` : "";
+  const mission = missionOf(drone);
+  const item = mission?.points.find((each) => each.pointId === pointId && !isSitePoint(each));
 
   return h(
     "li",
@@ -95,6 +105,7 @@ function card(drone, map, drive) {
       ),
     ),
     factsOf(drone),
+    mission && hint(missionLink(mission), item && ` · ${item.name}`),
     ...interactionsOf(drone).map((text) => h("p", { className: "hint" }, text)),
     service && vehicleCommands(drone, () => drive(drone)),
     hindrance && online && h("p", { className: "worrying" }, serverText(`It ${hindrance}.`)),

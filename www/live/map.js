@@ -1,19 +1,19 @@
 // The live view's map.
 
 import { h, update } from "../lib/dom.js";
-import { formatMode, formatWhole } from "../lib/format.js";
+import { formatMode, formatWhole, isSitePoint } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { every } from "../lib/timing.js";
 import { addAreas, extentOf } from "../map/areas.js";
-import { addLines } from "../map/lines.js";
+import { addLines, linesOfItems, placesOf } from "../map/lines.js";
 import { addControl, createMap, keepFramed } from "../map/map.js";
 import { addPoints } from "../map/points.js";
 import { addVehicles, showsDegrees, toDegrees } from "../map/vehicles.js";
-import { fixOf, isStale, now, state, vehicles, watch } from "../state.js";
+import { fixOf, isStale, missionOf, now, state, vehicles, vehiclesOf, watch } from "../state.js";
 
 /** @import { Line } from "../map/lines.js" */
 /** @import { ShownPoint } from "../map/points.js" */
-/** @import { Drone, Place } from "../types.js" */
+/** @import { Drone, Item, Mission, Place } from "../types.js" */
 
 /** With more drones than this, their captions would hide the site. */
 const MAX_CAPTIONED = 12;
@@ -21,32 +21,48 @@ const MAX_CAPTIONED = 12;
 /** @type {Set<number>} It outlasts a look at another view. */
 export const selection = new Set();
 
-/** @returns {ShownPoint[]} the site's, with what the missions under way want of them */
+/** Where several missions want one point of the site, the map shows the first of these states. */
+const STATES_BY_INTEREST = ["assigned", "waiting", "failed", undefined];
+
+/**
+ * @param {Mission} mission
+ * @returns {(ShownPoint & Item)[]}
+ */
+function pointsOf(mission) {
+  const winners = new Map(
+    vehiclesOf(mission).flatMap(({ droneId, inSwarm, plan = [] }) =>
+      inSwarm ? plan.map((pointId) => [pointId, droneId]) : [],
+    ),
+  );
+  return mission.points.map((point) => {
+    const { pointId, magnitude = "", value, unit, time = 0 } = point;
+    const own = value === undefined ? undefined : { magnitude, value, unit, time };
+    const latest = state.points.get(pointId)?.last;
+    const last = latest && latest.time > (own?.time ?? 0) ? latest : own;
+    return point.state === "waiting" && winners.has(pointId)
+      ? { ...point, last, state: "assigned", droneId: winners.get(pointId) }
+      : { ...point, last, state: point.state === "measured" ? undefined : point.state };
+  });
+}
+
+/** @returns {(ShownPoint & Item)[]} the site's, with what the missions under way want of them */
 export function shownPoints() {
-  /** @type {Map<number, ShownPoint>} */
+  /** @type {Map<number | string, ShownPoint & Item>} */
   const points = new Map(state.points);
-  for (const mission of [...state.underWay].reverse()) {
-    const taken = new Map(mission.measurements.map((each) => [each.pointId, each]));
-    for (const point of mission.points) {
-      const [own, latest] = [taken.get(point.pointId), state.points.get(point.pointId)?.last];
-      const last = latest && latest.time > (own?.time ?? 0) ? latest : own;
-      points.set(point.pointId, {
-        ...point,
-        last,
-        state: point.state === "measured" ? "" : point.state,
-      });
-    }
-  }
-  for (const { droneId, inSwarm, plan = [] } of state.drones.values()) {
-    for (const point of inSwarm ? plan.flatMap((id) => points.get(id) ?? []) : []) {
-      if (point.state === "waiting") {
-        points.set(point.pointId, { ...point, state: "assigned", droneId });
+  for (const mission of state.underWay) {
+    for (const point of pointsOf(mission)) {
+      // Only the ids of the site's points mean the same in every mission.
+      const key = isSitePoint(point) ? point.pointId : `${mission.missionId} ${point.pointId}`;
+      const [rank, rival] = [point, points.get(key)].map((each) =>
+        STATES_BY_INTEREST.indexOf(each?.state),
+      );
+      if (rank < rival || rival === STATES_BY_INTEREST.length - 1) {
+        points.set(key, point);
       }
     }
   }
   return [...points.values()].map((point) => ({
     ...point,
-    state: point.state || undefined,
     isSelected: selection.has(point.pointId),
   }));
 }
@@ -56,15 +72,20 @@ export function shownPoints() {
  * @returns {Line[]}
  */
 function linesOf(drone) {
-  const { droneId, route = [] } = drone;
+  const { droneId, pointId, mode } = drone;
   const plan = drone.inSwarm ? [] : (drone.plan ?? []);
   const here = [fixOf(drone)].flatMap((place) => place ?? []);
-  /** @param {number} id */
-  const placeOf = (id) => state.points.get(id) ?? [];
+  const items = missionOf(drone)?.points;
+  /** @param {number | undefined} id */
+  const itemOf = (id) => items?.find((item) => item.pointId === id);
+  const path = itemOf(pointId)?.path;
+  // The route ends where the work begins, so a vehicle that is at work has none left.
+  const route = mode === "MEASURING" ? [] : (drone.route ?? []);
+  const end = (path ?? drone.route ?? []).slice(-1);
   return [
     { droneId, style: "trail", places: [...(state.trails.get(droneId) ?? []), ...here] },
     { droneId, style: "route", places: [...here, ...route] },
-    { droneId, style: "later", places: [...route.slice(-1), ...plan.flatMap(placeOf)] },
+    { droneId, style: "later", places: [...end, ...plan.map(itemOf).flatMap(placesOf)] },
   ];
 }
 
@@ -98,7 +119,7 @@ export function droneMarkers() {
 /** @returns {Place[]} */
 function placesOfAll() {
   const current = droneMarkers().filter(({ isStale }) => !isStale);
-  const site = [...shownPoints(), ...state.site.areas.flatMap(extentOf)];
+  const site = [...shownPoints().flatMap(placesOf), ...state.site.areas.flatMap(extentOf)];
   const drones = site.length + current.length > 0 ? current : droneMarkers();
   return [
     ...site,
@@ -121,7 +142,15 @@ function pads() {
 export function createLiveMap(element, signal) {
   const map = createMap(element, signal);
   const showAreas = addAreas(map);
-  const points = addPoints(map, () => ({ points: shownPoints(), time: now() }));
+  const points = addPoints(map, () => ({
+    points: shownPoints().filter(({ path }) => !path),
+    time: now(),
+  }));
+  const redrawPaths = addLines(
+    map,
+    () => state.underWay.flatMap(({ points }) => linesOfItems(points)),
+    410,
+  );
   const redrawLines = addLines(map, () => [...state.drones.values()].flatMap(linesOf));
   const showVehicles = addVehicles(map);
   const reframe = keepFramed(map, placesOfAll);
@@ -141,6 +170,7 @@ export function createLiveMap(element, signal) {
   watch(["positions", "drones"], showFleet, signal);
   watch(["site", "points", "drones"], showSite, signal);
   watch(["points", "missions"], points.redraw, signal);
+  watch(["missions"], redrawPaths, signal);
   every(2000, points.redraw, signal); // to update the readings' ages
   every(1000, showFleet, signal); // to mark drones as stale when no telemetry arrives
   return { map, points };

@@ -2,15 +2,22 @@
 
 import { missionCommands } from "../commands.js";
 import { h, replace, update } from "../lib/dom.js";
-import { formatAge, formatValue, missionLink, nameOfPoint, stateBadge } from "../lib/format.js";
+import {
+  formatAge,
+  formatValue,
+  missionLink,
+  nameOfDrone,
+  nameOfPoint,
+  stateBadge,
+} from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { hint, serverText, section, table } from "../lib/widgets.js";
 import { mapElement } from "../map/map.js";
-import { hasGround, may, now, state, watch } from "../state.js";
+import { hasGround, may, now, state, vehiclesOf, watch } from "../state.js";
 import { showCards } from "./cards.js";
 import { createLiveMap, shownPoints } from "./map.js";
 import { padOpener } from "./pad.js";
-import { requestForm } from "./request.js";
+import { requestForm } from "./request/form.js";
 
 /** @import { Mission, MissionSummary } from "../types.js" */
 
@@ -23,10 +30,12 @@ function missionRow(mission) {
     measured: measuredCount,
     count: pointCount,
   });
+  const flownBy = vehiclesOf(mission).map(nameOfDrone).join(", ") || t("no vehicle at present");
   return h(
     "li",
     { id: `live-mission-${mission.missionId}` },
     h("div", { className: "spread" }, missionLink(mission), stateBadge(mission)),
+    events && hint([mission.protocol, flownBy].filter(Boolean).join(" · ")),
     events && h("progress", { max: pointCount, value: measuredCount, "aria-label": progress }),
     pointCount > 0 &&
       h("div", { className: "spread" }, hint(progress), missionCommands(mission, "live")),
@@ -101,6 +110,6 @@ export default function show({ root, signal }) {
   request.append(requestForm(liveMap, signal));
   watch(["server"], () => (request.hidden = !hasGround() || !may("operator")), signal);
   showCards(cards, liveMap.map, padOpener(pad, signal), signal);
-  watch(["missions"], () => showMissions(missions), signal);
+  watch(["missions", "drones"], () => showMissions(missions), signal);
   watch(["missions", "points", "drones"], () => showPoints(points), signal);
 }

@@ -1,9 +1,12 @@
 // The heat map between the measured points, and its colour scale.
 
 import { h } from "../lib/dom.js";
-import { formatNumber, formatUnit } from "../lib/format.js";
+import { formatMagnitude, formatPrecisely } from "../lib/format.js";
 
-/** @typedef {{ least: number, most: number }} Range */
+/**
+ * @typedef {{ least: number, most: number }} Range
+ * @typedef {{ magnitude: string, unit?: string, range: Range }} Scale
+ */
 
 /** From shade to sun. Each colour is lighter than the last, so colour-blind users see the order. */
 const RAMP = [
@@ -20,12 +23,13 @@ const OPACITY = 150;
 /**
  * A range with round ends that contains all the values.
  * @param {number[]} values
+ * @param {number} [leastShare] the narrowest range, as a share of the greatest value. By default the
+ * scale stays wide even if the values are alike, so that haze does not look like cloud.
  * @returns {Range}
  */
-export function rangeOf(values) {
+export function rangeOf(values, leastShare = 0.5) {
   const most = values.reduce((a, b) => Math.max(a, b));
-  // The scale stays wide even if the values are alike, so that haze does not look like cloud.
-  const least = values.reduce((a, b) => Math.min(a, b), most - Math.abs(most) / 2);
+  const least = values.reduce((a, b) => Math.min(a, b), most - leastShare * Math.abs(most));
   const span = most - least || 1;
   const step = 10 ** Math.floor(Math.log10(span));
   const bottom = Math.floor(least / step) * step;
@@ -90,17 +94,15 @@ export function paintHeat({ context, size }, spots, reach, range) {
   context.drawImage(small, 0, 0, columns * CELL_PX, rows * CELL_PX);
 }
 
-/**
- * @param {Range} range
- * @param {import("../types.js").Value} example
- */
-export function heatLegend({ least, most }, { magnitude, unit }) {
+/** @param {Scale} scale */
+export function heatLegend(scale) {
+  const { least, most } = scale.range;
   const ramp = RAMP.map((rgb) => `rgb(${rgb})`).join();
   return h(
     "div",
     { className: "ramp", "--ramp": ramp },
-    h("span", {}, formatNumber(least)),
-    h("span", {}, `${magnitude}, ${formatUnit(unit)}`),
-    h("span", {}, formatNumber(most)),
+    h("span", {}, formatPrecisely(least)),
+    h("span", {}, formatMagnitude(scale)),
+    h("span", {}, formatPrecisely(most)),
   );
 }

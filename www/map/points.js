@@ -3,24 +3,32 @@
 import { colour, h, update } from "../lib/dom.js";
 import {
   formatAge,
+  formatMagnitude,
   formatNumber,
   formatValue,
   isSitePoint,
+  magnitudeKey,
   nameOfPoint,
   namesOfStates,
 } from "../lib/format.js";
+import { groupBy } from "../lib/lists.js";
 import { t } from "../lib/language.js";
 import { addCanvas } from "./canvas.js";
 import { heatLegend, paintHeat, rangeOf, rgbOf } from "./heat.js";
 import { addControl, toLatLng } from "./map.js";
 
 /** @import { Surface } from "./canvas.js" */
-/** @import { Point } from "../types.js" */
+/** @import { Scale } from "./heat.js" */
+/** @import { Point, Value } from "../types.js" */
 
 /**
  * @typedef {Point & { state?: string, droneId?: number, isSelected?: boolean }} ShownPoint
- * @typedef {{ points: ShownPoint[], time?: number }} Scene `time` is what ages are counted to
- * @typedef {{ point: ShownPoint, x: number, y: number }} Spot
+ * @typedef {{ point: ShownPoint, x: number, y: number, isOffScale: boolean }} Spot
+ * @typedef {object} Scene
+ * @property {ShownPoint[]} points
+ * @property {number} [time] what ages are counted to
+ * @property {boolean} [hasShots] whether the legend explains the mark of a shot
+ * @property {Scale} [scale] without it, the legend offers the magnitudes that the points have
  */
 
 const TOUCH_PX = 16;
@@ -32,7 +40,7 @@ const OLD_MS = 10 * 60_000;
 
 /**
  * Roughly how far apart the points are on the screen.
- * @param {Spot[]} spots
+ * @param {{ x: number, y: number }[]} spots
  */
 function spacingOf(spots) {
   const { x, y } = L.bounds(spots.map(({ x, y }) => L.point(x, y))).getSize();
@@ -74,16 +82,16 @@ function paintMark({ context }, { point, x, y }, radius, colours) {
 }
 
 /**
- * @param {ShownPoint} point
+ * @param {Spot} spot
  * @param {number | undefined} time
  */
-function labelsOf({ pointId, name, last, state, droneId }, time) {
+function labelsOf({ point: { pointId, name, last, state, droneId }, isOffScale }, time) {
   const own = isSitePoint({ pointId }) ? String(pointId) : name;
   const title = state === "assigned" ? `${own} ← ${droneId}` : own;
   if (!last) {
     return [title];
   }
-  const value = formatNumber(last.value);
+  const value = isOffScale ? formatValue(last) : formatNumber(last.value);
   return [time ? `${value} · ${formatAge(time - last.time)}` : value, title];
 }
 
@@ -124,8 +132,9 @@ function paintLabels({ context }, spots, time, colours) {
     ...spots.filter(({ point }) => point.last || point.state),
     ...spots.filter(({ point }) => !point.last && !point.state),
   ];
-  for (const { point, x, y } of byNeed) {
-    const [first, second] = count < MAX_LABELS ? labelsOf(point, time) : [];
+  for (const spot of byNeed) {
+    const { point, x, y } = spot;
+    const [first, second] = count < MAX_LABELS ? labelsOf(spot, time) : [];
     if (first) {
       write(first, x, point.last ? y + 18 : y - 18, point.last ? colours.ink : colours.faint);
     }
@@ -146,7 +155,7 @@ function describe(point, time) {
     nameOfPoint(point),
     state && namesOfStates()[state],
     state === "assigned" && t("vehicle {id}", { id: point.droneId ?? "" }),
-    last && formatValue(last) + age,
+    last && `${last.magnitude} ${formatValue(last)}${age}`,
   ];
   return h("span", {}, parts.filter(Boolean).join(" · "));
 }
@@ -156,6 +165,34 @@ function keyTo(points) {
   const states = new Set(points.map(({ state, last }) => state ?? (last && "measured")));
   const shown = ["waiting", "assigned", "measured", "failed"].filter((state) => states.has(state));
   return shown.map((state) => h("span", { className: `key ${state}` }, namesOfStates()[state]));
+}
+
+/**
+ * A scale for each magnitude and unit, the commonest first.
+ * @param {Value[]} values
+ * @returns {Scale[]}
+ */
+function scalesOf(values) {
+  return groupBy(values, magnitudeKey)
+    .sort((a, b) => b.length - a.length)
+    .map((alike) => ({ ...alike[0], range: rangeOf(alike.map(({ value }) => value)) }));
+}
+
+/**
+ * @param {Scale[]} scales
+ * @param {string | undefined} shownKey
+ * @param {(key: string) => void} choose
+ */
+function scaleButtons(scales, shownKey, choose) {
+  const buttons = scales.map((scale) => {
+    const key = magnitudeKey(scale);
+    return h(
+      "button",
+      { type: "button", "aria-pressed": key === shownKey, onclick: () => choose(key) },
+      formatMagnitude(scale),
+    );
+  });
+  return h("div", { className: "row", role: "group", "aria-label": t("Magnitude") }, ...buttons);
 }
 
 /**
@@ -172,27 +209,43 @@ export function addPoints(map, sceneOf) {
   let visible = [];
   /** @type {number | undefined} */
   let sceneTime;
+  let chosenKey = "";
+
+  /** @param {string} key */
+  function choose(key) {
+    chosenKey = key;
+    redraw();
+  }
 
   const redraw = addCanvas(map, 390, (surface) => {
-    const { points, time } = sceneOf();
-    const spots = points.map((point) => ({ point, ...surface.at(point) }));
-    const readings = spots.flatMap(({ point: { last }, x, y }) =>
-      last ? [{ ...last, x, y, weight: time && time - last.time > OLD_MS ? 0.35 : 1 }] : [],
+    const { points, time, scale: given, hasShots } = sceneOf();
+    const scales = given ? [given] : scalesOf(points.flatMap(({ last }) => last ?? []));
+    const scale = scales.find((each) => magnitudeKey(each) === chosenKey) ?? scales.at(0);
+    const [key, range] = [scale && magnitudeKey(scale), scale?.range];
+    const spots = points.map((point) => ({
+      point,
+      ...surface.at(point),
+      isOffScale: Boolean(point.last && magnitudeKey(point.last) !== key),
+    }));
+    const alike = spots.flatMap(({ point: { last }, x, y, isOffScale }) =>
+      last && !isOffScale
+        ? [{ ...last, x, y, weight: time && time - last.time > OLD_MS ? 0.35 : 1 }]
+        : [],
     );
-    const alike = readings.filter(({ magnitude }) => magnitude === readings[0].magnitude);
-    const range = alike.length > 0 ? rangeOf(alike.map(({ value }) => value)) : undefined;
     const spacing = spots.length > 0 ? spacingOf(spots) : 0;
 
     sceneTime = time;
     visible = spots.filter(
       ({ x, y }) => x > -20 && y > -20 && x < surface.size.x + 20 && y < surface.size.y + 20,
     );
-    if (range) {
+    if (range && alike.length > 0) {
       paintHeat(surface, alike, 1.4 * spacing, range);
     }
     for (const spot of visible) {
       const fill =
-        range && spot.point.last ? `rgb(${rgbOf(spot.point.last.value, range)})` : colours.paper;
+        range && spot.point.last && !spot.isOffScale
+          ? `rgb(${rgbOf(spot.point.last.value, range)})`
+          : colours.paper;
       paintMark(surface, spot, Math.min(Math.max(spacing / 5, 2), 7), { ...colours, fill });
     }
     paintLabels(
@@ -201,7 +254,13 @@ export function addPoints(map, sceneOf) {
       time,
       colours,
     );
-    update(legend, ...keyTo(points), range && heatLegend(range, alike[0]));
+    update(
+      legend,
+      ...keyTo(points),
+      hasShots && h("span", { className: "key shot" }, t("shot")),
+      scale && heatLegend(scale),
+      scales.length > 1 && scaleButtons(scales, key, choose),
+    );
   });
 
   /** @param {L.LeafletMouseEvent} event */

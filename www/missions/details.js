@@ -43,6 +43,10 @@ export function heading(mission) {
       t("{measured} of {count} measured", { measured: measuredCount, count: pointCount }),
     measuredAt && t("in {time}", { time: format.formatDuration(measuredAt - requestedAt) }),
     every && t("again every {time}", { time: format.formatDuration(1000 * every) }),
+    mission.measurementCount > measuredCount &&
+      `${t("Readings")}: ${format.formatNumber(mission.measurementCount)}`,
+    mission.shotCount > 0 && `${t("Shots")}: ${format.formatNumber(mission.shotCount)}`,
+    mission.protocol && t("protocol {protocol}", { protocol: mission.protocol }),
     policy && t("policy {policy}", { policy }),
   ];
   return [
@@ -72,14 +76,14 @@ export function heading(mission) {
  * @param {Cursor} cursor
  * @param {number} time
  */
-function timeButton(cursor, time) {
+export function timeButton(cursor, time) {
   return button(format.formatTime(time), () => cursor.seek(time), "plain");
 }
 
 /**
  * @typedef {object} Listing
- * @property {number} count how many rows each table shows
- * @property {() => void} more
+ * @property {(title: string) => number} countOf how many rows a table shows
+ * @property {(title: string) => void} more
  */
 
 /**
@@ -90,16 +94,25 @@ function timeButton(cursor, time) {
  * @param {(item: Item) => Child[]} cellsOf
  * @param {Listing} listing
  */
-function listed(title, headings, items, cellsOf, { count, more }) {
+export function rowsOf(title, headings, items, cellsOf, { countOf, more }) {
+  const count = countOf(title);
   const rest = items.length - count;
-  return (
-    items.length > 0 &&
-    section(
-      title,
-      table(title, headings, items.slice(0, count).map(cellsOf)),
-      rest > 0 && button(t("Show more ({count})", { count: rest }), more),
-    )
-  );
+  return [
+    table(title, headings, items.slice(0, count).map(cellsOf)),
+    rest > 0 && button(t("Show more ({count})", { count: rest }), () => more(title)),
+  ];
+}
+
+/**
+ * @template Item
+ * @param {string} title
+ * @param {string[]} headings
+ * @param {Item[]} items
+ * @param {(item: Item) => Child[]} cellsOf
+ * @param {Listing} listing
+ */
+function listed(title, headings, items, cellsOf, listing) {
+  return items.length > 0 && section(title, ...rowsOf(title, headings, items, cellsOf, listing));
 }
 
 /**
@@ -109,27 +122,36 @@ function listed(title, headings, items, cellsOf, { count, more }) {
  */
 export function measurementsOf({ points, measurements }, cursor, listing) {
   const names = new Map(points.map((point) => [point.pointId, format.nameOfPoint(point)]));
-  const rows = [
-    ...measurements.map((each) => () => [
-      names.get(each.pointId),
-      format.formatValue(each),
-      each.droneId,
-      timeButton(cursor, each.time),
-    ]),
-    ...points
-      .filter(({ state }) => state !== "measured")
-      .map((point) => () => [
-        names.get(point.pointId),
-        h("span", {}, format.stateBadge(point), point.reason && serverText(` ${point.reason}`)),
-        point.droneId,
-        "",
-      ]),
-  ];
   return listed(
     t("Measurements"),
-    [t("Point"), t("Value"), t("Drone"), t("Time")],
-    rows,
-    (cells) => cells(),
+    [t("Point"), t("Magnitude"), t("Value"), t("Height"), t("Drone"), t("Time")],
+    measurements,
+    (each) => [
+      names.get(each.pointId),
+      each.magnitude,
+      format.formatValue(each),
+      format.formatWhole(each.position.height, "m"),
+      each.droneId,
+      timeButton(cursor, each.time),
+    ],
+    listing,
+  );
+}
+
+/**
+ * @param {Mission} mission
+ * @param {Listing} listing
+ */
+export function unfinishedOf({ points }, listing) {
+  return listed(
+    t("Not measured"),
+    [t("Point"), t("State"), t("Drone")],
+    points.filter(({ state }) => state !== "measured"),
+    (point) => [
+      format.nameOfPoint(point),
+      h("span", {}, format.stateBadge(point), point.reason && serverText(` ${point.reason}`)),
+      point.droneId,
+    ],
     listing,
   );
 }

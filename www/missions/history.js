@@ -3,6 +3,7 @@
 // peak, and then more detail for any span that the user zooms into.
 
 import { address, get } from "../lib/api.js";
+import { groupBy } from "../lib/lists.js";
 import { showsDegrees } from "../map/vehicles.js";
 import { fixOf } from "../state.js";
 
@@ -76,21 +77,6 @@ export function fixAt({ fixes }, time) {
     latitude: from.latitude + share * (to.latitude - from.latitude),
     longitude: from.longitude + share * (to.longitude - from.longitude),
   };
-}
-
-/**
- * @template Row
- * @param {Row[]} rows
- * @param {(row: Row) => unknown} keyOf
- * @returns {Row[][]}
- */
-export function groupBy(rows, keyOf) {
-  const groups = new Map();
-  for (const row of rows) {
-    const key = keyOf(row);
-    (groups.get(key) ?? groups.set(key, []).get(key)).push(row);
-  }
-  return [...groups.values()];
 }
 
 /**
@@ -202,12 +188,13 @@ export class Flights {
    * @param {Mission} mission
    * @returns {Span}
    */
-  spanWith({ state, events, requestedAt }) {
+  spanWith({ state, events, requestedAt, measurements, shots }) {
     const streams = [...this.tracks.map(({ samples }) => samples), ...this.sensors];
     const flown = streams.flatMap((rows) => [rows[0].time, rows[rows.length - 1].time]);
     // An external mission may have been registered long before its flight, or after it.
     const times = [
       ...flown,
+      ...[...measurements.slice(-1), ...shots.slice(-1)].map(({ time }) => time),
       ...(state === "external" ? [] : events.slice(-1).map(({ time }) => time)),
     ];
     const start = Math.min(

@@ -1,34 +1,68 @@
 // A mission's map, as it was at the cursor.
 
-import { formatWhole, nameOfMode } from "../lib/format.js";
+import { h, update } from "../lib/dom.js";
+import { formatMagnitude, formatWhole, nameOfMode } from "../lib/format.js";
+import { t } from "../lib/language.js";
 import { addAreas } from "../map/areas.js";
-import { addLines } from "../map/lines.js";
-import { createMap, keepFramed } from "../map/map.js";
+import { addLines, linesOfItems, placesOf } from "../map/lines.js";
+import { addControl, createMap, keepFramed } from "../map/map.js";
 import { addPoints } from "../map/points.js";
+import { addResults } from "../map/results.js";
 import { addVehicles, toDegrees } from "../map/vehicles.js";
 import { state, watch } from "../state.js";
 import { fixAt, indexAt, splitAtGaps } from "./history.js";
+import { magnitudesOf } from "./results.js";
 
 /** @import { Line } from "../map/lines.js" */
 /** @import { Cursor } from "./cursor.js" */
 /** @import { Flights, Track } from "./history.js" */
+/** @import { Magnitude } from "./results.js" */
 /** @import { Mission } from "../types.js" */
 
 const MAX_CAPTIONED = 12;
 
 /**
+ * The mission's points and pieces of paths, with the state and the value that each had at a time.
  * @param {Mission} mission
+ * @param {Magnitude | undefined} magnitude
  * @param {number} time
  */
-function pointsAt({ points, measurements }, time) {
-  const taken = new Map(
-    measurements.slice(0, indexAt(measurements, time) + 1).map((each) => [each.pointId, each]),
-  );
+function itemsAt({ points }, magnitude, time) {
   return points.map((point) => {
-    const last = taken.get(point.pointId);
+    const readings = magnitude?.atPoints.get(point.pointId) ?? [];
+    const last = readings[indexAt(readings, time)];
     const pending = point.state === "failed" ? "failed" : "waiting";
-    return { ...point, last, state: last ? undefined : pending };
+    return {
+      ...point,
+      last,
+      state: last || (point.time ?? Infinity) <= time ? undefined : pending,
+    };
   });
+}
+
+/**
+ * Lets the user choose which magnitude colours the map.
+ * @param {L.Map} map
+ * @param {() => Magnitude[]} offered
+ * @param {() => void} onChosen
+ */
+function addMagnitudeChoice(map, offered, onChosen) {
+  const choice = h("select", { "aria-label": t("Magnitude"), onchange: onChosen });
+  const chosen = () => offered().find(({ key }) => key === choice.value) ?? offered().at(0);
+
+  addControl(map, "topright", choice);
+  return {
+    chosen,
+    show() {
+      const key = chosen()?.key ?? "";
+      update(
+        choice,
+        ...offered().map((each) => h("option", { value: each.key }, formatMagnitude(each))),
+      );
+      choice.value = key;
+      choice.hidden = offered().length < 2;
+    },
+  };
 }
 
 /**
@@ -88,7 +122,24 @@ export function addMissionMap(element, model, signal) {
   const { flights, cursor } = model;
   const map = createMap(element, signal);
   const showAreas = addAreas(map);
-  const points = addPoints(map, () => ({ points: pointsAt(model.mission, cursor.time) }));
+  const magnitude = addMagnitudeChoice(map, () => magnitudesOf(model.mission), redraw);
+  const items = () => itemsAt(model.mission, magnitude.chosen(), cursor.time);
+  const points = addPoints(map, () => ({
+    points: items().filter(({ path }) => !path),
+    scale: magnitude.chosen(),
+    hasShots: model.mission.shots.length > 0,
+  }));
+  const redrawPaths = addLines(
+    map,
+    () => linesOfItems(items().map((item) => ({ ...item, state: item.state ?? "measured" }))),
+    410,
+  );
+  const redrawResults = addResults(map, () => ({
+    readings: magnitude.chosen()?.tracks ?? [],
+    range: magnitude.chosen()?.range,
+    shots: model.mission.shots,
+    time: cursor.time,
+  }));
   const redrawWhole = addLines(map, () =>
     flights.tracks.map(({ droneId, fixes }) => ({ droneId, style: "faint", places: fixes })),
   );
@@ -99,16 +150,23 @@ export function addMissionMap(element, model, signal) {
   );
   const showVehicles = addVehicles(map);
   const reframe = keepFramed(map, () => [
-    ...model.mission.points,
+    ...model.mission.points.flatMap(placesOf),
     ...flights.tracks.flatMap(({ fixes }) => fixes),
   ]);
   let takenCount = 0;
 
+  function redraw() {
+    points.redraw();
+    redrawPaths();
+    redrawResults();
+  }
   cursor.follow(() => {
-    const count = indexAt(model.mission.measurements, cursor.time) + 1;
+    const { measurements, shots, points } = model.mission;
+    const doneCount = points.filter(({ time = Infinity }) => time <= cursor.time).length;
+    const count = indexAt(measurements, cursor.time) + indexAt(shots, cursor.time) + doneCount;
     if (count !== takenCount) {
       takenCount = count;
-      points.redraw();
+      redraw();
     }
     redrawFlown();
     showVehicles(markersAt(flights.tracks, cursor.time));
@@ -117,6 +175,7 @@ export function addMissionMap(element, model, signal) {
   return () => {
     reframe();
     redrawWhole();
-    points.redraw();
+    magnitude.show();
+    redraw();
   };
 }

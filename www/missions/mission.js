@@ -1,19 +1,23 @@
 // One mission's page: its map, charts, timeline and tables, which share one time cursor.
 
-import { get, ApiError } from "../lib/api.js";
+import { ApiError } from "../lib/api.js";
 import { h, replace, update } from "../lib/dom.js";
 import { isUnderWay, nameOfMission } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { debounced, throttled } from "../lib/timing.js";
-import { attempt, problemLine, section } from "../lib/widgets.js";
+import { attempt, hint, problemLine, section } from "../lib/widgets.js";
 import { mapElement } from "../map/map.js";
 import { watchMission } from "../state.js";
 import { addCharts, loadCharts } from "./charts.js";
 import { Cursor, replayBar } from "./cursor.js";
-import { eventsOf, heading, measurementsOf, tasksOf } from "./details.js";
+import { eventsOf, heading, measurementsOf, tasksOf, unfinishedOf } from "./details.js";
 import { Flights } from "./history.js";
 import { addMissionMap } from "./map.js";
+import { profileSection } from "./profiles.js";
+import { protocolSection } from "./protocol.js";
 import { quantitiesOf } from "./quantities.js";
+import { getAgain, getNewest, isPartial } from "./results.js";
+import { shotSection } from "./shots.js";
 import { addTimeline } from "./timeline.js";
 
 /** @import { Mission } from "../types.js" */
@@ -35,12 +39,17 @@ class MissionPage {
   charts = h("div", { className: "charts" });
   lanes = h("div", {});
   timeline = section(t("Timeline"), this.lanes);
-  tables = h("div", { className: "tables" });
+  partial = hint(t("Only the newest readings and shots are shown. The exports have them all."));
+  profiles = profileSection();
+  protocol = protocolSection();
+  results = h("div", {});
+  records = h("div", {});
   nothing = h("p", { className: "empty" });
 
   /** @type {Set<number> | undefined} once the user has chosen */
   chosenTasks;
-  rowCount = ROWS;
+  /** @type {Map<string, number>} by the table's title, once the user has asked for more */
+  rowCounts = new Map();
 
   /**
    * @param {HTMLElement} root
@@ -54,14 +63,24 @@ class MissionPage {
     this.signal = signal;
     this.cursor = new Cursor(signal);
     this.replay = replayBar(this.cursor);
+    this.shots = shotSection(mission.missionId, this.cursor);
 
-    const scene = h("div", { className: "scene" }, this.map, this.replay, this.timeline);
     const charts = section(t("Charts"), this.nothing, this.charts);
+    const tables = h(
+      "div",
+      { className: "tables" },
+      this.results,
+      this.protocol.element,
+      this.records,
+    );
+    const sections = [this.profiles.element, this.shots.element, charts, tables];
+    const scene = h("div", { className: "scene" }, this.map, this.replay, this.timeline);
     replace(
       root,
       this.head,
       this.problem,
-      h("div", { className: "columns" }, scene, h("div", {}, charts, this.tables)),
+      this.partial,
+      h("div", { className: "columns" }, scene, h("div", { className: "findings" }, ...sections)),
     );
     this.redrawMap = addMissionMap(this.map, this, signal);
     this.showTimeline = addTimeline(this.lanes, this.cursor);
@@ -84,18 +103,24 @@ class MissionPage {
 
   showTables() {
     const { mission, cursor } = this;
-    const more = () => {
-      this.rowCount *= 4;
-      this.showTables();
+    /** @type {import("./details.js").Listing} */
+    const listing = {
+      countOf: (title) => this.rowCounts.get(title) ?? ROWS,
+      more: (title) => {
+        this.rowCounts.set(title, 4 * listing.countOf(title));
+        this.showTables();
+      },
     };
-    const listing = { count: this.rowCount, more };
     const tasks = tasksOf(mission, this.charted, (taskId) => this.toggle(taskId), listing);
+    /** @param {(HTMLElement | false)[]} sections */
+    const inPlaces = (sections) => sections.map((each) => h("div", {}, each));
+
+    this.shots.show(mission, listing);
     update(
-      this.tables,
-      ...[measurementsOf(mission, cursor, listing), tasks, eventsOf(mission, cursor, listing)].map(
-        (each) => h("div", {}, each),
-      ),
+      this.results,
+      ...inPlaces([measurementsOf(mission, cursor, listing), unfinishedOf(mission, listing)]),
     );
+    update(this.records, ...inPlaces([tasks, eventsOf(mission, cursor, listing)]));
   }
 
   show() {
@@ -114,6 +139,7 @@ class MissionPage {
     document.title = `${nameOfMission(mission)} · Bandada`;
     update(this.head, ...heading(mission));
     update(this.nothing, advice);
+    this.partial.hidden = !isPartial(mission);
     this.nothing.hidden = hasSamples;
     this.replay.hidden = !hasSamples;
     this.timeline.hidden = flights.tracks.length === 0;
@@ -126,6 +152,8 @@ class MissionPage {
         mission.tasks.filter(({ taskId }) => this.charted.has(taskId)),
       ),
     );
+    this.profiles.show(mission);
+    this.protocol.show(mission);
     this.showTables();
   }
 
@@ -139,7 +167,7 @@ class MissionPage {
 
   async refresh() {
     await attempt(this.problem, async () => {
-      this.mission = await get(`mission/${this.mission.missionId}`, this.signal);
+      this.mission = await getAgain(this.mission, this.signal);
       await this.flights.loadOverview(this.mission);
     });
     this.show();
@@ -155,7 +183,7 @@ export default async function show({ root, path: [id], signal }) {
 
   root.classList.add("mission");
   try {
-    mission = await get(`mission/${encodeURIComponent(id)}`);
+    mission = await getNewest(id);
   } catch (failure) {
     if (!(failure instanceof ApiError && failure.status < 500)) {
       throw failure;
@@ -189,6 +217,9 @@ export default async function show({ root, path: [id], signal }) {
   );
   const refresh = throttled(() => signal.aborted || page.refresh(), REFRESH_MS);
   page.show();
+  if (isPartial(mission)) {
+    refresh();
+  }
   watchMission(
     mission.missionId,
     () => {

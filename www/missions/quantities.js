@@ -1,9 +1,9 @@
 // Extracts the quantities to chart from a mission's samples.
 
-import { formatUnit, nameOfDrone } from "../lib/format.js";
+import { formatUnit, magnitudeKey, nameOfDrone } from "../lib/format.js";
 import { t } from "../lib/language.js";
+import { groupBy } from "../lib/lists.js";
 import { toDegrees } from "../map/vehicles.js";
-import { groupBy } from "./history.js";
 
 /** @import { Flights, Track } from "./history.js" */
 /** @import { Sample, Task } from "../types.js" */
@@ -71,7 +71,7 @@ function sensed(flights, tasks) {
           .map((each) => ({ ...each, task, sensorId, time }))
       : [];
   });
-  return groupBy(values, ({ magnitude, unit }) => `${magnitude}\n${unit}`).map((alike) => ({
+  return groupBy(values, magnitudeKey).map((alike) => ({
     title: String(alike[0].magnitude ?? t("Value")),
     unit: formatUnit(alike[0].unit),
     isSensed: true,

@@ -56,7 +56,11 @@ function laneOf({ tasks, measurements }, track, cursor) {
   const marks = (taken.length > MAX_MARKS ? [] : taken).map((each) =>
     h(
       "span",
-      { className: "mark", title: formatValue(each), "--from": cursor.shareAt(each.time) },
+      {
+        className: "mark",
+        title: `${each.magnitude} ${formatValue(each)}`,
+        "--from": cursor.shareAt(each.time),
+      },
       !isSitePoint(each) ? "•" : each.pointId,
     ),
   );

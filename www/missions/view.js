@@ -22,6 +22,7 @@ function cellsOf(mission) {
     format.formatDateAndTime(requestedAt),
     pointCount > 0 && `${measuredCount} / ${pointCount}`,
     measuredAt && format.formatDuration(measuredAt - requestedAt),
+    mission.protocol,
     policy,
   ];
 }
@@ -97,6 +98,7 @@ function showList({ root, query, signal }) {
       t("Requested"),
       t("Points"),
       t("Measured in"),
+      t("Protocol"),
       t("Policy"),
     ];
     history.replaceState(null, "", address("#/missions", wanted));

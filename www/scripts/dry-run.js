@@ -17,10 +17,10 @@ import { loadCharts } from "../missions/charts.js";
 import { state } from "../state.js";
 import { drawCharts } from "./dry-run-charts.js";
 import { drawFlight } from "./dry-run-map.js";
-import { paramFields } from "./params.js";
+import { paramFields } from "../lib/params.js";
 
 /** @import { Place } from "../types.js" */
-/** @import { Protocol } from "./params.js" */
+/** @import { Protocol } from "../lib/params.js" */
 
 /**
  * @typedef {object} DryOrder

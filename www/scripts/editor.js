@@ -40,7 +40,7 @@ function markFault(editor, line, message) {
  * @param {string} parts.route
  * @param {string} parts.text
  * @param {() => void} parts.save
- * @param {(description: import("./params.js").Protocol) => void} parts.onDescribed for a protocol
+ * @param {(description: import("../lib/params.js").Protocol) => void} parts.onDescribed for a protocol
  * that a request may name, whenever its text has passed the check
  * @param {AbortSignal} parts.signal
  */

@@ -44,8 +44,8 @@ function presentSetup() {
  * @returns {Promise<TrialSetup>}
  */
 async function pastSetup(missionId) {
-  const { points, scripts } = await get(`mission/${missionId}`);
-  return { scenario: { missionId }, points, starts: scripts[0]?.conditions.vehicles ?? [] };
+  const { points, scripts } = await get(`mission/${missionId}?latest=1`);
+  return { scenario: { missionId }, points, starts: scripts[0]?.conditions?.vehicles ?? [] };
 }
 
 /**
@@ -84,7 +84,7 @@ function drawRoutes(element, trial, { points, starts }, signal) {
     latitude,
     longitude,
   }));
-  const places = new Map(plain.map((point) => [point.pointId, point]));
+  const places = new Map(points.map((point) => [point.pointId, point]));
 
   map.scrollWheelZoom.disable();
   addAreas(map)({ areas: state.site.areas, pads: [] });

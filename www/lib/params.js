@@ -1,8 +1,9 @@
 // The fields for a protocol's parameters.
 
-import { h } from "../lib/dom.js";
-import { t } from "../lib/language.js";
-import * as ui from "../lib/widgets.js";
+import { h } from "./dom.js";
+import { formatUnit } from "./format.js";
+import { t } from "./language.js";
+import * as ui from "./widgets.js";
 
 /**
  * @typedef {object} Param
@@ -16,13 +17,14 @@ import * as ui from "../lib/widgets.js";
  * @property {string} [summary]
  * @property {string[]} [choices]
  *
- * @typedef {{ work?: string[], params?: Param[], anyParams?: boolean }} Protocol
+ * @typedef {{ sensor?: boolean, magnitudes?: string[], camera?: boolean, gimbal?: boolean }} Needs
+ * @typedef {{ work?: string[], needs?: Needs, params?: Param[], anyParams?: boolean }} Protocol
  */
 
 /** @param {Param} param */
-function controlOf({ type, required, default: usual, min, max, choices, summary }) {
+function controlOf({ type, required, default: usual, min, max, choices }) {
   const offered = type === "boolean" ? ["true", "false"] : choices;
-  const shared = { required, title: summary ?? "" };
+  const shared = { required };
   if (offered) {
     const values = usual === undefined ? ["", ...offered] : offered;
     const control = ui.select(
@@ -42,10 +44,14 @@ function controlOf({ type, required, default: usual, min, max, choices, summary 
 
 function jsonField() {
   const box = h("input", { placeholder: '{"gain": 2}' });
-  return {
-    element: ui.field(t("Parameters, as JSON"), box),
-    values: () => (box.value.trim() ? JSON.parse(box.value) : undefined),
-  };
+  function values() {
+    try {
+      return box.value.trim() ? JSON.parse(box.value) : undefined;
+    } catch (cause) {
+      throw new Error(t("The parameters are not valid JSON."), { cause });
+    }
+  }
+  return { element: ui.field(t("Parameters, as JSON"), box), values };
 }
 
 /**
@@ -58,8 +64,13 @@ export function paramFields({ params = [], anyParams }) {
     return jsonField();
   }
   const controls = params.map(controlOf);
-  const fields = params.map(({ name, unit }, index) =>
-    ui.field(unit ? `${name} (${unit})` : name, controls[index]),
+  const fields = params.map(({ name, unit, summary }, index) =>
+    h(
+      "div",
+      { className: "param" },
+      ui.field(unit ? `${name} (${formatUnit(unit)})` : name, controls[index]),
+      summary && ui.hint(ui.serverText(summary)),
+    ),
   );
   const readers = { number: Number, integer: Number, boolean: JSON.parse, string: String };
   return {

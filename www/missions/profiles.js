@@ -1,0 +1,174 @@
+// Vertical profiles: a chart of value against height for each magnitude, with a line for each order.
+// Dygraphs cannot draw a line that doubles back along its horizontal axis, so these charts are SVG.
+
+import { h, replace, seriesOf } from "../lib/dom.js";
+import {
+  formatPrecisely,
+  formatTime,
+  formatUnit,
+  formatValue,
+  formatWhole,
+  nameOfPoint,
+} from "../lib/format.js";
+import { t } from "../lib/language.js";
+import { hint, row, section } from "../lib/widgets.js";
+import { magnitudesOf } from "./results.js";
+
+/** @import { Magnitude } from "./results.js" */
+/** @import { Measurement, Mission } from "../types.js" */
+
+/** As many as there are colours for. */
+const LINES_PER_CHART = 8;
+const MAX_VERTICES = 1000;
+const MAX_DOTS = 60;
+const PLOT = { left: 44, right: 300, top: 20, bottom: 216 };
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {...(Node | string)} children
+ */
+function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, String(value)));
+  element.append(...children);
+  return element;
+}
+
+/**
+ * An axis with round ticks that contains all the values.
+ * @param {number[]} values
+ * @param {number} from where the axis begins in the picture
+ * @param {number} to
+ */
+function axisOf(values, from, to) {
+  const least = values.reduce((a, b) => Math.min(a, b));
+  const most = values.reduce((a, b) => Math.max(a, b));
+  const rough = (most - least || Math.abs(most) || 1) / 5;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * ([1, 2, 5].find((each) => each * power >= rough) ?? 10);
+  const first = Math.floor(least / step);
+  const count = Math.max(Math.ceil(most / step) - first, 1);
+  return {
+    ticks: Array.from({ length: count + 1 }, (_, index) => (first + index) * step),
+    /** @param {number} value */
+    at: (value) => from + ((to - from) * (value / step - first)) / count,
+  };
+}
+
+/** @param {Measurement} reading */
+function heightOf({ position }) {
+  return position.height ?? 0;
+}
+
+/**
+ * @param {Measurement[][]} profiles
+ * @param {string} label
+ */
+function plot(profiles, label) {
+  const { left, right, top, bottom } = PLOT;
+  const x = axisOf(
+    profiles.flat().map(({ value }) => value),
+    left,
+    right,
+  );
+  const y = axisOf(profiles.flat().map(heightOf), bottom, top);
+  const lines = profiles.map((readings, index) => {
+    const stride = Math.ceil(readings.length / MAX_VERTICES);
+    const vertices = readings
+      .filter((_, place) => place % stride === 0)
+      .map((each) => [x.at(each.value), y.at(heightOf(each))]);
+    const dots = (readings.length > MAX_DOTS ? [] : readings).map((each, place) =>
+      svg(
+        "circle",
+        { cx: vertices[place][0], cy: vertices[place][1], r: 3 },
+        svg("title", {}, `${formatWhole(heightOf(each), "m")}: ${formatValue(each)}`),
+      ),
+    );
+    const line = svg("g", {}, svg("polyline", { points: vertices.join(" ") }), ...dots);
+    line.style.color = `var(${seriesOf(index + 1)})`;
+    return line;
+  });
+  return svg(
+    "svg",
+    { viewBox: "0 0 320 236", role: "img", "aria-label": label },
+    svg("text", { x: 0, y: 9 }, t("Height (m)")),
+    ...x.ticks.flatMap((tick) => [
+      svg("line", { x1: x.at(tick), x2: x.at(tick), y1: top, y2: bottom }),
+      svg(
+        "text",
+        { x: x.at(tick), y: bottom + 15, "text-anchor": "middle" },
+        formatPrecisely(tick),
+      ),
+    ]),
+    ...y.ticks.flatMap((tick) => [
+      svg("line", { x1: left, x2: right, y1: y.at(tick), y2: y.at(tick) }),
+      svg("text", { x: left - 6, y: y.at(tick) + 3, "text-anchor": "end" }, formatPrecisely(tick)),
+    ]),
+    ...lines,
+  );
+}
+
+/**
+ * @param {Mission} mission
+ * @param {Magnitude} magnitude
+ * @param {number} first the index of the first profile to show
+ */
+function chart({ points }, { magnitude, unit, profiles }, first) {
+  const shown = profiles.slice(first, first + LINES_PER_CHART);
+  const title = unit ? `${magnitude} (${formatUnit(unit)})` : magnitude;
+  const keys = shown.map(([{ pointId, time }], index) => {
+    const point = points.find((each) => each.pointId === pointId);
+    return h(
+      "span",
+      { className: "series", "--own": `var(${seriesOf(index + 1)})` },
+      `${point ? nameOfPoint(point) : pointId}, ${formatTime(time)}`,
+    );
+  });
+  return (
+    shown.length > 0 &&
+    h(
+      "div",
+      { className: "profile" },
+      h("h3", {}, title),
+      plot(shown, t("{magnitude} against height", { magnitude: title })),
+      h("div", { className: "readout" }, ...keys),
+    )
+  );
+}
+
+export function profileSection() {
+  const charts = h("div", { className: "profiles" });
+  const [previous, next] = [t("Previous"), t("Next")].map((label) => h("button", {}, label));
+  const range = hint();
+  const pager = row(previous, next, range);
+  const element = section(t("Profiles"), charts, pager);
+  let first = 0;
+  /** @type {Magnitude[] | undefined} */
+  let drawn;
+
+  /** @param {Mission} mission */
+  function draw(mission) {
+    const magnitudes = (drawn = magnitudesOf(mission));
+    const count = Math.max(0, ...magnitudes.map(({ profiles }) => profiles.length));
+    /** @param {number} by */
+    const turn = (by) => () => {
+      first += by;
+      draw(mission);
+    };
+    const last = Math.min(first + LINES_PER_CHART, count);
+
+    element.hidden = count === 0;
+    pager.hidden = count <= LINES_PER_CHART;
+    Object.assign(previous, { disabled: first === 0, onclick: turn(-LINES_PER_CHART) });
+    Object.assign(next, { disabled: last === count, onclick: turn(LINES_PER_CHART) });
+    replace(range, t("{first} to {last} of {count}", { first: first + 1, last, count }));
+    replace(charts, ...magnitudes.map((magnitude) => chart(mission, magnitude, first)));
+  }
+
+  return {
+    element,
+    /** @param {Mission} mission */
+    show: (mission) => magnitudesOf(mission) === drawn || draw(mission),
+  };
+}

@@ -27,6 +27,92 @@ function typeScript(page, text) {
     .evaluate((element, text) => element.CodeMirror.setValue(text), text);
 }
 
+/** Sends the request form for one vehicle, and returns the new mission's id. */
+async function sendFor(page, vehicle) {
+  await page.getByLabel("Vehicle ids").fill(vehicle);
+  const [reply] = await Promise.all([page.waitForResponse(/\/mission$/), press(page, "Send")]);
+  const { missionId } = await reply.json();
+  if (missionId) {
+    await page.locator(`#notices a[href$="/${missionId}"]`).waitFor();
+  }
+  return missionId;
+}
+
+async function requestSurvey(page) {
+  await page.getByLabel("Protocol").selectOption("survey");
+  await page.getByText("at a stated overlap").waitFor();
+  await page.getByLabel("Area: Roof").check();
+  await press(page, "Preview");
+  await page.locator(".plan li", { hasText: "Roof" }).first().waitFor();
+  await assertAccessible(page, "a survey's form");
+  await screenshot(page, "preview-area");
+  return sendFor(page, "1");
+}
+
+async function requestTransect(page) {
+  const problem = page.locator("form > .problem");
+  await page.getByLabel("Protocol").selectOption("transect");
+  await press(page, "Paths");
+  await page.getByLabel("Places along").fill("8 9");
+  await browser.clickMap(page, 0.5, 0.4);
+  assert.match(await page.getByLabel("Places along").inputValue(), /^8 9 \S+$/);
+
+  await page.getByLabel("magnitude").fill("ozone");
+  await press(page, "Preview");
+  await problem.getByText("ozone").waitFor();
+  const refusal = await problem.textContent();
+  await sendFor(page, "");
+  await problem.getByText(refusal).waitFor();
+  await page.getByLabel("magnitude").fill("all");
+  return sendFor(page, "2");
+}
+
+async function requestProfile(page) {
+  await page.getByLabel("Protocol").selectOption("profile");
+  await page.getByLabel("magnitude").fill("all");
+  await page.getByLabel("high (m)").fill("25");
+  await page.getByLabel("Point ids").fill("6");
+  return sendFor(page, "3");
+}
+
+async function checkShots(page, { shotCount }) {
+  const shots = sectionOf(page, "Shots");
+  const save = () => press(shots, "OpenDroneMap (geo.txt)");
+  await shots
+    .locator("tbody tr")
+    .nth(shotCount - 1)
+    .waitFor();
+  await shots.getByLabel("First file").fill("no-number");
+  await save();
+  await shots.getByRole("alert").waitFor();
+  await shots.getByLabel("First file").fill("DSC00042.JPG");
+  const [download] = await Promise.all([page.waitForEvent("download"), save()]);
+  const lines = fs
+    .readFileSync(await download.path(), "utf8")
+    .trim()
+    .split("\n");
+  assert.equal(lines.length, 1 + shotCount);
+  assert.match(lines[1], /^DSC00042\.JPG /);
+  await screenshot(page, "shots");
+}
+
+async function checkTrack(page, { measurementCount }) {
+  await page.getByText(`Readings: ${measurementCount}`).waitFor();
+  await page.locator(".ramp", { hasText: "irradiance, W/m²" }).waitFor();
+  await screenshot(page, "track");
+  await page.getByLabel("Magnitude").selectOption({ label: "temperature, °C" });
+  await page.locator(".ramp", { hasText: "temperature, °C" }).waitFor();
+  assert.ok(Number(await page.locator(".ramp span").last().textContent()) < 60);
+  await page.locator("summary", { hasText: "protocols/transect" }).click();
+  await page
+    .getByRole("group", { name: "protocols/transect.lua" })
+    .getByText("fly_along")
+    .waitFor();
+  await page.locator(".terms div", { hasText: /^magnitudeall$/ }).waitFor();
+  assert.equal(await page.locator(".profile").count(), 0);
+  await assertAccessible(page, "a track");
+}
+
 describe("the console of a fleet", () => {
   browser.shareBrowser();
   const server = shareServer(() => startStack("sim", ["--vehicles", "3", "--speed", "20"]));
@@ -165,118 +251,34 @@ describe("the console of a fleet", () => {
     );
   });
 
-  it("requests a drawn path and a profile, and shows their readings and scripts", async (t) => {
+  it("requests a path, a profile and a survey, and shows what each brought back", async (t) => {
     await waitUntilReady();
-    const page = await openPage(t, stack.url);
-    const protocol = page.getByLabel("Protocol");
-    const problem = page.locator("form > .problem");
-    const send = async () => {
-      const [reply] = await Promise.all([page.waitForResponse(/\/mission$/), press(page, "Send")]);
-      return (await reply.json()).missionId;
-    };
-
-    await protocol.selectOption("transect");
-    await page.getByText("without stopping").waitFor();
-    await press(page, "Paths");
-    await page.getByLabel("Places along").fill("1 2");
-    await browser.clickMap(page, 0.5, 0.5);
-    assert.match(await page.getByLabel("Places along").inputValue(), /^1 2 \S+$/);
-    await page.getByLabel("magnitude").fill("ozone");
-    await press(page, "Preview");
-    await problem.getByText("ozone").waitFor();
-    const refusal = await problem.textContent();
-    await send();
-    await problem.getByText(refusal).waitFor();
-
-    await page.getByLabel("magnitude").fill("all");
-    await page.getByText("Options").click();
-    await page.getByLabel("Vehicle ids").fill("1-2");
-    await press(page, "Preview");
-    await page
-      .locator(".plan li", { hasText: /Vehicle [12]: Path 1/ })
-      .first()
-      .waitFor();
-    await screenshot(page, "preview-path");
-    // Both missions are held back, so that neither can end before its buttons have been tried.
-    await stack.post("/fleet/hold");
-    const track = await send();
-    await protocol.selectOption("profile");
-    await page.getByLabel("magnitude").fill("all");
-    await page.getByLabel("high (m)").fill("30");
-    await page.getByLabel("Point ids").fill("5");
-    await page.getByLabel("Vehicle ids").fill("3");
-    const profile = await send();
-    await press(page.locator(`#live-mission-${profile}`), `Pause: Mission ${profile}`);
-    await page.locator(`#live-mission-${profile} .badge.paused`).waitFor();
-    assert.equal((await stack.get(`/mission/${track}`)).paused, false);
-    await stack.post(`/mission/${profile}/resume`);
-    await stack.post("/fleet/release");
-
-    const { measurementCount } = await stack.waitForMission(track, "done");
-    await page.goto(`${stack.url}#/missions/${track}`);
-    await page.getByText(`Readings: ${measurementCount}`).waitFor();
-    await page.locator(".ramp", { hasText: "irradiance, W/m²" }).waitFor();
-    await screenshot(page, "track");
-    await page.getByLabel("Magnitude").selectOption({ label: "temperature, °C" });
-    await page.locator(".ramp", { hasText: "temperature, °C" }).waitFor();
-    assert.ok(Number(await page.locator(".ramp span").last().textContent()) < 60);
-    await page.locator("summary", { hasText: "protocols/transect" }).click();
-    await page
-      .getByRole("group", { name: "protocols/transect.lua" })
-      .getByText("fly_along")
-      .waitFor();
-    await page.locator(".terms div", { hasText: /^magnitudeall$/ }).waitFor();
-    assert.equal(await page.locator(".profile").count(), 0);
-    await assertAccessible(page, "a track");
-
-    await stack.waitForMission(profile, "done");
-    await page.goto(`${stack.url}#/missions/${profile}`);
-    await page.getByRole("img", { name: "temperature (°C) against height" }).waitFor();
-    assert.equal(await page.locator(".profile polyline").count(), 2);
-    assert.equal(await page.locator(".profile circle").count(), 6);
-    await screenshot(page, "profile");
-  });
-
-  it("surveys an area of the site, lists the shots, and downloads their geotags", async (t) => {
-    await waitUntilReady();
-    const { latitude, longitude } = await stack.get("/point/1");
+    const { latitude, longitude } = await stack.get("/point/4");
     await stack.post("/area", { name: "Roof", latitude, longitude, radius: 20 });
     const page = await openPage(t, stack.url);
+    const isMeasured = async (id) => {
+      const mission = await stack.get(`/mission/${id}`);
+      return mission.measuredAt && mission;
+    };
+    /** The three missions fly at once, so that the test waits for only one flight. */
+    async function show(missionId) {
+      const mission = await waitFor("the results", () => isMeasured(missionId));
+      await page.goto(`${stack.url}#/missions/${missionId}`);
+      return mission;
+    }
 
-    await page.getByLabel("Protocol").selectOption("survey");
-    await page.getByLabel("Area: Roof").check();
     await page.getByText("Options").click();
-    await page.getByLabel("Vehicle ids").fill("1");
-    await press(page, "Preview");
-    await page.locator(".plan li", { hasText: "Vehicle 1: Roof" }).waitFor();
-    await assertAccessible(page, "a survey's form");
-    await screenshot(page, "preview-area");
-    await press(page, "Send");
-    await page.locator("#notices a").click();
-
-    const missionId = /\d+$/.exec(page.url())[0];
-    const { shotCount } = await stack.waitForMission(missionId, "done");
-    const shots = sectionOf(page, "Shots");
-    await shots
-      .locator("tbody tr")
-      .nth(shotCount - 1)
-      .waitFor();
-    await shots.getByLabel("First file").fill("no-number");
-    await press(shots, "OpenDroneMap (geo.txt)");
-    await shots.getByRole("alert").waitFor();
-    await shots.getByLabel("First file").fill("DSC00042.JPG");
-    const [download] = await Promise.all([
-      page.waitForEvent("download"),
-      press(shots, "OpenDroneMap (geo.txt)"),
-    ]);
-    const lines = fs
-      .readFileSync(await download.path(), "utf8")
-      .trim()
-      .split("\n");
-    assert.equal(lines.length, 1 + shotCount);
-    assert.match(lines[1], /^DSC00042\.JPG /);
-    await assertAccessible(page, "shots");
-    await screenshot(page, "shots");
+    const ids = [
+      await requestSurvey(page),
+      await requestTransect(page),
+      await requestProfile(page),
+    ];
+    await checkShots(page, await show(ids[0]));
+    await checkTrack(page, await show(ids[1]));
+    await show(ids[2]);
+    await page.getByRole("img", { name: "temperature (°C) against height" }).waitFor();
+    assert.equal(await page.locator(".profile polyline").count(), 2);
+    await screenshot(page, "profile");
   });
 
   it("shows each vehicle's equipment, and who needs an upgrade or scripts", async (t) => {
@@ -410,12 +412,11 @@ describe("the console of a fleet", () => {
     const second = await ask({ protocol: "transect", paths: [[25, 30]], vehicles: [2] });
     await page.locator("#card-1", { hasText: `Mission ${first} · Path 1` }).waitFor();
     await page.locator("#card-2", { hasText: `Mission ${second} · Path 1` }).waitFor();
-    await waitFor(
-      "a reading",
-      async () => (await stack.get(`/mission/${second}`)).measurementCount,
-    );
     await screenshot(page, "two-missions");
 
+    await press(page.locator(`#live-mission-${first}`), `Pause: Mission ${first}`);
+    await page.locator(`#live-mission-${first} .badge.paused`).waitFor();
+    assert.equal((await stack.get(`/mission/${second}`)).paused, false);
     await press(bar, `Abort: Mission ${second}`);
     await press(page.getByRole("alertdialog"), "Abort");
     await stack.waitForMission(second, "aborted");

@@ -141,6 +141,7 @@ describe("the console without a ground runtime", () => {
     };
     const mission = {
       missionId: 7,
+      uid: "0123456789abcdef0123456789abcdef",
       state: "done",
       requestedAt: start,
       measurements,

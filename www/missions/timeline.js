@@ -41,7 +41,7 @@ function classOf(mode) {
  * @param {Track} track
  * @param {Cursor} cursor
  */
-function laneOf({ tasks, measurements }, track, cursor) {
+function laneOf({ tasks, points, measurements }, track, cursor) {
   const { droneId, taskId } = track;
   const name = nameOfDrone(tasks.find((task) => task.taskId === taskId)?.drone ?? { droneId });
   const segments = segmentsOf(track).map(({ mode, start, end }) =>
@@ -52,13 +52,19 @@ function laneOf({ tasks, measurements }, track, cursor) {
       "--to": cursor.shareAt(end),
     }),
   );
-  const taken = measurements.filter((each) => each.droneId === droneId);
-  const marks = (taken.length > MAX_MARKS ? [] : taken).map((each) =>
+  // An order with many readings, or with none, is marked once, when it was done.
+  const singles = measurements.filter((each) => each.droneId === droneId && !each.sequence);
+  const measured = new Set(singles.map(({ pointId }) => pointId));
+  const others = points.flatMap(({ pointId, name, time, droneId: doneBy }) =>
+    time && doneBy === droneId && !measured.has(pointId) ? [{ pointId, time, name }] : [],
+  );
+  const taken = singles.length + others.length > MAX_MARKS ? [] : [...singles, ...others];
+  const marks = taken.map((each) =>
     h(
       "span",
       {
         className: "mark",
-        title: `${each.magnitude} ${formatValue(each)}`,
+        title: "value" in each ? `${each.magnitude} ${formatValue(each)}` : each.name,
         "--from": cursor.shareAt(each.time),
       },
       !isSitePoint(each) ? "•" : each.pointId,

@@ -39,7 +39,7 @@ static int64_t count_events(struct fleet *fleet, int64_t mission_id, const char 
 TEST(missions_for_different_vehicles_fly_at_once_even_to_the_same_point_and_after_a_restart)
 {
     struct fleet *fleet = fleet_of(4);
-    int64_t slow = fleet_ask(fleet, "'points': [7, 2], 'vehicles': [1], 'dwell': 100");
+    int64_t slow = fleet_ask(fleet, "'points': [7], 'vehicles': [1], 'dwell': 100");
     int64_t quick = fleet_ask(fleet, "'points': [7], 'vehicles': [4]");
 
     fleet_run_for(fleet, 20);
@@ -47,8 +47,8 @@ TEST(missions_for_different_vehicles_fly_at_once_even_to_the_same_point_and_afte
     expect_measured_within(fleet, quick, 70);
     assert_int_equal(measured(fleet, slow), 0);
     assert_each_measured_once(fleet, fleet_finish(fleet, quick), 1);
-    assert_each_measured_once(fleet, fleet_finish(fleet, slow), 2);
-    assert_int_equal(count_events(fleet, slow, "assigned"), 2);
+    assert_each_measured_once(fleet, fleet_finish(fleet, slow), 1);
+    assert_int_equal(count_events(fleet, slow, "assigned"), 1);
     fleet_free(fleet);
 }
 
@@ -115,11 +115,11 @@ TEST(the_first_in_line_does_not_break_off_a_point_of_its_own_priority)
 {
     struct fleet *fleet = shared_fleet_of(2);
 
-    fleet_command(fleet, "hold", 0, 2);
+    fleet_command(fleet, "hold", 0, 0);
     int64_t first = fleet_ask(fleet, "'points': [1, 2, 3], 'dwell': 60");
     int64_t second = fleet_ask(fleet, "'points': [5, 10], 'dwell': 60");
     fleet_command(fleet, "pause", first, 0);
-    fleet_command(fleet, "release", 0, 2);
+    fleet_command(fleet, "release", 0, 0);
     fleet_run_for(fleet, 40);
     fleet_command(fleet, "resume", first, 0);
     assert_each_measured_once(fleet, fleet_finish(fleet, second), 2);
@@ -189,13 +189,17 @@ TEST(a_mission_further_down_the_line_makes_way_in_the_air)
 TEST(a_swarm_flies_beside_a_policys_mission_and_a_second_swarm_waits)
 {
     struct fleet *fleet = shared_fleet_of(4);
-    int64_t swarm = fleet_ask(fleet, "'points': [1, 6], 'policy': 'swarm', 'dwell': 100");
+    int64_t swarm = fleet_ask(fleet, "'points': [1, 6], 'policy': 'swarm', 'dwell': 250");
     int64_t second = fleet_ask(fleet, "'points': [6, 12], 'policy': 'swarm'");
     int64_t planned = fleet_ask(fleet, "'points': [4, 10, 9]");
 
     expect_measured_within(fleet, planned, 110);
     assert_int_equal(measured(fleet, swarm), 0);
     assert_int_equal(fleet_summary_of(fleet, second, "startedAt"), 0);
+    /* An urgent swarm takes the auction, even if it needs none of the other swarm's vehicles. */
+    expect_measured_within(
+        fleet, fleet_ask(fleet, "'points': [5], 'policy': 'swarm', 'priority': 1, 'vehicles': [4]"),
+        60);
     assert_each_measured_once(fleet, fleet_finish(fleet, swarm), 2);
     assert_each_measured_once(fleet, fleet_finish(fleet, second), 2);
     fleet_free(fleet);

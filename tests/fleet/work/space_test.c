@@ -216,7 +216,11 @@ TEST(a_protocol_cannot_cut_the_corner_of_its_path_or_start_before_it_has_arrived
                   "  local ok, why = pcall(flight.fly_to, order.path[3])\n"
                   "  assert(not ok and why:find('not in a straight line'), why)\n"
                   "end }");
-    finish_well(fleet, request_path(fleet, path, COUNT_OF(path), "\"priority\": 0"));
+    json_t *mission =
+        fleet_finish(fleet, request_path(fleet, path, COUNT_OF(path), "\"priority\": 0"));
+    assert_state(mission, "done");
+    assert_int_equal(count_readings(mission), 0); /* the shipped transect has not stood in */
+    json_decref(mission);
     fleet_free(fleet);
 }
 

@@ -34,6 +34,7 @@ struct station {
     struct clock clock;
     struct radio_set radios;
     struct job_thread *store_thread;
+    struct job_thread *request_thread;
     struct job_thread *log_thread;
     struct job_thread *sync_thread;
     struct command_file command_file;
@@ -109,18 +110,29 @@ static void finish_jobs(struct station *station)
     ground_set_time(station->ground, now_ms(station));
     job_thread_collect(station->log_thread);
     job_thread_collect(station->sync_thread);
+    job_thread_collect(station->request_thread);
     job_thread_collect(station->store_thread);
 }
 
 static void run(struct station *station)
 {
-    enum { BROKER, SOCKET, STORE, LOG, SYNC, PLANNERS, RADIOS = PLANNERS + PLAN_MOST_AT_ONCE };
+    enum {
+        BROKER,
+        SOCKET,
+        STORE,
+        REQUEST,
+        LOG,
+        SYNC,
+        PLANNERS,
+        RADIOS = PLANNERS + PLAN_MOST_AT_ONCE
+    };
 
     while (!loop_stopping()) {
         struct pollfd watched[RADIOS + PAIRS_MOST] = {
             [BROKER] = mqtt_pollfd(station->mqtt),
             [SOCKET] = { ipc_fd(station->socket), POLLIN, 0 },
             [STORE] = { job_thread_fd(station->store_thread), POLLIN, 0 },
+            [REQUEST] = { job_thread_fd(station->request_thread), POLLIN, 0 },
             [LOG] = { job_thread_fd(station->log_thread), POLLIN, 0 },
             [SYNC] = { job_thread_fd(station->sync_thread), POLLIN, 0 },
         };
@@ -148,7 +160,8 @@ static void run(struct station *station)
             ground_review_scripts(station->ground);
         }
         teleop_client_drop_idle(&station->teleop);
-        if (watched[STORE].revents || watched[LOG].revents || watched[SYNC].revents) {
+        if (watched[STORE].revents || watched[REQUEST].revents || watched[LOG].revents ||
+            watched[SYNC].revents) {
             finish_jobs(station);
         }
         run_policies(station);
@@ -182,12 +195,14 @@ static struct ground *open_ground(struct station *station, struct error *err)
 
     if (!(config->db = db_open_fleet(DATA_FLEET_DB, err)) ||
         !(station->store_thread = job_thread_start(err)) ||
+        !(station->request_thread = job_thread_start(err)) ||
         !(station->log_thread = job_thread_start(err)) ||
         !(station->sync_thread = job_thread_start(err))) {
         return NULL;
     }
     config->history_path = DATA_TELEMETRY_DB;
     config->store_runner = job_thread_runner(station->store_thread);
+    config->request_runner = job_thread_runner(station->request_thread);
     config->command_log = command_file_open(&station->command_file);
     config->command_log_runner = job_thread_runner(station->log_thread);
     config->command_sync_runner = job_thread_runner(station->sync_thread);
@@ -202,6 +217,7 @@ static void close_ground(struct station *station)
         log_error("the disk is stuck, so the ground stops without storing its latest decisions");
         exit(EXIT_FAILURE);
     }
+    job_thread_stop(station->request_thread); /* Its job uses the ground, and is never stuck. */
     ground_close(station->ground);
     job_thread_stop(station->log_thread);
     job_thread_stop(station->sync_thread);

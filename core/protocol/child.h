@@ -1,5 +1,6 @@
 /* Calls a function in a child process, and waits for its answer. A user's script that loops or
- * crashes then harms only that call. Never use this on a radio loop. */
+ * crashes then harms only that call. Never use this on a radio loop, or on the ground's store
+ * thread. */
 #pragma once
 
 #include "core/base/json.h"

@@ -48,6 +48,7 @@ bool dry_station_open(struct dry_station *station, const struct dry_run_spec *sp
     const struct ground_config config = {
         .db = scene->db,
         .store_runner = runner,
+        .request_runner = runner,
         .command_log = { read_log, write_log, sync_log, station->command_log },
         .command_log_runner = runner,
         .command_sync_runner = runner,

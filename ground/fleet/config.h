@@ -34,9 +34,10 @@ struct ground_pairs {
 
 /* The database and the strings must outlive the ground. */
 struct ground_config {
-    struct db *db;                  /* fleet.db */
-    const char *history_path;       /* telemetry.db. NULL, or no such file, if it is elsewhere. */
-    struct job_runner store_runner; /* For all work on the databases and the script files. */
+    struct db *db;                    /* fleet.db */
+    const char *history_path;         /* telemetry.db. NULL, or no such file, if it is elsewhere. */
+    struct job_runner store_runner;   /* For all work on the databases and the script files. */
+    struct job_runner request_runner; /* Waits for the process that runs a request's protocol. */
     struct ground_log_file command_log;
     struct job_runner command_log_runner;
     struct job_runner command_sync_runner;

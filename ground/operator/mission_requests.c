@@ -10,10 +10,20 @@
  * Each takes about 100 bytes of memory. */
 enum { MAX_WAITING_SIZE = 500000, BYTES_PER_VALUE = 100 };
 
+struct plan_job {
+    struct job job;
+    struct mission_requests *requests;
+    struct request_task *request;
+    bool ok;
+    struct error err;
+};
+
 struct waiting_request {
     json_t *body;
     size_t size;
     struct ground_caller caller;
+    struct request_task *task; /* NULL until its first step. */
+    struct plan_job planning;
     struct waiting_request *next;
 };
 
@@ -33,6 +43,7 @@ static void answer_first(struct mission_requests *requests, const char *json,
     requests->first = first->next;
     requests->waiting_size -= first->size;
     first->caller.answer(first->caller.context, json, refusal);
+    request_task_free(first->task);
     json_decref(first->body);
     free(first);
 }
@@ -40,13 +51,15 @@ static void answer_first(struct mission_requests *requests, const char *json,
 static void prepare_step(struct store_work *work)
 {
     struct submit_task *task = (struct submit_task *)work;
-    const struct waiting_request *first = task->requests->first;
+    struct mission_requests *requests = task->requests;
+    struct waiting_request *first = requests->first;
 
     task->is_abandoned =
         first->caller.is_waiting && !first->caller.is_waiting(first->caller.context);
-    if (!task->request) {
-        task->request = request_task_new(task->requests->reachability, first->body);
+    if (!first->task) {
+        first->task = request_task_new(requests->reachability, first->body, &requests->plans);
     }
+    task->request = first->task;
 }
 
 static bool run_step(struct store_work *work, struct db *db, struct error *err)
@@ -77,34 +90,70 @@ static void take_outcome(struct mission_requests *requests, const struct request
                            outcome->results);
 }
 
-static void start_first(struct mission_requests *requests);
-
-static void finish_request(struct store_work *work, const struct error *failure)
-{
-    const struct submit_task *task = (struct submit_task *)work;
-    const struct request_outcome *outcome = request_task_outcome(task->request);
-
-    if (!failure && outcome->summary) {
-        take_outcome(task->requests, outcome);
-    }
-    answer_first(task->requests, failure ? NULL : outcome->report, failure);
-    if (task->requests->first) {
-        start_first(task->requests);
-    }
-}
-
-static void release_request(struct store_work *work)
-{
-    request_task_free(((struct submit_task *)work)->request);
-}
+static void add_steps(struct mission_requests *requests);
 
 static void start_first(struct mission_requests *requests)
 {
-    struct submit_task *task = memory_new(1, sizeof *task);
-
-    *task = (struct submit_task){ .work = { .prepare = prepare_step, .run = run_step, .finish = finish_request, .release = release_request, }, .requests = requests, };
     /* The zones are reloaded first, because the caller may have changed them a moment ago. */
     zone_watch_reload(requests->zone_watch);
+    add_steps(requests);
+}
+
+static void conclude_first(struct mission_requests *requests, const struct error *failure)
+{
+    const struct request_outcome *outcome = request_task_outcome(requests->first->task);
+
+    if (!failure && outcome->summary) {
+        take_outcome(requests, outcome);
+    }
+    answer_first(requests, failure ? NULL : outcome->report, failure);
+    if (requests->first) {
+        start_first(requests);
+    }
+}
+
+static void run_plan(struct job *job)
+{
+    struct plan_job *planning = (struct plan_job *)job;
+
+    planning->ok = request_task_plan(planning->request, &planning->err);
+}
+
+static void finish_plan(struct job *job)
+{
+    const struct plan_job planning = *(struct plan_job *)job; /* The answer frees the job. */
+
+    if (planning.ok) {
+        add_steps(planning.requests);
+    } else {
+        conclude_first(planning.requests, &planning.err);
+    }
+}
+
+static void finish_steps(struct store_work *work, const struct error *failure)
+{
+    const struct submit_task *task = (struct submit_task *)work;
+    struct mission_requests *requests = task->requests;
+    struct plan_job *planning = &requests->first->planning;
+
+    if (failure || !request_task_awaits_plan(task->request)) {
+        conclude_first(requests, failure);
+        return;
+    }
+    *planning = (struct plan_job){ { .run = run_plan, .finish = finish_plan },
+                                   requests,
+                                   .request = task->request };
+    job_submit(&requests->store->fleet->config->request_runner, &planning->job);
+}
+
+static void add_steps(struct mission_requests *requests)
+{
+    struct submit_task *task = memory_new(1, sizeof *task);
+
+    *task = (struct submit_task){
+        .work = { .prepare = prepare_step, .run = run_step, .finish = finish_steps },
+        .requests = requests,
+    };
     store_add_task(requests->store, &task->work);
 }
 
@@ -155,4 +204,5 @@ void mission_requests_release(struct mission_requests *requests)
     while (requests->first) {
         answer_first(requests, NULL, &err);
     }
+    plan_cache_release(&requests->plans);
 }

@@ -1,5 +1,4 @@
 #include "ground/requests/request_task.h"
-#include "ground/checks/needs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -7,6 +6,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "ground/checks/needs.h"
 #include "ground/record/live_missions.h"
 #include "ground/requests/request_preview.h"
 #include "ground/requests/request_work.h"
@@ -20,6 +20,7 @@ enum { ROUTES_PER_STEP = 100 };
 
 struct request_task {
     json_t *body;
+    struct plan_cache *cache;
 
     /* The routers cache their results, so the task needs its own. */
     struct fleet_state fleet;
@@ -33,6 +34,7 @@ struct request_task {
     struct request_places places;
     struct request_work work;
     bool is_read;
+    bool has_points;
 
     struct open_mission mission; /* The terms, and the points that have passed the check. */
     size_t checked_count;
@@ -41,12 +43,14 @@ struct request_task {
     struct request_outcome outcome;
 };
 
-struct request_task *request_task_new(const struct reachability *reachability, json_t *body)
+struct request_task *request_task_new(const struct reachability *reachability, json_t *body,
+                                      struct plan_cache *cache)
 {
     const struct fleet_state *fleet = reachability->fleet;
     struct request_task *task = memory_new(1, sizeof *task);
 
     task->body = body;
+    task->cache = cache;
     fleet_state_init(&task->fleet, fleet->config, fleet->now_ms);
     memcpy(task->fleet.vehicles, fleet->vehicles, fleet->vehicle_count * sizeof *fleet->vehicles);
     task->zones.fleet = &task->fleet;
@@ -259,16 +263,24 @@ static bool read_request(struct request_task *task, struct db *db, struct error 
     struct mission_request *request = &task->request;
 
     request->hash = task->hash;
-    task->is_read =
-        read_zones(task, db, err) &&
-        request_reader_read(&task->fleet, task->battery.separation, task->body, request,
-                            &task->fields, err) &&
-        request_places_read(&task->places, &task->fields.places, !isnan(request->terms.height_m),
-                            db, err) &&
-        request_work_apply(&task->work, &task->zones, &task->fields, &task->places, request, err);
+    task->is_read = read_zones(task, db, err) &&
+                    request_reader_read(&task->fleet, task->battery.separation, task->body, request,
+                                        &task->fields, err) &&
+                    request_places_read(&task->places, &task->fields.places,
+                                        !isnan(request->terms.height_m), db, err) &&
+                    request_work_open(&task->work, &task->zones, &task->fields, &task->places,
+                                      request, task->cache, err);
+    return task->is_read;
+}
+
+static bool take_plan(struct request_task *task, struct error *err)
+{
+    struct mission_request *request = &task->request;
+
+    task->has_points = request_work_apply(&task->work, request, err);
     task->mission.terms = request->terms;
     task->mission.points = memory_new(request->point_count, sizeof *task->mission.points);
-    return task->is_read;
+    return task->has_points;
 }
 
 /* A retry is recognised before the request is checked, because its deadline may have passed. */
@@ -290,9 +302,20 @@ bool request_task_step(struct request_task *task, struct db *db, bool *has_more,
 {
     bool ok = task->is_read || begin(task, db, err);
 
-    if (ok && task->is_read) {
-        ok = check_some_points(task, err) && (!is_checked(task) || conclude(task, db, err));
+    if (ok && task->work.plan) {
+        ok = (task->has_points || take_plan(task, err)) && check_some_points(task, err) &&
+             (!is_checked(task) || conclude(task, db, err));
     }
-    *has_more = ok && !task->outcome.report;
+    *has_more = ok && !task->outcome.report && !request_task_awaits_plan(task);
     return ok;
+}
+
+bool request_task_awaits_plan(const struct request_task *task)
+{
+    return task->is_read && !task->work.plan;
+}
+
+bool request_task_plan(struct request_task *task, struct error *err)
+{
+    return request_work_plan(&task->work, task->cache, err);
 }

@@ -10,7 +10,6 @@
 #include "core/protocol/names.h"
 #include "core/script/bundle.h"
 #include "ground/checks/needs.h"
-#include "ground/requests/work_plan.h"
 
 enum { MAX_PARAMS_BYTES = 4096 };
 
@@ -30,66 +29,51 @@ static bool takes_params(const struct script_folders *folders, const char *polic
     return is_named;
 }
 
-/* The work is shared among the vehicles that are switched on, or else among all that have a slot.
- */
-static void describe_fleet(const struct fleet_state *fleet, uint64_t allowed,
-                           struct work_question *question)
-{
-    const struct ground_config *config = fleet->config;
-    size_t allowed_count = 0;
-    size_t online_count = 0;
-
-    question->lowest_cruise_m = INFINITY;
-    FOR_EACH_VEHICLE (vehicle, fleet) {
-        if (allowed >> vehicle->id & 1) {
-            allowed_count++;
-            online_count += vehicle->contact.is_online;
-            question->lowest_cruise_m = fmin(question->lowest_cruise_m, vehicle->cruise_height_m);
-        }
-    }
-    question->vehicle_count = online_count ? online_count : allowed_count + !allowed_count;
-    question->endurance_s = config->endurance_s;
-    question->longest_job_s =
-        fmin(config->endurance_s * (1 - config->limits.reserve_pct / 100), WORK_MAX_SECONDS);
-}
-
-static json_t *make_plan(const struct site_zones *zones, const struct request_fields *fields,
-                         const struct request_places *places, const struct mission_request *request,
-                         struct error *err)
+bool request_work_open(struct request_work *work, const struct site_zones *zones,
+                       const struct request_fields *fields, const struct request_places *places,
+                       const struct mission_request *request, const struct plan_cache *cache,
+                       struct error *err)
 {
     const struct script_folders *folders = &zones->fleet->config->scripts;
-    json_t *bundle = protocol_read_named(folders, fields->protocol, err);
-    struct work_question question = {
+
+    work->question = (struct work_question){
         .protocol = fields->protocol,
-        .bundle = bundle,
+        .bundle = protocol_read_named(folders, fields->protocol, err),
         .params = fields->params,
         .policy_takes_params = fields->params && takes_params(folders, request->policy),
         .places = places,
         .dwell_s = request->terms.dwell_s,
         .height_m = request->terms.height_m,
-        .zones = &zones->routers.zones,
+        .zones = zones,
+        .vehicles = request->terms.vehicles,
     };
-
-    describe_fleet(zones->fleet, request->terms.vehicles, &question);
-
-    json_t *plan =
-        bundle ? child_call(work_plan_make, &question, "planning the request", err) : NULL;
-    json_decref(bundle);
-    return plan;
+    work->plan = work->question.bundle ? plan_cache_find(cache, &work->question) : NULL;
+    return work->question.bundle;
 }
 
-/* The shipped measure knows its own defaults. Its order then stays one that a vehicle of the
- * original schema can fly. */
+bool request_work_plan(struct request_work *work, struct plan_cache *cache, struct error *err)
+{
+    work->plan = child_call(work_plan_make, &work->question, "planning the request", err);
+    if (work->plan) {
+        plan_cache_keep(cache, &work->question, work->plan);
+    }
+    return work->plan;
+}
+
+/* An order of measure without parameters is one that a vehicle of the original schema can fly. So
+ * the shipped measure is not sent its own defaults, and work on paths always has parameters. */
 static bool take_order_params(const json_t *plan, const struct script_folders *folders,
                               const char *protocol, struct mesh_work *work, struct error *err)
 {
     const json_t *params = json_object_get(plan, "params");
     bool is_measure = strcmp(protocol, WORK_DEFAULT_PROTOCOL) == 0;
+    bool measures_paths = is_measure && json_array_size(json_object_get(plan, "items")) > 0;
+    bool are_implied = json_object_size(params) == 0 ||
+                       (is_measure && json_equal(params, json_object_get(plan, "defaults")) &&
+                        !script_is_own(folders, SCRIPT_PROTOCOLS, protocol));
 
     text_copy(work->protocol, sizeof work->protocol, is_measure ? "" : protocol);
-    if (json_object_size(params) == 0 ||
-        (is_measure && json_equal(params, json_object_get(plan, "defaults")) &&
-         !script_is_own(folders, SCRIPT_PROTOCOLS, protocol))) {
+    if (are_implied && !measures_paths) {
         return true;
     }
     char *text = json_to_text(params);
@@ -122,10 +106,12 @@ static bool take_points(struct request_work *work, const struct request_places *
 {
     const json_t *items = json_object_get(work->plan, "items");
 
-    request->point_count = json_array_size(items);
+    request->point_count = places->point_count + json_array_size(items);
     request->points = work->points = memory_new(request->point_count, sizeof *work->points);
     for (size_t i = 0; i < request->point_count; i++) {
-        const json_t *item = json_array_get(items, i);
+        const json_t *item = i < places->point_count
+                                 ? work_plan_find_point(work->plan, places->points[i].height_m)
+                                 : json_array_get(items, i - places->point_count);
         const json_t *height = json_object_get(item, "height");
         struct requested_point *point = &work->points[i];
 
@@ -144,29 +130,30 @@ static bool take_points(struct request_work *work, const struct request_places *
     return true;
 }
 
-bool request_work_apply(struct request_work *work, const struct site_zones *zones,
-                        const struct request_fields *fields, const struct request_places *places,
-                        struct mission_request *request, struct error *err)
+bool request_work_apply(struct request_work *work, struct mission_request *request,
+                        struct error *err)
 {
-    const struct fleet_state *fleet = zones->fleet;
+    const struct work_question *question = &work->question;
+    const struct fleet_state *fleet = question->zones->fleet;
     struct mission_terms *terms = &request->terms;
     struct work_space *space = &terms->work.space;
 
-    if (!(work->plan = make_plan(zones, fields, places, request, err)) ||
-        !take_order_params(work->plan, &fleet->config->scripts, fields->protocol, &terms->work,
+    if (!take_order_params(work->plan, &fleet->config->scripts, question->protocol, &terms->work,
                            err) ||
-        !take_params(work, fields->params, err) ||
+        !take_params(work, question->params, err) ||
         !needs_from_json(json_object_get(work->plan, "needs"), &terms->needs, err)) {
         return false;
     }
     request->params = work->params;
     json_unpack(work->plan, "{s:[F, F, F]}", "space", &space->radius_m, &space->low_m,
                 &space->high_m);
-    return needs_check_fleet(fleet, terms, err) && take_points(work, places, request, err);
+    return needs_check_fleet(fleet, terms, err) &&
+           take_points(work, question->places, request, err);
 }
 
 void request_work_release(struct request_work *work)
 {
+    json_decref(work->question.bundle);
     json_decref(work->plan);
     free(work->params);
     free(work->points);

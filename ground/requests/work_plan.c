@@ -1,5 +1,6 @@
 #include "ground/requests/work_plan.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,14 +10,17 @@
 #include "core/protocol/description.h"
 #include "core/protocol/params.h"
 #include "ground/assign/policy/plan.h"
+#include "ground/checks/needs.h"
 #include "ground/requests/cutting.h"
 
 struct work_plan {
     const struct work_question *question;
+    const struct fleet_state *fleet;
     struct description *description;
     json_t *params;
     struct description_terms terms;
     struct area_lines *lines; /* For each area. */
+    json_t *points;
     json_t *items;
 };
 
@@ -95,6 +99,9 @@ static bool find_seconds(const struct work_plan *plan, const struct item_path *p
                          double height_m, double *seconds, struct error *err)
 {
     const struct work_question *question = plan->question;
+    const struct ground_config *config = plan->fleet->config;
+    double longest_s =
+        fmin(config->endurance_s * (1 - config->limits.reserve_pct / 100), WORK_MAX_SECONDS);
     const struct description_item item = { question->dwell_s, height_m, item_path_length_m(path),
                                            path->count > 0 ? path->count - 1 : 0 };
 
@@ -107,10 +114,10 @@ static bool find_seconds(const struct work_plan *plan, const struct item_path *p
     }
     *seconds = isnan(*seconds) ? question->dwell_s + cruising_s(path) : *seconds;
     *seconds = ceil(fmax(fmax(*seconds, cruising_s(path)), 1));
-    return *seconds <= question->longest_job_s ||
+    return *seconds <= longest_s ||
            FAIL(err, ERROR_TOO_LARGE, "too_large",
                 "%s would take %.0f s in one go, and a battery allows at most %.0f s",
-                question->protocol, *seconds, question->longest_job_s);
+                question->protocol, *seconds, longest_s);
 }
 
 static bool refuse_size(struct error *err)
@@ -120,25 +127,57 @@ static bool refuse_size(struct error *err)
                 PLAN_MAX_POINTS);
 }
 
-/* `name` is NULL for a point. */
-static bool add_item(const struct work_plan *plan, const char *name, const struct item_path *path,
-                     double own_height_m, struct error *err)
+/* `name` is NULL for a point. Returns a new reference, or NULL. */
+static json_t *describe_item(const struct work_plan *plan, const char *name,
+                             const struct item_path *path, double own_height_m, struct error *err)
 {
     double seconds;
 
-    if (json_array_size(plan->items) == PLAN_MAX_POINTS) {
-        return refuse_size(err);
-    }
     if (!find_seconds(plan, path, working_height_m(plan, own_height_m), &seconds, err)) {
-        return false;
+        return NULL;
     }
     double height_m =
         isnan(plan->question->height_m) ? working_height_m(plan, own_height_m) : own_height_m;
-    json_array_append_new(plan->items, json_pack("{s:s*, s:o*, s:o*, s:o*}", "name", name, "path",
-                                                 item_path_to_json(path), "height",
-                                                 json_real_unless_nan(height_m), "seconds",
-                                                 json_real_unless_nan(seconds)));
-    return true;
+    return json_pack("{s:s*, s:o*, s:o*, s:o*}", "name", name, "path", item_path_to_json(path),
+                     "height", json_real_unless_nan(height_m), "seconds",
+                     json_real_unless_nan(seconds));
+}
+
+struct point_kind {
+    char key[32];
+};
+
+static struct point_kind kind_of_point(double own_height_m)
+{
+    struct point_kind kind;
+
+    snprintf(kind.key, sizeof kind.key, "%.17g", own_height_m);
+    return kind;
+}
+
+const json_t *work_plan_find_point(const json_t *plan, double own_height_m)
+{
+    return json_object_get(json_object_get(plan, "points"), kind_of_point(own_height_m).key);
+}
+
+static bool add_point(const struct work_plan *plan, const struct requested_point *point,
+                      struct error *err)
+{
+    const struct point_kind kind = kind_of_point(point->height_m);
+
+    return json_object_get(plan->points, kind.key) ||
+           json_attach(plan->points, kind.key,
+                       describe_item(plan, NULL, &point->path, point->height_m, err));
+}
+
+static bool add_item(const struct work_plan *plan, const char *name, const struct item_path *path,
+                     double own_height_m, struct error *err)
+{
+    if (plan->question->places->point_count + json_array_size(plan->items) >= PLAN_MAX_POINTS) {
+        return refuse_size(err);
+    }
+    return json_array_append_new(plan->items, describe_item(plan, name, path, own_height_m, err)) ==
+           0;
 }
 
 /* Frees the name and the items. */
@@ -164,6 +203,18 @@ static char *name_area(const struct site *areas, size_t index)
     return name ? text_format("%s", name) : text_format("Area %zu", index + 1);
 }
 
+static double lowest_cruise_m(const struct work_plan *plan)
+{
+    double lowest_m = INFINITY;
+
+    FOR_EACH_VEHICLE (vehicle, plan->fleet) {
+        if (plan->question->vehicles & fleet_vehicle_bit(vehicle)) {
+            lowest_m = fmin(lowest_m, vehicle->cruise_height_m);
+        }
+    }
+    return lowest_m;
+}
+
 static bool lay_lines(struct work_plan *plan, struct error *err)
 {
     const struct work_question *question = plan->question;
@@ -173,9 +224,9 @@ static bool lay_lines(struct work_plan *plan, struct error *err)
                                            .height_m = working_height_m(plan, NAN) };
     /* A vehicle comes and goes at its cruise height, so the zones at that height count too. */
     struct area_sweep sweep = {
-        .zones = question->zones,
+        .zones = &question->zones->routers.zones,
         .height_m =
-            fmin(fmin(item.height_m, question->lowest_cruise_m), space->low_m ? space->low_m : NAN),
+            fmin(fmin(item.height_m, lowest_cruise_m(plan)), space->low_m ? space->low_m : NAN),
         .radius_m = space->radius_m,
     };
     struct error why;
@@ -212,6 +263,31 @@ static double total_length_m(const struct work_plan *plan)
     return total_m;
 }
 
+static bool can_fly_paths(const struct fleet_vehicle *vehicle)
+{
+    return !vehicle->status.needs_upgrade &&
+           !(fleet_vehicle_is_enrolled(vehicle) && fleet_vehicle_has_original_schema(vehicle));
+}
+
+/* The work is shared among the vehicles that could fly it and are switched on, or else among all
+ * that could fly it. */
+static size_t count_sharing_vehicles(const struct work_plan *plan)
+{
+    const struct mission_terms terms = { .vehicles = plan->question->vehicles,
+                                         .needs = plan->terms.needs };
+    uint64_t equipped = terms.vehicles & ~needs_unequipped(plan->fleet, &terms);
+    size_t able_count = 0;
+    size_t online_count = 0;
+
+    FOR_EACH_VEHICLE (vehicle, plan->fleet) {
+        if (equipped & fleet_vehicle_bit(vehicle) && can_fly_paths(vehicle)) {
+            able_count++;
+            online_count += vehicle->contact.is_online;
+        }
+    }
+    return online_count ? online_count : able_count + !able_count;
+}
+
 /* The protocol's pace is taken from what it says of a short and a long straight path. */
 static bool choose_lengths(const struct work_plan *plan, struct cut_lengths *lengths,
                            struct error *err)
@@ -222,8 +298,8 @@ static bool choose_lengths(const struct work_plan *plan, struct cut_lengths *len
     const struct description_item near = { question->dwell_s, height_m, 100, 1 };
     const struct description_item far = { question->dwell_s, height_m, 1000, 1 };
     struct cut_work work = { .total_m = total_length_m(plan),
-                             .endurance_s = question->endurance_s,
-                             .vehicle_count = question->vehicle_count };
+                             .endurance_s = plan->fleet->config->endurance_s,
+                             .vehicle_count = count_sharing_vehicles(plan) };
     double near_s;
     double far_s;
 
@@ -264,7 +340,9 @@ static bool add_paths_and_areas(struct work_plan *plan, struct error *err)
 
 json_t *work_plan_make(const void *question, struct error *err)
 {
-    struct work_plan plan = { .question = question, .items = json_array() };
+    const struct work_question *asked = question;
+    struct work_plan plan = { asked, asked->zones->fleet, .points = json_object(),
+                              .items = json_array() };
     const struct request_places *places = plan.question->places;
     const struct work_space *space = &plan.terms.space;
 
@@ -273,14 +351,14 @@ json_t *work_plan_make(const void *question, struct error *err)
     bool ok = plan.description && check_kinds(&plan, err) && take_params(&plan, err) &&
               description_terms(plan.description, plan.params, &plan.terms, err);
     for (size_t i = 0; ok && i < places->point_count; i++) {
-        ok = add_item(&plan, NULL, &places->points[i].path, places->points[i].height_m, err);
+        ok = add_point(&plan, &places->points[i], err);
     }
     if (!ok ||
         (places->path_count + places->areas.area_count > 0 && !add_paths_and_areas(&plan, err))) {
         return NULL;
     }
-    return json_pack("{s:o, s:o*, s:o, s:[f, f, f], s:o}", "params", plan.params, "defaults",
+    return json_pack("{s:o, s:o*, s:o, s:[f, f, f], s:o, s:o}", "params", plan.params, "defaults",
                      params_fill(description_params(plan.description), NULL, "", err), "needs",
                      needs_to_json(&plan.terms.needs), "space", space->radius_m, space->low_m,
-                     space->high_m, "items", plan.items);
+                     space->high_m, "points", plan.points, "items", plan.items);
 }

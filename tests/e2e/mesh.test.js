@@ -127,13 +127,20 @@ test("with admit-plain, a vehicle of the original schema is flown", async (t) =>
   );
   assert.deepEqual((await stack.get("/drone/1")).pad, pad);
 
-  await stack.request("PUT", "/script/protocols/mine", "return function(order) end");
-  const { missionId } = await stack.post("/mission", { points: [5], protocol: "mine" });
-  const { tasks } = await waitFor("the reason", async () => {
-    const mission = await stack.get(`/mission/${missionId}`);
-    return (
-      mission.events.some(({ message }) => /2 has the original schema/.test(message)) && mission
-    );
-  });
-  assert.deepEqual(tasks, []);
+  const script = "return { work = { 'points', 'paths' }, fly = function() end }";
+  for (const work of [
+    { points: [5], protocol: "mine" },
+    { paths: [[5, 6]], protocol: "measure" },
+  ]) {
+    await stack.request("PUT", `/script/protocols/${work.protocol}`, script);
+    const { missionId } = await stack.post("/mission", work);
+    const { tasks } = await waitFor("the reason", async () => {
+      const mission = await stack.get(`/mission/${missionId}`);
+      return (
+        mission.events.some(({ message }) => /2 has the original schema/.test(message)) && mission
+      );
+    });
+    assert.deepEqual(tasks, []);
+    await stack.post(`/mission/${missionId}/abort`);
+  }
 });

@@ -59,7 +59,7 @@ static bool append_range(json_t *list, const char *word)
 
 static bool looks_like_coordinates(const char *word)
 {
-    return strchr(word, ',') && strspn(word, "0123456789.,+- ") == strlen(word);
+    return strchr(word, ',') && strspn(word, "0123456789.,;+- ") == strlen(word);
 }
 
 json_t *request_words_coordinates(const char *word)

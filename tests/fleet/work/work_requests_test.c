@@ -262,6 +262,67 @@ TEST(a_bare_function_flies_with_any_params)
     fleet_free(fleet);
 }
 
+static void note_answer(void *is_answered, const char *json, const struct error *refusal)
+{
+    (void)refusal;
+    assert_non_null(json);
+    *(bool *)is_answered = true;
+}
+
+TEST(a_slow_description_delays_no_clearance_and_no_receipt)
+{
+    struct fleet *fleet = fleet_with_protocols(1);
+    int64_t mission_id = fleet_request(fleet, "[1, 2]");
+    json_t *body = json_pack("{s:[i], s:s}", "points", 3, "protocol", "pair");
+    bool is_answered = false;
+
+    fleet->disk.request_job_ms = 600000;
+    ground_request(fleet->ground, fleet->now_ms, body,
+                   (struct ground_caller){ note_answer, .context = &is_answered });
+    assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 2);
+    assert_false(is_answered);
+    fleet_run_until(fleet, fleet->disk.request.due_ms + 100);
+    assert_true(is_answered);
+    json_decref(body);
+    fleet_free(fleet);
+}
+
+static void assert_seconds(struct fleet *fleet, const char *fields, double seconds, int job_count)
+{
+    char *request = text_format("'protocol': 'timed', %s", fields);
+    int jobs_before = fleet->disk.request_job_count;
+    struct open_mission mission = queue(fleet, request);
+
+    assert_near(mission.points[mission.point_count - 1].seconds, seconds, 0);
+    assert_int_equal(fleet->disk.request_job_count - jobs_before, job_count);
+    open_mission_release(&mission);
+    free(request);
+}
+
+#define TIMED(extra)                                                                               \
+    "return { params = { { name = 'a', type = 'number', default = 100 } }, fly = print,\n"         \
+    "  seconds = function(p, item) return p.a + item.dwell + (item.height or 0)" extra " end }"
+
+TEST(a_description_runs_again_only_if_its_answer_could_differ)
+{
+    struct fleet *fleet = fleet_of(1);
+    char *high = text_format(
+        "'dwell': 1, 'points': [1, {'latitude': %.7f, 'longitude': %.7f, 'height': 20}]",
+        fleet_point(fleet, 7).latitude_deg, fleet_point(fleet, 7).longitude_deg);
+
+    scratch_write(&fleet->scripts, "protocols/timed.lua", TIMED(""));
+    assert_seconds(fleet, "'dwell': 1, 'points': [1]", 101, 1);
+    assert_seconds(fleet, "'dwell': 1, 'points': [2, 3]", 101, 0);
+    assert_seconds(fleet, high, 121, 1);
+    assert_seconds(fleet, "'dwell': 2, 'points': [1]", 102, 1);
+    assert_seconds(fleet, "'dwell': 2, 'points': [7], 'height': 20", 122, 1);
+    assert_seconds(fleet, "'dwell': 2, 'points': [7], 'height': 20, 'params': {'a': 5}", 27, 1);
+    scratch_write(&fleet->scripts, "protocols/timed.lua", TIMED(" + 1"));
+    assert_seconds(fleet, "'dwell': 2, 'points': [7], 'height': 20, 'params': {'a': 5}", 28, 1);
+    free(high);
+    fleet_free(fleet);
+}
+
 static void assert_cut_whole(struct fleet *fleet, const char *before,
                              const struct geo_offset *spots, size_t count, size_t item_count,
                              double length_m)
@@ -300,6 +361,22 @@ TEST(a_path_is_shared_out_whole_in_items_that_fit_a_battery)
         zigzag[i] = (struct geo_offset){ 100 + 3.0 * (double)i, 4.0 * (double)(i % 2) };
     }
     assert_cut_whole(fleet, "'protocol': 'sweep', 'paths': [", zigzag, COUNT_OF(zigzag), 3, 55);
+    fleet_free(fleet);
+}
+
+TEST(a_path_is_shared_only_among_the_vehicles_that_have_the_equipment)
+{
+    const struct aircraft_config aircraft[] = { { .has_camera = true },
+                                                { .pad = { 0, 20 } },
+                                                { .pad = { 0, 40 } } };
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ .vehicle_count = 3, .aircraft = aircraft });
+
+    scratch_write(&fleet->scripts, "protocols/film.lua",
+                  "return { work = { 'paths' }, needs = { camera = true }, fly = print }");
+    fleet_run_for(fleet, 20);
+    assert_cut_whole(fleet, "'protocol': 'film', 'paths': [", CORNERS({ 100, 0 }, { 1000, 0 }), 1,
+                     900);
     fleet_free(fleet);
 }
 
@@ -403,6 +480,9 @@ int main(void)
         cmocka_unit_test(a_policy_of_the_users_gets_its_own_params_and_the_order_stays_plain),
         cmocka_unit_test(a_bare_function_flies_with_any_params),
         cmocka_unit_test(a_path_is_shared_out_whole_in_items_that_fit_a_battery),
+        cmocka_unit_test(a_slow_description_delays_no_clearance_and_no_receipt),
+        cmocka_unit_test(a_description_runs_again_only_if_its_answer_could_differ),
+        cmocka_unit_test(a_path_is_shared_only_among_the_vehicles_that_have_the_equipment),
         cmocka_unit_test(lines_cover_a_concave_area_and_keep_out_of_its_notch_and_of_zones),
         cmocka_unit_test(all_leaves_out_the_points_that_cannot_be_flown_and_says_so),
         cmocka_unit_test(a_policy_plans_from_the_end_of_each_path),

@@ -16,6 +16,7 @@ void ground_disk_init(struct ground_disk *disk, const int64_t *now_ms, struct db
                                   db,
                                   random_seeded(seed),
                                   .store.disk = disk,
+                                  .request.disk = disk,
                                   .log.disk = disk,
                                   .sync.disk = disk,
                                   .log_bytes = memory_new(1, COMMAND_LOG_BYTES) };
@@ -36,6 +37,9 @@ static int64_t next_step_ms(const struct disk_lane *lane)
     struct ground_disk *disk = lane->disk;
     enum disk_fault fault = ground_disk_fault(disk);
 
+    if (lane == &disk->request) {
+        return *disk->now_ms + (lane->has_run ? 0 : disk->request_job_ms);
+    }
     if (fault == DISK_STUCK || (fault == DISK_LOCKED && lane == &disk->store)) {
         return disk->fault_until_ms;
     }
@@ -57,7 +61,10 @@ static void submit(void *context, struct job *job)
     struct disk_lane *lane = context;
 
     assert(!lane->job);
-    *lane = (struct disk_lane){ lane->disk, job, .due_ms = next_step_ms(lane) };
+    lane->job = job;
+    lane->has_run = false;
+    lane->due_ms = next_step_ms(lane);
+    lane->disk->request_job_count += lane == &lane->disk->request;
 }
 
 static bool fails_now(struct ground_disk *disk)
@@ -103,6 +110,7 @@ void ground_disk_connect(struct ground_disk *disk, struct ground_config *config)
 {
     config->db = disk->db;
     config->store_runner = (struct job_runner){ submit, &disk->store };
+    config->request_runner = (struct job_runner){ submit, &disk->request };
     config->command_log = (struct ground_log_file){ read_log, write_log, sync_log, disk };
     config->command_log_runner = (struct job_runner){ submit, &disk->log };
     config->command_sync_runner = (struct job_runner){ submit, &disk->sync };
@@ -158,30 +166,33 @@ bool ground_disk_step(struct ground_disk *disk)
 {
     bool has_logged = step_lane(&disk->log);
     bool has_synced = step_lane(&disk->sync);
+    bool has_planned = step_lane(&disk->request);
     bool has_stored = step_lane(&disk->store);
 
     if (ground_disk_fault(disk) != DISK_SOUND || disk->store.job) {
         disk->troubled_until_ms = *disk->now_ms;
     }
-    return has_logged || has_synced || has_stored;
+    return has_logged || has_synced || has_planned || has_stored;
 }
 
 int64_t ground_disk_wake_ms(const struct ground_disk *disk)
 {
-    int64_t store_ms = disk->store.job ? disk->store.due_ms : INT64_MAX;
-    int64_t log_ms = disk->log.job ? disk->log.due_ms : INT64_MAX;
+    const struct disk_lane *lanes[] = { &disk->store, &disk->request, &disk->log, &disk->sync };
+    int64_t wake_ms = INT64_MAX;
 
-    if (disk->sync.job && disk->sync.due_ms < log_ms) {
-        log_ms = disk->sync.due_ms;
+    for (size_t i = 0; i < COUNT_OF(lanes); i++) {
+        if (lanes[i]->job && lanes[i]->due_ms < wake_ms) {
+            wake_ms = lanes[i]->due_ms;
+        }
     }
-    return store_ms < log_ms ? store_ms : log_ms;
+    return wake_ms;
 }
 
 bool ground_disk_lose_jobs(struct ground_disk *disk)
 {
     bool is_log_behind = disk->log.job || disk->has_log_failed;
 
-    disk->store.job = disk->log.job = disk->sync.job = NULL;
+    disk->store.job = disk->request.job = disk->log.job = disk->sync.job = NULL;
     disk->has_log_failed = false;
     return is_log_behind;
 }

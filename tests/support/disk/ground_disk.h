@@ -31,6 +31,9 @@ struct ground_disk {
     enum disk_fault fault;
     int64_t fault_until_ms;
     struct disk_lane store;
+    struct disk_lane request; /* Does not use the disk. */
+    int64_t request_job_ms;   /* How long each job of that lane takes. */
+    int request_job_count;
     struct disk_lane log;
     struct disk_lane sync;
     uint8_t *log_bytes;

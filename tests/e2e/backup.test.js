@@ -77,6 +77,15 @@ function loadFixture(t, name) {
   return data;
 }
 
+/** A later version may say more. */
+const like = (value, model) =>
+  typeof model === "object" && model && value
+    ? Object.assign(
+        Array.isArray(model) ? Array(value.length) : {},
+        ...Object.keys(model).map((key) => ({ [key]: like(value[key], model[key]) })),
+      )
+    : value;
+
 for (const name of fs
   .readdirSync(path.join(checkout, "tests/formats"))
   .filter((each) => /^\d+$/.test(each))) {
@@ -85,20 +94,24 @@ for (const name of fs
       fs.readFileSync(path.join(checkout, "tests/formats", name, "replies.json")),
     );
     const stack = await startStack("up", [], { data: loadFixture(t, name) });
-    /** A later version may say more. */
-    const like = (value, model) =>
-      typeof model === "object" && model && value
-        ? Object.assign(
-            Array.isArray(model) ? Array(value.length) : {},
-            ...Object.keys(model).map((key) => ({ [key]: like(value[key], model[key]) })),
-          )
-        : value;
     try {
       for (const [route, expected] of Object.entries(replies)) {
         assert.deepEqual(like(await stack.get(route), expected), expected, route);
       }
     } finally {
       await stack.stop();
+    }
+  });
+
+  test(`the mission exports of format ${name} import whole`, async (t) => {
+    const stack = await startStack("up", ["--no-ground"]);
+    t.after(() => stack.stop());
+    for (const id of [1, 200]) {
+      const file = path.join(checkout, "tests/formats", name, `export-${id}.json`);
+      const expected = JSON.parse(fs.readFileSync(file));
+      const { code, stderr } = await run("bandada", ["import", file, "--data", stack.data]);
+      assert.equal(code, 0, stderr);
+      assert.deepEqual(like(await stack.get(`/mission/${id}/export`), expected), expected);
     }
   });
 }

@@ -1,5 +1,5 @@
-// node tests/formats/record.js N: keeps a small database of the present format, and what the API says
-// of it. Run it when format N is released, and never again for that N.
+// node tests/formats/record.js N: keeps a small database of the present format, what the API says
+// of it, and its missions' exports. Run it when format N is released, and never again for that N.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
@@ -49,9 +49,13 @@ const replies = [];
 for (const route of ROUTES) {
   replies.push(`${JSON.stringify(route)}: ${JSON.stringify(await quiet.get(route))}`);
 }
+fs.mkdirSync(folder, { recursive: true });
+for (const id of [1, 200]) {
+  const { text } = await quiet.request("GET", `/mission/${id}/export`);
+  fs.writeFileSync(path.join(folder, `export-${id}.json`), text);
+}
 await quiet.stop();
 
-fs.mkdirSync(folder, { recursive: true });
 fs.writeFileSync(path.join(folder, "replies.json"), `{\n${replies.join(",\n")}\n}\n`);
 for (const name of ["fleet", "telemetry"]) {
   const file = path.join(stack.data, `${name}.db`);

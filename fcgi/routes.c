@@ -84,7 +84,7 @@ const struct route ROUTES[] = {
       .dry_run_gives = "RequestPreview", .max_body = REQUEST_BODY,
       .status = HTTP_CREATED },
     { "GET", "/mission/:id", ROLE_VIEWER, "Read a mission", NULL, "Mission", .write = mission_read,
-      .query = "wait latest" },
+      .query = "wait latest texts" },
     { "PATCH", "/mission/:id", ROLE_OPERATOR, "Change a mission", "MissionFields", "Mission",
       .write = mission_change },
     { "PUT", "/mission/:id", ROLE_OPERATOR, "The same as PATCH", "MissionFields", "Mission",

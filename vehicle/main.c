@@ -26,6 +26,7 @@
 #define RESULTS_FILE "results"
 #define PACK_FILE "battery"
 #define SCRIPTS_FILE "ground-scripts.json"
+#define FLOWN_FILE "flown-scripts.json"
 
 enum {
     READ_BYTES = 4096,
@@ -127,12 +128,11 @@ static bool save_pack(void *context, const char *text)
 }
 
 /* After a failure the vehicle flies the scripts from memory, and tries again. */
-static bool save_scripts(void *context, const char *text)
+static bool save_scripts(void *path, const char *text)
 {
     struct error err;
-    bool ok = file_replace_durably(SCRIPTS_FILE, text, &err);
+    bool ok = file_replace_durably(path, text, &err);
 
-    (void)context;
     if (!ok) {
         log_warning("%s; trying again", err.message);
     }
@@ -257,9 +257,11 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     struct buffer saved_results = { 0 };
     struct buffer saved_pack = { 0 };
     struct buffer saved_scripts = { 0 };
+    struct buffer saved_runs = { 0 };
 
     /* A failure is ignored, because a new vehicle has none of these files. */
     file_read(SCRIPTS_FILE, MAX_SCRIPTS_BYTES, &saved_scripts, err);
+    file_read(FLOWN_FILE, MAX_SCRIPTS_BYTES, &saved_runs, err);
     file_read(PACK_FILE, READ_BYTES, &saved_pack, err);
     file_read(OUTBOX_FILE, MAX_OUTBOX_BYTES, &saved, err);
     file_read(RESULTS_FILE, MAX_RESULTS_BYTES, &saved_results, err);
@@ -273,8 +275,10 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     config->pack_store =
         (struct text_store){ config->store.runner, config->is_preflight_check ? NULL : save_pack,
                              .saved = saved_pack.data };
-    config->script_store =
-        (struct text_store){ config->store.runner, save_scripts, .saved = saved_scripts.data };
+    config->script_store = (struct text_store){ config->store.runner, save_scripts,
+                                                (char *)SCRIPTS_FILE, .saved = saved_scripts.data };
+    config->flown_store = (struct text_store){ config->store.runner, save_scripts,
+                                               (char *)FLOWN_FILE, .saved = saved_runs.data };
     config->reading = job_thread_runner(program->reading);
     config->scripts = (struct script_folders){ DATA_LUA, options->lua, shipped };
     if (!config->is_preflight_check) {
@@ -299,6 +303,7 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     buffer_free(&saved_results);
     buffer_free(&saved_pack);
     buffer_free(&saved_scripts);
+    buffer_free(&saved_runs);
     free(shipped);
     return ok;
 }

@@ -136,6 +136,7 @@ static void init_scripts(struct vehicle *vehicle)
 
     script_reader_init(&vehicle->script_reader, &vehicle->config, &vehicle->fallback,
                        &vehicle->received_scripts);
+    flown_scripts_open(&vehicle->flown_scripts, &vehicle->config.flown_store);
     protocol_init(&vehicle->protocol, &vehicle->fallback, &vehicle->flown_scripts, &bindings);
     inventory_init(&vehicle->inventory, &vehicle->fallback, &vehicle->protocol.bindings);
     vehicle->sensor_checks =
@@ -512,6 +513,7 @@ static void step_preflight_check(struct vehicle *vehicle)
 static void tend_scripts(struct vehicle *vehicle)
 {
     received_scripts_tend(&vehicle->received_scripts, vehicle->clock.now_ms);
+    flown_scripts_tend(&vehicle->flown_scripts, vehicle->clock.now_ms);
     if (script_reader_take_news(&vehicle->script_reader)) {
         status_set_scripts(&vehicle->status, script_hash_label(&vehicle->received_scripts.hash),
                            script_reader_has_other_scripts(&vehicle->script_reader));

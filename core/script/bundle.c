@@ -120,3 +120,16 @@ void bundle_offer_require(lua_State *lua, const json_t *bundle)
     lua_pushcclosure(lua, require_library, 2);
     lua_setglobal(lua, "require");
 }
+
+bool bundle_is_valid(json_t *files)
+{
+    const char *path;
+    json_t *text;
+
+    json_object_foreach (files, path, text) {
+        if (!json_is_string(text)) {
+            return false;
+        }
+    }
+    return json_object_size(files) > 0;
+}

@@ -22,3 +22,6 @@ json_t *bundle_from_set(const json_t *set, const char *path);
  * require("lib.NAME"). The second runs a script and pushes its result, or raises a Lua error. */
 void bundle_offer_require(lua_State *lua, const json_t *bundle);
 void bundle_run(lua_State *lua, const json_t *bundle, const char *kind, const char *name);
+
+/* Whether JSON that has been read from a file has the shape of a bundle. It may be NULL. */
+bool bundle_is_valid(json_t *files);

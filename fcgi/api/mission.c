@@ -149,6 +149,7 @@ bool mission_read(struct request *request, struct error *err)
 
     return request_fleet_db_and_id(request, &id, err) &&
            request_integer(request, "latest", 1, MAX_LATEST, &extent.latest, err) &&
+           request_switch(request, "texts", &extent.has_texts, err) &&
            read_wait(request, &wait_s, err) && wait_until_settled(request, id, wait_s, err) &&
            reply_with_report(request, id, extent, err);
 }

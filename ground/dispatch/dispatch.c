@@ -200,10 +200,6 @@ static bool find_work(const struct dispatch *dispatch, struct active_mission *ac
         }
         return true;
     }
-    /* A user's measure.lua may work on paths, which the original schema cannot carry. */
-    if (point->path.count > 0 && fleet_vehicle_has_original_schema(vehicle)) {
-        return false;
-    }
     if (!script_sender_admit(dispatch->scripts, vehicle, &active->progress.mission, false)) {
         return true;
     }
@@ -251,13 +247,26 @@ static void join_swarm(const struct dispatch *dispatch, struct active_mission *a
     }
 }
 
+/* A swarm's vehicle gives itself its orders, so it must leave the swarm to wait for a new text. It
+ * may first finish the point that it has reached. */
+static bool must_pause_for_scripts(const struct dispatch *dispatch,
+                                   const struct fleet_vehicle *vehicle)
+{
+    const struct open_mission *mission =
+        active_missions_mission(dispatch->missions, vehicle->work.mission_id);
+
+    return mission && vehicle->status.mode != MODE_MEASURING &&
+           !script_sender_has_delivered(dispatch->scripts, vehicle, mission, true);
+}
+
 /* A vehicle that cannot be heard stays in the swarm for as long as its mission lasts. */
 static bool must_leave_swarm(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle)
 {
     bool is_mission_open = swarm_auction_is_for(dispatch->auction, vehicle->work.mission_id);
 
     return !is_mission_open || (vehicle->contact.is_online && vehicle->status.ready &&
-                                !availability_allows_work(dispatch->availability, vehicle));
+                                (!availability_allows_work(dispatch->availability, vehicle) ||
+                                 must_pause_for_scripts(dispatch, vehicle)));
 }
 
 static void land_when_clear(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)

@@ -11,6 +11,9 @@ enum { HEARD_WITHIN_MS = 3000 };
  */
 enum { RELAY_AFTER_MS = 2000 };
 
+/* The orders for silent vehicles may keep the scripts out of this many slots in a row. */
+enum { MOST_SLOTS_WITHOUT_SCRIPTS = 3 };
+
 static void add_waypoint(struct mesh_order *order, struct geo_point place, double height_m)
 {
     order->route[order->route_length++] = (struct mesh_waypoint){ place, height_m };
@@ -290,6 +293,29 @@ static void send_scripts(struct downlink *downlink)
     }
 }
 
+/* The orders for silent vehicles may fill every slot, or leave too little of it to be of use. */
+static void fill_spare_bytes(struct downlink *downlink)
+{
+    bool do_scripts_go_first = downlink->slots_without_scripts >= MOST_SLOTS_WITHOUT_SCRIPTS;
+
+    if (do_scripts_go_first) {
+        send_scripts(downlink);
+    }
+    size_t room = downlink->node->bytes_left;
+    bool has_room = send_orders(downlink, DOWNLINK_SILENT_VEHICLES);
+    bool is_crowded = !has_room || downlink->node->bytes_left < room;
+
+    downlink->slots_without_scripts =
+        is_crowded && !do_scripts_go_first ? downlink->slots_without_scripts + 1 : 0;
+    if (has_room) {
+        send_zone_part(downlink);
+        backfill_gaps_send_requests(downlink->backfill, downlink->node);
+    }
+    if (has_room && !do_scripts_go_first) {
+        send_scripts(downlink);
+    }
+}
+
 /* Silent vehicles come last: they are going home anyway, and their orders would fill every slot.
  * Zones and auction points move up in every second slot, so that orders cannot keep them waiting
  * for ever, nor they the orders. Receipts for batches move up in the other slots, but never ahead
@@ -315,11 +341,7 @@ void downlink_fill_slot(struct downlink *downlink)
     if (downlink->zones_go_first) {
         swarm_auction_send(downlink->auction, downlink->node);
     }
-    if (send_orders(downlink, DOWNLINK_SILENT_VEHICLES)) {
-        send_zone_part(downlink);
-        backfill_gaps_send_requests(downlink->backfill, downlink->node);
-        send_scripts(downlink);
-    }
+    fill_spare_bytes(downlink);
     if (!downlink->zones_go_first) {
         swarm_auction_send(downlink->auction, downlink->node);
     }

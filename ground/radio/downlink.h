@@ -38,6 +38,7 @@ struct downlink {
     size_t next_to_order[DOWNLINK_ROUND_COUNT]; /* Indexes into the fleet's vehicles. */
     size_t zone_parts_sent;
     bool zones_go_first;
+    size_t slots_without_scripts;
     size_t spare_slot_count; /* The slots that have had bytes to spare for scripts. */
 };
 

@@ -49,8 +49,8 @@ static struct live_mission *insert(struct live_missions *missions, int64_t id)
 
 void live_missions_trim_report(json_t *report)
 {
-    static const char *const lists[] = { "measurements", "shots",  "points",
-                                         "tasks",        "events", "scripts" };
+    static const char *const lists[] = { "measurements", "shots",   "points",        "tasks",
+                                         "events",       "scripts", "vehicleScripts" };
 
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         json_object_del(report, lists[i]);

@@ -1,7 +1,9 @@
 #include "ground/scripts/script_sender.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/text.h"
 
@@ -173,18 +175,34 @@ static void report_wait(struct script_sender *sender, const struct fleet_vehicle
 }
 
 /* Any work ends in a stop or a landing, so it needs those scripts too. */
+bool script_sender_has_delivered(struct script_sender *sender, const struct fleet_vehicle *vehicle,
+                                 const struct open_mission *mission, bool is_swarm)
+{
+    struct script_verdict *last = &sender->receivers[vehicle->id].verdict;
+    struct script_verdict verdict = { vehicle->status.scripts_hash,
+                                      .current_label = script_library_label(sender->library) };
+
+    if (!is_behind(sender, &vehicle->status) || fleet_vehicle_has_original_schema(vehicle)) {
+        return true;
+    }
+    snprintf(verdict.protocols, sizeof verdict.protocols, "%s wait land%s",
+             work_protocol(&mission->terms.work), is_swarm ? " bid" : "");
+    if (verdict.held_label != last->held_label || verdict.current_label != last->current_label ||
+        strcmp(verdict.protocols, last->protocols) != 0) {
+        verdict.is_enough =
+            script_library_is_enough(sender->library, verdict.held_label, verdict.protocols);
+        *last = verdict;
+    }
+    return last->is_enough;
+}
+
 bool script_sender_admit(struct script_sender *sender, struct fleet_vehicle *vehicle,
                          const struct open_mission *mission, bool is_swarm)
 {
     struct script_receiver *receiver = &sender->receivers[vehicle->id];
     int64_t now_ms = sender->fleet->now_ms;
-    char *needed =
-        text_format("%s wait land%s", work_protocol(&mission->terms.work), is_swarm ? " bid" : "");
-    bool is_admitted =
-        fleet_vehicle_has_original_schema(vehicle) ||
-        script_library_is_enough(sender->library, vehicle->status.scripts_hash, needed);
+    bool is_admitted = script_sender_has_delivered(sender, vehicle, mission, is_swarm);
 
-    free(needed);
     vehicle->scripts.refused_ms = is_admitted ? 0 : now_ms;
     vehicle->scripts.is_stalled =
         !is_admitted && now_ms - receiver->progress_ms >= STALLED_AFTER_MS;

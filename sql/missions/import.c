@@ -22,8 +22,7 @@ static const char RESTORE_SCRIPTS[] =
     "INSERT INTO mission_script (mission_id, time, policy, files, conditions, imported)"
     " SELECT ?1, value ->> 'time', value ->> 'policy', value -> 'files', value -> 'conditions',"
     " TRUE FROM json_each(?2, '$.scripts')"
-    " WHERE value ->> 'policy' NOTNULL"
-    " AND value ->> 'time' NOT IN (SELECT time FROM mission_script WHERE mission_id = ?1)";
+    " WHERE value ->> 'time' NOT IN (SELECT time FROM mission_script WHERE mission_id = ?1)";
 
 /* A later export of the same mission may be imported after an earlier export. */
 static const char *const RESTORE_PROGRESS[] = {
@@ -202,7 +201,8 @@ static bool restore_outline(struct db *db, json_t *report, const json_t *drones,
     }
     ok = ok &&
          db_execute(db, RESTORE_SCRIPTS, DB_VALUES(db_integer(mission_id), original[1]), err) &&
-         missions_restore_flown_scripts(db, mission_id, json_object_get(report, "scripts"), err) &&
+         missions_restore_flown_scripts(db, mission_id, json_object_get(report, "vehicleScripts"),
+                                        err) &&
          check_drones(db, drones, err) && check_progress(db, mission_id, text, err);
     if (!ok && strcmp(err->code, "constraint") == 0) {
         const struct error cause = *err;

@@ -110,12 +110,13 @@ bool missions_add_flown_script(struct db *db, const struct flown_script *script,
 /* Removes a mission's record of the scripts of its policy and its vehicles. */
 bool missions_delete_scripts(struct db *db, int64_t mission_id, struct error *err);
 
-/* Adds the vehicles' scripts among the `scripts` of an exported mission. */
+/* Adds the `vehicleScripts` of an exported mission. */
 bool missions_restore_flown_scripts(struct db *db, int64_t mission_id, const json_t *scripts,
                                     struct error *err);
 
 /* Returns a new list of the vehicles' scripts, as a mission's report has them. */
-json_t *missions_flown_scripts(struct db *db, int64_t mission_id, struct error *err);
+json_t *missions_flown_scripts(struct db *db, int64_t mission_id, bool has_texts,
+                               struct error *err);
 
 /* Whether each point has a result, or the mission has ended. */
 bool missions_is_settled(struct db *db, int64_t mission_id, bool *is_settled, struct error *err);
@@ -138,7 +139,8 @@ json_t *missions_results(struct db *db, int64_t mission_id, struct error *err);
 json_t *missions_report(struct db *db, int64_t mission_id, struct error *err);
 
 /* {"tasks", "scripts"}, as the report has them. */
-json_t *missions_tasks_and_scripts(struct db *db, int64_t mission_id, struct error *err);
+json_t *missions_tasks_and_scripts(struct db *db, int64_t mission_id, bool has_texts,
+                                   struct error *err);
 
 /* The events of all missions are numbered in the order in which they were stored. These two give
  * the newest number, and the number before a mission's first event. */

@@ -140,7 +140,9 @@ static bool take_snapshot(struct writer *writer, struct report_extent extent, st
     }
     writer->summary = missions_summary(writer->db, writer->mission_id, err);
     writer->tasks_and_scripts =
-        writer->summary ? missions_tasks_and_scripts(writer->db, writer->mission_id, err) : NULL;
+        writer->summary
+            ? missions_tasks_and_scripts(writer->db, writer->mission_id, extent.has_texts, err)
+            : NULL;
     for (enum list_name name = 0; name < LIST_COUNT; name++) {
         writer->lists[name].after[0] = INT64_MIN;
     }
@@ -210,6 +212,7 @@ static bool write_report(struct writer *writer, struct error *err)
         return false;
     }
     write_member(writer, "scripts");
+    write_member(writer, "vehicleScripts");
     buffer_append_text(output, "}");
     return true;
 }

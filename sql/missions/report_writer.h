@@ -7,11 +7,12 @@
 
 struct report_extent {
     bool is_whole;  /* even a standing request has all its measurements, shots and events */
+    bool has_texts; /* of the vehicles' scripts, which are too long to send at every poll */
     int64_t latest; /* unless it is 0, the most measurements and the most shots */
 };
 
 #define REPORT_LATEST ((struct report_extent){ .is_whole = false })
-#define REPORT_WHOLE ((struct report_extent){ .is_whole = true })
+#define REPORT_WHOLE ((struct report_extent){ .is_whole = true, .has_texts = true })
 
 struct report_sink {
     struct buffer *output;

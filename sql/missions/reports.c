@@ -77,9 +77,7 @@ static json_t *load_scripts(struct db *db, const struct db_value *id, struct err
         parse_column(json_array_get(scripts, i), "files");
         parse_column(json_array_get(scripts, i), "conditions");
     }
-    json_t *flown = scripts ? missions_flown_scripts(db, id->integer, err) : NULL;
-    json_array_extend(scripts, flown);
-    return json_keep_if(json_discard(flown), scripts);
+    return scripts;
 }
 
 /* Clients poll for the times, so the times are present from the start, as null. */
@@ -201,7 +199,9 @@ static json_t *load_mission(struct db *db, int64_t mission_id, enum detail detai
     if (ok && detail != DETAIL_RESULTS) {
         ok = json_attach(mission, "tasks", load_tasks(db, mission_id, err)) &&
              json_attach(mission, "events", db_select_json(db, SELECT_EVENTS, latest, err)) &&
-             json_attach(mission, "scripts", load_scripts(db, id, err));
+             json_attach(mission, "scripts", load_scripts(db, id, err)) &&
+             json_attach(mission, "vehicleScripts",
+                         missions_flown_scripts(db, mission_id, false, err));
     }
     return json_keep_if(db_end(db, ok, err), mission);
 }
@@ -216,12 +216,15 @@ json_t *missions_report(struct db *db, int64_t mission_id, struct error *err)
     return load_mission(db, mission_id, DETAIL_REPORT, err);
 }
 
-json_t *missions_tasks_and_scripts(struct db *db, int64_t mission_id, struct error *err)
+json_t *missions_tasks_and_scripts(struct db *db, int64_t mission_id, bool has_texts,
+                                   struct error *err)
 {
     json_t *lists = json_object();
     bool ok =
         json_attach(lists, "tasks", load_tasks(db, mission_id, err)) &&
-        json_attach(lists, "scripts", load_scripts(db, DB_VALUES(db_integer(mission_id)), err));
+        json_attach(lists, "scripts", load_scripts(db, DB_VALUES(db_integer(mission_id)), err)) &&
+        json_attach(lists, "vehicleScripts",
+                    missions_flown_scripts(db, mission_id, has_texts, err));
 
     return json_keep_if(ok, lists);
 }

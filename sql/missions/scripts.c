@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/script/bundle.h"
 #include "core/script/catalog.h"
 #include "sql/db/query.h"
 #include "sql/missions/missions.h"
@@ -91,19 +92,6 @@ bool missions_delete_scripts(struct db *db, int64_t mission_id, struct error *er
                       NULL, err);
 }
 
-static bool is_bundle(json_t *files)
-{
-    const char *path;
-    json_t *text;
-
-    json_object_foreach (files, path, text) {
-        if (!json_is_string(text)) {
-            return false;
-        }
-    }
-    return json_object_size(files) > 0;
-}
-
 /* A program that has rewritten the export may have sorted the files, so the script is put first. */
 static bool restore_flown_script(struct db *db, int64_t mission_id, const json_t *entry,
                                  struct error *err)
@@ -117,9 +105,9 @@ static bool restore_flown_script(struct db *db, int64_t mission_id, const json_t
         .files = json_pack("{s:O}", path, json_object_get(files, path)),
         .is_fallback = json_is_true(json_object_get(entry, "fallback")),
     };
-    bool ok = (script.files && is_bundle(files) && json_array_size(drone_ids) > 0) ||
+    bool ok = (script.files && bundle_is_valid(files) && json_array_size(drone_ids) > 0) ||
               FAIL(err, ERROR_INVALID, "bad_export",
-                   "each of its scripts needs a policy, or else a script, droneIds and files");
+                   "each of its vehicleScripts needs a script, droneIds and files");
 
     json_object_update_missing(script.files, files);
     for (size_t i = 0; ok && i < json_array_size(drone_ids); i++) {
@@ -136,31 +124,28 @@ bool missions_restore_flown_scripts(struct db *db, int64_t mission_id, const jso
     bool ok = true;
 
     for (size_t i = 0; ok && i < json_array_size(scripts); i++) {
-        const json_t *entry = json_array_get(scripts, i);
-        ok = json_object_get(entry, "policy") || restore_flown_script(db, mission_id, entry, err);
+        ok = restore_flown_script(db, mission_id, json_array_get(scripts, i), err);
     }
     return ok;
 }
 
-json_t *missions_flown_scripts(struct db *db, int64_t mission_id, struct error *err)
+json_t *missions_flown_scripts(struct db *db, int64_t mission_id, bool has_texts, struct error *err)
 {
-    struct db_rows rows =
-        db_query(db,
-                 "SELECT began, path, drone_ids, is_fallback, files FROM ("
-                 "   SELECT bundle_id, is_fallback, min(time) AS began, json_group_array(drone_id) "
-                 "AS drone_ids"
-                 "   FROM flown_script WHERE mission_id = ? GROUP BY bundle_id, is_fallback)"
-                 " JOIN script_bundle ON id = bundle_id ORDER BY began, path",
-                 DB_VALUES(db_integer(mission_id)));
-    json_t *scripts = json_array();
+    json_t *scripts =
+        db_select_json(db,
+                       "SELECT began AS time, path AS script, lower(hex(hash)) AS hash,"
+                       " CAST(drone_ids AS BLOB) AS droneIds,"
+                       " is_fallback AS fallback,"
+                       " iif(?2, CAST(files AS BLOB), NULL) AS files FROM ("
+                       "   SELECT bundle_id, is_fallback, min(time) AS began,"
+                       "   json_group_array(drone_id) AS drone_ids"
+                       "   FROM flown_script WHERE mission_id = ?1 GROUP BY bundle_id, is_fallback)"
+                       " JOIN script_bundle ON id = bundle_id ORDER BY began, path",
+                       DB_VALUES(db_integer(mission_id), db_integer(has_texts)), err);
 
-    while (db_next(&rows)) {
-        json_array_append_new(scripts, json_pack("{s:I, s:s, s:o, s:b, s:o}", "time",
-                                                 (json_int_t)db_integer_at(&rows, 0), "script",
-                                                 db_text_at(&rows, 1), "droneIds",
-                                                 json_loads(db_text_at(&rows, 2), 0, NULL),
-                                                 "fallback", db_integer_at(&rows, 3) != 0, "files",
-                                                 json_loads(db_text_at(&rows, 4), 0, NULL)));
+    for (size_t i = 0; i < json_array_size(scripts); i++) {
+        json_t *script = json_array_get(scripts, i);
+        json_attach(script, "fallback", json_boolean(json_integer_at(script, "fallback")));
     }
-    return json_keep_if(db_finish(&rows, err), scripts);
+    return scripts;
 }

@@ -67,7 +67,7 @@ test("readings of one moment reach the history, and an export carries them and s
   const file = fileWith(t, "mission.json", JSON.stringify(exported));
   for (let round = 0; round < 2; round++) {
     await importInto(other.data, file);
-    assert.deepEqual(await other.get("/mission/1"), mission);
+    assert.deepEqual(await other.get("/mission/1?texts"), mission);
   }
 });
 
@@ -117,8 +117,23 @@ describe("a flown mission's export", () => {
     assert.match(await importInto(data, file), /^Mission 1: \d{3,} samples stored, 0 were/);
     const stack = await startOn(t, data);
     assert.match(await importInto(data, file), /^Mission 1: 0 samples stored/);
-    assert.deepEqual(await stack.get("/mission/1"), JSON.parse(exported).mission);
+    assert.deepEqual(await stack.get("/mission/1?texts"), JSON.parse(exported).mission);
     assert.ok((await stack.request("GET", "/mission/1/export")).text === exported);
+  });
+
+  it("has the texts of the vehicles' scripts, which a poll of the mission leaves out", async (t) => {
+    const stack = await startOn(t, temporaryFolder());
+    await importInto(stack.data, fileWith(t, "mission.json", exported));
+    const { scripts, vehicleScripts } = await stack.get("/mission/1");
+    const isMeasure = ({ script }) => script === "protocols/measure.lua";
+    const { files, ...entry } = JSON.parse(exported).mission.vehicleScripts.find(isMeasure);
+
+    assert.match(files["lib/flight.lua"], /go_to/);
+    assert.deepEqual(vehicleScripts.find(isMeasure), entry);
+    assert.deepEqual(
+      scripts.map(({ policy }) => policy),
+      ["fastest"],
+    );
   });
 
   it("completes an export from before its end, which cannot then undo it", async (t) => {
@@ -129,7 +144,7 @@ describe("a flown mission's export", () => {
     assert.equal((await stack.get("/mission/1")).state, "aborted");
     for (const file of [last, first]) {
       await importInto(stack.data, file);
-      assert.deepEqual(await stack.get("/mission/1"), JSON.parse(exported).mission);
+      assert.deepEqual(await stack.get("/mission/1?texts"), JSON.parse(exported).mission);
     }
   });
 

@@ -144,10 +144,8 @@ describe("a running fleet", () => {
       },
       measurements[0],
     );
-    // A vehicle's report of the scripts that it flew may arrive after the abort.
     const { scripts } = (await stack.get(`/mission/${missionId}/export`)).mission;
-    assert.deepEqual(scripts[0], mission.scripts[0]);
-    assert.ok(scripts.length >= mission.scripts.length);
+    assert.deepEqual(scripts, mission.scripts);
   });
 
   test("refuses a command that has lost its id, and does not take it to be for all", async (t) => {

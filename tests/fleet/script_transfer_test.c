@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "ground/assign/trial/scenario.h"
 #include "sql/missions/deletion.h"
+#include "sql/missions/missions.h"
 #include "tests/support/flights.h"
 #include "vehicle/script/sync/received_scripts.h"
 
@@ -63,10 +64,22 @@ static double value_at(const json_t *mission, size_t index)
     return json_number_value(json_object_get(measurement, "value"));
 }
 
+/* Like fleet_finish, but with the texts of the vehicles' scripts. */
+static json_t *finish_with_texts(struct fleet *fleet, int64_t mission_id)
+{
+    json_t *mission = fleet_finish(fleet, mission_id);
+    struct error err;
+
+    assert_succeeds(json_attach(mission, "vehicleScripts",
+                                missions_flown_scripts(fleet->db, mission_id, true, &err)),
+                    err);
+    return mission;
+}
+
 /* The mission's entry for a script whose text contains the words, or NULL. */
 static const json_t *find_record(const json_t *mission, const char *path, const char *words)
 {
-    const json_t *scripts = json_object_get(mission, "scripts");
+    const json_t *scripts = json_object_get(mission, "vehicleScripts");
 
     for (size_t i = 0; i < json_array_size(scripts); i++) {
         const json_t *script = json_array_get(scripts, i);
@@ -233,7 +246,7 @@ TEST(a_new_text_takes_effect_between_orders_and_both_texts_are_recorded)
     fleet_add_area(fleet,
                    (struct fleet_area){ KIND_FENCE, CORNERS({ 0, 0 }), .radius_m = 900, NAN });
 
-    json_t *mission = fleet_finish(fleet, mission_id);
+    json_t *mission = finish_with_texts(fleet, mission_id);
     assert_near(value_at(mission, 0), 504, 0);
     assert_near(value_at(mission, 1), 505, 0);
     assert_flown_by(find_record(mission, MEASURE, "504"), "[1]", false);
@@ -254,7 +267,7 @@ TEST(a_swarm_records_its_bid_and_the_fallback_for_a_broken_protocol)
     scratch_write(&fleet->scripts, "protocols/bid.lua",
                   "return function(offer) return offer.distance end -- nearest");
     scratch_write(&fleet->scripts, MEASURE, "return function() error('broken') end");
-    json_t *mission = fleet_finish(
+    json_t *mission = finish_with_texts(
         fleet, fleet_request(fleet, "{\"policy\": \"swarm\", \"points\": [1, 5, 16, 20]}"));
     assert_flown_by(find_record(mission, "protocols/bid.lua", "nearest"), "[1,2]", false);
     assert_flown_by(find_record(mission, MEASURE, "broken"), "[1,2]", false);
@@ -267,6 +280,78 @@ TEST(a_swarm_records_its_bid_and_the_fallback_for_a_broken_protocol)
     fleet_free(fleet);
 }
 
+TEST(a_swarm_begins_no_point_with_a_text_that_has_been_replaced)
+{
+    struct fleet *fleet =
+        fleet_new((struct fleet_config){ .vehicle_count = 2, .shares_heights = true });
+
+    write_protocol(&fleet->scripts, MEASURE, 510, 0);
+    int64_t mission_id =
+        fleet_request(fleet, "{\"policy\": \"swarm\", \"points\": [1, 2, 3, 4, 5, 6, 7, 8]}");
+    while (fleet_count(fleet, "measurement") == 0) {
+        fleet_run_for(fleet, 1);
+    }
+    write_protocol(&fleet->scripts, MEASURE, 511, 20000);
+    fleet_review_scripts(fleet);
+    fleet_run_for(fleet, 3);
+
+    int64_t old_count = fleet_count(fleet, "measurement");
+    json_t *mission = fleet_finish(fleet, mission_id);
+    assert_in_range(old_count, 1, 3);
+    assert_int_equal(fleet_count(fleet, "measurement WHERE value = 510"), old_count);
+    assert_mentions(mission, "waits for its scripts");
+    assert_each_measured_once(fleet, mission, 8);
+    fleet_free(fleet);
+}
+
+TEST(orders_for_silent_vehicles_do_not_hold_up_a_transfer)
+{
+    struct fleet *fleet = fleet_of(4);
+
+    fleet_request(fleet, "{\"policy\": \"nearest\", \"points\": [16, 18, 20], \"dwell\": 300, "
+                         "\"vehicles\": [2, 3, 4]}");
+    fleet_run_for(fleet, 30);
+    for (size_t i = 1; i < 4; i++) {
+        assert_int_equal(fleet->aircraft[i].takeoff_count, 1);
+        aircraft_kill(&fleet->aircraft[i]);
+    }
+    fleet_run_for(fleet, 20);
+    write_protocol(&fleet->scripts, "protocols/mine.lua", 1, 2000);
+    fleet_review_scripts(fleet);
+    assert_int_equal(count_matching(fleet), 0);
+    fleet_run_for(fleet, 25);
+    assert_int_equal(count_matching(fleet), 1);
+    fleet_free(fleet);
+}
+
+TEST(a_script_is_recorded_even_if_the_vehicle_restarts_before_the_ground_hears_of_it)
+{
+    struct fleet *fleet = fleet_of(1);
+    struct aircraft *aircraft = &fleet->aircraft[0];
+
+    json_decref(fleet_finish(fleet, fleet_request(fleet, "[1]")));
+    assert_null(aircraft->runs_file.data); /* a good link spares the disk */
+    fleet_run_for(fleet, 30);
+
+    int64_t mission_id = fleet_request(fleet, "[20]");
+    while (vehicle_status(aircraft->vehicle).mode != MODE_ONROUTE) {
+        fleet_run_until(fleet, fleet->now_ms + 10);
+    }
+    fleet_kill_ground(fleet);
+    fleet_run_for(fleet, 100);
+    assert_false(fleet_truth(fleet, 1).armed);
+    aircraft_boot(aircraft);
+    fleet_restart_ground(fleet);
+    assert_true(fleet_command(fleet, "abort", mission_id, 0));
+    fleet_run_for(fleet, 20);
+
+    json_t *mission = finish_with_texts(fleet, mission_id);
+    assert_flown_by(find_record(mission, MEASURE, "go_to"), "[1]", false);
+    assert_string_equal(aircraft->runs_file.data, "[]");
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
 TEST(missions_share_a_recorded_text_until_the_last_of_them_is_deleted)
 {
     struct fleet *fleet = fleet_of(1);
@@ -274,7 +359,7 @@ TEST(missions_share_a_recorded_text_until_the_last_of_them_is_deleted)
     struct error err;
 
     for (size_t i = 0; i < 2; i++) {
-        json_decref(fleet_finish(fleet, mission_ids[i] = fleet_request(fleet, "[1]")));
+        json_decref(finish_with_texts(fleet, mission_ids[i] = fleet_request(fleet, "[1]")));
     }
     for (size_t i = 0; i < 2; i++) {
         assert_int_equal(fleet_count(fleet, "script_bundle WHERE path = '" MEASURE "'"), 1);
@@ -287,7 +372,7 @@ TEST(missions_share_a_recorded_text_until_the_last_of_them_is_deleted)
 static json_t *fly_with(struct fleet *fleet, int vehicle_id)
 {
     char *request = text_format("{\"points\": [1], \"vehicles\": [%d]}", vehicle_id);
-    json_t *mission = fleet_finish(fleet, fleet_request(fleet, request));
+    json_t *mission = finish_with_texts(fleet, fleet_request(fleet, request));
 
     free(request);
     return mission;
@@ -408,6 +493,10 @@ int main(void)
         cmocka_unit_test(a_swarm_records_its_bid_and_the_fallback_for_a_broken_protocol),
         cmocka_unit_test(
             a_vehicles_own_protocol_flies_until_the_ground_has_one_unless_it_is_preferred),
+        cmocka_unit_test(a_swarm_begins_no_point_with_a_text_that_has_been_replaced),
+        cmocka_unit_test(orders_for_silent_vehicles_do_not_hold_up_a_transfer),
+        cmocka_unit_test(
+            a_script_is_recorded_even_if_the_vehicle_restarts_before_the_ground_hears_of_it),
         cmocka_unit_test(missions_share_a_recorded_text_until_the_last_of_them_is_deleted),
         cmocka_unit_test(a_driver_from_the_ground_never_replaces_a_vehicles_own),
         cmocka_unit_test(a_replayed_offer_and_a_text_with_the_wrong_hash_are_refused),

@@ -13,3 +13,9 @@ mutant layers "scripts: a restart loses no text" ground/scripts/script_sender.c 
     "status->boot_id != vehicle->service.boot_id" "false"
 mutant layers "scripts: no work for 0.1.0" core/mesh/decode.c \
     "!(wire->flags & FLAG_UPGRADED)" "false"
+mutant layers "scripts: a swarm waits for its text" ground/dispatch/dispatch.c \
+    "mission && vehicle->status.mode != MODE_MEASURING" "false"
+mutant layers "scripts: silent vehicles leave room" ground/radio/downlink.c \
+    "MOST_SLOTS_WITHOUT_SCRIPTS = 3" "MOST_SLOTS_WITHOUT_SCRIPTS = 100000"
+mutant layers "scripts: a run survives a restart" vehicle/script/sync/flown_scripts.c \
+    "if (run->mission_id)" "if (false)"

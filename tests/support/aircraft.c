@@ -86,6 +86,11 @@ static bool write_scripts_file(void *aircraft, const char *text)
     return write_file(aircraft, &((struct aircraft *)aircraft)->scripts_file, text);
 }
 
+static bool write_runs_file(void *aircraft, const char *text)
+{
+    return write_file(aircraft, &((struct aircraft *)aircraft)->runs_file, text);
+}
+
 /* Returns how long the next job takes. Now and then the disk also sticks or fails for a while. */
 static int64_t disturb_disk(struct aircraft *aircraft)
 {
@@ -159,7 +164,7 @@ void aircraft_kill(struct aircraft *aircraft)
     report_ledger_note_kill(&aircraft->ledger);
     aircraft->vehicle = NULL;
     aircraft->saving = aircraft->saving_results = aircraft->saving_pack = aircraft->saving_scripts =
-        aircraft->reading = (struct disk_runner){ .aircraft = aircraft };
+        aircraft->saving_runs = aircraft->reading = (struct disk_runner){ .aircraft = aircraft };
     aircraft->wake_ms = INT64_MAX;
 }
 
@@ -192,6 +197,10 @@ void aircraft_boot(struct aircraft *aircraft)
                           write_scripts_file,
                           aircraft,
                           aircraft->scripts_file.data },
+        .flown_store = { { submit_job, &aircraft->saving_runs },
+                         write_runs_file,
+                         aircraft,
+                         aircraft->runs_file.data },
         .observer = report_ledger_observer(&aircraft->ledger),
         .scripts = { .own = aircraft->config.own_scripts, .shipped = world->scripts.shipped },
         .prefers_own_scripts = aircraft->config.prefers_own_scripts,
@@ -250,6 +259,7 @@ void aircraft_release(struct aircraft *aircraft)
     buffer_free(&aircraft->track);
     buffer_free(&aircraft->pack_file);
     buffer_free(&aircraft->scripts_file);
+    buffer_free(&aircraft->runs_file);
     buffer_free(&aircraft->to_copter);
     buffer_free(&aircraft->to_vehicle);
 }
@@ -277,6 +287,7 @@ void aircraft_step_program(struct aircraft *aircraft)
     run_due_job(&aircraft->saving_results);
     run_due_job(&aircraft->saving_pack);
     run_due_job(&aircraft->saving_scripts);
+    run_due_job(&aircraft->saving_runs);
     run_due_job(&aircraft->reading);
     vehicle_step(aircraft->vehicle, own_ms);
     if (!aircraft->saving.job && !aircraft->saving_results.job &&
@@ -289,6 +300,7 @@ void aircraft_step_program(struct aircraft *aircraft)
     wake_for_job(&aircraft->saving_results);
     wake_for_job(&aircraft->saving_pack);
     wake_for_job(&aircraft->saving_scripts);
+    wake_for_job(&aircraft->saving_runs);
     wake_for_job(&aircraft->reading);
 }
 

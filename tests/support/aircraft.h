@@ -79,10 +79,12 @@ struct aircraft {
     int results_rewrite_count;
     struct buffer pack_file;
     struct buffer scripts_file;
+    struct buffer runs_file;
     struct disk_runner saving;
     struct disk_runner saving_results;
     struct disk_runner saving_pack;
     struct disk_runner saving_scripts;
+    struct disk_runner saving_runs;
     struct disk_runner reading;
     struct random disk_random;
     int64_t disk_stuck_until_ms;

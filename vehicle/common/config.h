@@ -31,6 +31,7 @@ struct vehicle_config {
     struct text_store result_store; /* for the result queue */
     struct text_store pack_store;   /* for the battery gauge; `save` may be NULL */
     struct text_store script_store; /* for the scripts from the ground; `save` may be NULL */
+    struct text_store flown_store;  /* for the scripts that have run; `save` may be NULL */
     struct vehicle_observer observer;
     struct script_folders scripts;
     bool prefers_own_scripts;  /* even to those that a user has saved on the ground */

@@ -11,6 +11,9 @@ local TIMEOUT_SECONDS = 3
 local POLL_SECONDS = 0.1
 local FRESH_SECONDS = 1 -- an older line may have been measured somewhere else
 local REMEMBERED_SECONDS = 10
+local LONGEST_CYCLE = 4 -- the most magnitudes that are noticed when they take turns on like lines
+local LINES_TO_TRUST = 4 -- the first reading waits for this many lines, or for this long:
+local SECONDS_TO_TRUST = 2
 
 -- The words that labels use for a magnitude, besides its name, and words that could label anything.
 local SYNONYMS = {
@@ -107,29 +110,64 @@ local function value_of(digits, wanted)
   return values[1]
 end
 
----Finds the newest of the lines that fit best.
+---@class Series the recent lines that fit a magnitude best
+---@field line InstrumentLine the newest
+---@field match Match the newest line's
+---@field count integer
+---@field seconds number the age of the oldest
+---@field values number[] of the lines that have one
+---@field rival InstrumentLine? a line of another kind, which fits as well
+
 ---@param recent InstrumentLine[]
 ---@param wanted Wanted
----@return { line: InstrumentLine, match: Match, count: integer, rival: InstrumentLine? }?
+---@return Series?
 local function best_of(recent, wanted)
   local best
   for _, line in ipairs(recent) do
     local found = line.age < REMEMBERED_SECONDS and match(line.text, wanted) or nil
     if found and (not best or found.fit > best.match.fit) then
-      best = { line = line, match = found, count = 1 }
-    elseif found and found.fit == best.match.fit then
-      best.count = best.count + 1
+      best = { line = line, match = found, count = 0, seconds = 0, values = {} }
+    end
+    if found and found.fit == best.match.fit then
+      best.count, best.seconds = best.count + 1, line.age
+      best.values[#best.values + 1] = value_of(found.digits, wanted)
       best.rival = best.rival or found.kind ~= best.match.kind and line or nil
     end
   end
   return best
 end
 
+---@param values number[]
+---@param lag integer
+---@return number change the mean difference between values that are `lag` lines apart
+local function mean_change(values, lag)
+  local sum = 0
+  for index = 1, #values - lag do
+    sum = sum + math.abs(values[index + lag] - values[index])
+  end
+  return sum / (#values - lag)
+end
+
+---Several magnitudes on like lines make the values jump, and come back after a few lines. One
+---magnitude does not, however noisy it is: its values are no closer for being further apart in time.
+---@param values number[]
+---@return boolean
+local function take_turns(values)
+  for cycle = 2, math.min(LONGEST_CYCLE, #values // 2) do
+    local jump = mean_change(values, 1)
+    local is_large = jump > 0.1 * math.max(math.abs(values[1]), math.abs(values[2]))
+    if is_large and mean_change(values, cycle) < jump / 4 then
+      return true
+    end
+  end
+  return false
+end
+
 ---@param wanted Wanted
 ---@param timeout number
 ---@return fun(): number
 local function reader(wanted, timeout)
-  local used_number = 0
+  local used_number, used_fit = 0, 0
 
   ---@return number? value
   ---@return string? problem nil while there is nothing new to judge
@@ -146,6 +184,11 @@ local function reader(wanted, timeout)
     elseif best.rival then
       local message = "set %s.label to choose between '%s' and '%s'"
       return nil, message:format(wanted.name, best.line.text, best.rival.text)
+    elseif best.match.fit < used_fit then
+      return nil, "the instrument has stopped printing " .. wanted.name
+    elseif take_turns(best.values) then
+      local message = "%g and %g seem to be different magnitudes: make the instrument label them"
+      return nil, message:format(best.values[2], best.values[1])
     end
     local value, problem = value_of(best.match.digits, wanted)
     if not value then
@@ -155,8 +198,10 @@ local function reader(wanted, timeout)
     elseif best.count == 1 and used_number == 0 then
       -- Until a line of this kind comes again, a line that fits better may be on its way.
       return nil, "the instrument has printed only one reading", true
+    elseif best.count < LINES_TO_TRUST and best.seconds < SECONDS_TO_TRUST and used_number == 0 then
+      return nil, "the instrument has printed too few readings", true
     end
-    used_number = best.line.number
+    used_number, used_fit = best.line.number, best.match.fit
     return value
   end
 

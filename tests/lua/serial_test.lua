@@ -124,6 +124,50 @@ test("a line that fits worse does not stand in for a reading that has failed", f
   assert_refuses("not one reading", { "31.5", "-9999 W/m2" })
 end)
 
+test("a bare temperature does not stand in for an irradiance that has stopped", function()
+  local printed = { "Sun: 812.4 W/m2", "31.5" }
+  local sensors, vehicle = plug_in(printed)
+  assert(sensors[1].read() == 812.4)
+  printed[1] = "31.5"
+  for _ = 1, 120 do
+    vehicle.sleep(0.1)
+  end
+  assert(select(2, pcall(sensors[1].read)) == "the instrument has stopped printing irradiance")
+end)
+
+test("magnitudes that take turns on like lines are refused", function()
+  for _, printed in ipairs({
+    { "812.4", "31.5" },
+    { "31.5", "812.4", "31.6", "790.1", "31.5", "750.9" },
+    { "0.2", "12.5" },
+    { "700 W/m2", "95 W/m2" },
+  }) do
+    assert_refuses("seem to be different magnitudes", printed)
+    assert_refuses("seem to be different magnitudes", printed, {}, {}, 0.1)
+  end
+  local sensors, vehicle = plug_in({ "812.4", "31.5", "12.1" })
+  for _ = 1, 50 do
+    vehicle.sleep(0.1)
+  end
+  assert(select(2, pcall(sensors[1].read)):find("seem to be different magnitudes"))
+end)
+
+test("one magnitude is read through clouds and noise, and from a slow instrument", function()
+  math.randomseed(1)
+  for _, range in ipairs({ { 100, 1000 }, { -2, 2 }, { 811, 812 } }) do
+    local printed = {}
+    for index = 1, 500 do
+      printed[index] = tostring(math.random(table.unpack(range)))
+    end
+    local sensor = plug_in(printed)[1]
+    for _ = 1, 400 do
+      local value = sensor.read()
+      assert(value >= range[1] and value <= range[2])
+    end
+  end
+  assert_reads(812.4, { "812.4" }, {}, {}, 2.5)
+end)
+
 test("lines that fit equally well are refused until a label chooses", function()
   local printed = { "Direct: 700 W/m2", "Diffuse: 95 W/m2" }
   assert_refuses("set irradiance.label", printed)

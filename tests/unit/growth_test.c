@@ -156,6 +156,7 @@ TEST(a_point_has_the_last_measurement_that_is_left_at_its_place)
     assert_int_equal(last_mission_at(db, SEASON_MOVED_POINT), 0);
     assert_int_equal(last_mission_at(db, 1), 221);
     assert_succeeds(db_begin(db, &err), err);
+    assert_true(db_execute(db, "UPDATE mission SET state = 'aborted' WHERE id = 221", NULL, &err));
     assert_succeeds(deletion_begin(db, 221, SEASON_END_MS, &err), err);
     assert_int_equal(last_mission_at(db, 1), 200);
     assert_succeeds(deletion_begin(db, 200, SEASON_END_MS, &err), err);

@@ -1,6 +1,7 @@
 #include "ground/checks/needs.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "core/base/buffer.h"
 #include "core/base/text.h"
@@ -47,6 +48,12 @@ uint64_t needs_unequipped(const struct fleet_state *fleet, const struct mission_
     return unequipped & terms->vehicles;
 }
 
+static bool is_of_request(const struct fleet_vehicle *vehicle, const struct mission_terms *terms)
+{
+    return terms->vehicles == MISSION_ANY_VEHICLE ? fleet_vehicle_is_enrolled(vehicle)
+                                                  : terms->vehicles >> vehicle->id & 1;
+}
+
 /* Lists the request's vehicles that certainly lack something. Returns whether any is left. */
 static bool list_lacks(const struct fleet_state *fleet, const struct mission_terms *terms,
                        struct buffer *list)
@@ -55,8 +62,7 @@ static bool list_lacks(const struct fleet_state *fleet, const struct mission_ter
     bool is_any_left = false;
 
     FOR_EACH_VEHICLE (vehicle, fleet) {
-        if (terms->vehicles == MISSION_ANY_VEHICLE ? !fleet_vehicle_is_enrolled(vehicle)
-                                                   : !(terms->vehicles >> vehicle->id & 1)) {
+        if (!is_of_request(vehicle, terms)) {
             continue;
         }
         struct equipment_lack lack = certain_lack(vehicle, &terms->needs);
@@ -94,5 +100,49 @@ char *needs_describe_passed_over(const struct fleet_state *fleet, const struct m
 
     char *message = lacks.length ? text_format("Passed over: %s.", lacks.data) : NULL;
     buffer_free(&lacks);
+    return message;
+}
+
+/* A protocol that names no magnitude may read any. */
+static bool may_read(const struct protocol_needs *needs, const char *magnitude)
+{
+    for (size_t i = 0; i < needs->magnitude_count; i++) {
+        if (strcmp(needs->magnitudes[i], magnitude) == 0) {
+            return true;
+        }
+    }
+    return needs->sensor && needs->magnitude_count == 0;
+}
+
+static char *compare_units(const struct fleet_vehicle *vehicle, const struct fleet_vehicle *other,
+                           const struct protocol_needs *needs)
+{
+    const struct equipment *carried = &vehicle->equipment.carried;
+
+    for (size_t i = 0; i < carried->magnitude_count; i++) {
+        const struct equipment_magnitude *own = &carried->magnitudes[i];
+        const struct equipment_magnitude *namesake =
+            equipment_find(&other->equipment.carried, own->name);
+        if (namesake && strcmp(namesake->unit, own->unit) != 0 && may_read(needs, own->name)) {
+            return text_format("Vehicle %" PRIu32 " reads %s in %s, but vehicle %" PRIu32
+                               " reads it in %s. Units are not converted.",
+                               vehicle->id, own->name, own->unit, other->id, namesake->unit);
+        }
+    }
+    return NULL;
+}
+
+char *needs_describe_mixed_units(const struct fleet_state *fleet, const struct mission_terms *terms)
+{
+    char *message = NULL;
+
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        FOR_EACH_VEHICLE (other, fleet) {
+            if (!message && vehicle->id < other->id && is_of_request(vehicle, terms) &&
+                is_of_request(other, terms)) {
+                message = compare_units(vehicle, other, &terms->needs);
+            }
+        }
+    }
     return message;
 }

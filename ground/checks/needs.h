@@ -22,3 +22,8 @@ bool needs_check_fleet(const struct fleet_state *fleet, const struct mission_ter
  */
 char *needs_describe_passed_over(const struct fleet_state *fleet,
                                  const struct mission_terms *terms);
+
+/* A sentence that names two of the vehicles that give one magnitude in different units, for the
+ * caller to free; or NULL. */
+char *needs_describe_mixed_units(const struct fleet_state *fleet,
+                                 const struct mission_terms *terms);

@@ -199,15 +199,20 @@ static char *describe_acceptance(const struct request_task *task)
                        task->left_out_count > 1 ? ", and so on" : "");
 }
 
-static bool note_passed_over(const struct request_task *task, int64_t mission_id, struct db *db,
-                             struct error *err)
+static bool note_equipment(const struct request_task *task, int64_t mission_id, struct db *db,
+                           struct error *err)
 {
-    char *message = needs_describe_passed_over(&task->fleet, &task->request.terms);
-    const struct mission_event event = { mission_id, task->fleet.now_ms, .code = "passed_over",
-                                         .message = message };
-    bool ok = !message || missions_add_event(db, &event, err);
+    char *lacks = needs_describe_passed_over(&task->fleet, &task->request.terms);
+    char *units = needs_describe_mixed_units(&task->fleet, &task->request.terms);
+    const struct mission_event passed_over = { mission_id, task->fleet.now_ms,
+                                               .code = "passed_over", .message = lacks };
+    const struct mission_event mixed_units = { mission_id, task->fleet.now_ms,
+                                               .code = "mixed_units", .message = units };
+    bool ok = (!lacks || missions_add_event(db, &passed_over, err)) &&
+              (!units || missions_add_event(db, &mixed_units, err));
 
-    free(message);
+    free(lacks);
+    free(units);
     return ok;
 }
 
@@ -224,7 +229,7 @@ static bool enqueue(struct request_task *task, struct db *db, struct error *err)
     struct mission_event event = { .time_ms = now_ms, .code = "requested", .message = message };
     bool ok =
         check_queue_has_room(db, err) && queue_add(db, request, now_ms, &event.mission_id, err) &&
-        missions_add_event(db, &event, err) && note_passed_over(task, event.mission_id, db, err) &&
+        missions_add_event(db, &event, err) && note_equipment(task, event.mission_id, db, err) &&
         (!request->replaces ||
          abort_replaced(db, request->replaces, event.mission_id, now_ms, err)) &&
         read_outcome(&task->outcome, db, event.mission_id, err);

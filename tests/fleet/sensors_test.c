@@ -284,6 +284,24 @@ TEST(work_goes_only_to_vehicles_that_carry_what_it_needs)
     fleet_free(fleet);
 }
 
+TEST(a_mission_warns_of_one_magnitude_in_two_units)
+{
+    struct sensor_configs sensors;
+    struct fleet *fleet = fleet_of(2);
+
+    set_up(&sensors, "air driver serial\nair temperature.unit degF");
+    refit(fleet, 2, &sensors);
+    fleet_request(fleet, REQUEST("measure", ", \"params\": {\"magnitude\": \"irradiance\"}"));
+    fleet_request(fleet, REQUEST("measure", ", \"vehicles\": [1]"));
+    assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'mixed_units'"), 0);
+    fleet_request(fleet, REQUEST("measure", ", \"params\": {\"magnitude\": \"temperature\"}"));
+    assert_int_equal(fleet_count(fleet,
+                                 "mission_event WHERE code = 'mixed_units' AND message LIKE"
+                                 " '%temperature in degC, but vehicle 2 reads it in degF.%'"),
+                     1);
+    fleet_free(fleet);
+}
+
 TEST(the_ground_remembers_equipment_and_refuses_nothing_for_a_vehicle_that_has_not_reported)
 {
     struct sensor_configs sensors;
@@ -396,6 +414,7 @@ int main(void)
         cmocka_unit_test(the_longest_report_gets_through_the_smallest_slot_on_a_poor_radio),
         cmocka_unit_test(a_line_that_has_lost_some_of_its_digits_is_not_a_shorter_number),
         cmocka_unit_test(wrong_settings_are_refused_by_name),
+        cmocka_unit_test(a_mission_warns_of_one_magnitude_in_two_units),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

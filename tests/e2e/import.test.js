@@ -1,5 +1,6 @@
 // `bandada import`, and the exports that it reads.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { before, describe, it, test } from "node:test";
@@ -68,6 +69,53 @@ test("readings of one moment reach the history, and an export carries them and s
   for (let round = 0; round < 2; round++) {
     await importInto(other.data, file);
     assert.deepEqual(await other.get("/mission/1?texts"), mission);
+  }
+});
+
+test("a lost message of one moment is published again, and its labels stay text", async (t) => {
+  const [magnitude, unit] = ['=1+"é",/#', "@<b>\\"];
+  const protocol = `return function(order)
+    require("lib.flight").go_to(order)
+    local list = {}
+    for i = 1, 20 do list[i] = { magnitude = [[${magnitude}]], value = 5, unit = [[${unit}]] } end
+    vehicle.report(list)
+  end`;
+  const readingsOf = async (stack, count) =>
+    waitFor(`${count} messages in the history`, async () => {
+      const { readings } = await stack.get("/mission/1/export");
+      return readings.length === count && readings.sort((a, b) => a.sequence - b.sequence);
+    });
+  const first = await startStack("sim", ["--vehicles", "1", "--speed", "30"]);
+  let published;
+  try {
+    await first.request("PUT", "/script/protocols/alike", protocol);
+    await first.post("/mission", { points: [1], protocol: "alike" });
+    published = await readingsOf(first, 3);
+  } finally {
+    await first.stop({ keepData: true });
+  }
+  const values = published.flatMap((reading) => reading.values);
+  assert.deepEqual(
+    values.map((value) => [value.magnitude, value.unit]),
+    Array(20).fill([magnitude, unit]),
+  );
+
+  // The second message has the same time and the same values as the first.
+  const edit = (name, sql) => execFileSync("sqlite3", [path.join(first.data, name), sql]);
+  edit("fleet.db", "UPDATE measurement SET delivered = FALSE WHERE sequence IN (1, 9, 17)");
+  edit(
+    "telemetry.db",
+    `DELETE FROM arrival; DELETE FROM twin;
+    DELETE FROM sample WHERE rank = 1 AND stream_id IN (SELECT id FROM stream WHERE kind = 1)`,
+  );
+  const second = await startStack("up", [], { data: first.data, owned: true });
+  t.after(() => second.stop());
+  assert.deepEqual(await readingsOf(second, 3), published);
+
+  for (const route of ["measurement", "telemetry/mission/1"]) {
+    const csv = await (await fetch(new URL(`${route}?format=csv`, second.url))).text();
+    assert.equal(csv.split(`,"'=1+""é"",/#",5`).length, 21, csv);
+    assert.equal(csv.split(`,"'@<b>\\"`).length, 21, csv);
   }
 });
 

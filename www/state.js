@@ -267,11 +267,16 @@ function onTelemetry(sample) {
 }
 
 /** @param {Api.SensorSample} sample */
-function onReading({ missionId, pointId = 0, time, values }) {
+function onReading({ missionId, pointId = 0, time, sequence = 0, values }) {
   const point = state.points.get(pointId);
   const isOurs = state.underWay.some((mission) => mission.missionId === missionId);
-  if (point && isOurs && time > (point.last?.time ?? 0)) {
-    point.last = { ...values[0], time };
+  // The magnitude that an order reports first stands for the point.
+  const value =
+    sequence <= 1
+      ? values[0]
+      : values.find(({ magnitude }) => magnitude === point?.last?.magnitude);
+  if (point && isOurs && value && time > (point.last?.time ?? 0)) {
+    point.last = { ...value, time };
     announcePoints();
   }
   announce(`mission ${missionId}`);

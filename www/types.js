@@ -25,7 +25,8 @@
  * @property {{ x?: number, y?: number, z?: number }} [speed]
  * @typedef {Motion & { missionId: number, taskId: number, droneId: number }} Sample
  * @typedef {{ missionId: number, taskId: number, sensorId: number }} SensorStream
- * @typedef {SensorStream & { time: number, values: Value[], pointId?: number }} SensorSample
+ * @typedef {{ time: number, values: Value[], pointId?: number, sequence?: number }} SensorMessage
+ * @typedef {SensorStream & SensorMessage} SensorSample
  * @typedef {{ telemetry: Sample[], readings: SensorSample[] }} History
  */
 

@@ -184,25 +184,37 @@ static bool read_path(const struct db_rows *rows, int column, struct item_path *
 
 /* All requests use the same ids for points given by coordinates. Such a point has a last value only
  * if it was measured in the last day. */
+#define SELECT_DUE_POINTS(condition)                                                               \
+    "SELECT wanted.point_id, name, wanted.latitude, wanted.longitude, value, time,"                \
+    " wanted.height, coalesce(wanted.seconds, 0), wanted.path"                                     \
+    " FROM mission_point AS wanted LEFT JOIN measurement AS latest"                                \
+    "   ON (latest.mission_id, latest.point_id, time, sequence) = ("                               \
+    "     SELECT mission_id, point_id, time, sequence FROM visit"                                  \
+    "     WHERE (point_id, latitude, longitude)"                                                   \
+    "       = (wanted.point_id, wanted.latitude, wanted.longitude)"                                \
+    "       AND time > iif(wanted.point_id > ?3, ?2 - 86400000, 0) AND " condition                 \
+    "     ORDER BY time DESC, sequence LIMIT 1)"                                                   \
+    " WHERE wanted.mission_id = ?1 AND due_at <= ?2 ORDER BY ordinal"
+
+#define IS_FROM_MISSION_WITHOUT_MAGNITUDES                                                         \
+    "(SELECT needs ->> '$.magnitudes[0]' FROM mission WHERE id = visit.mission_id) ISNULL"
+
+/* A policy compares the points' last values, so a mission for one magnitude must not change those
+ * of a mission for another. */
 static bool load_due_points(struct db *db, int64_t now_ms, struct open_mission *mission,
                             struct error *err)
 {
+    const struct protocol_needs *needs = &mission->terms.needs;
+    const char *magnitude = needs->magnitude_count > 0 ? needs->magnitudes[0] : NULL;
     size_t capacity = 0;
     bool ok = true;
-    struct db_rows rows =
-        db_query(db,
-                 "SELECT wanted.point_id, name, wanted.latitude, wanted.longitude, value, time,"
-                 " wanted.height, coalesce(wanted.seconds, 0), wanted.path"
-                 " FROM mission_point AS wanted LEFT JOIN measurement AS latest"
-                 "   ON (latest.mission_id, latest.point_id, time, sequence) = ("
-                 "     SELECT mission_id, point_id, time, sequence FROM visit"
-                 "     WHERE (point_id, latitude, longitude)"
-                 "       = (wanted.point_id, wanted.latitude, wanted.longitude)"
-                 "       AND time > iif(wanted.point_id > ?3, ?2 - 86400000, 0)"
-                 "     ORDER BY time DESC, sequence LIMIT 1)"
-                 " WHERE wanted.mission_id = ?1 AND due_at <= ?2 ORDER BY ordinal",
-                 DB_VALUES(db_integer(mission->id), db_integer(now_ms),
-                           db_integer(MISSION_COORDINATE_POINT_IDS)));
+    struct db_rows rows = db_query(
+        db,
+        magnitude ? SELECT_DUE_POINTS("magnitude = ?4")
+                  : SELECT_DUE_POINTS(
+                        "?4 ISNULL AND is_first = 1 AND " IS_FROM_MISSION_WITHOUT_MAGNITUDES),
+        DB_VALUES(db_integer(mission->id), db_integer(now_ms),
+                  db_integer(MISSION_COORDINATE_POINT_IDS), db_text(magnitude)));
 
     while (ok && db_next(&rows)) {
         mission->points = memory_grow(mission->points, &capacity, mission->point_count + 1,

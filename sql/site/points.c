@@ -225,7 +225,6 @@ bool points_load(struct db *db, int64_t id, struct site *site, struct error *err
     return db_finish(&rows, err) && ok;
 }
 
-/* Of the readings of one moment, the first that was reported stands for the point. */
 #define SELECT_POINTS(condition)                                                                   \
     "SELECT id AS pointId, name, point.latitude, point.longitude, point.height,"                   \
     " time AS 'last.time',"                                                                        \
@@ -245,14 +244,14 @@ json_t *points_list(struct db *db, int64_t after_id, int64_t limit, const char *
     return db_select_json(
         db,
         magnitude ? SELECT_POINTS("magnitude = ?4") PAGE_OF_POINTS
-                  : SELECT_POINTS("?4 ISNULL") PAGE_OF_POINTS,
+                  : SELECT_POINTS("is_first = 1 AND ?4 ISNULL") PAGE_OF_POINTS,
         DB_VALUES(db_integer(after_id), db_integer(now_ms), db_integer(limit), db_text(magnitude)),
         err);
 }
 
 json_t *points_get(struct db *db, int64_t id, int64_t now_ms, struct error *err)
 {
-    json_t *rows = db_select_json(db, SELECT_POINTS("TRUE") " WHERE id = ?1",
+    json_t *rows = db_select_json(db, SELECT_POINTS("is_first = 1") " WHERE id = ?1",
                                   DB_VALUES(db_integer(id), db_integer(now_ms)), err);
     json_t *point = json_incref(json_array_get(rows, 0));
 

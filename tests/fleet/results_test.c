@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "sql/missions/queue.h"
 #include "sql/site/points.h"
 #include "tests/support/flights.h"
 
@@ -188,6 +189,73 @@ TEST(a_list_is_one_message_and_gives_the_point_a_value_of_each_magnitude)
     fleet_free(fleet);
 }
 
+/* Real instruments answer one after another, so their readings have different times. */
+TEST(the_magnitude_that_was_reported_first_stands_for_the_point)
+{
+    static const char text[] =
+        PROTOCOL("for i = 1, 2 do\n"
+                 "  vehicle.report(reading('b', i)) vehicle.sleep(0.2)\n"
+                 "  vehicle.report(reading('a', 10 * i)) vehicle.sleep(0.2)\n"
+                 "end");
+    struct fleet *fleet = fleet_of(1);
+    json_t *mission = finish_and_check(fleet, request(fleet, "slow", text, "[1]"), "done");
+    const json_t *point = json_array_get(json_object_get(mission, "points"), 0);
+
+    assert_near(json_number_value(json_object_get(point, "value")), 2, 0);
+    assert_near(last_value(fleet, NULL), 2, 0);
+    assert_near(last_value(fleet, "a"), 20, 0);
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
+/* Measures point 1, and returns the value that the policy was told the point had. */
+static double value_for_policy(struct fleet *fleet, const char *params)
+{
+    char *json = text_format("{\"points\": [1], \"params\": {%s}}", params);
+    int64_t mission_id = fleet_request(fleet, json);
+    struct open_mission mission = { 0 };
+    struct error err;
+
+    assert_succeeds(queue_open(fleet->db, mission_id, fleet->now_ms, &mission, &err), err);
+
+    double value = mission.points[0].last_value;
+    open_mission_release(&mission);
+    json_decref(fleet_finish(fleet, mission_id));
+    free(json);
+    return value;
+}
+
+TEST(a_policy_is_not_given_a_temperature_for_an_irradiance)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    assert_true(isnan(value_for_policy(fleet, "")));
+    assert_true(isnan(value_for_policy(fleet, "\"magnitude\": \"temperature\"")));
+
+    double irradiance = last_value(fleet, "irradiance");
+    double temperature = last_value(fleet, "temperature");
+    assert_near(value_for_policy(fleet, ""), irradiance, 0);
+    assert_near(value_for_policy(fleet, "\"magnitude\": \"temperature\""), temperature, 0);
+    fleet_free(fleet);
+}
+
+TEST(a_reading_from_the_pad_is_not_stored_as_the_points)
+{
+    static const char text[] =
+        "local flight = require('lib.flight')\n"
+        "return function(order)\n"
+        "  local early = vehicle.read()\n"
+        "  flight.go_to(order)\n"
+        "  local _, problem = pcall(vehicle.report, early)\n"
+        "  assert(problem:find('has no place: .*cannot report from'), problem)\n"
+        "end\n";
+    struct fleet *fleet = fleet_of(1);
+
+    json_decref(finish_and_check(fleet, request(fleet, "early", text, "[1]"), "done"));
+    assert_int_equal(fleet_count(fleet, "measurement"), 0);
+    fleet_free(fleet);
+}
+
 TEST(a_protocol_that_reports_nothing_is_done_when_it_returns)
 {
     struct fleet *fleet = fleet_of(1);
@@ -339,6 +407,9 @@ int main(void)
             four_vehicles_deliver_a_reading_a_second_at_30_percent_loss_through_a_restart),
         cmocka_unit_test(readings_arrive_on_small_slots_on_pairs_and_with_shared_heights),
         cmocka_unit_test(a_list_is_one_message_and_gives_the_point_a_value_of_each_magnitude),
+        cmocka_unit_test(the_magnitude_that_was_reported_first_stands_for_the_point),
+        cmocka_unit_test(a_policy_is_not_given_a_temperature_for_an_irradiance),
+        cmocka_unit_test(a_reading_from_the_pad_is_not_stored_as_the_points),
         cmocka_unit_test(a_protocol_that_reports_nothing_is_done_when_it_returns),
         cmocka_unit_test(a_stamp_keeps_its_time_and_a_script_cannot_make_one),
         cmocka_unit_test(an_error_after_a_report_is_an_event_and_the_readings_are_kept),

@@ -2,6 +2,7 @@
 #include "core/base/random.h"
 #include "core/results/transfer.h"
 #include "tests/support/unit.h"
+#include "vehicle/radio/result_queue.h"
 
 static const struct mesh_position HERE = { { 37.0947123, -2.3584456 }, 40.25, 540.25 };
 
@@ -70,6 +71,23 @@ TEST(a_damaged_batch_and_a_value_out_of_range_are_refused)
     result = reading_of(0, 5);
     batch_pack(&result, 1, &batch);
     assert_int_equal(batch_unpack(&batch, back), 0);
+}
+
+TEST(a_result_that_the_ground_would_refuse_does_not_block_the_queue)
+{
+    struct result results[] = { reading_of(1, 5), reading_of(2, 6), reading_of(3, 7) };
+    struct result back[BATCH_MAX_RESULTS];
+    struct result_queue queue;
+
+    results[1].reading.position.altitude_m = 2e6;
+    result_queue_open(&queue, (struct text_store){ 0 });
+    for (size_t i = 0; i < 3; i++) {
+        result_queue_add(&queue, &results[i]);
+    }
+    result_queue_piece(&queue, MESH_BATCH_BLOCK);
+    assert_int_equal(batch_unpack(&queue.sender.batch, back), 2);
+    assert_near(back[1].reading.value, 7, 0);
+    result_queue_release(&queue);
 }
 
 TEST(a_full_batch_ends_between_two_moments)
@@ -142,6 +160,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_result_comes_back_exactly),
         cmocka_unit_test(a_damaged_batch_and_a_value_out_of_range_are_refused),
+        cmocka_unit_test(a_result_that_the_ground_would_refuse_does_not_block_the_queue),
         cmocka_unit_test(a_full_batch_ends_between_two_moments),
         cmocka_unit_test(a_batch_crosses_a_lossy_radio_in_pieces_of_any_size),
         cmocka_unit_test(a_piece_that_does_not_lie_on_whole_blocks_of_its_batch_is_refused),

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/base/log.h"
+
 void result_queue_open(struct result_queue *queue, struct text_store store)
 {
     *queue = (struct result_queue){ 0 };
@@ -29,8 +31,19 @@ bool result_queue_has_room(const struct result_queue *queue, size_t count)
     return queue->list.count + count <= RESULT_QUEUE_CAPACITY;
 }
 
+/* The ground gives no receipt for a batch that it cannot read, so one such result would hold up all
+ * the later results for ever. */
 void result_queue_add(struct result_queue *queue, const struct result *result)
 {
+    struct result unpacked[BATCH_MAX_RESULTS];
+    struct batch batch;
+
+    batch_pack(result, 1, &batch);
+    if (batch_unpack(&batch, unpacked) == 0) {
+        log_warning(
+            "a reading or a shot is dropped, because its place or attitude is out of range");
+        return;
+    }
     result_list_add(&queue->list, result);
 }
 

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/text.h"
+#include "core/equipment/report.h"
 #include "vehicle/script/lua_sensors.h"
 #include "vehicle/script/reports.h"
 
@@ -44,6 +44,9 @@ static struct reading_stamp check_stamp(lua_State *lua, int index, const struct 
         stamp.tilt_deg = fmax(stamp.tilt_deg, bindings->run.tilt_deg);
         return stamp;
     }
+    if (lua_type(lua, -1) == LUA_TSTRING) {
+        luaL_error(lua, "a measurement has no place: %s", lua_tostring(lua, -1));
+    }
     const struct reading_stamp *stamp = luaL_testudata(lua, -1, STAMP_TYPE);
     if (!stamp) {
         luaL_error(lua, "a measurement's stamp must come from vehicle.stamp()");
@@ -58,7 +61,7 @@ static void copy_label(lua_State *lua, int index, const char *key, char *label, 
     const char *text =
         lua_getfield(lua, index, key) == LUA_TSTRING ? lua_tolstring(lua, -1, &length) : "";
 
-    if (length == 0 || length >= size || strlen(text) != length || !text_is_utf8(text, length)) {
+    if (!equipment_is_label(text, length, size)) {
         luaL_error(lua, "a measurement's %s must be text of 1 to %d bytes", key, (int)size - 1);
     }
     text_copy(label, size, text);

@@ -146,17 +146,16 @@ static size_t index_at(lua_State *lua, lua_Integer position)
     return index;
 }
 
-/* The vehicle may move on while the next instrument is awaited. Where it may not report, there is
- * no stamp, and vehicle.report gives the reason. */
+/* The vehicle may move on while the next instrument is awaited. Where it may not report, the
+ * reason takes the stamp's place, so that the reading cannot be reported as another place's. */
 static void add_stamp(lua_State *lua)
 {
     int reading = lua_gettop(lua);
 
     if (lua_getglobal(lua, "vehicle") == LUA_TTABLE) {
         lua_getfield(lua, -1, "stamp");
-        if (lua_pcall(lua, 0, 1, 0) == LUA_OK) {
-            lua_setfield(lua, reading, "stamp");
-        }
+        lua_pcall(lua, 0, 1, 0);
+        lua_setfield(lua, reading, "stamp");
     }
     lua_settop(lua, reading);
 }

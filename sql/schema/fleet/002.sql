@@ -101,16 +101,18 @@ CREATE TABLE point_value (
     sequence   INTEGER NOT NULL,
     latitude   REAL NOT NULL,
     longitude  REAL NOT NULL,
+    is_first   INTEGER NOT NULL, -- an order began with this magnitude, so it stands for the point
     PRIMARY KEY (mission_id, point_id, magnitude),
     FOREIGN KEY (mission_id, point_id) REFERENCES mission_point ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 
 INSERT INTO point_value
-SELECT mission_id, point_id, magnitude, max(time), 0, asked.latitude, asked.longitude
+SELECT mission_id, point_id, magnitude, max(time), 0, asked.latitude, asked.longitude, TRUE
 FROM measurement JOIN mission_point AS asked USING (mission_id, point_id)
 GROUP BY mission_id, point_id, magnitude;
 
-CREATE INDEX point_value_by_place ON point_value (point_id, latitude, longitude, time, sequence DESC);
+CREATE INDEX point_value_by_place
+ON point_value (point_id, latitude, longitude, is_first, time, sequence DESC);
 CREATE INDEX point_value_by_magnitude
 ON point_value (point_id, latitude, longitude, magnitude, time, sequence DESC);
 
@@ -127,10 +129,12 @@ CREATE TRIGGER measurement_added AFTER INSERT ON measurement BEGIN
         AND (last_time IS NULL OR last_time < new.time);
 
     INSERT INTO point_value
-    SELECT mission_id, point_id, new.magnitude, new.time, new.sequence, latitude, longitude
+    SELECT mission_id, point_id, new.magnitude, new.time, new.sequence, latitude, longitude,
+        new.sequence <= 1
     FROM mission_point WHERE mission_id = new.mission_id AND point_id = new.point_id AND path ISNULL
-    ON CONFLICT DO UPDATE SET time = excluded.time, sequence = excluded.sequence
-    WHERE excluded.time > time;
+    ON CONFLICT DO UPDATE SET is_first = is_first OR excluded.is_first,
+        sequence = iif(excluded.time > time, excluded.sequence, sequence),
+        time = max(excluded.time, time);
 END;
 
 CREATE TABLE shot (

@@ -149,7 +149,7 @@ local function mean_change(values, lag)
 end
 
 ---Several magnitudes on like lines make the values jump, and come back after a few lines. One
----magnitude does not, however noisy it is: its values are no closer for being further apart in time.
+---magnitude does not, however noisy it is: its values are no closer for being further apart.
 ---@param values number[]
 ---@return boolean
 local function take_turns(values)

@@ -116,6 +116,28 @@ for (const name of fs
   });
 }
 
+// Version 0.1.0 wrote this backup of a simulation while mission 2 was being flown.
+test("a backup of format 1 is restored whole", async (t) => {
+  const data = temporaryFolder(t);
+  const file = path.join(checkout, "tests/formats/1/backup.tar.gz");
+  const { code, stderr } = await run("bandada", ["restore", file, "--data", data]);
+  assert.equal(code, 0, stderr);
+  const stack = await startStack("up", ["--no-ground"], { data });
+  try {
+    const { mission, readings, telemetry } = await stack.get("/mission/1/export");
+    assert.deepEqual([mission.state, mission.measurements.length], ["done", 2]);
+    assert.deepEqual(
+      readings.map(({ time, values }) => [time, values[0].value]),
+      mission.measurements.map(({ time, value }) => [time, value]),
+    );
+    assert.ok(telemetry.length >= 184);
+    assert.equal((await stack.get("/point/1")).last.value, 950);
+    assert.equal((await stack.get("/mission/2")).paused, true);
+  } finally {
+    await stack.stop();
+  }
+});
+
 for (const database of ["fleet.db", "telemetry.db"]) {
   test(`a ${database} from a newer version is refused, and left as it was`, async (t) => {
     const data = loadFixture(t, "1");

@@ -1,7 +1,9 @@
-/* Batches of results, and their transfer in pieces. */
+/* Batches of results, their transfer in pieces, and the results that wait on board. */
+#include "core/base/file.h"
 #include "core/base/random.h"
 #include "core/results/transfer.h"
 #include "tests/support/unit.h"
+#include "vehicle/radio/outbox.h"
 #include "vehicle/radio/result_queue.h"
 
 static const struct mesh_position HERE = { { 37.0947123, -2.3584456 }, 40.25, 540.25 };
@@ -90,6 +92,26 @@ TEST(a_result_that_the_ground_would_refuse_does_not_block_the_queue)
     result_queue_release(&queue);
 }
 
+TEST(an_outbox_of_format_1_opens_whole)
+{
+    static struct outbox outbox;
+    const struct mesh_measurement *second = &outbox.results[1].measurement;
+    struct buffer file = { 0 };
+    struct error err;
+
+    assert_succeeds(file_read("tests/formats/1/outbox", 1000, &file, &err), err);
+    outbox_open(&outbox, (struct text_store){ .saved = file.data });
+    assert_int_equal(outbox.count, 2);
+    assert_true(outbox_has_measurement(&outbox, 1, 4) && outbox_has_measurement(&outbox, 1, 5));
+    assert_int_equal(second->time_ms, 1798756994120);
+    assert_near(second->value, 814.9767, 0);
+    assert_near(second->spread, 50.1, 1e-9);
+    assert_near(second->position.point.longitude_deg, -2.357297, 1e-9);
+    assert_string_equal(second->unit, "W/m2");
+    outbox_release(&outbox);
+    buffer_free(&file);
+}
+
 TEST(a_full_batch_ends_between_two_moments)
 {
     struct result results[99];
@@ -161,6 +183,7 @@ int main(void)
         cmocka_unit_test(every_kind_of_result_comes_back_exactly),
         cmocka_unit_test(a_damaged_batch_and_a_value_out_of_range_are_refused),
         cmocka_unit_test(a_result_that_the_ground_would_refuse_does_not_block_the_queue),
+        cmocka_unit_test(an_outbox_of_format_1_opens_whole),
         cmocka_unit_test(a_full_batch_ends_between_two_moments),
         cmocka_unit_test(a_batch_crosses_a_lossy_radio_in_pieces_of_any_size),
         cmocka_unit_test(a_piece_that_does_not_lie_on_whole_blocks_of_its_batch_is_refused),

@@ -103,10 +103,7 @@ testPage("docs/dry-run.md", ({ printed }) => assert.match(printed, /^irradiance:
 
 testPage("docs/policies.md", async ({ stack, printed }) => {
   const { scripts, measuredCount } = await stack.get("/mission/1");
-  assert.deepEqual(
-    [scripts.map(({ policy }) => policy), measuredCount],
-    [["darkest"], 6],
-  );
+  assert.deepEqual([scripts.map(({ policy }) => policy), measuredCount], [["darkest"], 6]);
   assert.match(printed, /^{"ok":true}[^]*"policy":"mine","makespan"/);
 });
 

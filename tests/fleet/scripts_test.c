@@ -173,6 +173,7 @@ TEST(the_stubs_name_exactly_what_a_protocol_is_given)
                                 "  check('vehicle', vehicle)\n"
                                 "  check('autopilot', autopilot)\n"
                                 "  check('simulator', simulator)\n"
+                                "  order.path = order.path or {} -- a point has none\n"
                                 "  check('Order', order)\n"
                                 "  check('Sensor', vehicle.sensor())\n"
                                 "  local state = vehicle.state()\n"

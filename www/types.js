@@ -68,6 +68,7 @@
  * @property {Record<string, string>} [files] the text of each path
  * @property {string} [policy]
  * @property {string} [script]
+ * @property {string} [hash]
  * @property {number[]} [droneIds]
  * @property {boolean} [fallback]
  */
@@ -109,6 +110,7 @@
  * @property {Measurement[]} measurements
  * @property {Shot[]} shots
  * @property {FlownScript[]} scripts
+ * @property {FlownScript[]} [vehicleScripts]
  * @property {Task[]} tasks
  * @property {{ time: number, message: string }[]} events
  * @typedef {MissionSummary & MissionDetails} Mission

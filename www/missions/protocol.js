@@ -1,9 +1,10 @@
 // What flew a mission: its protocol, the parameters, and the text of every script.
 
+import { get } from "../lib/api.js";
 import { h, replace } from "../lib/dom.js";
 import { formatTime, formatWhole } from "../lib/format.js";
 import { t } from "../lib/language.js";
-import { section } from "../lib/widgets.js";
+import { attempt, problemLine, section } from "../lib/widgets.js";
 
 /** @import { FlownScript, Mission } from "../types.js" */
 
@@ -27,16 +28,43 @@ function termsOf({ protocol, params = {}, height, space = {} }) {
   );
 }
 
-/** @param {FlownScript} script */
-function scriptEntry({ time, policy, script, droneIds, fallback, files = {} }) {
+/**
+ * A report has the text of its policies, but that of the vehicles' scripts only on request.
+ * @param {number} missionId
+ * @param {FlownScript} wanted
+ */
+async function filesOf(missionId, { files, hash }) {
+  if (files) {
+    return files;
+  }
+  /** @type {Mission} */
+  const { vehicleScripts = [] } = await get(`mission/${missionId}?latest=1&texts`);
+  return vehicleScripts.find((each) => each.hash === hash)?.files ?? {};
+}
+
+/**
+ * @param {number} missionId
+ * @param {FlownScript} flown
+ */
+function scriptEntry(missionId, flown) {
+  const { time, policy, script, droneIds, fallback } = flown;
   const where = droneIds ? `${t("Vehicles")}: ${droneIds.join(", ")}` : t("On the ground");
-  const texts = Object.entries(files).flatMap(([path, text]) => [
-    h("h4", {}, path),
-    h("pre", { tabIndex: 0, role: "group", "aria-label": path }, text),
-  ]);
+  const texts = h("div", {});
+  const problem = problemLine();
+
+  async function showTexts() {
+    const files = Object.entries(await filesOf(missionId, flown));
+    replace(
+      texts,
+      ...files.flatMap(([path, text]) => [
+        h("h4", {}, path),
+        h("pre", { tabIndex: 0, role: "group", "aria-label": path }, text),
+      ]),
+    );
+  }
   return h(
     "details",
-    {},
+    { ontoggle: () => texts.hasChildNodes() || attempt(problem, showTexts) },
     h(
       "summary",
       {},
@@ -44,7 +72,8 @@ function scriptEntry({ time, policy, script, droneIds, fallback, files = {} }) {
       h("span", { className: "hint" }, ` · ${where} · ${formatTime(time)} `),
       fallback && h("span", { className: "badge waiting" }, t("fallback")),
     ),
-    ...texts,
+    texts,
+    problem,
   );
 }
 
@@ -59,9 +88,9 @@ export function protocolSection() {
     element,
     /** @param {Mission} mission */
     show(mission) {
-      const wanted = mission.scripts.map((script) => {
+      const wanted = [...mission.scripts, ...(mission.vehicleScripts ?? [])].map((script) => {
         const key = JSON.stringify(script);
-        const entry = entries.get(key) ?? scriptEntry(script);
+        const entry = entries.get(key) ?? scriptEntry(mission.missionId, script);
         entries.set(key, entry);
         return entry;
       });

@@ -103,13 +103,17 @@ export function missionCommands(mission, where) {
   return isUnderWay(mission) && group(`${where}-commands-${mission.missionId}`, ...buttons);
 }
 
-/** The running missions that have vehicles or work left, as many as fit in the command bar. */
+/**
+ * The running missions that have work left, as many as fit in the command bar. Those that have
+ * vehicles are preferred, but the order is fixed, so that buttons do not change places.
+ */
 function missionsInBar() {
   const running = state.underWay.filter(({ state }) => state === "running");
   const unfinished = running.filter(({ measuredAt, every }) => every || !measuredAt);
   const flying = unfinished.filter((mission) => vehiclesOf(mission).length > 0);
-  const shown = flying.length > 0 ? flying : [...unfinished, ...running].slice(0, 1);
-  return shown.slice(0, Math.max(Math.floor(innerWidth / BAR_PX_PER_MISSION) - 1, 1));
+  const room = Math.max(Math.floor(innerWidth / BAR_PX_PER_MISSION) - 1, 1);
+  const shown = [...new Set([...flying, ...unfinished])].slice(0, room);
+  return shown.length > 0 ? running.filter((each) => shown.includes(each)) : running.slice(0, 1);
 }
 
 /** @param {HTMLElement} bar the command bar, which is on every view */

@@ -79,9 +79,10 @@ test("a fault is given with the line of the protocol's own file", async (t) => {
   }
 });
 
-test("a protocol that returns without flying is shown never to have arrived", async (t) => {
-  const { orders } = await dryRunDraft(t, "return function() end");
-  assert.ok(orders[0].doneAt);
+test("a protocol that returns without flying fails, and has never arrived", async (t) => {
+  const { orders, outcome, error } = await dryRunDraft(t, "return function() end");
+  assert.equal(outcome, "failed");
+  assert.match(error.message, /ended before it reached its point/);
   assert.deepEqual([orders[0].arrivedAt, orders[0].seconds], [undefined, undefined]);
 });
 

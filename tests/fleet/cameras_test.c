@@ -259,6 +259,50 @@ TEST(a_photo_that_the_camera_misses_is_no_shot_and_is_taken_again)
     fleet_free(fleet);
 }
 
+TEST(a_picture_on_its_way_is_stored_for_the_order_that_was_interrupted)
+{
+    struct fleet *fleet = fleet_new((struct fleet_config){ 1, .aircraft = WITH_CAMERAS });
+    struct copter *copter = fleet->aircraft[0].copter;
+
+    copter_set_parameter(copter, "CAM1_TYPE", 6);
+    scratch_write(&fleet->scripts, "protocols/burst.lua",
+                  "return function(order)\n"
+                  "  require('lib.flight').go_to(order)\n"
+                  "  for _ = 1, 1000 do camera.shoot() end\n"
+                  "end");
+    fleet_run_for(fleet, 6);
+    int64_t burst = fleet_ask(fleet, "'protocol': 'burst', 'points': [1]");
+    int64_t photo = fleet_ask(fleet, "'protocol': 'photo', 'points': [2]");
+    for (int i = 0; i < 4; i++) {
+        fleet_run_until_mode(fleet, 1, "MEASURING");
+        fleet_run_until(fleet, fleet->now_ms + 2000 + 150 * i);
+        fleet_command(fleet, i < 3 ? "pause" : "abort", burst, 0);
+        fleet_run_for(fleet, 5);
+        if (i < 3) {
+            fleet_command(fleet, "resume", burst, 0);
+        }
+    }
+    json_decref(fleet_finish(fleet, photo));
+    assert_int_equal(fleet_summary_of(fleet, photo, "shotCount"), 1);
+    assert_int_equal(fleet_count(fleet, "shot"), copter_card(copter).picture_count);
+    fleet_free(fleet);
+}
+
+TEST(an_order_does_not_inherit_the_aim_of_the_order_before)
+{
+    struct fleet *fleet = fleet_new((struct fleet_config){ 1, .aircraft = WITH_CAMERAS });
+
+    scratch_write(&fleet->scripts, "protocols/snap.lua",
+                  "return function(order) require('lib.flight').go_to(order) camera.shoot() end");
+    fleet_ask(fleet, "'protocol': 'photo', 'points': [1]");
+    json_decref(fleet_finish(fleet, fleet_ask(fleet, "'protocol': 'snap', 'points': [3]")));
+
+    struct copter_card card = copter_card(fleet->aircraft[0].copter);
+    assert_int_equal(card.picture_count, 2);
+    assert_near(geo_degrees(card.attitude.pitch_rad), 0, 1);
+    fleet_free(fleet);
+}
+
 TEST(the_preflight_check_describes_the_camera_and_takes_no_picture)
 {
     struct fleet *fleet = fleet_new((struct fleet_config){ 1, .aircraft = WITH_CAMERAS });
@@ -306,6 +350,8 @@ int main(void)
         cmocka_unit_test(a_camera_that_cannot_do_the_job_stays_on_the_ground),
         cmocka_unit_test(a_camera_that_cannot_keep_up_fails_the_survey_and_every_picture_is_a_shot),
         cmocka_unit_test(a_photo_that_the_camera_misses_is_no_shot_and_is_taken_again),
+        cmocka_unit_test(a_picture_on_its_way_is_stored_for_the_order_that_was_interrupted),
+        cmocka_unit_test(an_order_does_not_inherit_the_aim_of_the_order_before),
         cmocka_unit_test(the_preflight_check_describes_the_camera_and_takes_no_picture),
         cmocka_unit_test(the_stubs_name_exactly_what_the_camera_offers),
     };

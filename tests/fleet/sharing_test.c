@@ -148,6 +148,30 @@ TEST(a_pause_or_an_abort_stops_one_mission_and_the_other_flies_on)
     fleet_free(fleet);
 }
 
+TEST(a_paused_mission_keeps_even_its_spares_from_an_urgent_queue_until_it_is_resumed)
+{
+    struct fleet *fleet = shared_fleet_of(2);
+    int64_t paused = fleet_ask(fleet, "'points': [1, 16], 'dwell': 20");
+
+    while (measured(fleet, paused) == 0) {
+        fleet_run_for(fleet, 1);
+    }
+    fleet_command(fleet, "pause", paused, 0);
+    int64_t urgent = fleet_ask(fleet, "'points': [6], 'priority': 9");
+    int64_t behind = fleet_ask(fleet, "'points': [7], 'policy': 'swarm'");
+    fleet_run_for(fleet, 30);
+    fleet_restart_ground(fleet);
+    fleet_run_for(fleet, 30);
+    assert_int_equal(measured(fleet, paused), 1);
+    assert_int_equal(fleet_summary_of(fleet, urgent, "startedAt"), 0);
+    assert_int_equal(fleet_summary_of(fleet, behind, "startedAt"), 0);
+    fleet_command(fleet, "resume", paused, 0);
+    expect_measured_within(fleet, urgent, 90);
+    expect_measured_within(fleet, paused, 90);
+    expect_measured_within(fleet, behind, 90);
+    fleet_free(fleet);
+}
+
 TEST(a_standing_request_of_a_higher_priority_gives_the_others_turns)
 {
     static const char *const standing[] = {
@@ -283,6 +307,8 @@ int main(void)
             a_higher_priority_takes_only_the_vehicles_that_it_needs_and_an_equal_one_waits),
         cmocka_unit_test(the_first_in_line_does_not_break_off_a_point_of_its_own_priority),
         cmocka_unit_test(a_pause_or_an_abort_stops_one_mission_and_the_other_flies_on),
+        cmocka_unit_test(
+            a_paused_mission_keeps_even_its_spares_from_an_urgent_queue_until_it_is_resumed),
         cmocka_unit_test(a_standing_request_of_a_higher_priority_gives_the_others_turns),
         cmocka_unit_test(a_mission_further_down_the_line_makes_way_in_the_air),
         cmocka_unit_test(a_swarm_flies_beside_a_policys_mission_and_a_second_swarm_waits),

@@ -13,6 +13,7 @@ mutant layers "space: no mission after a move" vehicle/safety/envelope.c "flight
 mutant layers "space: a move begins inside" vehicle/script/lua_space.c "!is_at_rest_inside(bindings, &space)" "false"
 mutant layers "space: no corner is cut" vehicle/separation/layers_path.c "> SPACE_CORNER_M" "> 1000"
 mutant layers "space: a protocol's end brakes" vehicle/orders/orders.c "if (must_brake)" "if (false)"
+mutant layers "space: work is done only at its place" vehicle/script/protocol.c "!bindings->run.has_reached_space" "false"
 mutant layers "space: the time limit follows the work" vehicle/script/protocol.c "WORK_OVERRUN = 3" "WORK_OVERRUN = 0"
 mutant layers "space: a descent in it is expected" vehicle/orders/descent_watch.c \
     "protocol_is_descending_in_space(orders->protocol)" "false"

@@ -194,7 +194,42 @@ TEST(a_heading_beyond_the_gimbals_reach_fails)
     start(SETTINGS({ "MNT1_YAW_MIN", -30 }, { "MNT1_YAW_MAX", 30 }));
     assert_false(gimbal_can_pitch_to(&bench.autopilot.gimbal, 21));
     assert_int_equal(point(-20, 90), REQUEST_FAILED);
-    assert_contains(bench.autopilot.gimbal.failure, "did not reach");
+    assert_contains(bench.autopilot.gimbal.failure, "cannot pan that far");
+}
+
+TEST(a_released_gimbal_keeps_still_for_the_shutter_and_is_then_levelled)
+{
+    start(NULL);
+    assert_int_equal(point(-90, 70), REQUEST_DONE);
+    autopilot_release_camera(&bench.autopilot);
+    run_for(2);
+    assert_near(geo_degrees(assert_takes_true_picture().attitude.pitch_rad), -90, 1);
+    autopilot_release_camera(&bench.autopilot);
+    run_for(4);
+
+    struct angles attitude = assert_takes_true_picture().attitude;
+    assert_near(geo_degrees(attitude.pitch_rad), 0, 1);
+    assert_near(remainder(attitude.yaw_rad - copter_truth(bench.copter).yaw_rad, 2 * M_PI), 0,
+                0.02);
+}
+
+TEST(a_released_camera_confirms_the_picture_that_it_has_triggered_and_takes_no_other)
+{
+    struct picture picture;
+
+    for (int is_trigger_lost = 0; is_trigger_lost < 2; is_trigger_lost++) {
+        start(SETTINGS({ "CAM1_TYPE", 6 }));
+        autopilot_shoot(&bench.autopilot);
+        while (bench.autopilot.camera.step != CAMERA_TRIGGERED) {
+            step();
+        }
+        bench.to_copter.length *= !is_trigger_lost;
+        autopilot_release_camera(&bench.autopilot);
+        run_for(10);
+        assert_false(camera_is_busy(&bench.autopilot.camera));
+        assert_int_equal(copter_card(bench.copter).picture_count, !is_trigger_lost);
+        assert_int_equal(autopilot_collect_picture(&bench.autopilot, &picture), !is_trigger_lost);
+    }
 }
 
 TEST(lost_messages_never_cost_a_second_picture)
@@ -268,6 +303,9 @@ int main(void)
         cmocka_unit_test(a_picture_has_the_cameras_true_attitude_on_each_kind_of_gimbal),
         cmocka_unit_test(a_camera_without_a_gimbal_leans_with_the_aircraft),
         cmocka_unit_test(a_heading_beyond_the_gimbals_reach_fails),
+        cmocka_unit_test(a_released_gimbal_keeps_still_for_the_shutter_and_is_then_levelled),
+        cmocka_unit_test(
+            a_released_camera_confirms_the_picture_that_it_has_triggered_and_takes_no_other),
         cmocka_unit_test(lost_messages_never_cost_a_second_picture),
         cmocka_unit_test(a_picture_that_the_camera_does_not_take_is_not_counted),
         cmocka_unit_test(a_picture_that_somebody_else_triggers_is_noticed),

@@ -444,10 +444,15 @@ bool autopilot_collect_picture(struct autopilot *autopilot, struct picture *pict
     return camera_collect(&autopilot->camera, picture);
 }
 
-void autopilot_cancel_camera(struct autopilot *autopilot)
+void autopilot_forget_pictures(struct autopilot *autopilot)
 {
-    camera_cancel(&autopilot->camera);
-    gimbal_cancel(&autopilot->gimbal);
+    camera_forget_pictures(&autopilot->camera);
+}
+
+void autopilot_release_camera(struct autopilot *autopilot)
+{
+    camera_release(&autopilot->camera);
+    gimbal_release(&autopilot->gimbal, autopilot->link.now_ms);
 }
 
 struct mesh_position autopilot_position(const struct autopilot *autopilot)

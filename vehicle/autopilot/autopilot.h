@@ -118,7 +118,10 @@ bool autopilot_knows_payload(const struct autopilot *autopilot);
 void autopilot_shoot(struct autopilot *autopilot);
 void autopilot_point_gimbal(struct autopilot *autopilot, double pitch_deg, double heading_deg);
 bool autopilot_collect_picture(struct autopilot *autopilot, struct picture *picture);
-void autopilot_cancel_camera(struct autopilot *autopilot); /* and the gimbal's request */
+void autopilot_forget_pictures(struct autopilot *autopilot);
+
+/* See camera_release and gimbal_release. */
+void autopilot_release_camera(struct autopilot *autopilot);
 
 struct mesh_position autopilot_position(const struct autopilot *autopilot);
 

@@ -108,7 +108,7 @@ static void take_record(struct camera *camera, struct autopilot_link *link,
         take_requested_picture(camera, link->now_ms);
     } else if (camera->step == CAMERA_TRIGGERED) {
         camera->has_fired |= has_new_trigger;
-        if (camera->has_asked && !camera->has_fired) {
+        if (camera->has_asked && !camera->has_fired && camera->state == REQUEST_PENDING) {
             trigger(camera, link);
         }
     } else if (has_new_picture) {
@@ -206,10 +206,21 @@ void camera_shoot(struct camera *camera, struct autopilot_link *link)
     }
 }
 
-void camera_cancel(struct camera *camera)
+void camera_release(struct camera *camera)
 {
     camera->state = REQUEST_NONE;
-    camera->step = CAMERA_IDLE;
+    if (camera->step == CAMERA_COUNTING) {
+        camera->step = CAMERA_IDLE;
+    }
+}
+
+bool camera_is_busy(const struct camera *camera)
+{
+    return camera->step != CAMERA_IDLE;
+}
+
+void camera_forget_pictures(struct camera *camera)
+{
     camera->confirmed_count = 0;
 }
 

@@ -69,8 +69,13 @@ struct camera_setup camera_describe(const struct camera *camera);
 /* Asks for one picture. `state` says how the request ends. */
 void camera_shoot(struct camera *camera, struct autopilot_link *link);
 
-/* Ends any request, and forgets the pictures that have not been collected. */
-void camera_cancel(struct camera *camera);
+/* Ends any request, so that no trigger is sent any more. A picture that has been triggered already
+ * is still confirmed, and the camera is busy until then. */
+void camera_release(struct camera *camera);
+bool camera_is_busy(const struct camera *camera);
+
+/* Drops the pictures that have not been collected. */
+void camera_forget_pictures(struct camera *camera);
 
 /* Hands over the oldest confirmed picture, whoever triggered it. Returns false if there is none. */
 bool camera_collect(struct camera *camera, struct picture *picture);

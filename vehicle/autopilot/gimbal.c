@@ -9,6 +9,9 @@ enum { SETTLING_MS = 500 };
 /* The same as the aircraft's attitude, so that the autopilot sends the two together. */
 static const float STREAM_PERIOD_US = 200000;
 
+/* A camera may open its shutter well after the autopilot has confirmed the trigger. */
+enum { LEVEL_AFTER_MS = 3000 };
+
 static const double ON_TARGET_DEG = 3;
 static const double LIMIT_ROUNDING_DEG = 0.01;
 static const double VERTICAL_WITHIN_DEG = 0.5;
@@ -153,6 +156,8 @@ void gimbal_point(struct gimbal *gimbal, struct autopilot_link *link, double pit
                   double heading_deg)
 {
     gimbal->state = REQUEST_PENDING;
+    gimbal->is_in_use = true;
+    gimbal->level_at_ms = 0;
     gimbal->pitch_deg = pitch_deg;
     gimbal->heading_deg = heading_deg;
     gimbal->is_accepted = gimbal->is_refused = false;
@@ -162,9 +167,21 @@ void gimbal_point(struct gimbal *gimbal, struct autopilot_link *link, double pit
     send_target(gimbal, link);
 }
 
-void gimbal_cancel(struct gimbal *gimbal)
+void gimbal_release(struct gimbal *gimbal, int64_t now_ms)
 {
-    gimbal->state = REQUEST_NONE;
+    if (gimbal->is_in_use) {
+        gimbal->is_in_use = false;
+        gimbal->state = REQUEST_NONE;
+        gimbal->level_at_ms = now_ms + LEVEL_AFTER_MS;
+    }
+}
+
+static void level(struct gimbal *gimbal, struct autopilot_link *link)
+{
+    double pitch_rad = fmax(gimbal->limits.pitch_min, fmin(0, gimbal->limits.pitch_max));
+
+    gimbal_point(gimbal, link, geo_degrees(pitch_rad), NAN);
+    gimbal->is_in_use = false;
 }
 
 /* Servos may be at the end of their travel by as much as the aircraft leans. */
@@ -185,6 +202,10 @@ static const char *reason_for_failure(const struct gimbal *gimbal, int64_t now_m
     if (!gimbal->is_accepted) {
         return gimbal->is_refused ? "the autopilot refused to point the gimbal"
                                   : "the autopilot did not answer when asked to point the gimbal";
+    }
+    double yaw_rad = remainder(geo_radians(gimbal->heading_deg) - gimbal->nose_rad, 2 * M_PI);
+    if (yaw_rad < gimbal->limits.yaw_min || yaw_rad > gimbal->limits.yaw_max) {
+        return "the gimbal cannot pan that far from the aircraft's nose";
     }
     return gimbal_knows_attitude(gimbal, now_ms) ? "the gimbal did not reach the angle in 10 s"
                                                  : "the gimbal does not report its attitude";
@@ -221,6 +242,9 @@ void gimbal_tend(struct gimbal *gimbal, struct autopilot_link *link,
                                                       .command = MAV_CMD_SET_MESSAGE_INTERVAL };
         gimbal->next_stream_request_ms = link->now_ms + REPEAT_MS;
         link_send(link, link_address_command(link, command));
+    }
+    if (gimbal->level_at_ms && link->now_ms >= gimbal->level_at_ms) {
+        level(gimbal, link);
     }
     if (gimbal->state == REQUEST_PENDING) {
         tend_request(gimbal, link, aircraft);

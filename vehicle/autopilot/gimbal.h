@@ -22,6 +22,9 @@ struct gimbal {
     bool is_accepted, is_refused;
     int64_t sent_ms, travel_ms, deadline_ms;
     int64_t off_target_ms; /* when it was last seen away from the target */
+
+    bool is_in_use;      /* it has been pointed, and not yet released */
+    int64_t level_at_ms; /* 0 unless it has been released, and is still to be levelled */
 };
 
 void gimbal_init(struct gimbal *gimbal, const struct camera_dialect *dialect);
@@ -42,7 +45,10 @@ bool gimbal_can_pitch_to(const struct gimbal *gimbal, double pitch_deg);
  */
 void gimbal_point(struct gimbal *gimbal, struct autopilot_link *link, double pitch_deg,
                   double heading_deg);
-void gimbal_cancel(struct gimbal *gimbal);
+
+/* Ends any request. A gimbal that has been pointed is levelled a few seconds later, facing the
+ * nose, so that the aircraft does not land on its lens. */
+void gimbal_release(struct gimbal *gimbal, int64_t now_ms);
 
 /* False if there is a gimbal, and it has not reported its attitude lately. */
 bool gimbal_knows_attitude(const struct gimbal *gimbal, int64_t now_ms);

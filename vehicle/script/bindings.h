@@ -30,12 +30,20 @@ struct run_camera {
     bool has_failed; /* its latest call failed by the aircraft's fault */
 };
 
+/* The work that the camera's pictures belong to. It outlasts its protocol for as long as a picture
+ * is on its way. */
+struct shot_owner {
+    int64_t mission_id; /* 0 while pictures belong to nothing */
+    int64_t point_id;
+};
+
 /* Zeroed while no protocol is running. */
 struct protocol_run {
     const char *name; /* of the script, without ".lua" */
     json_t *bundle;   /* the script and everything that it requires */
     json_t *params;   /* an object */
     struct cleared_flight flight;
+    bool has_reached_space; /* the vehicle has been where the order's work is */
     bool is_swarm_order;    /* the vehicle chose the point itself */
     enum vehicle_mode mode; /* what the vehicle reports that it is doing */
     int64_t sleep_until_ms;
@@ -69,6 +77,7 @@ struct bindings {
 
     struct protocol_run run;
     struct guided_path path; /* the running protocol's latest */
+    struct shot_owner shot_owner;
     struct sensor_check sensor_check;
 };
 

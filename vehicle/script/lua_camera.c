@@ -162,10 +162,13 @@ void lua_camera_report_pictures(struct bindings *bindings)
 {
     struct picture picture;
 
-    while (bindings->run.camera.has_shot && reports_has_room(bindings, 1) &&
+    while (bindings->shot_owner.mission_id && result_queue_has_room(bindings->results, 1) &&
            autopilot_collect_picture(bindings->autopilot, &picture)) {
         const struct mesh_shot shot = shot_of(bindings, &picture);
         reports_add_shot(bindings, &shot);
+    }
+    if (!bindings->run.camera.has_shot && !camera_is_busy(&bindings->autopilot->camera)) {
+        bindings->shot_owner = (struct shot_owner){ 0 };
     }
 }
 
@@ -193,22 +196,34 @@ static int await_picture(lua_State *lua, int status, lua_KContext unused)
     return 1;
 }
 
-static int shoot(lua_State *lua)
+/* The camera may still be busy with the last picture of an order that was interrupted. */
+static int shoot_when_idle(lua_State *lua, int status, lua_KContext unused)
 {
     struct bindings *bindings = bindings_of(lua);
     struct autopilot *autopilot = check_may_command(lua);
+    const struct mesh_order *order = &bindings->run.flight.order;
 
+    (void)status;
+    if (camera_is_busy(&autopilot->camera)) {
+        return lua_yieldk(lua, 0, unused, shoot_when_idle);
+    }
     reports_check_place(lua, bindings);
     reports_check_room(lua, bindings, 1);
     if (!gimbal_knows_attitude(&autopilot->gimbal, autopilot->link.now_ms)) {
         return fail(lua, "the gimbal does not report its attitude");
     }
     if (!bindings->run.camera.has_shot) {
-        autopilot_cancel_camera(autopilot); /* earlier pictures are not this order's */
+        autopilot_forget_pictures(autopilot); /* earlier pictures are not this order's */
+        bindings->shot_owner = (struct shot_owner){ order->mission_id, order->point_id };
         bindings->run.camera.has_shot = true;
     }
     autopilot_shoot(autopilot);
     return await_picture(lua, LUA_OK, 0);
+}
+
+static int shoot(lua_State *lua)
+{
+    return shoot_when_idle(lua, LUA_OK, 0);
 }
 
 static const luaL_Reg CAMERA_API[] = {

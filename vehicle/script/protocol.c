@@ -181,6 +181,10 @@ static void check_order_is_done(lua_State *lua, const struct bindings *bindings)
     if (is_measure(&bindings->run) && bindings->run.reports.reading_count == 0) {
         luaL_error(lua, "measure.lua ended without reporting a measurement");
     }
+    if (flight->order.kind == ORDER_MEASURE && !bindings->run.has_reached_space) {
+        luaL_error(lua, "%s.lua ended before it reached its point: see flight.go_to",
+                   bindings->run.name);
+    }
     if (flight->order.kind == ORDER_LAND && !autopilot_is_landed(bindings->autopilot)) {
         luaL_error(lua, "land.lua ended before the vehicle had landed");
     }
@@ -233,7 +237,7 @@ static enum protocol_outcome run_slice(struct protocol *protocol, struct error *
     bool has_deadline = kind != ORDER_WAIT && kind != ORDER_MANUAL;
 
     track_tilt(bindings);
-    lua_camera_report_pictures(bindings);
+    bindings->run.has_reached_space |= kind == ORDER_MEASURE && reports_is_in_place(bindings);
     if (has_deadline && bindings->clock->now_ms >= protocol->deadline_ms) {
         (void)FAIL(err, ERROR_INVALID, "script_error", "%s.lua has taken too long",
                    bindings->run.name);
@@ -261,6 +265,7 @@ enum protocol_outcome protocol_step(struct protocol *protocol, struct error *err
     struct bindings *bindings = &protocol->bindings;
     const struct protocol_run *run = &bindings->run;
 
+    lua_camera_report_pictures(bindings);
     if (!protocol_is_running(protocol)) {
         return PROTOCOL_CONTINUES;
     }
@@ -301,7 +306,7 @@ void protocol_stop(struct protocol *protocol)
     bindings->separation->set_goal(bindings->separation,
                                    (struct goal){ GOAL_NONE, GEO_NOWHERE, .height_m = NAN });
     autopilot_cancel_request(bindings->autopilot);
-    autopilot_cancel_camera(bindings->autopilot);
+    autopilot_release_camera(bindings->autopilot);
 }
 
 static void fail_sensor_check(struct protocol *protocol, const char *reason)

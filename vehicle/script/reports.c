@@ -11,6 +11,20 @@ static const struct mesh_order *order_of(const struct bindings *bindings)
     return &bindings->run.flight.order;
 }
 
+static double distance_from_space_m(const struct bindings *bindings)
+{
+    const struct cleared_space space = space_of_order(order_of(bindings));
+    const struct mesh_position here = autopilot_position(bindings->autopilot);
+
+    return space_outside_m(&space, here.point, here.height_m);
+}
+
+bool reports_is_in_place(const struct bindings *bindings)
+{
+    return autopilot_is_ready(bindings->autopilot) &&
+           distance_from_space_m(bindings) <= FLEET_MEASURING_RADIUS_M;
+}
+
 void reports_check_place(lua_State *lua, const struct bindings *bindings)
 {
     const struct mesh_order *order = order_of(bindings);
@@ -27,8 +41,7 @@ void reports_check_place(lua_State *lua, const struct bindings *bindings)
         return;
     }
     const struct cleared_space space = space_of_order(order);
-    const struct mesh_position here = autopilot_position(bindings->autopilot);
-    double distance_m = space_outside_m(&space, here.point, here.height_m);
+    double distance_m = distance_from_space_m(bindings);
     if (distance_m > FLEET_MEASURING_RADIUS_M) {
         luaL_error(lua, "cannot report from %d m %s", (int)ceil(distance_m),
                    space.count == 1 && space.radius_m <= 0 ? "off the point"
@@ -124,12 +137,14 @@ void reports_add_reading(struct bindings *bindings, const struct mesh_reading *r
 
 void reports_add_shot(struct bindings *bindings, const struct mesh_shot *shot)
 {
-    struct result result = result_of(bindings, RESULT_SHOT);
+    struct result result = { .kind = RESULT_SHOT,
+                             .mission_id = bindings->shot_owner.mission_id,
+                             .point_id = bindings->shot_owner.point_id };
 
     observer_note(&bindings->config->observer, "shot", "image %" PRIu32 ", point %" PRId64,
                   shot->image_index, result.point_id);
     reports_flush(bindings);
-    bindings->run.reports.shot_count++;
+    bindings->run.reports.shot_count += bindings->run.camera.has_shot;
     result.shot = *shot;
     result_queue_add(bindings->results, &result);
 }

@@ -12,6 +12,9 @@ struct reading_stamp {
     double tilt_deg;
 };
 
+/* Whether the vehicle is near enough to the space of its order for work to report. */
+bool reports_is_in_place(const struct bindings *bindings);
+
 /* Raises a Lua error unless the running order may report from where the vehicle is. */
 void reports_check_place(lua_State *lua, const struct bindings *bindings);
 
@@ -21,8 +24,8 @@ bool reports_has_room(const struct bindings *bindings, size_t count);
 /* The same, but raises a Lua error. The order's failure is then not blamed on the script. */
 void reports_check_room(lua_State *lua, struct bindings *bindings, size_t count);
 
-/* The caller checks for room first. The reading's sequence is filled in. A shot needs an order for
- * work, and an attitude within a full turn. */
+/* The caller checks for room first. The reading's sequence is filled in. A shot goes to the shot
+ * owner, and needs an attitude within a full turn. */
 void reports_add_reading(struct bindings *bindings, const struct mesh_reading *reading);
 void reports_add_shot(struct bindings *bindings, const struct mesh_shot *shot);
 

@@ -247,15 +247,35 @@ TEST(a_protocol_that_returns_on_its_way_leaves_the_vehicle_braking)
 {
     struct fleet *fleet = fleet_at(1, false);
 
-    write_protocol(fleet, "seconds = 30", "flight.set_off(order) vehicle.sleep(12)");
+    write_protocol(fleet, "space = { radius = 60 }",
+                   "flight.go_to(order)\n"
+                   "assert(space.follow({ flight.offset(order.target, 60, 0) }, 2))\n"
+                   "vehicle.sleep(6)");
     fleet_request(fleet, MINE);
-    while (fleet_truth(fleet, 1).height_m < 12) {
-        fleet_run_for(fleet, 1);
-    }
+    fleet_run_until_mode(fleet, 1, "MEASURING");
     fleet->channel.antennas[1].is_mute = true; /* so that no new order stops it */
-    fleet_run_for(fleet, 5);
+    fleet_run_for(fleet, 8);
+    assert_true(offset_of(fleet, 1).north_m > 105);
     assert_int_equal(fleet_truth(fleet, 1).custom_mode, COPTER_BRAKE);
     fleet_free(fleet);
+}
+
+TEST(a_protocol_that_returns_before_it_has_reached_its_point_has_not_done_the_point)
+{
+    static const char *const bodies[] = { "", "flight.set_off(order) vehicle.sleep(12)" };
+
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        struct fleet *fleet = fleet_at(1, false);
+
+        write_protocol(fleet, "seconds = 30", bodies[i]);
+        int64_t mission_id = fleet_request(fleet, MINE);
+        json_t *mission = fleet_finish(fleet, mission_id);
+        assert_state(mission, "failed");
+        assert_mentions(mission, "mine.lua ended before it reached its point");
+        assert_int_equal(fleet_summary_of(fleet, mission_id, "measuredCount"), 0);
+        json_decref(mission);
+        fleet_free(fleet);
+    }
 }
 
 TEST(a_dead_computer_leaves_the_aircraft_on_its_path_and_it_returns_from_there)
@@ -539,6 +559,8 @@ int main(void)
             a_protocol_cannot_cut_the_corner_of_its_path_or_start_before_it_has_arrived),
         cmocka_unit_test(a_callback_stops_the_vehicle_on_its_line_and_the_protocol_goes_on),
         cmocka_unit_test(a_protocol_that_returns_on_its_way_leaves_the_vehicle_braking),
+        cmocka_unit_test(
+            a_protocol_that_returns_before_it_has_reached_its_point_has_not_done_the_point),
         cmocka_unit_test(a_dead_computer_leaves_the_aircraft_on_its_path_and_it_returns_from_there),
         cmocka_unit_test(a_space_that_meets_a_zone_or_a_height_limit_is_refused_with_the_reason),
         cmocka_unit_test(work_that_no_battery_covers_is_given_up_without_a_take_off),

@@ -15,15 +15,25 @@ static const double LEVEL_M = 2;
 /* The last status before a landing gives the ground's height only if it is this recent. */
 enum { TOUCHDOWN_MS = 4000 };
 
+/* A crew may also change pad-height to correct it for the pad. So on uneven ground, a new setting
+ * must be nearer to the height of the landing than to the old setting. */
+static bool has_setting_for_site(const struct mesh_status *status, const struct landing_site *site)
+{
+    double change_m = status->has_pad_height ? status->pad_height_m - site->pad_height_m : 0;
+
+    if (fabs(site->rise_m) > LEVEL_M) {
+        return fabs(change_m - site->rise_m) < fabs(change_m);
+    }
+    return fabs(change_m) > 0.05;
+}
+
 static bool is_at_landing_site(const struct fleet_vehicle *vehicle, struct geo_point place)
 {
     const struct landing_site *site = &vehicle->landing.site;
-    const struct mesh_status *status = &vehicle->status;
-    bool has_new_setting =
-        status->has_pad_height && fabs(status->pad_height_m - site->pad_height_m) > 0.05;
 
     return geo_distance_m(place, site->place) < CARRIED_M &&
-           geo_distance_m(place, site->former_pad) > ON_THE_PAD_M && !has_new_setting;
+           geo_distance_m(place, site->former_pad) > ON_THE_PAD_M &&
+           !has_setting_for_site(&vehicle->status, site);
 }
 
 static void note_landing(struct fleet_vehicle *vehicle)

@@ -84,6 +84,17 @@ TEST(it_flies_at_its_true_height_once_pad_height_is_set_for_the_new_place)
     fleet_free(fleet);
 }
 
+TEST(it_stays_down_if_pad_height_is_changed_but_not_for_the_new_place)
+{
+    struct fleet *fleet = land_in_field(-6);
+
+    fleet->aircraft[0].config.pad_height_error_m = 3;
+    aircraft_boot(&fleet->aircraft[0]);
+    assert_false(takes_off_when_released(fleet));
+    assert_true(fleet_reports(fleet, 1, "hindrance", "at a height of about -6 m: carry it back"));
+    fleet_free(fleet);
+}
+
 TEST(it_may_be_set_down_on_a_new_pad)
 {
     struct fleet *fleet = land_in_field(9);
@@ -152,6 +163,7 @@ int main(void)
         cmocka_unit_test(it_stays_down_if_the_ground_restarts_before_the_place_is_known),
         cmocka_unit_test(it_flies_on_from_level_ground),
         cmocka_unit_test(it_flies_at_its_true_height_once_pad_height_is_set_for_the_new_place),
+        cmocka_unit_test(it_stays_down_if_pad_height_is_changed_but_not_for_the_new_place),
         cmocka_unit_test(it_may_be_set_down_on_a_new_pad),
         cmocka_unit_test(a_landing_that_the_ground_has_missed_is_at_an_unknown_height),
         cmocka_unit_test(a_status_from_long_before_touchdown_does_not_show_level_ground),

@@ -13,6 +13,7 @@ mutant layers "heights: listen after a restart" ground/checks/height_watch.c "LI
 mutant layers "heights: the ground sends its band" ground/radio/downlink.c \
     "beacon->datum_band = height_watch_band(downlink->heights);" ""
 mutant layers "heights: landed on other ground" ground/checks/landing_site.c "LEVEL_M = 2" "LEVEL_M = 200"
+mutant layers "heights: a setting for the new place" ground/checks/landing_site.c "fabs(site->rise_m) > LEVEL_M" "false"
 mutant layers "heights: a touchdown is recent" ground/checks/landing_site.c "landing->height_m = NAN;" ""
 mutant layers "heights: a landing site is stored" sql/missions/vehicles.c "save_landing_site(db, record, err) &&" ""
 mutant layers "heights: warm up first" vehicle/safety/height_check.c "!check->warm_up.is_over" "false"

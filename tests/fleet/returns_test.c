@@ -376,13 +376,13 @@ TEST(a_vehicle_with_no_rtl_height_flies_round_more_pads_than_it_could_cross_with
         fleet_run_until(fleet, fleet->now_ms + 100);
     }
     inflict(fleet, ID, DEAD);
-    run_until_down(fleet, ID);
+    fleet_run_until_down(fleet, ID);
     assert_true(fleet->closest_m > 9);
     fleet_free(fleet);
 
     fleet = fleet_behind_a_line_of_pads(ID, &mission_id);
     assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 1);
-    run_until_down(fleet, ID);
+    fleet_run_until_down(fleet, ID);
     rules_check_all_on_their_pads(fleet);
     fleet_free(fleet);
 }

@@ -39,11 +39,12 @@ function camera.describe() end
 function camera.check(demand) end
 
 ---Aims the camera, and returns once the gimbal is there. The aircraft is never turned. A camera
----without a gimbal accepts only a pitch of -90.
+---without a gimbal accepts only a pitch of -90. The aim is held until the order ends.
 ---@param aim Aim
 function camera.point(aim) end
 
 ---Takes one picture, and reports it to the ground as a shot. It returns once the picture has been
 ---confirmed, and raises an error if it is not. The vehicle must be within the order's space.
+---It waits for a gimbal that is off its aim, and raises an error if the gimbal does not come back.
 ---@return Shot
 function camera.shoot() end

@@ -46,6 +46,7 @@
 
 ---@class VehicleState: Waypoint
 ---@field speed number metres a second, in three dimensions
+---@field heading number of the nose, in degrees clockwise from true north
 ---@field battery? number percent; absent when unknown
 ---@field located boolean false while the latitude and longitude are stale or a guess
 ---@field armed boolean
@@ -199,6 +200,11 @@ function space.progress() end
 
 ---Ends the line early, as soon as the vehicle can stop on it. This returns at once.
 function space.stop() end
+
+---Holds the nose on a heading from the next `space.follow` until the order ends. This returns at
+---once; `flight.turn_at` also waits for the turn.
+---@param heading? number degrees from true north; without it, the autopilot chooses again
+function space.face(heading) end
 
 ---Whether a place is in the order's space. A place with no height is judged as seen from above.
 ---@param place Place

@@ -10,6 +10,8 @@ local STOPPING_SECONDS = 30
 local STOPPED_SPEED = 1
 local SAMPLE_SECONDS = 0.5
 local MOVING_POLL_SECONDS = 0.05
+local TURNING_SECONDS = 30
+local TURNED_DEGREES = 3
 local CIRCLE_PLACES = 12
 local EQUATOR_METRES = 6378137 -- the radius and the squared eccentricity of WGS 84
 local ECCENTRICITY_SQUARED = 0.00669437999014
@@ -202,6 +204,18 @@ end
 ---@return number degrees from -180 to 180
 local function wrapped(degrees)
   return (degrees + 180) % 360 - 180
+end
+
+---Flies to a place in the order's space, and returns once the nose is on the heading. The nose
+---stays on that heading for the rest of the order, or until the next turn.
+---@param place Place
+---@param heading number degrees clockwise from true north
+function flight.turn_at(place, heading)
+  space.face(heading)
+  flight.wait_until("turn to its heading", TURNING_SECONDS, function()
+    flight.fly_to(place) -- the heading goes to the autopilot with each position
+    return math.abs(wrapped(vehicle.state().heading - heading)) <= TURNED_DEGREES
+  end)
 end
 
 ---The place that is so many metres north and east of another.

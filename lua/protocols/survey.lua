@@ -5,7 +5,7 @@ local flight = require("lib.flight")
 
 local LATE_SECONDS = 0.4 -- a picture may be taken this long after its place was passed
 local STRAY_METRES = 1 -- two lines may be flown this much further apart than they were drawn
-local TURN_SECONDS = 4 -- for each leg, besides slowing down and speeding up
+local TURN_SECONDS = 7 -- for each leg, besides slowing down and speeding up
 local ACCELERATION = 2
 
 ---The distance between two pictures that overlap by this percentage on level ground.
@@ -18,6 +18,28 @@ local function pace(params, height)
   local longest = step(height, params.vertical_fov, params.front_overlap)
   local speed = math.min(params.speed, longest / (params.interval + LATE_SECONDS))
   return speed, longest - speed * LATE_SECONDS
+end
+
+---The nose is turned first, so that the first picture lies along the leg as the others do.
+local function photograph_leg(from, to, params, height)
+  local speed, spacing = pace(params, height)
+  local longest = step(height, params.vertical_fov, params.front_overlap)
+  local count = 0
+  local ready_at = vehicle.time() + params.interval -- the leg before ended with a picture
+
+  local function await_camera()
+    vehicle.sleep(math.max(ready_at - vehicle.time(), 0))
+  end
+
+  flight.turn_at(from, flight.bearing(from, to))
+  await_camera()
+  flight.fly_to(to, { speed = speed, spacing = spacing, each = function(flown)
+    assert(flown <= (count + 1) * longest, "the camera cannot keep up: give a longer interval")
+    camera.shoot()
+    count, ready_at = count + 1, vehicle.time() + params.interval
+  end })
+  await_camera()
+  camera.shoot() -- at the very end of the leg
 end
 
 return {
@@ -58,15 +80,8 @@ return {
     flight.go_to(order)
     camera.point({ pitch = -90 })
 
-    local speed, spacing = pace(params, order.target.height)
-    local longest = step(order.target.height, params.vertical_fov, params.front_overlap)
-    local count = 0
-    flight.fly_along(order.path, { speed = speed, spacing = spacing, each = function(flown)
-      assert(flown <= (count + 1) * longest, "the camera cannot keep up: give a longer interval")
-      camera.shoot()
-      count = count + 1
-    end })
-    vehicle.sleep(params.interval)
-    camera.shoot() -- at the very end of the last line
+    for leg = 2, #order.path do
+      photograph_leg(order.path[leg - 1], order.path[leg], params, order.target.height)
+    end
   end,
 }

@@ -68,10 +68,14 @@ async function surveyStrip(stack) {
   const cover = (shot, fov) => 2 * shot.position.height * Math.tan((fov * Math.PI) / 360);
 
   assert.ok(shots.length >= 18, `only ${shots.length} shots`);
+  for (const { attitude } of shots) {
+    assertNear(attitude.pitch, -90, 2);
+    assertNear(((attitude.yaw + 45) % 90) - 45, 0, 5); // every leg runs along a side of the strip
+  }
+  assertNear(Math.abs(Math.cos((shots[0].attitude.yaw * Math.PI) / 180)), 1, 0.01);
   shots.slice(1).forEach((shot, index) => {
     const apart = metresBetween(shot.position, shots[index].position);
     assert.equal(shot.imageIndex, shots[index].imageIndex + 1);
-    assertNear(shot.attitude.pitch, -90, 2);
     if (Math.abs(shot.position.longitude - shots[index].position.longitude) < 2e-5) {
       assert.ok(1 - apart / cover(shot, VERTICAL_FOV) >= 0.75, `shots are ${apart} m apart`);
     } else {
@@ -125,6 +129,7 @@ test(
     watch(mavlink.ardupilotmega.CameraFeedback, (record) => records.set(record.imgIdx, record));
 
     const shots = [...(await takeObliquePhotos(stack)).shots, ...(await surveyStrip(stack))];
+    t.diagnostic(shots.map(({ attitude }) => `${attitude.pitch}/${attitude.yaw}`).join(" "));
     await waitFor("the autopilot's last record", () => records.has(shots.length));
     assert.equal(Math.max(...records.keys()), shots.length);
     for (const { imageIndex, position } of shots) {

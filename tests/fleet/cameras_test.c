@@ -103,6 +103,19 @@ static void assert_overlaps(const struct footprint *pictures, size_t count,
     assert_in_range(lround(fmin(side[0], side[1])), side_pct, side_pct + 15);
 }
 
+/* The lines run north and south, and the legs between them east and west. Two pictures that follow
+ * each other on a leg both point along it. */
+static void assert_lined_up(const struct footprint *picture, const struct footprint *next)
+{
+    double north_m = next->centre.north_m - picture->centre.north_m;
+    double east_m = next->centre.east_m - picture->centre.east_m;
+
+    assert_near(fmin(fabs(picture->sine), fabs(picture->cosine)), 0, sin(geo_radians(4)));
+    if (fabs(east_m) < 1.5 && fabs(north_m) > 4 && fabs(north_m) < 15) {
+        assert_near(picture->cosine, copysign(1, north_m), 0.01);
+    }
+}
+
 static void assert_covered(const json_t *shots, double front_pct, double side_pct)
 {
     struct footprint pictures[MOST_SHOTS];
@@ -111,6 +124,10 @@ static void assert_covered(const json_t *shots, double front_pct, double side_pc
 
     for (size_t i = 0; i < count; i++) {
         pictures[i] = footprint_of(json_array_get(shots, i));
+        if (i > 0 && json_equal(json_object_get(json_array_get(shots, i), "droneId"),
+                                json_object_get(json_array_get(shots, i - 1), "droneId"))) {
+            assert_lined_up(&pictures[i - 1], &pictures[i]);
+        }
     }
     for (const struct footprint *picture = pictures; picture < pictures + count; picture++) {
         if (picture->centre.north_m > SOUTH_M + 25 && picture->centre.north_m < NORTH_M - 25 &&

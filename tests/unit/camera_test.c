@@ -197,6 +197,84 @@ TEST(a_heading_beyond_the_gimbals_reach_fails)
     assert_contains(bench.autopilot.gimbal.failure, "cannot pan that far");
 }
 
+static void assert_aimed_picture(double pitch_deg, double heading_deg)
+{
+    struct angles attitude = assert_takes_true_picture().attitude;
+
+    assert_near(geo_degrees(attitude.pitch_rad), pitch_deg, 2);
+    assert_near(geo_degrees(attitude.yaw_rad), heading_deg, 2);
+}
+
+static void change_mode(enum flight_mode mode)
+{
+    autopilot_request_mode(&bench.autopilot, mode);
+    assert_int_equal(await(&bench.autopilot.request.state), REQUEST_DONE);
+}
+
+TEST(an_aim_holds_when_the_autopilot_leaves_auto)
+{
+    static const float mount_types[] = { 1, 6, 7 };
+
+    for (size_t i = 0; i < sizeof mount_types / sizeof *mount_types; i++) {
+        start(SETTINGS({ "MNT1_TYPE", mount_types[i] }));
+        change_mode(FLIGHT_MODE_MISSION);
+        change_mode(FLIGHT_MODE_GUIDED);
+        run_for(2);
+        assert_aimed_picture(-35, 0); /* the habit, with no aim to hold */
+
+        change_mode(FLIGHT_MODE_MISSION);
+        assert_int_equal(point(-80, 70), REQUEST_DONE);
+        change_mode(FLIGHT_MODE_GUIDED);
+        run_for(1);
+        assert_aimed_picture(-80, 70);
+    }
+}
+
+TEST(a_picture_waits_for_a_gimbal_that_somebody_else_has_moved)
+{
+    const struct mavlink_command_long level = { .command = MAV_CMD_DO_GIMBAL_MANAGER_PITCHYAW };
+
+    start(NULL);
+    assert_int_equal(point(-80, 70), REQUEST_DONE);
+    link_send(&bench.autopilot.link, link_address_command(&bench.autopilot.link, level));
+    run_for(1);
+    assert_aimed_picture(-80, 70);
+}
+
+TEST(no_picture_is_taken_while_the_gimbal_cannot_get_back_to_its_aim)
+{
+    start(NULL);
+    assert_int_equal(point(-80, 70), REQUEST_DONE);
+    copter_set_parameter(bench.copter, "MNT1_PITCH_MIN", -45);
+    run_for(1);
+    assert_int_equal(shoot(), REQUEST_FAILED);
+    assert_contains(bench.autopilot.camera.failure, "did not reach the angle");
+    assert_int_equal(copter_card(bench.copter).picture_count, 0);
+
+    copter_set_parameter(bench.copter, "MNT1_PITCH_MIN", -90);
+    assert_aimed_picture(-80, 70);
+}
+
+TEST(a_picture_during_which_the_aim_is_lost_is_counted_and_fails)
+{
+    struct picture picture;
+
+    start(SETTINGS({ "CAM1_FEEDBAK_PIN", 54 }));
+    assert_int_equal(point(-80, 70), REQUEST_DONE);
+    autopilot_shoot(&bench.autopilot);
+    while (bench.autopilot.camera.step != CAMERA_TRIGGERED) {
+        step();
+    }
+    copter_set_parameter(bench.copter, "MNT1_PITCH_MIN", -45);
+    step();
+    bench.loss_pct = 100; /* so that the record comes after the gimbal's report */
+    run_for(1);
+    bench.loss_pct = 0;
+    assert_int_equal(await(&bench.autopilot.camera.state), REQUEST_FAILED);
+    assert_contains(bench.autopilot.camera.failure, "left its aim");
+    assert_true(autopilot_collect_picture(&bench.autopilot, &picture));
+}
+
 TEST(a_released_gimbal_keeps_still_for_the_shutter_and_is_then_levelled)
 {
     start(NULL);
@@ -303,6 +381,10 @@ int main(void)
         cmocka_unit_test(a_picture_has_the_cameras_true_attitude_on_each_kind_of_gimbal),
         cmocka_unit_test(a_camera_without_a_gimbal_leans_with_the_aircraft),
         cmocka_unit_test(a_heading_beyond_the_gimbals_reach_fails),
+        cmocka_unit_test(an_aim_holds_when_the_autopilot_leaves_auto),
+        cmocka_unit_test(a_picture_waits_for_a_gimbal_that_somebody_else_has_moved),
+        cmocka_unit_test(no_picture_is_taken_while_the_gimbal_cannot_get_back_to_its_aim),
+        cmocka_unit_test(a_picture_during_which_the_aim_is_lost_is_counted_and_fails),
         cmocka_unit_test(a_released_gimbal_keeps_still_for_the_shutter_and_is_then_levelled),
         cmocka_unit_test(
             a_released_camera_confirms_the_picture_that_it_has_triggered_and_takes_no_other),

@@ -41,6 +41,7 @@ void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
                                      .prearm.dialect = dialect,
                                      .pad_height_m = config->pad_height_m,
                                      .has_pack_setting = config->pack.cell_count > 0,
+                                     .held_heading_deg = NAN,
                                      .state = flight_state_unknown(),
                                      .home = GEO_NOWHERE };
     link_init(&autopilot->link, config->autopilot, config->id);
@@ -386,11 +387,13 @@ void autopilot_send_velocity(struct autopilot *autopilot, struct velocity veloci
 
 void autopilot_send_position(struct autopilot *autopilot, struct geo_point place, double height_m)
 {
+    bool has_heading = !isnan(autopilot->held_heading_deg);
     const struct mavlink_global_target target = {
         .lat_int = mavlink_from_degrees(place.latitude_deg),
         .lon_int = mavlink_from_degrees(place.longitude_deg),
         .alt = (float)(height_m - autopilot->pad_height_m),
-        .type_mask = MAVLINK_POSITION_ONLY,
+        .yaw = has_heading ? (float)geo_radians(autopilot->held_heading_deg) : 0,
+        .type_mask = has_heading ? MAVLINK_POSITION_AND_YAW : MAVLINK_POSITION_ONLY,
         .target_system = autopilot->link.peer.system,
         .target_component = autopilot->link.peer.component,
         .coordinate_frame = MAV_FRAME_GLOBAL_RELATIVE_ALT_INT,
@@ -398,6 +401,11 @@ void autopilot_send_position(struct autopilot *autopilot, struct geo_point place
 
     link_send(&autopilot->link, (struct mavlink_message){ MAVLINK_SET_POSITION_TARGET_GLOBAL_INT,
                                                           .as.global_target = target });
+}
+
+void autopilot_hold_heading(struct autopilot *autopilot, double heading_deg)
+{
+    autopilot->held_heading_deg = remainder(heading_deg, 360);
 }
 
 void autopilot_trim_height(struct autopilot *autopilot, double step_m)
@@ -431,6 +439,7 @@ bool autopilot_knows_payload(const struct autopilot *autopilot)
 
 void autopilot_shoot(struct autopilot *autopilot)
 {
+    gimbal_retry(&autopilot->gimbal, &autopilot->link);
     camera_shoot(&autopilot->camera, &autopilot->link);
 }
 

@@ -35,6 +35,7 @@ struct autopilot {
     struct prearm prearm;
     struct gimbal gimbal;
     struct camera camera;
+    double held_heading_deg; /* NAN while the autopilot chooses where the nose points */
 
     struct flight_state state; /* its height_m is above the pad */
     struct geo_point home;     /* where the autopilot would return to; NAN until that is known */
@@ -100,6 +101,9 @@ void autopilot_send_velocity(struct autopilot *autopilot, struct velocity veloci
 
 /* For guided mode. The autopilot flies straight there and stays, even if this computer dies. */
 void autopilot_send_position(struct autopilot *autopilot, struct geo_point place, double height_m);
+
+/* Every later position comes with this heading for the nose, from true north. NAN ends that. */
+void autopilot_hold_heading(struct autopilot *autopilot, double heading_deg);
 
 /* Corrects the barometer by one step. See height_trim_add. */
 void autopilot_trim_height(struct autopilot *autopilot, double step_m);

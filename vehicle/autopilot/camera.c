@@ -31,6 +31,13 @@ static void confirm(struct camera *camera, struct picture picture)
     }
 }
 
+static void fail(struct camera *camera, const char *failure)
+{
+    camera->step = CAMERA_IDLE;
+    camera->state = REQUEST_FAILED;
+    camera->failure = failure;
+}
+
 static void succeed(struct camera *camera)
 {
     text_copy(camera->picture.file, sizeof camera->picture.file,
@@ -38,13 +45,9 @@ static void succeed(struct camera *camera)
     confirm(camera, camera->picture);
     camera->step = CAMERA_IDLE;
     camera->state = REQUEST_DONE;
-}
-
-static void fail(struct camera *camera, const char *failure)
-{
-    camera->step = CAMERA_IDLE;
-    camera->state = REQUEST_FAILED;
-    camera->failure = failure;
+    if (camera->is_off_aim) { /* the picture is on the card, so it is confirmed all the same */
+        fail(camera, "the gimbal left its aim as the picture was taken");
+    }
 }
 
 static void ask_for_record(struct camera *camera, struct autopilot_link *link)
@@ -82,6 +85,7 @@ static void take_requested_picture(struct camera *camera, int64_t now_ms)
 {
     camera->picture = picture_of_record(camera, camera->has_asked ? camera->triggered_ms : now_ms);
     camera->last_picture_ms = now_ms;
+    camera->is_off_aim = camera->gimbal->is_off_aim;
     if (camera_describe(camera).speaks_mavlink && !camera->is_camera_mute && !camera->is_stored) {
         camera->step = CAMERA_STORING;
         camera->deadline_ms = now_ms + STORING_MS;
@@ -96,19 +100,20 @@ static void take_record(struct camera *camera, struct autopilot_link *link,
     bool has_new_picture =
         camera->has_record && record->stamp && record->stamp != camera->record.stamp;
     bool has_new_trigger = record->trigger_count != camera->record.trigger_count;
+    bool may_trigger = camera->has_asked && gimbal_aim_state(camera->gimbal) == REQUEST_DONE;
 
     if (record->trigger_count < camera->record.trigger_count) {
         camera->failed_count = 0; /* the autopilot has rebooted */
     }
     camera->record = *record;
     camera->has_record = true;
-    if (camera->step == CAMERA_COUNTING && camera->has_asked) {
+    if (camera->step == CAMERA_COUNTING && may_trigger) {
         trigger(camera, link);
     } else if (camera->step == CAMERA_TRIGGERED && has_new_picture) {
         take_requested_picture(camera, link->now_ms);
     } else if (camera->step == CAMERA_TRIGGERED) {
         camera->has_fired |= has_new_trigger;
-        if (camera->has_asked && !camera->has_fired && camera->state == REQUEST_PENDING) {
+        if (may_trigger && !camera->has_fired && camera->state == REQUEST_PENDING) {
             trigger(camera, link);
         }
     } else if (has_new_picture) {
@@ -176,12 +181,25 @@ static const char *reason_for_failure(const struct camera *camera)
                               : "the autopilot did not answer when asked to take a picture";
 }
 
+/* The gimbal has a time limit of its own. */
+static void await_aim(struct camera *camera, int64_t now_ms)
+{
+    if (gimbal_aim_state(camera->gimbal) == REQUEST_FAILED) {
+        fail(camera, camera->gimbal->failure);
+    } else if (camera->deadline_ms < now_ms + TIMEOUT_MS) {
+        camera->deadline_ms = now_ms + TIMEOUT_MS;
+    }
+}
+
 void camera_tend(struct camera *camera, struct autopilot_link *link, bool is_armed)
 {
     device_search_tend(&camera->search, link, is_armed);
     if (camera->step == CAMERA_STORING && link->now_ms >= camera->deadline_ms) {
         camera->is_camera_mute = true; /* the autopilot's word is then all that there is */
         succeed(camera);
+    } else if (camera->step == CAMERA_COUNTING &&
+               gimbal_aim_state(camera->gimbal) != REQUEST_DONE) {
+        await_aim(camera, link->now_ms);
     } else if (camera->step == CAMERA_COUNTING || camera->step == CAMERA_TRIGGERED) {
         if (link->now_ms >= camera->deadline_ms) {
             fail(camera, reason_for_failure(camera));

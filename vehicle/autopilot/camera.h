@@ -45,6 +45,7 @@ struct camera {
     bool has_fired;  /* the autopilot accepted the trigger, or its count has risen */
     bool is_refused; /* the last trigger was */
     bool is_stored;  /* the camera has said so */
+    bool is_off_aim; /* the gimbal was, when the picture was taken */
     int64_t triggered_ms, repeat_ms, deadline_ms;
     char stored_file[64];
     struct picture picture; /* the requested one, from CAMERA_STORING on */
@@ -66,7 +67,8 @@ void camera_tend(struct camera *camera, struct autopilot_link *link, bool is_arm
 bool camera_is_fitted(const struct camera *camera);
 struct camera_setup camera_describe(const struct camera *camera);
 
-/* Asks for one picture. `state` says how the request ends. */
+/* Asks for one picture, which waits until the gimbal is on its aim. `state` says how the request
+ * ends. */
 void camera_shoot(struct camera *camera, struct autopilot_link *link);
 
 /* Ends any request, so that no trigger is sent any more. A picture that has been triggered already

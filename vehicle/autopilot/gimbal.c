@@ -13,6 +13,7 @@ static const float STREAM_PERIOD_US = 200000;
 enum { LEVEL_AFTER_MS = 3000 };
 
 static const double ON_TARGET_DEG = 3;
+static const double OFF_AIM_DEG = 5; /* wider, so that a tremor does not hold up the pictures */
 static const double LIMIT_ROUNDING_DEG = 0.01;
 static const double VERTICAL_WITHIN_DEG = 0.5;
 
@@ -96,26 +97,6 @@ static void take_attitude(struct gimbal *gimbal, int64_t now_ms,
     }
 }
 
-void gimbal_hear(struct gimbal *gimbal, struct autopilot_link *link,
-                 const struct mavlink_message *message, const struct flight_state *aircraft)
-{
-    const struct mavlink_command_ack *ack = &message->as.command_ack;
-
-    device_search_hear(&gimbal->search, link, message);
-    if (message->id == MAVLINK_GIMBAL_MANAGER_INFORMATION &&
-        message->as.gimbal_information.gimbal_device_id <= 1) {
-        gimbal->limits = message->as.gimbal_information;
-    } else if (message->id == MAVLINK_GIMBAL_DEVICE_ATTITUDE_STATUS &&
-               message->as.gimbal_attitude.gimbal_device_id <= 1 && gimbal_is_fitted(gimbal)) {
-        take_attitude(gimbal, link->now_ms, &message->as.gimbal_attitude, aircraft);
-    } else if (message->id == MAVLINK_COMMAND_ACK &&
-               ack->command == MAV_CMD_DO_GIMBAL_MANAGER_PITCHYAW &&
-               link_is_for_us(link, ack->target_system, ack->target_component)) {
-        gimbal->is_accepted = ack->result == MAV_RESULT_ACCEPTED;
-        gimbal->is_refused = !gimbal->is_accepted;
-    }
-}
-
 bool gimbal_knows_attitude(const struct gimbal *gimbal, int64_t now_ms)
 {
     return !gimbal_is_fitted(gimbal) ||
@@ -157,6 +138,7 @@ void gimbal_point(struct gimbal *gimbal, struct autopilot_link *link, double pit
 {
     gimbal->state = REQUEST_PENDING;
     gimbal->is_in_use = true;
+    gimbal->is_off_aim = false;
     gimbal->level_at_ms = 0;
     gimbal->pitch_deg = pitch_deg;
     gimbal->heading_deg = heading_deg;
@@ -167,10 +149,22 @@ void gimbal_point(struct gimbal *gimbal, struct autopilot_link *link, double pit
     send_target(gimbal, link);
 }
 
+void gimbal_retry(struct gimbal *gimbal, struct autopilot_link *link)
+{
+    if (gimbal_aim_state(gimbal) == REQUEST_FAILED) {
+        gimbal_point(gimbal, link, gimbal->pitch_deg, gimbal->heading_deg);
+    }
+}
+
+enum request_state gimbal_aim_state(const struct gimbal *gimbal)
+{
+    return gimbal->is_in_use ? gimbal->state : REQUEST_DONE;
+}
+
 void gimbal_release(struct gimbal *gimbal, int64_t now_ms)
 {
     if (gimbal->is_in_use) {
-        gimbal->is_in_use = false;
+        gimbal->is_in_use = gimbal->is_off_aim = false;
         gimbal->state = REQUEST_NONE;
         gimbal->level_at_ms = now_ms + LEVEL_AFTER_MS;
     }
@@ -185,16 +179,64 @@ static void level(struct gimbal *gimbal, struct autopilot_link *link)
 }
 
 /* Servos may be at the end of their travel by as much as the aircraft leans. */
-static bool is_on_target(const struct gimbal *gimbal, const struct flight_state *aircraft)
+static bool is_within(const struct gimbal *gimbal, const struct flight_state *aircraft,
+                      double error_deg)
 {
     double lean_deg = geo_degrees(hypot(aircraft->roll_rad, aircraft->pitch_rad));
-    double allowed_deg = ON_TARGET_DEG + (has_servos(gimbal) ? lean_deg : 0);
+    double allowed_deg = error_deg + (has_servos(gimbal) ? lean_deg : 0);
     double pitch_error_deg = geo_degrees(gimbal->attitude.pitch_rad) - gimbal->pitch_deg;
     double heading_deg = geo_degrees(gimbal->attitude.yaw_rad + gimbal->nose_rad);
 
     return fabs(pitch_error_deg) <= allowed_deg &&
            (isnan(gimbal->heading_deg) ||
             fabs(remainder(heading_deg - gimbal->heading_deg, 360)) <= allowed_deg);
+}
+
+/* A pilot's switch or another ground station can take the aim away, as a change of mode can. */
+static void watch_aim(struct gimbal *gimbal, struct autopilot_link *link,
+                      const struct flight_state *aircraft)
+{
+    bool is_off_aim = gimbal->is_in_use && !is_within(gimbal, aircraft, OFF_AIM_DEG);
+
+    if (is_off_aim && gimbal->state == REQUEST_DONE) {
+        gimbal_point(gimbal, link, gimbal->pitch_deg, gimbal->heading_deg);
+    }
+    gimbal->is_off_aim = is_off_aim;
+}
+
+/* ArduCopter puts the mount back in its default mode whenever it leaves AUTO. The answer to a
+ * command tells of that up to a second before the heartbeat does. */
+static bool tells_of_mode_change(const struct gimbal *gimbal, const struct mavlink_message *message,
+                                 const struct flight_state *aircraft)
+{
+    return aircraft->custom_mode != gimbal->flight_mode ||
+           (message->id == MAVLINK_COMMAND_ACK &&
+            message->as.command_ack.command == MAV_CMD_DO_SET_MODE);
+}
+
+void gimbal_hear(struct gimbal *gimbal, struct autopilot_link *link,
+                 const struct mavlink_message *message, const struct flight_state *aircraft)
+{
+    const struct mavlink_command_ack *ack = &message->as.command_ack;
+
+    device_search_hear(&gimbal->search, link, message);
+    if (message->id == MAVLINK_GIMBAL_MANAGER_INFORMATION &&
+        message->as.gimbal_information.gimbal_device_id <= 1) {
+        gimbal->limits = message->as.gimbal_information;
+    } else if (message->id == MAVLINK_GIMBAL_DEVICE_ATTITUDE_STATUS &&
+               message->as.gimbal_attitude.gimbal_device_id <= 1 && gimbal_is_fitted(gimbal)) {
+        take_attitude(gimbal, link->now_ms, &message->as.gimbal_attitude, aircraft);
+        watch_aim(gimbal, link, aircraft);
+    } else if (message->id == MAVLINK_COMMAND_ACK &&
+               ack->command == MAV_CMD_DO_GIMBAL_MANAGER_PITCHYAW &&
+               link_is_for_us(link, ack->target_system, ack->target_component)) {
+        gimbal->is_accepted = ack->result == MAV_RESULT_ACCEPTED;
+        gimbal->is_refused = !gimbal->is_accepted;
+    } else if (tells_of_mode_change(gimbal, message, aircraft) &&
+               (gimbal->is_in_use || gimbal->level_at_ms)) {
+        send_target(gimbal, link);
+    }
+    gimbal->flight_mode = aircraft->custom_mode;
 }
 
 static const char *reason_for_failure(const struct gimbal *gimbal, int64_t now_ms)
@@ -215,7 +257,7 @@ static void tend_request(struct gimbal *gimbal, struct autopilot_link *link,
                          const struct flight_state *aircraft)
 {
     if (gimbal->is_accepted && gimbal_knows_attitude(gimbal, link->now_ms) &&
-        is_on_target(gimbal, aircraft)) {
+        is_within(gimbal, aircraft, ON_TARGET_DEG)) {
         if (link->now_ms - gimbal->off_target_ms >= SETTLING_MS &&
             link->now_ms - gimbal->sent_ms >= gimbal->travel_ms + SETTLING_MS) {
             gimbal->state = REQUEST_DONE;
@@ -226,7 +268,10 @@ static void tend_request(struct gimbal *gimbal, struct autopilot_link *link,
     if (link->now_ms >= gimbal->deadline_ms) {
         gimbal->state = REQUEST_FAILED;
         gimbal->failure = reason_for_failure(gimbal, link->now_ms);
-    } else if (!gimbal->is_accepted && link->now_ms - gimbal->sent_ms >= REPEAT_MS) {
+    } else if (link->now_ms - gimbal->sent_ms >= REPEAT_MS) {
+        if (gimbal->is_accepted) { /* it is slow, or it has lost the aim on its way */
+            gimbal->travel_ms = travel_ms(gimbal);
+        }
         send_target(gimbal, link);
     }
 }

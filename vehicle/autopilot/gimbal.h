@@ -23,6 +23,9 @@ struct gimbal {
     int64_t sent_ms, travel_ms, deadline_ms;
     int64_t off_target_ms; /* when it was last seen away from the target */
 
+    uint32_t flight_mode; /* the autopilot's, as last heard */
+    bool is_off_aim;      /* by its latest report, while it is in use */
+
     bool is_in_use;      /* it has been pointed, and not yet released */
     int64_t level_at_ms; /* 0 unless it has been released, and is still to be levelled */
 };
@@ -42,9 +45,15 @@ bool gimbal_can_pitch_to(const struct gimbal *gimbal, double pitch_deg);
 
 /* The pitch is from the horizon, negative downwards. The heading is from true north, and must be
  * NAN unless the gimbal can pan. The aircraft is never turned. `state` says how the request ends.
- */
+ * The aim is held until gimbal_release: if it is lost, the request becomes pending again. */
 void gimbal_point(struct gimbal *gimbal, struct autopilot_link *link, double pitch_deg,
                   double heading_deg);
+
+/* Tries again for an aim that has failed. */
+void gimbal_retry(struct gimbal *gimbal, struct autopilot_link *link);
+
+/* REQUEST_DONE if the gimbal is on its aim, or has none to hold. */
+enum request_state gimbal_aim_state(const struct gimbal *gimbal);
 
 /* Ends any request. A gimbal that has been pointed is levelled a few seconds later, facing the
  * nose, so that the aircraft does not land on its lens. */

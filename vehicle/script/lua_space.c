@@ -117,6 +117,16 @@ static int stop(lua_State *lua)
     return 0;
 }
 
+static int face(lua_State *lua)
+{
+    double heading_deg = luaL_optnumber(lua, 1, NAN);
+
+    check_work(lua);
+    luaL_argcheck(lua, lua_isnoneornil(lua, 1) || isfinite(heading_deg), 1, "must be finite");
+    autopilot_hold_heading(bindings_of(lua)->autopilot, heading_deg);
+    return 0;
+}
+
 static int contains(lua_State *lua)
 {
     const struct cleared_space space = space_of_order(&check_work(lua)->order);
@@ -128,8 +138,8 @@ static int contains(lua_State *lua)
 }
 
 static const luaL_Reg SPACE_API[] = {
-    { "follow", follow },     { "progress", progress }, { "stop", stop },
-    { "contains", contains }, { NULL, NULL },
+    { "follow", follow }, { "progress", progress }, { "stop", stop },
+    { "face", face },     { "contains", contains }, { NULL, NULL },
 };
 
 void lua_space_open(lua_State *lua, struct bindings *bindings)

@@ -16,6 +16,7 @@ static int vehicle_state(lua_State *lua)
     script_set_number(lua, "height", autopilot_position(bindings->autopilot).height_m);
     script_set_number(lua, "speed",
                       hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s));
+    script_set_number(lua, "heading", fmod(geo_degrees(state->yaw_rad) + 360, 360));
     script_set_number(lua, "battery", gauge_level_pct(&bindings->autopilot->gauge));
     script_set_boolean(lua, "armed", state->armed);
     script_set_boolean(lua, "landed", autopilot_is_on_ground(bindings->autopilot));

@@ -306,6 +306,7 @@ void protocol_stop(struct protocol *protocol)
     bindings->separation->set_goal(bindings->separation,
                                    (struct goal){ GOAL_NONE, GEO_NOWHERE, .height_m = NAN });
     autopilot_cancel_request(bindings->autopilot);
+    autopilot_hold_heading(bindings->autopilot, NAN);
     autopilot_release_camera(bindings->autopilot);
 }
 

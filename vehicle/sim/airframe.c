@@ -90,6 +90,13 @@ static struct vector acceleration_towards(const struct airframe *airframe, struc
     };
 }
 
+double airframe_turned_rad(double yaw_rad, double wanted_rad, double step_s)
+{
+    double turn_rad = remainder(wanted_rad - yaw_rad, 2 * M_PI);
+
+    return remainder(yaw_rad + clamp(turn_rad, TURN_RAD_S * step_s), 2 * M_PI);
+}
+
 static void lean_and_turn(struct airframe *airframe, struct vector wanted,
                           struct vector acceleration, double step_s)
 {
@@ -103,8 +110,7 @@ static void lean_and_turn(struct airframe *airframe, struct vector wanted,
     airframe->pitch_rad = -atan2(forward, GRAVITY_M_S2);
     airframe->roll_rad = atan2(rightward, GRAVITY_M_S2);
     if (hypot(wanted.north, wanted.east) > TURN_ABOVE_M_S) {
-        double turn_rad = remainder(atan2(wanted.east, wanted.north) - yaw_rad, 2 * M_PI);
-        airframe->yaw_rad = remainder(yaw_rad + clamp(turn_rad, TURN_RAD_S * step_s), 2 * M_PI);
+        airframe->yaw_rad = airframe_turned_rad(yaw_rad, atan2(wanted.east, wanted.north), step_s);
     }
 }
 

@@ -39,3 +39,6 @@ struct vector airframe_drifting_velocity(const struct airframe *airframe, double
 void airframe_set_down(struct airframe *airframe);
 
 bool airframe_is_grounded(const struct airframe *airframe);
+
+/* The yaw after one step of a turn towards the wanted yaw. */
+double airframe_turned_rad(double yaw_rad, double wanted_rad, double step_s);

@@ -184,6 +184,18 @@ enum mav_result copter_camera_point(struct copter *copter,
     return MAV_RESULT_ACCEPTED;
 }
 
+/* With no stick assigned, each angle is the middle of its range. */
+void copter_camera_reset_mount(struct copter *copter)
+{
+    const float *parameters = copter->parameters;
+
+    copter->camera.holds_heading = false;
+    copter->camera.target = (struct angles){
+        .pitch_rad = geo_radians((parameters[MNT1_PITCH_MIN] + parameters[MNT1_PITCH_MAX]) / 2),
+        .yaw_rad = geo_radians((parameters[MNT1_YAW_MIN] + parameters[MNT1_YAW_MAX]) / 2),
+    };
+}
+
 bool copter_camera_can_report(const struct copter *copter, enum mavlink_id id)
 {
     if (id == MAVLINK_CAMERA_FEEDBACK || id == MAVLINK_CAMERA_INFORMATION) {

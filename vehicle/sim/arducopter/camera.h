@@ -14,6 +14,9 @@ enum mav_result copter_camera_trigger(struct copter *copter,
 enum mav_result copter_camera_point(struct copter *copter,
                                     const struct mavlink_command_long *command);
 
+/* Puts the mount in its default mode, in which it follows the pilot's sticks. */
+void copter_camera_reset_mount(struct copter *copter);
+
 /* Without the device that a message is about, the autopilot accepts a request for the message and
  * sends nothing. Returns true for any other message. */
 bool copter_camera_can_report(const struct copter *copter, enum mavlink_id id);

@@ -128,12 +128,16 @@ void copter_commands_set_position(struct copter *copter, const struct mavlink_gl
 {
     struct geo_offset place =
         geo_between(copter->config.pad, mavlink_to_place(target->lat_int, target->lon_int));
+    bool has_heading = target->type_mask == MAVLINK_POSITION_AND_YAW && isfinite(target->yaw);
 
-    if (copter->mode == COPTER_GUIDED && target->type_mask == MAVLINK_POSITION_ONLY &&
+    if (copter->mode == COPTER_GUIDED &&
+        (has_heading || target->type_mask == MAVLINK_POSITION_ONLY) &&
         target->coordinate_frame == MAV_FRAME_GLOBAL_RELATIVE_ALT_INT && isfinite(target->alt)) {
         copter->guidance = (struct guidance){
             .has_position = true,
             .position_m = { place.north_m, place.east_m, copter->home_m.up + target->alt },
+            .has_heading = has_heading,
+            .heading_rad = target->yaw,
         };
     }
 }

@@ -111,6 +111,8 @@ static void step_in_the_air(struct copter *copter)
     airframe_fly(airframe, copter_navigation_wanted_velocity(copter), step_s);
     if (copter->now_ms < copter->guidance.until_ms) {
         airframe->yaw_rad = remainder(yaw_rad + copter->guidance.turn_rad_s * step_s, 2 * M_PI);
+    } else if (copter->guidance.has_heading) {
+        airframe->yaw_rad = airframe_turned_rad(yaw_rad, copter->guidance.heading_rad, step_s);
     }
     if (!airframe_is_grounded(airframe)) {
         copter->rested_ms = copter->now_ms;

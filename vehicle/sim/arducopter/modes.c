@@ -1,5 +1,6 @@
 #include "vehicle/sim/arducopter/modes.h"
 
+#include "vehicle/sim/arducopter/camera.h"
 #include "vehicle/sim/arducopter/navigation.h"
 #include "vehicle/sim/arducopter/reports.h"
 
@@ -26,6 +27,9 @@ enum mav_result copter_modes_enter(struct copter *copter, enum copter_mode mode)
         copter_reports_send_text(copter, MAV_SEVERITY_WARNING,
                                  "Mode change failed: requires position");
         return MAV_RESULT_FAILED;
+    }
+    if (copter->mode == COPTER_AUTO) {
+        copter_camera_reset_mount(copter);
     }
     copter->mode = mode;
     copter->lands_adrift = mode == COPTER_LAND && !copter_state_has_position(copter);

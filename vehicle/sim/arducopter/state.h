@@ -113,6 +113,8 @@ struct guidance {
     int64_t until_ms;  /* when the velocity setpoint expires */
     bool has_position; /* a position replaces the velocity, and does not expire */
     struct vector position_m;
+    bool has_heading; /* it came with the position */
+    double heading_rad;
 };
 
 struct copter_camera {

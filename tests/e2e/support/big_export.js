@@ -26,6 +26,7 @@ export function* exportPieces(count, points) {
     name: 'The "long" watch, año 1',
     state: "done",
     paused: false,
+    protocol: "measure",
     policy: "fastest",
     policyFailed: false,
     byHand: false,
@@ -36,6 +37,8 @@ export function* exportPieces(count, points) {
     finishedAt: timeOf(count),
     pointCount: points,
     measuredCount: points,
+    measurementCount: count,
+    shotCount: 0,
   };
   const task = {
     taskId: 3,
@@ -83,6 +86,7 @@ export function* exportPieces(count, points) {
     state: "measured",
     droneId: 4,
     time: timeOf(count - points + index),
+    magnitude: "irradiance",
     value: value(count - points + index),
     unit: "W/m2",
   }));
@@ -95,7 +99,7 @@ export function* exportPieces(count, points) {
     droneId: 4,
     pointId: pointOf(index - (index % 2)),
   }));
-  yield '],"scripts":[]}}\n';
+  yield '],"shots":[],"scripts":[],"vehicleScripts":[]}}\n';
 }
 
 export function writeExport(file, count, points) {

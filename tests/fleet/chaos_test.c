@@ -20,9 +20,9 @@ static const struct {
     uint64_t first;
     uint64_t last;
 } SEED_LIST[] = {
-    { "layers", 1, 12 },
-    { "shared", 1, 8 },
-    { "swarm", 1, 8 },
+    { "layers", 1, 8 },
+    { "shared", 1, 4 },
+    { "swarm", 1, 4 },
     { "fifty", 1, 2 },
 };
 

@@ -79,7 +79,7 @@ const struct route ROUTES[] = {
 
     { "GET", "/mission", ROLE_VIEWER, "List missions, newest first", NULL, "MissionList",
       .write = mission_list, .query = LIST "q state droneId" },
-    { "POST", "/mission", ROLE_OPERATOR, "Request measurements, or register an external mission",
+    { "POST", "/mission", ROLE_OPERATOR, "Request a mission, or register an external mission",
       "Request", "Mission", mission_create, .query = "wait dryRun",
       .dry_run_gives = "RequestPreview", .max_body = REQUEST_BODY,
       .status = HTTP_CREATED },

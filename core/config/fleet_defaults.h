@@ -57,7 +57,7 @@ enum { FLEET_ENDURANCE_S = 25 * 60, FLEET_LONGEST_LINGER_S = 3600 };
 /* A measurement counts only if it is taken within this distance of its point. */
 enum { FLEET_MEASURING_RADIUS_M = 3 };
 
-/* The lowest measuring height that a request may ask for, above the datum. */
+/* The lowest working height that a request may ask for, above the datum. */
 enum { FLEET_LOWEST_MEASURING_M = 15 };
 
 /* Autopilot N talks to port FLEET_AUTOPILOT_PORT + N * FLEET_PORT_STEP. */

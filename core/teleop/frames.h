@@ -1,6 +1,6 @@
 /* Encodes and decodes the messages of the manual control link. A message's frames are: identity,
  * empty, a type byte, empty, and the payloads. The first three frames alone are a heartbeat. The
- * identity and the payloads are MessagePack maps. See docs/manual.md. */
+ * identity and the payloads are MessagePack maps. See docs/manual-control.md. */
 #pragma once
 
 #include "core/base/buffer.h"

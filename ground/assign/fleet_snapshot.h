@@ -1,4 +1,4 @@
-/* Builds the snapshot of the fleet and the open mission that a policy is given. */
+/* Builds the snapshot of the fleet and of one open mission that a policy is given. */
 #pragma once
 
 #include "ground/assign/point_survey.h"

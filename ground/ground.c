@@ -216,6 +216,7 @@ static void connect_dispatch(struct ground *ground)
         .journal = &ground->journal,
         .missions = &ground->missions,
         .auction = &ground->auction,
+        .library = &ground->scripts,
     };
     ground->safety = (struct safety){
         .fleet = &ground->fleet,

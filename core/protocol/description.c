@@ -36,6 +36,8 @@ struct field_call {
     const json_t *params;
     const struct description_item *item; /* may be NULL */
     json_t *value;
+    bool is_refused; /* the function returned nil and a reason */
+    char reason[200];
 };
 
 static bool is_measure(const struct description *description)
@@ -48,6 +50,9 @@ static bool blame_file(const struct description *description, struct error *err)
 {
     const struct error cause = *err;
 
+    if (strcmp(cause.code, "bad_param") == 0) {
+        return false; /* the request is at fault */
+    }
     if (strstr(cause.message, ".lua:")) {
         return FAIL(err, ERROR_INVALID, "bad_protocol", "%s", cause.message);
     }
@@ -222,7 +227,13 @@ static void call_field(lua_State *lua, void *context)
         script_set_number(lua, "length", call->item->length_m);
         script_set_integer(lua, "legs", (lua_Integer)call->item->leg_count);
     }
-    lua_call(lua, call->item ? 2 : 1, 1);
+    lua_call(lua, call->item ? 2 : 1, 2);
+    if (lua_isnil(lua, -2) && lua_type(lua, -1) == LUA_TSTRING) {
+        call->is_refused = true;
+        text_copy(call->reason, sizeof call->reason, lua_tostring(lua, -1));
+        return;
+    }
+    lua_pop(lua, 1);
     call->value = script_to_json(lua, -1, call->key);
 }
 
@@ -235,7 +246,9 @@ static bool evaluate(struct description *description, struct field_call *call, s
         call->value = json_incref(value);
         return true;
     }
-    return script_run(description->host, call_field, call, err);
+    return script_run(description->host, call_field, call, err) &&
+           (!call->is_refused || FAIL(err, ERROR_INVALID, "bad_param", "the parameters of %s: %s",
+                                      description->name, call->reason));
 }
 
 /* The field's value stays as it is if the description gives no number. */

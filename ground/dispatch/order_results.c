@@ -97,6 +97,19 @@ static bool may_be_the_points_fault(const struct fleet_state *fleet,
     return true;
 }
 
+/* The failure says nothing about scripts that have been saved since the order was given. */
+static void note_script_failure(const struct order_results *results,
+                                const struct fleet_vehicle *vehicle, const char *reason)
+{
+    struct active_mission *active =
+        active_missions_find(results->missions, vehicle->work.mission_id);
+    uint32_t label = script_library_label(results->library);
+
+    if (active && vehicle->scripts.admitted_label == label) {
+        progress_note_script_failure(&active->progress, label, reason);
+    }
+}
+
 static void recall_after_failure(const struct order_results *results, struct fleet_vehicle *vehicle,
                                  const struct mesh_failure *failure)
 {
@@ -111,6 +124,7 @@ static void recall_after_failure(const struct order_results *results, struct fle
         journal_vehicle(results->journal, vehicle, "sent_home", "is ordered home.");
         fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
     }
+    note_script_failure(results, vehicle, failure->reason);
     if (counts_against_point) {
         active_missions_note_failed_attempt(results->missions, vehicle->work.mission_id, point_id,
                                             failure->reason);

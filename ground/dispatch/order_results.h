@@ -5,6 +5,7 @@
 
 #include "ground/assign/swarm_auction.h"
 #include "ground/dispatch/reading_write.h"
+#include "ground/scripts/script_library.h"
 
 struct order_results {
     const struct fleet_state *fleet;
@@ -14,6 +15,7 @@ struct order_results {
     struct journal *journal;
     struct active_missions *missions;
     struct swarm_auction *auction;
+    const struct script_library *library;
 };
 
 /* The measurement takes effect, and gets its receipt, once it has been stored. */

@@ -151,10 +151,11 @@ json_t *dry_run_fly(const struct dry_run_spec *spec, const char *data,
 {
     struct script_copy scripts = { 0 };
     struct scene scene = { 0 };
+    json_t *stand_ins = json_array();
     json_t *result = NULL;
 
     if (script_copy_make(&scripts, spec, data, err) && scene_open(&scene, spec, data, err) &&
-        dry_run_set_up(spec, &scene, &scripts, err)) {
+        dry_run_set_up(spec, &scene, &scripts, stand_ins, err)) {
         struct dry_world *world = memory_new(1, sizeof *world);
         if (dry_world_open(world, spec, &scene, &scripts, err)) {
             result = fly_request(world, spec, &scene, must_stop, err);
@@ -162,6 +163,10 @@ json_t *dry_run_fly(const struct dry_run_spec *spec, const char *data,
         dry_world_close(world);
         free(world);
     }
+    if (result) {
+        json_attach(result, "standIns", json_incref(stand_ins));
+    }
+    json_decref(stand_ins);
     scene_close(&scene);
     script_copy_remove(&scripts);
     return result;

@@ -59,7 +59,8 @@ static void append_stand_in(struct buffer *driver, const char *magnitude)
     buffer_append_text(driver, "', unit = 'stand-in', read = one },\n");
 }
 
-static bool add_driver(const struct script_copy *scripts, const json_t *needs, struct error *err)
+static bool add_driver(const struct script_copy *scripts, const json_t *needs, json_t *stand_ins,
+                       struct error *err)
 {
     const json_t *magnitudes = json_object_get(needs, "magnitudes");
     struct buffer driver = { 0 };
@@ -69,6 +70,7 @@ static bool add_driver(const struct script_copy *scripts, const json_t *needs, s
         const char *magnitude = json_string_value(json_array_get(magnitudes, i));
         if (!text_is_listed(magnitude, SIMULATED_MAGNITUDES)) {
             append_stand_in(&driver, magnitude);
+            json_array_append_new(stand_ins, json_string(magnitude));
         }
     }
     buffer_append_text(&driver, "}\n");
@@ -79,7 +81,7 @@ static bool add_driver(const struct script_copy *scripts, const json_t *needs, s
 }
 
 bool dry_run_set_up(const struct dry_run_spec *spec, const struct scene *scene,
-                    const struct script_copy *scripts, struct error *err)
+                    const struct script_copy *scripts, json_t *stand_ins, struct error *err)
 {
     const struct script_folders folders = script_copy_for_ground(scripts);
     struct error ignored;
@@ -91,7 +93,7 @@ bool dry_run_set_up(const struct dry_run_spec *spec, const struct scene *scene,
         const char *suited = answer ? json_text_at(answer, "sample") : "point";
         scene_add_sample(scene, spec->sample ? spec->sample : suited, spec->request);
     }
-    bool ok = add_driver(scripts, json_object_get(answer, "needs"), err);
+    bool ok = add_driver(scripts, json_object_get(answer, "needs"), stand_ins, err);
 
     json_decref(answer);
     json_decref(bundle);

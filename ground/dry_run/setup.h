@@ -9,6 +9,7 @@
 #define DRY_RUN_DRIVER "dry-run"
 
 /* Adds the sample to the spec's request, unless that has work of its own. A protocol that cannot be
- * described is no failure here, because the ground will say what is wrong with it. */
+ * described is no failure here, because the ground will say what is wrong with it. Appends the
+ * magnitudes that get a stand-in to the list `stand_ins`. */
 bool dry_run_set_up(const struct dry_run_spec *spec, const struct scene *scene,
-                    const struct script_copy *scripts, struct error *err);
+                    const struct script_copy *scripts, json_t *stand_ins, struct error *err);

@@ -192,8 +192,9 @@ struct fleet_vehicle_downlink {
 
 /* Written by scripts/script_sender.c. */
 struct fleet_vehicle_scripts {
-    int64_t refused_ms; /* When it was last refused work for lack of a script; or 0. */
-    bool is_stalled;    /* It has long come no nearer to having that script. */
+    uint32_t admitted_label; /* Of the ground's edition when it was last given work. */
+    int64_t refused_ms;      /* When it was last refused work for lack of a script; or 0. */
+    bool is_stalled;         /* It has long come no nearer to having that script. */
 };
 
 struct fleet_vehicle {

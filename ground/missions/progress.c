@@ -30,6 +30,8 @@ void progress_open(struct progress *progress, struct open_mission loaded)
     if (loaded.id == mission->id) {
         copy_failed_attempts(&loaded, mission);
         loaded.unfit_vehicles = mission->unfit_vehicles;
+    } else {
+        progress->mistakes = (struct script_mistakes){ 0 };
     }
     open_mission_release(mission);
     *mission = loaded;
@@ -145,6 +147,7 @@ void progress_note_measured(struct progress *progress, int64_t point_id)
 {
     struct open_point *point = open_mission_find_point(&progress->mission, point_id);
 
+    progress->mistakes = (struct script_mistakes){ 0 };
     if (point) {
         linger(progress, progress->mission.terms.linger_s);
         close_point(progress, point);
@@ -255,6 +258,18 @@ void progress_note_failed_attempt(struct progress *progress, int64_t point_id, c
     if (point && ++point->failed_attempts >= MAX_ATTEMPTS) {
         char *why = text_format("%d attempts failed. The last failure: %s", MAX_ATTEMPTS, reason);
         give_up(progress, point, "attempts_failed", why);
+        free(why);
+    }
+}
+
+void progress_note_script_failure(struct progress *progress, uint32_t edition_label,
+                                  const char *reason)
+{
+    const char *protocol = work_protocol(&progress->mission.terms.work);
+
+    if (script_mistakes_note(&progress->mistakes, protocol, edition_label, reason)) {
+        char *why = text_format("the protocol failed twice with the same error: %s", reason);
+        progress_give_up_all(progress, "protocol_failed", why);
         free(why);
     }
 }

@@ -6,6 +6,7 @@
 #include "core/mission/open_mission.h"
 #include "ground/checks/reachability.h"
 #include "ground/missions/scheduler.h"
+#include "ground/missions/script_mistakes.h"
 #include "ground/record/journal.h"
 
 /* Each set of vehicles has a bit for each id. All but the first are written by assign/sharing.c. */
@@ -27,6 +28,7 @@ struct progress {
 
     struct open_mission mission;
     struct mission_vehicles vehicles;
+    struct script_mistakes mistakes;
     bool holds_fleet;    /* If it is paused, it keeps its vehicles. */
     size_t closed_count; /* Rises with each point that closes. */
 };
@@ -68,6 +70,10 @@ void progress_note_measured(struct progress *progress, int64_t point_id);
 
 /* Gives the point up if this was its last attempt. */
 void progress_note_failed_attempt(struct progress *progress, int64_t point_id, const char *reason);
+
+/* Gives up every point if the failure shows that this edition of the protocol cannot work. */
+void progress_note_script_failure(struct progress *progress, uint32_t edition_label,
+                                  const char *reason);
 bool progress_give_up_if_unreachable(struct progress *progress, struct open_point *point);
 void progress_give_up_all(struct progress *progress, const char *code, const char *reason);
 

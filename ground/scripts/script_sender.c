@@ -203,6 +203,9 @@ bool script_sender_admit(struct script_sender *sender, struct fleet_vehicle *veh
     int64_t now_ms = sender->fleet->now_ms;
     bool is_admitted = script_sender_has_delivered(sender, vehicle, mission, is_swarm);
 
+    if (is_admitted) {
+        vehicle->scripts.admitted_label = script_library_label(sender->library);
+    }
     vehicle->scripts.refused_ms = is_admitted ? 0 : now_ms;
     vehicle->scripts.is_stalled =
         !is_admitted && now_ms - receiver->progress_ms >= STALLED_AFTER_MS;

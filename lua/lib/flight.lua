@@ -152,44 +152,81 @@ local function start_along(places, speed)
   end)
 end
 
----Returns a function that says whether `each` is due. A call that is late does not delay the next.
----@param options FlyOptions
----@return fun(progress: Progress): boolean
-local function schedule(options)
-  local step = options.spacing or options.every or 1
-  local due
-  return function(progress)
-    local now = options.spacing and progress.flown or vehicle.time()
-    if not progress.on_line or (due and now < due) then
-      return false
+local FLY_OPTIONS = { speed = "number", each = "function", every = "number", spacing = "number" }
+
+---Raises its error at the line that called this function's caller.
+---@param name string
+---@param options any
+local function check_options(name, options)
+  if type(options) ~= "table" then
+    error(name .. " takes its options in a table, such as { speed = 4 }", 3)
+  end
+  for key, value in pairs(options) do
+    local wanted = FLY_OPTIONS[key]
+    if not wanted then
+      error(("%s has no option '%s'; it takes speed, each, every, spacing"):format(name, key), 3)
+    elseif type(value) ~= wanted then
+      error(("%s takes a %s as %s, not a %s"):format(name, wanted, key, type(value)), 3)
+    elseif (key == "every" or key == "spacing") and value <= 0 then
+      error(("%s takes a number above 0 as %s"):format(name, key), 3)
     end
-    due = (due and now < due + step and due or now) + step
-    return true
   end
 end
 
----Flies through the places, which must be in the order's space, and returns at rest at the last.
----@param places Place[] a place with no height keeps the height of the place before it
----@param options? FlyOptions
-function flight.fly_along(places, options)
-  options = options or {}
-  local each, is_due = options.each, schedule(options)
+---Returns a function that calls `each` if it is due, and returns what that returns. The calls keep
+---to their marks, but are never less than half a step apart: a mark is skipped if the call before
+---it has run further past it than that.
+---@param options FlyOptions
+---@return fun(progress: Progress): boolean?
+local function paced(options)
+  local step = options.spacing or options.every or 1
+  local due
+
+  local function now()
+    return options.spacing and assert(space.progress()).flown or vehicle.time()
+  end
+
+  return function(progress)
+    local start = now()
+    if not progress.on_line or (due and start < due) then
+      return true
+    end
+    due = (due and start < due + step / 2 and due or start) + step
+    local goes_on = options.each(progress.flown, progress.towards)
+    due = due + step * math.max(math.floor((now() - due) / step + 0.5), 0)
+    return goes_on
+  end
+end
+
+---@param places Place[]
+---@param options FlyOptions
+local function follow(places, options)
+  local call_if_due = options.each and paced(options)
   start_along(places, options.speed)
   repeat
     local progress = assert(space.progress())
-    if each and is_due(progress) and each(progress.flown, progress.towards) == false then
-      each = nil
+    if call_if_due and call_if_due(progress) == false then
+      call_if_due = nil
       space.stop()
     end
     vehicle.sleep(MOVING_POLL_SECONDS)
   until not progress.moving
 end
 
+---Flies through the places, which must be in the order's space, and returns at rest at the last.
+---@param places Place[] a place with no height keeps the height of the place before it
+---@param options? FlyOptions
+function flight.fly_along(places, options)
+  check_options("fly_along", options or {})
+  follow(places, options or {})
+end
+
 ---Flies to one place in the order's space, and returns at rest there.
 ---@param place Place
 ---@param options? FlyOptions
 function flight.fly_to(place, options)
-  flight.fly_along({ place }, options)
+  check_options("fly_to", options or {})
+  follow({ place }, options or {})
 end
 
 ---@param latitude number
@@ -265,6 +302,9 @@ end
 ---@return Waypoint[]
 function flight.circle(centre, radius, sides)
   sides = sides or CIRCLE_PLACES
+  if type(sides) ~= "number" then
+    error("circle takes a number of sides; give options to fly_along", 2)
+  end
   local places = {}
   for side = 0, sides do
     local angle = 2 * math.pi * side / sides

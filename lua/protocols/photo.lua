@@ -8,7 +8,7 @@ local PICTURE_SECONDS = 2
 return {
   summary = "Points the gimbal and shoots.",
   params = {
-    { name = "pitch", type = "number", default = -90, min = -90, max = 90, unit = "deg",
+    { name = "pitch", type = "number", default = -90, min = -90, max = 30, unit = "deg",
       summary = "From the horizon; -90 is straight down." },
     { name = "heading", type = "number", optional = true, min = 0, max = 360, unit = "deg",
       summary = "From true north, for a gimbal that can pan. Without it, along the nose." },

@@ -10,9 +10,6 @@ local SECONDS_PER_LEVEL = 6
 ---@param params table
 ---@return integer
 local function count_steps(params)
-  if params.high <= params.low then
-    error("high must be above low", 0)
-  end
   return math.ceil((params.high - params.low) / params.step)
 end
 
@@ -32,6 +29,9 @@ return {
     return params.low
   end,
   space = function(params)
+    if params.high <= params.low then
+      return nil, ("high (%g m) must be above low (%g m)"):format(params.high, params.low)
+    end
     return { low = params.low, high = params.high }
   end,
   seconds = function(params)

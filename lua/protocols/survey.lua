@@ -24,20 +24,26 @@ end
 local function photograph_leg(from, to, params, height)
   local speed, spacing = pace(params, height)
   local longest = step(height, params.vertical_fov, params.front_overlap)
-  local count = 0
+  local widest_gap = math.max(longest, 1.5 * spacing) -- any wider, and a picture was skipped
+  local last_flown = 0
   local ready_at = vehicle.time() + params.interval -- the leg before ended with a picture
 
   local function await_camera()
     vehicle.sleep(math.max(ready_at - vehicle.time(), 0))
   end
 
+  local function check_gap(flown)
+    assert(flown - last_flown <= widest_gap, "the camera cannot keep up: give a longer interval")
+  end
+
   flight.turn_at(from, flight.bearing(from, to))
   await_camera()
   flight.fly_to(to, { speed = speed, spacing = spacing, each = function(flown)
-    assert(flown <= (count + 1) * longest, "the camera cannot keep up: give a longer interval")
+    check_gap(flown)
     camera.shoot()
-    count, ready_at = count + 1, vehicle.time() + params.interval
+    last_flown, ready_at = flown, vehicle.time() + params.interval
   end })
+  check_gap(assert(space.progress()).flown)
   await_camera()
   camera.shoot() -- at the very end of the leg
 end

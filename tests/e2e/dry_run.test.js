@@ -62,6 +62,13 @@ test("a dry run gives the space, the track, the readings, the prints and both ti
   assert.deepEqual(await dryRunDraft(t, text, "--param", "low=26"), result, "it is repeatable");
 });
 
+test("the summary names a needed magnitude that has only a stand-in", async (t) => {
+  const file = path.join(temporaryFolder(t), "mine.lua");
+  fs.writeFileSync(file, protocolWith('needs = { magnitudes = { "iradiance" } },', READ));
+  const { stdout } = await run("bandada", ["dry-run", file]);
+  assert.match(stdout, /no sensor for 'iradiance', so a stand-in/);
+});
+
 test("a fault is given with the line of the protocol's own file", async (t) => {
   const faults = [
     [`${READ} error("${"long ".repeat(30)}end")`, /long end$/, 1],

@@ -81,12 +81,24 @@ static void check_field_of_view(lua_State *lua, const char *key, double own_deg)
     }
 }
 
+/* `known` has the names, separated by spaces. */
+static void check_options(lua_State *lua, const char *function, const char *known)
+{
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    for (lua_pushnil(lua); lua_next(lua, 1); lua_pop(lua, 2)) {
+        const char *key = luaL_tolstring(lua, -2, NULL);
+        if (!text_is_listed(key, known)) {
+            luaL_error(lua, "%s has no option '%s'; it takes: %s", function, key, known);
+        }
+    }
+}
+
 static int check(lua_State *lua)
 {
     const struct autopilot *autopilot = check_camera(lua);
     struct camera_setup setup = camera_describe(&autopilot->camera);
 
-    luaL_checktype(lua, 1, LUA_TTABLE);
+    check_options(lua, "camera.check", "pitch heading horizontal_fov vertical_fov interval");
     check_aim(lua, &autopilot->gimbal, script_optional_field(lua, 1, "pitch", NAN));
     check_field_of_view(lua, "horizontal_fov", setup.horizontal_fov_deg);
     check_field_of_view(lua, "vertical_fov", setup.vertical_fov_deg);
@@ -131,7 +143,7 @@ static int point(lua_State *lua)
 {
     struct autopilot *autopilot = check_may_command(lua);
 
-    luaL_checktype(lua, 1, LUA_TTABLE);
+    check_options(lua, "camera.point", "pitch heading");
 
     struct aim aim = check_aim(lua, &autopilot->gimbal, script_check_field(lua, 1, "pitch"));
     if (!autopilot_has_gimbal(autopilot)) {

@@ -75,6 +75,22 @@ static double check_range(lua_State *lua, const char *key, double value, double 
     return value;
 }
 
+static double check_value(lua_State *lua, int index)
+{
+    int type = lua_getfield(lua, index, "value");
+    double value = lua_tonumber(lua, -1);
+
+    if (type != LUA_TNUMBER || !isfinite(value)) {
+        const char *given = type == LUA_TNIL || type == LUA_TNUMBER
+                                ? luaL_tolstring(lua, -1, NULL)
+                                : lua_pushfstring(lua, "a %s", lua_typename(lua, type));
+        bool is_named = lua_getfield(lua, index, "magnitude") == LUA_TSTRING;
+        luaL_error(lua, "the value of %s must be a number, not %s",
+                   is_named ? lua_tostring(lua, -1) : "a measurement", given);
+    }
+    return value;
+}
+
 static double significant(double value, int digits)
 {
     char text[32];
@@ -88,10 +104,8 @@ static struct mesh_reading check_reading(lua_State *lua, int index, const struct
     const double most = READING_LARGEST_VALUE;
     const struct calibration calibration = lua_sensors_pending_calibration(bindings);
     int top = lua_gettop(lua);
-    double value =
-        check_range(lua, "value",
-                    script_check_field(lua, index, "value") * calibration.gain + calibration.offset,
-                    -most, most);
+    double value = check_range(
+        lua, "value", check_value(lua, index) * calibration.gain + calibration.offset, -most, most);
     double spread = check_range(
         lua, "spread", script_optional_field(lua, index, "spread", 0) * fabs(calibration.gain), 0,
         most);

@@ -86,6 +86,16 @@ static void write_readings(const json_t *readings, struct buffer *text)
     json_decref(written);
 }
 
+static void write_stand_ins(const json_t *magnitudes, struct buffer *text)
+{
+    for (size_t i = 0; i < json_array_size(magnitudes); i++) {
+        buffer_append_format(text,
+                             "The simulator has no sensor for '%s', so a stand-in read 1. Check "
+                             "that your vehicles have a magnitude of that name.\n",
+                             json_string_value(json_array_get(magnitudes, i)));
+    }
+}
+
 static void write_events(const json_t *result, struct buffer *text)
 {
     const json_t *events = json_object_get(result, "events");
@@ -111,6 +121,7 @@ void dry_run_report_write(const json_t *result, struct buffer *text)
         write_order(json_array_get(orders, i), text);
     }
     write_readings(json_object_get(result, "measurements"), text);
+    write_stand_ins(json_object_get(result, "standIns"), text);
     if (shot_count > 0) {
         buffer_append_format(text, "camera: %zu shot%s\n", shot_count, shot_count == 1 ? "" : "s");
     }

@@ -1,8 +1,11 @@
 #include "core/mission/open_mission.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "core/base/text.h"
 
 struct open_point *open_mission_find_point(const struct open_mission *mission, int64_t point_id)
 {
@@ -36,6 +39,12 @@ struct mesh_work open_mission_work(const struct open_mission *mission,
 double open_mission_seconds(const struct open_mission *mission, const struct open_point *point)
 {
     return point->seconds > 0 ? point->seconds : mission->terms.dwell_s;
+}
+
+char *open_point_title(const struct open_point *point, const char *word)
+{
+    return point->path.count > 0 ? text_format("%s", point->name)
+                                 : text_format("%s %" PRId64, word, point->id);
 }
 
 struct geo_point open_point_finish(const struct open_point *point)

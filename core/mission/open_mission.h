@@ -45,6 +45,10 @@ struct mesh_work open_mission_work(const struct open_mission *mission,
 /* The time on the job, from the arrival at the point until the protocol returns. */
 double open_mission_seconds(const struct open_mission *mission, const struct open_point *point);
 
+/* What an event calls the point: an item of a path or an area by its name, and any other by `word`
+ * and its id. The caller frees the text. */
+char *open_point_title(const struct open_point *point, const char *word);
+
 /* Where the job ends: the end of the point's path, or else the point. */
 struct geo_point open_point_finish(const struct open_point *point);
 

@@ -48,18 +48,21 @@ static void join_mission(const struct dispatch *dispatch, struct active_mission 
 
 static void report_refusal(const struct dispatch *dispatch, struct active_mission *active,
                            const struct fleet_vehicle *vehicle, const struct fleet_vehicle *blocker,
-                           int64_t point_id)
+                           const struct open_point *point)
 {
-    char *message = text_format("Vehicle %" PRIu32 " is not cleared for point %" PRId64
-                                ": it could meet vehicle %" PRIu32 " in a climb or a descent.",
-                                vehicle->id, point_id, blocker->id);
+    char *title = open_point_title(point, "point");
+    char *message =
+        text_format("Vehicle %" PRIu32 " is not cleared for %s: it could meet vehicle %" PRIu32
+                    " in a climb or a descent.",
+                    vehicle->id, title, blocker->id);
 
     journal_add(dispatch->journal,
                 (struct mission_event){ .mission_id = active->progress.mission.id,
                                         .drone_id = vehicle->id,
-                                        .point_id = point_id,
+                                        .point_id = point->id,
                                         .code = "not_cleared",
                                         .message = message });
+    free(title);
     free(message);
 }
 
@@ -77,7 +80,7 @@ static void hand_over(const struct dispatch *dispatch, struct active_mission *ac
                                   battery_allows_point_when_fresh(&active->battery, blocker, point);
 
     if (vehicle->assignment.blocked_point_id != point->id) {
-        report_refusal(dispatch, active, vehicle, blocker, point->id);
+        report_refusal(dispatch, active, vehicle, blocker, point);
     }
     replanning_note_refusal(&active->replanning, vehicle, point->id,
                             blocker_can_take_point ? blocker : NULL);
@@ -103,6 +106,7 @@ static void report_departure(const struct dispatch *dispatch, const struct fleet
 {
     double leg_height_m = vehicle->cruise_height_m;
     char measuring_height[48] = "";
+    char *title = open_point_title(point, "point");
 
     if (!isnan(point->height_m) && dispatch->separation->flies_at_point_height) {
         leg_height_m = point->height_m;
@@ -110,12 +114,12 @@ static void report_departure(const struct dispatch *dispatch, const struct fleet
         snprintf(measuring_height, sizeof measuring_height, ", to measure at %g m",
                  point->height_m);
     }
-    journal_vehicle(dispatch->journal, vehicle, "assigned",
-                    "flies to point %" PRId64 " at %.0f m%s%s.", point->id, leg_height_m,
-                    vehicle->airspace.clearance.via_pad
-                        ? ", by way of its own pad to avoid another vehicle"
-                        : "",
-                    measuring_height);
+    journal_vehicle(
+        dispatch->journal, vehicle, "assigned", "flies to %s at %.0f m%s%s.", title, leg_height_m,
+        vehicle->airspace.clearance.via_pad ? ", by way of its own pad to avoid another vehicle"
+                                            : "",
+        measuring_height);
+    free(title);
 }
 
 static double cleared_leg_s(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle,

@@ -27,13 +27,12 @@ struct batch_write {
 };
 
 /* The caller frees the text. */
-static char *describe_done(uint32_t vehicle_id, const struct result *result)
+static char *describe_done(uint32_t vehicle_id, const char *title, const struct result *result)
 {
     const struct mesh_done *done = &result->done;
     struct buffer text = { 0 };
 
-    buffer_append_format(&text, "Vehicle %" PRIu32 " finished point %" PRId64, vehicle_id,
-                         result->point_id);
+    buffer_append_format(&text, "Vehicle %" PRIu32 " finished %s", vehicle_id, title);
     if (done->reading_count > 0) {
         buffer_append_format(&text, ", with %" PRIu32 " reading%s", done->reading_count,
                              done->reading_count == 1 ? "" : "s");
@@ -58,12 +57,18 @@ static bool store_done(struct batch_write *write, size_t index, struct db *db, s
     }
     write->completes_point[index] |= is_new;
 
-    char *message = describe_done(write->vehicle_id, result);
+    struct buffer title = { 0 };
+    if (!missions_append_point_title(db, result->mission_id, result->point_id, &title, err)) {
+        buffer_free(&title);
+        return false;
+    }
+    char *message = describe_done(write->vehicle_id, title.data, result);
     const struct mission_event event = {
         result->mission_id, write->heard_ms, write->vehicle_id,
         result->point_id,   "measured",      message,
     };
     bool ok = !is_new || missions_add_event(db, &event, err);
+    buffer_free(&title);
     free(message);
     return ok;
 }
@@ -132,7 +137,9 @@ static void act_on_batch(struct store_work *work, const struct error *failure)
     }
     for (size_t i = 0; i < write->count; i++) {
         if (write->completes_point[i]) {
-            char *message = describe_done(vehicle->id, &write->results[i]);
+            char *title = text_format("point %" PRId64, write->results[i].point_id);
+            char *message = describe_done(vehicle->id, title, &write->results[i]);
+            free(title);
             journal_log(mission_id, message);
             free(message);
             order_results_note_done(results, vehicle, mission_id, write->results[i].point_id);

@@ -199,8 +199,11 @@ static void give_up(struct progress *progress, struct open_point *point, const c
     };
     memcpy(write->reason, reason, size);
     store_write(progress->store, &write->work);
-    journal_point(progress->journal, mission_id, point->id, "given_up",
-                  "Point %" PRId64 " is given up: %s", point->id, reason);
+
+    char *title = open_point_title(point, "Point");
+    journal_point(progress->journal, mission_id, point->id, "given_up", "%s is given up: %s", title,
+                  reason);
+    free(title);
     close_point(progress, point);
 }
 

@@ -92,6 +92,21 @@ static bool close_point(struct db *db, int64_t mission_id, int64_t point_id, int
            stamp_if_all_measured(db, mission_id, err);
 }
 
+bool missions_append_point_title(struct db *db, int64_t mission_id, int64_t point_id,
+                                 struct buffer *text, struct error *err)
+{
+    struct db_rows rows =
+        db_query(db,
+                 "SELECT coalesce((SELECT name FROM mission_point WHERE mission_id = ?1"
+                 "   AND point_id = ?2 AND path NOTNULL), 'point ' || ?2)",
+                 DB_VALUES(db_integer(mission_id), db_integer(point_id)));
+
+    if (db_next(&rows)) {
+        buffer_append_text(text, db_text_at(&rows, 0));
+    }
+    return db_finish(&rows, err);
+}
+
 bool missions_complete_point(struct db *db, int64_t mission_id, int64_t point_id, uint32_t drone_id,
                              int64_t time_ms, bool *is_new, struct error *err)
 {

@@ -42,6 +42,10 @@ bool missions_pause(struct db *db, int64_t mission_id, bool has_fleet, struct er
 bool missions_resume(struct db *db, int64_t mission_id, struct error *err);
 bool missions_abort(struct db *db, int64_t mission_id, int64_t now_ms, struct error *err);
 
+/* Appends the name of an item of a path or an area, or else "point" and the id. */
+bool missions_append_point_title(struct db *db, int64_t mission_id, int64_t point_id,
+                                 struct buffer *text, struct error *err);
+
 /* Marks a point as done. *is_new is false for a repeat, and for a point that the mission no longer
  * wants. */
 bool missions_complete_point(struct db *db, int64_t mission_id, int64_t point_id, uint32_t drone_id,

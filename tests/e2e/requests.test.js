@@ -95,6 +95,12 @@ describe("a running fleet", () => {
     assert.deepEqual(work(mission.points), work(points));
   });
 
+  test("names a path in the command's output, and counts its readings", async () => {
+    const { stdout, stderr } = await cli("--protocol", "transect", "--path", "1 2", "--wait");
+    assert.match(stdout, /^Path 1\t[\d.]+\tW\/m2\tirradiance\n/);
+    assert.match(stderr, new RegExp(`Readings: ${stdout.match(/irradiance/g).length}. Shots: 0.`));
+  });
+
   test("makes one mission of a retried request, whether it comes by HTTP, MQTT or command", async () => {
     const key = { "Idempotency-Key": "round 7" };
     const { json: first } = await stack.request(

@@ -173,6 +173,8 @@ static void check_survey(struct fleet_config config, const char *fields, double 
     size_t picture_count = 0;
 
     assert_state(mission, "done");
+    assert_mentions(mission, ", part 2 at ");
+    assert_mentions(mission, ", part 2, with ");
     FOR_EACH_AIRCRAFT (aircraft, fleet) {
         picture_count += copter_card(aircraft->copter).picture_count;
     }

@@ -47,6 +47,7 @@ export function heading(mission) {
       `${t("Readings")}: ${format.formatNumber(mission.measurementCount)}`,
     mission.shotCount > 0 && `${t("Shots")}: ${format.formatNumber(mission.shotCount)}`,
     mission.protocol && t("protocol {protocol}", { protocol: mission.protocol }),
+    ...Object.entries(mission.params ?? {}).map(([name, value]) => `${name} ${value}`),
     policy && t("policy {policy}", { policy }),
   ];
   return [

@@ -10,6 +10,7 @@
 #include "core/config/options.h"
 #include "core/ipc/client.h"
 #include "core/mesh/work.h"
+#include "core/mission/request.h"
 #include "ground/cli/fly/request_words.h"
 #include "ground/cli/shared/cli_audit.h"
 #include "ground/cli/shared/commands.h"
@@ -143,11 +144,26 @@ static bool show_progress(struct db *fleet, int64_t mission_id, int64_t *shown, 
     return json_discard(changes);
 }
 
-static void print_value(const json_t *row, const char *magnitude)
+/* Starts a line with the point's id, or with the name of an item of a path or an area. */
+static void print_point(const json_t *points, const json_t *row)
 {
-    printf("%" PRId64 "\t%.7g\t%s%s%s\n", json_integer_at(row, "pointId"),
-           json_number_value(json_object_get(row, "value")), json_text_at(row, "unit"),
-           *magnitude ? "\t" : "", magnitude);
+    int64_t id = json_integer_at(row, "pointId");
+
+    for (size_t i = 0; id > MISSION_COORDINATE_POINT_IDS && i < json_array_size(points); i++) {
+        const json_t *point = json_array_get(points, i);
+        if (json_integer_at(point, "pointId") == id && json_object_get(point, "path")) {
+            printf("%s\t", json_text_at(point, "name"));
+            return;
+        }
+    }
+    printf("%" PRId64 "\t", id);
+}
+
+static void print_value(const json_t *points, const json_t *row, const char *magnitude)
+{
+    print_point(points, row);
+    printf("%.7g\t%s%s%s\n", json_number_value(json_object_get(row, "value")),
+           json_text_at(row, "unit"), *magnitude ? "\t" : "", magnitude);
 }
 
 /* A plain measurement has a line for each point. Any other mission has a line for each reading,
@@ -163,19 +179,25 @@ static bool print_values(const json_t *mission, struct error *err)
 
     for (size_t i = 0; !is_plain && i < json_array_size(readings); i++) {
         const json_t *reading = json_array_get(readings, i);
-        print_value(reading, json_text_at(reading, "magnitude"));
+        print_value(points, reading, json_text_at(reading, "magnitude"));
     }
     for (size_t i = 0; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
         if (!json_object_get(point, "time")) {
-            printf("%" PRId64 "\t-\t%s\n", json_integer_at(point, "pointId"),
-                   json_text_at(point, "reason"));
+            print_point(points, point);
+            printf("-\t%s\n", json_text_at(point, "reason"));
             missing++;
         } else if (!json_object_get(point, "value")) {
-            printf("%" PRId64 "\t-\tdone\n", json_integer_at(point, "pointId"));
+            print_point(points, point);
+            printf("-\tdone\n");
         } else if (is_plain) {
-            print_value(point, "");
+            print_value(points, point, "");
         }
+    }
+    if (!is_plain) {
+        fprintf(stderr, "Readings: %" PRId64 ". Shots: %" PRId64 ".\n",
+                json_integer_at(mission, "measurementCount"),
+                json_integer_at(mission, "shotCount"));
     }
     return !missing ||
            FAIL(err, ERROR_UNAVAILABLE, "not_measured", "%zu of %zu points were not measured",

@@ -20,8 +20,10 @@ static void write_protocol(struct fleet *fleet, const char *body)
 static struct fleet *fleet_near_points(void)
 {
     static const struct geo_offset points[] = { { 100, 0 }, { 100, 20 }, { 100, 40 } };
+    static const struct aircraft_config aircraft = { .has_camera = true };
 
-    return fleet_new((struct fleet_config){ 1, .points = points, .point_count = COUNT_OF(points) });
+    return fleet_new((struct fleet_config){ 1, .aircraft = &aircraft, .points = points,
+                                            .point_count = COUNT_OF(points) });
 }
 
 #define MINE(points) "{\"points\": " points ", \"protocol\": \"mine\"}"
@@ -46,6 +48,7 @@ TEST(a_wrong_option_or_value_is_named)
                 "local here = order.target\n"
                 "refused(\"fly_to has no option 'sped'\", flight.fly_to, here, { sped = 4 })\n"
                 "refused(\"no option 'evry'\", flight.fly_along, { here }, { evry = 4 })\n"
+                "refused(\"no option 'headng'\", camera.point, { pitch = -90, headng = 4 })\n"
                 "refused('options in a table', flight.fly_to, here, 4)\n"
                 "refused('above 0 as spacing', flight.fly_to, here, { spacing = 0 })\n"
                 "refused('a number of sides', flight.circle, here, 5, { sped = 4 })\n"

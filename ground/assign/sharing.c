@@ -343,6 +343,20 @@ static bool is_worth_finishing(const struct sharing *sharing, const struct fleet
     return left_ms <= WORTH_FINISHING_MS && left_ms > -TIME_TO_REPORT_MS;
 }
 
+/* One mission may take several vehicles, and several missions may each take one at the same time.
+ */
+static void report_preemption(const struct sharing *sharing, struct active_mission *employer,
+                              struct fleet_vehicle *vehicle, int64_t taker_id)
+{
+    if (vehicle->share.preempted_by != taker_id && employer->share.preempted_by != taker_id) {
+        employer->share.preempted_by = taker_id;
+        journal_mission(sharing->journal, mission_of(employer)->id, "preempted",
+                        "Preempted by mission %" PRId64 ", and goes on when a vehicle is free.",
+                        taker_id);
+    }
+    vehicle->share.preempted_by = taker_id;
+}
+
 static void take_if_needed(const struct sharing *sharing, const struct round *round,
                            struct fleet_vehicle *vehicle)
 {
@@ -356,15 +370,12 @@ static void take_if_needed(const struct sharing *sharing, const struct round *ro
         taker = is_in_the_way_of(sharing, vehicle);
     }
     if (!taker || taker == employer) {
+        vehicle->share.preempted_by = 0;
         return;
     }
     bool preempts = may_preempt(round, taker, employer);
-    if (preempts && employer->share.preempted_by != mission_of(taker)->id &&
-        count_free_points(sharing, round, employer) + is_busy(vehicle) > 0) {
-        employer->share.preempted_by = mission_of(taker)->id;
-        journal_mission(sharing->journal, mission_of(employer)->id, "preempted",
-                        "Preempted by mission %" PRId64 ", and goes on when a vehicle is free.",
-                        mission_of(taker)->id);
+    if (preempts && count_free_points(sharing, round, employer) + is_busy(vehicle) > 0) {
+        report_preemption(sharing, employer, vehicle, mission_of(taker)->id);
     }
     if (fleet_vehicle_duty(vehicle)->flies_mission &&
         (!is_busy(vehicle) ||

@@ -82,6 +82,7 @@ struct fleet_vehicle_share {
     int64_t mission_id;     /* The mission that it is to work for next, or 0. */
     bool is_spare;          /* No mission has work for it. */
     uint32_t makes_way_for; /* The vehicle of another mission that it blocks, or 0. */
+    int64_t preempted_by;   /* The mission that is taking it, once an event has said so. */
 };
 
 /* Written by assign/swarm_auction.c. */

@@ -111,6 +111,22 @@ TEST(a_higher_priority_takes_only_the_vehicles_that_it_needs_and_an_equal_one_wa
     fleet_free(fleet);
 }
 
+TEST(two_missions_that_preempt_one_are_each_reported_once)
+{
+    struct fleet *fleet = shared_fleet_of(2);
+    int64_t routine = fleet_ask(fleet, "'points': [1, 5], 'dwell': 60");
+
+    /* Both vehicles are left to finish their points, so the two requests wait side by side. */
+    fleet_run_until_mode(fleet, 1, "MEASURING");
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    fleet_run_for(fleet, 42);
+    fleet_ask(fleet, "'points': [8], 'priority': 1, 'vehicles': [1]");
+    fleet_ask(fleet, "'points': [12], 'priority': 1, 'vehicles': [2]");
+    assert_each_measured_once(fleet, fleet_finish(fleet, routine), 2);
+    assert_int_equal(count_events(fleet, routine, "preempted"), 2);
+    fleet_free(fleet);
+}
+
 TEST(the_first_in_line_does_not_break_off_a_point_of_its_own_priority)
 {
     struct fleet *fleet = shared_fleet_of(2);
@@ -305,6 +321,7 @@ int main(void)
             a_vehicle_that_is_too_low_or_that_the_policy_leaves_idle_goes_to_the_next_mission),
         cmocka_unit_test(
             a_higher_priority_takes_only_the_vehicles_that_it_needs_and_an_equal_one_waits),
+        cmocka_unit_test(two_missions_that_preempt_one_are_each_reported_once),
         cmocka_unit_test(the_first_in_line_does_not_break_off_a_point_of_its_own_priority),
         cmocka_unit_test(a_pause_or_an_abort_stops_one_mission_and_the_other_flies_on),
         cmocka_unit_test(

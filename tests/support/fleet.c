@@ -284,7 +284,10 @@ static void run_jobs(struct fleet *fleet)
 
     ground_set_time(fleet->ground, fleet->now_ms);
     for (int count = 0; ground_disk_step(&fleet->disk); count++) {
-        assert_true(count < MOST_JOBS_AT_ONCE);
+        if (count == MOST_JOBS_AT_ONCE) {
+            fleet->is_in_ground_loop = false; /* The report reads the database. */
+            fleet_fail(fleet, "the ground gives its store one job after another, without end");
+        }
         run_policy(fleet);
         ground_decide(fleet->ground, fleet->now_ms);
     }

@@ -33,7 +33,8 @@ json_t *protocol_list(struct request *request, struct error *err)
     (void)request;
     (void)err;
     for (size_t i = 0; i < json_array_size(names); i++) {
-        json_array_append_new(list, describe(&folders, json_string_value(json_array_get(names, i))));
+        json_array_append_new(list,
+                              describe(&folders, json_string_value(json_array_get(names, i))));
     }
     json_decref(names);
     free(shipped);

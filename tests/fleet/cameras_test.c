@@ -294,7 +294,7 @@ TEST(a_picture_on_its_way_is_stored_for_the_order_that_was_interrupted)
     int64_t photo = fleet_ask(fleet, "'protocol': 'photo', 'points': [2]");
     for (int i = 0; i < 4; i++) {
         fleet_run_until_mode(fleet, 1, "MEASURING");
-        fleet_run_until(fleet, fleet->now_ms + 2000 + 150 * i);
+        fleet_run_until(fleet, fleet->now_ms + 2000 + INT64_C(150) * i);
         fleet_command(fleet, i < 3 ? "pause" : "abort", burst, 0);
         fleet_run_for(fleet, 5);
         if (i < 3) {

@@ -129,7 +129,7 @@ TEST(four_vehicles_deliver_a_reading_a_second_at_30_percent_loss_through_a_resta
     fleet_restart_ground(fleet);
 
     json_t *mission = finish_and_check(fleet, mission_id, "done");
-    assert_true(json_integer_at(mission, "measurementCount") >= 4 * 75);
+    assert_true(json_integer_at(mission, "measurementCount") >= INT64_C(4) * 75);
     assert_true(print_delays_s(fleet, "with the restart") < 8);
     json_decref(mission);
     fleet_free(fleet);

@@ -14,8 +14,8 @@ static struct result reading_of(uint32_t sequence, double value)
         RESULT_READING,
         7,
         1000000001,
-        .reading = { 1750000000000 + 1000 * sequence, HERE, 3.25, sequence, "irradiance", "W/m2",
-                     value, 20, 0.451 },
+        .reading = { 1750000000000 + INT64_C(1000) * sequence, HERE, 3.25, sequence, "irradiance",
+                     "W/m2", value, 20, 0.451 },
     };
 }
 
@@ -119,7 +119,7 @@ TEST(a_full_batch_ends_between_two_moments)
 
     for (uint32_t i = 0; i < 99; i++) {
         results[i] = reading_of(i + 1, i % 2 ? 1.234567 : -987654.3);
-        results[i].reading.time_ms = 1750000000000 + i / 9 * 1000;
+        results[i].reading.time_ms = 1750000000000 + i / 9 * INT64_C(1000);
     }
     size_t count = batch_pack(results, 99, &batch);
     assert_in_range(count, 45, BATCH_MAX_RESULTS);

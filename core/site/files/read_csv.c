@@ -289,7 +289,7 @@ static void note_unused_columns(const struct table *table, const struct csv_row 
     }
     if (count > 0) {
         site_note(table->site,
-                  "not used: %s%s. The column for measuring heights is called 'height', and the "
+                  "not used: %s%s. The column for working heights is called 'height', and the "
                   "column that tells areas from points is called '" SITE_KIND_KEY "'",
                   names.data, count > MAX_NAMED ? " and more" : "");
     }

@@ -61,6 +61,16 @@ double geo_distance_m(struct geo_point from, struct geo_point to)
     return hypot(offset.north_m, offset.east_m);
 }
 
+double geo_path_length_m(const struct geo_point *places, size_t count)
+{
+    double length_m = 0;
+
+    for (size_t i = 1; i < count; i++) {
+        length_m += geo_distance_m(places[i - 1], places[i]);
+    }
+    return length_m;
+}
+
 bool geo_is_same(struct geo_point a, struct geo_point b)
 {
     return a.latitude_deg == b.latitude_deg && a.longitude_deg == b.longitude_deg;

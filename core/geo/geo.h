@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 struct geo_point {
     double latitude_deg;
@@ -33,6 +34,7 @@ struct geo_offset geo_degree_at(double latitude_deg);
 struct geo_offset geo_between(struct geo_point from, struct geo_point to);
 struct geo_point geo_moved(struct geo_point from, struct geo_offset by);
 double geo_distance_m(struct geo_point from, struct geo_point to);
+double geo_path_length_m(const struct geo_point *places, size_t count);
 
 /* Rounded to seven decimals, about a centimetre, as the radio and MAVLink send it. */
 struct geo_point geo_rounded(struct geo_point point);

@@ -13,12 +13,7 @@ bool work_space_is_point(const struct work_space *space)
 
 double work_path_length_m(const struct work_space *space)
 {
-    double length_m = 0;
-
-    for (size_t i = 1; i < space->path_length; i++) {
-        length_m += geo_distance_m(space->path[i - 1], space->path[i]);
-    }
-    return length_m;
+    return geo_path_length_m(space->path, space->path_length);
 }
 
 struct geo_point work_finish(const struct work_space *space, struct geo_point point)

@@ -5,12 +5,7 @@
 
 double item_path_length_m(const struct item_path *path)
 {
-    double length_m = 0;
-
-    for (size_t i = 1; i < path->count; i++) {
-        length_m += geo_distance_m(path->places[i - 1], path->places[i]);
-    }
-    return length_m;
+    return geo_path_length_m(path->places, path->count);
 }
 
 struct geo_point item_path_finish(const struct item_path *path, struct geo_point point)

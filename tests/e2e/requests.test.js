@@ -79,7 +79,7 @@ describe("a running fleet", () => {
     assert.equal(points.length, 2);
     assert.deepEqual(work(points), work(preview.json.points));
 
-    await stack.waitForMission(missionId, "running");
+    await waitFor("a plan", async () => (await stack.get(`/mission/${missionId}`)).scripts.length);
     await stack.post(`/mission/${missionId}/abort`);
     const { trials } = await stack.post("/trial", { missionId, policies: ["fastest"] });
     assert.ok(trials[0].makespan > points[0].seconds);

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/base/text.h"
 #include "core/config/margins.h"
 
 static const double OVER_ITS_SPOT_M = 2;
@@ -51,19 +50,12 @@ static void report_refusal(const struct dispatch *dispatch, struct active_missio
                            const struct open_point *point)
 {
     char *title = open_point_title(point, "point");
-    char *message =
-        text_format("Vehicle %" PRIu32 " is not cleared for %s: it could meet vehicle %" PRIu32
-                    " in a climb or a descent.",
-                    vehicle->id, title, blocker->id);
 
-    journal_add(dispatch->journal,
-                (struct mission_event){ .mission_id = active->progress.mission.id,
-                                        .drone_id = vehicle->id,
-                                        .point_id = point->id,
-                                        .code = "not_cleared",
-                                        .message = message });
+    journal_vehicle_in(
+        dispatch->journal, vehicle, active->progress.mission.id, point->id, "not_cleared",
+        "is not cleared for %s: it could meet vehicle %" PRIu32 " in a climb or a descent.", title,
+        blocker->id);
     free(title);
-    free(message);
 }
 
 /* The blocker is in the air already, so it is offered the point, and whichever vehicle is cleared

@@ -102,3 +102,17 @@ void journal_vehicle(struct journal *journal, const struct fleet_vehicle *vehicl
     add_formatted(journal, event, format, arguments);
     va_end(arguments);
 }
+
+void journal_vehicle_in(struct journal *journal, const struct fleet_vehicle *vehicle,
+                        int64_t mission_id, int64_t point_id, const char *code, const char *format,
+                        ...)
+{
+    const struct mission_event event = {
+        .mission_id = mission_id, .drone_id = vehicle->id, .point_id = point_id, .code = code
+    };
+    va_list arguments;
+
+    va_start(arguments, format);
+    add_formatted(journal, event, format, arguments);
+    va_end(arguments);
+}

@@ -27,5 +27,10 @@ void journal_point(struct journal *journal, int64_t mission_id, int64_t point_id
 void journal_vehicle(struct journal *journal, const struct fleet_vehicle *vehicle, const char *code,
                      const char *format, ...) __attribute__((format(printf, 4, 5)));
 
+/* The same, for a mission and a point that the vehicle need not have. The point may be 0. */
+void journal_vehicle_in(struct journal *journal, const struct fleet_vehicle *vehicle,
+                        int64_t mission_id, int64_t point_id, const char *code, const char *format,
+                        ...) __attribute__((format(printf, 6, 7)));
+
 /* For an event that a write of the store adds in its own transaction: logs it, and does no more. */
 void journal_log(int64_t mission_id, const char *message);

@@ -1,11 +1,7 @@
 #include "ground/scripts/script_sender.h"
 
-#include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-#include "core/base/text.h"
 
 enum {
     REQUEST_LASTS_MS = 3000,
@@ -165,13 +161,8 @@ void script_sender_send(struct script_sender *sender, struct mesh_node *node)
 static void report_wait(struct script_sender *sender, const struct fleet_vehicle *vehicle,
                         int64_t mission_id)
 {
-    char *message = text_format("Vehicle %" PRIu32 " " FLEET_AWAITS_SCRIPTS ".", vehicle->id);
-
-    journal_add(sender->journal, (struct mission_event){ .mission_id = mission_id,
-                                                         .drone_id = vehicle->id,
-                                                         .code = "awaits_scripts",
-                                                         .message = message });
-    free(message);
+    journal_vehicle_in(sender->journal, vehicle, mission_id, 0, "awaits_scripts",
+                       FLEET_AWAITS_SCRIPTS ".");
 }
 
 /* Any work ends in a stop or a landing, so it needs those scripts too. */

@@ -1,20 +1,10 @@
 #include "ground/scripts/upgrade_notices.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
-#include "core/base/text.h"
-
 static void tell(const struct upgrade_notices *notices, const struct fleet_vehicle *vehicle,
                  int64_t mission_id)
 {
-    char *message = text_format("Vehicle %" PRIu32 " " FLEET_NEEDS_UPGRADE ".", vehicle->id);
-
-    journal_add(notices->journal, (struct mission_event){ .mission_id = mission_id,
-                                                          .drone_id = vehicle->id,
-                                                          .code = "needs_upgrade",
-                                                          .message = message });
-    free(message);
+    journal_vehicle_in(notices->journal, vehicle, mission_id, 0, "needs_upgrade",
+                       FLEET_NEEDS_UPGRADE ".");
 }
 
 static bool is_known(const struct upgrade_notices *notices, int64_t mission_id)

@@ -32,9 +32,18 @@ async function assertFlightIsReadable(stack, mission) {
     assert.ok(Math.abs(Math.max(...heights) - (25 + 15 * drone.droneId)) < 1);
 
     const range = `start/${mission.requestedAt - 1000}/end/${mission.finishedAt}`;
-    const ofDrone = await stack.get(`/telemetry/drone/${drone.droneId}/${range}`);
+    const rowsNow = async () =>
+      (await stack.get(`/telemetry/mission/${mission.missionId}`)).telemetry.filter(
+        (row) => row.taskId === taskId,
+      );
+    // A status that the ground missed may still arrive by backfill.
+    const [ofMission, ofDrone] = await waitFor("a moment without new rows", async () => {
+      const before = await rowsNow();
+      const reply = await stack.get(`/telemetry/drone/${drone.droneId}/${range}`);
+      return (await rowsNow()).length === before.length && [before, reply];
+    });
     const ofSensor = await stack.get(`/telemetry/sensor/${sensors[0].sensorId}/${range}`);
-    assert.deepEqual(ofDrone.telemetry, rows);
+    assert.deepEqual(ofDrone.telemetry, ofMission);
     assert.deepEqual(ofSensor.readings, readings);
   }
 }

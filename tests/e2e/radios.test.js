@@ -72,7 +72,10 @@ test("pairs that are plugged in late or pulled out are named, and hold up no oth
     "60",
   ]);
   assert.equal(checked.code, 0, checked.stdout + checked.stderr);
-  const { radios } = await ground();
+  const radios = await waitFor("the first radio to be missed", async () => {
+    const { radios: now } = await ground();
+    return now[0].problem && now;
+  });
   assert.match(radios[0].problem, /ground1/);
   assert.deepEqual(radios[1], { link: radio(2), droneId: 2 });
 });

@@ -17,6 +17,7 @@
 #define DATA_RUN "run"
 #define DATA_GROUND_SOCKET DATA_RUN "/ground.sock"
 #define DATA_INGEST_SOCKET DATA_RUN "/ingest.sock"
+#define DATA_FIELD_SOCKET DATA_RUN "/field.sock"
 #define DATA_UP_SOCKET DATA_RUN "/up.sock"
 #define DATA_FCGI_SOCKET DATA_RUN "/fcgi.sock"
 

@@ -14,6 +14,7 @@ enum { READ_CHUNK = 65536 };
 
 const struct ipc_peer IPC_GROUND = { "ground", DATA_GROUND_SOCKET };
 const struct ipc_peer IPC_INGEST = { "ingest", DATA_INGEST_SOCKET };
+const struct ipc_peer IPC_FIELD = { "field", DATA_FIELD_SOCKET };
 const struct ipc_peer IPC_UP = { "up", DATA_UP_SOCKET };
 
 static bool send_request(int fd, const char *command, json_t *arguments)

@@ -12,6 +12,7 @@ struct ipc_peer {
 
 extern const struct ipc_peer IPC_GROUND;
 extern const struct ipc_peer IPC_INGEST;
+extern const struct ipc_peer IPC_FIELD;
 extern const struct ipc_peer IPC_UP; /* `bandada up` or `sim`, which runs the broker */
 
 /* Waits for the answer, and returns a new reference. Borrows `arguments`, which may be NULL. On

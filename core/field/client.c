@@ -1,0 +1,33 @@
+#include "core/field/client.h"
+
+#include "core/ipc/client.h"
+
+/* Less than a policy's own time limit, so that a policy outlives an estimator that hangs. */
+enum { TIMEOUT_MS = 10000 };
+
+static json_t *estimate(void *context, const char *magnitude, double ahead_s,
+                        const struct geo_point *places, size_t place_count, struct error *err)
+{
+    json_t *coordinates = json_array();
+
+    (void)context;
+    for (size_t i = 0; i < place_count; i++) {
+        json_array_append_new(coordinates, json_real(places[i].latitude_deg));
+        json_array_append_new(coordinates, json_real(places[i].longitude_deg));
+    }
+    json_t *arguments = json_pack("{s:s*, s:f, s:o}", "magnitude", magnitude, "ahead", ahead_s,
+                                  "places", coordinates);
+    if (!arguments) {
+        error_set(err, ERROR_INVALID, "bad_field_query",
+                  "the magnitude must be UTF-8 text, and ahead must be a finite number");
+        return NULL;
+    }
+    json_t *answer = ipc_call(&IPC_FIELD, "estimate", arguments, TIMEOUT_MS, err);
+    json_decref(arguments);
+    return answer;
+}
+
+struct field_source field_client_source(void)
+{
+    return (struct field_source){ .estimate = estimate };
+}

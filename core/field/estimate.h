@@ -18,7 +18,10 @@ struct field_query {
 struct field_estimate {
     double *values; /* at [ahead * place_count + place] */
     double *deviations;
-    struct geo_offset motion; /* of the clouds, in metres each second; NAN while it is not known */
+    struct geo_offset motion;  /* of the clouds, in metres each second; NAN while it is not known */
+    double prior_deviation;    /* the deviation far from any reading */
+    int64_t *sensors_left_out; /* the ids of the sensors that the model does not believe */
+    size_t left_out_count;
 };
 
 /* There must be at least one reading. The error is the script's. Release the estimate even after a

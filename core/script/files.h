@@ -7,6 +7,7 @@
 #define SCRIPT_POLICIES "assign"
 #define SCRIPT_PROTOCOLS "protocols"
 #define SCRIPT_SENSORS "sensors"
+#define SCRIPT_MODELS "models"
 #define SCRIPT_LIBRARIES "lib"
 
 /* Dots and slashes are excluded, because a name can come from a request and ends up in a path. */

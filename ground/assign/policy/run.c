@@ -6,14 +6,9 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/script/bundle.h"
+#include "core/script/limits.h"
 #include "ground/assign/policy/lua_arguments.h"
 #include "ground/assign/policy/lua_memory.h"
-
-static const struct script_limits LIMITS = {
-    .instructions = 200000000,
-    .memory_bytes = 64 << 20,
-    .processor_ms = 5000,
-};
 
 struct policy_call {
     const struct plan_request *request;
@@ -151,7 +146,7 @@ struct plan policy_run(const struct plan_request *request)
         .params = request->params ? json_loads(request->params, 0, NULL) : json_object(),
         .plan = &plan,
     };
-    struct script_host *host = script_host_new(LIMITS, request->time_ms);
+    struct script_host *host = script_host_new(SERVER_SCRIPT_LIMITS, request->time_ms);
 
     plan.failed = !script_run(host, call_policy, &call, &plan.fault);
     plan.step_count = plan.failed ? 0 : plan.step_count;

@@ -98,7 +98,7 @@ static void run_policies(struct station *station)
 
     for (size_t i = 0; i < PLAN_MOST_AT_ONCE; i++) {
         collect_plan(station, &station->planners[i]);
-        idle = station->planners[i].child ? idle : &station->planners[i];
+        idle = station->planners[i].run.child ? idle : &station->planners[i];
     }
     if (idle) {
         start_plan(station, idle);
@@ -137,7 +137,7 @@ static void run(struct station *station)
             [SYNC] = { job_thread_fd(station->sync_thread), POLLIN, 0 },
         };
         for (size_t i = 0; i < PLAN_MOST_AT_ONCE; i++) {
-            const struct policy_process *planner = &station->planners[i];
+            const struct script_process *planner = &station->planners[i].run;
             watched[PLANNERS + i] = (struct pollfd){ planner->child ? planner->fd : -1, POLLIN, 0 };
         }
         radio_set_watch(&station->radios, watched + RADIOS);

@@ -5,18 +5,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/script/bundle.h"
 #include "ground/assign/trial/scenario.h"
-
-static bool is_listed(const json_t *list, const json_t *bundle)
-{
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (json_equal(json_array_get(list, i), bundle)) {
-            return true;
-        }
-    }
-    return false;
-}
 
 static void mark_as_failed(struct policy_fallback *fallback, json_t *bundle)
 {
@@ -38,34 +27,22 @@ struct read_task {
     const char *default_policy;
     json_t *failed;
 
-    bool is_file_unreadable;
-    struct error why;
-    json_t *bundle;
-    enum policy_source source;
+    struct script_choice choice;
 };
 
-/* Takes over the bundle. Returns false if the bundle is NULL or has failed before. */
-static bool try_bundle(struct read_task *task, json_t *bundle, enum policy_source source)
+static json_t *read_earlier(void *db, const char *policy, const json_t *current)
 {
-    json_decref(task->bundle);
-    task->bundle = bundle;
-    task->source = source;
-    return bundle && !is_listed(task->failed, bundle);
+    return missions_last_script(db, policy, current);
 }
 
 static bool read_scripts(struct store_work *work, struct db *db, struct error *err)
 {
     struct read_task *task = (struct read_task *)work;
-    const struct script_folders shipped = { .shipped = task->folders.shipped };
-    json_t *current = bundle_read(&task->folders, SCRIPT_POLICIES, task->policy, &task->why);
 
-    task->is_file_unreadable = !current;
-    if (!try_bundle(task, current, POLICY_CURRENT_FILE) &&
-        !try_bundle(task, missions_last_script(db, task->policy, task->bundle),
-                    POLICY_EARLIER_VERSION)) {
-        try_bundle(task, bundle_read(&shipped, SCRIPT_POLICIES, task->default_policy, err),
-                   POLICY_SHIPPED_DEFAULT);
-    }
+    (void)err;
+    task->choice = script_choose(&(struct script_candidates){ &task->folders, SCRIPT_POLICIES,
+                                                              task->policy, task->default_policy,
+                                                              task->failed, read_earlier, db });
     return true;
 }
 
@@ -80,16 +57,16 @@ static void take_scripts(struct store_work *work, const struct error *failure)
         task->mission_id != fallback->mission->id) {
         return;
     }
-    if (task->is_file_unreadable && !is_listed(fallback->failed, json_null())) {
+    if (task->choice.is_file_unreadable && !script_has_failed(fallback->failed, json_null())) {
         mark_as_failed(fallback, json_null());
         bool is_swarm = strcmp(task->policy, FLEET_SWARM_POLICY) == 0;
         journal_mission(fallback->journal, task->mission_id, "policy_failed",
                         "The policy failed: %s",
-                        is_swarm ? "a swarm needs share-heights." : task->why.message);
+                        is_swarm ? "a swarm needs share-heights." : task->choice.why.message);
     }
     json_decref(fallback->chosen);
-    fallback->chosen = json_incref(task->bundle);
-    fallback->source = task->source;
+    fallback->chosen = json_incref(task->choice.bundle);
+    fallback->source = task->choice.source;
     fallback->is_ready = true;
 }
 
@@ -99,7 +76,7 @@ static void release_scripts(struct store_work *work)
 
     free(task->policy);
     json_decref(task->failed);
-    json_decref(task->bundle);
+    json_decref(task->choice.bundle);
 }
 
 bool policy_fallback_prepare(struct policy_fallback *fallback)
@@ -137,7 +114,7 @@ void policy_fallback_discard(struct policy_fallback *fallback)
 
 const char *policy_fallback_name(const struct policy_fallback *fallback)
 {
-    return fallback->source == POLICY_SHIPPED_DEFAULT ? default_policy(fallback->mission)
+    return fallback->source == SCRIPT_SHIPPED_DEFAULT ? default_policy(fallback->mission)
                                                       : fallback->mission->policy;
 }
 
@@ -200,9 +177,9 @@ static void release_script(struct store_work *work)
 void policy_fallback_note_success(struct policy_fallback *fallback)
 {
     static const char *const descriptions[] = {
-        [POLICY_CURRENT_FILE] = "in its current version",
-        [POLICY_EARLIER_VERSION] = "in the last version that worked",
-        [POLICY_SHIPPED_DEFAULT] = "in the shipped version",
+        [SCRIPT_CURRENT_FILE] = "in its current version",
+        [SCRIPT_EARLIER_VERSION] = "in the last version that worked",
+        [SCRIPT_SHIPPED_DEFAULT] = "in the shipped version",
     };
     const char *policy = policy_fallback_name(fallback);
 
@@ -225,7 +202,7 @@ void policy_fallback_note_success(struct policy_fallback *fallback)
         .policy = write->policy,
         .files = write->files,
         .conditions = write->conditions,
-        .is_fallback = fallback->source != POLICY_CURRENT_FILE,
+        .is_fallback = fallback->source != SCRIPT_CURRENT_FILE,
     };
     store_write(fallback->store, &write->work);
     json_decref(fallback->recorded);
@@ -237,7 +214,7 @@ bool policy_fallback_note_failure(struct policy_fallback *fallback, const char *
     /* In the list of failures, false stands for a shipped default that cannot be read. */
     json_t *bundle = fallback->chosen ? fallback->chosen : json_false();
 
-    if (is_listed(fallback->failed, bundle)) {
+    if (script_has_failed(fallback->failed, bundle)) {
         return false;
     }
     mark_as_failed(fallback, bundle);
@@ -245,7 +222,7 @@ bool policy_fallback_note_failure(struct policy_fallback *fallback, const char *
     fallback->recorded = NULL;
     journal_mission(fallback->journal, fallback->mission->id, "policy_failed",
                     "The policy failed: %s", fault);
-    return fallback->source != POLICY_SHIPPED_DEFAULT;
+    return fallback->source != SCRIPT_SHIPPED_DEFAULT;
 }
 
 void policy_fallback_release(struct policy_fallback *fallback)

@@ -1,13 +1,11 @@
-/* Chooses the script that plans an open mission. The first choice is the policy's file as it is
- * now. If that has failed in this mission, the next is the last version of the policy that worked,
- * and then the shipped default policy. A bundle is a script with the files that it requires. */
+/* Chooses the script that plans an open mission, as core/script/choice.h describes, and keeps track
+ * of the scripts that have failed in this mission. */
 #pragma once
 
 #include "core/mission/open_mission.h"
+#include "core/script/choice.h"
 #include "ground/assign/policy/plan.h"
 #include "ground/record/journal.h"
-
-enum policy_source { POLICY_CURRENT_FILE, POLICY_EARLIER_VERSION, POLICY_SHIPPED_DEFAULT };
 
 struct policy_fallback {
     const struct fleet_state *fleet;
@@ -19,7 +17,7 @@ struct policy_fallback {
     bool is_ready;             /* A script has just been read, and has not been put in a request. */
     int64_t mission_id;        /* The mission that the rest is about. */
     json_t *chosen;            /* The bundle of the latest request. */
-    enum policy_source source; /* Where that bundle came from. */
+    enum script_source source; /* Where that bundle came from. */
     json_t *conditions;        /* The conditions of that request, for the mission's record. */
     json_t *recorded;          /* The bundle that was last stored as having planned the mission. */
     json_t *failed;            /* A list of the bundles that have failed. */

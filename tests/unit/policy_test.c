@@ -205,7 +205,7 @@ static struct plan await(struct policy_process *planner)
     struct plan plan;
 
     while (!policy_process_collect(planner, 0, &plan)) {
-        poll(&(struct pollfd){ .fd = planner->fd, .events = POLLIN }, 1, -1);
+        poll(&(struct pollfd){ .fd = planner->run.fd, .events = POLLIN }, 1, -1);
     }
     return plan;
 }
@@ -258,13 +258,13 @@ TEST(a_child_process_that_dies_or_hangs_is_a_fault)
     struct policy_process planner = start(endless);
     struct plan plan;
 
-    kill(planner.child, SIGSTOP);
+    kill(planner.run.child, SIGSTOP);
     assert_false(policy_process_collect(&planner, 14999, &plan));
     assert_true(policy_process_collect(&planner, 15000, &plan));
     assert_string_equal(plan.fault.message, "mine.lua: no answer within 15 s");
 
     planner = start(endless);
-    kill(planner.child, SIGKILL);
+    kill(planner.run.child, SIGKILL);
     assert_string_equal(await(&planner).fault.message, "mine.lua: its process died");
 }
 

@@ -2,21 +2,16 @@
  * meanwhile, and a script that crashes its process loses only that plan. */
 #pragma once
 
-#include <sys/types.h>
-
-#include "core/base/buffer.h"
+#include "core/script/process.h"
 #include "ground/assign/policy/plan.h"
 
 struct policy_process {
-    pid_t child; /* 0 when no plan is under way */
-    int fd;      /* readable when the child has written; -1 without a child */
+    struct script_process run;
     int64_t mission_id;
-    int64_t deadline_ms;
     char *policy;
-    struct buffer answer;
 };
 
-#define POLICY_PROCESS_IDLE ((struct policy_process){ .fd = -1 })
+#define POLICY_PROCESS_IDLE ((struct policy_process){ .run.fd = -1 })
 
 /* On failure, no plan is under way. */
 bool policy_process_start(struct policy_process *process, const struct plan_request *request,

@@ -141,8 +141,8 @@ static void run(struct station *station)
             watched[PLANNERS + i] = (struct pollfd){ planner->child ? planner->fd : -1, POLLIN, 0 };
         }
         radio_set_watch(&station->radios, watched + RADIOS);
-        loop_wait(watched, COUNT_OF(watched),
-                  clock_wait_us(&station->clock, ground_wake_ms(station->ground, now_ms(station))));
+        clock_wait(&station->clock, watched, COUNT_OF(watched),
+                   ground_wake_ms(station->ground, now_ms(station)));
         /* Transmitting comes first: the slot is short. */
         ground_transmit(station->ground, radio_set_read_clock(&station->radios, &station->clock));
         radio_set_serve(&station->radios, watched + RADIOS, station->ground, &station->clock);

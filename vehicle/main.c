@@ -168,8 +168,8 @@ static void run_once(struct program *program)
 
     instruments_watch(&program->instruments, watched + INSTRUMENTS);
     teleop_watch(program->teleop, watched + TELEOP);
-    loop_wait(watched, COUNT_OF(watched),
-              clock_wait_us(clock, vehicle_wake_ms(program->vehicle, clock_now_ms(clock))));
+    clock_wait(&program->clock, watched, COUNT_OF(watched),
+               vehicle_wake_ms(program->vehicle, clock_now_ms(clock)));
     if (watched[RADIO].revents) {
         radio_receive(&program->radio, hear_radio, program);
     }

@@ -1,8 +1,13 @@
 /* Mission time, in UNIX milliseconds. It comes from the system's clock, or from a simulated clock
  * that every process of one simulation reads from the same file. Only event loops read the clock;
- * logic takes the time as an argument. */
+ * logic takes the time as an argument.
+ *
+ * A simulated clock can be paced. It then stands still while a program that waits on it is late for
+ * want of a processor, so a busy machine slows the simulation instead of breaking its links. */
 #pragma once
 
+#include <poll.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "core/base/error.h"
@@ -12,6 +17,8 @@ struct clock {
     double rate;                /* mission milliseconds in one real millisecond */
     int64_t epoch_ms;           /* the simulated time ... */
     int64_t epoch_monotonic_us; /* ... at this moment of the machine's monotonic clock */
+    struct pace *pace;          /* in shared memory; NULL unless the clock is paced */
+    struct pace_member *member; /* this program's part of the pace, once it has waited */
 };
 
 /* Reads the simulated clock kept at `path`; NULL gives the system's clock. */
@@ -23,7 +30,8 @@ bool clock_open_steady(struct clock *clock, const char *path, struct error *err)
 
 /* Starts a simulated clock at the current time, or later if the previous clock at `path` had run
  * further ahead. */
-bool clock_start(struct clock *clock, const char *path, double rate, struct error *err);
+bool clock_start(struct clock *clock, const char *path, double rate, bool is_paced,
+                 struct error *err);
 
 /* Records the time that the clock has reached. The clock's owner calls this at least every
  * CLOCK_SAVE_PERIOD_MS. */
@@ -32,8 +40,10 @@ enum { CLOCK_SAVE_PERIOD_MS = 1000 };
 
 int64_t clock_now_ms(const struct clock *clock);
 
-/* Real microseconds until the clock shows `time_ms`; 0 if that time has passed. */
-int64_t clock_wait_us(const struct clock *clock, int64_t time_ms);
+/* Like loop_wait, until the clock shows `wake_ms` at the latest. It may return earlier. A paced
+ * clock does not run far past `wake_ms` until the next call, unless this program is stopped, dead,
+ * or blocked somewhere else. Only a program's main thread may call this. */
+void clock_wait(struct clock *clock, struct pollfd *watched, size_t count, int64_t wake_ms);
 
 /* Real time from an arbitrary start. Use these for timeouts that must not speed up in a
  * simulation. */

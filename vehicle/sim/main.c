@@ -137,7 +137,7 @@ static void run(struct world *world)
 
     while (!loop_stopping()) {
         int64_t wake_ms = world->copter_count ? copter_wake_ms(world->copters[0]) : INT64_MAX;
-        loop_wait(world->sockets, world->copter_count + 1, clock_wait_us(&world->clock, wake_ms));
+        clock_wait(&world->clock, world->sockets, world->copter_count + 1, wake_ms);
         if (world->sockets[world->copter_count].revents) {
             relay_repeat(&world->relay);
         }

@@ -218,13 +218,15 @@ static bool configure_radio(struct sim *sim, struct error *err)
 static bool start(struct sim *sim, struct error *err)
 {
     struct server *server = &sim->server;
+    /* ArduCopter keeps its own time, and a simulation in real time is to behave as a real fleet. */
+    bool is_paced = sim->speed > 1 && !sim->arducopter;
 
     server->clock_file = DATA_CLOCK;
     bool ok = configure_radio(sim, err) &&
               sim_site_prepare(&sim->site, (size_t)sim->vehicles,
                                server->settings.limits.shares_heights, err) &&
               file_make_folder(DATA_LUA "/protocols", err) &&
-              clock_start(&sim->clock, DATA_CLOCK, sim->speed, err) &&
+              clock_start(&sim->clock, DATA_CLOCK, sim->speed, is_paced, err) &&
               sim_sky_start(&sim->sky, &sim->site.given, clock_now_ms(&sim->clock), err) &&
               start_simulator(sim, err) && server_start(server, err);
 

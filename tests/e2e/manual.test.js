@@ -194,16 +194,25 @@ describe("a vehicle that takes unauthenticated controllers", () => {
     await page.getByText("Connected.").waitFor();
     await stack.assertRefused("POST", "/drone/1/move", { x: 1 }, 409, /somebody else/);
 
-    await page.keyboard.down("Space");
-    await waitUntil("to climb", ({ position }) => position.height > 5);
-    await page.keyboard.up("Space");
+    // The pad lets go of every control when a move fails, as a move does on a stalled machine.
+    let hasLetGo = false;
+    page.on("response", (reply) => (hasLetGo ||= reply.url().endsWith("/move") && !reply.ok()));
+    async function holdUntil(device, control, what, holds) {
+      await device.down(control);
+      while (!holds(await waitUntil(what, (drone) => holds(drone) || hasLetGo))) {
+        hasLetGo = false;
+        await device.up(control);
+        await device.down(control);
+      }
+      await device.up(control);
+    }
+
+    await holdUntil(page.keyboard, "Space", "to climb", ({ position }) => position.height > 5);
     await waitUntilStill();
 
     await page.locator(".stick").hover({ position: { x: 110, y: 60 } });
-    await page.mouse.down();
-    await waitUntil("to go east", ({ speed }) => speed.y > 1);
+    await holdUntil(page.mouse, {}, "to go east", ({ speed }) => speed.y > 1);
     await screenshot(page, "pad");
-    await page.mouse.up();
     await waitUntilStill();
 
     await page.evaluate(() => {
@@ -214,10 +223,48 @@ describe("a vehicle that takes unauthenticated controllers", () => {
     await waitUntilStill();
     await assertAccessible(page, "the pad");
 
+    // One press starts the landing, even if the moves that carry it fail for a second.
+    let failsUntil;
+    await page.route(/\/move$/, (route) => {
+      failsUntil ??= route.request().postDataJSON().keys ? Date.now() + 1000 : undefined;
+      return Date.now() < failsUntil
+        ? route.fulfill({ status: 503, json: { error: { message: "busy" } } })
+        : route.continue();
+    });
     await press(page, "Land here");
-    await waitUntil("to land", ({ landed }) => landed);
-    await pressAndConfirm(page, "Take off", "Take off");
-    await waitUntil("to take off", ({ position }) => position.height > 2.5);
+    await alerts.getByText("Landing.").first().waitFor();
+    await page.unrouteAll({ behavior: "wait" });
+
+    // A page that freezes for half a second cancels a landing or a take-off, by design. The test
+    // does that once itself, and then presses again whenever the vehicle has stopped short.
+    await page.evaluate(() => {
+      for (const until = Date.now() + 700; Date.now() < until;);
+    });
+    await alerts.getByText("The landing is cancelled").first().waitFor();
+    await waitUntilStill();
+    async function pressUntil(pressButton, what, holds) {
+      let restedAt = -Infinity;
+      await waitFor(`vehicle 1 ${what}`, async () => {
+        const drone = await stack.get("/drone/1");
+        if (speedOf(drone) > 0.2) {
+          restedAt = drone.time;
+        } else if (!holds(drone) && drone.time > restedAt + 15_000) {
+          await pressButton();
+          restedAt = drone.time;
+        }
+        return holds(drone);
+      });
+    }
+    await pressUntil(
+      () => press(page, "Land here"),
+      "to land",
+      ({ landed }) => landed,
+    );
+    await pressUntil(
+      () => pressAndConfirm(page, "Take off", "Take off"),
+      "to take off",
+      ({ position }) => position.height > 2.5,
+    );
     await press(page, "Give back");
     await alerts.getByText("back with the fleet").waitFor();
     await press(page, "Close");

@@ -162,6 +162,10 @@ static void stop(struct manual *manual)
 static void fly(struct manual *manual)
 {
     if (!manual->input->is_fresh) {
+        if (manual->manoeuvre == MANOEUVRE_LANDING) {
+            observer_alert(&manual->config->observer,
+                           "The landing is cancelled: the controller has fallen silent.");
+        }
         manual->demand = (struct manual_demand){ 0 };
         manual->manoeuvre = MANOEUVRE_NONE;
     }

@@ -6,9 +6,15 @@ import { h } from "../lib/dom.js";
 
 const DEAD_ZONE = 0.15;
 
-/** A vehicle drops the first moves after a network stall, so these keys are sent for a while. */
-const LASTING_KEYS = ["L", "R", "T", "M"];
-const LASTING_MS = 300;
+/**
+ * A vehicle drops the first moves after a stall, so these keys are sent until they have surely been
+ * heard, but for no longer than this many milliseconds. A late take-off would be a surprise.
+ * @type {Record<string, number>}
+ */
+const LASTING_MS = { L: 5000, R: 5000, T: 1000, M: 1000 };
+
+/** These keys end the manual flight, so they are still wanted after a failed move. */
+const ENDING_KEYS = ["L", "R"];
 
 const KEY_CODE = /^(?:Key|Digit)(\w)$|^(Space)$/;
 
@@ -52,7 +58,7 @@ export function createControls(onChange) {
 
   /** @param {string} key is sent in the next move, even if it is released before then */
   function tap(key) {
-    tapped.set(key, performance.now() + (LASTING_KEYS.includes(key) ? LASTING_MS : 0));
+    tapped.set(key, performance.now() + (LASTING_MS[key] ?? 0));
     onChange();
   }
 
@@ -81,7 +87,7 @@ export function createControls(onChange) {
 
   function releaseAll() {
     held.clear();
-    tapped.clear();
+    [...tapped.keys()].forEach((key) => ENDING_KEYS.includes(key) || tapped.delete(key));
     setStick(0, 0);
     onChange();
   }
@@ -129,6 +135,11 @@ export function createControls(onChange) {
 
     tap,
 
+    /** @param {Move} move has reached the vehicle, so its tapped keys need not be sent again */
+    noteHeard({ keys }) {
+      keys.split("|").forEach((key) => key in LASTING_MS && tapped.delete(key));
+    },
+
     /**
      * An on-screen button, whose key is down for as long as the button is touched.
      * @param {string} key
@@ -148,10 +159,14 @@ export function createControls(onChange) {
     /** @returns {Move} */
     read() {
       const gamepad = document.hasFocus() ? readGamepad() : { x: 0, y: 0, keys: [] };
-      const keys = new Set([...held, ...tapped.keys(), ...gamepad.keys]);
+      const keys = new Set([...held, ...gamepad.keys]);
       for (const [key, until] of tapped) {
-        if (until <= performance.now()) {
+        const isOver = until <= performance.now();
+        if (isOver) {
           tapped.delete(key);
+        }
+        if (!isOver || !(key in LASTING_MS)) {
+          keys.add(key);
         }
       }
       return {

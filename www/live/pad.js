@@ -13,6 +13,11 @@ import { createControls } from "./controls.js";
 const MOVE_PERIOD_MS = 100;
 const SHORTEST_PERIOD_MS = 30;
 const RETRY_MS = 1000;
+
+/** A vehicle counts 500 ms without a move as a stall, and then drops the moves of 150 ms. */
+const STALL_MS = 500;
+const SETTLING_MS = 300;
+
 const SHOWN_ALERTS = 3;
 
 /** @param {ReturnType<typeof createControls>} controls */
@@ -57,6 +62,8 @@ function openPad(parent, drone, session) {
   const status = h("p", { role: "status" }, t("Connecting…"));
   const alerts = h("div", { role: "log" });
   let wake = () => {};
+  let sentAt = -Infinity;
+  let unsteadyAt = 0;
   const controls = createControls(() => setTimeout(wake, SHORTEST_PERIOD_MS));
 
   /** @param {string} text */
@@ -68,11 +75,16 @@ function openPad(parent, drone, session) {
 
   /** Sends one move, and returns how long to wait before the next. */
   async function move() {
+    const input = controls.read();
+    const previousAt = sentAt;
+    sentAt = performance.now();
     try {
-      const answer = await send("POST", `drone/${drone.droneId}/move`, {
-        ...controls.read(),
-        driver,
-      });
+      const answer = await send("POST", `drone/${drone.droneId}/move`, { ...input, driver });
+      if (!answer.connected || performance.now() - previousAt >= STALL_MS) {
+        unsteadyAt = performance.now();
+      } else if (sentAt - unsteadyAt >= SETTLING_MS) {
+        controls.noteHeard(input);
+      }
       say(answer.connected ? t("Connected. A stick or a key takes control.") : t("Connecting…"));
       for (const alert of answer.alerts) {
         alerts.append(h("p", {}, serverText(alert)));
@@ -81,6 +93,7 @@ function openPad(parent, drone, session) {
       return MOVE_PERIOD_MS;
     } catch (failure) {
       say(messageOf(failure));
+      unsteadyAt = performance.now();
       controls.releaseAll();
       return failure instanceof ApiError && failure.status >= 500 ? MOVE_PERIOD_MS : RETRY_MS;
     }

@@ -20,6 +20,7 @@ const [HEARTBEAT, COMMAND_LONG, REQUEST_MESSAGE, AUTOPILOT_VERSION, RTL] = [0, 7
 function repeat(t, periodMs, action) {
   const timer = setInterval(action, periodMs);
   t.after(() => clearInterval(timer));
+  return timer;
 }
 
 async function openSocket(t) {
@@ -75,11 +76,12 @@ describe("the check", { concurrency: true }, () => {
     const port = path.join(temporaryFolder(t), "tty");
     const { stdin } = background(t, "socat", ["-u", "-", `pty,rawer,link=${port}`]);
     await waitFor("the port", () => fs.existsSync(port));
-    repeat(t, 100, () => {
+    const speaking = repeat(t, 100, () => {
       const baud = Number(execFileSync("stty", ["-F", port, "speed"]));
       stdin.write(baud === 115200 ? heartbeat({}) : Buffer.from([0x80, 0, 0xf8, 0xfe, 0x78]));
     });
     const { code, stdout } = await check(t, `serial:${port}:921600`, { flags: ["--wait", "3"] });
+    clearInterval(speaking); // before the port is removed
     assert.equal(code, 1);
     assert.match(stdout, /FAIL +autopilot +bytes arrive, but they are not MAVLink/);
     assert.ok(stdout.includes(`set autopilot = serial:${port}:115200`), stdout);

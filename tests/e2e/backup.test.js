@@ -4,11 +4,24 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { gunzipSync } from "node:zlib";
 
 import { prepareFlood, sendFlood } from "./support/flood.js";
 import { checkout, run, startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
 const POLICY = "return function() return {} end\n";
+
+/** Some bits of a gzip file only choose between two places that hold the same bytes. */
+function withOneBitDamaged(archive, place = archive.length >> 1) {
+  const damaged = Buffer.from(archive);
+  damaged[place] ^= 1;
+  try {
+    gunzipSync(damaged);
+  } catch {
+    return damaged;
+  }
+  return withOneBitDamaged(archive, place + 1);
+}
 
 test("a backup under load is whole, and comes back on another machine", async (t) => {
   const folder = temporaryFolder(t);
@@ -41,9 +54,7 @@ test("a backup under load is whole, and comes back on another machine", async (t
   const restore = (from) => run("bandada", ["restore", from, "--data", elsewhere]);
   assert.equal((await restore(file)).code, 0);
   assert.match((await restore(file)).stdout, /under replaced-/);
-  const damaged = fs.readFileSync(file);
-  damaged[damaged.length >> 1] ^= 1;
-  fs.writeFileSync(`${file}.bad`, damaged);
+  fs.writeFileSync(`${file}.bad`, withOneBitDamaged(fs.readFileSync(file)));
   await waitFor("a new second", async () =>
     /nothing has changed/.test((await restore(`${file}.bad`)).stderr),
   );

@@ -195,7 +195,11 @@ class Stack {
 
   /** How many messages ingest has dealt with since it started. */
   async ingested() {
-    const { stored, duplicates, rejected } = (await this.get("/health")).parts.ingest;
+    // /health leaves the counts out if ingest is too busy to answer within a second.
+    const { stored, duplicates, rejected } = await waitFor("ingest's counts", async () => {
+      const { ingest } = (await this.get("/health")).parts;
+      return "stored" in ingest && ingest;
+    });
     return stored + duplicates + rejected;
   }
 

@@ -15,6 +15,7 @@
 #include "core/ipc/server.h"
 #include "ingest/jobs.h"
 #include "ingest/session.h"
+#include "sql/telemetry/magnitude_index.h"
 #include "sql/telemetry/pruning.h"
 
 /* A commit writes at least one page for each stream in it, however few messages the stream has. So
@@ -39,6 +40,7 @@ struct ingest {
     int64_t read_us;
     int64_t heard_us;
     bool is_trimmed;   /* done once after starting, in case the limits were lowered */
+    bool is_indexed;   /* no sample of format 1 is missing from the index of magnitudes */
     bool is_caught_up; /* the broker has no backlog, so a message that arrives was just sent */
     bool failing;
     struct error failure;
@@ -138,10 +140,13 @@ static void prune(struct ingest *ingest)
     ingest->is_trimmed = ingest->is_trimmed || intake_trim(intake, &err);
     bool more =
         ingest->is_trimmed && pruning_step(intake->telemetry, &retention, &worked, &err) && worked;
+    if (!more && !ingest->is_indexed) {
+        more = magnitude_index_catch_up(intake->telemetry, &ingest->is_indexed, &err);
+    }
     ingest->prune_us = monotonic_us() + (more ? 0 : PRUNING_PERIOD_US);
     if (worked) {
         recorder_forget_streams(intake->recorder);
-    } else if (monotonic_us() - ingest->commit_us >= QUIET_US) {
+    } else if (!more && monotonic_us() - ingest->commit_us >= QUIET_US) {
         db_truncate_log(intake->telemetry, &err);
     }
     if (!more) {

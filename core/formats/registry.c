@@ -12,11 +12,31 @@ const char *device_kind_name(enum device_kind kind)
     return names[kind];
 }
 
+struct device device_with_id(enum device_kind kind, int64_t id)
+{
+    return (struct device){ .kind = kind, .id = id, .place = SENSOR_NOT_FIXED };
+}
+
+static bool sensor_from_json(json_t *object, struct device *sensor, struct error *err)
+{
+    const struct field fields[] = {
+        { "sensorId", .id = &sensor->id },
+        { "name", .text = &sensor->name, .limit = FIELD_NAME_BYTES },
+        SENSOR_PLACE_FIELDS(sensor->place),
+        { "formerPlaces", .json = &sensor->place.former },
+    };
+
+    return fields_read(object, "sensor", fields, COUNT_OF(fields), err) &&
+           sensor_place_finish_reading(&sensor->place, object, err);
+}
+
 bool device_from_json(json_t *object, struct device *device, struct error *err)
 {
-    static const char *const id_keys[] = { "droneId", "sensorId", "cameraId" };
+    if (device->kind == DEVICE_SENSOR) {
+        return sensor_from_json(object, device, err);
+    }
     const struct field fields[] = {
-        { id_keys[device->kind], .id = &device->id },
+        { device->kind == DEVICE_DRONE ? "droneId" : "cameraId", .id = &device->id },
         { "name", .text = &device->name, .limit = FIELD_NAME_BYTES },
         { "streamUrl", .text = &device->stream_url, .limit = MAX_URL_BYTES },
     };

@@ -3,15 +3,20 @@
 #pragma once
 
 #include "core/base/json.h"
+#include "core/formats/sensor_place.h"
 
 enum device_kind { DEVICE_DRONE, DEVICE_SENSOR, DEVICE_CAMERA };
 
 struct device {
     enum device_kind kind;
-    int64_t id;             /* 0 to have an id assigned */
-    const char *name;       /* may be NULL */
-    const char *stream_url; /* a camera's; may be NULL */
+    int64_t id;                /* 0 to have an id assigned */
+    const char *name;          /* may be NULL */
+    const char *stream_url;    /* a camera's; may be NULL */
+    struct sensor_place place; /* a sensor's */
 };
+
+/* Returns a device that has only its kind and id. */
+struct device device_with_id(enum device_kind kind, int64_t id);
 
 enum { TASK_MAX_DEVICES = 256 };
 
@@ -38,7 +43,7 @@ struct mission_label {
 const char *device_kind_name(enum device_kind kind);
 
 /* Each function sets the fields that the object has, and leaves the other fields unchanged. Strings
- * are borrowed from the object. */
+ * and lists are borrowed from the object. */
 bool device_from_json(json_t *object, struct device *device, struct error *err);
 bool task_from_json(json_t *object, struct task *task, struct error *err);
 bool mission_label_from_json(json_t *object, struct mission_label *label, struct error *err);

@@ -42,7 +42,7 @@ json_t *device_list(struct request *request, struct error *err)
 
 json_t *device_create(struct request *request, struct error *err)
 {
-    struct device device = { .kind = request->route->variant };
+    struct device device = device_with_id(request->route->variant, 0);
     struct db *fleet = request_fleet_db(request, err);
     json_t *body = fleet ? request_json(request, err) : NULL;
     bool ok = body && device_from_json(body, &device, err) && devices_add(fleet, &device, err);
@@ -67,9 +67,23 @@ json_t *device_read(struct request *request, struct error *err)
     return query.result;
 }
 
+/* A sensor's past readings stay where they were taken, unless the body says where that was. */
+static bool store_change(struct request *request, struct db *fleet, const json_t *body,
+                         const struct sensor_place *old, struct device *device, struct error *err)
+{
+    if (device->kind != DEVICE_SENSOR || json_object_get(body, "formerPlaces")) {
+        return devices_change(fleet, device, err);
+    }
+    device->place.former = sensor_place_former_after_move(
+        old, &device->place, clock_now_ms(request->worker->clock), err);
+    bool ok = device->place.former && devices_change(fleet, device, err);
+    json_decref(device->place.former);
+    return ok;
+}
+
 json_t *device_change(struct request *request, struct error *err)
 {
-    struct device device = { .kind = request->route->variant };
+    struct device device = device_with_id(request->route->variant, 0);
     int64_t id;
     struct db *fleet = request_fleet_db_and_id(request, &id, err);
 
@@ -78,9 +92,10 @@ json_t *device_change(struct request *request, struct error *err)
     }
     json_t *stored = devices_get(fleet, device.kind, id, err);
     json_t *body = stored ? request_json(request, err) : NULL;
-    bool ok = body && device_from_json(stored, &device, err) &&
-              device_from_json(body, &device, err) && registry_check_same_id(id, device.id, err) &&
-              devices_change(fleet, &device, err);
+    bool ok = body && device_from_json(stored, &device, err);
+    const struct sensor_place old = device.place;
+    ok = ok && device_from_json(body, &device, err) && registry_check_same_id(id, device.id, err) &&
+         store_change(request, fleet, body, &old, &device, err);
     json_decref(body);
     json_decref(stored);
     return db_end(fleet, ok, err) ? devices_get(fleet, device.kind, id, err) : NULL;

@@ -14,9 +14,9 @@ bool task_list(struct request *request, struct error *err)
 
 static bool check_complete(const struct task *task, struct error *err)
 {
-    return (task->mission_id && task->drone_id) ||
+    return (task->mission_id && (task->drone_id || task->sensors.count > 0)) ||
            FAIL(err, ERROR_INVALID, "missing_field", "a task needs a %s",
-                task->mission_id ? "droneId" : "missionId");
+                task->mission_id ? "droneId, or sensorIds if its sensors are fixed" : "missionId");
 }
 
 json_t *task_create(struct request *request, struct error *err)

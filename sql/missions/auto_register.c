@@ -20,6 +20,7 @@ static bool ensure_mission(struct db *db, int64_t mission_id, int64_t now_ms, st
 bool auto_register_stream(struct db *db, const struct stream_name *stream, int64_t now_ms,
                           struct error *err)
 {
+    const struct device device = device_with_id(device_kind_of(stream->kind), stream->source_id);
     const struct db_value task = db_integer(stream->task_id);
     /* If a sensor publishes first, its task has no drone until the drone publishes too. */
     const char *join = stream->kind == STREAM_DRONE
@@ -29,14 +30,11 @@ bool auto_register_stream(struct db *db, const struct stream_name *stream, int64
     if (!db_begin(db, err)) {
         return false;
     }
-    bool ok =
-        ensure_mission(db, stream->mission_id, now_ms, err) &&
-        devices_ensure(
-            db, &(struct device){ .kind = device_kind_of(stream->kind), .id = stream->source_id },
-            err) &&
-        db_execute(db, "INSERT OR IGNORE INTO task (id, mission_id) VALUES (?, ?)",
-                   DB_VALUES(task, db_integer(stream->mission_id)), err) &&
-        db_execute(db, join, DB_VALUES(task, db_integer(stream->source_id)), err) &&
-        tasks_check_stream(db, stream, err);
+    bool ok = ensure_mission(db, stream->mission_id, now_ms, err) &&
+              devices_ensure(db, &device, err) &&
+              db_execute(db, "INSERT OR IGNORE INTO task (id, mission_id) VALUES (?, ?)",
+                         DB_VALUES(task, db_integer(stream->mission_id)), err) &&
+              db_execute(db, join, DB_VALUES(task, db_integer(stream->source_id)), err) &&
+              tasks_check_stream(db, stream, err);
     return db_end(db, ok, err);
 }

@@ -11,6 +11,7 @@
 #include "sql/missions/missions.h"
 #include "sql/missions/reserved.h"
 #include "sql/registry/devices.h"
+#include "sql/registry/fixed_sensors.h"
 #include "sql/registry/tasks.h"
 
 /* In the statements below, ?1 is the mission's id in this database, and ?2 is the report. */
@@ -58,7 +59,7 @@ static const char FIND_MISSION[] = "SELECT id FROM mission WHERE uid = ?2 ->> 'u
 static bool restore_device(struct db *db, enum device_kind kind, json_t *described, int64_t *id,
                            struct error *err)
 {
-    struct device device = { .kind = kind };
+    struct device device = device_with_id(kind, 0);
     bool ok = device_from_json(described, &device, err) &&
               (device.id || FAIL(err, ERROR_INVALID, "missing_field", "a %s has no id",
                                  device_kind_name(kind))) &&
@@ -77,6 +78,19 @@ static bool restore_devices(struct db *db, enum device_kind kind, const json_t *
 
     for (ids->count = 0; ok && ids->count < json_array_size(list); ids->count++) {
         ok = restore_device(db, kind, json_array_get(list, ids->count), &ids->ids[ids->count], err);
+    }
+    return ok;
+}
+
+static bool restore_sensor_places(struct db *db, int64_t task_id, const json_t *sensors,
+                                  struct error *err)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < json_array_size(sensors); i++) {
+        struct device sensor = device_with_id(DEVICE_SENSOR, 0);
+        ok = device_from_json(json_array_get(sensors, i), &sensor, err) &&
+             fixed_sensors_keep_imported(db, task_id, &sensor, err);
     }
     return ok;
 }
@@ -134,7 +148,7 @@ static bool restore_task(struct db *db, const json_t *tasks, size_t index, int64
              reserved_add_imported_task(db, &task, json_integer_at(described, "taskId"), err);
     }
     json_attach(described, "storedId", json_integer(task.id));
-    return ok;
+    return ok && restore_sensor_places(db, task.id, json_object_get(described, "sensors"), err);
 }
 
 static bool restore_progress(struct db *db, int64_t mission_id, const char *report,

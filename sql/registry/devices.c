@@ -1,6 +1,7 @@
 #include "sql/registry/devices.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "sql/db/query.h"
 
@@ -26,31 +27,53 @@ struct device_table {
 
 static const struct device_table TABLES[] = {
     [DEVICE_DRONE] = DEVICE_TABLE("drone", "", "", ""),
-    [DEVICE_SENSOR] = DEVICE_TABLE("sensor", "", "", ""),
+    [DEVICE_SENSOR] =
+        DEVICE_TABLE("sensor", ", latitude, longitude, height, former_places", ", ?, ?, ?, ?",
+                     ", latitude, longitude, height, CAST(former_places AS BLOB) AS formerPlaces"),
     [DEVICE_CAMERA] = DEVICE_TABLE("camera", ", stream_url", ", ?", ", stream_url AS streamUrl"),
 };
 
-/* Only a camera has this column. For the other kinds, the result ends the list of values. */
-static struct db_value stream_url_of(const struct device *device)
+/* A device's columns, as parameters for its table's statements. */
+struct device_row {
+    struct db_value values[7]; /* those that are left zeroed end the list */
+    char *former_places;       /* for the caller to free */
+};
+
+static struct device_row row_of(const struct device *device)
 {
-    return device->kind == DEVICE_CAMERA ? db_text(device->stream_url)
-                                         : (struct db_value){ .type = DB_END };
+    const struct sensor_place *place = &device->place;
+    struct device_row row = { .values = { db_optional(device->id), db_text(device->name) } };
+
+    if (device->kind == DEVICE_CAMERA) {
+        row.values[2] = db_text(device->stream_url);
+    } else if (device->kind == DEVICE_SENSOR) {
+        row.former_places = json_array_size(place->former) ? json_to_text(place->former) : NULL;
+        row.values[2] = db_real(place->point.latitude_deg);
+        row.values[3] = db_real(place->point.longitude_deg);
+        row.values[4] = db_real(place->height_m);
+        row.values[5] = db_text(row.former_places);
+    }
+    return row;
 }
 
 bool devices_add(struct db *db, struct device *device, struct error *err)
 {
-    return db_insert_with_id(
-        db, TABLES[device->kind].insert,
-        DB_VALUES(db_optional(device->id), db_text(device->name), stream_url_of(device)),
-        device_kind_name(device->kind), &device->id, err);
+    struct device_row row = row_of(device);
+    bool ok = db_insert_with_id(db, TABLES[device->kind].insert, row.values,
+                                device_kind_name(device->kind), &device->id, err);
+
+    free(row.former_places);
+    return ok;
 }
 
 static bool write_device(struct db *db, const char *sql, const struct device *device,
                          struct error *err)
 {
-    return db_execute(
-        db, sql, DB_VALUES(db_integer(device->id), db_text(device->name), stream_url_of(device)),
-        err);
+    struct device_row row = row_of(device);
+    bool ok = db_execute(db, sql, row.values, err);
+
+    free(row.former_places);
+    return ok;
 }
 
 bool devices_ensure(struct db *db, const struct device *device, struct error *err)

@@ -9,6 +9,69 @@
     "SELECT task.id AS taskId, mission_id AS missionId, drone_id AS 'drone.droneId',"              \
     " drone.name AS 'drone.name' FROM task LEFT JOIN drone ON drone.id = drone_id"
 
+#define IN_TASK(column) "iif(imported.task_id ISNULL, sensor." column ", imported." column ")"
+
+static const char SELECT_SENSORS[] =
+    "SELECT id AS sensorId, name, " IN_TASK("latitude") " AS latitude, " IN_TASK(
+        "longitude") " AS longitude, " IN_TASK("height") " AS height, CAST(" IN_TASK("former_"
+                                                                                     "places") " AS"
+                                                                                               " BL"
+                                                                                               "OB)"
+                                                                                               " AS"
+                                                                                               " fo"
+                                                                                               "rme"
+                                                                                               "rPl"
+                                                                                               "ace"
+                                                                                               "s"
+                                                                                               " FR"
+                                                                                               "OM "
+                                                                                               "tas"
+                                                                                               "k_"
+                                                                                               "sen"
+                                                                                               "sor"
+                                                                                               " JO"
+                                                                                               "IN "
+                                                                                               "sen"
+                                                                                               "sor"
+                                                                                               " ON"
+                                                                                               " id"
+                                                                                               " = "
+                                                                                               "sen"
+                                                                                               "sor"
+                                                                                               "_id"
+                                                                                               " LE"
+                                                                                               "FT "
+                                                                                               "JOI"
+                                                                                               "N "
+                                                                                               "imp"
+                                                                                               "ort"
+                                                                                               "ed_"
+                                                                                               "sen"
+                                                                                               "sor"
+                                                                                               "_pl"
+                                                                                               "ace"
+                                                                                               " AS"
+                                                                                               " im"
+                                                                                               "por"
+                                                                                               "ted"
+                                                                                               " US"
+                                                                                               "ING"
+                                                                                               " ("
+                                                                                               "tas"
+                                                                                               "k_"
+                                                                                               "id,"
+                                                                                               " se"
+                                                                                               "nso"
+                                                                                               "r_"
+                                                                                               "id)"
+                                                                                               " WH"
+                                                                                               "ERE"
+                                                                                               " ta"
+                                                                                               "sk_"
+                                                                                               "id "
+                                                                                               "= "
+                                                                                               "?";
+
 /* Parameters: 1 the id to start after, 2 mission, 3 drone, 4 sensor, 5 limit. */
 #define OF_DRONE " AND (?3 IS NULL OR drone_id = ?3)"
 #define OF_SENSOR                                                                                  \
@@ -136,11 +199,7 @@ static bool add_device_lists(struct db *db, json_t *task, struct error *err)
     if (!json_object_get(task, "drone")) {
         json_attach(task, "drone", json_null());
     }
-    return json_attach(task, "sensors",
-                       db_select_json(db,
-                                      "SELECT id AS sensorId, name FROM task_sensor"
-                                      " JOIN sensor ON id = sensor_id WHERE task_id = ?",
-                                      id, err)) &&
+    return json_attach(task, "sensors", db_select_json(db, SELECT_SENSORS, id, err)) &&
            json_attach(task, "cameras",
                        db_select_json(db,
                                       "SELECT id AS cameraId, name, stream_url AS streamUrl"

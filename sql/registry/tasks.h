@@ -1,5 +1,5 @@
 /* The registry's tasks. A task is one drone's part in a mission, with the sensors and cameras that
- * the drone carries. */
+ * the drone carries. A task of fixed sensors has no drone. */
 #pragma once
 
 #include "core/formats/registry.h"

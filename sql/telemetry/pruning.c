@@ -1,6 +1,7 @@
 #include "sql/telemetry/pruning.h"
 
 #include "sql/db/query.h"
+#include "sql/telemetry/magnitude_index.h"
 
 /* One step deletes more rows than one batch of new samples adds, so that pruning keeps up under
  * full load. Each stream that a step visits counts as COST_PER_STREAM rows. */
@@ -113,6 +114,7 @@ static bool delete_batch(struct db *db, const struct retention *retention, struc
     for (int64_t spent = 0, deleted = 0; ok && deletion.stream_id && spent < ROWS_PER_STEP;
          spent += deleted + COST_PER_STREAM) {
         ok = delete_oldest(db, &deletion, &deleted, err) &&
+             magnitude_index_prune(db, deletion.stream_id, err) &&
              update_or_remove_stream(db, deletion.stream_id, err) &&
              find_deletion(db, retention, &deletion, err);
     }

@@ -7,6 +7,7 @@
 #include "core/base/memory.h"
 #include "sql/db/query.h"
 #include "sql/telemetry/history.h"
+#include "sql/telemetry/magnitude_index.h"
 #include "sql/telemetry/packing.h"
 
 enum { MAX_CACHED_STREAMS = 20000 };
@@ -17,6 +18,8 @@ struct recorded_stream {
     int64_t not_before_ms;
     int64_t not_after_ms;
     enum stream_access access;
+    struct magnitude_memo memo;
+    int64_t memo_batch; /* the batch in which the memo was last used */
 };
 
 struct pending_sample {
@@ -30,6 +33,7 @@ struct recorder {
     struct db *db;
     void *streams; /* the cache: a tsearch tree of recorded_stream */
     size_t stream_count;
+    int64_t batch; /* counts the transactions */
     struct pending_sample *pending;
     size_t pending_count;
     size_t pending_capacity;
@@ -66,6 +70,7 @@ void recorder_free(struct recorder *recorder)
 bool recorder_begin(struct recorder *recorder, struct error *err)
 {
     recorder->pending_count = recorder->packed.length = 0;
+    recorder->batch++;
     return db_begin(recorder->db, err);
 }
 
@@ -102,9 +107,10 @@ static bool cache_stream(struct recorder *recorder, const char *sql, const struc
     *stream = NULL;
     if (db_next(&rows)) {
         *stream = memory_new(1, sizeof **stream);
-        **stream = (struct recorded_stream){ *name, db_integer_at(&rows, 0),
-                                             db_integer_at(&rows, 1), db_integer_at(&rows, 2),
-                                             (enum stream_access)db_integer_at(&rows, 3) };
+        **stream =
+            (struct recorded_stream){ *name, db_integer_at(&rows, 0), db_integer_at(&rows, 1),
+                                      db_integer_at(&rows, 2),
+                                      .access = (enum stream_access)db_integer_at(&rows, 3) };
         memory_require(tsearch(*stream, &recorder->streams, compare_names));
         recorder->stream_count++;
     }
@@ -170,6 +176,20 @@ static bool widen_bounds(struct recorder *recorder, struct recorded_stream *stre
                       err);
 }
 
+/* Readers take a minute to be complete once its stream has a later one. Each batch that adds to
+ * such a minute therefore lists it again, which raises its revision. */
+static bool index_magnitudes(struct recorder *recorder, struct recorded_stream *stream,
+                             const struct payload *payload, struct error *err)
+{
+    if (payload->time_ms <= stream->not_after_ms - MINUTE_MS &&
+        stream->memo_batch != recorder->batch) {
+        stream->memo = (struct magnitude_memo){ 0 };
+    }
+    stream->memo_batch = recorder->batch;
+    return magnitude_index_add(recorder->db, stream->id, payload->time_ms, payload->document.tokens,
+                               &stream->memo, err);
+}
+
 bool recorder_add_sample(struct recorder *recorder, struct recorded_stream *stream,
                          const struct payload *payload, struct error *err)
 {
@@ -181,7 +201,8 @@ bool recorder_add_sample(struct recorder *recorder, struct recorded_stream *stre
     recorder->pending = memory_grow(recorder->pending, &recorder->pending_capacity,
                                     recorder->pending_count + 1, sizeof sample);
     recorder->pending[recorder->pending_count++] = sample;
-    return widen_bounds(recorder, stream, payload->time_ms, err);
+    return widen_bounds(recorder, stream, payload->time_ms, err) &&
+           (stream->name.kind != STREAM_SENSOR || index_magnitudes(recorder, stream, payload, err));
 }
 
 #define KEY_OF(sample) db_integer((sample)->key.stream_id), db_integer((sample)->key.time_ms)

@@ -21,7 +21,7 @@ static const char *const FLEET[] = {
                     " -2.36 + n % 10 * 2e-4, NULL FROM counted",
     COUNT_TO("4") " INSERT INTO drone SELECT n, 'Vehicle ' || n FROM counted"
                   " UNION ALL VALUES (25, 'Visitor')",
-    "INSERT INTO sensor SELECT id, 'Sensor of ' || name FROM drone",
+    "INSERT INTO sensor (id, name) SELECT id, 'Sensor of ' || name FROM drone",
     "INSERT INTO vehicle (drone_id, sensor_id) SELECT id, id FROM drone WHERE id <= 4",
 
     COUNT_TO("?1") " INSERT INTO mission (id, uid, name, state, requested_at, policy, priority)"

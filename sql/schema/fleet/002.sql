@@ -288,3 +288,22 @@ CREATE TABLE policy_memory (
 CREATE TRIGGER mission_ended AFTER UPDATE OF state ON mission WHEN new.state <> 'running' BEGIN
     DELETE FROM policy_memory WHERE mission_id = new.id;
 END;
+
+-- A fixed sensor's place. See struct sensor_place.
+ALTER TABLE sensor ADD COLUMN latitude REAL;
+ALTER TABLE sensor ADD COLUMN longitude REAL;
+ALTER TABLE sensor ADD COLUMN height REAL;
+ALTER TABLE sensor ADD COLUMN former_places TEXT; -- a JSON list, as in the API
+
+CREATE INDEX sensor_with_place ON sensor (id) WHERE latitude NOTNULL OR former_places NOTNULL;
+
+-- The place that a sensor had in an imported task, if this server's sensor of that id has another.
+CREATE TABLE imported_sensor_place (
+    task_id       INTEGER NOT NULL REFERENCES task ON DELETE CASCADE,
+    sensor_id     INTEGER NOT NULL,
+    latitude      REAL,
+    longitude     REAL,
+    height        REAL,
+    former_places TEXT,
+    PRIMARY KEY (task_id, sensor_id)
+) STRICT, WITHOUT ROWID;

@@ -19,3 +19,25 @@ ALTER TABLE stream ADD COLUMN access INTEGER NOT NULL DEFAULT 0;
 
 -- Whether the message had the mark of this server's ground, which a replay must know.
 ALTER TABLE reject ADD COLUMN from_ground INTEGER NOT NULL DEFAULT FALSE;
+
+-- The minutes in which each sensor's stream has a number for each magnitude. See
+-- sql/telemetry/magnitude_index.h.
+CREATE TABLE magnitude_minute (
+    magnitude TEXT NOT NULL,
+    minute    INTEGER NOT NULL, -- since 1970
+    stream_id INTEGER NOT NULL,
+    revision  INTEGER NOT NULL, -- rises when samples come after those of a later minute
+    PRIMARY KEY (magnitude, minute, stream_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX magnitude_minute_by_stream ON magnitude_minute (stream_id, minute);
+
+-- The samples of format 1 that ingest has yet to list there: each stream's, up to this time.
+CREATE TABLE unindexed_stream (
+    id      INTEGER PRIMARY KEY,
+    through INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX unindexed_stream_by_time ON unindexed_stream (through);
+
+INSERT INTO unindexed_stream SELECT id, not_after FROM stream WHERE kind = 1;

@@ -12,6 +12,7 @@
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
 #include "core/config/options.h"
+#include "core/field/client.h"
 #include "core/flight/heights.h"
 #include "core/ipc/server.h"
 #include "core/log/log_thread.h"
@@ -319,6 +320,7 @@ int main(int argc, char **argv)
     station.config.linger_s = settings->linger_s;
     station.config.policy = settings->assign;
     station.config.autonomy_s = settings->autonomy_s;
+    station.config.field = field_client_source();
     station.config.limits = settings->limits;
     loop_catch_signals();
     bool ok = log_thread_start(&err) && clock_open(&station.clock, clock, &err) &&

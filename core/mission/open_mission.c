@@ -67,6 +67,11 @@ bool open_mission_is_standing(const struct open_mission *mission)
     return !isnan(mission->terms.every_s);
 }
 
+bool open_mission_is_watch(const struct open_mission *mission)
+{
+    return mission->terms.watch[0] != '\0';
+}
+
 void open_mission_release(struct open_mission *mission)
 {
     for (size_t i = 0; i < mission->point_count; i++) {

@@ -56,7 +56,10 @@ struct geo_point open_point_finish(const struct open_point *point);
 uint64_t open_mission_vehicles(const struct open_mission *mission);
 
 bool open_mission_allows_vehicle(const struct open_mission *mission, uint32_t vehicle_id);
+
+/* A watch is a standing request whose points are always due. */
 bool open_mission_is_standing(const struct open_mission *mission);
+bool open_mission_is_watch(const struct open_mission *mission);
 
 /* Leaves the struct zeroed. */
 void open_mission_release(struct open_mission *mission);

@@ -20,13 +20,15 @@ struct mission_terms {
     int64_t deadline_ms;
     double dwell_s;
     double height_m;
-    double every_s; /* Only a standing request has a period. */
+    double every_s; /* Only a standing request has a period. A watch's period is 0. */
     double linger_s;
     uint64_t vehicles; /* A bit for each vehicle id that may fly the mission. */
 
     /* What all the mission's orders share. The path and the seconds belong to each point. */
     struct mesh_work work;
     struct protocol_needs needs;
+
+    char watch[EQUIPMENT_MAGNITUDE_BYTES]; /* The magnitude. Empty unless this is a watch. */
 };
 
 /* A point of the site has only its id: the name is NULL, and the numbers are NAN. */

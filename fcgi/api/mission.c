@@ -33,10 +33,11 @@ static json_t *register_external(struct request *request, json_t *body, struct e
         return NULL;
     }
     if (!label.id && !label.name) {
-        error_set(err, ERROR_INVALID, "empty_request",
-                  "give points, paths or areas to request a flight; or give a name or a missionId "
-                  "to register a "
-                  "mission that Bandada does not fly");
+        error_set(
+            err, ERROR_INVALID, "empty_request",
+            "give points, paths, areas or watch to request a flight; or give a name or a missionId "
+            "to register a "
+            "mission that Bandada does not fly");
         return NULL;
     }
     return missions_register(fleet, &label, now_ms, &label.id, err)
@@ -103,9 +104,8 @@ static json_t *request_flight(struct request *request, json_t *body, bool is_dry
 
 static bool asks_for_flight(const json_t *body)
 {
-    static const char *const keys[] = {
-        "points", "paths", "areas", "protocol", "params", "policy"
-    };
+    static const char *const keys[] = { "points", "paths",  "areas", "protocol",
+                                        "params", "policy", "watch" };
     bool asks = !json_is_object(body);
 
     for (size_t i = 0; i < COUNT_OF(keys); i++) {

@@ -42,9 +42,8 @@ static bool is_same_leg(const struct clearance *a, const struct clearance *b)
            a->is_above == b->is_above;
 }
 
-struct fleet_vehicle *airspace_grant_leg(const struct airspace *airspace,
-                                         struct fleet_vehicle *vehicle, struct flight_place to,
-                                         const struct work_space *space)
+static struct clearance needed_for_leg(const struct fleet_vehicle *vehicle, struct flight_place to,
+                                       const struct work_space *space)
 {
     struct clearance wanted = needed_at_rest(vehicle);
     const struct cleared_space work =
@@ -54,7 +53,23 @@ struct fleet_vehicle *airspace_grant_leg(const struct airspace *airspace,
     wanted.space = *space;
     wanted.descends = work.low_m < vehicle->cruise_height_m;
     wanted.is_above |= work.high_m > vehicle->cruise_height_m;
+    return wanted;
+}
 
+bool airspace_is_leg_clear(const struct airspace *airspace, const struct fleet_vehicle *vehicle,
+                           struct flight_place to, const struct work_space *space)
+{
+    struct clearance wanted = needed_for_leg(vehicle, to, space);
+
+    return !airspace->separation->plan_leg(airspace->fleet, airspace->zones, vehicle, &wanted) &&
+           !wanted.via_pad;
+}
+
+struct fleet_vehicle *airspace_grant_leg(const struct airspace *airspace,
+                                         struct fleet_vehicle *vehicle, struct flight_place to,
+                                         const struct work_space *space)
+{
+    struct clearance wanted = needed_for_leg(vehicle, to, space);
     struct fleet_vehicle *blocker =
         airspace->separation->plan_leg(airspace->fleet, airspace->zones, vehicle, &wanted);
     if (!blocker) {

@@ -20,6 +20,10 @@ struct fleet_vehicle *airspace_grant_leg(const struct airspace *airspace,
 struct fleet_vehicle *airspace_grant_spot(const struct airspace *airspace,
                                           struct fleet_vehicle *vehicle);
 
+/* Whether the leg would be granted now, and not by way of the vehicle's pad. */
+bool airspace_is_leg_clear(const struct airspace *airspace, const struct fleet_vehicle *vehicle,
+                           struct flight_place to, const struct work_space *space);
+
 /* Takes back the airspace that a vehicle does not need once it has come to rest. */
 void airspace_narrow(const struct airspace *airspace, struct fleet_vehicle *vehicle);
 

@@ -231,6 +231,7 @@ void active_missions_note_measured(struct active_missions *missions, int64_t mis
 
     if (active) {
         progress_note_measured(&active->progress, point_id);
+        replanning_note_measured(&active->replanning, point_id);
     } else {
         /* If that mission is a standing request, the point has a new due time. */
         scheduler_invalidate(missions->scheduler);

@@ -1,6 +1,7 @@
 #include "ground/assign/fleet_snapshot.h"
 
 #include "core/base/memory.h"
+#include "ground/airspace/airspace.h"
 
 static struct plan_point describe_point(const struct open_mission *mission,
                                         const struct open_point *point, int64_t now_ms)
@@ -15,7 +16,7 @@ static struct plan_point describe_point(const struct open_mission *mission,
         .dwell_s = open_mission_seconds(mission, point),
         .priority = terms->priority,
         .deadline_s = terms->deadline_ms ? (double)terms->deadline_ms / 1000 : NAN,
-        .every_s = terms->every_s,
+        .every_s = open_mission_is_watch(mission) ? NAN : terms->every_s,
         .last_value = point->last_value,
         .age_s = isnan(point->last_value) ? NAN : (double)(now_ms - point->last_time_ms) / 1000,
     };
@@ -34,6 +35,8 @@ static struct plan_vehicle describe_vehicle(const struct fleet_snapshot_sources 
         .model = battery_flight_model(sources->battery, vehicle),
         .place = fleet_vehicle_place(vehicle),
         .battery_pct = battery_level_pct(sources->fleet->config, vehicle),
+        .is_landed = vehicle->status.landed,
+        .may_change_pack = battery_may_change_early(sources->battery, vehicle),
     };
 
     if (!point) {
@@ -50,6 +53,40 @@ static struct plan_vehicle describe_vehicle(const struct fleet_snapshot_sources 
     return described;
 }
 
+static bool is_leg_clear(const void *context, int64_t vehicle_id, int64_t point_id)
+{
+    const struct fleet_snapshot_sources *sources = context;
+    const struct open_mission *mission = &sources->progress->mission;
+    const struct airspace airspace = { sources->fleet, sources->zones,
+                                       sources->progress->separation };
+    const struct fleet_vehicle *vehicle = fleet_state_find(sources->fleet, vehicle_id);
+    const struct open_point *point = open_mission_find_point(mission, point_id);
+
+    if (!vehicle || !point) {
+        return false;
+    }
+    const struct mesh_work work = open_mission_work(mission, point);
+    return airspace_is_leg_clear(
+        &airspace, vehicle, (struct flight_place){ point->place, point->height_m }, &work.space);
+}
+
+static struct plan_field describe_field(const struct ground_config *config,
+                                        const struct open_mission *mission)
+{
+    struct plan_field field = {
+        .source = config->field,
+        .ids = memory_new(mission->point_count, sizeof *field.ids),
+        .places = memory_new(mission->point_count, sizeof *field.places),
+        .count = mission->point_count,
+    };
+
+    for (size_t i = 0; i < field.count; i++) {
+        field.ids[i] = mission->points[i].id;
+        field.places[i] = mission->points[i].place;
+    }
+    return field;
+}
+
 struct plan_request fleet_snapshot_take(const struct fleet_snapshot_sources *sources,
                                         const struct plan *latest_plan)
 {
@@ -64,6 +101,9 @@ struct plan_request fleet_snapshot_take(const struct fleet_snapshot_sources *sou
         .routers = &sources->zones->routers,
         .standing = latest_plan,
         .params = mission->params,
+        .watch = open_mission_is_watch(mission) ? mission->terms.watch : NULL,
+        .field = describe_field(fleet->config, mission),
+        .airspace = { is_leg_clear, sources },
     };
     bool has_new_vehicle = false; /* Since the survey, which then says nothing about reach. */
 

@@ -15,6 +15,9 @@ static void mark_as_failed(struct policy_fallback *fallback, json_t *bundle)
 
 static const char *default_policy(const struct open_mission *mission)
 {
+    if (open_mission_is_watch(mission)) {
+        return PLAN_WATCH_POLICY;
+    }
     return open_mission_is_standing(mission) ? PLAN_STANDING_POLICY : PLAN_DEFAULT_POLICY;
 }
 

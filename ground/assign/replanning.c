@@ -150,6 +150,9 @@ const struct open_point *replanning_next_point(struct replanning *replanning,
         if (step->vehicle_id != vehicle->id) {
             continue;
         }
+        if (step->point_id == PLAN_FRESH_PACK) {
+            break;
+        }
         const struct open_point *point = find_free_point(replanning, step->point_id);
         if (point && battery_allows_point_when_fresh(replanning->battery, vehicle, point)) {
             return point;
@@ -162,6 +165,36 @@ const struct open_point *replanning_next_point(struct replanning *replanning,
         replanning->declined |= fleet_vehicle_bit(vehicle);
     }
     return NULL;
+}
+
+bool replanning_take_pack_change(struct replanning *replanning, const struct fleet_vehicle *vehicle)
+{
+    for (size_t i = 0; i < replanning->latest.step_count; i++) {
+        struct plan_step *step = &replanning->latest.steps[i];
+        if (step->vehicle_id == vehicle->id && step->point_id == PLAN_FRESH_PACK) {
+            step->vehicle_id = 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+void replanning_note_measured(struct replanning *replanning, int64_t point_id)
+{
+    if (!open_mission_is_watch(&replanning->progress->mission)) {
+        return;
+    }
+    for (size_t i = 0; i < replanning->latest.step_count; i++) {
+        if (replanning->latest.steps[i].point_id == point_id) {
+            replanning->latest.steps[i].vehicle_id = 0;
+        }
+    }
+    FOR_EACH_VEHICLE (vehicle, replanning->fleet) {
+        if (vehicle->share.mission_id == replanning->progress->mission.id &&
+            vehicle->assignment.handed_point_id == point_id) {
+            vehicle->assignment.handed_point_id = 0;
+        }
+    }
 }
 
 void replanning_note_departure(struct replanning *replanning, struct fleet_vehicle *vehicle)
@@ -424,6 +457,6 @@ void replanning_take_plan(struct replanning *replanning, const struct plan *plan
     if (plan->step_count > 0) {
         policy_fallback_note_success(replanning->fallback);
     }
-    replanning->has_unplanned_points = plan->step_count < replanning->offered_count;
+    replanning->has_unplanned_points = plan_count_points(plan) < replanning->offered_count;
     watch_for_idle_policy(replanning);
 }

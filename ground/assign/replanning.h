@@ -78,6 +78,13 @@ bool replanning_take_due(struct replanning *replanning);
 const struct open_point *replanning_next_point(struct replanning *replanning,
                                                struct fleet_vehicle *vehicle);
 
+/* For a vehicle that has no next point. Returns true, once, if its route ends with a fresh pack. */
+bool replanning_take_pack_change(struct replanning *replanning,
+                                 const struct fleet_vehicle *vehicle);
+
+/* A watch's point is open again at once, so it must be struck from the plan. */
+void replanning_note_measured(struct replanning *replanning, int64_t point_id);
+
 /* Notes that the vehicle has been sent to a point. */
 void replanning_note_departure(struct replanning *replanning, struct fleet_vehicle *vehicle);
 

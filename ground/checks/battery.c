@@ -18,6 +18,9 @@ static const double NEARLY_FULL_PCT = 85;
 /* A vehicle that has lost the link, and is not in a swarm, is down within about this time. */
 static const double UNHEARD_FLIGHT_S = 180;
 
+/* A simulated crew that has not changed a pack by then will not change it. */
+enum { SIMULATED_CHANGE_MS = 90000 };
+
 /* How much less the reported level has fallen than the time flown should have taken. */
 static double uncounted_pct(const struct ground_config *config, const struct fleet_vehicle *vehicle)
 {
@@ -94,6 +97,7 @@ void battery_hear(const struct ground_config *config, struct fleet_vehicle *vehi
                                 : status->boot_id != vehicle->service.boot_id;
 
     follow_usage(config, vehicle, status);
+    pack->airborne_ms = status->landed ? pack->airborne_ms : status->time_ms;
     if (status->landed) {
         pack->may_be_changed |= was_switched_off;
         pack->is_spent_on_one_attempt =
@@ -114,6 +118,24 @@ static void forget_pack(struct fleet_vehicle *vehicle)
 void battery_note_recall(struct fleet_vehicle *vehicle)
 {
     vehicle->battery.may_be_changed = true;
+}
+
+bool battery_may_change_early(const struct battery *battery, const struct fleet_vehicle *vehicle)
+{
+    return !vehicle->status.landed && !vehicle->battery.was_sent_early &&
+           battery_is_partly_used(battery, vehicle);
+}
+
+void battery_note_early_recall(struct fleet_vehicle *vehicle)
+{
+    battery_note_recall(vehicle);
+    vehicle->battery.was_sent_early = true;
+}
+
+bool battery_awaits_early_change(const struct fleet_vehicle *vehicle)
+{
+    return vehicle->battery.was_sent_early &&
+           vehicle->status.time_ms - vehicle->battery.airborne_ms < SIMULATED_CHANGE_MS;
 }
 
 void battery_note_release(const struct ground_config *config, struct fleet_vehicle *vehicle)

@@ -29,6 +29,14 @@ const char *battery_warning(const struct ground_config *config,
 void battery_note_recall(struct fleet_vehicle *vehicle);
 void battery_note_release(const struct ground_config *config, struct fleet_vehicle *vehicle);
 
+/* A policy may send a flying vehicle home once for each used pack. If the crew then releases the
+ * vehicle with the same pack, that pack is flown until it is low. */
+bool battery_may_change_early(const struct battery *battery, const struct fleet_vehicle *vehicle);
+void battery_note_early_recall(struct fleet_vehicle *vehicle);
+
+/* Whether a simulated vehicle that was sent home early should still wait for its pack. */
+bool battery_awaits_early_change(const struct fleet_vehicle *vehicle);
+
 /* Follows the pack's level. Returns true if the status shows that a new pack has been fitted. */
 bool battery_detect_new_pack(struct fleet_vehicle *vehicle, const struct mesh_status *status);
 

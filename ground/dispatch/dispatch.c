@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/config/margins.h"
+#include "ground/dispatch/service.h"
 
 static const double OVER_ITS_SPOT_M = 2;
 
@@ -149,6 +150,9 @@ static bool send_to_point(const struct dispatch *dispatch, struct active_mission
     const struct flight_model model = battery_flight_model(dispatch->battery, vehicle);
     double expected_s =
         cleared_leg_s(dispatch, vehicle, target) + battery_work_s(&active->battery, &model, point);
+    if (vehicle->work.duty == DUTY_PARKED && open_mission_is_watch(&active->progress.mission)) {
+        journal_vehicle(dispatch->journal, vehicle, "taking_off", "takes off for the watch.");
+    }
     fleet_vehicle_send_to_point(vehicle, point->id);
     vehicle->dispatch.timed_order_id = vehicle->work.order_id;
     vehicle->dispatch.late_ms =
@@ -170,14 +174,36 @@ static bool is_any_vehicle_aside(const struct fleet_state *fleet)
     return false;
 }
 
+/* Returns true if the vehicle was sent. */
+static bool send_for_pack_if_planned(const struct dispatch *dispatch, struct active_mission *active,
+                                     struct fleet_vehicle *vehicle)
+{
+    if (!replanning_take_pack_change(&active->replanning, vehicle) ||
+        !fleet_vehicle_duty(vehicle)->is_between_points ||
+        !battery_may_change_early(&active->battery, vehicle)) {
+        return false;
+    }
+    join_mission(dispatch, active, vehicle);
+    journal_vehicle(dispatch->journal, vehicle, "pack_change",
+                    "goes home for a fresh battery as the policy asks, with %.0f%% left.",
+                    battery_level_pct(dispatch->fleet->config, vehicle));
+    fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
+    service_withdraw(vehicle);
+    battery_note_early_recall(vehicle);
+    return true;
+}
+
 /* Returns false if the vehicle is left without work. */
 static bool find_work(const struct dispatch *dispatch, struct active_mission *active,
                       struct fleet_vehicle *vehicle)
 {
     const struct open_point *point = replanning_next_point(&active->replanning, vehicle);
 
-    if (!point || !availability_allows_work(dispatch->availability, vehicle)) {
+    if (!availability_allows_work(dispatch->availability, vehicle)) {
         return false;
+    }
+    if (!point) {
+        return send_for_pack_if_planned(dispatch, active, vehicle);
     }
     if (fleet_vehicle_duty(vehicle)->is_between_points) {
         join_mission(dispatch, active, vehicle);
@@ -209,7 +235,9 @@ static void wait_for_work(const struct dispatch *dispatch, struct active_mission
     if (vehicle->work.duty != DUTY_IDLE) {
         replanning_ask_soon_if_incomplete(&active->replanning);
     } else if (!replanning_ask_after_order(&active->replanning, vehicle)) {
-        journal_vehicle(dispatch->journal, vehicle, "holding", "waits as a spare.");
+        if (!open_mission_is_watch(&active->progress.mission)) { /* It may wait after every leg. */
+            journal_vehicle(dispatch->journal, vehicle, "holding", "waits as a spare.");
+        }
         fleet_vehicle_set_duty(vehicle, DUTY_HOLDING);
     }
 }

@@ -83,7 +83,7 @@ void service_auto_release(const struct ground_config *config, struct fleet_vehic
 {
     if (config->releases_by_itself && vehicle->service.state == SERVICE_UNRELEASED &&
         vehicle->work.duty == DUTY_PARKED && vehicle->contact.is_online && vehicle->status.landed &&
-        !vehicle->status.is_overridden) {
+        !vehicle->status.is_overridden && !battery_awaits_early_change(vehicle)) {
         set_state(vehicle, SERVICE_RELEASED);
     }
 }

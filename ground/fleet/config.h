@@ -3,6 +3,7 @@
 
 #include "core/base/job.h"
 #include "core/config/fleet_defaults.h"
+#include "core/field/source.h"
 #include "core/mesh/node.h"
 #include "core/script/files.h"
 #include "sql/db/db.h"
@@ -45,6 +46,7 @@ struct ground_config {
     struct mesh_config mesh; /* Each slot but the last belongs to a vehicle. */
     struct ground_pairs pairs;
     struct ground_publisher publisher;
+    struct field_source field; /* For world.field. Zeroed if there is no estimator. */
     const char *topic_prefix;
     struct script_folders scripts;
     double endurance_s; /* Of a full battery. */

@@ -60,6 +60,8 @@ struct fleet_vehicle_battery {
      * nothing, and nobody has held it or flown it. */
     bool is_spent_on_one_attempt;
     bool may_be_changed; /* The vehicle was called home for a pack, or was switched off. */
+    bool was_sent_early; /* A policy has sent the vehicle to have this pack changed. */
+    int64_t airborne_ms; /* When the pack was last heard to be flying. */
 };
 
 /* Written by radio/uplink.c. */

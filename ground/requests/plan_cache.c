@@ -10,9 +10,10 @@ static bool has_only_points(const struct work_question *question)
 /* Everything that a protocol's description can see, apart from the points' own heights. */
 static json_t *make_key(const struct work_question *question)
 {
-    return json_pack("[s, O, o?, b, f, o?]", question->protocol, question->bundle,
-                     json_deep_copy(question->params), question->policy_takes_params,
-                     question->dwell_s, json_real_unless_nan(question->height_m));
+    return json_pack("[s, s, O, o?, b, f, o?]", question->protocol, question->watch,
+                     question->bundle, json_deep_copy(question->params),
+                     question->policy_takes_params, question->dwell_s,
+                     json_real_unless_nan(question->height_m));
 }
 
 json_t *plan_cache_find(const struct plan_cache *cache, const struct work_question *question)

@@ -17,9 +17,11 @@ enum { MAX_PATHS = 1000, MAX_PATH_PLACES = 20000, MAX_AREAS = 100 };
 /* A place this near to the place before it adds nothing to a path. */
 static const double SAME_PLACE_M = 0.5;
 
-static bool is_all(const json_t *points)
+static bool is_all(const struct places_json *json)
 {
-    return json_is_string(points) && strcmp(json_string_value(points), "all") == 0;
+    return json->points
+               ? json_is_string(json->points) && strcmp(json_string_value(json->points), "all") == 0
+               : json->is_watch;
 }
 
 static bool check_list(const json_t *list, const char *key, const char *example, size_t limit,
@@ -54,14 +56,14 @@ static bool check_paths(const json_t *paths, struct error *err)
 
 static bool check_shapes(const struct places_json *json, struct error *err)
 {
-    return (is_all(json->points) ||
+    return (is_all(json) ||
             check_list(json->points, "points", "ids or names, such as [1,2,3], or \"all\"",
                        PLAN_MAX_POINTS, err)) &&
            check_list(json->paths, "paths", "paths, such as [[1,2,3]]", MAX_PATHS, err) &&
            check_paths(json->paths, err) &&
            check_list(json->areas, "areas", "ids or names, such as [1]", MAX_AREAS, err) &&
-           (is_all(json->points) || json_array_size(json->points) > 0 ||
-            json_array_size(json->paths) > 0 || json_array_size(json->areas) > 0 ||
+           (is_all(json) || json_array_size(json->points) > 0 || json_array_size(json->paths) > 0 ||
+            json_array_size(json->areas) > 0 ||
             FAIL(err, ERROR_INVALID, "empty_request",
                  "the request names no points, paths or areas"));
 }
@@ -221,7 +223,8 @@ static bool read_points(struct request_places *places, const struct places_json 
 static bool read_all_points(struct request_places *places, const struct places_json *json,
                             struct db *db, struct error *err)
 {
-    json_t *rows = lookup_all_points(db, PLAN_MAX_POINTS + 1, err);
+    json_t *rows = json->is_watch ? lookup_scattered_points(db, PLAN_MAX_POINTS, err)
+                                  : lookup_all_points(db, PLAN_MAX_POINTS + 1, err);
     size_t count = json_array_size(rows);
     bool ok = json_attach(places->found, "all", rows) &&
               (count > 0 || FAIL(err, ERROR_INVALID, "empty_request", "the site has no points")) &&
@@ -322,7 +325,7 @@ static bool read_area(struct site *areas, json_t *entry, size_t index, struct db
 bool request_places_read(struct request_places *places, const struct places_json *json,
                          bool has_height, struct db *db, struct error *err)
 {
-    *places = (struct request_places){ .is_all = is_all(json->points), .found = json_object() };
+    *places = (struct request_places){ .is_all = is_all(json), .found = json_object() };
     if (!check_shapes(json, err) || !db_begin_reading(db, err)) {
         return false;
     }

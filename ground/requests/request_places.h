@@ -10,6 +10,7 @@ struct places_json {
     json_t *points;
     json_t *paths;
     json_t *areas;
+    bool is_watch; /* Its points are all by default, or a sample if the site has too many. */
 };
 
 struct requested_path {

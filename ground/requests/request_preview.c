@@ -35,9 +35,9 @@ json_t *request_preview(const struct mission_request *request, const struct open
 {
     const struct mission_terms *terms = &request->terms;
 
-    return json_pack("{s:b, s:s, s:s, s:o*, s:f, s:o*, s:o}", "dryRun", true, "policy",
+    return json_pack("{s:b, s:s, s:s, s:o*, s:f, s:o*, s:s*, s:o}", "dryRun", true, "policy",
                      request->policy, "protocol", work_protocol(&terms->work), "params",
                      request->params ? json_loads(request->params, 0, NULL) : NULL, "dwell",
-                     terms->dwell_s, "height", json_real_unless_nan(terms->height_m), "points",
-                     describe_points(mission));
+                     terms->dwell_s, "height", json_real_unless_nan(terms->height_m), "watch",
+                     *terms->watch ? terms->watch : NULL, "points", describe_points(mission));
 }

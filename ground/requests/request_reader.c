@@ -11,6 +11,7 @@
 #include "core/telemetry/times.h"
 #include "ground/airspace/airspace.h"
 #include "ground/assign/policy/plan.h"
+#include "ground/requests/watch_request.h"
 
 enum { MAX_PRIORITY = 1000, DEEPEST_PARAMS = 8, LONGEST_DWELL_S = 600, DAY_S = 86400 };
 
@@ -133,6 +134,7 @@ bool request_reader_read(const struct fleet_state *fleet, const struct separatio
     double priority = 0;
     json_t *deadline = NULL;
     json_t *vehicles = NULL;
+    const char *watch = NULL;
     const struct field fields[] = {
         { "points", .json = &rest->places.points },
         { "paths", .json = &rest->places.paths },
@@ -149,6 +151,7 @@ bool request_reader_read(const struct fleet_state *fleet, const struct separatio
           .max = heights_top_m(&fleet->config->limits) },
         { "vehicles", .json = &vehicles },
         { "every", .real = &terms->every_s, .min = 1, .max = DAY_S },
+        { "watch", .text = &watch, .limit = FIELD_NAME_BYTES },
         { "linger", .real = &terms->linger_s, .max = FLEET_LONGEST_LINGER_S },
         { "replaces", .id = &request->replaces },
         { "idempotencyKey", .text = &request->key, .limit = FIELD_NAME_BYTES },
@@ -160,11 +163,15 @@ bool request_reader_read(const struct fleet_state *fleet, const struct separatio
                                      .height_m = NAN,
                                      .every_s = NAN,
                                      .linger_s = fleet->config->linger_s };
-    if (!fields_read(body, "request", fields, COUNT_OF(fields), err)) {
+    if (!fields_read(body, "request", fields, COUNT_OF(fields), err) ||
+        (watch && !watch_request_read(body, watch, request, err))) {
         return false;
     }
     terms->priority = (int64_t)priority;
-    rest->protocol = rest->protocol ? rest->protocol : WORK_DEFAULT_PROTOCOL;
+    rest->places.is_watch = watch != NULL;
+    if (!rest->protocol) {
+        rest->protocol = watch ? WATCH_DEFAULT_PROTOCOL : WORK_DEFAULT_PROTOCOL;
+    }
     return (priority == floor(priority) ||
             FAIL(err, ERROR_INVALID, "bad_field", "priority must be a whole number")) &&
            read_deadline(deadline, fleet->now_ms, &terms->deadline_ms, err) &&

@@ -10,6 +10,7 @@
 #include "core/protocol/names.h"
 #include "core/script/bundle.h"
 #include "ground/checks/needs.h"
+#include "ground/requests/watch_request.h"
 
 enum { MAX_PARAMS_BYTES = 4096 };
 
@@ -41,6 +42,7 @@ bool request_work_open(struct request_work *work, const struct site_zones *zones
         .bundle = protocol_read_named(folders, fields->protocol, err),
         .params = fields->params,
         .policy_takes_params = fields->params && takes_params(folders, request->policy),
+        .watch = request->terms.watch,
         .places = places,
         .dwell_s = request->terms.dwell_s,
         .height_m = request->terms.height_m,
@@ -141,7 +143,8 @@ bool request_work_apply(struct request_work *work, struct mission_request *reque
     if (!take_order_params(work->plan, &fleet->config->scripts, question->protocol, &terms->work,
                            err) ||
         !take_params(work, question->params, err) ||
-        !needs_from_json(json_object_get(work->plan, "needs"), &terms->needs, err)) {
+        !needs_from_json(json_object_get(work->plan, "needs"), &terms->needs, err) ||
+        (*terms->watch && !watch_request_add_need(terms, err))) {
         return false;
     }
     request->params = work->params;

@@ -58,6 +58,19 @@ static bool check_kinds(const struct work_plan *plan, struct error *err)
     return true;
 }
 
+/* Returns a new reference, or NULL if no parameter is given. */
+static json_t *given_params(const struct work_question *question, const json_t *declared)
+{
+    for (size_t i = 0; *question->watch && i < json_array_size(declared); i++) {
+        if (strcmp(json_text_at(json_array_get(declared, i), "name"), "magnitude") == 0) {
+            json_t *given = json_pack("{s:s}", "magnitude", question->watch);
+            json_object_update(given, question->params);
+            return given;
+        }
+    }
+    return json_incref(question->params);
+}
+
 static bool take_params(struct work_plan *plan, struct error *err)
 {
     const struct work_question *question = plan->question;
@@ -67,7 +80,9 @@ static bool take_params(struct work_plan *plan, struct error *err)
         plan->params = question->params ? json_incref(question->params) : json_object();
     } else if (question->policy_takes_params ||
                params_check_names(declared, question->params, question->protocol, err)) {
-        plan->params = params_fill(declared, question->params, question->protocol, err);
+        json_t *given = given_params(question, declared);
+        plan->params = params_fill(declared, given, question->protocol, err);
+        json_decref(given);
     }
     return plan->params;
 }

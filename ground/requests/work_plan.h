@@ -11,6 +11,7 @@ struct work_question {
     json_t *bundle;
     json_t *params;           /* May be NULL. */
     bool policy_takes_params; /* Parameters that the protocol does not declare are then its. */
+    const char *watch;        /* Empty, or the default for the protocol's parameter `magnitude`. */
     const struct request_places *places;
     double dwell_s;
     double height_m; /* The request's, or NAN. */

@@ -16,6 +16,8 @@
 ---@field battery number its battery level, in percent
 ---@field drain number percent of battery used each second; 0 in a trial without batteries
 ---@field pad Place where it takes off and lands
+---@field landed boolean true while it stands on the ground
+---@field may_change_pack boolean whether "fresh_pack" in its route would send it home now
 ---@field free boolean true unless it is flying to a point or measuring there
 ---@field point? Point the point that it is flying to or measuring
 ---@field free_in number seconds until it has measured `point`; 0 if it is free
@@ -38,6 +40,7 @@
 ---@field time number UNIX seconds; in a trial, seconds from its start
 ---@field counts_return boolean true in a trial that counts the flight back to the pads
 ---@field mission integer the id of the mission that is being planned; 0 in a trial
+---@field watch? string the magnitude, if the mission is a watch
 ---@field params table<string, any> the request's `params`; empty if it has none
 ---@field memory table kept from one call to the next, for as long as the mission lasts
 local world = {}
@@ -58,6 +61,37 @@ local world = {}
 ---@param seconds? number how far to look back; an hour by default, and at most
 ---@return PastReading[]
 function world.readings(magnitude, seconds) end
+
+---@class FieldPoint: Place
+---@field id integer
+---@field pointId integer the same as `id`, under the name that `GET /field` uses
+---@field value number
+---@field sd number the standard deviation of `value`
+
+---@class Field
+---@field time number the present, on the same clock as `world.time`
+---@field ahead number the values are for this many seconds after `time`
+---@field magnitude string
+---@field unit? string
+---@field motion? { east: number, north: number } of the clouds, in metres a second, once known
+---@field stale boolean true if there is no fresh reading
+---@field points FieldPoint[] the mission's open points, with those that vehicles are flying to
+---@field by_id table<integer, FieldPoint> the same points
+---@field error? string why the estimator gave no answer
+
+---The estimate of a magnitude at the mission's points. `points` is empty while there is no reading,
+---if the estimator is down, and in a trial without a sky. A call counts as 5 million instructions.
+---@param magnitude? string by default, the magnitude of the watch
+---@param ahead? number seconds from 0 to 300; 0 by default
+---@return Field
+function world.field(magnitude, ahead) end
+
+---Whether the ground would now clear the vehicle to fly straight to the point, from where it is.
+---The legs in your own answer are not allowed for. It is always true in a trial without a sky.
+---@param vehicle FleetVehicle
+---@param point Point
+---@return boolean
+function world.is_clear(vehicle, point) end
 
 ---The horizontal distance between two places, in a straight line.
 ---@param a Place
@@ -129,7 +163,8 @@ function search:seconds() end
 ---@return Routes
 function search:routes() end
 
----For each vehicle id, the ids of its points in the order to fly them.
----@alias Routes table<integer, integer[]>
+---For each vehicle id, the ids of its points in the order to fly them. A route may end with
+---"fresh_pack", which then sends the vehicle home to have its pack changed.
+---@alias Routes table<integer, (integer|"fresh_pack")[]>
 
 ---@alias Policy fun(vehicles: FleetVehicle[], points: Point[], world: World): Routes

@@ -143,6 +143,10 @@ function vehicle.stamp() end
 ---@param readings Measurement|Measurement[]
 function vehicle.report(readings) end
 
+---Lets the rest of this order stamp and report readings on the way to its space too. Such a reading
+---keeps its own place, and does not become the value of the order's point.
+function vehicle.allow_reports_en_route() end
+
 ---@alias ItemKind "takeoff"|"waypoint"|"hover"|"land"
 
 ---One item of an autopilot mission. A takeoff item uses only its height. A land item uses only its

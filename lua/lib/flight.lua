@@ -16,6 +16,28 @@ local CIRCLE_PLACES = 12
 local EQUATOR_METRES = 6378137 -- the radius and the squared eccentricity of WGS 84
 local ECCENTRICITY_SQUARED = 0.00669437999014
 
+local chore ---@type { period: number, run: fun(), due: number }?
+
+---From now on, this library calls `run` about every `period` seconds, whenever it is waiting.
+---@param period number
+---@param run fun()
+function flight.meanwhile(period, run)
+  chore = { period = period, run = run, due = vehicle.time() + period }
+end
+
+---Like `vehicle.sleep`, but keeps up the calls of `flight.meanwhile`.
+---@param seconds number
+function flight.sleep(seconds)
+  local finish = vehicle.time() + seconds
+  while chore and chore.due <= finish do
+    vehicle.sleep(math.max(chore.due - vehicle.time(), 0))
+    chore.due = vehicle.time() + chore.period
+    chore.run()
+    seconds = math.max(finish - vehicle.time(), 0)
+  end
+  vehicle.sleep(seconds)
+end
+
 ---Returns once `condition` holds, or fails the order.
 ---@param what string completes "did not ..."
 ---@param seconds number
@@ -26,7 +48,7 @@ function flight.wait_until(what, seconds, condition)
     if vehicle.time() > deadline then
       error(string.format("did not %s within %.0f s", what, seconds), 0)
     end
-    vehicle.sleep(POLL_SECONDS)
+    flight.sleep(POLL_SECONDS)
   end
 end
 
@@ -85,7 +107,7 @@ end
 function flight.start(items)
   if not vehicle.state().landed then
     flight.change_course_to(items)
-    vehicle.sleep(3) -- the autopilot takes 2 s to detect a touchdown in progress
+    flight.sleep(3) -- the autopilot takes 2 s to detect a touchdown in progress
   end
   if vehicle.state().landed then
     flight.take_off_on(items)
@@ -96,7 +118,7 @@ end
 function flight.steer()
   traffic.steer()
   if not vehicle.state().landed then
-    vehicle.sleep(3) -- the vehicle may have been touching down
+    flight.sleep(3) -- the vehicle may have been touching down
   end
   if vehicle.state().landed then
     flight.wait_until("get room to take off", GIVING_WAY_SECONDS, traffic.is_clear)
@@ -209,7 +231,7 @@ local function follow(places, options)
       call_if_due = nil
       space.stop()
     end
-    vehicle.sleep(MOVING_POLL_SECONDS)
+    flight.sleep(MOVING_POLL_SECONDS)
   until not progress.moving
 end
 
@@ -352,7 +374,7 @@ function flight.measure(sensor, seconds, may_continue)
   repeat
     local reading = sensor.read()
     sum, sum_of_squares, count = sum + reading, sum_of_squares + reading * reading, count + 1
-    vehicle.sleep(SAMPLE_SECONDS)
+    flight.sleep(SAMPLE_SECONDS)
     if may_continue and not may_continue() then
       return nil
     end

@@ -40,17 +40,17 @@ static const char *const RESTORE_PROGRESS[] = {
 static const char RESTORE_MISSION[] =
     "INSERT INTO mission (id, uid, name, state, policy, requested_at, started_at, measured_at,"
     " finished_at, priority, deadline, dwell_s, height, every_s, linger_s, vehicles, stood_in,"
-    " by_hand, hidden, protocol, params, space_radius, space_low, space_high)"
+    " by_hand, hidden, protocol, params, space_radius, space_low, space_high, watch)"
     " VALUES ((SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM mission)), ?2 ->> 'uid',"
     " ?2 ->> 'name', "
     " iif(?2 ->> 'finishedAt' NOTNULL, 'aborted', " STATE_AT_REST "),"
     " ?2 ->> 'policy', ?2 ->> 'requestedAt', ?2 ->> 'startedAt', NULL,"
     " NULL, ?2 ->> 'priority', ?2 ->> 'deadline', ?2 ->> 'dwell', ?2 ->> 'height',"
-    " ?2 ->> 'every', ?2 ->> 'linger', ?2 -> 'vehicles',"
+    " iif(?2 ->> 'watch' ISNULL, ?2 ->> 'every', 0), ?2 ->> 'linger', ?2 -> 'vehicles',"
     " coalesce(?2 ->> 'policyFailed', FALSE), coalesce(?2 ->> 'byHand', FALSE), 'importing',"
     " coalesce(?2 ->> 'protocol', iif(?2 ->> 'policy' NOTNULL, 'measure', NULL)),"
     " nullif(?2 -> 'params', 'null'), coalesce(?2 ->> '$.space.radius', 0),"
-    " coalesce(?2 ->> '$.space.low', 0), coalesce(?2 ->> '$.space.high', 0))"
+    " coalesce(?2 ->> '$.space.low', 0), coalesce(?2 ->> '$.space.high', 0), ?2 ->> 'watch')"
     " RETURNING id";
 
 static const char FIND_MISSION[] = "SELECT id FROM mission WHERE uid = ?2 ->> 'uid'";

@@ -49,7 +49,8 @@ static bool postpone_point(struct db *db, int64_t mission_id, int64_t point_id, 
         db,
         "UPDATE mission_point SET due_at = ("
         "  SELECT CAST(max(due_at, ?3 + 1000 * every_s) AS INTEGER) FROM mission WHERE id = ?1)"
-        " WHERE mission_id = ?1 AND point_id = ?2",
+        " WHERE mission_id = ?1 AND point_id = ?2"
+        "   AND (SELECT watch ISNULL FROM mission WHERE id = ?1)",
         DB_VALUES(db_integer(mission_id), db_integer(point_id), db_integer(time_ms)), err);
 }
 
@@ -77,7 +78,7 @@ static bool stamp_if_all_measured(struct db *db, int64_t mission_id, struct erro
            db_execute(db,
                       "UPDATE mission SET measured_at ="
                       "   (SELECT max(last_time) FROM mission_point WHERE mission_id = ?1)"
-                      " WHERE id = ?1 AND (measured_at ISNULL OR by_hand)"
+                      " WHERE id = ?1 AND (measured_at ISNULL OR by_hand) AND watch ISNULL"
                       "   AND NOT EXISTS (SELECT 1 FROM mission_point WHERE mission_id = ?1 AND "
                       "due_at = 0)"
                       "   AND " HAS_NO_FAILURE,

@@ -50,18 +50,23 @@ bool missions_resume(struct db *db, int64_t mission_id, struct error *err)
     return set_paused(db, mission_id, false, false, err);
 }
 
+/* When the mission ?1 ends, a point has failed if it was never measured. A watch need not visit
+ * every point, so its points fail only if it has no reading at all. */
+#define HAS_FAILED                                                                                 \
+    "(?2 OR (due_at = 0 AND (SELECT watch ISNULL OR last_serial = 0 FROM mission WHERE id = ?1)))"
+
 bool missions_give_up_points(struct db *db, int64_t mission_id, int64_t point_id,
                              struct point_failure failure, struct error *err)
 {
-    return db_execute(
-        db,
-        "UPDATE mission_point SET due_at = NULL, failure_code = iif(due_at = 0 OR ?2, ?3, NULL),"
-        "   failure = iif(due_at = 0 OR ?2, ?4, NULL)"
-        " WHERE mission_id = ?1 AND due_at NOTNULL"
-        "   AND point_id BETWEEN ?2 AND iif(?2, ?2, 1 << 62)",
-        DB_VALUES(db_integer(mission_id), db_integer(point_id), db_text(failure.code),
-                  db_text(failure.reason)),
-        err);
+    return db_execute(db,
+                      "UPDATE mission_point SET due_at = NULL, failure_code = iif(" HAS_FAILED
+                      ", ?3, NULL),"
+                      "   failure = iif(" HAS_FAILED ", ?4, NULL)"
+                      " WHERE mission_id = ?1 AND due_at NOTNULL"
+                      "   AND point_id BETWEEN ?2 AND iif(?2, ?2, 1 << 62)",
+                      DB_VALUES(db_integer(mission_id), db_integer(point_id), db_text(failure.code),
+                                db_text(failure.reason)),
+                      err);
 }
 
 static bool is_all_measured(struct db *db, int64_t mission_id, bool *is_measured, struct error *err)
@@ -109,20 +114,21 @@ bool missions_expire_one(struct db *db, int64_t now_ms, int64_t *mission_id, str
            (!*mission_id || missions_give_up_points(db, *mission_id, 0, failure, err));
 }
 
+/* A mission has failed if any point has, but a watch only if every point has. */
 bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, bool *failed,
                          struct error *err)
 {
-    struct db_rows rows =
-        db_query(db,
-                 "UPDATE mission SET finished_at = ?, paused = FALSE,"
-                 "   state = iif(EXISTS (SELECT 1 FROM mission_point WHERE mission_id = mission.id"
-                 "                       AND failure NOTNULL), 'failed', 'done')"
-                 " WHERE id = (SELECT id FROM mission WHERE state IN ('queued', 'running')"
-                 "   AND NOT " HAS_OPEN_POINT
-                 "   AND NOT EXISTS (SELECT 1 FROM vehicle JOIN task ON task.id = vehicle.task_id"
-                 "                   WHERE task.mission_id = mission.id))"
-                 " RETURNING id, state = 'failed'",
-                 DB_VALUES(db_integer(now_ms)));
+    struct db_rows rows = db_query(
+        db,
+        "UPDATE mission SET finished_at = ?, paused = FALSE,"
+        "   state = iif((SELECT iif(watch ISNULL, max(failure NOTNULL), min(failure NOTNULL))"
+        "     FROM mission_point WHERE mission_id = mission.id), 'failed', 'done')"
+        " WHERE id = (SELECT id FROM mission WHERE state IN ('queued', 'running')"
+        "   AND NOT " HAS_OPEN_POINT
+        "   AND NOT EXISTS (SELECT 1 FROM vehicle JOIN task ON task.id = vehicle.task_id"
+        "                   WHERE task.mission_id = mission.id))"
+        " RETURNING id, state = 'failed'",
+        DB_VALUES(db_integer(now_ms)));
     bool found = db_next(&rows);
 
     *mission_id = found ? db_integer_at(&rows, 0) : 0;
@@ -132,11 +138,13 @@ bool missions_finish_one(struct db *db, int64_t now_ms, int64_t *mission_id, boo
 
 bool missions_add_event(struct db *db, const struct mission_event *event, struct error *err)
 {
-    /* Selecting from the mission's row drops an event whose mission has been deleted. */
+    /* Selecting from the mission's row drops an event whose mission has been deleted. A watch flies
+     * legs without end, so it keeps none of the events that every leg brings. */
     return db_execute(
         db,
         "INSERT INTO mission_event (mission_id, time, drone_id, point_id, code, message)"
-        " SELECT id, ?, ?, ?, ?, ? FROM mission WHERE id = ? AND hidden ISNULL",
+        " SELECT id, ?, ?, ?, ?, ? FROM mission WHERE id = ? AND hidden ISNULL"
+        " AND (watch ISNULL OR ?4 NOT IN ('assigned', 'measured', 'not_cleared', 'gave_way'))",
         DB_VALUES(db_integer(event->time_ms), db_optional(event->drone_id),
                   db_optional(event->point_id), db_text(event->code), db_text(event->message),
                   db_integer(event->mission_id)),

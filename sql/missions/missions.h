@@ -133,6 +133,9 @@ bool missions_add_event(struct db *db, const struct mission_event *event, struct
 json_t *missions_list(struct db *db, const struct list_filter *filter, struct error *err);
 json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err);
 
+/* Whether the summary is that of a patrol or a watch. */
+bool missions_is_standing(const json_t *summary);
+
 /* The summary with the latest measurements. Once no more can come, it has the measurements and
  * shots of the report, and the points. */
 json_t *missions_results(struct db *db, int64_t mission_id, struct error *err);

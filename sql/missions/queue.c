@@ -50,10 +50,10 @@ static bool insert_mission(struct db *db, const struct mission_request *request,
         db,
         "INSERT INTO mission (id, name, state, requested_at, queued_at, policy, priority, deadline,"
         "   dwell_s, height, every_s, linger_s, vehicles, request_key, request_hash,"
-        "   protocol, params, order_params, needs, space_radius, space_low, space_high)"
+        "   protocol, params, order_params, needs, space_radius, space_low, space_high, watch)"
         " VALUES (?1, ?2, 'queued', ?3,"
         "   coalesce((SELECT queued_at FROM mission WHERE id = ?4 AND " IS_LIVE "), ?3),"
-        "   ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        "   ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))"
         " ON CONFLICT DO NOTHING RETURNING id",
         DB_VALUES(db_optional(request->mission_id), db_text(request->name), db_integer(now_ms),
                   db_integer(request->replaces), db_text(request->policy),
@@ -62,7 +62,7 @@ static bool insert_mission(struct db *db, const struct mission_request *request,
                   db_real(terms->linger_s), db_text(vehicles), db_text(request->key),
                   db_text(request->hash), db_text(work_protocol(work)), db_text(request->params),
                   db_text(work->params), db_text(needs), db_real(work->space.radius_m),
-                  db_real(work->space.low_m), db_real(work->space.high_m)),
+                  db_real(work->space.low_m), db_real(work->space.high_m), db_text(terms->watch)),
         "mission", mission_id, err);
 
     free(needs);
@@ -137,6 +137,12 @@ static int64_t time_or_never_at(const struct db_rows *rows, int column)
     return db_integer_at(rows, column) ? db_integer_at(rows, column) : MISSION_NEVER_MS;
 }
 
+/* A watch has been due since it last finished a point, so that it takes turns with other standing
+ * requests. */
+#define DUE_AT                                                                                     \
+    "iif(watch ISNULL, due_at, (SELECT min(?1, coalesce(max(last_time), 0))"                       \
+    " FROM mission_point WHERE mission_id = mission.id))"
+
 bool queue_load(struct db *db, int64_t now_ms, struct queued_mission **missions, size_t *count,
                 struct error *err)
 {
@@ -144,8 +150,8 @@ bool queue_load(struct db *db, int64_t now_ms, struct queued_mission **missions,
     struct db_rows rows = db_query(
         db,
         "SELECT id, priority, queued_at, deadline,"
-        " coalesce((SELECT min(due_at) FROM mission_point"
-        "   WHERE mission_id = mission.id AND due_at NOTNULL), ?2),"
+        " coalesce((SELECT " DUE_AT " FROM mission_point"
+        "   WHERE mission_id = mission.id AND due_at NOTNULL ORDER BY due_at LIMIT 1), ?2),"
         " iif(every_s ISNULL, NULL, (SELECT min(due_at) FROM mission_point"
         "   WHERE mission_id = mission.id AND due_at > ?1)), " VEHICLE_BITS ","
         " every_s NOTNULL, state = 'running', paused, holds_fleet FROM mission WHERE " IS_LIVE,
@@ -266,7 +272,7 @@ bool queue_open_terms(struct db *db, int64_t mission_id, struct open_mission *mi
     struct db_rows rows =
         db_query(db,
                  "SELECT policy, state = 'running', paused, priority, deadline, dwell_s,"
-                 " height, every_s, linger_s, " VEHICLE_BITS " FROM mission WHERE id = ?",
+                 " height, every_s, linger_s, " VEHICLE_BITS ", watch FROM mission WHERE id = ?",
                  DB_VALUES(db_integer(mission_id)));
 
     *mission = (struct open_mission){ 0 };
@@ -280,6 +286,7 @@ bool queue_open_terms(struct db *db, int64_t mission_id, struct open_mission *mi
                        db_real_at(&rows, 6), db_real_at(&rows, 7), db_real_at(&rows, 8),
                        .vehicles = (uint64_t)db_integer_at(&rows, 9) },
         };
+        text_copy(mission->terms.watch, sizeof mission->terms.watch, db_text_at(&rows, 10));
     }
     return db_finish(&rows, err) && load_protocol(db, mission, err);
 }

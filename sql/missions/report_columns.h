@@ -25,7 +25,8 @@ enum { STANDING_ROWS = 1000 };
     "iif(done_serial <= ?2, last_time, (SELECT max(time) FROM measurement WHERE mission_id = ?1"   \
     " AND point_id = wanted.point_id AND sequence = 0 AND serial <= ?2))"
 
-/* The magnitude that an order reported first stands for the point. */
+/* The magnitude that an order reported first stands for the point. Any reading that is later than
+ * the point's value was taken on the way to the point. */
 #define JOIN_LATEST_MEASUREMENT                                                                    \
     " LEFT JOIN measurement AS latest ON last_time NOTNULL AND wanted.path ISNULL"                 \
     "   AND (latest.mission_id, latest.point_id, time, sequence) = ("                              \
@@ -33,6 +34,8 @@ enum { STANDING_ROWS = 1000 };
     "       AND point_id = wanted.point_id AND serial <= ?2 AND (sequence <= 1 OR magnitude IN ("  \
     "         SELECT magnitude FROM point_value"                                                   \
     "         WHERE mission_id = ?1 AND point_id = wanted.point_id AND is_first))"                 \
+    "       AND time <= (SELECT max(time) FROM point_value"                                        \
+    "         WHERE mission_id = ?1 AND point_id = wanted.point_id AND is_first)"                  \
     "     ORDER BY time DESC, sequence LIMIT 1)"
 
 /* These need both joins. */

@@ -114,8 +114,7 @@ static bool skip_older_rows(struct writer *writer, enum list_name name, const ch
 
 static bool keep_to_extent(struct writer *writer, struct report_extent extent, struct error *err)
 {
-    int64_t usual =
-        !extent.is_whole && json_object_get(writer->summary, "every") ? STANDING_ROWS : 0;
+    int64_t usual = !extent.is_whole && missions_is_standing(writer->summary) ? STANDING_ROWS : 0;
     int64_t results = extent.latest ? extent.latest : usual;
 
     return skip_older_rows(writer, LIST_MEASUREMENTS,

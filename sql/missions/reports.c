@@ -10,7 +10,8 @@
     " protocol, CAST(params AS BLOB) AS params, nullif(space_radius, 0) AS 'space.radius',"        \
     " nullif(space_low, 0) AS 'space.low', nullif(space_high, 0) AS 'space.high',"                 \
     " by_hand AS byHand, priority, deadline,"                                                      \
-    " dwell_s AS dwell, height, every_s AS every, linger_s AS linger, vehicles,"                   \
+    " dwell_s AS dwell, height, nullif(every_s, 0) AS every, watch,"                               \
+    " linger_s AS linger, vehicles,"                                                               \
     " request_key AS idempotencyKey, requested_at AS requestedAt,"                                 \
     " started_at AS startedAt, measured_at AS measuredAt, finished_at AS finishedAt,"              \
     " (SELECT count(*) FROM mission_point WHERE mission_id = mission.id) AS pointCount,"           \
@@ -151,15 +152,20 @@ json_t *missions_summary(struct db *db, int64_t mission_id, struct error *err)
     return summary;
 }
 
+bool missions_is_standing(const json_t *summary)
+{
+    return json_object_get(summary, "every") || json_object_get(summary, "watch");
+}
+
 static bool has_all_results(const json_t *summary)
 {
     return json_integer_at(summary, "finishedAt") ||
-           (json_integer_at(summary, "measuredAt") && !json_object_get(summary, "every"));
+           (json_integer_at(summary, "measuredAt") && !missions_is_standing(summary));
 }
 
 static int64_t rows_wanted(const json_t *summary, enum detail detail)
 {
-    bool is_standing = json_object_get(summary, "every");
+    bool is_standing = missions_is_standing(summary);
 
     if (detail == DETAIL_RESULTS && (is_standing || !has_all_results(summary))) {
         return RESULTS_UNDER_WAY;

@@ -10,6 +10,17 @@ json_t *lookup_all_points(struct db *db, int64_t limit, struct error *err)
                           DB_VALUES(db_integer(limit)), err);
 }
 
+/* Multiples of the golden ratio leave no long gap in a list of ids, and follow no period of a grid.
+ */
+json_t *lookup_scattered_points(struct db *db, int64_t limit, struct error *err)
+{
+    return db_select_json(db,
+                          "SELECT * FROM (SELECT * FROM point"
+                          "   ORDER BY (id & 0x7fffffff) * 2654435769 & 0xffffffff LIMIT ?)"
+                          " ORDER BY id",
+                          DB_VALUES(db_integer(limit)), err);
+}
+
 static json_t *select_listed(struct db *db, const char *sql, const json_t *list, struct error *err)
 {
     if (json_array_size(list) == 0) {

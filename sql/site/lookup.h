@@ -10,6 +10,9 @@
 /* The first `limit` points, in order of id. */
 json_t *lookup_all_points(struct db *db, int64_t limit, struct error *err);
 
+/* The same, but a site with more points gives a sample from all over its list. */
+json_t *lookup_scattered_points(struct db *db, int64_t limit, struct error *err);
+
 /* The points that have these ids. */
 json_t *lookup_points_by_id(struct db *db, const json_t *ids, struct error *err);
 

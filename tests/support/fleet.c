@@ -139,6 +139,7 @@ bool fleet_try_restart_ground(struct fleet *fleet, struct error *err)
         .pairs = { fleet->config.radios == RADIOS_PAIRS ? fleet->pairs->count : 1, repeat_on_pair,
                    fleet },
         .publisher = { count_readings, fleet },
+        .field = fleet->config.field,
         .topic_prefix = "d112",
         .scripts = fleet->world.scripts,
         .endurance_s = fleet->config.endurance_s,

@@ -39,6 +39,7 @@ struct fleet_config {
     const struct aircraft_config *aircraft; /* by default on pads 20 m apart, eastwards */
     size_t point_count;
     const struct geo_offset *points; /* by default in rows of five 60 m apart, to the north */
+    struct field_source field;
 };
 
 /* What command_rules.c expects of one vehicle. */

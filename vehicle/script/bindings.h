@@ -44,6 +44,7 @@ struct protocol_run {
     json_t *params;   /* an object */
     struct cleared_flight flight;
     bool has_reached_space; /* the vehicle has been where the order's work is */
+    bool reports_en_route;  /* readings may come from outside the space */
     bool is_swarm_order;    /* the vehicle chose the point itself */
     enum vehicle_mode mode; /* what the vehicle reports that it is doing */
     int64_t sleep_until_ms;

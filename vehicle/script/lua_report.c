@@ -17,7 +17,9 @@ static struct reading_stamp stamp_now(lua_State *lua, const struct bindings *bin
 {
     const struct flight_state *state = &bindings->autopilot->state;
 
-    if (!bindings->config->is_preflight_check) {
+    if (bindings->run.reports_en_route) {
+        reports_check_position(lua, bindings);
+    } else if (!bindings->config->is_preflight_check) {
         reports_check_place(lua, bindings);
     }
     return (struct reading_stamp){
@@ -174,7 +176,14 @@ static int vehicle_report(lua_State *lua)
     return 0;
 }
 
+static int vehicle_allow_reports_en_route(lua_State *lua)
+{
+    bindings_of(lua)->run.reports_en_route = true;
+    return 0;
+}
+
 static const luaL_Reg REPORT_API[] = {
+    { "allow_reports_en_route", vehicle_allow_reports_en_route },
     { "report", vehicle_report },
     { "stamp", vehicle_stamp },
     { NULL, NULL },

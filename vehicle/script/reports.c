@@ -25,7 +25,7 @@ bool reports_is_in_place(const struct bindings *bindings)
            distance_from_space_m(bindings) <= FLEET_MEASURING_RADIUS_M;
 }
 
-void reports_check_place(lua_State *lua, const struct bindings *bindings)
+void reports_check_position(lua_State *lua, const struct bindings *bindings)
 {
     const struct mesh_order *order = order_of(bindings);
 
@@ -37,6 +37,13 @@ void reports_check_place(lua_State *lua, const struct bindings *bindings)
             lua,
             "cannot report: the autopilot is silent or has no position, so the place is unknown");
     }
+}
+
+void reports_check_place(lua_State *lua, const struct bindings *bindings)
+{
+    const struct mesh_order *order = order_of(bindings);
+
+    reports_check_position(lua, bindings);
     if (order->kind == ORDER_MANUAL) {
         return;
     }

@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "core/script/json_values.h"
+#include "ground/assign/policy/lua_field.h"
 #include "ground/assign/policy/lua_input.h"
 #include "ground/assign/policy/lua_memory.h"
 #include "ground/assign/policy/lua_search.h"
 
-enum { INSTRUCTIONS_PER_READING = 100 };
+enum { INSTRUCTIONS_PER_READING = 100, INSTRUCTIONS_PER_CLEARANCE = 2000 };
 
 static void set_place(lua_State *lua, struct flight_place place)
 {
@@ -74,6 +75,8 @@ static void push_vehicle(lua_State *lua, const struct plan_vehicle *vehicle)
     script_set_number(lua, "speed", vehicle->model.speed_m_s);
     script_set_number(lua, "battery", vehicle->battery_pct);
     script_set_number(lua, "drain", vehicle->model.drain_pct_s);
+    script_set_boolean(lua, "landed", vehicle->is_landed);
+    script_set_boolean(lua, "may_change_pack", vehicle->may_change_pack);
     script_set_boolean(lua, "free", vehicle->point.id == 0);
     script_set_number(lua, "free_in", vehicle->busy_s);
     lua_newtable(lua);
@@ -119,6 +122,31 @@ static int world_reserve(lua_State *lua)
     double leaving_pct = flight_battery_to_leave_pct(&model, lua_input_finish(lua, 2));
 
     lua_pushnumber(lua, lua_input_request(lua)->reserve_pct + leaving_pct);
+    return 1;
+}
+
+static int64_t check_id(lua_State *lua, int index)
+{
+    int is_whole = 0;
+
+    luaL_checktype(lua, index, LUA_TTABLE);
+    lua_getfield(lua, index, "id");
+
+    int64_t id = lua_tointegerx(lua, -1, &is_whole);
+    luaL_argcheck(lua, is_whole, index, "it has no id");
+    lua_pop(lua, 1);
+    return id;
+}
+
+static int world_is_clear(lua_State *lua)
+{
+    const struct plan_airspace *airspace = &lua_input_request(lua)->airspace;
+    int64_t vehicle_id = check_id(lua, 1);
+    int64_t point_id = check_id(lua, 2);
+
+    script_charge(lua, INSTRUCTIONS_PER_CLEARANCE);
+    lua_pushboolean(lua, !airspace->is_clear ||
+                             airspace->is_clear(airspace->context, vehicle_id, point_id));
     return 1;
 }
 
@@ -168,6 +196,8 @@ void lua_arguments_push(lua_State *lua, const struct plan_request *request, cons
         { "reserve", world_reserve },
         { "search", lua_search_new },
         { "readings", world_readings },
+        { "field", lua_field_estimate },
+        { "is_clear", world_is_clear },
         { NULL, NULL },
     };
 
@@ -197,6 +227,7 @@ void lua_arguments_push(lua_State *lua, const struct plan_request *request, cons
     script_set_number(lua, "time", (double)request->time_ms / 1000);
     script_set_boolean(lua, "counts_return", request->counts_return);
     script_set_integer(lua, "mission", request->mission_id);
+    script_set_text(lua, "watch", request->watch);
     script_push_json(lua, params);
     lua_setfield(lua, -2, "params");
     lua_memory_push(lua, request->memory);

@@ -14,7 +14,19 @@ void plan_request_release(struct plan_request *request)
 {
     free(request->vehicles);
     free(request->points);
+    free(request->field.ids);
+    free(request->field.places);
     *request = (struct plan_request){ 0 };
+}
+
+size_t plan_count_points(const struct plan *plan)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < plan->step_count; i++) {
+        count += plan->steps[i].point_id != PLAN_FRESH_PACK;
+    }
+    return count;
 }
 
 struct plan plan_copy(const struct plan *plan)

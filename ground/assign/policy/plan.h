@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/json.h"
+#include "core/field/source.h"
 #include "core/flight/performance.h"
 #include "core/geo/zone_routers.h"
 #include "core/mission/item_path.h"
@@ -10,6 +11,7 @@
 
 #define PLAN_DEFAULT_POLICY "fastest"
 #define PLAN_STANDING_POLICY "freshest"
+#define PLAN_WATCH_POLICY "watch"
 
 enum { PLAN_MAX_POINTS = 5000, PLAN_DWELL_S = 10 };
 
@@ -42,9 +44,14 @@ struct plan_vehicle {
     struct flight_model model;
     struct flight_place place;
     double battery_pct;
+    bool is_landed;
+    bool may_change_pack;    /* whether it would go for a fresh pack if its route said so */
     struct plan_point point; /* the point being flown to; its id is 0 if the vehicle is free */
     double busy_s;           /* the time until the vehicle has measured that point */
 };
+
+/* The point_id of a route's last step, if the vehicle is then to go for a fresh pack. */
+enum { PLAN_FRESH_PACK = -1 };
 
 struct plan_step {
     int64_t vehicle_id;
@@ -60,8 +67,22 @@ struct plan {
     char *memory; /* as lua_memory.h has it; NULL if it is empty, or the plan has failed */
 };
 
-/* A request owns its lists of vehicles and points. Everything else is borrowed, so use the request
- * before the originals change. */
+/* What world.field estimates: the mission's open points, with those that are being flown to. */
+struct plan_field {
+    struct field_source source; /* zeroed if there is no estimator */
+    int64_t *ids;
+    struct geo_point *places;
+    size_t count;
+};
+
+/* Whether the ground would clear a straight leg from where the vehicle is to the point. */
+struct plan_airspace {
+    bool (*is_clear)(const void *context, int64_t vehicle_id, int64_t point_id); /* NULL: always */
+    const void *context;
+};
+
+/* A request owns its lists of vehicles, points and places. Everything else is borrowed, so use the
+ * request before the originals change. */
 struct plan_request {
     const char *policy;
     const json_t *bundle;
@@ -79,12 +100,17 @@ struct plan_request {
     const struct recent_reading *readings; /* oldest first */
     size_t reading_count;
     int64_t mission_id; /* 0 in a trial */
+    const char *watch;  /* the magnitude; NULL unless the mission is a watch */
+    struct plan_field field;
+    struct plan_airspace airspace;
 };
 
 /* Where a vehicle is when it has done the point. */
 struct flight_place plan_point_finish(const struct plan_point *point);
 
 void plan_request_release(struct plan_request *request);
+
+size_t plan_count_points(const struct plan *plan);
 
 /* The copy has the steps, and no memory. */
 struct plan plan_copy(const struct plan *plan);

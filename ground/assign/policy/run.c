@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
@@ -81,6 +82,12 @@ static int64_t check_point(lua_State *lua, const struct policy_call *call, int i
                   describe_value(lua, index));
 }
 
+static bool is_fresh_pack(lua_State *lua, int index)
+{
+    return lua_type(lua, index) == LUA_TSTRING &&
+           strcmp(lua_tostring(lua, index), "fresh_pack") == 0;
+}
+
 /* The vehicle's id and its route are on top of the stack. */
 static void read_route(lua_State *lua, struct policy_call *call)
 {
@@ -99,7 +106,11 @@ static void read_route(lua_State *lua, struct policy_call *call)
             refuse(lua, call, "the route of vehicle %I is not a list of point ids: it has no [%I]",
                    (lua_Integer)vehicle_id, i);
         }
-        int64_t point_id = check_point(lua, call, -1);
+        if (is_fresh_pack(lua, -1) && i < length) {
+            refuse(lua, call, "the route of vehicle %I goes on after \"fresh_pack\"",
+                   (lua_Integer)vehicle_id);
+        }
+        int64_t point_id = is_fresh_pack(lua, -1) ? PLAN_FRESH_PACK : check_point(lua, call, -1);
         call->plan->steps[call->plan->step_count++] = (struct plan_step){ vehicle_id, point_id };
         lua_pop(lua, 1);
     }
@@ -139,7 +150,8 @@ static void call_policy(lua_State *lua, void *context)
 
 struct plan policy_run(const struct plan_request *request)
 {
-    struct plan plan = { .steps = memory_new(request->point_count, sizeof *plan.steps) };
+    struct plan plan = { .steps = memory_new(request->point_count + request->vehicle_count,
+                                             sizeof *plan.steps) };
     struct policy_call call = {
         .request = request,
         .assigned = memory_new(request->point_count, sizeof *call.assigned),

@@ -81,6 +81,8 @@ static struct plan_vehicle describe_vehicle(const struct trial *trial,
     struct plan_vehicle described = vehicle->state;
 
     described.battery_pct = battery_now_pct(trial, vehicle);
+    described.is_landed = !vehicle->is_airborne;
+    described.may_change_pack = vehicle->is_airborne && trial->scenario->has_batteries;
     if (vehicle->target) {
         described.point = describe_point(trial, vehicle->target);
         described.busy_s = vehicle->free_s - trial->now_s;
@@ -177,8 +179,9 @@ static bool call_policy(struct trial *trial, const char *policy, const json_t *b
         trial->memory = plan.memory;
         plan.memory = NULL;
     }
-    trial->offer_s =
-        plan.step_count < request.point_count ? trial->now_s + PLAN_OFFER_PERIOD_S : INFINITY;
+    trial->offer_s = plan_count_points(&plan) < request.point_count
+                         ? trial->now_s + PLAN_OFFER_PERIOD_S
+                         : INFINITY;
     trial->has_changed = false;
     plan_request_release(&request);
     plan_release(&trial->plan);
@@ -187,7 +190,8 @@ static bool call_policy(struct trial *trial, const char *policy, const json_t *b
     return !plan.failed;
 }
 
-static struct trial_point *next_target(struct trial *trial, const struct trial_vehicle *vehicle)
+static struct trial_point *next_target(struct trial *trial, const struct trial_vehicle *vehicle,
+                                       bool *wants_pack)
 {
     for (size_t i = 0; i < trial->plan.step_count; i++) {
         struct plan_step *step = &trial->plan.steps[i];
@@ -195,6 +199,7 @@ static struct trial_point *next_target(struct trial *trial, const struct trial_v
             continue;
         }
         step->vehicle_id = 0;
+        *wants_pack = step->point_id == PLAN_FRESH_PACK;
         FOR_EACH_TARGET(target, trial)
         {
             if (target->point.id == step->point_id && is_on_offer(trial, target)) {
@@ -307,7 +312,12 @@ static bool dispatch(struct trial *trial, struct error *err)
         if (isinf(vehicle->free_s) && needs_new_pack(trial, vehicle)) {
             send_for_new_pack(trial, vehicle);
         }
-        struct trial_point *target = isinf(vehicle->free_s) ? next_target(trial, vehicle) : NULL;
+        bool wants_pack = false;
+        struct trial_point *target =
+            isinf(vehicle->free_s) ? next_target(trial, vehicle, &wants_pack) : NULL;
+        if (wants_pack && describe_vehicle(trial, vehicle).may_change_pack) {
+            send_for_new_pack(trial, vehicle);
+        }
         if (target && !send(trial, vehicle, target, err)) {
             return false;
         }

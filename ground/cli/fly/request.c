@@ -40,6 +40,8 @@ static const struct flag {
       false },
     { "every", "every", "SECONDS",
       "measure each point again once its value is this old, until aborted", false },
+    { "watch", "watch", "MAGNITUDE",
+      "keep reading its field in flight, over all the points by default, until aborted", true },
     { "linger", "linger", "SECONDS", "how long vehicles stay airborne afterwards", false },
     { "replaces", "replaces", "MISSION", "abort that mission, and take its place", false },
     { "idempotency-key", "idempotencyKey", "TEXT",
@@ -105,16 +107,16 @@ static json_t *read_options(int argc, char **argv, bool *waits, bool *is_dry_run
         json_attach(request, LIST_FLAGS[i].field, LIST_FLAGS[i].read(&lists[i]));
         free(lists[i].items);
     }
-    if (points.count == 0 && !json_object_get(request, "paths") &&
-        !json_object_get(request, "areas")) {
-        options_refuse(REQUEST_PROGRAM, "name at least one point, path or area");
-    }
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
         if (values[i]) {
             json_attach(request, FLAGS[i].field,
                         FLAGS[i].is_text ? request_words_text(values[i])
                                          : request_words_number_or_text(values[i]));
         }
+    }
+    if (points.count == 0 && !json_object_get(request, "paths") &&
+        !json_object_get(request, "areas") && !json_object_get(request, "watch")) {
+        options_refuse(REQUEST_PROGRAM, "name at least one point, path or area, or give --watch");
     }
     server_folder_enter(data, REQUEST_PROGRAM);
     return request;
@@ -204,6 +206,21 @@ static bool print_values(const json_t *mission, struct error *err)
                 missing, json_array_size(points));
 }
 
+/* A watch's readings are too many to print, and it need not visit every point. */
+static bool sum_up_watch(const json_t *mission, struct error *err)
+{
+    const json_t *points = json_object_get(mission, "points");
+
+    fprintf(stderr, "Readings: %" PRId64 ".\n", json_integer_at(mission, "measurementCount"));
+    for (size_t i = 0; i < json_array_size(points); i++) {
+        if (!json_object_get(json_array_get(points, i), "reason")) {
+            return true;
+        }
+    }
+    return FAIL(err, ERROR_UNAVAILABLE, "not_measured", "the watch was given up: %s",
+                json_text_at(json_array_get(points, 0), "reason"));
+}
+
 static bool follow(struct db *fleet, int64_t mission_id, struct error *err)
 {
     int64_t shown;
@@ -223,7 +240,8 @@ static bool follow(struct db *fleet, int64_t mission_id, struct error *err)
         }
     }
     json_t *mission = missions_report(fleet, mission_id, err);
-    bool ok = mission && print_values(mission, err);
+    bool ok = mission && (json_object_get(mission, "watch") ? sum_up_watch(mission, err)
+                                                            : print_values(mission, err));
     if (json_object_get(mission, "every") && !json_integer_at(mission, "finishedAt")) {
         fprintf(stderr, "The mission continues until `bandada abort %" PRId64 "`.\n", mission_id);
     }

@@ -22,6 +22,9 @@ ALTER TABLE mission ADD COLUMN space_radius REAL NOT NULL DEFAULT 0; -- see stru
 ALTER TABLE mission ADD COLUMN space_low REAL NOT NULL DEFAULT 0;
 ALTER TABLE mission ADD COLUMN space_high REAL NOT NULL DEFAULT 0;
 
+-- The magnitude of a watch. Its every_s is 0, and its points keep a due_at of 0 until it ends.
+ALTER TABLE mission ADD COLUMN watch TEXT;
+
 UPDATE mission SET protocol = 'measure' WHERE policy IS NOT NULL;
 
 -- A piece of a path or an area has a JSON list of places, which begins at the point.
@@ -92,7 +95,8 @@ UPDATE mission_point SET (last_time, done_by, measurement_count) = (
 CREATE VIEW mission_point_state AS SELECT *, last_time AS measured_at FROM mission_point;
 
 -- Each mission's latest measurement of each magnitude at a point, with the place that the point had
--- then. A reading along a path is not the value of any point.
+-- then. A reading along a path is not the value of any point. Nor is a reading on the way to a
+-- point, which is known by being more than 10 m outside the mission's space.
 CREATE TABLE point_value (
     mission_id INTEGER NOT NULL,
     point_id   INTEGER NOT NULL,
@@ -130,8 +134,13 @@ CREATE TRIGGER measurement_added AFTER INSERT ON measurement BEGIN
 
     INSERT INTO point_value
     SELECT mission_id, point_id, new.magnitude, new.time, new.sequence, latitude, longitude,
-        new.sequence <= 1
+        new.sequence <= 1 OR new.magnitude = (
+            SELECT magnitude FROM measurement WHERE mission_id = new.mission_id
+                AND point_id = new.point_id ORDER BY time, sequence LIMIT 1)
     FROM mission_point WHERE mission_id = new.mission_id AND point_id = new.point_id AND path ISNULL
+        AND (new.sequence = 0 OR (SELECT 10 + space_radius FROM mission WHERE id = new.mission_id)
+            >= 6371000 * sqrt(pow(radians(new.latitude - latitude), 2)
+                + pow(sin(radians(new.longitude - longitude)) * cos(radians(latitude)), 2)))
     ON CONFLICT DO UPDATE SET is_first = is_first OR excluded.is_first,
         sequence = iif(excluded.time > time, excluded.sequence, sequence),
         time = max(excluded.time, time);

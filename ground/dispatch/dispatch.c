@@ -374,8 +374,8 @@ static void give_work(const struct dispatch *dispatch, struct fleet_vehicle *veh
                      progress_can_use_vehicle(&active->progress, vehicle);
 
     /* An order for work may wait for the disk, so it must not replace a stop that has not arrived.
-     */
-    if (is_wanted && vehicle->work.duty == DUTY_HOLDING &&
+     * An order to return counts, because it may itself have replaced such a stop. */
+    if (is_wanted && fleet_vehicle_duty(vehicle)->has_order &&
         !fleet_vehicle_has_acknowledged_order(vehicle)) {
         return;
     }

@@ -48,3 +48,8 @@ tested_by fleet/traffic
 
 mutant swarm "a silent vehicle's pad outlasts a restart" ground/radio/traffic_relay.c "geo_is_fix(vehicle->pad);" "false;"
 mutant swarm "no claim beside a forgotten claim" vehicle/radio/neighbours.c "other->is_guess &&" "false &&"
+
+tested_by fleet/swarm
+
+mutant swarm "work does not replace an unheard return" ground/dispatch/dispatch.c \
+    "is_wanted && fleet_vehicle_duty(vehicle)->has_order" "is_wanted && vehicle->work.duty == DUTY_HOLDING"

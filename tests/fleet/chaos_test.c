@@ -24,6 +24,8 @@ static const struct {
     { "shared", 1, 4 },
     { "swarm", 1, 4 },
     { "fifty", 1, 2 },
+    { "shared", 3100733, 3100733 },
+    { "swarm", 3100836, 3100836 },
 };
 
 /* A swarm vehicle whose packs are too weak for the points turns back before it commits to one. */

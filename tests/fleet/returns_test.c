@@ -404,6 +404,44 @@ TEST(and_does_not_cross_them_if_there_is_no_way_round)
     fleet_free(fleet);
 }
 
+/* The way home is closed behind the vehicle, when it has little charge to spare. */
+TEST(a_vehicle_whose_way_home_stays_blocked_lands_with_its_reserve)
+{
+    enum { ID = 10 };
+    const struct geo_offset corners[] = { { -12, -12 }, { 250, -12 }, { 250, 12 }, { -12, 12 } };
+    int64_t mission_id;
+    struct fleet *fleet = fleet_behind_a_line_of_pads(ID, &mission_id);
+
+    fleet_run_until_mode(fleet, ID, "MEASURING");
+    fleet_command(fleet, "hold", 0, ID);
+    fleet_add_area(fleet, (struct fleet_area){ KIND_FENCE, corners, .corner_count = 4 });
+    fleet_run_until_down(fleet, ID);
+    assert_true(from_pad_m(fleet, ID) > 150);
+    assert_in_range(fleet->aircraft[ID - 1].lowest_battery_pct, 20, 30);
+    fleet_free(fleet);
+}
+
+/* The shortest route turns at the end of a wall, right beside pad 1. */
+TEST(a_vehicle_with_no_rtl_height_gets_round_a_corner_at_which_it_must_not_stop)
+{
+    const struct geo_offset wall[] = { { -1, 12 }, { 1, 12 }, { 1, 300 }, { -1, 300 } };
+    const struct aircraft_config aircraft[] = { { .pad = { 0, 0 } }, { .pad = { -80, 60 } } };
+    const struct geo_offset point = { 80, 60 };
+    struct fleet *fleet = fleet_new((struct fleet_config){
+        2, .limits = { .ceiling_m = 60, .reserve_pct = 20 }, .shares_heights = true,
+        .aircraft = aircraft, .point_count = 1, .points = &point });
+
+    fleet_add_area(fleet, (struct fleet_area){ KIND_KEEP_OUT, wall, .corner_count = 4 });
+    fleet_run_for(fleet, 3);
+
+    int64_t mission_id = fleet_request(fleet, "{\"points\": [1], \"vehicles\": [2]}");
+    fleet_run_for(fleet, 240);
+    assert_false(fleet_has_any_armed(fleet));
+    assert_each_measured_once(fleet, fleet_finish(fleet, mission_id), 1);
+    rules_check_all_on_their_pads(fleet);
+    fleet_free(fleet);
+}
+
 TEST(a_vehicle_with_no_rtl_height_is_not_held_over_a_pad)
 {
     struct fleet *fleet = fleet_with_a_lander(BEYOND_THE_PAD, false);
@@ -458,6 +496,9 @@ int main(void)
         cmocka_unit_test(
             a_vehicle_with_no_rtl_height_flies_round_more_pads_than_it_could_cross_with_a_dead_computer),
         cmocka_unit_test(and_does_not_cross_them_if_there_is_no_way_round),
+        cmocka_unit_test(a_vehicle_whose_way_home_stays_blocked_lands_with_its_reserve),
+        cmocka_unit_test(
+            a_vehicle_with_no_rtl_height_gets_round_a_corner_at_which_it_must_not_stop),
         cmocka_unit_test(a_vehicle_with_no_rtl_height_is_not_held_over_a_pad),
         cmocka_unit_test(
             with_emergency_landings_nothing_is_measured_over_a_pad_or_flown_over_a_low_area),

@@ -215,6 +215,9 @@ static void watch_battery_and_landing(const struct failsafe *failsafe)
 
     if (gauge_level_pct(&failsafe->autopilot->gauge) < failsafe->config->limits.reserve_pct) {
         use_last_resort(failsafe, "its battery is down to the reserve");
+    } else if (is_steering_home(failsafe) &&
+               failsafe->separation->must_stop_waiting(failsafe->separation)) {
+        use_last_resort(failsafe, "its way home stayed blocked");
     } else if (is_landing_overdue(failsafe)) {
         protocol_blame_script(orders->protocol);
         use_last_resort(failsafe, "land.lua was not landing after 30 s");

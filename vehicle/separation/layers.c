@@ -183,6 +183,7 @@ static const struct separation LAYERS = {
     .bound_manual_height = layers_manual_bound_height,
     .can_steer_home = never,
     .fleet_contact = needs_no_contact,
+    .must_stop_waiting = never,
     .would_land_in_place = never,
     .fly_last_resort = return_at_once,
 };

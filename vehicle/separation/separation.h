@@ -118,6 +118,9 @@ struct separation {
 
     enum fleet_contact (*fleet_contact)(const struct separation *separation, bool is_only_vehicle);
 
+    /* Whether the way to the goal stays blocked, and only the last resort can save the reserve. */
+    bool (*must_stop_waiting)(const struct separation *separation);
+
     /* The last resort is to return to launch, or to land in place where no return is safe. Call the
      * second function at every step under CONTROL_RETURNING. */
     bool (*would_land_in_place)(const struct separation *separation);

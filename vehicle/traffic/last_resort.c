@@ -16,6 +16,7 @@ enum {
 enum { LONGEST_HEARD_WAIT_MS = 240000 };
 
 static const double ARRIVED_M = 1.5;
+static const double SPARE_S = 30; /* for wind, low ground and the gauge's error */
 
 void last_resort_init(struct last_resort *resort, struct autopilot *autopilot,
                       const struct geofence *geofence, const struct neighbours *neighbours,
@@ -60,16 +61,40 @@ static bool is_above_shared_heights(const struct last_resort *resort)
            heights_top_m(limits) + (double)limits->layer_spacing_m / 2;
 }
 
+static double return_s(const struct last_resort *resort)
+{
+    const struct flight_model model = { FLIGHT_CRUISE_M_S,
+                                        config_return_height_m(config_of(resort)),
+                                        resort->autopilot->home,
+                                        .router = resort->geofence->router };
+    struct mesh_position here = autopilot_position(resort->autopilot);
+
+    return flight_home_s(&model, (struct flight_place){ here.point, here.height_m });
+}
+
+static double landing_in_place_s(const struct last_resort *resort)
+{
+    struct mesh_position here = autopilot_position(resort->autopilot);
+    const struct flight_model model = { FLIGHT_CRUISE_M_S, here.height_m, .pad = here.point };
+
+    return flight_home_s(&model, (struct flight_place){ here.point, here.height_m });
+}
+
+bool last_resort_needs_all_charge(const struct last_resort *resort)
+{
+    const struct gauge *gauge = &resort->autopilot->gauge;
+    double down_s = resort->must_land ? landing_in_place_s(resort) : return_s(resort);
+
+    return isfinite(down_s) &&
+           gauge_level_pct(gauge) < config_of(resort)->limits.reserve_pct +
+                                        gauge_drain_pct_s(gauge) * (down_s + SPARE_S);
+}
+
 /* Separation matters more than the reserve, so a wait may cost half of the reserve. */
 static bool can_wait(const struct last_resort *resort)
 {
     const struct autopilot *autopilot = resort->autopilot;
-    const struct flight_model model = { FLIGHT_CRUISE_M_S,
-                                        config_return_height_m(config_of(resort)), autopilot->home,
-                                        .router = resort->geofence->router };
-    struct mesh_position here = autopilot_position(autopilot);
-    double home_pct = gauge_drain_pct_s(&autopilot->gauge) *
-                      flight_home_s(&model, (struct flight_place){ here.point, here.height_m });
+    double home_pct = gauge_drain_pct_s(&autopilot->gauge) * return_s(resort);
     double reserve_pct = config_of(resort)->limits.reserve_pct;
 
     /* With no route home, the autopilot finds its own way, at a cost that is unknown. */

@@ -49,5 +49,8 @@ void last_resort_review(struct last_resort *resort, const struct claims *claims,
 /* Whether the vehicle has been unheard for so long that it must come down by itself. */
 bool last_resort_is_due(const struct last_resort *resort, bool is_only_vehicle);
 
+/* Whether the vehicle must begin to come down now, if it is to land with its reserve. */
+bool last_resort_needs_all_charge(const struct last_resort *resort);
+
 /* Call at every step under CONTROL_RETURNING. */
 void last_resort_fly(struct last_resort *resort);

@@ -14,6 +14,7 @@ static const double STEP_ASIDE_COST_M = 40; /* for another vehicle to step aside
 static const double WAITING_COST_M = 130;
 static const double UNCONTROLLED_COST_M = 2000;
 static const double TOO_MANY_PADS_COST_M = 4000; /* no wait would open such a leg */
+static const double TAKEN_TURN_COST_M = 4000;    /* nor one to a turn where it must not stop */
 static const double LEFT_TURN_COST_M = 5; /* so that two vehicles that meet both turn right */
 static const double STILL_IN_THE_WAY_COST_M = 600;
 
@@ -107,9 +108,15 @@ static double onward_cost_m(const struct leg_search *search, struct geo_offset v
     there.start = place_of(search, via);
 
     struct geo_point next = next_turn(&there, goal);
-    return geo_is_fix(next) ? leg_cost_m(search, via, offset_of(search, next)) +
-                                  router_measure(search->router, next, goal).length_m
-                            : INFINITY;
+    if (!geo_is_fix(next)) {
+        return INFINITY;
+    }
+    struct geo_offset turn = offset_of(search, next);
+    bool is_turn_taken =
+        !geo_is_same(next, goal) && !landing_spots_is_free(&search->obstacles->stops, turn);
+
+    return leg_cost_m(search, via, turn) + router_measure(search->router, next, goal).length_m +
+           (is_turn_taken ? TAKEN_TURN_COST_M : 0);
 }
 
 struct geo_point next_leg_towards(const struct leg_search *search, struct geo_point goal)

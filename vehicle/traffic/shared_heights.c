@@ -192,6 +192,14 @@ static enum fleet_contact fleet_contact(const struct separation *separation, boo
                                                               : FLEET_CONTACT_DOUBTFUL;
 }
 
+static bool must_stop_waiting(const struct separation *separation)
+{
+    const struct shared_heights *shared = const_shared_heights_of(separation);
+
+    return steering_is_stuck(&shared->steering) &&
+           last_resort_needs_all_charge(&shared->last_resort);
+}
+
 static bool would_land_in_place(const struct separation *separation)
 {
     return const_shared_heights_of(separation)->last_resort.must_land;
@@ -224,6 +232,7 @@ static const struct separation SHARED_HEIGHTS = {
     .bound_manual_height = allow_any_height,
     .can_steer_home = can_steer_home,
     .fleet_contact = fleet_contact,
+    .must_stop_waiting = must_stop_waiting,
     .would_land_in_place = would_land_in_place,
     .fly_last_resort = fly_last_resort,
 };

@@ -5,7 +5,7 @@
 #include "vehicle/traffic/next_leg.h"
 #include "vehicle/traffic/priority.h"
 
-enum { LIFT_WITHIN_MS = 15000, SETTLE_BEFORE_LANDING_MS = 2000 };
+enum { LIFT_WITHIN_MS = 15000, SETTLE_BEFORE_LANDING_MS = 2000, STUCK_AFTER_MS = 60000 };
 
 static const double TAKE_OFF_TO_M = 10;
 static const double LIFTED_M = 3;
@@ -77,7 +77,7 @@ void steering_set_goal(struct steering *steering, struct goal goal)
     course->goal = goal;
     steering->has_begun_landing = false;
     steering->must_stop |= !is_escaping(steering) || goal.kind == GOAL_MANUAL;
-    steering->last_en_route_ms = steering->clock->now_ms;
+    steering->last_en_route_ms = steering->last_unblocked_ms = steering->clock->now_ms;
     steering->left_line_at = GEO_NOWHERE;
     /* Priority rises with the age of the whole order, not with that of a corner of its path. */
     if (goal.speed_m_s == 0 || !steering->goal_set_ms) {
@@ -103,6 +103,11 @@ bool steering_has_arrived(const struct steering *steering)
            fabs(autopilot_position(autopilot).height_m - goal->height_m) <
                GUIDED_PATH_ARRIVED_HEIGHT_M &&
            fabs(autopilot->state.down_m_s) < AT_REST_M_S;
+}
+
+bool steering_is_stuck(const struct steering *steering)
+{
+    return steering->clock->now_ms - steering->last_unblocked_ms >= STUCK_AFTER_MS;
 }
 
 void steering_note_new_zones(struct steering *steering)
@@ -445,6 +450,9 @@ enum steering_outcome steering_step(struct steering *steering, struct steering_t
     reset_unused_setpoint(steering);
     if (!has_claimed_goal(steering) || !is_at_rest_over(steering, goal->place)) {
         steering->last_en_route_ms = steering->clock->now_ms;
+    }
+    if (has_claimed_goal(steering) || !is_at_rest_over(steering, steering->claims.held.head)) {
+        steering->last_unblocked_ms = steering->clock->now_ms;
     }
     if (autopilot->state.armed && !steering->claims.is_holding) {
         recover_claim(steering);

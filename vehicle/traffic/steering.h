@@ -25,12 +25,13 @@ struct steering {
     struct course course;
     struct claims claims;
     struct advance advance;
-    bool must_stop;           /* it brakes to rest before it chooses another leg */
-    bool has_begun_landing;   /* so it lands again after it has given way */
-    int64_t goal_set_ms;      /* in the fleet's time */
-    int64_t last_en_route_ms; /* the last moment at which it was not at rest over its goal */
-    int64_t lifting_until_ms; /* how long a take-off is left undisturbed */
-    bool stays_down;          /* another vehicle is coming down over it, so it lands and disarms */
+    bool must_stop;            /* it brakes to rest before it chooses another leg */
+    bool has_begun_landing;    /* so it lands again after it has given way */
+    int64_t goal_set_ms;       /* in the fleet's time */
+    int64_t last_en_route_ms;  /* the last moment at which it was not at rest over its goal */
+    int64_t last_unblocked_ms; /* the last moment at which it was not at rest short of its goal */
+    int64_t lifting_until_ms;  /* how long a take-off is left undisturbed */
+    bool stays_down;           /* another vehicle is coming down over it, so it lands and disarms */
     struct geo_point left_line_at; /* where it stepped aside from a straight leg; or NAN */
     struct geo_offset manual_m_s;  /* the level velocity that the manual controller asks for */
 };
@@ -43,6 +44,9 @@ void steering_init(struct steering *steering, const struct vehicle_config *confi
 
 /* Whether the vehicle is at rest at its goal, and at the goal's height. */
 bool steering_has_arrived(const struct steering *steering);
+
+/* Whether the vehicle has stood short of its goal for longer than a neighbour takes to land. */
+bool steering_is_stuck(const struct steering *steering);
 
 /* The functions below implement the members of struct separation that have similar names. */
 

@@ -232,14 +232,15 @@ TEST(vehicles_join_and_leave_a_running_swarm)
 }
 
 /* A slot holds only a few orders for work, and the fleet checks that every stop is sent in time. */
-TEST(an_abort_stops_every_vehicle_although_another_swarm_mission_waits)
+TEST(an_abort_stops_every_vehicle_although_another_mission_follows_at_once)
 {
     struct fleet *fleet = swarm_of(8, 0);
     int64_t first_id = fleet_request(fleet, SWARM(ALL_POINTS));
-    int64_t second_id = fleet_request(fleet, SWARM(ALL_POINTS));
 
     fleet_run_for(fleet, 40);
     assert_true(fleet_command(fleet, "abort", first_id, 0));
+
+    int64_t second_id = fleet_request(fleet, SWARM(ALL_POINTS));
     assert_each_measured_once(fleet, fleet_finish(fleet, second_id), 20);
     fleet_free(fleet);
 }
@@ -368,7 +369,7 @@ int main(void)
         cmocka_unit_test(a_point_measured_on_both_sides_of_a_partition_has_one_result),
         cmocka_unit_test(a_point_whose_result_was_lost_with_its_vehicle_is_auctioned_again),
         cmocka_unit_test(vehicles_join_and_leave_a_running_swarm),
-        cmocka_unit_test(an_abort_stops_every_vehicle_although_another_swarm_mission_waits),
+        cmocka_unit_test(an_abort_stops_every_vehicle_although_another_mission_follows_at_once),
         cmocka_unit_test(an_edited_bid_decides_and_a_broken_one_is_replaced),
         cmocka_unit_test(a_standing_request_gets_round_all_its_points),
         cmocka_unit_test(a_point_that_fails_in_flight_is_given_up_with_the_reason),

@@ -96,6 +96,9 @@ const struct route ROUTES[] = {
       NULL, "ShotList", .write = shot_list, .query = "format droneId first" },
     { "GET", "/measurement", ROLE_VIEWER, "List measurements", NULL, "MeasurementList",
       .write = measurement_list, .query = "format missionId pointId magnitude " WINDOW },
+    { "GET", "/field", ROLE_VIEWER, "Estimate the field at every point, or on a grid", NULL, "Field",
+      .write = field_read, .query = "magnitude ahead time grid readings points model format",
+      .lane = LANE_FIELD },
 
     { "POST", "/mission/:missionId/:missionCommand", ROLE_OPERATOR,
       "Pause, resume or abort a mission", NULL, "Mission", .answer = command_send, .lane = LANE_STOP },

@@ -12,6 +12,7 @@
 #define DATA_SUBSCRIPTION "subscription"
 #define DATA_COMMAND_LOG "commands.bin"
 #define DATA_CLOCK "clock.json"
+#define DATA_LAST_MODELS "last-good-models.json"
 #define DATA_LUA "lua"
 #define DATA_LOG "log"
 #define DATA_RUN "run"

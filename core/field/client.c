@@ -1,9 +1,15 @@
 #include "core/field/client.h"
 
+#include <string.h>
+
+#include "core/base/text.h"
 #include "core/ipc/client.h"
 
 /* Less than a policy's own time limit, so that a policy outlives an estimator that hangs. */
 enum { TIMEOUT_MS = 10000 };
+
+/* Long enough for a model, its last good text and the shipped model each to use up its limit. */
+enum { READ_TIMEOUT_MS = 30000 };
 
 static json_t *estimate(void *context, const char *magnitude, double ahead_s,
                         const struct geo_point *places, size_t place_count, struct error *err)
@@ -30,4 +36,15 @@ static json_t *estimate(void *context, const char *magnitude, double ahead_s,
 struct field_source field_client_source(void)
 {
     return (struct field_source){ .estimate = estimate };
+}
+
+char *field_client_read(json_t *parameters, struct error *err)
+{
+    json_t *answer = ipc_call(&IPC_FIELD, "read", parameters, READ_TIMEOUT_MS, err);
+    const char *text = json_string_value(answer);
+    char *body =
+        text ? text_format("%s%s", text, text[strlen(text) - 1] == '\n' ? "" : "\n") : NULL;
+
+    json_decref(answer);
+    return body;
 }

@@ -65,6 +65,24 @@ static double spacing_for(struct geo_offset size, double cells)
     return spacing_m;
 }
 
+static struct field_grid lay(struct extent extent, double spacing_m)
+{
+    struct geo_offset degree = geo_degree_at(extent.centre.latitude_deg);
+    struct field_grid grid = {
+        .row_step_deg = spacing_m / degree.north_m,
+        .column_step_deg = spacing_m / degree.east_m,
+        .rows = (size_t)cells_along(extent.size.north_m, spacing_m),
+        .columns = (size_t)cells_along(extent.size.east_m, spacing_m),
+        .spacing_m = spacing_m,
+    };
+
+    grid.south_west = (struct geo_point){
+        extent.centre.latitude_deg - grid.row_step_deg * (double)(grid.rows - 1) / 2,
+        extent.centre.longitude_deg - grid.column_step_deg * (double)(grid.columns - 1) / 2,
+    };
+    return grid;
+}
+
 bool field_grid_over_places(const struct geo_point *places, size_t count, double spacing_m,
                             struct field_grid *grid, struct error *err)
 {
@@ -77,19 +95,15 @@ bool field_grid_over_places(const struct geo_point *places, size_t count, double
                     spacing_m, FIELD_GRID_MAX_CELLS,
                     spacing_for(extent.size, FIELD_GRID_MAX_CELLS));
     }
-    struct geo_offset degree = geo_degree_at(extent.centre.latitude_deg);
-    *grid = (struct field_grid){
-        .row_step_deg = spacing_m / degree.north_m,
-        .column_step_deg = spacing_m / degree.east_m,
-        .rows = (size_t)cells_along(extent.size.north_m, spacing_m),
-        .columns = (size_t)cells_along(extent.size.east_m, spacing_m),
-        .spacing_m = spacing_m,
-    };
-    grid->south_west = (struct geo_point){
-        extent.centre.latitude_deg - grid->row_step_deg * (double)(grid->rows - 1) / 2,
-        extent.centre.longitude_deg - grid->column_step_deg * (double)(grid->columns - 1) / 2,
-    };
+    *grid = lay(extent, spacing_m);
     return true;
+}
+
+struct field_grid field_grid_finest(const struct geo_point *places, size_t count)
+{
+    struct extent extent = extent_of(places, count);
+
+    return lay(extent, spacing_for(extent.size, FIELD_GRID_MAX_CELLS));
 }
 
 struct outline {
@@ -167,6 +181,32 @@ struct geo_point field_grid_cell(const struct field_grid *grid, size_t index)
         fmax(-90, fmin(90, grid->south_west.latitude_deg + grid->row_step_deg * (double)row)),
         wrapped_deg(grid->south_west.longitude_deg + grid->column_step_deg * (double)column),
     });
+}
+
+/* Gives the first of the two rows or columns that lie round `position`, which counts them, and
+ * returns the weight of the second. A grid has at least two of each. */
+static double locate(double position, size_t count, size_t *first)
+{
+    position = fmax(0, fmin((double)(count - 1), position));
+    *first = (size_t)fmin(floor(position), (double)(count - 2));
+    return position - (double)*first;
+}
+
+double field_grid_interpolate(const struct field_grid *grid, const double *values,
+                              struct geo_point place)
+{
+    size_t row;
+    size_t column;
+    double north = locate((place.latitude_deg - grid->south_west.latitude_deg) / grid->row_step_deg,
+                          grid->rows, &row);
+    double east = locate(wrapped_deg(place.longitude_deg - grid->south_west.longitude_deg) /
+                             grid->column_step_deg,
+                         grid->columns, &column);
+    const double *below = values + row * grid->columns + column;
+    const double *above = below + grid->columns;
+
+    return (1 - north) * ((1 - east) * below[0] + east * below[1]) +
+           north * ((1 - east) * above[0] + east * above[1]);
 }
 
 json_t *field_grid_to_json(const struct field_grid *grid)

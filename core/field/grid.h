@@ -21,7 +21,11 @@ struct field_grid {
 bool field_grid_over_places(const struct geo_point *places, size_t count, double spacing_m,
                             struct field_grid *grid, struct error *err);
 
-/* Likewise, over the site's points and fences. A site with neither gives a grid of no cells. */
+/* The grid over at least one place that has as many cells as a grid may have. */
+struct field_grid field_grid_finest(const struct geo_point *places, size_t count);
+
+/* As field_grid_over_places, over the site's points and fences. A site with neither gives a grid of
+ * no cells. */
 bool field_grid_over_site(const struct site *site, double spacing_m, struct field_grid *grid,
                           struct error *err);
 
@@ -30,6 +34,11 @@ bool field_grid_read_spacing(const char *text, double *spacing_m, struct error *
 
 size_t field_grid_cell_count(const struct field_grid *grid);
 struct geo_point field_grid_cell(const struct field_grid *grid, size_t index);
+
+/* Interpolates bilinearly among `values`, which has a value for each cell. A place outside the grid
+ * gets the value at the nearest edge. */
+double field_grid_interpolate(const struct field_grid *grid, const double *values,
+                              struct geo_point place);
 
 /* Returns a new {"south", "west", "north", "east", "rows", "columns", "spacing"}. */
 json_t *field_grid_to_json(const struct field_grid *grid);

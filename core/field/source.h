@@ -4,7 +4,16 @@
 
 #include "core/base/error.h"
 #include "core/base/json.h"
-#include "core/geo/geo.h"
+#include "core/field/readings.h"
+
+enum { FIELD_STALE_MS = 120000 };
+
+/* Whether an estimate for this time has no fresh reading behind it. */
+static inline bool field_is_stale(const struct field_readings *readings, int64_t time_ms)
+{
+    return readings->count == 0 ||
+           time_ms - readings->items[readings->count - 1].time_ms > FIELD_STALE_MS;
+}
 
 struct field_source {
     /* May block, so only a policy's own process calls it. Returns a new reference to

@@ -90,6 +90,10 @@ static void on_connect(struct mosquitto *client, void *context, int reason, int 
     if (mqtt->config.former_subscription) {
         mosquitto_unsubscribe(client, NULL, mqtt->config.former_subscription);
     }
+    if (!mqtt->config.subscription) {
+        mqtt->subscribed = true;
+        return;
+    }
     /* Retained messages come once, and not again each time that the session is resumed. */
     mosquitto_subscribe_v5(client, NULL, mqtt->config.subscription, QOS,
                            MQTT_SUB_OPT_SEND_RETAIN_NEW, NULL);

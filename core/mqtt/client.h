@@ -20,7 +20,7 @@ struct mqtt_message {
 
 struct mqtt_config {
     const struct settings *settings; /* these say where the broker is */
-    const char *subscription;
+    const char *subscription;        /* NULL for a client that only publishes */
     const char *former_subscription; /* a subscription to cancel; may be NULL */
     bool keep_session; /* the broker queues messages for our client id while we are away */
     void (*receive)(void *context, const struct mqtt_message *message);

@@ -9,7 +9,7 @@
 #include "core/config/data_folder.h"
 #include "core/mesh/radio/pairs.h"
 
-enum { SETTING_COUNT = 44, MAX_PREFIX = 100 };
+enum { SETTING_COUNT = 45, MAX_PREFIX = 100 };
 
 struct setting_rows {
     struct option_row rows[SETTING_COUNT];
@@ -25,6 +25,7 @@ struct settings settings_defaults(void)
         .limits = FLEET_DEFAULT_LIMITS,
         .endurance_s = FLEET_ENDURANCE_S,
         .autonomy_s = FLEET_AUTONOMY_S,
+        .field_model = FIELD_DEFAULT_MODEL,
         .tile_zoom = 19,
         .rate_limit = 200,
     };
@@ -106,6 +107,11 @@ static bool check_policy(const char *name, struct error *err)
     return require_match(name, "^[A-Za-z0-9_-]+$", "swarm or nearest, with no .lua", err);
 }
 
+static bool check_model(const char *name, struct error *err)
+{
+    return require_match(name, "^[A-Za-z0-9_-]{1,64}$", FIELD_DEFAULT_MODEL ", with no .lua", err);
+}
+
 static bool check_listener(const char *address, struct error *err)
 {
     struct sockaddr_in parsed;
@@ -184,6 +190,8 @@ static struct setting_rows describe(struct settings *settings)
           .check = check_policy },
         { "autonomy", OPTION_REAL, &settings->autonomy_s, "SECONDS",
           "how long a swarm flies on without the ground", .min = 30, .max = 3600 },
+        { "field-model", OPTION_TEXT, &settings->field_model, "MODEL",
+          "the Lua model that estimates the field", .check = check_model },
         { "mbtiles", OPTION_TEXT, &settings->mbtiles, "FILE", .help = "the console's map" },
         { "tile-url", OPTION_TEXT, &settings->tile_url, "ADDRESS",
           "a tile server for the map, instead of mbtiles", .check = check_tile_url },

@@ -9,6 +9,7 @@
 #include "core/settings/settings_file.h"
 
 #define SETTINGS_DEFAULT_PREFIX "d112"
+#define FIELD_DEFAULT_MODEL "kriging"
 
 struct settings {
     const char *data;      /* the data folder, which holds the file; a flag only */
@@ -47,6 +48,8 @@ struct settings {
     double linger_s;
     const char *assign; /* NULL for the default policies */
     double autonomy_s;
+
+    const char *field_model;
 
     const char *mbtiles; /* these three may be NULL */
     const char *tile_url;

@@ -26,6 +26,8 @@ bool command_is_release(const struct request *request); /* or resume, as opposed
 json_t *command_send(struct request *request, struct error *err);
 json_t *command_move(struct request *request, struct error *err);
 
+bool field_read(struct request *request, struct error *err);
+
 bool point_list(struct request *request, struct error *err);
 json_t *point_read(struct request *request, struct error *err);
 bool point_import(struct request *request, struct error *err);

@@ -93,6 +93,10 @@ static void write_programs(struct buffer *text, json_t *parts)
                                   "Radio datagrams counted by the ground." },
                  json_incref(json_object_get(json_object_get(parts, "ground"), "radio")));
     write_family(text,
+                 (struct family){ "estimates_total", "counter", "outcome",
+                                  "Questions about the field, by how they were answered." },
+                 json_incref(json_object_get(json_object_get(parts, "field"), "estimates")));
+    write_family(text,
                  (struct family){ "requests_total", "counter", "outcome",
                                   "HTTP requests that fcgi has received." },
                  json_pack("{s:I, s:I, s:I}", "answered", (json_int_t)request_counts[ANSWERED],

@@ -17,12 +17,13 @@
 #include "core/script/bundle.h"
 #include "fcgi/api/handlers.h"
 #include "fcgi/api/trial.h"
+#include "fcgi/shared/child_job.h"
 #include "sql/missions/script_versions.h"
 
 #define EXTENSION ".lua"
 
-static const char *const KINDS[] = { SCRIPT_POLICIES, SCRIPT_LIBRARIES, SCRIPT_PROTOCOLS,
-                                     SCRIPT_SENSORS };
+static const char *const KINDS[] = { SCRIPT_POLICIES, SCRIPT_LIBRARIES, SCRIPT_MODELS,
+                                     SCRIPT_PROTOCOLS, SCRIPT_SENSORS };
 
 /* The scenario on which a draft policy is checked. It starts with more points than vehicles, and
  * has fewer as they are measured. One point has an earlier measurement, and the others have
@@ -62,7 +63,7 @@ static bool read_name(const struct request *request, struct script_name *script,
         }
     }
     return FAIL(err, ERROR_NOT_FOUND, "unknown_script",
-                "a script's kind must be assign, lib, protocols or sensors");
+                "a script's kind must be assign, lib, models, protocols or sensors");
 }
 
 static char *path_in(const char *folder, const struct script_name *script)
@@ -172,6 +173,18 @@ static bool check_in_trial(struct request *request, const char *name, const char
     return ok;
 }
 
+static bool check_on_readings(struct request *request, const char *name, const char *text,
+                              struct error *err)
+{
+    static const char *const arguments[] = { "bandada-field", "--check-model", "--data", ".",
+                                             NULL };
+    json_t *draft = json_pack("{s:s, s:s}", "name", name, "text", text);
+    bool ok = json_discard(child_job_run(request, arguments, "script_error", draft, err));
+
+    json_decref(draft);
+    return ok;
+}
+
 static bool check_body(struct request *request, const struct script_name *script, bool runs_trial,
                        struct error *err)
 {
@@ -182,7 +195,9 @@ static bool check_body(struct request *request, const struct script_name *script
             FAIL(err, ERROR_INVALID, "empty_body", "the body must be the script's text")) &&
            check_syntax(script->name, text->data, err) &&
            (!runs_trial || strcmp(script->kind, SCRIPT_POLICIES) != 0 ||
-            check_in_trial(request, script->name, text->data, err));
+            check_in_trial(request, script->name, text->data, err)) &&
+           (!runs_trial || strcmp(script->kind, SCRIPT_MODELS) != 0 ||
+            check_on_readings(request, script->name, text->data, err));
 }
 
 static int64_t line_of(const char *name, const char *message)

@@ -15,7 +15,7 @@ static const struct format {
 } FORMATS[] = {
     { "json", REPLY_JSON, export_json },
     { "csv", REPLY_CSV, export_csv },
-    { "geojson", "application/geo+json", export_geojson },
+    { "geojson", REPLY_GEOJSON, export_geojson },
     { "kml", "application/vnd.google-earth.kml+xml", export_kml },
     { "gpx", "application/gpx+xml", export_gpx },
 };

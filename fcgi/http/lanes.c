@@ -16,9 +16,10 @@ static const struct {
     size_t places;
     size_t max_waiting;
 } LIMITS[LANE_COUNT] = {
-    [LANE_ORDINARY] = { 16, 2000 }, [LANE_STOP] = { 16, 256 },  [LANE_RELEASE] = { 4, 256 },
-    [LANE_MOVE] = { 8, 64 },        [LANE_FLEET] = { 8, 1000 }, [LANE_HEALTH] = { 4, 1000 },
-    [LANE_PASSWORD] = { 4, 128 },   [LANE_LONG] = { 64, 0 },    [LANE_SENDING] = { 64, 0 },
+    [LANE_ORDINARY] = { 16, 2000 }, [LANE_STOP] = { 16, 256 },    [LANE_RELEASE] = { 4, 256 },
+    [LANE_MOVE] = { 8, 64 },        [LANE_FLEET] = { 8, 1000 },   [LANE_HEALTH] = { 4, 1000 },
+    [LANE_FIELD] = { 16, 256 },     [LANE_PASSWORD] = { 4, 128 }, [LANE_LONG] = { 64, 0 },
+    [LANE_SENDING] = { 64, 0 },
 };
 
 struct lane_state {

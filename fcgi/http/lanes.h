@@ -15,6 +15,7 @@ enum lane {
     LANE_MOVE,     /* manual control */
     LANE_FLEET,    /* the state of the drones */
     LANE_HEALTH,   /* the state of the server */
+    LANE_FIELD,    /* estimates, which may wait for a model */
     LANE_PASSWORD, /* requests that hash a password */
 
     /* A request does not start in these lanes, but changes to them. They have no queue. */

@@ -4,6 +4,7 @@
 #include "fcgi/http/request.h"
 
 #define REPLY_JSON "application/json"
+#define REPLY_GEOJSON "application/geo+json"
 #define REPLY_CSV "text/csv; charset=utf-8"
 
 /* Adds whole header lines, which are sent even if the reply turns out to be an error. Call this

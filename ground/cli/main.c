@@ -21,6 +21,7 @@ static const struct command {
     { "dry-run", "fly a protocol on the simulator, with no servers", command_dry_run },
     { "import", "load a site, a recorded flight or an export", command_import },
     { "site", "show or change the points, pads, fence and keep-out areas", command_site },
+    { "field", "print the estimate of the field, now or ahead", command_field },
     { "fleet", "list the vehicles, and what keeps each from flying", command_fleet },
     { "release", "put a vehicle, or all vehicles, into service", command_for_vehicles },
     { "hold", "stop a vehicle where it is, or keep it on the ground", command_for_vehicles },

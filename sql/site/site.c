@@ -155,6 +155,11 @@ bool site_load(struct db *db, bool with_points, struct site *site, struct error 
                   err);
 }
 
+bool site_version(struct db *db, int64_t *version, struct error *err)
+{
+    return db_select_integer(db, "PRAGMA data_version", NULL, version, err);
+}
+
 json_t *site_summary(struct db *db, struct error *err)
 {
     struct site site = { 0 };

@@ -13,6 +13,10 @@ bool site_store(struct db *db, struct site *site, bool is_dry_run, struct site_c
 /* Loads the areas, pads and elevation, and the points too if `with_points`. */
 bool site_load(struct db *db, bool with_points, struct site *site, struct error *err);
 
+/* Gives a number that changes whenever another connection has changed anything in fleet.db. While
+ * it stays the same, a site that has been loaded is up to date. */
+bool site_version(struct db *db, int64_t *version, struct error *err);
+
 bool site_load_elevation(struct db *db, struct site *site, struct error *err);
 
 /* These return {"elevation", "pointCount", "pads", "areas"} as a new reference. */

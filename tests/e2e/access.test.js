@@ -208,7 +208,7 @@ describe("a locked server", () => {
     await stack.crash("broker");
     await stack.waitUntilHealthy();
     const { text } = await stack.request("GET", "/metrics");
-    for (const name of ["broker", "ingest", "ground", "fcgi", "nginx"]) {
+    for (const name of ["broker", "ingest", "field", "ground", "fcgi", "nginx"]) {
       assert.ok(text.includes(`\nbandada_ready{program="${name}"} 1\n`), name);
     }
     assert.ok(text.includes('\nbandada_restarts_total{program="broker"} 1\n'));

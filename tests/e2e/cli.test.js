@@ -8,8 +8,8 @@ import { test } from "node:test";
 
 import { isRunning, run, startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
-const PARTS = ["ingest", "fcgi", "ground", "vehicle", "simulator", "dry-run"];
-const CHILDREN = ["broker", "nginx", "ingest", "fcgi", "ground"];
+const PARTS = ["ingest", "field", "fcgi", "ground", "vehicle", "simulator", "dry-run"];
+const CHILDREN = ["broker", "nginx", "ingest", "field", "fcgi", "ground"];
 
 test("every program has --help and --version, and exits 2 on a wrong call", async () => {
   for (const name of ["bandada", ...PARTS.map((part) => `bandada-${part}`)]) {

@@ -153,7 +153,7 @@ test("with a settings file, it records from the user's own broker and registers 
   });
   t.after(() => stack.stop());
   const { parts } = await stack.get("/health");
-  assert.deepEqual(Object.keys(parts), ["ingest", "fcgi", "nginx"]);
+  assert.deepEqual(Object.keys(parts), ["ingest", "field", "fcgi", "nginx"]);
   assert.match(parts.ingest.problem, new RegExp(`127.0.0.1:${port} cannot be reached`));
   await stack.assertRefused("POST", "/mission", [1], 503, /bandada-ground is not running/);
 

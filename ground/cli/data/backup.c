@@ -283,7 +283,7 @@ static bool restore_settings(struct error *err)
 static bool lock_out_programs(struct error *err)
 {
     static const char *const programs[] = { "bandada", "bandada-ingest", "bandada-ground",
-                                            "bandada-fcgi" };
+                                            "bandada-field", "bandada-fcgi" };
 
     for (size_t i = 0; i < COUNT_OF(programs); i++) {
         if (!data_folder_claim(programs[i], err)) {

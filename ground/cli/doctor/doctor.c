@@ -146,7 +146,7 @@ static void check_program(const struct ipc_peer *peer)
     struct error err;
     json_t *status = ipc_call(peer, "status", NULL, CALL_TIMEOUT_MS, &err);
 
-    if (!status && answers(peer == &IPC_GROUND ? &IPC_INGEST : &IPC_GROUND)) {
+    if (!status && answers(peer == &IPC_INGEST ? &IPC_FIELD : &IPC_INGEST)) {
         findings_fault("The server is running, but this program does not answer. Fix any other "
                        "fault first. The server's log says more: `journalctl -u bandada`.",
                        "%s", err.message);
@@ -207,6 +207,7 @@ int command_doctor(int argc, char **argv)
     check_settings(&settings);
     check_permissions(&settings);
     check_program(&IPC_INGEST);
+    check_program(&IPC_FIELD);
     if (!settings.no_ground) {
         check_program(&IPC_GROUND);
     }

@@ -26,10 +26,15 @@ static const struct grant {
     const char *access;
     const char *topic;
 } GRANTS[] = {
-    { ROLE_VIEWER, "read", "telemetry/#" },       { ROLE_VIEWER, "read", "mission/+" },
-    { ROLE_VIEWER, "read", "fleet/+" },           { ROLE_OPERATOR, "write", "request" },
-    { ROLE_OPERATOR, "read", "request/refused" }, { ROLE_OPERATOR, "write", "command" },
-    { ROLE_OPERATOR, "read", "command/refused" }, { 0 },
+    { ROLE_VIEWER, "read", "telemetry/#" },
+    { ROLE_VIEWER, "read", "mission/+" },
+    { ROLE_VIEWER, "read", "fleet/+" },
+    { ROLE_VIEWER, "read", "field/+" },
+    { ROLE_OPERATOR, "write", "request" },
+    { ROLE_OPERATOR, "read", "request/refused" },
+    { ROLE_OPERATOR, "write", "command" },
+    { ROLE_OPERATOR, "read", "command/refused" },
+    { 0 },
 };
 
 static void append_stream(struct buffer *text, const char *prefix, const char *kind,

@@ -192,6 +192,14 @@ static bool start_ingest(struct server *server, struct error *err)
     return child_start(ingest, err);
 }
 
+static bool start_field(struct server *server, struct error *err)
+{
+    struct child *field = add_broker_client(server, "field", "bandada-field");
+
+    child_option(field, "--field-model", "%s", server->settings.field_model);
+    return child_start(field, err);
+}
+
 void server_pass_fleet_settings(const struct server *server, struct child *child)
 {
     const struct settings *settings = &server->settings;
@@ -262,6 +270,12 @@ static bool ingest_answers(const struct server *server)
                                       : probe_socket(DATA_INGEST_SOCKET);
 }
 
+static bool field_answers(const struct server *server)
+{
+    (void)server;
+    return probe_socket(DATA_FIELD_SOCKET);
+}
+
 static bool ground_answers(const struct server *server)
 {
     /* A real radio may also be plugged in later, so the ground need not be ready yet. */
@@ -312,7 +326,8 @@ bool server_start(struct server *server, struct error *err)
         /* A socket left by an earlier crash would make /health report a missing ground. */
         unlink(DATA_GROUND_SOCKET);
     }
-    return (server->settings.no_ground ||
+    return start_and_wait(server, "bandada-field", start_field, field_answers, err) &&
+           (server->settings.no_ground ||
             start_and_wait(server, "bandada-ground", start_ground, ground_answers, err)) &&
            (server->no_ui ||
             (start_and_wait(server, "bandada-fcgi", start_fcgi, fcgi_answers, err) &&

@@ -1,5 +1,5 @@
-/* Starts and supervises the programs that `up` and `sim` both run: the broker, ingest, the ground,
- * fcgi and nginx. */
+/* Starts and supervises the programs that `up` and `sim` both run: the broker, ingest, the field's
+ * estimator, the ground, fcgi and nginx. */
 #pragma once
 
 #include "core/ipc/server.h"
@@ -36,6 +36,7 @@ struct server server_defaults(void);
     settings_flag(&(server).settings, "topic-prefix"),                                             \
     settings_flag(&(server).settings, "client-id"),                                                \
     settings_flag(&(server).settings, "auto-register"),                                            \
+    settings_flag(&(server).settings, "field-model"),                                              \
     settings_flag(&(server).settings, "retention-days"),                                           \
     settings_flag(&(server).settings, "retention-mb")
 // clang-format on

@@ -19,7 +19,7 @@ int command_up(int argc, char **argv)
     };
     const struct program_usage usage = {
         "bandada up",
-        "Runs a private mosquitto and nginx, ingest, fcgi and the ground, on loopback.",
+        "Runs a private mosquitto and nginx, and all of Bandada's daemons, on loopback.",
         .rows = rows,
         .row_count = COUNT_OF(rows),
     };

@@ -6,6 +6,7 @@ int command_up(int argc, char **argv);
 int command_sim(int argc, char **argv);
 int command_import(int argc, char **argv);
 int command_site(int argc, char **argv);
+int command_field(int argc, char **argv);
 int command_request(int argc, char **argv);
 int command_trial(int argc, char **argv);
 int command_dry_run(int argc, char **argv);

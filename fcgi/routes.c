@@ -71,7 +71,7 @@ const struct route ROUTES[] = {
     REGISTER("/camera", "a camera", "cameras", "Camera", device, DEVICE_CAMERA, LIST "q"),
     READ("/camera", "a camera", "Camera", device_read, DEVICE_CAMERA),
     { "GET", "/task", ROLE_VIEWER, "List tasks", NULL, "TaskList", .write = task_list,
-      .query = LIST "missionId droneId sensorId" },
+      .query = LIST "missionId droneId sensorId noDrone" },
     CREATE("/task", "a task", "Task", task_create, 0),
     CHANGE("/task", "a task", "Task", task, 0),
     { "GET", "/task/:id", ROLE_VIEWER, "Read a task", NULL, "Task", task_read,

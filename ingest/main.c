@@ -56,6 +56,7 @@ static json_t *answer_status(void *context, json_t *arguments, struct error *err
     (void)err;
     problem = ingest->failing ? ingest->failure.message : problem;
     json_object_update_new(status, json_pack("{s:b, s:s*}", "ready", !problem, "problem", problem));
+    json_attach(status, "topicPrefix", json_string(ingest->intake.settings.topic_prefix));
     session_describe(&ingest->session, clock_now_ms(&ingest->intake.clock), status);
     return status;
 }

@@ -78,7 +78,7 @@
  * @property {number} taskId
  * @property {number} missionId
  * @property {{ droneId: number, name?: string } | null} drone
- * @property {{ sensorId: number, name?: string }[]} sensors
+ * @property {({ sensorId: number, name?: string } & Partial<Place>)[]} sensors
  * @property {{ cameraId: number, name?: string, streamUrl?: string }[]} cameras
  */
 

@@ -75,6 +75,7 @@ static bool send_selection(struct request *request, const struct selection *sele
      * samples. */
     bool ok = format->write(&export, err) &&
               (export.sample_count > 0 || selection_check_registered(request, selection, err));
+    fixed_sensors_release(&export.fixed_sensors);
     payload_free(&export.payload);
     buffer_free(&headers);
     return ok;

@@ -55,7 +55,8 @@ bool paging_read_filter(const struct request *request, struct list_filter *filte
     return ok && check_state(filter->state, err) &&
            request_id(request, "missionId", &filter->mission_id, err) &&
            request_id(request, "droneId", &filter->drone_id, err) &&
-           request_id(request, "sensorId", &filter->sensor_id, err);
+           request_id(request, "sensorId", &filter->sensor_id, err) &&
+           request_switch(request, "noDrone", &filter->has_no_drone, err);
 }
 
 static void move_past(const json_t *row, const char *name, struct list_filter *filter)

@@ -49,11 +49,11 @@ static bool check_role(const struct description *token, struct error *err)
         return FAIL(err, ERROR_INVALID, "bad_role",
                     "a token's role is viewer, operator, admin, drone or site");
     }
-    if (strcmp(token->role, "drone") == 0 ? !token->drone_id
+    if (strcmp(token->role, "drone") == 0 ? !token->drone_id && !token->sensor_count
                                           : token->drone_id || token->sensor_count) {
         return FAIL(err, ERROR_INVALID, "bad_token",
-                    "a token with the role drone needs a drone id, and no other role may have "
-                    "drone or sensor ids");
+                    "a token with the role drone needs a drone id or sensor ids, and no other "
+                    "role may have either");
     }
     if (strcmp(token->role, "site") == 0 ? !token->site_id || token->site_id > TOPIC_MAX_SITE
                                          : token->site_id) {

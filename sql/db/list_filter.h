@@ -2,6 +2,7 @@
  * the fields that do not apply to it. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct list_filter {
@@ -13,4 +14,5 @@ struct list_filter {
     int64_t mission_id;
     int64_t drone_id;
     int64_t sensor_id;
+    bool has_no_drone;
 };

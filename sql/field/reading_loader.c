@@ -257,10 +257,11 @@ static bool choose_magnitude(const struct reading_search *search, const json_t *
 char *reading_loader_usual_magnitude(struct reading_loader *loader,
                                      const struct reading_scope *scope, struct error *err)
 {
-    /* The recent magnitudes come first, by how many sensors measured them in their last minutes.
-     * The others follow, the latest first. */
+    /* The magnitudes of the last half hour with any readings come first, by how many sensors
+     * measured them. The others follow, the latest first. */
     static const char sql[] = WITH_MAGNITUDES
-        " SELECT name FROM measured WHERE latest NOTNULL ORDER BY min(latest, ?1 - ?2) DESC,"
+        " SELECT name FROM measured WHERE latest NOTNULL"
+        " ORDER BY min(latest, (SELECT max(latest) FROM measured) - ?2) DESC,"
         " (SELECT count(DISTINCT stream_id) FROM magnitude_minute"
         "  WHERE magnitude = name AND minute BETWEEN latest - 2 AND latest) DESC, name";
     const struct reading_search search = search_of(loader, scope);

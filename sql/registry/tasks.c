@@ -72,8 +72,8 @@ static const char SELECT_SENSORS[] =
                                                                                                "= "
                                                                                                "?";
 
-/* Parameters: 1 the id to start after, 2 mission, 3 drone, 4 sensor, 5 limit. */
-#define OF_DRONE " AND (?3 IS NULL OR drone_id = ?3)"
+/* Parameters: 1 the id to start after, 2 mission, 3 drone, 4 sensor, 5 limit, 6 no drone. */
+#define OF_DRONE " AND (?3 IS NULL OR drone_id = ?3) AND (NOT ?6 OR drone_id ISNULL)"
 #define OF_SENSOR                                                                                  \
     " AND (?4 IS NULL OR EXISTS (SELECT 1 FROM task_sensor"                                        \
     "   WHERE task_id = task.id AND sensor_id = ?4))"
@@ -225,8 +225,10 @@ static const char *choose_list_query(const struct list_filter *filter)
         return SELECT_TASK " JOIN task_sensor ON task_id = task.id"
                            " WHERE sensor_id = ?4" OF_DRONE PAGE_BY("task_id");
     }
-    return filter->drone_id ? SELECT_TASK " WHERE drone_id = ?3" PAGE_BY("task.id")
-                            : SELECT_TASK " WHERE TRUE" PAGE_BY("task.id");
+    if (filter->drone_id || filter->has_no_drone) {
+        return SELECT_TASK " WHERE drone_id IS ?3" OF_DRONE PAGE_BY("task.id");
+    }
+    return SELECT_TASK " WHERE NOT ?6" PAGE_BY("task.id");
 }
 
 json_t *tasks_list(struct db *db, const struct list_filter *filter, struct error *err)
@@ -240,7 +242,7 @@ json_t *tasks_list(struct db *db, const struct list_filter *filter, struct error
         db_select_json(db, sql,
                        DB_VALUES(db_integer(filter->after_id), db_integer(filter->mission_id),
                                  db_optional(filter->drone_id), db_optional(filter->sensor_id),
-                                 db_integer(filter->limit)),
+                                 db_integer(filter->limit), db_integer(filter->has_no_drone)),
                        err);
     bool ok = tasks;
     for (size_t i = 0; ok && i < json_array_size(tasks); i++) {

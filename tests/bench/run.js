@@ -4,6 +4,7 @@ const ALL = [
   "history",
   "lookups",
   "season",
+  "readings",
   "latency",
   "flight",
   "manual",

@@ -115,14 +115,14 @@ export function userSection() {
 function tokenFields() {
   const roles = roleSelect([...PEOPLE, "drone", "site"]);
   const scope = h("div", { className: "row" });
-  /** @type {(label: string, name: string) => HTMLElement} */
-  const id = (label, name) =>
-    ui.field(label, ui.numberInput(name, { required: true, min: "1", step: "1" }));
+  /** @type {(label: string, name: string, required?: boolean) => HTMLElement} */
+  const id = (label, name, required = true) =>
+    ui.field(label, ui.numberInput(name, { required, min: "1", step: "1" }));
 
   roles.onchange = () =>
     replace(
       scope,
-      roles.value === "drone" && id(t("Drone id"), "droneId"),
+      roles.value === "drone" && id(t("Drone id"), "droneId", false),
       roles.value === "drone" &&
         ui.field(t("Sensor ids"), h("input", { name: "sensorIds", pattern: "[0-9, ]*" })),
       roles.value === "site" && id(t("Site's number"), "siteId"),

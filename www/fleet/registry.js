@@ -18,6 +18,7 @@ import { refreshDrones } from "../state.js";
  * @property {string} label
  * @property {"id" | "ids" | "text"} type
  * @property {boolean} [required]
+ * @property {string} [placeholder] what an empty id stands for, unless the server picks one
  * @property {(entry: any) => Child} [show]
  */
 
@@ -71,7 +72,7 @@ const REGISTERS = [
         key: "droneId",
         label: t("Drone id"),
         type: "id",
-        required: true,
+        placeholder: t("none"),
         show: (/** @type {Task} */ { drone }) => drone && nameOfDrone(drone),
       },
       {
@@ -93,13 +94,13 @@ const REGISTERS = [
 ];
 
 /** @param {Column} column */
-function inputFor({ key, type, required }) {
+function inputFor({ key, type, required, placeholder = t("any") }) {
   if (type === "id") {
     return ui.numberInput(key, {
       min: "1",
       step: "1",
       required,
-      placeholder: required ? "" : t("any"),
+      placeholder: required ? "" : placeholder,
     });
   }
   return h("input", {

@@ -5,6 +5,7 @@ import { formatNumber } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { hint, serverText, section } from "../lib/widgets.js";
 import { state, watch } from "../state.js";
+import { fixedSensorSection } from "./fixed-sensors.js";
 import { registrySections } from "./registry.js";
 import { rejectSection } from "./rejects.js";
 import { vehicleSection } from "./vehicles.js";
@@ -79,6 +80,7 @@ export default function show({ root, signal }) {
     h("h1", {}, t("Fleet")),
     section(t("Health"), health),
     vehicleSection(signal),
+    fixedSensorSection(signal),
     rejectSection(signal),
     h("div", { className: "registry" }, ...registrySections(signal)),
   );

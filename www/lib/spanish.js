@@ -1,6 +1,8 @@
 // Every text that the console passes to t(), in Spanish.
 
 export default {
+  "A fixed sensor, such as a pyranometer on a mast, adds its readings to the field's estimate.":
+    "Un sensor fijo, como un piranómetro en un mástil, suma sus lecturas a la estimación del campo.",
   "A grid of points": "Una malla de puntos",
   "A sample area": "Un área de muestra",
   "A sample path": "Una ruta de muestra",
@@ -92,6 +94,7 @@ export default {
     "Suelta un archivo en el mapa: CSV, GeoJSON, KML, KMZ, GPX, .plan o waypoints. Lo verás antes de que se guarde nada.",
   "Dry run": "Ensayo simulado",
   "Dwell (s)": "Permanencia (s)",
+  "Each message is JSON, such as:": "Cada mensaje es JSON, por ejemplo:",
   "Elevation above sea level (m)": "Cota sobre el nivel del mar (m)",
   Event: "Suceso",
   Events: "Sucesos",
@@ -107,6 +110,7 @@ export default {
   "First file of vehicle {id}": "Primer archivo del vehículo {id}",
   "Fix the cause, for example by registering the task below, and then replay the messages.":
     "Corrige la causa, por ejemplo registrando abajo la tarea, y reprocésalos.",
+  "Fixed sensors": "Sensores fijos",
   Fleet: "Flota",
   "Flight protocols": "Protocolos de vuelo",
   "Fly the draft": "Volar el borrador",
@@ -206,11 +210,13 @@ export default {
   "No vehicle can fly now. Its card says why.":
     "Ningún vehículo puede volar ahora. Su ficha dice por qué.",
   "No vehicle has flown it.": "Ningún vehículo la ha volado.",
+  none: "ninguno",
   "None yet. Programs and drones sign in with these.":
     "Aún no hay ninguno. Con ellos entran los programas y los drones.",
   "None yet. Register one here.": "Aún no hay nada. Regístralo aquí.",
   "None. A message that cannot be stored appears here with its reason.":
     "Ninguno. Un mensaje que no se pueda guardar aparecerá aquí con su motivo.",
+  "not fixed": "no es fijo",
   "Not measured": "Sin medir",
   "not working": "no funciona",
   "Nothing has been published for its tasks yet. If something has, look for it among the rejected messages under Fleet.":
@@ -274,6 +280,7 @@ export default {
   Protocol: "Protocolo",
   "Protocol and scripts": "Protocolo y scripts",
   "protocol {protocol}": "protocolo {protocol}",
+  "Publish on this topic": "Publica en este tema",
   queued: "en cola",
   "Radius (m)": "Radio (m)",
   Readings: "Lecturas",
@@ -313,6 +320,7 @@ export default {
   "See all missions": "Ver todas las misiones",
   "Select an area": "Elegir un área",
   Send: "Enviar",
+  Sensor: "Sensor",
   "Sensor drivers": "Controladores de sensores",
   "Sensor ids": "Ids de sensores",
   "Sensor {id}": "Sensor {id}",

@@ -164,8 +164,7 @@ static void write_row(struct table *table, struct row *row)
 static bool write_sample(void *context, const struct sample *sample)
 {
     struct table *table = context;
-    struct row row = { sample, .is_first = true,
-                       .payload = sample_parse(sample, &table->export->payload) };
+    struct row row = { sample, .is_first = true, .payload = export_parse(table->export, sample) };
 
     if (!row.payload) {
         return true;
@@ -203,7 +202,8 @@ bool export_csv(struct export *export, struct error *err)
     }
     buffer_append_text(export->output, ",other" CSV_END_OF_ROW);
 
-    bool ok = selection_walk(export->selection, STREAM_DRONE, false, sink, err) &&
+    bool ok = export_load_fixed_sensors(export, err) &&
+              selection_walk(export->selection, STREAM_DRONE, false, sink, err) &&
               selection_walk(export->selection, STREAM_SENSOR, false, sink, err);
     buffer_free(&table.cell);
     return ok;

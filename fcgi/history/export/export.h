@@ -4,6 +4,7 @@
 
 #include "core/telemetry/payload.h"
 #include "fcgi/history/selection.h"
+#include "sql/registry/fixed_sensors.h"
 
 struct export
 {
@@ -11,6 +12,7 @@ struct export
     const struct selection *selection;
     struct buffer *output;
     struct payload payload; /* scratch space for parsing a sample */
+    struct fixed_sensors fixed_sensors;
     int64_t sample_count;
     bool with_mission; /* the mission's record follows the samples */
 };
@@ -18,6 +20,13 @@ struct export
 /* Call after writing each sample. It counts the sample, and sends the output once there is enough.
  * Returns false if the reply has been cut off. */
 bool export_sample_written(struct export *export);
+
+/* Call before export_parse. The caller of the format's function releases the list. */
+bool export_load_fixed_sensors(struct export *export, struct error *err);
+
+/* Works like sample_parse, but gives a fixed sensor's sample the sensor's place as its `position`,
+ * unless the sample has a position of its own. */
+const struct token *export_parse(struct export *export, const struct sample *sample);
 
 bool export_json(struct export *export, struct error *err);
 bool export_csv(struct export *export, struct error *err);

@@ -22,7 +22,7 @@ void tracks_append_coordinates(struct buffer *output, const struct fix *fix)
 static bool read_fix(struct track_writer *writer, const struct sample *sample, struct fix *fix,
                      struct geo_point *place)
 {
-    const struct token *payload = sample_parse(sample, &writer->export->payload);
+    const struct token *payload = export_parse(writer->export, sample);
     const struct token *position = token_member(payload, "position");
     const struct token *altitude = token_member(position, "altitude");
 
@@ -105,7 +105,8 @@ bool tracks_export(struct export *export, const struct tracks_format *format, st
     struct track_writer writer = { .export = export, .format = format };
 
     buffer_append_text(export->output, format->opening);
-    bool ok = selection_walk(export->selection, STREAM_SENSOR, false,
+    bool ok = export_load_fixed_sensors(export, err) &&
+              selection_walk(export->selection, STREAM_SENSOR, false,
                              (struct sample_sink){ take_reading, &writer }, err) &&
               selection_walk(export->selection, STREAM_DRONE, true,
                              (struct sample_sink){ take_telemetry, &writer }, err);

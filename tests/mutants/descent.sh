@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The rules for a vehicle that comes down unbidden, each with a change that breaks it. See ./run.
 
-tested_by fleet/{descent,returns}
+tested_by fleet/{descent/column,descent/taken_pad,returns}
 
 mutant layers "descent: a landing is announced" vehicle/orders/descent_watch.c \
     "return DESCENT_LANDING;" "return DESCENT_NONE;"

@@ -1,82 +1,20 @@
 /* Vehicles that come down unbidden, and the vehicles beneath them, on the in-process fleet. The
  * distances are checked here without any of the seeded fleet's excuses. */
-#include <stdio.h>
-
 #include "core/base/memory.h"
 #include "tests/support/flights.h"
+#include "tests/support/hazards/descent_scene.h"
 #include "tests/support/hazards/forced_landings.h"
 #include "vehicle/sim/arducopter/state.h"
-
-static const double SEPARATION_M = 5;
-
-/* Pad 1 is at the origin, and pad 2 is 20 m east of it. */
-struct scene {
-    struct geo_offset points[2]; /* for vehicle 1 and for vehicle 2 */
-    struct geo_offset wind_m_s;
-    bool shares_heights;
-};
-
-static struct fleet *fleet_for(const struct scene *scene)
-{
-    return fleet_new((struct fleet_config){ 2, .faults.loss = 0.1, .wind_m_s = scene->wind_m_s,
-                                            .shares_heights = scene->shares_heights,
-                                            .point_count = 2, .points = scene->points });
-}
-
-static int64_t request_both(struct fleet *fleet, const char *terms)
-{
-    char json[120];
-
-    snprintf(json, sizeof json, "{\"points\": [1, 2], %s}", terms);
-    return fleet_request(fleet, json);
-}
-
-/* Returns the mission's id once each vehicle is measuring at its own point. */
-static int64_t send_both(struct fleet *fleet, const char *terms)
-{
-    int64_t mission_id = request_both(fleet, terms);
-
-    fleet_run_until_mode(fleet, 1, "MEASURING");
-    fleet_run_until_mode(fleet, 2, "MEASURING");
-    fleet_run_for(fleet, 8);
-    return mission_id;
-}
-
-#define IN_ORDER "\"policy\": \"first-free\", \"dwell\": 100"
-
-static double level_gap_m(const struct fleet *fleet)
-{
-    return geo_distance_m(fleet_truth(fleet, 1).place, fleet_truth(fleet, 2).place);
-}
-
-static void assert_apart_until_down(struct fleet *fleet, uint32_t id)
-{
-    while (fleet_truth(fleet, id).armed) {
-        double rise_m = fleet_truth(fleet, 1).altitude_m - fleet_truth(fleet, 2).altitude_m;
-        if (hypot(level_gap_m(fleet), rise_m) < SEPARATION_M) {
-            fleet_fail(fleet, "the vehicles are less than 5 m apart");
-        }
-        fleet_run_until(fleet, fleet->now_ms + 100);
-    }
-}
-
-static void assert_event(struct fleet *fleet, int64_t mission_id, const char *words)
-{
-    json_t *mission = fleet_finish(fleet, mission_id);
-
-    assert_mentions(mission, words);
-    json_decref(mission);
-}
 
 static const struct scene STACKED = { .points = { { 100, 0 }, { 100, 1 } } };
 
 TEST(in_layers_a_vehicle_leaves_the_column_and_then_measures_its_point)
 {
-    struct fleet *fleet = fleet_for(&STACKED);
-    int64_t mission_id = send_both(fleet, IN_ORDER);
+    struct fleet *fleet = scene_fleet(&STACKED);
+    int64_t mission_id = scene_send_both(fleet, SCENE_IN_ORDER);
 
     forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
-    assert_apart_until_down(fleet, 2);
+    scene_assert_apart_until_down(fleet, 2);
 
     json_t *mission = fleet_finish(fleet, mission_id);
     assert_mentions(mission, "Vehicle 2 is being landed in place");
@@ -91,12 +29,12 @@ TEST(a_landing_adrift_does_not_turn_into_a_return_at_the_fence)
 {
     const struct geo_offset corners[] = { { -50, -50 }, { 150, -50 }, { 150, 70 }, { -50, 70 } };
     struct fleet *fleet =
-        fleet_for(&(struct scene){ { { 100, -30 }, { 100, 30 } }, .wind_m_s = { 0, 4 } });
+        scene_fleet(&(struct scene){ { { 100, -30 }, { 100, 30 } }, .wind_m_s = { 0, 4 } });
     struct aircraft *aircraft = &fleet->aircraft[1];
 
     fleet_add_area(fleet, (struct fleet_area){ KIND_FENCE, corners, .corner_count = 4 });
     fleet_run_for(fleet, 5);
-    send_both(fleet, IN_ORDER);
+    scene_send_both(fleet, SCENE_IN_ORDER);
     copter_sensor_faults(aircraft->copter)->gps_is_out = true;
     fleet_run_for(fleet, 10);
     copter_sensor_faults(aircraft->copter)->gps_is_out = false;
@@ -114,11 +52,11 @@ TEST(a_vehicle_leaves_the_column_under_a_pilot_who_lets_the_aircraft_sink)
 {
     struct fleet *fleet = fleet_new((struct fleet_config){
         2, .layer_spacing_m = 15, .point_count = 2, .points = STACKED.points });
-    int64_t mission_id = send_both(fleet, IN_ORDER);
+    int64_t mission_id = scene_send_both(fleet, SCENE_IN_ORDER);
 
     aircraft_pilot_selects(&fleet->aircraft[1], COPTER_LOITER);
-    assert_apart_until_down(fleet, 2);
-    assert_event(fleet, mission_id, "Vehicle 2 is being brought down by a pilot");
+    scene_assert_apart_until_down(fleet, 2);
+    scene_assert_event(fleet, mission_id, "Vehicle 2 is being brought down by a pilot");
     fleet_free(fleet);
 }
 
@@ -127,7 +65,7 @@ TEST(a_vehicle_leaves_the_column_under_a_vehicle_that_sinks_out_of_its_layer)
     struct fleet *fleet = fleet_new((struct fleet_config){
         2, .layer_spacing_m = 15, .point_count = 2, .points = STACKED.points });
 
-    send_both(fleet, IN_ORDER);
+    scene_send_both(fleet, SCENE_IN_ORDER);
     copter_weaken_motors(fleet->aircraft[1].copter, 1);
     fleet_run_for(fleet, 25);
     assert_true(fleet_truth(fleet, 2).altitude_m < fleet_truth(fleet, 1).altitude_m - 5);
@@ -137,29 +75,30 @@ TEST(a_vehicle_leaves_the_column_under_a_vehicle_that_sinks_out_of_its_layer)
 
 TEST(the_column_stays_clear_when_the_descending_vehicle_falls_silent)
 {
-    struct fleet *fleet = fleet_for(&STACKED);
-    int64_t mission_id = send_both(fleet, IN_ORDER);
+    struct fleet *fleet = scene_fleet(&STACKED);
+    int64_t mission_id = scene_send_both(fleet, SCENE_IN_ORDER);
 
     forced_landing_begin(&fleet->aircraft[1], FORCED_BY_TRANSMITTER);
     fleet_run_for(fleet, 1);
     fleet_cut_off(fleet, 2, true);
-    assert_apart_until_down(fleet, 2);
-    assert_event(fleet, mission_id, "Vehicle 2 fell silent on its way down. Look for it within");
+    scene_assert_apart_until_down(fleet, 2);
+    scene_assert_event(fleet, mission_id,
+                       "Vehicle 2 fell silent on its way down. Look for it within");
     fleet_free(fleet);
 }
 
 TEST(a_way_out_of_the_column_avoids_a_keep_out_area)
 {
-    struct fleet *fleet = fleet_for(&STACKED);
+    struct fleet *fleet = scene_fleet(&STACKED);
 
     assert_true(fleet_add_area(
         fleet, (struct fleet_area){ KIND_KEEP_OUT,
                                     CORNERS({ 60, -7 }, { 140, -7 }, { 140, -60 }, { 60, -60 }),
                                     .radius_m = 0 }));
     fleet_run_for(fleet, 8);
-    send_both(fleet, IN_ORDER);
+    scene_send_both(fleet, SCENE_IN_ORDER);
     forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
-    assert_apart_until_down(fleet, 2);
+    scene_assert_apart_until_down(fleet, 2);
     assert_int_not_equal(fleet_truth(fleet, 1).custom_mode, COPTER_RTL);
     fleet_free(fleet);
 }
@@ -169,12 +108,12 @@ static const struct scene ON_THE_WAY_HOME = { .points = { { 200, 0 }, { 120, 0 }
 
 TEST(a_route_home_through_the_column_waits)
 {
-    struct fleet *fleet = fleet_for(&ON_THE_WAY_HOME);
+    struct fleet *fleet = scene_fleet(&ON_THE_WAY_HOME);
 
-    send_both(fleet, IN_ORDER);
+    scene_send_both(fleet, SCENE_IN_ORDER);
     forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
     fleet_command(fleet, "recall", 0, 1);
-    assert_apart_until_down(fleet, 2);
+    scene_assert_apart_until_down(fleet, 2);
     fleet_run_for(fleet, 70);
     rules_check_on_its_pad(fleet, &fleet->aircraft[0]);
     fleet_free(fleet);
@@ -182,9 +121,9 @@ TEST(a_route_home_through_the_column_waits)
 
 static struct fleet *fleet_with_a_return_in_the_way(void)
 {
-    struct fleet *fleet = fleet_for(&ON_THE_WAY_HOME);
+    struct fleet *fleet = scene_fleet(&ON_THE_WAY_HOME);
 
-    send_both(fleet, IN_ORDER);
+    scene_send_both(fleet, SCENE_IN_ORDER);
     fleet->channel.antennas[1].is_mute = true;
     while (fleet_truth(fleet, 1).custom_mode != COPTER_RTL) {
         fleet_run_until(fleet, fleet->now_ms + 100);
@@ -199,7 +138,7 @@ static struct fleet *fleet_with_a_return_in_the_way(void)
 /* Vehicle 2 hovers at its point, and vehicle 1 is still on its pad. */
 static struct fleet *fleet_with_one_parked(const struct scene *scene)
 {
-    struct fleet *fleet = fleet_for(scene);
+    struct fleet *fleet = scene_fleet(scene);
     int64_t mission_id =
         fleet_request(fleet, "{\"points\": [2], \"vehicles\": [2], \"dwell\": 100}");
 
@@ -245,10 +184,10 @@ TEST(with_shared_heights_a_take_off_into_a_drift_is_abandoned)
 
 TEST(with_shared_heights_a_vehicle_that_has_nearly_landed_does_not_climb_into_a_drift)
 {
-    struct fleet *fleet = fleet_for(&(struct scene){
+    struct fleet *fleet = scene_fleet(&(struct scene){
         { { 100, 0 }, { -30, 0 } }, .wind_m_s = { 3, 0 }, .shares_heights = true });
 
-    send_both(fleet, "\"policy\": \"first-free\", \"dwell\": 300");
+    scene_send_both(fleet, "\"policy\": \"first-free\", \"dwell\": 300");
     fleet_command(fleet, "recall", 0, 1);
     while (fleet_truth(fleet, 1).height_m > 4) {
         fleet_run_until(fleet, fleet->now_ms + 200);
@@ -263,7 +202,7 @@ TEST(a_return_that_the_program_began_waits_too)
 {
     struct fleet *fleet = fleet_with_a_return_in_the_way();
 
-    assert_apart_until_down(fleet, 2);
+    scene_assert_apart_until_down(fleet, 2);
     fleet_run_for(fleet, 70);
     rules_check_on_its_pad(fleet, &fleet->aircraft[0]);
     fleet_free(fleet);
@@ -284,111 +223,18 @@ TEST(a_return_that_a_pilot_selects_meanwhile_is_not_put_off)
     fleet_free(fleet);
 }
 
-/* Vehicle 2 is forced down on pad 1, while vehicle 1 is away. */
-static struct fleet *fleet_with_pad_taken(bool shares_heights, enum forced_landing cause,
-                                          int64_t *mission_id)
-{
-    const struct scene scene = { { { 100, 0 }, { 0, 1 } }, .shares_heights = shares_heights };
-    struct fleet *fleet = fleet_for(&scene);
-
-    *mission_id = send_both(fleet, IN_ORDER);
-    forced_landing_begin(&fleet->aircraft[1], cause);
-    return fleet;
-}
-
-static void assert_lands_beside_its_pad(struct fleet *fleet)
-{
-    assert_apart_until_down(fleet, 1);
-    assert_true(level_gap_m(fleet) > 8);
-    assert_true(geo_distance_m(fleet_truth(fleet, 1).place, fleet->aircraft[0].pad) < 20);
-}
-
-TEST(a_vehicle_does_not_land_on_an_aircraft_that_lies_on_its_pad)
-{
-    for (int i = 0; i < 4; i++) {
-        int64_t mission_id;
-        struct fleet *fleet = fleet_with_pad_taken(
-            i & 1, i & 2 ? FORCED_BY_LOST_GPS : FORCED_BY_BATTERY, &mission_id);
-
-        fleet_command(fleet, "recall", 0, 1);
-        assert_lands_beside_its_pad(fleet);
-        fleet_run_for(fleet, 3);
-        fleet_command(fleet, "abort", mission_id, 0);
-        assert_event(fleet, mission_id, "another vehicle lies where it was to land");
-        fleet_free(fleet);
-    }
-}
-
-TEST(nor_on_one_that_fell_silent_on_its_way_down_with_no_ground_to_help)
-{
-    int64_t mission_id;
-    struct fleet *fleet = fleet_with_pad_taken(false, FORCED_BY_BATTERY, &mission_id);
-
-    fleet_run_for(fleet, 2);
-    fleet_cut_off(fleet, 2, true);
-    fleet_kill_ground(fleet);
-    assert_lands_beside_its_pad(fleet);
-    fleet_free(fleet);
-}
-
-TEST(nor_in_its_last_resort_with_shared_heights)
-{
-    for (int learns_on_the_way = 0; learns_on_the_way <= 1; learns_on_the_way++) {
-        const struct scene scene = { { { 100, 0 }, { 0, 1 } }, .shares_heights = true };
-        struct fleet *fleet = fleet_for(&scene);
-
-        send_both(fleet, IN_ORDER);
-        fleet->channel.antennas[1].is_mute = learns_on_the_way;
-        forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
-        if (!learns_on_the_way) {
-            assert_apart_until_down(fleet, 2);
-            fleet_run_for(fleet, 2);
-            fleet_cut_off(fleet, 1, true);
-        }
-        assert_lands_beside_its_pad(fleet);
-        fleet_free(fleet);
-    }
-}
-
-TEST(with_shared_heights_a_dead_computer_starts_no_return_to_a_taken_pad)
-{
-    int64_t mission_id;
-    struct fleet *fleet = fleet_with_pad_taken(true, FORCED_BY_BATTERY, &mission_id);
-
-    assert_apart_until_down(fleet, 2);
-    fleet_run_for(fleet, 3);
-    aircraft_kill(&fleet->aircraft[0]);
-    assert_apart_until_down(fleet, 1);
-    assert_near(level_gap_m(fleet), 100, 3);
-    fleet_free(fleet);
-}
-
-TEST(a_pad_is_free_again_once_the_aircraft_has_been_carried_off)
-{
-    int64_t mission_id;
-    struct fleet *fleet = fleet_with_pad_taken(false, FORCED_BY_BATTERY, &mission_id);
-
-    assert_apart_until_down(fleet, 2);
-    fleet_run_for(fleet, 2);
-    copter_carry(fleet->aircraft[1].copter, (struct geo_offset){ 0 });
-    fleet_command(fleet, "recall", 0, 1);
-    assert_apart_until_down(fleet, 1);
-    rules_check_on_its_pad(fleet, &fleet->aircraft[0]);
-    fleet_free(fleet);
-}
-
 TEST(manual_control_is_not_given_to_a_vehicle_that_is_keeping_out_of_the_way)
 {
-    struct fleet *fleet = fleet_for(&STACKED);
+    struct fleet *fleet = scene_fleet(&STACKED);
     const struct teleop_move nudge = { .y = 0.05F };
 
-    send_both(fleet, IN_ORDER);
+    scene_send_both(fleet, SCENE_IN_ORDER);
     forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
     fleet_run_for(fleet, 3);
     aircraft_drive(&fleet->aircraft[0], &nudge);
     fleet_run_for(fleet, 1);
     assert_int_not_equal(vehicle_status(fleet->aircraft[0].vehicle).mode, MODE_MANUAL);
-    assert_apart_until_down(fleet, 2);
+    scene_assert_apart_until_down(fleet, 2);
     fleet_free(fleet);
 }
 
@@ -396,10 +242,10 @@ TEST(nobody_takes_off_into_the_column)
 {
     for (int shares_heights = 0; shares_heights <= 1; shares_heights++) {
         const struct scene scene = { { { 100, 0 }, { 0, 8 } }, .shares_heights = shares_heights };
-        struct fleet *fleet = fleet_for(&scene);
+        struct fleet *fleet = scene_fleet(&scene);
 
         fleet_command(fleet, "hold", 0, 1);
-        request_both(fleet, IN_ORDER);
+        scene_request_both(fleet, SCENE_IN_ORDER);
         while (geo_distance_m(fleet_truth(fleet, 2).place, fleet_point(fleet, 2)) > 1) {
             fleet_run_for(fleet, 1);
         }
@@ -417,15 +263,15 @@ TEST(nobody_takes_off_into_the_column)
 
 TEST(manual_control_ends_under_a_descending_vehicle)
 {
-    struct fleet *fleet = fleet_for(&STACKED);
+    struct fleet *fleet = scene_fleet(&STACKED);
     const struct teleop_move nudge = { .y = 0.05F };
 
-    send_both(fleet, IN_ORDER);
+    scene_send_both(fleet, SCENE_IN_ORDER);
     aircraft_drive(&fleet->aircraft[0], &nudge);
     fleet_run_for(fleet, 1);
     assert_int_equal(vehicle_status(fleet->aircraft[0].vehicle).mode, MODE_MANUAL);
     forced_landing_begin(&fleet->aircraft[1], FORCED_BY_BATTERY);
-    assert_apart_until_down(fleet, 2);
+    scene_assert_apart_until_down(fleet, 2);
     fleet_free(fleet);
 }
 
@@ -434,12 +280,12 @@ TEST(in_layers_a_vehicle_downwind_avoids_a_vehicle_adrift)
 {
     for (enum forced_landing cause = FORCED_BY_ESTIMATOR; cause <= FORCED_BY_LOST_GPS; cause++) {
         const struct scene scene = { { { 100, 0 }, { 100, 45 } }, .wind_m_s = { 0, -7 } };
-        struct fleet *fleet = fleet_for(&scene);
-        int64_t mission_id = send_both(fleet, IN_ORDER);
+        struct fleet *fleet = scene_fleet(&scene);
+        int64_t mission_id = scene_send_both(fleet, SCENE_IN_ORDER);
 
         forced_landing_begin(&fleet->aircraft[1], cause);
-        assert_apart_until_down(fleet, 2);
-        assert_event(fleet, mission_id, "drifts with the wind");
+        scene_assert_apart_until_down(fleet, 2);
+        scene_assert_event(fleet, mission_id, "drifts with the wind");
         fleet_free(fleet);
     }
 }
@@ -448,9 +294,9 @@ TEST(a_swarm_without_the_ground_avoids_a_vehicle_adrift)
 {
     for (enum forced_landing cause = FORCED_BY_ESTIMATOR; cause <= FORCED_BY_LOST_GPS; cause++) {
         const struct scene scene = { { { 100, 0 }, { 100, 18 } }, { 0, -6 }, true };
-        struct fleet *fleet = fleet_for(&scene);
+        struct fleet *fleet = scene_fleet(&scene);
 
-        send_both(fleet, "\"policy\": \"swarm\", \"dwell\": 100");
+        scene_send_both(fleet, "\"policy\": \"swarm\", \"dwell\": 100");
         fleet_kill_ground(fleet);
         fleet_run_for(fleet, 15);
 
@@ -459,7 +305,7 @@ TEST(a_swarm_without_the_ground_avoids_a_vehicle_adrift)
                 ? 1
                 : 2;
         forced_landing_begin(&fleet->aircraft[upwind - 1], cause);
-        assert_apart_until_down(fleet, upwind);
+        scene_assert_apart_until_down(fleet, upwind);
         fleet_free(fleet);
     }
 }
@@ -467,28 +313,28 @@ TEST(a_swarm_without_the_ground_avoids_a_vehicle_adrift)
 TEST(with_shared_heights_the_space_is_free_once_the_vehicle_is_down)
 {
     const struct scene scene = { { { 100, 0 }, { 100, 40 } }, .shares_heights = true };
-    struct fleet *fleet = fleet_for(&scene);
+    struct fleet *fleet = scene_fleet(&scene);
 
-    send_both(fleet, "\"policy\": \"first-free\", \"dwell\": 30");
+    scene_send_both(fleet, "\"policy\": \"first-free\", \"dwell\": 30");
     forced_landing_begin(&fleet->aircraft[1], FORCED_BY_ESTIMATOR);
-    assert_apart_until_down(fleet, 2);
+    scene_assert_apart_until_down(fleet, 2);
     fleet_run_for(fleet, 12);
-    assert_true(level_gap_m(fleet) < 3);
+    assert_true(scene_level_gap_m(fleet) < 3);
     fleet_free(fleet);
 }
 
 TEST(with_shared_heights_a_landing_is_broken_off_for_a_vehicle_adrift_and_then_finished)
 {
     const struct scene scene = { { { 60, 0 }, { 0, 45 } }, { 0, -4 }, true };
-    struct fleet *fleet = fleet_for(&scene);
+    struct fleet *fleet = scene_fleet(&scene);
 
-    send_both(fleet, IN_ORDER);
+    scene_send_both(fleet, SCENE_IN_ORDER);
     fleet_command(fleet, "recall", 0, 1);
     while (fleet_truth(fleet, 1).custom_mode != COPTER_LAND) {
         fleet_run_for(fleet, 1);
     }
     forced_landing_begin(&fleet->aircraft[1], FORCED_BY_ESTIMATOR);
-    assert_apart_until_down(fleet, 2);
+    scene_assert_apart_until_down(fleet, 2);
     while (fleet_truth(fleet, 1).armed) {
         fleet_run_for(fleet, 1);
         if (fleet_truth(fleet, 1).custom_mode == COPTER_RTL) {
@@ -507,7 +353,7 @@ static struct fleet *three_hovering_with_shared_heights(void)
     struct fleet *fleet = fleet_new((struct fleet_config){
         3, .wind_m_s = { 0, -4 }, .shares_heights = true, .point_count = 3, .points = points });
 
-    fleet_request(fleet, "{\"points\": [1, 2, 3], " IN_ORDER "}");
+    fleet_request(fleet, "{\"points\": [1, 2, 3], " SCENE_IN_ORDER "}");
     for (uint32_t id = 1; id <= 3; id++) {
         fleet_run_until_mode(fleet, id, "MEASURING");
     }
@@ -529,7 +375,7 @@ static void assert_prompt_escape(void (*hinder)(struct fleet *, int step))
         fleet_run_until(fleet, fleet->now_ms + 100);
     }
     assert_true(geo_distance_m(start, fleet_truth(fleet, 1).place) > 10);
-    assert_apart_until_down(fleet, 2);
+    scene_assert_apart_until_down(fleet, 2);
     fleet_free(fleet);
 }
 
@@ -570,9 +416,9 @@ TEST(an_ordinary_flight_reports_no_descent)
 {
     for (int shares_heights = 0; shares_heights <= 1; shares_heights++) {
         const struct scene scene = { { { 60, 0 }, { 60, 60 } }, { 5, 5 }, shares_heights };
-        struct fleet *fleet = fleet_for(&scene);
+        struct fleet *fleet = scene_fleet(&scene);
 
-        json_decref(fleet_finish(fleet, request_both(fleet, "\"height\": 15")));
+        json_decref(fleet_finish(fleet, scene_request_both(fleet, "\"height\": 15")));
         assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'descending'"), 0);
         fleet_free(fleet);
     }
@@ -594,11 +440,6 @@ int main(void)
             with_shared_heights_a_vehicle_that_has_nearly_landed_does_not_climb_into_a_drift),
         cmocka_unit_test(a_return_that_the_program_began_waits_too),
         cmocka_unit_test(a_return_that_a_pilot_selects_meanwhile_is_not_put_off),
-        cmocka_unit_test(a_vehicle_does_not_land_on_an_aircraft_that_lies_on_its_pad),
-        cmocka_unit_test(nor_on_one_that_fell_silent_on_its_way_down_with_no_ground_to_help),
-        cmocka_unit_test(nor_in_its_last_resort_with_shared_heights),
-        cmocka_unit_test(with_shared_heights_a_dead_computer_starts_no_return_to_a_taken_pad),
-        cmocka_unit_test(a_pad_is_free_again_once_the_aircraft_has_been_carried_off),
         cmocka_unit_test(manual_control_is_not_given_to_a_vehicle_that_is_keeping_out_of_the_way),
         cmocka_unit_test(nobody_takes_off_into_the_column),
         cmocka_unit_test(manual_control_ends_under_a_descending_vehicle),

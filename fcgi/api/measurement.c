@@ -26,6 +26,8 @@ static const char *const CSV_COLUMNS[][2] = {
     { "sampleCount", "sampleCount" },
     { "spread", "spread" },
     { "tilt", "tiltDeg" },
+    { "sequence", "sequence" },
+    { "sensorId", "sensorId" },
 };
 
 static const json_t *find_cell(const json_t *row, const char *key)

@@ -150,12 +150,13 @@ describe("a flown mission's export", () => {
     const [headings, first, ...rest] = measurements.trimEnd().split("\r\n");
     assert.equal(
       headings,
-      "missionId,missionName,pointId,pointName,droneId,time,utc,magnitude,value,unit,latitudeDeg,longitudeDeg,altitudeM,heightM,sampleCount,spread,tiltDeg",
+      "missionId,missionName,pointId,pointName,droneId,time,utc,magnitude,value,unit,latitudeDeg,longitudeDeg,altitudeM,heightM,sampleCount,spread,tiltDeg,sequence,sensorId",
     );
     assert.match(
       first,
       /^1,"'@home, ""south""",1,"A1",\d,\d+,20\S+Z,"irradiance",[\d.]+,"W\/m2",37\.09/,
     );
+    assert.match(first, /,,[1-9]\d*$/); // a single measurement has a sensor, but no sequence
     assert.equal(rest.length, 2);
   });
 

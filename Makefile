@@ -59,7 +59,8 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/main.c %_test.c,$(filte
 archives = $(patsubst %,$(BUILD)/lib/%.a,$1)
 
 PROGRAMS   := $(addprefix $(BUILD)/bin/,bandada bandada-ingest bandada-field bandada-fcgi \
-                                        bandada-ground bandada-vehicle bandada-simulator bandada-dry-run)
+                                        bandada-ground bandada-vehicle bandada-simulator \
+                                        bandada-dry-run bandada-sky-trial)
 SHARED     := $(addprefix $(BUILD)/share/bandada/,lua nginx www)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(SOURCES)))
 SLOW_DISK  := $(BUILD)/tests/tools/slow_disk.so
@@ -83,6 +84,7 @@ $(BUILD)/bin/bandada-fcgi:      $(BUILD)/obj/fcgi/main.o        $(call archives,
 $(BUILD)/bin/bandada-vehicle:   $(BUILD)/obj/vehicle/main.o     $(call archives,vehicle core)
 $(BUILD)/bin/bandada-simulator: $(BUILD)/obj/vehicle/sim/main.o $(call archives,vehicle core)
 $(BUILD)/bin/bandada-dry-run:   $(BUILD)/obj/ground/dry_run/main.o $(call archives,ground vehicle sql core)
+$(BUILD)/bin/bandada-sky-trial: $(BUILD)/obj/ground/sky_trial/main.o $(call archives,ground vehicle sql core)
 
 $(BUILD)/bin/bandada-vehicle: $(BUILD)/flags/vehicle.libs
 $(filter-out %-vehicle,$(PROGRAMS)): $(BUILD)/flags/server.libs

@@ -316,17 +316,6 @@ static bool read_key(const char *path, struct mesh_key *key, struct error *err)
                  "there is no %s: copy it from the ground's data folder", path));
 }
 
-static bool read_sky(struct vehicle_options *options, struct error *err)
-{
-    const char *bytes;
-    size_t length;
-
-    return !options->sky ||
-           (file_map(options->sky, &bytes, &length, err) &&
-            ((options->config.sky_record = sky_record_in(bytes, length)) ||
-             FAIL(err, ERROR_INVALID, "bad_sky", "%s is not from bandada sim", options->sky)));
-}
-
 int main(int argc, char **argv)
 {
     static struct program program;
@@ -338,7 +327,8 @@ int main(int argc, char **argv)
     loop_catch_signals();
     bool ok = log_thread_start(&err) && clock_open_steady(&program.clock, options.clock, &err) &&
               data_folder_enter(options.data, &err) && data_folder_claim("bandada-vehicle", &err) &&
-              read_key(options.key, &mesh->key, &err) && read_sky(&options, &err) &&
+              read_key(options.key, &mesh->key, &err) &&
+              (!options.sky || sky_load(&options.config.sky, options.sky, &err)) &&
               channel_open(&program.radio.channel, options.radio, &err) &&
               tdma_prepare(&mesh->schedule, program.radio.channel.baud, &err) &&
               heights_check(&options.config.limits, &mesh->schedule, &err) &&

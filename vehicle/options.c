@@ -104,7 +104,7 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
         { "wait", OPTION_INTEGER, &options->wait_s, "SECONDS",
           "how long a check waits for everything to pass", .min = 1, .max = 600 },
         { "seed", OPTION_INTEGER, &seed, "N", "the seed of the simulated sky", .max = UINT32_MAX },
-        { "sky", OPTION_TEXT, &options->sky, "FILE", .help = "a recorded sky, from `bandada sim`" },
+        { "sky", OPTION_TEXT, &options->sky, "FILE", .help = "the sky from `bandada sim`" },
         CLOCK_OPTION(options->clock),
     };
     const struct program_usage usage = {
@@ -118,7 +118,7 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
     settings_file_parse(&usage, &options->data, rows + 1, COUNT_OF(rows) - 1, &sections,
                         argc - is_check, argv + is_check);
     config->id = (uint32_t)id;
-    config->sky_seed = (uint64_t)seed;
+    config->sky.seed = (uint64_t)seed;
     if (pack && !pack_parse(pack, &config->pack, &err)) {
         options_refuse(usage.name, "battery-pack %s", err.message);
     }

@@ -103,9 +103,28 @@ static json_t *read_reply(const struct program_call *call, const int files[3], s
     return reply;
 }
 
-json_t *program_refusal(const struct error *err)
+json_t *program_read_input(size_t limit, struct error *err)
 {
-    return json_pack("{s:o, s:i}", "refusal", json_from_error(err), "kind", (int)err->kind);
+    struct buffer text = { 0 };
+    json_t *input = file_read("/dev/stdin", limit, &text, err)
+                        ? json_from_text(text.data, text.length, err)
+                        : NULL;
+
+    buffer_free(&text);
+    return input;
+}
+
+bool program_print_reply(json_t *reply, struct error *err)
+{
+    if (!reply) {
+        reply = json_pack("{s:o, s:i}", "refusal", json_from_error(err), "kind", (int)err->kind);
+    }
+    char *printed = json_to_text(reply);
+    bool ok = file_print(printed, err);
+
+    free(printed);
+    json_decref(reply);
+    return ok;
 }
 
 static bool check_not_refused(const json_t *reply, struct error *err)

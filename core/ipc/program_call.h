@@ -15,8 +15,10 @@ struct program_call {
 };
 
 /* Returns the child's reply as a new reference. Fails as "child_stopped" if `keep_waiting` has
- * ended the child, and with the child's own error if the reply is a program_refusal. */
+ * ended the child, and with the child's own error if the child refuses its input. */
 json_t *program_call(const struct program_call *call, const json_t *input, struct error *err);
 
-/* The reply with which a child refuses its input, as a new reference. */
-json_t *program_refusal(const struct error *err);
+/* The child's side. The first returns a new reference, or NULL. The second takes over the reply; if
+ * that is NULL, it prints *err as the child's refusal. */
+json_t *program_read_input(size_t limit, struct error *err);
+bool program_print_reply(json_t *reply, struct error *err);

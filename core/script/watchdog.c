@@ -10,7 +10,7 @@ enum { TICK_MS = 50 };
 static const struct watched_work *volatile current;
 static volatile sig_atomic_t ticks_left;
 static volatile sig_atomic_t held;
-static sigjmp_buf escape;
+static sigjmp_buf *volatile escape;
 
 static void tick(int signal_number)
 {
@@ -21,7 +21,7 @@ static void tick(int signal_number)
     if (--ticks_left == 0) {
         current->warn(current->context);
     } else if (ticks_left < 0 && !held) {
-        siglongjmp(escape, 1);
+        siglongjmp(*escape, 1);
     }
 }
 
@@ -36,17 +36,36 @@ void watchdog_start(void)
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){ period, period }, NULL);
 }
 
-bool watchdog_run(const struct watched_work *watched)
+static bool run_with_own_escape(const struct watched_work *watched)
 {
-    if (sigsetjmp(escape, 0)) {
+    sigjmp_buf own_escape;
+
+    if (sigsetjmp(own_escape, 0)) {
         current = NULL;
         return false;
     }
+    escape = &own_escape;
     ticks_left = 1 + watched->limit_ms / TICK_MS;
     current = watched;
     watched->work(watched->context);
     current = NULL;
     return true;
+}
+
+bool watchdog_run(const struct watched_work *watched)
+{
+    const struct watched_work *outer = current;
+
+    current = NULL;
+
+    sigjmp_buf *outer_escape = escape;
+    sig_atomic_t outer_ticks_left = ticks_left;
+    bool is_complete = run_with_own_escape(watched);
+
+    escape = outer_escape;
+    ticks_left = outer_ticks_left;
+    current = outer;
+    return is_complete;
 }
 
 void watchdog_hold(bool is_held)

@@ -17,7 +17,8 @@ struct watched_work {
 /* Call this at least once in each process, including a forked child. */
 void watchdog_start(void);
 
-/* Returns false if the work was abandoned. */
+/* Returns false if the work was abandoned. The work may call this again, and its own time then
+ * stands still until the inner work ends. */
 bool watchdog_run(const struct watched_work *watched);
 
 /* While the watchdog is held, it does not abandon the work. Hold it around anything that must not

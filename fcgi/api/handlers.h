@@ -33,6 +33,7 @@ json_t *point_read(struct request *request, struct error *err);
 bool point_import(struct request *request, struct error *err);
 bool point_grid(struct request *request, struct error *err);
 
+json_t *sky_get(struct request *request, struct error *err);
 json_t *site_get(struct request *request, struct error *err);
 json_t *site_patch(struct request *request, struct error *err);
 bool site_export(struct request *request, struct error *err);

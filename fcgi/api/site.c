@@ -7,19 +7,31 @@
 #include "core/site/files/files.h"
 #include "fcgi/api/handlers.h"
 #include "fcgi/http/reply.h"
+#include "fcgi/shared/true_sky.h"
+
+/* Tells the console that it can ask for /sky. */
+static json_t *mark_simulated(const struct request *request, json_t *summary)
+{
+    struct error ignored;
+
+    if (summary && true_sky_find(request, &ignored)) {
+        json_attach(summary, "sky", json_true());
+    }
+    return summary;
+}
 
 json_t *site_get(struct request *request, struct error *err)
 {
     struct db *fleet = request_fleet_db(request, err);
 
-    return fleet ? site_summary(fleet, err) : NULL;
+    return fleet ? mark_simulated(request, site_summary(fleet, err)) : NULL;
 }
 
 json_t *site_patch(struct request *request, struct error *err)
 {
     struct db *fleet = request_fleet_db(request, err);
     json_t *body = fleet ? request_json(request, err) : NULL;
-    json_t *site = body ? site_change(fleet, body, err) : NULL;
+    json_t *site = body ? mark_simulated(request, site_change(fleet, body, err)) : NULL;
 
     json_decref(body);
     return site;

@@ -17,7 +17,7 @@ static const struct command {
     { "up", "run the whole server in the foreground", command_up },
     { "sim", "run the whole server with a simulated fleet", command_sim },
     { "request", "ask for work at points, along paths or over areas", command_request },
-    { "trial", "compare assignment policies, with no servers", command_trial },
+    { "trial", "compare policies and models, with no servers", command_trial },
     { "dry-run", "fly a protocol on the simulator, with no servers", command_dry_run },
     { "import", "load a site, a recorded flight or an export", command_import },
     { "site", "show or change the points, pads, fence and keep-out areas", command_site },

@@ -11,7 +11,6 @@
 
 /* All of these are on the virtual clock. */
 enum {
-    START_UP_MS = 10000, /* for the ground to hear the vehicle and its equipment */
     REVIEW_PERIOD_MS = 1000,
     LONGEST_WAIT_MS = 180000, /* on the ground, or for a failure to reach the ground */
     LONGEST_RUN_HOURS = 2,
@@ -49,10 +48,10 @@ static const char *reason_to_stop(const struct dry_world *world, int64_t request
     if (record->needs_second_flight) {
         return "the vehicle had to land before the work was done, and a dry run flies one battery";
     }
-    if (world->now_ms - idle_since_ms > LONGEST_WAIT_MS) {
+    if (world->fleet.now_ms - idle_since_ms > LONGEST_WAIT_MS) {
         return "the vehicle stayed on the ground; the events say why";
     }
-    if (world->now_ms - requested_ms > LONGEST_RUN_HOURS * INT64_C(3600000)) {
+    if (world->fleet.now_ms - requested_ms > LONGEST_RUN_HOURS * INT64_C(3600000)) {
         return "a dry run flies for at most two hours";
     }
     return NULL;
@@ -64,11 +63,11 @@ static bool follow_mission(struct dry_world *world, struct db *db,
                            const volatile sig_atomic_t *must_stop, const char **stop_reason,
                            struct error *err)
 {
-    int64_t requested_ms = world->now_ms;
+    int64_t requested_ms = world->fleet.now_ms;
     struct mission_news news = { 0 };
 
     while (!news.has_finished && !news.has_failure && !*stop_reason) {
-        dry_world_run_for(world, REVIEW_PERIOD_MS);
+        virtual_fleet_run_for(&world->fleet, REVIEW_PERIOD_MS);
         if (!read_news(db, &news, err)) {
             return false;
         }
@@ -121,24 +120,18 @@ static json_t *fly_request(struct dry_world *world, const struct dry_run_spec *s
                            const struct scene *scene, const volatile sig_atomic_t *must_stop,
                            struct error *err)
 {
-    struct dry_station *station = &world->station;
+    int64_t mission_id = virtual_fleet_request(&world->fleet, spec->request, err);
     const char *stop_reason = NULL;
 
-    dry_world_run_for(world, START_UP_MS);
-    dry_station_request(station, world->now_ms, spec->request);
-    while (station->is_answer_due) {
-        dry_world_run_for(world, REVIEW_PERIOD_MS);
-    }
-    if (!station->mission_id && strcmp(station->refusal.code, "bad_protocol") == 0) {
-        flight_record_note_failure(&world->record, world->now_ms, station->refusal.message, 0);
+    if (!mission_id && strcmp(err->code, "bad_protocol") == 0) {
+        flight_record_note_failure(&world->record, world->fleet.now_ms, err->message, 0);
         return describe_run(world, spec, scene, NULL, NULL);
     }
-    if (!station->mission_id) {
-        *err = station->refusal;
+    if (!mission_id) {
         return NULL;
     }
     json_t *report = follow_mission(world, scene->db, must_stop, &stop_reason, err)
-                         ? missions_report(scene->db, station->mission_id, err)
+                         ? missions_report(scene->db, mission_id, err)
                          : NULL;
     json_t *result = report ? describe_run(world, spec, scene, report, stop_reason) : NULL;
 

@@ -1,11 +1,9 @@
 /* bandada-dry-run: reads the body of POST /dry-run on standard input, flies it, and prints the
- * reply. It is the only program that has both the ground and a vehicle in it. The API server and
+ * reply. The API server and
  * `bandada dry-run` start it, so that a runaway protocol can harm neither. */
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "core/base/file.h"
 #include "core/base/memory.h"
 #include "core/config/options.h"
 #include "core/ipc/program_call.h"
@@ -63,26 +61,15 @@ int main(int argc, char **argv)
         .rows = rows,
         .row_count = COUNT_OF(rows),
     };
-    struct buffer text = { 0 };
     struct error err;
 
     options_parse(&usage, argc, argv);
     if (settings.data) {
         settings_load(&settings);
     }
-    json_t *body = file_read("/dev/stdin", MAX_BODY_BYTES, &text, &err)
-                       ? json_from_text(text.data, text.length, &err)
-                       : NULL;
+    json_t *body = program_read_input(MAX_BODY_BYTES, &err);
     json_t *reply = body ? fly(body, &settings, &err) : NULL;
-    if (!reply) {
-        reply = program_refusal(&err);
-    }
-    char *printed = json_to_text(reply);
-    bool ok = file_print(printed, &err);
 
-    free(printed);
-    json_decref(reply);
     json_decref(body);
-    buffer_free(&text);
-    return program_status(ok, &err);
+    return program_status(program_print_reply(reply, &err), &err);
 }

@@ -1,20 +1,15 @@
-/* Joins a dry run's ground and aircraft by a radio that loses nothing, on one virtual clock, and
- * tells the flight record what happens. */
+/* The world of a dry run: a virtual fleet of one vehicle, which tells the flight record what
+ * happens. */
 #pragma once
 
-#include "ground/dry_run/aircraft.h"
 #include "ground/dry_run/flight_record.h"
+#include "ground/dry_run/scene.h"
 #include "ground/dry_run/script_copy.h"
-#include "ground/dry_run/station.h"
+#include "ground/virtual_fleet/fleet.h"
 
 struct dry_world {
-    int64_t now_ms;
-    struct dry_station station;
-    struct dry_aircraft aircraft;
+    struct virtual_fleet fleet;
     struct flight_record record;
-
-    struct buffer to_ground; /* datagrams that are on the air */
-    struct buffer to_vehicle;
     struct mesh_node listener; /* overhears the orders */
 };
 
@@ -24,5 +19,3 @@ bool dry_world_open(struct dry_world *world, const struct dry_run_spec *spec,
                     const struct scene *scene, const struct script_copy *scripts,
                     struct error *err);
 void dry_world_close(struct dry_world *world);
-
-void dry_world_run_for(struct dry_world *world, int64_t duration_ms);

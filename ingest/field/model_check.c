@@ -69,14 +69,9 @@ int model_check_run(void)
     const char *name = json_text_at(draft, "name");
     json_t *bundle = bundle_from_text(&folders, SCRIPT_MODELS, name, json_text_at(draft, "text"));
     struct error err;
-    json_t *reply = script_check_name(name, &err) && try_model(name, bundle, &err)
-                        ? json_object()
-                        : program_refusal(&err);
-    char *text = json_to_text(reply);
-    bool ok = file_print(text, &err);
+    bool is_sound = script_check_name(name, &err) && try_model(name, bundle, &err);
+    bool ok = program_print_reply(is_sound ? json_object() : NULL, &err);
 
-    free(text);
-    json_decref(reply);
     json_decref(bundle);
     json_decref(draft);
     free(shipped);

@@ -299,6 +299,11 @@ simulator = {}
 ---@return number watts a square metre
 function simulator.irradiance() end
 
+---What `simulator.irradiance` gives. It is irradiance in W/m2, unless a recorded sky says otherwise.
+---@return string magnitude
+---@return string unit
+function simulator.sky_magnitude() end
+
 ---The air's temperature under the simulated sky, where the vehicle is.
 ---@return number degrees Celsius
 function simulator.temperature() end

@@ -1,7 +1,11 @@
--- A pyranometer and a thermometer under the simulated sky.
+-- A pyranometer and a thermometer under the simulated sky. A recorded sky may hold another
+-- magnitude in place of the irradiance.
+
+local magnitude, unit = simulator.sky_magnitude()
 
 ---@type Sensor[]
-return {
-  { magnitude = "irradiance", unit = "W/m2", read = simulator.irradiance },
-  { magnitude = "temperature", unit = "degC", read = simulator.temperature },
-}
+local sensors = { { magnitude = magnitude, unit = unit, read = simulator.irradiance } }
+if magnitude ~= "temperature" then
+  sensors[2] = { magnitude = "temperature", unit = "degC", read = simulator.temperature }
+end
+return sensors

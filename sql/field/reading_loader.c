@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/field/window.h"
 #include "sql/db/query.h"
 #include "sql/field/wind.h"
-
-enum { WINDOW_MS = 30 * MINUTE_MS, MAX_READINGS = 20000 };
 
 /* How many magnitudes are searched far back, on a site that has no recent reading. */
 enum { MAX_OLD_MAGNITUDES_TRIED = 4 };
@@ -90,7 +89,7 @@ static struct reading_search search_of(struct reading_loader *loader,
 /* Also settles the search's area, if the scope had no places. */
 static bool find_newest(struct reading_search *search, int64_t *newest_ms, struct error *err)
 {
-    int64_t since_ms = search->time_ms - WINDOW_MS;
+    int64_t since_ms = search->time_ms - FIELD_WINDOW_MS;
     struct geo_point middle;
 
     if (!reading_search_find_newest(search, since_ms, true, newest_ms, err)) {
@@ -99,11 +98,11 @@ static bool find_newest(struct reading_search *search, int64_t *newest_ms, struc
     if (search->area.is_bounded || !*newest_ms) {
         return true;
     }
-    if (!reading_search_find_middle(search, *newest_ms - WINDOW_MS, &middle, err)) {
+    if (!reading_search_find_middle(search, *newest_ms - FIELD_WINDOW_MS, &middle, err)) {
         return false;
     }
     search->area = site_area_around(&middle, geo_is_valid(middle));
-    return reading_search_find_newest(search, *newest_ms - WINDOW_MS, true, newest_ms, err);
+    return reading_search_find_newest(search, *newest_ms - FIELD_WINDOW_MS, true, newest_ms, err);
 }
 
 static uint64_t mix(uint64_t digest, double number)
@@ -141,7 +140,8 @@ static uint64_t digest_of(const struct field_readings *readings)
 static void take_window(const struct reading_set *set, struct loaded_readings *loaded)
 {
     struct field_readings *readings = &loaded->readings;
-    int64_t start_ms = set->count ? set->items[set->count - 1].reading.time_ms - WINDOW_MS : 0;
+    int64_t start_ms =
+        set->count ? set->items[set->count - 1].reading.time_ms - FIELD_WINDOW_MS : 0;
 
     readings->items = memory_new(set->count, sizeof *readings->items);
     loaded->is_fixed = memory_new(set->count, sizeof *loaded->is_fixed);
@@ -167,7 +167,8 @@ bool reading_loader_load(struct reading_loader *loader, const char *magnitude,
     *loaded = (struct loaded_readings){ .readings.wind = { NAN, NAN } };
     bool ok = refresh_fixed_sensors(loader, err) && find_newest(&search, &newest_ms, err) &&
               (!newest_ms ||
-               (reading_search_gather(&search, newest_ms - WINDOW_MS, MAX_READINGS, &set, err) &&
+               (reading_search_gather(&search, newest_ms - FIELD_WINDOW_MS, FIELD_MAX_READINGS,
+                                      &set, err) &&
                 wind_load(&loader->store, &search.area, scope->time_ms, &readings->wind, err)));
 
     readings->magnitude = memory_require(strdup(magnitude));
@@ -196,7 +197,7 @@ static bool has_reading(struct reading_search search, const char *magnitude, boo
     int64_t newest_ms = 0;
 
     search.magnitude = magnitude;
-    bool ok = reading_search_find_newest(&search, search.time_ms - WINDOW_MS, looks_further,
+    bool ok = reading_search_find_newest(&search, search.time_ms - FIELD_WINDOW_MS, looks_further,
                                          &newest_ms, err);
     reading_search_release(&search);
     *found = newest_ms != 0;
@@ -209,7 +210,7 @@ static json_t *list_magnitudes(struct reading_loader *loader, const char *sql, i
 {
     return db_select_json(
         loader->store.telemetry, sql,
-        DB_VALUES(db_integer(time_ms / MINUTE_MS), db_integer(WINDOW_MS / MINUTE_MS)), err);
+        DB_VALUES(db_integer(time_ms / MINUTE_MS), db_integer(FIELD_WINDOW_MS / MINUTE_MS)), err);
 }
 
 json_t *reading_loader_recent_magnitudes(struct reading_loader *loader,

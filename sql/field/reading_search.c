@@ -3,16 +3,14 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "core/field/window.h"
 
 /* All these count minutes of one stream. They bound the work when a magnitude has a long history
  * that is of no use: from another site, or from a sensor that has no place. */
 enum { FIRST_PAGE = 16, LARGEST_PAGE = 1024 };
 enum { MAX_LISTED = 40000, MAX_LOOKED_FURTHER = 10000, MAX_CLOSER_LOOKS = 100 };
 
-enum { CLOSER_LOOK_QUOTA = 60, MAX_QUOTA = 1024 };
-
-/* The last minutes matter most to an estimate. */
-enum { RECENT_MINUTES = 6, RECENT_WEIGHT = 4 };
+enum { CLOSER_LOOK_QUOTA = 60 };
 
 struct listed_minute {
     struct minute_entry entry;
@@ -224,17 +222,6 @@ bool reading_search_find_middle(struct reading_search *search, int64_t since_ms,
     return ok;
 }
 
-/* Quotas come in steps, so that they seldom change, and cached minutes stay of use. */
-static int quota_within(double share)
-{
-    int power = 1;
-
-    while (power < MAX_QUOTA && 2 * power <= share) {
-        power *= 2;
-    }
-    return power + power / 2 <= share ? power + power / 2 : power;
-}
-
 static bool gather_minute(struct reading_search *search, const struct listed_minute *listed,
                           int quota, int64_t since_ms, struct reading_set *set, struct error *err)
 {
@@ -255,7 +242,7 @@ static bool gather_minute(struct reading_search *search, const struct listed_min
 bool reading_search_gather(struct reading_search *search, int64_t since_ms, size_t limit,
                            struct reading_set *set, struct error *err)
 {
-    int64_t recent_minute = -1;
+    int64_t newest_minute = -1;
     double spare = (double)limit;
     double total_weight = 0;
     size_t count = 0;
@@ -264,22 +251,23 @@ bool reading_search_gather(struct reading_search *search, int64_t since_ms, size
     for (size_t i = 0; ok && i < count; i++) {
         const struct listed_minute *listed = &search->minutes[i];
         if (is_promising(search, listed)) {
-            if (recent_minute < 0) {
-                recent_minute = listed->entry.minute - RECENT_MINUTES + 1;
+            if (newest_minute < 0) {
+                newest_minute = listed->entry.minute;
             }
             spare -= !listed->has_more;
             total_weight +=
-                listed->has_more * (listed->entry.minute >= recent_minute ? RECENT_WEIGHT : 1);
+                listed->has_more * field_window_weight(listed->entry.minute, newest_minute);
         }
     }
     /* If even one reading from each minute is too many, the oldest minutes are left out. */
     double share = fmax(1, spare / fmax(1, total_weight));
     for (size_t i = 0; ok && i < count && set->count < limit; i++) {
         const struct listed_minute *listed = &search->minutes[i];
-        int weight = listed->entry.minute >= recent_minute ? RECENT_WEIGHT : 1;
-        ok = !is_promising(search, listed) ||
-             gather_minute(search, listed, listed->has_more ? quota_within(share * weight) : 1,
-                           since_ms, set, err);
+        int weight = field_window_weight(listed->entry.minute, newest_minute);
+        ok =
+            !is_promising(search, listed) ||
+            gather_minute(search, listed, listed->has_more ? field_window_quota(share * weight) : 1,
+                          since_ms, set, err);
     }
     return ok;
 }

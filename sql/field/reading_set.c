@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/field/window.h"
 #include "core/telemetry/units.h"
 
 void reading_set_add(struct reading_set *set, const struct field_reading *reading, const char *unit,
@@ -87,13 +88,8 @@ void reading_set_convert(struct reading_set *set, const char *unit)
 
 static int compare_readings(const void *left, const void *right)
 {
-    const struct field_reading *a = &((const struct gathered_reading *)left)->reading;
-    const struct field_reading *b = &((const struct gathered_reading *)right)->reading;
-    int64_t difference = a->time_ms - b->time_ms;
-
-    difference = difference ? difference : a->sensor_id - b->sensor_id;
-    return difference ? (difference > 0) - (difference < 0)
-                      : (a->value > b->value) - (a->value < b->value);
+    return field_window_compare(&((const struct gathered_reading *)left)->reading,
+                                &((const struct gathered_reading *)right)->reading);
 }
 
 void reading_set_sort(struct reading_set *set)

@@ -1,7 +1,10 @@
-/* fill DIR DRONES SAMPLES_EACH: makes a large database faster than a broker could deliver it,
- * through ingest's own code. Drone N has task N, and sends every 200 ms up to the same last time.
+/* fill DIR DRONES SAMPLES_EACH [readings]: makes a large database faster than a broker could
+ * deliver it, through ingest's own code. Drone N has task N, and sends every 200 ms up to the same
+ * last time. With `readings`, each sends an irradiance every second instead, from a circle under
+ * waves of cloud.
  */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -28,21 +31,43 @@ static void add_message(struct inbox *inbox, long drone, long steps_before_last)
               AGE_QUEUED);
 }
 
+static void add_reading(struct inbox *inbox, long drone, long seconds_before_last)
+{
+    char topic[100];
+    char payload[300];
+    double time_s = -(double)seconds_before_last;
+    double north_m = 300 * sin(time_s / 40 + 1.5 * (double)drone);
+    double east_m = 300 * cos(time_s / 40 + 1.5 * (double)drone);
+    double value =
+        600 + 200 * sin((east_m - 6 * time_s) / 170) + 150 * sin((north_m - 2 * time_s) / 110);
+    int length =
+        snprintf(payload, sizeof payload,
+                 "{\"time\":%" PRId64 ",\"position\":{\"latitude\":%.7f,\"longitude\":%.7f},"
+                 "\"values\":[{\"magnitude\":\"irradiance\",\"value\":%.1f,\"unit\":\"W/m2\"}]}",
+                 LAST_MS - 1000 * seconds_before_last, 41.815 + north_m / 111000,
+                 -2.651 + east_m / 83000, value);
+
+    snprintf(topic, sizeof topic, "d112/telemetry/mission/%ld/task/%ld/sensor/%ld", drone, drone,
+             drone);
+    inbox_add(inbox, &(struct mqtt_message){ topic, payload, .length = (size_t)length },
+              AGE_QUEUED);
+}
+
 int main(int argc, char **argv)
 {
     struct intake intake = { .settings = settings_defaults() };
     struct inbox inbox = { 0 };
     struct error err;
 
-    if (argc != 4) {
-        options_refuse("fill", "expected DIR DRONES SAMPLES_EACH");
+    if (argc != 4 && argc != 5) {
+        options_refuse("fill", "expected DIR DRONES SAMPLES_EACH [readings]");
     }
     long drones = strtol(argv[2], NULL, 10);
     bool ok = data_folder_enter(argv[1], &err) && intake_open(&intake, &err);
 
     intake.settings.auto_register = true;
     for (long left = drones * strtol(argv[3], NULL, 10); ok && left-- > 0;) {
-        add_message(&inbox, drones - left % drones, left / drones);
+        (argc == 5 ? add_reading : add_message)(&inbox, drones - left % drones, left / drones);
         if (inbox_is_full(&inbox) || left == 0) {
             ok = intake_store(&intake, &inbox, &err);
             inbox_clear(&inbox);

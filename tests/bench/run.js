@@ -11,6 +11,7 @@ const ALL = [
   "recall",
   "assignment",
   "swarm",
+  "field",
   "fifty",
   "site",
   "bulk",

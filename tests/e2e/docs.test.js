@@ -107,6 +107,8 @@ testPage("docs/policies.md", async ({ stack, printed }) => {
   assert.match(printed, /^{"ok":true}[^]*"policy":"mine","makespan"/);
 });
 
+testPage("docs/trials.md", ({ printed }) => assert.match(printed, /^fastest /m));
+
 testPage("docs/missions.md", async ({ stack, printed }) => {
   const rounds = printed.trim().split("\n");
   assert.deepEqual(

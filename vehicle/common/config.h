@@ -8,7 +8,7 @@
 #include "core/mavlink/frame.h"
 #include "core/mesh/node.h"
 #include "core/script/files.h"
-#include "core/site/files/sky_record.h"
+#include "core/sky/sky.h"
 #include "vehicle/common/observer.h"
 #include "vehicle/common/sensor_config.h"
 
@@ -43,8 +43,7 @@ struct vehicle_config {
     bool is_preflight_check; /* it tries its sensors, reports "not ready" and takes no orders */
 
     struct sensor_configs sensors;
-    uint64_t sky_seed;                   /* of the simulated sky */
-    const struct sky_record *sky_record; /* replaces the simulated sky, unless it is NULL */
+    struct sky sky; /* what the simulated sensors read */
 };
 
 /* The height at which the vehicle cruises. Its routes and its autopilot's fence use the zones that

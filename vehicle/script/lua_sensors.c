@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "vehicle/sim/sky.h"
+#include "core/sky/clouds.h"
 
 /* A read ends by itself long before this, unless the system hangs on the device. */
 enum { REGISTERS_DEADLINE_MS = 60000 };
@@ -333,13 +333,19 @@ static int vehicle_instrument_registers(lua_State *lua)
 static int simulator_irradiance(lua_State *lua)
 {
     const struct bindings *bindings = bindings_of(lua);
-    const struct sky_record *record = bindings->config->sky_record;
-    struct geo_point place = bindings->autopilot->state.place;
-    int64_t time_ms = vehicle_clock_fleet_ms(bindings->clock);
 
-    lua_pushnumber(lua, record ? sky_record_value(record, place, time_ms)
-                               : sky_irradiance(bindings->config->sky_seed, place, time_ms));
+    lua_pushnumber(lua, sky_value(&bindings->config->sky, bindings->autopilot->state.place,
+                                  vehicle_clock_fleet_ms(bindings->clock)));
     return 1;
+}
+
+static int simulator_sky_magnitude(lua_State *lua)
+{
+    const struct sky *sky = &bindings_of(lua)->config->sky;
+
+    lua_pushstring(lua, sky_magnitude(sky));
+    lua_pushstring(lua, sky_unit(sky));
+    return 2;
 }
 
 static int simulator_temperature(lua_State *lua)
@@ -347,9 +353,9 @@ static int simulator_temperature(lua_State *lua)
     const struct bindings *bindings = bindings_of(lua);
     struct mesh_position position = autopilot_position(bindings->autopilot);
 
-    lua_pushnumber(lua,
-                   sky_temperature_c(bindings->config->sky_seed, position.point, position.height_m,
-                                     vehicle_clock_fleet_ms(bindings->clock)));
+    lua_pushnumber(lua, clouds_temperature_c(bindings->config->sky.seed, position.point,
+                                             position.height_m,
+                                             vehicle_clock_fleet_ms(bindings->clock)));
     return 1;
 }
 
@@ -365,6 +371,7 @@ static const luaL_Reg VEHICLE_API[] = {
 
 static const luaL_Reg SIMULATOR_API[] = {
     { "irradiance", simulator_irradiance },
+    { "sky_magnitude", simulator_sky_magnitude },
     { "temperature", simulator_temperature },
     { NULL, NULL },
 };

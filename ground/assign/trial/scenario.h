@@ -1,4 +1,4 @@
-/* A scenario is the vehicles and points on which a policy is tried. docs/policies.md describes its
+/* A scenario is the vehicles and points on which a policy is tried. docs/trials.md describes its
  * JSON form. */
 #pragma once
 

@@ -132,19 +132,27 @@ static json_t *read_places(const char *text)
     return list;
 }
 
-json_t *request_words_paths(const struct words *words)
+json_t *request_words_place_lists(const struct words *words)
 {
-    json_t *list = words->count > 0 ? json_array() : NULL;
+    json_t *lists = words->count > 0 ? json_array() : NULL;
 
     for (size_t i = 0; i < words->count; i++) {
-        json_t *places = read_places(words->items[i]);
-        if (json_array_size(places) < 2) {
+        json_array_append_new(lists, read_places(words->items[i]));
+    }
+    return lists;
+}
+
+json_t *request_words_paths(const struct words *words)
+{
+    json_t *paths = request_words_place_lists(words);
+
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        if (json_array_size(json_array_get(paths, i)) < 2) {
             options_refuse(
                 program, "a path needs at least two places in one argument, as in --path '1 2 3'");
         }
-        json_array_append_new(list, places);
     }
-    return list;
+    return paths;
 }
 
 json_t *request_words_areas(const struct words *words)

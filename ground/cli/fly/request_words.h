@@ -16,6 +16,7 @@ json_t *request_words_number_or_text(const char *word);
 
 /* These return NULL if there are no words. */
 json_t *request_words_points(const struct words *words);
+json_t *request_words_place_lists(const struct words *words);
 json_t *request_words_paths(const struct words *words);
 json_t *request_words_areas(const struct words *words);
 json_t *request_words_params(const struct words *words);

@@ -14,6 +14,8 @@
 #include "core/config/options.h"
 #include "core/script/bundle.h"
 #include "ground/assign/trial/trial.h"
+#include "ground/cli/fly/script_words.h"
+#include "ground/cli/fly/sky_trial.h"
 #include "ground/cli/shared/commands.h"
 #include "ground/cli/shared/server_folder.h"
 #include "sql/missions/missions.h"
@@ -51,7 +53,9 @@ static void read_options(struct comparison *comparison, int argc, char **argv)
     };
     const struct program_usage usage = {
         "bandada trial",
-        "Compares assignment policies on one scenario, with no servers.",
+        "Compares assignment policies on one scenario, with no servers. With --sky FILE|builtin, "
+        "it\n"
+        "scores policies and models under a sky instead: see `bandada trial --sky builtin --help`.",
         rows,
         COUNT_OF(rows),
         "[SCENARIO.json]",
@@ -166,37 +170,13 @@ static json_t *bundle_of(const struct comparison *comparison, json_t *entry, con
                 : bundle_read(&comparison->folders, SCRIPT_POLICIES, *name, err);
 }
 
-static json_t *read_draft(const char *path, struct error *err)
-{
-    const char *file = basename(path);
-    char *name = text_format("%.*s", (int)(strlen(file) - (ends_with(file, ".lua") ? 4 : 0)), file);
-    struct buffer text = { 0 };
-
-    text_repair_utf8(name, strlen(name));
-    json_t *draft =
-        file_read(path, SCRIPT_MAX_BYTES, &text, err) && script_clean_text(&text, name, err)
-            ? json_pack("{s:s, s:s}", "name", name, "text", text.data)
-            : NULL;
-    buffer_free(&text);
-    free(name);
-    return draft;
-}
-
 /* Returns the policies on the command line, or else the scenario's policies, or else the shipped
  * policies. */
 static json_t *choose_entries(const struct comparison *comparison, json_t *scenario,
                               struct error *err)
 {
-    json_t *entries = json_array();
-    bool ok = true;
-
-    for (size_t i = 0; ok && i < comparison->policies.count; i++) {
-        const char *word = comparison->policies.items[i];
-        json_t *entry = strpbrk(word, "./")            ? read_draft(word, err)
-                        : script_check_name(word, err) ? json_string(word)
-                                                       : NULL;
-        ok = json_array_append_new(entries, entry) == 0;
-    }
+    json_t *entries = script_words_read(&comparison->policies, err);
+    bool ok = entries;
     json_t *own = json_object_get(scenario, "policies");
     if (ok && own && json_array_size(entries) == 0) {
         ok = (json_array_size(own) <= MAX_POLICIES && json_array_extend(entries, own) == 0) ||
@@ -313,32 +293,56 @@ static json_t *load_scenario(struct comparison *comparison, struct error *err)
     return scenario;
 }
 
-int command_trial(int argc, char **argv)
+static int try_under_sky(const struct comparison *comparison, json_t *scenario)
 {
-    struct comparison comparison = { 0 };
-    struct scenario scenario = { 0 };
     struct error err;
 
-    read_options(&comparison, argc, argv);
-    json_t *json = load_scenario(&comparison, &err);
-    char *own = comparison.data ? text_format("%s/" DATA_LUA, comparison.data) : NULL;
-    char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
-    comparison.folders = (struct script_folders){ .own = own, .shipped = shipped };
+    if (comparison->policies.count > 0 &&
+        !json_attach(scenario, "policies", script_words_read(&comparison->policies, &err))) {
+        return program_status(false, &err);
+    }
+    return sky_trial_of_scenario(scenario, comparison->data, comparison->as_json);
+}
 
-    json_t *entries = json ? choose_entries(&comparison, json, &err) : NULL;
+static int try_on_model(struct comparison *comparison, json_t *json)
+{
+    struct scenario scenario = { 0 };
+    struct error err;
+    char *own = comparison->data ? text_format("%s/" DATA_LUA, comparison->data) : NULL;
+    char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
+    comparison->folders = (struct script_folders){ .own = own, .shipped = shipped };
+
+    json_t *entries = choose_entries(comparison, json, &err);
     json_t *trials = entries && scenario_read(json, &scenario, &err) &&
-                             (!scenario.is_fenced || apply_site_zones(&comparison, &scenario, &err))
-                         ? run_entries(&comparison, &scenario, entries, &err)
+                             (!scenario.is_fenced || apply_site_zones(comparison, &scenario, &err))
+                         ? run_entries(comparison, &scenario, entries, &err)
                          : NULL;
-    int status = trials ? report(&comparison, &scenario, trials) : program_status(false, &err);
+    int status = trials ? report(comparison, &scenario, trials) : program_status(false, &err);
 
     json_decref(trials);
     json_decref(entries);
-    json_decref(json);
     scenario_release(&scenario);
-    zone_routers_release(&comparison.routers);
-    free(comparison.policies.items);
+    zone_routers_release(&comparison->routers);
     free(own);
     free(shipped);
+    return status;
+}
+
+int command_trial(int argc, char **argv)
+{
+    struct comparison comparison = { 0 };
+    struct error err;
+
+    if (sky_trial_is_asked(argc, argv)) {
+        return sky_trial_command(argc, argv);
+    }
+    read_options(&comparison, argc, argv);
+
+    json_t *json = load_scenario(&comparison, &err);
+    int status = !json                          ? program_status(false, &err)
+                 : json_object_get(json, "sky") ? try_under_sky(&comparison, json)
+                                                : try_on_model(&comparison, json);
+    json_decref(json);
+    free(comparison.policies.items);
     return status;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/random.h"
-#include "ground/cli/sim/sim_site.h"
+#include "ground/sim_setup/sim_site.h"
 #include "sql/db/db.h"
 
 struct demo {

@@ -16,16 +16,18 @@
 #include "core/flight/heights.h"
 #include "core/mesh/key.h"
 #include "core/site/files/files.h"
+#include "ground/cli/data/site_report.h"
 #include "ground/cli/server/ports.h"
 #include "ground/cli/server/probe.h"
 #include "ground/cli/server/server.h"
 #include "ground/cli/shared/commands.h"
 #include "ground/cli/sim/demo.h"
-#include "ground/cli/sim/sim_site.h"
 #include "ground/cli/sim/sim_sky.h"
 #include "ground/cli/sim/sitl.h"
+#include "ground/sim_setup/sim_settings.h"
+#include "ground/sim_setup/sim_site.h"
 
-enum { DEMO_POINTS_PER_VEHICLE = 3, SLOWEST_CYCLE_MS = 400 };
+enum { DEMO_POINTS_PER_VEHICLE = 3 };
 
 struct sim {
     struct server server;
@@ -47,24 +49,6 @@ struct sim {
     char *temporary_data;
 };
 
-static bool has_height_for_each(const struct flight_limits *limits, uint32_t vehicles)
-{
-    return limits->shares_heights ? heights_has_return(limits, vehicles)
-                                  : heights_layer_m(limits, vehicles) <= limits->ceiling_m;
-}
-
-/* Simulated sensors are good enough for the narrowest spacing. A fleet that is too large even for
- * that shares heights. */
-static void fit_under_ceiling(struct flight_limits *limits, uint32_t vehicles)
-{
-    while (!has_height_for_each(limits, vehicles) &&
-           limits->layer_spacing_m > FLEET_NARROWEST_SPACING_M) {
-        limits->layer_spacing_m--;
-    }
-    limits->shares_heights |= !has_height_for_each(limits, vehicles);
-    limits->allows_emergency_landings |= !heights_has_return(limits, vehicles);
-}
-
 static void read_options(struct sim *sim, int argc, char **argv)
 {
     const struct option_row rows[] = {
@@ -81,6 +65,9 @@ static void read_options(struct sim *sim, int argc, char **argv)
           .help = "a site to import (default the stored one, or a built-in solar field)" },
         { "sky", OPTION_TEXT, &sim->sky.path, "FILE",
           .help = "recorded values for the sensors to read (default drifting clouds)" },
+        { "sky-magnitude", OPTION_TEXT, &sim->sky.magnitude, "NAME",
+          .help = "what the recorded values are (default irradiance)" },
+        { "sky-unit", OPTION_TEXT, &sim->sky.unit, "UNIT", .help = "their unit (default W/m2)" },
         { "loss", OPTION_REAL, &sim->loss, "FRACTION", "the share of radio datagrams that are lost",
           .max = 0.9 },
         { "gps-error", OPTION_REAL, &sim->gps_error, "FRACTION",
@@ -110,7 +97,7 @@ static void read_options(struct sim *sim, int argc, char **argv)
                        " names a radio; use another folder",
                        sim->server.settings.data);
     }
-    fit_under_ceiling(&sim->server.settings.limits, (uint32_t)sim->vehicles);
+    sim_settings_fit(&sim->server.settings, (uint32_t)sim->vehicles);
     if (sim->arducopter && (!realpath(sim->arducopter, sim->arducopter_path) ||
                             access(sim->arducopter_path, X_OK) != 0)) {
         options_refuse(usage.name, "--arducopter: %s is not a program", sim->arducopter);
@@ -189,10 +176,7 @@ static bool start_vehicle(struct sim *sim, int64_t id, struct error *err)
         child_argument(child, "--teleop-plain");
     }
     child_option(child, "--sensor", "sky");
-    child_option(child, "--seed", "%" PRId64, sim->seed);
-    if (sim->sky.path) {
-        child_option(child, "--sky", "../" SIM_SKY_FILE);
-    }
+    child_option(child, "--sky", "../" SKY_FILE);
     free(name);
     return child_start(child, err);
 }
@@ -201,18 +185,24 @@ static bool configure_radio(struct sim *sim, struct error *err)
 {
     struct settings *settings = &sim->server.settings;
 
-    if (settings->schedule.slot_count <= sim->vehicles) {
-        if ((sim->vehicles + 1) * settings->schedule.slot_ms > SLOWEST_CYCLE_MS) {
-            settings->schedule = TDMA_WIFI_SCHEDULE;
-        }
-        settings->schedule.slot_count = sim->vehicles + 1;
-    }
     if (!ports_pick_udp((int)sim->vehicles + 1, FLEET_PORT_STEP, &sim->relay_port, err)) {
         return false;
     }
     snprintf(sim->radio, sizeof sim->radio, "relay:127.0.0.1:%" PRId64, sim->relay_port);
     settings->radio = sim->radio;
     return true;
+}
+
+static bool prepare_site(struct sim *sim, struct error *err)
+{
+    struct db *fleet = db_open_fleet(DATA_FLEET_DB, err);
+    bool ok = fleet && sim_site_store(&sim->site, fleet, err);
+
+    site_report_print_remarks(&sim->site.given);
+    ok = ok && sim_site_prepare(&sim->site, fleet, (size_t)sim->vehicles,
+                                sim->server.settings.limits.shares_heights, err);
+    db_close(fleet);
+    return ok;
 }
 
 static bool start(struct sim *sim, struct error *err)
@@ -222,12 +212,11 @@ static bool start(struct sim *sim, struct error *err)
     bool is_paced = sim->speed > 1 && !sim->arducopter;
 
     server->clock_file = DATA_CLOCK;
-    bool ok = configure_radio(sim, err) &&
-              sim_site_prepare(&sim->site, (size_t)sim->vehicles,
-                               server->settings.limits.shares_heights, err) &&
+    bool ok = configure_radio(sim, err) && prepare_site(sim, err) &&
               file_make_folder(DATA_LUA "/protocols", err) &&
               clock_start(&sim->clock, DATA_CLOCK, sim->speed, is_paced, err) &&
-              sim_sky_start(&sim->sky, &sim->site.given, clock_now_ms(&sim->clock), err) &&
+              sim_sky_start(&sim->sky, &sim->site.given, (uint64_t)sim->seed,
+                            clock_now_ms(&sim->clock), err) &&
               start_simulator(sim, err) && server_start(server, err);
 
     for (int64_t id = 1; ok && id <= sim->vehicles; id++) {
@@ -300,7 +289,10 @@ static bool run(struct sim *sim, struct error *err)
 
 int command_sim(int argc, char **argv)
 {
-    struct sim sim = { .server = server_defaults(), .vehicles = 4, .speed = 1, .seed = 1 };
+    struct sim sim = { .server = server_defaults(),
+                       .vehicles = SIM_DEFAULT_VEHICLES,
+                       .speed = 1,
+                       .seed = SIM_DEFAULT_SEED };
     struct error err;
 
     read_options(&sim, argc, argv);
@@ -314,7 +306,7 @@ int command_sim(int argc, char **argv)
         log_warning("%s", err.message);
     }
     free(sim.temporary_data);
-    buffer_free(&sim.sky.table);
+    buffer_free(&sim.sky.text);
     site_free(&sim.site.given);
     return status;
 }

@@ -4,42 +4,34 @@
 #include <stdio.h>
 
 #include "core/base/file.h"
-#include "core/site/files/sky_record.h"
+#include "core/base/log.h"
+#include "core/sky/table.h"
 #include "core/telemetry/times.h"
 
 bool sim_sky_read(struct sim_sky *sky, struct error *err)
 {
-    return !sky->path || file_read(sky->path, SITE_MAX_FILE_BYTES, &sky->table, err);
+    return !sky->path || file_read(sky->path, SKY_TABLE_MAX_BYTES, &sky->text, err);
 }
 
-static bool write_record(const struct buffer *record, struct error *err)
+bool sim_sky_start(struct sim_sky *sky, const struct site *site, uint64_t seed, int64_t now_ms,
+                   struct error *err)
 {
-    FILE *file = fopen(SIM_SKY_FILE, "we");
-    bool is_written = file && fwrite(record->data, record->length, 1, file) == 1;
-
-    return (file && fclose(file) == 0 && is_written) ||
-           FAIL_ERRNO(err, "cannot write " SIM_SKY_FILE);
-}
-
-bool sim_sky_start(struct sim_sky *sky, const struct site *site, int64_t now_ms, struct error *err)
-{
-    struct buffer bytes = { 0 };
+    struct sky played = { .seed = seed, .start_ms = now_ms };
+    struct sky_table table = { 0 };
     struct error why;
+    bool ok = (!sky->path ||
+               sky_table_read(&table, sky->text.data, sky->text.length, site, &played, &why) ||
+               FAIL(err, why.kind, why.code, "%s: %s", sky->path, why.message)) &&
+              sky_set_magnitude(&played, sky->magnitude, sky->unit, err) &&
+              sky_save(&played, SKY_FILE, err);
 
-    if (!sky->path) {
-        return true;
+    for (size_t i = 0; ok && i < json_array_size(table.notes); i++) {
+        log_warning("%s", json_string_value(json_array_get(table.notes, i)));
     }
-    bool ok = sky_record_convert(sky->table.data, sky->table.length, site, &bytes, &why) ||
-              FAIL(err, why.kind, why.code, "%s: %s", sky->path, why.message);
-    if (ok) {
-        struct sky_record *record = (struct sky_record *)bytes.data;
-        sky->start_ms = now_ms;
-        sky->column_count = (size_t)record->column_count;
-        record->start_ms = (double)now_ms;
-        ok = write_record(&bytes, err);
-    }
-    buffer_free(&bytes);
-    buffer_free(&sky->table);
+    sky->start_ms = now_ms;
+    sky->column_count = played.column_count;
+    sky_table_release(&table);
+    buffer_free(&sky->text);
     return ok;
 }
 

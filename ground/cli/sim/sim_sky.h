@@ -1,16 +1,15 @@
-/* Prepares the recorded values that simulated sensors read with `bandada sim --sky`. If `path` is
- * NULL, these functions do nothing. */
+/* Prepares the sky of `bandada sim`, which the simulated sensors and GET /sky read. */
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/config/data_folder.h"
 #include "core/site/site.h"
-
-#define SIM_SKY_FILE DATA_RUN "/sky"
+#include "core/sky/sky.h"
 
 struct sim_sky {
-    const char *path;
-    struct buffer table;
+    const char *path; /* NULL for the built-in clouds */
+    const char *magnitude;
+    const char *unit;
+    struct buffer text;
     int64_t start_ms;
     size_t column_count;
 };
@@ -19,7 +18,8 @@ struct sim_sky {
  * relative. */
 bool sim_sky_read(struct sim_sky *sky, struct error *err);
 
-/* Writes the file that the vehicles read. */
-bool sim_sky_start(struct sim_sky *sky, const struct site *site, int64_t now_ms, struct error *err);
+/* Writes SKY_FILE. */
+bool sim_sky_start(struct sim_sky *sky, const struct site *site, uint64_t seed, int64_t now_ms,
+                   struct error *err);
 
 void sim_sky_announce(const struct sim_sky *sky);

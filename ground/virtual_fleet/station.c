@@ -1,20 +1,20 @@
-#include "ground/dry_run/station.h"
+#include "ground/virtual_fleet/station.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/settings/settings.h"
 #include "ground/assign/policy/run.h"
 #include "ground/record/command_log.h"
 
-/* One vehicle has no choices to make, so it takes the work in the order of the request. */
-#define POLICY "first-free"
-
-static void publish_nowhere(void *context, const char *topic, const char *payload)
+static void publish(void *context, const char *topic, const char *payload)
 {
-    (void)context;
-    (void)topic;
-    (void)payload;
+    const struct virtual_hooks *hooks = context;
+
+    if (hooks->publish) {
+        hooks->publish(hooks->context, topic, payload);
+    }
 }
 
 static bool read_log(void *log, void *bytes, size_t length, struct error *err)
@@ -38,15 +38,15 @@ static bool sync_log(void *log, struct error *err)
     return true;
 }
 
-bool dry_station_open(struct dry_station *station, const struct dry_run_spec *spec,
-                      const struct scene *scene, struct script_folders scripts,
-                      struct mesh_config mesh, int64_t now_ms, struct error *err)
+bool virtual_station_open(struct virtual_station *station, const struct virtual_config *fleet,
+                          struct mesh_config mesh, int64_t now_ms, struct error *err)
 {
-    *station = (struct dry_station){ .command_log = memory_new(1, COMMAND_LOG_BYTES) };
+    *station = (struct virtual_station){ .hooks = fleet->hooks,
+                                         .command_log = memory_new(1, COMMAND_LOG_BYTES) };
 
     const struct job_runner runner = job_queue_runner(&station->jobs);
     const struct ground_config config = {
-        .db = scene->db,
+        .db = fleet->db,
         .store_runner = runner,
         .request_runner = runner,
         .command_log = { read_log, write_log, sync_log, station->command_log },
@@ -55,13 +55,14 @@ bool dry_station_open(struct dry_station *station, const struct dry_run_spec *sp
         .clock_rate = 1,
         .mesh = mesh,
         .pairs.count = 1,
-        .publisher.publish = publish_nowhere,
+        .publisher = { publish, &station->hooks },
         .topic_prefix = SETTINGS_DEFAULT_PREFIX,
-        .scripts = scripts,
-        .endurance_s = spec->endurance_s,
-        .policy = POLICY,
+        .scripts = fleet->ground_scripts,
+        .endurance_s = fleet->endurance_s,
+        .linger_s = fleet->linger_s,
+        .policy = fleet->policy,
         .autonomy_s = FLEET_AUTONOMY_S,
-        .limits = spec->limits,
+        .limits = fleet->limits,
         .releases_by_itself = true,
     };
 
@@ -69,19 +70,21 @@ bool dry_station_open(struct dry_station *station, const struct dry_run_spec *sp
     return station->ground;
 }
 
-void dry_station_close(struct dry_station *station)
+void virtual_station_close(struct virtual_station *station)
 {
     ground_close(station->ground);
     free(station->command_log);
 }
 
-/* The whole dry run is a child process already, so the policy needs none of its own. */
-static void decide(struct dry_station *station, int64_t now_ms)
+/* The whole fleet is in a child process already, so the policy needs none of its own. */
+static void decide(struct virtual_station *station, int64_t now_ms)
 {
+    const struct virtual_hooks *hooks = &station->hooks;
     struct plan_request request;
 
     if (ground_wants_plan(station->ground, now_ms, &request)) {
-        struct plan plan = policy_run(&request);
+        struct plan plan =
+            hooks->plan ? hooks->plan(hooks->context, &request) : policy_run(&request);
         ground_take_plan(station->ground, now_ms, request.mission_id, &plan);
         plan_release(&plan);
         plan_request_release(&request);
@@ -89,7 +92,7 @@ static void decide(struct dry_station *station, int64_t now_ms)
     ground_decide(station->ground, now_ms);
 }
 
-void dry_station_step(struct dry_station *station, int64_t now_ms)
+void virtual_station_step(struct virtual_station *station, int64_t now_ms)
 {
     ground_transmit(station->ground, now_ms);
     ground_all_delivered(station->ground);
@@ -101,7 +104,7 @@ void dry_station_step(struct dry_station *station, int64_t now_ms)
 
 static void take_answer(void *context, const char *json, const struct error *refusal)
 {
-    struct dry_station *station = context;
+    struct virtual_station *station = context;
     json_t *mission = json ? json_loads(json, 0, NULL) : NULL;
 
     station->is_answer_due = false;
@@ -112,10 +115,10 @@ static void take_answer(void *context, const char *json, const struct error *ref
     json_decref(mission);
 }
 
-void dry_station_request(struct dry_station *station, int64_t now_ms, json_t *request)
+void virtual_station_request(struct virtual_station *station, int64_t now_ms, json_t *request)
 {
     station->is_answer_due = true;
     ground_request(station->ground, now_ms, request,
                    (struct ground_caller){ take_answer, .context = station });
-    dry_station_step(station, now_ms);
+    virtual_station_step(station, now_ms);
 }

@@ -1,10 +1,8 @@
-#include "ground/cli/sim/sim_site.h"
+#include "ground/sim_setup/sim_site.h"
 
 #include <stdio.h>
 
-#include "core/config/data_folder.h"
 #include "core/geo/router.h"
-#include "ground/cli/data/site_report.h"
 #include "sql/site/site.h"
 
 enum { FIELD_ROWS = 5, FIELD_COLUMNS = 6, PADS_ABREAST = 25 };
@@ -184,20 +182,21 @@ static bool place_pads(struct sim_site *site, const struct site *stored, size_t 
     return ok;
 }
 
-bool sim_site_prepare(struct sim_site *site, size_t vehicle_count, bool has_pads_abreast,
-                      struct error *err)
+bool sim_site_store(struct sim_site *site, struct db *fleet, struct error *err)
 {
-    struct db *fleet = db_open_fleet(DATA_FLEET_DB, err);
+    return store(fleet, &site->given, err);
+}
+
+bool sim_site_prepare(struct sim_site *site, struct db *fleet, size_t vehicle_count,
+                      bool has_pads_abreast, struct error *err)
+{
     struct site stored = { 0 };
-    bool ok = fleet && store(fleet, &site->given, err);
 
     site->has_pads_abreast = has_pads_abreast;
-    site_report_print_remarks(&site->given);
-    ok = ok && (site->given.point_count > 0 || fall_back_on_stored(fleet, &site->given, err)) &&
-         site_load(fleet, false, &stored, err) && site_zones(&stored, &site->zones, err) &&
-         place_pads(site, &stored, vehicle_count, err);
+    bool ok = (site->given.point_count > 0 || fall_back_on_stored(fleet, &site->given, err)) &&
+              site_load(fleet, false, &stored, err) && site_zones(&stored, &site->zones, err) &&
+              place_pads(site, &stored, vehicle_count, err);
     site->elevation_m = stored.has_elevation ? stored.elevation_m : DEFAULT_ELEVATION_M;
     site_free(&stored);
-    db_close(fleet);
     return ok;
 }

@@ -3,6 +3,7 @@
 
 #include "core/config/fleet_defaults.h"
 #include "core/site/site.h"
+#include "sql/db/db.h"
 
 struct sim_site {
     /* The site from --site. If that has no points: the stored site, or else a built-in field. */
@@ -14,7 +15,9 @@ struct sim_site {
     bool has_pads_abreast;
 };
 
-/* Stores `site->given` in the working directory's fleet.db, and fills in the other fields from the
- * stored site. */
-bool sim_site_prepare(struct sim_site *site, size_t vehicle_count, bool has_pads_abreast,
-                      struct error *err);
+/* Stores `site->given` in the simulation's fleet.db. */
+bool sim_site_store(struct sim_site *site, struct db *fleet, struct error *err);
+
+/* Call this next. It fills in the other fields from the stored site. */
+bool sim_site_prepare(struct sim_site *site, struct db *fleet, size_t vehicle_count,
+                      bool has_pads_abreast, struct error *err);

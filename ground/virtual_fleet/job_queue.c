@@ -1,4 +1,4 @@
-#include "ground/dry_run/job_queue.h"
+#include "ground/virtual_fleet/job_queue.h"
 
 #include <stddef.h>
 

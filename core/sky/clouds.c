@@ -1,4 +1,4 @@
-#include "vehicle/sim/sky.h"
+#include "core/sky/clouds.h"
 
 #include <math.h>
 
@@ -48,7 +48,7 @@ static double noise(uint64_t seed, double y, double x)
     return blend(below, above, y - row);
 }
 
-double sky_irradiance(uint64_t seed, struct geo_point place, int64_t time_ms)
+double clouds_irradiance(uint64_t seed, struct geo_point place, int64_t time_ms)
 {
     double time_s = (double)time_ms / 1000;
     /* A scale that changed continuously with latitude would shear the clouds, so it changes only at
@@ -64,10 +64,10 @@ double sky_irradiance(uint64_t seed, struct geo_point place, int64_t time_ms)
     return blend(CLEAR_W_M2, OVERCAST_W_M2, (density - THIN_FROM) / (THICK_FROM - THIN_FROM));
 }
 
-double sky_temperature_c(uint64_t seed, struct geo_point place, double height_m, int64_t time_ms)
+double clouds_temperature_c(uint64_t seed, struct geo_point place, double height_m, int64_t time_ms)
 {
     double shade =
-        (CLEAR_W_M2 - sky_irradiance(seed, place, time_ms)) / (CLEAR_W_M2 - OVERCAST_W_M2);
+        (CLEAR_W_M2 - clouds_irradiance(seed, place, time_ms)) / (CLEAR_W_M2 - OVERCAST_W_M2);
 
     return SUNNY_GROUND_C - COOLER_IN_SHADE_C * shade - DRY_LAPSE_C_PER_M * height_m;
 }

@@ -1,6 +1,6 @@
-#include "ground/dry_run/aircraft.h"
+#include "ground/virtual_fleet/aircraft.h"
 
-#include "ground/dry_run/setup.h"
+#include "core/base/text.h"
 
 static void queue_bytes(void *queue, const uint8_t *bytes, size_t length)
 {
@@ -15,44 +15,45 @@ static bool save_nowhere(void *context, const char *text)
     return true;
 }
 
-void dry_aircraft_open(struct dry_aircraft *aircraft, const struct dry_run_spec *spec,
-                       const struct scene *scene, struct script_folders scripts,
-                       struct mesh_config mesh, struct vehicle_observer observer, int64_t now_ms)
+void virtual_aircraft_open(struct virtual_aircraft *aircraft, const struct virtual_config *config,
+                           uint32_t id, struct mesh_config mesh, int64_t now_ms)
 {
     const struct job_runner runner = job_queue_runner(&aircraft->jobs);
     const struct copter_config copter = {
-        .system_id = DRY_VEHICLE_ID,
-        .pad = scene->pad,
-        .pad_altitude_m = scene->elevation_m,
-        .endurance_s = spec->endurance_s,
+        .system_id = (uint8_t)id,
+        .pad = config->pads[id - 1],
+        .pad_altitude_m = config->elevation_m,
+        .endurance_s = config->endurance_s,
         .wire = { queue_bytes, &aircraft->to_vehicle },
-        .wind_m_s.east_m = spec->wind_m_s,
+        .wind_m_s.east_m = config->wind_m_s,
         .has_camera = true,
     };
-    const struct vehicle_config vehicle = {
-        .id = DRY_VEHICLE_ID,
+    struct vehicle_config vehicle = {
+        .id = id,
         .boot_id = 1,
         .mesh = mesh,
         .autopilot = { queue_bytes, &aircraft->to_copter },
         .store = { runner, .save = save_nowhere },
         .result_store = { runner, .save = save_nowhere, .append = save_nowhere },
-        .observer = observer,
-        .scripts = scripts,
+        .observer = config->observer,
+        .scripts = config->vehicle_scripts,
+        .prefers_own_scripts = config->prefers_vehicle_scripts,
         .reading = runner,
-        .limits = spec->limits,
+        .limits = config->limits,
         .pack = pack_model_pack(copter.battery),
         .sets_parameters = true,
-        .sensors = { { { SENSOR_MAIN, DRY_RUN_DRIVER, .calibration.gain = 1 } },
-                     1,
-                     DRY_RUN_DRIVER },
+        .sensors = { { { SENSOR_MAIN, config->sensor_driver, .calibration.gain = 1 } },
+                     .count = 1 },
+        .sky = config->sky ? *config->sky : (struct sky){ 0 },
     };
 
-    *aircraft = (struct dry_aircraft){ .vehicle_wake_ms = now_ms };
+    text_copy(vehicle.sensors.drivers, sizeof vehicle.sensors.drivers, config->sensor_driver);
+    *aircraft = (struct virtual_aircraft){ .vehicle_wake_ms = now_ms };
     aircraft->copter = copter_new(&copter, now_ms);
     aircraft->vehicle = vehicle_new(&vehicle, now_ms);
 }
 
-void dry_aircraft_close(struct dry_aircraft *aircraft)
+void virtual_aircraft_close(struct virtual_aircraft *aircraft)
 {
     while (job_queue_step(&aircraft->jobs)) {
         /* A job frees itself when it is finished. */
@@ -64,7 +65,7 @@ void dry_aircraft_close(struct dry_aircraft *aircraft)
 }
 
 /* Returns whether the vehicle has heard anything from the autopilot. */
-static bool fly(struct dry_aircraft *aircraft, int64_t now_ms)
+static bool fly(struct virtual_aircraft *aircraft, int64_t now_ms)
 {
     struct buffer *up = &aircraft->to_copter;
     struct buffer *down = &aircraft->to_vehicle;
@@ -80,7 +81,7 @@ static bool fly(struct dry_aircraft *aircraft, int64_t now_ms)
     return true;
 }
 
-void dry_aircraft_step(struct dry_aircraft *aircraft, int64_t now_ms)
+void virtual_aircraft_step(struct virtual_aircraft *aircraft, int64_t now_ms)
 {
     bool has_heard = now_ms >= copter_wake_ms(aircraft->copter) && fly(aircraft, now_ms);
 
@@ -92,7 +93,7 @@ void dry_aircraft_step(struct dry_aircraft *aircraft, int64_t now_ms)
     }
 }
 
-int64_t dry_aircraft_wake_ms(const struct dry_aircraft *aircraft)
+int64_t virtual_aircraft_wake_ms(const struct virtual_aircraft *aircraft)
 {
     int64_t copter_ms = copter_wake_ms(aircraft->copter);
 

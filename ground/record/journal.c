@@ -19,7 +19,13 @@ struct event_write {
 
 static bool store_event(struct store_work *work, struct db *db, struct error *err)
 {
-    return missions_add_event(db, &((struct event_write *)work)->event, err);
+    const struct mission_event *event = &((struct event_write *)work)->event;
+    bool is_kept = true;
+    bool ok = missions_offer_event(db, event, &is_kept, err);
+
+    /* An event that the mission does not keep is no reason to publish the mission. */
+    work->mission_id = is_kept ? event->mission_id : 0;
+    return ok;
 }
 
 void journal_log(int64_t mission_id, const char *message)

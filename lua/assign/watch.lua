@@ -2,21 +2,23 @@
 -- It is the default policy for a request with `watch`.
 --
 -- The points are gathered into square cells. A cell's doubt is the variance that the estimate
--- expects there, summed over its points. A leg takes away some of the doubt of the cells near it.
--- The legs that other vehicles are flying take their share first, which keeps the fleet spread.
+-- expects there, summed over its points, so it is already low near a fixed sensor. The legs that
+-- other vehicles are flying take away the doubt near them, which keeps the fleet spread. A free
+-- vehicle then heads for the most doubt that is left.
 
 local stagger = require("lib.stagger")
 
 local AHEAD_SECONDS = 30 -- about when a leg ends
 local UPWIND_SECONDS = 15 -- the clouds that will reach a cell are looked for this far upwind
-local REACH = 0.6 -- how far a leg informs, as a share of the width of one vehicle's part of the site
-local TURN_SECONDS = 20 -- added to each leg's time, so that very short legs do not win
+local REACH = 0.7 -- how far a vehicle sees, as a share of the width of its own part of the site
+local TURN_SECONDS = 25 -- added to each leg's time; a higher figure gives longer legs
 local MOST_CELLS_ACROSS = 20
-local MOST_CANDIDATES = 60
+local MOST_LEGS = 60 -- that are compared for each vehicle
 local METRES_PER_DEGREE = 111195
 
 ---@alias Spot { x: number, y: number } metres east and north
 ---@alias Cell { x: number, y: number, doubt: number, points: Point[] }
+---@alias Leg { point: Point, cell: Cell, index: integer, score: number }
 
 ---@param origin Place
 ---@param place Place
@@ -65,24 +67,85 @@ local function cells_of(points, field, size)
   return cells
 end
 
----Returns how much doubt a leg would take away. With `is_flown`, it also takes that doubt away.
+---Takes away the doubt that a leg will clear up.
 ---@param cells Cell[]
 ---@param from Spot
 ---@param to Spot
 ---@param reach number
----@param is_flown? boolean
----@return number
-local function sweep(cells, from, to, reach, is_flown)
-  local dx, dy, gain = to.x - from.x, to.y - from.y, 0.0
-  local length_squared = dx * dx + dy * dy + 1e-9
+local function sweep(cells, from, to, reach)
+  local dx, dy = to.x - from.x, to.y - from.y
   for _, cell in ipairs(cells) do
     local x, y = cell.x - from.x, cell.y - from.y
-    local along = math.min(math.max((x * dx + y * dy) / length_squared, 0), 1)
-    local taken = cell.doubt * math.exp(-((x - along * dx) ^ 2 + (y - along * dy) ^ 2) / reach ^ 2)
-    gain = gain + taken
-    cell.doubt = is_flown and cell.doubt - taken or cell.doubt
+    local along = math.min(math.max((x * dx + y * dy) / (dx * dx + dy * dy + 1e-9), 0), 1)
+    local squared = (x - along * dx) ^ 2 + (y - along * dy) ^ 2
+    cell.doubt = cell.doubt * (1 - math.exp(-squared / reach ^ 2))
   end
-  return gain
+end
+
+---@param cells Cell[]
+---@param spot Spot
+---@param reach number
+---@return number
+local function doubt_near(cells, spot, reach)
+  local sum = 0.0
+  for _, cell in ipairs(cells) do
+    local squared = (cell.x - spot.x) ^ 2 + (cell.y - spot.y) ^ 2
+    sum = sum + cell.doubt * math.exp(-squared / reach ^ 2)
+  end
+  return sum
+end
+
+---Picks a point from each cell, or from some of them, and returns the legs there, the best first.
+---A longer leg sees more of the sky, but less for each further metre: hence the square root.
+---@param vehicle FleetVehicle
+---@param cells Cell[]
+---@param origin Place
+---@param reach number
+---@param world World
+---@return Leg[]
+local function legs_for(vehicle, cells, origin, reach, world)
+  local legs = {} ---@type Leg[]
+  for _, cell in ipairs(cells) do
+    if #cell.points > 0 and math.random(#cells) <= MOST_LEGS then
+      local index = math.random(#cell.points)
+      local point = cell.points[index]
+      local seconds = world.flight_time(vehicle, vehicle, point) + point.dwell
+      local gain = doubt_near(cells, spot_of(origin, point), reach)
+        * math.sqrt(world.distance(vehicle, point))
+      if seconds < math.huge then
+        local score = gain / (seconds + TURN_SECONDS)
+        table.insert(legs, { point = point, cell = cell, index = index, score = score })
+      end
+    end
+  end
+  table.sort(legs, function(a, b)
+    return a.score > b.score or (a.score == b.score and a.point.id < b.point.id)
+  end)
+  return legs
+end
+
+---If the battery allows no leg, any leg will do, because the ground then sends the vehicle home.
+---A vehicle with no clear leg waits, unless it is `alone`, when the ground must make way for it.
+---@param vehicle FleetVehicle
+---@param legs Leg[]
+---@param alone boolean
+---@param world World
+---@return Leg?
+local function choose(vehicle, legs, alone, world)
+  local blocked ---@type Leg?
+  for _, leg in ipairs(legs) do
+    local needed = world.energy(vehicle, vehicle, leg.point) + world.reserve(vehicle, leg.point)
+    if vehicle.battery >= needed then
+      if world.is_clear(vehicle, leg.point) then
+        return leg
+      end
+      blocked = blocked or leg
+    end
+  end
+  if blocked then
+    return alone and blocked or nil
+  end
+  return legs[1]
 end
 
 ---@type Policy
@@ -103,34 +166,16 @@ return function(vehicles, points, world)
   local field = world.field(world.watch or world.params.magnitude or "irradiance", AHEAD_SECONDS)
   local cells = cells_of(points, field, math.max(reach / 2, width / MOST_CELLS_ACROSS))
   for _, vehicle in ipairs(busy) do
-    sweep(cells, spot_of(origin, vehicle), spot_of(origin, vehicle.point), reach, true)
+    sweep(cells, spot_of(origin, vehicle), spot_of(origin, vehicle.point), reach)
   end
 
   for _, vehicle in ipairs(free) do
-    local here, best, best_score = spot_of(origin, vehicle), nil, -math.huge
-    for _, cell in ipairs(cells) do
-      if #cell.points > 0 and math.random(#cells) <= MOST_CANDIDATES then
-        local index = math.random(#cell.points)
-        local point = cell.points[index]
-        local seconds = world.flight_time(vehicle, vehicle, point)
-        local score = sweep(cells, here, spot_of(origin, point), reach) / (seconds + TURN_SECONDS)
-        if score > best_score and seconds < math.huge then
-          if vehicle.battery < world.energy(vehicle, vehicle, point) + world.reserve(vehicle, point) then
-            score = -1 -- the ground would send it home instead
-          elseif not world.is_clear(vehicle, point) then
-            score = -2
-          end
-          if score > best_score then
-            best, best_score = { cell = cell, index = index }, score
-          end
-        end
-      end
-    end
-    if best and (best_score > -2 or #busy == 0) then
-      local point = table.remove(best.cell.points, best.index)
-      routes[vehicle.id] = { point.id }
+    local leg = choose(vehicle, legs_for(vehicle, cells, origin, reach, world), #busy == 0, world)
+    if leg then
+      routes[vehicle.id] = { leg.point.id }
+      table.remove(leg.cell.points, leg.index)
       table.insert(busy, vehicle)
-      sweep(cells, here, spot_of(origin, point), reach, true)
+      sweep(cells, spot_of(origin, vehicle), spot_of(origin, leg.point), reach)
     end
   end
   return routes

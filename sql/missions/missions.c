@@ -150,3 +150,12 @@ bool missions_add_event(struct db *db, const struct mission_event *event, struct
                   db_integer(event->mission_id)),
         err);
 }
+
+bool missions_offer_event(struct db *db, const struct mission_event *event, bool *is_kept,
+                          struct error *err)
+{
+    bool ok = missions_add_event(db, event, err);
+
+    *is_kept = !ok || db_changes(db) > 0;
+    return ok;
+}

@@ -127,6 +127,10 @@ bool missions_is_settled(struct db *db, int64_t mission_id, bool *is_settled, st
 
 bool missions_add_event(struct db *db, const struct mission_event *event, struct error *err);
 
+/* The same, and says whether the mission keeps the event. A watch keeps none about its legs. */
+bool missions_offer_event(struct db *db, const struct mission_event *event, bool *is_kept,
+                          struct error *err);
+
 /* The functions that return JSON return a new reference, or NULL after a failure. */
 
 /* Summaries of missions, newest first. */

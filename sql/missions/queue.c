@@ -132,6 +132,12 @@ bool queue_count(struct db *db, int64_t *count, struct error *err)
                              err);
 }
 
+bool queue_count_watches(struct db *db, int64_t *count, struct error *err)
+{
+    return db_select_integer(db, "SELECT count(watch) FROM mission WHERE " IS_LIVE, NULL, count,
+                             err);
+}
+
 static int64_t time_or_never_at(const struct db_rows *rows, int column)
 {
     return db_integer_at(rows, column) ? db_integer_at(rows, column) : MISSION_NEVER_MS;

@@ -19,6 +19,9 @@ bool queue_find_retried(struct db *db, const char *key, const char *hash, int64_
 /* Counts the missions that have not started. */
 bool queue_count(struct db *db, int64_t *count, struct error *err);
 
+/* Counts the watches that are queued or running. */
+bool queue_count_watches(struct db *db, int64_t *count, struct error *err);
+
 /* Loads every mission that is queued or running. The caller frees the list, even after a failure.
  */
 bool queue_load(struct db *db, int64_t now_ms, struct queued_mission **missions, size_t *count,

@@ -116,7 +116,7 @@ test("a control algorithm needs only MQTT, even over a poor radio", async (t) =>
   assert.equal(latest["d112/fleet/4"].landed, true);
 });
 
-test("the demo keeps four drones working, and outlasts crashes", async (t) => {
+test("the demo keeps four drones watching, and outlasts crashes", async (t) => {
   const stack = await startStack("sim", ["--demo", "--speed", "20"]);
   t.after(() => stack.stop());
 
@@ -127,11 +127,14 @@ test("the demo keeps four drones working, and outlasts crashes", async (t) => {
   for (const name of ["ground", "vehicle-2", "broker", "ingest"]) {
     await stack.crash(name);
   }
-  const mission = await stack.waitForMission(1, "done");
-  await assertEachMeasuredOnce(
-    stack,
-    mission,
-    mission.points.map((point) => point.pointId),
-  );
-  await stack.waitForMission(2, "running");
+  const { measurements } = await stack.get("/mission/1");
+  const crashedAt = Math.max(0, ...measurements.map(({ time }) => time));
+  const mission = await waitFor("a minute of readings from every drone", async () => {
+    const mission = await stack.get("/mission/1");
+    const later = mission.measurements.filter(({ time }) => time > crashedAt + 60_000);
+    return new Set(later.map(({ droneId }) => droneId)).size === 4 && mission;
+  });
+  assert.equal(mission.watch, "irradiance");
+  assert.equal(mission.policyFailed, false);
+  assert.equal((await stack.get("/mission")).missions.length, 1);
 });

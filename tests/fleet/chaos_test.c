@@ -3,6 +3,7 @@
  *   SEEDS=7 or SEEDS=1-3000  runs these seeds, in place of the list below
  *   FLEET=swarm              runs one kind of fleet: layers, shared, swarm or fifty
  *   PROTOCOL=transect        gives every request that protocol, in place of a random one
+ *   WATCH=1                  makes the first mission of each seed a watch
  *   TRACE=1,3                prints the true state of these vehicles every second
  *   FINGERPRINTS=1           prints a hash of all that each seed did, to compare two builds */
 #include <inttypes.h>
@@ -185,6 +186,7 @@ static void run_fleet(struct chaos_fleet_kind kind)
     if (chosen_fleet ? strcmp(chosen_fleet, kind.name) != 0 : kind.is_fifty) {
         skip();
     }
+    kind.has_watch = getenv("WATCH") != NULL;
     if (chosen_seeds) {
         char *rest;
         uint64_t first = strtoull(chosen_seeds, &rest, 10);

@@ -246,6 +246,30 @@ static int64_t request_some_job(struct chaos *chaos, const char *request, struct
     return id ? id : fleet_try_request(chaos->fleet, request, err);
 }
 
+/* The watch outlasts the faults, and in half of the seeds it outlasts a pack too. */
+static void request_watch(struct chaos *chaos)
+{
+    struct buffer json = { 0 };
+    struct error err;
+
+    buffer_append_format(&json, "{\"watch\": \"irradiance\", \"deadline\": %.0f",
+                         chaos_between(chaos, 400, 1100));
+    if (chaos_one_in(chaos, 5)) {
+        buffer_append_format(&json, ", \"height\": %.0f", chaos_between(chaos, 25, 39));
+    }
+    if (chaos_one_in(chaos, 5)) {
+        choose_vehicles(chaos, &json);
+    }
+    buffer_append_format(&json, ", \"priority\": %d}", chaos_one_in(chaos, 4));
+    if ((chaos->mission_ids[0] = fleet_try_request(chaos->fleet, json.data, &err))) {
+        chaos->mission_count++;
+    } else if (chaos->fleet->zones.count == 0 &&
+               ground_disk_fault(&chaos->fleet->disk) == DISK_SOUND) {
+        fleet_fail(chaos->fleet, "%s", err.message);
+    }
+    buffer_free(&json);
+}
+
 /* Most points that the zones forbid are left out, because one such point fails the request. */
 void chaos_request_mission(struct chaos *chaos)
 {
@@ -254,6 +278,10 @@ void chaos_request_mission(struct chaos *chaos)
     struct error err;
 
     if (chaos->mission_count == CHAOS_MOST_MISSIONS || !fleet->ground) {
+        return;
+    }
+    if (chaos->kind.has_watch && chaos->mission_count == 0) {
+        request_watch(chaos);
         return;
     }
     bool is_disk_sound = ground_disk_fault(&fleet->disk) == DISK_SOUND;

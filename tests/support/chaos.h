@@ -12,7 +12,8 @@ struct chaos_fleet_kind {
     const char *name;
     bool shares_heights;
     bool is_swarm;
-    bool is_fifty; /* fifty vehicles, which are a swarm if the seed is odd */
+    bool is_fifty;  /* fifty vehicles, which are a swarm if the seed is odd */
+    bool has_watch; /* the first mission is a watch */
 };
 
 struct chaos {

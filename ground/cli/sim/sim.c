@@ -27,8 +27,6 @@
 #include "ground/sim_setup/sim_settings.h"
 #include "ground/sim_setup/sim_site.h"
 
-enum { DEMO_POINTS_PER_VEHICLE = 3 };
-
 struct sim {
     struct server server;
     int64_t vehicles;
@@ -73,8 +71,8 @@ static void read_options(struct sim *sim, int argc, char **argv)
         { "gps-error", OPTION_REAL, &sim->gps_error, "FRACTION",
           "the share of the GPS error bounds by which positions wander", .max = 1 },
         { "seed", OPTION_INTEGER, &sim->seed, "N",
-          "the random seed for clouds, losses and the demo's requests", .max = UINT32_MAX },
-        { "demo", OPTION_SWITCH, &sim->demo, .help = "keep requesting measurements" },
+          "the random seed for clouds, losses and GPS errors", .max = UINT32_MAX },
+        { "demo", OPTION_SWITCH, &sim->demo, .help = "watch the irradiance over the whole site" },
         { "arducopter", OPTION_TEXT, &sim->arducopter, "PATH",
           .help = "fly this ArduCopter SITL program instead of the built-in autopilots" },
     };
@@ -241,7 +239,7 @@ static void announce(struct sim *sim)
     sim_sky_announce(&sim->sky);
     printf("vehicles: %" PRId64 " %s, at %g times real time%s\n", sim->vehicles,
            sim->arducopter ? "on ArduCopter SITL" : "simulated", sim->speed,
-           sim->demo ? ", kept busy by the demo" : "");
+           sim->demo ? ", watching the irradiance" : "");
     if (settings->limits.shares_heights) {
         printf("          sharing heights up to %g m%s\n", heights_top_m(&settings->limits),
                settings->assign && strcmp(settings->assign, FLEET_SWARM_POLICY) == 0
@@ -261,11 +259,7 @@ static void announce(struct sim *sim)
 
 static bool run(struct sim *sim, struct error *err)
 {
-    struct demo demo = {
-        .site = &sim->site,
-        .points_per_request = (size_t)sim->vehicles * DEMO_POINTS_PER_VEHICLE,
-        .random = random_seeded((uint64_t)sim->seed),
-    };
+    struct demo demo = { 0 };
     int64_t save_ms = 0;
 
     if (sim->demo && !(demo.fleet = db_open_fleet(DATA_FLEET_DB, err))) {

@@ -186,7 +186,8 @@ size_t rules_check_report(struct fleet *fleet, const json_t *mission)
     for (size_t i = 0; i < json_array_size(shots); i++) {
         check_true_place(fleet, json_array_get(shots, i), false);
     }
-    for (size_t i = 0; i < json_array_size(points); i++) {
+    /* A watch visits a point any number of times. */
+    for (size_t i = 0; !json_object_get(mission, "watch") && i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
         int64_t id = json_integer_at(point, "pointId");
         bool is_done = json_object_get(point, "time");

@@ -1,9 +1,11 @@
 #include "core/field/matrix_cells.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/field/matrix.h"
+#include "core/script/watchdog.h"
 
 /* What exp, log and pow cost beside an addition. */
 enum { SLOW_STEPS = 10 };
@@ -192,6 +194,29 @@ static int greatest(lua_State *lua)
     return push_extreme(lua, 1);
 }
 
+/* NaN comes last. */
+static int compare_cells(const void *first, const void *second)
+{
+    double a = *(const double *)first;
+    double b = *(const double *)second;
+
+    return isnan(a) || isnan(b) ? !isnan(b) - !isnan(a) : (a > b) - (a < b);
+}
+
+static int sorted(lua_State *lua)
+{
+    const struct matrix *matrix = matrix_check(lua, 1);
+    size_t size = matrix_size(matrix);
+    struct matrix *result = matrix_push(lua, size, 1);
+
+    matrix_charge(lua, SLOW_STEPS * (double)size * log2((double)size + 1));
+    memcpy(result->cells, matrix->cells, size * sizeof *matrix->cells);
+    watchdog_hold(true); /* qsort allocates */
+    qsort(result->cells, size, sizeof *result->cells, compare_cells);
+    watchdog_hold(false);
+    return 1;
+}
+
 const luaL_Reg MATRIX_CELL_FUNCTIONS[] = {
     { "at_least", at_least_cells },
     { "at_most", at_most_cells },
@@ -208,6 +233,7 @@ const luaL_Reg MATRIX_CELL_FUNCTIONS[] = {
     { "mean", mean },
     { "min", least },
     { "max", greatest },
+    { "sorted", sorted },
     { NULL, NULL },
 };
 

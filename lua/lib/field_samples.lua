@@ -1,0 +1,125 @@
+-- Chooses a bounded number of readings to compute with, however many there are.
+
+local tracks = require("lib.field_tracks")
+
+local samples = {}
+
+local BLOCK_READINGS = 48
+local NEIGHBOUR_RANKS = { 1, 2, 3, 5, 9, 17 } -- near and far, so that a block shows every scale
+local STEP_SPEED = 20 -- m/s; a block's readings are as far apart as such a cloud takes to cross it
+local SILENCE = 90 -- seconds after which a sensor is not chosen for a block
+
+---The readings to estimate from: dense where they are recent, and ever sparser further back.
+---@param readings Readings
+---@param all Track[]
+---@param count integer
+---@return integer[]|Matrix rows
+function samples.recent(readings, all, count)
+  local newest = readings.time[#readings.time]
+  local gap_per_age = math.max(0.05, #all / 150)
+  local rows = {}
+  for _, track in ipairs(all) do
+    local at = #track.times
+    while at > 0 do
+      rows[#rows + 1] = track.rows[at]
+      local time = track.times[at]
+      at = math.min(at - 1, tracks.find(track, time - (newest - time + 5) * gap_per_age))
+    end
+  end
+  local time = readings.time:rows(rows)
+  local points = matrix.beside(readings.east:rows(rows), readings.north:rows(rows), 5 * time)
+  return matrix.rows(rows, points:spread_out(count, 1 / (newest - time + 20)))
+end
+
+---@class BlockMember
+---@field track Track
+---@field at integer the position of its last reading before the block's end
+---@field east number
+---@field north number
+
+---The sensors that were reading shortly before a time.
+---@param readings Readings
+---@param all Track[]
+---@param time number
+---@return BlockMember[]
+---@return number # the time of the last of their readings
+local function active_at(readings, all, time)
+  local positions, latest, active = {}, -math.huge, {}
+  for i, track in ipairs(all) do
+    positions[i] = tracks.find(track, time)
+    latest = math.max(latest, track.times[positions[i]] or latest)
+  end
+  for i, track in ipairs(all) do
+    local at = positions[i]
+    if at > 0 and track.times[at] > latest - SILENCE then
+      local east, north = readings.east[track.rows[at]], readings.north[track.rows[at]]
+      active[#active + 1] = { track = track, at = at, east = east, north = north }
+    end
+  end
+  return active, latest
+end
+
+---One sensor and some of its neighbours.
+---@param active BlockMember[]
+---@param turn integer chooses the sensor
+---@return BlockMember[]
+---@return number # the median distance to the neighbours
+local function group_of(active, turn)
+  local centre = active[math.floor(turn * 0.618034 % 1 * #active) + 1]
+  local distances = {}
+  for i, other in ipairs(active) do
+    distances[i] = math.sqrt((other.east - centre.east) ^ 2 + (other.north - centre.north) ^ 2)
+  end
+  local ordered, group, taken = matrix.sorted(distances), {}, {}
+  local size = math.min(#active, #NEIGHBOUR_RANKS)
+  for i = 1, size do
+    local distance = ordered[math.min(NEIGHBOUR_RANKS[i], #active - size + i)]
+    local at = 1
+    while distances[at] ~= distance or taken[at] do
+      at = at + 1
+    end
+    group[i], taken[at] = active[at], true
+  end
+  return group, size > 1 and ordered[math.min(4, #active // 2 + 1)] or math.huge
+end
+
+---The readings to learn from, in small blocks, newest first. Each has a few neighbouring sensors
+---over a few minutes. Many small blocks cost far less than one large block.
+---@param readings Readings
+---@param all Track[]
+---@param count integer
+---@return integer[][] # the rows of each block
+function samples.blocks(readings, all, count)
+  local blocks, finish = {}, 0
+  for turn = 1, count do
+    local active, latest = active_at(readings, all, finish)
+    if #active == 0 then break end
+    local group, spacing = group_of(active, turn)
+    local intervals = {}
+    for i, member in ipairs(group) do
+      local first = math.max(1, member.at - 4)
+      local times = member.track.times
+      intervals[i] = (times[member.at] - times[first]) / math.max(1, member.at - first)
+    end
+    local step = math.min(math.max(spacing / STEP_SPEED, 2), 20)
+    local each = BLOCK_READINGS // #group
+    local duration = each * math.max(step, matrix.sorted(intervals)[(#group + 1) // 2])
+
+    local rows = {}
+    for i, member in ipairs(group) do
+      local previous
+      for k = 0, each - 1 do
+        -- The sensors take turns, so that the block has readings at many different lags.
+        local at = tracks.find(member.track, latest - (k + (i - 1) / #group) * duration / each)
+        if at > 0 and at ~= previous and member.track.times[at] > latest - 1.2 * duration then
+          rows[#rows + 1], previous = member.track.rows[at], at
+        end
+      end
+    end
+    blocks[#blocks + 1] = #rows > 1 and rows or nil
+    finish = latest - duration * math.max(#group / #active, 0.4)
+  end
+  return blocks
+end
+
+return samples

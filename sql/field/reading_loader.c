@@ -8,6 +8,10 @@
 #include "sql/db/query.h"
 #include "sql/field/wind.h"
 
+/* These count minutes of one stream. They bound the work when a magnitude has many readings that
+ * are of no use: from another site, or from sensors that have no place. */
+enum { OLD_MINUTES_SEARCHED = 3000, RECENT_MINUTES_SEARCHED = 1000 };
+
 /* How many magnitudes are searched far back, on a site that has no recent reading. */
 enum { MAX_OLD_MAGNITUDES_TRIED = 4 };
 
@@ -86,23 +90,32 @@ static struct reading_search search_of(struct reading_loader *loader,
                                     .area = site_area_around(scope->places, scope->place_count) };
 }
 
-/* Also settles the search's area, if the scope had no places. */
-static bool find_newest(struct reading_search *search, int64_t *newest_ms, struct error *err)
+static struct search_depth depth_of(int64_t time_ms, bool looks_further)
 {
-    int64_t since_ms = search->time_ms - FIELD_WINDOW_MS;
+    if (looks_further) {
+        return (struct search_depth){ time_ms - FIELD_WINDOW_MS, OLD_MINUTES_SEARCHED, 0 };
+    }
+    return (struct search_depth){ time_ms - MINUTE_MS, RECENT_MINUTES_SEARCHED,
+                                  time_ms - FIELD_WINDOW_MS };
+}
+
+/* Also settles the search's area, if the scope had no places. */
+static bool find_newest(struct reading_search *search, struct field_reading *newest,
+                        struct error *err)
+{
     struct geo_point middle;
 
-    if (!reading_search_find_newest(search, since_ms, true, newest_ms, err)) {
+    if (!reading_search_find_newest(search, depth_of(search->time_ms, true), newest, err)) {
         return false;
     }
-    if (search->area.is_bounded || !*newest_ms) {
+    if (search->area.is_bounded || !newest->time_ms) {
         return true;
     }
-    if (!reading_search_find_middle(search, *newest_ms - FIELD_WINDOW_MS, &middle, err)) {
+    if (!reading_search_find_middle(search, newest->time_ms - FIELD_WINDOW_MS, &middle, err)) {
         return false;
     }
     search->area = site_area_around(&middle, geo_is_valid(middle));
-    return reading_search_find_newest(search, *newest_ms - FIELD_WINDOW_MS, true, newest_ms, err);
+    return reading_search_find_newest(search, depth_of(newest->time_ms, true), newest, err);
 }
 
 static uint64_t mix(uint64_t digest, double number)
@@ -161,13 +174,13 @@ bool reading_loader_load(struct reading_loader *loader, const char *magnitude,
     struct reading_search search = search_of(loader, scope);
     struct field_readings *readings = &loaded->readings;
     struct reading_set set = { 0 };
-    int64_t newest_ms = 0;
+    struct field_reading newest = { 0 };
 
     search.magnitude = magnitude;
     *loaded = (struct loaded_readings){ .readings.wind = { NAN, NAN } };
-    bool ok = refresh_fixed_sensors(loader, err) && find_newest(&search, &newest_ms, err) &&
-              (!newest_ms ||
-               (reading_search_gather(&search, newest_ms - FIELD_WINDOW_MS, FIELD_MAX_READINGS,
+    bool ok = refresh_fixed_sensors(loader, err) && find_newest(&search, &newest, err) &&
+              (!newest.time_ms ||
+               (reading_search_gather(&search, newest.time_ms - FIELD_WINDOW_MS, FIELD_MAX_READINGS,
                                       &set, err) &&
                 wind_load(&loader->store, &search.area, scope->time_ms, &readings->wind, err)));
 
@@ -194,13 +207,13 @@ void loaded_readings_release(struct loaded_readings *loaded)
 static bool has_reading(struct reading_search search, const char *magnitude, bool looks_further,
                         bool *found, struct error *err)
 {
-    int64_t newest_ms = 0;
+    struct field_reading newest;
 
     search.magnitude = magnitude;
-    bool ok = reading_search_find_newest(&search, search.time_ms - FIELD_WINDOW_MS, looks_further,
-                                         &newest_ms, err);
+    bool ok =
+        reading_search_find_newest(&search, depth_of(search.time_ms, looks_further), &newest, err);
     reading_search_release(&search);
-    *found = newest_ms != 0;
+    *found = newest.time_ms != 0;
     return ok;
 }
 

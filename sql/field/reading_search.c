@@ -8,7 +8,7 @@
 /* All these count minutes of one stream. They bound the work when a magnitude has a long history
  * that is of no use: from another site, or from a sensor that has no place. */
 enum { FIRST_PAGE = 16, LARGEST_PAGE = 1024 };
-enum { MAX_LISTED = 40000, MAX_LOOKED_FURTHER = 10000, MAX_CLOSER_LOOKS = 100 };
+enum { MAX_LISTED = 40000, MAX_CLOSER_LOOKS = 100 };
 
 enum { CLOSER_LOOK_QUOTA = 60 };
 
@@ -53,12 +53,11 @@ static bool list_minute(struct reading_search *search, size_t index, struct list
     return true;
 }
 
-static const struct sensor_minute *read_minute(struct reading_search *search,
+static const struct sensor_minute *read_minute(struct reading_search *search, const char *magnitude,
                                                const struct listed_minute *listed, int quota,
                                                struct error *err)
 {
-    const struct minute_request request = { search->magnitude, listed->entry, search->time_ms,
-                                            quota };
+    const struct minute_request request = { magnitude, listed->entry, search->time_ms, quota };
 
     return minute_cache_get(&search->store->cache, search->store->telemetry, &request, err);
 }
@@ -89,7 +88,7 @@ static bool sample_minute(struct reading_search *search, struct listed_minute *l
     if (listed->is_sampled) {
         return true;
     }
-    const struct sensor_minute *minute = read_minute(search, listed, 1, err);
+    const struct sensor_minute *minute = read_minute(search, search->magnitude, listed, 1, err);
     if (!minute) {
         return false;
     }
@@ -122,60 +121,54 @@ static bool is_promising(const struct reading_search *search, const struct liste
                                                   : is_usable(search, &listed->last));
 }
 
-static bool look_closer(struct reading_search *search, const struct listed_minute *listed,
+/* Looks at the minute's last reading, and with `looks_closer` at more of them if that is of no use.
+ * found->reading.time_ms is 0 if none is usable. */
+static bool find_usable(struct reading_search *search, const char *magnitude,
+                        const struct listed_minute *listed, bool looks_closer,
                         struct minute_reading *found, struct error *err)
 {
-    const struct sensor_minute *minute = read_minute(search, listed, CLOSER_LOOK_QUOTA, err);
-
-    for (size_t i = 0; minute && i < minute->count && !is_usable(search, found); i++) {
-        *found = minute->items[i];
-        apply_fixed_place(listed, found);
-    }
-    return minute;
-}
-
-/* The reading's time is 0 if there is none. */
-static bool find_usable(struct reading_search *search, int64_t since_ms, bool looks_further,
-                        struct field_reading *usable, struct error *err)
-{
-    struct listed_minute *listed = NULL;
-    size_t further_left = looks_further ? MAX_LOOKED_FURTHER : 0;
-    size_t closer_looks_left = MAX_CLOSER_LOOKS;
-
-    *usable = (struct field_reading){ .place = GEO_NOWHERE };
-    for (size_t i = 0; list_minute(search, i, &listed, err); i++) {
-        if (!listed || (listed->entry.minute < since_ms / MINUTE_MS && further_left-- == 0)) {
-            return true;
-        }
-        if (!sample_minute(search, listed, err)) {
-            return false;
-        }
-        struct minute_reading found = listed->last;
-        if (!is_promising(search, listed)) {
-            continue;
-        }
-        if (!is_usable(search, &found) && closer_looks_left > 0) {
-            closer_looks_left--;
-            if (!look_closer(search, listed, &found, err)) {
-                return false;
+    for (int quota = 1;; quota = CLOSER_LOOK_QUOTA) {
+        const struct sensor_minute *minute = read_minute(search, magnitude, listed, quota, err);
+        for (size_t i = 0; minute && i < minute->count; i++) {
+            *found = minute->items[i];
+            apply_fixed_place(listed, found);
+            if (is_usable(search, found)) {
+                return true;
             }
         }
-        if (is_usable(search, &found) && (looks_further || found.reading.time_ms >= since_ms)) {
-            *usable = found.reading;
+        if (!minute || quota > 1 || !looks_closer || !minute->is_thinned || minute->count == 0 ||
+            is_elsewhere(search, found)) {
+            found->reading.time_ms = 0;
+            return minute;
+        }
+    }
+}
+
+bool reading_search_find_newest(struct reading_search *search, struct search_depth depth,
+                                struct field_reading *newest, struct error *err)
+{
+    struct listed_minute *listed = NULL;
+
+    *newest = (struct field_reading){ .place = GEO_NOWHERE };
+    for (size_t i = 0; list_minute(search, i, &listed, err); i++) {
+        if (!listed || listed->entry.minute < depth.oldest_ms / MINUTE_MS ||
+            (listed->entry.minute < depth.since_ms / MINUTE_MS && depth.further_count-- == 0)) {
+            return true;
+        }
+        /* Whether any of the minute's samples is of use is the same question for every magnitude,
+         * so a logger with no place and hundreds of magnitudes is read only once. */
+        struct minute_reading found;
+        if (!find_usable(search, "", listed, i < MAX_CLOSER_LOOKS, &found, err) ||
+            (found.reading.time_ms &&
+             !find_usable(search, search->magnitude, listed, true, &found, err))) {
+            return false;
+        }
+        if (found.reading.time_ms && found.reading.time_ms >= depth.oldest_ms) {
+            *newest = found.reading;
             return true;
         }
     }
     return false;
-}
-
-bool reading_search_find_newest(struct reading_search *search, int64_t since_ms, bool looks_further,
-                                int64_t *newest_ms, struct error *err)
-{
-    struct field_reading newest;
-    bool ok = find_usable(search, since_ms, looks_further, &newest, err);
-
-    *newest_ms = newest.time_ms;
-    return ok;
 }
 
 /* Samples every minute from `since_ms` on. They are the first *count of the list. */
@@ -204,7 +197,8 @@ bool reading_search_find_middle(struct reading_search *search, int64_t since_ms,
     struct site_area candidate = { 0 };
     size_t lead = 0;
     size_t count = 0;
-    bool ok = find_usable(search, since_ms, false, &newest, err) &&
+    bool ok = reading_search_find_newest(search, (struct search_depth){ since_ms, 0, since_ms },
+                                         &newest, err) &&
               sample_since(search, since_ms, &count, err);
 
     *middle = newest.place;
@@ -225,7 +219,7 @@ bool reading_search_find_middle(struct reading_search *search, int64_t since_ms,
 static bool gather_minute(struct reading_search *search, const struct listed_minute *listed,
                           int quota, int64_t since_ms, struct reading_set *set, struct error *err)
 {
-    const struct sensor_minute *minute = read_minute(search, listed, quota, err);
+    const struct sensor_minute *minute = read_minute(search, search->magnitude, listed, quota, err);
 
     for (size_t i = 0; minute && i < minute->count; i++) {
         struct minute_reading item = minute->items[i];

@@ -27,10 +27,17 @@ struct reading_search {
     bool is_exhausted;
 };
 
-/* Gives the time of one of the newest readings in the area, or 0. Every minute from `since_ms` on
- * is searched. With `looks_further`, so is a limited number of earlier ones. */
-bool reading_search_find_newest(struct reading_search *search, int64_t since_ms, bool looks_further,
-                                int64_t *newest_ms, struct error *err);
+/* Every minute from `since_ms` on is searched. After that, the search goes through at most
+ * `further_count` minutes of streams, and never back beyond `oldest_ms`. */
+struct search_depth {
+    int64_t since_ms;
+    size_t further_count;
+    int64_t oldest_ms;
+};
+
+/* Gives one of the newest readings in the area. Its time is 0 if there is none. */
+bool reading_search_find_newest(struct reading_search *search, struct search_depth depth,
+                                struct field_reading *newest, struct error *err);
 
 /* Gives the place round which most sensors were at work from `since_ms` on, or GEO_NOWHERE. */
 bool reading_search_find_middle(struct reading_search *search, int64_t since_ms,

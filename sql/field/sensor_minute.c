@@ -99,11 +99,12 @@ static const char *text_of(struct minute_reader *reader, const struct token *tok
 static const struct token *find_item(struct minute_reader *reader, const struct token *payload)
 {
     const struct token *values = token_member(payload, "values");
+    const char *wanted = reader->request->magnitude;
 
     if (values) {
         FOR_EACH_ITEM (item, values) {
             const char *magnitude = text_of(reader, token_member(item, "magnitude"));
-            if (strcmp(magnitude, reader->request->magnitude) == 0 &&
+            if ((!*wanted || strcmp(magnitude, wanted) == 0) &&
                 isfinite(token_number(token_member(item, "value")))) {
                 return item;
             }

@@ -21,7 +21,7 @@ bool sensor_minute_list(struct db *db, const char *magnitude, const struct minut
                         struct minute_entry *entries, size_t *count, struct error *err);
 
 struct minute_request {
-    const char *magnitude;
+    const char *magnitude; /* "" takes each sample's first number, whatever its magnitude */
     struct minute_entry entry;
     int64_t until_ms; /* no later sample counts */
     /* If the minute has more samples than this, it is cut into this many equal parts, and the last

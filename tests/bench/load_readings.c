@@ -1,6 +1,7 @@
 /* load_readings DAYS SENSORS PERIOD_MS OTHER_DRONES: prints, as JSON, the CPU time that it takes to
  * load a field's readings. For the last half hour, each sensor reads four magnitudes once in a
- * period, and is placed by its drone's track. The other drones only fly. On each earlier day, four
+ * period, and is placed by its drone's track. The other drones only fly, and with them comes a
+ * logger that has many magnitudes. On each earlier day, four
  * sensors have a new task in every ten minutes of ten hours. */
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,8 @@
 #include "tests/support/sample_feed.h"
 
 enum { MINUTE_MS = 60000, DAY_MS = 1440 * MINUTE_MS, FIX_PERIOD_MS = 200, UPDATES = 60 };
+
+enum { LOGGER_ID = 999, LOGGER_MAGNITUDES = 100 };
 
 static const int64_t LAST_MS = INT64_C(1700000040000);
 static const struct geo_point SITE = { 37.1, -2.3 };
@@ -40,6 +43,18 @@ static void send_readings(struct sample_feed *feed, int id, int64_t time_ms)
                     (int)(time_ms % 997));
 }
 
+/* It has no place, so every one of its magnitudes is searched in vain. */
+static void send_logger(struct sample_feed *feed, int64_t time_ms)
+{
+    struct buffer values = { 0 };
+
+    for (int i = 0; i < LOGGER_MAGNITUDES; i++) {
+        buffer_append_format(&values, "{'magnitude':'string %d','value':8.25,'unit':'A'},", i);
+    }
+    sample_feed_add(feed, STREAM_SENSOR, LOGGER_ID, time_ms, "'values':[%s]", values.data);
+    buffer_free(&values);
+}
+
 static void send_history(struct sample_feed *feed, int days)
 {
     for (int day = days; day > 0; day--) {
@@ -58,6 +73,9 @@ static void send_span(struct sample_feed *feed, const struct fleet_load *load, i
     for (int64_t time_ms = start_ms; time_ms < end_ms; time_ms += FIX_PERIOD_MS) {
         /* The other drones send once a second, which makes the filling quicker. */
         int drones = load->sensors + (time_ms % 1000 == 0 ? load->other_drones : 0);
+        if (drones > load->sensors) {
+            send_logger(feed, time_ms);
+        }
         for (int id = 1; id <= drones; id++) {
             send_fix(feed, id, time_ms);
             if (id <= load->sensors && time_ms % load->period_ms == 0) {

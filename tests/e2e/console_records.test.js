@@ -109,6 +109,22 @@ describe("the console without a ground runtime", () => {
     assert.equal(await page.locator("main img").count(), 0);
   });
 
+  it("registers fixed sensors, and shows the topic that each one publishes on", async (t) => {
+    const page = await openPage(t, `${stack.url}#/fleet`);
+    const section = sectionOf(page, "Fixed sensors");
+    await register(page, "Fixed sensors", { Name: MARKUP, Latitude: "37.1", Longitude: "-2.3" });
+    await register(page, "Fixed sensors", { Latitude: "37.2", Longitude: "-2.3" });
+    const row = section.locator("tr", { hasText: "37.2000000, -2.3000000" });
+    await stack.publishAndWait(await row.locator("code").textContent(), SENSOR_EXAMPLE);
+    await section.getByText(MARKUP).waitFor();
+    await assertAccessible(page, "fixed sensors");
+    await screenshot(page, "fixed-sensors");
+
+    await page.getByRole("link", { name: "1 · Fixed sensors" }).click();
+    await page.locator(".chart", { hasText: "viento (km/h)" }).getByText("Sensor 2").waitFor();
+    assert.equal((await stack.get("/mission")).missions.length, 1);
+  });
+
   it("shows all of a long track, with a colour scale for each magnitude and unit", async (t) => {
     const count = Number(process.env.READINGS ?? 1500);
     const start = 1_700_000_000_000;

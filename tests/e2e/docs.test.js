@@ -135,6 +135,12 @@ testPage("docs/telemetry.md", async ({ stack }) => {
   assert.deepEqual([telemetry[0].battery, readings[0].values[0].value], [90, 25]);
 });
 
+testPage("docs/field-readings.md", async ({ stack }) => {
+  await stack.waitForIngested(1);
+  const { points, unit } = await stack.get("/field");
+  assert.deepEqual([Math.round(points[0].value), unit], [812, "W/m2"]);
+});
+
 testPage("docs/swarm.md", async ({ stack }) => {
   const { policy, measuredCount, events } = await stack.get("/mission/2");
   assert.deepEqual([policy, measuredCount], ["swarm", 3]);

@@ -367,7 +367,7 @@ TEST(the_usual_magnitude_is_irradiance_or_else_the_commonest)
     send_value(1, T, "co2", 400, "ppm", HERE);
     for (int id = 1; id <= 3; id++) {
         send_value(id, T, "noise", 50, "dB", "");
-        send_value(id, T, "ozone", 50, "ppb", FAR);
+        send_value(10 + id, T, "ozone", 50, "ppb", FAR);
         send_value(id / 2 + 1, T - MINUTE, "temperature", 20, "degC", HERE);
     }
     assert_magnitudes(T, "temperature", "[\"co2\",\"temperature\"]");
@@ -375,6 +375,15 @@ TEST(the_usual_magnitude_is_irradiance_or_else_the_commonest)
     send_value(1, T + 200 * MINUTE, "co2", 400, "ppm", HERE);
     assert_magnitudes(T + 99 * MINUTE, "temperature", "[]");
     assert_magnitudes(T + 200 * MINUTE, "irradiance", "[\"co2\"]");
+}
+
+TEST(a_sensor_may_give_a_place_with_only_some_of_its_samples)
+{
+    send_value(1, T, "irradiance", 600, "W/m2", HERE);
+    send_value(1, T + SECOND, "irradiance", 600, "W/m2", "");
+    send_value(1, T + 2 * SECOND, "battery", 12, "V", "");
+    assert_magnitudes(T + MINUTE, "irradiance", "[\"irradiance\"]");
+    assert_int_equal(load_sun(T + MINUTE), 1);
 }
 
 static int64_t revision(void)
@@ -512,6 +521,7 @@ int main(void)
         cmocka_unit_test(only_certain_conversions_are_made),
         WITH_STORE(the_wind_is_the_recent_mean_of_where_the_air_goes),
         WITH_STORE(the_usual_magnitude_is_irradiance_or_else_the_commonest),
+        WITH_STORE(a_sensor_may_give_a_place_with_only_some_of_its_samples),
         WITH_STORE(the_revision_changes_with_either_database),
         WITH_STORE(deleted_samples_leave_the_readings_and_the_index),
         WITH_STORE(samples_of_format_1_give_a_field_once_ingest_has_caught_up),

@@ -425,15 +425,14 @@ static void collect(struct estimator *estimator, struct model_run *run)
     }
     if (progress == SCRIPT_ANSWERED) {
         take_answer(estimator, run);
-    } else if (progress == SCRIPT_DIED) {
-        script_process_explain(progress, run->task->model.name, &err);
-        take_model_failure(estimator, run, &err);
-    } else {
-        /* An endless model meets its limit of processor time long before this. */
+    } else if (progress == SCRIPT_LATE && run->task->model.is_shipped) {
         error_set(&err, ERROR_UNAVAILABLE, "field_busy",
                   "the machine is too busy to make an estimate within %d s",
                   SCRIPT_PROCESS_LIMIT_MS / 1000);
         finish(run->task, NULL, &err);
+    } else {
+        script_process_explain(progress, run->task->model.name, &err);
+        take_model_failure(estimator, run, &err);
     }
     script_process_end(&run->process);
     run->task = NULL;

@@ -65,7 +65,7 @@ int model_check_run(void)
 {
     char *shipped = file_beside_program(SHIPPED_FOLDER "/lua");
     const struct script_folders folders = { .own = DATA_LUA, .shipped = shipped };
-    json_t *draft = json_loadf(stdin, 0, NULL);
+    json_t *draft = json_load_file("/dev/stdin", 0, NULL);
     const char *name = json_text_at(draft, "name");
     json_t *bundle = bundle_from_text(&folders, SCRIPT_MODELS, name, json_text_at(draft, "text"));
     struct error err;

@@ -164,6 +164,9 @@ bool models_choose(struct models *models, const char *name, bool may_retry,
 
     choice->bundle = chosen.bundle;
     choice->source = chosen.source;
+    choice->is_shipped = chosen.source == SCRIPT_SHIPPED_DEFAULT ||
+                         (chosen.source == SCRIPT_CURRENT_FILE &&
+                          !script_is_own(&models->folders, SCRIPT_MODELS, name));
     choice->has_failed = script_has_failed(failed, chosen.bundle);
     text_copy(choice->wanted, sizeof choice->wanted, name);
     text_copy(choice->name, sizeof choice->name,

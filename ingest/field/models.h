@@ -9,6 +9,7 @@ struct model_choice {
     char name[SCRIPT_MAX_NAME + 1];   /* the model that runs */
     json_t *bundle;
     enum script_source source;
+    bool is_shipped;
     bool has_failed;      /* even this text has failed, and there is no other */
     struct error failure; /* why the wanted file does not run; its code is "" if it does */
 };

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "core/base/log.h"
 #include "core/base/memory.h"
@@ -9,11 +10,12 @@
 #include "core/mqtt/client.h"
 #include "core/mqtt/libmosquitto.h"
 
-/* After a long round, the pause is long too, so that publishing takes a fifth of a core at most. */
-enum { LEAST_PAUSE_MS = 2000, LONGEST_PAUSE_MS = 60000, PAUSE_PER_MS_SPENT = 4 };
+/* The pause after a round grows with the processor time that the round took, so that publishing
+ * takes a fifth of a core at most. */
+enum { LEAST_PAUSE_MS = 2000, LONGEST_PAUSE_MS = 30000, PAUSE_PER_MS_SPENT = 4 };
 
 /* A round has the usual magnitude, and the others take turns for the remaining places. */
-enum { ROUND_MAGNITUDES = 8, MAX_FEEDS = 256 };
+enum { ROUND_MAGNITUDES = 16, MAX_FEEDS = 256 };
 
 enum { MAX_PACKETS_PER_STEP = 64 };
 
@@ -34,7 +36,8 @@ struct field_publisher {
     bool is_asking;
     struct feed *asked;
     bool is_in_round;
-    int64_t round_ms; /* when this round began, or else when the next begins */
+    int64_t spent_before_ms; /* the processor time when this round began */
+    int64_t next_round_ms;
     char last_problem[sizeof(struct error){ 0 }.message];
 };
 
@@ -59,7 +62,7 @@ struct field_publisher *field_publisher_open(const struct settings *settings,
 
     publisher->settings = settings;
     publisher->estimator = estimator;
-    publisher->round_ms = monotonic_ms() + LEAST_PAUSE_MS;
+    publisher->next_round_ms = monotonic_ms() + LEAST_PAUSE_MS;
     return publisher;
 }
 
@@ -208,6 +211,21 @@ static void ask_for_field(struct field_publisher *publisher, struct feed *feed)
     json_decref(arguments);
 }
 
+/* Of this program and the children that have ended. */
+static int64_t processor_ms(void)
+{
+    static const int whose[] = { RUSAGE_SELF, RUSAGE_CHILDREN };
+    int64_t total_ms = 0;
+
+    for (size_t i = 0; i < COUNT_OF(whose); i++) {
+        struct rusage usage = { 0 };
+        getrusage(whose[i], &usage);
+        total_ms += 1000 * (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                    (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1000;
+    }
+    return total_ms;
+}
+
 static void begin_round(struct field_publisher *publisher)
 {
     const struct asker asker = { take_magnitudes, publisher, .is_background = true };
@@ -215,7 +233,7 @@ static void begin_round(struct field_publisher *publisher)
 
     publisher->is_in_round = true;
     publisher->is_asking = true;
-    publisher->round_ms = monotonic_ms();
+    publisher->spent_before_ms = processor_ms();
     estimator_ask(publisher->estimator, &question, &asker);
 }
 
@@ -227,9 +245,9 @@ static void continue_round(struct field_publisher *publisher)
             return;
         }
     }
-    int64_t pause_ms = PAUSE_PER_MS_SPENT * (monotonic_ms() - publisher->round_ms);
+    int64_t pause_ms = PAUSE_PER_MS_SPENT * (processor_ms() - publisher->spent_before_ms);
     pause_ms = pause_ms < LEAST_PAUSE_MS ? LEAST_PAUSE_MS : pause_ms;
-    publisher->round_ms =
+    publisher->next_round_ms =
         monotonic_ms() + (pause_ms > LONGEST_PAUSE_MS ? LONGEST_PAUSE_MS : pause_ms);
     publisher->is_in_round = false;
 }
@@ -250,7 +268,7 @@ void field_publisher_step(struct field_publisher *publisher)
         mqtt_write(mqtt);
     }
     /* No round begins while the broker is away, or old estimates would pile up for it. */
-    if (!publisher->is_in_round && monotonic_ms() >= publisher->round_ms &&
+    if (!publisher->is_in_round && monotonic_ms() >= publisher->next_round_ms &&
         (!mqtt || mqtt_is_drained(mqtt))) {
         begin_round(publisher);
     }

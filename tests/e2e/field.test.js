@@ -147,7 +147,7 @@ test("the next request reflects a stored reading, at any scale", async () => {
     ["huge", 1e12],
   ]) {
     const route = `/field?magnitude=${magnitude}&model=recent-mean&time=${start}`;
-    await report(magnitude, scale, start - 2000);
+    await report(magnitude, scale, start - 30_000);
     assert.equal((await stack.get(route)).points[0].value, scale);
     await report(magnitude, 3 * scale, start - 1000);
     assert.equal((await stack.get(route)).points[0].value, 2 * scale);
@@ -271,7 +271,7 @@ test("an edit of the model counts at once, and a failure falls back and is told"
 });
 
 test("an endless model is stopped, and the usual model answers meanwhile", async () => {
-  await saveModel("endless", 1, "table.move({}, 1, 1 << 50, 2)");
+  await saveModel("endless", 1, "while true do end");
   const order = [];
   const ask = async (query) => {
     const field = await stack.get(`/field?time=${start}&${query}`);

@@ -1,6 +1,6 @@
 // Runs the manual's examples, each page from top to bottom in a folder of its own.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -8,8 +8,13 @@ import { promisify } from "node:util";
 
 import { build, checkout, startStack, temporaryFolder } from "./support/stack.js";
 
+/** Matplotlib is 220 MB with all that it needs, so `make test` does not install it. */
+const DEBIAN_PYTHON = "/usr/bin/python3";
+const hasMatplotlib = spawnSync(DEBIAN_PYTHON, ["-c", "import matplotlib"]).status === 0;
+
 class Reader {
   constructor(t) {
+    this.t = t;
     this.folder = temporaryFolder(t);
     fs.symlinkSync(build, path.join(this.folder, "build"));
     fs.symlinkSync(path.join(checkout, "lua"), path.join(this.folder, "lua"));
@@ -46,6 +51,16 @@ class Reader {
     }
   }
 
+  async plot(command) {
+    if (!hasMatplotlib) {
+      this.t.diagnostic(`python3-matplotlib is not installed, so this was not run: ${command}`);
+      return;
+    }
+    await promisify(execFile)(DEBIAN_PYTHON, command.trim().split(" ").slice(1), {
+      cwd: this.folder,
+    });
+  }
+
   async follow(language, file, mark, text) {
     if (file) {
       fs.writeFileSync(path.join(this.folder, file), this.withOurPorts(text));
@@ -54,6 +69,8 @@ class Reader {
       assert.equal(withoutNumbers(this.printed), withoutNumbers(text));
     } else if (language === "text") {
       assert.equal(this.printed, text);
+    } else if (mark === "matplotlib") {
+      await this.plot(text);
     } else if (/^build\/bin\/bandada (sim|up) /.test(text)) {
       await this.startServer(text);
     } else if (language === "sh" && !text.startsWith("make ")) {
@@ -109,12 +126,18 @@ testPage("docs/policies.md", async ({ stack, printed }) => {
 
 testPage("docs/trials.md", ({ printed }) => assert.match(printed, /^fastest /m));
 
-testPage("docs/missions.md", async ({ stack, printed }) => {
-  const rounds = printed.trim().split("\n");
+testPage("docs/field.md", ({ printed }) => {
+  assert.match(printed, /^{"time":\d+,"ahead":60,"magnitude":"irradiance"/m);
+  assert.equal(printed.match(/^\d+,.*,"irradiance","W\/m2",.*,60,0\r$/gm).length, 30);
+});
+
+testPage("docs/missions.md", async ({ stack, printed, folder }) => {
+  const rounds = [...printed.matchAll(/^(\[.*\]) darkest: {'pointId': \d+, 'value': \d/gm)];
   assert.deepEqual(
-    rounds.map((round) => round.split(",").length),
+    rounds.map(([, wanted]) => JSON.parse(wanted).length),
     [4, 2, 2],
   );
+  assert.equal(fs.existsSync(path.join(folder, "field.png")), hasMatplotlib);
   assert.equal((await stack.get("/mission")).missions.length, 6);
 });
 

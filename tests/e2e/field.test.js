@@ -187,7 +187,10 @@ test("CSV and GeoJSON have the same numbers, and a name stays text", async () =>
   const utc = new Date(start).toISOString();
 
   assert.match(csv.headers.get("content-type"), /^text\/csv/);
-  assert.equal(rows[0], "pointId,name,latitude,longitude,value,sd,magnitude,unit,time,utc,ahead,stale");
+  assert.equal(
+    rows[0],
+    "pointId,name,latitude,longitude,value,sd,magnitude,unit,time,utc,ahead,stale",
+  );
   assert.equal(
     rows[1],
     `1,"'${FORMULA.replaceAll('"', '""')}",37,-2,${value},${sd},"irradiance","W/m2",${start},${utc},0,0`,
@@ -203,8 +206,17 @@ test("CSV and GeoJSON have the same numbers, and a name stays text", async () =>
   const { grid } = JSON.parse(await stack.cli("field", "--time", utc, "--grid", "100"));
   const cells = (await stack.get(`${route}&format=geojson&grid=100`)).features;
   const table = (await stack.request("GET", `${route}&format=csv&grid=100`)).text.trim();
-  assert.deepEqual(cells.map((cell) => cell.properties.value), grid.values);
-  assert.deepEqual(table.split("\r\n").slice(1).map((row) => Number(row.split(",")[4])), grid.values);
+  assert.deepEqual(
+    cells.map((cell) => cell.properties.value),
+    grid.values,
+  );
+  assert.deepEqual(
+    table
+      .split("\r\n")
+      .slice(1)
+      .map((row) => Number(row.split(",")[4])),
+    grid.values,
+  );
 });
 
 test("a wrong question is refused with the reason", async () => {
@@ -337,7 +349,9 @@ test("a viewer may read the field, only the server may publish it, and a setting
   const locked = await startLocked(t, "up", ["--no-ground"], "field-model = missing\n");
   const as = async (role, ...flags) => {
     const password = await locked.token(role, role, ...flags);
-    return Object.assign(await listen(t, locked.mqttUrl, { username: role, password }), { password });
+    return Object.assign(await listen(t, locked.mqttUrl, { username: role, password }), {
+      password,
+    });
   };
   await addSensors(locked);
   const [viewer, admin] = [await as("viewer"), await as("admin")];
@@ -349,7 +363,10 @@ test("a viewer may read the field, only the server may publish it, and a setting
   assert.match(field.modelError, /missing\.lua is neither/);
   assert.deepEqual(sensor.heard, []);
   for (const client of [viewer, admin, sensor]) {
-    await assert.rejects(client.publishAsync("d112/field/rain", "{}", { qos: 1 }), /Not authorized/);
+    await assert.rejects(
+      client.publishAsync("d112/field/rain", "{}", { qos: 1 }),
+      /Not authorized/,
+    );
   }
   assert.equal((await locked.request("GET", "/field", undefined, {})).status, 401);
   const { json } = await locked.request("GET", "/field?grid", undefined, bearer(viewer.password));

@@ -148,7 +148,9 @@ for (const victims of [["nginx"], ["nginx", "broker", "fcgi"], []]) {
     const ports = [await freePort(), await freePort()];
     const flags = ["--http-port", String(ports[0]), "--mqtt-port", String(ports[1])];
     const first = await startStack("up", flags, { data });
-    const parts = ["broker", "ingest", "field", "ground", "fcgi", "nginx"].map((name) => first.pid(name));
+    const parts = ["broker", "ingest", "field", "ground", "fcgi", "nginx"].map((name) =>
+      first.pid(name),
+    );
     const family = [...parts, ...childrenOf(first.pid("nginx"))];
     t.after(() => family.filter(isRunning).forEach((pid) => process.kill(pid, "SIGKILL")));
 

@@ -41,16 +41,29 @@ struct field_publisher {
     char last_problem[sizeof(struct error){ 0 }.message];
 };
 
+static int character_length(const char *text)
+{
+    int length = 1;
+
+    while ((text[length] & 0xC0) == 0x80) {
+        length++;
+    }
+    return length;
+}
+
 char *field_topic(const char *prefix, const char *magnitude)
 {
-    /* The broker also refuses some characters beyond ASCII, such as U+0085 and U+FFFF. */
-    bool is_sound = mosquitto_validate_utf8(magnitude, (int)strlen(magnitude)) == MOSQ_ERR_SUCCESS;
     struct buffer topic = { 0 };
 
     buffer_append_format(&topic, "%s/field/", prefix);
-    for (const unsigned char *at = (const unsigned char *)magnitude; *at; at++) {
-        bool is_escaped = *at < ' ' || strchr("/+#%", *at) || (*at > '~' && !is_sound);
-        buffer_append_format(&topic, is_escaped ? "%%%02X" : "%c", *at);
+    for (const char *at = magnitude; *at;) {
+        int length = character_length(at);
+        /* The broker refuses control characters, and non-characters such as U+FFFF. */
+        bool is_escaped =
+            strchr("/+#%", *at) || mosquitto_validate_utf8(at, length) != MOSQ_ERR_SUCCESS;
+        for (int i = 0; i < length; i++, at++) {
+            buffer_append_format(&topic, is_escaped ? "%%%02X" : "%c", (unsigned char)*at);
+        }
     }
     return topic.data;
 }

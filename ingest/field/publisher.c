@@ -9,13 +9,17 @@
 #include "core/base/text.h"
 #include "core/mqtt/client.h"
 #include "core/mqtt/libmosquitto.h"
+#include "sql/field/reading_loader.h"
 
 /* The pause after a round grows with the processor time that the round took, so that publishing
- * takes a fifth of a core at most. */
-enum { LEAST_PAUSE_MS = 2000, LONGEST_PAUSE_MS = 30000, PAUSE_PER_MS_SPENT = 4 };
+ * takes about a tenth of a core at most. */
+enum { LEAST_PAUSE_MS = 2000, LONGEST_PAUSE_MS = 30000, PAUSE_PER_MS_SPENT = 10 };
 
 /* A round has the usual magnitude, and the others take turns for the remaining places. */
-enum { ROUND_MAGNITUDES = 16, MAX_FEEDS = 256 };
+enum { ROUND_MAGNITUDES = 16 };
+
+/* There is also room for magnitudes that are no longer listed, and have yet to turn stale. */
+enum { MAX_FEEDS = 2 * MAX_RECENT_MAGNITUDES };
 
 enum { MAX_PACKETS_PER_STEP = 64 };
 
@@ -131,7 +135,8 @@ static void update_feeds(struct field_publisher *publisher, const json_t *magnit
 
     for (size_t i = 0; i < publisher->feed_count; i++) {
         struct feed *feed = &publisher->feeds[i];
-        if (feed->is_fresh || is_listed(magnitudes, feed->magnitude)) {
+        if (feed->is_fresh || is_listed(magnitudes, feed->magnitude) ||
+            strcmp(feed->magnitude, usual) == 0) {
             publisher->feeds[kept++] = *feed;
         } else {
             free(feed->magnitude);
@@ -142,6 +147,9 @@ static void update_feeds(struct field_publisher *publisher, const json_t *magnit
     for (size_t i = 0; i < json_array_size(magnitudes); i++) {
         const char *magnitude = json_string_value(json_array_get(magnitudes, i));
         add_feed(publisher, magnitude, MAX_FEEDS - (strcmp(magnitude, usual) != 0));
+    }
+    if (json_array_size(magnitudes) == MAX_RECENT_MAGNITUDES) {
+        add_feed(publisher, usual, MAX_FEEDS);
     }
 }
 

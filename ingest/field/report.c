@@ -3,7 +3,7 @@
 #include "ingest/field/surface.h"
 #include "ingest/field/table.h"
 
-enum { MAX_LISTED_MAGNITUDES = 100, MAX_LISTED_READINGS = 5000 };
+enum { MAX_LISTED_READINGS = 5000 };
 
 static json_t *describe_motion(const struct surface *surface)
 {
@@ -14,16 +14,6 @@ static json_t *describe_motion(const struct surface *surface)
     }
     return json_pack("{s:f, s:f}", "east", round(100 * motion.east_m) / 100 + 0.0, "north",
                      round(100 * motion.north_m) / 100 + 0.0);
-}
-
-static json_t *list_magnitudes(const struct inputs *inputs)
-{
-    json_t *list = json_array();
-
-    for (size_t i = 0; i < json_array_size(inputs->magnitudes) && i < MAX_LISTED_MAGNITUDES; i++) {
-        json_array_append(list, json_array_get(inputs->magnitudes, i));
-    }
-    return list;
 }
 
 static void add_findings(json_t *field, const struct field_estimate *estimate)
@@ -54,7 +44,7 @@ static json_t *describe(const struct question *question, const struct inputs *in
         readings->count ? json_integer(readings->items[readings->count - 1].time_ms) : json_null(),
         "model", model->name, "modelError", *model->failure.code ? model->failure.message : NULL,
         "otherUnitCount", json_integer_unless_zero((int64_t)inputs->loaded.other_unit_count),
-        "magnitudes", list_magnitudes(inputs));
+        "magnitudes", json_incref(inputs->magnitudes));
 
     if (readings->count > 0) {
         add_findings(field, &surface->estimate);

@@ -229,8 +229,8 @@ static json_t *list_magnitudes(struct reading_loader *loader, const char *sql, i
 json_t *reading_loader_recent_magnitudes(struct reading_loader *loader,
                                          const struct reading_scope *scope, struct error *err)
 {
-    static const char sql[] =
-        WITH_MAGNITUDES " SELECT name FROM measured WHERE latest >= ?1 - ?2 ORDER BY name";
+    static const char sql[] = WITH_MAGNITUDES " SELECT name FROM measured WHERE latest >= ?1 - ?2"
+                                              " ORDER BY name != 'irradiance', name";
     const struct reading_search search = search_of(loader, scope);
     json_t *measured = refresh_fixed_sensors(loader, err)
                            ? list_magnitudes(loader, sql, scope->time_ms, err)
@@ -238,7 +238,9 @@ json_t *reading_loader_recent_magnitudes(struct reading_loader *loader,
     json_t *names = json_array();
     bool ok = measured;
 
-    for (size_t i = 0; ok && i < json_array_size(measured); i++) {
+    for (size_t i = 0;
+         ok && i < json_array_size(measured) && json_array_size(names) < MAX_RECENT_MAGNITUDES;
+         i++) {
         json_t *name = json_object_get(json_array_get(measured, i), "name");
         bool found = false;
         ok = !name || has_reading(search, json_string_value(name), false, &found, err);

@@ -35,8 +35,11 @@ bool reading_loader_load(struct reading_loader *loader, const char *magnitude,
                          struct error *err);
 void loaded_readings_release(struct loaded_readings *loaded);
 
+enum { MAX_RECENT_MAGNITUDES = 100 };
+
 /* Returns a new list of the names of the magnitudes that have a reading on the site in the 30
- * minutes before the scope's time. */
+ * minutes before the scope's time. Irradiance comes first, and the others follow by name, up to
+ * MAX_RECENT_MAGNITUDES. */
 json_t *reading_loader_recent_magnitudes(struct reading_loader *loader,
                                          const struct reading_scope *scope, struct error *err);
 

@@ -343,6 +343,26 @@ test("above 10,000 points, every point is interpolated from a grid", async () =>
   for (const [index, { east, north }] of places.entries()) {
     assert.ok(Math.abs(points[10 + index].value - points[0].value - east - 2 * north) < 0.2);
   }
+  assert.ok((await stack.request("DELETE", "/point?all")).status < 300);
+});
+
+test("a flood of magnitudes does not crowd out the usual magnitude", async (t) => {
+  const values = Array.from({ length: 300 }, (_, i) => ({
+    magnitude: `a${i}`,
+    value: i,
+    unit: "1",
+  }));
+  await flood(stack, 1, () => message(1, Date.now(), ...values));
+  await report("irradiance", 600, Date.now(), "W/m2");
+  const { magnitudes } = await stack.get("/field");
+  assert.deepEqual([magnitudes.length, magnitudes[0]], [100, "irradiance"]);
+
+  const client = await listen(t, stack.mqttUrl);
+  await waitFor("irradiance", () =>
+    client.heard.some(
+      (field) => field.magnitude === "irradiance" && field.magnitudes.length === 100,
+    ),
+  );
 });
 
 test("a viewer may read the field, only the server may publish it, and a setting names the model", async (t) => {

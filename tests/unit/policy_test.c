@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/script/bundle.h"
 #include "ground/assign/policy/process.h"
@@ -18,8 +19,8 @@ static struct plan_vehicle vehicles[] = {
       { 10, 50, { 37, -2.001 }, .drain_pct_s = 0.1 },
       { { 37, -2.001 }, 50 },
       80,
-      { 7, "G", { { 37.002, -2 }, NAN }, .dwell_s = 10, 0, NAN, NAN, NAN, NAN },
-      35 },
+      .point = { 7, "G", { { 37.002, -2 }, NAN }, .dwell_s = 10, 0, NAN, NAN, NAN, NAN },
+      .busy_s = 35 },
 };
 
 static struct plan_point points[] = {
@@ -51,7 +52,8 @@ static struct plan_request request_for(const char *text)
                                   2,
                                   points,
                                   2,
-                                  .standing = &STANDING };
+                                  .standing = &STANDING,
+                                  .watch = "irradiance" };
 }
 
 static struct plan run(const char *text)
@@ -115,6 +117,64 @@ TEST(the_stubs_name_exactly_what_a_policy_is_given)
 
     expect_success(text);
     free(text);
+}
+
+static json_t *estimate(void *context, const char *magnitude, double ahead_s,
+                        const struct geo_point *places, size_t count, struct error *err)
+{
+    (void)context;
+    if (strcmp(magnitude, "irradiance") != 0) {
+        error_set(err, ERROR_UNAVAILABLE, "field_unavailable", "it is down");
+        return NULL;
+    }
+    assert_int_equal(count, 2);
+    return json_pack("{s:s, s:b, s:{s:f, s:f}, s:[f, f], s:[f, f]}", "unit", "W/m2", "stale", false,
+                     "motion", "east", 5.5, "north", 2.0, "values", ahead_s, places[1].latitude_deg,
+                     "sds", 1.0, 2.0);
+}
+
+TEST(a_policy_sees_the_field_and_goes_on_without_one)
+{
+    struct plan_request request = request_for(
+        "return function(_, _, world)\n"
+        "  local field, none = world.field(nil, 60), world.field('ozone')\n"
+        "  assert(world.watch == 'irradiance' and field.magnitude == world.watch)\n"
+        "  assert(field.time == world.time and field.ahead == 60 and field.unit == 'W/m2')\n"
+        "  assert(field.motion.east == 5.5 and not field.stale and not field.error)\n"
+        "  assert(#field.points == 2 and field.points[1].value == 60)\n"
+        "  local point = field.by_id[7]\n"
+        "  assert(point == field.points[2] and point.id == 7 and point.pointId == 7)\n"
+        "  assert(point.value == point.latitude and point.sd == 2)\n"
+        "  assert(#none.points == 0 and none.stale and none.error == 'it is down')\n"
+        "  return {}\n"
+        "end");
+
+    request.field = (struct plan_field){ { .estimate = estimate },
+                                         (int64_t[]){ 5, 7 },
+                                         (struct geo_point[]){ { 37, -2 }, { 38, -2 } },
+                                         2 };
+
+    struct plan plan = policy_run(&request);
+    assert_succeeds(!plan.failed, plan.fault);
+    plan_release(&plan);
+    json_decref((json_t *)request.bundle);
+
+    expect_success("return function(_, _, w) assert(#w.field('rain').points == 0) return {} end");
+    expect_fault("return function(_, _, w) w.field('rain', 301) end", "from 0 to 300");
+    expect_fault("return function(_, _, w) for _ = 1, 50 do w.field('rain') end end",
+                 "instructions");
+}
+
+TEST(a_route_may_end_with_a_fresh_pack)
+{
+    struct plan plan =
+        run("return function() return { { 5, 6, 'fresh_pack' }, { 'fresh_pack' } } end");
+
+    assert_succeeds(!plan.failed, plan.fault);
+    assert_int_equal(plan.step_count, 4);
+    assert_int_equal(plan_count_points(&plan), 2);
+    plan_release(&plan);
+    expect_fault("return function() return { { 'fresh_pack', 5 } } end", "goes on after");
 }
 
 TEST(a_flight_from_a_path_begins_at_its_finish)
@@ -273,6 +333,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_policy_sees_the_fleet_the_points_and_the_world),
         cmocka_unit_test(the_stubs_name_exactly_what_a_policy_is_given),
+        cmocka_unit_test(a_policy_sees_the_field_and_goes_on_without_one),
+        cmocka_unit_test(a_route_may_end_with_a_fresh_pack),
         cmocka_unit_test(a_flight_from_a_path_begins_at_its_finish),
         cmocka_unit_test(nonsense_is_a_fault_that_names_the_cause),
         cmocka_unit_test(a_memory_that_cannot_be_kept_is_a_fault),

@@ -36,6 +36,35 @@ describe("a running fleet", () => {
     await stack.assertRefused("GET", "/point/1000000002", undefined, 404, /no point/);
   });
 
+  test("takes a watch at every door, and keeps it through an export and an import", async (t) => {
+    const preview = await stack.post("/mission?dryRun", { watch: "temperature" });
+    assert.deepEqual(
+      [preview.watch, preview.policy, preview.protocol, preview.params.magnitude],
+      ["temperature", "watch", "watch", "temperature"],
+    );
+    await stack.assertRefused("POST", "/mission", { watch: "ozone" }, 400, /no sensor for ozone/);
+
+    await stack.publish("d112/request", '{"watch":"irradiance","missionId":900}');
+    await stack.waitForMission(900, "running");
+    const { code, stderr } = await cli(
+      ...["--watch", "irradiance", "--replaces", "900", "--deadline", "90", "--wait"],
+    );
+    assert.equal(code, 0, stderr);
+    assert.match(stderr, /Readings: [1-9]/);
+    const mission = await stack.waitForMission(901, "done");
+    assert.deepEqual([mission.watch, mission.policyFailed], ["irradiance", false]);
+
+    const file = path.join(temporaryFolder(t), "watch.json");
+    fs.writeFileSync(file, JSON.stringify(await stack.get("/mission/901/export")));
+    await stack.request("DELETE", "/mission/901");
+    await stack.assertRefused("GET", "/mission/901", undefined, 404, /901/);
+    await stack.cli("import", file);
+    const restored = await stack.get("/mission/901");
+    for (const key of ["watch", "every", "state", "points", "measurements"]) {
+      assert.deepEqual(restored[key], mission[key], key);
+    }
+  });
+
   test("lists protocols, and refuses a bad parameter in the same words at every door", async (t) => {
     const { protocols } = await stack.get("/protocol");
     assert.equal(protocols[0].name, "measure");

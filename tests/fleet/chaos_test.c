@@ -12,8 +12,7 @@
 
 #include "core/base/memory.h"
 #include "tests/support/faults.h"
-#include "tests/support/rules/rules.h"
-#include "tests/support/unit.h"
+#include "tests/support/flights.h"
 
 /* The seeds that run unless SEEDS is set. "fifty" is slow, and runs only if FLEET names it. */
 static const struct {
@@ -52,6 +51,7 @@ static bool is_valid_reason(const struct chaos *chaos, const json_t *mission, co
            strstr(reason, "keep-out") || strstr(reason, "emergency landing") ||
            ((strstr(reason, "vehicles measure from") || strstr(reason, "vehicles work from")) &&
             chaos->altimeters.misplaced_id) ||
+           (strstr(reason, "deadline") && json_integer_at(mission, "measurementCount") == 0) ||
            (strstr(reason, "no vehicle could be used") && has_turned_back_often(mission));
 }
 
@@ -105,11 +105,38 @@ static void count_results(json_t *results_by_protocol, const json_t *mission)
         json_integer(json_integer_at(results_by_protocol, protocol) + (json_int_t)count));
 }
 
+/* The watch must let the other missions end, and must then read again. */
+static void end_watch(const struct chaos *chaos, struct fault_excuses excuses)
+{
+    enum { LONGEST_WAIT_S = 900, PERIOD_S = 10, READINGS_WANTED = 60 };
+    struct fleet *fleet = chaos->fleet;
+    int64_t id = chaos->mission_ids[0];
+
+    for (int64_t i = 1; i < chaos->mission_count; i++) {
+        json_decref(fleet_finish(fleet, chaos->mission_ids[i]));
+    }
+    int64_t wanted = fleet_summary_of(fleet, id, "measurementCount") + READINGS_WANTED;
+    for (int waited_s = 0; !fleet_has_finished(fleet, id); waited_s += PERIOD_S) {
+        bool has_read = fleet_summary_of(fleet, id, "measurementCount") >= wanted;
+        if (has_read || waited_s == LONGEST_WAIT_S) {
+            if (!has_read && !excuses.may_fail_points &&
+                !has_vehicle_landed_by_an_edge(fleet, excuses)) {
+                fleet_fail(fleet, "the watch has stopped reading");
+            }
+            fleet_command(fleet, "abort", id, 0);
+        }
+        fleet_run_for(fleet, PERIOD_S);
+    }
+}
+
 static void check_outcome(const struct chaos *chaos, struct fault_excuses excuses,
                           json_t *results_by_protocol)
 {
     struct fleet *fleet = chaos->fleet;
 
+    if (chaos->kind.has_watch && chaos->mission_count > 0) {
+        end_watch(chaos, excuses);
+    }
     for (int64_t i = 0; i < chaos->mission_count; i++) {
         int64_t id = chaos->mission_ids[i];
         json_t *mission = fleet_finish(fleet, id);

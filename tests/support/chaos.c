@@ -246,14 +246,16 @@ static int64_t request_some_job(struct chaos *chaos, const char *request, struct
     return id ? id : fleet_try_request(chaos->fleet, request, err);
 }
 
-/* The watch outlasts the faults, and in half of the seeds it outlasts a pack too. */
+/* A watch without a deadline is aborted when the other missions have ended. */
 static void request_watch(struct chaos *chaos)
 {
     struct buffer json = { 0 };
     struct error err;
 
-    buffer_append_format(&json, "{\"watch\": \"irradiance\", \"deadline\": %.0f",
-                         chaos_between(chaos, 400, 1100));
+    buffer_append_text(&json, "{\"watch\": \"irradiance\"");
+    if (chaos_one_in(chaos, 4)) {
+        buffer_append_format(&json, ", \"deadline\": %.0f", chaos_between(chaos, 100, 600));
+    }
     if (chaos_one_in(chaos, 5)) {
         buffer_append_format(&json, ", \"height\": %.0f", chaos_between(chaos, 25, 39));
     }

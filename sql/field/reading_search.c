@@ -171,19 +171,21 @@ bool reading_search_find_newest(struct reading_search *search, struct search_dep
     return false;
 }
 
-/* Samples every minute from `since_ms` on. They are the first *count of the list. */
-static bool sample_since(struct reading_search *search, int64_t since_ms, size_t *count,
-                         struct error *err)
+/* Samples the minutes from `since_ms` on, until `wanted` of them are promising. They are the first
+ * *count of the list. */
+static bool sample_since(struct reading_search *search, int64_t since_ms, size_t wanted,
+                         size_t *count, struct error *err)
 {
     struct listed_minute *listed = NULL;
 
     for (*count = 0; list_minute(search, *count, &listed, err); ++*count) {
-        if (!listed || listed->entry.minute < since_ms / MINUTE_MS) {
+        if (!listed || listed->entry.minute < since_ms / MINUTE_MS || wanted == 0) {
             return true;
         }
         if (!sample_minute(search, listed, err)) {
             return false;
         }
+        wanted -= is_promising(search, listed);
     }
     return false;
 }
@@ -199,7 +201,7 @@ bool reading_search_find_middle(struct reading_search *search, int64_t since_ms,
     size_t count = 0;
     bool ok = reading_search_find_newest(search, (struct search_depth){ since_ms, 0, since_ms },
                                          &newest, err) &&
-              sample_since(search, since_ms, &count, err);
+              sample_since(search, since_ms, MAX_LISTED, &count, err);
 
     *middle = newest.place;
     for (size_t i = 0; ok && i < count; i++) {
@@ -240,7 +242,7 @@ bool reading_search_gather(struct reading_search *search, int64_t since_ms, size
     double spare = (double)limit;
     double total_weight = 0;
     size_t count = 0;
-    bool ok = sample_since(search, since_ms, &count, err);
+    bool ok = sample_since(search, since_ms, limit, &count, err);
 
     for (size_t i = 0; ok && i < count; i++) {
         const struct listed_minute *listed = &search->minutes[i];

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Many weather stations report every 10 minutes. */
-enum { MAX_AGE_MS = 15 * MINUTE_MS, MAX_READINGS = 1000 };
+enum { MAX_AGE_MS = 15 * MINUTE_MS, MAX_READINGS = 120 };
 
 struct wind_part {
     const char *const *magnitudes; /* the first that has readings is used */

@@ -82,15 +82,15 @@ static bool restore_devices(struct db *db, enum device_kind kind, const json_t *
     return ok;
 }
 
-static bool restore_sensor_places(struct db *db, int64_t task_id, const json_t *sensors,
-                                  struct error *err)
+static bool restore_sensor_places(struct db *db, int64_t task_id, bool is_new_task,
+                                  const json_t *sensors, struct error *err)
 {
     bool ok = true;
 
     for (size_t i = 0; ok && i < json_array_size(sensors); i++) {
         struct device sensor = device_with_id(DEVICE_SENSOR, 0);
         ok = device_from_json(json_array_get(sensors, i), &sensor, err) &&
-             fixed_sensors_keep_imported(db, task_id, &sensor, err);
+             fixed_sensors_keep_imported(db, task_id, is_new_task, &sensor, err);
     }
     return ok;
 }
@@ -148,7 +148,8 @@ static bool restore_task(struct db *db, const json_t *tasks, size_t index, int64
              reserved_add_imported_task(db, &task, json_integer_at(described, "taskId"), err);
     }
     json_attach(described, "storedId", json_integer(task.id));
-    return ok && restore_sensor_places(db, task.id, json_object_get(described, "sensors"), err);
+    return ok &&
+           restore_sensor_places(db, task.id, !found, json_object_get(described, "sensors"), err);
 }
 
 static bool restore_progress(struct db *db, int64_t mission_id, const char *report,

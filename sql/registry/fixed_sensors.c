@@ -80,23 +80,23 @@ const struct sensor_place *fixed_sensors_find(const struct fixed_sensors *sensor
     return found ? &found->place : NULL;
 }
 
-bool fixed_sensors_keep_imported(struct db *db, int64_t task_id, const struct device *sensor,
-                                 struct error *err)
+bool fixed_sensors_keep_imported(struct db *db, int64_t task_id, bool is_new_task,
+                                 const struct device *sensor, struct error *err)
 {
+    static const char sql[] =
+        "REPLACE INTO imported_sensor_place SELECT ?1, ?2, ?3, ?4, ?5, ?6 FROM sensor WHERE id = ?2"
+        " AND iif(?7, (latitude, longitude, height, former_places) IS NOT (?3, ?4, ?5, ?6),"
+        "  json_array_length(?6) > json_array_length(coalesce("
+        "   (SELECT coalesce(former_places, '[]') FROM imported_sensor_place"
+        "    WHERE task_id = ?1 AND sensor_id = ?2), former_places, '[]')))";
     const struct sensor_place *place = &sensor->place;
     char *former = json_array_size(place->former) ? json_to_text(place->former) : NULL;
-    const struct db_value ids[] = { db_integer(task_id), db_integer(sensor->id) };
-    bool ok =
-        db_execute(db, "DELETE FROM imported_sensor_place WHERE (task_id, sensor_id) = (?, ?)",
-                   DB_VALUES(ids[0], ids[1]), err) &&
-        db_execute(db,
-                   "INSERT INTO imported_sensor_place SELECT ?1, ?2, ?3, ?4, ?5, ?6"
-                   " FROM sensor WHERE id = ?2"
-                   " AND (latitude, longitude, height, former_places) IS NOT (?3, ?4, ?5, ?6)",
-                   DB_VALUES(ids[0], ids[1], db_real(place->point.latitude_deg),
-                             db_real(place->point.longitude_deg), db_real(place->height_m),
-                             db_text(former)),
-                   err);
+    bool ok = db_execute(db, sql,
+                         DB_VALUES(db_integer(task_id), db_integer(sensor->id),
+                                   db_real(place->point.latitude_deg),
+                                   db_real(place->point.longitude_deg), db_real(place->height_m),
+                                   db_text(former), db_integer(is_new_task)),
+                         err);
 
     free(former);
     return ok;

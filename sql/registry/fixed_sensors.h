@@ -20,6 +20,7 @@ const struct sensor_place *fixed_sensors_find(const struct fixed_sensors *sensor
                                               const struct stream_name *stream);
 
 /* Keeps the place that an imported task gives its sensor, if the registered sensor of that id has
- * another. The id may stand for different instruments on the two servers. */
-bool fixed_sensors_keep_imported(struct db *db, int64_t task_id, const struct device *sensor,
-                                 struct error *err);
+ * another. The id may stand for different instruments on the two servers. A task that was
+ * here before keeps its place, unless the export knows of more moves. */
+bool fixed_sensors_keep_imported(struct db *db, int64_t task_id, bool is_new_task,
+                                 const struct device *sensor, struct error *err);

@@ -9,7 +9,7 @@
 
 #include "core/config/data_folder.h"
 #include "sql/field/reading_loader.h"
-#include "tests/support/sample_feed.h"
+#include "tests/support/telemetry/sample_feed.h"
 
 enum { MINUTE_MS = 60000, DAY_MS = 1440 * MINUTE_MS, FIX_PERIOD_MS = 200, UPDATES = 60 };
 

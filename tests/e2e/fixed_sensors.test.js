@@ -122,6 +122,14 @@ describe("a fixed sensor", () => {
     assert.deepEqual(await latitudesInField(other, time), [MAST.latitude]);
     assert.deepEqual((await other.get("/task/50")).sensors, [{ sensorId: 50, ...MAST }]);
     assert.deepEqual(await other.get("/sensor/50"), { sensorId: 50, ...ROOF });
+
+    // An older export does not undo a move, and a later export brings the move to the other server.
+    const moved = await stack.patch("/sensor/50", { latitude: 37.2 });
+    await stack.cli("import", file);
+    assert.deepEqual((await stack.get("/task/50")).sensors, [moved]);
+    fs.writeFileSync(file, (await stack.request("GET", "/mission/50/export")).text);
+    await other.cli("import", file);
+    assert.deepEqual((await other.get("/task/50")).sensors, [moved]);
   });
 });
 

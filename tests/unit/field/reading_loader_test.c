@@ -11,7 +11,7 @@
 #include "sql/registry/devices.h"
 #include "sql/telemetry/magnitude_index.h"
 #include "sql/telemetry/pruning.h"
-#include "tests/support/sample_feed.h"
+#include "tests/support/telemetry/sample_feed.h"
 #include "tests/support/unit.h"
 
 #define T INT64_C(1700000040000) /* the start of a minute */

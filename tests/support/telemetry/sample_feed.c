@@ -1,4 +1,4 @@
-#include "tests/support/sample_feed.h"
+#include "tests/support/telemetry/sample_feed.h"
 
 #include <inttypes.h>
 #include <stdio.h>

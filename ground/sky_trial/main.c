@@ -1,6 +1,7 @@
 /* bandada-sky-trial: reads the body of POST /trial on standard input, runs that sky trial, and
  * prints the reply. The API server and `bandada trial` start it, so that neither has to hold a
  * vehicle or run a user's script. */
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "core/base/file.h"
@@ -11,6 +12,14 @@
 #include "ground/sky_trial/sky_trial.h"
 
 enum { MAX_BODY_BYTES = 32 << 20 };
+
+/* Each estimate frees some megabytes that the next one needs again. Giving them back to the kernel
+ * each time would take a sixth of the trial's time. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+}
 
 static json_t *run(json_t *body, const struct settings *settings, struct trial_files files,
                    struct error *err)
@@ -51,6 +60,7 @@ int main(int argc, char **argv)
     struct error err;
 
     options_parse(&usage, argc, argv);
+    keep_freed_memory();
     if (settings.data) {
         settings_load(&settings);
     }

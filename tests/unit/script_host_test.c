@@ -125,6 +125,24 @@ TEST(each_run_has_a_fresh_budget)
     script_host_free(host);
 }
 
+static void run_after_inner_script(lua_State *lua, void *text)
+{
+    expect_fault("string.rep('', 1 << 50)", "ran for more than 0.1 s");
+    run_text(lua, text);
+}
+
+/* In a sky trial, a model runs inside a policy. */
+TEST(a_script_that_runs_inside_another_leaves_it_its_own_time_limit)
+{
+    struct script_host *host = script_host_new(LIMITS, 1);
+    struct error err;
+
+    assert_succeeds(script_run(host, run_after_inner_script, "local _ = 1", &err), err);
+    assert_false(script_run(host, run_after_inner_script, "\nstring.rep('', 1 << 50)", &err));
+    assert_contains(err.message, "test.lua:2: ran for more than 0.1 s");
+    script_host_free(host);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +157,7 @@ int main(void)
         cmocka_unit_test(finalizers_and_bytecode_are_refused),
         cmocka_unit_test(a_file_saved_on_windows_runs),
         cmocka_unit_test(each_run_has_a_fresh_budget),
+        cmocka_unit_test(a_script_that_runs_inside_another_leaves_it_its_own_time_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

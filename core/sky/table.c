@@ -10,7 +10,9 @@
 #include "core/formats/csv_rows.h"
 #include "core/sky/cells.h"
 
-enum { MAX_TITLE_LINES = 50, MAX_NUMBERS = 32 << 20 };
+#define TIME_HEADINGS "t t_s time seconds timestamp datetime tiempo segundos"
+
+enum { MAX_TITLE_LINES = 50, MAX_UNIT_LINES = 2, MAX_NUMBERS = 32 << 20 };
 
 /* The radio carries a value as a 32-bit float. */
 static const double LARGEST_VALUE = 1e30;
@@ -23,12 +25,14 @@ struct reader {
     struct number_style style;
 
     size_t header_line;
+    size_t time_cell;
     size_t *cells; /* the index of each cell that holds a point's values */
     size_t column_count;
     bool is_too_wide;
     char unknown_heading[64]; /* the first heading that names no point */
 
     size_t row_count;
+    char date[32]; /* of the first row, if it is in a local form such as 6/7/2025 */
     double first_s;
     double last_s;
 };
@@ -77,6 +81,20 @@ static const struct site_point *find_point(const struct reader *reader, const ch
     return json_is_integer(index) ? &reader->site->points[json_integer_value(index)] : NULL;
 }
 
+/* The first column, unless another has a heading such as "time". */
+static size_t find_time_cell(const struct reader *reader, const struct csv_row *row)
+{
+    for (size_t i = 0; i < row->count; i++) {
+        char *folded = fold_case(row->cells[i]);
+        bool is_time = text_is_listed(folded, TIME_HEADINGS) && !find_point(reader, row->cells[i]);
+        free(folded);
+        if (is_time) {
+            return i;
+        }
+    }
+    return 0;
+}
+
 static bool look_for_header(void *context, const struct csv_row *row, struct error *err)
 {
     struct reader *reader = context;
@@ -96,7 +114,11 @@ static bool look_for_header(void *context, const struct csv_row *row, struct err
     if (row->count > 1) {
         *reader->unknown_heading = '\0';
     }
-    for (size_t i = 1; i < row->count; i++) {
+    reader->time_cell = find_time_cell(reader, row);
+    for (size_t i = 0; i < row->count; i++) {
+        if (i == reader->time_cell) {
+            continue;
+        }
         const struct site_point *point = find_point(reader, row->cells[i]);
         if (point) {
             table->places[reader->column_count] = point->place;
@@ -108,12 +130,30 @@ static bool look_for_header(void *context, const struct csv_row *row, struct err
     return reader->column_count == 0 && row->line < MAX_TITLE_LINES;
 }
 
+static void try_separator(struct reader *reader, const char *text, size_t length, char separator)
+{
+    struct error ignored;
+
+    reader->style.separator = separator;
+    reader->column_count = 0;
+    csv_read_rows(text, length, separator, look_for_header, reader, &ignored);
+}
+
+/* The right separator finds the earliest header. With a wrong one, the decimals in a later row can
+ * pass for a point's id. */
 static bool find_header(struct reader *reader, const char *text, size_t length, struct error *err)
 {
-    for (const char *next = CSV_SEPARATORS; *next && reader->column_count == 0; next++) {
-        reader->style.separator = *next;
-        csv_read_rows(text, length, *next, look_for_header, reader, err);
+    size_t earliest_line = SIZE_MAX;
+    char best = *CSV_SEPARATORS;
+
+    for (const char *next = CSV_SEPARATORS; *next; next++) {
+        try_separator(reader, text, length, *next);
+        if (reader->column_count > 0 && reader->header_line < earliest_line) {
+            earliest_line = reader->header_line;
+            best = *next;
+        }
     }
+    try_separator(reader, text, length, best);
     if (reader->column_count == 0 && *reader->unknown_heading) {
         return SITE_FAIL(err, 0,
                          "no header has a column of seconds and then the site's points by name; "
@@ -129,6 +169,11 @@ static bool find_header(struct reader *reader, const char *text, size_t length, 
                      SKY_TABLE_MAX_COLUMNS);
 }
 
+static const char *time_cell(const struct reader *reader, const struct csv_row *row)
+{
+    return reader->time_cell < row->count ? row->cells[reader->time_cell] : "";
+}
+
 static const char *value_cell(const struct reader *reader, const struct csv_row *row, size_t column)
 {
     return reader->cells[column] < row->count ? row->cells[reader->cells[column]] : "";
@@ -140,7 +185,7 @@ static bool study_row(void *context, const struct csv_row *row, struct error *er
 
     (void)err;
     if (row->line > reader->header_line) {
-        cell_study(&reader->style, row->cells[0], false);
+        cell_study(&reader->style, time_cell(reader, row), false);
         for (size_t i = 0; i < reader->column_count; i++) {
             cell_study(&reader->style, value_cell(reader, row, i), true);
         }
@@ -153,8 +198,9 @@ static bool is_filler(const struct reader *reader, const struct csv_row *row)
 {
     double number;
 
-    if (*row->cells[0] && (reader->row_count > 0 ||
-                           cell_read_time(&reader->style, row->cells[0], &number) != CELL_OTHER)) {
+    if (*time_cell(reader, row) &&
+        (reader->row_count > 0 || row->line > reader->header_line + MAX_UNIT_LINES ||
+         cell_read_time(&reader->style, time_cell(reader, row), &number) != CELL_OTHER)) {
         return false;
     }
     for (size_t i = 0; i < reader->column_count; i++) {
@@ -174,25 +220,46 @@ static bool refuse_ambiguous(const struct csv_row *row, const char *cell, struct
                      cell);
 }
 
+/* 6/7/2025 may be in June or in July, but that does not matter while every row has the same date.
+ */
+static enum cell_kind read_time_after_date(struct reader *reader, const char *cell, double *time_s)
+{
+    const char *space = strrchr(cell, ' ');
+    size_t length = space ? (size_t)(space - cell) : 0;
+
+    if (!space || length >= sizeof reader->date || !strchr(space, ':')) {
+        return CELL_OTHER;
+    }
+    if (reader->row_count == 0) {
+        memcpy(reader->date, cell, length);
+    }
+    return strncmp(reader->date, cell, length) == 0 && !reader->date[length]
+               ? cell_read_time(&reader->style, space + 1, time_s)
+               : CELL_OTHER;
+}
+
 static bool read_time(struct reader *reader, const struct csv_row *row, struct error *err)
 {
     double time_s;
-    enum cell_kind kind = cell_read_time(&reader->style, row->cells[0], &time_s);
+    enum cell_kind kind = cell_read_time(&reader->style, time_cell(reader, row), &time_s);
 
+    if (kind == CELL_OTHER) {
+        kind = read_time_after_date(reader, time_cell(reader, row), &time_s);
+    }
     if (kind == CELL_AMBIGUOUS) {
-        return refuse_ambiguous(row, row->cells[0], err);
+        return refuse_ambiguous(row, time_cell(reader, row), err);
     }
     if (kind != CELL_NUMBER) {
         return SITE_FAIL(
             err, row->line,
             "'%.40s' is not a number of seconds, or a time such as 2025-06-21 12:00:00",
-            row->cells[0]);
+            time_cell(reader, row));
     }
     reader->first_s = reader->row_count ? reader->first_s : time_s;
     time_s -= reader->first_s;
     if (reader->row_count > 0 && time_s <= reader->last_s) {
         return SITE_FAIL(err, row->line, "'%.40s' is not later than the previous row's time",
-                         row->cells[0]);
+                         time_cell(reader, row));
     }
     reader->last_s = time_s;
     buffer_append(&reader->table->rows, &time_s, sizeof time_s);

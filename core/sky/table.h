@@ -1,4 +1,4 @@
-/* Reads a recorded sky from a CSV table. Its first column is the time, and each other column is
+/* Reads a recorded sky from a CSV table. One column is the time, and each other column is
  * headed by the name or id of one of the site's points. docs/simulator.md has the rules. */
 #pragma once
 

@@ -117,6 +117,7 @@ TEST(the_other_cells_tell_thousands_from_decimals)
     assert_value("t,Torre\n0,\"1,012.5\"\n", 1, 0, 1012.5);
     assert_value("t,Torre\n0,\"1,012,500\"\n", 1, 0, 1012500);
     assert_value("t,Torre\n0,1.012\n10,812\n", 1, 0, 1.012);
+    assert_value("t;Torre\n0;812,2\n", 1, 0, 812.2); /* and 2 is no heading */
     assert_value("t;Torre\n0;1,012\n", 1, 0, 1.012);
     assert_value("t;Torre\n0;1.012\n10;812\n", 1, 0, 1012);
     assert_value("t;Torre\n0;1.012\n10;0.95\n", 1, 0, 1.012);
@@ -139,8 +140,12 @@ TEST(times_may_be_clock_times)
     assert_value("time,Torre\n1750507200000,0\n1750507210000,10\n", 1, 4, 4);
     assert_value("\xEF\xBB\xBFTOA5,mast\r\nTIMESTAMP,Torre\r\nTS,W/m^2\r\n,Smp\r\n0,3\r\n", 1, 0,
                  3);
-    assert_refused("time,Torre\n21/06/2025 12:00,5\n",
-                   "line 2: '21/06/2025 12:00' is not a number");
+    assert_value("time,Torre\n6/7/2025 12:00:00,0\n6/7/2025 12:00:10,10\n", 1, 4, 4);
+    assert_refused("time,Torre\n6/7/2025 12:00,5\n7/7/2025 13:00,5\n",
+                   "line 3: '7/7/2025 13:00' is not");
+    assert_value("Torre,t_s\n0,0\n5,10\n", 1, 4, 2);
+    assert_value(",Time,Torre\n0,0,0\n1,10,5\n", 1, 4, 2); /* as pandas saves it */
+    assert_refused("t,Torre\n0;1\n1;2\n2;3\n", "line 4: '2;3' is not a number");
     assert_refused("t,Torre\n10,1\n10,2\n", "line 3: '10' is not later");
     assert_refused("t,Torre\n", "no rows");
 }

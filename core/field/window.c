@@ -20,7 +20,8 @@ int field_window_quota(double share)
     while (power < MAX_QUOTA && 2 * power <= share) {
         power *= 2;
     }
-    return power + power / 2 <= share ? power + power / 2 : power;
+    int next_step = power + power / 2;
+    return next_step <= share ? next_step : power;
 }
 
 int field_window_compare(const struct field_reading *a, const struct field_reading *b)

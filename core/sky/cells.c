@@ -53,7 +53,7 @@ static char decimal_mark_of(const char *cell)
         last = next;
     }
     if (first == last) {
-        return may_group(cell, first) ? '?' : *first;
+        return (char)(may_group(cell, first) ? '?' : *first);
     }
     /* A mark that comes twice separates thousands. */
     return (char)(*first != *last ? *last : *first == '.' ? ',' : '.');

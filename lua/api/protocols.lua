@@ -299,7 +299,7 @@ simulator = {}
 ---@return number watts a square metre
 function simulator.irradiance() end
 
----What `simulator.irradiance` gives. It is irradiance in W/m2, unless a recorded sky says otherwise.
+---What `simulator.irradiance` gives: irradiance in W/m2, unless a recorded sky says otherwise.
 ---@return string magnitude
 ---@return string unit
 function simulator.sky_magnitude() end

@@ -109,7 +109,9 @@ export function missionCommands(mission, where) {
  */
 function missionsInBar() {
   const running = state.underWay.filter(({ state }) => state === "running");
-  const unfinished = running.filter(({ measuredAt, every }) => every || !measuredAt);
+  const unfinished = running.filter(
+    ({ measuredAt, every, watch }) => every || watch || !measuredAt,
+  );
   const flying = unfinished.filter((mission) => vehiclesOf(mission).length > 0);
   const room = Math.max(Math.floor(innerWidth / BAR_PX_PER_MISSION) - 1, 1);
   const shown = [...new Set([...flying, ...unfinished])].slice(0, room);

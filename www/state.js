@@ -4,6 +4,7 @@
 import { get, messageOf, ApiError } from "./lib/api.js";
 import { isUnderWay } from "./lib/format.js";
 import { t } from "./lib/language.js";
+import { metresBetween } from "./lib/places.js";
 import { every, throttled } from "./lib/timing.js";
 
 /** @import * as Api from "./types.js" */
@@ -12,6 +13,7 @@ import { every, throttled } from "./lib/timing.js";
 const TRAIL_LENGTH = 200;
 const RECENT_MISSIONS = 6;
 const MAX_FOLLOWED = 8;
+const AT_POINT_M = 10;
 
 /**
  * The event stream ends every ten minutes, or at once under CGI, and reconnects within a second.
@@ -156,11 +158,7 @@ export function fixOf({ position }) {
 function extendTrail(drone) {
   const trail = drone.landed ? [] : (state.trails.get(drone.droneId) ?? []);
   const [here, last] = [fixOf(drone), trail.at(-1)];
-  if (
-    here &&
-    (!last ||
-      L.latLng(here.latitude, here.longitude).distanceTo([last.latitude, last.longitude]) > 2)
-  ) {
+  if (here && (!last || metresBetween(here, last) > 2)) {
     trail.push(here);
     trail.splice(0, trail.length - TRAIL_LENGTH);
   }
@@ -267,15 +265,21 @@ function onTelemetry(sample) {
 }
 
 /** @param {Api.SensorSample} sample */
-function onReading({ missionId, pointId = 0, time, sequence = 0, values }) {
+function onReading({ missionId, pointId = 0, time, sequence = 0, values, position }) {
   const point = state.points.get(pointId);
-  const isOurs = state.underWay.some((mission) => mission.missionId === missionId);
+  const mission = state.underWay.find((each) => each.missionId === missionId);
+  // As on the server, a reading that was taken on the way to a point is not that point's value.
+  const isThere =
+    sequence === 0 ||
+    (point &&
+      position &&
+      metresBetween(point, position) <= AT_POINT_M + (mission?.space?.radius ?? 0));
   // The magnitude that an order reports first stands for the point.
   const value =
     sequence <= 1
       ? values[0]
       : values.find(({ magnitude }) => magnitude === point?.last?.magnitude);
-  if (point && isOurs && value && time > (point.last?.time ?? 0)) {
+  if (point && mission && isThere && value && time > (point.last?.time ?? 0)) {
     point.last = { ...value, time };
     announcePoints();
   }

@@ -25,7 +25,8 @@
  * @property {{ x?: number, y?: number, z?: number }} [speed]
  * @typedef {Motion & { missionId: number, taskId: number, droneId: number }} Sample
  * @typedef {{ missionId: number, taskId: number, sensorId: number }} SensorStream
- * @typedef {{ time: number, values: Value[], pointId?: number, sequence?: number }} SensorMessage
+ * @typedef {{ pointId?: number, sequence?: number, position?: Position }} Origin
+ * @typedef {Origin & { time: number, values: Value[] }} SensorMessage
  * @typedef {SensorStream & SensorMessage} SensorSample
  * @typedef {{ telemetry: Sample[], readings: SensorSample[] }} History
  */
@@ -91,6 +92,7 @@
  * @property {string} [policy]
  * @property {boolean} policyFailed
  * @property {number} [every]
+ * @property {string} [watch] the magnitude whose field it watches
  * @property {number} requestedAt
  * @property {number | null} measuredAt
  * @property {number | null} finishedAt
@@ -127,7 +129,7 @@
  * @typedef {Place & { radius: number, corners?: undefined }} Circle
  * @typedef {AreaLabel & (Polygon | Circle)} Area
  * @typedef {{ areas: Area[], pads: Pad[] }} Layout
- * @typedef {Layout & { elevation: number | null, pointCount: number }} Site
+ * @typedef {Layout & { elevation: number | null, pointCount: number, sky?: boolean }} Site
  * @typedef {{ url: string, minZoom: number, maxZoom: number, attribution?: string }} Tiles
  */
 
@@ -149,6 +151,41 @@
  * @property {number} distance
  * @property {number} battery
  * @property {{ vehicle: number, points: number[] }[]} routes
+ */
+
+/**
+ * @typedef {{ south: number, west: number, north: number, east: number }} CornerCells
+ * @typedef {{ rows: number, columns: number, spacing: number }} GridSize
+ * @typedef {CornerCells & GridSize & { values: number[], sds?: number[] }} Grid
+ * @typedef {Place & { time: number, value: number, sensorId: number, fixed: boolean }} FieldReading
+ */
+
+/**
+ * @typedef {object} Field
+ * @property {number} time the moment of knowledge; the values are for `ahead` seconds later
+ * @property {number} ahead
+ * @property {string} magnitude
+ * @property {string} unit
+ * @property {string[]} magnitudes
+ * @property {{ east: number, north: number } | null} motion
+ * @property {boolean} stale
+ * @property {number | null} newestReading
+ * @property {string} model
+ * @property {string} [modelError]
+ * @property {{ sensorId: number }[]} [sensorsLeftOut]
+ * @property {number} priorSd
+ * @property {{ pointId: number, value: number, sd: number }[]} points
+ * @property {Grid} grid
+ * @property {FieldReading[]} [readings]
+ */
+
+/**
+ * @typedef {object} Sky
+ * @property {number} time
+ * @property {string} magnitude
+ * @property {string} unit
+ * @property {{ pointId: number, value: number }[]} points
+ * @property {Grid} grid
  */
 
 /**

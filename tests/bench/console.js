@@ -56,7 +56,7 @@ async function fillSite(stack) {
   });
   await stack.post("/point/import", `lat,lon\n${rows.join("\n")}`);
   await stack.post("/drone", { droneId: 1 });
-  // Mark every point as just measured, so that there is a heat map to paint.
+  // Mark every point as just measured, so that each has a colour to paint.
   const sql = `INSERT INTO mission (id, state, requested_at) VALUES (999, 'done', 0);
     INSERT INTO mission_point (mission_id, point_id, ordinal, name, latitude, longitude)
       SELECT 999, id, id, name, latitude, longitude FROM point;

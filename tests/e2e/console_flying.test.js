@@ -50,26 +50,27 @@ async function requestSurvey(page) {
 }
 
 async function requestTransect(page) {
-  const problem = page.locator("form > .problem");
+  const form = sectionOf(page, "New mission");
+  const problem = form.locator("form > .problem");
   await page.getByLabel("Protocol").selectOption("transect");
   await press(page, "Paths");
   await page.getByLabel("Places along").fill("8 9");
   await browser.clickMap(page, 0.5, 0.4);
   assert.match(await page.getByLabel("Places along").inputValue(), /^8 9 \S+$/);
 
-  await page.getByLabel("magnitude").fill("ozone");
+  await form.getByLabel("magnitude").fill("ozone");
   await press(page, "Preview");
   await problem.getByText("ozone").waitFor();
   const refusal = await problem.textContent();
   await sendFor(page, "");
   await problem.getByText(refusal).waitFor();
-  await page.getByLabel("magnitude").fill("all");
+  await form.getByLabel("magnitude").fill("all");
   return sendFor(page, "2");
 }
 
 async function requestProfile(page) {
   await page.getByLabel("Protocol").selectOption("profile");
-  await page.getByLabel("magnitude").fill("all");
+  await sectionOf(page, "New mission").getByLabel("magnitude").fill("all");
   await page.getByLabel("high (m)").fill("25");
   await page.getByLabel("Point ids").fill("6");
   return sendFor(page, "3");
@@ -111,6 +112,22 @@ async function checkTrack(page, { measurementCount }) {
   await page.locator(".terms div", { hasText: /^magnitudeall$/ }).waitFor();
   assert.equal(await page.locator(".profile").count(), 0);
   await assertAccessible(page, "a track");
+}
+
+/** The error of the first `count` estimates among these replies whose true sky was also loaded. */
+function errorOf(replies, count) {
+  const skies = replies.filter((reply) => !("ahead" in reply));
+  const pairs = [...new Map(skies.map((sky) => [sky.time, sky])).values()]
+    .slice(0, count)
+    .flatMap((sky) => {
+      const field = replies.find((reply) => "ahead" in reply && reply.time === sky.time);
+      return sky.points.map(({ value }, index) => [value, field.points[index].value]);
+    });
+  const mean = pairs.reduce((sum, [truth]) => sum + truth, 0) / pairs.length;
+  return (
+    Math.hypot(...pairs.map(([truth, estimate]) => estimate - truth)) /
+    Math.hypot(...pairs.map(([truth]) => truth - mean))
+  );
 }
 
 describe("the console of a fleet", () => {
@@ -161,10 +178,10 @@ describe("the console of a fleet", () => {
       assert.ok(++step < 200, "no point is on the map");
       await page.mouse.move(x + width / 2 + 15 * (step % 14), y + height / 3 + step);
     } while (!(await page.locator(".over-point").isVisible()));
-    const pointed = parseInt(await page.locator(".leaflet-tooltip").textContent());
+    const pointed = /^Point (\d+)/.exec(await page.locator(".leaflet-tooltip").textContent())[1];
     await page.mouse.down();
     await page.mouse.up();
-    await waitFor("the point's id", async () => (await input.inputValue()) === String(pointed));
+    await waitFor("the point's id", async () => (await input.inputValue()) === pointed);
 
     await input.fill("1-4 23 24");
     await press(page, "Preview");
@@ -345,6 +362,78 @@ describe("the console of a fleet", () => {
     await dryRun.getByRole("cell", { name: "<b>" }).waitFor();
     await page.locator(".fault", { hasText: "space" }).waitFor();
     assert.equal((await stack.request("GET", "/script/protocols/mine")).status, 404);
+  });
+
+  it("starts a watch, shows the true sky with the running error, and replays the watch", async (t) => {
+    await waitUntilReady();
+    const page = await openPage(t, stack.url);
+    const [reply] = await Promise.all([
+      page.waitForResponse(/\/mission$/),
+      press(page, "Start watching"),
+    ]);
+    const { missionId } = await reply.json();
+    const row = page.locator(`#live-mission-${missionId}`);
+    await row.getByText(/Watch of irradiance · readings: [1-9]/).waitFor();
+    assert.equal(await row.locator("progress").count(), 0);
+    assert.ok(await page.getByRole("button", { name: "Start watching" }).isDisabled());
+
+    const replies = [];
+    page.on("response", (each) => /\/(field|sky)\?/.test(each.url()) && replies.push(each.json()));
+    await press(page, "True sky");
+    await page.locator(".score").waitFor();
+    await page.getByText(/moments compared: ([2-9]|\d\d)/).waitFor();
+    const [, error, count] = /so far: ([\d.,]+) · moments compared: (\d+)/.exec(
+      await page.locator(".field-note").last().textContent(),
+    );
+    const expected = errorOf(await Promise.all(replies), Number(count));
+    assert.ok(Math.abs(error.replace(",", "") - expected) < 0.006, `${error}, not ${expected}`);
+    await assertAccessible(page, "the true sky");
+    await screenshot(page, "true-sky");
+
+    await stack.post(`/mission/${missionId}/abort`);
+    await page.goto(`${stack.url}#/missions/${missionId}`);
+    await page.getByText("Estimate as known at").waitFor();
+    assert.doesNotMatch(await page.locator("main").textContent(), /of \d+ measured|Not measured/);
+    await screenshot(page, "watch");
+  });
+
+  it("starts a model from the template, and compares the draft in a sky trial", async (t) => {
+    const page = await openPage(t, `${stack.url}#/scripts`);
+    const trial = sectionOf(page, "Sky trial");
+
+    await page.getByLabel("New model").fill("mine");
+    await page.keyboard.press("Enter");
+    await page.getByRole("heading", { name: "models/mine.lua" }).waitFor();
+    await page.getByText("No errors found").waitFor();
+    await trial.getByLabel("Vehicles").fill("2");
+    await trial.getByLabel("Minutes").fill("4");
+    const [reply] = await Promise.all([page.waitForResponse(/\/trial$/), press(trial, "Compare")]);
+    const { results } = await reply.json();
+    const draft = results.find(({ model }) => model === "mine-draft");
+    const cellsOf = (name) => trial.getByRole("row", { name }).getByRole("cell");
+    assert.equal(await cellsOf("mine-draft").nth(2).textContent(), draft.errorNow.toFixed(2));
+    assert.equal(await cellsOf("constant (baseline)").nth(2).textContent(), "1.00");
+    await assertAccessible(page, "a sky trial");
+    await screenshot(page, "sky-trial");
+
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      trial.getByRole("link", { name: "Download CSV" }).click(),
+    ]);
+    const lines = fs
+      .readFileSync(await download.path(), "utf8")
+      .trim()
+      .split(/\r?\n/);
+    const [{ time, errorNow }] = draft.series;
+    const errors = results.flatMap(({ series }) =>
+      series.flatMap((each) => [each.errorNow, each.errorAhead ?? []].flat()),
+    );
+    assert.equal(lines.length, 1 + errors.length);
+    assert.ok(lines.some((line) => line.startsWith(`watch,mine-draft,${time},0,${errorNow},`)));
+
+    await press(page, "Save");
+    await page.locator(".script-list a", { hasText: /^mineyours$/ }).waitFor();
+    assert.match((await stack.get("/script/models/mine")).text, /kriging/);
   });
 
   it("says when the connection is lost, and recovers by itself", async (t) => {

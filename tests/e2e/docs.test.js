@@ -98,7 +98,12 @@ function testPage(page, check) {
   });
 }
 
-testPage("README.md", ({ printed }) => assert.match(printed, /^1\t[\d.]+\tW\/m2$/m));
+testPage("README.md", async ({ stack, printed }) => {
+  assert.match(printed, /^1\t[\d.]+\tW\/m2$/m);
+  const { watch, state } = await stack.get("/mission/1");
+  assert.deepEqual([watch, state], ["irradiance", "running"]);
+  assert.equal((await stack.get("/field")).points.length, 30);
+});
 
 testPage("docs/tutorial.md", async ({ stack, printed }) => {
   const { protocol, measuredCount, measurements, events } = await stack.get("/mission/2");

@@ -10,6 +10,10 @@ const DATE_AND_TIME = new Intl.DateTimeFormat(locale, { dateStyle: "medium", tim
 const WHOLE = new Intl.NumberFormat(locale, { maximumFractionDigits: 0 });
 const PRECISE = new Intl.NumberFormat(locale, { maximumSignificantDigits: 6 });
 const SMALL = new Intl.NumberFormat(locale, { maximumSignificantDigits: 3 });
+const HUNDREDTHS = new Intl.NumberFormat(locale, {
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 2,
+});
 
 /** @type {Map<string | undefined, string>} */
 const UNITS = new Map([
@@ -73,6 +77,23 @@ export function formatMagnitude({ magnitude, unit }) {
 /** @param {Pick<Value, "value" | "unit">} reading */
 export function formatValue({ value, unit }) {
   return `${formatNumber(value)} ${formatUnit(unit)}`.trim();
+}
+
+/**
+ * Gives two digits of the deviation, and as many decimals of the value.
+ * @param {{ value: number, sd: number, unit?: string }} estimate
+ */
+export function formatEstimate({ value, sd, unit }) {
+  const decimals = sd > 0 ? Math.min(Math.max(1 - Math.floor(Math.log10(sd)), 0), 6) : 2;
+  const [middle, spread] = [value, sd].map((each) =>
+    formatPrecisely(Number(each.toFixed(decimals))),
+  );
+  return `${middle} ± ${spread} ${formatUnit(unit)}`.trim();
+}
+
+/** @param {number | null | undefined} error of an estimate, for which a constant scores 1 */
+export function formatError(error) {
+  return typeof error === "number" ? HUNDREDTHS.format(error) : UNKNOWN;
 }
 
 /**
@@ -189,14 +210,28 @@ export function namesOfStates() {
   };
 }
 
-/** @param {{ state: string, paused?: boolean, every?: number }} subject */
-export function stateBadge({ state, paused, every }) {
+/** @param {{ state: string, paused?: boolean, every?: number, watch?: string }} subject */
+export function stateBadge({ state, paused, every, watch }) {
   const shown = paused ? "paused" : state;
+  const endless = watch ? t("watching") : every && t("repeating");
   return h(
     "span",
     { className: `badge ${shown}` },
-    every && shown === "running" ? t("repeating") : namesOfStates()[shown],
+    endless && shown === "running" ? endless : namesOfStates()[shown],
   );
+}
+
+/**
+ * A watch finishes no point, so its readings are counted instead.
+ * @param {MissionSummary} mission
+ */
+export function formatProgress({ watch, measuredCount, pointCount, measurementCount }) {
+  return watch
+    ? t("Watch of {magnitude} · readings: {count}", {
+        magnitude: watch,
+        count: formatNumber(measurementCount),
+      })
+    : t("{measured} of {count} measured", { measured: measuredCount, count: pointCount });
 }
 
 /** @param {MissionSummary} mission */

@@ -139,6 +139,11 @@ export function form(submit, ...children) {
   return element;
 }
 
+/** A request that is sent twice with the same key is flown once. */
+export function newIdempotencyKey() {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
 /**
  * @param {unknown} failure
  * @param {() => unknown} retry

@@ -1,5 +1,7 @@
 // The live view's map.
 
+import { cornersOf } from "../field/grid.js";
+import { createLegend } from "../field/legend.js";
 import { h, update } from "../lib/dom.js";
 import { formatMode, formatWhole, isSitePoint } from "../lib/format.js";
 import { t } from "../lib/language.js";
@@ -7,16 +9,18 @@ import { every } from "../lib/timing.js";
 import { addAreas, extentOf } from "../map/areas.js";
 import { addLines, linesOfItems, placesOf } from "../map/lines.js";
 import { addControl, createMap, keepFramed } from "../map/map.js";
-import { addPoints } from "../map/points.js";
+import { addPoints, statesOf } from "../map/points.js";
 import { addVehicles, showsDegrees, toDegrees } from "../map/vehicles.js";
 import { fixOf, isStale, missionOf, now, state, vehicles, vehiclesOf, watch } from "../state.js";
+import { LiveField } from "./field.js";
 
 /** @import { Line } from "../map/lines.js" */
 /** @import { ShownPoint } from "../map/points.js" */
-/** @import { Drone, Item, Mission, Place } from "../types.js" */
+/** @import { Drone, Field, Item, Mission, Place } from "../types.js" */
 
-/** With more drones than this, their captions would hide the site. */
+/** With more drones than this, or on a narrower map, their captions would hide the site. */
 const MAX_CAPTIONED = 12;
+const CAPTIONED_WIDTH_PX = 600;
 
 /** @type {Set<number>} It outlasts a look at another view. */
 export const selection = new Set();
@@ -29,6 +33,13 @@ const STATES_BY_INTEREST = ["assigned", "waiting", "failed", undefined];
  * @returns {(ShownPoint & Item)[]}
  */
 function pointsOf(mission) {
+  if (mission.watch) {
+    // A watch waits for no point and finishes none, so only the vehicles' targets stand out.
+    return vehiclesOf(mission).flatMap(({ droneId, pointId = 0 }) => {
+      const point = state.points.get(pointId);
+      return point ? [{ ...point, state: "assigned", droneId }] : [];
+    });
+  }
   const winners = new Map(
     vehiclesOf(mission).flatMap(({ droneId, inSwarm, plan = [] }) =>
       inSwarm ? plan.map((pointId) => [pointId, droneId]) : [],
@@ -92,14 +103,15 @@ function linesOf(drone) {
 /** @type {Set<number>} */
 const inDegrees = new Set();
 
-export function droneMarkers() {
+/** @param {boolean} [hasRoom] for more than each drone's id */
+export function droneMarkers(hasRoom = true) {
   return [...state.drones.values()].flatMap((drone) => {
     const { droneId, landed, battery, attitude } = drone;
     if (showsDegrees(drone)) {
       inDegrees.add(droneId);
     }
     const place = fixOf(drone);
-    const isCaptioned = !landed && state.drones.size <= MAX_CAPTIONED;
+    const isCaptioned = hasRoom && !landed && state.drones.size <= MAX_CAPTIONED;
     const status = isCaptioned ? `${formatMode(drone)} ${formatWhole(battery, "%")}` : "";
     return place
       ? [
@@ -116,13 +128,17 @@ export function droneMarkers() {
   });
 }
 
-/** @returns {Place[]} */
-function placesOfAll() {
+/**
+ * @param {Field | undefined} field
+ * @returns {Place[]}
+ */
+function placesOfAll(field) {
   const current = droneMarkers().filter(({ isStale }) => !isStale);
   const site = [...shownPoints().flatMap(placesOf), ...state.site.areas.flatMap(extentOf)];
   const drones = site.length + current.length > 0 ? current : droneMarkers();
   return [
     ...site,
+    ...(field && site.length === 0 ? cornersOf(field.grid) : []),
     ...drones.map(({ place }) => place),
     ...vehicles().flatMap(({ pad }) => pad ?? []),
   ];
@@ -136,15 +152,20 @@ function pads() {
 }
 
 /**
- * @param {HTMLElement} element
+ * @param {HTMLElement} element its parent takes a second map for the true sky, and is followed by
+ * the legend
  * @param {AbortSignal} signal
  */
 export function createLiveMap(element, signal) {
   const map = createMap(element, signal);
   const showAreas = addAreas(map);
+  const estimate = new LiveField(map, signal);
+  const legend = createLegend(estimate.controls);
   const points = addPoints(map, () => ({
     points: shownPoints().filter(({ path }) => !path),
     time: now(),
+    scale: estimate.scale,
+    isOverField: estimate.field?.stale === false,
   }));
   const redrawPaths = addLines(
     map,
@@ -153,25 +174,39 @@ export function createLiveMap(element, signal) {
   );
   const redrawLines = addLines(map, () => [...state.drones.values()].flatMap(linesOf));
   const showVehicles = addVehicles(map);
-  const reframe = keepFramed(map, placesOfAll);
+  const reframe = keepFramed(map, () => placesOfAll(estimate.field));
   const note = addControl(map, "topright", h("div", { className: "map-note" }));
 
   function showFleet() {
-    showVehicles(droneMarkers());
+    showVehicles(droneMarkers(map.getSize().x >= CAPTIONED_WIDTH_PX));
     redrawLines();
   }
   function showSite() {
     const link = h("a", { href: "#/site" }, t("Import your site"));
-    const isEmpty = state.site.pointCount === 0 && placesOfAll().length === 0;
+    const isEmpty = state.site.pointCount === 0 && placesOfAll(estimate.field).length === 0;
     update(note, isEmpty && `${t("Points and drones will appear here.")} `, isEmpty && link);
     showAreas({ areas: state.site.areas, pads: pads() });
     reframe();
   }
+  function showPoints() {
+    const { scale, field } = estimate;
+    // A point that waits will be assigned, and a key that came and went would move the map.
+    const isFlown = state.underWay.length > 0;
+    const states = statesOf(shownPoints().filter(({ path }) => !path));
+    legend.show({
+      scale,
+      field,
+      states: [...new Set([...(isFlown ? ["assigned"] : []), ...states])],
+    });
+    points.redraw();
+  }
+  element.parentElement?.after(legend.element);
+  estimate.follow(showPoints);
   watch(["positions", "drones"], showFleet, signal);
   watch(["site", "points", "drones"], showSite, signal);
-  watch(["points", "missions"], points.redraw, signal);
+  watch(["points", "missions"], showPoints, signal);
   watch(["missions"], redrawPaths, signal);
   every(2000, points.redraw, signal); // to update the readings' ages
   every(1000, showFleet, signal); // to mark drones as stale when no telemetry arrives
-  return { map, points };
+  return { map, points, estimate };
 }

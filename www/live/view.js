@@ -4,6 +4,8 @@ import { missionCommands } from "../commands.js";
 import { h, replace, update } from "../lib/dom.js";
 import {
   formatAge,
+  formatEstimate,
+  formatProgress,
   formatValue,
   missionLink,
   nameOfDrone,
@@ -18,25 +20,25 @@ import { showCards } from "./cards.js";
 import { createLiveMap, shownPoints } from "./map.js";
 import { padOpener } from "./pad.js";
 import { requestForm } from "./request/form.js";
+import { watchForm } from "./request/watch.js";
 
-/** @import { Mission, MissionSummary } from "../types.js" */
+/** @import { Field, Mission, MissionSummary } from "../types.js" */
 
 const MAX_LISTED = 30;
 
 /** @param {MissionSummary & Partial<Mission>} mission */
 function missionRow(mission) {
   const { measuredCount, pointCount, events } = mission;
-  const progress = t("{measured} of {count} measured", {
-    measured: measuredCount,
-    count: pointCount,
-  });
+  const progress = formatProgress(mission);
   const flownBy = vehiclesOf(mission).map(nameOfDrone).join(", ") || t("no vehicle at present");
   return h(
     "li",
     { id: `live-mission-${mission.missionId}` },
     h("div", { className: "spread" }, missionLink(mission), stateBadge(mission)),
     events && hint([mission.protocol, flownBy].filter(Boolean).join(" · ")),
-    events && h("progress", { max: pointCount, value: measuredCount, "aria-label": progress }),
+    events &&
+      !mission.watch &&
+      h("progress", { max: pointCount, value: measuredCount, "aria-label": progress }),
     pointCount > 0 &&
       h("div", { className: "spread" }, hint(progress), missionCommands(mission, "live")),
     events?.[0] && hint(serverText(events[events.length - 1].message)),
@@ -62,27 +64,30 @@ function showMissions(list) {
 /**
  * Lists the points that the map shows, for users who cannot see the map.
  * @param {HTMLElement} list
+ * @param {Field | undefined} field
  */
-function showPoints(list) {
+function showPoints(list, field) {
+  const estimates = new Map(field?.points.map((each) => [each.pointId, each]));
   const points = shownPoints()
-    .filter(({ state, last }) => state || last)
+    .filter(({ pointId, state, last }) => state || last || estimates.has(pointId))
     .sort(
       (a, b) =>
         Number(Boolean(b.state)) - Number(Boolean(a.state)) ||
         (b.last?.time ?? 0) - (a.last?.time ?? 0),
     )
     .slice(0, MAX_LISTED);
-  const rows = points.map((point) => [
-    nameOfPoint(point),
-    stateBadge({ state: point.state ?? "measured" }),
-    point.last && formatValue(point.last),
-    point.last && formatAge(now() - point.last.time),
-  ]);
+  const rows = points.map((point) => {
+    const { state, last } = point;
+    const estimate = estimates.get(point.pointId);
+    return [
+      h("span", {}, `${nameOfPoint(point)} `, state && stateBadge({ state })),
+      last && `${formatValue(last)} · ${formatAge(now() - last.time)}`,
+      estimate && formatEstimate({ ...estimate, unit: field?.unit }),
+    ];
+  });
+  const headings = [t("Point"), t("Measured"), field?.ahead ? t("Forecast") : t("Estimated")];
   list.hidden = rows.length === 0;
-  update(
-    list,
-    section(t("Points"), table(t("Points"), [t("Point"), t("State"), t("Value"), t("Age")], rows)),
-  );
+  update(list, section(t("Points"), table(t("Points"), headings, rows)));
 }
 
 /** @param {import("../main.js").ViewContext} context */
@@ -104,12 +109,12 @@ export default function show({ root, signal }) {
       section(t("Missions"), missions),
       points,
     ),
-    element,
+    h("div", { className: "stage" }, h("div", { className: "maps" }, element)),
   );
   const liveMap = createLiveMap(element, signal);
-  request.append(requestForm(liveMap, signal));
+  request.append(watchForm(signal), requestForm(liveMap, signal));
   watch(["server"], () => (request.hidden = !hasGround() || !may("operator")), signal);
   showCards(cards, liveMap.map, padOpener(pad, signal), signal);
   watch(["missions", "drones"], () => showMissions(missions), signal);
-  watch(["missions", "points", "drones"], () => showPoints(points), signal);
+  watch(["missions", "points", "drones"], () => showPoints(points, liveMap.estimate.field), signal);
 }

@@ -6,6 +6,8 @@ import { t } from "../lib/language.js";
 
 /** @import { Place, Tiles } from "../types.js" */
 
+const MAX_MARGIN_PX = 45;
+
 /** @type {Promise<{ tiles: Tiles | null }> | undefined} */
 let settings;
 
@@ -91,7 +93,7 @@ export function createMap(element, signal) {
     attributionControl: false,
     zoomControl: false,
     maxZoom: 21,
-    zoomSnap: 0.25,
+    zoomSnap: 0.1,
     zoomAnimation: false, // our canvases are repainted, not stretched
     inertia: false,
   }).fitWorld();
@@ -113,10 +115,12 @@ export function createMap(element, signal) {
  * @param {Place[]} places
  */
 export function frame(map, places) {
+  const { x, y } = map.getSize();
+  const margin = Math.min(Math.min(x, y) / 14, MAX_MARGIN_PX);
   if (places.length > 0) {
     map.fitBounds(places.map(toLatLng), {
-      paddingTopLeft: [45, 45],
-      paddingBottomRight: [45, 75],
+      paddingTopLeft: [margin, 1.5 * margin], // the notes are at the top
+      paddingBottomRight: [margin, margin],
       maxZoom: 19,
       animate: false,
     });

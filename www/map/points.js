@@ -1,9 +1,8 @@
-// Points on the map: a shape for each state, labels where they fit, and the heat map beneath.
+// Points on the map: a shape for each state, and labels where there is room for them.
 
-import { colour, h, update } from "../lib/dom.js";
+import { colour } from "../lib/dom.js";
 import {
   formatAge,
-  formatMagnitude,
   formatNumber,
   formatValue,
   isSitePoint,
@@ -11,32 +10,35 @@ import {
   nameOfPoint,
   namesOfStates,
 } from "../lib/format.js";
-import { groupBy } from "../lib/lists.js";
 import { t } from "../lib/language.js";
 import { addCanvas } from "./canvas.js";
-import { heatLegend, paintHeat, rangeOf, rgbOf } from "./heat.js";
-import { addControl, toLatLng } from "./map.js";
+import { rgbOf } from "./scale.js";
+import { addToTooltip, nearestTo } from "./tooltip.js";
 
 /** @import { Surface } from "./canvas.js" */
-/** @import { Scale } from "./heat.js" */
-/** @import { Point, Value } from "../types.js" */
+/** @import { Scale } from "./scale.js" */
+/** @import { Point } from "../types.js" */
 
 /**
  * @typedef {Point & { state?: string, droneId?: number, isSelected?: boolean }} ShownPoint
- * @typedef {{ point: ShownPoint, x: number, y: number, isOffScale: boolean }} Spot
+ * @typedef {{ point: ShownPoint, x: number, y: number, isOffScale: boolean, isOld: boolean }} Spot
  * @typedef {object} Scene
  * @property {ShownPoint[]} points
  * @property {number} [time] what ages are counted to
- * @property {boolean} [hasShots] whether the legend explains the mark of a shot
- * @property {Scale} [scale] without it, the legend offers the magnitudes that the points have
+ * @property {boolean} [isOverField] whether a fresh estimate lies beneath, which labels should not hide
+ * @property {Scale} [scale] colours the readings of its magnitude and unit
  */
 
 const TOUCH_PX = 16;
 const LABEL_CELL_PX = 7;
-const MAX_LABELS = 400;
+
+/** With more points than this in sight, or closer points, they are small and have no labels. */
+const MAX_LABELLED = 60;
+const LABELLED_SPACING_PX = 28;
+const LABELLED_SPACING_OVER_FIELD_PX = 65;
 
 /** Under moving cloud, a reading this old means little, so it is drawn faint. */
-const OLD_MS = 10 * 60_000;
+const OLD_MS = 2 * 60_000;
 
 /**
  * Roughly how far apart the points are on the screen.
@@ -45,7 +47,7 @@ const OLD_MS = 10 * 60_000;
 function spacingOf(spots) {
   const { x, y } = L.bounds(spots.map(({ x, y }) => L.point(x, y))).getSize();
   return spots.length < 2
-    ? 60
+    ? LABELLED_SPACING_OVER_FIELD_PX
     : Math.max(Math.sqrt((x * y) / spots.length), Math.max(x, y) / spots.length);
 }
 
@@ -58,16 +60,31 @@ function spacingOf(spots) {
 function paintMark({ context }, { point, x, y }, radius, colours) {
   const isWanted = point.state === "waiting" || point.state === "assigned";
 
-  Object.assign(context, { fillStyle: colours.fill, strokeStyle: colours.faint, lineWidth: 1 });
   context.beginPath();
-  context.arc(x, y, point.last ? radius : 0.7 * radius, 0, 2 * Math.PI);
-  context.fill();
-  context.stroke();
+  if (point.last) {
+    context.arc(x, y, radius, 0, 2 * Math.PI);
+    Object.assign(context, { fillStyle: colours.fill, strokeStyle: colours.paper, lineWidth: 3 });
+    context.stroke();
+    context.fill();
+    Object.assign(context, { strokeStyle: colours.ink, lineWidth: 1.2 });
+    context.stroke();
+  } else {
+    context.arc(x, y, Math.max(0.45 * radius, 1.5), 0, 2 * Math.PI);
+    Object.assign(context, {
+      fillStyle: colours.faint,
+      strokeStyle: colours.paper,
+      lineWidth: 1.5,
+    });
+    context.stroke();
+    context.fill();
+  }
+  context.globalAlpha = 1;
   if (isWanted) {
-    Object.assign(context, { strokeStyle: colours.wanted, lineWidth: 2.5 });
+    const isBold = radius > 4 || point.state === "assigned";
+    Object.assign(context, { strokeStyle: colours.wanted, lineWidth: isBold ? 2.5 : 1.2 });
     context.setLineDash(point.state === "waiting" ? [3, 3] : []);
     context.beginPath();
-    context.arc(x, y, radius + 3, 0, 2 * Math.PI);
+    context.arc(x, y, radius + (isBold ? 3 : 2), 0, 2 * Math.PI);
     context.stroke();
     context.setLineDash([]);
   }
@@ -104,7 +121,6 @@ function labelsOf({ point: { pointId, name, last, state, droneId }, isOffScale }
  */
 function paintLabels({ context }, spots, time, colours) {
   const taken = new Set();
-  let count = 0;
 
   /** @type {(text: string, x: number, y: number, ink: string) => void} */
   function write(text, x, y, ink) {
@@ -118,7 +134,6 @@ function paintLabels({ context }, spots, time, colours) {
       context.fillStyle = ink;
       context.strokeText(text, x, y);
       context.fillText(text, x, y);
-      count++;
     }
   }
 
@@ -134,7 +149,7 @@ function paintLabels({ context }, spots, time, colours) {
   ];
   for (const spot of byNeed) {
     const { point, x, y } = spot;
-    const [first, second] = count < MAX_LABELS ? labelsOf(spot, time) : [];
+    const [first, second] = labelsOf(spot, time);
     if (first) {
       write(first, x, point.last ? y + 18 : y - 18, point.last ? colours.ink : colours.faint);
     }
@@ -150,49 +165,26 @@ function paintLabels({ context }, spots, time, colours) {
  */
 function describe(point, time) {
   const { last, state } = point;
-  const age = last && time ? `, ${t("{age} ago", { age: formatAge(time - last.time) })}` : "";
+  const value = last && `${last.magnitude} ${formatValue(last)}`;
   const parts = [
-    nameOfPoint(point),
+    isSitePoint(point) ? t("Point {name}", { name: nameOfPoint(point) }) : point.name,
     state && namesOfStates()[state],
     state === "assigned" && t("vehicle {id}", { id: point.droneId ?? "" }),
-    last && `${last.magnitude} ${formatValue(last)}${age}`,
+    value &&
+      (time
+        ? t("{value}, measured {age} ago", { value, age: formatAge(time - last.time) })
+        : t("{value}, measured", { value })),
   ];
-  return h("span", {}, parts.filter(Boolean).join(" · "));
-}
-
-/** @param {ShownPoint[]} points */
-function keyTo(points) {
-  const states = new Set(points.map(({ state, last }) => state ?? (last && "measured")));
-  const shown = ["waiting", "assigned", "measured", "failed"].filter((state) => states.has(state));
-  return shown.map((state) => h("span", { className: `key ${state}` }, namesOfStates()[state]));
+  return parts.filter(Boolean).join(" · ");
 }
 
 /**
- * A scale for each magnitude and unit, the commonest first.
- * @param {Value[]} values
- * @returns {Scale[]}
+ * The states that a legend has to explain.
+ * @param {ShownPoint[]} points
  */
-function scalesOf(values) {
-  return groupBy(values, magnitudeKey)
-    .sort((a, b) => b.length - a.length)
-    .map((alike) => ({ ...alike[0], range: rangeOf(alike.map(({ value }) => value)) }));
-}
-
-/**
- * @param {Scale[]} scales
- * @param {string | undefined} shownKey
- * @param {(key: string) => void} choose
- */
-function scaleButtons(scales, shownKey, choose) {
-  const buttons = scales.map((scale) => {
-    const key = magnitudeKey(scale);
-    return h(
-      "button",
-      { type: "button", "aria-pressed": key === shownKey, onclick: () => choose(key) },
-      formatMagnitude(scale),
-    );
-  });
-  return h("div", { className: "row", role: "group", "aria-label": t("Magnitude") }, ...buttons);
+export function statesOf(points) {
+  const states = new Set(points.map(({ state }) => state));
+  return ["waiting", "assigned", "failed"].filter((state) => states.has(state));
 }
 
 /**
@@ -203,84 +195,56 @@ function scaleButtons(scales, shownKey, choose) {
 export function addPoints(map, sceneOf) {
   const names = ["ink", "faint", "paper", "accent", "alarm", "wanted"];
   const colours = Object.fromEntries(names.map((name) => [name, colour(`--${name}`)]));
-  const legend = addControl(map, "bottomright", h("div", { className: "legend" }));
-  const tooltip = L.tooltip({ direction: "top", offset: [0, -10] });
   /** @type {Spot[]} */
   let visible = [];
   /** @type {number | undefined} */
   let sceneTime;
-  let chosenKey = "";
 
-  /** @param {string} key */
-  function choose(key) {
-    chosenKey = key;
-    redraw();
-  }
-
+  const refreshTooltip = addToTooltip(map, Infinity, (pixel) => {
+    const point = nearestTo(visible, pixel, TOUCH_PX)?.point;
+    map.getContainer().classList.toggle("over-point", Boolean(point));
+    return point && describe(point, sceneTime);
+  });
   const redraw = addCanvas(map, 390, (surface) => {
-    const { points, time, scale: given, hasShots } = sceneOf();
-    const scales = given ? [given] : scalesOf(points.flatMap(({ last }) => last ?? []));
-    const scale = scales.find((each) => magnitudeKey(each) === chosenKey) ?? scales.at(0);
-    const [key, range] = [scale && magnitudeKey(scale), scale?.range];
+    const { points, time, scale, isOverField } = sceneOf();
+    const key = scale && magnitudeKey(scale);
     const spots = points.map((point) => ({
       point,
       ...surface.at(point),
       isOffScale: Boolean(point.last && magnitudeKey(point.last) !== key),
+      isOld: Boolean(point.last && time && time - point.last.time > OLD_MS),
     }));
-    const alike = spots.flatMap(({ point: { last }, x, y, isOffScale }) =>
-      last && !isOffScale
-        ? [{ ...last, x, y, weight: time && time - last.time > OLD_MS ? 0.35 : 1 }]
-        : [],
-    );
     const spacing = spots.length > 0 ? spacingOf(spots) : 0;
 
     sceneTime = time;
     visible = spots.filter(
       ({ x, y }) => x > -20 && y > -20 && x < surface.size.x + 20 && y < surface.size.y + 20,
     );
-    if (range && alike.length > 0) {
-      paintHeat(surface, alike, 1.4 * spacing, range);
-    }
+    const leastSpacing = isOverField ? LABELLED_SPACING_OVER_FIELD_PX : LABELLED_SPACING_PX;
+    const isCrowded = visible.length > MAX_LABELLED || spacing < leastSpacing;
+    const radius = Math.min(Math.max(spacing / 6, 2), isCrowded ? 3.5 : 6.5);
     for (const spot of visible) {
+      const { last } = spot.point;
       const fill =
-        range && spot.point.last && !spot.isOffScale
-          ? `rgb(${rgbOf(spot.point.last.value, range)})`
+        scale && last && !spot.isOffScale
+          ? `rgb(${rgbOf(last.value, scale.range)})`
           : colours.paper;
-      paintMark(surface, spot, Math.min(Math.max(spacing / 5, 2), 7), { ...colours, fill });
+      const { isOld } = spot;
+      surface.context.globalAlpha = isOld || (isCrowded && !last) ? 0.55 : 1;
+      paintMark(surface, spot, isOld && !spot.point.state ? 0.75 * radius : radius, {
+        ...colours,
+        fill,
+      });
     }
-    paintLabels(
-      surface,
-      spacing > 24 ? visible : visible.filter(({ point }) => point.state),
-      time,
-      colours,
+    const labelled = (isCrowded ? [] : visible).map((spot) =>
+      spot.isOld && isOverField ? { ...spot, point: { ...spot.point, last: undefined } } : spot,
     );
-    update(
-      legend,
-      ...keyTo(points),
-      hasShots && h("span", { className: "key shot" }, t("shot")),
-      scale && heatLegend(scale),
-      scales.length > 1 && scaleButtons(scales, key, choose),
-    );
+    paintLabels(surface, labelled, time, colours);
+    refreshTooltip();
   });
 
-  /** @param {L.LeafletMouseEvent} event */
-  function pointAt({ containerPoint }) {
-    /** @param {Spot} spot */
-    const distance = ({ x, y }) => Math.hypot(x - containerPoint.x, y - containerPoint.y);
-    return visible
-      .filter((spot) => distance(spot) < TOUCH_PX)
-      .sort((a, b) => distance(a) - distance(b))[0]?.point;
-  }
-
-  map.on("mousemove", (/** @type {L.LeafletMouseEvent} */ event) => {
-    const point = pointAt(event);
-    map.getContainer().classList.toggle("over-point", Boolean(point));
-    if (point) {
-      tooltip.setLatLng(toLatLng(point)).setContent(describe(point, sceneTime)).addTo(map);
-    } else {
-      tooltip.remove();
-    }
-  });
-  map.on("mouseout", () => tooltip.remove());
-  return { redraw, pointAt };
+  return {
+    redraw,
+    pointAt: ({ containerPoint }) => nearestTo(visible, containerPoint, TOUCH_PX)?.point,
+  };
 }

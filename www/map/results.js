@@ -1,15 +1,16 @@
 // Tracks of readings, coloured by value, and shots. There may be far more of them than pixels, so
 // only the latest one in each small cell of the screen is painted.
 
-import { colour, h } from "../lib/dom.js";
+import { colour } from "../lib/dom.js";
 import { formatTime, formatValue, formatWhole } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { addCanvas } from "./canvas.js";
-import { rgbOf } from "./heat.js";
 import { toLatLng } from "./map.js";
+import { rgbOf } from "./scale.js";
+import { addToTooltip, nearestTo } from "./tooltip.js";
 
 /** @import { Surface } from "./canvas.js" */
-/** @import { Range } from "./heat.js" */
+/** @import { Range } from "./scale.js" */
 /** @import { Measurement, Result, Shot } from "../types.js" */
 
 /**
@@ -29,6 +30,7 @@ const READING_CELL_PX = 3;
 const SHOT_CELL_PX = 6;
 const TOUCH_PX = 8;
 const SHADES = 48;
+const DEPTH = 440;
 
 /** More marks than this are painted as plain squares, which is many times faster. */
 const MAX_FINE_MARKS = 3000;
@@ -106,7 +108,7 @@ function paintReadings(context, spots, { least, most }, outline) {
 
   // All the outlines come first, so that close readings merge into one band.
   context.fillStyle = outline;
-  spots.forEach((spot) => isFine && disc(spot, 5.2));
+  spots.forEach((spot) => isFine && disc(spot, 5.5));
   for (const spot of spots) {
     context.fillStyle = shades[Math.round((SHADES * (spot.row.value - least)) / (most - least))];
     if (isFine) {
@@ -145,13 +147,9 @@ function describe(row) {
   const what =
     "imageIndex" in row
       ? (row.file ?? t("Image {index}", { index: row.imageIndex }))
-      : `${row.magnitude} ${formatValue(row)}`;
+      : t("{value}, measured", { value: `${row.magnitude} ${formatValue(row)}` });
   const by = t("vehicle {id}", { id: row.droneId });
-  return h(
-    "span",
-    {},
-    [what, formatWhole(row.position.height, "m"), by, formatTime(row.time)].join(" · "),
-  );
+  return [what, formatWhole(row.position.height, "m"), by, formatTime(row.time)].join(" · ");
 }
 
 /**
@@ -160,30 +158,20 @@ function describe(row) {
  * @returns {() => void} requests a repaint
  */
 export function addResults(map, sceneOf) {
-  const colours = { ink: colour("--ink"), paper: colour("--paper"), faint: colour("--faint") };
-  const tooltip = L.tooltip({ direction: "top", offset: [0, -8] });
+  const colours = { ink: colour("--ink"), paper: colour("--paper") };
   /** @type {Spot<Measurement | Shot>[]} */
   let painted = [];
 
-  map.on("mousemove", (/** @type {L.LeafletMouseEvent} */ { containerPoint }) => {
-    /** @param {Spot<unknown>} spot */
-    const distance = ({ x, y }) => Math.hypot(x - containerPoint.x, y - containerPoint.y);
-    const [spot] = painted
-      .filter((each) => distance(each) < TOUCH_PX)
-      .sort((a, b) => distance(a) - distance(b));
-    if (spot && !map.getContainer().classList.contains("over-point")) {
-      tooltip.setLatLng(toLatLng(spot.row.position)).setContent(describe(spot.row)).addTo(map);
-    } else {
-      tooltip.remove();
-    }
+  addToTooltip(map, DEPTH, (pixel) => {
+    const spot = nearestTo(painted, pixel, TOUCH_PX);
+    return spot && describe(spot.row);
   });
-  map.on("mouseout", () => tooltip.remove());
-  return addCanvas(map, 440, (surface) => {
+  return addCanvas(map, DEPTH, (surface) => {
     const { readings, range, shots, time } = sceneOf();
     const read = spotsOf(map, surface, readings, time, READING_CELL_PX);
     const shot = spotsOf(map, surface, shots, time, SHOT_CELL_PX);
     if (range) {
-      paintReadings(surface.context, read, range, colours.faint);
+      paintReadings(surface.context, read, range, colours.ink);
     }
     paintShots(surface.context, shot, colours);
     painted = [...read, ...shot];

@@ -11,7 +11,7 @@ import { followsGap, indexAt } from "./history.js";
 /** @import { Quantity } from "./quantities.js" */
 
 /** Lines differ by dashes as well as colour. styles/views.css draws the same dashes in legends. */
-const DASHES = [[], [8, 3], [2, 3], [10, 3, 2, 3]];
+export const DASHES = [[], [8, 3], [2, 3], [10, 3, 2, 3]];
 
 const FEW_ROWS = 150;
 

@@ -39,11 +39,13 @@ export function heading(mission) {
   const date = format.formatDateAndTime(requestedAt);
   const facts = [
     state === "external" ? t("Registered {date}", { date }) : t("Requested {date}", { date }),
-    pointCount > 0 &&
-      t("{measured} of {count} measured", { measured: measuredCount, count: pointCount }),
-    measuredAt && t("in {time}", { time: format.formatDuration(measuredAt - requestedAt) }),
+    pointCount > 0 && format.formatProgress(mission),
+    measuredAt &&
+      !mission.watch &&
+      t("in {time}", { time: format.formatDuration(measuredAt - requestedAt) }),
     every && t("again every {time}", { time: format.formatDuration(1000 * every) }),
-    mission.measurementCount > measuredCount &&
+    !mission.watch &&
+      mission.measurementCount > measuredCount &&
       `${t("Readings")}: ${format.formatNumber(mission.measurementCount)}`,
     mission.shotCount > 0 && `${t("Shots")}: ${format.formatNumber(mission.shotCount)}`,
     mission.protocol && t("protocol {protocol}", { protocol: mission.protocol }),
@@ -121,12 +123,19 @@ function listed(title, headings, items, cellsOf, listing) {
  * @param {Cursor} cursor
  * @param {Listing} listing
  */
-export function measurementsOf({ points, measurements }, cursor, listing) {
+export function measurementsOf({ points, measurements, watch }, cursor, listing) {
   const names = new Map(points.map((point) => [point.pointId, format.nameOfPoint(point)]));
   return listed(
     t("Measurements"),
-    [t("Point"), t("Magnitude"), t("Value"), t("Height"), t("Drone"), t("Time")],
-    measurements,
+    [
+      watch ? t("On the way to") : t("Point"),
+      t("Magnitude"),
+      t("Value"),
+      t("Height"),
+      t("Drone"),
+      t("Time"),
+    ],
+    watch ? [...measurements].reverse() : measurements,
     (each) => [
       names.get(each.pointId),
       each.magnitude,
@@ -143,11 +152,11 @@ export function measurementsOf({ points, measurements }, cursor, listing) {
  * @param {Mission} mission
  * @param {Listing} listing
  */
-export function unfinishedOf({ points }, listing) {
+export function unfinishedOf({ points, watch }, listing) {
   return listed(
     t("Not measured"),
     [t("Point"), t("State"), t("Drone")],
-    points.filter(({ state }) => state !== "measured"),
+    points.filter(({ state }) => (watch ? state === "failed" : state !== "measured")),
     (point) => [
       format.nameOfPoint(point),
       h("span", {}, format.stateBadge(point), point.reason && serverText(` ${point.reason}`)),

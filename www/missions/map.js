@@ -1,23 +1,24 @@
 // A mission's map, as it was at the cursor.
 
-import { h, update } from "../lib/dom.js";
-import { formatMagnitude, formatWhole, nameOfMode } from "../lib/format.js";
-import { t } from "../lib/language.js";
+import { cornersOf } from "../field/grid.js";
+import { TRACK_MS } from "../field/layer.js";
+import { createLegend } from "../field/legend.js";
+import { formatWhole, nameOfMode } from "../lib/format.js";
 import { addAreas } from "../map/areas.js";
 import { addLines, linesOfItems, placesOf } from "../map/lines.js";
-import { addControl, createMap, keepFramed } from "../map/map.js";
-import { addPoints } from "../map/points.js";
+import { createMap, keepFramed } from "../map/map.js";
+import { addPoints, statesOf } from "../map/points.js";
 import { addResults } from "../map/results.js";
 import { addVehicles, toDegrees } from "../map/vehicles.js";
 import { state, watch } from "../state.js";
+import { addReplayField } from "./field.js";
 import { fixAt, indexAt, splitAtGaps } from "./history.js";
-import { magnitudesOf } from "./results.js";
 
 /** @import { Line } from "../map/lines.js" */
 /** @import { Cursor } from "./cursor.js" */
 /** @import { Flights, Track } from "./history.js" */
 /** @import { Magnitude } from "./results.js" */
-/** @import { Mission } from "../types.js" */
+/** @import { Mission, Place } from "../types.js" */
 
 const MAX_CAPTIONED = 12;
 
@@ -27,8 +28,11 @@ const MAX_CAPTIONED = 12;
  * @param {Magnitude | undefined} magnitude
  * @param {number} time
  */
-function itemsAt({ points }, magnitude, time) {
+function itemsAt({ points, watch }, magnitude, time) {
   return points.map((point) => {
+    if (watch) {
+      return { ...point, last: undefined, state: undefined }; // a watch finishes no point
+    }
     const readings = magnitude?.atPoints.get(point.pointId) ?? [];
     const last = readings[indexAt(readings, time)];
     const pending = point.state === "failed" ? "failed" : "waiting";
@@ -41,36 +45,12 @@ function itemsAt({ points }, magnitude, time) {
 }
 
 /**
- * Lets the user choose which magnitude colours the map.
- * @param {L.Map} map
- * @param {() => Magnitude[]} offered
- * @param {() => void} onChosen
- */
-function addMagnitudeChoice(map, offered, onChosen) {
-  const choice = h("select", { "aria-label": t("Magnitude"), onchange: onChosen });
-  const chosen = () => offered().find(({ key }) => key === choice.value) ?? offered().at(0);
-
-  addControl(map, "topright", choice);
-  return {
-    chosen,
-    show() {
-      const key = chosen()?.key ?? "";
-      update(
-        choice,
-        ...offered().map((each) => h("option", { value: each.key }, formatMagnitude(each))),
-      );
-      choice.value = key;
-      choice.hidden = offered().length < 2;
-    },
-  };
-}
-
-/**
  * @param {Track} track
  * @param {number} time
+ * @param {number} since
  * @returns {Line[]}
  */
-function flownBy(track, time) {
+function flownBy(track, time, since) {
   const here = fixAt(track, time);
   return splitAtGaps(track.fixes).map((run) => {
     const count = indexAt(run, time) + 1;
@@ -78,7 +58,7 @@ function flownBy(track, time) {
     return {
       droneId: track.droneId,
       style: "flown",
-      places: [...run.slice(0, count), ...(isHere ? [here] : [])],
+      places: [...run.slice(indexAt(run, since) + 1, count), ...(isHere ? [here] : [])],
     };
   });
 }
@@ -122,12 +102,15 @@ export function addMissionMap(element, model, signal) {
   const { flights, cursor } = model;
   const map = createMap(element, signal);
   const showAreas = addAreas(map);
-  const magnitude = addMagnitudeChoice(map, () => magnitudesOf(model.mission), redraw);
-  const items = () => itemsAt(model.mission, magnitude.chosen(), cursor.time);
+  const replayed = addReplayField(map, model, redraw, signal);
+  const legend = createLegend(replayed.choice);
+  // The tracks of a watch would soon cover the field, so only their latest part is drawn.
+  const isWatch = Boolean(model.mission.watch);
+  const items = () => itemsAt(model.mission, replayed.measured(), cursor.time);
   const points = addPoints(map, () => ({
     points: items().filter(({ path }) => !path),
-    scale: magnitude.chosen(),
-    hasShots: model.mission.shots.length > 0,
+    scale: replayed.scale(),
+    isOverField: isWatch,
   }));
   const redrawPaths = addLines(
     map,
@@ -135,31 +118,55 @@ export function addMissionMap(element, model, signal) {
     410,
   );
   const redrawResults = addResults(map, () => ({
-    readings: magnitude.chosen()?.tracks ?? [],
-    range: magnitude.chosen()?.range,
+    readings: isWatch ? [] : (replayed.measured()?.tracks ?? []),
+    range: replayed.scale()?.range,
     shots: model.mission.shots,
     time: cursor.time,
   }));
   const redrawWhole = addLines(map, () =>
-    flights.tracks.map(({ droneId, fixes }) => ({ droneId, style: "faint", places: fixes })),
+    (isWatch ? [] : flights.tracks).map(({ droneId, fixes }) => ({
+      droneId,
+      style: "faint",
+      places: fixes,
+    })),
   );
   const redrawFlown = addLines(
     map,
-    () => flights.tracks.flatMap((track) => flownBy(track, cursor.time)),
+    () =>
+      flights.tracks.flatMap((track) =>
+        flownBy(track, cursor.time, isWatch ? cursor.time - TRACK_MS : 0),
+      ),
     430,
   );
   const showVehicles = addVehicles(map);
-  const reframe = keepFramed(map, () => [
-    ...model.mission.points.flatMap(placesOf),
-    ...flights.tracks.flatMap(({ fixes }) => fixes),
-  ]);
+  /** @type {Place[]} for a mission that has only fixed sensors; they outlast each estimate */
+  let fieldCorners = [];
+  const reframe = keepFramed(map, () => {
+    const own = [
+      ...model.mission.points.flatMap(placesOf),
+      ...flights.tracks.flatMap(({ fixes }) => fixes),
+    ];
+    return own.length > 0 ? own : fieldCorners;
+  });
   let takenCount = 0;
 
   function redraw() {
+    const field = replayed.field();
+    if (field && fieldCorners.length === 0) {
+      fieldCorners = cornersOf(field.grid);
+      reframe();
+    }
     points.redraw();
     redrawPaths();
     redrawResults();
+    legend.show({
+      scale: replayed.scale(),
+      field,
+      states: statesOf(itemsAt(model.mission, undefined, -Infinity).filter(({ path }) => !path)),
+      hasShots: model.mission.shots.length > 0,
+    });
   }
+  element.after(legend.element);
   cursor.follow(() => {
     const { measurements, shots, points } = model.mission;
     const doneCount = points.filter(({ time = Infinity }) => time <= cursor.time).length;
@@ -175,7 +182,6 @@ export function addMissionMap(element, model, signal) {
   return () => {
     reframe();
     redrawWhole();
-    magnitude.show();
-    redraw();
+    replayed.refresh();
   };
 }

@@ -217,7 +217,7 @@ export default async function show({ root, path: [id], signal }) {
   );
   const refresh = throttled(() => signal.aborted || page.refresh(), REFRESH_MS);
   page.show();
-  if (isPartial(mission)) {
+  if (isPartial(mission) && !mission.watch) {
     refresh();
   }
   watchMission(

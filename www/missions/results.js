@@ -4,10 +4,11 @@
 import { get } from "../lib/api.js";
 import { magnitudeKey } from "../lib/format.js";
 import { groupBy } from "../lib/lists.js";
-import { rangeOf } from "../map/heat.js";
+import { metresBetween } from "../lib/places.js";
+import { rangeOf } from "../map/scale.js";
 
-/** @import { Scale } from "../map/heat.js" */
-/** @import { Measurement, Mission, Place } from "../types.js" */
+/** @import { Scale } from "../map/scale.js" */
+/** @import { Measurement, Mission } from "../types.js" */
 
 /**
  * @typedef {object} Sorted the readings of one magnitude in one unit. Each list is in order of time.
@@ -20,7 +21,6 @@ import { rangeOf } from "../map/heat.js";
 
 const FEW_RESULTS = 1000;
 const MAX_RESULTS = 100_000;
-const METRES_PER_DEGREE = 111_200;
 
 /** A hovering vehicle strays less than this. */
 const STRAY_M = 5;
@@ -69,6 +69,10 @@ export function isPartial(mission) {
  * @returns {Promise<Mission>}
  */
 export async function getAgain(known, signal) {
+  // A watch reads without end. Its map takes the readings round the cursor from the field instead.
+  if (known.watch) {
+    return getNewest(known.missionId, FEW_RESULTS, signal);
+  }
   const longest = Math.max(known.measurements.length, known.shots.length);
   if (!isPartial(known) || longest >= MAX_RESULTS) {
     const newest = await getNewest(known.missionId, FEW_RESULTS, signal);
@@ -107,15 +111,6 @@ function splitIntoOrders(readings) {
   });
 }
 
-/**
- * @param {Place} a
- * @param {Place} b
- */
-function metresBetween(a, b) {
-  const east = (a.longitude - b.longitude) * Math.cos((a.latitude * Math.PI) / 180);
-  return METRES_PER_DEGREE * Math.hypot(a.latitude - b.latitude, east);
-}
-
 /** @param {Measurement[]} readings */
 function climbOf(readings) {
   const heights = readings.map(({ position }) => position.height ?? 0);
@@ -127,11 +122,11 @@ function climbOf(readings) {
  * @param {Measurement[]} readings of one magnitude
  * @returns {Magnitude}
  */
-function sortOut({ points, space = {} }, readings) {
+function sortOut({ points, space = {}, watch }, readings) {
   const [{ magnitude, unit }] = readings;
   const items = new Map(points.map((point) => [point.pointId, point]));
   const leastClimb = space.low || space.high ? LEAST_CLIMB_M : STRAY_M;
-  const groups = groupBy(readings, ({ pointId }) => pointId);
+  const groups = watch ? [] : groupBy(readings, ({ pointId }) => pointId);
   const still = groups.filter((group) => {
     const item = items.get(group[0].pointId);
     /** @param {Measurement} reading */

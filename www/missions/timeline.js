@@ -41,7 +41,7 @@ function classOf(mode) {
  * @param {Track} track
  * @param {Cursor} cursor
  */
-function laneOf({ tasks, points, measurements }, track, cursor) {
+function laneOf({ tasks, points, measurements, watch }, track, cursor) {
   const { droneId, taskId } = track;
   const name = nameOfDrone(tasks.find((task) => task.taskId === taskId)?.drone ?? { droneId });
   const segments = segmentsOf(track).map(({ mode, start, end }) =>
@@ -58,7 +58,7 @@ function laneOf({ tasks, points, measurements }, track, cursor) {
   const others = points.flatMap(({ pointId, name, time, droneId: doneBy }) =>
     time && doneBy === droneId && !measured.has(pointId) ? [{ pointId, time, name }] : [],
   );
-  const taken = singles.length + others.length > MAX_MARKS ? [] : [...singles, ...others];
+  const taken = watch || singles.length + others.length > MAX_MARKS ? [] : [...singles, ...others];
   const marks = taken.map((each) =>
     h(
       "span",

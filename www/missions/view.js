@@ -20,8 +20,10 @@ function cellsOf(mission) {
     format.missionLink(mission),
     format.stateBadge(mission),
     format.formatDateAndTime(requestedAt),
-    pointCount > 0 && `${measuredCount} / ${pointCount}`,
-    measuredAt && format.formatDuration(measuredAt - requestedAt),
+    mission.watch
+      ? format.formatProgress(mission)
+      : pointCount > 0 && `${measuredCount} / ${pointCount}`,
+    measuredAt && !mission.watch && format.formatDuration(measuredAt - requestedAt),
     mission.protocol,
     policy,
   ];
@@ -96,7 +98,7 @@ function showList({ root, query, signal }) {
       t("Mission"),
       t("State"),
       t("Requested"),
-      t("Points"),
+      t("Progress"),
       t("Measured in"),
       t("Protocol"),
       t("Policy"),

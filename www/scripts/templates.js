@@ -27,6 +27,12 @@ return {
 }
 `;
 
+/** The shipped script that a new script of each kind is copied from. */
+const EXAMPLES = new Map([
+  ["sensors", "sensors/serial"],
+  ["models", "models/fixed-kriging"],
+]);
+
 /**
  * @param {string} kind
  * @returns {Promise<string>}
@@ -38,6 +44,5 @@ export async function templateOf(kind) {
   if (kind === "lib") {
     return "local library = {}\n\nreturn library\n";
   }
-  const example = kind === "sensors" ? "sensors/serial" : "assign/nearest";
-  return (await get(`script/${example}/version`)).shipped;
+  return (await get(`script/${EXAMPLES.get(kind) ?? "assign/nearest"}/version`)).shipped;
 }

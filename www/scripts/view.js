@@ -8,6 +8,7 @@ import * as ui from "../lib/widgets.js";
 import { may } from "../state.js";
 import { dryRunSection } from "./dry-run.js";
 import { createEditor, loadEditor } from "./editor.js";
+import { skyTrialSection } from "./sky-trial.js";
 import { templateOf } from "./templates.js";
 import { trialSection } from "./trial.js";
 
@@ -25,6 +26,7 @@ addEventListener("beforeunload", (event) => drafts.size > 0 && event.preventDefa
 function scriptList(scripts, route) {
   const kinds = {
     assign: t("Assignment policies"),
+    models: t("Models of the field"),
     protocols: t("Flight protocols"),
     sensors: t("Sensor drivers"),
     lib: t("Libraries"),
@@ -106,6 +108,18 @@ async function isWorthSaving(route, text) {
   return ok || ui.confirmed(t("It fails its check. Save it anyway?"), message, t("Save"));
 }
 
+/** @param {string} kind */
+function reachOf(kind) {
+  if (kind === "models") {
+    return t(
+      "The server uses the model that its setting field-model names, as soon as it is saved.",
+    );
+  }
+  return kind === "assign"
+    ? t("Once saved, this policy is used from the next plan on.")
+    : t("Once saved, this script goes to the vehicles, which use it from their next order on.");
+}
+
 /** @param {import("../main.js").ViewContext} context */
 export default async function show({ root, path, signal }) {
   const [kind = "assign", name = "fastest"] = path.filter(Boolean).map(encodeURIComponent);
@@ -122,12 +136,10 @@ export default async function show({ root, path, signal }) {
   ];
   const [status, actions, problem] = [h("p", { role: "status" }), ui.row(), ui.problemLine()];
   const trial = h("div", {});
-  const reach =
-    kind === "assign"
-      ? t("Once saved, this policy is used from the next plan on.")
-      : t("Once saved, this script goes to the vehicles, which use it from their next order on.");
+  const skyTrial = skyTrialSection(signal);
   const creators = [
     newScriptForm("assign", t("New policy")),
+    newScriptForm("models", t("New model")),
     newScriptForm("protocols", t("New protocol")),
     ui.hint(t("Letters, digits, - and _")),
   ];
@@ -140,7 +152,7 @@ export default async function show({ root, path, signal }) {
       "div",
       { className: "script" },
       h("div", { className: "spread" }, h("h1", {}, `${kind}/${name}.lua`), actions),
-      ui.hint(may("admin") ? reach : t("Only an admin changes scripts.")),
+      ui.hint(may("admin") ? reachOf(kind) : t("Only an admin changes scripts.")),
       problem,
       place,
       status,
@@ -172,22 +184,15 @@ export default async function show({ root, path, signal }) {
     } else {
       drafts.set(route, editor.getValue());
     }
-    const unstored = [...drafts.keys()]
-      .map((each) => each.split("/"))
-      .filter(
-        ([, ofKind, called]) =>
-          !scripts.some((each) => each.kind === ofKind && each.name === called),
-      );
-    update(
-      list,
-      ...scriptList(
-        [
-          ...scripts,
-          ...unstored.map(([, kind, name]) => ({ kind, name, own: false, shipped: false })),
-        ],
-        route,
-      ),
+    const drafted = [...drafts].map(([each, text]) => {
+      const [, kind, name] = each.split("/");
+      return { kind, name, text, own: false, shipped: false };
+    });
+    const unstored = drafted.filter(
+      (draft) => !scripts.some((each) => each.kind === draft.kind && each.name === draft.name),
     );
+    update(list, ...scriptList([...scripts, ...unstored], route));
+    skyTrial.offer([...drafted, ...scripts]);
     update(
       actions,
       h(
@@ -242,6 +247,9 @@ export default async function show({ root, path, signal }) {
     trial.append(trialSection({ name, policies, textOf: () => editor.getValue(), signal }));
   } else if (kind === "protocols") {
     trial.append(dryRun.element);
+  }
+  if (["assign", "models"].includes(kind) && may("admin")) {
+    trial.append(skyTrial.element);
   }
   await ui.attempt(problem, () => showVersions(versions, route, load));
 }

@@ -84,7 +84,7 @@ export function requestForm(liveMap, signal) {
 
   function noteChange() {
     generation++;
-    idempotencyKey = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    idempotencyKey = ui.newIdempotencyKey();
     lines = [];
     replace(plan);
     replace(problem);

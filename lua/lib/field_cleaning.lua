@@ -1,5 +1,5 @@
 -- Leaves out the readings that a model should not believe: those taken at a steep tilt, those of a
--- stuck sensor, and spikes. No rule depends on the unit or on where its zero is.
+-- stuck sensor, and spikes.
 
 local tracks = require("lib.field_tracks")
 
@@ -13,6 +13,7 @@ local LIGHT_UNITS = { "w/c?m", "w.?m%-2", "lux", "^k?lx$", "mol/m" }
 local MIN_STUCK_READINGS = 5
 local MIN_FROZEN_TIME = 10 -- seconds of exactly the same value
 local FLAT_TIME = 180 -- seconds of nearly the same value
+local CALIBRATION = 0.1 -- the share by which sound sensors may disagree
 local WITNESSES = 8 -- how many other sensors a suspect is compared with
 
 local cleaning = {}
@@ -129,7 +130,9 @@ local function is_far_off(value, others, range, step)
   for i, mean in ipairs(means) do
     offsets[i] = math.abs(mean - middle)
   end
-  return math.abs(value - middle) > 10 * math.max(median(offsets), range / 2, step)
+  local gap = math.abs(value - middle)
+  return gap > 10 * math.max(median(offsets), range / 2, step)
+    and gap > CALIBRATION * math.abs(middle)
 end
 
 ---Whether other sensors also rest at a value, as they do at the level of a clear sky.
@@ -185,7 +188,7 @@ local function flat_stretch(all, suspect, usual)
   if stretch.duration < FLAT_TIME and first > 1 then return nil end
   local others, range = witnesses(all, suspect, track.times[first], track.times[last])
   if is_far_off(value, others, range, usual.step) then return stretch end
-  if stretch.duration < FLAT_TIME or range < math.max(25 * tolerance, 8 * usual.step) then
+  if stretch.duration < FLAT_TIME or range <= math.max(25 * tolerance, 8 * usual.step) then
     return nil
   end
   others = witnesses(all, suspect, -math.huge, math.huge)

@@ -6,14 +6,16 @@ local samples = {}
 
 local BLOCK_READINGS = 48
 local NEIGHBOUR_RANKS = { 1, 2, 3, 5, 9, 17 } -- near and far, so that a block shows every scale
-local STEP_SPEED = 20 -- m/s; a block's readings are as far apart as such a cloud takes to cross it
+local STEP_SPEED = 10 -- m/s; a block's readings are as far apart as such a cloud takes to cross it
+local SHORTEST_STEP, LONGEST_STEP = 4, 20 -- seconds
+local LONGEST_MOVING_STEP = 10 -- a sensor that moves has more to show
 local SILENCE = 90 -- seconds after which a sensor is not chosen for a block
 
 ---The readings to estimate from: dense where they are recent, and ever sparser further back.
 ---@param readings Readings
 ---@param all Track[]
 ---@param count integer
----@return integer[]|Matrix rows
+---@return Matrix rows
 function samples.recent(readings, all, count)
   local newest = readings.time[#readings.time]
   local gap_per_age = math.max(0.05, #all / 150)
@@ -83,6 +85,25 @@ local function group_of(active, turn)
   return group, size > 1 and ordered[math.min(4, #active // 2 + 1)] or math.huge
 end
 
+---The seconds between one sensor's readings in a block.
+---@param readings Readings
+---@param group BlockMember[]
+---@param spacing number
+---@return number
+local function step_of(readings, group, spacing)
+  local intervals, longest = {}, LONGEST_STEP
+  for i, member in ipairs(group) do
+    local track, first = member.track, math.max(1, member.at - 4)
+    local row = track.rows[first]
+    intervals[i] = (track.times[member.at] - track.times[first]) / math.max(1, member.at - first)
+    if math.abs(readings.east[row] - member.east) + math.abs(readings.north[row] - member.north) > 10 then
+      longest = LONGEST_MOVING_STEP
+    end
+  end
+  local step = math.min(math.max(spacing / STEP_SPEED, SHORTEST_STEP), longest)
+  return math.max(step, matrix.sorted(intervals)[(#group + 1) // 2])
+end
+
 ---The readings to learn from, in small blocks, newest first. Each has a few neighbouring sensors
 ---over a few minutes. Many small blocks cost far less than one large block.
 ---@param readings Readings
@@ -91,19 +112,14 @@ end
 ---@return integer[][] # the rows of each block
 function samples.blocks(readings, all, count)
   local blocks, finish = {}, 0
-  for turn = 1, count do
+  -- Where a block cannot hold every sensor, the first is a snapshot of the whole site.
+  if #all > #NEIGHBOUR_RANKS then blocks[1] = samples.recent(readings, all, BLOCK_READINGS):list() end
+  for turn = #blocks + 1, count do
     local active, latest = active_at(readings, all, finish)
     if #active == 0 then break end
     local group, spacing = group_of(active, turn)
-    local intervals = {}
-    for i, member in ipairs(group) do
-      local first = math.max(1, member.at - 4)
-      local times = member.track.times
-      intervals[i] = (times[member.at] - times[first]) / math.max(1, member.at - first)
-    end
-    local step = math.min(math.max(spacing / STEP_SPEED, 2), 20)
     local each = BLOCK_READINGS // #group
-    local duration = each * math.max(step, matrix.sorted(intervals)[(#group + 1) // 2])
+    local duration = each * step_of(readings, group, spacing)
 
     local rows = {}
     for i, member in ipairs(group) do

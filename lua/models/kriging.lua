@@ -12,7 +12,7 @@ local tracks = require("lib.field_tracks")
 ---@class Sky
 ---@field length number metres over which the pattern stays alike
 ---@field life number seconds over which it stays alike, for someone who drifts with it
----@field power number the pattern's smoothness, from 1 (rough) to 2
+---@field blur number the share of `length` below which the pattern is smooth
 ---@field patchy number the variance of what belongs to one spot, such as a sensor's calibration
 ---@field noise number the variance of what belongs to one reading
 ---@field east number the pattern's motion, in m/s
@@ -22,28 +22,32 @@ local tracks = require("lib.field_tracks")
 
 -- Variances are shares of the readings' variance. LEEWAY is the standard deviation of a setting's
 -- logarithm: it keeps the fit near USUAL until the readings clearly say otherwise.
-local USUAL = { length = 700, life = 120, power = 1.3, patchy = 0.015, noise = 0.01 }
-local LEEWAY = { length = 0.7, life = 0.7, power = 0.1, patchy = 1.2, noise = 1.2 }
+local USUAL = { length = 700, life = 120, blur = 1 / 32, patchy = 0.015, noise = 0.01 }
+local LEEWAY = { length = 0.7, life = 0.7, blur = 1.5, patchy = 1.2, noise = 1.2 }
 local LEAST_NOISE = 0.001
 local DRIFTING_LIFE = 2.5 -- how much longer a pattern usually lives when it is followed
+local POWER = 1.3 -- the roughness of the pattern: 1 is rough, and 2 is smooth
 local BROAD_SHARE = 0.3 -- of the variance, which is in a larger and slower pattern
 local BROAD_SIZE = 4
 local SPOT_LENGTH = 30 -- metres
 local SPOT_LIFE = 300 -- seconds
 
 local TRUST = 0.5 -- evidence is discounted, since clouds are not really Gaussian
-local MEMORY = 900 -- seconds over which evidence fades
+local MEMORY = 2000 -- seconds over which evidence fades
 local MOTION_COST = 2 -- the score by which a motion starts behind a still sky
 local MOTION_PROOF = 3 -- the score by which it must lead to be reported
-local SOFTEN = 2
+local CALM = 0.3 -- a block counts for less below this share of the blocks' mean variance
+local STEADY = 10 -- Student's degrees of freedom; with more, all blocks are equally wild
+local SOFTEN = 2 -- divides the scores when skies are averaged
 
-local KNOWN_READINGS = 200
-local BLOCKS = 12
+local WIDEN = 1.1 -- the next clouds may be darker than any so far
+local RECENT = 400 -- seconds over which errors are remembered, to scale the deviations
+local CROSS = 0.7 -- the weight there of the errors in predicting one sensor from the others
+local DOUBT = 0.15 -- the share of what a forecast explains that is not relied on
+
+local KNOWN_READINGS = 200 -- to estimate from
+local BLOCKS = 12 -- to learn from
 local BATCH = 300 -- targets at a time, to stay within the memory limit
-local STEADY = 6
-local WIDEN = 1.1
-local RECENT = 400
-local DOUBT = 0.15
 
 -- The covariance
 
@@ -51,15 +55,16 @@ local CURVE_STEP = 0.005
 local curves = {}
 
 ---The correlation at each distance. It is a table, since looking up is quicker than `exp`.
----@param power number
+---@param blur number
 ---@return Matrix
-local function curve_of(power)
-  if not curves[power] then
-    local r = (matrix.range(0, 3000) * CURVE_STEP) ^ power
-    curves[power] = (1 - BROAD_SHARE) * matrix.exp(-r)
-      + BROAD_SHARE * matrix.exp(-r / BROAD_SIZE ^ power)
+local function curve_of(blur)
+  if not curves[blur] then
+    local distance = matrix.range(0, 3000) * CURVE_STEP
+    local decay = (distance ^ 2 + blur ^ 2) ^ (POWER / 2) - blur ^ POWER
+    curves[blur] = (1 - BROAD_SHARE) * matrix.exp(-decay)
+      + BROAD_SHARE * matrix.exp(-decay / BROAD_SIZE ^ POWER)
   end
-  return curves[power]
+  return curves[blur]
 end
 
 ---The correlation of the drifting pattern. Points have the columns east, north and time.
@@ -75,7 +80,7 @@ local function pattern(sky, a, b)
   })
   local from = a:dot(drifting_frame)
   local to = a == b and from or b:dot(drifting_frame)
-  return from:distances(to):interpolate(curve_of(sky.power), CURVE_STEP)
+  return from:distances(to):interpolate(curve_of(sky.blur), CURVE_STEP)
 end
 
 local SPOT_SCALE = matrix.from({ { SPOT_LENGTH, SPOT_LENGTH, SPOT_LIFE } })
@@ -94,6 +99,8 @@ end
 ---@field points Matrix
 ---@field anomalies Matrix standard deviations from the mean
 ---@field age number seconds before the newest reading, on average
+---@field weight? number how much a block's evidence counts
+---@field sensors Matrix
 ---@field spots Matrix
 ---@field errors? {patchy: number, noise: number, covariance: Matrix} as last computed
 
@@ -138,13 +145,26 @@ end
 ---@return Sky
 local function new_sky(from, changes, wind)
   local sky = { misfits = {} }
-  for _, name in ipairs({ "length", "life", "power", "patchy", "noise", "east", "north" }) do
+  for _, name in ipairs({ "length", "life", "blur", "patchy", "noise", "east", "north" }) do
     sky[name] = changes[name] or from[name]
   end
   sky.noise = math.max(sky.noise, LEAST_NOISE)
-  sky.power = math.min(math.floor(sky.power * 10 + 0.5) / 10, 1.9)
+  sky.blur = 2 ^ math.min(math.floor(math.log(sky.blur, 2) + 0.5), -1) -- few curves to compute
   sky.score = plausibility(sky, wind)
   return sky
+end
+
+---Old blocks count for less. So do calm ones, which say little about the clouds that follow.
+---@param blocks Sample[]
+local function weigh(blocks)
+  local variances = {}
+  for i, block in ipairs(blocks) do
+    variances[i] = ((block.anomalies - block.anomalies:mean()) ^ 2):mean() + 1e-9
+  end
+  for i, block in ipairs(blocks) do
+    local liveliness = math.min(1, variances[i] / (CALM * matrix.mean(variances)))
+    block.weight = TRUST * liveliness * math.exp(-block.age / MEMORY)
+  end
 end
 
 ---Adds the evidence of the first `count` blocks to a sky's score. The likelihood is Student's,
@@ -162,7 +182,7 @@ local function judge(sky, blocks, count)
     local likelihood = -factor:diagonal():log():sum()
       - (n + STEADY) / 2 * math.log((squares + STEADY) / (n + STEADY))
     sky.misfits[i] = squares / n
-    sky.score = sky.score + TRUST * math.exp(-block.age / MEMORY) * likelihood
+    sky.score = sky.score + block.weight * likelihood
   end
   return sky
 end
@@ -197,12 +217,14 @@ end
 ---@return Sky[] # the skies to average over, best first
 ---@return Motion?
 local function learn(blocks, wind)
+  weigh(blocks)
   local scale, turn = search.scale, search.turn
   local function try(from, changes)
     return judge(new_sky(from, changes, wind), blocks, BLOCKS)
   end
   local still = search.climb(try(USUAL, { east = 0, north = 0 }), {
     scale(3, "noise"),
+    scale(4, "blur"),
     scale(1.7, "life"),
     scale(1.7, "length"),
     scale(3, "patchy"),
@@ -215,17 +237,24 @@ local function learn(blocks, wind)
     scale(1.7, "life"),
     scale(1.5, "length"),
   }, try)
-  if skies[1].score > still.score + MOTION_PROOF then
+  local before = still
+  for _ = 1, 3 do
+    if skies[1].score < before.score + MOTION_PROOF then break end
+    before = skies[1]
     skies[1] = search.climb(skies[1], {
-      scale(1.15, "power"), --P
-      turn(0.08),
-      scale(1.1, "east", "north"),
+      scale(2, "blur"),
       scale(3, "noise", "patchy"),
+      turn(0.08),
+      scale(1.15, "east", "north"),
+      scale(1.4, "life", "length"),
       scale(1.5, "life"),
     }, try)
   end
-  local is_proven = skies[1].score > still.score + MOTION_PROOF
-  local motion = is_proven and { east = skies[1].east, north = skies[1].north } or nil
+  -- A pattern that changes faster than it travels has no motion worth reporting.
+  local best = skies[1]
+  local travel = math.sqrt(best.east ^ 2 + best.north ^ 2) * best.life / best.length
+  local is_proven = best.score > still.score + MOTION_PROOF and travel > 0.7
+  local motion = is_proven and { east = best.east, north = best.north } or nil
 
   skies[#skies + 1] = still
   skies = search.best(skies, #skies)
@@ -237,15 +266,41 @@ end
 
 -- Estimating
 
+---Predicts each sensor of a block from the others.
+---@param sky Sky
+---@param block Sample
+---@return number[] # for each sensor, the variance of the errors over what the sky expects
+local function cross_validate(sky, block)
+  local function inverse(factor)
+    local size = factor:shape()
+    return factor:solve_lower(matrix.filled(size, size, 0):add_diagonal(1))
+  end
+  local root = inverse(factor_of(sky, block))
+  local precision = root:transpose():dot(root)
+  local pulls = precision:dot(block.anomalies)
+  local ratios, done = {}, {}
+  for _, sensor in ipairs(block.sensors:list()) do
+    if not done[sensor] then
+      done[sensor] = true
+      local rows = (block.sensors - sensor):abs():below(0.5):find()
+      local own_root = inverse(precision:rows(rows):transpose():rows(rows):cholesky())
+      local covariance = own_root:transpose():dot(own_root)
+      ratios[#ratios + 1] = (covariance:dot(pulls:rows(rows)) ^ 2 / covariance:diagonal()):mean()
+    end
+  end
+  return ratios
+end
+
 ---How much larger than a sky expects its errors have been of late, as a ratio of variances.
 ---@param sky Sky
 ---@param blocks Sample[]
 ---@return number
 local function recent_misfit(sky, blocks)
-  local total, weights = 2, 2
+  local total, weights = 0.2, 0.2
   for i, block in ipairs(blocks) do
-    local weight = #block.anomalies * math.exp(-block.age / RECENT)
-    total, weights = total + weight * sky.misfits[i], weights + weight
+    local weight = math.exp(-block.age / RECENT)
+    local misfit = CROSS * matrix.mean(cross_validate(sky, block)) + (1 - CROSS) * sky.misfits[i]
+    total, weights = total + weight * misfit, weights + weight
   end
   return total / weights
 end
@@ -279,9 +334,9 @@ end
 ---@return Matrix anomalies
 ---@return Matrix variances
 local function predict(skies, blocks, known, targets)
-  local predictors, weights = {}, {}
+  local predictors, weights, misfit = {}, {}, recent_misfit(skies[1], blocks)
   for i, sky in ipairs(skies) do
-    predictors[i] = predictor(sky, known, recent_misfit(sky, blocks))
+    predictors[i] = predictor(sky, known, misfit)
     weights[i] = math.exp((sky.score - skies[1].score) / SOFTEN)
   end
   local shares = matrix.from(weights) / matrix.sum(weights)
@@ -335,6 +390,7 @@ return function(readings, targets, world)
       points = points,
       anomalies = (chosen.value - mean) / (spread > 0 and spread or math.huge),
       age = newest - chosen.time:mean(),
+      sensors = chosen.sensor,
       spots = spots(points, points),
     }
   end

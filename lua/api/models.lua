@@ -20,7 +20,7 @@
 ---@field north Matrix from `world.origin`
 
 ---The way that something moves towards, in metres a second.
----@class Motion
+---@class Drift
 ---@field east number
 ---@field north number
 
@@ -29,12 +29,12 @@
 ---@field magnitude string
 ---@field unit string
 ---@field origin Place the place of the newest reading
----@field wind? Motion if it has been measured
+---@field wind? Drift if it has been measured
 
 ---@class ModelResult
 ---@field values Matrix|number[] one for each target
 ---@field deviations Matrix|number[] the standard deviation of each value's error
----@field motion? Motion of the clouds, if the model knows it
+---@field motion? Drift of the clouds, if the model knows it
 ---@field prior_deviation? number far from any reading; by default, the greatest of `deviations`
 ---@field sensors_left_out? integer[] the ids of the sensors that the model does not believe
 
@@ -44,7 +44,7 @@
 ---@alias Cells Matrix|number|number[]|number[][]
 
 ---A matrix never changes. `#m` is its number of cells, and `m[i]` counts them row by row.
----`+ - * / ^` work cell by cell. An operand with one row or one column is repeated to fit the other.
+---`+ - * / ^` work cell by cell. An operand of one row or column is repeated to fit the other.
 ---Every function is also a method: `matrix.exp(m)` is `m:exp()`.
 ---@class Matrix
 ---@field [integer] number

@@ -218,7 +218,8 @@ function cleaning.without_stuck(readings)
   for i, track in ipairs(all) do
     local values = matrix.from(track.values)
     repeats[i] = find_repeats(track)
-    longest[i], ranges[i], levels[i] = repeats[i].longest, values:max() - values:min(), values:mean()
+    longest[i], levels[i] = repeats[i].longest, values:mean()
+    ranges[i] = values:max() - values:min()
     steps[#steps + 1] = repeats[i].changes > 1 and repeats[i].step or nil
   end
   local usual = {
@@ -266,13 +267,16 @@ function cleaning.without_spikes(readings)
   local low, high = sample[size // 20 + 2], sample[size - size // 20 - 1]
   local margin = (high - low) * (0.5 + 20 / count)
 
+  -- No number of readings confirms a value such as 65535.
+  local absurd = high > low and math.max(20 * margin, 5 * math.abs(high), 5 * math.abs(low))
+
   local dropped = {}
   for _, excess in ipairs({ readings.value - high, low - readings.value }) do
     local suspects, confirmed = excess:above(margin):find(), 0
     local sensors = #suspects > 0 and readings.sensor:list() or {}
     for _, row in ipairs(suspects:list()) do
       local value = excess[row]
-      if value > confirmed then
+      if value > confirmed and not (absurd and value > absurd) then
         local before, after = neighbour(sensors, row, -1), neighbour(sensors, row, 1)
         local support = math.max(before and excess[before] or 0, after and excess[after] or 0)
         if support > value / 3 then confirmed = value end

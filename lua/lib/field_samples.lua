@@ -96,9 +96,8 @@ local function step_of(readings, group, spacing)
     local track, first = member.track, math.max(1, member.at - 4)
     local row = track.rows[first]
     intervals[i] = (track.times[member.at] - track.times[first]) / math.max(1, member.at - first)
-    if math.abs(readings.east[row] - member.east) + math.abs(readings.north[row] - member.north) > 10 then
-      longest = LONGEST_MOVING_STEP
-    end
+    local east, north = readings.east[row] - member.east, readings.north[row] - member.north
+    if math.sqrt(east ^ 2 + north ^ 2) > 10 then longest = LONGEST_MOVING_STEP end
   end
   local step = math.min(math.max(spacing / STEP_SPEED, SHORTEST_STEP), longest)
   return math.max(step, matrix.sorted(intervals)[(#group + 1) // 2])
@@ -113,7 +112,9 @@ end
 function samples.blocks(readings, all, count)
   local blocks, finish = {}, 0
   -- Where a block cannot hold every sensor, the first is a snapshot of the whole site.
-  if #all > #NEIGHBOUR_RANKS then blocks[1] = samples.recent(readings, all, BLOCK_READINGS):list() end
+  if #all > #NEIGHBOUR_RANKS then
+    blocks[1] = samples.recent(readings, all, BLOCK_READINGS):list()
+  end
   for turn = #blocks + 1, count do
     local active, latest = active_at(readings, all, finish)
     if #active == 0 then break end

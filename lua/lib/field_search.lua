@@ -3,10 +3,10 @@
 local search = {}
 
 ---Settings by name. `score` is among them once they have been judged.
----@alias Settings table<string, any>
+---@alias Guess table<string, any>
 
 ---Gives the settings that change in a move of `step`, which is about 1 or -1.
----@alias Move fun(settings: Settings, step: number): Settings
+---@alias Move fun(settings: Guess, step: number): Guess
 
 ---Multiplies the named settings by `factor` for each step.
 ---@param factor number
@@ -35,10 +35,10 @@ function search.turn(angle)
 end
 
 ---Makes each move in turn: a step each way, and then to the top of the parabola through the scores.
----@param start Settings
+---@param start Guess
 ---@param moves Move[]
----@param try fun(settings: Settings, changes: Settings): Settings makes and judges a changed copy
----@return Settings
+---@param try fun(settings: Guess, changes: Guess): Guess makes and judges a changed copy
+---@return Guess
 function search.climb(start, moves, try)
   local best = start
   for _, move in ipairs(moves) do
@@ -54,9 +54,9 @@ function search.climb(start, moves, try)
   return best
 end
 
----@param list Settings[]
+---@param list Guess[]
 ---@param count integer
----@return Settings[] # the best of the list, best first
+---@return Guess[] # the best of the list, best first
 function search.best(list, count)
   local left, best = table.move(list, 1, #list, 1, {}), {}
   while #best < count and #left > 0 do

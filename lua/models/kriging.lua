@@ -43,6 +43,7 @@ local SOFTEN = 2 -- divides the scores when skies are averaged
 local WIDEN = 1.1 -- the next clouds may be darker than any so far
 local RECENT = 400 -- seconds over which errors are remembered, to scale the deviations
 local CROSS = 0.7 -- the weight there of the errors in predicting one sensor from the others
+local OUTDATED = 300 -- seconds without readings after which even their mean is doubted
 local DOUBT = 0.15 -- the share of what a forecast explains that is not relied on
 
 local KNOWN_READINGS = 200 -- to estimate from
@@ -121,7 +122,7 @@ end
 
 ---The logarithm of how probable a sky is before any reading.
 ---@param sky Sky
----@param wind? Motion
+---@param wind? Drift
 ---@return number
 local function plausibility(sky, wind)
   local speed = math.sqrt(sky.east ^ 2 + sky.north ^ 2)
@@ -141,7 +142,7 @@ end
 
 ---@param from table
 ---@param changes table
----@param wind? Motion
+---@param wind? Drift
 ---@return Sky
 local function new_sky(from, changes, wind)
   local sky = { misfits = {} }
@@ -190,7 +191,7 @@ end
 ---Tries every direction at every speed on the newest blocks, and the better ones on more blocks.
 ---@param still Sky
 ---@param blocks Sample[]
----@param wind? Motion
+---@param wind? Drift
 ---@return Sky[] # best first
 local function scan_motions(still, blocks, wind)
   local skies = {}
@@ -198,8 +199,8 @@ local function scan_motions(still, blocks, wind)
     local directions = math.min(4 + 2 * ring, 12)
     for i = 1, directions do
       local angle = 2 * math.pi * (i + ring / 2) / directions
-      local east, north = speed * math.cos(angle), speed * math.sin(angle)
-      skies[#skies + 1] = new_sky(still, { east = east, north = north, life = 2 * still.life }, wind)
+      local east, north, life = speed * math.cos(angle), speed * math.sin(angle), 2 * still.life
+      skies[#skies + 1] = new_sky(still, { east = east, north = north, life = life }, wind)
     end
   end
   for _, round in ipairs({ { 3, 16 }, { 6, 6 }, { BLOCKS, 3 } }) do
@@ -213,9 +214,9 @@ local function scan_motions(still, blocks, wind)
 end
 
 ---@param blocks Sample[]
----@param wind? Motion
+---@param wind? Drift
 ---@return Sky[] # the skies to average over, best first
----@return Motion?
+---@return Drift?
 local function learn(blocks, wind)
   weigh(blocks)
   local scale, turn = search.scale, search.turn
@@ -408,6 +409,7 @@ return function(readings, targets, world)
   local least = low >= 0 and math.max(low - margin, 0) or low - margin
   local values = (mean + spread * anomalies):at_least(least):at_most(high + margin)
   local whole = (WIDEN * spread) ^ 2 + unseen_spread(readings, #all, mean, spread) ^ 2
+  whole = whole * math.min(math.max(-newest / OUTDATED, 1), 4)
   return {
     values = values,
     deviations = (whole * variances + (tilt_error * values) ^ 2):sqrt(),

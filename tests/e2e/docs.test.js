@@ -129,6 +129,12 @@ testPage("docs/policies.md", async ({ stack, printed }) => {
   assert.match(printed, /^{"ok":true}[^]*"policy":"mine","makespan"/);
 });
 
+testPage("docs/models.md", ({ printed }) => {
+  const errorOf = (model) => Number(printed.match(new RegExp(` ${model} +([\\d.]+)`))[1]);
+  assert.ok(errorOf("kriging") < errorOf("nearby(?:.lua)?"), printed);
+  assert.ok(errorOf("nearby(?:.lua)?") < errorOf("recent-mean"), printed);
+});
+
 testPage("docs/trials.md", ({ printed }) => assert.match(printed, /^fastest /m));
 
 testPage("docs/field.md", ({ printed }) => {

@@ -273,7 +273,7 @@ TEST(old_readings_give_their_mean_and_a_wide_deviation)
     assert_near(estimate.deviations[FAR_AWAY], estimate.prior_deviation, 2);
     run_model("kriging", 3600);
     assert_near(estimate.values[0], mean, 1);
-    assert_near(estimate.deviations[0], 150, 50);
+    assert_near(estimate.deviations[0], 300, 100);
 }
 
 TEST(one_reading_or_identical_readings_leave_doubt_far_away_and_later)
@@ -458,6 +458,15 @@ TEST(a_spike_is_left_out_even_as_the_newest_reading)
     }
 }
 
+TEST(a_burst_of_absurd_values_is_left_out)
+{
+    begin(600, 150, 6, 2);
+    read_grid(-300, 0, 5);
+    stick(ODD_SENSOR, -10, 0, 65535, 10);
+    run();
+    assert_near(estimate.values[AT_ODD_SENSOR], true_value(sensor_at(ODD_SENSOR), 0), 40);
+}
+
 TEST(the_first_cloud_in_a_clear_sky_is_believed)
 {
     begin(900, 0, 0, 0);
@@ -515,6 +524,7 @@ int main(void)
         cmocka_unit_test(steady_sensors_under_a_steady_sky_are_not_stuck),
         cmocka_unit_test(a_sensor_in_the_sun_while_others_see_clouds_is_not_stuck),
         cmocka_unit_test(a_spike_is_left_out_even_as_the_newest_reading),
+        cmocka_unit_test(a_burst_of_absurd_values_is_left_out),
         cmocka_unit_test(the_first_cloud_in_a_clear_sky_is_believed),
         cmocka_unit_test(the_most_readings_and_places_fit_in_the_limits),
     };

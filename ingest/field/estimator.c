@@ -215,7 +215,7 @@ static void report_in_child(const void *context, struct buffer *output)
     setpriority(PRIO_PROCESS, 0, task->asker.is_background ? BACKGROUND_NICENESS : NICENESS);
     buffer_append(output, &outcome, sizeof outcome);
     outcome.result =
-        report_write(&task->question, &task->inputs, &task->model, output, &outcome.error);
+        field_report_write(&task->question, &task->inputs, &task->model, output, &outcome.error);
     memcpy(output->data, &outcome, sizeof outcome);
 }
 
@@ -258,7 +258,8 @@ static void report_at_once(struct task *task)
     struct buffer body = { 0 };
     struct error err;
 
-    if (report_write(&task->question, &task->inputs, &task->model, &body, &err) == REPORT_WRITTEN) {
+    if (field_report_write(&task->question, &task->inputs, &task->model, &body, &err) ==
+        REPORT_WRITTEN) {
         finish_with_body(task, body.data);
     } else {
         finish(task, NULL, &err);

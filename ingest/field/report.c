@@ -143,9 +143,9 @@ static void write_magnitudes(const struct inputs *inputs, struct buffer *body)
     json_decref(known);
 }
 
-enum report_result report_write(const struct question *question, const struct inputs *inputs,
-                                const struct model_choice *model, struct buffer *body,
-                                struct error *err)
+enum report_result field_report_write(const struct question *question, const struct inputs *inputs,
+                                      const struct model_choice *model, struct buffer *body,
+                                      struct error *err)
 {
     struct surface surface = { 0 };
     enum report_result result = REPORT_WRITTEN;

@@ -144,7 +144,8 @@ function vehicle.stamp() end
 function vehicle.report(readings) end
 
 ---Lets the rest of this order stamp and report readings on the way to its space too. Such a reading
----keeps its own place, and does not become the value of the order's point.
+---keeps its own place, and does not become the value of the order's point. From then on, a reading
+---that is taken while the position is out of date is dropped, and is not an error.
 function vehicle.allow_reports_en_route() end
 
 ---@alias ItemKind "takeoff"|"waypoint"|"hover"|"land"

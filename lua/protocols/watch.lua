@@ -20,8 +20,7 @@ return {
     local earliest_end = vehicle.time() + SHORTEST_SECONDS
 
     local function report()
-      local state = vehicle.state()
-      if state.located and not state.landed then
+      if not vehicle.state().landed then
         vehicle.report(read())
       end
     end

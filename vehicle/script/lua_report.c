@@ -18,7 +18,7 @@ static struct reading_stamp stamp_now(lua_State *lua, const struct bindings *bin
     const struct flight_state *state = &bindings->autopilot->state;
 
     if (bindings->run.reports_en_route) {
-        reports_check_position(lua, bindings);
+        reports_check_place_en_route(lua, bindings);
     } else if (!bindings->config->is_preflight_check) {
         reports_check_place(lua, bindings);
     }
@@ -128,18 +128,34 @@ static struct mesh_reading check_reading(lua_State *lua, int index, const struct
     return reading;
 }
 
+/* A reading en route is one of many, so it is dropped if it has no place, and the order goes on. */
+static bool is_dropped(lua_State *lua, int index, const struct bindings *bindings)
+{
+    if (!bindings->run.reports_en_route) {
+        return false;
+    }
+    int type = lua_getfield(lua, index, "stamp");
+
+    lua_pop(lua, 1);
+    return type == LUA_TSTRING ||
+           (type == LUA_TNIL && !autopilot_has_fresh_position(bindings->autopilot));
+}
+
 /* The argument is a list if it has a first item, or is an empty table. */
 static size_t check_readings(lua_State *lua, const struct bindings *bindings,
                              struct mesh_reading readings[MAX_READINGS_PER_REPORT])
 {
     luaL_argexpected(lua, lua_istable(lua, 1), 1, "a measurement or a list of measurements");
     size_t count = lua_rawlen(lua, 1);
+    size_t kept = 0;
 
     lua_settop(lua, 1);
     lua_pushnil(lua);
     if (count == 0 && (lua_next(lua, 1) || lua_getmetatable(lua, 1))) {
-        readings[0] = check_reading(lua, 1, bindings);
-        return 1;
+        if (!is_dropped(lua, 1, bindings)) {
+            readings[kept++] = check_reading(lua, 1, bindings);
+        }
+        return kept;
     }
     if (count > MAX_READINGS_PER_REPORT) {
         luaL_error(lua, "one report may list at most %d measurements", MAX_READINGS_PER_REPORT);
@@ -149,9 +165,11 @@ static size_t check_readings(lua_State *lua, const struct bindings *bindings,
         if (lua_rawgeti(lua, 1, (lua_Integer)i + 1) != LUA_TTABLE) {
             luaL_error(lua, "item %d of the report is not a measurement", (int)i + 1);
         }
-        readings[i] = check_reading(lua, 2, bindings);
+        if (!is_dropped(lua, 2, bindings)) {
+            readings[kept++] = check_reading(lua, 2, bindings);
+        }
     }
-    return count;
+    return kept;
 }
 
 /* A list is taken whole or not at all. */

@@ -25,7 +25,7 @@ bool reports_is_in_place(const struct bindings *bindings)
            distance_from_space_m(bindings) <= FLEET_MEASURING_RADIUS_M;
 }
 
-void reports_check_position(lua_State *lua, const struct bindings *bindings)
+static void check_position(lua_State *lua, const struct bindings *bindings)
 {
     const struct mesh_order *order = order_of(bindings);
 
@@ -39,11 +39,20 @@ void reports_check_position(lua_State *lua, const struct bindings *bindings)
     }
 }
 
+/* At cruising speed, a position that is a few seconds old is tens of metres out. */
+void reports_check_place_en_route(lua_State *lua, const struct bindings *bindings)
+{
+    check_position(lua, bindings);
+    if (!autopilot_has_fresh_position(bindings->autopilot)) {
+        luaL_error(lua, "cannot report: the autopilot's position is out of date");
+    }
+}
+
 void reports_check_place(lua_State *lua, const struct bindings *bindings)
 {
     const struct mesh_order *order = order_of(bindings);
 
-    reports_check_position(lua, bindings);
+    check_position(lua, bindings);
     if (order->kind == ORDER_MANUAL) {
         return;
     }

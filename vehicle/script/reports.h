@@ -19,7 +19,7 @@ bool reports_is_in_place(const struct bindings *bindings);
 void reports_check_place(lua_State *lua, const struct bindings *bindings);
 
 /* The same, for a reading that may be taken on the way to the order's space. */
-void reports_check_position(lua_State *lua, const struct bindings *bindings);
+void reports_check_place_en_route(lua_State *lua, const struct bindings *bindings);
 
 /* Whether this many more readings or shots can be kept until the ground has stored them. */
 bool reports_has_room(const struct bindings *bindings, size_t count);

@@ -342,6 +342,27 @@ TEST(a_reading_on_the_way_to_a_point_is_not_the_points_value)
     fleet_free(fleet);
 }
 
+TEST(a_reading_with_a_stale_position_is_dropped_and_the_leg_goes_on)
+{
+    struct fleet *fleet = plant_of(1);
+    int64_t id = fleet_ask(fleet, WATCH ", 'points': [64], 'params': {'interval': 0.5}");
+
+    fleet_run_for(fleet, 45);
+    fleet->aircraft[0].autopilot_unheard = true;
+    int64_t cut_ms = fleet->now_ms;
+    fleet_run_until(fleet, cut_ms + 2500);
+    fleet->aircraft[0].autopilot_unheard = false;
+    assert_int_equal(count_readers(fleet, 5), 1);
+    assert_int_equal(
+        select_number(
+            fleet, "SELECT count(*) FROM measurement WHERE time - ? BETWEEN 1200 AND 2400", cut_ms),
+        0);
+    assert_int_equal(count_events(fleet, "order_failed") + count_events(fleet, "protocol_failed"),
+                     0);
+    assert_all_well(fleet, id);
+    fleet_free(fleet);
+}
+
 TEST(a_watch_that_never_read_has_failed)
 {
     struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 1, .has_crew = true });
@@ -419,6 +440,7 @@ int main(void)
         cmocka_unit_test(in_layers_vehicles_take_the_legs_that_are_clear),
         cmocka_unit_test(a_watch_with_more_vehicles_than_points_keeps_a_vehicle_at_each),
         cmocka_unit_test(a_reading_on_the_way_to_a_point_is_not_the_points_value),
+        cmocka_unit_test(a_reading_with_a_stale_position_is_dropped_and_the_leg_goes_on),
         cmocka_unit_test(a_watch_that_never_read_has_failed),
         cmocka_unit_test(nonsense_is_refused_with_its_cause),
         cmocka_unit_test(a_site_with_too_many_points_for_a_request_is_sampled_all_over),

@@ -251,18 +251,21 @@ local function learn(blocks, wind)
       scale(1.5, "life"),
     }, try)
   end
-  -- A pattern that changes faster than it travels has no motion worth reporting.
+  -- One fixed sensor, for example, shows how fast the sky changes but not which way it goes.
   local best = skies[1]
+  local reversed = try(best, { east = -best.east, north = -best.north })
+  skies[#skies + 1] = reversed
+  -- A pattern that changes faster than it travels has no motion worth reporting.
   local travel = math.sqrt(best.east ^ 2 + best.north ^ 2) * best.life / best.length
-  local is_proven = best.score > still.score + MOTION_PROOF and travel > 0.7
-  local motion = is_proven and { east = best.east, north = best.north } or nil
+  local lead = best.score - math.max(still.score, reversed.score)
+  local motion = lead > MOTION_PROOF and travel > 0.7 and { east = best.east, north = best.north }
 
   skies[#skies + 1] = still
   skies = search.best(skies, #skies)
   while skies[#skies].score < skies[1].score - 3 * SOFTEN do
     table.remove(skies)
   end
-  return skies, motion
+  return skies, motion or nil
 end
 
 -- Estimating

@@ -187,6 +187,34 @@ TEST(a_still_sky_and_a_uniform_sky_have_no_motion_whatever_the_wind)
     assert_true(isnan(estimate.motion.east_m));
 }
 
+TEST(one_fixed_sensor_shows_no_motion)
+{
+    begin(600, 150, 20, 0);
+    for (int time_s = -1800; time_s <= 0; time_s++) {
+        add(1, sensor_at(ODD_SENSOR), time_s);
+    }
+    run();
+    assert_true(isnan(estimate.motion.east_m));
+    assert_near(estimate.values[AT_ODD_SENSOR], items[readings.count - 1].value, 15);
+    assert_true(estimate.deviations[0] > 2 * estimate.deviations[AT_ODD_SENSOR]);
+}
+
+TEST(any_handful_of_readings_gives_an_estimate_among_them)
+{
+    for (int round = 0; round < 48; round++) {
+        int count = 2 + round / 4;
+        begin(600, 150, 6, 2);
+        /* They may all be at one moment, or at one place, or both. */
+        for (int i = 0; i < count; i++) {
+            add(i % 9, sensor_at(round & 1 ? i : 0), round & 2 ? (i + 1 - count) * 70 : 0)->value =
+                500 + 100 * scatter(round * 20 + i);
+        }
+        run();
+        assert_near(estimate.values[0], 550, 55);
+        assert_true(estimate.deviations[FAR_AWAY] > 10);
+    }
+}
+
 TEST(the_readings_overrule_a_wind_that_blows_the_other_way)
 {
     begin(600, 150, 8, 0);
@@ -269,7 +297,7 @@ TEST(old_readings_give_their_mean_and_a_wide_deviation)
     }
     run();
     assert_true(estimate.deviations[0] < estimate.prior_deviation / 2);
-    assert_true(estimate.deviations[2 * PLACES] > 0.8 * estimate.prior_deviation);
+    assert_true(estimate.deviations[2 * PLACES + 1] > 0.8 * estimate.prior_deviation);
     assert_near(estimate.deviations[FAR_AWAY], estimate.prior_deviation, 2);
     run_model("kriging", 3600);
     assert_near(estimate.values[0], mean, 1);
@@ -508,6 +536,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_grid_of_sensors_finds_the_motion_within_four_minutes),
         cmocka_unit_test(a_still_sky_and_a_uniform_sky_have_no_motion_whatever_the_wind),
+        cmocka_unit_test(one_fixed_sensor_shows_no_motion),
+        cmocka_unit_test(any_handful_of_readings_gives_an_estimate_among_them),
         cmocka_unit_test(the_readings_overrule_a_wind_that_blows_the_other_way),
         cmocka_unit_test(the_wind_tilts_a_forecast_that_the_readings_leave_open),
         cmocka_unit_test(

@@ -13,18 +13,17 @@ function describe({ readings, first, later }) {
   return `${bench.whole(readings)} readings in ${later} ms, and ${first} ms the first time`;
 }
 
+const CASES = {
+  "readings of 4 drones, ms": {},
+  "  beside 250 others and a logger": { otherDrones: 250 },
+  "  and after a season": { otherDrones: 250, days: 180 },
+  "readings of 50 drones, ms": { sensors: 50 },
+  "readings of 250 drones, ms": { sensors: 250 },
+};
+
 export default async function () {
-  const small = await load({});
-  const season = await load({ days: 180, otherDrones: 250 });
-  bench.report("readings of 4 drones, ms", describe(small), small.later, "<= 25");
-  bench.report(
-    "  after a season / without",
-    describe(season),
-    season.later / small.later,
-    "<= 1.5",
-  );
-  for (const sensors of [50, 250]) {
-    const large = await load({ sensors });
-    bench.report(`readings of ${sensors} drones, ms`, describe(large), large.later, "<= 25");
+  for (const [what, fleet] of Object.entries(CASES)) {
+    const result = await load(fleet);
+    bench.report(what, describe(result), result.later, "<= 25");
   }
 }

@@ -18,8 +18,8 @@ static struct fleet *plant_with(struct fleet_config config)
     static struct aircraft_config aircraft[MOST_VEHICLES];
 
     for (int i = 0; i < PLANT_POINTS; i++) {
-        points[i] =
-            (struct geo_offset){ 30 + 100 * (i / PLANT_SIDE), 100 * (i % PLANT_SIDE) - 350 };
+        int row = i / PLANT_SIDE;
+        points[i] = (struct geo_offset){ 30 + 100 * row, 100 * (i % PLANT_SIDE) - 350 };
     }
     for (int i = 0; i < MOST_VEHICLES; i++) {
         aircraft[i].pad = config.shares_heights ? (struct geo_offset){ 0, 20.0 * i }
@@ -408,7 +408,8 @@ TEST(a_site_with_too_many_points_for_a_request_is_sampled_all_over)
     static struct geo_offset points[SIDE * SIDE];
 
     for (int i = 0; i < SIDE * SIDE; i++) {
-        points[i] = (struct geo_offset){ 30 + 7 * (i / SIDE), 7 * (i % SIDE) };
+        int row = i / SIDE;
+        points[i] = (struct geo_offset){ 30 + 7 * row, 7 * (i % SIDE) };
     }
     struct fleet *fleet = fleet_new((struct fleet_config){
         .vehicle_count = 1, .points = points, .point_count = COUNT_OF(points) });

@@ -516,6 +516,7 @@ describe("the console of a fleet", () => {
   });
 
   it("commands a mission and the fleet from any view, and asks before what is risky", async (t) => {
+    stack = await server.getUnused(); // with full batteries, and nobody on the way home
     await waitUntilReady();
     const page = await openPage(t, `${stack.url}#/fleet`);
     t.after(server.stop); // vehicle 1 ends up away from its pad
@@ -524,22 +525,22 @@ describe("the console of a fleet", () => {
       dwell: 600,
       every: 1,
     });
-    await waitForFleet("all to be flying", (drone) => drone.position.height > 20);
+    await waitForFleet("all to be at their points", ({ mode }) => mode === "MEASURING");
 
+    await press(page, "Land: All vehicles");
+    await page.keyboard.press("Escape");
     await press(page, `Pause: Mission ${missionId}`);
     await waitFor("the pause", async () => (await stack.get(`/mission/${missionId}`)).paused);
     await press(page, `Resume: Mission ${missionId}`);
     await waitFor("it to go on", async () => !(await stack.get(`/mission/${missionId}`)).paused);
-
-    await press(page, "Land: All vehicles");
-    await page.keyboard.press("Escape");
-    await pressAndConfirm(page, `Abort: Mission ${missionId}`, "Abort");
-    await stack.waitForMission(missionId, "aborted");
     assert.ok((await drones()).every(({ service }) => service === "released"));
 
+    // The hold comes before the abort, or the vehicles would fly home while the test clicks.
     await press(page, "Hold: All vehicles");
     await page.getByText("3 held").waitFor();
-    await waitForFleet("the hold", ({ service }) => service === "held");
+    await waitForFleet("the hold", ({ service, landed }) => service === "held" && !landed);
+    await pressAndConfirm(page, `Abort: Mission ${missionId}`, "Abort");
+    await stack.waitForMission(missionId, "aborted");
     await page.getByRole("link", { name: "Live" }).click();
     await pressAndConfirm(page, "Land: Vehicle 1", "Land");
     await waitFor("it to land", async () => (await drones())[0].landed);

@@ -55,16 +55,21 @@ async function flyWhileWatching(t, name, simArguments, pointIds) {
 
   await page.getByText("LANDED").nth(3).waitFor();
   await page.getByLabel("Point ids").fill(pointIds.join(" "));
+  // The page takes its own notes, because a busy browser may not answer until the flight is over.
+  await page.evaluate(() => {
+    globalThis.places = new Set();
+    new MutationObserver(() => {
+      const marker = document.querySelector(".vehicle.vehicle-1");
+      if (/^1 [A-Z]+ \d+\s%$/.test(marker?.textContent)) {
+        globalThis.places.add(marker.style.transform);
+      }
+    }).observe(document.querySelector(".map"), { subtree: true, attributeFilter: ["style"] });
+  });
   await page.getByRole("button", { name: "Send" }).click();
 
-  const places = new Set();
-  await waitFor("a vehicle to move on the map, with its mode and battery", async () => {
-    const place = await page.evaluate(() => {
-      const marker = document.querySelector(".vehicle.vehicle-1");
-      return /^1 [A-Z]+ \d+\s%$/.test(marker?.textContent) && marker.style.transform;
-    });
-    return place && places.add(place).size >= 3;
-  });
+  await waitFor("a vehicle to move on the map, with its mode and battery", () =>
+    page.evaluate(() => globalThis.places.size >= 3),
+  );
   await page.getByRole("cell", { name: "W/m²" }).nth(3).waitFor();
   await screenshot(page, name);
 

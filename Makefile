@@ -24,7 +24,9 @@ PKG_CONFIG := $(TARGET)-pkg-config
 endif
 ifdef SANITIZE
 BUILD  := build/sanitize
-CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# Line numbers are all that a sanitizer's report needs, and full debug information is slow to build.
+CFLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+FORK_GUARD := $(BUILD)/obj/tests/tools/fork_guard.o
 endif
 ifdef FUZZ
 BUILD  := build/fuzz
@@ -64,7 +66,7 @@ PROGRAMS   := $(addprefix $(BUILD)/bin/,bandada bandada-ingest bandada-field ban
 SHARED     := $(addprefix $(BUILD)/share/bandada/,lua nginx www)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(SOURCES)))
 SLOW_DISK  := $(BUILD)/tests/tools/slow_disk.so
-TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(filter-out %/slow_disk.c,$(filter tests/tools/%,$(SOURCES))))
+TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(filter-out %/slow_disk.c %/fork_guard.c,$(filter tests/tools/%,$(SOURCES))))
 BENCH_TOOLS := $(patsubst %.c,$(BUILD)/%,$(filter tests/bench/%,$(SOURCES)))
 FUZZERS    := $(patsubst %.c,$(BUILD)/%,$(filter tests/fuzz/%,$(SOURCES)))
 
@@ -89,12 +91,12 @@ $(BUILD)/bin/bandada-sky-trial: $(BUILD)/obj/ground/sky_trial/main.o $(call arch
 $(BUILD)/bin/bandada-vehicle: $(BUILD)/flags/vehicle.libs
 $(filter-out %-vehicle,$(PROGRAMS)): $(BUILD)/flags/server.libs
 
-$(PROGRAMS):
+$(PROGRAMS): $(FORK_GUARD)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"
 	@$(LINK)
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/flags/server.libs \
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(FORK_GUARD) $(BUILD)/flags/server.libs \
                   $(call archives,tests/support ingest fcgi ground vehicle sql core)
 	@mkdir -p $(@D)
 	@echo "  LINK  $@"

@@ -6,14 +6,13 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
 #include "core/base/log.h"
 
-enum { READ_CHUNK = 65536, STALLED_BELOW_US = 100000 };
+enum { READ_CHUNK = 65536 };
 
 static _Noreturn void answer_in_child(int fd, child_function *function, const void *context)
 {
@@ -85,9 +84,8 @@ static json_t *unpack(const struct buffer *text, const char *what, struct error 
     return NULL;
 }
 
-/* Sets `has_stalled` if the child ran out of time although it had hardly run. */
-static json_t *call_once(child_function *function, const void *context, const char *what,
-                         bool *has_stalled, struct error *err)
+json_t *child_call(child_function *function, const void *context, const char *what,
+                   struct error *err)
 {
     struct buffer text = { 0 };
     json_t *answer = NULL;
@@ -106,31 +104,16 @@ static json_t *call_once(child_function *function, const void *context, const ch
     }
     close(ends[1]);
     if (child > 0) {
-        struct rusage usage = { 0 };
-        bool has_ended = read_until_end(ends[0], &text);
-        if (has_ended) {
+        if (read_until_end(ends[0], &text)) {
             answer = unpack(&text, what, err);
         } else {
             error_set(err, ERROR_TOO_LARGE, "too_large", "%s took more than %d s", what,
                       CHILD_TIME_LIMIT_MS / 1000);
             kill(child, SIGKILL);
         }
-        wait4(child, NULL, 0, &usage);
-        *has_stalled =
-            !has_ended && usage.ru_utime.tv_sec == 0 && usage.ru_utime.tv_usec < STALLED_BELOW_US;
+        waitpid(child, NULL, 0);
     }
     close(ends[0]);
     buffer_free(&text);
     return answer;
-}
-
-/* A child can inherit a lock that another thread held at the fork, or get no processor on a busy
- * machine. Neither is the fault of the request. */
-json_t *child_call(child_function *function, const void *context, const char *what,
-                   struct error *err)
-{
-    bool has_stalled = false;
-    json_t *answer = call_once(function, context, what, &has_stalled, err);
-
-    return has_stalled ? call_once(function, context, what, &has_stalled, err) : answer;
 }

@@ -9,8 +9,12 @@ import { chromium } from "playwright-core";
 
 import { build } from "./stack.js";
 
+/** The headless shell is Chromium without its own windows, which cost more than most pages do. */
 function findChromium() {
-  return process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  return (
+    process.env.CHROMIUM ??
+    execFileSync("which", ["chromium-headless-shell"], { encoding: "utf8" }).trim()
+  );
 }
 
 export const WIDE = { width: 1360, height: 820 };

@@ -190,13 +190,16 @@ describe("the console of a fleet", () => {
     await screenshot(page, "preview");
     await page.getByText("Options").click();
     await page.getByLabel("Priority").fill("1");
-    await input.press("Enter");
+    // The flight may be over before a busy browser answers.
+    await Promise.all([
+      input.press("Enter"),
+      waitFor("routes", async () =>
+        (await drones()).some(({ route, plan }) => route?.length && plan?.length),
+      ),
+    ]);
     await waitFor(
       "the options to be forgotten",
       async () => !(await page.getByLabel("Priority").inputValue()),
-    );
-    await waitFor("routes", async () =>
-      (await drones()).some(({ route, plan }) => route?.length && plan?.length),
     );
     await page.locator(".legend .ramp", { hasText: "irradiance, W/m²" }).waitFor();
     // On a busy machine the vehicle misses slots, and its link gets a warning sign.

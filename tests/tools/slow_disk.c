@@ -109,13 +109,14 @@ int fdatasync(int fd)
 
 int open(const char *path, int flags, ...)
 {
+    bool is_on_no_disk = strncmp(path, "/proc/", strlen("/proc/")) == 0;
     va_list arguments;
 
     va_start(arguments, flags);
     bool has_mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
     mode_t mode = has_mode ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
-    return may_proceed("open") ? open_directly(path, flags, mode) : -1;
+    return (is_on_no_disk || may_proceed("open")) ? open_directly(path, flags, mode) : -1;
 }
 
 int open64(const char *path, int flags, ...) __attribute__((alias("open")));

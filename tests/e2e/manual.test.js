@@ -238,7 +238,10 @@ describe("a vehicle that takes unauthenticated controllers", () => {
     // A page that freezes for half a second cancels a landing or a take-off, by design. The test
     // does that once itself, and then presses again whenever the vehicle has stopped short.
     await page.evaluate(() => {
-      for (const until = Date.now() + 700; Date.now() < until;);
+      const until = Date.now() + 700;
+      while (Date.now() < until) {
+        // frozen
+      }
     });
     await alerts.getByText("The landing is cancelled").first().waitFor();
     await waitUntilStill();

@@ -1,5 +1,5 @@
 // How good the field's estimate is, and what it costs. FIELD_PARTS may name some of the parts
-// "skies", "updates" and "sim". FIELD_SIM_SECONDS shortens the last of them.
+// "skies", "updates" and "sim". FIELD_SECONDS shortens the flights.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
@@ -11,7 +11,7 @@ import * as bench from "./support.js";
 const RECORDINGS = { "cloud-hour": 0.55, "cloud-hour-slow": 0.45, "cloud-hour-light": 0.48 };
 const LONGEST_GAP_S = 30;
 const SCORED_FROM_S = 600;
-const SIM_SECONDS = Number(process.env.FIELD_SIM_SECONDS ?? 3590);
+const SECONDS = Number(process.env.FIELD_SECONDS ?? 3600);
 
 /** The time of the last reading that the tool `fill` stores, and the middle of its sensors' paths. */
 const FILLED_UNTIL = 1_700_000_000_000;
@@ -31,7 +31,7 @@ function childSeconds() {
 }
 
 function trial(name, ...args) {
-  const words = ["trial", ...skyOptions(name), ...args, "--json"];
+  const words = ["trial", ...skyOptions(name), ...args, "--duration", `${SECONDS}`, "--json"];
   const { results } = JSON.parse(execFileSync(program("bandada"), words));
   return Object.fromEntries(results.map((row) => [row.model, row]));
 }
@@ -63,7 +63,7 @@ function scoreSkies() {
   const before = childSeconds();
   const name = testData ? "cloud-hour" : "builtin";
   trial(name);
-  bench.report("a trial of an hour, CPU s", name, childSeconds() - before, "<= 20");
+  bench.report(`a trial of ${SECONDS} s, CPU s`, name, childSeconds() - before, "<= 20");
 }
 
 /** A square of points, 800 m wide. */
@@ -112,7 +112,7 @@ async function timeUpdates(hours) {
 /** Gives a pair of the estimate and the true value for each point and each scored moment. */
 async function compareWithSky(stack, start, ahead, later) {
   const pairs = [];
-  for (let second = SCORED_FROM_S; second + later <= SIM_SECONDS; second += 10) {
+  for (let second = SCORED_FROM_S; second + later <= SECONDS; second += 10) {
     const time = start + 1000 * second;
     const field = await stack.get(`/field?time=${time}&ahead=${ahead}`);
     const sky = await stack.get(`/sky?time=${time + 1000 * later}`);
@@ -136,7 +136,7 @@ async function scoreSimulation() {
   const start = Number(/played from (\d+)/.exec(stack.output)?.[1] ?? (await now()));
 
   const { missionId } = await stack.post("/mission", { watch: "irradiance" });
-  while ((await now()) < start + 1000 * (SIM_SECONDS + 10)) {
+  while ((await now()) < start + 1000 * (SECONDS + 10)) {
     await sleep(1000);
   }
   await stack.cli("abort", String(missionId));
@@ -148,7 +148,7 @@ async function scoreSimulation() {
     errorHeld: errorOf(await compareWithSky(stack, start, 0, 60)),
     coverage: mean(present.map(([{ value, sd }, truth]) => Math.abs(value - truth) <= 2 * sd)),
   };
-  console.log(`${SIM_SECONDS} s of ${testData ? "cloud-hour" : "builtin"} in the real programs`);
+  console.log(`${SECONDS} s of ${testData ? "cloud-hour" : "builtin"} in the real programs`);
   reportScores(scores, testData ? RECORDINGS["cloud-hour"] : 1, `${scores.errorNow}`);
   await stack.stop();
 }

@@ -381,13 +381,12 @@ describe("the console of a fleet", () => {
     assert.ok(await page.getByRole("button", { name: "Start watching" }).isDisabled());
 
     const replies = [];
-    page.on("response", (each) => /\/(field|sky)\?/.test(each.url()) && replies.push(each.json()));
+    const record = (each) => /\/(field|sky)\?/.test(each.url()) && replies.push(each.json());
+    const line = page.locator("p:has(> .score)", { hasText: /compared: ([2-9]|\d\d+)$/ });
+    page.on("response", record);
     await press(page, "True sky");
-    await page.locator(".score").waitFor();
-    await page.getByText(/moments compared: ([2-9]|\d\d)/).waitFor();
-    const [, error, count] = /so far: ([\d.,]+) · moments compared: (\d+)/.exec(
-      await page.locator(".field-note").last().textContent(),
-    );
+    const [, error, count] = /so far: ([\d.,]+) .*: (\d+)$/.exec(await line.textContent());
+    page.off("response", record);
     const expected = errorOf(await Promise.all(replies), Number(count));
     assert.ok(Math.abs(error.replace(",", "") - expected) < 0.006, `${error}, not ${expected}`);
     await assertAccessible(page, "the true sky");

@@ -10,10 +10,10 @@ const DATE_AND_TIME = new Intl.DateTimeFormat(locale, { dateStyle: "medium", tim
 const WHOLE = new Intl.NumberFormat(locale, { maximumFractionDigits: 0 });
 const PRECISE = new Intl.NumberFormat(locale, { maximumSignificantDigits: 6 });
 const SMALL = new Intl.NumberFormat(locale, { maximumSignificantDigits: 3 });
-const HUNDREDTHS = new Intl.NumberFormat(locale, {
-  minimumFractionDigits: 2,
-  maximumFractionDigits: 2,
-});
+const WITH_DECIMALS = [0, 1, 2, 3, 4, 5, 6].map(
+  (count) =>
+    new Intl.NumberFormat(locale, { minimumFractionDigits: count, maximumFractionDigits: count }),
+);
 
 /** @type {Map<string | undefined, string>} */
 const UNITS = new Map([
@@ -85,15 +85,13 @@ export function formatValue({ value, unit }) {
  */
 export function formatEstimate({ value, sd, unit }) {
   const decimals = sd > 0 ? Math.min(Math.max(1 - Math.floor(Math.log10(sd)), 0), 6) : 2;
-  const [middle, spread] = [value, sd].map((each) =>
-    formatPrecisely(Number(each.toFixed(decimals))),
-  );
+  const [middle, spread] = [value, sd].map((each) => WITH_DECIMALS[decimals].format(each));
   return `${middle} ± ${spread} ${formatUnit(unit)}`.trim();
 }
 
 /** @param {number | null | undefined} error of an estimate, for which a constant scores 1 */
 export function formatError(error) {
-  return typeof error === "number" ? HUNDREDTHS.format(error) : UNKNOWN;
+  return typeof error === "number" ? WITH_DECIMALS[2].format(error) : UNKNOWN;
 }
 
 /**

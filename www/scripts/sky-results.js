@@ -163,6 +163,7 @@ function addChart(parent, lines, ahead, signal) {
       ]),
     ),
     includeZero: true,
+    xRangePad: 12,
     interactionModel: {},
     gridLineColor: colour("--line"),
     axisLineColor: colour("--line"),

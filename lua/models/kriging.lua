@@ -203,7 +203,7 @@ local function scan_motions(still, blocks, wind)
       skies[#skies + 1] = new_sky(still, { east = east, north = north, life = life }, wind)
     end
   end
-  for _, round in ipairs({ { 3, 16 }, { 6, 6 }, { BLOCKS, 3 } }) do
+  for _, round in ipairs({ { 2, 16 }, { 5, 5 }, { BLOCKS, 3 } }) do
     local block_count, survivors = table.unpack(round)
     for _, sky in ipairs(skies) do
       judge(sky, blocks, block_count)
@@ -238,9 +238,10 @@ local function learn(blocks, wind)
     scale(1.7, "life"),
     scale(1.5, "length"),
   }, try)
+  -- Polishing is costly, so each round needs a greater gain from the round before.
   local before = still
-  for _ = 1, 3 do
-    if skies[1].score < before.score + MOTION_PROOF then break end
+  for round = 1, 3 do
+    if skies[1].score < before.score + MOTION_PROOF * round ^ 2 then break end
     before = skies[1]
     skies[1] = search.climb(skies[1], {
       scale(2, "blur"),

@@ -33,11 +33,9 @@ static json_t *register_external(struct request *request, json_t *body, struct e
         return NULL;
     }
     if (!label.id && !label.name) {
-        error_set(
-            err, ERROR_INVALID, "empty_request",
-            "give points, paths, areas or watch to request a flight; or give a name or a missionId "
-            "to register a "
-            "mission that Bandada does not fly");
+        error_set(err, ERROR_INVALID, "empty_request",
+                  "give points, paths, areas or watch to request a flight; or give a name or a "
+                  "missionId to register a mission that Bandada does not fly");
         return NULL;
     }
     return missions_register(fleet, &label, now_ms, &label.id, err)

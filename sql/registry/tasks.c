@@ -9,68 +9,16 @@
     "SELECT task.id AS taskId, mission_id AS missionId, drone_id AS 'drone.droneId',"              \
     " drone.name AS 'drone.name' FROM task LEFT JOIN drone ON drone.id = drone_id"
 
-#define IN_TASK(column) "iif(imported.task_id ISNULL, sensor." column ", imported." column ")"
-
-static const char SELECT_SENSORS[] =
-    "SELECT id AS sensorId, name, " IN_TASK("latitude") " AS latitude, " IN_TASK(
-        "longitude") " AS longitude, " IN_TASK("height") " AS height, CAST(" IN_TASK("former_"
-                                                                                     "places") " AS"
-                                                                                               " BL"
-                                                                                               "OB)"
-                                                                                               " AS"
-                                                                                               " fo"
-                                                                                               "rme"
-                                                                                               "rPl"
-                                                                                               "ace"
-                                                                                               "s"
-                                                                                               " FR"
-                                                                                               "OM "
-                                                                                               "tas"
-                                                                                               "k_"
-                                                                                               "sen"
-                                                                                               "sor"
-                                                                                               " JO"
-                                                                                               "IN "
-                                                                                               "sen"
-                                                                                               "sor"
-                                                                                               " ON"
-                                                                                               " id"
-                                                                                               " = "
-                                                                                               "sen"
-                                                                                               "sor"
-                                                                                               "_id"
-                                                                                               " LE"
-                                                                                               "FT "
-                                                                                               "JOI"
-                                                                                               "N "
-                                                                                               "imp"
-                                                                                               "ort"
-                                                                                               "ed_"
-                                                                                               "sen"
-                                                                                               "sor"
-                                                                                               "_pl"
-                                                                                               "ace"
-                                                                                               " AS"
-                                                                                               " im"
-                                                                                               "por"
-                                                                                               "ted"
-                                                                                               " US"
-                                                                                               "ING"
-                                                                                               " ("
-                                                                                               "tas"
-                                                                                               "k_"
-                                                                                               "id,"
-                                                                                               " se"
-                                                                                               "nso"
-                                                                                               "r_"
-                                                                                               "id)"
-                                                                                               " WH"
-                                                                                               "ERE"
-                                                                                               " ta"
-                                                                                               "sk_"
-                                                                                               "id "
-                                                                                               "= "
-                                                                                               "?";
+/* An imported task keeps the place that its sensor had on the other server. */
+#define SELECT_SENSORS                                                                             \
+    "SELECT id AS sensorId, name,"                                                                 \
+    " iif(imported.task_id ISNULL, sensor.latitude, imported.latitude) AS latitude,"               \
+    " iif(imported.task_id ISNULL, sensor.longitude, imported.longitude) AS longitude,"            \
+    " iif(imported.task_id ISNULL, sensor.height, imported.height) AS height,"                     \
+    " CAST(iif(imported.task_id ISNULL, sensor.former_places, imported.former_places) AS BLOB)"    \
+    "  AS formerPlaces"                                                                            \
+    " FROM task_sensor JOIN sensor ON id = sensor_id"                                              \
+    " LEFT JOIN imported_sensor_place AS imported USING (task_id, sensor_id) WHERE task_id = ?"
 
 /* Parameters: 1 the id to start after, 2 mission, 3 drone, 4 sensor, 5 limit, 6 no drone. */
 #define OF_DRONE " AND (?3 IS NULL OR drone_id = ?3) AND (NOT ?6 OR drone_id ISNULL)"

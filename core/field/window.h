@@ -9,9 +9,6 @@
 
 enum { FIELD_WINDOW_MS = 30 * 60000, FIELD_MAX_READINGS = 20000 };
 
-/* A drone that gives a height nearer to 0 than this is standing on the ground. */
-enum { FIELD_GROUND_HEIGHT_M = 1 };
-
 int field_window_weight(int64_t minute, int64_t newest_minute);
 int field_window_quota(double share);
 

@@ -75,7 +75,7 @@ void reading_log_hear(struct reading_log *log, const char *topic, const char *pa
             .value = number_at(value, "value"),
             .sensor_id = stream.source_id,
         };
-        if (geo_is_fix(reading.place) && !(fabs(reading.height_m) < FIELD_GROUND_HEIGHT_M) &&
+        if (geo_is_fix(reading.place) &&
             strcmp(json_text_at(value, "magnitude"), log->magnitude) == 0 &&
             strcmp(json_text_at(value, "unit"), log->unit) == 0) {
             reading_log_add(log, reading, now_ms);

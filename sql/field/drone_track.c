@@ -7,6 +7,10 @@
 /* Without a fix on each side, the nearest fix stands in if it is this close in time. */
 enum { MAX_HOLD_MS = 5000 };
 
+/* A fix this recent is used as it is. A drone moves only a few metres meanwhile, and reading the
+ * next fix too would take half as long again. */
+enum { RECENT_FIX_MS = 200 };
+
 /* How many samples without a fix are passed over in search of one that has a fix. */
 enum { MAX_SAMPLES_TRIED = 25 };
 
@@ -66,18 +70,24 @@ static bool find_fix(struct drone_track *track, const char *sql, int64_t start_m
     return db_finish(&rows, err);
 }
 
+/* Leaves `after` equal to `before` if that is recent. */
 static bool find_neighbours(struct drone_track *track, int64_t time_ms, struct error *err)
 {
-    if (track->before.time_ms && time_ms >= track->before.time_ms &&
-        time_ms < track->after.time_ms) {
+    bool is_known = track->before.time_ms && time_ms >= track->before.time_ms &&
+                    time_ms <= track->known_until_ms;
+
+    if (!is_known) {
+        track->known_until_ms = time_ms;
+        if (!find_fix(track, "SELECT time, members" OF_DRONE " ORDER BY time DESC",
+                      time_ms - TRACK_MAX_GAP_MS, time_ms, &track->before, err)) {
+            return false;
+        }
+    }
+    if (time_ms - track->before.time_ms <= RECENT_FIX_MS) {
+        track->after = track->before;
         return true;
     }
-    if (!find_fix(track, "SELECT time, members" OF_DRONE " ORDER BY time DESC",
-                  time_ms - TRACK_MAX_GAP_MS, time_ms, &track->before, err)) {
-        return false;
-    }
-    track->after = track->before;
-    return track->before.time_ms == time_ms ||
+    return (is_known && track->after.time_ms > time_ms) ||
            find_fix(track, "SELECT time, members" OF_DRONE " ORDER BY time", time_ms + 1,
                     time_ms + TRACK_MAX_GAP_MS, &track->after, err);
 }

@@ -25,10 +25,12 @@ struct drone_track {
     bool lacked_samples; /* a sample that is yet to arrive could change a pose that was given */
     bool is_in_degrees;  /* an angle has been seen that is too large for radians */
     struct drone_pose before;
+    int64_t known_until_ms; /* up to this time, no fix is later than `before` */
     struct drone_pose after;
     struct payload payload;
 };
 
+/* It is quickest when each time is earlier than the last. */
 bool drone_track_pose_at(struct drone_track *track, int64_t time_ms, struct drone_pose *pose,
                          struct error *err);
 

@@ -87,7 +87,8 @@ static struct reading_search search_of(struct reading_loader *loader,
 {
     return (struct reading_search){ .store = &loader->store,
                                     .time_ms = scope->time_ms,
-                                    .area = site_area_around(scope->places, scope->place_count) };
+                                    .area =
+                                        reading_area_around(scope->places, scope->place_count) };
 }
 
 static struct search_depth depth_of(int64_t time_ms, bool looks_further)
@@ -114,7 +115,7 @@ static bool find_newest(struct reading_search *search, struct field_reading *new
     if (!reading_search_find_middle(search, newest->time_ms - FIELD_WINDOW_MS, &middle, err)) {
         return false;
     }
-    search->area = site_area_around(&middle, geo_is_valid(middle));
+    search->area = reading_area_around(&middle, geo_is_valid(middle));
     return reading_search_find_newest(search, depth_of(newest->time_ms, true), newest, err);
 }
 

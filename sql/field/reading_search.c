@@ -105,7 +105,7 @@ static bool sample_minute(struct reading_search *search, struct listed_minute *l
 static bool is_elsewhere(const struct reading_search *search, const struct minute_reading *item)
 {
     return geo_is_valid(item->reading.place) &&
-           !site_area_contains(&search->area, item->reading.place);
+           !reading_area_contains(&search->area, item->reading.place);
 }
 
 static bool is_usable(const struct reading_search *search, const struct minute_reading *item)
@@ -196,7 +196,7 @@ bool reading_search_find_middle(struct reading_search *search, int64_t since_ms,
                                 struct geo_point *middle, struct error *err)
 {
     struct field_reading newest;
-    struct site_area candidate = { 0 };
+    struct reading_area candidate = { 0 };
     size_t lead = 0;
     size_t count = 0;
     bool ok = reading_search_find_newest(search, (struct search_depth){ since_ms, 0, since_ms },
@@ -211,9 +211,9 @@ bool reading_search_find_middle(struct reading_search *search, int64_t since_ms,
         }
         if (lead == 0) {
             *middle = listed->last.reading.place;
-            candidate = site_area_around(middle, 1);
+            candidate = reading_area_around(middle, 1);
         }
-        lead = site_area_contains(&candidate, listed->last.reading.place) ? lead + 1 : lead - 1;
+        lead = reading_area_contains(&candidate, listed->last.reading.place) ? lead + 1 : lead - 1;
     }
     return ok;
 }

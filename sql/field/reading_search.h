@@ -3,8 +3,8 @@
 #pragma once
 
 #include "sql/field/minute_cache.h"
+#include "sql/field/reading_area.h"
 #include "sql/field/reading_set.h"
-#include "sql/field/site_area.h"
 #include "sql/registry/fixed_sensors.h"
 
 struct reading_store {
@@ -18,7 +18,7 @@ struct reading_search {
     struct reading_store *store;
     const char *magnitude;
     int64_t time_ms; /* no later reading counts */
-    struct site_area area;
+    struct reading_area area;
     bool takes_unplaced; /* a reading with no place is taken too, at GEO_NOWHERE */
 
     struct listed_minute *minutes; /* as many as have been needed, the latest first */

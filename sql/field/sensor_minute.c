@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/base/memory.h"
-#include "core/field/window.h"
 #include "sql/db/query.h"
 #include "sql/field/drone_track.h"
 
@@ -212,8 +211,7 @@ static bool complete_from_drone(struct minute_reader *reader, struct error *err)
             item->reading.place = poses[i].place;
             item->reading.height_m = poses[i].height_m;
         }
-        item->is_on_ground =
-            poses[i].is_landed || fabs(item->reading.height_m) < FIELD_GROUND_HEIGHT_M;
+        item->is_on_ground = poses[i].is_landed;
     }
     for (size_t i = 0; i < minute->count; i++) {
         if (isnan(minute->items[i].reading.tilt_deg)) {

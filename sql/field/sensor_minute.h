@@ -33,7 +33,7 @@ struct minute_reading {
     struct field_reading reading; /* its place is GEO_NOWHERE if no sample gives one */
     size_t unit_offset;           /* in the minute's `units` */
     bool has_own_place;           /* the sensor's sample gave the place, not the drone's */
-    bool is_on_ground;            /* it was on a drone that had landed */
+    bool is_on_ground;            /* its drone said that it had landed */
 };
 
 struct sensor_minute {

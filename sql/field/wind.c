@@ -76,7 +76,7 @@ static bool load_part(struct reading_search search, const struct wind_part *part
     return ok;
 }
 
-bool wind_load(struct reading_store *store, const struct site_area *area, int64_t time_ms,
+bool wind_load(struct reading_store *store, const struct reading_area *area, int64_t time_ms,
                struct geo_offset *wind, struct error *err)
 {
     const struct reading_search search = {

@@ -124,6 +124,22 @@ static size_t count_of(int sensor_id, int64_t since_ms)
     return count;
 }
 
+static void assert_magnitudes(int64_t time_ms, const char *usual, const char *recent)
+{
+    sample_feed_commit(&feed);
+    scope.time_ms = time_ms;
+    char *name = reading_loader_usual_magnitude(loader, &scope, &err);
+    json_t *list = reading_loader_recent_magnitudes(loader, &scope, &err);
+    assert_succeeds(name && list, err);
+    char *text = json_to_text(list);
+
+    assert_string_equal(name, usual);
+    assert_string_equal(text, recent);
+    free(text);
+    json_decref(list);
+    free(name);
+}
+
 TEST(the_window_ends_at_the_newest_reading_that_is_not_in_the_future)
 {
     assert_int_equal(load_sun(T), 0);
@@ -208,20 +224,39 @@ TEST(a_drone_that_speaks_after_its_sensor_places_the_readings)
     assert_near(readings->items[0].tilt_deg, 0.5, 1e-6); /* the yaw shows that these are degrees */
 }
 
-TEST(readings_on_the_ground_are_left_out)
+TEST(a_recent_fix_places_a_reading_as_it_is)
 {
-    send_fix(1, T, 37.1, 40, "");
+    send_fix(1, T, 37.100, 40, "");
+    send_fix(1, T + SECOND, 37.101, 40, "");
+    for (int64_t time_ms = T + 100; time_ms < T + SECOND; time_ms += 200) {
+        send_sun(1, time_ms, 1, "");
+    }
+    assert_int_equal(load_sun(T + MINUTE), 5);
+    assert_near(readings->items[0].place.latitude_deg, 37.1, 0);
+    assert_near(readings->items[1].place.latitude_deg, 37.1003, 1e-9);
+    assert_near(readings->items[4].place.latitude_deg, 37.1009, 1e-9);
+}
+
+TEST(a_landed_drones_readings_are_left_out)
+{
+    send_fix(1, T, 37.1, 40, "'landed':false");
     send_sun(1, T, 600, "");
     for (int64_t time_ms = T + SECOND; time_ms < T + 50 * MINUTE; time_ms += 20 * SECOND) {
-        send_fix(1, time_ms, 37.1, 0.2, "");
-        send_fix(2, time_ms, 37.1, 7, "'landed':true");
+        send_fix(1, time_ms, 37.1, 7, "'landed':true");
         send_sun(1, time_ms, 0, "");
-        send_sun(2, time_ms, 0, "");
     }
-    /* This sensor is not on a drone. */
-    send_sun(3, T - SECOND, 610, "'position':{'latitude':37.1,'longitude':-2.3,'height':0}");
-    assert_int_equal(load_sun(T + 50 * MINUTE), 2);
-    assert_near(readings->items[0].value + readings->items[1].value, 1210, 0);
+    assert_int_equal(load_sun(T + 50 * MINUTE), 1);
+    assert_near(readings->items[0].value, 600, 0);
+}
+
+TEST(a_sensor_that_is_carried_at_ground_level_counts)
+{
+    send_fix(1, T, 37.1, 0, "");
+    send_sun(1, T, 600, "");
+    send_fix(2, T, 37.1, 0.8, "");
+    send_sun(2, T, 600, "'position':{'latitude':37.1,'longitude':-2.3,'height':0.8}");
+    assert_int_equal(load_sun(T), 2);
+    assert_magnitudes(T, "irradiance", "[\"irradiance\"]");
 }
 
 TEST(another_sites_readings_neither_count_nor_move_the_window)
@@ -343,22 +378,6 @@ TEST(the_wind_is_the_recent_mean_of_where_the_air_goes)
     send_value(3, T + 16 * MINUTE, "wind_direction", 270, "", HERE);
     load_sun(T + 16 * MINUTE);
     assert_near(readings->wind.east_m, 4, 1e-9);
-}
-
-static void assert_magnitudes(int64_t time_ms, const char *usual, const char *recent)
-{
-    sample_feed_commit(&feed);
-    scope.time_ms = time_ms;
-    char *name = reading_loader_usual_magnitude(loader, &scope, &err);
-    json_t *list = reading_loader_recent_magnitudes(loader, &scope, &err);
-    assert_succeeds(name && list, err);
-    char *text = json_to_text(list);
-
-    assert_string_equal(name, usual);
-    assert_string_equal(text, recent);
-    free(text);
-    json_decref(list);
-    free(name);
 }
 
 TEST(the_usual_magnitude_is_irradiance_or_else_the_commonest)
@@ -513,7 +532,9 @@ int main(void)
         WITH_STORE(a_late_sample_is_found_in_a_minute_that_was_already_read),
         WITH_STORE(a_reading_is_placed_between_its_drones_fixes),
         WITH_STORE(a_drone_that_speaks_after_its_sensor_places_the_readings),
-        WITH_STORE(readings_on_the_ground_are_left_out),
+        WITH_STORE(a_recent_fix_places_a_reading_as_it_is),
+        WITH_STORE(a_landed_drones_readings_are_left_out),
+        WITH_STORE(a_sensor_that_is_carried_at_ground_level_counts),
         WITH_STORE(another_sites_readings_neither_count_nor_move_the_window),
         WITH_STORE(a_fixed_sensors_readings_are_where_it_stood_at_the_time),
         WITH_STORE(too_many_readings_are_thinned_fairly_and_keep_the_newest),

@@ -4,7 +4,7 @@
 #include "core/geo/geo.h"
 
 /* A zeroed area is the whole world. */
-struct site_area {
+struct reading_area {
     bool is_bounded;
     struct geo_point centre;
     double half_height_deg;
@@ -12,6 +12,6 @@ struct site_area {
 };
 
 /* With no places, the area is the whole world. */
-struct site_area site_area_around(const struct geo_point *places, size_t count);
+struct reading_area reading_area_around(const struct geo_point *places, size_t count);
 
-bool site_area_contains(const struct site_area *area, struct geo_point place);
+bool reading_area_contains(const struct reading_area *area, struct geo_point place);

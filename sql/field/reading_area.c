@@ -1,12 +1,12 @@
-#include "sql/field/site_area.h"
+#include "sql/field/reading_area.h"
 
 /* Clouds take some minutes to come this far, so a reading from upwind is still of use. */
 static const double MARGIN_M = 10000;
 
-struct site_area site_area_around(const struct geo_point *places, size_t count)
+struct reading_area reading_area_around(const struct geo_point *places, size_t count)
 {
     if (count == 0) {
-        return (struct site_area){ 0 };
+        return (struct reading_area){ 0 };
     }
     /* Longitudes are taken from the first place's, so that a site may lie across 180 degrees. */
     double origin_deg = places[0].longitude_deg;
@@ -23,7 +23,7 @@ struct site_area site_area_around(const struct geo_point *places, size_t count)
         east = fmax(east, longitude);
     }
     struct geo_offset degree = geo_degree_at((south + north) / 2);
-    return (struct site_area){
+    return (struct reading_area){
         .is_bounded = true,
         .centre = { (south + north) / 2, origin_deg + (west + east) / 2 },
         .half_height_deg = (north - south) / 2 + MARGIN_M / degree.north_m,
@@ -31,7 +31,7 @@ struct site_area site_area_around(const struct geo_point *places, size_t count)
     };
 }
 
-bool site_area_contains(const struct site_area *area, struct geo_point place)
+bool reading_area_contains(const struct reading_area *area, struct geo_point place)
 {
     return !area->is_bounded ||
            (fabs(place.latitude_deg - area->centre.latitude_deg) <= area->half_height_deg &&

@@ -75,15 +75,19 @@ static void add_data_problems(json_t *parts)
     }
 }
 
+/* A program that has crashed leaves its socket behind. No socket means that this server is not
+ * meant to run the program, and gives NULL. */
+static json_t *ask_optional_status(const struct ipc_peer *program)
+{
+    return access(program->path, F_OK) == 0 ? ask_status(program) : NULL;
+}
+
 json_t *health_read(struct request *request, struct error *err)
 {
     const struct clock *clock = request->worker->clock;
-    /* A ground that has crashed leaves its socket behind. No socket means that this server is not
-     * meant to have a ground. */
-    bool has_ground = access(IPC_GROUND.path, F_OK) == 0;
-    json_t *parts = json_pack(
-        "{s:o, s:o, s:o*, s:o}", "ingest", ask_status(&IPC_INGEST), "field", ask_status(&IPC_FIELD),
-        "ground", has_ground ? ask_status(&IPC_GROUND) : NULL, "fcgi", describe_fcgi(request));
+    json_t *parts = json_pack("{s:o, s:o*, s:o*, s:o}", "ingest", ask_status(&IPC_INGEST), "field",
+                              ask_optional_status(&IPC_FIELD), "ground",
+                              ask_optional_status(&IPC_GROUND), "fcgi", describe_fcgi(request));
     bool all_ready = true;
     const char *name;
     json_t *part;

@@ -62,7 +62,7 @@ archives = $(patsubst %,$(BUILD)/lib/%.a,$1)
 
 PROGRAMS   := $(addprefix $(BUILD)/bin/,bandada bandada-ingest bandada-field bandada-fcgi \
                                         bandada-ground bandada-vehicle bandada-simulator \
-                                        bandada-dry-run bandada-sky-trial)
+                                        bandada-model bandada-dry-run bandada-sky-trial)
 SHARED     := $(addprefix $(BUILD)/share/bandada/,lua nginx www)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(SOURCES)))
 SLOW_DISK  := $(BUILD)/tests/tools/slow_disk.so
@@ -82,6 +82,7 @@ $(BUILD)/bin/bandada:           $(BUILD)/obj/ground/cli/main.o  $(call archives,
 $(BUILD)/bin/bandada-ground:    $(BUILD)/obj/ground/main.o      $(call archives,ground sql core)
 $(BUILD)/bin/bandada-ingest:    $(BUILD)/obj/ingest/main.o      $(call archives,ingest sql core)
 $(BUILD)/bin/bandada-field:     $(BUILD)/obj/ingest/field/main.o $(call archives,ingest sql core)
+$(BUILD)/bin/bandada-model:     $(BUILD)/obj/ingest/model/main.o $(call archives,ingest core)
 $(BUILD)/bin/bandada-fcgi:      $(BUILD)/obj/fcgi/main.o        $(call archives,fcgi sql core)
 $(BUILD)/bin/bandada-vehicle:   $(BUILD)/obj/vehicle/main.o     $(call archives,vehicle core)
 $(BUILD)/bin/bandada-simulator: $(BUILD)/obj/vehicle/sim/main.o $(call archives,vehicle core)

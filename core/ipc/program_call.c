@@ -63,7 +63,6 @@ static void end_child(pid_t child)
 
 static bool wait_for_child(const struct program_call *call, pid_t child, struct error *err)
 {
-    setpriority(PRIO_PROCESS, (id_t)child, NICENESS);
     while (waitpid(child, NULL, call->keep_waiting ? WNOHANG : 0) == 0) {
         if (call->keep_waiting && !call->keep_waiting(call->context, POLL_PERIOD_MS)) {
             end_child(child);
@@ -83,24 +82,19 @@ static bool read_back(int fd, struct buffer *text, struct error *err)
     return ok;
 }
 
-/* If the child printed no JSON, its standard error says why. */
-static json_t *read_reply(const struct program_call *call, const int files[3], struct error *err)
+/* For a child that has printed no reply. Its standard error says why. */
+static void explain_silence(const struct program_call *call, int error_file, struct error *err)
 {
     char *prefix = text_format("%s: ", call->arguments[0]);
     struct buffer text = { 0 };
-    json_t *reply = read_back(files[STDOUT_FILENO], &text, err)
-                        ? json_from_text(text.data, text.length, err)
-                        : NULL;
 
-    text.length = 0;
-    if (!reply && read_back(files[STDERR_FILENO], &text, err)) {
+    if (read_back(error_file, &text, err)) {
         const char *cause = text.length ? strstr(text.data, prefix) : NULL;
         cause = cause ? cause + strlen(prefix) : "its process died";
         error_set(err, ERROR_INVALID, call->failure_code, "%.*s", (int)strcspn(cause, "\n"), cause);
     }
     buffer_free(&text);
     free(prefix);
-    return reply;
 }
 
 json_t *program_read_input(size_t limit, struct error *err)
@@ -135,24 +129,64 @@ static bool check_not_refused(const json_t *reply, struct error *err)
                             json_text_at(refusal, "code"), "%s", json_text_at(refusal, "message"));
 }
 
-json_t *program_call(const struct program_call *call, const json_t *input, struct error *err)
+/* Close the files even after a failure. Returns the child, or -1. */
+static pid_t start_with_input(const struct program_call *call, const char *input, size_t length,
+                              int files[3], struct error *err)
 {
-    int files[3];
-    json_t *reply = NULL;
-
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        files[i] = memfd_create("child", MFD_CLOEXEC);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        files[fd] = memfd_create("child", MFD_CLOEXEC);
     }
-    pid_t child = json_dumpfd(input, files[STDIN_FILENO], JSON_COMPACT | JSON_ENCODE_ANY) == 0
+    pid_t child = write(files[STDIN_FILENO], input, length) == (ssize_t)length
                       ? start_child(call->arguments, files)
                       : -1;
     if (child < 0) {
         error_set_errno(err, "cannot start %s", call->arguments[0]);
-    } else if (wait_for_child(call, child, err)) {
-        reply = read_reply(call, files, err);
     }
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        close(files[i]);
+    return child;
+}
+
+static void close_files(const int files[3])
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        close(files[fd]);
     }
+}
+
+json_t *program_call(const struct program_call *call, const json_t *input, struct error *err)
+{
+    /* Unlike json_to_text, this keeps every digit of a number. */
+    char *request = memory_require(json_dumps(input, JSON_COMPACT | JSON_ENCODE_ANY));
+    struct buffer text = { 0 };
+    json_t *reply = NULL;
+    int files[3];
+    pid_t child = start_with_input(call, request, strlen(request), files, err);
+
+    free(request);
+    if (child > 0) {
+        setpriority(PRIO_PROCESS, (id_t)child, NICENESS);
+    }
+    if (child > 0 && wait_for_child(call, child, err) &&
+        !(read_back(files[STDOUT_FILENO], &text, err) &&
+          (reply = json_from_text(text.data, text.length, err)))) {
+        explain_silence(call, files[STDERR_FILENO], err);
+    }
+    close_files(files);
+    buffer_free(&text);
     return json_keep_if(check_not_refused(reply, err), reply);
+}
+
+bool program_exchange(const struct program_call *call, const struct buffer *input,
+                      struct buffer *output, struct error *err)
+{
+    int files[3];
+    pid_t child = start_with_input(call, input->data, input->length, files, err);
+    bool ok = child > 0 && wait_for_child(call, child, err) &&
+              read_back(files[STDOUT_FILENO], output, err);
+
+    if (ok && output->length == 0) {
+        explain_silence(call, files[STDERR_FILENO], err);
+        ok = false;
+    }
+    close_files(files);
+    return ok;
 }

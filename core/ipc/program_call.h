@@ -18,6 +18,10 @@ struct program_call {
  * ended the child, and with the child's own error if the child refuses its input. */
 json_t *program_call(const struct program_call *call, const json_t *input, struct error *err);
 
+/* Likewise with bytes in place of JSON, and at the caller's own priority. `output` starts empty. */
+bool program_exchange(const struct program_call *call, const struct buffer *input,
+                      struct buffer *output, struct error *err);
+
 /* The child's side. The first returns a new reference, or NULL. The second takes over the reply; if
  * that is NULL, it prints *err as the child's refusal. */
 json_t *program_read_input(size_t limit, struct error *err);

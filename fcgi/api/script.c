@@ -176,8 +176,7 @@ static bool check_in_trial(struct request *request, const char *name, const char
 static bool check_on_readings(struct request *request, const char *name, const char *text,
                               struct error *err)
 {
-    static const char *const arguments[] = { "bandada-field", "--check-model", "--data", ".",
-                                             NULL };
+    static const char *const arguments[] = { "bandada-model", "--check", NULL };
     json_t *draft = json_pack("{s:s, s:s}", "name", name, "text", text);
     bool ok = json_discard(child_job_run(request, arguments, "script_error", draft, err));
 

@@ -6,7 +6,6 @@
 #include "core/base/memory.h"
 #include "core/config/data_folder.h"
 #include "core/config/options.h"
-#include "ingest/field/model_check.h"
 #include "ingest/field/publisher.h"
 
 struct service {
@@ -126,16 +125,10 @@ int main(int argc, char **argv)
     struct service service = { .settings = settings_defaults() };
     struct settings *settings = &service.settings;
     const char *clock = NULL;
-    bool checks_model = false;
     const struct option_row rows[] = {
-        settings_flag(settings, "data"),
-        settings_flag(settings, "mqtt-host"),
-        settings_flag(settings, "mqtt-port"),
-        settings_flag(settings, "topic-prefix"),
-        settings_flag(settings, "field-model"),
-        { "check-model", OPTION_SWITCH, &checks_model,
-          .help = "only try the model on standard input, as the API's check of a draft does" },
-        CLOCK_OPTION(clock),
+        settings_flag(settings, "data"),        settings_flag(settings, "mqtt-host"),
+        settings_flag(settings, "mqtt-port"),   settings_flag(settings, "topic-prefix"),
+        settings_flag(settings, "field-model"), CLOCK_OPTION(clock),
     };
     const struct program_usage usage = {
         "bandada-field",
@@ -148,9 +141,6 @@ int main(int argc, char **argv)
     settings_parse(settings, &usage, argc, argv);
     if (!clock_open(&service.clock, clock, &err) || !data_folder_enter(settings->data, &err)) {
         return program_status(false, &err);
-    }
-    if (checks_model) {
-        return model_check_run();
     }
     loop_catch_signals();
     return program_status(data_folder_claim(usage.name, &err) && serve(&service, &err), &err);

@@ -102,10 +102,13 @@ bool surface_estimate(struct surface *surface, const struct question *question,
     /* A site with no points still has a motion, and a model may count on having a place. */
     places[count] = inputs->loaded.readings.items[0].place;
 
-    const struct field_query query = { inputs->time_ms, places, count ? count : 1,
-                                       &question->ahead_s, 1 };
-    bool ok = field_estimate(model->name, model->bundle, &inputs->loaded.readings, &query,
-                             &surface->estimate, err);
+    const struct model_input input = {
+        .model = model->name,
+        .bundle = model->bundle,
+        .readings = inputs->loaded.readings,
+        .query = { inputs->time_ms, places, count ? count : 1, &question->ahead_s, 1 },
+    };
+    bool ok = model_call(&input, &surface->estimate_storage, &surface->estimate, err);
     if (ok) {
         take_values(surface, inputs, is_exact ? NULL : &support);
     }
@@ -117,5 +120,5 @@ void surface_release(struct surface *surface)
 {
     free(surface->points);
     free(surface->cells);
-    field_estimate_release(&surface->estimate);
+    buffer_free(&surface->estimate_storage);
 }

@@ -1,8 +1,8 @@
 /* Runs the model for a question's points and grid, and rounds its results. */
 #pragma once
 
-#include "core/field/estimate.h"
 #include "core/field/grid.h"
+#include "core/field/model_call.h"
 #include "ingest/field/inputs.h"
 #include "ingest/field/models.h"
 
@@ -22,6 +22,7 @@ struct surface {
     struct surface_value *cells;
     size_t cell_count;
     struct field_estimate estimate; /* for its motion and its other findings */
+    struct buffer estimate_storage;
 };
 
 /* Lays the grid, if the question has one. */

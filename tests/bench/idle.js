@@ -7,12 +7,6 @@ import * as bench from "./support.js";
 
 const WATCHED_SECONDS = 30;
 
-/** Resident memory, of which a page that several processes share counts only in proportion. */
-function proportionalMegabytes(pid) {
-  const text = fs.readFileSync(`/proc/${pid}/smaps_rollup`, "utf8");
-  return Number(/^Pss:\s*(\d+)/m.exec(text)[1]) / 1024;
-}
-
 function residentMegabytes(pid) {
   return Number(/VmRSS:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
 }
@@ -27,14 +21,8 @@ export default async function () {
   const before = total(bench.cpuSeconds);
   await sleep(1000 * WATCHED_SECONDS);
   const percent = (100 * (total(bench.cpuSeconds) - before)) / WATCHED_SECONDS;
-  const each = (measure) => pids.map((pid) => measure(pid).toFixed(1)).join(" + ");
-  bench.report(
-    "idle ingest, field, fcgi and ground, MB of PSS",
-    each(proportionalMegabytes),
-    total(proportionalMegabytes),
-    "<= 30",
-  );
-  bench.report("  MB of RSS", each(residentMegabytes), total(residentMegabytes), "<= 40");
+  const each = pids.map((pid) => residentMegabytes(pid).toFixed(1)).join(" + ");
+  bench.report("idle ingest, field, fcgi and ground, MB", each, total(residentMegabytes), "<= 30");
   bench.report("  % of a core", "", percent, "<= 0.5");
   await stack.stop();
 }

@@ -8,7 +8,17 @@ import { test } from "node:test";
 
 import { isRunning, run, startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
-const PARTS = ["ingest", "field", "fcgi", "ground", "vehicle", "simulator", "dry-run", "sky-trial"];
+const PARTS = [
+  "ingest",
+  "field",
+  "model",
+  "fcgi",
+  "ground",
+  "vehicle",
+  "simulator",
+  "dry-run",
+  "sky-trial",
+];
 const CHILDREN = ["broker", "nginx", "ingest", "field", "fcgi", "ground"];
 
 test("every program has --help and --version, and exits 2 on a wrong call", async () => {

@@ -1,4 +1,4 @@
-#include "ingest/field/model_check.h"
+#include "ingest/model/check.h"
 
 #include <stdlib.h>
 

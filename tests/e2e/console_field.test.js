@@ -203,7 +203,7 @@ describe("the field in the console", () => {
       Math.min(...times) + 0.08 * (Math.max(...times) - Math.min(...times)),
     );
     const known = await stack.get(`/field?magnitude=irradiance&time=${cursor}&grid=`);
-    assert.equal(await paintedAt(page, known.grid, 1, 1), undefined);
+    await waitFor("the later field to go", async () => !(await paintedAt(page, known.grid, 1, 1)));
 
     isHolding = false;
     await Promise.all(held.map((route) => route.continue()));

@@ -514,6 +514,7 @@ export default {
     "0 es perfecto; 1,00 no mejora a una constante.",
   "{added} added, {changed} changed.": "Añadidos: {added}. Cambiados: {changed}.",
   "{added} to add, {changed} to change.": "Por añadir: {added}. Por cambiar: {changed}.",
+  "{age} ago": "hace {age}",
   "{command}: accepted.": "{command}: orden aceptada.",
   "{count} held": "retenidos: {count}",
   "{count} more are not shown.": "Hay {count} más que no se muestran.",

@@ -81,7 +81,13 @@ function showPoints(list, field) {
     const estimate = estimates.get(point.pointId);
     return [
       h("span", {}, `${nameOfPoint(point)} `, state && stateBadge({ state })),
-      last && `${formatValue(last)} · ${formatAge(now() - last.time)}`,
+      last &&
+        h(
+          "div",
+          {},
+          formatValue(last),
+          hint(t("{age} ago", { age: formatAge(now() - last.time) })),
+        ),
       estimate && formatEstimate({ ...estimate, unit: field?.unit }),
     ];
   });

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "core/base/clock.h"
 #include "core/base/text.h"
 #include "core/ipc/client.h"
 
-/* Less than a policy's own time limit, so that a policy outlives an estimator that hangs. */
-enum { TIMEOUT_MS = 10000 };
+/* Vehicles hover while their policy waits. */
+enum { TIMEOUT_MS = 2000 };
 
 /* Long enough for a model, its last good text and the shipped model each to use up its limit. */
 enum { READ_TIMEOUT_MS = 30000 };
@@ -28,7 +29,13 @@ static json_t *estimate(void *context, const char *magnitude, double ahead_s,
                   "the magnitude must be UTF-8 text, and ahead must be a finite number");
         return NULL;
     }
+    int64_t start_ms = monotonic_ms();
     json_t *answer = ipc_call(&IPC_FIELD, "estimate", arguments, TIMEOUT_MS, err);
+
+    if (!answer && monotonic_ms() - start_ms > TIMEOUT_MS / 2) {
+        error_set(err, ERROR_UNAVAILABLE, FIELD_SOURCE_LATE,
+                  "bandada-field did not answer in time");
+    }
     json_decref(arguments);
     return answer;
 }

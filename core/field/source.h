@@ -8,6 +8,12 @@
 
 enum { FIELD_STALE_MS = 120000 };
 
+/* A policy may be given an estimate that was made this long ago, since a fleet asks for many. */
+enum { FIELD_SOURCE_AGE_MS = 10000 };
+
+/* The code of a source's failure, if the caller has waited in vain. */
+#define FIELD_SOURCE_LATE "field_late"
+
 /* Whether an estimate for this time has no fresh reading behind it. */
 static inline bool field_is_stale(const struct field_readings *readings, int64_t time_ms)
 {

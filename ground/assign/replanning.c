@@ -9,6 +9,9 @@
 
 enum { OFFER_PERIOD_MS = 1000 * PLAN_OFFER_PERIOD_S, IDLE_LIMIT_MS = 1000 * PLAN_IDLE_LIMIT_S };
 
+/* An estimator that hangs thus costs the fleet one wait in this time, and not one for each leg. */
+enum { FIELD_RETRY_MS = 60000 };
+
 /* Long enough for a crew to change the packs of a whole fleet. */
 enum { WAIT_LIMIT_MIN = 30 };
 
@@ -369,6 +372,7 @@ bool replanning_make_request(struct replanning *replanning, struct plan_request 
     }
     policy_fallback_choose(replanning->fallback, request);
     policy_history_fill(replanning->history, request);
+    request->field.is_late = replanning->fleet->now_ms < replanning->field_late_until_ms;
     replanning->is_answer_owed = true;
     replanning->asked_mission_id = mission->id;
     replanning->offered_count = request->point_count;
@@ -441,6 +445,9 @@ void replanning_take_plan(struct replanning *replanning, const struct plan *plan
 
     replanning->is_answer_owed = false;
     replanning->asked_mission_id = 0;
+    if (plan->was_field_late) {
+        replanning->field_late_until_ms = replanning->fleet->now_ms + FIELD_RETRY_MS;
+    }
     if (!is_wanted) {
         return;
     }

@@ -31,8 +31,10 @@ function flight.sleep(seconds)
   local finish = vehicle.time() + seconds
   while chore and chore.due <= finish do
     vehicle.sleep(math.max(chore.due - vehicle.time(), 0))
-    chore.due = vehicle.time() + chore.period
-    chore.run()
+    local running, next_due = chore, vehicle.time() + chore.period
+    running.due = math.huge -- a chore that itself waits must not be started again meanwhile
+    running.run()
+    running.due = next_due
     seconds = math.max(finish - vehicle.time(), 0)
   end
   vehicle.sleep(seconds)

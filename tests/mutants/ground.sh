@@ -53,3 +53,10 @@ tested_by fleet/swarm
 
 mutant swarm "work does not replace an unheard return" ground/dispatch/dispatch.c \
     "is_wanted && fleet_vehicle_duty(vehicle)->has_order" "is_wanted && vehicle->work.duty == DUTY_HOLDING"
+
+tested_by fleet/work/watch
+
+mutant layers "a late estimator is left alone" ground/assign/replanning.c "plan->was_field_late" "false"
+mutant layers "a policy waits for it only once" ground/assign/policy/run.c "|| guard->was_late" ""
+mutant layers "a pack is sent home early only once" ground/checks/battery.c \
+    "!vehicle->battery.was_sent_early &&" ""

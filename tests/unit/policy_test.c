@@ -152,7 +152,7 @@ TEST(a_policy_sees_the_field_and_goes_on_without_one)
     request.field = (struct plan_field){ { .estimate = estimate },
                                          (int64_t[]){ 5, 7 },
                                          (struct geo_point[]){ { 37, -2 }, { 38, -2 } },
-                                         2 };
+                                         .count = 2 };
 
     struct plan plan = policy_run(&request);
     assert_succeeds(!plan.failed, plan.fault);

@@ -6,17 +6,6 @@
 /* An estimate is made outside the policy's own budget, so a call is priced to allow a few dozen. */
 enum { INSTRUCTIONS_PER_ESTIMATE = 5000000, FURTHEST_AHEAD_S = 300 };
 
-static json_t *ask(const struct plan_field *field, const char *magnitude, double ahead_s,
-                   struct error *err)
-{
-    if (!field->source.estimate) {
-        error_set(err, ERROR_UNAVAILABLE, "field_unavailable", "there is no estimator here");
-        return NULL;
-    }
-    return field->source.estimate(field->source.context, magnitude, ahead_s, field->places,
-                                  field->count, err);
-}
-
 /* Sets `points` and `by_id` in the table on top of the stack. */
 static void set_points(lua_State *lua, const struct plan_field *field, const json_t *estimate)
 {
@@ -58,10 +47,13 @@ int lua_field_estimate(lua_State *lua)
     luaL_argcheck(lua, ahead_s >= 0 && ahead_s <= FURTHEST_AHEAD_S, 2, "from 0 to 300 seconds");
     script_charge(lua, INSTRUCTIONS_PER_ESTIMATE);
 
-    json_t *estimate = ask(&request->field, magnitude, ahead_s, &err);
+    const struct plan_field *field = &request->field;
+    json_t *estimate = field->source.estimate(field->source.context, magnitude, ahead_s,
+                                              field->places, field->count, &err);
+    int64_t made_ms = json_integer_at(estimate, "time");
 
     lua_newtable(lua);
-    script_set_number(lua, "time", (double)request->time_ms / 1000);
+    script_set_number(lua, "time", (double)(made_ms ? made_ms : request->time_ms) / 1000);
     script_set_number(lua, "ahead", ahead_s);
     script_set_text(lua, "magnitude", magnitude);
     script_set_text(lua, "unit", json_string_value(json_object_get(estimate, "unit")));
@@ -69,7 +61,7 @@ int lua_field_estimate(lua_State *lua)
     script_set_text(lua, "error", estimate ? NULL : err.message);
     script_push_json(lua, json_object_get(estimate, "motion"));
     lua_setfield(lua, -2, "motion");
-    set_points(lua, &request->field, estimate);
+    set_points(lua, field, estimate);
     json_decref(estimate);
     return 1;
 }

@@ -64,7 +64,8 @@ struct plan {
     struct error fault;
     struct plan_step *steps;
     size_t step_count;
-    char *memory; /* as lua_memory.h has it; NULL if it is empty, or the plan has failed */
+    char *memory;        /* as lua_memory.h has it; NULL if it is empty, or the plan has failed */
+    bool was_field_late; /* the policy waited in vain for an estimate */
 };
 
 /* What world.field estimates: the mission's open points, with those that are being flown to. */
@@ -73,6 +74,7 @@ struct plan_field {
     int64_t *ids;
     struct geo_point *places;
     size_t count;
+    bool is_late; /* the estimator was late a short while ago, so it is not asked */
 };
 
 /* Whether the ground would clear a straight leg from where the vehicle is to the point. */

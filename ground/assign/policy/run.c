@@ -148,19 +148,48 @@ static void call_policy(lua_State *lua, void *context)
     lua_memory_write(lua, where, &call->memory);
 }
 
+struct field_guard {
+    const struct plan_field *field;
+    bool was_late;
+};
+
+/* A policy waits in vain at most once, however many estimates it asks for. */
+static json_t *estimate_unless_late(void *context, const char *magnitude, double ahead_s,
+                                    const struct geo_point *places, size_t place_count,
+                                    struct error *err)
+{
+    struct field_guard *guard = context;
+    const struct field_source *source = &guard->field->source;
+
+    if (!source->estimate || guard->field->is_late || guard->was_late) {
+        error_set(err, ERROR_UNAVAILABLE, "field_unavailable", "%s",
+                  source->estimate ? "the estimator was late a short while ago"
+                                   : "there is no estimator here");
+        return NULL;
+    }
+    json_t *estimate =
+        source->estimate(source->context, magnitude, ahead_s, places, place_count, err);
+    guard->was_late = !estimate && strcmp(err->code, FIELD_SOURCE_LATE) == 0;
+    return estimate;
+}
+
 struct plan policy_run(const struct plan_request *request)
 {
+    struct field_guard guard = { .field = &request->field };
+    struct plan_request guarded = *request;
     struct plan plan = { .steps = memory_new(request->point_count + request->vehicle_count,
                                              sizeof *plan.steps) };
     struct policy_call call = {
-        .request = request,
+        .request = &guarded,
         .assigned = memory_new(request->point_count, sizeof *call.assigned),
         .params = request->params ? json_loads(request->params, 0, NULL) : json_object(),
         .plan = &plan,
     };
     struct script_host *host = script_host_new(SERVER_SCRIPT_LIMITS, request->time_ms);
 
+    guarded.field.source = (struct field_source){ estimate_unless_late, &guard };
     plan.failed = !script_run(host, call_policy, &call, &plan.fault);
+    plan.was_field_late = guard.was_late;
     plan.step_count = plan.failed ? 0 : plan.step_count;
     plan.memory = plan.failed || !call.memory.length ? NULL : text_format("%s", call.memory.data);
     script_host_free(host);

@@ -9,7 +9,7 @@
 
 #define WATCH "'watch': 'irradiance'"
 
-enum { PLANT_SIDE = 8, PLANT_POINTS = PLANT_SIDE * PLANT_SIDE, MOST_VEHICLES = 4 };
+enum { PLANT_SIDE = 8, PLANT_POINTS = PLANT_SIDE * PLANT_SIDE, MOST_VEHICLES = 20 };
 
 /* A plant 700 m square, with the pads in a row that runs south from it, as `bandada sim` has. */
 static struct fleet *plant_with(struct fleet_config config)
@@ -229,6 +229,82 @@ TEST(vehicles_go_where_the_estimate_is_unsure_and_spread_out_without_one)
     fleet_free(fleet);
 }
 
+static json_t *time_out(void *call_count, const char *magnitude, double ahead_s,
+                        const struct geo_point *places, size_t count, struct error *err)
+{
+    (void)magnitude, (void)ahead_s, (void)places, (void)count;
+    ++*(int *)call_count;
+    error_set(err, ERROR_UNAVAILABLE, FIELD_SOURCE_LATE, "no answer");
+    return NULL;
+}
+
+TEST(an_estimator_that_hangs_is_waited_for_once_a_minute)
+{
+    int call_count = 0;
+    struct fleet *fleet =
+        plant_with((struct fleet_config){ .vehicle_count = 4, .field = { time_out, &call_count } });
+
+    scratch_write(
+        &fleet->scripts, "assign/greedy.lua",
+        "return function(vehicles, points, world)\n"
+        "  for ahead = 1, 10 do assert(world.field(nil, ahead).error) end\n"
+        "  local routes = {}\n"
+        "  for i, vehicle in ipairs(vehicles) do routes[vehicle.id] = { points[i].id } end\n"
+        "  return routes\n"
+        "end\n");
+    int64_t id = fleet_ask(fleet, WATCH ", 'policy': 'greedy'");
+
+    fleet_run_for(fleet, 170);
+    assert_int_equal(call_count, 3);
+    assert_all_well(fleet, id);
+    fleet_free(fleet);
+}
+
+TEST(a_chore_may_wait_for_longer_than_its_period)
+{
+    struct fleet *fleet = plant_of(1);
+
+    scratch_write(&fleet->scripts, "protocols/slow.lua",
+                  "local flight = require('lib.flight')\n"
+                  "return function(order)\n"
+                  "  vehicle.allow_reports_en_route()\n"
+                  "  flight.meanwhile(1, function()\n"
+                  "    flight.sleep(2)\n"
+                  "    vehicle.report({ magnitude = 'irradiance', value = 1, unit = 'W/m2' })\n"
+                  "  end)\n"
+                  "  flight.go_to(order)\n"
+                  "end\n");
+    fleet_review_scripts(fleet);
+    int64_t id = fleet_ask(fleet, WATCH ", 'protocol': 'slow'");
+
+    assert_int_equal(run_and_count_fewest_readers(fleet, 100), 1);
+    assert_all_well(fleet, id);
+    fleet_free(fleet);
+}
+
+TEST(twenty_vehicles_that_share_heights_all_join_a_watch)
+{
+    struct fleet *fleet =
+        plant_with((struct fleet_config){ .vehicle_count = 20, .shares_heights = true });
+    int64_t id = fleet_ask(fleet, WATCH);
+
+    fleet_run_for(fleet, 150);
+    assert_int_equal(fleet_count(fleet, "(SELECT DISTINCT drone_id FROM measurement)"), 20);
+    assert_all_well(fleet, id);
+    fleet_free(fleet);
+}
+
+TEST(a_spare_vehicle_takes_over_a_watch_of_one_point)
+{
+    struct fleet *fleet = plant_of(2);
+    int64_t id = fleet_ask(fleet, WATCH ", 'points': [12]");
+
+    assert_int_equal(run_and_count_fewest_readers(fleet, 1300), 1);
+    assert_int_equal(fleet_count(fleet, "(SELECT DISTINCT drone_id FROM measurement)"), 2);
+    assert_all_well(fleet, id);
+    fleet_free(fleet);
+}
+
 TEST(a_watch_outlasts_a_restart_a_lost_vehicle_and_a_pause)
 {
     struct fleet *fleet = plant_of(3);
@@ -436,6 +512,10 @@ int main(void)
         cmocka_unit_test(a_lone_vehicle_flies_its_pack_until_it_is_low),
         cmocka_unit_test(a_pack_that_the_crew_leaves_in_is_not_sent_home_again),
         cmocka_unit_test(vehicles_go_where_the_estimate_is_unsure_and_spread_out_without_one),
+        cmocka_unit_test(an_estimator_that_hangs_is_waited_for_once_a_minute),
+        cmocka_unit_test(a_chore_may_wait_for_longer_than_its_period),
+        cmocka_unit_test(twenty_vehicles_that_share_heights_all_join_a_watch),
+        cmocka_unit_test(a_spare_vehicle_takes_over_a_watch_of_one_point),
         cmocka_unit_test(a_watch_outlasts_a_restart_a_lost_vehicle_and_a_pause),
         cmocka_unit_test(requests_pre_empt_a_watch_and_a_patrol_gets_its_share),
         cmocka_unit_test(in_layers_vehicles_take_the_legs_that_are_clear),

@@ -14,6 +14,9 @@
 
 enum { ACCEPT_TIMEOUT_MS = 1000, ACCEPT_RETRY_MS = 10, CLIENT_TIMEOUT_MS = 600000 };
 
+/* A thread that has had no request for this long closes its databases, which frees their caches. */
+enum { IDLE_THREAD_MS = 10000 };
+
 /* A request that has waited this long in its lane's queue is refused. */
 enum { MAX_QUEUED_MS = 30000, MAX_QUEUED_AT_STOP_MS = 2000 };
 
@@ -54,9 +57,11 @@ static void close_connection(FCGX_Request *fcgi)
 
 /* Returns NULL when the program stops. FCGX_ShutdownPending is not used for stopping, because it
  * makes the reads and writes of requests in progress fail. */
-static FCGX_Request *accept_connection(struct listener_socket socket, const struct pool *pool)
+static FCGX_Request *accept_connection(struct listener_socket socket, struct worker *worker)
 {
+    const struct pool *pool = worker->pool;
     FCGX_Request *fcgi = memory_new(1, sizeof *fcgi);
+    int64_t idle_ms = monotonic_ms() + IDLE_THREAD_MS;
 
     FCGX_InitRequest(fcgi, socket.fd, 0);
     while (!(socket.is_inherited && pool_is_stopping(pool))) {
@@ -73,6 +78,8 @@ static FCGX_Request *accept_connection(struct listener_socket socket, const stru
         }
         if (result != -EAGAIN) {
             poll(NULL, 0, ACCEPT_RETRY_MS); /* the system may be out of descriptors for a while */
+        } else if (monotonic_ms() >= idle_ms) {
+            worker_release(worker);
         }
     }
     close_connection(fcgi);
@@ -92,7 +99,7 @@ static void finish(struct accepted *accepted)
 static struct lane_entry *accept_until_admitted(const struct listener *listener,
                                                 struct worker *worker)
 {
-    for (FCGX_Request *fcgi; (fcgi = accept_connection(listener->socket, worker->pool));) {
+    for (FCGX_Request *fcgi; (fcgi = accept_connection(listener->socket, worker));) {
         struct accepted *accepted = memory_new(1, sizeof *accepted);
 
         accepted->request.transport.fcgi = fcgi;
@@ -151,8 +158,8 @@ struct listener *listener_start(struct listener_socket socket, const struct cloc
     *listener = (struct listener){ socket, clock, settings, lanes_new(claim_descriptors()), NULL };
     if (socket.is_inherited) {
         fcntl(socket.fd, F_SETFL, 0);
-        net_set_timeout(socket.fd, ACCEPT_TIMEOUT_MS);
     }
+    net_set_timeout(socket.fd, socket.is_inherited ? ACCEPT_TIMEOUT_MS : IDLE_THREAD_MS / 2);
     listener->pool = pool_start(listener->lanes, serve_requests, listener, err);
     if (!listener->pool) {
         lanes_free(listener->lanes);

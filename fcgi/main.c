@@ -1,5 +1,6 @@
 /* bandada-fcgi: serves the HTTP API, over FastCGI or as a CGI program. */
 #include <grp.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -26,16 +27,25 @@ struct service {
     const char *socket_group;
 };
 
+/* Meanwhile it gives freed memory back to the system. Otherwise each thread would keep its own. */
+static void wait_for_stop(const sigset_t *stop_signals)
+{
+    const struct timespec period = { .tv_sec = 10 };
+
+    while (sigtimedwait(stop_signals, NULL, &period) < 0) {
+        malloc_trim(0);
+    }
+}
+
 static bool serve(struct service *service, struct listener_socket socket, struct error *err)
 {
     sigset_t stop_signals;
-    int received;
 
     if (FCGX_Init() != 0) {
         return FAIL(err, ERROR_INTERNAL, "start_failed", "libfcgi did not start");
     }
-    /* These signals are blocked in every thread, so that they reach sigwait instead of libfcgi's
-     * handlers. */
+    /* These signals are blocked in every thread, so that they reach wait_for_stop instead of
+     * libfcgi's handlers. */
     sigemptyset(&stop_signals);
     sigaddset(&stop_signals, SIGINT);
     sigaddset(&stop_signals, SIGTERM);
@@ -51,7 +61,7 @@ static bool serve(struct service *service, struct listener_socket socket, struct
     bool started = listener;
 
     if (started) {
-        sigwait(&stop_signals, &received);
+        wait_for_stop(&stop_signals);
         listener_stop(listener);
     }
     streams_stop();

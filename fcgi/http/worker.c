@@ -90,4 +90,5 @@ void worker_release(struct worker *worker)
     buffer_free(&worker->output);
     db_close(worker->telemetry);
     db_close(worker->fleet);
+    worker->telemetry = worker->fleet = NULL;
 }

@@ -33,4 +33,5 @@ bool worker_read_fleet_at_once(struct worker *worker, worker_read_function *read
  * it. Fails as "too_many_downloads" if too many slow replies are in progress. */
 bool worker_change_lane(struct worker *worker, enum lane lane, struct error *err);
 
+/* The worker can be used again afterwards. */
 void worker_release(struct worker *worker);

@@ -4,10 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/clock.h"
 #include "core/base/memory.h"
 
 /* A generation holds the readings of several magnitudes, each at its limit. */
 enum { GENERATION_BYTES = 24 << 20, OVERHEAD_BYTES = 128 };
+
+/* Without this, minutes that have long left the window would fill both generations. */
+enum { GENERATION_MS = 10 * 60000 };
 
 struct minute_key {
     int64_t stream_id;
@@ -76,11 +80,13 @@ const struct sensor_minute *minute_cache_get(struct minute_cache *cache, struct 
 {
     const struct minute_key key = { request->entry.stream_id, request->entry.minute, request->quota,
                                     request->magnitude };
+    int64_t now_ms = monotonic_ms();
     bool is_current = false;
 
-    if (cache->young_bytes > GENERATION_BYTES) {
+    if (cache->young_bytes > GENERATION_BYTES || now_ms >= cache->young_until_ms) {
         tdestroy(cache->old, free_cached);
-        *cache = (struct minute_cache){ .old = cache->young };
+        *cache =
+            (struct minute_cache){ .old = cache->young, .young_until_ms = now_ms + GENERATION_MS };
     }
     struct cached_minute *cached = find_or_add(cache, &key);
     if (cached->is_read && !sensor_minute_check(db, request, &cached->minute, &is_current, err)) {

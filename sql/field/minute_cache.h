@@ -3,12 +3,13 @@
 
 #include "sql/field/sensor_minute.h"
 
-/* A zeroed cache is empty. When the young generation is full, it replaces the old one. A minute
- * that is used again moves back to the young one. */
+/* A zeroed cache is empty. When the young generation is full or ten minutes old, it replaces the
+ * old one. A minute that is used again moves back to the young one. */
 struct minute_cache {
     void *young; /* tsearch trees */
     void *old;
     size_t young_bytes;
+    int64_t young_until_ms; /* by the monotonic clock */
 };
 
 /* The minute is valid until the next call. Returns NULL after a failure. */

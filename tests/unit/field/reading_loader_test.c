@@ -8,6 +8,7 @@
 #include "core/telemetry/units.h"
 #include "sql/db/internal.h"
 #include "sql/db/query.h"
+#include "sql/field/minute_cache.h"
 #include "sql/registry/devices.h"
 #include "sql/telemetry/magnitude_index.h"
 #include "sql/telemetry/pruning.h"
@@ -425,6 +426,23 @@ TEST(the_revision_changes_with_either_database)
     assert_true(first != second && revision() != second);
 }
 
+TEST(the_cache_lets_go_of_minutes_that_are_no_longer_used)
+{
+    struct minute_request request = { "irradiance", .until_ms = T + 9 * MINUTE, .quota = 1 };
+    struct minute_cache cache = { 0 };
+    size_t bytes_of_one = 0;
+
+    for (int i = 0; i < 3; i++) {
+        request.entry.minute = T / MINUTE + i;
+        cache.young_until_ms = 0;
+        assert_succeeds(minute_cache_get(&cache, telemetry, &request, &err), err);
+        bytes_of_one = i ? bytes_of_one : cache.young_bytes;
+    }
+    assert_int_equal(cache.young_bytes, bytes_of_one);
+    assert_true(cache.young_until_ms > 0);
+    minute_cache_release(&cache);
+}
+
 static int64_t prune(int64_t oldest_ms)
 {
     int64_t minutes_left = -1;
@@ -544,6 +562,7 @@ int main(void)
         WITH_STORE(the_usual_magnitude_is_irradiance_or_else_the_commonest),
         WITH_STORE(a_sensor_may_give_a_place_with_only_some_of_its_samples),
         WITH_STORE(the_revision_changes_with_either_database),
+        WITH_STORE(the_cache_lets_go_of_minutes_that_are_no_longer_used),
         WITH_STORE(deleted_samples_leave_the_readings_and_the_index),
         WITH_STORE(samples_of_format_1_give_a_field_once_ingest_has_caught_up),
         WITH_STORE(the_work_does_not_grow_with_the_history),

@@ -329,6 +329,46 @@ test("while the estimator is down, /field says so, and then it is restarted", as
   assert.equal((await stack.get("/field")).points.length, 10);
 });
 
+test("a server that is not meant to run the estimator is healthy without it", async (t) => {
+  const socket = path.join(stack.data, "run/field.sock");
+
+  process.kill(stack.process.pid, "SIGSTOP");
+  fs.renameSync(socket, `${socket}.away`);
+  t.after(() => {
+    fs.renameSync(`${socket}.away`, socket);
+    process.kill(stack.process.pid, "SIGCONT");
+  });
+  const { status, parts } = await stack.get("/health");
+  assert.deepEqual([status, parts.field], ["ok", undefined]);
+});
+
+test("another maker's drone gives a field, though it is tilted and its height is 0", async (t) => {
+  const server = await startStack("up", ["--no-ground", "--auto-register"]);
+  t.after(() => server.stop());
+  const position = { latitude: 41.8151715, longitude: -2.6511915 };
+  const topic = "d112/telemetry/mission/200/task/1";
+  const now = Date.now();
+
+  await flood(server, 40, (index) => {
+    const time = now - 1000 * Math.floor(index / 2);
+    const attitude = { roll: 0.5, pitch: 0.5, yaw: 0.5 };
+    const values = [{ magnitude: "irradiance", value: 600 + index, unit: "W/m2" }];
+    return index % 2 === 0
+      ? [
+          `${topic}/drone/25`,
+          JSON.stringify({ time, position: { ...position, height: 0 }, attitude }),
+        ]
+      : [`${topic}/sensor/7`, JSON.stringify({ time, values })];
+  });
+  const { points, grid, readingCount } = await server.get("/field?grid");
+  assert.deepEqual([points, readingCount], [[], 20]);
+  assert.ok(grid.south < position.latitude && grid.north > position.latitude);
+
+  await server.post("/point", position);
+  const [{ value, sd }] = (await server.get("/field")).points;
+  assert.ok(Math.abs(value - 601) < 30 && sd > 0, `${value}, ${sd}`);
+});
+
 test("above 10,000 points, every point is interpolated from a grid", async () => {
   const places = Array.from({ length: 10_000 }, (_, index) => ({
     east: 3 * (index % 100) + 1,

@@ -5,7 +5,6 @@
 
 #include "core/base/memory.h"
 #include "ground/assign/policy/run.h"
-#include "ground/sky_trial/estimator.h"
 #include "ground/virtual_fleet/fleet.h"
 
 #define SENSOR_DRIVER "sky"
@@ -16,7 +15,7 @@ struct flight {
     struct virtual_fleet fleet;
     const struct trial_script *policy;
     struct reading_log *log;
-    struct trial_estimator field;
+    struct trial_field *field;
     bool has_failed;
     struct error failure;
 };
@@ -37,12 +36,13 @@ static struct plan plan_with_entry(void *context, const struct plan_request *ask
 
     request.policy = flight->policy->name;
     request.bundle = flight->policy->bundle;
-    request.field.source = trial_estimator_source(&flight->field, flight->fleet.now_ms);
+    request.field.source = trial_field_source(flight->field, flight->fleet.now_ms);
+    flight->field->estimator.printout->now_ms = flight->fleet.now_ms;
 
     struct plan plan = policy_run(&request);
-    if (!flight->has_failed && (plan.failed || flight->field.has_failed)) {
+    if (!flight->has_failed && (plan.failed || flight->field->has_failed)) {
         flight->has_failed = true;
-        flight->failure = flight->field.has_failed ? flight->field.failure : plan.fault;
+        flight->failure = flight->field->has_failed ? flight->field->failure : plan.fault;
     }
     return plan;
 }
@@ -66,6 +66,7 @@ static bool follow_request(struct flight *flight, json_t *request, int64_t end_m
     }
     while (!flight->has_failed && fleet->now_ms < end_ms) {
         int64_t left_ms = end_ms - fleet->now_ms;
+        flight->field->estimator.printout->now_ms = fleet->now_ms;
         virtual_fleet_run_for(fleet, left_ms < REVIEW_PERIOD_MS ? left_ms : REVIEW_PERIOD_MS);
     }
     *err = flight->failure;
@@ -73,11 +74,10 @@ static bool follow_request(struct flight *flight, json_t *request, int64_t end_m
 }
 
 static bool fly_fleet(struct trial_scene *scene, const struct trial_spec *spec,
-                      const struct trial_entry *entry, struct reading_log *log, struct error *err)
+                      const struct trial_entry *entry, struct reading_log *log,
+                      struct trial_field *field, struct error *err)
 {
-    struct flight flight = { .policy = &entry->policy,
-                             .log = log,
-                             .field = { log, .model = spec->models } };
+    struct flight flight = { .policy = &entry->policy, .log = log, .field = field };
     const struct virtual_config config = {
         .db = trial_scene_new_db(scene, err),
         .pads = scene->site.pads,
@@ -165,10 +165,11 @@ static void read_fixed_sensors(const struct trial_scene *scene, const json_t *po
 }
 
 bool trial_flight_fly(struct trial_scene *scene, const struct trial_spec *spec,
-                      const struct trial_entry *entry, struct reading_log *log, struct error *err)
+                      const struct trial_entry *entry, struct reading_log *log,
+                      struct trial_field *field, struct error *err)
 {
     if (entry->kind != ENTRY_FIXED) {
-        return fly_fleet(scene, spec, entry, log, err);
+        return fly_fleet(scene, spec, entry, log, field, err);
     }
     read_fixed_sensors(scene, entry->points, llround(1000 * spec->fixed_every_s), log);
     return true;

@@ -2,6 +2,7 @@
  * sensors. */
 #pragma once
 
+#include "ground/sky_trial/estimator.h"
 #include "ground/sky_trial/reading_log.h"
 #include "ground/sky_trial/scene.h"
 
@@ -12,4 +13,5 @@ bool trial_flight_check(const struct trial_scene *scene, const struct trial_entr
 /* Fails if the ground refuses the request, or if the policy or its model fails. The fallback that
  * would carry on in a real mission would earn a score that is not the policy's. */
 bool trial_flight_fly(struct trial_scene *scene, const struct trial_spec *spec,
-                      const struct trial_entry *entry, struct reading_log *log, struct error *err);
+                      const struct trial_entry *entry, struct reading_log *log,
+                      struct trial_field *field, struct error *err);

@@ -82,10 +82,9 @@ void scoring_close(struct scoring *scoring)
     free(scoring->places);
 }
 
-/* Compares one of the estimate's lists with the sky at that time. Returns the moment's own tally,
- * and adds it to the total. */
+/* Compares one of the estimate's lists with the sky at that time. */
 static struct tally compare(const struct scoring *scoring, const struct field_estimate *estimate,
-                            size_t ahead, int64_t time_ms, struct tally *total)
+                            size_t ahead, int64_t time_ms)
 {
     const double *values = estimate->values + ahead * scoring->count;
     const double *deviations = estimate->deviations + ahead * scoring->count;
@@ -96,9 +95,6 @@ static struct tally compare(const struct scoring *scoring, const struct field_es
         moment.squares += miss * miss;
         moment.covered_count += fabs(miss) <= 2 * deviations[i];
     }
-    total->count += moment.count;
-    total->squares += moment.squares;
-    total->covered_count += moment.covered_count;
     return moment;
 }
 
@@ -112,48 +108,107 @@ static json_t *error_of(const struct scoring *scoring, struct tally tally, size_
     return rounded(sqrt(tally.squares / tally.count) / scoring->deviations[ahead]);
 }
 
-struct totals {
+/* A tally's count is 0 until it is scored. A forecast for a time after the end is never scored. */
+struct moment_score {
     struct tally now;
     struct tally ahead;
     struct tally held;
 };
 
-/* A forecast for a time after the end is not scored. */
-static json_t *score_moment(const struct scoring *scoring, const struct field_estimate *estimate,
-                            int64_t time_ms, struct totals *totals)
+static size_t moment_index(const struct scoring *scoring, int64_t time_ms)
 {
-    int64_t later_ms = target_ms(scoring, time_ms, SCORES_AHEAD);
-    struct tally now = compare(scoring, estimate, SCORES_NOW, time_ms, &totals->now);
-    json_t *moment =
-        json_pack("{s:f, s:o}", "time", (double)(time_ms - scoring->sky->start_ms) / 1000,
-                  "errorNow", error_of(scoring, now, SCORES_NOW));
-
-    if (later_ms <= scoring->end_ms) {
-        struct tally ahead = compare(scoring, estimate, SCORES_AHEAD, later_ms, &totals->ahead);
-        json_attach(moment, "errorAhead", error_of(scoring, ahead, SCORES_AHEAD));
-        compare(scoring, estimate, SCORES_NOW, later_ms, &totals->held);
-    }
-    return moment;
+    return (size_t)((time_ms - scoring->from_ms) / SCORES_PERIOD_MS);
 }
 
-json_t *scoring_score(const struct scoring *scoring, scoring_estimator *estimator,
-                      const void *context, struct error *err)
+struct score_sheet score_sheet_new(const struct scoring *scoring)
 {
-    struct field_query query = { scoring->from_ms, scoring->places, scoring->count,
-                                 scoring->aheads_s, SCORES_AHEAD_COUNT };
-    struct totals totals = { 0 };
-    json_t *series = json_array();
+    size_t count = moment_index(scoring, scoring->end_ms) + 1;
 
-    for (; query.time_ms <= scoring->end_ms; query.time_ms += SCORES_PERIOD_MS) {
+    return (struct score_sheet){ scoring, memory_new(count, sizeof(struct moment_score)) };
+}
+
+void score_sheet_release(struct score_sheet *sheet)
+{
+    free(sheet->moments);
+}
+
+static void score_moment(void *context, int64_t time_ms, const struct field_estimate *estimate)
+{
+    const struct score_sheet *sheet = context;
+    const struct scoring *scoring = sheet->scoring;
+    int64_t later_ms = target_ms(scoring, time_ms, SCORES_AHEAD);
+
+    if (time_ms > scoring->end_ms) {
+        return;
+    }
+    struct moment_score *moment = &sheet->moments[moment_index(scoring, time_ms)];
+    moment->now = compare(scoring, estimate, SCORES_NOW, time_ms);
+    if (later_ms <= scoring->end_ms) {
+        moment->ahead = compare(scoring, estimate, SCORES_AHEAD, later_ms);
+        moment->held = compare(scoring, estimate, SCORES_NOW, later_ms);
+    }
+}
+
+static struct field_query first_query(const struct scoring *scoring)
+{
+    return (struct field_query){ scoring->from_ms, scoring->places, scoring->count,
+                                 scoring->aheads_s, SCORES_AHEAD_COUNT };
+}
+
+struct trial_scorer score_sheet_scorer(struct score_sheet *sheet)
+{
+    return (struct trial_scorer){ first_query(sheet->scoring), score_moment, sheet };
+}
+
+static bool score_the_rest(struct score_sheet *sheet, scoring_estimator *estimator,
+                           const void *context, struct error *err)
+{
+    struct field_query query = first_query(sheet->scoring);
+    bool ok = true;
+
+    for (; ok && query.time_ms <= sheet->scoring->end_ms; query.time_ms += SCORES_PERIOD_MS) {
+        if (sheet->moments[moment_index(sheet->scoring, query.time_ms)].now.count > 0) {
+            continue;
+        }
         struct field_estimate estimate = { 0 };
-        bool ok = estimator(context, &query, &estimate, err);
+        ok = estimator(context, &query, &estimate, err);
         if (ok) {
-            json_array_append_new(series, score_moment(scoring, &estimate, query.time_ms, &totals));
+            score_moment(sheet, query.time_ms, &estimate);
         }
         field_estimate_release(&estimate);
-        if (!ok) {
-            return json_keep_if(false, series);
-        }
+    }
+    return ok;
+}
+
+static void add_tally(struct tally *total, struct tally part)
+{
+    total->count += part.count;
+    total->squares += part.squares;
+    total->covered_count += part.covered_count;
+}
+
+json_t *score_sheet_complete(struct score_sheet *sheet, scoring_estimator *estimator,
+                             const void *context, struct error *err)
+{
+    const struct scoring *scoring = sheet->scoring;
+    struct moment_score totals = { 0 };
+
+    if (!score_the_rest(sheet, estimator, context, err)) {
+        return NULL;
+    }
+    json_t *series = json_array();
+    for (int64_t time_ms = scoring->from_ms; time_ms <= scoring->end_ms;
+         time_ms += SCORES_PERIOD_MS) {
+        const struct moment_score *moment = &sheet->moments[moment_index(scoring, time_ms)];
+        json_t *ahead =
+            moment->ahead.count > 0 ? error_of(scoring, moment->ahead, SCORES_AHEAD) : NULL;
+        json_array_append_new(
+            series,
+            json_pack("{s:f, s:o, s:o*}", "time", (double)(time_ms - scoring->sky->start_ms) / 1000,
+                      "errorNow", error_of(scoring, moment->now, SCORES_NOW), "errorAhead", ahead));
+        add_tally(&totals.now, moment->now);
+        add_tally(&totals.ahead, moment->ahead);
+        add_tally(&totals.held, moment->held);
     }
     return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "errorNow",
                      error_of(scoring, totals.now, SCORES_NOW), "errorAhead",

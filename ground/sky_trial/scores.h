@@ -3,9 +3,10 @@
 #pragma once
 
 #include "core/field/estimate.h"
+#include "ground/sky_trial/estimator.h"
 #include "ground/sky_trial/scene.h"
 
-enum { SCORES_PERIOD_MS = 10000 };
+enum { SCORES_PERIOD_MS = FIELD_SOURCE_AGE_MS };
 
 /* The indexes of the two estimates that are made at each moment. */
 enum { SCORES_NOW, SCORES_AHEAD, SCORES_AHEAD_COUNT };
@@ -31,7 +32,19 @@ void scoring_close(struct scoring *scoring);
 typedef bool scoring_estimator(const void *context, const struct field_query *query,
                                struct field_estimate *estimate, struct error *err);
 
-/* Returns a new {"errorNow", "errorAhead", "errorHeld", "coverage", "coverageAhead", "series"}, or
- * NULL with the estimator's error. */
-json_t *scoring_score(const struct scoring *scoring, scoring_estimator *estimator,
-                      const void *context, struct error *err);
+/* The scores of one model, for each moment. */
+struct score_sheet {
+    const struct scoring *scoring;
+    struct moment_score *moments;
+};
+
+struct score_sheet score_sheet_new(const struct scoring *scoring);
+void score_sheet_release(struct score_sheet *sheet);
+
+/* Lets a flight fill in the moments at which its policy asks for an estimate anyway. */
+struct trial_scorer score_sheet_scorer(struct score_sheet *sheet);
+
+/* Scores the remaining moments. Returns a new {"errorNow", "errorAhead", "errorHeld", "coverage",
+ * "coverageAhead", "series"}, or NULL with the estimator's error. */
+json_t *score_sheet_complete(struct score_sheet *sheet, scoring_estimator *estimator,
+                             const void *context, struct error *err);

@@ -34,8 +34,10 @@ struct flown {
     const struct scoring *scoring;
     const struct trial_entry *entry;
     const struct reading_log *log;
+    struct score_sheet *sheet;
 };
 
+/* Leaves the sheet blank for the next row. */
 static json_t *score_row(const struct flown *flown, const char *model, scoring_estimator *estimator,
                          const void *context)
 {
@@ -43,8 +45,10 @@ static json_t *score_row(const struct flown *flown, const char *model, scoring_e
     int64_t gap_ms = reading_log_longest_gap_ms(flown->log, scoring->sky->start_ms,
                                                 scoring->from_ms, scoring->end_ms);
     struct error why;
-    json_t *scores = scoring_score(scoring, estimator, context, &why);
+    json_t *scores = score_sheet_complete(flown->sheet, estimator, context, &why);
 
+    score_sheet_release(flown->sheet);
+    *flown->sheet = score_sheet_new(scoring);
     if (!scores) {
         return failed_row(flown->entry, model, &why);
     }
@@ -56,15 +60,22 @@ static json_t *score_row(const struct flown *flown, const char *model, scoring_e
 }
 
 static void try_entry(struct trial_scene *scene, const struct trial_spec *spec,
-                      const struct scoring *scoring, const struct trial_entry *entry, json_t *rows)
+                      const struct scoring *scoring, const struct trial_entry *entry, json_t *reply)
 {
+    json_t *rows = json_object_get(reply, "results");
     struct reading_log log = reading_log_new(sky_magnitude(&scene->sky), sky_unit(&scene->sky));
-    const struct flown flown = { scoring, entry, &log };
+    struct printout printout = { json_object_get(reply, "printed"), entry->label,
+                                 scene->sky.start_ms, scene->sky.start_ms };
+    struct score_sheet sheet = score_sheet_new(scoring);
+    struct trial_field field = { .estimator = { &log, spec->models, &printout },
+                                 .scorer = score_sheet_scorer(&sheet) };
+    const struct flown flown = { scoring, entry, &log, &sheet };
     struct error why;
-    bool is_flown = trial_flight_fly(scene, spec, entry, &log, &why);
 
+    printout_start(&printout);
+    bool is_flown = trial_flight_fly(scene, spec, entry, &log, &field, &why);
     for (size_t i = 0; i < spec->model_count; i++) {
-        const struct trial_estimator estimator = { &log, .model = &spec->models[i] };
+        const struct trial_estimator estimator = { &log, &spec->models[i], &printout };
         json_array_append_new(rows, is_flown ? score_row(&flown, estimator.model->name,
                                                          trial_estimator_run, &estimator)
                                              : failed_row(entry, estimator.model->name, &why));
@@ -72,19 +83,22 @@ static void try_entry(struct trial_scene *scene, const struct trial_spec *spec,
     if (is_flown) {
         json_array_append_new(rows, score_row(&flown, TRIAL_CONSTANT, estimate_constant, scoring));
     }
+    printout_stop();
+    trial_field_release(&field);
+    score_sheet_release(&sheet);
     reading_log_release(&log);
 }
 
 static json_t *describe_trial(const struct trial_scene *scene, const struct trial_spec *spec,
                               const struct scoring *scoring)
 {
-    return json_pack("{s:s, s:s, s:s, s:I, s:I, s:f, s:f, s:[f, f], s:f, s:[f, f], s:O, s:[]}",
-                     "sky", spec->sky_name, "magnitude", sky_magnitude(&scene->sky), "unit",
-                     sky_unit(&scene->sky), "pointCount", (json_int_t)scoring->count, "vehicles",
-                     (json_int_t)spec->vehicle_count, "duration", (double)scene->duration_ms / 1000,
-                     "scoredFrom", spec->scored_from_s, "aheads", 0.0, spec->ahead_s, "mean",
-                     scoring->mean, "sds", scoring->deviations[SCORES_NOW],
-                     scoring->deviations[SCORES_AHEAD], "notes", scene->notes, "results");
+    return json_pack(
+        "{s:s, s:s, s:s, s:I, s:I, s:f, s:f, s:[f, f], s:f, s:[f, f], s:O, s:[], s:[]}", "sky",
+        spec->sky_name, "magnitude", sky_magnitude(&scene->sky), "unit", sky_unit(&scene->sky),
+        "pointCount", (json_int_t)scoring->count, "vehicles", (json_int_t)spec->vehicle_count,
+        "duration", (double)scene->duration_ms / 1000, "scoredFrom", spec->scored_from_s, "aheads",
+        0.0, spec->ahead_s, "mean", scoring->mean, "sds", scoring->deviations[SCORES_NOW],
+        scoring->deviations[SCORES_AHEAD], "notes", scene->notes, "printed", "results");
 }
 
 json_t *sky_trial_run(struct trial_scene *scene, const struct trial_spec *spec, struct error *err)
@@ -97,7 +111,7 @@ json_t *sky_trial_run(struct trial_scene *scene, const struct trial_spec *spec, 
     }
     json_t *reply = ok ? describe_trial(scene, spec, &scoring) : NULL;
     for (size_t i = 0; ok && i < spec->entry_count; i++) {
-        try_entry(scene, spec, &scoring, &spec->entries[i], json_object_get(reply, "results"));
+        try_entry(scene, spec, &scoring, &spec->entries[i], reply);
     }
     scoring_close(&scoring);
     return reply;

@@ -6,6 +6,7 @@
 
 #include "core/base/job_thread.h"
 #include "core/base/memory.h"
+#include "core/field/source.h"
 #include "core/script/process.h"
 #include "ingest/field/report.h"
 
@@ -187,14 +188,28 @@ static void finish(struct task *task, const struct answer *answer, const struct 
     finish_alone(task, answer, err);
 }
 
+/* Policies ask after every leg of every vehicle, so their answer serves even after new readings. */
+static bool outlasts_readings(const struct question *question, const struct answer *answer)
+{
+    return question->form == FORM_PLACES && !answer->is_stale;
+}
+
+static int64_t answer_life_ms(const struct task *task)
+{
+    double rate = task->estimator->clock->rate;
+
+    if (outlasts_readings(&task->question, &task->answer)) {
+        return (int64_t)(FIELD_SOURCE_AGE_MS / rate);
+    }
+    return task->question.is_past ? PAST_LIFE_MS
+                                  : (int64_t)fmax(PRESENT_LIFE_MS / rate, LEAST_LIFE_MS);
+}
+
 static void finish_with_body(struct task *task, char *body)
 {
     struct estimator *estimator = task->estimator;
-    int64_t life_ms = task->question.is_past
-                          ? PAST_LIFE_MS
-                          : (int64_t)fmax(PRESENT_LIFE_MS / estimator->clock->rate, LEAST_LIFE_MS);
     struct cache_entry entry = { task->question.arguments, task->model, task->revision,
-                                 task->loaded_ms + life_ms, .answer = task->answer };
+                                 task->loaded_ms + answer_life_ms(task), .answer = task->answer };
 
     entry.answer.body = body;
     cache_add(&estimator->cache, &entry);
@@ -350,6 +365,11 @@ static void start_load(struct estimator *estimator, struct task *task)
         return;
     }
     const struct cache_entry *entry = cache_find(&estimator->cache, &task->question, &task->model);
+    if (entry && outlasts_readings(&task->question, &entry->answer)) {
+        estimator->reused_count++;
+        finish(task, &entry->answer, NULL);
+        return;
+    }
     task->is_cached = entry != NULL;
     task->revision = entry ? entry->revision : 0;
     task->loaded_ms = monotonic_ms();

@@ -69,7 +69,7 @@ function world.readings(magnitude, seconds) end
 ---@field sd number the standard deviation of `value`
 
 ---@class Field
----@field time number the present, on the same clock as `world.time`
+---@field time number when it was made, on the clock of `world.time`; up to 10 s ago
 ---@field ahead number the values are for this many seconds after `time`
 ---@field magnitude string
 ---@field unit? string

@@ -1,7 +1,9 @@
 // The field's estimate, served by the real programs with no ground. Fixed sensors report a wave of
 // cloud that drifts to the east.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import fs from "node:fs";
+import net from "node:net";
 import path from "node:path";
 import { after, before, test } from "node:test";
 import mqtt from "mqtt";
@@ -152,6 +154,25 @@ test("the next request reflects a stored reading, at any scale", async () => {
     await report(magnitude, 3 * scale, start - 1000);
     assert.equal((await stack.get(route)).points[0].value, 2 * scale);
   }
+});
+
+test("policies share an estimate for some seconds, though readings arrive", async () => {
+  async function askAsPolicy() {
+    const socket = net.connect(path.join(stack.data, "run/field.sock"));
+    const question = { magnitude: "shared", ahead: 0, places: [37, -2] };
+    socket.write(`${JSON.stringify({ command: "estimate", arguments: question })}\n`);
+    const [reply] = await once(socket, "data");
+    socket.destroy();
+    return JSON.parse(reply).result;
+  }
+
+  assert.deepEqual((await askAsPolicy()).values, []);
+  await report("shared", 5);
+  const first = await askAsPolicy();
+  assert.deepEqual(first.values, [5]);
+  await report("shared", 9);
+  const second = await askAsPolicy();
+  assert.ok(second.time === first.time || second.time - first.time > 9000, `${second.time}`);
 });
 
 test("a crowd that asks the same question shares an estimate", async () => {

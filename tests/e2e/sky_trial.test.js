@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, before, describe, it, test } from "node:test";
 
-import { bearer, run, startLocked, startStack, temporaryFolder } from "./support/stack.js";
+import { bearer, run, startLocked, startStack, temporaryFolder, waitFor } from "./support/stack.js";
 
 const SHORT = ["--duration", "150", "--scored-from", "90", "--ahead", "30", "--vehicles", "2"];
 
@@ -150,6 +150,50 @@ test("a policy's world.field is the first model's, and a failure stays in its ro
   assert.match(stdout, /^fixed:1 30 +constant +1\.000 /m);
 });
 
+/** Prints what it is told of the field, and sends each vehicle to a random point. */
+const CURIOUS = `return function(vehicles, points, world)
+  local field, routes = world.field(nil, 7), {}
+  print("told", world.time - field.time, field.error or field.points[1] and field.points[1].sd)
+  for _, vehicle in ipairs(vehicles) do
+    routes[vehicle.id] = #points > 0 and { table.remove(points, math.random(#points)).id } or nil
+  end
+  return routes
+end`;
+
+test("one run of a model serves a policy and the score alike, and scripts may print", async (t) => {
+  const model = (name) =>
+    write(
+      t,
+      `${name}.lua`,
+      `return function(readings, targets)
+        print("ran", readings.time:max(), targets.time:max(), "\\255\\n")
+        return { values = targets.east + targets.time + readings.value:mean(),
+                 deviations = targets.time + 1 }
+      end`,
+    );
+  const { stdout, stderr } = await trial(
+    ...["--sky", "builtin", ...SHORT, "--scored-from", "35", "--ahead", "5", "--json"],
+    ...["--policy", write(t, "curious.lua", CURIOUS), "--model", model("first"), model("second")],
+  );
+  const { results: rows, printed } = JSON.parse(stdout);
+  const found = (pattern) => printed.map((line) => pattern.exec(line)).filter(Boolean);
+  const runs = (name) =>
+    found(new RegExp(`^curious at (\\d+) s: ${name}.lua:2: +ran (\\S+) (\\S+)`));
+  const scored = (name) => runs(name).filter(([, time]) => time >= 35);
+  const told = found(/^curious at \d+ s: curious.lua:3: +told (\S+) (\S+)$/);
+
+  assert.equal(stderr, `${printed.join("\n")}\n`);
+  assert.deepEqual(rows[0], { ...rows[1], model: "first" });
+  assert.equal(scored("first").length, scored("second").length);
+  assert.ok(scored("first").some(([, , , furthest]) => Number(furthest) === 7));
+  assert.ok(
+    runs("first").every(([, , newest]) => newest <= 0),
+    "no reading is from the future",
+  );
+  assert.ok(told.every(([, age]) => age >= 0 && age < 10));
+  assert.deepEqual(new Set(told.map(([, , sd]) => sd)), new Set(["nil", "8.0"]));
+});
+
 test("a trial that cannot be scored is refused with the reason", async (t) => {
   const sky = (text) => ["--sky", write(t, "sky.csv", text)];
   const builtin = ["--sky", "builtin"];
@@ -203,6 +247,26 @@ describe("a simulation of a recorded sky", () => {
     assert.deepEqual([reading.magnitude, reading.unit], ["temperature", "K"]);
     assert.ok(Math.abs(reading.value - sampled.points[0].value) < 10, `${reading.value}`);
     await stack.assertRefused("GET", "/sky?time=noon", undefined, 400, /time must be/);
+  });
+
+  it("gives a policy recent estimates, and flies on while the estimator hangs", async (t) => {
+    const pid = Number(fs.readFileSync(path.join(stack.data, "run/field.pid"), "utf8"));
+    const log = () => fs.readFileSync(path.join(stack.data, "log/ground.log"), "utf8");
+    const told = (pattern) => waitFor(`${pattern}`, () => pattern.test(log()));
+
+    assert.equal((await stack.request("PUT", "/script/assign/curious", CURIOUS)).status, 200);
+    const { missionId } = await stack.post("/mission", { watch: "temperature", policy: "curious" });
+    t.after(() => stack.cli("abort", String(missionId)));
+    await told(/told \S+ \d/);
+
+    process.kill(pid, "SIGSTOP");
+    try {
+      await told(/told \S+ bandada-field did not answer in time/);
+      await told(/told \S+ the estimator was late/);
+    } finally {
+      process.kill(pid, "SIGCONT");
+    }
+    assert.equal((await stack.get(`/mission/${missionId}`)).policyFailed, false);
   });
 
   it("tries its own sky or an upload over HTTP, as the command does", async () => {

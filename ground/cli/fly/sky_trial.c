@@ -194,6 +194,8 @@ static int run(const struct sky_options *options, const json_t *body)
 {
     struct error err;
     json_t *reply = call_trial(options, body, &err);
+
+    sky_trial_report_printed(reply, stderr);
     bool ok = reply && print_reply(reply, options->as_json, &err) &&
               (!options->csv || write_csv(reply, options->csv, &err));
     bool has_failures = reply && sky_trial_report_failures(reply, stderr);

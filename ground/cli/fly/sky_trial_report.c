@@ -104,6 +104,15 @@ void sky_trial_report_csv(const json_t *reply, struct buffer *text)
     }
 }
 
+void sky_trial_report_printed(const json_t *reply, FILE *stream)
+{
+    const json_t *lines = json_object_get(reply, "printed");
+
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        fprintf(stream, "%s\n", json_string_value(json_array_get(lines, i)));
+    }
+}
+
 bool sky_trial_report_failures(const json_t *reply, FILE *stream)
 {
     const json_t *rows = json_object_get(reply, "results");

@@ -11,6 +11,17 @@ local SHORTEST_STEP, LONGEST_STEP = 4, 20 -- seconds
 local LONGEST_MOVING_STEP = 10 -- a sensor that moves has more to show
 local SILENCE = 90 -- seconds after which a sensor is not chosen for a block
 
+---Whether a reading is far from its sensor's last, yet hardly later. That happens when someone
+---enters readings of many places at once, and none of those repeats another.
+---@param readings Readings
+---@param track Track
+---@param at integer
+---@return boolean
+local function jumps_to(readings, track, at)
+  return track.times[at] - track.times[at - 1] < 0.5
+    and tracks.distance(readings, track.rows[at], track.rows[at - 1]) > 20
+end
+
 ---The readings to estimate from: dense where they are recent, and ever sparser further back.
 ---@param readings Readings
 ---@param all Track[]
@@ -25,7 +36,8 @@ function samples.recent(readings, all, count)
     while at > 0 do
       rows[#rows + 1] = track.rows[at]
       local time = track.times[at]
-      at = math.min(at - 1, tracks.find(track, time - (newest - time + 5) * gap_per_age))
+      local earlier = tracks.find(track, time - (newest - time + 5) * gap_per_age)
+      at = earlier < at - 1 and not jumps_to(readings, track, at) and earlier or at - 1
     end
   end
   local time = readings.time:rows(rows)

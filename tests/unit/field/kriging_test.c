@@ -269,8 +269,8 @@ TEST(in_flight_it_beats_fixed_kriging_and_holding_and_its_deviations_are_honest)
 
 TEST(the_unit_and_its_zero_change_nothing)
 {
-    const double levels[] = { 0.6, 1013, -12 };
-    const double scales[] = { 0.001, 0.002, 0.01 };
+    const double levels[] = { 0.6, 1013, -12, 6e200, 6e-200 };
+    const double scales[] = { 0.001, 0.002, 0.01, 1e198, 1e-202 };
 
     begin(600, 150, 5, 5);
     read_grid(-600, 0, 10);
@@ -407,7 +407,7 @@ TEST(a_stuck_sensor_is_left_out_and_named)
     } cases[] = {
         { 150, -600, 0, 0 },   { 150, -600, 2000, 0 }, { 150, -600, 600, 0 }, { 150, -30, 0, 0 },
         { 150, -30, 2000, 0 }, { 150, -300, 640, 2 },  { 150, -300, 3, 2 },   { 0, -600, 0, 0 },
-        { 0, -600, 2000, 2 },  { 0, -60, 0, 0 },
+        { 0, -600, 3, 2 },     { 0, -60, 0, 0 },
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -432,6 +432,16 @@ TEST(a_stuck_sensor_on_one_of_four_vehicles_is_left_out)
     run();
     assert_int_equal(estimate.left_out_count, 1);
     assert_int_equal(estimate.sensors_left_out[0], 2);
+}
+
+TEST(two_sensors_that_are_stuck_at_one_value_do_not_bear_each_other_out)
+{
+    begin(600, 150, 6, 2);
+    read_in_flight(-600, 0);
+    stick(1, -300, 0, 0, 0);
+    stick(2, -300, 0, 0, 0);
+    run();
+    assert_int_equal(estimate.left_out_count, 2);
 }
 
 TEST(a_sensor_that_has_recovered_is_believed_without_its_stuck_readings)
@@ -506,6 +516,115 @@ TEST(the_first_cloud_in_a_clear_sky_is_believed)
     assert_int_equal(estimate.left_out_count, 0);
 }
 
+/* Sensors at the odd sensor's place and beside it, each of which reads one value. */
+static void read_constants(const double *values, int count, int from_s)
+{
+    const int sensors[] = { ODD_SENSOR, 5, 9, 10, 7 };
+
+    begin(0, 0, 0, 0);
+    for (int time_s = from_s; time_s <= 0; time_s += 5) {
+        for (int i = 0; i < count; i++) {
+            add(sensors[i], sensor_at(sensors[i]), time_s)->value = values[i];
+        }
+    }
+}
+
+TEST(constant_sensors_that_differ_are_believed_and_doubt_grows_away_from_them)
+{
+    const double values[] = { 200, 800, 810, 790, 805 };
+    const int starts_s[] = { 0, -10, -60, -600 };
+
+    for (int round = 0; round < 24; round++) {
+        int from_s = starts_s[round % 4];
+        read_constants(values, 3 + round / 8, from_s);
+        add_noise(round & 4 ? 1 : 0);
+        run();
+        const double *deviations = &estimate.deviations[AT_ODD_SENSOR];
+        assert_int_equal(estimate.left_out_count, 0);
+        assert_near(estimate.values[AT_ODD_SENSOR], 200, from_s < -10 ? 10 : 60);
+        assert_true(deviations[0] < estimate.prior_deviation / 5);
+        assert_true(deviations[0] < deviations[PLACES]);
+        assert_true(deviations[PLACES] < deviations[2 * PLACES]);
+        for (size_t i = 0; i < PLACES * COUNT_OF(AHEADS_S); i++) {
+            assert_true(estimate.deviations[i] < 1.03 * estimate.prior_deviation);
+        }
+    }
+    read_constants((double[]){ 0, 800, 800 }, 3, -600);
+    run();
+    assert_int_equal(estimate.left_out_count, 0);
+}
+
+TEST(places_that_one_sensor_reports_at_once_all_count)
+{
+    read_constants((double[]){ 200, 800, 810, 790, 805 }, 5, 0);
+    for (size_t i = 0; i < readings.count; i++) {
+        items[i].sensor_id = 1;
+    }
+    run();
+    assert_near(estimate.values[AT_ODD_SENSOR], 200, 60);
+}
+
+TEST(a_lasting_shadow_over_one_sensor_is_believed)
+{
+    begin(900, 0, 0, 0);
+    read_grid(-900, 0, 5);
+    add_noise(1);
+    stick(ODD_SENSOR, -300, 0, 200, 2);
+    run();
+    assert_int_equal(estimate.left_out_count, 0);
+    assert_near(estimate.values[AT_ODD_SENSOR], 200, 20);
+}
+
+TEST(a_noiseless_sensor_in_the_sun_is_not_stuck)
+{
+    begin(0, 0, 0, 0);
+    for (int time_s = -300; time_s <= 0; time_s += 2) {
+        for (int i = ODD_SENSOR; i < ODD_SENSOR + 4; i++) {
+            add(i, sensor_at(i), time_s)->value =
+                i == ODD_SENSOR ? 900 : fmin(900, 800 + 300 * sin(time_s / 20.0 + i));
+        }
+    }
+    run();
+    assert_int_equal(estimate.left_out_count, 0);
+}
+
+TEST(sun_after_a_dark_overcast_is_believed)
+{
+    begin(100, 0, 0, 0);
+    read_grid(-1800, -22, 2);
+    sky.level = 900;
+    read_grid(-20, 0, 2);
+    add_noise(3);
+    run();
+    assert_near(estimate.values[AT_ODD_SENSOR], 900, 50);
+}
+
+TEST(a_shadow_that_has_only_reached_a_corner_shows_no_motion)
+{
+    begin(0, 0, 0, 0);
+    for (int time_s = -600; time_s <= 0; time_s += 2) {
+        for (int sensor = 0; sensor < SENSORS; sensor++) {
+            struct geo_offset at = sensor_at(sensor);
+            double from_centre_m = hypot(at.east_m - 5 * time_s, at.north_m);
+            add(sensor, at, time_s)->value = 900 - 600 * exp(-pow(from_centre_m / 100, 2));
+        }
+    }
+    run();
+    assert_true(isnan(estimate.motion.east_m));
+}
+
+TEST(old_level_readings_do_not_silence_newer_tilted_readings)
+{
+    begin(600, 150, 6, 2);
+    read_grid(-600, 0, 5);
+    for (size_t i = 0; i < readings.count; i++) {
+        items[i].tilt_deg = items[i].time_ms == NOW_MS - 200000 ? 5 : 25;
+    }
+    run();
+    assert_true(error_of(0, 0) < 30);
+    assert_true(estimate.deviations[0] > estimate.values[0] / 5);
+}
+
 TEST(the_most_readings_and_places_fit_in_the_limits)
 {
     enum { MOST_PLACES = 20000 };
@@ -550,12 +669,20 @@ int main(void)
         cmocka_unit_test(when_every_reading_is_tilted_they_are_used_with_a_wider_deviation),
         cmocka_unit_test(a_stuck_sensor_is_left_out_and_named),
         cmocka_unit_test(a_stuck_sensor_on_one_of_four_vehicles_is_left_out),
+        cmocka_unit_test(two_sensors_that_are_stuck_at_one_value_do_not_bear_each_other_out),
         cmocka_unit_test(a_sensor_that_has_recovered_is_believed_without_its_stuck_readings),
         cmocka_unit_test(steady_sensors_under_a_steady_sky_are_not_stuck),
         cmocka_unit_test(a_sensor_in_the_sun_while_others_see_clouds_is_not_stuck),
         cmocka_unit_test(a_spike_is_left_out_even_as_the_newest_reading),
         cmocka_unit_test(a_burst_of_absurd_values_is_left_out),
         cmocka_unit_test(the_first_cloud_in_a_clear_sky_is_believed),
+        cmocka_unit_test(constant_sensors_that_differ_are_believed_and_doubt_grows_away_from_them),
+        cmocka_unit_test(places_that_one_sensor_reports_at_once_all_count),
+        cmocka_unit_test(a_lasting_shadow_over_one_sensor_is_believed),
+        cmocka_unit_test(a_noiseless_sensor_in_the_sun_is_not_stuck),
+        cmocka_unit_test(sun_after_a_dark_overcast_is_believed),
+        cmocka_unit_test(a_shadow_that_has_only_reached_a_corner_shows_no_motion),
+        cmocka_unit_test(old_level_readings_do_not_silence_newer_tilted_readings),
         cmocka_unit_test(the_most_readings_and_places_fit_in_the_limits),
     };
 

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 
 #include "core/base/memory.h"
-#include "core/base/net.h"
+#include "core/ipc/net.h"
 #include "fcgi/dispatch.h"
 #include "fcgi/http/pool.h"
 

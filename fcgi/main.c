@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "core/base/memory.h"
-#include "core/base/net.h"
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
+#include "core/ipc/net.h"
 #include "fcgi/access/audit_queue.h"
 #include "fcgi/dispatch.h"
 #include "fcgi/events/streams.h"

@@ -5,8 +5,8 @@
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
-#include "core/base/net.h"
 #include "core/flight/heights.h"
+#include "core/ipc/net.h"
 #include "core/link/channel.h"
 #include "core/settings/settings_file.h"
 #include "vehicle/sensors/sensor_settings.h"

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "core/base/buffer.h"
-#include "core/base/net.h"
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
+#include "core/ipc/net.h"
 
 enum { READ_CHUNK = 65536 };
 

@@ -10,8 +10,8 @@
 
 #include "core/base/buffer.h"
 #include "core/base/memory.h"
-#include "core/base/net.h"
 #include "core/base/text.h"
+#include "core/ipc/net.h"
 
 enum { MAX_CLIENTS = 256, MAX_REQUEST_BYTES = 4 << 20, READ_CHUNK = 65536 };
 

@@ -14,7 +14,7 @@
 #include <sys/types.h>
 
 #include "core/base/job_thread.h"
-#include "core/base/net.h"
+#include "core/ipc/net.h"
 
 enum channel_kind {
     CHANNEL_NONE,

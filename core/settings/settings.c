@@ -4,9 +4,9 @@
 #include <regex.h>
 #include <string.h>
 
-#include "core/base/net.h"
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
+#include "core/ipc/net.h"
 #include "core/mesh/radio/pairs.h"
 
 enum { SETTING_COUNT = 45, MAX_PREFIX = 100 };

@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 
 #include "core/base/memory.h"
-#include "core/base/net.h"
+#include "core/ipc/net.h"
 #include "sql/access/sessions.h"
 #include "sql/missions/missions.h"
 #include "sql/telemetry/arrivals.h"

@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "core/base/net.h"
 #include "core/config/data_folder.h"
+#include "core/ipc/net.h"
 
 enum { THREADS = 16 };
 

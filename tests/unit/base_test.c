@@ -8,8 +8,8 @@
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/json.h"
-#include "core/base/net.h"
 #include "core/base/text.h"
+#include "core/ipc/net.h"
 #include "tests/support/scratch.h"
 #include "tests/support/unit.h"
 

@@ -3,8 +3,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/base/net.h"
 #include "core/ipc/client.h"
+#include "core/ipc/net.h"
 #include "core/ipc/server.h"
 #include "tests/support/scratch.h"
 #include "tests/support/unit.h"

@@ -2,8 +2,8 @@
  * heard from. An empty datagram only registers its sender. */
 #pragma once
 
-#include "core/base/net.h"
 #include "core/base/random.h"
+#include "core/ipc/net.h"
 
 enum { RELAY_MAX_NODES = 256 };
 

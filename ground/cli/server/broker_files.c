@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "core/base/file.h"
-#include "core/base/net.h"
 #include "core/base/secret.h"
+#include "core/ipc/net.h"
 #include "core/mqtt/login.h"
 #include "sql/access/tokens.h"
 

@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/base/net.h"
+#include "core/ipc/net.h"
 
 /* Ports are picked below the range that the kernel uses for outgoing connections. Such a connection
  * could otherwise take the port before the child binds it, or while the child restarts. */

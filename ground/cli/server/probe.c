@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/base/net.h"
+#include "core/ipc/net.h"
 
 enum { PROBE_TIMEOUT_MS = 1000 };
 

@@ -1,4 +1,4 @@
-#include "core/base/net.h"
+#include "core/ipc/net.h"
 
 #include <arpa/inet.h>
 #include <netdb.h>

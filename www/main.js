@@ -6,7 +6,7 @@ import { byId, h, replace, update } from "./lib/dom.js";
 import { formatTime } from "./lib/format.js";
 import { language, t } from "./lib/language.js";
 import { failed, loading, select } from "./lib/widgets.js";
-import { connect, hasGround, may, now, state, watch } from "./state.js";
+import { connect, may, now, state, watch } from "./state.js";
 
 /**
  * @typedef {object} ViewContext
@@ -24,7 +24,6 @@ const VIEWS = [
     name: "scripts",
     title: t("Scripts"),
     load: () => import("./scripts/view.js"),
-    needsGround: true,
   },
   { name: "fleet", title: t("Fleet"), load: () => import("./fleet/view.js") },
   { name: "account", title: t("Account"), load: () => import("./account/view.js") },
@@ -76,9 +75,7 @@ async function showView() {
 }
 
 function showNavigation() {
-  const links = VIEWS.filter(
-    (view) => view.name !== "account" && (!view.needsGround || hasGround()),
-  ).map((view) =>
+  const links = VIEWS.filter((view) => view.name !== "account").map((view) =>
     h(
       "a",
       { href: `#/${view.name}`, "aria-current": view === readAddress().view && "page" },

@@ -29,21 +29,28 @@ async function addSensors(stack) {
   await publishMinute(stack, Date.now() - 600_000, [SUN, SHADE], [20, 24]);
 }
 
-async function publishMinute(stack, end, irradiances, temperatures = []) {
+async function publish(stack, messages) {
   const client = await mqtt.connectAsync(stack.mqttUrl);
-  const expected = (await stack.ingested()) + 12 * irradiances.length;
+  const expected = (await stack.ingested()) + messages.length;
+  for (const [stream, sample] of messages) {
+    client.publish(`d112/telemetry/${stream}`, JSON.stringify(sample), { qos: 1 });
+  }
+  await stack.waitForIngested(expected);
+  await client.endAsync();
+}
+
+function publishMinute(stack, end, irradiances, temperatures = []) {
+  const messages = [];
   for (let step = 0; step < 12; step++) {
     for (const [index, irradiance] of irradiances.entries()) {
       const values = [
         { magnitude: "irradiance", value: irradiance + ((step * 7) % 11), unit: "W/m2" },
         { magnitude: "temperature", value: temperatures[index] + step / 100, unit: "degC" },
       ].filter(({ value }) => !Number.isNaN(value));
-      const topic = `d112/telemetry/mission/1/task/1/sensor/${index + 1}`;
-      client.publish(topic, JSON.stringify({ time: end - 5000 * step, values }), { qos: 1 });
+      messages.push([`mission/1/task/1/sensor/${index + 1}`, { time: end - 5000 * step, values }]);
     }
   }
-  await stack.waitForIngested(expected);
-  await client.endAsync();
+  return publish(stack, messages);
 }
 
 /**
@@ -209,6 +216,64 @@ describe("the field in the console", () => {
     await Promise.all(held.map((route) => route.continue()));
     assert.ok(known.points[0].value > known.points[1].value + 200);
     await waitUntilPainted(page, known);
+  });
+
+  it("lists the forecast at each point, without a column for measurements", async (t) => {
+    const page = await openPage(t, stack.url);
+    const { next } = await holdAfterNext(page, /ahead=300/);
+    await page.getByLabel("Look ahead").press("End");
+    const [{ value }] = (await next).points;
+    const table = browser.sectionOf(page, "Points");
+    await table.getByRole("columnheader", { name: "Forecast" }).waitFor();
+    assert.deepEqual(await table.locator("th").allTextContents(), ["Point", "Forecast"]);
+    assert.ok(Math.abs(parseFloat(await table.locator("td").nth(1).textContent()) - value) <= 1);
+  });
+
+  it("replays a mission whose sensor has another unit, in the live view's colours", async (t) => {
+    await stack.post("/mission", { missionId: 2 });
+    await stack.post("/sensor", { sensorId: 3, ...NORTH_EAST });
+    await stack.post("/task", { taskId: 2, missionId: 2, sensorIds: [3] });
+    const values = [{ magnitude: "irradiance", value: 0.6, unit: "kW/m2" }];
+    await publish(stack, [["mission/2/task/2/sensor/3", { time: Date.now() - 590_000, values }]]);
+    const page = await openPage(t, `${stack.url}#/missions/2`);
+    await page.getByText("Estimate as known at").waitFor();
+    await page.locator(".ramp", { hasText: /^0irradiance, W\/m²/ }).waitFor();
+  });
+
+  it("marks a sensor that is left out, and does not paint it as a value", async (t) => {
+    const model = path.join(stack.data, "lua", "models", "kriging.lua");
+    fs.mkdirSync(path.dirname(model), { recursive: true });
+    fs.writeFileSync(
+      model,
+      `return function(_, targets)
+        local ones = targets.time * 0 + 1
+        return { values = 500 * ones, deviations = ones, sensors_left_out = { 1, 2 } }
+      end`,
+    );
+    t.after(() => fs.rmSync(model));
+    await publishMinute(stack, Date.now(), [SHADE, SUN]);
+    const page = await openPage(t, stack.url);
+    await page.getByText("Sensors left out as faulty: 1, 2").waitFor();
+    const { grid } = await stack.get("/field?grid=");
+    const { x, y } = await waitFor("the paint", () => paintedAt(page, grid, 0, 0));
+    await page.mouse.move(x, y);
+    await page.getByText(/by sensor 1 · left out as faulty$/).waitFor();
+    const hasShade = await page.locator(".leaflet-canvas-435-pane canvas").evaluate((canvas) => {
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      // The colour of shade has more blue than red, unlike the paper and the red outline.
+      return data.some((red, at) => at % 4 === 0 && data[at + 3] > 200 && red + 20 < data[at + 2]);
+    });
+    assert.equal(hasShade, false);
+  });
+
+  it("shows the estimator's health, and edits its models, without a ground", async (t) => {
+    const page = await openPage(t, `${stack.url}#/fleet`);
+    await page.locator(".card", { hasText: /^Estimator of the fieldworking/ }).waitFor();
+    await page.getByRole("link", { name: "Scripts" }).click();
+    await page.getByRole("heading", { name: "models/kriging.lua" }).waitFor();
+    await page.getByText("No errors found").waitFor();
+    const kinds = await page.locator(".script-list h2").allTextContents();
+    assert.deepEqual(kinds, ["Models of the field", "Libraries"]);
   });
 
   it("says when the model has failed, and when the estimator is down", async (t) => {

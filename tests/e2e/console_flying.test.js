@@ -370,6 +370,8 @@ describe("the console of a fleet", () => {
   it("starts a watch, shows the true sky with the running error, and replays the watch", async (t) => {
     await waitUntilReady();
     const page = await openPage(t, stack.url);
+    const truth = page.locator(".map.truth");
+    await page.getByRole("button", { name: "True sky", pressed: false }).waitFor();
     const [reply] = await Promise.all([
       page.waitForResponse(/\/mission$/),
       press(page, "Start watching"),
@@ -380,15 +382,24 @@ describe("the console of a fleet", () => {
     assert.equal(await row.locator("progress").count(), 0);
     assert.ok(await page.getByRole("button", { name: "Start watching" }).isDisabled());
 
+    // The watch has opened the true sky, which stays closed once the user has closed it.
+    await truth.waitFor();
+    await page.getByRole("button", { name: "True sky", pressed: true }).click();
+    await page.waitForResponse(/\/field\?/);
+    await page.waitForResponse(/\/field\?/);
+    assert.equal(await truth.count(), 0);
+
     const replies = [];
     const record = (each) => /\/(field|sky)\?/.test(each.url()) && replies.push(each.json());
-    const line = page.locator("p:has(> .score)", { hasText: /compared: ([2-9]|\d\d+)$/ });
+    const note = truth.locator(".field-note", { has: page.locator(".score") });
     page.on("response", record);
     await press(page, "True sky");
-    const [, error, count] = /so far: ([\d.,]+) .*: (\d+)$/.exec(await line.textContent());
+    const [, count, error] = /compared: (\d+)Score: ([\d.,]+) /.exec(await note.textContent());
     page.off("response", record);
     const expected = errorOf(await Promise.all(replies), Number(count));
     assert.ok(Math.abs(error.replace(",", "") - expected) < 0.006, `${error}, not ${expected}`);
+    const times = (await Promise.all(replies)).map(({ time }) => time);
+    assert.ok(Math.max(...times) - Math.min(...times) >= 120_000, "it was scored too soon");
     await assertAccessible(page, "the true sky");
     await screenshot(page, "true-sky");
 
@@ -436,6 +447,15 @@ describe("the console of a fleet", () => {
     await press(page, "Save");
     await page.locator(".script-list a", { hasText: /^mineyours$/ }).waitFor();
     assert.match((await stack.get("/script/models/mine")).text, /kriging/);
+
+    await page.evaluate(() =>
+      document
+        .querySelector(".CodeMirror")
+        .CodeMirror.setValue("return function() error('no') end"),
+    );
+    await press(trial, "Compare");
+    await trial.getByText("watch · mine-draft: mine-draft.lua").waitFor();
+    await trial.getByRole("cell", { name: "kriging", exact: true }).waitFor();
   });
 
   it("says when the connection is lost, and recovers by itself", async (t) => {

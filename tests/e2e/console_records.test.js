@@ -58,6 +58,7 @@ describe("the console without a ground runtime", () => {
       "Live",
       "Missions",
       "Site",
+      "Scripts",
       "Fleet",
     ]);
     await assertAccessible(page, "empty");

@@ -65,13 +65,13 @@ export function valueAt(grid, cells, { latitude, longitude }) {
 }
 
 /**
- * A cell is as solid as its estimate should correlate with the truth.
+ * A cell is as solid as the share of its variance that the readings explain.
  * @param {number} sd
  * @param {number} priorSd the deviation far from any reading
  */
 function opacityOf(sd, priorSd) {
   const explained = priorSd > 0 ? Math.max(1 - (sd / priorSd) ** 2, 0) : 1;
-  return UNSURE_OPACITY + (SURE_OPACITY - UNSURE_OPACITY) * Math.sqrt(explained);
+  return UNSURE_OPACITY + (SURE_OPACITY - UNSURE_OPACITY) * explained;
 }
 
 /**

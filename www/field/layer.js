@@ -64,26 +64,34 @@ function shapeOf({ reading, x, y }, time) {
 }
 
 /**
+ * @param {Field | undefined} field
+ * @param {FieldReading} reading
+ */
+function isLeftOut(field, reading) {
+  return Boolean(field?.sensorsLeftOut?.some(({ sensorId }) => sensorId === reading.sensorId));
+}
+
+/**
  * @param {L.Map} map
  * @param {() => Scene} sceneOf
  */
 function addReadings(map, sceneOf) {
-  const [ink, paper] = ["--ink", "--paper"].map(colour);
+  const [ink, paper, alarm] = ["--ink", "--paper", "--alarm"].map(colour);
   /** @type {Spot[]} */
   let spots = [];
 
   const refreshTooltip = addToTooltip(map, READINGS_DEPTH, (pixel) => {
     const { field } = sceneOf();
     const reading = nearestTo(spots, pixel, TOUCH_PX)?.reading;
-    return (
-      field &&
-      reading &&
-      t("{value}, measured {age} ago by sensor {id}", {
-        value: formatValue({ value: reading.value, unit: field.unit }),
-        age: formatAge(field.time - reading.time),
-        id: reading.sensorId,
-      })
-    );
+    if (!field || !reading) {
+      return undefined;
+    }
+    const text = t("{value}, measured {age} ago by sensor {id}", {
+      value: formatValue({ value: reading.value, unit: field.unit }),
+      age: formatAge(field.time - reading.time),
+      id: reading.sensorId,
+    });
+    return isLeftOut(field, reading) ? `${text} · ${t("left out as faulty")}` : text;
   });
   return addCanvas(map, READINGS_DEPTH, (surface) => {
     const { context } = surface;
@@ -95,11 +103,15 @@ function addReadings(map, sceneOf) {
     spots = spotsOf(surface, shown ?? []);
     for (const spot of spots) {
       const shape = shapeOf(spot, field?.time ?? 0);
+      const isFaulty = isLeftOut(field, spot.reading);
       Object.assign(context, { strokeStyle: paper, lineWidth: 3 });
       context.stroke(shape);
-      context.fillStyle = range ? `rgb(${rgbOf(spot.reading.value, range)})` : paper;
+      context.fillStyle = range && !isFaulty ? `rgb(${rgbOf(spot.reading.value, range)})` : paper;
       context.fill(shape);
-      Object.assign(context, { strokeStyle: ink, lineWidth: 1.2 });
+      Object.assign(context, {
+        strokeStyle: isFaulty ? alarm : ink,
+        lineWidth: isFaulty ? 2 : 1.2,
+      });
       context.stroke(shape);
     }
     refreshTooltip();

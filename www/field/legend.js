@@ -3,7 +3,7 @@
 import { h, update } from "../lib/dom.js";
 import { formatAge, formatNumber, namesOfStates } from "../lib/format.js";
 import { t } from "../lib/language.js";
-import { serverText } from "../lib/widgets.js";
+import { hint, serverText } from "../lib/widgets.js";
 import { rampOf } from "../map/scale.js";
 
 /** @import { Scale } from "../map/scale.js" */
@@ -13,8 +13,13 @@ import { rampOf } from "../map/scale.js";
 /** Below this speed, in m/s, a direction would mean little. */
 const STILL = 0.5;
 
-/** @param {NonNullable<Field["motion"]>} motion */
-function describeMotion({ east, north }) {
+/** @param {Field} field */
+function describeMotion({ motion, magnitude, stale }) {
+  if (!motion) {
+    const isAwaited = magnitude === "irradiance" && !stale;
+    return isAwaited && hint(t("The clouds' motion is not known yet"));
+  }
+  const { east, north } = motion;
   const directions = [
     t("north"),
     t("north-east"),
@@ -44,6 +49,7 @@ function describeMotion({ east, north }) {
 /** @param {Answer} answer */
 function warningsOf({ field, problem }) {
   const { stale, time = 0, newestReading, modelError, model = "", sensorsLeftOut } = field ?? {};
+  const ids = (sensorsLeftOut ?? []).map(({ sensorId }) => sensorId).join(", ");
   /** @type {(text: string, cause?: string) => HTMLElement} */
   const warning = (text, cause) =>
     h("p", { className: "worrying" }, `⚠ ${text} `, cause && serverText(cause));
@@ -55,9 +61,7 @@ function warningsOf({ field, problem }) {
       newestReading &&
       h("p", {}, t("The newest reading is {age} old.", { age: formatAge(time - newestReading) })),
     modelError && warning(t("The model has failed, and {model} stands in.", { model }), modelError),
-    ...(sensorsLeftOut ?? []).map(({ sensorId }) =>
-      warning(t("Sensor {id} is left out.", { id: sensorId })),
-    ),
+    ids && warning(t("Sensors left out as faulty: {ids}", { ids })),
   ];
 }
 
@@ -73,7 +77,7 @@ export function showFieldNote(note, answer, titleOf) {
   update(
     note,
     field && h("p", {}, h("strong", {}, titleOf(field))),
-    field?.motion && describeMotion(field.motion),
+    field && describeMotion(field),
     ...warningsOf(answer),
   );
 }
@@ -100,6 +104,7 @@ export function createLegend(controls) {
         hasEstimated && key("estimated", t("estimated, fainter where less sure")),
         scale && key("measured", t("measured")),
         field?.readings?.some(({ fixed }) => fixed) && key("fixed", t("fixed sensor")),
+        Boolean(field?.sensorsLeftOut?.length) && key("fixed faulty", t("left out as faulty")),
         ...states.map((state) => key(state, namesOfStates()[state])),
         hasShots && key("shot", t("shot")),
       );

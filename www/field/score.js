@@ -2,8 +2,12 @@
 
 /** @typedef {{ pointId: number, value: number }} AtPoint */
 
+/** Over a shorter time, the true values may hardly differ, and any error looks huge beside them. */
+const LEAST_SPAN_MS = 120_000;
+
 export class Score {
   moments = 0;
+  #firstTime = Infinity;
   #lastTime = NaN;
   #count = 0;
   #squaredErrors = 0;
@@ -28,16 +32,22 @@ export class Score {
         this.#squaredErrors += (estimate - value) ** 2;
       }
     }
+    this.#firstTime = Math.min(this.#firstTime, time);
     this.#lastTime = time;
     this.moments += Number(this.#count > countBefore);
   }
 
+  /** The root mean square error, in the sky's unit. */
+  get rmse() {
+    return this.#count > 0 ? Math.sqrt(this.#squaredErrors / this.#count) : undefined;
+  }
+
   /**
    * The root mean square error, divided by the standard deviation of the true values. The best
-   * constant scores 1. It is unknown until the true values have differed.
+   * constant scores 1. It is unknown until the true values have had time to differ.
    */
   get error() {
-    return this.#squaredSpread > 0
+    return this.#squaredSpread > 0 && this.#lastTime - this.#firstTime >= LEAST_SPAN_MS
       ? Math.sqrt(this.#squaredErrors / this.#squaredSpread)
       : undefined;
   }

@@ -40,20 +40,31 @@ function moveTogether(leader, follower, signal) {
   signal.addEventListener("abort", () => leader.off("move", follow));
 }
 
-/** @param {Score} score */
-function describeScore({ error, moments }) {
-  return error === undefined
-    ? [hint(t("The error is unknown until the sky has varied."))]
-    : [
-        h(
+/**
+ * @param {Score} score
+ * @param {string} unit
+ */
+function describeScore({ rmse, error, moments }, unit) {
+  if (rmse === undefined) {
+    return [];
+  }
+  return [
+    h(
+      "p",
+      {},
+      `${t("Error so far")}: ${formatValue({ value: rmse, unit })}`,
+      ` · ${t("moments compared: {count}", { count: moments })}`,
+    ),
+    error === undefined
+      ? hint(t("A score needs two minutes of varying sky."))
+      : h(
           "p",
           {},
-          `${t("Error so far")}: `,
+          `${t("Score")}: `,
           h("strong", { className: "score" }, formatError(error)),
-          ` · ${t("moments compared: {count}", { count: moments })}`,
+          ` · ${t("0 is perfect, and a constant scores 1")}`,
         ),
-        hint(t("0 is perfect, and 1.00 is no better than a constant.")),
-      ];
+  ];
 }
 
 /**
@@ -71,8 +82,8 @@ export function addTruth(estimateMap, signal) {
   const paintGrid = gridPainter();
   /** @type {{ sky?: Sky, range?: Range }} */
   let shown = {};
-  let score = new Score();
-  let scoredAhead = 0;
+  /** @type {Map<number, Score>} by the seconds ahead */
+  const scores = new Map();
 
   const refreshTooltip = addToTooltip(map, DEPTH, (pixel) => {
     const { sky } = shown;
@@ -96,10 +107,10 @@ export function addTruth(estimateMap, signal) {
     const title = isComparable
       ? t("True sky at {time}", { time: formatTime(sky.time) })
       : t("True sky");
+    const score = scores.get(field?.ahead ?? 0) ?? new Score();
 
     if (isComparable) {
-      score = field.ahead === scoredAhead ? score : new Score();
-      scoredAhead = field.ahead;
+      scores.set(field.ahead, score);
       score.add(field.time, field.points, sky.points);
     }
     shown = isComparable ? { sky, range } : {};
@@ -107,7 +118,7 @@ export function addTruth(estimateMap, signal) {
     update(
       note,
       h("p", {}, h("strong", {}, title)),
-      ...(isComparable ? describeScore(score) : []),
+      ...(isComparable ? describeScore(score, sky.unit) : []),
       !field && hint(t("It is shown once there is an estimate.")),
       sky && !isComparable && hint(t("It is known only for {name}.", { name: sky.magnitude })),
       skyProblem && h("p", { className: "worrying" }, serverText(skyProblem)),

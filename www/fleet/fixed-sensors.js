@@ -7,15 +7,18 @@ import { t } from "../lib/language.js";
 import { pagedList } from "../lib/pages.js";
 import { every } from "../lib/timing.js";
 import * as ui from "../lib/widgets.js";
-import { state } from "../state.js";
+import { now, state } from "../state.js";
 
 /** @import { MissionSummary, Task } from "../types.js" */
 
 // The name is stored, and looked for again, so it is the same in every language.
 const MISSION_NAME = "Fixed sensors";
 
-const EXAMPLE =
-  '{"time":1750507200,"values":[{"magnitude":"irradiance","value":812,"unit":"W/m2"}]}';
+/** The example is of the present, since an old reading would give only a stale estimate. */
+function exampleMessage() {
+  const values = [{ magnitude: "irradiance", value: 812, unit: "W/m2" }];
+  return JSON.stringify({ time: 60 * Math.floor(now() / 60_000), values });
+}
 
 /**
  * Every task needs a mission, and the fixed sensors share one.
@@ -42,7 +45,7 @@ async function register(sensor) {
 function rowsOf({ missionId, taskId, sensors }) {
   const prefix = state.health?.parts.ingest?.topicPrefix ?? "…";
   return sensors.map(({ sensorId, name, latitude, longitude }) => [
-    name ?? t("Sensor {id}", { id: sensorId }),
+    name ? `${sensorId} · ${name}` : t("Sensor {id}", { id: sensorId }),
     latitude === undefined || longitude === undefined
       ? t("not fixed")
       : formatPlace({ latitude, longitude }),
@@ -64,7 +67,7 @@ function describe(tasks) {
     "div",
     {},
     ui.table(t("Fixed sensors"), headings, tasks.flatMap(rowsOf)),
-    ui.hint(t("Each message is JSON, such as:"), " ", h("code", {}, EXAMPLE)),
+    ui.hint(t("Each message is JSON, such as:"), " ", h("code", {}, exampleMessage())),
   );
 }
 

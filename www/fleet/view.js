@@ -37,7 +37,7 @@ function partCard(title, { ready, problem }, counts) {
 
 function healthCards() {
   const { version = "", parts = {} } = state.health ?? {};
-  const { ingest, ground, ...others } = state.isConnected ? parts : {};
+  const { ingest, field, ground, ...others } = state.isConnected ? parts : {};
   const radio = ground?.radio ?? {};
   return [
     h(
@@ -54,6 +54,7 @@ function healthCards() {
           [t("Repeated"), ingest.duplicates],
           [t("Rejected"), ingest.rejected],
         ]),
+      field && partCard(t("Estimator of the field"), field, []),
       ground &&
         partCard(t("Ground and radio"), ground, [
           [t("Heard"), radio.accepted],

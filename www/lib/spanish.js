@@ -7,6 +7,7 @@ export default {
   "A sample area": "Un área de muestra",
   "A sample path": "Una ruta de muestra",
   "A sample point": "Un punto de muestra",
+  "A score needs two minutes of varying sky.": "Se puntúa tras 2 min de cielo variable.",
   "A simulated fleet watches this site with each policy, and each model estimates the field from those readings. No vehicle moves.":
     "Una flota simulada vigila este sitio con cada política, y cada modelo estima el campo con esas lecturas. Ningún vehículo se mueve.",
   "A swarm would share the points out for itself.":
@@ -113,6 +114,7 @@ export default {
   "Estimate at {time}": "Estimación a las {time}",
   Estimated: "Estimado",
   "estimated, fainter where less sure": "estimado, más tenue si es incierto",
+  "Estimator of the field": "Estimador del campo",
   Event: "Suceso",
   Events: "Sucesos",
   Export: "Exportar",
@@ -190,6 +192,7 @@ export default {
   "Line {line}": "Línea {line}",
   Lines: "Líneas",
   Link: "Enlace",
+  "left out as faulty": "descartado por avería",
   Live: "En vivo",
   "Loading…": "Cargando…",
   "longer than declared": "más de lo declarado",
@@ -358,6 +361,7 @@ export default {
   running: "en curso",
   Save: "Guardar",
   "Saved.": "Guardado.",
+  Score: "Puntuación",
   "Scoring starts after {time}.": "Se puntúa a partir de {time}.",
   Scripts: "Scripts",
   Search: "Buscar",
@@ -368,8 +372,8 @@ export default {
   "Sensor drivers": "Controladores de sensores",
   "Sensor ids": "Ids de sensores",
   "Sensor {id}": "Sensor {id}",
-  "Sensor {id} is left out.": "Se descarta el sensor {id}.",
   Sensors: "Sensores",
+  "Sensors left out as faulty: {ids}": "Sensores descartados por avería: {ids}",
   Separation: "Separación",
   Servo: "Servo",
   "Shared heights": "Alturas compartidas",
@@ -406,12 +410,11 @@ export default {
   "The cleared space is shaded. Dots are readings, and squares are shots.":
     "El espacio autorizado está sombreado. Los puntos son lecturas y los cuadrados, fotos.",
   "The clouds are nearly still": "Las nubes apenas se mueven",
+  "The clouds' motion is not known yet": "Aún no se sabe cómo se mueven las nubes",
   "The connection is lost, and what you see is old. Trying again…":
     "Se ha perdido la conexión, y lo que ves no está al día. Reintentando…",
   "The default": "La predeterminada",
   "The dry run's track": "El recorrido del ensayo",
-  "The error is unknown until the sky has varied.":
-    "El error no se conoce hasta que el cielo varíe.",
   "The error to chart": "Error que se representa",
   "The estimate is stale.": "La estimación está desfasada.",
   "The first {count} are shown.": "Se muestran las primeras {count} filas.",
@@ -510,6 +513,7 @@ export default {
   yours: "propio",
   "Zoom in": "Acercar",
   "Zoom out": "Alejar",
+  "0 is perfect, and a constant scores 1": "0 es perfecto; una constante da 1",
   "0 is perfect, and 1.00 is no better than a constant.":
     "0 es perfecto; 1,00 no mejora a una constante.",
   "{added} added, {changed} changed.": "Añadidos: {added}. Cambiados: {changed}.",

@@ -10,7 +10,7 @@ import { t } from "../lib/language.js";
 import { groupBy } from "../lib/lists.js";
 import { every } from "../lib/timing.js";
 import { addControl } from "../map/map.js";
-import { Extremes, rangeOf } from "../map/scale.js";
+import { Extremes, rangeOfField } from "../map/scale.js";
 import { state, watch } from "../state.js";
 
 /** @import { Answer } from "../field/feed.js" */
@@ -21,14 +21,14 @@ const POLL_MS = 1000;
 const MAX_AHEAD_S = 300;
 const AHEAD_STEP_S = 10;
 
-/** The narrowest range, as a share of the greatest value, so that noise does not fill the scale. */
-const LEAST_RANGE = 0.1;
+/** In a narrower window, a second map would leave too little room for the first. */
+const TWO_MAPS_PX = 1100;
 
 /**
  * These outlast a look at another view. Looking ahead does not, so the view opens on the present.
- * @type {{ magnitude?: string, withSky: boolean }}
+ * @type {{ magnitude?: string, withSky?: boolean }}
  */
-const choices = { withSky: false };
+const choices = {};
 const extremes = new Extremes();
 
 function lastReadings() {
@@ -57,12 +57,7 @@ function scaleFor(field) {
   const key = magnitudeKey(kind);
   const values = measured.flatMap((each) => (magnitudeKey(each) === key ? each.value : []));
   const ends = extremes.including(key, values.concat(field?.grid.values ?? []));
-  // Irradiance starts from darkness, so that haze does not look like cloud.
-  const range =
-    magnitude === "irradiance"
-      ? rangeOf([0, ...ends.filter((end) => end > 0)])
-      : rangeOf(ends, LEAST_RANGE);
-  return { magnitude, unit, range };
+  return { magnitude, unit, range: rangeOfField(magnitude, ends) };
 }
 
 /** @param {Field} field */
@@ -143,7 +138,7 @@ export class LiveField {
       signal,
     );
     signal.addEventListener("abort", () => this.#truth?.closer.abort());
-    watch(["points", "site"], () => this.#take(this.#answer), signal);
+    watch(["points", "site", "missions"], () => this.#take(this.#answer), signal);
     every(POLL_MS, this.#ask, signal);
     this.#ask();
   }
@@ -164,7 +159,11 @@ export class LiveField {
   }
 
   #openOrCloseTruth() {
-    const isWanted = choices.withSky && Boolean(state.site.sky);
+    // The first simulated watch opens the true sky, unless the user has already chosen.
+    if (innerWidth >= TWO_MAPS_PX && state.underWay.some((mission) => mission.watch)) {
+      choices.withSky ??= true;
+    }
+    const isWanted = Boolean(choices.withSky && state.site.sky);
     if (isWanted && !this.#truth) {
       const closer = new AbortController();
       this.#truth = { closer, show: addTruth(this.#map, closer.signal) };

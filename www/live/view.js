@@ -74,9 +74,9 @@ function showPoints(list, field) {
       (a, b) =>
         Number(Boolean(b.state)) - Number(Boolean(a.state)) ||
         (b.last?.time ?? 0) - (a.last?.time ?? 0),
-    )
-    .slice(0, MAX_LISTED);
-  const rows = points.map((point) => {
+    );
+  const hasMeasured = points.some(({ last }) => last);
+  const rows = points.slice(0, MAX_LISTED).map((point) => {
     const { state, last } = point;
     const estimate = estimates.get(point.pointId);
     return [
@@ -92,8 +92,18 @@ function showPoints(list, field) {
     ];
   });
   const headings = [t("Point"), t("Measured"), field?.ahead ? t("Forecast") : t("Estimated")];
+  /** @type {<Cell>(cells: Cell[]) => Cell[]} */
+  const inUse = (cells) => cells.filter((_, column) => column !== 1 || hasMeasured);
   list.hidden = rows.length === 0;
-  update(list, section(t("Points"), table(t("Points"), headings, rows)));
+  update(
+    list,
+    section(
+      t("Points"),
+      table(t("Points"), inUse(headings), rows.map(inUse)),
+      points.length > rows.length &&
+        hint(t("The first {count} are shown.", { count: rows.length })),
+    ),
+  );
 }
 
 /** @param {import("../main.js").ViewContext} context */
@@ -122,5 +132,6 @@ export default function show({ root, signal }) {
   watch(["server"], () => (request.hidden = !hasGround() || !may("operator")), signal);
   showCards(cards, liveMap.map, padOpener(pad, signal), signal);
   watch(["missions", "drones"], () => showMissions(missions), signal);
-  watch(["missions", "points", "drones"], () => showPoints(points, liveMap.estimate.field), signal);
+  // The estimate follows the missions and the points too.
+  liveMap.estimate.follow(() => showPoints(points, liveMap.estimate.field));
 }

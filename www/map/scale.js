@@ -19,6 +19,9 @@ const RAMP = [
 
 const STEADY_MINUTES = 15;
 
+/** The narrowest range, as a share of the greatest value, so that noise does not fill the scale. */
+const LEAST_FIELD_SHARE = 0.1;
+
 /**
  * A range with round ends that contains all the values.
  * @param {number[]} values
@@ -33,6 +36,17 @@ export function rangeOf(values, leastShare = 0.5) {
   const step = 10 ** Math.floor(Math.log10(span / 2));
   const bottom = Math.floor(least / step) * step;
   return { least: bottom, most: Math.max(Math.ceil(most / step) * step, bottom + step) };
+}
+
+/**
+ * The range for an estimate. Irradiance starts from darkness, so that haze does not look like cloud.
+ * @param {string} magnitude
+ * @param {number[]} values
+ */
+export function rangeOfField(magnitude, values) {
+  return magnitude === "irradiance"
+    ? rangeOf([0, ...values.filter((value) => value > 0)])
+    : rangeOf(values, LEAST_FIELD_SHARE);
 }
 
 /**

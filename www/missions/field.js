@@ -7,7 +7,7 @@ import { h } from "../lib/dom.js";
 import { formatMagnitude, formatTimeWithin, magnitudeKey } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { addControl } from "../map/map.js";
-import { Extremes, rangeOf } from "../map/scale.js";
+import { Extremes, rangeOf, rangeOfField } from "../map/scale.js";
 import { now } from "../state.js";
 import { magnitudesOf } from "./results.js";
 
@@ -22,14 +22,16 @@ import { magnitudesOf } from "./results.js";
 const LEAST_RANGE = 0.02;
 
 /**
- * What the mission has read. Only its telemetry tells that of a mission that others flew.
+ * What the mission has read. Only its telemetry tells that of a mission that others flew. Such
+ * readings have no unit here, since the estimate brings them all to a unit of its own.
  * @param {Model} model
  * @returns {Omit<Value, "value">[]}
  */
 function kindsOf({ mission, flights }) {
   const sensed = flights.sensors
     .flatMap(([{ values }]) => values)
-    .filter((each) => typeof each?.value === "number" && typeof each.magnitude === "string");
+    .filter((each) => typeof each?.value === "number" && typeof each.magnitude === "string")
+    .map(({ magnitude }) => ({ magnitude }));
   const own = magnitudesOf(mission);
   const kinds = new Map((own.length > 0 ? own : sensed).map((each) => [magnitudeKey(each), each]));
   /** @param {Omit<Value, "value">} kind */
@@ -74,17 +76,36 @@ export function addReplayField(map, model, onChange, signal) {
     signal,
   );
 
+  /**
+   * A mission that measured points has a narrow range, which tells its values apart. Any other has
+   * the colours that it had in the live view.
+   * @param {Omit<Value, "value">} shown
+   * @param {Scale["range"] | undefined} own the range of the mission's measurements
+   */
+  function scaleFor({ magnitude, unit }, own) {
+    const values = answer.field?.grid.values ?? [];
+    const estimated = extremes.including(magnitudeKey({ magnitude, unit }), values);
+    const ends = [...estimated, ...(own ? [own.least, own.most] : [])];
+    if (estimated.length === 0) {
+      return own && { magnitude, unit, range: own };
+    }
+    const range =
+      own && !model.mission.watch ? rangeOf(ends, LEAST_RANGE) : rangeOfField(magnitude, ends);
+    return { magnitude, unit, range };
+  }
+
   /** @param {Answer} next */
   function take(next) {
-    const key = kind ? magnitudeKey(kind) : "";
-    // An estimate in another unit cannot share the colours of the mission's readings.
-    answer = next.field && magnitudeKey(next.field) !== key ? {} : next;
-
     const own = measured()?.range;
-    const estimated = extremes.including(key, answer.field?.grid.values ?? []);
-    const ends = [...estimated, ...(own ? [own.least, own.most] : [])];
-    const range = estimated.length > 0 ? rangeOf(ends, LEAST_RANGE) : own;
-    scale = kind && range && { magnitude: kind.magnitude, unit: kind.unit, range };
+    /** @param {Omit<Value, "value">} other */
+    const isSame = (other) =>
+      kind &&
+      (own ? magnitudeKey(other) === magnitudeKey(kind) : other.magnitude === kind.magnitude);
+    // An estimate in another unit cannot share the colours of the mission's readings.
+    answer = next.field && !isSame(next.field) ? {} : next;
+
+    const shown = [answer.field, scale, kind].find((each) => each && isSame(each));
+    scale = shown && scaleFor(shown, own);
     showFieldNote(note, answer, ({ time }) =>
       t("Estimate as known at {time}", {
         time: formatTimeWithin(time, cursor.span.end - cursor.span.start),

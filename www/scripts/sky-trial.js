@@ -33,6 +33,8 @@ function entrantChoice(title, usual) {
   const ticks = new Map([[usual, true]]);
   /** @type {Map<string, Entrant>} */
   let offered = new Map();
+  /** @param {Entrant} entrant */
+  const rankOf = ({ name, text }) => (text === undefined ? Number(name !== usual) : 2);
 
   return {
     element: h("fieldset", {}, h("legend", {}, title), boxes),
@@ -56,11 +58,16 @@ function entrantChoice(title, usual) {
       });
       replace(boxes, ...labels);
     },
-    /** As the API takes them. A draft gets a name of its own, to tell it from the saved script. */
+    /**
+     * As the API takes them. A draft gets a name of its own, to tell it from the saved script. The
+     * first model steers the flight, so a draft comes last, where its failure spoils only its own row.
+     */
     chosen: () =>
       [...offered]
         .filter(([label]) => ticks.get(label))
-        .map(([, { name, text }]) =>
+        .map(([, entrant]) => entrant)
+        .sort((a, b) => rankOf(a) - rankOf(b))
+        .map(({ name, text }) =>
           text === undefined
             ? name
             : { name: name.slice(0, LONGEST_NAME - DRAFT.length) + DRAFT, text },

@@ -1,11 +1,11 @@
-// The view for editing the ground's Lua scripts.
+// The view for editing the server's Lua scripts.
 
 import { get, send } from "../lib/api.js";
 import { h, replace, update } from "../lib/dom.js";
 import { formatDateAndTime } from "../lib/format.js";
 import { t } from "../lib/language.js";
 import * as ui from "../lib/widgets.js";
-import { may } from "../state.js";
+import { hasGround, may } from "../state.js";
 import { dryRunSection } from "./dry-run.js";
 import { createEditor, loadEditor } from "./editor.js";
 import { skyTrialSection } from "./sky-trial.js";
@@ -19,6 +19,11 @@ const drafts = new Map();
 
 addEventListener("beforeunload", (event) => drafts.size > 0 && event.preventDefault());
 
+/** @param {string} kind Without a ground, only the models and their libraries ever run. */
+function isInUse(kind) {
+  return hasGround() || kind === "models" || kind === "lib";
+}
+
 /**
  * @param {Script[]} scripts
  * @param {string} route the route of the open script
@@ -31,7 +36,8 @@ function scriptList(scripts, route) {
     sensors: t("Sensor drivers"),
     lib: t("Libraries"),
   };
-  return Object.entries(kinds).flatMap(([wanted, title]) => [
+  const inUse = Object.entries(kinds).filter(([kind]) => isInUse(kind));
+  return inUse.flatMap(([wanted, title]) => [
     h("h2", {}, title),
     h(
       "ul",
@@ -122,7 +128,8 @@ function reachOf(kind) {
 
 /** @param {import("../main.js").ViewContext} context */
 export default async function show({ root, path, signal }) {
-  const [kind = "assign", name = "fastest"] = path.filter(Boolean).map(encodeURIComponent);
+  const first = hasGround() ? ["assign", "fastest"] : ["models", "kriging"];
+  const [kind = first[0], name = first[1]] = path.filter(Boolean).map(encodeURIComponent);
   const route = `script/${kind}/${name}`;
   /** @type {[{ scripts: Script[] }, unknown]} */
   let [{ scripts }] = await Promise.all([get("script"), loadEditor()]);
@@ -138,9 +145,9 @@ export default async function show({ root, path, signal }) {
   const trial = h("div", {});
   const skyTrial = skyTrialSection(signal);
   const creators = [
-    newScriptForm("assign", t("New policy")),
+    isInUse("assign") && newScriptForm("assign", t("New policy")),
     newScriptForm("models", t("New model")),
-    newScriptForm("protocols", t("New protocol")),
+    isInUse("protocols") && newScriptForm("protocols", t("New protocol")),
     ui.hint(t("Letters, digits, - and _")),
   ];
 

@@ -451,11 +451,12 @@ describe("the console of a fleet", () => {
     await page.evaluate(() =>
       document
         .querySelector(".CodeMirror")
-        .CodeMirror.setValue("return function() error('no') end"),
+        .CodeMirror.setValue("return function() print('<b>hi') error('no') end"),
     );
     await press(trial, "Compare");
     await trial.getByText("watch · mine-draft: mine-draft.lua").waitFor();
     await trial.getByRole("cell", { name: "kriging", exact: true }).waitFor();
+    await trial.getByRole("cell", { name: "<b>hi" }).first().waitFor();
   });
 
   it("says when the connection is lost, and recovers by itself", async (t) => {

@@ -17,6 +17,7 @@ import { loadCharts } from "../missions/charts.js";
 import { state } from "../state.js";
 import { drawCharts } from "./dry-run-charts.js";
 import { drawFlight } from "./dry-run-map.js";
+import { foldedTable } from "./folded-table.js";
 import { paramFields } from "../lib/params.js";
 
 /** @import { Place } from "../types.js" */
@@ -50,7 +51,6 @@ import { paramFields } from "../lib/params.js";
  */
 
 const MAX_OFFERED_POINTS = 200;
-const MAX_ROWS = 500;
 
 /** An overrun counts once it is more than this share of the declared time, plus these seconds. */
 const OVERRUN = { share: 0.2, seconds: 3 };
@@ -129,25 +129,6 @@ function rowOfOrder({ name, space: { radius, low, high }, declaredSeconds, secon
         h("span", { className: "badge failed" }, t("never arrived")),
     ),
   ];
-}
-
-/**
- * @param {string} title
- * @param {string[]} headings
- * @param {string[][]} rows
- * @param {boolean} [open]
- */
-function foldedTable(title, headings, rows, open = false) {
-  return (
-    rows.length > 0 &&
-    h(
-      "details",
-      { open },
-      h("summary", {}, `${title} (${rows.length})`),
-      ui.table(title, headings, rows.slice(0, MAX_ROWS)),
-      rows.length > MAX_ROWS && ui.hint(t("The first {count} are shown.", { count: MAX_ROWS })),
-    )
-  );
 }
 
 /** @param {DryRun} run */

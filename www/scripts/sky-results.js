@@ -5,6 +5,7 @@ import { formatDuration, formatError, formatNumber, formatWhole, UNKNOWN } from 
 import { t } from "../lib/language.js";
 import * as ui from "../lib/widgets.js";
 import { DASHES } from "../missions/charts.js";
+import { foldedTable } from "./folded-table.js";
 
 /** @typedef {"errorNow" | "errorAhead"} Measure */
 
@@ -23,7 +24,7 @@ import { DASHES } from "../missions/charts.js";
  */
 
 /**
- * @typedef {{ scoredFrom: number, aheads: number[], sds: number[], notes?: string[], results: SkyResult[] }} SkyTrial
+ * @typedef {{ scoredFrom: number, aheads: number[], sds: number[], notes?: string[], printed?: string[], results: SkyResult[] }} SkyTrial
  * @typedef {{ result: SkyResult, label: string, ink: string, dashes: number }} Line
  */
 
@@ -214,7 +215,7 @@ function csvLink({ results, aheads, sds }, signal) {
  * @param {AbortSignal} signal
  */
 export function showSkyResults(parent, trial, baselines, signal) {
-  const { scoredFrom, aheads, results, notes = [] } = trial;
+  const { scoredFrom, aheads, results, notes = [], printed = [] } = trial;
   const ahead = Math.max(...aheads);
   const scored = results.filter(({ error }) => !error);
   const lines = linesOf(scored, baselines);
@@ -239,4 +240,6 @@ export function showSkyResults(parent, trial, baselines, signal) {
     addChart(parent, lines, ahead, signal);
     parent.append(ui.row(csvLink(trial, signal)));
   }
+  const printedRows = printed.map((line) => [line]);
+  parent.append(foldedTable(t("Printed lines"), [t("Text")], printedRows, true) || "");
 }

@@ -13,6 +13,7 @@ static const double SAME_PLACE_M = 1;
 
 static const double AT_CRUISE_HEIGHT_M = MARGIN_HEIGHT_HOLDING_M;
 static const double OVER_ITS_PAD_M = 3;
+static const double OVER_ITS_SPOT_M = 2;
 
 static void grant(struct fleet_vehicle *vehicle, struct clearance clearance)
 {
@@ -91,6 +92,21 @@ struct fleet_vehicle *airspace_grant_spot(const struct airspace *airspace,
         grant(vehicle, wanted);
     }
     return blocker;
+}
+
+/* A vehicle that sinks below its cruise height holds a spot without having been granted it. */
+bool airspace_holds_clear_spot(const struct airspace *airspace, const struct fleet_vehicle *vehicle)
+{
+    const struct mesh_position *here = &vehicle->status.position;
+    struct geo_point spot = vehicle->airspace.clearance.spot;
+    bool is_over_spot = geo_distance_m(here->point, spot) < OVER_ITS_SPOT_M;
+
+    if (!is_over_spot) {
+        return false;
+    }
+    const struct fleet_vehicle *lowest =
+        airspace->separation->find_crossing(airspace->fleet, vehicle, spot);
+    return !lowest || here->height_m < lowest->cruise_height_m;
 }
 
 /* If the order has to be repeated, it must not lead the vehicle back over its pad. */

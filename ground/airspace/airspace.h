@@ -20,6 +20,10 @@ struct fleet_vehicle *airspace_grant_leg(const struct airspace *airspace,
 struct fleet_vehicle *airspace_grant_spot(const struct airspace *airspace,
                                           struct fleet_vehicle *vehicle);
 
+/* Whether the vehicle is over its spot, and no other vehicle can pass beneath it there. */
+bool airspace_holds_clear_spot(const struct airspace *airspace,
+                               const struct fleet_vehicle *vehicle);
+
 /* Whether the leg would be granted now, and not by way of the vehicle's pad. */
 bool airspace_is_leg_clear(const struct airspace *airspace, const struct fleet_vehicle *vehicle,
                            struct flight_place to, const struct work_space *space);

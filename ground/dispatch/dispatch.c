@@ -7,8 +7,6 @@
 #include "core/config/margins.h"
 #include "ground/dispatch/service.h"
 
-static const double OVER_ITS_SPOT_M = 2;
-
 /* A vehicle is late after this many times its expected time, plus these seconds. */
 static const double LATE_FACTOR = 1.5;
 static const double LATE_S = 15;
@@ -297,7 +295,6 @@ static void land_when_clear(const struct dispatch *dispatch, struct fleet_vehicl
 {
     struct journal *journal = dispatch->journal;
     struct geo_point here = vehicle->status.position.point;
-    bool has_spot = geo_distance_m(here, vehicle->airspace.clearance.spot) < OVER_ITS_SPOT_M;
 
     if (geo_distance_m(here, vehicle->pad) < MARGIN_PADS_PACED_M ||
         airspace_is_near_other_pad(dispatch->airspace, vehicle, here)) {
@@ -308,7 +305,8 @@ static void land_when_clear(const struct dispatch *dispatch, struct fleet_vehicl
         journal_vehicle(journal, vehicle, "landing",
                         "is over ground that is out of bounds, so it lands on its pad.");
         fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
-    } else if (has_spot || !airspace_grant_spot(dispatch->airspace, vehicle)) {
+    } else if (airspace_holds_clear_spot(dispatch->airspace, vehicle) ||
+               !airspace_grant_spot(dispatch->airspace, vehicle)) {
         journal_vehicle(journal, vehicle, "landing", "lands where it is.");
         fleet_vehicle_set_duty(vehicle, DUTY_LANDING_IN_PLACE);
     } else if (!battery_allows_staying_out(dispatch->battery, vehicle)) {

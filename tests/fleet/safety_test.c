@@ -426,6 +426,24 @@ TEST(a_vehicle_told_to_land_waits_for_the_one_beneath_it)
     finish_and_free(fleet, mission_id, 2, "holds until no lower vehicle could pass beneath it");
 }
 
+TEST(a_vehicle_that_sinks_while_it_waits_to_land_goes_on_waiting)
+{
+    struct geo_offset points[FLEET_POINT_COUNT] = { { 150, 2 }, { 150, 0 } };
+    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 2, .points = points });
+
+    fleet_request(fleet, FIRST_FREE("[1, 2]"));
+    fleet_run_until_mode(fleet, 2, "MEASURING");
+    fleet_command(fleet, "hold", 0, 1);
+    fleet_command(fleet, "land", 0, 2);
+    fleet_run_for(fleet, 10);
+    double height_m = fleet_truth(fleet, 2).height_m;
+
+    copter_sensor_faults(fleet->aircraft[1].copter)->barometer_error_m = -1.5;
+    fleet_run_for(fleet, 30);
+    assert_near(fleet_truth(fleet, 2).height_m, height_m, 2);
+    fleet_free(fleet);
+}
+
 TEST(a_hold_stops_a_vehicle_whatever_its_script_does)
 {
     struct fleet *fleet = fleet_of(1);
@@ -468,6 +486,7 @@ int main(void)
         cmocka_unit_test(an_abort_brings_the_vehicles_home_and_cannot_be_resumed),
         cmocka_unit_test(a_held_vehicle_stays_until_its_battery_says_otherwise),
         cmocka_unit_test(a_vehicle_told_to_land_waits_for_the_one_beneath_it),
+        cmocka_unit_test(a_vehicle_that_sinks_while_it_waits_to_land_goes_on_waiting),
         cmocka_unit_test(a_hold_stops_a_vehicle_whatever_its_script_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

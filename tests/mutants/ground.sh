@@ -5,6 +5,7 @@ tested_by fleet/{safety,bad_disk,mission,fence,manual,double_fault,traffic,batte
 
 mutant layers "keep off higher columns" ground/airspace/layers.c "other->id > vehicle->id" "false"
 mutant layers "climb only when clear" ground/airspace/layers.c "other->id < vehicle->id" "false"
+mutant layers "sinking clears no column" ground/airspace/airspace.c "return !lowest ||" "return true || !lowest ||"
 mutant layers "keep off a low measurement" ground/airspace/layers.c "held->descends &&" "false &&"
 mutant layers "stay down under a high one" ground/airspace/layers.c "held->is_above ||" ""
 mutant layers "a clearance has the way home" ground/airspace/layers.c "clearance->from, clearance->to, pad)" \

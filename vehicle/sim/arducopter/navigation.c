@@ -173,7 +173,8 @@ static struct vector fly_mission(struct copter *copter)
     if (leg_is_flown(copter)) {
         const struct leg flown = *leg;
         finish_leg(copter);
-        leg->has_line = flown.command == MAV_CMD_NAV_WAYPOINT;
+        /* RTL's way home begins at its stopping point, which the aircraft may overshoot. */
+        leg->has_line = flown.command == MAV_CMD_NAV_WAYPOINT || copter->mode == COPTER_RTL;
         leg->from = flown.target;
     }
     if (leg->command == MAV_CMD_NAV_LAND &&

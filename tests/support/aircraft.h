@@ -99,9 +99,11 @@ struct aircraft {
     bool is_piloted;     /* until it next takes off */
     bool is_forced_down; /* by a failsafe that lands in place; until it next takes off */
     bool was_ever_forced_down;
-    bool was_told_to_land;     /* in this flight */
-    bool may_use_half_reserve; /* in this flight; docs/safety.md lists the cases */
-    unsigned sent_count;       /* of datagrams */
+    bool was_told_to_land;        /* in this flight */
+    bool may_use_half_reserve;    /* in this flight; docs/safety.md lists the cases */
+    double fading_height_error_m; /* as it was at `height_error_ms` */
+    int64_t height_error_ms;
+    unsigned sent_count; /* of datagrams */
     unsigned status_count;
     struct report_ledger ledger;
 

@@ -49,6 +49,18 @@ static bool is_waiting_to_return(const struct fleet *fleet, const struct aircraf
                heights_top_m(limits) + SEPARATION_M;
 }
 
+/* When a barometer is corrected, the aircraft takes a few seconds to sink to its new height. */
+static double fading_height_error_m(const struct fleet *fleet, struct aircraft *aircraft)
+{
+    const double fading_m_s = 0.1;
+    double faded_m = fading_m_s * (double)(fleet->now_ms - aircraft->height_error_ms) / 1000;
+
+    aircraft->height_error_ms = fleet->now_ms;
+    aircraft->fading_height_error_m =
+        fmax(aircraft->fading_height_error_m - faded_m, fmax(aircraft_height_error_m(aircraft), 0));
+    return aircraft->fading_height_error_m;
+}
+
 static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
 {
     const struct antenna *antenna = &fleet->channel.antennas[aircraft->id];
@@ -78,7 +90,7 @@ static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
     /* No aircraft can keep a ceiling better than it knows its height. That error has its own rule,
      * in hazards/altimeters.c. */
     if (aircraft->truth.altitude_m - FLEET_DATUM_M >
-        limits->ceiling_m + HEIGHT_ERROR_M + fmax(aircraft_height_error_m(aircraft), 0)) {
+        limits->ceiling_m + HEIGHT_ERROR_M + fading_height_error_m(fleet, aircraft)) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is above the ceiling", aircraft->id);
     }
     aircraft->may_use_half_reserve |= is_waiting_to_return(fleet, aircraft);

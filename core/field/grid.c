@@ -4,6 +4,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/field/box.h"
 
 enum { USUAL_CELLS = 1600, WIDEST_SPACING_M = 1000000 };
 
@@ -21,26 +22,15 @@ static double wrapped_deg(double longitude_deg)
     return remainder(longitude_deg, 360);
 }
 
-/* Longitudes are taken relative to the first place, so that a site may straddle 180 degrees. */
 static struct extent extent_of(const struct geo_point *places, size_t count)
 {
-    double south = places[0].latitude_deg;
-    double north = south;
-    double west = 0;
-    double east = 0;
+    struct field_box box = field_box_around(places, count);
+    struct geo_offset degree = geo_degree_at(box.centre.latitude_deg);
 
-    for (size_t i = 1; i < count; i++) {
-        double across = wrapped_deg(places[i].longitude_deg - places[0].longitude_deg);
-        south = fmin(south, places[i].latitude_deg);
-        north = fmax(north, places[i].latitude_deg);
-        west = fmin(west, across);
-        east = fmax(east, across);
-    }
-    struct geo_offset degree = geo_degree_at((south + north) / 2);
     return (struct extent){
-        { (south + north) / 2, wrapped_deg(places[0].longitude_deg + (west + east) / 2) },
-        { fmax((north - south) * degree.north_m, LEAST_SIDE_M),
-          fmax((east - west) * degree.east_m, LEAST_SIDE_M) },
+        box.centre,
+        { fmax(box.height_deg * degree.north_m, LEAST_SIDE_M),
+          fmax(box.width_deg * degree.east_m, LEAST_SIDE_M) },
     };
 }
 

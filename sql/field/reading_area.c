@@ -1,5 +1,7 @@
 #include "sql/field/reading_area.h"
 
+#include "core/field/box.h"
+
 /* Clouds take some minutes to come this far, so a reading from upwind is still of use. */
 static const double MARGIN_M = 10000;
 
@@ -8,26 +10,14 @@ struct reading_area reading_area_around(const struct geo_point *places, size_t c
     if (count == 0) {
         return (struct reading_area){ 0 };
     }
-    /* Longitudes are taken from the first place's, so that a site may lie across 180 degrees. */
-    double origin_deg = places[0].longitude_deg;
-    double south = places[0].latitude_deg;
-    double north = south;
-    double west = 0;
-    double east = 0;
+    struct field_box box = field_box_around(places, count);
+    struct geo_offset degree = geo_degree_at(box.centre.latitude_deg);
 
-    for (size_t i = 1; i < count; i++) {
-        double longitude = remainder(places[i].longitude_deg - origin_deg, 360);
-        south = fmin(south, places[i].latitude_deg);
-        north = fmax(north, places[i].latitude_deg);
-        west = fmin(west, longitude);
-        east = fmax(east, longitude);
-    }
-    struct geo_offset degree = geo_degree_at((south + north) / 2);
     return (struct reading_area){
         .is_bounded = true,
-        .centre = { (south + north) / 2, origin_deg + (west + east) / 2 },
-        .half_height_deg = (north - south) / 2 + MARGIN_M / degree.north_m,
-        .half_width_deg = (east - west) / 2 + MARGIN_M / degree.east_m,
+        .centre = box.centre,
+        .half_height_deg = box.height_deg / 2 + MARGIN_M / degree.north_m,
+        .half_width_deg = box.width_deg / 2 + MARGIN_M / degree.east_m,
     };
 }
 

@@ -1,6 +1,7 @@
 #include "core/field/grid.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
@@ -148,10 +149,10 @@ bool field_grid_over_site(const struct site *site, double spacing_m, struct fiel
 bool field_grid_read_spacing(const char *text, double *spacing_m, struct error *err)
 {
     *spacing_m = 0;
-    if (*text &&
+    if (*text && strcmp(text, "auto") != 0 &&
         (!text_to_real(text, spacing_m) || *spacing_m <= 0 || *spacing_m > WIDEST_SPACING_M)) {
         return FAIL(err, ERROR_INVALID, "bad_grid",
-                    "grid must be empty, or a spacing in metres above 0 and up to %d, not '%s'",
+                    "grid must be auto, or a spacing in metres above 0 and up to %d, not '%s'",
                     WIDEST_SPACING_M, text);
     }
     return true;

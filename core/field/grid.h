@@ -29,7 +29,7 @@ struct field_grid field_grid_finest(const struct geo_point *places, size_t count
 bool field_grid_over_site(const struct site *site, double spacing_m, struct field_grid *grid,
                           struct error *err);
 
-/* Reads the value of a `grid` parameter, which is metres, or "" for a spacing of 0. */
+/* Reads the value of a `grid` parameter, which is metres. "auto" and "" give a spacing of 0. */
 bool field_grid_read_spacing(const char *text, double *spacing_m, struct error *err);
 
 size_t field_grid_cell_count(const struct field_grid *grid);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -72,6 +73,20 @@ bool time_from_text(const char *text, const char *what, int64_t *time_ms, struct
                 "%s must be UNIX milliseconds or seconds, or a date since 1970 with its time and "
                 "zone such as 2025-06-21T12:00:00Z, not '%.60s'",
                 what, text);
+}
+
+bool time_from_query(const char *text, const char *what, int64_t *time_ms, struct error *err)
+{
+    char *mended = text_format("%s", text);
+    char *minutes = strchr(mended, ':');
+    char *space = minutes ? strchr(minutes, ' ') : NULL;
+
+    if (space && isdigit((unsigned char)space[1])) {
+        *space = '+';
+    }
+    bool ok = time_from_text(mended, what, time_ms, err);
+    free(mended);
+    return ok;
 }
 
 struct time_text time_to_text(int64_t time_ms)

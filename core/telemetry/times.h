@@ -15,6 +15,9 @@ bool time_from_number(double number, const char *what, int64_t *time_ms, struct 
 /* Accepts RFC 3339, or a number as text. */
 bool time_from_text(const char *text, const char *what, int64_t *time_ms, struct error *err);
 
+/* As time_from_text, for a URL's query. There, a zone's unescaped plus arrives as a space. */
+bool time_from_query(const char *text, const char *what, int64_t *time_ms, struct error *err);
+
 /* 2009-02-13T23:31:30.000Z */
 struct time_text {
     char text[40];

@@ -46,7 +46,7 @@ json_t *sky_get(struct request *request, struct error *err)
     const char *spacing = request_text(request, "grid");
     int64_t time_ms = clock_now_ms(request->worker->clock);
     const struct sky *sky = true_sky_find(request, err);
-    struct db *fleet = sky && (!time || time_from_text(time, "time", &time_ms, err))
+    struct db *fleet = sky && (!time || time_from_query(time, "time", &time_ms, err))
                            ? request_fleet_db(request, err)
                            : NULL;
     struct site site = { 0 };

@@ -156,7 +156,7 @@ static bool read_time(const struct request *request, const char *name, int64_t *
     if (space && strchr(text, ':') && strchr(text, ':') < space) {
         *space = '+';
     }
-    return time_from_text(text, name, time_ms, err);
+    return time_from_query(text, name, time_ms, err);
 }
 
 bool request_window(const struct request *request, int64_t *start_ms, int64_t *end_ms,

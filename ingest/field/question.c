@@ -37,7 +37,7 @@ static bool read_time(struct question *question, int64_t now_ms, struct error *e
     if (!text) {
         return true;
     }
-    if (!time_from_text(text, "time", &question->time_ms, err)) {
+    if (!time_from_query(text, "time", &question->time_ms, err)) {
         return false;
     }
     if (question->time_ms > now_ms + CLOCK_TOLERANCE_MS) {

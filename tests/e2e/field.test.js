@@ -240,6 +240,21 @@ test("CSV and GeoJSON have the same numbers, and a name stays text", async () =>
   );
 });
 
+test("grid may be auto, and the plus of a time's zone need not be escaped", async () => {
+  const expected = await stack.get(`/field?time=${start}&grid`);
+  const inMadrid = new Date(start + 3_600_000).toISOString().replace("Z", "+01:00");
+
+  assert.deepEqual(await stack.get(`/field?time=${start}&grid=auto`), expected);
+  for (const time of [inMadrid, inMadrid.replace("T", "+"), encodeURIComponent(inMadrid)]) {
+    assert.deepEqual(await stack.get(`/field?time=${time}&grid`), expected, time);
+  }
+  const { readings } = await stack.get(`/telemetry/task/1/sensor/1?from=${inMadrid}`);
+  assert.deepEqual(
+    readings.map(({ time }) => time),
+    [start],
+  );
+});
+
 test("a wrong question is refused with the reason", async () => {
   for (const [query, reason] of [
     ["ahead=301", /from 0 to 300, not '301'/],

@@ -1,6 +1,5 @@
 /* `bandada field`: prints the running server's estimate of the field, as GET /field gives it. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/file.h"
 #include "core/base/memory.h"
@@ -18,9 +17,6 @@ static json_t *collect_parameters(const struct program_usage *usage, const char 
     for (size_t i = 0; i < PARAMETERS; i++) {
         const char *name = usage->rows[i].name;
         const char *value = values[i];
-        if (value && i == GRID && strcmp(value, "auto") == 0) {
-            value = "";
-        }
         if (value && !json_attach(parameters, name, json_string(value))) {
             json_decref(parameters);
             options_refuse(usage->name, "--%s is not UTF-8 text", name);

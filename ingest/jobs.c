@@ -142,8 +142,8 @@ json_t *jobs_change_task(void *context, json_t *arguments, struct error *err)
     }
     bool ok = load_task_unless_in_flight(intake, id, &task, err) &&
               task_from_json(json_object_get(arguments, "body"), &task, err) &&
-              registry_check_same_id(id, task.id, err) && tasks_change(intake->fleet, &task, err) &&
-              check_samples_still_fit(intake, id, err) &&
+              registry_check_same_id(id, task.id, err) && task_check_complete(&task, err) &&
+              tasks_change(intake->fleet, &task, err) && check_samples_still_fit(intake, id, err) &&
               recorder_set_drone(intake->recorder, id, task.drone_id, err);
     return db_end(intake->fleet, ok, err) ? tasks_get(intake->fleet, id, err) : NULL;
 }

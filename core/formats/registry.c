@@ -60,6 +60,13 @@ bool task_from_json(json_t *object, struct task *task, struct error *err)
     return fields_read(object, "task", fields, COUNT_OF(fields), err);
 }
 
+bool task_check_complete(const struct task *task, struct error *err)
+{
+    return (task->mission_id && (task->drone_id || task->sensors.count > 0)) ||
+           FAIL(err, ERROR_INVALID, "missing_field", "a task needs a %s",
+                task->mission_id ? "droneId, or sensorIds if its sensors are fixed" : "missionId");
+}
+
 bool mission_label_from_json(json_t *object, struct mission_label *label, struct error *err)
 {
     const struct field fields[] = {

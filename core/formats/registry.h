@@ -48,5 +48,8 @@ bool device_from_json(json_t *object, struct device *device, struct error *err);
 bool task_from_json(json_t *object, struct task *task, struct error *err);
 bool mission_label_from_json(json_t *object, struct mission_label *label, struct error *err);
 
+/* A task needs a mission, and a drone or a sensor. */
+bool task_check_complete(const struct task *task, struct error *err);
+
 /* For an update: the body may repeat the entry's id, but may not change it. */
 bool registry_check_same_id(int64_t id, int64_t id_in_body, struct error *err);

@@ -12,19 +12,12 @@ bool task_list(struct request *request, struct error *err)
     return fleet && paging_write_page(request, "task", fleet, tasks_list, err);
 }
 
-static bool check_complete(const struct task *task, struct error *err)
-{
-    return (task->mission_id && (task->drone_id || task->sensors.count > 0)) ||
-           FAIL(err, ERROR_INVALID, "missing_field", "a task needs a %s",
-                task->mission_id ? "droneId, or sensorIds if its sensors are fixed" : "missionId");
-}
-
 json_t *task_create(struct request *request, struct error *err)
 {
     struct task task = { 0 };
     struct db *fleet = request_fleet_db(request, err);
     json_t *body = fleet ? request_json(request, err) : NULL;
-    bool ok = body && task_from_json(body, &task, err) && check_complete(&task, err) &&
+    bool ok = body && task_from_json(body, &task, err) && task_check_complete(&task, err) &&
               tasks_add(fleet, &task, err);
 
     json_decref(body);

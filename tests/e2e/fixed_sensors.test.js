@@ -66,6 +66,7 @@ describe("a fixed sensor", () => {
     await stack.post("/mission", { missionId: 1 });
     const task = await stack.post("/task", { taskId: 1, missionId: 1, sensorIds: [1] });
     assert.deepEqual([task.drone, task.sensors], [null, [{ sensorId: 1, ...MAST }]]);
+    await stack.assertRefused("PATCH", "/task/1", { sensorIds: [] }, 400, /needs a droneId, or/);
     await stack.post("/drone", { droneId: 9 });
     await stack.post("/task", { taskId: 9, missionId: 1, droneId: 9 });
     for (const filter of ["noDrone", "noDrone&missionId=1"]) {

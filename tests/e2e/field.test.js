@@ -59,6 +59,10 @@ async function saveModel(name, value, prologue = "") {
   return text;
 }
 
+function doctor() {
+  return run("bandada", ["doctor", "--data", stack.data]);
+}
+
 async function fieldPart() {
   return waitFor("the estimator's status", async () => {
     const { field } = (await stack.get("/health")).parts;
@@ -307,7 +311,7 @@ test("an edit of the model counts at once, and a failure falls back and is told"
   assert.deepEqual([fallback.points[0].value, fallback.modelError], [42, "kriging.lua:2: no sun"]);
   assert.match((await fieldPart()).problem, /the model kriging failed: .*no sun/);
   assert.match(stack.logs(), /warning.*kriging.lua:2: no sun/);
-  assert.match((await run("bandada", ["doctor", "--data", stack.data])).stdout, /FAIL .*no sun/);
+  assert.match((await doctor()).stdout, /FAIL .*no sun/);
 
   await stack.crash("field");
   await fieldPart();
@@ -376,6 +380,18 @@ test("a server that is not meant to run the estimator is healthy without it", as
   });
   const { status, parts } = await stack.get("/health");
   assert.deepEqual([status, parts.field], ["ok", undefined]);
+  assert.match((await doctor()).stdout, /ok +the server runs without bandada-field/);
+});
+
+test("doctor asks for no ground, but misses a program that the server has started", async (t) => {
+  const socket = path.join(stack.data, "run/field.sock");
+  const { code, stdout } = await doctor();
+  assert.equal(code, 0, stdout);
+  assert.match(stdout, /ok +the server runs without bandada-ground/);
+
+  fs.renameSync(socket, `${socket}.away`);
+  t.after(() => fs.renameSync(`${socket}.away`, socket));
+  assert.match((await doctor()).stdout, /FAIL +bandada-field is not running/);
 });
 
 test("another maker's drone gives a field, though it is tilted and its height is 0", async (t) => {

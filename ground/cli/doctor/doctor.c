@@ -164,6 +164,32 @@ static void check_program(const struct ipc_peer *peer)
     json_decref(status);
 }
 
+/* The rule is that of /health. A program that has crashed leaves its socket behind, and `bandada
+ * up` lists one that it is about to restart. */
+static bool is_meant_to_run(const struct ipc_peer *peer)
+{
+    struct error err;
+
+    if (access(peer->path, F_OK) == 0) {
+        return true;
+    }
+    json_t *children = ipc_call(&IPC_UP, "children", NULL, CALL_TIMEOUT_MS, &err);
+    bool is_listed = json_object_get(children, peer->name) != NULL;
+
+    json_decref(children);
+    return is_listed;
+}
+
+/* If the whole server is down, the check of ingest has said so. */
+static void check_optional_program(const struct ipc_peer *peer)
+{
+    if (is_meant_to_run(peer)) {
+        check_program(peer);
+    } else if (answers(&IPC_INGEST)) {
+        findings_ok("the server runs without bandada-%s", peer->name);
+    }
+}
+
 static bool has_private_nginx(const char *data)
 {
     char *path = text_format("%s/" DATA_RUN "/nginx.pid", data);
@@ -207,10 +233,8 @@ int command_doctor(int argc, char **argv)
     check_settings(&settings);
     check_permissions(&settings);
     check_program(&IPC_INGEST);
-    check_program(&IPC_FIELD);
-    if (!settings.no_ground) {
-        check_program(&IPC_GROUND);
-    }
+    check_optional_program(&IPC_FIELD);
+    check_optional_program(&IPC_GROUND);
     /* The private broker is not checked: we write its configuration, and ingest's status has
      * already shown whether it answers. */
     if (settings.mqtt_host) {

@@ -95,6 +95,9 @@ static const char *text_of(struct minute_reader *reader, const struct token *tok
     return reader->text.data;
 }
 
+/* No sensor measures more, and a model's sums and squares of larger values would overflow. */
+static const double LARGEST_VALUE = 1e100;
+
 static const struct token *find_item(struct minute_reader *reader, const struct token *payload)
 {
     const struct token *values = token_member(payload, "values");
@@ -104,7 +107,7 @@ static const struct token *find_item(struct minute_reader *reader, const struct 
         FOR_EACH_ITEM (item, values) {
             const char *magnitude = text_of(reader, token_member(item, "magnitude"));
             if ((!*wanted || strcmp(magnitude, wanted) == 0) &&
-                isfinite(token_number(token_member(item, "value")))) {
+                fabs(token_number(token_member(item, "value"))) <= LARGEST_VALUE) {
                 return item;
             }
         }

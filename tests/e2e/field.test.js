@@ -394,6 +394,23 @@ test("doctor asks for no ground, but misses a program that the server has starte
   assert.match((await doctor()).stdout, /FAIL +bandada-field is not running/);
 });
 
+test("values near the largest number are left out, and fail no model", async () => {
+  const values = [1.7e308, -1.7e308, 1e308, 1e100, -1e100, 5];
+  const now = Date.now();
+  await flood(stack, 5 * values.length, (index) =>
+    message(1 + (index % 5), now - 1000 * index, {
+      magnitude: "huge",
+      value: values[index % values.length],
+      unit: "1",
+    }),
+  );
+  for (const model of ["kriging", "fixed-kriging", "mean", "recent-mean"]) {
+    const field = await stack.get(`/field?magnitude=huge&model=${model}`);
+    assert.deepEqual([field.readingCount, field.model, field.modelError], [15, model, undefined]);
+  }
+  assert.equal((await stack.get("/health")).status, "ok");
+});
+
 test("another maker's drone gives a field, though it is tilted and its height is 0", async (t) => {
   const server = await startStack("up", ["--no-ground", "--auto-register"]);
   t.after(() => server.stop());

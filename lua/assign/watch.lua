@@ -150,7 +150,7 @@ end
 
 ---@type Policy
 return function(vehicles, points, world)
-  local routes = stagger.routes(vehicles, world)
+  local routes = stagger.routes(vehicles, world, points[1] and points[1].deadline)
   local free, busy = {}, {} ---@type FleetVehicle[], FleetVehicle[]
   for _, vehicle in ipairs(vehicles) do
     if not routes[vehicle.id] then

@@ -43,8 +43,9 @@ end
 ---Returns a route to a fresh pack for each free vehicle that should go now. Call it in every plan.
 ---@param vehicles FleetVehicle[]
 ---@param world World
+---@param deadline? number when the work ends; a pack that lasts until then is not changed
 ---@return Routes
-function stagger.routes(vehicles, world)
+function stagger.routes(vehicles, world, deadline)
   local flying, left, pack_life = {}, {}, 0.0
   for _, vehicle in ipairs(vehicles) do
     if not vehicle.landed and vehicle.drain > 0 then
@@ -63,9 +64,11 @@ function stagger.routes(vehicles, world)
 
   -- Each vehicle must leave in time for the vehicles that run low after it.
   local leave_in = {} ---@type number[]
+  local work_left = (deadline or math.huge) - world.time
   for rank = #flying, 1, -1 do
     local before_next = (leave_in[rank + 1] or math.huge) - pack_life / fleet_size
-    leave_in[rank] = math.min(left[flying[rank]], before_next)
+    local lasts = left[flying[rank]]
+    leave_in[rank] = lasts >= work_left and math.huge or math.min(lasts, before_next)
   end
 
   local routes = {} ---@type Routes

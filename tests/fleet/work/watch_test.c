@@ -1,4 +1,5 @@
 /* Requests with `watch`, on the in-process fleet. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "core/base/memory.h"
@@ -145,6 +146,22 @@ TEST(a_lone_vehicle_flies_its_pack_until_it_is_low)
     assert_int_equal(count_readers(fleet, 10), 1);
     assert_all_well(fleet, id);
     fleet_free(fleet);
+}
+
+TEST(packs_are_changed_early_only_if_they_will_not_last_until_the_deadline)
+{
+    for (int is_long = 0; is_long <= 1; is_long++) {
+        struct fleet *fleet = plant_of(4);
+        char *request = text_format(WATCH ", 'deadline': %" PRId64,
+                                    fleet->now_ms + (is_long ? 3600000 : 480000));
+        int64_t id = fleet_ask(fleet, request);
+
+        fleet_run_for(fleet, 450);
+        assert_int_equal(count_events(fleet, "pack_change"), is_long);
+        assert_all_well(fleet, id);
+        free(request);
+        fleet_free(fleet);
+    }
 }
 
 TEST(a_pack_that_the_crew_leaves_in_is_not_sent_home_again)
@@ -510,6 +527,7 @@ int main(void)
         cmocka_unit_test(three_of_four_vehicles_read_all_through_an_hour),
         cmocka_unit_test(one_of_two_vehicles_is_always_up_where_heights_are_shared),
         cmocka_unit_test(a_lone_vehicle_flies_its_pack_until_it_is_low),
+        cmocka_unit_test(packs_are_changed_early_only_if_they_will_not_last_until_the_deadline),
         cmocka_unit_test(a_pack_that_the_crew_leaves_in_is_not_sent_home_again),
         cmocka_unit_test(vehicles_go_where_the_estimate_is_unsure_and_spread_out_without_one),
         cmocka_unit_test(an_estimator_that_hangs_is_waited_for_once_a_minute),

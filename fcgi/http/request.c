@@ -145,18 +145,8 @@ static bool read_time(const struct request *request, const char *name, int64_t *
                       struct error *err)
 {
     const char *given = request_text(request, name);
-    char text[64];
 
-    if (!given) {
-        return true;
-    }
-    /* In a query, the + of a time zone such as +02:00 is decoded as a space. */
-    text_copy(text, sizeof text, given);
-    char *space = strrchr(text, ' ');
-    if (space && strchr(text, ':') && strchr(text, ':') < space) {
-        *space = '+';
-    }
-    return time_from_query(text, name, time_ms, err);
+    return !given || time_from_query(given, name, time_ms, err);
 }
 
 bool request_window(const struct request *request, int64_t *start_ms, int64_t *end_ms,

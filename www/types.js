@@ -172,6 +172,7 @@
  * @property {number | null} newestReading
  * @property {string} model
  * @property {string} [modelError]
+ * @property {boolean} [hasFarReadings]
  * @property {{ sensorId: number }[]} [sensorsLeftOut]
  * @property {number} priorSd
  * @property {{ pointId: number, value: number, sd: number }[]} points

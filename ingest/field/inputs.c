@@ -130,7 +130,8 @@ static bool load_readings(struct input_source *source, const struct question *qu
 static uint64_t digest_inputs(const struct input_source *source, const struct inputs *inputs)
 {
     const uint64_t numbers[] = { source->site_digest, inputs->loaded.digest,
-                                 inputs->loaded.other_unit_count, inputs->is_stale };
+                                 inputs->loaded.other_unit_count, inputs->loaded.has_far_readings,
+                                 inputs->is_stale };
     struct buffer bytes = { 0 };
 
     buffer_append(&bytes, numbers, sizeof numbers);

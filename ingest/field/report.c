@@ -36,7 +36,7 @@ static json_t *describe(const struct question *question, const struct inputs *in
     const struct field_readings *readings = &inputs->loaded.readings;
     double ahead_s = question->ahead_s;
     json_t *field = json_pack(
-        "{s:I, s:o, s:s, s:s, s:o, s:b, s:I, s:o, s:s, s:s*, s:o*, s:o}", "time",
+        "{s:I, s:o, s:s, s:s, s:o, s:b, s:I, s:o, s:s, s:s*, s:o*, s:o*, s:o}", "time",
         (json_int_t)inputs->time_ms, "ahead",
         ahead_s == round(ahead_s) ? json_integer((json_int_t)ahead_s) : json_real(ahead_s),
         "magnitude", inputs->magnitude, "unit", readings->unit, "motion", describe_motion(surface),
@@ -44,7 +44,8 @@ static json_t *describe(const struct question *question, const struct inputs *in
         readings->count ? json_integer(readings->items[readings->count - 1].time_ms) : json_null(),
         "model", model->name, "modelError", *model->failure.code ? model->failure.message : NULL,
         "otherUnitCount", json_integer_unless_zero((int64_t)inputs->loaded.other_unit_count),
-        "magnitudes", json_incref(inputs->magnitudes));
+        "hasFarReadings", inputs->loaded.has_far_readings ? json_true() : NULL, "magnitudes",
+        json_incref(inputs->magnitudes));
 
     if (readings->count > 0) {
         add_findings(field, &surface->estimate);

@@ -180,6 +180,8 @@ bool reading_loader_load(struct reading_loader *loader, const char *magnitude,
     search.magnitude = magnitude;
     *loaded = (struct loaded_readings){ .readings.wind = { NAN, NAN } };
     bool ok = refresh_fixed_sensors(loader, err) && find_newest(&search, &newest, err) &&
+              reading_search_find_elsewhere(&search, scope->time_ms - FIELD_WINDOW_MS,
+                                            &loaded->has_far_readings, err) &&
               (!newest.time_ms ||
                (reading_search_gather(&search, newest.time_ms - FIELD_WINDOW_MS, FIELD_MAX_READINGS,
                                       &set, err) &&

@@ -25,6 +25,7 @@ struct loaded_readings {
     struct field_readings readings; /* its unit is "" if there are no readings */
     bool *is_fixed;                 /* for each reading: whether a fixed sensor took it */
     size_t other_unit_count;        /* readings left out, because their unit cannot be converted */
+    bool has_far_readings;          /* some of the last 30 minutes were too far from the site */
     uint64_t digest;                /* differs if the readings or the wind differ */
 };
 

@@ -268,6 +268,19 @@ bool reading_search_gather(struct reading_search *search, int64_t since_ms, size
     return ok;
 }
 
+bool reading_search_find_elsewhere(struct reading_search *search, int64_t since_ms, bool *found,
+                                   struct error *err)
+{
+    size_t count = 0;
+    bool ok = sample_since(search, since_ms, FIELD_MAX_READINGS, &count, err);
+
+    *found = false;
+    for (size_t i = 0; ok && !*found && i < count; i++) {
+        *found = !search->minutes[i].is_empty && is_elsewhere(search, &search->minutes[i].last);
+    }
+    return ok;
+}
+
 void reading_search_release(struct reading_search *search)
 {
     free(search->minutes);

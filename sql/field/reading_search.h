@@ -48,4 +48,8 @@ bool reading_search_find_middle(struct reading_search *search, int64_t since_ms,
 bool reading_search_gather(struct reading_search *search, int64_t since_ms, size_t limit,
                            struct reading_set *set, struct error *err);
 
+/* Tells whether any stream ended a minute outside the area, from the minute of `since_ms` on. */
+bool reading_search_find_elsewhere(struct reading_search *search, int64_t since_ms, bool *found,
+                                   struct error *err);
+
 void reading_search_release(struct reading_search *search);

@@ -6,7 +6,7 @@ import { beforeEach, describe, it } from "node:test";
 import mqtt from "mqtt";
 
 import * as browser from "./support/browser.js";
-import { shareServer } from "./support/fixtures.js";
+import { shareServer, startOwn } from "./support/fixtures.js";
 import { startStack, waitFor } from "./support/stack.js";
 
 const { assertAccessible, NARROW, openPage, screenshot } = browser;
@@ -150,6 +150,21 @@ describe("the field in the console", () => {
     await page.getByText(/^aprox\. 2[\d,]+ ± [\d,]+ °C, estimado$/).waitFor();
     await assertAccessible(page, "a stale field");
     await screenshot(page, "field-narrow");
+  });
+
+  it("says why the map is empty when the readings are far from the site", async (t) => {
+    const other = await startOwn(t, "up", ["--no-ground", "--auto-register"]);
+    await other.post("/point", { latitude: 37, longitude: -2 });
+    await other.publishAndWait(
+      "d112/telemetry/mission/1/task/1/sensor/1",
+      JSON.stringify({
+        time: Date.now(),
+        position: { latitude: 41, longitude: -2 },
+        values: [{ magnitude: "irradiance", value: 600, unit: "W/m2" }],
+      }),
+    );
+    const page = await openPage(t, other.url);
+    await page.getByText("Readings over 10 km from the site are left out").waitFor();
   });
 
   it("paints the estimate's values, fainter where they are less sure", async (t) => {

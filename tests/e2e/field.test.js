@@ -252,7 +252,8 @@ test("grid may be auto, and the plus of a time's zone need not be escaped", asyn
   for (const time of [inMadrid, inMadrid.replace("T", "+"), encodeURIComponent(inMadrid)]) {
     assert.deepEqual(await stack.get(`/field?time=${time}&grid`), expected, time);
   }
-  const { readings } = await stack.get(`/telemetry/task/1/sensor/1?from=${inMadrid}`);
+  const span = `start=${inMadrid}&end=${inMadrid}`;
+  const { readings } = await stack.get(`/telemetry/task/1/sensor/2?${span}`);
   assert.deepEqual(
     readings.map(({ time }) => time),
     [start],
@@ -399,16 +400,30 @@ test("values near the largest number are left out, and fail no model", async () 
   const now = Date.now();
   await flood(stack, 5 * values.length, (index) =>
     message(1 + (index % 5), now - 1000 * index, {
-      magnitude: "huge",
+      magnitude: "absurd",
       value: values[index % values.length],
       unit: "1",
     }),
   );
   for (const model of ["kriging", "fixed-kriging", "mean", "recent-mean"]) {
-    const field = await stack.get(`/field?magnitude=huge&model=${model}`);
+    const field = await stack.get(`/field?magnitude=absurd&model=${model}`);
     assert.deepEqual([field.readingCount, field.model, field.modelError], [15, model, undefined]);
   }
   assert.equal((await stack.get("/health")).status, "ok");
+});
+
+test("the reply says when readings are left out for being far from the site", async () => {
+  const read = () => stack.get("/field?magnitude=far");
+  const values = [{ magnitude: "far", value: 1, unit: "1" }];
+  const position = placeOf({ east: 0, north: 20_000 });
+
+  assert.equal((await read()).hasFarReadings, undefined);
+  await flood(stack, 1, () => [
+    "d112/telemetry/mission/1/task/1/sensor/1",
+    JSON.stringify({ time: Date.now(), position, values }),
+  ]);
+  const { readingCount, hasFarReadings } = await read();
+  assert.deepEqual([readingCount, hasFarReadings], [0, true]);
 });
 
 test("another maker's drone gives a field, though it is tilted and its height is 0", async (t) => {

@@ -17,6 +17,7 @@ import { throttled } from "../lib/timing.js";
  * @typedef {object} Answer
  * @property {Field} [field] only if there is an estimate to paint
  * @property {string[]} [magnitudes] those that have recent readings
+ * @property {boolean} [hasFarReadings] whether readings were too far from the site to count
  * @property {string} [problem] why the estimate could not be loaded
  * @property {Sky} [sky]
  * @property {string} [skyProblem]
@@ -41,16 +42,17 @@ async function load({ magnitude, ahead, time, withSky }) {
   } catch (failure) {
     return { problem: messageOf(failure) };
   }
-  const { magnitudes } = field;
+  const { magnitudes, hasFarReadings } = field;
+  const known = { magnitudes, hasFarReadings };
   if (!field.grid?.values?.length) {
-    return { magnitudes };
+    return known;
   }
   if (!withSky) {
-    return { field, magnitudes };
+    return { ...known, field };
   }
   return get(`sky?time=${field.time + 1000 * field.ahead}&grid=`).then(
-    (sky) => ({ field, magnitudes, sky }),
-    (failure) => ({ field, magnitudes, skyProblem: messageOf(failure) }),
+    (sky) => ({ ...known, field, sky }),
+    (failure) => ({ ...known, field, skyProblem: messageOf(failure) }),
   );
 }
 

@@ -47,7 +47,7 @@ function describeMotion({ motion, magnitude, stale }) {
 }
 
 /** @param {Answer} answer */
-function warningsOf({ field, problem }) {
+function warningsOf({ field, problem, hasFarReadings }) {
   const { stale, time = 0, newestReading, modelError, model = "", sensorsLeftOut } = field ?? {};
   const ids = (sensorsLeftOut ?? []).map(({ sensorId }) => sensorId).join(", ");
   /** @type {(text: string, cause?: string) => HTMLElement} */
@@ -62,6 +62,7 @@ function warningsOf({ field, problem }) {
       h("p", {}, t("The newest reading is {age} old.", { age: formatAge(time - newestReading) })),
     modelError && warning(t("The model has failed, and {model} stands in.", { model }), modelError),
     ids && warning(t("Sensors left out as faulty: {ids}", { ids })),
+    hasFarReadings && warning(t("Readings over 10 km from the site are left out.")),
   ];
 }
 

@@ -329,6 +329,8 @@ export default {
   queued: "en cola",
   "Radius (m)": "Radio (m)",
   Readings: "Lecturas",
+  "Readings over 10 km from the site are left out.":
+    "Se descartan las lecturas a más de 10 km del sitio.",
   Reason: "Motivo",
   Recall: "Regresar",
   Refresh: "Actualizar",

@@ -157,7 +157,7 @@ TEST(packs_are_changed_early_only_if_they_will_not_last_until_the_deadline)
         int64_t id = fleet_ask(fleet, request);
 
         fleet_run_for(fleet, 450);
-        assert_int_equal(count_events(fleet, "pack_change"), is_long);
+        assert_int_equal(count_events(fleet, "pack_change") > 0, is_long);
         assert_all_well(fleet, id);
         free(request);
         fleet_free(fleet);

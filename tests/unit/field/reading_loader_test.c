@@ -270,6 +270,9 @@ TEST(another_sites_readings_neither_count_nor_move_the_window)
     }
     assert_int_equal(load_sun(T + 200 * MINUTE), 2);
     assert_int_equal(count_of(3, 0), 0);
+    assert_true(loaded.has_far_readings);
+    assert_int_equal(load_sun(T + 232 * MINUTE), 2);
+    assert_false(loaded.has_far_readings);
 
     scope.place_count = 0; /* now the site is where most of the sensors are */
     assert_int_equal(load_sun(T + SECOND), 2);

@@ -238,7 +238,7 @@ test("doctor blames a lock on its holder, and sees that the server is running", 
       const { code, stdout } = await bandada(data, "doctor");
       assert.equal(code, 1);
       assert.match(stdout, /fleet\.db is locked.*\s+Close the program that holds the lock/);
-      assert.match(stdout, /ground.*\s+The server is running/);
+      assert.match(stdout, /the server runs without bandada-ground/);
       assert.doesNotMatch(stdout, /restore|Start the server/);
     } finally {
       holder.kill();

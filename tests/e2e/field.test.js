@@ -392,7 +392,7 @@ test("doctor asks for no ground, but misses a program that the server has starte
 
   fs.renameSync(socket, `${socket}.away`);
   t.after(() => fs.renameSync(`${socket}.away`, socket));
-  assert.match((await doctor()).stdout, /FAIL +bandada-field is not running/);
+  assert.match((await doctor()).stdout, /FAIL +bandada-field is not.*\s+The server is running/);
 });
 
 test("values near the largest number are left out, and fail no model", async () => {

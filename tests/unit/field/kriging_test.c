@@ -544,7 +544,7 @@ TEST(constant_sensors_that_differ_are_believed_and_doubt_grows_away_from_them)
         assert_near(estimate.values[AT_ODD_SENSOR], 200, from_s < -10 ? 10 : 60);
         assert_true(deviations[0] < estimate.prior_deviation / 5);
         assert_true(deviations[0] < deviations[PLACES]);
-        assert_true(deviations[PLACES] < deviations[2 * PLACES]);
+        assert_true(deviations[PLACES] < deviations[(size_t)2 * PLACES]);
         for (size_t i = 0; i < PLACES * COUNT_OF(AHEADS_S); i++) {
             assert_true(estimate.deviations[i] < 1.03 * estimate.prior_deviation);
         }

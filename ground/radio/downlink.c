@@ -293,7 +293,8 @@ static void send_scripts(struct downlink *downlink)
     }
 }
 
-/* The orders for silent vehicles may fill every slot, or leave too little of it to be of use. */
+/* Whatever is repeated until it is answered may fill every slot, or leave too little of it to be of
+ * use for scripts. */
 static void fill_spare_bytes(struct downlink *downlink)
 {
     bool do_scripts_go_first = downlink->slots_without_scripts >= MOST_SLOTS_WITHOUT_SCRIPTS;
@@ -303,14 +304,14 @@ static void fill_spare_bytes(struct downlink *downlink)
     }
     size_t room = downlink->node->bytes_left;
     bool has_room = send_orders(downlink, DOWNLINK_SILENT_VEHICLES);
-    bool is_crowded = !has_room || downlink->node->bytes_left < room;
 
-    downlink->slots_without_scripts =
-        is_crowded && !do_scripts_go_first ? downlink->slots_without_scripts + 1 : 0;
     if (has_room) {
         send_zone_part(downlink);
         backfill_gaps_send_requests(downlink->backfill, downlink->node);
     }
+    bool is_crowded = !has_room || downlink->node->bytes_left < room;
+    downlink->slots_without_scripts =
+        is_crowded && !do_scripts_go_first ? downlink->slots_without_scripts + 1 : 0;
     if (has_room && !do_scripts_go_first) {
         send_scripts(downlink);
     }

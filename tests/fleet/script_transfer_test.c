@@ -324,6 +324,26 @@ TEST(orders_for_silent_vehicles_do_not_hold_up_a_transfer)
     fleet_free(fleet);
 }
 
+/* The slots are too small for the vehicles to answer, so the requests are repeated. */
+TEST(requests_for_backfill_do_not_hold_up_a_transfer)
+{
+    struct fleet *fleet = fleet_new((struct fleet_config){ .vehicle_count = 4, .slot_bytes = 140 });
+
+    fleet_request(fleet, "{\"policy\": \"nearest\", \"points\": [14, 16, 18, 20], \"dwell\": 300}");
+    fleet_run_for(fleet, 60);
+    for (size_t id = 1; id <= 4; id++) {
+        fleet->channel.antennas[id].is_mute = true;
+        fleet_run_for(fleet, 5);
+        fleet->channel.antennas[id].is_mute = false;
+    }
+    write_protocol(&fleet->scripts, "protocols/mine.lua", 1, 500);
+    fleet_review_scripts(fleet);
+    assert_int_equal(count_matching(fleet), 0);
+    fleet_run_for(fleet, 90);
+    assert_int_equal(count_matching(fleet), 4);
+    fleet_free(fleet);
+}
+
 TEST(a_script_is_recorded_even_if_the_vehicle_restarts_before_the_ground_hears_of_it)
 {
     struct fleet *fleet = fleet_of(1);
@@ -495,6 +515,7 @@ int main(void)
             a_vehicles_own_protocol_flies_until_the_ground_has_one_unless_it_is_preferred),
         cmocka_unit_test(a_swarm_begins_no_point_with_a_text_that_has_been_replaced),
         cmocka_unit_test(orders_for_silent_vehicles_do_not_hold_up_a_transfer),
+        cmocka_unit_test(requests_for_backfill_do_not_hold_up_a_transfer),
         cmocka_unit_test(
             a_script_is_recorded_even_if_the_vehicle_restarts_before_the_ground_hears_of_it),
         cmocka_unit_test(missions_share_a_recorded_text_until_the_last_of_them_is_deleted),

@@ -184,12 +184,24 @@ void teleop_alert(struct teleop *teleop, const char *text)
     }
 }
 
+/* The program can stall at any moment, so this is also called after each message has been read. */
+static void notice_own_stall(struct teleop *teleop)
+{
+    int64_t now_ms = monotonic_ms();
+
+    if (now_ms - teleop->served_ms >= EXPIRY_MS) {
+        teleop->trusted_from_ms = now_ms + QUARANTINE_MS;
+    }
+    teleop->served_ms = now_ms;
+}
+
 static void take_message(struct teleop *teleop, const struct teleop_message *message,
                          int connection, struct vehicle *vehicle, int64_t now_ms)
 {
     bool has_moves = message->type == TELEOP_MOVE && message->count > 0;
     bool is_new = connection != teleop->connection;
 
+    notice_own_stall(teleop);
     if (is_new) {
         teleop->connection = connection;
         vehicle_hear_controller(vehicle, now_ms, message->sender.name);
@@ -301,10 +313,7 @@ void teleop_serve(struct teleop *teleop, const struct pollfd watched[TELEOP_WATC
         teleop->move_count = 0;
         vehicle_hear_move(vehicle, now_ms, NULL);
     }
-    if (monotonic_ms() - teleop->served_ms >= EXPIRY_MS) {
-        teleop->trusted_from_ms = monotonic_ms() + QUARANTINE_MS;
-    }
-    teleop->served_ms = monotonic_ms();
+    notice_own_stall(teleop);
     /* A ZeroMQ socket wakes poll only after it has been read empty, so each is also read at every
      * beat. */
     bool is_due = monotonic_ms() >= teleop->beat_ms;

@@ -40,7 +40,8 @@ static void check_hold(struct fleet *fleet, const struct aircraft *aircraft)
     }
 }
 
-/* A vehicle that is silent, or that a pilot or a failsafe is flying, is not sent its stop first. */
+/* A vehicle that is silent, or that a person or a failsafe has taken from its work, is not sent its
+ * stop first. */
 static void check_stop(struct fleet *fleet, uint32_t id)
 {
     struct command_watch *watch = &fleet->command_watches[id];
@@ -51,6 +52,7 @@ static void check_stop(struct fleet *fleet, uint32_t id)
     if (!fleet_reports(fleet, id, "hindrance", "not in contact") &&
         !fleet_reports(fleet, id, "hindrance", "autopilot") &&
         !fleet_reports(fleet, id, "hindrance", "coming down") &&
+        !fleet_reports(fleet, id, "hindrance", "driven by hand") &&
         !fleet_reports(fleet, id, "hindrance", "pilot or a failsafe")) {
         fleet_fail(fleet, "the stop for vehicle %" PRIu32 " is not on the air within a cycle", id);
     }

@@ -16,6 +16,7 @@ struct open_point {
     double last_value; /* From any mission. NAN if the point has never been measured. */
     int64_t last_time_ms;
     int failed_attempts;  /* Counted in memory only. */
+    int excused_failures; /* Likewise; these were put down to the vehicle. */
     bool is_beyond_reach; /* Of the vehicles that were on offer at the latest survey. */
 };
 

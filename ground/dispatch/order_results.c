@@ -97,6 +97,16 @@ static bool may_be_the_points_fault(const struct fleet_state *fleet,
     return true;
 }
 
+static bool is_excused(const struct order_results *results, const struct fleet_vehicle *vehicle,
+                       int64_t point_id)
+{
+    struct active_mission *active =
+        active_missions_find(results->missions, vehicle->work.mission_id);
+
+    return active && !may_be_the_points_fault(results->fleet, vehicle) &&
+           progress_excuse_failure(&active->progress, point_id);
+}
+
 /* The failure says nothing about scripts that have been saved since the order was given. */
 static void note_script_failure(const struct order_results *results,
                                 const struct fleet_vehicle *vehicle, const char *reason)
@@ -115,8 +125,7 @@ static void recall_after_failure(const struct order_results *results, struct fle
 {
     int64_t point_id = failure->point_id ? failure->point_id : vehicle->work.point_id;
     /* A pilot or a failsafe that takes over says nothing about the point. */
-    bool counts_against_point =
-        !failure->overruled && may_be_the_points_fault(results->fleet, vehicle);
+    bool counts_against_point = !failure->overruled && !is_excused(results, vehicle, point_id);
 
     vehicle->failures.rest_until_ms = results->fleet->now_ms + REST_AFTER_FAILURE_MS;
     vehicle->failures.streak += !failure->overruled;

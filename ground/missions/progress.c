@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "ground/missions/eligibility.h"
 
-enum { MAX_ATTEMPTS = 3 };
+enum { MAX_ATTEMPTS = 3, MAX_EXCUSED_FAILURES = 7 };
 
 /* Both lists are in request order, and the loaded list only adds points that have fallen due. */
 static void copy_failed_attempts(struct open_mission *loaded, const struct open_mission *previous)
@@ -18,6 +18,7 @@ static void copy_failed_attempts(struct open_mission *loaded, const struct open_
 
     for (size_t i = 0; i < loaded->point_count && at < previous->point_count; i++) {
         if (loaded->points[i].id == previous->points[at].id) {
+            loaded->points[i].excused_failures = previous->points[at].excused_failures;
             loaded->points[i].failed_attempts = previous->points[at++].failed_attempts;
         }
     }
@@ -263,6 +264,13 @@ void progress_note_failed_attempt(struct progress *progress, int64_t point_id, c
         give_up(progress, point, "attempts_failed", why);
         free(why);
     }
+}
+
+bool progress_excuse_failure(struct progress *progress, int64_t point_id)
+{
+    struct open_point *point = open_mission_find_point(&progress->mission, point_id);
+
+    return !point || point->excused_failures++ < MAX_EXCUSED_FAILURES;
 }
 
 void progress_note_script_failure(struct progress *progress, uint32_t edition_label,

@@ -68,6 +68,10 @@ bool progress_can_use_vehicle(const struct progress *progress, const struct flee
 
 void progress_note_measured(struct progress *progress, int64_t point_id);
 
+/* Puts a failure at the point down to the vehicle. Returns false once that has been done so often
+ * that the failure must count as an attempt, since no working vehicle may ever take the point. */
+bool progress_excuse_failure(struct progress *progress, int64_t point_id);
+
 /* Gives the point up if this was its last attempt. */
 void progress_note_failed_attempt(struct progress *progress, int64_t point_id, const char *reason);
 

@@ -19,3 +19,7 @@ mutant layers "scripts: silent vehicles leave room" ground/radio/downlink.c \
     "MOST_SLOTS_WITHOUT_SCRIPTS = 3" "MOST_SLOTS_WITHOUT_SCRIPTS = 100000"
 mutant layers "scripts: a run survives a restart" vehicle/script/sync/flown_scripts.c \
     "if (run->mission_id)" "if (false)"
+
+tested_by fleet/work/mistakes
+
+mutant layers "blame: excuses run out" ground/missions/progress.c "MAX_EXCUSED_FAILURES = 7" "MAX_EXCUSED_FAILURES = 7000"

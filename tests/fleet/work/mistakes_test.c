@@ -97,6 +97,21 @@ TEST(a_mistake_in_the_code_costs_two_flights_and_any_other_error_three_for_each_
     }
 }
 
+TEST(a_point_is_given_up_even_if_a_working_vehicle_never_tries_it)
+{
+    struct fleet *fleet = fleet_of(2);
+
+    write_protocol(fleet, "error('too dark here')");
+    json_t *mission = fleet_finish(
+        fleet,
+        fleet_request(fleet, "{\"points\": [1], \"protocol\": \"mine\", \"vehicles\": [1]}"));
+    assert_state(mission, "failed");
+    assert_mentions(mission, "3 attempts failed");
+    assert_int_equal(fleet_count(fleet, "mission_event WHERE code = 'order_failed'"), 10);
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
 TEST(a_protocol_that_is_mended_during_its_second_flight_gets_a_third)
 {
     struct fleet *fleet = fleet_near_points();
@@ -120,6 +135,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wrong_option_or_value_is_named),
+        cmocka_unit_test(a_point_is_given_up_even_if_a_working_vehicle_never_tries_it),
         cmocka_unit_test(the_calls_that_a_slow_callback_has_missed_are_skipped),
         cmocka_unit_test(
             a_mistake_in_the_code_costs_two_flights_and_any_other_error_three_for_each_point),

@@ -51,7 +51,7 @@ function fly(simArguments) {
     const { pad } = await stack.get(`/drone/${droneId}`);
     const { telemetry } = await stack.get(`/telemetry/mission/${missionId}`);
     const away = telemetry.filter(
-      (row) => row.droneId === droneId && metresBetween(row.position, pad) > 4,
+      (row) => row.droneId === droneId && row.position && metresBetween(row.position, pad) > 4,
     );
     assert.ok(away.length > 20);
     for (const { position } of away) {
@@ -178,7 +178,7 @@ function fly(simArguments) {
     const untilBack = `/telemetry/drone/${id}/start/${mission.startedAt}/end/${back.time + 8000}`;
     await waitFor("a sign that it came home by itself", async () => {
       const { telemetry } = await stack.get(untilBack);
-      return metresBetween(telemetry.at(-1).position, pad) < 10;
+      return metresBetween(telemetry.findLast((row) => row.position).position, pad) < 10;
     });
     assert.notEqual(mission.measurements[0].droneId, id);
     await assertAllLanded(stack);
@@ -206,9 +206,11 @@ function fly(simArguments) {
     await waitUntil(1, "to land", ({ landed }) => landed);
     const { telemetry } = await stack.get(`/telemetry/mission/${missionId}`);
     assert.match(eventsOf(await stack.get(`/mission/${missionId}`)), /changed the mode to RTL/);
+    // Just after a stall, the vehicle has no fresh position to report.
+    const track = telemetry.filter(({ position }) => position);
     for (const rows of [
-      telemetry.filter(({ time }) => time < since),
-      telemetry.filter(({ time }) => time > since),
+      track.filter(({ time }) => time < since),
+      track.filter(({ time }) => time > since),
     ]) {
       const nearest = Math.min(...rows.map(({ position }) => metresBetween(position, tower)));
       assert.ok(nearest > 35.5 && nearest < 50, `it passed ${nearest} m from the centre`);

@@ -288,6 +288,7 @@ void replanning_wait_for_vehicles(struct replanning *replanning)
     if (now_ms - replanning->waiting_since_ms >= WAIT_LIMIT_MIN * INT64_C(60000) &&
         !open_mission_is_standing(&replanning->progress->mission) &&
         store_is_ready(replanning->store)) {
+        report_waiting(replanning); /* The causes may have changed since the wait began. */
         char *reason = text_format("for %d minutes no vehicle could be used.", WAIT_LIMIT_MIN);
         progress_give_up_all(replanning->progress, "no_vehicle", reason);
         free(reason);

@@ -146,6 +146,23 @@ TEST(the_ground_waits_for_no_vehicle_when_a_swarm_has_finished)
     }
 }
 
+TEST(a_mission_that_waits_in_vain_names_the_latest_cause)
+{
+    struct fleet *fleet = fleet_of(1);
+
+    fleet_command(fleet, "hold", 0, 1);
+    int64_t mission_id = fleet_request(fleet, "[1]");
+    fleet_run_for(fleet, 1500);
+    fleet_cut_off(fleet, 1, true);
+
+    json_t *mission = fleet_finish(fleet, mission_id);
+    assert_mentions(mission, "Vehicle 1 is held by an operator");
+    assert_mentions(mission, "Vehicle 1 is not in contact");
+    assert_mentions(mission, "no vehicle could be used");
+    json_decref(mission);
+    fleet_free(fleet);
+}
+
 /* As when the server is suspended, or its program is stopped. */
 TEST(a_ground_that_stood_still_waits_for_no_vehicle)
 {
@@ -195,6 +212,7 @@ int main(void)
         cmocka_unit_test(a_point_that_takes_three_whole_packs_is_given_up),
         cmocka_unit_test(a_swarm_vehicle_that_was_not_seen_to_take_off_says_so),
         cmocka_unit_test(the_ground_waits_for_no_vehicle_when_a_swarm_has_finished),
+        cmocka_unit_test(a_mission_that_waits_in_vain_names_the_latest_cause),
         cmocka_unit_test(a_ground_that_stood_still_waits_for_no_vehicle),
         cmocka_unit_test(a_reading_that_a_restart_repeats_is_the_same_reading),
     };

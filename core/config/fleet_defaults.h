@@ -8,6 +8,7 @@
 enum { FLEET_LOWEST_HEIGHT_M = 40, FLEET_CEILING_M = 120 };
 enum { FLEET_NARROWEST_SPACING_M = 10, FLEET_LAYER_SPACING_M = 15, FLEET_WIDEST_SPACING_M = 30 };
 enum { FLEET_MAX_VEHICLES = 63, FLEET_SHARED_TOP_M = 50 };
+enum { FLEET_GROUND_CLEARANCE_M = 20, FLEET_GREATEST_LIFT_M = 2000 };
 
 /* The ground plans within these limits, and each vehicle enforces its own copy of them. */
 struct flight_limits {
@@ -17,16 +18,23 @@ struct flight_limits {
     bool shares_heights;
     int64_t layer_spacing_m; /* between layers, and between RTL heights where heights are shared */
     bool allows_emergency_landings; /* vehicles with no RTL height may fly; only the ground asks */
+    double ground_clearance_m;
+
+    /* These two are not settings. The ground chooses them, and only while every vehicle is down. */
+    bool has_terrain;
+    int32_t lift_m; /* added to every cruise height and RTL height; 0 without terrain */
 };
 
 #define FLEET_DEFAULT_LIMITS                                                                       \
     ((struct flight_limits){ FLEET_CEILING_M, 20, FLEET_SHARED_TOP_M, false,                       \
-                             FLEET_LAYER_SPACING_M, false })
+                             FLEET_LAYER_SPACING_M, false, FLEET_GROUND_CLEARANCE_M, false, 0 })
 
 // clang-format off
 #define FLEET_LIMIT_OPTIONS(limits)                                                                \
-    { "ceiling", OPTION_REAL, &(limits).ceiling_m, "METRES", "above the site's datum",             \
+    { "ceiling", OPTION_REAL, &(limits).ceiling_m, "METRES", "above the ground",                   \
       .min = FLEET_LOWEST_HEIGHT_M, .max = 500 },                                                  \
+    { "ground-clearance", OPTION_REAL, &(limits).ground_clearance_m, "METRES",                     \
+      "the least height above an elevation model", .min = FLEET_LOWEST_MEASURING_M, .max = 200 },  \
     { "reserve", OPTION_REAL, &(limits).reserve_pct, "PERCENT", "of a battery, to land with",      \
       .min = 5, .max = 60 },                                                                       \
     { "layer-spacing", OPTION_INTEGER, &(limits).layer_spacing_m, "METRES",                        \

@@ -79,3 +79,9 @@
 
 /* How far a receiver's altitude may be from a map's, since each has its own model of sea level. */
 #define MARGIN_ELEVATION_ERROR_M 15.0
+
+/* Over an elevation model, a level leg keeps this far inside the ground clearance and the ceiling,
+ * for the error in holding a height. The ground counts as far to each side as a vehicle may truly
+ * be from its line. */
+#define MARGIN_BAND_M 1.0
+#define MARGIN_GROUND_BESIDE_M MARGIN_ZONE_M

@@ -18,19 +18,29 @@ static double spacing_m(const struct flight_limits *limits)
 
 double heights_layer_m(const struct flight_limits *limits, uint32_t id)
 {
-    return FLEET_LOWEST_HEIGHT_M + spacing_m(limits) * ((double)id - 1);
+    return FLEET_LOWEST_HEIGHT_M + limits->lift_m + spacing_m(limits) * ((double)id - 1);
+}
+
+double heights_ceiling_m(const struct flight_limits *limits)
+{
+    return limits->ceiling_m + (limits->shares_heights ? 0 : fmax(0, limits->lift_m));
+}
+
+double heights_drop_m(const struct flight_limits *limits, double height_m)
+{
+    return limits->has_terrain ? fmax(height_m, limits->ceiling_m) : height_m;
 }
 
 double heights_top_m(const struct flight_limits *limits)
 {
-    return limits->shares_heights
-               ? floor(fmin(limits->shared_top_m, limits->ceiling_m - spacing_m(limits)))
-               : limits->ceiling_m;
+    return limits->shares_heights ? floor(fmin(limits->shared_top_m + limits->lift_m,
+                                               limits->ceiling_m - spacing_m(limits)))
+                                  : heights_ceiling_m(limits);
 }
 
 double heights_cruise_m(const struct flight_limits *limits, uint32_t id)
 {
-    return limits->shares_heights ? fmin(FLEET_LOWEST_HEIGHT_M, heights_top_m(limits))
+    return limits->shares_heights ? fmin(heights_layer_m(limits, 1), heights_top_m(limits))
                                   : heights_layer_m(limits, id);
 }
 
@@ -70,7 +80,9 @@ double heights_cross_after_s(const struct flight_limits *limits, double height_m
 
 double heights_descend_after_s(const struct flight_limits *limits, double height_m, double route_m)
 {
-    return HEIGHTS_TIMETABLE_SKEW_S + heights_cross_after_s(limits, height_m, 0) +
+    double ground_m = height_m - heights_drop_m(limits, height_m);
+
+    return HEIGHTS_TIMETABLE_SKEW_S + heights_cross_after_s(limits, height_m, ground_m) +
            route_m / SLOWEST_CROSSING_M_S;
 }
 
@@ -78,7 +90,7 @@ double heights_descend_after_s(const struct flight_limits *limits, double height
 double heights_claim_vacated_s(const struct flight_limits *limits)
 {
     return FLEET_LAND_AFTER_S + FLEET_RESTARTED_WAIT_S +
-           heights_top_m(limits) / FLIGHT_DESCENT_M_S + LANDING_S;
+           heights_drop_m(limits, heights_top_m(limits)) / FLIGHT_DESCENT_M_S + LANDING_S;
 }
 
 double heights_returning_s(const struct flight_limits *limits, uint32_t id, double route_m)
@@ -88,8 +100,8 @@ double heights_returning_s(const struct flight_limits *limits, uint32_t id, doub
     if (!heights_has_return(limits, id)) {
         return heights_claim_vacated_s(limits);
     }
-    return heights_descend_after_s(limits, height_m, route_m) + height_m / FLIGHT_DESCENT_M_S +
-           LANDING_S;
+    return heights_descend_after_s(limits, height_m, route_m) +
+           heights_drop_m(limits, height_m) / FLIGHT_DESCENT_M_S + LANDING_S;
 }
 
 double heights_route_home_m(const struct mesh_traffic *traffic, struct geo_point place,
@@ -108,6 +120,7 @@ uint32_t heights_code(const struct flight_limits *limits, const struct tdma_sche
     struct flight_limits narrowest = *limits;
 
     narrowest.layer_spacing_m = FLEET_NARROWEST_SPACING_M;
+    narrowest.lift_m = 0;
     if (!limits->shares_heights) {
         return 0;
     }

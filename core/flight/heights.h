@@ -1,6 +1,7 @@
 /* The heights at which vehicles fly. In layers, each vehicle does everything at its own height.
  * With shared heights, all vehicles work below one top height, and the space above that top is
- * reserved for the autopilots' own returns to launch. */
+ * reserved for the autopilots' own returns to launch. Over terrain, the fleet's lift raises all
+ * of these heights together, and band.h says where each may be flown. */
 #pragma once
 
 #include "core/config/fleet_defaults.h"
@@ -9,6 +10,12 @@
 
 /* The vehicle's own height in layers. */
 double heights_layer_m(const struct flight_limits *limits, uint32_t id);
+
+/* No vehicle flies higher above the datum than this. Over terrain, the band is often lower. */
+double heights_ceiling_m(const struct flight_limits *limits);
+
+/* The farthest that the ground can be beneath a vehicle at this height. */
+double heights_drop_m(const struct flight_limits *limits, double height_m);
 
 /* The height for flying home, and for measuring a point that has no height. */
 double heights_cruise_m(const struct flight_limits *limits, uint32_t id);

@@ -57,6 +57,17 @@ void terrain_fill(struct terrain *terrain, double (*altitude_m)(void *context, s
     }
 }
 
+void terrain_lower(struct terrain *terrain, double datum_m)
+{
+    for (size_t i = 0; i < terrain->rows * terrain->columns; i++) {
+        struct terrain_cell *cell = &terrain->cells[i];
+
+        *cell =
+            (struct terrain_cell){ (float)(cell->mean_m - datum_m), (float)(cell->low_m - datum_m),
+                                   (float)(cell->high_m - datum_m) };
+    }
+}
+
 /* A place in units of cells. */
 static struct geo_offset grid_spot(const struct terrain *terrain, struct geo_point place)
 {

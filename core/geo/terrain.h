@@ -38,6 +38,9 @@ void terrain_free(struct terrain *terrain);
 void terrain_fill(struct terrain *terrain, double (*altitude_m)(void *context, struct geo_point),
                   void *context);
 
+/* Subtracts the datum's altitude from every cell, which then holds heights above the datum. */
+void terrain_lower(struct terrain *terrain, double datum_m);
+
 /* The altitude of the ground, interpolated between the cells' centres; or NAN. */
 double terrain_altitude_m(const struct terrain *terrain, struct geo_point place);
 

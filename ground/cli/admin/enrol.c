@@ -102,6 +102,7 @@ static char *format_settings(const struct enrolment *vehicle)
         "guard-ms = %" PRId64 "\n"
         "slot-bytes = %" PRId64 "\n"
         "ceiling = %g\n"
+        "ground-clearance = %g\n"
         "reserve = %g\n"
         "layer-spacing = %" PRId64 "\n"
         "share-heights = %s\n"
@@ -110,8 +111,9 @@ static char *format_settings(const struct enrolment *vehicle)
         sensor_mark, sensor_mark, vehicle->instrument, vehicle->pack ? "" : "#",
         vehicle->pack ? vehicle->pack : "6S-LiPo", schedule->slot_count, schedule->slot_ms,
         schedule->guard_ms, schedule->slot_bytes, ground->limits.ceiling_m,
-        ground->limits.reserve_pct, ground->limits.layer_spacing_m,
-        ground->limits.shares_heights ? "true" : "false", ground->limits.shared_top_m);
+        ground->limits.ground_clearance_m, ground->limits.reserve_pct,
+        ground->limits.layer_spacing_m, ground->limits.shares_heights ? "true" : "false",
+        ground->limits.shared_top_m);
 }
 
 static bool write_into(const char *folder, const char *name, const char *text, struct error *err)

@@ -209,6 +209,7 @@ void server_pass_fleet_settings(const struct server *server, struct child *child
     child_option(child, "--guard-ms", "%" PRId64, settings->schedule.guard_ms);
     child_option(child, "--slot-bytes", "%" PRId64, settings->schedule.slot_bytes);
     child_option(child, "--ceiling", "%g", settings->limits.ceiling_m);
+    child_option(child, "--ground-clearance", "%g", settings->limits.ground_clearance_m);
     child_option(child, "--reserve", "%g", settings->limits.reserve_pct);
     child_option(child, "--layer-spacing", "%" PRId64, settings->limits.layer_spacing_m);
     child_option(child, "--shared-top", "%g", settings->limits.shared_top_m);

@@ -4,6 +4,7 @@
  * The terrain's cells must hold heights above the datum, as terrain_lower leaves them. */
 #pragma once
 
+#include "core/config/fleet_defaults.h"
 #include "core/flight/space.h"
 #include "core/geo/terrain.h"
 

@@ -322,7 +322,7 @@ TEST(shared_heights_finish_a_fifth_sooner_than_layers)
 
 TEST(returns_are_above_the_work_and_under_the_ceiling)
 {
-    struct flight_limits limits = { 120, 20, 50, true, 10, false };
+    struct flight_limits limits = { 120, 20, 50, true, .layer_spacing_m = 10 };
     struct tdma_schedule schedule = { .slot_count = 5, .slot_bytes = 200 };
     struct error err;
 

@@ -1,7 +1,6 @@
 /* `bandada import`: loads a site, a recorded flight or a mission's export. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/clock.h"
 #include "core/base/fields.h"
@@ -9,6 +8,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
+#include "core/import/file_type.h"
 #include "core/site/files/files.h"
 #include "ground/cli/data/importer.h"
 #include "ground/cli/data/site_report.h"
@@ -17,34 +17,6 @@
 #include "ground/cli/shared/cli_audit.h"
 #include "ground/cli/shared/commands.h"
 #include "ground/cli/shared/server_folder.h"
-
-static bool mentions(struct recording *file, const char *word)
-{
-    size_t word_length = strlen(word);
-
-    for (size_t at = 0, length; (length = recording_piece_at(file, at)) > 0; at += length) {
-        size_t overlap = at > word_length ? word_length : 0;
-        if (memmem(file->bytes + at - overlap, length + overlap, word, word_length)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Returns NULL if the file is a site. A .json file may be a site or an export, so its contents
- * decide. */
-static recording_reader *reader_for(const char *path, struct recording *file)
-{
-    const char *ending = strrchr(path, '.');
-
-    if (ending && strcasecmp(ending, ".tlog") == 0) {
-        return recording_read_tlog;
-    }
-    bool is_export = ending && strcasecmp(ending, ".json") == 0 &&
-                     (mentions(file, "\"requestedAt\"") ||
-                      !(mentions(file, "\"coordinates\"") || mentions(file, "\"fileType\"")));
-    return is_export ? recording_read_export : NULL;
-}
 
 /* Only ingest writes samples, so if no server is running, a temporary ingest is started. */
 static bool ensure_ingest(struct server *server, struct error *err)
@@ -134,13 +106,15 @@ int command_import(int argc, char **argv)
     }
     server.settings.data = server_folder_find(server.settings.data, usage.name);
 
-    bool ok = file_map(path, &recording.bytes, &recording.length, &err);
-    recording_reader *read = reader_for(path, &recording);
-    if (ok && (read ? as || is_dry_run : drone_id)) {
+    if (!file_map(path, &recording.bytes, &recording.length, &err)) {
+        return server_finish(&server, false, &err);
+    }
+    const struct file_type *type = file_type_of(path, &recording);
+    if (type->read ? as || is_dry_run : drone_id) {
         options_refuse(usage.name, "--as and --dry-run are for a site, and --drone for a flight");
     }
-    ok = ok && (read ? import_recording(&server, path, &recording, read, drone_id, &err)
-                     : import_site(server.settings.data, path, areas_as, is_dry_run, &err));
+    bool ok = type->read ? import_recording(&server, path, &recording, type->read, drone_id, &err)
+                         : import_site(server.settings.data, path, areas_as, is_dry_run, &err);
     if (ok && !is_dry_run) {
         cli_audit_record(ok, &err);
     }

@@ -45,7 +45,7 @@ test-programs lint-c run-fuzzers: WARNINGS += -Werror
 # Makefile has been read. A cross-build makes only the vehicle, so it needs no server library.
 # The strip is for GNU make 4.3, which sometimes keeps the newline that ends a file.
 read         = $(strip $(file <$1))
-CFLAGS_FILE := $(BUILD)/flags/$(if $(ARCH),vehicle,server).cflags
+CFLAGS_FILE := $(BUILD)/flags/$(if $(ARCH),vehicle,gdal).cflags
 LANGUAGE     = -std=c11 -D_GNU_SOURCE -DBANDADA_VERSION='"$(VERSION)"' \
                -I. -isystem $(BUILD)/generated $(call read,$(CFLAGS_FILE))
 LINK         = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.libs,$^) \
@@ -62,7 +62,7 @@ archives = $(patsubst %,$(BUILD)/lib/%.a,$1)
 
 PROGRAMS   := $(addprefix $(BUILD)/bin/,bandada bandada-ingest bandada-field bandada-fcgi \
                                         bandada-ground bandada-vehicle bandada-simulator \
-                                        bandada-model bandada-dry-run bandada-sky-trial)
+                                        bandada-model bandada-dry-run bandada-sky-trial bandada-gdal)
 SHARED     := $(addprefix $(BUILD)/share/bandada/,lua nginx www)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(SOURCES)))
 SLOW_DISK  := $(BUILD)/tests/tools/slow_disk.so
@@ -83,6 +83,7 @@ $(BUILD)/bin/bandada-ground:    $(BUILD)/obj/ground/main.o      $(call archives,
 $(BUILD)/bin/bandada-ingest:    $(BUILD)/obj/ingest/main.o      $(call archives,ingest sql core)
 $(BUILD)/bin/bandada-field:     $(BUILD)/obj/ingest/field/main.o $(call archives,ingest sql core)
 $(BUILD)/bin/bandada-model:     $(BUILD)/obj/ingest/model/main.o $(call archives,ingest core)
+$(BUILD)/bin/bandada-gdal:      $(BUILD)/obj/ingest/gdal/main.o $(call archives,ingest core)
 $(BUILD)/bin/bandada-fcgi:      $(BUILD)/obj/fcgi/main.o        $(call archives,fcgi sql core)
 $(BUILD)/bin/bandada-vehicle:   $(BUILD)/obj/vehicle/main.o     $(call archives,vehicle core)
 $(BUILD)/bin/bandada-simulator: $(BUILD)/obj/vehicle/sim/main.o $(call archives,vehicle core)
@@ -90,7 +91,8 @@ $(BUILD)/bin/bandada-dry-run:   $(BUILD)/obj/ground/dry_run/main.o $(call archiv
 $(BUILD)/bin/bandada-sky-trial: $(BUILD)/obj/ground/sky_trial/main.o $(call archives,ground vehicle sql core)
 
 $(BUILD)/bin/bandada-vehicle: $(BUILD)/flags/vehicle.libs
-$(filter-out %-vehicle,$(PROGRAMS)): $(BUILD)/flags/server.libs
+$(BUILD)/bin/bandada-gdal: $(BUILD)/flags/gdal.libs
+$(filter-out %-vehicle %-gdal,$(PROGRAMS)): $(BUILD)/flags/server.libs
 
 $(PROGRAMS): $(FORK_GUARD)
 	@mkdir -p $(@D)

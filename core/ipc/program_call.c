@@ -21,8 +21,9 @@ enum { NICENESS = 10 };
 
 /* The child's standard input, output and error are in-memory files. With pipes, either process
  * could block on the other. */
-static pid_t start_child(const char *const *arguments, const int files[3])
+static pid_t start_child(const struct program_call *call, const int files[3])
 {
+    const char *const *arguments = call->arguments;
     char *program = file_beside_program(arguments[0]);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -37,7 +38,10 @@ static pid_t start_child(const char *const *arguments, const int files[3])
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         posix_spawn_file_actions_adddup2(&actions, files[fd], fd);
     }
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    for (size_t i = 0; i < call->file_count; i++) {
+        posix_spawn_file_actions_adddup2(&actions, call->files[i], PROGRAM_FIRST_FILE + (int)i);
+    }
+    posix_spawn_file_actions_addclosefrom_np(&actions, PROGRAM_FIRST_FILE + (int)call->file_count);
     int failure =
         posix_spawn(&child, program, &actions, &attributes, (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -137,7 +141,7 @@ static pid_t start_with_input(const struct program_call *call, const char *input
         files[fd] = memfd_create("child", MFD_CLOEXEC);
     }
     pid_t child = write(files[STDIN_FILENO], input, length) == (ssize_t)length
-                      ? start_child(call->arguments, files)
+                      ? start_child(call, files)
                       : -1;
     if (child < 0) {
         error_set_errno(err, "cannot start %s", call->arguments[0]);

@@ -12,7 +12,14 @@ struct program_call {
      * waits for as long as the child runs. */
     bool (*keep_waiting)(void *context, int wait_ms);
     void *context;
+
+    /* Further descriptors, which the child gets from PROGRAM_FIRST_FILE on. None may have a number
+     * in that range already. */
+    const int *files;
+    size_t file_count;
 };
+
+enum { PROGRAM_FIRST_FILE = 3 };
 
 /* Returns the child's reply as a new reference. Fails as "child_stopped" if `keep_waiting` has
  * ended the child, and with the child's own error if the child refuses its input. */

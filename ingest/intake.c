@@ -9,8 +9,6 @@
 /* The timeout is short, so that ingest still answers /health while a database is locked. */
 enum { LOCK_TIMEOUT_MS = 200 };
 
-enum { FUTURE_LIMIT_MS = 24 * 60 * 60 * 1000 };
-
 /* If telemetry.db has a size limit, the arrival list and the rejects each get at most an eighth. */
 enum { KEPT_ARRIVALS = 1000000, ARRIVALS_SHARE = 8, BYTES_PER_ARRIVAL = 20 };
 enum { KEPT_REJECT_BYTES = 32 << 20, REJECTS_SHARE = 8 };
@@ -131,31 +129,45 @@ static bool record_payload(struct intake *intake, const struct stream_name *name
 bool intake_record_import(struct intake *intake, const struct stream_name *name, const char *text,
                           size_t length, struct error *err)
 {
-    return payload_read(&intake->payload, name, text, length, &PAYLOAD_IMPORT_LIMITS, err) &&
+    return payload_read_stored(&intake->payload, name, text, length, err) &&
            record_payload(intake, name, false, err);
+}
+
+struct delivery {
+    struct intake *intake;
+    const struct message *message;
+    struct stream_name name;
+};
+
+static bool record_sample(void *context, const struct payload *sample, struct error *err)
+{
+    const struct delivery *delivery = context;
+    const struct message *message = delivery->message;
+
+    if (!record_payload(delivery->intake, &delivery->name, !message->is_from_ground, err)) {
+        return false;
+    }
+    if (message->age != AGE_UNKNOWN && delivery->name.kind == STREAM_DRONE) {
+        bool has_waited = message->age == AGE_QUEUED && sample->time_ms < message->time_ms;
+        presence_note(&delivery->intake->presence, delivery->name.source_id,
+                      has_waited ? sample->time_ms : message->time_ms);
+    }
+    return true;
 }
 
 bool intake_record_message(struct intake *intake, const struct message *message, struct error *err)
 {
-    const struct payload_limits limits = { PAYLOAD_MAX_BYTES, message->time_ms + FUTURE_LIMIT_MS };
-    struct stream_name name;
+    struct delivery delivery = { intake, .message = message };
 
     if (message->length != message->whole_length) {
         return FAIL(err, ERROR_TOO_LARGE, "too_large",
                     "the payload has %zu bytes, and the limit is %d KiB", message->whole_length,
                     PAYLOAD_MAX_BYTES >> 10);
     }
-    if (!topic_read(intake->settings.topic_prefix, message->topic, &name, err) ||
-        !payload_read(&intake->payload, &name, message->payload, message->length, &limits, err) ||
-        !record_payload(intake, &name, !message->is_from_ground, err)) {
-        return false;
-    }
-    if (message->age != AGE_UNKNOWN && name.kind == STREAM_DRONE) {
-        int64_t sent_ms = intake->payload.time_ms;
-        bool has_waited = message->age == AGE_QUEUED && sent_ms < message->time_ms;
-        presence_note(&intake->presence, name.source_id, has_waited ? sent_ms : message->time_ms);
-    }
-    return true;
+    return topic_read(intake->settings.topic_prefix, message->topic, &delivery.name, err) &&
+           payload_read_message(&intake->payload, &delivery.name, message->payload, message->length,
+                                message->time_ms, (struct payload_sink){ record_sample, &delivery },
+                                err);
 }
 
 bool intake_trim(struct intake *intake, struct error *err)

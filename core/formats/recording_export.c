@@ -95,7 +95,7 @@ static bool read_sample(struct scanner *scanner, struct span row, size_t which, 
     struct document *document = &scanner->payload.document;
     struct stream_name stream = { .kind = kind };
     struct error why;
-    bool ok = (row.length <= PAYLOAD_IMPORT_LIMITS.max_bytes ||
+    bool ok = (row.length <= PAYLOAD_MAX_STORED_BYTES ||
                FAIL(&why, ERROR_TOO_LARGE, "too_large", "a sample is too large")) &&
               document_read(document, row.text, row.length, &why) &&
               read_id(document->tokens, "missionId", &stream.mission_id, &why) &&
@@ -103,8 +103,7 @@ static bool read_sample(struct scanner *scanner, struct span row, size_t which, 
               read_id(document->tokens, stream_kind_key(kind), &stream.source_id, &why);
     double time_ms = ok ? token_number(token_member(document->tokens, "time")) : NAN;
 
-    ok = ok && payload_read(&scanner->payload, &stream, row.text, row.length,
-                            &PAYLOAD_IMPORT_LIMITS, &why);
+    ok = ok && payload_read_stored(&scanner->payload, &stream, row.text, row.length, &why);
     /* Exported times are always milliseconds, even if they are small enough to look like seconds
      * because a clock was never set. */
     if (ok && time_ms <= (double)TIME_MAX_MS) {

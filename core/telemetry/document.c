@@ -173,6 +173,27 @@ static bool read_word(struct reader *reader, const char *word, enum token_kind k
     return true;
 }
 
+/* C, Python and Arduino print these for a value that is not a finite number. They become null. */
+static bool read_missing_number(struct reader *reader)
+{
+    static const char *const words[] = { "nan", "infinity", "inf", NULL };
+    const char *from = reader->next + (peek(reader) == '-');
+
+    for (const char *const *word = words; *word; word++) {
+        size_t length = strlen(*word);
+
+        if ((size_t)(reader->end - from) >= length && strncasecmp(from, *word, length) == 0) {
+            char *text = reader->written;
+
+            reader->next = from + length;
+            reader->written = stpcpy(text, "null");
+            add_token(reader, TOKEN_NULL, text);
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool read_scalar(struct reader *reader)
 {
     char first = peek(reader);
@@ -180,7 +201,13 @@ static bool read_scalar(struct reader *reader)
     if (first == '"') {
         return read_text(reader);
     }
-    if (first == '-' || is_digit(first)) {
+    if (is_digit(first)) {
+        return read_number(reader);
+    }
+    if (read_missing_number(reader)) {
+        return true;
+    }
+    if (first == '-') {
         return read_number(reader);
     }
     return read_word(reader, "true", TOKEN_BOOLEAN) || read_word(reader, "false", TOKEN_BOOLEAN) ||
@@ -328,8 +355,8 @@ bool document_read(struct document *document, const char *text, size_t length, s
     document->text.length = 0;
     document->count = 0;
 
-    /* Twice the length is enough: only unquoted keys grow, by two quotes, and each key already
-     * takes at least two bytes with its colon. */
+    /* Twice the length is enough: an unquoted key grows by two quotes, and already takes at least
+     * two bytes with its colon. A NaN grows by one byte. */
     struct reader reader = {
         .document = document,
         .start = text,

@@ -1,7 +1,7 @@
 /* The JSON parser for telemetry. Besides strict JSON, it accepts the unquoted keys and trailing
- * commas that the published examples have. It builds no tree. It rewrites the text as compact
- * strict JSON, keeps each number as it was sent, and lists the position of each value as a
- * token. */
+ * commas that the published examples have, and reads NaN and the infinities as null. It builds no
+ * tree. It rewrites the text as compact strict JSON, keeps each number as it was sent, and lists
+ * the position of each value as a token. */
 #pragma once
 
 #include <stdint.h>

@@ -7,29 +7,38 @@
 #include "core/telemetry/times.h"
 #include "core/telemetry/topic.h"
 
-enum { PAYLOAD_MAX_BYTES = 65536 };
+/* An export adds ids and quotes, so a stored sample can be larger than its message was. */
+enum { PAYLOAD_MAX_BYTES = 65536, PAYLOAD_MAX_STORED_BYTES = 3 * PAYLOAD_MAX_BYTES };
 
-struct payload_limits {
-    size_t max_bytes;
-    int64_t latest_ms;
-};
+/* The last member of a sample whose time was well ahead of the server's when it arrived. */
+#define PAYLOAD_AHEAD_KEY "clockAhead"
+#define PAYLOAD_AHEAD_MEMBER ",\"" PAYLOAD_AHEAD_KEY "\":true"
 
-/* The limits for importing a sample that was stored before. An export adds ids and quotes, so the
- * sample can be larger than the original. */
-#define PAYLOAD_IMPORT_LIMITS                                                                      \
-    ((struct payload_limits){ (size_t)3 * PAYLOAD_MAX_BYTES, TIME_MAX_MS })
-
-/* A zeroed payload is ready for use. Reading into it again reuses its memory. */
+/* One sample. A zeroed payload is ready for use. Reading into it again reuses its memory. */
 struct payload {
     int64_t time_ms;
+    /* How new the sample counts as. This is its time, unless its sender's clock was ahead. */
+    int64_t recency_ms;
     /* Every member except the time and the topic's ids, as strict JSON with a comma before each
      * member. */
     struct buffer members;
     struct document document;
 };
 
-bool payload_read(struct payload *payload, const struct stream_name *stream, const char *text,
-                  size_t length, const struct payload_limits *limits, struct error *err);
+struct payload_sink {
+    bool (*take)(void *context, const struct payload *sample, struct error *err);
+    void *context;
+};
+
+/* Reads a message, which is one sample or a list of them, and gives each sample to the sink. If
+ * some samples of a list are invalid, it gives the others and then fails. */
+bool payload_read_message(struct payload *payload, const struct stream_name *stream,
+                          const char *text, size_t length, int64_t arrived_ms,
+                          struct payload_sink sink, struct error *err);
+
+/* Reads one sample that is being imported. */
+bool payload_read_stored(struct payload *payload, const struct stream_name *stream,
+                         const char *text, size_t length, struct error *err);
 
 /* Parses `members`, such as those of a stored sample, into the payload's document. Returns NULL if
  * they are damaged. */

@@ -42,8 +42,8 @@ static void add_latest_sample(struct db *telemetry, json_t *drone, int64_t id)
     struct error err;
 
     if (telemetry && history_narrow_to_latest(telemetry, &filter, &err)) {
-        history_walk_last(telemetry, &filter, (struct sample_sink){ describe_if_later, &latest },
-                          &err);
+        history_walk_newest(telemetry, &filter, (struct sample_sink){ describe_if_later, &latest },
+                            &err);
     }
     payload_free(&latest.payload);
 }

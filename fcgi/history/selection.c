@@ -130,7 +130,7 @@ bool selection_walk(const struct selection *selection, enum stream_kind kind, bo
         return true;
     }
     if (selection->last_only) {
-        return history_walk_last(selection->telemetry, &filter, sink, err);
+        return history_walk_newest(selection->telemetry, &filter, sink, err);
     }
     return by_stream || selection->thin_to ? walk_streams(selection, filter, sink, err)
                                            : history_walk(selection->telemetry, &filter, sink, err);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/telemetry/sample_time.h"
 #include "core/telemetry/times.h"
 #include "sql/db/query.h"
 #include "sql/telemetry/packing.h"
@@ -26,10 +27,13 @@ enum { READ_AHEAD_BYTES = 2 << 20, LARGEST_CHUNK_BYTES = 64 << 10, SMALLEST_CHUN
     " FROM length_class CROSS JOIN stream INDEXED BY stream_by_length" OF_SOURCE                   \
     " AND max(5, length(not_after - not_before)) = +digits AND not_after <= ?6 + longest"
 
-#define SELECT_LAST                                                                                \
+#define SELECT_LAST_UP_TO(end)                                                                     \
     "SELECT id, mission_id, task_id, source_id, time, rank, members FROM stream CROSS JOIN sample" \
     " ON stream_id = id AND (time, rank) = (SELECT time, rank FROM sample WHERE stream_id = id"    \
-    "   AND time BETWEEN ?5 AND ?6 ORDER BY time DESC, rank DESC LIMIT 1)"
+    "   AND time BETWEEN ?5 AND " end " ORDER BY time DESC, rank DESC LIMIT 1)"
+
+#define SELECT_LAST SELECT_LAST_UP_TO("?6")
+#define SELECT_NEWEST SELECT_LAST_UP_TO("iif(newest_time BETWEEN ?5 AND ?6, newest_time, ?6)")
 
 struct stream_queries {
     const char *of_mission;
@@ -126,15 +130,11 @@ static struct sample sample_of_stream(const struct db_rows *rows, enum stream_ki
     };
 }
 
-bool history_walk_last(struct db *db, const struct history_filter *filter, struct sample_sink sink,
-                       struct error *err)
+static bool walk_one_each(struct db *db, const struct stream_queries *queries,
+                          const struct history_filter *filter, struct sample_sink sink,
+                          struct error *err)
 {
-    static const struct stream_queries queries = {
-        SELECT_LAST OF_MISSION,
-        SELECT_LAST OF_TASK,
-        SELECT_LAST OF_SOURCE IN_WINDOW,
-    };
-    struct db_rows rows = query_streams(db, &queries, filter);
+    struct db_rows rows = query_streams(db, queries, filter);
 
     for (bool wanted = true; wanted && db_next(&rows);) {
         struct sample sample = sample_of_stream(&rows, filter->streams.kind);
@@ -143,6 +143,30 @@ bool history_walk_last(struct db *db, const struct history_filter *filter, struc
         wanted = sink.take(sink.context, &sample);
     }
     return db_finish(&rows, err);
+}
+
+bool history_walk_last(struct db *db, const struct history_filter *filter, struct sample_sink sink,
+                       struct error *err)
+{
+    static const struct stream_queries queries = {
+        SELECT_LAST OF_MISSION,
+        SELECT_LAST OF_TASK,
+        SELECT_LAST OF_SOURCE IN_WINDOW,
+    };
+
+    return walk_one_each(db, &queries, filter, sink, err);
+}
+
+bool history_walk_newest(struct db *db, const struct history_filter *filter,
+                         struct sample_sink sink, struct error *err)
+{
+    static const struct stream_queries queries = {
+        SELECT_NEWEST OF_MISSION,
+        SELECT_NEWEST OF_TASK,
+        SELECT_NEWEST OF_SOURCE IN_WINDOW,
+    };
+
+    return walk_one_each(db, &queries, filter, sink, err);
 }
 
 struct history_filter history_of(struct stream_name streams)
@@ -317,11 +341,19 @@ bool history_walk(struct db *db, const struct history_filter *filter, struct sam
 
 bool history_narrow_to_latest(struct db *db, struct history_filter *filter, struct error *err)
 {
+    /* A stream whose clock was ahead ends at most a day too late. */
     bool ok = db_select_integer(
-        db, "SELECT max(not_after) FROM stream WHERE kind = ? AND source_id = ?",
-        DB_VALUES(db_integer(filter->streams.kind), db_integer(filter->streams.source_id)),
+        db,
+        "SELECT coalesce(newest_time, not_after) FROM stream WHERE kind = ?1 AND source_id = ?2"
+        " AND not_after >= (SELECT max(not_after) FROM stream WHERE kind = ?1 AND source_id = ?2) "
+        "- ?3"
+        " ORDER BY coalesce(newest_recency, not_after) DESC LIMIT 1",
+        DB_VALUES(db_integer(filter->streams.kind), db_integer(filter->streams.source_id),
+                  db_integer(SAMPLE_TIME_FUTURE_LIMIT_MS + HISTORY_BOUND_STEP_MS)),
         &filter->start_ms, err);
 
+    /* Other streams may have later samples in the same minute. */
+    filter->end_ms = filter->start_ms + HISTORY_BOUND_STEP_MS;
     filter->start_ms -= HISTORY_BOUND_STEP_MS;
     return ok;
 }

@@ -62,12 +62,15 @@ struct sample_sink {
 bool history_walk(struct db *db, const struct history_filter *filter, struct sample_sink sink,
                   struct error *err);
 
-/* Gives the newest sample of each stream within the window. The sink runs inside an open query, so
- * it must not block. */
+/* These give one sample of each stream within the window: the last by its time, or the newest. The
+ * two differ if the sender's clock was ahead. The sink runs inside an open query, so it must not
+ * block. */
+bool history_walk_newest(struct db *db, const struct history_filter *filter,
+                         struct sample_sink sink, struct error *err);
 bool history_walk_last(struct db *db, const struct history_filter *filter, struct sample_sink sink,
                        struct error *err);
 
-/* Moves the start of the filter's window to the last minute in which its source has samples. */
+/* Narrows the filter's window to the minutes round its source's newest sample. */
 bool history_narrow_to_latest(struct db *db, struct history_filter *filter, struct error *err);
 
 /* Returns a filter for every sample of these streams. */

@@ -17,6 +17,7 @@ struct recorded_stream {
     int64_t id;
     int64_t not_before_ms;
     int64_t not_after_ms;
+    bool has_run_ahead; /* some sample came from a clock that was ahead */
     enum stream_access access;
     struct magnitude_memo memo;
     int64_t memo_batch; /* the batch in which the memo was last used */
@@ -108,8 +109,11 @@ static bool cache_stream(struct recorder *recorder, const char *sql, const struc
     if (db_next(&rows)) {
         *stream = memory_new(1, sizeof **stream);
         **stream =
-            (struct recorded_stream){ *name, db_integer_at(&rows, 0), db_integer_at(&rows, 1),
+            (struct recorded_stream){ *name,
+                                      db_integer_at(&rows, 0),
+                                      db_integer_at(&rows, 1),
                                       db_integer_at(&rows, 2),
+                                      db_integer_at(&rows, 4) != 0,
                                       .access = (enum stream_access)db_integer_at(&rows, 3) };
         memory_require(tsearch(*stream, &recorder->streams, compare_names));
         recorder->stream_count++;
@@ -127,7 +131,7 @@ bool recorder_find_stream(struct recorder *recorder, const struct stream_name *n
         return true;
     }
     return cache_stream(recorder,
-                        "SELECT id, not_before, not_after, access FROM stream"
+                        "SELECT id, not_before, not_after, access, newest_time NOT NULL FROM stream"
                         " WHERE +mission_id = ? AND task_id = ? AND kind = ? AND source_id = ?",
                         name, stream, err);
 }
@@ -139,7 +143,7 @@ bool recorder_add_stream(struct recorder *recorder, const struct stream_name *na
     return cache_stream(
         recorder,
         "INSERT INTO stream (mission_id, task_id, kind, source_id, not_before, not_after)"
-        " VALUES (?, ?, ?, ?, 1 << 62, -1) RETURNING id, not_before, not_after, access",
+        " VALUES (?, ?, ?, ?, 1 << 62, -1) RETURNING id, not_before, not_after, access, FALSE",
         name, stream, err);
 }
 
@@ -176,6 +180,23 @@ static bool widen_bounds(struct recorder *recorder, struct recorded_stream *stre
                       err);
 }
 
+/* A sample's time says whether it is the newest, until a clock runs ahead. From then on, the stream
+ * records where its newest sample is. Call this before the bounds are widened. */
+static bool track_newest(struct recorder *recorder, struct recorded_stream *stream,
+                         const struct payload *payload, struct error *err)
+{
+    stream->has_run_ahead |= payload->recency_ms != payload->time_ms;
+    return !stream->has_run_ahead ||
+           db_execute(
+               recorder->db,
+               "UPDATE stream SET newest_time = iif(?2 >= coalesce(newest_recency, not_after),"
+               "   ?1, coalesce(newest_time, not_after)),"
+               " newest_recency = max(?2, coalesce(newest_recency, not_after)) WHERE id = ?3",
+               DB_VALUES(db_integer(payload->time_ms), db_integer(payload->recency_ms),
+                         db_integer(stream->id)),
+               err);
+}
+
 /* Readers take a minute to be complete once its stream has a later one. Each batch that adds to
  * such a minute therefore lists it again, which raises its revision. */
 static bool index_magnitudes(struct recorder *recorder, struct recorded_stream *stream,
@@ -201,7 +222,8 @@ bool recorder_add_sample(struct recorder *recorder, struct recorded_stream *stre
     recorder->pending = memory_grow(recorder->pending, &recorder->pending_capacity,
                                     recorder->pending_count + 1, sizeof sample);
     recorder->pending[recorder->pending_count++] = sample;
-    return widen_bounds(recorder, stream, payload->time_ms, err) &&
+    return track_newest(recorder, stream, payload, err) &&
+           widen_bounds(recorder, stream, payload->time_ms, err) &&
            (stream->name.kind != STREAM_SENSOR || index_magnitudes(recorder, stream, payload, err));
 }
 
@@ -219,9 +241,13 @@ static bool insert_sample(struct recorder *recorder, struct pending_sample *samp
     return ok;
 }
 
-static int64_t digest_of(struct recorder *recorder, const void *packed, size_t length)
+/* The flag for a clock that was ahead is left out, because a repeat may arrive too late for it. */
+static int64_t digest_of(struct recorder *recorder, const uint8_t *packed, size_t length)
 {
-    const struct sample sample = { .packed = packed, .packed_length = length };
+    size_t flag = strlen(PAYLOAD_AHEAD_MEMBER);
+    bool has_flag =
+        length >= flag && memcmp(packed + length - flag, PAYLOAD_AHEAD_MEMBER, flag) == 0;
+    const struct sample sample = { .packed = packed, .packed_length = length - has_flag * flag };
     const struct token *object = sample_parse(&sample, &recorder->scratch);
 
     return object ? (int64_t)token_digest(object) : 0;
@@ -232,7 +258,7 @@ static int64_t digest_of(struct recorder *recorder, const void *packed, size_t l
 static bool compare_with_first(struct recorder *recorder, const struct pending_sample *sample,
                                bool *differs, int64_t *digest, struct error *err)
 {
-    const char *packed = recorder->packed.data + sample->offset;
+    const void *packed = recorder->packed.data + sample->offset;
     struct db_rows rows = db_query(
         recorder->db, "SELECT members FROM sample WHERE stream_id = ? AND time = ? AND rank = 0",
         DB_VALUES(KEY_OF(sample)));

@@ -32,10 +32,10 @@ describe("/events", () => {
       [1, one],
       [2, two],
     ]) {
-      await stack.publishAndWait(topics.drone, '{time:5,note:"a\\n\\nevent: forged"}');
-      await stack.publishAndWait(topics.drone, '{time:5,note:"a\\n\\nevent: forged"}');
+      await stack.publishAndWait(topics.drone, '{time:17e8,note:"a\\n\\nevent: forged"}');
+      await stack.publishAndWait(topics.drone, '{time:17e8,note:"a\\n\\nevent: forged"}');
       await stack.publishAndWait(topics.drone, "garbage");
-      await stack.publishAndWait(topics.sensor, "{time:5,values:[]}");
+      await stack.publishAndWait(topics.sensor, "{time:17e8,values:[]}");
       await all.waitForCount(3 * id - 1);
       await stack.patch(`/mission/${id}`, { name: "Renamed" });
       await all.waitForCount(3 * id);

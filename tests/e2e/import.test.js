@@ -131,12 +131,15 @@ describe("a flown mission's export", () => {
       await stack.waitForMission(1, "done");
       await stack.publish(
         "d112/telemetry/mission/1/task/1/drone/1",
-        '{time:5,x:1.50,taskId:"t"}',
+        '{time:1e12,x:1.50,taskId:"t"}',
         ...["-V", "5", "-D", "publish", "user-property", "sender", "bandada"], // as the ground does
       );
       exported = await waitFor("all to be stored", async () => {
         const { text, json } = await stack.request("GET", "/mission/1/export");
-        return json.telemetry[0].time === 5 && text;
+        // Version 0.1.0 stored the times of unset clocks, so an export may have them.
+        return (
+          json.telemetry[0].time === 1e12 && text.replace('"time":1000000000000,', '"time":5,')
+        );
       });
       measurements = (await stack.request("GET", "/measurement?format=csv")).text;
       assert.equal((await stack.get("/measurement?pointId=2")).measurements.length, 1);

@@ -115,6 +115,83 @@ describe("telemetry", () => {
     });
   });
 
+  it("takes NaN, quoted numbers, microseconds and lists, as devices send them", async () => {
+    const topics = await example.registerTask(stack, 6);
+    for (const payload of [
+      '{"time":1750507200000,"battery":NaN,"position":{"latitude":37.095,"longitude":-2.36}}',
+      '{"time":1750507201000,"battery":50,"hdop":nan}',
+      '{"time":1750507202000,"battery":"87"}',
+      '{"time":1750507203000000,"battery":51}',
+      '[{"time":1750507204000,"battery":53},{"time":1750507205000,"battery":52}]',
+    ]) {
+      await stack.publishAndWait(topics.drone, payload);
+    }
+    const { telemetry } = await stack.get("/telemetry/task/6");
+    assert.deepEqual(
+      telemetry.map((row) => [row.time - 1750507200000, row.battery]),
+      [null, 50, 87, 51, 53, 52].map((battery, index) => [1000 * index, battery]),
+    );
+    assert.equal(telemetry[1].hdop, null);
+  });
+
+  it("rejects the times of an unset clock, and keeps the rest of their list", async () => {
+    const topics = await example.registerTask(stack, 9);
+    await stack.publishAndWait(topics.drone, '{"time":946684812,"battery":58}');
+    await stack.publishAndWait(topics.drone, '[{"time":123456},{"time":1123456789,"battery":56}]');
+    const { rejects } = await stack.get("/reject?q=task/9/");
+    assert.deepEqual(
+      rejects.map(({ code, reason }) => [code, /unset clock/.test(reason)]),
+      Array(2).fill(["unset_clock", true]),
+    );
+    assert.deepEqual(await stack.post(`/reject/${rejects[0].rejectId}/replay`), {
+      stored: 0,
+      duplicates: 1,
+      rejected: 1,
+    });
+    const { telemetry } = await stack.get("/telemetry/task/9");
+    assert.deepEqual(
+      telemetry.map((row) => row.battery),
+      [56],
+    );
+  });
+
+  it("does not let a clock that is ahead hide newer samples", async () => {
+    const topics = await example.registerTask(stack, 8);
+    const now = Date.now();
+    const ahead = now + 2 * 3_600_000;
+    const send = (topic, time, battery) =>
+      stack.publishAndWait(topic, JSON.stringify({ time, battery }));
+    const newest = async () => [
+      (await stack.get("/telemetry/task/8/last")).telemetry[0].battery,
+      (await stack.get("/drone/8")).battery,
+    ];
+    await send(topics.drone, now - 3_600_000, 62);
+    await send(topics.drone, ahead - 1, 63);
+    await send(topics.drone, ahead, 64);
+    assert.deepEqual(await newest(), [64, 64], "a wrong clock's samples are still news");
+    await send(topics.drone, now, 65);
+    assert.deepEqual(await newest(), [65, 65]);
+    await send(topics.drone, ahead + 1, 66);
+    await send(topics.drone, now - 1, 67);
+    assert.deepEqual(await newest(), [65, 65]);
+
+    const { telemetry } = await stack.get("/telemetry/task/8");
+    assert.deepEqual(
+      telemetry.filter((row) => row.clockAhead).map((row) => row.battery),
+      [63, 64, 66],
+    );
+    await stack.publishAndWait(
+      topics.drone,
+      JSON.stringify({ time: ahead, battery: 64, clockAhead: true }),
+    );
+    assert.equal((await stack.get("/telemetry/task/8")).telemetry.length, telemetry.length);
+
+    const topic = (task) => `d112/telemetry/mission/8/task/${task}/drone/8`;
+    await stack.post("/task", { taskId: 80, missionId: 8, droneId: 8 });
+    await send(topic(80), ahead + 2, 68);
+    assert.equal((await stack.get("/drone/8")).battery, 65, "nor does it in another task");
+  });
+
   it("answers 404 for an unknown id, and empty lists for a known one", async () => {
     await example.registerTask(stack, 5);
     for (const route of [

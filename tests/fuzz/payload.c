@@ -9,8 +9,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
-static void check_round_trip(struct payload *payload)
+static bool check_round_trip(void *context, const struct payload *payload, struct error *err)
 {
+    (void)context;
+    (void)err;
     struct buffer packed = { 0 };
     struct payload stored = { 0 };
 
@@ -23,6 +25,7 @@ static void check_round_trip(struct payload *payload)
     token_digest(object);
     payload_free(&stored);
     buffer_free(&packed);
+    return true;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
@@ -36,9 +39,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     assert(!difference);
     for (enum stream_kind kind = STREAM_DRONE; kind < STREAM_KIND_COUNT; kind++) {
         const struct stream_name stream = { 1, 2, kind, 3 };
-        if (payload_read(&payload, &stream, text, length, &PAYLOAD_IMPORT_LIMITS, &err)) {
-            check_round_trip(&payload);
+        if (payload_read_stored(&payload, &stream, text, length, &err)) {
+            check_round_trip(NULL, &payload, &err);
         }
+        payload_read_message(&payload, &stream, text, length, INT64_C(1750000000000),
+                             (struct payload_sink){ check_round_trip, NULL }, &err);
     }
     payload_free(&payload);
     return 0;

@@ -51,6 +51,15 @@ static bool is_name(const char *word, size_t length)
     return true;
 }
 
+static bool is_missing_number(const char *word, size_t length)
+{
+    size_t sign = *word == '-';
+
+    return (length - sign == 3 && strncasecmp(word + sign, "nan", 3) == 0) ||
+           ((length - sign == 3 || length - sign == 8) &&
+            strncasecmp(word + sign, "infinity", length - sign) == 0);
+}
+
 /* Of the string, word or sign that starts here. */
 static size_t span_of_piece(const char *next, const char *end)
 {
@@ -82,7 +91,11 @@ static void make_strict(const char *text, size_t length, struct buffer *strict)
                              !strchr("[{,:", previous);
 
         buffer_append_text(strict, is_bare_key ? "\"" : "");
-        buffer_append(strict, next, is_last_comma ? 0 : span);
+        if (!is_bare_key && is_missing_number(next, span)) {
+            buffer_append_text(strict, "null");
+        } else {
+            buffer_append(strict, next, is_last_comma ? 0 : span);
+        }
         buffer_append_text(strict, is_bare_key ? "\"" : "");
         previous = (char)(*next && strchr(spaces, *next) ? previous : *next);
         next += span;

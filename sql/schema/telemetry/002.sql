@@ -17,6 +17,11 @@ INSERT INTO length_class SELECT * FROM class;
 -- 0 until fleet.db has been asked; then 2 if reserved_stream lists the stream, and otherwise 1.
 ALTER TABLE stream ADD COLUMN access INTEGER NOT NULL DEFAULT 0;
 
+-- NULL unless the stream has had a sample from a clock that was ahead. Its newest sample is then the
+-- last one up to newest_time, and was taken at about newest_recency by the server's clock.
+ALTER TABLE stream ADD COLUMN newest_time INTEGER;
+ALTER TABLE stream ADD COLUMN newest_recency INTEGER;
+
 -- Whether the message had the mark of this server's ground, which a replay must know.
 ALTER TABLE reject ADD COLUMN from_ground INTEGER NOT NULL DEFAULT FALSE;
 

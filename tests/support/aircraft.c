@@ -224,6 +224,13 @@ void aircraft_boot(struct aircraft *aircraft)
 void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *world, uint32_t id,
                     struct aircraft_config config)
 {
+    const struct landscape *landscape = &world->landscape;
+
+    if (landscape->altitude_m) {
+        config.pad_height_m =
+            landscape->altitude_m(landscape->context, geo_moved(FLEET_ORIGIN, config.pad)) -
+            FLEET_DATUM_M;
+    }
     *aircraft = (struct aircraft){ world,
                                    id,
                                    config,
@@ -242,7 +249,8 @@ void aircraft_build(struct aircraft *aircraft, const struct aircraft_world *worl
                                  .is_cold = config.is_cold,
                                  .has_camera = config.has_camera,
                                  .wire = { queue_bytes, &aircraft->to_vehicle },
-                                 .wind_m_s = world->wind_m_s },
+                                 .wind_m_s = world->wind_m_s,
+                                 .landscape = *landscape },
         *world->now_ms);
     avionics_connect(config.avionics, aircraft->copter, (uint8_t)id);
     aircraft->truth = copter_truth(aircraft->copter);

@@ -30,12 +30,13 @@ struct aircraft_world {
     double endurance_s;
     struct geo_offset wind_m_s;
     struct gps_wander gps_wander;
+    struct landscape landscape;
 };
 
 struct aircraft_config {
     struct geo_offset pad; /* from FLEET_ORIGIN */
-    double pad_height_m;
-    double capacity_loss; /* the fraction of the usual endurance that its batteries lack */
+    double pad_height_m;   /* on a landscape, the ground decides it */
+    double capacity_loss;  /* the fraction of the usual endurance that its batteries lack */
     struct pack_model_config battery;
     bool lacks_pack_setting;
     double pad_height_error_m; /* what its pad-height setting has too much */

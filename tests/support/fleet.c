@@ -234,6 +234,7 @@ struct fleet *fleet_new(struct fleet_config config)
         .endurance_s = config.endurance_s,
         .wind_m_s = config.wind_m_s,
         .gps_wander = { config.seed, config.gps_error_share },
+        .landscape = config.landscape,
     };
     if (config.radios != RADIOS_SHARED) {
         fleet->pairs = pair_links_new(config.vehicle_count, config.sik, config.seed, fleet->now_ms);

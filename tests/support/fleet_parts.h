@@ -40,6 +40,7 @@ struct fleet_config {
     size_t point_count;
     const struct geo_offset *points; /* by default in rows of five 60 m apart, to the north */
     struct field_source field;
+    struct landscape landscape; /* the true ground; the datum is at FLEET_DATUM_M */
 };
 
 /* What command_rules.c expects of one vehicle. */

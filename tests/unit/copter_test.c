@@ -55,6 +55,25 @@ static int set_up(void **state)
     return 0;
 }
 
+/* The ground rises northwards by one in five. */
+static double slope_m(void *context, struct geo_point place)
+{
+    (void)context;
+    return 500 + geo_between(PAD, place).north_m / 5;
+}
+
+static int set_up_on_a_slope(void **state)
+{
+    const struct copter_config config = {
+        1, PAD, 500, 1500, .wire = { from_copter, NULL }, .landscape = { slope_m, NULL }
+    };
+
+    set_up(state);
+    copter_free(bench.copter);
+    bench.copter = copter_new(&config, 0);
+    return 0;
+}
+
 static int tear_down(void **state)
 {
     (void)state;
@@ -355,6 +374,31 @@ TEST(the_copter_flies_by_its_barometer_which_is_zeroed_at_arming)
     assert_near(run_for(10).height_m, 37, 0.2);
 }
 
+TEST(the_copter_lands_on_a_slope_above_or_below_its_pad)
+{
+    hover();
+    retask((struct item){ MAV_CMD_NAV_LAND, 100, 0 });
+    assert_near(run_for(90).altitude_m, 520, 0.3);
+    assert_false(copter_truth(bench.copter).armed);
+
+    hover();
+    retask((struct item){ MAV_CMD_NAV_LAND, -100, 0 });
+    assert_near(run_for(180).altitude_m, 480, 0.3);
+    assert_false(copter_truth(bench.copter).armed);
+    assert_false(copter_has_crashed(bench.copter));
+}
+
+TEST(a_copter_that_flies_into_a_slope_crashes_and_does_not_arm_again)
+{
+    hover();
+    retask((struct item){ MAV_CMD_NAV_LOITER_UNLIM, 400, 40 });
+    assert_false(run_for(30).armed);
+    assert_true(copter_has_crashed(bench.copter));
+    assert_near(north_of_pad_m(), 200, 2);
+    assert_int_equal(set_mode(COPTER_GUIDED), MAV_RESULT_ACCEPTED);
+    assert_int_equal(command(MAV_CMD_COMPONENT_ARM_DISARM, 1), MAV_RESULT_FAILED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -383,6 +427,11 @@ int main(void)
         cmocka_unit_test_setup_teardown(the_copter_flies_by_its_barometer_which_is_zeroed_at_arming,
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_faulty_upload_gets_the_real_answers, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(the_copter_lands_on_a_slope_above_or_below_its_pad,
+                                        set_up_on_a_slope, tear_down),
+        cmocka_unit_test_setup_teardown(
+            a_copter_that_flies_into_a_slope_crashes_and_does_not_arm_again, set_up_on_a_slope,
+            tear_down),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -121,6 +121,22 @@ static void advance(struct vector *value, struct vector rate, double step_s)
     value->up += rate.up * step_s;
 }
 
+static double ground_height_m(const struct airframe *airframe)
+{
+    const struct airframe_ground *ground = airframe->ground;
+    const struct vector *at = &airframe->position_m;
+
+    if (ground->landscape.altitude_m) {
+        struct geo_point place =
+            plane_place(&ground->plane, (struct geo_offset){ at->north, at->east });
+        return ground->landscape.altitude_m(ground->landscape.context, place) -
+               ground->origin_altitude_m;
+    }
+    bool is_over_pad = at->north * at->north + at->east * at->east <= PAD_RADIUS_M * PAD_RADIUS_M;
+
+    return is_over_pad ? 0 : ground->field_height_m;
+}
+
 void airframe_fly(struct airframe *airframe, struct vector wanted_m_s, double step_s)
 {
     if (airframe->least_sink_m_s > 0) {
@@ -134,7 +150,10 @@ void airframe_fly(struct airframe *airframe, struct vector wanted_m_s, double st
     airframe->age_s += step_s;
     advance(&airframe->position_m, airframe->wind_m_s,
             step_s * GUST_SHARE * sin(2 * M_PI * airframe->age_s / GUST_PERIOD_S));
-    if (airframe_is_grounded(airframe)) {
+    airframe->is_grounded = airframe->position_m.up <= ground_height_m(airframe);
+    airframe->impact_m_s = 0;
+    if (airframe->is_grounded) {
+        airframe->impact_m_s = hypot(airframe->velocity_m_s.north, airframe->velocity_m_s.east);
         airframe_set_down(airframe);
     }
 }
@@ -149,22 +168,10 @@ struct vector airframe_drifting_velocity(const struct airframe *airframe, double
                             up_m_s };
 }
 
-static double ground_height_m(const struct airframe *airframe)
-{
-    const struct vector *at = &airframe->position_m;
-    bool is_over_pad = at->north * at->north + at->east * at->east <= PAD_RADIUS_M * PAD_RADIUS_M;
-
-    return is_over_pad ? 0 : airframe->field_height_m;
-}
-
 void airframe_set_down(struct airframe *airframe)
 {
     airframe->position_m.up = ground_height_m(airframe);
     airframe->velocity_m_s = (struct vector){ 0 };
     airframe->roll_rad = airframe->pitch_rad = 0;
-}
-
-bool airframe_is_grounded(const struct airframe *airframe)
-{
-    return airframe->position_m.up <= ground_height_m(airframe);
+    airframe->is_grounded = true;
 }

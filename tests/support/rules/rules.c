@@ -71,6 +71,10 @@ static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
                      radio_channel_reaches(&fleet->channel, 0, aircraft->id);
 
     aircraft->linked_ms = is_linked ? fleet->now_ms : aircraft->linked_ms;
+    if (copter_has_crashed(aircraft->copter) && !aircraft->is_piloted &&
+        !aircraft->is_forced_down) {
+        fleet_fail(fleet, "vehicle %" PRIu32 " has flown into the ground", aircraft->id);
+    }
     if (aircraft->truth.landed_state == MAV_LANDED_STATE_ON_GROUND) {
         return;
     }

@@ -3,6 +3,7 @@
 
 #include "core/geo/rotation.h"
 #include "core/mavlink/flight_state.h"
+#include "vehicle/sim/landscape.h"
 #include "vehicle/sim/pack_model.h"
 
 /* In order of age. The development build has the first of 4.7's new names, and not the rest. The
@@ -42,5 +43,6 @@ struct copter_config {
     struct geo_offset wind_m_s; /* the direction in which the air moves */
     struct pack_model_config battery;
     enum copter_firmware firmware;
-    bool has_camera; /* in a gimbal */
+    bool has_camera;            /* in a gimbal */
+    struct landscape landscape; /* if there is one, pad_altitude_m should be its altitude there */
 };

@@ -26,6 +26,9 @@ enum {
 
 enum { WARMED_UP_MS = 10 * 60000 };
 
+/* An aircraft that meets the ground at a greater level speed than this turns over. */
+static const double CRASH_ABOVE_M_S = 2;
+
 struct copter *copter_new(const struct copter_config *config, int64_t now_ms)
 {
     struct copter *copter = memory_new(1, sizeof *copter);
@@ -36,6 +39,10 @@ struct copter *copter_new(const struct copter_config *config, int64_t now_ms)
     copter->now_ms = copter->rested_ms = now_ms;
     copter->battery = pack_model_new(config->battery, config->endurance_s);
     copter_restart_counters(copter);
+    copter->ground = (struct airframe_ground){ config->landscape, plane_at(config->pad),
+                                               .origin_altitude_m = config->pad_altitude_m };
+    copter->airframe.ground = &copter->ground;
+    airframe_set_down(&copter->airframe);
     copter->airframe.wind_m_s =
         (struct vector){ config->wind_m_s.north_m, config->wind_m_s.east_m, 0 };
     sensors_update(&copter->sensors, &copter->airframe, 0);
@@ -102,6 +109,21 @@ static void step_on_the_ground(struct copter *copter)
     }
 }
 
+/* A landing adrift in the wind counts as a landing, however fast it is. */
+static bool has_flown_into_ground(const struct copter *copter)
+{
+    return copter->ground.landscape.altitude_m && copter->mode != COPTER_LAND &&
+           copter->airframe.impact_m_s > CRASH_ABOVE_M_S;
+}
+
+static void crash(struct copter *copter)
+{
+    copter->has_crashed = true;
+    copter->flying = false;
+    copter_reports_send_text(copter, MAV_SEVERITY_CRITICAL, "Crash: Disarming");
+    copter_modes_set_armed(copter, false);
+}
+
 static void step_in_the_air(struct copter *copter)
 {
     struct airframe *airframe = &copter->airframe;
@@ -114,7 +136,9 @@ static void step_in_the_air(struct copter *copter)
     } else if (copter->guidance.has_heading) {
         airframe->yaw_rad = airframe_turned_rad(yaw_rad, copter->guidance.heading_rad, step_s);
     }
-    if (!airframe_is_grounded(airframe)) {
+    if (has_flown_into_ground(copter)) {
+        crash(copter);
+    } else if (!airframe->is_grounded) {
         copter->rested_ms = copter->now_ms;
     } else if (copter->now_ms - copter->rested_ms >= LANDING_DETECTED_MS) {
         bool was_landing = copter_state_landed(copter) == MAV_LANDED_STATE_LANDING;
@@ -189,6 +213,11 @@ bool copter_is_adrift(const struct copter *copter)
     return copter->armed && copter->mode == COPTER_LAND && copter->lands_adrift;
 }
 
+bool copter_has_crashed(const struct copter *copter)
+{
+    return copter->has_crashed;
+}
+
 bool copter_has_breached_fence(const struct copter *copter)
 {
     return copter->fence_failsafe;
@@ -201,7 +230,7 @@ void copter_weaken_motors(struct copter *copter, double sink_m_s)
 
 void copter_set_field_height(struct copter *copter, double above_pad_m)
 {
-    copter->airframe.field_height_m = above_pad_m;
+    copter->ground.field_height_m = above_pad_m;
 }
 
 void copter_carry(struct copter *copter, struct geo_offset from_pad)

@@ -37,12 +37,15 @@ void copter_land_by_failsafe(struct copter *copter, const char *text);
 /* Whether its EKF failsafe is landing it. */
 bool copter_is_adrift(const struct copter *copter);
 
+/* Whether it has flown into a landscape's ground. It then never arms again. */
+bool copter_has_crashed(const struct copter *copter);
+
 bool copter_has_breached_fence(const struct copter *copter);
 
 /* From now on the motors cannot hold the height, so the aircraft sinks at least this fast. */
 void copter_weaken_motors(struct copter *copter, double sink_m_s);
 
-/* Sets the true height of all the ground that is more than 10 m from the pad. */
+/* Without a landscape, sets the height of all the ground that is more than 10 m from the pad. */
 void copter_set_field_height(struct copter *copter, double above_pad_m);
 
 /* A crew picks up the landed aircraft, and puts it down on the ground at this place. */

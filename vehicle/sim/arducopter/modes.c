@@ -75,6 +75,9 @@ const char *copter_modes_prearm_failure(const struct copter *copter)
     if (copter->armed) {
         return NULL;
     }
+    if (copter->has_crashed) {
+        return "Crashed into the ground";
+    }
     if (copter_modes_need_position(copter->mode) &&
         (copter->sensors.faults.gps_is_out || !copter_state_has_position(copter))) {
         return "Need Position Estimate";

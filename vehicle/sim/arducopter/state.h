@@ -145,6 +145,7 @@ struct copter {
     int64_t boot_ms;
     int64_t now_ms;
 
+    struct airframe_ground ground;
     struct airframe airframe; /* the truth; the autopilot knows only sensors.estimate */
     struct pack_model battery;
     struct sensors sensors;
@@ -157,6 +158,7 @@ struct copter {
     struct vector home_m; /* as estimated at the last arming */
     double armed_up_m;    /* the true height at the last arming */
     bool lands_adrift;    /* LAND does not hold its position */
+    bool has_crashed;
     int64_t land_pause_until_ms;
 
     struct mavlink_mission_item_int items[COPTER_MAX_ITEMS]; /* item 0 stands for home */

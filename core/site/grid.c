@@ -28,7 +28,8 @@ static bool add_point(struct layout *layout, struct geo_offset spot, int row, lo
 {
     const struct grid *grid = layout->grid;
     struct site_point point = { .place = rows_place(&layout->rows, spot),
-                                .height_m = grid->height_m };
+                                .height_m = grid->height_m,
+                                .height_above_ground_m = grid->height_above_ground_m };
 
     if (zones_edge_distance_m(layout->zones, point.place, grid->height_m) < ZONE_MARGIN_M) {
         return ++layout->forbidden_count <= 10 * (size_t)SITE_MAX_POINTS ||

@@ -7,6 +7,7 @@ struct grid {
     double spacing_m;
     double bearing_deg; /* the direction of the columns */
     double height_m;    /* 0 for none */
+    double height_above_ground_m;
     const char *prefix; /* each point's name is this prefix, then its row and column */
 };
 

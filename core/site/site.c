@@ -147,7 +147,12 @@ bool site_add_point(struct site *site, const struct site_point *point, struct er
         return FAIL(err, ERROR_TOO_LARGE, "too_many_points", "there are more than %d points",
                     SITE_MAX_POINTS);
     }
+    if (kept.height_m && kept.height_above_ground_m) {
+        return SITE_FAIL(err, kept.line, "a point has a height or a heightAboveGround, not both");
+    }
     if (!normalise_place(&kept.place, kept.line, err) ||
+        !normalise_metres(&kept.height_above_ground_m, "height above the ground",
+                          -SITE_MAX_HEIGHT_M, SITE_MAX_HEIGHT_M, kept.line, err) ||
         !normalise_metres(&kept.height_m, "height", -SITE_MAX_HEIGHT_M, SITE_MAX_HEIGHT_M,
                           kept.line, err) ||
         !normalise_name(&kept.name, kept.line, err)) {

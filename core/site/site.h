@@ -22,8 +22,9 @@ struct site_point {
     int64_t id;
     char *name;
     struct geo_point place;
-    double height_m;
+    double height_m; /* above the datum; a point has this or height_above_ground_m, not both */
     size_t line;
+    double height_above_ground_m;
 };
 
 /* An outer ring and then its holes, each followed by GEO_NOWHERE. */

@@ -22,9 +22,10 @@ static json_t *place_to_json(struct geo_point place)
 
 static json_t *spot_to_json(enum site_kind kind, const struct site_point *spot)
 {
-    return json_pack("{s:I, s:s*, s:f, s:f, s:o*}", site_id_key(kind), (json_int_t)spot->id, "name",
-                     spot->name, "latitude", spot->place.latitude_deg, "longitude",
-                     spot->place.longitude_deg, "height", json_real_unless_zero(spot->height_m));
+    return json_pack("{s:I, s:s*, s:f, s:f, s:o*, s:o*}", site_id_key(kind), (json_int_t)spot->id,
+                     "name", spot->name, "latitude", spot->place.latitude_deg, "longitude",
+                     spot->place.longitude_deg, "height", json_real_unless_zero(spot->height_m),
+                     "heightAboveGround", json_real_unless_zero(spot->height_above_ground_m));
 }
 
 json_t *point_to_json(const struct site_point *point)
@@ -122,6 +123,8 @@ static bool add_spot(struct site *site, enum site_kind kind, json_t *described, 
         FIELD_PLACE(spot.place),
         { "name", .text = &name, .limit = SITE_MAX_NAME_BYTES },
         { "height", .real = &spot.height_m, .min = -SITE_MAX_HEIGHT_M, .max = SITE_MAX_HEIGHT_M },
+        { "heightAboveGround", .real = &spot.height_above_ground_m, .min = -SITE_MAX_HEIGHT_M,
+          .max = SITE_MAX_HEIGHT_M },
         { "last", .json = &ignored }, /* ignored, so that a client can send back what it read */
     };
     enum { FIELDS_OF_A_PAD = 3 };

@@ -4,8 +4,8 @@
 #include "core/base/json.h"
 #include "sql/db/db.h"
 
-/* These return a new list of {"id", "name", "latitude", "longitude", "height"}. A point may have no
- * height. */
+/* These return a new list of {"id", "name", "latitude", "longitude", "height",
+ * "height_above_ground"}. A point has one of the two heights, or neither. */
 
 /* The first `limit` points, in order of id. */
 json_t *lookup_all_points(struct db *db, int64_t limit, struct error *err);

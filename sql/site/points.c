@@ -10,27 +10,32 @@
 #define VALUES_OF(point)                                                                           \
     db_optional((point)->id), db_text((point)->name), db_real((point)->place.latitude_deg),        \
         db_real((point)->place.longitude_deg),                                                     \
-        db_real((point)->height_m ? (point)->height_m : NAN)
+        db_real((point)->height_m ? (point)->height_m : NAN),                                      \
+        db_real((point)->height_above_ground_m ? (point)->height_above_ground_m : NAN)
 
 /* Each new point is compared with every stored point at the same position, so their number is
  * limited. */
 enum { MAX_POINTS_AT_ONE_PLACE = 100 };
 
-/* In these, ?6 is the edition. */
+/* In these, ?7 is the edition. */
 static const char FIND_BY_ID[] =
-    "SELECT id, name, TRUE FROM edition_point WHERE edition = ?6 AND id = ?1";
+    "SELECT id, name, TRUE FROM edition_point WHERE edition = ?7 AND id = ?1";
 static const char FIND_BY_PLACE[] =
-    "SELECT id, name, name = coalesce(?2, name) AND height IS coalesce(?5, height)"
+    "SELECT id, name, name = coalesce(?2, name)"
+    "   AND (coalesce(?5, ?6) ISNULL OR (height, height_above_ground) IS (?5, ?6))"
     " FROM edition_point INDEXED BY point_by_place"
-    " WHERE edition = ?6 AND latitude = ?3 AND longitude = ?4";
+    " WHERE edition = ?7 AND latitude = ?3 AND longitude = ?4";
+/* Either kind of height replaces the other. ?8 says that no height replaces the stored one too. */
+#define CHANGED_VALUES                                                                             \
+    "(?2, ?3, ?4, iif(?8 OR ?6 NOTNULL, ?5, coalesce(?5, height)),"                                \
+    " iif(?8 OR ?5 NOTNULL, ?6, coalesce(?6, height_above_ground)))"
 static const char CHANGE[] =
-    "UPDATE edition_point SET (name, latitude, longitude, height)"
-    "   = (?2, ?3, ?4, iif(?7, ?5, coalesce(?5, height)))"
-    " WHERE edition = ?6 AND id = ?1 AND (name, latitude, longitude, height)"
-    "   IS NOT (?2, ?3, ?4, iif(?7, ?5, coalesce(?5, height)))";
-static const char ADD[] =
-    "INSERT INTO edition_point (id, name, latitude, longitude, height, edition)"
-    " VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+    "UPDATE edition_point SET (name, latitude, longitude, height, height_above_ground)"
+    "   = " CHANGED_VALUES " WHERE edition = ?7 AND id = ?1"
+    " AND (name, latitude, longitude, height, height_above_ground) IS NOT " CHANGED_VALUES;
+static const char ADD[] = "INSERT INTO edition_point (id, name, latitude, longitude, height, "
+                          "height_above_ground, edition)"
+                          " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)";
 
 struct storing {
     struct db *db;
@@ -210,7 +215,8 @@ bool points_remove(struct db *db, int64_t id, bool *is_found, struct error *err)
 bool points_load(struct db *db, int64_t id, struct site *site, struct error *err)
 {
     struct db_rows rows = db_query(db,
-                                   "SELECT id, name, latitude, longitude, coalesce(height, 0)"
+                                   "SELECT id, name, latitude, longitude, coalesce(height, 0),"
+                                   " coalesce(height_above_ground, 0)"
                                    " FROM point WHERE id BETWEEN ?1 AND iif(?1, ?1, 1 << 62)",
                                    DB_VALUES(db_integer(id)));
     bool ok = true;
@@ -219,7 +225,8 @@ bool points_load(struct db *db, int64_t id, struct site *site, struct error *err
         const struct site_point point = { db_integer_at(&rows, 0),
                                           (char *)db_text_at(&rows, 1),
                                           { db_real_at(&rows, 2), db_real_at(&rows, 3) },
-                                          .height_m = db_real_at(&rows, 4) };
+                                          .height_m = db_real_at(&rows, 4),
+                                          .height_above_ground_m = db_real_at(&rows, 5) };
         ok = site_add_point(site, &point, err);
     }
     return db_finish(&rows, err) && ok;
@@ -227,7 +234,7 @@ bool points_load(struct db *db, int64_t id, struct site *site, struct error *err
 
 #define SELECT_POINTS(condition)                                                                   \
     "SELECT id AS pointId, name, point.latitude, point.longitude, point.height,"                   \
-    " time AS 'last.time',"                                                                        \
+    " height_above_ground AS heightAboveGround, time AS 'last.time',"                              \
     " max(?2 - time, 0) / 1000.0 AS 'last.age', magnitude AS 'last.magnitude',"                    \
     " value AS 'last.value', unit AS 'last.unit', mission_id AS 'last.missionId',"                 \
     " drone_id AS 'last.droneId'"                                                                  \
@@ -275,7 +282,8 @@ bool points_remove_unchanged(struct db *db, const struct site *site, struct erro
         ok = db_execute(
             db,
             "DELETE FROM edition_point"
-            " WHERE (id, name, latitude, longitude, height, edition) IS (?, ?, ?, ?, ?, ?)",
+            " WHERE (id, name, latitude, longitude, height, height_above_ground, edition)"
+            " IS (?, ?, ?, ?, ?, ?, ?)",
             DB_VALUES(VALUES_OF(point), db_integer(edition)), err);
     }
     return db_end(db, ok, err);

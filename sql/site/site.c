@@ -11,6 +11,7 @@
 #include "core/site/site_json.h"
 #include "sql/db/query.h"
 #include "sql/site/editions.h"
+#include "sql/site/terrain.h"
 
 /* More points than this go through a draft, which is begun again if the site changes meanwhile. */
 enum { MAX_POINTS_AT_ONCE = 2000, DRAFT_ATTEMPTS = 3 };
@@ -164,15 +165,18 @@ json_t *site_summary(struct db *db, struct error *err)
 {
     struct site site = { 0 };
     int64_t point_count;
+    struct terrain_status status;
+    json_t *terrain = terrain_summary(db, err);
     json_t *summary = NULL;
 
-    if (site_load(db, false, &site, err) &&
+    if (terrain && terrain_load_status(db, &status, err) && site_load(db, false, &site, err) &&
         db_select_integer(db, "SELECT count(*) FROM point", NULL, &point_count, err)) {
-        summary = json_pack("{s:o?, s:I, s:o, s:o}", "elevation",
+        summary = json_pack("{s:o?, s:I, s:o, s:o, s:b, s:O}", "elevation",
                             site.has_elevation ? json_real(site.elevation_m) : NULL, "pointCount",
                             (json_int_t)point_count, "pads", site_pads_to_json(&site), "areas",
-                            site_areas_to_json(&site));
+                            site_areas_to_json(&site), "flat", status.is_flat, "terrain", terrain);
     }
+    json_decref(terrain);
     site_free(&site);
     return summary;
 }
@@ -180,12 +184,20 @@ json_t *site_summary(struct db *db, struct error *err)
 json_t *site_change(struct db *db, json_t *changes, struct error *err)
 {
     double elevation_m = NAN;
-    const struct field field = { "elevation", .real = &elevation_m, .min = SITE_LOWEST_ELEVATION_M,
-                                 .max = SITE_MAX_HEIGHT_M };
-    bool ok = fields_read(changes, "site", &field, 1, err) &&
-              (!json_object_get(changes, field.key) || store_elevation(db, elevation_m, err));
+    bool is_flat = false;
+    const struct field fields[] = {
+        { "elevation", .real = &elevation_m, .min = SITE_LOWEST_ELEVATION_M,
+          .max = SITE_MAX_HEIGHT_M },
+        { "flat", .flag = &is_flat },
+    };
 
-    return ok ? site_summary(db, err) : NULL;
+    if (!fields_read(changes, "site", fields, COUNT_OF(fields), err) || !db_begin(db, err)) {
+        return NULL;
+    }
+    bool ok = (!json_object_get(changes, "elevation") || store_elevation(db, elevation_m, err)) &&
+              (!json_object_get(changes, "flat") || terrain_declare_flat(db, is_flat, err));
+
+    return db_end(db, ok, err) ? site_summary(db, err) : NULL;
 }
 
 static const struct part_table {
@@ -262,7 +274,8 @@ json_t *site_part_add(struct db *db, enum site_kind kind, json_t *described, str
     return json_keep_if(db_end(db, stored != NULL, err), stored);
 }
 
-/* New corners replace a circle, and a new radius replaces corners. */
+/* New corners replace a circle, and a new radius replaces corners. Either kind of height replaces
+ * the other. */
 static bool apply_changes(json_t *described, json_t *changes, enum site_kind kind,
                           struct error *err)
 {
@@ -276,6 +289,11 @@ static bool apply_changes(json_t *described, json_t *changes, enum site_kind kin
     } else if (json_is_number(json_object_get(changes, "radius"))) {
         json_object_del(described, "corners");
         json_object_del(described, "holes");
+    }
+    if (json_is_number(json_object_get(changes, "height"))) {
+        json_object_del(described, "heightAboveGround");
+    } else if (json_is_number(json_object_get(changes, "heightAboveGround"))) {
+        json_object_del(described, "height");
     }
     if (json_object_update(described, changes) != 0) {
         return FAIL(err, ERROR_INVALID, "bad_request", "the changes must be a JSON object");
@@ -323,6 +341,7 @@ bool site_plan_grid(struct db *db, json_t *described, struct site *site, struct 
         { "spacing", .real = &grid.spacing_m, .min = 1, .max = SITE_MAX_RADIUS_M },
         { "bearing", .real = &grid.bearing_deg, .min = -360, .max = 360 },
         { "height", .real = &grid.height_m, .max = SITE_MAX_HEIGHT_M },
+        { "heightAboveGround", .real = &grid.height_above_ground_m, .max = SITE_MAX_HEIGHT_M },
         { "prefix", .text = &grid.prefix, .limit = SITE_MAX_NAME_BYTES },
     };
     struct site stored = { 0 };

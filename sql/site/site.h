@@ -19,7 +19,8 @@ bool site_version(struct db *db, int64_t *version, struct error *err);
 
 bool site_load_elevation(struct db *db, struct site *site, struct error *err);
 
-/* These return {"elevation", "pointCount", "pads", "areas"} as a new reference. */
+/* These return {"elevation", "pointCount", "pads", "areas", "flat", "terrain"} as a new reference.
+ */
 json_t *site_summary(struct db *db, struct error *err);
 json_t *site_change(struct db *db, json_t *changes, struct error *err);
 

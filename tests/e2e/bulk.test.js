@@ -193,7 +193,7 @@ test("a big site is stored whole or not at all, and leaves no rows behind", asyn
   sql(
     stack,
     `UPDATE site SET last_edition = 1;
-     INSERT INTO edition_point VALUES (1, 2, 'draft', 37, -2, NULL)`,
+     INSERT INTO edition_point VALUES (1, 2, 'draft', 37, -2, NULL, NULL)`,
   );
 
   await stack.assertRefused("POST", "/point/import", file + crowded, 400, /at this one place/);

@@ -18,7 +18,7 @@
 /* clang-format off */
 static const char *const FLEET[] = {
     COUNT_TO("100") " INSERT INTO edition_point SELECT 0, n, 'H' || n, 37.09 + n / 10 * 2e-4,"
-                    " -2.36 + n % 10 * 2e-4, NULL FROM counted",
+                    " -2.36 + n % 10 * 2e-4, NULL, NULL FROM counted",
     COUNT_TO("4") " INSERT INTO drone SELECT n, 'Vehicle ' || n FROM counted"
                   " UNION ALL VALUES (25, 'Visitor')",
     "INSERT INTO sensor (id, name) SELECT id, 'Sensor of ' || name FROM drone",

@@ -187,17 +187,43 @@ CREATE TABLE edition_point (
     latitude  REAL NOT NULL,
     longitude REAL NOT NULL,
     height    REAL,
+    height_above_ground REAL CHECK (height ISNULL OR height_above_ground ISNULL),
     PRIMARY KEY (edition, id)
 ) STRICT, WITHOUT ROWID;
 
-INSERT INTO edition_point SELECT 0, * FROM point;
+INSERT INTO edition_point SELECT 0, *, NULL FROM point;
 DROP TABLE point;
 
 CREATE INDEX point_by_place ON edition_point (edition, latitude, longitude);
 
 CREATE VIEW point AS
-SELECT id, name, latitude, longitude, height FROM edition_point
+SELECT id, name, latitude, longitude, height, height_above_ground FROM edition_point
 WHERE edition = (SELECT edition FROM site WHERE site.id = 1);
+
+-- The shape of the site's ground. See sql/site/terrain.h.
+ALTER TABLE site ADD COLUMN is_flat INTEGER NOT NULL DEFAULT FALSE; -- as an operator has declared
+ALTER TABLE site ADD COLUMN terrain_revision INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE terrain (
+    id      INTEGER PRIMARY KEY CHECK (id = 1),
+    name    TEXT NOT NULL,
+    south   REAL NOT NULL, -- these seven repeat what the grid holds
+    west    REAL NOT NULL,
+    north   REAL NOT NULL,
+    east    REAL NOT NULL,
+    cell    REAL NOT NULL,
+    lowest  REAL NOT NULL,
+    highest REAL NOT NULL,
+    grid    BLOB NOT NULL  -- see core/geo/terrain_bytes.h
+) STRICT;
+
+CREATE TRIGGER terrain_stored AFTER INSERT ON terrain BEGIN
+    UPDATE site SET terrain_revision = terrain_revision + 1, is_flat = FALSE;
+END;
+
+CREATE TRIGGER terrain_removed AFTER DELETE ON terrain BEGIN
+    UPDATE site SET terrain_revision = terrain_revision + 1;
+END;
 
 -- Ids that the server has picked, which an outside program may pick too. See sql/missions/reserved.h.
 

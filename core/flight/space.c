@@ -17,8 +17,8 @@ struct cleared_space space_around(const struct work_space *work, struct geo_poin
         .places = { point },
         .count = 1,
         .radius_m = work->radius_m,
-        .low_m = work->low_m > 0 ? fmin(work->low_m, height_m) : height_m,
-        .high_m = fmax(work->high_m, height_m),
+        .low_m = work->low_m != 0 ? fmin(work->low_m, height_m) : height_m,
+        .high_m = work->high_m != 0 ? fmax(work->high_m, height_m) : height_m,
     };
 
     if (work->path_length > 0) {

@@ -27,6 +27,11 @@ static uint32_t decode_spacing(uint32_t wire)
     return wire ? wire : FLEET_NARROWEST_SPACING_M;
 }
 
+static bool is_lift(int32_t lift_m)
+{
+    return lift_m >= -FLEET_GREATEST_LIFT_M && lift_m <= FLEET_GREATEST_LIFT_M;
+}
+
 static bool decode_mode(const OCONTSOLAR__VehicleStatus *wire, enum vehicle_mode *mode)
 {
     switch (wire->mode) {
@@ -164,6 +169,8 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
         .has_other_scripts = wire->flags & FLAG_OTHER_SCRIPTS,
         .needs_upgrade = wire->bootid && !(wire->flags & FLAG_UPGRADED),
         .zones_hash = wire->zoneshash,
+        .terrain = { wire->terrainhash, wire->liftm },
+        .terrain_request = script_wire_decode_request(wire->terrainrequest),
         .hears_no_vehicle = wire->flags & FLAG_HEARS_NO_VEHICLE,
         .is_fenced = wire->flags & FLAG_FENCED,
         .hindrance = wire->hindrance < HINDRANCE_COUNT ? wire->hindrance : HINDRANCE_NONE,
@@ -186,7 +193,7 @@ static bool decode_status(const OCONTSOLAR__VehicleStatus *wire, int64_t stamp_m
                                                                         : BATTERY_WARNING_NONE,
     };
     bool ok = decode_mode(wire, &status->mode) && geo_is_valid(status->position.point) &&
-              fabs(wire->altitude) < MAX_HEIGHT_M && fabs(wire->yaw) <= 360;
+              fabs(wire->altitude) < MAX_HEIGHT_M && fabs(wire->yaw) <= 360 && is_lift(wire->liftm);
     if (ok) {
         status->intent = decode_intent(wire, status->position.point);
     }
@@ -318,7 +325,7 @@ static struct datum_band decode_datum_band(const OCONTSOLAR__GroundBeacon *wire)
 static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, int64_t stamp_ms,
                           struct mesh_beacon *beacon)
 {
-    if (wire->n_receipts > MESH_MAX_RECEIPTS) {
+    if (wire->n_receipts > MESH_MAX_RECEIPTS || !is_lift(wire->liftm)) {
         return false;
     }
     *beacon = (struct mesh_beacon){ .heard_vehicles = wire->heardvehicles,
@@ -337,7 +344,8 @@ static bool decode_beacon(const OCONTSOLAR__GroundBeacon *wire, int64_t stamp_ms
                                     .endurance_s =
                                         wire->endurances ? wire->endurances : FLEET_ENDURANCE_S,
                                     .layer_spacing_m = decode_spacing(wire->layerspacingm),
-                                    .zones_hash = wire->zoneshash };
+                                    .zones_hash = wire->zoneshash,
+                                    .terrain = { wire->terrainhash, wire->liftm } };
     for (size_t i = 0; i < wire->n_receipts; i++) {
         beacon->receipts[i].vehicle_id = wire->receipts[i]->vehicleid;
         beacon->receipts[i].order_id = wire->receipts[i]->orderid;

@@ -125,6 +125,7 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     struct bids_wire bids;
     int32_t intent[INTENT_NUMBERS_WITH_SPACE];
     struct script_wire scripts;
+    OCONTSOLAR__ScriptRequest terrain_request;
     int32_t descent[DESCENT_NUMBERS];
     int64_t past[MESH_MAX_BACKFILL * SAMPLE_NUMBER_COUNT];
 
@@ -140,6 +141,9 @@ static size_t encode_status(const struct mesh_message *message, uint8_t *datagra
     wire.hindrance = status->hindrance;
     wire.scriptshash = status->scripts_hash;
     wire.zoneshash = status->zones_hash;
+    wire.terrainhash = status->terrain.hash;
+    wire.liftm = status->terrain.lift_m;
+    wire.terrainrequest = script_wire_encode_request(&status->terrain_request, &terrain_request);
     wire.orderid = status->order_id;
     wire.layerspacingm = status->landed ? status->layer_spacing_m : 0;
     wire.padheightdm = wire.layerspacingm ? scaled(status->pad_height_m, DM_PER_M) : 0;
@@ -353,6 +357,8 @@ static size_t encode_beacon(const struct mesh_message *message, uint8_t *datagra
     wire.endurances = beacon->endurance_s == FLEET_ENDURANCE_S ? 0 : beacon->endurance_s;
     wire.heightscode = beacon->heights_code;
     wire.zoneshash = beacon->zones_hash;
+    wire.terrainhash = beacon->terrain.hash;
+    wire.liftm = beacon->terrain.lift_m;
 
     envelope.u_case = OCONTSOLAR__M_MESSAGE__U_GROUND_BEACON;
     envelope.groundbeacon = &wire;

@@ -46,6 +46,7 @@ enum hindrance {
     HINDRANCE_SYSTEM_ID,
     HINDRANCE_PREARM,
     HINDRANCE_OTHER_SPACING,
+    HINDRANCE_TERRAIN,
     HINDRANCE_COUNT
 };
 
@@ -159,6 +160,12 @@ struct mesh_batch_receipts {
     size_t count;
 };
 
+/* The terrain's copy and the lift that a fleet flies by. Both are 0 on a site without terrain. */
+struct mesh_terrain {
+    uint32_t hash; /* see terrain_copy.h */
+    int32_t lift_m;
+};
+
 struct mesh_status {
     uint32_t vehicle_id;
     int64_t time_ms; /* the message's timestamp */
@@ -204,6 +211,8 @@ struct mesh_status {
     struct mesh_backfill backfill;
     struct mesh_result_piece result_piece;
     struct mesh_script_status scripts;
+    struct mesh_terrain terrain; /* in flight, most statuses leave it out */
+    struct mesh_script_request terrain_request;
 };
 
 /* ORDER_MANUAL is never sent by radio: a vehicle starts that order itself. */
@@ -299,6 +308,7 @@ struct mesh_beacon {
     uint32_t endurance_s;
     uint32_t layer_spacing_m;
     uint32_t zones_hash;
+    struct mesh_terrain terrain;
 };
 
 struct mesh_zones_part {

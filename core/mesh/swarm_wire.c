@@ -34,6 +34,14 @@ static struct geo_point read_place(const struct plane *plane, const int32_t *num
     return plane_place(plane, (struct geo_offset){ numbers[0] / DM_PER_M, numbers[1] / DM_PER_M });
 }
 
+/* 0 stands for no limit, so a top at the datum is sent as a metre above it. */
+static int32_t encode_top(double high_m)
+{
+    int32_t top_m = (int32_t)ceil(fmax(high_m, -HIGHEST_M));
+
+    return top_m + (top_m == 0);
+}
+
 OCONTSOLAR__Traffic *traffic_encode(const struct mesh_traffic *traffic, struct geo_point here,
                                     struct traffic_wire *storage)
 {
@@ -50,7 +58,7 @@ OCONTSOLAR__Traffic *traffic_encode(const struct mesh_traffic *traffic, struct g
         wire->n_head = list_place(&plane, claim->head, storage->head);
         wire->n_pad = list_place(&plane, traffic->pad, storage->pad);
         wire->lowm = (int32_t)floor(fmax(claim->low_m, -HIGHEST_M));
-        wire->highm = claim->high_m < HIGHEST_M ? (int32_t)ceil(fmax(claim->high_m, 1)) : 0;
+        wire->highm = claim->high_m < HIGHEST_M ? encode_top(claim->high_m) : 0;
     }
     wire->n_wish =
         traffic->priority ? list_place(&plane, traffic->requested, storage->requested) : 0;

@@ -30,3 +30,6 @@ enum { INTENT_NUMBERS = 7, INTENT_NUMBERS_WITH_SPACE = 11, DATUM_BAND_NUMBERS = 
 #define E7_PER_DEGREE 1e7
 
 #define WIRE_UNKNOWN_BATTERY (-1.0)
+
+/* Names the zones, or the terrain's copy, by their bytes. It is never 0. */
+uint32_t wire_hash(const uint8_t *bytes, size_t length);

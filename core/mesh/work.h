@@ -18,7 +18,8 @@ enum {
 };
 
 /* Everything within `radius_m` of the point, or of the path if there is one, between two heights.
- * The working height is always inside, so a height of 0 stands for the working height. */
+ * The working height is always inside, so a height of 0 stands for the working height. A height
+ * below the datum is negative. */
 struct work_space {
     double radius_m;
     double low_m;
@@ -39,6 +40,9 @@ const char *work_protocol(const struct mesh_work *work);
 
 /* Whether the space is only the point, at the working height. */
 bool work_space_is_point(const struct work_space *space);
+
+/* A computed height as a space's low or high, where exactly 0 would mean the working height. */
+double work_space_limit_m(double height_m);
 
 /* 0 without a path. */
 double work_path_length_m(const struct work_space *space);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/config/fleet_defaults.h"
 
 static const int64_t WHOLE_TURN_E7 = INT64_C(3600000000);
 
@@ -38,8 +39,10 @@ void work_encode(const struct mesh_order *order, OCONTSOLAR__VehicleMission *wir
         wire->seconds = (uint32_t)ceil(fmin(work->seconds, WORK_MAX_SECONDS));
     }
     wire->radiuscm = (uint32_t)lround(work->space.radius_m * CM_PER_M);
-    wire->lowcm = (uint32_t)lround(work->space.low_m * CM_PER_M);
-    wire->highcm = (uint32_t)lround(work->space.high_m * CM_PER_M);
+    wire->lowcm = (uint32_t)lround(fmax(0, work->space.low_m) * CM_PER_M);
+    wire->highcm = (uint32_t)lround(fmax(0, work->space.high_m) * CM_PER_M);
+    wire->lowdepthcm = (uint32_t)lround(fmax(0, -work->space.low_m) * CM_PER_M);
+    wire->highdepthcm = (uint32_t)lround(fmax(0, -work->space.high_m) * CM_PER_M);
     wire->pathe7 = storage->path;
     wire->n_pathe7 = list_path(&work->space, storage->path);
 }
@@ -81,13 +84,15 @@ bool work_decode(const OCONTSOLAR__VehicleMission *wire, struct mesh_order *orde
     struct mesh_work *work = &order->work;
 
     *work = (struct mesh_work){
-        .space = { wire->radiuscm / CM_PER_M, wire->lowcm / CM_PER_M, wire->highcm / CM_PER_M },
+        .space = { wire->radiuscm / CM_PER_M, ((double)wire->lowcm - wire->lowdepthcm) / CM_PER_M,
+                   ((double)wire->highcm - wire->highdepthcm) / CM_PER_M },
         .seconds = wire->seconds,
     };
     text_copy(work->protocol, sizeof work->protocol, wire->protocol);
     text_copy(work->params, sizeof work->params, wire->params);
     return strlen(wire->protocol) <= WORK_MAX_NAME && strlen(wire->params) <= WORK_MAX_PARAMS &&
            work->seconds <= WORK_MAX_SECONDS && work->space.radius_m <= WORK_MAX_RADIUS_M &&
-           fmax(work->space.low_m, work->space.high_m) <= WORK_MAX_HEIGHT_M &&
+           fmax(fabs(work->space.low_m), fabs(work->space.high_m)) <=
+               WORK_MAX_HEIGHT_M + FLEET_GREATEST_LIFT_M &&
            decode_path(wire, order);
 }

@@ -1,7 +1,6 @@
 #include "core/mesh/zone_transfer.h"
 
 #include <assert.h>
-#include <sodium.h>
 #include <string.h>
 
 #include "core/mesh/wire.h"
@@ -9,14 +8,6 @@
 static size_t count_parts(const struct zone_transfer *transfer)
 {
     return transfer->length / MESH_ZONES_PART + 1;
-}
-
-static uint32_t hash_of(const struct zone_transfer *transfer)
-{
-    uint8_t digest[crypto_generichash_BYTES_MIN];
-
-    crypto_generichash(digest, sizeof digest, transfer->bytes, transfer->length, NULL, 0);
-    return (uint32_t)digest[0] << 24 | digest[1] << 16 | digest[2] << 8 | digest[3] | 1;
 }
 
 struct zone_transfer zone_transfer_pack(const struct zones *zones)
@@ -45,7 +36,7 @@ struct zone_transfer zone_transfer_pack(const struct zones *zones)
     set.zones = wire_list;
     assert(ocontsolar__zone_set__get_packed_size(&set) <= sizeof transfer.bytes);
     transfer.length = ocontsolar__zone_set__pack(&set, transfer.bytes);
-    transfer.hash = hash_of(&transfer);
+    transfer.hash = wire_hash(transfer.bytes, transfer.length);
     return transfer;
 }
 
@@ -104,5 +95,6 @@ bool zone_transfer_add(struct zone_transfer *transfer, const struct mesh_zones_p
         return false;
     }
     transfer->parts_held = 0;
-    return hash_of(transfer) == transfer->hash && unpack(transfer, zones);
+    return wire_hash(transfer->bytes, transfer->length) == transfer->hash &&
+           unpack(transfer, zones);
 }

@@ -61,6 +61,10 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
     if (status->hindrance == HINDRANCE_OTHER_SPACING) {
         return OTHER_SPACING;
     }
+    if (status->hindrance == HINDRANCE_TERRAIN) {
+        return "has not yet received and saved the site's terrain and its heights: if that lasts "
+               "two minutes, check its radio and its disk";
+    }
     if (status->hindrance == HINDRANCE_POOR_ALTITUDE) {
         return "has a GPS altitude that is too poor for this layer-spacing: wait for a better "
                "fix, or widen the spacing";

@@ -304,7 +304,8 @@ bool fleet_vehicle_has_position(const struct fleet_vehicle *vehicle)
     return hindrance == HINDRANCE_NONE || hindrance == HINDRANCE_FAILSAFES ||
            hindrance == HINDRANCE_WARMING_UP || hindrance == HINDRANCE_OTHER_HEIGHTS ||
            hindrance == HINDRANCE_SYSTEM_ID || hindrance == HINDRANCE_PREARM ||
-           hindrance == HINDRANCE_POOR_ALTITUDE || hindrance == HINDRANCE_OTHER_SPACING;
+           hindrance == HINDRANCE_POOR_ALTITUDE || hindrance == HINDRANCE_OTHER_SPACING ||
+           hindrance == HINDRANCE_TERRAIN;
 }
 
 void fleet_vehicle_learn_pad(struct fleet_vehicle *vehicle)

@@ -9,8 +9,8 @@ static ProtobufCBinaryData encode_hash(const struct script_hash *hash)
     return (ProtobufCBinaryData){ sizeof hash->bytes, (uint8_t *)hash->bytes };
 }
 
-static OCONTSOLAR__ScriptRequest *encode_request(const struct mesh_script_request *request,
-                                                 OCONTSOLAR__ScriptRequest *wire)
+OCONTSOLAR__ScriptRequest *script_wire_encode_request(const struct mesh_script_request *request,
+                                                      OCONTSOLAR__ScriptRequest *wire)
 {
     ocontsolar__script_request__init(wire);
     wire->label = request->label;
@@ -63,14 +63,14 @@ OCONTSOLAR__ScriptReply *script_wire_encode_reply(const struct mesh_script_reply
     ocontsolar__script_reply__init(wire);
     wire->bootid = reply->boot_id;
     wire->storedserial = reply->stored_serial;
-    wire->request = encode_request(&reply->request, &storage->request);
+    wire->request = script_wire_encode_request(&reply->request, &storage->request);
     return wire;
 }
 
 void script_wire_encode_status(const struct mesh_script_status *scripts,
                                OCONTSOLAR__VehicleStatus *wire, struct script_wire *storage)
 {
-    wire->scriptrequest = encode_request(&scripts->request, &storage->request);
+    wire->scriptrequest = script_wire_encode_request(&scripts->request, &storage->request);
     wire->scriptrun = encode_run(&scripts->run, &storage->run);
     wire->scriptpart =
         scripts->part.is_present ? script_wire_encode_part(&scripts->part, storage) : NULL;
@@ -85,7 +85,7 @@ static bool decode_hash(ProtobufCBinaryData wire, struct script_hash *hash)
     return true;
 }
 
-static struct mesh_script_request decode_request(const OCONTSOLAR__ScriptRequest *wire)
+struct mesh_script_request script_wire_decode_request(const OCONTSOLAR__ScriptRequest *wire)
 {
     return wire ? (struct mesh_script_request){ true, wire->label, wire->offset, wire->end }
                 : (struct mesh_script_request){ 0 };
@@ -127,13 +127,14 @@ bool script_wire_decode_offer(const OCONTSOLAR__ScriptOffer *wire, struct mesh_s
 struct mesh_script_reply script_wire_decode_reply(const OCONTSOLAR__ScriptReply *wire)
 {
     return (struct mesh_script_reply){ wire->bootid, wire->storedserial,
-                                       decode_request(wire->request) };
+                                       script_wire_decode_request(wire->request) };
 }
 
 bool script_wire_decode_status(const OCONTSOLAR__VehicleStatus *wire,
                                struct mesh_script_status *scripts)
 {
-    *scripts = (struct mesh_script_status){ .request = decode_request(wire->scriptrequest) };
+    *scripts =
+        (struct mesh_script_status){ .request = script_wire_decode_request(wire->scriptrequest) };
     return (!wire->scriptrun || decode_run(wire->scriptrun, &scripts->run)) &&
            (!wire->scriptpart || script_wire_decode_part(wire->scriptpart, &scripts->part));
 }

@@ -32,6 +32,11 @@ static const double HEADWIND_DELAY = 0.5;
 /* If a pack has used less than this, its measured drain rate is mostly rounding error. */
 static const double MEANINGFUL_USE_PCT = 4;
 
+struct flight_place flight_pad(const struct flight_model *model)
+{
+    return (struct flight_place){ model->pad, model->pad_height_m };
+}
+
 double flight_vertical_s(const struct flight_model *model, double from_height_m, double to_height_m)
 {
     double from_m = isnan(from_height_m) ? model->cruise_height_m : from_height_m;
@@ -40,7 +45,7 @@ double flight_vertical_s(const struct flight_model *model, double from_height_m,
     if (to_m <= from_m) {
         return (from_m - to_m) / FLIGHT_DESCENT_M_S;
     }
-    bool takes_off = from_m < ON_THE_GROUND_M && !model->is_ideal;
+    bool takes_off = from_m < model->pad_height_m + ON_THE_GROUND_M && !model->is_ideal;
     return (to_m - from_m) / CLIMB_M_S + (takes_off ? TAKE_OFF_OVERHEAD_S : 0);
 }
 
@@ -97,16 +102,19 @@ double flight_leg_s(const struct flight_model *model, struct flight_place from,
 double flight_home_s(const struct flight_model *model, struct flight_place from)
 {
     if (model->is_ideal) {
-        return flight_leg_s(model, from, (struct flight_place){ model->pad, 0 });
+        return flight_leg_s(model, from, flight_pad(model));
     }
     struct flight_model returning = *model;
 
     /* Budget for the autopilot's own return to launch, which takes longer than ours. */
-    returning.cruise_height_m = fmax(model->cruise_height_m, model->shared_return_m);
+    if (model->shared_return_m) {
+        returning.cruise_height_m = fmax(model->cruise_height_m, model->shared_return_m);
+    }
     returning.crosses_low = false;
     from.height_m = isnan(from.height_m) ? model->cruise_height_m : from.height_m;
-    return flight_leg_s(&returning, from,
-                        (struct flight_place){ model->pad, FINAL_DESCENT_FROM_M }) +
+    return flight_leg_s(
+               &returning, from,
+               (struct flight_place){ model->pad, model->pad_height_m + FINAL_DESCENT_FROM_M }) +
            FINAL_DESCENT_FROM_M / FINAL_DESCENT_M_S + LANDING_OVERHEAD_S;
 }
 

@@ -17,12 +17,15 @@ struct flight_model {
     struct router *router;  /* for the cruise height; NULL for straight lines */
     double shared_return_m; /* the autopilot's return height; 0 unless heights are shared */
     bool crosses_low;       /* crosses the site at its points' heights, not at the cruise height */
+    double pad_height_m;    /* 0 without terrain, where the whole site counts as level */
 };
 
 struct flight_place {
     struct geo_point point;
     double height_m; /* NAN for the cruise height */
 };
+
+struct flight_place flight_pad(const struct flight_model *model);
 
 /* The time to climb or descend. A height of NAN means the cruise height. A climb from the ground
  * includes spinning up the motors. */

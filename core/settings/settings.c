@@ -9,7 +9,7 @@
 #include "core/ipc/net.h"
 #include "core/mesh/radio/pairs.h"
 
-enum { SETTING_COUNT = 45, MAX_PREFIX = 100 };
+enum { SETTING_COUNT = 46, MAX_PREFIX = 100 };
 
 struct setting_rows {
     struct option_row rows[SETTING_COUNT];

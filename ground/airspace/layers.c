@@ -252,10 +252,10 @@ static bool may_climb(const struct fleet_state *fleet, const struct fleet_vehicl
     return true;
 }
 
-static double return_height_m(const struct ground_config *config,
+static double return_height_m(const struct flight_limits *limits,
                               const struct fleet_vehicle *vehicle)
 {
-    (void)config;
+    (void)limits;
     (void)vehicle;
     return 0;
 }

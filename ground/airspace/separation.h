@@ -35,7 +35,7 @@ struct separation {
                       uint64_t mission_vehicles);
 
     /* The height at which the autopilot returns by itself, or 0 if that is the cruise height. */
-    double (*return_height_m)(const struct ground_config *config,
+    double (*return_height_m)(const struct flight_limits *limits,
                               const struct fleet_vehicle *vehicle);
 
     /* The cruise height that the vehicle has in common with the others, or NAN. */

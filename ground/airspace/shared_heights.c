@@ -48,10 +48,10 @@ static bool may_climb(const struct fleet_state *fleet, const struct fleet_vehicl
     return true;
 }
 
-static double return_height_m(const struct ground_config *config,
+static double return_height_m(const struct flight_limits *limits,
                               const struct fleet_vehicle *vehicle)
 {
-    return heights_return_m(&config->limits, vehicle->id);
+    return heights_return_m(limits, vehicle->id);
 }
 
 static double shared_height_m(const struct fleet_vehicle *vehicle)

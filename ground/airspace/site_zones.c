@@ -46,7 +46,8 @@ bool site_zones_read(struct site_zones_update *update, const struct ground_confi
     }
     update->transfer = zone_transfer_pack(&loaded);
     if (update->transfer.hash != known_hash) {
-        zone_routers_build(&update->routers, &loaded, heights_cruise_m(&config->limits, 1));
+        /* The lift may bring a cruise height down to any level. */
+        zone_routers_build(&update->routers, &loaded, -FLEET_GREATEST_LIFT_M);
     }
     update->routers.zones = loaded; /* A zone's name can change without its shape. */
     return true;

@@ -43,7 +43,7 @@ static uint32_t next_id(const struct swarm_auction *auction)
 
 static void open_auction(struct swarm_auction *auction, const struct open_mission *mission)
 {
-    double cruise_height_m = heights_cruise_m(&auction->fleet->config->limits, 1);
+    double cruise_height_m = heights_cruise_m(&auction->fleet->limits, 1);
 
     swarm_auction_close(auction);
     auction->id = next_id(auction);

@@ -173,6 +173,7 @@ struct flight_model battery_flight_model(const struct battery *battery,
                                          const struct fleet_vehicle *vehicle)
 {
     const struct ground_config *config = battery->fleet->config;
+    const struct flight_limits *limits = &battery->fleet->limits;
     const struct separation *separation = battery->separation;
     const struct battery_usage *usage = &vehicle->battery.usage;
 
@@ -184,9 +185,10 @@ struct flight_model battery_flight_model(const struct battery *battery,
         .stays_low = !separation->may_climb(battery->fleet, vehicle,
                                             open_mission_vehicles(battery->mission)),
         .router = site_zones_router(battery->zones, vehicle),
-        .shared_return_m = separation->return_height_m(config, vehicle),
-        .crosses_low =
-            flight_may_cross_low(&battery->zones->routers.zones, vehicle->cruise_height_m),
+        .shared_return_m = separation->return_height_m(limits, vehicle),
+        .crosses_low = !limits->has_terrain && flight_may_cross_low(&battery->zones->routers.zones,
+                                                                    vehicle->cruise_height_m),
+        .pad_height_m = limits->has_terrain ? vehicle->pad_height_m : 0,
     };
 }
 
@@ -252,5 +254,5 @@ bool battery_allows_point_when_fresh(const struct battery *battery,
     struct flight_model model = battery_flight_model(battery, vehicle);
 
     model.drain_pct_s = 100 / battery->fleet->config->endurance_s;
-    return FRESH_PCT >= needed_pct(battery, &model, (struct flight_place){ model.pad, 0 }, point);
+    return FRESH_PCT >= needed_pct(battery, &model, flight_pad(&model), point);
 }

@@ -1,7 +1,6 @@
 #include "ground/dispatch/mission_choice.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/memory.h"
 #include "ground/missions/eligibility.h"
@@ -31,8 +30,7 @@ void mission_choice_begin(struct mission_choice *choice, const struct active_mis
     const struct fleet_state *fleet = missions->fleet;
 
     choice->separation = missions->separation;
-    fleet_state_init(&choice->fleet, fleet->config, fleet->now_ms);
-    memcpy(choice->fleet.vehicles, fleet->vehicles, fleet->vehicle_count * sizeof *fleet->vehicles);
+    fleet_state_copy(&choice->fleet, fleet);
     choice->chosen = memory_new(missions->slot_count, sizeof *choice->chosen);
     choice->incumbents = memory_new(missions->slot_count, sizeof *choice->incumbents);
     FOR_EACH_ACTIVE_MISSION (active, missions) {

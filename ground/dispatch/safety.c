@@ -1,5 +1,6 @@
 #include "ground/dispatch/safety.h"
 
+#include "core/flight/heights.h"
 #include "core/flight/performance.h"
 #include "ground/dispatch/descent_reports.h"
 #include "ground/dispatch/service.h"
@@ -135,7 +136,9 @@ static int64_t longest_return_ms(const struct safety *safety, const struct fleet
     const struct ground_config *config = safety->fleet->config;
     const struct clearance *clearance = &vehicle->airspace.clearance;
     const struct flight_model model = battery_flight_model(safety->battery, vehicle);
-    double height_m = clearance->is_above ? config->limits.ceiling_m : 0;
+    const struct flight_limits *limits = &safety->fleet->limits;
+    double lowest_m = vehicle->cruise_height_m - heights_drop_m(limits, vehicle->cruise_height_m);
+    double height_m = clearance->is_above ? heights_ceiling_m(limits) : lowest_m;
     double beyond_m = work_path_length_m(&clearance->space) + clearance->space.radius_m;
     double seconds = flight_level_s(&model, geo_distance_m(clearance->from, model.pad) + beyond_m) +
                      flight_home_s(&model, (struct flight_place){ clearance->to, height_m });

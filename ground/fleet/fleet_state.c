@@ -2,20 +2,38 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/memory.h"
+#include "core/flight/heights.h"
 
 void fleet_state_init(struct fleet_state *fleet, const struct ground_config *config, int64_t now_ms)
 {
     size_t count = (size_t)config->mesh.schedule.slot_count - 1;
 
-    *fleet =
-        (struct fleet_state){ config, now_ms, memory_new(count, sizeof *fleet->vehicles), count };
+    *fleet = (struct fleet_state){ config, now_ms, memory_new(count, sizeof *fleet->vehicles),
+                                   count, .limits = config->limits };
+}
+
+void fleet_state_copy(struct fleet_state *copy, const struct fleet_state *fleet)
+{
+    fleet_state_init(copy, fleet->config, fleet->now_ms);
+    memcpy(copy->vehicles, fleet->vehicles, fleet->vehicle_count * sizeof *fleet->vehicles);
+    copy->limits = fleet->limits;
 }
 
 void fleet_state_release(struct fleet_state *fleet)
 {
     free(fleet->vehicles);
+    terrain_free(&fleet->terrain.heights);
+}
+
+void fleet_state_set_lift(struct fleet_state *fleet, int32_t lift_m)
+{
+    fleet->limits.lift_m = lift_m;
+    FOR_EACH_VEHICLE (vehicle, fleet) {
+        vehicle->cruise_height_m = heights_cruise_m(&fleet->limits, vehicle->id);
+    }
 }
 
 void fleet_state_set_time(struct fleet_state *fleet, int64_t now_ms)

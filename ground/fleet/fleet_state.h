@@ -2,14 +2,30 @@
 #pragma once
 
 #include "core/base/error.h"
+#include "core/geo/terrain.h"
 #include "ground/fleet/config.h"
 #include "ground/fleet/fleet_vehicle.h"
+
+/* Written by dispatch/terrain_watch.c. */
+struct fleet_terrain {
+    struct terrain heights; /* Above the datum. It has no cells unless limits.has_terrain. */
+    uint32_t hash;          /* Of the vehicles' copy; 0 without terrain. */
+    bool is_declared_flat;
+    bool is_out_of_date; /* A change of the site waits until every vehicle is down. */
+
+    /* Why no vehicle gets work for now, in words that follow "Vehicle N"; or NULL. This is not a
+     * hindrance, because the missions must stay in line while the lift is chosen for them. */
+    const char *wait;
+    bool calls_fleet_home;
+};
 
 struct fleet_state {
     const struct ground_config *config;
     int64_t now_ms;
     struct fleet_vehicle *vehicles; /* In order of id, from 1. */
     size_t vehicle_count;
+    struct flight_limits limits; /* The settings, with the lift that is in force. */
+    struct fleet_terrain terrain;
 };
 
 #define FOR_EACH_VEHICLE(each, fleet)                                                              \
@@ -19,7 +35,13 @@ struct fleet_state {
 /* The vehicles are zeroed until they are restored. The config must outlive the fleet. */
 void fleet_state_init(struct fleet_state *fleet, const struct ground_config *config,
                       int64_t now_ms);
+
+/* A copy for another thread, with the vehicles and the limits. The terrain is left out. */
+void fleet_state_copy(struct fleet_state *copy, const struct fleet_state *fleet);
 void fleet_state_release(struct fleet_state *fleet);
+
+/* Moves every vehicle's cruise height too. */
+void fleet_state_set_lift(struct fleet_state *fleet, int32_t lift_m);
 
 /* Each entry point of the ground calls this first. No other module reads a clock. */
 void fleet_state_set_time(struct fleet_state *fleet, int64_t now_ms);

@@ -203,7 +203,7 @@ struct fleet_vehicle_scripts {
 struct fleet_vehicle {
     /* Written by fleet/fleet_vehicle.c. */
     uint32_t id;
-    double cruise_height_m;
+    double cruise_height_m;      /* It moves with the lift; see fleet_state_set_lift. */
     int64_t sensor_id;           /* 0 until it is enrolled, which happens when it is first heard. */
     struct geo_point pad;        /* NAN until it has been seen on the ground. */
     struct geo_point pad_centre; /* Or NAN; written by fleet/pad_centre.c. */

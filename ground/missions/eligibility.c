@@ -48,8 +48,9 @@ static bool reaches_height(const struct fleet_state *fleet, const struct separat
                            const struct open_mission *mission, const struct fleet_vehicle *vehicle,
                            uint64_t fit)
 {
+    double high_m = mission->terms.work.space.high_m;
     bool must_climb =
-        vehicle->cruise_height_m < fmax(mission->terms.height_m, mission->terms.work.space.high_m);
+        vehicle->cruise_height_m < fmax(mission->terms.height_m, high_m ? high_m : NAN);
 
     return !must_climb || separation->may_climb(fleet, vehicle, fit);
 }

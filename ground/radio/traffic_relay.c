@@ -8,7 +8,7 @@ enum { SILENT_AFTER_MS = 4000, SEND_PERIOD_MS = 400 };
 
 static double longest_return_s(const struct fleet_state *fleet, const struct fleet_vehicle *vehicle)
 {
-    const struct flight_limits *limits = &fleet->config->limits;
+    const struct flight_limits *limits = &fleet->limits;
     double route_m = 0;
 
     FOR_EACH_VEHICLE (other, fleet) {

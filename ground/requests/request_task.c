@@ -51,8 +51,7 @@ struct request_task *request_task_new(const struct reachability *reachability, j
 
     task->body = body;
     task->cache = cache;
-    fleet_state_init(&task->fleet, fleet->config, fleet->now_ms);
-    memcpy(task->fleet.vehicles, fleet->vehicles, fleet->vehicle_count * sizeof *fleet->vehicles);
+    fleet_state_copy(&task->fleet, fleet);
     task->zones.fleet = &task->fleet;
     task->battery = (struct battery){ &task->fleet, &task->zones, reachability->battery->separation,
                                       &task->mission };

@@ -80,7 +80,7 @@ static void push_vehicle(lua_State *lua, const struct plan_vehicle *vehicle)
     script_set_boolean(lua, "free", vehicle->point.id == 0);
     script_set_number(lua, "free_in", vehicle->busy_s);
     lua_newtable(lua);
-    set_place(lua, (struct flight_place){ vehicle->model.pad, 0 });
+    set_place(lua, flight_pad(&vehicle->model));
     lua_setfield(lua, -2, "pad");
     if (vehicle->point.id) {
         push_point(lua, &vehicle->point);

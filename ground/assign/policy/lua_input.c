@@ -22,6 +22,7 @@ struct flight_model lua_input_model(lua_State *lua, int index)
     model.stays_low = lua_toboolean(lua, -1);
     lua_getfield(lua, index, "pad");
     model.pad = script_check_place(lua, lua_gettop(lua));
+    model.pad_height_m = script_optional_field(lua, lua_gettop(lua), "height", 0);
     lua_pop(lua, 2);
     return model;
 }

@@ -92,7 +92,7 @@ static double from_pad_s(const struct refinement *refinement, int to)
     if (isnan(memo->from_pad_s)) {
         const struct flight_model *model = &memo->vehicle->model;
         memo->from_pad_s = stop->dwell_s +
-                           flight_leg_s(model, (struct flight_place){ model->pad, 0 },
+                           flight_leg_s(model, flight_pad(model),
                                         (struct flight_place){ stop->start.point, stop->height_m });
     }
     return fmin(memo->from_pad_s, SEARCH_UNREACHABLE_S);

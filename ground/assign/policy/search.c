@@ -72,7 +72,7 @@ static double edge_s(const struct search *search, const struct search_vehicle *v
         seconds += flight_vertical_s(model, a->height_m, NAN);
     }
     if (is_last || !isnan(b->height_m)) {
-        seconds += flight_vertical_s(model, NAN, is_last ? 0 : b->height_m);
+        seconds += flight_vertical_s(model, NAN, is_last ? model->pad_height_m : b->height_m);
     }
     return seconds + b->dwell_s;
 }

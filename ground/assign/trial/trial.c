@@ -297,7 +297,7 @@ static bool send(struct trial *trial, struct trial_vehicle *vehicle, struct tria
         vehicle->is_airborne = target->is_taken = true;
         return true;
     }
-    if (!can_visit(trial, model, (struct flight_place){ model->pad, 0 }, 100, point)) {
+    if (!can_visit(trial, model, flight_pad(model), 100, point)) {
         return FAIL(err, ERROR_INVALID, "out_of_range",
                     "vehicle %" PRIu32 " cannot get to point %" PRId64 " and back on one battery",
                     vehicle->state.id, point->id);
@@ -366,7 +366,7 @@ static void finish_measuring(struct trial *trial, struct trial_vehicle *vehicle)
 static void arrive(struct trial *trial, struct trial_vehicle *vehicle)
 {
     if (vehicle->is_swapping) {
-        vehicle->state.place = (struct flight_place){ vehicle->state.model.pad, 0 };
+        vehicle->state.place = flight_pad(&vehicle->state.model);
         vehicle->state.battery_pct = 100;
         vehicle->is_swapping = vehicle->is_airborne = false;
     } else {

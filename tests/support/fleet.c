@@ -11,6 +11,7 @@
 #include "sql/db/internal.h"
 #include "sql/missions/missions.h"
 #include "sql/site/site.h"
+#include "sql/site/terrain.h"
 #include "tests/support/rules/command_rules.h"
 #include "tests/support/rules/result_rules.h"
 #include "tests/support/rules/rules.h"
@@ -168,10 +169,26 @@ void fleet_cut_off(struct fleet *fleet, uint32_t id, bool is_cut_off)
     fleet->channel.antennas[id].is_deaf = fleet->channel.antennas[id].is_mute = is_cut_off;
 }
 
+void fleet_store_model(struct fleet *fleet, struct fleet_model model)
+{
+    const struct geo_offset corner = { -FLEET_MODEL_REACH_M, -FLEET_MODEL_REACH_M };
+    struct landscape said = model.altitudes.altitude_m ? model.altitudes : fleet->config.landscape;
+    double cell_m = model.cell_m > 0 ? model.cell_m : 10;
+    size_t side = (size_t)(2 * FLEET_MODEL_REACH_M / cell_m);
+    struct terrain terrain;
+    struct error err;
+
+    assert_succeeds(
+        terrain_create(&terrain, geo_moved(FLEET_ORIGIN, corner), cell_m, side, side, &err), err);
+    terrain_fill(&terrain, said.altitude_m, said.context);
+    assert_succeeds(terrain_store(fleet->db, &terrain, "model.tif", &err), err);
+    terrain_free(&terrain);
+}
+
 static void store_site(struct fleet *fleet)
 {
-    struct site site = { 0 };
-
+    struct site site = { .has_elevation = fleet_has_landscape(fleet),
+                         .elevation_m = FLEET_DATUM_M };
     struct error err;
 
     for (int64_t id = 1; id <= (int64_t)fleet->config.point_count; id++) {
@@ -181,6 +198,9 @@ static void store_site(struct fleet *fleet)
     assert_succeeds(fleet->db = db_open_fleet(":memory:", &err), err);
     assert_succeeds(site_store(fleet->db, &site, false, &(struct site_changes){ 0 }, &err), err);
     site_free(&site);
+    if (fleet_has_landscape(fleet)) {
+        fleet_store_model(fleet, fleet->config.model);
+    }
 }
 
 static struct radio_channel make_channel(const struct fleet_config *config)
@@ -206,6 +226,9 @@ struct fleet *fleet_new(struct fleet_config config)
     log_silence();
     config.endurance_s = config.endurance_s > 0 ? config.endurance_s : FLEET_ENDURANCE_S;
     config.limits = config.limits.ceiling_m > 0 ? config.limits : FLEET_DEFAULT_LIMITS;
+    if (config.limits.ground_clearance_m == 0) {
+        config.limits.ground_clearance_m = FLEET_GROUND_CLEARANCE_M;
+    }
     config.limits.shared_top_m = FLEET_SHARED_TOP_M;
     config.limits.layer_spacing_m =
         config.layer_spacing_m ? config.layer_spacing_m : FLEET_NARROWEST_SPACING_M;
@@ -221,7 +244,8 @@ struct fleet *fleet_new(struct fleet_config config)
                              FLEET_START_MS,
                              .channel = make_channel(&config),
                              .readings = json_object(),
-                             .closest_m = INFINITY };
+                             .closest_m = INFINITY,
+                             .least_above_ground_m = INFINITY };
     fleet->world = (struct aircraft_world){
         .now_ms = &fleet->now_ms,
         .random = &fleet->random,

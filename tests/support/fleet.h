@@ -36,6 +36,9 @@ struct fleet_area {
 int64_t fleet_add_area(struct fleet *fleet, struct fleet_area area);
 void fleet_remove_areas(struct fleet *fleet);
 
+/* Gives a fleet on a landscape another elevation model, as an import does. */
+void fleet_store_model(struct fleet *fleet, struct fleet_model model);
+
 /* Both return the mission's id. If the request is refused, fleet_request fails the test and
  * fleet_try_request returns 0. */
 int64_t fleet_request(struct fleet *fleet, const char *json);

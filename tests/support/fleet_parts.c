@@ -45,6 +45,16 @@ struct flight_state fleet_truth(const struct fleet *fleet, uint32_t id)
     return fleet->aircraft[id - 1].truth;
 }
 
+bool fleet_has_landscape(const struct fleet *fleet)
+{
+    return fleet->config.landscape.altitude_m;
+}
+
+double fleet_ground_m(const struct fleet *fleet, struct geo_point place)
+{
+    return fleet->config.landscape.altitude_m(fleet->config.landscape.context, place);
+}
+
 bool fleet_reports(const struct fleet *fleet, uint32_t id, const char *field, const char *text)
 {
     json_t *known = ground_fleet(fleet->ground);

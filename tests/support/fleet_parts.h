@@ -19,6 +19,13 @@ enum fleet_radios {
     RADIOS_MANY_TO_MANY, /* one serial radio each, all hearing each other with a pair's delay */
 };
 
+/* An elevation model, which reaches FLEET_MODEL_REACH_M from FLEET_ORIGIN to each side. */
+enum { FLEET_MODEL_REACH_M = 700 };
+struct fleet_model {
+    struct landscape altitudes; /* NAN for no data; by default the true ground's */
+    double cell_m;              /* 10 by default */
+};
+
 /* A field that is left 0 gets its default. */
 struct fleet_config {
     size_t vehicle_count;
@@ -41,6 +48,7 @@ struct fleet_config {
     const struct geo_offset *points; /* by default in rows of five 60 m apart, to the north */
     struct field_source field;
     struct landscape landscape; /* the true ground; the datum is at FLEET_DATUM_M */
+    struct fleet_model model;   /* of that ground; the site starts with it */
 };
 
 /* What command_rules.c expects of one vehicle. */
@@ -64,6 +72,14 @@ struct descent_warning {
     int lying_heard_count; /* datagrams since it came down, in the neighbour's present flight */
 };
 
+/* What terrain_rules.c knows of one aircraft. */
+struct terrain_watch {
+    struct geo_point stood_at;
+    struct geo_point landing_at;
+    double too_high_m; /* its recent errors of height */
+    double too_low_m;
+};
+
 struct fleet {
     struct fleet_config config;
     struct scratch scripts; /* lua/ of the ground's data folder */
@@ -78,6 +94,7 @@ struct fleet {
     int64_t beacon_ms;                                            /* of the latest beacon */
     struct command_watch command_watches[FLEET_MAX_VEHICLES + 1]; /* by id */
     struct descent_warning descent_warnings[FLEET_MAX_VEHICLES + 1][FLEET_MAX_VEHICLES + 1];
+    struct terrain_watch terrain_watches[FLEET_MAX_VEHICLES + 1];
     int accepted_command_count;
     int lost_command_count; /* at most so many were on no disk when the ground was killed */
     int logged_command_count;
@@ -94,6 +111,8 @@ struct fleet {
     json_t *readings;      /* the different messages among them, each with `publishedAt` added */
     char last_sample[512]; /* the latest that was published for a vehicle's history */
     double closest_m;      /* the least distance between two vehicles so far */
+    double least_above_ground_m; /* on a landscape, outside the columns of take-offs and landings */
+    double greatest_above_ground_m;
 
     void (*each_second)(void *context); /* or NULL; for faults that change all the time */
     void *each_second_context;
@@ -108,6 +127,11 @@ struct fleet {
 
 struct geo_point fleet_point(const struct fleet *fleet, int64_t id);
 struct flight_state fleet_truth(const struct fleet *fleet, uint32_t id);
+
+bool fleet_has_landscape(const struct fleet *fleet);
+
+/* The true altitude of a landscape's ground, above sea level. */
+double fleet_ground_m(const struct fleet *fleet, struct geo_point place);
 
 /* Whether a field of the ground's report on the vehicle, such as "mode", contains the text. */
 bool fleet_reports(const struct fleet *fleet, uint32_t id, const char *field, const char *text);

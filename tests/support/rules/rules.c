@@ -6,6 +6,7 @@
 
 #include "core/flight/heights.h"
 #include "tests/support/rules/descent_rules.h"
+#include "tests/support/rules/terrain_rules.h"
 
 static const double SEPARATION_M = 5;
 static const double HEIGHT_ERROR_M = 0.5;
@@ -71,10 +72,6 @@ static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
                      radio_channel_reaches(&fleet->channel, 0, aircraft->id);
 
     aircraft->linked_ms = is_linked ? fleet->now_ms : aircraft->linked_ms;
-    if (copter_has_crashed(aircraft->copter) && !aircraft->is_piloted &&
-        !aircraft->is_forced_down) {
-        fleet_fail(fleet, "vehicle %" PRIu32 " has flown into the ground", aircraft->id);
-    }
     if (aircraft->truth.landed_state == MAV_LANDED_STATE_ON_GROUND) {
         return;
     }
@@ -93,8 +90,9 @@ static void check_flight(struct fleet *fleet, struct aircraft *aircraft)
     }
     /* No aircraft can keep a ceiling better than it knows its height. That error has its own rule,
      * in hazards/altimeters.c. */
-    if (aircraft->truth.altitude_m - FLEET_DATUM_M >
-        limits->ceiling_m + HEIGHT_ERROR_M + fading_height_error_m(fleet, aircraft)) {
+    if (!fleet_has_landscape(fleet) &&
+        aircraft->truth.altitude_m - FLEET_DATUM_M >
+            limits->ceiling_m + HEIGHT_ERROR_M + fading_height_error_m(fleet, aircraft)) {
         fleet_fail(fleet, "vehicle %" PRIu32 " is above the ceiling", aircraft->id);
     }
     aircraft->may_use_half_reserve |= is_waiting_to_return(fleet, aircraft);
@@ -142,6 +140,9 @@ void rules_check(struct fleet *fleet)
     FOR_EACH_AIRCRAFT (aircraft, fleet) {
         check_flight(fleet, aircraft);
         check_zones(fleet, aircraft);
+        if (fleet_has_landscape(fleet)) {
+            terrain_rules_check(fleet, aircraft);
+        }
         for (const struct aircraft *lower = fleet->aircraft; lower < aircraft; lower++) {
             check_separation(fleet, lower, aircraft);
         }

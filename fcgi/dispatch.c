@@ -11,6 +11,7 @@
 #include "fcgi/api/handlers.h"
 #include "fcgi/api/metrics.h"
 #include "fcgi/http/reply.h"
+#include "fcgi/http/upload.h"
 #include "fcgi/routes.h"
 
 static const char *method_of(const struct request *request)
@@ -51,6 +52,9 @@ enum lane dispatch_prepare(struct request *request)
     for (const struct route *route = ROUTES; route->path; route++) {
         if (strcmp(route->method, method) == 0 && request_match_path(request, route->path, path)) {
             request->route = route;
+            if (route->is_upload) {
+                return LANE_UPLOAD;
+            }
             return route->lane == LANE_STOP && command_is_release(request) ? LANE_RELEASE
                                                                            : route->lane;
         }
@@ -113,6 +117,16 @@ static bool check_access(struct request *request, struct error *err)
     return false;
 }
 
+/* An upload can take minutes, in which its caller may lose the right to it. */
+static bool read_body(struct request *request, struct error *err)
+{
+    size_t limit = route_max_body(request->route);
+
+    return request->route->is_upload
+               ? upload_receive(request, limit, err) && request->check_caller(request, err)
+               : request_read_body(request, limit, err);
+}
+
 static bool serve(struct request *request, struct error *err)
 {
     if (!origin_check_request(request, err)) {
@@ -125,8 +139,7 @@ static bool serve(struct request *request, struct error *err)
     }
     return check_access(request, err) &&
            request_read_query(request, request->route->query ? request->route->query : "", err) &&
-           request_read_body(request, route_max_body(request->route), err) &&
-           call_handler(request, err);
+           read_body(request, err) && call_handler(request, err);
 }
 
 /* `err` is NULL for a success. */

@@ -19,7 +19,7 @@ static const struct {
     [LANE_ORDINARY] = { 16, 2000 }, [LANE_STOP] = { 16, 256 },    [LANE_RELEASE] = { 4, 256 },
     [LANE_MOVE] = { 8, 64 },        [LANE_FLEET] = { 8, 1000 },   [LANE_HEALTH] = { 4, 1000 },
     [LANE_FIELD] = { 16, 256 },     [LANE_PASSWORD] = { 4, 128 }, [LANE_LONG] = { 64, 0 },
-    [LANE_SENDING] = { 64, 0 },
+    [LANE_SENDING] = { 64, 0 },     [LANE_UPLOAD] = { 2, 16 },
 };
 
 struct lane_state {

@@ -17,6 +17,7 @@ enum lane {
     LANE_HEALTH,   /* the state of the server */
     LANE_FIELD,    /* estimates, which may wait for a model */
     LANE_PASSWORD, /* requests that hash a password */
+    LANE_UPLOAD,   /* large files, which arrive as slowly as their clients send them */
 
     /* A request does not start in these lanes, but changes to them. They have no queue. */
     LANE_LONG,    /* long polls, and long deletions */

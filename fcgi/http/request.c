@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/base/text.h"
 #include "core/telemetry/times.h"
@@ -80,6 +81,9 @@ bool request_read_body(struct request *request, size_t limit, struct error *err)
 
 void request_release(struct request *request)
 {
+    if (request->upload_fd) {
+        close(request->upload_fd);
+    }
     uriFreeQueryListA(request->query);
     buffer_free(&request->body);
     buffer_free(&request->reply.headers);

@@ -44,6 +44,7 @@ struct request {
     size_t parameter_count;
     UriQueryListA *query;
     struct buffer body; /* the handler may change or free it */
+    int upload_fd;      /* in place of the body, if the route has `is_upload`; otherwise 0 */
     struct reply_state reply;
     struct audit_state audit;
 };

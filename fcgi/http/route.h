@@ -36,6 +36,8 @@ struct route {
     int status;        /* on success; 0 for 200, or for 204 if the reply has no body */
     enum audit_detail audit;
     enum lane lane;
+    /* The body goes to a file, in LANE_UPLOAD. The path needs a location in nginx/bandada.conf. */
+    bool is_upload;
     bool is_public_read; /* the public-read setting opens this route to anybody */
 };
 

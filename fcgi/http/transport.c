@@ -15,6 +15,11 @@ size_t transport_read(struct transport *transport, char *bytes, size_t length)
                            : fread(bytes, 1, length, stdin);
 }
 
+bool transport_has_failed(const struct transport *transport)
+{
+    return transport->fcgi ? FCGX_GetError(transport->fcgi->in) : ferror(stdin);
+}
+
 bool transport_write(struct transport *transport, const char *bytes, size_t length)
 {
     return transport->fcgi ? FCGX_PutStr(bytes, (int)length, transport->fcgi->out) == (int)length

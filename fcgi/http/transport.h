@@ -16,6 +16,8 @@ char **transport_variables(const struct transport *transport);
 
 /* Returns how many bytes were read. */
 size_t transport_read(struct transport *transport, char *bytes, size_t length);
+/* Whether the body has ended because the connection broke. */
+bool transport_has_failed(const struct transport *transport);
 bool transport_write(struct transport *transport, const char *bytes, size_t length);
 
 /* Returns the FastCGI request, which the caller must finish and free. */

@@ -62,6 +62,7 @@ struct ground {
     struct swarm_auction auction;
 
     struct mission_switch mission_switch;
+    struct terrain_watch terrain_watch;
     struct zone_watch zone_watch;
     struct manual_control manual;
     struct order_results results;
@@ -189,7 +190,17 @@ static void connect_dispatch(struct ground *ground)
         .missions = &ground->missions,
         .sharing = &ground->sharing,
     };
+    ground->terrain_watch = (struct terrain_watch){
+        .fleet = &ground->fleet,
+        .store = &ground->store,
+        .journal = &ground->journal,
+        .scheduler = &ground->scheduler,
+        .missions = &ground->missions,
+        .auction = &ground->auction,
+        .survey = { &ground->fleet, &ground->availability, .missions = &ground->missions },
+    };
     ground->zone_watch = (struct zone_watch){
+        .terrain = &ground->terrain_watch,
         .fleet = &ground->fleet,
         .store = &ground->store,
         .journal = &ground->journal,
@@ -344,7 +355,8 @@ static bool load(struct ground *ground, struct error *err)
 
     if ((config->policy &&
          !request_reader_check_policy(config, ground->separation, config->policy, err)) ||
-        !store_open(&ground->store, err) || !operator_commands_replay(&ground->commands, err)) {
+        !store_open(&ground->store, err) || !terrain_watch_open(&ground->terrain_watch, err) ||
+        !operator_commands_replay(&ground->commands, err)) {
         return false;
     }
     zone_watch_reload(&ground->zone_watch);
@@ -406,6 +418,7 @@ void ground_close(struct ground *ground)
         script_library_release(&ground->scripts);
         swarm_auction_close(&ground->auction);
         active_missions_release(&ground->missions);
+        terrain_watch_release(&ground->terrain_watch);
         site_zones_release(&ground->zones);
         delivery_release(&ground->delivery);
         command_log_release(&ground->command_log);
@@ -460,6 +473,7 @@ void ground_decide(struct ground *ground, int64_t now_ms)
     ground->decided_ms = now_ms;
     zone_watch_reload_when_due(&ground->zone_watch);
     mission_switch_step(&ground->mission_switch);
+    terrain_watch_step(&ground->terrain_watch);
     swarm_auction_review(&ground->auction);
     FOR_EACH_VEHICLE (vehicle, &ground->fleet) {
         decide_for_vehicle(ground, vehicle);
@@ -487,7 +501,8 @@ int64_t ground_wake_ms(const struct ground *ground, int64_t now_ms)
 {
     int64_t turn_ms = tdma_next_turn_ms(&ground->node.turns, now_ms);
     bool is_surveying =
-        active_missions_is_surveying(&ground->missions) && store_is_idle(&ground->store);
+        terrain_watch_is_surveying(&ground->terrain_watch) ||
+        (active_missions_is_surveying(&ground->missions) && store_is_idle(&ground->store));
     int64_t work_ms = is_surveying ? now_ms : operator_commands_wake_ms(&ground->commands);
 
     work_ms = work_ms > now_ms ? work_ms : now_ms + 1;

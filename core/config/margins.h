@@ -85,3 +85,6 @@
  * be from its line. */
 #define MARGIN_BAND_M 1.0
 #define MARGIN_GROUND_BESIDE_M MARGIN_ZONE_M
+
+/* How far a vehicle's pad-height may be from the elevation model's ground at its pad. */
+#define MARGIN_PAD_HEIGHT_M 3.0

@@ -196,6 +196,17 @@ bool route_hull_is_unneeded(const struct zones *zones, double height_m,
     return true;
 }
 
+struct geo_offset route_hull_corner(const struct route_hull *outline, int side)
+{
+    double step_rad = 2 * M_PI / ROUTE_HULL_SIDES;
+    double reach_m = outline->reach_m[side];
+    double along_m =
+        (outline->reach_m[(side + 1) % ROUTE_HULL_SIDES] - reach_m * cos(step_rad)) / sin(step_rad);
+
+    return plane_moved(plane_moved((struct geo_offset){ 0 }, side * step_rad, reach_m),
+                       side * step_rad + M_PI / 2, along_m);
+}
+
 struct route_hull route_hull_union(const struct route_hull *a, const struct route_hull *b)
 {
     struct route_hull both = { .is_drawn = a->is_drawn || b->is_drawn };

@@ -23,6 +23,9 @@ struct route_hull route_hull_build(const struct zones *zones, double height_m,
 bool route_hull_is_unneeded(const struct zones *zones, double height_m,
                             const struct geo_point places[3]);
 
+/* Where a side meets the next side, as an offset from the origin. The hull must be drawn. */
+struct geo_offset route_hull_corner(const struct route_hull *outline, int side);
+
 struct route_hull route_hull_union(const struct route_hull *a, const struct route_hull *b);
 bool route_hull_is_within(const struct route_hull *outline, struct geo_offset from_origin,
                           double distance_m);

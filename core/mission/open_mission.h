@@ -15,9 +15,10 @@ struct open_point {
     double seconds;    /* 0 for the mission's dwell. Use open_mission_seconds. */
     double last_value; /* From any mission. NAN if the point has never been measured. */
     int64_t last_time_ms;
-    int failed_attempts;  /* Counted in memory only. */
-    int excused_failures; /* Likewise; these were put down to the vehicle. */
-    bool is_beyond_reach; /* Of the vehicles that were on offer at the latest survey. */
+    int failed_attempts;      /* Counted in memory only. */
+    int excused_failures;     /* Likewise; these were put down to the vehicle. */
+    bool is_beyond_reach;     /* Of the vehicles that were on offer at the latest survey. */
+    uint64_t barred_vehicles; /* A bit for each that the terrain then kept from the point. */
 };
 
 /* The mission owns its policy's name, its params, its points and their names. */

@@ -4,6 +4,7 @@
 #include "core/flight/space.h"
 #include "ground/fleet/contact.h"
 #include "ground/fleet/pad_centre.h"
+#include "ground/terrain/flight_ground.h"
 
 enum { PADS_PACED_M = MARGIN_ROUNDED_UP(MARGIN_PADS_PACED_M) };
 _Static_assert(PADS_PACED_M == 15, "the manual and the hindrance say 15 m");
@@ -43,7 +44,18 @@ static bool is_same_leg(const struct clearance *a, const struct clearance *b)
            a->is_above == b->is_above;
 }
 
-static struct clearance needed_for_leg(const struct fleet_vehicle *vehicle, struct flight_place to,
+bool airspace_is_terrain_in_the_way(const struct airspace *airspace,
+                                    const struct fleet_vehicle *vehicle, struct flight_place to,
+                                    const struct work_space *space)
+{
+    return airspace->fleet->limits.has_terrain && vehicle->work.duty != DUTY_PARKED &&
+           !flight_ground_allows_direct(airspace->fleet, &airspace->zones->routers.zones, vehicle,
+                                        vehicle->status.position.point,
+                                        &(struct flight_job){ to, *space });
+}
+
+static struct clearance needed_for_leg(const struct airspace *airspace,
+                                       const struct fleet_vehicle *vehicle, struct flight_place to,
                                        const struct work_space *space)
 {
     struct clearance wanted = needed_at_rest(vehicle);
@@ -54,13 +66,14 @@ static struct clearance needed_for_leg(const struct fleet_vehicle *vehicle, stru
     wanted.space = *space;
     wanted.descends = work.low_m < vehicle->cruise_height_m;
     wanted.is_above |= work.high_m > vehicle->cruise_height_m;
+    wanted.via_pad = airspace_is_terrain_in_the_way(airspace, vehicle, to, space);
     return wanted;
 }
 
 bool airspace_is_leg_clear(const struct airspace *airspace, const struct fleet_vehicle *vehicle,
                            struct flight_place to, const struct work_space *space)
 {
-    struct clearance wanted = needed_for_leg(vehicle, to, space);
+    struct clearance wanted = needed_for_leg(airspace, vehicle, to, space);
 
     return !airspace->separation->plan_leg(airspace->fleet, airspace->zones, vehicle, &wanted) &&
            !wanted.via_pad;
@@ -70,7 +83,7 @@ struct fleet_vehicle *airspace_grant_leg(const struct airspace *airspace,
                                          struct fleet_vehicle *vehicle, struct flight_place to,
                                          const struct work_space *space)
 {
-    struct clearance wanted = needed_for_leg(vehicle, to, space);
+    struct clearance wanted = needed_for_leg(airspace, vehicle, to, space);
     struct fleet_vehicle *blocker =
         airspace->separation->plan_leg(airspace->fleet, airspace->zones, vehicle, &wanted);
     if (!blocker) {

@@ -28,6 +28,12 @@ bool airspace_holds_clear_spot(const struct airspace *airspace,
 bool airspace_is_leg_clear(const struct airspace *airspace, const struct fleet_vehicle *vehicle,
                            struct flight_place to, const struct work_space *space);
 
+/* Whether the straight leg, or a route home from it, would leave the band. The leg is then granted
+ * by way of the vehicle's pad. The caller must have checked the flight from the pad. */
+bool airspace_is_terrain_in_the_way(const struct airspace *airspace,
+                                    const struct fleet_vehicle *vehicle, struct flight_place to,
+                                    const struct work_space *space);
+
 /* Takes back the airspace that a vehicle does not need once it has come to rest. */
 void airspace_narrow(const struct airspace *airspace, struct fleet_vehicle *vehicle);
 

@@ -91,6 +91,15 @@ static int check_reach(const struct point_survey *survey, struct open_point *poi
 {
     int checks = 0;
 
+    point->barred_vehicles = 0;
+    for (size_t i = 0; survey->fleet->limits.has_terrain && i < survey->fleet->vehicle_count; i++) {
+        const struct fleet_vehicle *vehicle = &survey->fleet->vehicles[i];
+        if (geo_is_fix(vehicle->pad) &&
+            battery_is_barred_by_terrain(survey->battery, vehicle, point)) {
+            point->barred_vehicles |= fleet_vehicle_bit(vehicle);
+        }
+        checks++;
+    }
     point->is_beyond_reach = true;
     for (size_t i = survey->fleet->vehicle_count; point->is_beyond_reach && i-- > 0;) {
         const struct fleet_vehicle *vehicle = &survey->fleet->vehicles[i];

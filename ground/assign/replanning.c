@@ -231,6 +231,9 @@ static const char *explain_idleness(const struct replanning *replanning,
     if (fleet_vehicle_awaits_scripts(vehicle, replanning->fleet->now_ms)) {
         return FLEET_AWAITS_SCRIPTS;
     }
+    if (replanning->fleet->terrain.wait) {
+        return replanning->fleet->terrain.wait;
+    }
     if (vehicle->work.duty == DUTY_SWARM) {
         return "is not bidding for any point";
     }
@@ -274,7 +277,11 @@ void replanning_wait_for_vehicles(struct replanning *replanning)
     replanning->due_ms = now_ms + OFFER_PERIOD_MS;
     replanning->idle_since_ms = MISSION_NEVER_MS;
     replanning->is_waiting &= !replanning->progress->vehicles.taken;
-    if (is_any_vehicle_measuring(replanning) || replanning->progress->vehicles.taken) {
+    bool is_setting_lift =
+        replanning->fleet->terrain.wait && !replanning->fleet->terrain.calls_fleet_home;
+
+    if (is_any_vehicle_measuring(replanning) || replanning->progress->vehicles.taken ||
+        is_setting_lift) {
         return;
     }
     uint64_t unequipped = needs_unequipped(replanning->fleet, &replanning->progress->mission.terms);
@@ -429,7 +436,7 @@ static void watch_for_idle_policy(struct replanning *replanning)
     /* The policy may also be keeping a point for a vehicle that another mission has. */
     if (is_any_vehicle_measuring(replanning) || replanning->progress->vehicles.kept_for_a_while ||
         is_any_vehicle_coming_back(replanning) || does_any_vehicle_await_scripts(fleet) ||
-        !store_is_ready(replanning->store)) {
+        fleet->terrain.wait || !store_is_ready(replanning->store)) {
         replanning->idle_since_ms = MISSION_NEVER_MS;
     } else if (replanning->idle_since_ms == MISSION_NEVER_MS) {
         replanning->idle_since_ms = fleet->now_ms;

@@ -30,6 +30,7 @@ void swarm_auction_close(struct swarm_auction *auction)
     auction->mission_id = 0;
     auction->review_ms = 0;
     auction->activity_ms = 0;
+    auction->barred_vehicles = 0;
 }
 
 /* The id comes from the clock, so that a restarted ground does not reuse an id that the vehicles
@@ -41,8 +42,46 @@ static uint32_t next_id(const struct swarm_auction *auction)
     return id == auction->id ? id % AUCTION_ID_COUNT + 1 : id;
 }
 
-static void open_auction(struct swarm_auction *auction, const struct open_mission *mission)
+static size_t count_in_reach(const struct open_mission *mission, uint64_t vehicle_bit)
 {
+    size_t count = 0;
+
+    for (size_t i = 0; i < mission->point_count; i++) {
+        count += !(mission->points[i].barred_vehicles & vehicle_bit);
+    }
+    return count;
+}
+
+static uint64_t find_candidates(const struct swarm_auction *auction,
+                                const struct active_mission *active)
+{
+    return active->progress.vehicles.offered & fleet_state_available(auction->fleet);
+}
+
+/* Returns the bit of the candidate that the terrain lets reach the most points, or 0. */
+static uint64_t find_widest_reach(const struct swarm_auction *auction,
+                                  const struct active_mission *active)
+{
+    uint64_t candidates = auction->fleet->limits.has_terrain ? find_candidates(auction, active) : 0;
+    uint64_t widest = 0;
+    size_t most = 0;
+
+    for (; candidates; candidates &= candidates - 1) {
+        uint64_t bit = candidates & -candidates;
+        size_t count = count_in_reach(&active->progress.mission, bit);
+        if (!widest || count > most) {
+            widest = bit;
+            most = count;
+        }
+    }
+    return widest;
+}
+
+/* The points that are left closed wait for a later auction. */
+static void open_auction(struct swarm_auction *auction, const struct active_mission *active)
+{
+    const struct open_mission *mission = &active->progress.mission;
+    uint64_t widest = find_widest_reach(auction, active);
     double cruise_height_m = heights_cruise_m(&auction->fleet->limits, 1);
 
     swarm_auction_close(auction);
@@ -55,8 +94,9 @@ static void open_auction(struct swarm_auction *auction, const struct open_missio
     for (size_t i = 0; i < auction->count; i++) {
         const struct open_point *point = &mission->points[i];
         double height_m = isnan(point->height_m) ? cruise_height_m : point->height_m;
-        auction->points[i] =
-            (struct auction_point){ point->id, point->place, .height_m = height_m };
+        auction->points[i] = (struct auction_point){ point->id, point->place, height_m,
+                                                     .is_closed = point->barred_vehicles & widest };
+        auction->barred_vehicles |= auction->points[i].is_closed ? 0 : point->barred_vehicles;
     }
     FOR_EACH_VEHICLE (vehicle, auction->fleet) {
         vehicle->auction.complete_order_id = 0;
@@ -75,6 +115,7 @@ static struct tally close_finished_points(struct swarm_auction *auction,
     struct tally tally = { 0 };
     size_t at = 0;
 
+    auction->barred_vehicles = 0;
     for (size_t i = 0; i < auction->count; i++) {
         struct auction_point *point = &auction->points[i];
         size_t found = at;
@@ -85,6 +126,7 @@ static struct tally close_finished_points(struct swarm_auction *auction,
         point->is_closed |= found == mission->point_count;
         if (!point->is_closed) {
             at = found + 1;
+            auction->barred_vehicles |= mission->points[found].barred_vehicles;
             tally.open++;
             tally.unflown += !auction->entries[i].is_reported_measured &&
                              !fleet_state_is_point_taken(auction->fleet, mission->id, point->id);
@@ -169,13 +211,38 @@ void swarm_auction_review(struct swarm_auction *auction)
      * points that have fallen due since, and the points whose results were lost with a vehicle. */
     struct tally tally = close_finished_points(auction, mission);
     bool is_stalled = now_ms - auction->activity_ms >= STALLED_AFTER_MS;
-    if (!auction->mission_id ||
-        (tally.unflown == 0 && (tally.open < mission->point_count || is_stalled))) {
-        open_auction(auction, mission);
+    uint64_t candidates = find_candidates(auction, active);
+    size_t in_reach = count_in_reach(mission, find_widest_reach(auction, active));
+    bool bars_all = candidates && !(candidates & ~auction->barred_vehicles);
+
+    if (!auction->mission_id || bars_all ||
+        (tally.unflown == 0 && in_reach > 0 && (tally.open < in_reach || is_stalled))) {
+        open_auction(auction, active);
     } else if (is_stalled) {
         replanning_wait_for_vehicles(&active->replanning);
     }
     auction->review_ms = now_ms + REVIEW_PERIOD_MS;
+}
+
+bool swarm_auction_bars(const struct swarm_auction *auction, const struct fleet_vehicle *vehicle)
+{
+    return auction->barred_vehicles & fleet_vehicle_bit(vehicle);
+}
+
+static bool has_any_open_point(const struct swarm_auction *auction)
+{
+    for (size_t i = 0; i < auction->count; i++) {
+        if (!auction->points[i].is_closed) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool swarm_auction_admits(const struct swarm_auction *auction, const struct fleet_vehicle *vehicle)
+{
+    return !auction->fleet->limits.has_terrain ||
+           (!swarm_auction_bars(auction, vehicle) && has_any_open_point(auction));
 }
 
 static void follow_commitment(const struct swarm_auction *auction, struct fleet_vehicle *vehicle)

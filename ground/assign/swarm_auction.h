@@ -23,6 +23,7 @@ struct swarm_auction {
     struct swarm_auction_entry *entries; /* One for each point. */
     size_t count;
     size_t next_to_send;
+    uint64_t barred_vehicles; /* The terrain keeps these from one of the open points or more. */
     int64_t review_ms;
     int64_t activity_ms; /* When a vehicle last had a winning bid, or a result came. */
 };
@@ -32,6 +33,11 @@ void swarm_auction_review(struct swarm_auction *auction);
 
 /* Whether the mission may have vehicles in the swarm. That holds for one mission at a time. */
 bool swarm_auction_is_for(const struct swarm_auction *auction, int64_t mission_id);
+
+/* Any member may win any point, so over terrain each member must be able to reach them all. The
+ * first says whether a vehicle may join, and the second whether a member must leave. */
+bool swarm_auction_admits(const struct swarm_auction *auction, const struct fleet_vehicle *vehicle);
+bool swarm_auction_bars(const struct swarm_auction *auction, const struct fleet_vehicle *vehicle);
 
 /* Takes in the bids of the vehicle's latest status. */
 void swarm_auction_hear(struct swarm_auction *auction, struct fleet_vehicle *vehicle);

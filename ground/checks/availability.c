@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/flight/heights.h"
+#include "ground/terrain/ground_checks.h"
 
 static const double OFF_THE_SITE_PAD_M = 10;
 
@@ -72,6 +73,9 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
     if (status->hindrance == HINDRANCE_WARMING_UP) {
         return "waits for its barometer to warm up: leave it switched on, and do not move it";
     }
+    if (vehicle->pad_hindrance[0]) {
+        return vehicle->pad_hindrance;
+    }
     if (vehicle->height_hindrance[0]) {
         return vehicle->height_hindrance;
     }
@@ -102,13 +106,14 @@ static const char *site_hindrance(const struct availability *availability,
     if (!site_zones_are_acknowledged(availability->zones, vehicle)) {
         return "has not acknowledged the fence";
     }
-    return NULL;
+    return ground_checks_site_hindrance(availability->fleet, vehicle);
 }
 
 static const char *separation_hindrance(const struct availability *availability,
-                                        const struct fleet_vehicle *vehicle)
+                                        const struct fleet_vehicle *vehicle,
+                                        const struct flight_limits *limits)
 {
-    const struct flight_limits *limits = &availability->fleet->config->limits;
+    const struct flight_limits *settings = &availability->fleet->config->limits;
 
     if (vehicle->status.landed && !fleet_vehicle_has_original_schema(vehicle) &&
         !heights_suit_spacing(limits, vehicle->id, vehicle->status.layer_spacing_m)) {
@@ -117,12 +122,11 @@ static const char *separation_hindrance(const struct availability *availability,
     if (availability->separation->needs_traffic_state != vehicle->status.traffic.is_present) {
         return "has a different share-heights setting from the ground";
     }
-    if (!heights_has_return(&availability->fleet->config->limits, vehicle->id) &&
-        !availability->fleet->config->limits.allows_emergency_landings) {
+    if (!heights_has_return(limits, vehicle->id) && !limits->allows_emergency_landings) {
         return "has no RTL height of its own: raise the ceiling, lower shared-top or "
                "layer-spacing, or set emergency-landings if it may land anywhere on the site";
     }
-    if (vehicle->cruise_height_m > limits->ceiling_m) {
+    if (heights_cruise_m(settings, vehicle->id) > limits->ceiling_m) {
         return "has a cruise height above the ceiling: raise ceiling, narrow layer-spacing, or set "
                "share-heights";
     }
@@ -146,20 +150,22 @@ static const char *service_hindrance(const struct fleet_vehicle *vehicle)
 
 /* What keeps the vehicle from flying at all, whether on an order or under manual control. */
 static const char *flight_hindrance(const struct availability *availability,
-                                    const struct fleet_vehicle *vehicle)
+                                    const struct fleet_vehicle *vehicle,
+                                    const struct flight_limits *limits)
 {
     const char *hindrance = on_board_hindrance(vehicle);
 
     hindrance = hindrance ? hindrance : radio_watch_hindrance(availability->radios, vehicle);
     hindrance = hindrance ? hindrance : site_hindrance(availability, vehicle);
-    hindrance = hindrance ? hindrance : separation_hindrance(availability, vehicle);
+    hindrance = hindrance ? hindrance : separation_hindrance(availability, vehicle, limits);
     return hindrance ? hindrance : service_hindrance(vehicle);
 }
 
-const char *availability_hindrance(const struct availability *availability,
-                                   const struct fleet_vehicle *vehicle)
+static const char *work_hindrance(const struct availability *availability,
+                                  const struct fleet_vehicle *vehicle,
+                                  const struct flight_limits *limits)
 {
-    const char *hindrance = flight_hindrance(availability, vehicle);
+    const char *hindrance = flight_hindrance(availability, vehicle, limits);
 
     if (vehicle->contact.is_online && vehicle->status.needs_upgrade) {
         return FLEET_NEEDS_UPGRADE;
@@ -180,6 +186,20 @@ const char *availability_hindrance(const struct availability *availability,
     return NULL;
 }
 
+const char *availability_hindrance(const struct availability *availability,
+                                   const struct fleet_vehicle *vehicle)
+{
+    const char *hindrance = work_hindrance(availability, vehicle, &availability->fleet->limits);
+
+    return hindrance ? hindrance : ground_checks_lift_hindrance(availability->fleet, vehicle);
+}
+
+bool availability_is_in_service(const struct availability *availability,
+                                const struct fleet_vehicle *vehicle)
+{
+    return !work_hindrance(availability, vehicle, &availability->fleet->config->limits);
+}
+
 bool availability_allows_work(const struct availability *availability,
                               const struct fleet_vehicle *vehicle)
 {
@@ -189,10 +209,14 @@ bool availability_allows_work(const struct availability *availability,
 bool availability_allows_manual_control(const struct availability *availability,
                                         const struct fleet_vehicle *vehicle)
 {
+    const struct fleet_state *fleet = availability->fleet;
+    bool awaits_lift = vehicle->status.landed &&
+                       (fleet->terrain.wait || ground_checks_lift_hindrance(fleet, vehicle));
     bool would_climb_into_a_leg =
         vehicle->status.landed && airspace_is_pad_crossed(availability->airspace, vehicle);
 
-    return !flight_hindrance(availability, vehicle) && !would_climb_into_a_leg;
+    return !flight_hindrance(availability, vehicle, &fleet->limits) && !awaits_lift &&
+           !would_climb_into_a_leg;
 }
 
 bool availability_update(const struct availability *availability, struct fleet_vehicle *vehicle)

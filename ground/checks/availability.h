@@ -21,6 +21,10 @@ const char *availability_hindrance(const struct availability *availability,
 bool availability_allows_work(const struct availability *availability,
                               const struct fleet_vehicle *vehicle);
 
+/* Whether the vehicle has no hindrance, apart from any that another lift would end. */
+bool availability_is_in_service(const struct availability *availability,
+                                const struct fleet_vehicle *vehicle);
+
 bool availability_allows_manual_control(const struct availability *availability,
                                         const struct fleet_vehicle *vehicle);
 

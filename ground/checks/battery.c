@@ -1,6 +1,7 @@
 #include "ground/checks/battery.h"
 
 #include "core/flight/battery_warning.h"
+#include "core/flight/heights.h"
 #include "core/flight/performance.h"
 
 /* The level that a fresh pack can be trusted to have. */
@@ -172,22 +173,29 @@ bool battery_is_partly_used(const struct battery *battery, const struct fleet_ve
 struct flight_model battery_flight_model(const struct battery *battery,
                                          const struct fleet_vehicle *vehicle)
 {
+    return battery_lifted_model(battery, vehicle, &battery->fleet->limits);
+}
+
+struct flight_model battery_lifted_model(const struct battery *battery,
+                                         const struct fleet_vehicle *vehicle,
+                                         const struct flight_limits *limits)
+{
     const struct ground_config *config = battery->fleet->config;
-    const struct flight_limits *limits = &battery->fleet->limits;
+    double cruise_height_m = heights_cruise_m(limits, vehicle->id);
     const struct separation *separation = battery->separation;
     const struct battery_usage *usage = &vehicle->battery.usage;
 
     return (struct flight_model){
         .speed_m_s = FLIGHT_CRUISE_M_S,
-        .cruise_height_m = vehicle->cruise_height_m,
+        .cruise_height_m = cruise_height_m,
         .pad = vehicle->pad,
         .drain_pct_s = flight_drain_pct_s(config->endurance_s, usage->used_pct, usage->flown_s),
         .stays_low = !separation->may_climb(battery->fleet, vehicle,
                                             open_mission_vehicles(battery->mission)),
-        .router = site_zones_router(battery->zones, vehicle),
+        .router = zone_routers_at(&battery->zones->routers, cruise_height_m),
         .shared_return_m = separation->return_height_m(limits, vehicle),
-        .crosses_low = !limits->has_terrain && flight_may_cross_low(&battery->zones->routers.zones,
-                                                                    vehicle->cruise_height_m),
+        .crosses_low = !limits->has_terrain &&
+                       flight_may_cross_low(&battery->zones->routers.zones, cruise_height_m),
         .pad_height_m = limits->has_terrain ? vehicle->pad_height_m : 0,
     };
 }
@@ -225,13 +233,36 @@ static double needed_pct(const struct battery *battery, const struct flight_mode
                                       battery_work_s(battery, model, point));
 }
 
+struct flight_ground battery_find_ground(const struct battery *battery,
+                                         const struct fleet_vehicle *vehicle,
+                                         const struct open_point *point)
+{
+    const struct flight_job job = { { point->place, point->height_m },
+                                    open_mission_work(battery->mission, point).space };
+
+    return flight_ground_find(battery->fleet, &battery->zones->routers.zones, vehicle, GEO_NOWHERE,
+                              &job);
+}
+
+bool battery_is_barred_by_terrain(const struct battery *battery,
+                                  const struct fleet_vehicle *vehicle,
+                                  const struct open_point *point)
+{
+    if (!battery->fleet->limits.has_terrain) {
+        return false;
+    }
+    const struct flight_ground ground = battery_find_ground(battery, vehicle, point);
+    return !flight_ground_allows(&ground, &battery->fleet->limits);
+}
+
 bool battery_allows_point(const struct battery *battery, const struct fleet_vehicle *vehicle,
                           const struct open_point *point)
 {
     const struct flight_model model = battery_flight_model(battery, vehicle);
 
     return battery_level_pct(battery->fleet->config, vehicle) >=
-           needed_pct(battery, &model, fleet_vehicle_place(vehicle), point);
+               needed_pct(battery, &model, fleet_vehicle_place(vehicle), point) &&
+           !battery_is_barred_by_terrain(battery, vehicle, point);
 }
 
 bool battery_allows_point_via_pad(const struct battery *battery,
@@ -251,8 +282,13 @@ bool battery_allows_point_when_fresh(const struct battery *battery,
                                      const struct fleet_vehicle *vehicle,
                                      const struct open_point *point)
 {
-    struct flight_model model = battery_flight_model(battery, vehicle);
+    return battery_is_in_range(battery, battery_flight_model(battery, vehicle), point) &&
+           !battery_is_barred_by_terrain(battery, vehicle, point);
+}
 
+bool battery_is_in_range(const struct battery *battery, struct flight_model model,
+                         const struct open_point *point)
+{
     model.drain_pct_s = 100 / battery->fleet->config->endurance_s;
     return FRESH_PCT >= needed_pct(battery, &model, flight_pad(&model), point);
 }

@@ -4,6 +4,7 @@
 
 #include "core/mission/open_mission.h"
 #include "ground/airspace/separation.h"
+#include "ground/terrain/flight_ground.h"
 
 struct battery {
     const struct fleet_state *fleet;
@@ -49,6 +50,22 @@ bool battery_is_partly_used(const struct battery *battery, const struct fleet_ve
 struct flight_model battery_flight_model(const struct battery *battery,
                                          const struct fleet_vehicle *vehicle);
 
+/* The same, with the lift of other limits. */
+struct flight_model battery_lifted_model(const struct battery *battery,
+                                         const struct fleet_vehicle *vehicle,
+                                         const struct flight_limits *limits);
+
+/* The ground between the vehicle's pad and a point of the mission. The site must have terrain. */
+struct flight_ground battery_find_ground(const struct battery *battery,
+                                         const struct fleet_vehicle *vehicle,
+                                         const struct open_point *point);
+
+/* Whether that ground keeps the vehicle from the point with the present lift. No battery allows
+ * such a point, just as none allows a point to which there is no route. */
+bool battery_is_barred_by_terrain(const struct battery *battery,
+                                  const struct fleet_vehicle *vehicle,
+                                  const struct open_point *point);
+
 /* The time on the job at a point of the mission, with its path and its climbs. */
 double battery_work_s(const struct battery *battery, const struct flight_model *model,
                       const struct open_point *point);
@@ -64,3 +81,7 @@ bool battery_allows_point_via_pad(const struct battery *battery,
 bool battery_allows_point_when_fresh(const struct battery *battery,
                                      const struct fleet_vehicle *vehicle,
                                      const struct open_point *point);
+
+/* The same for a vehicle that flies by this model, whatever the terrain. */
+bool battery_is_in_range(const struct battery *battery, struct flight_model model,
+                         const struct open_point *point);

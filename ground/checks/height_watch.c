@@ -5,6 +5,7 @@
 
 #include "core/config/margins.h"
 #include "ground/checks/landing_site.h"
+#include "ground/terrain/ground_checks.h"
 
 /* A ground that has just started listens for this long, unless it hears every vehicle sooner. */
 enum { LISTEN_MS = 3000 };
@@ -72,6 +73,7 @@ static void compare(const struct height_watch *watch, struct fleet_vehicle *vehi
 void height_watch_hear(struct height_watch *watch, struct fleet_vehicle *vehicle)
 {
     vehicle->height_hindrance[0] = '\0';
+    ground_checks_review_pad(watch->fleet, vehicle);
     landing_site_hear(vehicle);
     if (landing_site_is_in_doubt(vehicle)) {
         datum_forget(&watch->table, vehicle->id);

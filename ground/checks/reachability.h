@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ground/checks/battery.h"
+#include "ground/terrain/lift_tally.h"
 
 struct reachability {
     const struct fleet_state *fleet;
@@ -11,7 +12,7 @@ struct reachability {
 };
 
 /* Checks the point, its path and its space against the height limits and the zones, whatever the
- * batteries. */
+ * batteries. Over terrain, it is enough that some lift would do. */
 bool reachability_check_site(const struct reachability *reachability,
                              const struct open_point *point, uint64_t vehicles, struct error *why);
 
@@ -19,3 +20,9 @@ bool reachability_check_site(const struct reachability *reachability,
  * vehicle to judge by, because a vehicle may yet be switched on. */
 bool reachability_is_out_of_range(const struct reachability *reachability,
                                   const struct open_point *point, uint64_t vehicles);
+
+/* For a site with terrain. Adds the point to the tally, and gives the lifts with which any of the
+ * vehicles in service could fly it. */
+void reachability_tally_point(const struct reachability *reachability,
+                              const struct open_point *point, uint64_t in_service,
+                              struct lift_tally *tally, struct point_lifts *lifts);

@@ -6,6 +6,7 @@
 
 #include "core/config/margins.h"
 #include "ground/dispatch/service.h"
+#include "ground/terrain/ground_checks.h"
 
 /* A vehicle is late after this many times its expected time, plus these seconds. */
 static const double LATE_FACTOR = 1.5;
@@ -93,8 +94,10 @@ static void hand_over(const struct dispatch *dispatch, struct active_mission *ac
 }
 
 static void report_departure(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle,
-                             const struct open_point *point)
+                             const struct open_point *point, bool avoids_terrain)
 {
+    const char *detour = avoids_terrain ? ", by way of its own pad because of the terrain"
+                                        : ", by way of its own pad to avoid another vehicle";
     double leg_height_m = vehicle->cruise_height_m;
     char measuring_height[48] = "";
     char *title = open_point_title(point, "point");
@@ -105,11 +108,9 @@ static void report_departure(const struct dispatch *dispatch, const struct fleet
         snprintf(measuring_height, sizeof measuring_height, ", to measure at %g m",
                  point->height_m);
     }
-    journal_vehicle(
-        dispatch->journal, vehicle, "assigned", "flies to %s at %.0f m%s%s.", title, leg_height_m,
-        vehicle->airspace.clearance.via_pad ? ", by way of its own pad to avoid another vehicle"
-                                            : "",
-        measuring_height);
+    journal_vehicle(dispatch->journal, vehicle, "assigned", "flies to %s at %.0f m%s%s.", title,
+                    leg_height_m, vehicle->airspace.clearance.via_pad ? detour : "",
+                    measuring_height);
     free(title);
 }
 
@@ -151,11 +152,14 @@ static bool send_to_point(const struct dispatch *dispatch, struct active_mission
     if (vehicle->work.duty == DUTY_PARKED && open_mission_is_watch(&active->progress.mission)) {
         journal_vehicle(dispatch->journal, vehicle, "taking_off", "takes off for the watch.");
     }
+    bool avoids_terrain =
+        airspace_is_terrain_in_the_way(dispatch->airspace, vehicle, target, &work.space);
+
     fleet_vehicle_send_to_point(vehicle, point->id);
     vehicle->dispatch.timed_order_id = vehicle->work.order_id;
     vehicle->dispatch.late_ms =
         dispatch->fleet->now_ms + llround(1000 * (LATE_FACTOR * expected_s + LATE_S));
-    report_departure(dispatch, vehicle, point);
+    report_departure(dispatch, vehicle, point, avoids_terrain);
     replanning_note_departure(&active->replanning, vehicle);
     return true;
 }
@@ -261,6 +265,7 @@ static void join_swarm(const struct dispatch *dispatch, struct active_mission *a
                        struct fleet_vehicle *vehicle)
 {
     if (store_is_ready(dispatch->store) && point_survey_offers_vehicle(&active->survey, vehicle) &&
+        swarm_auction_admits(dispatch->auction, vehicle) &&
         script_sender_admit(dispatch->scripts, vehicle, &active->progress.mission, true)) {
         join_mission(dispatch, active, vehicle);
         fleet_vehicle_set_duty(vehicle, DUTY_SWARM);
@@ -281,14 +286,21 @@ static bool must_pause_for_scripts(const struct dispatch *dispatch,
            !script_sender_has_delivered(dispatch->scripts, vehicle, mission, true);
 }
 
+static bool must_come_home(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle)
+{
+    return dispatch->fleet->terrain.calls_fleet_home && vehicle->status.mode != MODE_MEASURING;
+}
+
 /* A vehicle that cannot be heard stays in the swarm for as long as its mission lasts. */
 static bool must_leave_swarm(const struct dispatch *dispatch, const struct fleet_vehicle *vehicle)
 {
     bool is_mission_open = swarm_auction_is_for(dispatch->auction, vehicle->work.mission_id);
 
-    return !is_mission_open || (vehicle->contact.is_online && vehicle->status.ready &&
-                                (!availability_allows_work(dispatch->availability, vehicle) ||
-                                 must_pause_for_scripts(dispatch, vehicle)));
+    return !is_mission_open ||
+           (vehicle->contact.is_online && vehicle->status.ready &&
+            (!availability_allows_work(dispatch->availability, vehicle) ||
+             swarm_auction_bars(dispatch->auction, vehicle) || must_come_home(dispatch, vehicle) ||
+             must_pause_for_scripts(dispatch, vehicle)));
 }
 
 static void land_when_clear(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
@@ -304,6 +316,10 @@ static void land_when_clear(const struct dispatch *dispatch, struct fleet_vehicl
     } else if (site_zones_forbid_landing(dispatch->zones, here)) {
         journal_vehicle(journal, vehicle, "landing",
                         "is over ground that is out of bounds, so it lands on its pad.");
+        fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
+    } else if (ground_checks_is_too_steep(dispatch->fleet, here)) {
+        journal_vehicle(journal, vehicle, "landing",
+                        "is over ground that is too steep, so it lands on its pad.");
         fleet_vehicle_set_duty(vehicle, DUTY_RECALLED);
     } else if (airspace_holds_clear_spot(dispatch->airspace, vehicle) ||
                !airspace_grant_spot(dispatch->airspace, vehicle)) {
@@ -343,7 +359,7 @@ static void replan_if_changed(const struct dispatch *dispatch, struct fleet_vehi
 static void return_or_linger(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
 {
     bool lingers =
-        !vehicle->share.makes_way_for &&
+        !vehicle->share.makes_way_for && !dispatch->fleet->terrain.calls_fleet_home &&
         scheduler_expects_work(dispatch->scheduler, vehicle->id, dispatch->fleet->now_ms);
 
     if (!lingers && !airspace_is_pad_crossed(dispatch->airspace, vehicle)) {
@@ -367,14 +383,19 @@ static bool can_take_work(const struct dispatch *dispatch, const struct fleet_ve
 
 static void give_work(const struct dispatch *dispatch, struct fleet_vehicle *vehicle)
 {
+    const struct fleet_terrain *terrain = &dispatch->fleet->terrain;
     struct active_mission *active = sharing_mission_of(dispatch->sharing, vehicle);
-    bool is_wanted = active && progress_is_flying(&active->progress) &&
+    bool is_wanted = active && !terrain->calls_fleet_home &&
+                     progress_is_flying(&active->progress) &&
                      progress_can_use_vehicle(&active->progress, vehicle);
 
     /* An order for work may wait for the disk, so it must not replace a stop that has not arrived.
      * An order to return counts, because it may itself have replaced such a stop. */
     if (is_wanted && fleet_vehicle_duty(vehicle)->has_order &&
         !fleet_vehicle_has_acknowledged_order(vehicle)) {
+        return;
+    }
+    if (is_wanted && terrain->wait) {
         return;
     }
     if (is_wanted && progress_is_swarm(&active->progress)) {

@@ -21,13 +21,17 @@ struct reload_task {
     struct zone_watch *watch;
     const struct ground_config *config;
     struct site_zones_update update;
+    struct site_terrain terrain;
 };
 
 static bool read_zones(struct store_work *work, struct db *db, struct error *err)
 {
     struct reload_task *task = (struct reload_task *)work;
+    const struct site *site = &task->update.site;
 
-    return site_zones_read(&task->update, task->config, db, err);
+    return site_zones_read(&task->update, task->config, db, err) &&
+           site_terrain_read(&task->terrain, &task->config->limits,
+                             site->has_elevation ? site->elevation_m : NAN, db, err);
 }
 
 static void apply_zones(struct store_work *work, const struct error *failure)
@@ -37,7 +41,14 @@ static void apply_zones(struct store_work *work, const struct error *failure)
 
     if (failure) {
         store_note_failure(watch->store, failure);
-    } else if (site_zones_apply(watch->zones, &task->update)) {
+        return;
+    }
+    bool has_changed = task->update.transfer.hash != watch->zones->transfer.hash;
+    bool is_admitted = terrain_watch_admits_zones(watch->terrain, &watch->zones->routers.zones,
+                                                  has_changed ? &task->update.routers.zones : NULL);
+
+    terrain_watch_take_reading(watch->terrain, &task->terrain);
+    if (is_admitted && site_zones_apply(watch->zones, &task->update)) {
         FOR_EACH_VEHICLE (vehicle, watch->fleet) {
             airspace_widen(watch->airspace, vehicle);
             if (is_flying_a_leg(vehicle)) {
@@ -51,6 +62,7 @@ static void apply_zones(struct store_work *work, const struct error *failure)
 static void release_zones(struct store_work *work)
 {
     zone_routers_release(&((struct reload_task *)work)->update.routers);
+    site_terrain_release(&((struct reload_task *)work)->terrain);
 }
 
 void zone_watch_reload(struct zone_watch *watch)
@@ -68,6 +80,7 @@ void zone_watch_reload(struct zone_watch *watch)
         .watch = watch,
         .config = watch->fleet->config,
         .update = site_zones_begin_update(watch->zones),
+        .terrain.version = watch->terrain->latest.version,
     };
     watch->reload_ms = watch->fleet->now_ms + RELOAD_PERIOD_MS;
     store_add_task(watch->store, &task->work);

@@ -4,6 +4,7 @@
 
 #include "ground/airspace/airspace.h"
 #include "ground/assign/active_missions.h"
+#include "ground/dispatch/terrain_watch.h"
 
 struct zone_watch {
     const struct fleet_state *fleet;
@@ -12,12 +13,13 @@ struct zone_watch {
     struct site_zones *zones;
     const struct airspace *airspace;
     struct active_missions *missions;
+    struct terrain_watch *terrain;
 
     bool is_reloading;
     int64_t reload_ms;
 };
 
-/* Has the store read the site's pads and zones, and then applies any change. */
+/* Has the store read the site's pads, zones and terrain, and then applies any change. */
 void zone_watch_reload(struct zone_watch *watch);
 void zone_watch_reload_when_due(struct zone_watch *watch);
 

@@ -55,6 +55,8 @@ struct ground_config {
     double autonomy_s;  /* How long a swarm flies on after it has lost the ground. */
     struct flight_limits limits;
     bool releases_by_itself; /* For simulated vehicles, which have no crew to release them. */
+    bool
+        needs_known_ground; /* Vehicles stay down until the site has terrain or is declared flat. */
 };
 
 /* How far the ground's time advances in a real duration, such as a person's or a disk's wait. */

@@ -26,6 +26,7 @@ void fleet_state_release(struct fleet_state *fleet)
 {
     free(fleet->vehicles);
     terrain_free(&fleet->terrain.heights);
+    terrain_copy_free(&fleet->terrain.copy);
 }
 
 void fleet_state_set_lift(struct fleet_state *fleet, int32_t lift_m)

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "core/base/error.h"
-#include "core/geo/terrain.h"
+#include "core/mesh/terrain_copy.h"
 #include "ground/fleet/config.h"
 #include "ground/fleet/fleet_vehicle.h"
 
 /* Written by dispatch/terrain_watch.c. */
 struct fleet_terrain {
     struct terrain heights; /* Above the datum. It has no cells unless limits.has_terrain. */
-    uint32_t hash;          /* Of the vehicles' copy; 0 without terrain. */
+    struct terrain_copy copy;
     bool is_declared_flat;
     bool is_out_of_date; /* A change of the site waits until every vehicle is down. */
 

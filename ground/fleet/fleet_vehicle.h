@@ -220,6 +220,7 @@ struct fleet_vehicle {
     bool is_storing_reading; /* Written by dispatch/reading_write.c. */
     bool is_enrolling;       /* Its enrolment is being stored; by radio/uplink.c. */
     char height_hindrance[160]; /* Empty if there is none; by checks/height_watch.c. */
+    char pad_hindrance[160];    /* Likewise; by terrain/ground_checks.c. */
 
     struct fleet_vehicle_contact contact;
     struct fleet_vehicle_airspace airspace;

@@ -18,6 +18,7 @@ static void copy_failed_attempts(struct open_mission *loaded, const struct open_
 
     for (size_t i = 0; i < loaded->point_count && at < previous->point_count; i++) {
         if (loaded->points[i].id == previous->points[at].id) {
+            loaded->points[i].barred_vehicles = previous->points[at].barred_vehicles;
             loaded->points[i].excused_failures = previous->points[at].excused_failures;
             loaded->points[i].failed_attempts = previous->points[at++].failed_attempts;
         }
@@ -224,6 +225,9 @@ static char *explain_unreachable(const struct progress *progress, const struct o
     uint64_t vehicles = open_mission_vehicles(&progress->mission);
     struct error why;
 
+    if (progress->fleet->terrain.is_out_of_date) {
+        return NULL; /* The point was admitted under the changed site. */
+    }
     if (!reachability_check_site(progress->reachability, point, vehicles, &why)) {
         return text_format("it %s.", why.message);
     }

@@ -88,6 +88,9 @@ static const char *describe_hindrance(const struct vehicle_report *report,
 {
     const char *hindrance = availability_hindrance(report->availability, vehicle);
 
+    if (!hindrance && report->fleet->terrain.calls_fleet_home) {
+        return report->fleet->terrain.wait;
+    }
     return !hindrance && fleet_vehicle_awaits_scripts(vehicle, report->fleet->now_ms)
                ? FLEET_AWAITS_SCRIPTS
                : hindrance;
@@ -162,6 +165,9 @@ json_t *vehicle_report_describe(const struct vehicle_report *report,
     json_attach(described, "pointId", json_integer_unless_zero(vehicle->work.point_id));
     json_attach(described, "sharedHeight",
                 json_real_unless_nan(report->separation->shared_height_m(vehicle)));
+    if (report->fleet->limits.has_terrain) {
+        json_attach(described, "cruiseHeight", json_real(vehicle->cruise_height_m));
+    }
     if (vehicle->work.duty == DUTY_SWARM) {
         json_attach(described, "inSwarm", json_true());
     }

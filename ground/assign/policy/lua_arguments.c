@@ -32,6 +32,21 @@ static void set_path(lua_State *lua, const struct plan_point *point)
     lua_setfield(lua, -2, "path");
 }
 
+static void set_out_of_reach(lua_State *lua, const struct plan_point *point)
+{
+    if (!point->barred_vehicles) {
+        return;
+    }
+    lua_newtable(lua);
+    for (int id = 1; id <= FLEET_MAX_VEHICLES; id++) {
+        if (plan_is_barred(point->barred_vehicles, id)) {
+            lua_pushboolean(lua, true);
+            lua_rawseti(lua, -2, id);
+        }
+    }
+    lua_setfield(lua, -2, "out_of_reach");
+}
+
 static void push_point(lua_State *lua, const struct plan_point *point)
 {
     lua_createtable(lua, 0, 8);
@@ -39,6 +54,7 @@ static void push_point(lua_State *lua, const struct plan_point *point)
     script_set_text(lua, "name", point->name);
     set_place(lua, point->place);
     set_path(lua, point);
+    set_out_of_reach(lua, point);
     script_set_number(lua, "dwell", point->dwell_s);
     script_set_integer(lua, "priority", point->priority);
     script_set_number(lua, "deadline", point->deadline_s);
@@ -96,21 +112,28 @@ static int world_distance(lua_State *lua)
     return 1;
 }
 
+/* The vehicle is the first argument, and the place to fly to is the third. */
+static double leg_s(lua_State *lua, const struct flight_model *model)
+{
+    struct flight_place from = lua_input_finish(lua, 2);
+    struct flight_place to = lua_input_place(lua, 3);
+
+    return lua_input_barred(lua, 3) & lua_input_vehicle_bit(lua, 1) ? INFINITY
+                                                                    : flight_leg_s(model, from, to);
+}
+
 static int world_flight_time(lua_State *lua)
 {
     struct flight_model model = lua_input_model(lua, 1);
-    struct flight_place from = lua_input_finish(lua, 2);
 
-    lua_pushnumber(lua, flight_leg_s(&model, from, lua_input_place(lua, 3)));
+    lua_pushnumber(lua, leg_s(lua, &model));
     return 1;
 }
 
 static int world_energy(lua_State *lua)
 {
     struct flight_model model = lua_input_model(lua, 1);
-    struct flight_place from = lua_input_finish(lua, 2);
-    struct flight_place to = lua_input_place(lua, 3);
-    double flight_s = flight_leg_s(&model, from, to) + script_optional_field(lua, 3, "dwell", 0);
+    double flight_s = leg_s(lua, &model) + script_optional_field(lua, 3, "dwell", 0);
 
     lua_pushnumber(lua, model.drain_pct_s * flight_s);
     return 1;

@@ -44,3 +44,35 @@ struct flight_place lua_input_finish(lua_State *lua, int index)
     lua_pop(lua, 1);
     return place;
 }
+
+static uint64_t bit_of(lua_State *lua, int index)
+{
+    lua_Integer id = lua_isinteger(lua, index) ? lua_tointeger(lua, index) : -1;
+
+    return plan_is_barred(UINT64_MAX, id) ? UINT64_C(1) << id : 0;
+}
+
+uint64_t lua_input_barred(lua_State *lua, int index)
+{
+    uint64_t barred = 0;
+    int top = lua_gettop(lua);
+
+    if (lua_getfield(lua, index, "out_of_reach") == LUA_TTABLE) {
+        lua_pushnil(lua);
+        for (int i = 0; i < FLEET_MAX_VEHICLES && lua_next(lua, top + 1); i++) {
+            barred |= lua_toboolean(lua, -1) ? bit_of(lua, -2) : 0;
+            lua_pop(lua, 1);
+        }
+    }
+    lua_settop(lua, top);
+    return barred;
+}
+
+uint64_t lua_input_vehicle_bit(lua_State *lua, int index)
+{
+    lua_getfield(lua, index, "id");
+
+    uint64_t bit = bit_of(lua, -1);
+    lua_pop(lua, 1);
+    return bit;
+}

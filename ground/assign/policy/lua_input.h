@@ -13,3 +13,7 @@ struct flight_place lua_input_place(lua_State *lua, int index);
 
 /* The place from which a vehicle leaves: the `finish` of a point with a path, or else the place. */
 struct flight_place lua_input_finish(lua_State *lua, int index);
+
+/* A bit for each vehicle in a point's `out_of_reach`, and a vehicle's own bit in such a set. */
+uint64_t lua_input_barred(lua_State *lua, int index);
+uint64_t lua_input_vehicle_bit(lua_State *lua, int index);

@@ -66,6 +66,7 @@ static void read_point(lua_State *lua, struct search *search, int point)
 {
     fetch_entry(lua, POINTS, point, point);
     search->stops[point] = check_stop(lua, ENTRY);
+    search->stops[point].barred_vehicles = lua_input_barred(lua, ENTRY);
     search->stops[point].dwell_s = script_optional_field(lua, ENTRY, "dwell", 0);
     search->stops[point].deadline_s = script_optional_field(lua, ENTRY, "deadline", NAN) -
                                       (double)lua_input_request(lua)->time_ms / 1000;
@@ -90,6 +91,7 @@ static void read_vehicle(lua_State *lua, struct search *search, int position)
     int start = search->point_count + position;
 
     fetch_entry(lua, VEHICLES, position, start);
+    vehicle->bit = lua_input_vehicle_bit(lua, ENTRY);
     vehicle->model = lua_input_model(lua, ENTRY);
     vehicle->pad = geo_between(lua_input_request(lua)->vehicles[0].place.point, vehicle->model.pad);
     vehicle->ready_s = script_optional_field(lua, ENTRY, "free_in", 0);

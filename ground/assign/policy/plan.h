@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/json.h"
+#include "core/config/fleet_defaults.h"
 #include "core/field/source.h"
 #include "core/flight/performance.h"
 #include "core/geo/zone_routers.h"
@@ -37,6 +38,7 @@ struct plan_point {
     double every_s;
     double last_value;
     double age_s;
+    uint64_t barred_vehicles; /* a bit for each id that the terrain keeps from the point */
 };
 
 struct plan_vehicle {
@@ -109,6 +111,12 @@ struct plan_request {
 
 /* Where a vehicle is when it has done the point. */
 struct flight_place plan_point_finish(const struct plan_point *point);
+
+/* Whether a point's `barred_vehicles` has the id, which in a trial may be any number. */
+static inline bool plan_is_barred(uint64_t barred_vehicles, int64_t vehicle_id)
+{
+    return vehicle_id >= 0 && vehicle_id <= FLEET_MAX_VEHICLES && barred_vehicles >> vehicle_id & 1;
+}
 
 void plan_request_release(struct plan_request *request);
 

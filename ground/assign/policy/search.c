@@ -63,7 +63,8 @@ static double edge_s(const struct search *search, const struct search_vehicle *v
     if (is_last && (!search->counts_return || (from == to && vehicle->ready_s == 0))) {
         return 0;
     }
-    if (model->stays_low && !is_last && b->height_m > model->cruise_height_m) {
+    if ((model->stays_low && !is_last && b->height_m > model->cruise_height_m) ||
+        b->barred_vehicles & vehicle->bit) {
         return SEARCH_UNREACHABLE_S;
     }
     double seconds = is_last ? flight_level_s(model, distance_m(a->finish.offset, vehicle->pad))

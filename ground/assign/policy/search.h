@@ -24,6 +24,7 @@ struct search_stop {
     struct search_place start;
     struct search_place finish; /* differs from the start if the point has a path */
     double height_m;            /* NAN for the cruise height */
+    uint64_t barred_vehicles;   /* the bits of the vehicles that may not go there */
     double dwell_s;
     double deadline_s; /* from now; NAN if there is none */
     int vehicle;       /* -1 while the stop is in no route */
@@ -37,6 +38,7 @@ struct search_stop {
 
 struct search_vehicle {
     struct flight_model model;
+    uint64_t bit;
     struct geo_offset pad;
     double ready_s;
     double battery_pct;

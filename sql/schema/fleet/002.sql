@@ -203,6 +203,7 @@ WHERE edition = (SELECT edition FROM site WHERE site.id = 1);
 -- The shape of the site's ground. See sql/site/terrain.h.
 ALTER TABLE site ADD COLUMN is_flat INTEGER NOT NULL DEFAULT FALSE; -- as an operator has declared
 ALTER TABLE site ADD COLUMN terrain_revision INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE site ADD COLUMN lift INTEGER NOT NULL DEFAULT 0; -- see sql/site/lift.h
 
 CREATE TABLE terrain (
     id      INTEGER PRIMARY KEY CHECK (id = 1),

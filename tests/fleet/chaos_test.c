@@ -4,6 +4,7 @@
  *   FLEET=swarm              runs one kind of fleet: layers, shared, swarm or fifty
  *   PROTOCOL=transect        gives every request that protocol, in place of a random one
  *   WATCH=1                  makes the first mission of each seed a watch
+ *   HILLS=1 or HILLS=0       gives hills to every seed or to none, and not to a third of them
  *   TRACE=1,3                prints the true state of these vehicles every second
  *   FINGERPRINTS=1           prints a hash of all that each seed did, to compare two builds */
 #include <inttypes.h>
@@ -13,6 +14,7 @@
 #include "core/base/memory.h"
 #include "tests/support/faults.h"
 #include "tests/support/flights.h"
+#include "tests/support/hazards/relief_requests.h"
 
 /* The seeds that run unless SEEDS is set. "fifty" is slow, and runs only if FLEET names it. */
 static const struct {
@@ -60,9 +62,11 @@ static bool has_needless_failure(const struct chaos *chaos, const json_t *missio
     const json_t *points = json_object_get(mission, "points");
 
     for (size_t i = 0; i < json_array_size(points); i++) {
-        const char *reason =
-            json_string_value(json_object_get(json_array_get(points, i), "reason"));
-        if (reason && !is_valid_reason(chaos, mission, reason)) {
+        const json_t *point = json_array_get(points, i);
+        const char *reason = json_string_value(json_object_get(point, "reason"));
+        if (reason && !is_valid_reason(chaos, mission, reason) &&
+            !(relief_is_blamed(&chaos->relief, reason) &&
+              relief_may_bar(&chaos->relief, mission, point))) {
             return true;
         }
     }
@@ -176,6 +180,11 @@ static void run_seeds(struct chaos_fleet_kind kind, uint64_t first, uint64_t las
             print_message("# %s seed %" PRIu64 ": flight %016" PRIx64 ", messages %016" PRIx64 "\n",
                           kind.name, seed, chaos.fleet->flight_fingerprint,
                           chaos.fleet->message_fingerprint);
+        }
+        if (chaos.relief.is_hilly) {
+            print_message("# hilly seed %" PRIu64 ": from %.1f m to %.1f m above the ground\n",
+                          seed, chaos.fleet->least_above_ground_m,
+                          chaos.fleet->greatest_above_ground_m);
         }
         closest_m = fmin(closest_m, chaos.fleet->closest_m);
         FOR_EACH_AIRCRAFT (aircraft, chaos.fleet) {

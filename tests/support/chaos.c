@@ -9,6 +9,7 @@
 #include "tests/support/hazards/batteries.h"
 #include "tests/support/hazards/crew.h"
 #include "tests/support/hazards/jobs.h"
+#include "tests/support/hazards/relief_requests.h"
 #include "tests/support/trace.h"
 
 enum { USUAL_VEHICLES = 8, MANY_VEHICLES = 20 };
@@ -122,6 +123,7 @@ static void tend_each_second(void *context)
     struct chaos *chaos = context;
 
     altimeters_tend(&chaos->altimeters);
+    relief_tend(&chaos->relief);
     crew_tend(chaos->fleet);
     trace_print(chaos->fleet);
 }
@@ -153,7 +155,7 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
     chaos->altimeters = altimeters_choose(seed, chaos->aircraft, vehicle_count);
 
     bool has_pairs = seed % PAIRS_EVERY == 2 && !is_shared;
-    chaos->fleet = fleet_new((struct fleet_config){
+    struct fleet_config config = {
         .vehicle_count = vehicle_count,
         .seed = seed,
         .faults = { chaos_between(chaos, 0, 0.3), chaos_between(chaos, 0, 0.05),
@@ -169,7 +171,11 @@ void chaos_start(struct chaos *chaos, struct chaos_fleet_kind kind, uint64_t see
         .point_count = chaos->point_count,
         .shares_heights = is_shared,
         .layer_spacing_m = seed % 4 ? FLEET_LAYER_SPACING_M : FLEET_NARROWEST_SPACING_M,
-    });
+    };
+
+    relief_choose(&chaos->relief, &config);
+    chaos->fleet = fleet_new(config);
+    relief_start(&chaos->relief, chaos->fleet);
     scratch_write(&chaos->fleet->scripts, "protocols/circle.lua", JOBS_CIRCLE);
     altimeters_start(&chaos->altimeters, chaos->fleet);
     chaos->fleet->each_second = tend_each_second;
@@ -235,15 +241,16 @@ static int64_t request_some_job(struct chaos *chaos, const char *request, struct
 {
     char *job = jobs_vary_request(chaos->fleet, request, (uint64_t)chaos->mission_count);
     bool is_disk_sound = ground_disk_fault(&chaos->fleet->disk) == DISK_SOUND;
-    int64_t id = job ? fleet_try_request(chaos->fleet, job, err) : 0;
+    int64_t id = job ? relief_try_request(&chaos->relief, job, err) : 0;
 
     if (job && !id && is_disk_sound && chaos->fleet->zones.count == 0 &&
         strcmp(err->code, "unreachable_point") != 0 && !strstr(err->message, "height") &&
-        !strstr(err->message, "swarm") && !strstr(job, "[]")) {
+        !strstr(err->message, "swarm") && !strstr(job, "[]") &&
+        !relief_is_blamed(&chaos->relief, err->message)) {
         fleet_fail(chaos->fleet, "%s: %s", job, err->message);
     }
     free(job);
-    return id ? id : fleet_try_request(chaos->fleet, request, err);
+    return id ? id : relief_try_request(&chaos->relief, request, err);
 }
 
 /* A watch without a deadline is aborted when the other missions have ended. */
@@ -263,9 +270,9 @@ static void request_watch(struct chaos *chaos)
         choose_vehicles(chaos, &json);
     }
     buffer_append_format(&json, ", \"priority\": %d}", chaos_one_in(chaos, 4));
-    if ((chaos->mission_ids[0] = fleet_try_request(chaos->fleet, json.data, &err))) {
+    if ((chaos->mission_ids[0] = relief_try_request(&chaos->relief, json.data, &err))) {
         chaos->mission_count++;
-    } else if (chaos->fleet->zones.count == 0 &&
+    } else if (chaos->fleet->zones.count == 0 && !relief_is_blamed(&chaos->relief, err.message) &&
                ground_disk_fault(&chaos->fleet->disk) == DISK_SOUND) {
         fleet_fail(chaos->fleet, "%s", err.message);
     }
@@ -304,7 +311,8 @@ void chaos_request_mission(struct chaos *chaos)
     if ((chaos->mission_ids[chaos->mission_count] = request_some_job(chaos, json.data, &err))) {
         chaos->mission_count++;
     } else if (is_disk_sound && fleet->zones.count == 0 && !strstr(err.message, "height must be") &&
-               !strstr(err.message, "emergency landing") && !strstr(json.data, "[]")) {
+               !strstr(err.message, "emergency landing") && !strstr(json.data, "[]") &&
+               !relief_is_blamed(&chaos->relief, err.message)) {
         fleet_fail(fleet, "%s", err.message);
     }
     buffer_free(&json);

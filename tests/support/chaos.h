@@ -5,6 +5,7 @@
 #pragma once
 
 #include "tests/support/hazards/altimeters.h"
+#include "tests/support/hazards/relief.h"
 
 enum { CHAOS_MOST_VEHICLES = 50, CHAOS_MOST_POINTS = 100, CHAOS_MOST_MISSIONS = 4 };
 
@@ -24,6 +25,7 @@ struct chaos {
     struct geo_offset points[CHAOS_MOST_POINTS];
     struct fleet *fleet;
     struct altimeters altimeters;
+    struct relief relief;
     int64_t mission_ids[CHAOS_MOST_MISSIONS];
     int64_t mission_count;
 };

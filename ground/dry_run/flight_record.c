@@ -50,10 +50,10 @@ static json_t *describe_space(const struct work_space *space, const struct mesh_
     for (size_t i = 1; i < space->path_length; i++) {
         json_array_append_new(path, describe_place(space->path[i]));
     }
-    double low_m = space->low_m > 0 ? fmin(space->low_m, target->height_m) : target->height_m;
+    double low_m = space->low_m != 0 ? fmin(space->low_m, target->height_m) : target->height_m;
+    double high_m = space->high_m != 0 ? fmax(space->high_m, target->height_m) : target->height_m;
     return json_pack("{s:o, s:f, s:f, s:f}", "path", path, "radius", rounded(space->radius_m, 100),
-                     "low", rounded(low_m, 100), "high",
-                     rounded(fmax(space->high_m, target->height_m), 100));
+                     "low", rounded(low_m, 100), "high", rounded(high_m, 100));
 }
 
 void flight_record_note_order(struct flight_record *record, int64_t now_ms,

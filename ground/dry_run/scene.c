@@ -9,6 +9,7 @@
 #include "core/config/data_folder.h"
 #include "sql/missions/vehicles.h"
 #include "sql/site/site.h"
+#include "sql/site/terrain.h"
 
 static const struct geo_point SAMPLE_PAD = { 37.0940, -2.3600 };
 static const double SAMPLE_ELEVATION_M = 500;
@@ -39,15 +40,16 @@ static bool copy_site(struct scene *scene, const char *path, struct error *err)
 {
     struct db *fleet = db_open_fleet(path, err);
     struct site site = { 0 };
-    bool ok =
-        fleet && site_load(fleet, true, &site, err) && find_pad(fleet, &site, &scene->pad, err);
+    bool ok = fleet && site_load(fleet, true, &site, err) &&
+              find_pad(fleet, &site, &scene->pad, err) && terrain_load(fleet, &scene->terrain, err);
     size_t pad_count = site.pad_count;
 
     db_close(fleet);
     scene->elevation_m = site.has_elevation ? site.elevation_m : scene->elevation_m;
     /* The pads are left out, because the one vehicle may stand on the pad of any other. */
     site.pad_count = 0;
-    ok = ok && site_store(scene->db, &site, false, &(struct site_changes){ 0 }, err);
+    ok = ok && site_store(scene->db, &site, false, &(struct site_changes){ 0 }, err) &&
+         (!scene->terrain.cells || terrain_store(scene->db, &scene->terrain, "copy", err));
     site.pad_count = pad_count;
     site_free(&site);
     return ok;
@@ -56,7 +58,8 @@ static bool copy_site(struct scene *scene, const char *path, struct error *err)
 bool scene_open(struct scene *scene, const struct dry_run_spec *spec, const char *data,
                 struct error *err)
 {
-    *scene = (struct scene){ db_open_fleet(":memory:", err), spec->pad, SAMPLE_ELEVATION_M };
+    *scene = (struct scene){ db_open_fleet(":memory:", err), spec->pad,
+                             .elevation_m = SAMPLE_ELEVATION_M };
     if (!spec->is_on_site) {
         scene->pad = geo_is_fix(scene->pad) ? scene->pad : SAMPLE_PAD;
         return scene->db;
@@ -74,6 +77,7 @@ bool scene_open(struct scene *scene, const struct dry_run_spec *spec, const char
 void scene_close(struct scene *scene)
 {
     db_close(scene->db);
+    terrain_free(&scene->terrain);
 }
 
 static json_t *sample_places(const struct scene *scene, size_t count)

@@ -2,6 +2,7 @@
  * path or area. The server's fleet.db is only read. */
 #pragma once
 
+#include "core/geo/terrain.h"
 #include "ground/dry_run/spec.h"
 #include "sql/db/db.h"
 
@@ -9,6 +10,7 @@ struct scene {
     struct db *db; /* a fleet.db in memory, which holds the site */
     struct geo_point pad;
     double elevation_m;
+    struct terrain terrain; /* above sea level; without cells on flat ground */
 };
 
 /* `data` is the server's data folder, or NULL. Close the scene even after a failure. */

@@ -41,8 +41,9 @@ static void note_state(void *context)
 {
     struct dry_world *world = context;
     const struct virtual_aircraft *aircraft = world->fleet.aircraft;
-    const struct flight_state truth = copter_truth(aircraft->copter);
+    struct flight_state truth = copter_truth(aircraft->copter);
 
+    truth.height_m = truth.altitude_m - world->fleet.config.ground.datum_m;
     flight_record_note_state(&world->record, world->fleet.now_ms, &truth,
                              vehicle_status(aircraft->vehicle).mode);
 }
@@ -54,7 +55,7 @@ bool dry_world_open(struct dry_world *world, const struct dry_run_spec *spec,
         .db = scene->db,
         .pads = &scene->pad,
         .vehicle_count = 1,
-        .elevation_m = scene->elevation_m,
+        .ground = { &scene->terrain, scene->elevation_m },
         .wind_m_s = spec->wind_m_s,
         .endurance_s = spec->endurance_s,
         .policy = POLICY,

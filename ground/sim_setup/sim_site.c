@@ -4,6 +4,7 @@
 
 #include "core/geo/router.h"
 #include "sql/site/site.h"
+#include "sql/site/terrain.h"
 
 enum { FIELD_ROWS = 5, FIELD_COLUMNS = 6, PADS_ABREAST = 25 };
 
@@ -13,6 +14,9 @@ static const double PADS_SOUTH_M = 30;
 
 /* Points that are further apart than this belong to different sites. */
 static const double SITE_SPAN_M = 10000;
+
+/* A vehicle flies only over known ground, and its own copy of the terrain has coarse cells. */
+static const double KNOWN_ROUND_PAD_M = 30;
 
 static const double DEFAULT_ELEVATION_M = 500;
 
@@ -111,8 +115,17 @@ struct pad_search {
     struct geo_point target;
 };
 
+static bool is_on_known_ground(const struct sim_site *site, struct geo_point place, double round_m)
+{
+    return !site->terrain.cells ||
+           !isnan(terrain_range_over(&site->terrain, &place, 1, round_m).low_m);
+}
+
 static bool suits_a_pad(const struct pad_search *search, struct geo_point place)
 {
+    if (!is_on_known_ground(search->site, place, KNOWN_ROUND_PAD_M)) {
+        return false;
+    }
     for (size_t i = 0; i < FLEET_MAX_VEHICLES; i++) {
         if (geo_distance_m(place, search->site->pads[i]) < FLEET_PAD_SPACING_M - 1) {
             return false;
@@ -175,11 +188,35 @@ static bool place_pads(struct sim_site *site, const struct site *stored, size_t 
     for (size_t i = 0; ok && i < vehicle_count; i++) {
         site->pads[i] = geo_is_fix(site->pads[i]) ? site->pads[i] : find_pad(&search, i);
         ok = geo_is_fix(site->pads[i]) ||
-             FAIL(err, ERROR_INVALID, "no_pad",
-                  "the fence and keep-out areas leave no room for the pad of vehicle %zu", i + 1);
+             FAIL(err, ERROR_INVALID, "no_pad", "the %s leave no room for the pad of vehicle %zu",
+                  site->terrain.cells ? "fence, the keep-out areas and the elevation model"
+                                      : "fence and keep-out areas",
+                  i + 1);
     }
     router_free(search.router);
     return ok;
+}
+
+static bool load_terrain(struct sim_site *site, struct db *fleet, struct error *err)
+{
+    struct terrain_status status;
+
+    if (!terrain_load_status(fleet, &status, err)) {
+        return false;
+    }
+    site->terrain_revision = status.revision;
+    terrain_free(&site->terrain);
+    if (!terrain_load(fleet, &site->terrain, err)) {
+        return false;
+    }
+    for (size_t i = 0; i < count_landmarks(&site->given); i++) {
+        if (is_on_known_ground(site, landmark(&site->given, i), 0)) {
+            return true;
+        }
+    }
+    return FAIL(err, ERROR_INVALID, "no_terrain",
+                "the elevation model has no data at any of the site's points; import a model of "
+                "this site");
 }
 
 bool sim_site_store(struct sim_site *site, struct db *fleet, struct error *err)
@@ -195,8 +232,21 @@ bool sim_site_prepare(struct sim_site *site, struct db *fleet, size_t vehicle_co
     site->has_pads_abreast = has_pads_abreast;
     bool ok = (site->given.point_count > 0 || fall_back_on_stored(fleet, &site->given, err)) &&
               site_load(fleet, false, &stored, err) && site_zones(&stored, &site->zones, err) &&
-              place_pads(site, &stored, vehicle_count, err);
+              load_terrain(site, fleet, err) && place_pads(site, &stored, vehicle_count, err);
     site->elevation_m = stored.has_elevation ? stored.elevation_m : DEFAULT_ELEVATION_M;
     site_free(&stored);
     return ok;
+}
+
+void sim_site_free(struct sim_site *site)
+{
+    site_free(&site->given);
+    terrain_free(&site->terrain);
+}
+
+double sim_site_pad_height_m(const struct sim_site *site, size_t index)
+{
+    double altitude_m = terrain_altitude_m(&site->terrain, site->pads[index]);
+
+    return isnan(altitude_m) ? 0 : altitude_m - site->elevation_m;
 }

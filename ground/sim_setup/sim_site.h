@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/config/fleet_defaults.h"
+#include "core/geo/terrain.h"
 #include "core/site/site.h"
 #include "sql/db/db.h"
 
@@ -10,6 +11,8 @@ struct sim_site {
     struct site given;
     struct zones zones;
     double elevation_m;
+    struct terrain terrain; /* above sea level; without cells on a flat site */
+    int64_t terrain_revision;
     struct geo_point pads[FLEET_MAX_VEHICLES];
     /* Pads stand in rows from west to east, so that few routes home pass over another pad. */
     bool has_pads_abreast;
@@ -21,3 +24,7 @@ bool sim_site_store(struct sim_site *site, struct db *fleet, struct error *err);
 /* Call this next. It fills in the other fields from the stored site. */
 bool sim_site_prepare(struct sim_site *site, struct db *fleet, size_t vehicle_count,
                       bool has_pads_abreast, struct error *err);
+void sim_site_free(struct sim_site *site);
+
+/* Above the datum. `index` is 0 for vehicle 1. */
+double sim_site_pad_height_m(const struct sim_site *site, size_t index);

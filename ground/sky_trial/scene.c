@@ -10,19 +10,26 @@
 #include "core/site/files/files.h"
 #include "ground/virtual_fleet/fleet.h"
 #include "sql/site/site.h"
+#include "sql/site/terrain.h"
 
 enum { USUAL_DURATION_S = 3600 };
 
-static bool load_stored_site(const char *data, struct site *site, struct error *err)
+static bool load_stored_site(const char *data, struct sim_site *site, struct error *err)
 {
     char *path = text_format("%s/" DATA_FLEET_DB, data);
     bool is_stored = access(path, F_OK) == 0;
     struct db *fleet = is_stored ? db_open_fleet(path, err) : NULL;
-    bool ok = !is_stored || (fleet && site_load(fleet, true, site, err));
+    bool ok = !is_stored || (fleet && site_load(fleet, true, &site->given, err) &&
+                             terrain_load(fleet, &site->terrain, err));
 
     db_close(fleet);
     free(path);
     return ok;
+}
+
+static bool copy_terrain(const struct sim_site *site, struct db *db, struct error *err)
+{
+    return !site->terrain.cells || terrain_store(db, &site->terrain, "copy", err);
 }
 
 static bool open_site(struct trial_scene *scene, const char *file, size_t vehicle_count,
@@ -32,7 +39,7 @@ static bool open_site(struct trial_scene *scene, const char *file, size_t vehicl
     const char *data = scene->settings.data;
 
     if (file ? !site_read_file(file, KIND_UNSPECIFIED, given, err)
-             : data && !load_stored_site(data, given, err)) {
+             : data && !load_stored_site(data, &scene->site, err)) {
         return false;
     }
     if (given->skips.count > 0) {
@@ -44,7 +51,7 @@ static bool open_site(struct trial_scene *scene, const char *file, size_t vehicl
                               json_string("the site is empty, so the built-in field is used"));
     }
     struct db *db = db_open_fleet(":memory:", err);
-    bool ok = db && sim_site_store(&scene->site, db, err) &&
+    bool ok = db && sim_site_store(&scene->site, db, err) && copy_terrain(&scene->site, db, err) &&
               sim_site_prepare(&scene->site, db, vehicle_count,
                                scene->settings.limits.shares_heights, err);
 
@@ -155,7 +162,7 @@ bool trial_scene_open(struct trial_scene *scene, const struct trial_spec *spec,
 
 void trial_scene_close(struct trial_scene *scene)
 {
-    site_free(&scene->site.given);
+    sim_site_free(&scene->site);
     sky_table_release(&scene->table);
     json_decref(scene->notes);
 }
@@ -164,7 +171,8 @@ struct db *trial_scene_new_db(struct trial_scene *scene, struct error *err)
 {
     struct db *db = db_open_fleet(":memory:", err);
 
-    if (db && !site_store(db, &scene->site.given, false, &(struct site_changes){ 0 }, err)) {
+    if (db && !(site_store(db, &scene->site.given, false, &(struct site_changes){ 0 }, err) &&
+                copy_terrain(&scene->site, db, err))) {
         db_close(db);
         return NULL;
     }

@@ -22,7 +22,8 @@ void virtual_aircraft_open(struct virtual_aircraft *aircraft, const struct virtu
     const struct copter_config copter = {
         .system_id = (uint8_t)id,
         .pad = config->pads[id - 1],
-        .pad_altitude_m = config->elevation_m,
+        .pad_altitude_m = modelled_ground_altitude_m(&config->ground, config->pads[id - 1]),
+        .landscape = modelled_ground_landscape(&config->ground),
         .endurance_s = config->endurance_s,
         .wire = { queue_bytes, &aircraft->to_vehicle },
         .wind_m_s.east_m = config->wind_m_s,
@@ -40,6 +41,7 @@ void virtual_aircraft_open(struct virtual_aircraft *aircraft, const struct virtu
         .prefers_own_scripts = config->prefers_vehicle_scripts,
         .reading = runner,
         .limits = config->limits,
+        .pad_height_m = copter.pad_altitude_m - config->ground.datum_m,
         .pack = pack_model_pack(copter.battery),
         .sets_parameters = true,
         .sensors = { { { SENSOR_MAIN, config->sensor_driver, .calibration.gain = 1 } },

@@ -4,6 +4,7 @@
 #include "ground/assign/policy/plan.h"
 #include "ground/fleet/config.h"
 #include "vehicle/common/config.h"
+#include "vehicle/sim/landscape.h"
 
 /* Each function may be NULL. */
 struct virtual_hooks {
@@ -23,8 +24,8 @@ struct virtual_config {
     struct db *db; /* a fleet.db that holds the site */
     const struct geo_point *pads;
     size_t vehicle_count;
-    double elevation_m;
-    double wind_m_s; /* from the west */
+    struct modelled_ground ground; /* as the database has it */
+    double wind_m_s;               /* from the west */
 
     double endurance_s;
     double linger_s;

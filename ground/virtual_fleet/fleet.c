@@ -45,7 +45,7 @@ bool virtual_fleet_open(struct virtual_fleet *fleet, const struct virtual_config
     };
     log_redirect(discard_line);
     for (uint32_t id = 1; id <= config->vehicle_count; id++) {
-        virtual_aircraft_open(&fleet->aircraft[id - 1], config, id, mesh_of(fleet, id),
+        virtual_aircraft_open(&fleet->aircraft[id - 1], &fleet->config, id, mesh_of(fleet, id),
                               fleet->now_ms);
     }
     return virtual_station_open(&fleet->station, config, mesh_of(fleet, GROUND_ANTENNA),

@@ -2,11 +2,13 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
+#include "core/base/file.h"
 #include "core/base/loop.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/config/fleet_defaults.h"
 #include "core/config/options.h"
+#include "core/geo/terrain_bytes.h"
 #include "core/link/channel.h"
 #include "vehicle/sim/arducopter/copter.h"
 #include "vehicle/sim/gps_wander.h"
@@ -18,6 +20,7 @@ struct settings {
     const char *clock;
     struct words pads;
     double pad_altitude_m;
+    const char *terrain;
     double endurance_s;
     int64_t relay_port;
     int64_t autopilot_port;
@@ -34,6 +37,8 @@ struct world {
     struct pollfd sockets[MAX_VEHICLES + 1]; /* each copter's, then the relay's */
     size_t copter_count;
     struct gps_wander gps_wander;
+    struct terrain terrain;
+    struct modelled_ground ground;
 };
 
 static struct settings read_settings(int argc, char **argv)
@@ -50,8 +55,10 @@ static struct settings read_settings(int argc, char **argv)
         { "pad", OPTION_WORDS, &settings.pads, "LAT,LON", .help = "one for each autopilot" },
         { "autopilot-port", OPTION_INTEGER, &settings.autopilot_port, "PORT",
           "autopilot N talks to this UDP port + 10 N", .min = 1, .max = 63000 },
-        { "pad-altitude", OPTION_REAL, &settings.pad_altitude_m, "METRES", "above sea level",
-          .min = -500, .max = 10000 },
+        { "pad-altitude", OPTION_REAL, &settings.pad_altitude_m, "METRES",
+          "of flat ground, above sea level", .min = -500, .max = 10000 },
+        { "terrain", OPTION_TEXT, &settings.terrain, "FILE",
+          .help = "the shape of the ground, as `bandada sim` writes it" },
         { "endurance", OPTION_REAL, &settings.endurance_s, "SECONDS", "of a full battery",
           .min = 60, .max = 86400 },
         { "loss", OPTION_REAL, &settings.loss, "FRACTION", "of datagrams that a listener misses",
@@ -95,10 +102,12 @@ static bool add_copter(struct world *world, const struct settings *settings, str
         text_format("relay:%d", (int)(settings->autopilot_port + FLEET_PORT_STEP * id));
     struct channel *link = &world->links[index];
     bool is_open = channel_open(link, companion, err);
+    struct geo_point pad = parse_pad(settings->pads.items[index]);
     const struct copter_config config = {
         .system_id = (uint8_t)id,
-        .pad = parse_pad(settings->pads.items[index]),
-        .pad_altitude_m = settings->pad_altitude_m,
+        .pad = pad,
+        .pad_altitude_m = modelled_ground_altitude_m(&world->ground, pad),
+        .landscape = modelled_ground_landscape(&world->ground),
         .endurance_s = settings->endurance_s,
         .wire = { channel_write, link },
         .has_camera = true,
@@ -113,10 +122,20 @@ static bool add_copter(struct world *world, const struct settings *settings, str
     return true;
 }
 
+static bool load_ground(struct world *world, const struct settings *settings, struct error *err)
+{
+    const char *bytes;
+    size_t length;
+
+    world->ground = (struct modelled_ground){ &world->terrain, settings->pad_altitude_m };
+    return !settings->terrain || (file_map(settings->terrain, &bytes, &length, err) &&
+                                  terrain_bytes_read(bytes, length, &world->terrain, err));
+}
+
 static bool create(struct world *world, const struct settings *settings, struct error *err)
 {
     struct sockaddr_in address = net_loopback((uint16_t)settings->relay_port);
-    bool ok = clock_open(&world->clock, settings->clock, err);
+    bool ok = clock_open(&world->clock, settings->clock, err) && load_ground(world, settings, err);
 
     while (ok && world->copter_count < settings->pads.count) {
         ok = add_copter(world, settings, err);
@@ -171,6 +190,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < world->copter_count; i++) {
         copter_free(world->copters[i]);
     }
+    terrain_free(&world->terrain);
     free(world);
     free((void *)settings.pads.items);
     return program_status(ok, &err);

@@ -83,3 +83,17 @@ bool probe_vehicles(int64_t count)
     json_decref(fleet);
     return ready_count >= count;
 }
+
+bool probe_all_landed(void)
+{
+    struct error err;
+    json_t *fleet = ipc_call(&IPC_GROUND, "fleet", NULL, PROBE_TIMEOUT_MS, &err);
+    json_t *drones = json_object_get(fleet, "drones");
+    bool are_landed = drones;
+
+    for (size_t i = 0; i < json_array_size(drones); i++) {
+        are_landed &= !json_is_false(json_object_get(json_array_get(drones, i), "landed"));
+    }
+    json_decref(fleet);
+    return are_landed;
+}

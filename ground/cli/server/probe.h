@@ -16,3 +16,6 @@ bool probe_daemon(const struct ipc_peer *peer);
 
 /* Whether the ground has at least `count` vehicles that are ready to fly. */
 bool probe_vehicles(int64_t count);
+
+/* Whether the ground answers, and knows of no vehicle that is in the air. */
+bool probe_all_landed(void);

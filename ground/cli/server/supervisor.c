@@ -70,6 +70,22 @@ json_t *supervisor_describe(const struct supervisor *supervisor)
     return children;
 }
 
+void supervisor_remove(struct supervisor *supervisor, const char *name)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < supervisor->count; i++) {
+        struct child *child = supervisor->children[i];
+        if (strcmp(child->name, name) == 0) {
+            child_stop(child);
+            child_free(child);
+        } else {
+            supervisor->children[kept++] = child;
+        }
+    }
+    supervisor->count = kept;
+}
+
 void supervisor_stop_after(struct supervisor *supervisor, const struct child *last)
 {
     for (size_t i = supervisor->count; i-- > 0 && supervisor->children[i] != last;) {

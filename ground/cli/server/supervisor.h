@@ -31,6 +31,9 @@ void supervisor_restart_ended(struct supervisor *supervisor);
  * "problem". */
 json_t *supervisor_describe(const struct supervisor *supervisor);
 
+/* Stops the child with this name, if there is one, and frees it. */
+void supervisor_remove(struct supervisor *supervisor, const char *name);
+
 /* Stops the children that were added after `last`, in reverse order. */
 void supervisor_stop_after(struct supervisor *supervisor, const struct child *last);
 

@@ -23,6 +23,7 @@
 #include "ground/cli/shared/commands.h"
 #include "ground/cli/sim/demo.h"
 #include "ground/cli/sim/sim_sky.h"
+#include "ground/cli/sim/sim_terrain.h"
 #include "ground/cli/sim/sitl.h"
 #include "ground/sim_setup/sim_settings.h"
 #include "ground/sim_setup/sim_site.h"
@@ -41,6 +42,7 @@ struct sim {
     int64_t relay_port;
     char radio[32];
     char arducopter_path[PATH_MAX];
+    struct db *fleet;
     struct sim_site site;
     struct sim_sky sky;
     struct clock clock;
@@ -119,9 +121,15 @@ static int64_t autopilot_port(const struct sim *sim, int64_t id)
     return sim->relay_port + FLEET_PORT_STEP * id;
 }
 
+static struct child *replace_program(struct sim *sim, const char *name, const char *program)
+{
+    supervisor_remove(&sim->server.supervisor, name);
+    return server_add_program(&sim->server, name, program);
+}
+
 static bool start_simulator(struct sim *sim, struct error *err)
 {
-    struct child *child = server_add_program(&sim->server, "simulator", "bandada-simulator");
+    struct child *child = replace_program(sim, "simulator", "bandada-simulator");
 
     for (int64_t i = 0; i < sim->vehicles && !sim->arducopter; i++) {
         child_option(child, "--pad", "%.7f,%.7f", sim->site.pads[i].latitude_deg,
@@ -134,7 +142,11 @@ static bool start_simulator(struct sim *sim, struct error *err)
     child_option(child, "--gps-error", "%g", sim->gps_error);
     child_option(child, "--loss", "%g", sim->loss);
     child_option(child, "--seed", "%" PRId64, sim->seed);
-    return child_start(child, err);
+    if (sim->site.terrain.cells) {
+        child_option(child, "--terrain", SIM_TERRAIN_FILE);
+    }
+    return (!sim->site.terrain.cells || sim_terrain_write(&sim->site, err)) &&
+           child_start(child, err);
 }
 
 static bool start_arducopter(struct sim *sim, int64_t id, struct error *err)
@@ -143,7 +155,7 @@ static bool start_arducopter(struct sim *sim, int64_t id, struct error *err)
         .program = sim->arducopter_path,
         .id = id,
         .pad = sim->site.pads[id - 1],
-        .pad_altitude_m = sim->site.elevation_m,
+        .pad_altitude_m = sim->site.elevation_m + sim_site_pad_height_m(&sim->site, (size_t)id - 1),
         .port = autopilot_port(sim, id),
         .endurance_s = sim->server.settings.endurance_s,
         .clock = &sim->clock,
@@ -156,7 +168,7 @@ static bool start_vehicle(struct sim *sim, int64_t id, struct error *err)
 {
     const struct settings *settings = &sim->server.settings;
     char *name = text_format("vehicle-%" PRId64, id);
-    struct child *child = server_add_program(&sim->server, name, "bandada-vehicle");
+    struct child *child = replace_program(sim, name, "bandada-vehicle");
 
     child_option(child, "--id", "%" PRId64, id);
     child_option(child, "--data", "%s", name);
@@ -165,6 +177,10 @@ static bool start_vehicle(struct sim *sim, int64_t id, struct error *err)
     child_option(child, "--key", "../" MESH_KEY_FILE);
     child_option(child, "--radio", "%s", sim->radio);
     server_pass_fleet_settings(&sim->server, child);
+    if (sim->site.terrain.cells) {
+        child_option(child, "--pad-height", "%.2f",
+                     sim_site_pad_height_m(&sim->site, (size_t)id - 1));
+    }
     child_option(child, "--autopilot", "udp:%" PRId64, autopilot_port(sim, id));
     child_argument(child, "--set-parameters");
     child_option(child, "--battery-pack", "3S-LiPo"); /* in our simulator and in SITL alike */
@@ -179,6 +195,16 @@ static bool start_vehicle(struct sim *sim, int64_t id, struct error *err)
     return child_start(child, err);
 }
 
+static bool start_vehicles(struct sim *sim, struct error *err)
+{
+    bool ok = true;
+
+    for (int64_t id = 1; ok && id <= sim->vehicles; id++) {
+        ok = start_vehicle(sim, id, err) && (!sim->arducopter || start_arducopter(sim, id, err));
+    }
+    return ok;
+}
+
 static bool configure_radio(struct sim *sim, struct error *err)
 {
     struct settings *settings = &sim->server.settings;
@@ -191,16 +217,36 @@ static bool configure_radio(struct sim *sim, struct error *err)
     return true;
 }
 
+static bool place_vehicles(struct sim *sim, struct error *err)
+{
+    return sim_site_prepare(&sim->site, sim->fleet, (size_t)sim->vehicles,
+                            sim->server.settings.limits.shares_heights, err);
+}
+
 static bool prepare_site(struct sim *sim, struct error *err)
 {
-    struct db *fleet = db_open_fleet(DATA_FLEET_DB, err);
-    bool ok = fleet && sim_site_store(&sim->site, fleet, err);
+    sim->fleet = db_open_fleet(DATA_FLEET_DB, err);
+    bool ok = sim->fleet && sim_site_store(&sim->site, sim->fleet, err);
 
     site_report_print_remarks(&sim->site.given);
-    ok = ok && sim_site_prepare(&sim->site, fleet, (size_t)sim->vehicles,
-                                sim->server.settings.limits.shares_heights, err);
-    db_close(fleet);
-    return ok;
+    return ok && place_vehicles(sim, err);
+}
+
+/* The ground takes a changed model only when every vehicle is down, and so does the simulation. */
+static void follow_terrain(struct sim *sim)
+{
+    struct error err;
+
+    if (!sim_terrain_has_changed(&sim->site, sim->fleet) || !probe_all_landed()) {
+        return;
+    }
+    sim_site_free(&sim->site);
+    if (place_vehicles(sim, &err) && start_simulator(sim, &err) && start_vehicles(sim, &err)) {
+        log_info("the site's ground has changed, so the simulated vehicles start afresh on it");
+    } else {
+        log_warning("the simulated vehicles cannot stand on the site's new ground: %s",
+                    err.message);
+    }
 }
 
 static bool start(struct sim *sim, struct error *err)
@@ -215,11 +261,8 @@ static bool start(struct sim *sim, struct error *err)
               clock_start(&sim->clock, DATA_CLOCK, sim->speed, is_paced, err) &&
               sim_sky_start(&sim->sky, &sim->site.given, (uint64_t)sim->seed,
                             clock_now_ms(&sim->clock), err) &&
-              start_simulator(sim, err) && server_start(server, err);
+              start_simulator(sim, err) && server_start(server, err) && start_vehicles(sim, err);
 
-    for (int64_t id = 1; ok && id <= sim->vehicles; id++) {
-        ok = start_vehicle(sim, id, err) && (!sim->arducopter || start_arducopter(sim, id, err));
-    }
     for (int64_t since_ms = monotonic_ms(); ok && !probe_vehicles(sim->vehicles);) {
         ok = server_keep_waiting(server, "the vehicles", since_ms, err);
     }
@@ -236,6 +279,7 @@ static void announce(struct sim *sim)
     if (sim->site.given.point_count == 0) {
         printf("          `bandada site grid AREA --spacing METRES` covers an area with points\n");
     }
+    sim_terrain_announce(&sim->site, (size_t)sim->vehicles);
     sim_sky_announce(&sim->sky);
     printf("vehicles: %" PRId64 " %s, at %g times real time%s\n", sim->vehicles,
            sim->arducopter ? "on ArduCopter SITL" : "simulated", sim->speed,
@@ -259,17 +303,15 @@ static void announce(struct sim *sim)
 
 static bool run(struct sim *sim, struct error *err)
 {
-    struct demo demo = { 0 };
+    struct demo demo = { .fleet = sim->fleet };
     int64_t save_ms = 0;
 
-    if (sim->demo && !(demo.fleet = db_open_fleet(DATA_FLEET_DB, err))) {
-        return false;
-    }
     announce(sim);
     do {
         if (sim->demo) {
             demo_step(&demo);
         }
+        follow_terrain(sim);
         if (monotonic_ms() >= save_ms) {
             save_ms = monotonic_ms() + CLOCK_SAVE_PERIOD_MS;
             if (!clock_save(&sim->clock, DATA_CLOCK, err)) {
@@ -277,7 +319,6 @@ static bool run(struct sim *sim, struct error *err)
             }
         }
     } while (server_supervise(&sim->server));
-    db_close(demo.fleet);
     return true;
 }
 
@@ -294,6 +335,8 @@ int command_sim(int argc, char **argv)
                site_read_file(sim.site_file, KIND_UNSPECIFIED, &sim.site.given, &err)) &&
               sim_sky_read(&sim.sky, &err) && ensure_data_folder(&sim, &err) &&
               server_prepare(&sim.server, &err) && start(&sim, &err) && run(&sim, &err);
+
+    db_close(sim.fleet);
     int status = server_finish(&sim.server, ok, &err);
 
     if (sim.temporary_data && !file_remove_folder(sim.temporary_data, &err)) {
@@ -301,6 +344,6 @@ int command_sim(int argc, char **argv)
     }
     free(sim.temporary_data);
     buffer_free(&sim.sky.text);
-    site_free(&sim.site.given);
+    sim_site_free(&sim.site);
     return status;
 }

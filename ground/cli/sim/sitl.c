@@ -53,8 +53,9 @@ static bool write_parameters(const char *folder, double endurance_s, struct erro
 bool sitl_start(struct supervisor *supervisor, const struct sitl_config *config, struct error *err)
 {
     char *name = text_format("arducopter-%" PRId64, config->id);
-    struct child *child = supervisor_add(supervisor, name, config->program);
 
+    supervisor_remove(supervisor, name);
+    struct child *child = supervisor_add(supervisor, name, config->program);
     child_use_own_folder(child);
     child_argument(child, "--wipe");
     child_option(child, "--model", "quad");
@@ -62,7 +63,7 @@ bool sitl_start(struct supervisor *supervisor, const struct sitl_config *config,
     child_option(child, "--sysid", "%" PRId64, config->id);
     child_option(child, "--speedup", "%g", config->clock->rate);
     child_option(child, "--start-time", "%" PRId64, clock_now_ms(config->clock) / 1000);
-    child_option(child, "--home", "%.7f,%.7f,%g,0", config->pad.latitude_deg,
+    child_option(child, "--home", "%.7f,%.7f,%.2f,0", config->pad.latitude_deg,
                  config->pad.longitude_deg, config->pad_altitude_m);
     child_option(child, "--serial0", "udpclient:127.0.0.1:%" PRId64, config->port);
     /* SITL's default ports would clash between instances, and would listen on every interface. */

@@ -16,4 +16,5 @@ struct sitl_config {
     const struct clock *clock;
 };
 
+/* Replaces the vehicle's earlier instance, if it has one. */
 bool sitl_start(struct supervisor *supervisor, const struct sitl_config *config, struct error *err);

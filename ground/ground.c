@@ -79,6 +79,7 @@ struct ground {
     struct backfill_gaps backfill;
     struct track_check track_check;
     struct traffic_relay traffic;
+    struct terrain_sender terrain_sender;
     struct downlink downlink;
     struct status_repeater repeater;
     struct uplink uplink;
@@ -312,7 +313,9 @@ static void connect_radio(struct ground *ground)
                                                 .backfill = &ground->backfill };
     ground->traffic =
         (struct traffic_relay){ .fleet = &ground->fleet, .journal = &ground->journal };
+    ground->terrain_sender.copy = &ground->fleet.terrain.copy;
     ground->downlink = (struct downlink){
+        .terrain_sender = &ground->terrain_sender,
         .batches = &ground->batches,
         .script_sender = &ground->script_sender,
         .script_recorder = &ground->script_recorder,
@@ -331,6 +334,7 @@ static void connect_radio(struct ground *ground)
     ground->repeater.fleet = &ground->fleet;
     ground->repeater.watch = &ground->radio_watch;
     ground->uplink = (struct uplink){
+        .terrain_sender = &ground->terrain_sender,
         .script_sender = &ground->script_sender,
         .script_recorder = &ground->script_recorder,
         .upgrades = &ground->upgrades,

@@ -27,6 +27,7 @@
 #define PACK_FILE "battery"
 #define SCRIPTS_FILE "ground-scripts.json"
 #define FLOWN_FILE "flown-scripts.json"
+#define TERRAIN_FILE "terrain.json"
 
 enum {
     READ_BYTES = 4096,
@@ -116,6 +117,13 @@ static bool append_results(void *program, const char *text)
     struct error err;
 
     return note_saving(program, file_append_durably(RESULTS_FILE, text, &err), &err);
+}
+
+static bool save_terrain(void *program, const char *text)
+{
+    struct error err;
+
+    return note_saving(program, file_replace_durably(TERRAIN_FILE, text, &err), &err);
 }
 
 /* The gauge tries again after a failure, and does without the file if it must. */
@@ -258,10 +266,12 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     struct buffer saved_pack = { 0 };
     struct buffer saved_scripts = { 0 };
     struct buffer saved_runs = { 0 };
+    struct buffer saved_terrain = { 0 };
 
     /* A failure is ignored, because a new vehicle has none of these files. */
     file_read(SCRIPTS_FILE, MAX_SCRIPTS_BYTES, &saved_scripts, err);
     file_read(FLOWN_FILE, MAX_SCRIPTS_BYTES, &saved_runs, err);
+    file_read(TERRAIN_FILE, MAX_OUTBOX_BYTES, &saved_terrain, err);
     file_read(PACK_FILE, READ_BYTES, &saved_pack, err);
     file_read(OUTBOX_FILE, MAX_OUTBOX_BYTES, &saved, err);
     file_read(RESULTS_FILE, MAX_RESULTS_BYTES, &saved_results, err);
@@ -279,6 +289,8 @@ static bool run(struct program *program, struct vehicle_options *options, struct
                                                 (char *)SCRIPTS_FILE, .saved = saved_scripts.data };
     config->flown_store = (struct text_store){ config->store.runner, save_scripts,
                                                (char *)FLOWN_FILE, .saved = saved_runs.data };
+    config->terrain_store = (struct text_store){ config->store.runner, save_terrain, program,
+                                                 .saved = saved_terrain.data };
     config->reading = job_thread_runner(program->reading);
     config->scripts = (struct script_folders){ DATA_LUA, options->lua, shipped };
     if (!config->is_preflight_check) {
@@ -304,6 +316,7 @@ static bool run(struct program *program, struct vehicle_options *options, struct
     buffer_free(&saved_pack);
     buffer_free(&saved_scripts);
     buffer_free(&saved_runs);
+    buffer_free(&saved_terrain);
     free(shipped);
     return ok;
 }

@@ -76,7 +76,7 @@ void vehicle_options_parse(struct vehicle_options *options, int argc, char **arg
         TDMA_OPTIONS(config->mesh.schedule),
         FLEET_LIMIT_OPTIONS(config->limits),
         { "pad-height", OPTION_REAL, &config->pad_height_m, "METRES",
-          "the pad's height above the site's datum", .min = -100, .max = 25 },
+          "the pad's height above the site's datum", .min = -500, .max = 500 },
         PACK_OPTION(pack),
         { "sensor", OPTION_TEXT, &main_sensor.driver, "NAME",
           "the main sensor's driver in lua/sensors", .check = script_check_name },

@@ -263,6 +263,24 @@ static void check_radio(const struct preflight_check *check, struct findings *fi
     }
 }
 
+static void check_terrain(const struct preflight_check *check, struct findings *findings)
+{
+    const struct vehicle_config *config = check->config;
+
+    if (!received_terrain_allows_take_off(check->readiness->terrain)) {
+        note(findings, false, "terrain",
+             "the site's terrain has not yet arrived and been saved: give the check longer with "
+             "--wait, and check that the data folder can be written");
+    } else if (!readiness_allows_pad_height(check->readiness)) {
+        note(findings, false, "terrain",
+             "pad-height must be from -100 to 25 m, unless the site has an elevation model");
+    } else if (config->limits.has_terrain) {
+        note(findings, true, "terrain",
+             "a copy in cells of %.0f m; with a lift of %d m, the vehicle returns at %.0f m",
+             config->terrain->cell_m, config->limits.lift_m, config_return_height_m(config));
+    }
+}
+
 static void check_sensors(const struct sensor_checks *checks, struct findings *findings)
 {
     const struct equipment *equipment = &checks->inventory->equipment;
@@ -323,6 +341,7 @@ bool preflight_check_report(const struct preflight_check *check, struct buffer *
 
     check_autopilot(check, &findings);
     check_radio(check, &findings);
+    check_terrain(check, &findings);
     check_sensors(check->sensors, &findings);
     check_camera(check->autopilot, &findings);
     return findings.all_ok;

@@ -82,6 +82,7 @@ struct mesh_status status_build(const struct status *status)
         .scripts_hash = status->scripts_hash,
         .has_other_scripts = status->has_other_scripts,
         .zones_hash = orders->geofence->hash,
+        .terrain = received_terrain_in_force(status->readiness->terrain),
         .is_fenced = geofence_is_enforced(orders->geofence),
         .time_ms = vehicle_clock_fleet_ms(status->clock),
         .was_driven = orders->was_manual,

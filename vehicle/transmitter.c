@@ -118,6 +118,21 @@ static void add_script_notices(const struct transmitter *transmitter, struct mes
     }
 }
 
+/* In a small slot, it takes the place of the teleop address in every other status. */
+static void add_terrain_request(const struct transmitter *transmitter, struct mesh_message *message)
+{
+    struct mesh_status *status = &message->status;
+
+    status->terrain_request = received_terrain_request(transmitter->terrain);
+    if (!status->terrain_request.is_present || mesh_fits(transmitter->node, message)) {
+        return;
+    }
+    if (transmitter->turn_count % 2 == 0) {
+        status->teleop.address = status->teleop.port = 0;
+    }
+    status->terrain_request.is_present = mesh_fits(transmitter->node, message);
+}
+
 /* A part takes the place of the run that it belongs to. */
 static void add_script_part(const struct transmitter *transmitter, struct mesh_message *message)
 {
@@ -188,7 +203,7 @@ static void fill_room(struct transmitter *transmitter, struct mesh_message *mess
     }
 }
 
-/* When the slot is short of room, the teleop address is left out first, and then the intent. Bids,
+/* When the slot is short of room, the teleop address is left out first, then the terrain, and then the intent. Bids,
  * backfill and queued results take whatever room is left. */
 static void send_status(struct transmitter *transmitter)
 {
@@ -206,12 +221,16 @@ static void send_status(struct transmitter *transmitter)
     if (!is_address_due || !mesh_fits(transmitter->node, &message)) {
         status->teleop.address = status->teleop.port = 0;
     }
+    if (!status->landed && (!is_address_due || !mesh_fits(transmitter->node, &message))) {
+        status->terrain = (struct mesh_terrain){ 0 };
+    }
     if (!mesh_fits(transmitter->node, &message)) {
         status->intent.state = INTENT_NONE;
     }
     if (status->stops.beacon_ms && !mesh_fits(transmitter->node, &message)) {
         status->stops = (struct mesh_stops){ 0 };
     }
+    add_terrain_request(transmitter, &message);
     add_script_notices(transmitter, &message);
     swarm_describe(transmitter->swarm, transmitter->node, &message);
     inventory_describe(transmitter->inventory, transmitter->node, is_address_due, &message);

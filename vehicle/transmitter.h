@@ -26,6 +26,7 @@ struct transmitter {
     struct inventory *inventory;
     struct backfill *backfill;
     const struct received_scripts *received_scripts;
+    const struct received_terrain *terrain;
     struct flown_scripts *flown_scripts;
     struct stop_relay *stop_relay;
 

@@ -33,6 +33,7 @@ struct vehicle {
     struct outbox outbox;
     struct result_queue results;
 
+    struct received_terrain terrain;
     struct geofence geofence;
     struct height_check heights;
     struct readiness readiness;
@@ -89,7 +90,7 @@ static void init_safety(struct vehicle *vehicle)
     geofence_init(&vehicle->geofence, config, autopilot);
     height_check_init(&vehicle->heights, config, &vehicle->clock, autopilot);
     readiness_init(&vehicle->readiness, config, &vehicle->clock, autopilot, &vehicle->heights,
-                   &vehicle->ground);
+                   &vehicle->ground, &vehicle->terrain);
     if (config->limits.shares_heights) {
         vehicle->separation =
             shared_heights_new_on_board(config, &vehicle->clock, autopilot, &vehicle->neighbours,
@@ -98,7 +99,7 @@ static void init_safety(struct vehicle *vehicle)
         vehicle->separation = layers_new_on_board(config, autopilot, &vehicle->neighbours);
     }
     vehicle->envelope =
-        (struct envelope){ config, autopilot, &vehicle->geofence, vehicle->separation };
+        (struct envelope){ config, autopilot, &vehicle->geofence, vehicle->separation, &vehicle->terrain };
 }
 
 static void init_manual(struct vehicle *vehicle)
@@ -206,6 +207,7 @@ static void init_reporting(struct vehicle *vehicle)
         .descent_watch = &vehicle->descent_watch,
         .received_scripts = &vehicle->received_scripts,
         .flown_scripts = &vehicle->flown_scripts,
+        .terrain = &vehicle->terrain,
     };
 }
 
@@ -215,7 +217,8 @@ struct vehicle *vehicle_new(const struct vehicle_config *config, int64_t now_ms)
 
     vehicle->config = *config;
     vehicle_clock_set(&vehicle->clock, now_ms);
-    autopilot_init(&vehicle->autopilot, &ARDUPILOT_DIALECT, config);
+    received_terrain_open(&vehicle->terrain, &vehicle->config, &vehicle->autopilot);
+    autopilot_init(&vehicle->autopilot, &ARDUPILOT_DIALECT, &vehicle->config);
     init_radio(vehicle);
     init_safety(vehicle);
     init_manual(vehicle);
@@ -239,6 +242,7 @@ void vehicle_free(struct vehicle *vehicle)
         result_queue_release(&vehicle->results);
         free(vehicle->separation);
         geofence_release(&vehicle->geofence);
+        received_terrain_release(&vehicle->terrain);
         mesh_leave(&vehicle->node);
         free(vehicle);
     }
@@ -265,6 +269,13 @@ static void start_order(struct vehicle *vehicle, const struct mesh_order *order)
     }
 }
 
+static void tend_terrain(struct vehicle *vehicle)
+{
+    if (received_terrain_tend(&vehicle->terrain, vehicle->clock.now_ms)) {
+        geofence_note_new_heights(&vehicle->geofence);
+    }
+}
+
 static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beacon, int64_t stamp_ms)
 {
     struct separation *separation = vehicle->separation;
@@ -278,6 +289,8 @@ static void hear_beacon(struct vehicle *vehicle, const struct mesh_beacon *beaco
     ground_contact_hear_beacon(&vehicle->ground, beacon);
     autopilot_set_endurance(&vehicle->autopilot, beacon->endurance_s);
     outbox_take_receipts(&vehicle->outbox, beacon, id);
+    received_terrain_hear_beacon(&vehicle->terrain, beacon);
+    tend_terrain(vehicle);
     if (geofence_hear_beacon(&vehicle->geofence, beacon)) {
         separation->note_new_zones(separation);
     }
@@ -342,8 +355,11 @@ static void hear_ground(struct vehicle *vehicle, const struct mesh_message *mess
     case MESH_AUCTION:
         swarm_hear_auction(&vehicle->swarm, &message->auction);
         break;
-    case MESH_SCRIPT_OFFER:
     case MESH_SCRIPT_PART:
+        received_terrain_hear_part(&vehicle->terrain, &message->script_part);
+        hear_scripts(vehicle, message);
+        break;
+    case MESH_SCRIPT_OFFER:
     case MESH_SCRIPT_REPLY:
         hear_scripts(vehicle, message);
         break;
@@ -524,6 +540,7 @@ void vehicle_step(struct vehicle *vehicle, int64_t now_ms)
 {
     set_time(vehicle, now_ms);
     tend_scripts(vehicle);
+    tend_terrain(vehicle);
     if (vehicle->config.is_preflight_check) {
         step_preflight_check(vehicle);
     } else {

@@ -5,7 +5,7 @@
 
 #include "core/base/memory.h"
 
-static void drop_parts(struct download_text *text)
+void download_text_drop(struct download_text *text)
 {
     free(text->bytes);
     free(text->has_byte);
@@ -15,7 +15,7 @@ static void drop_parts(struct download_text *text)
 void download_release(struct script_download *download)
 {
     for (size_t i = 0; i < download->count; i++) {
-        drop_parts(&download->texts[i]);
+        download_text_drop(&download->texts[i]);
     }
     download->count = 0;
 }
@@ -57,16 +57,17 @@ static size_t find_byte(const struct download_text *text, size_t offset, bool ha
     return found ? (size_t)(found - text->has_byte) : text->length;
 }
 
-static void add_part(struct download_text *text, const struct mesh_script_part *part)
+bool download_text_add(struct download_text *text, const struct mesh_script_part *part)
 {
     if (!text->bytes || text->length != part->whole_length) {
-        drop_parts(text);
+        download_text_drop(text);
         text->length = part->whole_length;
         text->bytes = memory_new(text->length + 1, 1);
         text->has_byte = memory_new(text->length + 1, sizeof *text->has_byte);
     }
     memcpy(text->bytes + part->offset, part->bytes, part->length);
     memset(text->has_byte + part->offset, true, part->length);
+    return find_byte(text, 0, false) == text->length;
 }
 
 /* A text that does not match its hash is fetched again. */
@@ -79,7 +80,7 @@ static void finish_text(struct download_text *text, json_t *catalog)
         catalog_add(catalog, whole);
     }
     json_decref(whole);
-    drop_parts(text);
+    download_text_drop(text);
 }
 
 bool download_hear_part(struct script_download *download, json_t *catalog,
@@ -90,8 +91,7 @@ bool download_hear_part(struct script_download *download, json_t *catalog,
         if (script_hash_label(&text->hash) != part->label) {
             continue;
         }
-        add_part(text, part);
-        if (find_byte(text, 0, false) == text->length) {
+        if (download_text_add(text, part)) {
             finish_text(text, catalog);
             download_start(download, catalog, &download->listing);
         }
@@ -100,17 +100,21 @@ bool download_hear_part(struct script_download *download, json_t *catalog,
     return false;
 }
 
+struct mesh_script_request download_text_request(const struct download_text *text, uint32_t label)
+{
+    size_t offset = text->bytes ? find_byte(text, 0, false) : 0;
+    size_t end = text->bytes ? find_byte(text, offset, true) : 0;
+
+    return (struct mesh_script_request){ true, label, (uint32_t)offset,
+                                         end < text->length ? (uint32_t)end : 0 };
+}
+
 struct mesh_script_request download_request(const struct script_download *download)
 {
     const struct download_text *text = &download->texts[0];
 
-    if (download->count == 0) {
-        return (struct mesh_script_request){ 0 };
-    }
-    size_t offset = text->bytes ? find_byte(text, 0, false) : 0;
-    size_t end = text->bytes ? find_byte(text, offset, true) : 0;
-    return (struct mesh_script_request){ true, script_hash_label(&text->hash), (uint32_t)offset,
-                                         end < text->length ? (uint32_t)end : 0 };
+    return download->count > 0 ? download_text_request(text, script_hash_label(&text->hash))
+                               : (struct mesh_script_request){ 0 };
 }
 
 void upload_hear_request(struct script_upload *upload, const struct mesh_script_request *request)
@@ -123,22 +127,29 @@ void upload_hear_request(struct script_upload *upload, const struct mesh_script_
     upload->request = *request;
 }
 
+struct mesh_script_part upload_next_part_of(const struct script_upload *upload, const void *bytes,
+                                            size_t length, size_t room)
+{
+    struct mesh_script_part part = { bytes != NULL, upload->request.label, upload->next_offset,
+                                     .whole_length = (uint32_t)length };
+
+    if (bytes) {
+        part.offset = part.offset < part.whole_length ? part.offset : 0;
+        part.length = part.whole_length - part.offset;
+        part.length = part.length < room ? part.length : room;
+        part.length = part.length < sizeof part.bytes ? part.length : sizeof part.bytes;
+        memcpy(part.bytes, (const char *)bytes + part.offset, part.length);
+    }
+    return part;
+}
+
 struct mesh_script_part upload_next_part(const struct script_upload *upload, const json_t *catalog,
                                          size_t room)
 {
     const struct mesh_script_request *request = &upload->request;
     const json_t *text = request->is_present ? catalog_find(catalog, request->label, NULL) : NULL;
-    struct mesh_script_part part = { text != NULL, request->label, upload->next_offset,
-                                     .whole_length = (uint32_t)json_string_length(text) };
 
-    if (text) {
-        part.offset = part.offset < part.whole_length ? part.offset : 0;
-        part.length = part.whole_length - part.offset;
-        part.length = part.length < room ? part.length : room;
-        part.length = part.length < sizeof part.bytes ? part.length : sizeof part.bytes;
-        memcpy(part.bytes, json_string_value(text) + part.offset, part.length);
-    }
-    return part;
+    return upload_next_part_of(upload, json_string_value(text), json_string_length(text), room);
 }
 
 /* At the end of the gap it goes back to the start, in case a part was lost. */

@@ -15,6 +15,11 @@ struct download_text {
     bool *has_byte;
 };
 
+/* One text by itself, which may be any bytes. Adding a part returns true once the text is whole. */
+bool download_text_add(struct download_text *text, const struct mesh_script_part *part);
+struct mesh_script_request download_text_request(const struct download_text *text, uint32_t label);
+void download_text_drop(struct download_text *text);
+
 /* A zeroed download wants nothing. */
 struct script_download {
     struct script_hash listing;
@@ -48,6 +53,10 @@ void upload_hear_request(struct script_upload *upload, const struct mesh_script_
  * if the catalog lacks the text. */
 struct mesh_script_part upload_next_part(const struct script_upload *upload, const json_t *catalog,
                                          size_t room);
+
+/* The same, from the bytes that the request asks for. */
+struct mesh_script_part upload_next_part_of(const struct script_upload *upload, const void *bytes,
+                                            size_t length, size_t room);
 
 /* Call this for every part that the receiver can have heard. */
 void upload_note_sent(struct script_upload *upload, const struct mesh_script_part *part);

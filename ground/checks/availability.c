@@ -66,6 +66,10 @@ static const char *on_board_hindrance(const struct fleet_vehicle *vehicle)
         return "has not yet received and saved the site's terrain and its heights: if that lasts "
                "two minutes, check its radio and its disk";
     }
+    if (status->hindrance == HINDRANCE_PAD_HEIGHT) {
+        return "has a pad-height outside -100 to 25 m, on a site with no elevation model: give "
+               "the height above the site's datum, not above sea level";
+    }
     if (status->hindrance == HINDRANCE_POOR_ALTITUDE) {
         return "has a GPS altitude that is too poor for this layer-spacing: wait for a better "
                "fix, or widen the spacing";

@@ -8,8 +8,8 @@
 
 /* Written by dispatch/terrain_watch.c. */
 struct fleet_terrain {
-    struct terrain heights; /* Above the datum. It has no cells unless limits.has_terrain. */
-    struct terrain_copy copy;
+    struct terrain heights;   /* Above the datum. It has no cells unless limits.has_terrain. */
+    struct terrain_copy copy; /* What the vehicles carry; zeroed without terrain. */
     bool is_declared_flat;
     bool is_out_of_date; /* A change of the site waits until every vehicle is down. */
 

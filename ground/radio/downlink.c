@@ -243,6 +243,7 @@ static void send_beacon(struct downlink *downlink)
     beacon->has_pairs = fleet->config->pairs.count > 1;
     beacon->endurance_s = (uint32_t)fleet->config->endurance_s;
     beacon->zones_hash = downlink->zones->transfer.hash;
+    beacon->terrain = (struct mesh_terrain){ fleet->terrain.copy.hash, fleet->limits.lift_m };
     mesh_send(downlink->node, &message);
 }
 
@@ -280,16 +281,25 @@ static bool is_any_vehicle_airborne(const struct fleet_state *fleet)
     return false;
 }
 
-/* Pairs of radios need their spare bytes for repeating the statuses of flying vehicles. */
-static void send_scripts(struct downlink *downlink)
+/* Pairs of radios need their spare bytes for repeating the statuses of flying vehicles. The
+ * terrain and the scripts take turns at going first. */
+static void send_scripts_and_terrain(struct downlink *downlink)
 {
     enum { SLOTS_PER_PART_WITH_PAIRS = 5 };
     bool is_rationed =
         downlink->fleet->config->pairs.count > 1 && is_any_vehicle_airborne(downlink->fleet);
 
-    if (!is_rationed || downlink->spare_slot_count++ % SLOTS_PER_PART_WITH_PAIRS == 0) {
-        script_recorder_send(downlink->script_recorder, downlink->node);
-        script_sender_send(downlink->script_sender, downlink->node);
+    if (is_rationed && downlink->spare_slot_count++ % SLOTS_PER_PART_WITH_PAIRS != 0) {
+        return;
+    }
+    downlink->terrain_goes_first = !downlink->terrain_goes_first;
+    if (downlink->terrain_goes_first) {
+        terrain_sender_send(downlink->terrain_sender, downlink->node, downlink->fleet->now_ms);
+    }
+    script_recorder_send(downlink->script_recorder, downlink->node);
+    script_sender_send(downlink->script_sender, downlink->node);
+    if (!downlink->terrain_goes_first) {
+        terrain_sender_send(downlink->terrain_sender, downlink->node, downlink->fleet->now_ms);
     }
 }
 
@@ -300,7 +310,7 @@ static void fill_spare_bytes(struct downlink *downlink)
     bool do_scripts_go_first = downlink->slots_without_scripts >= MOST_SLOTS_WITHOUT_SCRIPTS;
 
     if (do_scripts_go_first) {
-        send_scripts(downlink);
+        send_scripts_and_terrain(downlink);
     }
     size_t room = downlink->node->bytes_left;
     bool has_room = send_orders(downlink, DOWNLINK_SILENT_VEHICLES);
@@ -313,7 +323,7 @@ static void fill_spare_bytes(struct downlink *downlink)
     downlink->slots_without_scripts =
         is_crowded && !do_scripts_go_first ? downlink->slots_without_scripts + 1 : 0;
     if (has_room && !do_scripts_go_first) {
-        send_scripts(downlink);
+        send_scripts_and_terrain(downlink);
     }
 }
 

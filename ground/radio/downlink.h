@@ -1,5 +1,5 @@
 /* Fills the ground's radio slot: the beacon, then orders, zones, auction points, backfill
- * requests and scripts, in order of urgency. */
+ * requests, terrain and scripts, in order of urgency. */
 #pragma once
 
 #include "ground/assign/swarm_auction.h"
@@ -7,6 +7,7 @@
 #include "ground/dispatch/result_batches.h"
 #include "ground/fleet/receipts.h"
 #include "ground/radio/backfill_gaps.h"
+#include "ground/radio/terrain_sender.h"
 #include "ground/radio/traffic_relay.h"
 #include "ground/scripts/script_recorder.h"
 #include "ground/scripts/script_sender.h"
@@ -34,10 +35,12 @@ struct downlink {
     struct traffic_relay *traffic;
     struct script_sender *script_sender;
     struct script_recorder *script_recorder;
+    struct terrain_sender *terrain_sender;
 
     size_t next_to_order[DOWNLINK_ROUND_COUNT]; /* Indexes into the fleet's vehicles. */
     size_t zone_parts_sent;
     bool zones_go_first;
+    bool terrain_goes_first;
     size_t slots_without_scripts;
     size_t spare_slot_count; /* The slots that have had bytes to spare for scripts. */
 };

@@ -135,6 +135,7 @@ static void hear_status(const struct uplink *uplink, const struct mesh_status *s
     pad_centre_hear(vehicle, status);
     descent_reports_hear(uplink->journal, vehicle, status);
     script_sender_hear(uplink->script_sender, vehicle, status);
+    terrain_sender_hear(uplink->terrain_sender, status, uplink->fleet->now_ms);
     upgrade_notices_hear(uplink->upgrades, vehicle, status);
     service_hear(uplink->journal, vehicle, status);
 
@@ -190,12 +191,23 @@ static void hear_result_piece(const struct uplink *uplink, uint32_t vehicle_id,
     }
 }
 
+/* In flight the terrain cannot change, and most statuses leave it out. */
+static void fill_in_terrain(const struct fleet_state *fleet, struct mesh_status *status)
+{
+    const struct fleet_vehicle *vehicle = fleet_state_find(fleet, status->vehicle_id);
+
+    if (vehicle && !status->landed && !status->terrain.hash) {
+        status->terrain = vehicle->status.terrain;
+    }
+}
+
 void uplink_hear(const struct uplink *uplink, struct mesh_message *message)
 {
     if (!message->sender_id && !original_schema_complete(uplink->fleet, message)) {
         return;
     }
     if (message->kind == MESH_STATUS) {
+        fill_in_terrain(uplink->fleet, &message->status);
         hear_status(uplink, &message->status);
         hear_result_piece(uplink, message->sender_id, &message->status.result_piece);
     } else if (message->kind == MESH_RESULT_PIECE) {

@@ -6,6 +6,7 @@
 #include "ground/dispatch/result_batches.h"
 #include "ground/operator/vehicle_report.h"
 #include "ground/radio/backfill_gaps.h"
+#include "ground/radio/terrain_sender.h"
 #include "ground/radio/traffic_relay.h"
 #include "ground/scripts/script_recorder.h"
 #include "ground/scripts/script_sender.h"
@@ -26,6 +27,7 @@ struct uplink {
     const struct traffic_relay *traffic;
     struct script_sender *script_sender;
     struct script_recorder *script_recorder;
+    struct terrain_sender *terrain_sender;
     struct upgrade_notices *upgrades;
 };
 

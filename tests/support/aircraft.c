@@ -91,6 +91,11 @@ static bool write_runs_file(void *aircraft, const char *text)
     return write_file(aircraft, &((struct aircraft *)aircraft)->runs_file, text);
 }
 
+static bool write_terrain_file(void *aircraft, const char *text)
+{
+    return write_file(aircraft, &((struct aircraft *)aircraft)->terrain_file, text);
+}
+
 /* Returns how long the next job takes. Now and then the disk also sticks or fails for a while. */
 static int64_t disturb_disk(struct aircraft *aircraft)
 {
@@ -164,7 +169,8 @@ void aircraft_kill(struct aircraft *aircraft)
     report_ledger_note_kill(&aircraft->ledger);
     aircraft->vehicle = NULL;
     aircraft->saving = aircraft->saving_results = aircraft->saving_pack = aircraft->saving_scripts =
-        aircraft->saving_runs = aircraft->reading = (struct disk_runner){ .aircraft = aircraft };
+        aircraft->saving_runs = aircraft->saving_terrain = aircraft->reading =
+            (struct disk_runner){ .aircraft = aircraft };
     aircraft->wake_ms = INT64_MAX;
 }
 
@@ -201,6 +207,10 @@ void aircraft_boot(struct aircraft *aircraft)
                          write_runs_file,
                          aircraft,
                          aircraft->runs_file.data },
+        .terrain_store = { { submit_job, &aircraft->saving_terrain },
+                           write_terrain_file,
+                           aircraft,
+                           aircraft->terrain_file.data },
         .observer = report_ledger_observer(&aircraft->ledger),
         .scripts = { .own = aircraft->config.own_scripts, .shipped = world->scripts.shipped },
         .prefers_own_scripts = aircraft->config.prefers_own_scripts,
@@ -268,6 +278,7 @@ void aircraft_release(struct aircraft *aircraft)
     buffer_free(&aircraft->pack_file);
     buffer_free(&aircraft->scripts_file);
     buffer_free(&aircraft->runs_file);
+    buffer_free(&aircraft->terrain_file);
     buffer_free(&aircraft->to_copter);
     buffer_free(&aircraft->to_vehicle);
 }
@@ -296,6 +307,7 @@ void aircraft_step_program(struct aircraft *aircraft)
     run_due_job(&aircraft->saving_pack);
     run_due_job(&aircraft->saving_scripts);
     run_due_job(&aircraft->saving_runs);
+    run_due_job(&aircraft->saving_terrain);
     run_due_job(&aircraft->reading);
     vehicle_step(aircraft->vehicle, own_ms);
     if (!aircraft->saving.job && !aircraft->saving_results.job &&
@@ -309,6 +321,7 @@ void aircraft_step_program(struct aircraft *aircraft)
     wake_for_job(&aircraft->saving_pack);
     wake_for_job(&aircraft->saving_scripts);
     wake_for_job(&aircraft->saving_runs);
+    wake_for_job(&aircraft->saving_terrain);
     wake_for_job(&aircraft->reading);
 }
 

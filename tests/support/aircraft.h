@@ -81,11 +81,13 @@ struct aircraft {
     struct buffer pack_file;
     struct buffer scripts_file;
     struct buffer runs_file;
+    struct buffer terrain_file;
     struct disk_runner saving;
     struct disk_runner saving_results;
     struct disk_runner saving_pack;
     struct disk_runner saving_scripts;
     struct disk_runner saving_runs;
+    struct disk_runner saving_terrain;
     struct disk_runner reading;
     struct random disk_random;
     int64_t disk_stuck_until_ms;

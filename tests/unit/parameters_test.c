@@ -51,8 +51,7 @@ static void start(struct bench *bench, const char *withheld)
     const struct copter_config config = {
         .system_id = 1, .pad = { 37, -2 }, .endurance_s = 1000, .wire = { to_computer, bench }
     };
-    const struct parameter_facts facts = { .return_height_m = 40,
-                                           .ceiling_m = 120,
+    const struct parameter_facts facts = { .heights = { .return_m = 40, .ceiling_m = 120 },
                                            .may_set = true,
                                            .heartbeat_id = 161,
                                            .pack = { 3, PACK_LIPO } };

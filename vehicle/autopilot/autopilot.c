@@ -24,12 +24,23 @@ static const struct {
     { MAVLINK_SYS_STATUS, 1000000 },
 };
 
+/* Over terrain, no vehicle goes where its own return would be above the ceiling. */
+static struct parameter_heights heights_above_pad(const struct vehicle_config *config,
+                                                  bool follows_lift)
+{
+    const struct flight_limits *limits = &config->limits;
+    double return_m = config_return_height_m(config) - config->pad_height_m;
+
+    return (struct parameter_heights){
+        return_m, heights_ceiling_m(limits) - config->pad_height_m,
+        limits->has_terrain ? fmin(0, floor(return_m - limits->ceiling_m)) : 0, follows_lift };
+}
+
 void autopilot_init(struct autopilot *autopilot, const struct dialect *dialect,
                     const struct vehicle_config *config)
 {
     const struct parameter_facts facts = {
-        .return_height_m = config_return_height_m(config) - config->pad_height_m,
-        .ceiling_m = config->limits.ceiling_m - config->pad_height_m,
+        .heights = heights_above_pad(config, false),
         .lands_in_place = !heights_has_return(&config->limits, config->id),
         .shares_heights = config->limits.shares_heights,
         .may_set = config->sets_parameters,
@@ -306,6 +317,14 @@ void autopilot_request_take_off(struct autopilot *autopilot, float above_pad_m)
     request_command(autopilot, "take off", autopilot->dialect->take_off_command(above_pad_m));
 }
 
+/* An item at exactly the pad's level, as over a valley, would mean "at the present height". */
+static double item_height_m(double above_pad_m)
+{
+    static const double LEAST_M = 0.05;
+
+    return fabs(above_pad_m) < LEAST_M ? LEAST_M : above_pad_m;
+}
+
 void autopilot_request_upload(struct autopilot *autopilot, const struct mission_item *items,
                               size_t count)
 {
@@ -313,7 +332,9 @@ void autopilot_request_upload(struct autopilot *autopilot, const struct mission_
 
     for (size_t i = 0; i < count; i++) {
         above_pad[i] = items[i];
-        above_pad[i].height_m -= items[i].command == MAV_CMD_NAV_LAND ? 0 : autopilot->pad_height_m;
+        if (items[i].command != MAV_CMD_NAV_LAND) {
+            above_pad[i].height_m = item_height_m(items[i].height_m - autopilot->pad_height_m);
+        }
     }
     request_begin_upload(&autopilot->request, &autopilot->link, above_pad, count,
                          autopilot->dialect->first_item_seq);
@@ -345,6 +366,12 @@ bool autopilot_has_pending_request(const struct autopilot *autopilot)
 void autopilot_set_site(struct autopilot *autopilot, bool has_zones, double reach_m)
 {
     parameters_set_site(&autopilot->parameters, has_zones, reach_m);
+}
+
+void autopilot_set_heights(struct autopilot *autopilot, const struct vehicle_config *config,
+                           bool follows_lift)
+{
+    parameters_set_heights(&autopilot->parameters, heights_above_pad(config, follows_lift));
 }
 
 void autopilot_choose_failsafes(struct autopilot *autopilot, bool lands_in_place)

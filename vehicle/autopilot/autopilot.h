@@ -84,6 +84,11 @@ bool autopilot_has_pending_request(const struct autopilot *autopilot);
  * home to the farthest place that the site allows. */
 void autopilot_set_site(struct autopilot *autopilot, bool has_zones, double reach_m);
 
+/* Call when the config's heights may have changed. If they follow the ground's lift, the return
+ * height and the fence's ceiling are corrected even if this program may change nothing else. */
+void autopilot_set_heights(struct autopilot *autopilot, const struct vehicle_config *config,
+                           bool follows_lift);
+
 /* Makes the autopilot's failsafes land in place, or return. The second says what they would do. */
 void autopilot_choose_failsafes(struct autopilot *autopilot, bool lands_in_place);
 bool autopilot_failsafes_land(const struct autopilot *autopilot);

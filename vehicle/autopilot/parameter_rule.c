@@ -15,12 +15,17 @@ double parameter_value(const struct parameter_facts *facts, const char *name)
 
 struct parameter_verdict parameter_should_be(double wanted)
 {
-    return (struct parameter_verdict){ wanted, false };
+    return (struct parameter_verdict){ .wanted = wanted };
+}
+
+struct parameter_verdict parameter_should_be_height(const struct parameter_facts *facts, double wanted)
+{
+    return (struct parameter_verdict){ wanted, .follows_lift = facts->heights.follows_lift };
 }
 
 struct parameter_verdict parameter_user_must_set(double wanted)
 {
-    return (struct parameter_verdict){ wanted, true };
+    return (struct parameter_verdict){ wanted, .is_left_to_user = true };
 }
 
 /* The limits are compared as floats, as the autopilot holds them, so that 0.6 is not under 0.6. */

@@ -12,10 +12,17 @@ enum { PARAMETER_MAX_RULES = 64, PARAMETER_MAX_NAMES = 2 };
 
 struct parameter_rule;
 
-/* Everything that a parameter's safe value may depend on. Heights are above the pad. */
-struct parameter_facts {
-    double return_height_m;
+/* Above the pad. */
+struct parameter_heights {
+    double return_m;
     double ceiling_m;
+    double lowest_m;   /* that a flight may reach; 0 unless the site has a valley */
+    bool follows_lift; /* the ground chooses them, so this program sets them in any case */
+};
+
+/* Everything that a parameter's safe value may depend on. */
+struct parameter_facts {
+    struct parameter_heights heights;
     bool may_set;          /* this program may change parameters */
     uint8_t heartbeat_id;  /* the system id of this computer's heartbeats */
     struct pack pack;      /* the one that is fitted, as far as it is known */
@@ -34,6 +41,7 @@ struct parameter_facts {
 struct parameter_verdict {
     double wanted;        /* NAN if no one value can be named */
     bool is_left_to_user; /* this program must not set it */
+    bool follows_lift;    /* this program sets it, even if it may change no other parameter */
 };
 
 struct parameter_judge;
@@ -77,6 +85,7 @@ struct failsafe_action {
 double parameter_value(const struct parameter_facts *facts, const char *name);
 
 struct parameter_verdict parameter_should_be(double wanted);
+struct parameter_verdict parameter_should_be_height(const struct parameter_facts *facts, double wanted);
 struct parameter_verdict parameter_user_must_set(double wanted);
 
 /* Accepts `least` to `most`, and otherwise sets `usual`. */

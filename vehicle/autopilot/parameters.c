@@ -46,6 +46,11 @@ static bool is_correctable(const struct parameter *parameter)
            islessgreater(parameter->value, parameter->wanted);
 }
 
+static bool may_correct(const struct parameters *parameters, const struct parameter *parameter)
+{
+    return (parameters->facts.may_set || parameter->follows_lift) && is_correctable(parameter);
+}
+
 static struct parameter_verdict judge_one(const struct parameters *parameters, size_t index)
 {
     const struct parameter_facts *facts = &parameters->facts;
@@ -74,6 +79,7 @@ static void judge_all(struct parameters *parameters)
             struct parameter_verdict verdict = judge_one(parameters, i);
             parameter->wanted = (float)(verdict.wanted * parameter->name->per_unit);
             parameter->is_left_to_user = verdict.is_left_to_user;
+            parameter->follows_lift = verdict.follows_lift;
         }
         parameters->are_known &= is_resolved(parameter);
         parameters->are_complete &=
@@ -117,6 +123,17 @@ void parameters_set_pack(struct parameters *parameters, struct pack pack, bool i
     if (!pack_equals(pack, facts->pack) || is_in_doubt != facts->is_pack_in_doubt) {
         facts->pack = pack;
         facts->is_pack_in_doubt = is_in_doubt;
+        judge_all(parameters);
+    }
+}
+
+void parameters_set_heights(struct parameters *parameters, struct parameter_heights heights)
+{
+    const struct parameter_heights *old = &parameters->facts.heights;
+
+    if (heights.return_m != old->return_m || heights.ceiling_m != old->ceiling_m ||
+        heights.lowest_m != old->lowest_m || heights.follows_lift != old->follows_lift) {
+        parameters->facts.heights = heights;
         judge_all(parameters);
     }
 }
@@ -178,7 +195,7 @@ bool parameters_hear(struct parameters *parameters, const struct mavlink_param_v
         FOR_EACH_NAME (name, &parameters->facts.rules[i]) {
             if (strncmp(value->param_id, name->text, sizeof value->param_id) == 0 &&
                 (parameter->name != name || parameter->value != value->param_value)) {
-                if (parameters->facts.may_set && is_correctable(parameter) &&
+                if (may_correct(parameters, parameter) &&
                     value->param_value == parameter->wanted) {
                     log_info("changed the autopilot's %s from %g to %g", name->text,
                              parameter->value, parameter->wanted);
@@ -213,8 +230,7 @@ static bool attend_to(struct parameters *parameters, struct autopilot_link *link
                       bool is_armed)
 {
     struct parameter *parameter = &parameters->list[index];
-    bool corrects = parameters->facts.may_set && parameters->are_complete && !is_armed &&
-                    is_correctable(parameter);
+    bool corrects = parameters->are_complete && !is_armed && may_correct(parameters, parameter);
     int64_t period_ms = corrects || !is_resolved(parameter) ? RETRY_MS : WATCH_PERIOD_MS;
 
     if (is_safe(parameters, index) || link->now_ms - parameter->asked_ms < period_ms) {

@@ -13,6 +13,7 @@ struct parameter {
     float value;                       /* in that name's unit, as is `wanted` */
     float wanted;
     bool is_left_to_user;
+    bool follows_lift;
     const struct failsafe_action *action; /* NULL for most parameters */
     bool is_switching;                    /* another action has been sent, and not yet answered */
     int miss_count;            /* requests that were ignored while others were answered */
@@ -47,6 +48,7 @@ void parameters_init(struct parameters *parameters, const struct dialect *dialec
 void parameters_forget(struct parameters *parameters);
 
 void parameters_set_pack(struct parameters *parameters, struct pack pack, bool is_in_doubt);
+void parameters_set_heights(struct parameters *parameters, struct parameter_heights heights);
 void parameters_set_site(struct parameters *parameters, bool has_zones, double reach_m);
 
 /* Returns true if the value is new. */

@@ -10,7 +10,7 @@
 static const double SIDEWAYS_M = 2;
 static const double UP_OR_DOWN_M = MARGIN_HEIGHT_HOLDING_M / 2;
 
-static const double LEAST_ABOVE_PAD_M = 5;
+static const double LEAST_ABOVE_GROUND_M = 5;
 
 /* The radio rounds a space's heights to centimetres. */
 static const double ROUNDING_M = 0.01;
@@ -44,14 +44,26 @@ static const char *judge_landing(enum order_kind kind, bool is_last_item, bool i
     return is_last_item ? NULL : "a landing must be the last item";
 }
 
-static const char *judge_height(const struct vehicle_config *config,
+/* The ground has cleared the order by a finer model than the vehicle's copy. So over terrain, this
+ * refuses only a height that is wrong even if the lowest ground of the copy is beneath it. */
+static bool is_too_low(const struct vehicle_config *config, struct geo_point place, double height_m)
+{
+    double ground_m = config->limits.has_terrain
+                          ? config_ground_near(config, place, 0, height_m).low_m
+                          : config->pad_height_m;
+
+    return height_m < ground_m + LEAST_ABOVE_GROUND_M;
+}
+
+static const char *judge_height(const struct vehicle_config *config, struct geo_point here,
                                 const struct mission_item *item)
 {
-    if (item->height_m > config->limits.ceiling_m) {
+    if (item->height_m > heights_ceiling_m(&config->limits)) {
         return "an item is above the ceiling";
     }
-    if (item->height_m < config->pad_height_m + LEAST_ABOVE_PAD_M) {
-        return "an item is less than 5 m above this vehicle's pad";
+    if (is_too_low(config, item->command == MAV_CMD_NAV_TAKEOFF ? here : item->place, item->height_m)) {
+        return config->limits.has_terrain ? "an item is less than 5 m above the ground"
+                                          : "an item is less than 5 m above this vehicle's pad";
     }
     return item->command == MAV_CMD_NAV_TAKEOFF &&
                    fabs(item->height_m - config_cruise_height_m(config)) > UP_OR_DOWN_M
@@ -96,7 +108,7 @@ const char *envelope_judge_mission(const struct envelope *envelope,
         }
         refusal = item->command == MAV_CMD_NAV_LAND
                       ? judge_landing(kind, item + 1 == items + count, passed == route->length)
-                      : judge_height(envelope->config, item);
+                      : judge_height(envelope->config, autopilot->state.place, item);
     }
     return refusal;
 }
@@ -151,11 +163,14 @@ const char *envelope_judge_goal(const struct envelope *envelope,
     if (order->kind != ORDER_MEASURE || flight->has_result) {
         return MUST_STAY;
     }
-    double height_m = order->route[order->route_length - 1].height_m;
-    return height_m > heights_top_m(&config->limits) ||
-                   height_m < config->pad_height_m + LEAST_ABOVE_PAD_M
-               ? "the point is above shared-top, or less than 5 m above the pad"
-               : NULL;
+    const struct mesh_waypoint *target = &order->route[order->route_length - 1];
+    if (target->height_m <= heights_top_m(&config->limits) &&
+        !is_too_low(config, target->point, target->height_m)) {
+        return NULL;
+    }
+    return config->limits.has_terrain
+               ? "the point is above shared-top, or less than 5 m above the ground"
+               : "the point is above shared-top, or less than 5 m above the pad";
 }
 
 const char *envelope_judge_work(const struct cleared_flight *flight)
@@ -193,8 +208,10 @@ const char *envelope_judge_move(const struct envelope *envelope,
         return "is not in a straight line through the order's space";
     }
     if (to->height_m > heights_top_m(&config->limits) + ROUNDING_M ||
-        to->height_m < config->pad_height_m + LEAST_ABOVE_PAD_M) {
-        return "is above this vehicle's limit, or less than 5 m above its pad";
+        is_too_low(config, to->point, to->height_m)) {
+        return config->limits.has_terrain
+                   ? "is above this vehicle's limit, or less than 5 m above the ground"
+                   : "is above this vehicle's limit, or less than 5 m above its pad";
     }
     return keeps_to_zones(envelope, from, to) ? NULL
                                               : "leads too near the fence or a keep-out area";
@@ -215,6 +232,9 @@ const char *envelope_judge_arming(const struct envelope *envelope, enum order_ki
     }
     if (envelope->geofence->hash && !geofence_is_enforced(envelope->geofence)) {
         return "the autopilot does not have the fence";
+    }
+    if (!received_terrain_allows_take_off(envelope->terrain)) {
+        return "it has not yet received and saved the site's terrain";
     }
     if (link_has_id_clash(&autopilot->link)) {
         return "another device has this computer's MAVLink system id: run bandada-vehicle check";

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "vehicle/safety/geofence.h"
+#include "vehicle/safety/received_terrain.h"
 #include "vehicle/separation/separation.h"
 
 /* The envelope has no state of its own. These are the modules that it reads. */
@@ -12,6 +13,7 @@ struct envelope {
     const struct autopilot *autopilot;
     const struct geofence *geofence;
     const struct separation *separation;
+    const struct received_terrain *terrain;
 };
 
 /* How far a protocol has got with the autopilot's mission. The mission may be started only after it

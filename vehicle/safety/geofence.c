@@ -61,6 +61,14 @@ static bool adopt(struct geofence *geofence, const struct zones *zones, uint32_t
     return true;
 }
 
+void geofence_note_new_heights(struct geofence *geofence)
+{
+    if (geofence->hash) {
+        const struct zones zones = geofence->zones;
+        adopt(geofence, &zones, geofence->hash);
+    }
+}
+
 bool geofence_hear_beacon(struct geofence *geofence, const struct mesh_beacon *beacon)
 {
     geofence->announced_hash = beacon->zones_hash;

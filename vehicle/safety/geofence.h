@@ -40,6 +40,9 @@ void geofence_release(struct geofence *geofence);
 bool geofence_hear_beacon(struct geofence *geofence, const struct mesh_beacon *beacon);
 bool geofence_hear_part(struct geofence *geofence, const struct mesh_zones_part *part);
 
+/* Call when the cruise height has changed, because other zones may reach it. */
+void geofence_note_new_heights(struct geofence *geofence);
+
 /* Tells the autopilot's rules what the zones require. geofence_tend does this too. */
 void geofence_describe_site(const struct geofence *geofence);
 

@@ -4,13 +4,15 @@ enum { DUPLICATE_ID_REMEMBERED_MS = 5000 };
 
 void readiness_init(struct readiness *readiness, const struct vehicle_config *config,
                     const struct vehicle_clock *clock, const struct autopilot *autopilot,
-                    const struct height_check *heights, const struct ground_contact *ground)
+                    const struct height_check *heights, const struct ground_contact *ground,
+                    const struct received_terrain *terrain)
 {
     *readiness = (struct readiness){ .config = config,
                                      .clock = clock,
                                      .autopilot = autopilot,
                                      .heights = heights,
-                                     .ground = ground };
+                                     .ground = ground,
+                                     .terrain = terrain };
 }
 
 void readiness_note_duplicate_id(struct readiness *readiness)
@@ -21,6 +23,15 @@ void readiness_note_duplicate_id(struct readiness *readiness)
 bool readiness_has_duplicate_id(const struct readiness *readiness)
 {
     return readiness->clock->now_ms < readiness->duplicate_id_until_ms;
+}
+
+bool readiness_allows_pad_height(const struct readiness *readiness)
+{
+    enum { LOWEST_FLAT_PAD_M = -100, HIGHEST_FLAT_PAD_M = 25 };
+    const struct vehicle_config *config = readiness->config;
+
+    return config->limits.has_terrain || (config->pad_height_m >= LOWEST_FLAT_PAD_M &&
+                                          config->pad_height_m <= HIGHEST_FLAT_PAD_M);
 }
 
 static enum hindrance position_hindrance(const struct autopilot *autopilot)
@@ -60,6 +71,12 @@ enum hindrance readiness_hindrance(const struct readiness *readiness)
     }
     if (autopilot_doubts_position(autopilot)) {
         return position_hindrance(autopilot);
+    }
+    if (!received_terrain_allows_take_off(readiness->terrain)) {
+        return HINDRANCE_TERRAIN;
+    }
+    if (!readiness_allows_pad_height(readiness)) {
+        return HINDRANCE_PAD_HEIGHT;
     }
     if (!parameters_are_safe(&autopilot->parameters)) {
         return HINDRANCE_FAILSAFES;

@@ -10,8 +10,8 @@
  * neighbour to drift, and for the rounding of the places in a status. */
 #define TRAFFIC_CLEARANCE_M (MARGIN_BESIDE_M + MARGIN_TRACKING_ERROR_M + 0.5)
 
-/* A height that is below every pad. A claim from this height reaches down to the ground. */
-#define TRAFFIC_BOTTOM_M (-128.0)
+/* A height that is below all the ground. A claim from this height reaches down to the ground. */
+#define TRAFFIC_BOTTOM_M (-1000.0)
 
 /* A vehicle that is this near its pad lands on it without crossing anything. */
 #define TRAFFIC_OVER_PAD_M 4.0

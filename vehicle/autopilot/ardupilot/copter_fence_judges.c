@@ -46,7 +46,7 @@ static double side_margin_m(const struct parameter_facts *facts)
 
 static double least_ceiling_m(const struct parameter_facts *facts)
 {
-    return ceil(fmax(facts->ceiling_m, facts->return_height_m) + margin_m(facts));
+    return ceil(fmax(facts->heights.ceiling_m, facts->heights.return_m) + margin_m(facts));
 }
 
 static double least_radius_m(const struct parameter_facts *facts)
@@ -81,17 +81,17 @@ struct parameter_verdict copter_judge_fence_ceiling(const struct parameter_facts
     double least_m = least_ceiling_m(facts);
 
     (void)self;
-    if (is_to_be_switched_on(facts)) {
-        return parameter_should_be(least_m + SPARE_HEIGHT_M);
+    if (is_to_be_switched_on(facts) || (facts->heights.follows_lift && enforces(facts, CEILING))) {
+        return parameter_should_be_height(facts, least_m + SPARE_HEIGHT_M);
     }
     return parameter_user_must_set(!enforces(facts, CEILING) || value >= least_m ? value : least_m);
 }
 
-/* Every flight begins and ends at the height of the pad. */
+/* Every flight begins and ends at the height of the pad, and may go lower over a valley. */
 struct parameter_verdict copter_judge_fence_floor(const struct parameter_facts *facts,
                                                   const struct parameter_judge *self, double value)
 {
-    double most_m = -margin_m(facts);
+    double most_m = facts->heights.lowest_m - margin_m(facts);
 
     (void)self;
     return parameter_user_must_set(!enforces(facts, FLOOR) || value <= most_m ? value : most_m);

@@ -117,7 +117,7 @@ static struct parameter_verdict judge_return_height(const struct parameter_facts
 {
     (void)self;
     (void)value;
-    return parameter_should_be(round(facts->return_height_m * MAVLINK_CM_PER_M) / MAVLINK_CM_PER_M);
+    return parameter_should_be_height(facts, round(facts->heights.return_m * MAVLINK_CM_PER_M) / MAVLINK_CM_PER_M);
 }
 
 /* 0 stands for the speed of any other descent. */
@@ -259,7 +259,7 @@ static const struct parameter_rule RULES[] = {
     { NAMED("FENCE_ALT_MAX"), PARAMETER_IF_PRESENT, JUDGED_BY(copter_judge_fence_ceiling),
       "with a fence: allow every height up to the ceiling setting, or lower that setting" },
     { NAMED("FENCE_ALT_MIN"), PARAMETER_IF_PRESENT, JUDGED_BY(copter_judge_fence_floor),
-      "with a floor: allow the take-off and the landing" },
+      "with a floor: allow the take-off, the landing and the lowest ground" },
     { NAMED("FENCE_ALT_MAX_TP"), PARAMETER_IF_PRESENT,
       { copter_judge_range_if_fenced, FRAME_ABOVE_HOME, FRAME_ABOVE_HOME, FRAME_ABOVE_HOME },
       "with a fence: count its ceiling from the pad" },

@@ -62,7 +62,8 @@ archives = $(patsubst %,$(BUILD)/lib/%.a,$1)
 
 PROGRAMS   := $(addprefix $(BUILD)/bin/,bandada bandada-ingest bandada-field bandada-fcgi \
                                         bandada-ground bandada-vehicle bandada-simulator \
-                                        bandada-model bandada-dry-run bandada-sky-trial bandada-gdal)
+                                        bandada-model bandada-dry-run bandada-sky-trial bandada-gdal \
+                                        bandada-import)
 SHARED     := $(addprefix $(BUILD)/share/bandada/,lua nginx www)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter %_test.c,$(SOURCES)))
 SLOW_DISK  := $(BUILD)/tests/tools/slow_disk.so
@@ -80,6 +81,7 @@ all: $(PROGRAMS) $(SHARED)
 # Each program names the folders that it may use, so a forbidden call fails to link.
 $(BUILD)/bin/bandada:           $(BUILD)/obj/ground/cli/main.o  $(call archives,ground sql core)
 $(BUILD)/bin/bandada-ground:    $(BUILD)/obj/ground/main.o      $(call archives,ground sql core)
+$(BUILD)/bin/bandada-import:    $(BUILD)/obj/ground/import/main.o $(call archives,ground sql core)
 $(BUILD)/bin/bandada-ingest:    $(BUILD)/obj/ingest/main.o      $(call archives,ingest sql core)
 $(BUILD)/bin/bandada-field:     $(BUILD)/obj/ingest/field/main.o $(call archives,ingest sql core)
 $(BUILD)/bin/bandada-model:     $(BUILD)/obj/ingest/model/main.o $(call archives,ingest core)

@@ -27,7 +27,7 @@ install-server: $(filter-out %-vehicle,$(PROGRAMS))
 	install -D -t $(DESTDIR)$(PREFIX)/bin $^
 	$(call copy-tree,www nginx)
 	install -D -m 644 -t $(SHARE)/man/man1 docs/man/bandada.1 docs/man/bandada-fcgi.1
-	for name in ingest field model ground simulator dry-run sky-trial gdal; do ln -sf bandada.1 $(SHARE)/man/man1/bandada-$$name.1; done
+	for name in ingest field model ground simulator dry-run sky-trial gdal import; do ln -sf bandada.1 $(SHARE)/man/man1/bandada-$$name.1; done
 	install -D -m 644 -t $(SHARE)/doc/bandada/manual docs/*.md
 	install -D -m 644 -t $(SHARE)/doc/bandada/core/mesh core/mesh/mesh.proto
 	ln -sfn ../../bandada/lua $(SHARE)/doc/bandada/lua

@@ -200,3 +200,5 @@
  */
 
 export {};
+
+/** @typedef {{ missionId?: number, stored: number, skippedBytes: number }} MissionImport */

@@ -8,12 +8,14 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
-enum { MAX_CELLS = 4096 };
+/* A row is held in memory, and a file may be of any size. */
+enum { MAX_CELLS = 4096, MAX_ROW_BYTES = 32 << 20 };
 
 struct reading {
     struct buffer cells; /* of the row so far, each with its terminator */
     struct csv_row row;
     size_t last_row_line;
+    size_t row_bytes;
     csv_row_handler *handle;
     void *context;
     bool ok;
@@ -69,6 +71,7 @@ static void end_row(int ending, void *context)
     reading->ok = reading->ok && reading->handle(reading->context, &reading->row, reading->err);
     reading->cells.length = 0;
     reading->row.count = 0;
+    reading->row_bytes = 0;
     reading->last_row_line = reading->row.line;
 }
 
@@ -84,8 +87,15 @@ bool csv_read_rows(const char *text, size_t length, char separator, csv_row_hand
     csv_set_delim(&parser, (unsigned char)separator);
     csv_set_blk_size(&parser, 1 << 16);
     for (text += text_bom_length(text, length); reading.ok && text < end; text += length) {
-        length = line_length(text, end);
+        length = line_length(text, end - text > MAX_ROW_BYTES ? text + MAX_ROW_BYTES + 1 : end);
         reading.row.line++;
+        reading.row_bytes += length;
+        if (reading.row_bytes > MAX_ROW_BYTES) {
+            reading.ok = FAIL(err, ERROR_INVALID, "bad_csv",
+                              "line %zu: a row is longer than 32 MB, or a quote is never closed",
+                              reading.last_row_line + 1);
+            break;
+        }
         csv_parse(&parser, text, length, end_cell, end_row, &reading);
     }
     /* A stray quote inside a cell is tolerated, but an unclosed quote that swallows the rest of the

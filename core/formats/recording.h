@@ -28,6 +28,14 @@ struct recording {
      * not describe its mission. */
     json_t *mission;
     size_t skipped_bytes;
+    bool names_no_drone; /* so the reader has numbered the aircraft from 1 */
+    /* The format does not keep every detail of a sample, so a stored sample of the same stream and
+     * time counts as the same sample, even if its fields differ. */
+    bool is_inexact;
+
+    /* When a flight log starts, for a log that has no true time; 0 if nobody has said. */
+    int64_t start_ms;
+    bool is_start_used;
 };
 
 /* Whoever reads the bytes reports how many. A mapped file's memory is then given back from time to
@@ -45,7 +53,3 @@ typedef bool recording_reader(struct recording *recording, struct recording_sink
 
 /* Reads a mission's export, or any JSON reply of a /telemetry route. */
 recording_reader recording_read_export;
-
-/* Reads a ground station's telemetry log (.tlog): MAVLink frames, each preceded by its time of
- * arrival. An aircraft's system id becomes both its drone id and its task id. */
-recording_reader recording_read_tlog;

@@ -8,12 +8,16 @@
 
 enum { DEEPEST = 100, NAME_BYTES = 32, CHUNK_BYTES = 1 << 20 };
 
+/* The text between two tags is held in memory, and a file may be of any size. */
+enum { MAX_CHUNKS_WITHOUT_TAG = 32 };
+
 struct reading {
     XML_Parser parser;
     size_t lines_before;
     char names[DEEPEST + 1][NAME_BYTES]; /* of the open elements, from 1 */
     size_t depth;
     struct buffer text;
+    int chunks_without_tag;
     xml_handler *handle;
     void *context;
     bool ok;
@@ -45,6 +49,7 @@ static void tell(struct reading *reading, const char **attributes)
 
     reading->ok = reading->handle(reading->context, &element, reading->err);
     reading->text.length = 0;
+    reading->chunks_without_tag = 0;
     if (!reading->ok) {
         XML_StopParser(reading->parser, false);
     }
@@ -97,8 +102,8 @@ static const char *explain(enum XML_Error code)
                : XML_ErrorString(code);
 }
 
-bool xml_read(const char *text, size_t length, xml_handler *handle, void *context,
-              struct error *err)
+static bool parse(const char *text, size_t length, bool is_whole, xml_handler *handle,
+                  void *context, struct error *err)
 {
     struct reading reading = { memory_require(XML_ParserCreate(NULL)), .handle = handle,
                                .context = context, .ok = true, .err = err };
@@ -115,14 +120,30 @@ bool xml_read(const char *text, size_t length, xml_handler *handle, void *contex
     XML_SetStartDoctypeDeclHandler(reading.parser, open_doctype);
     do {
         int size = end - text < CHUNK_BYTES ? (int)(end - text) : CHUNK_BYTES;
-        if (XML_Parse(reading.parser, text, size, text + size == end) != XML_STATUS_OK) {
+        if (XML_Parse(reading.parser, text, size, is_whole && text + size == end) !=
+            XML_STATUS_OK) {
             refuse(&reading, explain(XML_GetErrorCode(reading.parser)));
+        }
+        if (++reading.chunks_without_tag > MAX_CHUNKS_WITHOUT_TAG + 1) {
+            refuse(&reading, "an element is larger than 32 MB");
         }
         text += size;
     } while (reading.ok && text < end);
     XML_ParserFree(reading.parser);
     buffer_free(&reading.text);
     return reading.ok;
+}
+
+bool xml_read(const char *text, size_t length, xml_handler *handle, void *context,
+              struct error *err)
+{
+    return parse(text, length, true, handle, context, err);
+}
+
+bool xml_read_start(const char *text, size_t length, xml_handler *handle, void *context,
+                    struct error *err)
+{
+    return parse(text, length, false, handle, context, err);
 }
 
 const char *xml_attribute(const struct xml_element *element, const char *name)

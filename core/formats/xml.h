@@ -22,6 +22,10 @@ typedef bool xml_handler(void *context, const struct xml_element *element, struc
 bool xml_read(const char *text, size_t length, xml_handler *handle, void *context,
               struct error *err);
 
+/* Likewise for a document that has been cut short, so elements may still be open at its end. */
+bool xml_read_start(const char *text, size_t length, xml_handler *handle, void *context,
+                    struct error *err);
+
 /* Returns "" if the element has no such attribute. */
 const char *xml_attribute(const struct xml_element *element, const char *name);
 

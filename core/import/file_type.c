@@ -6,6 +6,9 @@
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/import/dataflash.h"
+#include "core/import/readers.h"
+#include "core/import/ulog.h"
 
 static bool ends_with(const char *name, const char *ending)
 {
@@ -38,18 +41,26 @@ static bool mentions(struct recording *file, const char *word)
     return false;
 }
 
-static bool is_tlog(const char *name, struct recording *file)
-{
-    (void)file;
-    return ends_with(name, ".tlog");
-}
-
 /* A .json file may be a site or an export. */
-static bool is_export(const char *name, struct recording *file)
+static bool is_export(const char *name, struct recording *file, enum file_use use)
 {
-    return ends_with(name, ".json") && !text_begins_with(file, "[") &&
+    if (!ends_with(name, ".json")) {
+        return use == USE_AS_FLIGHT && text_begins_with(file, "{") &&
+               mentions(file, "\"telemetry\"");
+    }
+    return !text_begins_with(file, "[") &&
            (mentions(file, "\"requestedAt\"") ||
             !(mentions(file, "\"coordinates\"") || mentions(file, "\"fileType\"")));
+}
+
+/* A receiver's file often has the track of a walk beside the waypoints that are wanted. */
+static bool is_gpx_flight(struct recording *file, enum file_use use)
+{
+    if (use == USE_AS_AREA || !text_begins_with(file, "<")) {
+        return false;
+    }
+    const struct gpx_contents contents = gpx_track_recognise(file);
+    return contents.has_timed_track && (use == USE_AS_FLIGHT || !contents.has_waypoints);
 }
 
 static bool is_elevation_model(const char *name, struct recording *file)
@@ -66,23 +77,55 @@ static bool is_elevation_model(const char *name, struct recording *file)
            text_begins_with(file, "ncols") || text_begins_with(file, "nrows");
 }
 
-static const struct {
-    bool (*matches)(const char *name, struct recording *file);
-    struct file_type type;
-} TYPES[] = {
-    { is_elevation_model, { FILE_ELEVATION_MODEL, "an elevation model", NULL } },
-    { is_tlog, { FILE_FLIGHT_LOG, "a MAVLink log", recording_read_tlog } },
-    { is_export, { FILE_MISSION_EXPORT, "a mission's export", recording_read_export } },
+static const struct file_type SITE = { FILE_SITE, .title = "a site file" };
+static const struct file_type MODEL = { FILE_ELEVATION_MODEL, .title = "an elevation model" };
+static const struct file_type EXPORT = { FILE_MISSION_EXPORT, "a mission's export", "export",
+                                         recording_read_export };
+static const struct file_type TLOG = { FILE_FLIGHT_LOG, "a MAVLink log", "tlog", tlog_read };
+static const struct file_type ARDUPILOT = { FILE_FLIGHT_LOG, "an ArduPilot log", "ardupilot",
+                                            ardupilot_log_read };
+static const struct file_type PX4 = { FILE_FLIGHT_LOG, "a PX4 log", "px4", px4_log_read };
+static const struct file_type GPX = { FILE_FLIGHT_LOG, "a GPX track with times", "gpx",
+                                      gpx_track_read };
+static const struct file_type OUR_CSV = { FILE_FLIGHT_LOG, "a table of Bandada's telemetry", "csv",
+                                          telemetry_csv_read };
+static const struct file_type APP_LOGS[] = {
+    [APP_LOG_AIRDATA] = { FILE_FLIGHT_LOG, "an Airdata flight log", "airdata", app_log_read },
+    [APP_LOG_LITCHI] = { FILE_FLIGHT_LOG, "a Litchi flight log", "litchi", app_log_read },
+    [APP_LOG_DJI] = { FILE_FLIGHT_LOG, "a DJI flight record", "dji", app_log_read },
 };
+
+const struct file_type *file_type_for(const char *name, struct recording *file, enum file_use use)
+{
+    if (file->length == 0) {
+        return &SITE;
+    }
+    if (is_elevation_model(name, file)) {
+        return &MODEL;
+    }
+    if (dataflash_recognise(file)) {
+        return &ARDUPILOT;
+    }
+    if (ulog_recognise(file)) {
+        return &PX4;
+    }
+    if (ends_with(name, ".tlog") || tlog_recognise(file)) {
+        return &TLOG;
+    }
+    if (is_export(name, file, use)) {
+        return &EXPORT;
+    }
+    if (is_gpx_flight(file, use)) {
+        return &GPX;
+    }
+    if (telemetry_csv_recognise(file)) {
+        return &OUR_CSV;
+    }
+    enum app_log app = app_log_recognise(file);
+    return app == APP_LOG_NONE ? &SITE : &APP_LOGS[app];
+}
 
 const struct file_type *file_type_of(const char *name, struct recording *file)
 {
-    static const struct file_type SITE = { FILE_SITE, "a site file", NULL };
-
-    for (size_t i = 0; i < COUNT_OF(TYPES); i++) {
-        if (TYPES[i].matches(name, file)) {
-            return &TYPES[i].type;
-        }
-    }
-    return &SITE;
+    return file_type_for(name, file, USE_UNSAID);
 }

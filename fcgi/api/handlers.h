@@ -18,6 +18,7 @@ json_t *task_delete(struct request *request, struct error *err);
 
 bool mission_list(struct request *request, struct error *err);
 json_t *mission_create(struct request *request, struct error *err);
+json_t *mission_import(struct request *request, struct error *err);
 bool mission_read(struct request *request, struct error *err);
 bool mission_change(struct request *request, struct error *err);
 json_t *mission_delete(struct request *request, struct error *err);

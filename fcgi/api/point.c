@@ -1,5 +1,6 @@
 /* /point: lists and reads points, and adds many at once from a file or as a grid. part.c adds,
  * changes and deletes single points. */
+#include "core/import/file_type.h"
 #include "core/site/files/files.h"
 #include "core/site/site_json.h"
 #include "fcgi/api/handlers.h"
@@ -82,12 +83,29 @@ static bool store(struct request *request, struct site *site, struct error *err)
     return ok;
 }
 
+/* A flight log has a position in every row, and would otherwise become thousands of points. */
+static bool check_not_a_flight(const struct request *request, enum site_kind areas_as,
+                               struct error *err)
+{
+    struct recording file = { request->body.data, .length = request->body.length };
+    const char *name = request_text(request, "name");
+    const struct file_type *type =
+        file_type_for(name ? name : "", &file, areas_as ? USE_AS_AREA : USE_UNSAID);
+
+    return type->kind != FILE_FLIGHT_LOG ||
+           FAIL(err, ERROR_INVALID, "is_flight_log",
+                "this is %s, not a site file; import it under Missions, or with POST "
+                "/mission/import",
+                type->title);
+}
+
 bool point_import(struct request *request, struct error *err)
 {
     struct site site = { 0 };
     enum site_kind areas_as;
     bool ok = request_fleet_db(request, err) &&
               site_parse_area_kind(request_text(request, "as"), &areas_as, err) &&
+              check_not_a_flight(request, areas_as, err) &&
               site_read(request->body.data, request->body.length, areas_as, &site, err);
 
     buffer_free(&request->body);

@@ -190,6 +190,22 @@ static bool check_drones(struct db *db, const json_t *drones, struct error *err)
     return true;
 }
 
+/* A log without true times is stored at the time that the user gives. With another time, its
+ * samples would all be stored again. */
+static bool check_same_start(struct db *db, const json_t *report, int64_t mission_id,
+                             struct error *err)
+{
+    int64_t stored_ms = 0;
+
+    return json_integer_at(report, "missionId") ||
+           (db_select_integer(db, "SELECT requested_at FROM mission WHERE id = ?",
+                              DB_VALUES(db_integer(mission_id)), &stored_ms, err) &&
+            (stored_ms == json_integer_at(report, "requestedAt") ||
+             FAIL(err, ERROR_CONFLICT, "imported_before",
+                  "it is mission %" PRId64 " already, with another start; delete that first",
+                  mission_id)));
+}
+
 /* Stores all but the long lists, and makes every check that needs fleet.db. `drones` are the drones
  * that have taken measurements. */
 static bool restore_outline(struct db *db, json_t *report, const json_t *drones, struct error *err)
@@ -206,7 +222,7 @@ static bool restore_outline(struct db *db, json_t *report, const json_t *drones,
     bool ok = db_select_integer(db, FIND_MISSION, original, &mission_id, err);
     bool is_new = !mission_id;
 
-    ok = ok &&
+    ok = ok && (is_new || check_same_start(db, report, mission_id, err)) &&
          (!is_new ||
           db_insert_with_id(db, RESTORE_MISSION, original, "mission", &mission_id, err)) &&
          (!is_new || mission_id == original->integer || reserved_add_mission(db, mission_id, err));

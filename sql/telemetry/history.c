@@ -357,3 +357,19 @@ bool history_narrow_to_latest(struct db *db, struct history_filter *filter, stru
     filter->start_ms -= HISTORY_BOUND_STEP_MS;
     return ok;
 }
+
+bool history_has_sample_at(struct db *db, const struct stream_name *stream, int64_t time_ms,
+                           bool *has_sample, struct error *err)
+{
+    int64_t found = 0;
+    bool ok =
+        db_select_integer(db,
+                          "SELECT 1 FROM stream JOIN sample ON stream_id = id"
+                          " WHERE task_id = ? AND kind = ? AND source_id = ? AND time = ? LIMIT 1",
+                          DB_VALUES(db_integer(stream->task_id), db_integer(stream->kind),
+                                    db_integer(stream->source_id), db_integer(time_ms)),
+                          &found, err);
+
+    *has_sample = found;
+    return ok;
+}

@@ -80,3 +80,6 @@ struct history_filter history_of(struct stream_name streams);
  * list. */
 bool history_list_streams(struct db *db, const struct history_filter *filter,
                           struct stream_name **streams, size_t *count, struct error *err);
+
+bool history_has_sample_at(struct db *db, const struct stream_name *stream, int64_t time_ms,
+                           bool *has_sample, struct error *err);

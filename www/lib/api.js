@@ -10,9 +10,11 @@ export class ApiError extends Error {
   /**
    * @param {string} message
    * @param {number} status
+   * @param {string} [code]
    */
-  constructor(message, status) {
+  constructor(message, status, code) {
     super(message);
+    this.code = code;
     this.status = status;
   }
 }
@@ -32,7 +34,7 @@ async function call(route, options) {
     throw new Error(t("The server does not answer."), { cause });
   }
   if (!reply.ok) {
-    throw new ApiError(body.error.message, reply.status);
+    throw new ApiError(body.error.message, reply.status, body.error.code);
   }
   return body;
 }
@@ -67,6 +69,16 @@ export function send(method, route, body) {
     body: isRaw ? body : JSON.stringify(body),
     signal: AbortSignal.timeout(LONG_TIMEOUT_MS),
   });
+}
+
+/**
+ * Posts a file that may be large, so there is no time limit.
+ * @param {string} route
+ * @param {Blob} file
+ * @param {AbortSignal} [signal]
+ */
+export function upload(route, file, signal) {
+  return call(route, { method: "POST", body: file, signal });
 }
 
 /**

@@ -15,6 +15,24 @@ export default {
   "A trial needs a site with points, and a vehicle that has been heard.":
     "Un ensayo necesita un sitio con puntos y un vehículo al que se haya oído.",
   Abort: "Abortar",
+  "Damaged bytes that were skipped: {count}.": "Bytes dañados que se han omitido: {count}.",
+  "Import a flight log": "Importar un registro de vuelo",
+  "Import it under Missions.": "Impórtalo en Misiones.",
+  "Importing…": "Importando…",
+  "Or drop it here: ArduPilot .bin, PX4 .ulg, .tlog, CSV from Airdata or Litchi, or GPX.":
+    "O suéltalo aquí: .bin de ArduPilot, .ulg de PX4, .tlog, CSV de Airdata o Litchi, o GPX.",
+  "Samples imported: {count}.": "Muestras importadas: {count}.",
+  "Start, in your local time": "Inicio, en tu hora local",
+  "The file is larger than 1 GB. Import it with bandada import.":
+    "El archivo ocupa más de 1 GB. Impórtalo con bandada import.",
+  "This is a flight log, not a site file.":
+    "Esto es un registro de vuelo, no un archivo del sitio.",
+  "This log does not state its date and time. Say when it starts.":
+    "Este registro no indica su fecha ni su hora. Indica cuándo empieza.",
+  "This log has been imported before, so nothing was added.":
+    "Este registro ya se había importado, así que no se ha añadido nada.",
+  "Without an id, the flight belongs to the drone that the log names, or to drone 1.":
+    "Sin id, el vuelo se asigna al dron que indique el registro, o al dron 1.",
   aborted: "abortada",
   "about {estimate}, estimated": "aprox. {estimate}, estimado",
   "about {estimate}, forecast {ahead} s ahead": "aprox. {estimate}, previsto a {ahead} s",

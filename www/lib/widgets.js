@@ -203,3 +203,30 @@ export function confirmed(question, consequence, action) {
     };
   });
 }
+
+/**
+ * A button that chooses a file. A file may also be dropped on `dropZone`.
+ * @param {string} label
+ * @param {HTMLElement} dropZone
+ * @param {(file: File) => void} take
+ */
+export function filePicker(label, dropZone, take) {
+  const picker = h("input", { type: "file" });
+  const offer = (/** @type {File | undefined} */ file) => file && take(file);
+
+  picker.onchange = () => {
+    offer(picker.files?.[0]);
+    picker.value = ""; // so that a corrected file of the same name counts as a change
+  };
+  dropZone.ondragover = (event) => {
+    event.preventDefault();
+    dropZone.classList.add("dropping");
+  };
+  dropZone.ondragleave = () => dropZone.classList.remove("dropping");
+  dropZone.ondrop = (event) => {
+    event.preventDefault();
+    dropZone.classList.remove("dropping");
+    offer(event.dataTransfer?.files[0]);
+  };
+  return h("label", { className: "button picker" }, label, picker);
+}

@@ -6,7 +6,8 @@ import * as format from "../lib/format.js";
 import { t } from "../lib/language.js";
 import { debounced } from "../lib/timing.js";
 import * as ui from "../lib/widgets.js";
-import { hasGround, state, watch } from "../state.js";
+import { hasGround, may, state, watch } from "../state.js";
+import { importControls } from "./import.js";
 
 /** @import { MissionSummary } from "../types.js" */
 
@@ -127,7 +128,13 @@ function showList({ root, query, signal }) {
     return signal.aborted || load();
   }, 200);
   root.classList.add("page");
-  replace(root, h("h1", {}, t("Missions")), filters, results);
+  replace(
+    root,
+    h("h1", {}, t("Missions")),
+    may("operator") && importControls(root, signal),
+    filters,
+    results,
+  );
   // A search reads the name of every mission, so it is not repeated each time that a mission changes.
   watch(["missions"], () => (generation > 0 && ui.valuesOf(filters).q) || load(), signal);
 }

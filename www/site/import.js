@@ -1,6 +1,6 @@
 // Imports a file or a grid, and previews what it would add before anything is stored.
 
-import { address, send } from "../lib/api.js";
+import { address, ApiError, send } from "../lib/api.js";
 import { h, replace } from "../lib/dom.js";
 import { t } from "../lib/language.js";
 import * as ui from "../lib/widgets.js";
@@ -45,6 +45,22 @@ function describe({ points, areas, pads, added, changed, skipped, notes }) {
     skips.length > 0 &&
       h("ul", { className: "skipped hint", tabIndex: 0, "aria-label": t("Skipped") }, ...skips),
   ];
+}
+
+/**
+ * @param {unknown} failure is thrown again unless it says that the file is a flight log
+ * @param {HTMLElement} problem
+ */
+function explainFlightLog(failure, problem) {
+  if (!(failure instanceof ApiError && failure.code === "is_flight_log")) {
+    throw failure;
+  }
+  replace(
+    problem,
+    `${t("This is a flight log, not a site file.")} `,
+    h("a", { href: "#/missions" }, t("Import it under Missions.")),
+  );
+  return undefined;
 }
 
 export class Proposal {
@@ -113,7 +129,9 @@ export class Proposal {
       accept.disabled = true;
       replace(body, ui.loading());
       const problem = ui.problemLine();
-      const report = await ui.attempt(problem, () => call(true));
+      const report = await ui.attempt(problem, () =>
+        call(true).catch((failure) => explainFlightLog(failure, problem)),
+      );
       if (asked === this.#generation && form.isConnected) {
         replace(body, ...(report ? describe(report) : [problem]));
         accept.disabled = !report;
@@ -135,9 +153,7 @@ export class Proposal {
  * @param {Proposal} proposal
  */
 export function importSection(dropZone, proposal) {
-  const picker = h("input", { type: "file" });
-
-  /** @param {File | undefined} file */
+  /** @param {File} file */
   function propose(file) {
     const { fence, "keep-out": keepOut } = namesOfKinds();
     const kinds = ui.select([
@@ -145,27 +161,11 @@ export function importSection(dropZone, proposal) {
       ["fence", fence],
       ["keep-out", keepOut],
     ]);
-    if (file) {
-      const call = (/** @type {boolean} */ dryRun) =>
-        send("POST", address("point/import", { name: file.name, as: kinds.value, dryRun }), file);
-      proposal.open(file.name, call, ui.field(t("Its polygons are"), kinds));
-    }
+    const call = (/** @type {boolean} */ dryRun) =>
+      send("POST", address("point/import", { name: file.name, as: kinds.value, dryRun }), file);
+    proposal.open(file.name, call, ui.field(t("Its polygons are"), kinds));
   }
 
-  picker.onchange = () => {
-    propose(picker.files?.[0]);
-    picker.value = ""; // so that a corrected file of the same name counts as a change
-  };
-  dropZone.ondragover = (event) => {
-    event.preventDefault();
-    dropZone.classList.add("dropping");
-  };
-  dropZone.ondragleave = () => dropZone.classList.remove("dropping");
-  dropZone.ondrop = (event) => {
-    event.preventDefault();
-    dropZone.classList.remove("dropping");
-    propose(event.dataTransfer?.files[0]);
-  };
   return ui.section(
     t("Import"),
     ui.hint(
@@ -173,6 +173,6 @@ export function importSection(dropZone, proposal) {
         "Drop a file on the map: CSV, GeoJSON, KML, KMZ, GPX, .plan or waypoints. You will see it before anything is stored.",
       ),
     ),
-    h("label", { className: "button picker" }, t("Choose a file"), picker),
+    ui.filePicker(t("Choose a file"), dropZone, propose),
   );
 }

@@ -13,10 +13,10 @@
 #include "core/config/data_folder.h"
 #include "core/config/options.h"
 #include "core/formats/csv_cells.h"
-#include "ground/cli/data/importer.h"
 #include "ground/cli/shared/cli_audit.h"
 #include "ground/cli/shared/commands.h"
 #include "ground/cli/shared/server_folder.h"
+#include "ground/import/importer.h"
 #include "sql/missions/vehicles.h"
 
 #define PROGRAM "bandada blackbox"
@@ -146,10 +146,15 @@ static bool import(const char *path, const char *data, struct error *err)
         blackbox_summarise(path, &summary, err) && blackbox_walk(path, keep_sample, &samples, err);
 
     if (ok) {
+        struct import_summary imported;
         server_folder_enter(data, PROGRAM);
         ok = write_export(&samples, summary.vehicle_id, &text, err) &&
              importer_load(&(struct recording){ text.data, .length = text.length },
-                           recording_read_export, NULL, err);
+                           recording_read_export, NULL, &imported, err);
+        if (ok) {
+            imported.mission_id = 0; /* a black box is imported by vehicle, not by mission */
+            importer_print(&imported);
+        }
         cli_audit_record(ok, err);
     }
     buffer_free(&text);

@@ -9,14 +9,15 @@
 #include "core/base/text.h"
 #include "core/config/data_folder.h"
 #include "core/import/file_type.h"
+#include "core/import/flight_log.h"
 #include "core/site/files/files.h"
-#include "ground/cli/data/importer.h"
 #include "ground/cli/data/site_report.h"
 #include "ground/cli/server/probe.h"
 #include "ground/cli/server/server.h"
 #include "ground/cli/shared/cli_audit.h"
 #include "ground/cli/shared/commands.h"
 #include "ground/cli/shared/server_folder.h"
+#include "ground/import/importer.h"
 
 /* Only ingest writes samples, so if no server is running, a temporary ingest is started. */
 static bool ensure_ingest(struct server *server, struct error *err)
@@ -46,6 +47,7 @@ static bool import_recording(struct server *server, const char *path, struct rec
 {
     char name[FIELD_NAME_BYTES + 1];
     const struct import_options options = { name, drone_id };
+    struct import_summary summary;
     struct error why;
 
     text_copy(name, sizeof name, basename(path));
@@ -55,7 +57,10 @@ static bool import_recording(struct server *server, const char *path, struct rec
               (importer_check(recording, read, &options, lists, &why) ||
                FAIL(err, why.kind, why.code, "%s: %s", path, why.message)) &&
               enter(server->settings.data, err) && data_folder_await("import", err) &&
-              ensure_ingest(server, err) && importer_load(recording, read, lists, err);
+              ensure_ingest(server, err) && importer_load(recording, read, lists, &summary, err);
+    if (ok) {
+        importer_print(&summary);
+    }
     staging_close(lists);
     return ok;
 }
@@ -78,19 +83,21 @@ int command_import(int argc, char **argv)
     const char *as = NULL;
     bool is_dry_run = false;
     int64_t drone_id = 0;
+    const char *start = NULL;
     const struct option_row rows[] = {
         SERVER_FOLDER_OPTION(server.settings.data),
         { "as", OPTION_TEXT, &as, "KIND",
           .help = "import the file's polygons as `fence` or `keep-out`" },
         { "dry-run", OPTION_SWITCH, &is_dry_run, .help = "show a site, and store nothing" },
         { "drone", OPTION_INTEGER, &drone_id, "ID",
-          "the drone that flew a .tlog (default its MAVLink system id)", .min = 1,
+          "the drone that flew a log (default its MAVLink system id, or 1)", .min = 1,
           .max = (double)ID_MAX },
+        { "start", OPTION_TEXT, &start, "TIME", .help = "when a log without true times starts" },
     };
     const struct program_usage usage = {
         "bandada import",
-        "Loads a site (CSV, GeoJSON, KML, KMZ, GPX, .plan, QGC WPL), a recorded flight (.tlog) or\n"
-        "a mission's export (.json), with or without a running server.",
+        "Loads a site (CSV, GeoJSON, KML, KMZ, GPX, .plan, QGC WPL), a flight log (.bin, .log,\n"
+        ".ulg, .tlog, CSV, GPX) or a mission's export (.json), with or without a running server.",
         .rows = rows,
         .row_count = COUNT_OF(rows),
         .operand_name = "FILE",
@@ -104,14 +111,21 @@ int command_import(int argc, char **argv)
     if (!site_parse_area_kind(as, &areas_as, &err)) {
         options_refuse(usage.name, "--as: %s", err.message);
     }
+    if (start && !flight_log_read_start(start, &recording.start_ms, &err)) {
+        options_refuse(usage.name, "--%s", err.message);
+    }
     server.settings.data = server_folder_find(server.settings.data, usage.name);
 
+    enum file_use use = drone_id || start ? USE_AS_FLIGHT : USE_UNSAID;
+    use = as ? USE_AS_AREA : use;
     if (!file_map(path, &recording.bytes, &recording.length, &err)) {
         return server_finish(&server, false, &err);
     }
-    const struct file_type *type = file_type_of(path, &recording);
-    if (type->read ? as || is_dry_run : drone_id) {
-        options_refuse(usage.name, "--as and --dry-run are for a site, and --drone for a flight");
+    const struct file_type *type = file_type_for(path, &recording, use);
+    if (type->read ? as || is_dry_run : drone_id || start) {
+        options_refuse(usage.name, "%s is %s; %s", path, type->title,
+                       type->read ? "--as and --dry-run are for a site"
+                                  : "--drone and --start are for a flight log");
     }
     bool ok = type->read ? import_recording(&server, path, &recording, type->read, drone_id, &err)
                          : import_site(server.settings.data, path, areas_as, is_dry_run, &err);

@@ -1,4 +1,4 @@
-#include "ground/cli/data/importer.h"
+#include "ground/import/importer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,6 +9,7 @@
 #include "sql/missions/import.h"
 #include "sql/missions/reserved.h"
 #include "sql/registry/tasks.h"
+#include "sql/telemetry/history.h"
 
 /* Batches are small, so that ingest soon gets back to the broker's messages. */
 enum { BATCH_BYTES = 512 << 10, CALL_TIMEOUT_MS = 30000 };
@@ -21,8 +22,14 @@ struct importer {
     json_t *batch;
     size_t batch_bytes;
     struct buffer text;
-    int64_t stored;
-    int64_t duplicates;
+    struct import_summary *summary;
+    bool has_samples;
+
+    /* For an inexact recording: telemetry.db, and whether it had the last sample's moment. */
+    struct db *telemetry;
+    struct stream_name last_stream;
+    int64_t last_ms;
+    bool had_last_moment;
 };
 
 /* What the first reading of a recording gathers. The mission may come last in the file, so the
@@ -156,22 +163,30 @@ bool importer_check(struct recording *recording, recording_reader *read,
     if (options->drone_id &&
         (json_array_size(tasks) != 1 || json_object_get(mission, "missionId"))) {
         return FAIL(err, ERROR_INVALID, "bad_option",
-                    "--drone is for a .tlog of one aircraft's flight");
+                    "a drone can be chosen only for the log of one aircraft's flight");
+    }
+    if (recording->start_ms && !recording->is_start_used) {
+        return FAIL(err, ERROR_INVALID, "bad_option", "it has true times, so it needs no start");
     }
     if (options->drone_id) {
+        recording->names_no_drone = false;
         json_attach(json_array_get(tasks, 0), "drone",
                     json_pack("{s:I}", "droneId", (json_int_t)options->drone_id));
     }
     return true;
 }
 
+static bool is_same_stream(const struct stream_name *a, const struct stream_name *b)
+{
+    return a->task_id == b->task_id && a->mission_id == b->mission_id && a->kind == b->kind &&
+           a->source_id == b->source_id;
+}
+
 static bool register_stream(void *context, const struct stream_name *stream,
                             const struct payload *payload, struct error *err)
 {
     struct importer *importer = context;
-    const struct stream_name *known = &importer->last_registered;
-    bool is_known = stream->task_id == known->task_id && stream->mission_id == known->mission_id &&
-                    stream->kind == known->kind && stream->source_id == known->source_id;
+    bool is_known = is_same_stream(stream, &importer->last_registered);
 
     importer->last_registered = *stream;
     if (is_known) {
@@ -207,11 +222,23 @@ static bool send_batch(struct importer *importer, struct error *err)
 {
     json_t *result = ipc_call(&IPC_INGEST, "import", importer->batch, CALL_TIMEOUT_MS, err);
 
-    importer->stored += json_integer_at(result, "stored");
-    importer->duplicates += json_integer_at(result, "duplicates");
+    importer->summary->stored += json_integer_at(result, "stored");
+    importer->summary->duplicates += json_integer_at(result, "duplicates");
     importer->batch_bytes = 0;
     json_array_clear(importer->batch);
     return json_discard(result);
+}
+
+/* Samples of one moment get one answer, because the first of them may have been stored by now. */
+static bool look_up_moment(struct importer *importer, const struct stream_name *stream,
+                           int64_t time_ms, struct error *err)
+{
+    bool is_known = time_ms == importer->last_ms && is_same_stream(stream, &importer->last_stream);
+
+    importer->last_stream = *stream;
+    importer->last_ms = time_ms;
+    return is_known || history_has_sample_at(importer->telemetry, stream, time_ms,
+                                             &importer->had_last_moment, err);
 }
 
 static bool add_sample(void *context, const struct stream_name *recorded,
@@ -220,9 +247,18 @@ static bool add_sample(void *context, const struct stream_name *recorded,
     struct importer *importer = context;
     struct stream_name stream = *recorded;
     struct buffer *text = &importer->text;
+    struct import_summary *summary = importer->summary;
 
-    if (importer->mission && !rename_stream(importer->mission, &stream, err)) {
+    if ((importer->mission && !rename_stream(importer->mission, &stream, err)) ||
+        (importer->telemetry && !look_up_moment(importer, &stream, payload->time_ms, err))) {
         return false;
+    }
+    bool is_one_mission = !importer->has_samples || summary->mission_id == stream.mission_id;
+    summary->mission_id = is_one_mission ? stream.mission_id : 0;
+    importer->has_samples = true;
+    if (importer->had_last_moment) {
+        summary->duplicates++;
+        return true;
     }
     /* The time is sent as text. If a clock was never set, its milliseconds are a small number,
      * which would be mistaken for seconds. */
@@ -236,44 +272,58 @@ static bool add_sample(void *context, const struct stream_name *recorded,
     return importer->batch_bytes < BATCH_BYTES || send_batch(importer, err);
 }
 
-static void report(const struct importer *importer, const struct recording *recording)
-{
-    int64_t own_id = json_integer_at(importer->mission, "missionId");
-    int64_t stored_id = json_integer_at(importer->mission, "storedId");
-
-    if (stored_id) {
-        printf("Mission %" PRId64 ": ", stored_id);
-    }
-    printf("%" PRId64 " samples stored, %" PRId64 " were there already.\n", importer->stored,
-           importer->duplicates);
-    if (own_id && own_id != stored_id) {
-        printf("It was mission %" PRId64 ", but another mission has that id on this server.\n",
-               own_id);
-    }
-    if (recording->skipped_bytes) {
-        printf("%zu bytes of the file are damaged or cut short, and were skipped.\n",
-               recording->skipped_bytes);
-    }
-}
-
 bool importer_load(struct recording *recording, recording_reader *read, struct staging *lists,
-                   struct error *err)
+                   struct import_summary *summary, struct error *err)
 {
     struct importer importer = {
         .mission = recording->mission,
         .fleet = db_open_fleet(DATA_FLEET_DB, err),
         .batch = json_array(),
+        .summary = summary,
     };
-    bool ok = importer.fleet && register_all(&importer, recording, read, lists, err) &&
+
+    *summary = (struct import_summary){
+        .exported_id = json_integer_at(recording->mission, "missionId"),
+        .skipped_bytes = recording->skipped_bytes,
+        .assumed_drone_id = recording->names_no_drone,
+    };
+    if (importer.fleet && recording->is_inexact) {
+        importer.telemetry = db_open_telemetry_to_read(DATA_TELEMETRY_DB, err);
+    }
+    bool ok = importer.fleet && (importer.telemetry || !recording->is_inexact) &&
+              register_all(&importer, recording, read, lists, err) &&
               read(recording, (struct recording_sink){ add_sample, &importer, NULL }, err) &&
               send_batch(&importer, err) &&
               (!importer.mission || import_finish(importer.fleet, importer.mission, lists, err));
 
-    if (ok) {
-        report(&importer, recording);
+    if (importer.mission) {
+        summary->mission_id = json_integer_at(importer.mission, "storedId");
     }
     buffer_free(&importer.text);
     json_decref(importer.batch);
+    db_close(importer.telemetry);
     db_close(importer.fleet);
     return ok;
+}
+
+void importer_print(const struct import_summary *summary)
+{
+    if (summary->mission_id) {
+        printf("Mission %" PRId64 ": ", summary->mission_id);
+    }
+    printf("%" PRId64 " samples stored, %" PRId64 " were there already.\n", summary->stored,
+           summary->duplicates);
+    if (summary->exported_id && summary->exported_id != summary->mission_id) {
+        printf("It was mission %" PRId64 ", but another mission has that id on this server.\n",
+               summary->exported_id);
+    }
+    if (summary->skipped_bytes) {
+        printf("%zu bytes of the file are damaged or cut short, and were skipped.\n",
+               summary->skipped_bytes);
+    }
+    if (summary->assumed_drone_id) {
+        printf("The log names no drone, so it counts as drone %" PRId64
+               "; --drone chooses another.\n",
+               summary->assumed_drone_id);
+    }
 }

@@ -1,0 +1,7 @@
+/* Checks that any input that reads as a GPX track gives valid samples. */
+#include "tests/fuzz/flight_log.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    return fuzz_flight_log(gpx_track_read, bytes, length);
+}

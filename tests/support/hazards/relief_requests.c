@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "sql/site/site.h"
 
 /* This covers whole cells of the coarsest model and of its copy on board, on the diagonal. */
@@ -11,8 +12,15 @@ static const double SPARE_M = 4;
 
 bool relief_is_blamed(const struct relief *relief, const char *reason)
 {
-    return relief->is_hilly && (strstr(reason, "the ground") || strstr(reason, "elevation model") ||
-                                strstr(reason, "terrain"));
+    static const char *const words[] = { "elevation model", "terrain",        "ground-clearance",
+                                         "has ground from", "crosses ground", "leaves no room" };
+
+    for (size_t i = 0; relief->is_hilly && i < COUNT_OF(words); i++) {
+        if (strstr(reason, words[i])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Zones lead routes over other ground. `height_m` is above the datum, or NAN for none. */

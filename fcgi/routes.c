@@ -1,5 +1,6 @@
 #include "fcgi/routes.h"
 
+#include "core/gdal/elevation_model.h"
 #include "core/script/files.h"
 #include "core/site/site.h"
 #include "fcgi/api/handlers.h"
@@ -114,10 +115,16 @@ const struct route ROUTES[] = {
       "DroneList", .answer = command_send, .lane = LANE_STOP },
 
     { "GET", "/site", ROLE_VIEWER, "Read the site", NULL, "Site", .answer = site_get },
-    { "PATCH", "/site", ROLE_OPERATOR, "Set the site's elevation", "SiteFields", "Site",
-      .answer = site_patch },
+    { "PATCH", "/site", ROLE_OPERATOR, "Set the site's elevation, or declare it flat",
+      "SiteFields", "Site", .answer = site_patch },
     { "PUT", "/site", ROLE_OPERATOR, "The same as PATCH", "SiteFields", "Site",
       .answer = site_patch },
+    { "GET", "/terrain", ROLE_VIEWER, "Read the ground's altitude at a place, or everywhere", NULL,
+      "Terrain", .answer = terrain_get, .query = "latitude longitude" },
+    { "POST", "/terrain", ROLE_OPERATOR, "Import an elevation model", ANY_FILE, "TerrainImport",
+      .answer = terrain_post, .query = "name crs altitudeUnit dryRun", .is_upload = true,
+      .max_body = ELEVATION_MODEL_MAX_BYTES, .status = HTTP_CREATED, .audit = AUDIT_NO_BODY },
+    { "DELETE", "/terrain", ROLE_OPERATOR, "Remove the elevation model", .answer = terrain_delete },
     { "GET", "/sky", ROLE_VIEWER, "Read the true sky of a simulation", NULL, "Sky",
       .answer = sky_get, .query = "time grid" },
     { "GET", "/site/export", ROLE_VIEWER, "Export the site as a file", NULL, "*/*",

@@ -3,9 +3,11 @@
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
+#include <zip.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/gdal/elevation_model.h"
 #include "core/import/dataflash.h"
 #include "core/import/readers.h"
 #include "core/import/ulog.h"
@@ -63,6 +65,44 @@ static bool is_gpx_flight(struct recording *file, enum file_use use)
     return contents.has_timed_track && (use == USE_AS_FLIGHT || !contents.has_waypoints);
 }
 
+static bool is_site_name(const char *name)
+{
+    static const char *const ENDINGS[] = { ".kml", ".wpml", ".gpkg", ".rels" };
+
+    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
+        if (ends_with(name, ENDINGS[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A KMZ or a spreadsheet may hold a TIFF as a picture. A shapefile beside a raster is no sign of a
+ * site, because models often come with their outline. */
+static bool is_zip_of_rasters(const struct recording *file)
+{
+    if (!text_begins_with(file, "PK\3\4")) {
+        return false;
+    }
+    zip_source_t *source =
+        memory_require(zip_source_buffer_create(file->bytes, file->length, 0, NULL));
+    zip_t *zip = zip_open_from_source(source, ZIP_RDONLY, NULL);
+    bool has_raster = false;
+    bool has_site = false;
+
+    if (!zip) {
+        zip_source_free(source);
+        return false;
+    }
+    for (zip_int64_t i = 0; i < zip_get_num_entries(zip, 0); i++) {
+        const char *name = zip_get_name(zip, (zip_uint64_t)i, 0);
+        has_raster |= name && elevation_model_is_raster_name(name);
+        has_site |= name && is_site_name(name);
+    }
+    zip_discard(zip);
+    return has_raster && !has_site;
+}
+
 static bool is_elevation_model(const char *name, struct recording *file)
 {
     /* TIFF and BigTIFF, in both byte orders. */
@@ -73,8 +113,8 @@ static bool is_elevation_model(const char *name, struct recording *file)
             return true;
         }
     }
-    return ends_with(name, ".hgt") || ends_with(name, ".hgt.zip") ||
-           text_begins_with(file, "ncols") || text_begins_with(file, "nrows");
+    return ends_with(name, ".hgt") || is_zip_of_rasters(file) || text_begins_with(file, "ncols") ||
+           text_begins_with(file, "nrows");
 }
 
 static const struct file_type SITE = { FILE_SITE, .title = "a site file" };

@@ -39,6 +39,10 @@ json_t *site_get(struct request *request, struct error *err);
 json_t *site_patch(struct request *request, struct error *err);
 bool site_export(struct request *request, struct error *err);
 
+json_t *terrain_get(struct request *request, struct error *err);
+json_t *terrain_post(struct request *request, struct error *err);
+json_t *terrain_delete(struct request *request, struct error *err);
+
 json_t *part_list(struct request *request, struct error *err);
 json_t *part_read(struct request *request, struct error *err);
 json_t *part_create(struct request *request, struct error *err);

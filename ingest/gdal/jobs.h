@@ -7,3 +7,7 @@
 /* Replies {"description"}, which says what kind of file it is. */
 void identify_prepare(void);
 json_t *identify_run(const char *path, const json_t *options, struct error *err);
+
+/* Takes {"box": [south, west, north, east], "crs", "altitudeUnit"}, each optional. Replies
+ * {"terrain", "notes"}, where the terrain is its bytes in Base64. */
+json_t *elevation_run(const char *path, const json_t *options, struct error *err);

@@ -30,6 +30,7 @@ struct job {
 
 static const struct job jobs[] = {
     { "identify", identify_run, "", 10, 200, identify_prepare },
+    { "elevation", elevation_run, "GTiff,SRTMHGT,AAIGrid", 600, 200, NULL },
 };
 
 static const struct job *job_named(const char *name, struct error *err)

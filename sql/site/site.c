@@ -18,7 +18,12 @@ enum { MAX_POINTS_AT_ONCE = 2000, DRAFT_ATTEMPTS = 3 };
 
 static bool store_elevation(struct db *db, double elevation_m, struct error *err)
 {
-    return db_execute(db, "UPDATE site SET elevation = ?", DB_VALUES(db_real(elevation_m)), err);
+    return db_execute(db,
+                      "UPDATE site SET elevation = ?1"
+                      " WHERE ?1 NOTNULL OR NOT EXISTS (SELECT 1 FROM terrain)",
+                      DB_VALUES(db_real(elevation_m)), err) &&
+           (db_changes(db) > 0 || FAIL(err, ERROR_CONFLICT, "has_terrain",
+                                       "a site with an elevation model needs an elevation"));
 }
 
 /* A vehicle that loses its link can only return to its pad, so new zones must not forbid that
@@ -43,8 +48,10 @@ static bool check_flying_vehicles(struct db *db, const struct zones *zones, stru
 }
 
 static void note_unreachable(struct site *with_notes, const struct site *site,
-                             const struct zones *zones)
+                             const struct zones *zones, const struct extent *terrain)
 {
+    bool has_terrain = geo_is_valid(terrain->south_west);
+    size_t outside_count = 0;
     size_t forbidden_count = 0;
     size_t bad_height_count = 0;
 
@@ -53,8 +60,17 @@ static void note_unreachable(struct site *with_notes, const struct site *site,
         forbidden_count +=
             zones_edge_distance_m(zones, site->points[i].place,
                                   height_m ? height_m : FLEET_CEILING_M) < ZONE_MARGIN_M;
-        bad_height_count +=
-            height_m && (height_m < FLEET_LOWEST_MEASURING_M || height_m > FLEET_CEILING_M);
+        double above_ground_m =
+            height_m && !has_terrain ? height_m : site->points[i].height_above_ground_m;
+        bad_height_count += above_ground_m && (above_ground_m < FLEET_LOWEST_MEASURING_M ||
+                                               above_ground_m > FLEET_CEILING_M);
+        outside_count += has_terrain && !extent_contains(terrain, site->points[i].place);
+    }
+    if (outside_count > 0) {
+        site_note(with_notes,
+                  "%zu of the points lie beyond the stored part of the elevation model; import the "
+                  "model again",
+                  outside_count);
     }
     if (forbidden_count > 0) {
         site_note(with_notes, "the fence and keep-out areas forbid %zu of the points",
@@ -74,6 +90,7 @@ static bool store_parts(struct db *db, struct site *site, const struct points_dr
     int64_t before = 0;
     int64_t after = 0;
     struct zones zones;
+    struct extent terrain;
     struct site all_points = { 0 };
 
     if (!db_begin(db, err)) {
@@ -86,12 +103,12 @@ static bool store_parts(struct db *db, struct site *site, const struct points_dr
               (!site->has_elevation || store_elevation(db, site->elevation_m, err)) &&
               (draft ? points_publish(db, site, draft, changes, err)
                      : points_store(db, site, changes, err)) &&
-              pads_store(db, site, changes, err) &&
+              pads_store(db, site, changes, err) && terrain_load_extent(db, &terrain, err) &&
               (before == after || points_load(db, 0, &all_points, err));
 
     ok = db_end(db, ok && !is_dry_run, err) || (ok && is_dry_run);
     if (ok) {
-        note_unreachable(site, before == after ? site : &all_points, &zones);
+        note_unreachable(site, before == after ? site : &all_points, &zones, &terrain);
     }
     site_free(&all_points);
     return ok;

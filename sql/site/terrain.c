@@ -82,6 +82,18 @@ bool terrain_declare_flat(struct db *db, bool is_flat, struct error *err)
                  "the site has an elevation model; remove that first if the site is flat"));
 }
 
+bool terrain_load_extent(struct db *db, struct extent *extent, struct error *err)
+{
+    struct db_rows rows = db_query(db, "SELECT south, west, north, east FROM terrain", NULL);
+
+    *extent = (struct extent){ GEO_NOWHERE, GEO_NOWHERE };
+    if (db_next(&rows)) {
+        *extent = (struct extent){ { db_real_at(&rows, 0), db_real_at(&rows, 1) },
+                                   { db_real_at(&rows, 2), db_real_at(&rows, 3) } };
+    }
+    return db_finish(&rows, err);
+}
+
 json_t *terrain_summary(struct db *db, struct error *err)
 {
     struct db_rows rows = db_query(

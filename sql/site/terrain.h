@@ -4,6 +4,7 @@
 
 #include "core/base/json.h"
 #include "core/geo/terrain.h"
+#include "core/site/extent.h"
 #include "sql/db/db.h"
 
 struct terrain_status {
@@ -28,6 +29,9 @@ bool terrain_remove(struct db *db, struct error *err);
 
 /* Fails as "has_terrain" if a site with a terrain is declared flat. */
 bool terrain_declare_flat(struct db *db, bool is_flat, struct error *err);
+
+/* Gives the terrain's outer corners, or GEO_NOWHERE, without loading its cells. */
+bool terrain_load_extent(struct db *db, struct extent *extent, struct error *err);
 
 /* Returns {"name", "south", "west", "north", "east", "cell", "lowest", "highest"} as a new
  * reference, or a JSON null if the site has no terrain. */

@@ -11,6 +11,7 @@
 #include "core/import/file_type.h"
 #include "core/import/flight_log.h"
 #include "core/site/files/files.h"
+#include "ground/cli/data/import_terrain.h"
 #include "ground/cli/data/site_report.h"
 #include "ground/cli/server/probe.h"
 #include "ground/cli/server/server.h"
@@ -76,11 +77,26 @@ static bool import_site(const char *data, const char *path, enum site_kind areas
     return ok;
 }
 
+static bool import_model(const char *data, const char *path, const char *crs,
+                         const char *altitude_unit, bool is_dry_run, struct error *err)
+{
+    struct elevation_model model = { .name = basename(path),
+                                     .crs = crs,
+                                     .altitude_unit = altitude_unit };
+    bool ok = gdal_files_add_path(&model.files, path, err) && enter(data, err) &&
+              import_terrain(&model, is_dry_run, err);
+
+    gdal_files_close(&model.files);
+    return ok;
+}
+
 int command_import(int argc, char **argv)
 {
     struct server server = server_defaults();
     const char *path = NULL;
     const char *as = NULL;
+    const char *crs = NULL;
+    const char *altitude_unit = NULL;
     bool is_dry_run = false;
     int64_t drone_id = 0;
     const char *start = NULL;
@@ -88,7 +104,11 @@ int command_import(int argc, char **argv)
         SERVER_FOLDER_OPTION(server.settings.data),
         { "as", OPTION_TEXT, &as, "KIND",
           .help = "import the file's polygons as `fence` or `keep-out`" },
-        { "dry-run", OPTION_SWITCH, &is_dry_run, .help = "show a site, and store nothing" },
+        { "crs", OPTION_TEXT, &crs, "EPSG:N", .help = "the projection of a file that names none" },
+        { "altitude-unit", OPTION_TEXT, &altitude_unit, "UNIT",
+          .help = "m, ft or cm, for an elevation model that names none" },
+        { "dry-run", OPTION_SWITCH, &is_dry_run,
+          .help = "show a site or a model, and store nothing" },
         { "drone", OPTION_INTEGER, &drone_id, "ID",
           "the drone that flew a log (default its MAVLink system id, or 1)", .min = 1,
           .max = (double)ID_MAX },
@@ -96,8 +116,9 @@ int command_import(int argc, char **argv)
     };
     const struct program_usage usage = {
         "bandada import",
-        "Loads a site (CSV, GeoJSON, KML, KMZ, GPX, .plan, QGC WPL), a flight log (.bin, .log,\n"
-        ".ulg, .tlog, CSV, GPX) or a mission's export (.json), with or without a running server.",
+        "Loads a site (CSV, GeoJSON, KML, KMZ, GPX, .plan, QGC WPL), an elevation model (GeoTIFF,\n"
+        "SRTM .hgt, ASCII grid), a flight log (.bin, .log, .ulg, .tlog, CSV, GPX) or a mission's\n"
+        "export (.json), with or without a running server.",
         .rows = rows,
         .row_count = COUNT_OF(rows),
         .operand_name = "FILE",
@@ -127,8 +148,18 @@ int command_import(int argc, char **argv)
                        type->read ? "--as and --dry-run are for a site"
                                   : "--drone and --start are for a flight log");
     }
-    bool ok = type->read ? import_recording(&server, path, &recording, type->read, drone_id, &err)
-                         : import_site(server.settings.data, path, areas_as, is_dry_run, &err);
+    if (type->kind == FILE_ELEVATION_MODEL ? as : altitude_unit) {
+        options_refuse(usage.name,
+                       "--as is for a site, and --altitude-unit for an elevation model");
+    }
+    bool ok;
+    if (type->kind == FILE_ELEVATION_MODEL) {
+        ok = import_model(server.settings.data, path, crs, altitude_unit, is_dry_run, &err);
+    } else if (type->read) {
+        ok = import_recording(&server, path, &recording, type->read, drone_id, &err);
+    } else {
+        ok = import_site(server.settings.data, path, areas_as, is_dry_run, &err);
+    }
     if (ok && !is_dry_run) {
         cli_audit_record(ok, &err);
     }

@@ -18,30 +18,36 @@
 #include "ground/cli/shared/commands.h"
 #include "ground/cli/shared/server_folder.h"
 #include "sql/site/site.h"
+#include "sql/site/terrain.h"
 
 #define PROGRAM "bandada site"
 
 static const char SUMMARY[] =
     "Shows or changes the site. `bandada import` reads one from a file.\n\n"
-    "  (nothing)              show the elevation, pads and areas; set --elevation\n"
+    "  (nothing)              show the terrain, elevation, pads and areas; set --elevation\n"
+    "  flat                   declare that the ground is flat, so real vehicles may fly\n"
     "  points                 list the points\n"
-    "  point [ID]             add a point, or change point ID: --at, --name, --height\n"
+    "  point [ID]             add a point, or change point ID: --at, --name, and\n"
+    "                         --height or --height-above-ground\n"
     "  pad VEHICLE            set a vehicle's pad: --at\n"
     "  area [ID]              add an area, or change area ID: --kind, --name, --top, and\n"
     "                         either --at for each corner, or one --at and --radius\n"
     "  grid AREA              cover an area with points: --spacing, --bearing, --height,\n"
-    "                         --prefix, --dry-run\n"
+    "                         --height-above-ground, --prefix, --dry-run\n"
     "  remove point|pad|area ID|all\n"
+    "  remove terrain|flat    remove the elevation model, or the declaration\n"
     "  export                 print the site as a file: --format\n\n"
     "Give `none` to remove a height, a top or the elevation.";
 
-/* Each option sets the API's field of the same name. The first TEXT_FIELDS are text, and the rest
- * are numbers. */
-static const char *const FIELDS[][3] = {
+/* Each option sets the API's field of the same name, unless its row ends with another. The first
+ * TEXT_FIELDS are text, and the rest are numbers. */
+static const char *const FIELDS[][4] = {
     { "name", "TEXT", "the name of a point or an area" },
     { "kind", "KIND", "area, fence or keep-out" },
     { "prefix", "TEXT", "the start of a grid's point names (default the area's name)" },
-    { "height", "METRES", "the height at which to measure" },
+    { "height", "METRES", "the height at which to work, above the datum" },
+    { "height-above-ground", "METRES", "the same, but above the ground there",
+      "heightAboveGround" },
     { "radius", "METRES", "the radius of a circular area" },
     { "top", "METRES", "the height above which vehicles may cross a keep-out area" },
     { "spacing", "METRES", "the distance between a grid's points" },
@@ -111,7 +117,8 @@ static json_t *gather_fields(const char *const *values, const struct words *plac
     json_t *corners = json_array();
 
     for (size_t i = 0; i < COUNT_OF(FIELDS); i++) {
-        if (values[i] && !json_attach(fields, FIELDS[i][0], parse_field(i, values[i]))) {
+        const char *key = FIELDS[i][3] ? FIELDS[i][3] : FIELDS[i][0];
+        if (values[i] && !json_attach(fields, key, parse_field(i, values[i]))) {
             options_refuse(PROGRAM, "--%s takes %s, not '%s'", FIELDS[i][0],
                            i < TEXT_FIELDS ? "UTF-8 text" : "a number", values[i]);
         }
@@ -126,17 +133,37 @@ static json_t *gather_fields(const char *const *values, const struct words *plac
     return fields;
 }
 
+static void print_ground(const json_t *summary)
+{
+    const json_t *terrain = json_object_get(summary, "terrain");
+
+    if (json_is_object(terrain)) {
+        site_report_print_terrain(terrain);
+    } else if (json_is_true(json_object_get(summary, "flat"))) {
+        printf("terrain      flat, as declared\n");
+    } else {
+        printf("terrain      unknown: import an elevation model, or run `bandada site flat`\n");
+    }
+}
+
 static bool show(struct invocation *invocation, struct site *site, struct error *err)
 {
     json_t *summary = site_change(invocation->fleet, invocation->fields, err);
     bool ok = summary && site_load(invocation->fleet, false, site, err);
 
     if (ok) {
+        print_ground(summary);
         site_report_print(site, 0);
         printf("%" PRId64 " points\n", json_integer_at(summary, "pointCount"));
     }
     json_decref(summary);
     return ok;
+}
+
+static bool declare_flat(struct invocation *invocation, struct site *site, struct error *err)
+{
+    json_attach(invocation->fields, "flat", json_true());
+    return show(invocation, site, err);
 }
 
 static bool list_points(struct invocation *invocation, struct site *site, struct error *err)
@@ -179,8 +206,15 @@ static bool remove_part(struct invocation *invocation, struct site *site, struct
     const char *const *words = invocation->operands.items;
 
     (void)site;
+    if (invocation->operands.count == 2 && text_is_listed(words[1], "terrain flat")) {
+        return strcmp(words[1], "terrain") == 0
+                   ? terrain_remove(invocation->fleet, err)
+                   : terrain_declare_flat(invocation->fleet, false, err);
+    }
     if (invocation->operands.count < 3 || !text_is_listed(words[1], "point pad area")) {
-        options_refuse(PROGRAM, "say what to remove: point, pad or area, and an id or 'all'");
+        options_refuse(
+            PROGRAM,
+            "say what to remove: point, pad or area, and an id or 'all'; or terrain or flat");
     }
     return site_part_remove(invocation->fleet, site_kind_named(words[1]),
                             strcmp(words[2], "all") == 0 ? 0 : id_at(invocation, 2), err);
@@ -207,6 +241,7 @@ static const struct action {
     bool takes_fields;
 } ACTIONS[] = {
     { "", show, 0, true },
+    { "flat", declare_flat, 1, true },
     { "points", list_points, 1, false },
     { "point", put_part, 2, true },
     { "pad", put_part, 2, true },

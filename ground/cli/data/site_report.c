@@ -20,6 +20,9 @@ static void print_point(const struct site_point *point)
 {
     printf("point %-6" PRId64 " %11.7f %12.7f  %s", point->id, point->place.latitude_deg,
            point->place.longitude_deg, point->name);
+    if (point->height_above_ground_m) {
+        printf(", %g m above the ground", point->height_above_ground_m);
+    }
     end_line(", at", point->height_m);
 }
 
@@ -53,6 +56,26 @@ void site_report_print(const struct site *site, size_t max_points)
     if (site->point_count > max_points) {
         printf("and %zu more points\n", site->point_count - max_points);
     }
+}
+
+void site_report_print_terrain(const json_t *terrain)
+{
+    const char *name = "";
+    struct geo_point south_west = GEO_NOWHERE;
+    struct geo_point north_east = GEO_NOWHERE;
+    double cell_m = NAN;
+    double lowest_m = NAN;
+    double highest_m = NAN;
+
+    json_unpack((json_t *)terrain, "{s:s, s:F, s:F, s:F, s:F, s:F, s:F, s:F}", "name", &name,
+                "south", &south_west.latitude_deg, "west", &south_west.longitude_deg, "north",
+                &north_east.latitude_deg, "east", &north_east.longitude_deg, "cell", &cell_m,
+                "lowest", &lowest_m, "highest", &highest_m);
+
+    struct geo_offset size = geo_between(south_west, north_east);
+    printf(
+        "terrain      %s: %.1f by %.1f km in cells of %g m, from %.0f to %.0f m above sea level\n",
+        name, size.east_m / 1000, size.north_m / 1000, cell_m, lowest_m, highest_m);
 }
 
 void site_report_print_remarks(const struct site *site)

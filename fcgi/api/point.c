@@ -84,7 +84,7 @@ static bool store(struct request *request, struct site *site, struct error *err)
 }
 
 /* A flight log has a position in every row, and would otherwise become thousands of points. */
-static bool check_not_a_flight(const struct request *request, enum site_kind areas_as,
+static bool check_is_site_file(const struct request *request, enum site_kind areas_as,
                                struct error *err)
 {
     struct recording file = { request->body.data, .length = request->body.length };
@@ -92,6 +92,10 @@ static bool check_not_a_flight(const struct request *request, enum site_kind are
     const struct file_type *type =
         file_type_for(name ? name : "", &file, areas_as ? USE_AS_AREA : USE_UNSAID);
 
+    if (type->kind == FILE_ELEVATION_MODEL) {
+        return FAIL(err, ERROR_INVALID, "is_elevation_model",
+                    "this is an elevation model, not a site file; import it with POST /terrain");
+    }
     return type->kind != FILE_FLIGHT_LOG ||
            FAIL(err, ERROR_INVALID, "is_flight_log",
                 "this is %s, not a site file; import it under Missions, or with POST "
@@ -105,7 +109,7 @@ bool point_import(struct request *request, struct error *err)
     enum site_kind areas_as;
     bool ok = request_fleet_db(request, err) &&
               site_parse_area_kind(request_text(request, "as"), &areas_as, err) &&
-              check_not_a_flight(request, areas_as, err) &&
+              check_is_site_file(request, areas_as, err) &&
               site_read(request->body.data, request->body.length, areas_as, &site, err);
 
     buffer_free(&request->body);

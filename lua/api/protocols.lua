@@ -46,6 +46,7 @@
 
 ---@class VehicleState: Waypoint
 ---@field speed number metres a second, in three dimensions
+---@field height_above_ground? number `height`, less `vehicle.ground_height` of this place
 ---@field heading number of the nose, in degrees clockwise from true north
 ---@field battery? number percent; absent when unknown
 ---@field located boolean false while the latitude and longitude are stale or a guess
@@ -57,6 +58,12 @@ vehicle = {}
 ---The vehicle's present position and state.
 ---@return VehicleState
 function vehicle.state() end
+
+---The height of the ground above the site's datum, by the vehicle's coarse copy of the elevation
+---model. It is 0 on a site that has no model.
+---@param place Place
+---@return number? metres nil where the model has no data
+function vehicle.ground_height(place) end
 
 ---A clock for timing steps. It is not the date.
 ---@return number seconds from an arbitrary start

@@ -7,6 +7,7 @@ local LATE_SECONDS = 0.4 -- a picture may be taken this long after its place was
 local STRAY_METRES = 1 -- two lines may be flown this much further apart than they were drawn
 local TURN_SECONDS = 7 -- for each leg, besides slowing down and speeding up
 local ACCELERATION = 2
+local GROUND_SAMPLES = 16
 
 ---The distance between two pictures that overlap by this percentage on level ground.
 local function step(height, field_of_view, overlap)
@@ -18,6 +19,21 @@ local function pace(params, height)
   local longest = step(height, params.vertical_fov, params.front_overlap)
   local speed = math.min(params.speed, longest / (params.interval + LATE_SECONDS))
   return speed, longest - speed * LATE_SECONDS
+end
+
+---How far the camera is above the highest ground of a leg, where the pictures overlap least.
+local function least_height_above_ground(from, to, height)
+  local least = math.huge
+  for sample = 0, GROUND_SAMPLES do
+    local share = sample / GROUND_SAMPLES
+    local ground = vehicle.ground_height({
+      latitude = from.latitude + share * (to.latitude - from.latitude),
+      longitude = from.longitude + share * (to.longitude - from.longitude),
+    })
+    least = math.min(least, height - (ground or -math.huge))
+  end
+  assert(least < math.huge, "the vehicle's copy of the elevation model has no data for this line")
+  return least
 end
 
 ---The nose is turned first, so that the first picture lies along the leg as the others do.
@@ -87,7 +103,8 @@ return {
     camera.point({ pitch = -90 })
 
     for leg = 2, #order.path do
-      photograph_leg(order.path[leg - 1], order.path[leg], params, order.target.height)
+      local from, to = order.path[leg - 1], order.path[leg]
+      photograph_leg(from, to, params, least_height_above_ground(from, to, order.target.height))
     end
   end,
 }

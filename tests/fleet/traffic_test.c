@@ -453,15 +453,16 @@ TEST(the_ground_under_a_neighbour_that_has_nearly_landed_is_no_place_to_stop)
 {
     const struct plane plane = plane_at(FLEET_ORIGIN);
     const struct geo_offset spot = { 50, 0 };
-    const struct mesh_status status = {
-        .position.height_m = 2, .descent = { DESCENT_LANDING, .place = plane_place(&plane, spot) }
-    };
+    const struct mesh_status status = { .vehicle_id = 2,
+                                        .position.height_m = 2,
+                                        .descent = { DESCENT_LANDING,
+                                                     .place = plane_place(&plane, spot) } };
     struct landing_spots spots;
     struct claimant claimant;
 
     claimant_init(&claimant);
     hear_neighbour(&claimant, 2, 0);
-    descents_hear(&claimant.neighbours.descents[2], &status, claimant.clock.now_ms);
+    neighbours_hear_descent(&claimant.neighbours, &status);
     landing_spots_gather(&spots, &claimant.neighbours, &plane);
     assert_false(landing_spots_is_free(&spots, spot));
     assert_true(landing_spots_is_free(&spots, (struct geo_offset){ 65, 0 }));

@@ -13,6 +13,11 @@ double config_return_height_m(const struct vehicle_config *config)
     return heights_return_m(&config->limits, config->id);
 }
 
+double config_level_of_pad_m(const struct vehicle_config *config)
+{
+    return config->limits.has_terrain ? config->pad_height_m : 0;
+}
+
 struct terrain_range config_ground_near(const struct vehicle_config *config, struct geo_point place,
                                         double radius_m, double height_m)
 {
@@ -30,7 +35,7 @@ double config_valley_landing_s(const struct vehicle_config *config, double groun
 {
     static const double EXTRA_S_PER_M = 1.5; /* at 0.45 m/s, in place of 1.35 m/s */
 
-    return config->limits.has_terrain ? EXTRA_S_PER_M * fmax(0, config->pad_height_m - ground_m) : 0;
+    return EXTRA_S_PER_M * fmax(0, config_level_of_pad_m(config) - ground_m);
 }
 
 int64_t config_cycle_ms(const struct vehicle_config *config)

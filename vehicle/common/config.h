@@ -28,11 +28,11 @@ struct vehicle_config {
     uint32_t boot_id; /* random, and not 0 */
     struct mesh_config mesh;
     struct mavlink_wire autopilot;
-    struct text_store store;        /* for the outbox */
-    struct text_store result_store; /* for the result queue */
-    struct text_store pack_store;   /* for the battery gauge; `save` may be NULL */
-    struct text_store script_store; /* for the scripts from the ground; `save` may be NULL */
-    struct text_store flown_store;  /* for the scripts that have run; `save` may be NULL */
+    struct text_store store;         /* for the outbox */
+    struct text_store result_store;  /* for the result queue */
+    struct text_store pack_store;    /* for the battery gauge; `save` may be NULL */
+    struct text_store script_store;  /* for the scripts from the ground; `save` may be NULL */
+    struct text_store flown_store;   /* for the scripts that have run; `save` may be NULL */
     struct text_store terrain_store; /* for the terrain and the lift; `save` may be NULL */
     struct vehicle_observer observer;
     struct script_folders scripts;
@@ -40,9 +40,9 @@ struct vehicle_config {
     struct job_runner reading; /* reads the scripts */
     struct flight_limits limits;
     const struct terrain *terrain; /* above the datum; vehicle_new sets this */
-    struct pack pack;        /* if unknown, the autopilot must identify it */
-    double pad_height_m;     /* above the site's datum */
-    bool sets_parameters;    /* it may correct the autopilot's parameters */
+    struct pack pack;              /* if unknown, the autopilot must identify it */
+    double pad_height_m;           /* above the site's datum */
+    bool sets_parameters;          /* it may correct the autopilot's parameters */
     bool is_preflight_check; /* it tries its sensors, reports "not ready" and takes no orders */
 
     struct sensor_configs sensors;
@@ -55,6 +55,9 @@ double config_cruise_height_m(const struct vehicle_config *config);
 
 /* The height at which the autopilot returns by itself, above the site's datum. */
 double config_return_height_m(const struct vehicle_config *config);
+
+/* The pad's height for estimates of time. Without terrain, the whole site counts as level. */
+double config_level_of_pad_m(const struct vehicle_config *config);
 
 /* The ground within a radius of a place. On a site without terrain, that is the datum. Where the
  * terrain has no data, it is anywhere from a vehicle at `height_m` down to a ceiling below that. */

@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/flight/heights.h"
+#include "vehicle/manual/terrain_limits.h"
 
 static const double FASTEST_M_S = 10;
 static const double CLIMB_M_S = 2.5;
@@ -80,11 +81,31 @@ static const char *find_obstacle(const struct separation *separation,
         around->autopilot, (struct geo_offset){ state->north_m_s, state->east_m_s }, 0.5);
     struct geo_offset stop =
         surroundings_stopping_path(around->autopilot, velocity_m_s, MANUAL_DELAY_S);
-    const char *obstacle = find_obstacle_between(separation, around, MANUAL_HERE, stop);
+    const char *obstacle = terrain_limits_find_obstacle(around, velocity_m_s);
 
+    obstacle = obstacle ? obstacle : find_obstacle_between(separation, around, MANUAL_HERE, stop);
     return obstacle || plane_distance_m(MANUAL_HERE, carried) < 1
                ? obstacle
                : find_obstacle_between(separation, around, carried, stop);
+}
+
+static bool is_clear_of_ground(const struct surroundings *around)
+{
+    return around->config->limits.has_terrain
+               ? terrain_limits_is_clear_of_ground(around)
+               : around->autopilot->state.height_m > LIMITS_LOWEST_M - 1;
+}
+
+/* The height at which a take-off from this place would end. */
+static double lowest_m(const struct surroundings *around)
+{
+    const struct vehicle_config *config = around->config;
+    const struct mesh_position *here = &around->here;
+
+    return LIMITS_LOWEST_M +
+           (config->limits.has_terrain
+                ? config_ground_near(config, here->point, 0, here->height_m).high_m
+                : config->pad_height_m);
 }
 
 static struct geo_offset limit_level(const struct separation *separation,
@@ -98,8 +119,7 @@ static struct geo_offset limit_level(const struct separation *separation,
     if (speed_m_s == 0) {
         return MANUAL_HERE;
     }
-    for (size_t i = 0;
-         i < COUNT_OF(shares) && around->autopilot->state.height_m > LIMITS_LOWEST_M - 1; i++) {
+    for (size_t i = 0; i < COUNT_OF(shares) && is_clear_of_ground(around); i++) {
         struct geo_offset velocity_m_s =
             scaled(demanded, shares[i] * fmin(1, FASTEST_M_S / speed_m_s));
         if (!(obstacle = find_obstacle(separation, around, velocity_m_s))) {
@@ -123,8 +143,7 @@ static void bound_by(const struct separation *separation, const struct surroundi
     }
     if (geo_distance_m(around->here.point, other->pad) <
         MARGIN_PADS_PACED_M - MARGIN_TRACKING_ERROR_M) {
-        surroundings_raise_bound(floor, around->config->pad_height_m + LIMITS_LOWEST_M,
-                                 "another vehicle's pad");
+        surroundings_raise_bound(floor, lowest_m(around), "another vehicle's pad");
     }
     if (other->is_flying) {
         separation->bound_manual_height(around, other, floor, ceiling);
@@ -132,15 +151,14 @@ static void bound_by(const struct separation *separation, const struct surroundi
 }
 
 static double limit_climb(const struct separation *separation, const struct surroundings *around,
-                          double demanded_m_s, const char **limit)
+                          struct geo_offset level_m_s, double demanded_m_s, const char **limit)
 {
     double height_m = around->here.height_m;
     bool is_landing = around->is_landing;
-    struct height_bound floor = { is_landing ? -INFINITY
-                                             : around->config->pad_height_m + LIMITS_LOWEST_M,
-                                  "the ground" };
+    struct height_bound floor = { is_landing ? -INFINITY : lowest_m(around), "the ground" };
     struct height_bound ceiling = { heights_top_m(&around->config->limits) - 1, "the ceiling" };
 
+    terrain_limits_bound_height(around, level_m_s, &floor, &ceiling);
     if (room_m(around, MANUAL_HERE, is_landing ? 0 : height_m - 2 * ZONE_MARGIN_M) <
         ZONE_MARGIN_M) {
         surroundings_raise_bound(&floor, height_m, BY_THE_FENCE);
@@ -164,7 +182,8 @@ struct velocity limits_apply(const struct separation *separation, const struct s
 {
     struct geo_offset level_m_s = limit_level(separation, around, demanded.level_m_s, limit);
 
-    return (struct velocity){ level_m_s, limit_climb(separation, around, demanded.up_m_s, limit) };
+    return (struct velocity){ level_m_s,
+                              limit_climb(separation, around, level_m_s, demanded.up_m_s, limit) };
 }
 
 struct geo_point limits_reach(const struct autopilot *autopilot, struct velocity velocity,

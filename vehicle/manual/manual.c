@@ -108,13 +108,23 @@ static void tend_take_off(struct manual *manual)
     }
 }
 
+static double least_above_ground_m(const struct manual *manual)
+{
+    const struct mesh_position here = autopilot_position(manual->autopilot);
+
+    return manual->config->limits.has_terrain
+               ? here.height_m -
+                     config_ground_near(manual->config, here.point, 0, here.height_m).high_m
+               : manual->autopilot->state.height_m;
+}
+
 static struct velocity demanded_velocity(const struct manual *manual)
 {
     const struct flight_state *state = &manual->autopilot->state;
     const struct manual_demand *demand = &manual->demand;
 
     if (manual->manoeuvre == MANOEUVRE_LANDING) {
-        return (struct velocity){ .up_m_s = state->height_m > FINAL_DESCENT_FROM_M
+        return (struct velocity){ .up_m_s = least_above_ground_m(manual) > FINAL_DESCENT_FROM_M
                                                 ? -DESCENT_M_S
                                                 : -FINAL_DESCENT_M_S };
     }

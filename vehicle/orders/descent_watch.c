@@ -44,7 +44,8 @@ static bool is_descent_expected(const struct orders *orders)
         return is_over_its_pad(autopilot) ||
                (autopilot->mode == FLIGHT_MODE_RETURN && !geo_is_fix(autopilot->home));
     }
-    if (order->kind == ORDER_MANUAL || protocol_is_descending_in_space(orders->protocol)) {
+    if (order->kind == ORDER_MANUAL || protocol_is_descending_in_space(orders->protocol) ||
+        orders->separation->progress(orders->separation).descends_to_cross) {
         return true;
     }
     if (order->route_length == 0) {

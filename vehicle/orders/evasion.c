@@ -2,6 +2,7 @@
 
 #include "core/base/log.h"
 #include "vehicle/separation/layers_refuge.h"
+#include "vehicle/separation/terrain_guard.h"
 
 enum { PERIOD_MS = 200 };
 
@@ -14,9 +15,10 @@ static const double RESUME_ROOM_M = 1;
 static bool may_command(const struct orders *orders)
 {
     const struct autopilot *autopilot = orders->autopilot;
-    bool is_touching_down = autopilot->state.armed &&
-                            autopilot->state.height_m < ORDERS_LOWEST_MOVE_M &&
-                            (orders->order.kind == ORDER_LAND || orders->control != CONTROL_OURS);
+    bool is_touching_down =
+        autopilot->state.armed &&
+        terrain_guard_above_ground_m(orders->config, autopilot) < ORDERS_LOWEST_MOVE_M &&
+        (orders->order.kind == ORDER_LAND || orders->control != CONTROL_OURS);
 
     return orders_may_divert(orders) && !is_touching_down;
 }
@@ -104,7 +106,8 @@ static void evade(struct evasion *evasion)
     const struct flight_state *state = &autopilot->state;
     struct geo_offset stop = surroundings_stopping_path(autopilot, velocity_of(state), 0.3);
     struct geo_offset origin = geo_between(state->place, evasion->origin);
-    bool can_move = state->armed && state->height_m >= ORDERS_LOWEST_MOVE_M;
+    bool can_move = state->armed && terrain_guard_above_ground_m(evasion->orders->config,
+                                                                 autopilot) >= ORDERS_LOWEST_MOVE_M;
     struct threats threats;
 
     layers_refuge_find_threats(evasion->neighbours, state->place,

@@ -6,7 +6,7 @@
 
 #include "vehicle/script/protocol.h"
 
-/* Below this height above its pad, a vehicle cannot safely move sideways. */
+/* Below this height above the ground, a vehicle cannot safely move sideways. */
 #define ORDERS_LOWEST_MOVE_M 4.0
 
 struct orders {

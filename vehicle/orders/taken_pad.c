@@ -2,6 +2,7 @@
 
 #include "core/base/log.h"
 #include "vehicle/radio/grounded.h"
+#include "vehicle/separation/terrain_guard.h"
 
 enum { PERIOD_MS = 500, SEARCH_RADIUS_M = 40 };
 
@@ -72,6 +73,24 @@ static bool keeps_to_zones(const struct zones *zones, const struct plane *plane,
     return true;
 }
 
+static double moving_height_m(const struct orders *orders)
+{
+    const struct autopilot *autopilot = orders->autopilot;
+    double above_m = terrain_guard_above_ground_m(orders->config, autopilot);
+
+    return autopilot->pad_height_m + (autopilot->state.height_m - above_m) +
+           fmax(above_m, MOVES_ASIDE_AT_M);
+}
+
+static bool keeps_off_ground(const struct orders *orders, struct geo_point spot)
+{
+    const struct terrain_guard guard = { orders->config, orders->autopilot,
+                                         &orders->geofence->zones };
+
+    return terrain_guard_judge_escape(&guard, orders->autopilot->state.place, spot,
+                                      moving_height_m(orders)) != ESCAPE_BARRED;
+}
+
 /* Returns GEO_NOWHERE if there is no free ground. */
 static struct geo_point find_spot(const struct taken_pad *pad, const struct grounded *grounded)
 {
@@ -87,7 +106,8 @@ static struct geo_point find_spot(const struct taken_pad *pad, const struct grou
             const struct geo_offset spot = { north_m, east_m };
             double cost_m = plane_distance_m(MANUAL_HERE, spot) + plane_distance_m(here, spot);
             if (cost_m < least_m && is_free(pad, grounded, here, spot) &&
-                keeps_to_zones(&orders->geofence->zones, &grounded->plane, here, spot)) {
+                keeps_to_zones(&orders->geofence->zones, &grounded->plane, here, spot) &&
+                keeps_off_ground(orders, plane_place(&grounded->plane, spot))) {
                 least_m = cost_m;
                 best = plane_place(&grounded->plane, spot);
             }
@@ -101,7 +121,7 @@ static struct geo_point landing_place(const struct orders *orders)
 {
     const struct mesh_order *order = &orders->order;
     const struct autopilot *autopilot = orders->autopilot;
-    double height_m = autopilot->state.height_m;
+    double height_m = terrain_guard_above_ground_m(orders->config, autopilot);
     bool is_shared = orders->separation->is_shared;
     /* With shared heights, others may cross as low as they measure. */
     double below_m = is_shared ? MOVES_ASIDE_AT_M : MOVES_ASIDE_BELOW_M;
@@ -140,7 +160,7 @@ static void watch_landing(struct taken_pad *pad)
         orders_steer_to_land(orders, REASON, pad->spot);
     } else {
         pad->is_moving_aside = true;
-        pad->height_m = autopilot->pad_height_m + fmax(autopilot->state.height_m, MOVES_ASIDE_AT_M);
+        pad->height_m = moving_height_m(orders);
         orders_suspend(orders);
     }
 }

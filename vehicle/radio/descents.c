@@ -6,6 +6,7 @@
  * at 0.5 m/s, to ground that may be below the datum. */
 static const double PAUSE_S = 5;
 static const double SLOWEST_DESCENT_M_S = 1.2;
+static const double SLOWS_ABOVE_PAD_M = 10;
 static const double FINAL_DESCENT_S = 25;
 
 /* The chain of columns begins with short links, so that it is narrow near the aircraft. */
@@ -29,11 +30,45 @@ static void hear_from_ground(struct heard_descent *heard, const struct mesh_stat
     }
 }
 
-void descents_hear(struct heard_descent *heard, const struct mesh_status *status, int64_t now_ms)
+/* How long after its last status the neighbour must be down. */
+static double longest_descent_s(const struct heard_descent *heard)
+{
+    return fmax(heard->height_m - heard->ground_m, 0) / SLOWEST_DESCENT_M_S + FINAL_DESCENT_S +
+           heard->valley_s;
+}
+
+/* Lower ground makes for a longer descent, which may drift to ground that is lower still. */
+static void find_ground(struct heard_descent *heard, const struct vehicle_config *config)
+{
+    enum { ROUNDS = 3 };
+    const struct mesh_descent *descent = &heard->descent;
+    double down_s = 0;
+
+    heard->slows_at_m = SLOWS_ABOVE_PAD_M + config_level_of_pad_m(config);
+    for (int round = 0; round < ROUNDS; round++) {
+        const struct geo_offset half = {
+            (descent->coast.north_m + descent->wind_m_s.north_m * down_s) / 2,
+            (descent->coast.east_m + descent->wind_m_s.east_m * down_s) / 2
+        };
+        double radius_m =
+            hypot(half.north_m, half.east_m) + descent->error_m + descent->spread_m_s * down_s;
+
+        heard->ground_m =
+            config_ground_near(config, geo_moved(descent->place, half), radius_m, heard->height_m)
+                .low_m;
+        heard->valley_s = config_valley_landing_s(config, heard->ground_m);
+        down_s = longest_descent_s(heard);
+    }
+}
+
+void descents_hear(struct heard_descent *heard, const struct vehicle_config *config,
+                   const struct mesh_status *status, int64_t now_ms)
 {
     if (status->descent.cause != DESCENT_NONE) {
-        *heard = (struct heard_descent){ status->descent, status->position.height_m, now_ms,
-                                         .is_overridden = status->is_overridden };
+        *heard =
+            (struct heard_descent){ status->descent, status->position.height_m, .heard_ms = now_ms,
+                                    .is_overridden = status->is_overridden };
+        find_ground(heard, config);
     } else if (status->landed) {
         hear_from_ground(heard, status, now_ms);
     } else if (status->hindrance != HINDRANCE_AUTOPILOT) {
@@ -68,14 +103,8 @@ static struct descent_column column_between(const struct heard_descent *heard,
         moved(moved(place, descent->wind_m_s, from_s), descent->coast, from_share),
         moved(moved(place, descent->wind_m_s, to_s), descent->coast, to_share),
         descent->error_m + descent->spread_m_s * to_s,
-        fmax(heard->height_m - lost_m, fmin(heard->height_m, 10)),
+        fmax(heard->height_m - lost_m, fmin(heard->height_m, heard->slows_at_m)),
     };
-}
-
-/* How long after its last status the neighbour must be down. */
-static double longest_descent_s(const struct heard_descent *heard)
-{
-    return fmax(heard->height_m, 0) / SLOWEST_DESCENT_M_S + FINAL_DESCENT_S;
 }
 
 size_t descents_list_columns(const struct heard_descent *heard, int64_t now_ms,

@@ -5,6 +5,7 @@
 
 #include "core/geo/plane.h"
 #include "core/mesh/message.h"
+#include "vehicle/common/config.h"
 
 enum { DESCENT_MAX_COLUMNS = 8 };
 
@@ -21,13 +22,17 @@ struct descent_column {
 struct heard_descent {
     struct mesh_descent descent;
     double height_m;
+    double ground_m;   /* the lowest on which it may come down */
+    double slows_at_m; /* the height below which a landing is slow */
+    double valley_s;   /* see config_valley_landing_s */
     int64_t heard_ms;
     bool is_overridden; /* its own program has stopped flying it */
     bool has_landed;    /* its latest status was from the ground after a descent, and not ready */
     bool is_down;       /* it has not flown since a descent, and lies at the descent's place */
 };
 
-void descents_hear(struct heard_descent *heard, const struct mesh_status *status, int64_t now_ms);
+void descents_hear(struct heard_descent *heard, const struct vehicle_config *config,
+                   const struct mesh_status *status, int64_t now_ms);
 
 /* Returns how many columns there are. A neighbour that has fallen silent keeps its columns until it
  * must be down. */

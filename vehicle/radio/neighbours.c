@@ -51,7 +51,8 @@ void neighbours_hear(struct neighbours *neighbours, const struct mesh_status *st
 
 void neighbours_hear_descent(struct neighbours *neighbours, const struct mesh_status *status)
 {
-    descents_hear(&neighbours->descents[status->vehicle_id], status, neighbours->clock->now_ms);
+    descents_hear(&neighbours->descents[status->vehicle_id], neighbours->config, status,
+                  neighbours->clock->now_ms);
 }
 
 void neighbours_hear_last_known(struct neighbours *neighbours,

@@ -5,6 +5,12 @@
 
 static const double LONGEST_SLEEP_S = 3600;
 
+/* NAN where the terrain has no data. */
+static double ground_height_m(const struct vehicle_config *config, struct geo_point place)
+{
+    return config->limits.has_terrain ? terrain_altitude_m(config->terrain, place) : 0;
+}
+
 static int vehicle_state(lua_State *lua)
 {
     const struct bindings *bindings = bindings_of(lua);
@@ -14,12 +20,27 @@ static int vehicle_state(lua_State *lua)
     script_set_place(lua, state->place);
     script_set_boolean(lua, "located", autopilot_is_ready(bindings->autopilot));
     script_set_number(lua, "height", autopilot_position(bindings->autopilot).height_m);
+    script_set_number(lua, "height_above_ground",
+                      autopilot_position(bindings->autopilot).height_m -
+                          ground_height_m(bindings->config, state->place));
     script_set_number(lua, "speed",
                       hypot(hypot(state->north_m_s, state->east_m_s), state->down_m_s));
     script_set_number(lua, "heading", fmod(geo_degrees(state->yaw_rad) + 360, 360));
     script_set_number(lua, "battery", gauge_level_pct(&bindings->autopilot->gauge));
     script_set_boolean(lua, "armed", state->armed);
     script_set_boolean(lua, "landed", autopilot_is_on_ground(bindings->autopilot));
+    return 1;
+}
+
+static int vehicle_ground_height(lua_State *lua)
+{
+    double height_m = ground_height_m(bindings_of(lua)->config, script_check_place(lua, 1));
+
+    if (isnan(height_m)) {
+        lua_pushnil(lua);
+    } else {
+        lua_pushnumber(lua, height_m);
+    }
     return 1;
 }
 
@@ -83,6 +104,7 @@ static int vehicle_set_mode(lua_State *lua)
 
 static const luaL_Reg VEHICLE_API[] = {
     { "state", vehicle_state },
+    { "ground_height", vehicle_ground_height },
     { "time", vehicle_time },
     { "distance_to", vehicle_distance_to },
     { "is_hovering_at", vehicle_is_hovering_at },

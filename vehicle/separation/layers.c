@@ -91,7 +91,10 @@ static void describe(const struct separation *separation, const struct activity 
     } else if (has_route) {
         const struct mesh_waypoint *last = &order->route[order->route_length - 1];
         intent.target = last->point;
-        intent.target_height_m = order->kind == ORDER_LAND ? 0 : last->height_m;
+        intent.target_height_m =
+            order->kind == ORDER_LAND
+                ? config_ground_near(layers->config, last->point, 0, last->height_m).low_m
+                : last->height_m;
         if (!work_space_is_point(&order->work.space)) {
             describe_space(order, &intent);
         }

@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 #include "core/config/margins.h"
 #include "vehicle/separation/layers_manual.h"
+#include "vehicle/separation/terrain_guard.h"
 
 /* A column that ends this far below a vehicle, or less, is still a threat. The vehicle in the next
  * layer up is further above it than that. */
@@ -175,6 +176,19 @@ static bool keeps_layer_rules(const struct surroundings *around, struct geo_offs
     return true;
 }
 
+static double terrain_cost_m(const struct surroundings *around, struct geo_offset stop,
+                             struct geo_offset spot, double breach_cost_m)
+{
+    const struct terrain_guard guard = { around->config, around->autopilot, around->zones };
+    const double costs_m[] = {
+        [ESCAPE_CLEAR] = 0, [ESCAPE_TIGHT] = breach_cost_m, [ESCAPE_BARRED] = INFINITY
+    };
+    const struct mesh_position *here = &around->here;
+
+    return costs_m[terrain_guard_judge_escape(&guard, geo_moved(here->point, stop),
+                                              geo_moved(here->point, spot), here->height_m)];
+}
+
 /* A vehicle should not cross the expected path in order to reach the other side of it. */
 static double cost_m(const struct threats *threats, struct geo_offset stop, struct geo_offset spot)
 {
@@ -207,6 +221,7 @@ struct geo_offset layers_refuge_find(const struct surroundings *around,
             continue;
         }
         spot_m += keeps_layer_rules(around, spot) ? 0 : breach_cost_m;
+        spot_m += terrain_cost_m(around, stop, spot, breach_cost_m);
         if (spot_m < least_m) {
             least_m = spot_m;
             best = spot;

@@ -30,6 +30,7 @@ struct goal_progress {
     bool is_clear;            /* it holds the column down to the ground, to take off or to land */
     int64_t last_en_route_ms; /* when it was last not yet at rest over its goal */
     double crossing_m;        /* the height at which it crosses the site to its goal */
+    bool descends_to_cross;   /* it is above the ceiling of the ground ahead */
 };
 
 /* What the vehicle is doing, for its status. */

@@ -169,6 +169,10 @@ static struct candidate find_best_candidate(const struct turn *turn)
         if (!is_available(turn, entry)) {
             continue;
         }
+        tried++;
+        if (!tour_can_reach(tour, entry)) {
+            continue;
+        }
         struct insertion insertion = tour_find_insertion(tour, entry);
         double spare_pct =
             tour_spare_pct(tour, busy_s + insertion.extra_s,
@@ -179,7 +183,6 @@ static struct candidate find_best_candidate(const struct turn *turn)
                 : NO_BID;
         int gain = gain_of(turn, entry, price);
         best = gain > best.gain ? (struct candidate){ index, insertion.stop, gain } : best;
-        tried++;
     }
     return best;
 }

@@ -5,7 +5,7 @@
 /* A point must have been in the route for this many radio cycles before the vehicle flies to it. */
 enum { UNCHALLENGED_CYCLES = 5 };
 
-/* Timing a leg round zones takes far more work than timing a straight leg. */
+/* Timing a leg round zones or over terrain takes far more work than timing a straight leg. */
 enum { LEGS_PER_TURN = 4000, LEGS_PER_TURN_AMONG_ZONES = 300 };
 
 enum { BATTERY_TOO_LOW_FOR_MS = 5000, GROUND_IS_GONE_MS = 15000 };
@@ -144,13 +144,17 @@ static struct tour make_tour(struct swarm *swarm)
         .model = { FLIGHT_CRUISE_M_S, cruise_m, swarm->autopilot->home, drain_pct_s,
                    .router = geofence->router,
                    .shared_return_m = config_return_height_m(swarm->config),
-                   .crosses_low = flight_may_cross_low(&geofence->zones, cruise_m) },
+                   .crosses_low = flight_may_cross_low(&geofence->zones, cruise_m),
+                   .pad_height_m = config_level_of_pad_m(swarm->config) },
+        .terrain = { swarm->config, swarm->autopilot, &geofence->zones },
         .start = { here.point, here.height_m },
         .space = &work->space,
         .dwell_s = dwell_s,
         .dwelt_s = fmin(dwell_s, (double)(swarm->clock->now_ms - swarm->arrived_ms) / 1000),
         .usable_pct = gauge_level_pct(&swarm->autopilot->gauge) - swarm->config->limits.reserve_pct,
-        .legs_left = geofence->router ? LEGS_PER_TURN_AMONG_ZONES : LEGS_PER_TURN,
+        .legs_left = geofence->router || swarm->config->limits.has_terrain
+                         ? LEGS_PER_TURN_AMONG_ZONES
+                         : LEGS_PER_TURN,
     };
 }
 
@@ -185,7 +189,8 @@ static bool is_battery_too_low_to_help(const struct swarm *swarm, struct tour *t
     }
     for (size_t i = 0; i < auction->count && (tour->legs_left > 0 || !has_tried); i++) {
         const struct auction_entry *entry = &auction->entries[i];
-        if (auction_is_open(entry) && !auction_has_winner(auction, entry, swarm->clock->now_ms)) {
+        if (auction_is_open(entry) && !auction_has_winner(auction, entry, swarm->clock->now_ms) &&
+            tour_can_reach(tour, entry)) {
             if (tour_spare_pct(tour, tour_find_insertion(tour, entry).extra_s, entry) >= 0) {
                 return false;
             }

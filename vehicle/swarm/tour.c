@@ -17,8 +17,42 @@ static struct flight_place place_of(const struct auction_entry *entry)
 static double leg_s(struct tour *tour, const struct auction_entry *from,
                     const struct auction_entry *to)
 {
+    const struct flight_model *model = &tour->model;
+    const struct flight_place start = from ? place_of(from) : tour->start;
+
     tour->legs_left--;
-    return to ? flight_leg_s(&tour->model, from ? place_of(from) : tour->start, place_of(to)) : 0;
+    if (!to) {
+        return 0;
+    }
+    if (terrain_guard_allows_leg(&tour->terrain, start.point, to->point.place)) {
+        return flight_leg_s(model, start, place_of(to));
+    }
+    /* At worst, the terrain takes the vehicle back over its pad. */
+    const struct flight_place over_pad = { model->pad, model->cruise_height_m };
+
+    return flight_leg_s(model, start, over_pad) + flight_leg_s(model, over_pad, place_of(to));
+}
+
+static struct geo_point edge_of_space(const struct tour *tour, struct geo_point centre, int side)
+{
+    return geo_moved(centre,
+                     plane_moved((struct geo_offset){ 0 }, 2 * M_PI * side / SPACE_HULL_SIDES,
+                                 tour->space->radius_m));
+}
+
+bool tour_can_reach(struct tour *tour, const struct auction_entry *entry)
+{
+    struct geo_point centre = entry->point.place;
+    int side_count = tour->space->radius_m > 0 ? SPACE_HULL_SIDES : 1;
+
+    for (int side = 0; side < side_count && tour->terrain.config->limits.has_terrain; side++) {
+        tour->legs_left--;
+        if (!terrain_guard_allows_leg(&tour->terrain, edge_of_space(tour, centre, side),
+                                      edge_of_space(tour, centre, side + 1))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static const struct auction_entry *entry_before(const struct tour *tour, size_t stop)

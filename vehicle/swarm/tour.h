@@ -3,11 +3,13 @@
 #pragma once
 
 #include "core/flight/performance.h"
+#include "vehicle/separation/terrain_guard.h"
 #include "vehicle/swarm/auction.h"
 
 struct tour {
     struct auction *auction; /* which has the route */
     struct flight_model model;
+    struct terrain_guard terrain;
     struct flight_place start;
     const struct work_space *space; /* round each point */
     double dwell_s;                 /* on the job at each point */
@@ -20,6 +22,9 @@ struct insertion {
     size_t stop;
     double extra_s;
 };
+
+/* Whether the terrain lets this vehicle return from the point, and from all of its space. */
+bool tour_can_reach(struct tour *tour, const struct auction_entry *entry);
 
 /* The time until the route's last point has been measured. */
 double tour_seconds(struct tour *tour);

@@ -52,14 +52,14 @@ static double crossing_m(const struct advance *advance)
 {
     const struct leg *leg = &advance->course->leg;
 
-    if (leg->is_set && leg->escape_height_m > 0) {
+    if (leg->is_set && leg->is_escape) {
         return leg->escape_height_m;
     }
     if (leg->is_set && leg->is_work) {
         return fmax(advance->course->goal.height_m, advance->course->setpoint.height_m);
     }
     return fmin(fmax(advance->course->crossing_m, advance->course->setpoint.height_m),
-                heights_top_m(&advance->config->limits));
+                fmin(heights_top_m(&advance->config->limits), advance->course->highest_m));
 }
 
 static bool needs_crossing_height(const struct advance *advance)
@@ -76,6 +76,12 @@ bool advance_is_climbing(const struct advance *advance)
 {
     return needs_crossing_height(advance) && isinf(advance->claims->held.high_m) &&
            present_height_m(advance) < crossing_m(advance) - CLAIMS_BELOW_M;
+}
+
+bool advance_is_descending(const struct advance *advance)
+{
+    return needs_crossing_height(advance) &&
+           present_height_m(advance) > advance->course->highest_m + DRIFT_M / 2;
 }
 
 double advance_highest_m(const struct advance *advance)
@@ -113,6 +119,9 @@ static struct claim needed_heights(const struct advance *advance)
         claim.low_m = TRAFFIC_BOTTOM_M;
     } else if (kind == GOAL_POINT && is_at_goal) {
         claim.low_m = fmin(claim.low_m, floor(course->goal.height_m - DRIFT_M));
+    }
+    if (needs_crossing_height(advance)) {
+        claim.low_m = fmin(claim.low_m, floor(course->highest_m - DRIFT_M));
     }
     if ((kind == GOAL_NONE || kind == GOAL_LANDING) && !needs_crossing_height(advance)) {
         claim.high_m = advance_highest_m(advance);
@@ -327,7 +336,8 @@ struct setpoint advance_setpoint(const struct advance *advance)
     struct setpoint setpoint = course->setpoint;
 
     if (needs_crossing_height(advance) && isinf(held->high_m)) {
-        setpoint.height_m = crossing_m(advance);
+        setpoint.height_m =
+            held->low_m <= course->highest_m ? crossing_m(advance) : setpoint.height_m;
     } else if (goal->kind == GOAL_POINT && !course->leg.is_set && isinf(held->high_m) &&
                held->low_m <= goal->height_m && geo_distance_m(held->head, goal->place) < DRIFT_M) {
         double step_m = goal->speed_m_s > 0 ? pace_step_m(advance) : INFINITY;
@@ -335,7 +345,8 @@ struct setpoint advance_setpoint(const struct advance *advance)
             fmax(setpoint.height_m - step_m, fmin(goal->height_m, setpoint.height_m + step_m));
     }
     if (!needs_crossing_height(advance) ||
-        present_height_m(advance) >= crossing_m(advance) - STARTS_BELOW_M) {
+        (present_height_m(advance) >= crossing_m(advance) - STARTS_BELOW_M &&
+         !advance_is_descending(advance))) {
         setpoint.place = held->head;
     }
     return setpoint;

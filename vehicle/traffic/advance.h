@@ -37,6 +37,9 @@ struct setpoint advance_setpoint(const struct advance *advance);
 /* Whether the vehicle is still climbing to the height at which it will fly its leg. */
 bool advance_is_climbing(const struct advance *advance);
 
+/* Whether the vehicle must come down, to keep under the ceiling over the ground of its leg. */
+bool advance_is_descending(const struct advance *advance);
+
 /* The top of the claim that the vehicle needs in order to stay where it is. This includes the climb
  * that its autopilot would make to return, so it is INFINITY except near the pad. */
 double advance_highest_m(const struct advance *advance);

@@ -10,8 +10,9 @@ struct leg {
     struct geo_point end;
     uint32_t priority;
     uint32_t makes_way_for; /* the id of the vehicle that this leg steps aside for, or 0 */
-    double escape_height_m; /* of a leg from under a descending vehicle; 0 for any other leg */
-    bool is_work;           /* it is a leg of a guided path, at the goal's height and speed */
+    bool is_escape;         /* from under a descending vehicle */
+    double escape_height_m;
+    bool is_work; /* it is a leg of a guided path, at the goal's height and speed */
 };
 
 /* The position that the autopilot flies to in guided mode. It is always inside the held claim. */
@@ -24,6 +25,7 @@ struct course {
     struct goal goal;
     uint32_t priority;
     double crossing_m;      /* the height at which to cross the site */
+    double highest_m;       /* the ceiling over the leg's ground; INFINITY without terrain */
     double longest_claim_m; /* that the radio's range allows */
     struct leg leg;
     struct setpoint setpoint;

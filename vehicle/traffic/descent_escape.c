@@ -62,8 +62,19 @@ static double cost_m(const struct obstacles *obstacles, const struct span *path)
            (is_blocked ? BLOCKED_COST_M : 0);
 }
 
-struct geo_point descent_escape_find(const struct obstacles *obstacles, const struct zones *zones,
-                                     double height_m)
+static double terrain_cost_m(const struct obstacles *obstacles, const struct terrain_guard *terrain,
+                             const struct span *path)
+{
+    static const double costs_m[] = {
+        [ESCAPE_CLEAR] = 0, [ESCAPE_TIGHT] = 100, [ESCAPE_BARRED] = INFINITY
+    };
+
+    return costs_m[terrain_guard_judge_escape(
+        terrain, obstacles->plane.origin, plane_place(&obstacles->plane, path->to), path->low_m)];
+}
+
+struct geo_point descent_escape_find(const struct obstacles *obstacles,
+                                     const struct terrain_guard *terrain, double height_m)
 {
     struct span path = { TRAFFIC_HERE, TRAFFIC_HERE, height_m, .high_m = INFINITY };
     double least_m = cost_m(obstacles, &path) + BLOCKED_COST_M;
@@ -72,9 +83,9 @@ struct geo_point descent_escape_find(const struct obstacles *obstacles, const st
     for (size_t i = 0; i < BEARINGS * COUNT_OF(DISTANCES_M); i++) {
         path.to = plane_moved(TRAFFIC_HERE, 2 * M_PI * (double)(i % BEARINGS) / BEARINGS,
                               DISTANCES_M[i / BEARINGS]);
-        double path_m = cost_m(obstacles, &path);
+        double path_m = cost_m(obstacles, &path) + terrain_cost_m(obstacles, terrain, &path);
         if (path_m < least_m && landing_spots_is_free(&obstacles->stops, path.to) &&
-            keeps_to_zones(obstacles, zones, &path)) {
+            keeps_to_zones(obstacles, terrain->zones, &path)) {
             least_m = path_m;
             best = plane_place(&obstacles->plane, path.to);
         }

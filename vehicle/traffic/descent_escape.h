@@ -4,11 +4,12 @@
 #pragma once
 
 #include "core/geo/zones.h"
+#include "vehicle/separation/terrain_guard.h"
 #include "vehicle/traffic/obstacles.h"
 
 /* Returns the end of a straight leg at `height_m`, or GEO_NOWHERE if no leg improves matters. */
-struct geo_point descent_escape_find(const struct obstacles *obstacles, const struct zones *zones,
-                                     double height_m);
+struct geo_point descent_escape_find(const struct obstacles *obstacles,
+                                     const struct terrain_guard *terrain, double height_m);
 
 /* The neighbours that may be escaping too, with bit N for vehicle N. An escape waits only for their
  * acknowledgements. That is safe because any other neighbour waits for this vehicle's

@@ -65,8 +65,8 @@ static double return_s(const struct last_resort *resort)
 {
     const struct flight_model model = { FLIGHT_CRUISE_M_S,
                                         config_return_height_m(config_of(resort)),
-                                        resort->autopilot->home,
-                                        .router = resort->geofence->router };
+                                        resort->autopilot->home, .router = resort->geofence->router,
+                                        .pad_height_m = config_level_of_pad_m(config_of(resort)) };
     struct mesh_position here = autopilot_position(resort->autopilot);
 
     return flight_home_s(&model, (struct flight_place){ here.point, here.height_m });
@@ -75,9 +75,12 @@ static double return_s(const struct last_resort *resort)
 static double landing_in_place_s(const struct last_resort *resort)
 {
     struct mesh_position here = autopilot_position(resort->autopilot);
-    const struct flight_model model = { FLIGHT_CRUISE_M_S, here.height_m, .pad = here.point };
+    double ground_m = config_ground_near(config_of(resort), here.point, 0, here.height_m).low_m;
+    const struct flight_model model = { FLIGHT_CRUISE_M_S, here.height_m, .pad = here.point,
+                                        .pad_height_m = ground_m };
 
-    return flight_home_s(&model, (struct flight_place){ here.point, here.height_m });
+    return flight_home_s(&model, (struct flight_place){ here.point, here.height_m }) +
+           config_valley_landing_s(config_of(resort), ground_m);
 }
 
 bool last_resort_needs_all_charge(const struct last_resort *resort)

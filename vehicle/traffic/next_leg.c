@@ -141,7 +141,9 @@ struct geo_point next_leg_towards(const struct leg_search *search, struct geo_po
         cost_m += leg_cost_m(search, TRAFFIC_HERE, via);
         if (cost_m + plane_distance_m(via, end) >= least_m ||
             !landing_spots_is_free(&search->obstacles->stops, via) ||
-            !is_straight(search, search->start, place_of(search, via))) {
+            !is_straight(search, search->start, place_of(search, via)) ||
+            !terrain_guard_allows_leg(search->terrain, search->start, place_of(search, via)) ||
+            !terrain_guard_allows_leg(search->terrain, place_of(search, via), goal)) {
             continue;
         }
         cost_m += onward_cost_m(search, via, goal);
@@ -237,7 +239,9 @@ struct geo_point next_leg_find_refuge(const struct leg_search *search,
             (geo_is_fix(goal) ? plane_distance_m(spot, offset_of(search, goal)) / 2 : 0);
         if (cost_m < least_m && landing_spots_is_free(&search->obstacles->stops, spot) &&
             !is_blocked(search, threat, spot) &&
-            is_straight(search, search->start, place_of(search, spot))) {
+            is_straight(search, search->start, place_of(search, spot)) &&
+            terrain_guard_keeps_return(search->terrain, search->start, place_of(search, spot),
+                                       -INFINITY)) {
             least_m = cost_m;
             best = place_of(search, spot);
         }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/geo/router.h"
+#include "vehicle/separation/terrain_guard.h"
 #include "vehicle/traffic/obstacles.h"
 
 struct leg_search {
@@ -12,6 +13,7 @@ struct leg_search {
     struct geo_point start;
     double low_m; /* the height at which the leg will be flown */
     uint32_t priority;
+    const struct terrain_guard *terrain;
 };
 
 /* Returns the end of the leg. That is the goal, the next turn round the zones, or a detour past

@@ -66,8 +66,11 @@ static void add_uncontrolled(struct obstacles *obstacles, const struct neighbour
     double silent_s = (double)(neighbours->clock->now_ms - other->heard_ms) / 1000;
     struct geo_offset pad = plane_project(&obstacles->plane, other->traffic.pad);
     bool may_return = heights_has_return(&config->limits, other->id);
+    double ground_m =
+        config_ground_near(config, other->traffic.claim.head, 0, other->position.height_m).low_m;
 
-    if (silent_s < heights_claim_vacated_s(&config->limits) &&
+    if (silent_s <
+            heights_claim_vacated_s(&config->limits) + config_valley_landing_s(config, ground_m) &&
         claimed.low_m < heights_top_m(&config->limits) + obstacles->vertical_clearance_m) {
         add(obstacles, other, OBSTACLE_UNCONTROLLED, claimed);
     }

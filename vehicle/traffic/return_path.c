@@ -5,8 +5,17 @@
 
 /* A status does not give the height of its sender's pad, which may be this far below the datum. */
 static const double LOWEST_PAD_M = -20;
+static const double PAD_HEIGHT_ERROR_M = 5; /* over terrain, from the ground at the pad */
 
 static const double SAMPLE_STEP_M = 4;
+
+static double lowest_pad_m(const struct vehicle_config *config, struct geo_point pad)
+{
+    return config->limits.has_terrain
+               ? config_ground_near(config, pad, 0, config_cruise_height_m(config)).low_m -
+                     PAD_HEIGHT_ERROR_M
+               : LOWEST_PAD_M;
+}
 
 struct return_path return_path_of(const struct geofence *geofence, uint32_t id,
                                   struct geo_point place, const struct mesh_traffic *traffic)
@@ -17,13 +26,17 @@ struct return_path return_path_of(const struct geofence *geofence, uint32_t id,
     struct geo_offset to = geo_between(traffic->pad, traffic->claim.head);
     double furthest_m =
         fmax(plane_distance_m(TRAFFIC_HERE, from), plane_distance_m(TRAFFIC_HERE, to));
-    double cone_m = LOWEST_PAD_M + geofence->autopilot->dialect->return_cone_slope *
-                                       plane_distance_to_segment_m(TRAFFIC_HERE, from, to);
+    double cone_m = lowest_pad_m(geofence->config, traffic->pad) +
+                    geofence->autopilot->dialect->return_cone_slope *
+                        plane_distance_to_segment_m(TRAFFIC_HERE, from, to);
     double cruise_m = heights_cruise_m(limits, id);
+    double ground_m = config_ground_near(geofence->config, place,
+                                         geo_distance_m(place, traffic->claim.head), cruise_m)
+                          .low_m;
     struct return_path path = { .pad = traffic->pad,
                                 .place = place,
                                 .head = traffic->claim.head,
-                                .low_m = fmax(traffic->claim.low_m, 0),
+                                .low_m = fmax(traffic->claim.low_m, ground_m),
                                 .high_m = heights_return_m(limits, id),
                                 .length_m = furthest_m,
                                 .is_over_pad = furthest_m < TRAFFIC_OVER_PAD_M };

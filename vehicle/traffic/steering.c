@@ -4,12 +4,13 @@
 #include "vehicle/traffic/descent_escape.h"
 #include "vehicle/traffic/next_leg.h"
 #include "vehicle/traffic/priority.h"
+#include "vehicle/traffic/terrain_legs.h"
 
 enum { LIFT_WITHIN_MS = 15000, SETTLE_BEFORE_LANDING_MS = 2000, STUCK_AFTER_MS = 60000 };
 
 static const double TAKE_OFF_TO_M = 10;
 static const double LIFTED_M = 3;
-static const double LOWEST_ESCAPE_M = 5; /* above the pad */
+static const double LOWEST_ESCAPE_M = 5; /* above the ground */
 static const double AT_REST_M_S = 0.8;
 static const double SAME_PLACE_M = 0.1;
 
@@ -34,7 +35,9 @@ void steering_init(struct steering *steering, const struct vehicle_config *confi
                                    .autopilot = autopilot,
                                    .neighbours = neighbours,
                                    .geofence = geofence,
-                                   .acks = acks };
+                                   .acks = acks,
+                                   .terrain = { config, autopilot, &geofence->zones },
+                                   .course.highest_m = INFINITY };
     advance_init(&steering->advance, config, autopilot, &steering->course, &steering->claims);
 }
 
@@ -66,7 +69,7 @@ static bool has_claimed_goal(const struct steering *steering)
 
 static bool is_escaping(const struct steering *steering)
 {
-    return steering->course.leg.is_set && steering->course.leg.escape_height_m > 0;
+    return steering->course.leg.is_set && steering->course.leg.is_escape;
 }
 
 void steering_set_goal(struct steering *steering, struct goal goal)
@@ -132,7 +135,8 @@ static bool holds_column(const struct steering *steering)
 struct goal_progress steering_progress(const struct steering *steering)
 {
     return (struct goal_progress){ steering->course.goal.kind, holds_column(steering),
-                                   steering->last_en_route_ms, steering->course.crossing_m };
+                                   steering->last_en_route_ms, steering->course.crossing_m,
+                                   advance_is_descending(&steering->advance) };
 }
 
 void steering_take_off(struct steering *steering)
@@ -235,16 +239,29 @@ static struct leg leg_aside(const struct steering *steering, const struct leg_se
                          .makes_way_for = threat->vehicle_id };
 }
 
+static double lowest_escape_m(const struct steering *steering)
+{
+    const struct vehicle_config *config = steering->config;
+    double ground_m = autopilot_position(steering->autopilot).height_m -
+                      terrain_guard_above_ground_m(config, steering->autopilot);
+
+    return config->limits.has_terrain
+               ? ground_m + FLEET_LOWEST_MEASURING_M
+               : fmax(FLEET_LOWEST_MEASURING_M, config->pad_height_m + LOWEST_ESCAPE_M);
+}
+
 static struct leg leg_from_under(const struct steering *steering, const struct obstacles *obstacles,
                                  const struct obstacle *threat)
 {
-    double lowest_m =
-        fmax(FLEET_LOWEST_MEASURING_M, steering->config->pad_height_m + LOWEST_ESCAPE_M);
-    double height_m = fmax(steering->course.setpoint.height_m, lowest_m);
-    struct geo_point end = descent_escape_find(obstacles, &steering->geofence->zones, height_m);
+    double height_m = fmax(steering->course.setpoint.height_m, lowest_escape_m(steering));
+    struct geo_point end = descent_escape_find(obstacles, &steering->terrain, height_m);
 
-    return (struct leg){ geo_is_fix(end), end, priority_of(URGENCY_ESCAPE, 0, steering->config->id),
-                         threat->vehicle_id, .escape_height_m = height_m };
+    return (struct leg){ geo_is_fix(end),
+                         end,
+                         priority_of(URGENCY_ESCAPE, 0, steering->config->id),
+                         threat->vehicle_id,
+                         .is_escape = true,
+                         .escape_height_m = height_m };
 }
 
 static struct leg manual_leg(const struct steering *steering)
@@ -275,8 +292,11 @@ static void return_to_line(struct steering *steering)
 static struct leg leg_to_goal(const struct steering *steering, const struct leg_search *search)
 {
     const struct course *course = &steering->course;
-    struct geo_point end = course->goal.is_straight ? course->goal.place
-                                                    : next_leg_towards(search, course->goal.place);
+    struct geo_point end =
+        course->goal.is_straight
+            ? course->goal.place
+            : next_leg_towards(search, terrain_legs_choose_target(&steering->terrain, search->start,
+                                                                  &course->goal));
 
     return (struct leg){ geo_is_fix(end), end, .priority = course->priority,
                          .is_work = course->goal.is_straight };
@@ -287,9 +307,12 @@ static bool choose_leg(struct steering *steering, const struct obstacles *obstac
 {
     struct course *course = &steering->course;
     const struct claim *held = &steering->claims.held;
-    const struct leg_search search = { obstacles, steering->geofence->router, held->head,
+    const struct leg_search search = { obstacles,
+                                       steering->geofence->router,
+                                       held->head,
                                        fmax(course->crossing_m, course->setpoint.height_m),
-                                       is_busy(steering) ? UINT32_MAX : course->priority };
+                                       is_busy(steering) ? UINT32_MAX : course->priority,
+                                       &steering->terrain };
     const struct obstacle *threat = next_leg_find_threat(&search, held);
     bool is_descending_to_land = is_in_land_mode_for_goal(steering) && is_busy(steering);
 
@@ -311,6 +334,7 @@ static bool choose_leg(struct steering *steering, const struct obstacles *obstac
     } else if (has_place(&course->goal) && !has_claimed_goal(steering)) {
         course->leg = leg_to_goal(steering, &search);
     }
+    terrain_legs_fit_heights(&steering->terrain, held->head, course);
     return true;
 }
 
@@ -370,7 +394,9 @@ static bool must_stay_down(struct steering *steering, const struct obstacles *ob
     const struct flight_state *state = &steering->autopilot->state;
     bool is_lifting =
         steering->clock->now_ms < steering->lifting_until_ms && state->height_m < LIFTED_M;
-    bool is_nearly_down = is_in_land_mode_for_goal(steering) && state->height_m < LOWEST_ESCAPE_M;
+    bool is_nearly_down =
+        is_in_land_mode_for_goal(steering) &&
+        terrain_guard_above_ground_m(steering->config, steering->autopilot) < LOWEST_ESCAPE_M;
 
     if (state->armed && (is_lifting || is_nearly_down)) {
         FOR_EACH_OBSTACLE (obstacle, obstacles) {

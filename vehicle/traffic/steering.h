@@ -11,6 +11,7 @@
 #pragma once
 
 #include "vehicle/safety/geofence.h"
+#include "vehicle/separation/terrain_guard.h"
 #include "vehicle/traffic/acknowledgements.h"
 #include "vehicle/traffic/advance.h"
 
@@ -22,6 +23,7 @@ struct steering {
     const struct geofence *geofence;
     const struct acknowledgements *acks;
 
+    struct terrain_guard terrain;
     struct course course;
     struct claims claims;
     struct advance advance;

@@ -53,7 +53,8 @@ static void end_cell(void *text, size_t length, void *context)
     struct reading *reading = context;
 
     if (reading->row.count < MAX_CELLS) {
-        buffer_append(&reading->cells, text, length);
+        /* A NUL ends its own cell, and must not shift the cells after it. */
+        buffer_append(&reading->cells, text, length ? strnlen(text, length) : 0);
         buffer_append(&reading->cells, "", 1);
         reading->row.count++;
     }

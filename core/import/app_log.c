@@ -2,7 +2,6 @@
  * hold the same quantities under different headings, and each heading states its unit. */
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
@@ -39,7 +38,7 @@ struct unit {
 };
 
 static const struct unit ANGLES[] = { { "", 1 }, { "deg", 1 }, { "degrees", 1 }, { 0 } };
-static const struct unit SHARES[] = { { "", 1 }, { "%", 1 }, { 0 } };
+static const struct unit SHARES[] = { { "", 1 }, { "percent", 1 }, { 0 } };
 static const struct unit LENGTHS[] = {
     { "", 1 },          { "m", 1 },       { "meters", 1 }, { "metres", 1 },
     { "feet", 0.3048 }, { "ft", 0.3048 }, { 0 },
@@ -128,22 +127,19 @@ struct reading {
 /* Returns false unless the cell is the name, with or without a unit in brackets. */
 static bool match_heading(const struct heading *heading, const char *cell, double *factor)
 {
-    char unit[32] = "";
+    const char *rest = log_table_after_name(cell, heading->name);
+    const struct unit *unit = heading->units;
 
-    if (strncasecmp(cell, heading->name, strlen(heading->name)) != 0) {
-        return false;
+    if (!rest || !unit) {
+        *factor = strstr(heading->name, "[s]") ? 1000 : 1;
+        return rest && log_table_is_name(rest, "");
     }
-    const char *rest = cell + strlen(heading->name);
-    *factor = strstr(cell, "[s]") ? 1000 : 1;
-    if (!heading->units || (*rest && sscanf(rest, " %*1[([]%31[^])]", unit) != 1)) {
-        return !*rest;
+    while (unit->name && !log_table_is_name(rest, unit->name)) {
+        unit++;
     }
-    const struct unit *known = heading->units;
-    while (known->name && strcasecmp(known->name, unit) != 0) {
-        known++;
-    }
-    *factor = known->name ? known->factor : NAN;
-    return true;
+    *factor = unit->name ? unit->factor : NAN;
+    rest += strspn(rest, " ");
+    return unit->name || *rest == '(' || *rest == '[';
 }
 
 static bool has(const struct reading *reading, enum quantity quantity)

@@ -47,6 +47,7 @@ struct reading {
     bool has_position_estimate;
     bool has_speed_estimate;
     double now_ms; /* since the autopilot started; some old records have no time of their own */
+    double first_ms;
 };
 
 /* Before 2015, times were in milliseconds, and the GPS record used TimeMS for the time of week. */
@@ -101,6 +102,15 @@ static void survey_position(void *context, const struct log_record *position)
 
     reading->has_position_estimate =
         reading->has_position_estimate || geo_is_fix(place_of(position));
+}
+
+static void survey_attitude(void *context, const struct log_record *attitude)
+{
+    struct reading *reading = context;
+
+    if (isnan(reading->first_ms)) {
+        reading->first_ms = time_of(reading, attitude);
+    }
 }
 
 static void survey_parameter(void *context, const struct log_record *parameter)
@@ -228,21 +238,18 @@ static void follow_message(void *context, const struct log_record *message)
 bool ardupilot_log_read(struct recording *recording, struct recording_sink sink, struct error *err)
 {
     static const struct log_topic SURVEY[] = {
-        { "GPS", survey_gps },
-        { "POS", survey_position },
-        { "PARM", survey_parameter },
-        { "MSG", survey_message },
-        { 0 },
+        { "GPS", survey_gps },     { "POS", survey_position }, { "PARM", survey_parameter },
+        { "MSG", survey_message }, { "ATT", survey_attitude }, { 0 },
     };
     static const struct log_topic FOLLOW[] = {
         { "GPS", follow_gps },     { "POS", follow_position }, { "XKF1", follow_filter },
         { "NKF1", follow_filter }, { "ATT", follow_attitude }, { "BAT", follow_battery },
         { "MODE", follow_mode },   { "MSG", follow_message },  { 0 },
     };
-    struct reading reading = { .log = flight_log_open(recording, sink, err) };
+    struct reading reading = { .log = flight_log_open(recording, sink, err), .first_ms = NAN };
 
     dataflash_walk(recording, SURVEY, &reading, &reading.log.ok);
-    reading.now_ms = NAN;
+    reading.now_ms = reading.first_ms;
     dataflash_walk(recording, FOLLOW, &reading, &reading.log.ok);
     return flight_log_close(&reading.log, "positions (POS, or GPS with a fix)");
 }

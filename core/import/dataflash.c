@@ -1,5 +1,6 @@
 #include "core/import/dataflash.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -197,7 +198,10 @@ static void walk_text(struct walk *walk)
         step = end ? (size_t)(end - line) + 1 : room;
         recording_count_read(file, step);
         if (end) {
-            take_line(walk, line, end - (end > line && end[-1] == '\r'));
+            while (end > line && isspace((unsigned char)end[-1])) {
+                end--;
+            }
+            take_line(walk, line, end);
         } else {
             file->skipped_bytes += step;
         }

@@ -1,5 +1,6 @@
 #include "core/import/log_table.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "core/base/text.h"
@@ -87,9 +88,37 @@ bool log_table_read(struct recording *file, const struct log_table *table, csv_r
                          take_row, &reading, err);
 }
 
+static const char *skip_marks(const char *text)
+{
+    while (*text && !isalnum((unsigned char)*text)) {
+        text++;
+    }
+    return text;
+}
+
+const char *log_table_after_name(const char *heading, const char *name)
+{
+    for (; *(name = skip_marks(name)); name++, heading++) {
+        heading = skip_marks(heading);
+        if (tolower((unsigned char)*heading) != tolower((unsigned char)*name)) {
+            return NULL;
+        }
+    }
+    return isalnum((unsigned char)*heading) ? NULL : heading;
+}
+
+bool log_table_is_name(const char *heading, const char *name)
+{
+    const char *rest = log_table_after_name(heading, name);
+
+    return rest && !*skip_marks(rest);
+}
+
 const char *log_table_cell(const struct csv_row *row, size_t column)
 {
-    return column < row->count ? row->cells[column] : "";
+    const char *cell = column < row->count ? row->cells[column] : "";
+
+    return cell + strspn(cell, " "); /* Airdata's spaces, if they have been put in quotes */
 }
 
 bool log_table_number(const char *cell, bool has_decimal_commas, double *value)

@@ -23,6 +23,12 @@ bool log_table_find(const struct recording *file, log_header_test *is_header, vo
 bool log_table_read(struct recording *file, const struct log_table *table, csv_row_handler *handle,
                     void *context, struct error *err);
 
+/* Compares only letters and digits, in any case, so "Battery percent" begins with
+ * "battery_percent". Returns the rest of the heading, or NULL unless the heading begins with all
+ * the name's words. */
+const char *log_table_after_name(const char *heading, const char *name);
+bool log_table_is_name(const char *heading, const char *name);
+
 #define LOG_NO_COLUMN SIZE_MAX
 
 /* Returns "" if the row has no such column. */

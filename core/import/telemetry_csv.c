@@ -3,7 +3,6 @@
  * so that the store recognises a sample that it has already. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/base/memory.h"
 #include "core/base/text.h"
@@ -70,7 +69,7 @@ static bool is_header(void *context, const struct csv_row *row)
     for (size_t column = 0; column < COUNT_OF(COLUMNS); column++) {
         indexes[column] = LOG_NO_COLUMN;
         for (size_t i = 0; i < row->count; i++) {
-            if (strcasecmp(row->cells[i], COLUMNS[column].heading) == 0) {
+            if (log_table_is_name(row->cells[i], COLUMNS[column].heading)) {
                 indexes[column] = i;
             }
         }
@@ -96,8 +95,15 @@ static bool read_whole(const struct reading *reading, const struct csv_row *row,
                        int64_t *value, struct error *err)
 {
     const char *cell = cell_of(reading, row, column);
+    char digits[24];
 
-    return (text_to_integer(cell, value) && *value >= (column != TIME) && *value <= ID_MAX) ||
+    /* pandas writes 25.0 in a column that has gaps. */
+    text_copy(digits, sizeof digits, cell);
+    char *point = strchr(digits, '.');
+    if (point && strcmp(point, ".0") == 0) {
+        *point = '\0';
+    }
+    return (text_to_integer(digits, value) && *value >= (column != TIME) && *value <= ID_MAX) ||
            LOG_TABLE_FAIL(err, row, "%s must be a whole number, not '%.40s'",
                           COLUMNS[column].heading, cell);
 }

@@ -4,10 +4,11 @@ import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
-import { beforeEach, describe, it } from "node:test";
+import { beforeEach, describe, it, test } from "node:test";
 
 import { assertAccessible, openPage, press, screenshot, shareBrowser } from "./support/browser.js";
-import { shareServer } from "./support/fixtures.js";
+import { shareServer, startOwn } from "./support/fixtures.js";
+import { needsArducopter } from "./support/sitl.js";
 import { checkout, run, startStack, temporaryFolder } from "./support/stack.js";
 
 const NOON = Date.parse("2025-06-21T12:00:00Z");
@@ -194,4 +195,32 @@ describe("flight logs", () => {
     await page.getByRole("heading", { name: "old.csv", level: 1 }).waitFor();
     assert.equal((await samplesOf(page.url().split("/").pop()))[0].time, NOON + 1000);
   });
+});
+
+test("real ArduCopter's own log shows the flight that was flown", needsArducopter, async (t) => {
+  const flags = ["--vehicles", "1", "--speed", "10", "--arducopter", process.env.ARDUCOPTER];
+  const stack = await startOwn(t, "sim", flags);
+  await stack.post("/mission", { points: [1] });
+  await stack.waitForMission(1, "done");
+  const [measured] = (await stack.get("/mission/1")).measurements;
+  const [name] = fs
+    .readdirSync(stack.data, { recursive: true })
+    .filter((file) => /\.BIN$/.test(file))
+    .sort()
+    .reverse();
+  const report = await stack.post("/mission/import", fs.readFileSync(path.join(stack.data, name)));
+  const { telemetry } = await stack.get(`/telemetry/mission/${report.missionId}`);
+
+  const { latitude, longitude, altitude } = measured.position;
+  const there = telemetry.find(
+    ({ position }) =>
+      Math.hypot(position.latitude - latitude, position.longitude - longitude) < 1e-5 &&
+      Math.abs(position.altitude - altitude) < 1,
+  );
+  assert.deepEqual([report.format, report.assumedDroneId], ["ardupilot", undefined]);
+  assert.match(there.mode, /^(AUTO|GUIDED)$/);
+  assert.ok(Math.abs(there.position.height - measured.position.height) < 2);
+  assert.ok(there.battery < telemetry[0].battery);
+  const { events } = await stack.get(`/mission/${report.missionId}`);
+  assert.ok(events.some(({ message }) => message.startsWith("ArduCopter V")));
 });

@@ -183,6 +183,16 @@ TEST(an_old_log_has_other_names_and_fewer_leap_seconds_and_survives_damage)
     assert_int_equal(recording.skipped_bytes, 23 + 29);
 }
 
+TEST(an_old_message_without_a_time_takes_the_time_of_its_neighbours)
+{
+    assert_contains(read_text("FMT, 128, 89, FMT, BBnNZ, Type,Length,Name,Format,Columns\n"
+                              "FMT, 1, 9, MSG, Z, Message\nFMT, 2, 9, ATT, I, TimeMS\n"
+                              "FMT, 3, 9, GPS, BIHLLI, Status,TimeMS,Week,Lat,Lng,T\n"
+                              "MSG, First\nATT, 4000\nATT, 4500\nMSG, Second\n"
+                              "GPS, 3, " NOON_GPS ", 1, 2, 5000\n"),
+                    "event@-1000 First\nevent@-500 Second\n1@0,");
+}
+
 TEST(a_log_without_true_times_needs_a_start)
 {
     const char *text = TEXT_FORMATS "MSG, 5000000, Hello\nPOS, 7000000, 37.5, -2.25, 550, 10\n";
@@ -396,6 +406,20 @@ TEST(a_litchi_log_is_read_by_utc_also_after_a_spreadsheet_has_saved_it)
                         "speed:{z:-1.5},mode:GPS_ATTI\n");
 }
 
+TEST(headings_may_be_retyped_and_cells_quoted_or_padded_with_nuls)
+{
+    static const char text[] = "Time (millisecond),Datetime (UTC),Planename,Latitude,Longitude,"
+                               "Battery Percent,altitudeRaw,\" zSpeed [km/h]\"\n"
+                               "0,2025/06/21 12:00:00,Mini\0\0,37.5,-2.25,50,7,\" 3.6\"\n";
+
+    buffer_append(&file, text, sizeof text - 1);
+    assert_string_equal(read_from(0),
+                        "1@0,battery:50,position:{latitude:37.5,longitude:-2.25},speed:{z:1}\n");
+    assert_string_equal(read_text("Mission id;Task id;Drone id;time;utc;battery\n"
+                                  "1;2;25.0;1,75E+12;2025-06-21T12:00:00.001Z;9,5\n"),
+                        "25@1,battery:9.5\n");
+}
+
 TEST(a_table_that_could_be_misread_is_refused)
 {
     assert_contains(read_text(AIRDATA "0,01/02/2025 12:00:00,37.5,-2.25,,,,,,\n"),
@@ -469,6 +493,7 @@ int main(void)
         cmocka_unit_test(ardupilots_estimates_are_dated_by_a_later_fix),
         cmocka_unit_test(only_the_receiver_in_use_gives_positions),
         cmocka_unit_test(an_old_log_has_other_names_and_fewer_leap_seconds_and_survives_damage),
+        cmocka_unit_test(an_old_message_without_a_time_takes_the_time_of_its_neighbours),
         cmocka_unit_test(a_log_without_true_times_needs_a_start),
         cmocka_unit_test(a_clock_is_corrected_by_two_times_that_agree_and_never_by_one),
         cmocka_unit_test(a_px4_log_with_the_old_field_names_is_a_flight),
@@ -478,6 +503,7 @@ int main(void)
         cmocka_unit_test(an_airdata_log_is_a_flight_in_metres),
         cmocka_unit_test(airdatas_fraction_of_a_second_comes_from_where_the_second_changes),
         cmocka_unit_test(a_litchi_log_is_read_by_utc_also_after_a_spreadsheet_has_saved_it),
+        cmocka_unit_test(headings_may_be_retyped_and_cells_quoted_or_padded_with_nuls),
         cmocka_unit_test(a_table_that_could_be_misread_is_refused),
         cmocka_unit_test(gpx_tracks_that_overlap_in_time_are_different_aircraft),
         cmocka_unit_test(a_gpx_track_may_be_cut_short),
